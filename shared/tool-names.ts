@@ -1,5 +1,16 @@
 // How allow lists and grants name tools.
-import { FREE_TOOLS, GUARDED_TOOLS, TOOL_ALIASES } from './vocabulary.ts';
+import { FREE_TOOLS, GUARDED_TOOLS } from './vocabulary.ts';
+
+/** Other tools' names for the built-in tools, in lower case, which allow lists accept too. */
+export const TOOL_ALIASES: ReadonlyMap<string, string> = new Map([
+  ['read', 'read_file'],
+  ['glob', 'list_files'],
+  ['grep', 'search_files'],
+  ['write', 'write_file'],
+  ['edit', 'edit_file'],
+  ['bash', 'shell'],
+  ['task', 'delegate'],
+]);
 
 /** The built-in tool that a name or an alias means, in any letter case. */
 export function builtInNamed(name: string): string | undefined {

@@ -79,13 +79,3 @@ export type ApprovalKind = (typeof APPROVAL_KINDS)[number];
 export const FREE_TOOLS = ['read_file', 'list_files', 'search_files', 'skill', 'knowledge_query'] as const;
 /** The built-in tools that ask first, or need a grant. */
 export const GUARDED_TOOLS = ['write_file', 'edit_file', 'shell', 'knowledge_ingest', 'delegate'] as const;
-/** Other tools' names for the built-in tools, in lower case, which allow lists accept too. */
-export const TOOL_ALIASES: ReadonlyMap<string, string> = new Map([
-  ['read', 'read_file'],
-  ['glob', 'list_files'],
-  ['grep', 'search_files'],
-  ['write', 'write_file'],
-  ['edit', 'edit_file'],
-  ['bash', 'shell'],
-  ['task', 'delegate'],
-]);

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { writeAtomically } from '../atomic-write.ts';
+import { writeAtomically } from '../fs/atomic-write.ts';
 import type { LoginItem } from './handlers/context.ts';
 
 /** The Desktop Entry Specification escapes twice: inside an argument's quotes, and then as any string value. */

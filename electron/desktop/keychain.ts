@@ -1,5 +1,5 @@
 import { safeStorage } from 'electron';
-import { writeAtomically } from '../atomic-write.ts';
+import { writeAtomically } from '../fs/atomic-write.ts';
 import { encryptedVault, type Keychain, type Vault } from '../secrets/vault.ts';
 
 const systemKeychain: Keychain = {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { type BrowserWindow, type Rectangle, screen } from 'electron';
 import { isViewId } from '../../shared/commands.ts';
-import { writeAtomically } from '../atomic-write.ts';
+import { writeAtomically } from '../fs/atomic-write.ts';
 
 export interface WindowState {
   bounds?: Rectangle;

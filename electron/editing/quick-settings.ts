@@ -4,8 +4,8 @@ import { PROVIDERS } from '../../shared/providers.ts';
 import type { SettingValues } from '../../shared/settings.ts';
 import type { ProviderOffer } from '../../shared/workspace.ts';
 import { DotdeckError } from '../errors.ts';
-import { MASK } from '../protocol/masking.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { MASK } from '../secrets/masking.ts';
 import type { Plan } from './plan/plan.ts';
 import { planSettings, readSettings, type SettingsScope } from './settings.ts';
 

@@ -1,4 +1,4 @@
-import { findLiteralSecrets, type LiteralSecret, replaceSpans } from '../protocol/literal-secrets.ts';
+import { findLiteralSecrets, type LiteralSecret, replaceSpans } from '../secrets/scanner.ts';
 
 /** A text of a server or a preset, with references where its secrets were. */
 export interface Rewrite {

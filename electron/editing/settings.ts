@@ -4,7 +4,7 @@ import type { ConfigDocument } from '../config/document.ts';
 import { parseConfig } from '../config/parse.ts';
 import { workspaceKeys } from '../config/protocol-settings.ts';
 import { DotdeckError } from '../errors.ts';
-import { MASK, maskText, maskValue } from '../protocol/masking.ts';
+import { MASK, maskText, maskValue } from '../secrets/masking.ts';
 import type { Plan } from './plan/plan.ts';
 import { setTomlValue } from './toml-edit.ts';
 import { draftOfFile, readAt, revisionOf } from './whole-file.ts';

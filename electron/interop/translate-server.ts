@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SecretReferences } from '../editing/secret-references.ts';
 import { fold } from '../protocol/formats/field.ts';
-import { findLiteralSecrets } from '../protocol/literal-secrets.ts';
 import { quote } from '../protocol/report.ts';
 import { VARIABLE_REFERENCE, variablesIn } from '../protocol/variables.ts';
+import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { type Server, type ServerFormat, Untranslatable } from './adapter.ts';
 import { compact, Keys } from './keys.ts';
 import { literal, plainReferences, type Reading } from './variable-styles.ts';

@@ -1,6 +1,6 @@
 import type { Entry, FieldsOf, Manifest, Model, Root } from '../../shared/manifest.ts';
+import { maskArguments, maskParameters, maskText, maskValue, maskValues } from '../secrets/masking.ts';
 import type { Ranked } from './entry.ts';
-import { maskArguments, maskParameters, maskText, maskValue, maskValues } from './masking.ts';
 import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
 

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Variables } from '../config/paths.ts';
 import { DotdeckError } from '../errors.ts';
-import { isLikelySecret } from '../protocol/literal-secrets.ts';
-import { isSecretName } from '../protocol/masking.ts';
 import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
+import { isSecretName } from './masking.ts';
 import { isPlainWord, Redactor } from './redactor.ts';
+import { isLikelySecret } from './scanner.ts';
 import { memoryVault, type Vault } from './vault.ts';
 
 const MIN_SECRET_LENGTH = 8;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { findLiteralSecrets } from '../protocol/literal-secrets.ts';
 import { isSecretVariable } from './environment.ts';
 import { isPlainWord } from './redactor.ts';
+import { findLiteralSecrets } from './scanner.ts';
 
 const MIN_LENGTH = 8;
 const PLAIN_HEADER = /^(accept(-.*)?|content-.*|user-agent|origin|referer|.*-version)$/i;

@@ -1,4 +1,4 @@
-import { MASK } from '../protocol/masking.ts';
+import { MASK } from './masking.ts';
 
 /** Redacts text that arrives in pieces. */
 export interface RedactingStream {

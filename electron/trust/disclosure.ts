@@ -1,11 +1,11 @@
 import type { Disclosure } from '../../shared/approvals.ts';
 import { isProviderId, PROVIDERS } from '../../shared/providers.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
-import { maskText } from '../protocol/masking.ts';
 import { overlayPreset } from '../protocol/model.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { variablesIn } from '../protocol/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
+import { maskText } from '../secrets/masking.ts';
 import { expandableTexts, modelTexts } from '../secrets/needs.ts';
 import { type Judged, toApprovalItem } from './activation.ts';
 import { compareFacts, factsOf, type StoredFact } from './facts.ts';

@@ -6,9 +6,9 @@ import { compareText } from '../../shared/order.ts';
 import { KIND_NAMES, type Kind } from '../../shared/vocabulary.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel, maskServer } from '../protocol/manifest.ts';
-import { maskText } from '../protocol/masking.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { taskSubstance } from '../protocol/tasks.ts';
+import { maskText } from '../secrets/masking.ts';
 import type { Gated } from './items.ts';
 
 export type Fact = Disclosure['facts'][number];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskText } from '../../electron/protocol/masking.ts';
+import { maskText } from '../../electron/secrets/masking.ts';
 
 test.each(['123#pw', '123/pw', '123?pw', 'p@ss#word', 'p@ss/word', 'a:b'])('the password %s is masked', (password) => {
   expect(maskText(`run postgres://u:${password}@h:5432/db now`)).toBe('run postgres://***:***@h:5432/db now');

@@ -1,8 +1,8 @@
 import type { ItemOf, Verdict } from '../../../shared/chat.ts';
 import { grantOf } from '../../agent/gate.ts';
 import type { SendOptions } from '../../agent/sessions/chat.ts';
-import { writeAtomically } from '../../atomic-write.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
+import { writeAtomically } from '../../fs/atomic-write.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 interface OneSession {

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { revealInvisible } from '../../../shared/invisible.ts';
-import { maskText } from '../../protocol/masking.ts';
+import { maskText } from '../../secrets/masking.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { writeAtomically } from '../../atomic-write.ts';
 import { DotdeckError, systemCode } from '../../errors.ts';
+import { writeAtomically } from '../../fs/atomic-write.ts';
 
 /** What stands at a path. A link is not followed. */
 export type FileState =

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { type JournalRecord, journalRecordSchema } from '../../../shared/editing.ts';
-import { writeAtomically } from '../../atomic-write.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
+import { writeAtomically } from '../../fs/atomic-write.ts';
 import type { FileState } from './file-state.ts';
 import type { Plan, Step } from './plan.ts';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { TOOL_ALIASES } from '../../../shared/vocabulary.ts';
+import { TOOL_ALIASES } from '../../../shared/tool-names.ts';
 import { normalizeId } from '../../protocol/entry.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { DELEGATION_ROLE, UNRESTRICTED } from '../../protocol/readers/agent.ts';

@@ -1,9 +1,9 @@
 // What `write_file` and `edit_file` share: the checks, the diff, and the write that follows an approval.
 import fs from 'node:fs';
 import path from 'node:path';
-import { writeAtomically } from '../../../atomic-write.ts';
 import { DotdeckError, systemCode } from '../../../errors.ts';
-import { MASK } from '../../../protocol/masking.ts';
+import { writeAtomically } from '../../../fs/atomic-write.ts';
+import { MASK } from '../../../secrets/masking.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import { unifiedHunks } from '../../../unified-diff.ts';
 import type { Surroundings } from '../surroundings.ts';

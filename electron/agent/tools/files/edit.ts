@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { DotdeckError } from '../../../errors.ts';
-import { MASK } from '../../../protocol/masking.ts';
+import { MASK } from '../../../secrets/masking.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { DotdeckError, systemCode } from './errors.ts';
+import { DotdeckError, systemCode } from '../errors.ts';
 
 /**
  * Replaces a file's content in one step, or leaves it as it was. A link stays a link and the mode is kept.

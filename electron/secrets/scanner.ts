@@ -1,5 +1,5 @@
 // Tells a secret from a setting. Masking hides whatever may be secret; this names only what very likely is.
-import { fold, isMap } from './formats/field.ts';
+import { fold, isMap } from '../protocol/formats/field.ts';
 import { isSecretName, MASK } from './masking.ts';
 
 /** A secret's place in one text, and the name that goes with it there: empty if it has none. */

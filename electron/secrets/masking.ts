@@ -1,5 +1,5 @@
 // Hides the secrets that people write into files. Expanded ones never get this far.
-import { fold } from './formats/field.ts';
+import { fold } from '../protocol/formats/field.ts';
 
 export const MASK = '***';
 
