@@ -1,0 +1,65 @@
+import { FileWarning, PowerOff } from 'lucide-react';
+import type { ComponentProps } from 'react';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { Kind } from '../../shared/vocabulary.ts';
+import { countOf } from '../format.ts';
+import { problemsOfKinds, unreadFiles } from '../problems/unread.ts';
+import { useShortPath } from '../state/app.ts';
+import { showView } from '../state/navigation.ts';
+import { useSnapshot } from '../state/workspace.ts';
+import { Button } from './Button.tsx';
+import { EmptyState, Notice } from './Feedback.tsx';
+
+interface OfKinds {
+  kinds: readonly Kind[];
+}
+
+function useReport([problem, ...more]: Diagnostic[]) {
+  const shorten = useShortPath();
+  if (!problem) return null;
+  const { source, severity, message } = problem;
+  const others = more.length > 0 ? ` Problems lists ${countOf(more.length, 'other')} like it.` : '';
+  return {
+    title: `${shorten(source.path)} has ${severity === 'error' ? 'an error' : 'a warning'} at line ${source.line}`,
+    text: `${message.replace(source.path, shorten)}${others}`,
+    action: <Button onClick={() => showView('problems', { problem })}>Show the problem</Button>,
+  };
+}
+
+/** The empty state of a list that comes from files. It claims that there is nothing only if they were all read. */
+export function NoEntries({ kinds, ...empty }: OfKinds & ComponentProps<typeof EmptyState>) {
+  const snapshot = useSnapshot();
+  const shorten = useShortPath();
+  const report = useReport(snapshot ? problemsOfKinds(kinds, snapshot) : []);
+  const off = snapshot?.summary?.roots.filter(({ layer, state }) => layer !== 'explicit' && state === 'off') ?? [];
+  if (report) {
+    return (
+      <EmptyState icon={FileWarning} title={report.title} actions={report.action}>
+        {report.text}
+      </EmptyState>
+    );
+  }
+  if (off.length === 0) return <EmptyState {...empty} />;
+  return (
+    <EmptyState
+      icon={PowerOff}
+      title="Nothing in what was read"
+      actions={<Button onClick={() => showView('settings')}>Open Settings</Button>}
+    >
+      Switched off, and so not read: {off.map(({ path }) => shorten(path)).join(' and ')}.
+    </EmptyState>
+  );
+}
+
+/** Goes above a list that is not empty, and names a file whose entries it lacks. */
+export function UnreadNotice({ kinds }: OfKinds) {
+  const snapshot = useSnapshot();
+  const report = useReport(snapshot ? unreadFiles(kinds, snapshot) : []);
+  return (
+    report && (
+      <Notice severity="error" actions={report.action}>
+        <strong>{report.title}.</strong> {report.text}
+      </Notice>
+    )
+  );
+}

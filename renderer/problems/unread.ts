@@ -1,0 +1,40 @@
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { Root } from '../../shared/manifest.ts';
+import type { Kind } from '../../shared/vocabulary.ts';
+import type { Snapshot } from '../../shared/workspace.ts';
+
+/** The file or folder in `.agents` that holds each kind. */
+const NAMES: Partial<Record<Kind, string>> = {
+  'system-prompt': 'system-prompt.md',
+  instructions: 'agents.md',
+  skill: 'skills',
+  'mcp-server': 'mcp.json',
+  'model-preset': 'models.json',
+  agent: 'agents',
+  task: 'tasks',
+  memory: 'memories',
+};
+
+function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]): boolean {
+  const folders = roots.filter(({ layer }) => layer !== 'explicit');
+  if (folders.some((root) => root.path === path)) return true;
+  const names = path.toLowerCase().split(/[/\\]/);
+  const root = folders.find((each) => path.startsWith(each.path) && /[/\\]/.test(path.charAt(each.path.length)));
+  // Skills are also read from other tools' folders.
+  if (!root) return kinds.includes('skill') && names.includes('skills');
+  const name = names[root.path.split(/[/\\]/).length];
+  return kinds.some((kind) => NAMES[kind] === name);
+}
+
+/** The errors, and then the warnings, in the places that entries of these kinds come from. */
+export function problemsOfKinds(kinds: readonly Kind[], { diagnostics, summary }: Snapshot): Diagnostic[] {
+  const found = diagnostics.filter(({ source }) => concerns(source.path, kinds, summary?.roots ?? []));
+  return ['error', 'warning'].flatMap((wanted) => found.filter(({ severity }) => severity === wanted));
+}
+
+/** The errors in files that gave no entry at all, so that no row of a list can show them. */
+export function unreadFiles(kinds: readonly Kind[], snapshot: Snapshot): Diagnostic[] {
+  const errors = problemsOfKinds(kinds, snapshot).filter(({ severity }) => severity === 'error');
+  const listed = new Set(errors.length > 0 ? snapshot.entries.map(({ source }) => source.path) : []);
+  return errors.filter(({ source }) => !listed.has(source.path));
+}
