@@ -1,5 +1,8 @@
 import { findLiteralSecrets, type LiteralSecret, replaceSpans } from '../secrets/scanner.ts';
 
+/** What a variable holds now; undefined when it is not set. */
+export type LookUp = (name: string) => string | undefined;
+
 /** A text of a server or a preset, with references where its secrets were. */
 export interface Rewrite {
   at: LiteralSecret['at'];
@@ -30,9 +33,14 @@ export class SecretReferences {
   readonly variables = new Set<string>();
   /** By name; null where the value is not known. */
   readonly #values: Map<string, string | null>;
+  readonly #lookUp: LookUp;
 
-  /** `taken`: variables that other entries already use, perhaps for something else. */
-  constructor(taken: Iterable<string> = []) {
+  /**
+   * `taken`: variables that other entries already use, perhaps for something else. A variable for which `lookUp` gives
+   * another value is not used either, or the server would be sent some other service's key.
+   */
+  constructor(taken: Iterable<string> = [], lookUp: LookUp = () => undefined) {
+    this.#lookUp = lookUp;
     this.#values = new Map([...taken].map((name) => [name, null]));
   }
 
@@ -60,7 +68,10 @@ export class SecretReferences {
 
   #nameOf(owner: string, secret: LiteralSecret): string {
     const value = secret.text.slice(secret.start, secret.end);
-    const isFree = (name: string) => !this.#values.has(name) || this.#values.get(name) === value;
+    const isFree = (name: string) => {
+      const held = this.#lookUp(name) || this.#values.get(name);
+      return held === undefined || held === value;
+    };
     const names = namesFor(owner, secret);
     let name = names.find(isFree);
     for (let number = 2; name === undefined; number++) name = [`${names.at(-1)}_${number}`].find(isFree);

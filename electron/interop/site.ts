@@ -5,7 +5,7 @@ import { OTHER_TOOL_IDS, OTHER_TOOL_NAMES, type OtherToolId } from '../../shared
 import { Draft } from '../editing/plan/draft.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
-import { SecretReferences } from '../editing/secret-references.ts';
+import { type LookUp, SecretReferences } from '../editing/secret-references.ts';
 import { DotdeckError } from '../errors.ts';
 import type { Ranked } from '../protocol/entry.ts';
 import { rank } from '../protocol/precedence.ts';
@@ -22,8 +22,10 @@ export type Ours<K extends SharedKind = SharedKind> = Extract<Ranked, { kind: K 
 export interface Situation {
   resolution: Resolution;
   judged: readonly Judged[];
-  /** Asked only for the variables that move a tool's folder. */
-  lookUp(name: string): string | undefined;
+  /** The variables that a tool would be started with, some of which move its folder. */
+  lookUp: LookUp;
+  /** What a `${NAME}` would stand for, where that is more than `lookUp` knows. */
+  lookUpReference?: LookUp;
 }
 
 export interface Tool extends Adapter {
@@ -45,9 +47,13 @@ export interface Site extends Situation {
   ledger: Ledger;
   /** For the servers that an import brings in. */
   secrets: SecretReferences;
+  /** Edits that wait until the plan ends, so that a file is parsed once for all of them. */
+  pending: Map<string, () => void>;
 }
 
-const FOLDER_VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'XDG_CONFIG_HOME', 'APPDATA'];
+/** Each names a file or a folder that is one tool's own. */
+const TOOL_VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'];
+const FOLDER_VARIABLES = [...TOOL_VARIABLES, 'XDG_CONFIG_HOME', 'APPDATA'];
 
 const isShared = <E extends { kind: string }>(entry: E): entry is Extract<E, { kind: SharedKind }> =>
   SHARED_KINDS.some((kind) => kind === entry.kind);
@@ -84,7 +90,8 @@ export function openSite(situation: Situation, scope: WritableLayer): Site {
     ...(places.home ? [places.home] : []),
     ...(places.servers ?? []).map((file) => path.dirname(file)),
   ]);
-  const userFolders = scope === 'global' ? [userHome, ...ownFolders].map(real) : [];
+  const moved = TOOL_VARIABLES.flatMap((name) => lookUp(name) || []).map((at) => path.resolve(at));
+  const userFolders = scope === 'global' ? [userHome, ...ownFolders, ...moved].map(Draft.targetOf) : [];
 
   const { entries } = rank(scan.entries.filter((entry) => entry.source.layer === scope));
   const inUse = scan.entries.flatMap((entry) => (entry.kind === 'mcp-server' ? entry.fields.variables : []));
@@ -97,7 +104,8 @@ export function openSite(situation: Situation, scope: WritableLayer): Site {
     tools: Object.fromEntries(tools.map((tool) => [tool.id, tool])) as Site['tools'],
     draft: new Draft(scopeOf(resolution, [scope], userFolders)),
     ledger: new Ledger(config.home),
-    secrets: new SecretReferences(inUse),
+    secrets: new SecretReferences(inUse, situation.lookUpReference ?? lookUp),
+    pending: new Map(),
   };
 }
 
@@ -108,7 +116,8 @@ export function isPresent({ places }: Tool, { base }: Site): boolean {
   return own.some((at) => at && at !== path.join(base, 'AGENTS.md') && fs.existsSync(at));
 }
 
-export function finishPlan({ draft, ledger }: Site, title: string): Plan {
+export function finishPlan({ draft, ledger, pending }: Site, title: string): Plan {
+  for (const flush of pending.values()) flush();
   ledger.save(draft);
   const plan = draft.toPlan(title);
   return { ...plan, notes: [...new Set(plan.notes)] };

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readJson, removeJsonValue, renameJsonKey, setJsonValue } from '../../electron/editing/json-edit.ts';
+import { editJson, readJson, removeJsonValue, renameJsonKey, setJsonValue } from '../../electron/editing/json-edit.ts';
 
 test.each([
   ['', '{\n  "a": {\n    "b": 1\n  }\n}\n'],
@@ -53,4 +53,37 @@ test('adding a key and removing it gives back the bytes', () => {
     }),
     { seed: 6 },
   );
+});
+
+test('a batch of edits gives the value that they give one by one, and keeps every comment', () => {
+  const key = fc.constantFrom('a', 'b', 'c', 'd');
+  const object = fc.dictionary(key, fc.dictionary(key, fc.nat(9)));
+  const edit = fc.oneof(
+    fc.record({ at: fc.tuple(key), value: fc.option(fc.dictionary(key, fc.nat(9)), { nil: undefined }) }),
+    fc.record({ at: fc.tuple(key, key), value: fc.option(fc.string(), { nil: undefined }) }),
+  );
+  const layout = fc.tuple(fc.constantFrom('', '  '), fc.constantFrom(',', ', /* c */', ', // c\n'), fc.boolean());
+  fc.assert(
+    fc.property(object, fc.array(edit), layout, (data, edits, [indent, comma, hasLastComma]) => {
+      const written = JSON.stringify(data, null, indent).replaceAll(',', comma);
+      const text = `// top\n${hasLastComma ? written.replace(/(?<=\d)(?=\s*})/g, ',') : written}`;
+      const expected = JSON.parse(JSON.stringify(data));
+      for (const { at, value } of edits) {
+        if (at.length === 2 && value !== undefined) expected[at[0]] ??= {};
+        const holder = at.length === 2 ? (expected[at[0]] ?? {}) : expected;
+        if (value === undefined) delete holder[at.at(-1)];
+        else holder[at.at(-1)] = structuredClone(value);
+      }
+      const edited = editJson(text, edits);
+      expect(readJson(edited)).toEqual(expected);
+      if (edits.every(({ at }) => at.length === 2))
+        expect(edited.split(/[/*] c/).length).toBe(text.split(/[/*] c/).length);
+    }),
+    { seed: 7, numRuns: 1000 },
+  );
+});
+
+test('a batch removes from a list by the indexes that it had, and appends in order', () => {
+  const edits = [{ at: [0] }, { at: [2] }, { at: [3], value: 'x' }, { at: [4], value: 'y' }];
+  expect(editJson('[\n  "a",\n  "b",\n  "c"\n]', edits)).toBe('[\n  "b",\n  "x",\n  "y"\n]');
 });

@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { DotdeckError } from '../../errors.ts';
 import { isInside, isInsideAny } from '../../protocol/confinement.ts';
+import { editJson, type JsonEdit } from '../json-edit.ts';
 import { ABSENT, type FileState, textOf } from './file-state.ts';
 import type { Plan } from './plan.ts';
 import { PlannedDisk } from './planned-disk.ts';
+import { bitsClosedAt, withBitsClosed } from './privacy.ts';
 
 export interface DraftScope {
   /** Real folders. Nothing outside them is read or written, whatever a link says. */
@@ -21,6 +23,10 @@ export class Draft {
   readonly needsApproval: Plan['needsApproval'] = [];
   readonly #scope: DraftScope;
   readonly #disk = new PlannedDisk();
+  /** The permission bits that what is written must lack, by real path. */
+  readonly #closedBits = new Map<string, number>();
+  /** By real path. */
+  readonly #queuedEdits = new Map<string, JsonEdit[]>();
 
   constructor(scope: DraftScope) {
     this.#scope = scope;
@@ -33,7 +39,7 @@ export class Draft {
 
   /** What stands at this name itself. */
   state(file: string): FileState {
-    return this.#disk.stateAt(this.#confine(file, this.#disk.locate(file)));
+    return this.#stateAt(this.#confine(file, this.#disk.locate(file)));
   }
 
   /** Where this path really leads. Throws if that is outside the scope. */
@@ -43,7 +49,7 @@ export class Draft {
 
   /** Through any link, with its byte order mark and line endings; null when there is no file. */
   readText(file: string): string | null {
-    const state = this.#disk.stateAt(this.realPath(file));
+    const state = this.#stateAt(this.realPath(file));
     const text = textOf(state);
     if (text !== undefined || state.type === 'absent') return text ?? null;
     throw new DotdeckError('io_error', `${file} is not a UTF-8 text file, so it is left as it is.`);
@@ -57,13 +63,28 @@ export class Draft {
   /** Through any link, which stays a link. Missing folders are made. */
   writeText(file: string, text: string): void {
     const real = this.realPath(file);
-    const current = this.#disk.stateAt(real);
+    const current = this.#stateAt(real);
     if (current.type === 'folder') throw new DotdeckError('io_error', `${file} is a folder, where a file belongs.`);
     this.#disk.set(real, {
       type: 'file',
       bytes: Buffer.from(text),
       mode: current.type === 'file' ? current.mode : null,
     });
+  }
+
+  /** Queues edits to a JSON file, which need not exist. They are made together, when it is next read or the plan ends. */
+  editJson(file: string, edits: readonly JsonEdit[]): void {
+    const real = this.realPath(file);
+    const queue = this.#queuedEdits.get(real) ?? [];
+    for (const edit of edits) queue.push(edit);
+    if (queue.length > 0) this.#queuedEdits.set(real, queue);
+  }
+
+  /** What the plan writes at or below `file` comes from `source`, so it is made no easier to read than that. */
+  keepAsPrivateAs(file: string, source: string): void {
+    const real = this.realPath(file);
+    const bits = bitsClosedAt(Draft.targetOf(source), real);
+    if (bits) this.#closedBits.set(real, bits | (this.#closedBits.get(real) ?? 0));
   }
 
   /** For a file in Dotdeck's home that must change, and be undone, together with the rest. */
@@ -78,7 +99,7 @@ export class Draft {
   /** A folder goes with all that it holds. A link goes, and what it leads to stays. */
   remove(file: string): void {
     const at = this.#confine(file, this.#disk.locate(file));
-    if (this.#disk.stateAt(at).type === 'folder') for (const name of this.list(at)) this.remove(path.join(at, name));
+    if (this.#stateAt(at).type === 'folder') for (const name of this.list(at)) this.remove(path.join(at, name));
     this.#disk.set(at, ABSENT);
   }
 
@@ -98,6 +119,7 @@ export class Draft {
     if (isInside(this.#disk.locate(to), source))
       throw new DotdeckError('refused', `${from} cannot be copied into itself.`);
     copyAt(source, to);
+    this.keepAsPrivateAs(to, source);
   }
 
   /** Removes first, so that it also works where names differ only in letter case and the disk does not tell them apart. */
@@ -112,7 +134,8 @@ export class Draft {
   }
 
   toPlan(title: string): Plan {
-    const steps = this.#disk.changes();
+    for (const real of this.#queuedEdits.keys()) this.#stateAt(real);
+    const steps = withBitsClosed(this.#disk.changes(), this.#closedBits, this.notes);
     const created = this.#scope.agentsFolders.find((folder) =>
       steps.some((step) => step.after.type === 'folder' && step.path === this.#disk.follow(folder.path)),
     );
@@ -130,6 +153,21 @@ export class Draft {
       variables: [...this.variables].sort(),
       createsFolder: created?.path ?? null,
     };
+  }
+
+  #stateAt(real: string): FileState {
+    const edits = this.#queuedEdits.get(real);
+    if (edits) {
+      this.#queuedEdits.delete(real);
+      const text = this.readText(real) ?? '';
+      try {
+        this.writeText(real, editJson(text, edits));
+      } catch (error) {
+        if (!(error instanceof DotdeckError)) throw error;
+        throw new DotdeckError(error.code, `${real} is left as it is. ${error.message}`);
+      }
+    }
+    return this.#disk.stateAt(real);
   }
 
   #confine(named: string, real: string): string {

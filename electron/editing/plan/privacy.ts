@@ -1,0 +1,48 @@
+// A copy of a file is no easier to read than the file was.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside } from '../../protocol/confinement.ts';
+import type { Step } from './plan.ts';
+
+/** The permission bits of the group, and of everyone else. */
+const CLASSES = [0o070, 0o007];
+const [READ, ENTER] = [0o444, 0o111];
+
+/**
+ * The permission bits of those who cannot read `source`, by its own mode or a folder's. The folders that also hold
+ * `copy` guard both alike, and do not count. Windows has no such bits.
+ */
+export function bitsClosedAt(source: string, copy: string): number {
+  if (process.platform === 'win32') return 0;
+  let closed = 0;
+  for (let at = source; !isInside(copy, at) && at !== path.dirname(at); at = path.dirname(at)) {
+    const stats = fs.statSync(at, { throwIfNoEntry: false });
+    const needed = stats?.isDirectory() ? ENTER : READ;
+    for (const bits of CLASSES) if (stats && (stats.mode & bits & needed) === 0) closed |= bits;
+  }
+  return closed;
+}
+
+/** Takes the bits in `closed` from what is written at or below each of its paths, and from the new folders above. */
+export function withBitsClosed(steps: Step[], closed: ReadonlyMap<string, number>, notes: string[]): Step[] {
+  if (closed.size === 0) return steps;
+  const ancestry = (at: string): string[] => (at === path.dirname(at) ? [] : [at, ...ancestry(path.dirname(at))]);
+  const bitsAt = new Map<string, number>();
+  for (const { path: file, after } of steps) {
+    if (after.type !== 'file') continue;
+    const names = ancestry(file);
+    const bits = names.reduce((all, at) => all | (closed.get(at) ?? 0), 0);
+    for (const at of names) bitsAt.set(at, (bitsAt.get(at) ?? 0) | bits);
+  }
+  const umask = process.umask();
+  return steps.map((step) => {
+    const { before, after } = step;
+    const bits = bitsAt.get(step.path);
+    if (!bits || (after.type !== 'file' && after.type !== 'folder')) return step;
+    const usual = after.mode ?? (after.type === 'file' ? 0o666 : 0o777) & ~umask;
+    const mode = usual & ~bits;
+    if (before.type === 'file' && mode !== usual)
+      notes.push(`${step.path} gets the mode ${mode.toString(8)}, since it takes in text from a private file.`);
+    return { ...step, after: { ...after, mode } };
+  });
+}
