@@ -9,7 +9,10 @@ import { note } from './terminal.ts';
 export const program = new Command('dotdeck')
   .description(manifest.description)
   .version(manifest.version)
-  .option('-C, --workspace <dir>', 'the workspace (default: the configured one, else the current folder)')
+  .option(
+    '-C, --workspace <dir>',
+    'the workspace (default: the configured one, else the nearest folder with .agents in this repository)',
+  )
   .option('--config <file>', "the configuration file (default: config.toml in Dotdeck's home)")
   .option('--profile <id>', 'lay a profile over the configuration')
   .option('--preset <id>', 'select a model preset')
@@ -80,6 +83,7 @@ add(trust, 'list', 'list the items that need approval', async () => (await loadT
 takesItem(add(trust, 'show', 'show all that an approval would cover', async () => (await loadTrust()).show));
 takesItem(add(trust, 'approve', 'approve an item as it was shown', async () => (await loadTrust()).approve))
   .requiredOption('--fingerprint <fingerprint>', 'the fingerprint that "show" printed')
+  .option('--details <fingerprint>', 'for a task: refuse if its skills or limits changed since "show" printed this')
   .option('--allow <tool>', 'a tool that the task may use unattended; may be repeated', collect);
 takesItem(add(trust, 'deny', 'deny an item until it changes', async () => (await loadTrust()).deny));
 takesItem(

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readDocument, setFrontMatterValue } from '../../electron/editing/front-matter-edit.ts';
 import { inFormOf, toPlainText } from '../../electron/editing/line-endings.ts';
 import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
 import { Draft } from '../../electron/editing/plan/draft.ts';
@@ -13,61 +12,6 @@ import { scratchWorld } from '../support/scratch.ts';
 import { snapshotOf } from './support.ts';
 
 const RUNS = { seed: 20_260_302, numRuns: 300 };
-
-const NEIGHBOURS = [
-  'a: plain  # Why.',
-  "\"b\": 'it''s # text'",
-  'c: |\n  enabled: true\n\n  # Not a comment.',
-  'd:\n- one\n- two',
-  'e:\n  enabled: false',
-  'f: Use when: loose',
-  'g: [1,\n  2]',
-  '# enabled: true',
-  '',
-];
-const target = fc.record({
-  key: fc.constantFrom('enabled: ', 'Enabled:   ', '"enabled": ', 'enabled : '),
-  old: fc.constantFrom('true', 'No', '"y # s"', "'on'", '~', 'a#b'),
-  comment: fc.constantFrom('', '  # Why.', ' '),
-});
-const document = fc.record({
-  mark: fc.constantFrom('', '\ufeff'),
-  lead: fc.constantFrom('', '\n'),
-  neighbours: fc.shuffledSubarray(NEIGHBOURS),
-  at: fc.nat(NEIGHBOURS.length),
-  endings: fc.array(fc.constantFrom('\n', '\r\n'), { minLength: 1, maxLength: 3 }),
-  body: fc.constantFrom('', '\n', '\nenabled: true\n---\nText'),
-});
-
-function save({ mark, lead, neighbours, at, endings, body }, line) {
-  const text = `${lead}${['---', ...neighbours.toSpliced(at, 0, ...line), '---'].join('\n')}${body}`;
-  let count = 0;
-  return mark + text.replace(/\n/g, () => endings[count++ % endings.length]);
-}
-const setIn = (saved, value) => inFormOf(saved, setFrontMatterValue(toPlainText(saved), 'enabled', value));
-
-test('setting a field changes its value and no other byte', () =>
-  fc.assert(
-    fc.property(document, target, fc.boolean(), (parts, { key, old, comment }, value) => {
-      expect(setIn(save(parts, [key + old + comment]), value)).toBe(save(parts, [key + value + comment]));
-    }),
-    RUNS,
-  ));
-
-test('any text is read back as it was set, and removing the added field restores the bytes', () =>
-  fc.assert(
-    fc.property(document, fc.oneof(fc.string(), fc.string({ unit: 'binary' })), (parts, value) => {
-      const added = setIn(save(parts, []), value);
-      expect(readDocument(toPlainText(added)).fields.at(-1)).toMatchObject({ key: 'enabled', value });
-      expect(setIn(added, null)).toBe(save(parts, []));
-    }),
-    RUNS,
-  ));
-
-test('front matter that a line edit would damage is refused', () => {
-  for (const block of ['{ enabled: true, a: b }', 'enabled: &on true\na: *on'])
-    expect(() => setFrontMatterValue(`---\n${block}\n---\n`, 'enabled', false)).toThrow(/Edit the text/);
-});
 
 test('a text keeps its form: unchanged it is the same bytes, and changed it reads back', () => {
   const text = (...units) => fc.string({ unit: fc.constantFrom('a', 'b', '\n', ...units) });

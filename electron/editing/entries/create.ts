@@ -3,9 +3,9 @@ import type { Edit } from '../../../shared/editing.ts';
 import { CREATE_FORMS } from '../../../shared/templates.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { DotdeckError } from '../../errors.ts';
+import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
 import { isPortableName } from '../../protocol/checks/portable-skill.ts';
 import { toList } from '../../protocol/readers/fields.ts';
-import { formatDocument } from '../front-matter-edit.ts';
 import { setJsonValue } from '../json-edit.ts';
 import { toPlainText } from '../line-endings.ts';
 import { nameOf } from '../preview/effects.ts';
@@ -46,7 +46,7 @@ const OBJECTS: Record<JsonKind, (values: Values) => object> = {
   },
 };
 
-const FRONT_MATTER: Partial<Record<MarkdownKindName, (values: Values) => Parameters<typeof formatDocument>[0]>> = {
+const FRONT_MATTER: Partial<Record<MarkdownKindName, (values: Values) => FrontMatterChanges>> = {
   skill: ({ id, description }) => ({ name: id, description }),
   agent: ({ id, description, tools, model }) => ({ name: id, description, tools: tools && toList(tools), model }),
   task: ({ name, schedule = '' }) => ({
@@ -83,7 +83,7 @@ export function create(bench: Workbench, { kind, layer, values: given }: Extract
   } else {
     const isAtTop = kind === 'repo-instructions' && layer === 'workspace' && workspace;
     const file = isAtTop ? path.join(workspace, 'AGENTS.md') : bench.placeIn(layer, ...namesOf(kind, id));
-    writeNew(bench, file, formatDocument(FRONT_MATTER[kind]?.(values) ?? {}, body));
+    writeNew(bench, file, editFrontMatter('', FRONT_MATTER[kind]?.(values) ?? {}, body));
   }
   return `Create the ${nameOf({ kind, id })}`;
 }

@@ -1,8 +1,8 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../errors.ts';
+import { editFrontMatter, readDocument } from '../../formats/front-matter-edit.ts';
 import type { Ranked } from '../../protocol/entry.ts';
 import { fold } from '../../protocol/formats/field.ts';
-import { formatDocument, readDocument, setFrontMatterValue } from '../front-matter-edit.ts';
 import { type JsonPath, setJsonValue } from '../json-edit.ts';
 import { nameOf } from '../preview/effects.ts';
 import { addJsonEntry, isJsonKind, jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
@@ -27,7 +27,7 @@ function switchInMarkdown(text: string, { kind }: Ranked, enabled: boolean): str
   if (enabled && !fields.some(({ key }) => fold(key) === 'enabled')) return text;
   // The Agent Skills rules do not allow the key at all.
   const dropsKey = enabled && (kind === 'skill' || fields.length === 1);
-  return setFrontMatterValue(text, 'enabled', dropsKey ? null : enabled).replace(EMPTY_FENCES, '');
+  return editFrontMatter(text, { enabled: dropsKey ? undefined : enabled }).replace(EMPTY_FENCES, '');
 }
 
 /** A disabled entry that holds nothing, and is there only to shadow another. */
@@ -72,6 +72,10 @@ export function switchOff(bench: Workbench, entry: Ranked): void {
       return setJsonValue(text, at, { ...(needsProvider && { provider: entry.fields.provider }), enabled: false });
     });
   } else {
-    writeNew(bench, bench.placeIn('workspace', ...namesOf(kind, spelling)), formatDocument({ enabled: false }, ''));
+    writeNew(
+      bench,
+      bench.placeIn('workspace', ...namesOf(kind, spelling)),
+      editFrontMatter('', { enabled: false }, ''),
+    );
   }
 }

@@ -3,13 +3,13 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { DiagnosticCode } from '../../../shared/vocabulary.ts';
 import { parseConfig } from '../../config/parse.ts';
 import { DotdeckError } from '../../errors.ts';
+import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { withoutHiddenText } from '../../protocol/checks/hidden-text.ts';
 import { likelyTransport } from '../../protocol/readers/mcp-servers.ts';
 import type { Position } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { jsonPathOf, objectAt, referToSecrets } from '../entries/json-entries.ts';
 import { Workbench } from '../entries/workbench.ts';
-import { setFrontMatterValue } from '../front-matter-edit.ts';
 import { setJsonValue } from '../json-edit.ts';
 import type { Plan } from '../plan/plan.ts';
 import { quoteLooseValue, quoteToLineEnd, replaceWord } from './in-place.ts';
@@ -39,7 +39,7 @@ const IN_PLACE: Partial<Record<DiagnosticCode, (text: string, at: Position) => s
 /** These need no position in the text that they are given, so they come after all that do. */
 const ANYWHERE: Partial<Record<DiagnosticCode, Fixer>> = {
   invisible_text: withoutHiddenText,
-  skill_not_portable: (text, { source }) => setFrontMatterValue(text, 'name', path.basename(path.dirname(source.path))),
+  skill_not_portable: (text, { source }) => editFrontMatter(text, { name: path.basename(path.dirname(source.path)) }),
   conflicting_fields(text, problem, bench) {
     const { at } = ownerOf(bench, problem);
     return setJsonValue(text, [...at, 'transport'], likelyTransport(Object.keys(objectAt(text, at))));

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { expandPath } from '../../config/paths.ts';
 import { toPlainText } from '../../editing/line-endings.ts';
+import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { effective, normalizeId } from '../../protocol/entry.ts';
 import { appendParagraphs, hasParagraphs, splitBlock, withBlock, withoutBlock } from '../../protocol/exported-block.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
 import { Untranslatable } from '../adapter.ts';
-import { editMarkdown } from '../markdown.ts';
 import { ownFile } from '../own-servers.ts';
 import type { Ours, Site, Tool } from '../site.ts';
 import { json, valueAt } from '../syntax.ts';
@@ -118,7 +118,7 @@ export function instructionShelf(site: Site, tool: Tool): Shelf<Entry> {
       isSameAs: (entry) => entry.fields.body === body,
       write: (_, replaced) =>
         editText(site, ownFile(site, 'agents.md'), (text) =>
-          replaced ? editMarkdown(text, {}, body) : appendParagraphs(text, body),
+          replaced ? editFrontMatter(text, {}, body) : appendParagraphs(text, body),
         ),
     });
     // Dotdeck reads a repository's AGENTS.md itself.

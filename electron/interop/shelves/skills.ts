@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
+import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { isInside } from '../../protocol/confinement.ts';
 import { normalizeId } from '../../protocol/entry.ts';
 import { Untranslatable } from '../adapter.ts';
-import { editMarkdown, readMarkdown } from '../markdown.ts';
+import { readMarkdown } from '../markdown.ts';
 import { ownFile } from '../own-servers.ts';
 import type { Ours, Site, Tool } from '../site.ts';
 import { whyRejected } from '../skill-rules.ts';
@@ -92,7 +93,7 @@ export function skillShelf(site: Site, tool: Tool, only?: string): Shelf<Entry> 
         if (replaced) draft.remove(target);
         draft.copy(folder, target);
         if (name === path.basename(folder)) return;
-        editText(site, path.join(target, fileName), (text) => editMarkdown(text, { name, id: undefined }));
+        editText(site, path.join(target, fileName), (text) => editFrontMatter(text, { name, id: undefined }));
       },
     };
   }
