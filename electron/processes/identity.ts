@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { systemProgram } from './system-programs.ts';
 
 /** Names a process for good: the system gives an id out again, but never with the same start. */
 export interface ProcessIdentity {
@@ -72,7 +73,7 @@ function fromPs(pid?: number): ProcessFacts[] {
 function fromPowerShell(pid?: number): ProcessFacts[] {
   const query = `Get-CimInstance Win32_Process${pid === undefined ? '' : ` -Filter 'ProcessId=${pid}'`}`;
   const script = `${query} | % { '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc() }`;
-  const listing = outputOf('powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', script]);
+  const listing = outputOf(systemProgram('powershell.exe'), ['-NoProfile', '-NonInteractive', '-Command', script]);
   return [...listing.matchAll(/^(\d+) (\d+) (\d+)/gm)].map(([, id, parent, started = '']) => ({
     pid: Number(id),
     started,

@@ -1,11 +1,13 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import spawn from 'cross-spawn';
 import type { Variables } from '../config/paths.ts';
 import type { Store } from '../store/store.ts';
 import { identityOf, ownIdentity } from './identity.ts';
 import { forgetTree } from './leftovers.ts';
+import { findWindowsProgram, systemProgram } from './system-programs.ts';
 import { endTree, killTree, markOf, TREE_VARIABLE, type Tree } from './tree.ts';
 
 export interface SpawnOptions {
@@ -30,13 +32,31 @@ process.on('exit', () => {
   for (const tree of living) killTree(tree);
 });
 
+function isFile(file: string): boolean {
+  try {
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Keeps the working folder out of each search that Windows, cross-spawn or a batch file makes for a bare name. */
+function onWindows(command: string, env: Variables): { program: string; env: Variables } {
+  const program = findWindowsProgram(command, env, isFile);
+  if (!program) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' });
+  // cross-spawn runs a batch file through this variable of Dotdeck's own process, or else through a bare cmd.exe.
+  process.env.ComSpec ||= systemProgram('cmd.exe');
+  return { program, env: { ...env, NoDefaultCurrentDirectoryInExePath: '1' } };
+}
+
 /** Starts a process tree that cannot outlive Dotdeck for long. Rejects if it cannot be recorded, or cannot start. */
 export async function spawnOwned(
   store: Store,
   command: string,
   args: readonly string[],
-  { cwd, env, label }: SpawnOptions,
+  { cwd, env: given, label }: SpawnOptions,
 ): Promise<OwnedProcess> {
+  const { program, env } = process.platform === 'win32' ? onWindows(command, given) : { program: command, env: given };
   const owner = ownIdentity();
   const mark = markOf(owner) + randomUUID();
   let tree: Tree | undefined;
@@ -44,7 +64,7 @@ export async function spawnOwned(
   try {
     // Inside the transaction, so that nothing starts unless the database can be written.
     child = store.writeDurably(() => {
-      const started = spawn(command, args, {
+      const started = spawn(program, args, {
         cwd,
         env: { ...env, [TREE_VARIABLE]: mark },
         // On Windows this would open a console instead of a group.

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isAlive, isSameProcess, type ProcessFacts, type ProcessIdentity, readProcesses } from './identity.ts';
+import { systemProgram } from './system-programs.ts';
 
 /** Descendants inherit it, which is all that gives one away once it has left the group and lost its parent. */
 export const TREE_VARIABLE = 'DOTDECK_PROCESS_TREE';
@@ -50,7 +51,7 @@ function signalAll(members: readonly ProcessIdentity[], signal: NodeJS.Signals):
 export function killTree(tree: Tree): void {
   if (process.platform !== 'win32') signalAll(membersOf(tree), 'SIGKILL');
   else if (isAlive(tree.leader))
-    spawnSync('taskkill', ['/pid', `${tree.leader.pid}`, '/T', '/F'], { windowsHide: true });
+    spawnSync(systemProgram('taskkill'), ['/pid', `${tree.leader.pid}`, '/T', '/F'], { windowsHide: true });
 }
 
 /** Asks every process of a tree to end, then makes it. Takes about a second at most. */
