@@ -90,6 +90,14 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     await Promise.all([resolution && this.#settle({ resolution }), ...others]);
   }
 
+  /** Ends its chats' turns and, unless a task's run needs them, its servers. It stays usable. */
+  async stopWork({ keepsServers = false } = {}): Promise<void> {
+    await this.#chats?.close();
+    const others = [...this.#profiles.values()].map((other) => other.stopWork({ keepsServers }));
+    const servers = keepsServers ? [] : this.servers.list().map(({ id }) => this.servers.stop(id));
+    await Promise.all([...servers, ...others]);
+  }
+
   async close(): Promise<void> {
     this.#loaded.resolve();
     await this.#chats?.close();
