@@ -1,3 +1,4 @@
+import type { FieldsOf } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
 
 function sortKeys(_key: string, value: unknown): unknown {
@@ -5,8 +6,60 @@ function sortKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)));
 }
 
+// It is loaded on first need, which spares `dotdeck check` several milliseconds where there is no task.
+const crypto = () => process.getBuiltinModule('node:crypto');
+const canonical = (value: unknown) => JSON.stringify(value, sortKeys);
+
 /** The SHA-256 of a value's canonical JSON. Stored approvals depend on this form: it may never change. */
 export function fingerprintOf(value: unknown): string {
-  // Loaded on first need, which spares `dotdeck check` several milliseconds where there is no task.
-  return process.getBuiltinModule('node:crypto').hash('sha256', JSON.stringify(value, sortKeys));
+  return crypto().hash('sha256', canonical(value));
+}
+
+/** Gives `fingerprintOf({ agents, ...rest })` for any number of tasks, and hashes the agents only once. */
+export function fingerprintsWith(agents: object): (rest: object) => string {
+  // "agents" sorts before every other key of a task, so its JSON is a prefix that they all share.
+  const prefix = crypto()
+    .createHash('sha256')
+    .update(`{"agents":${canonical(agents)},`);
+  return (rest) => prefix.copy().update(canonical(rest).slice(1)).digest('hex');
+}
+
+// These are the inputs of each fingerprint. To add one, or to read one differently, voids every stored approval.
+
+export function serverInputs({ transport, command, args, cwd, env, url, headers }: FieldsOf<'mcp-server'>) {
+  return { transport, command, args, cwd, env, url, headers };
+}
+
+export function presetInputs({ provider, baseUrl, credential }: FieldsOf<'model-preset'>) {
+  return { provider, baseUrl, credential };
+}
+
+export function taskInputs(task: FieldsOf<'task'>) {
+  const { name, intervalMinutes, schedule, runOnStartup, profileId, timeoutMinutes, prompt } = task;
+  return { name, intervalMinutes, schedule, runOnStartup, profileId, timeoutMinutes, prompt };
+}
+
+export function agentInputs(agent: FieldsOf<'agent'>) {
+  const { name, description, capabilities, role, connection, modelPreset, tools, mcpServers, skills, prompt } = agent;
+  const toolConfig = {
+    enabledServers: agent.toolConfig.enabledServers,
+    disabledServers: agent.toolConfig.disabledServers,
+    disabledTools: agent.toolConfig.disabledTools,
+    enabledBuiltinTools: agent.toolConfig.enabledBuiltinTools,
+    enabledRuntimeTools: agent.toolConfig.enabledRuntimeTools,
+    allServersDisabledByDefault: agent.toolConfig.allServersDisabledByDefault,
+  };
+  return {
+    name,
+    description,
+    capabilities,
+    role,
+    connection,
+    modelPreset,
+    tools,
+    mcpServers,
+    skills,
+    toolConfig,
+    prompt,
+  };
 }

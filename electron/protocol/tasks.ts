@@ -1,32 +1,67 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Config } from '../config/config.ts';
-import { effective, type Found, type FoundOf, type Ranked } from './entry.ts';
-import { fingerprintOf } from './fingerprint.ts';
+import { effective, type Found, type FoundOf, type Ranked, type RankedOf } from './entry.ts';
+import { agentInputs, fingerprintsWith, taskInputs } from './fingerprint.ts';
 import { rank } from './precedence.ts';
 import { DELEGATION_ROLE } from './readers/agent.ts';
 import { PROMPT_KINDS } from './readers/prompt.ts';
 import { diagnostic, quote } from './report.ts';
 
 type Task = FoundOf<'task'>;
+type Agent = RankedOf<'agent'>;
 
-/** All that decides what a task will run: what its fingerprint covers, and what an approval shows. */
-export function taskSubstance(task: Task, entries: readonly Ranked[], config: Config) {
-  const { fingerprint: _, ...own } = task.fields;
-  const fromWorkspace =
-    task.source.layer === 'workspace' ? entries.filter(({ source }) => source.layer === 'workspace') : [];
-  const isProfile = own.profileId !== null && config.profileIds.includes(own.profileId);
-  // A profile can turn delegation on for itself.
-  const mayDelegate = config.delegation || isProfile;
-  const agents = effective(fromWorkspace, 'agent').filter(
-    ({ id, fields }) => (!isProfile && id === own.profileId) || (mayDelegate && fields.role === DELEGATION_ROLE),
+const workspaceEntries = (entries: readonly Ranked[]) =>
+  entries.filter(({ source, kind }) => source.layer === 'workspace' && kind !== 'skill' && kind !== 'memory');
+
+/** Gives the workspace's agents that a task runs as or could delegate to. Tasks with the same ones get the same array. */
+export function agentsOfTasks(entries: readonly Ranked[], config: Config): (task: Task) => readonly Agent[] {
+  const agents = effective(workspaceEntries(entries), 'agent');
+  const byId = new Map(agents.map((agent) => [agent.id, agent]));
+  const delegates = agents.filter(({ fields }) => fields.role === DELEGATION_ROLE);
+  const none: Agent[] = [];
+  const withOwn = new Map<Agent, Agent[]>();
+  return ({ source, fields: { profileId } }) => {
+    if (source.layer !== 'workspace') return none;
+    // A profile can turn delegation on for itself.
+    if (profileId !== null && config.profileIds.includes(profileId)) return delegates;
+    const own = profileId === null ? undefined : byId.get(profileId);
+    const others = config.delegation ? delegates : none;
+    if (!own || (config.delegation && own.fields.role === DELEGATION_ROLE)) return others;
+    const all = withOwn.get(own) ?? [own, ...others];
+    withOwn.set(own, all);
+    return all;
+  };
+}
+
+function workspacePrompts(entries: readonly Ranked[]): Record<string, string> {
+  const own = workspaceEntries(entries);
+  return Object.fromEntries(
+    PROMPT_KINDS.flatMap((kind) => effective(own, kind)).map(({ kind, fields }) => [kind, fields.body]),
   );
-  const prompts = PROMPT_KINDS.flatMap((kind) => effective(fromWorkspace, kind));
-  return {
-    layer: task.source.layer,
-    id: task.id,
-    ...own,
-    prompts: Object.fromEntries(prompts.map(({ kind, fields }) => [kind, fields.body])),
-    agents: Object.fromEntries(agents.map(({ id, fields }) => [id, fields])),
+}
+
+function ownInputs({ source: { layer }, id, fields }: Task, prompts: Record<string, string>) {
+  return { layer, id, ...taskInputs(fields), prompts: layer === 'workspace' ? prompts : {} };
+}
+
+const inputsOfAgents = (agents: readonly Agent[]) =>
+  Object.fromEntries(agents.map(({ id, fields }) => [id, agentInputs(fields)]));
+
+/** What a task's fingerprint covers. */
+export function taskSubstance(task: Task, entries: readonly Ranked[], config: Config) {
+  const agents = inputsOfAgents(agentsOfTasks(entries, config)(task));
+  return { ...ownInputs(task, workspacePrompts(entries)), agents };
+}
+
+/** Gives the fingerprint of a task's substance, and does the work that tasks share only once. */
+function taskFingerprints(entries: readonly Ranked[], config: Config): (task: Task) => string {
+  const [agentsOf, prompts] = [agentsOfTasks(entries, config), workspacePrompts(entries)];
+  const started = new Map<readonly Agent[], (rest: object) => string>();
+  return (task) => {
+    const agents = agentsOf(task);
+    const finish = started.get(agents) ?? fingerprintsWith(inputsOfAgents(agents));
+    started.set(agents, finish);
+    return finish(ownInputs(task, prompts));
   };
 }
 
@@ -49,6 +84,8 @@ export function completeTasks(
     ],
   };
 
+  const fingerprintOf = taskFingerprints(relevant, config);
+
   return tasks.map((task) => {
     if (task.state === 'invalid') return task;
     const { profileId } = task.fields;
@@ -63,6 +100,6 @@ export function completeTasks(
       diagnostics.push(diagnostic('error', 'unresolved_reference', message, task.referenceAt ?? task.source));
       return { ...task, state: 'invalid' };
     }
-    return { ...task, fields: { ...task.fields, fingerprint: fingerprintOf(taskSubstance(task, relevant, config)) } };
+    return { ...task, fields: { ...task.fields, fingerprint: fingerprintOf(task) } };
   });
 }

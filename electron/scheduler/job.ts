@@ -3,7 +3,7 @@ import type { TaskDefinition } from '../../shared/tasks.ts';
 import { endpointOf } from '../agent/model/endpoint.ts';
 import { type Plan, planFor } from '../agent/plan.ts';
 import { DotdeckError } from '../errors.ts';
-import { effective } from '../protocol/entry.ts';
+import { effective, type RankedOf } from '../protocol/entry.ts';
 import { PROMPT_KINDS } from '../protocol/readers/prompt.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
 import { expandableTexts } from '../secrets/needs.ts';
@@ -21,6 +21,8 @@ export interface Job {
   stage: Workspace;
   activation: Activation;
   plan: Plan;
+  /** Null if the run may load this skill as it is now; otherwise the reason why not. */
+  checkSkill(skill: RankedOf<'skill'>): Promise<string | null>;
 }
 
 /** The profile that `profileId` names; null when it names an agent, or nothing. */

@@ -39,6 +39,15 @@ export async function prepareJob(
     if (underProfile && seen) assertCoveredBy(approved, underProfile);
     const activation = underProfile ?? approved;
     const plan = planTask(definition, grants, activation, environment);
-    return { schedule, definition, grants, judged: seen?.judged, stage, activation, plan };
+    return {
+      schedule,
+      definition,
+      grants,
+      judged: seen?.judged,
+      stage,
+      activation,
+      plan,
+      checkSkill: async () => null,
+    };
   };
 }

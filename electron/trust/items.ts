@@ -1,7 +1,7 @@
 import type { ApprovalKind } from '../../shared/vocabulary.ts';
 import type { TaskPolicy } from '../config/config.ts';
 import { effective, type Ranked, type RankedOf } from '../protocol/entry.ts';
-import { fingerprintOf } from '../protocol/fingerprint.ts';
+import { fingerprintOf, presetInputs, serverInputs } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 
 /** An entry that may be used only as far as the user, or the task policy, allows. */
@@ -37,21 +37,14 @@ export function findGated(resolution: Resolution): Gated[] {
   const scope = config.workspace ?? '';
   const fromWorkspace = entries.filter(({ source, kind }) => kind !== 'skill' && source.layer === 'workspace');
 
-  const servers = effective(fromWorkspace, 'mcp-server').map((entry): Gated => {
-    const { transport, command, args, cwd, env, url, headers } = entry.fields;
-    return {
-      entry,
-      scope,
-      policy: 'prompt',
-      fingerprint: fingerprintOf({ transport, command, args, cwd, env, url, headers }),
-    };
-  });
+  const servers = effective(fromWorkspace, 'mcp-server').map(
+    (entry): Gated => ({ entry, scope, policy: 'prompt', fingerprint: fingerprintOf(serverInputs(entry.fields)) }),
+  );
   const presets = effective(fromWorkspace, 'model-preset')
     .filter((entry) => redirectsPrompts(entry, resolution))
-    .map((entry): Gated => {
-      const { provider, baseUrl, credential } = entry.fields;
-      return { entry, scope, policy: 'prompt', fingerprint: fingerprintOf({ provider, baseUrl, credential }) };
-    });
+    .map(
+      (entry): Gated => ({ entry, scope, policy: 'prompt', fingerprint: fingerprintOf(presetInputs(entry.fields)) }),
+    );
   // A global task counts even where it is shadowed, since it runs outside every workspace.
   const tasks = entries.flatMap((entry): Gated[] => {
     if (entry.kind !== 'task' || entry.state !== 'usable' || entry.fields.fingerprint === null) return [];
