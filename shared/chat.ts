@@ -121,6 +121,21 @@ export const sessionSchema = sessionChoiceSchema.extend({
 });
 export type Session = z.infer<typeof sessionSchema>;
 
+/** `total` also counts the older ones that were cut from the list. */
+export const sessionListSchema = z.object({ sessions: z.array(sessionSchema), total: z.number() });
+
+/** The tools that need no question: in one session, and in the whole workspace. */
+export const grantListSchema = z.object({ session: z.array(z.string()), workspace: z.array(z.string()) });
+export type GrantList = z.infer<typeof grantListSchema>;
+
+/** What the main agent's first request would hold beside the composed prompt and the messages. */
+export const requestPreviewSchema = z.object({
+  parts: z.array(z.object({ kind: z.enum(['notes', 'tools']), label: z.string(), text: z.string() })),
+  /** The servers that it may use, but whose tools are not known until they have started. */
+  unknownServers: z.array(z.string()),
+});
+export type RequestPreview = z.infer<typeof requestPreviewSchema>;
+
 export const openSessionSchema = z.object({
   session: sessionSchema,
   items: z.array(itemSchema),
