@@ -60,11 +60,13 @@ const INTERVAL_UNITS = [
 export function describeSchedule({
   schedule,
   intervalMinutes,
-}: Pick<FieldsOf<'task'>, 'schedule' | 'intervalMinutes'>) {
-  if (typeof schedule === 'string') return `Cron ${schedule}`;
+  timezone,
+}: Pick<FieldsOf<'task'>, 'schedule' | 'intervalMinutes'> & { timezone?: string | null }) {
+  const zone = timezone ? ` (${timezone})` : '';
+  if (typeof schedule === 'string') return `Cron ${schedule}${zone}`;
   if (schedule) {
     const days = schedule.type === 'daily' ? 'Daily' : schedule.daysOfWeek.map((day) => DAY_NAMES[day]).join(', ');
-    return `${days} at ${schedule.times.join(', ')}`;
+    return `${days} at ${schedule.times.join(', ')}${zone}`;
   }
   if (intervalMinutes === null) return 'No schedule';
   const [unit, minutes] = INTERVAL_UNITS.find(([, size]) => intervalMinutes % size === 0) ?? ['minute', 1];
