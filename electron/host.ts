@@ -49,7 +49,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
   /** The followed workspaces, which the window and the scheduler share. */
   readonly #followed = new Map<string, { workspace: Workspace; users: number }>();
   #scheduler: Scheduler | undefined;
-  #lastDecision = -1;
+  #lastDecision: string | undefined;
 
   constructor(options: HostOptions) {
     super();
@@ -172,9 +172,9 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
 
   #followOthers(): void {
     // Decisions that cannot be read count as none, so losing the database is a change too.
-    let sequence = -2;
+    let sequence = 'unreadable';
     try {
-      sequence = this.services.decisions.sequence;
+      sequence = `${this.services.store.generation} ${this.services.decisions.sequence}`;
     } catch (error) {
       if (!(error instanceof DotdeckError)) throw error;
     }

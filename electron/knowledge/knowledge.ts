@@ -27,7 +27,8 @@ export class Knowledge {
   readonly #redactor: Redactor;
   readonly #reader: Reader;
   /** Each is imported once, so that a long run, which keeps its resolution, cannot undo a later edit. */
-  readonly #imported = new WeakSet<Resolution>();
+  #imported = new WeakSet<Resolution>();
+  #generation = 0;
 
   constructor(store: Store, redactor: Redactor) {
     this.#store = store;
@@ -37,6 +38,12 @@ export class Knowledge {
 
   /** Throws a `store` error if the database cannot be used; the next search tries again. */
   import(resolution: Resolution): void {
+    if (this.#generation !== this.#store.generation) {
+      // The database was replaced. The new one lacks the memories, and the reader still has the old one open.
+      this.#generation = this.#store.generation;
+      this.#imported = new WeakSet();
+      void this.#reader.stop();
+    }
     if (!resolution.config.knowledgeEnabled || resolution.strictFailure || this.#imported.has(resolution)) return;
     if (this.#redactor.expectsMore) return;
     for (const root of memoryRoots(resolution)) importMemories(this.#store, this.#redactor, root);
@@ -75,7 +82,9 @@ export class Knowledge {
     assertOn(resolution);
     const store = this.#store;
     const scopes = [resolution.config.workspace, null].map(addedScope);
-    if (store.exists && store.write(() => scopes.some((scope) => deleteEntry(store, scope, id)))) return;
+    const isStored = (scope: string) => store.get('SELECT 1 FROM knowledge WHERE scope = ? AND id = ?', scope, id);
+    const scope = store.exists ? scopes.find(isStored) : undefined;
+    if (scope && store.erase(() => deleteEntry(store, scope, id))) return;
     const memory = effective(resolution.entries, 'memory').find((each) => each.id === normalizeId(id));
     if (!memory) throw new DotdeckError('not_found', `There is no entry ${quote(id)} here.`);
     throw new DotdeckError(

@@ -1,6 +1,7 @@
 // Reading one file or one folder, within the limits.
 import nodeFs from 'node:fs';
 import { systemCode } from '../errors.ts';
+import { openUnlessDatabase } from '../fs/database-files.ts';
 import { MAX_FILE_BYTES, MAX_FOLDER_NAMES } from './limits.ts';
 import { Fault } from './report.ts';
 
@@ -30,6 +31,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 const buffer = Buffer.allocUnsafeSlow(MAX_FILE_BYTES);
 
 const CAUSES: Record<string, string> = {
+  database_file: "it is Dotdeck's own database. Remove the link to it",
   EACCES: 'permission is denied. Give your user read access',
   ELOOP: 'its links lead in a circle. Point the link at a real file or folder',
   ENOENT: 'it leads to nothing. Restore its target, or remove it',
@@ -73,8 +75,9 @@ export function readText(realPath: string, fs: FileSystem = realFileSystem): { t
   }
   let descriptor: number | undefined;
   try {
-    descriptor = fs.openSync(realPath, READ_FLAGS);
-    const stats = nodeFs.fstatSync(descriptor);
+    const opened = openUnlessDatabase(realPath, READ_FLAGS, fs.openSync);
+    const { stats } = opened;
+    descriptor = opened.descriptor;
     if (!stats.isFile()) throw notRegularFile();
     checkSize(stats.size);
     let length = 0;

@@ -1,8 +1,9 @@
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { DotdeckError, systemCode } from '../errors.ts';
+import { filesOfDatabase, identitiesOf } from '../fs/database-files.ts';
 import { isNodeTooOld, NODE_TOO_OLD } from '../node-version.ts';
 import { MIGRATIONS } from './migrations.ts';
 
@@ -13,7 +14,7 @@ const MAX_CHECKED_BYTES = 16 * 1024 * 1024;
 export function damaged(file: string): DotdeckError {
   return new DotdeckError(
     'store',
-    `The database ${file} is damaged, and was left as it is. Restore it from a backup, or move it away to start afresh.`,
+    `The database ${file} is damaged, and was left as it is. Restore it from a backup, or move it away, with its -wal and -shm files, to start afresh.`,
   );
 }
 
@@ -55,11 +56,22 @@ function enableWriteAheadLog(database: Sqlite.Database): void {
   }
 }
 
+/** A log whose database was moved away belongs to that one, and its index would mislead SQLite about a new one. */
+function createEmpty(file: string, before: readonly string[]): void {
+  const [, log = '', index = ''] = filesOfDatabase(file);
+  // Another process may be making the database just now, so only what was there without one is touched.
+  const isLeftOver = (at: number) => before[at] !== '' && identitiesOf(file)[at] === before[at];
+  if (isLeftOver(1)) renameSync(log, `${log}.${Date.now()}`);
+  if (isLeftOver(2)) rmSync(index, { force: true });
+  closeSync(openSync(file, 'a', 0o600));
+}
+
 /** Opens and migrates the database. One that is damaged, or from a newer release, is refused untouched. */
 export function openDatabase(file: string): Sqlite.Database {
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  const before = identitiesOf(file);
   const size = statSync(file, { throwIfNoEntry: false })?.size;
-  if (size === undefined) closeSync(openSync(file, 'a', 0o600));
+  if (size === undefined) createEmpty(file, before);
   else if (size > 0) assertUsable(file, size);
 
   const database = connect(file, false);
@@ -67,6 +79,7 @@ export function openDatabase(file: string): Sqlite.Database {
     enableWriteAheadLog(database);
     database.pragma('synchronous = NORMAL');
     database.pragma('foreign_keys = ON');
+    database.pragma('secure_delete = ON');
     // SQLite's own LIKE and lower() know only ASCII letters.
     database.function('holds_text', { deterministic: true }, (text, part) =>
       Number(

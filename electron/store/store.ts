@@ -1,17 +1,32 @@
-import { statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type Sqlite from 'better-sqlite3';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
+import { filesOfDatabase, identitiesOf, type ReservedDatabase, reserveDatabase } from '../fs/database-files.ts';
 import { damaged, openDatabase } from './open.ts';
 
 type Parameter = string | number | null;
 
+const LACKS_ACCESS = /^SQLITE_(READONLY|CANTOPEN)/;
+
+function isReadOnly(file: string): boolean {
+  try {
+    accessSync(file, constants.W_OK);
+    return false;
+  } catch {
+    return existsSync(file);
+  }
+}
+
 function explain(error: unknown, file: string): unknown {
   const code = systemCode(error) ?? '';
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(file);
-  return /^(SQLITE_|E[A-Z]+$)/.test(code)
-    ? new DotdeckError('store', `The database ${file} cannot be used: ${messageOf(error)}.`)
-    : error;
+  if (!/^(SQLITE_|E[A-Z]+$)/.test(code)) return error;
+  // SQLite blames the database, though the cause may be a file beside it.
+  const locked = LACKS_ACCESS.test(code) ? [...filesOfDatabase(file), path.dirname(file)].filter(isReadOnly) : [];
+  const cause = locked.length > 0 ? `your user may not write to ${locked.join(' or ')}` : messageOf(error);
+  return new DotdeckError('store', `The database ${file} cannot be used: ${cause}.`);
 }
 
 /** The one database, shared by every Dotdeck process. Each feature keeps its own queries. It opens on first use. */
@@ -19,15 +34,28 @@ export class Store {
   readonly file: string;
   #database: Sqlite.Database | undefined;
   #isClosed = false;
+  #generation = 0;
+  #hasJustLooked = false;
   readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #reserved: ReservedDatabase;
+  readonly #release: () => void;
 
   constructor(home: string) {
     this.file = path.join(home, 'dotdeck.db');
+    this.#reserved = { file: this.file };
+    this.#release = reserveDatabase(this.#reserved);
   }
 
   /** False while nothing was ever stored, so that a mere look need not create the file. */
   get exists(): boolean {
+    this.#followReplacement();
     return this.#database !== undefined || statSync(this.file, { throwIfNoEntry: false }) !== undefined;
+  }
+
+  /** Goes up when the file is moved away or replaced. What was read before then is of another database. */
+  get generation(): number {
+    this.#followReplacement();
+    return this.#generation;
   }
 
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
@@ -56,23 +84,71 @@ export class Store {
     try {
       return this.write(work);
     } finally {
-      database.pragma('synchronous = NORMAL');
+      if (database.open) database.pragma('synchronous = NORMAL');
     }
+  }
+
+  /** Like `write`, for what the user deletes: no file of the database holds it afterwards. Never nest it in a write. */
+  erase<T>(work: () => T): T {
+    const result = this.write(work);
+    try {
+      this.#guard(() => {
+        const database = this.#open();
+        // The word index only marks an entry as deleted, and pages keep stale copies of rows that have moved.
+        database.exec("INSERT INTO knowledge_words (knowledge_words) VALUES ('optimize'); VACUUM");
+        if (database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0)
+          throw new DotdeckError('store', 'Another program is reading the database.');
+      });
+    } catch (error) {
+      const message = `It is deleted, but its text may stay in the database's files until the next deletion. ${messageOf(error)}`;
+      throw new DotdeckError('store', message);
+    }
+    return result;
   }
 
   close(): void {
     this.#isClosed = true;
-    this.#statements.clear();
-    this.#database?.close();
-    this.#database = undefined;
+    this.#disconnect();
+    this.#release();
   }
 
   #guard<T>(work: () => T): T {
+    this.#followReplacement();
     try {
       return work();
     } catch (error) {
+      // A connection that was opened read-only stays so, even once the files may be written.
+      if (LACKS_ACCESS.test(systemCode(error) ?? '') && !this.#database?.inTransaction) this.#disconnect();
       throw explain(error, this.file);
     }
+  }
+
+  /** An open connection would go on with the old file, and never see what other processes decide in the new one. */
+  #followReplacement(): void {
+    const database = this.#database;
+    if (!database || this.#hasJustLooked || database.inTransaction) return;
+    // One look serves all the queries that follow with nothing awaited between them.
+    this.#hasJustLooked = true;
+    queueMicrotask(() => {
+      this.#hasJustLooked = false;
+    });
+    const [opened, now] = [this.#reserved.opened, identitiesOf(this.file)];
+    if (isDeepStrictEqual(opened, now)) return;
+    try {
+      // The moved file gets what its log still holds, so that it is whole by itself.
+      if (opened?.[0] !== now[0]) database.pragma('wal_checkpoint(PASSIVE)');
+    } catch {
+      // It was probably moved away for being damaged.
+    }
+    this.#disconnect();
+    this.#generation += 1;
+  }
+
+  #disconnect(): void {
+    this.#statements.clear();
+    this.#database?.close();
+    this.#database = undefined;
+    this.#reserved.opened = undefined;
   }
 
   #prepare(sql: string): Sqlite.Statement {
@@ -83,7 +159,10 @@ export class Store {
 
   #open(): Sqlite.Database {
     if (this.#isClosed) throw new DotdeckError('store', 'Dotdeck has been closed.');
-    this.#database ??= openDatabase(this.file);
+    if (!this.#database) {
+      this.#database = openDatabase(this.file);
+      this.#reserved.opened = identitiesOf(this.file);
+    }
     return this.#database;
   }
 }

@@ -14,4 +14,6 @@ export interface Surroundings {
   store: Store;
   /** By real path, the revision of each file as the agent last read or wrote it. It lasts as long as the session is open. */
   seenFiles: Map<string, string>;
+  /** For a scheduled run: gives why a skill may not be read as it is now, or null when it may. */
+  checkSkill?(skill: RankedOf<'skill'>): Promise<string | null>;
 }

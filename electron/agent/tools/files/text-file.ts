@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { DotdeckError, systemCode } from '../../../errors.ts';
+import { openUnlessDatabase } from '../../../fs/database-files.ts';
 
 const MAX_MEBIBYTES = 10;
 // A file can turn into a pipe or a link between being checked and being opened.
@@ -36,8 +37,9 @@ function checkKind(stats: fs.Stats, shown: string): void {
 export function readTextFile(real: string, shown: string): string | null {
   let descriptor: number | undefined;
   try {
-    descriptor = fs.openSync(real, FLAGS);
-    checkKind(fs.fstatSync(descriptor), shown);
+    const opened = openUnlessDatabase(real, FLAGS);
+    descriptor = opened.descriptor;
+    checkKind(opened.stats, shown);
     const bytes = fs.readFileSync(descriptor);
     if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
     throw new DotdeckError('not_text', `${shown} is binary, or text in another encoding than UTF-8.`);

@@ -1,0 +1,75 @@
+// Whether Git ignores a path, from the rules alone. Git itself is not asked, since a clone's settings can make it run programs.
+import fs from 'node:fs';
+import path from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { openUnlessDatabase } from './database-files.ts';
+
+const MAX_RULE_BYTES = 1024 * 1024;
+
+const newRules = () => ignore({ ignorecase: false, allowRelativePaths: true });
+
+/** Empty for a file that is missing or cannot be read, which Git passes over too. */
+function readRules(file: string): string {
+  try {
+    const { descriptor, stats } = openUnlessDatabase(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    try {
+      return stats.isFile() && stats.size <= MAX_RULE_BYTES
+        ? new TextDecoder().decode(fs.readFileSync(descriptor))
+        : '';
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  } catch {
+    return '';
+  }
+}
+
+/** The nearest folder at or above this one that holds `.git`. */
+export function repositoryOf(folder: string): string | undefined {
+  if (fs.existsSync(path.join(folder, '.git'))) return folder;
+  return path.dirname(folder) === folder ? undefined : repositoryOf(path.dirname(folder));
+}
+
+/** The rules that the user has for every repository. */
+function userRules(userHome: string): string {
+  const configs = ['.config/git/config', '.gitconfig'].map((name) => readRules(path.join(userHome, name))).join('\n');
+  const named = [...configs.matchAll(/^\s*excludesfile\s*=\s*"?([^"\r\n]+?)"?\s*$/gim)].at(-1)?.[1];
+  return readRules(path.resolve(userHome, named?.replace(/^~[/\\]/, '') ?? '.config/git/ignore'));
+}
+
+/** The library also ignores a path for its folder's sake, though a nearer file may have taken that folder back in. */
+function testOwnName(rules: Ignore, names: string[], isFolder: boolean): ReturnType<Ignore['test']> {
+  const name = names.join('/') + (isFolder ? '/' : '');
+  const folders = names.slice(0, -1).map((_, index) => `${names.slice(0, index + 1).join('/')}/`);
+  if (!folders.some((folder) => rules.ignores(folder))) return rules.test(name);
+  const exceptions = folders.map((folder) => `!/${folder.replace(/[\\*?[\]]/g, '\\$&')}`);
+  return newRules().add(rules).add(exceptions).test(name);
+}
+
+/**
+ * Gives a test for real paths in the repository that holds `folder` or, outside Git, in `folder` itself. It reads each
+ * `.gitignore` once.
+ */
+export function gitIgnoreTest(folder: string, userHome: string): (file: string, isFolder?: boolean) => boolean {
+  const repository = repositoryOf(folder);
+  const top = repository ?? folder;
+  const general = repository ? [userRules(userHome), readRules(path.join(top, '.git/info/exclude'))] : [];
+  const known = new Map<string, Ignore>();
+  const rulesIn = (at: string) => {
+    const rules =
+      known.get(at) ??
+      newRules().add([...(at === top ? general : []), readRules(path.join(at, '.gitignore'))].join('\n'));
+    known.set(at, rules);
+    return rules;
+  };
+
+  return function isIgnored(file, isFolder = false): boolean {
+    if (file === top || !file.startsWith(path.join(top, path.sep))) return false;
+    if (isIgnored(path.dirname(file), true)) return true;
+    // The nearest file that has a word on the path decides.
+    for (let at = path.dirname(file); ; at = path.dirname(at)) {
+      const { ignored, unignored } = testOwnName(rulesIn(at), path.relative(at, file).split(path.sep), isFolder);
+      if (ignored || unignored || at === top) return ignored;
+    }
+  };
+}
