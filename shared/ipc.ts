@@ -4,9 +4,12 @@ import {
   chatChoicesSchema,
   chatEventSchema,
   contextSchema,
+  grantListSchema,
   itemSchema,
   openSessionSchema,
+  requestPreviewSchema,
   sessionChoiceSchema,
+  sessionListSchema,
   sessionSchema,
   verdictSchema,
 } from './chat.ts';
@@ -94,7 +97,7 @@ export const REQUESTS = {
 
   'chat.choices': { input: inWorkspace.extend({ profileId: z.string().nullable() }), output: chatChoicesSchema },
   /** Latest first. `search` looks in titles and messages. */
-  'chat.list': { input: inWorkspace.extend({ search: z.string() }), output: z.array(sessionSchema) },
+  'chat.list': { input: inWorkspace.extend({ search: z.string() }), output: sessionListSchema },
   'chat.create': { input: inWorkspace.extend({ choice: sessionChoiceSchema }), output: sessionSchema },
   'chat.open': { input: oneSession, output: openSessionSchema },
   /** Returns once the message is stored, or fails with nothing stored. The answer comes through `chat.event`. */
@@ -107,15 +110,22 @@ export const REQUESTS = {
   /** Answers the question of a tool item that is `asking`. */
   'chat.decide': { input: oneSession.extend({ itemId: z.number(), verdict: verdictSchema }), output: z.void() },
   'chat.rename': { input: oneSession.extend({ title: z.string().trim().min(1).max(200) }), output: sessionSchema },
-  'chat.switchModel': { input: oneSession.extend({ presetId: z.string() }), output: sessionSchema },
+  /** A null preset stands for the model that a new session with the same agent would get. */
+  'chat.switchModel': { input: oneSession.extend({ presetId: z.string().nullable() }), output: sessionSchema },
   'chat.delete': { input: oneSession, output: z.void() },
   'chat.context': { input: oneSession.extend({ contextId: z.string() }), output: contextSchema },
   /** These two show the system's file dialog; false and null mean that the user cancelled it. */
   'chat.export': { input: oneSession, output: z.boolean() },
   'chat.import': { input: inWorkspace, output: sessionSchema.nullable() },
-  /** The tools that are always allowed in this workspace. */
-  'chat.grants': { input: inWorkspace, output: z.array(z.string()) },
-  'chat.revokeGrant': { input: inWorkspace.extend({ grant: z.string() }), output: z.void() },
+  /** The tools that are always allowed in this workspace and, given one, in a session. */
+  'chat.grants': { input: inWorkspace.extend({ sessionId: z.string().nullable() }), output: grantListSchema },
+  /** With a session, only that session's grant goes. */
+  'chat.revokeGrant': {
+    input: inWorkspace.extend({ grant: z.string(), sessionId: z.string().nullable() }),
+    output: z.void(),
+  },
+  /** It starts no server. */
+  'chat.preview': { input: inWorkspace, output: requestPreviewSchema },
 
   /** The workspace's tasks, then the global ones. */
   'tasks.list': { input: inWorkspace, output: taskListSchema },
