@@ -1,35 +1,62 @@
 // The text editor's reads and writes. It shows a file as written, so there is no mask or expansion to write back.
 import path from 'node:path';
 import { DotdeckError } from '../errors.ts';
+import { isInside, isInsideAny } from '../protocol/confinement.ts';
 import { MAX_FILE_BYTES } from '../protocol/limits.ts';
+import type { Resolution } from '../protocol/resolve.ts';
 import { inFormOf, toPlainText } from './line-endings.ts';
+import { Draft, type DraftScope } from './plan/draft.ts';
 import type { Plan } from './plan/plan.ts';
+import { scopeOf } from './plan/scope.ts';
 import { type Baseline, type Preview, preview, previewAlone } from './preview/preview.ts';
 import { FIRST_FILE } from './settings.ts';
 import { draftOfFile, readAt, revisionOf } from './whole-file.ts';
 
-/** A file that resolution opened, or the configuration file, which alone may be missing. */
+/** A file that resolution opened, one that has gone from there since, or the configuration file. */
 export interface OpenedFile {
   path: string;
   realPath: string;
   /** The workspace whose journal it belongs in; null for every one. */
   workspace: string | null;
+  /** Set when the file is gone: the bounds within which it, and its folders, may be made again. */
+  goneFrom?: DraftScope;
 }
 
-export function openText({ realPath }: OpenedFile): { text: string; revision: string } {
+const gone = (file: string) =>
+  new DotdeckError('file_gone', `${file} is no longer there. It, or a folder above it, was moved, renamed or deleted.`);
+
+/** A missing file, if resolution would read one in its place. Throws if a link now leads out of its layer. */
+export function goneFile(resolution: Resolution, file: string): OpenedFile | undefined {
+  const { workspace, protocol, lead } = resolution.config;
+  if (path.resolve(file) !== file || !/\.(md|json)$/i.test(file)) return undefined;
+  const isRepoInstructions = path.dirname(file) === workspace && /^(agents|claude)\.md$/i.test(path.basename(file));
+  if (!isRepoInstructions && !isInsideAny(file, resolution.scan.sourceFolders)) return undefined;
+
+  const workspaceFolders = [workspace, protocol.workspaceRoot].filter((folder) => folder !== null);
+  const layer = isInsideAny(file, workspaceFolders) && !isInside(file, protocol.globalRoot) ? 'workspace' : 'global';
+  const configured = lead.skillPaths.filter((folder) => isInside(file, folder)).map(Draft.targetOf);
+  const goneFrom = scopeOf(resolution, [layer], configured);
+  return { path: file, realPath: new Draft(goneFrom).realPath(file), workspace, goneFrom };
+}
+
+export function openText({ path: file, realPath, goneFrom }: OpenedFile): { text: string; revision: string } {
+  if (goneFrom) throw gone(file);
   const saved = draftOfFile(realPath, null).readText(realPath);
   return { text: toPlainText(saved ?? FIRST_FILE), revision: revisionOf(saved) ?? '' };
 }
 
+/** An empty `revision` says that there is no file, and so writes one that is gone again. */
 export function planText(file: OpenedFile, revision: string, text: string): Plan {
-  const draft = draftOfFile(file.realPath, file.workspace);
+  if (file.goneFrom && revision) throw gone(file.path);
+  const draft = file.goneFrom ? new Draft(file.goneFrom) : draftOfFile(file.realPath, file.workspace);
   const next = inFormOf(readAt(draft, file.realPath, revision || null) ?? '', toPlainText(text));
   if (Buffer.byteLength(next) > MAX_FILE_BYTES)
     throw new DotdeckError('limit_exceeded', 'This text is larger than 2 MiB, so it would not be read. Shorten it.');
   if (next.includes('\0'))
     throw new DotdeckError('invalid_value', 'This text holds a NUL character, so it would not be read. Remove it.');
   draft.writeText(file.realPath, next);
-  return draft.toPlan(`Edit ${file.path.split(path.sep).slice(-2).join('/')}`);
+  const name = file.path.split(path.sep).slice(-2).join('/');
+  return draft.toPlan(file.goneFrom ? `Write ${name} again` : `Edit ${name}`);
 }
 
 /** The file's problems, and the effects, if it held this text. */

@@ -1,9 +1,50 @@
-import { useMemo } from 'react';
+import { Check } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
-import { mergeEdits } from './merge-edits.ts';
+import { countOf } from '../format.ts';
+import { type Choice, type Clash, isClash, type MergePart, mergedText, mergeEdits } from './merge-edits.ts';
+import './Conflict.css';
+
+const CONTEXT_LINES = 2;
+const CHOICES: [Choice, string][] = [
+  ['mine', 'Keep mine'],
+  ['theirs', "Keep the file's"],
+  ['both', 'Keep both'],
+];
+
+interface PlacedClash {
+  /** It holds both sides, so that a choice lapses when either changes. */
+  key: string;
+  /** The lines above it. */
+  context: string[];
+}
+
+function placeClashes(parts: readonly MergePart[]): Map<Clash, PlacedClash> {
+  const placed = new Map<Clash, PlacedClash>();
+  let context: string[] = [];
+  for (const part of parts) {
+    if (isClash(part)) placed.set(part, { key: JSON.stringify([placed.size, part]), context });
+    context = isClash(part) ? [] : context.concat(part.slice(-CONTEXT_LINES)).slice(-CONTEXT_LINES);
+  }
+  return placed;
+}
+
+function Side({ name, context, lines }: { name: string; context: string[]; lines: string[] }) {
+  return (
+    <figure aria-label={name}>
+      <figcaption className="number">{name}</figcaption>
+      <pre>
+        {context.map((line) => `${revealInvisible(line)}\n`).join('')}
+        <mark>{lines.length > 0 ? lines.map(revealInvisible).join('\n') : <i>No lines</i>}</mark>
+      </pre>
+    </figure>
+  );
+}
 
 interface ConflictProps {
+  path: string;
   base: string;
   mine: string;
   theirs: string;
@@ -11,24 +52,51 @@ interface ConflictProps {
   onResolve: (text: string) => void;
 }
 
-export function Conflict({ base, mine, theirs, onResolve }: ConflictProps) {
-  const merged = useMemo(() => mergeEdits(base, mine, theirs), [base, mine, theirs]);
+export function Conflict({ path, base, mine, theirs, onResolve }: ConflictProps) {
+  const parts = useMemo(() => mergeEdits(path, base, mine, theirs), [path, base, mine, theirs]);
+  const clashes = useMemo(() => placeClashes(parts), [parts]);
+  const [choices, setChoices] = useState<ReadonlyMap<string | undefined, Choice>>(new Map());
+  const merged = mergedText(parts, (clash) => choices.get(clashes.get(clash)?.key));
   return (
-    <Notice
-      severity="warning"
-      actions={
-        <>
-          <Button onClick={() => onResolve(theirs)}>Discard my edits</Button>
-          <Button variant="primary" onClick={() => onResolve(merged ?? mine)}>
-            {merged === null ? 'Keep my text' : 'Reload and keep my edits'}
-          </Button>
-        </>
-      }
-    >
-      <strong>The file changed on disk.</strong>{' '}
-      {merged === null
-        ? 'It changed where you edited it. If you keep your text, saving first shows what it would replace.'
-        : 'Your edits are still here, and fit into the new text.'}
-    </Notice>
+    <>
+      <Notice
+        severity="warning"
+        actions={
+          <>
+            <Button onClick={() => onResolve(theirs)}>Discard my edits</Button>
+            <Button variant="primary" disabled={merged === null} onClick={() => merged !== null && onResolve(merged)}>
+              {clashes.size > 0 ? 'Merge' : 'Reload and keep my edits'}
+            </Button>
+          </>
+        }
+      >
+        <strong>The file changed on disk.</strong>{' '}
+        {clashes.size > 0
+          ? `Your edits clash with it in ${countOf(clashes.size, 'place')}. Choose what to keep there; the rest is merged.`
+          : 'Your edits are still here, and fit into the new text.'}
+      </Notice>
+      {clashes.size > 0 && (
+        <div className="clashes divided">
+          {[...clashes].map(([clash, { key, context }], index) => (
+            <section key={key} className="clash" aria-label={`Clash ${index + 1}`}>
+              <Side name="Mine" context={context} lines={clash.mine} />
+              <Side name="In the file" context={context} lines={clash.theirs} />
+              <div className="clash-choices">
+                {CHOICES.map(([choice, label]) => (
+                  <Button
+                    key={choice}
+                    icon={choices.get(key) === choice ? Check : undefined}
+                    aria-pressed={choices.get(key) === choice}
+                    onClick={() => setChoices(new Map(choices).set(key, choice))}
+                  >
+                    {label}
+                  </Button>
+                ))}
+              </div>
+            </section>
+          ))}
+        </div>
+      )}
+    </>
   );
 }

@@ -31,11 +31,13 @@ export default function Editor({ line, ...file }: EditedFile & { line?: number }
   const { draft, isEdited, setDraft } = useDraft(file, onDisk);
   const check = useCheck(workspaceId, path, draft?.text, version);
   const isBehind = draft && onDisk && onDisk.revision !== draft.base.revision;
+  const isGone = opened?.ok === false && opened.code === 'file_gone';
+  const canSave = draft && (isEdited || isGone) && !isBehind;
   const modifier = useApp(({ platform }) => (platform === 'darwin' ? '⌘' : 'Ctrl+'));
 
   async function save() {
-    if (!draft || !isEdited || isBehind) return;
-    const edit = { type: 'text', path, revision: draft.base.revision, text: draft.text } as const;
+    if (!canSave) return;
+    const edit = { type: 'text', path, revision: isGone ? '' : draft.base.revision, text: draft.text } as const;
     if (await proposeEdit(edit, workspaceId)) closePanel();
     else setAttempts((count) => count + 1);
   }
@@ -75,16 +77,23 @@ export default function Editor({ line, ...file }: EditedFile & { line?: number }
             Close
           </Button>
         )}
-        <Button variant="primary" title={`${modifier}S`} disabled={!isEdited || isBehind} onClick={save}>
-          Save…
+        <Button variant="primary" title={`${modifier}S`} disabled={!canSave} onClick={save}>
+          {isGone && draft ? 'Write it again…' : 'Save…'}
         </Button>
       </div>
       {draft && draft === file.draft && !isBehind && (
         <Notice severity="info">These edits were unsaved when the window closed.</Notice>
       )}
-      {draft && opened?.ok === false && <Notice severity="error">{opened.message}</Notice>}
+      {draft && isGone && (
+        <Notice severity="warning">
+          <strong>This file is no longer there.</strong> It, or a folder above it, was moved, renamed or deleted. Your
+          text is kept here, and you can write it again in the old place.
+        </Notice>
+      )}
+      {draft && !isGone && opened?.ok === false && <Notice severity="error">{opened.message}</Notice>}
       {isBehind && (
         <Conflict
+          path={path}
           base={draft.base.text}
           mine={draft.text}
           theirs={onDisk.text}

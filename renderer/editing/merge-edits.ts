@@ -1,10 +1,113 @@
-import { applyPatch, structuredPatch } from 'diff';
+import { diff3Merge, diffIndices } from 'node-diff3';
+import { scopeFinder } from './line-scopes.ts';
 
-const MOST_MS = 1000;
+/** Lines that both sides changed, each in its own way. */
+export interface Clash {
+  mine: string[];
+  theirs: string[];
+}
 
-/** Makes the edits from `base` to `mine` in `theirs`. Null where both changed the same lines, or neighbouring ones. */
-export function mergeEdits(base: string, mine: string, theirs: string): string | null {
-  const patch = structuredPatch('', '', base, mine, '', '', { context: 1, timeout: MOST_MS });
-  const merged = patch ? applyPatch(theirs, patch) : false;
-  return merged === false ? null : merged;
+/** A stretch of merged lines, or a clash. */
+export type MergePart = string[] | Clash;
+export type Choice = keyof Clash | 'both';
+
+/** One side's replacement of the base's lines from `start` up to `end`. */
+interface Hunk {
+  side: keyof Clash;
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+// Each line is compared together with its scope. A line holds no line break, so one can part the two.
+const textOf = (token: string) => token.slice(token.lastIndexOf('\n') + 1);
+const scopeOf = (token = '') => token.slice(0, token.lastIndexOf('\n') + 1);
+
+export const isClash = (part: MergePart): part is Clash => !Array.isArray(part);
+
+/** Lines that were replaced one for one make a hunk each, so that a clash in one leaves the others to merge. */
+function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] {
+  return diffIndices(base, changed).flatMap(
+    ({ buffer1: [start, length], buffer1Content: old, buffer2Content: lines }) =>
+      length === lines.length && lines.every((line, index) => scopeOf(line) === scopeOf(old[index]))
+        ? lines.map((line, index) => ({ side, start: start + index, end: start + index + 1, lines: [line] }))
+        : [{ side, start, end: start + length, lines }],
+  );
+}
+
+const isInsertion = ({ start, end }: Hunk) => start === end;
+
+/** Whether hunks that meet without overlapping still cannot both be made. `first` ends where `second` starts. */
+function clashAtEdge(first: Hunk, second: Hunk): boolean {
+  if (first.side === second.side || !(isInsertion(first) || isInsertion(second))) return false;
+  if (isInsertion(first) && isInsertion(second)) return true;
+  // New lines may belong to what the other side removed, or may be ones that it added too.
+  const removes = [first, second].some(({ start, end, lines }) => lines.length < end - start);
+  const added = new Set(first.lines);
+  return removes || second.lines.some((line) => line.trim() !== '' && added.has(line));
+}
+
+/** diff3 counts changes to neighbouring lines as one conflict. This narrows it to the lines that both sides changed. */
+function narrow(mine: string[], base: string[], theirs: string[]): MergePart[] {
+  const hunks = [...hunksOf('mine', base, mine), ...hunksOf('theirs', base, theirs)];
+  const groups: { start: number; end: number; hunks: Hunk[] }[] = [];
+  for (const hunk of hunks.sort((a, b) => a.start - b.start || a.end - b.end)) {
+    const group = groups.at(-1);
+    const meets = (other: Hunk) => other.end === hunk.start && clashAtEdge(other, hunk);
+    if (group && (hunk.start < group.end || group.hunks.some(meets))) {
+      group.hunks.push(hunk);
+      group.end = Math.max(group.end, hunk.end);
+    } else {
+      groups.push({ start: hunk.start, end: hunk.end, hunks: [hunk] });
+    }
+  }
+
+  const parts = groups.flatMap((group, index): MergePart[] => {
+    const versionOf = (side: Hunk['side']) => {
+      const own = group.hunks.filter((hunk) => hunk.side === side);
+      const changed = own.flatMap(({ start, lines }, at) =>
+        base.slice(own[at - 1]?.end ?? group.start, start).concat(lines),
+      );
+      return changed.concat(base.slice(own.at(-1)?.end ?? group.start, group.end));
+    };
+    const before = base.slice(groups[index - 1]?.end ?? 0, group.start);
+    const [only, second] = group.hunks;
+    if (only && !second) return [before, only.lines];
+    const clash = { mine: versionOf('mine'), theirs: versionOf('theirs') };
+    return [before, JSON.stringify(clash.mine) === JSON.stringify(clash.theirs) ? clash.mine : clash];
+  });
+  return [...parts, base.slice(groups.at(-1)?.end ?? 0)];
+}
+
+/** A three-way merge of the user's text and the file's, which both started from `base`. `path` gives the format. */
+export function mergeEdits(path: string, base: string, mine: string, theirs: string): MergePart[] {
+  const versions = [mine, base, theirs].map((text) => text.split('\n'));
+  const scopesOf = scopeFinder(path, versions);
+  const [a = [], o = [], b = []] = versions.map((lines) => {
+    const scopes = scopesOf(lines);
+    return lines.map((line, index) => (scopes[index] && line.trim() ? `${scopes[index]}\n${line}` : line));
+  });
+  return diff3Merge(a, o, b)
+    .flatMap(({ ok, conflict }) => (conflict ? narrow(conflict.a, conflict.o, conflict.b) : [ok]))
+    .map((part) =>
+      isClash(part) ? { mine: part.mine.map(textOf), theirs: part.theirs.map(textOf) } : part.map(textOf),
+    );
+}
+
+/** The merged text, or null while a clash has no choice. It never holds a conflict marker. */
+export function mergedText(
+  parts: readonly MergePart[],
+  choiceFor: (clash: Clash) => Choice | undefined,
+): string | null {
+  const stretches: string[][] = [];
+  for (const part of parts) {
+    if (!isClash(part)) {
+      stretches.push(part);
+      continue;
+    }
+    const choice = choiceFor(part);
+    if (!choice) return null;
+    stretches.push(choice === 'both' ? part.mine.concat(part.theirs) : part[choice]);
+  }
+  return stretches.flat().join('\n');
 }

@@ -100,6 +100,37 @@ test('a file that resolution did not open cannot be read or written', async () =
   }
 });
 
+test('a file whose folder was renamed says so, and can be written again', async () => {
+  const { world, path, text, editOf, ask, plan, make, check, undo } = await open({ [SKILL]: LINT }, SKILL);
+  fs.renameSync(world.path(LOCAL, 'skills/lint'), world.path('ws/lint'));
+  const typed = editOf('Run', 'Start');
+  await expect(ask('edit.open', { path })).rejects.toMatchObject({ code: 'file_gone' });
+  await expect(plan(typed)).rejects.toThrow(/is no longer there/);
+  expect((await check('Run', 'Start')).diagnostics).toEqual([]);
+
+  const { title, journalId } = await make({ ...typed, revision: '' });
+  expect([title, world.read(SKILL), world.read('ws/lint/SKILL.md')]).toEqual([
+    'Write lint/SKILL.md again',
+    typed.text,
+    text,
+  ]);
+  await undo(journalId);
+  expect(world.exists(`${LOCAL}/skills/lint`)).toBe(false);
+});
+
+test('a missing file is written only where resolution reads, and never through a link that leads out', async () => {
+  const { world, plan } = editorOn({
+    'home/.agents/skills': { folder: true },
+    [`${LOCAL}/skills/out`]: { link: '/home' },
+    [`${LOCAL}/skills/global`]: { link: '/home/.agents/skills' },
+  });
+  const write = (path) => plan({ type: 'text', path, revision: '', text: LINT });
+  for (const name of ['home/new.md', 'ws/src/new.md', `${LOCAL}/skills/run.sh`, `${LOCAL}/../../home/new.md`])
+    await expect(write(`${world.root}/${name}`)).rejects.toMatchObject({ code: 'not_opened' });
+  for (const name of ['out', 'global'])
+    await expect(write(world.path(LOCAL, 'skills', name, 'SKILL.md'))).rejects.toMatchObject({ code: 'path_escape' });
+});
+
 test('the configuration can be written first, broken and mended', async () => {
   const { world, editOf, check, make, ask, path } = await open({ [SKILL]: LINT }, 'app/config.toml');
   expect((await check('= true', '= false')).effects).toEqual([

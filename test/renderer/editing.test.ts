@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { readHunks } from '../../renderer/editing/diff-lines.ts';
-import { mergeEdits } from '../../renderer/editing/merge-edits.ts';
 import { actionsFor } from '../../renderer/editing/places.ts';
 import { unknownTools } from '../../shared/tool-names.ts';
 
@@ -16,14 +15,6 @@ test('the lines of a diff carry their numbers in the file', () => {
     'added 10 d',
     'remark null No newline at end of file',
   ]);
-});
-
-test.each([
-  ['elsewhere', 'new\na\nb\nc\nd\n', 'new\na\nb\nc\nmine\n'],
-  ['the same line', 'a\nb\nc\ntheirs\n', null],
-  ['everything', '', null],
-])('typed edits meet a hand edit to %s', (_place, theirs, merged) => {
-  expect(mergeEdits('a\nb\nc\nd\n', 'a\nb\nc\nmine\n', theirs)).toBe(merged);
 });
 
 const entry = (layer, status, kind = 'skill') => ({ key: layer, kind, status, source: { layer } });

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Edit } from '../../../shared/editing.ts';
 import { providerOffers } from '../../agent/model/endpoint.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
@@ -12,10 +13,11 @@ import { requireOpened } from './source.ts';
 const loadText = () => import('../../editing/text.ts');
 const loadQuickSettings = () => import('../../editing/quick-settings.ts');
 
-function fileOf({ host }: Context, standing: Standing, path: string): OpenedFile {
+async function fileOf({ host }: Context, standing: Standing, path: string): Promise<OpenedFile> {
   if (path === host.configFile) return { path, realPath: path, workspace: null };
-  const workspace = standing.activation?.resolution.config.workspace ?? null;
-  return { path, realPath: requireOpened(standing, path), workspace };
+  const resolution = standing.activation?.resolution;
+  const gone = resolution && !existsSync(path) ? (await loadText()).goneFile(resolution, path) : undefined;
+  return gone ?? { path, realPath: requireOpened(standing, path), workspace: resolution?.config.workspace ?? null };
 }
 
 function resolutionOf({ activation, error }: Standing): Resolution {
@@ -28,7 +30,7 @@ async function workOut(context: Context, workspaceId: string, standing: Standing
   const settings = settingsScopeOf(context, workspaceId);
   switch (edit.type) {
     case 'text':
-      return (await loadText()).planText(fileOf(context, standing, edit.path), edit.revision, edit.text);
+      return (await loadText()).planText(await fileOf(context, standing, edit.path), edit.revision, edit.text);
     case 'undo':
       return (await import('../../editing/undo.ts')).planUndoIn(home, standing.activation?.resolution, edit.journalId);
     case 'fix':
@@ -51,11 +53,15 @@ export function editHandlers(context: Context): HandlersOf<'edit'> {
   return {
     async 'edit.open'({ workspaceId, path }) {
       const standing = await feeds.workspace(workspaceId).loaded();
-      return (await loadText()).openText(fileOf(context, standing, path));
+      return (await loadText()).openText(await fileOf(context, standing, path));
     },
     async 'edit.check'({ workspaceId, path, text }) {
       const standing = await feeds.workspace(workspaceId).loaded();
-      return (await loadText()).checkText(baselineOf(workspaceId, standing), fileOf(context, standing, path), text);
+      return (await loadText()).checkText(
+        baselineOf(workspaceId, standing),
+        await fileOf(context, standing, path),
+        text,
+      );
     },
     async 'edit.plan'({ workspaceId, edit }) {
       const standing = await freshStanding(context, workspaceId);
