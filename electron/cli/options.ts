@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../config/config.ts';
+import { findWorkspace, foldersUpToGitRoot, hasName } from '../config/find-workspace.ts';
 import { type LoadOptions, loadConfig } from '../config/load.ts';
+import { userHomeOf } from '../config/paths.ts';
 import { type Resolution, resolveOnce } from '../protocol/resolve.ts';
-import { note } from './terminal.ts';
+import { note, shellWord } from './terminal.ts';
 
 export interface CommonOptions {
   workspace?: string;
@@ -15,16 +16,18 @@ export interface CommonOptions {
 }
 
 export function toLoadOptions({ workspace, config, profile, preset, strict }: CommonOptions): LoadOptions {
-  return { env: process.env, cwd: process.cwd(), workspace, configFile: config, profile, preset, strict };
+  const [env, cwd] = [process.env, process.cwd()];
+  // The search is made once, so a `.agents` that appears during a run does not move the run's workspace.
+  const defaultWorkspace = findWorkspace(cwd, userHomeOf(env));
+  return { env, cwd, workspace, defaultWorkspace, configFile: config, profile, preset, strict };
 }
 
-/** The nearest folder above the workspace, but inside its repository, that has a `.agents`. */
-function findHigherWorkspace({ workspace, userHome }: Config): string | undefined {
-  let nearest: string | undefined;
-  for (let folder = workspace; folder !== null; ) {
-    if (folder !== workspace && folder !== userHome && existsSync(path.join(folder, '.agents'))) nearest ??= folder;
-    if (existsSync(path.join(folder, '.git'))) return nearest;
-    folder = path.dirname(folder) === folder ? null : path.dirname(folder);
+/** The nearest `.agents`, or else `AGENTS.md`, above the workspace but inside its repository. */
+function findHigher({ workspace, userHome }: Config): string | undefined {
+  const above = workspace === null ? [] : foldersUpToGitRoot(workspace, userHome).slice(1);
+  for (const name of ['.agents', 'AGENTS.md']) {
+    const folder = above.find((each) => hasName(each, name));
+    if (folder) return path.join(folder, name);
   }
   return undefined;
 }
@@ -36,10 +39,10 @@ export function noteWhatIsNotRead(config: Config): void {
       `The protocol is off, so no .agents folder is read. To turn it on, set enabled = true under [dotagents] in ${config.file}.`,
     );
   }
-  const higher = findHigherWorkspace(config);
+  const higher = findHigher(config);
   if (higher)
     note(
-      `${path.join(higher, '.agents')}, higher in this repository, is not read. To use it, pass --workspace ${higher}.`,
+      `${higher}, higher in this repository, is not read. To use it, pass --workspace ${shellWord(path.dirname(higher))}.`,
     );
 }
 

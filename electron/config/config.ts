@@ -56,9 +56,13 @@ export interface Config {
   knowledgeEnabled: boolean;
   protocol: {
     enabled: boolean;
+    /** No file says whether the protocol is on, so it is off, though nobody chose that. */
+    isOffByDefault: boolean;
     globalEnabled: boolean;
     workspaceEnabled: boolean;
     globalRoot: string;
+    /** Holds the other tools' global folders, such as `.claude`: the user's home, unless the global layer has a stand-in. */
+    globalHome: string;
     /** Null for the workspace's own `.agents`. */
     workspaceRoot: string | null;
     trustedRoots: string[];

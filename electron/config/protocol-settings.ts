@@ -1,33 +1,27 @@
-import { realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Source } from '../../shared/diagnostics.ts';
 import { type Config, ConfigError } from './config.ts';
 import type { ConfigDocument } from './document.ts';
+import { realFolder } from './find-workspace.ts';
 import { expandPath } from './paths.ts';
 import type { ConfigTables } from './schema.ts';
 
 /** What a command line, or the app, sets on top of the files. */
 export interface Overrides {
   cwd: string;
-  /** Null for the global layer alone; when absent, the configured workspace, else `cwd`. */
+  /** Null for the global layer alone; when absent, the configured workspace, else `defaultWorkspace`. */
   workspace?: string | null;
+  /** When absent, `cwd`. */
+  defaultWorkspace?: string;
   preset?: string;
   strict?: boolean;
-  /** Stands in for the global `.agents` folder, as the example's own does. */
+  /** Stands in for the global `.agents` folder, and its parent for the home that holds it, as in the example. */
   globalRoot?: string;
   /** One process serves many workspaces, so `workspace_root` is for the configured one alone. */
   servesManyWorkspaces?: boolean;
 }
 
 type Dotagents = NonNullable<ConfigTables['dotagents']>;
-
-function realFolder(folder: string): string | null {
-  try {
-    return statSync(folder).isDirectory() ? realpathSync.native(folder) : null;
-  } catch {
-    return null;
-  }
-}
 
 /** The key of the `[workspaces]` table that stands for this workspace in a file. */
 export function workspaceKeys(
@@ -58,7 +52,7 @@ export function readProtocolSettings(
   const configured = pathOf('workspace');
   const named = overrides.workspace
     ? expandPath(overrides.workspace, overrides.cwd, userHome)
-    : (configured ?? overrides.cwd);
+    : (configured ?? overrides.defaultWorkspace ?? overrides.cwd);
   const workspace = overrides.workspace === null ? null : realFolder(named);
   if (workspace === null && overrides.workspace !== null) {
     const source = overrides.workspace ? undefined : holderOf('workspace')?.sourceOf(['dotagents', 'workspace']);
@@ -90,9 +84,11 @@ export function readProtocolSettings(
     workspace,
     protocol: {
       enabled: settingOf('enabled') ?? false,
+      isOffByDefault: settingOf('enabled') === undefined,
       globalEnabled: settingOf('global_enabled') ?? true,
       workspaceEnabled: settingOf('workspace_enabled') ?? true,
       globalRoot: overrides.globalRoot ?? pathOf('global_root') ?? path.join(userHome, '.agents'),
+      globalHome: overrides.globalRoot ? path.dirname(overrides.globalRoot) : userHome,
       workspaceRoot: (rootApplies && pathOf('workspace_root')) || null,
       trustedRoots: [...trustedRoots, ...ownRoots],
       selectedPreset,

@@ -54,7 +54,7 @@ test.each([
 
 test('a command says what it does not read', async () => {
   const nested = scratchWorld({ 'ws/.git/HEAD': '', 'ws/.agents/agents.md': 'Ours.', 'ws/src/a.ts': '', ...config() });
-  expect((await nested.run(['check'], { cwd: 'ws/src' })).stderr).toContain(`--workspace ${nested.ws}`);
+  expect((await nested.run(['check', '-C', 'src'])).stderr).toContain(`--workspace ${nested.ws}`);
   expect((await nested.run(['check'])).stderr).toBe('');
   expect((await scratchWorld({ 'app/config.toml': '' }).run(['check'])).stderr).toMatch(
     /protocol is off.*enabled = true/,

@@ -65,7 +65,7 @@ function planWorkspace(workspace: string, { protocol }: Config, globalRoot: Root
 
 /** `layers` is weakest first; `trusted` holds the real paths of the trusted roots. */
 export function planLayers(config: Config, disk: Disk): { layers: LayerPlan[]; trusted: string[] } {
-  const { protocol, lead, userHome, workspace } = config;
+  const { protocol, lead, workspace } = config;
   const trusted = protocol.trustedRoots.flatMap((folder) => disk.realPath(folder) ?? []);
   const root: RootPlan = {
     path: protocol.globalRoot,
@@ -77,7 +77,7 @@ export function planLayers(config: Config, disk: Disk): { layers: LayerPlan[]; t
   const global: LayerPlan = {
     layer: 'global',
     root,
-    skillFolders: GLOBAL_SKILL_FOLDERS.map((folder) => path.join(userHome, folder)),
+    skillFolders: GLOBAL_SKILL_FOLDERS.map((folder) => path.join(protocol.globalHome, folder)),
     skillBounds: null,
     admitted: [...ownFolder(root), ...trusted],
     dormant: dormantFolder(root),

@@ -1,0 +1,42 @@
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { isInside } from '../protocol/confinement.ts';
+
+/** Null for anything but a folder. */
+export function realFolder(folder: string): string | null {
+  try {
+    return statSync(folder).isDirectory() ? realpathSync.native(folder) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** True for a link that leads nowhere too: the scan reports it, where passing over it would read another folder. */
+export function hasName(folder: string, name: string): boolean {
+  try {
+    return Boolean(lstatSync(path.join(folder, name)));
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The real folders from `start` up to the root of its repository, nearest first, less the home and all above it.
+ * Outside a repository there are none. `.git` is a file in a worktree or a submodule.
+ */
+export function foldersUpToGitRoot(start: string, userHome: string): string[] {
+  const home = realFolder(userHome) ?? userHome;
+  const folders: string[] = [];
+  for (let folder = start; ; folder = path.dirname(folder)) {
+    if (!isInside(home, folder)) folders.push(folder);
+    if (existsSync(path.join(folder, '.git'))) return folders;
+    if (path.dirname(folder) === folder) return [];
+  }
+}
+
+/** The workspace of a command that names none: the nearest folder with `.agents` in its repository, else the root. */
+export function findWorkspace(cwd: string, userHome: string): string {
+  const start = realFolder(cwd) ?? cwd;
+  const folders = foldersUpToGitRoot(start, userHome);
+  return folders.find((folder) => hasName(folder, '.agents') || existsSync(path.join(folder, '.git'))) ?? start;
+}
