@@ -45,6 +45,7 @@ export const DIAGNOSTIC_CODES = {
   collision: 'Two sources define one ID',
   conflicting_fields: 'Two keys contradict each other',
   duplicate_id: 'One folder defines an ID twice',
+  entry_file_name: "An agent's or task's file is misnamed",
   frontmatter_not_yaml: 'Front matter is not valid YAML',
   invalid_value: 'A value is not one that the key takes',
   invisible_text: 'A prompt holds invisible characters',
@@ -58,6 +59,7 @@ export const DIAGNOSTIC_CODES = {
   parse_error: 'A file does not parse',
   path_escape: 'A link leads out of its root',
   preset_rejected: 'The selected preset cannot be used',
+  protocol_off: 'A .agents folder is there, but is not read',
   skill_file_name: "A skill's file is not called SKILL.md",
   skill_not_portable: 'A skill breaks the Agent Skills rules',
   truncated_value: 'A comment cuts a value short',
@@ -69,6 +71,7 @@ export const DIAGNOSTIC_CODES = {
   unsupported_connection: 'An agent runs outside Dotdeck',
   unsupported_provider: 'Dotdeck lacks the provider',
   unsupported_transport: 'Dotdeck lacks the transport',
+  watch_failed: 'A folder cannot be watched for changes',
 } as const;
 export type DiagnosticCode = keyof typeof DIAGNOSTIC_CODES;
 

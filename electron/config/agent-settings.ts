@@ -16,6 +16,21 @@ export interface AgentLayer {
   at: KeyPath;
 }
 
+const hostOf = (address: string) => URL.parse(address)?.host ?? address;
+
+/**
+ * Whether settings laid over `base` still mean the same service, and so may inherit its key and its address.
+ * `openai-compatible` names no service, so there the host does.
+ */
+export function isSameService(
+  base: Pick<ModelSettings, 'provider' | 'baseUrl'>,
+  { provider, baseUrl }: Pick<ModelSettings, 'provider' | 'baseUrl'>,
+): boolean {
+  if (provider !== null && provider !== base.provider) return false;
+  if (base.provider !== 'openai-compatible' || !base.baseUrl || !baseUrl) return true;
+  return hostOf(base.baseUrl) === hostOf(baseUrl);
+}
+
 function readModel(layers: readonly AgentLayer[]): ModelSettings {
   const settings: ModelSettings = {
     provider: null,
@@ -27,6 +42,13 @@ function readModel(layers: readonly AgentLayer[]): ModelSettings {
   };
   for (const { table, document, at } of layers) {
     const { base_url, ...parameters } = table.parameters ?? {};
+    const provider = providerName(table.provider ?? '') || null;
+    if (settings.provider && !isSameService(settings, { provider, baseUrl: base_url?.trim() || null })) {
+      for (const key of ['baseUrl', 'credential'] as const) {
+        settings[key] = null;
+        delete settings.origins[key];
+      }
+    }
     const set = (
       key: 'provider' | 'model' | 'baseUrl' | 'credential',
       value: string | undefined,
@@ -36,7 +58,7 @@ function readModel(layers: readonly AgentLayer[]): ModelSettings {
       settings[key] = value.trim();
       settings.origins[key] = document.sourceOf([...at, ...written]);
     };
-    set('provider', table.provider && providerName(table.provider), 'provider');
+    set('provider', provider ?? undefined, 'provider');
     set('model', table.model, 'model');
     set('credential', table.api_key, 'api_key');
     set('baseUrl', base_url, 'parameters', 'base_url');

@@ -6,6 +6,7 @@ import { diagnostic, FILE_START } from '../protocol/report.ts';
 import { type AgentLayer, readAgentSettings } from './agent-settings.ts';
 import type { AgentSettings, Config, DelegateSettings } from './config.ts';
 import type { ConfigDocument } from './document.ts';
+import { readParameters } from './model-parameters.ts';
 import { type Overrides, readProtocolSettings } from './protocol-settings.ts';
 import type { ConfigTables, KeyPath } from './schema.ts';
 
@@ -52,6 +53,13 @@ function checkProvider({ model: { provider, origins } }: AgentSettings): Diagnos
   return [diagnostic('warning', 'unsupported_provider', unsupportedProviderMessage(provider), origins.provider)];
 }
 
+function checkParameters({ model: { parameters, origins } }: AgentSettings): Diagnostic[] {
+  return readParameters(parameters).problems.flatMap(({ name, message }) => {
+    const source = origins[`parameters.${name}`];
+    return source ? diagnostic('error', 'invalid_value', message, source) : [];
+  });
+}
+
 /** Whether the last file that has an agent at all has a quorum. */
 export function hasQuorum(documents: readonly ConfigDocument[]): boolean {
   const tables = documents.findLast(({ tables }) => tables.agent ?? tables.planner ?? tables.quorum)?.tables;
@@ -89,7 +97,11 @@ export function combineDocuments(
 
   const { workspace, protocol } = readProtocolSettings(documents, overrides, userHome);
   const agents = [lead, ...delegates.map(({ agent }) => agent)];
-  const diagnostics = [...documents.flatMap((document) => document.diagnostics), ...agents.flatMap(checkProvider)];
+  const diagnostics = [
+    ...documents.flatMap((document) => document.diagnostics),
+    ...agents.flatMap(checkProvider),
+    ...agents.flatMap(checkParameters),
+  ];
   const policyHolder = holderOf((tables) => tables.dotagents?.workspace_task_trust);
   if (policyHolder && protocol.workspaceTaskTrust === 'allow') {
     const message =

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Model } from '../../shared/manifest.ts';
+import { isSameService } from '../config/agent-settings.ts';
 import type { Config, ModelSettings } from '../config/config.ts';
 import { effective, type FoundOf, normalizeId, type Ranked } from './entry.ts';
 import { diagnostic, quote } from './report.ts';
@@ -12,7 +13,7 @@ export function toModel({ provider, model, parameters, baseUrl, credential, orig
 
 /** Lays a preset over a model. A key never travels to a provider, or a workspace's address, that it was not set for. */
 export function overlayPreset(base: ModelSettings, { id, fields, source }: Preset): Model | null {
-  const sameProvider = fields.provider === base.provider;
+  const sameProvider = isSameService(base, fields);
   const keepsCredential = sameProvider && !(source.layer === 'workspace' && fields.baseUrl !== null);
   const merged = {
     provider: fields.provider,
@@ -37,39 +38,57 @@ export function usablePresets(entries: readonly Ranked[], { lockedProvider }: Co
   );
 }
 
+/** Says which `.agents` folder is not read, if one is switched off. Nothing is known of what it holds. */
+function describeWhatIsOff({ protocol, workspace }: Config): string | undefined {
+  if (!protocol.enabled) return 'the protocol is off';
+  const isWorkspaceOff = workspace !== null && !protocol.workspaceEnabled;
+  if (!protocol.globalEnabled) return isWorkspaceOff ? 'both layers are off' : 'the global layer is off';
+  return isWorkspaceOff ? 'the workspace layer is off' : undefined;
+}
+
+/** Ends a sentence whose subject is a preset that is not among `usablePresets`. */
+export function whyPresetIsUnusable(entries: readonly Ranked[], config: Config, id: string): string {
+  const named = entries.filter(
+    (entry) => entry.kind === 'model-preset' && entry.id === normalizeId(id) && entry.status !== 'shadowed',
+  );
+  const status = (named.find((entry) => entry.status !== 'invalid') ?? named[0])?.status;
+  if (status === 'effective') return `is not for ${config.lockedProvider}, the provider that the profile locks`;
+  if (status) return `is ${status}`;
+  const off = describeWhatIsOff(config);
+  return off ? `is not among those that are read, and ${off}` : 'does not exist';
+}
+
 export function selectModel(entries: readonly Ranked[], config: Config, diagnostics: Diagnostic[]): Model | null {
   const base = config.lead.model;
   const selected = config.protocol.selectedPreset;
   if (!selected) return toModel(base);
-  const id = normalizeId(selected.id);
   const usable = usablePresets(entries, config);
-  const preset = usable.find((each) => each.id === id);
+  const preset = usable.find(({ id }) => id === normalizeId(selected.id));
   if (preset) return overlayPreset(base, preset);
 
-  const named = entries.filter(
-    (entry) => entry.kind === 'model-preset' && entry.id === id && entry.status !== 'shadowed',
-  );
-  const status = (named.find((entry) => entry.status !== 'invalid') ?? named[0])?.status;
-  const cause =
-    status === 'effective'
-      ? `is not for ${config.lockedProvider}, the provider that the profile locks`
-      : status
-        ? `is ${status}`
-        : 'does not exist';
-  const advice =
-    usable.length > 0
-      ? `Select one of: ${usable.map((each) => each.id).join(', ')}.`
-      : 'No preset is usable; add one to models.json.';
+  const cause = whyPresetIsUnusable(entries, config, selected.id);
+  const withNone = describeWhatIsOff(config)
+    ? 'Turn that on under [dotagents], or select no preset.'
+    : 'No preset is usable; add one to models.json.';
+  const advice = usable.length > 0 ? `Select one of: ${usable.map(({ id }) => id).join(', ')}.` : withNone;
   const message = `The selected preset ${quote(selected.id)} ${cause}, so the explicit model stays. ${advice}`;
   diagnostics.push(diagnostic('error', 'preset_rejected', message, selected.source));
   return toModel(base);
 }
 
 export function checkAgentPresets(entries: readonly Ranked[], config: Config): Diagnostic[] {
-  const presets = usablePresets(entries, config).map(({ id }) => id);
-  return effective(entries, 'agent').flatMap(({ id, fields, referenceAt, source }) => {
-    if (fields.modelPreset === null || presets.includes(fields.modelPreset)) return [];
-    const message = `Agent ${quote(id)} asks for the model ${quote(fields.modelPreset)}, which is not a usable preset, so it gets its parent's model. Add that preset to models.json, or write "inherit".`;
+  const presets = entries.filter(({ kind }) => kind === 'model-preset');
+  const usable = new Set(usablePresets(presets, config).map(({ id }) => id));
+  const inEffect = new Set(effective(presets, 'model-preset').map(({ id }) => id));
+  const defined = Map.groupBy(presets, ({ id }) => id);
+  return effective(entries, 'agent').flatMap(({ id, fields: { modelPreset }, referenceAt, source }) => {
+    if (modelPreset === null || usable.has(modelPreset)) return [];
+    const cause = whyPresetIsUnusable(defined.get(modelPreset) ?? [], config, modelPreset);
+    const outcome =
+      defined.has(modelPreset) && !inEffect.has(modelPreset)
+        ? 'so the agent cannot run. Mend or enable that preset'
+        : "so the agent gets its parent's model. Name a usable preset of models.json";
+    const message = `Agent ${quote(id)} asks for the preset ${quote(modelPreset)}, which ${cause}, ${outcome}, or write "inherit".`;
     return [diagnostic('warning', 'unresolved_reference', message, referenceAt ?? source)];
   });
 }

@@ -1,10 +1,11 @@
 import { isProviderId, PROVIDER_IDS, providerName } from '../../../shared/providers.ts';
+import { readParameters } from '../../config/model-parameters.ts';
 import type { EntryFile, Findings, FoundOf } from '../entry.ts';
 import { fold, isMap } from '../formats/field.ts';
 import { type JsonMember, parseJson } from '../formats/json.ts';
 import { quote, Report } from '../report.ts';
 import { couldBeHttpUrl } from '../variables.ts';
-import type { Fields } from './fields.ts';
+import { type Fields, unquoteJson } from './fields.ts';
 import { readKeyedEntry } from './keyed-entry.ts';
 
 const KEYS = [
@@ -30,14 +31,17 @@ function memberNamed(parent: JsonMember, key: string): JsonMember | undefined {
   return isMap(parent.value) ? parent.members().find((member) => fold(member.key) === key) : undefined;
 }
 
-function readParameters(fields: Fields): { parameters: Record<string, unknown>; baseUrl: string | undefined } {
+function readPresetParameters(fields: Fields): { parameters: Record<string, unknown>; baseUrl: string | undefined } {
   const field = fields.find('parameters', 'params');
   const baseUrl = fields.nested(field).text('baseUrl');
-  const pairs = isMap(field?.typed) ? Object.entries(field.typed) : [];
-  return {
-    parameters: Object.fromEntries(pairs.filter(([key, value]) => fold(key) !== 'baseurl' && value !== null)),
-    baseUrl,
-  };
+  const written = typeof field?.value === 'string' ? unquoteJson(field.value) : field?.typed;
+  const pairs = isMap(written) ? Object.entries(written) : [];
+  const parameters = Object.fromEntries(pairs.filter(([key, value]) => fold(key) !== 'baseurl' && value !== null));
+  for (const { name, message } of readParameters(parameters).problems) {
+    const member = field?.members?.().find(({ key }) => key === name);
+    fields.fail('invalid_value', message, member ?? field);
+  }
+  return { parameters, baseUrl };
 }
 
 function readPreset(file: EntryFile, spelling: string, member: JsonMember, report: Report): FoundOf<'model-preset'> {
@@ -54,7 +58,7 @@ function readPreset(file: EntryFile, spelling: string, member: JsonMember, repor
       report.add('warning', 'unsupported_provider', unsupportedProviderMessage(provider), fields.find('provider'));
     }
 
-    const { parameters, baseUrl: parameterUrl } = readParameters(fields);
+    const { parameters, baseUrl: parameterUrl } = readPresetParameters(fields);
     const baseUrl = fields.text('baseUrl') ?? parameterUrl ?? null;
     if (baseUrl && !couldBeHttpUrl(baseUrl)) {
       const message = `The "baseUrl" of preset ${quote(spelling)} must be an http:// or https:// address.`;
