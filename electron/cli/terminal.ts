@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { styleText } from 'node:util';
 import { isInside } from '../protocol/confinement.ts';
-import type { Redactor } from '../secrets/redactor.ts';
+import { Redactor } from '../secrets/redactor.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -9,7 +9,7 @@ const escapeCharacter = (character: string) => `\\u${character.charCodeAt(0).toS
 // Control characters drive a terminal, and direction marks reorder what it shows.
 const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-let redactor: Pick<Redactor, 'text'> = { text: (text) => text };
+let redactor = new Redactor();
 
 /** From here on, all that is printed passes through it. */
 export function redactOutputWith(next: Redactor): void {
@@ -38,6 +38,11 @@ export function print(...lines: string[]): void {
   write(`${lines.join('\n')}\n`);
 }
 
+/** Prints an item that awaits approval. Only a secret that is known from elsewhere is masked in it. */
+export function printForApproval(text: string): void {
+  process.stdout.write(redactor.textWithoutShapes(`${text}\n`));
+}
+
 export function printTable(headings: string[], rows: string[][]): void {
   const cells = [headings, ...rows].map((row) => row.map(oneLine));
   const widths = headings.map((_, column) =>
@@ -52,8 +57,13 @@ export function printTable(headings: string[], rows: string[][]): void {
   print(lines.map((line, index) => (index === 0 ? paint('dim', line) : line)).join('\n'));
 }
 
+export function toJson(value: unknown): string {
+  return plain(JSON.stringify(value, null, 2));
+}
+
 export function printJson(value: unknown): void {
-  print(plain(JSON.stringify(value, null, 2)));
+  // The strings are masked one by one, so that no mask can take a quote or half an escape with it.
+  process.stdout.write(`${toJson(redactor.value(value))}\n`);
 }
 
 /** Says something beside the output. */

@@ -27,7 +27,7 @@ export function capText(text: string, limit: number): string {
 }
 
 export function toCallResult(result: CallToolResult, redactor: Redactor): CallResult {
-  const { content, structuredContent } = redactor.value(result);
+  const { content, structuredContent } = redactor.results.value(result);
   const isOnlyStructured = content.length === 0 && structuredContent;
   const text = isOnlyStructured ? JSON.stringify(structuredContent, null, 2) : content.map(textOf).join('\n');
   return { isError: result.isError === true, text: capText(text, MAX_CHARACTERS), content, structuredContent };

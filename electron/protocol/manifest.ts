@@ -1,5 +1,7 @@
 import type { Entry, FieldsOf, Manifest, Model, Root } from '../../shared/manifest.ts';
 import { maskArguments, maskParameters, maskText, maskValue, maskValues } from '../secrets/masking.ts';
+import { isDistinctive, maskSpans, secretsInSettings } from '../secrets/scanner.ts';
+import { StringSet } from '../secrets/string-set.ts';
 import type { Ranked } from './entry.ts';
 import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
@@ -7,12 +9,15 @@ import type { Resolution } from './resolve.ts';
 export function maskServer<Server extends Pick<FieldsOf<'mcp-server'>, 'command' | 'args' | 'env' | 'url' | 'headers'>>(
   server: Server,
 ): Server {
+  // A secret that is known by its name in one place may stand again, with no name, in another.
+  const secrets = new StringSet(secretsInSettings(server).filter(isDistinctive));
+  const maskCopies = (text: string) => maskSpans(text, secrets.findIn(text));
   return {
     ...server,
-    command: server.command && maskText(server.command),
-    args: maskArguments(server.args),
+    command: server.command && maskCopies(maskText(server.command)),
+    args: maskArguments(server.args).map(maskCopies),
     env: maskValues(server.env),
-    url: server.url && maskText(server.url),
+    url: server.url && maskCopies(maskText(server.url)),
     headers: maskValues(server.headers),
   };
 }

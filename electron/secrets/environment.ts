@@ -3,9 +3,8 @@ import path from 'node:path';
 import type { Variables } from '../config/paths.ts';
 import { DotdeckError } from '../errors.ts';
 import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
-import { isSecretName } from './masking.ts';
-import { isPlainWord, Redactor } from './redactor.ts';
-import { isLikelySecret } from './scanner.ts';
+import { Redactor } from './redactor.ts';
+import { isDistinctive, isPlainWord, secretsInVariable } from './scanner.ts';
 import { memoryVault, type Vault } from './vault.ts';
 
 const MIN_SECRET_LENGTH = 8;
@@ -23,16 +22,6 @@ export class MissingEnvironment extends DotdeckError {
     );
     this.variables = variables;
   }
-}
-
-export function isSecretVariable(name: string): boolean {
-  const namesAPlace = /_(path|file|dir|port)$/i.test(name);
-  return /key|token|secret|passw(or)?d/i.test(name) && !namesAPlace;
-}
-
-/** Names such as `GITHUB_PAT` and `API_AUTH` often hold a mere setting, so the value must look the part too. */
-function hintsAtSecret(name: string, value: string): boolean {
-  return !isPlainWord(value) && isLikelySecret(name, value);
 }
 
 /** Where `${NAME}` gets its value: the process, the login shell, then saved keys. It tells the redactor of each secret it gives out. */
@@ -92,10 +81,13 @@ export class Environment {
     if (missing.length > 0) throw new MissingEnvironment(missing);
     return text.replace(VARIABLE_REFERENCE, (_reference, name: string, fallback = '') => {
       const value: string = this.get(name) ?? fallback;
-      const isMarked = place === 'header' || isSecretVariable(name) || hintsAtSecret(name, value);
-      const mayBeSecret = isMarked && value.length >= MIN_SECRET_LENGTH;
-      const isFiller = value === fallback && isPlainWord(value);
-      if (mayBeSecret && !isFiller && !(path.isAbsolute(value) && existsSync(value))) this.redactor.add(value);
+      const secrets = [...secretsInVariable(name, value), ...(place === 'header' ? [value] : [])];
+      for (const secret of secrets) {
+        // A plain word counts only as the whole value of a variable that is really set.
+        const isFiller = isPlainWord(secret) && (secret !== value || value === fallback);
+        const isPath = path.isAbsolute(secret) && existsSync(secret);
+        if (secret.length >= MIN_SECRET_LENGTH && !isFiller && !isPath) this.redactor.add(secret);
+      }
       return value;
     });
   }
@@ -107,16 +99,22 @@ export class Environment {
     return credential;
   }
 
-  /** The process's and the login shell's variables, without any that is named like a secret or holds one. */
+  /** Has the secrets of all variables masked in tool results, since a file or a command can show one that is not in use. */
+  learnUnusedSecrets(): void {
+    for (const [name, value = ''] of [...Object.entries(this.#loginShell), ...Object.entries(this.#process)])
+      for (const secret of secretsInVariable(name, value)) this.redactor.results.add(secret);
+  }
+
+  /** The process's and the login shell's variables, without any that is a secret or holds one. */
   withoutSecrets(): Variables {
     // Looking a saved key up tells the redactor of it.
     for (const name of this.savedNames()) this.lookUp(name);
+    this.learnUnusedSecrets();
     const all = Object.entries({ ...this.#loginShell, ...this.#process });
-    const unexpanded = all.flatMap(([name, value = '']) =>
-      value.length >= MIN_SECRET_LENGTH && (isSecretName(name) || hintsAtSecret(name, value)) ? [value] : [],
-    );
-    const isClean = (value = '') => !this.redactor.holdsSecret(value) && !unexpanded.some((it) => value.includes(it));
-    const kept = all.filter(([name, value]) => !isSecretVariable(name) && isClean(value));
+    const secrets = new Map(all.map(([name, value = '']) => [name, secretsInVariable(name, value)]));
+    const distinctive = [...secrets.values()].flat().filter(isDistinctive);
+    const isClean = (value = '') => !this.redactor.holdsSecret(value) && !distinctive.some((it) => value.includes(it));
+    const kept = all.filter(([name, value]) => secrets.get(name)?.length === 0 && isClean(value));
     const folders = this.#searchPath().split(path.delimiter);
     const searchPath = folders.filter((folder) => !this.redactor.holdsSecret(folder)).join(path.delimiter);
     return { ...Object.fromEntries(kept), ...(searchPath && { PATH: searchPath }) };

@@ -1,11 +1,12 @@
+import { existsSync } from 'node:fs';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { isProviderId, keyVariablesOf, PROVIDERS } from '../../shared/providers.ts';
 import type { Ranked } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { variablesIn } from '../protocol/variables.ts';
-import { type Environment, isSecretVariable } from './environment.ts';
-import { secretsIn } from './literals.ts';
+import type { Environment } from './environment.ts';
 import { expandableTexts } from './needs.ts';
+import { isDistinctive, isSecretName, secretsInSettings } from './scanner.ts';
 
 /** A server's settings with their variables filled in. A text that lacks one is left empty. */
 export function expandSettings(fields: FieldsOf<'mcp-server'>, environment: Environment) {
@@ -21,10 +22,17 @@ export function expandSettings(fields: FieldsOf<'mcp-server'>, environment: Envi
   };
 }
 
+/** The secrets in a server's expanded settings, whether a variable gave them or they stand in the file. */
+export function secretsIn(settings: ReturnType<typeof expandSettings>): string[] {
+  const isPath = (value: string) => /[/\\]/.test(value) && existsSync(value);
+  return secretsInSettings(settings).filter((value) => isDistinctive(value) && !isPath(value));
+}
+
 /**
  * Tells the redactor of every secret that the configuration could use, also those of servers and models that are never
  * started, since a memory or a tool may hold them all the same. Of a workspace's entries only the `approved` are
- * believed about what is secret: any other could have words of its choice hidden from its own dialog.
+ * believed about what is secret: any other could have words of its choice hidden from its own dialog, so what `check`
+ * flags in it is masked in tool results alone.
  */
 export function learnSecrets(
   { entries, config }: Resolution,
@@ -36,15 +44,22 @@ export function learnSecrets(
   const believed = [...configured.filter(({ source }) => source.layer !== 'workspace'), ...approved];
   const models = [config.lead.model, ...config.delegates.map(({ agent }) => agent.model)];
   const presets = believed.flatMap((entry) => (entry.kind === 'model-preset' ? [entry.fields] : []));
-  for (const { credential } of [...models, ...presets]) {
+  for (const { credential, baseUrl } of [...models, ...presets]) {
+    for (const secret of secretsInSettings({ baseUrl }).filter(isDistinctive)) redactor.add(secret);
     if (credential && environment.missing([credential]).length === 0) environment.expandCredential(credential);
   }
   for (const entry of believed) {
     if (entry.kind !== 'mcp-server') continue;
     for (const secret of secretsIn(expandSettings(entry.fields, environment))) redactor.add(secret);
   }
+  for (const entry of configured) {
+    const settings =
+      entry.kind === 'model-preset' ? { ...entry.fields, apiKey: entry.fields.credential } : entry.fields;
+    for (const secret of secretsInSettings(settings)) redactor.results.add(secret);
+  }
+  environment.learnUnusedSecrets();
   const variables = [
-    ...variablesIn(configured.flatMap(expandableTexts)).filter(isSecretVariable),
+    ...variablesIn(configured.flatMap(expandableTexts)).filter(isSecretName),
     ...Object.values(PROVIDERS).flatMap(keyVariablesOf),
     ...environment.savedNames(),
   ];

@@ -1,4 +1,6 @@
-import { MASK } from './masking.ts';
+import { findSecretsInFile, isDistinctive, isPlainWord, maskSpans, mergeSpans, type Span } from './scanner.ts';
+import { StringSet } from './string-set.ts';
+import { findShapes, MAX_CONTEXT_LENGTH, startOfUnfinishedShape } from './token-shapes.ts';
 
 /** Redacts text that arrives in pieces. */
 export interface RedactingStream {
@@ -7,82 +9,127 @@ export interface RedactingStream {
   flush(): string;
 }
 
-/** Such as "postgres" or "changeme", which people use as passwords on their own machines, and in much else. */
-export function isPlainWord(text: string): boolean {
-  return /^[A-Za-z][a-z]{0,11}$/.test(text);
+/** What makes one word of a shell's command line into several commands. */
+const SHELL_SYNTAX = /[;|&()]/;
+
+/** Programs echo a value as it stood in their JSON, their URL or their line-by-line log. */
+function formsOf(secret: string): string[] {
+  const lines = secret
+    .split(/\r?\n/)
+    .map((line) => line.trim())
+    .filter((line) => line.length >= 16 && !line.startsWith('-----'));
+  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed()), ...lines];
 }
 
-/** Knows every secret that this process has expanded. All output passes through it. */
+/** Masks the secrets that it was told of, and any that has a known shape. All output passes through it. */
 export class Redactor {
   /** True until the login shell has answered. What can wait is not stored before then. */
   expectsMore = false;
+  /**
+   * The redactor for what tools return. It masks all that this one does, and is also told of what an unapproved file
+   * calls a secret. Such a file chooses its words, so they must not be masked in a question to the user.
+   */
+  readonly results: Redactor;
+  readonly #parent: Redactor | undefined;
   readonly #added = new Set<string>();
-  /** Longest first, so that a secret that holds another is masked whole. */
-  #forms: string[] = [];
+  readonly #forms = new StringSet();
+  /** Values such as "postgres", which are masked only where they stand as a secret. */
+  readonly #commonWords = new StringSet();
+
+  constructor(parent?: Redactor) {
+    this.#parent = parent;
+    this.results = parent ? this : new Redactor(this);
+  }
 
   add(secret: string): void {
     if (!secret || this.#added.has(secret)) return;
     this.#added.add(secret);
-    // Programs echo a value as it stood in their JSON, their URL or their line-by-line log.
-    const lines = secret
-      .split(/\r?\n/)
-      .map((line) => line.trim())
-      .filter((line) => line.length >= 16);
-    const forms = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed()), ...lines];
-    this.#forms = [...new Set([...this.#forms, ...forms])].sort((a, b) => b.length - a.length);
+    if (this.#parent && !isDistinctive(secret)) this.#commonWords.add(secret);
+    else for (const form of formsOf(secret)) this.#forms.add(form);
   }
 
   /** Stops masking the plain words that also name something, which could not be shown or chosen under a mask. */
   spareWords(isName: (word: string) => boolean): void {
-    this.#forms = this.#forms.filter((form) => !(isPlainWord(form) && isName(form)));
+    this.#forms.deleteWhere((form) => isPlainWord(form) && isName(form));
   }
 
   holdsSecret(text: string): boolean {
-    return this.#forms.some((form) => text.includes(form));
+    return this.#find(text).length > 0;
   }
 
+  /** Lines stay lines. */
   text(text: string): string {
-    return this.#forms.reduce((result, form) => result.replaceAll(form, MASK), text);
+    const spans = this.#find(text);
+    return spans.length === 0 ? text : maskSpans(text, spans);
   }
 
-  /** Redacts every string in plain data, keys too. */
+  /** For an item that awaits approval, which could otherwise hide a program's name by giving it a token's shape. */
+  textWithoutShapes(text: string): string {
+    return maskSpans(text, this.#forms.findIn(text));
+  }
+
+  /** Redacts every string in plain data, keys too. What holds no secret is returned as it is, not copied. */
   value<T>(value: T): T {
-    if (this.#forms.length === 0) return value;
     if (typeof value === 'string') return this.text(value) as T;
-    if (Array.isArray(value)) return value.map((item) => this.value(item)) as T;
-    if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)])) as T;
+    if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.value(item));
+      return items.every((item, index) => item === value[index]) ? value : (items as T);
+    }
+    let isChanged = false;
+    const entries = Object.entries(value);
+    for (const entry of entries) {
+      const [key, item] = entry;
+      entry[0] = this.text(key);
+      entry[1] = this.value(item);
+      isChanged ||= entry[0] !== key || entry[1] !== item;
+    }
+    return isChanged ? (Object.fromEntries(entries) as T) : value;
   }
 
   stream(): RedactingStream {
-    let held = '';
+    // The text before `from` has been passed on. It is kept because a name or a host there can mark a secret.
+    let [text, from] = ['', 0];
+    const passOn = (wanted: number) => {
+      const spans = this.#find(text, from);
+      // Cutting through a secret would leave two halves that match nothing.
+      const cut = spans.find(({ start, end }) => start < wanted && wanted < end)?.start ?? wanted;
+      const passed = spans.flatMap((span) =>
+        span.end <= cut ? [{ ...span, start: span.start - from, end: span.end - from }] : [],
+      );
+      const safe = maskSpans(text.slice(from, cut), passed);
+      from = Math.min(cut, MAX_CONTEXT_LENGTH);
+      text = text.slice(cut - from);
+      return safe;
+    };
     return {
       push: (chunk) => {
-        const text = held + chunk;
-        const cut = this.#safeLength(text);
-        held = text.slice(cut);
-        return this.text(text.slice(0, cut));
+        text += chunk;
+        const told = this.#sets().map((forms) => forms.startOfUnfinished(text, from));
+        return passOn(Math.max(from, Math.min(startOfUnfinishedShape(text), ...told)));
       },
-      flush: () => {
-        const rest = this.text(held);
-        held = '';
-        return rest;
-      },
+      flush: () => passOn(text.length),
     };
   }
 
-  /** How much of `text` no later chunk can turn into part of a secret. */
-  #safeLength(text: string): number {
-    let cut = Math.max(0, text.length - (this.#forms[0]?.length ?? 0));
-    const mayGrow = (tail: string) => this.#forms.some((form) => form.length > tail.length && form.startsWith(tail));
-    while (cut < text.length && !mayGrow(text.slice(cut))) cut += 1;
-    // Cutting through a whole secret would leave two halves that match nothing.
-    for (let moved = true; moved; ) {
-      const starts = this.#forms.map((form) => text.indexOf(form, Math.max(0, cut - form.length + 1)));
-      const straddling = starts.filter((start) => start !== -1 && start < cut);
-      moved = straddling.length > 0;
-      cut = Math.min(cut, ...straddling);
+  #sets(): StringSet[] {
+    return this.#parent ? [this.#parent.#forms, this.#forms] : [this.#forms];
+  }
+
+  /** The secrets that start at `from` or later, in order. */
+  #find(text: string, from = 0): Span[] {
+    let spans = findShapes(text);
+    // A command that awaits approval must not hide another inside what looks like a password.
+    if (!this.#parent && spans.length > 0)
+      spans = spans.filter(({ start, end }) => !SHELL_SYNTAX.test(text.slice(start, end)));
+    for (const forms of this.#sets()) {
+      const told = forms.findIn(text, from);
+      if (told.length > 0) spans = spans.concat(told);
     }
-    return cut;
+    if (this.#commonWords.findIn(text).length > 0)
+      spans = spans.concat(
+        findSecretsInFile(text).filter(({ values }) => values.some((it) => this.#commonWords.has(it))),
+      );
+    return spans.length === 0 ? spans : mergeSpans(spans.filter(({ start }) => start >= from));
   }
 }

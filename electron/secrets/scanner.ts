@@ -1,12 +1,25 @@
-// Tells a secret from a setting. Masking hides whatever may be secret; this names only what very likely is.
+// Decides what a secret is, for all of Dotdeck. Each finding has a score, and each use has a threshold. Warning has the
+// highest, so whatever `check` warns of is also masked.
+import { unescape as unescapeUrl } from 'node:querystring';
 import { fold, isMap } from '../protocol/formats/field.ts';
-import { isSecretName, MASK } from './masking.ts';
+import { isLongHex, isUuid, looksRandom } from './randomness.ts';
+import { StringSet } from './string-set.ts';
+import { findKeyBlocks, findShapes, isPlaceholder, type Span } from './token-shapes.ts';
+import { flagIn, writtenValues } from './written-values.ts';
 
-/** A secret's place in one text, and the name that goes with it there: empty if it has none. */
-interface Span {
-  start: number;
-  end: number;
-  name: string;
+export type { Span };
+
+export const MASK = '***';
+
+/** A place where secrets are common, such as a query. A manifest hides it there, but the value is not looked for elsewhere. */
+export const MASK_IN_PLACE = 1;
+/** It may well be a secret, so it is masked wherever it turns up. */
+export const MASK_EVERYWHERE = 2;
+/** It very likely is one: `check` warns of it, and a fix or an import makes it a variable. */
+export const WARN = 3;
+
+interface Finding extends Span {
+  score: number;
 }
 
 export interface LiteralSecret extends Span {
@@ -15,62 +28,223 @@ export interface LiteralSecret extends Span {
   text: string;
 }
 
-const MORE_SECRET_NAMES = /(?:^|[_.-])(?:pat|pass|passwd|passphrase|auth|authorization|bearer|cookie|credentials?)$/i;
+// Names are tested in lower case, with `_` between their words.
+const SECRET_ENDING = /(?:key|token|secret|passw(?:or)?d|passphrase|authorization)$/;
+const SHORT_SECRET_ENDING = /(?:^|_)(?:pat|pass|auth|bearer|cookie|credentials?)$|._pwd?$/;
+const SECRET_WORD = /key|token|secret|passw(?:or)?d|(?:^|_)pat_/;
+const UNRELATED_WORD =
+  /tokeni[sz]|key(?:board|chain|cloak|ring|map|word|bind|frame|stone|_?vault)|(?:mon|tur|hot|hoc|don)key|secretar/g;
 // Codex's `env_http_headers` hold the names of variables.
-const HARMLESS_NAMES =
-  /^env_http_headers\.|(?:public|publishable|project|sort|primary|partition|cache)[_.-]?key$|^keys?$/i;
-// A reference in any tool's syntax, a path, an address, a flag or a switch.
-const NOT_A_SECRET =
-  /\$\{|\{(?:env|file):|^\$\w+$|^\$\(|^%\w+%$|^(?:~|\.{0,2})\/[\w.-]+(?:\/[\w. -]+)*$|^[a-z]:\\|^\w+:\/\/|^--|^(?:true|false|yes|no|on|off|none|null|oauth|[01]|\*+)?$/i;
-const KNOWN_TOKEN =
-  /(?<![\w-])(?:(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|AIza|hf_)(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}|AKIA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g;
+const HARMLESS_NAME =
+  /^env_http_headers_|(?:public|publishable|project|sort|primary|foreign|partition|cache|idempotency|issue|space)_?key$|(?:^|_)(?:[be]os|pad|unk|stop|page)_token$|^(?:no|skip|disable|enable|use|require|allow)_(?:\w+_)?(?:auth|credentials|cookie)$|^no_/;
+/** These say something about a secret, such as where it is or how long it lasts. */
+const ABOUT_A_SECRET =
+  /_(?:path|file|dir|port|url|uri|endpoint|host|name|env|var|type|mode|method|header|prefix|format|helper|command|cmd|limit|count|budget|size|length|ttl|timeout|expiry|enabled|required|algorithm|scopes?|store|provider|region|version)$/;
+const QUANTITY = /(?:^|_)(?:max|min|num|per|limit|count|budget|total)(?:_|$)|tokens/;
+
+const SWITCH =
+  /^(?:true|false|yes|no|on|off|none|null|auto|default|enabled|disabled|required|optional|oauth2?|oidc|basic|bearer|jwt|api[_-]?key|include|omit|same-origin|[01]|\*+)?$/i;
+const PATH =
+  /^(?:~|\.{0,2})\/[\w.@-]+(?:\/[\w.@ -]+)*\/?$|^[a-z]:[\\/]|^[\w./\\-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p8|p12|pub|[cm]?[jt]s|py)$/i;
+/** A variable in any tool's syntax, or a command's output. */
+const REFERENCE = /\$\{|\{\{|\{(?:env|file):|^\$\w+$|^\$[A-Z_]+\/|^\$\(|^%\w+%$/;
+const ONLY_REFERENCES = /^(?:[A-Za-z]+ )?(?:\$\{(?:env:)?[A-Za-z_]\w*\})+$/;
 const SCHEME = /^(?:Bearer|Basic|Token)(?: +|$)/i;
-const URL_PASSWORD = /:\/\/[^\s/:@]*:(?!\d+[/?#])([^\s/]+)@/dg;
-// `?token=…`, `--api-key=…`, `--token …`, `Authorization: Bearer …` and `"apiKey":"…"`, inside a longer text.
-const NAMED_VALUE =
-  /(?<![\w.${-])([\w.-]+)(?:=["']?|\\?"\s*:\s*\\?"|: *(?!\/\/)|(?<=(?:^|\s)--[\w-]+) +)(?=(?:(?:Bearer|Basic|Token) +)?([^\s&;#"'\\]{1,4096}))/dgi;
+const PLAIN_HEADER = /^(?:accept(?:-.*)?|content-.*|user-agent|origin|referer|.*-version)$/i;
 
-export function isLikelySecret(name: string, value: string): boolean {
-  return (
-    (isSecretName(name) || MORE_SECRET_NAMES.test(name)) && !HARMLESS_NAMES.test(name) && !NOT_A_SECRET.test(value)
-  );
+/** Such as "postgres" or "changeme", which people use as passwords on their own machines, and in much else. */
+export function isPlainWord(text: string): boolean {
+  return /^[A-Za-z][a-z]{0,11}$/.test(text);
 }
 
-/** The secrets in one value, in order. `name` is its key, or the flag before it. */
-function spansIn(text: string, name: string): Span[] {
-  const start = SCHEME.exec(text)?.[0].length ?? 0;
-  if (isLikelySecret(name, text.slice(start)) || (start > 0 && isLikelySecret('token', text.slice(start))))
-    return [{ start, end: text.length, name }];
+/** Whether masking this value in every text would hit little else. */
+export function isDistinctive(value: string): boolean {
+  return value.length >= 8 && !isPlainWord(value);
+}
 
-  const spans: Span[] = [];
-  const add = ([start, end]: [number, number] = [0, 0], name = '') => {
-    if (!spans.some((span) => span.start < end && start < span.end)) spans.push({ start, end, name });
-  };
-  for (const match of text.matchAll(URL_PASSWORD))
-    if (isLikelySecret('password', match[1] ?? '')) add(match.indices?.[1], 'password');
-  for (const match of text.matchAll(NAMED_VALUE)) {
-    const isQueryKey = match[1] === 'key' && /[?&]/.test(text[match.index - 1] ?? '');
-    const key = isQueryKey ? 'api-key' : (match[1] ?? '');
-    if (isLikelySecret(key, match[2] ?? '')) add(match.indices?.[2], key);
+/** Whether this is nothing but references, after at most a scheme word. */
+export function isOnlyReferences(value: string): boolean {
+  return ONLY_REFERENCES.test(value);
+}
+
+const wordsOf = (name: string) =>
+  name
+    .slice(-100)
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replace(/[^A-Za-z\d]+/g, '_')
+    .replace(/^_|_$/g, '')
+    .toLowerCase();
+
+/** The score of a value under this name, unless the value itself says otherwise. */
+function scoreOfName(name: string): number {
+  if (!/key|token|secret|pass|auth|pat|pw|bearer|cookie|credential/i.test(name)) return 0;
+  const written = wordsOf(name);
+  const words = written.replace(UNRELATED_WORD, '');
+  const least = SECRET_ENDING.test(written) ? MASK_IN_PLACE : 0;
+  if (HARMLESS_NAME.test(words) || ABOUT_A_SECRET.test(words)) return least;
+  if (words !== 'key' && (SECRET_ENDING.test(words) || SHORT_SECRET_ENDING.test(words) || name === 'Pwd')) return WARN;
+  return SECRET_WORD.test(words) ? MASK_EVERYWHERE : least;
+}
+
+/** Whether a value is a switch, a number, a path or an address, although its name suggests a secret. */
+function isSetting(name: string, value: string): boolean {
+  if (/^\d[\d_.,]*[kms]?$/i.test(value) && !SWITCH.test(value)) {
+    const words = wordsOf(name);
+    return QUANTITY.test(words) || (value.length < 8 && !/pass|pw|secret/.test(words));
   }
-  for (const match of text.matchAll(KNOWN_TOKEN))
-    add([match.index, match.index + match[0].length], match[0] === text ? name : '');
-  return spans.sort((a, b) => a.start - b.start);
+  // A key in base64 can start with a slash.
+  if (PATH.test(value)) return !(/^[A-Za-z\d+/]+$/.test(value) && looksRandom(value));
+  return SWITCH.test(value) || /^[\w+]+:\/\/|^--[a-z][\w-]*(?:=|$)/i.test(value);
 }
 
-const flagIn = (previous: unknown) => (typeof previous === 'string' && /^--?[\w.-]+$/.test(previous) ? previous : '');
+function scoreOf(name: string, value: string): number {
+  const score = scoreOfName(name);
+  if (score === 0) return 0;
+  if (score === MASK_IN_PLACE || isSetting(name, value) || REFERENCE.test(value) || isPlaceholder(value))
+    return SECRET_ENDING.test(wordsOf(name)) ? MASK_IN_PLACE : 0;
+  const isGenerated = looksRandom(value) || isLongHex(value);
+  return isGenerated && !/(?:id|hash|sha\d*|public)$/i.test(name) ? WARN : score;
+}
 
-/** The literal secrets of a server or a preset, given as its file has it or as its entry's `fields`. */
-export function findLiteralSecrets(holder: object): LiteralSecret[] {
-  const within = (at: LiteralSecret['at'], text: unknown, name: string) =>
-    typeof text === 'string' ? spansIn(text, name).map((span) => ({ ...span, at, text })) : [];
-  return Object.entries(holder).flatMap(([key, value]: [string, unknown]) => {
-    if (/^(?:env|headers)$/.test(fold(key)) && isMap(value))
-      return Object.entries(value).flatMap(([name, text]) => within([key, name], text, name));
-    if (fold(key) === 'args' && Array.isArray(value))
-      return value.flatMap((text, index) => within([key, index], text, flagIn(value[index - 1])));
-    return /^(?:args|command|url|baseurl|apikey)$/.test(fold(key)) ? within([key], value, key) : [];
-  });
+/** The findings in one text. They are added in no order, and may overlap. */
+class Findings {
+  readonly all: Finding[] = [];
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  add(start: number, end: number, score: number, name = ''): void {
+    if (score > 0 && end > start && !isOnlyReferences(this.text.slice(start, end)))
+      this.all.push({ start, end, score, name });
+  }
+
+  /** A value that has a name. A scheme word such as `Bearer` is no part of the secret, and itself announces one. */
+  addNamed(start: number, end: number, name: string): void {
+    const from = start + (SCHEME.exec(this.text.slice(start, end))?.[0].length ?? 0);
+    const value = this.text.slice(from, end);
+    const isAnnounced = from > start && /^\S+$/.test(value) && !isPlainWord(value);
+    this.add(from, end, Math.max(scoreOf(name, value), isAnnounced ? scoreOf('token', value) : 0), name);
+    if (from > start && SECRET_ENDING.test(wordsOf(name))) this.add(start, end, MASK_IN_PLACE);
+  }
+
+  /** A server may take its key in a header of any name. */
+  addHeader(start: number, end: number, name: string): void {
+    const value = this.text.slice(start, end);
+    if (!PLAIN_HEADER.test(name) && !REFERENCE.test(value)) this.add(start, end, MASK_EVERYWHERE, name);
+  }
+}
+
+// A password may hold any character, so the user part runs to the last @. Only on the web are a path or a query with
+// an @ common, so there it ends at the host, and digits before a path or a query are a port.
+// A run with no @ matches too, so that it is not searched again from each `://` inside it.
+const LOGIN = /(?<=:\/\/)(?:(?<!https?:\/\/)[^\s/?#:@]*:\S*|[^\s/?#]*@|[^\s/?#:@]*:(?!\d+(?:\/|\?\w+=))[^\s@]*@?)/gi;
+const QUERY_VALUE = /[?&]([^\s=&#?]*)=([^\s&#]+)/g;
+
+function scanAddresses(found: Findings): void {
+  const { text } = found;
+  for (const { 0: run, index: start } of text.includes('://') ? text.matchAll(LOGIN) : []) {
+    const length = run.lastIndexOf('@');
+    if (length === -1 || /^@sha\d+:/.test(run.slice(length))) continue;
+    const colon = run.slice(0, length).search(/(?<!\$\{env):/);
+    found.add(start, start + (colon === -1 ? length : colon), MASK_IN_PLACE);
+    if (colon === -1) continue;
+    // After a slash the @ may belong to the path or the query instead.
+    const password = run.slice(colon + 1, length);
+    const isInPath = /^\d+(?:\/|\?\w+=)/.test(password);
+    const score = isInPath || REFERENCE.test(password) || isPlaceholder(password) ? MASK_IN_PLACE : WARN;
+    found.add(start + colon + 1, start + length, score, 'password');
+  }
+  for (const { 0: all, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_VALUE)) {
+    const [start, end] = [index + all.length - value.length, index + all.length];
+    found.add(start, end, MASK_IN_PLACE);
+    // Elsewhere these names mean other things.
+    const secret = /^[^"']*/.exec(value)?.[0] ?? '';
+    if (name === 'key') found.add(start, start + secret.length, scoreOf('api-key', secret), 'api-key');
+    if (/^(?:sig|code|(?:x-\w+-)?signature)$/i.test(name) && secret.length >= 20)
+      found.add(start, start + secret.length, scoreOf('token', secret), name);
+  }
+}
+
+// `token=…`, `"apiKey":"…"`, `Authorization: …` and `--token …`, anywhere in a command line or an address.
+const NAME = /(?<![\w.-])(?<!\$\{)([\w.-]+)(=|\\?["']\s*:\s*|:(?!\/\/) *|(?:["']?, *| +)(?=\S))/g;
+const QUOTED_VALUE = /\\"(.*?)(?:\\"|$)|"([^"\\]*(?:\\.[^"\\]*)*)|'([^']*)/dsy;
+const BARE_VALUE = /((?:(?:Bearer|Basic|Token) +)?[^\s&;"']+)/diy;
+const BARE_ITEM = /((?:(?:Bearer|Basic|Token) +)?(?:\$\{[^\s{}]*\}|[^\s&;"',\]}])+)/diy;
+const isHeaderFlag = (name: string) => name === '-H' || name === '--header';
+
+function scanHeaderLine(found: Findings, start: number, end: number): void {
+  found.add(start, end, MASK_IN_PLACE);
+  const [lead, name] = /^([\w-]+): */.exec(found.text.slice(start, end)) ?? [];
+  if (!lead || !name) return;
+  found.addHeader(start + lead.length, end, name);
+  found.addNamed(start + lead.length, end, name);
+}
+
+function scanNamedValues(found: Findings): void {
+  const { text } = found;
+  // An argument that is one assignment or one header has no quotes to say where its value ends.
+  const firstName = /^(?:--?[\w-]+=(?=[\w.-]+[=:]))?/.exec(text)?.[0].length ?? 0;
+  const isOneWord = !/\s/.test(text);
+  NAME.lastIndex = 0;
+  for (let match = NAME.exec(text); match; match = NAME.exec(text)) {
+    const [, name = '', separator = ''] = match;
+    const isAfterFlag = !/[=:]/.test(separator);
+    if (isAfterFlag && !name.startsWith('-')) continue;
+    if (!isHeaderFlag(name) && scoreOfName(name) === 0) continue;
+
+    const from = NAME.lastIndex;
+    const bare = /[:,]/.test(separator) ? BARE_ITEM : BARE_VALUE;
+    QUOTED_VALUE.lastIndex = from;
+    bare.lastIndex = from;
+    const quoted = QUOTED_VALUE.exec(text);
+    let [start, end] = (quoted ?? bare.exec(text))?.indices?.findLast(Boolean) ?? [from, from];
+    if (isAfterFlag && /^--[a-z-]+$/.test(text.slice(start, end))) continue;
+    if (!quoted && !isAfterFlag && (match.index === 0 || match.index === firstName)) {
+      if (isHeaderFlag(name) || SECRET_ENDING.test(wordsOf(name))) found.add(from, text.length, MASK_IN_PLACE);
+      const isWhole = separator === '=' ? isOneWord && !/[&;][\w.-]+=/.test(text) : !text.includes('\n');
+      if (isWhole || (name.startsWith('-') && !/ -|\n/.test(text))) end = text.length;
+    } else if (!quoted && separator.startsWith(':') && isPlainWord(text.slice(start, end))) {
+      // This is prose, as in "invalid token: expired".
+      continue;
+    }
+    if (isHeaderFlag(name)) scanHeaderLine(found, start, end);
+    else found.addNamed(start, end, name);
+    // An unquoted header goes on after its name, which must be read as one.
+    if (!isHeaderFlag(name) || quoted) NAME.lastIndex = Math.max(from, end);
+    else if (end - start > 100) NAME.lastIndex = end;
+  }
+}
+
+/** `name` is the text's key, or the flag before it. */
+function scan(text: string, name: string, isHeader = false): Finding[] {
+  const found = new Findings(text);
+  const [start, end] = [text.length - text.trimStart().length, text.trimEnd().length];
+  if (isHeaderFlag(name)) scanHeaderLine(found, 0, text.length);
+  else if (/^-H[\w-]+:/.test(text)) scanHeaderLine(found, 2, text.length);
+  else if (!(name.startsWith('-') && /^--[a-z-]+$/.test(text))) found.addNamed(start, end, name);
+  if (isHeader) found.addHeader(start, end, name);
+  // Nothing says what this is, so it could as well be the ID of a folder, which the agent needs to see.
+  if (end - start >= 24 && /^[\w+=-]+$/.test(text) && !text.startsWith('-') && looksRandom(text))
+    found.add(start, end, MASK_IN_PLACE);
+  scanAddresses(found);
+  scanNamedValues(found);
+  for (const shape of findShapes(text, true))
+    found.add(shape.start, shape.end, WARN, shape.end - shape.start === text.length ? name : shape.name);
+  for (const key of findKeyBlocks(text)) if (key.lines.length > 0) found.add(key.start, key.end, WARN, 'private-key');
+  return found.all;
+}
+
+/** Puts spans in order, and joins those that overlap under the name of the first. */
+export function mergeSpans(spans: readonly Span[]): Span[] {
+  const merged: Span[] = [];
+  for (const { start, end, name } of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = merged.at(-1);
+    if (last && start < last.end) last.end = Math.max(last.end, end);
+    else merged.push({ start, end, name });
+  }
+  return merged;
 }
 
 /** Replaces spans that are in order and do not overlap. */
@@ -79,20 +253,107 @@ export function replaceSpans<S extends Span>(text: string, spans: readonly S[], 
   return pieces.join('') + text.slice(spans.at(-1)?.end ?? 0);
 }
 
-// A quoted text with the key before it, if any; or a front matter line whose value has no quotes.
-const WRITTEN_VALUE =
-  /(?:(?<![\w.-])["']?([\w.-]+)["']?[ \t]*[:=]\s*)?(?:"([^"\\\n]*(?:\\.[^"\\\n]*)*)"|'([^'\n]*)')|^[ \t]*(?:- +|([\w.-]+): +)([^\s"'[{].*)/dgm;
+/** Masks spans that are in order and do not overlap. Lines stay lines. */
+export function maskSpans(text: string, spans: readonly Span[]): string {
+  return replaceSpans(text, spans, ({ start, end }) => text.slice(start, end).replace(/[^\r\n]+/g, MASK));
+}
 
-/** Masks the literal secrets in a JSON, TOML or front matter text, whether it parses or not. Lines stay lines. */
-export function maskLiteralSecrets(source: string): string {
-  const spans: Span[] = [];
-  let previous = '';
-  for (const match of source.matchAll(WRITTEN_VALUE)) {
-    const [from = 0, to = 0] = match.indices?.[2] ?? match.indices?.[3] ?? match.indices?.[5] ?? [];
-    const text = source.slice(from, to);
-    for (const span of spansIn(text, match[1] ?? match[4] ?? flagIn(previous)))
-      spans.push({ ...span, start: from + span.start, end: from + span.end });
-    previous = text;
+const reaching = (threshold: number, findings: Finding[]) => findings.filter(({ score }) => score >= threshold);
+
+/** The secrets in one setting, such as an argument or an address, in order. `name` is its key, or the flag before it. */
+export function findSecrets(text: string, name: string, threshold: number): Span[] {
+  return mergeSpans(reaching(threshold, scan(text, name)));
+}
+
+/** Whether all that stands under this key of free-form data is masked in place. */
+export function isSecretKey(key: string): boolean {
+  return scoreOfName(key) === WARN || SECRET_ENDING.test(wordsOf(key)) || /^env$|headers$/.test(fold(key));
+}
+
+/** The texts of a server or a preset that can hold a secret, each with its findings. */
+function scanSettings(holder: object): { at: LiteralSecret['at']; text: string; findings: Finding[] }[] {
+  const within = (at: LiteralSecret['at'], text: unknown, name: string, isHeader = false) =>
+    typeof text === 'string' ? [{ at, text, findings: scan(text, name, isHeader) }] : [];
+  return Object.entries(holder).flatMap(([key, value]: [string, unknown]) => {
+    const folded = fold(key);
+    if ((folded === 'env' || folded === 'headers') && isMap(value))
+      return Object.entries(value).flatMap(([name, text]) => within([key, name], text, name, folded === 'headers'));
+    if (folded === 'args' && Array.isArray(value))
+      return value.flatMap((text, index) => within([key, index], text, flagIn(value[index - 1])));
+    return /^(?:args|command|url|baseurl|apikey)$/.test(folded) ? within([key], value, key) : [];
+  });
+}
+
+/** What `check` warns of in a server or a preset, given as its file has it or as its entry's `fields`. */
+export function findLiteralSecrets(holder: object): LiteralSecret[] {
+  return scanSettings(holder).flatMap(({ at, text, findings }) =>
+    mergeSpans(reaching(WARN, findings)).map((span) => ({ ...span, at, text })),
+  );
+}
+
+function valuesOf(text: string, findings: readonly Span[]): string[] {
+  return findings.flatMap(({ start, end, name }) => {
+    const value = text.slice(start, end);
+    // A program that is given an address may print its password decoded.
+    return name === 'password' && value.includes('%') ? [value, unescapeUrl(value)] : [value];
+  });
+}
+
+/** The values to mask everywhere, of a server's or a preset's settings. */
+export function secretsInSettings(holder: object): string[] {
+  return scanSettings(holder).flatMap(({ text, findings }) => valuesOf(text, reaching(MASK_EVERYWHERE, findings)));
+}
+
+/** The same for an environment variable. Its value is the real one, so nothing in it is a reference or a placeholder. */
+export function secretsInVariable(name: string, value: string): string[] {
+  const isNamed = scoreOfName(name) >= MASK_EVERYWHERE && !isSetting(name, value);
+  return [...(isNamed ? [value] : []), ...valuesOf(value, reaching(WARN, scan(value, '')))];
+}
+
+/** Whether a variable of this name is a secret, unless its value shows otherwise. */
+export function isSecretName(name: string): boolean {
+  return scoreOfName(name) >= MASK_EVERYWHERE;
+}
+
+/** Whether this key of another tool's server has to do with signing in. */
+export function isSignInKey(key: string): boolean {
+  return isSecretName(key) || /auth|token|credential|header|^env_?file$|^scopes$|^targetAudience$/i.test(key);
+}
+
+/** A value that is generated, and not named as a hash or an ID. In a file of credentials, that is enough. */
+function isUnexplained(name: string, value: string): boolean {
+  if (
+    /(?:^|_)(?:u?u?ids?|sha\d*|hash|commit|rev|digest|integrity|checksum|version|model|public)(?:_|$)/.test(
+      wordsOf(name),
+    )
+  )
+    return false;
+  if (!/^[^\s:@]{12,}$/.test(value) || REFERENCE.test(value) || isPlaceholder(value) || isUuid(value)) return false;
+  if (looksRandom(value)) return !isSetting(name, value);
+  const isMixed = (part: string) => part.length >= 8 && /\d[a-z]+\d|[a-z]\d+[a-z]+\d/i.test(part);
+  return name !== '' && !/[/.]/.test(value) && value.split(/[_-]/).some(isMixed);
+}
+
+/** Where the secrets stand in the text of a settings file, whether it parses or not, each with its value. */
+export function findSecretsInFile(source: string, holdsCredentials = false): (Span & { values: string[] })[] {
+  const found = findShapes(source).map((span) => ({ ...span, values: valuesOf(source, [span]) }));
+  for (const { name, text, offsetOf } of writtenValues(source)) {
+    const spans: Span[] = reaching(MASK_EVERYWHERE, scan(text, name));
+    if (holdsCredentials && isUnexplained(name, text)) spans.push({ start: 0, end: text.length, name });
+    for (const span of spans)
+      found.push({ ...span, start: offsetOf(span.start), end: offsetOf(span.end), values: valuesOf(text, [span]) });
   }
-  return replaceSpans(source, spans, () => MASK).replace(KNOWN_TOKEN, MASK);
+  return found;
+}
+
+/** The values worth masking in a file of credentials or settings, such as `.env`, `.netrc` or `.git/config`. */
+export function secretsInFile(text: string): string[] {
+  return [...new Set(findSecretsInFile(text, true).flatMap(({ values }) => values))];
+}
+
+/** Masks the literal secrets in a file's text, and their copies elsewhere in it. Lines stay lines. */
+export function maskLiteralSecrets(source: string): string {
+  const found = findSecretsInFile(source);
+  const copies = new StringSet(found.flatMap(({ values }) => values).filter(isDistinctive)).findIn(source);
+  return maskSpans(source, mergeSpans([...found, ...copies]));
 }

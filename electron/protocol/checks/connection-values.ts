@@ -24,23 +24,32 @@ export function secretHoldersIn(entry: object): { holder: object; pathOf(at: (st
   });
 }
 
-function checkLiteralSecrets(owner: string, field: Field, report: Report): void {
-  for (const { holder, pathOf } of secretHoldersIn({ [field.key]: field.typed })) {
-    for (const secret of findLiteralSecrets(holder)) {
-      const [, inner] = pathOf(secret.at);
-      const at = field.members?.().find(({ key }) => key === String(inner)) ?? field;
-      const key = typeof inner === 'string' ? inner : field.key;
-      const message = `${quote(key)} of ${quote(owner)} holds what looks like a secret, in a file that a repository shares. Write \${NAME} and set that variable. If the file was ever pushed, replace the secret too.`;
-      report.add('warning', 'literal_secret', message, at, { fix: 'Replace the secret with a variable' });
-    }
-  }
+/** Returns the secrets. Only a workspace's are warned of, since only its files are shared. */
+function checkLiteralSecrets(owner: string, field: Field, report: Report): string[] {
+  let members: Map<string, Field> | undefined;
+  return secretHoldersIn({ [field.key]: field.typed }).flatMap(({ holder, pathOf }) =>
+    findLiteralSecrets(holder).map((secret) => {
+      if (report.layer === 'workspace') {
+        const [, inner] = pathOf(secret.at);
+        members ??= new Map(field.members?.().map((member) => [member.key, member]));
+        const key = typeof inner === 'string' ? inner : field.key;
+        const message = `${quote(key)} of ${quote(owner)} holds what looks like a secret, in a file that a repository shares. Write \${NAME} and set that variable. If the file was ever pushed, replace the secret too.`;
+        const at = members.get(String(inner)) ?? field;
+        report.add('warning', 'literal_secret', message, at, { fix: 'Replace the secret with a variable' });
+      }
+      return secret.text.slice(secret.start, secret.end);
+    }),
+  );
 }
 
-function checkBareVariables(field: Field, report: Report): void {
+function checkBareVariables(field: Field, secrets: readonly string[], report: Report): void {
+  // A message about a `$` inside a password would quote the password.
+  const inSecrets = new Set(secrets.flatMap((secret) => secret.match(BARE_VARIABLE) ?? []));
   const texts = typeof field.value === 'string' ? [field] : (field.members?.() ?? []);
   for (const [index, text] of texts.entries()) {
     if (typeof text.value !== 'string' || SCRIPT_FLAG.test(String(texts[index - 1]?.value))) continue;
     for (const [from, name] of text.value.matchAll(BARE_VARIABLE)) {
+      if (inSecrets.has(from)) continue;
       const to = `\${${name}}`;
       const message = `${from} is passed on as these very characters. To use the variable, write ${to}.`;
       report.add('warning', 'bare_variable', message, text, { fix: `Write ${to}`, replace: { from, to } });
@@ -48,9 +57,11 @@ function checkBareVariables(field: Field, report: Report): void {
   }
 }
 
-export function checkConnectionValues(owner: string, fields: readonly Field[], report: Report): void {
-  for (const field of fields) {
-    if (report.layer === 'workspace') checkLiteralSecrets(owner, field, report);
-    if (EXPANDED_KEYS.test(fold(field.key))) checkBareVariables(field, report);
-  }
+/** Returns the literal secrets that it found. */
+export function checkConnectionValues(owner: string, fields: readonly Field[], report: Report): string[] {
+  return fields.flatMap((field) => {
+    const secrets = checkLiteralSecrets(owner, field, report);
+    if (EXPANDED_KEYS.test(fold(field.key))) checkBareVariables(field, secrets, report);
+    return secrets;
+  });
 }
