@@ -1,20 +1,63 @@
 import { structuredPatch } from 'diff';
 
 const TIME_LIMIT_MS = 200;
+const CONTEXT_LINES = 3;
+/** A longer line is minified or generated, and nobody could find a change in it. */
+const LONG_LINE = 2000;
+const CONTEXT_CHARACTERS = 200;
 
-/** Unified hunks with no file header. Texts that take too long to compare are shown as replaced whole. */
+/** How many items two sequences share at their start, and then at their end. */
+function commonEnds(a: ArrayLike<string>, b: ArrayLike<string>): [head: number, tail: number] {
+  const most = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < most && a[head] === b[head]) head += 1;
+  while (head + tail < most && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail += 1;
+  return [head, tail];
+}
+
+/** Unified hunks with no file header. A stretch that takes too long to compare is shown as replaced whole. */
 export function unifiedHunks(before: string, after: string): string {
-  const wholeFile = () => {
-    const [removed = [], added = []] = [before, after].map((text) => (text ? text.replace(/\n$/, '').split('\n') : []));
+  // Leaving out the common ends first keeps a small edit to a large file within the time limit.
+  const [old = [], fresh = []] = [before, after].map((text) => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
+  const [skipped = 0, tail = 0] = commonEnds(old, fresh).map((count) => Math.max(0, count - CONTEXT_LINES));
+  const [removed = [], added = []] = [old, fresh].map((lines) => lines.slice(skipped, lines.length - tail));
+
+  const replacedWhole = () => {
     const lines = [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)];
     return [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }];
   };
-  const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: TIME_LIMIT_MS });
-  const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
-  return (patch?.hunks ?? wholeFile())
+  const options = { context: CONTEXT_LINES, timeout: TIME_LIMIT_MS };
+  const patch = structuredPatch('', '', removed.join(''), added.join(''), '', '', options);
+  const range = (start: number, count: number) => `${skipped + (count === 0 ? start - 1 : start)},${count}`;
+  return (patch?.hunks ?? replacedWhole())
     .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
       `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-      ...lines.map((line) => line.replace(/\r$/, '')),
+      ...lines.map((line) => line.replace(/\r?\n?$/, '')),
     ])
     .join('\n');
+}
+
+function withoutEnds(line: string, head: number, tail: number): string {
+  const [start = 0, end = 0] = [head, tail].map((count) => (count > LONG_LINE / 2 ? count - CONTEXT_CHARACTERS : 0));
+  const mark = (count: number) => (count > 0 ? `[${count} unchanged characters]` : '');
+  return `${line[0]}${mark(start)}${line.slice(1 + start, line.length - end).toWellFormed()}${mark(end)}`;
+}
+
+/** Leaves out of very long lines only what does not change. The hunks must have been redacted, or it could split a secret. */
+export function shortenUnchanged(hunks: string): string {
+  const lines = hunks.split('\n');
+  const shortened = [...lines];
+  for (const [index, line] of lines.entries()) {
+    if (line.length <= LONG_LINE) continue;
+    if (line.startsWith(' ')) shortened[index] = withoutEnds(line, 0, line.length - 1);
+    // A line that says that the file has no final newline may stand between the two.
+    const next = lines[index + 1]?.startsWith('\\') ? index + 2 : index + 1;
+    const other = lines[next];
+    const isOneForOne = !lines[index - 1]?.startsWith('-') && !lines[next + 1]?.startsWith('+');
+    if (!line.startsWith('-') || !other?.startsWith('+') || !isOneForOne) continue;
+    const ends = commonEnds(line.slice(1), other.slice(1));
+    shortened[index] = withoutEnds(line, ...ends);
+    shortened[next] = withoutEnds(other, ...ends);
+  }
+  return shortened.join('\n');
 }

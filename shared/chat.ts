@@ -25,6 +25,9 @@ export const contextSchema = z.object({
   /** The entries that the catalogues among the parts list. */
   skills: z.array(z.object({ id: z.string(), source: sourceSchema })),
   delegates: z.array(z.object({ id: z.string(), source: sourceSchema })),
+  /** The servers that were in use, and what the user was told of those that were not. The next turn tells what differs. */
+  servers: z.array(z.string()).optional(),
+  notices: z.array(z.string()).optional(),
 });
 export type ModelContext = z.infer<typeof contextSchema>;
 
@@ -35,6 +38,16 @@ const questionSchema = z.object({
   /** The grants that would cover it, narrowest first, as in `shell(git diff *)`. Empty with a caution. */
   grants: z.array(z.string()),
 });
+
+/** What a grant covers, in words that follow "allow". */
+export function describeGrant(grant: string): string {
+  const commands = /^shell\((.*)\)$/s.exec(grant)?.[1];
+  if (commands !== undefined && commands !== '*')
+    return /[ :]\*$/.test(commands) ? `“${commands.slice(0, -2)} …” commands` : 'this exact command';
+  if (commands !== undefined || /^(shell|bash)$/i.test(grant)) return 'every command';
+  if (grant.endsWith('.*')) return `every tool of ${grant.slice(0, -2)}`;
+  return `every ${grant} call`;
+}
 
 export const verdictSchema = z.discriminatedUnion('allow', [
   z.object({ allow: z.enum(['once', 'never']) }),
@@ -63,7 +76,7 @@ export const itemSchema = z.discriminatedUnion('type', [
   itemBase.extend({
     type: z.literal('answer'),
     text: z.string(),
-    /** `cut`: it ended early. `replaced`: it was cut, then tried again, and the model no longer sees it. */
+    /** `cut`: it ended early. `replaced`: it was tried again, and the model no longer sees it. */
     state: z.enum(['streaming', 'done', 'cut', 'replaced']),
     model: z.string(),
     contextId: z.string(),
@@ -82,20 +95,30 @@ export const itemSchema = z.discriminatedUnion('type', [
     state: z.enum(['waiting', 'asking', 'running', 'done', 'failed', 'denied', 'interrupted']),
     /** Set while it is `asking`. */
     question: questionSchema.nullable(),
-    /** For an edit: unified hunks, with no file header. */
+    /** For an edit: unified hunks, with no file header. A long one, like a long input, is whole only while it asks. */
     diff: z.string().nullable(),
-    /** What the model was told. */
+    /** What the model was told or, while a command runs, what it has printed. */
     output: z.string(),
     /** The file that defines the server, skill or agent. */
     source: sourceSchema.nullable(),
   }),
   /** Stands in, for the model, for every item up to and including `upToId`. */
   itemBase.extend({ type: z.literal('summary'), text: z.string(), upToId: z.number(), usage: usageSchema }),
-  /** For the user alone. A transcript that ends in an error or a stop can be retried. */
-  itemBase.extend({ type: z.literal('notice'), level: z.enum(['info', 'error', 'stopped']), text: z.string() }),
+  /** For the user alone. A transcript that ends in any level but `info` can be retried. */
+  itemBase.extend({
+    type: z.literal('notice'),
+    level: z.enum(['info', 'warning', 'error', 'stopped']),
+    text: z.string(),
+  }),
 ]);
 export type Item = z.infer<typeof itemSchema>;
 export type ItemOf<Type extends Item['type']> = Extract<Item, { type: Type }>;
+
+/** Why a run needs attention, stopped or failed. */
+export interface Reason {
+  code: string;
+  message: string;
+}
 
 /** What a session is started with. Null: the default. */
 export const sessionChoiceSchema = z.object({
@@ -107,11 +130,23 @@ export const sessionChoiceSchema = z.object({
 });
 export type SessionChoice = z.infer<typeof sessionChoiceSchema>;
 
+const sessionModelSchema = z.object({
+  provider: z.string(),
+  model: z.string(),
+  /** Null when it could not be worked out, as with an unset variable. Sessions of version 0.1.0 have none. */
+  address: z.object({ host: z.string(), digest: z.string() }).nullish(),
+});
+export type SessionModel = z.infer<typeof sessionModelSchema>;
+
+/** What a session has talked to, and what it would talk to now, each in words. */
+const modelChangeSchema = z.object({ from: z.string(), to: z.string() });
+export type ModelChange = z.infer<typeof modelChangeSchema>;
+
 export const sessionSchema = sessionChoiceSchema.extend({
   id: z.string(),
   title: z.string(),
-  /** The model that last answered, which the session keeps until it is switched. */
-  model: z.object({ provider: z.string(), model: z.string() }).nullable(),
+  /** Set by the first message, and kept until it is switched. */
+  model: sessionModelSchema.nullable(),
   createdAt: z.number(),
   updatedAt: z.number(),
   /** Some process is answering in it. */
@@ -145,6 +180,8 @@ export const openSessionSchema = z.object({
   promptIsStale: z.boolean(),
   /** Why it can be read but not continued, as when its profile or agent is gone. */
   problem: z.string().nullable(),
+  /** Its model is no longer configured as it was. Nothing is sent until the user has switched it. */
+  modelChange: modelChangeSchema.nullable(),
 });
 export type OpenSession = z.infer<typeof openSessionSchema>;
 
@@ -153,6 +190,8 @@ export const chatEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('item'), item: itemSchema }),
   /** More of an answer: its text is now its first `offset` characters plus this. */
   z.object({ type: z.literal('text'), itemId: z.number(), offset: z.number(), text: z.string() }),
+  /** A running command has printed `text`. Its item's output is now `output`, which is cut in the middle when long. */
+  z.object({ type: z.literal('output'), itemId: z.number(), text: z.string(), output: z.string() }),
   /** Its title, model or `isRunning` changed. */
   z.object({ type: z.literal('session'), session: sessionSchema }),
 ]);

@@ -1,5 +1,6 @@
 import type { ItemOf } from '../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
+import { shortenUnchanged } from '../unified-diff.ts';
 import { findRefusal } from './gate.ts';
 import type { RequestedCall } from './model/call.ts';
 import type { Plan } from './plan.ts';
@@ -26,7 +27,7 @@ async function attempt(
     throw new DotdeckError('bad_arguments', 'The arguments are not a valid JSON object. Send the call again.');
   const prepared = await tool.prepare(input);
   const { subject, diff = null, source = null, command, caution } = prepared;
-  run.transcript.update(item, { subject, diff, source });
+  run.transcript.update(item, { subject, diff: diff && shortenUnchanged(diff), source });
 
   const use = { tool: tool.name, server: tool.server, command };
   if (tool.name !== 'delegate' && !plan.restrictions.every((each) => each.allows(use))) {
@@ -37,7 +38,9 @@ async function attempt(
 
   run.signal.throwIfAborted();
   run.transcript.update(item, { state: 'running', question: null });
-  const result = await prepared.run(run.signal, item.id);
+  const result = await prepared.run(run.signal, item.id, (text, output) =>
+    run.transcript.showOutput(item, text, output),
+  );
   return typeof result === 'string'
     ? { state: 'done', output: result }
     : { state: result.isError ? 'failed' : 'done', output: result.text };
@@ -58,7 +61,7 @@ export async function runCalls(
     );
     // What a stop cut short is marked so when the transcript settles.
     if (state === 'done' || !run.signal.aborted)
-      run.transcript.update(item, { state, question: null, output: cap(redactor.text(output)) });
+      run.transcript.update(item, { state, question: null, output: cap(redactor.results.text(output)) });
   };
 
   let inOrder = Promise.resolve();

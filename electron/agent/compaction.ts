@@ -1,9 +1,11 @@
 import type { Item, Usage } from '../../shared/chat.ts';
+import { readParameters } from '../config/model-parameters.ts';
 import { DotdeckError } from '../errors.ts';
 import { visibleItems } from './history.ts';
 import { callModel } from './model/call.ts';
 import type { Endpoint } from './model/endpoint.ts';
 import type { Run } from './run.ts';
+import { isComplete } from './turn.ts';
 
 const INSTRUCTIONS = `Summarize this conversation between a user and an agent, so that the agent can go on from the summary alone.
 Keep the user's requests and constraints, the decisions made, the files and commands involved, what is done, and what is left.
@@ -23,9 +25,12 @@ function asText(item: Item): string {
 
 const lengthOf = (items: readonly Item[]) => items.reduce((sum, item) => sum + asText(item).length, 0);
 
+/** In tokens; zero when it is not set. */
+const windowOf = ({ model }: Endpoint) => readParameters(model.parameters).known.contextWindow ?? 0;
+
 /** For servers that drop the start of a long request without a word; `context_window` says when that would be. */
-export function isNearlyFull(items: readonly Item[], fixedLength: number, { model }: Endpoint): boolean {
-  const room = Number(model.parameters.context_window) * FULL_AT * CHARACTERS_PER_TOKEN - fixedLength;
+export function isNearlyFull(items: readonly Item[], fixedLength: number, endpoint: Endpoint): boolean {
+  const room = windowOf(endpoint) * FULL_AT * CHARACTERS_PER_TOKEN - fixedLength;
   return room > MIN_PIECE_LENGTH && lengthOf(items) > room;
 }
 
@@ -48,7 +53,7 @@ async function summarize(
   signal: AbortSignal,
 ): Promise<{ text: string; usage: Usage }> {
   const usage = { inputTokens: 0, outputTokens: 0 };
-  const window = Number(endpoint.model.parameters.context_window) * CHARACTERS_PER_TOKEN * 0.5;
+  const window = windowOf(endpoint) * CHARACTERS_PER_TOKEN * 0.5;
   let summary = '';
   for (let start = 0, size = Math.min(text.length, window || text.length); start < text.length; ) {
     const content = `${summary && `Earlier: ${summary}\n\n`}${text.slice(start, start + size).toWellFormed()}`;
@@ -62,6 +67,8 @@ async function summarize(
       });
       if (!reply.text.trim())
         throw new DotdeckError('model_failed', 'The model gave an empty summary, so the history is left as it is.');
+      if (!isComplete(reply.finishReason))
+        throw new DotdeckError('model_failed', 'The summary was cut short, so the history is left as it is.');
       summary = reply.text;
       usage.inputTokens += reply.usage.inputTokens;
       usage.outputTokens += reply.usage.outputTokens;

@@ -7,12 +7,14 @@ import { effective, normalizeId, type RankedOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';
 import { type Restriction, restrictionsOf, toolList } from './allow-list.ts';
-import { delegateModel, presetModel } from './model/choice.ts';
+import { agentModel, chooseModel, delegateModel } from './model/choice.ts';
 
 /** Who an agent is for the length of one run. */
 export interface Plan {
   prompt: TracedText[];
   model: Model | null;
+  /** Tells the user why the model is not the one that the agent's file names. */
+  modelNotice?: string;
   restrictions: Restriction[];
   skills: RankedOf<'skill'>[];
   /** The agents that it can hand work to. */
@@ -54,8 +56,26 @@ function leadPlan(activation: Activation): Plan {
   };
 }
 
+function modelOf(activation: Activation, agent: RankedOf<'agent'>, parent: Plan): Pick<Plan, 'model' | 'modelNotice'> {
+  const { config } = activation.resolution;
+  const { fields, source, id } = agent;
+  const own = explicitSettings(agent, config)?.agent.model;
+  if (own) {
+    const model = delegateModel(own, config.lead.model);
+    if (model || !own.provider) return { model: model ?? parent.model };
+    throw new DotdeckError(
+      'model_unusable',
+      `The delegate "${id}" names a provider but no model. Set its model in ${source.path}.`,
+    );
+  }
+  if (!fields.modelPreset) return { model: parent.model };
+  const model = agentModel(activation, id, fields.modelPreset);
+  const modelNotice = `The agent "${id}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
+  return model ? { model } : { model: parent.model, modelNotice };
+}
+
 /** An agent under `parent`: its own prompt and model, at most the parent's tools, and nobody to delegate to. */
-export function agentPlan(activation: Activation, agent: RankedOf<'agent'>, parent: Plan): Plan {
+export function agentPlan(activation: Activation, agent: RankedOf<'agent'>, parent: Plan, picked?: Model | null): Plan {
   const { config } = activation.resolution;
   const { fields, source, id } = agent;
   const explicit = explicitSettings(agent, config);
@@ -70,31 +90,28 @@ export function agentPlan(activation: Activation, agent: RankedOf<'agent'>, pare
   const added = explicit
     ? ownSkills(explicit, config).filter((skill) => !inherited.some((other) => other.id === skill.id))
     : [];
-  const model = explicit
-    ? delegateModel(explicit.agent.model, config.lead.model)
-    : fields.modelPreset && presetModel(activation, fields.modelPreset);
-  if (explicit?.agent.model.provider && !model) {
-    throw new DotdeckError(
-      'model_unusable',
-      `The delegate "${id}" names a provider but no model. Set its model in ${source.path}.`,
-    );
-  }
   return {
     prompt: [...own, ...shared].filter(({ text }) => text),
-    model: model || parent.model,
+    ...(picked === undefined ? modelOf(activation, agent, parent) : { model: picked }),
     restrictions: [...parent.restrictions, ...restrictionsOf(fields)],
     skills: [...inherited, ...added],
     delegates: [],
   };
 }
 
-/** The lead for null, else the agent with this ID, talked to directly. */
-export function planFor(activation: Activation, agentId: string | null): Plan {
+/** An agent's prompt, which it has even while its model cannot be used. */
+export function promptFor(activation: Activation, agentId: string | null): TracedText[] {
+  return planFor(activation, agentId, '').prompt;
+}
+
+/** The lead for null, else the agent with this ID, talked to directly. A preset that the user picked replaces its model. */
+export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): Plan {
   const lead = leadPlan(activation);
-  if (agentId === null) return lead;
+  const picked = presetId === null ? undefined : chooseModel(activation, presetId);
+  if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked };
   const agents = effective(activation.entries, 'agent');
   const agent = agents.find(({ id }) => id === normalizeId(agentId));
-  if (agent) return agentPlan(activation, agent, lead);
+  if (agent) return agentPlan(activation, agent, lead, picked);
   const others = agents.length > 0 ? ` These are: ${agents.map(({ id }) => id).join(', ')}.` : '';
   throw new DotdeckError('not_found', `No agent "${agentId}" is in effect here.${others}`);
 }

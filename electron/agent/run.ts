@@ -1,5 +1,6 @@
-import type { ItemOf, Verdict } from '../../shared/chat.ts';
+import type { ItemOf, Reason, Verdict } from '../../shared/chat.ts';
 import type { ServerPool } from '../mcp/pool.ts';
+import type { RankedOf } from '../protocol/entry.ts';
 import type { Services } from '../services.ts';
 import type { Activation } from '../trust/activation.ts';
 import type { Transcript } from './sessions/transcript.ts';
@@ -38,6 +39,10 @@ export interface Run {
   notes: string[];
   signal: AbortSignal;
   permissions: Permissions;
+  /** Null when a skill may be loaded; else why not. Without it, every skill may. */
+  checkSkill?(skill: RankedOf<'skill'>): Promise<string | null>;
+  /** What went wrong that only a person can mend. The run goes on, and then needs attention. */
+  reasons: Reason[];
   /** Lets one question be open at a time. */
   askInTurn<T>(work: () => Promise<T>): Promise<T>;
   /** The narrowest grant for each call that nobody was there to allow. */

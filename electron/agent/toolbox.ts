@@ -1,8 +1,13 @@
 import { type as systemName } from 'node:os';
-import type { ModelContext, TracedText } from '../../shared/chat.ts';
+import type { ModelContext, RequestPreview, TracedText } from '../../shared/chat.ts';
 import type { Model } from '../../shared/manifest.ts';
+import { DotdeckError } from '../errors.ts';
+import type { ServerPool } from '../mcp/pool.ts';
+import { effective } from '../protocol/entry.ts';
 import { maskModel } from '../protocol/manifest.ts';
-import type { Plan } from './plan.ts';
+import type { Services } from '../services.ts';
+import type { Activation } from '../trust/activation.ts';
+import { type Plan, planFor } from './plan.ts';
 import type { Run } from './run.ts';
 import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate.ts';
 import { fileTools } from './tools/files/index.ts';
@@ -18,27 +23,26 @@ export interface Toolbox {
   tools: Map<string, Tool>;
   context: ModelContext;
   /** Why a server's tools are missing. */
-  problems: string[];
+  missing: { server: string; message: string }[];
 }
 
-function situationNote({ folder, notes }: Run): string {
+type Setting = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> & {
+  servers: Pick<ServerPool, 'tools' | 'call'>;
+};
+
+function situationNote({ folder, notes }: Setting): string {
   const today = new Date().toLocaleDateString('en-CA');
   return [`Working folder: ${folder}`, `Date: ${today}`, `System: ${systemName()}`, ...notes].join('\n');
 }
 
 /** The tools that a plan allows, and all that its model is told beside the messages. */
-export async function openToolbox(
-  run: Run,
-  plan: Plan,
-  model: Model,
-  seenFiles: Map<string, string>,
-  handOver: HandOver,
-): Promise<Toolbox> {
+async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>, handOver: HandOver) {
   const { environment, store, knowledge } = run.services;
   const { resolution } = run.activation;
-  const surroundings = { folder: run.folder, resolution, skills: plan.skills, environment, store, seenFiles };
+  const { folder, checkSkill } = run;
+  const surroundings = { folder, resolution, skills: plan.skills, environment, store, seenFiles, checkSkill };
   const listed = plan.skills.filter(({ fields }) => !fields.disableModelInvocation);
-  const remote = await serverTools(run, (id) => plan.restrictions.every((each) => each.mayUseServer(id)));
+  const remote = await serverTools(run as Run, (id) => plan.restrictions.every((each) => each.mayUseServer(id)));
   const restricted = [
     ...fileTools(surroundings),
     shellTool(surroundings),
@@ -60,8 +64,7 @@ export async function openToolbox(
     ...(skills.length > 0 ? [own('Skill catalogue', skillCatalogue(skills))] : []),
     ...(plan.delegates.length > 0 ? [own('Delegates', delegateCatalogue(plan.delegates))] : []),
   ];
-  const context: ModelContext = {
-    model: maskModel(model),
+  const told: Omit<ModelContext, 'model'> = {
     parts,
     tools: [...tools].map(([name, { description, inputSchema, source = null }]) => ({
       name,
@@ -71,6 +74,51 @@ export async function openToolbox(
     })),
     skills: skills.map(({ id, source }) => ({ id, source })),
     delegates: plan.delegates.map(({ id, source }) => ({ id, source })),
+    servers: [...new Set(restricted.flatMap(({ server }) => server ?? []))],
   };
-  return { tools, context: environment.redactor.value(context), problems: remote.problems };
+  const missing = remote.problems.map((message) => ({ server: /server "([^"]*)"/.exec(message)?.[1] ?? '', message }));
+  return { tools, told, missing };
+}
+
+/** Starts the servers that the plan allows. */
+export async function openToolbox(
+  run: Run,
+  plan: Plan,
+  model: Model,
+  seenFiles: Map<string, string>,
+  handOver: HandOver,
+): Promise<Toolbox> {
+  const { tools, told, missing } = await assemble(run, plan, seenFiles, handOver);
+  return { tools, context: run.services.environment.redactor.value({ model: maskModel(model), ...told }), missing };
+}
+
+/** What the main agent would be sent, by the same code as a run. A server counts with the tools that it last listed. */
+export async function previewRequest(
+  services: Services,
+  activation: Activation,
+  pool: ServerPool,
+): Promise<RequestPreview> {
+  const refuse = () => Promise.reject(new DotdeckError('refused', 'A preview starts nothing.'));
+  const known = new Set(pool.list().flatMap(({ id, identity }) => (identity === null ? [] : id)));
+  const servers = { tools: async (id: string) => (known.has(id) ? pool.detail(id).tools : refuse()), call: refuse };
+  const folder = activation.resolution.config.workspace ?? services.home;
+  const setting = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
+  const plan = planFor(activation, null);
+  const { tools, told, missing } = await assemble(setting, plan, new Map(), refuse);
+
+  const byServer = Map.groupBy(told.tools, ({ name }) => tools.get(name)?.server);
+  const inEffect = new Set(effective(activation.entries, 'mcp-server').map(({ id }) => id));
+  return services.environment.redactor.value({
+    parts: [
+      ...told.parts.slice(plan.prompt.length).map(({ label, text }) => ({ kind: 'notes' as const, label, text })),
+      ...[...byServer].map(([server, group]) => ({
+        kind: 'tools' as const,
+        label: server === undefined ? 'Built-in tools' : `Tools of ${server}`,
+        text: JSON.stringify(group.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
+      })),
+    ],
+    unknownServers: [...new Set(missing.map(({ server }) => server))].filter(
+      (id) => inEffect.has(id) && !known.has(id),
+    ),
+  });
 }

@@ -1,31 +1,77 @@
+// The one place that decides how a run ended. Chat, the command line, tasks and the library only present its result.
 import { mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import type { Item, Usage } from '../../shared/chat.ts';
+import type { FinishReason } from 'ai';
+import type { Item, Reason, Usage } from '../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
+import { normalizeId, type RankedOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { createLimit } from './limit.ts';
 import type { Plan } from './plan.ts';
 import type { Run, Stage } from './run.ts';
 
 export interface TurnResult {
-  status: 'finished' | 'stopped' | 'failed';
-  /** The final answer. */
+  /** `needs-attention`: it came to its end, but without a whole answer or without something that it was meant to have. */
+  status: 'finished' | 'needs-attention' | 'stopped' | 'failed';
+  /** The final answer, as far as it came. */
   text: string;
   /** Why it stopped or failed. */
-  problem: { code: string; message: string } | null;
+  problem: Reason | null;
+  /** Every reason why it is not `finished`, the `problem` last. */
+  reasons: Reason[];
   usage: Usage;
-  /** Whether a call was refused because nobody could be asked, and the grants that would have covered such calls. */
-  wasRefused: boolean;
+  /** The grants that would have covered the calls that were refused because nobody could be asked. */
   missingGrants: string[];
 }
 
 export interface TurnOptions
-  extends Pick<Run, 'services' | 'activation' | 'transcript' | 'permissions' | 'signal' | 'notes'> {
+  extends Pick<Run, 'services' | 'activation' | 'transcript' | 'permissions' | 'signal' | 'notes' | 'checkSkill'> {
   stage: Stage;
   plan: Plan;
+  /** A message to add first. It may invoke a skill. */
+  prompt?: string;
   seenFiles: Map<string, string>;
   /** Names the scratch folder that stands in for a workspace where there is none. */
   scratchName: string;
+}
+
+/** An agent's last words, and why its model stopped. */
+export interface LastReply {
+  text: string;
+  finishReason: FinishReason;
+}
+
+const EARLY_ENDS: Partial<Record<FinishReason, Reason>> = {
+  length: { code: 'length', message: 'The answer was cut at the length limit. Raise max_tokens, or ask for the rest.' },
+  'content-filter': { code: 'content_filter', message: "The provider's content filter ended the answer." },
+};
+
+export const isComplete = (reason: FinishReason) => reason === 'stop' || reason === 'tool-calls';
+
+/** Why a last reply, the lead's or a delegate's, is not a whole answer. Null if it is one. */
+export function whyIncomplete({ text, finishReason }: LastReply): Reason | null {
+  if (!isComplete(finishReason))
+    return EARLY_ENDS[finishReason] ?? { code: 'ended_early', message: 'The provider ended the answer early.' };
+  return text.trim() ? null : { code: 'no_answer', message: 'The model ended its turn with no answer.' };
+}
+
+function refusalOf({ refused }: Run): Reason | null {
+  if (refused.size === 0) return null;
+  const what = [...refused].map((grant) => grant || 'a call that always asks').join(', ');
+  return { code: 'call_refused', message: `Nobody was there to allow ${what}.` };
+}
+
+/** A message that is meant to invoke a skill and finds none reaches the model as mere text. */
+function missedSkillOf({ transcript, activation }: Run): Reason | null {
+  const message = transcript.thread(null).findLast((item) => item.type === 'user');
+  const [, name, rest] = (!message?.invoked && /^\/([^\s/]+)(\s|$)/.exec(message?.text.trim() ?? '')) || [];
+  // "/tmp is full" means no skill.
+  if (!name || (rest && !activation.entries.some(({ kind, id }) => kind === 'skill' && id === normalizeId(name))))
+    return null;
+  return {
+    code: 'skill_missing',
+    message: `This agent has no skill "${name}" in effect, so /${name} was sent as text.`,
+  };
 }
 
 function usageOf(items: readonly Item[]): Usage {
@@ -66,8 +112,20 @@ function abortOnRevoke(stage: Stage, run: Run, revoked: AbortController): () => 
   return () => stage.off('change', check);
 }
 
-/** Runs the agent on its transcript as it stands. However that ends, the transcript is left whole and says so. */
-export async function runTurn({ stage, plan, seenFiles, scratchName, ...shared }: TurnOptions): Promise<TurnResult> {
+/** False when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
+async function addPrompt(run: Run, { skills }: Plan, text: string): Promise<boolean> {
+  const { invokedSkill, invokeSkill } = await import('./tools/skill.ts');
+  const message = run.transcript.add({ type: 'user', parentId: null, text, invoked: null });
+  const skill = invokedSkill(text, skills);
+  if (!skill) return true;
+  if (await run.checkSkill?.(skill)) return false;
+  run.transcript.update(message, { invoked: invokeSkill(text, skills) });
+  return true;
+}
+
+/** Runs the agent on its transcript. However that ends, the transcript is left whole and says so. */
+export async function runTurn(options: TurnOptions): Promise<TurnResult> {
+  const { stage, plan, prompt, seenFiles, scratchName, checkSkill, ...shared } = options;
   const { services, activation, transcript } = shared;
   const revoked = new AbortController();
   const run: Run = {
@@ -76,38 +134,57 @@ export async function runTurn({ stage, plan, seenFiles, scratchName, ...shared }
     folder: activation.resolution.config.workspace ?? scratchFolder(services.home, scratchName),
     signal: AbortSignal.any([shared.signal, revoked.signal]),
     askInTurn: createLimit(1),
+    checkSkill:
+      checkSkill &&
+      (async (skill: RankedOf<'skill'>) => {
+        const message = await checkSkill(skill);
+        if (message) run.reasons.push({ code: 'skill_refused', message });
+        return message;
+      }),
+    reasons: [],
     refused: new Set(),
     presetIds: new Set(),
   };
   const start = transcript.items.length;
-  const resultOf = (status: TurnResult['status'], text: string, problem: TurnResult['problem']): TurnResult => {
-    const usage = usageOf(transcript.items.slice(start));
-    return {
-      status,
-      text,
-      problem,
-      usage,
-      wasRefused: run.refused.size > 0,
-      missingGrants: [...run.refused].filter(Boolean),
-    };
-  };
+  const forUser = ({ code, message }: Reason): Reason => ({
+    code,
+    message: services.environment.redactor.text(message).slice(0, 2000).toWellFormed(),
+  });
 
+  let text = '';
+  let problem: Reason | null = null;
+  let ofReply: (Reason | null)[] = [];
   const stopWatching = abortOnRevoke(stage, run, revoked);
   try {
     // The AI SDK and the tools load only once something runs.
     const { runAgent } = await import('./loop.ts');
-    return resultOf('finished', await runAgent(run, plan, null, seenFiles), null);
+    if (prompt === undefined || (await addPrompt(run, plan, prompt))) {
+      const reply = await runAgent(run, plan, null, seenFiles);
+      text = reply.text;
+      ofReply = [whyIncomplete(reply), missedSkillOf(run)];
+    }
   } catch (thrown) {
     const { aborted, reason } = run.signal;
     const error = !aborted ? thrown : reason instanceof DotdeckError ? reason : new DotdeckError('stopped', 'Stopped.');
     transcript.settle();
-    const text = services.environment.redactor.text(messageOf(error)).slice(0, 2000);
-    transcript.add({ type: 'notice', parentId: null, level: aborted ? 'stopped' : 'error', text });
-    return resultOf(aborted ? 'stopped' : 'failed', '', {
-      code: error instanceof DotdeckError ? error.code : 'internal',
-      message: text,
-    });
+    problem = forUser({ code: error instanceof DotdeckError ? error.code : 'internal', message: messageOf(error) });
   } finally {
     stopWatching();
   }
+
+  const found = [...ofReply, ...run.reasons, refusalOf(run)].filter((reason) => reason !== null).map(forUser);
+  const warnings = [...new Map(found.map((reason) => [reason.message, reason])).values()];
+  const isStopped = problem !== null && run.signal.aborted;
+  for (const { message } of warnings)
+    transcript.add({ type: 'notice', parentId: null, level: 'warning', text: message });
+  if (problem)
+    transcript.add({ type: 'notice', parentId: null, level: isStopped ? 'stopped' : 'error', text: problem.message });
+  return {
+    status: isStopped ? 'stopped' : problem ? 'failed' : warnings.length > 0 ? 'needs-attention' : 'finished',
+    text,
+    problem,
+    reasons: problem ? [...warnings, problem] : warnings,
+    usage: usageOf(transcript.items.slice(start)),
+    missingGrants: [...run.refused].filter(Boolean),
+  };
 }

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
-import type { ItemOf, Verdict } from '../../shared/chat.ts';
+import { describeGrant, type ItemOf, type Verdict } from '../../shared/chat.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
-import { paint, write } from './terminal.ts';
+import { note, paint, shellWord, write } from './terminal.ts';
 
 function describe({ tool, subject, input, diff, question }: ItemOf<'tool'>): string {
   const colourOf = (line: string) => (line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim');
@@ -43,10 +43,13 @@ export async function askOnTerminal(call: ItemOf<'tool'>, signal: AbortSignal): 
   const grants = call.question?.grants ?? [];
   // A command's prefix is what people mean by "always"; the exact command would hardly come up again.
   const grant = grants.find((each) => each.endsWith(' *)')) ?? grants[0];
-  const lasting = grant ? `, or allow ${revealInvisible(grant)} for this [s]ession or [a]lways here` : '';
+  const lasting = grant
+    ? revealInvisible(`, or allow ${describeGrant(grant)} for this [s]ession or [a]lways here`)
+    : '';
   const answer = (await readAnswer(`[y]es once, [N]o${lasting}: `, signal)).trim().toLowerCase();
   const chose = (word: string) => answer === word || answer === word[0];
   if (chose('yes')) return { allow: 'once' };
-  if (grant && chose('session')) return { allow: 'session', grant };
-  return grant && chose('always') ? { allow: 'workspace', grant } : { allow: 'never' };
+  if (!grant || !(chose('session') || chose('always'))) return { allow: 'never' };
+  note(`To take it back: dotdeck sessions revoke ${shellWord(grant)}`);
+  return { allow: chose('session') ? 'session' : 'workspace', grant };
 }

@@ -11,8 +11,17 @@ const EXIT_WRONG_CALL = 2;
 // The packaged command sets it for itself alone; an Electron program that the agent starts must not inherit it.
 delete process.env.ELECTRON_RUN_AS_NODE;
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? undefined : EXIT_FAILED));
+// A reader such as `head` may close the pipe early. Exiting there and then would leave processes and writes unfinished,
+// so the command goes on to its own end. One that could run for long listens too, and stops.
+for (const stream of [process.stdout, process.stderr]) {
+  let hasFailed = false;
+  stream.on('error', (error) => {
+    hasFailed ||= systemCode(error) !== 'EPIPE';
+  });
+  process.on('exit', () => {
+    if (hasFailed) process.exitCode ||= EXIT_FAILED;
+  });
+}
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

@@ -1,13 +1,14 @@
-import { text as readAll } from 'node:stream/consumers';
 import { count } from '../../shared/count.ts';
 import { endpointOf } from '../agent/model/endpoint.ts';
 import { planFor } from '../agent/plan.ts';
 import { ConfigError } from '../config/config.ts';
+import { DotdeckError, systemCode } from '../errors.ts';
 import type { Activation } from '../trust/activation.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { askOnTerminal } from './ask.ts';
 import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
+import { readPipedInput } from './piped-input.ts';
 import { note, printJson, shellWord } from './terminal.ts';
 import { createPrinter } from './transcript.ts';
 
@@ -15,6 +16,7 @@ interface RunOptions extends CommonOptions {
   session?: string;
   agent?: string;
   allow?: string[];
+  switchModel?: boolean;
 }
 
 function noteProblems({ resolution, model }: Activation): void {
@@ -29,38 +31,57 @@ function noteProblems({ resolution, model }: Activation): void {
 
 async function sessionFor(
   { host, workspace, activation }: Invocation,
-  { session, agent, preset }: RunOptions,
+  { session, agent, preset, switchModel }: RunOptions,
 ): Promise<string> {
   const chats = await workspace.chats();
-  if (session) return preset ? (await chats.switchModel(session, preset)).id : session;
+  if (session) return preset || switchModel ? (await chats.switchModel(session, preset ?? null)).id : session;
   // Checked first, so that a missing key leaves no empty session behind.
   endpointOf(planFor(activation, agent ?? null).model, activation, host.services.environment);
   return (await chats.create({ agentId: agent })).id;
 }
 
+/** Aborts once nothing reads the command's output any more. */
+function whenOutputCloses(): AbortSignal {
+  const closed = new AbortController();
+  const abort = () => closed.abort(new DotdeckError('stopped', 'Stopped, because its output could not be written.'));
+  for (const stream of [process.stdout, process.stderr]) stream.once('error', abort);
+  return closed.signal;
+}
+
 export async function run(options: RunOptions, ...words: string[]): Promise<number> {
-  const readsInput = words.join(' ') === '-';
-  const prompt = readsInput ? await readAll(process.stdin) : words.join(' ');
-  if (!prompt.trim() && (words.length > 0 || !options.session)) throw new ConfigError('The prompt is empty.');
   if (options.session && options.agent)
     throw new ConfigError('A session keeps its agent, so --agent cannot go with --session.');
+  if (options.switchModel && !options.session) throw new ConfigError('--switch-model needs --session.');
   const grants = options.allow?.map(parseGrant);
+  const waitsForInput = words.at(-1) === '-';
+  const typed = (waitsForInput ? words.slice(0, -1) : words).join(' ');
+  const input = await readPipedInput(waitsForInput);
+  const prompt = typed.trim() ? typed : input.trim() && input;
+  if (!prompt && (words.length > 0 || !options.session)) throw new ConfigError('The prompt is empty.');
+  const attachment = typed.trim() && input.trim() ? `<stdin>\n${input.trimEnd()}\n</stdin>` : undefined;
+  const outputCloses = whenOutputCloses();
 
   return withWorkspace(options, async (invocation) => {
     noteProblems(invocation.activation);
     const sessionId = await sessionFor(invocation, options);
     const chat = (await invocation.workspace.chats()).chat(sessionId);
-    const ask = process.stdin.isTTY && process.stderr.isTTY && !readsInput ? askOnTerminal : undefined;
-    const sending = { ask, grants, signal: invocation.signal, onEvent: createPrinter(options.json === true) };
-    const { result } = await (prompt ? chat.send(prompt, sending) : chat.retry(sending));
-    const { status, text, usage, missingGrants } = await result;
+    const ask = process.stdin.isTTY && process.stderr.isTTY && !waitsForInput ? askOnTerminal : undefined;
+    const signal = AbortSignal.any([outputCloses, invocation.signal]);
+    const sending = { ask, grants, attachment, signal, onEvent: createPrinter(options.json === true) };
+    const { result } = await (prompt ? chat.send(prompt, sending) : chat.retry(sending)).catch((error) => {
+      if (systemCode(error) === 'model_changed') error.message += ' Pass --switch-model, or --preset ID.';
+      throw error;
+    });
+    const { status, text, usage, reasons, missingGrants } = await result;
 
-    if (options.json) printJson({ sessionId, text, status, usage });
+    if (options.json) printJson({ sessionId, text, status, reasons, usage });
     if (missingGrants.length > 0)
       note(`To allow what was refused, pass ${missingGrants.map((grant) => `--allow ${shellWord(grant)}`).join(' ')}`);
-    if (status !== 'finished') note(`To try again: dotdeck run --session ${sessionId}`);
+    // Refusing what --allow does not cover is what the caller asked for, so that alone is no failure.
+    const hasFailed = reasons.some(({ code }) => code !== 'call_refused');
+    if (hasFailed) note(`To try again: dotdeck run --session ${sessionId}`);
     else if (process.stderr.isTTY)
       note(`${usage.inputTokens} tokens in, ${usage.outputTokens} out. Go on with --session ${sessionId}`);
-    return status === 'finished' ? 0 : 1;
+    return hasFailed ? 1 : 0;
   });
 }

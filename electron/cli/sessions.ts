@@ -1,11 +1,13 @@
-import type { ModelContext } from '../../shared/chat.ts';
+import { fchmodSync, fstatSync } from 'node:fs';
+import { describeGrant, type ModelContext } from '../../shared/chat.ts';
 import type { Chats } from '../agent/sessions/chats.ts';
-import { readSessionFile } from '../agent/sessions/portable.ts';
+import { PRIVATE_MODE, readSessionFile } from '../agent/sessions/portable.ts';
 import { ConfigError } from '../config/config.ts';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError, messageOf } from '../errors.ts';
+import { splitGrant } from '../trust/grants.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
-import { localTime, oneLine, paint, plain, print, printJson, printTable } from './terminal.ts';
+import { localTime, note, oneLine, paint, plain, print, printJson, printTable } from './terminal.ts';
 import { formatTranscript } from './transcript.ts';
 
 /** Prints what `work` gives as JSON, or through `describe`. */
@@ -22,10 +24,15 @@ function withChats<T>(
   });
 }
 
-export function list(options: CommonOptions, search = ''): Promise<number> {
+export function list(options: CommonOptions & { all?: boolean }, search = ''): Promise<number> {
   return withChats(
     options,
-    (chats) => chats.sessions.list(search),
+    (chats) => {
+      const { sessions, total } = chats.sessions.page(search, options.all ? null : undefined);
+      if (total > sessions.length)
+        note(`The list is cut to the latest ${sessions.length} of ${total} sessions. --all lists them all.`);
+      return sessions;
+    },
     (sessions) => {
       if (sessions.length === 0) print('No sessions.');
       else
@@ -98,8 +105,55 @@ export function remove(options: CommonOptions, id: string): Promise<number> {
   );
 }
 
+export function grants(options: CommonOptions, id?: string): Promise<number> {
+  return withChats(
+    options,
+    (chats) => chats.sessions.grantList(id ?? null),
+    (list) => {
+      const rows = (['session', 'workspace'] as const).flatMap((scope) =>
+        list[scope].map((grant) => [grant, scope, describeGrant(grant)]),
+      );
+      if (rows.length > 0) printTable(['GRANT', 'IN THIS', 'COVERS'], rows);
+      else
+        print(id ? 'Nothing is allowed in this session or workspace.' : 'Nothing is always allowed in this workspace.');
+      if (!id) note("A session's own grants are listed when you give its ID.");
+    },
+  );
+}
+
+export function revoke(options: CommonOptions, written: string, id?: string): Promise<number> {
+  const { tool, commands } = splitGrant(written);
+  const grant = commands === undefined ? tool : `${tool}(${commands})`;
+  return withChats(
+    options,
+    ({ sessions }) => {
+      if (sessions.revokeGrant(grant, id ? sessions.get(id).id : null) > 0) return { revoked: grant };
+      throw new DotdeckError('not_found', `There is no grant "${grant}" in this ${id ? 'session' : 'workspace'}.`);
+    },
+    () => print('Revoked.'),
+  );
+}
+
+/** A shell makes the file of `> session.json` readable by everyone. */
+function makeOutputPrivate(): void {
+  const stats = fstatSync(process.stdout.fd);
+  try {
+    if (stats.isFile() && stats.size === 0 && process.platform !== 'win32') fchmodSync(process.stdout.fd, PRIVATE_MODE);
+  } catch (error) {
+    note(`The file could not be made private: ${messageOf(error)}`);
+  }
+}
+
 export function exportJson(options: CommonOptions, id: string): Promise<number> {
-  return withChats(options, async (chats) => JSON.parse(await chats.export(id)), printJson);
+  return withChats(
+    options,
+    async (chats) => {
+      const session: unknown = JSON.parse(await chats.export(id));
+      makeOutputPrivate();
+      return session;
+    },
+    printJson,
+  );
 }
 
 export function importJson(options: CommonOptions, file: string): Promise<number> {

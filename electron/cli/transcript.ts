@@ -1,8 +1,19 @@
-import type { ChatEvent, Item } from '../../shared/chat.ts';
+import { stripVTControlCharacters } from 'node:util';
+import type { ChatEvent, Item, ItemOf } from '../../shared/chat.ts';
 import { oneLine, paint, plain, write } from './terminal.ts';
 
 const MARKS = { done: '✓', failed: '✕', denied: '✕', interrupted: '✕' } as const;
 const MAX_DETAIL = 160;
+
+const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red', stopped: 'dim' } as const;
+
+const titleOf = ({ tool, subject }: ItemOf<'tool'>) => oneLine(`${tool} ${subject}`).slice(0, MAX_DETAIL);
+
+/** A command's output behind a bar, so that it cannot pass for Dotdeck's own words. A redrawn line becomes a new one. */
+function quoteOutput(text: string, startsLine = true): string {
+  const lines = plain(stripVTControlCharacters(text).replace(/\r+\n?/g, '\n'));
+  return (startsLine ? `  │ ${lines}` : lines).replace(/\n(?!$)/g, '\n  │ ');
+}
 
 /** One line for what happened beside the answer; undefined for the rest. */
 function asideOf(item: Item): string | undefined {
@@ -10,8 +21,12 @@ function asideOf(item: Item): string | undefined {
   if (item.type === 'summary') return 'The earlier conversation was compacted into a summary.';
   if (item.type !== 'tool' || item.state === 'waiting' || item.state === 'asking' || item.state === 'running')
     return undefined;
-  const why = item.state === 'done' ? '' : `: ${oneLine(item.output).slice(0, MAX_DETAIL)}`;
-  return `${MARKS[item.state]} ${oneLine(`${item.tool} ${item.subject}`).slice(0, MAX_DETAIL)}${why}`;
+  // A command's last line says how it ended.
+  const detail =
+    item.tool === 'shell' && item.output.endsWith(']')
+      ? item.output.slice(item.output.lastIndexOf('\n') + 1)
+      : item.output;
+  return `${MARKS[item.state]} ${titleOf(item)}${item.state === 'done' ? '' : `: ${oneLine(detail).slice(0, MAX_DETAIL)}`}`;
 }
 
 export function formatTranscript(items: readonly Item[]): string {
@@ -19,7 +34,11 @@ export function formatTranscript(items: readonly Item[]): string {
     const isSaid = item.type === 'user' || (item.type === 'answer' && item.state !== 'replaced');
     const text = isSaid
       ? item.text && plain(item.type === 'user' ? item.text.replace(/^/gm, '> ') : item.text)
-      : asideOf(item);
+      : asideOf(item)?.concat(
+          item.type === 'tool' && item.state === 'interrupted' && item.output.includes('\n')
+            ? `\n${quoteOutput(item.output.slice(0, item.output.lastIndexOf('\n')))}`
+            : '',
+        );
     return text ? [item.parentId === null ? text : text.replace(/^/gm, '    ')] : [];
   });
   return blocks.join('\n\n');
@@ -28,20 +47,41 @@ export function formatTranscript(items: readonly Item[]): string {
 /** Prints a turn as it happens: the lead's words on stdout, unless `quiet`, and all else on stderr. */
 export function createPrinter(quiet: boolean): (event: ChatEvent) => void {
   let leadAnswer: number | undefined;
-  let isMidLine = false;
+  /** The stream that was left in the middle of a line. */
+  let midLine: NodeJS.WriteStream | undefined;
+  let printing: number | undefined;
+  const titles = new Map<number, string>();
+  const endLine = () => {
+    if (midLine) write('\n', midLine);
+    midLine = undefined;
+  };
+  const aside = (text: string, colour: Parameters<typeof paint>[0] = 'dim') =>
+    write(paint(colour, text, process.stderr), process.stderr);
+
   return (event) => {
     if (event.type === 'text' && event.itemId === leadAnswer && !quiet) {
       write(plain(event.text));
-      isMidLine = !event.text.endsWith('\n');
+      midLine = event.text.endsWith('\n') ? undefined : process.stdout;
+    }
+    if (event.type === 'output') {
+      // Delegates can run commands side by side, so each stretch of output is named.
+      if (printing !== event.itemId) {
+        endLine();
+        aside(`▸ ${titles.get(event.itemId)}\n`);
+      }
+      printing = event.itemId;
+      const text = quoteOutput(event.text, !midLine);
+      aside(text);
+      midLine = text.endsWith('\n') ? undefined : process.stderr;
     }
     if (event.type !== 'item') return;
     const { item } = event;
     if (item.type === 'answer' && item.parentId === null) leadAnswer = item.id;
-    if (isMidLine) write('\n');
-    isMidLine = false;
-    const aside = asideOf(item);
-    const colour = item.type === 'notice' && item.level === 'error' ? 'red' : 'dim';
-    if (aside)
-      write(`${item.parentId === null ? '' : '    '}${paint(colour, aside, process.stderr)}\n`, process.stderr);
+    if (item.type === 'tool') titles.set(item.id, titleOf(item));
+    endLine();
+    printing = undefined;
+    const line = asideOf(item);
+    const colour = item.type === 'notice' ? NOTICE_COLOURS[item.level] : 'dim';
+    if (line) write(`${item.parentId === null ? '' : '    '}${paint(colour, line, process.stderr)}\n`, process.stderr);
   };
 }

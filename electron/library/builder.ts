@@ -1,4 +1,5 @@
-import { preview, previewedAs, type Recipe } from './recipe.ts';
+import { previewedAs } from './ready-manifest.ts';
+import { fix, preview, type Recipe } from './recipe.ts';
 import type { AgentOptions, Builder, QuorumOptions } from './types.ts';
 
 /** The same options in the configuration file's spelling, less those that are not set. */
@@ -24,7 +25,11 @@ function builderOf(recipe: Recipe): Builder {
   return {
     workspace: (workspace) => extend({ workspace }),
     protocol: (options) => withTables({ dotagents: { ...Object(tables.dotagents), ...toTable(options) } }),
-    manifest: (ready) => extend({ ready: previewedAs(ready) }),
+    manifest(manifest) {
+      // A copy is refused at once.
+      previewedAs(manifest);
+      return extend({ manifest });
+    },
     delegate: (options) => withTables({ delegates: [...(tables.delegates ?? []), toAgentTable(options)] }),
     mcpServer: (options) => withTables({ mcp: [...(tables.mcp ?? []), toTable(options)] }),
     knowledge: (enabled) => withTables({ knowledge: { enabled } }),
@@ -32,7 +37,10 @@ function builderOf(recipe: Recipe): Builder {
     onApproval: (onApproval) => extend({ onApproval }),
     onToolCall: (onToolCall) => extend({ onToolCall }),
     preview: () => preview(recipe),
-    build: async (options) => (await import('./instance.ts')).build(recipe, options),
+    async build(options) {
+      const fixed = fix(recipe);
+      return (await import('./instance.ts')).build(fixed, options);
+    },
   };
 }
 

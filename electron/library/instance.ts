@@ -8,7 +8,7 @@ import { toManifest } from '../protocol/manifest.ts';
 import { conclude, type Resolution } from '../protocol/resolve.ts';
 import { needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { CreateSource } from '../workspace.ts';
-import { configOf, type Recipe, resolveReady } from './recipe.ts';
+import { configOf, type FixedRecipe, resolveReady } from './recipe.ts';
 import { reviewer } from './review.ts';
 import type { BuildOptions, Dotdeck, OnToolCall } from './types.ts';
 
@@ -42,10 +42,11 @@ function askThrough(onToolCall: OnToolCall): Ask {
   };
 }
 
-export async function build(recipe: Recipe, options: BuildOptions): Promise<Dotdeck> {
+export async function build(recipe: FixedRecipe, options: BuildOptions): Promise<Dotdeck> {
   if (!options?.home) throw new ConfigError('build() needs { home }, the folder for the database.');
   const home = path.resolve(recipe.cwd, options.home);
   const config = configOf(recipe, home);
+  const ready = recipe.ready && resolveReady(recipe.ready.resolution, config);
   const env = { ...recipe.env, DOTDECK_HOME: home };
   const host = new Host({
     env,
@@ -54,7 +55,7 @@ export async function build(recipe: Recipe, options: BuildOptions): Promise<Dotd
     configFile: config.file,
     load: async ({ workspace }) => (workspace === null ? withoutWorkspace(config) : configOf(recipe, home)),
   });
-  const workspace = recipe.ready ? host.adopt(fixedSource(resolveReady(recipe.ready.resolution, config))) : host.open();
+  const workspace = ready ? host.adopt(fixedSource(ready)) : host.open();
   const review = reviewer(workspace, recipe.onApproval);
   let resolution = await review().catch(async (error) => {
     await host.close();
@@ -80,16 +81,17 @@ export async function build(recipe: Recipe, options: BuildOptions): Promise<Dotd
     get manifest() {
       return toManifest(resolution);
     },
-    async run(prompt, { sessionId: earlier, agent: agentId, allow: grants, signal, onEvent } = {}) {
+    async run(prompt, { sessionId: earlier, agent: agentId, allow: grants, switchModel, signal, onEvent } = {}) {
       if (!prompt.trim()) throw new ConfigError('The prompt is empty.');
       resolution = await review();
       const chats = await workspace.chats();
       const sessionId = earlier ?? (await chats.create({ agentId })).id;
+      if (earlier && switchModel) await chats.switchModel(earlier, null);
       const ask = recipe.onToolCall && askThrough(recipe.onToolCall);
       const { result } = await chats.chat(sessionId).send(prompt, { ask, grants, signal, onEvent });
-      const { text, usage, problem } = await result;
+      const { status, text, usage, problem, reasons } = await result;
       if (problem) throw Object.assign(new DotdeckError(problem.code, problem.message), { sessionId });
-      return { sessionId, text, usage };
+      return { sessionId, status: status === 'finished' ? status : 'needs-attention', text, reasons, usage };
     },
     approvals: async () => needingApproval(await workspace.refresh()).map(toApprovalItem),
     async startScheduler({ onRunEnd } = {}) {

@@ -1,5 +1,5 @@
 import type { ApprovalItem, Disclosure } from '../../shared/approvals.ts';
-import type { ChatEvent, ItemOf, Usage, Verdict } from '../../shared/chat.ts';
+import type { ChatEvent, ItemOf, Reason, Usage, Verdict } from '../../shared/chat.ts';
 import type { Manifest } from '../../shared/manifest.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 
@@ -68,7 +68,10 @@ export interface Builder {
   /** The current folder, unless set. */
   workspace(folder: string): Builder;
   protocol(options: ProtocolOptions): Builder;
-  /** Uses what an earlier `preview()` found, and discovers nothing. This builder's own settings go over it. */
+  /**
+   * Uses what an earlier `preview()` found, and discovers nothing. This builder's own settings go over it. Entries that
+   * were removed from it or given the status `disabled` stay out; any other change to it is refused.
+   */
   manifest(ready: Manifest): Builder;
   delegate(options: DelegateOptions): Builder;
   mcpServer(options: McpServerOptions): Builder;
@@ -88,18 +91,24 @@ export interface Builder {
 export interface RunOptions {
   /** Goes on with an earlier run's session. */
   sessionId?: string;
+  /** Lets that session go on with this builder's model. Without it, another provider or address is refused. */
+  switchModel?: boolean;
   /** Talks to this agent directly, in a new session. */
   agent?: string;
   /** Tools that need no question in this run, as in `shell(git diff *)`. */
   allow?: string[];
   signal?: AbortSignal;
-  /** Gets the answer as it streams, and each tool call. */
+  /** Gets the answer as it streams, each tool call, and a running command's output. */
   onEvent?(event: ChatEvent): void;
 }
 
 export interface RunResult {
   sessionId: string;
+  /** `needs-attention`: the answer is cut or empty, or the agent had to go without something. */
+  status: 'finished' | 'needs-attention';
   text: string;
+  /** Why it needs attention. */
+  reasons: Reason[];
   usage: Usage;
 }
 

@@ -17,19 +17,23 @@ const NOT_FAILURES: Record<string, TaskRun['status']> = {
   stopped: 'stopped',
 };
 
-function outcomeOf({ problem, text, usage, wasRefused, missingGrants }: TurnResult): RunOutcome {
-  const status = problem ? (NOT_FAILURES[problem.code] ?? 'failed') : wasRefused ? 'needs-attention' : 'succeeded';
+function outcomeOf({ status, problem, reasons, text, usage, missingGrants }: TurnResult): RunOutcome {
+  const said = [...reasons.map(({ message }) => message), text].join(' ').trim();
   return {
-    status,
+    status: problem
+      ? (NOT_FAILURES[problem.code] ?? 'failed')
+      : status === 'finished'
+        ? 'succeeded'
+        : 'needs-attention',
     usage,
     missingGrants,
-    message: (problem?.message ?? text).slice(0, MAX_MESSAGE_LENGTH).toWellFormed(),
+    message: (problem?.message ?? said).slice(0, MAX_MESSAGE_LENGTH).toWellFormed(),
   };
 }
 
 /** Runs the agent on a task's prompt, with a fresh context and nobody to ask. */
 export const runAgentOn: Execute = async (
-  { schedule, definition, grants, stage, activation, plan },
+  { schedule, definition, grants, stage, activation, plan, checkSkill },
   run,
   ledger,
   signal,
@@ -39,7 +43,6 @@ export const runAgentOn: Execute = async (
   const timer = setTimeout(() => limit.abort(tooLong), definition.timeoutMinutes * MINUTE);
   try {
     const transcript = ledger.transcriptOf(run.id);
-    transcript.add({ type: 'user', parentId: null, text: definition.prompt, invoked: null });
     const lastSuccess = schedule.lastSuccessAt === null ? 'never' : new Date(schedule.lastSuccessAt).toISOString();
     const result = await runTurn({
       services: ledger.services,
@@ -47,6 +50,8 @@ export const runAgentOn: Execute = async (
       activation,
       plan,
       transcript,
+      prompt: definition.prompt,
+      checkSkill,
       permissions: { grants: () => grants },
       signal: AbortSignal.any([signal, limit.signal]),
       // The run's number keeps its stored context apart from other runs', so that it can be dropped with it.

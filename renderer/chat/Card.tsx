@@ -1,5 +1,5 @@
 import { ChevronRight, type LucideIcon } from 'lucide-react';
-import { type ReactNode, use } from 'react';
+import { type ReactNode, use, useLayoutEffect, useRef } from 'react';
 import { RowContext } from './row-context.ts';
 import './Card.css';
 
@@ -41,13 +41,31 @@ export function Card({ id, icon: Icon, title, subject, aside, startsOpen = false
   );
 }
 
+interface ExcerptProps {
+  label: string;
+  /** Stays at its end as it grows, unless the reader has scrolled up. */
+  follows?: boolean;
+  children: ReactNode;
+}
+
 /** Text exactly as it is, which scrolls when it is long. */
-export function Excerpt({ label, children }: { label: string; children: ReactNode }) {
+export function Excerpt({ label, follows = false, children }: ExcerptProps) {
+  const text = useRef<HTMLPreElement>(null);
+  const lastHeight = useRef(0);
+  useLayoutEffect(() => {
+    if (!follows || !text.current) return;
+    const { scrollTop, clientHeight, scrollHeight } = text.current;
+    if (scrollTop + clientHeight >= Math.min(lastHeight.current, scrollHeight) - 8)
+      text.current.scrollTop = scrollHeight;
+    lastHeight.current = scrollHeight;
+  });
   return (
     <figure className="excerpt">
       <figcaption className="number">{label}</figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-      <pre tabIndex={0}>{children}</pre>
+      <pre ref={text} tabIndex={0}>
+        {children}
+      </pre>
     </figure>
   );
 }

@@ -1,12 +1,15 @@
+import { ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
 import type { OpenSession, SessionChoice } from '../../shared/chat.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
+import { countOf } from '../format.ts';
 import { perform } from '../state/bridge.ts';
 import { useLastReply } from '../state/request.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { Composer } from './Composer.tsx';
+import { Grants, useGrants } from './Grants.tsx';
 import { isAsking } from './items.ts';
 import { chosenModel, Pickers } from './Pickers.tsx';
 import { Question } from './Question.tsx';
@@ -34,7 +37,12 @@ export function ChatFoot({ workspace, snapshot, summary, sessionId, open, reopen
   const [question] = questions;
   const parent = question && open?.items.find(({ id }) => id === question.parentId);
 
-  const model = choices && chosenModel(choices, choice);
+  const grants = useGrants({ workspaceId, sessionId }, questions.length);
+  const grantCount = grants?.ok ? new Set([...grants.value.session, ...grants.value.workspace]).size : 0;
+  const [showsGrants, setShowsGrants] = useState(false);
+
+  const change = open?.modelChange;
+  const model = choices && chosenModel(choices, choice, Boolean(change));
   const bringsModel = choice.agentId !== null || Boolean(open?.session.model);
   const modelProblem = model ? model.problem : bringsModel ? null : summary.modelProblem;
   const offersRefresh = open?.promptIsStale && !isRunning && keptPromptOf !== sessionId;
@@ -46,7 +54,7 @@ export function ChatFoot({ workspace, snapshot, summary, sessionId, open, reopen
 
   async function choose(next: SessionChoice) {
     if (!session) return setChoice(workspaceId, next);
-    await perform('chat.switchModel', { ...session, presetId: next.presetId ?? '' });
+    await perform('chat.switchModel', { ...session, presetId: next.presetId });
     reopen();
   }
 
@@ -72,6 +80,12 @@ export function ChatFoot({ workspace, snapshot, summary, sessionId, open, reopen
         </Notice>
       )}
       <ModelProblem workspace={workspace} summary={{ ...summary, modelProblem }} />
+      {change && !isRunning && (
+        <Notice severity="warning" actions={<Button onClick={() => choose(choice)}>Switch this session</Button>}>
+          <strong>This session is with {change.from}.</strong> The configuration now gives {change.to}, which would get
+          the whole conversation.
+        </Notice>
+      )}
       {runsElsewhere && (
         <Notice severity="info">
           <strong>Another Dotdeck process is running this session.</strong> You can watch until it is done.
@@ -105,11 +119,24 @@ export function ChatFoot({ workspace, snapshot, summary, sessionId, open, reopen
         workspaceId={workspaceId}
         sessionId={sessionId}
         entries={snapshot.entries}
-        blocked={isRunning || modelProblem !== null || Boolean(open?.problem)}
+        blocked={isRunning || modelProblem !== null || Boolean(open?.problem || change)}
         onStop={session && isRunning ? () => control('stop') : undefined}
       >
-        {choices && (open || !sessionId) && <Pickers choices={choices} choice={choice} onChange={choose} />}
+        {choices && (open || !sessionId) && (
+          <Pickers choices={choices} choice={choice} hasChanged={Boolean(change)} onChange={choose} />
+        )}
+        {grantCount > 0 && (
+          <Button
+            variant="quiet"
+            icon={ShieldCheck}
+            title="Allowed without asking"
+            onClick={() => setShowsGrants(true)}
+          >
+            {countOf(grantCount, 'grant')}
+          </Button>
+        )}
       </Composer>
+      {showsGrants && <Grants workspaceId={workspaceId} sessionId={sessionId} onClose={() => setShowsGrants(false)} />}
     </div>
   );
 }

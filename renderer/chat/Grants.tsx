@@ -1,43 +1,62 @@
 import { ShieldCheck } from 'lucide-react';
-import { useState } from 'react';
+import { describeGrant } from '../../shared/chat.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
 import { EmptyState, Unanswered } from '../components/Feedback.tsx';
-import { Page } from '../components/Layout.tsx';
+import { Page, Section } from '../components/Layout.tsx';
 import { Sheet } from '../components/Sheet.tsx';
 import { perform } from '../state/bridge.ts';
 import { useRequest } from '../state/request.ts';
+import { refreshList, usePlace } from './store.ts';
 
-export function Grants({ workspaceId, onClose }: { workspaceId: string; onClose: () => void }) {
-  const [revoked, setRevoked] = useState(0);
-  const reply = useRequest('chat.grants', { workspaceId }, revoked);
+interface GrantsProps {
+  workspaceId: string;
+  sessionId: string | null;
+}
 
+/** Asked again with the list of sessions, and whenever `version` changes. */
+export function useGrants({ workspaceId, sessionId }: GrantsProps, version = 0) {
+  const listVersion = usePlace(workspaceId, (place) => place.listVersion);
+  return useRequest('chat.grants', { workspaceId, sessionId }, `${listVersion} ${version}`);
+}
+
+function GrantSection({ title, grants, ...scope }: GrantsProps & { title: string; grants: string[] }) {
   async function revoke(grant: string) {
-    await perform('chat.revokeGrant', { workspaceId, grant });
-    setRevoked((count) => count + 1);
+    await perform('chat.revokeGrant', { ...scope, grant });
+    refreshList(scope.workspaceId);
   }
-
+  if (grants.length === 0) return null;
   return (
-    <Sheet title="Always allowed in this workspace" onClose={onClose}>
+    <Section title={title}>
+      <ul className="card divided plain-list">
+        {grants.map((grant) => (
+          <li key={grant} className="fact">
+            <code>{revealInvisible(grant)}</code>
+            <span className="faint grow">{revealInvisible(describeGrant(grant))}</span>
+            <Button aria-label={`Revoke ${grant}`} onClick={() => revoke(grant)}>
+              Revoke
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+export function Grants({ onClose, ...scope }: GrantsProps & { onClose: () => void }) {
+  const reply = useGrants(scope);
+  const { session = [], workspace = [] } = reply?.ok ? reply.value : {};
+  return (
+    <Sheet title="Allowed without asking" onClose={onClose}>
       <Page>
         {!reply?.ok && <Unanswered reply={reply} />}
-        {reply?.ok &&
-          (reply.value.length === 0 ? (
-            <EmptyState icon={ShieldCheck} title="Nothing is always allowed">
-              Tools that change or run something ask first. Answer “Always in this workspace”, and the grant shows here.
-            </EmptyState>
-          ) : (
-            <ul className="card divided plain-list">
-              {reply.value.map((grant) => (
-                <li key={grant} className="fact">
-                  <code className="grow">{revealInvisible(grant)}</code>
-                  <Button aria-label={`Revoke ${grant}`} onClick={() => revoke(grant)}>
-                    Revoke
-                  </Button>
-                </li>
-              ))}
-            </ul>
-          ))}
+        {reply?.ok && session.length + workspace.length === 0 && (
+          <EmptyState icon={ShieldCheck} title="Nothing is always allowed">
+            Tools that change or run something ask first. What you allow for this session or workspace shows here.
+          </EmptyState>
+        )}
+        <GrantSection {...scope} title="In this session" grants={session} />
+        <GrantSection {...scope} sessionId={null} title="Always in this workspace" grants={workspace} />
       </Page>
     </Sheet>
   );

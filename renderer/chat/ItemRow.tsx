@@ -16,7 +16,7 @@ import { STATE_MARKS, toolMark } from './tool-marks.ts';
 
 const ENDINGS: Partial<Record<ItemOf<'answer'>['state'], string>> = {
   cut: 'Ended early',
-  replaced: 'Ended early, and was tried again',
+  replaced: 'Was tried again',
 };
 
 /** Empty when the provider counted nothing. */
@@ -64,6 +64,9 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
   );
   const last = nested.at(-1)?.item;
   const repeatsDelegate = last?.type === 'answer' && last.text.trim() === item.output.trim();
+  // The last line of an interrupted call's output is Dotdeck's own note.
+  const hasPrinted =
+    item.state === 'running' ? item.output !== '' : item.state === 'interrupted' && item.output.includes('\n');
   return (
     <Card
       id={item.id}
@@ -71,7 +74,7 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
       title={item.tool}
       subject={revealInvisible(item.subject)}
       aside={state}
-      startsOpen={item.state === 'running' && nested.length > 0}
+      startsOpen={hasPrinted || (item.state === 'running' && nested.length > 0)}
     >
       {item.source && <SourceLink source={item.source} />}
       {nested.length === 0 ? (
@@ -83,7 +86,11 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
           ))}
         </div>
       )}
-      {item.output && !repeatsDelegate && <Excerpt label="Output">{item.output}</Excerpt>}
+      {item.output && !repeatsDelegate && (
+        <Excerpt label="Output" follows={hasPrinted}>
+          {item.output}
+        </Excerpt>
+      )}
       {caller && <AnswerFacts answer={caller} />}
     </Card>
   );
@@ -97,7 +104,7 @@ function NoticeRow({ item: { id, level, text } }: { item: ItemOf<'notice'> }) {
     </Button>
   );
   return (
-    <Notice severity={level === 'error' ? 'error' : 'info'} actions={retry}>
+    <Notice severity={level === 'stopped' ? 'info' : level} actions={retry}>
       {text}
     </Notice>
   );

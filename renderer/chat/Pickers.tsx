@@ -5,7 +5,8 @@ import { type Option, Select } from '../components/Inputs.tsx';
 const OWN_MODEL = ' ';
 
 /** The offered model that would answer. None where an agent brings its own, or a session keeps one from before. */
-export function chosenModel(choices: ChatChoices, choice: SessionChoice | Session) {
+export function chosenModel(choices: ChatChoices, choice: SessionChoice | Session, hasChanged: boolean) {
+  if (hasChanged) return undefined;
   const kept = 'model' in choice ? choice.model : null;
   if (!kept && choice.agentId && choice.presetId === null) return undefined;
   const offered = choices.models.find(({ presetId }) => presetId === (choice.presetId ?? choices.defaultPresetId));
@@ -43,17 +44,21 @@ interface PickersProps {
   choices: ChatChoices;
   /** A session's profile and agent are fixed. */
   choice: SessionChoice | Session;
+  /** The session's model is no longer configured as it was, so no offered one stands for it. */
+  hasChanged: boolean;
   onChange: (choice: SessionChoice) => void;
 }
 
-export function Pickers({ choices, choice, onChange }: PickersProps) {
+export function Pickers({ choices, choice, hasChanged, onChange }: PickersProps) {
   const session = 'id' in choice ? choice : null;
-  const chosen = chosenModel(choices, choice);
+  const chosen = chosenModel(choices, choice, hasChanged);
   const models: Option[] = choices.models.map(({ presetId, model, problem }) => ({
     value: presetId,
     label: `${presetId ? `${presetId} · ` : ''}${model}${problem ? ' (not ready)' : ''}`,
   }));
-  const own = session?.model?.model ?? (choice.agentId ? 'The agent’s model' : 'No model');
+  const own =
+    (hasChanged ? `${session?.model?.model} (not available)` : session?.model?.model) ??
+    (choice.agentId ? 'The agent’s model' : 'No model');
   return (
     <>
       <Select

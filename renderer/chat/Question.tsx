@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type MouseEvent, useId, useState } from 'react';
-import type { ItemOf, Verdict } from '../../shared/chat.ts';
+import { describeGrant, type ItemOf, type Verdict } from '../../shared/chat.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
@@ -33,6 +33,7 @@ export function Question({ session, item, asker, count }: QuestionProps) {
   const headingId = useId();
   const { icon: Icon, wish } = toolMark(item.tool);
   const grant = picked || typed.trim();
+  const covered = grant ? revealInvisible(describeGrant(grant)) : 'it';
 
   const answer = (verdict: Verdict) => ({
     onKeyDown: verdict.allow === 'never' ? undefined : ignoreEnter,
@@ -86,12 +87,12 @@ export function Question({ session, item, asker, count }: QuestionProps) {
                 onChange={(event) => setTyped(event.target.value)}
               />
             )}
-            <div className="inline">
+            <div className="inline wrap">
               <Button disabled={!grant} {...answer({ allow: 'session', grant })}>
-                Allow for this session
+                Allow {covered} for this session
               </Button>
               <Button disabled={!grant} {...answer({ allow: 'workspace', grant })}>
-                Always in this workspace
+                Always allow {covered} here
               </Button>
             </div>
           </div>

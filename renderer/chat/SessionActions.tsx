@@ -71,7 +71,9 @@ export function ChatMenu({ workspaceId, session }: { workspaceId: string; sessio
   return (
     <>
       <ActionMenu variant="quiet" actions={actions} />
-      {showsGrants && <Grants workspaceId={workspaceId} onClose={() => setShowsGrants(false)} />}
+      {showsGrants && (
+        <Grants workspaceId={workspaceId} sessionId={session?.id ?? null} onClose={() => setShowsGrants(false)} />
+      )}
     </>
   );
 }

@@ -3,6 +3,7 @@ import { useEffect, useState } from 'react';
 import { EmptyState, NoMatch, Unanswered } from '../components/Feedback.tsx';
 import { SearchInput } from '../components/Inputs.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
+import { formatNumber } from '../format.ts';
 import { useLastReply } from '../state/request.ts';
 import { useQuestions } from './activity.ts';
 import { refreshList, selectSession, usePlace } from './store.ts';
@@ -18,7 +19,8 @@ export function SessionList({ workspaceId, onPick }: { workspaceId: string; onPi
   const selectedId = usePlace(workspaceId, (place) => place.sessionId);
   const version = usePlace(workspaceId, (place) => place.listVersion);
   const reply = useLastReply('chat.list', { workspaceId, search }, version);
-  const sessions = reply?.ok ? reply.value : [];
+  const sessions = reply?.ok ? reply.value.sessions : [];
+  const total = reply?.ok ? reply.value.total : 0;
   const questions = useQuestions();
 
   // The command line may start or end a session at any time.
@@ -77,6 +79,11 @@ export function SessionList({ workspaceId, onPick }: { workspaceId: string; onPi
     <div className="session-list">
       <SearchInput label="Search sessions" value={search} onChange={setSearch} />
       {content()}
+      {total > sessions.length && (
+        <p className="number session-list-cut">
+          The latest {formatNumber(sessions.length)} of {formatNumber(total)}. Search finds the rest.
+        </p>
+      )}
     </div>
   );
 }

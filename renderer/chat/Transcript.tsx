@@ -59,7 +59,7 @@ export function Transcript({ items, isRunning = false, onRetry, onShowContext }:
   useLayoutEffect(follow, [follow, latestMessageId]);
 
   const [toggled, setToggled] = useState<Record<number, boolean>>({});
-  const last = rows.at(-1)?.item;
+  const last = rows.findLast(({ item }) => item.type !== 'summary')?.item;
   const retryId = !isRunning && last?.type === 'notice' && last.level !== 'info' ? last.id : null;
   const context = useMemo(() => {
     function toggle(id: number, isOpen: boolean) {

@@ -8,7 +8,7 @@ import { refreshList, type SessionRef } from './store.ts';
 export const useQuestions = create<(SessionRef & { item: ItemOf<'tool'> })[]>(() => []);
 
 bridge.subscribe('chat.event', ({ workspaceId, sessionId, event }) => {
-  if (event.type === 'text') return;
+  if (event.type === 'text' || event.type === 'output') return;
   if (event.type === 'session') refreshList(workspaceId);
   const before = useQuestions.getState();
   const open = before.filter(

@@ -10,6 +10,10 @@ export function applyChatEvent(open: OpenSession, event: ChatEvent): OpenSession
   if (event.type === 'item') {
     return { ...open, items: known ? items.with(index, event.item) : items.toSpliced(index + 1, 0, event.item) };
   }
+  if (event.type === 'output') {
+    if (known?.type !== 'tool' || known.state !== 'running') return open;
+    return { ...open, items: items.with(index, { ...known, output: event.output }) };
+  }
   // After a gap, the answer's next whole version mends the text.
   if (known?.type !== 'answer' || known.state !== 'streaming' || event.offset > known.text.length) return open;
   return { ...open, items: items.with(index, { ...known, text: known.text.slice(0, event.offset) + event.text }) };

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { SessionChoice } from '../../shared/chat.ts';
 import { bridge, perform, succeeded } from '../state/bridge.ts';
+import { showToast } from '../state/toasts.ts';
 
 export interface SessionRef {
   workspaceId: string;
@@ -27,7 +28,35 @@ const START: Place = {
   listVersion: 0,
 };
 
-const usePlaces = create<Record<string, Place>>(() => ({}));
+/** Followed by a workspace's ID. Unsent messages outlast the window, so that closing or quitting need not ask. */
+const UNSENT_KEY = 'unsent-messages:';
+
+function readUnsent(): Record<string, Place> {
+  const keys = Object.keys(localStorage).filter((key) => key.startsWith(UNSENT_KEY));
+  return Object.fromEntries(
+    keys.map((key) => [key.slice(UNSENT_KEY.length), { ...START, ...JSON.parse(localStorage.getItem(key) ?? '{}') }]),
+  );
+}
+
+let couldKeep = true;
+
+function keepUnsent(workspaceId: string, { sessionId, choice, drafts: all }: Place): void {
+  const drafts = Object.fromEntries(Object.entries(all).filter(([, draft]) => draft !== ''));
+  const key = UNSENT_KEY + workspaceId;
+  const [first] = Object.keys(drafts);
+  // The window opens again where a message waits.
+  const shown = drafts[sessionId ?? ''] ? sessionId : first || null;
+  try {
+    if (first === undefined) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify({ sessionId: shown, choice, drafts }));
+    couldKeep = true;
+  } catch {
+    if (couldKeep) showToast('This message is too long to be kept if the window closes. Send it first.');
+    couldKeep = false;
+  }
+}
+
+const usePlaces = create<Record<string, Place>>(readUnsent);
 const placeOf = (workspaceId: string) => usePlaces.getState()[workspaceId] ?? START;
 
 export function usePlace<Value>(workspaceId: string, pick: (place: Place) => Value): Value {
@@ -36,6 +65,7 @@ export function usePlace<Value>(workspaceId: string, pick: (place: Place) => Val
 
 function update(workspaceId: string, change: Partial<Place>) {
   usePlaces.setState({ [workspaceId]: { ...placeOf(workspaceId), ...change } });
+  if ('drafts' in change || 'sessionId' in change || 'choice' in change) keepUnsent(workspaceId, placeOf(workspaceId));
 }
 
 export const selectSession = (workspaceId: string, sessionId: string | null) => update(workspaceId, { sessionId });
@@ -89,6 +119,9 @@ export async function importSession(workspaceId: string): Promise<void> {
 }
 
 export async function deleteSession(session: SessionRef): Promise<void> {
-  if (succeeded(await bridge.request('chat.delete', session))) startNewChat(session.workspaceId);
+  if (succeeded(await bridge.request('chat.delete', session))) {
+    setDraft(session.workspaceId, session.sessionId, '');
+    startNewChat(session.workspaceId);
+  }
   refreshList(session.workspaceId);
 }

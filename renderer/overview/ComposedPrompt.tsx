@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronUp, MessageSquareText } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { useEffect, useMemo, useState } from 'react';
+import type { RequestPreview } from '../../shared/chat.ts';
 import type { PromptPart } from '../../shared/manifest.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
@@ -8,6 +9,10 @@ import { Section } from '../components/Layout.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
 import { CreateButton } from '../editing/buttons.tsx';
 import { countOf, formatNumber } from '../format.ts';
+import { useApp } from '../state/app.ts';
+import { bridge } from '../state/bridge.ts';
+import { useRequest } from '../state/request.ts';
+import { useSnapshot } from '../state/workspace.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import './ComposedPrompt.css';
 
@@ -45,20 +50,65 @@ function Part({ part }: { part: PromptPart }) {
   );
 }
 
-export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
-  const counts = useTokenCounts(useMemo(() => parts.map(({ text }) => text), [parts]));
-  const shares = parts.map((part, index) => ({ part, key: `${index}:${part.source.path}`, tokens: counts?.[index] }));
-  const total =
-    counts &&
-    `About ${countOf(
-      counts.reduce((sum, count) => sum + count, 0),
-      'token',
-    )}`;
+/** Follows the files, and the servers as they start and list their tools. */
+function useRequestPreview() {
+  const workspaceId = useApp((app) => app.activeId);
+  const sequence = useSnapshot()?.sequence;
+  const [serverChanges, setServerChanges] = useState(0);
+  useEffect(() => bridge.subscribe('mcp.changed', () => setServerChanges((count) => count + 1)), []);
+  return useRequest('chat.preview', { workspaceId }, `${sequence} ${serverChanges}`);
+}
 
-  if (parts.length === 0) {
-    return (
-      <Section title="What the agent is told">
-        <div className="card">
+function NotCounted({ unknownServers: ids }: RequestPreview) {
+  if (ids.length === 0) return null;
+  return (
+    <p className="faint token-note">
+      Not counted: the tools of {ids.join(', ')}, which {ids.length === 1 ? 'has' : 'have'} not started yet.
+    </p>
+  );
+}
+
+export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
+  const reply = useRequestPreview();
+  const preview = reply?.ok ? reply.value : undefined;
+  const shares = useMemo(
+    () => [
+      ...parts.map((part) => ({ label: partName(part), text: part.text, kind: part.kind, layer: part.source.layer })),
+      ...(preview?.parts ?? []).map((part) => ({ ...part, layer: undefined })),
+    ],
+    [parts, preview],
+  );
+  const counts = useTokenCounts(useMemo(() => shares.map(({ text }) => text), [shares]));
+  const isWhole = preview?.unknownServers.length === 0;
+  const sum = counts?.reduce((total, count) => total + count, 0);
+  const total =
+    reply && sum !== undefined ? `${isWhole ? 'About' : 'At least'} ${countOf(sum, 'token')}` : 'Counting tokens…';
+
+  return (
+    <Section title="What the agent is told" aside={<span className="number">{total}</span>}>
+      <div className="card divided">
+        <div className="token-shares">
+          <div className="token-bar">
+            {shares.map(({ kind, layer }, index) => (
+              <span key={index} data-layer={layer} data-kind={kind} style={{ flexGrow: counts?.[index] ?? 0 }} />
+            ))}
+          </div>
+          <ul className="token-legend plain-list" aria-label="Estimated tokens by part">
+            {shares.map(({ kind, layer, label }, index) => (
+              <li key={index} data-layer={layer} data-kind={kind}>
+                {label} <span className="number">{counts ? formatNumber(counts[index] ?? 0) : '…'}</span>
+              </li>
+            ))}
+          </ul>
+          {preview && <NotCounted {...preview} />}
+          {reply?.ok === false && (
+            <p className="faint token-note">Not counted: the catalogues and the tools. {reply.message}</p>
+          )}
+        </div>
+        {parts.map((part, index) => (
+          <Part key={`${index}:${part.source.path}`} part={part} />
+        ))}
+        {parts.length === 0 && (
           <EmptyState
             icon={MessageSquareText}
             title="No prompt yet"
@@ -67,31 +117,7 @@ export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
             Write <code>.agents/system-prompt.md</code> or <code>.agents/agents.md</code>, and it appears here as you
             save.
           </EmptyState>
-        </div>
-      </Section>
-    );
-  }
-
-  return (
-    <Section title="What the agent is told" aside={<span className="number">{total ?? 'Counting tokens…'}</span>}>
-      <div className="card divided">
-        <div className="token-shares">
-          <div className="token-bar">
-            {shares.map(({ part, key, tokens }) => (
-              <span key={key} data-layer={part.source.layer} data-kind={part.kind} style={{ flexGrow: tokens ?? 0 }} />
-            ))}
-          </div>
-          <ul className="token-legend plain-list" aria-label="Estimated tokens by part">
-            {shares.map(({ part, key, tokens }) => (
-              <li key={key} data-layer={part.source.layer} data-kind={part.kind}>
-                {partName(part)} <span className="number">{tokens === undefined ? '…' : formatNumber(tokens)}</span>
-              </li>
-            ))}
-          </ul>
-        </div>
-        {shares.map(({ part, key }) => (
-          <Part key={key} part={part} />
-        ))}
+        )}
       </div>
     </Section>
   );

@@ -10,7 +10,7 @@ const shell = (command) => ['shell', { command }];
 test('reading is free; with nobody to ask, the rest is refused and the model is told', async () => {
   const { model, world, send, outcomes, requests } = await startChat({ 'ws/a.txt': 'Alpha' });
   script(model, [calls(['read_file', { path: 'a.txt' }], shell('touch made')), says('Done.')]);
-  expect(await send()).toMatchObject({ status: 'finished', missingGrants: ['shell(touch made)'] });
+  expect(await send()).toMatchObject({ status: 'needs-attention', missingGrants: ['shell(touch made)'] });
   expect([outcomes(), world.exists('ws/made')]).toEqual([['read_file done', 'shell denied'], false]);
   expect(requests()[1].messages.at(-1).content).toMatch(/^Refused/);
 });

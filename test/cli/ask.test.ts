@@ -39,7 +39,7 @@ describe.runIf(process.platform === 'linux')('a question on a terminal', () => {
     for (const keys of ['\n', 'Y\n', 'session\n']) await answer(keys);
     const { code, screen } = await ended();
     expect(['A', 'B', 'C', 'D'].filter((name) => world.exists(`ws/${name}`))).toEqual(['B', 'C', 'D']);
-    expect([code, screen]).toEqual([0, expect.stringContaining('allow shell(touch *) for this [s]ession')]);
+    expect([code, screen]).toEqual([0, expect.stringContaining('allow “touch …” commands for this [s]ession')]);
   });
 
   test('stops the run at Ctrl-C, and says how to go on', async () => {

@@ -43,7 +43,7 @@ test.each([
   ['no key', agent('anthropic', ''), /ANTHROPIC_API_KEY is not set/],
   ['an unset variable', agent('ollama', 'base_url = "${WHERE}"'), /WHERE is not set/],
   ['no address', agent('openai-compatible', ''), /base_url/],
-  ['a wrong parameter', agent('ollama', 'temperature = "warm"'), /"temperature" has a wrong value/],
+  ['a wrong parameter', agent('ollama', 'temperature = "warm"'), /"temperature" must be a number/],
   ['strict errors', { ...config('strictness = "strict"'), 'ws/.agents/mcp.json': '{' }, /nothing runs/],
 ])('with %s, it says what to set', async (_name, files, message) => {
   expect(await scratchWorld(files).run(['run', 'Hi'])).toMatchObject({

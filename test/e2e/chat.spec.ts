@@ -66,11 +66,11 @@ test('a conversation with tools, approvals and a delegate, traced to its files',
     const question = region(page, 'The agent wants to run a command');
     await question.getByRole('combobox').selectOption('Other…');
     await question.getByRole('textbox').fill('shell(git *)');
-    await button(question, 'Always in this workspace').click();
+    await button(question, 'Always allow “git …” commands here').click();
     await expect(question.getByRole('alert')).toBeVisible();
     expect(await axeViolations(page)).toEqual([]);
     await question.getByRole('textbox').fill('shell(echo *)');
-    await button(question, 'Always in this workspace').click();
+    await button(question, 'Always allow “echo …” commands here').click();
     await expect(question).toContainText('echo three; touch ran');
     await expect(card(page, /echo two/)).toContainText('Done');
     await button(question, 'Deny').click();

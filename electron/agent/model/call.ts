@@ -3,6 +3,7 @@ import type { ModelContext, Usage } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../errors.ts';
 import { isMap } from '../../protocol/formats/field.ts';
 import type { Echo, ProviderData } from '../sessions/transcript.ts';
+import { isComplete } from '../turn.ts';
 import type { Endpoint } from './endpoint.ts';
 import { CUT_SHORT, toFailure } from './failures.ts';
 import { callOptions } from './language-model.ts';
@@ -30,8 +31,6 @@ export interface ModelReply extends Omit<Echo, 'model'> {
   finishReason: FinishReason;
   usage: Usage;
 }
-
-export const isComplete = (reason: FinishReason) => reason === 'stop' || reason === 'tool-calls';
 
 /** One request, with the SDK's retries. It runs no tool. Throws a `DotdeckError` that says what went wrong. */
 export async function callModel({

@@ -1,17 +1,37 @@
 import type { ChatChoices } from '../../../shared/chat.ts';
 import type { Model } from '../../../shared/manifest.ts';
+import { isSameService } from '../../config/agent-settings.ts';
 import type { ModelSettings } from '../../config/config.ts';
 import { DotdeckError } from '../../errors.ts';
 import { normalizeId } from '../../protocol/entry.ts';
 import { overlayPreset, toModel, usablePresets } from '../../protocol/model.ts';
 import type { Environment } from '../../secrets/environment.ts';
-import type { Activation } from '../../trust/activation.ts';
+import { type Activation, whyWithheld } from '../../trust/activation.ts';
 import { problemWith } from './endpoint.ts';
 
 /** Null when the preset is not there, not approved, or against the profile's provider lock. */
 export function presetModel({ entries, resolution: { config } }: Activation, id: string): Model | null {
   const preset = usablePresets(entries, config).find((each) => each.id === normalizeId(id));
   return preset ? overlayPreset(config.lead.model, preset) : null;
+}
+
+/** The workspace's preset of this ID, if it is not approved. */
+export function withheldPreset({ judged }: Activation, id: string | null) {
+  return judged.find(({ entry, state }) => entry.kind === 'model-preset' && entry.id === id && state !== 'approved');
+}
+
+/** The preset that an agent names. Null leaves it its parent's model: no preset has that ID, or the profile locks another provider. */
+export function agentModel(activation: Activation, agentId: string, presetId: string): Model | null {
+  const model = presetModel(activation, presetId);
+  if (model) return model;
+  const withheld = withheldPreset(activation, presetId);
+  const named = activation.entries.filter(({ kind, id }) => kind === 'model-preset' && id === presetId);
+  if (!withheld && (named.length === 0 || named.some(({ status }) => status === 'effective'))) return null;
+  const why = withheld ? whyWithheld(withheld) : `It is ${named.find(({ status }) => status !== 'shadowed')?.status}.`;
+  throw new DotdeckError(
+    'model_unusable',
+    `The agent "${agentId}" needs the preset "${presetId}", which cannot be used. ${why}`,
+  );
 }
 
 /** `presetId` is null for the configured choice, and empty for the explicit model alone. */
@@ -29,7 +49,7 @@ export function chooseModel(activation: Activation, presetId: string | null): Mo
 
 /** An explicit delegate's model: its own keys over the explicit model's, with no preset, which is the planner's alone. */
 export function delegateModel(own: ModelSettings, lead: ModelSettings): Model | null {
-  const base = own.provider === null || own.provider === lead.provider ? lead : undefined;
+  const base = isSameService(lead, own) ? lead : undefined;
   return toModel({
     provider: own.provider ?? lead.provider,
     model: own.model ?? base?.model ?? null,

@@ -49,6 +49,18 @@ function addressOf(model: Model, provider: Provider, environment: Environment): 
   return url;
 }
 
+const hrefOf = (url: URL) => url.href.replace(/\/$/, '');
+
+/** Where a model's requests go. Null when that cannot be worked out, in which case `endpointOf` says why. */
+export function baseUrlOf(model: Model, environment: Environment): string | null {
+  try {
+    return isProviderId(model.provider) ? hrefOf(addressOf(model, PROVIDERS[model.provider], environment)) : null;
+  } catch (error) {
+    if (error instanceof DotdeckError) return null;
+    throw error;
+  }
+}
+
 function keyOf(model: Model, provider: Provider, url: URL, environment: Environment): string {
   const isWorkspaceEndpoint = model.origins.baseUrl?.layer === 'workspace';
   if (model.credential) {
@@ -82,7 +94,7 @@ function prepareEndpoint(model: Model | null, environment: Environment, configFi
     const apiKey = keyOf(model, provider, url, environment);
     if (/[^\x20-\x7e]/.test(apiKey))
       throw unusable('The API key holds a line break or a character that no key has. Copy it again.');
-    return { providerId: model.provider, model, baseUrl: url.href.replace(/\/$/, ''), apiKey };
+    return { providerId: model.provider, model, baseUrl: hrefOf(url), apiKey };
   } catch (error) {
     if (error instanceof MissingEnvironment)
       error.message += ` ${provider.label} needs it: export it in your shell, or save it in the app's Settings.`;

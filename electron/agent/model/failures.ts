@@ -1,4 +1,4 @@
-import { APICallError, type FinishReason, RetryError } from 'ai';
+import { APICallError, RetryError } from 'ai';
 import { PROVIDERS } from '../../../shared/providers.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -11,12 +11,6 @@ const STATUS_ADVICE: Record<number, string> = {
 };
 
 export const CUT_SHORT = 'The connection closed before the answer was complete. Try again.';
-
-/** What to tell the user when a model stopped for a reason other than being done. */
-export const FINISH_NOTES: Partial<Record<FinishReason, string>> = {
-  length: 'The answer was cut at the length limit. Raise max_tokens, or ask for the rest.',
-  'content-filter': "The provider's content filter ended the answer.",
-};
 
 // How Anthropic, OpenAI, Google and the common local servers each say it.
 const CONTEXT_FULL =

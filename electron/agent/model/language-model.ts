@@ -3,10 +3,9 @@ import { createGoogle } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { JSONValue, LanguageModel, LanguageModelCallOptions } from 'ai';
-import * as z from 'zod';
 import { PROVIDERS } from '../../../shared/providers.ts';
+import { readParameters } from '../../config/model-parameters.ts';
 import { DotdeckError } from '../../errors.ts';
-import { fold } from '../../protocol/formats/field.ts';
 import type { Endpoint } from './endpoint.ts';
 
 // The SDK prints its warnings to the console, which is the command's own output.
@@ -33,7 +32,8 @@ function createModel({ providerId, model, baseUrl, apiKey }: Endpoint): Language
       return createGoogle(options)(model.model);
     case 'openai': {
       // Proxies mostly speak only Chat Completions.
-      const api = model.parameters.api ?? (baseUrl === PROVIDERS.openai.baseUrl ? 'responses' : 'chat');
+      const api =
+        readParameters(model.parameters).known.api ?? (baseUrl === PROVIDERS.openai.baseUrl ? 'responses' : 'chat');
       return api === 'responses'
         ? createOpenAI(options).responses(model.model)
         : createOpenAI(options).chat(model.model);
@@ -42,23 +42,6 @@ function createModel({ providerId, model, baseUrl, apiKey }: Endpoint): Language
       return createOpenAICompatible({ ...options, name: 'compatible', includeUsage: true })(model.model);
   }
 }
-
-const number = z.coerce.number();
-/** The parameters that every provider shares, by folded name. */
-const COMMON_PARAMETERS = new Map<string, [keyof LanguageModelCallOptions, z.ZodType]>([
-  ['temperature', ['temperature', number]],
-  ['topp', ['topP', number]],
-  ['topk', ['topK', number]],
-  ['maxtokens', ['maxOutputTokens', number]],
-  ['maxoutputtokens', ['maxOutputTokens', number]],
-  ['presencepenalty', ['presencePenalty', number]],
-  ['frequencypenalty', ['frequencyPenalty', number]],
-  ['seed', ['seed', number]],
-  ['stop', ['stopSequences', z.union([z.array(z.string()), z.string().transform((stop) => [stop])])]],
-  ['reasoningeffort', ['reasoning', z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh'])]],
-]);
-/** Read by Dotdeck itself, and never sent. */
-const OWN_PARAMETERS = ['api', 'context_window'];
 
 /** For the providers' own addresses; a proxy may not know them. */
 const DEFAULT_OPTIONS: Record<string, Record<string, JSONValue>> = {
@@ -76,27 +59,19 @@ interface CallOptions extends LanguageModelCallOptions {
 /** The model and its parameters, as the AI SDK takes them. */
 export function callOptions(endpoint: Endpoint): CallOptions {
   const { api } = PROVIDERS[endpoint.providerId];
-  const common: Record<string, unknown> = {};
+  const { known, other, problems } = readParameters(endpoint.model.parameters);
+  if (problems[0]) throw new DotdeckError('model_unusable', problems[0].message);
+  const { api: _api, contextWindow: _contextWindow, ...common } = known;
   const isOwnAddress = endpoint.baseUrl === PROVIDERS[endpoint.providerId].baseUrl;
   const particular: Record<string, JSONValue> = { ...(isOwnAddress && DEFAULT_OPTIONS[api]) };
 
-  for (const [name, value] of Object.entries(endpoint.model.parameters)) {
-    const [option, schema] = COMMON_PARAMETERS.get(fold(name)) ?? [];
-    if (option && schema) {
-      const checked = schema.safeParse(value);
-      if (!checked.success)
-        throw new DotdeckError(
-          'model_unusable',
-          `The model parameter "${name}" has a wrong value: ${checked.error.issues[0]?.message}.`,
-        );
-      common[option] = checked.data;
-    } else if (!OWN_PARAMETERS.includes(name) && endpoint.model.origins[`parameters.${name}`]?.layer !== 'workspace') {
-      // Never a workspace's: a provider's own options can name remote servers and tools.
-      const spelling =
-        api === 'openai-compatible' ? name : name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
-      particular[spelling] = value as JSONValue;
-    }
+  for (const [name, value] of Object.entries(other)) {
+    // Never a workspace's: a provider's own options can name remote servers and tools.
+    if (endpoint.model.origins[`parameters.${name}`]?.layer === 'workspace') continue;
+    const spelling =
+      api === 'openai-compatible' ? name : name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+    particular[spelling] = value as JSONValue;
   }
   const providerOptions = { [api === 'openai-compatible' ? 'compatible' : api]: particular };
-  return { model: createModel(endpoint), ...(common as LanguageModelCallOptions), providerOptions };
+  return { model: createModel(endpoint), ...common, providerOptions };
 }

@@ -1,15 +1,14 @@
-import type { ChatEvent, Item, Session } from '../../../shared/chat.ts';
-import type { Model } from '../../../shared/manifest.ts';
+import type { ChatEvent, Item } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../errors.ts';
 import { summarize } from '../../protocol/readers/memory.ts';
 import type { Services } from '../../services.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { parseGrant } from '../../trust/grants.ts';
-import { chooseModel } from '../model/choice.ts';
 import { endpointOf } from '../model/endpoint.ts';
 import { type Plan, planFor } from '../plan.ts';
 import type { Ask, Stage } from '../run.ts';
 import { runTurn, type TurnResult } from '../turn.ts';
+import { checkModel } from './kept-model.ts';
 import type { Sessions } from './sessions.ts';
 import { Transcript } from './transcript.ts';
 
@@ -26,6 +25,8 @@ export interface SendOptions {
   ask?: Ask;
   /** For this turn alone. */
   grants?: readonly string[];
+  /** Text that goes with the message, such as piped input. It is never taken for a skill's arguments. */
+  attachment?: string;
   signal?: AbortSignal;
   onEvent?(event: ChatEvent): void;
 }
@@ -35,12 +36,6 @@ interface Work {
   plan: Plan;
   transcript: Transcript;
   signal: AbortSignal;
-}
-
-/** A session stays with the model that it has been talking to, even if the configuration now names another. */
-function modelFor({ presetId, model: last }: Session, plan: Plan, activation: Activation): Model | null {
-  const model = presetId === null ? plan.model : chooseModel(activation, presetId);
-  return model && last?.provider === model.provider ? { ...model, model: last.model } : model;
 }
 
 /** One session, and the turn that this process is running in it. */
@@ -66,12 +61,15 @@ export class Chat {
     const { sessions, sessionId } = this.#with;
     const { invokeSkill } = await import('../tools/skill.ts');
     return this.#answer(options, ({ transcript, plan }) => {
-      const message = transcript.add({ type: 'user', parentId: null, text, invoked: invokeSkill(text, plan.skills) });
+      const attach = (said: string) => (options.attachment ? `${said}\n\n${options.attachment}` : said);
+      const skill = invokeSkill(text, plan.skills);
+      const invoked = skill && { ...skill, text: attach(skill.text) };
+      const message = transcript.add({ type: 'user', parentId: null, text: attach(text), invoked });
       if (!sessions.get(sessionId).title) sessions.rename(sessionId, summarize(message.text));
     });
   }
 
-  /** Goes on from where a failed or stopped turn ended. */
+  /** Goes on from where a turn that did not finish ended. */
   retry(options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     return this.#answer(options, ({ transcript }) => {
       const last = transcript
@@ -114,8 +112,8 @@ export class Chat {
       grants: () => [...granted, ...sessions.grants(sessionId)],
       remember: (grant: string, scope: string) => sessions.addGrant(grant, scope === 'session' ? sessionId : null),
     };
-    return this.#start(options, begin, async (work) => {
-      const result = await runTurn({
+    return this.#start(options, begin, (work) =>
+      runTurn({
         ...work,
         services,
         permissions,
@@ -123,15 +121,25 @@ export class Chat {
         notes: [],
         seenFiles: this.#seenFiles,
         scratchName: 'chat',
-      });
-      // Only a model that has answered is kept, so that a mistyped one can be mended in Settings.
-      const { model } = work.plan;
-      const { presetId, agentId } = sessions.get(sessionId);
-      // An agent that is talked to directly goes on choosing its own.
-      if (result.status === 'finished' && model)
-        sessions.setModel(sessionId, agentId ? presetId : (model.preset ?? ''), model);
-      return result;
-    });
+      }),
+    );
+  }
+
+  /** The plan under the session's own prompt and model, which it remembers before anything is sent. */
+  #plan(activation: Activation, { items }: Transcript): Plan {
+    const { sessions, sessionId, services } = this.#with;
+    const { agentId, presetId } = sessions.get(sessionId);
+    const plan = planFor(activation, agentId, presetId);
+    const { model, kept, change } = checkModel({ sessions, sessionId, items }, plan.model, services.environment);
+    if (change) {
+      throw new DotdeckError(
+        'model_changed',
+        `This session is with ${change.from}, but the configuration now gives ${change.to}. Nothing was sent. Switch its model to go on there.`,
+      );
+    }
+    // An agent that is talked to directly goes on choosing its own preset.
+    if (model) sessions.setModel(sessionId, agentId ? presetId : (model.preset ?? ''), kept);
+    return { ...plan, prompt: sessions.prompt(sessionId), model };
   }
 
   async #start<T>(
@@ -141,17 +149,15 @@ export class Chat {
   ): Promise<{ result: Promise<T> }> {
     const { sessions, sessionId, activate } = this.#with;
     const activation = await activate();
-    const session = sessions.get(sessionId);
-    const base = planFor(activation, session.agentId);
-    const plan = { ...base, prompt: sessions.prompt(sessionId), model: modelFor(session, base, activation) };
     const stop = new AbortController();
     const announce = () => onEvent?.({ type: 'session', session: sessions.get(sessionId) });
 
     const work = sessions.whileIdle(sessionId, () => {
+      const transcript = this.#loadRecovered(onEvent);
       const begun = {
         activation,
-        plan,
-        transcript: this.#loadRecovered(onEvent),
+        plan: this.#plan(activation, transcript),
+        transcript,
         signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]),
       };
       begin(begun);

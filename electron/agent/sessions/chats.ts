@@ -1,13 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ChatChoices, OpenSession, Session, SessionChoice, TracedText } from '../../../shared/chat.ts';
+import type {
+  ChatChoices,
+  OpenSession,
+  RequestPreview,
+  Session,
+  SessionChoice,
+  TracedText,
+} from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
 import { effective } from '../../protocol/entry.ts';
 import type { Services } from '../../services.ts';
 import type { Activation } from '../../trust/activation.ts';
-import { chooseModel, listModels } from '../model/choice.ts';
-import { planFor } from '../plan.ts';
+import { listModels } from '../model/choice.ts';
+import { planFor, promptFor } from '../plan.ts';
 import type { Stage } from '../run.ts';
 import { Chat } from './chat.ts';
+import { checkModel, toSessionModel } from './kept-model.ts';
 import { Sessions } from './sessions.ts';
 
 /** The chat sessions of one workspace. */
@@ -35,7 +43,8 @@ export class Chats {
 
   async create({ profileId = null, presetId = null, agentId = null }: Partial<SessionChoice> = {}): Promise<Session> {
     const activation = await this.#activate(profileId);
-    chooseModel(activation, presetId);
+    // It throws for a preset that cannot be used.
+    planFor(activation, agentId, presetId);
     const choice = { profileId: activation.resolution.config.profileId, presetId, agentId };
     return this.sessions.create(choice, this.#promptOf(activation, agentId));
   }
@@ -58,25 +67,39 @@ export class Chats {
   }
 
   async open(sessionId: string): Promise<OpenSession> {
+    const { sessions } = this;
     const texts = (parts: TracedText[]) => parts.map(({ text }) => text);
-    // A session whose profile or agent is gone can still be read.
-    const { current, problem } = await this.#currentPrompt(sessionId).then(
-      (parts) => ({ current: parts, problem: null }),
-      (error) => ({ current: null, problem: messageOf(error) }),
-    );
+    const activated = await Promise.allSettled([this.#activate(sessions.get(sessionId).profileId)]);
     const items = this.chat(sessionId).items();
-    const prompt = this.sessions.prompt(sessionId);
-    return {
-      session: this.sessions.get(sessionId),
-      items,
-      prompt,
-      promptIsStale: current !== null && !isDeepStrictEqual(texts(current), texts(prompt)),
-      problem,
-    };
+    const [session, prompt] = [sessions.get(sessionId), sessions.prompt(sessionId)];
+    const open = { session, items, prompt, promptIsStale: false, problem: null, modelChange: null };
+    try {
+      if (activated[0].status === 'rejected') throw activated[0].reason;
+      const activation = activated[0].value;
+      const { model } = planFor(activation, session.agentId, session.presetId);
+      const { kept, change } = checkModel({ sessions, sessionId, items }, model, this.#services.environment);
+      return {
+        ...open,
+        session: items.length > 0 ? { ...session, model: kept } : session,
+        promptIsStale: !isDeepStrictEqual(texts(this.#promptOf(activation, session.agentId)), texts(prompt)),
+        modelChange: change,
+      };
+    } catch (error) {
+      // A session whose profile, agent or model is gone can still be read.
+      return { ...open, problem: messageOf(error) };
+    }
+  }
+
+  /** It reads no file again and starts no server. */
+  async preview(): Promise<RequestPreview> {
+    const { previewRequest } = await import('../toolbox.ts');
+    const stage = this.#stageFor(null);
+    return previewRequest(this.#services, stage.standing.activation ?? (await stage.refresh()), stage.servers);
   }
 
   async refreshPrompt(sessionId: string): Promise<void> {
-    this.sessions.setPrompt(sessionId, await this.#currentPrompt(sessionId));
+    const { profileId, agentId } = this.sessions.get(sessionId);
+    this.sessions.setPrompt(sessionId, this.#promptOf(await this.#activate(profileId), agentId));
   }
 
   rename(sessionId: string, title: string): Session {
@@ -84,11 +107,14 @@ export class Chats {
     return this.sessions.get(sessionId);
   }
 
-  /** Keeps the prompt and the messages. */
-  async switchModel(sessionId: string, presetId: string): Promise<Session> {
-    const model = chooseModel(await this.#activate(this.sessions.get(sessionId).profileId), presetId);
+  /** Keeps the prompt and the messages. Null stands for the model that a new session with the same agent would get. */
+  async switchModel(sessionId: string, presetId: string | null): Promise<Session> {
+    const { profileId, agentId } = this.sessions.get(sessionId);
+    const { model } = planFor(await this.#activate(profileId), agentId, presetId);
     if (!model) throw new DotdeckError('model_unusable', 'The configuration sets no model of its own. Pick a preset.');
-    this.sessions.whileIdle(sessionId, () => this.sessions.setModel(sessionId, model.preset ?? '', null));
+    const choice = agentId && presetId === null ? null : (model.preset ?? '');
+    const kept = toSessionModel(model, this.#services.environment);
+    this.sessions.whileIdle(sessionId, () => this.sessions.setModel(sessionId, choice, kept));
     return this.sessions.get(sessionId);
   }
 
@@ -119,11 +145,6 @@ export class Chats {
   }
 
   #promptOf(activation: Activation, agentId: string | null): TracedText[] {
-    return this.#services.environment.redactor.value(planFor(activation, agentId).prompt);
-  }
-
-  async #currentPrompt(sessionId: string): Promise<TracedText[]> {
-    const { profileId, agentId } = this.sessions.get(sessionId);
-    return this.#promptOf(await this.#activate(profileId), agentId);
+    return this.#services.environment.redactor.value(promptFor(activation, agentId));
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { chmodSync, closeSync, constants, readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import {
   contextSchema,
@@ -9,10 +9,16 @@ import {
   tracedTextSchema,
 } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../errors.ts';
+import { writeAtomically } from '../../fs/atomic-write.ts';
+import { openUnlessDatabase } from '../../fs/database-files.ts';
+import { encodingOf } from '../text-encoding.ts';
 import type { Sessions } from './sessions.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
 
-const MAX_FILE_BYTES = 100 * 1024 * 1024;
+/** For export and import alike. It is just under the longest text that Node can hold. */
+const MAX_FILE_BYTES = 500 * 1024 * 1024;
+const TOO_LARGE = 'is larger than 500 MiB, the most that a session file may be.';
+export const PRIVATE_MODE = 0o600;
 
 /** A session as a file. Grants are left out: a file must not be able to bring its own permissions. */
 const portableSchema = sessionSchema
@@ -35,15 +41,33 @@ export function exportSession(sessions: Sessions, id: string, items: Item[]): st
     items,
     contexts: sessions.contexts(id),
   };
-  return `${JSON.stringify(portable, null, 2)}\n`;
+  try {
+    const json = `${JSON.stringify(portable, null, 2)}\n`;
+    if (Buffer.byteLength(json) <= MAX_FILE_BYTES) return json;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new DotdeckError('bad_session', `This session ${TOO_LARGE}`);
+}
+
+/** Only its owner can read the file, even where it replaces one that others could. */
+export function writeSessionFile(file: string, json: string): void {
+  const existing = statSync(file, { throwIfNoEntry: false });
+  if (existing?.isFile() && existing.mode & 0o077) chmodSync(file, existing.mode & 0o700);
+  writeAtomically(file, json, undefined, PRIVATE_MODE);
 }
 
 export function readSessionFile(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new DotdeckError('bad_session', `${file} is not a file.`);
-  if (stats.size > MAX_FILE_BYTES)
-    throw new DotdeckError('bad_session', `${file} is larger than 100 MiB, the most that a session may be.`);
-  return new TextDecoder().decode(readFileSync(file));
+  if (stats.size > MAX_FILE_BYTES) throw new DotdeckError('bad_session', `${file} ${TOO_LARGE}`);
+  const { descriptor } = openUnlessDatabase(file, constants.O_RDONLY);
+  try {
+    const bytes = readFileSync(descriptor);
+    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function parse(json: string): z.infer<typeof portableSchema> {
@@ -57,6 +81,7 @@ function parse(json: string): z.infer<typeof portableSchema> {
   }
   const checked = portableSchema.safeParse(data);
   if (checked.success) return checked.data;
+  if (Object(data).format !== 'dotdeck-session') throw refuse('it was not made by exporting a session');
   const [issue] = checked.error.issues;
   throw refuse(`${issue?.path.join('.') || 'the file'}: ${issue?.message}`);
 }
@@ -86,7 +111,7 @@ export function importSession(
       const parentId = item.parentId === null ? null : renumber(item.parentId);
       newIds.set(
         old,
-        transcript.add({ ...item, parentId, ...(item.type === 'summary' && { upToId: renumber(item.upToId) }) }).id,
+        transcript.restore({ ...item, parentId, ...(item.type === 'summary' && { upToId: renumber(item.upToId) }) }).id,
       );
     }
     transcript.settle();

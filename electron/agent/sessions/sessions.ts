@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { ModelContext, Session, SessionChoice, TracedText } from '../../../shared/chat.ts';
+import type { GrantList, ModelContext, Session, SessionChoice, TracedText } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../errors.ts';
 import { isAlive, isSameProcess, ownIdentity } from '../../processes/identity.ts';
 import type { Store } from '../../store/store.ts';
@@ -12,6 +12,8 @@ interface Row extends Omit<Session, 'model' | 'isRunning' | 'runsElsewhere'> {
 const COLUMNS = `id, title, profile_id AS profileId, preset_id AS presetId, agent_id AS agentId, model, owner,
   created_at AS createdAt, updated_at AS updatedAt`;
 const MAX_LISTED = 500;
+const MATCHING = `FROM sessions WHERE workspace = ? AND kind = 'chat' AND (holds_text(title, ?) OR EXISTS (
+  SELECT 1 FROM items WHERE session_id = sessions.id AND holds_text(body ->> 'text', ?)))`;
 
 function toSession({ model, owner, ...row }: Row): Session {
   const isOwn = owner !== null && isSameProcess(JSON.parse(owner), ownIdentity());
@@ -30,12 +32,20 @@ export class Sessions {
     this.#workspace = workspace ?? '';
   }
 
-  /** Chats, latest first, whose title or messages hold `search`. */
-  list(search = ''): Session[] {
+  /** The latest chats whose title or messages hold `search`. A null limit gives them all. */
+  list(search = '', limit: number | null = MAX_LISTED): Session[] {
     if (!this.#store.exists) return [];
-    const sql = `SELECT ${COLUMNS} FROM sessions WHERE workspace = ? AND kind = 'chat' AND (holds_text(title, ?) OR EXISTS (
-      SELECT 1 FROM items WHERE session_id = sessions.id AND holds_text(body ->> 'text', ?))) ORDER BY updated_at DESC LIMIT ?`;
-    return this.#store.all<Row>(sql, this.#workspace, search.trim(), search.trim(), MAX_LISTED).map(toSession);
+    const sql = `SELECT ${COLUMNS} ${MATCHING} ORDER BY updated_at DESC LIMIT ?`;
+    return this.#store.all<Row>(sql, this.#workspace, search.trim(), search.trim(), limit ?? -1).map(toSession);
+  }
+
+  /** The same, with how many match in all. */
+  page(search = '', limit: number | null = MAX_LISTED): { sessions: Session[]; total: number } {
+    const sessions = this.list(search, limit);
+    if (sessions.length !== limit) return { sessions, total: sessions.length };
+    const sql = `SELECT count(*) AS total ${MATCHING}`;
+    const total = this.#store.get<{ total: number }>(sql, this.#workspace, search.trim(), search.trim())?.total;
+    return { sessions, total: total ?? limit };
   }
 
   get(id: string): Session {
@@ -72,7 +82,7 @@ export class Sessions {
   setModel(id: string, presetId: string | null, model: Session['model']): void {
     this.#store.write(() => {
       this.#set(id, 'preset_id', presetId);
-      this.#set(id, 'model', model && JSON.stringify({ provider: model.provider, model: model.model }));
+      this.#set(id, 'model', model && JSON.stringify(model));
     });
   }
 
@@ -102,7 +112,7 @@ export class Sessions {
   }
 
   delete(id: string): void {
-    this.whileIdle(id, () => this.#store.run('DELETE FROM sessions WHERE id = ?', id));
+    this.#store.erase(() => this.whileIdle(id, () => this.#store.run('DELETE FROM sessions WHERE id = ?', id)));
   }
 
   contexts(id: string, only: string | null = null): Record<string, ModelContext> {
@@ -121,16 +131,25 @@ export class Sessions {
       : [];
   }
 
+  /** The same, told apart. */
+  grantList(sessionId: string | null): GrantList {
+    const sql = 'SELECT DISTINCT tools FROM tool_grants WHERE workspace = ? AND session_id = ? ORDER BY tools';
+    const own =
+      sessionId === null ? [] : this.#store.all<{ tools: string }>(sql, this.#workspace, this.get(sessionId).id);
+    return { session: own.map(({ tools }) => tools), workspace: this.grants() };
+  }
+
   addGrant(grant: string, sessionId: string | null): void {
     this.#store.writeDurably(() =>
       this.#store.run('INSERT INTO tool_grants VALUES (?, ?, ?)', this.#workspace, sessionId, grant),
     );
   }
 
-  /** One grant or, with null, all of them; in the workspace and in its sessions. */
-  revokeGrant(grant: string | null): number {
-    const sql = 'DELETE FROM tool_grants WHERE workspace = ? AND tools = coalesce(?, tools)';
-    return this.#store.writeDurably(() => this.#store.run(sql, this.#workspace, grant));
+  /** One grant or, with null, all of them; in one session, or else in the workspace and all its sessions. */
+  revokeGrant(grant: string | null, sessionId: string | null = null): number {
+    const sql = `DELETE FROM tool_grants WHERE workspace = ? AND tools = coalesce(?, tools)
+      AND session_id IS coalesce(?, session_id)`;
+    return this.#store.writeDurably(() => this.#store.run(sql, this.#workspace, grant, sessionId));
   }
 
   #set(id: string, column: 'title' | 'prompt' | 'preset_id' | 'model', value: string | null): void {

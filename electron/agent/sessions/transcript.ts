@@ -3,6 +3,7 @@ import type { ChatEvent, Item, ItemOf, ModelContext } from '../../../shared/chat
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
 import type { Store } from '../../store/store.ts';
+import { capContext, capItem } from './stored-size.ts';
 
 export type ProviderData = Record<string, Record<string, JSONValue | undefined>>;
 
@@ -26,9 +27,14 @@ export interface TranscriptOptions {
 
 /** The most of an answer that a crash can lose. */
 const FLUSH_MS = 200;
+/** The same for a command's output, which can go on changing for half an hour. */
+const OUTPUT_FLUSH_MS = 1000;
 const UNFINISHED: readonly ItemOf<'tool'>['state'][] = ['waiting', 'asking', 'running'];
 
-/** A session's items. Each is redacted, then stored, then announced, as it happens. */
+/**
+ * A session's items. Each is redacted, then stored, then announced, as it happens. A call's input and diff are whole
+ * only in memory, until it has been allowed or refused, so that a question shows all that it approves.
+ */
 export class Transcript {
   readonly items: Item[] = [];
   readonly #echoes = new Map<number, Echo>();
@@ -55,20 +61,26 @@ export class Transcript {
   }
 
   add<Type extends Item['type']>(draft: Draft<Type>): ItemOf<Type> {
-    const { store, redactor, sessionId, runId = null } = this.#options;
-    const body = redactor.value({ at: Date.now(), ...draft });
-    const sql = 'INSERT INTO items (session_id, run_id, body) VALUES (?, ?, ?) RETURNING id';
-    const row = store.write(() => store.get<{ id: number }>(sql, sessionId, runId, JSON.stringify(body)));
-    const item = { ...(body as object), ...row } as Item;
-    this.items.push(item);
-    this.#announce(item);
-    return item as ItemOf<Type>;
+    return this.#insert(draft, capItem);
+  }
+
+  /** Adds an item of an exported session, with nothing cut. */
+  restore<Type extends Item['type']>(draft: Draft<Type>): ItemOf<Type> {
+    return this.#insert(draft, (item) => item);
   }
 
   update<Changed extends Item>(item: Changed, changes: Partial<Changed>): void {
     Object.assign(item, this.#options.redactor.value(changes));
+    if (item.type === 'tool' && item.state !== 'waiting' && item.state !== 'asking') Object.assign(item, capItem(item));
     this.#save(item);
     this.#announce(item);
+  }
+
+  /** Both texts must have passed through a redacting stream. */
+  showOutput(call: ItemOf<'tool'>, text: string, output: string): void {
+    call.output = output;
+    this.#saveSoon(call, OUTPUT_FLUSH_MS);
+    this.#options.onEvent?.({ type: 'output', itemId: call.id, text, output });
   }
 
   /** `text` must have passed through a redacting stream. */
@@ -76,8 +88,7 @@ export class Transcript {
     if (!text) return;
     const offset = answer.text.length;
     answer.text += text;
-    this.#unsaved.add(answer);
-    this.#flushTimer ??= setTimeout(() => this.#flush(), FLUSH_MS).unref();
+    this.#saveSoon(answer, FLUSH_MS);
     this.#options.onEvent?.({ type: 'text', itemId: answer.id, offset, text });
   }
 
@@ -89,19 +100,26 @@ export class Transcript {
     if (!echo.data && !echo.reasoning?.length) return;
     this.#echoes.set(item.id, echo);
     this.#options.store.run(
-      'UPDATE items SET echo = ? WHERE id = ?',
+      'UPDATE items SET echo = ? WHERE id = ? AND session_id = ?',
       JSON.stringify(this.#options.redactor.value(echo)),
       item.id,
+      this.#options.sessionId,
     );
   }
 
-  /** Stored once, however many answers it serves. Returns its ID. */
+  /** Stored once, however many answers it serves. Returns its ID. One that has an ID is from an export, and stays whole. */
   addContext(context: ModelContext, id?: string): string {
     const { store, redactor, sessionId } = this.#options;
-    const safe = redactor.value(context);
+    const safe = id === undefined ? capContext(redactor.value(context)) : redactor.value(context);
     const contextId = id ?? fingerprintOf(safe).slice(0, 16);
     store.run('INSERT OR IGNORE INTO contexts VALUES (?, ?, ?)', sessionId, contextId, JSON.stringify(safe));
     return contextId;
+  }
+
+  context(id: string): ModelContext | undefined {
+    const { store, sessionId } = this.#options;
+    const row = store.get<{ body: string }>('SELECT body FROM contexts WHERE session_id = ? AND id = ?', sessionId, id);
+    return row && JSON.parse(row.body);
   }
 
   get isUnfinished(): boolean {
@@ -115,12 +133,32 @@ export class Transcript {
     for (const item of this.items) {
       if (item.type === 'answer' && item.state === 'streaming') this.update(item, { state: 'cut' });
       if (item.type !== 'tool' || !UNFINISHED.includes(item.state)) continue;
-      const output =
+      const note =
         item.state === 'running'
           ? 'This call was interrupted. It may have had part of its effect, so check before repeating it.'
           : 'This call was interrupted before it started.';
+      const output = item.output.trim() ? `${item.output.trimEnd()}\n[${note}]` : note;
       this.update(item, { state: 'interrupted', question: null, output });
     }
+  }
+
+  #insert<Type extends Item['type']>(draft: Draft<Type>, toStored: (item: Item) => Item): ItemOf<Type> {
+    const { store, redactor, sessionId, runId = null } = this.#options;
+    const item = redactor.value({ at: Date.now(), ...(draft as object) }) as Item;
+    const sql = 'INSERT INTO items (session_id, run_id, body) VALUES (?, ?, ?) RETURNING id';
+    const body = JSON.stringify(toStored(item));
+    Object.assign(
+      item,
+      store.write(() => store.get<{ id: number }>(sql, sessionId, runId, body)),
+    );
+    this.items.push(item);
+    this.#announce(item);
+    return item as ItemOf<Type>;
+  }
+
+  #saveSoon(item: Item, delay: number): void {
+    this.#unsaved.add(item);
+    this.#flushTimer ??= setTimeout(() => this.#flush(), delay).unref();
   }
 
   #flush(): void {
@@ -128,17 +166,20 @@ export class Transcript {
     try {
       for (const item of this.#unsaved) this.#save(item);
     } catch {
-      // The answer is saved again when it ends, where a failure has someone to report to.
+      // The item is saved again when it ends, where a failure has someone to report to.
     }
   }
 
   #save(item: Item): void {
-    const { id, ...body } = item;
-    this.#options.store.run('UPDATE items SET body = ? WHERE id = ?', JSON.stringify(body), id);
+    const { id, ...body } = capItem(item);
+    const { store, sessionId } = this.#options;
+    // If the database was replaced meanwhile, the ID alone could name another session's item.
+    store.run('UPDATE items SET body = ? WHERE id = ? AND session_id = ?', JSON.stringify(body), id, sessionId);
     this.#unsaved.delete(item);
   }
 
   #announce(item: Item): void {
-    this.#options.onEvent?.({ type: 'item', item: { ...item } });
+    const isAsking = item.type === 'tool' && item.state === 'asking';
+    this.#options.onEvent?.({ type: 'item', item: isAsking ? { ...item } : capItem(item) });
   }
 }

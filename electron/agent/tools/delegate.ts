@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import type { ToolResult } from '../../../shared/servers.ts';
 import { DotdeckError } from '../../errors.ts';
 import { normalizeId, type RankedOf } from '../../protocol/entry.ts';
 import { builtInTool, type Tool } from './tool.ts';
 
 type Agent = RankedOf<'agent'>;
 /** Runs an agent on a task, under the transcript's item `parentId`, and gives its answer. */
-export type HandOver = (agent: Agent, task: string, parentId: number) => Promise<string>;
+export type HandOver = (agent: Agent, task: string, parentId: number) => Promise<string | ToolResult>;
 
 export function delegateCatalogue(agents: readonly Agent[]): string {
   const lines = agents.map(({ id, fields: { description, capabilities } }) => {

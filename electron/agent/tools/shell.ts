@@ -7,9 +7,10 @@ import type { ToolResult } from '../../../shared/servers.ts';
 import type { Variables } from '../../config/paths.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
 import { spawnOwned } from '../../processes/owned.ts';
+import { systemProgram } from '../../processes/system-programs.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
 import type { Surroundings } from './surroundings.ts';
-import { builtInTool, type Tool } from './tool.ts';
+import { builtInTool, type OnOutput, type Tool } from './tool.ts';
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 1800;
@@ -17,6 +18,7 @@ const HEAD_CHARACTERS = 15_000;
 const TAIL_CHARACTERS = 30_000;
 /** How long to wait for output once the tree has ended; a process that got away could hold it open for ever. */
 const DRAIN_MS = 1000;
+const SHOW_MS = 200;
 
 // Node's pipes are sockets: on one, bash reads ~/.bashrc unless told not to, and `> /dev/stderr` fails on Linux.
 // `cat` gives the command a real pipe, and outlasts the request to end so that it can pass on the last output.
@@ -37,8 +39,9 @@ function invocationOf(command: string, env: Variables): { program: string; args:
   if (process.platform === 'win32') {
     // cmd does not understand the way that arguments are quoted, so an outer one passes the command on from a variable.
     const DOTDECK_COMMAND = `"${command}"`.replace(/["&|<>()^]/g, '^$&');
-    const args = ['/d', '/c', 'cmd.exe', '/d', '/s', '/c', '%DOTDECK_COMMAND%'];
-    return { program: 'cmd.exe', args, env: { ...env, DOTDECK_COMMAND } };
+    const program = systemProgram('cmd.exe', env);
+    const args = ['/d', '/c', program, '/d', '/s', '/c', '%DOTDECK_COMMAND%'];
+    return { program, args, env: { ...env, DOTDECK_COMMAND } };
   }
   // A relative folder in PATH would let the workspace supply the shell.
   const folders = [...(env.PATH?.split(path.delimiter) ?? []), '/bin'].filter((folder) => path.isAbsolute(folder));
@@ -48,15 +51,47 @@ function invocationOf(command: string, env: Variables): { program: string; args:
     : { program: '/bin/sh', args: ['-c', `exec </dev/null 2>&1; ${command}`], env };
 }
 
-/** Keeps the start and the end of what the streams say. It redacts first, so that no cut can split a secret. */
-function gather(streams: Readable[], redactor: Redactor): () => Promise<string> {
-  let [head, tail, total] = ['', '', 0];
+/** Keeps the start and the end of a text that arrives in pieces. */
+class Excerpt {
+  #head = '';
+  #tail = '';
+  #length = 0;
+
+  add(text: string): void {
+    const room = HEAD_CHARACTERS - this.#head.length;
+    this.#head += text.slice(0, room);
+    this.#tail = (this.#tail + text.slice(room)).slice(-TAIL_CHARACTERS);
+    this.#length += text.length;
+  }
+
+  get text(): string {
+    const missing = this.#length - this.#head.length - this.#tail.length;
+    return `${this.#head}${missing > 0 ? `\n[${missing} characters were cut here.]\n` : ''}${this.#tail}`.toWellFormed();
+  }
+}
+
+/** Collects what the streams say, and shows it at a bounded pace. It redacts first, so that no cut can split a secret. */
+function gather(streams: Readable[], redactor: Redactor, onOutput: OnOutput | undefined): () => Promise<string> {
+  const whole = new Excerpt();
+  let unshown = new Excerpt();
   const keep = (text: string) => {
-    const room = HEAD_CHARACTERS - head.length;
-    head += text.slice(0, room);
-    tail = (tail + text.slice(room)).slice(-TAIL_CHARACTERS);
-    total += text.length;
+    whole.add(text);
+    unshown.add(text);
   };
+  const show = () => {
+    const { text } = unshown;
+    unshown = new Excerpt();
+    if (text) onOutput?.(text, whole.text);
+  };
+  let failure: { error: unknown } | undefined;
+  const timer = setInterval(() => {
+    try {
+      show();
+    } catch (error) {
+      // A listener that throws fails the call, and not the whole process.
+      failure ??= { error };
+    }
+  }, SHOW_MS);
   const closers = streams.map((stream) => {
     const redacting = redactor.stream();
     stream.setEncoding('utf8').on('data', (chunk: string) => keep(redacting.push(chunk)));
@@ -66,9 +101,11 @@ function gather(streams: Readable[], redactor: Redactor): () => Promise<string> 
     };
   });
   return async () => {
+    clearInterval(timer);
     await Promise.all(closers.map((close) => close()));
-    const missing = total - head.length - tail.length;
-    return `${head}${missing > 0 ? `\n[${missing} characters were cut here.]\n` : ''}${tail}`.toWellFormed().trimEnd();
+    if (failure) throw failure.error;
+    show();
+    return whole.text.trimEnd();
   };
 }
 
@@ -76,6 +113,7 @@ async function execute(
   command: string,
   seconds: number,
   stop: AbortSignal,
+  onOutput: OnOutput | undefined,
   { folder, environment, store }: Surroundings,
 ): Promise<ToolResult> {
   await environment.ready;
@@ -88,7 +126,7 @@ async function execute(
     },
   );
   child.stdin.end();
-  const output = gather([child.stdout, child.stderr], environment.redactor);
+  const output = gather([child.stdout, child.stderr], environment.redactor.results, onOutput);
 
   let timedOut = false;
   const timer = setTimeout(() => {
@@ -116,6 +154,10 @@ export function shellTool(surroundings: Surroundings): Tool {
   const description = `Runs a command with ${shell} in the workspace, and returns its output and exit code. Each call starts afresh, with no input and no secret variables. Background processes end with the command.`;
   return builtInTool('shell', description, schema, ({ command, timeout_seconds = DEFAULT_SECONDS }) => {
     if (command.includes('\0')) throw new DotdeckError('bad_arguments', 'A command cannot hold a NUL character.');
-    return { subject: command, command, run: (signal) => execute(command, timeout_seconds, signal, surroundings) };
+    return {
+      subject: command,
+      command,
+      run: (signal, _itemId, onOutput) => execute(command, timeout_seconds, signal, onOutput, surroundings),
+    };
   });
 }

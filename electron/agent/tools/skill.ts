@@ -102,13 +102,21 @@ async function resourcesOf(skill: Skill, folder: string, signal: AbortSignal): P
   return lines;
 }
 
+async function assertLoadable(skill: Skill, { checkSkill }: Surroundings): Promise<void> {
+  const reason = await checkSkill?.(skill);
+  if (reason) throw new DotdeckError('not_allowed', `${reason} Go on without it, and say what you could not do.`);
+}
+
 async function load(skill: Skill, signal: AbortSignal, surroundings: Surroundings): Promise<string> {
+  await assertLoadable(skill, surroundings);
   const body = bodyOf(skill);
   const folder = folderOfSkill(skill, surroundings);
   if (folder === null) throw unloadable(skill, MOVED);
   const resources = await resourcesOf(skill, folder, signal);
   const listed = resources.length > 0 ? ['Its resources, for read_file:', ...resources] : [];
-  const text = surroundings.environment.redactor.text([headingOf(skill, folder), ...listed, '', body].join('\n'));
+  const text = surroundings.environment.redactor.results.text(
+    [headingOf(skill, folder), ...listed, '', body].join('\n'),
+  );
   if (text.length <= MAX_OUTPUT_CHARACTERS) return text;
   const note = `\n[Cut. Read the rest of ${skill.source.path} with read_file.]`;
   return text.slice(0, MAX_OUTPUT_CHARACTERS - note.length).toWellFormed() + note;
@@ -116,21 +124,31 @@ async function load(skill: Skill, signal: AbortSignal, surroundings: Surrounding
 
 export function skillTool(surroundings: Surroundings): Tool {
   const description = 'Loads a skill: its instructions, its folder and the names of its resources.';
-  return builtInTool('skill', description, schema, ({ name }) => {
+  return builtInTool('skill', description, schema, async ({ name }) => {
     const skill = findSkill(name.replace(/^\//, ''), surroundings.skills);
     if (!skill) throw unknownSkill(name, surroundings.skills);
     if (skill.fields.disableModelInvocation) {
+      // Asked all the same, so that a change which hides a skill from a task does not go unnoticed.
+      await assertLoadable(skill, surroundings);
       throw new DotdeckError('not_allowed', `Only the user can invoke this skill, by typing /${skill.id}.`);
     }
     return { subject: skill.id, source: skill.source, run: (signal) => load(skill, signal, surroundings) };
   });
 }
 
+const INVOCATION = /^\/(\S+)(.*)$/s;
+
+/** The skill that `/name args` names, if any. */
+export function invokedSkill(text: string, skills: readonly Skill[]): Skill | undefined {
+  const name = INVOCATION.exec(text.trim())?.[1];
+  return name ? findSkill(name, skills) : undefined;
+}
+
 /** What the model gets for `/name args`; null when the text names no skill. Throws when the skill cannot be read. */
 export function invokeSkill(text: string, skills: readonly Skill[]): TracedText | null {
-  const [, name = '', rest = ''] = /^\/(\S+)(.*)$/s.exec(text.trim()) ?? [];
-  const skill = name ? findSkill(name, skills) : undefined;
+  const skill = invokedSkill(text, skills);
   if (!skill) return null;
+  const rest = INVOCATION.exec(text.trim())?.[2] ?? '';
   const [body, given] = [bodyOf(skill), rest.trim()];
   const appended = given && !body.includes(PLACEHOLDER) ? [`Arguments: ${given}`] : [];
   const parts = [headingOf(skill, path.dirname(skill.source.path)), body.split(PLACEHOLDER).join(given), ...appended];

@@ -3,6 +3,9 @@ import type { Source } from '../../../shared/diagnostics.ts';
 import type { ToolResult } from '../../../shared/servers.ts';
 import { DotdeckError } from '../../errors.ts';
 
+/** Takes what a call has printed since the last time, and all that is kept of its output. Both are redacted. */
+export type OnOutput = (text: string, output: string) => void;
+
 /** A call that has been checked and described, and has not yet had any effect. */
 export interface PreparedCall {
   /** What it acts on: a path, a command, a query, an ID. */
@@ -15,7 +18,7 @@ export interface PreparedCall {
   caution?: string;
   source?: Source;
   /** `itemId` is the call's own item in the transcript. */
-  run(signal: AbortSignal, itemId: number): Promise<string | ToolResult>;
+  run(signal: AbortSignal, itemId: number, onOutput?: OnOutput): Promise<string | ToolResult>;
 }
 
 /** A message that `prepare` or `run` throws goes to the model as the call's error. */

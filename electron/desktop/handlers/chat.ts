@@ -2,7 +2,6 @@ import type { ItemOf, Verdict } from '../../../shared/chat.ts';
 import { grantOf } from '../../agent/gate.ts';
 import type { SendOptions } from '../../agent/sessions/chat.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
-import { writeAtomically } from '../../fs/atomic-write.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 interface OneSession {
@@ -36,7 +35,7 @@ export function chatHandlers({ feeds, send, shell }: Context): HandlersOf<'chat'
 
   return {
     'chat.choices': async (input) => (await chatsOf(input)).choices(input.profileId),
-    'chat.list': async (input) => (await chatsOf(input)).sessions.list(input.search),
+    'chat.list': async (input) => (await chatsOf(input)).sessions.page(input.search),
     'chat.create': async (input) => (await chatsOf(input)).create(input.choice),
     'chat.open': async (input) => (await chatsOf(input)).open(input.sessionId),
     'chat.send': async (input) => watch(await (await chatOf(input)).send(input.text, optionsFor(input))),
@@ -65,7 +64,8 @@ export function chatHandlers({ feeds, send, shell }: Context): HandlersOf<'chat'
         .slice(0, 60)
         .replace(/^-|-$/g, '');
       const file = await shell.chooseWhereToSave(`${name || 'session'}.json`);
-      if (file) writeAtomically(file, await chats.export(input.sessionId));
+      const { writeSessionFile } = await import('../../agent/sessions/portable.ts');
+      if (file) writeSessionFile(file, await chats.export(input.sessionId));
       return file !== undefined;
     },
     async 'chat.import'(input) {
@@ -75,7 +75,8 @@ export function chatHandlers({ feeds, send, shell }: Context): HandlersOf<'chat'
       ]);
       return file ? (await chatsOf(input)).import(readSessionFile(file)) : null;
     },
-    'chat.grants': async (input) => (await chatsOf(input)).sessions.grants(),
-    'chat.revokeGrant': async (input) => void (await chatsOf(input)).sessions.revokeGrant(input.grant),
+    'chat.grants': async (input) => (await chatsOf(input)).sessions.grantList(input.sessionId),
+    'chat.revokeGrant': async (input) => void (await chatsOf(input)).sessions.revokeGrant(input.grant, input.sessionId),
+    'chat.preview': async (input) => (await chatsOf(input)).preview(),
   };
 }

@@ -1,0 +1,113 @@
+// A manifest that `preview()` gave, and what the program has changed in it since.
+import { isDeepStrictEqual } from 'node:util';
+import type { Entry, Manifest } from '../../shared/manifest.ts';
+import { type Config, ConfigError } from '../config/config.ts';
+import { type Found, normalizeId } from '../protocol/entry.ts';
+import { toManifest } from '../protocol/manifest.ts';
+import { conclude, type Resolution } from '../protocol/resolve.ts';
+
+/** In the configuration file's shape, not yet checked. */
+export type Tables = Record<string, unknown> & { delegates?: unknown[]; mcp?: unknown[] };
+
+export interface Previewed {
+  resolution: Resolution;
+  layers: Tables[];
+}
+
+// A manifest is redacted, so what it was made from travels beside it, where printing it cannot reveal a secret.
+const previews = new WeakMap<Manifest, Previewed>();
+
+export function toReadyManifest(previewed: Previewed): Manifest {
+  const manifest = structuredClone(toManifest(previewed.resolution));
+  previews.set(manifest, previewed);
+  return manifest;
+}
+
+export function previewedAs(manifest: Manifest): Previewed {
+  const previewed = previews.get(manifest);
+  if (previewed) return previewed;
+  throw new ConfigError(
+    'A ready manifest must be the very object that preview() gave. A copy has its secrets masked, and cannot be run.',
+  );
+}
+
+const refuse = (what: string) =>
+  new ConfigError(
+    `${what} In a ready manifest, an entry can only be removed or given the status "disabled". Set the rest in the files or on the builder.`,
+  );
+
+/** The keys of the entries that were removed, and of those that were disabled. Throws on any other change to one. */
+function changesTo(before: readonly Entry[], after: readonly Entry[]) {
+  if (!Array.isArray(after)) throw refuse('The manifest has no list of entries.');
+  const originals = new Map(before.map((entry) => [entry.key, entry]));
+  const removed = new Set(originals.keys());
+  const disabled = new Set<string>();
+  for (const entry of after) {
+    const original = originals.get(entry?.key);
+    if (!original) throw refuse(`The ${entry?.kind} "${entry?.id}" was added to the manifest.`);
+    removed.delete(entry.key);
+    if (isDeepStrictEqual(entry, original)) continue;
+    if (!isDeepStrictEqual(entry, { ...original, status: 'disabled' }))
+      throw refuse(`The ${original.kind} "${original.id}" was changed in the manifest.`);
+    if (original.status !== 'invalid') disabled.add(entry.key);
+  }
+  // The manifest showed a shadowed entry as not in use, so it must not take the place of the one that goes.
+  for (const { key, shadowedBy } of before) {
+    if (shadowedBy && removed.has(shadowedBy)) removed.add(key);
+    if (shadowedBy && disabled.has(shadowedBy)) disabled.add(key);
+  }
+  return { removed, disabled };
+}
+
+/** What a ready manifest stands for, as it is now. Throws on a change that cannot be honoured. */
+export function readReady(manifest: Manifest): Previewed {
+  const { resolution, layers } = previewedAs(manifest);
+  const original = structuredClone(toManifest(resolution));
+  const { removed, disabled } = changesTo(original.entries, manifest.entries);
+  const isOut = ({ key }: { key: string }) => removed.has(key) || disabled.has(key);
+
+  const shown = new Map(resolution.entries.map((entry) => [entry.key, entry]));
+  const entries = resolution.scan.entries.flatMap((entry): Found[] => {
+    const ranked = shown.get(entry.key);
+    // The merge takes from AGENTS.md what other parts say, and that text must not return when they go.
+    if (!ranked || removed.has(entry.key)) return [];
+    const kept = ranked.kind === 'repo-instructions' ? ranked : entry;
+    return [disabled.has(entry.key) ? { ...kept, state: 'disabled' } : kept];
+  });
+  const changed = original.entries.some(isOut) ? conclude({ ...resolution.scan, entries }) : resolution;
+
+  // A program may also bring a value such as `delegates` into line with its changes.
+  const result = structuredClone(toManifest(changed));
+  for (const key of Object.keys(original) as (keyof Manifest)[])
+    if (key !== 'entries' && ![original, result].some((each) => isDeepStrictEqual(each[key], manifest[key])))
+      throw refuse(`The manifest's "${key}" was changed.`);
+
+  // The builder's own servers and delegates are made anew from its tables.
+  const explicit = original.entries.filter((entry) => entry.source.layer === 'explicit' && isOut(entry));
+  const stays = (kind: Entry['kind'], name: unknown) =>
+    !explicit.some((entry) => entry.kind === kind && entry.id === normalizeId(String(name)));
+  return {
+    resolution: changed,
+    layers: layers.map(({ mcp, delegates, ...rest }) => ({
+      ...rest,
+      ...(mcp && { mcp: mcp.filter((table) => stays('mcp-server', Object(table).name)) }),
+      ...(delegates && { delegates: delegates.filter((table) => stays('agent', Object(table).id)) }),
+    })),
+  };
+}
+
+/** Nothing is discovered again, so a setting that would have left files unread cannot be honoured. */
+export function assertSameDiscovery(earlier: Config, config: Config): void {
+  const switchedOff = [
+    ...(['enabled', 'globalEnabled', 'workspaceEnabled'] as const).filter(
+      (key) => earlier.protocol[key] && !config.protocol[key],
+    ),
+    ...(earlier.lead.repoInstructions && !config.lead.repoInstructions ? ['repoInstructions'] : []),
+  ];
+  if (switchedOff.length > 0)
+    throw new ConfigError(
+      `"${switchedOff[0]}" cannot be switched off over a ready manifest. Set it before preview(), or remove the entries.`,
+    );
+  if (earlier.workspace !== config.workspace)
+    throw new ConfigError(`This manifest is of ${earlier.workspace}, so it cannot run in ${config.workspace}.`);
+}
