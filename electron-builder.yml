@@ -25,6 +25,8 @@ asarUnpack:
   - assets/example/**
   - assets/example/**/.*/**
   - "**/*.node"
+  # A program cannot start from inside the archive.
+  - node_modules/@vscode/ripgrep-*/**
 extraResources:
   - from: packaging/bin
     to: bin

@@ -48,12 +48,15 @@ function testOwnName(rules: Ignore, names: string[], isFolder: boolean): ReturnT
 
 /**
  * Gives a test for real paths in the repository that holds `folder` or, outside Git, in `folder` itself. It reads each
- * `.gitignore` once.
+ * `.gitignore` once. Given `top`, only the rules at and below that folder count.
  */
-export function gitIgnoreTest(folder: string, userHome: string): (file: string, isFolder?: boolean) => boolean {
-  const repository = repositoryOf(folder);
-  const top = repository ?? folder;
-  const general = repository ? [userRules(userHome), readRules(path.join(top, '.git/info/exclude'))] : [];
+export function gitIgnoreTest(
+  folder: string,
+  userHome: string,
+  top = repositoryOf(folder) ?? folder,
+): (file: string, isFolder?: boolean) => boolean {
+  const general =
+    repositoryOf(top) === top ? [userRules(userHome), readRules(path.join(top, '.git/info/exclude'))] : [];
   const known = new Map<string, Ignore>();
   const rulesIn = (at: string) => {
     const rules =

@@ -2,6 +2,7 @@ import { builtInNamed, splitNarrowed } from '../../shared/tool-names.ts';
 import { GUARDED_TOOLS } from '../../shared/vocabulary.ts';
 import { DotdeckError } from '../errors.ts';
 import { normalizeId } from '../protocol/entry.ts';
+import { type CommandFiles, riskInArguments } from './command-arguments.ts';
 
 // Words and quoted text alone: nothing with which a shell joins, redirects, substitutes or escapes.
 const SIMPLE_COMMAND = /^(?:[^\p{Cc};&|<>()`$\\'"#!%^{}]|'[^\p{Cc}']*'|"[^\p{Cc}"`$\\!%]*")+$/u;
@@ -51,6 +52,7 @@ export interface ToolUse {
   server?: string;
   /** For `shell`. */
   command?: string;
+  files?: CommandFiles;
 }
 
 export function namesTool(pattern: string, { tool, server }: ToolUse): boolean {
@@ -61,14 +63,31 @@ export function namesTool(pattern: string, { tool, server }: ToolUse): boolean {
   );
 }
 
+/** The start that a grant such as `shell(git diff *)` asks of a command, if this command has it. */
+function matchedPrefix(commands: string | undefined, command: string): string | undefined {
+  const prefix = commands?.endsWith(' *') ? commands.slice(0, -2) : undefined;
+  return prefix !== undefined && isSimpleCommand(command) && `${command} `.startsWith(`${prefix} `)
+    ? prefix
+    : undefined;
+}
+
 export function grantCovers(grant: string, use: ToolUse): boolean {
   const { tool, commands } = splitGrant(grant);
   if (!namesTool(tool, use)) return false;
   if (commands === undefined || commands === '*') return true;
   const command = use.command?.trim() ?? '';
-  const prefix = commands.endsWith(' *') ? commands.slice(0, -2) : undefined;
-  return (
-    isSimpleCommand(command) &&
-    (command === (prefix ?? commands) || (prefix !== undefined && command.startsWith(`${prefix} `)))
-  );
+  const prefix = matchedPrefix(commands, command);
+  if (prefix !== undefined) return riskInArguments(command, prefix, use.files) === undefined;
+  return isSimpleCommand(command) && command === commands;
+}
+
+/** Why a command is not covered by the grant that it starts like, as a sentence. Undefined if it starts like none. */
+export function whyNotCovered(grants: readonly string[], use: ToolUse): string | undefined {
+  const command = use.command?.trim() ?? '';
+  for (const grant of grants) {
+    const prefix = matchedPrefix(splitGrant(grant).commands, command);
+    const risk = prefix && riskInArguments(command, prefix, use.files);
+    if (risk) return `${grant} does not cover this command, because ${risk}.`;
+  }
+  return undefined;
 }

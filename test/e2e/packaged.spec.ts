@@ -5,6 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from '@playwright/test';
 import { electronFlags } from '../../scripts/setup/display.mjs';
+import { startModel } from '../support/model.ts';
 import { GLOBAL, LOCAL, memory, server, skillIn } from '../support/samples.ts';
 import { PROJECT_ROOT } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
@@ -12,7 +13,9 @@ import { expect, test } from './support/fixtures.ts';
 const exec = promisify(execFile);
 const EVERYTHING = path.join(PROJECT_ROOT, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js');
 
-test('the packaged app resolves, searches memories, starts a server, and offers the command', async ({ world }) => {
+test('the packaged app resolves, searches memories and files, starts a server, and offers the command', async ({
+  world,
+}) => {
   test.setTimeout(240_000);
   await exec(process.execPath, ['scripts/package.mjs', '--dir', `-c.directories.output=${world.path('release')}`], {
     cwd: PROJECT_ROOT,
@@ -30,6 +33,18 @@ test('the packaged app resolves, searches memories, starts a server, and offers 
   const env = { ...world.env, DISPLAY: process.env.DISPLAY, XAUTHORITY: process.env.XAUTHORITY };
   const dotdeck = async (...args) => (await exec(world.path('bin/dotdeck'), args, { cwd: world.ws, env })).stdout;
   expect(await dotdeck('memory', 'search', 'tuesdays')).toContain('Deploys');
+
+  const model = await startModel();
+  try {
+    const toolCalls = [{ name: 'search_files', arguments: '{"pattern":"Tuesdays"}' }];
+    const echo = ({ messages }) => ({ content: messages.at(-1).content, finishReason: 'stop' });
+    model.mock.on({ predicate: ({ messages }) => messages.at(-1).role === 'tool' }, echo);
+    model.mock.on({ predicate: () => true }, { toolCalls });
+    world.write({ 'app/config.toml': model.config });
+    expect(await dotdeck('run', 'When are deploys?')).toMatch(/deploys\.md:\d+:Deploys are on Tuesdays/);
+  } finally {
+    await model.stop();
+  }
 
   // Its fuses refuse Node's inspector, which Playwright's own launcher needs.
   const app = spawn(path.join(folder, 'dotdeck-app'), [...electronFlags(), '--remote-debugging-port=0'], { env });

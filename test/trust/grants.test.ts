@@ -41,3 +41,51 @@ test("a server's grant covers no other server", () => {
 test.each(['shel', 'shell(git diff | *)', 'shell(git*)', 'write_file(a)', '*'])('%j is refused as a grant', (grant) => {
   expect(() => parseGrant(grant)).toThrow(/cannot be granted/);
 });
+
+const under = (grant, command) => grantCovers(`shell(${grant})`, { tool: 'shell', command });
+
+test.each([
+  ['git diff *', 'git diff --output=notes.txt'],
+  ['git diff *', 'git diff --output notes.txt'],
+  ['git log *', `git log "--out"'put'=notes.txt`],
+  ['git diff *', 'git diff --ext-diff'],
+  ['git grep *', 'git grep -nOsh x'],
+  ['git *', 'git -c core.pager=sh log'],
+  ['git *', 'git config core.pager sh'],
+  ['git branch *', 'git branch -D main'],
+  ['git fetch *', 'git fetch --upload-p=sh .'],
+  ['find *', 'find . -delete'],
+  ['find . *', 'find . -fprint notes.txt'],
+  ['sort *', 'sort -ro notes.txt a'],
+  ['sort *', 'sort --o=notes.txt a'],
+  ['uniq *', 'uniq a notes.txt'],
+  ['rg *', 'rg --pre sh x'],
+  ['sed *', 'sed -ni p notes.txt'],
+  ['sed -n *', "sed -n 's/a/b/w notes.txt' a"],
+  ['sed -n *', "sed -n '1e id' a"],
+  ['awk *', `awk '{print > "notes.txt"}' a`],
+  ['node *', "node -e '1'"],
+  ['env *', 'env sh x'],
+  ['timeout 5 sort *', 'timeout 5 sort -o notes.txt a'],
+  ['npm test *', 'npm test -- --outputFile=notes.txt'],
+  ['some-linter *', 'some-linter --fix .'],
+  ['some-linter *', 'some-linter -o notes.txt'],
+])('shell(%s) does not cover %j', (grant, command) => {
+  expect(under(grant, command)).toBe(false);
+});
+
+test.each([
+  ['git log *', 'git log --oneline -n 5 --output-indicator-new=x -- src'],
+  ['git *', 'git diff -C --cached'],
+  ['git branch *', "git branch -a --list 'fix-*'"],
+  ['grep *', 'grep -rno -e output src'],
+  ['find *', "find . -name '*.ts' -o -name '*.js'"],
+  ['sed -n *', "sed -n '10,20p;/^end/q' a"],
+  ['sed *', "sed 's/[a-z]*write/x/g' a"],
+  ['sed -i *', "sed -i 's/a/b/' a"],
+  ['awk *', "awk '{print $1}' a"],
+  ['npm test *', 'npm test -- test/a.test.ts -t name'],
+  ['git diff --output=a', 'git diff --output=a'],
+])('shell(%s) covers %j', (grant, command) => {
+  expect(under(grant, command)).toBe(true);
+});

@@ -69,10 +69,10 @@ test('search leaves private files out, says so, and cannot find a secret', async
   expect(await call('search_files', { pattern: 'sk-can', path: 'notes' })).toBe('No matches.');
 });
 
-test('a bad or catastrophic pattern ends in an error', async () => {
+test('a bad pattern ends in an error, and a catastrophic one does not hang', async () => {
   const { call } = await toolsIn({ [`ws/${'a'.repeat(120)}`]: `${'a'.repeat(80)}!` });
   await expect(call('search_files', { pattern: 'f(' })).rejects.toThrow('Invalid regular expression');
-  await expect(call('search_files', { pattern: '(a+)+$' })).rejects.toThrow('too long');
+  expect(await call('search_files', { pattern: '(a+)+$' })).toBe('No matches.');
   await expect(call('list_files', { pattern: `${'*a'.repeat(20)}*b` })).rejects.toThrow('too long');
   expect(await call('search_files', { pattern: '\\p{L}!' })).toContain('a!');
 });
@@ -83,7 +83,52 @@ test('a large tree is cut with a note, and its search can be stopped midway', as
   expect(await call('search_files', { pattern: 'hit' })).toContain('Cut after 200 matches');
 
   const stop = new AbortController();
-  const afterTurns = (left: number): unknown => (left ? setImmediate(afterTurns, left - 1) : stop.abort());
-  afterTurns(900);
+  setImmediate(() => stop.abort());
   await expect(call('search_files', { pattern: 'miss' }, stop.signal)).rejects.toThrow('aborted');
+});
+
+test('a match is found beside a very long line, and in it', async () => {
+  const { call } = await toolsIn({
+    'ws/a.min.js': `${'x'.repeat(200_000)}fooBar()`,
+    'ws/b.ts': 'const fooBar = 1;\r\n',
+  });
+  expect(await call('search_files', { pattern: '.*fooBar' })).toMatch(/^a.min.js:1:x+….*\nb.ts:1:const fooBar = 1;$/);
+  expect(await call('search_files', { pattern: 'fooBar(?=\\()' })).toMatch(/^a.min.js:1:…x+fooBar\(\)…[^\n]*$/);
+  expect(await call('search_files', { pattern: '1;$' })).toBe('b.ts:1:const fooBar = 1;');
+  expect(await call('search_files', { pattern: '--help' })).toBe('No matches.');
+});
+
+test("the repository's ignore rules hold in a workspace below its top, and no others do", async () => {
+  const files = {
+    'ws/.gitignore': 'node_modules/\n',
+    'ws/packages/web/node_modules/lib/index.js': 'hit',
+    'ws/packages/web/app.js': 'hit',
+    '.gitignore': '*\n',
+  };
+  const inGit = await toolsIn({ ...files, 'ws/.git/HEAD': '' }, { folder: 'ws/packages/web' });
+  expect(await inGit.call('search_files', { pattern: 'hit', glob: '**/*' })).toBe('app.js:1:hit');
+  expect(await inGit.call('list_files')).toBe('app.js');
+  expect(await inGit.call('list_files', { path: 'node_modules' })).toBe('node_modules/lib/index.js');
+
+  // A repository of dotfiles often ignores all that lies below it.
+  const ignored = await toolsIn({ ...files, '.git/HEAD': '' });
+  expect(await ignored.call('search_files', { pattern: 'hit' })).toBe('packages/web/app.js:1:hit');
+});
+
+test('what a search shows does not depend on the letters of a secret', async () => {
+  const { call } = await toolsIn({ 'ws/notes': `key ${SECRET} end\nplain ***\n` });
+  for (const guess of ['sk-c', 'sk-x']) {
+    for (const pattern of [`key (${guess}|\\*)`, `key(?= (${guess}|\\*))`])
+      expect(await call('search_files', { pattern }), pattern).toBe('No matches.');
+  }
+  expect(await call('search_files', { pattern: 'key|plain \\*' })).toBe('notes:1:key *** end\nnotes:2:plain ***');
+});
+
+test('a search names the matching files that it cannot show', async () => {
+  const { call } = await toolsIn({
+    'ws/image': Buffer.from('hit\0'),
+    'ws/odd\nname: é': 'hit',
+    'ws/other': Buffer.from('\0'),
+  });
+  expect(await call('search_files', { pattern: 'hit' })).toMatch(/^odd\nname: é:1:hit\n.*not UTF-8 text: image\.\]$/);
 });

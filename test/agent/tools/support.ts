@@ -40,5 +40,5 @@ export async function toolsIn(files: Files = {}, { folder = 'ws', env, loginShel
     return typeof result === 'string' ? result : result.text;
   }
 
-  return { ...surroundings, world, prepare, call };
+  return { ...surroundings, surroundings, world, prepare, call };
 }

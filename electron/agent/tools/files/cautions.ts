@@ -1,19 +1,12 @@
 // The files that the user is asked about, whatever was granted.
 import path from 'node:path';
 import { listProfiles } from '../../../config/load.ts';
+import { comparablePath, foldPath } from '../../../fs/private-files.ts';
 import { isInside } from '../../../protocol/confinement.ts';
 import type { Resolution } from '../../../protocol/resolve.ts';
 import type { Surroundings } from '../surroundings.ts';
-import { type Location, realPathOf } from './location.ts';
-
-const PRIVATE_FILES = [
-  /\/\.env[^/]*$/,
-  /\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)$/,
-  /\/id_(rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]*$/,
-  /\/(\.netrc|_netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|\.?credentials\.json)$/,
-  /\/(\.ssh|\.gnupg|\.aws)\//,
-  /\/(\.kube\/config|\.docker\/config\.json|\.codex\/auth\.json)$/,
-];
+import { readGuard } from './guarded-files.ts';
+import { isInOwnHome, type Location, realPathOf } from './location.ts';
 
 const SHAPES_AGENT = 'decides how agents behave';
 
@@ -30,26 +23,14 @@ const GUARDED_NAMES: Record<string, string[]> = {
   ],
 };
 
-/** Many disks ignore letter case, and Windows also a name's closing dots and its `:stream`. */
-function fold(file: string): string {
-  const folded = file.normalize('NFKC').toLowerCase();
-  return process.platform === 'win32' ? folded.replace(/(?<=\\[^\\]*)([. ]+|:[^\\]*)(?=\\|$)/g, '') : folded;
-}
-
-const withSlashes = (file: string) => fold(file).replaceAll(path.sep, '/');
-
-export function isPrivateFile(file: string): boolean {
-  const folded = withSlashes(file);
-  return PRIVATE_FILES.some((pattern) => pattern.test(folded));
-}
-
-export function readCaution({ named, real, shown }: Location): string | undefined {
-  return [named, real].some(isPrivateFile) ? `${shown} may hold secrets, which the model would see.` : undefined;
+export function readCaution({ named, real, shown }: Location, surroundings: Surroundings): string | undefined {
+  const isGuarded = readGuard(surroundings);
+  return isGuarded(named) || isGuarded(real) ? `${shown} may hold secrets, which the model would see.` : undefined;
 }
 
 function hasName(file: string, name: string): boolean {
   // Claude Code keeps whole checkouts there, which are not its configuration.
-  return `${withSlashes(file).replaceAll('/.claude/worktrees/', '/')}/`.includes(`/${name.toLowerCase()}/`);
+  return `${comparablePath(file).replaceAll('/.claude/worktrees/', '/')}/`.includes(`/${name.toLowerCase()}/`);
 }
 
 const withRealPaths = (files: string[]) => files.flatMap((file) => [file, realPathOf(file) ?? file]);
@@ -69,14 +50,13 @@ function resolutionSources({ config, scan }: Resolution): string[] {
   return [...withRealPaths([...new Set(named)]), ...scan.realSources];
 }
 
-function reasonToAsk({ named, real }: Location, { folder, resolution }: Surroundings): string | undefined {
-  const { home, userHome, workspace } = resolution.config;
+function reasonToAsk({ named, real }: Location, surroundings: Surroundings): string | undefined {
+  const { folder, resolution } = surroundings;
+  const { userHome } = resolution.config;
   const liesIn = (places: string[]) =>
-    [fold(named), fold(real)].some((file) => places.some((place) => isInside(file, fold(place))));
+    [foldPath(named), foldPath(real)].some((file) => places.some((place) => isInside(file, foldPath(place))));
 
-  const homes = withRealPaths([home]);
-  const inScratchFolder = folder !== workspace && homes.some((own) => folder !== own && isInside(folder, own));
-  if (!inScratchFolder && liesIn(homes)) return "is in Dotdeck's own folder";
+  if ([named, real].some(isInOwnHome(surroundings))) return "is in Dotdeck's own folder";
 
   for (const [reason, names] of Object.entries(GUARDED_NAMES)) {
     if (names.some((name) => hasName(named, name) || hasName(real, name))) return reason;
@@ -90,5 +70,5 @@ function reasonToAsk({ named, real }: Location, { folder, resolution }: Surround
 
 export function writeCaution(location: Location, surroundings: Surroundings): string | undefined {
   const reason = reasonToAsk(location, surroundings);
-  return reason ? `${location.shown} ${reason}.` : readCaution(location);
+  return reason ? `${location.shown} ${reason}.` : readCaution(location, surroundings);
 }

@@ -31,6 +31,14 @@ function masksSecret(before: string, after: string, redactor: Redactor): boolean
   );
 }
 
+/** The user must see what gets written, so a repository's own files have a say only in how the old lines are masked. */
+function maskedDiff(before: string, after: string, redactor: Redactor): string {
+  const masked = linesOf(redactor.results.text(before));
+  const asShown = new Map(linesOf(before).map((line, index) => [line, masked[index] ?? MASK]));
+  const maskOld = (_: string, sign: string, line: string) => sign + (asShown.get(line) ?? line);
+  return redactor.text(unifiedHunks(before, after).replace(/(?<=^|\n)([ -])([^\n]*)/g, maskOld));
+}
+
 function makeFolders({ real, shown }: Location): void {
   try {
     fs.mkdirSync(path.dirname(real), { recursive: true });
@@ -49,14 +57,14 @@ function plan(location: Location, rewrite: Rewrite, surroundings: Surroundings):
   const seen = seenFiles.get(real);
   if (seen !== undefined && before !== null && seen !== revisionOf(before)) throw changed('you read it');
   const after = rewrite(before, shown);
-  if (masksSecret(before ?? '', after, environment.redactor)) throw maskOverSecret(shown);
+  if (masksSecret(before ?? '', after, environment.redactor.results)) throw maskOverSecret(shown);
 
   const confirm = () => {
     confirmLocation(location, 'write', surroundings);
     if (readTextFile(real, shown) !== before) throw changed('this edit was prepared');
   };
   return {
-    diff: environment.redactor.text(unifiedHunks(before ?? '', after)),
+    diff: maskedDiff(before ?? '', after, environment.redactor),
     async run(signal) {
       signal.throwIfAborted();
       confirm();
@@ -77,7 +85,7 @@ export function prepareChange(written: string, rewrite: Rewrite, surroundings: S
   try {
     return { ...call, ...plan(location, rewrite, surroundings) };
   } catch (error) {
-    if (!readCaution(location)) throw error;
+    if (!readCaution(location, surroundings)) throw error;
     // Even "no match" tells of what a private file holds, so it waits for the user's consent.
     return { ...call, run: () => Promise.reject(error) };
   }

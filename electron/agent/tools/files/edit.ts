@@ -65,7 +65,7 @@ export function editFileTool(surroundings: Surroundings): Tool {
   return builtInTool('edit_file', description, editSchema, (edit) => {
     const rewrite = (before: string | null, shown: string) => {
       if (before === null) throw notFound(shown);
-      return replaceIn(before, edit, shown, surroundings.environment.redactor);
+      return replaceIn(before, edit, shown, surroundings.environment.redactor.results);
     };
     return prepareChange(edit.path, rewrite, surroundings);
   });

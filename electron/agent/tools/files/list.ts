@@ -1,9 +1,10 @@
+import { join } from 'node:path';
 import * as z from 'zod';
 import type { Surroundings } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { Listing } from './listing.ts';
 import { confirmLocation, locate, shownPath } from './location.ts';
-import { walk } from './walk.ts';
+import { isFolderAt, listFiles } from './walk.ts';
 
 const MAX_FILES = 1000;
 
@@ -14,22 +15,24 @@ const schema = z.object({
 
 export function listFilesTool(surroundings: Surroundings): Tool {
   const description =
-    'Lists the files below a folder, shallowest first. It leaves out .git and what .gitignore ignores, and follows no link.';
+    'Lists the files below a folder, shallowest first. It leaves out .git and what Git ignores, and follows no link.';
   return builtInTool('list_files', description, schema, ({ path = '.', pattern }) => {
     const location = locate(path, 'read', surroundings);
     return {
       subject: pattern ? `${pattern} in ${location.shown}` : location.shown,
       async run(signal) {
         confirmLocation(location, 'read', surroundings);
-        const name = (file: string) => shownPath(file, surroundings.folder);
+        const show = (name: string) => shownPath(join(location.real, name), surroundings.folder);
+        if (!isFolderAt(location)) return show('');
+        const { userHome } = surroundings.resolution.config;
+        const found = await listFiles(location, { glob: pattern, limit: MAX_FILES, userHome, signal });
         const listing = new Listing(MAX_FILES);
-        const onUnreadable = (folder: string) => listing.add(`${name(folder)}/ (cannot be read)`);
-        for await (const file of walk(location, { glob: pattern, signal, onUnreadable })) {
-          if (!listing.add(name(file.path) + (file.isLink ? ' (link)' : ''))) break;
-        }
-        const { lines, isCut } = listing;
-        if (isCut) lines.push(`[Cut after ${lines.length} files. Name a folder or a pattern to see others.]`);
-        return lines.join('\n') || 'No files found. What .gitignore ignores is left out.';
+        for (const { name, isLink } of found.files) listing.add(show(name) + (isLink ? ' (link)' : ''));
+        for (const name of found.unreadableFolders) listing.add(`${show(name)}/ (cannot be read)`);
+        const { lines } = listing;
+        if (listing.isCut || found.isCut)
+          lines.push(`[Cut after ${lines.length} files. Name a folder or a pattern to see others.]`);
+        return lines.join('\n') || 'No files found. What Git ignores is left out.';
       },
     };
   });

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expandPath } from '../../../config/paths.ts';
 import { DotdeckError, systemCode } from '../../../errors.ts';
+import { comparablePath } from '../../../fs/private-files.ts';
 import { isInside } from '../../../protocol/confinement.ts';
 import type { RankedOf } from '../../../protocol/entry.ts';
 import type { Surroundings } from '../surroundings.ts';
@@ -81,4 +82,29 @@ export function locate(written: string, access: Access, surroundings: Surroundin
 export function confirmLocation({ named, real, shown }: Location, access: Access, surroundings: Surroundings): void {
   if (locate(named, access, surroundings).real === real) return;
   throw new DotdeckError('file_changed', `${shown} now leads to another place than when it was checked. Try again.`);
+}
+
+/** Gives a test for Dotdeck's own folder, less the scratch folder or the example that the agent works in. */
+export function isInOwnHome({ folder, resolution }: Surroundings): (file: string) => boolean {
+  const { home } = resolution.config;
+  const asFolder = (name: string) => `${comparablePath(name)}/`;
+  const homes = [home, realPathOf(home) ?? home].map(asFolder);
+  const own = asFolder(folder);
+  const exempt = homes.flatMap((each) => {
+    if (own.startsWith(`${each}scratch/`) && own !== `${each}scratch/`) return own;
+    return own.startsWith(`${each}example/`) ? `${each}example/` : [];
+  });
+  return (file) => {
+    const folded = asFolder(file);
+    return homes.some((each) => folded.startsWith(each)) && !exempt.some((each) => folded.startsWith(each));
+  };
+}
+
+/** In a scheduled run, why a file of a skill may not be read: reading it would load the skill by another door. */
+export async function skillRefusal(real: string, surroundings: Surroundings): Promise<string | null> {
+  if (!surroundings.checkSkill) return null;
+  const holds = (skill: RankedOf<'skill'>) =>
+    skill.realPath === real || isInside(real, folderOfSkill(skill, surroundings) ?? skill.realPath);
+  const skill = surroundings.skills.find(holds);
+  return skill ? surroundings.checkSkill(skill) : null;
 }

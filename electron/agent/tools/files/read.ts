@@ -3,8 +3,9 @@ import { DotdeckError } from '../../../errors.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { readCaution } from './cautions.ts';
+import { maskGuardedValues } from './guarded-files.ts';
 import { Listing } from './listing.ts';
-import { confirmLocation, locate } from './location.ts';
+import { confirmLocation, locate, skillRefusal } from './location.ts';
 import { excerpt, linesOf, notFound, readTextFile, revisionOf } from './text-file.ts';
 
 const DEFAULT_LINES = 2000;
@@ -33,17 +34,21 @@ export function readFileTool(surroundings: Surroundings): Tool {
     'Reads a UTF-8 text file in the workspace or in the folder of a skill. Each line comes after its number and a tab, which are not part of the file.';
   return builtInTool('read_file', description, schema, ({ path, offset, limit = DEFAULT_LINES }) => {
     const location = locate(path, 'read', surroundings);
+    const caution = readCaution(location, surroundings);
     return {
       subject: location.shown,
-      caution: readCaution(location),
-      async run() {
+      caution,
+      async run(signal) {
+        const refusal = await skillRefusal(location.real, surroundings);
+        if (refusal) throw new DotdeckError('not_allowed', refusal);
+        if (caution) await maskGuardedValues(surroundings, signal, [location.real]);
         confirmLocation(location, 'read', surroundings);
         const text = readTextFile(location.real, location.shown);
         if (text === null) {
           surroundings.seenFiles.delete(location.real);
           throw notFound(location.shown);
         }
-        const lines = page(linesOf(surroundings.environment.redactor.text(text)), offset || 1, limit);
+        const lines = page(linesOf(surroundings.environment.redactor.results.text(text)), offset || 1, limit);
         surroundings.seenFiles.set(location.real, revisionOf(text));
         return lines;
       },

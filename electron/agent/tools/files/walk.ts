@@ -1,69 +1,105 @@
-import type { Dirent } from 'node:fs';
-import fs from 'node:fs/promises';
+import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate } from 'node:timers/promises';
-import { type IgnoreRules, isIgnored, pathFrom, rulesAbove, rulesInside } from './ignore-rules.ts';
+import { compareText } from '../../../../shared/order.ts';
+import { gitIgnoreTest } from '../../../fs/git-ignore.ts';
 import type { Location } from './location.ts';
-import { globMatcher, matchInTime } from './patterns.ts';
+import { globFilter } from './patterns.ts';
+import { ripgrep, unreadableIn, walkArguments } from './ripgrep.ts';
 import { unreadable } from './text-file.ts';
 
-const NAMES_PER_TURN = 200;
-const PATTERNS = 'The glob or a .gitignore';
+export type Start = Pick<Location, 'real' | 'root' | 'shown'>;
 
-export interface WalkedFile {
-  /** Real, unless it is itself a link. */
-  path: string;
-  isLink: boolean;
-}
+const NAMES_A_BATCH = 5000;
+/** Ripgrep lists no links, so they are looked for here, among this many of the shallowest names. */
+const NAMES_SEARCHED_FOR_LINKS = 20_000;
 
-export interface WalkOptions {
+export interface ListOptions {
   glob?: string;
+  limit: number;
+  userHome: string;
   signal: AbortSignal;
-  onUnreadable?(folder: string): void;
 }
 
-async function childrenOf(folder: string): Promise<Dirent[]> {
-  // A folder may have been swapped for a link while it waited its turn.
-  if ((await fs.realpath(folder)) !== folder) return [];
-  const children = await fs.readdir(folder, { withFileTypes: true });
-  return children.filter(({ name }) => name.toLowerCase() !== '.git').sort((a, b) => (a.name < b.name ? -1 : 1));
+/** Names have slashes, and start at the folder that was listed. */
+export interface FileList {
+  files: { name: string; isLink: boolean }[];
+  isCut: boolean;
+  unreadableFolders: string[];
 }
 
-/** The files at or below a place, shallowest first, without `.git` and what is ignored. It follows no link. */
-export async function* walk(
-  start: Pick<Location, 'real' | 'root' | 'shown'>,
-  { glob, signal, onUnreadable }: WalkOptions,
-): AsyncGenerator<WalkedFile> {
-  const fail = (error: unknown) => Promise.reject(unreadable(error, start.shown));
-  if (!(await fs.stat(start.real).catch(fail)).isDirectory()) return yield { path: start.real, isLink: false };
+function depthOf(name: string): number {
+  let depth = 0;
+  for (let at = name.indexOf('/'); at !== -1; at = name.indexOf('/', at + 1)) depth += 1;
+  return depth;
+}
 
-  const matches = globMatcher(glob);
-  // Models write a glob from the folder that they name, or from the workspace.
-  const isWanted = (file: string) => matches(pathFrom(start.real, file)) || matches(pathFrom(start.root, file));
-  const queue: [string, IgnoreRules][] = [
-    [start.real, matchInTime(PATTERNS, () => rulesAbove(start.real, start.root))],
-  ];
+export const shallowestFirst = (a: string, b: string) => depthOf(a) - depthOf(b) || compareText(a, b);
 
-  for (const [folder, outer] of queue) {
-    signal.throwIfAborted();
-    const children = await childrenOf(folder).catch((error) => {
-      if (folder === start.real) return fail(error);
-      onUnreadable?.(folder);
-      return [];
-    });
-    const rules = matchInTime(PATTERNS, () => rulesInside(folder, outer));
-    const isKept = (child: Dirent) => {
-      const file = path.join(folder, child.name);
-      return !isIgnored(file, child.isDirectory(), rules) && (child.isDirectory() || isWanted(file));
-    };
-    for (let first = 0; first < children.length; first += NAMES_PER_TURN) {
-      for (const child of matchInTime(PATTERNS, () => children.slice(first, first + NAMES_PER_TURN).filter(isKept))) {
-        const file = path.join(folder, child.name);
-        if (child.isDirectory()) queue.push([file, rules]);
-        else if (child.isFile() || child.isSymbolicLink()) yield { path: file, isLink: child.isSymbolicLink() };
-      }
-      await setImmediate();
-      signal.throwIfAborted();
+export function isFolderAt({ real, shown }: Start): boolean {
+  try {
+    return fs.statSync(real).isDirectory();
+  } catch (error) {
+    throw unreadable(error, shown);
+  }
+}
+
+function childrenOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // Ripgrep names the folders that cannot be read.
+    return [];
+  }
+}
+
+function linksBelow({ real, root }: Start, userHome: string): string[] {
+  const inRepository = gitIgnoreTest(root, userHome);
+  const isIgnored = inRepository(real, true) ? gitIgnoreTest(root, userHome, real) : inRepository;
+  const [folders, links] = [[''], [] as string[]];
+  let seen = 0;
+  for (const folder of folders) {
+    if (seen > NAMES_SEARCHED_FOR_LINKS) break;
+    const at = path.join(real, folder);
+    if (isIgnored(at, true)) continue;
+    for (const child of childrenOf(at)) {
+      seen += 1;
+      if (child.isFile() || child.name.toLowerCase() === '.git') continue;
+      if (child.isDirectory()) folders.push(`${folder}${child.name}/`);
+      else if (child.isSymbolicLink() && !isIgnored(path.join(at, child.name))) links.push(folder + child.name);
     }
   }
+  return links;
+}
+
+/** The shallowest files below a folder, without `.git` and what Git ignores. It follows no link. */
+export async function listFiles(start: Start, { glob, limit, userHome, signal }: ListOptions): Promise<FileList> {
+  const select = globFilter(glob, start);
+  let [kept, batch] = [[] as string[], [] as string[]];
+  // Only the best are kept, so that a tree of millions costs no more memory than a small one.
+  const absorb = () => {
+    const worst = kept[limit];
+    const better = worst === undefined ? batch : batch.filter((name) => shallowestFirst(name, worst) < 0);
+    kept = [...kept, ...select(better)].sort(shallowestFirst).slice(0, limit + 1);
+    batch = [];
+  };
+  const complaints = await ripgrep(['--files', ...walkArguments(start, userHome), '.'], {
+    cwd: start.real,
+    userHome,
+    signal,
+    separator: '\0',
+    onRecord: (record) => batch.push(record.slice('./'.length)) < NAMES_A_BATCH || absorb(),
+  });
+  const links = new Set(linksBelow(start, userHome));
+  batch = [...batch, ...links];
+  absorb();
+  return {
+    files: kept.slice(0, limit).map((name) => ({ name, isLink: links.has(name) })),
+    isCut: kept.length > limit,
+    unreadableFolders: unreadableIn(complaints),
+  };
+}
+
+export async function* walk(start: Start, { signal }: { signal: AbortSignal }): AsyncGenerator<{ path: string }> {
+  const { files } = await listFiles(start, { limit: 200, userHome: start.root, signal });
+  for (const { name } of files) yield { path: path.join(start.real, name) };
 }
