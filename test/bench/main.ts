@@ -3,14 +3,17 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { longChat } from './chat.ts';
 import { check1000, check10000 } from './check.ts';
+import { growth } from './growth.ts';
 import { knowledgeSearch } from './knowledge.ts';
 import { launch, memory } from './launch.ts';
 import { largeWorkspace } from './layers.ts';
 import { oneSave } from './save.ts';
 import { scheduler } from './scheduler.ts';
+import { fileSearch } from './search.ts';
 import { type Benchmark, runBenchmark } from './support/measure.ts';
 import { formatResult } from './support/report.ts';
 import { processorTicks, stolenPercent } from './support/steal.ts';
+import { watching } from './watch.ts';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   'check-1000': check1000,
@@ -22,6 +25,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
   chat: longChat,
   knowledge: knowledgeSearch,
   scheduler,
+  growth,
+  search: fileSearch,
+  watch: watching,
 };
 
 const { values, positionals } = parseArgs({ options: { repeats: { type: 'string' } }, allowPositionals: true });
