@@ -4,12 +4,13 @@ import type { ApprovalItem } from '../../shared/approvals.ts';
 import { summarizeEntry } from '../../shared/explain.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Entry } from '../../shared/manifest.ts';
-import { KIND_NAMES, LAYERS } from '../../shared/vocabulary.ts';
+import { APPROVAL_KINDS, KIND_NAMES, LAYERS } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
-import { EmptyState, Notice } from '../components/Feedback.tsx';
+import { Notice } from '../components/Feedback.tsx';
 import { Page, Section, ViewHeader } from '../components/Layout.tsx';
 import { APPROVAL_MARKS, KIND_ICONS } from '../components/marks.ts';
+import { NoEntries } from '../components/NoEntries.tsx';
 import { ShortList } from '../components/ShortList.tsx';
 import { LayerTag, MarkTag } from '../components/Tags.tsx';
 import { capitalize, formatNumber } from '../format.ts';
@@ -98,9 +99,9 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
           </Notice>
         )}
         {approvals.length === 0 && (
-          <EmptyState icon={ShieldCheck} title="Nothing needs approval">
+          <NoEntries kinds={APPROVAL_KINDS} icon={ShieldCheck} title="Nothing needs approval">
             A workspace's MCP servers, tasks and model endpoints wait here, and none is used until you approve it.
-          </EmptyState>
+          </NoEntries>
         )}
         {Object.entries(GROUPS).map(([title, belongs]) => {
           const items = approvals.filter(belongs);

@@ -4,9 +4,10 @@ import { describeSchedule } from '../../shared/explain.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Task } from '../../shared/tasks.ts';
 import { Button } from '../components/Button.tsx';
-import { EmptyState, Failure, Loading } from '../components/Feedback.tsx';
+import { Failure, Loading } from '../components/Feedback.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
+import { NoEntries } from '../components/NoEntries.tsx';
 import { Sheet } from '../components/Sheet.tsx';
 import { MarkTag } from '../components/Tags.tsx';
 import { perform } from '../state/bridge.ts';
@@ -112,10 +113,10 @@ export default function TasksView({ workspace }: ViewProps) {
           </ListBox>
         </SplitView>
       ) : (
-        <EmptyState icon={CalendarClock} title="No tasks yet">
+        <NoEntries kinds={['task']} icon={CalendarClock} title="No tasks yet">
           A task runs a prompt on a schedule. Make one for yourself with New schedule, or share one as{' '}
           <code>.agents/tasks/NAME/task.md</code>.
-        </EmptyState>
+        </NoEntries>
       )}
       <div className="tasks-foot">
         <StartAtLogin />
