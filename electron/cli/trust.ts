@@ -8,7 +8,7 @@ import { needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
-import { localTime, paint, print, printJson, printTable, shellWord } from './terminal.ts';
+import { localTime, paint, print, printForApproval, printJson, printTable, shellWord, toJson } from './terminal.ts';
 
 const nameOf = (kind: string, id: string): ItemName => ({ kind: kind as ApprovalKind, id });
 
@@ -70,8 +70,7 @@ function describe(item: Disclosure): string[] {
 export function show(options: CommonOptions, kind: string, id: string): Promise<number> {
   return withWorkspace(options, async ({ workspace }) => {
     const item = await workspace.approvals.show(nameOf(kind, id));
-    if (options.json) printJson(item);
-    else print(...describe(item));
+    printForApproval(options.json ? toJson(item) : describe(item).join('\n'));
     return 0;
   });
 }

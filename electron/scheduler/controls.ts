@@ -98,7 +98,13 @@ export class TaskControls {
   /** Makes a schedule of the user's own or, with a key, changes one. Gives its key. */
   save(workspace: string | null, key: string | null, written: TaskDefinition, grants: readonly string[]): string {
     const { ledger, places } = this.#scheduler;
-    const definition = ledger.services.environment.redactor.value(checkDefinition(written));
+    const { redactor } = ledger.services.environment;
+    const definition = redactor.value(checkDefinition(written));
+    if (redactor.holdsSecret(written.prompt))
+      throw new DotdeckError(
+        'refused',
+        'The prompt holds a secret, which would be neither stored nor sent to the model. Give it to an MCP server through a variable.',
+      );
     const checkedGrants = [...new Set(grants.map(parseGrant))];
     const stored = key === null ? undefined : this.#find(key);
     if (stored?.origin === 'protocol')
