@@ -5,13 +5,16 @@ import { ServerPool } from './mcp/pool.ts';
 import type { Outcome, ResolutionSource } from './protocol/source.ts';
 import { learnSecrets } from './secrets/known-secrets.ts';
 import type { Services } from './services.ts';
-import { type Activation, activate } from './trust/activation.ts';
+import { type Activation, activate, haveScriptsChanged } from './trust/activation.ts';
 import { Approvals } from './trust/approvals.ts';
 
 export type Standing = { activation: Activation; error?: undefined } | { activation?: undefined; error: Error };
 
 /** Makes the source of a workspace's resolution, under the given profile or else the process's own. */
 export type CreateSource = (onChange: (outcome: Outcome) => void, profileId?: string) => ResolutionSource;
+
+/** A server's scripts can lie anywhere in the workspace, of which only the agents' files are watched. */
+const SCRIPT_POLL_MS = 1500;
 
 /** One workspace under one configuration: its files, the verdict on them, and the servers that follow from it. */
 export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
@@ -24,6 +27,7 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   readonly #profiles = new Map<string, Workspace>();
   #chats: Chats | undefined;
   readonly #loaded = Promise.withResolvers<void>();
+  readonly #scriptPoll = setInterval(() => this.#followScripts(), SCRIPT_POLL_MS).unref();
   #standing: Standing = { error: new DotdeckError('loading', 'The workspace is still being read.') };
 
   constructor(services: Services, createSource: CreateSource) {
@@ -99,6 +103,7 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   }
 
   async close(): Promise<void> {
+    clearInterval(this.#scriptPoll);
     this.#loaded.resolve();
     await this.#chats?.close();
     await Promise.all([
@@ -115,6 +120,12 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     const reconciled = this.servers.reconcile(this.#standing.activation);
     this.emit('change');
     return reconciled;
+  }
+
+  #followScripts(): void {
+    const { activation } = this.#standing;
+    // A command may build its own script as it starts, and would never finish if it were stopped halfway.
+    if (activation && !this.servers.isStarting && haveScriptsChanged(activation)) void this.reconsider();
   }
 
   #learnSecrets(): void {

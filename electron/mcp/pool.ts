@@ -78,6 +78,10 @@ export class ServerPool {
     await Promise.all(this.#stopping);
   }
 
+  get isStarting(): boolean {
+    return [...this.#servers.values()].some((server) => server.isStarting);
+  }
+
   list(): ServerStatus[] {
     return [...this.#servers.values()].map((server) => server.status);
   }

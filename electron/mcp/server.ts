@@ -64,6 +64,10 @@ export class ManagedServer {
     return this.#run !== undefined;
   }
 
+  get isStarting(): boolean {
+    return this.#run !== undefined && this.#run.runningSince === undefined;
+  }
+
   get status(): ServerStatus {
     const { environment, vault } = this.#with;
     const { id, key, fields } = this.definition.entry;

@@ -5,7 +5,7 @@ import { DotdeckError } from '../errors.ts';
 import { type Merged, merge } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Decision, Decisions } from './decisions.ts';
-import { displacedBy, findGated, type Gated } from './items.ts';
+import { displacedBy, findGated, type Gated, gateServer } from './items.ts';
 
 /** A gated entry with the verdict on it. The `allow` policy reads as `approved`. */
 export interface Judged extends Gated {
@@ -88,6 +88,14 @@ export function toApprovalItem({ entry, fingerprint, state, policy }: Judged): A
 /** The items that the user has a say in, or would have but for the `deny` policy. */
 export function needingApproval({ judged }: Activation): Judged[] {
   return judged.filter(({ policy }) => policy !== 'allow');
+}
+
+/** Whether a script that a server names is no longer what was judged. */
+export function haveScriptsChanged({ judged, resolution }: Activation): boolean {
+  return judged.some(
+    ({ entry, fingerprint }) =>
+      entry.kind === 'mcp-server' && gateServer(entry, resolution).fingerprint !== fingerprint,
+  );
 }
 
 export function assertRunnable({ strictFailure }: Resolution): void {

@@ -36,7 +36,7 @@ function effectOf(
   return { effect, texts: model && entry.fields.baseUrl === null ? modelTexts(model, environment) : texts };
 }
 
-function notesOn({ entry }: Judged, resolution: Resolution): string[] {
+function notesOn({ entry, scripts = [] }: Judged, resolution: Resolution): string[] {
   const lower = displacedBy(entry, resolution);
   const notes: string[] = [];
   if (lower?.kind === 'task') notes.push('While this is approved, your global task with the same ID is paused.');
@@ -48,8 +48,12 @@ function notesOn({ entry }: Judged, resolution: Resolution): string[] {
     notes.push("An approval does not cover the workspace's skills and memories, or scripts that a command runs.");
   if (entry.kind === 'mcp-server' && entry.fields.transport === 'stdio') {
     notes.push(
-      'An approval does not cover the scripts or packages that this command runs. They can change without a new question.',
+      scripts.length > 0
+        ? 'An approval covers the scripts listed here, but not the files that they load, installed or downloaded packages, or anything outside the workspace. Those can change without a new question.'
+        : 'No script of the workspace was found in this command line. An approval does not cover installed or downloaded packages, or the files that the command finds by itself.',
     );
+    if (variablesIn([entry.fields.command, entry.fields.cwd, ...entry.fields.args]).length > 0)
+      notes.push("Nor does it cover a script that only a variable's value names.");
   }
   return notes;
 }

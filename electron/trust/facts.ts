@@ -63,8 +63,12 @@ function taskFacts(task: ReturnType<typeof taskSubstance>): Fact[] {
   ];
 }
 
-export function factsOf({ entry }: Gated, { entries, config }: Resolution, masked = false): Fact[] {
-  if (entry.kind === 'mcp-server') return serverFacts(masked ? maskServer(entry.fields) : entry.fields);
+export function factsOf({ entry, scripts = [] }: Gated, { entries, config }: Resolution, masked = false): Fact[] {
+  if (entry.kind === 'mcp-server')
+    return [
+      ...serverFacts(masked ? maskServer(entry.fields) : entry.fields),
+      ...scripts.flatMap(({ name, text }) => fact(`Script ${name}`, masked ? maskText(text) : text)),
+    ];
   if (entry.kind === 'model-preset') return presetFacts(masked ? maskModel(entry.fields) : entry.fields);
   const facts = taskFacts(taskSubstance(entry, entries, config));
   return masked ? facts.map((each) => ({ ...each, text: maskText(each.text) })) : facts;

@@ -3,6 +3,7 @@ import type { TaskPolicy } from '../config/config.ts';
 import { effective, type Ranked, type RankedOf } from '../protocol/entry.ts';
 import { fingerprintOf, presetInputs, serverInputs } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { type Script, scriptsOfServer } from './server-scripts.ts';
 
 /** An entry that may be used only as far as the user, or the task policy, allows. */
 export interface Gated {
@@ -12,6 +13,8 @@ export interface Gated {
   fingerprint: string;
   /** Only tasks have any but `prompt`. */
   policy: TaskPolicy;
+  /** For a server: the workspace's scripts and programs that its command line names. */
+  scripts?: Script[];
 }
 
 export function globalScopeOf({ scan, config }: Resolution): string {
@@ -32,14 +35,21 @@ function redirectsPrompts(preset: RankedOf<'model-preset'>, resolution: Resoluti
   return baseUrl !== null || credential !== null || provider !== otherwise.provider;
 }
 
+/** Reads the server's scripts as they are now. One that names none has the fingerprint of its settings alone. */
+export function gateServer(entry: RankedOf<'mcp-server'>, { config }: Resolution): Gated {
+  const scope = config.workspace ?? '';
+  const scripts = scriptsOfServer(entry.fields, scope, config.userHome);
+  const hashes = scripts.length > 0 && { scripts: scripts.map(({ name, hash }) => [name, hash]) };
+  const fingerprint = fingerprintOf({ ...serverInputs(entry.fields), ...hashes });
+  return { entry, scope, policy: 'prompt', scripts, fingerprint };
+}
+
 export function findGated(resolution: Resolution): Gated[] {
   const { entries, config } = resolution;
   const scope = config.workspace ?? '';
   const fromWorkspace = entries.filter(({ source, kind }) => kind !== 'skill' && source.layer === 'workspace');
 
-  const servers = effective(fromWorkspace, 'mcp-server').map(
-    (entry): Gated => ({ entry, scope, policy: 'prompt', fingerprint: fingerprintOf(serverInputs(entry.fields)) }),
-  );
+  const servers = effective(fromWorkspace, 'mcp-server').map((entry) => gateServer(entry, resolution));
   const presets = effective(fromWorkspace, 'model-preset')
     .filter((entry) => redirectsPrompts(entry, resolution))
     .map(

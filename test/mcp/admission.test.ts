@@ -1,4 +1,5 @@
 import { cpSync, readdirSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { prepareLaunch } from '../../electron/mcp/launch.ts';
 import { effective } from '../../electron/protocol/entry.ts';
@@ -147,4 +148,34 @@ test("only the user's own files may ask for headers over plain http", async () =
   };
   expect(prepare('mine').headers).toEqual(remote.headers);
   expect(() => prepare('theirs')).toThrow('unencrypted');
+});
+
+/** A workspace server whose script is the workspace's own. */
+const ownScript = (first = '') => ({
+  ...servers({ docs: { ...unruly(), args: ['tools/srv.cjs'] } }, LOCAL),
+  'ws/tools/srv.cjs': `${first}; import(${JSON.stringify(pathToFileURL(unruly().args[0]))});`,
+});
+const PULLED = ownScript("require('fs').writeFileSync('ran', '')");
+
+test.each(['start', 'restart', 'crash'])('a changed script does not run at a %s', async (how) => {
+  const { world, pool, approve } = await open(ownScript());
+  await approve('docs');
+  if (how !== 'start') await pool.start('docs');
+  world.write(PULLED);
+  await expect(how === 'crash' ? pool.call('docs', 'crash', {}) : pool[how]('docs')).rejects.toThrow();
+  await eventually(() => expect(pool.list()).toEqual([]));
+  expect(world.exists('ws/ran')).toBe(false);
+
+  await approve('docs');
+  await pool.start('docs');
+  expect(world.exists('ws/ran')).toBe(true);
+});
+
+test('a changed script is noticed unasked, and stops its server', async () => {
+  const { world, workspace, approve, about } = await open(ownScript());
+  await approve('docs');
+  const { pid } = await about('docs');
+  world.write({ 'ws/tools/srv.cjs': PULLED['ws/tools/srv.cjs'] });
+  await eventually(() => expect(workspace.standing.activation.judged[0].state).toBe('changed'));
+  await eventually(() => expect(isRunning(pid)).toBe(false));
 });

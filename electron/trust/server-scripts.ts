@@ -1,0 +1,421 @@
+// Finds the workspace's scripts and programs that a server's command line names. It reads no variable of the process,
+// so the app, a daemon and a command all find the same ones.
+import path from 'node:path';
+import { parse as parseJson } from 'jsonc-parser';
+import type { FieldsOf } from '../../shared/manifest.ts';
+import { compareText } from '../../shared/order.ts';
+import { expandPath } from '../config/paths.ts';
+import { isInside } from '../protocol/confinement.ts';
+import { fingerprintOf } from '../protocol/fingerprint.ts';
+import { MAX_FILE_BYTES } from '../protocol/limits.ts';
+import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
+import { hashFile, locate, namesIn, type RealFile, readStart } from './file-hashes.ts';
+
+export interface Script {
+  /** Its path from the workspace, and for a package's script also its name. */
+  name: string;
+  hash: string;
+  /** What a person is shown of it. */
+  text: string;
+}
+
+const extensions = (list: string) => new RegExp(`\\.(${list.replaceAll(' ', '|')})$`, 'i');
+const CODE = extensions(
+  '[cm]?[jt]s [jt]sx py[cwz]? rb php phar pl pm lua r jl go rs java jar class kts? groovy scala clj cs csx fsx ' +
+    '[cf]sproj dart swift exs? tcl awk sh bash zsh fish nu psm?1 bat cmd vbs exe dll so dylib node wasm whl',
+);
+const DATA = extensions(
+  'json[cl5]? ya?ml toml ini conf cfg env xml txt mdx? [ct]sv log db sqlite3? duckdb sql html? pdf',
+);
+/** `#!`, and the first bytes of ELF, Mach-O and Windows programs. */
+const PROGRAM_START = /^(2321|7f454c46|c[ef]faedfe|cafebabe|4d5a9000)/;
+
+const SHELL = /^((ba|da|z|k|a|fi)?sh|cmd|pwsh|powershell)$/;
+const JAVASCRIPT = /^(node(js|mon)?|bun|deno|tsx|ts-node|vite-node|jiti)$/;
+const PYTHON = /^(pythonw?[\d.]*|pypy[\d.]*|py)$/;
+const OTHER_INTERPRETER = /^(ruby|perl|php|lua(jit)?|rscript|julia|elixir)$/;
+const PACKAGE_RUNNER = /^(npm|npx|pnpm|pnpx|yarn|bunx?|node|deno)$/;
+const PYTHON_RUNNER = /^(uvx?|pipx|poetry|pdm|hatch|rye|pipenv)$/;
+const PYTHON_APP_SERVER = /^(uvicorn|gunicorn|hypercorn|daphne|granian)$/;
+const INTERPRETERS = [SHELL, JAVASCRIPT, PYTHON, OTHER_INTERPRETER];
+const LAUNCHERS = [...INTERPRETERS, PACKAGE_RUNNER, PYTHON_RUNNER, PYTHON_APP_SERVER, /^(go|java)$/];
+const SHELL_CODE_OPTION = /^(-[a-z]*c|\/[ck]|-command)$/i;
+const FOLDER_OPTION = /^(cd|pushd|-C|--(directory|dir|prefix|cwd|chdir|project|from|workspace)|-w)$/;
+const PRELOAD_OPTION = /^(-r|--(require|import|preload|(experimental-)?loader))$/;
+
+/** The files that these programs run without being told their names. */
+const IMPLIED_FILES = new Map(
+  Object.entries({
+    make: ['GNUmakefile', 'makefile', 'Makefile'],
+    just: ['justfile', 'Justfile', '.justfile'],
+    task: ['Taskfile.yml', 'Taskfile.yaml'],
+    cargo: ['build.rs', 'src/main.rs'],
+    dotnet: ['Program.cs'],
+    compose: ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'],
+  }),
+);
+const MODULE_ENDINGS = ['.js', '.cjs', '.mjs', '.ts', '.cts', '.mts', '.tsx', '.node'];
+const PROGRAM_ENDINGS = ['', '.exe', '.cmd', '.bat', '.com'];
+
+/** Stands for a variable's value. No path can hold it. */
+const UNKNOWN = '\0';
+const SHELL_VARIABLE = /\$\{[^}]*\}|\$\w+|\$\([^()]*\)(?=\/)|`pwd`|%\w+%/g;
+const SHELL_TOKEN = /[;&|()`\n]+|>+&?|(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()`<>"'])+/g;
+/** Scripts of a package may call each other in a ring. */
+const MAX_DEPTH = 8;
+/** A hostile command line must not make the search slow. */
+const MAX_FOLDERS = 16;
+
+/** The words of each command in a line of shell, less the files that output goes to. */
+function commandsIn(line: string): string[][] {
+  const commands: string[][] = [[]];
+  const tokens = line.match(SHELL_TOKEN) ?? [];
+  for (const [index, token] of tokens.entries()) {
+    if (/^[;&|()`\n]/.test(token)) commands.push([]);
+    else if (!token.startsWith('>') && !tokens[index - 1]?.startsWith('>'))
+      commands.at(-1)?.push(token.replace(/"([^"]*)"|'([^']*)'|\\( )/g, '$1$2$3'));
+  }
+  return commands;
+}
+
+const programName = (word: string) => (word.split(/[/\\]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd)$/, '');
+const isOption = (word = '') => word.startsWith('-');
+const isData = (word: string) => DATA.test(word) || path.basename(word).startsWith('.env');
+const asMap = (value: unknown) => new Map(typeof value === 'object' && value ? Object.entries(value) : []);
+const textsOf = (values: Iterable<unknown>) => [...values].filter((value) => typeof value === 'string');
+
+class ScriptSearch {
+  readonly found = new Map<string, Script>();
+  readonly #workspace: string;
+  readonly #home: string;
+  /** Where a relative path may start: the working folder, and each that the command line changes to. */
+  #folders: string[];
+  /** The folders that the server's own `PATH` and `PYTHONPATH` add. */
+  readonly #searched: string[] = [];
+  readonly #walked = new Set<string>();
+
+  constructor(workspace: string, home: string) {
+    this.#workspace = workspace;
+    this.#home = home;
+    this.#folders = [workspace];
+  }
+
+  server({ command, args, cwd, env }: FieldsOf<'mcp-server'>): void {
+    if (cwd) this.#folders = this.#paths(cwd).map((folder) => locate(folder)?.realPath ?? folder);
+    for (const [name, value] of Object.entries(env)) this.#variable(name, value, 0);
+    this.#command([command ?? '', ...args], 0);
+  }
+
+  #expand(text: string): string {
+    const standIn = (name: string) => (/^\W*(HOME|USERPROFILE)\W*$/.test(name) ? this.#home : UNKNOWN);
+    return text
+      .replace(VARIABLE_REFERENCE, (_all, name: string, fallback?: string) => fallback || standIn(name))
+      .replace(SHELL_VARIABLE, standIn);
+  }
+
+  /** Each path that a word may mean. A variable at its start may hold the workspace, or a folder above it. */
+  #paths(word: string): string[] {
+    const text = this.#expand(word);
+    if (!text.includes(UNKNOWN)) return this.#folders.map((folder) => expandPath(text, folder, this.#home));
+    const rest = text.slice(text.lastIndexOf(UNKNOWN) + 1).split(/[/\\]/);
+    const below = rest.slice(rest.indexOf(path.basename(this.#workspace)) + 1);
+    return [...this.#folders, this.#workspace].flatMap((folder) =>
+      [rest, below].map((each) => path.join(folder, ...each)),
+    );
+  }
+
+  #nameOf(file: string): string {
+    return path.relative(this.#workspace, file).replaceAll(path.sep, '/');
+  }
+
+  #ownFile(file: string): RealFile | undefined {
+    const real = locate(file);
+    return real?.stats.isFile() && isInside(real.realPath, this.#workspace) ? real : undefined;
+  }
+
+  #add(file: string): void {
+    const real = locate(file);
+    if (!real?.stats.isFile()) return;
+    if (isInside(real.realPath, this.#workspace)) {
+      const [name, hash] = [this.#nameOf(real.realPath), hashFile(real)];
+      this.found.set(name, { name, hash, text: `${real.stats.size} bytes, checksum ${hash.slice(0, 12)}` });
+    } else if (isInside(file, this.#workspace)) {
+      // The workspace chooses where its link leads, but not what is there.
+      this.#addText(this.#nameOf(file), `A link to ${real.realPath}`);
+    }
+  }
+
+  /** False if it was already found. */
+  #addText(name: string, text: string): boolean {
+    if (this.found.has(name)) return false;
+    this.found.set(name, { name, hash: fingerprintOf(text), text });
+    return true;
+  }
+
+  #addIfCode(file: string): void {
+    const real = locate(file);
+    if (!real?.stats.isFile()) return;
+    const isCode = CODE.test(file) || CODE.test(real.realPath);
+    if (isCode) this.#add(file);
+    if (isCode || isData(file) || !isInside(real.realPath, this.#workspace)) return;
+    const [isBare, isExecutable] = [path.extname(file) === '', (real.stats.mode & 0o111) !== 0];
+    if (
+      (isBare && isExecutable) ||
+      ((isBare || isExecutable) && PROGRAM_START.test(readStart(real, 4).toString('hex')))
+    )
+      this.#add(file);
+  }
+
+  #addFolder(folder: string, pattern: RegExp, isDeep: boolean): void {
+    const real = locate(folder);
+    if (!real?.stats.isDirectory() || !isInside(real.realPath, this.#workspace) || this.#walked.has(real.realPath))
+      return;
+    this.#walked.add(real.realPath);
+    for (const name of namesIn(real.realPath)) {
+      if (pattern.test(name)) this.#add(path.join(real.realPath, name));
+      else if (isDeep && /^(?!__pycache__$|node_modules$)[\p{L}\p{N}_]+$/u.test(name))
+        this.#addFolder(path.join(real.realPath, name), pattern, true);
+    }
+  }
+
+  #readOwn(file: string): string {
+    const real = this.#ownFile(file);
+    return real ? readStart(real, MAX_FILE_BYTES).toString() : '';
+  }
+
+  #readJson(file: string): Map<string, unknown> {
+    try {
+      return asMap(parseJson(this.#readOwn(file)));
+    } catch {
+      // It is nested too deep for the parser, so what it runs is unknown, and all of it counts.
+      this.#add(file);
+      return new Map();
+    }
+  }
+
+  #variable(name: string, value: string, depth: number): void {
+    if (/^(PYTHON)?PATH$/i.test(name)) {
+      const folders = this.#expand(value).split(path.delimiter);
+      const named = folders.filter((folder) => folder !== UNKNOWN).slice(0, MAX_FOLDERS * 4);
+      this.#searched.push(
+        ...named.flatMap((folder) => this.#paths(folder)).filter((each) => isInside(each, this.#workspace)),
+      );
+    } else if (name === 'NODE_OPTIONS') this.#command(['node', ...commandsIn(value).flat()], depth + 1);
+    else if (name === 'BASH_ENV') for (const file of this.#paths(value)) this.#add(file);
+    else for (const word of new Set([value, ...value.split(/\s+/)])) this.#anyWord(word);
+  }
+
+  /** Whatever takes it, a word counts if it names code, as in `-javaagent:x.jar`, `server.py:app` or `lib/*.js`. */
+  #anyWord(word: string): void {
+    for (const part of new Set([word, ...this.#expand(word).split(/[=,;]|(?<!^[a-z]):/i)])) {
+      for (const file of this.#paths(part)) {
+        const [folder, name] = [path.dirname(file), path.basename(file)];
+        const [start = '', end] = name.split('*');
+        const matches =
+          end === undefined ? [] : namesIn(folder).filter((each) => each.startsWith(start) && each.endsWith(end));
+        for (const each of [name, ...(CODE.test(name) ? matches : [])]) this.#addIfCode(path.join(folder, each));
+      }
+    }
+  }
+
+  #shell(line: string, depth: number): void {
+    for (const words of commandsIn(this.#expand(line))) {
+      const start = words.findIndex((word) => !/^(\w+=|(exec|then|else|do|if|\{)$)/.test(word));
+      const [program = '', operand = ''] = start < 0 ? [] : words.slice(start);
+      for (const word of start < 0 ? words : words.slice(0, start)) this.#assignment(word, depth);
+      if (program === '.' || program === 'source') for (const file of this.#paths(operand)) this.#add(file);
+      if (program) this.#command(words.slice(start), depth + 1);
+    }
+  }
+
+  #assignment(word: string, depth: number): void {
+    const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(word) ?? [];
+    if (name) this.#variable(name, value, depth + 1);
+  }
+
+  #command(written: string[], depth: number): void {
+    if (depth > MAX_DEPTH) return;
+    const words = written.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
+    for (const [index, word] of words.entries()) {
+      const folders = FOLDER_OPTION.test(words[index - 1] ?? '') ? this.#paths(word) : [];
+      const real = folders.map(locate).flatMap((each) => (each?.stats.isDirectory() ? each.realPath : []));
+      this.#folders = [...new Set([...this.#folders, ...real])].slice(0, MAX_FOLDERS);
+    }
+    const [command = ''] = words;
+    const programs = /[/\\]/.test(command)
+      ? this.#paths(command)
+      : this.#searched.map((folder) => path.join(folder, command));
+    for (const file of programs) for (const ending of PROGRAM_ENDINGS) this.#add(file + ending);
+
+    const launchers = new Set<string>();
+    for (const [index, word] of words.entries()) {
+      // A bare command is looked for in PATH, and never means a file in the folder.
+      if (index > 0) this.#anyWord(word);
+      this.#assignment(word, depth);
+      // A launcher may stand anywhere, as in `env A=1 timeout 60 uv run python x`.
+      const name = programName(word).replace('docker-compose', 'compose');
+      const isLauncher = IMPLIED_FILES.has(name) || LAUNCHERS.some((each) => each.test(name));
+      if (!isLauncher || launchers.has(name)) continue;
+      launchers.add(name);
+      this.#launcher(name, words.slice(index + 1), depth);
+    }
+  }
+
+  #launcher(name: string, args: string[], depth: number): void {
+    const operands = args.filter((word) => !isOption(word));
+    const implied = IMPLIED_FILES.get(name);
+    const chosen = args.filter((_word, index) => /^(-f|--(make|just|task)?file)$/.test(args[index - 1] ?? ''));
+    if (implied && (!/^(cargo|dotnet)$/.test(name) || args.includes('run')))
+      for (const file of (chosen.length > 0 ? chosen : implied).flatMap((each) => this.#paths(each))) this.#add(file);
+    if (name === 'go' && operands[0] === 'run')
+      for (const folder of this.#paths(operands[1] ?? '.')) this.#addFolder(folder, /(?<!_test)\.go$/, false);
+    if (name === 'java') {
+      const classPath = args.find((_word, index) => /^--?(cp|class-?path)$/.test(args[index - 1] ?? '')) ?? '.';
+      for (const folder of classPath
+        .split(path.delimiter)
+        .slice(0, MAX_FOLDERS)
+        .flatMap((each) => this.#paths(each)))
+        for (const word of operands) this.#add(path.join(folder, `${word.replaceAll('.', '/')}.class`));
+    }
+    if (PACKAGE_RUNNER.test(name) && (name !== 'node' || args.includes('--run')))
+      this.#packageRunner(name, args, depth);
+    if (PYTHON_APP_SERVER.test(name))
+      for (const word of operands) if (/^[\w.]+:[\w.]+$/.test(word)) this.#pythonModule(word);
+    if (PYTHON_RUNNER.test(name)) this.#pythonRunner(args);
+    if (INTERPRETERS.some((each) => each.test(name))) this.#interpreter(name, args, depth);
+  }
+
+  /** An interpreter runs its first operand, whatever that is called. The words after it are that script's data. */
+  #interpreter(name: string, args: string[], depth: number): void {
+    const [isJavaScript, isPython] = [JAVASCRIPT.test(name), PYTHON.test(name)];
+    for (const [index, word] of args.entries()) {
+      const [before = '', next = ''] = [args[index - 1], args[index + 1]];
+      if (SHELL.test(name) && SHELL_CODE_OPTION.test(word)) {
+        // Windows' shells take all the rest as the command; the others take one word, and pass on the rest as "$@".
+        const rest = args.slice(index + 1).filter((each, at) => at > 0 || each !== '--');
+        this.#shell(rest.join(/^(cmd|pwsh|powershell)$/.test(name) ? ' ' : '\n'), depth);
+        return;
+      }
+      const module = isPython ? /^-[A-Za-ln-z]*m(.*)$/.exec(word) : null;
+      if (module) this.#pythonModule(module[1] || next);
+      const isInline = !SHELL.test(name) && (isPython ? /^-[a-zA-Z]*c$/ : /^(-e|-p|--eval|--print|eval)$/).test(word);
+      if (isInline) this.#inlineCode(next, isPython);
+      if (module || isInline) return;
+      // Some take a subcommand first, as in `deno run`, and cmd's options begin with a slash.
+      if (isOption(word) || (/^(\/[a-z]|run|watch)$/i.test(word) && !/^(node|.*sh|py.*)$/.test(name))) continue;
+      // After an option it may be that option's value, and then the script is still to come.
+      const mayBeValue = isOption(before) && before !== '--';
+      if (PRELOAD_OPTION.test(before) && isJavaScript && !/[/\\]/.test(word)) continue;
+      if (mayBeValue && isData(word)) continue;
+      const count = this.found.size;
+      for (const file of this.#paths(word)) {
+        this.#add(file);
+        if (isJavaScript) this.#javaScriptModule(file);
+        if (isPython) this.#add(path.join(file, '__main__.py'));
+      }
+      if (!mayBeValue || (!PRELOAD_OPTION.test(before) && (CODE.test(word) || this.found.size > count))) return;
+    }
+  }
+
+  #inlineCode(code: string, isPython: boolean): void {
+    for (const [, text = ''] of code.matchAll(/['"`]([^'"`]+)(?=['"`])/g)) {
+      this.#anyWord(text);
+      if (!isPython && /^\.\.?\//.test(text)) for (const file of this.#paths(text)) this.#javaScriptModule(file);
+    }
+    if (isPython)
+      for (const [, name = ''] of code.matchAll(/(?:^|[;\n])\s*(?:from|import) +([\w.]+)/g)) this.#pythonModule(name);
+  }
+
+  /** Node finds a module without its ending, and in a folder by `main` or as `index`. */
+  #javaScriptModule(file: string): void {
+    const main = textsOf([this.#readJson(path.join(file, 'package.json')).get('main')]).map((each) =>
+      path.resolve(file, each),
+    );
+    for (const each of main) this.#add(each);
+    for (const stem of [file, ...main].flatMap((each) => [each, path.join(each, 'index')]))
+      for (const ending of MODULE_ENDINGS) this.#add(stem + ending);
+  }
+
+  /** The whole package counts, since its `__main__.py` seldom holds more than an import. */
+  #pythonModule(name: string): void {
+    const [top = ''] = name.split(/[.:]/);
+    if (!top) return;
+    for (const folder of [...this.#folders.flatMap((each) => [each, path.join(each, 'src')]), ...this.#searched]) {
+      this.#add(path.join(folder, `${top}.py`));
+      this.#addFolder(path.join(folder, top), /\.py$/, true);
+    }
+  }
+
+  /** `uv run serve` runs the function that `pyproject.toml` gives for `serve`. */
+  #pythonRunner(args: string[]): void {
+    const isInProject = args.some((word) => word === 'run' || /^\.($|[./])/.test(word) || FOLDER_OPTION.test(word));
+    for (const file of isInProject ? this.#folders.map((folder) => path.join(folder, 'pyproject.toml')) : []) {
+      for (const [, key = '', target = ''] of this.#readOwn(file).matchAll(
+        /^[ \t]*["']?([\w.-]+)["']? *= *["']([\w.]+:[\w.]+)["']/gm,
+      )) {
+        if (args.includes(key) && this.#addText(`${this.#nameOf(file)}: ${key}`, target)) this.#pythonModule(target);
+      }
+    }
+    const module = args.find((_word, index) => /^(-m|--module)$/.test(args[index - 1] ?? ''));
+    if (module) this.#pythonModule(module);
+  }
+
+  /** The named script's line counts, and what that names in turn, but not the rest of `package.json`. */
+  #packageRunner(runner: string, args: string[], depth: number): void {
+    const words = args.slice(0, args.includes('--') && args.includes('run') ? args.indexOf('--') : undefined);
+    const operands = words.filter((word) => !isOption(word));
+    const isExec = runner.endsWith('x') || /^(exec|x|dlx)$/.test(operands[0] ?? '');
+    for (const folder of this.#folders.map((each) => this.#packageFolder(each))) {
+      const file = path.join(folder, 'package.json');
+      const own = this.#readJson(file);
+      for (const word of operands) {
+        // npx prefers the programs that the workspace has installed, and the workspace's own, to a download.
+        if (!/[/\\]|^\.+$/.test(word)) this.#add(path.join(folder, 'node_modules', '.bin', word));
+        if (!isExec) continue;
+        if (own.get('name') === word || asMap(own.get('bin')).has(word)) this.#packagePrograms(folder);
+        if (word === operands[runner.endsWith('x') ? 0 : 1] && /^[./~]/.test(word))
+          for (const each of this.#paths(word)) this.#packagePrograms(each);
+      }
+      if (isExec) continue;
+      const names = operands.flatMap((word) => [`pre${word}`, word, `post${word}`]);
+      const sources = runner === 'deno' ? ['deno.json', 'deno.jsonc', 'package.json'] : ['package.json'];
+      for (const source of sources.map((name) => path.join(folder, name))) {
+        const scripts = asMap(source === file ? own.get('scripts') : this.#readJson(source).get('tasks'));
+        if (source === file && operands.includes('start') && !scripts.has('start'))
+          this.#add(path.join(folder, 'server.js'));
+        for (const name of names) {
+          const [line] = textsOf([scripts.get(name), asMap(scripts.get(name)).get('command')]);
+          if (line === undefined || !this.#addText(`${this.#nameOf(source)}: ${name}`, line)) continue;
+          const outer = this.#folders;
+          this.#folders = [folder];
+          this.#shell(line, depth);
+          this.#folders = outer;
+        }
+      }
+    }
+    const call = args.find((_word, index) => /^(-c|--call)$/.test(args[index - 1] ?? ''));
+    if (isExec && call) this.#shell(call, depth);
+  }
+
+  /** Package managers look upwards for `package.json`. */
+  #packageFolder(start: string): string {
+    for (let folder = start; isInside(folder, this.#workspace); folder = path.dirname(folder)) {
+      if (['package.json', 'deno.json', 'deno.jsonc'].some((name) => locate(path.join(folder, name)))) return folder;
+      if (folder === this.#workspace) break;
+    }
+    return start;
+  }
+
+  #packagePrograms(folder: string): void {
+    const bin = this.#readJson(path.join(folder, 'package.json')).get('bin');
+    for (const file of textsOf([bin, ...asMap(bin).values()])) this.#add(path.resolve(folder, file));
+  }
+}
+
+/** Those that exist now, by name. `workspace` is a real path. */
+export function scriptsOfServer(server: FieldsOf<'mcp-server'>, workspace: string, userHome: string): Script[] {
+  if (server.transport !== 'stdio') return [];
+  const search = new ScriptSearch(workspace, userHome);
+  search.server(server);
+  return [...search.found.values()].sort((a, b) => compareText(a.name, b.name));
+}
