@@ -8,7 +8,7 @@ const parameters = z.record(z.string(), z.unknown());
 /** Null when not restricted; an empty list allows none. */
 const allowList = z.array(z.string()).nullable();
 
-/** A five-field cron expression, or times of day. Both are in local time. */
+/** A five-field cron expression, or times of day. Both are in the task's time zone. */
 export const scheduleSchema = z.union([
   z.string(),
   z.object({ type: z.literal('daily'), times: z.array(z.string()) }),
@@ -49,6 +49,11 @@ export const entrySchema = z.discriminatedUnion('kind', [
     url: optionalText,
     headers: textMap,
     timeout: z.number().nullable(),
+    /** Absent where `timeout` limits the start too. */
+    startupTimeout: z.number().optional(),
+    /** Absent when every tool is offered; an empty list offers none. */
+    enabledTools: z.array(z.string()).optional(),
+    disabledTools: z.array(z.string()).optional(),
     description: optionalText,
     variables: z.array(z.string()),
   }),
@@ -68,6 +73,10 @@ export const entrySchema = z.discriminatedUnion('kind', [
     /** A preset's ID; null for the parent's model. */
     modelPreset: optionalText,
     tools: allowList,
+    /** The allow list that other tools' keys give. A tool must be in both. */
+    allowedTools: z.array(z.string()).optional(),
+    disallowedTools: z.array(z.string()).optional(),
+    readOnly: z.boolean().optional(),
     mcpServers: allowList,
     skills: allowList,
     toolConfig: z.object({
@@ -85,6 +94,8 @@ export const entrySchema = z.discriminatedUnion('kind', [
     /** Null when `schedule` is set, which wins. */
     intervalMinutes: z.number().nullable(),
     schedule: scheduleSchema.nullable(),
+    /** An IANA name. Absent for the machine's own zone. */
+    timezone: z.string().optional(),
     runOnStartup: z.boolean(),
     profileId: optionalText,
     timeoutMinutes: z.number(),

@@ -3,8 +3,9 @@ import { useMemo, useRef, useState } from 'react';
 import type { Matrix } from '../../shared/interop.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { Button } from '../components/Button.tsx';
-import { EmptyState, NoMatch } from '../components/Feedback.tsx';
+import { NoMatch } from '../components/Feedback.tsx';
 import { SearchInput, Select } from '../components/Inputs.tsx';
+import { NoEntries } from '../components/NoEntries.tsx';
 import { matcher } from '../format.ts';
 import { CellDetail } from './CellDetail.tsx';
 import { CELL_MARKS } from './cells.ts';
@@ -42,14 +43,15 @@ export function EntriesPane({ place, matrix, onExportAll, onShowImports }: Entri
 
   if (matrix.rows.length === 0) {
     return (
-      <EmptyState
+      <NoEntries
+        kinds={['instructions', 'skill', 'mcp-server', 'agent']}
         icon={ArrowLeftRight}
         title="Nothing to share yet"
         actions={matrix.importable.length > 0 && <Button onClick={onShowImports}>See what can be imported</Button>}
       >
         Instructions, servers, skills and agents in <code>{place.scope === 'global' ? '~/.agents' : '.agents'}</code>{' '}
         appear here, with how each stands in your other tools.
-      </EmptyState>
+      </NoEntries>
     );
   }
   return (

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { TOOL_ALIASES } from '../../../shared/tool-names.ts';
+import { CLAUDE_NAMES } from '../../../shared/tool-names.ts';
 import { normalizeId } from '../../protocol/entry.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { DELEGATION_ROLE, UNRESTRICTED } from '../../protocol/readers/agent.ts';
@@ -26,7 +26,9 @@ import {
 type Entry = Ours<'agent'>;
 
 const CLAUDE_TOOL_NAMES = new Map(
-  [...TOOL_ALIASES].map(([alias, own]) => [own, alias.replace(/^./, (first) => first.toUpperCase())]),
+  Object.entries(CLAUDE_NAMES)
+    .reverse()
+    .map(([name, [own]]) => [own, name]),
 );
 
 function agentOf({ fields, extra, spelling }: Entry, format: AgentFormat) {

@@ -5,6 +5,7 @@ import { parseJson } from '../formats/json.ts';
 import { Fault, quote, type Report } from '../report.ts';
 import { Fields } from './fields.ts';
 import type { MarkdownKind } from './markdown-entry.ts';
+import { AGENT_LIMIT_KEYS, isToolMap, readAgentLimits, unenforceableLimits } from './tool-limits.ts';
 
 export const DELEGATION_ROLE = 'delegation-target';
 
@@ -17,6 +18,9 @@ const CONFIG_KEYS = [
   'toolConfig',
   'connection',
   'connection-type',
+  'disable',
+  'disabled',
+  ...AGENT_LIMIT_KEYS,
 ];
 
 export const UNRESTRICTED: FieldsOf<'agent'>['toolConfig'] = {
@@ -43,9 +47,9 @@ export function readAgentConfig(text: string | null, report: Report): Fields {
   return config;
 }
 
-function readAllowList(fields: Fields, name: string): string[] | null {
+export function readAllowList(fields: Fields, name: string): string[] | null {
   const field = fields.find(name);
-  if (!field) return null;
+  if (!field || (name === 'tools' && isToolMap(field.value))) return null;
   if (!isMap(field.value)) return fields.list(name) ?? [];
   return (
     fields.nested(field).list('allowed') ?? fields.reject(field, 'a list, or a map whose "allowed" is a list') ?? []
@@ -85,8 +89,15 @@ export function agentKind(config?: Fields): MarkdownKind<'agent'> {
       const holderOf = (...names: string[]) => (config?.has(...names) ? config : fields);
       const allowList = (name: string) => readAllowList(holderOf(name), name);
 
-      const external = findExternalConnection(config ? [fields, config] : [fields]);
-      if (external && enabled) {
+      const places = config ? [fields, config] : [fields];
+      const disabled = places.some((place) => place.flag('disable') || place.flag('disabled'));
+      for (const place of enabled && !disabled ? places : []) {
+        for (const { field, message } of unenforceableLimits(place))
+          place.report.add('warning', 'unknown_field', `${message} Limit the agent with "tools" instead.`, field);
+      }
+
+      const external = findExternalConnection(places);
+      if (external && enabled && !disabled) {
         const message = `Agent ${quote(id)} has the connection type ${quote(external.type)}, which Dotdeck never launches. Use "internal", or disable the agent.`;
         external.report.add('error', 'unsupported_connection', message, external.field);
       }
@@ -105,6 +116,7 @@ export function agentKind(config?: Fields): MarkdownKind<'agent'> {
         connection: external?.type ?? 'internal',
         modelPreset: preset === 'inherit' ? null : preset,
         tools: allowList('tools'),
+        ...readAgentLimits(...places),
         mcpServers: allowList('mcpServers')?.map(normalizeId) ?? null,
         skills: allowList('skills')?.map(normalizeId) ?? null,
         toolConfig: readToolConfig(holderOf('toolConfig')),
@@ -113,7 +125,11 @@ export function agentKind(config?: Fields): MarkdownKind<'agent'> {
       // Restrictions fail closed: an agent is not offered without the limits that its author meant it to have.
       if (config?.failed) fields.failed = true;
       const referenceAt = modelField && modelHolder.report.sourceAt(modelField);
-      return { fields: agent, unsupported: external !== undefined, referenceAt };
+      const [toolsAt] = places
+        .toReversed()
+        .flatMap((place) => place.all('tools', ...AGENT_LIMIT_KEYS).map((field) => place.report.sourceAt(field)));
+      const reading = { fields: agent, unsupported: external !== undefined, disabled, referenceAt, toolsAt };
+      return reading;
     },
   };
 }

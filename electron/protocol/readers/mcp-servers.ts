@@ -6,8 +6,9 @@ import { type Fix, quote, Report } from '../report.ts';
 import { couldBeHttpUrl, variablesIn } from '../variables.ts';
 import type { Fields } from './fields.ts';
 import { type KeyedItem, readKeyedEntry } from './keyed-entry.ts';
+import { readServerLimits, SERVER_LIMIT_KEYS } from './tool-limits.ts';
 
-const KEYS = [
+export const SERVER_KEYS = [
   'transport',
   'type',
   'command',
@@ -19,7 +20,9 @@ const KEYS = [
   'enabled',
   'disabled',
   'timeout',
+  'startupTimeout',
   'description',
+  ...SERVER_LIMIT_KEYS,
 ];
 const TRANSPORTS = new Map([
   ['stdio', 'stdio'],
@@ -106,16 +109,18 @@ export function readServer(file: EntryFile, item: KeyedItem, report: Report): Fo
         fields.find('url'),
       );
     }
-    for (const { field, suggestion } of fields.unknown(KEYS, 0)) {
+    for (const { field, suggestion } of fields.unknown(SERVER_KEYS, 0)) {
       if (!suggestion)
         report.add('info', 'unknown_field', `Dotdeck ignores the key ${quote(field.key)} of server ${name}.`, field);
     }
     const timeout = fields.wholeNumber('timeout', 1, MAX_TIMER_MS) ?? null;
+    const startupTimeout = fields.wholeNumber('startupTimeout', 1, MAX_TIMER_MS);
+    const limits = { ...(startupTimeout && { startupTimeout }), ...readServerLimits(fields) };
     const description = fields.text('description') ?? null;
     const variables = variablesIn([command, ...args, cwd, url, ...Object.values(env), ...Object.values(headers)]);
     return {
       unsupported,
-      fields: { transport, command, args, env, cwd, url, headers, timeout, description, variables },
+      fields: { transport, command, args, env, cwd, url, headers, timeout, ...limits, description, variables },
     };
   });
 }

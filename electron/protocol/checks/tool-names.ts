@@ -1,0 +1,43 @@
+import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
+import { isUnknown, namesIn, rulesOf, unknownTools } from '../../../shared/tool-limits.ts';
+import { BUILT_IN_TOOLS } from '../../../shared/tool-names.ts';
+import type { Config } from '../../config/config.ts';
+import { effective, type Ranked } from '../entry.ts';
+import { diagnostic, quote } from '../report.ts';
+
+const ADVICE = `Dotdeck has ${BUILT_IN_TOOLS.join(', ')}, and a server's tools as server.tool or server.*.`;
+
+/** Warns of each name in an allow list or a deny list that does not do what it seems to. */
+export function checkToolNames(entries: readonly Ranked[], config: Config): Diagnostic[] {
+  const servers = entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : []));
+
+  function check(who: string, at: Source, allowed: string[], denied: string[] = []): Diagnostic[] {
+    // To deny a tool that only other tools have is harmless here, and matters in an export.
+    const isOthers = (name: string) => rulesOf([name]).every((rule) => rule.server === undefined && !isUnknown(rule));
+    const unknown = [
+      ...unknownTools(allowed, servers),
+      ...unknownTools(denied, servers).filter((name) => !isOthers(name)),
+    ];
+    const narrowed = namesIn([...allowed, ...denied], servers).filter((name) =>
+      rulesOf([name], servers).some(({ tool, only }) => only !== undefined && tool !== 'shell' && tool !== 'delegate'),
+    );
+    const list = (names: string[]) => [...new Set(names)].map(quote).join(', ');
+    return [
+      unknown.length > 0 && `${who} names ${list(unknown)}, but no built-in tool or server matches. ${ADVICE}`,
+      narrowed.length > 0 &&
+        `${who} names ${list(narrowed)}. Only shell can be narrowed, so the whole tool is withheld.`,
+    ].flatMap((message) => (message ? diagnostic('warning', 'unresolved_reference', message, at) : []));
+  }
+
+  return [
+    ...check('"tools"', { layer: 'explicit', path: config.file }, config.lead.tools ?? []),
+    ...effective(entries, 'agent').flatMap(({ id, fields, source }) =>
+      check(
+        `Agent ${quote(id)}`,
+        source,
+        [...(fields.tools ?? []), ...(fields.allowedTools ?? [])],
+        fields.disallowedTools,
+      ),
+    ),
+  ];
+}
