@@ -29,6 +29,12 @@ export const planSchema = z.object({
   createsFolder: z.string().nullable(),
   /** Workspace items that it would carry into the global layer. Each must be approved in its dialog first. */
   needsApproval: z.array(approvalRefSchema),
+  /** For an undo: the journal record that it undoes. */
+  undoes: z.string().optional(),
+  /** For an undo: the files that were edited after the change. Each stays as it is, unless it is also in `files`. */
+  edited: z.array(z.string()).optional(),
+  /** For an undo: some of the change stays. */
+  isPartial: z.boolean().optional(),
 });
 export type PlanView = z.infer<typeof planSchema>;
 
@@ -37,8 +43,10 @@ export const journalRecordSchema = z.object({
   title: z.string(),
   at: z.number(),
   /** `incomplete`: it was cut short, and undoing it puts back what it had reached. */
-  state: z.enum(['applied', 'incomplete', 'undone']),
+  state: z.enum(['applied', 'incomplete', 'partly-undone', 'undone']),
   paths: z.array(z.string()),
+  /** Where it was made; null for outside any workspace. */
+  workspace: z.string().nullable(),
 });
 export type JournalRecord = z.infer<typeof journalRecordSchema>;
 
@@ -70,7 +78,8 @@ export const editSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('switchOff'), key: z.string() }),
   /** Applies the `fix` of each of these. */
   z.object({ type: z.literal('fix'), diagnostics: z.array(diagnosticSchema).min(1) }),
-  z.object({ type: z.literal('undo'), journalId: z.string() }),
+  /** `discardEditsIn`: those of the plan's `edited` files that are put back all the same. */
+  z.object({ type: z.literal('undo'), journalId: z.string(), discardEditsIn: z.array(z.string()).optional() }),
   z.object({ type: z.literal('turnProtocolOn') }),
   /** Takes one of the summary's `providerOffers`. */
   z.object({ type: z.literal('useProvider'), provider: z.enum(PROVIDER_IDS) }),

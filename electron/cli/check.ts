@@ -1,20 +1,54 @@
 import { count } from '../../shared/count.ts';
+import { ConfigError } from '../config/config.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { formatDiagnostic, tally } from './diagnostics.ts';
 import { resolveFor } from './options.ts';
 import type { PlanOptions } from './plan.ts';
-import { print, printJson } from './terminal.ts';
+import { oneLine, paint, print, printJson, shellWord, shortPath } from './terminal.ts';
 
-function printProblems({ diagnostics, entries, config }: Resolution): void {
-  const lines = diagnostics.map((each) => formatDiagnostic(each, config.userHome));
-  const fixable = diagnostics.filter(({ fix }) => fix).length;
-  if (fixable > 0) lines.push(`"dotdeck check --fix" can mend ${fixable}.`);
-  print(lines.concat(`${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}.`).join('\n'));
+export interface CheckOptions extends PlanOptions {
+  fix?: boolean;
+  global?: boolean;
+  only?: string[];
 }
 
-export async function check(options: PlanOptions & { fix?: boolean }): Promise<number> {
-  const resolution = await (options.fix ? (await import('./fix.ts')).fixAll(options) : resolveFor(options));
-  if (options.json) printJson(resolution.diagnostics);
-  else printProblems(resolution);
-  return resolution.diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
+const MOST_SINGLE_FIXES = 10;
+
+/** What `--fix` would mend, and how to choose what it leaves. */
+async function describeFixes({ diagnostics, config }: Resolution, options: CheckOptions): Promise<string[]> {
+  if (!diagnostics.some(({ fix }) => fix)) return [];
+  const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
+  const { together, singly, ignored, outside } = await chooseFixes(config, diagnostics, options);
+  const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
+  const command = `dotdeck check${workspace} --fix`;
+  const lines: string[] = [];
+  if (together.length > 0) lines.push(`"${command}${options.global ? ' --global' : ''}" can mend ${together.length}.`);
+  if (outside.length > 0)
+    lines.push(
+      `"${command} --global" can ${together.length > 0 ? 'also ' : ''}mend ${outside.length} outside this workspace.`,
+    );
+  for (const file of new Set(ignored.map(({ source }) => source.path)))
+    lines.push(`Git ignores ${shortPath(file, config.userHome)}, so --fix leaves its secrets in it.`);
+  if (singly.length === 0) return lines;
+  lines.push(`${count(singly.length, 'fix', 'fixes')} can change the meaning, and must be chosen singly:`);
+  for (const { source, fix = '' } of singly.slice(0, MOST_SINGLE_FIXES)) {
+    const place = `${shortPath(source.path, config.userHome)}:${source.line}:${source.column}`;
+    lines.push(`  ${command} --only ${shellWord(place)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
+  }
+  if (singly.length > MOST_SINGLE_FIXES) lines.push(`  and ${singly.length - MOST_SINGLE_FIXES} more`);
+  return lines;
+}
+
+export async function check(options: CheckOptions): Promise<number> {
+  if (options.only && !options.fix)
+    throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
+  const resolution = await (options.fix ? (await import('./fix.ts')).fix(options) : resolveFor(options));
+  const { diagnostics, entries, config } = resolution;
+  if (options.json) printJson(diagnostics);
+  else {
+    const lines = diagnostics.map((each) => formatDiagnostic(each, config.userHome));
+    const total = `${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}.`;
+    print(lines.concat(await describeFixes(resolution, options), total).join('\n'));
+  }
+  return diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
 }

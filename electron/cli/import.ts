@@ -5,6 +5,7 @@ import { keyOf } from '../interop/item.ts';
 import { matrixOf } from '../interop/matrix.ts';
 import { note, print, printJson, printTable } from './terminal.ts';
 import { itemsFrom, runTransfer, scopeFrom, situationFor, type TransferOptions } from './transfer.ts';
+import { referenceLookUp } from './variables.ts';
 
 interface ImportOptions extends TransferOptions {
   from?: OtherToolId;
@@ -23,7 +24,9 @@ export async function importFrom(options: ImportOptions): Promise<number> {
   if (tool) {
     const chosen = itemsFrom(options) ?? importable.filter((item) => item.tool === tool);
     const items = chosen.map(({ kind, id }) => ({ kind, id, onConflict: options.onConflict }));
-    const plan = await planImport(situation, { type: 'import', scope, tool, items });
+    const takesServers = items.some(({ kind }) => kind === 'mcp-server');
+    const lookUpReference = takesServers ? await referenceLookUp(situation.resolution.config.home) : undefined;
+    const plan = await planImport({ ...situation, lookUpReference }, { type: 'import', scope, tool, items });
     if (!options.global && !tools.some(({ id, isPresent }) => id === tool && isPresent) && items.length === 0)
       plan.notes.push(`${OTHER_TOOL_NAMES[tool]} has no files in this workspace. For the user's own, add --global.`);
     if (options.onConflict === 'keep' && importable.some((item) => item.tool === tool && item.state === 'conflict'))

@@ -25,6 +25,8 @@ export async function withWorkspace(
   const interrupt = new AbortController();
   const abort = () => interrupt.abort();
   for (const name of END_SIGNALS) process.on(name, abort);
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', abort);
   try {
     const workspace = host.open();
     const { activation, error } = await workspace.loaded();
@@ -34,5 +36,6 @@ export async function withWorkspace(
   } finally {
     await host.close();
     for (const name of END_SIGNALS) process.off(name, abort);
+    process.stdout.off('error', abort);
   }
 }

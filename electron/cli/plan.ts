@@ -46,11 +46,22 @@ function describePlan({ files, effects, notes, variables }: PlanView, userHome: 
   ];
 }
 
+const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGBREAK'] as const;
+
 type Homes = Pick<Config, 'home' | 'userHome'>;
 
 /** Gives the ID in the journal. No plan of the command line moves an entry that needs approval. */
 export function writePlan(plan: Plan, { create = false }: PlanOptions, { home }: Homes): string | null {
-  return commitPlan(plan, { home, judged: [], create });
+  // A plan is written without a pause, so a listener, which runs only afterwards, lets it finish.
+  const wait = () => {};
+  for (const name of END_SIGNALS) process.on(name, wait);
+  try {
+    return commitPlan(plan, { home, judged: [], create });
+  } finally {
+    setImmediate(() => {
+      for (const name of END_SIGNALS) process.off(name, wait);
+    });
+  }
 }
 
 /** Shows a plan, and writes it unless this is a dry run, which ends by saying `howToWrite`. */
@@ -59,7 +70,9 @@ export function runPlan(plan: Plan, options: PlanOptions, homes: Homes, howToWri
   const lines = options.json ? [] : describePlan(view, homes.userHome);
   if (lines.length > 0) print(lines.join('\n'));
   const { length } = view.files;
-  const journalId = length === 0 || options.dryRun ? null : writePlan(plan, options, homes);
+  // An undo with no file left to put back still settles its record.
+  const hasWork = length > 0 || (plan.undoes !== undefined && !plan.isPartial);
+  const journalId = !hasWork || options.dryRun ? null : writePlan(plan, options, homes);
   if (options.json) printJson({ ...view, applied: journalId !== null, journalId });
   else if (length === 0) print('Nothing to change.');
   else if (options.dryRun) print(`Nothing was written. To write this, ${howToWrite}.`);

@@ -1,10 +1,12 @@
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { APPROVAL_KINDS } from '../../shared/vocabulary.ts';
+import { dotdeckHomeOf } from '../config/paths.ts';
+import { findCutShort } from '../editing/plan/incomplete.ts';
 import { check } from './check.ts';
 import { add, collect } from './command.ts';
 import { addInteropCommands } from './interop-commands.ts';
-import { note } from './terminal.ts';
+import { note, oneLine } from './terminal.ts';
 
 export const program = new Command('dotdeck')
   .description(manifest.description)
@@ -20,12 +22,21 @@ export const program = new Command('dotdeck')
   .option('--json', 'print JSON')
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: (message) => note(message.replace(/^error: /, '').trimEnd()) })
-  .exitOverride();
+  .exitOverride()
+  .hook('preAction', (_, command) => {
+    if (command.name() === 'undo') return;
+    for (const { id, title } of findCutShort(dotdeckHomeOf(process.env)))
+      note(
+        `"${oneLine(title)}" was cut short, and is incomplete. "dotdeck undo ${id}" puts back what it changed; with --dismiss, it stays as it is.`,
+      );
+  });
 
 add(program, 'open [dir]', 'open the app on a workspace', async () => (await import('./open.ts')).open);
 add(program, 'inspect', 'show what is in effect, and why', async () => (await import('./inspect.ts')).inspect);
 add(program, 'check', 'list the problems; exit 1 on any error', async () => check)
-  .option('--fix', 'show the quick fixes as a diff, and make them')
+  .option('--fix', "make the workspace's fixes that cannot change the meaning, and show the diff")
+  .option('--global', "with --fix: also fix the user's own files, such as ~/.agents")
+  .option('--only <file:line>', 'with --fix: make the fix at this place and no other; may be repeated', collect)
   .addOption(new Option('--dry-run', 'only show the diff that --fix would make').implies({ fix: true }));
 add(
   program,
@@ -35,14 +46,17 @@ add(
 )
   .option('--list', 'list the changes in the journal instead')
   .option('--dry-run', 'only show the diff')
+  .option('--overwrite <file>', 'also put back this file, and discard its later edits; may be repeated', collect)
+  .option('--dismiss', 'leave a change that was cut short as it is, and stop pointing it out')
   .option('--create', 'let it bring a .agents folder back');
 add(
   program,
   'run [prompt...]',
-  'run the agent; "-" reads the prompt from standard input',
+  'run the agent; piped input is attached, and a last word "-" waits for it',
   async () => (await import('./run.ts')).run,
 )
   .option('--session <id>', 'go on with a session; with no prompt, retry its last turn')
+  .option('--switch-model', 'with --session: go on with the model that is configured now')
   .option('--agent <id>', 'talk to this agent directly')
   .option('--allow <tool>', 'allow a tool without asking, as in "shell(git diff *)"; may be repeated', collect);
 
@@ -50,7 +64,12 @@ addInteropCommands(program);
 
 const sessions = program.command('sessions').description("manage this workspace's chat sessions");
 const loadSessions = () => import('./sessions.ts');
-add(sessions, 'list [text]', 'list the sessions, or those that hold a text', async () => (await loadSessions()).list);
+add(
+  sessions,
+  'list [text]',
+  'list the sessions, or those that hold a text',
+  async () => (await loadSessions()).list,
+).option('--all', 'list more than the latest 500');
 add(sessions, 'show <id>', 'print a transcript', async () => (await loadSessions()).show).option(
   '--context',
   'print what the model last received instead, each part with its file',

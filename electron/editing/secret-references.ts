@@ -31,6 +31,7 @@ function namesFor(owner: string, { at, name }: LiteralSecret): string[] {
 export class SecretReferences {
   /** The variables that the user must set. */
   readonly variables = new Set<string>();
+  readonly variablesByValue = new Map<string, string>();
   /** By name; null where the value is not known. */
   readonly #values: Map<string, string | null>;
   readonly #lookUp: LookUp;
@@ -50,7 +51,11 @@ export class SecretReferences {
     return [...byPlace.values()].flatMap((secrets) =>
       secrets.slice(0, 1).map(({ at, text }) => ({
         at,
-        text: replaceSpans(text, secrets, (secret) => `\${${this.#nameOf(owner, secret)}}`),
+        text: replaceSpans(
+          text,
+          secrets.map((secret) => this.#referenceFor(owner, secret)),
+          ({ name }) => `\${${name}}`,
+        ),
       })),
     );
   }
@@ -66,8 +71,20 @@ export class SecretReferences {
     return copy;
   }
 
-  #nameOf(owner: string, secret: LiteralSecret): string {
-    const value = secret.text.slice(secret.start, secret.end);
+  /** The range that a reference replaces, and its variable. */
+  #referenceFor(owner: string, secret: LiteralSecret): LiteralSecret {
+    const { text, start, end } = secret;
+    const value = text.slice(start, end);
+    // References do not nest, so a secret that is a default goes, and its reference keeps its own variable.
+    const [opening, own] = (text[end] === '}' && /\$\{(?:env:)?(\w+):-$/.exec(text.slice(0, start))) || [];
+    const name = own ?? this.#nameOf(owner, secret, value);
+    this.#values.set(name, value);
+    this.variables.add(name);
+    this.variablesByValue.set(value, name);
+    return opening ? { ...secret, name, start: start - opening.length, end: end + 1 } : { ...secret, name };
+  }
+
+  #nameOf(owner: string, secret: LiteralSecret, value: string): string {
     const isFree = (name: string) => {
       const held = this.#lookUp(name) || this.#values.get(name);
       return held === undefined || held === value;
@@ -75,8 +92,6 @@ export class SecretReferences {
     const names = namesFor(owner, secret);
     let name = names.find(isFree);
     for (let number = 2; name === undefined; number++) name = [`${names.at(-1)}_${number}`].find(isFree);
-    this.#values.set(name, value);
-    this.variables.add(name);
     return name;
   }
 }

@@ -32,6 +32,17 @@ function bringIn(candidate: Candidate, { onConflict, renameTo }: Choice, taken: 
   return name;
 }
 
+/** Asked before anything of an item is in the plan, so that one that cannot be copied costs no other. */
+function whyNotWhole({ offer }: Candidate): string | undefined {
+  try {
+    offer?.assertWhole?.();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof DotdeckError)) throw error;
+    return error.message;
+  }
+}
+
 export async function planImport(situation: Situation, { scope, tool: id, items }: Import): Promise<Plan> {
   agentsFolderOf(situation.resolution, scope);
   const site = openSite(situation, scope);
@@ -54,7 +65,8 @@ export async function planImport(situation: Situation, { scope, tool: id, items 
     const choice: Choice = choices.get(keyOf(candidate)) ?? candidate;
     let { spelling } = candidate;
     const note = (text: string) => notes.push(`The ${nameOf({ ...candidate, spelling })} ${text}`);
-    if (candidate.state === 'impossible') note(`cannot be imported. ${candidate.detail}`);
+    const fault = candidate.state === 'impossible' ? candidate.detail : whyNotWhole(candidate);
+    if (fault !== undefined) note(`cannot be imported. ${fault}`);
     else if (candidate.state === 'conflict' && (choice.onConflict ?? 'keep') === 'keep')
       note(`differs in ${tool.name}. The one in .agents is kept.`);
     else {

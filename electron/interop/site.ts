@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { OTHER_TOOL_IDS, OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
+import type { Config } from '../config/config.ts';
+import type { Variables } from '../config/paths.ts';
 import { Draft } from '../editing/plan/draft.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
@@ -58,42 +60,46 @@ const FOLDER_VARIABLES = [...TOOL_VARIABLES, 'XDG_CONFIG_HOME', 'APPDATA'];
 const isShared = <E extends { kind: string }>(entry: E): entry is Extract<E, { kind: SharedKind }> =>
   SHARED_KINDS.some((kind) => kind === entry.kind);
 
+/** None for the example, which has a home of its own and must not reach the user's real folders. */
+const folderVariablesOf = ({ protocol, userHome }: Config, lookUp: LookUp): Variables =>
+  Object.fromEntries(protocol.globalHome === userHome ? FOLDER_VARIABLES.map((name) => [name, lookUp(name)]) : []);
+
+/** Where each tool keeps its files in one scope. */
+export function placesOf(config: Config, scope: WritableLayer, lookUp: LookUp): Record<OtherToolId, Places> {
+  const { globalHome } = config.protocol;
+  const env = { ...folderVariablesOf(config, lookUp), HOME: globalHome, USERPROFILE: globalHome };
+  const home = (...names: string[]) => path.join(globalHome, ...names);
+  const inWorkspace = (...names: string[]) => path.join(config.workspace ?? '', ...names);
+  const placesFor = (adapter: Adapter) =>
+    scope === 'global' ? adapter.global(home, env) : adapter.workspace(inWorkspace, { home, env });
+  return Object.fromEntries(OTHER_TOOL_IDS.map((id) => [id, placesFor(ADAPTERS[id])])) as Record<OtherToolId, Places>;
+}
+
 export function openSite(situation: Situation, scope: WritableLayer): Site {
   const { resolution, lookUp } = situation;
   const { config, scan } = resolution;
-  const { userHome, workspace } = config;
-  const real = (folder: string) => scan.disk.realPath(folder) ?? folder;
+  const userHome = config.protocol.globalHome;
   const root = scan.roots.find(({ layer }) => layer === scope);
-  const base = scope === 'global' ? userHome : workspace;
+  const base = scope === 'global' ? userHome : config.workspace;
   if (!root || !base) throw new DotdeckError('refused', 'No workspace is open.');
-  if (scope === 'workspace' && base === real(userHome))
+  if (scope === 'workspace' && base === Draft.targetOf(userHome))
     throw new DotdeckError(
       'refused',
       "This workspace is your home folder, so its files are the user's. Use the global scope.",
     );
 
-  const env = {
-    ...Object.fromEntries(FOLDER_VARIABLES.map((name) => [name, lookUp(name)])),
-    HOME: userHome,
-    USERPROFILE: userHome,
-  };
-  const home = (...names: string[]) => path.join(userHome, ...names);
-  const tools = OTHER_TOOL_IDS.map((id): Tool => {
-    const adapter = ADAPTERS[id];
-    const places =
-      scope === 'global'
-        ? adapter.global(home, env)
-        : adapter.workspace((...names) => path.join(base, ...names), { home, env });
-    return { ...adapter, name: OTHER_TOOL_NAMES[id], places };
-  });
+  const places = placesOf(config, scope, lookUp);
+  const tools = OTHER_TOOL_IDS.map((id): Tool => ({ ...ADAPTERS[id], name: OTHER_TOOL_NAMES[id], places: places[id] }));
   const ownFolders = tools.flatMap(({ places }) => [
     ...(places.home ? [places.home] : []),
     ...(places.servers ?? []).map((file) => path.dirname(file)),
   ]);
-  const moved = TOOL_VARIABLES.flatMap((name) => lookUp(name) || []).map((at) => path.resolve(at));
+  const variables = folderVariablesOf(config, lookUp);
+  const moved = TOOL_VARIABLES.flatMap((name) => variables[name] || []).map((at) => path.resolve(at));
   const userFolders = scope === 'global' ? [userHome, ...ownFolders, ...moved].map(Draft.targetOf) : [];
 
   const { entries } = rank(scan.entries.filter((entry) => entry.source.layer === scope));
+  const own = scope === 'global' ? null : base;
   const inUse = scan.entries.flatMap((entry) => (entry.kind === 'mcp-server' ? entry.fields.variables : []));
   return {
     ...situation,
@@ -102,8 +108,8 @@ export function openSite(situation: Situation, scope: WritableLayer): Site {
     folder: root.path,
     entries: entries.filter(isShared).filter(({ status }) => status !== 'shadowed'),
     tools: Object.fromEntries(tools.map((tool) => [tool.id, tool])) as Site['tools'],
-    draft: new Draft(scopeOf(resolution, [scope], userFolders)),
-    ledger: new Ledger(config.home),
+    draft: new Draft({ ...scopeOf(resolution, [scope], userFolders), workspace: own }),
+    ledger: new Ledger(config.home, own),
     secrets: new SecretReferences(inUse, situation.lookUpReference ?? lookUp),
     pending: new Map(),
   };
@@ -116,9 +122,10 @@ export function isPresent({ places }: Tool, { base }: Site): boolean {
   return own.some((at) => at && at !== path.join(base, 'AGENTS.md') && fs.existsSync(at));
 }
 
-export function finishPlan({ draft, ledger, pending }: Site, title: string): Plan {
+export function finishPlan({ draft, ledger, pending, secrets }: Site, title: string): Plan {
   for (const flush of pending.values()) flush();
   ledger.save(draft);
+  draft.nameSecrets(secrets.variablesByValue);
   const plan = draft.toPlan(title);
   return { ...plan, notes: [...new Set(plan.notes)] };
 }

@@ -37,7 +37,7 @@ function NextSteps({ workspaceId, plan, journalId, before }: Applied) {
 
 export function announceApplied(applied: Applied): void {
   const message = applied.plan.title.replace(/^(?:(Undo|Redo): )?/, (_, verb?: string) =>
-    verb ? `${verb}ne: ` : 'Applied: ',
+    verb ? `${applied.plan.isPartial ? `Partly ${verb.toLowerCase()}` : verb}ne: ` : 'Applied: ',
   );
   showOutcome({ message, actions: <NextSteps {...applied} /> });
 }

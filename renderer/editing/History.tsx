@@ -9,6 +9,7 @@ import { Sheet } from '../components/Sheet.tsx';
 import { ShortList } from '../components/ShortList.tsx';
 import { MarkTag, PathLabel } from '../components/Tags.tsx';
 import { formatNumber } from '../format.ts';
+import { useShortPath } from '../state/app.ts';
 import { useRequest } from '../state/request.ts';
 import { closePanel } from './panels.ts';
 import { proposeEdit, undoLabel } from './propose.ts';
@@ -16,16 +17,25 @@ import { proposeEdit, undoLabel } from './propose.ts';
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const STATE_MARKS: Partial<Record<JournalRecord['state'], Mark>> = {
   incomplete: { label: 'Cut short', icon: TriangleAlert, tone: 'warning' },
+  'partly-undone': { label: 'Partly undone', icon: Undo2, tone: 'neutral' },
   undone: { label: 'Undone', icon: Undo2, tone: 'neutral' },
 };
 
-function Change({ record: { title, at, state, paths }, onUndo }: { record: JournalRecord; onUndo: () => void }) {
+interface ChangeProps {
+  record: JournalRecord;
+  workspaceId: string;
+  onUndo: () => void;
+}
+
+function Change({ record: { title, at, state, paths, workspace }, workspaceId, onUndo }: ChangeProps) {
+  const shorten = useShortPath();
   const mark = STATE_MARKS[state];
   return (
     <>
       <div className="grow">
         <p className="truncate" title={title}>
           {title}
+          {workspace && workspace !== workspaceId && <span className="faint"> · made in {shorten(workspace)}</span>}
         </p>
         <div className="inline">
           <time className="number">{TIME.format(at)}</time>
@@ -65,7 +75,7 @@ export default function History({ workspaceId }: { workspaceId: string }) {
       ) : (
         <Page>
           <ShortList rows={journal.value}>
-            {(record) => <Change record={record} onUndo={() => undo(record)} />}
+            {(record) => <Change record={record} workspaceId={workspaceId} onUndo={() => undo(record)} />}
           </ShortList>
         </Page>
       )}

@@ -5,6 +5,7 @@ import { nameOf } from '../approvals/items.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { ShortList } from '../components/ShortList.tsx';
+import { PathLabel } from '../components/Tags.tsx';
 import { countOf } from '../format.ts';
 import { review } from '../state/review.ts';
 import { FileChange } from './FileChange.tsx';
@@ -27,15 +28,39 @@ interface PlanBodyProps {
   workspaceId: string;
   plan: PlanView;
   unapproved: readonly ApprovalRef[];
+  /** For an undo: the edited files that the user has chosen to put back all the same. */
+  discarded: readonly string[];
+  onDiscard: (files: string[]) => void;
 }
 
-export function PlanBody({ workspaceId, plan: { files, effects, notes, variables }, unapproved }: PlanBodyProps) {
+export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }: PlanBodyProps) {
+  const { files, effects, notes, variables, edited = [] } = plan;
   const open = new Set(
     files.filter(({ diff }) => files.length === 1 || diff.length <= LONGEST_OPEN_DIFF).slice(0, MOST_OPEN_FILES),
   );
   return (
     <>
-      {files.length === 0 && <p>There is nothing to change.</p>}
+      {files.length === 0 && edited.length === 0 && <p>There is nothing to change.</p>}
+      <Part title="Edited since, and kept unless you choose otherwise" rows={edited}>
+        {(file) => (
+          <>
+            <span className="grow">
+              <PathLabel path={file} />
+            </span>
+            <label className="inline">
+              <input
+                type="checkbox"
+                aria-label={`Discard the edits in ${file}`}
+                checked={discarded.includes(file)}
+                onChange={({ target }) =>
+                  onDiscard(target.checked ? [...discarded, file] : discarded.filter((each) => each !== file))
+                }
+              />
+              Discard the edits
+            </label>
+          </>
+        )}
+      </Part>
       {unapproved.length > 0 && (
         <Notice severity="warning" actions={<Button onClick={() => review(unapproved, workspaceId)}>Review…</Button>}>
           <strong>Approve {unapproved.map(nameOf).join(', ')} first.</strong> What is in the global layer runs without

@@ -21,13 +21,37 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
   const summary = useSnapshot()?.summary;
   const shorten = useShortPath();
 
-  useEffect(() => void planning.then((reply) => (reply.ok ? setPlan(reply.value) : setRefusal(reply))), [planning]);
+  // An undo is planned again when the user decides about an edited file. Until then the old plan must not be applied.
+  const [asked, setAsked] = useState({ planning, discarded: [] as string[] });
+  const [answered, setAnswered] = useState<typeof asked>();
+
+  useEffect(() => {
+    let isLatest = true;
+    void asked.planning.then((reply) => {
+      if (!isLatest) return;
+      setRefusal(reply.ok ? undefined : reply);
+      if (!reply.ok) return;
+      setPlan(reply.value);
+      setAnswered(asked);
+    });
+    return () => {
+      isLatest = false;
+    };
+  }, [asked]);
+
+  function discardEditsIn(discarded: string[]) {
+    if (!plan?.undoes) return;
+    const edit = { type: 'undo', journalId: plan.undoes, discardEditsIn: discarded } as const;
+    setAsked({ planning: bridge.request('edit.plan', { workspaceId, edit }), discarded });
+  }
 
   const approved = new Set(summary?.approvals.flatMap((item) => (item.state === 'approved' ? item.fingerprint : [])));
   const unapproved = plan?.needsApproval.filter(({ fingerprint }) => !approved.has(fingerprint)) ?? [];
   const isStale = refusal?.code === 'file_changed';
-  const canApply = plan ? plan.files.length > 0 && !isStale : !refusal;
-  const isReady = plan && unapproved.length === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
+  // An undo with no file left to put back still settles its record.
+  const canApply = plan ? (plan.files.length > 0 || Boolean(plan.undoes && !plan.isPartial)) && !isStale : !refusal;
+  const isReady =
+    plan && answered === asked && unapproved.length === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
 
   async function apply() {
     if (!isReady || !canApply) return;
@@ -69,7 +93,15 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
         </>
       }
     >
-      {plan && <PlanBody workspaceId={workspaceId} plan={plan} unapproved={unapproved} />}
+      {plan && (
+        <PlanBody
+          workspaceId={workspaceId}
+          plan={plan}
+          unapproved={unapproved}
+          discarded={asked.discarded}
+          onDiscard={discardEditsIn}
+        />
+      )}
       {!plan && (refusal ? <Notice severity="error">{refusal.message}</Notice> : <Loading label="Reading the files" />)}
     </FormDialog>
   );

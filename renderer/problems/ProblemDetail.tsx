@@ -1,5 +1,5 @@
 import { FileLock, ShieldCheck } from 'lucide-react';
-import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
+import { type Diagnostic, mayChangeMeaning, type Source } from '../../shared/diagnostics.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { EmptyState } from '../components/Feedback.tsx';
@@ -63,8 +63,11 @@ export function ProblemDetail({ problem, version }: { problem: Diagnostic; versi
           </div>
         ))}
         {problem.fix && (
-          <div>
+          <div className="inline">
             <FixButton problem={problem} />
+            {mayChangeMeaning(problem) && (
+              <span className="faint">It can change the meaning, so Fix all leaves it out.</span>
+            )}
           </div>
         )}
         {trustRoot && (

@@ -1,6 +1,6 @@
 import { CircleCheck, Wrench } from 'lucide-react';
 import { useMemo, useState } from 'react';
-import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { type Diagnostic, mayChangeMeaning } from '../../shared/diagnostics.ts';
 import { SEVERITIES, type Severity } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { EmptyState, NoMatch } from '../components/Feedback.tsx';
@@ -70,7 +70,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
         (!filters.severity || severity === filters.severity) && matches(`${message} ${code} ${source.path}`),
     );
   }, [diagnostics, filters]);
-  const fixable = problems.filter(({ fix }) => fix);
+  const fixable = problems.filter((problem) => problem.fix && !mayChangeMeaning(problem));
   const activeIndex = indexOfProblem(problems, selected);
   const active = problems[activeIndex];
 
@@ -90,7 +90,11 @@ export default function ProblemsView({ snapshot }: ViewProps) {
         />
         <span className="header-count number">{describeCounts(diagnostics)}</span>
         {fixable.length > 0 && (
-          <Button icon={Wrench} onClick={() => proposeEdit({ type: 'fix', diagnostics: fixable })}>
+          <Button
+            icon={Wrench}
+            title="Leaves out the fixes that can change the meaning"
+            onClick={() => proposeEdit({ type: 'fix', diagnostics: fixable })}
+          >
             Fix all ({formatNumber(fixable.length)})…
           </Button>
         )}

@@ -13,9 +13,9 @@ import { snapshotOf } from './support.ts';
 
 const RUNS = { seed: 20_260_302, numRuns: 300 };
 
-test('a text keeps its form: unchanged it is the same bytes, and changed it reads back', () => {
+test('a text keeps its form: unchanged it is the same bytes, and changed it reads back', async () => {
   const text = (...units) => fc.string({ unit: fc.constantFrom('a', 'b', '\n', ...units) });
-  fc.assert(
+  await fc.assert(
     fc.property(text('\r', '\r\n'), text(), (saved, edited) => {
       expect(inFormOf(saved, toPlainText(saved))).toBe(saved);
       expect(toPlainText(inFormOf(saved, edited))).toBe(edited);

@@ -34,7 +34,7 @@ test('refuses a text that does not parse, or has another shape', () => {
   expect(() => setJsonValue('{"a": []}', ['a', 'b'], 1)).toThrow('"a" must be an object');
 });
 
-test('adding a key and removing it gives back the bytes', () => {
+test('adding a key and removing it gives back the bytes', async () => {
   const object = fc.dictionary(fc.stringMatching(/^[a-z]{1,4}$/), fc.oneof(fc.string(), fc.array(fc.nat())), {
     minKeys: 1,
     noNullPrototype: true,
@@ -44,7 +44,7 @@ test('adding a key and removing it gives back the bytes', () => {
     fc.constantFrom('\n', '\r\n'),
     fc.constantFrom('', '\ufeff'),
   ] as const;
-  fc.assert(
+  await fc.assert(
     fc.property(object, object, ...layout, (old, added, indent, eol, mark) => {
       const text = `${mark}// note\n${JSON.stringify(old, null, indent)}\n`.replaceAll('\n', eol);
       const changed = setJsonValue(text, ['NEW'], added);
@@ -55,7 +55,7 @@ test('adding a key and removing it gives back the bytes', () => {
   );
 });
 
-test('a batch of edits gives the value that they give one by one, and keeps every comment', () => {
+test('a batch of edits gives the value that they give one by one, and keeps every comment', async () => {
   const key = fc.constantFrom('a', 'b', 'c', 'd');
   const object = fc.dictionary(key, fc.dictionary(key, fc.nat(9)));
   const edit = fc.oneof(
@@ -63,7 +63,7 @@ test('a batch of edits gives the value that they give one by one, and keeps ever
     fc.record({ at: fc.tuple(key, key), value: fc.option(fc.string(), { nil: undefined }) }),
   );
   const layout = fc.tuple(fc.constantFrom('', '  '), fc.constantFrom(',', ', /* c */', ', // c\n'), fc.boolean());
-  fc.assert(
+  await fc.assert(
     fc.property(object, fc.array(edit), layout, (data, edits, [indent, comma, hasLastComma]) => {
       const written = JSON.stringify(data, null, indent).replaceAll(',', comma);
       const text = `// top\n${hasLastComma ? written.replace(/(?<=\d)(?=\s*})/g, ',') : written}`;

@@ -80,6 +80,7 @@ export function create(bench: Workbench, { kind, layer, values: given }: Extract
     addJsonEntry(bench, layer, { kind, spelling: id }, (text, at) =>
       referToSecrets(bench, id, setJsonValue(text, at, value), at),
     );
+    bench.draft.nameSecrets(bench.secrets.variablesByValue, { areTyped: true });
   } else {
     const isAtTop = kind === 'repo-instructions' && layer === 'workspace' && workspace;
     const file = isAtTop ? path.join(workspace, 'AGENTS.md') : bench.placeIn(layer, ...namesOf(kind, id));

@@ -10,47 +10,64 @@ import type { Ranked } from '../../protocol/entry.ts';
 import { fold, isMap } from '../../protocol/formats/field.ts';
 import { type JsonMember, parseJson } from '../../protocol/formats/json.ts';
 import { findServerMaps } from '../../protocol/readers/mcp-servers.ts';
-import { type JsonPath, readJson, setJsonValue } from '../json-edit.ts';
-import { indentAt } from '../offsets.ts';
+import { editJson, type JsonEdit, type JsonPath, readJson, setJsonValue } from '../json-edit.ts';
+import { comparePositions, indentAt, lastAtOrBefore } from '../offsets.ts';
 import type { Workbench } from './workbench.ts';
 
-const JSON_FILES = { 'mcp-server': 'mcp.json', 'model-preset': 'models.json' } as const;
+export const JSON_FILES = { 'mcp-server': 'mcp.json', 'model-preset': 'models.json' } as const;
 export type JsonKind = keyof typeof JSON_FILES;
 
 export const isJsonKind = (kind: string): kind is JsonKind => Object.hasOwn(JSON_FILES, kind);
 
-function pathTo(parent: JsonMember, { line, column }: Pick<Source, 'line' | 'column'>): JsonPath | undefined {
-  const members = parent.members();
-  for (const [index, member] of members.entries()) {
-    const below = member.line === line && member.column === column ? [] : pathTo(member, { line, column });
-    if (!below) continue;
-    if (members.some((other) => other !== member && other.key === member.key))
+type Place = Pick<Source, 'line' | 'column'>;
+
+/** Gives a function for the keys that lead to the member at a place. It opens each object once, however often asked. */
+function pathsIn(root: JsonMember): (place: Place) => JsonPath | undefined {
+  const opened = new Map<JsonMember, { members: JsonMember[]; byKey: Map<string, JsonMember[]> }>();
+  function below(parent: JsonMember, place: Place): JsonPath | undefined {
+    let own = opened.get(parent);
+    if (!own) {
+      const members = parent.members();
+      own = { members, byKey: Map.groupBy(members, ({ key }) => key) };
+      opened.set(parent, own);
+    }
+    const member = lastAtOrBefore(own.members, place, (each) => each);
+    const rest = member && (comparePositions(member, place) === 0 ? [] : below(member, place));
+    if (!member || !rest) return undefined;
+    if (own.byKey.get(member.key)?.length !== 1)
       throw new DotdeckError('refused', `The key "${member.key}" stands twice in its file. Remove one first.`);
-    return [Array.isArray(parent.value) ? index : member.key, ...below];
+    return [Array.isArray(parent.value) ? Number(member.key) : member.key, ...rest];
   }
-  return undefined;
+  return (place) => below(root, place);
 }
+
+const pathsByBench = new WeakMap<Workbench, Map<string, ReturnType<typeof pathsIn> | undefined>>();
 
 /** The keys that lead to an entry in its file, as that was resolved. */
 export function jsonPathOf(bench: Workbench, { source }: Ranked): JsonPath {
-  const root = parseJson(bench.resolvedText(source.path));
-  const at = root && pathTo(root, source);
+  const byFile = pathsByBench.get(bench) ?? new Map<string, ReturnType<typeof pathsIn> | undefined>();
+  pathsByBench.set(bench, byFile);
+  if (!byFile.has(source.path)) {
+    const root = parseJson(bench.resolvedText(source.path));
+    byFile.set(source.path, root && pathsIn(root));
+  }
+  const at = byFile.get(source.path)?.(source);
   if (!at) throw new DotdeckError('stale', 'That entry is no longer there.');
   return at;
 }
 
-function valueAt(text: string, at: JsonPath): unknown {
-  return at.reduce(
-    (value, key) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined),
-    readJson(text),
-  );
-}
+const valueIn = (data: unknown, at: JsonPath): unknown =>
+  at.reduce((value, key) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined), data);
+
+const valueAt = (text: string, at: JsonPath) => valueIn(readJson(text), at);
 
 /** The object at these keys, or an empty one. */
-export function objectAt(text: string, at: JsonPath): object {
-  const value = valueAt(text, at);
+export function objectIn(data: unknown, at: JsonPath): object {
+  const value = valueIn(data, at);
   return isMap(value) ? value : {};
 }
+
+export const objectAt = (text: string, at: JsonPath) => objectIn(readJson(text), at);
 
 /** An object's own spelling of a key. */
 export const spellingIn = (holder: object, key: string) => Object.keys(holder).find((each) => fold(each) === fold(key));
@@ -77,7 +94,7 @@ function containerOf(bench: Workbench, kind: JsonKind, file: string, text: strin
   if (kind === 'model-preset')
     return Array.isArray(root?.value) ? [] : [spellingIn(objectAt(text, []), 'presets') ?? 'presets'];
   const [map] = root ? findServerMaps(root) : [];
-  return (root && map && pathTo(root, map)) ?? ['mcpServers'];
+  return (root && map && pathsIn(root)(map)) ?? ['mcpServers'];
 }
 
 /** Adds an entry beside the others of a layer. `write` sets its value at the keys that it is given. */
@@ -101,11 +118,15 @@ export function addJsonEntry(
   });
 }
 
-/** Turns the literal secrets of the entry at these keys into references, and lists the variables to set. */
-export function referToSecrets(bench: Workbench, owner: string, text: string, at: JsonPath): string {
-  const rewrites = secretHoldersIn(objectAt(text, at)).flatMap(({ holder, pathOf }) =>
-    bench.secrets.rewrites(owner, holder).map((rewrite) => ({ ...rewrite, at: pathOf(rewrite.at) })),
+/** The edits that turn the literal secrets of `entry`, which lies at these keys, into references. */
+export function secretEdits(bench: Workbench, owner: string, entry: object, at: JsonPath): JsonEdit[] {
+  return secretHoldersIn(entry).flatMap(({ holder, pathOf }) =>
+    bench.secrets
+      .rewrites(owner, holder)
+      .map((rewrite) => ({ at: [...at, ...pathOf(rewrite.at)], value: rewrite.text })),
   );
-  for (const name of bench.secrets.variables) bench.draft.variables.add(name);
-  return rewrites.reduce((result, rewrite) => setJsonValue(result, [...at, ...rewrite.at], rewrite.text), text);
+}
+
+export function referToSecrets(bench: Workbench, owner: string, text: string, at: JsonPath): string {
+  return editJson(text, secretEdits(bench, owner, objectAt(text, at), at));
 }

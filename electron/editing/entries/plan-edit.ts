@@ -1,10 +1,12 @@
-import type { Edit } from '../../../shared/editing.ts';
+import type { Edit, WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../errors.ts';
 import type { Ranked } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
+import { Draft } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import { nameOf } from '../preview/effects.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
+import type { LookUp } from '../secret-references.ts';
 import { create } from './create.ts';
 import { removeEntries } from './remove.ts';
 import { setEnabled, switchOff } from './switches.ts';
@@ -50,9 +52,19 @@ async function assertLoads(before: Resolution, { steps }: Plan): Promise<void> {
   if (fault) throw new DotdeckError('invalid_value', fault.message);
 }
 
-export async function planEntryEdit(resolution: Resolution, edit: EntryEdit): Promise<Plan> {
-  const bench = new Workbench(resolution);
-  const plan = bench.draft.toPlan(workOut(bench, edit));
+/** The links in other tools' folders. One that an edit would leave dangling goes with it. */
+export type ToolLinks = Record<WritableLayer, readonly string[]>;
+
+export async function planEntryEdit(
+  resolution: Resolution,
+  edit: EntryEdit,
+  lookUp?: LookUp,
+  links: ToolLinks = { global: [], workspace: [] },
+): Promise<Plan> {
+  // The user's own links may be removed wherever they lie. A repository's must not widen what a plan may touch.
+  const bench = new Workbench(resolution, lookUp, links.global.map(Draft.locationOf));
+  bench.toolLinks = [...links.workspace, ...links.global];
+  const plan = bench.toPlan(workOut(bench, edit), { savesSecrets: edit.type !== 'delete' });
   if (edit.type === 'create') await assertLoads(resolution, plan);
   return plan;
 }

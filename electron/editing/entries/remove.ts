@@ -1,42 +1,58 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { isInsideAny } from '../../protocol/confinement.ts';
+import { DotdeckError } from '../../errors.ts';
 import type { Ranked } from '../../protocol/entry.ts';
-import { removeJsonValue } from '../json-edit.ts';
+import { editJson } from '../json-edit.ts';
 import { Draft } from '../plan/draft.ts';
 import { isJsonKind, jsonPathOf } from './json-entries.ts';
 import { assertOwnFile, homeOf } from './places.ts';
 import type { Workbench } from './workbench.ts';
 
-/** The links that resolution met on its way, which would lead to nothing once these real paths are gone. */
-function linksInto({ resolution: { scan } }: Workbench, gone: string[]): string[] {
-  const links = [...scan.disk.folders].flatMap(([folder, children]) =>
+/** The links that resolution met on its way and those of other tools, each with where it leads now. */
+function knownLinks({ resolution: { scan }, toolLinks }: Workbench): Map<string, string> {
+  const met = [...scan.disk.folders].flatMap(([folder, children]) =>
     children.flatMap((child) => (child.isSymbolicLink() ? path.join(folder, child.name) : [])),
   );
-  return links.filter((link) => !isInsideAny(link, gone) && isInsideAny(scan.disk.realPath(link) ?? link, gone));
+  const targets = new Map<string, string>();
+  for (const link of [...met, ...toolLinks].filter((each) => fs.existsSync(each)))
+    targets.set(Draft.locationOf(link), Draft.targetOf(link));
+  return targets;
 }
 
-export function removeEntries(bench: Workbench, entries: readonly Ranked[]): void {
+/** `leavesSecrets`: the entries have been copied, which their files of secrets never are. */
+function removeHomes(bench: Workbench, homes: readonly string[], leavesSecrets: boolean): void {
   const { draft } = bench;
-  entries.forEach(assertOwnFile);
-  // Last first, so that removing an item of a list moves none that is still to go.
-  const lastFirst = entries
-    .filter(({ kind }) => isJsonKind(kind))
-    .sort(({ source: a }, { source: b }) => (b.line ?? 0) - (a.line ?? 0) || (b.column ?? 0) - (a.column ?? 0));
-  for (const entry of lastFirst) {
-    const at = jsonPathOf(bench, entry);
-    bench.change(entry.source.path, (text) => removeJsonValue(text, at));
-  }
-
-  const homes = entries.flatMap((entry) => (isJsonKind(entry.kind) ? [] : homeOf(bench, entry)));
-  const gone = homes.flatMap((home) => {
+  const links = knownLinks(bench);
+  const gone = new Set<string>();
+  for (const home of homes) {
     const state = draft.state(home);
-    if (state.type !== 'link') return Draft.targetOf(home);
-    draft.notes.push(`${home} is a link, so ${state.target} stays.`);
-    return [];
-  });
-  for (const link of linksInto(bench, gone)) {
-    draft.notes.push(`The link ${link} goes too, since it would lead to nothing.`);
-    draft.remove(link);
+    if (state.type === 'link') draft.notes.push(`${home} is a link, so ${state.target} stays.`);
+    else gone.add(Draft.targetOf(home));
+    if (leavesSecrets) draft.removeAllButSecrets(home);
+    else draft.remove(home);
   }
-  for (const home of homes) draft.remove(home);
+  // A link may lead by way of another, so all are judged before any goes.
+  const dangling = [...links].filter(
+    ([link, target]) => draft.isLink(link) && (gone.has(target) || !draft.exists(link)),
+  );
+  for (const [link] of dangling) {
+    try {
+      draft.remove(link);
+      draft.notes.push(`The link ${link} goes too, since it would lead to nothing.`);
+    } catch (error) {
+      if (!(error instanceof DotdeckError && error.code === 'path_escape')) throw error;
+      draft.notes.push(`The link ${link} will lead to nothing. It lies outside what this action may touch.`);
+    }
+  }
+}
+
+export function removeEntries(bench: Workbench, entries: readonly Ranked[], { leavesSecrets = false } = {}): void {
+  entries.forEach(assertOwnFile);
+  const inJson = entries.filter(({ kind }) => isJsonKind(kind));
+  for (const [file, own] of Map.groupBy(inJson, ({ source }) => source.path)) {
+    const removals = own.map((entry) => ({ at: jsonPathOf(bench, entry) }));
+    bench.change(file, (text) => editJson(text, removals));
+  }
+  const homes = entries.flatMap((entry) => (isJsonKind(entry.kind) ? [] : homeOf(bench, entry)));
+  if (homes.length > 0) removeHomes(bench, homes, leavesSecrets);
 }

@@ -8,18 +8,24 @@ import type { Ranked } from '../../protocol/entry.ts';
 import { findGated } from '../../trust/items.ts';
 import type { Draft } from '../plan/draft.ts';
 import { nameOf } from '../preview/effects.ts';
-import { addJsonEntry, isJsonKind, jsonPathOf, referToSecrets, setJsonSource, sourceAt } from './json-entries.ts';
+import {
+  addJsonEntry,
+  isJsonKind,
+  JSON_FILES,
+  jsonPathOf,
+  referToSecrets,
+  setJsonSource,
+  sourceAt,
+} from './json-entries.ts';
 import { assertFree, homeOf, namesOf } from './places.ts';
 import { removeEntries } from './remove.ts';
 import type { Workbench } from './workbench.ts';
 
 /** From its new place, a link out of the folder would lead to something else, or to nothing. */
-function assertSelfContained(draft: Draft, top: string, folder = top): void {
-  for (const name of draft.list(folder).filter((each) => each !== '.git')) {
-    const file = path.join(folder, name);
-    const state = draft.state(file);
-    if (state.type === 'folder') assertSelfContained(draft, top, file);
-    if (state.type === 'link' && (path.isAbsolute(state.target) || !isInside(path.join(folder, state.target), top)))
+function assertSelfContained(draft: Draft, top: string): void {
+  for (const { name, state } of draft.contentsOf(top).taken) {
+    const file = path.join(top, name);
+    if (state.type === 'link' && (path.isAbsolute(state.target) || !isInside(path.join(file, '..', state.target), top)))
       throw new DotdeckError('refused', `${file} is a link out of its folder. Replace it with a copy first.`);
   }
 }
@@ -35,6 +41,7 @@ function copyInto(bench: Workbench, entry: Ranked, layer: WritableLayer): void {
       // A workspace's files are shared, so a key of the user's own must not get there.
       return layer === 'workspace' ? referToSecrets(bench, spelling, copied, at) : copied;
     });
+    if (layer === 'global') bench.draft.keepAsPrivateAs(bench.placeIn(layer, JSON_FILES[kind]), source.path);
     return;
   }
   const home = homeOf(bench, entry);
@@ -65,7 +72,7 @@ export function moveToGlobal(bench: Workbench, entry: Ranked): void {
   for (const { entry: gated, fingerprint } of findGated(bench.resolution))
     if (gated.key === entry.key) bench.draft.needsApproval.push({ kind: gated.kind, id: gated.id, fingerprint });
   copyInto(bench, entry, 'global');
-  removeEntries(bench, [entry]);
+  removeEntries(bench, [entry], { leavesSecrets: true });
   bench.draft.notes.push(
     entry.kind === 'task' ? 'A global task runs outside every workspace.' : 'It will apply in every workspace.',
   );

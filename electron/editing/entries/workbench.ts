@@ -7,26 +7,38 @@ import { readText } from '../../protocol/read.ts';
 import { Fault } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { inFormOf, toPlainText } from '../line-endings.ts';
-import { changedMeanwhile } from '../plan/apply.ts';
 import { Draft } from '../plan/draft.ts';
+import { changedMeanwhile } from '../plan/file-state.ts';
+import type { Plan } from '../plan/plan.ts';
 import { agentsFolderOf, scopeOf } from '../plan/scope.ts';
-import { SecretReferences } from '../secret-references.ts';
+import { type LookUp, SecretReferences } from '../secret-references.ts';
 
 /** A draft, with the resolution whose entries and problems it is about. */
 export class Workbench {
   readonly resolution: Resolution;
   readonly draft: Draft;
   readonly secrets: SecretReferences;
+  /** The links in other tools' folders, for an edit that may remove what they lead to. */
+  toolLinks: readonly string[] = [];
   readonly #resolvedTexts = new Map<string, string>();
 
-  constructor(resolution: Resolution) {
+  /** `more`: further real paths that the plan may touch. */
+  constructor(resolution: Resolution, lookUp?: LookUp, more: readonly string[] = []) {
     const { config, scan, entries } = resolution;
     const named = [...config.lead.skillPaths, ...config.files].flatMap((each) => scan.disk.realPath(each) ?? []);
     this.resolution = resolution;
-    this.draft = new Draft(scopeOf(resolution, ['global', 'workspace'], named));
+    this.draft = new Draft(scopeOf(resolution, ['global', 'workspace'], [...named, ...more]));
     this.secrets = new SecretReferences(
       entries.flatMap((entry) => (entry.kind === 'mcp-server' ? entry.fields.variables : [])),
+      lookUp,
     );
+  }
+
+  /** Ends the plan, with the variables that its references need. */
+  toPlan(title: string, options?: Parameters<Draft['toPlan']>[1]): Plan {
+    for (const name of this.secrets.variables) this.draft.variables.add(name);
+    this.draft.nameSecrets(this.secrets.variablesByValue);
+    return this.draft.toPlan(title, options);
   }
 
   entries(keys: readonly string[]): Ranked[] {

@@ -6,13 +6,8 @@ import type { Position } from '../../protocol/report.ts';
 
 const gone = () => new DotdeckError('stale', 'What the fix would change is not where it was.');
 
-/** Replaces the first whole `from` at or after a position, which for a nested YAML key is that of its parent. */
-export function replaceWord(
-  text: string,
-  { line, column }: Position,
-  { from, to }: { from: string; to: string },
-): string {
-  const start = text.split('\n', line - 1).reduce((length, each) => length + each.length + 1, column - 1);
+/** Replaces the first whole `from` at or after an offset, which for a nested YAML key is that of its parent. */
+export function replaceWord(text: string, start: number, { from, to }: { from: string; to: string }): string {
   for (let at = text.indexOf(from, start); at !== -1; at = text.indexOf(from, at + 1)) {
     const end = at + from.length;
     if (!/\w/.test(text.charAt(at - 1) + text.charAt(end))) return text.slice(0, at) + to + text.slice(end);

@@ -1,98 +1,144 @@
 import path from 'node:path';
+import { count } from '../../../shared/count.ts';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
-import type { DiagnosticCode } from '../../../shared/vocabulary.ts';
 import { parseConfig } from '../../config/parse.ts';
 import { DotdeckError } from '../../errors.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { withoutHiddenText } from '../../protocol/checks/hidden-text.ts';
+import type { Ranked } from '../../protocol/entry.ts';
 import { likelyTransport } from '../../protocol/readers/mcp-servers.ts';
-import type { Position } from '../../protocol/report.ts';
+import { Fault } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import { jsonPathOf, objectAt, referToSecrets } from '../entries/json-entries.ts';
+import { jsonPathOf, objectIn, secretEdits } from '../entries/json-entries.ts';
 import { Workbench } from '../entries/workbench.ts';
-import { setJsonValue } from '../json-edit.ts';
+import { editJson, type JsonEdit, readJson } from '../json-edit.ts';
+import { comparePositions, lastAtOrBefore } from '../offsets.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { LookUp } from '../secret-references.ts';
+import { secretsInIgnoredFiles } from './choose-fixes.ts';
 import { quoteLooseValue, quoteToLineEnd, replaceWord } from './in-place.ts';
 
-type Fixer = (text: string, problem: Diagnostic, bench: Workbench) => string;
+/** Runs the work for these problems. If it fails they count as not fixed, and the others go on. */
+type Attempt = (problems: readonly Diagnostic[], work: () => void) => void;
 
-const SECRET_NOTE = 'Set each variable to the secret that it replaces. Afterwards only the journal holds the old text.';
+const renamesFile = ({ code }: Diagnostic) => code === 'skill_file_name' || code === 'entry_file_name';
+const editsJson = ({ code }: Diagnostic) => code === 'literal_secret' || code === 'conflicting_fields';
+const isInPlace = ({ code, replace }: Diagnostic) =>
+  Boolean(replace) || code === 'frontmatter_not_yaml' || code === 'truncated_value';
 
-const comparePositions = (a: Partial<Position>, b: Partial<Position>) =>
-  (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0);
-
-/** The server or preset in which a problem lies. */
-function ownerOf(bench: Workbench, { source }: Diagnostic) {
-  const entry = bench.resolution.entries
-    .filter((each) => each.source.path === source.path && comparePositions(each.source, source) <= 0)
-    .sort((a, b) => comparePositions(a.source, b.source))
-    .at(-1);
-  if (!entry) throw new DotdeckError('stale', 'That entry is no longer there.');
-  return { name: entry.spelling, at: jsonPathOf(bench, entry) };
+/** From the bottom up, so that no fix moves the place of one that is still to come. */
+function fixInPlace(
+  bench: Workbench,
+  file: string,
+  resolved: string,
+  problems: Diagnostic[],
+  attempt: Attempt,
+): string {
+  const lineStarts = [0, ...Array.from(resolved.matchAll(/\n/g), ({ index }) => index + 1)];
+  let text = resolved;
+  for (const problem of problems.toReversed()) {
+    const { code, source, replace } = problem;
+    attempt([problem], () => {
+      const quote = code === 'truncated_value' ? quoteToLineEnd : quoteLooseValue;
+      const offset = (lineStarts[source.line - 1] ?? 0) + source.column - 1;
+      const fixed = replace ? replaceWord(text, offset, replace) : quote(text, source);
+      // Two renames that are each right can clash, and nothing runs on a configuration that does not load.
+      if (bench.resolution.config.files.includes(file)) parseConfig(file, fixed);
+      text = fixed;
+    });
+  }
+  return text;
 }
 
-const IN_PLACE: Partial<Record<DiagnosticCode, (text: string, at: Position) => string>> = {
-  frontmatter_not_yaml: quoteLooseValue,
-  truncated_value: quoteToLineEnd,
-};
-
-/** These need no position in the text that they are given, so they come after all that do. */
-const ANYWHERE: Partial<Record<DiagnosticCode, Fixer>> = {
-  invisible_text: withoutHiddenText,
-  skill_not_portable: (text, { source }) => editFrontMatter(text, { name: path.basename(path.dirname(source.path)) }),
-  conflicting_fields(text, problem, bench) {
-    const { at } = ownerOf(bench, problem);
-    return setJsonValue(text, [...at, 'transport'], likelyTransport(Object.keys(objectAt(text, at))));
-  },
-  literal_secret(text, problem, bench) {
-    const { name, at } = ownerOf(bench, problem);
-    if (!bench.draft.notes.includes(SECRET_NOTE)) bench.draft.notes.push(SECRET_NOTE);
-    return referToSecrets(bench, name, text, at);
-  },
-};
-
-function applyFix(bench: Workbench, problem: Diagnostic): void {
-  const { code, source, replace } = problem;
-  const { draft } = bench;
-  if (code === 'skill_file_name') {
-    draft.renameFile(source.path, path.join(path.dirname(source.path), 'SKILL.md'));
-    return;
+/** `entries` are the file's servers or presets, in its order. */
+function fixJson(bench: Workbench, text: string, entries: Ranked[], problems: Diagnostic[], attempt: Attempt): string {
+  const data = readJson(text);
+  const edits: JsonEdit[] = [];
+  const byOwner = Map.groupBy(problems, ({ source }) => lastAtOrBefore(entries, source, (entry) => entry.source));
+  for (const [owner, own] of byOwner) {
+    attempt(own, () => {
+      if (!owner) throw new DotdeckError('stale', 'That entry is no longer there.');
+      const at = jsonPathOf(bench, owner);
+      const entry = objectIn(data, at);
+      const codes = new Set(own.map(({ code }) => code));
+      if (codes.has('literal_secret')) edits.push(...secretEdits(bench, owner.spelling, entry, at));
+      if (codes.has('conflicting_fields'))
+        edits.push({ at: [...at, 'transport'], value: likelyTransport(Object.keys(entry)) });
+    });
   }
-  bench.resolvedText(source.path);
-  bench.change(source.path, (text) => {
-    if (!replace) return IN_PLACE[code]?.(text, source) ?? ANYWHERE[code]?.(text, problem, bench) ?? text;
-    const replaced = replaceWord(text, source, replace);
-    // Two renames that are each right can clash, and nothing runs on a configuration that does not load.
-    if (code === 'unknown_field' && bench.resolution.config.files.includes(source.path))
-      parseConfig(source.path, replaced);
-    return replaced;
+  return editJson(text, edits);
+}
+
+/** All of one file's fixes in one change, however many there are. Those that need a position come first. */
+function fixText(bench: Workbench, file: string, entries: Ranked[], problems: Diagnostic[], attempt: Attempt): void {
+  bench.resolvedText(file);
+  bench.change(file, (resolved) => {
+    let text = fixInPlace(bench, file, resolved, problems.filter(isInPlace), attempt);
+    const others = problems.filter((problem) => !isInPlace(problem));
+    if (others.some(editsJson)) text = fixJson(bench, text, entries, others.filter(editsJson), attempt);
+    for (const problem of others.filter((each) => !editsJson(each))) {
+      attempt([problem], () => {
+        if (problem.code === 'invisible_text') text = withoutHiddenText(text);
+        if (problem.code === 'skill_not_portable')
+          text = editFrontMatter(text, { name: path.basename(path.dirname(file)) });
+      });
+    }
+    return text;
   });
 }
 
-const stageOf = ({ code }: Diagnostic) => (code === 'skill_file_name' ? 2 : Number(code in ANYWHERE));
 const identify = ({ code, fix, source }: Diagnostic) =>
   JSON.stringify([code, fix, source.path, source.line, source.column]);
 
-/** One plan for the fixes of these problems. Only what this resolution found itself is acted on. */
-export function planFixes(resolution: Resolution, asked: readonly Diagnostic[]): Plan {
+/**
+ * One plan for the fixes of these problems. Only what this resolution found itself is acted on. With `sparesIgnored`,
+ * a secret stays in a file that Git ignores.
+ */
+export async function planFixes(
+  resolution: Resolution,
+  asked: readonly Diagnostic[],
+  lookUp?: LookUp,
+  { sparesIgnored = asked.length > 1 } = {},
+): Promise<Plan> {
   const wanted = new Set(asked.map(identify));
-  const problems = resolution.diagnostics.filter((each) => each.fix && wanted.has(identify(each)));
-  if (new Set(problems.map(identify)).size < wanted.size)
+  const found = resolution.diagnostics.filter((each) => each.fix && wanted.has(identify(each)));
+  if (new Set(found.map(identify)).size < wanted.size)
     throw new DotdeckError('stale', 'That problem has no fix, or is no longer there. Save the file, and look again.');
 
-  const bench = new Workbench(resolution);
-  const failures: DotdeckError[] = [];
-  // From the bottom up, so that no fix moves the place of one that is still to come.
-  for (const problem of problems.sort((a, b) => stageOf(a) - stageOf(b) || comparePositions(b.source, a.source))) {
+  const bench = new Workbench(resolution, lookUp);
+  const { draft } = bench;
+  const spared = new Set(sparesIgnored ? await secretsInIgnoredFiles(resolution.config, found) : []);
+  for (const file of new Set([...spared].map(({ source }) => source.path)))
+    draft.notes.push(
+      `Git ignores ${file}, so its secrets stay in it. To replace one all the same, choose its fix alone.`,
+    );
+  const problems = found.filter((each) => !spared.has(each)).sort((a, b) => comparePositions(a.source, b.source));
+
+  const failures = new Map<Diagnostic, DotdeckError>();
+  const attempt: Attempt = (own, work) => {
     try {
-      applyFix(bench, problem);
+      work();
     } catch (error) {
-      if (!(error instanceof DotdeckError)) throw error;
-      failures.push(error);
-      bench.draft.notes.push(`Not fixed: ${error.message}`);
+      if (!(error instanceof DotdeckError || error instanceof Fault)) throw error;
+      const file = own[0]?.source.path ?? '';
+      const message = error.message.includes(file) ? error.message : `${file}: ${error.message}`;
+      for (const problem of own) failures.set(problem, new DotdeckError(error.code, message));
+      draft.notes.push(`Not fixed: ${message}`);
     }
+  };
+  const inOrder = resolution.entries.toSorted((a, b) => comparePositions(a.source, b.source));
+  const entries = Map.groupBy(inOrder, ({ source }) => source.path);
+  for (const [file, own] of Map.groupBy(problems, ({ source }) => source.path)) {
+    const inText = own.filter((problem) => !renamesFile(problem));
+    if (inText.length > 0) attempt(inText, () => fixText(bench, file, entries.get(file) ?? [], inText, attempt));
+    for (const problem of own.filter(renamesFile))
+      attempt([problem], () =>
+        draft.renameFile(file, path.join(path.dirname(file), problem.replace?.to ?? 'SKILL.md')),
+      );
   }
-  if (failures[0] && failures.length === problems.length) throw failures[0];
-  const fixed = problems.length - failures.length;
-  return bench.draft.toPlan((problems.length === 1 && problems[0]?.fix) || `Fix ${fixed} problems`);
+  const [failure] = failures.values();
+  if (failure && failures.size === problems.length) throw failure;
+  return bench.toPlan(
+    (problems.length === 1 && problems[0]?.fix) || `Fix ${count(problems.length - failures.size, 'problem')}`,
+  );
 }

@@ -1,50 +1,41 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { reverseTitle } from '../../../shared/editing.ts';
 import { DotdeckError, messageOf, systemCode } from '../../errors.ts';
-import { ABSENT, changeState, type FileState, isSameState, readState } from './file-state.ts';
+import { CurrentDisk } from './current-disk.ts';
+import { changedMeanwhile, changeState, type FileState, isSameState, peekState } from './file-state.ts';
 import type { Journal } from './journal.ts';
-import type { Plan, Step } from './plan.ts';
+import { type Plan, reversed, type Step } from './plan.ts';
+import { saveRemovedSecrets } from './removed-secrets.ts';
 
-const reversed = ({ before, after, ...step }: Step): Step => ({ ...step, before: after, after: before });
-
-export function changedMeanwhile(file: string): DotdeckError {
-  return new DotdeckError(
-    'file_changed',
-    `${file} changed since it was read, so nothing was written. Load it again, then repeat the change.`,
-  );
-}
-
-/** What is there under exactly this name, and not behind a link that has since been put in its way. */
-function stateOf({ path: file }: Step): FileState {
-  const folder = path.dirname(file);
-  try {
-    if (fs.realpathSync.native(folder) !== folder) return ABSENT;
-  } catch {
-    return ABSENT;
-  }
-  const state = readState(file);
-  return state.type === 'absent' || fs.readdirSync(folder).includes(path.basename(file)) ? state : ABSENT;
-}
-
-function take(step: Step): void {
-  const folder = path.dirname(step.path);
-  changeState(step.path, step.before, step.after, () => {
-    if (fs.realpathSync.native(folder) !== folder || !isSameState(readState(step.path), step.before))
-      throw changedMeanwhile(step.path);
-  });
-}
+export { planUndo } from './plan-undo.ts';
+export { changedMeanwhile };
 
 /** Someone else, or the journal in making Dotdeck's home, has made the folder since. That is no conflict. */
-const isFolderMade = (step: Step) => step.after.type === 'folder' && stateOf(step).type === 'folder';
+const isFolderMade = (step: Step, disk = new CurrentDisk()) =>
+  step.after.type === 'folder' && disk.stateAt(step.path).type === 'folder';
+
+/** False if it was not needed. */
+function take(step: Step): boolean {
+  const folder = path.dirname(step.path);
+  try {
+    changeState(step.path, step.before, step.after, () => {
+      if (fs.realpathSync.native(folder) !== folder || !isSameState(peekState(step.path), step.before))
+        throw changedMeanwhile(step.path);
+    });
+    return true;
+  } catch (error) {
+    if (isFolderMade(step)) return false;
+    throw error;
+  }
+}
 
 /** Puts back what a failed plan had reached. False if some of it could not be. */
 function rollBack(taken: readonly Step[]): boolean {
+  const disk = new CurrentDisk();
   let isWhole = true;
   for (const step of taken.toReversed()) {
     try {
-      const now = stateOf(step);
+      const now = disk.stateAt(step.path);
       if (isSameState(now, step.before)) continue;
       // The step that failed may have removed the old thing and not yet made the new.
       if (now.type === 'absent' || isSameState(now, step.after)) take({ ...reversed(step), before: now });
@@ -55,22 +46,52 @@ function rollBack(taken: readonly Step[]): boolean {
   return isWhole;
 }
 
+/** A content that is not in memory is read from the journal, if it is there: a step may remove its first origin. */
+function withJournalContents(steps: Step[], journal: Journal, id: string): Step[] {
+  const isOnDisk = (state: FileState) => state.type === 'file' && !state.bytes;
+  if (!steps.some(({ before }) => isOnDisk(before))) return steps;
+  const origins = new Map(
+    journal.read(id).steps.flatMap(({ before }) => (before.type === 'file' ? [[before.hash, before.origin]] : [])),
+  );
+  const kept = (state: FileState) =>
+    state.type === 'file' ? { ...state, origin: origins.get(state.hash) ?? state.origin } : state;
+  return steps.map((step) => ({ ...step, before: kept(step.before), after: kept(step.after) }));
+}
+
+/** For bookkeeping after the files are settled. A record that still says "incomplete" can be undone all the same. */
+function tryToRecord(work: () => void): void {
+  try {
+    work();
+  } catch {
+    // The outcome for the user's files is what must be reported.
+  }
+}
+
 /**
  * The one way that Dotdeck changes a user's files: the journal first, then every step or none. Gives the journal
  * record's ID, or null when there was nothing to change.
  */
 export function applyPlan(plan: Plan, journal: Journal, { create = false } = {}): string | null {
-  if (plan.steps.length === 0) return null;
+  if (plan.steps.length === 0) {
+    if (plan.isPartial)
+      throw new DotdeckError('file_changed', 'Its files have changed since, so nothing was put back.');
+    if (plan.undoes) journal.mark(plan.undoes, 'undone');
+    return null;
+  }
   if (plan.createsFolder && !create)
     throw new DotdeckError('needs_create', `This would create ${plan.createsFolder}. Confirm that, or pass --create.`);
-  const changed = plan.steps.find((step) => !isFolderMade(step) && !isSameState(stateOf(step), step.before));
+  const disk = new CurrentDisk();
+  const changed = plan.steps.find(
+    (step) => !isFolderMade(step, disk) && !isSameState(disk.stateAt(step.path), step.before),
+  );
   if (changed) throw changedMeanwhile(changed.path);
 
+  if (plan.removedSecrets) saveRemovedSecrets(plan.removedSecrets);
   const id = journal.begin(plan);
-  const steps = plan.steps.filter((step) => !isFolderMade(step));
-  for (const [index, step] of steps.entries()) {
+  const taken: Step[] = [];
+  for (const step of withJournalContents(plan.steps, journal, id)) {
     try {
-      take(step);
+      if (take(step)) taken.push(step);
     } catch (error) {
       const cause =
         error instanceof DotdeckError
@@ -79,59 +100,23 @@ export function applyPlan(plan: Plan, journal: Journal, { create = false } = {})
               'io_error',
               `${step.path} could not be changed (${systemCode(error) ?? messageOf(error)}).`,
             );
-      // A step that was called off did nothing, and what stands there now is someone else's.
-      if (!rollBack(steps.slice(0, cause.code === 'file_changed' ? index : index + 1))) {
+      // A step whose check failed did nothing, and what stands there now is someone else's.
+      const wasCalledOff = cause.message === changedMeanwhile(step.path).message;
+      if (!rollBack(wasCalledOff ? taken : [...taken, step])) {
+        tryToRecord(() => journal.giveUp(id, plan.title));
         throw new DotdeckError(
           cause.code,
           `${cause.message} Some earlier changes could not be put back; undo "${plan.title}" once the cause is mended.`,
         );
       }
       journal.discard(id);
-      throw new DotdeckError(cause.code, `${cause.message}${index > 0 ? ' The changes before it were put back.' : ''}`);
+      const outcome = taken.length > 0 ? ' The changes before it were put back.' : '';
+      throw new DotdeckError(cause.code, cause.message + outcome);
     }
   }
-  try {
+  tryToRecord(() => {
     journal.mark(id, 'applied');
-  } catch {
-    // The files are right, and a record that still says "incomplete" can be undone all the same.
-  }
+    journal.prune();
+  });
   return id;
-}
-
-/** The plan that puts back what a journal record changed. Refused if any of it has been changed since. */
-export function planUndo(journal: Journal, id: string): Plan {
-  const { record, steps: done } = journal.read(id);
-  if (record.state === 'undone') throw new DotdeckError('refused', `"${record.title}" has already been undone.`);
-  const steps: Step[] = [];
-  const notes: string[] = [];
-  for (const step of done.toReversed().map(reversed)) {
-    const now = stateOf(step);
-    const isRemoved = (name: string) =>
-      steps.some((each) => each.path === path.join(step.path, name) && each.after.type === 'absent');
-    if (isSameState(now, step.after)) continue;
-    if (!isSameState(now, step.before)) {
-      if (!step.isPrivate)
-        throw new DotdeckError(
-          'file_changed',
-          `${step.path} has changed since, so "${record.title}" cannot be undone without losing that.`,
-        );
-    } else if (now.type === 'folder' && step.after.type === 'absent' && !fs.readdirSync(step.path).every(isRemoved)) {
-      if (!step.isPrivate) notes.push(`${step.path} stays, since it now holds other files.`);
-    } else {
-      steps.push(step);
-    }
-  }
-  const restored = steps.find((step) => step.after.type === 'folder' && path.basename(step.path) === '.agents');
-  return {
-    id: randomUUID(),
-    title: reverseTitle(record.title),
-    steps,
-    notes,
-    workspace: record.workspace,
-    undoes: id,
-    effects: [],
-    variables: [],
-    needsApproval: [],
-    createsFolder: restored?.path ?? null,
-  };
 }

@@ -1,12 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError } from '../../errors.ts';
+import { isRoot } from '../../fs/ownership.ts';
+import { isPrivateFile } from '../../fs/private-files.ts';
 import { isInside, isInsideAny } from '../../protocol/confinement.ts';
 import { editJson, type JsonEdit } from '../json-edit.ts';
-import { ABSENT, type FileState, textOf } from './file-state.ts';
+import { ABSENT, bytesOf, type FileState, fileOf, textOf } from './file-state.ts';
 import type { Plan } from './plan.ts';
-import { PlannedDisk } from './planned-disk.ts';
+import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';
 import { bitsClosedAt, withBitsClosed } from './privacy.ts';
+import { findRemovedSecrets } from './removed-secrets.ts';
 
 export interface DraftScope {
   /** Real folders. Nothing outside them is read or written, whatever a link says. */
@@ -14,7 +18,12 @@ export interface DraftScope {
   /** The `.agents` folders, as named, and why each may not be created; null when it may, after a question. */
   agentsFolders: { path: string; refusal: string | null }[];
   workspace: string | null;
+  /** Dotdeck's home, where the secrets that a plan removes are saved. Without it, none is. */
+  home?: string;
 }
+
+const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY/;
+const MAX_KEY_BYTES = 16 * 1024;
 
 /** Works a plan out, within its scope. It reads the disk as the steps so far would leave it, and writes nothing. */
 export class Draft {
@@ -25,6 +34,8 @@ export class Draft {
   readonly #disk = new PlannedDisk();
   /** The permission bits that what is written must lack, by real path. */
   readonly #closedBits = new Map<string, number>();
+  readonly #secretNames = new Map<string, string>();
+  readonly #typedSecrets = new Set<string>();
   /** By real path. */
   readonly #queuedEdits = new Map<string, JsonEdit[]>();
 
@@ -35,6 +46,11 @@ export class Draft {
   /** Where a path leads, in any scope, whether or not something is there. It opens no file. */
   static targetOf(file: string): string {
     return new PlannedDisk().follow(file);
+  }
+
+  /** Like `targetOf`, but a link at the last name is not followed. A plan's steps name their files so. */
+  static locationOf(file: string): string {
+    return new PlannedDisk().locate(file);
   }
 
   /** What stands at this name itself. */
@@ -49,10 +65,32 @@ export class Draft {
 
   /** Through any link, with its byte order mark and line endings; null when there is no file. */
   readText(file: string): string | null {
-    const state = this.#stateAt(this.realPath(file));
+    const real = this.realPath(file);
+    this.#stateAt(real);
+    const state = this.#disk.loadedStateAt(real);
     const text = textOf(state);
     if (text !== undefined || state.type === 'absent') return text ?? null;
     throw new DotdeckError('io_error', `${file} is not a UTF-8 text file, so it is left as it is.`);
+  }
+
+  /** Whether the plan so far leaves a link at this name. Like `exists`, it opens no file and asks for no scope. */
+  isLink(file: string): boolean {
+    return this.#disk.locate(file) !== this.#disk.follow(file);
+  }
+
+  /** Whether this path would lead to something after the plan so far. */
+  exists(file: string): boolean {
+    return this.#disk.exists(this.#disk.follow(file));
+  }
+
+  /** Whether two names lead to one file, by links of either kind. */
+  isSameFile(a: string, b: string): boolean {
+    const [first, second] = [a, b].map((file) => {
+      const real = Draft.targetOf(file);
+      const stats = fs.statSync(real, { throwIfNoEntry: false, bigint: true });
+      return stats && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : real;
+    });
+    return first === second;
   }
 
   /** The names in a folder, sorted; none if it is not one. */
@@ -65,11 +103,11 @@ export class Draft {
     const real = this.realPath(file);
     const current = this.#stateAt(real);
     if (current.type === 'folder') throw new DotdeckError('io_error', `${file} is a folder, where a file belongs.`);
-    this.#disk.set(real, {
-      type: 'file',
-      bytes: Buffer.from(text),
-      mode: current.type === 'file' ? current.mode : null,
-    });
+    const written = fileOf(Buffer.from(text), null);
+    this.#disk.write(
+      real,
+      current.type === 'file' ? { ...written, mode: current.mode, owner: current.owner } : written,
+    );
   }
 
   /** Queues edits to a JSON file, which need not exist. They are made together, when it is next read or the plan ends. */
@@ -87,9 +125,17 @@ export class Draft {
     if (bits) this.#closedBits.set(real, bits | (this.#closedBits.get(real) ?? 0));
   }
 
+  /** Tells the variable that stands for each secret, under which a removed one is saved. `areTyped`: they are in no file. */
+  nameSecrets(variablesByValue: ReadonlyMap<string, string>, { areTyped = false } = {}): void {
+    for (const [value, name] of variablesByValue) {
+      this.#secretNames.set(value, name);
+      if (areTyped) this.#typedSecrets.add(value);
+    }
+  }
+
   /** For a file in Dotdeck's home that must change, and be undone, together with the rest. */
   writePrivate(file: string, text: string): void {
-    this.#disk.set(this.#disk.follow(file), { type: 'file', bytes: Buffer.from(text), mode: 0o600 }, true);
+    this.#disk.set(this.#disk.follow(file), fileOf(Buffer.from(text), 0o600), true);
   }
 
   link(file: string, target: string): void {
@@ -103,22 +149,50 @@ export class Draft {
     this.#disk.set(at, ABSENT);
   }
 
-  /** Copies what `from` leads to, with modes. Links below it are copied as links, and Git's data is left out. */
-  copy(from: string, to: string): void {
-    const copyAt = (source: string, target: string) => {
-      const state = this.#disk.stateAt(source);
-      const names = state.type === 'folder' ? this.list(source) : [];
-      this.#create(target, state);
-      for (const name of names) {
-        if (name === '.git') this.notes.push(`${path.join(source, name)} is Git's own data, and is not copied.`);
-        else copyAt(path.join(source, name), path.join(target, name));
+  /** Removes a folder, except for the files in it that a copy leaves out because they may hold secrets. */
+  removeAllButSecrets(file: string, top = file): void {
+    const state = this.state(file);
+    if (file !== top && this.#holdsSecrets(top, file)) {
+      this.notes.push(`${file} may hold secrets, and stays where it is.`);
+      return;
+    }
+    const names = state.type === 'folder' ? this.list(file) : [];
+    for (const name of names) this.removeAllButSecrets(path.join(file, name), top);
+    if (names.length === 0 || this.list(file).length === 0) this.remove(file);
+  }
+
+  /** What a copy of `from` takes, each folder before what it holds, and what it leaves out. Throws what a copy would. */
+  contentsOf(from: string): { taken: { name: string; state: FileState }[]; leftOut: string[] } {
+    const top = this.realPath(from);
+    const contents: ReturnType<Draft['contentsOf']> = { taken: [], leftOut: [] };
+    const add = (name: string) => {
+      const state = this.#stateAt(path.join(top, name));
+      if (contents.taken.push({ name, state }) > MAX_STEPS)
+        throw new DotdeckError('limit_exceeded', `${from} holds more than 20,000 files.`);
+      for (const child of state.type === 'folder' ? this.#disk.list(path.join(top, name)) : []) {
+        const file = path.join(top, name, child);
+        if (child === '.git') contents.leftOut.push(`${file} is Git's own data, and is not copied.`);
+        else if (this.#holdsSecrets(top, file)) contents.leftOut.push(`${file} may hold secrets, and is not copied.`);
+        else add(path.join(name, child));
       }
     };
+    add('');
+    return contents;
+  }
+
+  /** Copies what `from` leads to, with modes, and links below it as links. With `merges`, folders may be there already. */
+  copy(from: string, to: string, { merges = false } = {}): void {
     const source = this.realPath(from);
-    if (this.#disk.stateAt(source).type === 'absent') throw new DotdeckError('not_found', `${from} is not there.`);
+    if (this.#stateAt(source).type === 'absent') throw new DotdeckError('not_found', `${from} is not there.`);
     if (isInside(this.#disk.locate(to), source))
       throw new DotdeckError('refused', `${from} cannot be copied into itself.`);
-    copyAt(source, to);
+    const { taken, leftOut } = this.contentsOf(source);
+    for (const { name, state } of taken) {
+      const target = path.join(to, name);
+      if (merges && state.type === 'folder' && this.state(target).type === 'folder') continue;
+      this.#create(target, state.type === 'file' ? { ...state, owner: undefined, identity: undefined } : state);
+    }
+    this.notes.push(...leftOut);
     this.keepAsPrivateAs(to, source);
   }
 
@@ -128,12 +202,22 @@ export class Draft {
     const at = this.#confine(to, this.#disk.locate(to));
     const isTaken = this.list(path.dirname(to)).includes(path.basename(to));
     if (isTaken) throw new DotdeckError('exists', `${to} is already there.`);
+    if (state.type === 'file' && state.identity)
+      throw new DotdeckError('refused', `${from} has hard links, which a rename here would part. Rename it yourself.`);
+    if (
+      state.type === 'file' &&
+      state.owner &&
+      !isRoot() &&
+      state.owner.uid !== (process.geteuid?.() ?? state.owner.uid)
+    )
+      throw new DotdeckError('refused', `${from} is another user's, and a rename here would make it yours.`);
     this.remove(from);
     this.#disk.assumeAbsent(at);
     this.#disk.set(at, state);
   }
 
-  toPlan(title: string): Plan {
+  /** `savesSecrets` is false for a plan whose very purpose is to delete. */
+  toPlan(title: string, { savesSecrets = true } = {}): Plan {
     for (const real of this.#queuedEdits.keys()) this.#stateAt(real);
     const steps = withBitsClosed(this.#disk.changes(), this.#closedBits, this.notes);
     const created = this.#scope.agentsFolders.find((folder) =>
@@ -141,18 +225,38 @@ export class Draft {
     );
     if (created?.refusal) throw new DotdeckError('refused', created.refusal);
     const { notes, needsApproval } = this;
-    const { workspace } = this.#scope;
+    const { workspace, home } = this.#scope;
+    const id = randomUUID();
+    const folder = path.join(
+      home ?? '',
+      'removed-secrets',
+      `${new Date().toISOString().slice(0, 10)}-${id.slice(0, 8)}`,
+    );
+    const removed =
+      home && savesSecrets
+        ? findRemovedSecrets(steps, { names: this.#secretNames, typed: this.#typedSecrets }, folder)
+        : undefined;
     return {
-      id: randomUUID(),
+      id,
+      removedSecrets: removed?.files,
       title,
       steps,
       workspace,
-      notes,
+      notes: [...notes, ...(removed?.notes ?? [])],
       needsApproval,
       effects: [],
       variables: [...this.variables].sort(),
       createsFolder: created?.path ?? null,
     };
+  }
+
+  /** By its name below `top`, or because it is a private key under any name. */
+  #holdsSecrets(top: string, file: string): boolean {
+    if (isPrivateFile(path.relative(top, file))) return true;
+    const state = this.#disk.stateAt(this.#disk.locate(file));
+    return (
+      state.type === 'file' && state.size <= MAX_KEY_BYTES && PRIVATE_KEY.test(bytesOf(state).toString('utf8', 0, 80))
+    );
   }
 
   #stateAt(real: string): FileState {

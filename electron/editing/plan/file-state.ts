@@ -1,28 +1,121 @@
+import { createHash, hash as hashOnce } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError, systemCode } from '../../errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
+import { openUnlessDatabase } from '../../fs/database-files.ts';
+import { adoptFolderOwner, type Owner, tryToGive } from '../../fs/ownership.ts';
+
+/** A file's content is known by its hash. It is in memory, or at `origin`, or both. */
+export interface FileContent {
+  type: 'file';
+  hash: string;
+  size: number;
+  bytes?: Buffer;
+  /** The file itself, or a place in the journal. */
+  origin?: { path: string; offset: number };
+  /** With null, a new file gets the usual one. */
+  mode: number | null;
+  /** Whose it was, for when it is put back. */
+  owner?: Owner;
+  /** The same for all names of a file that has hard links. */
+  identity?: string;
+}
 
 /** What stands at a path. A link is not followed. */
 export type FileState =
-  | { type: 'absent' }
-  | { type: 'folder'; mode?: number }
-  | { type: 'link'; target: string }
-  /** With a null mode, a new file gets the usual one. */
-  | { type: 'file'; bytes: Buffer; mode: number | null };
+  { type: 'absent' } | { type: 'folder'; mode?: number } | { type: 'link'; target: string } | FileContent;
 
 export const ABSENT: FileState = { type: 'absent' };
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const PIECE_BYTES = 256 * 1024;
 
-export function readState(file: string): FileState {
+export function changedMeanwhile(file: string): DotdeckError {
+  return new DotdeckError(
+    'file_changed',
+    `${file} changed since it was read, so nothing was written. Load it again, then repeat the change.`,
+  );
+}
+
+export function fileOf(bytes: Buffer, mode: number | null): FileContent {
+  return { type: 'file', hash: hashOnce('sha256', bytes), size: bytes.length, bytes, mode };
+}
+
+/** Each piece is valid only until the next is asked for. */
+function* readPieces(file: string, offset: number, size: number): Generator<Buffer> {
+  const { descriptor } = openUnlessDatabase(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+  try {
+    const buffer = Buffer.allocUnsafe(Math.min(size, PIECE_BYTES));
+    for (let done = 0; done < size; ) {
+      const length = fs.readSync(descriptor, buffer, 0, Math.min(buffer.length, size - done), offset + done);
+      if (length === 0) return;
+      done += length;
+      yield buffer.subarray(0, length);
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The content, a piece at a time. Throws at the end if its origin no longer holds it. */
+export function* piecesOf({ bytes, origin, size, hash }: FileContent): Generator<Buffer> {
+  if (bytes) return yield bytes;
+  if (!origin) throw new DotdeckError('not_found', 'The journal no longer holds that content.');
+  const found = createHash('sha256');
+  try {
+    for (const piece of readPieces(origin.path, origin.offset, size)) {
+      found.update(piece);
+      yield piece;
+    }
+  } catch (error) {
+    if (systemCode(error) !== 'ENOENT') throw error;
+  }
+  if (found.digest('hex') !== hash) throw changedMeanwhile(origin.path);
+}
+
+export function bytesOf(file: FileContent): Buffer {
+  return file.bytes ?? Buffer.concat(Array.from(piecesOf(file), (piece) => Buffer.from(piece)));
+}
+
+/** Says which files' contents a plan holds in memory, and so shows: small ones, up to a total. */
+export class MemoryBudget {
+  #left = 16 * 1024 * 1024;
+
+  readonly takes = (size: number): boolean => {
+    const fits = size <= Math.min(this.#left, 1024 * 1024);
+    if (fits) this.#left -= size;
+    return fits;
+  };
+}
+
+/** `holds` says whether a content of this size is kept in memory. */
+export function readState(file: string, holds: (size: number) => boolean = () => true): FileState {
   const refuse = (why: string) => new DotdeckError('io_error', `${file} ${why}, so it is left as it is.`);
   try {
-    const stats = fs.lstatSync(file);
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (!stats) return ABSENT;
+    const { size, uid, gid } = stats;
+    const mode = stats.mode & 0o7777;
     if (stats.isSymbolicLink()) return { type: 'link', target: fs.readlinkSync(file) };
-    if (stats.isDirectory()) return { type: 'folder', mode: stats.mode & 0o7777 };
+    if (stats.isDirectory()) return { type: 'folder', mode };
     if (!stats.isFile()) throw refuse('is a pipe or a device');
-    if (stats.size > MAX_FILE_BYTES) throw refuse('is larger than 64 MiB');
-    return { type: 'file', bytes: fs.readFileSync(file), mode: stats.mode & 0o7777 };
+    if (size > MAX_FILE_BYTES) throw refuse('is larger than 64 MiB');
+    const hash = createHash('sha256');
+    const held: Buffer[] | undefined = holds(size) ? [] : undefined;
+    for (const piece of readPieces(file, 0, size)) {
+      hash.update(piece);
+      held?.push(Buffer.from(piece));
+    }
+    return {
+      type: 'file',
+      hash: hash.digest('hex'),
+      size,
+      bytes: held && Buffer.concat(held),
+      origin: { path: file, offset: 0 },
+      mode,
+      owner: { uid, gid },
+      identity: stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : undefined,
+    };
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
     if (systemCode(error) === 'ENOENT' || systemCode(error) === 'ENOTDIR') return ABSENT;
@@ -30,15 +123,18 @@ export function readState(file: string): FileState {
   }
 }
 
+/** For a comparison, which needs no content in memory. */
+export const peekState = (file: string) => readState(file, () => false);
+
 /** A change of mode alone is no change: it is kept, whatever it is. */
 export function isSameState(a: FileState, b: FileState): boolean {
-  if (a.type === 'file' && b.type === 'file') return a.bytes.equals(b.bytes);
+  if (a.type === 'file' && b.type === 'file') return a.hash === b.hash;
   return a.type === 'link' && b.type === 'link' ? a.target === b.target : a.type === b.type;
 }
 
-/** With its byte order mark and line endings as they are; undefined when it is not UTF-8 text. */
+/** With its byte order mark and line endings as they are; undefined when it is not UTF-8 text, or not in memory. */
 export function textOf(state: FileState): string | undefined {
-  if (state.type !== 'file' || state.bytes.includes(0)) return undefined;
+  if (state.type !== 'file' || !state.bytes || state.bytes.includes(0)) return undefined;
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(state.bytes);
   } catch {
@@ -57,13 +153,17 @@ export function changeState(file: string, from: FileState, to: FileState, check:
     const mode = to.mode === undefined ? undefined : to.mode | 0o700;
     fs.mkdirSync(file, { mode });
     if (mode !== undefined) fs.chmodSync(file, mode);
+    adoptFolderOwner(file);
   }
-  if (to.type === 'link')
-    fs.symlinkSync(
-      to.target,
-      file,
-      fs.statSync(path.resolve(path.dirname(file), to.target), { throwIfNoEntry: false })?.isFile() ? 'file' : 'dir',
-    );
-  if (to.type === 'file')
-    writeAtomically(file, to.bytes, from.type === 'file' ? check : undefined, to.mode ?? undefined);
+  if (to.type === 'link') {
+    const isFile = fs.statSync(path.resolve(path.dirname(file), to.target), { throwIfNoEntry: false })?.isFile();
+    fs.symlinkSync(to.target, file, isFile ? 'file' : 'dir');
+    adoptFolderOwner(file);
+  }
+  if (to.type === 'file') {
+    const isReplaced = from.type === 'file';
+    const setsMode = isReplaced && to.mode !== null && to.mode !== from.mode;
+    writeAtomically(file, () => piecesOf(to), isReplaced ? check : undefined, to.mode ?? undefined, { setsMode });
+    if (!isReplaced && to.owner) tryToGive(file, to.owner);
+  }
 }

@@ -1,5 +1,6 @@
 import type { PlanView } from '../../../shared/editing.ts';
 import type { FileState } from './file-state.ts';
+import type { RemovedSecrets } from './removed-secrets.ts';
 
 export interface Step {
   /** Its folder is real, and its last name is not followed. */
@@ -15,6 +16,8 @@ export interface Plan extends Omit<PlanView, 'files'> {
   steps: Step[];
   /** The workspace that it was made in; null for the global layer alone. */
   workspace: string | null;
-  /** The journal record that it undoes. */
-  undoes?: string;
+  /** Saved before any step is taken, and never undone. */
+  removedSecrets?: RemovedSecrets;
 }
+
+export const reversed = ({ before, after, ...step }: Step): Step => ({ ...step, before: after, after: before });

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError } from '../../errors.ts';
-import { ABSENT, type FileState, isSameState, readState } from './file-state.ts';
+import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget, readState } from './file-state.ts';
 import type { Step } from './plan.ts';
 
 const MAX_LINK_HOPS = 40;
-const MAX_STEPS = 20_000;
+export const MAX_STEPS = 20_000;
 
 /** The disk as a plan's steps would leave it. It confines nothing: `Draft` does. */
 export class PlannedDisk {
@@ -16,9 +16,33 @@ export class PlannedDisk {
   readonly #steps = new Map<string, Step>();
   /** The names that have a step, by folder. */
   readonly #plannedNames = new Map<string, Set<string>>();
+  /** Of each file with hard links that the plan writes, the name that has the step. One write serves all its names. */
+  readonly #writtenNames = new Map<string, string>();
+  readonly #memory = new MemoryBudget();
 
   stateAt(at: string): FileState {
-    return this.#steps.get(at)?.after ?? this.#original(at);
+    return this.#steps.get(this.#nameWritten(at))?.after ?? this.#original(at);
+  }
+
+  /** For a real path. It opens no file. */
+  exists(at: string): boolean {
+    const planned = this.#steps.get(at)?.after;
+    return planned ? planned.type !== 'absent' : !this.#isInNewFolder(at) && fs.existsSync(at);
+  }
+
+  /** Like `stateAt`, with a file's content in memory from now on. */
+  loadedStateAt(at: string): FileState {
+    const state = this.stateAt(at);
+    if (state.type === 'file') state.bytes ??= bytesOf(state);
+    return state;
+  }
+
+  /** Changes what a file holds, under all of its names. */
+  write(at: string, after: FileState): void {
+    const name = this.#nameWritten(at);
+    const before = this.#original(name);
+    if (before.type === 'file' && before.identity) this.#writtenNames.set(before.identity, name);
+    this.set(name, after);
   }
 
   /** Resolves the links in all but the last name. */
@@ -52,7 +76,7 @@ export class PlannedDisk {
     if (after.type !== 'absent' && this.stateAt(parent).type !== 'folder') {
       if (this.stateAt(parent).type !== 'absent')
         throw new DotdeckError('io_error', `${parent} is a file, where a folder belongs.`);
-      this.set(parent, { type: 'folder' }, isPrivate);
+      this.set(parent, { type: 'folder', ...(isPrivate && { mode: 0o700 }) }, isPrivate);
     }
     if (this.#steps.size >= MAX_STEPS)
       throw new DotdeckError('limit_exceeded', 'This would change more than 20,000 files. Do it in parts.');
@@ -73,10 +97,17 @@ export class PlannedDisk {
     return [...this.#steps.values()].filter(({ before, after }) => !isSameState(before, after));
   }
 
+  #nameWritten(at: string): string {
+    if (this.#steps.has(at)) return at;
+    const state = this.#original(at);
+    const name = state.type === 'file' && state.identity ? this.#writtenNames.get(state.identity) : undefined;
+    return name && this.#steps.get(name)?.after.type === 'file' ? name : at;
+  }
+
   #original(at: string): FileState {
     const known = this.#originals.get(at);
     if (known) return known;
-    const state = this.#isInNewFolder(at) ? ABSENT : readState(at);
+    const state = this.#isInNewFolder(at) ? ABSENT : readState(at, this.#memory.takes);
     this.#originals.set(at, state);
     return state;
   }

@@ -34,9 +34,9 @@ export function scopeOf(
 ): DraftScope {
   const real = (folders: (string | null)[]) =>
     folders.flatMap((folder) => (folder ? [scan.disk.realPath(folder) ?? folder] : []));
-  const { protocol, workspace, userHome } = config;
+  const { protocol, workspace } = config;
   const globalSources = scan.sourceFolders.filter((folder) =>
-    ['.claude', '.qmt'].some((name) => folder === path.join(userHome, name, 'skills')),
+    ['.claude', '.qmt'].some((name) => folder === path.join(protocol.globalHome, name, 'skills')),
   );
   const roots = {
     global: real([protocol.globalRoot, ...globalSources]),
@@ -45,6 +45,7 @@ export function scopeOf(
   };
   return {
     workspace,
+    home: config.home,
     roots: [...layers.flatMap((layer) => roots[layer]), ...real(protocol.trustedRoots), ...more],
     agentsFolders: scan.roots.flatMap(({ layer, path }) =>
       layer === 'explicit' ? [] : [{ path, refusal: whyOff(config, layer) }],

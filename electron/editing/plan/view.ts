@@ -1,7 +1,10 @@
 import { basename } from 'node:path';
+import { count } from '../../../shared/count.ts';
 import type { PlanView } from '../../../shared/editing.ts';
+import { isPrivateFile } from '../../fs/private-files.ts';
 import { unifiedHunks } from '../../unified-diff.ts';
 import { textOf } from './file-state.ts';
+import { bytesReplacedBy, KEPT_BYTES } from './journal.ts';
 import type { Plan, Step } from './plan.ts';
 
 type Change = Step & { oldName?: string };
@@ -21,8 +24,17 @@ export function changesIn({ steps }: Plan): Change[] {
   });
 }
 
-function describe({ path, before, after, oldName }: Change): PlanView['files'][number] {
-  const diff = unifiedHunks(textOf(before) ?? '', textOf(after) ?? '');
+const isOnDiskOnly = ({ before, after }: Step) =>
+  [before, after].some((state) => state.type === 'file' && !state.bytes);
+
+/** A diff would show the whole of a file such as `.env`. */
+const showsKeyFile = ({ path, before, after }: Step) =>
+  isPrivateFile(path) && (before.type !== after.type || !/\.(?:json|toml)$/i.test(path));
+
+function describe(change: Change): PlanView['files'][number] {
+  const { path, before, after, oldName } = change;
+  const isShown = !isOnDiskOnly(change) && !showsKeyFile(change);
+  const diff = isShown ? unifiedHunks(textOf(before) ?? '', textOf(after) ?? '') : '';
   if (oldName) return { path, action: 'rename', oldName, diff };
   if (after.type === 'link') return { path, action: 'link', diff: after.target };
   if (before.type === 'link' && after.type !== 'file') return { path, action: 'unlink', diff: '' };
@@ -31,6 +43,13 @@ function describe({ path, before, after, oldName }: Change): PlanView['files'][n
 
 /** A plan as the user is shown it. */
 export function viewOf(plan: Plan): PlanView {
-  const { steps: _steps, workspace: _workspace, undoes: _undoes, ...shown } = plan;
-  return { ...shown, files: changesIn(plan).map(describe) };
+  const { steps, workspace: _workspace, removedSecrets: _secrets, ...shown } = plan;
+  const changes = changesIn(plan);
+  const notes = [...plan.notes];
+  const unshown = changes.filter(isOnDiskOnly).length;
+  if (unshown > 0)
+    notes.push(`There is too much to show, so the content of ${count(unshown, 'file')} is left out of the diff.`);
+  if (bytesReplacedBy(steps) > KEPT_BYTES)
+    notes.push('This replaces more than the journal keeps, so it can be undone only until the next change.');
+  return { ...shown, notes, files: changes.map(describe) };
 }

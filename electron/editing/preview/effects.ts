@@ -64,11 +64,9 @@ function entryEffects(before: Resolution, after: Resolution, bodyChanged: BodyCh
 }
 
 function trustEffects(before: Resolution, after: Resolution): string[] {
-  const known = findGated(before);
+  const known = Map.groupBy(findGated(before), ({ entry }) => entry.id);
   return findGated(after).flatMap(({ entry, fingerprint, policy }) => {
-    const isKnown = known.some(
-      (item) => item.entry.id === entry.id && item.fingerprint === fingerprint && item.policy === policy,
-    );
+    const isKnown = known.get(entry.id)?.some((item) => item.fingerprint === fingerprint && item.policy === policy);
     const outcomes = {
       prompt: 'is used only with your approval of this version',
       allow: 'runs on its schedule with no approval',

@@ -1,7 +1,7 @@
 import { type Dirent, readlinkSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { type FileSystem, realFileSystem } from '../../protocol/read.ts';
-import type { FileState } from '../plan/file-state.ts';
+import { bytesOf, type FileState } from '../plan/file-state.ts';
 import type { Step } from '../plan/plan.ts';
 
 const MAX_LINK_HOPS = 40;
@@ -57,7 +57,7 @@ export function overlayOf(steps: readonly Step[]): Required<FileSystem> {
     },
     unsavedBytes(file) {
       const state = planned.get(file)?.after;
-      return state?.type === 'file' ? state.bytes : undefined;
+      return state?.type === 'file' ? bytesOf(state) : undefined;
     },
   };
 }

@@ -72,7 +72,8 @@ export function instructionShelf(site: Site, tool: Tool): Shelf<Entry> {
       return fingerprintOf(body);
     };
     const target = { path: file, dropped: [], write };
-    if (imports.includes(source.path) || draft.realPath(file) === realPath) return { ...target, match: 'native' };
+    if (imports.includes(source.path) || draft.isSameFile(draft.realPath(file), realPath))
+      return { ...target, match: 'native' };
     if (exported !== undefined)
       return { ...target, match: exported === body ? 'same' : 'different', found: fingerprintOf(exported) };
     if (isOrigin) return { ...target, match: rest.trim() === body ? 'same' : 'different' };
@@ -96,6 +97,7 @@ export function instructionShelf(site: Site, tool: Tool): Shelf<Entry> {
       dropped: [...keys, ...[...text.matchAll(IMPORT_LINE)].map(([line]) => line.trim())],
       isSameAs: () => false,
       write() {
+        draft.keepAsPrivateAs(target, file);
         editText(site, target, (before) => (hasParagraphs(before, text) ? before : appendParagraphs(before, text)));
         if (text === rest.trim()) ledger.record(imported(file), fingerprintOf(rest));
       },
@@ -103,7 +105,7 @@ export function instructionShelf(site: Site, tool: Tool): Shelf<Entry> {
   }
 
   function copiesIn(file: string): Copy<Entry>[] {
-    if (!exists(file) || draft.realPath(file) === draft.realPath(ours)) return [];
+    if (!exists(file) || draft.isSameFile(file, ours)) return [];
     const { exported, rest } = read(file);
     const spelling = path.relative(base, file);
     const remove = () => {
@@ -116,13 +118,14 @@ export function instructionShelf(site: Site, tool: Tool): Shelf<Entry> {
       summary: 'The instructions that were exported to it.',
       dropped: [],
       isSameAs: (entry) => entry.fields.body === body,
-      write: (_, replaced) =>
-        editText(site, ownFile(site, 'agents.md'), (text) =>
-          replaced ? editFrontMatter(text, {}, body) : appendParagraphs(text, body),
-        ),
+      write(_, replaced) {
+        const target = ownFile(site, 'agents.md');
+        draft.keepAsPrivateAs(target, file);
+        editText(site, target, (text) => (replaced ? editFrontMatter(text, {}, body) : appendParagraphs(text, body)));
+      },
     });
     // Dotdeck reads a repository's AGENTS.md itself.
-    const isReadHere = site.scope === 'workspace' && draft.realPath(file) === draft.realPath(repositoryFile);
+    const isReadHere = site.scope === 'workspace' && draft.isSameFile(file, repositoryFile);
     return [
       ...(exported
         ? [{ ...copy, id: ID, fingerprint: () => fingerprintOf(exported), offer: () => blockOffer(exported) }]

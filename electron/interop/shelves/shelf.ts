@@ -21,6 +21,8 @@ export interface Copy<Entry extends Ours = Ours> {
   path: string;
   /** Of the part that an export would replace. */
   fingerprint(): string;
+  /** Whether it holds keys or comments that Dotdeck did not write, which a removal would take with it. */
+  hasAdditions?(): boolean;
   remove(): void;
   /** Undefined when there is nothing in it to import. Throws `Untranslatable`. */
   offer(): Offer<Entry> | undefined;
@@ -30,6 +32,8 @@ export interface Offer<Entry extends Ours = Ours> {
   summary: string;
   dropped: string[];
   isSameAs(entry: Entry): boolean;
+  /** Throws if some of it cannot be copied. That takes reading all of it, so a listing does not ask. */
+  assertWhole?(): void;
   /** Adds it to the `.agents` folder under this name, or puts it in place of an entry there. */
   write(spelling: string, replaced?: Entry): void;
 }

@@ -12,18 +12,14 @@ import { type Copy, editText, inFile, type Offer, readEach, type Shelf, type Tar
 
 type Entry = Ours<'skill'>;
 
-/** Equal for two folders that hold the same, apart from Git's data, which is never read or copied. */
+/** Equal for two folders that hold the same, apart from what a copy leaves out. */
 function digestOf({ draft }: Site, folder: string): string {
   const hash = createHash('sha256');
-  const add = (at: string, name: string) => {
-    const state = draft.state(at);
+  for (const { name, state } of draft.contentsOf(folder).taken) {
     hash.update(`\0${name}\0${state.type}\0`);
-    if (state.type === 'file') hash.update(state.bytes);
+    if (state.type === 'file') hash.update(state.hash);
     if (state.type === 'link') hash.update(state.target);
-    if (state.type !== 'folder') return;
-    for (const child of draft.list(at)) if (child !== '.git') add(path.join(at, child), `${name}/${child}`);
-  };
-  add(draft.realPath(folder), '');
+  }
   return hash.digest('hex');
 }
 
@@ -88,10 +84,11 @@ export function skillShelf(site: Site, tool: Tool, only?: string): Shelf<Entry> 
       summary: keys.description,
       dropped: [],
       isSameAs: (entry) => digestOf(site, path.dirname(entry.source.path)) === digestOf(site, folder),
+      assertWhole: () => void draft.contentsOf(folder),
       write(name, replaced) {
         const target = replaced ? path.dirname(replaced.source.path) : path.join(ownFile(site, 'skills'), name);
-        if (replaced) draft.remove(target);
-        draft.copy(folder, target);
+        if (replaced) draft.removeAllButSecrets(target);
+        draft.copy(folder, target, { merges: Boolean(replaced) });
         if (name === path.basename(folder)) return;
         editText(site, path.join(target, fileName), (text) => editFrontMatter(text, { name, id: undefined }));
       },

@@ -1,0 +1,65 @@
+// Which fixes `check --fix` makes together. `check` counts by the same rule, so this file stays light.
+import fs from 'node:fs';
+import { type Diagnostic, mayChangeMeaning } from '../../../shared/diagnostics.ts';
+import type { Config } from '../../config/config.ts';
+import { isInside, isInsideAny } from '../../protocol/confinement.ts';
+
+export interface FixChoice {
+  together: Diagnostic[];
+  /** They can change the meaning, or take a key out of a file that Git ignores. */
+  singly: Diagnostic[];
+  /** Those of `singly` that lie in such a file. */
+  ignored: Diagnostic[];
+  /** They would be among `together`, but lie in the user's own files. */
+  outside: Diagnostic[];
+}
+
+/** Undefined for a file that may not be written, where no fix can be made. */
+function writablePathOf(file: string): string | undefined {
+  try {
+    fs.accessSync(file, fs.constants.W_OK);
+    return fs.realpathSync.native(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A repository does not share such a file, so a key in it may well be meant to stay there. */
+export async function secretsInIgnoredFiles(config: Config, problems: readonly Diagnostic[]): Promise<Diagnostic[]> {
+  const secrets = problems.filter(({ code }) => code === 'literal_secret');
+  if (secrets.length === 0 || !config.workspace) return [];
+  const isIgnored = (await import('../../fs/git-ignore.ts')).gitIgnoreTest(config.workspace, config.userHome);
+  const byFile = Map.groupBy(secrets, ({ source }) => source.path);
+  return [...byFile].flatMap(([file, own]) => (isIgnored(writablePathOf(file) ?? file) ? own : []));
+}
+
+export async function chooseFixes(
+  config: Config,
+  diagnostics: readonly Diagnostic[],
+  { global = false } = {},
+): Promise<FixChoice> {
+  const fixable = diagnostics.filter(({ fix }) => fix);
+  const choice: FixChoice = {
+    together: [],
+    singly: [],
+    ignored: await secretsInIgnoredFiles(config, fixable),
+    outside: [],
+  };
+  if (fixable.length === 0) return choice;
+  const realPaths = (...folders: (string | null)[]) => folders.flatMap((at) => (at && writablePathOf(at)) || []);
+  const { workspace, protocol, home } = config;
+  const own = realPaths(workspace, protocol.workspaceRoot);
+  // Either may lie inside the workspace, and a workspace's link may lead into either.
+  const users = realPaths(protocol.globalRoot, home).filter((at) => !workspace || !isInside(workspace, at));
+  const ignored = new Set(choice.ignored);
+  for (const [file, problems] of Map.groupBy(fixable, ({ source }) => source.path)) {
+    const real = writablePathOf(file);
+    if (!real) continue;
+    const isOwn = isInsideAny(real, own) && !isInsideAny(real, users);
+    for (const problem of problems) {
+      if (mayChangeMeaning(problem) || ignored.has(problem)) choice.singly.push(problem);
+      else choice[global || (isOwn && problem.source.layer !== 'global') ? 'together' : 'outside'].push(problem);
+    }
+  }
+  return choice;
+}

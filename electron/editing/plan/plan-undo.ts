@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { reverseTitle } from '../../../shared/editing.ts';
+import { DotdeckError } from '../../errors.ts';
+import { isTemporaryName } from '../../fs/atomic-write.ts';
+import { CurrentDisk, isRealFolder } from './current-disk.ts';
+import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget } from './file-state.ts';
+import type { Journal } from './journal.ts';
+import { type Plan, reversed, type Step } from './plan.ts';
+
+/** The half-written files that a killed process left in the folders of these steps. */
+function leftoversIn(steps: readonly Step[], disk: CurrentDisk): Step[] {
+  return [...new Set(steps.map((step) => path.dirname(step.path)))]
+    .flatMap((folder) => [...disk.namesIn(folder)].filter(isTemporaryName).map((name) => path.join(folder, name)))
+    .map((file) => ({ path: file, before: disk.stateAt(file), after: ABSENT, isPrivate: true }));
+}
+
+/** A mode that the user has set since stays. */
+function stateToRestore({ before, after }: Step, now: FileState): FileState {
+  const isFile = before.type === 'file' && after.type === 'file' && now.type === 'file';
+  return isFile && now.mode !== before.mode ? { ...after, mode: now.mode } : after;
+}
+
+/** The contents that these steps would have put back, and that no step does. */
+function contentsNotRestored(wanted: readonly Step[], taken: readonly Step[], disk: CurrentDisk): Set<string> {
+  const paths = new Set(taken.map((step) => step.path));
+  return new Set(
+    wanted.flatMap(({ path: file, before, after }) =>
+      after.type === 'file' && before.type === 'absent' && !paths.has(file) && !isSameState(disk.stateAt(file), after)
+        ? [after.hash]
+        : [],
+    ),
+  );
+}
+
+/**
+ * The plan that puts back what a journal record changed. A file that was edited since stays as it is and is listed in
+ * `edited`, unless it is among `discardEditsIn`.
+ */
+export function planUndo(journal: Journal, id: string, discardEditsIn: readonly string[] = []): Plan {
+  const { record, steps: done } = journal.read(id);
+  if (record.state === 'undone') throw new DotdeckError('refused', `"${record.title}" has already been undone.`);
+  const wanted = done.toReversed().map(reversed);
+  const discarded = new Set(discardEditsIn);
+  const wasCutShort = record.state === 'incomplete';
+
+  function workOut(soleCopies: ReadonlySet<string>) {
+    const memory = new MemoryBudget();
+    const disk = new CurrentDisk(memory.takes);
+    const steps = wasCutShort ? leftoversIn(wanted, disk) : [];
+    const planned = new Map(steps.map((step) => [step.path, step.after.type]));
+    const [notes, edited]: [string[], string[]] = [[], []];
+    let isPartial = false;
+    const willBeFolder = (at: string) => (planned.has(at) ? planned.get(at) === 'folder' : isRealFolder(at));
+    const willBeEmpty = (at: string) =>
+      [...disk.namesIn(at)].every((name) => planned.get(path.join(at, name)) === 'absent');
+    const inMemory = (state: FileState) =>
+      state.type === 'file' && memory.takes(state.size) ? { ...state, bytes: bytesOf(state) } : state;
+
+    /** Why a step cannot be taken, whatever the user decides. */
+    function obstacleTo({ path: file, after }: Step, now: FileState): string | undefined {
+      if (now.type === 'folder' && !willBeEmpty(file)) return 'stays, since it now holds other files';
+      if (after.type !== 'absent' && !willBeFolder(path.dirname(file)))
+        return 'is not put back, since its folder is gone';
+      if (after.type === 'absent' && now.type === 'file' && soleCopies.has(now.hash))
+        return 'stays, since it cannot go back to where it came from';
+      return undefined;
+    }
+
+    for (const step of wanted) {
+      const now = disk.stateAt(step.path);
+      if (isSameState(now, step.after)) continue;
+      // The kill may have come between removing the old thing and making the new.
+      const isBetween = wasCutShort && now.type === 'absent' && step.before.type !== step.after.type;
+      const isEdited = !isSameState(now, step.before) && !isBetween;
+      const obstacle = obstacleTo(step, now);
+      if (isEdited && !obstacle && !step.isPrivate) edited.push(step.path);
+      if (!obstacle && (!isEdited || discarded.has(step.path))) {
+        steps.push({ ...step, before: now, after: inMemory(stateToRestore(step, now)) });
+        planned.set(step.path, step.after.type);
+      } else if (!step.isPrivate) {
+        if (obstacle) notes.push(`${step.path} ${obstacle}.`);
+        // A new folder that has been put to other use leaves nothing to undo.
+        isPartial ||= step.before.type !== 'folder' || step.after.type !== 'absent';
+      }
+    }
+    return { steps, notes, edited, isPartial };
+  }
+
+  let outcome = workOut(new Set());
+  // Undoing a move must not delete the moved file when its old place is taken.
+  const soleCopies = outcome.isPartial ? contentsNotRestored(wanted, outcome.steps, new CurrentDisk()) : undefined;
+  if (soleCopies?.size) outcome = workOut(soleCopies);
+  const stranger = discardEditsIn.find((file) => !outcome.edited.includes(file));
+  if (stranger)
+    throw new DotdeckError('not_found', `${stranger} is not a file of "${record.title}" that was edited since.`);
+  // Dotdeck's own records go back only with the files that they describe.
+  const steps = outcome.isPartial && outcome.steps.every((step) => step.isPrivate) ? [] : outcome.steps;
+  const restored = steps.find((step) => step.after.type === 'folder' && path.basename(step.path) === '.agents');
+  return {
+    ...outcome,
+    id: randomUUID(),
+    title: reverseTitle(record.title),
+    steps,
+    workspace: record.workspace,
+    undoes: id,
+    effects: [],
+    variables: [],
+    needsApproval: [],
+    createsFolder: restored?.path ?? null,
+  };
+}
