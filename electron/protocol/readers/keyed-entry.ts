@@ -44,7 +44,7 @@ export function readKeyedEntry<K extends Kind>(
   }
   const enabled = item.fields !== null && readEnabled(fields);
   const reading = read(fields, enabled);
-  checkConnectionValues(spelling, item.fields ?? [], report);
+  const literalSecrets = checkConnectionValues(spelling, item.fields ?? [], report);
   const working = reading.unsupported ? 'unsupported' : 'usable';
   const entry = makeEntry(
     kind,
@@ -53,5 +53,5 @@ export function readKeyedEntry<K extends Kind>(
     fields.failed ? 'invalid' : enabled ? working : 'disabled',
     reading.fields,
   );
-  return { ...entry, source: { ...entry.source, line, column } };
+  return { ...entry, source: { ...entry.source, line, column }, literalSecrets };
 }
