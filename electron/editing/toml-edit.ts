@@ -7,6 +7,13 @@ import { lineStart, splice } from './offsets.ts';
 export type TomlValue = string | number | boolean | string[];
 type Pair = Extract<OutlineItem, { type: 'pair' }>;
 
+/** What may follow an array's item on its line: a comma, which is the group, and a comment. */
+const REST_OF_LINE = /^([ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=\r?\n)/;
+
+/** The space that puts a new line's item in this one's column. */
+const indentOfItem = (text: string, { range: [start] }: AST.TOMLContentNode) =>
+  text.slice(lineStart(text, start), start).replace(/\S/g, ' ');
+
 function formatValue(value: TomlValue): string {
   if (Array.isArray(value)) return `[${value.map(formatValue).join(', ')}]`;
   return stringify({ v: value }).slice('v = '.length).trim();
@@ -32,18 +39,68 @@ function cutItem(text: string, [start, end]: readonly [number, number]): string 
   return commaBefore ? splice(text, start - commaBefore.length, end) : cut(text, [start, end]);
 }
 
-/** One step from an array towards `wanted` that leaves its other items, and their comments, in place. */
-function stepArray(text: string, node: AST.TOMLArray, wanted: string[], eol: string): string {
-  const stale = node.elements.find((item, index) => getStaticTOMLValue(item) !== wanted[index]);
-  if (stale) return cutItem(text, stale.range);
-  const added = formatValue(wanted[node.elements.length] ?? '');
+function appendItem(text: string, node: AST.TOMLArray, added: string, eol: string): string {
   const last = node.elements.at(-1);
   if (!last) return splice(text, node.range[0] + 1, node.range[0] + 1, added);
   const end = last.range[1];
-  const [restOfLine, comma] = /^([ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=\r?\n)/.exec(text.slice(end)) ?? [];
+  const [restOfLine, comma] = REST_OF_LINE.exec(text.slice(end)) ?? [];
   if (restOfLine === undefined) return splice(text, end, end, `, ${added}`);
-  const line = `${comma ? '' : ','}${restOfLine}${eol}${' '.repeat(last.loc.start.column)}${added}${comma ? ',' : ''}`;
+  const line = `${comma ? '' : ','}${restOfLine}${eol}${indentOfItem(text, last)}${added}${comma ? ',' : ''}`;
   return splice(text, end, end + restOfLine.length, line);
+}
+
+/** An item that has a line to itself, with that line's comment and the lines of comments right above it. */
+function linesOfItem(text: string, { range: [start, end] }: AST.TOMLContentNode) {
+  const [rest, comma = ''] = REST_OF_LINE.exec(text.slice(end)) ?? [];
+  if (rest === undefined || text.slice(lineStart(text, start), start).trim()) return undefined;
+  let from = lineStart(text, start);
+  while (/^[ \t]*#/.test(text.slice(lineStart(text, from - 1), from))) from = lineStart(text, from - 1);
+  const [head, comment] = [text.slice(from, end), rest.slice(comma.length)];
+  return { from, to: end + rest.length, head, comment, hasComma: comma !== '' };
+}
+
+/** Takes an item out. The comment on its own line goes with it, since it would otherwise describe another. */
+function removeItem(text: string, item: AST.TOMLContentNode): string {
+  const [start, end] = item.range;
+  const lines = linesOfItem(text, item);
+  if (lines && (lines.hasComma || /^(\s|#.*\n)*\]/.test(text.slice(end).replaceAll('\r', ''))))
+    return cut(text, [start, lines.to]);
+  // The comma may stand on a later line, past a comment.
+  const comma = /^(?:\s|#[^\n]*\n)*,/.exec(text.slice(end))?.[0];
+  return comma?.includes('#')
+    ? cut(splice(text, end + comma.length - 1, end + comma.length), item.range)
+    : cutItem(text, item.range);
+}
+
+/** Exchanges two items, and their comments too where each has a line to itself. `first` stands before `second`. */
+function swapItems(text: string, first: AST.TOMLContentNode, second: AST.TOMLContentNode): string {
+  const [a, b] = [linesOfItem(text, first), linesOfItem(text, second)];
+  if (!a || !b)
+    return splice(
+      splice(text, ...second.range, text.slice(...first.range)),
+      ...first.range,
+      text.slice(...second.range),
+    );
+  const lower = splice(text, b.from, b.to, a.head + (b.hasComma ? ',' : '') + a.comment);
+  return splice(lower, a.from, a.to, b.head + (a.hasComma ? ',' : '') + b.comment);
+}
+
+/** One step from an array towards `wanted`. An item that stays keeps its text and its comments. */
+function stepArray(text: string, node: AST.TOMLArray, wanted: string[], eol: string): string {
+  const values = node.elements.map((item) => getStaticTOMLValue(item));
+  const index = node.elements.findIndex((_, at) => values[at] !== wanted[at]);
+  const [item, value] = [node.elements[index], wanted[index === -1 ? values.length : index]];
+  if (!item) return appendItem(text, node, formatValue(value ?? ''), eol);
+  if (value === undefined) return removeItem(text, item);
+
+  const isKept = wanted.slice(index).some((each) => each === values[index]);
+  const later = node.elements[values.indexOf(value, index)];
+  if (later) return isKept ? swapItems(text, item, later) : removeItem(text, item);
+  if (!isKept) return splice(text, ...item.range, formatValue(value));
+  const lines = linesOfItem(text, item);
+  return lines
+    ? splice(text, lines.from, lines.from, `${indentOfItem(text, item)}${formatValue(value)},${eol}`)
+    : splice(text, item.range[0], item.range[0], `${formatValue(value)}, `);
 }
 
 function insertInto(text: string, table: Container, assignment: string, eol: string): string {

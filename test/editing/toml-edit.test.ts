@@ -39,7 +39,7 @@ const flatten = (value, at = []) =>
     ? Object.entries(value).flatMap(([key, item]) => flatten(item, [...at, key]))
     : [[JSON.stringify(at), JSON.stringify(value)]];
 
-test('any run of edits sets exactly those keys and keeps every comment', () => {
+test('any run of edits sets exactly those keys and keeps the comments around them', async () => {
   const text = fc.string({ unit: fc.constantFrom('a', 'é', '"', "'", '\\', '\n', ' ', ']', ',', '\x7f', '😀') });
   const edit = fc.tuple(fc.constantFrom(...KEYS), fc.oneof(text, fc.boolean(), fc.constant(null), fc.array(text)));
   const property = fc.property(fc.constantFrom(...LAYOUTS), fc.array(edit, { maxLength: 6 }), (layout, edits) => {
@@ -51,8 +51,50 @@ test('any run of edits sets exactly those keys and keeps every comment', () => {
       else expected.set(JSON.stringify(key), JSON.stringify(value));
     }
     expect(new Map(flatten(parse(edited)))).toEqual(expected);
-    const listsKept = edits.every(([, value]) => Array.isArray(value));
-    if (listsKept) expect(edited.match(/# \w+/g)).toEqual(layout.match(/# \w+/g));
+    const commentsOf = (text) => text.match(/# (one|three|four)/g);
+    expect(commentsOf(edited)).toEqual(commentsOf(layout));
   });
-  fc.assert(property, { seed: 2, numRuns: 400 });
+  await fc.assert(property, { seed: 2, numRuns: 400 });
+});
+
+const listOf = (...lines) => `[a]\r\nk = [\r\n${lines.map((line) => `\t${line}\r\n`).join('')}]\r\n`;
+const [X, Y, Z] = ['"x", # Ex.', "'y',  # Why.", '"z", # Zed.'];
+
+test.each([
+  ['a change', 'xnz', [X, '"n",  # Why.', Z]],
+  ['a change of the first', 'nyz', ['"n", # Ex.', Y, Z]],
+  ['an insertion', 'xnyz', [X, '"n",', Y, Z]],
+  ['a removal', 'xz', [X, Z]],
+  ['another order', 'zxy', [Z, X, Y]],
+  ['all at once', 'zny', [Z, '"n",', Y]],
+])('in a list with comments, %s leaves each comment with its item', (_name, items, lines) => {
+  expect(setTomlValue(listOf(X, Y, Z), ['a', 'k'], [...items])).toBe(listOf(...lines));
+});
+
+test('a comment above an item moves with it, and the last item still has no comma', () => {
+  expect(setTomlValue(listOf('# Ex.', '"x",', '"y" # Why.'), ['a', 'k'], ['y', 'x'])).toBe(
+    listOf('"y", # Why.', '# Ex.', '"x"'),
+  );
+});
+
+test('any list becomes any other, however it is laid out', () => {
+  const items = fc.array(fc.constantFrom(...'abcde'), { maxLength: 5 });
+  const gaps = fc.array(fc.constantFrom(',', ', ', ',\n', ', # c\n  ', ' # c\n, ', '\n,\n', ',\n# c\n'), {
+    minLength: 5,
+  });
+  const property = fc.property(items, gaps, fc.constantFrom(']', '\n]', ' # c\n]'), items, (old, gaps, end, wanted) => {
+    const text = `k = [\n${old.map((item, index) => `${index ? gaps[index] : ''}"${item}"`).join('')}${end}\n`;
+    expect(parse(setTomlValue(text, ['k'], wanted)).k).toEqual(wanted);
+  });
+  return fc.assert(property, { seed: 3, numRuns: 500 });
+});
+
+test('an item that stays in a list keeps its line, comment and all', () => {
+  const lineOf = (item) => `"${item}", # About ${item}.`;
+  const items = fc.shuffledSubarray([...'abcdef']);
+  const property = fc.property(items, items, (old, wanted) => {
+    const edited = setTomlValue(listOf(...old.map(lineOf)), ['a', 'k'], wanted);
+    for (const item of old.filter((each) => wanted.includes(each))) expect(edited).toContain(`\t${lineOf(item)}\r\n`);
+  });
+  return fc.assert(property, { seed: 4, numRuns: 300 });
 });
