@@ -67,12 +67,12 @@ function closingFence(lines: string[]): number | undefined {
 }
 
 /** What stands in place of a key's lines, which are given without their endings. */
-function replacementOf(old: string[], value: FrontMatterValue | null): string[] {
+function replacementOf(old: string[], value: FrontMatterValue | null, isCut = false): string[] {
   const [, name = '', gap = ' ', after = ''] = KEY_LINE.exec(old[0] ?? '') ?? [];
   const indent = indentOf(name);
-  if (value === null) return after.trim() ? [indent + after.trim()] : [];
-  // In `Fix #7`, YAML takes `#7` for a comment. Once the value holds it, it is not written a second time.
-  const comment = typeof value === 'string' && after.trim() && value.includes(after.trim()) ? '' : after;
+  // In `Fix #7`, what YAML takes for a comment is the end of the old text, and goes with it.
+  const comment = isCut ? '' : after;
+  if (value === null) return comment.trim() ? [indent + comment.trim()] : [];
   const { inline, below } = formatValue(value, /^\s*- /.test(old[1] ?? ''));
   return [name + (inline && gap + inline) + comment, ...below.map((line) => indent + line)];
 }
@@ -85,18 +85,23 @@ function rewriteKey(text: string, fields: Field[], key: string, value: FrontMatt
     return rewriteKey(`---${ending}---${ending}${text}`, fields, key, value);
   }
   const starts = fields.map(({ line }) => line - 1).sort((a, b) => a - b);
-  const targets = fields.filter((field) => fold(field.key) === fold(key)).map(({ line }) => line - 1);
+  const targets = fields.filter((field) => fold(field.key) === fold(key));
   if (targets.length === 0) {
     const added = replacementOf([`${indentOf(lines[starts[0] ?? close])}${key}:`], value);
     lines.splice(close, 0, ...added.map((line) => line + endingOf(lines[close - 1])));
   }
-  for (const start of targets.sort((a, b) => b - a)) {
+  for (const target of targets.sort((a, b) => b.line - a.line)) {
+    const start = target.line - 1;
     const depth = indentOf(lines[start]).length;
     const isSpare = (line = '') => !line.trim() || (line.trimStart().startsWith('#') && indentOf(line).length <= depth);
     let end = starts.find((other) => other > start) ?? close;
     while (end > start + 1 && isSpare(lines[end - 1])) end -= 1;
     const old = lines.slice(start, end).map((line) => line.replace(/[\r\n]+$/, ''));
-    lines.splice(start, end - start, ...replacementOf(old, value).map((line) => line + endingOf(lines[start])));
+    lines.splice(
+      start,
+      end - start,
+      ...replacementOf(old, value, target.uncut !== undefined).map((line) => line + endingOf(lines[start])),
+    );
   }
   return lines.join('');
 }
@@ -128,7 +133,7 @@ function setKey(text: string, key: string, value: FrontMatterValue | null): stri
   const isSet = ({ fields }: Document) => {
     const found = fields.filter(isTarget);
     if (value === null) return found.length === 0;
-    return found.length > 0 && found.every((field) => isDeepStrictEqual(field.value, asRead(value)));
+    return found.length > 0 && found.every((field) => !field.uncut && isDeepStrictEqual(field.value, asRead(value)));
   };
   const restOf = ({ fields, body }: Document) => [body, pairsOf(fields.filter((field) => !isTarget(field)))];
 

@@ -1,16 +1,33 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import { toPlainText } from '../editing/line-endings.ts';
-import type { Value } from '../protocol/formats/field.ts';
+import type { Field, Value } from '../protocol/formats/field.ts';
 import { parseDocument } from '../protocol/formats/front-matter.ts';
 import { Report } from '../protocol/report.ts';
 
-/** `isYaml` is false where only a lenient reader can take the front matter. Throws a `Fault`. */
-export function readMarkdown(text: string): { keys: Record<string, Value>; body: string; isYaml: boolean } {
+interface Markdown {
+  /** Prose such as `Fix #12` is whole here, though YAML ends it at the `#`. */
+  keys: Record<string, Value>;
+  body: string;
+  /** False where only a lenient reader can take the front matter. */
+  isYaml: boolean;
+  /** Names each comment that was left out of `keys` and may have been meant as text. */
+  cut: string[];
+}
+
+/** Reads another tool's file. Throws a `Fault`. */
+export function readMarkdown(text: string): Markdown {
   const report = new Report({ layer: 'global', path: '' });
   const { fields, body } = parseDocument(toPlainText(text), report);
-  const isYaml = !report.diagnostics.some(({ code }) => code === 'frontmatter_not_yaml');
-  return { keys: Object.fromEntries(fields.map(({ key, value }) => [key, value])), body, isYaml };
+  const { diagnostics } = report;
+  const isCut = ({ line, uncut }: Field) =>
+    uncut === undefined && diagnostics.some(({ code, source }) => code === 'truncated_value' && source.line === line);
+  return {
+    keys: Object.fromEntries(fields.map(({ key, value, uncut }) => [key, uncut ?? value])),
+    body,
+    isYaml: !diagnostics.some(({ code }) => code === 'frontmatter_not_yaml'),
+    cut: fields.filter(isCut).map(({ key }) => `the comment after ${key}`),
+  };
 }
 
 const FRONT_MATTER = /^(\s*---.*\r?\n)((?:.*\r?\n)*?)(---+[ \t]*(?:\r?\n|$))/;

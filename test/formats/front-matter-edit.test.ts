@@ -32,7 +32,14 @@ test.each([
   ],
   ['a value that is already so', '---\na: >-\n  b\n  c\n---\n', { a: 'b c' }, '', '---\na: >-\n  b\n  c\n---\n'],
   ['a flag in quotes', '---\nreadonly: "true"\n---\n', { readonly: true }, undefined, '---\nreadonly: true\n---\n'],
-  ['text that was cut at #', '---\na: Fix #7\n---\n', { a: 'Fix #7' }, undefined, "---\na: 'Fix #7'\n---\n"],
+  [
+    'text that was cut at #',
+    '---\ntitle: Fix #7\n---\n',
+    { title: 'Fix #7' },
+    undefined,
+    "---\ntitle: 'Fix #7'\n---\n",
+  ],
+  ['such text, down to its start', '---\ntitle: Fix #7\n---\n', { title: 'Fix' }, undefined, '---\ntitle: Fix\n---\n'],
   [
     'both spellings of a key',
     '---\nID: a\nb: c\nid: a # Why.\n---\n',
@@ -89,9 +96,9 @@ function save({ mark, lead, indent, neighbours, at, endings, body }, lines) {
   );
 }
 
-test('setting a key changes its value and no other byte', () => {
+test('setting a key changes its value and no other byte', async () => {
   const old = fc.constantFrom('true', 'No', '"y # s"', "'on'", '~', 'a#b');
-  fc.assert(
+  await fc.assert(
     fc.property(document, spelling, old, fc.constantFrom('', '  # Why.', ' '), (parts, key, old, comment) => {
       const edited = editFrontMatter(save(parts, [key + old + comment]), { myKey: false });
       expect(edited).toBe(save(parts, [`${key}false${comment}`]));

@@ -47,9 +47,9 @@ const document = fc
   .tuple(fc.array(field, { minLength: 1, maxLength: 3 }), fc.constantFrom('', 'Body.', '\nA\n---\nB\n', '---\n', '- a'))
   .map(([lines, body]) => `---\n${lines.join('')}---\n${body}`);
 
-test('whatever the plain path reads, the YAML path reads the same', () => {
+test('whatever the plain path reads, the YAML path reads the same', async () => {
   const plainDocument = document.filter((text) => readPlainFrontMatter(text) !== undefined);
-  fc.assert(
+  await fc.assert(
     fc.property(plainDocument, (text) => {
       const report = new Report({ layer: 'workspace', path: 'SKILL.md' });
       expect(parseDocument(text, report)).toEqual(parseYamlDocument(text, report));

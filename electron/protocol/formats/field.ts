@@ -9,6 +9,8 @@ export interface Field extends Position {
   value: Value;
   /** The value with JSON's or TOML's own types, where the format has them. */
   typed?: unknown;
+  /** For prose that YAML ends at a `#` which was probably meant as text, as in `Fix #12`: the whole of it. */
+  uncut?: string;
   /** A map's own keys, with their places and repeats, where the format keeps them. */
   members?(): Field[];
 }

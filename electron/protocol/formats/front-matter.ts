@@ -13,9 +13,14 @@ export interface Document {
 
 const OPENING_FENCE = /^(\s*\n)?---(?!-)[ \t]*(.*)/;
 const CLOSING_FENCE = /^\n---+[ \t]*(\n|$)/;
-const PROSE_KEYS = new Set(['name', 'title', 'description']);
+/** Their values are sentences, in which any `#` may be text. */
+const PROSE_KEYS = new Set(['name', 'title', 'description', 'content', 'whentouse', 'argumenthint']);
+/** A flag or a number, which no `#` can be part of. */
+const NOT_TEXT = /^(true|false|yes|no|on|off|[\d.]+)$/i;
 const QUOTE = { fix: 'Quote the value' };
-/** `#12` on the key's own line is probably meant as text, where `# why` is probably meant as a comment. */
+/** `#12` is probably meant as text, where `# why` is probably meant as a comment. */
+const looksLikeText = (comment: string) => /^\s*#\S/.test(comment);
+/** The same on the key's own line, where quotes around the rest of the line keep it. */
 const TEXT_AFTER_HASH = /^[^:]*:(?![ \t]+[&!])(?:(?![ \t]#).)*[ \t]#\S/;
 
 // gray-matter only finds the fences here. Its own engines would run `---js` as code, so none is left in place.
@@ -69,21 +74,35 @@ function parseLeniently(block: string, firstLine: number, report: Report): YamlF
   }
 }
 
+/** Warns where a comment may have cut a value short. `line` is the key's own. */
+function checkComments({ comments, ...field }: YamlField, line: string, report: Report): Field {
+  const { key, value } = field;
+  const [comment] = comments;
+  if (comment === undefined) return field;
+  const cut = `" #" starts a YAML comment, so "${key}" ends there. Put the value in quotes to keep all of it`;
+  if (PROSE_KEYS.has(fold(key)) && (typeof value === 'string' || value === null)) {
+    const canQuote = TEXT_AFTER_HASH.test(line) && line.includes(value ?? '') && !comment.includes('\n');
+    report.add('warning', 'truncated_value', `${cut}.`, field, canQuote ? QUOTE : undefined);
+    return looksLikeText(comment)
+      ? { ...field, uncut: ((value ?? '') + comment.replace(/\s*\n\s*/g, ' ')).trim() }
+      : field;
+  }
+  // Quotes are no quick fix here: taken into a list of denied tools, a comment would undo the denial.
+  if (comments.some(looksLikeText) && !(typeof value === 'string' && NOT_TEXT.test(value)))
+    report.add('warning', 'truncated_value', `${cut}, or a space after the # if it is a comment.`, field);
+  return field;
+}
+
 /** The full reading, which `parseDocument` skips for plain front matter. Throws a `Fault`. */
 export function parseYamlDocument(text: string, report: Report): Document {
   const { block, firstLine, body } = splitFrontMatter(text);
   if (Buffer.byteLength(block) > MAX_FRONT_MATTER_BYTES) {
     throw new Fault('limit_exceeded', 'The front matter is larger than 64 KiB. Move long text into the body.');
   }
-  const fields = parseLeniently(block, firstLine, report).map(({ endsInComment, ...field }) => {
-    if (endsInComment && PROSE_KEYS.has(fold(field.key))) {
-      const message = `" #" starts a YAML comment, so "${field.key}" ends there. Put the value in quotes to keep all of it.`;
-      const line = block.split('\n')[field.line - firstLine] ?? '';
-      const canQuote = TEXT_AFTER_HASH.test(line) && line.includes(String(field.value ?? ''));
-      report.add('warning', 'truncated_value', message, field, canQuote ? QUOTE : undefined);
-    }
-    return field;
-  });
+  const lines = block.split('\n');
+  const fields = parseLeniently(block, firstLine, report).map((field) =>
+    checkComments(field, lines[field.line - firstLine] ?? '', report),
+  );
   return { fields, body };
 }
 

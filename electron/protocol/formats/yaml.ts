@@ -19,8 +19,8 @@ const SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag);
 const UNSPACED_KEY = /^[\w-]+:(?=[^ \t\n])/m;
 
 export interface YamlField extends Field {
-  /** Its value is unquoted, and a comment follows on the same line. */
-  endsInComment: boolean;
+  /** The comments that end its unquoted texts, each with the space before it. */
+  comments: string[];
 }
 
 const tooDeep = () => new Fault('limit_exceeded', 'The front matter is nested more than 64 deep. Flatten it.');
@@ -40,24 +40,33 @@ function checkExpansion(root: unknown): void {
   visit(root, 1);
 }
 
-/** Each top-level key's offset, and whether a comment ends its value. */
-function locateKeys(block: string, events: Event[]): Map<string, { offset: number; endsInComment: boolean }> {
-  const topLevel: Event[] = [];
-  let depth = 0;
+/** The comment at this offset, with any lines like `#12` that are indented below it as if the text went on. */
+function commentAt(block: string, offset: number, keyIndent: number): string {
+  const comment = new RegExp(String.raw`:?((?:[ \t]+#.*|[ \t]*)(?:\n {${keyIndent + 1},}#\S.*)*)`, 'y');
+  comment.lastIndex = offset;
+  return comment.exec(block)?.[1]?.trimEnd() ?? '';
+}
+
+/** Each top-level key's offset, and the comments that end the unquoted texts in its value. */
+function locateKeys(block: string, events: Event[]): Map<string, { offset: number; comments: string[] }> {
+  const keys = new Map<string, { offset: number; comments: string[] }>();
+  let key = { end: 0, indent: 0, comments: [] as string[] };
+  let [depth, topLevelNodes] = [0, 0];
   for (const event of events) {
+    const isKey = depth === 2 && event.type !== EVENT_ID.POP && topLevelNodes++ % 2 === 0;
     if (event.type === EVENT_ID.POP) depth -= 1;
-    else if (depth === 2) topLevel.push(event);
-    if (event.type === EVENT_ID.DOCUMENT || event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE) {
-      depth += 1;
+    else if (event.type !== EVENT_ID.SCALAR && event.type !== EVENT_ID.ALIAS) depth += 1;
+    if (event.type !== EVENT_ID.SCALAR) continue;
+    if (isKey) {
+      const offset = Math.max(event.valueStart, 0);
+      key = { end: event.valueEnd, indent: offset - block.lastIndexOf('\n', offset) - 1, comments: [] };
+      keys.set(getScalarValue(block, event), { offset, comments: key.comments });
+    } else if (event.style === SCALAR_STYLE.PLAIN && (depth === 2 || block.charAt(event.valueEnd) !== ':')) {
+      // An empty value has no place of its own, so its comment is looked for after the key.
+      const end = depth === 2 ? Math.max(event.valueEnd, key.end) : event.valueEnd;
+      const comment = end < 0 ? '' : commentAt(block, end, key.indent);
+      if (comment) key.comments.push(depth === 2 ? comment : comment.replace(/\n.*/gs, ''));
     }
-  }
-  const keys = new Map<string, { offset: number; endsInComment: boolean }>();
-  for (let index = 0; index < topLevel.length; index += 2) {
-    const [key, value] = [topLevel[index], topLevel[index + 1]];
-    if (key?.type !== EVENT_ID.SCALAR) continue;
-    const isPlain = value?.type === EVENT_ID.SCALAR && value.style === SCALAR_STYLE.PLAIN;
-    const endsInComment = isPlain && /^:?[ \t]+#/.test(block.slice(Math.max(value.valueEnd, key.valueEnd)));
-    keys.set(getScalarValue(block, key), { offset: Math.max(key.valueStart, 0), endsInComment });
   }
   return keys;
 }
@@ -78,8 +87,8 @@ export function parseYamlFields(block: string, firstLine: number): YamlField[] {
     }
     const keys = locateKeys(block, events);
     return Object.entries(data).map(([key, value]) => {
-      const { offset = 0, endsInComment = false } = keys.get(key) ?? {};
-      return { key, value, ...positionOf(offset), endsInComment };
+      const { offset = 0, comments = [] } = keys.get(key) ?? {};
+      return { key, value, ...positionOf(offset), comments };
     });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
