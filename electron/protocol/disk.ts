@@ -31,6 +31,10 @@ export class Disk {
   readonly folders = new Map<string, Dirent[]>();
   /** By path as found. */
   readonly files = new Map<string, Loaded>();
+  /** The only names, in lower case, that matter in some of the folders. In the others every name does. */
+  readonly wanted = new Map<string, readonly string[]>();
+  /** Folders that were listed for two purposes, and in which every name may therefore matter. */
+  readonly #listedAgain = new Set<string>();
   #earlier: Earlier | undefined;
 
   constructor(fs: FileSystem = realFileSystem, earlier?: Earlier) {
@@ -57,8 +61,17 @@ export class Disk {
     const earlier = this.#earlier;
     const known = earlier?.changed && !earlier.changed.has(realPath) ? earlier.disk.folders.get(realPath) : undefined;
     const children = known ?? readFolder(realPath, this.fs);
+    if (this.folders.has(realPath)) {
+      this.#listedAgain.add(realPath);
+      this.wanted.delete(realPath);
+    }
     this.folders.set(realPath, children);
     return children;
+  }
+
+  /** Tells the watcher that only these names matter in a folder that has just been listed. */
+  wantOnly(realPath: string, names: readonly string[]): void {
+    if (this.folders.has(realPath) && !this.#listedAgain.has(realPath)) this.wanted.set(realPath, names);
   }
 
   /** Parses a file, or gives the earlier scan's result if it is unchanged. Throws a `Fault`. */
@@ -99,8 +112,11 @@ export class Disk {
   }
 
   #listsTheSame(realPath: string): boolean {
-    const [before, now] = [this.folders.get(realPath), this.folders.has(realPath) && readFolder(realPath, this.fs)];
-    return Boolean(before && now && isDeepStrictEqual(before.map(describeChild), now.map(describeChild)));
+    const before = this.folders.get(realPath);
+    const wanted = this.wanted.get(realPath);
+    const describe = (children: Dirent[]) =>
+      children.filter(({ name }) => wanted?.includes(name.toLowerCase()) ?? true).map(describeChild);
+    return before !== undefined && isDeepStrictEqual(describe(before), describe(readFolder(realPath, this.fs)));
   }
 
   /** As an editor's temporary file is: not there at the scan, and gone again. */

@@ -51,6 +51,7 @@ testCases({
   'they load with the protocol off': {
     files: { 'app/config.toml': '', 'ws/AGENTS.md': 'A.', [`${LOCAL}/agents.md`]: 'Off.' },
     ...prompt('A.'),
+    problems: ['warning protocol_off'],
   },
   'they can be switched off': {
     files: { ...config('[agent]', 'repo_instructions = false'), 'ws/AGENTS.md': 'A.' },

@@ -48,6 +48,7 @@ testCases({
       ...everyKind(GLOBAL),
       ...everyKind(LOCAL),
     },
+    problems: ['warning protocol_off'],
     entries: ['effective explicit skill a', 'effective global skill b', 'effective workspace skill c'],
     manifest: { protocolEnabled: false },
   },
@@ -97,6 +98,7 @@ testCases({
       [`ws/.claude/skills${part}`]: { link: `/${LOCAL}/skills${part}` },
     },
     entries: [],
+    problems: ['info protocol_off'],
   })),
   'each folder is its own confinement root': {
     files: { ...skillIn('ws/docs/lint', 'PRIVATE'), 'ws/.skills/lint': { link: '../docs/lint' } },

@@ -9,6 +9,7 @@ import { taskKind } from '../readers/task.ts';
 import { Report } from '../report.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
 import type { Explorer, Place, ScanContext } from './explorer.ts';
+import { findMisnamed, reportMisnamed } from './misnamed.ts';
 
 export function readMarkdownFile<K extends Kind>(
   explorer: Explorer,
@@ -48,9 +49,11 @@ function collection(kind: keyof ScanContext['seen'], readChild: (explorer: Explo
 
 function findEntryFile(explorer: Explorer, folder: Place, children: Dirent[], name: string): Place[] {
   const files = findNamed(explorer, folder, children, name);
-  if (files.length === 0 && children.length > 0) {
+  if (files.length > 0 || children.length === 0) return files;
+  const misnamed = findMisnamed(children, name);
+  if (misnamed.length > 0) reportMisnamed(explorer, folder, misnamed, name);
+  else
     explorer.note('info', 'nothing_loaded', `This folder has no ${name}, so nothing is loaded from it.`, folder.path);
-  }
   return files;
 }
 

@@ -3,6 +3,7 @@ import type { Root } from '../../../shared/manifest.ts';
 import type { Config } from '../../config/config.ts';
 import type { Disk } from '../disk.ts';
 import type { Found } from '../entry.ts';
+import { diagnostic } from '../report.ts';
 import { promptFile, scanAgentsFolder } from './agents-folder.ts';
 import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
 import { explicitEntries } from './explicit.ts';
@@ -38,6 +39,7 @@ function isNamed({ fs }: Disk, folder: string): boolean {
 function readRepoInstructions(explorer: Explorer, workspace: string): Found[] {
   const folder: Place = { name: '', path: workspace, realPath: workspace, type: 'folder', isLink: false };
   const children = explorer.list(folder);
+  explorer.context.disk.wantOnly(workspace, ['agents.md', 'claude.md']);
   const agentsFiles = findNamed(explorer, folder, children, 'agents.md');
   const files = agentsFiles.length > 0 ? agentsFiles : findNamed(explorer, folder, children, 'claude.md');
   return readSpellings(files, (file) => promptFile('repo-instructions')(explorer, file));
@@ -61,6 +63,19 @@ function stateOf(root: RootPlan, place: Place | undefined): Root['state'] {
   if (!root.on) return 'off';
   if (!place) return 'missing';
   return place.refusal || place.type !== 'folder' ? 'refused' : 'read';
+}
+
+/** Without this, a check of a `.agents` folder that nobody read would find no problem in it. */
+function checkProtocolIsOn({ protocol, file }: Config, layers: LayerPlan[], disk: Disk): Diagnostic[] {
+  if (protocol.enabled) return [];
+  const unread = layers.flatMap(({ root }) =>
+    root && !root.isGlobalAgain && isNamed(disk, root.path) ? root.path : [],
+  );
+  if (unread.length === 0) return [];
+  const severity = !protocol.isOffByDefault ? 'info' : protocol.strict ? 'error' : 'warning';
+  const cause = protocol.isOffByDefault ? 'the configuration does not turn the protocol on' : 'the protocol is off';
+  const message = `${unread.join(' and ')} ${unread.length > 1 ? 'were' : 'was'} not read, since ${cause}. To turn it on, set enabled = true under [dotagents].`;
+  return [diagnostic(severity, 'protocol_off', message, { layer: 'explicit', path: file })];
 }
 
 function* scanRoot(progress: Progress, plan: LayerPlan, root: RootPlan): Generator<void, Found[]> {
@@ -89,7 +104,7 @@ export function* scan(config: Config, disk: Disk): Generator<void, Scan> {
   const { layers, trusted } = planLayers(config, disk);
   const progress: Progress = {
     disk,
-    diagnostics: [...config.diagnostics],
+    diagnostics: [...config.diagnostics, ...checkProtocolIsOn(config, layers, disk)],
     seen: { skill: new Set(), agent: new Set(), task: new Set(), memory: new Set() },
     linkTargets: new Set(),
     roots: [{ layer: 'explicit', path: config.file, realPath: null, state: config.fileExists ? 'read' : 'missing' }],

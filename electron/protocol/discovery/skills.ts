@@ -3,11 +3,18 @@ import path from 'node:path';
 import type { EntryFile, Found } from '../entry.ts';
 import { MAX_SKILL_DEPTH } from '../limits.ts';
 import { readMarkdownEntry } from '../readers/markdown-entry.ts';
-import { skillKind } from '../readers/skill.ts';
+import { explicitOnlySkillKind, skillKind } from '../readers/skill.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
 import type { Explorer, Place } from './explorer.ts';
+import { findMisnamed, reportMisnamed } from './misnamed.ts';
+import { mayModelInvoke, POLICY_FOLDER } from './skill-policy.ts';
+
+/** All else in a skill's folder is a resource, which no scan reads. */
+const SKILL_NAMES = ['skill.md', POLICY_FOLDER];
 
 const readSkill = (file: EntryFile, text: string | null) => readMarkdownEntry(skillKind, file, text);
+const readExplicitOnlySkill = (file: EntryFile, text: string | null) =>
+  readMarkdownEntry(explicitOnlySkillKind, file, text);
 
 function reportLooseFile(explorer: Explorer, folder: Place, { name }: Dirent): void {
   const loose = path.join(folder.path, name);
@@ -23,6 +30,15 @@ function checkFileName(explorer: Explorer, [file, rival]: Place[], children: Dir
   explorer.note('info', 'skill_file_name', message, file.path, { fix: 'Rename it to SKILL.md' });
 }
 
+function foldersAbove(entries: Found[]): Set<string> {
+  const folders = new Set<string>();
+  for (const { source } of entries) {
+    for (let folder = path.dirname(source.path); !folders.has(folder); folder = path.dirname(folder))
+      folders.add(folder);
+  }
+  return folders;
+}
+
 /** Finds the skills below one source folder, and pauses after each folder that it lists. */
 export function* findSkills(explorer: Explorer, root: Place): Generator<void, Found[]> {
   const seen = explorer.context.seen.skill;
@@ -32,12 +48,15 @@ export function* findSkills(explorer: Explorer, root: Place): Generator<void, Fo
   const direct: (() => void)[] = [];
   // Links wait until the real folders are done, so that a skill keeps its own folder's name and not an alias's.
   const linked: (() => void)[] = [];
+  const misnamed: { folder: Place; files: Dirent[] }[] = [];
 
   const load = (folder: Place, files: Place[], children: Dirent[]) => {
     const unseen = files.filter((file) => file.refusal || !seen.has(file.realPath));
     for (const file of unseen) if (!file.refusal) seen.add(file.realPath);
     checkFileName(explorer, unseen, children);
-    const read = (file: Place) => explorer.collect(explorer.read(file, 'skill', folder.name, readSkill));
+    const isForModel = unseen.length === 0 || mayModelInvoke(explorer, folder, children);
+    const [role, reader] = isForModel ? ['skill', readSkill] : ['explicit-only skill', readExplicitOnlySkill];
+    const read = (file: Place) => explorer.collect(explorer.read(file, role, folder.name, reader));
     entries.push(...readSpellings(unseen, read));
   };
 
@@ -46,10 +65,13 @@ export function* findSkills(explorer: Explorer, root: Place): Generator<void, Fo
     const children = explorer.list(folder);
     const files = depth === 0 ? [] : findNamed(explorer, folder, children, 'skill.md');
     if (!folder.refusal) (files.length > 0 ? seen : visited).add(folder.realPath);
+    if (files.length > 0) explorer.context.disk.wantOnly(folder.realPath, SKILL_NAMES);
     if (files.some((file) => file.isLink)) return void linked.push(() => load(folder, files, children));
     if (files.length > 0) return load(folder, files, children);
 
-    if (depth === 1 && children.length > 0 && children.every((child) => child.isFile())) {
+    const slips = depth === 0 ? [] : findMisnamed(children, 'SKILL.md');
+    if (slips.length > 0) misnamed.push({ folder, files: slips });
+    else if (depth === 1 && children.length > 0 && children.every((child) => child.isFile())) {
       seen.add(folder.realPath);
       explorer.note(
         'info',
@@ -74,6 +96,11 @@ export function* findSkills(explorer: Explorer, root: Place): Generator<void, Fo
   for (let [nextDirect, nextLinked] = [0, 0]; nextDirect < direct.length || nextLinked < linked.length; ) {
     (nextDirect < direct.length ? direct[nextDirect++] : linked[nextLinked++])?.();
     yield;
+  }
+  // In a folder that holds skills, a `SKILLS.md` is their index.
+  const groups = misnamed.length > 0 ? foldersAbove(entries) : undefined;
+  for (const { folder, files } of misnamed) {
+    if (!groups?.has(folder.path)) reportMisnamed(explorer, folder, files, 'SKILL.md');
   }
   return entries;
 }

@@ -2,7 +2,7 @@ import type { Fix } from '../report.ts';
 import { fold, foldKnown } from './field.ts';
 
 /** One letter added, dropped or changed, or two neighbours swapped. */
-function isOneEditApart(a: string, b: string): boolean {
+export function isOneEditApart(a: string, b: string): boolean {
   if (a === b || Math.abs(a.length - b.length) > 1) return false;
   let same = 0;
   while (a[same] === b[same]) same += 1;

@@ -18,3 +18,9 @@ export const skillKind: MarkdownKind<'skill'> = {
     return { fields: { name: name ?? id, description: description ?? '', disableModelInvocation } };
   },
 };
+
+/** A skill that a file beside it keeps from the model, whatever its front matter says. */
+export const explicitOnlySkillKind: MarkdownKind<'skill'> = {
+  ...skillKind,
+  read: (input) => ({ fields: { ...skillKind.read(input).fields, disableModelInvocation: true } }),
+};

@@ -1,0 +1,58 @@
+// Codex keeps a skill from the model with `policy.allow_implicit_invocation: false` in its `agents/openai.yaml`.
+import type { Dirent } from 'node:fs';
+import type { EntryFile, Findings } from '../entry.ts';
+import { readPlainFrontMatter } from '../formats/plain-front-matter.ts';
+import { parseYamlFields } from '../formats/yaml.ts';
+import { Fields } from '../readers/fields.ts';
+import { Report } from '../report.ts';
+import { findNamed } from './duplicates.ts';
+import type { Explorer, Place } from './explorer.ts';
+
+export const POLICY_FOLDER = 'agents';
+const POLICY_FILES = ['openai.yaml', 'openai.yml'];
+const KEPT_FROM_MODEL = 'The skill is kept from the model until its policy can be read.';
+
+interface Policy extends Pick<Findings, 'diagnostics'> {
+  allowsModel: boolean;
+}
+
+/** Most of these files are as plain as front matter, and so need no parser. */
+function parseFields(text: string) {
+  const fenced = `---\n${text.trimEnd()}\n---\n`;
+  const plain = readPlainFrontMatter(fenced);
+  return plain?.bodyStart === fenced.length
+    ? plain.fields.map((field) => ({ ...field, line: field.line - 1 }))
+    : parseYamlFields(text, 1);
+}
+
+function readPolicy(file: EntryFile, text: string | null): Policy {
+  if (text === null) return { allowsModel: false, diagnostics: [] };
+  const report = new Report(file);
+  const fields = new Fields(report.attempt(() => parseFields(text)) ?? [], report);
+  const isAllowed = fields.nested(fields.find('policy')).flag('allow_implicit_invocation') ?? true;
+  // The file is another tool's, and the skill still works by its name, so these are no errors.
+  const diagnostics = report.diagnostics.map((each) => ({
+    ...each,
+    severity: 'warning' as const,
+    message: `${each.message.replace('The front matter', 'This file')} ${KEPT_FROM_MODEL}`,
+  }));
+  return { allowsModel: isAllowed && diagnostics.length === 0, diagnostics };
+}
+
+/** False where the skill's policy forbids it, or may do so and cannot be read. */
+export function mayModelInvoke(explorer: Explorer, skill: Place, children: readonly Dirent[]): boolean {
+  const { diagnostics, disk } = explorer.context;
+  const problemsBefore = diagnostics.length;
+  const policies: Policy[] = [];
+  for (const folder of findNamed(explorer, skill, children, POLICY_FOLDER)) {
+    if (folder.type !== 'folder' && !folder.refusal) continue;
+    const names = explorer.list(folder);
+    disk.wantOnly(folder.realPath, POLICY_FILES);
+    for (const file of POLICY_FILES.flatMap((name) => findNamed(explorer, folder, names, name)))
+      policies.push(explorer.read(file, 'policy', '', readPolicy));
+  }
+  const refusal = diagnostics[problemsBefore];
+  if (refusal) diagnostics[problemsBefore] = { ...refusal, message: `${refusal.message} ${KEPT_FROM_MODEL}` };
+  for (const policy of policies) diagnostics.push(...policy.diagnostics);
+  return !refusal && policies.every(({ allowsModel }) => allowsModel);
+}
