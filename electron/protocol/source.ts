@@ -29,17 +29,25 @@ export async function resolveAgain(
   }
 }
 
+/** A listener that throws is a bug, which must be seen even where nobody waits for the refresh. */
+export function warnOfFailure(error: unknown): void {
+  process.emitWarning(error instanceof Error ? error : String(error));
+}
+
 /** Reads the files when asked, and watches nothing: for a command, or a single run. */
 export function readOnDemand(load: () => Promise<Config>, onChange: (outcome: Outcome) => void): ResolutionSource {
-  let latest: Promise<Outcome | undefined> = Promise.resolve(undefined);
+  let resolution: Resolution | undefined;
+  // It never rejects, so that one failure does not stop the refreshes after it.
+  let latest = Promise.resolve();
   const refresh = () => {
-    latest = latest.then(async (previous) => {
-      const outcome = await resolveAgain(load, previous?.resolution, null);
+    const done = latest.then(async () => {
+      const outcome = await resolveAgain(load, resolution, null);
+      resolution = outcome.resolution;
       onChange(outcome);
-      return outcome;
     });
-    return latest;
+    latest = done.catch(warnOfFailure);
+    return done;
   };
   void refresh();
-  return { refresh, close: async () => void (await latest) };
+  return { refresh, close: () => latest };
 }

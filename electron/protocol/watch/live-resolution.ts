@@ -1,117 +1,152 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import { type Config, ConfigError } from '../../config/config.ts';
-import type { Resolution } from '../resolve.ts';
-import { type Outcome, type ResolutionSource, resolveAgain } from '../source.ts';
-import { watchNames } from './names.ts';
-import { isFolder, type WatchTargets, watchTargetsOf } from './targets.ts';
-import type { TreeListener, TreeWatches } from './trees.ts';
+import { isInside } from '../confinement.ts';
+import { diagnostic } from '../report.ts';
+import { conclude, type Resolution } from '../resolve.ts';
+import { type Outcome, type ResolutionSource, resolveAgain, warnOfFailure } from '../source.ts';
+import { FolderWatches, type WatchFailure, type WatchSystem } from './folder-watches.ts';
+import { targetsOfNames, type WatchTargets, watchTargetsOf } from './targets.ts';
 
 export interface LiveOptions {
   load(): Promise<Config>;
   /** What to watch while the configuration cannot be loaded. */
   fallbackNames: string[];
-  trees: TreeWatches;
   onChange(outcome: Outcome): void;
+  system?: WatchSystem;
+  trees?: unknown;
 }
 
 interface Pass {
   /** Real paths; null when anything may have changed. */
   changed: Set<string> | null;
-  /** Folders came or went, so the watches must be set up again. */
-  renew: boolean;
+  /** More of the same change may be on its way. */
+  settle: boolean;
+  done: Promise<void>;
 }
 
-/** Lets a checkout finish before the folders that it is replacing are read. */
+/** Lets a checkout or a save finish before the files that it is replacing are read. */
 const SETTLE_MS = 40;
-/** The watcher can drop an event that follows another, and does not say so. A full look ends each burst. */
+/** The system drops events when its queue is full, and Node does not say so. A full look ends each burst. */
 const RECHECK_MS = 2000;
+/** How often the files are read, and the watches tried again, while a folder cannot be watched. */
+const RETRY_MS = 5000;
+/** Beyond this many, a look at every file is quicker than reading the changed ones again. */
+const MAX_CHANGED_PATHS = 1000;
+
+const REMEDIES: Record<string, string> = {
+  ENOSPC: 'Raise fs.inotify.max_user_watches, or close another program that watches files.',
+  EMFILE: 'Raise the limit on open files (on Linux, also fs.inotify.max_user_instances).',
+};
+
+/** A save empties its file, or moves it away, before it writes it. */
+function looksComplete(file: string): boolean {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() && stats.size > 0;
+  } catch {
+    return false;
+  }
+}
+
+function withWatchWarning({ scan, config }: Resolution, { folder, code }: WatchFailure): Resolution {
+  const message = `${folder} cannot be watched (${code}), so a change may take ${RETRY_MS / 1000} seconds to be noticed. ${REMEDIES[code] ?? ''}`;
+  const layer = config.workspace && isInside(folder, config.workspace) ? 'workspace' : 'global';
+  const warning = diagnostic('warning', 'watch_failed', message.trim(), { layer, path: folder });
+  return conclude({ ...scan, diagnostics: [...scan.diagnostics, warning] });
+}
 
 /** One workspace's resolution, kept equal to the disk. */
 export class LiveResolution implements ResolutionSource {
   readonly #options: LiveOptions;
-  #latest: Promise<Outcome>;
-  #resolution: Resolution | undefined;
-  #targets: WatchTargets = { trees: [], names: [] };
-  #watched: WatchTargets = { trees: [], names: [] };
-  #stopWatchingNames = () => {};
-  #recheck: NodeJS.Timeout | undefined;
-  #closed = false;
+  readonly #watches: FolderWatches;
+  /** The end of the last pass. It never rejects, so that one failure does not stop the passes after it. */
+  #latest: Promise<void> = Promise.resolve();
   /** The pass that is queued and has not started. */
   #next: Pass | undefined;
+  #resolution: Resolution | undefined;
+  #failure: WatchFailure | undefined;
+  #recheck: NodeJS.Timeout | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #closed = false;
 
   constructor(options: LiveOptions) {
     this.#options = options;
-    this.#latest = this.#resolve(null);
-    // Whatever changed between that first reading and the start of watching.
-    this.#queue(null, true);
+    this.#watches = new FolderWatches((changed) => this.#onEvent(changed), options.system);
+    this.#queue(null);
   }
 
   /** Looks at every file again. What a run starts from, since watch events can be late or lost. */
-  refresh(): Promise<Outcome> {
-    return this.#queue(null, false);
+  refresh(): Promise<void> {
+    return this.#queue(null).done;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    clearTimeout(this.#recheck);
+    this.#watches.close();
     await this.#latest;
-    await this.#watch({ trees: [], names: [] });
-  }
-
-  readonly #onTreeEvents: TreeListener = (events) => {
     clearTimeout(this.#recheck);
-    this.#recheck = setTimeout(() => this.refresh(), RECHECK_MS).unref();
-    const folders = this.#resolution?.scan.disk.folders;
-    // An event's type tells nothing: a name that is removed and made again is reported as updated.
-    const movesFolders = events?.some((event) => folders?.has(event.path) || isFolder(event.path));
-    if (!events || movesFolders) this.#queue(null, true);
-    else
-      this.#queue(
-        events.flatMap((event) => [event.path, path.dirname(event.path)]),
-        false,
-      );
-  };
+    clearTimeout(this.#retry);
+  }
 
-  #queue(paths: string[] | null, renew: boolean): Promise<Outcome> {
-    const isQueued = this.#next !== undefined;
-    const next = this.#next ?? { changed: new Set<string>(), renew };
-    this.#next = next;
-    next.renew ||= renew;
-    if (paths === null) next.changed = null;
+  #onEvent(changed: string | null): void {
+    this.#recheck = this.#recheck?.refresh() ?? setTimeout(() => this.#queue(null), RECHECK_MS).unref();
+    const pass = this.#queue(changed === null ? null : [changed, path.dirname(changed)]);
+    pass.settle ||= changed === null || !looksComplete(changed);
+  }
+
+  #queue(paths: string[] | null): Pass {
+    if (!this.#next) {
+      const done: Promise<void> = this.#latest.then(() => this.#run(pass));
+      const pass: Pass = { changed: new Set(), settle: false, done };
+      this.#next = pass;
+      this.#latest = done.catch(warnOfFailure);
+    }
+    const next = this.#next;
+    if (paths === null || (next.changed?.size ?? 0) + paths.length > MAX_CHANGED_PATHS) next.changed = null;
     for (const changed of paths ?? []) next.changed?.add(changed);
-    if (!isQueued) this.#latest = this.#latest.then((previous) => (this.#closed ? previous : this.#pass(next)));
-    return this.#latest;
+    return next;
   }
 
-  async #pass(pass: Pass): Promise<Outcome> {
-    if (pass.renew) await delay(SETTLE_MS);
+  async #run(pass: Pass): Promise<void> {
+    if (pass.settle) await delay(SETTLE_MS);
     this.#next = undefined;
-    if (pass.renew) await this.#watch(this.#targets);
-    const outcome = await this.#resolve(pass.changed);
-    if (!isDeepStrictEqual(this.#targets, this.#watched)) this.#queue(null, true);
-    return outcome;
+    if (this.#closed) return;
+    const previous = this.#resolution;
+    const outcome = await resolveAgain(this.#options.load, previous, pass.changed);
+    const { resolution } = outcome;
+    this.#resolution = resolution;
+    if (this.#closed) return;
+    try {
+      const failure = this.#failure;
+      this.#options.onChange(resolution && failure ? { resolution: withWatchWarning(resolution, failure) } : outcome);
+    } finally {
+      // An ordinary save keeps the scan's view of the disk, and so leaves the folders to watch as they are.
+      if (!resolution || resolution.scan.disk !== previous?.scan.disk)
+        await this.#watch(this.#targetsOf(outcome), pass.changed === null);
+    }
   }
 
-  async #resolve(changed: Set<string> | null): Promise<Outcome> {
-    const outcome = await resolveAgain(this.#options.load, this.#resolution, changed);
-    this.#resolution = outcome.resolution;
-    if (!this.#closed) this.#options.onChange(outcome);
-    const involved = outcome.error instanceof ConfigError && outcome.error.source ? [outcome.error.source.path] : [];
-    this.#targets = outcome.resolution
-      ? watchTargetsOf(outcome.resolution)
-      : { trees: [], names: [...this.#options.fallbackNames, ...involved] };
-    return outcome;
+  #targetsOf({ resolution, error }: Outcome): WatchTargets {
+    if (resolution) return watchTargetsOf(resolution);
+    const involved = error instanceof ConfigError && error.source ? [error.source.path] : [];
+    return targetsOfNames([...this.#options.fallbackNames, ...involved]);
   }
 
-  async #watch(targets: WatchTargets): Promise<void> {
-    const { trees } = this.#options;
-    this.#stopWatchingNames();
-    this.#stopWatchingNames = watchNames(targets.names, () => this.#queue(null, true));
-    const dropped = this.#watched.trees.filter((folder) => !targets.trees.includes(folder));
-    this.#watched = targets;
-    await Promise.all(dropped.map((folder) => trees.unwatch(folder, this.#onTreeEvents)));
-    await Promise.all(targets.trees.map((folder) => trees.watch(folder, this.#onTreeEvents)));
+  async #watch(targets: WatchTargets, verify: boolean): Promise<void> {
+    const { added, failures } = await this.#watches.update(targets, verify);
+    const [failure] = failures;
+    // A pass with nothing to read reports that the warning has come or gone.
+    if (failure?.folder !== this.#failure?.folder) this.#queue([]);
+    this.#failure = failure;
+    clearTimeout(this.#retry);
+    if (failure) this.#retry = setTimeout(() => this.#queue(null), RETRY_MS);
+
+    // Whatever changed in a folder between its reading and the start of its watch.
+    for (const folder of added) {
+      const children = targets.named.has(folder) ? undefined : this.#resolution?.scan.disk.folders.get(folder);
+      this.#queue(children ? [folder, ...children.map(({ name }) => folder + path.sep + name)] : null);
+    }
   }
 }

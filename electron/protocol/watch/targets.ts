@@ -1,14 +1,22 @@
-import { statSync } from 'node:fs';
+// What must be watched to keep a resolution equal to the disk: the folders that its scan listed, and a few names.
+import { readlinkSync, statSync } from 'node:fs';
 import path from 'node:path';
+import type { Disk } from '../disk.ts';
 import type { Resolution } from '../resolve.ts';
-import { ANY_NAME } from './names.ts';
 
 export interface WatchTargets {
-  /** Real folders, to watch with all below them. */
-  trees: string[];
-  /** Paths whose coming, going or change calls for a full look. */
-  names: string[];
+  /** The real folders that the scan listed. A skill's resources are not among them. */
+  listed: ReadonlyMap<string, unknown>;
+  /** For those of them in which the scan wanted only a few names, these names. */
+  wanted: Disk['wanted'];
+  /** By folder, in lower case: the names whose coming, going or change calls for a look at every file. */
+  named: ReadonlyMap<string, ReadonlySet<string>>;
+  /** The outermost folders that entries are read from. */
+  trees: ReadonlySet<string>;
 }
+
+/** As a path's last part: every name in that folder. */
+const ANY_NAME = '*';
 
 export function isFolder(target: string): boolean {
   try {
@@ -18,23 +26,59 @@ export function isFolder(target: string): boolean {
   }
 }
 
-function hasAncestorIn(target: string, folders: ReadonlySet<string>): boolean {
+export function hasAncestorIn(target: string, folders: Pick<ReadonlySet<string>, 'has'>): boolean {
   const parent = path.dirname(target);
   return parent !== target && (folders.has(parent) || hasAncestorIn(parent, folders));
 }
 
+/** Watches these paths alone. One that does not exist yet is watched through its nearest folder that does. */
+export function targetsOfNames(paths: Iterable<string>): WatchTargets {
+  const named = new Map<string, Set<string>>();
+  for (const target of paths) {
+    // Two levels that exist, so that replacing `.claude` is noticed as well as replacing `.claude/skills`.
+    for (let child = target, levels = 0; levels < 2 && path.dirname(child) !== child; child = path.dirname(child)) {
+      const folder = path.dirname(child);
+      if (!named.has(folder) && !isFolder(folder)) continue;
+      named.set(folder, (named.get(folder) ?? new Set<string>()).add(path.basename(child).toLowerCase()));
+      levels += 1;
+    }
+  }
+  return { listed: new Map(), wanted: new Map(), named, trees: new Set() };
+}
+
+/** Where a link leads, whether or not anything is there. */
+function linkTargetOf(link: string): string[] {
+  try {
+    return [path.resolve(path.dirname(link), readlinkSync(link))];
+  } catch {
+    return [];
+  }
+}
+
 /** All that could change a resolution. */
 export function watchTargetsOf({ config, scan }: Resolution): WatchTargets {
+  const { folders, wanted } = scan.disk;
   const sources = new Set(scan.realSources);
-  const outermost = [...sources].filter((source) => !hasAncestorIn(source, sources));
-  const { workspace } = config;
-  const names = [
+  const isCovered = (target: string) => folders.has(path.dirname(target)) && !wanted.has(path.dirname(target));
+  const { named } = targetsOfNames([
     ...config.files.flatMap((file) => [file, scan.disk.realPath(file) ?? file]),
     path.join(config.home, 'profiles', ANY_NAME),
-    ...(workspace ? ['AGENTS.md', 'CLAUDE.md'].map((name) => path.join(workspace, name)) : []),
+    ...(config.workspace ? [config.workspace] : []),
     ...config.protocol.trustedRoots,
     ...scan.sourceFolders,
-    ...outermost,
-  ];
-  return { trees: outermost.filter(isFolder), names: [...new Set(names)] };
+    ...[...sources].filter((source) => !isCovered(source)),
+    ...scan.diagnostics.flatMap(({ code, source }) => (code === 'io_error' ? linkTargetOf(source.path) : [])),
+  ]);
+  const trees = [...sources].filter((source) => folders.has(source) && !hasAncestorIn(source, sources));
+  return { listed: folders, wanted, named, trees: new Set(trees) };
+}
+
+export function isNamed({ named }: WatchTargets, folder: string, name: string): boolean {
+  const names = named.get(folder);
+  return names !== undefined && (names.has(name.toLowerCase()) || names.has(ANY_NAME));
+}
+
+/** Whether the scan would look at this name, if it were there. */
+export function isScanned({ listed, wanted }: WatchTargets, folder: string, name: string): boolean {
+  return listed.has(folder) && (wanted.get(folder)?.includes(name.toLowerCase()) ?? true);
 }
