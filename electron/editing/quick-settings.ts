@@ -46,8 +46,7 @@ export function planTrustedRoot(scope: SettingsScope, { diagnostics }: Resolutio
     throw new DotdeckError('refused', 'No link in this workspace leads to that folder any more.');
   const name = scope.workspace === null ? 'trusted_roots' : 'workspace_trusted_roots';
   const where = scope.workspace === null ? 'every workspace' : 'this workspace';
-  return {
-    ...planFromSaved(scope, `Trust the folder ${folder}`, (values) => ({ [name]: [...values[name], folder] })),
-    notes: [`Links in ${where} may then lead to anything in ${folder}, and that can be sent to your model.`],
-  };
+  const plan = planFromSaved(scope, `Trust the folder ${folder}`, (values) => ({ [name]: [...values[name], folder] }));
+  const warning = `Links in ${where} may then lead to anything in ${folder}, and that can be sent to your model.`;
+  return { ...plan, notes: [warning, ...plan.notes] };
 }

@@ -1,9 +1,13 @@
+import { providerName } from '../../shared/providers.ts';
 import type { Settings, SettingValues } from '../../shared/settings.ts';
 import { hasQuorum } from '../config/combine.ts';
-import type { ConfigDocument } from '../config/document.ts';
+import { ConfigError } from '../config/config.ts';
+import { type ConfigDocument, readNamedFile } from '../config/document.ts';
 import { parseConfig } from '../config/parse.ts';
 import { workspaceKeys } from '../config/protocol-settings.ts';
+import type { AgentTable } from '../config/schema.ts';
 import { DotdeckError } from '../errors.ts';
+import { quote } from '../protocol/report.ts';
 import { MASK, maskText, maskValue } from '../secrets/masking.ts';
 import type { Plan } from './plan/plan.ts';
 import { setTomlValue } from './toml-edit.ts';
@@ -14,6 +18,8 @@ export interface SettingsScope {
   file: string;
   workspace: string | null;
   userHome: string;
+  /** Each profile's file, by ID, and the one that is laid over the main file. */
+  profiles?: { files: ReadonlyMap<string, string>; activeId: string | null };
 }
 
 export const FIRST_FILE = `# Dotdeck's configuration. Comments and keys that you add here are kept.
@@ -22,6 +28,8 @@ export const FIRST_FILE = `# Dotdeck's configuration. Comments and keys that you
 # Starting Dotdeck turned the .agents protocol on. Without this line it is off.
 enabled = true
 `;
+
+const LIST = new Intl.ListFormat('en-GB');
 
 const refuse = (message: string) => new DotdeckError('invalid_value', message);
 
@@ -37,6 +45,8 @@ function open({ file, workspace, userHome }: SettingsScope, saved: string | null
   const workspaceKey = workspaceKeys(document, workspace, userHome).at(-1) ?? workspace;
   return { text, tables: document.tables, isQuorum, leadName, workspaceKey } as const;
 }
+
+type Opened = ReturnType<typeof open>;
 
 export function readSettings(scope: SettingsScope): Settings {
   const saved = draftOfFile(scope.file, null).readText(scope.file);
@@ -69,7 +79,7 @@ export function readSettings(scope: SettingsScope): Settings {
   return { file: scope.file, revision: revisionOf(saved), values };
 }
 
-function keyPathOf(name: keyof SettingValues, { isQuorum, leadName, workspaceKey }: ReturnType<typeof open>): string[] {
+function keyPathOf(name: keyof SettingValues, { isQuorum, leadName, workspaceKey }: Opened): string[] {
   switch (name) {
     case 'provider':
     case 'model':
@@ -92,18 +102,97 @@ function keyPathOf(name: keyof SettingValues, { isQuorum, leadName, workspaceKey
   }
 }
 
-/** Changes these values and nothing else. Refused if the file is no longer at `revision`, or would not load. */
-export function planSettings(scope: SettingsScope, revision: string | null, changes: Partial<SettingValues>): Plan {
+/** The profiles that load. One that does not cannot be used, and so overrides nothing. */
+function openProfiles(scope: SettingsScope): Map<string, Opened> {
+  const opened = new Map<string, Opened>();
+  for (const [id, file] of scope.profiles?.files ?? []) {
+    try {
+      opened.set(id, open({ ...scope, file }, readNamedFile(file, 'The profile').text));
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+    }
+  }
+  return opened;
+}
+
+/** A delegate or a profile that names no provider follows the main one, and would take its own key along. */
+function assertNoKeyFollows(file: Opened, profiles: Map<string, Opened>): void {
+  const follows = (table?: AgentTable) => !table?.provider?.trim() && (table?.api_key || table?.parameters?.base_url);
+  const delegatesOf = ({ tables }: Opened) =>
+    (tables.delegates ?? []).filter(follows).map(({ id }) => `delegate ${quote(id)}`);
+  const [follower] = [
+    ...delegatesOf(file),
+    ...[...profiles].flatMap(([id, profile]) => {
+      const lead = profile.tables[profile.leadName];
+      if (lead?.provider?.trim()) return [];
+      return follows(lead)
+        ? `profile ${quote(id)}`
+        : delegatesOf(profile).map((each) => `${each} of the profile ${quote(id)}`);
+    }),
+  ];
+  if (!follower) return;
+  throw refuse(
+    `The ${follower} has a key or an address but no provider of its own, so it would use them with the new provider. Set its provider first.`,
+  );
+}
+
+/** A key and an address belong to their provider, so with another provider they go, unless `changes` sets them. */
+function withoutOldProvider(changes: Partial<SettingValues>, file: Opened, profiles: Map<string, Opened>) {
+  const lead = file.tables[file.leadName];
+  const old = providerName(lead?.provider ?? '');
+  if (!old || changes.provider === undefined || providerName(changes.provider ?? '') === old) return changes;
+  assertNoKeyFollows(file, profiles);
+  return {
+    ...changes,
+    ...(lead?.api_key && { api_key: changes.api_key ?? null }),
+    ...(lead?.parameters?.base_url && { base_url: changes.base_url ?? null }),
+  };
+}
+
+const valueAt = ({ tables }: Opened, at: string[]) => at.reduce<unknown>((table, key) => Object(table)[key], tables);
+
+/** Says which of the saved values another one takes the place of. */
+function overrideNotes(
+  names: (keyof SettingValues)[],
+  saved: Opened,
+  profileId: string | null,
+  profile?: Opened,
+): string[] {
+  const isSetIn = (file: Opened, name: keyof SettingValues) => valueAt(file, keyPathOf(name, file)) !== undefined;
+  const providerOf = (file: Opened) => providerName(file.tables[file.leadName]?.provider ?? '');
+  const isOverridden = (name: keyof SettingValues, by: Opened) => {
+    if (name === 'api_key' || name === 'base_url')
+      return isSetIn(by, name) || (isSetIn(saved, name) && ![providerOf(saved), ''].includes(providerOf(by)));
+    if (name !== 'workspace_model_preset' && name !== 'selected_model_preset') return isSetIn(by, name);
+    return isSetIn(by, 'selected_model_preset') || (by.workspaceKey !== null && isSetIn(by, 'workspace_model_preset'));
+  };
+  const overridden = profile ? names.filter((name) => isOverridden(name, profile)) : [];
+  const notes: string[] = [];
+  if (profileId && overridden.length > 0) {
+    notes.push(
+      `The profile ${quote(profileId)} overrides ${LIST.format(overridden)}. What you set applies without that profile; to change it now, edit the profile's file.`,
+    );
+  }
+  if (names.includes('selected_model_preset') && saved.workspaceKey && isSetIn(saved, 'workspace_model_preset'))
+    notes.push('This workspace has a preset of its own, which overrides the general one here.');
+  return notes;
+}
+
+/** Changes these values, and what cannot stay beside them. Refused if the file is no longer at `revision`, or would not load. */
+export function planSettings(scope: SettingsScope, revision: string | null, asked: Partial<SettingValues>): Plan {
   const draft = draftOfFile(scope.file, null);
   const saved = readAt(draft, scope.file, revision);
+  const file = open(scope, saved);
+  const profiles = openProfiles(scope);
+  const changes = withoutOldProvider(asked, file, profiles);
+  const names = Object.keys(changes) as (keyof SettingValues)[];
   if (changes.api_key && maskValue(changes.api_key) === MASK) {
     throw refuse('A key is never written into the file. Give the name of a variable that holds it, as ${NAME}.');
   }
   if (changes.base_url?.includes(MASK)) throw refuse('The base URL still holds a masked part. Type the whole address.');
 
-  const file = open(scope, saved);
   let { text } = file;
-  for (const name of Object.keys(changes) as (keyof SettingValues)[]) {
+  for (const name of names) {
     const value = changes[name];
     if (value !== undefined)
       text = setTomlValue(text, keyPathOf(name, file), typeof value === 'string' ? value.trim() || null : value);
@@ -117,7 +206,11 @@ export function planSettings(scope: SettingsScope, revision: string | null, chan
       tools.filter((tool) => tool !== 'delegate'),
     );
 
-  parse(scope.file, text);
+  const profileId = scope.profiles?.activeId ?? null;
+  draft.notes.push(...overrideNotes(names, open(scope, text), profileId, profiles.get(profileId ?? '')));
+  const oldKey = file.tables[file.leadName]?.api_key;
+  if (oldKey && changes.api_key !== undefined && maskValue(oldKey) === MASK)
+    draft.notes.push('This takes the key itself out of the file. If you have no other copy of it, make one first.');
   draft.writeText(scope.file, text);
-  return draft.toPlan(`Change settings: ${Object.keys(changes).join(', ')}`);
+  return draft.toPlan(`Change settings: ${names.join(', ')}`);
 }

@@ -1,3 +1,4 @@
+import { providerName } from '../../shared/providers.ts';
 import type { SettingValues } from '../../shared/settings.ts';
 import { FIELDS, SETTING_NAMES, type SettingName } from './fields.ts';
 
@@ -28,12 +29,27 @@ function toValue(name: SettingName, typed: Typed): SettingValues[SettingName] {
   return control === 'variable' ? `\${${variableName(typed)}}` : typed.trim();
 }
 
+const providerIn = (saved: SettingValues, edits: Edits) => providerName(String(edits.provider ?? saved.provider ?? ''));
+
+/** Adds an edit. Another provider empties the key and the endpoint, and the saved provider brings its own back. */
+export function withEdit(saved: SettingValues, edits: Edits, edit: Edits): Edits {
+  const next = { ...edits, ...edit };
+  const [before, after] = [providerIn(saved, edits), providerIn(saved, next)];
+  if (after === before) return next;
+  const { api_key: _key, base_url: _endpoint, ...rest } = next;
+  if (after === providerIn(saved, {})) return rest;
+  return before ? { ...rest, api_key: '', base_url: '' } : next;
+}
+
 /** Only what differs from the file, so that a save leaves every other line alone. */
 export function changesOf(saved: SettingValues, edits: Edits): Partial<SettingValues> {
+  const isNewProvider = providerIn(saved, edits) !== providerIn(saved, {});
   const changes = SETTING_NAMES.flatMap((name) => {
     const typed = edits[name];
     if (typed === undefined) return [];
     const value = toValue(name, typed);
+    // A save clears these two with the provider, so one that was typed again must be sent though it is the same.
+    if (isNewProvider && value !== null && (name === 'api_key' || name === 'base_url')) return [[name, value]];
     return JSON.stringify(value) === JSON.stringify(toValue(name, toTyped(name, saved))) ? [] : [[name, value]];
   });
   return Object.fromEntries(changes);

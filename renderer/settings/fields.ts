@@ -20,7 +20,7 @@ export const FIELDS: Record<SettingName, Field> = {
   provider: {
     section: 'Model',
     label: 'Provider',
-    help: 'The service that answers.',
+    help: 'The service that answers. Choosing another clears the key variable and the endpoint.',
     control: 'choice',
     choices: { '': 'None', ...Object.fromEntries(PROVIDER_IDS.map((id) => [id, PROVIDERS[id].label])) },
   },
@@ -93,7 +93,7 @@ export const FIELDS: Record<SettingName, Field> = {
     label: 'Default workspace',
     help: 'What commands use when no workspace is named.',
     control: 'text',
-    placeholder: 'The current folder',
+    placeholder: 'The current folder’s repository',
   },
   workspace_root: {
     section: 'Layers',

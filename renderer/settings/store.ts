@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Settings } from '../../shared/settings.ts';
 import { propose } from '../editing/propose.ts';
 import { bridge } from '../state/bridge.ts';
-import { changesOf, type Edits } from './edits.ts';
+import { changesOf, type Edits, withEdit } from './edits.ts';
 
 interface Form {
   /** The file as it was when the edits began; null until it is read. */
@@ -47,8 +47,9 @@ export async function reloadUnderEdits(workspaceId: string): Promise<void> {
   update(workspaceId, { saved: reply.value, edits: kept, saveError: null });
 }
 
-export function edit(workspaceId: string, edits: Edits): void {
-  update(workspaceId, { edits: { ...formOf(workspaceId).edits, ...edits } });
+export function edit(workspaceId: string, change: Edits): void {
+  const { saved, edits } = formOf(workspaceId);
+  if (saved) update(workspaceId, { edits: withEdit(saved.values, edits, change) });
 }
 
 export function discard(workspaceId: string): Promise<void> {

@@ -60,3 +60,38 @@ test('a provider whose key variable is set is offered', async ({ world, launch }
   expect(world.read('app/config.toml')).toContain('provider = "anthropic"');
   expect(world.read('app/config.toml')).not.toContain('secret-value');
 });
+
+test("another provider gets neither the old one's key nor its endpoint", async ({ world, launch }) => {
+  const own = 'api_key = "${OPENAI_KEY}"\nparameters.base_url = "https://proxy.example/v1"\n';
+  world.write({ 'app/config.toml': CONFIG.replace('ollama', 'openai') + own });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Settings');
+  await page.getByLabel('Provider', { exact: true }).selectOption('anthropic');
+  await expect(page.getByLabel('API key variable')).toHaveValue('');
+  await expect(page.getByLabel('Endpoint')).toHaveValue('');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await applyPlan(page);
+  await expect.poll(() => world.read('app/config.toml')).toBe(CONFIG.replace('ollama', 'anthropic'));
+});
+
+test('the plan says what keeps a change of model from taking effect', async ({ world, launch }) => {
+  world.write({
+    'app/config.toml': CONFIG.replace('[agent]', 'selected_model_preset = "mine"\n[agent]'),
+    'home/.agents/models.json': '{ "mine": { "provider": "ollama", "model": "medium" } }',
+    'ws/.agents/models.json': '{ "theirs": { "provider": "groq", "model": "fast" } }',
+  });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Settings');
+  async function expectPlanToSay(text) {
+    await page.getByRole('button', { name: 'Save' }).click();
+    await expect(planDialog(page)).toContainText(text);
+    await planDialog(page).getByRole('button', { name: 'Cancel' }).click();
+    await page.getByRole('button', { name: 'Discard' }).click();
+  }
+  await page.getByRole('textbox', { name: 'Model' }).fill('large');
+  await expectPlanToSay('The selected preset "mine" overrides the model');
+  await page.getByLabel('Preset for this workspace').selectOption('theirs');
+  await expectPlanToSay('It waits for your approval. The model stays ollama small.');
+  await page.getByRole('switch', { name: 'Global layer' }).click();
+  await expectPlanToSay('the global layer is off');
+});

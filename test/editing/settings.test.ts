@@ -1,19 +1,22 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { listProfiles } from '../../electron/config/load.ts';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { planSettings, readSettings } from '../../electron/editing/settings.ts';
 import { manifestOf } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
-function settingsIn(files = {}) {
+function settingsIn(files = {}, activeId = null) {
   const world = scratchWorld(files);
-  const scope = { file: world.path('app/config.toml'), workspace: world.ws, userHome: world.home };
+  const profiles = { files: listProfiles(world.app), activeId };
+  const scope = { file: world.path('app/config.toml'), workspace: world.ws, userHome: world.home, profiles };
+  const notesOf = (changes) => planSettings(scope, readSettings(scope).revision, changes).notes.join(' ');
   const save = (changes) => {
     applyPlan(planSettings(scope, readSettings(scope).revision, changes), new Journal(world.app));
     return readSettings(scope);
   };
-  return { world, scope, save, text: () => world.read('app/config.toml') };
+  return { world, scope, save, notesOf, text: () => world.read('app/config.toml') };
 }
 
 test('the first file keeps the protocol on, and no .agents folder is made', async () => {
@@ -88,4 +91,55 @@ test('a quorum is edited in its own tables', () => {
 test('turning delegation off also takes it out of the tools', () => {
   const { save } = settingsIn({ 'app/config.toml': '[agent]\ntools = ["shell", "delegate"]\n' });
   expect(save({ delegation: false }).values.delegation).toBe(false);
+});
+
+const OPENAI =
+  '[agent]\nprovider = "openai"\napi_key = "${OPENAI_KEY}"\nparameters.base_url = "https://proxy.example"\n';
+
+test.each([
+  [{ provider: 'anthropic' }, { api_key: null, base_url: null }],
+  [{ provider: null }, { api_key: null, base_url: null }],
+  [
+    { provider: 'anthropic', api_key: '${OPENAI_KEY}' },
+    { api_key: '${OPENAI_KEY}', base_url: null },
+  ],
+  [{ provider: 'OpenAI' }, { api_key: '${OPENAI_KEY}', base_url: 'https://proxy.example' }],
+])("after %j, the old provider's key and endpoint are %j", (changes, expected) => {
+  expect(settingsIn({ 'app/config.toml': OPENAI }).save(changes).values).toMatchObject(expected);
+});
+
+test('the plan says when it takes out a key that is written in the file', () => {
+  const { notesOf } = settingsIn({ 'app/config.toml': OPENAI.replace('${OPENAI_KEY}', 'sk-mine') });
+  expect(notesOf({ provider: 'anthropic' })).toContain('takes the key itself out');
+  expect(notesOf({ model: 'm' })).toBe('');
+});
+
+test.each([
+  ['delegate "d"', { 'app/config.toml': `${OPENAI}[[delegates]]\nid = "d"\napi_key = "\${OTHER}"\n` }],
+  ['profile "p"', { 'app/config.toml': OPENAI, 'app/profiles/p.toml': 'agent.api_key = "${OTHER}"' }],
+])('the provider does not change under the key of the %s', (name, files) => {
+  expect(() => settingsIn(files).save({ provider: 'anthropic' })).toThrow(`The ${name} has a key`);
+});
+
+test('the plan names the values that the profile in use overrides', () => {
+  const files = {
+    'app/config.toml': OPENAI,
+    'app/profiles/work.toml': '[planner]\nprovider = "groq"\nmodel = "m"\n[dotagents]\nstrictness = "strict"',
+    'app/profiles/broken.toml': '[',
+  };
+  const changes = { model: 'n', api_key: '${NEW}', strictness: 'compatibility', global_task_trust: 'deny' };
+  expect(settingsIn(files, 'work').notesOf(changes)).toContain('"work" overrides model, api_key and strictness.');
+  expect(settingsIn(files).notesOf(changes)).toBe('');
+});
+
+test("the plan says that the workspace's own preset overrides the general one", () => {
+  const { notesOf } = settingsIn({ 'app/config.toml': '[workspaces."../ws"]\nselected_model_preset = "a"' });
+  expect(notesOf({ selected_model_preset: 'b' })).toContain('overrides the general one');
+});
+
+test('changing one trusted root changes one line', () => {
+  const before = '[dotagents]\ntrusted_roots = [\n  "~/a", # Mine.\n  "~/b", # The team.\n  "~/c", # Old.\n]\n';
+  const { save, text } = settingsIn({ 'app/config.toml': before });
+  save({ trusted_roots: ['~/a', '~/team', '~/c'] });
+  expect(text()).toBe(before.replace('~/b', '~/team'));
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { changesOf, faultsOf } from '../../renderer/settings/edits.ts';
+import { changesOf, faultsOf, withEdit } from '../../renderer/settings/edits.ts';
 
 const saved = { model: 'small', api_key: '***', base_url: null, trusted_roots: ['/a'], delegation: false };
 
@@ -24,4 +24,18 @@ test.each(['MY_KEY', ' MY_KEY ', '$MY_KEY', '${MY_KEY}', '${env:MY_KEY}'])('%j i
 
 test.each(['sk-abc-123', 'gsk_a1b2c3d4e5f6g7h8i9j0k1l2', 'two words', '$'])('%j is not a variable name', (typed) => {
   expect(faultsOf(changesOf(saved, { api_key: typed })).api_key).toContain('not the key itself');
+});
+
+test('another provider empties the key and the endpoint, and going back restores them', () => {
+  const openai = { provider: 'openai', api_key: '${KEY}', base_url: 'https://proxy.example' };
+  const edits = withEdit(openai, {}, { provider: 'anthropic' });
+  expect(changesOf(openai, edits)).toEqual({ provider: 'anthropic', api_key: null, base_url: null });
+  expect(changesOf(openai, withEdit(openai, edits, { provider: 'openai' }))).toEqual({});
+  const typedAgain = withEdit(openai, edits, { api_key: 'KEY' });
+  expect(changesOf(openai, typedAgain).api_key).toBe('${KEY}');
+  expect(withEdit(openai, typedAgain, { provider: 'groq' }).api_key).toBe('');
+});
+
+test('a key that was typed before any provider was chosen stays', () => {
+  expect(withEdit({ provider: null }, { api_key: 'KEY' }, { provider: 'groq' }).api_key).toBe('KEY');
 });

@@ -1,0 +1,44 @@
+import type { SettingValues } from '../../shared/settings.ts';
+import { quote } from '../protocol/report.ts';
+import { type Activation, whyWithheld } from '../trust/activation.ts';
+
+const LIST = new Intl.ListFormat('en-GB');
+
+/** Each setting that a preset can override, with its name in a model and in a sentence. */
+const MODEL_SETTINGS = [
+  ['provider', 'provider', 'provider'],
+  ['model', 'model', 'model'],
+  ['api_key', 'credential', 'key variable'],
+  ['base_url', 'baseUrl', 'endpoint'],
+] as const;
+
+/** Says where a preset keeps these changes from taking effect. `after` is what would be in use once they are saved. */
+export function presetNotes(changes: Partial<SettingValues>, after: Activation): string[] {
+  const { model, config, diagnostics } = after.resolution;
+  const notes: string[] = [];
+  const overridden = MODEL_SETTINGS.flatMap(([name, key, words]) =>
+    changes[name] && model && model[key] !== config.lead.model[key] ? words : [],
+  );
+  const waiting = after.judged.find(
+    ({ entry, state }) => entry.kind === 'model-preset' && entry.id === model?.preset && state !== 'approved',
+  );
+  if (model?.preset && overridden.length > 0) {
+    const when = waiting ? 'Once it is approved, the' : 'The';
+    notes.push(
+      `${when} selected preset ${quote(model.preset)} overrides the ${LIST.format(overridden)} set here. To use what you set, select no preset.`,
+    );
+  }
+
+  const selectsPreset = changes.selected_model_preset !== undefined || changes.workspace_model_preset !== undefined;
+  if (waiting && selectsPreset) {
+    const meanwhile = after.model
+      ? `The model stays ${after.model.provider} ${after.model.model}.`
+      : 'No model answers.';
+    notes.push(`The preset ${quote(waiting.entry.id)} is not used yet. ${whyWithheld(waiting)} ${meanwhile}`);
+  }
+  const mayLosePreset =
+    selectsPreset || [changes.enabled, changes.global_enabled, changes.workspace_enabled].includes(false);
+  if (mayLosePreset)
+    notes.push(...diagnostics.flatMap(({ code, message }) => (code === 'preset_rejected' ? message : [])));
+  return notes;
+}
