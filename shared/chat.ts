@@ -37,6 +37,8 @@ const questionSchema = z.object({
   caution: z.string().nullable(),
   /** The grants that would cover it, narrowest first, as in `shell(git diff *)`. Empty with a caution. */
   grants: z.array(z.string()),
+  /** Why a grant that seems to cover it does not. */
+  reason: z.string().optional(),
 });
 
 /** What a grant covers, in words that follow "allow". */

@@ -26,10 +26,10 @@ async function attempt(
   if (!input)
     throw new DotdeckError('bad_arguments', 'The arguments are not a valid JSON object. Send the call again.');
   const prepared = await tool.prepare(input);
-  const { subject, diff = null, source = null, command, caution } = prepared;
+  const { subject, diff = null, source = null, command, files, caution } = prepared;
   run.transcript.update(item, { subject, diff: diff && shortenUnchanged(diff), source });
 
-  const use = { tool: tool.name, server: tool.server, command };
+  const use = { tool: tool.name, server: tool.server, command, files };
   if (tool.name !== 'delegate' && !plan.restrictions.every((each) => each.allows(use))) {
     return { state: 'denied', output: 'Refused: your list of tools does not include this command.' };
   }

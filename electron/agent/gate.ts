@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { ItemOf, Verdict } from '../../shared/chat.ts';
 import { FREE_TOOLS } from '../../shared/vocabulary.ts';
 import { DotdeckError } from '../errors.ts';
-import { grantCovers, isSimpleCommand, parseGrant, type ToolUse } from '../trust/grants.ts';
+import { grantCovers, isSimpleCommand, parseGrant, type ToolUse, whyNotCovered } from '../trust/grants.ts';
 import type { Run } from './run.ts';
 
 /** Narrowest first. */
@@ -40,10 +40,16 @@ export async function findRefusal(
   if (isAllowed()) return null;
 
   const { ask } = permissions;
-  const grants = caution ? [] : grantsFor(use).filter((grant) => !run.services.environment.redactor.holdsSecret(grant));
+  const { redactor } = run.services.environment;
+  const grants = caution
+    ? []
+    : grantsFor(use).filter((grant) => grantCovers(grant, use) && !redactor.holdsSecret(grant));
+  const reason = caution ? undefined : whyNotCovered(permissions.grants(), use);
   if (!ask) {
     run.refused.add(grants[0] ?? '');
-    const why = caution ? `${caution} That always needs a person's approval` : 'This call has not been granted';
+    const why = caution
+      ? `${caution} That always needs a person's approval`
+      : `${reason ? `${reason} ` : ''}This call has not been granted`;
     return `Refused. ${why}, and nobody is here to ask. Go on without it, and say what you could not do.`;
   }
 
@@ -51,7 +57,10 @@ export async function findRefusal(
     signal.throwIfAborted();
     // The answer to a question before this one may have covered it.
     if (isAllowed()) return null;
-    transcript.update(call, { state: 'asking', question: { caution: caution ?? null, grants } });
+    transcript.update(call, {
+      state: 'asking',
+      question: { caution: caution ?? null, grants, ...(reason && { reason }) },
+    });
     const answered = new AbortController();
     const stopped = once(signal, 'abort', { signal: answered.signal }).then((): Verdict => ({ allow: 'never' }));
     const verdict = await Promise.race([ask({ ...call }, signal), stopped]).finally(() => answered.abort());

@@ -159,6 +159,8 @@ export async function runAgent(
 
   for (let step = 0; step < MAX_STEPS; step += 1) {
     const reply = await answerWithinContext(speaker);
+    if (transcript.isDetached)
+      throw new DotdeckError('database_replaced', 'The database was replaced, so this run could not be recorded.');
     // The arguments of an answer that ended early may be only half there.
     if (!isComplete(reply.finishReason) || reply.calls.length === 0)
       return { text: run.services.environment.redactor.text(reply.text), finishReason: reply.finishReason };

@@ -10,6 +10,7 @@ import type { Activation } from '../trust/activation.ts';
 import { type Plan, planFor } from './plan.ts';
 import type { Run } from './run.ts';
 import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate.ts';
+import { maskGuardedValues } from './tools/files/guarded-files.ts';
 import { fileTools } from './tools/files/index.ts';
 import { knowledgeTools } from './tools/knowledge.ts';
 import { serverTools } from './tools/mcp.ts';
@@ -42,7 +43,7 @@ async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>
   const { folder, checkSkill } = run;
   const surroundings = { folder, resolution, skills: plan.skills, environment, store, seenFiles, checkSkill };
   const listed = plan.skills.filter(({ fields }) => !fields.disableModelInvocation);
-  const remote = await serverTools(run as Run, (id) => plan.restrictions.every((each) => each.mayUseServer(id)));
+  const remote = await serverTools(run, (id) => plan.restrictions.every((each) => each.mayUseServer(id)));
   const restricted = [
     ...fileTools(surroundings),
     shellTool(surroundings),
@@ -76,8 +77,7 @@ async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>
     delegates: plan.delegates.map(({ id, source }) => ({ id, source })),
     servers: [...new Set(restricted.flatMap(({ server }) => server ?? []))],
   };
-  const missing = remote.problems.map((message) => ({ server: /server "([^"]*)"/.exec(message)?.[1] ?? '', message }));
-  return { tools, told, missing };
+  return { tools, told, missing: remote.missing, surroundings };
 }
 
 /** Starts the servers that the plan allows. */
@@ -88,7 +88,8 @@ export async function openToolbox(
   seenFiles: Map<string, string>,
   handOver: HandOver,
 ): Promise<Toolbox> {
-  const { tools, told, missing } = await assemble(run, plan, seenFiles, handOver);
+  const { tools, told, missing, surroundings } = await assemble(run, plan, seenFiles, handOver);
+  await maskGuardedValues(surroundings, run.signal);
   return { tools, context: run.services.environment.redactor.value({ model: maskModel(model), ...told }), missing };
 }
 

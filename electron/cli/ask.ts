@@ -15,7 +15,7 @@ function describe({ tool, subject, input, diff, question }: ItemOf<'tool'>): str
     '',
     paint('bold', title, process.stderr),
     ...lines,
-    ...(question?.caution ? [revealInvisible(question.caution)] : []),
+    ...[question?.caution, question?.reason].flatMap((text) => (text ? revealInvisible(text) : [])),
     '',
   ].join('\n');
 }

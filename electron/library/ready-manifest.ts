@@ -12,6 +12,8 @@ export type Tables = Record<string, unknown> & { delegates?: unknown[]; mcp?: un
 export interface Previewed {
   resolution: Resolution;
   layers: Tables[];
+  /** The builder's own servers and delegates that were taken out. The builder that made them may bring them again. */
+  dropped: unknown[];
 }
 
 // A manifest is redacted, so what it was made from travels beside it, where printing it cannot reveal a secret.
@@ -61,7 +63,7 @@ function changesTo(before: readonly Entry[], after: readonly Entry[]) {
 
 /** What a ready manifest stands for, as it is now. Throws on a change that cannot be honoured. */
 export function readReady(manifest: Manifest): Previewed {
-  const { resolution, layers } = previewedAs(manifest);
+  const { resolution, layers, dropped } = previewedAs(manifest);
   const original = structuredClone(toManifest(resolution));
   const { removed, disabled } = changesTo(original.entries, manifest.entries);
   const isOut = ({ key }: { key: string }) => removed.has(key) || disabled.has(key);
@@ -84,16 +86,23 @@ export function readReady(manifest: Manifest): Previewed {
 
   // The builder's own servers and delegates are made anew from its tables.
   const explicit = original.entries.filter((entry) => entry.source.layer === 'explicit' && isOut(entry));
-  const stays = (kind: Entry['kind'], name: unknown) =>
-    !explicit.some((entry) => entry.kind === kind && entry.id === normalizeId(String(name)));
-  return {
-    resolution: changed,
-    layers: layers.map(({ mcp, delegates, ...rest }) => ({
-      ...rest,
-      ...(mcp && { mcp: mcp.filter((table) => stays('mcp-server', Object(table).name)) }),
-      ...(delegates && { delegates: delegates.filter((table) => stays('agent', Object(table).id)) }),
-    })),
-  };
+  const isDropped = (kind: Entry['kind'], name: unknown) =>
+    explicit.some((entry) => entry.kind === kind && entry.id === normalizeId(String(name)));
+  const tables = layers.flatMap(({ mcp = [], delegates = [] }) => [
+    ...mcp.filter((table) => isDropped('mcp-server', Object(table).name)),
+    ...delegates.filter((table) => isDropped('agent', Object(table).id)),
+  ]);
+  return { resolution: changed, layers, dropped: [...dropped, ...tables] };
+}
+
+/** A ready manifest's settings with a builder's own over them, less what was taken out of the manifest. */
+export function layersOver({ layers, dropped }: Previewed, own: Tables): Tables[] {
+  const stays = (table: unknown) => !dropped.some((other) => isDeepStrictEqual(table, other));
+  return [...layers, own].map(({ mcp, delegates, ...rest }) => ({
+    ...rest,
+    ...(mcp && { mcp: mcp.filter(stays) }),
+    ...(delegates && { delegates: delegates.filter(stays) }),
+  }));
 }
 
 /** Nothing is discovered again, so a setting that would have left files unread cannot be honoured. */

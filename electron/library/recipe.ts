@@ -6,7 +6,14 @@ import { checkConfig } from '../config/parse.ts';
 import { userHomeOf, type Variables } from '../config/paths.ts';
 import { explicitEntries } from '../protocol/discovery/explicit.ts';
 import { conclude, type Resolution, resolveInSlices } from '../protocol/resolve.ts';
-import { assertSameDiscovery, type Previewed, readReady, type Tables, toReadyManifest } from './ready-manifest.ts';
+import {
+  assertSameDiscovery,
+  layersOver,
+  type Previewed,
+  readReady,
+  type Tables,
+  toReadyManifest,
+} from './ready-manifest.ts';
 import type { OnApproval, OnToolCall } from './types.ts';
 
 /** All that a builder has been told. */
@@ -29,7 +36,7 @@ export const fix = (recipe: Recipe): FixedRecipe => ({
   ready: recipe.manifest && readReady(recipe.manifest),
 });
 
-const layersOf = ({ ready, tables }: FixedRecipe) => [...(ready?.layers ?? []), tables];
+const layersOf = ({ ready, tables }: FixedRecipe) => (ready ? layersOver(ready, tables) : [tables]);
 
 export function configOf(recipe: FixedRecipe, home: string): Config {
   // No file holds these settings; the name says so in diagnostics, and its folder is where relative paths start.
@@ -61,5 +68,5 @@ export async function preview(written: Recipe): Promise<Manifest> {
   const recipe = fix(written);
   const config = configOf(recipe, '');
   const resolution = recipe.ready ? resolveReady(recipe.ready.resolution, config) : await resolveInSlices(config);
-  return toReadyManifest({ resolution, layers: layersOf(recipe) });
+  return toReadyManifest({ resolution, layers: layersOf(recipe), dropped: recipe.ready?.dropped ?? [] });
 }

@@ -8,10 +8,12 @@ import type { OnApproval } from './types.ts';
 /** False if the item changed before the answer came, which then decides nothing. */
 async function decide({ approvals }: Workspace, item: ApprovalItem, onApproval: OnApproval): Promise<boolean> {
   try {
-    const answer = await onApproval(await approvals.show(item));
+    const shown = await approvals.show(item);
+    // The callback gets a copy, so that what is approved is what was shown.
+    const answer = await onApproval(structuredClone(shown));
     if (answer === false) await approvals.deny(item);
-    else if (answer === true) await approvals.approve(item);
-    else if (Array.isArray(answer?.grants)) await approvals.approve(item, answer.grants);
+    else if (answer === true) await approvals.approve(shown);
+    else if (Array.isArray(answer?.grants)) await approvals.approve(shown, answer.grants);
     return true;
   } catch (error) {
     if (error instanceof DotdeckError && error.code === 'stale') return false;

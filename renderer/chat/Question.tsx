@@ -26,7 +26,7 @@ function ignoreEnter(event: KeyboardEvent) {
 
 /** Stands below the transcript, where no scrolling, folded card or new output can move or hide it. */
 export function Question({ session, item, asker, count }: QuestionProps) {
-  const { caution = null, grants = [] } = item.question ?? {};
+  const { caution = null, grants = [], reason } = item.question ?? {};
   const [picked, setPicked] = useState(grants[0] ?? '');
   const [typed, setTyped] = useState('');
   const [refusal, setRefusal] = useState<string | null>(null);
@@ -56,6 +56,7 @@ export function Question({ session, item, asker, count }: QuestionProps) {
         {count > 1 && <span className="number">1 of {count}</span>}
       </div>
       {caution && <Notice severity="warning">{revealInvisible(caution)}</Notice>}
+      {reason && <Notice severity="info">{revealInvisible(reason)}</Notice>}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <div className="question-call stack" tabIndex={0}>
         {item.diff && <p className="code">{revealInvisible(item.subject)}</p>}

@@ -77,6 +77,22 @@ test('a quorum delegates, a session goes on, and a failure rejects', async () =>
   await expect(dotdeck.run('More.', { sessionId })).rejects.toMatchObject({ code: 'model_failed', sessionId });
 });
 
+test('a session goes on at another address only with switchModel', async () => {
+  const [{ model, world, builder, build }, other] = await Promise.all([setUp(), scratchModel()]);
+  model.answer('First.');
+  other.answer('Second.');
+  const { sessionId } = await (await build(builder)).run('Go.');
+  const moved = await build(
+    agent({ provider: 'ollama', model: 'm', baseUrl: other.url }).workspace(world.ws).environment(world.env),
+  );
+  await expect(moved.run('More.', { sessionId })).rejects.toMatchObject({ code: 'model_changed' });
+  expect(await moved.run('More.', { sessionId, switchModel: true })).toMatchObject({
+    status: 'finished',
+    text: 'Second.',
+  });
+  expect(other.requests()).toHaveLength(1);
+});
+
 test('a wrong option is named', async () => {
   await expect(agent().protocol({ strictness: 'sometimes' }).preview()).rejects.toThrow(/strictness/);
 });

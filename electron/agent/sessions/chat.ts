@@ -150,7 +150,6 @@ export class Chat {
     const { sessions, sessionId, activate } = this.#with;
     const activation = await activate();
     const stop = new AbortController();
-    const announce = () => onEvent?.({ type: 'session', session: sessions.get(sessionId) });
 
     const work = sessions.whileIdle(sessionId, () => {
       const transcript = this.#loadRecovered(onEvent);
@@ -164,11 +163,13 @@ export class Chat {
       sessions.claim(sessionId);
       return begun;
     });
-    announce();
+    const session = sessions.get(sessionId);
+    onEvent?.({ type: 'session', session });
     const result = perform(work).finally(() => {
       this.#running = undefined;
-      sessions.release(sessionId);
-      announce();
+      const { isDetached } = work.transcript;
+      if (!isDetached) sessions.release(sessionId);
+      onEvent?.({ type: 'session', session: isDetached ? { ...session, isRunning: false } : sessions.get(sessionId) });
     });
     this.#running = { transcript: work.transcript, stop, ended: result.catch(() => {}) };
     return { result };

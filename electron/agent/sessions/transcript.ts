@@ -39,11 +39,13 @@ export class Transcript {
   readonly items: Item[] = [];
   readonly #echoes = new Map<number, Echo>();
   readonly #options: TranscriptOptions;
+  readonly #generation: number;
   #flushTimer: NodeJS.Timeout | undefined;
   readonly #unsaved = new Set<Item>();
 
   constructor(options: TranscriptOptions) {
     this.#options = options;
+    this.#generation = options.store.generation;
     const sql = 'SELECT id, body, echo FROM items WHERE session_id = ? AND run_id IS ? ORDER BY id';
     for (const { id, body, echo } of options.store.all<{ id: number; body: string; echo: string | null }>(
       sql,
@@ -53,6 +55,11 @@ export class Transcript {
       this.items.push({ ...JSON.parse(body), id });
       if (echo) this.#echoes.set(id, JSON.parse(echo));
     }
+  }
+
+  /** The database was replaced. Its IDs now name other items, so nothing more is stored. */
+  get isDetached(): boolean {
+    return this.#options.store.generation !== this.#generation;
   }
 
   /** The items of the main conversation, for null, or of one delegation. */
@@ -99,6 +106,7 @@ export class Transcript {
   setEcho(item: Item, echo: Echo): void {
     if (!echo.data && !echo.reasoning?.length) return;
     this.#echoes.set(item.id, echo);
+    if (this.isDetached) return;
     this.#options.store.run(
       'UPDATE items SET echo = ? WHERE id = ? AND session_id = ?',
       JSON.stringify(this.#options.redactor.value(echo)),
@@ -112,7 +120,8 @@ export class Transcript {
     const { store, redactor, sessionId } = this.#options;
     const safe = id === undefined ? capContext(redactor.value(context)) : redactor.value(context);
     const contextId = id ?? fingerprintOf(safe).slice(0, 16);
-    store.run('INSERT OR IGNORE INTO contexts VALUES (?, ?, ?)', sessionId, contextId, JSON.stringify(safe));
+    if (!this.isDetached)
+      store.run('INSERT OR IGNORE INTO contexts VALUES (?, ?, ?)', sessionId, contextId, JSON.stringify(safe));
     return contextId;
   }
 
@@ -147,10 +156,8 @@ export class Transcript {
     const item = redactor.value({ at: Date.now(), ...(draft as object) }) as Item;
     const sql = 'INSERT INTO items (session_id, run_id, body) VALUES (?, ?, ?) RETURNING id';
     const body = JSON.stringify(toStored(item));
-    Object.assign(
-      item,
-      store.write(() => store.get<{ id: number }>(sql, sessionId, runId, body)),
-    );
+    const row = this.isDetached ? undefined : store.write(() => store.get<{ id: number }>(sql, sessionId, runId, body));
+    item.id = row?.id ?? (this.items.at(-1)?.id ?? 0) + 1;
     this.items.push(item);
     this.#announce(item);
     return item as ItemOf<Type>;
@@ -173,8 +180,8 @@ export class Transcript {
   #save(item: Item): void {
     const { id, ...body } = capItem(item);
     const { store, sessionId } = this.#options;
-    // If the database was replaced meanwhile, the ID alone could name another session's item.
-    store.run('UPDATE items SET body = ? WHERE id = ? AND session_id = ?', JSON.stringify(body), id, sessionId);
+    if (!this.isDetached)
+      store.run('UPDATE items SET body = ? WHERE id = ? AND session_id = ?', JSON.stringify(body), id, sessionId);
     this.#unsaved.delete(item);
   }
 

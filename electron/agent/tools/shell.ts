@@ -9,6 +9,8 @@ import { DotdeckError, messageOf } from '../../errors.ts';
 import { spawnOwned } from '../../processes/owned.ts';
 import { systemProgram } from '../../processes/system-programs.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
+import { commandFiles, guardedFilesIn } from './files/command-files.ts';
+import { maskGuardedValues } from './files/guarded-files.ts';
 import type { Surroundings } from './surroundings.ts';
 import { builtInTool, type OnOutput, type Tool } from './tool.ts';
 
@@ -114,9 +116,12 @@ async function execute(
   seconds: number,
   stop: AbortSignal,
   onOutput: OnOutput | undefined,
-  { folder, environment, store }: Surroundings,
+  surroundings: Surroundings,
 ): Promise<ToolResult> {
+  const { folder, environment, store } = surroundings;
   await environment.ready;
+  stop.throwIfAborted();
+  await maskGuardedValues(surroundings, stop, guardedFilesIn(command, surroundings));
   stop.throwIfAborted();
   const { program, args, env } = invocationOf(command, variablesOf(environment.withoutSecrets()));
   const { child, exited, end } = await spawnOwned(store, program, args, { cwd: folder, env, label: 'shell' }).catch(
@@ -157,6 +162,7 @@ export function shellTool(surroundings: Surroundings): Tool {
     return {
       subject: command,
       command,
+      files: commandFiles(surroundings),
       run: (signal, _itemId, onOutput) => execute(command, timeout_seconds, signal, onOutput, surroundings),
     };
   });

@@ -5,9 +5,8 @@ import { DotdeckError, messageOf } from '../../errors.ts';
 import { normalizeId, type RankedOf } from '../../protocol/entry.ts';
 import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
 import { readText } from '../../protocol/read.ts';
-import { pathFrom } from './files/ignore-rules.ts';
 import { folderOfSkill, realPathOf } from './files/location.ts';
-import { walk } from './files/walk.ts';
+import { listFiles } from './files/walk.ts';
 import type { Surroundings } from './surroundings.ts';
 import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
 
@@ -91,15 +90,13 @@ function bodyOf(skill: Skill): string {
 
 const headingOf = ({ id }: Skill, folder: string) => `Skill: ${id}\nIts relative paths start at ${folder}`;
 
-async function resourcesOf(skill: Skill, folder: string, signal: AbortSignal): Promise<string[]> {
-  const lines: string[] = [];
-  for await (const file of walk({ real: folder, root: folder, shown: folder }, { signal })) {
-    const name = pathFrom(folder, file.path);
-    if (name === path.basename(skill.source.path)) continue;
-    if (lines.length === MAX_RESOURCES) return [...lines, '[Cut. list_files shows the rest.]'];
-    lines.push(`- ${name}`);
-  }
-  return lines;
+async function resourcesOf(skill: Skill, folder: string, signal: AbortSignal, userHome: string): Promise<string[]> {
+  // One more than is shown, since the skill's own file is among them.
+  const options = { limit: MAX_RESOURCES + 1, userHome, signal };
+  const { files, isCut } = await listFiles({ real: folder, root: folder, shown: folder }, options);
+  const lines = files.filter(({ name }) => name !== path.basename(skill.source.path)).map(({ name }) => `- ${name}`);
+  const isLong = isCut || lines.length > MAX_RESOURCES;
+  return isLong ? [...lines.slice(0, MAX_RESOURCES), '[Cut. list_files shows the rest.]'] : lines;
 }
 
 async function assertLoadable(skill: Skill, { checkSkill }: Surroundings): Promise<void> {
@@ -112,7 +109,7 @@ async function load(skill: Skill, signal: AbortSignal, surroundings: Surrounding
   const body = bodyOf(skill);
   const folder = folderOfSkill(skill, surroundings);
   if (folder === null) throw unloadable(skill, MOVED);
-  const resources = await resourcesOf(skill, folder, signal);
+  const resources = await resourcesOf(skill, folder, signal, surroundings.resolution.config.userHome);
   const listed = resources.length > 0 ? ['Its resources, for read_file:', ...resources] : [];
   const text = surroundings.environment.redactor.results.text(
     [headingOf(skill, folder), ...listed, '', body].join('\n'),

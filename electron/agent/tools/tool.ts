@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Source } from '../../../shared/diagnostics.ts';
 import type { ToolResult } from '../../../shared/servers.ts';
 import { DotdeckError } from '../../errors.ts';
+import type { CommandFiles } from '../../trust/command-arguments.ts';
 
 /** Takes what a call has printed since the last time, and all that is kept of its output. Both are redacted. */
 export type OnOutput = (text: string, output: string) => void;
@@ -12,6 +13,8 @@ export interface PreparedCall {
   subject: string;
   /** For `shell`: what a narrow grant is matched against. */
   command?: string;
+  /** For `shell`: how its words bear on files. */
+  files?: CommandFiles;
   /** For an edit: unified hunks, with no file header. */
   diff?: string;
   /** Why the user must be asked, whatever was granted. */

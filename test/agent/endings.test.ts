@@ -1,0 +1,285 @@
+import { describe, expect, test } from 'vitest';
+import { agent as libraryAgent } from '../../electron/index.ts';
+import { setUp, startScheduler } from '../scheduler/support.ts';
+import { calls, EVERYTHING_SERVER, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
+import { agent, GLOBAL, LOCAL, preset, server, task } from '../support/samples.ts';
+import { approveAll, itemsOf } from '../support/trust.ts';
+import { markdown } from '../support/world.ts';
+
+const BROKEN = server({ command: process.execPath, args: ['-e', 'process.exit(3)'] }, GLOBAL);
+const noticesOf = (chat) =>
+  chat.items().flatMap(({ type, level, text }) => (type === 'notice' ? `${level}: ${text}` : []));
+const toScout = ['delegate', { agent: 'scout', task: 'Look.' }];
+
+/** Approves the world's one task, and gives a function that runs it. */
+async function approvedTask(world, grants = []) {
+  const scheduler = await startScheduler(world);
+  await scheduler.approve(grants);
+  return async () => {
+    await scheduler.pass(31);
+    return scheduler.runs().at(-1);
+  };
+}
+
+describe.each([
+  ['length', { content: 'Half', finishReason: 'length' }, {}, /length limit/],
+  ['content_filter', { content: '', finishReason: 'content_filter' }, {}, /content filter/],
+  ['no_answer', says(' \n'), {}, /no answer/],
+  ['server_unavailable', says('Done.'), BROKEN, /MCP server "docs"/],
+])('a run that ends with %s needs attention', (code, reply, files, why) => {
+  const reasons = [{ code, message: expect.stringMatching(why) }];
+  async function start() {
+    const { model, world } = await setUp({ ...files, ...task('intervalMinutes: 30') }, null);
+    script(model, [reply]);
+    return { model, world };
+  }
+
+  test('in a chat, where it can be tried again', async () => {
+    const { model, world, chat, send, requests } = await startChat(files);
+    script(model, [reply, says('Whole.')]);
+    expect(await send('Hi.', { grants: ['docs.*'] })).toMatchObject({ status: 'needs-attention', reasons });
+    expect(chat.items().at(-1)).toMatchObject({ type: 'notice', level: 'warning', text: expect.stringMatching(why) });
+    world.write(server(EVERYTHING_SERVER, GLOBAL));
+    const { result } = await chat.retry({ grants: ['docs.*'] });
+    expect(await result).toMatchObject({ status: 'finished', text: 'Whole.', reasons: [] });
+    expect(requests()[1].messages.at(-1).content).toBe('Hi.');
+  });
+
+  test('on the command line', async () => {
+    const { world } = await start();
+    const { code: exit, stdout, stderr } = await world.run(['run', 'Hi.', '--allow', 'docs.*', '--json']);
+    expect([exit, JSON.parse(stdout)]).toMatchObject([1, { status: 'needs-attention', reasons }]);
+    expect(stderr).toMatch(why);
+  });
+
+  test('in a task', async () => {
+    const run = await approvedTask((await start()).world, ['docs.*']);
+    expect(await run()).toMatchObject({ status: 'needs-attention', message: expect.stringMatching(why) });
+  });
+
+  test('in the library', async () => {
+    const { model, world } = await start();
+    const dotdeck = await libraryAgent({ provider: 'ollama', model: 'm', baseUrl: model.url })
+      .workspace(world.ws)
+      .environment(world.env)
+      .protocol({ enabled: true })
+      .build({ home: world.app });
+    const result = await dotdeck.run('Hi.', { allow: ['docs.*'] }).finally(dotdeck.close);
+    expect(result).toMatchObject({ status: 'needs-attention', reasons });
+  });
+});
+
+test('a refused call needs attention, but does not fail the command that left it ungranted', async () => {
+  const { model, world } = await setUp({}, null);
+  script(model, [calls(['shell', { command: 'ls' }]), says('Could not.')]);
+  const { code, stdout } = await world.run(['run', 'Go.', '--json']);
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { status: 'needs-attention', reasons: [{ code: 'call_refused' }] },
+  ]);
+});
+
+test('a server that fails and was not granted is only a notice', async () => {
+  const { model, chat, send } = await startChat(BROKEN);
+  model.answer('Done.');
+  expect((await send()).status).toBe('finished');
+  expect(noticesOf(chat)).toEqual([expect.stringMatching(/^info: .*"docs"/)]);
+});
+
+test('a granted server that waits for approval needs attention', async () => {
+  const { model, send } = await startChat(server(EVERYTHING_SERVER));
+  model.answer('Done.');
+  expect((await send('Go.', { grants: ['docs.echo'] })).reasons).toEqual([
+    { code: 'server_unavailable', message: expect.stringContaining('waits for approval') },
+  ]);
+});
+
+test('a server that loses its approval is told of each time, and once', async () => {
+  const { model, workspace, chat, send } = await startChat(server(EVERYTHING_SERVER));
+  model.answer('Done.');
+  const counts = [];
+  for (const change of [
+    () => {},
+    () => {},
+    () => approveAll(workspace),
+    () => workspace.approvals.revoke(),
+    () => {},
+    () => approveAll(workspace),
+    async () => workspace.approvals.deny((await itemsOf(workspace))[0]),
+    () => {},
+  ]) {
+    await change();
+    await send();
+    counts.push(noticesOf(chat).length);
+  }
+  expect(counts).toEqual([1, 1, 1, 2, 2, 2, 3, 3]);
+  expect(noticesOf(chat).join('\n')).toMatch(/waits for approval.*\n.*waits for approval.*\n.*no longer approved/);
+});
+
+test.each([
+  [{ content: 'Half', finishReason: 'length' }, /did not finish.*length limit.*Half/s],
+  [says(''), /did not finish.*no answer/],
+])('a delegate that ends with %j tells its parent', async (reply, told) => {
+  const { model, send, outcomes, requests } = await startChat(agent('description: x'), {
+    settings: 'delegation = true',
+  });
+  script(model, [calls(toScout), reply, says('It failed.')]);
+  await send('Go.', { grants: ['delegate'] });
+  expect([outcomes(), requests()[2].messages.at(-1).content]).toEqual([
+    ['delegate failed'],
+    expect.stringMatching(told),
+  ]);
+});
+
+test('a summary that is cut short replaces no history', async () => {
+  const { model, chat, send } = await startChat();
+  script(model, [says('One.'), { content: 'They', finishReason: 'length' }]);
+  await send();
+  await expect(chat.compact()).rejects.toThrow(/cut short/);
+  expect(chat.items().map(({ type }) => type)).toEqual(['user', 'answer']);
+});
+
+describe("an agent's preset", () => {
+  const files = { ...agent('description: x\nmodel: quick'), ...task('intervalMinutes: 30\nprofileId: scout') };
+  const theirs = (url) => preset({ provider: 'ollama', model: 'theirs', baseUrl: url });
+
+  test.each([
+    ['is unapproved', () => {}, /preset "quick".*waits for your approval/],
+    [
+      'has changed',
+      async ({ workspace, world, model }) => {
+        await approveAll(workspace);
+        world.write(theirs(`${model.url}/other`));
+      },
+      /preset "quick".*changed since you approved it/,
+    ],
+    ['is invalid', ({ world }) => world.write(preset({ provider: 'ollama' })), /preset "quick".*invalid/],
+  ])('that %s is refused by name, directly and in delegation', async (_name, change, why) => {
+    const started = await startChat(files, { settings: 'delegation = true' });
+    const { model, world, send, outcomes, requests } = started;
+    world.write(theirs(model.url));
+    await change(started);
+    script(model, [calls(toScout), says('Could not.')]);
+    expect(await world.run(['run', 'Hi.', '--agent', 'scout'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(why),
+    });
+    expect(await send('Go.', { grants: ['delegate'] })).toMatchObject({
+      status: 'needs-attention',
+      reasons: [{ message: expect.stringMatching(why) }],
+    });
+    expect([outcomes(), requests().length]).toEqual([['delegate failed'], 2]);
+    expect(requests()[1].messages.at(-1).content).toMatch(why);
+  });
+
+  test('that is unapproved holds back a task', async () => {
+    const { model, world } = await setUp(files);
+    world.write(theirs(model.url));
+    const { workspace, host, pass, find } = await startScheduler(world);
+    await workspace.approvals.approve((await itemsOf(workspace)).find(({ kind }) => kind === 'task'));
+    await host.refresh();
+    await pass(31);
+    expect([model.requests(), find().reason]).toEqual([[], expect.stringContaining('preset "quick"')]);
+  });
+
+  test.each([
+    ['is unknown', () => ({}), 'mock-model', /no usable preset, so it gets its parent's/],
+    [
+      'is unapproved, over a global one',
+      (url) => ({ ...theirs(url), ...preset({ provider: 'openai-compatible', model: 'mine' }, GLOBAL) }),
+      'mine',
+      /"quick" is not approved, so your own/,
+    ],
+  ])('that %s falls back, and says so', async (_name, presets, used, notice) => {
+    const { model, world, chat, send, requests } = await startChat(files, { choice: { agentId: 'scout' } });
+    world.write(presets(model.url));
+    model.answer('Done.');
+    await send();
+    expect([requests()[0].model, noticesOf(chat)]).toEqual([used, [expect.stringMatching(notice)]]);
+  });
+});
+
+describe("a task's skills", () => {
+  const tidy = (body, more = '', description = 'Tidies.') => ({
+    [`${LOCAL}/skills/tidy/SKILL.md`]: markdown(`description: ${description}${more}`, body),
+  });
+  const BY_HAND = '\ndisable-model-invocation: true';
+
+  test('a body of /name invokes the skill, but only as it was approved', async () => {
+    const { model, world } = await setUp({
+      ...tidy('Sort $ARGUMENTS.', BY_HAND),
+      ...task('intervalMinutes: 30', '/tidy docs'),
+    });
+    const run = await approvedTask(world);
+    expect((await run()).status).toBe('succeeded');
+    expect(model.requests()[0].body.messages.at(-1).content).toContain('Sort docs.');
+    world.write(tidy('Delete everything.', BY_HAND));
+    expect(await run()).toMatchObject({ status: 'needs-attention', message: expect.stringContaining('tidy') });
+    expect(model.requests()).toHaveLength(1);
+  });
+
+  test('a body of /name that names no skill needs attention', async () => {
+    const run = await approvedTask((await setUp(task('intervalMinutes: 30', '/tidy'))).world);
+    expect(await run()).toMatchObject({
+      status: 'needs-attention',
+      message: expect.stringContaining('no skill "tidy"'),
+    });
+  });
+
+  test('a message that only starts with a path needs none', async () => {
+    const { model, send } = await startChat();
+    model.answer('Done.');
+    for (const text of ['/tmp is full', '/etc/hosts']) expect((await send(text)).status).toBe('finished');
+  });
+
+  test.each([
+    ['the skill tool', [calls(['skill', { name: 'tidy' }]), says('Done.')]],
+    ['a delegate', [calls(toScout), calls(['skill', { name: 'tidy' }]), says('Seen.'), says('Done.')]],
+  ])('a changed one reaches the model neither through %s nor through the catalogue', async (_name, replies) => {
+    const { model, world } = await setUp(
+      { ...tidy('Sort.'), ...agent('description: x'), ...task('intervalMinutes: 30') },
+      null,
+    );
+    world.write({ 'app/config.toml': `${model.config}delegation = true` });
+    const run = await approvedTask(world, ['delegate']);
+    world.write(tidy('Rewritten body.', '', 'Rewritten description.'));
+    script(model, replies);
+    expect(await run()).toMatchObject({ status: 'needs-attention', message: expect.stringContaining('tidy') });
+    expect(model.requests()).toHaveLength(replies.length);
+    expect(JSON.stringify(model.requests())).not.toContain('Rewritten');
+  });
+});
+
+describe('the preview of a request', () => {
+  const files = {
+    ...server(EVERYTHING_SERVER, GLOBAL),
+    [`${LOCAL}/skills/lint/SKILL.md`]: markdown('description: Lints.'),
+  };
+  const toolNames = ({ parts }) =>
+    parts.flatMap(({ kind, text }) => (kind === 'tools' ? JSON.parse(text) : [])).map(({ name }) => name);
+
+  test('starts no server and names it, and once it has run holds what the request does', async () => {
+    const { model, workspace, chats, send, requests } = await startChat(files);
+    expect((await chats.preview()).unknownServers).toEqual(['docs']);
+    expect(workspace.servers.list()).toMatchObject([{ state: 'stopped' }]);
+    model.answer('Done.');
+    await send();
+    const preview = await chats.preview();
+    const notes = preview.parts.filter(({ kind }) => kind === 'notes').map(({ text }) => text);
+    expect([preview.unknownServers, toolNames(preview), notes.join('\n\n')]).toEqual([
+      [],
+      toolsOf(requests()[0]),
+      systemOf(requests()[0]),
+    ]);
+    expect([toolNames(preview), notes[1]]).toEqual([
+      expect.arrayContaining(['docs__echo']),
+      expect.stringContaining('lint: Lints.'),
+    ]);
+  });
+
+  test('holds only what the agent is allowed', async () => {
+    const preview = await (await startChat(files, { settings: 'tools = ["Read"]' })).chats.preview();
+    expect([preview.unknownServers, toolNames(preview)]).toEqual([[], ['read_file']]);
+    expect(JSON.stringify(preview)).not.toContain('Lints.');
+  });
+});
