@@ -5,19 +5,20 @@ import { PRIVATE_MODE, readSessionFile } from '../agent/sessions/portable.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
 import { splitGrant } from '../trust/grants.ts';
-import { withWorkspace } from './invocation.ts';
+import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { localTime, note, oneLine, paint, plain, print, printJson, printTable } from './terminal.ts';
 import { formatTranscript } from './transcript.ts';
+import { noteMissingWorkspaces } from './workspaces.ts';
 
 /** Prints what `work` gives as JSON, or through `describe`. */
 function withChats<T>(
   options: CommonOptions,
-  work: (chats: Chats) => T | Promise<T>,
+  work: (chats: Chats, invocation: Invocation) => T | Promise<T>,
   describe: (result: T) => void,
 ): Promise<number> {
-  return withWorkspace(options, async ({ workspace }) => {
-    const result = await work(await workspace.chats());
+  return withWorkspace(options, async (invocation) => {
+    const result = await work(await invocation.workspace.chats(), invocation);
     if (options.json) printJson(result);
     else describe(result);
     return 0;
@@ -27,7 +28,8 @@ function withChats<T>(
 export function list(options: CommonOptions & { all?: boolean }, search = ''): Promise<number> {
   return withChats(
     options,
-    (chats) => {
+    (chats, { host, activation }) => {
+      noteMissingWorkspaces(host.services.store, activation.resolution.config.workspace);
       const { sessions, total } = chats.sessions.page(search, options.all ? null : undefined);
       if (total > sessions.length)
         note(`The list is cut to the latest ${sessions.length} of ${total} sessions. --all lists them all.`);

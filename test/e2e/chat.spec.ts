@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
-import { calls, says, script } from '../support/agent.ts';
-import { agent, GLOBAL, preset } from '../support/samples.ts';
+import { calls, EVERYTHING_SERVER, says, script } from '../support/agent.ts';
+import { agent, GLOBAL, preset, server } from '../support/samples.ts';
 import { markdown, skill } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { axeViolations, button, region, showView } from './support/window.ts';
@@ -261,4 +261,93 @@ test('sessions keep their choices and prompt over a restart, and outlive their f
     await expect.poll(() => lastRequest().messages.at(-1).content).toContain('After that');
     expect(JSON.stringify(lastRequest().messages)).not.toContain('About plums');
   });
+});
+
+test('a cut answer, a grant, a stopped command, another provider and a quit each say what is so', async ({
+  world,
+  model,
+  launch,
+}) => {
+  world.write({ 'app/config.toml': model.config, 'ws/src': { folder: true } });
+  let { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Chat');
+  const log = page.getByRole('log');
+
+  await test.step('an answer that the filter ends has a notice and Retry', async () => {
+    script(model, [{ content: '', finishReason: 'content_filter' }, says('Here it is.')]);
+    await ask(page, 'Tell me');
+    await expectAnswer(page, 'content filter ended the answer');
+    await button(log, 'Retry').click();
+    await expectAnswer(page, 'Here it is.');
+  });
+
+  await test.step('a grant says what it covers, and output is shown as it comes and kept', async () => {
+    script(model, [calls(['shell', { command: 'cd src && seq -f "line %g" 40 && sleep 600' }])]);
+    await ask(page, 'Count');
+    await expect(button(page, 'Allow every command for this session')).toBeVisible();
+    await button(page, 'Allow every command for this session').click();
+    await expect(log).toContainText(/Running.*line 40/s);
+    await button(page, 'Stop').click();
+    await expectAnswer(page, 'Stopped.');
+    await expect(log).toContainText(/Interrupted.*line 40/s);
+    await button(page, '1 grant').click();
+    await expect(region(page, 'In this session')).toContainText('every command');
+    expect(await axeViolations(page)).toEqual([]);
+    await button(page, 'Revoke shell').click();
+    await expect(page.getByRole('dialog')).toContainText('Nothing is always allowed');
+    await page.keyboard.press('Escape');
+    await expect(button(page, '1 grant')).toBeHidden();
+  });
+
+  await test.step('an unsent message is back after a quit, and waits while the provider is another', async () => {
+    await composer(page).fill('Half a thought');
+    ({ page } = await launch({ workspace: world.ws }));
+    await showView(page, 'Chat');
+    await expect(composer(page)).toHaveValue('Half a thought');
+    await expect(button(page, 'Send')).toBeEnabled();
+    world.write({
+      'app/config.toml': model.config.replace('openai-compatible', 'ollama').replace('mock-model', 'llama'),
+    });
+    await expect(page.getByRole('status').filter({ hasText: 'This session is with mock-model' })).toContainText(
+      'llama (ollama',
+    );
+    await expect(picker(page, 'Model').locator('option:checked')).toHaveText('mock-model (not available)');
+    await expect(button(page, 'Send')).toBeDisabled();
+    script(model, [says('Switched.')]);
+    await button(page, 'Switch this session').click();
+    await expect(picker(page, 'Model').locator('option:checked')).toHaveText('llama');
+    await button(page, 'Send').click();
+    await expectAnswer(page, 'Switched.');
+    expect(model.requests().at(-1).body.model).toBe('llama');
+  });
+});
+
+test('Overview counts the catalogue and the tools, and names the server that it cannot', async ({
+  world,
+  model,
+  launch,
+}) => {
+  world.write({
+    'app/config.toml': model.config,
+    'ws/AGENTS.md': 'Use tabs.',
+    ...server(EVERYTHING_SERVER, GLOBAL),
+    ...Object.fromEntries(
+      Array.from({ length: 57 }, (_, n) => [
+        `ws/.agents/skills/s${n}/SKILL.md`,
+        skill('Does one thing well. '.repeat(10)),
+      ]),
+    ),
+  });
+  model.answer('Hello.');
+  const { page } = await launch({ workspace: world.ws });
+  const told = region(page, 'What the agent is told');
+  await expect(told).toContainText(
+    /At least [\d,]{5} tokens.*Skill catalogue.*Built-in tools.*Not counted: the tools of docs/,
+  );
+  await showView(page, 'Chat');
+  await ask(page, 'Hi');
+  await expectAnswer(page, 'Hello.');
+  await showView(page, 'Overview');
+  await expect(told).toContainText(/About [\d,]{5} tokens.*Tools of docs/);
+  await expect(told).not.toContainText('Not counted');
 });
