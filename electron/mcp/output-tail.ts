@@ -11,7 +11,7 @@ export class OutputTail {
   #kept = '';
 
   constructor(redactor: Redactor, onChange: () => void) {
-    this.#redactor = redactor;
+    this.#redactor = redactor.results;
     this.#onChange = onChange;
   }
 

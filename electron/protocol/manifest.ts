@@ -1,7 +1,6 @@
 import type { Entry, FieldsOf, Manifest, Model, Root } from '../../shared/manifest.ts';
-import { maskArguments, maskParameters, maskText, maskValue, maskValues } from '../secrets/masking.ts';
-import { isDistinctive, maskSpans, secretsInSettings } from '../secrets/scanner.ts';
-import { StringSet } from '../secrets/string-set.ts';
+import { copyMasker, maskArguments, maskParameters, maskText, maskValue, maskValues } from '../secrets/masking.ts';
+import { secretsInSettings } from '../secrets/scanner.ts';
 import type { Ranked } from './entry.ts';
 import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
@@ -9,15 +8,12 @@ import type { Resolution } from './resolve.ts';
 export function maskServer<Server extends Pick<FieldsOf<'mcp-server'>, 'command' | 'args' | 'env' | 'url' | 'headers'>>(
   server: Server,
 ): Server {
-  // A secret that is known by its name in one place may stand again, with no name, in another.
-  const secrets = new StringSet(secretsInSettings(server).filter(isDistinctive));
-  const maskCopies = (text: string) => maskSpans(text, secrets.findIn(text));
+  const { command, args, url } = server;
+  const masked = { command: command && maskText(command), args: maskArguments(args), url: url && maskText(url) };
   return {
     ...server,
-    command: server.command && maskCopies(maskText(server.command)),
-    args: maskArguments(server.args).map(maskCopies),
+    ...copyMasker(secretsInSettings(server))(masked),
     env: maskValues(server.env),
-    url: server.url && maskCopies(maskText(server.url)),
     headers: maskValues(server.headers),
   };
 }
@@ -61,13 +57,18 @@ export function toRoots({ scan }: Resolution): Root[] {
 /** The redacted view of a resolution, which is safe to print. */
 export function toManifest(resolution: Resolution): Manifest {
   const { config, entries, promptParts, model, delegates, diagnostics } = resolution;
+  // Only what reads like a key is looked for in other entries, so that no file can hide another's words.
+  const keys = entries.flatMap(({ literalSecrets = [] }) =>
+    literalSecrets.filter((it) => /^\S*$/.test(it) && /\d/.test(it)),
+  );
+  const maskCopies = copyMasker(keys);
   return {
     version: 1,
     workspace: config.workspace,
     protocolEnabled: config.protocol.enabled,
     roots: toRoots(resolution),
-    entries: entries.map(toEntry),
-    prompt: composePrompt(promptParts),
+    entries: entries.map(toEntry).map((entry) => ({ ...entry, fields: maskCopies(entry.fields) }) as Entry),
+    prompt: maskCopies(composePrompt(promptParts)),
     model: model && maskModel(model),
     delegation: config.delegation,
     delegates,

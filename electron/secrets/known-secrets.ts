@@ -52,11 +52,8 @@ export function learnSecrets(
     if (entry.kind !== 'mcp-server') continue;
     for (const secret of secretsIn(expandSettings(entry.fields, environment))) redactor.add(secret);
   }
-  for (const entry of configured) {
-    const settings =
-      entry.kind === 'model-preset' ? { ...entry.fields, apiKey: entry.fields.credential } : entry.fields;
-    for (const secret of secretsInSettings(settings)) redactor.results.add(secret);
-  }
+  for (const { fields, literalSecrets = [] } of configured)
+    for (const secret of [...literalSecrets, ...secretsInSettings(fields)]) redactor.results.add(secret);
   environment.learnUnusedSecrets();
   const variables = [
     ...variablesIn(configured.flatMap(expandableTexts)).filter(isSecretName),

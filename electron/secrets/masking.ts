@@ -1,5 +1,14 @@
 // Applies the scanner to settings as people write them into files. Expanded secrets never get this far.
-import { findSecrets, isOnlyReferences, isSecretKey, MASK, MASK_IN_PLACE, maskSpans } from './scanner.ts';
+import {
+  findSecrets,
+  isDistinctive,
+  isOnlyReferences,
+  isSecretKey,
+  MASK,
+  MASK_IN_PLACE,
+  maskSpans,
+} from './scanner.ts';
+import { StringSet } from './string-set.ts';
 import { flagIn } from './written-values.ts';
 
 export { MASK };
@@ -40,4 +49,30 @@ export function maskParameters(map: Record<string, unknown>, allSecret = false):
   return Object.fromEntries(
     Object.entries(map).map(([key, value]) => [key, maskNested(value, key, allSecret || isSecretKey(key))]),
   );
+}
+
+/** Changes every string in plain data, keys too. A part in which nothing changes is returned as it is, not copied. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => mapStrings(item, change));
+    return items.every((item, index) => item === value[index]) ? value : (items as T);
+  }
+  let isChanged = false;
+  const entries = Object.entries(value);
+  for (const entry of entries) {
+    const [key, item] = entry;
+    entry[0] = change(key);
+    entry[1] = mapStrings(item, change);
+    isChanged ||= entry[0] !== key || entry[1] !== item;
+  }
+  return isChanged ? (Object.fromEntries(entries) as T) : value;
+}
+
+/** A secret that is known by its name in one place may stand again, with no name, in another. */
+export function copyMasker(secrets: readonly string[]): <T>(value: T) => T {
+  const distinctive = new StringSet(secrets.filter(isDistinctive));
+  return (value) =>
+    secrets.length === 0 ? value : mapStrings(value, (text) => maskSpans(text, distinctive.findIn(text)));
 }

@@ -1,3 +1,4 @@
+import { mapStrings } from './masking.ts';
 import { findSecretsInFile, isDistinctive, isPlainWord, maskSpans, mergeSpans, type Span } from './scanner.ts';
 import { StringSet } from './string-set.ts';
 import { findShapes, MAX_CONTEXT_LENGTH, startOfUnfinishedShape } from './token-shapes.ts';
@@ -44,7 +45,8 @@ export class Redactor {
   add(secret: string): void {
     if (!secret || this.#added.has(secret)) return;
     this.#added.add(secret);
-    if (this.#parent && !isDistinctive(secret)) this.#commonWords.add(secret);
+    const isRare = isDistinctive(secret) || /^(?=.*\d)(?=.*[a-z]).{6,}$/i.test(secret);
+    if (this.#parent && !isRare) this.#commonWords.add(secret);
     else for (const form of formsOf(secret)) this.#forms.add(form);
   }
 
@@ -68,23 +70,9 @@ export class Redactor {
     return maskSpans(text, this.#forms.findIn(text));
   }
 
-  /** Redacts every string in plain data, keys too. What holds no secret is returned as it is, not copied. */
+  /** Redacts every string in plain data, keys too. */
   value<T>(value: T): T {
-    if (typeof value === 'string') return this.text(value) as T;
-    if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
-    if (Array.isArray(value)) {
-      const items = value.map((item) => this.value(item));
-      return items.every((item, index) => item === value[index]) ? value : (items as T);
-    }
-    let isChanged = false;
-    const entries = Object.entries(value);
-    for (const entry of entries) {
-      const [key, item] = entry;
-      entry[0] = this.text(key);
-      entry[1] = this.value(item);
-      isChanged ||= entry[0] !== key || entry[1] !== item;
-    }
-    return isChanged ? (Object.fromEntries(entries) as T) : value;
+    return mapStrings(value, (text) => this.text(text));
   }
 
   stream(): RedactingStream {

@@ -34,9 +34,9 @@ const SHORT_SECRET_ENDING = /(?:^|_)(?:pat|pass|auth|bearer|cookie|credentials?)
 const SECRET_WORD = /key|token|secret|passw(?:or)?d|(?:^|_)pat_/;
 const UNRELATED_WORD =
   /tokeni[sz]|key(?:board|chain|cloak|ring|map|word|bind|frame|stone|_?vault)|(?:mon|tur|hot|hoc|don)key|secretar/g;
-// Codex's `env_http_headers` hold the names of variables.
+// Codex's `env_http_headers` hold the names of variables, and Git's `GIT_CONFIG_KEY_0` that of a setting.
 const HARMLESS_NAME =
-  /^env_http_headers_|(?:public|publishable|project|sort|primary|foreign|partition|cache|idempotency|issue|space)_?key$|(?:^|_)(?:[be]os|pad|unk|stop|page)_token$|^(?:no|skip|disable|enable|use|require|allow)_(?:\w+_)?(?:auth|credentials|cookie)$|^no_/;
+  /^(?:env_http_headers|git_config_key)_|(?:public|publishable|project|sort|primary|foreign|partition|cache|idempotency|issue|space)_?key$|(?:^|_)(?:[be]os|pad|unk|stop|page)_token$|^(?:no|skip|disable|enable|use|require|allow)_(?:\w+_)?(?:auth|credentials|cookie)$|^(?:no|with|without)_(?:api_)?(?:key|token|password)$/;
 /** These say something about a secret, such as where it is or how long it lasts. */
 const ABOUT_A_SECRET =
   /_(?:path|file|dir|port|url|uri|endpoint|host|name|env|var|type|mode|method|header|prefix|format|helper|command|cmd|limit|count|budget|size|length|ttl|timeout|expiry|enabled|required|algorithm|scopes?|store|provider|region|version)$/;
@@ -94,13 +94,15 @@ function isSetting(name: string, value: string): boolean {
   }
   // A key in base64 can start with a slash.
   if (PATH.test(value)) return !(/^[A-Za-z\d+/]+$/.test(value) && looksRandom(value));
-  return SWITCH.test(value) || /^[\w+]+:\/\/|^--[a-z][\w-]*(?:=|$)/i.test(value);
+  return SWITCH.test(value) || /^[\w+]+:\/\/|^--[a-z][\w-]*(?:=|$)|^-[a-z]$/i.test(value);
 }
 
 function scoreOf(name: string, value: string): number {
   const score = scoreOfName(name);
   if (score === 0) return 0;
-  if (score === MASK_IN_PLACE || isSetting(name, value) || REFERENCE.test(value) || isPlaceholder(value))
+  // A bare `key` is mostly the name of a field, and a variable's own name stands in for its value.
+  const namesAField = value === name || (/^keys?$/.test(wordsOf(name)) && !/\d/.test(value) && !looksRandom(value));
+  if (score === MASK_IN_PLACE || namesAField || isSetting(name, value) || REFERENCE.test(value) || isPlaceholder(value))
     return SECRET_ENDING.test(wordsOf(name)) ? MASK_IN_PLACE : 0;
   const isGenerated = looksRandom(value) || isLongHex(value);
   return isGenerated && !/(?:id|hash|sha\d*|public)$/i.test(name) ? WARN : score;
@@ -124,8 +126,11 @@ class Findings {
   addNamed(start: number, end: number, name: string): void {
     const from = start + (SCHEME.exec(this.text.slice(start, end))?.[0].length ?? 0);
     const value = this.text.slice(from, end);
-    const isAnnounced = from > start && /^\S+$/.test(value) && !isPlainWord(value);
+    const isAnnounced = from > start && /^[\w+/=.~-]+$/.test(value) && (/\d/.test(value) || looksRandom(value));
     this.add(from, end, Math.max(scoreOf(name, value), isAnnounced ? scoreOf('token', value) : 0), name);
+    const fallback = /^\$\{[\w:]+:-([^${}]+)\}$/.exec(value)?.[1];
+    if (fallback && !isPlainWord(fallback))
+      this.add(end - 1 - fallback.length, end - 1, Math.min(scoreOf(name, fallback), MASK_EVERYWHERE), name);
     if (from > start && SECRET_ENDING.test(wordsOf(name))) this.add(start, end, MASK_IN_PLACE);
   }
 
@@ -142,8 +147,16 @@ class Findings {
 const LOGIN = /(?<=:\/\/)(?:(?<!https?:\/\/)[^\s/?#:@]*:\S*|[^\s/?#]*@|[^\s/?#:@]*:(?!\d+(?:\/|\?\w+=))[^\s@]*@?)/gi;
 const QUERY_VALUE = /[?&]([^\s=&#?]*)=([^\s&#]+)/g;
 
-function scanAddresses(found: Findings): void {
+/** A proxy or a Go database address has no scheme. The port sets it apart from `npm:name@1.2.3`. */
+const BARE_LOGIN = /^[\w.%\\-]+:([^\s/]+)@(?:[a-z\d.-]+:\d+(?:\/|$)|tcp\()/di;
+/** curl's `--user name:password`. Docker's flag of that name takes a user and a group. */
+const USER_FLAG_VALUE = /^[^\s:]+:(?!\d+$|[a-z]+$)(\S+)$/d;
+
+function scanAddresses(found: Findings, key: string): void {
   const { text } = found;
+  const login = (/^(?:-u|--(?:proxy-)?user)$/.test(key) ? USER_FLAG_VALUE : BARE_LOGIN).exec(text);
+  if (login?.[1] && !/@sha\d+:/.test(text))
+    found.add(...(login.indices?.[1] ?? [0, 0]), scoreOf('password', login[1]), 'password');
   for (const { 0: run, index: start } of text.includes('://') ? text.matchAll(LOGIN) : []) {
     const length = run.lastIndexOf('@');
     if (length === -1 || /^@sha\d+:/.test(run.slice(length))) continue;
@@ -151,10 +164,12 @@ function scanAddresses(found: Findings): void {
     found.add(start, start + (colon === -1 ? length : colon), MASK_IN_PLACE);
     if (colon === -1) continue;
     // After a slash the @ may belong to the path or the query instead.
-    const password = run.slice(colon + 1, length);
+    found.add(start + colon + 1, start + length, MASK_IN_PLACE);
+    const written = run.slice(colon + 1, length);
+    const password = /^([^/]*)@[^/@]*\/[^?]*\?\w+=/.exec(written)?.[1] ?? written;
     const isInPath = /^\d+(?:\/|\?\w+=)/.test(password);
     const score = isInPath || REFERENCE.test(password) || isPlaceholder(password) ? MASK_IN_PLACE : WARN;
-    found.add(start + colon + 1, start + length, score, 'password');
+    found.add(start + colon + 1, start + colon + 1 + password.length, score, 'password');
   }
   for (const { 0: all, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_VALUE)) {
     const [start, end] = [index + all.length - value.length, index + all.length];
@@ -172,6 +187,7 @@ const NAME = /(?<![\w.-])(?<!\$\{)([\w.-]+)(=|\\?["']\s*:\s*|:(?!\/\/) *|(?:["']
 const QUOTED_VALUE = /\\"(.*?)(?:\\"|$)|"([^"\\]*(?:\\.[^"\\]*)*)|'([^']*)/dsy;
 const BARE_VALUE = /((?:(?:Bearer|Basic|Token) +)?[^\s&;"']+)/diy;
 const BARE_ITEM = /((?:(?:Bearer|Basic|Token) +)?(?:\$\{[^\s{}]*\}|[^\s&;"',\]}])+)/diy;
+const PROSE = /^`|^[A-Za-z][a-z]{0,15}[.,:)]?$/;
 const isHeaderFlag = (name: string) => name === '-H' || name === '--header';
 
 function scanHeaderLine(found: Findings, start: number, end: number): void {
@@ -205,7 +221,7 @@ function scanNamedValues(found: Findings): void {
       if (isHeaderFlag(name) || SECRET_ENDING.test(wordsOf(name))) found.add(from, text.length, MASK_IN_PLACE);
       const isWhole = separator === '=' ? isOneWord && !/[&;][\w.-]+=/.test(text) : !text.includes('\n');
       if (isWhole || (name.startsWith('-') && !/ -|\n/.test(text))) end = text.length;
-    } else if (!quoted && separator.startsWith(':') && isPlainWord(text.slice(start, end))) {
+    } else if (!quoted && separator.startsWith(':') && PROSE.test(text.slice(start, end))) {
       // This is prose, as in "invalid token: expired".
       continue;
     }
@@ -228,7 +244,7 @@ function scan(text: string, name: string, isHeader = false): Finding[] {
   // Nothing says what this is, so it could as well be the ID of a folder, which the agent needs to see.
   if (end - start >= 24 && /^[\w+=-]+$/.test(text) && !text.startsWith('-') && looksRandom(text))
     found.add(start, end, MASK_IN_PLACE);
-  scanAddresses(found);
+  scanAddresses(found, name);
   scanNamedValues(found);
   for (const shape of findShapes(text, true))
     found.add(shape.start, shape.end, WARN, shape.end - shape.start === text.length ? name : shape.name);

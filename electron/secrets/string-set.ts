@@ -3,12 +3,13 @@ import type { Span } from './token-shapes.ts';
 /** Shorter strings are ignored: they would be found in every text. */
 const MIN_LENGTH = 4;
 
-const hashAt = (text: string, at: number) =>
+/** The place in a table, whose length is a power of two, for the four characters at `at`. */
+const slotIn = (table: Uint8Array, text: string, at: number) =>
   (text.charCodeAt(at) * 29_791 +
     text.charCodeAt(at + 1) * 961 +
     text.charCodeAt(at + 2) * 31 +
     text.charCodeAt(at + 3)) &
-  0xffff;
+  (table.length - 1);
 
 /** Finds any of its strings in a text, in one pass, however many they are. */
 export class StringSet {
@@ -41,7 +42,7 @@ export class StringSet {
     if (this.#strings.size === 0) return spans;
     const { starts, maxLength } = this.#indexed();
     for (let at = from; at <= text.length - MIN_LENGTH; at += 1) {
-      if (!starts[hashAt(text, at)]) continue;
+      if (!starts[slotIn(starts, text, at)]) continue;
       const length = this.#longestPrefixOf(text.slice(at, at + maxLength));
       if (length === 0) continue;
       spans.push({ start: at, end: at + length, name: '' });
@@ -54,7 +55,7 @@ export class StringSet {
   startOfUnfinished(text: string, from: number): number {
     const { sorted, starts, maxLength } = this.#indexed();
     for (let at = Math.max(from, text.length - maxLength); at < text.length; at += 1) {
-      if (at <= text.length - MIN_LENGTH && !starts[hashAt(text, at)]) continue;
+      if (at <= text.length - MIN_LENGTH && !starts[slotIn(starts, text, at)]) continue;
       const tail = text.slice(at);
       if (sorted[this.#countUpTo(tail)]?.startsWith(tail)) return at;
     }
@@ -63,9 +64,13 @@ export class StringSet {
 
   #indexed() {
     if (!this.#index) {
-      this.#index = { sorted: [...this.#strings].sort(), starts: new Uint8Array(0x10000), maxLength: 0 };
+      this.#index = {
+        sorted: [...this.#strings].sort(),
+        starts: new Uint8Array(this.#strings.size > 8 ? 0x10000 : 0x800),
+        maxLength: 0,
+      };
       for (const string of this.#strings) {
-        this.#index.starts[hashAt(string, 0)] = 1;
+        this.#index.starts[slotIn(this.#index.starts, string, 0)] = 1;
         this.#index.maxLength = Math.max(this.#index.maxLength, string.length);
       }
     }

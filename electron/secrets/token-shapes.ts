@@ -52,13 +52,13 @@ const AT_WORD_START = new RegExp(`(?<=${WORD_START})`, 'y');
 const PREFIX = new RegExp(PREFIXES.join('|').replaceAll('.', '\\.'), 'g');
 
 /** What documentation writes where a secret would be. */
-const PLACEHOLDER = /x{8}|X{8}|EXAMPLE|\.\.\.|\*\*\*|^<.*>$|^\[.*\]$|^x{3,}$/;
+const PLACEHOLDER = /x{8}|X{8}|EXAMPLE|\.\.\.|…|\*\*\*|^<.*>$|^\[.*\]$|^x{3,}$/;
 const PLACEHOLDER_WORD = /(?:^|[_ -])(?:your|placeholder|redacted|replace[_ -]?(?:me|with))(?:[_ -]|$)|[_ -]here$/i;
 export const isPlaceholder = (text: string) => PLACEHOLDER.test(text) || PLACEHOLDER_WORD.test(text);
 
 /** Names have these prefixes too, as in `sk-learn-pipeline-v2` or `secret_managerClientOptions`. */
 const isGenerated = (rest: string) =>
-  looksRandom(rest) || rest.split(/[_.-]/).some((part) => part.length >= 10 && /\d|^[A-Z]+$|^(.)\1+$/.test(part));
+  looksRandom(rest) || rest.split(/[_.-]/).some((part) => part.length >= 10 && /.{30}|\d|^[A-Z]+$|^(.)\1+$/.test(part));
 
 function addPrefixedTokens(text: string, spans: Span[]): void {
   PREFIX.lastIndex = 0;
@@ -78,7 +78,7 @@ function addPrefixedTokens(text: string, spans: Span[]): void {
 }
 
 const CREDENTIAL =
-  /(?:(?:key|token|secret|password|passwd|_pat|_auth)\\?["']?[ \t]{0,24}(?::=|=>|[:=])[ \t]{0,4}\\?["']?|(?:Bearer|Basic|Authorization: token) )(?=[\w+/.~-]{16})/gi;
+  /(?:(?:key|token|secret|password|passwd|_pat|_auth)\\?["']?[ \t]{0,24}(?::[=-]|=>|[:=])[ \t]{0,4}\\?["']?|(?:Bearer|Basic|Authorization: token) )(?=[\w+/.~-]{16})/gi;
 const CREDENTIAL_VALUE = /[\w+/.~-]{16,8192}={0,2}/y;
 /** Code and APIs call much else a key or a token, such as a page's cursor, which the agent must be able to pass on. */
 const CREDENTIAL_NAME =
@@ -110,7 +110,7 @@ const SAMPLE_PASSWORD =
 const TEMPLATE = /[{}[\]]|^[$%]\w+%?$|\$\(/;
 /** Their paths hold the IDs of documents, files and commits. */
 const DOCUMENT_HOST =
-  /(?:^|\.)(?:(?:github|githubusercontent|gitlab|figma|dropbox|youtube|airtable|loom|medium|miro|spotify|notion)\.com|(?:docs|drive)\.google\.com|notion\.(?:so|site)|huggingface\.co|bitbucket\.org)$/i;
+  /(?:^|\.)(?:(?:github|githubusercontent|gitlab|figma|dropbox|youtube|airtable|loom|medium|miro|spotify|notion)\.com|(?:docs|drive|chrome|chromewebstore)\.google\.com|notion\.(?:so|site)|huggingface\.co|bitbucket\.org)$/i;
 const BEFORE_ID =
   /^(?:d|ids?|(?:account|app|agent|asset|base|blob|board|channel|commit|database|deployment|doc|document|file|folder|image|org|organization|page|project|server|space|team|tenant|tree|user|workflow|workspace)s?|ipfs|static|sha\d*)$/i;
 const BEFORE_SECRET = /^(?:s|k|(?:api[_-]?)?keys?|tokens?|secrets?|auth)$/i;
@@ -118,9 +118,13 @@ const WEBHOOK = /^(?:(?:incoming)?web-?hooks?(?:b2|-test)?|hooks?)$/i;
 /** Hosts whose addresses are all secret: webhooks, and services that put a key after the version. */
 const SECRET_HOST = /(?:^|\.)(?:(?:web)?hooks?\.|infura\.io$|alchemy\.com$|quiknode\.pro$|pipedream\.net$)/i;
 
+/** Where a secret is expected, this is enough. A camel-case name with a version in it is still a name. */
+const isLettersAndDigits = (part: string) =>
+  /^(?=.*\d)(?=.*[a-z])[a-z\d]{20,}=*$/i.test(part) && !/(?:[A-Z][a-z]{2,}){2}/.test(part);
+
 /** The parts of an address's path that work as a password. `isSetting`: a program is set up to connect to it. */
 function addPathTokens(host: string, path: string, offset: number, isSetting: boolean, spans: Span[]): void {
-  if (DOCUMENT_HOST.test(host)) return;
+  if (path.length < 16 || (DOCUMENT_HOST.test(host) && !host.startsWith('mcp.'))) return;
   const parts = path.split('/');
   const isServer = /(?:^|[.-])mcp[.-]/i.test(host) || parts.some((part) => /^(?:mcp|sse)$/i.test(part));
   let isWebhook = SECRET_HOST.test(host);
@@ -132,8 +136,9 @@ function addPathTokens(host: string, path: string, offset: number, isSetting: bo
       if (/^hooks\.zapier\.com$/i.test(host)) return index === 4 && /^[a-z\d]{5,}$/i.test(part);
       if (part.length < 16 || BEFORE_ID.test(previous) || /\.[a-z\d]{1,5}$|\$\{/i.test(part)) return false;
       const isRandom = looksRandom(part.replaceAll(/%[\dA-F]{2}/gi, ''));
+      if (isServer && BEFORE_SECRET.test(previous) && /^[a-z\d]{24,}$/i.test(part)) return true;
       if (isWebhook || (BEFORE_SECRET.test(previous) && (isServer || isSetting)))
-        return isRandom || isUuid(part.slice(0, 36)) || /^(?=.*\d)(?=.*[a-z])[a-z\d]{20,}=*$/i.test(part);
+        return isRandom || isUuid(part.slice(0, 36)) || isLettersAndDigits(part);
       // Forty or sixty-four hexadecimal digits are a commit or a digest.
       if (isServer && isLongHex(part)) return part.length !== 40 && part.length !== 64;
       return (isServer || isSetting) && part.length >= 20 && isRandom;
@@ -156,7 +161,7 @@ function addAddressSecrets(text: string, isSetting: boolean, spans: Span[]): voi
     const isSample =
       password === user || SAMPLE_PASSWORD.test(password) || SAMPLE_PASSWORD.test(password.toLowerCase());
     // A port before a query reads like a password, and so does an image's tag before its digest.
-    const isOther = TEMPLATE.test(password) || /^\d+[?#]/.test(password) || /^sha\d+:/.test(host);
+    const isOther = TEMPLATE.test(password) || /^[^:]*(?::\d+)?[?#]/.test(login) || /^sha\d+:/.test(host);
     if (!isSample && !isOther && !isPlaceholder(password))
       spans.push({ start: start + user.length + 1, end: start + login.length, name: 'password' });
     addPathTokens(host.replace(/:\d+$/, ''), path, match.indices?.[3]?.[0] ?? 0, isSetting, spans);

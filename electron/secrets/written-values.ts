@@ -16,7 +16,7 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f:
 const LINE_START =
   /^\s*(?:[#;]+ *)?(- +)?(?:export +)?(?:([\w.-]+)[ \t]*(?:=|:(?=\s|$))[ \t]*|(?:(?:machine|login|account) +\S+ +|default +)*(password)[ \t]+(?=\S+(?: +(?:login|account) +\S+)*\s*$))?/;
 /** `.pgpass`, and XML such as Maven's settings. */
-const NAMED_IN_LINE = /^[^\s:]+:(?:\d+|\*):[^\s:]+:[^\s:]+:(\S+)$|<([\w.-]+)>([^<>]+)<\//dg;
+const NAMED_IN_LINE = /^\s*[\w.*-]+:(?:\d+|\*):[^\s:]+:[^\s:]+:(\S+)$|<([\w.-]+)>([^<>]+)<\//dg;
 const CODE = /^[A-Za-z_][\w.]*[([].*[)\]][;,]?$|\s(?:[|&]|\$\()/;
 
 export const flagIn = (argument: unknown) =>

@@ -1,1 +1,0 @@
-export { secretsIn } from './known-secrets.ts';
