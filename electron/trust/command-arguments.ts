@@ -50,7 +50,7 @@ const PROGRAMS = new Map<string, Risks>([
   ...sameFor('awk gawk mawk', {
     short: 'fiEelopdD',
     long: ['file', 'include', 'load', 'source', 'profile', 'pretty-print', 'dump-variables'],
-    script: /^(?!.*(system|getline|[>|@]))/s,
+    word: /system|getline|[>|@]/,
   }),
   ...sameFor('fd fdfind', { short: 'xX' }),
   ...sameFor('npm npx pnpm yarn', { short: 'c', long: ['call', 'node-options', 'prefix', 'userconfig', 'package'] }),
@@ -214,12 +214,15 @@ export function riskInArguments(command: string, prefix: string, files?: Command
   const risks: Risks = own ?? UNKNOWN_PROGRAM;
   const long = [...(risks.long ?? []), ...(program === 'git' ? GIT_LONG_OPTIONS : [])];
   const listsOnly =
-    program === 'git' && args.some((word) => /^(-l|--list|--(no-)?(contains|merged)|--points-at)$/.test(word));
+    /^(branch|tag)$/.test(args[subcommandAt] ?? '') &&
+    args.some((word) => /^(-l|--list|--(no-)?(contains|merged)|--points-at)$/.test(word));
 
-  let operands = 0;
+  let [operands, optionsHaveEnded] = [0, false];
   for (const [at, word] of args.entries()) {
-    const isOperand = at > subcommandAt && !isOption(word);
+    // Some programs take no option after their first operand, and none does after `--`.
+    const isOperand = at > subcommandAt && (optionsHaveEnded || !isOption(word));
     if (isOperand) operands += 1;
+    optionsHaveEnded ||= isOperand || word === '--';
     if (at < firstFree) continue;
     const isRisky =
       at < subcommandAt

@@ -64,6 +64,8 @@ test.each([
   ['sed -n *', "sed -n 's/a/b/w notes.txt' a"],
   ['sed -n *', "sed -n '1e id' a"],
   ['awk *', `awk '{print > "notes.txt"}' a`],
+  ['awk *', `awk -F : '{print > "notes.txt"}' a`],
+  ['git config *', 'git config user.name -x'],
   ['node *', "node -e '1'"],
   ['env *', 'env sh x'],
   ['timeout 5 sort *', 'timeout 5 sort -o notes.txt a'],

@@ -60,7 +60,6 @@ export async function ripgrep(args: readonly string[], options: RipgrepOptions):
     }
     await closed;
     signal.throwIfAborted();
-    if (unfinished) onRecord(unfinished);
     if (child.signalCode) throw new DotdeckError('io_error', `The search program was ended by ${child.signalCode}.`);
     return complaints;
   } finally {

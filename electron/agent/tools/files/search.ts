@@ -133,34 +133,23 @@ class Search {
     const type = /^(\*\*\/)?\*\.\w+$/.test(glob ?? '')
       ? [`--type-add=wanted:*${path.extname(`${glob}`)}`, '-twanted']
       : [];
-    // Files with no match are listed too: naming a guarded file only when it matches would tell what it holds.
-    const counts = ['--count', '--max-count=1', '--include-zero', '--with-filename', '--binary'];
-    const [matching, guarded]: [string[], string[]] = [[], []];
-    const take = (name: string, matches: boolean) => {
-      if (isGuarded(`${real}/${name}`) || (named !== real && isGuarded(`${named}/${name}`))) guarded.push(name);
-      else if (matches) matching.push(name);
+    const walk = [...walkArguments(this.#start, this.#options.userHome), ...skipped, ...type, '.'];
+    const collect = async (args: string[], isWanted: (name: string) => boolean) => {
+      const names: string[] = [];
+      const onRecord = (record: string) => {
+        const name = record.slice('./'.length);
+        if (isWanted(name)) names.push(name);
+      };
+      const complaints = await ripgrep([...args, ...walk], { ...this.#options, cwd: real, separator: '\0', onRecord });
+      return { names, complaints };
     };
-    let previous: string | undefined;
-    const complaints = await ripgrep(
-      [
-        ...counts,
-        ...walkArguments(this.#start, this.#options.userHome),
-        ...skipped,
-        ...type,
-        ...this.#patternArguments,
-        '.',
-      ],
-      {
-        ...this.#options,
-        cwd: real,
-        // The output is "name NUL count LF", and a name may hold a line feed itself.
-        separator: '\0',
-        onRecord(record) {
-          if (previous !== undefined) take(previous, !record.startsWith('0'));
-          previous = record.slice(record.indexOf('./') + './'.length);
-        },
-      },
-    );
+    const isGuardedName = (name: string) =>
+      isGuarded(`${real}/${name}`) || (named !== real && isGuarded(`${named}/${name}`));
+    const [{ names: matching, complaints }, { names: guarded }] = await Promise.all([
+      collect(['--files-with-matches', '--binary', ...this.#patternArguments], (name) => !isGuardedName(name)),
+      // Naming a guarded file only when it matches would tell what it holds.
+      collect(['--files'], isGuardedName),
+    ]);
     this.#checkPattern(complaints);
 
     const select = globFilter(glob, this.#start);
