@@ -1,3 +1,6 @@
+/** The ID of the example's workspace. Any other but the global layer's is a real path. */
+export const EXAMPLE_ID = 'example';
+
 /** In the sidebar's order. */
 export const VIEW_NAMES = {
   overview: 'Overview',

@@ -1,5 +1,7 @@
+import { count } from './count.ts';
 import type { Entry, FieldsOf } from './manifest.ts';
-import { KIND_NAMES, type Layer } from './vocabulary.ts';
+import { APPROVAL_KINDS, KIND_NAMES, type Layer } from './vocabulary.ts';
+import type { StoredWorkspace } from './workspace.ts';
 
 export interface Standing {
   /** The entry that replaces this one. */
@@ -7,6 +9,10 @@ export interface Standing {
   /** The entries that this one replaces. */
   losers: readonly Entry[];
   delegation: boolean;
+  /** Whether the winner, which may be the entry itself, lacks an approval. Absent where decisions were not read. */
+  isWithheld?: boolean;
+  /** Whether the entry is used in place of a withheld winner. */
+  standsIn?: boolean;
 }
 
 const LAYER_PHRASES: Record<Layer, string> = {
@@ -15,8 +21,16 @@ const LAYER_PHRASES: Record<Layer, string> = {
   workspace: 'the workspace',
 };
 
+const mayNeedApproval = ({ kind, source, status }: Entry) =>
+  source.layer === 'workspace' && status === 'effective' && APPROVAL_KINDS.some((each) => each === kind);
+
+/** A server always needs approval. Whether a preset or a task does depends on its content and on the policy. */
+const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
+  isWithheld || kind === 'mcp-server' ? 'once approved' : 'once it has any approval that it needs';
+
 /** Why an entry has its status, in a sentence or two. The window and `dotdeck inspect` say the same. */
-export function explainEntry(entry: Entry, { winner, losers, delegation }: Standing): string {
+export function explainEntry(entry: Entry, standing: Standing): string {
+  const { losers, delegation, isWithheld } = standing;
   const noun = KIND_NAMES[entry.kind].one;
   const layers = [...new Set(losers.map((loser) => loser.source.layer))];
   const others = layers
@@ -27,13 +41,15 @@ export function explainEntry(entry: Entry, { winner, losers, delegation }: Stand
     case 'invalid':
       return 'Not loaded, because it has an error. It replaces nothing.';
     case 'shadowed':
-      return explainShadowed(entry, winner);
+      return explainShadowed(entry, standing);
     case 'disabled':
       return others ? `Disabled here, which also switches off ${others}.` : 'Disabled in its own file.';
     case 'unsupported':
       return `Dotdeck cannot run this ${noun}.${others && ` It still replaces ${others}.`}`;
     case 'effective': {
-      const origin = others ? `Replaces ${others}.` : `Only ${LAYER_PHRASES[entry.source.layer]} defines it.`;
+      const origin = others
+        ? `Replaces ${others}${isWithheld === false || !mayNeedApproval(entry) ? '' : ` ${approvalCondition(entry, isWithheld)}`}.`
+        : `Only ${LAYER_PHRASES[entry.source.layer]} defines it.`;
       return entry.kind === 'agent' && !delegation
         ? `${origin} Delegation is off, so no work is handed to it.`
         : origin;
@@ -41,13 +57,30 @@ export function explainEntry(entry: Entry, { winner, losers, delegation }: Stand
   }
 }
 
-function explainShadowed(entry: Entry, winner: Entry | undefined): string {
+function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: Standing): string {
   if (!winner) return 'Replaced by another entry with its ID.';
   const { layer } = winner.source;
   if (layer === entry.source.layer) return 'Replaced by a copy in a stronger skill folder of the same layer.';
   if (winner.status === 'disabled') return `Switched off by ${LAYER_PHRASES[layer]}.`;
   if (layer === 'explicit') return 'Replaced by an explicit delegate, which beats any agent file.';
-  return `Replaced by the ${layer} ${KIND_NAMES[entry.kind].one}: a later layer wins.`;
+  const other = `the ${layer} ${KIND_NAMES[entry.kind].one}`;
+  if (standsIn) return `In use until ${other} of its name is approved.`;
+  return isWithheld === false || !mayNeedApproval(winner)
+    ? `Replaced by ${other}: a later layer wins.`
+    : `Replaced by ${other} ${approvalCondition(winner, isWithheld)}. Until then this one applies.`;
+}
+
+/** Such as "2 chats and 1 knowledge entry". */
+export function describeStored({ chats, knowledge, schedules, runs, approvals, grants }: StoredWorkspace): string {
+  const parts = [
+    chats && count(chats, 'chat'),
+    knowledge && count(knowledge, 'knowledge entry', 'knowledge entries'),
+    schedules && count(schedules, 'schedule'),
+    runs && count(runs, 'task run'),
+    approvals && count(approvals, 'approval'),
+    grants && count(grants, 'tool grant'),
+  ];
+  return new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== 0));
 }
 
 const DAY_NAMES = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];

@@ -14,6 +14,7 @@ import {
   verdictSchema,
 } from './chat.ts';
 import { COMMAND_IDS } from './commands.ts';
+import { comparisonSchema } from './comparison.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { editSchema, journalRecordSchema, planSchema, writableLayerSchema } from './editing.ts';
 import { matrixSchema, skillReachSchema, transferSchema } from './interop.ts';
@@ -22,7 +23,7 @@ import { serverDetailSchema, serverStatusSchema, toolResultSchema } from './serv
 import { settingsSchema, settingValuesSchema } from './settings.ts';
 import { taskDefinitionSchema, taskListSchema, taskRunSchema, taskSchema } from './tasks.ts';
 import { variableNameSchema, variablesSchema } from './variables.ts';
-import { appStateSchema, deltaSchema, snapshotSchema } from './workspace.ts';
+import { activitySchema, appStateSchema, deltaSchema, snapshotSchema, storedWorkspaceSchema } from './workspace.ts';
 
 const nothing = z.undefined();
 const inWorkspace = z.object({ workspaceId: z.string() });
@@ -49,9 +50,23 @@ export const REQUESTS = {
   /** Shows the system's folder dialog. */
   'workspace.choose': { input: nothing, output: z.void() },
   'workspace.openExample': { input: nothing, output: z.void() },
-  /** Switches to an open workspace, or opens a recent one. */
+  /** Puts the example's files back as they were shipped. */
+  'workspace.resetExample': { input: nothing, output: z.void() },
+  /** Switches to an open workspace, or opens a listed one. */
   'workspace.activate': { input: inWorkspace, output: z.void() },
-  'workspace.close': { input: inWorkspace, output: z.void() },
+  /** Gives null once it is closed. While something goes on in it that `answer` does not settle, it gives that. */
+  'workspace.close': {
+    input: inWorkspace.extend({ answer: z.enum(['stop', 'keepTasks']).optional() }),
+    output: activitySchema.nullable(),
+  },
+  /** The stored workspaces whose folders are missing. One that `isLikely` may have become this workspace. */
+  'workspace.missing': { input: inWorkspace, output: z.array(storedWorkspaceSchema.extend({ isLikely: z.boolean() })) },
+  /** Moves what is stored of `path` to an open workspace or, with null, to a folder that the user chooses or cancels. */
+  'workspace.relink': {
+    input: z.object({ path: z.string(), workspaceId: z.string().nullable() }),
+    output: z.boolean(),
+  },
+  'workspace.forget': { input: z.object({ path: z.string() }), output: z.void() },
   /** With the first page of its entries. Thousands in one message would hold up both processes. */
   'workspace.snapshot': { input: inWorkspace, output: snapshotSchema.extend({ entryCount: z.number() }) },
   /** The next page of a snapshot's entries. Fails with `stale` once a later snapshot has been given. */
@@ -62,6 +77,8 @@ export const REQUESTS = {
 
   /** `body` is the text after any front matter. Refused for what resolution did not open, such as an escaping link. */
   'source.read': { input: namedFile, output: z.object({ text: z.string(), body: z.string() }) },
+  /** `from` and `to` are entries' keys. */
+  'source.compare': { input: inWorkspace.extend({ from: z.string(), to: z.string() }), output: comparisonSchema },
   'source.reveal': { input: namedFile, output: z.void() },
 
   'settings.read': { input: inWorkspace, output: settingsSchema },
@@ -86,7 +103,7 @@ export const REQUESTS = {
     input: oneServer.extend({ tool: z.string(), input: z.record(z.string(), z.unknown()) }),
     output: toolResultSchema,
   },
-  'mcp.cancelCall': { input: oneServer, output: z.void() },
+  'mcp.cancelCall': { input: oneServer.extend({ tool: z.string() }), output: z.void() },
 
   'variables.list': { input: inWorkspace, output: variablesSchema },
   'variables.save': {

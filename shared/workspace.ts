@@ -14,7 +14,9 @@ export type Workspace = z.infer<typeof workspaceSchema>;
 
 export const appStateSchema = z.object({
   open: z.array(workspaceSchema),
-  /** Closed workspaces, latest first. */
+  /** Closed workspaces whose tasks go on running. */
+  scheduled: z.array(workspaceSchema),
+  /** The other closed workspaces, latest first. */
   recent: z.array(workspaceSchema),
   activeId: z.string(),
   /** For showing paths as `~/…`. */
@@ -22,6 +24,29 @@ export const appStateSchema = z.object({
   platform: z.string(),
 });
 export type AppState = z.infer<typeof appStateSchema>;
+
+/** What would go on if a workspace were closed. A task that runs `elsewhere` is in another process's hands. */
+export const activitySchema = z.object({
+  chats: z.array(z.string()),
+  tasks: z.array(z.object({ name: z.string(), state: z.enum(['scheduled', 'running', 'elsewhere']) })),
+});
+export type Activity = z.infer<typeof activitySchema>;
+
+/** How much the database holds of one workspace. */
+export const storedWorkspaceSchema = z.object({
+  path: z.string(),
+  /** Its folder was moved or deleted, or is on a disk that is not mounted. */
+  isMissing: z.boolean(),
+  chats: z.number(),
+  knowledge: z.number(),
+  /** The user's own. */
+  schedules: z.number(),
+  runs: z.number(),
+  /** Denials count too. */
+  approvals: z.number(),
+  grants: z.number(),
+});
+export type StoredWorkspace = z.infer<typeof storedWorkspaceSchema>;
 
 /** A provider whose usual key variable is set, so that one click can choose it. */
 export const providerOfferSchema = z.object({
@@ -49,6 +74,8 @@ export const summarySchema = z.object({
   storeProblem: z.string().nullable(),
   /** Entries that win in the files but are not used, by key. */
   withheld: z.array(z.object({ key: z.string(), reason: z.string() })),
+  /** The keys of entries that lose in the files but are used, because what would replace them is withheld. */
+  standIns: z.array(z.string()),
 });
 export type Summary = z.infer<typeof summarySchema>;
 

@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { app } from 'electron';
+import { EXAMPLE_ID } from '../../shared/commands.ts';
 import type { Reveal } from '../../shared/ipc.ts';
 import { userHomeOf } from '../config/paths.ts';
 import { messageOf } from '../errors.ts';
 import { Host } from '../host.ts';
 import type { LaunchArguments } from '../launch-arguments.ts';
 import { PACKAGE_ROOT } from '../package-root.ts';
+import { prepareExample } from './example.ts';
 import { Feeds } from './feeds.ts';
 import { appStateOf, type Context } from './handlers/context.ts';
 import { createHandlers } from './handlers/index.ts';
@@ -46,6 +48,7 @@ export function runApp(home: string, launch: LaunchArguments) {
   const log = new Log(home, redactor);
   logEvents(log, host, (message) => send('app.notice', { message }));
   const list = new WorkspaceList(path.join(home, 'workspaces.json'), () => {
+    followExample();
     announceState();
     scheduling.followOpenWorkspaces();
   });
@@ -62,6 +65,16 @@ export function runApp(home: string, launch: LaunchArguments) {
   };
   const handlers = createHandlers(context);
   const openFolder = (folder: string) => list.open(idOfFolder(folder));
+
+  function followExample(): void {
+    try {
+      if (list.isListed(EXAMPLE_ID)) prepareExample(host.services);
+    } catch (error) {
+      void pageSettled().then(() =>
+        send('app.notice', { message: `The example cannot be set up. ${messageOf(error)}` }),
+      );
+    }
+  }
 
   function announceState(): void {
     send('app.changed', appStateOf(context));
@@ -84,6 +97,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     });
   }
 
+  followExample();
   serveRequests(context, handlers, openFolder);
   host.on('follow', (workspace, options) =>
     notifyOfChanges(workspace, (item) =>

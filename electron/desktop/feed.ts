@@ -60,12 +60,18 @@ export class WorkspaceFeed {
   #sent: Sent | undefined;
   /** The latest snapshot, whose pages stay as they were while deltas go on. */
   #given: Sent | undefined;
+  readonly #onChange = () => this.#publish();
 
   constructor(workspace: Workspace, environment: Environment, send: (delta: Omit<Delta, 'workspaceId'>) => void) {
     this.workspace = workspace;
     this.#environment = environment;
     this.#send = send;
-    workspace.on('change', () => this.#publish());
+    workspace.on('change', this.#onChange);
+  }
+
+  /** The scheduler may go on holding the workspace, so its own end cannot be relied on to remove the listener. */
+  dispose(): void {
+    this.workspace.off('change', this.#onChange);
   }
 
   async snapshot(): Promise<Snapshot & { entryCount: number }> {

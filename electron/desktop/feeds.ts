@@ -7,7 +7,7 @@ import { optionsOf, type WorkspaceList } from './workspace-list.ts';
 
 /** The feeds of the open workspaces, each started when it is first asked for. */
 export class Feeds {
-  readonly #feeds = new Map<string, WorkspaceFeed>();
+  readonly #feeds = new Map<string, { feed: WorkspaceFeed; onServers(): void }>();
   readonly #host: Host;
   readonly #list: WorkspaceList;
   readonly #send: Send;
@@ -20,17 +20,22 @@ export class Feeds {
 
   of(workspaceId: string): WorkspaceFeed {
     if (!this.#list.isOpen(workspaceId)) throw new DotdeckError('unknown_workspace', 'That workspace is not open.');
-    return this.#feeds.get(workspaceId) ?? this.#start(workspaceId);
+    return this.#feeds.get(workspaceId)?.feed ?? this.#start(workspaceId);
   }
 
   workspace(workspaceId: string): Workspace {
     return this.of(workspaceId).workspace;
   }
 
-  async close(workspaceId: string): Promise<void> {
-    const feed = this.#feeds.get(workspaceId);
+  /** The scheduler may go on holding the workspace, so what the window started in it is stopped here. */
+  async close(workspaceId: string, { keepsServers = false } = {}): Promise<void> {
+    const started = this.#feeds.get(workspaceId);
+    if (!started) return;
+    const { feed, onServers } = started;
     this.#feeds.delete(workspaceId);
-    if (feed) await this.#host.release(feed.workspace);
+    feed.dispose();
+    feed.workspace.off('servers', onServers);
+    await feed.workspace.stopWork({ keepsServers }).finally(() => this.#host.release(feed.workspace));
   }
 
   #start(workspaceId: string): WorkspaceFeed {
@@ -39,8 +44,9 @@ export class Feeds {
     const feed = new WorkspaceFeed(workspace, environment, (delta) =>
       this.#send('workspace.delta', { workspaceId, ...delta }),
     );
-    workspace.on('servers', () => this.#send('mcp.changed', { workspaceId, servers: workspace.servers.list() }));
-    this.#feeds.set(workspaceId, feed);
+    const onServers = () => this.#send('mcp.changed', { workspaceId, servers: workspace.servers.list() });
+    workspace.on('servers', onServers);
+    this.#feeds.set(workspaceId, { feed, onServers });
     return feed;
   }
 }

@@ -16,7 +16,7 @@ interface MenuActions {
 
 const SEPARATOR: Item = { type: 'separator' };
 
-export function setMenu({ recent, activeId }: AppState, { handlers, send, perform }: MenuActions): void {
+export function setMenu({ scheduled, recent, activeId }: AppState, { handlers, send, perform }: MenuActions): void {
   const isMac = process.platform === 'darwin';
   const item = (label: string, work: () => unknown, more?: Item): Item => ({
     label,
@@ -27,7 +27,7 @@ export function setMenu({ recent, activeId }: AppState, { handlers, send, perfor
   const command = (id: CommandId, label: string) =>
     item(label, () => send('app.command', { id }), { id, accelerator: SHORTCUTS[id] && `CmdOrCtrl+${SHORTCUTS[id]}` });
 
-  const recentItems = recent.map(({ id, name, path }) =>
+  const recentItems = [...scheduled, ...recent].map(({ id, name, path }) =>
     item(`${menuText(name, 40)}  ${menuText(path ?? '', 120)}`, () =>
       handlers['workspace.activate']({ workspaceId: id }),
     ),
@@ -37,7 +37,7 @@ export function setMenu({ recent, activeId }: AppState, { handlers, send, perfor
     command('new-entry', 'New Entry…'),
     SEPARATOR,
     item('Open Folder…', () => handlers['workspace.choose'](undefined), { id: 'open', accelerator: 'CmdOrCtrl+O' }),
-    { id: 'recent', label: 'Open Recent', enabled: recent.length > 0, submenu: recentItems },
+    { id: 'recent', label: 'Open Recent', enabled: recentItems.length > 0, submenu: recentItems },
     item('Open Example', () => handlers['workspace.openExample'](undefined), { id: 'example' }),
     SEPARATOR,
     command('history', 'History of Changes'),

@@ -1,6 +1,7 @@
 import { app, powerMonitor } from 'electron';
 import type { Reveal } from '../../shared/ipc.ts';
 import { messageOf } from '../errors.ts';
+import { unattendedTasks } from '../workspaces/activity.ts';
 import type { Context } from './handlers/context.ts';
 import { notify } from './notifications.ts';
 import { noticeOfRun } from './run-notice.ts';
@@ -44,7 +45,10 @@ export function startScheduling({ host, list, log, send }: Context, reveal: (wha
       isRedrawDue = false;
       if (phase === 'stopped') return;
       send('tasks.changed', undefined);
-      showInTray(trayModel(redactor.value(trayFacts(scheduler, problem)), Date.now()));
+      const facts = trayFacts(scheduler, problem);
+      showInTray(trayModel(redactor.value(facts), Date.now()));
+      const unattended = facts.tasks.length > 0 ? unattendedTasks(scheduler, facts.tasks) : [];
+      list.setScheduled([...new Set(unattended.map(({ workspace }) => idOfPath(workspace)))].sort());
     }, REDRAW_MS);
   }
 

@@ -4,6 +4,15 @@ import { maskModel, toRoots } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { type Activation, needingApproval, toApprovalItem } from '../trust/activation.ts';
 
+function standInsOf({ resolution, entries, withheld }: Activation): string[] {
+  if (withheld.length === 0) return [];
+  const keys = new Set(withheld.map(({ key }) => key));
+  const displaced = new Set(
+    resolution.entries.filter(({ shadowedBy }) => keys.has(shadowedBy ?? '')).map(({ key }) => key),
+  );
+  return entries.filter(({ key, status }) => status === 'effective' && displaced.has(key)).map(({ key }) => key);
+}
+
 export function summarize(activation: Activation, environment: Environment): Summary {
   const { resolution, promptParts, model, delegates, withheld } = activation;
   return {
@@ -19,5 +28,6 @@ export function summarize(activation: Activation, environment: Environment): Sum
     approvals: needingApproval(activation).map(toApprovalItem),
     storeProblem: activation.storeProblem,
     withheld,
+    standIns: standInsOf(activation),
   };
 }

@@ -2,24 +2,25 @@ import { mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import type { Workspace } from '../../shared/workspace.ts';
+import { EXAMPLE_ID } from '../../shared/commands.ts';
+import type { AppState, Workspace } from '../../shared/workspace.ts';
+import { dotdeckHomeOf } from '../config/paths.ts';
 import { DotdeckError } from '../errors.ts';
 import { writeAtomically } from '../fs/atomic-write.ts';
 import type { WorkspaceOptions } from '../host.ts';
-import { EXAMPLE_FOLDER } from '../package-root.ts';
 import { isFolder } from '../protocol/watch/targets.ts';
+import { exampleIn } from '../workspaces/example.ts';
 
 export const GLOBAL_ID = 'global';
-export const EXAMPLE_ID = 'example';
-const EXAMPLE_PATH = realpathSync.native(path.join(EXAMPLE_FOLDER, 'workspace'));
+const { workspace: EXAMPLE_PATH, globalRoot: EXAMPLE_GLOBAL_ROOT } = exampleIn(dotdeckHomeOf(process.env));
 const MAX_RECENT = 10;
 
-/** IDs: a workspace's real path, or one of the two above. */
+/** IDs: a workspace's real path, or `GLOBAL_ID` or `EXAMPLE_ID`. */
 const savedSchema = z.object({ open: z.array(z.string()), recent: z.array(z.string()), activeId: z.string() });
 type Saved = z.infer<typeof savedSchema>;
 
 export function optionsOf(id: string): WorkspaceOptions {
-  if (id === EXAMPLE_ID) return { workspace: EXAMPLE_PATH, globalRoot: path.join(EXAMPLE_FOLDER, 'global') };
+  if (id === EXAMPLE_ID) return { workspace: EXAMPLE_PATH, globalRoot: EXAMPLE_GLOBAL_ROOT };
   return { workspace: id === GLOBAL_ID ? null : id };
 }
 
@@ -45,7 +46,7 @@ export function idOfFolder(folder: string): string {
       `${folder || 'That'} is not a folder. Open a project's folder, or its .agents folder.`,
     );
   }
-  return realpathSync.native(path.basename(folder) === '.agents' ? path.dirname(folder) : folder);
+  return idOfPath(realpathSync.native(path.basename(folder) === '.agents' ? path.dirname(folder) : folder));
 }
 
 /** Which workspaces are open, and which were, kept across restarts. */
@@ -53,6 +54,7 @@ export class WorkspaceList {
   readonly #file: string;
   readonly #onChange: () => void;
   #saved: Saved = { open: [], recent: [], activeId: GLOBAL_ID };
+  #scheduled: string[] = [];
 
   constructor(file: string, onChange: () => void) {
     this.#file = file;
@@ -64,11 +66,12 @@ export class WorkspaceList {
     }
   }
 
-  get state(): { open: Workspace[]; recent: Workspace[]; activeId: string } {
+  get state(): Pick<AppState, 'open' | 'scheduled' | 'recent' | 'activeId'> {
     const { open, recent, activeId } = this.#saved;
     return {
       open: [GLOBAL_ID, ...open].map(describeWorkspace),
-      recent: recent.map(describeWorkspace),
+      scheduled: this.#scheduled.filter((id) => !this.isOpen(id)).map(describeWorkspace),
+      recent: recent.filter((id) => !this.#scheduled.includes(id)).map(describeWorkspace),
       activeId: this.isOpen(activeId) ? activeId : GLOBAL_ID,
     };
   }
@@ -86,10 +89,20 @@ export class WorkspaceList {
     });
   }
 
-  /** Switches to an open workspace, or opens a recent one. */
+  /** Names the workspaces whose tasks run, open or not, so that each stays listed. */
+  setScheduled(ids: string[]): void {
+    if (isDeepStrictEqual(ids, this.#scheduled)) return;
+    this.#scheduled = ids;
+    this.#onChange();
+  }
+
+  isListed(id: string): boolean {
+    return this.isOpen(id) || this.#scheduled.includes(id) || this.#saved.recent.includes(id);
+  }
+
+  /** Switches to an open workspace, or opens a listed one. */
   activate(id: string): void {
-    if (!this.isOpen(id) && !this.#saved.recent.includes(id))
-      throw new DotdeckError('unknown_workspace', 'That workspace is neither open nor recent.');
+    if (!this.isListed(id)) throw new DotdeckError('unknown_workspace', 'That workspace is neither open nor recent.');
     this.open(id);
   }
 
@@ -102,6 +115,11 @@ export class WorkspaceList {
       recent: [id, ...recent].slice(0, MAX_RECENT),
       activeId: activeId === id ? (rest.at(-1) ?? GLOBAL_ID) : activeId,
     });
+  }
+
+  remove(id: string): void {
+    this.close(id);
+    this.#save({ ...this.#saved, recent: this.#saved.recent.filter((each) => each !== id) });
   }
 
   #save(saved: Saved): void {

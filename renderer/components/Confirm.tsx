@@ -3,6 +3,41 @@ import type { ReactNode } from 'react';
 import { Button } from './Button.tsx';
 import './Confirm.css';
 
+interface QuestionProps {
+  title: string;
+  cancel?: string;
+  /** The last is the main one. */
+  answers: { label: string; run: () => unknown }[];
+  children: ReactNode;
+}
+
+/** Opens with the focus on Cancel, so that a stray Enter never agrees. */
+function Question({ title, cancel = 'Cancel', answers, children }: QuestionProps) {
+  return (
+    <AlertDialog.Portal>
+      <AlertDialog.Overlay className="scrim" />
+      <AlertDialog.Content className="confirm floating">
+        <AlertDialog.Title>{title}</AlertDialog.Title>
+        <AlertDialog.Description asChild>
+          <div className="stack">{children}</div>
+        </AlertDialog.Description>
+        <div className="inline">
+          <AlertDialog.Cancel asChild>
+            <Button>{cancel}</Button>
+          </AlertDialog.Cancel>
+          {answers.map(({ label, run }, index) => (
+            <AlertDialog.Action key={label} asChild>
+              <Button variant={index === answers.length - 1 ? 'primary' : 'plain'} onClick={() => run()}>
+                {label}
+              </Button>
+            </AlertDialog.Action>
+          ))}
+        </div>
+      </AlertDialog.Content>
+    </AlertDialog.Portal>
+  );
+}
+
 interface ConfirmProps {
   trigger: ReactNode;
   title: string;
@@ -11,30 +46,23 @@ interface ConfirmProps {
   children: ReactNode;
 }
 
-/** Opens with the focus on Cancel, so that a stray Enter never agrees. */
+/** A question that a button opens. */
 export function Confirm({ trigger, title, action, onConfirm, children }: ConfirmProps) {
   return (
     <AlertDialog.Root>
       <AlertDialog.Trigger asChild>{trigger}</AlertDialog.Trigger>
-      <AlertDialog.Portal>
-        <AlertDialog.Overlay className="scrim" />
-        <AlertDialog.Content className="confirm floating">
-          <AlertDialog.Title>{title}</AlertDialog.Title>
-          <AlertDialog.Description asChild>
-            <div className="stack">{children}</div>
-          </AlertDialog.Description>
-          <div className="inline">
-            <AlertDialog.Cancel asChild>
-              <Button>Cancel</Button>
-            </AlertDialog.Cancel>
-            <AlertDialog.Action asChild>
-              <Button variant="primary" onClick={onConfirm}>
-                {action}
-              </Button>
-            </AlertDialog.Action>
-          </div>
-        </AlertDialog.Content>
-      </AlertDialog.Portal>
+      <Question title={title} answers={[{ label: action, run: onConfirm }]}>
+        {children}
+      </Question>
+    </AlertDialog.Root>
+  );
+}
+
+/** A question that is open for as long as it is mounted. */
+export function Ask({ onClose, ...question }: QuestionProps & { onClose: () => void }) {
+  return (
+    <AlertDialog.Root open onOpenChange={onClose}>
+      <Question {...question} />
     </AlertDialog.Root>
   );
 }

@@ -1,10 +1,12 @@
 import { BookOpen, PowerOff } from 'lucide-react';
-import { useEffect, useReducer, useState } from 'react';
+import { useEffect, useMemo, useReducer, useState } from 'react';
 import type { KnowledgeEntry } from '../../shared/knowledge.ts';
 import { EmptyState, Failure, Loading, NoMatch } from '../components/Feedback.tsx';
 import { SearchInput, Select } from '../components/Inputs.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
+import { NoEntries } from '../components/NoEntries.tsx';
+import { useShownRow } from '../components/selection.ts';
 import { formatNumber } from '../format.ts';
 import { perform } from '../state/bridge.ts';
 import { useRequest } from '../state/request.ts';
@@ -49,10 +51,19 @@ function Unavailable({ code, message, onRetry }: { code: string; message: string
 export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
   const [search, setSearch] = useState(EVERYTHING);
   const [selectedKey, setSelectedKey] = useState<string>();
+  // The list is read a page at a time, and a new entry may rank on any of them, so it stays on top for now.
+  const [added, setAdded] = useState<KnowledgeEntry>();
   const [reloads, reload] = useReducer((count: number) => count + 1, 0);
   const version = `${snapshot.sequence}:${reloads}`;
   const reply = useResults(workspace.id, search, version);
   const topicOptions = useTopicOptions(workspace.id, search.topic, version);
+  const found = reply?.ok ? reply.value : undefined;
+  const entries = useMemo(() => {
+    const read = found?.entries ?? [];
+    return added ? [added, ...read.filter((entry) => keyOf(entry) !== keyOf(added))] : read;
+  }, [found, added]);
+  const chosen = entries.find((entry) => keyOf(entry) === selectedKey);
+  const active = useShownRow(entries, keyOf, chosen, JSON.stringify([found?.text, found?.topic]));
 
   // An entry that is added from a terminal changes no file.
   useEffect(() => {
@@ -63,34 +74,39 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
   function filter(change: Partial<Search>) {
     setSearch({ ...search, ...change, pages: 1 });
     setSelectedKey(undefined);
+    setAdded(undefined);
   }
 
   function showAdded(entry: KnowledgeEntry) {
     setSearch(EVERYTHING);
     setSelectedKey(keyOf(entry));
+    setAdded(entry);
     reload();
   }
 
-  function content(results: Results) {
-    const { entries, text, topic, hasMore, pages } = results;
-    const activeIndex = Math.max(
-      entries.findIndex((entry) => keyOf(entry) === selectedKey),
-      0,
-    );
-    const active = entries[activeIndex];
+  async function remove(entry: KnowledgeEntry) {
+    await perform('knowledge.remove', { workspaceId: workspace.id, id: entry.id });
+    // Until the list is read again it still holds the entry, in its ranked place, and the selection must not go there.
+    if (entry === added) {
+      setSelectedKey(entries[1] && keyOf(entries[1]));
+      setAdded(undefined);
+    }
+    reload();
+  }
+
+  function content({ text, topic, hasMore, pages }: Results) {
     if (!active && (text.trim() || topic))
       return <NoMatch onClear={() => filter(EVERYTHING)}>The search looks at texts, titles and topics.</NoMatch>;
     if (!active)
       return (
-        <EmptyState icon={BookOpen} title="Nothing is remembered yet">
+        <NoEntries kinds={['memory']} icon={BookOpen} title="Nothing is remembered yet">
           Save a Markdown file in <code>.agents/memories</code>, add an entry here, or ask the agent to remember
           something.
-        </EmptyState>
+        </NoEntries>
       );
 
     const canLoadMore = hasMore && text === search.text && topic === search.topic && pages === search.pages;
     const loadMore = () => setSearch({ ...search, pages: pages + 1 });
-    const remove = () => perform('knowledge.remove', { workspaceId: workspace.id, id: active.id }).then(reload);
     return (
       <SplitView
         detail={
@@ -99,7 +115,7 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
             entry={active}
             query={text}
             onTopic={(chosen) => filter({ topic: chosen })}
-            onRemove={remove}
+            onRemove={() => remove(active)}
           />
         }
       >
@@ -110,7 +126,7 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
           rows={entries}
           rowHeight={56}
           rowClass="knowledge-row"
-          activeIndex={activeIndex}
+          activeIndex={entries.indexOf(active)}
           activeKey={selectedKey}
           onActivate={(entry) => setSelectedKey(keyOf(entry))}
         >

@@ -41,12 +41,15 @@ export function useResults(workspaceId: string, search: Search, version: string)
   const latest = useRef(Promise.resolve<Results | undefined>(undefined));
   useEffect(() => {
     let isWanted = true;
-    latest.current = latest.current.then(async (earlier) => {
-      if (!isWanted) return earlier;
-      const next = await load(workspaceId, search, version, earlier);
-      setReply(next);
-      return next.ok ? next.value : undefined;
-    });
+    // One search that throws must not fail every later one.
+    latest.current = latest.current
+      .catch(() => undefined)
+      .then(async (earlier) => {
+        if (!isWanted) return earlier;
+        const next = await load(workspaceId, search, version, earlier);
+        setReply(next);
+        return next.ok ? next.value : undefined;
+      });
     return () => {
       isWanted = false;
     };

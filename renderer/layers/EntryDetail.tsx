@@ -1,9 +1,8 @@
 import { useMemo, useState } from 'react';
 import { explainEntry } from '../../shared/explain.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
-import { unknownTools } from '../../shared/tool-names.ts';
+import { unknownTools } from '../../shared/tool-limits.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
-import type { Withheld } from '../approvals/items.ts';
 import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
@@ -13,17 +12,18 @@ import { capitalize, countOf, withoutCommonEnd } from '../format.ts';
 import { useShortPath } from '../state/app.ts';
 import { useSource } from '../state/source.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
+import { Comparison } from './Comparison.tsx';
 import { agentConfigOf, entryText, sharesFile } from './content.ts';
 import { EntryActions } from './EntryActions.tsx';
 import { EntryProblems, type EntryProblemsProps } from './EntryProblems.tsx';
-import { Comparison, Rendered } from './EntryTabs.tsx';
-import { shownStatus } from './rows.ts';
+import { Rendered } from './EntryTabs.tsx';
+import { shownStatus, type Use } from './rows.ts';
 import './EntryDetail.css';
 
 interface EntryDetailProps extends EntryProblemsProps {
   /** Every entry with its kind and ID, itself included. */
   rivals: readonly Entry[];
-  withheld: Withheld;
+  use: Use;
   delegation: boolean;
   roots: readonly Root[];
   onSelect: (entry: Entry) => void;
@@ -35,7 +35,7 @@ function Source({ entry, line }: { entry: Entry; line: number | undefined }) {
   return <SourceView source={useSource(path, entry)} path={path} line={line} />;
 }
 
-function Rivals({ entry, rivals, withheld, onSelect }: EntryDetailProps) {
+function Rivals({ entry, rivals, use, onSelect }: EntryDetailProps) {
   // Shortened first, or `~/.agents` and the workspace's `.agents` would lose the name that they share.
   const shorten = useShortPath();
   const places = withoutCommonEnd(rivals.map(({ source }) => shorten(source.path)));
@@ -53,7 +53,7 @@ function Rivals({ entry, rivals, withheld, onSelect }: EntryDetailProps) {
           <span className="grow">
             <PathLabel path={places[index] ?? rival.source.path} />
           </span>
-          <StatusTag status={shownStatus(rival, withheld)} />
+          <StatusTag status={shownStatus(rival, use)} />
         </button>
       ))}
     </div>
@@ -61,7 +61,7 @@ function Rivals({ entry, rivals, withheld, onSelect }: EntryDetailProps) {
 }
 
 export function EntryDetail(props: EntryDetailProps) {
-  const { entry, rivals, withheld, delegation } = props;
+  const { entry, rivals, use, delegation } = props;
   const { path, layer } = entry.source;
   const line = sharesFile(entry) ? entry.source.line : undefined;
   // Only a skill's text is not in its entry.
@@ -73,7 +73,9 @@ export function EntryDetail(props: EntryDetailProps) {
   const losers = rivals.filter(({ shadowedBy }) => shadowedBy === entry.key);
   const other = winner ?? losers.at(-1) ?? rivals.find((rival) => rival !== entry);
   const [chosenTab, setTab] = useState('Rendered');
-  const held = withheld.get(entry.key);
+  const held = use.withheld.get(entry.key);
+  const isWithheld = use.withheld.has((winner ?? entry).key);
+  const standsIn = use.standIns.includes(entry.key);
   const tools = entry.kind === 'agent' ? entry.fields.tools : null;
   const serverIds = tools ? props.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : [])) : [];
   const strays = unknownTools(tools ?? [], serverIds);
@@ -103,12 +105,12 @@ export function EntryDetail(props: EntryDetailProps) {
             <EntryActions {...props} />
           </div>
           <div className="inline wrap entry-facts">
-            <StatusTag status={shownStatus(entry, withheld)} />
+            <StatusTag status={shownStatus(entry, use)} />
             <LayerTag layer={layer} />
             <span className="faint">{capitalize(KIND_NAMES[entry.kind].one)}</span>
           </div>
         </div>
-        <p aria-live="polite">{explainEntry(entry, { winner, losers, delegation })}</p>
+        <p aria-live="polite">{explainEntry(entry, { winner, losers, delegation, isWithheld, standsIn })}</p>
         {held && (
           <Notice severity="warning" actions={held.waiting && <ReviewButton item={held.waiting} />}>
             {held.reason}

@@ -41,7 +41,7 @@ export function GroupCell({ row, delegation }: { row: GroupRow; delegation: bool
   );
 }
 
-export function IdCells({ row, selection, withheld, ticks, onSelect }: { row: IdRow } & LayersGridProps) {
+export function IdCells({ row, selection, use, ticks, onSelect }: { row: IdRow } & LayersGridProps) {
   const Icon = KIND_ICONS[row.kind];
   return (
     <>
@@ -70,20 +70,20 @@ export function IdCells({ row, selection, withheld, ticks, onSelect }: { row: Id
                 key={entry.key}
                 type="button"
                 tabIndex={-1}
-                title={`${STATUS_MARKS[shownStatus(entry, withheld)].label}: ${entry.source.path}`}
+                title={`${STATUS_MARKS[shownStatus(entry, use)].label}: ${entry.source.path}`}
                 aria-pressed={entry.key === selection.entryKey}
                 onMouseDown={keepFocusOnGrid}
                 onClick={(event) => {
                   event.stopPropagation();
                   onSelect({ rowKey: row.key, entryKey: entry.key });
-                  const waiting = withheld.get(entry.key)?.waiting;
+                  const waiting = use.withheld.get(entry.key)?.waiting;
                   if (waiting) review([waiting]);
                 }}
               >
-                {withheld.get(entry.key)?.waiting ? (
+                {use.withheld.get(entry.key)?.waiting ? (
                   <MarkTag mark={APPROVE_MARK} />
                 ) : (
-                  <StatusTag status={shownStatus(entry, withheld)} />
+                  <StatusTag status={shownStatus(entry, use)} />
                 )}
               </button>
             ))}

@@ -1,12 +1,11 @@
 import type { HTMLAttributes, KeyboardEvent, MouseEvent } from 'react';
 import { hasOwnFile } from '../../shared/entry-rules.ts';
 import type { Kind } from '../../shared/vocabulary.ts';
-import type { Withheld } from '../approvals/items.ts';
 import { VirtualList } from '../components/VirtualList.tsx';
 import { proposeEdit } from '../editing/propose.ts';
 import { editEntry } from './EntryActions.tsx';
 import { GroupCell, HEADER, IdCells, ROW_HEIGHT } from './LayersCells.tsx';
-import type { IdRow, Row } from './rows.ts';
+import type { IdRow, Row, Use } from './rows.ts';
 import type { Ticks } from './useTicks.ts';
 import './LayersGrid.css';
 
@@ -20,7 +19,7 @@ export interface Selection {
 export interface LayersGridProps {
   rows: readonly Row[];
   selection: Selection;
-  withheld: Withheld;
+  use: Use;
   delegation: boolean;
   ticks: Ticks;
   onSelect: (selection: Selection) => void;

@@ -2,11 +2,13 @@ import { Layers } from 'lucide-react';
 import { useDeferredValue, useMemo, useState } from 'react';
 import { KIND_NAMES, KINDS, type Kind } from '../../shared/vocabulary.ts';
 import { withheldIn } from '../approvals/items.ts';
-import { EmptyState, NoMatch } from '../components/Feedback.tsx';
+import { NoMatch } from '../components/Feedback.tsx';
 import { type Option, SearchInput, Select } from '../components/Inputs.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { type ShownStatus, STATUS_MARKS } from '../components/marks.ts';
+import { NoEntries, UnreadNotice } from '../components/NoEntries.tsx';
 import { OpenButtons } from '../components/OpenButtons.tsx';
+import { useShownRow } from '../components/selection.ts';
 import { CreateButton, HistoryButton } from '../editing/buttons.tsx';
 import { useNavigation } from '../state/navigation.ts';
 import type { ViewProps } from '../state/workspace.ts';
@@ -34,16 +36,16 @@ export function LayersView({ snapshot, summary }: ViewProps) {
   const [selection, setSelection] = useState<Selection>({ entryKey: target.entryKey, rowKey: target.entryKey });
 
   const applied = useDeferredValue(filters);
-  const withheld = useMemo(() => withheldIn(summary), [summary]);
+  const use = useMemo(() => ({ withheld: withheldIn(summary), standIns: summary.standIns }), [summary]);
   const all = useMemo(() => groupById(snapshot.entries), [snapshot.entries]);
-  const found = useMemo(() => filterRows(all, applied, withheld), [all, applied, withheld]);
+  const found = useMemo(() => filterRows(all, applied, use), [all, applied, use]);
   const rows = useMemo(() => withGroups(found, collapsed), [found, collapsed]);
 
-  // When the selected file goes, the selection stays on its ID; when that goes too, it moves to the top.
-  const row =
-    found.find(
-      ({ key, entries }) => key === selection.rowKey || entries.some((one) => one.key === selection.entryKey),
-    ) ?? found.find(({ kind }) => kind === rows[0]?.kind);
+  // When the selected file goes, the selection stays on its ID; when that goes too, it moves to the next row.
+  const chosen = found.find(
+    ({ key, entries }) => key === selection.rowKey || entries.some((one) => one.key === selection.entryKey),
+  );
+  const row = useShownRow(found, ({ key }) => key, chosen, applied);
   const entry = row?.entries.find(({ key }) => key === selection.entryKey) ?? row?.lead;
   // The rows come first.
   const showsDetail = useDeferredValue(true, false);
@@ -72,6 +74,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
           <CreateButton kind={filters.kind || undefined} />
         </span>
       </ViewHeader>
+      {all.length > 0 && <UnreadNotice kinds={applied.kind ? [applied.kind] : KINDS} />}
       {row && entry ? (
         <SplitView
           detail={
@@ -79,7 +82,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
               <EntryDetail
                 entry={entry}
                 rivals={row.entries}
-                withheld={withheld}
+                use={use}
                 diagnostics={snapshot.diagnostics}
                 entries={snapshot.entries}
                 delegation={summary.delegation}
@@ -92,7 +95,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
           <LayersGrid
             rows={rows}
             selection={{ rowKey: row.key, entryKey: entry.key, group: selection.group }}
-            withheld={withheld}
+            use={use}
             delegation={summary.delegation}
             onSelect={setSelection}
             onToggle={toggle}
@@ -103,7 +106,8 @@ export function LayersView({ snapshot, summary }: ViewProps) {
       ) : all.length > 0 ? (
         <NoMatch onClear={() => filter(NO_FILTERS)}>The search looks at IDs and descriptions.</NoMatch>
       ) : (
-        <EmptyState
+        <NoEntries
+          kinds={KINDS}
           icon={Layers}
           title="No entries here yet"
           actions={
@@ -115,7 +119,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
         >
           Prompts, skills, servers, agents and tasks appear here as soon as they are saved in a <code>.agents</code>{' '}
           folder.
-        </EmptyState>
+        </NoEntries>
       )}
     </>
   );

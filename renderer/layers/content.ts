@@ -9,6 +9,8 @@ const ALLOW_LISTS = new Set([
   'tools',
   'mcpServers',
   'skills',
+  'allowedTools',
+  'enabledTools',
   'enabledServers',
   'enabledBuiltinTools',
   'enabledRuntimeTools',

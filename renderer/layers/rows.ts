@@ -29,9 +29,15 @@ export interface Filters {
   status: ShownStatus | '';
 }
 
-export function shownStatus(entry: Entry, withheld: Withheld): ShownStatus {
+/** How approvals change what the files say: what is `withheld`, and what is used in its place. */
+export interface Use {
+  withheld: Withheld;
+  standIns: readonly string[];
+}
+
+export function shownStatus(entry: Entry, { withheld, standIns }: Use): ShownStatus {
   const held = withheld.get(entry.key);
-  if (!held) return entry.status;
+  if (!held) return standIns.includes(entry.key) ? 'effective' : entry.status;
   return held.waiting ? 'waiting' : 'withheld';
 }
 
@@ -45,12 +51,12 @@ export function groupById(entries: readonly Entry[]): IdRow[] {
 }
 
 /** A row stays whole when any of its entries matches, so that a winner is never parted from what it shadows. */
-export function filterRows(rows: readonly IdRow[], { query, kind, status }: Filters, withheld: Withheld): IdRow[] {
+export function filterRows(rows: readonly IdRow[], { query, kind, status }: Filters, use: Use): IdRow[] {
   const matches = matcher(query);
   return rows.filter(
     (row) =>
       (!kind || row.kind === kind) &&
-      (!status || row.entries.some((entry) => shownStatus(entry, withheld) === status)) &&
+      (!status || row.entries.some((entry) => shownStatus(entry, use) === status)) &&
       (!query || row.entries.some((entry) => matches(`${entry.spelling} ${summarizeEntry(entry)}`))),
   );
 }

@@ -62,7 +62,9 @@ export function InEffect({ snapshot, summary }: ViewProps) {
         {KINDS.map((kind) => {
           const all = byKind[kind];
           if (!all) return null;
-          const used = all.filter(({ key, status }) => status === 'effective' && !withheld.has(key)).length;
+          const used = all.filter(
+            ({ key, status }) => summary.standIns.includes(key) || (status === 'effective' && !withheld.has(key)),
+          ).length;
           const Icon = KIND_ICONS[kind];
           return (
             <button key={kind} type="button" className="fact" onClick={() => showView('layers', { kind })}>

@@ -13,6 +13,9 @@ interface Listed {
 interface CatalogueProps<Row> {
   label: string;
   rows: readonly Row[];
+  /** The name or address of the selected row. The caller keeps it, so that it outlasts the tab. */
+  selected: string | undefined;
+  onSelect: (name: string) => void;
   noteOf?: (index: number) => string | null;
   /** What follows the selected row's name and description. */
   children: (row: Row) => ReactNode;
@@ -21,9 +24,15 @@ interface CatalogueProps<Row> {
 const identify = ({ uri, name }: Listed) => uri ?? name;
 
 /** A server's tools, resources or prompts, beside the one that is selected. */
-export function Catalogue<Row extends Listed>({ label, rows, noteOf, children }: CatalogueProps<Row>) {
+export function Catalogue<Row extends Listed>({
+  label,
+  rows,
+  selected,
+  onSelect,
+  noteOf,
+  children,
+}: CatalogueProps<Row>) {
   const [query, setQuery] = useState('');
-  const [selected, setSelected] = useState<string>();
   const matches = matcher(query);
   const found = rows.filter(({ name, description }) => matches(`${name} ${description}`));
   const active = found.find((row) => identify(row) === selected) ?? found[0];
@@ -39,7 +48,7 @@ export function Catalogue<Row extends Listed>({ label, rows, noteOf, children }:
             rowHeight={48}
             rowClass="two-line-row"
             activeIndex={found.indexOf(active)}
-            onActivate={(row) => setSelected(identify(row))}
+            onActivate={(row) => onSelect(identify(row))}
           >
             {(row) => (
               <>

@@ -7,6 +7,7 @@ import { countOf } from '../format.ts';
 import { useRequest } from '../state/request.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import { Catalogue } from './Catalogue.tsx';
+import { useToolStates } from './calls.ts';
 import { ToolForm } from './ToolForm.tsx';
 
 /** Follows the end, unless the reader has scrolled away from it. */
@@ -35,6 +36,8 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
   const { id, state, revision } = status;
   const reply = useRequest('mcp.detail', { workspaceId, id }, revision);
   const [chosen, setChosen] = useState<string | null>(null);
+  const [selected, setSelected] = useState<Record<string, string>>({});
+  const stateOf = useToolStates();
   // Every line of stderr brings the lists anew; as text they compare equal, and are not counted again.
   const schemas = reply?.ok ? reply.value.tools.map((tool) => JSON.stringify(tool)).join('\n') : '';
   const tokens = useTokenCounts(useMemo(() => (schemas ? schemas.split('\n') : []), [schemas]));
@@ -55,26 +58,34 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
         </EmptyState>
       ),
   });
+  const catalogue = (label: string) => ({
+    label,
+    selected: selected[label],
+    onSelect: (name: string) => setSelected({ ...selected, [label]: name }),
+  });
+  const isCalling = (tool: string) => stateOf({ workspaceId, id, tool }).outcome === 'calling';
+  const noteOf = (index: number) =>
+    isCalling(tools[index]?.name ?? '') ? 'Calling…' : tokens && `~${countOf(tokens[index] ?? 0, 'token')}`;
   const total = tokens?.reduce((sum, count) => sum + count, 0);
   const tabs = [
     listTab(
       'Tools',
       tools.length,
-      <Catalogue label="Tools" rows={tools} noteOf={(index) => tokens && `~${countOf(tokens[index] ?? 0, 'token')}`}>
+      <Catalogue {...catalogue('Tools')} rows={tools} noteOf={noteOf}>
         {(tool) => <ToolForm key={tool.name} workspaceId={workspaceId} id={id} tool={tool} />}
       </Catalogue>,
     ),
     listTab(
       'Resources',
       resources.length,
-      <Catalogue label="Resources" rows={resources}>
+      <Catalogue {...catalogue('Resources')} rows={resources}>
         {({ uri }) => <code>{uri}</code>}
       </Catalogue>,
     ),
     listTab(
       'Prompts',
       prompts.length,
-      <Catalogue label="Prompts" rows={prompts}>
+      <Catalogue {...catalogue('Prompts')} rows={prompts}>
         {(prompt) => (
           <p>Arguments: {prompt.arguments.length > 0 ? <code>{prompt.arguments.join(', ')}</code> : 'none'}</p>
         )}

@@ -2,9 +2,11 @@ import { Plug } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { ServerStatus } from '../../shared/servers.ts';
-import { EmptyState, Loading } from '../components/Feedback.tsx';
+import { Loading } from '../components/Feedback.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
+import { NoEntries, UnreadNotice } from '../components/NoEntries.tsx';
+import { useShownRow } from '../components/selection.ts';
 import { LayerTag, MarkTag } from '../components/Tags.tsx';
 import { CreateButton } from '../editing/buttons.tsx';
 import { rowKeyOf } from '../layers/rows.ts';
@@ -28,7 +30,8 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
   const statuses = useStatuses(workspace.id);
   const rows = useMemo(() => listServers(snapshot, summary, statuses ?? []), [snapshot, summary, statuses]);
   const [selectedKey, setSelectedKey] = useState(useNavigation((navigation) => navigation.target.entryKey));
-  const active = rows.find(({ entry }) => entry.key === selectedKey || rowKeyOf(entry) === selectedKey) ?? rows[0];
+  const chosen = rows.find(({ entry }) => entry.key === selectedKey || rowKeyOf(entry) === selectedKey);
+  const active = useShownRow(rows, ({ entry }) => entry.key, chosen);
   const running = statuses?.filter(({ state }) => state === 'running').length;
 
   return (
@@ -37,6 +40,7 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
         <span className="header-count number">{running ? `${running} running` : ''}</span>
         <CreateButton kind="mcp-server" label="New server…" />
       </ViewHeader>
+      {active && <UnreadNotice kinds={['mcp-server']} />}
       {!statuses ? (
         <Loading />
       ) : active ? (
@@ -65,10 +69,10 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
           </ListBox>
         </SplitView>
       ) : (
-        <EmptyState icon={Plug} title="No MCP servers yet">
+        <NoEntries kinds={['mcp-server']} icon={Plug} title="No MCP servers yet">
           A server gives the agent more tools. Add one with New server, or to <code>.agents/mcp.json</code>, then start
           it here and try them.
-        </EmptyState>
+        </NoEntries>
       )}
     </>
   );

@@ -37,15 +37,27 @@ export function listServers({ entries }: Snapshot, summary: Summary, statuses: r
       const message = summary.withheld.find(isOwn)?.reason ?? null;
       return { entry, approval, mark: APPROVAL_MARKS[approval.state], message };
     }
+    const standsIn = summary.standIns.includes(entry.key);
+    const explain = () =>
+      explainEntry(entry, {
+        winner: servers.find(({ key }) => key === entry.shadowedBy),
+        losers: servers.filter(({ shadowedBy }) => shadowedBy === entry.key),
+        delegation: summary.delegation,
+        isWithheld: summary.withheld.some(({ key }) => key === entry.shadowedBy),
+        standsIn,
+      });
     const status = statuses.find(isOwn);
-    if (status) return { entry, status, mark: STATE_MARKS[status.state], message: status.message };
-    if (entry.status === 'effective') {
+    if (status)
+      return {
+        entry,
+        status,
+        mark: STATE_MARKS[status.state],
+        message: status.message ?? (standsIn ? explain() : null),
+      };
+    if (entry.status === 'effective' || standsIn) {
       const message = summary.strictFailure ? 'Strict resolution failed, so nothing runs.' : null;
       return { entry, mark: STATE_MARKS.stopped, message };
     }
-    const winner = servers.find(({ key }) => key === entry.shadowedBy);
-    const losers = servers.filter(({ shadowedBy }) => shadowedBy === entry.key);
-    const message = explainEntry(entry, { winner, losers, delegation: summary.delegation });
-    return { entry, mark: STATUS_MARKS[entry.status], message };
+    return { entry, mark: STATUS_MARKS[entry.status], message: explain() };
   });
 }

@@ -3,6 +3,7 @@ import { Loading } from '../components/Feedback.tsx';
 import { EditingDialogs } from '../editing/EditingDialogs.tsx';
 import { useActiveWorkspace } from '../state/app.ts';
 import { useReview } from '../state/review.ts';
+import { useShellDialog } from '../state/shell-dialog.ts';
 import { ActiveView } from './ActiveView.tsx';
 import { Banners } from './Banners.tsx';
 import { DropOverlay } from './DropOverlay.tsx';
@@ -13,12 +14,14 @@ import { Toasts } from './Toasts.tsx';
 import './App.css';
 
 const ApprovalDialog = lazy(() => import('../approvals/ApprovalDialog.tsx'));
+const ShellDialogs = lazy(() => import('./ShellDialogs.tsx'));
 const Palette = lazy(() => import('./Palette.tsx'));
 
 export function App() {
   const workspace = useActiveWorkspace();
   const review = useReview();
   const isPaletteOpen = useIsPaletteOpen();
+  const hasDialog = useShellDialog((dialog) => dialog !== null);
   useEffect(keepFocus, []);
 
   return (
@@ -35,6 +38,7 @@ export function App() {
         <Loading />
       )}
       <Suspense>{isPaletteOpen && <Palette onClose={() => useIsPaletteOpen.setState(false, true)} />}</Suspense>
+      <Suspense>{hasDialog && <ShellDialogs />}</Suspense>
       <EditingDialogs />
       <Suspense>{review && <ApprovalDialog {...review} />}</Suspense>
       <DropOverlay />

@@ -1,14 +1,40 @@
+import type { ViewId } from '../../shared/commands.ts';
+import { describeStored } from '../../shared/explain.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { proposeEdit } from '../editing/propose.ts';
-import { showView } from '../state/navigation.ts';
+import { shortenPath } from '../format.ts';
+import { useApp } from '../state/app.ts';
+import { useMissingWorkspaces } from '../state/missing.ts';
+import { showView, useNavigation } from '../state/navigation.ts';
+import { showMissingWorkspaces } from '../state/shell-dialog.ts';
 import { useSnapshot } from '../state/workspace.ts';
+
+const SHOW_STORED: ViewId[] = ['overview', 'chat', 'tasks', 'knowledge'];
+
+function MovedNotice() {
+  const reply = useMissingWorkspaces();
+  const userHome = useApp((app) => app.userHome);
+  // A folder that was deleted for good must not hold the top of every view.
+  const isRelevant = useNavigation(({ view }) => SHOW_STORED.includes(view));
+  const [likely, ...others] = reply?.ok ? reply.value.filter(({ isLikely }) => isLikely) : [];
+  if (!likely || !isRelevant) return null;
+  return (
+    <Notice severity="info" actions={<Button onClick={showMissingWorkspaces}>Re-link or forget…</Button>}>
+      <strong>Was this folder moved or renamed?</strong>{' '}
+      {others.length > 0
+        ? `${others.length + 1} folders that it may have been are missing.`
+        : `${shortenPath(likely.path, userHome, null)} is missing, and has ${describeStored(likely)}.`}
+    </Notice>
+  );
+}
 
 export function Banners({ workspaceId }: { workspaceId: string }) {
   const summary = useSnapshot()?.summary;
   if (!summary) return null;
   return (
     <>
+      <MovedNotice />
       {!summary.protocolEnabled && (
         <Notice
           severity="warning"

@@ -4,6 +4,8 @@ import { Button } from '../components/Button.tsx';
 import { EmptyState, Notice } from '../components/Feedback.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { closeWorkspace } from '../state/app.ts';
+import { useMissingWorkspaces } from '../state/missing.ts';
+import { showMissingWorkspaces } from '../state/shell-dialog.ts';
 import { useSource } from '../state/source.ts';
 import { reloadWorkspace } from '../state/workspace.ts';
 
@@ -20,6 +22,8 @@ function FailingFile({ failure, path, line }: { failure: Failure; path: string; 
 }
 
 export function FailureView({ workspace, failure }: { workspace: Workspace; failure: Failure }) {
+  const reply = useMissingWorkspaces();
+  const isMissing = reply?.ok && reply.value.some(({ path }) => path === workspace.path);
   if (failure.source) return <FailingFile failure={failure} {...failure.source} />;
   return (
     <EmptyState
@@ -27,6 +31,11 @@ export function FailureView({ workspace, failure }: { workspace: Workspace; fail
       title="This workspace cannot be read"
       actions={
         <>
+          {isMissing && (
+            <Button variant="primary" onClick={showMissingWorkspaces}>
+              Re-link or forget…
+            </Button>
+          )}
           <Button onClick={reloadWorkspace}>Try again</Button>
           {workspace.path && <Button onClick={() => closeWorkspace(workspace.id)}>Close workspace</Button>}
         </>

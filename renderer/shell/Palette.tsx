@@ -2,32 +2,31 @@ import { Command } from 'cmdk';
 import { Dialog } from 'radix-ui';
 import { useMemo, useState } from 'react';
 import { Modal } from '../components/Modal.tsx';
-import { formatNumber, matcher } from '../format.ts';
+import { formatNumber } from '../format.ts';
 import { useApp } from '../state/app.ts';
+import { showShellDialog } from '../state/shell-dialog.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { listCommands, type PaletteCommand } from './commands.ts';
+import { isExactMatch, searchCommands } from './palette-search.ts';
 import './Palette.css';
 
 const MOST_ROWS_IN_GROUP = 30;
-
-/** Names that start with the query come first, shortest first, so that the cap never hides an exact match. */
-function search(commands: PaletteCommand[], query: string): PaletteCommand[] {
-  const start = query.trim().toLowerCase();
-  if (!start) return commands;
-  const matches = matcher(query);
-  const rank = ({ label }: PaletteCommand) =>
-    label.toLowerCase().startsWith(start) ? label.length : Number.MAX_SAFE_INTEGER;
-  return commands.filter(({ label, hint = '' }) => matches(`${label} ${hint}`)).sort((a, b) => rank(a) - rank(b));
-}
 
 export default function Palette({ onClose }: { onClose: () => void }) {
   const app = useApp();
   const snapshot = useSnapshot();
   const [query, setQuery] = useState('');
   const commands = useMemo(() => listCommands(app, snapshot), [app, snapshot]);
-  const groups = Object.entries(commands)
-    .map(([title, all]) => ({ title, found: search(all, query) }))
-    .filter(({ found }) => found.length > 0);
+  const groups = searchCommands(commands, query);
+
+  function choose(command: PaletteCommand) {
+    const { label, question, run } = command;
+    onClose();
+    // A part of a name may have been meant for something else.
+    if (question && query.trim() && !isExactMatch(command, query))
+      showShellDialog({ type: 'confirm', title: `${label}?`, text: question, action: label, run });
+    else run();
+  }
 
   return (
     <Modal className="palette floating" onClose={onClose}>
@@ -50,19 +49,16 @@ export default function Palette({ onClose }: { onClose: () => void }) {
                   : title
               }
             >
-              {found.slice(0, MOST_ROWS_IN_GROUP).map(({ key, label, hint, icon: Icon, run }) => (
+              {found.slice(0, MOST_ROWS_IN_GROUP).map((command) => (
                 <Command.Item
-                  key={key}
-                  value={encodeURIComponent(`${title}:${key}`)}
+                  key={command.key}
+                  value={encodeURIComponent(`${title}:${command.key}`)}
                   className="menu-item"
-                  onSelect={() => {
-                    onClose();
-                    run();
-                  }}
+                  onSelect={() => choose(command)}
                 >
-                  <Icon />
-                  <span className="truncate grow">{label}</span>
-                  <span className="palette-hint truncate">{hint}</span>
+                  <command.icon />
+                  <span className="truncate grow">{command.label}</span>
+                  <span className="palette-hint truncate">{command.hint}</span>
                 </Command.Item>
               ))}
             </Command.Group>

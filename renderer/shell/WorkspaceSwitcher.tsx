@@ -1,13 +1,28 @@
-import { Check, ChevronsUpDown, Compass, Folder, FolderOpen, Globe, History, X } from 'lucide-react';
+import {
+  CalendarClock,
+  Check,
+  ChevronsUpDown,
+  Compass,
+  Folder,
+  FolderOpen,
+  FolderSearch,
+  Globe,
+  History,
+  RotateCcw,
+  X,
+} from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
+import { EXAMPLE_ID } from '../../shared/commands.ts';
 import type { Workspace } from '../../shared/workspace.ts';
 import { shortenPath } from '../format.ts';
-import { activateWorkspace, chooseFolder, closeWorkspace, openExample, useApp } from '../state/app.ts';
+import { activateWorkspace, chooseFolder, closeWorkspace, openExample, resetExample, useApp } from '../state/app.ts';
+import { useMissingWorkspaces } from '../state/missing.ts';
+import { showMissingWorkspaces } from '../state/shell-dialog.ts';
 import './WorkspaceSwitcher.css';
 
 function WorkspaceItem({ workspace: { id, name, path }, closed }: { workspace: Workspace; closed?: boolean }) {
-  const { activeId, userHome } = useApp();
-  const Icon = closed ? History : path ? Folder : Globe;
+  const { activeId, userHome, scheduled } = useApp();
+  const Icon = scheduled.some((each) => each.id === id) ? CalendarClock : closed ? History : path ? Folder : Globe;
   return (
     <div className="switcher-row">
       <DropdownMenu.Item
@@ -33,8 +48,31 @@ function WorkspaceItem({ workspace: { id, name, path }, closed }: { workspace: W
   );
 }
 
+function ClosedGroup({ label, workspaces }: { label: string; workspaces: Workspace[] }) {
+  if (workspaces.length === 0) return null;
+  return (
+    <DropdownMenu.Group aria-label={label}>
+      <DropdownMenu.Label className="menu-label">{label}</DropdownMenu.Label>
+      {workspaces.map((workspace) => (
+        <WorkspaceItem key={workspace.id} workspace={workspace} closed />
+      ))}
+    </DropdownMenu.Group>
+  );
+}
+
+function MissingItem() {
+  const reply = useMissingWorkspaces();
+  if (!reply?.ok || reply.value.length === 0) return null;
+  return (
+    <DropdownMenu.Item className="menu-item" onSelect={showMissingWorkspaces}>
+      <FolderSearch /> <span className="grow">Missing folders…</span>{' '}
+      <span className="number">{reply.value.length}</span>
+    </DropdownMenu.Item>
+  );
+}
+
 export function WorkspaceSwitcher({ workspace }: { workspace: Workspace }) {
-  const { open, recent } = useApp();
+  const { open, scheduled, recent } = useApp();
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger className="switcher" aria-label={`Workspace: ${workspace.name}`}>
@@ -48,21 +86,22 @@ export function WorkspaceSwitcher({ workspace }: { workspace: Workspace }) {
             <WorkspaceItem key={other.id} workspace={other} />
           ))}
         </DropdownMenu.Group>
-        {recent.length > 0 && (
-          <DropdownMenu.Group aria-label="Recent">
-            <DropdownMenu.Label className="menu-label">Recent</DropdownMenu.Label>
-            {recent.map((other) => (
-              <WorkspaceItem key={other.id} workspace={other} closed />
-            ))}
-          </DropdownMenu.Group>
-        )}
+        <ClosedGroup label="Tasks still run" workspaces={scheduled} />
+        <ClosedGroup label="Recent" workspaces={recent} />
         <DropdownMenu.Group>
           <DropdownMenu.Item className="menu-item" onSelect={chooseFolder}>
             <FolderOpen /> Open folder…
           </DropdownMenu.Item>
-          <DropdownMenu.Item className="menu-item" onSelect={openExample}>
-            <Compass /> Open the example
-          </DropdownMenu.Item>
+          {workspace.id === EXAMPLE_ID ? (
+            <DropdownMenu.Item className="menu-item" onSelect={resetExample}>
+              <RotateCcw /> Reset the example…
+            </DropdownMenu.Item>
+          ) : (
+            <DropdownMenu.Item className="menu-item" onSelect={openExample}>
+              <Compass /> Open the example
+            </DropdownMenu.Item>
+          )}
+          <MissingItem />
         </DropdownMenu.Group>
       </DropdownMenu.Content>
     </DropdownMenu.Root>

@@ -5,6 +5,7 @@ import {
   Compass,
   Folder,
   FolderOpen,
+  FolderSearch,
   Globe,
   History,
   KeyRound,
@@ -12,6 +13,7 @@ import {
   Pause,
   Pencil,
   Play,
+  RotateCcw,
   ScrollText,
   ShieldCheck,
   SquarePen,
@@ -19,18 +21,20 @@ import {
   Wrench,
   X,
 } from 'lucide-react';
-import { type ActionId, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
+import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
 import { KIND_NAMES, KINDS } from '../../shared/vocabulary.ts';
 import type { AppState, Snapshot } from '../../shared/workspace.ts';
-import { nameOf, waitingIn } from '../approvals/items.ts';
+import { nameOf, waitingIn, withheldIn } from '../approvals/items.ts';
 import { KIND_ICONS } from '../components/marks.ts';
 import { editConfiguration, openCreate, openHistory } from '../editing/panels.ts';
 import { proposeEdit } from '../editing/propose.ts';
 import { capitalize, shortenPath } from '../format.ts';
-import { activateWorkspace, chooseFolder, openExample } from '../state/app.ts';
+import { shownStatus } from '../layers/rows.ts';
+import { activateWorkspace, chooseFolder, openExample, resetExample } from '../state/app.ts';
 import { perform } from '../state/bridge.ts';
 import { showView } from '../state/navigation.ts';
 import { review } from '../state/review.ts';
+import { showMissingWorkspaces } from '../state/shell-dialog.ts';
 import { ACTIONS, shortcutLabel } from './shortcuts.ts';
 import { VIEWS } from './views.ts';
 
@@ -40,10 +44,12 @@ export interface PaletteCommand {
   hint?: string;
   icon: LucideIcon;
   run: () => void;
+  /** For a command that changes something at once: what it does, for asking when it was only loosely matched. */
+  question?: string;
 }
 
-function action(id: ActionId, label: string, icon: LucideIcon): PaletteCommand {
-  return { key: id, label, hint: shortcutLabel(id), icon, run: ACTIONS[id] };
+function action(id: ActionId, label: string, icon: LucideIcon, question?: string): PaletteCommand {
+  return { key: id, label, hint: shortcutLabel(id), icon, run: ACTIONS[id], question };
 }
 
 function pauseAll(paused: boolean): void {
@@ -56,6 +62,16 @@ function listActions({ open, activeId }: AppState): PaletteCommand[] {
   return [
     { key: 'choose', label: 'Open folder…', icon: FolderOpen, run: chooseFolder },
     { key: 'example', label: 'Open the example', icon: Compass, run: openExample },
+    ...(activeId === EXAMPLE_ID
+      ? [{ key: 'reset', label: 'Reset the example…', icon: RotateCcw, run: resetExample }]
+      : []),
+    {
+      key: 'missing',
+      label: 'Missing folders…',
+      hint: 'Re-link or forget a moved workspace',
+      icon: FolderSearch,
+      run: showMissingWorkspaces,
+    },
     action('new-chat', 'New chat', SquarePen),
     { key: 'schedule', label: 'New schedule…', icon: CalendarPlus, run: () => showView('tasks', { startsNew: true }) },
     {
@@ -64,8 +80,20 @@ function listActions({ open, activeId }: AppState): PaletteCommand[] {
       icon: BookPlus,
       run: () => showView('knowledge', { startsNew: true }),
     },
-    { key: 'pause', label: 'Pause all tasks', icon: Pause, run: () => pauseAll(true) },
-    { key: 'resume', label: 'Resume all tasks', icon: Play, run: () => pauseAll(false) },
+    {
+      key: 'pause',
+      label: 'Pause all tasks',
+      icon: Pause,
+      run: () => pauseAll(true),
+      question: 'No task of any workspace starts until you resume them.',
+    },
+    {
+      key: 'resume',
+      label: 'Resume all tasks',
+      icon: Play,
+      run: () => pauseAll(false),
+      question: 'The tasks of every workspace run again, and any that is due starts now.',
+    },
     {
       key: 'transfer',
       label: 'Import or export…',
@@ -73,8 +101,8 @@ function listActions({ open, activeId }: AppState): PaletteCommand[] {
       icon: VIEWS['other-tools'].icon,
       run: () => showView('other-tools'),
     },
-    action('install', 'Install the dotdeck command', Terminal),
-    action('copy-diagnostics', 'Copy diagnostics', ClipboardCopy),
+    action('install', 'Install the dotdeck command', Terminal, 'This links it into ~/.local/bin.'),
+    action('copy-diagnostics', 'Copy diagnostics', ClipboardCopy, 'This replaces what is on the clipboard.'),
     { key: 'log', label: 'Show log file', icon: ScrollText, run: () => perform('app.showLog', undefined) },
     {
       key: 'variables',
@@ -82,7 +110,9 @@ function listActions({ open, activeId }: AppState): PaletteCommand[] {
       icon: KeyRound,
       run: () => showView('settings', { section: 'variables' }),
     },
-    ...(isClosable ? [action('close-workspace', 'Close workspace', X)] : []),
+    ...(isClosable
+      ? [action('close-workspace', 'Close workspace', X, 'Its MCP servers stop, and it moves to Recent.')]
+      : []),
   ];
 }
 
@@ -120,6 +150,22 @@ function listReviews(snapshot: Snapshot | null): PaletteCommand[] {
   return waiting.length > 1 ? [all, ...each] : each;
 }
 
+/** Of the entries with one name, the one in use comes first. */
+function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
+  if (!snapshot?.summary) return [];
+  const use = { withheld: withheldIn(snapshot.summary), standIns: snapshot.summary.standIns };
+  return snapshot.entries
+    .map((entry) => ({ entry, status: shownStatus(entry, use) }))
+    .sort((a, b) => Number(b.status === 'effective') - Number(a.status === 'effective'))
+    .map(({ entry: { key, spelling, kind, source }, status }) => ({
+      key,
+      label: spelling,
+      hint: `${capitalize(KIND_NAMES[kind].one)} · ${source.layer}${status === 'effective' ? '' : ` · ${status}`}`,
+      icon: KIND_ICONS[kind],
+      run: () => showView('layers', { entryKey: key }),
+    }));
+}
+
 /** Everything that the palette can reach, by heading. */
 export function listCommands(app: AppState, snapshot: Snapshot | null): Record<string, PaletteCommand[]> {
   return {
@@ -132,20 +178,14 @@ export function listCommands(app: AppState, snapshot: Snapshot | null): Record<s
     })),
     Actions: listActions(app),
     Approvals: listReviews(snapshot),
-    Workspaces: [...app.open, ...app.recent].map((workspace) => ({
+    Workspaces: [...app.open, ...app.scheduled, ...app.recent].map((workspace) => ({
       key: workspace.id,
       label: workspace.name,
       hint: workspace.path ? shortenPath(workspace.path, app.userHome, null) : undefined,
-      icon: app.recent.includes(workspace) ? History : workspace.path ? Folder : Globe,
+      icon: !app.open.includes(workspace) ? History : workspace.path ? Folder : Globe,
       run: () => activateWorkspace(workspace.id),
     })),
-    Entries: (snapshot?.entries ?? []).map(({ key, spelling, kind, source, status }) => ({
-      key,
-      label: spelling,
-      hint: `${capitalize(KIND_NAMES[kind].one)} · ${source.layer}${status === 'effective' ? '' : ` · ${status}`}`,
-      icon: KIND_ICONS[kind],
-      run: () => showView('layers', { entryKey: key }),
-    })),
+    Entries: listEntries(snapshot),
     Edit: listEdits(snapshot),
   };
 }

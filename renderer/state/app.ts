@@ -1,14 +1,23 @@
 import { create } from 'zustand';
+import type { Input } from '../../shared/ipc.ts';
 import type { AppState, Workspace } from '../../shared/workspace.ts';
 import { shortenPath } from '../format.ts';
 import { bridge, perform, succeeded } from './bridge.ts';
 import { afterDialogs, isDialogOpen } from './dialogs.ts';
+import { showShellDialog } from './shell-dialog.ts';
 import { type Outcome, showOutcome, showToast, withdrawOutcome } from './toasts.ts';
 
 const SWITCH_WAITS: Outcome = { message: 'The other workspace opens when you close this dialog.' };
 
 /** Empty until the main process has answered. */
-export const useApp = create<AppState>(() => ({ open: [], recent: [], activeId: '', userHome: '', platform: '' }));
+export const useApp = create<AppState>(() => ({
+  open: [],
+  scheduled: [],
+  recent: [],
+  activeId: '',
+  userHome: '',
+  platform: '',
+}));
 
 export async function followApp(): Promise<void> {
   let latest: AppState;
@@ -39,4 +48,15 @@ export function useShortPath(): (path: string) => string {
 export const chooseFolder = () => perform('workspace.choose', undefined);
 export const openExample = () => perform('workspace.openExample', undefined);
 export const activateWorkspace = (workspaceId: string) => perform('workspace.activate', { workspaceId });
-export const closeWorkspace = (workspaceId: string) => perform('workspace.close', { workspaceId });
+
+/** Asks first if something goes on in it. */
+export async function closeWorkspace(workspaceId: string, answer?: Input<'workspace.close'>['answer']): Promise<void> {
+  const reply = await bridge.request('workspace.close', { workspaceId, answer });
+  if (succeeded(reply) && reply.value) showShellDialog({ type: 'close', workspaceId, activity: reply.value });
+}
+
+export function resetExample(): void {
+  const text = 'Its files go back to how they were shipped. Whatever you changed or added there is deleted.';
+  const run = () => perform('workspace.resetExample', undefined);
+  showShellDialog({ type: 'confirm', title: 'Reset the example?', text, action: 'Reset', run });
+}

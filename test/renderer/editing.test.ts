@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readHunks } from '../../renderer/editing/diff-lines.ts';
 import { actionsFor } from '../../renderer/editing/places.ts';
-import { unknownTools } from '../../shared/tool-names.ts';
+import { unknownTools } from '../../shared/tool-limits.ts';
 
 test('the lines of a diff carry their numbers in the file', () => {
   const diff = '@@ -2,2 +2,3 @@\n \n--- old\n+a\n+b\n@@ -9 +10 @@\n-c\n+d\n\\ No newline at end of file\n';

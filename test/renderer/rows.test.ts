@@ -22,7 +22,7 @@ const rows = groupById([
   entry('skill', 'review', 'workspace', 'disabled'),
 ]);
 const filter = (filters, withheld = new Map()) =>
-  filterRows(rows, { query: '', kind: '', status: '', ...filters }, withheld);
+  filterRows(rows, { query: '', kind: '', status: '', ...filters }, { withheld, standIns: [] });
 
 test('a row is led by its winner, not by its last layer', () => {
   expect(rows.map(({ lead }) => lead.key)).toEqual([

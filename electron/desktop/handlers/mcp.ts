@@ -5,7 +5,7 @@ import type { Context, HandlersOf } from './context.ts';
 const TOLD_BY_STATUS = ['server', 'unreachable', 'stopped', 'replaced', 'needs_sign_in', 'missing_environment'];
 
 export function mcpHandlers({ feeds }: Context): HandlersOf<'mcp'> {
-  const calls = new Set<{ workspaceId: string; id: string; cancel: AbortController }>();
+  const calls = new Set<{ workspaceId: string; id: string; tool: string; cancel: AbortController }>();
   async function serversOf(workspaceId: string) {
     const workspace = feeds.workspace(workspaceId);
     await workspace.loaded();
@@ -22,7 +22,7 @@ export function mcpHandlers({ feeds }: Context): HandlersOf<'mcp'> {
       }
     },
     async 'mcp.call'({ workspaceId, id, tool, input }) {
-      const call = { workspaceId, id, cancel: new AbortController() };
+      const call = { workspaceId, id, tool, cancel: new AbortController() };
       calls.add(call);
       try {
         const { isError, text } = await (await serversOf(workspaceId)).call(id, tool, input, {
@@ -33,8 +33,9 @@ export function mcpHandlers({ feeds }: Context): HandlersOf<'mcp'> {
         calls.delete(call);
       }
     },
-    'mcp.cancelCall'({ workspaceId, id }) {
-      for (const call of calls) if (call.workspaceId === workspaceId && call.id === id) call.cancel.abort();
+    'mcp.cancelCall'({ workspaceId, id, tool }) {
+      for (const call of calls)
+        if (call.workspaceId === workspaceId && call.id === id && call.tool === tool) call.cancel.abort();
     },
   };
 }

@@ -1,11 +1,9 @@
-import path from 'node:path';
 import type { PlanView } from '../../../shared/editing.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
 import { DotdeckError } from '../../errors.ts';
-import { isInside } from '../../protocol/confinement.ts';
 import type { Standing } from '../../workspace.ts';
-import { EXAMPLE_ID, optionsOf } from '../workspace-list.ts';
+import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 const MAX_OFFERED = 20;
@@ -38,18 +36,11 @@ export async function offerWithEffects(plan: Plan, workspaceId: string, standing
   return { ...view, needsApproval: awaitingApproval(plan, standing.activation?.judged ?? []) };
 }
 
-function assertSparesExample({ steps }: Plan): void {
-  const { workspace } = optionsOf(EXAMPLE_ID);
-  if (workspace && steps.some((step) => isInside(step.path, path.dirname(workspace))))
-    throw new DotdeckError('refused', 'The example is part of Dotdeck, and is not changed. Open a folder of your own.');
-}
-
 export function planHandlers({ host, feeds }: Context): HandlersOf<'plan'> {
   return {
     async 'plan.apply'({ workspaceId, planId, create }) {
       const plan = offered.get(planId);
       if (!plan) throw new DotdeckError('stale', 'That change is no longer on offer. Make it again.');
-      assertSparesExample(plan);
       const { commitPlan } = await import('../../editing/plan/commit.ts');
       const activation = plan.needsApproval.length > 0 ? await feeds.workspace(workspaceId).refresh() : undefined;
       const journalId = commitPlan(plan, { home: host.services.home, judged: activation?.judged ?? [], create });

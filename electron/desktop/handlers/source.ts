@@ -34,16 +34,30 @@ export function requireOpened(standing: Standing, path: string): string {
   throw new DotdeckError('not_opened', 'Dotdeck did not open this, so there is no text to show.');
 }
 
+function readOpened(standing: Standing, path: string): string {
+  try {
+    return readText(requireOpened(standing, path)).text;
+  } catch (error) {
+    throw new DotdeckError('not_opened', messageOf(error));
+  }
+}
+
 export function sourceHandlers({ feeds, shell, host }: Context): HandlersOf<'source'> {
   return {
     async 'source.read'({ workspaceId, path }) {
       const standing = await feeds.workspace(workspaceId).loaded();
-      try {
-        const { text } = readText(requireOpened(standing, path));
-        return { text, body: bodyOf(text) };
-      } catch (error) {
-        throw new DotdeckError('not_opened', messageOf(error));
-      }
+      const text = readOpened(standing, path);
+      return { text, body: bodyOf(text) };
+    },
+    async 'source.compare'({ workspaceId, from, to }) {
+      const { environment } = host.services;
+      const [{ compareEntries }] = await Promise.all([import('../compare.ts'), environment.ready]);
+      const standing = await feeds.workspace(workspaceId).loaded();
+      const resolution = standing.activation?.resolution;
+      const [before, after] = [from, to].map((key) => resolution?.entries.find((entry) => entry.key === key));
+      if (!resolution || !before || !after) throw new DotdeckError('stale', 'One of the two is no longer there.');
+      const read = (path: string) => readOpened(standing, path);
+      return compareEntries(resolution, [before, after], read, environment.redactor);
     },
     async 'source.reveal'({ workspaceId, path }) {
       const standing = await feeds.workspace(workspaceId).loaded();

@@ -1,0 +1,69 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { describeStored } from '../../shared/explain.ts';
+import { expandPath, userHomeOf } from '../config/paths.ts';
+import { DotdeckError } from '../errors.ts';
+import type { Store } from '../store/store.ts';
+import { forgetWorkspace, relinkWorkspace } from '../workspaces/relink.ts';
+import { likelyOrigins, storedWorkspaces } from '../workspaces/stored.ts';
+import { withWorkspace } from './invocation.ts';
+import type { CommonOptions } from './options.ts';
+import { note, oneLine, print, printJson, printTable, shellWord } from './terminal.ts';
+
+/** The real path that a folder had. Its own name is not followed, since a link may have been left in its place. */
+function formerPath(written: string): string {
+  const resolve = (folder: string): string =>
+    existsSync(folder) || path.dirname(folder) === folder ? realpathSync.native(folder) : named(folder);
+  const named = (folder: string) => path.join(resolve(path.dirname(folder)), path.basename(folder));
+  return named(expandPath(written, process.cwd(), userHomeOf(process.env)));
+}
+
+/** For the commands that list what is stored: says where it may be, if the folder has moved. */
+export function noteMissingWorkspaces(store: Store, workspace: string | null): void {
+  if (workspace === null) return;
+  const stored = storedWorkspaces(store);
+  const [likely, ...others] = likelyOrigins(stored, workspace);
+  const isNew = !stored.some((each) => each.path === workspace);
+  if (likely && others.length === 0)
+    note(
+      `${likely.path} is missing, and has ${describeStored(likely)}. If this is that folder, run: dotdeck workspaces relink ${shellWord(likely.path)}`,
+    );
+  else if (likely || (isNew && stored.some((each) => each.isMissing)))
+    note('If this folder was moved or renamed, "dotdeck workspaces list" shows what is stored under its old path.');
+}
+
+export function list(options: CommonOptions): Promise<number> {
+  return withWorkspace(options, async ({ host }) => {
+    const stored = storedWorkspaces(host.services.store);
+    if (options.json) printJson(stored);
+    else if (stored.length === 0) print('No workspace has chats, knowledge, schedules, runs, approvals or grants.');
+    else
+      printTable(
+        ['WORKSPACE', 'FOLDER', 'STORED'],
+        stored.map((each) => [each.path, each.isMissing ? 'missing' : 'there', describeStored(each)]),
+      );
+    if (!options.json && stored.some((each) => each.isMissing))
+      note('For a missing one, run "dotdeck workspaces relink OLD NEW" or "dotdeck workspaces forget OLD".');
+    return 0;
+  });
+}
+
+export function relink(options: CommonOptions, old: string, folder = options.workspace): Promise<number> {
+  return withWorkspace({ ...options, workspace: folder }, async ({ host, activation }) => {
+    const to = activation.resolution.config.workspace;
+    if (to === null) throw new DotdeckError('refused', 'Name the folder that the workspace has moved to.');
+    const moved = relinkWorkspace(host.services, formerPath(old), to);
+    if (options.json) printJson({ from: moved.path, to });
+    else print(`Re-linked ${oneLine(moved.path)} to ${oneLine(to)}. Approvals and tool grants ask again.`);
+    return 0;
+  });
+}
+
+export function forget(options: CommonOptions, old: string): Promise<number> {
+  return withWorkspace(options, async ({ host }) => {
+    const forgotten = forgetWorkspace(host.services, formerPath(old));
+    if (options.json) printJson({ forgotten: forgotten.path });
+    else print(`Forgot ${oneLine(forgotten.path)}, and erased its ${describeStored(forgotten)}.`);
+    return 0;
+  });
+}

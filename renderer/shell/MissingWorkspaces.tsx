@@ -1,0 +1,95 @@
+import { useState } from 'react';
+import { describeStored } from '../../shared/explain.ts';
+import type { Reply } from '../../shared/ipc.ts';
+import { Button } from '../components/Button.tsx';
+import { Confirm } from '../components/Confirm.tsx';
+import { Notice, Unanswered } from '../components/Feedback.tsx';
+import { FormDialog } from '../components/FormDialog.tsx';
+import { ShortList } from '../components/ShortList.tsx';
+import { shortenPath } from '../format.ts';
+import { useActiveWorkspace, useApp } from '../state/app.ts';
+import { bridge } from '../state/bridge.ts';
+import { noteStoredChange, useMissingWorkspaces } from '../state/missing.ts';
+import { showView, useNavigation } from '../state/navigation.ts';
+import { showOutcome } from '../state/toasts.ts';
+import './MissingWorkspaces.css';
+
+export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
+  const workspace = useActiveWorkspace();
+  const userHome = useApp((app) => app.userHome);
+  const reply = useMissingWorkspaces();
+  const [problem, setProblem] = useState<string>();
+  const missing = reply?.ok ? reply.value.toSorted((a, b) => Number(b.isLikely) - Number(a.isLikely)) : [];
+  const here = workspace?.path && !missing.some(({ path }) => path === workspace.path) ? workspace : undefined;
+
+  /** An answer of false means that the user cancelled the choice of a folder. */
+  async function settle(request: Promise<Reply<unknown>>, message: string) {
+    const answer = await request;
+    setProblem(answer.ok ? undefined : answer.message);
+    noteStoredChange();
+    if (!answer.ok || answer.value === false) return;
+    if (answer.value === true || missing.length === 1) onClose();
+    showOutcome({ message });
+    // The view reads the database again.
+    showView(useNavigation.getState().view);
+  }
+
+  const relink = (path: string, workspaceId: string | null) =>
+    settle(
+      bridge.request('workspace.relink', { path, workspaceId }),
+      'Re-linked. Approvals and tool grants ask again.',
+    );
+
+  const foot = (
+    <>
+      {problem && <Notice severity="error">{problem}</Notice>}
+      <div className="inline">
+        <Button onClick={onClose}>Close</Button>
+      </div>
+    </>
+  );
+  return (
+    <FormDialog title="Missing folders" onClose={onClose} onSubmit={onClose} foot={foot}>
+      <p className="faint">
+        If a folder was moved or renamed, re-link it: its chats, knowledge, schedules and history move, and its
+        approvals and tool grants ask again. One on a disk that is not mounted needs nothing.
+      </p>
+      {!reply?.ok ? (
+        <Unanswered reply={reply} />
+      ) : missing.length === 0 ? (
+        <p>Every workspace that Dotdeck holds something of is in its place.</p>
+      ) : (
+        <ShortList rows={missing}>
+          {(stored) => {
+            const shown = shortenPath(stored.path, userHome, null);
+            const forget = () => settle(bridge.request('workspace.forget', { path: stored.path }), `Forgot ${shown}.`);
+            return (
+              <>
+                <span className="missing-folder grow">
+                  <strong className="path truncate" title={stored.path}>
+                    <bdi dir="ltr">{shown}</bdi>
+                  </strong>
+                  <span className="faint">{describeStored(stored)}</span>
+                </span>
+                {here && (
+                  <Button variant={stored.isLikely ? 'primary' : 'plain'} onClick={() => relink(stored.path, here.id)}>
+                    Re-link to {here.name}
+                  </Button>
+                )}
+                <Button onClick={() => relink(stored.path, null)}>Choose its folder…</Button>
+                <Confirm
+                  trigger={<Button>Forget…</Button>}
+                  title={`Forget ${shown}?`}
+                  action="Forget"
+                  onConfirm={forget}
+                >
+                  <p>This erases its {describeStored(stored)}, and cannot be undone.</p>
+                </Confirm>
+              </>
+            );
+          }}
+        </ShortList>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,33 @@
+import { expect, test, vi } from 'vitest';
+import { Feeds } from '../../electron/desktop/feeds.ts';
+import { WorkspaceList } from '../../electron/desktop/workspace-list.ts';
+import { unruly } from '../e2e/support/servers.ts';
+import { LOCAL, server, skillIn } from '../support/samples.ts';
+import { scratchHost, scratchWorld } from '../support/scratch.ts';
+import { approveAll } from '../support/trust.ts';
+
+test('a workspace that the scheduler holds keeps no listener and no server of a closed feed', async () => {
+  const world = scratchWorld({ ...server(unruly()), ...skillIn(`${LOCAL}/skills/a`, 'A') });
+  const [host, sent] = [scratchHost(world), []];
+  const list = new WorkspaceList(world.path('workspaces.json'), () => {});
+  const feeds = new Feeds(host, list, (name) => sent.push(name));
+  list.open(world.ws);
+  const workspace = feeds.workspace(world.ws);
+  await approveAll(workspace);
+  await host.scheduler().load();
+  await workspace.servers.start('docs');
+  const listeners = () => ['change', 'servers'].map((name) => workspace.listenerCount(name));
+  const before = listeners();
+
+  for (let round = 0; round < 3; round += 1) {
+    await feeds.close(world.ws);
+    expect(feeds.workspace(world.ws)).toBe(workspace);
+    await feeds.of(world.ws).snapshot();
+  }
+  expect(listeners()).toEqual(before);
+  expect(workspace.servers.list()).toMatchObject([{ state: 'stopped' }]);
+
+  sent.length = 0;
+  world.write(skillIn(`${LOCAL}/skills/a`, 'B'));
+  await vi.waitFor(() => expect(sent.filter((name) => name === 'workspace.delta')).toHaveLength(1), 10_000);
+});
