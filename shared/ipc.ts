@@ -187,6 +187,9 @@ export const REQUESTS = {
   },
   /** Latest first. */
   'plan.journal': { input: inWorkspace, output: z.array(journalRecordSchema) },
+  /** The changes that a crash or a kill left half made, and that the user has neither undone nor dismissed. */
+  'plan.cutShort': { input: inWorkspace, output: z.array(z.object({ id: z.string(), title: z.string() })) },
+  'plan.dismiss': { input: inWorkspace.extend({ journalId: z.string() }), output: z.void() },
 
   'interop.matrix': { input: inWorkspace.extend({ scope: writableLayerSchema }), output: matrixSchema },
   'interop.skillReach': { input: inWorkspace.extend({ key: z.string() }), output: z.array(skillReachSchema) },

@@ -37,7 +37,10 @@ export function LayersView({ snapshot, summary }: ViewProps) {
 
   const applied = useDeferredValue(filters);
   const use = useMemo(() => ({ withheld: withheldIn(summary), standIns: summary.standIns }), [summary]);
-  const all = useMemo(() => groupById(snapshot.entries), [snapshot.entries]);
+  const all = useMemo(
+    () => groupById(snapshot.entries).sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)),
+    [snapshot.entries],
+  );
   const found = useMemo(() => filterRows(all, applied, use), [all, applied, use]);
   const rows = useMemo(() => withGroups(found, collapsed), [found, collapsed]);
 

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { SearchInput } from '../components/Inputs.tsx';
 import { ListBox } from '../components/ListBox.tsx';
@@ -12,27 +13,25 @@ interface Listed {
 
 interface CatalogueProps<Row> {
   label: string;
+  /** Tells the server from every other. */
+  serverKey: string;
   rows: readonly Row[];
-  /** The name or address of the selected row. The caller keeps it, so that it outlasts the tab. */
-  selected: string | undefined;
-  onSelect: (name: string) => void;
   noteOf?: (index: number) => string | null;
   /** What follows the selected row's name and description. */
   children: (row: Row) => ReactNode;
 }
 
+/** The search and the selection of each list, so that a tool's form is still the one shown after a look elsewhere. */
+const usePlaces = create<Record<string, { query: string; selected?: string }>>(() => ({}));
+
 const identify = ({ uri, name }: Listed) => uri ?? name;
 
 /** A server's tools, resources or prompts, beside the one that is selected. */
-export function Catalogue<Row extends Listed>({
-  label,
-  rows,
-  selected,
-  onSelect,
-  noteOf,
-  children,
-}: CatalogueProps<Row>) {
-  const [query, setQuery] = useState('');
+export function Catalogue<Row extends Listed>({ label, serverKey, rows, noteOf, children }: CatalogueProps<Row>) {
+  const key = `${serverKey} ${label}`;
+  const { query, selected } = usePlaces((places) => places[key]) ?? { query: '' };
+  const setQuery = (text: string) => usePlaces.setState({ [key]: { query: text, selected } });
+  const setSelected = (name: string) => usePlaces.setState({ [key]: { query, selected: name } });
   const matches = matcher(query);
   const found = rows.filter(({ name, description }) => matches(`${name} ${description}`));
   const active = found.find((row) => identify(row) === selected) ?? found[0];
@@ -48,7 +47,7 @@ export function Catalogue<Row extends Listed>({
             rowHeight={48}
             rowClass="two-line-row"
             activeIndex={found.indexOf(active)}
-            onActivate={(row) => onSelect(identify(row))}
+            onActivate={(row) => setSelected(identify(row))}
           >
             {(row) => (
               <>

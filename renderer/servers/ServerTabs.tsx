@@ -36,7 +36,6 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
   const { id, state, revision } = status;
   const reply = useRequest('mcp.detail', { workspaceId, id }, revision);
   const [chosen, setChosen] = useState<string | null>(null);
-  const [selected, setSelected] = useState<Record<string, string>>({});
   const stateOf = useToolStates();
   // Every line of stderr brings the lists anew; as text they compare equal, and are not counted again.
   const schemas = reply?.ok ? reply.value.tools.map((tool) => JSON.stringify(tool)).join('\n') : '';
@@ -58,11 +57,7 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
         </EmptyState>
       ),
   });
-  const catalogue = (label: string) => ({
-    label,
-    selected: selected[label],
-    onSelect: (name: string) => setSelected({ ...selected, [label]: name }),
-  });
+  const serverKey = JSON.stringify([workspaceId, id]);
   const isCalling = (tool: string) => stateOf({ workspaceId, id, tool }).outcome === 'calling';
   const noteOf = (index: number) =>
     isCalling(tools[index]?.name ?? '') ? 'Calling…' : tokens && `~${countOf(tokens[index] ?? 0, 'token')}`;
@@ -71,21 +66,21 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
     listTab(
       'Tools',
       tools.length,
-      <Catalogue {...catalogue('Tools')} rows={tools} noteOf={noteOf}>
+      <Catalogue label="Tools" serverKey={serverKey} rows={tools} noteOf={noteOf}>
         {(tool) => <ToolForm key={tool.name} workspaceId={workspaceId} id={id} tool={tool} />}
       </Catalogue>,
     ),
     listTab(
       'Resources',
       resources.length,
-      <Catalogue {...catalogue('Resources')} rows={resources}>
+      <Catalogue label="Resources" serverKey={serverKey} rows={resources}>
         {({ uri }) => <code>{uri}</code>}
       </Catalogue>,
     ),
     listTab(
       'Prompts',
       prompts.length,
-      <Catalogue {...catalogue('Prompts')} rows={prompts}>
+      <Catalogue label="Prompts" serverKey={serverKey} rows={prompts}>
         {(prompt) => (
           <p>Arguments: {prompt.arguments.length > 0 ? <code>{prompt.arguments.join(', ')}</code> : 'none'}</p>
         )}

@@ -2,6 +2,7 @@ import type { ViewId } from '../../shared/commands.ts';
 import { describeStored } from '../../shared/explain.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { CutShortNotice } from '../editing/CutShortNotice.tsx';
 import { proposeEdit } from '../editing/propose.ts';
 import { shortenPath } from '../format.ts';
 import { useApp } from '../state/app.ts';
@@ -34,6 +35,7 @@ export function Banners({ workspaceId }: { workspaceId: string }) {
   if (!summary) return null;
   return (
     <>
+      <CutShortNotice workspaceId={workspaceId} />
       <MovedNotice />
       {!summary.protocolEnabled && (
         <Notice

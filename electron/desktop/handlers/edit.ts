@@ -28,13 +28,24 @@ function resolutionOf({ activation, error }: Standing): Resolution {
 async function workOut(context: Context, workspaceId: string, standing: Standing, edit: Edit): Promise<Plan> {
   const { home, environment } = context.host.services;
   const settings = settingsScopeOf(context, workspaceId);
+  const lookUp = (name: string) => environment.get(name);
   switch (edit.type) {
     case 'text':
       return (await loadText()).planText(await fileOf(context, standing, edit.path), edit.revision, edit.text);
     case 'undo':
-      return (await import('../../editing/undo.ts')).planUndoIn(home, standing.activation?.resolution, edit.journalId);
+      return (await import('../../editing/undo.ts')).planUndoIn(
+        home,
+        standing.activation?.resolution,
+        edit.journalId,
+        edit.discardEditsIn,
+      );
     case 'fix':
-      return (await import('../../editing/fixes/plan-fixes.ts')).planFixes(resolutionOf(standing), edit.diagnostics);
+      await environment.ready;
+      return (await import('../../editing/fixes/plan-fixes.ts')).planFixes(
+        resolutionOf(standing),
+        edit.diagnostics,
+        lookUp,
+      );
     case 'turnProtocolOn':
       return (await loadQuickSettings()).planProtocolOn(settings);
     case 'useProvider': {
@@ -43,8 +54,12 @@ async function workOut(context: Context, workspaceId: string, standing: Standing
     }
     case 'trustRoot':
       return (await loadQuickSettings()).planTrustedRoot(settings, resolutionOf(standing), edit.trustRoot);
-    default:
-      return (await import('../../editing/entries/plan-edit.ts')).planEntryEdit(resolutionOf(standing), edit);
+    default: {
+      await environment.ready;
+      const resolution = resolutionOf(standing);
+      const links = (await import('../../interop/links.ts')).toolLinksOf(resolution.config, lookUp);
+      return (await import('../../editing/entries/plan-edit.ts')).planEntryEdit(resolution, edit, lookUp, links);
+    }
   }
 }
 

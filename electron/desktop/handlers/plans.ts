@@ -1,4 +1,5 @@
 import type { PlanView } from '../../../shared/editing.ts';
+import { findCutShort } from '../../editing/plan/incomplete.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
 import { DotdeckError } from '../../errors.ts';
@@ -50,7 +51,13 @@ export function planHandlers({ host, feeds }: Context): HandlersOf<'plan'> {
     },
     async 'plan.journal'({ workspaceId }) {
       const { Journal } = await import('../../editing/plan/journal.ts');
-      return new Journal(host.services.home).list(optionsOf(workspaceId).workspace ?? null);
+      const globalRoot = feeds.workspace(workspaceId).standing.activation?.resolution.config.protocol.globalRoot;
+      return new Journal(host.services.home).list(optionsOf(workspaceId).workspace ?? null, globalRoot);
+    },
+    'plan.cutShort': () => findCutShort(host.services.home),
+    async 'plan.dismiss'({ journalId }) {
+      const { Journal } = await import('../../editing/plan/journal.ts');
+      new Journal(host.services.home).dismiss(journalId);
     },
   };
 }
