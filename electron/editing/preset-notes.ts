@@ -30,12 +30,8 @@ export function presetNotes(changes: Partial<SettingValues>, after: Activation):
   }
 
   const selectsPreset = changes.selected_model_preset !== undefined || changes.workspace_model_preset !== undefined;
-  if (waiting && selectsPreset) {
-    const meanwhile = after.model
-      ? `The model stays ${after.model.provider} ${after.model.model}.`
-      : 'No model answers.';
-    notes.push(`The preset ${quote(waiting.entry.id)} is not used yet. ${whyWithheld(waiting)} ${meanwhile}`);
-  }
+  if (waiting && selectsPreset)
+    notes.push(`The preset ${quote(waiting.entry.id)} is not used yet. ${whyWithheld(waiting)}`);
   const mayLosePreset =
     selectsPreset || [changes.enabled, changes.global_enabled, changes.workspace_enabled].includes(false);
   if (mayLosePreset)

@@ -20,7 +20,7 @@ export const FIELDS: Record<SettingName, Field> = {
   provider: {
     section: 'Model',
     label: 'Provider',
-    help: 'The service that answers. Choosing another clears the key variable and the endpoint.',
+    help: 'The service that answers. A change clears the key and the endpoint.',
     control: 'choice',
     choices: { '': 'None', ...Object.fromEntries(PROVIDER_IDS.map((id) => [id, PROVIDERS[id].label])) },
   },

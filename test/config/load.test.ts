@@ -10,6 +10,7 @@ const LINT = ['effective workspace skill lint'];
 testCases({
   'with no file the protocol is on': { files: lint, entries: LINT, manifest: { protocolEnabled: true } },
   ...each('a file without the key leaves it off', ['', '[dotagents]'], (text) => ({
+    problems: ['warning protocol_off'],
     files: { 'app/config.toml': text, ...lint, [`${LOCAL}/mcp.json`]: '{' },
     entries: [],
     manifest: { protocolEnabled: false },

@@ -91,7 +91,7 @@ test('the plan says what keeps a change of model from taking effect', async ({ w
   await page.getByRole('textbox', { name: 'Model' }).fill('large');
   await expectPlanToSay('The selected preset "mine" overrides the model');
   await page.getByLabel('Preset for this workspace').selectOption('theirs');
-  await expectPlanToSay('It waits for your approval. The model stays ollama small.');
+  await expectPlanToSay('The preset "theirs" is not used yet. It waits for your approval.');
   await page.getByRole('switch', { name: 'Global layer' }).click();
   await expectPlanToSay('the global layer is off');
 });
