@@ -88,6 +88,7 @@ export function readAgentSettings(layers: readonly AgentLayer[], userHome: strin
   const expand = (written: string, { document }: AgentLayer) =>
     expandPath(written, path.dirname(document.path), userHome);
   const systemLayer = layers.findLast(({ table }) => table.system !== undefined);
+  const toolsLayer = layers.findLast(({ table }) => table.tools);
   const skillsLayer = layers.findLast(({ table }) => table.skills?.paths);
 
   const system = !systemLayer
@@ -101,7 +102,8 @@ export function readAgentSettings(layers: readonly AgentLayer[], userHome: strin
   return {
     model: readModel(layers),
     system,
-    tools: layers.findLast(({ table }) => table.tools)?.table.tools ?? null,
+    tools: toolsLayer?.table.tools ?? null,
+    toolsAt: toolsLayer?.document.sourceOf([...toolsLayer.at, 'tools']),
     skillPaths: skillsLayer?.table.skills?.paths?.map((folder) => expand(folder, skillsLayer)) ?? [],
     repoInstructions:
       layers.findLast(({ table }) => table.repo_instructions !== undefined)?.table.repo_instructions ?? true,

@@ -19,6 +19,8 @@ export interface AgentSettings {
   system: { text: string; source: Source; realPath: string | null }[];
   /** Null when not restricted. */
   tools: string[] | null;
+  /** Where `tools` is set. */
+  toolsAt?: Source;
   skillPaths: string[];
   repoInstructions: boolean;
 }

@@ -2,6 +2,7 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Model, PromptPart } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
 import type { Config } from '../config/config.ts';
+import { checkToolNames } from './checks/tool-names.ts';
 import { effective, type Findings, type Found, type Ranked } from './entry.ts';
 import { hasParagraphs, withoutBlock } from './exported-block.ts';
 import { checkAgentPresets, selectModel } from './model.ts';
@@ -101,6 +102,11 @@ export function merge(found: Findings, config: Config, admit: (entry: Found) => 
     promptParts: [...system, ...protocolPromptParts(entries)].filter((part) => part.text),
     model,
     delegates: targets.map(({ id }) => id),
-    diagnostics: [...diagnostics, ...checkAgentPresets(entries, config), ...checkMemoriesAreUsed(entries, config)],
+    diagnostics: [
+      ...diagnostics,
+      ...checkAgentPresets(entries, config),
+      ...checkToolNames(entries, config),
+      ...checkMemoriesAreUsed(entries, config),
+    ],
   };
 }

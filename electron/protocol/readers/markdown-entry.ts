@@ -20,6 +20,8 @@ export interface MarkdownInput {
 export interface Reading<K extends Kind> {
   fields: FieldsOf<K>;
   unsupported?: boolean;
+  /** Another tool's key switches it off. */
+  disabled?: boolean;
   referenceAt?: Source;
 }
 
@@ -56,7 +58,7 @@ export function readMarkdownEntry<K extends Kind>(
   if (text !== null && enabled) checkHiddenText(text, report);
 
   const working = reading.unsupported ? 'unsupported' : 'usable';
-  const state = !document || fields.failed ? 'invalid' : enabled ? working : 'disabled';
+  const state = !document || fields.failed ? 'invalid' : enabled && !reading.disabled ? working : 'disabled';
   const entry = makeEntry(kind.kind, file, spelling, state, reading.fields);
   if (reading.referenceAt) entry.referenceAt = reading.referenceAt;
   const unknown = fields.unknown(kind.keys);
