@@ -7,6 +7,7 @@ import { check } from './check.ts';
 import { add, collect } from './command.ts';
 import { addInteropCommands } from './interop-commands.ts';
 import { note, oneLine } from './terminal.ts';
+import { addWorkspaceCommands } from './workspace-commands.ts';
 
 export const program = new Command('dotdeck')
   .description(manifest.description)
@@ -81,6 +82,18 @@ add(
   'give a session the prompt that the files compose now',
   async () => (await loadSessions()).refresh,
 );
+add(
+  sessions,
+  'grants [id]',
+  'list the tools allowed in the workspace, and in a session',
+  async () => (await loadSessions()).grants,
+);
+add(
+  sessions,
+  'revoke <grant> [id]',
+  'take a grant back, everywhere here or in one session',
+  async () => (await loadSessions()).revoke,
+);
 add(sessions, 'delete <id>', 'delete a session', async () => (await loadSessions()).remove);
 add(sessions, 'export <id>', 'print a session as JSON', async () => (await loadSessions()).exportJson);
 add(sessions, 'import <file>', 'add an exported session', async () => (await loadSessions()).importJson);
@@ -138,6 +151,8 @@ takesTask(
   ),
 );
 add(tasks, 'transcript <run>', "print a past run's transcript", async () => (await loadTasks()).transcript);
+
+addWorkspaceCommands(program);
 
 add(program, 'daemon', 'run the scheduler with no window', async () => (await import('./daemon.ts')).daemon)
   .option('--once', 'run what is due, then exit')

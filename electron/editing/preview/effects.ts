@@ -77,12 +77,18 @@ function trustEffects(before: Resolution, after: Resolution): string[] {
 }
 
 /** What can be said of a resolution as a whole. A sentence is an effect when it was not true before. */
-function factsOf({ config, model, delegates, strictFailure, diagnostics }: Resolution): string[] {
+function factsOf(resolution: Resolution): string[] {
+  const { config, model, delegates, strictFailure, diagnostics } = resolution;
+  const isGated = findGated(resolution).some(
+    ({ entry }) => entry.kind === 'model-preset' && entry.id === model?.preset,
+  );
   const onOff = (isOn: boolean) => (isOn ? 'on' : 'off');
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
   return [
     `The protocol is ${onOff(config.protocol.enabled)}.`,
-    model ? `The model is ${model.provider} ${model.model}.` : 'No model is set.',
+    model
+      ? `The model is ${model.provider} ${model.model}${isGated ? ', as long as its preset is approved' : ''}.`
+      : 'No model is set.',
     `Delegation is ${onOff(config.delegation)}.`,
     delegates.length > 0 ? `Work can be delegated to ${LIST.format(delegates)}.` : 'There is no agent to delegate to.',
     `The knowledge store is ${onOff(config.knowledgeEnabled)}.`,
