@@ -8,7 +8,6 @@ import { Knowledge } from './knowledge/knowledge.ts';
 import { endLeftovers } from './processes/leftovers.ts';
 import { readOnDemand } from './protocol/source.ts';
 import { LiveResolution } from './protocol/watch/live-resolution.ts';
-import { TreeWatches } from './protocol/watch/trees.ts';
 import { configurationName } from './scheduler/configuration.ts';
 import { TaskControls } from './scheduler/controls.ts';
 import { Scheduler, type SchedulerOptions } from './scheduler/scheduler.ts';
@@ -42,7 +41,6 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
   readonly services: Services;
   readonly configFile: string;
   readonly #options: HostOptions;
-  readonly #trees = new TreeWatches();
   readonly #workspaces = new Set<Workspace>();
   readonly #poll = setInterval(() => this.#followOthers(), POLL_MS).unref();
   readonly #tidied: Promise<void>;
@@ -95,9 +93,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
     const workspace = this.adopt((onChange, profileId) => {
       const load = this.#loader(options, profileId);
       // Under another profile it is read again whenever this one is, so it needs no watcher of its own.
-      return profileId
-        ? readOnDemand(load, onChange)
-        : new LiveResolution({ load, fallbackNames, trees: this.#trees, onChange });
+      return profileId ? readOnDemand(load, onChange) : new LiveResolution({ load, fallbackNames, onChange });
     });
     this.emit('follow', workspace, options);
     return workspace.on('change', () => this.importMemories(workspace));

@@ -41,7 +41,7 @@ async function bundle({ input, name, format }) {
     cwd: root,
     input,
     platform: 'node',
-    external: ['electron', '@parcel/watcher', '@vscode/ripgrep', 'better-sqlite3'],
+    external: ['electron', '@vscode/ripgrep', 'better-sqlite3'],
     resolve: { mainFields: ['module', 'main'] },
     transform: { target: 'node22' },
     plugins: [leaveOut],

@@ -22,6 +22,8 @@ export interface FoundOf<K extends Kind> {
   strength: number;
   /** Where the entry names a preset or a profile, which only the merge can check. */
   referenceAt?: Source;
+  /** Where an agent names tools, some of which are servers'. */
+  toolsAt?: Source;
   /** The secrets that stand in a server's or a preset's text, even in a key that could not be read into `fields`. */
   literalSecrets?: string[];
 }

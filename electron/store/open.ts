@@ -1,9 +1,10 @@
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { closeSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { DotdeckError, systemCode } from '../errors.ts';
 import { filesOfDatabase, identitiesOf } from '../fs/database-files.ts';
+import { adoptFolderOwner, makeFolder } from '../fs/ownership.ts';
 import { isNodeTooOld, NODE_TOO_OLD } from '../node-version.ts';
 import { MIGRATIONS } from './migrations.ts';
 
@@ -64,11 +65,12 @@ function createEmpty(file: string, before: readonly string[]): void {
   if (isLeftOver(1)) renameSync(log, `${log}.${Date.now()}`);
   if (isLeftOver(2)) rmSync(index, { force: true });
   closeSync(openSync(file, 'a', 0o600));
+  adoptFolderOwner(file);
 }
 
 /** Opens and migrates the database. One that is damaged, or from a newer release, is refused untouched. */
 export function openDatabase(file: string): Sqlite.Database {
-  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  makeFolder(path.dirname(file), 0o700);
   const before = identitiesOf(file);
   const size = statSync(file, { throwIfNoEntry: false })?.size;
   if (size === undefined) createEmpty(file, before);

@@ -15,6 +15,9 @@ export function isSimpleCommand(command: string): boolean {
 /** The one spelling of a tool's name or pattern: a built-in's own, `server.tool` or `server.*`. Others stay as they are. */
 function canonicalTool(written: string): string {
   const name = written.trim();
+  // Claude Code writes `mcp__server__tool`, and `mcp__server` for all of its tools.
+  const [, server, tool = '*'] = /^mcp__([^*]+?)(?:__(.+))?$/.exec(name) ?? [];
+  if (server) return `${normalizeId(server)}.${tool}`;
   const dot = name.indexOf('.');
   return builtInNamed(name) ?? (dot > 0 ? normalizeId(name.slice(0, dot)) + name.slice(dot) : name);
 }

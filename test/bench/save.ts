@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import watcher from '@parcel/watcher';
 import { loadConfig } from '../../electron/config/load.ts';
 import { WorkspaceFeed } from '../../electron/desktop/feed.ts';
 import { Host } from '../../electron/host.ts';
@@ -25,17 +24,14 @@ export const oneSave: Benchmark = {
 
     // The clock starts as the real watcher hands over the saved file's event, which may follow a temporary file's.
     let eventAt: number | undefined;
-    const { subscribe } = watcher;
-    watcher.subscribe = (folder, listener, settings) =>
-      subscribe(
-        folder,
-        (error, events) => {
-          if (events?.some((event) => event.path.endsWith('SKILL.md'))) eventAt ??= performance.now();
-          listener(error, events);
-        },
-        settings,
-      );
-    onEnd(() => Object.assign(watcher, { subscribe }));
+    const { watch } = fs;
+    const timedWatch = (folder, settings, listener) =>
+      watch(folder, settings, (type, name) => {
+        if (name === 'SKILL.md') eventAt ??= performance.now();
+        listener(type, name);
+      });
+    Object.assign(fs, { watch: timedWatch });
+    onEnd(() => Object.assign(fs, { watch }));
 
     const host = new Host({ ...options, via: 'app' });
     onEnd(() => host.close());
@@ -49,7 +45,7 @@ export const oneSave: Benchmark = {
 
     let saves = 0;
     const timeSave = (write: (file: string, text: string) => void) => async () => {
-      // The watcher holds back events that follow others closely, and would then split a save in two.
+      // Saves that follow each other closely would be read as one.
       await setTimeout(600);
       const description = `Saved ${++saves} times.`;
       const folder = folders[(saves * 613) % COUNT];

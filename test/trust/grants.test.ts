@@ -91,3 +91,11 @@ test.each([
 ])('shell(%s) covers %j', (grant, command) => {
   expect(under(grant, command)).toBe(true);
 });
+
+test("Claude Code's spelling of a server's tools can be granted", () => {
+  expect(['mcp__Docs__lookup', 'mcp__docs__*', 'mcp__docs'].map(parseGrant)).toEqual([
+    'docs.lookup',
+    'docs.*',
+    'docs.*',
+  ]);
+});

@@ -1,8 +1,8 @@
 // What `write_file` and `edit_file` share: the checks, the diff, and the write that follows an approval.
-import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError, systemCode } from '../../../errors.ts';
 import { writeAtomically } from '../../../fs/atomic-write.ts';
+import { makeFolder } from '../../../fs/ownership.ts';
 import { MASK } from '../../../secrets/masking.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import { unifiedHunks } from '../../../unified-diff.ts';
@@ -41,7 +41,7 @@ function maskedDiff(before: string, after: string, redactor: Redactor): string {
 
 function makeFolders({ real, shown }: Location): void {
   try {
-    fs.mkdirSync(path.dirname(real), { recursive: true });
+    makeFolder(path.dirname(real));
   } catch (error) {
     throw new DotdeckError('io_error', `The folder of ${shown} could not be made (${systemCode(error)}).`);
   }

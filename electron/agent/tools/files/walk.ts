@@ -98,8 +98,3 @@ export async function listFiles(start: Start, { glob, limit, userHome, signal }:
     unreadableFolders: unreadableIn(complaints),
   };
 }
-
-export async function* walk(start: Start, { signal }: { signal: AbortSignal }): AsyncGenerator<{ path: string }> {
-  const { files } = await listFiles(start, { limit: 200, userHome: start.root, signal });
-  for (const { name } of files) yield { path: path.join(start.real, name) };
-}
