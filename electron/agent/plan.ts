@@ -7,13 +7,13 @@ import { effective, normalizeId, type RankedOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';
 import { type Restriction, restrictionsOf, toolList } from './allow-list.ts';
-import { agentModel, chooseModel, delegateModel } from './model/choice.ts';
+import { agentModel, chooseModel, delegateModel, withheldPreset } from './model/choice.ts';
 
 /** Who an agent is for the length of one run. */
 export interface Plan {
   prompt: TracedText[];
   model: Model | null;
-  /** Tells the user why the model is not the one that the agent's file names. */
+  /** Tells the user why the model is not the one that was asked for. */
   modelNotice?: string;
   restrictions: Restriction[];
   skills: RankedOf<'skill'>[];
@@ -47,9 +47,15 @@ function ownSkills({ agent }: DelegateSettings, config: Config): RankedOf<'skill
 
 function leadPlan(activation: Activation): Plan {
   const { entries, promptParts, model, delegates, resolution } = activation;
+  const selected = resolution.config.protocol.selectedPreset?.id;
+  const modelNotice =
+    selected && model && model.preset === null
+      ? `The selected preset "${selected}" ${withheldPreset(activation, normalizeId(selected)) ? 'is not used until you approve it' : 'cannot be used'}, so ${model.provider}/${model.model} answers.`
+      : undefined;
   return {
     prompt: promptParts.map(trace),
     model,
+    modelNotice,
     restrictions: toolList(resolution.config.lead.tools),
     skills: effective(entries, 'skill'),
     delegates: effective(entries, 'agent').filter(({ id }) => delegates.includes(id)),
@@ -68,7 +74,7 @@ function modelOf(activation: Activation, agent: RankedOf<'agent'>, parent: Plan)
       `The delegate "${id}" names a provider but no model. Set its model in ${source.path}.`,
     );
   }
-  if (!fields.modelPreset) return { model: parent.model };
+  if (!fields.modelPreset) return { model: parent.model, modelNotice: parent.modelNotice };
   const model = agentModel(activation, id, fields.modelPreset);
   const modelNotice = `The agent "${id}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
   return model ? { model } : { model: parent.model, modelNotice };
@@ -108,7 +114,7 @@ export function promptFor(activation: Activation, agentId: string | null): Trace
 export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): Plan {
   const lead = leadPlan(activation);
   const picked = presetId === null ? undefined : chooseModel(activation, presetId);
-  if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked };
+  if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked, modelNotice: undefined };
   const agents = effective(activation.entries, 'agent');
   const agent = agents.find(({ id }) => id === normalizeId(agentId));
   if (agent) return agentPlan(activation, agent, lead, picked);

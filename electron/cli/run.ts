@@ -19,14 +19,10 @@ interface RunOptions extends CommonOptions {
   switchModel?: boolean;
 }
 
-function noteProblems({ resolution, model }: Activation): void {
+function noteProblems({ resolution }: Activation): void {
   const errors = resolution.diagnostics.filter(({ severity }) => severity === 'error');
   for (const { code, message } of errors) if (code === 'preset_rejected') note(message);
   if (errors.length > 0) note(`The files have ${count(errors.length, 'error')}; "dotdeck check" lists them.`);
-  const selected = resolution.model?.preset;
-  if (selected && model && model.origins.model?.layer !== resolution.model?.origins.model?.layer) {
-    note(`The workspace's preset "${selected}" is not used until you approve it; see "dotdeck trust list".`);
-  }
 }
 
 async function sessionFor(

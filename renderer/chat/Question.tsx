@@ -70,6 +70,7 @@ export function Question({ session, item, asker, count }: QuestionProps) {
         <Button {...answer({ allow: 'never' })}>Deny</Button>
         {grants.length > 0 && (
           <div className="inline wrap question-grant">
+            <span className="faint">From now on:</span>
             <Select
               aria-label="What to allow from now on"
               value={picked}
@@ -90,10 +91,10 @@ export function Question({ session, item, asker, count }: QuestionProps) {
             )}
             <div className="inline wrap">
               <Button disabled={!grant} {...answer({ allow: 'session', grant })}>
-                Allow {covered} for this session
+                <span className="truncate">Allow {covered} for this session</span>
               </Button>
               <Button disabled={!grant} {...answer({ allow: 'workspace', grant })}>
-                Always allow {covered} here
+                <span className="truncate">Always allow {covered} here</span>
               </Button>
             </div>
           </div>

@@ -131,6 +131,16 @@ test.each([
   ]);
 });
 
+test('a selected preset that waits for approval is not passed over in silence', async () => {
+  const { model, world, chat, send } = await startChat(preset({ provider: 'ollama', model: 'theirs' }));
+  world.write({ 'app/config.toml': model.config.replace('[agent]', 'selected_model_preset = "quick"\n[agent]') });
+  model.answer('Done.');
+  await send();
+  expect(noticesOf(chat)).toEqual([
+    'info: The selected preset "quick" is not used until you approve it, so openai-compatible/mock-model answers.',
+  ]);
+});
+
 test('a summary that is cut short replaces no history', async () => {
   const { model, chat, send } = await startChat();
   script(model, [says('One.'), { content: 'They', finishReason: 'length' }]);

@@ -1,4 +1,6 @@
 import type { Page } from '@playwright/test';
+import { Sessions } from '../../electron/agent/sessions/sessions.ts';
+import { Store } from '../../electron/store/store.ts';
 import { calls, EVERYTHING_SERVER, says, script } from '../support/agent.ts';
 import { agent, GLOBAL, preset, server } from '../support/samples.ts';
 import { markdown, skill } from '../support/world.ts';
@@ -350,4 +352,14 @@ test('Overview counts the catalogue and the tools, and names the server that it 
   await showView(page, 'Overview');
   await expect(told).toContainText(/About [\d,]{5} tokens.*Tools of docs/);
   await expect(told).not.toContainText('Not counted');
+});
+
+test('a long list of sessions says that it was cut', async ({ world, launch }) => {
+  const store = new Store(world.app);
+  const [stored, choice] = [new Sessions(store, world.ws), { profileId: null, presetId: null, agentId: null }];
+  store.write(() => Array.from({ length: 501 }, (_, n) => stored.rename(stored.create(choice, []).id, `Chat ${n}`)));
+  store.close();
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Chat');
+  await expect(page.getByText('The latest 500 of 501.')).toBeInViewport();
 });
