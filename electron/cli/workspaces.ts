@@ -10,6 +10,8 @@ import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { note, oneLine, print, printJson, printTable, shellWord } from './terminal.ts';
 
+const loadJournal = () => import('../editing/plan/journal.ts');
+
 /** The real path that a folder had. Its own name is not followed, since a link may have been left in its place. */
 function formerPath(written: string): string {
   const resolve = (folder: string): string =>
@@ -52,7 +54,10 @@ export function relink(options: CommonOptions, old: string, folder = options.wor
   return withWorkspace({ ...options, workspace: folder }, async ({ host, activation }) => {
     const to = activation.resolution.config.workspace;
     if (to === null) throw new DotdeckError('refused', 'Name the folder that the workspace has moved to.');
+    const [{ Journal }, { relinkExports }] = await Promise.all([loadJournal(), import('../interop/ledger.ts')]);
     const moved = relinkWorkspace(host.services, formerPath(old), to);
+    new Journal(host.services.home).relink(moved.path, to);
+    relinkExports(host.services.home, moved.path, to);
     if (options.json) printJson({ from: moved.path, to });
     else print(`Re-linked ${oneLine(moved.path)} to ${oneLine(to)}. Approvals and tool grants ask again.`);
     return 0;
@@ -61,7 +66,9 @@ export function relink(options: CommonOptions, old: string, folder = options.wor
 
 export function forget(options: CommonOptions, old: string): Promise<number> {
   return withWorkspace(options, async ({ host }) => {
+    const { Journal } = await loadJournal();
     const forgotten = forgetWorkspace(host.services, formerPath(old));
+    new Journal(host.services.home).forget(forgotten.path);
     if (options.json) printJson({ forgotten: forgotten.path });
     else print(`Forgot ${oneLine(forgotten.path)}, and erased its ${describeStored(forgotten)}.`);
     return 0;

@@ -58,7 +58,13 @@ export function InEffect({ snapshot, summary }: ViewProps) {
   return (
     <Section title="In effect" aside={snapshot.entries.length === 0 && <CreateButton />}>
       <div className="card divided fact-links">
-        {snapshot.entries.length === 0 && <p className="fact faint">No entries were found.</p>}
+        {snapshot.entries.length === 0 && (
+          <p className="fact faint">
+            {snapshot.diagnostics.some(({ severity }) => severity === 'error')
+              ? 'No entry could be read. Problems says why.'
+              : 'No entries were found in the sources below.'}
+          </p>
+        )}
         {KINDS.map((kind) => {
           const all = byKind[kind];
           if (!all) return null;

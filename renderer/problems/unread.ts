@@ -15,6 +15,8 @@ const NAMES: Partial<Record<Kind, string>> = {
   memory: 'memories',
 };
 
+const pathsOf = (entries: Snapshot['entries']) => new Set(entries.map(({ source }) => source.path));
+
 function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]): boolean {
   const folders = roots.filter(({ layer }) => layer !== 'explicit');
   if (folders.some((root) => root.path === path)) return true;
@@ -26,15 +28,19 @@ function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]):
   return kinds.some((kind) => NAMES[kind] === name);
 }
 
-/** The errors, and then the warnings, in the places that entries of these kinds come from. */
-export function problemsOfKinds(kinds: readonly Kind[], { diagnostics, summary }: Snapshot): Diagnostic[] {
+/** What may have cost entries of these kinds: the errors in their places, then the warnings of files that gave none. */
+export function problemsOfKinds(kinds: readonly Kind[], { entries, diagnostics, summary }: Snapshot): Diagnostic[] {
   const found = diagnostics.filter(({ source }) => concerns(source.path, kinds, summary?.roots ?? []));
-  return ['error', 'warning'].flatMap((wanted) => found.filter(({ severity }) => severity === wanted));
+  const listed = pathsOf(found.length > 0 ? entries : []);
+  return [
+    ...found.filter(({ severity }) => severity === 'error'),
+    ...found.filter(({ severity, source }) => severity === 'warning' && !listed.has(source.path)),
+  ];
 }
 
 /** The errors in files that gave no entry at all, so that no row of a list can show them. */
 export function unreadFiles(kinds: readonly Kind[], snapshot: Snapshot): Diagnostic[] {
   const errors = problemsOfKinds(kinds, snapshot).filter(({ severity }) => severity === 'error');
-  const listed = new Set(errors.length > 0 ? snapshot.entries.map(({ source }) => source.path) : []);
+  const listed = pathsOf(errors.length > 0 ? snapshot.entries : []);
   return errors.filter(({ source }) => !listed.has(source.path));
 }

@@ -70,8 +70,8 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
         </SplitView>
       ) : (
         <NoEntries kinds={['mcp-server']} icon={Plug} title="No MCP servers yet">
-          A server gives the agent more tools. Add one with New server, or to <code>.agents/mcp.json</code>, then start
-          it here and try them.
+          Dotdeck looked in <code>.agents/mcp.json</code> and its configuration file. Add one with New server, or import
+          another tool's in Other tools.
         </NoEntries>
       )}
     </>

@@ -24,7 +24,7 @@ function CloseQuestion({ workspaceId, activity: { chats, tasks } }: { workspaceI
   const stop = { label: 'Stop and close', run: () => closeWorkspace(workspaceId, 'stop') };
   return (
     <Ask
-      title={`Stop what goes on in ${name}?`}
+      title={`Stop these and close ${name}?`}
       cancel="Keep it open"
       answers={chats.length > 0 ? [stop] : [keep, stop]}
       onClose={dismiss}

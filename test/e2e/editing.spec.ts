@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { Page } from '@playwright/test';
 import { agent } from '../support/samples.ts';
 import { markdown, skill } from '../support/world.ts';
@@ -83,7 +84,8 @@ test("unsaved text in an agent's config.json outlasts a quit, and a hand edit to
   await expect(editor(page)).toHaveText('{ "tools": [] } // Mine.');
   await expect(page.getByText('These edits were unsaved when the window closed.')).toBeVisible();
   world.write({ [file]: '{ "tools": ["shell"] }' });
-  await button(page, 'Keep my text').click();
+  await button(page, 'Keep mine').click();
+  await button(page, 'Merge').click();
   await page.keyboard.press('ControlOrMeta+s');
   await expect(planDialog(page).getByRole('deletion')).toHaveText('{ "tools": ["shell"] }');
   await page.keyboard.press('ControlOrMeta+Enter');
@@ -93,6 +95,57 @@ test("unsaved text in an agent's config.json outlasts a quit, and a hand edit to
   await page.reload();
   await showView(page, 'Layers');
   await expect(page.getByRole('dialog')).toBeHidden();
+});
+
+test('a change outside is merged into the edit, and only a clash asks', async ({ world, launch }) => {
+  const text = (...lines: string[]) => skill('Reviews code', lines.join('\n'));
+  world.write({ [REVIEW]: text('One.', 'Two.', 'Three.', 'Four.') });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Layers');
+  await button(details(page), 'Edit').click();
+  await editor(page).fill(text('One, mine.', 'Two.', 'Three.', 'Four, mine.'));
+  world.write({ [REVIEW]: text('One.', 'Two, theirs.', '## Added', 'Three.', 'Four, theirs.') });
+
+  await expect(region(page, 'Clash 1').locator('mark')).toHaveText(['Four, mine.', 'Four, theirs.']);
+  await expect(button(page, 'Merge')).toBeDisabled();
+  await expect(button(page, 'Save…')).toBeDisabled();
+  await button(page, "Keep the file's").click();
+  await expectAccessible(page);
+  await button(page, 'Merge').click();
+  await button(page, 'Save…').click();
+  await applyPlan(page);
+  expect(world.read(REVIEW)).toBe(text('One, mine.', 'Two, theirs.', '## Added', 'Three.', 'Four, theirs.'));
+});
+
+test('text typed in a skill whose folder is renamed outside can be written again', async ({ world, launch }) => {
+  world.write({ [REVIEW]: skill('Reviews code') });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Layers');
+  await button(details(page), 'Edit').click();
+  await editor(page).fill(skill('Reviews code', 'Typed.'));
+  fs.renameSync(world.path('ws/.agents/skills/review'), world.path('ws/.agents/skills/audit'));
+  await expect(page.getByText('This file is no longer there.')).toBeVisible();
+  await button(page, 'Write it again…').click();
+  await applyPlan(page);
+  expect([world.read(REVIEW), world.read(skillFile('audit'))]).toEqual([
+    skill('Reviews code', 'Typed.'),
+    skill('Reviews code'),
+  ]);
+});
+
+test('after a deletion the selection goes to the next row', async ({ world, launch }) => {
+  world.write({
+    'home/.agents/agents.md': 'Mine.',
+    ...Object.fromEntries(['a', 'b', 'c'].map((id) => [skillFile(id), skill(id)])),
+  });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Layers');
+  await rowOf(page, 'b').getByRole('rowheader').click();
+  for (const next of ['c', 'a']) {
+    await page.getByRole('treegrid').press('Delete');
+    await applyPlan(page);
+    await expect(details(page).getByRole('heading', { level: 2 })).toHaveText(next);
+  }
 });
 
 test('every other kind is created from its form, and a secret becomes a variable', async ({ world, launch }) => {

@@ -74,3 +74,16 @@ test('the view says when the store is damaged or off', async ({ world, launch })
   world.write({ 'app/config.toml': '[dotagents]\nenabled = true\n[knowledge]\nenabled = false\n' });
   await expect(page.getByText('The knowledge store is off')).toBeVisible();
 });
+
+test('a new entry is the selected one, however low it ranks', async ({ world, launch }) => {
+  for (let number = 0; number < 130; number += 1)
+    world.write({ [`ws/.agents/memories/${number}.md`]: `Fact ${number}.` });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Knowledge');
+  await button(page, 'Add entry…').click();
+  await page.getByRole('textbox', { name: 'Text' }).fill('A small thing.');
+  await page.getByRole('combobox', { name: 'Importance' }).selectOption('Low');
+  await button(page, 'Add').click();
+  await expect(details(page)).toContainText('A small thing.');
+  await expect(page.getByRole('listbox').getByRole('option', { selected: true })).toContainText('A small thing.');
+});

@@ -117,3 +117,47 @@ test('an agent says so when delegation is off', async ({ world, launch }) => {
   await showView(page, 'Layers');
   await expect(details(page)).toContainText('Delegation is off');
 });
+
+test('a global server is in use until the workspace one of its name is approved', async ({ world, launch }) => {
+  const docs = (value: string) => ({ json: { mcpServers: { docs: { command: 'srv', env: { MODE: value } } } } });
+  world.write({ 'home/.agents/mcp.json': docs('first-value'), 'ws/.agents/mcp.json': docs('second-value') });
+  const { page } = await launch({ workspace: world.ws });
+  await expect(page.getByRole('main').getByRole('button', { name: 'MCP servers' })).toHaveText('MCP servers1 of 2');
+  await showView(page, 'Layers');
+  const cells = rowOf(page, 'docs').getByRole('gridcell');
+  await expect(cells).toHaveText(['', 'In effect', 'Approve…']);
+  await expect(details(page)).toContainText('Replaces the global MCP server once approved.');
+  await cells.nth(1).getByRole('button').click();
+  await expect(details(page)).toContainText('In use until the workspace MCP server of its name is approved.');
+  await page.getByRole('tab', { name: 'Compare' }).click();
+  await expect(page.locator('.cm-changedLine')).toContainText('"MODE": "***"  (another value)');
+  expect((await world.run(['inspect'])).stdout).toContain('once approved. Until then this one applies.');
+
+  const [{ fingerprint }] = await world.json('trust', 'list');
+  await world.run(['trust', 'approve', 'mcp-server', 'docs', '--fingerprint', fingerprint]);
+  await expect(cells).toHaveText(['', 'Shadowed', 'In effect']);
+});
+
+test('two entries are called the same only if all their files are', async ({ world, launch }) => {
+  for (const root of ['home', 'ws']) {
+    world.write({
+      [`${root}/.agents/skills/equal/SKILL.md`]: skill('Is equal'),
+      [`${root}/.agents/skills/lint/SKILL.md`]: skill('Lints'),
+      [`${root}/.agents/skills/lint/run.sh`]: `echo ${root}`,
+      [`${root}/.agents/agents/scout/agent.md`]: skill('Explores'),
+      [`${root}/.agents/agents/scout/config.json`]: { json: { tools: [root === 'ws' ? 'shell' : 'read_file'] } },
+    });
+  }
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Layers');
+  await page.getByRole('tab', { name: 'Compare' }).click();
+  const shown = {
+    equal: /The two are the same\./,
+    lint: /They differ, but not in SKILL\.md\.run\.shDiffers/,
+    scout: /They differ, but not in agent\.md\.config\.json.*read_file.*shell/,
+  };
+  for (const [id, text] of Object.entries(shown)) {
+    await rowOf(page, id).getByRole('rowheader').click();
+    await expect(page.getByRole('tabpanel')).toContainText(text);
+  }
+});

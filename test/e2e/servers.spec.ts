@@ -155,3 +155,38 @@ test('a server is signed in to, restarted and signed out of', async ({ world, la
   const controls = traffic.filter(({ name }) => name === 'mcp.control');
   expect(new Set(controls.map(({ json }) => JSON.parse(json).ok))).toEqual(new Set([true]));
 });
+
+test('a call and its form outlast another tab, tool and view', async ({ world, launch }) => {
+  world.write(globalServers({ everything: { command: process.execPath, args: [EVERYTHING] } }));
+  const { page } = await launch();
+  await showView(page, 'MCP servers');
+  await startServer(page, 'everything');
+  await page.getByRole('searchbox').fill('long-running');
+  await page.getByLabel('duration').fill('3');
+  await button(page, 'Call').click();
+  await showTab(page, 'Stderr');
+  await showTab(page, 'Tools');
+  await expect(page.getByLabel('duration')).toHaveValue('3');
+
+  await showView(page, 'Layers');
+  await showView(page, 'MCP servers');
+  await expect(region(page, 'Result')).toContainText('Duration: 3 seconds');
+  await expect(page.getByLabel('duration')).toHaveValue('3');
+});
+
+test('a file that does not parse is named with its line, in an empty list and above a full one', async ({
+  world,
+  launch,
+}) => {
+  world.write({
+    'ws/.agents/mcp.json': '{ "mcpServers": {\n  "a": { "command": "a" }\n  "b": { "command": "b" }\n} }',
+  });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'MCP servers');
+  await expect(page.getByRole('heading', { name: '.agents/mcp.json has an error at line 3' })).toBeVisible();
+  world.write(globalServers({ docs: unruly() }));
+  await expect(serverRow(page, 'docs')).toBeVisible();
+  await expect(page.getByRole('alert')).toContainText('.agents/mcp.json has an error at line 3');
+  await button(page, 'Show the problem').click();
+  await expect(page.getByRole('listbox').getByRole('option', { selected: true })).toContainText('parse_error');
+});

@@ -45,9 +45,18 @@ test.each([
   ['/ws/AGENTS.md', []],
 ])('an error in %s explains the lack of %j', (path, kinds) => {
   const snapshot = {
+    entries: [],
     diagnostics: [{ severity: 'error', source: { path } }],
     summary: { roots: [{ layer: 'workspace', path: '/ws/.agents' }] },
   };
   const all = ['mcp-server', 'model-preset', 'task', 'memory', 'skill'];
   expect(all.filter((kind) => problemsOfKinds([kind], snapshot).length > 0)).toEqual(kinds);
+});
+
+test('a warning explains an empty list only if its file gave no entry', () => {
+  const source = { path: '/ws/.agents/mcp.json' };
+  const summary = { roots: [{ layer: 'workspace', path: '/ws/.agents' }] };
+  const found = (entries) =>
+    problemsOfKinds(['mcp-server'], { entries, summary, diagnostics: [{ severity: 'warning', source }] });
+  expect([found([]).length, found([{ source }]).length]).toEqual([1, 0]);
 });

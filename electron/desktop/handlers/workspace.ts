@@ -8,6 +8,8 @@ import { likelyOrigins, storedWorkspaces } from '../../workspaces/stored.ts';
 import { idOfFolder, idOfPath, pathOfId } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 
+const loadJournal = () => import('../../editing/plan/journal.ts');
+
 export function workspaceHandlers({ host, list, feeds, shell }: Context): HandlersOf<'workspace'> {
   const { services } = host;
 
@@ -84,13 +86,19 @@ export function workspaceHandlers({ host, list, feeds, shell }: Context): Handle
       const folder = workspaceId === null ? await shell.chooseFolder() : pathOfId(workspaceId);
       if (!folder) return false;
       const id = idOfFolder(folder);
-      relinkWorkspace(services, path, pathOfId(id) ?? id);
+      const to = pathOfId(id) ?? id;
+      const [{ Journal }, { relinkExports }] = await Promise.all([loadJournal(), import('../../interop/ledger.ts')]);
+      relinkWorkspace(services, path, to);
+      new Journal(services.home).relink(path, to);
+      relinkExports(services.home, path, to);
       list.open(id);
       await drop(path);
       return true;
     },
     async 'workspace.forget'({ path }) {
+      const { Journal } = await loadJournal();
       forgetWorkspace(services, path);
+      new Journal(services.home).forget(path);
       await drop(path);
     },
     'workspace.snapshot': ({ workspaceId }) => feeds.of(workspaceId).snapshot(),
