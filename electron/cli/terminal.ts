@@ -40,7 +40,7 @@ export function print(...lines: string[]): void {
 
 /** Prints an item that awaits approval. Only a secret that is known from elsewhere is masked in it. */
 export function printForApproval(text: string): void {
-  process.stdout.write(redactor.textWithoutShapes(`${text}\n`));
+  print(text);
 }
 
 export function printTable(headings: string[], rows: string[][]): void {

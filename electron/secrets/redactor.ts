@@ -10,9 +10,6 @@ export interface RedactingStream {
   flush(): string;
 }
 
-/** What makes one word of a shell's command line into several commands. */
-const SHELL_SYNTAX = /[;|&()]/;
-
 /** Programs echo a value as it stood in their JSON, their URL or their line-by-line log. */
 function formsOf(secret: string): string[] {
   const lines = secret
@@ -22,13 +19,14 @@ function formsOf(secret: string): string[] {
   return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed()), ...lines];
 }
 
-/** Masks the secrets that it was told of, and any that has a known shape. All output passes through it. */
+/** Masks the secrets that it was told of. All output passes through it. */
 export class Redactor {
   /** True until the login shell has answered. What can wait is not stored before then. */
   expectsMore = false;
   /**
-   * The redactor for what tools return. It masks all that this one does, and is also told of what an unapproved file
-   * calls a secret. Such a file chooses its words, so they must not be masked in a question to the user.
+   * The redactor for what tools and servers return. It masks all that this one does, anything of a known shape, and
+   * what an unapproved file calls a secret. This one does neither, so that nobody can hide words from a question by
+   * giving them a secret's look, and so that what the user writes reaches the model as written.
    */
   readonly results: Redactor;
   readonly #parent: Redactor | undefined;
@@ -65,11 +63,6 @@ export class Redactor {
     return spans.length === 0 ? text : maskSpans(text, spans);
   }
 
-  /** For an item that awaits approval, which could otherwise hide a program's name by giving it a token's shape. */
-  textWithoutShapes(text: string): string {
-    return maskSpans(text, this.#forms.findIn(text));
-  }
-
   /** Redacts every string in plain data, keys too. */
   value<T>(value: T): T {
     return mapStrings(value, (text) => this.text(text));
@@ -94,7 +87,7 @@ export class Redactor {
       push: (chunk) => {
         text += chunk;
         const told = this.#sets().map((forms) => forms.startOfUnfinished(text, from));
-        return passOn(Math.max(from, Math.min(startOfUnfinishedShape(text), ...told)));
+        return passOn(Math.max(from, Math.min(this.#parent ? startOfUnfinishedShape(text) : text.length, ...told)));
       },
       flush: () => passOn(text.length),
     };
@@ -106,10 +99,7 @@ export class Redactor {
 
   /** The secrets that start at `from` or later, in order. */
   #find(text: string, from = 0): Span[] {
-    let spans = findShapes(text);
-    // A command that awaits approval must not hide another inside what looks like a password.
-    if (!this.#parent && spans.length > 0)
-      spans = spans.filter(({ start, end }) => !SHELL_SYNTAX.test(text.slice(start, end)));
+    let spans = this.#parent ? findShapes(text) : [];
     for (const forms of this.#sets()) {
       const told = forms.findIn(text, from);
       if (told.length > 0) spans = spans.concat(told);

@@ -56,8 +56,8 @@ const SHAPES = [
   ].map((text) => [text, KEY_LINES.reduce((masked, line) => masked.replace(line, '***'), text)]),
 ];
 
-test.each(SHAPES)('a known shape is masked untold, and lines stay lines: %#', (text, masked) => {
-  const redactor = new Redactor();
+test.each(SHAPES)('in a result a known shape is masked untold, and lines stay lines: %#', (text, masked) => {
+  const redactor = new Redactor().results;
   expect(redactor.value({ output: [text] })).toEqual({ output: [masked] });
   expect([redactor.holdsSecret(text), redactor.holdsSecret(masked)]).toEqual([true, false]);
 });
@@ -84,7 +84,7 @@ test.each(ORDINARY)('code, documentation and IDs stay: %#', (text) => {
 test("a provider's signatures stay", () => {
   const signatures = Array.from({ length: 300 }, (_, seed) => base64(3000, seed));
   const all = [...signatures, ...signatures.map((it) => Buffer.from(it, 'base64').toString('base64url'))];
-  expect(new Redactor().value(all)).toBe(all);
+  expect(new Redactor().results.value(all)).toBe(all);
 });
 
 test('however a stream is cut, no shape gets through', async () => {
@@ -106,8 +106,8 @@ test('however a stream is cut, no shape gets through', async () => {
   await fc.assert(property, { seed: 5, numRuns: 400 });
 });
 
-test('an answer is held back by one word at most', () => {
-  const stream = new Redactor().stream();
+test("a command's output is held back by one word at most", () => {
+  const stream = new Redactor().results.stream();
   const chunks = ['The', ' key', ' is:', ' in', ' `a.ts`', ' now.', '这是答案'];
   expect(chunks.map(stream.push)).toEqual(['The', ' key', ' ', 'is: ', 'in ', '`a.ts` now.', '这是答案']);
 });
@@ -130,4 +130,9 @@ test('a command cannot hide another in what looks like a password', () => {
   const command = 'echo db://me:a1;reboot;@host';
   expect(new Redactor().text(command)).toBe(command);
   expect(new Redactor().results.text(command)).toBe('echo db://me:***@host');
+});
+
+test("the user's own words keep what only looks like a secret", () => {
+  const prompts = SHAPES.map(([text]) => text);
+  expect(new Redactor().value(prompts)).toEqual(prompts);
 });

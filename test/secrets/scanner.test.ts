@@ -84,7 +84,7 @@ test.each([
   const [url, shown] = [token, '***'].map((it) => pattern.replace('@', it));
   expect(flagged({ url, args: [url], env: { TARGET: url } })).toEqual([token, token, token]);
   expect(maskText(url)).toBe(shown);
-  expect(new Redactor().text(`POST "${url}" failed`)).toBe(`POST "${shown}" failed`);
+  expect(new Redactor().results.text(`POST "${url}" failed`)).toBe(`POST "${shown}" failed`);
 });
 
 test.each([
@@ -112,7 +112,7 @@ test.each([
 ])('%s is no secret', (text) => {
   expect(flagged({ args: [text], url: text, env: { SOURCE: text } })).toEqual([]);
   expect(maskArguments([text])).toEqual([text]);
-  expect(new Redactor().text(text)).toBe(text);
+  expect(new Redactor().results.text(text)).toBe(text);
 });
 
 test.each(
@@ -214,6 +214,6 @@ test.each([
   '-----BEGIN PRIVATE KEY-----',
 ])('a token is found after half a megabyte of %j', (piece) => {
   const text = `${piece.repeat(2 ** 19 / piece.length)}\n${TOKENS.GitHub}`;
-  for (const masked of [maskText(text), maskLiteralSecrets(text), new Redactor().text(text)])
+  for (const masked of [maskText(text), maskLiteralSecrets(text), new Redactor().results.text(text)])
     expect(masked.includes(TOKENS.GitHub)).toBe(false);
 });

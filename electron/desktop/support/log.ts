@@ -14,7 +14,7 @@ export class Log {
 
   constructor(home: string, redactor: Redactor) {
     this.file = path.join(home, 'dotdeck.log');
-    this.#redactor = redactor;
+    this.#redactor = redactor.results;
   }
 
   write(level: 'info' | 'error', message: string): void {

@@ -41,5 +41,5 @@ export async function diagnosticsReport({ host, list, feeds, log, userHome }: Co
     '',
     ...log.lastLines(LOG_LINES),
   ];
-  return host.services.environment.redactor.text(lines.join('\n')).replaceAll(userHome, '~');
+  return host.services.environment.redactor.results.text(lines.join('\n')).replaceAll(userHome, '~');
 }
