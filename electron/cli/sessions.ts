@@ -9,6 +9,7 @@ import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { localTime, note, oneLine, paint, plain, print, printJson, printTable } from './terminal.ts';
 import { formatTranscript } from './transcript.ts';
+import { noteMissingWorkspaces } from './workspaces.ts';
 
 /** Prints what `work` gives as JSON, or through `describe`. */
 function withChats<T>(
@@ -27,7 +28,8 @@ function withChats<T>(
 export function list(options: CommonOptions & { all?: boolean }, search = ''): Promise<number> {
   return withChats(
     options,
-    (chats) => {
+    (chats, { host, activation }) => {
+      noteMissingWorkspaces(host.services.store, activation.resolution.config.workspace);
       const { sessions, total } = chats.sessions.page(search, options.all ? null : undefined);
       if (total > sessions.length)
         note(`The list is cut to the latest ${sessions.length} of ${total} sessions. --all lists them all.`);

@@ -4,8 +4,8 @@ import type { RequestPreview } from '../../shared/chat.ts';
 import type { PromptPart } from '../../shared/manifest.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
-import { EmptyState } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
+import { NoEntries } from '../components/NoEntries.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
 import { CreateButton } from '../editing/buttons.tsx';
 import { countOf, formatNumber } from '../format.ts';
@@ -109,14 +109,17 @@ export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
           <Part key={`${index}:${part.source.path}`} part={part} />
         ))}
         {parts.length === 0 && (
-          <EmptyState
-            icon={MessageSquareText}
-            title="No prompt yet"
-            actions={<CreateButton kind="instructions" label="Write instructions…" />}
-          >
-            Write <code>.agents/system-prompt.md</code> or <code>.agents/agents.md</code>, and it appears here as you
-            save.
-          </EmptyState>
+          <div>
+            <NoEntries
+              kinds={['system-prompt', 'instructions']}
+              icon={MessageSquareText}
+              title="No prompt yet"
+              actions={<CreateButton kind="instructions" label="Write instructions…" />}
+            >
+              Write <code>.agents/system-prompt.md</code> or <code>.agents/agents.md</code>, and it appears here as you
+              save.
+            </NoEntries>
+          </div>
         )}
       </div>
     </Section>
