@@ -23,6 +23,7 @@ export interface Reading<K extends Kind> {
   /** Another tool's key switches it off. */
   disabled?: boolean;
   referenceAt?: Source;
+  toolsAt?: Source;
 }
 
 /** What one Markdown kind adds to the rules that they all share. */
@@ -61,6 +62,7 @@ export function readMarkdownEntry<K extends Kind>(
   const state = !document || fields.failed ? 'invalid' : enabled && !reading.disabled ? working : 'disabled';
   const entry = makeEntry(kind.kind, file, spelling, state, reading.fields);
   if (reading.referenceAt) entry.referenceAt = reading.referenceAt;
+  if (reading.toolsAt) entry.toolsAt = reading.toolsAt;
   const unknown = fields.unknown(kind.keys);
   if (unknown.length > 0) entry.extra = Object.fromEntries(unknown.map(({ field }) => [field.key, field.value]));
   return { entries: [entry as Found], diagnostics: report.diagnostics };

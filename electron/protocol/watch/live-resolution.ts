@@ -15,7 +15,6 @@ export interface LiveOptions {
   fallbackNames: string[];
   onChange(outcome: Outcome): void;
   system?: WatchSystem;
-  trees?: unknown;
 }
 
 interface Pass {
