@@ -1,6 +1,10 @@
 // Files that would load as less than their author meant, with nothing to say so.
 import { expect, test } from 'vitest';
+import { loadConfig } from '../../electron/config/load.ts';
+import { planFixes } from '../../electron/editing/fixes/plan-fixes.ts';
+import { resolveAfter } from '../../electron/editing/preview/resolve-after.ts';
 import { readMarkdown } from '../../electron/interop/markdown.ts';
+import { resolve } from '../../electron/protocol/resolve.ts';
 import { config, each, inspect, testCases } from '../support/resolution.ts';
 import { LOCAL, skillIn } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -119,6 +123,16 @@ test.each([
   expect(diagnostics).toMatchObject([{ severity: 'warning', fix: `Rename it to ${name}` }]);
   expect(diagnostics[0].source.path.replaceAll('\\', '/').endsWith(file)).toBe(true);
 });
+
+test.each(['skills/qa/SKILLS.md', 'agents/qa/AGENTS.md', 'tasks/qa/TASKS.md'])(
+  'the fix for %s loads it',
+  async (file) => {
+    const world = scratchWorld({ [`${LOCAL}/${file}`]: markdown('description: QA\nintervalMinutes: 5', 'Test.') });
+    const before = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
+    const after = await resolveAfter(before, planFixes(before, before.diagnostics).steps, { cwd: world.ws });
+    expect([before.entries, after.entries]).toMatchObject([[], [{ id: 'qa', status: 'effective' }]]);
+  },
+);
 
 test('of two misnamed files neither is renamed, and the index of a group of skills is no slip', async () => {
   const { diagnostics } = await inspect({
