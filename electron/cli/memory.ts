@@ -7,6 +7,7 @@ import { assertRunnable } from '../trust/activation.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { note, oneLine, print, printJson, printTable } from './terminal.ts';
+import { noteMissingWorkspaces } from './workspaces.ts';
 
 /** As many as fit a terminal. JSON holds every match. */
 const SHOWN_MATCHES = 20;
@@ -18,6 +19,7 @@ function withKnowledge(
 ): Promise<number> {
   return withWorkspace(options, async ({ host, activation: { resolution } }) => {
     assertRunnable(resolution);
+    noteMissingWorkspaces(host.services.store, resolution.config.workspace);
     host.services.knowledge.import(resolution);
     await work(host.services.knowledge, resolution);
     return 0;
