@@ -80,7 +80,11 @@ export function editHandlers(context: Context): HandlersOf<'edit'> {
     },
     async 'edit.plan'({ workspaceId, edit }) {
       const standing = await freshStanding(context, workspaceId);
-      return offerWithEffects(await workOut(context, workspaceId, standing, edit), workspaceId, standing);
+      const plan = await workOut(context, workspaceId, standing, edit);
+      const view = await offerWithEffects(plan, workspaceId, standing);
+      if (edit.type !== 'undo') return view;
+      // The undo of an export shows other tools' files, whose literal secrets the window is never sent.
+      return { ...view, files: (await import('../../editing/masked-view.ts')).maskedViewOf(plan).files };
     },
   };
 }
