@@ -8,8 +8,8 @@ export const serverFailure = (message: string) => new DotdeckError('server', mes
 export const tooLarge = () =>
   serverFailure(`It sent a message larger than the limit of ${MAX_MESSAGE_BYTES / 1024 / 1024} MB.`);
 
-export const timedOut = (what: string, limitMs: number) =>
-  serverFailure(`It did not ${what} within ${limitMs / 1000} s. If it needs longer, raise its "timeout".`);
+export const timedOut = (what: string, limitMs: number, key = 'timeout') =>
+  serverFailure(`It did not ${what} within ${limitMs / 1000} s. If it needs longer, raise its "${key}".`);
 
 /** What a server said that it wants, as it refused a request. */
 export interface Challenge {

@@ -44,7 +44,7 @@ const isFromWorkspace = ({ entry }: Definition) => entry.source.layer === 'works
 
 /** Differs whenever a running server would have to start again. */
 export function settingsOf(definition: Definition, environment: Environment): string {
-  const { description: _description, timeout: _timeout, ...fields } = definition.entry.fields;
+  const { description: _description, timeout: _timeout, startupTimeout: _startup, ...fields } = definition.entry.fields;
   const { workspace, protocol } = definition.config;
   const values = variablesIn(expandableTexts(definition.entry)).map((name) => environment.get(name) ?? null);
   const roots = isFromWorkspace(definition) && fields.cwd ? protocol.trustedRoots : null;
@@ -93,13 +93,20 @@ function splitAddress(address: string): { url: URL; login: Record<string, string
   return { url: Object.assign(url, { username: '', password: '' }), login: { authorization: `Basic ${pair}` } };
 }
 
+/** A value that is only an optional variable passes that variable on, so an unset one stays unset. */
+function withoutUnset(expanded: Record<string, string>, written: Record<string, string>): Record<string, string> {
+  const isUnset = (name: string) => expanded[name] === '' && /^\$\{(env:)?\w+:-\}$/.test(written[name] ?? '');
+  return Object.fromEntries(Object.entries(expanded).filter(([name]) => !isUnset(name)));
+}
+
 /** Expands the settings, and tells the redactor of the secrets in them. */
 export function prepareLaunch(definition: Definition, environment: Environment, home: string): Launch {
   const missing = missingVariables(definition, environment);
   if (missing) throw missing;
   const { fields } = definition.entry;
   const expand = (text: string | null) => environment.expand(text ?? '');
-  const { args, env, url: address, headers: written } = expandSettings(fields, environment);
+  const { args, url: address, ...expanded } = expandSettings(fields, environment);
+  const [env, written] = [withoutUnset(expanded.env, fields.env), withoutUnset(expanded.headers, fields.headers)];
   const target = fields.transport === 'stdio' ? undefined : splitAddress(address);
   const headers = { ...target?.login, ...written };
   for (const secret of secretsIn({ args, env, url: address, headers })) environment.redactor.add(secret);

@@ -1,4 +1,5 @@
 import type { ServerDetail, ServerStatus, ServerTool } from '../../shared/servers.ts';
+import { serverOffers } from '../../shared/tool-limits.ts';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
 import { effective, normalizeId } from '../protocol/entry.ts';
 import type { Services } from '../services.ts';
@@ -140,8 +141,14 @@ export class ServerPool {
     });
   }
 
-  call(id: string, tool: string, input: Record<string, unknown>, options: UseOptions = {}): Promise<CallResult> {
+  async call(id: string, tool: string, input: Record<string, unknown>, options: UseOptions = {}): Promise<CallResult> {
+    const isOff = (server?: ManagedServer) => server && !serverOffers(server.definition.entry.fields, tool);
+    const refusal = () => new DotdeckError('refused', `Its tool "${tool}" is switched off in its settings.`);
+    // A call that will be refused starts nothing. The start reads the files again, so it is checked once more.
+    if (isOff(this.#lookUp(id, options.key))) await this.#admit();
+    if (isOff(this.#lookUp(id, options.key))) throw this.#explain(id, refusal());
     return this.#use(id, options, async (connection, server) => {
+      if (isOff(server)) throw refusal();
       const limitMs = server.definition.entry.fields.timeout ?? CALL_MS;
       const result = await connection.call(tool, input, limitMs, options.signal);
       return toCallResult(result, this.#with.environment.redactor);

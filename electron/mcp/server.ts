@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
+import { serverOffers } from '../../shared/tool-limits.ts';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
 import type { Services } from '../services.ts';
 import { unlessAborted } from './abort.ts';
@@ -153,13 +154,15 @@ export class ManagedServer {
       onLost: (reason) => this.#lose(run, reason),
       onProblem: (problem) => this.#run === run && this.note(problem),
       onLists: (lists) => {
-        this.lists = { ...this.lists, ...lists };
+        const { tools, ...others } = { ...this.lists, ...lists };
+        this.lists = { tools: tools.filter(({ name }) => serverOffers(entry.fields, name)), ...others };
         this.#revise();
       },
     });
     run.connection = connection;
-    const limitMs = entry.fields.timeout ?? CONNECT_MS;
-    const limit = setTimeout(() => this.#lose(run, timedOut('start', limitMs)), limitMs);
+    const limitMs = entry.fields.startupTimeout ?? entry.fields.timeout ?? CONNECT_MS;
+    const key = entry.fields.startupTimeout === undefined ? 'timeout' : 'startupTimeout';
+    const limit = setTimeout(() => this.#lose(run, timedOut('start', limitMs, key)), limitMs);
     await connection.open(limitMs).finally(() => clearTimeout(limit));
     signal.throwIfAborted();
 
