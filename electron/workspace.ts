@@ -38,11 +38,13 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     this.#services = services;
     this.#createSource = createSource;
     const revokeToolGrants = async () => (await this.chats()).sessions.revokeGrant(null);
-    this.approvals = new Approvals({ ...services, refresh, revokeToolGrants });
+    const refreshUnder = (profileId: string) => this.underProfile(profileId).refresh();
+    this.approvals = new Approvals({ ...services, refresh, refreshUnder, revokeToolGrants });
     this.servers = new ServerPool({ ...services, refresh, onChange: () => this.emit('servers') });
     this.#source = createSource((outcome) => {
-      void this.#settle(outcome);
+      // It comes first, since a listener may throw. Those who wait go on only after this function.
       this.#loaded.resolve();
+      void this.#settle(outcome);
       // One that fails says so in its own standing.
       for (const other of this.#profiles.values()) other.refresh().catch(() => {});
     });

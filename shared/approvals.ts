@@ -3,7 +3,13 @@ import { sourceSchema } from './diagnostics.ts';
 import { APPROVAL_KINDS } from './vocabulary.ts';
 
 /** Names an item, and the version of it that the user was shown. */
-export const approvalRefSchema = z.object({ kind: z.enum(APPROVAL_KINDS), id: z.string(), fingerprint: z.string() });
+export const approvalRefSchema = z.object({
+  kind: z.enum(APPROVAL_KINDS),
+  id: z.string(),
+  fingerprint: z.string(),
+  /** For a task that was shown: the version of its skills, time zone and limits, which its fingerprint leaves out. */
+  details: z.string().optional(),
+});
 export type ApprovalRef = z.infer<typeof approvalRefSchema>;
 
 /** Something that runs, or receives prompts, only once the user has approved it. */
@@ -24,10 +30,18 @@ export const disclosureSchema = approvalItemSchema.extend({
   scope: z.string(),
   /** One sentence on what approving lets happen. */
   effect: z.string(),
-  /** What the fingerprint covers. A `prose` fact is long text: show its first 280 characters, and offer the rest. */
+  /** What the approval covers. A `prose` fact is long text: show its first 280 characters, and offer the rest. */
   facts: z.array(z.object({ label: z.string(), text: z.string(), prose: z.boolean() })),
   /** Against the last approval, whose literal secrets were stored masked. Null: the fact was added, or removed. */
   changes: z.array(z.object({ label: z.string(), before: z.string().nullable(), after: z.string().nullable() })),
+  /** For a workspace's task: the workspace's skills, each against the version in the last approval. */
+  skills: z.array(
+    z.object({
+      id: z.string(),
+      source: sourceSchema,
+      state: z.enum(['approved', 'unrecorded', 'text-changed', 'files-changed']),
+    }),
+  ),
   /** The variables whose values it will receive. */
   variables: z.array(z.object({ name: z.string(), isSet: z.boolean() })),
   /** Consequences that the facts do not show, such as what it replaces. */

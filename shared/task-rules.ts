@@ -1,5 +1,14 @@
 // Apart from the schemas, so that the window does not load those.
+import type { Disclosure } from './approvals.ts';
 import type { Task } from './tasks.ts';
 
 export const awaitsReview = (approval: Task['approval']) =>
   approval?.state === 'pending' || approval?.state === 'changed';
+
+/** How a skill differs from the one that a task was approved with. */
+export const SKILL_CHANGES: Record<Disclosure['skills'][number]['state'], string | null> = {
+  approved: null,
+  unrecorded: 'not in the approval',
+  'text-changed': 'its text changed',
+  'files-changed': 'its files changed',
+};

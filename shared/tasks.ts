@@ -10,7 +10,7 @@ export const taskRunSchema = z.object({
   taskName: z.string(),
   trigger: z.enum(['schedule', 'startup', 'manual']),
   /**
-   * `needs-attention`: it finished, but a call was refused. `interrupted`: a crash, a quit or sleep cut it short.
+   * `needs-attention`: it ended, but was cut off, refused something or lacked something. `interrupted`: a crash, a quit or sleep cut it short.
    * `stopped`: the user stopped it or withdrew its approval. Only `failed` counts towards a pause.
    */
   status: z.enum(['running', 'succeeded', 'needs-attention', 'failed', 'offline', 'interrupted', 'stopped']),
@@ -32,6 +32,8 @@ export const taskDefinitionSchema = z.object({
   prompt: z.string(),
   intervalMinutes: z.number().nullable(),
   schedule: scheduleSchema.nullable(),
+  /** Of `schedule`. Absent for the machine's own. */
+  timezone: z.string().optional(),
   runOnStartup: z.boolean(),
   profileId: z.string().nullable(),
   timeoutMinutes: z.number(),
@@ -63,6 +65,8 @@ export const taskSchema = taskDefinitionSchema.extend({
   nextRunAt: z.number().nullable(),
   /** The tools that it may use unattended, beside the free ones; null while they cannot be set. */
   grants: z.array(z.string()).nullable(),
+  /** The workspace's skills that its runs were refused, until the user accepts them as they are now. */
+  refusedSkills: z.array(z.string()),
   /** For a task that needs approval: the item to review or to revoke. */
   approval: approvalRefSchema.extend({ state: z.enum(['pending', 'approved', 'changed', 'denied']) }).nullable(),
   /** Latest first, ten at most. */

@@ -3,6 +3,7 @@ import type { TaskRun } from '../../shared/tasks.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
+import type { Workspace } from '../workspace.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { runToJson } from './tasks.ts';
@@ -23,9 +24,19 @@ function attentionNoter(scheduler: Scheduler): () => void {
   };
 }
 
-function describeEnd({ taskId, status, message, missingGrants }: TaskRun): string {
-  const refused = missingGrants.length > 0 ? `It may not use ${missingGrants.join(', ')}. ` : '';
-  return oneLine(`${taskId}: ${status}. ${refused}${message.slice(0, 200)}`);
+function describeEnd({ taskId, status, message }: TaskRun): string {
+  return oneLine(`${taskId}: ${status}. ${message.slice(0, 300)}`);
+}
+
+/** A folder that cannot be watched is only a warning among the diagnostics, which a daemon does not print. */
+function noteFailedWatches(followed: Workspace): void {
+  let told: string | undefined;
+  followed.on('change', () => {
+    const diagnostics = followed.standing.activation?.resolution.diagnostics;
+    const message = diagnostics?.find(({ code }) => code === 'watch_failed')?.message;
+    if (message && message !== told) note(message);
+    told = message;
+  });
 }
 
 export function daemon(options: CommonOptions & { once?: boolean; startup?: boolean }): Promise<number> {
@@ -34,7 +45,11 @@ export function daemon(options: CommonOptions & { once?: boolean; startup?: bool
   const work: Parameters<typeof withWorkspace>[1] = async ({ host, activation, signal }) => {
     const { workspace } = activation.resolution.config;
     const scheduler = host.scheduler({ workspaces: workspace ? [workspace] : [], watches: !options.once });
-    scheduler.on('problem', note);
+    let hadProblem = false;
+    scheduler.on('problem', (message) => {
+      hadProblem = true;
+      note(message);
+    });
     scheduler.on('waiting', ({ id, reason }) =>
       note(`The task ${id} is due, and is left for another process. ${reason}`),
     );
@@ -45,8 +60,9 @@ export function daemon(options: CommonOptions & { once?: boolean; startup?: bool
     if (options.once) {
       await Promise.race([scheduler.runOnce(options.startup === true), asked]);
       noteAttention();
-      return 0;
+      return hadProblem ? 1 : 0;
     }
+    host.on('follow', noteFailedWatches);
     await scheduler.start();
     note(
       `The scheduler is running, with ${scheduler.list().filter(({ state }) => state === 'scheduled').length} scheduled.`,

@@ -49,6 +49,9 @@ function findTask(tasks: Task[], id: string, options: TaskOptions): Task {
   throw new DotdeckError('not_found', `There is no task "${id}" here; "dotdeck tasks list" shows them.`);
 }
 
+const whyRefused = ({ refusedSkills }: Task) =>
+  refusedSkills.length > 0 ? `These skills wait for you to accept them: ${refusedSkills.join(', ')}.` : null;
+
 export function list(options: CommonOptions): Promise<number> {
   return withTasks(options, ({ tasks }) => {
     const rowOf = (task: Task) => [
@@ -57,7 +60,7 @@ export function list(options: CommonOptions): Promise<number> {
       describeSchedule(task),
       task.state,
       localTime(task.nextRunAt),
-      task.reason ?? task.note ?? '',
+      task.reason ?? whyRefused(task) ?? task.note ?? '',
     ];
     if (options.json)
       printJson(tasks.map(({ recent: _, actions: __, ...task }) => ({ ...task, nextRunAt: iso(task.nextRunAt) })));

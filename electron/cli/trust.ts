@@ -1,6 +1,7 @@
 import type { Disclosure } from '../../shared/approvals.ts';
 import { count } from '../../shared/count.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { SKILL_CHANGES } from '../../shared/task-rules.ts';
 import { type ApprovalKind, FREE_TOOLS, KIND_NAMES } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
@@ -8,7 +9,7 @@ import { needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
-import { localTime, paint, print, printForApproval, printJson, printTable, shellWord, toJson } from './terminal.ts';
+import { localTime, paint, print, printJson, printTable, shellWord } from './terminal.ts';
 
 const nameOf = (kind: string, id: string): ItemName => ({ kind: kind as ApprovalKind, id });
 
@@ -42,14 +43,21 @@ function describe(item: Disclosure): string[] {
     ...item.facts.map(({ label, text }): [string, string] => [label, text]),
     ...item.variables.map(({ name, isSet }): [string, string] => ['Receives', `${name}${isSet ? '' : ' (not set)'}`]),
   ];
+  if (item.skills.length > 0) rows.push(['Skills', item.skills.map(({ id }) => id).join(', ')]);
   if (item.grants) rows.push(['Tools unattended', [...FREE_TOOLS, ...item.grants].join(', ')]);
   const changes = item.changes.flatMap(({ label, before, after }) => [
     `  ${revealInvisible(label)}`,
     ...(before === null ? [] : [paint('red', indent(revealInvisible(before), '    - '))]),
     ...(after === null ? [] : [paint('green', indent(revealInvisible(after), '    + '))]),
   ]);
+  // With no earlier approval there is nothing to compare with.
+  const skills = (item.state === 'approved' || item.state === 'changed' ? item.skills : []).flatMap(
+    ({ id, state, source }) =>
+      SKILL_CHANGES[state] ? indent(revealInvisible(`${id}: ${SKILL_CHANGES[state]} (${source.path})`), '  ') : [],
+  );
+  const details = item.details ? ` --details ${item.details}` : '';
   const allowed = (item.grants ?? []).map((grant) => ` --allow ${shellWord(grant)}`).join('');
-  const command = `dotdeck trust approve ${item.kind} ${shellWord(item.id)} --fingerprint ${item.fingerprint}${allowed}`;
+  const command = `dotdeck trust approve ${item.kind} ${shellWord(item.id)} --fingerprint ${item.fingerprint}${allowed}${details}`;
   return [
     paint('bold', `${KIND_NAMES[item.kind].one} ${revealInvisible(item.id)}: ${item.state}`),
     revealInvisible(item.effect),
@@ -59,9 +67,12 @@ function describe(item: Disclosure): string[] {
         `  ${paint('dim', `${revealInvisible(label)}:`)}${text.includes('\n') ? `\n${indent(revealInvisible(text), '    | ')}` : ` ${revealInvisible(text)}`}`,
     ),
     ...(changes.length > 0 ? ['', paint('bold', 'Changed since you approved it'), ...changes] : []),
+    ...(skills.length > 0
+      ? ['', paint('bold', 'Skills that a run may not load until you approve again'), ...skills]
+      : []),
     '',
     ...item.notes,
-    ...(item.state === 'approved' || item.deniedByPolicy
+    ...((item.state === 'approved' && skills.length === 0) || item.deniedByPolicy
       ? [`Fingerprint: ${item.fingerprint}`]
       : [`To approve: ${revealInvisible(command)}`]),
   ];
@@ -70,19 +81,20 @@ function describe(item: Disclosure): string[] {
 export function show(options: CommonOptions, kind: string, id: string): Promise<number> {
   return withWorkspace(options, async ({ workspace }) => {
     const item = await workspace.approvals.show(nameOf(kind, id));
-    printForApproval(options.json ? toJson(item) : describe(item).join('\n'));
+    if (options.json) printJson(item);
+    else print(...describe(item));
     return 0;
   });
 }
 
 export function approve(
-  options: CommonOptions & { fingerprint: string; allow?: string[] },
+  options: CommonOptions & { fingerprint: string; details?: string; allow?: string[] },
   kind: string,
   id: string,
 ): Promise<number> {
   return withWorkspace(options, async ({ workspace }) => {
-    const { fingerprint, allow } = options;
-    await workspace.approvals.approve({ ...nameOf(kind, id), fingerprint }, allow);
+    const { fingerprint, details, allow } = options;
+    await workspace.approvals.approve({ ...nameOf(kind, id), fingerprint, details }, allow);
     if (options.json) printJson({ kind, id, fingerprint, state: 'approved' });
     else print(`Approved ${kind} ${revealInvisible(id)}.`);
     return 0;

@@ -12,6 +12,8 @@ export interface ProcessFacts extends ProcessIdentity {
   parent: number;
   group: number;
   isZombie: boolean;
+  /** Stopped by a signal, as by Ctrl-Z, or by a debugger. */
+  isSuspended: boolean;
   /** Whether it was started with a variable whose `NAME=value` begins so. */
   hasVariable(beginning: string): boolean;
 }
@@ -42,6 +44,7 @@ function fromProc(pid?: number): ProcessFacts[] {
       parent: Number(parent),
       group: Number(group),
       isZombie: state === 'Z' || state === 'X',
+      isSuspended: state === 'T' || state === 't',
       hasVariable: (beginning: string) => `\0${readProc(`${each}/environ`)}`.includes(`\0${beginning}`),
     };
   });
@@ -65,6 +68,7 @@ function fromPs(pid?: number): ProcessFacts[] {
       parent: Number(parent),
       group: Number(group),
       isZombie: state.startsWith('Z'),
+      isSuspended: state.startsWith('T'),
       hasVariable: (beginning) => commandAndVariables.includes(` ${beginning}`),
     }),
   );
@@ -80,6 +84,7 @@ function fromPowerShell(pid?: number): ProcessFacts[] {
     parent: Number(parent),
     group: Number(id),
     isZombie: false,
+    isSuspended: false,
     hasVariable: () => false,
   }));
 }
@@ -107,4 +112,10 @@ export function isSameProcess(a: ProcessIdentity, b: ProcessIdentity): boolean {
 
 export function isAlive(identity: ProcessIdentity): boolean {
   return readProcesses(identity.pid).some((found) => isSameProcess(found, identity) && !found.isZombie);
+}
+
+export function isSuspended(identity: ProcessIdentity): boolean {
+  // Windows has no job control, and asking it is slow.
+  if (process.platform === 'win32' || identity.pid === process.pid) return false;
+  return readProcesses(identity.pid).some((found) => isSameProcess(found, identity) && found.isSuspended);
 }

@@ -1,5 +1,5 @@
 import type { Store } from '../store/store.ts';
-import { isAlive, type ProcessIdentity } from './identity.ts';
+import { isAlive, isSameProcess, ownIdentity, type ProcessIdentity } from './identity.ts';
 import { endTree, markOf } from './tree.ts';
 
 export function forgetTree(store: Store, { pid, started }: ProcessIdentity): void {
@@ -12,12 +12,15 @@ export async function endLeftovers(store: Store): Promise<void> {
   const rows = store.all<ProcessIdentity & { ownerPid: number; ownerStarted: string }>(
     'SELECT pid, started, owner_pid AS ownerPid, owner_started AS ownerStarted FROM child_processes',
   );
-  await Promise.all(
+  const ended = await Promise.all(
     rows.map(async ({ ownerPid, ownerStarted, ...leader }) => {
       const owner = { pid: ownerPid, started: ownerStarted };
-      if (isAlive(owner)) return;
+      if (isSameProcess(owner, ownIdentity()) || isAlive(owner)) return false;
       await endTree({ leader, mark: markOf(owner), isWatched: false });
       forgetTree(store, leader);
+      return true;
     }),
   );
+  // Another owner may have died meanwhile.
+  if (ended.includes(true)) await endLeftovers(store);
 }

@@ -63,3 +63,9 @@ export function agentInputs(agent: FieldsOf<'agent'>) {
     prompt,
   };
 }
+
+/** An agent's limits that its inputs leave out. Their hash is kept beside a task's approval. */
+export function agentLimits({ allowedTools, disallowedTools, readOnly }: FieldsOf<'agent'>) {
+  const limits = { allowedTools, disallowedTools, readOnly };
+  return Object.values(limits).some((limit) => limit !== undefined) ? limits : undefined;
+}

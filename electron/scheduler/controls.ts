@@ -1,15 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Item, ModelContext } from '../../shared/chat.ts';
 import type { TaskDefinition, TaskRun } from '../../shared/tasks.ts';
 import { planFor } from '../agent/plan.ts';
 import { DotdeckError } from '../errors.ts';
+import { runInSlices } from '../slices.ts';
 import { parseGrant } from '../trust/grants.ts';
+import { type SkillRecord, toRecord, versionsIn } from '../trust/task-skills.ts';
 import { profileOf } from './job.ts';
 import { checkDefinition, idForName } from './own-schedule.ts';
 import { createSchedule, redefine } from './reconcile.ts';
 import type { Started } from './runner.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { StoredSchedule } from './schedules.ts';
-import { verdictOn } from './verdict.ts';
+import { grantedVersion, verdictOn } from './verdict.ts';
+
+function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
 
 /** What a user can do to tasks. Each names one by its key. */
 export class TaskControls {
@@ -71,18 +78,28 @@ export class TaskControls {
     });
   }
 
-  /** Replaces the tools that it may use unattended. */
+  /** Replaces the tools that it may use unattended. Where no approval holds its skills, it accepts them as they are. */
   async setGrants(key: string, written: readonly string[]): Promise<void> {
     const { ledger, places } = this.#scheduler;
     const { decisions, onDecision } = ledger.services;
     const grants = [...new Set(written.map(parseGrant))];
     const schedule = this.#find(key);
-    const judged = verdictOn(schedule, places, ledger.configuration).seen?.judged;
+    const { seen, place, definition } = verdictOn(schedule, places, ledger.configuration);
+    const judged = seen?.judged;
     if (schedule.origin === 'protocol' && judged?.state !== 'approved')
       throw new DotdeckError('refused', 'Only a task that is enabled and approved can be granted tools.');
+    let skills: SkillRecord = {};
+    if (judged?.policy !== 'prompt' && grants.length > 0 && place?.path) {
+      const own = await place.workspace.refresh();
+      const { resolution } = await place.workspace.underProfile(profileOf(definition, own)).refresh();
+      skills = toRecord(await runInSlices(versionsIn(resolution)), ledger.services.environment.redactor);
+    }
     this.#write(() => {
       if (judged?.policy === 'prompt') decisions.setGrants(judged, grants);
-      else ledger.schedules.update(key, { grants, grantsFingerprint: judged?.fingerprint ?? null });
+      else {
+        ledger.schedules.update(key, { grants, grantsFingerprint: judged ? grantedVersion(judged) : null });
+        ledger.schedules.setSkills(key, skills);
+      }
       decisions.log({
         action: 'grant',
         scope: schedule.scope,
@@ -112,6 +129,10 @@ export class TaskControls {
     const place = places.get(stored?.layer === 'global' ? null : workspace);
     const activation = place?.sighting.activation;
     if (activation && !profileOf(definition, activation)) planFor(activation, definition.profileId);
+    // An edit that leaves the tools alone accepts no skill.
+    const grantsAnew =
+      checkedGrants.length > 0 && !isDeepStrictEqual(stored?.grants.toSorted(), checkedGrants.toSorted());
+    const versions = grantsAnew && activation ? runToEnd(versionsIn(activation.resolution)) : undefined;
 
     return this.#write(() => {
       const taken = [
@@ -128,6 +149,7 @@ export class TaskControls {
         stored?.key ?? createSchedule(ledger, { ...identity, taskId: idForName(definition.name, taken) }, definition);
       if (stored) redefine(ledger, stored, definition, null);
       ledger.schedules.update(saved, { grants: checkedGrants });
+      if (versions) ledger.schedules.setSkills(saved, toRecord(versions, redactor));
       return saved;
     });
   }
@@ -148,8 +170,7 @@ export class TaskControls {
 
   /** Tells the schedulers of this configuration which workspaces the app has open. */
   async setOpenWorkspaces(paths: string[]): Promise<void> {
-    const { registry, configuration } = this.#scheduler.ledger;
-    registry.setOpenWorkspaces(paths, configuration);
+    this.#scheduler.setOpenWorkspaces(paths);
     await this.#scheduler.load();
     this.#scheduler.emit('change');
   }

@@ -1,13 +1,13 @@
 import type { TaskRun } from '../../shared/tasks.ts';
 import { Transcript } from '../agent/sessions/transcript.ts';
 import { DotdeckError } from '../errors.ts';
-import type { ProcessIdentity } from '../processes/identity.ts';
+import { isSuspended, type ProcessIdentity } from '../processes/identity.ts';
 import type { Services } from '../services.ts';
 import { Registry } from './registry.ts';
-import { NO_OUTCOME, type RunOutcome, Runs } from './runs.ts';
+import { NO_OUTCOME, type Running, type RunOutcome, Runs } from './runs.ts';
 import { Schedules, type StoredSchedule } from './schedules.ts';
 import { readTimeZone } from './time-zone.ts';
-import { inThisZone, isClockSetBack, MINUTE, nextDue } from './timing.ts';
+import { DAY, inThisZone, isClockSetBack, MINUTE, nextDue } from './timing.ts';
 
 export const MAX_RUNS_AT_ONCE = 3;
 export const FAILURES_BEFORE_PAUSE = 3;
@@ -30,6 +30,8 @@ export class Ledger {
   readonly configuration: string;
   readonly surroundings: Surroundings;
   #timeZone: string | undefined;
+  /** By key, the latest occurrence that this process has run. */
+  readonly #lastClaimed = new Map<string, number>();
 
   constructor(services: Services, configuration: string, surroundings: Surroundings) {
     this.services = services;
@@ -73,6 +75,7 @@ export class Ledger {
         : ({ trigger: 'startup', dueAt: now } as const);
       const run = this.runs.begin(schedule, { ...occurrence, startedAt: now }, this.surroundings.self);
       this.schedules.update(key, { wantsStartup: false, ...(isDue && this.plan(schedule, schedule.nextDueAt)) });
+      if (isDue) this.#lastClaimed.set(key, schedule.nextDueAt);
       return run;
     });
   }
@@ -82,7 +85,7 @@ export class Ledger {
     return this.services.store.writeDurably(() => {
       const running = this.runs.running();
       if (running.some(({ key }) => key === schedule.key))
-        throw new DotdeckError('busy', 'This task is already running.');
+        throw new DotdeckError('busy', this.stuckRuns().get(schedule.key) ?? 'This task is already running.');
       if (running.length >= MAX_RUNS_AT_ONCE)
         throw new DotdeckError(
           'busy',
@@ -94,6 +97,7 @@ export class Ledger {
   }
 
   finish(run: TaskRun, outcome: RunOutcome): TaskRun {
+    if (!this.runs.holds(run)) return { ...run, ...outcome, finishedAt: this.surroundings.now() };
     return this.services.store.writeDurably(() => {
       const schedule = this.schedules.get(run.taskKey);
       if (this.runs.finish(run.id, outcome, this.surroundings.now()) && schedule) {
@@ -110,6 +114,30 @@ export class Ledger {
     return new Transcript({ store, redactor: environment.redactor, sessionId: this.runs.sessionOf(runId), runId });
   }
 
+  /** By key, why a run that holds its task cannot end by itself. */
+  stuckRuns(): Map<string, string> {
+    const stuck = this.runs.running().filter(({ owner }) => isSuspended(owner));
+    return new Map(
+      stuck.map(({ key, owner }) => [
+        key,
+        `Its run is held by process ${owner.pid}, which is suspended. Continue that process, as with "fg", or end it.`,
+      ]),
+    );
+  }
+
+  /** Brings a database that has replaced the one in use, such as a backup, in line with what this process has done. */
+  adoptDatabase(isAbandoned: (run: Running) => boolean): void {
+    this.#timeZone = undefined;
+    if (!this.services.store.exists) return;
+    this.services.store.write(() => {
+      this.#interrupt(this.runs.running().filter(isAbandoned));
+      for (const [key, dueAt] of this.#lastClaimed) {
+        const schedule = this.schedules.get(key);
+        if (schedule && schedule.nextDueAt <= dueAt) this.schedules.update(key, this.plan(schedule, dueAt));
+      }
+    });
+  }
+
   /** Ends the runs of processes that have died, and follows a clock that was set back. True if it changed anything. */
   recover(): boolean {
     const { store } = this.services;
@@ -121,16 +149,16 @@ export class Ledger {
         .filter(({ definition, plannedAt }) => isClockSetBack(definition, plannedAt, now));
     if (orphans.length === 0 && adrift().length === 0) return false;
     store.write(() => {
-      for (const { id, key } of orphans) {
-        const outcome = {
-          ...NO_OUTCOME,
-          status: 'interrupted',
-          message: 'Dotdeck ended before this run did.',
-        } as const;
-        if (this.runs.finish(id, outcome, now)) this.transcriptOf(id).settle();
-        this.runs.prune(key);
+      this.#interrupt(orphans);
+      for (const schedule of adrift()) {
+        const { key, definition, plannedAt, lastSuccessAt } = schedule;
+        // After a small step the same hours come round again. After a large one, the clock had been wrong.
+        if (definition.schedule && plannedAt - now > DAY) this.runs.voidAfter(key, now);
+        this.schedules.update(key, {
+          ...this.plan(schedule),
+          lastSuccessAt: lastSuccessAt && Math.min(lastSuccessAt, now),
+        });
       }
-      for (const schedule of adrift()) this.schedules.update(schedule.key, this.plan(schedule));
     });
     return true;
   }
@@ -156,14 +184,28 @@ export class Ledger {
     return true;
   }
 
+  #interrupt(orphans: Running[]): void {
+    const outcome = { ...NO_OUTCOME, status: 'interrupted', message: 'Dotdeck ended before this run did.' } as const;
+    for (const { id, key } of orphans) {
+      if (this.runs.finish(id, outcome, this.surroundings.now())) this.transcriptOf(id).settle();
+      this.runs.prune(key);
+    }
+  }
+
   #consequences(
     schedule: StoredSchedule,
     run: TaskRun,
     { status, usage }: RunOutcome,
   ): Partial<StoredSchedule> | undefined {
     const now = this.surroundings.now();
-    if (status === 'succeeded') return { failures: 0, lastSuccessAt: run.startedAt };
-    if (status === 'needs-attention') return { failures: 0 };
+    if (status === 'succeeded' || status === 'needs-attention') {
+      // As when the user resumes it, what was missed during the hold is not made up for.
+      const released = schedule.heldBy === 'failures' && {
+        heldBy: null,
+        ...(schedule.nextDueAt <= now && this.plan(schedule)),
+      };
+      return { failures: 0, ...released, ...(status === 'succeeded' && { lastSuccessAt: run.startedAt }) };
+    }
     if (status === 'failed') {
       const failures = schedule.failures + 1;
       return { failures, heldBy: schedule.heldBy ?? (failures >= FAILURES_BEFORE_PAUSE ? 'failures' : null) };

@@ -3,10 +3,11 @@ import { awaitsReview } from '../../shared/task-rules.ts';
 import type { Task, TaskAction, TaskDefinition } from '../../shared/tasks.ts';
 import { DotdeckError } from '../errors.ts';
 import { planTask, profileOf } from './job.ts';
-import { FAILURES_BEFORE_PAUSE, type Ledger } from './ledger.ts';
+import { FAILURES_BEFORE_PAUSE, type Ledger, MAX_RUNS_AT_ONCE } from './ledger.ts';
 import type { Place, Places } from './places.ts';
 import { type StoredSchedule, scheduleKey } from './schedules.ts';
 import { definitionOf, type SeenTask } from './sighting.ts';
+import { refusedSkills } from './skills.ts';
 import { namesakes, verdictOn } from './verdict.ts';
 
 export interface ListingContext {
@@ -14,11 +15,14 @@ export interface ListingContext {
   places: Places;
   /** By key, why a due task could not be started here. */
   waiting: ReadonlyMap<string, { reason: string }>;
+  /** By key, why a run cannot end by itself. */
+  stuck: ReadonlyMap<string, string>;
   /** The keys of this process's own runs, which alone it can stop. */
   runningHere: ReadonlySet<string>;
 }
 
 const ALL_PAUSED = 'All tasks are paused. Turn Pause all off in the app, or run "dotdeck tasks resume --all".';
+const NO_ROOM = `It is due, but suspended processes hold all ${MAX_RUNS_AT_ONCE} places for runs.`;
 const HOLDS = { user: 'You paused it.', failures: `It failed ${FAILURES_BEFORE_PAUSE} times in a row.` };
 
 function approvalOf(seen: SeenTask | undefined): Task['approval'] {
@@ -57,6 +61,7 @@ function unscheduled(seen: SeenTask, place: Place, places: Places): Task {
     actions: [],
     nextRunAt: null,
     grants: null,
+    refusedSkills: [],
     approval,
     recent: [],
   };
@@ -86,7 +91,7 @@ function problemFinder(
 }
 
 /** One workspace's tasks, or the global layer's, by ID. */
-export function listTasks(place: Place, { ledger, places, waiting, runningHere }: ListingContext): Task[] {
+export function listTasks(place: Place, { ledger, places, waiting, stuck, runningHere }: ListingContext): Task[] {
   const { scope, unread, tasks: seenTasks } = place.sighting;
   const { allPaused } = ledger.registry;
   const problemWith = problemFinder(place, ledger);
@@ -97,9 +102,10 @@ export function listTasks(place: Place, { ledger, places, waiting, runningHere }
   const describe = (schedule: StoredSchedule): Task => {
     const { key, taskId: id, origin, layer, path } = schedule;
     const { seen, definition, grants, obstacle } = verdictOn(schedule, places, ledger.configuration);
-    const pause = obstacle?.reason ?? (schedule.heldBy ? HOLDS[schedule.heldBy] : allPaused ? ALL_PAUSED : null);
+    const hold = schedule.heldBy ? HOLDS[schedule.heldBy] : allPaused ? ALL_PAUSED : null;
+    const pause = obstacle?.reason ?? stuck.get(key) ?? hold;
     const isDue = schedule.wantsStartup || schedule.nextDueAt <= ledger.surroundings.now();
-    const wait = isDue ? waiting.get(key)?.reason : null;
+    const wait = isDue ? (stuck.size >= MAX_RUNS_AT_ONCE ? NO_ROOM : waiting.get(key)?.reason) : null;
     const problem = pause ? null : (problemWith(definition, grants) ?? wait ?? null);
     const heldBy = schedule.configuration === ledger.configuration ? schedule.heldBy : 'configuration';
     // Another configuration's, which is due and has no scheduler: it would wait for ever, and nobody would know.
@@ -139,11 +145,16 @@ export function listTasks(place: Place, { ledger, places, waiting, runningHere }
         obstacle?.isFault ||
         heldBy === 'failures' ||
         isAbandoned ||
+        stuck.has(key) ||
         problem !== null ||
         (!pause && (last === 'needs-attention' || last === 'failed')),
       actions: (Object.keys(possible) as TaskAction[]).filter((action) => possible[action]),
       nextRunAt: pause ? null : schedule.nextDueAt,
       grants: isTrusted ? grants : null,
+      refusedSkills:
+        isTrusted && last === 'needs-attention'
+          ? refusedSkills({ schedule, judged: seen?.judged, grants }, ledger)
+          : [],
     };
   };
 

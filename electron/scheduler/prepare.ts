@@ -1,8 +1,10 @@
 import { DotdeckError } from '../errors.ts';
+import { endLeftovers } from '../processes/leftovers.ts';
 import { assertCoveredBy, type Job, planTask, profileOf } from './job.ts';
 import type { Ledger } from './ledger.ts';
 import type { Places } from './places.ts';
 import type { StoredSchedule } from './schedules.ts';
+import { guardSkills } from './skills.ts';
 import { verdictOn, workspaceOf } from './verdict.ts';
 
 function check(key: string, ledger: Ledger, places: Places) {
@@ -32,6 +34,8 @@ export async function prepareJob(
   const first = check(stale.key, ledger, places);
   const stage = first.place.workspace.underProfile(profileOf(first.definition, first.activation));
   const underProfile = stage === first.place.workspace ? undefined : await stage.refresh();
+  // The task's last run may have lost its owner, and left a command running.
+  await endLeftovers(ledger.services.store);
 
   return () => {
     const { schedule, definition, grants, seen, activation: approved } = check(stale.key, ledger, places);
@@ -39,15 +43,7 @@ export async function prepareJob(
     if (underProfile && seen) assertCoveredBy(approved, underProfile);
     const activation = underProfile ?? approved;
     const plan = planTask(definition, grants, activation, environment);
-    return {
-      schedule,
-      definition,
-      grants,
-      judged: seen?.judged,
-      stage,
-      activation,
-      plan,
-      checkSkill: async () => null,
-    };
+    const task = { schedule, grants, judged: seen?.judged };
+    return { ...task, definition, stage, activation, ...guardSkills(task, plan, ledger) };
   };
 }

@@ -46,7 +46,11 @@ export function redefine(
   definition: TaskDefinition,
   path: string | null,
 ): void {
-  const timingOf = ({ schedule, intervalMinutes }: TaskDefinition) => ({ schedule, intervalMinutes });
+  const timingOf = ({ schedule, intervalMinutes, timezone }: TaskDefinition) => ({
+    schedule,
+    intervalMinutes,
+    timezone,
+  });
   const wasMissed = stored.isRetired && stored.nextDueAt <= ledger.surroundings.now();
   const keepsTime = !wasMissed && isDeepStrictEqual(timingOf(stored.definition), timingOf(definition));
   const wantsStartup = stored.wantsStartup && definition.runOnStartup;

@@ -20,6 +20,11 @@ export class Registry {
       : -1;
   }
 
+  /** Throws if the database cannot be written. It changes nothing. */
+  assertWritable(): void {
+    if (this.#store.exists) this.#store.run('DELETE FROM scheduler_facts WHERE 0');
+  }
+
   get allPaused(): boolean {
     return this.#values('all-paused').length > 0;
   }

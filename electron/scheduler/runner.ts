@@ -12,6 +12,8 @@ import { workspaceOf } from './verdict.ts';
 
 interface ActiveRun {
   job: Job;
+  /** That of the database in which it was claimed. */
+  generation: number;
   stop: AbortController;
   /** The machine slept while it ran, so a broken connection is not its fault. */
   slept: boolean;
@@ -54,8 +56,10 @@ export class Runner {
     stale: StoredSchedule,
     claim: (schedule: StoredSchedule) => TaskRun | undefined,
   ): Promise<Started | undefined> {
+    const { store } = this.#ledger.services;
+    const { generation } = store;
     const toJob = await prepareJob(stale, this.#ledger, this.#places);
-    const job = this.#isClosed ? undefined : toJob();
+    const job = this.#isClosed || store.generation !== generation ? undefined : toJob();
     const run = job && claim(job.schedule);
     return job && run && { run, ended: this.#perform(job, run) };
   }
@@ -65,8 +69,17 @@ export class Runner {
     return this.#active.get(key)?.ended;
   }
 
+  /** Ends the runs that another database holds the claim for, since nothing keeps a second from starting beside them. */
+  async stopStranded(): Promise<void> {
+    const { generation } = this.#ledger.services.store;
+    const reason = new DotdeckError('stopped', 'The database was moved away or replaced during this run.');
+    const stranded = [...this.#active].filter(([, active]) => active.generation !== generation);
+    await Promise.all(stranded.map(([key]) => this.stop(key, reason)));
+  }
+
   /** Ends the runs whose approval has been withdrawn. An edit alone ends none: a run keeps what it started with. */
   stopRevoked(): void {
+    void this.stopStranded();
     for (const [key, { job }] of this.#active) {
       const { judged, schedule } = job;
       const protocol = this.#places.get(workspaceOf(schedule))?.sighting.activation?.resolution.config.protocol;
@@ -133,7 +146,7 @@ export class Runner {
         }
         return { ...run, ...final, finishedAt: this.#ledger.surroundings.now() };
       });
-    const active: ActiveRun = { job, stop, slept: false, ended };
+    const active: ActiveRun = { job, generation: this.#ledger.services.store.generation, stop, slept: false, ended };
     this.#active.set(run.taskKey, active);
     return ended;
   }

@@ -16,6 +16,13 @@ const SELECT = `SELECT runs.id, schedule_key AS taskKey, task_id AS taskId, defi
 export type RunOutcome = Pick<TaskRun, 'status' | 'message' | 'usage' | 'missingGrants'>;
 export const NO_OUTCOME = { message: '', usage: { inputTokens: 0, outputTokens: 0 }, missingGrants: [] };
 
+export interface Running {
+  id: number;
+  key: string;
+  startedAt: number;
+  owner: ProcessIdentity;
+}
+
 /** The record of runs, and the automation sessions that hold their transcripts. */
 export class Runs {
   readonly #store: Store;
@@ -81,11 +88,11 @@ export class Runs {
     );
   }
 
-  running(): { id: number; key: string; owner: ProcessIdentity }[] {
-    const sql = "SELECT id, schedule_key AS key, owner FROM runs WHERE status = 'running'";
+  running(): Running[] {
+    const sql = "SELECT id, schedule_key AS key, started_at AS startedAt, owner FROM runs WHERE status = 'running'";
     return this.#store.exists
       ? this.#store
-          .all<{ id: number; key: string; owner: string }>(sql)
+          .all<Omit<Running, 'owner'> & { owner: string }>(sql)
           .map((row) => ({ ...row, owner: JSON.parse(row.owner) }))
       : [];
   }
@@ -93,11 +100,21 @@ export class Runs {
   hasRun(key: string, dueAt: number): boolean {
     return (
       this.#store.get(
-        "SELECT 1 FROM runs WHERE schedule_key = ? AND due_at = ? AND trigger = 'schedule'",
+        "SELECT 1 FROM runs WHERE schedule_key = ? AND due_at = ? AND trigger = 'schedule' AND NOT is_void",
         key,
         dueAt,
       ) !== undefined
     );
+  }
+
+  /** Lets the occurrences after `time` run, though a clock that was wrong has run them already. */
+  voidAfter(key: string, time: number): void {
+    this.#store.run('UPDATE runs SET is_void = 1 WHERE schedule_key = ? AND due_at > ?', key, time);
+  }
+
+  /** False once the database has been replaced by one that lacks this run, or has another under its number. */
+  holds({ id, taskKey, startedAt }: TaskRun): boolean {
+    return this.#select('WHERE runs.id = ? AND schedule_key = ? AND started_at = ?', id, taskKey, startedAt).length > 0;
   }
 
   /** Latest first. */

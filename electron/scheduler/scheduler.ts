@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { messageOf } from '../errors.ts';
-import { isAlive, ownIdentity } from '../processes/identity.ts';
+import { isAlive, isSameProcess, ownIdentity } from '../processes/identity.ts';
+import { endLeftovers } from '../processes/leftovers.ts';
 import type { Services } from '../services.ts';
 import { Dispatcher, type WaitingTask } from './dispatcher.ts';
 import { type Execute, runAgentOn } from './execute.ts';
@@ -51,6 +52,11 @@ export class Scheduler extends EventEmitter<Events> {
   #lastTick: number | undefined;
   #lastLook = 0;
   #seenWrites = '';
+  /** The generations of the database that it has joined, and that its workspaces were last judged by. */
+  #joined = 0;
+  #judgedIn = 0;
+  /** Those that the app has open, if this is the app. */
+  #openWorkspaces: string[] | undefined;
   /** A new object each time it is met, so that a tick can tell whether it met one. */
   #problem: { message: string } | undefined;
   #phase: 'idle' | 'started' | 'closed' = 'idle';
@@ -88,6 +94,7 @@ export class Scheduler extends EventEmitter<Events> {
     const { registry, schedules, configuration } = this.ledger;
     const known = servesKnownWorkspaces
       ? [
+          ...(this.#openWorkspaces ?? []),
           ...registry.openWorkspaces(configuration),
           ...services.decisions.approvedWorkspaces(),
           ...schedules.userWorkspaces(),
@@ -95,7 +102,13 @@ export class Scheduler extends EventEmitter<Events> {
       : [];
     const busy = this.runner.running.filter(({ layer }) => layer === 'workspace').map(({ scope }) => scope);
     await this.places.serve(new Set([null, ...workspaces, ...known, ...busy]));
-    if (!this.#isClosed && this.ledger.recover()) this.emit('change');
+    if (!this.#isClosed) await this.#recover();
+  }
+
+  /** Tells the schedulers of this configuration which workspaces the app has open. */
+  setOpenWorkspaces(paths: string[]): void {
+    this.#openWorkspaces = paths;
+    this.ledger.registry.setOpenWorkspaces(paths, this.ledger.configuration);
   }
 
   /** Goes on until `close`. With `ticks` false, the caller calls `tick` itself. */
@@ -106,6 +119,7 @@ export class Scheduler extends EventEmitter<Events> {
       this.#dispatcher.requestStartupRuns();
       this.ledger.registry.join(this.ledger.surroundings.self, this.ledger.configuration);
     });
+    this.#joined = this.ledger.services.store.generation;
     this.ledger.followTimeZone();
     this.#phase = 'started';
     // A variable that seemed to be missing may come with the login shell.
@@ -117,19 +131,21 @@ export class Scheduler extends EventEmitter<Events> {
     if (ticks) void loop();
   }
 
-  /** Runs what is due now, and returns when all of that has ended. */
+  /** Runs what is due now, and returns when all of that has ended. Throws if the database cannot be used. */
   async runOnce(isStartup: boolean): Promise<void> {
     await this.load();
     const { store } = this.ledger.services;
     if (this.#isClosed) return;
+    this.ledger.registry.assertWritable();
     this.ledger.followTimeZone();
     if (isStartup && store.exists) store.writeDurably(() => this.#dispatcher.requestStartupRuns());
     await this.#dispatcher.drain(isStartup, () => this.#isClosed);
+    this.runner.recordEndings();
   }
 
   /** Follows what other processes did, and starts what is due. Returns once those runs have started. */
   tick(): Promise<unknown> {
-    this.#ticking = this.#ticking.then(() => this.#tick().catch((error) => this.#report(error)));
+    this.#ticking = this.#ticking.catch(() => {}).then(() => this.#tick().catch((error) => this.#report(error)));
     return this.#ticking;
   }
 
@@ -145,6 +161,7 @@ export class Scheduler extends EventEmitter<Events> {
       ledger: this.ledger,
       places: this.places,
       waiting: this.#dispatcher.waiting,
+      stuck: this.ledger.stuckRuns(),
       runningHere: new Set(this.runner.running.map(({ key }) => key)),
     };
     const places = this.places
@@ -180,10 +197,34 @@ export class Scheduler extends EventEmitter<Events> {
     this.emit('change');
   }
 
+  async #recover(): Promise<void> {
+    if (!this.ledger.recover()) return;
+    this.emit('change');
+    await endLeftovers(this.ledger.services.store);
+  }
+
+  /** Starts afresh in a database that has replaced the one in use. It joins only once there is one. */
+  async #followDatabase(): Promise<void> {
+    const { registry, services, surroundings, configuration } = this.ledger;
+    const { generation } = services.store;
+    if (generation === this.#joined) return;
+    await this.runner.stopStranded();
+    if (generation !== this.#judgedIn) await this.places.refresh();
+    this.#judgedIn = generation;
+    if (this.#isClosed || !services.store.exists) return;
+    const active = this.runner.running.map(({ key }) => key);
+    this.ledger.adoptDatabase(({ key, owner }) => isSameProcess(owner, surroundings.self) && !active.includes(key));
+    if (this.#phase === 'started') registry.join(surroundings.self, configuration);
+    if (this.#openWorkspaces) registry.setOpenWorkspaces(this.#openWorkspaces, configuration);
+    this.ledger.followTimeZone();
+    this.#joined = generation;
+  }
+
   async #tick(): Promise<void> {
     if (this.#isClosed) return;
     const { registry, schedules, services, surroundings } = this.ledger;
     const [now, lastTick, problem] = [surroundings.now(), this.#lastTick, this.#problem];
+    await this.#followDatabase();
     this.#lastTick = now;
     // After a problem, this makes up for a reconcile that the database refused.
     const hasMissedEvents = problem !== undefined || now - (lastTick ?? now) > SLEEP_GAP_MS;
@@ -196,14 +237,13 @@ export class Scheduler extends EventEmitter<Events> {
     }
     this.runner.recordEndings();
 
-    const writes = `${registry.version} ${services.decisions.sequence}`;
+    const stuck = [...this.ledger.stuckRuns().keys()];
+    const writes = [services.store.generation, registry.version, services.decisions.sequence, ...stuck].join();
     if (writes !== this.#seenWrites) {
       await this.load();
       this.#seenWrites = writes;
       this.emit('change');
-    } else if (this.ledger.recover()) {
-      this.emit('change');
-    }
+    } else await this.#recover();
     await this.#dispatcher.startDue(true);
     if (this.#problem === problem) this.#problem = undefined;
   }

@@ -1,5 +1,6 @@
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import type { Store } from '../store/store.ts';
+import type { SkillRecord } from '../trust/task-skills.ts';
 
 /** What lasts of a task. Whether it may run is never stored: each process reads that from the files and the approvals. */
 export interface StoredSchedule {
@@ -115,9 +116,9 @@ export class Schedules {
     return this.#select('WHERE planned_at > ? AND configuration = ? AND NOT is_retired', time, configuration);
   }
 
-  /** Those that run at times of day, and not at an interval. */
+  /** Those that run at times of day in the machine's own zone. */
   onTheClock(): StoredSchedule[] {
-    return this.#select("WHERE definition ->> 'schedule' IS NOT NULL");
+    return this.#select("WHERE definition ->> 'schedule' IS NOT NULL AND definition ->> 'timezone' IS NULL");
   }
 
   /** The workspaces that hold a schedule of the user's own. */
@@ -141,6 +142,16 @@ export class Schedules {
       ...parameters,
       key,
     );
+  }
+
+  /** The workspace's skills as they were when its `grants` were set. */
+  skills(key: string): SkillRecord {
+    const row = this.#store.get<{ skills: string | null }>('SELECT skills FROM schedules WHERE key = ?', key);
+    return JSON.parse(row?.skills ?? '{}');
+  }
+
+  setSkills(key: string, record: SkillRecord): void {
+    this.#store.run('UPDATE schedules SET skills = ? WHERE key = ?', JSON.stringify(record), key);
   }
 
   #select(where: string, ...parameters: (string | number)[]): StoredSchedule[] {

@@ -2,9 +2,10 @@ import { Cron } from 'croner';
 import type { Schedule } from '../../shared/manifest.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 
-export type Timing = Pick<TaskDefinition, 'intervalMinutes' | 'schedule'>;
+export type Timing = Pick<TaskDefinition, 'intervalMinutes' | 'schedule' | 'timezone'>;
 
 export const MINUTE = 60_000;
+export const DAY = 1440 * MINUTE;
 
 function patternsOf(schedule: Schedule): string[] {
   if (typeof schedule === 'string') return [schedule];
@@ -12,8 +13,8 @@ function patternsOf(schedule: Schedule): string[] {
   return schedule.times.map((time) => `${Number(time.slice(3))} ${Number(time.slice(0, 2))} * * ${days}`);
 }
 
-function nextMatch(pattern: string, after: number): number {
-  const cron = new Cron(pattern);
+function nextMatch(pattern: string, after: number, timezone: string | undefined): number {
+  const cron = new Cron(pattern, { timezone });
   let next = cron.nextRun(new Date(after));
   // In the hour that the clocks repeat, a local time can name a moment that has passed.
   for (let skip = 1; next && next.getTime() <= after; skip += 1) next = cron.nextRun(new Date(after + skip * MINUTE));
@@ -21,8 +22,8 @@ function nextMatch(pattern: string, after: number): number {
 }
 
 /** The first time after `now`. Whatever was missed before `now` is left out, which is why a task catches up only once. */
-export function nextDue({ schedule, intervalMinutes }: Timing, now: number, lastDue?: number): number {
-  if (schedule) return Math.min(...patternsOf(schedule).map((pattern) => nextMatch(pattern, now)));
+export function nextDue({ schedule, intervalMinutes, timezone }: Timing, now: number, lastDue?: number): number {
+  if (schedule) return Math.min(...patternsOf(schedule).map((pattern) => nextMatch(pattern, now, timezone)));
   const interval = (intervalMinutes ?? 0) * MINUTE;
   // A run that is about on time keeps the beat; one that catches up starts a new one.
   const isOnTime = lastDue !== undefined && now - lastDue < interval / 2;

@@ -1,4 +1,5 @@
 import type { TaskDefinition } from '../../shared/tasks.ts';
+import type { Judged } from '../trust/activation.ts';
 import { type Obstacle, pause } from './obstacle.ts';
 import type { Place, Places } from './places.ts';
 import type { StoredSchedule } from './schedules.ts';
@@ -27,11 +28,16 @@ export function namesakes(taskId: string, places: Places): { path: string; task:
   });
 }
 
+/** The version of a task that grants under the `allow` policy are given for. */
+export const grantedVersion = ({ fingerprint, settings }: Judged) => `${fingerprint} ${settings}`;
+
 function grantsOf(schedule: StoredSchedule, seen: SeenTask | undefined): string[] {
   const judged = seen?.judged;
   if (judged?.policy === 'prompt') return judged.decision?.grants ?? [];
   const isBoundToVersion = schedule.origin === 'protocol' && schedule.layer === 'workspace';
-  return !isBoundToVersion || schedule.grantsFingerprint === judged?.fingerprint ? schedule.grants : [];
+  // Grants from before settings were recorded name the fingerprint alone.
+  const versions: (string | null)[] = judged ? [grantedVersion(judged), judged.fingerprint] : [];
+  return !isBoundToVersion || versions.includes(schedule.grantsFingerprint) ? schedule.grants : [];
 }
 
 function obstacleTo(

@@ -124,4 +124,16 @@ export const MIGRATIONS: readonly string[] = [
   -- The schedulers that are running, the workspaces open in the app, and whether all tasks are paused.
   CREATE TABLE scheduler_facts (name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (name, value)) STRICT;
   `,
+  `
+  -- What a task's approval covers beside its fingerprint. Both are null in one that was given before they were recorded.
+  ALTER TABLE approvals ADD COLUMN approved_settings TEXT;
+  ALTER TABLE approvals ADD COLUMN skills TEXT;
+  -- The workspace's skills as they were when tools were granted to a task that needs no approval.
+  ALTER TABLE schedules ADD COLUMN skills TEXT;
+
+  -- A run that was made while the clock was far ahead does not use up its occurrence.
+  ALTER TABLE runs ADD COLUMN is_void INTEGER NOT NULL DEFAULT 0;
+  DROP INDEX one_run_an_occurrence;
+  CREATE UNIQUE INDEX one_run_an_occurrence ON runs (schedule_key, due_at) WHERE trigger = 'schedule' AND NOT is_void;
+  `,
 ];

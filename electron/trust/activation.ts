@@ -22,11 +22,12 @@ export interface Activation extends Merged {
   storeProblem: string | null;
 }
 
-function judge({ policy, fingerprint }: Gated, decision: Decision | undefined): Judged['state'] {
+function judge({ policy, fingerprint, settings }: Gated, decision: Decision | undefined): Judged['state'] {
   if (policy !== 'prompt') return policy === 'allow' ? 'approved' : 'denied';
   if (decision?.deniedFingerprint === fingerprint) return 'denied';
   if (!decision?.approvedFingerprint) return 'pending';
-  return decision.approvedFingerprint === fingerprint ? 'approved' : 'changed';
+  const hasSameSettings = decision.approvedSettings === null || decision.approvedSettings === settings;
+  return decision.approvedFingerprint === fingerprint && hasSameSettings ? 'approved' : 'changed';
 }
 
 /** Why an item that is not approved is not used. */

@@ -2,14 +2,17 @@ import type { ApprovalRef, AuditRecord, Disclosure } from '../../shared/approval
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { DotdeckError } from '../errors.ts';
 import { normalizeId } from '../protocol/entry.ts';
+import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { learnSecrets } from '../secrets/known-secrets.ts';
+import { runInSlices } from '../slices.ts';
 import { type Activation, type Judged, needingApproval } from './activation.ts';
 import type { Decisions } from './decisions.ts';
 import { disclose } from './disclosure.ts';
 import { factsToStore } from './facts.ts';
 import { parseGrant } from './grants.ts';
 import { globalScopeOf } from './items.ts';
+import { byId, type SkillVersion, stateOf, toRecord, versionsIn, workspaceSkills } from './task-skills.ts';
 
 /** Without a fingerprint it means the item as it is now. */
 export type ItemName = Omit<ApprovalRef, 'fingerprint'> & { fingerprint?: string };
@@ -19,6 +22,8 @@ export interface ApprovalsDependencies {
   environment: Environment;
   /** Reads the files again. */
   refresh(): Promise<Activation>;
+  /** The same under a profile, which may read other skill folders. */
+  refreshUnder(profileId: string): Promise<Activation>;
   /** Forgets the tools that were allowed in chats, and gives their number. */
   revokeToolGrants(): Promise<number>;
   /** Puts a decision into effect. */
@@ -48,6 +53,10 @@ function findItem(activation: Activation, name: ItemName): Judged {
   );
 }
 
+function detailsOf({ settings }: Judged, versions: SkillVersion[] = []): string | undefined {
+  return settings && fingerprintOf([settings, versions]).slice(0, 16);
+}
+
 /** Shows and decides one workspace's items, always against the files as they are at that moment. */
 export class Approvals {
   readonly #with: ApprovalsDependencies;
@@ -60,7 +69,17 @@ export class Approvals {
     const { decisions, environment, refresh } = this.#with;
     const activation = await refresh();
     const item = findItem(activation, name);
-    return disclose(item, activation.resolution, item.decision ? decisions.approvedFacts(item) : [], environment);
+    const { skills, versions } = await this.#skillsOf(item, activation);
+    const [now, recorded] = [byId({ versions }), byId(item.decision ? decisions.skills(item) : {})];
+    const details = detailsOf(item, versions);
+    return {
+      ...disclose(item, activation.resolution, item.decision ? decisions.approvedFacts(item) : [], environment),
+      ...(details && { details }),
+      skills: skills.flatMap(({ id, source }) => {
+        const version = now.get(id);
+        return version ? { id, source, state: stateOf(version, recorded.get(id)) } : [];
+      }),
+    };
   }
 
   async approve(ref: ApprovalRef, grants: readonly string[] = []): Promise<void> {
@@ -69,9 +88,20 @@ export class Approvals {
     const { item, activation } = await this.#decidable(ref);
     if (grants.length > 0 && ref.kind !== 'task')
       throw new DotdeckError('config', 'Only a task takes tools to use unattended.');
+    const { versions } = await this.#skillsOf(item, activation);
+    if (ref.details !== undefined && ref.details !== detailsOf(item, versions))
+      throw new DotdeckError(
+        'stale',
+        `The skills, time zone or limits of the task "${ref.id}" have changed since it was shown, so nothing was decided. Review it again.`,
+      );
     learnSecrets(activation.resolution, environment, [item.entry]);
     const facts = environment.redactor.value(factsToStore(item, activation.resolution));
-    this.#with.decisions.approve(item, facts, [...new Set(grants.map(parseGrant))]);
+    this.#with.decisions.approve(
+      item,
+      facts,
+      [...new Set(grants.map(parseGrant))],
+      versions && toRecord(versions, environment.redactor),
+    );
     await this.#with.onDecision();
   }
 
@@ -97,6 +127,15 @@ export class Approvals {
   async audit(): Promise<AuditRecord[]> {
     const { resolution } = await this.#with.refresh();
     return this.#with.decisions.audit([resolution.config.workspace ?? '', globalScopeOf(resolution)]);
+  }
+
+  /** Only a workspace's task has any. */
+  async #skillsOf({ entry }: Judged, activation: Activation) {
+    if (entry.kind !== 'task' || entry.source.layer !== 'workspace') return { skills: [], versions: undefined };
+    const { profileId } = entry.fields;
+    const isProfile = profileId !== null && activation.resolution.config.profileIds.includes(profileId);
+    const { resolution } = isProfile ? await this.#with.refreshUnder(profileId).catch(() => activation) : activation;
+    return { skills: workspaceSkills(resolution), versions: await runInSlices(versionsIn(resolution)) };
   }
 
   async #decidable(name: ItemName): Promise<{ item: Judged; activation: Activation }> {

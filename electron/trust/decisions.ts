@@ -3,12 +3,15 @@ import type { ApprovalKind } from '../../shared/vocabulary.ts';
 import type { Store } from '../store/store.ts';
 import type { StoredFact } from './facts.ts';
 import type { Gated } from './items.ts';
+import type { SkillRecord } from './task-skills.ts';
 
 /** What is stored about one item. */
 export interface Decision {
   kind: ApprovalKind;
   id: string;
   approvedFingerprint: string | null;
+  /** Null but for a task, and for one that was approved before these were recorded. */
+  approvedSettings: string | null;
   deniedFingerprint: string | null;
   grants: string[];
 }
@@ -39,8 +42,8 @@ export class Decisions {
 
   in(scope: string): Decision[] {
     if (!this.#store.exists) return [];
-    const sql = `SELECT kind, id, approved_fingerprint AS approvedFingerprint, denied_fingerprint AS deniedFingerprint, grants
-      FROM approvals WHERE scope = ?`;
+    const sql = `SELECT kind, id, approved_fingerprint AS approvedFingerprint, approved_settings AS approvedSettings,
+      denied_fingerprint AS deniedFingerprint, grants FROM approvals WHERE scope = ?`;
     return this.#store.all<WithJsonGrants<Decision>>(sql, scope).map(parseGrants);
   }
 
@@ -55,9 +58,24 @@ export class Decisions {
     return JSON.parse(this.#store.get<{ facts: string | null }>(sql, scope, entry.kind, entry.id)?.facts ?? '[]');
   }
 
-  approve({ scope, entry, fingerprint }: Gated, facts: StoredFact[], grants: string[]): void {
+  skills({ scope, entry }: Gated): SkillRecord {
+    const sql = 'SELECT skills FROM approvals WHERE scope = ? AND kind = ? AND id = ?';
+    return JSON.parse(this.#store.get<{ skills: string | null }>(sql, scope, entry.kind, entry.id)?.skills ?? '{}');
+  }
+
+  setSkills({ scope, entry }: Gated, record: SkillRecord): void {
+    const sql = 'UPDATE approvals SET skills = ? WHERE scope = ? AND kind = ? AND id = ?';
+    this.#store.run(sql, JSON.stringify(record), scope, entry.kind, entry.id);
+  }
+
+  approve(
+    { scope, entry, fingerprint, settings }: Gated,
+    facts: StoredFact[],
+    grants: string[],
+    skills?: SkillRecord,
+  ): void {
     this.#store.writeDurably(() => {
-      const sql = 'INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, NULL)';
+      const sql = 'INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?, ?)';
       this.#store.run(
         sql,
         scope,
@@ -67,6 +85,8 @@ export class Decisions {
         fingerprint,
         JSON.stringify(facts),
         JSON.stringify(grants),
+        settings ?? null,
+        skills ? JSON.stringify(skills) : null,
       );
       this.log({ action: 'approve', scope, kind: entry.kind, id: entry.id, fingerprint, grants });
     });

@@ -44,8 +44,10 @@ function notesOn({ entry, scripts = [] }: Judged, resolution: Resolution): strin
     notes.push(
       `It replaces your ${lower.state === 'disabled' ? 'disabled ' : ''}${lower.source.layer} ${KIND_NAMES[lower.kind].one} with the same ID.`,
     );
-  if (entry.kind === 'task')
-    notes.push("An approval does not cover the workspace's skills and memories, or scripts that a command runs.");
+  if (entry.kind === 'task' && entry.source.layer === 'workspace')
+    notes.push(
+      "A run loads the workspace's skills only as they are when you approve. An approval does not cover its memories and other files, or scripts that a command runs.",
+    );
   if (entry.kind === 'mcp-server' && entry.fields.transport === 'stdio') {
     notes.push(
       scripts.length > 0
@@ -64,7 +66,7 @@ export function disclose(
   resolution: Resolution,
   approved: StoredFact[],
   environment: Environment,
-): Disclosure {
+): Omit<Disclosure, 'skills'> {
   const facts = factsOf(item, resolution);
   const { effect, texts } = effectOf(item, resolution, environment);
   return {
@@ -72,7 +74,7 @@ export function disclose(
     scope: item.scope,
     effect,
     facts,
-    changes: approved.length > 0 ? compareFacts(approved, facts) : [],
+    changes: approved.length > 0 && item.state !== 'approved' ? compareFacts(approved, facts) : [],
     variables: variablesIn(texts).map((name) => ({ name, isSet: environment.get(name) !== undefined })),
     notes: notesOn(item, resolution),
     grants: item.entry.kind === 'task' ? (item.decision?.grants ?? []) : null,

@@ -1,13 +1,14 @@
-// What a fingerprint covers, as lines that a person can read and that can be compared with an earlier approval's.
+// What an approval covers, as lines that a person can read and that can be compared with an earlier approval's.
 import type { Disclosure } from '../../shared/approvals.ts';
 import { describeSchedule } from '../../shared/explain.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
 import { KIND_NAMES, type Kind } from '../../shared/vocabulary.ts';
-import { fingerprintOf } from '../protocol/fingerprint.ts';
+import type { RankedOf } from '../protocol/entry.ts';
+import { agentLimits, fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel, maskServer } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { taskSubstance } from '../protocol/tasks.ts';
+import { agentsOfTasks, taskSubstance } from '../protocol/tasks.ts';
 import { maskText } from '../secrets/masking.ts';
 import type { Gated } from './items.ts';
 
@@ -45,10 +46,12 @@ function presetFacts({ provider, baseUrl, credential }: FieldsOf<'model-preset'>
   return [...fact('Provider', provider), ...fact('Base URL', baseUrl), ...fact('Credential', credential)];
 }
 
-function taskFacts(task: ReturnType<typeof taskSubstance>): Fact[] {
+function taskFacts(entry: RankedOf<'task'>, { entries, config }: Resolution): Fact[] {
+  const task = taskSubstance(entry, entries, config);
   return [
     ...fact('Name', task.name),
     ...fact('Schedule', describeSchedule(task)),
+    ...fact('Time zone', entry.fields.timezone ?? null),
     ...fact('At start-up', task.runOnStartup ? 'Runs' : 'Does not run'),
     ...fact('Profile', task.profileId ?? 'The default'),
     ...fact('Time limit', `${task.timeoutMinutes} min`),
@@ -60,17 +63,24 @@ function taskFacts(task: ReturnType<typeof taskSubstance>): Fact[] {
       ...fact(`Agent ${id}: prompt`, prompt, true),
       ...fact(`Agent ${id}: settings`, JSON.stringify(settings, null, 2), true),
     ]),
+    ...agentsOfTasks(
+      entries,
+      config,
+    )(entry).flatMap(({ id, fields }) => {
+      const limits = agentLimits(fields);
+      return fact(`Agent ${id}: limits`, limits ? JSON.stringify(limits) : null);
+    }),
   ];
 }
 
-export function factsOf({ entry, scripts = [] }: Gated, { entries, config }: Resolution, masked = false): Fact[] {
+export function factsOf({ entry, scripts = [] }: Gated, resolution: Resolution, masked = false): Fact[] {
   if (entry.kind === 'mcp-server')
     return [
       ...serverFacts(masked ? maskServer(entry.fields) : entry.fields),
       ...scripts.flatMap(({ name, text }) => fact(`Script ${name}`, masked ? maskText(text) : text)),
     ];
   if (entry.kind === 'model-preset') return presetFacts(masked ? maskModel(entry.fields) : entry.fields);
-  const facts = taskFacts(taskSubstance(entry, entries, config));
+  const facts = taskFacts(entry, resolution);
   return masked ? facts.map((each) => ({ ...each, text: maskText(each.text) })) : facts;
 }
 
@@ -84,10 +94,12 @@ export function factsToStore(item: Gated, resolution: Resolution): StoredFact[] 
 }
 
 export function compareFacts(approved: readonly StoredFact[], current: readonly Fact[]): Disclosure['changes'] {
-  const labels = new Set([...current, ...approved].map(({ label }) => label));
-  return [...labels].flatMap((label) => {
-    const before = approved.find((each) => each.label === label);
-    const after = current.find((each) => each.label === label);
+  const [was, is] = [
+    new Map(approved.map((each) => [each.label, each])),
+    new Map(current.map((each) => [each.label, each])),
+  ];
+  return [...new Set([...is.keys(), ...was.keys()])].flatMap((label) => {
+    const [before, after] = [was.get(label), is.get(label)];
     return before?.digest === fingerprintOf([label, after?.text])
       ? []
       : [{ label, before: before?.text ?? null, after: after?.text ?? null }];

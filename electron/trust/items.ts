@@ -1,8 +1,9 @@
 import type { ApprovalKind } from '../../shared/vocabulary.ts';
 import type { TaskPolicy } from '../config/config.ts';
 import { effective, type Ranked, type RankedOf } from '../protocol/entry.ts';
-import { fingerprintOf, presetInputs, serverInputs } from '../protocol/fingerprint.ts';
+import { agentLimits, fingerprintOf, presetInputs, serverInputs } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { agentsOfTasks } from '../protocol/tasks.ts';
 import { type Script, scriptsOfServer } from './server-scripts.ts';
 
 /** An entry that may be used only as far as the user, or the task policy, allows. */
@@ -15,6 +16,8 @@ export interface Gated {
   policy: TaskPolicy;
   /** For a server: the workspace's scripts and programs that its command line names. */
   scripts?: Script[];
+  /** For a task: the hash of its time zone and of its agents' limits, which its fingerprint leaves out. */
+  settings?: string;
 }
 
 export function globalScopeOf({ scan, config }: Resolution): string {
@@ -44,6 +47,18 @@ export function gateServer(entry: RankedOf<'mcp-server'>, { config }: Resolution
   return { entry, scope, policy: 'prompt', scripts, fingerprint };
 }
 
+function settingsOfTasks({ entries, config }: Resolution): (task: RankedOf<'task'>) => string {
+  const agentsOf = agentsOfTasks(entries, config);
+  const known = new Map<unknown, string>();
+  return (task) => {
+    const agents = agentsOf(task);
+    const limits =
+      known.get(agents) ?? fingerprintOf(Object.fromEntries(agents.map(({ id, fields }) => [id, agentLimits(fields)])));
+    known.set(agents, limits);
+    return fingerprintOf({ timezone: task.fields.timezone, limits });
+  };
+}
+
 export function findGated(resolution: Resolution): Gated[] {
   const { entries, config } = resolution;
   const scope = config.workspace ?? '';
@@ -55,13 +70,14 @@ export function findGated(resolution: Resolution): Gated[] {
     .map(
       (entry): Gated => ({ entry, scope, policy: 'prompt', fingerprint: fingerprintOf(presetInputs(entry.fields)) }),
     );
+  const settingsOf = settingsOfTasks(resolution);
   // A global task counts even where it is shadowed, since it runs outside every workspace.
   const tasks = entries.flatMap((entry): Gated[] => {
     if (entry.kind !== 'task' || entry.state !== 'usable' || entry.fields.fingerprint === null) return [];
-    const { fingerprint } = entry.fields;
+    const task = { entry, fingerprint: entry.fields.fingerprint, settings: settingsOf(entry) };
     return entry.source.layer === 'workspace'
-      ? [{ entry, fingerprint, scope, policy: config.protocol.workspaceTaskTrust }]
-      : [{ entry, fingerprint, scope: globalScopeOf(resolution), policy: config.protocol.globalTaskTrust }];
+      ? [{ ...task, scope, policy: config.protocol.workspaceTaskTrust }]
+      : [{ ...task, scope: globalScopeOf(resolution), policy: config.protocol.globalTaskTrust }];
   });
   return [...servers, ...presets, ...tasks];
 }

@@ -13,7 +13,7 @@ function Fact({ label, isProse = false, children }: { label: string; isProse?: b
   );
 }
 
-export function Facts({ item: { scope, source, facts, variables } }: { item: Disclosure }) {
+export function Facts({ item: { scope, source, facts, skills, variables } }: { item: Disclosure }) {
   return (
     <dl className="card divided disclosure-facts">
       <Fact label="Holds for">
@@ -27,6 +27,11 @@ export function Facts({ item: { scope, source, facts, variables } }: { item: Dis
           {prose ? <Prose text={text} /> : <Written text={text} />}
         </Fact>
       ))}
+      {skills.length > 0 && (
+        <Fact label="Skills" isProse>
+          <Prose text={skills.map(({ id }) => id).join(', ')} />
+        </Fact>
+      )}
       {variables.length > 0 && (
         <Fact label="Receives" isProse>
           {variables.map(({ name, isSet }) => (

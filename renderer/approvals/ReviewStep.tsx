@@ -7,7 +7,7 @@ import { APPROVAL_MARKS, KIND_ICONS } from '../components/marks.ts';
 import { LayerTag, MarkTag } from '../components/Tags.tsx';
 import { capitalize } from '../format.ts';
 import { bridge } from '../state/bridge.ts';
-import { isWaiting, nameOf } from './items.ts';
+import { changedSkills, isWaiting, nameOf } from './items.ts';
 import { PolicyNotice } from './PolicyNotice.tsx';
 import { StepBody } from './StepBody.tsx';
 import { type Step, toRef } from './steps.ts';
@@ -64,6 +64,7 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
       <section ref={body} className="dialog-body" aria-label="What you decide on" tabIndex={0}>
         {first?.deniedByPolicy && <PolicyNotice layer={first.source.layer} />}
         <StepBody
+          workspaceId={workspaceId}
           items={items}
           approvedChanges={approvedChanges}
           grantsOf={grantsOf}
@@ -100,7 +101,9 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
               // The second half of a double click was meant for whatever was here before.
               onClick={({ detail }) => detail < 2 && decide('approve')}
             >
-              {first.state === 'approved' ? 'Approve these tools' : `Approve${several}`}
+              {first.state === 'approved'
+                ? `Approve these ${changedSkills(first).length > 0 ? 'skills and tools' : 'tools'}`
+                : `Approve${several}`}
             </Button>
           )}
         </div>

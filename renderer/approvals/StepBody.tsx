@@ -1,18 +1,21 @@
 import type { Disclosure } from '../../shared/approvals.ts';
 import { GrantsEditor } from '../components/GrantsEditor.tsx';
 import { SeverityIcon } from '../components/Tags.tsx';
+import { ChangedSkills } from './ChangedSkills.tsx';
 import { Changes } from './Changes.tsx';
 import { Facts } from './Facts.tsx';
+import { changedSkills } from './items.ts';
 import { Written } from './Written.tsx';
 
 interface StepBodyProps {
+  workspaceId: string;
   items: readonly Disclosure[];
   approvedChanges: ReadonlySet<string>;
   grantsOf: (item: Disclosure) => string[];
   onGrants: (item: Disclosure, grants: string[]) => void;
 }
 
-export function StepBody({ items, approvedChanges, grantsOf, onGrants }: StepBodyProps) {
+export function StepBody({ workspaceId, items, approvedChanges, grantsOf, onGrants }: StepBodyProps) {
   const [first] = items;
   if (!first) return null;
   const whole = (item: Disclosure) => (
@@ -38,6 +41,7 @@ export function StepBody({ items, approvedChanges, grantsOf, onGrants }: StepBod
         <Written text={first.effect} />
       </p>
       <Changes changes={first.changes} approved={approvedChanges} />
+      <ChangedSkills workspaceId={workspaceId} skills={changedSkills(first)} />
       {items.length === 1 ? (
         whole(first)
       ) : (

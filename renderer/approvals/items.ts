@@ -25,6 +25,11 @@ export function nameOf({ kind, id }: Pick<ApprovalRef, 'kind' | 'id'>): string {
   return `${KIND_NAMES[kind].one} ${revealInvisible(id)}`;
 }
 
+/** With no earlier approval there is nothing to compare with. */
+export function changedSkills({ state, skills }: Disclosure): Disclosure['skills'] {
+  return state === 'approved' || state === 'changed' ? skills.filter((skill) => skill.state !== 'approved') : [];
+}
+
 export function keyOfChange({ label, before, after }: Change): string {
   return JSON.stringify([label, before, after]);
 }
@@ -33,7 +38,7 @@ export function keyOfChange({ label, before, after }: Change): string {
 export function groupByChanges(items: readonly Disclosure[]): Disclosure[][] {
   const groups = Map.groupBy(items, (item) =>
     item.kind === 'task' && item.state === 'changed' && item.changes.length > 0
-      ? item.changes.map(keyOfChange).sort().join()
+      ? [...item.changes.map(keyOfChange).sort(), ...changedSkills(item).map(({ id, state }) => id + state)].join()
       : item,
   );
   return [...groups.values()];

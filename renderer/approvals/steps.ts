@@ -16,7 +16,12 @@ export interface Step {
   refusal?: Refusal;
 }
 
-export const toRef = ({ kind, id, fingerprint }: ApprovalRef): ApprovalRef => ({ kind, id, fingerprint });
+export const toRef = ({ kind, id, fingerprint, details }: ApprovalRef): ApprovalRef => ({
+  kind,
+  id,
+  fingerprint,
+  details,
+});
 
 const refused = (ref: ApprovalRef, refusal: Refusal): Step => ({
   id: crypto.randomUUID(),

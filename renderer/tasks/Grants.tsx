@@ -1,7 +1,9 @@
 import { useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
+import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Button } from '../components/Button.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { GrantsEditor } from '../components/GrantsEditor.tsx';
 import { bridge, perform } from '../state/bridge.ts';
@@ -16,6 +18,32 @@ export function MissingGrants({ task: { key, grants }, run }: { task: Task; run:
   return (
     <Notice severity="warning" actions={grant}>
       It needed <code>{revealInvisible(missing.join(', '))}</code>, which it may not use unattended.
+    </Notice>
+  );
+}
+
+/** Leads to the skills that a run was refused. A task that needs no approval accepts them with its tools. */
+export function RefusedSkills({ task: { key, grants, approval, refusedSkills } }: { task: Task }) {
+  if (!grants || refusedSkills.length === 0) return null;
+  const accept = approval ? (
+    <ReviewButton item={approval} />
+  ) : (
+    <Confirm
+      trigger={<Button>Accept…</Button>}
+      title="Accept the workspace's skills as they are now?"
+      action="Accept"
+      onConfirm={() => perform('tasks.setGrants', { key, grants })}
+    >
+      <p>
+        This task will follow them with nobody watching, and may use <code>{revealInvisible(grants.join(', '))}</code>.
+        You can read them in Layers.
+      </p>
+    </Confirm>
+  );
+  return (
+    <Notice severity="warning" actions={accept}>
+      It may not load <code>{revealInvisible(refusedSkills.join(', '))}</code>, which you have not{' '}
+      {approval ? 'approved' : 'accepted'} as {refusedSkills.length > 1 ? 'they are' : 'it is'} now.
     </Notice>
   );
 }

@@ -8,7 +8,7 @@ import { SourceLink } from '../components/SourceLink.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { LayerTag, MarkTag } from '../components/Tags.tsx';
 import { useRequest } from '../state/request.ts';
-import { GrantsForm, MissingGrants } from './Grants.tsx';
+import { GrantsForm, MissingGrants, RefusedSkills } from './Grants.tsx';
 import { markOf } from './marks.ts';
 import { OutcomeStrip } from './OutcomeStrip.tsx';
 import { RunList } from './RunList.tsx';
@@ -84,6 +84,7 @@ export function TaskPane({ workspaceId, task, onEdit, onOpenRun }: TaskPaneProps
         )}
         {note && <Notice severity="info">{revealInvisible(note)}</Notice>}
         {runs[0] && <MissingGrants task={task} run={runs[0]} />}
+        <RefusedSkills task={task} />
         <Times task={task} />
         <TaskActions workspaceId={workspaceId} task={task} onEdit={onEdit} />
       </div>

@@ -9,6 +9,7 @@ import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
 import { Sheet } from '../components/Sheet.tsx';
+import { useShownRow } from '../components/selection.ts';
 import { MarkTag } from '../components/Tags.tsx';
 import { perform } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
@@ -58,7 +59,11 @@ export default function TasksView({ workspace }: ViewProps) {
   const [editing, setEditing] = useState<Task | 'new' | null>(startsNew ? 'new' : null);
   const [showsAllRuns, setShowsAllRuns] = useState(false);
   const { tasks = [], allPaused = false } = reply?.ok ? reply.value : {};
-  const active = tasks.find(({ key }) => key === selectedKey) ?? tasks[0];
+  const active = useShownRow(
+    tasks,
+    ({ key }) => key,
+    tasks.find(({ key }) => key === selectedKey),
+  );
 
   const create = (
     <Button icon={Plus} onClick={() => setEditing('new')}>

@@ -8,6 +8,7 @@ import {
   TriangleAlert,
   WifiOff,
 } from 'lucide-react';
+import { awaitsReview } from '../../shared/task-rules.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { APPROVAL_MARKS, type Mark, OUTCOME_MARKS } from '../components/marks.ts';
 
@@ -28,7 +29,9 @@ export const TRIGGERS: Record<TaskRun['trigger'], string> = {
 };
 
 export function markOf({ state, approval, needsAttention, recent }: Task): Mark {
-  if (recent[0]?.status === 'running') return RUN_MARKS.running;
+  // A run that a suspended process holds is not getting anywhere.
+  const isStuck = state === 'paused' && needsAttention && !awaitsReview(approval);
+  if (recent[0]?.status === 'running' && !isStuck) return RUN_MARKS.running;
   if (approval && approval.state !== 'approved') return APPROVAL_MARKS[approval.state];
   if (state === 'paused') return { label: 'Paused', icon: CirclePause, tone: needsAttention ? 'warning' : 'neutral' };
   return needsAttention ? RUN_MARKS['needs-attention'] : { label: 'Scheduled', icon: Clock, tone: 'good' };

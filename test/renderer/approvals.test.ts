@@ -17,7 +17,7 @@ test('a summary ends after 280 whole characters', () => {
 
 test('only tasks with the very same changes are reviewed together', () => {
   const shared = { label: 'Workspace instructions file', before: 'a', after: 'b' };
-  const item = (id, changes, kind = 'task') => ({ id, kind, state: 'changed', changes });
+  const item = (id, changes, kind = 'task') => ({ id, kind, state: 'changed', changes, skills: [] });
   const groups = groupByChanges([
     item('one', [shared]),
     item('more', [shared, { label: 'Prompt', before: 'x', after: 'y' }]),

@@ -45,7 +45,7 @@ test('the commands name a refused tool, a mistyped ID, and what still holds a re
   const { world, model } = await setUp(task('intervalMinutes: 60\nrunOnStartup: true', 'Go.', GLOBAL), null);
   script(model, [calls(['write_file', { path: 'x', content: '' }]), says('Could not.')]);
   expect((await world.run(['daemon', '--once', '--startup'])).stdout).toBe(
-    'tidy: needs-attention. It may not use write_file. Could not.\n',
+    'tidy: needs-attention. Nobody was there to allow write_file. Could not.\n',
   );
   expect(await world.run(['tasks', 'history', 'tidi'])).toMatchObject({
     code: 1,

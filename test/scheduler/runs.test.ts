@@ -110,6 +110,19 @@ test('three failures in a row pause a task until it is resumed', async () => {
   expect(statuses().slice(6)).toEqual(['succeeded']);
 });
 
+test('a good run by hand ends the hold after three failures, and makes up for nothing', async () => {
+  const { world, model } = await setUp(global(), null);
+  const failure = { error: { message: 'No.' }, status: 400 };
+  script(model, [failure, failure, failure, says('Done.')]);
+  const { controls, pass, find, statuses, clock } = await startScheduler(world);
+  for (let hour = 0; hour < 6; hour++) await pass(60);
+  await (await controls.run(find().key)).ended;
+  await pass(0);
+  expect(statuses()).toEqual(['failed', 'failed', 'failed', 'succeeded']);
+  const nextRunAt = clock.now + 60 * MINUTE;
+  expect(find()).toMatchObject({ state: 'scheduled', heldBy: null, reason: null, needsAttention: false, nextRunAt });
+});
+
 test('having no network is no failure, and is tried again soon', async () => {
   const { world, model } = await setUp(global());
   const { pass, find, statuses, clock } = await startScheduler(world);
@@ -218,13 +231,13 @@ test('history is bounded, transcripts included', async () => {
 
 test('while a claim cannot be stored nothing runs, the cause is told once, and then all goes on', async () => {
   const { world, model } = await setUp(global());
-  const { host, scheduler, pass, statuses } = await startScheduler(world);
+  const { scheduler, pass, statuses } = await startScheduler(world);
   const onProblem = vi.fn();
   scheduler.on('problem', onProblem);
-  host.services.store.run('PRAGMA query_only = ON');
+  query(world, "CREATE TRIGGER full_disk BEFORE INSERT ON runs BEGIN SELECT raise(FAIL, 'full'); END");
   for (const minutes of [60, 0, 0]) await pass(minutes);
   expect([model.requests().length, onProblem.mock.calls]).toEqual([0, [[expect.stringMatching(/cannot be used/)]]]);
-  host.services.store.run('PRAGMA query_only = OFF');
+  query(world, 'DROP TRIGGER full_disk');
   await pass(0);
   expect(statuses()).toEqual(['succeeded']);
 });

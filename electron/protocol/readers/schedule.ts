@@ -1,7 +1,9 @@
 import { Cron } from 'croner';
 import type { Schedule } from '../../../shared/manifest.ts';
-import { type Field, fold } from '../formats/field.ts';
+import { type Field, fold, isMap } from '../formats/field.ts';
 import { type Fields, unquoteJson } from './fields.ts';
+
+export const TIME_ZONE_KEYS = ['timezone', 'tz'];
 
 /** Why this is not a five-field cron expression with a next time; undefined when it is one. */
 function cronProblem(expression: string): string | undefined {
@@ -19,7 +21,7 @@ function readTimesOfDay(map: Fields): Schedule | undefined {
   const type = fold(map.text('type') ?? '');
   const times = map.list('times')?.map((time) => time.trim().padStart(5, '0')) ?? [];
   const days = map.list('daysOfWeek')?.map((day) => day.trim()) ?? [];
-  map.unknown(['type', 'times', 'daysOfWeek']);
+  map.unknown(['type', 'times', 'daysOfWeek', ...TIME_ZONE_KEYS]);
   const refuse = (need: string) => void map.fail('invalid_value', `This "schedule" needs ${need}.`);
 
   if (type !== 'daily' && type !== 'weekly') return refuse('a "type" of daily or weekly');
@@ -41,4 +43,30 @@ export function readSchedule(fields: Fields, field: Field): Schedule | undefined
   const expression = value.trim().replace(/\s+/g, ' ');
   const problem = cronProblem(expression);
   return problem ? fields.reject(field, problem) : expression;
+}
+
+/** Undefined when the system knows no such zone. */
+function systemNameOf(timeZone: string): string | undefined {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The zone of a schedule's times. It may stand beside the schedule, or among its keys. */
+export function readTimeZone(fields: Fields, schedule: Field | undefined): string | undefined {
+  const inner = schedule && isMap(unquoteJson(schedule.value)) ? fields.nested(schedule) : undefined;
+  const holder = inner?.has(...TIME_ZONE_KEYS) ? inner : fields;
+  const [field, written] = [holder.find(...TIME_ZONE_KEYS), holder.text(...TIME_ZONE_KEYS)];
+  if (!field || written === undefined || fold(written) === 'local') return undefined;
+  const known = systemNameOf(written);
+  // The system takes some abbreviations, and guesses: it reads BST as Bangladesh, and EST has no summer time.
+  if (!known || /^(?!utc|gmt)[a-z]{3}$/i.test(written))
+    return holder.reject(field, 'the name of a time zone, such as Asia/Tokyo, America/New_York or UTC');
+  const outer = holder === fields ? undefined : fields.text(...TIME_ZONE_KEYS);
+  if (outer && systemNameOf(outer) !== known)
+    fields.fail('conflicting_fields', 'This task names two time zones. Keep one of them.', field);
+  // The system's name may be an older one, such as Asia/Calcutta for Asia/Kolkata.
+  return known.toLowerCase() === written.toLowerCase() ? known : written;
 }

@@ -1,7 +1,7 @@
 import { normalizeId } from '../entry.ts';
 import { fold } from '../formats/field.ts';
 import type { MarkdownKind } from './markdown-entry.ts';
-import { readSchedule } from './schedule.ts';
+import { readSchedule, readTimeZone, TIME_ZONE_KEYS } from './schedule.ts';
 
 const MAX_INTERVAL_MINUTES = 5_256_000;
 const MAX_TIMEOUT_MINUTES = 1440;
@@ -9,7 +9,18 @@ const DEFAULT_TIMEOUT_MINUTES = 10;
 
 export const taskKind: MarkdownKind<'task'> = {
   kind: 'task',
-  keys: ['id', 'kind', 'name', 'enabled', 'runOnStartup', 'profileId', 'timeoutMinutes', 'intervalMinutes', 'schedule'],
+  keys: [
+    'id',
+    'kind',
+    'name',
+    'enabled',
+    'runOnStartup',
+    'profileId',
+    'timeoutMinutes',
+    'intervalMinutes',
+    'schedule',
+    ...TIME_ZONE_KEYS,
+  ],
   read({ id, fields, body, enabled }) {
     const kindField = fields.find('kind');
     if (kindField && fold(String(kindField.value)) !== 'task') fields.reject(kindField, '"task" in a task file');
@@ -23,6 +34,7 @@ export const taskKind: MarkdownKind<'task'> = {
 
     const scheduleField = fields.find('schedule');
     const intervalMinutes = fields.wholeNumber('intervalMinutes', 1, MAX_INTERVAL_MINUTES) ?? null;
+    const timezone = readTimeZone(fields, scheduleField);
     const profileId = fields.text('profileId');
     const profileField = fields.find('profileId');
     return {
@@ -31,6 +43,8 @@ export const taskKind: MarkdownKind<'task'> = {
         name: fields.text('name') ?? id,
         intervalMinutes: scheduleField ? null : intervalMinutes,
         schedule: (scheduleField && readSchedule(fields, scheduleField)) ?? null,
+        // An interval is the same in every zone.
+        ...(scheduleField && timezone && { timezone }),
         runOnStartup: fields.flag('runOnStartup') ?? false,
         profileId: profileId === undefined ? null : normalizeId(profileId),
         timeoutMinutes: fields.wholeNumber('timeoutMinutes', 1, MAX_TIMEOUT_MINUTES) ?? DEFAULT_TIMEOUT_MINUTES,

@@ -48,6 +48,9 @@ export class Oracle {
   clockWentBack(minutes) {
     this.#minutesRepeated += minutes;
     this.#lastStart = {};
+    // A clock that goes back by more than a day had been wrong, so the times of day that it ran may run again.
+    if (this.#minutesRepeated > 24 * 60)
+      this.#occurrences = new Set([...this.#occurrences].filter((each) => !each.includes(' hour ')));
   }
 
   isServed = (place) => place !== 'c' || this.#approved.c !== undefined;

@@ -1,0 +1,90 @@
+// A task's fingerprint leaves out the workspace's skills, so that an edit to one does not pause every task. Their hashes
+// are kept beside the approval instead, and a run checks each skill as it loads it.
+import path from 'node:path';
+import type { Disclosure } from '../../shared/approvals.ts';
+import { isInsideAny } from '../protocol/confinement.ts';
+import { effective, type RankedOf } from '../protocol/entry.ts';
+import { fingerprintOf } from '../protocol/fingerprint.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import { hashFile, locate, namesIn } from './file-hashes.ts';
+
+type Skill = RankedOf<'skill'>;
+export type SkillState = Disclosure['skills'][number]['state'];
+
+export interface SkillVersion {
+  id: string;
+  /** What a model is told of the skill before it loads it. */
+  description: string;
+  /** The hash of its `SKILL.md`. */
+  text: string;
+  /** One hash of all its other files. */
+  files: string;
+}
+
+/** What is stored with a task's approval or, where it needs none, with its grants. */
+export interface SkillRecord {
+  /** Absent where they were given before skills were recorded. */
+  versions?: SkillVersion[];
+  /** The IDs of the skills that runs were refused since then. */
+  refused?: string[];
+}
+
+/** These appear when a skill is merely used or looked at. */
+const LEFT_OUT = new Set(['__pycache__', '.DS_Store', 'Thumbs.db', '.git']);
+const MAX_DESCRIPTION_LENGTH = 1024;
+
+export const workspaceSkills = ({ entries }: Pick<Resolution, 'entries'>): Skill[] =>
+  effective(entries, 'skill').filter(({ source }) => source.layer === 'workspace');
+
+/** It yields after each file, so that a large skill can be read in slices. */
+export function* versionOf(skill: Skill, workspace: string): Generator<void, SkillVersion> {
+  const root = locate(path.dirname(skill.source.path))?.realPath ?? path.dirname(skill.realPath);
+  const files: [name: string, hash: string][] = [];
+  const walked = new Set<string>();
+
+  function* walk(folder: string, prefix: string): Generator<void> {
+    walked.add(folder);
+    for (const name of namesIn(folder).filter((each) => !LEFT_OUT.has(each))) {
+      const file = locate(path.join(folder, name));
+      if (!file || file.realPath === skill.realPath) continue;
+      const isOwn = isInsideAny(file.realPath, [root, workspace]);
+      // A link to a folder above would make all of the workspace part of the skill.
+      const isOwnFolder = isOwn && file.stats.isDirectory() && !isInsideAny(root, [file.realPath]);
+      if (isOwn && file.stats.isFile()) files.push([prefix + name, hashFile(file)]);
+      else if (isOwnFolder && !walked.has(file.realPath)) yield* walk(file.realPath, `${prefix + name}/`);
+      else files.push([prefix + name, isOwn ? path.relative(root, file.realPath) : file.realPath]);
+      yield;
+    }
+  }
+
+  yield* walk(root, '');
+  const own = locate(skill.source.path);
+  return {
+    id: skill.id,
+    description: skill.fields.description.slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
+    text: own?.realPath === skill.realPath ? hashFile(own) : '',
+    files: fingerprintOf(files),
+  };
+}
+
+export function* versionsIn(resolution: Resolution): Generator<void, SkillVersion[]> {
+  const versions: SkillVersion[] = [];
+  for (const skill of workspaceSkills(resolution)) {
+    versions.push(yield* versionOf(skill, resolution.config.workspace ?? ''));
+    yield;
+  }
+  return versions;
+}
+
+export function toRecord(versions: SkillVersion[], redactor: Redactor): SkillRecord {
+  return { versions: versions.map((version) => ({ ...version, description: redactor.text(version.description) })) };
+}
+
+export function stateOf(now: SkillVersion, recorded: SkillVersion | undefined): SkillState {
+  if (!recorded) return 'unrecorded';
+  if (recorded.text !== now.text) return 'text-changed';
+  return recorded.files === now.files ? 'approved' : 'files-changed';
+}
+
+export const byId = ({ versions = [] }: SkillRecord) => new Map(versions.map((version) => [version.id, version]));

@@ -1,0 +1,49 @@
+import { useState } from 'react';
+import type { Disclosure } from '../../shared/approvals.ts';
+import { SKILL_CHANGES } from '../../shared/task-rules.ts';
+import { WhenRead } from '../components/SourceView.tsx';
+import { useRequest } from '../state/request.ts';
+import { Written } from './Written.tsx';
+
+type Skills = Disclosure['skills'];
+
+function ChangedSkill({ workspaceId, skill: { id, state, source } }: { workspaceId: string; skill: Skills[number] }) {
+  const [isOpen, setOpen] = useState(false);
+  const file = useRequest('source.read', isOpen ? { workspaceId, path: source.path } : null, null);
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <Written text={id} />
+        <span className="faint"> · {SKILL_CHANGES[state]}</span>
+      </summary>
+      {isOpen && (
+        <div className="approval-body">
+          <span className="code faint">
+            <Written text={source.path} />
+          </span>
+          <WhenRead source={file}>
+            {({ text }) => (
+              <div className="written code">
+                <Written text={text.trimEnd()} />
+              </div>
+            )}
+          </WhenRead>
+        </div>
+      )}
+    </details>
+  );
+}
+
+export function ChangedSkills({ workspaceId, skills }: { workspaceId: string; skills: Skills }) {
+  if (skills.length === 0) return null;
+  return (
+    <section className="stack" aria-label="Changed skills">
+      <h3>Skills that a run may not load until you approve again</h3>
+      <div className="card divided">
+        {skills.map((skill) => (
+          <ChangedSkill key={skill.id} workspaceId={workspaceId} skill={skill} />
+        ))}
+      </div>
+    </section>
+  );
+}
