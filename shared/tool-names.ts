@@ -27,8 +27,8 @@ export const CLAUDE_NAMES: ToolNames = {
 
 export const GEMINI_NAMES: ToolNames = {
   read_file: ['read_file'],
-  list_directory: ['list_files'],
   glob: ['list_files'],
+  list_directory: ['list_files'],
   grep_search: ['search_files'],
   write_file: ['write_file'],
   replace: ['edit_file'],
@@ -76,7 +76,6 @@ export const OPENCODE_NAMES: ToolNames = {
   webfetch: ['web_fetch'],
   websearch: ['web_search'],
   todowrite: ['todo'],
-  patch: ['write_file', 'edit_file'],
 };
 
 /** By the name in lower case. A later table wins, so `edit` alone means what it does in Claude Code. */
@@ -86,6 +85,7 @@ const MEANINGS = new Map<string, readonly string[]>([
   ),
   ...BUILT_IN_TOOLS.map((tool) => [tool, [tool]] as const),
   ...['web_search', 'edit_notebook'].map((tool) => [tool, [tool]] as const),
+  ['patch', ['write_file', 'edit_file']],
   // The protocol's own app has this name.
   ['execute_command', ['shell']],
 ]);
@@ -111,10 +111,3 @@ export function splitNarrowed(written: string): { name: string; commands: string
 }
 
 export const namesServer = (name: string, id: string) => name.toLowerCase().normalize('NFC').startsWith(`${id}.`);
-
-/** The names in an allow list that mean neither a built-in tool nor one of these servers' tools. */
-export function unknownTools(names: readonly string[], serverIds: readonly string[]): string[] {
-  return names.filter(
-    (name) => !builtInNamed(splitNarrowed(name).name) && !serverIds.some((id) => namesServer(name, id)),
-  );
-}

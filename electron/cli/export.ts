@@ -5,9 +5,11 @@ import { cellOf, faultsOf } from '../interop/compare.ts';
 import { planExport, surveyTool } from '../interop/export.ts';
 import { keyOf } from '../interop/item.ts';
 import { isPresent, openSite, type Site } from '../interop/site.ts';
+import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { formatDiagnostic } from './diagnostics.ts';
 import { print, printJson, printTable } from './terminal.ts';
 import { itemsFrom, runTransfer, scopeFrom, situationFor, type TransferOptions } from './transfer.ts';
+import { referenceLookUp } from './variables.ts';
 
 interface ExportOptions extends TransferOptions {
   to?: OtherToolId[];
@@ -60,10 +62,14 @@ export async function exportTo(options: ExportOptions): Promise<number> {
   if (options.check) return check(options);
   const { withWorkspace } = await import('./invocation.ts');
   return withWorkspace(options, async ({ activation: { resolution, judged } }) => {
-    const [situation, scope] = [
-      { resolution, judged, lookUp: (name: string) => process.env[name] },
-      scopeFrom(options),
-    ];
+    const scope = scopeFrom(options);
+    // Only a secret that goes out as a reference is worth starting the login shell for.
+    const hasSecret = resolution.entries.some(
+      ({ kind, source, fields }) =>
+        kind === 'mcp-server' && source.layer === scope && findLiteralSecrets(fields).length > 0,
+    );
+    const lookUpReference = hasSecret ? await referenceLookUp(resolution.config.home) : undefined;
+    const situation = { resolution, judged, lookUp: (name: string) => process.env[name], lookUpReference };
     const tools = toolsFrom(options, openSite(situation, scope));
     const transfer = { scope, tools, items: itemsFrom(options), overwrite: Boolean(options.overwrite) };
     runTransfer(await planExport(situation, { type: 'export', ...transfer }), options, situation);

@@ -1,5 +1,7 @@
 import type { OtherToolId } from '../../shared/other-tools.ts';
+import type { ServerLimits } from '../../shared/tool-limits.ts';
 import type { Variables } from '../config/paths.ts';
+import type { LimitFormat } from './agent-limits.ts';
 import type { Keys } from './keys.ts';
 import type { SkillRule } from './skill-rules.ts';
 import type { Syntax } from './syntax.ts';
@@ -7,6 +9,9 @@ import type { VariableStyle } from './variable-styles.ts';
 
 /** Why something has no form on the other side, as a sentence. */
 export class Untranslatable extends Error {}
+
+/** The tool would let it do more than it may here, so a copy that is there should not stay either. */
+export class TooWide extends Untranslatable {}
 
 export function unlessUntranslatable<T>(work: () => T): T | undefined {
   try {
@@ -17,8 +22,8 @@ export function unlessUntranslatable<T>(work: () => T): T | undefined {
   }
 }
 
-/** An MCP server as `mcp.json` writes it, with nothing empty. */
-export interface Server {
+/** An MCP server as `mcp.json` writes it, with nothing empty but an allow list. */
+export interface Server extends ServerLimits {
   command?: string;
   args?: string[];
   env?: Record<string, string>;
@@ -26,8 +31,13 @@ export interface Server {
   url?: string;
   headers?: Record<string, string>;
   timeout?: number;
+  startupTimeout?: number;
   description?: string;
   enabled?: false;
+}
+
+export interface Switches extends ServerLimits {
+  isOff: boolean;
 }
 
 /** `read` and `write` only move keys; the texts in them pass through `variables`. Both may throw `Untranslatable`. */
@@ -39,6 +49,12 @@ export interface ServerFormat {
   /** Takes the keys that it understands, which are also those that an export may change. */
   read(keys: Keys): Server;
   write(server: Server, name: string): Record<string, unknown>;
+  /** Its keys for the tools that a server may offer, and for those that it may not. */
+  toolKeys?: Record<keyof ServerLimits, string>;
+  /** Spells out what the tool does unasked and Dotdeck does not, so that an imported server starts as it did. */
+  withDefaults?(server: Server, value: unknown): Server;
+  /** What the tool's other settings say of the server with this name. */
+  switches?(settings: unknown[], name: string, workspace: string | null): Switches;
   /** A key that Dotdeck can do without, and the tool cannot. */
   neededKey?(server: Server): string | undefined;
 }
@@ -51,8 +67,7 @@ export interface AgentFormat {
   /** The file's name is the agent's, and no `name` is written. */
   isNamedByFile?: boolean;
   needsSlug?: boolean;
-  /** Its names for the built-in tools are ones that Dotdeck accepts. */
-  sharesToolNames?: boolean;
+  limits: LimitFormat;
 }
 
 /** A tool's absolute paths in one scope. What it lacks there is left out. */
@@ -71,6 +86,10 @@ export interface Places {
   rules?: string[];
   /** The first that exists is written; if none does, the first. */
   servers?: string[];
+  /** Further files of servers. One that is there is updated there, and no new one is added. */
+  moreServers?: string[];
+  /** JSON files, the user's among them, that can switch a server or its tools off. They are only read. */
+  settings?: string[];
   /** Servers that it keeps for this workspace in one of the user's own files. They are only imported. */
   privateServers?: { file: string; at: string[] };
   /** Its own folder first, which is where links go. */

@@ -2,15 +2,17 @@
 import type { Cell } from '../../shared/interop.ts';
 import { DotdeckError } from '../errors.ts';
 import { isInside } from '../protocol/confinement.ts';
+import { isSignInKey } from '../secrets/scanner.ts';
 import { whyWithheld } from '../trust/activation.ts';
-import { Untranslatable } from './adapter.ts';
-import { type Item, keyOf } from './item.ts';
+import { TooWide, Untranslatable } from './adapter.ts';
+import { type Item, keyOf, nameOf } from './item.ts';
 import { agentShelf } from './shelves/agents.ts';
 import { instructionShelf } from './shelves/instructions.ts';
 import { serverShelf } from './shelves/servers.ts';
 import type { Copy, Shelf, Target } from './shelves/shelf.ts';
 import { skillShelf } from './shelves/skills.ts';
 import { type Ours, SHARED_KINDS, type SharedKind, type Site, type Tool } from './site.ts';
+import { slipFinder } from './slips.ts';
 
 export type Shelves = Record<SharedKind, Shelf>;
 export const openShelves = (site: Site, tool: Tool): Shelves => ({
@@ -32,8 +34,6 @@ export interface Standing extends Cell {
 
 export const cellOf = ({ mend: _, ...cell }: Standing): Cell => cell;
 
-const SIGN_IN_KEY = /auth|token|credential|secret|header|^env_?file$|^scopes$|^targetAudience$/i;
-
 const standing = (state: Cell['state'], detail: string, more: Partial<Standing> = {}): Standing => ({
   state,
   detail,
@@ -43,37 +43,63 @@ const standing = (state: Cell['state'], detail: string, more: Partial<Standing> 
   ...more,
 });
 
+const indexes = new WeakMap<object, Map<string, unknown[]>>();
+
+/** The first item with this key. A list is indexed once, since it is searched for every entry. */
+function findBy<T>(list: readonly T[], keyOfItem: (item: T) => string, key: string): T | undefined {
+  const index = indexes.get(list) ?? Map.groupBy(list, keyOfItem);
+  indexes.set(list, index);
+  return index.get(key)?.[0] as T | undefined;
+}
+
 /** Why an entry is not exported. `isFinal`: it is not just waiting, so an earlier export of it should go. */
 function withholding(entry: Ours, { judged }: Site): { why: string; isFinal: boolean } | undefined {
   if (entry.status === 'disabled') return { why: 'It is disabled.', isFinal: true };
   if (entry.status !== 'effective') return { why: 'Dotdeck cannot use it; see Problems.', isFinal: false };
-  const item = judged.find((each) => each.entry.key === entry.key);
+  const item = findBy(judged, (each) => each.entry.key, entry.key);
   return item && item.state !== 'approved' ? { why: whyWithheld(item), isFinal: item.state === 'denied' } : undefined;
 }
 
 function removal(site: Site, kind: SharedKind, copy: Copy, why: string): Standing | undefined {
   const spot = { kind, id: copy.id, path: copy.path };
-  if (!site.ledger.holds(spot, copy.fingerprint())) return undefined;
+  const isAsWritten = site.ledger.holds(spot, copy.fingerprint()) && !copy.hasAdditions?.();
+  if (!isAsWritten && !(copy.hasAdditions && site.ledger.has(spot))) return undefined;
   const mend = () => {
     copy.remove();
     site.ledger.record(spot, undefined);
   };
-  return standing('drifted', `${why} An export removes the copy that Dotdeck wrote.`, { path: copy.path, mend });
+  const what = isAsWritten
+    ? 'An export removes the copy that Dotdeck wrote.'
+    : 'Its copy was edited since the export, and overwriting removes it.';
+  return standing('drifted', `${why} ${what}`, { path: copy.path, mend, needsConfirmation: !isAsWritten });
 }
 
-function compareWith(target: Target, entry: Ours, { ledger }: Site, tool: Tool): Standing {
+/** A diff shows that a copy goes, but not why one goes whose entry is in use. */
+function takeBack(site: Site, tool: Tool, entry: Ours, copy: Copy, why: string): Standing | undefined {
+  const removed = removal(site, entry.kind, copy, why);
+  const mend = () => {
+    removed?.mend?.();
+    site.draft.notes.push(`${tool.name}, ${nameOf(entry)}: its copy is removed. ${why}`);
+  };
+  return removed && { ...removed, mend };
+}
+
+function compareWith(target: Target, entry: Ours, { ledger, draft }: Site, tool: Tool): Standing {
   const { path, dropped, match, detail, found } = target;
   const spot = { kind: entry.kind, id: entry.id, path };
   const more = { path, dropped };
   if (match === 'native') return standing('native', `${tool.name} reads this file itself.`, more);
   if (match === 'same') {
-    const signIn = entry.kind === 'mcp-server' ? dropped.filter((key) => SIGN_IN_KEY.test(key)) : [];
+    const signIn = entry.kind === 'mcp-server' ? dropped.filter(isSignInKey) : [];
     return signIn.length > 0
       ? standing('inexpressible', `The rest agrees, but its sign-in (${signIn.join(', ')}) does not carry over.`, more)
       : standing('in-sync', detail ?? `${tool.name} has the same.`, more);
   }
   if (tool.importOnly) return standing('inexpressible', tool.importOnly);
-  const mend = () => ledger.record(spot, target.write());
+  const mend = () => {
+    ledger.record(spot, target.write());
+    if (entry.kind !== 'skill') draft.keepAsPrivateAs(path, entry.realPath);
+  };
   if (match === 'absent') return standing('missing', detail ?? `${tool.name} does not have it.`, { ...more, mend });
   const isOurs = found !== undefined && ledger.holds(spot, found);
   const why = isOurs
@@ -84,17 +110,18 @@ function compareWith(target: Target, entry: Ours, { ledger }: Site, tool: Tool):
 
 export function standingOf(entry: Ours, site: Site, tool: Tool, shelf: Shelf): Standing {
   const withheld = withholding(entry, site);
+  const copy = findBy(shelf.copies, ({ id }) => id, entry.id);
   let result: Standing;
   try {
     result = compareWith(shelf.targetOf(entry), entry, site, tool);
   } catch (error) {
     if (!(error instanceof Untranslatable || error instanceof DotdeckError)) throw error;
     result = standing(error instanceof Untranslatable ? 'inexpressible' : 'unreadable', error.message);
+    if (error instanceof TooWide && copy) result = takeBack(site, tool, entry, copy, error.message) ?? result;
   }
   if (!withheld) return result;
   const { why, isFinal } = withheld;
   if (result.state === 'native') return { ...result, detail: `${why} ${tool.name} reads this file all the same.` };
-  const copy = shelf.copies.find(({ id }) => id === entry.id);
   const removed = copy && isFinal ? removal(site, entry.kind, copy, why) : undefined;
   return (
     removed ??
@@ -124,12 +151,18 @@ export function leftoversOf(site: Site, shelves: Shelves): (Item & { spelling: s
   const links = new Set(
     site.entries.flatMap((entry) => (entry.kind === 'skill' ? [entry.source.path.split(/[/\\]/).at(-2)] : [])),
   );
+  const findSlip = slipFinder(site);
   return SHARED_KINDS.flatMap((kind) =>
     shelves[kind].copies.flatMap((copy) => {
       const { id, spelling } = copy;
       const isPresent = present.has(keyOf({ kind, id })) || (kind === 'skill' && links.has(spelling));
       const removed = isPresent ? undefined : removal(site, kind, copy, 'It is no longer in .agents.');
-      return removed ? [{ kind, id, spelling, standing: removed }] : [];
+      if (!removed) return [];
+      const slip = findSlip({ kind, id });
+      const refusal = slip && `The ${nameOf({ kind, id, spelling })} seems gone, perhaps by a slip. ${slip}`;
+      return [
+        { kind, id, spelling, standing: refusal ? standing('unreadable', refusal, { path: copy.path }) : removed },
+      ];
     }),
   );
 }

@@ -33,7 +33,8 @@ export async function surveyTool(site: Site, id: OtherToolId, items: readonly It
     ])),
     ...leftoversOf(site, shelves).filter(isWanted),
   ];
-  const unknown = items?.find((item) => !findings.some((each) => keyOf(each) === keyOf(item)));
+  const found = new Set(findings.map(keyOf));
+  const unknown = items?.find((item) => !found.has(keyOf(item)));
   if (unknown)
     throw new DotdeckError(
       'not_found',
@@ -60,6 +61,9 @@ export async function planExport(
       else if (state === 'withheld' || state === 'inexpressible') note(`not exported. ${detail}`);
       if (dropped.length > 0) note(`these keys do not carry over: ${dropped.join(', ')}.`);
     });
+    // The next tool may read the same file through a link.
+    for (const flush of site.pending.values()) flush();
+    site.pending.clear();
   }
   return finishPlan(site, `Export to ${[...new Set(tools)].map((id) => site.tools[id].name).join(', ')}`);
 }

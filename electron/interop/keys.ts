@@ -1,5 +1,6 @@
-import { isMap } from '../protocol/formats/field.ts';
-import { quote } from '../protocol/report.ts';
+import { isMap, type Value } from '../protocol/formats/field.ts';
+import { Fields } from '../protocol/readers/fields.ts';
+import { FILE_START, quote, type Report } from '../protocol/report.ts';
 import { Untranslatable } from './adapter.ts';
 
 const isScalar = (value: unknown) => ['string', 'number', 'boolean'].includes(typeof value);
@@ -8,7 +9,41 @@ const isEmpty = (value: unknown) =>
 
 /** Without what is absent or empty, so that two spellings of one thing compare equal. */
 export function compact<T extends object>(map: T): T {
-  return Object.fromEntries(Object.entries(map).filter(([, value]) => !isEmpty(value))) as T;
+  // An empty allow list allows nothing, where an absent one allows everything.
+  const isKept = ([key, value]: [string, unknown]) =>
+    !isEmpty(value) || (key === 'enabledTools' && Array.isArray(value));
+  return Object.fromEntries(Object.entries(map).filter(isKept)) as T;
+}
+
+export function pick(map: object, keys: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => keys.includes(key)));
+}
+
+export function omit(map: object, keys: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
+}
+
+/**
+ * Which of these few keys an export wrote, where the user may have added the others. The record is only a fingerprint,
+ * so each choice is tried. Undefined when none fits.
+ */
+export function recordedKeys(keys: readonly string[], fits: (keys: string[]) => boolean): string[] | undefined {
+  const choices = keys.reduce<string[][]>((all, key) => all.flatMap((rest) => [[...rest, key], rest]), [[]]);
+  return choices.find(fits);
+}
+
+function asValue(value: unknown): Value {
+  if (value === null || value === undefined) return null;
+  if (Array.isArray(value)) return value.map(asValue);
+  return isMap(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asValue(item)]))
+    : `${value}`;
+}
+
+/** Another tool's keys, for the readers of Dotdeck's own files. */
+export function fieldsOf(values: object, report: Report): Fields {
+  const fields = Object.entries(values).map(([key, value]) => ({ key, value: asValue(value), ...FILE_START }));
+  return new Fields(fields, report);
 }
 
 /** Typed access to another tool's entry, which remembers what was asked for, so that no key is lost in silence. */

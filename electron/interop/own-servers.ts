@@ -2,34 +2,54 @@
 import path from 'node:path';
 import { expandPath } from '../config/paths.ts';
 import { fold, isMap } from '../protocol/formats/field.ts';
-import { readMcpFile } from '../protocol/readers/mcp-servers.ts';
+import { readMcpFile, SERVER_KEYS } from '../protocol/readers/mcp-servers.ts';
 import { type Server, Untranslatable } from './adapter.ts';
 import { inFile } from './shelves/shelf.ts';
 import type { Ours, Site } from './site.ts';
-import { json, patch, valueAt } from './syntax.ts';
+import { editsFor, json, valueAt } from './syntax.ts';
 import { mapTexts } from './translate-server.ts';
 import { plainReferences } from './variable-styles.ts';
 
 const CONNECTION_KEYS = ['transport', 'type', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'enabled', 'disabled'];
-const KNOWN_KEYS = [...CONNECTION_KEYS, 'timeout', 'description'];
+const KNOWN_KEYS = new Set(SERVER_KEYS.map(fold));
 
 const keysOf = (value: unknown) => (isMap(value) ? Object.keys(value) : []);
 
-/** The map that holds the server of this name, or that would. */
-function locate(data: unknown, spelling: string): string[] {
+interface OwnServers {
+  file: string;
+  data: unknown;
+  /** Where each server stands, by its name. */
+  places: Map<string, string[]>;
+  /** Where a new one goes. */
+  root: string[];
+}
+
+const ownServers = new WeakMap<Site, OwnServers>();
+
+/** The file as it was before the plan, read once. */
+function ownServersOf(site: Site): OwnServers {
+  const known = ownServers.get(site);
+  if (known) return known;
+  const file = ownFile(site, 'mcp.json');
+  const data = inFile(file, () => json.parse(site.draft.readText(file) ?? ''));
   const below = (at: string[], ...names: string[]) =>
     keysOf(valueAt(data, at)).flatMap((key) => (names.includes(fold(key)) ? [[...at, key]] : []));
   const maps = [
     ...below([], 'mcpservers', 'servers'),
     ...below([], 'mcpconfig').flatMap((at) => below(at, 'mcpservers')),
   ];
-  const places = maps.flatMap((at) => below(at, fold(spelling)));
-  return places.find((at) => at.at(-1)?.trim() === spelling) ?? [...(maps[0] ?? ['mcpServers']), spelling];
+  const places = maps
+    .toReversed()
+    .flatMap((at) => keysOf(valueAt(data, at)).map((key) => [key.trim(), [...at, key]] as [string, string[]]));
+  const read = { file, data, places: new Map(places), root: maps[0] ?? ['mcpServers'] };
+  ownServers.set(site, read);
+  return read;
 }
 
 /** Only the keys of its transport, since other tools refuse a mixture. */
 export function serverOf({ fields, source }: Ours<'mcp-server'>, { scope, resolution }: Site): Server {
   const { transport, command, args, env, cwd, url, headers, timeout, description } = fields;
+  const { startupTimeout, enabledTools, disabledTools } = fields;
   // Other tools know neither `~` nor that a global server's folder is found from its file.
   const isRelative = cwd && !cwd.startsWith('${') && (scope === 'global' || cwd.startsWith('~'));
   const folder = isRelative ? expandPath(cwd, path.dirname(source.path), resolution.config.userHome) : cwd;
@@ -38,23 +58,23 @@ export function serverOf({ fields, source }: Ours<'mcp-server'>, { scope, resolu
       ? { command: command ?? undefined, args, env, cwd: folder ?? undefined }
       : { url: url ?? undefined, headers };
   return mapTexts(
-    { ...connection, timeout: timeout ?? undefined, description: description ?? undefined },
+    {
+      ...connection,
+      timeout: timeout ?? undefined,
+      startupTimeout,
+      description: description ?? undefined,
+      enabledTools,
+      disabledTools,
+    },
     plainReferences,
   );
 }
 
-const parsedFiles = new WeakMap<Site, unknown>();
-
 /** The keys that Dotdeck itself ignores, such as `oauth`. */
 export function unknownKeysOf(entry: Ours<'mcp-server'>, site: Site): string[] {
-  const file = entry.source.path;
-  if (!parsedFiles.has(site))
-    parsedFiles.set(
-      site,
-      inFile(file, () => json.parse(site.draft.readText(file) ?? '')),
-    );
-  const data = parsedFiles.get(site);
-  return keysOf(valueAt(data, locate(data, entry.spelling))).filter((key) => !KNOWN_KEYS.includes(fold(key)));
+  const { data, places } = ownServersOf(site);
+  const at = places.get(entry.spelling);
+  return keysOf(at && valueAt(data, at)).filter((key) => !KNOWN_KEYS.has(fold(key)));
 }
 
 /** Throws what Dotdeck's own reader would say against it. */
@@ -73,15 +93,13 @@ export function ownFile({ draft, folder }: Site, name: string): string {
   return path.join(folder, draft.list(folder).find((each) => each.toLowerCase() === name) ?? name);
 }
 
-/** In a server that is there already, the keys that do not make its connection stay. */
-export function writeOwnServer(site: Site, spelling: string, server: Server): void {
-  const file = ownFile(site, 'mcp.json');
-  const text = site.draft.readText(file) ?? '';
-  const edited = inFile(file, () => {
-    const data = json.parse(text);
-    const at = locate(data, spelling);
-    const replaced = keysOf(valueAt(data, at)).filter((key) => CONNECTION_KEYS.includes(fold(key)));
-    return patch(json, text, at, { transport: server.url ? 'streamable-http' : 'stdio', ...server }, replaced);
-  });
-  site.draft.writeText(file, edited);
+/** In a server that is there already, the keys that do not make its connection stay, its limits among them. */
+export function writeOwnServer(site: Site, spelling: string, server: Server): string {
+  const { file, data, places, root } = ownServersOf(site);
+  const at = places.get(spelling) ?? [...root, spelling];
+  const wanted = { transport: server.url ? 'streamable-http' : 'stdio', ...server };
+  const written = Object.keys(wanted).map(fold);
+  const replaced = keysOf(valueAt(data, at)).filter((key) => [...CONNECTION_KEYS, ...written].includes(fold(key)));
+  site.draft.editJson(file, editsFor(valueAt(data, at), at, wanted, replaced));
+  return file;
 }

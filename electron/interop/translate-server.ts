@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { ServerLimits } from '../../shared/tool-limits.ts';
 import { SecretReferences } from '../editing/secret-references.ts';
-import { fold } from '../protocol/formats/field.ts';
-import { quote } from '../protocol/report.ts';
-import { VARIABLE_REFERENCE, variablesIn } from '../protocol/variables.ts';
+import { fold, isMap } from '../protocol/formats/field.ts';
+import { readServerLimits } from '../protocol/readers/tool-limits.ts';
+import { quote, Report } from '../protocol/report.ts';
+import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
-import { type Server, type ServerFormat, Untranslatable } from './adapter.ts';
-import { compact, Keys } from './keys.ts';
-import { literal, plainReferences, type Reading } from './variable-styles.ts';
+import { type Server, type ServerFormat, TooWide, Untranslatable } from './adapter.ts';
+import { compact, fieldsOf, Keys, pick } from './keys.ts';
+import { plainReferences, type Reading } from './variable-styles.ts';
 
 export function mapValues(map: Record<string, string> | undefined, change: (text: string) => string) {
   return map && Object.fromEntries(Object.entries(map).map(([key, text]) => [key, change(text)]));
@@ -52,28 +54,73 @@ export function writeCommonKeys({ command, args, env, url, headers }: Server) {
   return { command, args, env, url, headers };
 }
 
-/** Another tool's server in Dotdeck's form, with the keys that have no place in it. */
+/** The lists of tools among these keys, in any tool's spelling. */
+function toolListsIn(values: object): ServerLimits {
+  const report = new Report({ layer: 'global', path: '' });
+  const limits = readServerLimits(fieldsOf(values, report));
+  const [fault] = report.diagnostics;
+  if (fault) throw new Untranslatable(`Its ${fault.message}`);
+  return limits;
+}
+
+/**
+ * Another tool's server in Dotdeck's form, with the keys that have no place in it. `server` is what the tool's own keys
+ * say, and `imported` is what Dotdeck needs to do the same.
+ */
 export function readServer(format: ServerFormat, value: unknown, isInWorkspace: boolean) {
   const keys = new Keys(value);
+  const values = isMap(value) ? value : {};
+  const toolKeys = Object.values(format.toolKeys ?? {});
   const written = format.read(keys);
   const startsInWorkspace = isInWorkspace && /^(?:\.|\$\{workspaceFolder\})?$/.test(written.cwd ?? '');
-  const hasDeadReference = format.variables === literal && variablesIn([JSON.stringify(value)]).length > 0;
-  const reading: Reading = { startsInWorkspace, prompted: new Set(), hasDeadReference };
+  const reading: Reading = { startsInWorkspace, prompted: new Set(), hasDeadReference: false };
   const { cwd, ...others } = written;
   const read = (text: string, how: Reading) => plainReferences(format.variables.read(text, how));
-  const server = compact({
-    ...mapTexts(others, (text) => read(text, reading)),
-    // A working folder is itself found from the workspace.
-    cwd: cwd && read(cwd, { ...reading, startsInWorkspace: isInWorkspace }),
-  });
-  return { ...reading, server, dropped: keys.rest, managed: keys.asked };
+  const server: Server = {
+    ...compact({
+      ...mapTexts(others, (text) => read(text, reading)),
+      // A working folder is itself found from the workspace.
+      cwd: cwd && read(cwd, { ...reading, startsInWorkspace: isInWorkspace }),
+    }),
+    ...toolListsIn(pick(values, toolKeys)),
+  };
+  // A list in another tool's spelling was meant as a limit, whether or not this tool reads it.
+  const imported: Server = { ...(format.withDefaults?.(server, value) ?? server), ...toolListsIn(values) };
+  const isList = (key: string) => Object.keys(toolListsIn(pick(values, [key]))).length > 0;
+  const dropped = keys.rest.filter((key) => !toolKeys.includes(key) && !isList(key));
+  const hasOtherKeys = Object.keys(values).some((key) => !keys.asked.has(key) && !toolKeys.includes(key));
+  return { ...reading, server, imported, dropped, hasOtherKeys, managed: new Set([...keys.asked, ...toolKeys]) };
 }
 
 /** Dotdeck's server in a tool's form, with what reading that gives back and the keys that it does not. */
 export function writeServer(format: ServerFormat, server: Server, name: string, isInWorkspace: boolean) {
-  const value = compact(format.write(mapTexts(server, format.variables.write), name));
+  const { enabledTools, disabledTools } = server;
+  const { toolKeys } = format;
+  if (toolKeys && [...(enabledTools ?? []), ...(disabledTools ?? [])].some((tool) => tool.includes('*')))
+    throw new TooWide('Its list of tools holds a *, and this tool takes only whole names.');
+  const value = {
+    ...compact(format.write(mapTexts(server, format.variables.write), name)),
+    ...(toolKeys && enabledTools && { [toolKeys.enabledTools]: enabledTools }),
+    ...(toolKeys && disabledTools && { [toolKeys.disabledTools]: disabledTools }),
+  };
   const { server: carried, managed } = readServer(format, value, isInWorkspace);
-  return { value, carried, managed, dropped: Object.keys(server).filter((key) => !Object.hasOwn(carried, key)) };
+  const isCarried = (key: string) =>
+    Object.hasOwn(carried, key) || (key === 'startupTimeout' && server.startupTimeout === carried.timeout);
+  return { value, carried, managed, dropped: Object.keys(server).filter((key) => !isCarried(key)) };
+}
+
+const INTERPRETER =
+  /^(?:node|nodejs|tsx|ts-node|npx|bunx?|deno|python[\d.]*|py|uv|ruby|php|perl|java|dotnet|go|(?:ba|z)?sh|pwsh)(?:\.exe|\.cmd)?$/i;
+const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|jar|dll|go|sh|ps1)$/i;
+const NAMES_FOLDER = /^(?:--(?:directory|cwd|prefix)(?:=|$)|-C$)/;
+
+/** The program or script that a server's command line finds from whatever folder it is started in. */
+export function relativeProgram({ command = '', args = [] }: Server): string | undefined {
+  const isRelative = (text: string) => !/^(?:[/\\~$@-]|[A-Za-z][\w+.-]*:)|\s/.test(text);
+  if (isRelative(command) && /[/\\]/.test(command)) return command;
+  const runsScripts = INTERPRETER.test(command.replace(/^.*[/\\]/, '')) && !args.some((arg) => NAMES_FOLDER.test(arg));
+  const script = runsScripts ? args.find((arg) => SCRIPT.test(arg)) : undefined;
+  return script && isRelative(script) ? script : undefined;
 }
 
 /** Does what a program such as `mcp-remote` does with a `${NAME}` that reaches it: fills it in from its own `env`. */

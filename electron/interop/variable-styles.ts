@@ -28,7 +28,9 @@ export function plainReferences(text: string): string {
 function withoutDefaults(spell: (name: string) => string): VariableStyle['write'] {
   return (text) =>
     text.replace(VARIABLE_REFERENCE, (_, name: string, fallback?: string) => {
-      if (fallback === undefined) return spell(name);
+      // These tools put nothing in place of a variable that is not set.
+      if (!fallback) return spell(name);
+      if (name === DOLLAR) throw new Untranslatable('It holds a literal ${…}, which this tool has no way to write.');
       throw new Untranslatable(`The variable ${name} has a default, which this tool has no way to write.`);
     });
 }
@@ -38,8 +40,20 @@ function noteDeadReferences(text: string, reading: Reading): string {
   return text;
 }
 
-/** Texts are literal, and variables have keys of their own or no place at all. */
-export const literal: VariableStyle = { write: (text) => text, read: (text) => text };
+const DOLLAR = 'LITERAL_DOLLAR';
+/** Expansion makes one pass, so the default of a variable that nobody sets gives a `$` that starts no reference. */
+const ESCAPE = `${reference(DOLLAR, '$')}{`;
+
+/** Makes what looks like a reference, such as a shell script's `${f}`, reach the server as it stands. */
+export const escapeReferences = (text: string) => text.replace(VARIABLE_REFERENCE, (whole) => ESCAPE + whole.slice(2));
+export const unescapeReferences = (text: string) => text.replaceAll(ESCAPE, () => '${');
+export const withoutEscapes = (text: string) => text.replaceAll(ESCAPE, '');
+
+/** Variables have keys of their own, which the tool's format deals with. */
+export const unchanged: VariableStyle = { write: (text) => text, read: (text) => text };
+
+/** Texts are literal, and variables have no place at all. */
+export const literal: VariableStyle = { write: unescapeReferences, read: escapeReferences };
 
 export const braces: VariableStyle = {
   write: (text) => text,
@@ -92,11 +106,14 @@ export const opencodeStyle: VariableStyle = {
   write(text) {
     if (/\{(?:env|file):/.test(text))
       throw new Untranslatable('It holds {env:…} or {file:…}, which is text to Dotdeck and a variable to this tool.');
-    return withoutDefaults((name) => `{env:${name}}`)(text);
+    return text
+      .split(ESCAPE)
+      .map(withoutDefaults((name) => `{env:${name}}`))
+      .join('${');
   },
-  read(text, reading) {
+  read(text) {
     if (text.includes('{file:'))
       throw new Untranslatable('It takes a value from a file, with {file:…}, which Dotdeck cannot.');
-    return noteDeadReferences(text, reading).replace(/(?<!\$)\{env:(\w+)\}/g, (_, name: string) => reference(name));
+    return escapeReferences(text).replace(/(?<!\$)\{env:(\w+)\}/g, (_, name: string) => reference(name));
   },
 };

@@ -264,14 +264,14 @@ describe('instructions and agents', () => {
     expect(files.map(({ path }) => path)).toEqual([world.path('ws/AGENTS.md')]);
   });
 
-  test('an agent reports the limits that it loses, and keeps keys added by hand', async () => {
+  test('an agent is left out where it would lose its limits, and keeps keys added by hand', async () => {
     const agent = (prompt: string) => ({
       'ws/.agents/agents/critic/agent.md': markdown('description: "Finds: faults"\ntools: [read_file]', prompt),
     });
     const world = scratchWorld(agent('Look.'));
     const tools = interop(world);
     expect((await tools.export(['claude-code', 'codex'])).notes).toEqual([
-      'Codex, agent "critic": these keys do not carry over: tools.',
+      expect.stringContaining('Codex, agent "critic": not exported. Codex can only make an agent read-only'),
     ]);
     const file = 'ws/.claude/agents/critic.md';
     world.write({ [file]: world.read(file).replace('tools:', 'model: opus # mine\ntools:'), ...agent('Look hard.') });

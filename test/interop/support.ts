@@ -1,3 +1,4 @@
+import { restrictionsOf } from '../../electron/agent/allow-list.ts';
 import { loadConfig } from '../../electron/config/load.ts';
 import { maskedViewOf } from '../../electron/editing/masked-view.ts';
 import { commitPlan } from '../../electron/editing/plan/commit.ts';
@@ -8,6 +9,7 @@ import { matrixOf, skillReachOf } from '../../electron/interop/matrix.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { Transfer } from '../../shared/interop.ts';
+import type { FieldsOf } from '../../shared/manifest.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import type { World } from '../support/world.ts';
 
@@ -15,11 +17,19 @@ export const EXPORTABLE = ['claude-code', 'codex', 'cursor', 'gemini', 'vscode',
 
 export const servers = (mcpServers: object) => ({ json: { mcpServers } });
 
+/** Whether Dotdeck lets an agent with these fields make a call: a built-in's name, `server.tool` or `$ command`. */
+export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
+  const use = call.startsWith('$ ')
+    ? { tool: 'shell', command: call.slice(2) }
+    : { tool: call, server: call.includes('.') ? call.split('.')[0] : undefined };
+  return restrictionsOf(fields).every((each) => each.offers(use) && each.allows(use));
+}
+
 /** Dotdeck's other-tools features in one scope of a world, with no server waiting for approval. */
-export function interop(world: World, scope: WritableLayer = 'workspace') {
+export function interop(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
   const situation = async () => {
     const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
-    return { resolution, judged: [], lookUp: () => undefined };
+    return { resolution, judged: [], lookUp: (name: string) => env[name] };
   };
   const apply = (plan: Plan) => {
     const journalId = commitPlan(plan, { home: world.app, judged: [], create: true });

@@ -25,7 +25,7 @@ async function toolsOf({ servers, signal }: ServerAccess, server: RankedOf<'mcp-
 export async function serverTools(
   run: ServerAccess,
   mayUse: (id: string) => boolean,
-): Promise<{ tools: Tool[]; problems: string[]; missing: { server: string; message: string }[] }> {
+): Promise<{ tools: Tool[]; missing: { server: string; message: string }[] }> {
   const servers = effective(run.activation.entries, 'mcp-server').filter(({ id }) => mayUse(id));
   const waiting = run.activation.judged.filter(
     ({ entry, state }) =>
@@ -44,5 +44,5 @@ export async function serverTools(
       missing.push({ server: id, message: `Some tools are left out. ${messageOf(list.reason)}` });
   }
   const tools = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []));
-  return { tools, missing, problems: missing.map(({ message }) => message) };
+  return { tools, missing };
 }

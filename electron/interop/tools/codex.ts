@@ -2,13 +2,17 @@ import path from 'node:path';
 import { quote } from '../../protocol/report.ts';
 import { variablesIn } from '../../protocol/variables.ts';
 import { type Adapter, type Server, Untranslatable } from '../adapter.ts';
+import { codexLimits } from '../agent-limits.ts';
 import type { Keys } from '../keys.ts';
 import { toml, valueAt } from '../syntax.ts';
-import { mapValues } from '../translate-server.ts';
-import { literal } from '../variable-styles.ts';
+import { mapTexts, mapValues } from '../translate-server.ts';
+import { escapeReferences, unchanged, unescapeReferences, withoutEscapes } from '../variable-styles.ts';
 
 const refer = (name: string) => `\${${name}}`;
-const hasVariable = (text = '') => variablesIn([text]).length > 0;
+const hasVariable = (text = '') => variablesIn([withoutEscapes(text)]).length > 0;
+
+/** How long Dotdeck waits for a start that nothing limits, which is no less than Codex does. */
+const START_MS = 30_000;
 
 /** An item of `env_vars` is a name, or a table with `name` and `source`. */
 function passedName(item: unknown): unknown {
@@ -18,32 +22,57 @@ function passedName(item: unknown): unknown {
 }
 
 function read(keys: Keys): Server {
-  const [token, seconds] = [keys.text('bearer_token_env_var'), keys.number('tool_timeout_sec')];
+  const token = keys.text('bearer_token_env_var');
   const passed = (keys.list('env_vars', passedName) ?? []).map((name) => [name, refer(name)]);
+  const { env, headers, ...texts } = mapTexts(
+    {
+      command: keys.text('command'),
+      args: keys.list('args'),
+      env: keys.map('env'),
+      cwd: keys.text('cwd'),
+      url: keys.text('url'),
+      headers: keys.map('http_headers'),
+    },
+    escapeReferences,
+  );
+  const milliseconds = (key: string) => Math.round((keys.number(key) ?? 0) * 1000) || undefined;
+  const [timeout, older] = [milliseconds('tool_timeout_sec'), keys.number('startup_timeout_ms')];
+  const startupTimeout = milliseconds('startup_timeout_sec') ?? (older || undefined);
   return {
-    command: keys.text('command'),
-    args: keys.list('args'),
-    env: { ...Object.fromEntries(passed), ...keys.map('env') },
-    cwd: keys.text('cwd'),
-    url: keys.text('url'),
+    ...texts,
+    env: { ...Object.fromEntries(passed), ...env },
     headers: {
-      ...keys.map('http_headers'),
+      ...headers,
       ...mapValues(keys.map('env_http_headers'), refer),
       ...(token && { Authorization: `Bearer ${refer(token)}` }),
     },
-    timeout: seconds && Math.round(seconds * 1000),
+    timeout,
+    startupTimeout: startupTimeout === timeout ? undefined : startupTimeout,
     enabled: keys.flag('enabled') === false ? false : undefined,
   };
 }
 
+/** Codex does without a variable that is not set, and a short limit for calls does not cut the start short. */
+function withDefaults(server: Server, value: unknown): Server {
+  const optional = (text: string) => text.replace(/^\$\{(\w+)\}$/, '${$1:-}');
+  const hasOwnStart = ['startup_timeout_sec', 'startup_timeout_ms'].some((key) => valueAt(value, [key]) !== undefined);
+  return {
+    ...server,
+    ...(server.env && { env: mapValues(server.env, optional) }),
+    ...(server.headers && { headers: mapValues(server.headers, optional) }),
+    ...(!hasOwnStart && (server.timeout ?? START_MS) < START_MS && { startupTimeout: START_MS }),
+  };
+}
+
 /** Codex expands nothing. It has a key for each of three uses of a variable, and no others are possible. */
-function write({ command, args = [], env = {}, cwd, url, headers = {}, timeout }: Server, name: string) {
+function write(server: Server, name: string) {
+  const { command, args = [], env = {}, cwd, url, headers = {}, timeout, startupTimeout = timeout } = server;
   for (const [key, text] of Object.entries({ command, args: args.join(' '), cwd, url }))
     if (hasVariable(text)) throw new Untranslatable(`Codex cannot expand the variable in its "${key}".`);
   if (!/^[\w:@/.-]+$/.test(name)) throw new Untranslatable(`Codex does not take ${quote(name)} as a server's name.`);
 
   const passed = Object.keys(env).filter((key) => hasVariable(env[key]));
-  const renamed = passed.find((key) => env[key] !== refer(key));
+  const renamed = passed.find((key) => env[key] !== refer(key) && env[key] !== refer(`${key}:-`));
   if (renamed)
     throw new Untranslatable(
       `Codex can pass a variable on only whole and under its own name, unlike ${quote(renamed)}.`,
@@ -52,7 +81,7 @@ function write({ command, args = [], env = {}, cwd, url, headers = {}, timeout }
   let token: string | undefined;
   const fromVariables = Object.entries(headers).flatMap(([header, text]) => {
     if (!hasVariable(text)) return [];
-    const [, bearer, variable] = /^(Bearer )?\$\{(\w+)\}$/i.exec(text) ?? [];
+    const [, bearer, variable] = /^(Bearer )?\$\{(\w+)(?::-)?\}$/i.exec(text) ?? [];
     if (!variable || (bearer && !/^authorization$/i.test(header)))
       throw new Untranslatable(`Codex can take the header ${quote(header)} only whole from one variable.`);
     if (bearer) token = variable;
@@ -60,16 +89,21 @@ function write({ command, args = [], env = {}, cwd, url, headers = {}, timeout }
   });
   const literals = (map: Record<string, string>) =>
     Object.fromEntries(Object.entries(map).filter(([, text]) => !hasVariable(text)));
+  const texts = mapTexts(
+    { command, args, cwd, env: literals(env), url, headers: literals(headers) },
+    unescapeReferences,
+  );
   return {
-    command,
-    args,
-    cwd,
+    command: texts.command,
+    args: texts.args,
+    cwd: texts.cwd,
     env_vars: passed,
-    env: literals(env),
-    url,
+    env: texts.env,
+    url: texts.url,
     bearer_token_env_var: token,
-    http_headers: literals(headers),
+    http_headers: texts.headers,
     env_http_headers: Object.fromEntries(fromVariables),
+    startup_timeout_sec: startupTimeout && startupTimeout / 1000,
     tool_timeout_sec: timeout && timeout / 1000,
   };
 }
@@ -90,7 +124,15 @@ export const codex: Adapter = {
     const home = path.resolve(env.CODEX_HOME || at('.codex'));
     return placesIn(home, home, at('.agents/skills'));
   },
-  servers: { syntax: toml, root: 'mcp_servers', variables: literal, read, write },
-  agents: { suffix: '.toml' },
+  servers: {
+    syntax: toml,
+    root: 'mcp_servers',
+    variables: unchanged,
+    read,
+    write,
+    withDefaults,
+    toolKeys: { enabledTools: 'enabled_tools', disabledTools: 'disabled_tools' },
+  },
+  agents: { suffix: '.toml', limits: codexLimits },
   skillRules: ['yaml', 'described', 'shortName', 'shortDescription'],
 };

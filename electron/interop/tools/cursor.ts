@@ -1,4 +1,5 @@
 import type { Adapter } from '../adapter.ts';
+import { cursorLimits } from '../agent-limits.ts';
 import { json } from '../syntax.ts';
 import { readCommonKeys, writeCommonKeys } from '../translate-server.ts';
 import { editor } from '../variable-styles.ts';
@@ -20,6 +21,6 @@ export const cursor: Adapter = {
   // The user's rules are kept in its settings window.
   global: placesAt,
   servers: { syntax: json, root: 'mcpServers', variables: editor, read: readCommonKeys, write: writeCommonKeys },
-  agents: { suffix: '.md' },
+  agents: { suffix: '.md', limits: cursorLimits },
   skillRules: ['yaml', 'named', 'described', 'standardName'],
 };

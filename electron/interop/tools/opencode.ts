@@ -1,27 +1,59 @@
 import path from 'node:path';
-import type { Adapter } from '../adapter.ts';
-import { json } from '../syntax.ts';
+import { combineServerLimits, limitsOnServer, listedLimits } from '../../../shared/tool-limits.ts';
+import type { Variables } from '../../config/paths.ts';
+import { isMap } from '../../protocol/formats/field.ts';
+import type { Adapter, Switches } from '../adapter.ts';
+import { opencodeLimits, readLimits } from '../agent-limits.ts';
+import { pick } from '../keys.ts';
+import { json, valueAt } from '../syntax.ts';
 import { checkTransport } from '../translate-server.ts';
 import { opencodeStyle } from '../variable-styles.ts';
 
 const configsIn = (top: string) => [path.join(top, 'opencode.json'), path.join(top, 'opencode.jsonc')];
+const agentsIn = (home: string) => [path.join(home, 'agents'), path.join(home, 'agent')];
+const sharedSkills = (at: (name: string) => string) => [at('.agents/skills'), at('.claude/skills')];
 
-const placesIn = (home: string, top: string, at: (name: string) => string) => ({
-  home,
-  instructions: [path.join(top, 'AGENTS.md')],
-  servers: configsIn(top),
-  skills: [path.join(home, 'skills'), at('.agents/skills'), at('.claude/skills')],
-  agents: [path.join(home, 'agents'), path.join(home, 'agent')],
-  inlineAgents: configsIn(top),
-});
+/** It reads what its variables name as well as its usual folder, and lets the former win. */
+function userPlaces(at: (name: string) => string, env: Variables) {
+  const usual = path.resolve(env.XDG_CONFIG_HOME || at('.config'), 'opencode');
+  const home = path.resolve(env.OPENCODE_CONFIG_DIR || usual);
+  const homes = [...new Set([home, usual])];
+  const named = env.OPENCODE_CONFIG ? [path.resolve(env.OPENCODE_CONFIG)] : [];
+  const configs = [...new Set([...(home === usual ? [] : configsIn(home)), ...named, ...configsIn(usual)])];
+  return {
+    home,
+    instructions: [path.join(home, 'AGENTS.md')],
+    servers: named.length > 0 ? named : configsIn(home),
+    moreServers: configs,
+    settings: configs,
+    skills: [...homes.map((each) => path.join(each, 'skills')), ...sharedSkills(at)],
+    agents: homes.flatMap(agentsIn),
+    inlineAgents: configs,
+  };
+}
+
+function switches(settings: unknown[], name: string): Switches {
+  const all = settings.map((data) => readLimits({}, pick(isMap(data) ? data : {}, opencodeLimits.keys)));
+  return {
+    isOff: settings.some(
+      (data) => valueAt(data, ['mcp', name, 'enabled']) === false && !valueAt(data, ['mcp', name, 'type']),
+    ),
+    ...combineServerLimits(...all.map(({ lists }) => limitsOnServer(listedLimits(lists, [name]), name))),
+  };
+}
 
 export const opencode: Adapter = {
   id: 'opencode',
-  workspace: (at) => placesIn(at('.opencode'), at(), at),
-  global(at, env) {
-    const home = path.resolve(env.XDG_CONFIG_HOME || at('.config'), 'opencode');
-    return placesIn(home, home, at);
-  },
+  workspace: (at, { home, env }) => ({
+    home: at('.opencode'),
+    instructions: [at('AGENTS.md')],
+    servers: configsIn(at()),
+    settings: [...userPlaces(home, env).settings, ...configsIn(at())],
+    skills: [at('.opencode/skills'), ...sharedSkills(at)],
+    agents: agentsIn(at('.opencode')),
+    inlineAgents: configsIn(at()),
+  }),
+  global: userPlaces,
   servers: {
     syntax: json,
     root: 'mcp',
@@ -49,8 +81,9 @@ export const opencode: Adapter = {
       headers,
       timeout,
     }),
+    switches,
     neededKey: () => 'type',
   },
-  agents: { suffix: '.md', fixed: { mode: 'subagent' }, isNamedByFile: true },
+  agents: { suffix: '.md', fixed: { mode: 'subagent' }, isNamedByFile: true, limits: opencodeLimits },
   skillRules: ['named', 'described'],
 };

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { platformConfigFolder } from '../../config/paths.ts';
 import type { Adapter } from '../adapter.ts';
+import { vscodeLimits } from '../agent-limits.ts';
 import { json } from '../syntax.ts';
 import { readCommonKeys, writeCommonKeys } from '../translate-server.ts';
 import { editor } from '../variable-styles.ts';
@@ -30,6 +31,6 @@ export const vscode: Adapter = {
     read: (keys) => ({ ...readCommonKeys(keys), cwd: keys.text('cwd') }),
     write: (server) => ({ type: server.url ? 'http' : 'stdio', ...writeCommonKeys(server), cwd: server.cwd }),
   },
-  agents: { suffix: '.agent.md' },
+  agents: { suffix: '.agent.md', limits: vscodeLimits },
   skillRules: ['named', 'described', 'standardName'],
 };

@@ -30,11 +30,11 @@ export function checkToolNames(entries: readonly Ranked[], config: Config): Diag
   }
 
   return [
-    ...check('"tools"', { layer: 'explicit', path: config.file }, config.lead.tools ?? []),
-    ...effective(entries, 'agent').flatMap(({ id, fields, source }) =>
+    ...check('"tools"', config.lead.toolsAt ?? { layer: 'explicit', path: config.file }, config.lead.tools ?? []),
+    ...effective(entries, 'agent').flatMap(({ id, fields, source, toolsAt }) =>
       check(
         `Agent ${quote(id)}`,
-        source,
+        toolsAt ?? source,
         [...(fields.tools ?? []), ...(fields.allowedTools ?? [])],
         fields.disallowedTools,
       ),
