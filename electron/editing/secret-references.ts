@@ -1,3 +1,5 @@
+import type { Found } from '../protocol/entry.ts';
+import { variablesIn } from '../protocol/variables.ts';
 import { findLiteralSecrets, type LiteralSecret, replaceSpans } from '../secrets/scanner.ts';
 
 /** What a variable holds now; undefined when it is not set. */
@@ -27,6 +29,13 @@ function namesFor(owner: string, { at, name }: LiteralSecret): string[] {
     : [qualified];
 }
 
+/** The variables to which the servers and presets among these entries refer. */
+export const variablesInUse = (entries: readonly Found[]) =>
+  entries.flatMap((entry) => {
+    if (entry.kind === 'model-preset') return variablesIn([JSON.stringify(entry.fields)]);
+    return entry.kind === 'mcp-server' ? entry.fields.variables : [];
+  });
+
 /** Turns literal secrets into `${NAME}`. Use one for a whole plan, so that two secrets never share a name. */
 export class SecretReferences {
   /** The variables that the user must set. */
@@ -43,6 +52,11 @@ export class SecretReferences {
   constructor(taken: Iterable<string> = [], lookUp: LookUp = () => undefined) {
     this.#lookUp = lookUp;
     this.#values = new Map([...taken].map((name) => [name, null]));
+  }
+
+  /** Adds to the variables that are taken. */
+  reserve(names: Iterable<string>): void {
+    for (const name of names) if (!this.#values.has(name)) this.#values.set(name, null);
   }
 
   /** The texts to write in the server or preset that is named `owner`. */

@@ -7,7 +7,7 @@ import type { Variables } from '../config/paths.ts';
 import { Draft } from '../editing/plan/draft.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
-import { type LookUp, SecretReferences } from '../editing/secret-references.ts';
+import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
 import { DotdeckError } from '../errors.ts';
 import type { Ranked } from '../protocol/entry.ts';
 import { rank } from '../protocol/precedence.ts';
@@ -100,7 +100,6 @@ export function openSite(situation: Situation, scope: WritableLayer): Site {
 
   const { entries } = rank(scan.entries.filter((entry) => entry.source.layer === scope));
   const own = scope === 'global' ? null : base;
-  const inUse = scan.entries.flatMap((entry) => (entry.kind === 'mcp-server' ? entry.fields.variables : []));
   return {
     ...situation,
     scope,
@@ -110,7 +109,7 @@ export function openSite(situation: Situation, scope: WritableLayer): Site {
     tools: Object.fromEntries(tools.map((tool) => [tool.id, tool])) as Site['tools'],
     draft: new Draft({ ...scopeOf(resolution, [scope], userFolders), workspace: own }),
     ledger: new Ledger(config.home, own),
-    secrets: new SecretReferences(inUse, situation.lookUpReference ?? lookUp),
+    secrets: new SecretReferences(variablesInUse(scan.entries), situation.lookUpReference ?? lookUp),
     pending: new Map(),
   };
 }

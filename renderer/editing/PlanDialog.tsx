@@ -22,12 +22,13 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
   const shorten = useShortPath();
 
   // An undo is planned again when the user decides about an edited file. Until then the old plan must not be applied.
-  const [asked, setAsked] = useState({ planning, discarded: [] as string[] });
-  const [answered, setAnswered] = useState<typeof asked>();
+  const [choice, setChoice] = useState<{ planning: typeof planning; discarded: string[] }>();
+  const asked = choice?.planning ?? planning;
+  const [answered, setAnswered] = useState<typeof planning>();
 
   useEffect(() => {
     let isLatest = true;
-    void asked.planning.then((reply) => {
+    void asked.then((reply) => {
       if (!isLatest) return;
       setRefusal(reply.ok ? undefined : reply);
       if (!reply.ok) return;
@@ -42,7 +43,7 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
   function discardEditsIn(discarded: string[]) {
     if (!plan?.undoes) return;
     const edit = { type: 'undo', journalId: plan.undoes, discardEditsIn: discarded } as const;
-    setAsked({ planning: bridge.request('edit.plan', { workspaceId, edit }), discarded });
+    setChoice({ planning: bridge.request('edit.plan', { workspaceId, edit }), discarded });
   }
 
   const approved = new Set(summary?.approvals.flatMap((item) => (item.state === 'approved' ? item.fingerprint : [])));
@@ -98,7 +99,7 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
           workspaceId={workspaceId}
           plan={plan}
           unapproved={unapproved}
-          discarded={asked.discarded}
+          discarded={choice?.discarded ?? []}
           onDiscard={discardEditsIn}
         />
       )}

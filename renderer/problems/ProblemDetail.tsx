@@ -1,5 +1,6 @@
 import { FileLock, ShieldCheck } from 'lucide-react';
-import { type Diagnostic, mayChangeMeaning, type Source } from '../../shared/diagnostics.ts';
+import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
+import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { EmptyState } from '../components/Feedback.tsx';
@@ -63,12 +64,12 @@ export function ProblemDetail({ problem, version }: { problem: Diagnostic; versi
           </div>
         ))}
         {problem.fix && (
-          <div className="inline">
+          <div>
             <FixButton problem={problem} />
-            {mayChangeMeaning(problem) && (
-              <span className="faint">It can change the meaning, so Fix all leaves it out.</span>
-            )}
           </div>
+        )}
+        {problem.fix && mayChangeMeaning(problem) && (
+          <p className="faint">It can change the meaning, so Fix all leaves it out.</p>
         )}
         {trustRoot && (
           <div>

@@ -1,13 +1,16 @@
 import { CircleCheck, Wrench } from 'lucide-react';
 import { useMemo, useState } from 'react';
-import { type Diagnostic, mayChangeMeaning } from '../../shared/diagnostics.ts';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import { SEVERITIES, type Severity } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
-import { EmptyState, NoMatch } from '../components/Feedback.tsx';
+import { NoMatch } from '../components/Feedback.tsx';
 import { type Option, SearchInput, Select } from '../components/Inputs.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { SEVERITY_MARKS } from '../components/marks.ts';
+import { NoEntries } from '../components/NoEntries.tsx';
+import { useShownRow } from '../components/selection.ts';
 import { PathLabel, SeverityIcon } from '../components/Tags.tsx';
 import { proposeEdit } from '../editing/propose.ts';
 import { countOf, formatNumber, matcher } from '../format.ts';
@@ -24,15 +27,7 @@ const SEVERITY_OPTIONS: Option<Severity | ''>[] = [
 ];
 
 /** Problems have no key, and their lines move as a file is edited, so the closest match keeps the selection. */
-function indexOfProblem(problems: readonly Diagnostic[], wanted: Diagnostic | undefined): number {
-  if (!wanted) return 0;
-  const exact = problems.indexOf(wanted);
-  if (exact >= 0) return exact;
-  return Math.max(
-    problems.findIndex(({ message, source }) => message === wanted.message && source.path === wanted.source.path),
-    0,
-  );
-}
+const keyOf = ({ message, source }: Diagnostic) => `${source.path}\n${message}`;
 
 function describeCounts(diagnostics: readonly Diagnostic[]): string {
   const bySeverity = Map.groupBy(diagnostics, ({ severity }) => severity);
@@ -71,8 +66,9 @@ export default function ProblemsView({ snapshot }: ViewProps) {
     );
   }, [diagnostics, filters]);
   const fixable = problems.filter((problem) => problem.fix && !mayChangeMeaning(problem));
-  const activeIndex = indexOfProblem(problems, selected);
-  const active = problems[activeIndex];
+  const chosen =
+    selected && (problems.includes(selected) ? selected : problems.find((each) => keyOf(each) === keyOf(selected)));
+  const active = useShownRow(problems, keyOf, chosen, filters);
 
   return (
     <>
@@ -106,7 +102,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
             rows={problems}
             rowHeight={56}
             rowClass="problem-row"
-            activeIndex={activeIndex}
+            activeIndex={problems.indexOf(active)}
             activeKey={JSON.stringify(selected)}
             onActivate={setSelected}
           >
@@ -116,9 +112,9 @@ export default function ProblemsView({ snapshot }: ViewProps) {
       ) : diagnostics.length > 0 ? (
         <NoMatch onClear={() => setFilters(NO_FILTERS)}>The search looks at messages, codes and paths.</NoMatch>
       ) : (
-        <EmptyState icon={CircleCheck} title="No problems">
+        <NoEntries kinds={[]} icon={CircleCheck} title="No problems">
           Dotdeck checks each file as you save it, and lists here whatever needs mending.
-        </EmptyState>
+        </NoEntries>
       )}
     </>
   );

@@ -35,6 +35,7 @@ export function editorOn(files = {}) {
   const resolution = async () => (await workspace.refresh()).resolution;
   return {
     world,
+    host,
     workspace,
     ask,
     plan,

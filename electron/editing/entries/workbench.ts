@@ -11,7 +11,7 @@ import { Draft } from '../plan/draft.ts';
 import { changedMeanwhile } from '../plan/file-state.ts';
 import type { Plan } from '../plan/plan.ts';
 import { agentsFolderOf, scopeOf } from '../plan/scope.ts';
-import { type LookUp, SecretReferences } from '../secret-references.ts';
+import { type LookUp, SecretReferences, variablesInUse } from '../secret-references.ts';
 
 /** A draft, with the resolution whose entries and problems it is about. */
 export class Workbench {
@@ -28,10 +28,7 @@ export class Workbench {
     const named = [...config.lead.skillPaths, ...config.files].flatMap((each) => scan.disk.realPath(each) ?? []);
     this.resolution = resolution;
     this.draft = new Draft(scopeOf(resolution, ['global', 'workspace'], [...named, ...more]));
-    this.secrets = new SecretReferences(
-      entries.flatMap((entry) => (entry.kind === 'mcp-server' ? entry.fields.variables : [])),
-      lookUp,
-    );
+    this.secrets = new SecretReferences(variablesInUse(entries), lookUp);
   }
 
   /** Ends the plan, with the variables that its references need. */

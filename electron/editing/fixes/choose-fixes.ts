@@ -1,6 +1,7 @@
 // Which fixes `check --fix` makes together. `check` counts by the same rule, so this file stays light.
 import fs from 'node:fs';
-import { type Diagnostic, mayChangeMeaning } from '../../../shared/diagnostics.ts';
+import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import { mayChangeMeaning } from '../../../shared/fix-rules.ts';
 import type { Config } from '../../config/config.ts';
 import { isInside, isInsideAny } from '../../protocol/confinement.ts';
 
@@ -46,7 +47,8 @@ export async function chooseFixes(
     outside: [],
   };
   if (fixable.length === 0) return choice;
-  const realPaths = (...folders: (string | null)[]) => folders.flatMap((at) => (at && writablePathOf(at)) || []);
+  const realPaths = (...folders: (string | null)[]) =>
+    folders.flatMap((at) => (at && fs.existsSync(at) ? fs.realpathSync.native(at) : []));
   const { workspace, protocol, home } = config;
   const own = realPaths(workspace, protocol.workspaceRoot);
   // Either may lie inside the workspace, and a workspace's link may lead into either.

@@ -6,10 +6,10 @@ import { isRoot } from '../../fs/ownership.ts';
 import { isPrivateFile } from '../../fs/private-files.ts';
 import { isInside, isInsideAny } from '../../protocol/confinement.ts';
 import { editJson, type JsonEdit } from '../json-edit.ts';
-import { ABSENT, bytesOf, type FileState, fileOf, textOf } from './file-state.ts';
+import { ABSENT, type FileState, fileOf, textOf } from './file-state.ts';
 import type { Plan } from './plan.ts';
 import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';
-import { bitsClosedAt, withBitsClosed } from './privacy.ts';
+import { bitsClosedAt, isKeyFile, withBitsClosed } from './privacy.ts';
 import { findRemovedSecrets } from './removed-secrets.ts';
 
 export interface DraftScope {
@@ -21,9 +21,6 @@ export interface DraftScope {
   /** Dotdeck's home, where the secrets that a plan removes are saved. Without it, none is. */
   home?: string;
 }
-
-const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY/;
-const MAX_KEY_BYTES = 16 * 1024;
 
 /** Works a plan out, within its scope. It reads the disk as the steps so far would leave it, and writes nothing. */
 export class Draft {
@@ -250,13 +247,10 @@ export class Draft {
     };
   }
 
-  /** By its name below `top`, or because it is a private key under any name. */
   #holdsSecrets(top: string, file: string): boolean {
-    if (isPrivateFile(path.relative(top, file))) return true;
-    const state = this.#disk.stateAt(this.#disk.locate(file));
-    return (
-      state.type === 'file' && state.size <= MAX_KEY_BYTES && PRIVATE_KEY.test(bytesOf(state).toString('utf8', 0, 80))
-    );
+    const name = path.relative(top, file);
+    // The name is asked first, so that such a file is not even opened.
+    return isPrivateFile(name) || isKeyFile(name, this.#disk.stateAt(this.#disk.locate(file)));
   }
 
   #stateAt(real: string): FileState {

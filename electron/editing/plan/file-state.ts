@@ -79,10 +79,10 @@ export function bytesOf(file: FileContent): Buffer {
 
 /** Says which files' contents a plan holds in memory, and so shows: small ones, up to a total. */
 export class MemoryBudget {
-  #left = 16 * 1024 * 1024;
+  #left = 4 * 1024 * 1024;
 
   readonly takes = (size: number): boolean => {
-    const fits = size <= Math.min(this.#left, 1024 * 1024);
+    const fits = size <= Math.min(this.#left, 512 * 1024);
     if (fits) this.#left -= size;
     return fits;
   };

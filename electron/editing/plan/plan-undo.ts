@@ -50,6 +50,7 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
     const steps = wasCutShort ? leftoversIn(wanted, disk) : [];
     const planned = new Map(steps.map((step) => [step.path, step.after.type]));
     const [notes, edited]: [string[], string[]] = [[], []];
+    const staying = new Set<string>();
     let isPartial = false;
     const willBeFolder = (at: string) => (planned.has(at) ? planned.get(at) === 'folder' : isRealFolder(at));
     const willBeEmpty = (at: string) =>
@@ -79,7 +80,9 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
         steps.push({ ...step, before: now, after: inMemory(stateToRestore(step, now)) });
         planned.set(step.path, step.after.type);
       } else if (!step.isPrivate) {
-        if (obstacle) notes.push(`${step.path} ${obstacle}.`);
+        // A folder that stays for the sake of something already named goes without saying.
+        if (obstacle && !staying.has(step.path)) notes.push(`${step.path} ${obstacle}.`);
+        staying.add(path.dirname(step.path));
         // A new folder that has been put to other use leaves nothing to undo.
         isPartial ||= step.before.type !== 'folder' || step.after.type !== 'absent';
       }

@@ -1,8 +1,21 @@
-// A copy of a file is no easier to read than the file was.
+// Which files are never copied or shown, and how a copy stays no easier to read than its source.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isPrivateFile } from '../../fs/private-files.ts';
 import { isInside } from '../../protocol/confinement.ts';
+import { bytesOf, type FileState } from './file-state.ts';
 import type { Step } from './plan.ts';
+
+const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY/;
+const MAX_KEY_BYTES = 16 * 1024;
+
+/** A file that is all secret: by its name, such as `.env`, or because it is a private key under any name. */
+export function isKeyFile(name: string, state: FileState): boolean {
+  if (state.type !== 'file') return false;
+  return (
+    isPrivateFile(name) || (state.size <= MAX_KEY_BYTES && PRIVATE_KEY.test(bytesOf(state).toString('utf8', 0, 80)))
+  );
+}
 
 /** The permission bits of the group, and of everyone else. */
 const CLASSES = [0o070, 0o007];

@@ -1,15 +1,13 @@
 // A secret that a plan takes out of a file may have no other copy, and the journal forgets. So it is first saved in a
 // private folder that nothing prunes.
 import path from 'node:path';
-import { parse as parseToml } from 'smol-toml';
 import { DotdeckError, messageOf } from '../../errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { makeFolder } from '../../fs/ownership.ts';
-import { isPrivateFile } from '../../fs/private-files.ts';
-import { findLiteralSecrets, maskLiteralSecrets } from '../../secrets/scanner.ts';
-import { readJson } from '../json-edit.ts';
+import { findSecretsInFile } from '../../secrets/scanner.ts';
 import { bytesOf, type FileContent, type FileState, fileOf, piecesOf, textOf } from './file-state.ts';
 import type { Step } from './plan.ts';
+import { isKeyFile } from './privacy.ts';
 
 /** The files to save, by absolute path. */
 export type RemovedSecrets = Map<string, FileContent>;
@@ -20,43 +18,12 @@ const MAX_NAMED_IN_NOTE = 5;
 
 type Secret = [value: string, name: string];
 
-function secretsInData(data: unknown, key = ''): Secret[] {
-  const valuesOf = (holder: object) =>
-    findLiteralSecrets(holder).map(({ text, start, end, name }): Secret => [text.slice(start, end), name || key]);
-  if (typeof data === 'string' || typeof data === 'number') return valuesOf({ env: { [key]: String(data) } });
-  if (typeof data !== 'object' || data === null) return [];
-  const inner = Object.entries(data).flatMap(([name, value]) => secretsInData(value, Array.isArray(data) ? key : name));
-  return Array.isArray(data) ? [...inner, ...valuesOf({ args: data })] : inner;
-}
-
-/** In free text, what masking would hide in each line. */
-function secretsInText(text: string): Secret[] {
-  const masked = maskLiteralSecrets(text).split('\n');
-  return text.split('\n').flatMap((line, index): Secret[] => {
-    const shown = masked[index] ?? '';
-    if (shown === line) return [];
-    let [start, tail] = [0, 0];
-    while (line[start] === shown[start]) start++;
-    while (tail < Math.min(line.length, shown.length) - start && line.at(-1 - tail) === shown.at(-1 - tail)) tail++;
-    return [
-      [
-        line.slice(start, line.length - tail),
-        /([\w-]+)\W*$/.exec(line.slice(Math.max(0, start - 80), start))?.[1] ?? '',
-      ],
-    ];
-  });
-}
-
+/** In a tool's settings, a value that merely looks generated counts too: saving one too many does no harm. */
 function secretsIn(file: string, state: FileState): Secret[] {
-  const isData = /\.(?:jsonc?|toml)$/i.test(file);
   if (state.type !== 'file' || (!state.bytes && state.size > MAX_SEARCHED_BYTES)) return [];
   const text = textOf({ ...state, bytes: bytesOf(state) }) ?? '';
-  try {
-    if (isData) return secretsInData(/\.toml$/i.test(file) ? parseToml(text.replace(/^\ufeff/, '')) : readJson(text));
-  } catch {
-    // What does not parse is still text.
-  }
-  return secretsInText(text);
+  const found = findSecretsInFile(text, /\.(?:jsonc?|toml)$/i.test(file));
+  return found.flatMap(({ name, values: [value] }): Secret[] => (value ? [[value, name]] : []));
 }
 
 const toVariable = (name: string) =>
@@ -85,7 +52,7 @@ export function findRemovedSecrets(
   for (const { path: file, before, after } of own) {
     if (before.type !== 'file' || written.has(before.hash)) continue;
     // A key file is all secret. One that is only edited, such as ~/.claude.json, is searched like any other.
-    if (after.type !== 'file' && isPrivateFile(file)) {
+    if (after.type !== 'file' && isKeyFile(file, before)) {
       const copy = path.join(folder, `${files.size + 1}-${path.basename(file)}`);
       files.set(copy, before);
       notes.push(`${file} may hold secrets, so a copy is saved as ${copy}.`);

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { count } from '../../../shared/count.ts';
 import type { PlanView } from '../../../shared/editing.ts';
-import { isPrivateFile } from '../../fs/private-files.ts';
 import { unifiedHunks } from '../../unified-diff.ts';
 import { textOf } from './file-state.ts';
 import { bytesReplacedBy, KEPT_BYTES } from './journal.ts';
 import type { Plan, Step } from './plan.ts';
+import { isKeyFile } from './privacy.ts';
 
 type Change = Step & { oldName?: string };
 
@@ -27,9 +27,9 @@ export function changesIn({ steps }: Plan): Change[] {
 const isOnDiskOnly = ({ before, after }: Step) =>
   [before, after].some((state) => state.type === 'file' && !state.bytes);
 
-/** A diff would show the whole of a file such as `.env`. */
+/** A diff would give away a file such as `.env`. A tool's own settings, which an export edits, are masked instead. */
 const showsKeyFile = ({ path, before, after }: Step) =>
-  isPrivateFile(path) && (before.type !== after.type || !/\.(?:json|toml)$/i.test(path));
+  !/\.claude\.json$/.test(path) && (isKeyFile(path, before) || isKeyFile(path, after));
 
 function describe(change: Change): PlanView['files'][number] {
   const { path, before, after, oldName } = change;
