@@ -1,5 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
-import { dump } from 'js-yaml';
 import { toPlainText } from '../editing/line-endings.ts';
 import type { Field, Value } from '../protocol/formats/field.ts';
 import { parseDocument } from '../protocol/formats/front-matter.ts';
@@ -28,21 +26,4 @@ export function readMarkdown(text: string): Markdown {
     isYaml: !diagnostics.some(({ code }) => code === 'frontmatter_not_yaml'),
     cut: fields.filter(isCut).map(({ key }) => `the comment after ${key}`),
   };
-}
-
-const FRONT_MATTER = /^(\s*---.*\r?\n)((?:.*\r?\n)*?)(---+[ \t]*(?:\r?\n|$))/;
-
-/** Sets these keys, or removes them for undefined, and sets the body if one is given. Other lines stay. */
-export function editMarkdown(text: string, wanted: Record<string, string | undefined>, body?: string): string {
-  const current = readMarkdown(text);
-  const [head = '', opening = '---\n', lines = '', closing = '---\n'] = FRONT_MATTER.exec(text) ?? [];
-  const block = Object.entries(wanted).reduce((edited, [key, value]) => {
-    if (isDeepStrictEqual(current.keys[key], value)) return edited;
-    const line = value === undefined ? '' : dump({ [key]: value }, { lineWidth: -1 });
-    const old = new RegExp(`^["']?${key}["']?[ \\t]*:.*\\r?\\n(?:(?:\\r?\\n)*(?:[ \\t]|- ).*\\r?\\n)*`, 'm');
-    return old.test(edited) ? edited.replace(old, () => line) : edited + line;
-  }, lines);
-  const rest = body === undefined || body === current.body ? text.slice(head.length) : `\n${body}\n`;
-  if (!head && !block && !rest.trimStart().startsWith('---')) return rest.trimStart();
-  return opening + block + (rest && !closing.endsWith('\n') ? `${closing}\n` : closing) + rest;
 }

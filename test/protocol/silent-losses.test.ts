@@ -129,7 +129,8 @@ test.each(['skills/qa/SKILLS.md', 'agents/qa/AGENTS.md', 'tasks/qa/TASKS.md'])(
   async (file) => {
     const world = scratchWorld({ [`${LOCAL}/${file}`]: markdown('description: QA\nintervalMinutes: 5', 'Test.') });
     const before = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
-    const after = await resolveAfter(before, planFixes(before, before.diagnostics).steps, { cwd: world.ws });
+    const { steps } = await planFixes(before, before.diagnostics);
+    const after = await resolveAfter(before, steps, { cwd: world.ws });
     expect([before.entries, after.entries]).toMatchObject([[], [{ id: 'qa', status: 'effective' }]]);
   },
 );
@@ -167,3 +168,17 @@ test('an imported agent keeps the # in its description', async () => {
   const { entries, diagnostics } = JSON.parse((await world.run(['inspect', '--json'])).stdout);
   expect([entries[0].fields.description, diagnostics]).toEqual(['Triage bug #7 first', []]);
 });
+
+test.each(['  name: triage\n  description: Old', 'Name: triage\nDescription: Old'])(
+  'an import replaces the description in %j, and nothing else',
+  async (lines) => {
+    const file = `${LOCAL}/agents/triage/agent.md`;
+    const ours = `---\n${lines}\n---\n\nSort the bugs.\n`;
+    const world = scratchWorld({
+      [file]: ours,
+      'ws/.claude/agents/triage.md': markdown('name: triage\ndescription: New', 'Sort the bugs.'),
+    });
+    await world.run(['import', '--from', 'claude-code', '--on-conflict', 'replace', '--write']);
+    expect(world.read(file)).toBe(ours.replace('Old', 'New'));
+  },
+);
