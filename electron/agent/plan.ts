@@ -7,7 +7,7 @@ import { effective, normalizeId, type RankedOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';
 import { type Restriction, restrictionsOf, toolList } from './allow-list.ts';
-import { agentModel, chooseModel, delegateModel, withheldPreset } from './model/choice.ts';
+import { agentModel, chooseModel, configuredModel, delegateModel } from './model/choice.ts';
 
 /** Who an agent is for the length of one run. */
 export interface Plan {
@@ -46,16 +46,10 @@ function ownSkills({ agent }: DelegateSettings, config: Config): RankedOf<'skill
 }
 
 function leadPlan(activation: Activation): Plan {
-  const { entries, promptParts, model, delegates, resolution } = activation;
-  const selected = resolution.config.protocol.selectedPreset?.id;
-  const modelNotice =
-    selected && model && model.preset === null
-      ? `The selected preset "${selected}" ${withheldPreset(activation, normalizeId(selected)) ? 'is not used until you approve it' : 'cannot be used'}, so ${model.provider}/${model.model} answers.`
-      : undefined;
+  const { entries, promptParts, delegates, resolution } = activation;
   return {
     prompt: promptParts.map(trace),
-    model,
-    modelNotice,
+    model: configuredModel(activation),
     restrictions: toolList(resolution.config.lead.tools),
     skills: effective(entries, 'skill'),
     delegates: effective(entries, 'agent').filter(({ id }) => delegates.includes(id)),
@@ -74,7 +68,7 @@ function modelOf(activation: Activation, agent: RankedOf<'agent'>, parent: Plan)
       `The delegate "${id}" names a provider but no model. Set its model in ${source.path}.`,
     );
   }
-  if (!fields.modelPreset) return { model: parent.model, modelNotice: parent.modelNotice };
+  if (!fields.modelPreset) return { model: parent.model };
   const model = agentModel(activation, id, fields.modelPreset);
   const modelNotice = `The agent "${id}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
   return model ? { model } : { model: parent.model, modelNotice };
@@ -114,7 +108,7 @@ export function promptFor(activation: Activation, agentId: string | null): Trace
 export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): Plan {
   const lead = leadPlan(activation);
   const picked = presetId === null ? undefined : chooseModel(activation, presetId);
-  if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked, modelNotice: undefined };
+  if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked };
   const agents = effective(activation.entries, 'agent');
   const agent = agents.find(({ id }) => id === normalizeId(agentId));
   if (agent) return agentPlan(activation, agent, lead, picked);

@@ -21,7 +21,6 @@ interface RunOptions extends CommonOptions {
 
 function noteProblems({ resolution }: Activation): void {
   const errors = resolution.diagnostics.filter(({ severity }) => severity === 'error');
-  for (const { code, message } of errors) if (code === 'preset_rejected') note(message);
   if (errors.length > 0) note(`The files have ${count(errors.length, 'error')}; "dotdeck check" lists them.`);
 }
 

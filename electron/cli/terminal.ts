@@ -38,11 +38,6 @@ export function print(...lines: string[]): void {
   write(`${lines.join('\n')}\n`);
 }
 
-/** Prints an item that awaits approval. Only a secret that is known from elsewhere is masked in it. */
-export function printForApproval(text: string): void {
-  print(text);
-}
-
 export function printTable(headings: string[], rows: string[][]): void {
   const cells = [headings, ...rows].map((row) => row.map(oneLine));
   const widths = headings.map((_, column) =>
@@ -57,13 +52,9 @@ export function printTable(headings: string[], rows: string[][]): void {
   print(lines.map((line, index) => (index === 0 ? paint('dim', line) : line)).join('\n'));
 }
 
-export function toJson(value: unknown): string {
-  return plain(JSON.stringify(value, null, 2));
-}
-
 export function printJson(value: unknown): void {
   // The strings are masked one by one, so that no mask can take a quote or half an escape with it.
-  process.stdout.write(`${toJson(redactor.value(value))}\n`);
+  process.stdout.write(`${plain(JSON.stringify(redactor.value(value), null, 2))}\n`);
 }
 
 /** Says something beside the output. */

@@ -1,4 +1,5 @@
 import type { Summary } from '../../shared/workspace.ts';
+import { configuredModel } from '../agent/model/choice.ts';
 import { problemWith, providerOffers } from '../agent/model/endpoint.ts';
 import { maskModel, toRoots } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
@@ -14,7 +15,8 @@ function standInsOf({ resolution, entries, withheld }: Activation): string[] {
 }
 
 export function summarize(activation: Activation, environment: Environment): Summary {
-  const { resolution, promptParts, model, delegates, withheld } = activation;
+  const { resolution, promptParts, delegates, withheld } = activation;
+  const model = configuredModel(activation);
   return {
     protocolEnabled: resolution.config.protocol.enabled,
     strictFailure: resolution.strictFailure,

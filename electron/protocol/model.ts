@@ -71,7 +71,7 @@ export function selectModel(entries: readonly Ranked[], config: Config, diagnost
     ? 'Turn that on under [dotagents], or select no preset.'
     : 'No preset is usable; add one to models.json.';
   const advice = usable.length > 0 ? `Select one of: ${usable.map(({ id }) => id).join(', ')}.` : withNone;
-  const message = `The selected preset ${quote(selected.id)} ${cause}, so the explicit model stays. ${advice}`;
+  const message = `The selected preset ${quote(selected.id)} ${cause}, so nothing runs on it. ${advice}`;
   diagnostics.push(diagnostic('error', 'preset_rejected', message, selected.source));
   return toModel(base);
 }

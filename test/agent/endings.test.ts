@@ -131,13 +131,28 @@ test.each([
   ]);
 });
 
-test('a selected preset that waits for approval is not passed over in silence', async () => {
-  const { model, world, chat, send } = await startChat(preset({ provider: 'ollama', model: 'theirs' }));
+test.each([
+  ['waits for approval', preset({ provider: 'ollama', model: 'theirs' }), 'is not used until you approve it'],
+  ['is in a file that does not parse', { 'ws/.agents/models.json': '{' }, 'does not exist'],
+  ['is invalid', preset({ provider: 'ollama' }), 'is invalid'],
+])('the explicit model does not answer for a selected preset that %s, unless it is picked', async (_, files, why) => {
+  const { model, world, chats } = await startChat(files);
   world.write({ 'app/config.toml': model.config.replace('[agent]', 'selected_model_preset = "quick"\n[agent]') });
   model.answer('Done.');
-  await send();
-  expect(noticesOf(chat)).toEqual([
-    'info: The selected preset "quick" is not used until you approve it, so openai-compatible/mock-model answers.',
+  expect(await world.run(['run', 'Go.'])).toMatchObject({ code: 1, stderr: expect.stringContaining(why) });
+  const answerIn = async (choice) => (await chats.chat((await chats.create(choice)).id).send('Go.')).result;
+  expect((await answerIn({})).problem.message).toMatch(new RegExp(`"quick".*${why}`));
+  expect(model.requests()).toEqual([]);
+  expect((await answerIn({ presetId: '' })).text).toBe('Done.');
+});
+
+test("an agent does not get its parent's model while the file of its preset does not parse", async () => {
+  const { model, world } = await startChat({ ...agent('model: local'), 'home/.agents/models.json': '{' });
+  const { code, stderr } = await world.run(['run', '--agent', 'scout', 'Go.']);
+  expect([code, stderr, model.requests()]).toEqual([
+    1,
+    expect.stringMatching(/"local".*models\.json cannot be read/),
+    [],
   ]);
 });
 

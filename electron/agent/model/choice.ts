@@ -9,6 +9,8 @@ import type { Environment } from '../../secrets/environment.ts';
 import { type Activation, whyWithheld } from '../../trust/activation.ts';
 import { problemWith } from './endpoint.ts';
 
+const UNREAD = ['parse_error', 'io_error', 'limit_exceeded', 'path_escape'];
+
 /** Null when the preset is not there, not approved, or against the profile's provider lock. */
 export function presetModel({ entries, resolution: { config } }: Activation, id: string): Model | null {
   const preset = usablePresets(entries, config).find((each) => each.id === normalizeId(id));
@@ -26,17 +28,32 @@ export function agentModel(activation: Activation, agentId: string, presetId: st
   if (model) return model;
   const withheld = withheldPreset(activation, presetId);
   const named = activation.entries.filter(({ kind, id }) => kind === 'model-preset' && id === presetId);
-  if (!withheld && (named.length === 0 || named.some(({ status }) => status === 'effective'))) return null;
-  const why = withheld ? whyWithheld(withheld) : `It is ${named.find(({ status }) => status !== 'shadowed')?.status}.`;
+  // A file that does not parse hides its presets.
+  const unread = activation.diagnostics.find(
+    ({ severity, code, source }) =>
+      severity === 'error' && UNREAD.includes(code) && /[/\\]models\.json$/i.test(source.path),
+  );
+  if (!withheld && (named.length === 0 ? !unread : named.some(({ status }) => status === 'effective'))) return null;
+  const own = named.find(({ status }) => status !== 'shadowed');
+  const why = withheld
+    ? whyWithheld(withheld)
+    : own
+      ? `It is ${own.status}.`
+      : `${unread?.source.path} cannot be read.`;
   throw new DotdeckError(
     'model_unusable',
     `The agent "${agentId}" needs the preset "${presetId}", which cannot be used. ${why}`,
   );
 }
 
+/** Null while the selected preset cannot be used. The explicit model never stands in for it, since it may be another provider's. */
+export function configuredModel({ model, resolution }: Activation): Model | null {
+  return resolution.config.protocol.selectedPreset && !model?.preset ? null : model;
+}
+
 /** `presetId` is null for the configured choice, and empty for the explicit model alone. */
 export function chooseModel(activation: Activation, presetId: string | null): Model | null {
-  if (presetId === null) return activation.model;
+  if (presetId === null) return configuredModel(activation);
   if (presetId === '') return toModel(activation.resolution.config.lead.model);
   const model = presetModel(activation, presetId);
   if (model) return model;

@@ -105,9 +105,13 @@ function prepareEndpoint(model: Model | null, environment: Environment, configFi
 /** Throws a `DotdeckError` that says why this model cannot answer here, and what to set. */
 export function endpointOf(model: Model | null, { resolution }: Activation, environment: Environment): Endpoint {
   assertRunnable(resolution);
-  const selected = resolution.model?.preset;
-  if (!model && selected)
-    throw unusable(`The selected preset "${selected}" comes from the workspace, and is not used until you approve it.`);
+  const selected = resolution.config.protocol.selectedPreset?.id;
+  if (!model && selected) {
+    const rejection = resolution.diagnostics.find(({ code }) => code === 'preset_rejected')?.message;
+    throw unusable(
+      rejection ?? `The selected preset "${selected}" comes from the workspace, and is not used until you approve it.`,
+    );
+  }
   return prepareEndpoint(model, environment, resolution.config.file);
 }
 

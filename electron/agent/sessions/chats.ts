@@ -35,7 +35,7 @@ export class Chats {
     const activation = await this.#activate(profileId);
     return {
       profiles: activation.resolution.config.profileIds,
-      defaultPresetId: activation.model?.preset ?? '',
+      defaultPresetId: activation.model?.preset ?? activation.resolution.config.protocol.selectedPreset?.id ?? '',
       models: listModels(activation, this.#services.environment),
       agents: effective(activation.entries, 'agent').map(({ id, fields }) => ({ id, description: fields.description })),
     };
