@@ -104,7 +104,7 @@ export function merge(found: Findings, config: Config, admit: (entry: Found) => 
     delegates: targets.map(({ id }) => id),
     diagnostics: [
       ...diagnostics,
-      ...checkAgentPresets(entries, config),
+      ...checkAgentPresets(entries, config, diagnostics),
       ...checkToolNames(entries, config),
       ...checkMemoriesAreUsed(entries, config),
     ],

@@ -46,14 +46,22 @@ function describeWhatIsOff({ protocol, workspace }: Config): string | undefined 
   return isWorkspaceOff ? 'the workspace layer is off' : undefined;
 }
 
+/** A `models.json` that could not be read, and so hides its presets. */
+export function unreadPresetFile(diagnostics: readonly Diagnostic[]): string | undefined {
+  const hiding = ['parse_error', 'io_error', 'limit_exceeded', 'path_escape', 'not_regular_file'];
+  return diagnostics.find(({ code, source }) => hiding.includes(code) && /[/\\]models\.json$/i.test(source.path))
+    ?.source.path;
+}
+
 /** Ends a sentence whose subject is a preset that is not among `usablePresets`. */
-export function whyPresetIsUnusable(entries: readonly Ranked[], config: Config, id: string): string {
+export function whyPresetIsUnusable(entries: readonly Ranked[], config: Config, id: string, unread?: string): string {
   const named = entries.filter(
     (entry) => entry.kind === 'model-preset' && entry.id === normalizeId(id) && entry.status !== 'shadowed',
   );
   const status = (named.find((entry) => entry.status !== 'invalid') ?? named[0])?.status;
   if (status === 'effective') return `is not for ${config.lockedProvider}, the provider that the profile locks`;
   if (status) return `is ${status}`;
+  if (unread) return `is not among those that are read, and ${unread} cannot be read`;
   const off = describeWhatIsOff(config);
   return off ? `is not among those that are read, and ${off}` : 'does not exist';
 }
@@ -66,7 +74,7 @@ export function selectModel(entries: readonly Ranked[], config: Config, diagnost
   const preset = usable.find(({ id }) => id === normalizeId(selected.id));
   if (preset) return overlayPreset(base, preset);
 
-  const cause = whyPresetIsUnusable(entries, config, selected.id);
+  const cause = whyPresetIsUnusable(entries, config, selected.id, unreadPresetFile(diagnostics));
   const withNone = describeWhatIsOff(config)
     ? 'Turn that on under [dotagents], or select no preset.'
     : 'No preset is usable; add one to models.json.';
@@ -76,16 +84,21 @@ export function selectModel(entries: readonly Ranked[], config: Config, diagnost
   return toModel(base);
 }
 
-export function checkAgentPresets(entries: readonly Ranked[], config: Config): Diagnostic[] {
+export function checkAgentPresets(
+  entries: readonly Ranked[],
+  config: Config,
+  found: readonly Diagnostic[],
+): Diagnostic[] {
+  const unread = unreadPresetFile(found);
   const presets = entries.filter(({ kind }) => kind === 'model-preset');
   const usable = new Set(usablePresets(presets, config).map(({ id }) => id));
   const inEffect = new Set(effective(presets, 'model-preset').map(({ id }) => id));
   const defined = Map.groupBy(presets, ({ id }) => id);
   return effective(entries, 'agent').flatMap(({ id, fields: { modelPreset }, referenceAt, source }) => {
     if (modelPreset === null || usable.has(modelPreset)) return [];
-    const cause = whyPresetIsUnusable(defined.get(modelPreset) ?? [], config, modelPreset);
+    const cause = whyPresetIsUnusable(defined.get(modelPreset) ?? [], config, modelPreset, unread);
     const outcome =
-      defined.has(modelPreset) && !inEffect.has(modelPreset)
+      (unread || defined.has(modelPreset)) && !inEffect.has(modelPreset)
         ? 'so the agent cannot run. Mend or enable that preset'
         : "so the agent gets its parent's model. Name a usable preset of models.json";
     const message = `Agent ${quote(id)} asks for the preset ${quote(modelPreset)}, which ${cause}, ${outcome}, or write "inherit".`;

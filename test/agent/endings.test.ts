@@ -133,7 +133,7 @@ test.each([
 
 test.each([
   ['waits for approval', preset({ provider: 'ollama', model: 'theirs' }), 'is not used until you approve it'],
-  ['is in a file that does not parse', { 'ws/.agents/models.json': '{' }, 'does not exist'],
+  ['is in a file that does not parse', { 'ws/.agents/models.json': '{' }, 'models.json cannot be read'],
   ['is invalid', preset({ provider: 'ollama' }), 'is invalid'],
 ])('the explicit model does not answer for a selected preset that %s, unless it is picked', async (_, files, why) => {
   const { model, world, chats } = await startChat(files);

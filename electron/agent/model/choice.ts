@@ -4,12 +4,10 @@ import { isSameService } from '../../config/agent-settings.ts';
 import type { ModelSettings } from '../../config/config.ts';
 import { DotdeckError } from '../../errors.ts';
 import { normalizeId } from '../../protocol/entry.ts';
-import { overlayPreset, toModel, usablePresets } from '../../protocol/model.ts';
+import { overlayPreset, toModel, unreadPresetFile, usablePresets } from '../../protocol/model.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import { type Activation, whyWithheld } from '../../trust/activation.ts';
 import { problemWith } from './endpoint.ts';
-
-const UNREAD = ['parse_error', 'io_error', 'limit_exceeded', 'path_escape'];
 
 /** Null when the preset is not there, not approved, or against the profile's provider lock. */
 export function presetModel({ entries, resolution: { config } }: Activation, id: string): Model | null {
@@ -28,18 +26,10 @@ export function agentModel(activation: Activation, agentId: string, presetId: st
   if (model) return model;
   const withheld = withheldPreset(activation, presetId);
   const named = activation.entries.filter(({ kind, id }) => kind === 'model-preset' && id === presetId);
-  // A file that does not parse hides its presets.
-  const unread = activation.diagnostics.find(
-    ({ severity, code, source }) =>
-      severity === 'error' && UNREAD.includes(code) && /[/\\]models\.json$/i.test(source.path),
-  );
+  const unread = unreadPresetFile(activation.diagnostics);
   if (!withheld && (named.length === 0 ? !unread : named.some(({ status }) => status === 'effective'))) return null;
   const own = named.find(({ status }) => status !== 'shadowed');
-  const why = withheld
-    ? whyWithheld(withheld)
-    : own
-      ? `It is ${own.status}.`
-      : `${unread?.source.path} cannot be read.`;
+  const why = withheld ? whyWithheld(withheld) : own ? `It is ${own.status}.` : `${unread} cannot be read.`;
   throw new DotdeckError(
     'model_unusable',
     `The agent "${agentId}" needs the preset "${presetId}", which cannot be used. ${why}`,
