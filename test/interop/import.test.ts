@@ -79,13 +79,13 @@ test.each([
     'codex',
     '.codex/config.toml',
     '[mcp_servers.a]\nurl = "https://a.test"\nenv_http_headers = { K = "V" }\ntool_timeout_sec = 2',
-    { headers: { K: '${V}' }, timeout: 2000 },
+    { headers: { K: '${V:-}' }, timeout: 2000 },
   ],
   [
     'codex',
     '.codex/config.toml',
     'mcp_servers.a.command = "x" # why\nmcp_servers.a.env_vars = ["A", { name = "B", source = "local" }]',
-    { env: { A: '${A}', B: '${B}' } },
+    { env: { A: '${A:-}', B: '${B:-}' } },
   ],
   [
     'opencode',
