@@ -21,6 +21,8 @@ export const cellSchema = z.object({
   dropped: z.array(z.string()),
   /** An export would replace something that Dotdeck did not write, so the user must confirm it. */
   needsConfirmation: z.boolean(),
+  /** An export would remove the tool's copy. */
+  isRemoval: z.boolean().optional(),
 });
 export type Cell = z.infer<typeof cellSchema>;
 

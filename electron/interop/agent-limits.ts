@@ -1,6 +1,7 @@
 // An agent's limits in each tool's own keys. Where a tool cannot say exactly the same, it is given less, never more.
 import {
   covers,
+  EVERY_SERVER,
   EVERY_TOOL,
   isUnknown,
   isWithin,
@@ -77,8 +78,8 @@ const forEachServer = (rules: Rule[], servers: readonly string[]) =>
 
 /** What is allowed, less all that one of these denials touches. */
 function allowedBesides(limits: Limits, denials: Rule[], servers: readonly string[]): Rule[] {
-  // An agent that could delegate would reach what it is denied through its delegate.
-  const all = limits.allow ?? EVERY_TOOL.filter(({ tool }) => tool !== 'delegate');
+  // An agent that could delegate or edit a notebook would have another way to what it is denied.
+  const all = limits.allow ?? EVERY_TOOL.filter(({ tool }) => tool !== 'delegate' && tool !== 'edit_notebook');
   // To name every server would open them all to a read-only agent.
   const rules = withoutMode({ ...limits, allow: all }).allow ?? [];
   return forEachServer(rules, servers).filter((rule) => !denials.some((denial) => touches(denial, rule)));
@@ -116,7 +117,7 @@ export const claudeLimits: LimitFormat = {
     const denials = (rule: Rule): string[] | undefined => {
       const own = ownName(CLAUDE_NAMES, rule);
       if (rule.server === undefined && !isUnknown(rule)) return own ? [own] : deniedNames(CLAUDE_NAMES, rule);
-      const name = otherName(rule);
+      const name = covers(rule, EVERY_SERVER) ? 'mcp__*' : otherName(rule);
       return name === undefined ? undefined : [name];
     };
     const unnamed = limits.deny.filter((rule) => !denials(rule));
@@ -125,7 +126,11 @@ export const claudeLimits: LimitFormat = {
       const name = allowedName(CLAUDE_NAMES, rule, allowed) ?? otherName(rule);
       return name && (rule.only === undefined || isShell(rule)) ? narrow(name, rule) : [];
     });
-    const denied = limits.deny.flatMap((rule) => denials(rule)?.map((name) => narrow(name, rule)) ?? []);
+    // In its plan mode an agent is still offered the tools that write, and its parent's mode can override its own.
+    const byMode = withoutMode({ ...limits, deny: [] }).deny;
+    const denied = [...limits.deny, ...byMode].flatMap(
+      (rule) => denials(rule)?.map((name) => narrow(name, rule)) ?? [],
+    );
     return {
       ...(tools && { tools: unique(tools).join(', ') || [] }),
       ...(denied.length > 0 && { disallowedTools: unique(denied).join(', ') }),

@@ -71,7 +71,12 @@ function removal(site: Site, kind: SharedKind, copy: Copy, why: string): Standin
   const what = isAsWritten
     ? 'An export removes the copy that Dotdeck wrote.'
     : 'Its copy was edited since the export, and overwriting removes it.';
-  return standing('drifted', `${why} ${what}`, { path: copy.path, mend, needsConfirmation: !isAsWritten });
+  return standing('drifted', `${why} ${what}`, {
+    path: copy.path,
+    mend,
+    needsConfirmation: !isAsWritten,
+    isRemoval: true,
+  });
 }
 
 /** A diff shows that a copy goes, but not why one goes whose entry is in use. */

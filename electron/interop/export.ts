@@ -52,13 +52,15 @@ export async function planExport(
   for (const { source, message } of faultsOf(site)) notes.push(`${source.path} is not exported in full: ${message}`);
   for (const id of new Set(tools)) {
     await forEachInSlices(await surveyTool(site, id, items), (finding) => {
-      const { state, detail, dropped, needsConfirmation, mend } = finding.standing;
+      const { state, detail, dropped, needsConfirmation, isRemoval, mend } = finding.standing;
       const note = (text: string) => notes.push(`${site.tools[id].name}, ${nameOf(finding)}: ${text}`);
       if (state === 'unreadable') throw new DotdeckError('parse_error', `Nothing is exported. ${detail}`);
       if (needsConfirmation && !overwrite) note(`left as it is, unless you choose to overwrite it. ${detail}`);
       else if (mend) mend();
       else if (state === 'inexpressible' && dropped.length > 0) note(detail);
       else if (state === 'withheld' || state === 'inexpressible') note(`not exported. ${detail}`);
+      if (needsConfirmation && overwrite && isRemoval)
+        note('its copy is removed, with the edits that were made to it.');
       if (dropped.length > 0) note(`these keys do not carry over: ${dropped.join(', ')}.`);
     });
     // The next tool may read the same file through a link.

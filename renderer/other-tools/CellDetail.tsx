@@ -16,20 +16,27 @@ interface CellProps {
 }
 
 function ExportCell({ place: { workspaceId, scope }, row: { kind, id, spelling, cells }, tool, actionRef }: CellProps) {
-  const { state, path, needsConfirmation: overwrite } = cells[tool];
+  const { state, path, needsConfirmation: overwrite, isRemoval } = cells[tool];
   const plan = () =>
     proposeTransfer(workspaceId, { type: 'export', scope, tools: [tool], items: [{ kind, id }], overwrite });
   const label = overwrite ? 'Replace…' : state === 'drifted' ? 'Update…' : kind === 'skill' ? 'Link…' : 'Add…';
   const button = (
     <Button ref={actionRef} variant="primary" onClick={overwrite ? undefined : plan}>
-      {label}
+      {isRemoval ? 'Remove…' : label}
     </Button>
   );
   if (!overwrite) return button;
   return (
-    <Confirm trigger={button} title="Replace what Dotdeck did not write?" action="Show the changes" onConfirm={plan}>
+    <Confirm
+      trigger={button}
+      title={isRemoval ? 'Remove a copy that was edited?' : 'Replace what Dotdeck did not write?'}
+      action="Show the changes"
+      onConfirm={plan}
+    >
       <p>
-        {OTHER_TOOL_NAMES[tool]} has its own version of “{spelling}”. To keep that one instead, import it.
+        {isRemoval
+          ? `“${spelling}” was edited in ${OTHER_TOOL_NAMES[tool]} since the export. Those edits go with it.`
+          : `${OTHER_TOOL_NAMES[tool]} has its own version of “${spelling}”. To keep that one instead, import it.`}
       </p>
       {path && <PathLabel path={path} />}
     </Confirm>

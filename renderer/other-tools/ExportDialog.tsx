@@ -84,6 +84,7 @@ export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, o
             {({ row, tool }) => (
               <>
                 <span className="truncate grow">{row.spelling}</span>
+                {row.cells[tool].isRemoval && <span className="faint">would be removed</span>}
                 <PathLabel path={row.cells[tool].path ?? OTHER_TOOL_NAMES[tool]} />
               </>
             )}

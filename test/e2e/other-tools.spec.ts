@@ -92,7 +92,7 @@ test('user files get one cell or chosen tools, and a hand edit only after a yes'
   world.write({
     ...skillIn(`${GLOBAL}/skills/${'long-name-'.repeat(19)}end`),
     [`${GLOBAL}/mcp.json`]: servers({
-      docs: { command: 'docs-server', env: { TOKEN: `\${TOKEN}` }, cwd: '/srv' },
+      docs: { command: 'docs-server', env: { TOKEN: `\${TOKEN}` }, timeout: 5000 },
       events: { command: 'events-server', args: [`--team=\${TEAM}`] },
     }),
     [cursor]: servers({ events: { command: 'by-hand' } }),
@@ -105,7 +105,7 @@ test('user files get one cell or chosen tools, and a hand edit only after a yes'
 
   await test.step('the keyboard walks the cells, and Enter exports one', async () => {
     await cell(page, 'docs', 'Claude Code').click();
-    await expect(details(page)).toContainText('Does not carry over: cwd');
+    await expect(details(page)).toContainText('Does not carry over: timeout');
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('ArrowRight');
     await expect(details(page)).toContainText(/events.*Codex.*Cannot express.*(variable|TEAM)/);
@@ -153,4 +153,23 @@ test('user files get one cell or chosen tools, and a hand edit only after a yes'
     await expect(cell(page, 'events', 'Claude Code')).toHaveText('Drifted');
     expect(serversIn(claude)).toEqual({ events: { command: 'edited' } });
   });
+});
+
+test('a copy that was edited is removed only after a question', async ({ world, launch }) => {
+  const [own, copy] = [`${GLOBAL}/agents/critic.md`, 'home/.claude/agents/critic.md'];
+  world.write({ [own]: '---\ndescription: Finds faults.\n---\nLook.\n' });
+  await world.run(['export', '--global', '--to', 'claude-code', '--write']);
+  world.write({
+    [copy]: world.read(copy).replace('description', 'permissionMode: plan\ndescription'),
+    [own]: world.read(own).replace('description', 'enabled: false\ndescription'),
+  });
+  const { page } = await launch();
+  await showView(page, 'Other tools');
+  await cell(page, 'critic', 'Claude Code').click();
+  await button(details(page), 'Remove…').click();
+  await expect(page.getByRole('alertdialog')).toContainText('Those edits go with it');
+  await button(page.getByRole('alertdialog'), 'Show the changes').click();
+  expect(world.exists(copy)).toBe(true);
+  await apply(page);
+  expect(world.exists(copy)).toBe(false);
 });

@@ -126,6 +126,15 @@ describe("a literal secret's variable", () => {
   });
 });
 
+test("a tool's only copy of a key outlives the export that replaces it", async () => {
+  const withKey = (API_KEY) => servers({ a: { command: 'x', env: { API_KEY } } });
+  const world = scratchWorld({ [MCP]: withKey('${API_KEY}'), 'ws/.cursor/mcp.json': withKey('weather-7Hq2Lm9xT4') });
+  await interop(world).export(['cursor'], true);
+  expect(world.read('ws/.cursor/mcp.json')).not.toContain('7Hq2');
+  const saved = world.list().filter((name) => name.startsWith('app/removed') && name.endsWith('.env'));
+  expect(saved.map(world.read).join()).toContain('weather-7Hq2Lm9xT4');
+});
+
 describe("Codex's file", () => {
   test('an imported server goes back as it came', async () => {
     const server = {

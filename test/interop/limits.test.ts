@@ -144,7 +144,11 @@ describe('exporting an agent', () => {
     [DENIED, 'vscode', { tools: ['read', 'search', 'web', 'todo', 'Docs/*'] }],
     [DENIED, 'codex', null],
     ['disallowedTools: Write, Edit', 'codex', { sandbox_mode: 'read-only' }],
-    ['readonly: true', 'claude-code', { permissionMode: 'plan' }],
+    [
+      'readonly: true',
+      'claude-code',
+      { permissionMode: 'plan', disallowedTools: 'Write, Edit, MultiEdit, NotebookEdit, Bash, PowerShell, mcp__*' },
+    ],
     ['readonly: true', 'cursor', { readonly: true }],
     ['permissionMode: plan', 'codex', { sandbox_mode: 'read-only' }],
     ['tools: []', 'claude-code', { tools: [] }],
@@ -323,6 +327,11 @@ describe("a server's limits", () => {
       () => ({ ...CLAUDE, 'ws/.claude/settings.json': { json: { permissions: { deny: ['mcp__docs'] } } } }),
     ],
     ['claude-code', () => ({ ...CLAUDE, 'ws/.claude/settings.json': '{ "disabledMcpjsonServers": [' })],
+    [
+      'claude-code',
+      () => ({ ...CLAUDE, 'ws/.claude/settings.json': '\ufeff{\r\n"disabledMcpjsonServers": ["docs"],\r\n}' }),
+    ],
+    ['claude-code', () => ({ ...CLAUDE, 'ws/.claude/settings.json': '{\0}\0' })],
     ['opencode', () => opencode({ tools: { 'docs*': false } })],
   ] as const)('one that the settings of %s switch off stays off (%#)', async (tool, files) => {
     const world = scratchWorld();

@@ -102,7 +102,12 @@ export function serverShelf(site: Site, tool: Tool): Shelf<Entry> {
   const byId = Map.groupBy(shared.found, ({ name }) => normalizeId(name));
   const [newFile = files[0]] = readEach(files, (file) => (draft.readText(file) === null ? [] : [file])).found;
   // Outside the draft, which in a workspace can reach none of the user's files.
-  const usersText = (file: string) => textOf(readState(resolution.scan.disk.realPath(file) ?? file));
+  function usersText(file: string): string | undefined {
+    const state = readState(resolution.scan.disk.realPath(file) ?? file);
+    const text = textOf(state);
+    if (state.type === 'file' && text === undefined) throw new DotdeckError('parse_error', 'It is not UTF-8 text.');
+    return text;
+  }
   const { file: stateFile, at: privateAt = [] } = places.privateServers ?? {};
   const own = readEach(stateFile ? [stateFile] : [], (file) => heldIn(file, usersText(file), privateAt, true));
   const hasServers = shared.found.length + own.found.length > 0;
@@ -142,6 +147,8 @@ export function serverShelf(site: Site, tool: Tool): Shelf<Entry> {
     // Dotdeck would expand such a reference from the user's variables, where the tool left it to the server.
     const settle = (form: Server) => (hasDeadReference ? fillArgumentsFromEnv(form) : form);
     assertLoads(name, server);
+    // Another server's literal secret must not take a name that this one refers to.
+    site.secrets.reserve(variablesIn([JSON.stringify(server)]));
     const shown = new SecretReferences().apply(name, server);
     const address = shown.url
       ? maskText(shown.url)
