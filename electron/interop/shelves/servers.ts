@@ -148,7 +148,7 @@ export function serverShelf(site: Site, tool: Tool): Shelf<Entry> {
     const settle = (form: Server) => (hasDeadReference ? fillArgumentsFromEnv(form) : form);
     assertLoads(name, server);
     // Another server's literal secret must not take a name that this one refers to.
-    site.secrets.reserve(variablesIn([JSON.stringify(server)]));
+    site.secrets.reserve(variablesIn([JSON.stringify(settle(server))]));
     const shown = new SecretReferences().apply(name, server);
     const address = shown.url
       ? maskText(shown.url)
