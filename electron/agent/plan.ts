@@ -47,12 +47,20 @@ function ownSkills({ agent }: DelegateSettings, config: Config): RankedOf<'skill
 
 function leadPlan(activation: Activation): Plan {
   const { entries, promptParts, delegates, resolution } = activation;
+  const model = configuredModel(activation);
+  const selected = resolution.config.protocol.selectedPreset?.id;
+  const modelNotice =
+    selected && model?.preset === null
+      ? `The selected preset "${selected}" is not used until you approve it, so ${model.provider}/${model.model} answers.`
+      : undefined;
+  const delegateIds = new Set(delegates);
   return {
     prompt: promptParts.map(trace),
-    model: configuredModel(activation),
+    model,
+    modelNotice,
     restrictions: toolList(resolution.config.lead.tools),
     skills: effective(entries, 'skill'),
-    delegates: effective(entries, 'agent').filter(({ id }) => delegates.includes(id)),
+    delegates: effective(entries, 'agent').filter(({ id }) => delegateIds.has(id)),
   };
 }
 
@@ -68,7 +76,7 @@ function modelOf(activation: Activation, agent: RankedOf<'agent'>, parent: Plan)
       `The delegate "${id}" names a provider but no model. Set its model in ${source.path}.`,
     );
   }
-  if (!fields.modelPreset) return { model: parent.model };
+  if (!fields.modelPreset) return { model: parent.model, modelNotice: parent.modelNotice };
   const model = agentModel(activation, id, fields.modelPreset);
   const modelNotice = `The agent "${id}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
   return model ? { model } : { model: parent.model, modelNotice };
@@ -108,7 +116,7 @@ export function promptFor(activation: Activation, agentId: string | null): Trace
 export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): Plan {
   const lead = leadPlan(activation);
   const picked = presetId === null ? undefined : chooseModel(activation, presetId);
-  if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked };
+  if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked, modelNotice: undefined };
   const agents = effective(activation.entries, 'agent');
   const agent = agents.find(({ id }) => id === normalizeId(agentId));
   if (agent) return agentPlan(activation, agent, lead, picked);

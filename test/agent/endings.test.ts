@@ -132,7 +132,6 @@ test.each([
 });
 
 test.each([
-  ['waits for approval', preset({ provider: 'ollama', model: 'theirs' }), 'is not used until you approve it'],
   ['is in a file that does not parse', { 'ws/.agents/models.json': '{' }, 'models.json cannot be read'],
   ['is invalid', preset({ provider: 'ollama' }), 'is invalid'],
 ])('the explicit model does not answer for a selected preset that %s, unless it is picked', async (_, files, why) => {
@@ -144,6 +143,20 @@ test.each([
   expect((await answerIn({})).problem.message).toMatch(new RegExp(`"quick".*${why}`));
   expect(model.requests()).toEqual([]);
   expect((await answerIn({ presetId: '' })).text).toBe('Done.');
+});
+
+test('a selected preset leaves the explicit model in use until it is approved, and not once it has changed', async () => {
+  const { model, world, workspace, chat, send } = await startChat(preset({ provider: 'ollama', model: 'theirs' }));
+  world.write({ 'app/config.toml': model.config.replace('[agent]', 'selected_model_preset = "quick"\n[agent]') });
+  model.answer('Done.');
+  await send();
+  expect(noticesOf(chat)).toEqual([
+    'info: The selected preset "quick" is not used until you approve it, so openai-compatible/mock-model answers.',
+  ]);
+  await approveAll(workspace);
+  world.write(preset({ provider: 'lmstudio', model: 'theirs' }));
+  expect(await world.run(['run', 'Go.'])).toMatchObject({ code: 1, stderr: expect.stringMatching(/"quick".*approve/) });
+  expect(model.requests()).toHaveLength(1);
 });
 
 test("an agent does not get its parent's model while the file of its preset does not parse", async () => {

@@ -106,7 +106,7 @@ test.each([
   script(model, [first, says('Again.')]);
   await send();
   chats.sessions.setModel(id, presetId, stored);
-  configure(other.config);
+  configure(other.config.replace(other.url, 'https://models.example'));
   await expect(send()).rejects.toMatchObject(CHANGED);
   expect((await chats.open(id)).session.model.model).toBe('mock-model');
   configure(model.config);

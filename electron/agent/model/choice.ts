@@ -36,9 +36,16 @@ export function agentModel(activation: Activation, agentId: string, presetId: st
   );
 }
 
-/** Null while the selected preset cannot be used. The explicit model never stands in for it, since it may be another provider's. */
-export function configuredModel({ model, resolution }: Activation): Model | null {
-  return resolution.config.protocol.selectedPreset && !model?.preset ? null : model;
+/**
+ * Null while the selected preset is broken, missing or changed: the explicit model may be another provider's. One that
+ * was never approved has displaced nothing yet, so the explicit model stays.
+ */
+export function configuredModel(activation: Activation): Model | null {
+  const { model, resolution } = activation;
+  const selected = resolution.config.protocol.selectedPreset;
+  if (!selected || model?.preset) return model;
+  const state = withheldPreset(activation, normalizeId(selected.id))?.state;
+  return state === 'pending' || state === 'denied' ? model : null;
 }
 
 /** `presetId` is null for the configured choice, and empty for the explicit model alone. */

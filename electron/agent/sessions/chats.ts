@@ -11,7 +11,7 @@ import { DotdeckError, messageOf } from '../../errors.ts';
 import { effective } from '../../protocol/entry.ts';
 import type { Services } from '../../services.ts';
 import type { Activation } from '../../trust/activation.ts';
-import { listModels } from '../model/choice.ts';
+import { configuredModel, listModels } from '../model/choice.ts';
 import { planFor, promptFor } from '../plan.ts';
 import type { Stage } from '../run.ts';
 import { Chat } from './chat.ts';
@@ -33,9 +33,10 @@ export class Chats {
 
   async choices(profileId: string | null): Promise<ChatChoices> {
     const activation = await this.#activate(profileId);
+    const model = configuredModel(activation);
     return {
       profiles: activation.resolution.config.profileIds,
-      defaultPresetId: activation.model?.preset ?? activation.resolution.config.protocol.selectedPreset?.id ?? '',
+      defaultPresetId: model ? (model.preset ?? '') : (activation.resolution.config.protocol.selectedPreset?.id ?? ''),
       models: listModels(activation, this.#services.environment),
       agents: effective(activation.entries, 'agent').map(({ id, fields }) => ({ id, description: fields.description })),
     };

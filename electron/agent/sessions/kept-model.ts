@@ -5,6 +5,7 @@ import { DotdeckError } from '../../errors.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { maskModel } from '../../protocol/manifest.ts';
 import type { Environment } from '../../secrets/environment.ts';
+import { isLoopback } from '../../secrets/network.ts';
 import { baseUrlOf } from '../model/endpoint.ts';
 import type { Sessions } from './sessions.ts';
 
@@ -25,6 +26,13 @@ export function toSessionModel(model: Model, environment: Environment): SessionM
 
 const describe = ({ provider, model, address }: SessionModel) =>
   `${model} (${provider}${address ? ` at ${address.host}` : ''})`;
+
+/** For addresses as they were written, which is all that a context holds. Any two on this machine count as one. */
+function isSameDestination(before: string | null | undefined, now: string | null): boolean {
+  return (
+    before === now || [before, now].every((address) => address && URL.canParse(address) && isLoopback(new URL(address)))
+  );
+}
 
 /** Compares what a session has talked to with `offered`, the model that its choice stands for now. */
 export function checkModel(
@@ -50,7 +58,7 @@ export function checkModel(
   // Nothing has gone, or can go, to an address that cannot be worked out.
   const isSameAddress =
     kept.address === undefined
-      ? traced?.baseUrl === environment.redactor.value(maskModel(offered)).baseUrl
+      ? isSameDestination(traced?.baseUrl, environment.redactor.value(maskModel(offered)).baseUrl)
       : !kept.address || !now.address || kept.address.digest === now.address.digest;
   // A name that has never answered may be a typo that the user has since mended, so it is not kept unasked.
   if (kept.provider === now.provider && isSameAddress && (kept.model === now.model || answered)) {
