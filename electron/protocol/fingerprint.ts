@@ -15,12 +15,19 @@ export function fingerprintOf(value: unknown): string {
   return crypto().hash('sha256', canonical(value));
 }
 
-/** Gives `fingerprintOf({ agents, ...rest })` for any number of tasks, and hashes the agents only once. */
-export function fingerprintsWith(agents: object): (rest: object) => string {
+/** An agent's canonical JSON, which many tasks may share. */
+const agentJson = new WeakMap<FieldsOf<'agent'>, Buffer>();
+
+/** Gives `fingerprintOf({ agents, ...rest })`, with each agent's inputs by its ID, and hashes the agents only once. */
+export function fingerprintsWith(agents: Record<string, FieldsOf<'agent'>>): (rest: object) => string {
   // "agents" sorts before every other key of a task, so its JSON is a prefix that they all share.
-  const prefix = crypto()
-    .createHash('sha256')
-    .update(`{"agents":${canonical(agents)},`);
+  const prefix = crypto().createHash('sha256').update('{"agents":{');
+  for (const [index, [id, fields]] of Object.entries(sortKeys('', agents) as typeof agents).entries()) {
+    const json = agentJson.get(fields) ?? Buffer.from(canonical(agentInputs(fields)));
+    agentJson.set(fields, json);
+    prefix.update(`${index > 0 ? ',' : ''}${JSON.stringify(id)}:`).update(json);
+  }
+  prefix.update('},');
   return (rest) => prefix.copy().update(canonical(rest).slice(1)).digest('hex');
 }
 

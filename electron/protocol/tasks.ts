@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Config } from '../config/config.ts';
 import { effective, type Found, type FoundOf, type Ranked, type RankedOf } from './entry.ts';
-import { agentInputs, fingerprintsWith, taskInputs } from './fingerprint.ts';
+import { agentInputs, agentLimits, fingerprintOf, fingerprintsWith, taskInputs } from './fingerprint.ts';
 import { rank } from './precedence.ts';
 import { DELEGATION_ROLE } from './readers/agent.ts';
 import { PROMPT_KINDS } from './readers/prompt.ts';
@@ -9,12 +9,13 @@ import { diagnostic, quote } from './report.ts';
 
 type Task = FoundOf<'task'>;
 type Agent = RankedOf<'agent'>;
+type AgentChoice = { source: Pick<Task['source'], 'layer'>; fields: Pick<Task['fields'], 'profileId'> };
 
 const workspaceEntries = (entries: readonly Ranked[]) =>
   entries.filter(({ source, kind }) => source.layer === 'workspace' && kind !== 'skill' && kind !== 'memory');
 
 /** Gives the workspace's agents that a task runs as or could delegate to. Tasks with the same ones get the same array. */
-export function agentsOfTasks(entries: readonly Ranked[], config: Config): (task: Task) => readonly Agent[] {
+export function agentsOfTasks(entries: readonly Ranked[], config: Config): (task: AgentChoice) => readonly Agent[] {
   const agents = effective(workspaceEntries(entries), 'agent');
   const byId = new Map(agents.map((agent) => [agent.id, agent]));
   const delegates = agents.filter(({ fields }) => fields.role === DELEGATION_ROLE);
@@ -44,13 +45,19 @@ function ownInputs({ source: { layer }, id, fields }: Task, prompts: Record<stri
   return { layer, id, ...taskInputs(fields), prompts: layer === 'workspace' ? prompts : {} };
 }
 
-const inputsOfAgents = (agents: readonly Agent[]) =>
-  Object.fromEntries(agents.map(({ id, fields }) => [id, agentInputs(fields)]));
-
 /** What a task's fingerprint covers. */
 export function taskSubstance(task: Task, entries: readonly Ranked[], config: Config) {
-  const agents = inputsOfAgents(agentsOfTasks(entries, config)(task));
+  const agents = Object.fromEntries(
+    agentsOfTasks(entries, config)(task).map(({ id, fields }) => [id, agentInputs(fields)]),
+  );
   return { ...ownInputs(task, workspacePrompts(entries)), agents };
+}
+
+/** A hash of the prompts and agents that a workspace adds to a schedule of the user's own. */
+export function workspaceTextsHash(profileId: string | null, entries: readonly Ranked[], config: Config): string {
+  const agents = agentsOfTasks(entries, config)({ source: { layer: 'workspace' }, fields: { profileId } });
+  const versions = Object.fromEntries(agents.map(({ id, fields }) => [id, [agentInputs(fields), agentLimits(fields)]]));
+  return fingerprintOf([workspacePrompts(entries), versions]);
 }
 
 /** Gives the fingerprint of a task's substance, and does the work that tasks share only once. */
@@ -59,7 +66,8 @@ function taskFingerprints(entries: readonly Ranked[], config: Config): (task: Ta
   const started = new Map<readonly Agent[], (rest: object) => string>();
   return (task) => {
     const agents = agentsOf(task);
-    const finish = started.get(agents) ?? fingerprintsWith(inputsOfAgents(agents));
+    const finish =
+      started.get(agents) ?? fingerprintsWith(Object.fromEntries(agents.map(({ id, fields }) => [id, fields])));
     started.set(agents, finish);
     return finish(ownInputs(task, prompts));
   };
@@ -76,30 +84,30 @@ export function completeTasks(
   const relevant = others.filter(({ kind }) => kind !== 'skill' && kind !== 'memory');
   const agentIds = (entries: readonly Ranked[]) => effective(entries, 'agent').map(({ id }) => id);
   const known = {
-    workspace: [...config.profileIds, ...agentIds(relevant)],
+    workspace: new Set([...config.profileIds, ...agentIds(relevant)]),
     // A global task runs outside every workspace, so the workspace neither adds nor hides an agent for it.
-    global: [
+    global: new Set([
       ...config.profileIds,
       ...agentIds(rank(relevant.filter(({ source }) => source.layer !== 'workspace')).entries),
-    ],
+    ]),
   };
 
-  const fingerprintOf = taskFingerprints(relevant, config);
+  const fingerprintOfTask = taskFingerprints(relevant, config);
 
   return tasks.map((task) => {
     if (task.state === 'invalid') return task;
     const { profileId } = task.fields;
     const usable = task.source.layer === 'workspace' ? known.workspace : known.global;
-    if (task.state === 'usable' && profileId !== null && !usable.includes(profileId)) {
-      const cause = known.workspace.includes(profileId)
+    if (task.state === 'usable' && profileId !== null && !usable.has(profileId)) {
+      const cause = known.workspace.has(profileId)
         ? 'is a workspace agent, which a global task may not use'
         : 'names no profile and no agent in effect';
       const advice =
-        usable.length > 0 ? `Use one of ${usable.join(', ')}, or remove it.` : 'Remove it, or add that agent.';
+        usable.size > 0 ? `Use one of ${[...usable].join(', ')}, or remove it.` : 'Remove it, or add that agent.';
       const message = `The profileId ${quote(profileId)} ${cause}. ${advice}`;
       diagnostics.push(diagnostic('error', 'unresolved_reference', message, task.referenceAt ?? task.source));
       return { ...task, state: 'invalid' };
     }
-    return { ...task, fields: { ...task.fields, fingerprint: fingerprintOf(task) } };
+    return { ...task, fields: { ...task.fields, fingerprint: fingerprintOfTask(task) } };
   });
 }

@@ -52,8 +52,9 @@ function settingsOfTasks({ entries, config }: Resolution): (task: RankedOf<'task
   const known = new Map<unknown, string>();
   return (task) => {
     const agents = agentsOf(task);
-    const limits =
-      known.get(agents) ?? fingerprintOf(Object.fromEntries(agents.map(({ id, fields }) => [id, agentLimits(fields)])));
+    const limited = () =>
+      agents.filter(({ fields }) => agentLimits(fields)).map(({ id, fields }) => [id, agentLimits(fields)]);
+    const limits = known.get(agents) ?? fingerprintOf(Object.fromEntries(limited()));
     known.set(agents, limits);
     return fingerprintOf({ timezone: task.fields.timezone, limits });
   };
