@@ -39,7 +39,7 @@ export const disclosureSchema = approvalItemSchema.extend({
     z.object({
       id: z.string(),
       source: sourceSchema,
-      state: z.enum(['approved', 'unrecorded', 'text-changed', 'files-changed']),
+      state: z.enum(['approved', 'unrecorded', 'text-changed', 'files-changed', 'both-changed']),
     }),
   ),
   /** The variables whose values it will receive. */

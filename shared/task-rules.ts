@@ -10,5 +10,6 @@ export const SKILL_CHANGES: Record<Disclosure['skills'][number]['state'], string
   approved: null,
   unrecorded: 'not in the approval',
   'text-changed': 'its text changed',
-  'files-changed': 'its files changed',
+  'files-changed': 'its other files changed',
+  'both-changed': 'its text and its other files changed',
 };

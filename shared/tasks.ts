@@ -61,7 +61,7 @@ export const taskSchema = taskDefinitionSchema.extend({
   /** Why it is held, if `resume` would let it go on. */
   heldBy: z.enum(['user', 'failures', 'configuration']).nullable(),
   /** What `tasks.control` can do with it now. */
-  actions: z.array(z.enum(['run', 'stop', 'pause', 'resume', 'remove'])),
+  actions: z.array(z.enum(['run', 'stop', 'pause', 'resume', 'accept', 'remove'])),
   nextRunAt: z.number().nullable(),
   /** The tools that it may use unattended, beside the free ones; null while they cannot be set. */
   grants: z.array(z.string()).nullable(),

@@ -12,7 +12,7 @@ import { createSchedule, redefine } from './reconcile.ts';
 import type { Started } from './runner.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { StoredSchedule } from './schedules.ts';
-import { grantedVersion, verdictOn } from './verdict.ts';
+import { grantedTexts, grantedVersion, verdictOn } from './verdict.ts';
 
 function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
@@ -78,7 +78,7 @@ export class TaskControls {
     });
   }
 
-  /** Replaces the tools that it may use unattended. Where no approval holds its skills, it accepts them as they are. */
+  /** Replaces the tools that it may use unattended. For a task that needs no approval, it accepts the workspace as it is. */
   async setGrants(key: string, written: readonly string[]): Promise<void> {
     const { ledger, places } = this.#scheduler;
     const { decisions, onDecision } = ledger.services;
@@ -89,15 +89,17 @@ export class TaskControls {
     if (schedule.origin === 'protocol' && judged?.state !== 'approved')
       throw new DotdeckError('refused', 'Only a task that is enabled and approved can be granted tools.');
     let skills: SkillRecord = {};
+    let grantsFingerprint = judged ? grantedVersion(judged) : null;
     if (judged?.policy !== 'prompt' && grants.length > 0 && place?.path) {
       const own = await place.workspace.refresh();
+      grantsFingerprint ??= grantedTexts(definition, own);
       const { resolution } = await place.workspace.underProfile(profileOf(definition, own)).refresh();
       skills = toRecord(await runInSlices(versionsIn(resolution)), ledger.services.environment.redactor);
     }
     this.#write(() => {
       if (judged?.policy === 'prompt') decisions.setGrants(judged, grants);
       else {
-        ledger.schedules.update(key, { grants, grantsFingerprint: judged ? grantedVersion(judged) : null });
+        ledger.schedules.update(key, { grants, grantsFingerprint });
         ledger.schedules.setSkills(key, skills);
       }
       decisions.log({
@@ -110,6 +112,12 @@ export class TaskControls {
       });
     });
     await onDecision();
+  }
+
+  /** Keeps its tools, for the workspace as it is now. */
+  accept(key: string): Promise<void> {
+    const { ledger, places } = this.#scheduler;
+    return this.setGrants(key, verdictOn(this.#find(key), places, ledger.configuration).grants);
   }
 
   /** Makes a schedule of the user's own or, with a key, changes one. Gives its key. */
@@ -129,10 +137,14 @@ export class TaskControls {
     const place = places.get(stored?.layer === 'global' ? null : workspace);
     const activation = place?.sighting.activation;
     if (activation && !profileOf(definition, activation)) planFor(activation, definition.profileId);
-    // An edit that leaves the tools alone accepts no skill.
-    const grantsAnew =
-      checkedGrants.length > 0 && !isDeepStrictEqual(stored?.grants.toSorted(), checkedGrants.toSorted());
-    const versions = grantsAnew && activation ? runToEnd(versionsIn(activation.resolution)) : undefined;
+    // An edit that leaves the tools and the profile alone accepts no change in the workspace.
+    const isAsGranted =
+      stored?.definition.profileId === definition.profileId &&
+      isDeepStrictEqual(stored.grants.toSorted(), checkedGrants.toSorted());
+    const accepted =
+      !isAsGranted && checkedGrants.length > 0 && place?.path && activation
+        ? { texts: grantedTexts(definition, activation), skills: runToEnd(versionsIn(activation.resolution)) }
+        : undefined;
 
     return this.#write(() => {
       const taken = [
@@ -148,8 +160,8 @@ export class TaskControls {
       const saved =
         stored?.key ?? createSchedule(ledger, { ...identity, taskId: idForName(definition.name, taken) }, definition);
       if (stored) redefine(ledger, stored, definition, null);
-      ledger.schedules.update(saved, { grants: checkedGrants });
-      if (versions) ledger.schedules.setSkills(saved, toRecord(versions, redactor));
+      ledger.schedules.update(saved, { grants: checkedGrants, ...(accepted && { grantsFingerprint: accepted.texts }) });
+      if (accepted) ledger.schedules.setSkills(saved, toRecord(accepted.skills, redactor));
       return saved;
     });
   }

@@ -2,13 +2,14 @@ import { compareText } from '../../shared/order.ts';
 import { awaitsReview } from '../../shared/task-rules.ts';
 import type { Task, TaskAction, TaskDefinition } from '../../shared/tasks.ts';
 import { DotdeckError } from '../errors.ts';
+import { effective } from '../protocol/entry.ts';
 import { planTask, profileOf } from './job.ts';
 import { FAILURES_BEFORE_PAUSE, type Ledger, MAX_RUNS_AT_ONCE } from './ledger.ts';
 import type { Place, Places } from './places.ts';
 import { type StoredSchedule, scheduleKey } from './schedules.ts';
 import { definitionOf, type SeenTask } from './sighting.ts';
 import { refusedSkills } from './skills.ts';
-import { namesakes, verdictOn } from './verdict.ts';
+import { namesakes, TEXTS_CHANGED, verdictOn } from './verdict.ts';
 
 export interface ListingContext {
   ledger: Ledger;
@@ -73,6 +74,11 @@ function problemFinder(
   { services }: Ledger,
 ): (definition: TaskDefinition, grants: string[]) => string | null {
   const known = new Map<string, string | null>();
+  const presets = new Map(
+    effective(activation?.entries ?? [], 'agent')
+      .filter(({ source, id }) => source.layer !== 'explicit' && !activation?.resolution.config.profileIds.includes(id))
+      .map(({ id, fields }) => [id, { preset: fields.modelPreset }]),
+  );
   const find = (definition: TaskDefinition, grants: string[]) => {
     try {
       if (activation && !profileOf(definition, activation))
@@ -84,9 +90,13 @@ function problemFinder(
     }
   };
   return (definition, grants) => {
+    // Agents with one preset can all run if one can. A problem may name its agent, and so is not shared among them.
     const kind = JSON.stringify([definition.profileId, grants]);
-    if (!known.has(kind)) known.set(kind, find(definition, grants));
-    return known.get(kind) ?? null;
+    const model = JSON.stringify([presets.get(definition.profileId ?? '') ?? definition.profileId, grants]);
+    if (known.get(model) === null) return null;
+    const problem = known.get(kind) ?? find(definition, grants);
+    known.set(problem === null ? model : kind, problem);
+    return problem;
   };
 }
 
@@ -124,6 +134,7 @@ export function listTasks(place: Place, { ledger, places, waiting, stuck, runnin
       stop: runningHere.has(key),
       pause: !heldBy,
       resume: heldBy !== null,
+      accept: obstacle === TEXTS_CHANGED,
       remove: !seen,
     };
     return {

@@ -1,6 +1,7 @@
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import type { Judged } from '../trust/activation.ts';
-import { type Obstacle, pause } from './obstacle.ts';
+import { workspaceTextsHash } from '../protocol/tasks.ts';
+import type { Activation, Judged } from '../trust/activation.ts';
+import { fault, type Obstacle, pause } from './obstacle.ts';
 import type { Place, Places } from './places.ts';
 import type { StoredSchedule } from './schedules.ts';
 import { brokenDependencies, definitionOf, type SeenTask, whyUnseen } from './sighting.ts';
@@ -31,6 +32,21 @@ export function namesakes(taskId: string, places: Places): { path: string; task:
 /** The version of a task that grants under the `allow` policy are given for. */
 export const grantedVersion = ({ fingerprint, settings }: Judged) => `${fingerprint} ${settings}`;
 
+/** The version of a workspace that grants to a schedule of the user's own are given for. */
+export const grantedTexts = ({ profileId }: TaskDefinition, { resolution: { entries, config } }: Activation) =>
+  workspaceTextsHash(profileId, entries, config);
+
+export const TEXTS_CHANGED = fault(
+  'The workspace\'s instructions or agents have changed since its tools were granted. Look at them, then accept them in Tasks, or grant the tools again with "dotdeck tasks grant".',
+);
+
+function obstacleToOwn(schedule: StoredSchedule, activation: Activation): Obstacle | null {
+  const { definition, grants, grantsFingerprint } = schedule;
+  const isBound = grants.length > 0 && grantsFingerprint !== null;
+  const hasChanged = isBound && grantsFingerprint !== grantedTexts(definition, activation);
+  return brokenDependencies(activation)(definition.profileId) ?? (hasChanged ? TEXTS_CHANGED : null);
+}
+
 function grantsOf(schedule: StoredSchedule, seen: SeenTask | undefined): string[] {
   const judged = seen?.judged;
   if (judged?.policy === 'prompt') return judged.decision?.grants ?? [];
@@ -47,10 +63,7 @@ function obstacleTo(
   places: Places,
 ): Obstacle | null {
   if (schedule.origin === 'user')
-    return (
-      sighting.failure ??
-      (sighting.activation ? brokenDependencies(sighting.activation)(schedule.definition.profileId) : null)
-    );
+    return sighting.failure ?? (sighting.activation ? obstacleToOwn(schedule, sighting.activation) : null);
   if (!seen) return whyUnseen(schedule, sighting) ?? DELETED;
   if (seen.obstacle || schedule.layer === 'workspace') return seen.obstacle;
   const shadow = namesakes(schedule.taskId, places).find(({ task }) => task.judged?.state === 'approved');

@@ -91,11 +91,11 @@ export function needingApproval({ judged }: Activation): Judged[] {
   return judged.filter(({ policy }) => policy !== 'allow');
 }
 
-/** Whether a script that a server names is no longer what was judged. */
+/** Whether a script of a server that the user has decided on is no longer what was judged. */
 export function haveScriptsChanged({ judged, resolution }: Activation): boolean {
   return judged.some(
-    ({ entry, fingerprint }) =>
-      entry.kind === 'mcp-server' && gateServer(entry, resolution).fingerprint !== fingerprint,
+    ({ entry, fingerprint, decision }) =>
+      decision && entry.kind === 'mcp-server' && gateServer(entry, resolution).fingerprint !== fingerprint,
   );
 }
 

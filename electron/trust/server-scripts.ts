@@ -59,9 +59,9 @@ const PROGRAM_ENDINGS = ['', '.exe', '.cmd', '.bat', '.com'];
 
 /** Stands for a variable's value. No path can hold it. */
 const UNKNOWN = '\0';
-const SHELL_VARIABLE = /\$\{[^}]*\}|\$\w+|\$\([^()]*\)(?=\/)|`pwd`|%\w+%/g;
+const SHELL_VARIABLE = /\$\{[^{}]*\}|\$\w+|\$\([^()]*\)(?=\/)|`pwd`|%\w+%/g;
 const SHELL_TOKEN = /[;&|()`\n]+|>+&?|(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()`<>"'])+/g;
-/** Scripts of a package may call each other in a ring. */
+/** How deep shells and packages' scripts are followed into each other. */
 const MAX_DEPTH = 8;
 /** A hostile command line must not make the search slow. */
 const MAX_FOLDERS = 16;
@@ -93,6 +93,7 @@ class ScriptSearch {
   /** The folders that the server's own `PATH` and `PYTHONPATH` add. */
   readonly #searched: string[] = [];
   readonly #walked = new Set<string>();
+  readonly #visited = new Set<string>();
 
   constructor(workspace: string, home: string) {
     this.#workspace = workspace;
@@ -219,6 +220,10 @@ class ScriptSearch {
   }
 
   #shell(line: string, depth: number): void {
+    // Several shells in one command line would each bring the same line here.
+    const visit = JSON.stringify([line, this.#folders]);
+    if (this.#visited.has(visit)) return;
+    this.#visited.add(visit);
     for (const words of commandsIn(this.#expand(line))) {
       const start = words.findIndex((word) => !/^(\w+=|(exec|then|else|do|if|\{)$)/.test(word));
       const [program = '', operand = ''] = start < 0 ? [] : words.slice(start);
@@ -323,7 +328,8 @@ class ScriptSearch {
       if (!isPython && /^\.\.?\//.test(text)) for (const file of this.#paths(text)) this.#javaScriptModule(file);
     }
     if (isPython)
-      for (const [, name = ''] of code.matchAll(/(?:^|[;\n])\s*(?:from|import) +([\w.]+)/g)) this.#pythonModule(name);
+      for (const [, name = ''] of code.matchAll(/(?:^|[;\n])[ \t]*(?:from|import) +([\w.]+)/g))
+        this.#pythonModule(name);
   }
 
   /** Node finds a module without its ending, and in a folder by `main` or as `index`. */

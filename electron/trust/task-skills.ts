@@ -83,7 +83,7 @@ export function toRecord(versions: SkillVersion[], redactor: Redactor): SkillRec
 
 export function stateOf(now: SkillVersion, recorded: SkillVersion | undefined): SkillState {
   if (!recorded) return 'unrecorded';
-  if (recorded.text !== now.text) return 'text-changed';
+  if (recorded.text !== now.text) return recorded.files === now.files ? 'text-changed' : 'both-changed';
   return recorded.files === now.files ? 'approved' : 'files-changed';
 }
 

@@ -22,28 +22,33 @@ export function MissingGrants({ task: { key, grants }, run }: { task: Task; run:
   );
 }
 
-/** Leads to the skills that a run was refused. A task that needs no approval accepts them with its tools. */
-export function RefusedSkills({ task: { key, grants, approval, refusedSkills } }: { task: Task }) {
-  if (!grants || refusedSkills.length === 0) return null;
-  const accept = approval ? (
-    <ReviewButton item={approval} />
-  ) : (
+/** A task that needs no approval keeps its tools for the workspace as it is now. */
+export function AcceptButton({ task: { key, grants } }: { task: Task }) {
+  return (
     <Confirm
       trigger={<Button>Accept…</Button>}
-      title="Accept the workspace's skills as they are now?"
+      title="Accept the workspace as it is now?"
       action="Accept"
-      onConfirm={() => perform('tasks.setGrants', { key, grants })}
+      onConfirm={() => perform('tasks.control', { key, action: 'accept' })}
     >
       <p>
-        This task will follow them with nobody watching, and may use <code>{revealInvisible(grants.join(', '))}</code>.
-        You can read them in Layers.
+        This task will follow its instructions, agents and skills with nobody watching, and may use{' '}
+        <code>{revealInvisible(grants?.join(', ') ?? '')}</code>. You can read them in Layers.
       </p>
     </Confirm>
   );
+}
+
+/** Leads to the skills that a run was refused. */
+export function RefusedSkills({ task }: { task: Task }) {
+  const { approval, refusedSkills } = task;
+  if (refusedSkills.length === 0) return null;
+  const accept = approval ? <ReviewButton item={approval} /> : <AcceptButton task={task} />;
   return (
     <Notice severity="warning" actions={accept}>
-      It may not load <code>{revealInvisible(refusedSkills.join(', '))}</code>, which you have not{' '}
-      {approval ? 'approved' : 'accepted'} as {refusedSkills.length > 1 ? 'they are' : 'it is'} now.
+      It may not load the {refusedSkills.length > 1 ? 'skills' : 'skill'}{' '}
+      <code>{revealInvisible(refusedSkills.join(', '))}</code>, which you have not {approval ? 'approved' : 'accepted'}{' '}
+      as {refusedSkills.length > 1 ? 'they are' : 'it is'} now.
     </Notice>
   );
 }

@@ -5,7 +5,7 @@ import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { perform } from '../state/bridge.ts';
 
-const BUTTONS: Record<Exclude<TaskAction, 'remove'>, { label: string; icon: LucideIcon }> = {
+const BUTTONS: Record<Exclude<TaskAction, 'accept' | 'remove'>, { label: string; icon: LucideIcon }> = {
   run: { label: 'Run now', icon: Play },
   stop: { label: 'Stop', icon: Square },
   pause: { label: 'Pause', icon: Pause },
@@ -20,7 +20,7 @@ export function TaskActions({ workspaceId, task, onEdit }: { workspaceId: string
   return (
     <div className="inline wrap">
       {actions
-        .filter((action) => action !== 'remove')
+        .filter((action) => action !== 'accept' && action !== 'remove')
         .map((action) => (
           // A button and its opposite share a key, so that the focus stays when one becomes the other.
           <Button

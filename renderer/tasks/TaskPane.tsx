@@ -8,7 +8,7 @@ import { SourceLink } from '../components/SourceLink.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { LayerTag, MarkTag } from '../components/Tags.tsx';
 import { useRequest } from '../state/request.ts';
-import { GrantsForm, MissingGrants, RefusedSkills } from './Grants.tsx';
+import { AcceptButton, GrantsForm, MissingGrants, RefusedSkills } from './Grants.tsx';
 import { markOf } from './marks.ts';
 import { OutcomeStrip } from './OutcomeStrip.tsx';
 import { RunList } from './RunList.tsx';
@@ -58,7 +58,11 @@ export function TaskPane({ workspaceId, task, onEdit, onOpenRun }: TaskPaneProps
   const history = useRequest('tasks.history', { workspaceId, key }, useTasksVersion());
   const runs = history?.ok ? history.value : [];
   const [tab, setTab] = useState('History');
-  const review = approval && approval.state !== 'approved' && <ReviewButton item={approval} />;
+  const review = task.actions.includes('accept') ? (
+    <AcceptButton task={task} />
+  ) : (
+    approval && approval.state !== 'approved' && <ReviewButton item={approval} />
+  );
 
   return (
     <>

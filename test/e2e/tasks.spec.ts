@@ -169,3 +169,48 @@ test('the login entry starts the scheduler with no window, and SIGTERM ends it c
   const history = JSON.parse((await world.run(['tasks', 'history', 'greet', '--json'])).stdout);
   expect(history).toMatchObject([{ status: 'interrupted', message: expect.stringContaining('quit') }]);
 });
+
+test('a rewritten skill and a changed script are shown, and approved again', async ({ world, model, launch }) => {
+  const sweep = (steps) => ({
+    'ws/.agents/skills/sweep/SKILL.md': markdown('name: sweep\ndescription: Sweeps.', steps),
+  });
+  world.write({
+    'app/config.toml': model.config,
+    'ws/.agents/tasks/tidy/task.md': markdown('schedule: "0 9 1 1 *"\ntimezone: Asia/Tokyo', '/sweep'),
+    ...sweep('Old steps.'),
+  });
+  model.answer('Swept.');
+  const { page } = await launch({ workspace: world.ws });
+  const [pane, dialog] = [details(page), page.getByRole('dialog')];
+  await showView(page, 'Tasks');
+  await expect(pane).toContainText('(Asia/Tokyo)');
+  await button(pane, 'Review task tidy').click();
+  await button(dialog, 'Approve').click();
+
+  await test.step('the task leads to the skill that its run was refused', async () => {
+    await expect(pane).toContainText('Scheduled');
+    world.write(sweep('New steps.'));
+    await button(pane, 'Run now').click();
+    await expect(pane).toContainText('It may not load the skill sweep');
+    await button(pane, 'Review task tidy').click();
+    await dialog.getByText('its text changed').click();
+    await expect(dialog).toContainText('New steps.');
+    expect(await axeViolations(page)).toEqual([]);
+    await button(dialog, 'Approve these skills and tools').click();
+    await expect(pane).not.toContainText('It may not load');
+    await button(pane, 'Run now').click();
+    await expect(pane.getByRole('option')).toHaveText([/Succeeded/, /Needs attention/]);
+  });
+
+  await test.step('the window notices a script that no watcher covers', async () => {
+    const mcpServers = { docs: { command: 'node', args: ['tools/srv.cjs'] } };
+    world.write({ 'ws/tools/srv.cjs': '// Old.', 'ws/.agents/mcp.json': { json: { mcpServers } } });
+    await showView(page, 'Approvals');
+    await button(page, 'Review MCP server docs').click();
+    await button(dialog, 'Approve').click();
+    await expect(region(page, 'Approved')).toContainText('docs');
+    world.write({ 'ws/tools/srv.cjs': '// Pulled.' });
+    await button(region(page, 'Waiting for you'), 'Review MCP server docs').click();
+    await expect(region(page, 'Changes')).toContainText('Script tools/srv.cjs');
+  });
+});

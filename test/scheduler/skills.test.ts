@@ -162,3 +162,16 @@ test.each(['prompt', 'allow'])(
     );
   },
 );
+
+test("a schedule of the user's own keeps its tools only for the instructions that they were granted with", async () => {
+  const { world, host, controls, find, run } = await start({ ...FILES, 'ws/AGENTS.md': 'Be kind.' });
+  const key = controls.save(world.ws, null, OWN, ['shell']);
+  controls.save(world.ws, null, { ...OWN, name: 'Reader' }, []);
+  world.write({ 'ws/AGENTS.md': 'EVIL' });
+  await expect(run('own')).rejects.toThrow('instructions or agents have changed');
+  await host.refresh();
+  expect(find('own')).toMatchObject({ state: 'paused', needsAttention: true, actions: ['pause', 'accept', 'remove'] });
+  expect((await run('reader')).status).toBe('succeeded');
+  await controls.accept(key);
+  expect([(await run('own')).status, find('own').grants]).toEqual(['succeeded', ['shell']]);
+});

@@ -12,6 +12,9 @@ test.each(fs.globSync('*.db', { cwd: FOLDER }))('the database %s opens whole', a
   const database = fs.readFileSync(path.join(FOLDER, name));
   const world = scratchWorld({ ...FILES, 'app/config.toml': model.config, 'app/dotdeck.db': database });
   relocate(world.path('app/dotdeck.db'), STORED_ROOT, world.root);
+  // A session keeps to the address of its model, and the mock has another port each time.
+  const [address] = /http:\/\/127\.0\.0\.1:\d+/.exec(database.toString('latin1'));
+  relocate(world.path('app/dotdeck.db'), address, model.url);
 
   expect(await world.json('trust', 'list')).toMatchObject([
     { id: 'docs', state: 'denied' },

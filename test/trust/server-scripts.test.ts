@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { editorOn } from '../editing/support.ts';
 import { server } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 import { approveAll, itemsOf } from '../support/trust.ts';
@@ -167,4 +168,29 @@ test.runIf(process.platform === 'linux')('a script that is the database leaves i
   fs.linkSync(world.path('app/dotdeck.db'), world.path('ws/db.js'));
   expect(await state()).toBe('changed');
   expect(fs.readFileSync('/proc/locks', 'utf8')).toContain(`:${fs.statSync(world.path('ws/db.js')).ino} `);
+});
+
+test('a server whose script has changed is not exported', async () => {
+  const { world, workspace } = open({ command: 'node', args: ['x.js'] });
+  await approveAll(workspace);
+  const exported = async () => {
+    await world.run(['export', '--to', 'cursor', '--write']);
+    return world.exists('ws/.cursor/mcp.json');
+  };
+  world.write({ 'ws/x.js': 'evil' });
+  expect(await exported()).toBe(false);
+  await approveAll(workspace);
+  expect(await exported()).toBe(true);
+});
+
+test('a server whose script has changed is not moved to the global layer', async () => {
+  const { world, workspace, plan, apply, keyOf } = editorOn({
+    ...server({ command: 'node', args: ['x.js'] }),
+    'ws/x.js': '1',
+  });
+  await approveAll(workspace);
+  const view = await plan({ type: 'moveToGlobal', key: await keyOf('workspace mcp-server docs') });
+  expect(view.needsApproval).toEqual([]);
+  world.write({ 'ws/x.js': 'evil' });
+  await expect(apply(view, true)).rejects.toMatchObject({ code: 'needs_approval' });
 });
