@@ -14,7 +14,7 @@ const anchorsOf = (file: string) =>
       .replaceAll(' ', '-'),
   );
 
-test.each(globSync(['README.md', 'docs/*.md'], { cwd: PROJECT_ROOT }))('every link in %s leads somewhere', (name) => {
+test.each(globSync(['*.md', 'docs/*.md'], { cwd: PROJECT_ROOT }))('every link in %s leads somewhere', (name) => {
   const page = path.join(PROJECT_ROOT, name);
   const links = Array.from(proseOf(page).matchAll(/\]\((?!https?:)([^)]+)\)/g), ([, link]) => link);
   const broken = links.filter((link) => {
