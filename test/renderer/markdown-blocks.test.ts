@@ -20,10 +20,10 @@ test('a blank line cuts, except inside a fence or a list', () => {
   expect(splitBlocks(blocks.join(''))).toEqual(blocks);
 });
 
-test('the pieces render as the whole does', () => {
+test('the pieces render as the whole does', async () => {
   const property = fc.property(fc.array(fc.constantFrom(...LINES), { maxLength: 12, size: 'max' }), (lines) => {
     const text = lines.join('\n');
     expect(withoutGaps(splitBlocks(text).map(render).join(''))).toBe(withoutGaps(render(text)));
   });
-  fc.assert(property, { seed: 4, numRuns: 400 });
+  await fc.assert(property, { seed: 4, numRuns: 400 });
 });
