@@ -35,7 +35,7 @@ function listWith(disk, folder) {
 }
 
 test('any plan does what its overlay showed, and undo restores bytes, modes and links', () =>
-  await fc.assert(
+  fc.assert(
     fc.property(fc.array(operation, { minLength: 2, maxLength: 6 }), (operations) => {
       const world = scratchWorld(TREE);
       fs.chmodSync(world.path('ws/b/a'), 0o751);

@@ -108,7 +108,7 @@ test('setting a key changes its value and no other byte', async () => {
 });
 
 test('any value is read back as it was set, also over another, and removing the key restores the bytes', () =>
-  await fc.assert(
+  fc.assert(
     fc.property(document, value, value, (parts, first, second) => {
       const edited = editFrontMatter(editFrontMatter(save(parts, []), { 'my-key': first }), { MY_KEY: second });
       expect(readDocument(edited).fields.at(-1)).toMatchObject({ key: 'my-key', value: asText(second) });
@@ -118,7 +118,7 @@ test('any value is read back as it was set, also over another, and removing the 
   ));
 
 test('any body is read back as it was set, below the same front matter', () =>
-  await fc.assert(
+  fc.assert(
     fc.property(document, text, (parts, body) => {
       const edited = editFrontMatter(save(parts, []), {}, body);
       expect(readDocument(edited).body).toBe(body.replace(/\r\n?/g, '\n').trim());

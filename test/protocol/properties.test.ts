@@ -81,7 +81,7 @@ function treeWithLinks(targets: string[]) {
 }
 
 test('the order of a listing never changes a manifest', () =>
-  await fc.assert(
+  fc.assert(
     fc.asyncProperty(treeWithLinks([]), fc.func(fc.nat()), (files, rankOf) =>
       inWorld(files, async (world) => {
         const shuffled: FileSystem = {
