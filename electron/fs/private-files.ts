@@ -18,12 +18,16 @@ const TEMPLATE = /\/\.(env|dev\.vars)[^/]*\.(example|sample|template|dist)$/;
 
 /** Many disks ignore letter case, and Windows also a name's closing dots and its `:stream`. */
 export function foldPath(file: string): string {
-  const folded = file.normalize('NFKC').toLowerCase();
+  const folded = (/[^ -~]/.test(file) ? file.normalize('NFKC') : file).toLowerCase();
   return process.platform === 'win32' ? folded.replace(/(?<=\\[^\\]*)([. ]+|:[^\\]*)(?=\\|$)/g, '') : folded;
 }
 
 /** The folded path with slashes, and one in front, so that a pattern can match a whole name. */
-export const comparablePath = (file: string) => foldPath(file).replaceAll(path.sep, '/').replace(/^\/?/, '/');
+export function comparablePath(file: string): string {
+  // A search asks this of every file, so it does no more than the platform needs.
+  const folded = path.sep === '/' ? foldPath(file) : foldPath(file).replaceAll(path.sep, '/');
+  return folded.startsWith('/') ? folded : `/${folded}`;
+}
 
 export function isPrivateFile(file: string): boolean {
   const folded = comparablePath(file);

@@ -78,8 +78,11 @@ export async function listFiles(start: Start, { glob, limit, userHome, signal }:
   // Only the best are kept, so that a tree of millions costs no more memory than a small one.
   const absorb = () => {
     const worst = kept[limit];
-    const better = worst === undefined ? batch : batch.filter((name) => shallowestFirst(name, worst) < 0);
-    kept = [...kept, ...select(better)].sort(shallowestFirst).slice(0, limit + 1);
+    const deepest = depthOf(worst ?? '');
+    const better = select(
+      worst ? batch.filter((name) => (depthOf(name) - deepest || compareText(name, worst)) < 0) : batch,
+    );
+    if (better.length > 0) kept = [...kept, ...better].sort(shallowestFirst).slice(0, limit + 1);
     batch = [];
   };
   const complaints = await ripgrep(['--files', ...walkArguments(start, userHome), '.'], {
