@@ -102,7 +102,8 @@ export class Environment {
   /** Has the secrets of all variables masked in tool results, since a file or a command can show one that is not in use. */
   learnUnusedSecrets(): void {
     for (const [name, value = ''] of [...Object.entries(this.#loginShell), ...Object.entries(this.#process)])
-      for (const secret of secretsInVariable(name, value)) this.redactor.results.add(secret);
+      for (const secret of secretsInVariable(name, value))
+        this.redactor.results.add(secret, secret === value ? name : '');
   }
 
   /** The process's and the login shell's variables, without any that is a secret or holds one. */

@@ -1,5 +1,13 @@
 import { mapStrings } from './masking.ts';
-import { findSecretsInFile, isDistinctive, isPlainWord, maskSpans, mergeSpans, type Span } from './scanner.ts';
+import {
+  findSecretsInFile,
+  isDistinctive,
+  isPlainWord,
+  maskSpans,
+  mayBeName,
+  mergeSpans,
+  type Span,
+} from './scanner.ts';
 import { StringSet } from './string-set.ts';
 import { findShapes, MAX_CONTEXT_LENGTH, startOfUnfinishedShape } from './token-shapes.ts';
 
@@ -40,7 +48,12 @@ export class Redactor {
     this.results = parent ? this : new Redactor(this);
   }
 
-  add(secret: string): void {
+  /** `name` is the key or variable that holds it, where nothing else says that it is a secret. */
+  add(secret: string, name = ''): void {
+    if (this.#parent && mayBeName(name, secret)) {
+      this.#commonWords.add(secret);
+      return;
+    }
     if (!secret || this.#added.has(secret)) return;
     this.#added.add(secret);
     const isRare = isDistinctive(secret) || /^(?=.*\d)(?=.*[a-z]).{6,}$/i.test(secret);

@@ -32,6 +32,8 @@ export interface LiteralSecret extends Span {
 const SECRET_ENDING = /(?:key|token|secret|passw(?:or)?d|passphrase|authorization)$/;
 const SHORT_SECRET_ENDING = /(?:^|_)(?:pat|pass|auth|bearer|cookie|credentials?)$|._pwd?$/;
 const SECRET_WORD = /key|token|secret|passw(?:or)?d|(?:^|_)pat_/;
+const SURE_NAME =
+  /secret|passw|passphrase|(?:token|auth(?:orization)?|pat|pass|pwd?|bearer|credentials?)$|(?:api|access|private|master|signing|encryption|license)_?key/;
 const UNRELATED_WORD =
   /tokeni[sz]|key(?:board|chain|cloak|ring|map|word|bind|frame|stone|_?vault)|(?:mon|tur|hot|hoc|don)key|secretar/g;
 // Codex's `env_http_headers` hold the names of variables, and Git's `GIT_CONFIG_KEY_0` that of a setting.
@@ -39,7 +41,7 @@ const HARMLESS_NAME =
   /^(?:env_http_headers|git_config_key)_|(?:public|publishable|project|sort|primary|foreign|partition|cache|idempotency|issue|space)_?key$|(?:^|_)(?:[be]os|pad|unk|stop|page)_token$|^(?:no|skip|disable|enable|use|require|allow)_(?:\w+_)?(?:auth|credentials|cookie)$|^(?:no|with|without)_(?:api_)?(?:key|token|password)$/;
 /** These say something about a secret, such as where it is or how long it lasts. */
 const ABOUT_A_SECRET =
-  /_(?:path|file|dir|port|url|uri|endpoint|host|name|env|var|type|mode|method|header|prefix|format|helper|command|cmd|limit|count|budget|size|length|ttl|timeout|expiry|enabled|required|algorithm|scopes?|store|provider|region|version)$/;
+  /_(?:path|file|dir|port|url|uri|endpoint|host|name|env|var|type|mode|method|header|prefix|format|helper|command|cmd|limit|count|budget|size|length|ttl|timeout|expiry|expiration|expires(?:_in)?|lifetime|duration|issuer|audience|namespace|encoding|hasher|email|enabled|required|algorithm|scopes?|store|provider|region|version)$/;
 const QUANTITY = /(?:^|_)(?:max|min|num|per|limit|count|budget|total)(?:_|$)|tokens/;
 
 const SWITCH =
@@ -60,6 +62,11 @@ export function isPlainWord(text: string): boolean {
 /** Whether masking this value in every text would hit little else. */
 export function isDistinctive(value: string): boolean {
   return value.length >= 8 && !isPlainWord(value);
+}
+
+/** Whether this is words under a name that need not mean a credential, as in `STORAGE_KEY=auth_token`. */
+export function mayBeName(name: string, value: string): boolean {
+  return name !== '' && !SURE_NAME.test(wordsOf(name)) && /^[a-z]{1,12}(?:[_./:-][a-z]{1,12}){1,3}$/i.test(value);
 }
 
 /** Whether this is nothing but references, after at most a scheme word. */
@@ -360,11 +367,6 @@ export function findSecretsInFile(source: string, holdsCredentials = false): (Sp
       found.push({ ...span, start: offsetOf(span.start), end: offsetOf(span.end), values: valuesOf(text, [span]) });
   }
   return found;
-}
-
-/** The values worth masking in a file of credentials or settings, such as `.env`, `.netrc` or `.git/config`. */
-export function secretsInFile(text: string): string[] {
-  return [...new Set(findSecretsInFile(text, true).flatMap(({ values }) => values))];
 }
 
 /** Masks the literal secrets in a file's text, and their copies elsewhere in it. Lines stay lines. */

@@ -5,7 +5,7 @@ import { gitIgnoreTest, repositoryOf } from '../../../fs/git-ignore.ts';
 import { comparablePath, isPrivateFile } from '../../../fs/private-files.ts';
 import { isInside } from '../../../protocol/confinement.ts';
 import { revisionOf } from '../../../protocol/read.ts';
-import { secretsInFile } from '../../../secrets/scanner.ts';
+import { findSecretsInFile } from '../../../secrets/scanner.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { folderOfSkill, isInOwnHome, realPathOf } from './location.ts';
 import { ripgrep } from './ripgrep.ts';
@@ -143,7 +143,8 @@ export async function maskGuardedValues(
         continue;
       known.revisions.set(file, revisionOf(stats));
       const text = readTextFile(fs.realpathSync.native(file), file) ?? '';
-      for (const secret of secretsInFile(text)) environment.redactor.results.add(secret);
+      for (const { name, values } of findSecretsInFile(text, true))
+        for (const secret of values) environment.redactor.results.add(secret, name);
     } catch {
       // A file that is not readable text has no value that a tool could show as text.
     }
