@@ -357,9 +357,30 @@ function isUnexplained(name: string, value: string): boolean {
   return name !== '' && !/[/.]/.test(value) && value.split(/[_-]/).some(isMixed);
 }
 
+/** In a `.env` file all that follows the sign is the value, even if it reads as code or a variable in lower case. */
+const ASSIGNMENT = /^(?:export )?([A-Z][A-Z\d_]*)=(?!["']|\$[A-Z_{(][^a-z]*$|\$[{(])(\S+)$/dgm;
+/** Rails' `master.key` and Docker's secrets are one value with no name. Forty hexadecimal digits are a commit. */
+const LONE_VALUE = /^\s*(?![\da-f]{40}\s*$)(?=\S*[a-z]\d+[a-z]|\S*\d[a-z]+\d)([^\s=:/.]{12,})\s*$/di;
+
+/** The secrets that only their place in a file of credentials gives away. */
+function findByPlace(source: string): Span[] {
+  const spanOf = (match: RegExpExecArray, name: string): Span => {
+    const [start = 0, end = 0] = match.indices?.at(-1) ?? [];
+    return { start, end, name };
+  };
+  const lone = LONE_VALUE.exec(source);
+  if (lone) return [spanOf(lone, '')];
+  return [...source.matchAll(ASSIGNMENT)].flatMap((match) => {
+    const [, name = '', value = ''] = match;
+    const isSecret = scoreOfName(name) === WARN && /[$([{]/.test(value) && !isSetting(name, value);
+    return isSecret && !isPlaceholder(value) && !/\$\{|\{\{/.test(value) ? spanOf(match, name) : [];
+  });
+}
+
 /** Where the secrets stand in the text of a settings file, whether it parses or not, each with its value. */
 export function findSecretsInFile(source: string, holdsCredentials = false): (Span & { values: string[] })[] {
-  const found = findShapes(source).map((span) => ({ ...span, values: valuesOf(source, [span]) }));
+  const whole = [...findShapes(source), ...(holdsCredentials ? findByPlace(source) : [])];
+  const found = whole.map((span) => ({ ...span, values: valuesOf(source, [span]) }));
   for (const { name, text, offsetOf } of writtenValues(source)) {
     const spans: Span[] = reaching(MASK_EVERYWHERE, scan(text, name));
     if (holdsCredentials && isUnexplained(name, text)) spans.push({ start: 0, end: text.length, name });

@@ -38,11 +38,14 @@ const verbatim = (name: string, text: string, start: number): WrittenValue => ({
 });
 
 function* quotedValues(source: string): Generator<WrittenValue> {
-  let [previous, previousEnd] = ['', 0];
+  let [previous, previousEnd, isDefined] = ['', 0, false];
   for (const { 0: all, 1: escapable, 3: literal = '', index } of source.matchAll(QUOTED)) {
     const between = source.slice(previousEnd, index).trim();
     const bareKey = /(?<![\w.-])([\w.-]+)\s*[:=]$/.exec(between.slice(-200))?.[1];
-    const name = /^[:=]$/.test(between) ? previous : (bareKey ?? flagIn(previous));
+    // PHP writes `'key' => 'value'` and `define('KEY', 'value')`.
+    const followsKey = /^(?:[:=]|=>)$/.test(between) || (isDefined && between === ',');
+    isDefined = between.endsWith('define(');
+    const name = followsKey ? previous : (bareKey ?? flagIn(previous));
     const written = escapable ?? literal;
     const value = (escapable?.includes('\\') ? unescaped : verbatim)(name, written, index + 1);
     [previous, previousEnd] = [value.text, index + all.length];

@@ -17,6 +17,7 @@ const TOOL_SETTINGS =
 /** A hidden file, a format for settings, or a name that says so. */
 const SETTINGS_NAME =
   /^\.|\.(jsonc?|ya?ml|toml|ini|cfg|conf|properties|vars|xml|plist|xcconfig)$|(^|[._-])(config|settings|secrets?|credentials?|keys?|tokens?|passwords?|env)([._-]|$)/;
+const SETTINGS_FOLDER = /\/\.?(conf|configs?|settings|secrets?|credentials?|keys|private|local|instance)(\/[^/]+)?$/;
 const DEPENDENCY_FOLDERS = ['node_modules', 'vendor', '.venv', 'venv', 'site-packages'];
 /** The folders of a home, beside the hidden ones, in which programs keep their sign-ins. */
 const APPLICATION_FOLDERS = ['Library', 'AppData'];
@@ -101,6 +102,9 @@ async function findGuardedFiles(surroundings: Surroundings, signal: AbortSignal)
   const { userHome } = resolution.config;
   const isIgnored = gitIgnoreTest(folder, userHome);
   const isIgnoredSettings = ignoredSettingsTest(surroundings);
+  // An ignored folder is mostly a build's output, whose "keys" would mask ordinary words, unless its name says otherwise.
+  const holdsSettings = (at: string) =>
+    !isIgnored(at, true) || SETTINGS_FOLDER.test(comparablePath(path.relative(folder, at)));
   const skipped = ['.git', ...DEPENDENCY_FOLDERS].map((name) => `--glob=!${name}/`);
   const walk = ['--files', '--hidden', '--no-ignore', '--null', `--max-depth=${SEARCH_DEPTH}`];
   const files: string[] = [];
@@ -111,8 +115,7 @@ async function findGuardedFiles(surroundings: Surroundings, signal: AbortSignal)
     separator: '\0',
     onRecord(record) {
       const file = folder + record.slice('.'.length);
-      // An ignored folder is mostly a build's output, whose "keys" would mask ordinary words.
-      const isOwnSettings = () => isIgnoredSettings(file) && !isIgnored(path.dirname(file), true);
+      const isOwnSettings = () => isIgnoredSettings(file) && holdsSettings(path.dirname(file));
       if (isPrivateFile(file) || isToolSettings(file) || isOwnSettings()) files.push(file);
     },
   });
