@@ -7,6 +7,8 @@ export interface CommandFiles {
   /** The names that the shell would put in place of a pattern; null when they are too many to look at. */
   expand(pattern: string): string[] | null;
   isGuarded(name: string, access: 'read' | 'write'): boolean;
+  /** Whether this is the user's home or a folder above it, which hold every program's sign-in. */
+  holdsHome(name: string): boolean;
 }
 
 /** What is risky in one program, beyond the long options that are so in every program. */
@@ -21,12 +23,18 @@ interface Risks {
   operands?: number;
   /** Its work is to change the files that it is given. */
   changesOperands?: boolean;
+  /** It shows nothing of what a file holds. */
+  readsNoFile?: boolean;
+  /** It can show all the files below a folder. */
+  readsFolders?: boolean;
+  /** What follows its script or module is for that one. */
+  isInterpreter?: boolean;
   /** Its first operand is a program, in a language that can write and run; this matches the harmless ones. */
   script?: RegExp;
 }
 
 const RISKY_LONG_OPTION =
-  /^--?(out(put|file|dir)?(-?(file|dir|directory|document|path|folder))?|[\w-]+-(output|out-?(file|dir))|(log|cache|report|pid|result)s?-?(file|location|dir|path)|junit-?xml|basetemp|write|fix|in-?place|update-?snapshots?|exec(-[\w-]+|utable)?|eval|require|import|loader|plugins?|config(-file|-env)?|rcfile|([\w-]+-)?(command|cmd|program|shell|editor|pager|wrapper))$/i;
+  /^(?!--no-)--?(out(put|file|dir)?(-?(file|dir|directory|document|path|folder))?|[\w-]+-(output|out-?(file|dir))|(log|cache|report|pid|result)s?-?(file|location|dir|path)|junit-?xml|basetemp|write|fix(-only)?|apply(-unsafe)?|in-?place|update-?snapshots?|exec(-[\w-]+|utable)?|eval|require|import|loader|plugins?|config(-file|-env)?|rcfile|([\w-]+-)?(command|cmd|program|shell|editor|pager|wrapper))$/i;
 
 /** A program that is not listed is held to what these letters most often mean: output, command, evaluate. */
 const UNKNOWN_PROGRAM: Risks = { short: 'oOce' };
@@ -38,22 +46,31 @@ const sameFor = (names: string, risks: Risks) => names.split(' ').map((name) => 
 
 /** By program, or by program and subcommand. */
 const PROGRAMS = new Map<string, Risks>([
-  ...sameFor('basename cat cmp column comm cut df diff dirname du echo egrep fgrep fold grep head hexdump id jq', {}),
-  ...sameFor('ls md5sum nl od paste printf ps pwd readlink realpath sha1sum sha256sum stat strings tac tail', {}),
-  ...sameFor('test tr uname wc which whoami dir type findstr', {}),
+  ...sameFor('basename cat cmp column comm cut df dirname du echo fold head hexdump id jq', {}),
+  ...sameFor('md5sum nl od paste printf ps pwd readlink realpath sha1sum sha256sum strings tac tail', {}),
+  ...sameFor('tr uname wc which whoami dir type findstr', {}),
+  ...sameFor('ls stat test git:check-ignore', { readsNoFile: true }),
+  ...sameFor('diff grep egrep fgrep git:diff', { readsFolders: true }),
   ...sameFor('chmod chown cp dd ln mkdir mv rm rmdir tee touch truncate unlink', { changesOperands: true }),
   ...sameFor('uniq xxd', { operands: 1 }),
   ...sameFor('sh bash zsh dash fish', { short: 'c' }),
-  ...sameFor('node deno bun', { short: 'epr', long: ['print'], word: /^eval$/ }),
-  ...sameFor('python python3', { short: 'cm' }),
-  ...sameFor('perl ruby php', { short: 'eEirMm' }),
+  ...sameFor('node deno bun', { short: 'epr', long: ['print'], word: /^eval$/, isInterpreter: true }),
+  ...sameFor('python', { short: 'cm', isInterpreter: true }),
+  ...sameFor('perl ruby php', { short: 'eEirMm', isInterpreter: true }),
+  ...sameFor('gofmt goimports prettier shfmt', { short: 'w' }),
+  ...sameFor('clang-format autopep8 yapf', { short: 'i' }),
+  ...sameFor('jest vitest', { short: 'uc', word: /^--update$/ }),
   ...sameFor('awk gawk mawk', {
     short: 'fiEelopdD',
     long: ['file', 'include', 'load', 'source', 'profile', 'pretty-print', 'dump-variables'],
     word: /system|getline|[>|@]/,
   }),
   ...sameFor('fd fdfind', { short: 'xX' }),
-  ...sameFor('npm npx pnpm yarn', { short: 'c', long: ['call', 'node-options', 'prefix', 'userconfig', 'package'] }),
+  ...sameFor('npm npx pnpm yarn', {
+    short: 'c',
+    long: ['call', 'node-options', 'prefix', 'userconfig', 'package'],
+    word: /^(exec|x|dlx)$/,
+  }),
   [
     'sed',
     {
@@ -65,7 +82,7 @@ const PROGRAMS = new Map<string, Risks>([
     },
   ],
   ['find', { word: /^-(exec(dir)?|ok(dir)?|delete|fprint[0f]?|fls)$/ }],
-  ['rg', { short: 'z', long: ['pre', 'hostname-bin', 'search-zip'] }],
+  ['rg', { short: 'z', long: ['pre', 'hostname-bin', 'search-zip'], readsFolders: true }],
   ['sort', { short: 'oT', long: ['output', 'compress-program', 'temporary-directory'] }],
   ['tree', { short: 'oR' }],
   ['file', { short: 'C', long: ['compile'] }],
@@ -94,6 +111,8 @@ const PROGRAMS = new Map<string, Risks>([
     'tar',
     {
       short: 'xcruAIF',
+      // Its options need no dash, as in `tar xzf`.
+      word: /^(?=.*[xcruAIF])[xcruAIFCfjJkptvz]+$/,
       long: [
         'extract',
         'get',
@@ -110,10 +129,15 @@ const PROGRAMS = new Map<string, Risks>([
     },
   ],
   ['make', { short: 'fECt', long: ['file', 'makefile', 'eval', 'directory', 'touch'], word: /^\w+[:+?!]?=/ }],
-  ['go', { short: 'o', word: /^--?(toolexec|vettool|\w*profile|trace|overlay|\w+flags)(=|$)/ }],
+  // Its options are whole words after one dash, as in `-count`.
+  ['go', { word: /^--?([ocw]|outputdir|exec|toolexec|vettool|\w*profile|trace|overlay|\w+flags)(=|$)/ }],
   ['git', { short: 'cC', long: ['git-dir', 'work-tree', 'exec-path', 'config-env'] }],
-  ...sameFor('git:diff git:log git:show git:blame git:status git:shortlog git:rev-list git:whatchanged', {}),
+  ...sameFor('git:switch git:log git:show git:blame git:status git:shortlog git:rev-list git:whatchanged', {}),
   ...sameFor('git:ls-files git:ls-tree git:rev-parse git:describe git:cat-file git:add git:commit', {}),
+  ...sameFor('git:rm git:mv git:restore git:checkout', { changesOperands: true }),
+  ['git:bundle', { word: /^create$/ }],
+  ['git:filter-branch', { word: /^--(setup|[\w-]+-filter)$/ }],
+  ['git:clone', { short: 'cu', long: ['upload-pack', 'template'], word: /^ext::/ }],
   ['git:grep', { short: 'O', long: ['open-files-in-pager'] }],
   ...sameFor('git:branch git:tag', {
     short: 'dDmMcCfu',
@@ -131,7 +155,7 @@ const PROGRAMS = new Map<string, Risks>([
       operands: 1,
     },
   ],
-  ...sameFor('git:fetch git:pull git:push git:clone git:ls-remote', {
+  ...sameFor('git:fetch git:pull git:push git:ls-remote', {
     short: 'c',
     long: ['upload-pack', 'receive-pack', 'template'],
     word: /^ext::/,
@@ -200,8 +224,14 @@ export function riskInArguments(command: string, prefix: string, files?: Command
     free.push(...(names.length > 0 ? names : [text]));
   }
 
-  const programOf = (word: string) => path.basename(word).replace(/\.(exe|cmd)$/i, '');
-  const start = fixed.findIndex((word) => !WRAPPERS.has(programOf(word)) && !/^(-|\w+=|\d+\w?$)/.test(word));
+  const programOf = (word: string) =>
+    path
+      .basename(word)
+      .replace(/\.(exe|cmd)$/i, '')
+      .replace(/(?<=^python)[\d.]+$|^g(?=sed$|find$|tar$)/, '');
+  const isWrapper = (word: string, at: number) =>
+    WRAPPERS.has(programOf(word)) || (word === 'npx' && PROGRAMS.has(fixed[at + 1] ?? ''));
+  const start = fixed.findIndex((word, at) => !isWrapper(word, at) && !/^(-|\w+=|\d+\w?$)/.test(word));
   if (start === -1) return free[0] === undefined ? undefined : `${free[0]} would be run as a program`;
   const program = programOf(fixed[start] ?? '');
   const args = [...fixed.slice(start + 1), ...free];
@@ -210,7 +240,9 @@ export function riskInArguments(command: string, prefix: string, files?: Command
   // Git's own options stand before its subcommand, and two of them take a value.
   const subcommandAt =
     program === 'git' ? args.findIndex((word, at) => !isOption(word) && !/^-[cC]$/.test(args[at - 1] ?? '')) : -1;
-  const own = subcommandAt === -1 ? PROGRAMS.get(program) : PROGRAMS.get(`git:${args[subcommandAt]}`);
+  const listed = subcommandAt === -1 ? PROGRAMS.get(program) : PROGRAMS.get(`git:${args[subcommandAt]}`);
+  const namesScript = /^(-m [\w.]+|[^\s-]\S*\.\w+|artisan)( |$)/.test(fixed.slice(start + 1).join(' '));
+  const own = listed?.isInterpreter && namesScript ? undefined : listed;
   const risks: Risks = own ?? UNKNOWN_PROGRAM;
   const long = [...(risks.long ?? []), ...(program === 'git' ? GIT_LONG_OPTIONS : [])];
   const listsOnly =
@@ -231,6 +263,8 @@ export function riskInArguments(command: string, prefix: string, files?: Command
           (isOperand && !listsOnly && operands > (risks.operands ?? Number.POSITIVE_INFINITY)) ||
           (isOperand && operands === 1 && risks.script?.test(word) === false);
     if (isRisky) return `${word} can write a file or run a program`;
+    if (risks.readsNoFile || /^--exclude(-dir)?=/.test(word)) continue;
+    if (risks.readsFolders && isOperand && files?.holdsHome(word)) return `${word} holds guarded files`;
     const guarded = namesIn(word).some((name) => files?.isGuarded(name, risks.changesOperands ? 'write' : 'read'));
     if (guarded) return `${word} names a guarded file`;
   }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { expandPath } from '../../../config/paths.ts';
+import { isInside } from '../../../protocol/confinement.ts';
 import { type CommandFiles, namesInCommand } from '../../../trust/command-arguments.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { writeCaution } from './cautions.ts';
@@ -45,7 +46,11 @@ export function commandFiles(surroundings: Surroundings): CommandFiles {
       const real = realPathOf(/^[~/\\]/.test(name) ? named : surroundings.folder + path.sep + name) ?? named;
       if (access === 'write') return writeCaution({ named, real, root: '', shown: name }, surroundings) !== undefined;
       // A word that only looks like such a file, as in `grep process.env`, reads nothing. One after a revision may.
-      return (isGuarded(named) || isGuarded(real)) && (fs.existsSync(real) || /^\.|\//.test(name));
+      return (isGuarded(named) || isGuarded(real)) && (fs.existsSync(real) || /^(?:\.|\S*\/)\S*$/.test(name));
+    },
+    holdsHome(name) {
+      const { userHome } = surroundings.resolution.config;
+      return isInside(realPathOf(userHome) ?? userHome, realPathOf(locate(name)) ?? locate(name));
     },
   };
 }
