@@ -9,7 +9,7 @@ import {
   type Rule,
   withoutMode,
 } from '../../shared/tool-limits.ts';
-import { grantCovers, type ToolUse } from '../trust/grants.ts';
+import { grantCovers, type ToolUse, whyNotCovered } from '../trust/grants.ts';
 
 /** One limit on an agent's tools. An agent is held to its own, and to all of its parent's. */
 export interface Restriction {
@@ -17,6 +17,8 @@ export interface Restriction {
   offers(use: ToolUse): boolean;
   /** Whether this very call is allowed: a list can narrow `shell` to some commands, or deny some. */
   allows(use: ToolUse): boolean;
+  /** Why the user is asked, whatever was granted: the command is on the list, but its arguments go beyond it. */
+  caution(use: ToolUse): string | undefined;
   /** Whether any tool of this server could be offered, so that one that could not is never started. */
   mayUseServer(id: string): boolean;
 }
@@ -33,15 +35,20 @@ function restriction(read: (servers: string[]) => Limits): Restriction {
   };
   const isOffered = ({ server, tool }: ToolUse) =>
     offers(limitsFor(server), { server, tool: server === undefined ? tool : tool.slice(server.length + 1) });
+  // OpenCode writes a prefix as `git diff*`.
+  const shellGrants = () =>
+    (limitsFor(undefined).allow ?? [{ tool: 'shell' }])
+      .filter(isShell)
+      .map(({ only }) => (only ? `shell(${only.replace(/\s*\*$/, ' *')})` : 'shell'));
+  const isListed = (use: ToolUse) => shellGrants().some((grant) => grantCovers(grant, use));
+  const caution = (use: ToolUse) => (isShell(use) && !isListed(use) ? whyNotCovered(shellGrants(), use) : undefined);
   return {
     offers: isOffered,
+    caution,
     allows(use) {
       if (!isOffered(use) || !isShell(use)) return isOffered(use);
-      const { allow, deny } = limitsFor(undefined);
-      // OpenCode writes a prefix as `git diff*`.
-      const permits = ({ only }: Rule) => !only || grantCovers(`shell(${only.replace(/\s*\*$/, ' *')})`, use);
       const forbids = ({ only = '*' }: Rule) => couldRun(only, use.command ?? '');
-      return (allow?.filter(isShell).some(permits) ?? true) && !deny.filter(isShell).some(forbids);
+      return (isListed(use) || caution(use) !== undefined) && !limitsFor(undefined).deny.filter(isShell).some(forbids);
     },
     mayUseServer: (id) => mayUseServer(limitsFor(id), id),
   };

@@ -33,7 +33,8 @@ async function attempt(
   if (tool.name !== 'delegate' && !plan.restrictions.every((each) => each.allows(use))) {
     return { state: 'denied', output: 'Refused: your list of tools does not include this command.' };
   }
-  const refusal = await findRefusal(run, item, use, caution);
+  const beyondList = plan.restrictions.map((each) => each.caution(use)).find(Boolean);
+  const refusal = await findRefusal(run, item, use, caution ?? beyondList);
   if (refusal) return { state: 'denied', output: refusal };
 
   run.signal.throwIfAborted();
