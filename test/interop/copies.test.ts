@@ -36,6 +36,22 @@ test("an import leaves a skill's key files out, names them, and is then in sync"
   expect([(await tools.matrix()).importable, (await tools.cell('a', 'claude-code'))?.state]).toEqual([[], 'in-sync']);
 });
 
+test("an import leaves out a skill's settings that hold a key, and no others", async () => {
+  const key = 'Zq81LmX4vB7nTc20RkYw93HdPs56JfGe';
+  const world = scratchWorld({
+    'ws/.claude/skills/a/SKILL.md': named('a'),
+    'ws/.claude/skills/a/config.json': { json: { api_key: key } },
+    'ws/.claude/skills/a/token.json': { json: { refresh_token: `1//${key}` } },
+    'ws/.claude/skills/a/config.example.json': { json: { api_key: key } },
+    'ws/.claude/skills/a/settings.yaml': 'api_key: YOUR_KEY_HERE',
+  });
+  const tools = interop(world);
+  const { notes } = await tools.import('claude-code');
+  expect(filesIn(world.path('ws/.agents/skills/a'))).toEqual(['SKILL.md', 'config.example.json', 'settings.yaml']);
+  expect(notes.filter((note) => note.includes('may hold secrets'))).toHaveLength(2);
+  expect((await tools.cell('a', 'claude-code'))?.state).toBe('in-sync');
+});
+
 test('an override and a move leave them out too, and a move leaves them where they were', async () => {
   const overriding = editorOn({ ...skillAt('home/.agents/skills/a'), 'ws/.agents': { folder: true } });
   const overridden = await overriding.make({ type: 'override', key: await overriding.keyOf('global skill a') });

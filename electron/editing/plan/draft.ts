@@ -9,7 +9,7 @@ import { editJson, type JsonEdit } from '../json-edit.ts';
 import { ABSENT, type FileState, fileOf, textOf } from './file-state.ts';
 import type { Plan } from './plan.ts';
 import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';
-import { bitsClosedAt, isKeyFile, withBitsClosed } from './privacy.ts';
+import { bitsClosedAt, isKeyFile, isSettingsWithKey, withBitsClosed } from './privacy.ts';
 import { findRemovedSecrets } from './removed-secrets.ts';
 
 export interface DraftScope {
@@ -250,7 +250,9 @@ export class Draft {
   #holdsSecrets(top: string, file: string): boolean {
     const name = path.relative(top, file);
     // The name is asked first, so that such a file is not even opened.
-    return isPrivateFile(name) || isKeyFile(name, this.#disk.stateAt(this.#disk.locate(file)));
+    if (isPrivateFile(name)) return true;
+    const state = this.#disk.stateAt(this.#disk.locate(file));
+    return isKeyFile(name, state) || isSettingsWithKey(name, state);
   }
 
   #stateAt(real: string): FileState {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isPrivateFile } from '../../fs/private-files.ts';
 import { isInside } from '../../protocol/confinement.ts';
+import { findShapes } from '../../secrets/token-shapes.ts';
 import { bytesOf, type FileState } from './file-state.ts';
 import type { Step } from './plan.ts';
 
@@ -15,6 +16,17 @@ export function isKeyFile(name: string, state: FileState): boolean {
   return (
     isPrivateFile(name) || (state.size <= MAX_KEY_BYTES && PRIVATE_KEY.test(bytesOf(state).toString('utf8', 0, 80)))
   );
+}
+
+const SETTINGS_FILE =
+  /(?:^|[\\/._-])(?:config|settings|auth|tokens?|keys?|secrets?|credentials?|cookies|local)(?:[._-][^\\/]*)?\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|txt)$/i;
+const SAMPLE_FILE = /example|sample|template|fixture/i;
+
+/** Such as a skill's `config.json` or `token.json`, with a real key in it. */
+export function isSettingsWithKey(name: string, state: FileState): boolean {
+  if (state.type !== 'file' || state.size > MAX_KEY_BYTES || !SETTINGS_FILE.test(name) || SAMPLE_FILE.test(name))
+    return false;
+  return findShapes(bytesOf(state).toString()).length > 0;
 }
 
 /** The permission bits of the group, and of everyone else. */
