@@ -66,6 +66,15 @@ test('no edit writes a mask over a secret, or reaches into one', async () => {
   expect(world.read('ws/a')).toBe(`key=${SECRET}\n***bold***\n`);
 });
 
+test('a sample token that the model wrote can be edited by its text, which opens no secret beside it', async () => {
+  const sample = `token = 'ghp_${'1234567890'.repeat(3)}';`;
+  const { world, call } = await toolsIn({ 'ws/a': `${sample}\nkey=${SECRET}\n` });
+  await expect(call('edit_file', edit(`${sample}\nkey=sk-c`, ''))).rejects.toThrow('is not in a');
+  await expect(call('edit_file', edit(sample.replace('1', '2'), ''))).rejects.toThrow('is not in a');
+  await call('edit_file', edit(sample, 'token = sign();'));
+  expect(world.read('ws/a')).toBe(`token = sign();\nkey=${SECRET}\n`);
+});
+
 test('a failed edit of a private file tells nothing before consent', async () => {
   const { prepare } = await toolsIn({ 'ws/.env': 'A=1' });
   const call = await prepare('edit_file', edit('A=2', 'A=3', { path: '.env' }));

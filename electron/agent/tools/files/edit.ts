@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { DotdeckError } from '../../../errors.ts';
 import { MASK } from '../../../secrets/masking.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
+import { maskSpans, mergeSpans } from '../../../secrets/scanner.ts';
+import { findShapes } from '../../../secrets/token-shapes.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { maskOverSecret, prepareChange } from './change.ts';
@@ -45,14 +47,16 @@ function replaceIn(text: string, edit: z.infer<typeof editSchema>, shown: string
   const kept = withLineFeeds(text).split(wanted);
   // Judged by what the model can see, so that an edit can neither guess at a secret nor cut one in two.
   const visible = withLineFeeds(redactor.text(text));
-  const matches = count(visible, wanted);
+  // A token that the model spells out whole, such as a sample that it wrote, is no secret from it.
+  const asSeen = maskSpans(wanted, mergeSpans(findShapes(wanted)));
+  const matches = asSeen === wanted ? count(visible, wanted) : Math.min(count(visible, asSeen), kept.length - 1);
   if (matches === 0) {
     throw refuse(`old_text is not in ${shown}. Read the file, and copy the text exactly, with its indentation.`);
   }
   if (matches !== kept.length - 1) {
     throw wanted.includes(MASK) ? maskOverSecret(shown) : refuse('old_text is too short. Add the text around it.');
   }
-  if (!edit.replace_all && visible.indexOf(wanted) !== visible.lastIndexOf(wanted)) {
+  if (!edit.replace_all && (matches > 1 || visible.indexOf(wanted) !== visible.lastIndexOf(wanted))) {
     const times = Math.max(2, matches);
     throw refuse(`old_text is in ${shown} ${times} times. Add the text around the one you mean, or set replace_all.`);
   }

@@ -31,7 +31,7 @@ function page(lines: string[], first: number, limit: number): string {
 
 export function readFileTool(surroundings: Surroundings): Tool {
   const description =
-    'Reads a UTF-8 text file in the workspace or in the folder of a skill. Each line comes after its number and a tab, which are not part of the file.';
+    'Reads a UTF-8 text file in the workspace or in the folder of a skill. Each line comes after its number and a tab, which are not part of the file. A secret, or a sample of one, reads as ***: edit around it, and never copy it.';
   return builtInTool('read_file', description, schema, ({ path, offset, limit = DEFAULT_LINES }) => {
     const location = locate(path, 'read', surroundings);
     const caution = readCaution(location, surroundings);

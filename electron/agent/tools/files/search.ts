@@ -209,7 +209,7 @@ class Search {
 
 export function searchFilesTool(surroundings: Surroundings): Tool {
   const description =
-    'Finds the lines that match a regular expression, as path:line:text. It leaves out .git, what Git ignores, links, and files that hold secrets.';
+    'Finds the lines that match a regular expression, as path:line:text. It leaves out .git, what Git ignores, links, and files that hold secrets. Nothing matches inside a secret or a sample of one.';
   return builtInTool('search_files', description, schema, ({ pattern, path = '.', glob }) => {
     const location = locate(path, 'read', surroundings);
     if (pattern.includes('\0')) throw new DotdeckError('bad_arguments', 'A pattern cannot hold a NUL character.');
