@@ -56,7 +56,7 @@ export function Conflict({ path, base, mine, theirs, onResolve }: ConflictProps)
   const parts = useMemo(() => mergeEdits(path, base, mine, theirs), [path, base, mine, theirs]);
   const clashes = useMemo(() => placeClashes(parts), [parts]);
   const [choices, setChoices] = useState<ReadonlyMap<string | undefined, Choice>>(new Map());
-  const merged = mergedText(parts, (clash) => choices.get(clashes.get(clash)?.key));
+  const merged = mergedText(path, parts, (clash) => choices.get(clashes.get(clash)?.key));
   return (
     <>
       <Notice

@@ -3,6 +3,8 @@ import { type Node, parseTree } from 'jsonc-parser';
 
 const NAMING_KEYS = ['id', 'name'];
 
+export const isJson = (path: string) => /\.jsonc?$/i.test(path);
+
 /** An object in a list has no key, and its position changes, so it goes by its ID or name. */
 function labelOf({ parent, children = [] }: Node): unknown {
   if (parent?.type === 'property') return parent.children?.[0]?.value;
@@ -62,7 +64,7 @@ export function scopeFinder(
   path: string,
   versions: readonly (readonly string[])[],
 ): (lines: readonly string[]) => string[] {
-  if (/\.jsonc?$/i.test(path)) return jsonScopes;
+  if (isJson(path)) return jsonScopes;
   if (/\.toml$/i.test(path)) return tomlScopes;
   // A line of prose means the same under a reworded heading, so only one that is repeated needs its heading.
   const repeated = repeatedLines(versions);

@@ -1,5 +1,5 @@
 import { diff3Merge, diffIndices } from 'node-diff3';
-import { scopeFinder } from './line-scopes.ts';
+import { isJson, scopeFinder } from './line-scopes.ts';
 
 /** Lines that both sides changed, each in its own way. */
 export interface Clash {
@@ -73,8 +73,11 @@ function narrow(mine: string[], base: string[], theirs: string[]): MergePart[] {
     const before = base.slice(groups[index - 1]?.end ?? 0, group.start);
     const [only, second] = group.hunks;
     if (only && !second) return [before, only.lines];
-    const clash = { mine: versionOf('mine'), theirs: versionOf('theirs') };
-    return [before, JSON.stringify(clash.mine) === JSON.stringify(clash.theirs) ? clash.mine : clash];
+    const [ours, other] = [versionOf('mine'), versionOf('theirs')];
+    if (JSON.stringify(ours) === JSON.stringify(other)) return [before, ours];
+    // Adding to the end of a list gives its last line a comma. If both sides did, keeping both must not repeat it.
+    const shared = ours[0] === other[0] && ours[0] === `${base[group.start]},` ? 1 : 0;
+    return [before, ours.slice(0, shared), { mine: ours.slice(shared), theirs: other.slice(shared) }];
   });
   return [...parts, base.slice(groups.at(-1)?.end ?? 0)];
 }
@@ -94,8 +97,16 @@ export function mergeEdits(path: string, base: string, mine: string, theirs: str
     );
 }
 
+/** In JSON, a side that ended its list needs a comma before the other can follow. */
+function bothSides(path: string, { mine, theirs }: Clash): string[] {
+  const last = mine.at(-1) ?? '';
+  const needsComma = isJson(path) && /(["\d\]}]|true|false|null)$/.test(last) && /^\s*[^\s\]}]/.test(theirs[0] ?? '');
+  return (needsComma ? mine.with(-1, `${last},`) : mine).concat(theirs);
+}
+
 /** The merged text, or null while a clash has no choice. It never holds a conflict marker. */
 export function mergedText(
+  path: string,
   parts: readonly MergePart[],
   choiceFor: (clash: Clash) => Choice | undefined,
 ): string | null {
@@ -107,7 +118,7 @@ export function mergedText(
     }
     const choice = choiceFor(part);
     if (!choice) return null;
-    stretches.push(choice === 'both' ? part.mine.concat(part.theirs) : part[choice]);
+    stretches.push(choice === 'both' ? bothSides(path, part) : part[choice]);
   }
   return stretches.flat().join('\n');
 }

@@ -6,7 +6,8 @@ import { isClash, mergedText, mergeEdits } from '../../renderer/editing/merge-ed
 const SEEDED = { seed: 1, numRuns: 300 };
 const lines = (text) => text.replaceAll(' ', '\n');
 const json = (value) => JSON.stringify(value, null, 2);
-const merge = (name, base, mine, theirs, choice?) => mergedText(mergeEdits(name, base, mine, theirs), () => choice);
+const merge = (name, base, mine, theirs, choice?) =>
+  mergedText(name, mergeEdits(name, base, mine, theirs), () => choice);
 
 test.each([
   ['elsewhere', 'a b c M', 'new a b c d', 'new a b c M'],
@@ -52,6 +53,20 @@ test.each([
 test('an edit to a server that was replaced by a like-shaped one is a clash', () => {
   const [base, theirs] = ['staging', 'production'].map((name) => json({ [name]: server() }));
   expect(merge('mcp.json', base, base.replace('true', 'false'), theirs)).toBeNull();
+});
+
+test.each([
+  ['a server', (names) => Object.fromEntries(names.map((name) => [name, server()]))],
+  ['a variable', (names) => ({ docs: { env: Object.fromEntries(names.map((name) => [name, 'on'])) } })],
+  ['an argument', (names) => ({ docs: { args: names, cwd: '.' } })],
+  ['an object in a list', (names) => names.map((name) => ({ name, on: true }))],
+])('when each side adds %s at the end, keeping both is valid JSON with both', (_name, shape) => {
+  const text = (...names) => json({ mcpServers: shape(['old', ...names]) });
+  expect(['mine', 'theirs', 'both'].map((choice) => merge('mcp.json', text(), text('m'), text('t'), choice))).toEqual([
+    text('m'),
+    text('t'),
+    text('m', 't'),
+  ]);
 });
 
 const asList = (entries) => Object.entries(entries).map(([name, fields]) => ({ ...fields, name }));
