@@ -61,10 +61,13 @@ export const REQUESTS = {
   },
   /** The stored workspaces whose folders are missing. One that `isLikely` may have become this workspace. */
   'workspace.missing': { input: inWorkspace, output: z.array(storedWorkspaceSchema.extend({ isLikely: z.boolean() })) },
-  /** Moves what is stored of `path` to an open workspace or, with null, to a folder that the user chooses or cancels. */
+  /**
+   * Moves what is stored of `path` to an open workspace or, with null, to a folder that the user chooses.
+   * Gives that workspace's ID, or null if the user cancels.
+   */
   'workspace.relink': {
     input: z.object({ path: z.string(), workspaceId: z.string().nullable() }),
-    output: z.boolean(),
+    output: z.string().nullable(),
   },
   'workspace.forget': { input: z.object({ path: z.string() }), output: z.void() },
   /** With the first page of its entries. Thousands in one message would hold up both processes. */

@@ -1,5 +1,5 @@
 import { CircleX, MessageCircle, PanelLeft, SquarePen } from 'lucide-react';
-import { useCallback, useState, useSyncExternalStore } from 'react';
+import { useCallback, useEffect, useState, useSyncExternalStore } from 'react';
 import { Button } from '../components/Button.tsx';
 import { EmptyState, Loading } from '../components/Feedback.tsx';
 import { ViewHeader } from '../components/Layout.tsx';
@@ -12,7 +12,7 @@ import { describeUsage } from './ItemRow.tsx';
 import { totalUsage } from './items.ts';
 import { ChatMenu, DeleteSession, SessionTitle } from './SessionActions.tsx';
 import { SessionList } from './SessionList.tsx';
-import { startNewChat, usePlace } from './store.ts';
+import { rescueDraft, startNewChat, usePlace } from './store.ts';
 import { Transcript } from './Transcript.tsx';
 import { useOpenSession } from './useOpenSession.ts';
 import './ChatView.css';
@@ -35,6 +35,11 @@ export default function ChatView(props: ViewProps) {
     sessionId && contextId ? { workspaceId, sessionId, contextId } : null,
     null,
   );
+
+  const isGone = reply?.ok === false && reply.code === 'not_found';
+  useEffect(() => {
+    if (isGone && sessionId) rescueDraft({ workspaceId, sessionId });
+  }, [isGone, workspaceId, sessionId]);
 
   // A wide window shows the list unless told not to; a narrow one lays it over the chat when asked.
   const isNarrow = useSyncExternalStore(watchWidth, () => NARROW.matches);

@@ -80,6 +80,21 @@ export function setDraft(workspaceId: string, sessionId: string | null, draft: s
   update(workspaceId, { drafts: { ...placeOf(workspaceId).drafts, [sessionId ?? '']: draft } });
 }
 
+const joinDrafts = (...drafts: (string | undefined)[]) => drafts.filter(Boolean).join('\n\n');
+
+/** Unsent messages follow a workspace that is re-linked, and are erased with one that is forgotten. */
+export function moveDrafts(from: string, to: string | null): void {
+  for (const [key, draft] of Object.entries(placeOf(from).drafts))
+    if (to !== null) setDraft(to, key || null, joinDrafts(placeOf(to).drafts[key], draft));
+  update(from, START);
+}
+
+/** A message whose session was deleted elsewhere goes on in a new chat. */
+export function rescueDraft({ workspaceId, sessionId }: SessionRef): void {
+  const { [sessionId]: draft, ...drafts } = placeOf(workspaceId).drafts;
+  if (draft) update(workspaceId, { sessionId: null, drafts: { ...drafts, '': joinDrafts(drafts[''], draft) } });
+}
+
 /** Gives the session that stored the message, or null if none did. */
 async function deliver(workspaceId: string, { sessionId, choice }: Place, text: string): Promise<string | null> {
   if (sessionId)

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { describeStored } from '../../shared/explain.ts';
 import type { Reply } from '../../shared/ipc.ts';
+import { moveDrafts } from '../chat/store.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { Notice, Unanswered } from '../components/Feedback.tsx';
@@ -22,13 +23,15 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
   const missing = reply?.ok ? reply.value.toSorted((a, b) => Number(b.isLikely) - Number(a.isLikely)) : [];
   const here = workspace?.path && !missing.some(({ path }) => path === workspace.path) ? workspace : undefined;
 
-  /** An answer of false means that the user cancelled the choice of a folder. */
-  async function settle(request: Promise<Reply<unknown>>, message: string) {
+  /** A re-link answers with the new workspace's ID, or with null if the user cancelled the choice of a folder. */
+  async function settle(path: string, request: Promise<Reply<unknown>>, message: string) {
     const answer = await request;
     setProblem(answer.ok ? undefined : answer.message);
     noteStoredChange();
-    if (!answer.ok || answer.value === false) return;
-    if (answer.value === true || missing.length === 1) onClose();
+    if (!answer.ok || answer.value === null) return;
+    const movedTo = typeof answer.value === 'string' ? answer.value : null;
+    moveDrafts(path, movedTo);
+    if (movedTo !== null || missing.length === 1) onClose();
     showOutcome({ message });
     // The view reads the database again.
     showView(useNavigation.getState().view);
@@ -36,6 +39,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
 
   const relink = (path: string, workspaceId: string | null) =>
     settle(
+      path,
       bridge.request('workspace.relink', { path, workspaceId }),
       'Re-linked. Approvals and tool grants ask again.',
     );
@@ -62,7 +66,8 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
         <ShortList rows={missing}>
           {(stored) => {
             const shown = shortenPath(stored.path, userHome, null);
-            const forget = () => settle(bridge.request('workspace.forget', { path: stored.path }), `Forgot ${shown}.`);
+            const forget = () =>
+              settle(stored.path, bridge.request('workspace.forget', { path: stored.path }), `Forgot ${shown}.`);
             return (
               <>
                 <span className="missing-folder grow">

@@ -189,3 +189,41 @@ test('in the palette an exact name comes first, and a loose match asks before it
   await typeInPalette(page, 'close workspace', 'Close workspace');
   await expect(switcher(page)).toHaveText('ws');
 });
+
+test('an unsent message outlasts its session and follows its folder, until that is forgotten', async ({
+  world,
+  model,
+  launch,
+}) => {
+  world.write({ 'app/config.toml': model.config });
+  model.answer('Hello.');
+  await world.run(['memory', 'add', 'The walrus keeps the keys.']);
+  const { page, drop } = await launch({ workspace: world.ws });
+  const composer = page.getByRole('textbox', { name: 'Message' });
+  await showView(page, 'Chat');
+  await composer.fill('Hi');
+  await button(page, 'Send').click();
+  await expect(page.getByRole('log')).toContainText('Hello.');
+  await expect(button(page, 'Stop')).toBeHidden();
+  await composer.fill('Half a thought');
+  const [{ id }] = await world.json('sessions', 'list');
+  await world.run(['sessions', 'delete', id]);
+  await page.reload();
+  await showView(page, 'Chat');
+  await expect(page.getByRole('heading', { name: 'Talk to this agent' })).toBeVisible();
+  await expect(composer).toHaveValue('Half a thought');
+
+  fs.renameSync(world.ws, world.path('ws-v2'));
+  await drop(world.path('ws-v2'));
+  await expect(switcher(page)).toHaveText('ws-v2');
+  await button(page, 'Re-link or forget…').click();
+  await button(page, 'Re-link to ws-v2').click();
+  await expect(composer).toHaveValue('Half a thought');
+
+  world.remove('ws-v2');
+  await expect(page.getByText('This workspace cannot be read')).toBeVisible();
+  await button(page, 'Re-link or forget…').click();
+  await button(page, 'Forget…').click();
+  await button(page, 'Forget').click();
+  await expect.poll(() => page.evaluate(() => JSON.stringify({ ...localStorage }))).not.toContain('Half a thought');
+});

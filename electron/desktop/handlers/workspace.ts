@@ -84,7 +84,7 @@ export function workspaceHandlers({ host, list, feeds, shell }: Context): Handle
     async 'workspace.relink'({ path, workspaceId }) {
       if (workspaceId !== null) feeds.of(workspaceId);
       const folder = workspaceId === null ? await shell.chooseFolder() : pathOfId(workspaceId);
-      if (!folder) return false;
+      if (!folder) return null;
       const id = idOfFolder(folder);
       const to = pathOfId(id) ?? id;
       const [{ Journal }, { relinkExports }] = await Promise.all([loadJournal(), import('../../interop/ledger.ts')]);
@@ -93,7 +93,7 @@ export function workspaceHandlers({ host, list, feeds, shell }: Context): Handle
       relinkExports(services.home, path, to);
       list.open(id);
       await drop(path);
-      return true;
+      return id;
     },
     async 'workspace.forget'({ path }) {
       const { Journal } = await loadJournal();
