@@ -74,10 +74,13 @@ export function selectModel(entries: readonly Ranked[], config: Config, diagnost
   const preset = usable.find(({ id }) => id === normalizeId(selected.id));
   if (preset) return overlayPreset(base, preset);
 
-  const cause = whyPresetIsUnusable(entries, config, selected.id, unreadPresetFile(diagnostics));
-  const withNone = describeWhatIsOff(config)
-    ? 'Turn that on under [dotagents], or select no preset.'
-    : 'No preset is usable; add one to models.json.';
+  const unread = unreadPresetFile(diagnostics);
+  const cause = whyPresetIsUnusable(entries, config, selected.id, unread);
+  const withNone = unread
+    ? 'Mend models.json, or select no preset.'
+    : describeWhatIsOff(config)
+      ? 'Turn that on under [dotagents], or select no preset.'
+      : 'No preset is usable; add one to models.json.';
   const advice = usable.length > 0 ? `Select one of: ${usable.map(({ id }) => id).join(', ')}.` : withNone;
   const message = `The selected preset ${quote(selected.id)} ${cause}, so nothing runs on it. ${advice}`;
   diagnostics.push(diagnostic('error', 'preset_rejected', message, selected.source));

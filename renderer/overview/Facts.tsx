@@ -13,7 +13,7 @@ export function ModelFacts({ model }: { model: Model | null }) {
   if (!model) {
     return (
       <Section title="Model" aside={<SettingsLink of="model" />}>
-        <p className="card fact faint">None is chosen.</p>
+        <p className="card fact faint">None is in use.</p>
       </Section>
     );
   }

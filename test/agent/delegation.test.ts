@@ -145,7 +145,7 @@ test("a profile's provider lock keeps other providers' presets out", async () =>
 test("a workspace's preset is used only once approved, and revoking it ends the run", async () => {
   const { model, world, workspace, chats, id, send } = await startChat();
   world.write(preset({ provider: 'openai', model: 'theirs', baseUrl: model.url }));
-  await expect(chats.switchModel(id, 'quick')).rejects.toThrow(/waits for approval/);
+  await expect(chats.switchModel(id, 'quick')).rejects.toThrow(/waits for your approval/);
   await approveAll(workspace);
   await chats.switchModel(id, 'quick');
   script(model, [() => workspace.approvals.revoke().then(() => says('Too late.'))]);

@@ -132,7 +132,11 @@ test.each([
 });
 
 test.each([
-  ['is in a file that does not parse', { 'ws/.agents/models.json': '{' }, 'models.json cannot be read'],
+  [
+    'is in a file that does not parse',
+    { 'ws/.agents/models.json': '{' },
+    'models.json cannot be read, so nothing runs on it. Mend',
+  ],
   ['is invalid', preset({ provider: 'ollama' }), 'is invalid'],
 ])('the explicit model does not answer for a selected preset that %s, unless it is picked', async (_, files, why) => {
   const { model, world, chats } = await startChat(files);
@@ -155,8 +159,23 @@ test('a selected preset leaves the explicit model in use until it is approved, a
   ]);
   await approveAll(workspace);
   world.write(preset({ provider: 'lmstudio', model: 'theirs' }));
-  expect(await world.run(['run', 'Go.'])).toMatchObject({ code: 1, stderr: expect.stringMatching(/"quick".*approve/) });
+  expect(await world.run(['run', 'Go.'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/"quick".*It changed.*Approvals/),
+  });
   expect(model.requests()).toHaveLength(1);
+});
+
+test.each([
+  ['has changed', preset({ provider: 'lmstudio', model: 'theirs' }), /It changed since you approved it.*Approvals/],
+  ['is in a file that does not parse', { 'ws/.agents/models.json': '{' }, /models\.json cannot be read\. Pick/],
+  ['is gone', { 'ws/.agents/models.json': '{}' }, /does not exist\. Pick/],
+])('a session whose preset %s says which it is', async (_, files, why) => {
+  const { world, workspace, chats } = await startChat(preset({ provider: 'ollama', model: 'theirs' }));
+  await approveAll(workspace);
+  const { id } = await chats.create({ presetId: 'quick' });
+  world.write(files);
+  expect((await chats.open(id)).problem).toMatch(why);
 });
 
 test("an agent does not get its parent's model while the file of its preset does not parse", async () => {

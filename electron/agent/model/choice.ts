@@ -4,7 +4,7 @@ import { isSameService } from '../../config/agent-settings.ts';
 import type { ModelSettings } from '../../config/config.ts';
 import { DotdeckError } from '../../errors.ts';
 import { normalizeId } from '../../protocol/entry.ts';
-import { overlayPreset, toModel, unreadPresetFile, usablePresets } from '../../protocol/model.ts';
+import { overlayPreset, toModel, unreadPresetFile, usablePresets, whyPresetIsUnusable } from '../../protocol/model.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import { type Activation, whyWithheld } from '../../trust/activation.ts';
 import { problemWith } from './endpoint.ts';
@@ -55,10 +55,12 @@ export function chooseModel(activation: Activation, presetId: string | null): Mo
   const model = presetModel(activation, presetId);
   if (model) return model;
   // Falling back would send the conversation to a provider that the user did not pick for it.
-  throw new DotdeckError(
-    'model_unusable',
-    `The preset "${presetId}" cannot be used: it is gone, waits for approval, or breaks the profile's provider lock. Pick another model.`,
-  );
+  const withheld = withheldPreset(activation, normalizeId(presetId));
+  const { entries, diagnostics, resolution } = activation;
+  const why = withheld
+    ? `${whyWithheld(withheld)} Review it in Approvals, or pick`
+    : `It ${whyPresetIsUnusable(entries, resolution.config, presetId, unreadPresetFile(diagnostics))}. Pick`;
+  throw new DotdeckError('model_unusable', `The preset "${presetId}" cannot be used. ${why} another model.`);
 }
 
 /** An explicit delegate's model: its own keys over the explicit model's, with no preset, which is the planner's alone. */

@@ -9,11 +9,12 @@ import {
 } from '../../../shared/providers.ts';
 import type { ProviderOffer } from '../../../shared/workspace.ts';
 import { DotdeckError } from '../../errors.ts';
+import { normalizeId } from '../../protocol/entry.ts';
 import { unsupportedProviderMessage } from '../../protocol/readers/model-presets.ts';
 import { isHttpUrl } from '../../protocol/variables.ts';
 import { type Environment, MissingEnvironment } from '../../secrets/environment.ts';
 import { isInTheClear, isLoopback } from '../../secrets/network.ts';
-import { type Activation, assertRunnable } from '../../trust/activation.ts';
+import { type Activation, assertRunnable, whyWithheld } from '../../trust/activation.ts';
 
 /** A model with its variables expanded, ready to call. */
 export interface Endpoint {
@@ -103,13 +104,20 @@ function prepareEndpoint(model: Model | null, environment: Environment, configFi
 }
 
 /** Throws a `DotdeckError` that says why this model cannot answer here, and what to set. */
-export function endpointOf(model: Model | null, { resolution }: Activation, environment: Environment): Endpoint {
+export function endpointOf(
+  model: Model | null,
+  { resolution, judged }: Activation,
+  environment: Environment,
+): Endpoint {
   assertRunnable(resolution);
   const selected = resolution.config.protocol.selectedPreset?.id;
   if (!model && selected) {
     const rejection = resolution.diagnostics.find(({ code }) => code === 'preset_rejected')?.message;
+    const item = judged.find(({ entry }) => entry.kind === 'model-preset' && entry.id === normalizeId(selected));
+    const why = item ? `${whyWithheld(item)} ` : '';
     throw unusable(
-      rejection ?? `The selected preset "${selected}" comes from the workspace, and is not used until you approve it.`,
+      rejection ??
+        `The selected preset "${selected}" is not used. ${why}Review it in Approvals, or with "dotdeck trust list".`,
     );
   }
   return prepareEndpoint(model, environment, resolution.config.file);
