@@ -94,7 +94,7 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
           Call
         </Button>
         {outcome === 'calling' && <Button onClick={() => cancelCall(target)}>Cancel</Button>}
-        <span className="grow" role="status">
+        <span className="grow" style={{ minWidth: 'fit-content' }} role="status">
           {typeof outcome === 'string' && <MarkTag mark={OUTCOME_MARKS[outcome]} />}
         </span>
         <Button variant="quiet" onClick={switchMode}>

@@ -287,6 +287,8 @@ test('a cut answer, a grant, a stopped command, another provider and a quit each
     script(model, [calls(['shell', { command: 'cd src && seq -f "line %g" 40 && sleep 600' }])]);
     await ask(page, 'Count');
     await expect(button(page, 'Allow every command for this session')).toBeVisible();
+    const topOf = async (name) => (await button(page, name).boundingBox()).y;
+    expect(await topOf('Allow once')).toBeLessThan(await topOf('Allow every command for this session'));
     await button(page, 'Allow every command for this session').click();
     await expect(log).toContainText(/Running.*line 40/s);
     await button(page, 'Stop').click();

@@ -7,6 +7,7 @@ import { startProtected, TOKEN } from '../mcp/remote.ts';
 import { PROJECT_ROOT } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { recordIpc } from './support/ipc.ts';
+import { overflows } from './support/overflow.ts';
 import { callTool, optionOf, serverRow, showTab, startServer, unruly } from './support/servers.ts';
 import { axeViolations, button, details, region, showView } from './support/window.ts';
 
@@ -158,12 +159,15 @@ test('a server is signed in to, restarted and signed out of', async ({ world, la
 
 test('a call and its form outlast another tab, tool and view', async ({ world, launch }) => {
   world.write(globalServers({ everything: { command: process.execPath, args: [EVERYTHING] } }));
-  const { page } = await launch();
+  const { app, page } = await launch();
   await showView(page, 'MCP servers');
+  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(900, 600));
   await startServer(page, 'everything');
   await page.getByRole('searchbox').fill('long-running');
   await page.getByLabel('duration').fill('3');
   await button(page, 'Call').click();
+  await expect(button(page, 'Cancel')).toBeVisible();
+  expect(await overflows(page)).toEqual([]);
   await showTab(page, 'Stderr');
   await showTab(page, 'Tools');
   await expect(page.getByLabel('duration')).toHaveValue('3');
