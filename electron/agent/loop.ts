@@ -2,6 +2,7 @@ import type { Item, ModelContext } from '../../shared/chat.ts';
 import { namesServer } from '../../shared/tool-names.ts';
 import { DotdeckError } from '../errors.ts';
 import { composePrompt } from '../protocol/merge.ts';
+import { unreadPresetFile } from '../protocol/model.ts';
 import { runCalls } from './calls.ts';
 import { compact, isNearlyFull } from './compaction.ts';
 import { toMessages, visibleItems } from './history.ts';
@@ -133,6 +134,9 @@ function reportMissing(run: Run, plan: Plan, parentId: number | null, { context,
   const { preset } = context.model;
   if (withheldPreset(activation, preset))
     notices.push(`The workspace's preset "${preset}" is not approved, so your own preset of that name answers.`);
+  // A file that does not parse may hold the preset that was meant to answer.
+  else if (preset && unreadPresetFile(activation.diagnostics.filter(({ source }) => source.layer === 'workspace')))
+    notices.push(`The workspace's models.json cannot be read, so your own preset "${preset}" answers.`);
 
   const redacted = run.services.environment.redactor.value(notices);
   for (const text of redacted)

@@ -340,3 +340,16 @@ describe('the preview of a request', () => {
     expect(JSON.stringify(preview)).not.toContain('Lints.');
   });
 });
+
+test("a global preset that answers while the workspace's presets cannot be read is named", async () => {
+  const { model, world, chat, send } = await startChat({ 'ws/.agents/models.json': '{' });
+  world.write({
+    'app/config.toml': model.config.replace('[agent]', 'selected_model_preset = "quick"\n[agent]'),
+    ...preset({ provider: 'openai-compatible', model: 'own', baseUrl: `${model.url}/v1` }, 'home/.agents'),
+  });
+  model.answer('Done.');
+  await send();
+  expect(noticesOf(chat)).toEqual([
+    `info: The workspace's models.json cannot be read, so your own preset "quick" answers.`,
+  ]);
+});
