@@ -9,7 +9,7 @@ import { Sheet } from '../components/Sheet.tsx';
 import { ShortList } from '../components/ShortList.tsx';
 import { MarkTag, PathLabel } from '../components/Tags.tsx';
 import { formatNumber } from '../format.ts';
-import { useShortPath } from '../state/app.ts';
+import { useApp, useShortPath } from '../state/app.ts';
 import { useRequest } from '../state/request.ts';
 import { closePanel } from './panels.ts';
 import { proposeEdit, undoLabel } from './propose.ts';
@@ -29,13 +29,14 @@ interface ChangeProps {
 
 function Change({ record: { title, at, state, paths, workspace }, workspaceId, onUndo }: ChangeProps) {
   const shorten = useShortPath();
+  const here = useApp(({ open }) => open.find(({ id }) => id === workspaceId)?.path);
   const mark = STATE_MARKS[state];
   return (
     <>
       <div className="grow">
         <p className="truncate" title={title}>
           {title}
-          {workspace && workspace !== workspaceId && <span className="faint"> · made in {shorten(workspace)}</span>}
+          {workspace && workspace !== here && <span className="faint"> · made in {shorten(workspace)}</span>}
         </p>
         <div className="inline">
           <time className="number">{TIME.format(at)}</time>

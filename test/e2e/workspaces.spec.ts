@@ -78,6 +78,11 @@ test("the example is a private copy that can be edited and reset, and shows none
   await applyPlan(page);
   await expect(rowOf(page, 'add-currency')).toContainText('In effect');
 
+  await button(page, 'History of changes').click();
+  await expect(page.getByRole('dialog')).toContainText('Edit add-currency/SKILL.md');
+  await expect(page.getByRole('dialog')).not.toContainText('made in');
+  await page.keyboard.press('Escape');
+
   await chooseInSwitcher(page, 'Reset the example…');
   await button(page, 'Reset').click();
   await expect(rowOf(page, 'add-currency')).toContainText('Invalid');
