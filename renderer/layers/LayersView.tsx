@@ -1,5 +1,5 @@
 import { Layers } from 'lucide-react';
-import { useDeferredValue, useMemo, useState } from 'react';
+import { useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { KIND_NAMES, KINDS, type Kind } from '../../shared/vocabulary.ts';
 import { withheldIn } from '../approvals/items.ts';
 import { NoMatch } from '../components/Feedback.tsx';
@@ -44,12 +44,23 @@ export function LayersView({ snapshot, summary }: ViewProps) {
   const found = useMemo(() => filterRows(all, applied, use), [all, applied, use]);
   const rows = useMemo(() => withGroups(found, collapsed), [found, collapsed]);
 
-  // When the selected file goes, the selection stays on its ID; when that goes too, it moves to the next row.
+  // When the selected file moves, the selection stays on its ID; when that goes, it moves to the next row.
   const chosen = found.find(
     ({ key, entries }) => key === selection.rowKey || entries.some((one) => one.key === selection.entryKey),
   );
   const row = useShownRow(found, ({ key }) => key, chosen, applied);
   const entry = row?.entries.find(({ key }) => key === selection.entryKey) ?? row?.lead;
+  const shown = useRef({ row, entry });
+  // A deletion can uncover a weaker layer's entry. The selection moves on, or a second Delete would meet that one.
+  useLayoutEffect(() => {
+    const before = shown.current;
+    shown.current = { row, entry };
+    if (!row || before.row?.key !== row.key || before.entry?.status !== 'effective') return;
+    const rest = before.row.entries.filter(({ key }) => key !== before.entry?.key);
+    if (row.entries.length !== rest.length || !row.entries.every(({ key }, at) => key === rest[at]?.key)) return;
+    const next = found[found.indexOf(row) + 1] ?? found[found.indexOf(row) - 1];
+    if (next) setSelection({ rowKey: next.key });
+  });
   // The rows come first.
   const showsDetail = useDeferredValue(true, false);
   const ticks = useTicks(found, entry);

@@ -136,12 +136,13 @@ test('text typed in a skill whose folder is renamed outside can be written again
 test('after a deletion the selection goes to the next row', async ({ world, launch }) => {
   world.write({
     'home/.agents/agents.md': 'Mine.',
-    ...Object.fromEntries(['a', 'b', 'c'].map((id) => [skillFile(id), skill(id)])),
+    'home/.agents/skills/b/SKILL.md': skill('Mine'),
+    ...Object.fromEntries(['a', 'b', 'c', 'd'].map((id) => [skillFile(id), skill(id)])),
   });
   const { page } = await launch({ workspace: world.ws });
   await showView(page, 'Layers');
   await rowOf(page, 'b').getByRole('rowheader').click();
-  for (const next of ['c', 'a']) {
+  for (const next of ['c', 'd', 'b']) {
     await page.getByRole('treegrid').press('Delete');
     await applyPlan(page);
     await expect(details(page).getByRole('heading', { level: 2 })).toHaveText(next);
