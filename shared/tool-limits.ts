@@ -28,7 +28,9 @@ export const NO_LIMITS: Limits = { allow: null, deny: [], isReadOnly: false };
 export const EVERY_SERVER: Rule = { server: '*', tool: '*' };
 export const EVERY_TOOL: Rule[] = [...KNOWN_TOOLS.map((tool) => ({ tool })), EVERY_SERVER];
 const BUILT_INS = EVERY_TOOL.filter(({ server }) => server === undefined);
-const WRITERS: Rule[] = ['write_file', 'edit_file', 'edit_notebook', 'knowledge_ingest'].map((tool) => ({ tool }));
+export const WRITERS: Rule[] = ['write_file', 'edit_file', 'edit_notebook', 'knowledge_ingest'].map((tool) => ({
+  tool,
+}));
 
 const folded = (text: string) => text.toLowerCase().normalize('NFC');
 /** Other tools put `_` in place of what a model's API refuses in a name. */

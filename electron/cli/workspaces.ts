@@ -2,10 +2,11 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { describeStored } from '../../shared/explain.ts';
 import { expandPath, userHomeOf } from '../config/paths.ts';
+import type { Journal } from '../editing/plan/journal.ts';
 import { DotdeckError } from '../errors.ts';
 import type { Store } from '../store/store.ts';
 import { forgetWorkspace, relinkWorkspace } from '../workspaces/relink.ts';
-import { likelyOrigins, storedWorkspaces } from '../workspaces/stored.ts';
+import { isMissing, likelyOrigins, storedWorkspaces } from '../workspaces/stored.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { note, oneLine, print, printJson, printTable, shellWord } from './terminal.ts';
@@ -19,6 +20,10 @@ function formerPath(written: string): string {
   const named = (folder: string) => path.join(resolve(path.dirname(folder)), path.basename(folder));
   return named(expandPath(written, process.cwd(), userHomeOf(process.env)));
 }
+
+/** A folder that was only imported into or exported from has a history, and nothing in the database. */
+const hasOnlyHistory = (store: Store, journal: Journal, folder: string) =>
+  isMissing(folder) && journal.knows(folder) && !storedWorkspaces(store).some((each) => each.path === folder);
 
 /** For the commands that list what is stored: says where it may be, if the folder has moved. */
 export function noteMissingWorkspaces(store: Store, workspace: string | null): void {
@@ -55,11 +60,12 @@ export function relink(options: CommonOptions, old: string, folder = options.wor
     const to = activation.resolution.config.workspace;
     if (to === null) throw new DotdeckError('refused', 'Name the folder that the workspace has moved to.');
     const [{ Journal }, { relinkExports }] = await Promise.all([loadJournal(), import('../interop/ledger.ts')]);
-    const moved = relinkWorkspace(host.services, formerPath(old), to);
-    new Journal(host.services.home).relink(moved.path, to);
-    relinkExports(host.services.home, moved.path, to);
-    if (options.json) printJson({ from: moved.path, to });
-    else print(`Re-linked ${oneLine(moved.path)} to ${oneLine(to)}. Approvals and tool grants ask again.`);
+    const [from, journal] = [formerPath(old), new Journal(host.services.home)];
+    if (!hasOnlyHistory(host.services.store, journal, from)) relinkWorkspace(host.services, from, to);
+    journal.relink(from, to);
+    relinkExports(host.services.home, from, to);
+    if (options.json) printJson({ from, to });
+    else print(`Re-linked ${oneLine(from)} to ${oneLine(to)}. Approvals and tool grants ask again.`);
     return 0;
   });
 }
@@ -67,10 +73,13 @@ export function relink(options: CommonOptions, old: string, folder = options.wor
 export function forget(options: CommonOptions, old: string): Promise<number> {
   return withWorkspace(options, async ({ host }) => {
     const { Journal } = await loadJournal();
-    const forgotten = forgetWorkspace(host.services, formerPath(old));
-    new Journal(host.services.home).forget(forgotten.path);
-    if (options.json) printJson({ forgotten: forgotten.path });
-    else print(`Forgot ${oneLine(forgotten.path)}, and erased its ${describeStored(forgotten)}.`);
+    const [folder, journal] = [formerPath(old), new Journal(host.services.home)];
+    const erased = hasOnlyHistory(host.services.store, journal, folder)
+      ? 'history of changes'
+      : describeStored(forgetWorkspace(host.services, folder));
+    journal.forget(folder);
+    if (options.json) printJson({ forgotten: folder });
+    else print(`Forgot ${oneLine(folder)}, and erased its ${erased}.`);
     return 0;
   });
 }

@@ -68,6 +68,8 @@ export interface AgentFormat {
   isNamedByFile?: boolean;
   needsSlug?: boolean;
   limits: LimitFormat;
+  /** The keys that one of its settings files lays over the agent with this name. */
+  adjustment?(settings: unknown, name: string): unknown;
 }
 
 /** A tool's absolute paths in one scope. What it lacks there is left out. */
@@ -88,7 +90,7 @@ export interface Places {
   servers?: string[];
   /** Further files of servers. One that is there is updated there, and no new one is added. */
   moreServers?: string[];
-  /** JSON files, the user's among them, that can switch a server or its tools off. They are only read. */
+  /** JSON files, the user's among them, that can limit a server or an agent. They are only read. */
   settings?: string[];
   /** Servers that it keeps for this workspace in one of the user's own files. They are only imported. */
   privateServers?: { file: string; at: string[] };

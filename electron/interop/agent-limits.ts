@@ -11,8 +11,10 @@ import {
   nameOfRule,
   namesIn,
   type Rule,
+  rulesOf,
   sanitized,
   touches,
+  WRITERS,
   withoutMode,
 } from '../../shared/tool-limits.ts';
 import {
@@ -27,7 +29,7 @@ import {
 import type { FrontMatterValue } from '../formats/front-matter-edit.ts';
 import { readAllowList } from '../protocol/readers/agent.ts';
 import { readAgentLimits, unenforceableLimits } from '../protocol/readers/tool-limits.ts';
-import { Report } from '../protocol/report.ts';
+import { FILE_START, Report } from '../protocol/report.ts';
 import { TooWide } from './adapter.ts';
 import { fieldsOf } from './keys.ts';
 
@@ -38,6 +40,8 @@ export interface LimitFormat {
   keys: string[];
   /** Its own meanings for the names under `tools`, where they are not Dotdeck's. */
   meanings?: Record<string, string[]>;
+  /** Matches the names that can mean a tool to it. Dotdeck understands more, which would limit nothing there. */
+  ownNames?: RegExp;
   /** `servers` holds the names of the servers that are exported beside the agent. Throws `TooWide`. */
   write(limits: Limits, servers: readonly string[]): LimitKeys;
 }
@@ -62,11 +66,25 @@ export function readLimits(
   const [listed] = places.slice(0, 1).map((fields) => readAllowList(fields, 'tools'));
   const tools = listed && namesIn(listed).flatMap((name) => (Object.hasOwn(meanings, name) && meanings[name]) || name);
   const lists = { tools, ...readAgentLimits(...places) };
+  const byPath = rulesOf(lists.disallowedTools ?? []).filter((rule) => rule.only !== undefined && !isShell(rule));
+  const withheld = unique(byPath.map(({ tool }) => tool).filter((tool) => BUILT_IN_TOOLS.includes(tool)));
+  if (withheld.length > 0) {
+    const message = `Only the shell can be narrowed, so it lacks ${withheld.join(', ')} altogether.`;
+    report.add('warning', 'unresolved_reference', message, FILE_START);
+  }
   const isOff = places.some((fields) => fields.flag('disable') || fields.flag('disabled'));
   const said = (severity: string) =>
     report.diagnostics.flatMap((each) => (each.severity === severity ? each.message : []));
   const unenforceable = places.flatMap(unenforceableLimits).map(({ message }) => message);
-  return { lists, isOff, gaps: [...said('error'), ...unenforceable], remarks: said('warning') };
+  return { lists, isOff, gaps: unique([...said('error'), ...unenforceable]), remarks: unique(said('warning')) };
+}
+
+/** The lists without the names that the tool itself would pass over. */
+export function inOwnNames({ ownNames }: LimitFormat, lists: ListedLimits): ListedLimits {
+  if (!ownNames) return lists;
+  const own = (list: readonly string[]) => namesIn(list).filter((name) => ownNames.test(name));
+  const { tools, disallowedTools } = lists;
+  return { ...lists, tools: tools && own(tools), disallowedTools: disallowedTools && own(disallowedTools) };
 }
 
 const isDotdecksOwn = ({ server, tool }: Rule) => server === undefined && tool.startsWith('knowledge_');
@@ -106,6 +124,7 @@ const isPlain = ({ server = '*', tool }: Rule) => !server.includes('*') && (tool
 
 export const claudeLimits: LimitFormat = {
   keys: ['tools', 'disallowedTools', 'permissionMode'],
+  ownNames: /^(?:\*$|mcp__|[A-Z]\w*(?:\(|$))/,
   write(limits, servers): LimitKeys {
     const narrow = (name: string, { only, written = '' }: Rule) =>
       only === undefined ? name : `${name}(${splitNarrowed(written).commands ?? only})`;
@@ -233,8 +252,10 @@ export function lostTools(own: Limits, carried: Limits, servers: readonly string
   const isMissed = (rule: Rule) =>
     rule.server !== undefined ||
     (BUILT_IN_TOOLS.includes(rule.tool) && !isDotdecksOwn(rule) && rule.tool !== 'delegate');
+  // Another tool's read-only mode takes away only the tools that write files.
+  const there = carried.isReadOnly ? { ...carried, isReadOnly: false, deny: [...carried.deny, ...WRITERS] } : carried;
   const lost = forEachServer(limits.allow ?? EVERY_TOOL, servers).filter(
-    (rule) => isMissed(rule) && !isWithin({ ...limits, allow: [rule] }, carried),
+    (rule) => isMissed(rule) && !isWithin({ ...limits, allow: [rule] }, there),
   );
   return unique(lost.map(nameOfRule));
 }

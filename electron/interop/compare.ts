@@ -122,7 +122,12 @@ export function standingOf(entry: Ours, site: Site, tool: Tool, shelf: Shelf): S
   } catch (error) {
     if (!(error instanceof Untranslatable || error instanceof DotdeckError)) throw error;
     result = standing(error instanceof Untranslatable ? 'inexpressible' : 'unreadable', error.message);
-    if (error instanceof TooWide && copy) result = takeBack(site, tool, entry, copy, error.message) ?? result;
+    if (error instanceof TooWide && copy)
+      result =
+        takeBack(site, tool, entry, copy, error.message) ??
+        standing('inexpressible', `${error.message} ${tool.name} has one by this name, which stays.`, {
+          path: copy.path,
+        });
   }
   if (!withheld) return result;
   const { why, isFinal } = withheld;

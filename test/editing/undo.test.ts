@@ -69,6 +69,21 @@ test('a change to a global file is listed and undone from anywhere, and a change
   expect(world.read('home/.agents/skills/a/SKILL.md')).toBe(loose);
 });
 
+test("an undo with no ID never changes another workspace's files", async () => {
+  const loose = markdown('name: a\ndescription: Use when: asked');
+  const world = scratchWorld({
+    'ws/.agents/skills/a/SKILL.md': loose,
+    'home/.agents/skills/a/SKILL.md': loose,
+    'other/.agents/agents.md': 'Use tabs.',
+  });
+  await world.run(['export', '--to', 'codex', '--write'], { cwd: 'other' });
+  await world.run(['check', '--fix', '--global']);
+  expect(await world.json('undo', '--list', '-C', world.path('other'))).toHaveLength(2);
+  await world.run(['undo'], { cwd: 'other' });
+  expect(world.read('ws/.agents/skills/a/SKILL.md')).not.toBe(loose);
+  expect(world.exists('other/AGENTS.md')).toBe(false);
+});
+
 /** Starts an import that replaces 40 skills, and has the process signal itself in the middle of the 13th. */
 async function importUntil(signal) {
   const world = scratchWorld({

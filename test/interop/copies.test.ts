@@ -52,6 +52,19 @@ test("an import leaves out a skill's settings that hold a key, and no others", a
   expect((await tools.cell('a', 'claude-code'))?.state).toBe('in-sync');
 });
 
+test('a private key is left out wherever it stands in a file, and code that only names one is copied', async () => {
+  const key = `-----BEGIN PRIVATE KEY-----\n${'MIIEvQIBADANBgkq'.repeat(4)}\n-----END PRIVATE KEY-----\n`;
+  const world = scratchWorld({
+    'ws/.claude/skills/a/SKILL.md': named('a'),
+    'ws/.claude/skills/a/shop-4f2a9c.json': { json: { type: 'service_account', private_key: key } },
+    'ws/.claude/skills/a/exported': `Bag Attributes\n  localKeyID: 01\n${key}`,
+    'ws/.claude/skills/a/parse.py': 'HEADER = "-----BEGIN PRIVATE KEY-----"\n',
+  });
+  const { notes } = await interop(world).import('claude-code');
+  expect(filesIn(world.path('ws/.agents/skills/a'))).toEqual(['SKILL.md', 'parse.py']);
+  expect(notes.filter((note) => note.endsWith('is not copied.'))).toHaveLength(2);
+});
+
 test('an override and a move leave them out too, and a move leaves them where they were', async () => {
   const overriding = editorOn({ ...skillAt('home/.agents/skills/a'), 'ws/.agents': { folder: true } });
   const overridden = await overriding.make({ type: 'override', key: await overriding.keyOf('global skill a') });

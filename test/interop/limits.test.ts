@@ -156,7 +156,9 @@ describe('exporting an agent', () => {
     ['tools: "*"', 'codex', {}],
     ['tools: Read Grep', 'vscode', { tools: ['read', 'search/textSearch'] }],
     ['toolConfig: { disabledServers: [docs] }', 'claude-code', { disallowedTools: 'mcp__Docs__*' }],
-    ['skills: [lint]', 'claude-code', { disallowedTools: 'Skill' }],
+    ['skills: [lint]', 'claude-code', {}],
+    ['skills: [lint]', 'codex', {}],
+    ['skills: []', 'claude-code', { disallowedTools: 'Skill' }],
   ] as const)('%s, to %s', async (lines, tool, expected) => {
     const world = scratchWorld({ [OWN]: agent(lines), [MCP]: servers({ Docs: { command: 'x' } }) });
     const tools = interop(world);

@@ -70,6 +70,22 @@ test('a change made before the move is undone in the new folder', async () => {
   expect(world.exists('ws-v2/CLAUDE.md')).toBe(false);
 });
 
+test('a workspace that was only exported from is re-linked or forgotten too', async () => {
+  const { world } = await setUp({ 'ws/.agents/agents.md': 'Use tabs.' });
+  const run = (cwd, ...args) => world.run(args, { cwd });
+  await run('ws', 'export', '--to', 'claude-code', '--write');
+  fs.renameSync(world.ws, world.path('v2'));
+  expect((await run('v2', 'workspaces', 'relink', '../ws')).code).toBe(0);
+  world.write({ 'v2/.agents/agents.md': 'Use spaces.' });
+  await run('v2', 'export', '--to', 'claude-code', '--write');
+  expect(world.read('v2/CLAUDE.md')).toContain('Use spaces.');
+
+  expect((await run('v2', 'workspaces', 'forget', '.')).code).toBe(1);
+  world.remove('v2');
+  expect((await run('.', 'workspaces', 'forget', 'v2')).code).toBe(0);
+  expect(fs.readdirSync(world.path('app/journal'))).toEqual([]);
+});
+
 test('re-linking keeps what the new folder already has, also under the same names', async () => {
   const { world } = await usedAndMoved();
   const moved = { ...world, ws: world.path('ws-v2') };

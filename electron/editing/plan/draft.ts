@@ -9,7 +9,7 @@ import { editJson, type JsonEdit } from '../json-edit.ts';
 import { ABSENT, type FileState, fileOf, textOf } from './file-state.ts';
 import type { Plan } from './plan.ts';
 import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';
-import { bitsClosedAt, isKeyFile, isSettingsWithKey, withBitsClosed } from './privacy.ts';
+import { bitsClosedAt, holdsPrivateKey, isKeyFile, isSettingsWithKey, withBitsClosed } from './privacy.ts';
 import { findRemovedSecrets } from './removed-secrets.ts';
 
 export interface DraftScope {
@@ -252,7 +252,7 @@ export class Draft {
     // The name is asked first, so that such a file is not even opened.
     if (isPrivateFile(name)) return true;
     const state = this.#disk.stateAt(this.#disk.locate(file));
-    return isKeyFile(name, state) || isSettingsWithKey(name, state);
+    return isKeyFile(name, state) || isSettingsWithKey(name, state) || holdsPrivateKey(name, state);
   }
 
   #stateAt(real: string): FileState {

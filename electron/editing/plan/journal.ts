@@ -90,10 +90,16 @@ export class Journal {
     return this.#headsFor(workspace, globalRoot).map((head) => journalRecordSchema.parse(head));
   }
 
-  /** The latest change that still stands. Undos are passed over, so that one after another goes further back. */
+  /**
+   * The latest change that still stands. Undos are passed over, so that one after another goes further back. So is a
+   * change to another workspace's files, which takes its ID.
+   */
   nextToUndo(workspace: string | null, globalRoot?: string | null): string | undefined {
+    const isUsers = this.#usersFileTest(globalRoot);
     return this.#headsFor(workspace, globalRoot).find(
-      ({ state, undoes }) => state === 'incomplete' || (state === 'applied' && !undoes),
+      ({ state, undoes, workspace: own, paths }) =>
+        (state === 'incomplete' || (state === 'applied' && !undoes)) &&
+        (own === null || own === workspace || paths.every((file) => isUsers(file, own))),
     )?.id;
   }
 
@@ -196,6 +202,11 @@ export class Journal {
       if (Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) fs.rmSync(path.join(this.#folder, name), { force: true });
   }
 
+  /** Whether any change was made in this workspace. */
+  knows(workspace: string): boolean {
+    return this.#heads().some((head) => head.workspace === workspace);
+  }
+
   /** Follows a workspace that was moved, so that its changes are listed and undone in its new place. */
   relink(from: string, to: string): void {
     const moved = (file: string) => (isInside(file, from) ? path.join(to, path.relative(from, file)) : file);
@@ -216,15 +227,21 @@ export class Journal {
     return this.#ids().flatMap((id) => this.#readHead(id) ?? []);
   }
 
+  /** Tells the user's own files from those of the workspace that a change was made in. */
+  #usersFileTest(globalRoot?: string | null): (file: string, workspace: string) => boolean {
+    // These may lie inside a workspace, such as the home folder or a repository of dotfiles.
+    const global = (globalRoot ? [this.#home, globalRoot] : [this.#home]).map(realPathOf);
+    return (file, workspace) => !isInside(file, workspace) || global.some((folder) => isInside(file, folder));
+  }
+
   #headsFor(workspace: string | null, globalRoot?: string | null): Head[] {
     const home = realPathOf(this.#home);
-    // These may lie inside a workspace, such as the home folder or a repository of dotfiles.
-    const global = globalRoot ? [home, realPathOf(globalRoot)] : [home];
+    const isUsers = this.#usersFileTest(globalRoot);
     return this.#heads().filter(({ workspace: own, paths }) => {
       if (own === null || own === workspace) return true;
       // A workspace in Dotdeck's home is the example, whose global layer is its own too.
       if (isInside(own, home)) return false;
-      return paths.some((file) => !isInside(file, own) || global.some((folder) => isInside(file, folder)));
+      return paths.some((file) => isUsers(file, own));
     });
   }
 

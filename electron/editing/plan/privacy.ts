@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isPrivateFile } from '../../fs/private-files.ts';
 import { isInside } from '../../protocol/confinement.ts';
-import { findShapes } from '../../secrets/token-shapes.ts';
+import { findKeyBlocks, findShapes } from '../../secrets/token-shapes.ts';
 import { bytesOf, type FileState } from './file-state.ts';
 import type { Step } from './plan.ts';
 
@@ -27,6 +27,12 @@ export function isSettingsWithKey(name: string, state: FileState): boolean {
   if (state.type !== 'file' || state.size > MAX_KEY_BYTES || !SETTINGS_FILE.test(name) || SAMPLE_FILE.test(name))
     return false;
   return findShapes(bytesOf(state).toString()).length > 0;
+}
+
+/** As in a service account's JSON, or after a certificate. A skill cannot do without its Markdown. */
+export function holdsPrivateKey(name: string, state: FileState): boolean {
+  if (state.type !== 'file' || state.size > MAX_KEY_BYTES || /\.md$/i.test(name)) return false;
+  return findKeyBlocks(bytesOf(state).toString('utf8')).some(({ lines }) => lines.length > 0);
 }
 
 /** The permission bits of the group, and of everyone else. */

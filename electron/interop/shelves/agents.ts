@@ -11,10 +11,11 @@ import {
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { normalizeId } from '../../protocol/entry.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
+import { isMap } from '../../protocol/formats/field.ts';
 import { DELEGATION_ROLE } from '../../protocol/readers/agent.ts';
 import { quote } from '../../protocol/report.ts';
 import { Untranslatable, unlessUntranslatable } from '../adapter.ts';
-import { lostTools, readLimits } from '../agent-limits.ts';
+import { inOwnNames, lostTools, readLimits } from '../agent-limits.ts';
 import { agentInFile, agentsInConfig, type HeldAgent, writeAgentFile } from '../held-agents.ts';
 import { compact, omit, pick, recordedKeys } from '../keys.ts';
 import { ownFile } from '../own-servers.ts';
@@ -28,6 +29,7 @@ import {
   inFile,
   type Offer,
   readEach,
+  readSettings,
   type Shelf,
   type Target,
 } from './shelf.ts';
@@ -58,17 +60,19 @@ export function agentShelf(site: Site, tool: Tool): Shelf<Entry> {
     read.found.filter(({ file }) => inlineAgents.includes(file)),
     idOf,
   );
+  const settings = readSettings(site, format.adjustment && held.length > 0 ? places.settings : []);
   const files = new Set(held.map(({ file }) => file));
 
   // From this layer alone, so that every machine writes the same.
   const servers = site.entries.flatMap(({ kind, spelling }) => (kind === 'mcp-server' ? spelling : []));
   const limitKeys = format.limits.keys;
   /** What the tool itself makes of these keys. */
-  const enforced = (keys: object) => listedLimits(readLimits(format.limits, pick(keys, limitKeys)).lists, servers);
+  const enforced = (keys: object, ...others: object[]) =>
+    listedLimits(inOwnNames(format.limits, readLimits(format.limits, pick(keys, limitKeys), ...others).lists), servers);
   const limitsOf = ({ fields }: Entry): Limits => {
     const limits = agentLimits(fields, servers);
-    // No tool takes a list of skills as a limit.
-    return fields.skills ? { ...limits, deny: [...limits.deny, { tool: 'skill' }] } : limits;
+    // An agent that names skills needs the tool that loads them. No tool can narrow it, so the list is not carried.
+    return fields.skills?.length === 0 ? { ...limits, deny: [...limits.deny, { tool: 'skill' }] } : limits;
   };
   /** Whether this key sets a limit that Dotdeck can enforce. */
   const isLimit = (key: string, value: unknown) => {
@@ -116,8 +120,11 @@ export function agentShelf(site: Site, tool: Tool): Shelf<Entry> {
     const written = copy && writtenKeys(copy);
     const byHand = Object.keys(omit(theirs, written ?? []));
     // Limits that say the same in the user's own words stay as they are.
-    const wanted =
-      copy && byHand.length > 0 && areEquivalent(enforced(theirs), own) ? undefined : format.limits.write(own, servers);
+    const beside = (inConfig.get(entry.id) ?? []).flatMap((other) =>
+      other === copy ? [] : [pick(other.rest, limitKeys)],
+    );
+    const isSaid = copy && byHand.length + beside.length > 0 && areEquivalent(enforced(theirs, ...beside), own);
+    const wanted = isSaid ? undefined : format.limits.write(own, servers);
     // A limit that was set by hand is never lifted for want of one here.
     const kept = wanted ? byHand.filter((key) => !(key in wanted)) : [];
     const hasLimits =
@@ -151,10 +158,10 @@ export function agentShelf(site: Site, tool: Tool): Shelf<Entry> {
     if (!agent.prompt) throw new Untranslatable('It has no prompt.');
     if (inlineAgents.includes(file) && agent.prompt.includes('{file:'))
       throw new Untranslatable('It takes its prompt from a file, with {file:…}, which Dotdeck does not follow.');
-    const adjustments = (inConfig.get(idOf(copy)) ?? []).filter((other) => other !== copy).map((other) => other.rest);
+    const adjustments = settings.found.map((data) => format.adjustment?.(data, spelling)).filter(isMap);
     const { lists, isOff, gaps, remarks } = readLimits(format.limits, rest, ...adjustments);
-    if (inlineAgents.some((config) => read.failures.has(config)))
-      gaps.push(`The settings of ${tool.name}, which may limit it, cannot be read.`);
+    if (settings.problems.length > 0)
+      gaps.push(`The settings of ${tool.name}, which may limit it, cannot be read. ${settings.problems[0]}`);
     const limits = listedLimits(lists, servers);
     const isCarried = ([key, value]: [string, unknown]) =>
       isLimit(key, value) || (key === 'tools' && gaps.length === 0);

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { combineServerLimits, isServerWithin } from '../../../shared/tool-limits.ts';
-import { readState, textOf } from '../../editing/plan/file-state.ts';
 import { SecretReferences } from '../../editing/secret-references.ts';
 import { DotdeckError } from '../../errors.ts';
 import { isInside } from '../../protocol/confinement.ts';
@@ -23,7 +22,7 @@ import {
   relativeProgram,
   writeServer,
 } from '../translate-server.ts';
-import { type Copy, inFile, type Offer, readEach, type Shelf, type Target } from './shelf.ts';
+import { type Copy, inFile, type Offer, readEach, readSettings, type Shelf, type Target, usersText } from './shelf.ts';
 
 type Entry = Ours<'mcp-server'>;
 
@@ -101,17 +100,10 @@ export function serverShelf(site: Site, tool: Tool): Shelf<Entry> {
   );
   const byId = Map.groupBy(shared.found, ({ name }) => normalizeId(name));
   const [newFile = files[0]] = readEach(files, (file) => (draft.readText(file) === null ? [] : [file])).found;
-  // Outside the draft, which in a workspace can reach none of the user's files.
-  function usersText(file: string): string | undefined {
-    const state = readState(resolution.scan.disk.realPath(file) ?? file);
-    const text = textOf(state);
-    if (state.type === 'file' && text === undefined) throw new DotdeckError('parse_error', 'It is not UTF-8 text.');
-    return text;
-  }
   const { file: stateFile, at: privateAt = [] } = places.privateServers ?? {};
-  const own = readEach(stateFile ? [stateFile] : [], (file) => heldIn(file, usersText(file), privateAt, true));
+  const own = readEach(stateFile ? [stateFile] : [], (file) => heldIn(file, usersText(site, file), privateAt, true));
   const hasServers = shared.found.length + own.found.length > 0;
-  const settings = readEach(hasServers ? (places.settings ?? []) : [], (file) => [json.parse(usersText(file) ?? '')]);
+  const settings = readSettings(site, hasServers ? places.settings : []);
 
   function switchesOf(name: string): Switches {
     const switches = format.switches?.(settings.found, name, resolution.config.workspace) ?? { isOff: false };

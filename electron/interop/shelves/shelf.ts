@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { toPlainText } from '../../editing/line-endings.ts';
+import { readState, textOf } from '../../editing/plan/file-state.ts';
 import { DotdeckError } from '../../errors.ts';
 import { Fault, quote } from '../../protocol/report.ts';
 import { Untranslatable } from '../adapter.ts';
 import type { Ours, Site } from '../site.ts';
+import { json } from '../syntax.ts';
 
 /** What a tool holds of one kind in one scope. Whatever writes does so in the site's draft. */
 export interface Shelf<Entry extends Ours = Ours> {
@@ -89,6 +91,17 @@ export function readEach<T>(files: readonly string[], read: (file: string) => T[
   });
   return { found, failures, problems: [...failures.values()].map(({ message }) => message) };
 }
+
+/** Outside the draft, which in a workspace can reach none of the user's files. */
+export function usersText({ resolution }: Site, file: string): string | undefined {
+  const state = readState(resolution.scan.disk.realPath(file) ?? file);
+  const text = textOf(state);
+  if (state.type === 'file' && text === undefined) throw new DotdeckError('parse_error', 'It is not UTF-8 text.');
+  return text;
+}
+
+export const readSettings = (site: Site, files: readonly string[] = []) =>
+  readEach(files, (file) => [json.parse(usersText(site, file) ?? '')]);
 
 const MAX_DEPTH = 4;
 

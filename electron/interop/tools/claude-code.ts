@@ -25,6 +25,12 @@ function switches(settings: unknown[], name: string, workspace: string | null): 
   };
 }
 
+function adjustment(settings: unknown, name: string) {
+  const denied = listAt(settings, ['permissions', 'deny']) ?? [];
+  // `Task` is the older name of the tool that starts a sub-agent.
+  return { disable: denied.includes(`Agent(${name})`) || denied.includes(`Task(${name})`) };
+}
+
 export const claudeCode: Adapter = {
   id: 'claude-code',
   workspace: (at, { home, env }) => ({
@@ -59,6 +65,6 @@ export const claudeCode: Adapter = {
     switches,
     neededKey: (server) => server.url && 'type',
   },
-  agents: { suffix: '.md', limits: claudeLimits },
+  agents: { suffix: '.md', limits: claudeLimits, adjustment },
   followsImports: true,
 };

@@ -67,7 +67,14 @@ export const gemini: Adapter = {
     toolKeys: { enabledTools: 'includeTools', disabledTools: 'excludeTools' },
     switches,
   },
-  agents: { suffix: '.md', needsSlug: true, limits: geminiLimits },
+  agents: {
+    suffix: '.md',
+    needsSlug: true,
+    limits: geminiLimits,
+    adjustment: (settings, name) => ({
+      disable: valueAt(settings, ['agents', 'overrides', name, 'enabled']) === false,
+    }),
+  },
   followsImports: true,
   skillRules: ['named', 'described'],
 };

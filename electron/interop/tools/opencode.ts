@@ -48,10 +48,11 @@ export const opencode: Adapter = {
     home: at('.opencode'),
     instructions: [at('AGENTS.md')],
     servers: configsIn(at()),
-    settings: [...userPlaces(home, env).settings, ...configsIn(at())],
+    moreServers: configsIn(at('.opencode')),
+    settings: [...userPlaces(home, env).settings, ...configsIn(at()), ...configsIn(at('.opencode'))],
     skills: [at('.opencode/skills'), ...sharedSkills(at)],
     agents: agentsIn(at('.opencode')),
-    inlineAgents: configsIn(at()),
+    inlineAgents: [...configsIn(at('.opencode')), ...configsIn(at())],
   }),
   global: userPlaces,
   servers: {
@@ -84,6 +85,12 @@ export const opencode: Adapter = {
     switches,
     neededKey: () => 'type',
   },
-  agents: { suffix: '.md', fixed: { mode: 'subagent' }, isNamedByFile: true, limits: opencodeLimits },
+  agents: {
+    suffix: '.md',
+    fixed: { mode: 'subagent' },
+    isNamedByFile: true,
+    limits: opencodeLimits,
+    adjustment: (settings, name) => valueAt(settings, ['agent', name]),
+  },
   skillRules: ['named', 'described'],
 };
