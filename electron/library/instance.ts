@@ -97,6 +97,8 @@ export async function build(recipe: FixedRecipe, options: BuildOptions): Promise
     async startScheduler({ onRunEnd } = {}) {
       resolution = await review();
       if (onRunEnd) scheduler().on('ended', onRunEnd);
+      // So is one whose run was refused a skill.
+      if (recipe.onApproval) scheduler().on('ended', ({ status }) => status === 'needs-attention' && reviewLater());
       await scheduler().start();
       // A task that appears or changes later is put to `onApproval` too.
       for (const place of recipe.onApproval ? scheduler().places.all() : [])

@@ -1,7 +1,7 @@
 import type { ApprovalItem } from '../../shared/approvals.ts';
 import { DotdeckError } from '../errors.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { assertRunnable, needingApproval, toApprovalItem } from '../trust/activation.ts';
+import { assertRunnable, type Judged, needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { Workspace } from '../workspace.ts';
 import type { OnApproval } from './types.ts';
 
@@ -12,13 +12,20 @@ async function decide({ approvals }: Workspace, item: ApprovalItem, onApproval: 
     // The callback gets a copy, so that what is approved is what was shown.
     const answer = await onApproval(structuredClone(shown));
     if (answer === false) await approvals.deny(item);
-    else if (answer === true) await approvals.approve(shown);
+    else if (answer === true) await approvals.approve(shown, (item.state === 'approved' && shown.grants) || []);
     else if (Array.isArray(answer?.grants)) await approvals.approve(shown, answer.grants);
     return true;
   } catch (error) {
     if (error instanceof DotdeckError && error.code === 'stale') return false;
     throw error;
   }
+}
+
+/** Null unless the item waits. A task's fingerprint leaves out its time zone, its limits and its skills. */
+async function waitingVersion({ approvals }: Workspace, item: Judged): Promise<string | null> {
+  if (item.state === 'denied') return null;
+  const rest = item.state === 'approved' ? await approvals.refusedVersion(item) : (item.settings ?? '');
+  return rest === null ? null : item.entry.key + item.fingerprint + rest;
 }
 
 /** Gives a function that reads the files again, and asks once about each version of an item that waits, one at a time. */
@@ -30,11 +37,11 @@ export function reviewer(workspace: Workspace, onApproval: OnApproval | undefine
   async function review(): Promise<Resolution> {
     const activation = await workspace.refresh();
     assertRunnable(activation.resolution);
-    for (const item of needingApproval(activation).map(toApprovalItem)) {
-      const version = item.key + item.fingerprint;
-      if (!onApproval || asked.has(version) || item.state === 'approved' || item.state === 'denied') continue;
+    for (const item of needingApproval(activation)) {
+      const version = onApproval && (await waitingVersion(workspace, item));
+      if (!onApproval || !version || asked.has(version)) continue;
       asked.add(version);
-      if (await decide(workspace, item, onApproval)) continue;
+      if (await decide(workspace, toApprovalItem(item), onApproval)) continue;
       asked.delete(version);
       return review();
     }

@@ -82,6 +82,16 @@ export class Approvals {
     };
   }
 
+  /** Names the skills as they are now, if one that a run of this task was refused still differs. Otherwise null. */
+  async refusedVersion(item: Judged): Promise<string | null> {
+    const record = item.entry.kind === 'task' ? this.#with.decisions.skills(item) : {};
+    if (!record.refused?.length) return null;
+    const { versions = [] } = await this.#skillsOf(item, await this.#with.refresh());
+    const recorded = byId(record);
+    const differs = (now: SkillVersion) => stateOf(now, recorded.get(now.id)) !== 'approved';
+    return versions.some((now) => record.refused?.includes(now.id) && differs(now)) ? fingerprintOf(versions) : null;
+  }
+
   async approve(ref: ApprovalRef, grants: readonly string[] = []): Promise<void> {
     const { environment } = this.#with;
     await environment.ready;

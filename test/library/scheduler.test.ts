@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { named, query, stall } from '../scheduler/support.ts';
 import { eventually } from '../support/eventually.ts';
-import { GLOBAL, task } from '../support/samples.ts';
+import { GLOBAL, LOCAL, skillIn, task } from '../support/samples.ts';
 import { setUp } from './support.ts';
 
 const AT_START = 'intervalMinutes: 60\nrunOnStartup: true';
@@ -50,4 +50,32 @@ test('close() in the middle of a run records it as interrupted, and not as a fai
     { status: 'interrupted', failures: 0 },
   ]);
   expect(query(world, "SELECT * FROM scheduler_facts WHERE name = 'scheduler'")).toEqual([]);
+});
+
+test('a task whose run was refused a skill is put to onApproval again, and keeps its grants', async () => {
+  const lint = (description) => skillIn(`${LOCAL}/skills/lint`, description);
+  const { model, world, builder, build } = await setUp({ ...task(AT_START, '/lint'), ...lint('Old.') });
+  model.answer('Done.');
+  const onApproval = vi.fn(() => true).mockReturnValueOnce({ grants: ['shell'] });
+  const start = () => build(builder.protocol({ enabled: true }).onApproval(onApproval));
+  const runOf = (dotdeck) => new Promise((onRunEnd) => dotdeck.startScheduler({ onRunEnd }));
+
+  const first = await start();
+  world.write(lint('New.'));
+  expect(await runOf(first)).toMatchObject({ status: 'needs-attention' });
+  await eventually(async () => expect(await first.tasks()).toMatchObject([{ refusedSkills: [], grants: ['shell'] }]));
+  await first.close();
+  expect(await runOf(await start())).toMatchObject({ status: 'succeeded' });
+  expect(onApproval.mock.calls.map(([{ skills }]) => skills[0].state)).toEqual(['unrecorded', 'text-changed']);
+});
+
+test('a task whose time zone changes is put to onApproval again', async () => {
+  const zoned = (zone) => task(`schedule: "0 9 * * *"\ntimezone: ${zone}`);
+  const { world, builder, build } = await setUp(zoned('Asia/Tokyo'));
+  const dotdeck = await build(builder.protocol({ enabled: true }).onApproval(() => true));
+  await dotdeck.startScheduler();
+  world.write(zoned('Europe/Paris'));
+  await eventually(async () =>
+    expect(await dotdeck.tasks()).toMatchObject([{ timezone: 'Europe/Paris', state: 'scheduled' }]),
+  );
 });
