@@ -69,6 +69,17 @@ describe.each([
   });
 });
 
+test.each([
+  ['eos', 'finished'],
+  ['eos_token', 'finished'],
+  ['STOP', 'finished'],
+  ['abort', 'needs-attention'],
+])('an answer that ends with the reason "%s" is %s', async (finishReason, status) => {
+  const { model, send } = await startChat();
+  script(model, [{ content: 'Whole.', finishReason }]);
+  expect(await send()).toMatchObject({ status, text: 'Whole.' });
+});
+
 test('a refused call needs attention, but does not fail the command that left it ungranted', async () => {
   const { model, world } = await setUp({}, null);
   script(model, [calls(['shell', { command: 'ls' }]), says('Could not.')]);

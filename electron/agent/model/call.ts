@@ -32,6 +32,9 @@ export interface ModelReply extends Omit<Echo, 'model'> {
   usage: Usage;
 }
 
+/** How hosts of open models, such as Together and TGI, say "stop". The SDK passes these on as "other". */
+const OTHER_STOPS = /^(eos(_token)?|end_turn|stop(_sequence)?)$/i;
+
 /** One request, with the SDK's retries. It runs no tool. Throws a `DotdeckError` that says what went wrong. */
 export async function callModel({
   endpoint,
@@ -68,7 +71,8 @@ export async function callModel({
     const { inputTokens = 0, outputTokens = 0 } = step.usage;
     return {
       text: step.text,
-      finishReason: step.finishReason,
+      finishReason:
+        step.finishReason === 'other' && OTHER_STOPS.test(step.rawFinishReason ?? '') ? 'stop' : step.finishReason,
       usage: { inputTokens, outputTokens },
       data: step.content.findLast((part) => part.type === 'text')?.providerMetadata,
       reasoning: step.content.flatMap((part) =>
