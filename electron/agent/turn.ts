@@ -1,10 +1,12 @@
 // The one place that decides how a run ended. Chat, the command line, tasks and the library only present its result.
-import { mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { FinishReason } from 'ai';
 import type { Item, Reason, Usage } from '../../shared/chat.ts';
+import { namesServer } from '../../shared/tool-names.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
-import { normalizeId, type RankedOf } from '../protocol/entry.ts';
+import { refusalOf as refusalOfServer } from '../mcp/refusal.ts';
+import { effective, normalizeId, type RankedOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { createLimit } from './limit.ts';
 import type { Plan } from './plan.ts';
@@ -33,6 +35,8 @@ export interface TurnOptions
   seenFiles: Map<string, string>;
   /** Names the scratch folder that stands in for a workspace where there is none. */
   scratchName: string;
+  /** Nobody reads a task's answer as it comes, so what it was given and did not get is never taken as intended. */
+  isTask?: boolean;
 }
 
 /** An agent's last words, and why its model stopped. */
@@ -62,16 +66,50 @@ function refusalOf({ refused }: Run): Reason | null {
 }
 
 /** A message that is meant to invoke a skill and finds none reaches the model as mere text. */
-function missedSkillOf({ transcript, activation }: Run): Reason | null {
+function missedSkillOf({ transcript, activation }: Run, isTask: boolean): Reason | null {
   const message = transcript.thread(null).findLast((item) => item.type === 'user');
   const [, name, rest] = (!message?.invoked && /^\/([^\s/]+)(\s|$)/.exec(message?.text.trim() ?? '')) || [];
-  // "/tmp is full" means no skill.
-  if (!name || (rest && !activation.entries.some(({ kind, id }) => kind === 'skill' && id === normalizeId(name))))
-    return null;
+  if (!name) return null;
+  const isKnown = activation.entries.some(({ kind, id }) => kind === 'skill' && id === normalizeId(name));
+  // "/tmp is full" means no skill, but a task's "/tidy src" still does once that skill has been renamed.
+  if (rest && !isKnown && (!isTask || existsSync(`/${name}`))) return null;
   return {
     code: 'skill_missing',
     message: `This agent has no skill "${name}" in effect, so /${name} was sent as text.`,
   };
+}
+
+/**
+ * The granted servers that were not even tried: the broken ones and, for a task, also those that are gone, off or denied.
+ * A chat's grant may well outlast its server.
+ */
+function absentServersOf({ activation, permissions }: Run, isTask: boolean): Reason[] {
+  const { entries, diagnostics } = activation.resolution;
+  const waiting = activation.judged.flatMap(({ entry, state }) =>
+    state === 'pending' || state === 'changed' ? entry : [],
+  );
+  const tried = [
+    ...effective(activation.entries, 'mcp-server'),
+    ...waiting.filter(({ kind }) => kind === 'mcp-server'),
+  ];
+  const unread = diagnostics.find(
+    ({ severity, source }) =>
+      severity === 'error' &&
+      path.basename(source.path).toLowerCase() === 'mcp.json' &&
+      !entries.some((entry) => entry.source.path === source.path),
+  );
+  return permissions.grants().flatMap((grant) => {
+    const [, name] = /^([^(]+?)\./.exec(grant) ?? [];
+    if (!name || tried.some(({ id }) => namesServer(grant, id))) return [];
+    const named = entries.filter(({ kind, id }) => kind === 'mcp-server' && namesServer(grant, id));
+    const isUnread = named.length === 0 && unread;
+    const isBroken = isUnread || named.some(({ status }) => status === 'invalid' || status === 'unsupported');
+    if (!isBroken && !isTask) return [];
+    const why = isUnread
+      ? `${unread.source.path} has an error.`
+      : refusalOfServer(activation, named[0]?.id ?? name).message;
+    return { code: 'server_unavailable', message: `${grant} is granted, but could not be used. ${why}` };
+  });
 }
 
 function usageOf(items: readonly Item[]): Usage {
@@ -125,7 +163,7 @@ async function addPrompt(run: Run, { skills }: Plan, text: string): Promise<bool
 
 /** Runs the agent on its transcript. However that ends, the transcript is left whole and says so. */
 export async function runTurn(options: TurnOptions): Promise<TurnResult> {
-  const { stage, plan, prompt, seenFiles, scratchName, checkSkill, ...shared } = options;
+  const { stage, plan, prompt, seenFiles, scratchName, checkSkill, isTask = false, ...shared } = options;
   const { services, activation, transcript } = shared;
   const revoked = new AbortController();
   const run: Run = {
@@ -161,7 +199,7 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
     if (prompt === undefined || (await addPrompt(run, plan, prompt))) {
       const reply = await runAgent(run, plan, null, seenFiles);
       text = reply.text;
-      ofReply = [whyIncomplete(reply), missedSkillOf(run)];
+      ofReply = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
     }
   } catch (thrown) {
     const { aborted, reason } = run.signal;

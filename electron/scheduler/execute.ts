@@ -52,6 +52,7 @@ export const runAgentOn: Execute = async (
       transcript,
       prompt: definition.prompt,
       checkSkill,
+      isTask: true,
       permissions: { grants: () => grants },
       signal: AbortSignal.any([signal, limit.signal]),
       // The run's number keeps its stored context apart from other runs', so that it can be dropped with it.

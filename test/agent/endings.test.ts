@@ -267,6 +267,28 @@ describe("an agent's preset", () => {
   });
 });
 
+describe('a granted server that is never started', () => {
+  const unavailable = (why) => [{ code: 'server_unavailable', message: expect.stringMatching(why) }];
+  test.each([
+    ['is invalid', server({ args: 3 }, GLOBAL), unavailable(/"docs" is invalid/)],
+    ['is unsupported', server({ type: 'websocket', url: 'ws://127.0.0.1:1' }, GLOBAL), unavailable(/unsupported/)],
+    ['is in a broken file', { [`${GLOBAL}/mcp.json`]: '{' }, unavailable(/mcp.json has an error/)],
+    ['is gone', {}, []],
+  ])('in a chat, when it %s', async (_name, files, reasons) => {
+    const { model, send } = await startChat(files);
+    model.answer('Done.');
+    expect((await send('Go.', { grants: ['docs.*', 'shell(cat a.txt)'] })).reasons).toEqual(reasons);
+  });
+
+  test.each([
+    ['is gone', {}, /not defined/],
+    ['is off', server({ command: 'x', enabled: false }, GLOBAL), /disabled/],
+  ])('in a task, when it %s', async (_name, files, why) => {
+    const run = await approvedTask((await setUp({ ...files, ...task('intervalMinutes: 30') })).world, ['docs.*']);
+    expect(await run()).toMatchObject({ status: 'needs-attention', message: expect.stringMatching(why) });
+  });
+});
+
 describe("a task's skills", () => {
   const tidy = (body, more = '', description = 'Tidies.') => ({
     [`${LOCAL}/skills/tidy/SKILL.md`]: markdown(`description: ${description}${more}`, body),
@@ -286,8 +308,8 @@ describe("a task's skills", () => {
     expect(model.requests()).toHaveLength(1);
   });
 
-  test('a body of /name that names no skill needs attention', async () => {
-    const run = await approvedTask((await setUp(task('intervalMinutes: 30', '/tidy'))).world);
+  test.each(['/tidy', '/tidy docs'])('a body of %s that names no skill needs attention', async (body) => {
+    const run = await approvedTask((await setUp(task('intervalMinutes: 30', body))).world);
     expect(await run()).toMatchObject({
       status: 'needs-attention',
       message: expect.stringContaining('no skill "tidy"'),
