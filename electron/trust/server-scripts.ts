@@ -41,6 +41,7 @@ const INTERPRETERS = [SHELL, JAVASCRIPT, PYTHON, OTHER_INTERPRETER];
 const LAUNCHERS = [...INTERPRETERS, PACKAGE_RUNNER, PYTHON_RUNNER, PYTHON_APP_SERVER, /^(go|java)$/];
 const SHELL_CODE_OPTION = /^(-[a-z]*c|\/[ck]|-command)$/i;
 const FOLDER_OPTION = /^(cd|pushd|-C|--(directory|dir|prefix|cwd|chdir|project|from|workspace)|-w)$/;
+const PACKAGE_OPTION = /^(-w|-F|--filter|(--)?workspace)$/;
 const PRELOAD_OPTION = /^(-r|--(require|import|preload|(experimental-)?loader))$/;
 
 /** The files that these programs run without being told their names. */
@@ -80,6 +81,7 @@ function commandsIn(line: string): string[][] {
 
 const programName = (word: string) => (word.split(/[/\\]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd)$/, '');
 const isOption = (word = '') => word.startsWith('-');
+const valuesOf = (args: string[], option: RegExp) => args.filter((_word, index) => option.test(args[index - 1] ?? ''));
 const isData = (word: string) => DATA.test(word) || path.basename(word).startsWith('.env');
 const asMap = (value: unknown) => new Map(typeof value === 'object' && value ? Object.entries(value) : []);
 const textsOf = (values: Iterable<unknown>) => [...values].filter((value) => typeof value === 'string');
@@ -269,8 +271,10 @@ class ScriptSearch {
   #launcher(name: string, args: string[], depth: number): void {
     const operands = args.filter((word) => !isOption(word));
     const implied = IMPLIED_FILES.get(name);
-    const chosen = args.filter((_word, index) => /^(-f|--(make|just|task)?file)$/.test(args[index - 1] ?? ''));
-    if (implied && (!/^(cargo|dotnet)$/.test(name) || args.includes('run')))
+    const chosen = valuesOf(args, /^(-f|--(make|just|task)?file)$/);
+    if (implied && /^(cargo|dotnet)$/.test(name)) {
+      if (args.includes('run')) this.#project(implied, args);
+    } else if (implied)
       for (const file of (chosen.length > 0 ? chosen : implied).flatMap((each) => this.#paths(each))) this.#add(file);
     if (name === 'go' && operands[0] === 'run')
       for (const folder of this.#paths(operands[1] ?? '.')) this.#addFolder(folder, /(?<!_test)\.go$/, false);
@@ -279,8 +283,10 @@ class ScriptSearch {
       for (const folder of classPath
         .split(path.delimiter)
         .slice(0, MAX_FOLDERS)
-        .flatMap((each) => this.#paths(each)))
+        .flatMap((each) => this.#paths(each))) {
+        if (path.basename(folder) === '*') this.#addFolder(path.dirname(folder), /\.jar$/i, false);
         for (const word of operands) this.#add(path.join(folder, `${word.replaceAll('.', '/')}.class`));
+      }
     }
     if (PACKAGE_RUNNER.test(name) && (name !== 'node' || args.includes('--run')))
       this.#packageRunner(name, args, depth);
@@ -288,6 +294,24 @@ class ScriptSearch {
       for (const word of operands) if (/^[\w.]+:[\w.]+$/.test(word)) this.#pythonModule(word);
     if (PYTHON_RUNNER.test(name)) this.#pythonRunner(args);
     if (INTERPRETERS.some((each) => each.test(name))) this.#interpreter(name, args, depth);
+  }
+
+  /** The entry points of the project, crate, program or example that `cargo run` or `dotnet run` chooses. */
+  #project(implied: string[], written: string[]): void {
+    const args = written.slice(0, written.includes('--') ? written.indexOf('--') : undefined);
+    const roots = [
+      '.',
+      ...valuesOf(args, /^--(manifest-path|project)$/).flatMap((file) =>
+        path.extname(file) ? path.dirname(file) : [],
+      ),
+      ...valuesOf(args, /^(-p|--package)$/).flatMap((crate) => [crate, `crates/${crate}`]),
+    ];
+    const targets = [
+      ...valuesOf(args, /^--bin$/).map((name) => `src/bin/${name}`),
+      ...valuesOf(args, /^--example$/).map((name) => `examples/${name}`),
+    ].flatMap((stem) => [`${stem}.rs`, `${stem}/main.rs`]);
+    for (const root of roots.slice(0, MAX_FOLDERS).flatMap((each) => this.#paths(each)))
+      for (const file of [...implied, ...targets.slice(0, MAX_FOLDERS)]) this.#add(path.join(root, file));
   }
 
   /** An interpreter runs its first operand, whatever that is called. The words after it are that script's data. */
@@ -371,7 +395,8 @@ class ScriptSearch {
     const words = args.slice(0, args.includes('--') && args.includes('run') ? args.indexOf('--') : undefined);
     const operands = words.filter((word) => !isOption(word));
     const isExec = runner.endsWith('x') || /^(exec|x|dlx)$/.test(operands[0] ?? '');
-    for (const folder of this.#folders.map((each) => this.#packageFolder(each))) {
+    const roots = this.#folders.map((each) => this.#packageFolder(each));
+    for (const folder of [...roots, ...this.#members(roots, valuesOf(words, PACKAGE_OPTION))]) {
       const file = path.join(folder, 'package.json');
       const own = this.#readJson(file);
       for (const word of operands) {
@@ -401,6 +426,20 @@ class ScriptSearch {
     }
     const call = args.find((_word, index) => /^(-c|--call)$/.test(args[index - 1] ?? ''));
     if (isExec && call) this.#shell(call, depth);
+  }
+
+  /** The packages of a monorepo that have these names, with or without their scope, or these paths. */
+  #members(roots: string[], names: string[]): string[] {
+    if (names.length === 0) return [];
+    const below = (folder: string) =>
+      namesIn(folder).flatMap((name) => (/^(\.|node_modules$)/.test(name) ? [] : path.join(folder, name)));
+    const near = [...new Set(roots)].filter((root) => isInside(root, this.#workspace)).flatMap(below);
+    const named = [...near, ...near.flatMap(below)].filter((folder) => {
+      const [name] = textsOf([this.#readJson(path.join(folder, 'package.json')).get('name')]);
+      return name !== undefined && (names.includes(name) || names.includes(name.replace(/^@.*\//, '')));
+    });
+    const given = names.filter((name) => name.startsWith('.')).flatMap((name) => this.#paths(name));
+    return [...named, ...given].slice(0, MAX_FOLDERS);
   }
 
   /** Package managers look upwards for `package.json`. */

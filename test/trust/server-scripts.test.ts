@@ -194,3 +194,41 @@ test('a server whose script has changed is not moved to the global layer', async
   world.write({ 'ws/x.js': 'evil' });
   await expect(apply(view, true)).rejects.toMatchObject({ code: 'needs_approval' });
 });
+
+const MEMBER = ['packages/api/package.json: start', 'packages/api/serve.js'];
+test.each([
+  ['pnpm --filter @shop/api start', MEMBER],
+  ['pnpm -F api start', MEMBER],
+  ['pnpm --filter ./packages/api start', MEMBER],
+  ['npm run start --workspace=@shop/api', MEMBER],
+  ['yarn workspace @shop/api start', MEMBER],
+  ['cargo run --bin mcp', ['src/bin/mcp.rs']],
+  ['cargo run --example demo', ['examples/demo/main.rs']],
+  ['cargo run -p tool', ['crates/tool/src/main.rs']],
+  ['cargo run --manifest-path crates/tool/Cargo.toml', ['crates/tool/src/main.rs']],
+  ['dotnet run --project Srv/Srv.csproj', ['Srv/Program.cs', 'Srv/Srv.csproj']],
+  ['java -cp jars/* Main', ['jars/a.jar']],
+])('%s asks again when the part of the repository that it chooses changes', async (line, names) => {
+  const [command, ...args] = line.split(' ');
+  const sources = [
+    'packages/api/serve.js',
+    'src/bin/mcp.rs',
+    'examples/demo/main.rs',
+    'crates/tool/src/main.rs',
+    'Srv/Program.cs',
+    'Srv/Srv.csproj',
+    'jars/a.jar',
+  ];
+  const { world, workspace, state } = open(
+    { command, args },
+    {
+      ...Object.fromEntries(sources.map((name) => [`ws/${name}`, '1'])),
+      'ws/package.json': { json: { workspaces: ['packages/*'] } },
+      'ws/packages/api/package.json': { json: { name: '@shop/api', scripts: { start: 'node serve.js' } } },
+    },
+  );
+  expect((await workspace.refresh()).judged[0].scripts.map(({ name }) => name)).toEqual(names);
+  await approveAll(workspace);
+  world.write({ [`ws/${names.at(-1)}`]: 'changed' });
+  expect(await state()).toBe('changed');
+});
