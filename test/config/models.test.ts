@@ -42,6 +42,11 @@ testCases({
       says: [`"${Object.keys(parameters)[0]}" must be`],
     }),
   ),
+  'a parameter outside "parameters" is not passed over in silence': {
+    files: presets({ p: { provider: 'openai', model: 'm', temperature: 'n/a', max_tokens: 9, colour: 'red' } }),
+    problems: ['warning invalid_value', 'warning unknown_field'],
+    says: ['"temperature" must be a number', 'move it into "parameters"'],
+  },
   "right values, a number in quotes and a provider's own option pass": {
     files: withParameters({ temperature: '0.2', max_tokens: 9, stop: 'x', reasoning_effort: 'low', user: {} }),
     status: 'effective',

@@ -44,6 +44,18 @@ function readPresetParameters(fields: Fields): { parameters: Record<string, unkn
   return { parameters, baseUrl };
 }
 
+/** A parameter that stands beside `model` is not read, and is too unlike any key there to be taken for a slip. */
+function checkStrayParameters(fields: Fields, report: Report): void {
+  for (const { field, suggestion } of fields.unknown(KEYS)) {
+    const { other, problems } = readParameters({ [field.key]: field.typed ?? field.value });
+    if (suggestion || field.value === null || Object.keys(other).length > 0) continue;
+    const place = `It has no effect here: move it into "parameters".`;
+    const [problem] = problems;
+    if (problem) report.add('warning', 'invalid_value', `${problem.message} ${place}`, field);
+    else report.add('warning', 'unknown_field', `${quote(field.key)} is a model parameter. ${place}`, field);
+  }
+}
+
 function readPreset(file: EntryFile, spelling: string, member: JsonMember, report: Report): FoundOf<'model-preset'> {
   const item = { spelling, line: member.line, column: member.column, fields: member.members() };
   return readKeyedEntry('model-preset', file, item, report, (fields, enabled) => {
@@ -64,7 +76,7 @@ function readPreset(file: EntryFile, spelling: string, member: JsonMember, repor
       const message = `The "baseUrl" of preset ${quote(spelling)} must be an http:// or https:// address.`;
       fields.fail('invalid_value', message, fields.find('baseUrl'));
     }
-    fields.unknown(KEYS);
+    checkStrayParameters(fields, report);
     const credential = fields.text('credential', 'apiKey') ?? null;
     return { unsupported, fields: { provider, model: fields.text('model') ?? null, baseUrl, credential, parameters } };
   });
