@@ -1,7 +1,8 @@
 import { count } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { SEVERITIES } from '../../shared/vocabulary.ts';
-import { oneLine, paint, shortPath } from './terminal.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import { note, oneLine, paint, shortPath } from './terminal.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
 const NOUNS = { error: 'error', warning: 'warning', info: 'note' };
@@ -19,4 +20,10 @@ export function tally(diagnostics: readonly Diagnostic[]): string {
     counts.flatMap(([severity, number]) => (number > 0 ? [count(number, NOUNS[severity])] : [])).join(', ') ||
     'No problems'
   );
+}
+
+/** What has an error is missing from a list or a run, which would otherwise pass for complete. */
+export function noteErrors({ diagnostics }: Resolution): void {
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0) note(`The files have ${count(errors.length, 'error')}; "dotdeck check" lists them.`);
 }

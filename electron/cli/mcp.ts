@@ -5,6 +5,7 @@ import { refusalOf } from '../mcp/refusal.ts';
 import { normalizeId } from '../protocol/entry.ts';
 import { isMap } from '../protocol/formats/field.ts';
 import { assertRunnable } from '../trust/activation.ts';
+import { noteErrors } from './diagnostics.ts';
 import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { note, plain, print, printJson, printTable } from './terminal.ts';
@@ -17,7 +18,11 @@ const hasUser = () => process.stdin.isTTY && process.stderr.isTTY;
 const openBrowser = async (url: string) => note(`To sign in, open this address in a browser:\n${url}`);
 
 function withServers(options: CommonOptions, work: (invocation: Invocation) => Promise<number>): Promise<number> {
-  return withWorkspace(options, work, hasUser() ? { openBrowser } : {});
+  const noting = (invocation: Invocation) => {
+    noteErrors(invocation.activation.resolution);
+    return work(invocation);
+  };
+  return withWorkspace(options, noting, hasUser() ? { openBrowser } : {});
 }
 
 async function signingIn<T>({ workspace, signal }: Invocation, id: string, work: () => Promise<T>): Promise<T> {

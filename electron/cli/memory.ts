@@ -4,6 +4,7 @@ import type { Knowledge } from '../knowledge/knowledge.ts';
 import { parseImportance } from '../protocol/readers/memory.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { assertRunnable } from '../trust/activation.ts';
+import { noteErrors } from './diagnostics.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { note, oneLine, print, printJson, printTable } from './terminal.ts';
@@ -19,6 +20,7 @@ function withKnowledge(
 ): Promise<number> {
   return withWorkspace(options, async ({ host, activation: { resolution } }) => {
     assertRunnable(resolution);
+    noteErrors(resolution);
     noteMissingWorkspaces(host.services.store, resolution.config.workspace);
     host.services.knowledge.import(resolution);
     await work(host.services.knowledge, resolution);

@@ -1,11 +1,10 @@
-import { count } from '../../shared/count.ts';
 import { endpointOf } from '../agent/model/endpoint.ts';
 import { planFor } from '../agent/plan.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError, systemCode } from '../errors.ts';
-import type { Activation } from '../trust/activation.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { askOnTerminal } from './ask.ts';
+import { noteErrors } from './diagnostics.ts';
 import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { readPipedInput } from './piped-input.ts';
@@ -17,11 +16,6 @@ interface RunOptions extends CommonOptions {
   agent?: string;
   allow?: string[];
   switchModel?: boolean;
-}
-
-function noteProblems({ resolution }: Activation): void {
-  const errors = resolution.diagnostics.filter(({ severity }) => severity === 'error');
-  if (errors.length > 0) note(`The files have ${count(errors.length, 'error')}; "dotdeck check" lists them.`);
 }
 
 async function sessionFor(
@@ -57,7 +51,7 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
   const outputCloses = whenOutputCloses();
 
   return withWorkspace(options, async (invocation) => {
-    noteProblems(invocation.activation);
+    noteErrors(invocation.activation.resolution);
     const sessionId = await sessionFor(invocation, options);
     const chat = (await invocation.workspace.chats()).chat(sessionId);
     const ask = process.stdin.isTTY && process.stderr.isTTY && !waitsForInput ? askOnTerminal : undefined;

@@ -3,7 +3,10 @@ import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
 import { normalizeId } from '../protocol/entry.ts';
+import type { Resolution } from '../protocol/resolve.ts';
 import type { TaskControls } from '../scheduler/controls.ts';
+import { MAX_LISTED } from '../scheduler/runs.ts';
+import { noteErrors } from './diagnostics.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { localTime, note, plain, print, printJson, printTable, shellWord } from './terminal.ts';
@@ -20,6 +23,7 @@ interface Listed {
   listAgain(): Task[];
   controls: TaskControls;
   workspace: string | null;
+  resolution: Resolution;
   signal: AbortSignal;
 }
 
@@ -38,7 +42,14 @@ function withTasks(options: CommonOptions, work: (listed: Listed) => number | Pr
     const scheduler = host.scheduler({ workspaces: workspace ? [workspace] : [], open }).on('problem', note);
     await scheduler.load();
     const listAgain = () => scheduler.list(workspace);
-    return work({ tasks: listAgain(), listAgain, controls: host.tasks(), workspace, signal });
+    return work({
+      tasks: listAgain(),
+      listAgain,
+      controls: host.tasks(),
+      workspace,
+      resolution: activation.resolution,
+      signal,
+    });
   });
 }
 
@@ -53,7 +64,8 @@ const whyRefused = ({ refusedSkills }: Task) =>
   refusedSkills.length > 0 ? `These skills wait for you to accept them: ${refusedSkills.join(', ')}.` : null;
 
 export function list(options: CommonOptions): Promise<number> {
-  return withTasks(options, ({ tasks }) => {
+  return withTasks(options, ({ tasks, resolution }) => {
+    noteErrors(resolution);
     const rowOf = (task: Task) => [
       task.id,
       task.layer,
@@ -103,6 +115,8 @@ export function history(options: TaskOptions, id?: string): Promise<number> {
       localTime(each.startedAt),
       each.message.slice(0, 80),
     ];
+    if (runs.length === MAX_LISTED)
+      note(`Only the latest ${MAX_LISTED} runs are listed. Give a task's ID for all of its runs.`);
     if (options.json) printJson(runs.map(runToJson));
     else if (runs.length === 0) print('No runs.');
     else printTable(['RUN', 'TASK', 'STATUS', 'STARTED', 'RESULT'], runs.map(rowOf));

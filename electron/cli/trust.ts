@@ -7,15 +7,18 @@ import { ConfigError } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
 import { needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
+import { AUDIT_PAGE } from '../trust/decisions.ts';
+import { noteErrors } from './diagnostics.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
-import { localTime, paint, print, printJson, printTable, shellWord } from './terminal.ts';
+import { localTime, note, paint, print, printJson, printTable, shellWord } from './terminal.ts';
 
 const nameOf = (kind: string, id: string): ItemName => ({ kind: kind as ApprovalKind, id });
 
 export function list(options: CommonOptions): Promise<number> {
   return withWorkspace(options, async ({ activation }) => {
     if (activation.storeProblem) throw new DotdeckError('store', activation.storeProblem);
+    noteErrors(activation.resolution);
     const items = needingApproval(activation).map(toApprovalItem);
     if (options.json) printJson(items);
     else if (items.length === 0) print('Nothing here needs approval.');
@@ -123,6 +126,7 @@ export function revoke(options: CommonOptions, kind?: string, id?: string): Prom
 export function log(options: CommonOptions): Promise<number> {
   return withWorkspace(options, async ({ workspace }) => {
     const records = await workspace.approvals.audit();
+    if (records.length === AUDIT_PAGE) note(`Only the latest ${AUDIT_PAGE} decisions are listed.`);
     if (options.json) printJson(records);
     else if (records.length === 0) print('Nothing has been decided here.');
     else

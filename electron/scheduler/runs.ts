@@ -8,7 +8,7 @@ import type { StoredSchedule } from './schedules.ts';
 
 export const KEPT_RUNS = 100;
 const RECENT_RUNS = 10;
-const MAX_LISTED = 500;
+export const MAX_LISTED = 500;
 
 const SELECT = `SELECT runs.id, schedule_key AS taskKey, task_id AS taskId, definition ->> 'name' AS taskName, trigger, status,
   due_at AS dueAt, started_at AS startedAt, finished_at AS finishedAt, outcome FROM runs JOIN schedules ON key = schedule_key`;

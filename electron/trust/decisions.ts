@@ -19,7 +19,7 @@ export interface Decision {
 type WithJsonGrants<T> = Omit<T, 'grants'> & { grants: string };
 const parseGrants = <T extends { grants: string }>(row: T) => ({ ...row, grants: JSON.parse(row.grants) as string[] });
 
-const AUDIT_PAGE = 500;
+export const AUDIT_PAGE = 500;
 
 /** The user's decisions and their audit log. */
 export class Decisions {

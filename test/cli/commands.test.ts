@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { config } from '../support/resolution.ts';
 import { everyKind, GLOBAL, LOCAL, skillIn, skillWith } from '../support/samples.ts';
-import { scratchWorld } from '../support/scratch.ts';
+import { scratchHost, scratchWorld } from '../support/scratch.ts';
 
 test('inspect says who wins and why, and creates nothing', async () => {
   const world = scratchWorld({ ...everyKind(GLOBAL), ...skillIn(`${LOCAL}/skills/lint`) });
@@ -66,4 +66,22 @@ test.runIf(process.platform === 'linux')('open with no display points to inspect
     code: 1,
     stderr: expect.stringMatching(/no display.*dotdeck inspect/),
   });
+});
+
+test.each(['mcp tools', 'mcp call docs find', 'trust list', 'tasks list', 'memory list'])(
+  '%s says that a file was not read, before it says that there is nothing',
+  async (command) => {
+    const { stderr } = await scratchWorld({ [`${LOCAL}/mcp.json`]: '{' }).run(command.split(' '));
+    expect(stderr).toContain('The files have 1 error; "dotdeck check" lists them.');
+  },
+);
+
+test('trust log says when it shows only the latest decisions', async () => {
+  const world = scratchWorld();
+  const { store, decisions } = scratchHost(world).services;
+  const record = { action: 'deny', scope: world.ws, kind: 'task', id: 'a', fingerprint: 'f', grants: [] };
+  store.write(() => {
+    for (let count = 0; count < 501; count += 1) decisions.log(record);
+  });
+  expect((await world.run(['trust', 'log'])).stderr).toContain('Only the latest 500 decisions');
 });
