@@ -101,7 +101,10 @@ function isSetting(name: string, value: string): boolean {
   }
   // A key in base64 can start with a slash.
   if (PATH.test(value)) return !(/^[A-Za-z\d+/]+$/.test(value) && looksRandom(value));
-  return SWITCH.test(value) || /^[\w+]+:\/\/|^--[a-z][\w-]*(?:=|$)|^-[a-z]$/i.test(value);
+  // One in base64url can start with dashes.
+  const flag = /^--[a-z][\w-]*(?==|$)|^-[a-z]$/i.exec(value);
+  if (flag) return !looksRandom(flag[0]);
+  return SWITCH.test(value) || /^[\w+]+:\/\//.test(value);
 }
 
 function scoreOf(name: string, value: string): number {

@@ -74,6 +74,13 @@ test('a password is flagged whole, whatever it holds', () => {
   ]);
 });
 
+test.each(['--a', '-a', '--', '_'])('a key that starts with %s is flagged and masked', (start) => {
+  const key = `${start}${random(40)}`;
+  expect(flagged({ env: { SERVICE_API_KEY: key }, args: ['--api-key', key] })).toEqual([key, key]);
+  expect(maskArguments(['--api-key', key])).toEqual(['--api-key', '***']);
+  expect(secretsInFile(`SERVICE_API_KEY="${key}"`)).toEqual([key]);
+});
+
 test.each([
   ['https://mcp.flows.example/api/mcp/s/@/mcp', random(32)],
   ['https://mcp.flows.example/api/mcp/s/@/mcp', lowerCase(32)],
