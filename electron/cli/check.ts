@@ -39,6 +39,13 @@ async function describeFixes({ diagnostics, config }: Resolution, options: Check
   return lines;
 }
 
+/** A clean result must not seem to cover a layer that nobody read. A protocol that is off has its own diagnostic. */
+function describeLayersOff({ scan, config }: Resolution): string[] {
+  return scan.roots
+    .filter(({ state }) => state === 'off' && config.protocol.enabled)
+    .map(({ layer, path }) => `${shortPath(path, config.userHome)} was not checked, since ${layer}_enabled is false.`);
+}
+
 export async function check(options: CheckOptions): Promise<number> {
   if (options.only && !options.fix)
     throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
@@ -48,7 +55,7 @@ export async function check(options: CheckOptions): Promise<number> {
   else {
     const lines = diagnostics.map((each) => formatDiagnostic(each, config.userHome));
     const total = `${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}.`;
-    print(lines.concat(await describeFixes(resolution, options), total).join('\n'));
+    print(lines.concat(await describeFixes(resolution, options), describeLayersOff(resolution), total).join('\n'));
   }
   return diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
 }

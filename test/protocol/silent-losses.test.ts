@@ -94,6 +94,16 @@ testCases({
   'and nothing where there is no such folder': { files: { 'app/config.toml': '[dotagents]\nstrictness = "strict"' } },
 });
 
+test('check names a layer that is switched off', async () => {
+  const world = scratchWorld({
+    'app/config.toml': '[dotagents]\nenabled = true\nworkspace_enabled = false',
+    [`${LOCAL}/mcp.json`]: '{',
+  });
+  const { code, stdout } = await world.run(['check']);
+  expect(code).toBe(0);
+  expect(stdout).toBe('.agents was not checked, since workspace_enabled is false.\nNo problems in 0 entries.\n');
+});
+
 test('under strictness, check fails for a .agents folder that it did not read', async () => {
   const world = scratchWorld({ 'app/config.toml': '[dotagents]\nstrictness = "strict"', [`${LOCAL}/mcp.json`]: '{' });
   expect(await world.run(['check'])).toMatchObject({
