@@ -279,7 +279,7 @@ class ScriptSearch {
     if (name === 'go' && operands[0] === 'run')
       for (const folder of this.#paths(operands[1] ?? '.')) this.#addFolder(folder, /(?<!_test)\.go$/, false);
     if (name === 'java') {
-      const classPath = args.find((_word, index) => /^--?(cp|class-?path)$/.test(args[index - 1] ?? '')) ?? '.';
+      const [classPath = '.'] = valuesOf(args, /^--?(cp|class-?path)$/);
       for (const folder of classPath
         .split(path.delimiter)
         .slice(0, MAX_FOLDERS)
@@ -386,7 +386,7 @@ class ScriptSearch {
         if (args.includes(key) && this.#addText(`${this.#nameOf(file)}: ${key}`, target)) this.#pythonModule(target);
       }
     }
-    const module = args.find((_word, index) => /^(-m|--module)$/.test(args[index - 1] ?? ''));
+    const [module] = valuesOf(args, /^(-m|--module)$/);
     if (module) this.#pythonModule(module);
   }
 
@@ -424,7 +424,7 @@ class ScriptSearch {
         }
       }
     }
-    const call = args.find((_word, index) => /^(-c|--call)$/.test(args[index - 1] ?? ''));
+    const [call] = valuesOf(args, /^(-c|--call)$/);
     if (isExec && call) this.#shell(call, depth);
   }
 
