@@ -5,7 +5,7 @@ import type { SettingValues } from '../../shared/settings.ts';
 import type { ProviderOffer } from '../../shared/workspace.ts';
 import { DotdeckError } from '../errors.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { MASK } from '../secrets/masking.ts';
+import { MASK } from '../secrets/spans.ts';
 import type { Plan } from './plan/plan.ts';
 import { planSettings, readSettings, type SettingsScope } from './settings.ts';
 

@@ -1,6 +1,7 @@
 import type { Found } from '../protocol/entry.ts';
 import { variablesIn } from '../protocol/variables.ts';
-import { findLiteralSecrets, type LiteralSecret, replaceSpans } from '../secrets/scanner.ts';
+import { findLiteralSecrets, type LiteralSecret } from '../secrets/scanner.ts';
+import { replaceSpans } from '../secrets/spans.ts';
 
 /** What a variable holds now; undefined when it is not set. */
 export type LookUp = (name: string) => string | undefined;

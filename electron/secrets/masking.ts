@@ -1,17 +1,8 @@
 // Applies the scanner to settings as people write them into files. Expanded secrets never get this far.
-import {
-  findSecrets,
-  isDistinctive,
-  isOnlyReferences,
-  isSecretKey,
-  MASK,
-  MASK_IN_PLACE,
-  maskSpans,
-} from './scanner.ts';
+import { findSecrets, isDistinctive, isOnlyReferences, isSecretKey, MASK_IN_PLACE } from './scanner.ts';
+import { MASK, maskSpans } from './spans.ts';
 import { StringSet } from './string-set.ts';
 import { flagIn } from './written-values.ts';
-
-export { MASK };
 
 /** A value is shown only when it is nothing but references, after at most a scheme word. */
 export function maskValue(value: string): string {

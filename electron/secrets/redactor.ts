@@ -1,13 +1,6 @@
 import { mapStrings } from './masking.ts';
-import {
-  findSecretsInFile,
-  isDistinctive,
-  isPlainWord,
-  maskSpans,
-  mayBeName,
-  mergeSpans,
-  type Span,
-} from './scanner.ts';
+import { findSecretsInFile, isDistinctive, isPlainWord, mayBeName } from './scanner.ts';
+import { maskSpans, mergeSpans, type Span } from './spans.ts';
 import { StringSet } from './string-set.ts';
 import { findShapes, MAX_CONTEXT_LENGTH, startOfUnfinishedShape } from './token-shapes.ts';
 

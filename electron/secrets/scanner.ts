@@ -3,13 +3,10 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import { fold, isMap } from '../protocol/formats/field.ts';
 import { isLongHex, isUuid, looksRandom } from './randomness.ts';
+import { maskSpans, mergeSpans, type Span } from './spans.ts';
 import { StringSet } from './string-set.ts';
-import { findKeyBlocks, findShapes, isPlaceholder, type Span } from './token-shapes.ts';
+import { findKeyBlocks, findShapes, isPlaceholder } from './token-shapes.ts';
 import { flagIn, writtenValues } from './written-values.ts';
-
-export type { Span };
-
-export const MASK = '***';
 
 /** A place where secrets are common, such as a query. A manifest hides it there, but the value is not looked for elsewhere. */
 export const MASK_IN_PLACE = 1;
@@ -260,28 +257,6 @@ function scan(text: string, name: string, isHeader = false): Finding[] {
     found.add(shape.start, shape.end, WARN, shape.end - shape.start === text.length ? name : shape.name);
   for (const key of findKeyBlocks(text)) if (key.lines.length > 0) found.add(key.start, key.end, WARN, 'private-key');
   return found.all;
-}
-
-/** Puts spans in order, and joins those that overlap under the name of the first. */
-export function mergeSpans(spans: readonly Span[]): Span[] {
-  const merged: Span[] = [];
-  for (const { start, end, name } of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
-    const last = merged.at(-1);
-    if (last && start < last.end) last.end = Math.max(last.end, end);
-    else merged.push({ start, end, name });
-  }
-  return merged;
-}
-
-/** Replaces spans that are in order and do not overlap. */
-export function replaceSpans<S extends Span>(text: string, spans: readonly S[], by: (span: S) => string): string {
-  const pieces = spans.map((span, index) => text.slice(spans[index - 1]?.end ?? 0, span.start) + by(span));
-  return pieces.join('') + text.slice(spans.at(-1)?.end ?? 0);
-}
-
-/** Masks spans that are in order and do not overlap. Lines stay lines. */
-export function maskSpans(text: string, spans: readonly Span[]): string {
-  return replaceSpans(text, spans, ({ start, end }) => text.slice(start, end).replace(/[^\r\n]+/g, MASK));
 }
 
 const reaching = (threshold: number, findings: Finding[]) => findings.filter(({ score }) => score >= threshold);

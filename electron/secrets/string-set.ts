@@ -1,4 +1,4 @@
-import type { Span } from './token-shapes.ts';
+import type { Span } from './spans.ts';
 
 /** Shorter strings are ignored: they would be found in every text. */
 const MIN_LENGTH = 4;

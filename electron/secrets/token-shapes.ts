@@ -1,13 +1,7 @@
 // The scanner's rules for secrets that give themselves away in any text, even source code or prose. Each rule starts at
 // a fixed string and reads a bounded stretch, so the time is linear in the text.
 import { isLongHex, isUuid, looksRandom } from './randomness.ts';
-
-/** A secret's place in one text, and the name that goes with it there: empty if it has none. */
-export interface Span {
-  start: number;
-  end: number;
-  name: string;
-}
+import type { Span } from './spans.ts';
 
 /** No shape is longer, which bounds what a stream must hold back. */
 export const MAX_SHAPE_LENGTH = 16_384;

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { DotdeckError } from '../../../errors.ts';
-import { MASK } from '../../../secrets/masking.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
-import { maskSpans, mergeSpans } from '../../../secrets/scanner.ts';
+import { MASK, maskSpans, mergeSpans } from '../../../secrets/spans.ts';
 import { findShapes } from '../../../secrets/token-shapes.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { DotdeckError, systemCode } from '../../../errors.ts';
-import { MASK } from '../../../secrets/masking.ts';
+import { MASK } from '../../../secrets/spans.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { guardedFolderGlobs, readGuard } from './guarded-files.ts';
