@@ -4,7 +4,8 @@ import { effective, type Ranked, type RankedOf } from '../protocol/entry.ts';
 import { agentLimits, fingerprintOf, presetInputs, serverInputs } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { agentsOfTasks } from '../protocol/tasks.ts';
-import { type Script, scriptsOfServer } from './server-scripts.ts';
+import type { Script } from './found-scripts.ts';
+import { scriptsOfServer } from './server-scripts.ts';
 
 /** An entry that may be used only as far as the user, or the task policy, allows. */
 export interface Gated {

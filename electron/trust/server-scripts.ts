@@ -1,34 +1,12 @@
 // Finds the workspace's scripts and programs that a server's command line names. It reads no variable of the process,
 // so the app, a daemon and a command all find the same ones.
 import path from 'node:path';
-import { parse as parseJson } from 'jsonc-parser';
 import type { FieldsOf } from '../../shared/manifest.ts';
-import { compareText } from '../../shared/order.ts';
 import { expandPath } from '../config/paths.ts';
 import { isInside } from '../protocol/confinement.ts';
-import { fingerprintOf } from '../protocol/fingerprint.ts';
-import { MAX_FILE_BYTES } from '../protocol/limits.ts';
 import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
-import { hashFile, locate, namesIn, type RealFile, readStart } from './file-hashes.ts';
-
-export interface Script {
-  /** Its path from the workspace, and for a package's script also its name. */
-  name: string;
-  hash: string;
-  /** What a person is shown of it. */
-  text: string;
-}
-
-const extensions = (list: string) => new RegExp(`\\.(${list.replaceAll(' ', '|')})$`, 'i');
-const CODE = extensions(
-  '[cm]?[jt]s [jt]sx py[cwz]? rb php phar pl pm lua r jl go rs java jar class kts? groovy scala clj cs csx fsx ' +
-    '[cf]sproj dart swift exs? tcl awk sh bash zsh fish nu psm?1 bat cmd vbs exe dll so dylib node wasm whl',
-);
-const DATA = extensions(
-  'json[cl5]? ya?ml toml ini conf cfg env xml txt mdx? [ct]sv log db sqlite3? duckdb sql html? pdf',
-);
-/** `#!`, and the first bytes of ELF, Mach-O and Windows programs. */
-const PROGRAM_START = /^(2321|7f454c46|c[ef]faedfe|cafebabe|4d5a9000)/;
+import { locate, namesIn } from './file-hashes.ts';
+import { asMap, CODE, FoundScripts, isData, type Script } from './found-scripts.ts';
 
 const SHELL = /^((ba|da|z|k|a|fi)?sh|cmd|pwsh|powershell)$/;
 const JAVASCRIPT = /^(node(js|mon)?|bun|deno|tsx|ts-node|vite-node|jiti)$/;
@@ -82,22 +60,20 @@ function commandsIn(line: string): string[][] {
 const programName = (word: string) => (word.split(/[/\\]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd)$/, '');
 const isOption = (word = '') => word.startsWith('-');
 const valuesOf = (args: string[], option: RegExp) => args.filter((_word, index) => option.test(args[index - 1] ?? ''));
-const isData = (word: string) => DATA.test(word) || path.basename(word).startsWith('.env');
-const asMap = (value: unknown) => new Map(typeof value === 'object' && value ? Object.entries(value) : []);
 const textsOf = (values: Iterable<unknown>) => [...values].filter((value) => typeof value === 'string');
 
 class ScriptSearch {
-  readonly found = new Map<string, Script>();
+  readonly found: FoundScripts;
   readonly #workspace: string;
   readonly #home: string;
   /** Where a relative path may start: the working folder, and each that the command line changes to. */
   #folders: string[];
   /** The folders that the server's own `PATH` and `PYTHONPATH` add. */
   readonly #searched: string[] = [];
-  readonly #walked = new Set<string>();
   readonly #visited = new Set<string>();
 
   constructor(workspace: string, home: string) {
+    this.found = new FoundScripts(workspace);
     this.#workspace = workspace;
     this.#home = home;
     this.#folders = [workspace];
@@ -127,75 +103,6 @@ class ScriptSearch {
     );
   }
 
-  #nameOf(file: string): string {
-    return path.relative(this.#workspace, file).replaceAll(path.sep, '/');
-  }
-
-  #ownFile(file: string): RealFile | undefined {
-    const real = locate(file);
-    return real?.stats.isFile() && isInside(real.realPath, this.#workspace) ? real : undefined;
-  }
-
-  #add(file: string): void {
-    const real = locate(file);
-    if (!real?.stats.isFile()) return;
-    if (isInside(real.realPath, this.#workspace)) {
-      const [name, hash] = [this.#nameOf(real.realPath), hashFile(real)];
-      this.found.set(name, { name, hash, text: `${real.stats.size} bytes, checksum ${hash.slice(0, 12)}` });
-    } else if (isInside(file, this.#workspace)) {
-      // The workspace chooses where its link leads, but not what is there.
-      this.#addText(this.#nameOf(file), `A link to ${real.realPath}`);
-    }
-  }
-
-  /** False if it was already found. */
-  #addText(name: string, text: string): boolean {
-    if (this.found.has(name)) return false;
-    this.found.set(name, { name, hash: fingerprintOf(text), text });
-    return true;
-  }
-
-  #addIfCode(file: string): void {
-    const real = locate(file);
-    if (!real?.stats.isFile()) return;
-    const isCode = CODE.test(file) || CODE.test(real.realPath);
-    if (isCode) this.#add(file);
-    if (isCode || isData(file) || !isInside(real.realPath, this.#workspace)) return;
-    const [isBare, isExecutable] = [path.extname(file) === '', (real.stats.mode & 0o111) !== 0];
-    if (
-      (isBare && isExecutable) ||
-      ((isBare || isExecutable) && PROGRAM_START.test(readStart(real, 4).toString('hex')))
-    )
-      this.#add(file);
-  }
-
-  #addFolder(folder: string, pattern: RegExp, isDeep: boolean): void {
-    const real = locate(folder);
-    if (!real?.stats.isDirectory() || !isInside(real.realPath, this.#workspace) || this.#walked.has(real.realPath))
-      return;
-    this.#walked.add(real.realPath);
-    for (const name of namesIn(real.realPath)) {
-      if (pattern.test(name)) this.#add(path.join(real.realPath, name));
-      else if (isDeep && /^(?!__pycache__$|node_modules$)[\p{L}\p{N}_]+$/u.test(name))
-        this.#addFolder(path.join(real.realPath, name), pattern, true);
-    }
-  }
-
-  #readOwn(file: string): string {
-    const real = this.#ownFile(file);
-    return real ? readStart(real, MAX_FILE_BYTES).toString() : '';
-  }
-
-  #readJson(file: string): Map<string, unknown> {
-    try {
-      return asMap(parseJson(this.#readOwn(file)));
-    } catch {
-      // It is nested too deep for the parser, so what it runs is unknown, and all of it counts.
-      this.#add(file);
-      return new Map();
-    }
-  }
-
   #variable(name: string, value: string, depth: number): void {
     if (/^(PYTHON)?PATH$/i.test(name)) {
       const folders = this.#expand(value).split(path.delimiter);
@@ -204,7 +111,7 @@ class ScriptSearch {
         ...named.flatMap((folder) => this.#paths(folder)).filter((each) => isInside(each, this.#workspace)),
       );
     } else if (name === 'NODE_OPTIONS') this.#command(['node', ...commandsIn(value).flat()], depth + 1);
-    else if (name === 'BASH_ENV') for (const file of this.#paths(value)) this.#add(file);
+    else if (name === 'BASH_ENV') for (const file of this.#paths(value)) this.found.add(file);
     else for (const word of new Set([value, ...value.split(/\s+/)])) this.#anyWord(word);
   }
 
@@ -216,7 +123,7 @@ class ScriptSearch {
         const [start = '', end] = name.split('*');
         const matches =
           end === undefined ? [] : namesIn(folder).filter((each) => each.startsWith(start) && each.endsWith(end));
-        for (const each of [name, ...(CODE.test(name) ? matches : [])]) this.#addIfCode(path.join(folder, each));
+        for (const each of [name, ...(CODE.test(name) ? matches : [])]) this.found.addIfCode(path.join(folder, each));
       }
     }
   }
@@ -230,7 +137,7 @@ class ScriptSearch {
       const start = words.findIndex((word) => !/^(\w+=|(exec|then|else|do|if|\{)$)/.test(word));
       const [program = '', operand = ''] = start < 0 ? [] : words.slice(start);
       for (const word of start < 0 ? words : words.slice(0, start)) this.#assignment(word, depth);
-      if (program === '.' || program === 'source') for (const file of this.#paths(operand)) this.#add(file);
+      if (program === '.' || program === 'source') for (const file of this.#paths(operand)) this.found.add(file);
       if (program) this.#command(words.slice(start), depth + 1);
     }
   }
@@ -252,7 +159,7 @@ class ScriptSearch {
     const programs = /[/\\]/.test(command)
       ? this.#paths(command)
       : this.#searched.map((folder) => path.join(folder, command));
-    for (const file of programs) for (const ending of PROGRAM_ENDINGS) this.#add(file + ending);
+    for (const file of programs) for (const ending of PROGRAM_ENDINGS) this.found.add(file + ending);
 
     const launchers = new Set<string>();
     for (const [index, word] of words.entries()) {
@@ -275,17 +182,18 @@ class ScriptSearch {
     if (implied && /^(cargo|dotnet)$/.test(name)) {
       if (args.includes('run')) this.#project(implied, args);
     } else if (implied)
-      for (const file of (chosen.length > 0 ? chosen : implied).flatMap((each) => this.#paths(each))) this.#add(file);
+      for (const file of (chosen.length > 0 ? chosen : implied).flatMap((each) => this.#paths(each)))
+        this.found.add(file);
     if (name === 'go' && operands[0] === 'run')
-      for (const folder of this.#paths(operands[1] ?? '.')) this.#addFolder(folder, /(?<!_test)\.go$/, false);
+      for (const folder of this.#paths(operands[1] ?? '.')) this.found.addFolder(folder, /(?<!_test)\.go$/, false);
     if (name === 'java') {
       const [classPath = '.'] = valuesOf(args, /^--?(cp|class-?path)$/);
       for (const folder of classPath
         .split(path.delimiter)
         .slice(0, MAX_FOLDERS)
         .flatMap((each) => this.#paths(each))) {
-        if (path.basename(folder) === '*') this.#addFolder(path.dirname(folder), /\.jar$/i, false);
-        for (const word of operands) this.#add(path.join(folder, `${word.replaceAll('.', '/')}.class`));
+        if (path.basename(folder) === '*') this.found.addFolder(path.dirname(folder), /\.jar$/i, false);
+        for (const word of operands) this.found.add(path.join(folder, `${word.replaceAll('.', '/')}.class`));
       }
     }
     if (PACKAGE_RUNNER.test(name) && (name !== 'node' || args.includes('--run')))
@@ -311,7 +219,7 @@ class ScriptSearch {
       ...valuesOf(args, /^--example$/).map((name) => `examples/${name}`),
     ].flatMap((stem) => [`${stem}.rs`, `${stem}/main.rs`]);
     for (const root of roots.slice(0, MAX_FOLDERS).flatMap((each) => this.#paths(each)))
-      for (const file of [...implied, ...targets.slice(0, MAX_FOLDERS)]) this.#add(path.join(root, file));
+      for (const file of [...implied, ...targets.slice(0, MAX_FOLDERS)]) this.found.add(path.join(root, file));
   }
 
   /** An interpreter runs its first operand, whatever that is called. The words after it are that script's data. */
@@ -338,9 +246,9 @@ class ScriptSearch {
       if (mayBeValue && isData(word)) continue;
       const count = this.found.size;
       for (const file of this.#paths(word)) {
-        this.#add(file);
+        this.found.add(file);
         if (isJavaScript) this.#javaScriptModule(file);
-        if (isPython) this.#add(path.join(file, '__main__.py'));
+        if (isPython) this.found.add(path.join(file, '__main__.py'));
       }
       if (!mayBeValue || (!PRELOAD_OPTION.test(before) && (CODE.test(word) || this.found.size > count))) return;
     }
@@ -358,12 +266,12 @@ class ScriptSearch {
 
   /** Node finds a module without its ending, and in a folder by `main` or as `index`. */
   #javaScriptModule(file: string): void {
-    const main = textsOf([this.#readJson(path.join(file, 'package.json')).get('main')]).map((each) =>
+    const main = textsOf([this.found.readJson(path.join(file, 'package.json')).get('main')]).map((each) =>
       path.resolve(file, each),
     );
-    for (const each of main) this.#add(each);
+    for (const each of main) this.found.add(each);
     for (const stem of [file, ...main].flatMap((each) => [each, path.join(each, 'index')]))
-      for (const ending of MODULE_ENDINGS) this.#add(stem + ending);
+      for (const ending of MODULE_ENDINGS) this.found.add(stem + ending);
   }
 
   /** The whole package counts, since its `__main__.py` seldom holds more than an import. */
@@ -371,8 +279,8 @@ class ScriptSearch {
     const [top = ''] = name.split(/[.:]/);
     if (!top) return;
     for (const folder of [...this.#folders.flatMap((each) => [each, path.join(each, 'src')]), ...this.#searched]) {
-      this.#add(path.join(folder, `${top}.py`));
-      this.#addFolder(path.join(folder, top), /\.py$/, true);
+      this.found.add(path.join(folder, `${top}.py`));
+      this.found.addFolder(path.join(folder, top), /\.py$/, true);
     }
   }
 
@@ -380,10 +288,11 @@ class ScriptSearch {
   #pythonRunner(args: string[]): void {
     const isInProject = args.some((word) => word === 'run' || /^\.($|[./])/.test(word) || FOLDER_OPTION.test(word));
     for (const file of isInProject ? this.#folders.map((folder) => path.join(folder, 'pyproject.toml')) : []) {
-      for (const [, key = '', target = ''] of this.#readOwn(file).matchAll(
-        /^[ \t]*["']?([\w.-]+)["']? *= *["']([\w.]+:[\w.]+)["']/gm,
-      )) {
-        if (args.includes(key) && this.#addText(`${this.#nameOf(file)}: ${key}`, target)) this.#pythonModule(target);
+      for (const [, key = '', target = ''] of this.found
+        .readOwn(file)
+        .matchAll(/^[ \t]*["']?([\w.-]+)["']? *= *["']([\w.]+:[\w.]+)["']/gm)) {
+        if (args.includes(key) && this.found.addText(`${this.found.nameOf(file)}: ${key}`, target))
+          this.#pythonModule(target);
       }
     }
     const [module] = valuesOf(args, /^(-m|--module)$/);
@@ -398,10 +307,10 @@ class ScriptSearch {
     const roots = this.#folders.map((each) => this.#packageFolder(each));
     for (const folder of [...roots, ...this.#members(roots, valuesOf(words, PACKAGE_OPTION))]) {
       const file = path.join(folder, 'package.json');
-      const own = this.#readJson(file);
+      const own = this.found.readJson(file);
       for (const word of operands) {
         // npx prefers the programs that the workspace has installed, and the workspace's own, to a download.
-        if (!/[/\\]|^\.+$/.test(word)) this.#add(path.join(folder, 'node_modules', '.bin', word));
+        if (!/[/\\]|^\.+$/.test(word)) this.found.add(path.join(folder, 'node_modules', '.bin', word));
         if (!isExec) continue;
         if (own.get('name') === word || asMap(own.get('bin')).has(word)) this.#packagePrograms(folder);
         if (word === operands[runner.endsWith('x') ? 0 : 1] && /^[./~]/.test(word))
@@ -411,12 +320,12 @@ class ScriptSearch {
       const names = operands.flatMap((word) => [`pre${word}`, word, `post${word}`]);
       const sources = runner === 'deno' ? ['deno.json', 'deno.jsonc', 'package.json'] : ['package.json'];
       for (const source of sources.map((name) => path.join(folder, name))) {
-        const scripts = asMap(source === file ? own.get('scripts') : this.#readJson(source).get('tasks'));
+        const scripts = asMap(source === file ? own.get('scripts') : this.found.readJson(source).get('tasks'));
         if (source === file && operands.includes('start') && !scripts.has('start'))
-          this.#add(path.join(folder, 'server.js'));
+          this.found.add(path.join(folder, 'server.js'));
         for (const name of names) {
           const [line] = textsOf([scripts.get(name), asMap(scripts.get(name)).get('command')]);
-          if (line === undefined || !this.#addText(`${this.#nameOf(source)}: ${name}`, line)) continue;
+          if (line === undefined || !this.found.addText(`${this.found.nameOf(source)}: ${name}`, line)) continue;
           const outer = this.#folders;
           this.#folders = [folder];
           this.#shell(line, depth);
@@ -435,7 +344,7 @@ class ScriptSearch {
       namesIn(folder).flatMap((name) => (/^(\.|node_modules$)/.test(name) ? [] : path.join(folder, name)));
     const near = [...new Set(roots)].filter((root) => isInside(root, this.#workspace)).flatMap(below);
     const named = [...near, ...near.flatMap(below)].filter((folder) => {
-      const [name] = textsOf([this.#readJson(path.join(folder, 'package.json')).get('name')]);
+      const [name] = textsOf([this.found.readJson(path.join(folder, 'package.json')).get('name')]);
       return name !== undefined && (names.includes(name) || names.includes(name.replace(/^@.*\//, '')));
     });
     const given = names.filter((name) => name.startsWith('.')).flatMap((name) => this.#paths(name));
@@ -452,8 +361,8 @@ class ScriptSearch {
   }
 
   #packagePrograms(folder: string): void {
-    const bin = this.#readJson(path.join(folder, 'package.json')).get('bin');
-    for (const file of textsOf([bin, ...asMap(bin).values()])) this.#add(path.resolve(folder, file));
+    const bin = this.found.readJson(path.join(folder, 'package.json')).get('bin');
+    for (const file of textsOf([bin, ...asMap(bin).values()])) this.found.add(path.resolve(folder, file));
   }
 }
 
@@ -462,5 +371,5 @@ export function scriptsOfServer(server: FieldsOf<'mcp-server'>, workspace: strin
   if (server.transport !== 'stdio') return [];
   const search = new ScriptSearch(workspace, userHome);
   search.server(server);
-  return [...search.found.values()].sort((a, b) => compareText(a.name, b.name));
+  return search.found.sorted();
 }

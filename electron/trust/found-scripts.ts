@@ -1,0 +1,117 @@
+// Collects the scripts that an approval covers: which files count as the workspace's own code, and the hash of each.
+import path from 'node:path';
+import { parse as parseJson } from 'jsonc-parser';
+import { compareText } from '../../shared/order.ts';
+import { isInside } from '../protocol/confinement.ts';
+import { fingerprintOf } from '../protocol/fingerprint.ts';
+import { MAX_FILE_BYTES } from '../protocol/limits.ts';
+import { hashFile, locate, namesIn, type RealFile, readStart } from './file-hashes.ts';
+
+export interface Script {
+  /** Its path from the workspace, and for a package's script also its name. */
+  name: string;
+  hash: string;
+  /** What a person is shown of it. */
+  text: string;
+}
+
+const extensions = (list: string) => new RegExp(`\\.(${list.replaceAll(' ', '|')})$`, 'i');
+export const CODE = extensions(
+  '[cm]?[jt]s [jt]sx py[cwz]? rb php phar pl pm lua r jl go rs java jar class kts? groovy scala clj cs csx fsx ' +
+    '[cf]sproj dart swift exs? tcl awk sh bash zsh fish nu psm?1 bat cmd vbs exe dll so dylib node wasm whl',
+);
+const DATA = extensions(
+  'json[cl5]? ya?ml toml ini conf cfg env xml txt mdx? [ct]sv log db sqlite3? duckdb sql html? pdf',
+);
+/** `#!`, and the first bytes of ELF, Mach-O and Windows programs. */
+const PROGRAM_START = /^(2321|7f454c46|c[ef]faedfe|cafebabe|4d5a9000)/;
+
+export const isData = (word: string) => DATA.test(word) || path.basename(word).startsWith('.env');
+export const asMap = (value: unknown) => new Map(typeof value === 'object' && value ? Object.entries(value) : []);
+
+export class FoundScripts {
+  readonly #found = new Map<string, Script>();
+  readonly #walked = new Set<string>();
+  readonly #workspace: string;
+
+  constructor(workspace: string) {
+    this.#workspace = workspace;
+  }
+
+  get size(): number {
+    return this.#found.size;
+  }
+
+  sorted(): Script[] {
+    return [...this.#found.values()].sort((a, b) => compareText(a.name, b.name));
+  }
+
+  nameOf(file: string): string {
+    return path.relative(this.#workspace, file).replaceAll(path.sep, '/');
+  }
+
+  #ownFile(file: string): RealFile | undefined {
+    const real = locate(file);
+    return real?.stats.isFile() && isInside(real.realPath, this.#workspace) ? real : undefined;
+  }
+
+  add(file: string): void {
+    const real = locate(file);
+    if (!real?.stats.isFile()) return;
+    if (isInside(real.realPath, this.#workspace)) {
+      const [name, hash] = [this.nameOf(real.realPath), hashFile(real)];
+      this.#found.set(name, { name, hash, text: `${real.stats.size} bytes, checksum ${hash.slice(0, 12)}` });
+    } else if (isInside(file, this.#workspace)) {
+      // The workspace chooses where its link leads, but not what is there.
+      this.addText(this.nameOf(file), `A link to ${real.realPath}`);
+    }
+  }
+
+  /** False if it was already found. */
+  addText(name: string, text: string): boolean {
+    if (this.#found.has(name)) return false;
+    this.#found.set(name, { name, hash: fingerprintOf(text), text });
+    return true;
+  }
+
+  addIfCode(file: string): void {
+    const real = locate(file);
+    if (!real?.stats.isFile()) return;
+    const isCode = CODE.test(file) || CODE.test(real.realPath);
+    if (isCode) this.add(file);
+    if (isCode || isData(file) || !isInside(real.realPath, this.#workspace)) return;
+    const [isBare, isExecutable] = [path.extname(file) === '', (real.stats.mode & 0o111) !== 0];
+    if (
+      (isBare && isExecutable) ||
+      ((isBare || isExecutable) && PROGRAM_START.test(readStart(real, 4).toString('hex')))
+    )
+      this.add(file);
+  }
+
+  addFolder(folder: string, pattern: RegExp, isDeep: boolean): void {
+    const real = locate(folder);
+    if (!real?.stats.isDirectory() || !isInside(real.realPath, this.#workspace) || this.#walked.has(real.realPath))
+      return;
+    this.#walked.add(real.realPath);
+    for (const name of namesIn(real.realPath)) {
+      if (pattern.test(name)) this.add(path.join(real.realPath, name));
+      else if (isDeep && /^(?!__pycache__$|node_modules$)[\p{L}\p{N}_]+$/u.test(name))
+        this.addFolder(path.join(real.realPath, name), pattern, true);
+    }
+  }
+
+  readOwn(file: string): string {
+    const real = this.#ownFile(file);
+    return real ? readStart(real, MAX_FILE_BYTES).toString() : '';
+  }
+
+  readJson(file: string): Map<string, unknown> {
+    try {
+      return asMap(parseJson(this.readOwn(file)));
+    } catch {
+      // It is nested too deep for the parser, so what it runs is unknown, and all of it counts.
+      this.add(file);
+      return new Map();
+    }
+  }
+}
