@@ -6,8 +6,8 @@ import { openUnlessDatabase } from '../fs/database-files.ts';
 import type { Ranked } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { maskLiteralSecrets } from '../secrets/masking.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { maskLiteralSecrets } from '../secrets/scanner.ts';
 
 /** The comparison runs in the main process, so it reads only this much of a skill's resources. */
 const MAX_RESOURCES = 2000;

@@ -1,5 +1,5 @@
 import type { PlanView } from '../../shared/editing.ts';
-import { maskLiteralSecrets } from '../secrets/scanner.ts';
+import { maskLiteralSecrets } from '../secrets/masking.ts';
 import { textOf } from './plan/file-state.ts';
 import type { Plan, Step } from './plan/plan.ts';
 import { changesIn, viewOf } from './plan/view.ts';

@@ -1,6 +1,13 @@
 // Applies the scanner to settings as people write them into files. Expanded secrets never get this far.
-import { findSecrets, isDistinctive, isOnlyReferences, isSecretKey, MASK_IN_PLACE } from './scanner.ts';
-import { MASK, maskSpans } from './spans.ts';
+import {
+  findSecrets,
+  findSecretsInFile,
+  isDistinctive,
+  isOnlyReferences,
+  isSecretKey,
+  MASK_IN_PLACE,
+} from './scanner.ts';
+import { MASK, maskSpans, mergeSpans } from './spans.ts';
 import { StringSet } from './string-set.ts';
 import { flagIn } from './written-values.ts';
 
@@ -22,6 +29,13 @@ export function maskText(text: string): string {
 
 export function maskArguments(args: readonly string[]): string[] {
   return args.map((argument, index) => maskSetting(argument, flagIn(args[index - 1])));
+}
+
+/** Masks the literal secrets in a file's text, and their copies elsewhere in it. Lines stay lines. */
+export function maskLiteralSecrets(source: string): string {
+  const found = findSecretsInFile(source);
+  const copies = new StringSet(found.flatMap(({ values }) => values).filter(isDistinctive)).findIn(source);
+  return maskSpans(source, mergeSpans([...found, ...copies]));
 }
 
 function maskNested(value: unknown, key: string, isSecret: boolean): unknown {

@@ -3,8 +3,7 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import { fold, isMap } from '../protocol/formats/field.ts';
 import { isLongHex, isUuid, looksRandom } from './randomness.ts';
-import { maskSpans, mergeSpans, type Span } from './spans.ts';
-import { StringSet } from './string-set.ts';
+import { mergeSpans, type Span } from './spans.ts';
 import { findKeyBlocks, findShapes, isPlaceholder } from './token-shapes.ts';
 import { flagIn, writtenValues } from './written-values.ts';
 
@@ -366,11 +365,4 @@ export function findSecretsInFile(source: string, holdsCredentials = false): (Sp
       found.push({ ...span, start: offsetOf(span.start), end: offsetOf(span.end), values: valuesOf(text, [span]) });
   }
   return found;
-}
-
-/** Masks the literal secrets in a file's text, and their copies elsewhere in it. Lines stay lines. */
-export function maskLiteralSecrets(source: string): string {
-  const found = findSecretsInFile(source);
-  const copies = new StringSet(found.flatMap(({ values }) => values).filter(isDistinctive)).findIn(source);
-  return maskSpans(source, mergeSpans([...found, ...copies]));
 }

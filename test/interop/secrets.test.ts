@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { SecretReferences } from '../../electron/editing/secret-references.ts';
-import { findLiteralSecrets, maskLiteralSecrets } from '../../electron/secrets/scanner.ts';
+import { maskLiteralSecrets } from '../../electron/secrets/masking.ts';
+import { findLiteralSecrets } from '../../electron/secrets/scanner.ts';
 
 const CASES = [
   [{ env: { GITHUB_PAT: 'hunter2' } }, { env: { GITHUB_PAT: '${GITHUB_PAT}' } }],

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Log } from '../../electron/desktop/support/log.ts';
 import { toEntry, toManifest } from '../../electron/protocol/manifest.ts';
-import { maskLiteralSecrets } from '../../electron/secrets/scanner.ts';
+import { maskLiteralSecrets } from '../../electron/secrets/masking.ts';
 import { factsToStore } from '../../electron/trust/facts.ts';
 import { open, servers, worldWith } from '../mcp/support.ts';
 import { calls, says, script, startChat } from '../support/agent.ts';

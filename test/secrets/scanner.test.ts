@@ -1,13 +1,8 @@
 import { expect, test } from 'vitest';
-import { maskArguments, maskText } from '../../electron/secrets/masking.ts';
+import { maskArguments, maskLiteralSecrets, maskText } from '../../electron/secrets/masking.ts';
 import { looksRandom } from '../../electron/secrets/randomness.ts';
 import { Redactor } from '../../electron/secrets/redactor.ts';
-import {
-  findLiteralSecrets,
-  findSecretsInFile,
-  isSignInKey,
-  maskLiteralSecrets,
-} from '../../electron/secrets/scanner.ts';
+import { findLiteralSecrets, findSecretsInFile, isSignInKey } from '../../electron/secrets/scanner.ts';
 import { base64, hex, KEY_LINES, lowerCase, pem, random, TOKENS, uuid } from './support.ts';
 
 const flagged = (settings) => findLiteralSecrets(settings).map(({ text, start, end }) => text.slice(start, end));
