@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { sourceSchema } from './diagnostics.ts';
 import { modelSchema } from './manifest.ts';
+import { toolImagesSchema } from './servers.ts';
 
 export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
 export type Usage = z.infer<typeof usageSchema>;
@@ -101,6 +102,8 @@ export const itemSchema = z.discriminatedUnion('type', [
     diff: z.string().nullable(),
     /** What the model was told or, while a command runs, what it has printed. */
     output: z.string(),
+    /** The result's images. `output` has a line for each. */
+    images: toolImagesSchema.optional(),
     /** The file that defines the server, skill or agent. */
     source: sourceSchema.nullable(),
   }),

@@ -28,15 +28,32 @@ export type ServerTool = z.infer<typeof serverToolSchema>;
 export const serverDetailSchema = z.object({
   /** The end of its stderr. */
   stderr: z.string(),
+  /** What it tells a model about the use of its tools. */
+  instructions: z.string(),
   tools: z.array(serverToolSchema),
   resources: z.array(z.object({ uri: z.string(), name: z.string(), description: z.string() })),
   prompts: z.array(z.object({ name: z.string(), description: z.string(), arguments: z.array(z.string()) })),
 });
 export type ServerDetail = z.infer<typeof serverDetailSchema>;
 
+/** The types that every provider that takes images accepts. */
+export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
+/** Of base64. Anthropic takes no more, and the other providers take at least as much. */
+export const MAX_IMAGE_CHARACTERS = 5_000_000;
+export const MAX_IMAGES = 8;
+
+const toolImageSchema = z.object({
+  mediaType: z.enum(IMAGE_TYPES),
+  /** Base64. */
+  data: z.string().max(MAX_IMAGE_CHARACTERS),
+});
+export type ToolImage = z.infer<typeof toolImageSchema>;
+export const toolImagesSchema = z.array(toolImageSchema).max(MAX_IMAGES);
+
 export const toolResultSchema = z.object({
   isError: z.boolean(),
   /** Its content as text, capped; it says where it was cut, and names content that is not text. */
   text: z.string(),
+  images: toolImagesSchema.optional(),
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;

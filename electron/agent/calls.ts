@@ -7,7 +7,7 @@ import type { Plan } from './plan.ts';
 import type { Run } from './run.ts';
 import { MAX_OUTPUT_CHARACTERS, type Tool } from './tools/tool.ts';
 
-type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output'>;
+type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
 
 function cap(text: string): string {
   // Leaves room for a tool that has cut its own output, and says so at the end.
@@ -44,7 +44,11 @@ async function attempt(
   );
   return typeof result === 'string'
     ? { state: 'done', output: result }
-    : { state: result.isError ? 'failed' : 'done', output: result.text };
+    : {
+        state: result.isError ? 'failed' : 'done',
+        output: result.text,
+        ...(result.images && { images: result.images }),
+      };
 }
 
 /** Runs one answer's calls in order, except that delegations go on beside the rest. Returns once all have ended. */
@@ -57,12 +61,12 @@ export async function runCalls(
   const { redactor } = run.services.environment;
   const finish = async ({ item, input }: (typeof calls)[number]) => {
     if (run.signal.aborted) return;
-    const { state, output } = await attempt(run, plan, item, tools.get(item.wireName), input).catch(
+    const { output, ...outcome } = await attempt(run, plan, item, tools.get(item.wireName), input).catch(
       (error): Outcome => ({ state: 'failed', output: messageOf(error) }),
     );
     // What a stop cut short is marked so when the transcript settles.
-    if (state === 'done' || !run.signal.aborted)
-      run.transcript.update(item, { state, question: null, output: cap(redactor.results.text(output)) });
+    if (outcome.state === 'done' || !run.signal.aborted)
+      run.transcript.update(item, { ...outcome, question: null, output: cap(redactor.results.text(output)) });
   };
 
   let inOrder = Promise.resolve();

@@ -13,7 +13,7 @@ import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate
 import { maskGuardedValues } from './tools/files/guarded-files.ts';
 import { fileTools } from './tools/files/index.ts';
 import { knowledgeTools } from './tools/knowledge.ts';
-import { serverTools } from './tools/mcp.ts';
+import { type ServerAccess, serverTools } from './tools/mcp.ts';
 import { shellTool } from './tools/shell.ts';
 import { skillCatalogue, skillTool } from './tools/skill.ts';
 import type { Tool } from './tools/tool.ts';
@@ -25,11 +25,11 @@ export interface Toolbox {
   context: ModelContext;
   /** Why a server's tools are missing. */
   missing: { server: string; message: string }[];
+  /** Whether a server's tools have changed since it was opened. Opening it again gives the new ones. */
+  isStale(): boolean;
 }
 
-type Setting = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> & {
-  servers: Pick<ServerPool, 'tools' | 'call'>;
-};
+type Setting = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> & ServerAccess;
 
 function situationNote({ folder, notes }: Setting): string {
   const today = new Date().toLocaleDateString('en-CA');
@@ -59,11 +59,13 @@ async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>
 
   const skills = tools.has('skill') ? listed : [];
   const own = (label: string, text: string): TracedText => ({ label, source: null, text });
+  const servers = [...new Set(restricted.flatMap(({ server }) => server ?? []))];
   const parts = [
     ...plan.prompt,
     own('Situation', situationNote(run)),
     ...(skills.length > 0 ? [own('Skill catalogue', skillCatalogue(skills))] : []),
     ...(plan.delegates.length > 0 ? [own('Delegates', delegateCatalogue(plan.delegates))] : []),
+    ...servers.flatMap((id) => remote.instructions.get(id) ?? []),
   ];
   const told: Omit<ModelContext, 'model'> = {
     parts,
@@ -75,9 +77,9 @@ async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>
     })),
     skills: skills.map(({ id, source }) => ({ id, source })),
     delegates: plan.delegates.map(({ id, source }) => ({ id, source })),
-    servers: [...new Set(restricted.flatMap(({ server }) => server ?? []))],
+    servers,
   };
-  return { tools, told, missing: remote.missing, surroundings };
+  return { tools, told, missing: remote.missing, isStale: remote.isStale, surroundings };
 }
 
 /** Starts the servers that the plan allows. */
@@ -88,9 +90,10 @@ export async function openToolbox(
   seenFiles: Map<string, string>,
   handOver: HandOver,
 ): Promise<Toolbox> {
-  const { tools, told, missing, surroundings } = await assemble(run, plan, seenFiles, handOver);
+  const { tools, told, missing, isStale, surroundings } = await assemble(run, plan, seenFiles, handOver);
   await maskGuardedValues(surroundings, run.signal);
-  return { tools, context: run.services.environment.redactor.value({ model: maskModel(model), ...told }), missing };
+  const context = run.services.environment.redactor.value({ model: maskModel(model), ...told });
+  return { tools, context, missing, isStale };
 }
 
 /** What the main agent would be sent, by the same code as a run. A server counts with the tools that it last listed. */
@@ -101,7 +104,8 @@ export async function previewRequest(
 ): Promise<RequestPreview> {
   const refuse = () => Promise.reject(new DotdeckError('refused', 'A preview starts nothing.'));
   const known = new Set(pool.list().flatMap(({ id, identity }) => (identity === null ? [] : id)));
-  const servers = { tools: async (id: string) => (known.has(id) ? pool.detail(id).tools : refuse()), call: refuse };
+  const offer = async (id: string) => (known.has(id) ? { ...pool.detail(id), isStale: () => false } : refuse());
+  const servers = { offer, call: refuse };
   const folder = activation.resolution.config.workspace ?? services.home;
   const setting = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
   const plan = planFor(activation, null);

@@ -98,9 +98,11 @@ export function call(options: CommonOptions, id: string, tool: string, json = '{
   return withServers(options, async (invocation) => {
     const { workspace, signal } = invocation;
     noteWithheld(invocation, id);
-    const { text, ...result } = await signingIn(invocation, id, () =>
-      workspace.servers.call(id, tool, input, { signal }),
-    );
+    const {
+      text,
+      images: _,
+      ...result
+    } = await signingIn(invocation, id, () => workspace.servers.call(id, tool, input, { signal }));
     if (options.json) printJson(result);
     else print(plain(text.replaceAll('\r\n', '\n')));
     return result.isError ? 1 : 0;

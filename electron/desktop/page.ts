@@ -14,7 +14,8 @@ const CONTENT_SECURITY_POLICY = [
   // CodeMirror and Radix add style elements.
   "style-src 'self' 'unsafe-inline'",
   "font-src 'self'",
-  "img-src 'self'",
+  // A tool's images come as data.
+  "img-src 'self' data:",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",

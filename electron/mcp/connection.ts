@@ -27,6 +27,8 @@ export interface ConnectionContext extends LinkContext {
   /** Aborts, with the reason, when the connection is over. */
   signal: AbortSignal;
   onLists(lists: Partial<Lists>): void;
+  /** It says that its tools have changed. `toolsRead` waits for the new list. */
+  onToolsChanged(): void;
   /** Something went wrong that the server can run without. */
   onProblem(problem: Error): void;
 }
@@ -64,6 +66,10 @@ export class Connection {
     return `${name} ${version}`.trim();
   }
 
+  get instructions(): string {
+    return this.#client.getInstructions()?.trim() ?? '';
+  }
+
   /** Shakes hands and reads the lists. */
   async open(timeout: number): Promise<void> {
     const { transport } = await this.#link;
@@ -85,7 +91,9 @@ export class Connection {
     this.#client.fallbackNotificationHandler = async ({ method }) => {
       const list = lists.find(({ name }) => method === `notifications/${name}/list_changed`);
       const read = list?.reread().catch(onProblem);
-      if (read && list?.name === 'tools') this.#toolsRead = read;
+      if (!read || list?.name !== 'tools') return;
+      this.#toolsRead = read;
+      this.#context.onToolsChanged();
     };
     // The SDK leaves a call waiting when the stream that would bring its answer breaks, so ask if anyone is there.
     const probe = coalesced(async () => void (await this.#ask('answer', timeout, this.#client.ping({ timeout }))));

@@ -5,7 +5,7 @@ import { ListToolsResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { ServerDetail } from '../../shared/servers.ts';
 import { MAX_MESSAGE_BYTES, serverFailure } from './failures.ts';
 
-export type Lists = Omit<ServerDetail, 'stderr'>;
+export type Lists = Pick<ServerDetail, 'tools' | 'resources' | 'prompts'>;
 export type ListName = keyof Lists;
 type Page<Name extends ListName> = { items: Lists[Name][number][]; nextCursor?: string };
 type PageReader<Name extends ListName> = (

@@ -28,6 +28,12 @@ export interface UseOptions {
   key?: string;
 }
 
+/** What a server has for an agent, as it was when asked. */
+export interface Offer extends Pick<ServerDetail, 'tools' | 'instructions'> {
+  /** Whether its tools have changed since. */
+  isStale(): boolean;
+}
+
 const replaced = (why: string) => new DotdeckError('replaced', `It was stopped, because ${why}.`);
 
 /** One workspace's MCP servers. Whatever leaves it has been redacted. */
@@ -134,11 +140,16 @@ export class ServerPool {
     await this.#stop(server);
   }
 
-  tools(id: string, options: UseOptions = {}): Promise<ServerTool[]> {
+  offer(id: string, options: UseOptions = {}): Promise<Offer> {
     return this.#use(id, options, async (connection, server) => {
       await connection.toolsRead();
-      return this.#with.environment.redactor.value(server.lists.tools);
+      const { detail, toolsVersion } = server;
+      return { ...detail, isStale: () => server.toolsVersion !== toolsVersion };
     });
+  }
+
+  async tools(id: string, options: UseOptions = {}): Promise<ServerTool[]> {
+    return (await this.offer(id, options)).tools;
   }
 
   async call(id: string, tool: string, input: Record<string, unknown>, options: UseOptions = {}): Promise<CallResult> {

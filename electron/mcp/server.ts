@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
 import { serverOffers } from '../../shared/tool-limits.ts';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
@@ -18,6 +19,7 @@ const BACK_OFF_MS = [250, 1000, 4000];
 /** After this long, a crash counts as the first again. */
 const STABLE_MS = 60_000;
 export const MAX_MESSAGE_CHARACTERS = 4000;
+const MAX_INSTRUCTION_CHARACTERS = 10_000;
 
 export interface ServerDependencies extends Pick<Services, 'home' | 'store' | 'environment' | 'vault'> {
   /** Checks the files and decisions again, which stops this server if it may not run as it is. */
@@ -42,11 +44,14 @@ export class ManagedServer {
   /** What it wanted when it last asked for a sign-in. */
   challenge: Challenge | undefined;
   lists: Lists = { tools: [], resources: [], prompts: [] };
+  /** Goes up whenever its tools change, or it says that they have. */
+  toolsVersion = 0;
   readonly #with: ServerDependencies;
   readonly #output: OutputTail;
   #state: ServerStatus['state'] = 'stopped';
   #message: string | null = null;
   #identity: string | null = null;
+  #instructions = '';
   #revision = 0;
   #run: Run | undefined;
   #ended: Promise<unknown> = Promise.resolve();
@@ -87,7 +92,9 @@ export class ManagedServer {
   }
 
   get detail(): ServerDetail {
-    return { ...this.#with.environment.redactor.value(this.lists), stderr: this.#output.text };
+    const { redactor } = this.#with.environment;
+    const instructions = capText(redactor.text(this.#instructions), MAX_INSTRUCTION_CHARACTERS);
+    return { ...redactor.value(this.lists), instructions, stderr: this.#output.text };
   }
 
   /** Starts it if need be, and keeps it from going idle until `work` is done. */
@@ -155,8 +162,13 @@ export class ManagedServer {
       onProblem: (problem) => this.#run === run && this.note(problem),
       onLists: (lists) => {
         const { tools, ...others } = { ...this.lists, ...lists };
-        this.lists = { tools: tools.filter(({ name }) => serverOffers(entry.fields, name)), ...others };
+        const offered = tools.filter(({ name }) => serverOffers(entry.fields, name));
+        if (lists.tools && !isDeepStrictEqual(offered, this.lists.tools)) this.toolsVersion += 1;
+        this.lists = { tools: offered, ...others };
         this.#revise();
+      },
+      onToolsChanged: () => {
+        this.toolsVersion += 1;
       },
     });
     run.connection = connection;
@@ -168,6 +180,8 @@ export class ManagedServer {
 
     run.runningSince = performance.now();
     this.#identity = connection.identity;
+    this.#instructions = connection.instructions;
+    this.#revise();
     this.#set('running', this.#crashes > 0 ? `Restarted. ${this.#message}` : this.#message);
     this.#awaitIdleness();
     return connection;

@@ -8,6 +8,7 @@ import { Notice } from '../components/Feedback.tsx';
 import Markdown from '../components/Markdown.tsx';
 import { SourceLink } from '../components/SourceLink.tsx';
 import { formatNumber } from '../format.ts';
+import { ToolImages } from '../servers/ToolImages.tsx';
 import { Card, Excerpt } from './Card.tsx';
 import { isSameRow, type Row } from './items.ts';
 import { RowContext } from './row-context.ts';
@@ -74,7 +75,7 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
       title={item.tool}
       subject={revealInvisible(item.subject)}
       aside={state}
-      startsOpen={hasPrinted || (item.state === 'running' && nested.length > 0)}
+      startsOpen={hasPrinted || item.images !== undefined || (item.state === 'running' && nested.length > 0)}
     >
       {item.source && <SourceLink source={item.source} />}
       {nested.length === 0 ? (
@@ -91,6 +92,7 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
           {item.output}
         </Excerpt>
       )}
+      <ToolImages images={item.images} />
       {caller && <AnswerFacts answer={caller} />}
     </Card>
   );

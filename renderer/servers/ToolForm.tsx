@@ -9,10 +9,11 @@ import { perform } from '../state/bridge.ts';
 import { callTool, cancelCall, changeTool, type Target, useToolStates } from './calls.ts';
 import { fieldsOf, readDraft, readRaw, toDraft } from './schema-form.ts';
 import { ToolField } from './ToolField.tsx';
+import { ToolImages } from './ToolImages.tsx';
 
 const scrollIntoSight = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
 
-function Result({ result: { isError, text } }: { result: ToolResult }) {
+function Result({ result: { isError, text, images } }: { result: ToolResult }) {
   return (
     <section className="tool-result card divided" aria-label="Result">
       <div ref={scrollIntoSight} className="inline" role="status">
@@ -23,6 +24,7 @@ function Result({ result: { isError, text } }: { result: ToolResult }) {
         </Button>
       </div>
       <pre>{text || 'The tool returned nothing.'}</pre>
+      <ToolImages images={images} />
     </section>
   );
 }

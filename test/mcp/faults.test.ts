@@ -58,9 +58,14 @@ test('noise on stdout is named, a flood is bounded, and 50 MB is refused', async
 
 test('lists are paged to the end, and follow a notice of change', async () => {
   const { pool } = await open(servers({ docs: unruly() }));
-  expect(await pool.tools('docs')).toHaveLength(10);
+  const before = await pool.offer('docs');
+  expect(before.tools).toHaveLength(10);
+  await pool.call('docs', 'about', {});
+  expect(before.isStale()).toBe(false);
   await pool.call('docs', 'grow', {});
-  expect((await pool.tools('docs')).at(-1).name).toBe('grown');
+  expect(before.isStale()).toBe(true);
+  const after = await pool.offer('docs');
+  expect([after.tools.at(-1).name, after.isStale()]).toEqual(['grown', false]);
 });
 
 test('an unused server stops, and one in use does not', async () => {

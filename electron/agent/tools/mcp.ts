@@ -1,3 +1,4 @@
+import type { TracedText } from '../../../shared/chat.ts';
 import { serverOffers } from '../../../shared/tool-limits.ts';
 import { messageOf } from '../../errors.ts';
 import type { ServerPool } from '../../mcp/pool.ts';
@@ -5,27 +6,36 @@ import { effective, type RankedOf } from '../../protocol/entry.ts';
 import type { Run } from '../run.ts';
 import type { Tool } from './tool.ts';
 
-type ServerAccess = Pick<Run, 'activation' | 'signal'> & { servers: Pick<ServerPool, 'tools' | 'call'> };
+export type ServerAccess = Pick<Run, 'activation' | 'signal'> & { servers: Pick<ServerPool, 'offer' | 'call'> };
 
-async function toolsOf({ servers, signal }: ServerAccess, server: RankedOf<'mcp-server'>): Promise<Tool[]> {
+interface ServerTools {
+  tools: Tool[];
+  /** A part of the prompt for each server that gives instructions, by its ID. */
+  instructions: Map<string, TracedText>;
+  missing: { server: string; message: string }[];
+  isStale(): boolean;
+}
+
+async function toolsOf({ servers, signal }: ServerAccess, server: RankedOf<'mcp-server'>) {
   const { id, key, source, fields } = server;
-  const offered = (await servers.tools(id, { signal })).filter(({ name }) => serverOffers(fields, name));
-  return offered.map(({ name, description, inputSchema }) => ({
-    name: `${id}.${name}`,
-    server: id,
-    description,
-    // OpenAI rejects an object schema that lists no properties.
-    inputSchema: { properties: {}, ...inputSchema },
-    source,
-    prepare: (input) => ({ subject: '', source, run: (signal) => servers.call(id, name, input, { signal, key }) }),
-  }));
+  const offer = await servers.offer(id, { signal });
+  const offered = offer.tools.filter(({ name }) => serverOffers(fields, name));
+  const tools = offered.map(
+    ({ name, description, inputSchema }): Tool => ({
+      name: `${id}.${name}`,
+      server: id,
+      description,
+      // OpenAI rejects an object schema that lists no properties.
+      inputSchema: { properties: {}, ...inputSchema },
+      source,
+      prepare: (input) => ({ subject: '', source, run: (signal) => servers.call(id, name, input, { signal, key }) }),
+    }),
+  );
+  return { ...offer, id, source, tools };
 }
 
 /** Starts the servers that `mayUse` names. One that cannot be had costs only its own tools. */
-export async function serverTools(
-  run: ServerAccess,
-  mayUse: (id: string) => boolean,
-): Promise<{ tools: Tool[]; missing: { server: string; message: string }[] }> {
+export async function serverTools(run: ServerAccess, mayUse: (id: string) => boolean): Promise<ServerTools> {
   const servers = effective(run.activation.entries, 'mcp-server').filter(({ id }) => mayUse(id));
   const waiting = run.activation.judged.filter(
     ({ entry, state }) =>
@@ -43,6 +53,12 @@ export async function serverTools(
     if (list?.status === 'rejected')
       missing.push({ server: id, message: `Some tools are left out. ${messageOf(list.reason)}` });
   }
-  const tools = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []));
-  return { tools, missing };
+  const offers = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []));
+  const instructions = new Map<string, TracedText>();
+  for (const { id, source, instructions: said } of offers) {
+    const text = `The MCP server "${id}" says this about the use of its tools:\n\n${said}`;
+    if (said) instructions.set(id, { label: `Instructions of ${id}`, source, text });
+  }
+  const isStale = () => offers.some((offer) => offer.isStale());
+  return { tools: offers.flatMap(({ tools }) => tools), instructions, missing, isStale };
 }

@@ -25,10 +25,10 @@ export function mcpHandlers({ feeds }: Context): HandlersOf<'mcp'> {
       const call = { workspaceId, id, tool, cancel: new AbortController() };
       calls.add(call);
       try {
-        const { isError, text } = await (await serversOf(workspaceId)).call(id, tool, input, {
+        const { isError, text, images } = await (await serversOf(workspaceId)).call(id, tool, input, {
           signal: call.cancel.signal,
         });
-        return { isError, text };
+        return { isError, text, images };
       } finally {
         calls.delete(call);
       }
