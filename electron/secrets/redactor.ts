@@ -74,7 +74,8 @@ export class Redactor {
     return mapStrings(value, (text) => this.text(text));
   }
 
-  stream(): RedactingStream {
+  /** `peek` gives what `push` would, and leaves the stream as it was. */
+  stream(): RedactingStream & { peek(chunk: string): string } {
     // The text before `from` has been passed on. It is kept because a name or a host there can mark a secret.
     let [text, from] = ['', 0];
     const passOn = (wanted: number) => {
@@ -89,14 +90,18 @@ export class Redactor {
       text = text.slice(cut - from);
       return safe;
     };
-    return {
-      push: (chunk) => {
-        text += chunk;
-        const told = this.#sets().map((forms) => forms.startOfUnfinished(text, from));
-        return passOn(Math.max(from, Math.min(this.#parent ? startOfUnfinishedShape(text) : text.length, ...told)));
-      },
-      flush: () => passOn(text.length),
+    const push = (chunk: string) => {
+      text += chunk;
+      const told = this.#sets().map((forms) => forms.startOfUnfinished(text, from));
+      return passOn(Math.max(from, Math.min(this.#parent ? startOfUnfinishedShape(text) : text.length, ...told)));
     };
+    const peek = (chunk: string) => {
+      const before = [text, from] as const;
+      const safe = push(chunk);
+      [text, from] = before;
+      return safe;
+    };
+    return { push, peek, flush: () => passOn(text.length) };
   }
 
   #sets(): StringSet[] {

@@ -1,14 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Readable } from 'node:stream';
-import { finished } from 'node:stream/promises';
 import * as z from 'zod';
 import type { ToolResult } from '../../../shared/servers.ts';
 import type { Variables } from '../../config/paths.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
 import { spawnOwned } from '../../processes/owned.ts';
 import { systemProgram } from '../../processes/system-programs.ts';
-import type { Redactor } from '../../secrets/redactor.ts';
+import { gather } from './command-output.ts';
 import { commandFiles, guardedFilesIn } from './files/command-files.ts';
 import { maskGuardedValues } from './files/guarded-files.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -16,11 +14,6 @@ import { builtInTool, type OnOutput, type Tool } from './tool.ts';
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 1800;
-const HEAD_CHARACTERS = 15_000;
-const TAIL_CHARACTERS = 30_000;
-/** How long to wait for output once the tree has ended; a process that got away could hold it open for ever. */
-const DRAIN_MS = 1000;
-const SHOW_MS = 200;
 
 // Node's pipes are sockets: on one, bash reads ~/.bashrc unless told not to, and `> /dev/stderr` fails on Linux.
 // `cat` gives the command a real pipe, and outlasts the request to end so that it can pass on the last output.
@@ -42,7 +35,7 @@ function invocationOf(command: string, env: Variables): { program: string; args:
     // cmd does not understand the way that arguments are quoted, so an outer one passes the command on from a variable.
     const DOTDECK_COMMAND = `"${command}"`.replace(/["&|<>()^]/g, '^$&');
     const program = systemProgram('cmd.exe', env);
-    const args = ['/d', '/c', program, '/d', '/s', '/c', '%DOTDECK_COMMAND%'];
+    const args = ['/d', '/c', program, '/d', '/s', '/c', '%DOTDECK_COMMAND%', '2>&1'];
     return { program, args, env: { ...env, DOTDECK_COMMAND } };
   }
   // A relative folder in PATH would let the workspace supply the shell.
@@ -51,64 +44,6 @@ function invocationOf(command: string, env: Variables): { program: string; args:
   return bash
     ? { program: bash, args: ['--norc', '-c', THROUGH_A_PIPE, bash, command], env }
     : { program: '/bin/sh', args: ['-c', `exec </dev/null 2>&1; ${command}`], env };
-}
-
-/** Keeps the start and the end of a text that arrives in pieces. */
-class Excerpt {
-  #head = '';
-  #tail = '';
-  #length = 0;
-
-  add(text: string): void {
-    const room = HEAD_CHARACTERS - this.#head.length;
-    this.#head += text.slice(0, room);
-    this.#tail = (this.#tail + text.slice(room)).slice(-TAIL_CHARACTERS);
-    this.#length += text.length;
-  }
-
-  get text(): string {
-    const missing = this.#length - this.#head.length - this.#tail.length;
-    return `${this.#head}${missing > 0 ? `\n[${missing} characters were cut here.]\n` : ''}${this.#tail}`.toWellFormed();
-  }
-}
-
-/** Collects what the streams say, and shows it at a bounded pace. It redacts first, so that no cut can split a secret. */
-function gather(streams: Readable[], redactor: Redactor, onOutput: OnOutput | undefined): () => Promise<string> {
-  const whole = new Excerpt();
-  let unshown = new Excerpt();
-  const keep = (text: string) => {
-    whole.add(text);
-    unshown.add(text);
-  };
-  const show = () => {
-    const { text } = unshown;
-    unshown = new Excerpt();
-    if (text) onOutput?.(text, whole.text);
-  };
-  let failure: { error: unknown } | undefined;
-  const timer = setInterval(() => {
-    try {
-      show();
-    } catch (error) {
-      // A listener that throws fails the call, and not the whole process.
-      failure ??= { error };
-    }
-  }, SHOW_MS);
-  const closers = streams.map((stream) => {
-    const redacting = redactor.stream();
-    stream.setEncoding('utf8').on('data', (chunk: string) => keep(redacting.push(chunk)));
-    return async () => {
-      await finished(stream, { signal: AbortSignal.timeout(DRAIN_MS) }).catch(() => stream.destroy());
-      keep(redacting.flush());
-    };
-  });
-  return async () => {
-    clearInterval(timer);
-    await Promise.all(closers.map((close) => close()));
-    if (failure) throw failure.error;
-    show();
-    return whole.text.trimEnd();
-  };
 }
 
 async function execute(

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { shellTool } from '../../../electron/agent/tools/shell.ts';
 import { MAX_OUTPUT_CHARACTERS } from '../../../electron/agent/tools/tool.ts';
 import { identityOf, isAlive } from '../../../electron/processes/identity.ts';
 import { SECRET, toolsIn } from './support.ts';
@@ -34,7 +35,7 @@ test('Git runs though the names of its settings look like secrets', async () => 
 
 test('keeps the head and the tail of long output, and no part of a secret', async () => {
   const { call } = await toolsIn({ 'ws/secret': SECRET });
-  const text = await call('shell', { command: 'echo first; yes "$(cat secret)" | head -n 500000; echo last' });
+  const text = await call('shell', { command: 'echo first; yes "$(cat secret)" | head -n 50000; echo last' });
   expect(text.length).toBeLessThan(MAX_OUTPUT_CHARACTERS);
   expect(text).toMatch(/^first\n[*\n]+\[\d+ characters were cut here.\][*\n]+last\n\[Exit code 0.\]$/);
 });
@@ -59,4 +60,34 @@ test('a call that was stopped beforehand starts nothing', async () => {
   const { world, call } = await toolsIn();
   await expect(call('shell', { command: 'touch ran' }, AbortSignal.abort())).rejects.toThrow('aborted');
   expect(world.exists('ws/ran')).toBe(false);
+});
+
+test('3,000 coloured frames leave the error between them', async () => {
+  const { call } = await toolsIn();
+  const frames = String.raw`printf '\r\033[32mDownloading [==========>         ] %s/1500\033[0m' {1..1500}`;
+  const command = String.raw`${frames}; printf '\n\033[31merror: disk full\033[0m\r\n' >&2; ${frames}`;
+  const last = 'Downloading [==========>         ] 1500/1500';
+  expect(await call('shell', { command })).toBe(`${last}\nerror: disk full\n${last}\n[Exit code 0.]`);
+});
+
+test('a secret is masked though escapes split it, and redraws are shown as they come', async () => {
+  const { world, surroundings } = await toolsIn();
+  const [start, end] = [SECRET.slice(0, 9), SECRET.slice(9)];
+  const splits = ['\x1b[1m', '\x1b[m\x1b[K', 'x\b', '\x1b]8;;x\x07'].map((it) => `${start}${it}${end}\n`);
+  // Each part is printed once the one before it has been shown.
+  const parts = [`${splits.join('')}${SECRET}\rok\n1 of 2 `, `\r2 of 2 ${start}\x1b[`, `0m${end}\n`];
+  world.write(Object.fromEntries(parts.map((part, at) => [`ws/part${at}`, part])));
+  const command = 'for n in 0 1 2; do until [ $n = 0 -o -e shown$n ]; do sleep 0.02; done; cat part$n; done';
+  const shown = [];
+  const prepared = await shellTool(surroundings).prepare({ command });
+  const result = await prepared.run(new AbortController().signal, 1, (text, output) => {
+    world.write({ [`ws/shown${shown.push({ text, output })}`]: '' });
+  });
+  const top = '***\n***\n***\n***\nok\n';
+  expect(shown).toEqual([
+    { text: `${top}1 of 2 `, output: `${top}1 of 2 ` },
+    { text: '\n2 of 2 ', output: `${top}2 of 2 ` },
+    { text: '***\n', output: `${top}2 of 2 ***\n` },
+  ]);
+  expect(result.text).toBe(`${top}2 of 2 ***\n[Exit code 0.]`);
 });
