@@ -29,7 +29,9 @@ export interface Toolbox {
   isStale(): boolean;
 }
 
-type Setting = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> & ServerAccess;
+type Setting = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> &
+  Partial<Pick<Run, 'transcript'>> &
+  ServerAccess;
 
 function situationNote({ folder, notes }: Setting): string {
   const today = new Date().toLocaleDateString('en-CA');
@@ -41,7 +43,8 @@ async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>
   const { environment, store, knowledge } = run.services;
   const { resolution } = run.activation;
   const { folder, checkSkill } = run;
-  const surroundings = { folder, resolution, skills: plan.skills, environment, store, seenFiles, checkSkill };
+  const context = { folder, sessionId: run.transcript?.sessionId, model: plan.model };
+  const surroundings = { ...context, resolution, skills: plan.skills, environment, store, seenFiles, checkSkill };
   const listed = plan.skills.filter(({ fields }) => !fields.disableModelInvocation);
   const remote = await serverTools(run, (id) => plan.restrictions.every((each) => each.mayUseServer(id)));
   const restricted = [

@@ -118,7 +118,7 @@ function usageOf(items: readonly Item[]): Usage {
   return { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') };
 }
 
-function scratchFolder(home: string, name: string): string {
+export function scratchFolder(home: string, name: string): string {
   const folder = path.join(
     home,
     'scratch',
@@ -151,13 +151,14 @@ function abortOnRevoke(stage: Stage, run: Run, revoked: AbortController): () => 
 }
 
 /** False when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
-async function addPrompt(run: Run, { skills }: Plan, text: string): Promise<boolean> {
+async function addPrompt(run: Run, { skills, model }: Plan, text: string): Promise<boolean> {
   const { invokedSkill, invokeSkill } = await import('./tools/skill.ts');
   const message = run.transcript.add({ type: 'user', parentId: null, text, invoked: null });
   const skill = invokedSkill(text, skills);
   if (!skill) return true;
   if (await run.checkSkill?.(skill)) return false;
-  run.transcript.update(message, { invoked: invokeSkill(text, skills) });
+  const context = { folder: run.folder, sessionId: run.transcript.sessionId, model };
+  run.transcript.update(message, { invoked: invokeSkill(text, skills, context) });
   return true;
 }
 

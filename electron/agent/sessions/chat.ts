@@ -7,7 +7,7 @@ import { parseGrant } from '../../trust/grants.ts';
 import { endpointOf } from '../model/endpoint.ts';
 import { type Plan, planFor } from '../plan.ts';
 import type { Ask, Stage } from '../run.ts';
-import { runTurn, type TurnResult } from '../turn.ts';
+import { runTurn, scratchFolder, type TurnResult } from '../turn.ts';
 import { checkModel } from './kept-model.ts';
 import type { Sessions } from './sessions.ts';
 import { Transcript } from './transcript.ts';
@@ -60,9 +60,10 @@ export class Chat {
   async send(text: string, options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     const { sessions, sessionId } = this.#with;
     const { invokeSkill } = await import('../tools/skill.ts');
-    return this.#answer(options, ({ transcript, plan }) => {
+    return this.#answer(options, ({ transcript, plan, activation }) => {
       const attach = (said: string) => (options.attachment ? `${said}\n\n${options.attachment}` : said);
-      const skill = invokeSkill(text, plan.skills);
+      const folder = activation.resolution.config.workspace ?? scratchFolder(this.#with.services.home, 'chat');
+      const skill = invokeSkill(text, plan.skills, { folder, sessionId, model: plan.model });
       const invoked = skill && { ...skill, text: attach(skill.text) };
       const message = transcript.add({ type: 'user', parentId: null, text: attach(text), invoked });
       if (!sessions.get(sessionId).title) sessions.rename(sessionId, summarize(message.text));

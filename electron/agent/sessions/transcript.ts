@@ -57,6 +57,10 @@ export class Transcript {
     }
   }
 
+  get sessionId(): string {
+    return this.#options.sessionId;
+  }
+
   /** The database was replaced. Its IDs now name other items, so nothing more is stored. */
   get isDetached(): boolean {
     return this.#options.store.generation !== this.#generation;

@@ -7,6 +7,7 @@ import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
 import { readText } from '../../protocol/read.ts';
 import { folderOfSkill, realPathOf } from './files/location.ts';
 import { listFiles } from './files/walk.ts';
+import { fillPlaceholders, type SkillContext } from './skill-placeholders.ts';
 import type { Surroundings } from './surroundings.ts';
 import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
 
@@ -17,13 +18,15 @@ export const MAX_CATALOGUE_CHARACTERS = 30_000;
 const DESCRIPTION_LENGTHS = [1024, 500, 250, 120, 60, 0];
 const MAX_RESOURCES = 100;
 const MAX_SUGGESTIONS = 20;
-const PLACEHOLDER = '$ARGUMENTS';
 
 const INSTRUCTION =
   'Skills hold instructions for particular tasks. When one fits the task, call the `skill` tool with its name before you start, and follow what it says.';
 const SEARCH_ADVICE = 'Call `skill` with a few keywords to find others, with their descriptions.';
 
-const schema = z.object({ name: z.string().trim().min(1).describe('The name of a skill, or keywords to find one.') });
+const schema = z.object({
+  name: z.string().trim().min(1).describe('The name of a skill, or keywords to find one.'),
+  arguments: z.string().optional().describe('What it is to work on, as typed after /name.'),
+});
 
 const forModel = (skills: readonly Skill[]) => skills.filter(({ fields }) => !fields.disableModelInvocation);
 
@@ -104,11 +107,12 @@ async function assertLoadable(skill: Skill, { checkSkill }: Surroundings): Promi
   if (reason) throw new DotdeckError('not_allowed', `${reason} Go on without it, and say what you could not do.`);
 }
 
-async function load(skill: Skill, signal: AbortSignal, surroundings: Surroundings): Promise<string> {
+async function load(skill: Skill, given: string, signal: AbortSignal, surroundings: Surroundings): Promise<string> {
   await assertLoadable(skill, surroundings);
-  const body = bodyOf(skill);
+  const written = bodyOf(skill);
   const folder = folderOfSkill(skill, surroundings);
   if (folder === null) throw unloadable(skill, MOVED);
+  const body = fillPlaceholders(written, given, skill, folder, surroundings);
   const resources = await resourcesOf(skill, folder, signal, surroundings.resolution.config.userHome);
   const listed = resources.length > 0 ? ['Its resources, for read_file:', ...resources] : [];
   const text = surroundings.environment.redactor.results.text(
@@ -121,7 +125,7 @@ async function load(skill: Skill, signal: AbortSignal, surroundings: Surrounding
 
 export function skillTool(surroundings: Surroundings): Tool {
   const description = 'Loads a skill: its instructions, its folder and the names of its resources.';
-  return builtInTool('skill', description, schema, async ({ name }) => {
+  return builtInTool('skill', description, schema, async ({ name, arguments: given = '' }) => {
     const skill = findSkill(name.replace(/^\//, ''), surroundings.skills);
     if (!skill) throw unknownSkill(name, surroundings.skills);
     if (skill.fields.disableModelInvocation) {
@@ -129,7 +133,7 @@ export function skillTool(surroundings: Surroundings): Tool {
       await assertLoadable(skill, surroundings);
       throw new DotdeckError('not_allowed', `Only the user can invoke this skill, by typing /${skill.id}.`);
     }
-    return { subject: skill.id, source: skill.source, run: (signal) => load(skill, signal, surroundings) };
+    return { subject: skill.id, source: skill.source, run: (signal) => load(skill, given, signal, surroundings) };
   });
 }
 
@@ -142,12 +146,10 @@ export function invokedSkill(text: string, skills: readonly Skill[]): Skill | un
 }
 
 /** What the model gets for `/name args`; null when the text names no skill. Throws when the skill cannot be read. */
-export function invokeSkill(text: string, skills: readonly Skill[]): TracedText | null {
+export function invokeSkill(text: string, skills: readonly Skill[], context: SkillContext): TracedText | null {
   const skill = invokedSkill(text, skills);
   if (!skill) return null;
-  const rest = INVOCATION.exec(text.trim())?.[2] ?? '';
-  const [body, given] = [bodyOf(skill), rest.trim()];
-  const appended = given && !body.includes(PLACEHOLDER) ? [`Arguments: ${given}`] : [];
-  const parts = [headingOf(skill, path.dirname(skill.source.path)), body.split(PLACEHOLDER).join(given), ...appended];
-  return { label: `/${skill.id}`, source: skill.source, text: parts.join('\n\n') };
+  const folder = path.dirname(skill.source.path);
+  const body = fillPlaceholders(bodyOf(skill), INVOCATION.exec(text.trim())?.[2] ?? '', skill, folder, context);
+  return { label: `/${skill.id}`, source: skill.source, text: `${headingOf(skill, folder)}\n\n${body}` };
 }

@@ -2,9 +2,10 @@ import type { RankedOf } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import type { Store } from '../../store/store.ts';
+import type { SkillContext } from './skill-placeholders.ts';
 
 /** What the file, shell and skill tools of one agent work with. */
-export interface Surroundings {
+export interface Surroundings extends SkillContext {
   /** A real path: the workspace or, outside every workspace, a scratch folder in Dotdeck's home. */
   folder: string;
   resolution: Resolution;

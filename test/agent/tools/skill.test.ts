@@ -35,7 +35,7 @@ test('a skill that has become a link out is not read', async () => {
   world.write({ [PDF]: { link: '/out' } });
   await expect(call('skill', { name: 'pdf' })).rejects.toThrow('another place');
   await expect(call('read_file', { path: world.path('out/SKILL.md') })).rejects.toThrow('outside');
-  expect(() => invokeSkill('/pdf', skills)).toThrow('another place');
+  expect(() => invokeSkill('/pdf', skills, { folder: world.ws })).toThrow('another place');
 });
 
 test('the catalogue lists what the model may invoke', async () => {
@@ -57,14 +57,44 @@ test.each([
 
 test('/name fills in its arguments literally, or appends them', async () => {
   const { world, skills } = await toolsIn(SKILLS);
-  expect(invokeSkill('/Deploy $& $$\n$ARGUMENTS', skills)?.text).toMatch(
+  expect(invokeSkill('/Deploy $& $$\n$ARGUMENTS', skills, { folder: world.ws })?.text).toMatch(
     /Ship \$& \$\$\n\$ARGUMENTS, then check \$& \$\$\n\$ARGUMENTS\.$/,
   );
-  expect(invokeSkill('/pdf a.pdf', skills)).toMatchObject({
+  expect(invokeSkill('/pdf a.pdf', skills, { folder: world.ws })).toMatchObject({
     label: '/pdf',
     source: { path: world.path(PDF, 'SKILL.md') },
     text: expect.stringMatching(/Fill it in\.\n\nArguments: a\.pdf$/),
   });
-  expect(invokeSkill('/pdf', skills)?.text).toMatch(/Fill it in\.$/);
-  for (const text of ['/', '/usr/bin is empty', 'see /pdf', '/pdfs']) expect(invokeSkill(text, skills)).toBeNull();
+  expect(invokeSkill('/pdf', skills, { folder: world.ws })?.text).toMatch(/Fill it in\.$/);
+  for (const text of ['/', '/usr/bin is empty', 'see /pdf', '/pdfs'])
+    expect(invokeSkill(text, skills, { folder: world.ws })).toBeNull();
+});
+
+test.each([
+  ['$ARGUMENTS[1] $ARGUMENTS[0] $1, $0.', 'a b', 'b a b, a.'],
+  ['$0|$1|$2|$3', `"a b" 'c d' e\\ f --to="g \\"h\\""`, 'a b|c d|e f|--to=g "h"'],
+  ['$0|$1|$2|$3|$4', `don't isn't C:\\new\\a.txt “a b” "open`, `don't|isn't|C:\\new\\a.txt|a b|"open`],
+  ['$0|$1|$ARGUMENTS', '"" $0$HOME', '|$0$HOME|"" $0$HOME'],
+  ['$issue-fix on $to-branch, $issues $HOME $issueを', '7 main', '7-fix on main, $issues $HOME 7を'],
+  ['[$issue|$to-branch|$ARGUMENTS|$0]', '', '[|||$0]'],
+  ['$ARGUMENTS[2] costs $25 or $0k', 'a', '$ARGUMENTS[2] costs $25 or $0k\n\nArguments: a'],
+  ['\\$0.50 \\$ARGUMENTS \\$issue \\$HOME \\\\$0', 'a', '$0.50 $ARGUMENTS $issue \\$HOME \\\\a'],
+  ['${CLAUDE_PLUGIN_ROOT} $0', '${CLAUDE_SKILL_DIR}', '${CLAUDE_PLUGIN_ROOT} ${CLAUDE_SKILL_DIR}'],
+])('%j with %j, for the user and for the model', async (body, given, expected) => {
+  const files = { [`${PDF}/SKILL.md`]: markdown('description: Forms\narguments: [issue, to-branch]', body) };
+  const { call, skills, surroundings, world } = await toolsIn(files);
+  const text = `Skill: pdf\nIts relative paths start at ${world.path(PDF)}\n\n${expected}`;
+  expect(invokeSkill(`/pdf ${given}`, skills, surroundings)?.text).toBe(text);
+  expect(await call('skill', { name: 'pdf', arguments: given })).toBe(text);
+});
+
+test("a skill learns its folder, the workspace, the session and the model's effort", async () => {
+  const body = '${CLAUDE_SKILL_DIR}/a.py ${CLAUDE_PROJECT_DIR} ${CLAUDE_SESSION_ID} ${CLAUDE_EFFORT} $b';
+  const files = { [`${PDF}/SKILL.md`]: markdown('name: pdf\ndescription: Forms\narguments: a b', body) };
+  const { call, skills, surroundings, world, resolution } = await toolsIn(files);
+  Object.assign(surroundings, { sessionId: 's1', model: { parameters: { reasoning_effort: 'low' } } });
+  const expected = `${world.path(PDF)}/a.py ${world.ws} s1 low two`;
+  expect(invokeSkill('/pdf one two', skills, surroundings)?.text).toContain(expected);
+  expect(await call('skill', { name: 'pdf', arguments: 'one two' })).toContain(expected);
+  expect(resolution.diagnostics).toEqual([]);
 });
