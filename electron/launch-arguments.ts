@@ -13,6 +13,11 @@ export function toArgv(launch: LaunchArguments): string[] {
   return NAMES.flatMap((name) => (launch[name] ? [`--${name}=${launch[name]}`] : []));
 }
 
+/** Chromium refuses to sandbox itself as root. Everyone else keeps the sandbox, whatever fails. */
+export function sandboxFlags(userId: number | undefined): string[] {
+  return userId === 0 ? ['--no-sandbox'] : [];
+}
+
 export function fromArgv(argv: string[]): LaunchArguments {
   const options = Object.fromEntries(NAMES.map((name) => [name, { type: 'string' } as const]));
   // Not strict, because Chromium's own switches stand among them.

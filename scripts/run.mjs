@@ -7,6 +7,8 @@ import { inRoot, root, run, SetupError, say } from './setup/process.mjs';
 
 const NO_DISPLAY = `There is no display to open a window on. The tests need none: they use Xvfb.
 To see what is in effect from this terminal, run: npx dotdeck inspect --workspace FOLDER`;
+/** Node reads TypeScript unasked only from 22.18 on. */
+const READ_TYPESCRIPT = ['--experimental-strip-types', '--disable-warning=ExperimentalWarning'];
 
 const script =
   (file, ...fixed) =>
@@ -23,12 +25,16 @@ function openApp(node, args) {
   if (!hasDisplay()) throw new SetupError(NO_DISPLAY);
   // Editors built on Electron set this in their terminals, and it would start plain Node in place of the app.
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
-  return run(installElectron(node), [...electronFlags(), root, ...args], { env, cwd: env.INIT_CWD ?? root });
+  const [electron, flags] = [installElectron(node), electronFlags()];
+  const status = run(electron, [...flags, root, ...args], { env, cwd: env.INIT_CWD ?? root });
+  if (status !== 0 && process.platform === 'linux')
+    run(node, [...READ_TYPESCRIPT, inRoot('scripts/explain-exit.mjs'), electron, ...flags], { env });
+  return status;
 }
 
 /** Each task's steps. A step returns an exit status, and the first that fails ends the task. */
 const TASKS = {
-  setup: [],
+  setup: [build()],
   start: [build('node', 'renderer'), openApp],
   test: [build(), vitest, playwright],
   'test:unit': [build('node', 'types'), vitest],

@@ -16,8 +16,9 @@ function matchesLockfile() {
 export function installDependencies() {
   if (matchesLockfile()) return;
   say('Installing dependencies with `npm ci`.');
-  // On Windows npm is a batch file, which only a shell can start.
-  runOrFail('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], {
+  // No dependency needs its script. npm 10 ignores `allowScripts`, and would run node-gyp for better-sqlite3.
+  runOrFail('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], {
+    // On Windows npm is a batch file, which only a shell can start.
     shell: process.platform === 'win32',
   });
 }

@@ -1,0 +1,10 @@
+// For `npm start`, after Electron has failed: says what to do if its sandbox is the cause.
+import { spawnSync } from 'node:child_process';
+import { explainSandboxFailure, readSandboxFacts } from '../electron/cli/start-failure.ts';
+import { say } from './setup/process.mjs';
+
+const [electron, ...flags] = process.argv.slice(2);
+// The app's own output went to the terminal. The sandbox starts before the version is printed, and so fails again.
+const { stderr } = spawnSync(electron, [...flags, '--version'], { encoding: 'utf8', timeout: 10_000 });
+const explanation = explainSandboxFailure(stderr ?? '', () => readSandboxFacts(electron));
+if (explanation) say(explanation);
