@@ -1,4 +1,5 @@
 import { Host, type HostOptions } from '../host.ts';
+import { confirmOwners } from '../processes/owners.ts';
 import type { Activation } from '../trust/activation.ts';
 import type { Workspace } from '../workspace.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './options.ts';
@@ -28,6 +29,7 @@ export async function withWorkspace(
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', abort);
   try {
+    await confirmOwners(host.services.store);
     const workspace = host.open();
     const { activation, error } = await workspace.loaded();
     if (!activation) throw error;

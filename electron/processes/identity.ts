@@ -1,11 +1,21 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { systemProgram } from './system-programs.ts';
+import { windowsLiveness } from './windows-liveness.ts';
 
 /** Names a process for good: the system gives an id out again, but never with the same start. */
 export interface ProcessIdentity {
   pid: number;
   started: string;
+}
+
+/** How one platform names a process, and tells whether it still runs. */
+export interface Liveness {
+  /** For this process, or one that has just started. */
+  identityOf(pid: number): ProcessIdentity;
+  /** It never waits, so a transaction can call it. Until it is sure, a process whose id is in use counts as alive. */
+  isAlive(identity: ProcessIdentity): boolean;
+  /** Waits until it is sure, and rejects if it cannot be. */
+  confirmAlive(identity: ProcessIdentity): Promise<boolean>;
 }
 
 export interface ProcessFacts extends ProcessIdentity {
@@ -52,7 +62,7 @@ function fromProc(pid?: number): ProcessFacts[] {
 
 /** Throws if the program cannot run, since no answer would make every process look dead. */
 function outputOf(command: string, args: string[], env?: NodeJS.ProcessEnv): string {
-  const { stdout, error } = spawnSync(command, args, { encoding: 'utf8', env, maxBuffer: 2 ** 26, windowsHide: true });
+  const { stdout, error } = spawnSync(command, args, { encoding: 'utf8', env, maxBuffer: 2 ** 26 });
   if (error) throw error;
   return stdout;
 }
@@ -74,30 +84,23 @@ function fromPs(pid?: number): ProcessFacts[] {
   );
 }
 
-function fromPowerShell(pid?: number): ProcessFacts[] {
-  const query = `Get-CimInstance Win32_Process${pid === undefined ? '' : ` -Filter 'ProcessId=${pid}'`}`;
-  const script = `${query} | % { '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc() }`;
-  const listing = outputOf(systemProgram('powershell.exe'), ['-NoProfile', '-NonInteractive', '-Command', script]);
-  return [...listing.matchAll(/^(\d+) (\d+) (\d+)/gm)].map(([, id, parent, started = '']) => ({
-    pid: Number(id),
-    started,
-    parent: Number(parent),
-    group: Number(id),
-    isZombie: false,
-    isSuspended: false,
-    hasVariable: () => false,
-  }));
-}
-
-/** Every process, or the one with this id. */
+/** Every process, or the one with this id. Not for Windows. */
 export function readProcesses(pid?: number): ProcessFacts[] {
-  if (process.platform === 'linux') return fromProc(pid);
-  return process.platform === 'win32' ? fromPowerShell(pid) : fromPs(pid);
+  return process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
 }
 
-export function identityOf(pid: number): ProcessIdentity {
-  return { pid, started: readProcesses(pid)[0]?.started ?? '' };
-}
+const isListed = (identity: ProcessIdentity) =>
+  readProcesses(identity.pid).some((found) => isSameProcess(found, identity) && !found.isZombie);
+
+const posixLiveness: Liveness = {
+  identityOf: (pid) => ({ pid, started: readProcesses(pid)[0]?.started ?? '' }),
+  isAlive: isListed,
+  confirmAlive: async (identity) => isListed(identity),
+};
+
+const liveness = process.platform === 'win32' ? windowsLiveness() : posixLiveness;
+
+export const { identityOf } = liveness;
 
 let own: ProcessIdentity | undefined;
 
@@ -111,11 +114,15 @@ export function isSameProcess(a: ProcessIdentity, b: ProcessIdentity): boolean {
 }
 
 export function isAlive(identity: ProcessIdentity): boolean {
-  return readProcesses(identity.pid).some((found) => isSameProcess(found, identity) && !found.isZombie);
+  return identity.pid === process.pid ? isSameProcess(identity, ownIdentity()) : liveness.isAlive(identity);
+}
+
+export async function confirmAlive(identity: ProcessIdentity): Promise<boolean> {
+  return identity.pid === process.pid ? isSameProcess(identity, ownIdentity()) : liveness.confirmAlive(identity);
 }
 
 export function isSuspended(identity: ProcessIdentity): boolean {
-  // Windows has no job control, and asking it is slow.
+  // Windows has no job control.
   if (process.platform === 'win32' || identity.pid === process.pid) return false;
   return readProcesses(identity.pid).some((found) => isSameProcess(found, identity) && found.isSuspended);
 }

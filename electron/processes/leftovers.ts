@@ -1,5 +1,5 @@
 import type { Store } from '../store/store.ts';
-import { isAlive, isSameProcess, ownIdentity, type ProcessIdentity } from './identity.ts';
+import { confirmAlive, type ProcessIdentity } from './identity.ts';
 import { endTree, markOf } from './tree.ts';
 
 export function forgetTree(store: Store, { pid, started }: ProcessIdentity): void {
@@ -15,8 +15,8 @@ export async function endLeftovers(store: Store): Promise<void> {
   const ended = await Promise.all(
     rows.map(async ({ ownerPid, ownerStarted, ...leader }) => {
       const owner = { pid: ownerPid, started: ownerStarted };
-      if (isSameProcess(owner, ownIdentity()) || isAlive(owner)) return false;
-      await endTree({ leader, mark: markOf(owner), isWatched: false });
+      if (await confirmAlive(owner)) return false;
+      await endTree({ leader, mark: markOf(owner) });
       forgetTree(store, leader);
       return true;
     }),

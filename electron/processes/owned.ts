@@ -72,7 +72,7 @@ export async function spawnOwned(
         windowsHide: true,
       }) as ChildProcessWithoutNullStreams;
       if (started.pid === undefined) return started;
-      tree = { leader: identityOf(started.pid), mark, isWatched: true };
+      tree = { leader: identityOf(started.pid), mark, child: started };
       const sql = 'INSERT OR REPLACE INTO child_processes VALUES (?, ?, ?, ?, ?)';
       store.run(sql, started.pid, tree.leader.started, owner.pid, owner.started, label);
       return started;

@@ -1,6 +1,13 @@
-import { spawnSync } from 'node:child_process';
+import { type ChildProcess, execFile, spawnSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import { isAlive, isSameProcess, type ProcessFacts, type ProcessIdentity, readProcesses } from './identity.ts';
+import {
+  confirmAlive,
+  isAlive,
+  isSameProcess,
+  type ProcessFacts,
+  type ProcessIdentity,
+  readProcesses,
+} from './identity.ts';
 import { systemProgram } from './system-programs.ts';
 
 /** Descendants inherit it, which is all that gives one away once it has left the group and lost its parent. */
@@ -14,8 +21,8 @@ export interface Tree {
   leader: ProcessIdentity;
   /** How the value of `TREE_VARIABLE` begins in its processes. */
   mark: string;
-  /** True while its owner watches it. After a gap, the leader's id may have become a stranger's group's. */
-  isWatched: boolean;
+  /** The leader, while its owner watches it. After a gap, its id may have become a stranger's, or their group's. */
+  child?: ChildProcess;
 }
 
 /** How the marks of all of one owner's trees begin. */
@@ -23,14 +30,14 @@ export function markOf({ pid, started }: ProcessIdentity): string {
   return `${pid}/${started}/`;
 }
 
-function membersOf({ leader, mark, isWatched }: Tree, known: readonly ProcessIdentity[] = []): ProcessFacts[] {
+function membersOf({ leader, mark, child }: Tree, known: readonly ProcessIdentity[] = []): ProcessFacts[] {
   const all = readProcesses().filter(({ isZombie, pid }) => !isZombie && pid !== process.pid);
   const certain = all.filter(
     (each) =>
       [leader, ...known].some((one) => isSameProcess(one, each)) || each.hasVariable(`${TREE_VARIABLE}=${mark}`),
   );
   const isReused = all.some(({ pid, started }) => pid === leader.pid && started !== leader.started);
-  const ownsGroup = !isReused && (isWatched || certain.some(({ group }) => group === leader.pid));
+  const ownsGroup = !isReused && (child !== undefined || certain.some(({ group }) => group === leader.pid));
   const members = new Set([...certain, ...all.filter(({ group }) => ownsGroup && group === leader.pid)]);
   // A set's loop also visits what is added during it.
   for (const { pid } of members) for (const each of all) if (each.parent === pid) members.add(each);
@@ -47,16 +54,28 @@ function signalAll(members: readonly ProcessIdentity[], signal: NodeJS.Signals):
   }
 }
 
-/** Ends a tree with no grace and no waiting. */
+const taskkillArguments = ({ leader }: Tree) => ['/pid', `${leader.pid}`, '/T', '/F'];
+
+/** Windows gives no id out again while a handle to its process is open, as Node's is until it reports the exit. */
+const isHeld = ({ child }: Tree) => child?.exitCode === null && child.signalCode === null;
+
+/** Ends a watched tree with no grace and no waiting. */
 export function killTree(tree: Tree): void {
   if (process.platform !== 'win32') signalAll(membersOf(tree), 'SIGKILL');
-  else if (isAlive(tree.leader))
-    spawnSync(systemProgram('taskkill'), ['/pid', `${tree.leader.pid}`, '/T', '/F'], { windowsHide: true });
+  else if (isHeld(tree)) spawnSync(systemProgram('taskkill'), taskkillArguments(tree), { windowsHide: true });
+}
+
+async function endWindowsTree(tree: Tree): Promise<void> {
+  if (!(tree.child ? isHeld(tree) : await confirmAlive(tree.leader))) return;
+  // It fails for a process that has ended meanwhile.
+  await new Promise((done) =>
+    execFile(systemProgram('taskkill'), taskkillArguments(tree), { windowsHide: true }, done),
+  );
 }
 
 /** Asks every process of a tree to end, then makes it. Takes about a second at most. */
 export async function endTree(tree: Tree): Promise<void> {
-  if (process.platform === 'win32') return killTree(tree);
+  if (process.platform === 'win32') return endWindowsTree(tree);
   const graceEnds = performance.now() + GRACE_MS;
   let members = membersOf(tree);
   if (members.length === 0) return;
