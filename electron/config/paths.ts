@@ -3,15 +3,23 @@ import path from 'node:path';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
-export function userHomeOf(env: Variables): string {
-  return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
+export function userHomeOf(env: Variables, platform = process.platform): string {
+  return (platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
+}
+
+/** Windows sets no `HOME`, and a shared file's `${HOME}` must work there too. */
+export function withHome(env: Variables, platform = process.platform): Variables {
+  if (platform !== 'win32' || env.HOME) return env;
+  // A copy would lose what `process.env` does there, which is to ignore the case of a name.
+  return new Proxy(env, { get: (all, name) => (name === 'HOME' ? userHomeOf(all, platform) : Reflect.get(all, name)) });
 }
 
 /** Where the platform keeps applications' configuration. */
-export function platformConfigFolder(env: Variables): string {
-  if (process.platform === 'darwin') return path.join(userHomeOf(env), 'Library', 'Application Support');
-  if (process.platform === 'win32') return env.APPDATA || path.join(userHomeOf(env), 'AppData', 'Roaming');
-  return env.XDG_CONFIG_HOME || path.join(userHomeOf(env), '.config');
+export function platformConfigFolder(env: Variables, platform = process.platform): string {
+  const home = userHomeOf(env, platform);
+  if (platform === 'darwin') return path.join(home, 'Library', 'Application Support');
+  if (platform === 'win32') return env.APPDATA || path.join(home, 'AppData', 'Roaming');
+  return env.XDG_CONFIG_HOME || path.join(home, '.config');
 }
 
 export function dotdeckHomeOf(env: Variables): string {

@@ -55,7 +55,7 @@ export interface Site extends Situation {
 
 /** Each names a file or a folder that is one tool's own. */
 const TOOL_VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'];
-const FOLDER_VARIABLES = [...TOOL_VARIABLES, 'XDG_CONFIG_HOME', 'APPDATA'];
+const FOLDER_VARIABLES = [...TOOL_VARIABLES, 'XDG_CONFIG_HOME', 'APPDATA', 'LOCALAPPDATA'];
 
 const isShared = <E extends { kind: string }>(entry: E): entry is Extract<E, { kind: SharedKind }> =>
   SHARED_KINDS.some((kind) => kind === entry.kind);

@@ -81,7 +81,8 @@ const EDITOR_CONSTANTS = new Map([
 
 /** VS Code's, which Cursor shares. */
 export const editor: VariableStyle = {
-  write: withoutDefaults((name) => `\${env:${name}}`),
+  // Windows has no HOME, and the editor knows the home folder everywhere.
+  write: withoutDefaults((name) => (name === 'HOME' ? '${userHome}' : `\${env:${name}}`)),
   read: (text, reading) =>
     text.replace(/\$\{(?:(env|input):)?([^{}]+)\}/g, (whole, source: string | undefined, name: string) => {
       if (source === 'env') return reference(name);

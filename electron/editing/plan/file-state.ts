@@ -1,9 +1,9 @@
 import { createHash, hash as hashOnce } from 'node:crypto';
 import fs from 'node:fs';
-import path from 'node:path';
 import { DotdeckError, systemCode } from '../../errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { openUnlessDatabase } from '../../fs/database-files.ts';
+import { makeLink, readLink } from '../../fs/links.ts';
 import { adoptFolderOwner, type Owner, tryToGive } from '../../fs/ownership.ts';
 
 /** A file's content is known by its hash. It is in memory, or at `origin`, or both. */
@@ -96,7 +96,7 @@ export function readState(file: string, holds: (size: number) => boolean = () =>
     if (!stats) return ABSENT;
     const { size, uid, gid } = stats;
     const mode = stats.mode & 0o7777;
-    if (stats.isSymbolicLink()) return { type: 'link', target: fs.readlinkSync(file) };
+    if (stats.isSymbolicLink()) return { type: 'link', target: readLink(file) };
     if (stats.isDirectory()) return { type: 'folder', mode };
     if (!stats.isFile()) throw refuse('is a pipe or a device');
     if (size > MAX_FILE_BYTES) throw refuse('is larger than 64 MiB');
@@ -156,8 +156,7 @@ export function changeState(file: string, from: FileState, to: FileState, check:
     adoptFolderOwner(file);
   }
   if (to.type === 'link') {
-    const isFile = fs.statSync(path.resolve(path.dirname(file), to.target), { throwIfNoEntry: false })?.isFile();
-    fs.symlinkSync(to.target, file, isFile ? 'file' : 'dir');
+    makeLink(file, to.target);
     adoptFolderOwner(file);
   }
   if (to.type === 'file') {

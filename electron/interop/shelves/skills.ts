@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
+import { folderLinkTarget } from '../../fs/links.ts';
 import { isInside } from '../../protocol/confinement.ts';
 import { normalizeId } from '../../protocol/entry.ts';
 import { Untranslatable } from '../adapter.ts';
@@ -60,7 +61,7 @@ export function skillShelf(site: Site, tool: Tool, only?: string): Shelf<Entry> 
     const isTaken = folders.found.some(({ folder, names }) => folder === own && names.has(name));
     const write = () => {
       if (isTaken) draft.remove(link);
-      draft.link(link, path.relative(draft.realPath(own), source));
+      draft.link(link, folderLinkTarget(draft.realPath(own), source));
       return fingerprintAt(link);
     };
     const target = { path: link, dropped: [], found: isTaken ? fingerprintAt(link) : undefined, write };
