@@ -32,6 +32,7 @@ const namedFile = inWorkspace.extend({ path: z.string() });
 const oneServer = inWorkspace.extend({ id: z.string() });
 const oneSession = inWorkspace.extend({ sessionId: z.string() });
 const oneItem = inWorkspace.extend({ item: approvalRefSchema });
+const missedNoticeSchema = z.object({ subject: z.string(), title: z.string(), body: z.string() });
 
 /** Every request that the renderer can make. */
 export const REQUESTS = {
@@ -41,6 +42,11 @@ export const REQUESTS = {
   /** Whether the app starts, in the tray, when the user logs in. */
   'app.startsAtLogin': { input: nothing, output: z.boolean() },
   'app.setStartsAtLogin': { input: z.object({ on: z.boolean() }), output: z.void() },
+  /** The notifications that the system did not show, the latest first. */
+  'app.missed': { input: nothing, output: z.array(missedNoticeSchema) },
+  /** Does what a click on the notification would have. */
+  'app.openMissed': { input: z.object({ subject: z.string() }), output: z.void() },
+  'app.clearMissed': { input: z.object({ subjects: z.array(z.string()) }), output: z.void() },
   'app.copyDiagnostics': { input: nothing, output: z.void() },
   'app.showLog': { input: nothing, output: z.void() },
   /** Puts the `dotdeck` command where a shell finds it, and gives what to tell the user. */
@@ -212,6 +218,7 @@ export const EVENTS = {
   'app.changed': appStateSchema,
   /** Something that the user asked for outside the page, as from a menu, went wrong. */
   'app.notice': z.object({ message: z.string() }),
+  'app.missedChanged': nothing,
   /** The user chose an item of the native menu. */
   'app.command': z.object({ id: z.enum(COMMAND_IDS) }),
   'workspace.delta': deltaSchema,
@@ -235,6 +242,7 @@ export type Input<Name extends RequestName> = z.infer<(typeof REQUESTS)[Name]['i
 export type Output<Name extends RequestName> = z.infer<(typeof REQUESTS)[Name]['output']>;
 export type EventName = keyof typeof EVENTS;
 export type Payload<Name extends EventName> = z.infer<(typeof EVENTS)[Name]>;
+export type MissedNotice = z.infer<typeof missedNoticeSchema>;
 export type Reveal = Payload<'app.reveal'>;
 
 /** Errors cross as data, because Electron keeps only a thrown error's message and rewrites that. */

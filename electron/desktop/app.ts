@@ -1,22 +1,26 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { app } from 'electron';
+import { setTimeout as delay } from 'node:timers/promises';
+import { app, Notification, safeStorage } from 'electron';
 import { EXAMPLE_ID } from '../../shared/commands.ts';
 import type { Reveal } from '../../shared/ipc.ts';
 import { userHomeOf } from '../config/paths.ts';
 import { messageOf } from '../errors.ts';
+import { writeAtomically } from '../fs/atomic-write.ts';
 import { Host } from '../host.ts';
 import type { LaunchArguments } from '../launch-arguments.ts';
 import { PACKAGE_ROOT } from '../package-root.ts';
+import { encryptedVault } from '../secrets/vault.ts';
 import { prepareExample } from './example.ts';
 import { Feeds } from './feeds.ts';
 import { appStateOf, type Context } from './handlers/context.ts';
 import { createHandlers } from './handlers/index.ts';
 import { createSender, serveRequests } from './ipc.ts';
-import { keychainVault } from './keychain.ts';
+import { systemKeychain } from './keychain.ts';
 import { loginItem } from './login-item.ts';
 import { setMenu } from './menu.ts';
-import { notifyOfChanges } from './notifications.ts';
+import { MissedNotices } from './missed-notices.ts';
+import { createNotifier, notifyOfChanges } from './notifications.ts';
 import { startScheduling } from './scheduling.ts';
 import { followSettingsFile } from './settings-file.ts';
 import { electronShell } from './shell.ts';
@@ -25,6 +29,9 @@ import { Log } from './support/log.ts';
 import { currentWindow, pageSettled, showWindow } from './window.ts';
 import { idOfFolder, idOfPath, WorkspaceList } from './workspace-list.ts';
 
+/** A keychain that waits for the user must not keep the app from quitting. */
+const LAST_SAVE_MS = 3000;
+
 /** It names the other chunks by their hashes, so it differs with every change of the main process's code. */
 const readBuild = () => readFileSync(path.join(PACKAGE_ROOT, 'dist', 'main.cjs'), 'utf8');
 
@@ -32,6 +39,12 @@ const readBuild = () => readFileSync(path.join(PACKAGE_ROOT, 'dist', 'main.cjs')
 export function runApp(home: string, launch: LaunchArguments) {
   const { env } = process;
   const build = readBuild();
+  const vault = encryptedVault(path.join(home, 'secrets.json'), systemKeychain(safeStorage), writeAtomically, (body) =>
+    pageSettled().then(() => {
+      log.write('error', body);
+      missed.add({ subject: body, title: 'Saved keys', body }, () => send('app.command', { id: 'settings' }));
+    }),
+  );
   const host = new Host({
     env,
     cwd: process.cwd(),
@@ -40,7 +53,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     via: 'app',
     servesManyWorkspaces: true,
     askLoginShell: pageSettled(),
-    vault: keychainVault(path.join(home, 'secrets.json')),
+    vault,
     openBrowser: electronShell.openLink,
   });
   const { redactor, ready } = host.services.environment;
@@ -52,6 +65,11 @@ export function runApp(home: string, launch: LaunchArguments) {
     announceState();
     scheduling.followOpenWorkspaces();
   });
+  const missed = new MissedNotices((count) => {
+    send('app.missedChanged', undefined);
+    if (process.platform !== 'win32') app.setBadgeCount(count);
+  });
+  const notifier = createNotifier(Notification, missed);
   const feeds = new Feeds(host, list, send);
   const context: Context = {
     host,
@@ -59,6 +77,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     feeds,
     log,
     send,
+    missed,
     shell: electronShell,
     loginItem: loginItem(launch),
     userHome: userHomeOf(env),
@@ -100,11 +119,11 @@ export function runApp(home: string, launch: LaunchArguments) {
   followExample();
   serveRequests(context, handlers, openFolder);
   host.on('follow', (workspace, options) =>
-    notifyOfChanges(workspace, (item) =>
+    notifyOfChanges(notifier, workspace, (item) =>
       reveal({ workspaceId: idOfPath(options.workspace ?? null), target: { view: 'approvals', item } }),
     ),
   );
-  const scheduling = startScheduling(context, reveal);
+  const scheduling = startScheduling(context, notifier, reveal);
   const { workspace: firstFolder } = launch;
   if (firstFolder) void perform(() => openFolder(firstFolder));
   // Reads the workspace while the page loads.
@@ -121,7 +140,10 @@ export function runApp(home: string, launch: LaunchArguments) {
     event.preventDefault();
     stopFollowing();
     scheduling.stop();
-    void host.close().finally(() => app.exit());
+    void host
+      .close()
+      .finally(() => Promise.race([vault.settled(), delay(LAST_SAVE_MS)]))
+      .finally(() => app.exit());
   });
 
   return {

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { app } from 'electron';
 import { dotdeckHomeOf, platformConfigFolder } from '../config/paths.ts';
-import { DotdeckError } from '../errors.ts';
-import { type LaunchArguments, toArgv } from '../launch-arguments.ts';
+import { type LaunchArguments, sandboxFlags, toArgv } from '../launch-arguments.ts';
 import { IS_PACKAGED, PACKAGE_ROOT } from '../package-root.ts';
 import { autostartFile } from './autostart.ts';
 import type { LoginItem } from './handlers/context.ts';
+import { systemLoginItem } from './login-settings.ts';
 
 export const IN_TRAY = '--in-tray';
 
@@ -21,7 +21,7 @@ export function loginItem({ config, profile }: LaunchArguments): LoginItem {
   const { env, execPath, platform } = process;
   const args = [
     ...(IS_PACKAGED ? [] : [PACKAGE_ROOT]),
-    ...(app.commandLine.hasSwitch('no-sandbox') ? ['--no-sandbox'] : []),
+    ...sandboxFlags(process.getuid?.()),
     ...toArgv({ config: config && path.resolve(config), profile }),
     IN_TRAY,
   ];
@@ -29,14 +29,5 @@ export function loginItem({ config, profile }: LaunchArguments): LoginItem {
     const home = env.DOTDECK_HOME ? ['env', `DOTDECK_HOME=${dotdeckHomeOf(env)}`] : [];
     return autostartFile(platformConfigFolder(env), [...home, execPath, ...args]);
   }
-  // Only Windows reads these, as one command line.
-  const quoted = args.map((argument) => `"${argument}"`);
-  return {
-    isOn: () => app.getLoginItemSettings({ args: quoted }).openAtLogin,
-    set(openAtLogin) {
-      if (openAtLogin && platform === 'darwin' && !IS_PACKAGED)
-        throw new DotdeckError('refused', 'macOS starts only the packaged app at login. "npm run package" builds it.');
-      app.setLoginItemSettings({ openAtLogin, args: quoted });
-    },
-  };
+  return systemLoginItem(app, args, platform, IS_PACKAGED);
 }

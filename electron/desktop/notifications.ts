@@ -1,40 +1,72 @@
-import { Notification } from 'electron';
+import type { Notification } from 'electron';
 import type { ApprovalRef } from '../../shared/approvals.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import type { Workspace } from '../workspace.ts';
 import { shortLine } from './labels.ts';
+import type { MissedNotices } from './missed-notices.ts';
 import { judgedIn } from './tray/facts.ts';
 
-// One that is collected no longer reports its click.
-const kept = new Map<string, Notification>();
-
-/** Linux notification servers read the body as markup. */
-const asText = (text: string) =>
-  process.platform === 'linux' ? text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : text;
-
-interface Notice {
+export interface Notice {
   title: string;
   body: string;
   /** It replaces the last one on this subject, so that a frequent task does not pile them up. */
   subject?: string;
+  /** It asks nothing of the user, so the window does not show it in the system's place. */
+  isRoutine?: boolean;
 }
 
-export function notify({ title, body, subject = title }: Notice, onClick: () => void): void {
-  if (!Notification.isSupported()) return;
-  const notification = new Notification({ title: shortLine(title, 100), body: asText(shortLine(body, 240)) });
-  kept.get(subject)?.close();
-  kept.set(subject, notification);
-  notification.on('click', onClick).show();
+export interface Notifier {
+  notify(notice: Notice, onClick: () => void): void;
+  /** For one that is no longer true. */
+  withdraw(subject: string): void;
+}
+
+/** Linux notification servers read the body as markup. */
+const asText = (text: string, platform: NodeJS.Platform) =>
+  platform === 'linux' ? text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : text;
+
+/** macOS fails every notification of an unsigned app, and a Linux desktop may have nothing that shows one. */
+export function createNotifier(
+  SystemNotification: typeof Notification,
+  missed: MissedNotices,
+  platform = process.platform,
+): Notifier {
+  // One that is collected no longer reports its click.
+  const kept = new Map<string, Notification>();
+
+  function withdraw(subject: string): void {
+    kept.get(subject)?.close();
+    kept.delete(subject);
+    missed.remove(subject);
+  }
+
+  return {
+    withdraw,
+    notify({ subject: given, isRoutine, ...texts }, onClick) {
+      const [title, body, subject] = [shortLine(texts.title, 100), shortLine(texts.body, 240), given ?? texts.title];
+      const miss = () => void (isRoutine || missed.add({ subject, title, body }, onClick));
+      withdraw(subject);
+      if (!SystemNotification.isSupported()) return miss();
+      const notification = new SystemNotification({ title, body: asText(body, platform) });
+      kept.set(subject, notification);
+      notification.on('failed', () => kept.get(subject) === notification && miss());
+      notification.on('click', onClick).show();
+    },
+  };
 }
 
 /** Says so when an approved item changes and so stops being used: once, however often it is then saved. */
-export function notifyOfChanges(workspace: Workspace, onClick: (item: ApprovalRef) => void): void {
-  let known = new Set<string>();
+export function notifyOfChanges(notifier: Notifier, workspace: Workspace, onClick: (item: ApprovalRef) => void): void {
+  /** By its key, the subject under which each changed item was told of. */
+  let known = new Map<string, string>();
   workspace.on('change', () => {
     if (!workspace.standing.activation) return;
     const changed = judgedIn(workspace).filter(({ state }) => state === 'changed');
     const [first, ...more] = changed.filter(({ entry }) => !known.has(entry.key));
-    known = new Set(changed.map(({ entry }) => entry.key));
+    const [before, subject] = [known, `${first?.scope} ${first?.entry.key}`];
+    known = new Map(changed.map(({ entry }) => [entry.key, before.get(entry.key) ?? subject]));
+    const current = new Set(known.values());
+    for (const old of before.values()) if (!current.has(old)) notifier.withdraw(old);
     if (!first) return;
     const {
       entry: { kind, id },
@@ -42,10 +74,11 @@ export function notifyOfChanges(workspace: Workspace, onClick: (item: ApprovalRe
       scope,
     } = first;
     const others = more.length > 0 ? ` and ${more.length} more` : '';
-    notify(
+    notifier.notify(
       {
         title: `Changed: ${KIND_NAMES[kind].one} ${id}${others}`,
         body: `Not used in ${scope} until you approve the change.`,
+        subject,
       },
       () => onClick({ kind, id, fingerprint }),
     );

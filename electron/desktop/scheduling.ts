@@ -3,7 +3,7 @@ import type { Reveal } from '../../shared/ipc.ts';
 import { messageOf } from '../errors.ts';
 import { unattendedTasks } from '../workspaces/activity.ts';
 import type { Context } from './handlers/context.ts';
-import { notify } from './notifications.ts';
+import type { Notice, Notifier } from './notifications.ts';
 import { noticeOfRun } from './run-notice.ts';
 import { trayFacts } from './tray/facts.ts';
 import { type TrayAction, trayModel } from './tray/model.ts';
@@ -14,9 +14,14 @@ import { GLOBAL_ID, idOfPath, optionsOf, pathOfId } from './workspace-list.ts';
 const RETRY_MS = 15_000;
 /** Changes come in bursts. */
 const REDRAW_MS = 100;
+const CANNOT_RUN = 'Tasks cannot run';
 
 /** Runs the scheduler in the app, with its tray and notifications. */
-export function startScheduling({ host, list, log, send }: Context, reveal: (what: Reveal) => void) {
+export function startScheduling(
+  { host, list, log, send }: Context,
+  notifier: Notifier,
+  reveal: (what: Reveal) => void,
+) {
   // Through its ID, so that the example keeps its own global layer.
   const scheduler = host.scheduler({ open: (path) => host.follow(optionsOf(idOfPath(path))) });
   const { redactor } = host.services.environment;
@@ -55,17 +60,17 @@ export function startScheduling({ host, list, log, send }: Context, reveal: (wha
   function noteProblem(message: string): void {
     if (message !== lastTold) {
       log.write('error', `Tasks cannot run: ${message}`);
-      notify({ title: 'Tasks cannot run', body: redactor.text(message) }, showWindow);
+      notifier.notify({ title: CANNOT_RUN, body: redactor.text(message) }, showWindow);
     }
     [problem, lastTold] = [message, message];
     noteChange();
   }
 
-  function tellOfTask(taskKey: string, notice: { title: string; body: string }, runId?: number): void {
+  function tellOfTask(taskKey: string, notice: Notice, runId?: number): void {
     const schedule = scheduler.ledger.schedules.get(taskKey);
     const workspaceId = schedule?.layer === 'workspace' ? idOfPath(schedule.scope) : GLOBAL_ID;
     const open = () => reveal({ workspaceId, target: { view: 'tasks', taskKey, runId } });
-    notify({ ...redactor.value(notice), subject: taskKey }, open);
+    notifier.notify({ ...redactor.value(notice), subject: taskKey }, open);
   }
 
   const serveOpenWorkspaces = () =>
@@ -93,7 +98,8 @@ export function startScheduling({ host, list, log, send }: Context, reveal: (wha
   scheduler.on('ended', (run) => {
     log.write(run.status === 'failed' ? 'error' : 'info', `Task ${run.taskId}, run ${run.id}: ${run.status}`);
     const notice = noticeOfRun(run, scheduler.ledger.schedules.get(run.taskKey)?.heldBy ?? null);
-    if (notice) tellOfTask(run.taskKey, notice, run.id);
+    if (!problem) notifier.withdraw(CANNOT_RUN);
+    if (notice) tellOfTask(run.taskKey, { ...notice, isRoutine: run.status === 'succeeded' }, run.id);
   });
   powerMonitor.on('resume', () => void scheduler.wake());
   app.on('browser-window-created', () => phase === 'started' && noteChange());

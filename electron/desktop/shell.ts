@@ -1,24 +1,32 @@
+import path from 'node:path';
 import { clipboard, dialog, type OpenDialogOptions, shell } from 'electron';
+import { dotdeckHomeOf, userHomeOf } from '../config/paths.ts';
 import type { Shell } from './handlers/context.ts';
+import { type DialogKind, lastFolders } from './last-folders.ts';
 import { currentWindow } from './window.ts';
 
 const JSON_FILES = [{ name: 'JSON', extensions: ['json'] }];
 
-async function choose(options: OpenDialogOptions): Promise<string | undefined> {
-  const window = currentWindow();
+const folders = lastFolders(path.join(dotdeckHomeOf(process.env), 'dialogs.json'), userHomeOf(process.env));
+
+async function choose(kind: DialogKind, given: OpenDialogOptions): Promise<string | undefined> {
+  const [window, options] = [currentWindow(), { ...given, defaultPath: folders.get(kind) }];
   const { filePaths } = await (window ? dialog.showOpenDialog(window, options) : dialog.showOpenDialog(options));
+  if (filePaths[0]) folders.remember(kind, filePaths[0]);
   return filePaths[0];
 }
 
 export const electronShell: Shell = {
-  chooseFolder: () => choose({ title: 'Open a workspace', properties: ['openDirectory'] }),
-  chooseJsonFile: () => choose({ properties: ['openFile'], filters: JSON_FILES }),
-  async chooseWhereToSave(defaultPath) {
-    const [window, options] = [currentWindow(), { defaultPath, filters: JSON_FILES }];
+  chooseFolder: () => choose('workspace', { title: 'Open a workspace', properties: ['openDirectory'] }),
+  chooseJsonFile: () => choose('session', { properties: ['openFile'], filters: JSON_FILES }),
+  async chooseWhereToSave(name) {
+    const window = currentWindow();
+    const options = { defaultPath: path.join(folders.get('session'), name), filters: JSON_FILES };
     const { filePath } = await (window ? dialog.showSaveDialog(window, options) : dialog.showSaveDialog(options));
+    if (filePath) folders.remember('session', filePath);
     return filePath || undefined;
   },
   openLink: (url) => shell.openExternal(url),
-  reveal: (path) => shell.showItemInFolder(path),
+  reveal: (file) => shell.showItemInFolder(file),
   copyText: (text) => void clipboard.writeText(text),
 };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Variables } from '../config/paths.ts';
+import { type Variables, withHome } from '../config/paths.ts';
 import { DotdeckError } from '../errors.ts';
 import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
 import { Redactor } from './redactor.ts';
@@ -27,7 +27,7 @@ export class MissingEnvironment extends DotdeckError {
 /** Where `${NAME}` gets its value: the process, the login shell, then saved keys. It tells the redactor of each secret it gives out. */
 export class Environment {
   readonly redactor = new Redactor();
-  /** Settles once the login shell has answered, or has been given up on. */
+  /** Settles once the saved keys are open, and the login shell has answered or been given up on. */
   readonly ready: Promise<void>;
   readonly #process: Variables;
   readonly #vault: Vault;
@@ -35,9 +35,9 @@ export class Environment {
 
   constructor(processVariables: Variables, loginShell?: Promise<Variables>, vault = memoryVault()) {
     this.#vault = vault;
-    this.#process = processVariables;
+    this.#process = withHome(processVariables);
     this.redactor.expectsMore = loginShell !== undefined;
-    this.ready = Promise.resolve(loginShell).then((variables = {}) => {
+    this.ready = Promise.all([loginShell, vault.settled()]).then(([variables = {}]) => {
       this.#loginShell = variables;
       this.redactor.expectsMore = false;
     });

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { systemCode } from '../errors.ts';
+import { messageOf, systemCode } from '../errors.ts';
 
 /** Holds saved keys and OAuth tokens. */
 export interface Vault {
   /** False when what it holds ends with the process. */
-  isDurable(): boolean;
+  isDurable(): Promise<boolean>;
+  /** Settles once what was stored can be read, and what has been set is stored. It never rejects. */
+  settled(): Promise<void>;
   names(): string[];
   get(name: string): string | undefined;
   /** Null forgets it. */
@@ -15,7 +17,8 @@ export interface Vault {
 export function memoryVault(): Vault {
   const values = new Map<string, string>();
   return {
-    isDurable: () => false,
+    isDurable: async () => false,
+    settled: async () => {},
     names: () => [...values.keys()],
     get: (name) => values.get(name),
     set: (name, value) => void (value === null ? values.delete(name) : values.set(name, value)),
@@ -23,14 +26,24 @@ export function memoryVault(): Vault {
 }
 
 export interface Keychain {
-  isAvailable(): boolean;
-  encrypt(text: string): Buffer;
-  decrypt(bytes: Buffer): string;
+  isAvailable(): Promise<boolean>;
+  encrypt(text: string): Promise<Buffer>;
+  /** What is stale was encrypted with a key that the keychain has since replaced. */
+  decrypt(bytes: Buffer): Promise<{ text: string; isStale: boolean }>;
 }
 
-/** Keeps each value in `file`, encrypted by the keychain; while there is none, in memory alone. */
-export function encryptedVault(file: string, keychain: Keychain, write: (file: string, text: string) => void): Vault {
-  const opened = memoryVault();
+/**
+ * Keeps each value in `file`, encrypted by the keychain; while there is none, in memory alone. The keychain may wait for
+ * the user, so it works in the background, and `warn` hears of what failed there.
+ */
+export function encryptedVault(
+  file: string,
+  keychain: Keychain,
+  write: (file: string, text: string) => void,
+  warn: (message: string) => void = () => {},
+): Vault {
+  /** Null for one that has been forgotten. */
+  const values = new Map<string, string | null>();
   let sealed: Map<string, string> | undefined;
 
   function readSealed(purpose: 'read' | 'write' = 'read'): Map<string, string> {
@@ -46,29 +59,52 @@ export function encryptedVault(file: string, keychain: Keychain, write: (file: s
     return sealed ?? new Map();
   }
 
-  function unseal(name: string): string | undefined {
-    const bytes = readSealed().get(name);
-    // The keychain is asked only when needed, since macOS may prompt for it.
-    if (bytes === undefined || !keychain.isAvailable()) return undefined;
-    try {
-      opened.set(name, keychain.decrypt(Buffer.from(bytes, 'base64')));
-    } catch {
-      // Sealed under another keychain: it reads as unset, and stays in the file.
-    }
-    return opened.get(name);
+  async function store(name: string, value: string | null): Promise<void> {
+    const next = new Map(readSealed('write'));
+    const wasSealed = next.delete(name);
+    if (value !== null && (await keychain.isAvailable()))
+      next.set(name, (await keychain.encrypt(value)).toString('base64'));
+    if (wasSealed || next.has(name)) write(file, JSON.stringify(Object.fromEntries(next), null, 2));
+    sealed = next;
   }
 
+  /** False for one that another keychain sealed: it reads as unset, and stays in the file. */
+  async function unseal(name: string, bytes: string): Promise<boolean> {
+    const opened = await keychain.decrypt(Buffer.from(bytes, 'base64')).catch(() => undefined);
+    if (!opened) return false;
+    if (!values.has(name)) values.set(name, opened.text);
+    // The old form still opens, so the next start can try again.
+    if (opened.isStale) await store(name, opened.text).catch(() => {});
+    return true;
+  }
+
+  async function open(): Promise<void> {
+    const stored = [...readSealed()];
+    // The keychain is asked only when needed, since macOS may prompt for it.
+    const isAvailable = stored.length > 0 && (await keychain.isAvailable().catch(() => false));
+    let closed = 0;
+    for (const [name, bytes] of stored) if (!(isAvailable && (await unseal(name, bytes)))) closed += 1;
+    if (closed > 0)
+      warn(
+        `The system's keychain did not open ${closed} of the keys and sign-ins in ${file}. ` +
+          'Unlock it and start Dotdeck again, or enter them again.',
+      );
+  }
+
+  let queue = open();
   return {
     isDurable: () => keychain.isAvailable(),
-    names: () => [...new Set([...opened.names(), ...readSealed().keys()])],
-    get: (name) => opened.get(name) ?? unseal(name),
+    settled: () => queue,
+    names: () => [...new Set([...values.keys(), ...readSealed().keys()])].filter((name) => values.get(name) !== null),
+    get: (name) => values.get(name) ?? undefined,
     set(name, value) {
-      const next = new Map(readSealed('write'));
-      const wasSealed = next.delete(name);
-      if (value !== null && keychain.isAvailable()) next.set(name, keychain.encrypt(value).toString('base64'));
-      if (wasSealed || next.has(name)) write(file, JSON.stringify(Object.fromEntries(next), null, 2));
-      sealed = next;
-      opened.set(name, value);
+      readSealed('write');
+      values.set(name, value);
+      queue = queue
+        .then(() => store(name, value))
+        .catch((error) =>
+          warn(`${file} could not be written, so this change lasts only until Dotdeck quits. ${messageOf(error)}`),
+        );
     },
   };
 }

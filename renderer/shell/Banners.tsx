@@ -10,6 +10,7 @@ import { useMissingWorkspaces } from '../state/missing.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { showMissingWorkspaces } from '../state/shell-dialog.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { MissedNotices } from './MissedNotices.tsx';
 
 const SHOW_STORED: ViewId[] = ['overview', 'chat', 'tasks', 'knowledge'];
 
@@ -35,6 +36,7 @@ export function Banners({ workspaceId }: { workspaceId: string }) {
   if (!summary) return null;
   return (
     <>
+      <MissedNotices />
       <CutShortNotice workspaceId={workspaceId} />
       <MovedNotice />
       {!summary.protocolEnabled && (

@@ -5,45 +5,70 @@ import { Environment } from '../../electron/secrets/environment.ts';
 import { encryptedVault } from '../../electron/secrets/vault.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
-function vaultIn(world, { key = 1, available = true } = {}) {
+function vaultIn(world, { key = 1, available = true, write = fs.writeFileSync, warnings = [] } = {}) {
   const cipher = ['aes-128-cbc', Buffer.alloc(16, key), Buffer.alloc(16)];
   const through = (step, input) => Buffer.concat([step.update(input), step.final()]);
   const keychain = {
-    isAvailable: () => available,
-    encrypt: (text) => through(createCipheriv(...cipher), text),
-    decrypt: (bytes) => through(createDecipheriv(...cipher), bytes).toString(),
+    isAvailable: async () => available,
+    encrypt: async (text) => through(createCipheriv(...cipher), text),
+    decrypt: async (bytes) => ({ text: through(createDecipheriv(...cipher), bytes).toString(), isStale: false }),
   };
-  return encryptedVault(world.path('secrets.json'), keychain, fs.writeFileSync);
+  return encryptedVault(world.path('secrets.json'), keychain, write, (message) => warnings.push(message));
 }
 
-test('a saved key survives a restart, encrypted, and comes after the process', () => {
+/** Sets these at once, while the vault is still opening, and waits until they are stored. */
+async function used(vault, ...values) {
+  for (const [name, value] of values) vault.set(name, value);
+  await vault.settled();
+  return vault;
+}
+
+test('a saved key survives a restart, encrypted, and comes after the process', async () => {
   const world = scratchWorld();
-  new Environment({}, undefined, vaultIn(world)).save('MINE', 'saved-value');
+  const vault = vaultIn(world);
+  new Environment({}, undefined, vault).save('MINE', 'saved-value');
+  await vault.settled();
   expect(world.read('secrets.json')).not.toContain('saved-value');
   const restarted = new Environment({}, undefined, vaultIn(world));
+  await restarted.ready;
   expect(restarted.lookUp('MINE')).toEqual({ value: 'saved-value', origin: 'saved' });
   expect(restarted.redactor.text('saved-value')).toBe('***');
-  expect(new Environment({ MINE: 'own' }, undefined, vaultIn(world)).get('MINE')).toBe('own');
+  expect(new Environment({ MINE: 'own' }, undefined, await used(vaultIn(world))).get('MINE')).toBe('own');
 });
 
-test('with no keychain it stays in memory', () => {
+test('what is set or forgotten while the keychain is still busy wins', async () => {
   const world = scratchWorld();
-  const vault = vaultIn(world, { available: false });
-  vault.set('a', 'value');
-  expect([vault.get('a'), vault.isDurable(), world.exists('secrets.json')]).toEqual(['value', false, false]);
+  await used(vaultIn(world), ['a', 'old'], ['b', 'old'], ['c', 'old']);
+  const changed = await used(vaultIn(world), ['a', 'first'], ['b', null], ['a', 'second']);
+  for (const vault of [changed, await used(vaultIn(world))])
+    expect(Object.fromEntries(vault.names().map((name) => [name, vault.get(name)]))).toEqual({ a: 'second', c: 'old' });
 });
 
-test('what another keychain sealed reads as unset, and is kept', () => {
-  const world = scratchWorld();
-  vaultIn(world).set('a', 'value');
-  const other = vaultIn(world, { key: 2 });
-  other.set('b', 'more');
-  expect([other.get('a'), vaultIn(world).get('a')]).toEqual([undefined, 'value']);
+test('with no keychain it stays in memory', async () => {
+  const [world, warnings] = [scratchWorld(), []];
+  const vault = await used(vaultIn(world, { available: false, warnings }), ['a', 'value']);
+  expect([vault.get('a'), await vault.isDurable(), world.exists('secrets.json')]).toEqual(['value', false, false]);
+  expect(warnings).toEqual([]);
 });
 
-test('a file that cannot be read holds no keys, and is not written over', () => {
-  const keychain = { isAvailable: () => true, encrypt: Buffer.from, decrypt: String };
-  const vault = encryptedVault(scratchWorld().home, keychain, () => expect.unreachable());
+test('what another keychain sealed reads as unset, is told of, and is kept', async () => {
+  const [world, warnings] = [scratchWorld(), []];
+  await used(vaultIn(world), ['a', 'value']);
+  const other = await used(vaultIn(world, { key: 2, warnings }), ['b', 'more']);
+  expect([other.get('a'), (await used(vaultIn(world))).get('a')]).toEqual([undefined, 'value']);
+  expect(warnings).toEqual([expect.stringContaining('did not open 1 of the keys')]);
+});
+
+test('a write that fails is told of, and the key works until the end', async () => {
+  const [world, warnings] = [scratchWorld(), []];
+  const write = (_file, text) => fs.writeFileSync(world.home, text);
+  const vault = await used(vaultIn(world, { write, warnings }), ['a', 'value']);
+  expect([vault.get('a'), warnings]).toEqual(['value', [expect.stringMatching(/until Dotdeck quits\. EISDIR/)]]);
+});
+
+test('a file that cannot be read holds no keys, and is not written over', async () => {
+  const world = scratchWorld({ 'secrets.json': { folder: true } });
+  const vault = await used(vaultIn(world, { write: () => expect.unreachable() }));
   expect([vault.names(), vault.get('A')]).toEqual([[], undefined]);
   expect(() => vault.set('A', 'value')).toThrow('EISDIR');
 });

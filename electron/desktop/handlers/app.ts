@@ -3,12 +3,17 @@ import { diagnosticsReport } from '../support/report.ts';
 import { appStateOf, type Context, type HandlersOf } from './context.ts';
 
 export function appHandlers(context: Context): HandlersOf<'app'> {
-  const { host, shell, loginItem, log, userHome } = context;
+  const { host, shell, loginItem, log, missed, userHome } = context;
   return {
     'app.state': () => appStateOf(context),
     'app.openLink': ({ url }) => shell.openLink(url),
     'app.startsAtLogin': () => loginItem.isOn(),
     'app.setStartsAtLogin': ({ on }) => loginItem.set(on),
+    'app.missed': () => missed.list(),
+    'app.openMissed': ({ subject }) => missed.open(subject),
+    'app.clearMissed'({ subjects }) {
+      for (const subject of subjects) missed.remove(subject);
+    },
     'app.copyText': ({ text }) => shell.copyText(text),
     'app.copyDiagnostics': async () => shell.copyText(await diagnosticsReport(context)),
     'app.showLog': () => shell.reveal(log.file),

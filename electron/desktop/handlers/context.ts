@@ -2,6 +2,7 @@ import type { EventName, Input, Output, Payload, RequestName } from '../../../sh
 import type { AppState } from '../../../shared/workspace.ts';
 import type { Host } from '../../host.ts';
 import type { Feeds } from '../feeds.ts';
+import type { MissedNotices } from '../missed-notices.ts';
 import type { Log } from '../support/log.ts';
 import type { WorkspaceList } from '../workspace-list.ts';
 
@@ -33,6 +34,7 @@ export interface Context {
   shell: Shell;
   loginItem: LoginItem;
   log: Log;
+  missed: MissedNotices;
   send: Send;
   userHome: string;
 }

@@ -3,16 +3,16 @@ import type { Context, HandlersOf } from './context.ts';
 
 export function variableHandlers({ feeds, host }: Context): HandlersOf<'variables'> {
   const { environment, vault } = host.services;
-  function save(name: string, value: string | null): Promise<void> {
+  async function save(name: string, value: string | null): Promise<void> {
     environment.save(name, value);
-    return host.reconsider();
+    await Promise.all([vault.settled(), host.reconsider()]);
   }
   return {
     async 'variables.list'({ workspaceId }) {
       const [{ activation }] = await Promise.all([feeds.workspace(workspaceId).loaded(), environment.ready]);
       // Both what is in use, and what would be once approved.
       const results = activation ? [activation, activation.resolution] : [];
-      return { hasKeychain: vault.isDurable(), variables: listVariables(results, environment) };
+      return { hasKeychain: await vault.isDurable(), variables: listVariables(results, environment) };
     },
     'variables.save': ({ name, value }) => save(name, value),
     'variables.forget': ({ name }) => save(name, null),

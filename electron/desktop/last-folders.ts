@@ -1,0 +1,35 @@
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { writeAtomically } from '../fs/atomic-write.ts';
+
+/** Workspaces and exported sessions lie in different places, so each has a folder of its own. */
+export type DialogKind = 'workspace' | 'session';
+
+/** Where each dialog opens. Since Electron 43 the system no longer remembers that, and it would always be Downloads. */
+export function lastFolders(file: string, userHome: string) {
+  function read(): Partial<Record<DialogKind, string>> {
+    try {
+      return { ...JSON.parse(readFileSync(file, 'utf8')) };
+    } catch {
+      return {};
+    }
+  }
+
+  return {
+    get(kind: DialogKind): string {
+      const folder = read()[kind] ?? userHome;
+      try {
+        return statSync(folder).isDirectory() ? folder : userHome;
+      } catch {
+        return userHome;
+      }
+    },
+    remember(kind: DialogKind, chosen: string): void {
+      try {
+        writeAtomically(file, JSON.stringify({ ...read(), [kind]: path.dirname(chosen) }));
+      } catch {
+        // It is not worth losing the user's choice for.
+      }
+    },
+  };
+}

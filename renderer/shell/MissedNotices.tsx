@@ -1,0 +1,31 @@
+import { useEffect, useState } from 'react';
+import { Button } from '../components/Button.tsx';
+import { Notice } from '../components/Feedback.tsx';
+import { bridge, perform } from '../state/bridge.ts';
+import { useRequest } from '../state/request.ts';
+
+/** Shows the latest of the notifications that the system did not. */
+export function MissedNotices() {
+  const [changes, setChanges] = useState(0);
+  useEffect(() => bridge.subscribe('app.missedChanged', () => setChanges((count) => count + 1)), []);
+  const reply = useRequest('app.missed', undefined, changes);
+  const notices = reply?.ok ? reply.value : [];
+  const [latest, ...earlier] = notices;
+  if (!latest) return null;
+  const clear = () => perform('app.clearMissed', { subjects: notices.map(({ subject }) => subject) });
+  return (
+    <Notice
+      severity="warning"
+      actions={
+        <>
+          <Button onClick={() => perform('app.openMissed', { subject: latest.subject })}>View</Button>
+          <Button variant="quiet" onClick={clear}>
+            {earlier.length > 0 ? `Clear all ${notices.length}` : 'Clear'}
+          </Button>
+        </>
+      }
+    >
+      <strong>{latest.title}.</strong> {latest.body}
+    </Notice>
+  );
+}
