@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { PLATFORM } from './test/platforms/needs.ts';
 
 export default defineConfig({
   test: {
@@ -8,5 +9,11 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: availableParallelism() + 1,
+    // Linux can run them all.
+    ...(PLATFORM !== 'linux' && {
+      includeTaskLocation: true,
+      setupFiles: ['test/platforms/vitest-setup.ts'],
+      reporters: ['default', './test/platforms/reporter.ts'],
+    }),
   },
 });

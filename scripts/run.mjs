@@ -27,8 +27,10 @@ function openApp(node, args) {
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
   const [electron, flags] = [installElectron(node), electronFlags()];
   const status = run(electron, [...flags, root, ...args], { env, cwd: env.INIT_CWD ?? root });
-  if (status !== 0 && process.platform === 'linux')
-    run(node, [...READ_TYPESCRIPT, inRoot('scripts/explain-exit.mjs'), electron, ...flags], { env });
+  if (status !== 0 && process.platform === 'linux') {
+    const switches = [...flags, ...args.filter((each) => each.startsWith('--'))];
+    run(node, [...READ_TYPESCRIPT, inRoot('scripts/explain-exit.mjs'), electron, ...switches], { env });
+  }
   return status;
 }
 

@@ -15,6 +15,11 @@ const PATH = process.env.PATH.split(path.delimiter)
 const exec = (program, args, cwd, env = process.env) =>
   promisify(execFile)(program, args, { cwd, env: { ...env, PATH } });
 
+/** The package has no stand-in for Electron, so on Linux it borrows whichever one the clone has. */
+const ELECTRON = process.platform === 'linux' && {
+  ELECTRON_OVERRIDE_DIST_PATH: path.dirname(process.env.DOTDECK_ELECTRON ?? ''),
+};
+
 const SOURCES = {
   'npm pack': async (world) => {
     await exec('npm', ['pack', '--pack-destination', world.root], PROJECT_ROOT);
@@ -33,8 +38,9 @@ for (const [name, source] of Object.entries(SOURCES)) {
       'ws/ask.mjs': fs.readFileSync(path.join(PROJECT_ROOT, 'docs/examples/ask.mjs')),
     });
     await exec('npm', ['install', await source(world)], world.ws);
-    const cache = process.env.XDG_CACHE_HOME ?? path.join(process.env.HOME, '.cache');
-    const env = { ...process.env, ...world.env, XDG_CACHE_HOME: cache, OLLAMA_URL: model.url };
+    const shipped = fs.readdirSync(world.path('ws/node_modules/dotdeck')).filter((each) => each !== 'node_modules');
+    expect(shipped.sort()).toEqual(['LICENSE', 'README.md', 'assets', 'dist', 'package.json']);
+    const env = { ...process.env, ...world.env, ...ELECTRON, OLLAMA_URL: model.url };
     const dotdeck = async (...args) =>
       (await exec(world.path('ws/node_modules/.bin/dotdeck'), args, world.ws, env)).stdout;
 

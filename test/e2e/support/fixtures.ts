@@ -1,10 +1,18 @@
 import { test as base, expect } from '@playwright/test';
 import { hasDisplay, startXvfb } from '../../../scripts/setup/display.mjs';
+import { isInstalled } from '../../../scripts/setup/process.mjs';
+import { whySkipped } from '../../platforms/needs.ts';
 import { type MockModel, startModel } from '../../support/model.ts';
 import { createWorld, type World } from '../../support/world.ts';
 import { type LaunchOptions, launchApp, type RunningApp } from './launch.ts';
 
+/** In CI a missing Xvfb is a failure. */
+const NO_DISPLAY =
+  hasDisplay() || process.env.CI || isInstalled('Xvfb') ? undefined : 'It needs a display, or the xvfb package.';
+
 interface Fixtures {
+  /** Skips a test that this platform cannot run. */
+  platform: undefined;
   /** Empty at first: fill it with `world.write`. */
   world: World;
   model: MockModel;
@@ -17,11 +25,20 @@ interface Fixtures {
 export const test = base.extend<Fixtures, { display: undefined }>({
   display: [
     async ({}, use) => {
-      const stop = hasDisplay() ? undefined : await startXvfb();
+      const stop = hasDisplay() || NO_DISPLAY ? undefined : await startXvfb();
       await use(undefined);
       stop?.();
     },
     { scope: 'worker', auto: true },
+  ],
+
+  platform: [
+    async ({}, use, testInfo) => {
+      const reason = NO_DISPLAY ?? whySkipped(testInfo.file, testInfo.line);
+      testInfo.skip(reason !== undefined, reason);
+      await use(undefined);
+    },
+    { auto: true },
   ],
 
   world: async ({}, use) => {
