@@ -1,5 +1,15 @@
-export type { ApprovalItem, Disclosure } from '../shared/approvals.ts';
-export type { ChatEvent, Item, Reason, Usage, Verdict } from '../shared/chat.ts';
+export type { ApprovalItem, ApprovalRef, AuditRecord, Disclosure } from '../shared/approvals.ts';
+export type {
+  ChatEvent,
+  GrantList,
+  Item,
+  ModelContext,
+  OpenSession,
+  Reason,
+  Session,
+  Usage,
+  Verdict,
+} from '../shared/chat.ts';
 export type { Diagnostic, Source } from '../shared/diagnostics.ts';
 export type { Entry, Manifest, Model } from '../shared/manifest.ts';
 export type { Task, TaskRun } from '../shared/tasks.ts';

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { sourceSchema } from './diagnostics.ts';
+import { scheduleSchema } from './manifest.ts';
 import { APPROVAL_KINDS } from './vocabulary.ts';
 
 /** Names an item, and the version of it that the user was shown. */
@@ -30,6 +31,15 @@ export const disclosureSchema = approvalItemSchema.extend({
   scope: z.string(),
   /** One sentence on what approving lets happen. */
   effect: z.string(),
+  /** One line of at most 280 characters: the start of a task's prompt, or a server's or a preset's masked settings. */
+  summary: z.string(),
+  /** A task's settings; absent for other kinds. `intervalMinutes` is null when it has a `schedule`. */
+  intervalMinutes: z.number().nullable().optional(),
+  schedule: scheduleSchema.nullable().optional(),
+  timezone: z.string().nullable().optional(),
+  runOnStartup: z.boolean().optional(),
+  profileId: z.string().nullable().optional(),
+  timeoutMinutes: z.number().optional(),
   /** What the approval covers. A `prose` fact is long text: show its first 280 characters, and offer the rest. */
   facts: z.array(z.object({ label: z.string(), text: z.string(), prose: z.boolean() })),
   /** Against the last approval, whose literal secrets were stored masked. Null: the fact was added, or removed. */

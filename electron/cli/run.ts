@@ -1,11 +1,10 @@
-import { endpointOf } from '../agent/model/endpoint.ts';
-import { planFor } from '../agent/plan.ts';
+import { chooseSession } from '../agent/sessions/choose-session.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError, systemCode } from '../errors.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { askOnTerminal } from './ask.ts';
 import { noteErrors } from './diagnostics.ts';
-import { type Invocation, withWorkspace } from './invocation.ts';
+import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { readPipedInput } from './piped-input.ts';
 import { note, printJson, shellWord } from './terminal.ts';
@@ -16,17 +15,6 @@ interface RunOptions extends CommonOptions {
   agent?: string;
   allow?: string[];
   switchModel?: boolean;
-}
-
-async function sessionFor(
-  { host, workspace, activation }: Invocation,
-  { session, agent, preset, switchModel }: RunOptions,
-): Promise<string> {
-  const chats = await workspace.chats();
-  if (session) return preset || switchModel ? (await chats.switchModel(session, preset ?? null)).id : session;
-  // Checked first, so that a missing key leaves no empty session behind.
-  endpointOf(planFor(activation, agent ?? null).model, activation, host.services.environment);
-  return (await chats.create({ agentId: agent })).id;
 }
 
 /** Aborts once nothing reads the command's output any more. */
@@ -52,8 +40,14 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
 
   return withWorkspace(options, async (invocation) => {
     noteErrors(invocation.activation.resolution);
-    const sessionId = await sessionFor(invocation, options);
-    const chat = (await invocation.workspace.chats()).chat(sessionId);
+    const chats = await invocation.workspace.chats();
+    const sessionId = await chooseSession(chats, invocation.activation, invocation.host.services.environment, {
+      ...options,
+      sessionId: options.session,
+      // A new session gets it through the configuration.
+      preset: (options.session && options.preset) || undefined,
+    });
+    const chat = chats.chat(sessionId);
     const ask = process.stdin.isTTY && process.stderr.isTTY && !waitsForInput ? askOnTerminal : undefined;
     const signal = AbortSignal.any([outputCloses, invocation.signal]);
     const sending = { ask, grants, attachment, signal, onEvent: createPrinter(options.json === true) };

@@ -2,9 +2,7 @@ import { fchmodSync, fstatSync } from 'node:fs';
 import { describeGrant, type ModelContext } from '../../shared/chat.ts';
 import type { Chats } from '../agent/sessions/chats.ts';
 import { PRIVATE_MODE, readSessionFile } from '../agent/sessions/portable.ts';
-import { ConfigError } from '../config/config.ts';
-import { DotdeckError, messageOf } from '../errors.ts';
-import { splitGrant } from '../trust/grants.ts';
+import { messageOf } from '../errors.ts';
 import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { localTime, note, oneLine, paint, plain, print, printJson, printTable } from './terminal.ts';
@@ -46,17 +44,6 @@ export function list(options: CommonOptions & { all?: boolean }, search = ''): P
   );
 }
 
-function lastContext(chats: Chats, id: string): ModelContext {
-  const contextId = chats
-    .chat(id)
-    .items()
-    .flatMap((item) => (item.type === 'answer' && item.parentId === null ? [item.contextId] : []))
-    .at(-1);
-  const context = contextId && chats.sessions.contexts(id, contextId)[contextId];
-  if (!context) throw new DotdeckError('not_found', 'No model has answered in this session yet.');
-  return context;
-}
-
 function printContext({ model, parts, tools }: ModelContext): void {
   const heading = (label: string, path = 'Dotdeck') => paint('bold', oneLine(`── ${label} (${path})`));
   print(heading(`${model.provider}/${model.model}`, model.origins.model?.path));
@@ -68,7 +55,7 @@ function printContext({ model, parts, tools }: ModelContext): void {
 }
 
 export function show(options: CommonOptions & { context?: boolean }, id: string): Promise<number> {
-  if (options.context) return withChats(options, (chats) => lastContext(chats, id), printContext);
+  if (options.context) return withChats(options, (chats) => chats.lastContext(id), printContext);
   return withChats(
     options,
     (chats) => chats.open(id),
@@ -77,7 +64,6 @@ export function show(options: CommonOptions & { context?: boolean }, id: string)
 }
 
 export function rename(options: CommonOptions, id: string, title: string): Promise<number> {
-  if (!title.trim()) throw new ConfigError('The title is empty.');
   return withChats(
     options,
     (chats) => chats.rename(id, title),
@@ -124,14 +110,9 @@ export function grants(options: CommonOptions, id?: string): Promise<number> {
 }
 
 export function revoke(options: CommonOptions, written: string, id?: string): Promise<number> {
-  const { tool, commands } = splitGrant(written);
-  const grant = commands === undefined ? tool : `${tool}(${commands})`;
   return withChats(
     options,
-    ({ sessions }) => {
-      if (sessions.revokeGrant(grant, id ? sessions.get(id).id : null) > 0) return { revoked: grant };
-      throw new DotdeckError('not_found', `There is no grant "${grant}" in this ${id ? 'session' : 'workspace'}.`);
-    },
+    (chats) => ({ revoked: chats.revokeGrant(written, id ?? null) }),
     () => print('Revoked.'),
   );
 }

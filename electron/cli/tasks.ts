@@ -1,10 +1,9 @@
 import { describeSchedule } from '../../shared/explain.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { ConfigError } from '../config/config.ts';
-import { DotdeckError } from '../errors.ts';
-import { normalizeId } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { TaskControls } from '../scheduler/controls.ts';
+import { NamedTasks } from '../scheduler/named-tasks.ts';
 import { MAX_LISTED } from '../scheduler/runs.ts';
 import { noteErrors } from './diagnostics.ts';
 import { withWorkspace } from './invocation.ts';
@@ -18,11 +17,7 @@ interface TaskOptions extends CommonOptions {
 }
 
 interface Listed {
-  tasks: Task[];
-  /** As they are after a change. */
-  listAgain(): Task[];
-  controls: TaskControls;
-  workspace: string | null;
+  tasks: NamedTasks;
   resolution: Resolution;
   signal: AbortSignal;
 }
@@ -34,38 +29,25 @@ export function runToJson(run: TaskRun) {
 }
 
 /** Reconciles first, as every `tasks` command does. */
-function withTasks(options: CommonOptions, work: (listed: Listed) => number | Promise<number>): Promise<number> {
+function withTasks(options: TaskOptions, work: (listed: Listed) => number | Promise<number>): Promise<number> {
   return withWorkspace(options, async ({ host, activation, signal }) => {
     const { workspace } = activation.resolution.config;
     // Its own workspace is read as `inspect` reads it, and the others as the app does.
     const open = (path: string | null) => host.open({ workspace: path, servesManyWorkspaces: path !== workspace });
     const scheduler = host.scheduler({ workspaces: workspace ? [workspace] : [], open }).on('problem', note);
     await scheduler.load();
-    const listAgain = () => scheduler.list(workspace);
-    return work({
-      tasks: listAgain(),
-      listAgain,
-      controls: host.tasks(),
-      workspace,
-      resolution: activation.resolution,
-      signal,
-    });
+    const tasks = new NamedTasks(scheduler, workspace, options.global);
+    return work({ tasks, resolution: activation.resolution, signal });
   });
-}
-
-/** The workspace's task before the global one with its ID. */
-function findTask(tasks: Task[], id: string, options: TaskOptions): Task {
-  const task = tasks.find((each) => each.id === normalizeId(id) && (!options.global || each.layer === 'global'));
-  if (task) return task;
-  throw new DotdeckError('not_found', `There is no task "${id}" here; "dotdeck tasks list" shows them.`);
 }
 
 const whyRefused = ({ refusedSkills }: Task) =>
   refusedSkills.length > 0 ? `These skills wait for you to accept them: ${refusedSkills.join(', ')}.` : null;
 
 export function list(options: CommonOptions): Promise<number> {
-  return withTasks(options, ({ tasks, resolution }) => {
+  return withTasks(options, ({ tasks: named, resolution }) => {
     noteErrors(resolution);
+    const tasks = named.list();
     const rowOf = (task: Task) => [
       task.id,
       task.layer,
@@ -83,15 +65,11 @@ export function list(options: CommonOptions): Promise<number> {
 }
 
 export function run(options: TaskOptions, id: string): Promise<number> {
-  return withTasks(options, async ({ tasks, controls, signal }) => {
-    const { key, grants } = findTask(tasks, id, options);
-    const { ended } = await controls.run(key);
-    const stop = () => void controls.stop(key).catch(() => {});
-    if (signal.aborted) stop();
-    signal.addEventListener('abort', stop);
-    const result = await ended;
+  return withTasks(options, async ({ tasks, signal }) => {
+    const { grants } = tasks.find(id);
+    const result = await tasks.run(id, signal);
     if (options.json) printJson(runToJson(result));
-    else print(formatTranscript(controls.transcript(result.id).items.slice(1)));
+    else print(formatTranscript(tasks.controls.transcript(result.id).items.slice(1)));
     if (result.status !== 'succeeded') note(`The run ended as ${result.status}.`);
     const wanted = [...(grants ?? []), ...result.missingGrants].map(shellWord).join(' ');
     if (result.missingGrants.length > 0)
@@ -101,13 +79,8 @@ export function run(options: TaskOptions, id: string): Promise<number> {
 }
 
 export function history(options: TaskOptions, id?: string): Promise<number> {
-  return withTasks(options, ({ tasks, controls, workspace }) => {
-    const runs = controls.history(
-      options.global ? null : workspace,
-      ({ taskId }) => id === undefined || taskId === normalizeId(id),
-    );
-    // A deleted task has only its runs to show for it; any other ID must be a task's.
-    if (id !== undefined && runs.length === 0) findTask(tasks, id, options);
+  return withTasks(options, ({ tasks }) => {
+    const runs = tasks.history(id);
     const rowOf = (each: TaskRun) => [
       String(each.id),
       each.taskId,
@@ -126,7 +99,7 @@ export function history(options: TaskOptions, id?: string): Promise<number> {
 
 export function transcript(options: CommonOptions, runId: string): Promise<number> {
   if (!/^\d+$/.test(runId)) throw new ConfigError('Give the number of a run; "dotdeck tasks history" shows them.');
-  return withTasks(options, ({ controls }) => {
+  return withTasks(options, ({ tasks: { controls } }) => {
     const { items } = controls.transcript(Number(runId));
     if (options.json) printJson(items);
     else print(formatTranscript(items));
@@ -140,12 +113,12 @@ function change(
   done: string,
   work: (controls: TaskControls, key: string) => unknown,
 ): Promise<number> {
-  return withTasks(options, async ({ tasks, listAgain, controls }) => {
-    const task = findTask(tasks, id, options);
-    await work(controls, task.key);
+  return withTasks(options, async ({ tasks }) => {
+    const task = tasks.find(id);
+    await work(tasks.controls, task.key);
     if (options.json) printJson({ id: task.id, layer: task.layer });
     else print(plain(`${done} ${task.id}.`));
-    const { reason, heldBy } = listAgain().find(({ key }) => key === task.key) ?? {};
+    const { reason, heldBy } = tasks.list().find(({ key }) => key === task.key) ?? {};
     if (reason && heldBy !== 'user') note(`It does not run yet. ${reason}`);
     return 0;
   });
@@ -159,7 +132,7 @@ function setPaused(paused: boolean, options: TaskOptions, id?: string): Promise<
     );
   if (id !== undefined || !options.all || options.global)
     throw new ConfigError("Give either a task's ID, or --all by itself.");
-  return withTasks(options, ({ controls }) => {
+  return withTasks(options, ({ tasks: { controls } }) => {
     controls.pauseAll(paused);
     if (options.json) printJson({ allPaused: paused });
     else print(`Pause all is ${paused ? 'on: no task runs on its schedule' : 'off'}.`);

@@ -4,8 +4,7 @@ import { revealInvisible } from '../../shared/invisible.ts';
 import { SKILL_CHANGES } from '../../shared/task-rules.ts';
 import { type ApprovalKind, FREE_TOOLS, KIND_NAMES } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
-import { DotdeckError } from '../errors.ts';
-import { needingApproval, toApprovalItem } from '../trust/activation.ts';
+import { listApprovals } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
 import { AUDIT_PAGE } from '../trust/decisions.ts';
 import { noteErrors } from './diagnostics.ts';
@@ -17,9 +16,8 @@ const nameOf = (kind: string, id: string): ItemName => ({ kind: kind as Approval
 
 export function list(options: CommonOptions): Promise<number> {
   return withWorkspace(options, async ({ activation }) => {
-    if (activation.storeProblem) throw new DotdeckError('store', activation.storeProblem);
+    const items = listApprovals(activation);
     noteErrors(activation.resolution);
-    const items = needingApproval(activation).map(toApprovalItem);
     if (options.json) printJson(items);
     else if (items.length === 0) print('Nothing here needs approval.');
     else

@@ -1,11 +1,10 @@
-import path from 'node:path';
 import type { Source } from '../../shared/diagnostics.ts';
 import { providerName } from '../../shared/providers.ts';
 import { fold } from '../protocol/formats/field.ts';
 import { splitFrontMatter } from '../protocol/formats/front-matter.ts';
 import { Fault } from '../protocol/report.ts';
 import { type AgentSettings, ConfigError, type ModelSettings } from './config.ts';
-import { type ConfigDocument, readNamedFile } from './document.ts';
+import { type ConfigDocument, folderOf, readNamedFile } from './document.ts';
 import { expandPath } from './paths.ts';
 import type { AgentTable, KeyPath } from './schema.ts';
 
@@ -85,8 +84,7 @@ function readSystemFile(file: string, namedAt: Source): AgentSettings['system'][
 
 /** Lays an agent's tables over each other, key by key; lists are replaced. */
 export function readAgentSettings(layers: readonly AgentLayer[], userHome: string): AgentSettings {
-  const expand = (written: string, { document }: AgentLayer) =>
-    expandPath(written, path.dirname(document.path), userHome);
+  const expand = (written: string, { document }: AgentLayer) => expandPath(written, folderOf(document), userHome);
   const systemLayer = layers.findLast(({ table }) => table.system !== undefined);
   const toolsLayer = layers.findLast(({ table }) => table.tools);
   const skillsLayer = layers.findLast(({ table }) => table.skills?.paths);

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isProviderId } from '../../shared/providers.ts';
+import { normalizeId } from '../protocol/entry.ts';
 import type { Value } from '../protocol/formats/field.ts';
 import { unsupportedProviderMessage } from '../protocol/readers/model-presets.ts';
 import { diagnostic, FILE_START } from '../protocol/report.ts';
@@ -21,31 +22,64 @@ function asTyped(value: unknown): Value {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asTyped(item)]));
 }
 
-function readServers(document: ConfigDocument | undefined): Config['servers'] {
-  if (!document?.tables.mcp) return [];
-  const positionOf = (...at: KeyPath) => {
-    const { line = FILE_START.line, column = FILE_START.column } = document.sourceOf(['mcp', ...at]);
-    return { line, column };
-  };
-  return document.tables.mcp.map(({ name, ...keys }, index) => {
-    const fields = Object.entries(keys).map(([key, value]) => ({
-      key,
-      value: asTyped(value),
-      ...positionOf(index, key),
+/** Whether a library caller took this server or delegate out of its manifest. */
+export type IsDropped = (kind: 'mcp-server' | 'agent', id: string, table: object) => boolean;
+
+/** The last file's list, with a library caller's over it, name by name. */
+function listed<Table>(
+  documents: readonly ConfigDocument[],
+  select: (tables: ConfigTables) => Table[] | undefined,
+  nameOf: (table: Table) => string,
+) {
+  const lastList = (isFile: boolean) => {
+    const document = documents.findLast(({ tables, folder }) => (folder === undefined) === isFile && select(tables));
+    if (!document) return [];
+    return (select(document.tables) ?? []).map((table, index) => ({
+      document,
+      table,
+      index,
+      id: normalizeId(nameOf(table)),
     }));
-    return { path: document.path, item: { spelling: name, fields, ...positionOf(index) } };
-  });
+  };
+  const added = lastList(false);
+  return [...lastList(true).filter(({ id }) => !added.some((other) => other.id === id)), ...added];
 }
 
-function readDelegates(document: ConfigDocument | undefined, userHome: string): DelegateSettings[] {
-  if (!document?.tables.delegates) return [];
-  return document.tables.delegates.map((table, index) => ({
-    spelling: table.id,
-    source: document.sourceOf(['delegates', index]),
-    description: table.description ?? '',
-    capabilities: table.capabilities ?? [],
-    agent: readAgentSettings([{ table, document, at: ['delegates', index] }], userHome),
-  }));
+function readServers(documents: readonly ConfigDocument[], isDropped?: IsDropped): Config['servers'] {
+  return listed(
+    documents,
+    ({ mcp }) => mcp,
+    ({ name }) => name,
+  )
+    .filter(({ id, table }) => !isDropped?.('mcp-server', id, table))
+    .map(({ document, table: { name, ...keys }, index }) => {
+      const positionOf = (...at: KeyPath) => {
+        const { line = FILE_START.line, column = FILE_START.column } = document.sourceOf(['mcp', index, ...at]);
+        return { line, column };
+      };
+      const fields = Object.entries(keys).map(([key, value]) => ({ key, value: asTyped(value), ...positionOf(key) }));
+      return { path: document.path, item: { spelling: name, fields, ...positionOf() } };
+    });
+}
+
+function readDelegates(
+  documents: readonly ConfigDocument[],
+  userHome: string,
+  isDropped?: IsDropped,
+): DelegateSettings[] {
+  return listed(
+    documents,
+    ({ delegates }) => delegates,
+    ({ id }) => id,
+  )
+    .filter(({ id, table }) => !isDropped?.('agent', id, table))
+    .map(({ document, table, index }) => ({
+      spelling: table.id,
+      source: document.sourceOf(['delegates', index]),
+      description: table.description ?? '',
+      capabilities: table.capabilities ?? [],
+      agent: readAgentSettings([{ table, document, at: ['delegates', index] }], userHome),
+    }));
 }
 
 function checkProvider({ model: { provider, origins } }: AgentSettings): Diagnostic[] {
@@ -70,7 +104,7 @@ export function hasQuorum(documents: readonly ConfigDocument[]): boolean {
 export function combineDocuments(
   documents: readonly ConfigDocument[],
   surroundings: Surroundings,
-  overrides: Overrides,
+  overrides: Overrides & { isDropped?: IsDropped },
 ): Config {
   const { userHome } = surroundings;
   const holderOf = (select: (tables: ConfigTables) => unknown) =>
@@ -86,10 +120,7 @@ export function combineDocuments(
     return table ? [{ table, document, at: [name] }] : [];
   });
   const lead = readAgentSettings(leadLayers, userHome);
-  const delegates = readDelegates(
-    holderOf((tables) => tables.delegates),
-    userHome,
-  );
+  const delegates = readDelegates(documents, userHome, overrides.isDropped);
   const isQuorum = hasQuorum(documents);
   const delegation = isQuorum
     ? (last((tables) => tables.quorum?.delegation ?? tables.planner?.delegation) ?? true)
@@ -116,7 +147,7 @@ export function combineDocuments(
   );
   return {
     ...surroundings,
-    files: [...documents.map(({ path }) => path), ...systemFiles],
+    files: [...documents.flatMap(({ path, folder }) => (folder === undefined ? path : [])), ...systemFiles],
     workspace,
     lockedProvider: last((tables) => tables.profile?.lock_provider) ? lead.model.provider : null,
     lead,
@@ -124,7 +155,7 @@ export function combineDocuments(
     delegation,
     maxParallelDelegations: last((tables) => tables.quorum?.max_parallel_delegations) ?? DEFAULT_PARALLEL_DELEGATIONS,
     delegates,
-    servers: readServers(holderOf((tables) => tables.mcp)),
+    servers: readServers(documents, overrides.isDropped),
     knowledgeEnabled: last((tables) => tables.knowledge?.enabled) ?? true,
     protocol,
     diagnostics,

@@ -35,7 +35,7 @@ export interface DelegateSettings {
 
 /** The explicit configuration, with its profile, its defaults and the command's options applied. Paths are absolute. */
 export interface Config {
-  /** The main file, whether or not it exists. */
+  /** The main file, whether or not it exists; "the builder" for a library caller that loads none. */
   file: string;
   fileExists: boolean;
   /** Every file that was read to make this. */

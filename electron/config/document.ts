@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { systemCode } from '../errors.ts';
 import { ioFault, readText } from '../protocol/read.ts';
@@ -8,12 +9,17 @@ import type { ConfigTables, KeyPath } from './schema.ts';
 /** One file of the configuration, checked. */
 export interface ConfigDocument {
   path: string;
+  /** Set where no file holds it: the folder that its relative paths start at. Its servers and delegates add to the files'. */
+  folder?: string;
   tables: ConfigTables;
   diagnostics: Diagnostic[];
   sourceOf(at: KeyPath): Source;
 }
 
-/** A configuration that no file holds: the one implied where there is none, or a library caller's. */
+/** Where a document's relative paths start. */
+export const folderOf = ({ path, folder }: ConfigDocument): string => folder ?? dirname(path);
+
+/** The configuration that is implied where there is no file. */
 export function impliedDocument(path: string, tables: ConfigTables): ConfigDocument {
   return { path, tables, diagnostics: [], sourceOf: () => ({ layer: 'explicit', path }) };
 }

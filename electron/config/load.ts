@@ -2,7 +2,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { normalizeId } from '../protocol/entry.ts';
 import { ioFault } from '../protocol/read.ts';
-import { combineDocuments } from './combine.ts';
+import { combineDocuments, type Surroundings } from './combine.ts';
 import { type Config, ConfigError } from './config.ts';
 import { type ConfigDocument, impliedDocument, readNamedFile } from './document.ts';
 import { dotdeckHomeOf, expandPath, userHomeOf, type Variables } from './paths.ts';
@@ -44,8 +44,14 @@ async function readDocument(file: string, what: string): Promise<ConfigDocument>
   return parseConfig(file, text);
 }
 
-/** Reads the explicit configuration. Throws a `ConfigError`. */
-export async function loadConfig(options: LoadOptions): Promise<Config> {
+/** The configuration file and the profile, not yet combined. */
+export interface ConfigFiles {
+  documents: ConfigDocument[];
+  surroundings: Surroundings;
+}
+
+/** Throws a `ConfigError`. */
+export async function readConfigFiles(options: LoadOptions): Promise<ConfigFiles> {
   const home = dotdeckHomeOf(options.env);
   const file = configFileOf(options);
   const fileExists = Boolean(options.configFile) || exists(file);
@@ -68,9 +74,14 @@ export async function loadConfig(options: LoadOptions): Promise<Config> {
       );
     documents.push(await readDocument(profileFile, 'The profile'));
   }
-  return combineDocuments(
+  return {
     documents,
-    { file, fileExists, home, userHome: userHomeOf(options.env), profileId, profileIds },
-    options,
-  );
+    surroundings: { file, fileExists, home, userHome: userHomeOf(options.env), profileId, profileIds },
+  };
+}
+
+/** Reads the explicit configuration. Throws a `ConfigError`. */
+export async function loadConfig(options: LoadOptions): Promise<Config> {
+  const { documents, surroundings } = await readConfigFiles(options);
+  return combineDocuments(documents, surroundings, options);
 }

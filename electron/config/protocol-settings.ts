@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Source } from '../../shared/diagnostics.ts';
 import { type Config, ConfigError } from './config.ts';
-import type { ConfigDocument } from './document.ts';
+import { type ConfigDocument, folderOf } from './document.ts';
 import { realFolder } from './find-workspace.ts';
 import { expandPath } from './paths.ts';
 import type { ConfigTables } from './schema.ts';
@@ -43,7 +43,7 @@ export function readProtocolSettings(
   const holderOf = (key: keyof Dotagents) => documents.findLast(({ tables }) => tables.dotagents?.[key] !== undefined);
   const settingOf = <Key extends keyof Dotagents>(key: Key) => holderOf(key)?.tables.dotagents?.[key];
   const expand = (written: string, document?: ConfigDocument) =>
-    expandPath(written, path.dirname(document?.path ?? '.'), userHome);
+    expandPath(written, document ? folderOf(document) : '.', userHome);
   const pathOf = (key: 'workspace' | 'global_root' | 'workspace_root') => {
     const written = settingOf(key);
     return written ? expand(written, holderOf(key)) : undefined;

@@ -1,5 +1,6 @@
-import { previewedAs } from './ready-manifest.ts';
-import { fix, preview, type Recipe } from './recipe.ts';
+import { ConfigError } from '../config/config.ts';
+import type { Recipe } from './recipe.ts';
+import { fix, preview } from './resolution.ts';
 import type { AgentOptions, Builder, QuorumOptions } from './types.ts';
 
 /** The same options in the configuration file's spelling, less those that are not set. */
@@ -25,21 +26,20 @@ function builderOf(recipe: Recipe): Builder {
   return {
     workspace: (workspace) => extend({ workspace }),
     protocol: (options) => withTables({ dotagents: { ...Object(tables.dotagents), ...toTable(options) } }),
-    manifest(manifest) {
-      // A copy is refused at once.
-      previewedAs(manifest);
-      return extend({ manifest });
-    },
+    config: (configFile) => extend({ files: { ...recipe.files, configFile } }),
+    profile: (profile) => extend({ files: { ...recipe.files, profile } }),
+    manifest: (manifest) => extend({ manifest }),
     delegate: (options) => withTables({ delegates: [...(tables.delegates ?? []), toAgentTable(options)] }),
     mcpServer: (options) => withTables({ mcp: [...(tables.mcp ?? []), toTable(options)] }),
     knowledge: (enabled) => withTables({ knowledge: { enabled } }),
     environment: (env) => extend({ env }),
     onApproval: (onApproval) => extend({ onApproval }),
     onToolCall: (onToolCall) => extend({ onToolCall }),
-    preview: () => preview(recipe),
+    preview: (options) => preview(recipe, options?.home),
     async build(options) {
-      const fixed = fix(recipe);
-      return (await import('./instance.ts')).build(fixed, options);
+      if (!options?.home) throw new ConfigError('build() needs { home }, the folder for the database.');
+      const fixed = await fix(recipe, options.home);
+      return (await import('./instance.ts')).build(fixed);
     },
   };
 }

@@ -1,39 +1,17 @@
-import path from 'node:path';
-import type { Source } from '../../shared/diagnostics.ts';
+import type { TaskRun } from '../../shared/tasks.ts';
 import type { Ask } from '../agent/run.ts';
-import { type Config, ConfigError } from '../config/config.ts';
+import { chooseSession, type SessionRequest } from '../agent/sessions/choose-session.ts';
+import { ConfigError } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
-import { Host } from '../host.ts';
-import { toManifest } from '../protocol/manifest.ts';
-import { conclude, type Resolution } from '../protocol/resolve.ts';
-import { needingApproval, toApprovalItem } from '../trust/activation.ts';
-import type { CreateSource } from '../workspace.ts';
-import { configOf, type FixedRecipe, resolveReady } from './recipe.ts';
+import type { TaskControls } from '../scheduler/controls.ts';
+import { NamedTasks } from '../scheduler/named-tasks.ts';
+import { listApprovals } from '../trust/activation.ts';
+import { parseGrant } from '../trust/grants.ts';
+import { openHost } from './open-host.ts';
+import type { FixedRecipe } from './resolution.ts';
 import { reviewer } from './review.ts';
-import type { BuildOptions, Dotdeck, OnToolCall } from './types.ts';
-
-function fixedSource(resolution: Resolution): CreateSource {
-  return (onChange) => {
-    const refresh = async () => onChange({ resolution });
-    queueMicrotask(refresh);
-    return { refresh, close: async () => {} };
-  };
-}
-
-const withoutWorkspace = (config: Config): Config => ({ ...config, workspace: null });
-
-/** What a global task sees of a ready manifest. */
-function globalPart({ scan, config }: Resolution): Resolution {
-  const isGlobal = ({ source }: { source: Source }) => source.layer !== 'workspace';
-  const roots = scan.roots.filter(({ layer }) => layer !== 'workspace');
-  return conclude({
-    ...scan,
-    roots,
-    config: withoutWorkspace(config),
-    entries: scan.entries.filter(isGlobal),
-    diagnostics: scan.diagnostics.filter(isGlobal),
-  });
-}
+import { toStorable } from './stored-settings.ts';
+import type { Dotdeck, OnToolCall, RunOptions, RunResult } from './types.ts';
 
 function askThrough(onToolCall: OnToolCall): Ask {
   return async (call, signal) => {
@@ -42,21 +20,10 @@ function askThrough(onToolCall: OnToolCall): Ask {
   };
 }
 
-export async function build(recipe: FixedRecipe, options: BuildOptions): Promise<Dotdeck> {
-  if (!options?.home) throw new ConfigError('build() needs { home }, the folder for the database.');
-  const home = path.resolve(recipe.cwd, options.home);
-  const config = configOf(recipe, home);
-  const ready = recipe.ready && resolveReady(recipe.ready.resolution, config);
-  const env = { ...recipe.env, DOTDECK_HOME: home };
-  const host = new Host({
-    env,
-    cwd: recipe.cwd,
-    via: 'library',
-    configFile: config.file,
-    load: async ({ workspace }) => (workspace === null ? withoutWorkspace(config) : configOf(recipe, home)),
-  });
-  const workspace = ready ? host.adopt(fixedSource(ready)) : host.open();
-  const review = reviewer(workspace, recipe.onApproval);
+export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
+  const { host, workspace, scheduler } = openHost(recipe);
+  const { approvals } = workspace;
+  const { review, leavePending } = reviewer(workspace, recipe.onApproval);
   let resolution = await review().catch(async (error) => {
     await host.close();
     throw error;
@@ -64,51 +31,115 @@ export async function build(recipe: FixedRecipe, options: BuildOptions): Promise
   // A failure leaves the item pending.
   const reviewLater = () => void review().catch(() => {});
   host.importMemories(workspace);
-  const openForScheduler = (path: string | null) => {
-    if (!recipe.ready) return host.follow({ workspace: path });
-    return host.adopt(fixedSource(path === null ? globalPart(resolution) : resolution));
-  };
-  const scheduler = () =>
-    host.scheduler({
-      // Not the name in diagnostics, which follows the current folder: a program keeps its schedules wherever it starts.
-      configuration: 'the library',
-      workspaces: config.workspace ? [config.workspace] : [],
-      servesKnownWorkspaces: false,
-      open: openForScheduler,
-    });
+  const chats = await workspace.chats();
+
+  /** With no prompt, it retries the session's last turn. */
+  async function answer(prompt: string | null, options: RunOptions & SessionRequest): Promise<RunResult> {
+    const { allow, attachment, signal, onEvent } = options;
+    const grants = allow?.map(parseGrant);
+    resolution = await review();
+    const activation = workspace.standing.activation ?? (await workspace.refresh());
+    const sessionId = await chooseSession(chats, activation, host.services.environment, options);
+    const chat = chats.chat(sessionId);
+    const sending = { ask: recipe.onToolCall && askThrough(recipe.onToolCall), grants, attachment, signal, onEvent };
+    const { result } = await (prompt === null ? chat.retry(sending) : chat.send(prompt, sending));
+    const { status, text, usage, problem, reasons, missingGrants } = await result;
+    if (problem) throw Object.assign(new DotdeckError(problem.code, problem.message), { sessionId });
+    return {
+      sessionId,
+      status: status === 'finished' ? status : 'needs-attention',
+      text,
+      reasons,
+      usage,
+      missingGrants,
+    };
+  }
+
+  /** The tasks as the files have them now. */
+  async function loadTasks(onlyGlobal = false): Promise<NamedTasks> {
+    await host.refresh();
+    await scheduler().load();
+    return new NamedTasks(scheduler(), resolution.config.workspace, onlyGlobal);
+  }
 
   return {
     get manifest() {
-      return toManifest(resolution);
+      return structuredClone(toStorable(resolution, recipe.settings));
     },
-    async run(prompt, { sessionId: earlier, agent: agentId, allow: grants, switchModel, signal, onEvent } = {}) {
+    async run(prompt, options = {}) {
       if (!prompt.trim()) throw new ConfigError('The prompt is empty.');
-      resolution = await review();
-      const chats = await workspace.chats();
-      const sessionId = earlier ?? (await chats.create({ agentId })).id;
-      if (earlier && switchModel) await chats.switchModel(earlier, null);
-      const ask = recipe.onToolCall && askThrough(recipe.onToolCall);
-      const { result } = await chats.chat(sessionId).send(prompt, { ask, grants, signal, onEvent });
-      const { status, text, usage, problem, reasons } = await result;
-      if (problem) throw Object.assign(new DotdeckError(problem.code, problem.message), { sessionId });
-      return { sessionId, status: status === 'finished' ? status : 'needs-attention', text, reasons, usage };
+      return answer(prompt, options);
     },
-    approvals: async () => needingApproval(await workspace.refresh()).map(toApprovalItem),
+
+    sessions: async (search) => chats.sessions.list(search, null),
+    session: (id) => ({
+      show: () => chats.open(id),
+      context: async () => chats.lastContext(id),
+      retry: (options) => answer(null, { ...options, sessionId: id }),
+      rename: async (title) => chats.rename(id, title),
+      refresh: () => chats.refreshPrompt(id),
+      export: () => chats.export(id),
+      delete: () => chats.delete(id),
+    }),
+    importSession: (json) => chats.import(json),
+    grants: async (sessionId) => chats.sessions.grantList(sessionId ?? null),
+    revokeGrant: async (grant, sessionId) => void chats.revokeGrant(grant, sessionId ?? null),
+
+    approvals: async () => listApprovals(await workspace.refresh()),
+    showApproval: (item) => approvals.show(item),
+    async approve(item, { grants } = {}) {
+      if (!item.fingerprint) throw new ConfigError('approve() needs the fingerprint of the version that was shown.');
+      await approvals.approve(item, grants);
+    },
+    deny: (item) => approvals.deny(item),
+    async revoke(item) {
+      await leavePending(item);
+      return approvals.revoke(item);
+    },
+    approvalLog: () => approvals.audit(),
+
     async startScheduler({ onRunEnd } = {}) {
       resolution = await review();
       if (onRunEnd) scheduler().on('ended', onRunEnd);
-      // So is one whose run was refused a skill.
+      // A task whose run was refused a skill is put to `onApproval` again.
       if (recipe.onApproval) scheduler().on('ended', ({ status }) => status === 'needs-attention' && reviewLater());
       await scheduler().start();
-      // A task that appears or changes later is put to `onApproval` too.
+      // So is one that appears or changes later.
       for (const place of recipe.onApproval ? scheduler().places.all() : [])
         place.workspace.off('change', reviewLater).on('change', reviewLater);
       if (recipe.onApproval) reviewLater();
     },
-    async tasks() {
-      await scheduler().load();
-      return scheduler().list();
+    async runDueTasks({ startup = false } = {}) {
+      resolution = await review();
+      await host.refresh();
+      const runs: TaskRun[] = [];
+      const keep = (run: TaskRun) => runs.push(run);
+      await scheduler()
+        .on('ended', keep)
+        .runOnce(startup)
+        .finally(() => scheduler().off('ended', keep));
+      return runs;
     },
+    tasks: async () => (await loadTasks()).list(),
+    task(id, { global } = {}) {
+      const change = async (work: (controls: TaskControls, key: string) => unknown) => {
+        const tasks = await loadTasks(global);
+        await work(tasks.controls, tasks.find(id).key);
+      };
+      return {
+        async run({ signal } = {}) {
+          resolution = await review();
+          return (await loadTasks(global)).run(id, signal);
+        },
+        pause: () => change((controls, key) => controls.pause(key)),
+        resume: () => change((controls, key) => controls.resume(key)),
+        grant: (tools) => change((controls, key) => controls.setGrants(key, tools)),
+        history: async () => (await loadTasks(global)).history(id),
+      };
+    },
+    taskHistory: async () => (await loadTasks()).history(),
+    taskTranscript: async (runId) => (await loadTasks()).controls.transcript(runId).items,
+    pauseAllTasks: async (paused = true) => (await loadTasks()).controls.pauseAll(paused),
     close: () => host.close(),
   };
 }

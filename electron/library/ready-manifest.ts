@@ -1,39 +1,29 @@
 // A manifest that `preview()` gave, and what the program has changed in it since.
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Manifest } from '../../shared/manifest.ts';
+import type { IsDropped } from '../config/combine.ts';
 import { type Config, ConfigError } from '../config/config.ts';
 import { type Found, normalizeId } from '../protocol/entry.ts';
-import { toManifest } from '../protocol/manifest.ts';
 import { conclude, type Resolution } from '../protocol/resolve.ts';
-
-/** In the configuration file's shape, not yet checked. */
-export type Tables = Record<string, unknown> & { delegates?: unknown[]; mcp?: unknown[] };
+import { type Settings, tablesOf } from './recipe.ts';
+import { toStorable } from './stored-settings.ts';
+import type { ReadyManifest } from './types.ts';
 
 export interface Previewed {
   resolution: Resolution;
-  layers: Tables[];
-  /** The builder's own servers and delegates that were taken out. The builder that made them may bring them again. */
-  dropped: unknown[];
+  settings: Settings;
 }
 
 // A manifest is redacted, so what it was made from travels beside it, where printing it cannot reveal a secret.
 const previews = new WeakMap<Manifest, Previewed>();
 
-export function toReadyManifest(previewed: Previewed): Manifest {
-  const manifest = structuredClone(toManifest(previewed.resolution));
+export function toReadyManifest(previewed: Previewed): ReadyManifest {
+  const manifest = structuredClone(toStorable(previewed.resolution, previewed.settings));
   previews.set(manifest, previewed);
   return manifest;
 }
 
-export function previewedAs(manifest: Manifest): Previewed {
-  const previewed = previews.get(manifest);
-  if (previewed) return previewed;
-  throw new ConfigError(
-    'A ready manifest must be the very object that preview() gave. A copy has its secrets masked, and cannot be run.',
-  );
-}
-
-const refuse = (what: string) =>
+export const refuse = (what: string) =>
   new ConfigError(
     `${what} In a ready manifest, an entry can only be removed or given the status "disabled". Set the rest in the files or on the builder.`,
   );
@@ -61,10 +51,12 @@ function changesTo(before: readonly Entry[], after: readonly Entry[]) {
   return { removed, disabled };
 }
 
-/** What a ready manifest stands for, as it is now. Throws on a change that cannot be honoured. */
-export function readReady(manifest: Manifest): Previewed {
-  const { resolution, layers, dropped } = previewedAs(manifest);
-  const original = structuredClone(toManifest(resolution));
+/** What a ready manifest stands for, as it is now; undefined for a copy. Throws on a change that cannot be honoured. */
+export function readReady(manifest: ReadyManifest): Previewed | undefined {
+  const previewed = previews.get(manifest);
+  if (!previewed) return undefined;
+  const { resolution, settings } = previewed;
+  const original = structuredClone(toStorable(resolution, settings));
   const { removed, disabled } = changesTo(original.entries, manifest.entries);
   const isOut = ({ key }: { key: string }) => removed.has(key) || disabled.has(key);
 
@@ -79,30 +71,22 @@ export function readReady(manifest: Manifest): Previewed {
   const changed = original.entries.some(isOut) ? conclude({ ...resolution.scan, entries }) : resolution;
 
   // A program may also bring a value such as `delegates` into line with its changes.
-  const result = structuredClone(toManifest(changed));
-  for (const key of Object.keys(original) as (keyof Manifest)[])
+  const result = structuredClone(toStorable(changed, settings));
+  for (const key of Object.keys(original) as (keyof ReadyManifest)[])
     if (key !== 'entries' && ![original, result].some((each) => isDeepStrictEqual(each[key], manifest[key])))
       throw refuse(`The manifest's "${key}" was changed.`);
 
   // The builder's own servers and delegates are made anew from its tables.
   const explicit = original.entries.filter((entry) => entry.source.layer === 'explicit' && isOut(entry));
-  const isDropped = (kind: Entry['kind'], name: unknown) =>
-    explicit.some((entry) => entry.kind === kind && entry.id === normalizeId(String(name)));
-  const tables = layers.flatMap(({ mcp = [], delegates = [] }) => [
-    ...mcp.filter((table) => isDropped('mcp-server', Object(table).name)),
-    ...delegates.filter((table) => isDropped('agent', Object(table).id)),
+  const isGone = (kind: Entry['kind'], name: string) =>
+    explicit.some((entry) => entry.kind === kind && entry.id === normalizeId(name));
+  const gone = tablesOf(settings).flatMap(({ mcp = [], delegates = [] }) => [
+    ...mcp.filter(({ name }) => isGone('mcp-server', name)),
+    ...delegates.filter(({ id }) => isGone('agent', id)),
   ]);
-  return { resolution: changed, layers, dropped: [...dropped, ...tables] };
-}
-
-/** A ready manifest's settings with a builder's own over them, less what was taken out of the manifest. */
-export function layersOver({ layers, dropped }: Previewed, own: Tables): Tables[] {
-  const stays = (table: unknown) => !dropped.some((other) => isDeepStrictEqual(table, other));
-  return [...layers, own].map(({ mcp, delegates, ...rest }) => ({
-    ...rest,
-    ...(mcp && { mcp: mcp.filter(stays) }),
-    ...(delegates && { delegates: delegates.filter(stays) }),
-  }));
+  const isDropped: IsDropped = (kind, id, table) =>
+    gone.some((other) => isDeepStrictEqual(table, other)) || Boolean(settings.isDropped?.(kind, id, table));
+  return { resolution: changed, settings: { ...settings, isDropped } };
 }
 
 /** Nothing is discovered again, so a setting that would have left files unread cannot be honoured. */

@@ -1,20 +1,17 @@
 import path from 'node:path';
-import type { Manifest } from '../../shared/manifest.ts';
-import { combineDocuments } from '../config/combine.ts';
+import { combineDocuments, hasQuorum, type IsDropped } from '../config/combine.ts';
 import type { Config } from '../config/config.ts';
+import type { ConfigDocument } from '../config/document.ts';
+import type { ConfigFiles, LoadOptions } from '../config/load.ts';
 import { checkConfig } from '../config/parse.ts';
-import { userHomeOf, type Variables } from '../config/paths.ts';
-import { explicitEntries } from '../protocol/discovery/explicit.ts';
-import { conclude, type Resolution, resolveInSlices } from '../protocol/resolve.ts';
-import {
-  assertSameDiscovery,
-  layersOver,
-  type Previewed,
-  readReady,
-  type Tables,
-  toReadyManifest,
-} from './ready-manifest.ts';
-import type { OnApproval, OnToolCall } from './types.ts';
+import { dotdeckHomeOf, userHomeOf, type Variables } from '../config/paths.ts';
+import type { OnApproval, OnToolCall, ReadyManifest } from './types.ts';
+
+/** Stands where a file's path would, as the source of a builder's own settings. */
+export const BUILDER = 'the builder';
+
+/** In the configuration file's shape, not yet checked. */
+type Tables = Record<string, unknown> & { delegates?: unknown[]; mcp?: unknown[] };
 
 /** All that a builder has been told. */
 export interface Recipe {
@@ -22,51 +19,59 @@ export interface Recipe {
   cwd: string;
   env: Variables;
   workspace?: string;
+  /** Without it, no configuration file is read. */
+  files?: Pick<LoadOptions, 'configFile' | 'profile'>;
   /** It is read when the recipe is used, so that no change made before then is missed. */
-  manifest?: Manifest;
+  manifest?: ReadyManifest;
   onApproval?: OnApproval;
   onToolCall?: OnToolCall;
 }
 
-/** A recipe at the moment of its use. */
-export type FixedRecipe = Recipe & { ready: Previewed | undefined };
+/** What a configuration is made of, weakest first. */
+export interface Settings {
+  /** Those of a stored manifest. `check` throws if the configuration leans on one that is not to be believed. */
+  stored?: { document: ConfigDocument; explicit: string[]; check(config: Config): void };
+  files?: ConfigFiles & { named: Recipe['files'] };
+  /** One for each builder that a manifest has passed through. */
+  builders: ConfigDocument[];
+  workspace?: string;
+  isDropped?: IsDropped;
+}
 
-export const fix = (recipe: Recipe): FixedRecipe => ({
-  ...recipe,
-  ready: recipe.manifest && readReady(recipe.manifest),
-});
+/** Settings that no file holds. `name` is their source. */
+export function documentOf(name: string, tables: unknown, folder: string): ConfigDocument {
+  return { ...checkConfig(name, tables, () => ({ layer: 'explicit', path: name })), folder };
+}
 
-const layersOf = ({ ready, tables }: FixedRecipe) => (ready ? layersOver(ready, tables) : [tables]);
+export const withHome = (recipe: Recipe, home: string | undefined): Recipe =>
+  home ? { ...recipe, env: { ...recipe.env, DOTDECK_HOME: path.resolve(recipe.cwd, home) } } : recipe;
 
-export function configOf(recipe: FixedRecipe, home: string): Config {
-  // No file holds these settings; the name says so in diagnostics, and its folder is where relative paths start.
-  const file = path.join(recipe.cwd, '(builder)');
-  const documents = layersOf(recipe).map((tables) =>
-    checkConfig(file, tables, () => ({ layer: 'explicit', path: file })),
-  );
+export async function readFiles({ env, cwd }: Recipe, named: Recipe['files']): Promise<Settings['files']> {
+  if (!named) return undefined;
+  const { readConfigFiles } = await import('../config/load.ts');
+  return { ...(await readConfigFiles({ env, cwd, ...named })), named };
+}
+
+function documentsOf({ stored, files, builders }: Settings): ConfigDocument[] {
+  // `agent()` does not take a quorum from the files that it loads.
+  const asPlanner = ({ tables: { agent, ...tables }, ...document }: ConfigDocument) => ({
+    ...document,
+    tables: agent ? { ...tables, planner: agent } : tables,
+  });
+  const own = files && hasQuorum(files.documents) ? builders.map(asPlanner) : builders;
+  return [...(stored ? [stored.document] : []), ...(files?.documents ?? []), ...own];
+}
+
+export const tablesOf = (settings: Settings) => documentsOf(settings).map(({ tables }) => tables);
+
+export function configOf({ env, cwd }: Recipe, settings: Settings): Config {
+  const { files, workspace, isDropped } = settings;
   const surroundings = {
-    file,
-    fileExists: true,
-    home,
-    userHome: userHomeOf(recipe.env),
-    profileId: null,
-    profileIds: [],
+    ...(files?.surroundings ?? { file: BUILDER, fileExists: true, profileId: null, profileIds: [] }),
+    home: dotdeckHomeOf(env),
+    userHome: userHomeOf(env),
   };
-  const workspace = recipe.workspace ?? recipe.ready?.resolution.config.workspace;
-  return combineDocuments(documents, surroundings, { cwd: recipe.cwd, workspace });
-}
-
-/** A ready manifest's entries under this recipe's own settings, with no look at the folders. */
-export function resolveReady({ scan, config: earlier }: Resolution, config: Config): Resolution {
-  assertSameDiscovery(earlier, config);
-  const diagnostics = [...scan.diagnostics.filter(({ source }) => source.path !== earlier.file), ...config.diagnostics];
-  const found = scan.entries.filter(({ source }) => source.path !== earlier.file);
-  return conclude({ ...scan, config, diagnostics, entries: [...explicitEntries(config, diagnostics), ...found] });
-}
-
-export async function preview(written: Recipe): Promise<Manifest> {
-  const recipe = fix(written);
-  const config = configOf(recipe, '');
-  const resolution = recipe.ready ? resolveReady(recipe.ready.resolution, config) : await resolveInSlices(config);
-  return toReadyManifest({ resolution, layers: layersOf(recipe), dropped: recipe.ready?.dropped ?? [] });
+  const config = combineDocuments(documentsOf(settings), surroundings, { cwd, workspace, isDropped });
+  settings.stored?.check(config);
+  return config;
 }

@@ -1,7 +1,9 @@
 import type { ApprovalItem } from '../../shared/approvals.ts';
 import { DotdeckError } from '../errors.ts';
+import { normalizeId } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { assertRunnable, type Judged, needingApproval, toApprovalItem } from '../trust/activation.ts';
+import type { ItemName } from '../trust/approvals.ts';
 import type { Workspace } from '../workspace.ts';
 import type { OnApproval } from './types.ts';
 
@@ -21,15 +23,24 @@ async function decide({ approvals }: Workspace, item: ApprovalItem, onApproval: 
   }
 }
 
-/** Null unless the item waits. A task's fingerprint leaves out its time zone, its limits and its skills. */
+/** A task's fingerprint leaves out its time zone, its limits and its skills. */
+const versionOf = ({ entry, fingerprint, settings = '' }: Judged, rest = settings) => entry.key + fingerprint + rest;
+
+/** Null unless the item waits. */
 async function waitingVersion({ approvals }: Workspace, item: Judged): Promise<string | null> {
   if (item.state === 'denied') return null;
   const rest = item.state === 'approved' ? await approvals.refusedVersion(item) : (item.settings ?? '');
-  return rest === null ? null : item.entry.key + item.fingerprint + rest;
+  return rest === null ? null : versionOf(item, rest);
 }
 
-/** Gives a function that reads the files again, and asks once about each version of an item that waits, one at a time. */
-export function reviewer(workspace: Workspace, onApproval: OnApproval | undefined): () => Promise<Resolution> {
+interface Reviewer {
+  /** Reads the files again, and asks once about each version of an item that waits, one at a time. */
+  review(): Promise<Resolution>;
+  /** Asks no more about what is about to be revoked, or a callback that approves would undo that at once. */
+  leavePending(only?: ItemName): Promise<void>;
+}
+
+export function reviewer(workspace: Workspace, onApproval: OnApproval | undefined): Reviewer {
   const asked = new Set<string>();
   let latest: Promise<unknown> = Promise.resolve();
   let queued: Promise<Resolution> | undefined;
@@ -48,13 +59,20 @@ export function reviewer(workspace: Workspace, onApproval: OnApproval | undefine
     return activation.resolution;
   }
 
-  // Each decision is a change that calls for another review. Those that have not begun are all the same one.
-  return () => {
-    queued ??= latest.then(() => {
-      queued = undefined;
-      return review();
-    });
-    latest = queued.catch(() => {});
-    return queued;
+  return {
+    // Each decision is a change that calls for another review. Those that have not begun are all the same one.
+    review() {
+      queued ??= latest.then(() => {
+        queued = undefined;
+        return review();
+      });
+      latest = queued.catch(() => {});
+      return queued;
+    },
+    async leavePending(only) {
+      const isMeant = ({ entry }: Judged) => !only || (entry.kind === only.kind && entry.id === normalizeId(only.id));
+      for (const item of needingApproval(await workspace.refresh()))
+        if (item.state === 'approved' && isMeant(item)) asked.add(versionOf(item));
+    },
   };
 }

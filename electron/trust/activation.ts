@@ -91,6 +91,12 @@ export function needingApproval({ judged }: Activation): Judged[] {
   return judged.filter(({ policy }) => policy !== 'allow');
 }
 
+/** The same, to be shown. Throws if the decisions cannot be read, since every item would seem to be pending. */
+export function listApprovals(activation: Activation): ApprovalItem[] {
+  if (activation.storeProblem) throw new DotdeckError('store', activation.storeProblem);
+  return needingApproval(activation).map(toApprovalItem);
+}
+
 /** Whether a script of a server that the user has decided on is no longer what was judged. */
 export function haveScriptsChanged({ judged, resolution }: Activation): boolean {
   return judged.some(

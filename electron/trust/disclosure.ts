@@ -60,6 +60,29 @@ function notesOn({ entry, scripts = [] }: Judged, resolution: Resolution): strin
   return notes;
 }
 
+const SUMMARY_LENGTH = 280;
+
+/** A task's prompt, or what a server or a preset is, on one line. It is never longer than `SUMMARY_LENGTH`. */
+function summaryOf(item: Judged, resolution: Resolution): string {
+  const { entry } = item;
+  const whole =
+    entry.kind === 'task'
+      ? entry.fields.prompt
+      : factsOf(item, resolution, true)
+          .map(({ label, text }) => `${label}: ${text}`)
+          .join('; ');
+  // White space goes first, or it could push the words out of the summary.
+  const line = whole.replace(/\s+/g, ' ').trim();
+  if (line.length <= SUMMARY_LENGTH) return line;
+  return `${line.slice(0, SUMMARY_LENGTH - 1).replace(/\p{Surrogate}$/u, '')}…`;
+}
+
+function timingOf({ entry }: Judged): Partial<Disclosure> {
+  if (entry.kind !== 'task') return {};
+  const { intervalMinutes, schedule, timezone, runOnStartup, profileId, timeoutMinutes } = entry.fields;
+  return { intervalMinutes, schedule, timezone: timezone ?? null, runOnStartup, profileId, timeoutMinutes };
+}
+
 /** `approved` holds the facts of the item's last approval. */
 export function disclose(
   item: Judged,
@@ -73,6 +96,8 @@ export function disclose(
     ...toApprovalItem(item),
     scope: item.scope,
     effect,
+    summary: summaryOf(item, resolution),
+    ...timingOf(item),
     facts,
     changes: approved.length > 0 && item.state !== 'approved' ? compareFacts(approved, facts) : [],
     variables: variablesIn(texts).map((name) => ({ name, isSet: environment.get(name) !== undefined })),

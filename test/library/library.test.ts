@@ -22,7 +22,7 @@ test('the protocol is off by default, and a preview has no side effect', async (
   expect((await build(builder.protocol({ enabled: true }))).manifest).toEqual(manifest);
 });
 
-test('a ready manifest skips discovery and keeps its secrets; a copy is refused', async () => {
+test('a ready manifest skips discovery and keeps its secrets', async () => {
   const files = {
     [`${LOCAL}/agents.md`]: 'Previewed.',
     ...server({ ...EVERYTHING_SERVER, env: { GREETING: 'literal' } }),
@@ -31,7 +31,6 @@ test('a ready manifest skips discovery and keeps its secrets; a copy is refused'
   const manifest = await builder.protocol({ enabled: true }).preview();
   world.remove(LOCAL);
   expect(JSON.stringify(manifest)).not.toContain('literal');
-  expect(() => agent().manifest(structuredClone(manifest))).toThrow(/very object/);
 
   script(model, [calls(['docs__get-env', {}]), says('Done.')]);
   const dotdeck = await build(
@@ -120,6 +119,13 @@ test('the documented example runs against the built package', async () => {
 test('its declarations type a program that uses it', async () => {
   const program = `import { agent, type Manifest } from 'dotdeck';
     export const manifest: Manifest = await agent({ model: 'm' }).onToolCall((call) => call.tool === 'shell').preview();
+    const dotdeck = await agent().config().profile('work').manifest(structuredClone(manifest))
+      .onApproval(({ summary, intervalMinutes }) => summary.length < 99 && (intervalMinutes ?? 0) > 5)
+      .build({ home: '.' });
+    for (const item of await dotdeck.approvals()) await dotdeck.revoke(item);
+    await dotdeck.session((await dotdeck.sessions())[0].id).retry({ preset: 'other' });
+    // @ts-expect-error
+    dotdeck.approve({ kind: 'task', id: 'digest' });
     // @ts-expect-error
     agent().protocol({ strictness: 'sometimes' });
     // @ts-expect-error

@@ -42,6 +42,18 @@ test.each(Object.keys(CHANGES))(
   },
 );
 
+test.each(Object.keys(CHANGES))('what was %s stays out of a copy, before or after it was made', async (how) => {
+  const { builder: plain } = await setUp({ ...everyKind(LOCAL), ...everyKind(GLOBAL) });
+  const builder = plain
+    .protocol({ enabled: true })
+    .mcpServer({ name: 'Own', command: 'own' })
+    .delegate({ id: 'coder' });
+  const [manifest, copy] = [await builder.preview(), structuredClone(await builder.preview())];
+  for (const each of [manifest, copy]) CHANGES[how](each, ({ status }) => status === 'effective');
+  for (const ready of [copy, structuredClone(await builder.manifest(manifest).preview())])
+    expect(inEffect(await builder.manifest(ready).preview())).toEqual([]);
+});
+
 test('removed instructions, skills and delegates do not reach the model', async () => {
   const { model, builder: plain, build } = await setUp({ ...everyKind(LOCAL), 'ws/AGENTS.md': `Rules of ${LOCAL}.` });
   const builder = plain.protocol({ enabled: true }).delegate({ id: 'coder' });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type {
   ChatChoices,
+  ModelContext,
   OpenSession,
   RequestPreview,
   Session,
@@ -11,6 +12,7 @@ import { DotdeckError, messageOf } from '../../errors.ts';
 import { effective } from '../../protocol/entry.ts';
 import type { Services } from '../../services.ts';
 import type { Activation } from '../../trust/activation.ts';
+import { splitGrant } from '../../trust/grants.ts';
 import { configuredModel, listModels } from '../model/choice.ts';
 import { planFor, promptFor } from '../plan.ts';
 import type { Stage } from '../run.ts';
@@ -103,7 +105,27 @@ export class Chats {
     this.sessions.setPrompt(sessionId, this.#promptOf(await this.#activate(profileId), agentId));
   }
 
+  /** What the lead's model last received. */
+  lastContext(sessionId: string): ModelContext {
+    const contextId = this.chat(sessionId)
+      .items()
+      .flatMap((item) => (item.type === 'answer' && item.parentId === null ? [item.contextId] : []))
+      .at(-1);
+    const context = contextId && this.sessions.contexts(sessionId, contextId)[contextId];
+    if (!context) throw new DotdeckError('not_found', 'No model has answered in this session yet.');
+    return context;
+  }
+
+  /** Takes a grant back in one session or, for null, everywhere here. Gives it as it was stored. */
+  revokeGrant(written: string, sessionId: string | null): string {
+    const { tool, commands } = splitGrant(written);
+    const grant = commands === undefined ? tool : `${tool}(${commands})`;
+    if (this.sessions.revokeGrant(grant, sessionId ? this.sessions.get(sessionId).id : null) > 0) return grant;
+    throw new DotdeckError('not_found', `There is no grant "${grant}" in this ${sessionId ? 'session' : 'workspace'}.`);
+  }
+
   rename(sessionId: string, title: string): Session {
+    if (!title.trim()) throw new DotdeckError('config', 'The title is empty.');
     this.sessions.rename(sessionId, this.#services.environment.redactor.text(title));
     return this.sessions.get(sessionId);
   }

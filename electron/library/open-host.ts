@@ -1,0 +1,63 @@
+import { Host } from '../host.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import type { Outcome } from '../protocol/source.ts';
+import { configurationName } from '../scheduler/configuration.ts';
+import type { Scheduler } from '../scheduler/scheduler.ts';
+import type { CreateSource, Workspace } from '../workspace.ts';
+import { configOf } from './recipe.ts';
+import { type FixedRecipe, globalPart, reload, resolveReady } from './resolution.ts';
+
+/** Resolves once for each profile, and then stays as it is. */
+function fixedSource(resolve: (profileId: string | undefined) => Promise<Resolution>): CreateSource {
+  return (onChange, profileId) => {
+    const outcome = resolve(profileId).then(
+      (resolution): Outcome => ({ resolution }),
+      (error: Error): Outcome => ({ error }),
+    );
+    const refresh = async () => onChange(await outcome);
+    void refresh();
+    return { refresh, close: async () => {} };
+  };
+}
+
+const holdsValue = (table: unknown): boolean =>
+  typeof table === 'object' && table !== null && !Array.isArray(table) ? Object.values(table).some(holdsValue) : true;
+
+/** Whose schedules these are. A builder that only loads a file has that file's, as the command line does. */
+function configurationOf({ settings: { files, builders }, ready }: FixedRecipe): string {
+  if (!files || ready || builders.some(({ tables }) => holdsValue(tables))) return 'the library';
+  return configurationName(files.surroundings.file, files.surroundings.home);
+}
+
+/** The host of a built agent, with its workspace. The scheduler is made when it is first asked for. */
+export function openHost(recipe: FixedRecipe): { host: Host; workspace: Workspace; scheduler(): Scheduler } {
+  const { env, cwd, settings } = recipe;
+  const config = configOf(recipe, settings);
+  const ready = recipe.ready && resolveReady(recipe.ready, config);
+  const host = new Host({
+    env,
+    cwd,
+    via: 'library',
+    configFile: settings.files?.surroundings.file,
+    // The workspace stays the one that was built, even if a file comes to name another.
+    load: async ({ workspace, profile }) => ({
+      ...(await reload({ ...recipe, settings: { ...settings, workspace: config.workspace ?? undefined } }, profile)),
+      ...(workspace === null && { workspace }),
+    }),
+  });
+  const openReady = (own: Resolution, path: string | null) =>
+    host.adopt(
+      fixedSource(async (profileId) => {
+        const resolution = profileId ? resolveReady(own, await reload(recipe, profileId)) : own;
+        return path === null ? globalPart(resolution) : resolution;
+      }),
+    );
+  const scheduler = () =>
+    host.scheduler({
+      configuration: configurationOf(recipe),
+      workspaces: config.workspace ? [config.workspace] : [],
+      servesKnownWorkspaces: false,
+      open: (path) => (ready ? openReady(ready, path) : host.follow({ workspace: path })),
+    });
+  return { host, workspace: ready ? openReady(ready, config.workspace) : host.open(), scheduler };
+}

@@ -1,0 +1,61 @@
+import type { Task, TaskRun } from '../../shared/tasks.ts';
+import { DotdeckError } from '../errors.ts';
+import { normalizeId } from '../protocol/entry.ts';
+import { TaskControls } from './controls.ts';
+import type { Scheduler } from './scheduler.ts';
+
+const MAX_NAMED = 20;
+
+/** One workspace's tasks and the global ones, by ID, as the command line and the library name them. */
+export class NamedTasks {
+  readonly controls: TaskControls;
+  readonly #scheduler: Scheduler;
+  readonly #workspace: string | null;
+  readonly #onlyGlobal: boolean;
+
+  /** The scheduler must have loaded. */
+  constructor(scheduler: Scheduler, workspace: string | null, onlyGlobal = false) {
+    this.controls = new TaskControls(scheduler);
+    this.#scheduler = scheduler;
+    this.#workspace = workspace;
+    this.#onlyGlobal = onlyGlobal;
+  }
+
+  list(): Task[] {
+    return this.#scheduler.list(this.#workspace).filter(({ layer }) => !this.#onlyGlobal || layer === 'global');
+  }
+
+  /** The workspace's task before the global one with its ID. */
+  find(id: string): Task {
+    const tasks = this.list();
+    const task = tasks.find((each) => each.id === normalizeId(id));
+    if (task) return task;
+    const ids = [...new Set(tasks.map((each) => each.id))];
+    const others =
+      ids.length > 0
+        ? ` The tasks${ids.length > MAX_NAMED ? ' include' : ' are'}: ${ids.slice(0, MAX_NAMED).join(', ')}.`
+        : '';
+    throw new DotdeckError('not_found', `There is no task "${id}" here.${others}`);
+  }
+
+  /** Runs it now, and returns once it has ended. */
+  async run(id: string, signal?: AbortSignal): Promise<TaskRun> {
+    const { key } = this.find(id);
+    const { ended } = await this.controls.run(key);
+    const stop = () => void this.controls.stop(key).catch(() => {});
+    if (signal?.aborted) stop();
+    signal?.addEventListener('abort', stop);
+    return ended.finally(() => signal?.removeEventListener('abort', stop));
+  }
+
+  /** Latest first. */
+  history(id?: string): TaskRun[] {
+    const runs = this.controls.history(
+      this.#onlyGlobal ? null : this.#workspace,
+      ({ taskId }) => id === undefined || taskId === normalizeId(id),
+    );
+    // A deleted task has only its runs to show for it; any other ID must be a task's.
+    if (id !== undefined && runs.length === 0) this.find(id);
+    return runs;
+  }
+}
