@@ -33,8 +33,9 @@ export function explainEntry(entry: Entry, standing: Standing): string {
   const { losers, delegation, isWithheld } = standing;
   const noun = KIND_NAMES[entry.kind].one;
   const layers = [...new Set(losers.map((loser) => loser.source.layer))];
+  const weakerCopy = entry.kind === 'skill' ? 'a copy in a weaker skill folder' : 'an older one with its ID';
   const others = layers
-    .map((layer) => (layer === entry.source.layer ? 'a copy in a weaker skill folder' : `the ${layer} ${noun}`))
+    .map((layer) => (layer === entry.source.layer ? weakerCopy : `the ${layer} ${noun}`))
     .join(' and ');
 
   switch (entry.status) {
@@ -60,6 +61,7 @@ export function explainEntry(entry: Entry, standing: Standing): string {
 function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: Standing): string {
   if (!winner) return 'Replaced by another entry with its ID.';
   const { layer } = winner.source;
+  if (layer === entry.source.layer && entry.kind === 'memory') return 'Replaced by a newer note with its ID.';
   if (layer === entry.source.layer) return 'Replaced by a copy in a stronger skill folder of the same layer.';
   if (winner.status === 'disabled') return `Switched off by ${LAYER_PHRASES[layer]}.`;
   if (layer === 'explicit') return 'Replaced by an explicit delegate, which beats any agent file.';

@@ -8,3 +8,5 @@ export function revealInvisible(text: string): string {
     (character) => `⟦U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟧`,
   );
 }
+
+export const withoutInvisible = (text: string) => text.replace(INVISIBLE, '');

@@ -66,6 +66,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   }),
   entryOf('agent', {
     name: z.string(),
+    displayName: z.string().optional(),
     description: z.string(),
     capabilities: z.array(z.string()),
     role: z.string(),
@@ -102,7 +103,14 @@ export const entrySchema = z.discriminatedUnion('kind', [
     prompt: z.string(),
     fingerprint: optionalText,
   }),
-  entryOf('memory', { text: z.string(), summary: z.string(), topics: z.array(z.string()), importance: z.number() }),
+  entryOf('memory', {
+    text: z.string(),
+    summary: z.string(),
+    /** A note's own `summary`, where its title takes that place. */
+    description: z.string().optional(),
+    topics: z.array(z.string()),
+    importance: z.number(),
+  }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 export type EntryOf<K extends Kind> = Extract<Entry, { kind: K }>;

@@ -86,8 +86,9 @@ const MEANINGS = new Map<string, readonly string[]>([
   ...BUILT_IN_TOOLS.map((tool) => [tool, [tool]] as const),
   ...['web_search', 'edit_notebook'].map((tool) => [tool, [tool]] as const),
   ['patch', ['write_file', 'edit_file']],
-  // The protocol's own app has this name.
+  // The protocol's own app has these names.
   ['execute_command', ['shell']],
+  ['delegate_to_agent', ['delegate']],
 ]);
 
 /** The built-in tools, and those that only other tools have, whose limits an export must carry too. */

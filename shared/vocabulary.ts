@@ -69,6 +69,7 @@ export const DIAGNOSTIC_CODES = {
   unsafe_policy: 'Workspace tasks run without approval',
   unsupported_artifact: 'A protocol file that Dotdeck does not read',
   unsupported_connection: 'An agent runs outside Dotdeck',
+  unsupported_field: 'A key of DotAgents has no effect here',
   unsupported_provider: 'Dotdeck lacks the provider',
   unsupported_transport: 'Dotdeck lacks the transport',
   watch_failed: 'A folder cannot be watched for changes',

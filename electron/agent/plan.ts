@@ -1,3 +1,4 @@
+import { labelOf } from '../../shared/agent-names.ts';
 import type { TracedText } from '../../shared/chat.ts';
 import type { Model, PromptPart } from '../../shared/manifest.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
@@ -7,6 +8,7 @@ import { effective, normalizeId, type RankedOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';
 import { type Restriction, restrictionsOf, toolList } from './allow-list.ts';
+import { findAgent, nameAmong } from './find-agent.ts';
 import { agentModel, chooseModel, configuredModel, delegateModel } from './model/choice.ts';
 
 /** Who an agent is for the length of one run. */
@@ -77,8 +79,8 @@ function modelOf(activation: Activation, agent: RankedOf<'agent'>, parent: Plan)
     );
   }
   if (!fields.modelPreset) return { model: parent.model, modelNotice: parent.modelNotice };
-  const model = agentModel(activation, id, fields.modelPreset);
-  const modelNotice = `The agent "${id}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
+  const model = agentModel(activation, labelOf(agent), fields.modelPreset);
+  const modelNotice = `The agent "${labelOf(agent)}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
   return model ? { model } : { model: parent.model, modelNotice };
 }
 
@@ -89,7 +91,7 @@ export function agentPlan(activation: Activation, agent: RankedOf<'agent'>, pare
   const explicit = explicitSettings(agent, config);
   const own: TracedText[] = explicit
     ? explicit.agent.system.map((part) => ({ label: `Delegate ${id}`, source: part.source, text: part.text }))
-    : [{ label: `Agent ${id}`, source, text: fields.prompt }];
+    : [{ label: `Agent ${labelOf(agent)}`, source, text: fields.prompt }];
   const isShared = ({ kind }: PromptPart) =>
     kind !== 'system' && (kind !== 'repo-instructions' || explicit?.agent.repoInstructions);
   const shared = explicit && config.isQuorum ? activation.promptParts.filter(isShared).map(trace) : [];
@@ -112,14 +114,14 @@ export function promptFor(activation: Activation, agentId: string | null): Trace
   return planFor(activation, agentId, '').prompt;
 }
 
-/** The lead for null, else the agent with this ID, talked to directly. A preset that the user picked replaces its model. */
+/** The lead for null, else the agent with this ID or name, talked to directly. A preset that the user picked replaces its model. */
 export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): Plan {
   const lead = leadPlan(activation);
   const picked = presetId === null ? undefined : chooseModel(activation, presetId);
   if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked, modelNotice: undefined };
   const agents = effective(activation.entries, 'agent');
-  const agent = agents.find(({ id }) => id === normalizeId(agentId));
+  const agent = findAgent(agents, agentId);
   if (agent) return agentPlan(activation, agent, lead, picked);
-  const others = agents.length > 0 ? ` These are: ${agents.map(({ id }) => id).join(', ')}.` : '';
+  const others = agents.length > 0 ? ` These are: ${agents.map((each) => nameAmong(agents, each)).join(', ')}.` : '';
   throw new DotdeckError('not_found', `No agent "${agentId}" is in effect here.${others}`);
 }

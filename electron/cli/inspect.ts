@@ -1,3 +1,4 @@
+import { labelOf } from '../../shared/agent-names.ts';
 import { count } from '../../shared/count.ts';
 import { explainEntry, summarizeEntry } from '../../shared/explain.ts';
 import type { Entry, Manifest, Root } from '../../shared/manifest.ts';
@@ -35,12 +36,12 @@ function clip(text: string, width: number): string {
 function entryLines({ entries, delegation }: Manifest, userHome: string): string[] {
   const byKey = new Map(entries.map((entry) => [entry.key, entry]));
   const losersByKey = Map.groupBy(entries, (entry) => entry.shadowedBy);
-  const idWidth = entries.reduce((width, { spelling }) => Math.max(width, Math.min(spelling.length, MAX_ID_COLUMN)), 0);
+  const idWidth = entries.reduce((width, entry) => Math.max(width, Math.min(labelOf(entry).length, MAX_ID_COLUMN)), 0);
 
   const describe = (entry: Entry) => {
     const [mark, colour] = MARKS[entry.status];
     const losers = losersByKey.get(entry.key) ?? [];
-    const start = `  ${paint(colour, mark)} ${oneLine(entry.spelling).padEnd(idWidth)}  ${entry.source.layer.padEnd(9)}  `;
+    const start = `  ${paint(colour, mark)} ${oneLine(labelOf(entry)).padEnd(idWidth)}  ${entry.source.layer.padEnd(9)}  `;
     if (entry.status === 'effective' && losers.length === 0) {
       return (
         start +
@@ -57,7 +58,10 @@ function entryLines({ entries, delegation }: Manifest, userHome: string): string
   });
 }
 
-function outcomeLines({ model, delegation, delegates }: Manifest, { promptParts, config }: Resolution): string[] {
+function outcomeLines(
+  { model, delegation, delegates, entries }: Manifest,
+  { promptParts, config }: Resolution,
+): string[] {
   const where = (path: string | undefined) => (path ? paint('dim', `  ${shortPath(path, config.userHome)}`) : '');
   const modelValues = model && {
     provider: model.provider,
@@ -72,6 +76,8 @@ function outcomeLines({ model, delegation, delegates }: Manifest, { promptParts,
   const modelLines = [...Object.entries(modelValues ?? {}), ...parameters].flatMap(([name, value]) =>
     name && value ? [`  ${oneLine(`${name} = ${value}`)}${where(model?.origins[name]?.path)}`] : [],
   );
+  const isDelegate = ({ kind, id, status }: Entry) =>
+    kind === 'agent' && status === 'effective' && delegates.includes(id);
   const promptLines = promptParts.map(
     ({ kind, source, text }, index) =>
       `  ${index + 1}. ${kind}, ${count(text.length, 'character')}${where(source.path)}`,
@@ -87,7 +93,7 @@ function outcomeLines({ model, delegation, delegates }: Manifest, { promptParts,
     ...(promptLines.length > 0 ? promptLines : ['  Empty.']),
     heading('Delegation'),
     delegation
-      ? `  On, to: ${oneLine(delegates.join(', ')) || 'no agent yet'}`
+      ? `  On, to: ${oneLine(entries.filter(isDelegate).map(labelOf).join(', ')) || 'no agent yet'}`
       : '  Off, so no work is handed to any agent. Set delegation = true under [agent].',
   ];
 }

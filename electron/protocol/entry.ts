@@ -1,6 +1,7 @@
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { Kind, Layer, Status } from '../../shared/vocabulary.ts';
+import type { ServerSwitches } from './dotagents/server-switches.ts';
 
 /** What an entry's own file says of it, before any other is considered. */
 export type State = 'usable' | 'disabled' | 'invalid' | 'unsupported';
@@ -18,12 +19,16 @@ export interface FoundOf<K extends Kind> {
   realPath: string;
   /** Changes whenever the file does. */
   revision: string;
-  /** Orders the skill folders of one layer; the higher wins. */
+  /** Orders the skill folders of one layer, and its notes; the higher wins. */
   strength: number;
   /** Where the entry names a preset or a profile, which only the merge can check. */
   referenceAt?: Source;
   /** Where an agent names tools, some of which are servers'. */
   toolsAt?: Source;
+  /** Where a list of DotAgents' switches this server off. */
+  switchedOffAt?: Required<Source>[];
+  /** Whether such a list adds to its `disabledTools`. */
+  hasListedTools?: boolean;
   /** The secrets that stand in a server's or a preset's text, even in a key that could not be read into `fields`. */
   literalSecrets?: string[];
 }
@@ -38,6 +43,7 @@ export type Ranked = { [K in Kind]: RankedOf<K> }[Kind];
 export interface Findings {
   entries: Found[];
   diagnostics: Diagnostic[];
+  switches?: ServerSwitches[];
 }
 
 /** A file that a reader is given, or that discovery refused on its behalf. */

@@ -3,3 +3,4 @@ export const MAX_FRONT_MATTER_BYTES = 64 * 1024;
 export const MAX_NESTING = 64;
 export const MAX_FOLDER_NAMES = 50_000;
 export const MAX_SKILL_DEPTH = 4;
+export const MAX_NOTE_DEPTH = 8;

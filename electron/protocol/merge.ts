@@ -3,6 +3,7 @@ import type { Model, PromptPart } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
 import type { Config } from '../config/config.ts';
 import { checkToolNames } from './checks/tool-names.ts';
+import { switchAcrossLayers } from './dotagents/server-switches.ts';
 import { effective, type Findings, type Found, type Ranked } from './entry.ts';
 import { hasParagraphs, withoutBlock } from './exported-block.ts';
 import { checkAgentPresets, selectModel } from './model.ts';
@@ -77,7 +78,7 @@ function checkMemoriesAreUsed(entries: readonly Ranked[], config: Config): Diagn
 /** Picks the winners among the entries that `admit` lets in. Pure: it touches no file. */
 export function merge(found: Findings, config: Config, admit: (entry: Found) => boolean = () => true): Merged {
   const diagnostics = [...found.diagnostics];
-  const admitted = found.entries.filter(admit);
+  const admitted = switchAcrossLayers(found, diagnostics).filter(admit);
   const others = rank(admitted.filter((entry) => entry.kind !== 'task'));
   const settled = dropRepeatedInstructions(others.entries, config);
   const tasks = rank(

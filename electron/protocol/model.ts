@@ -1,3 +1,4 @@
+import { labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Model } from '../../shared/manifest.ts';
 import { isSameService } from '../config/agent-settings.ts';
@@ -97,14 +98,19 @@ export function checkAgentPresets(
   const usable = new Set(usablePresets(presets, config).map(({ id }) => id));
   const inEffect = new Set(effective(presets, 'model-preset').map(({ id }) => id));
   const defined = Map.groupBy(presets, ({ id }) => id);
-  return effective(entries, 'agent').flatMap(({ id, fields: { modelPreset }, referenceAt, source }) => {
+  return effective(entries, 'agent').flatMap((agent) => {
+    const {
+      fields: { modelPreset },
+      referenceAt,
+      source,
+    } = agent;
     if (modelPreset === null || usable.has(modelPreset)) return [];
     const cause = whyPresetIsUnusable(defined.get(modelPreset) ?? [], config, modelPreset, unread);
     const outcome =
       (unread || defined.has(modelPreset)) && !inEffect.has(modelPreset)
         ? 'so the agent cannot run. Mend or enable that preset'
         : "so the agent gets its parent's model. Name a usable preset of models.json";
-    const message = `Agent ${quote(id)} asks for the preset ${quote(modelPreset)}, which ${cause}, ${outcome}, or write "inherit".`;
+    const message = `Agent ${quote(labelOf(agent))} asks for the preset ${quote(modelPreset)}, which ${cause}, ${outcome}, or write "inherit".`;
     return [diagnostic('warning', 'unresolved_reference', message, referenceAt ?? source)];
   });
 }

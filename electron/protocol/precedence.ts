@@ -45,9 +45,13 @@ export function findCollisions({ contests }: Ranking, sameContent: (a: Found, b:
     const isSameLayer = loser.source.layer === winner.source.layer;
     if (isSameLayer ? sameContent(loser, winner) : ![loser, winner].some(({ source }) => source.layer === 'explicit'))
       return [];
+    const advice =
+      loser.kind === 'skill'
+        ? 'Remove the stale copy, or make it a link to the other.'
+        : 'To keep both, give one another "id".';
     const replaced = `The ${KIND_NAMES[loser.kind].one} ${quote(loser.id)} in ${loser.source.path} is replaced by the one in ${winner.source.path}`;
     const message = isSameLayer
-      ? `${replaced}, and the two differ. Remove the stale copy, or make it a link to the other.`
+      ? `${replaced}, and the two differ. ${advice}`
       : `${replaced}. Rename one of them if you want both.`;
     return [diagnostic(isSameLayer ? 'info' : 'warning', 'collision', message, loser.source, [winner.source])];
   });

@@ -1,4 +1,5 @@
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
+import { revealInvisible } from '../../shared/invisible.ts';
 import type { DiagnosticCode, Layer, Severity } from '../../shared/vocabulary.ts';
 
 /** 1-based, in the file. */
@@ -66,7 +67,15 @@ export class Report {
   }
 }
 
-/** A user's text inside a message: quoted, escaped and short. */
+/** A user's text inside a message: quoted, escaped and short, with what cannot be seen spelt out. */
 export function quote(text: string): string {
-  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+  return revealInvisible(JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text));
+}
+
+/** A sentence, after a space, that names the first character of a faulty text that cannot be seen. Empty if all can. */
+export function pointOutInvisible(text: string): string {
+  const [spelt] = /⟦U\+\w+⟧/.exec(revealInvisible(text)) ?? [];
+  if (!spelt) return '';
+  const name = spelt === '⟦U+00A0⟧' ? 'a no-break space' : 'a character that cannot be seen';
+  return ` There is ${name} here, ${spelt}, as in text copied from a web page. Type that part again.`;
 }

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'react';
+import { labelOf } from '../../shared/agent-names.ts';
 import { explainEntry } from '../../shared/explain.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { unknownTools } from '../../shared/tool-limits.ts';
@@ -99,8 +100,8 @@ export function EntryDetail(props: EntryDetailProps) {
       <div className="detail-head">
         <div>
           <div className="inline">
-            <h2 className="entry-name grow" title={entry.spelling}>
-              {entry.spelling}
+            <h2 className="entry-name grow" title={labelOf(entry)}>
+              {labelOf(entry)}
             </h2>
             <EntryActions {...props} />
           </div>

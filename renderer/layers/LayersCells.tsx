@@ -1,7 +1,9 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a table element.
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus and names its active row.
+
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { MouseEvent } from 'react';
+import { labelOf } from '../../shared/agent-names.ts';
 import { summarizeEntry } from '../../shared/explain.ts';
 import { KIND_NAMES, LAYERS } from '../../shared/vocabulary.ts';
 import { KIND_ICONS, STATUS_MARKS } from '../components/marks.ts';
@@ -45,20 +47,20 @@ export function IdCells({ row, selection, use, ticks, onSelect }: { row: IdRow }
   const Icon = KIND_ICONS[row.kind];
   return (
     <>
-      <span role="rowheader" className="inline" title={row.lead.spelling}>
+      <span role="rowheader" className="inline" title={labelOf(row.lead)}>
         <span className="layers-tick">
           <Icon className="faint" />
           <input
             type="checkbox"
             tabIndex={-1}
-            aria-label={`Select ${row.lead.spelling}`}
+            aria-label={`Select ${labelOf(row.lead)}`}
             checked={ticks.has(row)}
             onMouseDown={keepFocusOnGrid}
             onClick={(event) => event.stopPropagation()}
             onChange={() => ticks.toggle(row)}
           />
         </span>
-        <span className="layers-id truncate">{row.lead.spelling}</span>
+        <span className="layers-id truncate">{labelOf(row.lead)}</span>
         <span className="layers-summary truncate">{summarizeEntry(row.lead)}</span>
       </span>
       {LAYERS.map((layer) => (

@@ -1,3 +1,4 @@
+import { labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { describeSchedule } from '../../shared/explain.ts';
 import type { Entry } from '../../shared/manifest.ts';
@@ -19,6 +20,7 @@ const LABELS: Record<string, string> = {
   args: 'Arguments',
   env: 'Environment',
   cwd: 'Folder',
+  id: 'ID',
   url: 'URL',
   baseUrl: 'Endpoint',
   timeout: 'Timeout (ms)',
@@ -47,7 +49,9 @@ export function listFields(entry: Entry): { key: string; label: string; text: st
   const fields: Record<string, unknown> = { ...entry.fields };
   if (entry.kind === 'task') fields.schedule = describeSchedule(entry.fields);
   if (entry.kind === 'agent') Object.assign(fields, entry.fields.toolConfig, { toolConfig: null });
-  if (fields.name === entry.spelling) fields.name = null;
+  const label = labelOf(entry);
+  for (const key of ['name', 'displayName']) if (fields[key] === label) fields[key] = null;
+  if (label !== entry.spelling) fields.id = entry.spelling;
 
   const known = Object.entries(fields)
     .filter(([name]) => !NOT_LISTED.has(name))

@@ -1,3 +1,4 @@
+import { labelOf } from '../../shared/agent-names.ts';
 import { summarizeEntry } from '../../shared/explain.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import { KINDS, type Kind } from '../../shared/vocabulary.ts';
@@ -57,7 +58,7 @@ export function filterRows(rows: readonly IdRow[], { query, kind, status }: Filt
     (row) =>
       (!kind || row.kind === kind) &&
       (!status || row.entries.some((entry) => shownStatus(entry, use) === status)) &&
-      (!query || row.entries.some((entry) => matches(`${entry.spelling} ${summarizeEntry(entry)}`))),
+      (!query || row.entries.some((entry) => matches(`${entry.spelling} ${labelOf(entry)} ${summarizeEntry(entry)}`))),
   );
 }
 

@@ -44,7 +44,7 @@ testCases({
   ...each('no ordinary space after the colon', ['description:Lints.', 'description:\u00a0Lints.'], (line) => ({
     files: skillFile(markdown(`name: a\n${line}\nenabled: true`)),
     ...invalid('parse_error'),
-    says: ['no-break space'],
+    says: [line.includes('\u00a0') ? 'a no-break space here, ⟦U+00A0⟧' : 'an ordinary space after its colon'],
     at: 'SKILL.md:3:13',
   })),
   'a fence that never closes': { files: skillFile('---\ndescription: Lints.\n'), ...invalid('parse_error') },

@@ -6,6 +6,7 @@ import type { Source } from '../../../shared/diagnostics.ts';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../errors.ts';
 import { secretHoldersIn } from '../../protocol/checks/connection-values.ts';
+import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { Ranked } from '../../protocol/entry.ts';
 import { fold, isMap } from '../../protocol/formats/field.ts';
 import { type JsonMember, parseJson } from '../../protocol/formats/json.ts';
@@ -44,7 +45,7 @@ function pathsIn(root: JsonMember): (place: Place) => JsonPath | undefined {
 const pathsByBench = new WeakMap<Workbench, Map<string, ReturnType<typeof pathsIn> | undefined>>();
 
 /** The keys that lead to an entry in its file, as that was resolved. */
-export function jsonPathOf(bench: Workbench, { source }: Ranked): JsonPath {
+export function jsonPathOf(bench: Workbench, { source }: Pick<Ranked, 'source'>): JsonPath {
   const byFile = pathsByBench.get(bench) ?? new Map<string, ReturnType<typeof pathsIn> | undefined>();
   pathsByBench.set(bench, byFile);
   if (!byFile.has(source.path)) {
@@ -88,7 +89,9 @@ export function setJsonSource(text: string, at: JsonPath, source: string): strin
 }
 
 function containerOf(bench: Workbench, kind: JsonKind, file: string, text: string): JsonPath {
-  const sibling = bench.resolution.entries.findLast((entry) => entry.kind === kind && entry.source.path === file);
+  const sibling = bench.resolution.entries.findLast(
+    (entry) => entry.kind === kind && entry.source.path === file && !isOnlyListed(entry),
+  );
   if (sibling) return jsonPathOf(bench, sibling).slice(0, -1);
   const root = parseJson(text);
   if (kind === 'model-preset')

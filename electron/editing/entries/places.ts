@@ -4,6 +4,7 @@ import type { WritableLayer } from '../../../shared/editing.ts';
 import { hasOwnFile } from '../../../shared/entry-rules.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { DotdeckError } from '../../errors.ts';
+import { isInside } from '../../protocol/confinement.ts';
 import { normalizeId, type Ranked } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { JsonKind } from './json-entries.ts';
@@ -34,9 +35,26 @@ export function writeNew(bench: Workbench, file: string, text: string): void {
   bench.draft.writeText(file, text);
 }
 
+/** The names that lead from its `.agents` folder to a file of an entry. */
+export function namesBelowRoot({ resolution }: Workbench, { source }: Ranked, file = source.path): string[] {
+  const root = resolution.scan.roots.find(({ layer }) => layer === source.layer);
+  return path.relative(root?.path ?? '', file).split(path.sep);
+}
+
+/** Whether it is one of DotAgents' notes. */
+export function isNote(bench: Workbench, entry: Ranked): boolean {
+  return entry.kind === 'memory' && namesBelowRoot(bench, entry)[0]?.toLowerCase() === 'knowledge';
+}
+
 /** The folder that belongs to an entry alone or, where it has none, its file. */
-export function homeOf({ resolution }: Workbench, { kind, source }: Ranked): string {
+export function homeOf(bench: Workbench, entry: Ranked): string {
+  const { resolution } = bench;
+  const { kind, source } = entry;
   const folder = path.dirname(source.path);
+  if (isNote(bench, entry)) {
+    const holdsOthers = resolution.entries.some((other) => other !== entry && isInside(other.source.path, folder));
+    return holdsOthers ? source.path : folder;
+  }
   const isLoose = resolution.scan.roots.some((root) => root.path === path.dirname(folder));
   return kind === 'skill' || kind === 'task' || (kind === 'agent' && !isLoose) ? folder : source.path;
 }

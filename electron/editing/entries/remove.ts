@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Source } from '../../../shared/diagnostics.ts';
 import { DotdeckError } from '../../errors.ts';
 import type { Ranked } from '../../protocol/entry.ts';
-import { editJson } from '../json-edit.ts';
 import { Draft } from '../plan/draft.ts';
-import { isJsonKind, jsonPathOf } from './json-entries.ts';
+import { isJsonKind } from './json-entries.ts';
 import { assertOwnFile, homeOf } from './places.ts';
+import { removeFromJson } from './server-lists.ts';
 import type { Workbench } from './workbench.ts';
 
 /** The links that resolution met on its way and those of other tools, each with where it leads now. */
@@ -46,13 +47,19 @@ function removeHomes(bench: Workbench, homes: readonly string[], leavesSecrets: 
   }
 }
 
-export function removeEntries(bench: Workbench, entries: readonly Ranked[], { leavesSecrets = false } = {}): void {
+/** `alsoAt`: other members of JSON files to remove in the same change, before positions move. */
+export function removeEntries(
+  bench: Workbench,
+  entries: readonly Ranked[],
+  { leavesSecrets = false, alsoAt = [] }: { leavesSecrets?: boolean; alsoAt?: Source[] } = {},
+): void {
   entries.forEach(assertOwnFile);
   const inJson = entries.filter(({ kind }) => isJsonKind(kind));
-  for (const [file, own] of Map.groupBy(inJson, ({ source }) => source.path)) {
-    const removals = own.map((entry) => ({ at: jsonPathOf(bench, entry) }));
-    bench.change(file, (text) => editJson(text, removals));
-  }
+  // A name that stayed in its file's list would switch off the weaker server, or the next of that name.
+  const listed = inJson.flatMap(({ source, switchedOffAt = [] }) =>
+    switchedOffAt.filter(({ path }) => path === source.path),
+  );
+  removeFromJson(bench, [...inJson.map(({ source }) => source), ...listed, ...alsoAt]);
   const homes = entries.flatMap((entry) => (isJsonKind(entry.kind) ? [] : homeOf(bench, entry)));
   if (homes.length > 0) removeHomes(bench, homes, leavesSecrets);
 }

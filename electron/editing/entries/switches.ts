@@ -1,17 +1,21 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../errors.ts';
 import { editFrontMatter, readDocument } from '../../formats/front-matter-edit.ts';
+import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { Ranked } from '../../protocol/entry.ts';
 import { fold } from '../../protocol/formats/field.ts';
 import { type JsonPath, setJsonValue } from '../json-edit.ts';
 import { nameOf } from '../preview/effects.ts';
 import { addJsonEntry, isJsonKind, jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
-import { assertFree, assertOwnFile, homeOf, namesOf, writeNew } from './places.ts';
+import { assertFree, assertOwnFile, homeOf, isNote, namesOf, writeNew } from './places.ts';
 import { removeEntries } from './remove.ts';
+import { listings } from './server-lists.ts';
 import type { Workbench } from './workbench.ts';
 
 const OTHER_TOOLS_NOTE =
   'Only .agents tools know "enabled". Others may still load a disabled skill, or reject its file.';
+const NOTES_NOTE =
+  'DotAgents does not know "enabled" in a note. It still uses the note, and drops the key when it next saves it.';
 /** What is left of front matter that held `enabled` alone, unless it keeps a rule from being read as a fence. */
 const EMPTY_FENCES = /^---\n---\n(?!\s*---)/;
 
@@ -19,19 +23,21 @@ function switchInJson(text: string, at: JsonPath, enabled: boolean): string {
   const holder = objectAt(text, at);
   const [onKey, offKey] = [spellingIn(holder, 'enabled'), spellingIn(holder, 'disabled')];
   const result = offKey ? setJsonValue(text, [...at, offKey], !enabled) : text;
+  // DotAgents knows only `disabled`.
+  if (at[0] === 'mcpConfig' && !offKey && !onKey && !enabled) return setJsonValue(text, [...at, 'disabled'], true);
   return onKey || !(offKey || enabled) ? setJsonValue(result, [...at, onKey ?? 'enabled'], enabled) : result;
 }
 
-function switchInMarkdown(text: string, { kind }: Ranked, enabled: boolean): string {
+function switchInMarkdown(text: string, isForeignKey: boolean, enabled: boolean): string {
   const { fields } = readDocument(text);
   if (enabled && !fields.some(({ key }) => fold(key) === 'enabled')) return text;
-  // The Agent Skills rules do not allow the key at all.
-  const dropsKey = enabled && (kind === 'skill' || fields.length === 1);
+  const dropsKey = enabled && (isForeignKey || fields.length === 1);
   return editFrontMatter(text, { enabled: dropsKey ? undefined : enabled }).replace(EMPTY_FENCES, '');
 }
 
 /** A disabled entry that holds nothing, and is there only to shadow another. */
 function isBareSwitch(bench: Workbench, entry: Ranked): boolean {
+  if (isOnlyListed(entry)) return true;
   if (entry.state !== 'disabled' || !bench.resolution.entries.some(({ shadowedBy }) => shadowedBy === entry.key))
     return false;
   const text = bench.resolvedText(entry.source.path);
@@ -50,12 +56,15 @@ export function setEnabled(bench: Workbench, entries: readonly Ranked[], enabled
   for (const entry of changing.filter((each) => !bare.includes(each))) {
     bench.resolvedText(entry.source.path);
     const at = isJsonKind(entry.kind) && jsonPathOf(bench, entry);
+    // The Agent Skills rules do not allow the key at all, and DotAgents' notes lack it.
+    const isForeignKey = entry.kind === 'skill' || isNote(bench, entry);
     bench.change(entry.source.path, (text) =>
-      at ? switchInJson(text, at, enabled) : switchInMarkdown(text, entry, enabled),
+      at ? switchInJson(text, at, enabled) : switchInMarkdown(text, isForeignKey, enabled),
     );
   }
   // Enabled, it would be an empty entry. Without it, the one below is back.
-  removeEntries(bench, bare);
+  removeEntries(bench, bare, { alsoAt: enabled ? listings(bench, changing) : [] });
+  if (!enabled && changing.some((entry) => isNote(bench, entry))) bench.draft.notes.push(NOTES_NOTE);
   if (!enabled && changing.some(({ kind }) => kind === 'skill')) bench.draft.notes.push(OTHER_TOOLS_NOTE);
 }
 

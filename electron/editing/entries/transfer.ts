@@ -17,8 +17,9 @@ import {
   setJsonSource,
   sourceAt,
 } from './json-entries.ts';
-import { assertFree, homeOf, namesOf } from './places.ts';
+import { assertFree, homeOf, isNote, namesBelowRoot, namesOf } from './places.ts';
 import { removeEntries } from './remove.ts';
+import { withListedLimits } from './server-lists.ts';
 import type { Workbench } from './workbench.ts';
 
 /** From its new place, a link out of the folder would lead to something else, or to nothing. */
@@ -37,7 +38,7 @@ function copyInto(bench: Workbench, entry: Ranked, layer: WritableLayer): void {
   if (isJsonKind(kind)) {
     const written = sourceAt(text, jsonPathOf(bench, entry));
     addJsonEntry(bench, layer, { kind, spelling }, (target, at) => {
-      const copied = setJsonSource(target, at, written);
+      const copied = withListedLimits(setJsonSource(target, at, written), at, entry);
       // A workspace's files are shared, so a key of the user's own must not get there.
       return layer === 'workspace' ? referToSecrets(bench, spelling, copied, at) : copied;
     });
@@ -47,7 +48,10 @@ function copyInto(bench: Workbench, entry: Ranked, layer: WritableLayer): void {
   const home = homeOf(bench, entry);
   const [top = '', ...below] = namesOf(kind, spelling);
   assertSelfContained(bench.draft, bench.draft.realPath(home));
-  bench.draft.copy(home, bench.placeIn(layer, top, ...(below.length > 0 ? [path.basename(home)] : [])));
+  const names = isNote(bench, entry)
+    ? namesBelowRoot(bench, entry, home)
+    : [top, ...(below.length > 0 ? [path.basename(home)] : [])];
+  bench.draft.copy(home, bench.placeIn(layer, ...names));
 }
 
 function assertIn(layer: WritableLayer, entry: Ranked): void {

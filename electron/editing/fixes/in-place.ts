@@ -23,9 +23,8 @@ export function quoteLooseValue(text: string, { line }: Position): string {
   if (!loose) throw gone();
   const quoted = mended.block.split('\n')[loose.lineIndex]?.replace(/^[^:]*: /, '');
   const lines = text.split('\n');
-  return lines
-    .toSpliced(line - 1, loose.lineCount, `${lines[line - 1]?.slice(0, loose.column - 1)}${quoted}`)
-    .join('\n');
+  const key = lines[line - 1]?.slice(0, loose.column - 1).replace(/:$/, ': ');
+  return lines.toSpliced(line - 1, loose.lineCount, `${key}${quoted}`).join('\n');
 }
 
 /** Takes what YAML reads as a comment into the value. */

@@ -1,6 +1,8 @@
 // What differs between two resolutions, a sentence each. It names fields and never quotes one, which may be a secret.
+
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isUuid, labelOf } from '../../../shared/agent-names.ts';
 import { KIND_NAMES } from '../../../shared/vocabulary.ts';
 import type { Ranked } from '../../protocol/entry.ts';
 import { quote } from '../../protocol/report.ts';
@@ -15,8 +17,11 @@ const LIST = new Intl.ListFormat('en-GB');
 /** Whether the text of a skill, which a resolution does not keep, differs between two versions of it. */
 export type BodyChanged = (before: Ranked, after: Ranked) => boolean;
 
-export function nameOf({ kind, id }: Pick<Ranked, 'kind' | 'id'>): string {
-  return kind === id ? KIND_NAMES[kind].one : `${KIND_NAMES[kind].one} ${quote(id)}`;
+export function nameOf(entry: Ranked | Pick<Ranked, 'kind' | 'id'>): string {
+  const { kind, id } = entry;
+  return kind === id
+    ? KIND_NAMES[kind].one
+    : `${KIND_NAMES[kind].one} ${quote(isUuid(id) && 'fields' in entry ? labelOf(entry) : id)}`;
 }
 
 /** For each kind and ID, the entry that wins or, where none does, an invalid one. */

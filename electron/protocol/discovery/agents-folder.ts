@@ -1,11 +1,15 @@
 import path from 'node:path';
+import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
 import type { EntryFile, Findings, Found } from '../entry.ts';
+import { parseJson } from '../formats/json.ts';
 import { readMcpFile } from '../readers/mcp-servers.ts';
 import { readModelsFile } from '../readers/model-presets.ts';
 import { type PromptKind, promptKind } from '../readers/prompt.ts';
+import { Report } from '../report.ts';
 import { findAgents, findMemories, findTasks, readMarkdownFile } from './collections.ts';
 import { findNamed, readSpellings, rejectDuplicates, separateKeys } from './duplicates.ts';
 import type { Explorer, Place } from './explorer.ts';
+import { findNotes } from './notes.ts';
 import { findSkills } from './skills.ts';
 
 export function promptFile(kind: PromptKind) {
@@ -25,8 +29,26 @@ const FILES = {
   'mcp.json': jsonFile(readMcpFile),
   'models.json': jsonFile(readModelsFile),
 };
-const FOLDERS = { skills: findSkills, agents: findAgents, tasks: findTasks, memories: findMemories };
+const FOLDERS = {
+  skills: findSkills,
+  agents: findAgents,
+  tasks: findTasks,
+  memories: findMemories,
+  knowledge: findNotes,
+};
 const UNSUPPORTED = ['speakmcp-settings.json', 'dotagents-settings.json', 'layouts', '.backups'];
+
+/** The keys of DotAgents' settings that a user may expect to count. A file that cannot be read has none to name. */
+function describeSettings(explorer: Explorer, place: Place | undefined): string {
+  if (!place || place.refusal || place.type !== 'file') return '';
+  const { diagnostics } = explorer.context;
+  const problemsBefore = diagnostics.length;
+  const keys = explorer.read(place, 'settings', '', (file, text) =>
+    listKeys(changedSettings(new Report(file).attempt(() => parseJson(text ?? ''))?.members() ?? [])),
+  );
+  diagnostics.length = problemsBefore;
+  return keys && ` That includes ${keys}.`;
+}
 
 /** Reads one `.agents` folder, pausing between files. */
 export function* scanAgentsFolder(explorer: Explorer, root: Place): Generator<void, Found[]> {
@@ -42,18 +64,17 @@ export function* scanAgentsFolder(explorer: Explorer, root: Place): Generator<vo
     let entries: Found[] = [];
     for (const folder of findNamed(explorer, root, children, name))
       entries = entries.concat(yield* find(explorer, folder));
-    byKind.push(rejectDuplicates(entries, diagnostics));
+    // Of notes with one ID, the newest wins.
+    byKind.push(find === findNotes ? entries : rejectDuplicates(entries, diagnostics));
   }
-  for (const { name } of children) {
+  for (const child of children) {
+    const { name } = child;
     const lower = name.toLowerCase();
     const at = path.join(root.path, name);
     if (UNSUPPORTED.includes(lower)) {
-      explorer.note(
-        'warning',
-        'unsupported_artifact',
-        `Dotdeck does not read ${name}, so nothing in it has any effect here.`,
-        at,
-      );
+      const keys = lower.endsWith('.json') ? describeSettings(explorer, explorer.locate(root, child)) : '';
+      const message = `Dotdeck does not use DotAgents' ${name}, so nothing in it has any effect here.${keys}`;
+      explorer.note('warning', 'unsupported_artifact', message, at);
     } else if (!Object.hasOwn(FILES, lower) && !Object.hasOwn(FOLDERS, lower)) {
       const known = [...Object.keys(FILES), ...Object.keys(FOLDERS)].join(', ');
       explorer.note(

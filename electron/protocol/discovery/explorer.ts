@@ -4,6 +4,7 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { DiagnosticCode, Layer, Severity } from '../../../shared/vocabulary.ts';
 import { type Confinement, isInsideAny } from '../confinement.ts';
 import type { Disk } from '../disk.ts';
+import type { ServerSwitches } from '../dotagents/server-switches.ts';
 import type { EntryFile, Findings } from '../entry.ts';
 import { ioFault, notRegularFile } from '../read.ts';
 import { diagnostic, Fault, type Fix } from '../report.ts';
@@ -23,6 +24,7 @@ export interface Place {
 export interface ScanContext {
   disk: Disk;
   diagnostics: Diagnostic[];
+  switches: ServerSwitches[];
   /** The real paths already read, by kind, so that a second way to one is skipped. */
   seen: Record<'skill' | 'agent' | 'task' | 'memory', Set<string>>;
   /** Where links led, for the watcher. */
@@ -108,8 +110,9 @@ export class Explorer {
     return read(fileAt(''), null);
   }
 
-  /** Keeps the diagnostics and returns the entries. */
-  collect({ entries, diagnostics }: Findings): Findings['entries'] {
+  /** Returns the entries, and keeps the rest. */
+  collect({ entries, diagnostics, switches = [] }: Findings): Findings['entries'] {
+    this.context.switches.push(...switches);
     for (const found of diagnostics) this.context.diagnostics.push(found);
     return entries;
   }

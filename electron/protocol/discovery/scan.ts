@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Root } from '../../../shared/manifest.ts';
 import type { Config } from '../../config/config.ts';
 import type { Disk } from '../disk.ts';
-import type { Found } from '../entry.ts';
+import type { Findings, Found } from '../entry.ts';
 import { diagnostic } from '../report.ts';
 import { promptFile, scanAgentsFolder } from './agents-folder.ts';
 import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
@@ -12,11 +12,9 @@ import { type Bounds, type LayerPlan, planLayers, type RootPlan } from './layer-
 import { findSkills } from './skills.ts';
 
 /** Everything that the layers hold, with no winner picked. */
-export interface Scan {
+export interface Scan extends Findings {
   config: Config;
   disk: Disk;
-  entries: Found[];
-  diagnostics: Diagnostic[];
   roots: (Root & { realPath: string | null })[];
   /** Every folder that entries come from or could come from, as named, whether or not it exists. */
   sourceFolders: string[];
@@ -105,6 +103,7 @@ export function* scan(config: Config, disk: Disk): Generator<void, Scan> {
   const progress: Progress = {
     disk,
     diagnostics: [...config.diagnostics, ...checkProtocolIsOn(config, layers, disk)],
+    switches: [],
     seen: { skill: new Set(), agent: new Set(), task: new Set(), memory: new Set() },
     linkTargets: new Set(),
     roots: [{ layer: 'explicit', path: config.file, realPath: null, state: config.fileExists ? 'read' : 'missing' }],
@@ -121,6 +120,7 @@ export function* scan(config: Config, disk: Disk): Generator<void, Scan> {
     }
   }
   disk.finish();
-  const { diagnostics, roots, sourceFolders, realSources, linkTargets } = progress;
-  return { config, disk, entries, diagnostics, roots, sourceFolders, realSources: [...realSources, ...linkTargets] };
+  const { diagnostics, switches, roots, sourceFolders, linkTargets } = progress;
+  const realSources = [...progress.realSources, ...linkTargets];
+  return { config, disk, entries, diagnostics, switches, roots, sourceFolders, realSources };
 }

@@ -1,8 +1,9 @@
 import matter from 'gray-matter';
 import { MAX_FRONT_MATTER_BYTES } from '../limits.ts';
 import { Fault, type Report } from '../report.ts';
+import { quoteDotAgentsTexts } from './dotagents-lines.ts';
 import { type Field, fold, positionsIn } from './field.ts';
-import { quoteLooseValues } from './loose-values.ts';
+import { type LooseValue, PROSE_KEYS, quoteLooseValues } from './loose-values.ts';
 import { readPlainFrontMatter } from './plain-front-matter.ts';
 import { parseYamlFields, type YamlField } from './yaml.ts';
 
@@ -13,8 +14,6 @@ export interface Document {
 
 const OPENING_FENCE = /^(\s*\n)?---(?!-)[ \t]*(.*)/;
 const CLOSING_FENCE = /^\n---+[ \t]*(\n|$)/;
-/** Their values are sentences, in which any `#` may be text. */
-const PROSE_KEYS = new Set(['name', 'title', 'description', 'content', 'whentouse', 'argumenthint']);
 /** A flag or a number, which no `#` can be part of. */
 const NOT_TEXT = /^(true|false|yes|no|on|off|[\d.]+)$/i;
 const QUOTE = { fix: 'Quote the value' };
@@ -58,7 +57,16 @@ export function bodyOf(text: string): string {
   }
 }
 
-function parseLeniently(block: string, firstLine: number, report: Report): YamlField[] {
+function parseLeniently(written: string, firstLine: number, report: Report): YamlField[] {
+  const { block, notYaml } = quoteDotAgentsTexts(written);
+  const warn = ({ key, lineIndex, column }: LooseValue) => {
+    const message = `The value of "${key}" is not valid YAML. Dotdeck reads it as text, but other tools will drop this file. Put the value in quotes.`;
+    // DotAgents takes off the quotes, but would keep the backslashes that escape what is inside them.
+    const needsEscapes = notYaml.length > 0 && /["\\]/.test(written.split('\n')[lineIndex] ?? '');
+    const at = { line: firstLine + lineIndex, column };
+    report.add('warning', 'frontmatter_not_yaml', message, at, needsEscapes ? undefined : QUOTE);
+  };
+  notYaml.forEach(warn);
   try {
     return parseYamlFields(block, firstLine);
   } catch (error) {
@@ -66,10 +74,7 @@ function parseLeniently(block: string, firstLine: number, report: Report): YamlF
     const mended = quoteLooseValues(block);
     if (mended.quoted.length === 0) throw error;
     const fields = parseYamlFields(mended.block, firstLine);
-    for (const { key, lineIndex, column } of mended.quoted) {
-      const message = `The value of "${key}" is not valid YAML. Dotdeck reads it as text, but other tools will drop this file. Put the value in quotes.`;
-      report.add('warning', 'frontmatter_not_yaml', message, { line: firstLine + lineIndex, column }, QUOTE);
-    }
+    mended.quoted.forEach(warn);
     return fields;
   }
 }

@@ -1,6 +1,6 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { MAX_NESTING } from '../limits.ts';
-import { Fault, type Position } from '../report.ts';
+import { Fault, type Position, pointOutInvisible } from '../report.ts';
 import { type Field, positionsIn, type Value } from './field.ts';
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
@@ -48,7 +48,9 @@ export function parseJson(text: string): JsonMember | undefined {
   const root = parseTree(text, errors, OPTIONS);
   if (errors[0]) {
     const advice = ADVICE[printParseErrorCode(errors[0].error)] ?? 'this value is malformed';
-    throw new Fault('parse_error', `This file is not valid JSON: ${advice}.`, positionOf(errors[0].offset));
+    const { offset, length } = errors[0];
+    const cause = pointOutInvisible(text.slice(offset, offset + length));
+    throw new Fault('parse_error', `This file is not valid JSON: ${advice}.${cause}`, positionOf(offset));
   }
 
   const childrenOf = (node: Node): { key: string; offset: number; node: Node }[] =>

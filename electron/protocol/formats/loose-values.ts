@@ -1,9 +1,24 @@
+import { fold } from './field.ts';
 import { isYamlSyntax } from './yaml.ts';
 
-const KEY_LINE = /^( *)([\w.-]+):[ \t]+(\S.*)$/;
+const KEY_LINE = /^( *)([\w.-]+):(?:[ \t]+(\S.*)|[ \t]*)$/;
 const BLOCK_SCALAR = /^[|>][-+\d]{0,2}\s*(#.*)?$/;
 const NESTED_LINE = /^\s*(-\s|[\w.-]+:(\s|$))/;
 const CLOSERS: Record<string, string> = { '[': ']', '{': '}', '"': '"', "'": "'" };
+
+/** Folded. Their values are sentences, in which any `#` or colon may be text. */
+export const PROSE_KEYS = new Set([
+  ...['name', 'displayname', 'title', 'description', 'summary'],
+  ...['content', 'guidelines', 'whentouse', 'argumenthint'],
+]);
+const LONG_KEYS = ['description', 'summary', 'content', 'guidelines', 'whentouse'];
+/** Folded. A line with such a key is never taken for text, or a limit could vanish into a description. */
+const SETTING =
+  /tool|server|permission|mode|skill|hook|connection|^(id|kind|role|name|title|description|tags|colou?r|enabled|disabled?|readonly|schedule|policy|features|importance|capabilities)$/;
+/** A limit that lacks its colon. */
+const BROKEN_LIMIT = /^([\w-]*[tT]ools|permission\w*|readonly|enabled|disabled?)[ \t]*[ =;]/;
+const SPEAKERS = new Set(['user', 'human', 'assistant', 'example', 'examples', 'commentary']);
+const TAG = /<(\/?)([a-z][\w-]*)(?: [^<>]*)?>/gi;
 
 export interface LooseValue {
   key: string;
@@ -19,30 +34,95 @@ function isUnclosed(value: string): boolean {
   return closer !== undefined && !value.includes(closer, 1);
 }
 
+/** For each line that opens a tag such as `<example>`, the line that closes it. */
+function taggedBlocks(lines: readonly string[]): Map<number, number> {
+  const [ends, open] = [new Map<number, number>(), new Map<string, number>()];
+  for (const [index, line] of lines.entries()) {
+    for (const [, closes, name = ''] of line.matchAll(TAG)) {
+      const start = open.get(name);
+      if (closes && start !== undefined) ends.set(start, index);
+      if (closes) open.delete(name);
+      else open.set(name, index);
+    }
+  }
+  return ends;
+}
+
+/** Whether a line below some prose starts the next key, and is no label such as `Context:` or `user:`. */
+function startsKey(line: string, depth: number): boolean {
+  const [, indent = '', key] = /^(\s*)["']?([\w.\p{Cf}-]+)["']?\s*:/u.exec(line) ?? [];
+  if (key === undefined) return BROKEN_LIMIT.test(line);
+  if (SETTING.test(fold(key))) return true;
+  const isLabel = /^[A-Z][a-z]+$/.test(key) || SPEAKERS.has(fold(key)) || /^\s*https?:/.test(line);
+  return indent.length <= depth && !isLabel;
+}
+
+/** The last line of prose that goes on below its key, indented or not. */
+function endOfProse(lines: readonly string[], start: number, depth: number, blocks: Map<number, number>): number {
+  let end = start;
+  for (let index = start, blockEnd = start; index < lines.length; index += 1) {
+    const line = lines[index] ?? '';
+    if (index > blockEnd && startsKey(line, depth)) break;
+    blockEnd = Math.max(blockEnd, blocks.get(index) ?? 0);
+    if (line.trim() && !line.startsWith('#')) end = index;
+  }
+  return end;
+}
+
+/** Whether YAML takes these lines, with no label standing twice as if it were a key. */
+function areYaml(lines: readonly string[]): boolean {
+  const keys = lines.flatMap((line) => /^[\w-]+(?=:)/.exec(line)?.[0] ?? []);
+  return new Set(keys).size === keys.length && isYamlSyntax(lines.join('\n'));
+}
+
+/** Text of several lines keeps its line breaks. */
+function joinProse(first: string, rest: readonly string[]): string {
+  const text = [BLOCK_SCALAR.test(first) ? '' : first, ...rest]
+    .map((line) => line.trim())
+    .join('\n')
+    .trim();
+  return /^(["'])(.*)\1$/s.exec(text)?.[2] ?? text;
+}
+
 /** Quotes each `key: value` whose value YAML rejects, keeping every line where it was. */
 export function quoteLooseValues(block: string): { block: string; quoted: LooseValue[] } {
   const lines = block.split('\n');
   const anchors = new Set(block.match(/(?<=\s&)\S+/g));
+  const blocks = taggedBlocks(lines);
   const quoted: LooseValue[] = [];
 
   for (let index = 0; index < lines.length; index += 1) {
     const [line, indent = '', key = '', first = ''] = KEY_LINE.exec(lines[index] ?? '') ?? [];
     if (line === undefined || /^(#|&\S+\s*$)/.test(first)) continue;
     const start = index;
-    const continues = (next?: string) => next !== undefined && (!next.trim() || next.search(/\S/) > indent.length);
-    while (continues(lines[index + 1])) index += 1;
+    const quote = (value: string, end: number) => {
+      lines.fill('', start, end + 1)[start] = `${indent}${key}: ${JSON.stringify(value)}`;
+      quoted.push({ key, lineIndex: start, lineCount: end - start + 1, column: line.length - first.length + 1 });
+      index = end;
+    };
+
+    const end = LONG_KEYS.includes(fold(key)) ? endOfProse(lines, start, indent.length, blocks) : start;
+    const below = lines.slice(start + 1, end + 1);
+    const isIndented = (next?: string) => next !== undefined && (!next.trim() || next.search(/\S/) > indent.length);
+    const isWrapped = first && below.every((next) => isIndented(next) && !NESTED_LINE.test(next));
+    const areKeys = () => areYaml([line, ...below]) || areYaml([`${indent}${key}: text`, ...below]);
+    if (below.length > 0 && !isWrapped && !areKeys()) {
+      const text = joinProse(first, below);
+      if (!isUnclosed(text)) quote(text, end);
+      continue;
+    }
+    if (!first) continue;
+
+    while (isIndented(lines[index + 1])) index += 1;
     const rest = lines.slice(start + 1, index + 1);
     if (BLOCK_SCALAR.test(first) || rest.some((next) => NESTED_LINE.test(next))) continue;
-
     const value = [first, ...rest]
       .map((part) => part.trim())
       .filter(Boolean)
       .join(' ');
     const isStrayAlias = value.startsWith('*') && !anchors.has(value.slice(1));
     if (isUnclosed(value) || (!isStrayAlias && isYamlSyntax([line, ...rest].join('\n')))) continue;
-    lines.fill('', start, index + 1)[start] = `${indent}${key}: ${JSON.stringify(value)}`;
-    const lineCount = rest.findLastIndex((next) => next.trim()) + 2;
-    quoted.push({ key, lineIndex: start, lineCount, column: line.length - first.length + 1 });
+    quote(value, start + rest.findLastIndex((next) => next.trim()) + 1);
   }
   return { block: lines.join('\n'), quoted };
 }

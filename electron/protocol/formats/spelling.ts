@@ -1,3 +1,4 @@
+import { withoutInvisible } from '../../../shared/invisible.ts';
 import type { Fix } from '../report.ts';
 import { fold, foldKnown } from './field.ts';
 
@@ -14,10 +15,11 @@ export function isOneEditApart(a: string, b: string): boolean {
 /** The known key, of at least `minLength` letters, that `key` is probably a slip for. */
 export function suggestKey(key: string, known: readonly string[], minLength = 0): string | undefined {
   const folded = fold(key);
-  return known.find((name) => {
-    const candidate = foldKnown(name);
-    return candidate.length >= minLength && isOneEditApart(folded, candidate);
-  });
+  const visible = withoutInvisible(folded);
+  return (
+    (visible === folded ? undefined : known.find((name) => foldKnown(name) === visible)) ??
+    known.find((name) => foldKnown(name).length >= minLength && isOneEditApart(visible, foldKnown(name)))
+  );
 }
 
 export const renameKey = (from: string, to: string): Fix => ({

@@ -10,13 +10,14 @@ import {
   YAMLException,
 } from 'js-yaml';
 import { MAX_FRONT_MATTER_BYTES, MAX_NESTING } from '../limits.ts';
-import { Fault } from '../report.ts';
+import { Fault, pointOutInvisible } from '../report.ts';
 import { type Field, isMap, positionsIn, type Value } from './field.ts';
 
 /** Scalars stay as typed; only `null`, `~` and nothing at all mean something else. */
 const SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag);
 
 const UNSPACED_KEY = /^[\w-]+:(?=[^ \t\n])/m;
+const FALSELY_SPACED_KEY = /^[\w-]+:(?=[^\P{Zs} ]|\p{Cf})/mu;
 
 export interface YamlField extends Field {
   /** The comments that end its unquoted texts, each with the space before it. */
@@ -74,6 +75,15 @@ function locateKeys(block: string, events: Event[]): Map<string, { offset: numbe
 /** Reads a front matter block that starts on the file's line `firstLine`. Throws a `Fault`. */
 export function parseYamlFields(block: string, firstLine: number): YamlField[] {
   const positionOf = positionsIn(block, firstLine);
+  const checkSpacing = (pattern: RegExp) => {
+    const key = pattern.exec(block);
+    if (!key) return;
+    const end = key.index + key[0].length;
+    const message = `This key needs an ordinary space after its colon.${pointOutInvisible(block.charAt(end))}`;
+    throw new Fault('parse_error', message, positionOf(end));
+  };
+  // YAML would take the line for text or, if a second colon follows, for another key.
+  checkSpacing(FALSELY_SPACED_KEY);
   try {
     // The parser's own limit only guards the stack; `checkExpansion` applies the exact one.
     const events = parseEvents(block, { maxDepth: MAX_NESTING * 2 });
@@ -94,14 +104,12 @@ export function parseYamlFields(block: string, firstLine: number): YamlField[] {
     if (!(error instanceof YAMLException)) throw error;
     if (error.reason.includes('maxDepth')) throw tooDeep();
     // YAML notices this slip only on the next line, and words it as something else.
-    const unspaced = UNSPACED_KEY.exec(block);
-    if (unspaced) {
-      const message =
-        'This key needs an ordinary space after its colon. A no-break space, as in text copied from a web page, does not count.';
-      throw new Fault('parse_error', message, positionOf(unspaced.index + unspaced[0].length));
-    }
-    const message = `The front matter is not valid YAML: ${error.reason}. Check this line's indentation, quotes and brackets.`;
-    throw new Fault('parse_error', message, positionOf(error.mark?.position ?? 0));
+    checkSpacing(UNSPACED_KEY);
+    const at = positionOf(error.mark?.position ?? 0);
+    const nearby = block.split('\n').slice(Math.max(at.line - firstLine - 1, 0), at.line - firstLine + 1);
+    const cause = pointOutInvisible(nearby.map((line) => /^[^:]*:?./.exec(line)?.[0] ?? '').join(''));
+    const message = `The front matter is not valid YAML: ${error.reason}. Check this line's indentation, quotes and brackets.${cause}`;
+    throw new Fault('parse_error', message, at);
   }
 }
 

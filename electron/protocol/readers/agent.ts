@@ -1,4 +1,14 @@
+import { isUuid } from '../../../shared/agent-names.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
+import {
+  asDotAgentsMeansIt,
+  checkDotAgentsKeys,
+  DOTAGENTS_CONFIG_KEYS,
+  readModelConfig,
+  readSkillsConfig,
+  withGuidelines,
+} from '../dotagents/agent.ts';
+import { isSavedByDotAgents } from '../dotagents/saved.ts';
 import { normalizeId } from '../entry.ts';
 import { fold, isMap } from '../formats/field.ts';
 import { parseJson } from '../formats/json.ts';
@@ -21,6 +31,7 @@ const CONFIG_KEYS = [
   'disable',
   'disabled',
   ...AGENT_LIMIT_KEYS,
+  ...DOTAGENTS_CONFIG_KEYS,
 ];
 
 export const UNRESTRICTED: FieldsOf<'agent'>['toolConfig'] = {
@@ -56,10 +67,10 @@ export function readAllowList(fields: Fields, name: string): string[] | null {
   );
 }
 
-function readToolConfig(fields: Fields): FieldsOf<'agent'>['toolConfig'] {
+function readToolConfig(fields: Fields, isDotAgents: boolean): FieldsOf<'agent'>['toolConfig'] {
   const map = fields.nested(fields.find('toolConfig'));
   map.unknown(Object.keys(UNRESTRICTED));
-  return {
+  const written = {
     enabledServers: map.list('enabledServers')?.map(normalizeId) ?? null,
     disabledServers: map.list('disabledServers')?.map(normalizeId) ?? [],
     disabledTools: map.list('disabledTools') ?? [],
@@ -67,6 +78,7 @@ function readToolConfig(fields: Fields): FieldsOf<'agent'>['toolConfig'] {
     enabledRuntimeTools: map.list('enabledRuntimeTools') ?? null,
     allServersDisabledByDefault: map.flag('allServersDisabledByDefault') ?? false,
   };
+  return isDotAgents ? asDotAgentsMeansIt(written, map) : written;
 }
 
 /** The first place that names a connection other than `internal`. */
@@ -84,7 +96,7 @@ function findExternalConnection(places: Fields[]) {
 export function agentKind(config?: Fields): MarkdownKind<'agent'> {
   return {
     kind: 'agent',
-    keys: ['id', 'name', 'description', 'capabilities', 'enabled', 'role', ...CONFIG_KEYS],
+    keys: ['id', 'name', 'displayName', 'description', 'guidelines', 'capabilities', 'enabled', 'role', ...CONFIG_KEYS],
     read({ id, fields, body, enabled }) {
       const holderOf = (...names: string[]) => (config?.has(...names) ? config : fields);
       const allowList = (name: string) => readAllowList(holderOf(name), name);
@@ -96,20 +108,25 @@ export function agentKind(config?: Fields): MarkdownKind<'agent'> {
           place.report.add('warning', 'unknown_field', `${message} Limit the agent with "tools" instead.`, field);
       }
 
+      if (enabled && !disabled) checkDotAgentsKeys(fields, config);
+
       const external = findExternalConnection(places);
       if (external && enabled && !disabled) {
-        const message = `Agent ${quote(id)} has the connection type ${quote(external.type)}, which Dotdeck never launches. Use "internal", or disable the agent.`;
+        const message = `Agent ${quote((isUuid(id) && fields.text('name')) || id)} has the connection type ${quote(external.type)}, which Dotdeck never launches. Use "internal", or disable the agent.`;
         external.report.add('error', 'unsupported_connection', message, external.field);
       }
 
       const modelHolder = holderOf('modelPreset', 'model');
       const modelKey = modelHolder.has('modelPreset') ? 'modelPreset' : 'model';
       const modelField = modelHolder.find(modelKey);
-      const preset = normalizeId(modelHolder.text(modelKey) ?? 'inherit');
+      const picked = modelField ? undefined : readModelConfig(holderOf('modelConfig'), enabled && !disabled);
+      const preset = picked?.id ?? normalizeId(modelHolder.text(modelKey) ?? 'inherit');
       const role = fields.text('role')?.toLowerCase() ?? DELEGATION_ROLE;
+      const [name, displayName] = [fields.text('name') ?? id, fields.text('displayName')];
 
       const agent = {
-        name: fields.text('name') ?? id,
+        name,
+        ...(displayName && displayName !== name && { displayName }),
         description: fields.text('description') ?? '',
         capabilities: fields.list('capabilities') ?? [],
         role: fold(role) === fold(DELEGATION_ROLE) ? DELEGATION_ROLE : role,
@@ -118,13 +135,13 @@ export function agentKind(config?: Fields): MarkdownKind<'agent'> {
         tools: allowList('tools'),
         ...readAgentLimits(...places),
         mcpServers: allowList('mcpServers')?.map(normalizeId) ?? null,
-        skills: allowList('skills')?.map(normalizeId) ?? null,
-        toolConfig: readToolConfig(holderOf('toolConfig')),
-        prompt: body,
+        skills: readSkillsConfig(holderOf('skillsConfig'), allowList('skills')?.map(normalizeId) ?? null),
+        toolConfig: readToolConfig(holderOf('toolConfig'), isSavedByDotAgents(fields)),
+        prompt: withGuidelines(body, fields),
       };
       // Restrictions fail closed: an agent is not offered without the limits that its author meant it to have.
       if (config?.failed) fields.failed = true;
-      const referenceAt = modelField && modelHolder.report.sourceAt(modelField);
+      const referenceAt = modelField ? modelHolder.report.sourceAt(modelField) : picked?.at;
       const [toolsAt] = places
         .toReversed()
         .flatMap((place) => place.all('tools', ...AGENT_LIMIT_KEYS).map((field) => place.report.sourceAt(field)));

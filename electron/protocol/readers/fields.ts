@@ -1,7 +1,7 @@
 import type { DiagnosticCode } from '../../../shared/vocabulary.ts';
 import { type Field, fold, foldKnown, isMap, type Value } from '../formats/field.ts';
 import { renameKey, suggestKey } from '../formats/spelling.ts';
-import { FILE_START, type Fix, type Position, quote, type Report } from '../report.ts';
+import { FILE_START, type Fix, type Position, pointOutInvisible, quote, type Report } from '../report.ts';
 
 const BOOLEANS = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
@@ -74,7 +74,8 @@ export class Fields {
 
   /** Never quotes the value, which may be a secret. */
   reject(field: Field, expected: string): undefined {
-    this.fail('invalid_value', `${quote(field.key)} must be ${expected}.`, field);
+    const cause = typeof field.value === 'string' ? pointOutInvisible(field.value) : '';
+    this.fail('invalid_value', `${quote(field.key)} must be ${expected}.${cause}`, field);
     return undefined;
   }
 
@@ -132,6 +133,10 @@ export class Fields {
   textMap(name: string): Record<string, string> | undefined {
     const field = this.find(name);
     if (!field) return undefined;
+    for (const key of isMap(field.value) ? Object.keys(field.value).filter(pointOutInvisible) : []) {
+      const message = `The name ${quote(key)} under ${quote(field.key)} is not what it seems.${pointOutInvisible(key)}`;
+      this.report.add('warning', 'invisible_text', message, field);
+    }
     const pairs = isMap(field.value) ? Object.entries(field.value).filter(([, value]) => value !== null) : undefined;
     if (pairs?.every((pair): pair is [string, string] => typeof pair[1] === 'string')) return Object.fromEntries(pairs);
     return this.reject(field, 'a map of names to text, such as { "NAME": "value" }');

@@ -2,9 +2,10 @@ import type { Source } from '../../../shared/diagnostics.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { checkHiddenText } from '../checks/hidden-text.ts';
+import { isSavedByDotAgents } from '../dotagents/saved.ts';
 import { type EntryFile, type Findings, type Found, makeEntry, normalizeId } from '../entry.ts';
 import { parseDocument } from '../formats/front-matter.ts';
-import { quote, Report } from '../report.ts';
+import { diagnostic, quote, Report } from '../report.ts';
 import { Fields } from './fields.ts';
 
 export interface MarkdownInput {
@@ -24,6 +25,10 @@ export interface Reading<K extends Kind> {
   disabled?: boolean;
   referenceAt?: Source;
   toolsAt?: Source;
+  /** Added to its file's. */
+  strength?: number;
+  /** The file is something else, so that nothing in it is a fault. */
+  whyNoEntry?: string;
 }
 
 /** What one Markdown kind adds to the rules that they all share. */
@@ -38,6 +43,8 @@ function readSpelling(fields: Fields, fallback: string): string {
   const declared = fields.text('id');
   const id = (declared ?? fallback).trim();
   if (id && !/[/\\\p{Cc}]|^\.\.?$/u.test(id)) return id;
+  // DotAgents calls what it finds in a group's folder `group/name`.
+  if (id.endsWith(`/${fallback}`) && isSavedByDotAgents(fields)) return fallback;
   const message = `${quote(id)} cannot be an ID. Set "id" to a name with no slash or control character, other than "." and "..".`;
   fields.fail('invalid_value', message, fields.find('id'));
   return fallback;
@@ -56,12 +63,15 @@ export function readMarkdownEntry<K extends Kind>(
   const enabled = document !== undefined && (fields.flag('enabled') ?? true);
   const { fallbackId } = file;
   const reading = kind.read({ id: normalizeId(spelling), fallbackId, fields, body: document?.body ?? '', enabled });
+  if (reading.whyNoEntry)
+    return { entries: [], diagnostics: [diagnostic('info', 'nothing_loaded', reading.whyNoEntry, file)] };
   if (text !== null && enabled) checkHiddenText(text, report);
 
   const working = reading.unsupported ? 'unsupported' : 'usable';
   const state = !document || fields.failed ? 'invalid' : enabled && !reading.disabled ? working : 'disabled';
   const entry = makeEntry(kind.kind, file, spelling, state, reading.fields);
   if (reading.referenceAt) entry.referenceAt = reading.referenceAt;
+  entry.strength += reading.strength ?? 0;
   if (reading.toolsAt) entry.toolsAt = reading.toolsAt;
   const unknown = fields.unknown(kind.keys);
   if (unknown.length > 0) entry.extra = Object.fromEntries(unknown.map(({ field }) => [field.key, field.value]));

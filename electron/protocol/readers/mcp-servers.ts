@@ -1,3 +1,4 @@
+import { isDotAgentsFile, readWithSwitches } from '../dotagents/server-switches.ts';
 import type { EntryFile, Findings, FoundOf } from '../entry.ts';
 import { fold, isMap } from '../formats/field.ts';
 import { type JsonMember, parseJson } from '../formats/json.ts';
@@ -140,7 +141,7 @@ export function readMcpFile(file: EntryFile, text: string): Findings {
   const maps = root ? findServerMaps(root) : [];
   if (root && !isMap(root.value)) {
     report.add('error', 'invalid_value', 'This file must hold one object: { "mcpServers": { … } }.', root);
-  } else if (maps.length === 0 && root?.members().some(({ key }) => key !== '$schema')) {
+  } else if (maps.length === 0 && root?.members().some(({ key }) => key !== '$schema') && !isDotAgentsFile(root)) {
     report.add(
       'warning',
       'nothing_loaded',
@@ -149,16 +150,20 @@ export function readMcpFile(file: EntryFile, text: string): Findings {
     );
   }
 
-  const entries = maps.flatMap((map) => {
+  const items = maps.flatMap((map): KeyedItem[] => {
     if (map.value !== null && !isMap(map.value)) {
       report.add('error', 'invalid_value', `${quote(map.key)} must be an object with a key for each server.`, map);
       return [];
     }
     return map
       .members()
-      .map(({ key, line, column, value, members }) =>
-        readServer(file, { spelling: key, line, column, fields: isMap(value) ? members() : null }, report),
-      );
+      .map(({ key, line, column, value, members }) => ({
+        spelling: key,
+        line,
+        column,
+        fields: isMap(value) ? members() : null,
+      }));
   });
-  return { entries, diagnostics: report.diagnostics };
+  const found = readWithSwitches(file, root, items, report, (item) => readServer(file, item, report));
+  return { ...found, diagnostics: report.diagnostics };
 }

@@ -31,7 +31,7 @@ export function parseImportance(text: string): number | undefined {
   return score !== undefined && score <= 1 ? score : undefined;
 }
 
-function readImportance(fields: Fields): number {
+export function readImportance(fields: Fields): number {
   const field = fields.find('importance');
   if (!field) return DEFAULT_IMPORTANCE;
   const score = typeof field.value === 'string' ? parseImportance(field.value) : undefined;

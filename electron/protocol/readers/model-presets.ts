@@ -1,5 +1,6 @@
 import { isProviderId, PROVIDER_IDS, providerName } from '../../../shared/providers.ts';
 import { readParameters } from '../../config/model-parameters.ts';
+import { checkModelSettings, isDotAgentsPreset, providerOf, readAgentModel } from '../dotagents/presets.ts';
 import type { EntryFile, Findings, FoundOf } from '../entry.ts';
 import { fold, isMap } from '../formats/field.ts';
 import { type JsonMember, parseJson } from '../formats/json.ts';
@@ -22,6 +23,14 @@ const KEYS = [
   'disabled',
 ];
 const CONTAINERS = ['presets', 'models', 'modelpresets'];
+
+/** An object that may be a preset. */
+interface Candidate {
+  /** Its ID, which a list's item may lack. */
+  spelling: string | undefined;
+  member: JsonMember;
+  isDotAgents: boolean;
+}
 
 export function unsupportedProviderMessage(provider: string): string {
   return `Dotdeck lacks the provider ${quote(provider)}. Use one of ${PROVIDER_IDS.join(', ')}.`;
@@ -56,14 +65,20 @@ function checkStrayParameters(fields: Fields, report: Report): void {
   }
 }
 
-function readPreset(file: EntryFile, spelling: string, member: JsonMember, report: Report): FoundOf<'model-preset'> {
+function readPreset(
+  file: EntryFile,
+  spelling: string,
+  { member, isDotAgents }: Candidate,
+  report: Report,
+): FoundOf<'model-preset'> {
   const item = { spelling, line: member.line, column: member.column, fields: member.members() };
   return readKeyedEntry('model-preset', file, item, report, (fields, enabled) => {
-    for (const key of ['provider', 'model']) {
+    for (const key of isDotAgents ? [] : ['provider', 'model']) {
       if (enabled && !fields.has(key))
         fields.fail('missing_field', `Preset ${quote(spelling)} has no "${key}". Add it.`);
     }
-    const written = fields.text('provider');
+    const written = isDotAgents ? providerOf(spelling, fields.text('baseUrl')) : fields.text('provider');
+    const model = (isDotAgents ? readAgentModel(fields, spelling, enabled) : fields.text('model')) ?? null;
     const provider = written === undefined ? null : providerName(written);
     const unsupported = provider !== null && !isProviderId(provider);
     if (unsupported && enabled) {
@@ -78,26 +93,30 @@ function readPreset(file: EntryFile, spelling: string, member: JsonMember, repor
     }
     checkStrayParameters(fields, report);
     const credential = fields.text('credential', 'apiKey') ?? null;
-    return { unsupported, fields: { provider, model: fields.text('model') ?? null, baseUrl, credential, parameters } };
+    return { unsupported: unsupported || !model, fields: { provider, model, baseUrl, credential, parameters } };
   });
 }
 
-/** The objects that may be presets, with each one's ID; a list's item may lack one. */
-function candidatesIn(parent: JsonMember): { spelling: string | undefined; member: JsonMember }[] {
+function candidatesIn(parent: JsonMember): Candidate[] {
   return parent
     .members()
     .filter((member) => isMap(member.value))
     .map((member) => {
-      if (!Array.isArray(parent.value)) return { spelling: member.key, member };
+      const found = { member, isDotAgents: isDotAgentsPreset(member.members(), parent.key) };
+      if (!Array.isArray(parent.value)) return { spelling: member.key, ...found };
       const names = ['id', 'name'].map((key) => memberNamed(member, key)?.value);
-      return { spelling: names.find((name): name is string => typeof name === 'string' && name.trim() !== ''), member };
+      return {
+        spelling: names.find((name): name is string => typeof name === 'string' && name.trim() !== ''),
+        ...found,
+      };
     });
 }
 
-function findCandidates(root: JsonMember): ReturnType<typeof candidatesIn> {
-  const hasProvider = ({ member }: { member: JsonMember }) => memberNamed(member, 'provider') !== undefined;
+function findCandidates(root: JsonMember): Candidate[] {
+  const hasProvider = ({ member, isDotAgents }: Candidate) =>
+    isDotAgents || memberNamed(member, 'provider') !== undefined;
   // A workspace switches a global preset off with nothing but `enabled`.
-  const isSwitch = ({ member }: { member: JsonMember }) =>
+  const isSwitch = ({ member }: Candidate) =>
     member.members().length === 1 && (memberNamed(member, 'enabled') ?? memberNamed(member, 'disabled')) !== undefined;
   const contained = root
     .members()
@@ -111,13 +130,20 @@ export function readModelsFile(file: EntryFile, text: string): Findings {
   const root = report.attempt(() => parseJson(text));
   const candidates = root ? findCandidates(root) : [];
   const isEmpty = (member: JsonMember) => typeof member.value === 'object' && member.members().length === 0;
-  if (root && candidates.length === 0 && (typeof root.value === 'string' || !root.members().every(isEmpty))) {
+  const isDotAgents = root && isMap(root.value) && checkModelSettings(root.members(), report);
+  if (
+    root &&
+    !isDotAgents &&
+    candidates.length === 0 &&
+    (typeof root.value === 'string' || !root.members().every(isEmpty))
+  ) {
     const message =
       'Nothing here has a "provider", so this file gives no presets. Write { "presets": { "name": { "provider": …, "model": … } } }.';
     report.add('info', 'unknown_artifact', message);
   }
-  const entries = candidates.flatMap(({ spelling, member }) => {
-    if (spelling !== undefined) return [readPreset(file, spelling, member, report)];
+  const entries = candidates.flatMap((candidate) => {
+    const { spelling, member } = candidate;
+    if (spelling !== undefined) return [readPreset(file, spelling, candidate, report)];
     report.add('error', 'missing_field', 'This preset has neither "id" nor "name". Add one.', member);
     return [];
   });

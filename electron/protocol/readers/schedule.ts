@@ -5,10 +5,31 @@ import { type Fields, unquoteJson } from './fields.ts';
 
 export const TIME_ZONE_KEYS = ['timezone', 'tz'];
 
+const NICKNAMES = new Map([
+  ['@hourly', '0 * * * *'],
+  ['@daily', '0 0 * * *'],
+  ['@midnight', '0 0 * * *'],
+  ['@weekly', '0 0 * * 0'],
+  ['@monthly', '0 0 1 * *'],
+  ['@yearly', '0 0 1 1 *'],
+  ['@annually', '0 0 1 1 *'],
+]);
+const LAST_VALUES = [59, 23, 31, 12, 6];
+
+/** Writes out a nickname, and a step such as `5/15`, which runs from there to the end of its field. */
+function inFull(written: string): string {
+  const fields = (NICKNAMES.get(written.toLowerCase()) ?? written).split(/\s+/);
+  return fields
+    .map((field, index) => field.replace(/(?<=^|,)(\d+|[a-z]{3})(?=\/)/gi, `$1-${LAST_VALUES[index]}`))
+    .join(' ');
+}
+
 /** Why this is not a five-field cron expression with a next time; undefined when it is one. */
 function cronProblem(expression: string): string | undefined {
   const shape = 'a five-field cron expression, such as "0 9 * * 1-5"';
-  // croner also takes seconds, nicknames and dates.
+  if (expression.startsWith('@'))
+    return `${shape}, or one of ${[...NICKNAMES.keys()].join(', ')}. For other times there are "intervalMinutes" and "runOnStartup"`;
+  // croner also takes seconds and dates.
   if (!/^[\w*,/#?+-]+( [\w*,/#?+-]+){4}$/.test(expression)) return shape;
   try {
     return new Cron(expression).nextRun() ? undefined : 'a cron expression that comes round; this date never does';
@@ -40,7 +61,7 @@ function readTimesOfDay(map: Fields): Schedule | undefined {
 export function readSchedule(fields: Fields, field: Field): Schedule | undefined {
   const value = unquoteJson(field.value);
   if (typeof value !== 'string') return readTimesOfDay(fields.nested(field));
-  const expression = value.trim().replace(/\s+/g, ' ');
+  const expression = inFull(value.trim());
   const problem = cronProblem(expression);
   return problem ? fields.reject(field, problem) : expression;
 }

@@ -1,3 +1,4 @@
+import { checkSwitches, TASK_SWITCHES } from '../dotagents/unsupported.ts';
 import { normalizeId } from '../entry.ts';
 import { fold } from '../formats/field.ts';
 import type { MarkdownKind } from './markdown-entry.ts';
@@ -31,6 +32,8 @@ export const taskKind: MarkdownKind<'task'> = {
         'This task has no schedule. Add "intervalMinutes: 60", or a "schedule" such as "0 9 * * 1".',
       );
     }
+
+    if (enabled) checkSwitches(fields, TASK_SWITCHES);
 
     const scheduleField = fields.find('schedule');
     const intervalMinutes = fields.wholeNumber('intervalMinutes', 1, MAX_INTERVAL_MINUTES) ?? null;

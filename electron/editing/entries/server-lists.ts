@@ -1,0 +1,37 @@
+// A server that DotAgents has switched off stands in a list of `mcp.json`, and is switched on by leaving that list.
+import type { Source } from '../../../shared/diagnostics.ts';
+import type { Ranked } from '../../protocol/entry.ts';
+import { editJson, type JsonPath, setJsonValue } from '../json-edit.ts';
+import { jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
+import type { Workbench } from './workbench.ts';
+
+/** Removes, in one change a file, the members at these places. Items of a list are known by their old positions. */
+export function removeFromJson(bench: Workbench, places: readonly Source[]): void {
+  for (const [file, own] of Map.groupBy(places, ({ path }) => path)) {
+    const paths = own.map((source) => jsonPathOf(bench, { source }));
+    const removals = [...new Map(paths.map((at) => [JSON.stringify(at), { at }])).values()];
+    bench.change(file, (text) => editJson(text, removals));
+  }
+}
+
+/** Where lists name these servers. */
+export function listings(bench: Workbench, entries: readonly Ranked[]): Source[] {
+  const places = entries.flatMap(({ source, switchedOffAt = [] }) => switchedOffAt.map((at) => ({ source, at })));
+  if (places.some(({ source, at }) => source.layer !== at.layer))
+    bench.draft.notes.push(
+      'The global list switches it off, so a server of that name is switched on in every workspace.',
+    );
+  return places.map(({ at }) => at);
+}
+
+/** Writes into the copy of a server, at these keys, what the lists of the file that it came from withheld. */
+export function withListedLimits(text: string, at: JsonPath, entry: Ranked): string {
+  if (entry.kind !== 'mcp-server') return text;
+  const copy = objectAt(text, at);
+  const set = (into: string, key: string, value: unknown) =>
+    setJsonValue(into, [...at, spellingIn(copy, key) ?? key], value);
+  const { disabledTools = [] } = entry.fields;
+  const limited = entry.hasListedTools ? set(text, 'disabledTools', disabledTools) : text;
+  if (!entry.switchedOffAt) return limited;
+  return set(spellingIn(copy, 'enabled') ? set(limited, 'enabled', false) : limited, 'disabled', true);
+}

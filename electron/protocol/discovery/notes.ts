@@ -1,0 +1,50 @@
+// DotAgents' `knowledge` folder. A note is a `<name>/<name>.md` at any depth, and the files beside it are its assets.
+
+import { noteKind } from '../dotagents/note.ts';
+import type { Found } from '../entry.ts';
+import { MAX_NOTE_DEPTH } from '../limits.ts';
+import { readMarkdownEntry } from '../readers/markdown-entry.ts';
+import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
+import type { Explorer, Place } from './explorer.ts';
+
+/** Finds the notes below one folder, and pauses after each folder that it lists. */
+export function* findNotes(explorer: Explorer, root: Place): Generator<void, Found[]> {
+  const seen = explorer.context.seen.memory;
+  const entries: Found[] = [];
+  // Links wait until the real folders are done, so that a note is found under its own folder's name.
+  const [direct, linked] = [[{ folder: root, depth: 0, isAsset: false }], [] as Visit[]];
+
+  for (let next = direct.pop(); next; next = direct.pop() ?? linked.pop()) {
+    const { folder, depth, isAsset } = next;
+    if (!folder.refusal && !isFirstVisit(seen, folder.realPath)) continue;
+    const children = explorer.list(folder).filter(({ name }) => !name.startsWith('.') && name !== 'node_modules');
+    const files = depth === 0 ? [] : findNamed(explorer, folder, children, `${folder.name.toLowerCase()}.md`);
+    const read = (place: Place) =>
+      explorer.read(place, 'note', folder.name, (file, text) => readMarkdownEntry(noteKind, file, text));
+    entries.push(...readSpellings(files, (place) => explorer.collect(read(place))));
+
+    if (files.length === 0 && !isAsset && children.some(({ name }) => /(?<!^readme)\.md$/i.test(name))) {
+      const message = 'The Markdown files right in this folder are not read. A note is knowledge/<name>/<name>.md.';
+      explorer.note('info', 'unknown_artifact', message, folder.path);
+    }
+    for (const child of children.filter((each) => !each.isFile())) {
+      const place = explorer.locate(folder, child);
+      if (place?.type !== 'folder') continue;
+      const visit = { folder: place, depth: depth + 1, isAsset: isAsset || files.length > 0 };
+      if (depth < MAX_NOTE_DEPTH) (place.isLink ? linked : direct).push(visit);
+      else if (!visit.isAsset) {
+        const message = `This folder is more than ${MAX_NOTE_DEPTH} below knowledge/, so no note is read from it. Move it up.`;
+        explorer.note('error', 'limit_exceeded', message, place.path);
+      }
+    }
+    yield;
+  }
+  return entries;
+}
+
+interface Visit {
+  folder: Place;
+  depth: number;
+  /** Whether it lies in a note's folder. */
+  isAsset: boolean;
+}
