@@ -3,6 +3,7 @@ import type { Ask } from '../agent/run.ts';
 import { chooseSession, type SessionRequest } from '../agent/sessions/choose-session.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
+import { confirmOwners } from '../processes/owners.ts';
 import type { TaskControls } from '../scheduler/controls.ts';
 import { NamedTasks } from '../scheduler/named-tasks.ts';
 import { listApprovals } from '../trust/activation.ts';
@@ -22,6 +23,7 @@ function askThrough(onToolCall: OnToolCall): Ask {
 
 export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
   const { host, workspace, scheduler } = openHost(recipe);
+  await confirmOwners(host.services.store);
   const { approvals } = workspace;
   const { review, leavePending } = reviewer(workspace, recipe.onApproval);
   let resolution = await review().catch(async (error) => {
