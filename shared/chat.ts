@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { sourceSchema } from './diagnostics.ts';
 import { modelSchema } from './manifest.ts';
-import { toolImagesSchema } from './servers.ts';
+import { elicitationSchema, toolImagesSchema } from './servers.ts';
 
 export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
 export type Usage = z.infer<typeof usageSchema>;
@@ -98,6 +98,8 @@ export const itemSchema = z.discriminatedUnion('type', [
     state: z.enum(['waiting', 'asking', 'running', 'done', 'failed', 'denied', 'interrupted']),
     /** Set while it is `asking`. */
     question: questionSchema.nullable(),
+    /** Set while it is `running` and its server waits for the user. */
+    elicitation: elicitationSchema.optional(),
     /** For an edit: unified hunks, with no file header. A long one, like a long input, is whole only while it asks. */
     diff: z.string().nullable(),
     /** What the model was told or, while a command runs, what it has printed. */

@@ -19,7 +19,13 @@ import { diagnosticSchema } from './diagnostics.ts';
 import { editSchema, journalRecordSchema, planSchema, writableLayerSchema } from './editing.ts';
 import { matrixSchema, skillReachSchema, transferSchema } from './interop.ts';
 import { knowledgeEntrySchema, knowledgeQuerySchema, newKnowledgeSchema } from './knowledge.ts';
-import { serverDetailSchema, serverStatusSchema, toolResultSchema } from './servers.ts';
+import {
+  elicitationAnswerSchema,
+  elicitationSchema,
+  serverDetailSchema,
+  serverStatusSchema,
+  toolResultSchema,
+} from './servers.ts';
 import { settingsSchema, settingValuesSchema } from './settings.ts';
 import { taskDefinitionSchema, taskListSchema, taskRunSchema, taskSchema } from './tasks.ts';
 import { variableNameSchema, variablesSchema } from './variables.ts';
@@ -109,10 +115,12 @@ export const REQUESTS = {
     output: z.void(),
   },
   'mcp.call': {
-    input: oneServer.extend({ tool: z.string(), input: z.record(z.string(), z.unknown()) }),
+    input: oneServer.extend({ callId: z.string(), tool: z.string(), input: z.record(z.string(), z.unknown()) }),
     output: toolResultSchema,
   },
-  'mcp.cancelCall': { input: oneServer.extend({ tool: z.string() }), output: z.void() },
+  'mcp.cancelCall': { input: z.object({ callId: z.string() }), output: z.void() },
+  /** Answers a server's request for input, in Chat or in the tool form. */
+  'mcp.answer': { input: z.object({ id: z.string(), answer: elicitationAnswerSchema }), output: z.void() },
 
   'variables.list': { input: inWorkspace, output: variablesSchema },
   'variables.save': {
@@ -234,6 +242,8 @@ export const EVENTS = {
   /** Ask again for whatever is shown. */
   'tasks.changed': nothing,
   'mcp.changed': inWorkspace.extend({ servers: z.array(serverStatusSchema) }),
+  /** What a call from the tool form has last reported, and what it waits to be told. */
+  'mcp.callChanged': z.object({ callId: z.string(), progress: z.string(), elicitation: elicitationSchema.nullable() }),
   'chat.event': oneSession.extend({ event: chatEventSchema }),
 } as const;
 

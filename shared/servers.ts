@@ -24,6 +24,19 @@ export const serverToolSchema = z.object({
 });
 export type ServerTool = z.infer<typeof serverToolSchema>;
 
+/** The tool that Dotdeck adds to a server that has resources, unless it has one of that name. */
+export const READ_RESOURCE = 'read_resource';
+
+/** Something odd in a server's lists. */
+const serverWarningSchema = z.object({
+  message: z.string(),
+  /** The name of the tool that it is about. */
+  tool: z.string().optional(),
+  /** A tool is left out for a fault of the server's, which a chat is told of too. */
+  isBrokenTool: z.boolean().optional(),
+});
+export type ServerWarning = z.infer<typeof serverWarningSchema>;
+
 /** The lists are those of its latest connection; empty before the first. */
 export const serverDetailSchema = z.object({
   /** The end of its stderr. */
@@ -33,6 +46,9 @@ export const serverDetailSchema = z.object({
   tools: z.array(serverToolSchema),
   resources: z.array(z.object({ uri: z.string(), name: z.string(), description: z.string() })),
   prompts: z.array(z.object({ name: z.string(), description: z.string(), arguments: z.array(z.string()) })),
+  /** Whether `READ_RESOURCE` is added to its tools. */
+  readsResources: z.boolean(),
+  warnings: z.array(serverWarningSchema),
 });
 export type ServerDetail = z.infer<typeof serverDetailSchema>;
 
@@ -57,3 +73,33 @@ export const toolResultSchema = z.object({
   images: toolImagesSchema.optional(),
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
+
+const elicitationBase = z.object({ id: z.string(), server: z.string(), message: z.string() });
+
+/** What a server asks of the user during a call. Its texts are the server's, so show them as text. */
+export const elicitationSchema = z.discriminatedUnion('mode', [
+  /** `schema` is a JSON Schema with a property for each field. */
+  elicitationBase.extend({ mode: z.literal('form'), schema: z.record(z.string(), z.unknown()) }),
+  elicitationBase.extend({
+    mode: z.literal('url'),
+    url: z.url({ protocol: /^https?$/ }),
+    /** The call was refused until the user has finished on that page. Accepting sends it again. */
+    isRequired: z.boolean(),
+  }),
+]);
+export type Elicitation = z.infer<typeof elicitationSchema>;
+
+export const elicitationAnswerSchema = z.object({
+  action: z.enum(['accept', 'decline', 'cancel']),
+  /** For an accepted form. A field that is left out gets its default. */
+  content: z.record(z.string(), z.unknown()).optional(),
+});
+export type ElicitationAnswer = z.infer<typeof elicitationAnswerSchema>;
+
+/** Puts a request to whoever is there. `signal` aborts when the answer is no longer wanted. */
+export type Elicit = (request: Elicitation, signal: AbortSignal) => Promise<ElicitationAnswer>;
+
+export function describeDeclined(request: Elicitation): string {
+  const wish = request.mode === 'url' ? `for a visit to ${request.url}` : 'for input';
+  return `The MCP server "${request.server}" asked ${wish}. Nobody was there to answer, so it was declined. It said: ${request.message}`;
+}

@@ -1,11 +1,12 @@
 import type { ItemOf } from '../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
 import { shortenUnchanged } from '../unified-diff.ts';
+import { askingFor } from './elicitation.ts';
 import { findRefusal } from './gate.ts';
 import type { RequestedCall } from './model/call.ts';
 import type { Plan } from './plan.ts';
 import type { Run } from './run.ts';
-import { MAX_OUTPUT_CHARACTERS, type Tool } from './tools/tool.ts';
+import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts';
 
 type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
 
@@ -39,9 +40,8 @@ async function attempt(
 
   run.signal.throwIfAborted();
   run.transcript.update(item, { state: 'running', question: null });
-  const result = await prepared.run(run.signal, item.id, (text, output) =>
-    run.transcript.showOutput(item, text, output),
-  );
+  const onOutput: OnOutput = (text, output) => run.transcript.showOutput(item, text, output);
+  const result = await prepared.run(run.signal, item.id, onOutput, askingFor(run, item));
   return typeof result === 'string'
     ? { state: 'done', output: result }
     : {

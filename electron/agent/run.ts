@@ -1,4 +1,5 @@
 import type { ItemOf, Reason, Verdict } from '../../shared/chat.ts';
+import type { Elicit } from '../../shared/servers.ts';
 import type { ServerPool } from '../mcp/pool.ts';
 import type { RankedOf } from '../protocol/entry.ts';
 import type { Services } from '../services.ts';
@@ -14,6 +15,8 @@ export interface Permissions {
   grants(): string[];
   /** Without it, what no grant covers is refused. */
   ask?: Ask;
+  /** Without it, a server's request for input is declined. */
+  elicit?: Elicit;
   remember?(grant: string, scope: 'session' | 'workspace'): void;
 }
 

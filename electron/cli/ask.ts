@@ -21,7 +21,7 @@ function describe({ tool, subject, input, diff, question }: ItemOf<'tool'>): str
 }
 
 /** Empty once Ctrl-D has ended the input. */
-async function readAnswer(prompt: string, signal: AbortSignal): Promise<string> {
+export async function readAnswer(prompt: string, signal: AbortSignal): Promise<string> {
   if (process.stdin.readableEnded) return '';
   const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
   // Neither Ctrl-C nor Ctrl-D ends the prompt's line.

@@ -1,11 +1,15 @@
+import { describeDeclined } from '../../shared/servers.ts';
 import { ConfigError } from '../config/config.ts';
 import { messageOf, systemCode } from '../errors.ts';
 import { unlessAborted } from '../mcp/abort.ts';
+import type { Caller } from '../mcp/open-calls.ts';
 import { refusalOf } from '../mcp/refusal.ts';
+import { RESOURCE_TOOL } from '../mcp/resources.ts';
 import { normalizeId } from '../protocol/entry.ts';
 import { isMap } from '../protocol/formats/field.ts';
 import { assertRunnable } from '../trust/activation.ts';
 import { noteErrors } from './diagnostics.ts';
+import { elicitOnTerminal } from './elicit.ts';
 import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { note, plain, print, printJson, printTable } from './terminal.ts';
@@ -61,7 +65,9 @@ export function tools(options: CommonOptions, only?: string): Promise<number> {
     assertRunnable(activation.resolution);
     noteWithheld(invocation, only);
     const toolsOf = async (server: string) => {
-      const found = await signingIn(invocation, server, () => workspace.servers.tools(server, { signal }));
+      const offer = await signingIn(invocation, server, () => workspace.servers.offer(server, { signal }));
+      for (const { message } of offer.warnings) note(`MCP server "${server}": ${message}`);
+      const found = [...offer.tools, ...(offer.readsResources ? [RESOURCE_TOOL] : [])];
       return found.map(({ name, description }) => ({ server, name, description }));
     };
     const noteFailure = (error: unknown) => void note(messageOf(error));
@@ -98,13 +104,13 @@ export function call(options: CommonOptions, id: string, tool: string, json = '{
   return withServers(options, async (invocation) => {
     const { workspace, signal } = invocation;
     noteWithheld(invocation, id);
-    const {
-      text,
-      images: _,
-      ...result
-    } = await signingIn(invocation, id, () => workspace.servers.call(id, tool, input, { signal }));
-    if (options.json) printJson(result);
+    const caller: Caller = hasUser()
+      ? { signal, elicit: elicitOnTerminal, onProgress: note }
+      : { signal, onDeclined: (request) => note(describeDeclined(request)) };
+    const result = await signingIn(invocation, id, () => workspace.servers.call(id, tool, input, caller));
+    const { isError, text, content, structuredContent } = result;
+    if (options.json) printJson({ isError, content, structuredContent });
     else print(plain(text.replaceAll('\r\n', '\n')));
-    return result.isError ? 1 : 0;
+    return isError ? 1 : 0;
   });
 }

@@ -4,6 +4,7 @@ import { DotdeckError, systemCode } from '../errors.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { askOnTerminal } from './ask.ts';
 import { noteErrors } from './diagnostics.ts';
+import { elicitOnTerminal } from './elicit.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { readPipedInput } from './piped-input.ts';
@@ -50,7 +51,14 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
     const chat = chats.chat(sessionId);
     const ask = process.stdin.isTTY && process.stderr.isTTY && !waitsForInput ? askOnTerminal : undefined;
     const signal = AbortSignal.any([outputCloses, invocation.signal]);
-    const sending = { ask, grants, attachment, signal, onEvent: createPrinter(options.json === true) };
+    const sending = {
+      ask,
+      elicit: ask && elicitOnTerminal,
+      grants,
+      attachment,
+      signal,
+      onEvent: createPrinter(options.json === true),
+    };
     const { result } = await (prompt ? chat.send(prompt, sending) : chat.retry(sending)).catch((error) => {
       if (systemCode(error) === 'model_changed') error.message += ' Pass --switch-model, or --preset ID.';
       throw error;

@@ -1,107 +1,72 @@
 // The SDK is slow to load, so nothing imports this file or `oauth.ts` before a server is needed.
-import path from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import {
-  type CallToolResult,
-  CallToolResultSchema,
-  ErrorCode,
-  ListRootsRequestSchema,
-  McpError,
-} from '@modelcontextprotocol/sdk/types.js';
-import manifest from '../../package.json' with { type: 'json' };
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
+import { type CallToolResult, type Request, type Result, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import { systemCode } from '../errors.ts';
 import { unlessAborted } from './abort.ts';
-import { SignInNeeded, serverFailure, timedOut } from './failures.ts';
-import { openHttpLink } from './http-link.ts';
+import { pagesRequiredBy, readElicitation, replyTo } from './elicitation.ts';
+import { explain, statusOf } from './explain.ts';
+import { SignInNeeded, serverFailure } from './failures.ts';
 import type { Launch } from './launch.ts';
-import type { Link, LinkContext } from './link.ts';
-import { coalesced, type ListName, type Lists, readList } from './lists.ts';
-import { openStdioLink } from './stdio-link.ts';
+import type { LinkContext } from './link.ts';
+import { coalesced, type Listing, type ListName, readList } from './lists.ts';
+import { type Caller, type OpenCall, OpenCalls } from './open-calls.ts';
+import { readCallReply, readResourceReply } from './replies.ts';
+import { Session } from './session.ts';
 
 const LIST_NAMES: readonly ListName[] = ['tools', 'resources', 'prompts'];
+/** The longest that a timer can be. A call has a deadline of its own, in place of the SDK's. */
+const NEVER_MS = 2 ** 31 - 1;
 
 export interface ConnectionContext extends LinkContext {
   workspace: string | null;
+  /** The limit for a handshake, a page of a list or a ping. */
+  limitMs: number;
   /** Aborts, with the reason, when the connection is over. */
   signal: AbortSignal;
-  onLists(lists: Partial<Lists>): void;
+  onList<Name extends ListName>(name: Name, listing: Listing<Name>): void;
   /** It says that its tools have changed. `toolsRead` waits for the new list. */
   onToolsChanged(): void;
   /** Something went wrong that the server can run without. */
   onProblem(problem: Error): void;
 }
 
-/** Whether an HTTP server has gone, or has forgotten the session. */
-const isGone = (error: unknown) =>
-  systemCode(error) === 'unreachable' || (error instanceof StreamableHTTPError && [400, 404].includes(error.code ?? 0));
-
-function explain(error: unknown, what: string, limitMs: number): Error {
-  if (error instanceof DotdeckError) return error;
-  if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) return timedOut(what, limitMs);
-  const status = error instanceof StreamableHTTPError && Number(error.code) > 0 ? ` (HTTP ${error.code})` : '';
-  return serverFailure(`It could not ${what}${status}: ${messageOf(error)}`);
-}
-
-/** One session with one server. */
+/** The connection to one server. It outlasts an HTTP session that expires. */
 export class Connection {
-  readonly #client = new Client({ name: 'dotdeck', version: manifest.version }, { capabilities: { roots: {} } });
+  readonly #launch: Launch;
   readonly #context: ConnectionContext;
-  readonly #link: Promise<Link>;
+  readonly #calls: OpenCalls;
+  readonly #readers = new Map(LIST_NAMES.map((name) => [name, coalesced(() => this.#readList(name))]));
+  /** Every session that has not ended, with the renewal that replaces it if it has expired. */
+  readonly #sessions = new Map<Session, Promise<void> | undefined>();
+  #session: Session;
   #toolsRead: Promise<unknown> = Promise.resolve();
 
   constructor(launch: Launch, context: ConnectionContext) {
+    this.#launch = launch;
     this.#context = context;
-    this.#link = (async () =>
-      launch.transport === 'stdio' ? openStdioLink(launch, context) : openHttpLink(launch, context))();
-    const { workspace } = context;
-    this.#client.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: workspace ? [{ uri: pathToFileURL(workspace).href, name: path.basename(workspace) }] : [],
-    }));
+    this.#calls = new OpenCalls(context.environment.redactor, context.signal);
+    this.#session = this.#newSession();
   }
 
   get identity(): string {
-    const { name = '', version = '' } = this.#client.getServerVersion() ?? {};
+    const { name = '', version = '' } = this.#session.client.getServerVersion() ?? {};
     return `${name} ${version}`.trim();
   }
 
   get instructions(): string {
-    return this.#client.getInstructions()?.trim() ?? '';
+    return this.#session.client.getInstructions()?.trim() ?? '';
+  }
+
+  get hasResources(): boolean {
+    return this.#session.client.getServerCapabilities()?.resources !== undefined;
   }
 
   /** Shakes hands and reads the lists. */
-  async open(timeout: number): Promise<void> {
-    const { transport } = await this.#link;
-    const { onLists, onProblem } = this.#context;
-    await this.#ask('start', timeout, this.#client.connect(transport, { timeout }));
-
-    const lists = LIST_NAMES.map((name) => {
-      const read = async () =>
-        onLists({
-          [name]: await this.#ask(
-            `list its ${name}`,
-            timeout,
-            readList(this.#client, name, { timeout }),
-            name === 'tools',
-          ),
-        });
-      return { name, reread: coalesced(read) };
-    });
-    this.#client.fallbackNotificationHandler = async ({ method }) => {
-      const list = lists.find(({ name }) => method === `notifications/${name}/list_changed`);
-      const read = list?.reread().catch(onProblem);
-      if (!read || list?.name !== 'tools') return;
-      this.#toolsRead = read;
-      this.#context.onToolsChanged();
-    };
-    // The SDK leaves a call waiting when the stream that would bring its answer breaks, so ask if anyone is there.
-    const probe = coalesced(async () => void (await this.#ask('answer', timeout, this.#client.ping({ timeout }))));
-    this.#client.onerror = ({ message }) => {
-      if (/^(SSE stream disconnected|Maximum reconnection)/.test(message)) probe().catch(() => {});
-    };
+  async open(): Promise<void> {
+    await this.#ask('start', this.#session.open(this.#context.limitMs));
     // Tools are what a server is for; it is still of use without its other lists.
-    await Promise.all(lists.map(({ name, reread }) => (name === 'tools' ? reread() : reread().catch(onProblem))));
+    await Promise.all(
+      [...this.#readers].map(([name, read]) => (name === 'tools' ? read() : read().catch(this.#context.onProblem))),
+    );
   }
 
   /** Waits until the latest notice of changed tools has been followed. */
@@ -109,42 +74,125 @@ export class Connection {
     await this.#toolsRead;
   }
 
-  async call(
-    name: string,
-    input: Record<string, unknown>,
-    timeout: number,
-    signal?: AbortSignal,
-  ): Promise<CallToolResult> {
-    signal?.throwIfAborted();
-    // The SDK never stops listening to a signal, and would cancel a call that is long over.
-    const cancel = new AbortController();
-    const abort = () => cancel.abort('Cancelled.');
-    const signals = [this.#context.signal, ...(signal ? [signal] : [])];
-    for (const each of signals) each.addEventListener('abort', abort);
-    try {
-      const request = { method: 'tools/call', params: { name, arguments: input } } as const;
-      const answer = this.#client.request(request, CallToolResultSchema, { timeout, signal: cancel.signal });
-      return await this.#ask(`finish the call of "${name}"`, timeout, answer);
-    } finally {
-      for (const each of signals) each.removeEventListener('abort', abort);
-    }
+  async call(name: string, input: Record<string, unknown>, limitMs: number, caller: Caller): Promise<CallToolResult> {
+    const request = { method: 'tools/call', params: { name, arguments: input } };
+    return readCallReply(await this.#perform(`finish the call of "${name}"`, request, limitMs, caller));
+  }
+
+  async read(uri: string, limitMs: number, caller: Caller): Promise<CallToolResult> {
+    const request = { method: 'resources/read', params: { uri } };
+    return readResourceReply(await this.#perform('read the resource', request, limitMs, caller));
   }
 
   async end(): Promise<void> {
-    const link = await this.#link.catch(() => undefined);
-    await link?.end();
-    await this.#client.close();
+    await Promise.all([...this.#sessions.keys()].map((session) => session.end()));
   }
 
-  async #ask<T>(what: string, limitMs: number, answer: Promise<T>, isVital = true): Promise<T> {
-    const { signal, onLost } = this.#context;
+  #newSession(): Session {
+    const probe = coalesced(() => this.#probe(session));
+    const session: Session = new Session(this.#launch, {
+      ...this.#context,
+      onNotification: (method) => {
+        const name = LIST_NAMES.find((each) => method === `notifications/${each}/list_changed`);
+        if (name) this.#readAgain(name);
+      },
+      onElicitation: (params, withdrawn) => this.#elicit(params, withdrawn),
+      onBrokenStream: () => void probe().catch(() => {}),
+    });
+    this.#sessions.set(session, undefined);
+    return session;
+  }
+
+  async #readList(name: ListName): Promise<void> {
+    const { limitMs, onList } = this.#context;
+    const listing = readList(this.#session.client, name, { timeout: limitMs });
+    onList(name, await this.#ask(`list its ${name}`, listing, name === 'tools'));
+  }
+
+  #readAgain(name: ListName): void {
+    const read = this.#readers.get(name)?.().catch(this.#context.onProblem);
+    if (!read || name !== 'tools') return;
+    this.#toolsRead = read;
+    this.#context.onToolsChanged();
+  }
+
+  /** Asks if anyone is there, so that the calls of a session that has gone do not wait for their limit. */
+  async #probe(session: Session): Promise<void> {
+    try {
+      await session.client.ping({ timeout: this.#context.limitMs });
+    } catch (error) {
+      if (session !== this.#session || this.#sessions.get(session)) return session.end();
+      if (isFatal(error) || [400, 404].includes(statusOf(error))) this.#context.onLost(explain(error, 'answer'));
+    }
+  }
+
+  async #elicit(params: unknown, withdrawn: AbortSignal): Promise<Result> {
+    const request = readElicitation(params, this.#context.id);
+    const call = this.#calls.likelyAsker;
+    if (call) return replyTo(request, await call.ask(request, withdrawn));
+    this.#context.onProblem(serverFailure(`It asked for input outside any call, and was declined: ${request.message}`));
+    return { action: 'decline' };
+  }
+
+  #perform(what: string, request: Request, limitMs: number, caller: Caller): Promise<Result> {
+    const work = async (call: OpenCall) => {
+      try {
+        return await this.#send(request, call);
+      } catch (error) {
+        const pages = pagesRequiredBy(error, this.#context.id);
+        if (pages.length === 0) throw error;
+        for (const page of pages) if ((await call.ask(page)).action !== 'accept') throw error;
+        return this.#send(request, call);
+      }
+    };
+    return this.#ask(what, this.#calls.run(what, limitMs, caller, work));
+  }
+
+  /** A request that an expired session refused has had no effect, so it is sent once more in a new one. */
+  #send(request: Request, { signal, onProgress }: OpenCall): Promise<Result> {
+    const sendIn = ({ client }: Session) =>
+      client.request(request, ResultSchema, { timeout: NEVER_MS, signal, onprogress: onProgress });
+    return this.#session.use(async (session) => {
+      try {
+        return await sendIn(session);
+      } catch (error) {
+        if (!(await session.hasExpired(error, this.#context.limitMs))) throw error;
+        const renewal = this.#sessions.get(session) ?? this.#renew(session);
+        this.#sessions.set(session, renewal);
+        await renewal;
+        return this.#session.use(sendIn);
+      }
+    });
+  }
+
+  async #renew(expired: Session): Promise<void> {
+    const { signal, limitMs, onLost } = this.#context;
+    signal.throwIfAborted();
+    const session = this.#newSession();
+    try {
+      await session.open(limitMs);
+    } catch (error) {
+      onLost(explain(error, 'start a new session', limitMs));
+      throw error;
+    }
+    this.#session = session;
+    void expired.retire().then(() => this.#sessions.delete(expired));
+    for (const name of LIST_NAMES) this.#readAgain(name);
+  }
+
+  async #ask<T>(what: string, answer: Promise<T>, isVital = true): Promise<T> {
+    const { signal, limitMs, onLost } = this.#context;
     try {
       return await unlessAborted(answer, signal);
     } catch (error) {
       signal.throwIfAborted();
       const failure = explain(error, what, limitMs);
-      if (isVital && (error instanceof SignInNeeded || isGone(error))) onLost(failure);
+      if (isVital && isFatal(error)) onLost(failure);
       throw failure;
     }
   }
+}
+
+function isFatal(error: unknown): boolean {
+  return error instanceof SignInNeeded || systemCode(error) === 'unreachable';
 }

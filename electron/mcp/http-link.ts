@@ -6,6 +6,7 @@ import { SignInNeeded, serverFailure } from './failures.ts';
 import { fetchFor } from './http-fetch.ts';
 import type { HttpLaunch } from './launch.ts';
 import type { Link, LinkContext } from './link.ts';
+import { tidyResponse } from './messages.ts';
 import { loadAccount, renewTokens } from './oauth.ts';
 
 const GOODBYE_MS = 500;
@@ -37,7 +38,8 @@ function withToken(send: FetchLike, launch: HttpLaunch, context: LinkContext): F
 }
 
 export function openHttpLink(launch: HttpLaunch, context: LinkContext): Link {
-  const fetch = withToken(fetchFor(launch, context.onLost), launch, context);
+  const send = withToken(fetchFor(launch, context.onLost), launch, context);
+  const fetch: FetchLike = async (address, init) => tidyResponse(await send(address, init));
   const transport = new StreamableHTTPClientTransport(launch.url, { fetch });
   return {
     transport,

@@ -1,4 +1,4 @@
-import type { ServerDetail, ServerStatus, ServerTool } from '../../shared/servers.ts';
+import { READ_RESOURCE, type ServerDetail, type ServerStatus, type ServerTool } from '../../shared/servers.ts';
 import { serverOffers } from '../../shared/tool-limits.ts';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
 import { effective, normalizeId } from '../protocol/entry.ts';
@@ -7,7 +7,9 @@ import { type Activation, assertRunnable } from '../trust/activation.ts';
 import type { Connection } from './connection.ts';
 import { serverFailure } from './failures.ts';
 import { accountOf, prepareLaunch, settingsOf } from './launch.ts';
+import type { Caller } from './open-calls.ts';
 import { refusalOf } from './refusal.ts';
+import { callResourceTool } from './resources.ts';
 import { type CallResult, capText, toCallResult } from './result.ts';
 import { MAX_MESSAGE_CHARACTERS, ManagedServer } from './server.ts';
 
@@ -22,14 +24,13 @@ export interface PoolDependencies extends Pick<Services, 'home' | 'store' | 'env
   idleMs?: number;
 }
 
-export interface UseOptions {
-  signal?: AbortSignal;
+export interface UseOptions extends Caller {
   /** The entry that is meant, so that a lower layer's server with the same ID never stands in for it. */
   key?: string;
 }
 
 /** What a server has for an agent, as it was when asked. */
-export interface Offer extends Pick<ServerDetail, 'tools' | 'instructions'> {
+export interface Offer extends Pick<ServerDetail, 'tools' | 'instructions' | 'readsResources' | 'warnings'> {
   /** Whether its tools have changed since. */
   isStale(): boolean;
 }
@@ -143,8 +144,8 @@ export class ServerPool {
   offer(id: string, options: UseOptions = {}): Promise<Offer> {
     return this.#use(id, options, async (connection, server) => {
       await connection.toolsRead();
-      const { detail, toolsVersion } = server;
-      return { ...detail, isStale: () => server.toolsVersion !== toolsVersion };
+      const { toolsVersion } = server.catalogue;
+      return { ...server.detail, isStale: () => server.catalogue.toolsVersion !== toolsVersion };
     });
   }
 
@@ -161,7 +162,11 @@ export class ServerPool {
     return this.#use(id, options, async (connection, server) => {
       if (isOff(server)) throw refusal();
       const limitMs = server.definition.entry.fields.timeout ?? CALL_MS;
-      const result = await connection.call(tool, input, limitMs, options.signal);
+      const { readsResources, resources } = server.catalogue;
+      const result =
+        tool === READ_RESOURCE && readsResources
+          ? await callResourceTool(input, resources, (uri) => connection.read(uri, limitMs, options))
+          : await connection.call(tool, input, limitMs, options);
       return toCallResult(result, this.#with.environment.redactor);
     });
   }

@@ -1,15 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
-import { serverOffers } from '../../shared/tool-limits.ts';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
 import type { Services } from '../services.ts';
 import { unlessAborted } from './abort.ts';
+import { Catalogue } from './catalogue.ts';
 import type { Connection } from './connection.ts';
 import { type Challenge, SignInNeeded, timedOut } from './failures.ts';
 import { accountOf, type Definition, missingVariables, prepareLaunch, settingsOf } from './launch.ts';
-import type { Lists } from './lists.ts';
 import { OutputTail } from './output-tail.ts';
 import { capText } from './result.ts';
 
@@ -19,7 +17,6 @@ const BACK_OFF_MS = [250, 1000, 4000];
 /** After this long, a crash counts as the first again. */
 const STABLE_MS = 60_000;
 export const MAX_MESSAGE_CHARACTERS = 4000;
-const MAX_INSTRUCTION_CHARACTERS = 10_000;
 
 export interface ServerDependencies extends Pick<Services, 'home' | 'store' | 'environment' | 'vault'> {
   /** Checks the files and decisions again, which stops this server if it may not run as it is. */
@@ -43,15 +40,12 @@ export class ManagedServer {
   settings: string;
   /** What it wanted when it last asked for a sign-in. */
   challenge: Challenge | undefined;
-  lists: Lists = { tools: [], resources: [], prompts: [] };
-  /** Goes up whenever its tools change, or it says that they have. */
-  toolsVersion = 0;
+  readonly catalogue = new Catalogue();
   readonly #with: ServerDependencies;
   readonly #output: OutputTail;
   #state: ServerStatus['state'] = 'stopped';
   #message: string | null = null;
   #identity: string | null = null;
-  #instructions = '';
   #revision = 0;
   #run: Run | undefined;
   #ended: Promise<unknown> = Promise.resolve();
@@ -92,9 +86,7 @@ export class ManagedServer {
   }
 
   get detail(): ServerDetail {
-    const { redactor } = this.#with.environment;
-    const instructions = capText(redactor.text(this.#instructions), MAX_INSTRUCTION_CHARACTERS);
-    return { ...redactor.value(this.lists), instructions, stderr: this.#output.text };
+    return { ...this.catalogue.show(this.#with.environment.redactor), stderr: this.#output.text };
   }
 
   /** Starts it if need be, and keeps it from going idle until `work` is done. */
@@ -152,35 +144,33 @@ export class ManagedServer {
     const { entry, config } = this.definition;
     const launch = prepareLaunch(this.definition, this.#with.environment, this.#with.home);
     if (this.#crashes === 0) this.#output.clear();
+    const limitMs = entry.fields.startupTimeout ?? entry.fields.timeout ?? CONNECT_MS;
     const connection = new Connection(launch, {
       ...this.#with,
       id: entry.id,
       workspace: config.workspace,
       output: this.#output,
+      limitMs,
       signal,
       onLost: (reason) => this.#lose(run, reason),
       onProblem: (problem) => this.#run === run && this.note(problem),
-      onLists: (lists) => {
-        const { tools, ...others } = { ...this.lists, ...lists };
-        const offered = tools.filter(({ name }) => serverOffers(entry.fields, name));
-        if (lists.tools && !isDeepStrictEqual(offered, this.lists.tools)) this.toolsVersion += 1;
-        this.lists = { tools: offered, ...others };
+      onList: (name, listing) => {
+        this.catalogue.setList(name, listing, entry.fields);
         this.#revise();
       },
       onToolsChanged: () => {
-        this.toolsVersion += 1;
+        this.catalogue.toolsVersion += 1;
       },
     });
     run.connection = connection;
-    const limitMs = entry.fields.startupTimeout ?? entry.fields.timeout ?? CONNECT_MS;
     const key = entry.fields.startupTimeout === undefined ? 'timeout' : 'startupTimeout';
     const limit = setTimeout(() => this.#lose(run, timedOut('start', limitMs, key)), limitMs);
-    await connection.open(limitMs).finally(() => clearTimeout(limit));
+    await connection.open().finally(() => clearTimeout(limit));
     signal.throwIfAborted();
 
     run.runningSince = performance.now();
     this.#identity = connection.identity;
-    this.#instructions = connection.instructions;
+    this.catalogue.setHandshake(connection, entry.fields);
     this.#revise();
     this.#set('running', this.#crashes > 0 ? `Restarted. ${this.#message}` : this.#message);
     this.#awaitIdleness();

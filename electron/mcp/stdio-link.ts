@@ -2,16 +2,19 @@
 import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { DEFAULT_INHERITED_ENV_VARS } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { deserializeMessage, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
+import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
 import { type OwnedProcess, spawnOwned } from '../processes/owned.ts';
 import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
 import type { StdioLaunch } from './launch.ts';
 import type { Link, LinkContext } from './link.ts';
+import { tidyMessage } from './messages.ts';
 
 const LAST_WORDS_MS = 250;
+/** The end of its input asks a server to finish. It gets this long before it is sent a signal. */
+const FLUSH_MS = 1000;
 
 async function start({ command, args, env: own, cwd }: StdioLaunch, context: LinkContext): Promise<OwnedProcess> {
   const inherited = DEFAULT_INHERITED_ENV_VARS.map((name) => [name, context.environment.get(name)]);
@@ -41,7 +44,7 @@ async function readGently(stream: Readable, take: (chunk: string) => void): Prom
 
 function parse(line: string): JSONRPCMessage | undefined {
   try {
-    return line.startsWith('{') ? deserializeMessage(line) : undefined;
+    return line.startsWith('{') ? JSONRPCMessageSchema.parse(tidyMessage(JSON.parse(line))) : undefined;
   } catch {
     return undefined;
   }
@@ -92,6 +95,7 @@ export async function openStdioLink(launch: StdioLaunch, context: LinkContext): 
     transport,
     async end() {
       child.stdin.end();
+      await Promise.race([exited, delay(FLUSH_MS, undefined, { ref: false })]);
       await end();
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
       await read;

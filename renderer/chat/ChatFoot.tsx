@@ -5,6 +5,7 @@ import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
 import { countOf } from '../format.ts';
+import { ElicitationForm } from '../servers/ElicitationForm.tsx';
 import { perform } from '../state/bridge.ts';
 import { useLastReply } from '../state/request.ts';
 import type { ViewProps } from '../state/workspace.ts';
@@ -106,7 +107,8 @@ export function ChatFoot({ workspace, snapshot, summary, sessionId, open, reopen
           <strong>The files have changed.</strong> This session keeps its earlier prompt.
         </Notice>
       )}
-      {session && question && (
+      {session && question?.elicitation && <ElicitationForm request={question.elicitation} />}
+      {session && question && !question.elicitation && (
         <Question
           key={question.id}
           session={session}

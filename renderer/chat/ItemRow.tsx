@@ -56,10 +56,11 @@ function UserMessage({ item: { id, parentId, text, invoked } }: { item: ItemOf<'
 }
 
 function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row: Row }) {
-  const { label, icon: StateIcon, tone } = STATE_MARKS[item.state];
+  const shown = item.elicitation ? 'asking' : item.state;
+  const { label, icon: StateIcon, tone } = STATE_MARKS[shown];
   const state = (
     <span className="tag toned" data-tone={tone}>
-      <StateIcon className={item.state === 'running' ? 'spinning' : undefined} />
+      <StateIcon className={shown === 'running' ? 'spinning' : undefined} />
       {label}
     </span>
   );

@@ -20,7 +20,8 @@ export function WaitingQuestions() {
   };
   return (
     <Notice severity="warning" actions={<Button onClick={review}>Review</Button>}>
-      <strong>A chat is waiting for you.</strong> It asks to use <code>{first.item.tool}</code>
+      <strong>A chat is waiting for you.</strong> {first.item.elicitation ? 'It needs input for' : 'It asks to use'}{' '}
+      <code>{first.item.tool}</code>
       {more.length > 0 && `, and ${more.length} more`}.
     </Notice>
   );

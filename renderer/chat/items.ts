@@ -63,4 +63,5 @@ export function totalUsage(items: readonly Item[]): Usage {
   return total;
 }
 
-export const isAsking = (item: Item): item is ItemOf<'tool'> => item.type === 'tool' && item.state === 'asking';
+export const isAsking = (item: Item): item is ItemOf<'tool'> =>
+  item.type === 'tool' && (item.state === 'asking' || item.elicitation !== undefined);

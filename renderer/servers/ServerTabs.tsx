@@ -1,13 +1,15 @@
 import { Plug, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
-import type { ServerStatus } from '../../shared/servers.ts';
-import { EmptyState, Loading, Unanswered } from '../components/Feedback.tsx';
+import { revealInvisible } from '../../shared/invisible.ts';
+import type { ServerStatus, ServerWarning } from '../../shared/servers.ts';
+import { EmptyState, Loading, Notice, Unanswered } from '../components/Feedback.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { countOf } from '../format.ts';
 import { useRequest } from '../state/request.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import { Catalogue } from './Catalogue.tsx';
 import { useToolStates } from './calls.ts';
+import { ResourceReader } from './ResourceReader.tsx';
 import { ToolForm } from './ToolForm.tsx';
 
 /** Follows the end, unless the reader has scrolled away from it. */
@@ -32,6 +34,28 @@ function Stderr({ text }: { text: string }) {
   );
 }
 
+function Prose({ text }: { text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+    <pre className="stderr" tabIndex={0}>
+      {revealInvisible(text)}
+    </pre>
+  );
+}
+
+function Warnings({ warnings }: { warnings: ServerWarning[] }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+    <div className="catalogue-detail" tabIndex={0}>
+      {[...new Set(warnings.map(({ message }) => message))].map((message) => (
+        <Notice key={message} severity="warning">
+          {revealInvisible(message)}
+        </Notice>
+      ))}
+    </div>
+  );
+}
+
 export function ServerTabs({ workspaceId, status }: { workspaceId: string; status: ServerStatus }) {
   const { id, state, revision } = status;
   const reply = useRequest('mcp.detail', { workspaceId, id }, revision);
@@ -42,7 +66,7 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
   const tokens = useTokenCounts(useMemo(() => (schemas ? schemas.split('\n') : []), [schemas]));
   if (!reply?.ok) return <Unanswered reply={reply} />;
 
-  const { tools, resources, prompts, stderr } = reply.value;
+  const { tools, resources, prompts, instructions, readsResources, warnings, stderr } = reply.value;
   const listTab = (name: string, count: number, list: ReactNode) => ({
     name,
     count,
@@ -58,9 +82,11 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
       ),
   });
   const serverKey = JSON.stringify([workspaceId, id]);
-  const isCalling = (tool: string) => stateOf({ workspaceId, id, tool }).outcome === 'calling';
-  const noteOf = (index: number) =>
-    isCalling(tools[index]?.name ?? '') ? 'Calling…' : tokens && `~${countOf(tokens[index] ?? 0, 'token')}`;
+  function noteOf(index: number) {
+    const { outcome, elicitation } = stateOf({ workspaceId, id, tool: tools[index]?.name ?? '' });
+    if (outcome === 'calling') return elicitation ? 'Needs you' : 'Calling…';
+    return tokens && `~${countOf(tokens[index] ?? 0, 'token')}`;
+  }
   const total = tokens?.reduce((sum, count) => sum + count, 0);
   const tabs = [
     listTab(
@@ -74,7 +100,12 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
       'Resources',
       resources.length,
       <Catalogue label="Resources" serverKey={serverKey} rows={resources}>
-        {({ uri }) => <code>{uri}</code>}
+        {({ uri }) => (
+          <>
+            <code>{uri}</code>
+            {readsResources && <ResourceReader workspaceId={workspaceId} id={id} uri={uri} />}
+          </>
+        )}
       </Catalogue>,
     ),
     listTab(
@@ -86,6 +117,10 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
         )}
       </Catalogue>,
     ),
+    ...(instructions ? [{ name: 'Instructions', content: <Prose text={instructions} /> }] : []),
+    ...(warnings.length > 0
+      ? [{ name: 'Warnings', count: warnings.length, content: <Warnings warnings={warnings} /> }]
+      : []),
     {
       name: 'Stderr',
       content: stderr ? (

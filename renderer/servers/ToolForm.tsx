@@ -1,38 +1,20 @@
 import { Play } from 'lucide-react';
 import { type FormEvent, useState } from 'react';
-import type { ServerTool, ToolResult } from '../../shared/servers.ts';
+import { fieldsOf, readDraft, readRaw, toDraft } from '../../shared/schema-form.ts';
+import type { ServerTool } from '../../shared/servers.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { OUTCOME_MARKS } from '../components/marks.ts';
 import { MarkTag } from '../components/Tags.tsx';
-import { perform } from '../state/bridge.ts';
+import { CallOutcome } from './CallOutcome.tsx';
 import { callTool, cancelCall, changeTool, type Target, useToolStates } from './calls.ts';
-import { fieldsOf, readDraft, readRaw, toDraft } from './schema-form.ts';
 import { ToolField } from './ToolField.tsx';
-import { ToolImages } from './ToolImages.tsx';
-
-const scrollIntoSight = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
-
-function Result({ result: { isError, text, images } }: { result: ToolResult }) {
-  return (
-    <section className="tool-result card divided" aria-label="Result">
-      <div ref={scrollIntoSight} className="inline" role="status">
-        <MarkTag mark={OUTCOME_MARKS[isError ? 'failed' : 'done']} />
-        <span className="grow" />
-        <Button variant="quiet" onClick={() => perform('app.copyText', { text })}>
-          Copy
-        </Button>
-      </div>
-      <pre>{text || 'The tool returned nothing.'}</pre>
-      <ToolImages images={images} />
-    </section>
-  );
-}
 
 export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: ServerTool }) {
   const target = { ...server, tool: tool.name };
   const fields = fieldsOf(tool.inputSchema);
-  const { draft, raw, outcome } = useToolStates()(target);
+  const state = useToolStates()(target);
+  const { draft, raw, outcome } = state;
   const [rawFault, setRawFault] = useState<string>();
   const [showsFaults, setShowsFaults] = useState(false);
   const { input, faults } = readDraft(fields, draft);
@@ -63,47 +45,49 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
   }
 
   return (
-    <form className="tool-form" aria-label={`Call ${tool.name}`} onSubmit={submit}>
-      {raw === null ? (
-        fields.map((field) => (
-          <ToolField
-            key={field.name}
-            field={field}
-            text={draft.get(field.name) ?? ''}
-            fault={showsFaults ? faults.get(field.name) : undefined}
-            onChange={(text) => changeTool(target, { draft: new Map(draft).set(field.name, text) })}
-          />
-        ))
-      ) : (
-        <>
-          <textarea
-            className="input code"
-            aria-label="Input as JSON"
-            aria-invalid={Boolean(rawFault)}
-            spellCheck={false}
-            value={raw}
-            onChange={(event) => changeTool(target, { raw: event.target.value })}
-          />
-          {rawFault && <Notice severity="error">{rawFault}</Notice>}
-          <details>
-            <summary className="faint">Schema</summary>
-            <pre>{JSON.stringify(tool.inputSchema, null, 2)}</pre>
-          </details>
-        </>
-      )}
-      <div className="inline wrap">
-        <Button variant="primary" type="submit" icon={Play} disabled={outcome === 'calling'}>
-          Call
-        </Button>
-        {outcome === 'calling' && <Button onClick={() => cancelCall(target)}>Cancel</Button>}
-        <span className="grow" style={{ minWidth: 'fit-content' }} role="status">
-          {typeof outcome === 'string' && <MarkTag mark={OUTCOME_MARKS[outcome]} />}
-        </span>
-        <Button variant="quiet" onClick={switchMode}>
-          {raw === null ? 'Edit as JSON' : 'Edit as a form'}
-        </Button>
-      </div>
-      {outcome && typeof outcome === 'object' && <Result result={outcome} />}
-    </form>
+    <>
+      <form className="tool-form" aria-label={`Call ${tool.name}`} onSubmit={submit}>
+        {raw === null ? (
+          fields.map((field) => (
+            <ToolField
+              key={field.name}
+              field={field}
+              text={draft.get(field.name) ?? ''}
+              fault={showsFaults ? faults.get(field.name) : undefined}
+              onChange={(text) => changeTool(target, { draft: new Map(draft).set(field.name, text) })}
+            />
+          ))
+        ) : (
+          <>
+            <textarea
+              className="input code"
+              aria-label="Input as JSON"
+              aria-invalid={Boolean(rawFault)}
+              spellCheck={false}
+              value={raw}
+              onChange={(event) => changeTool(target, { raw: event.target.value })}
+            />
+            {rawFault && <Notice severity="error">{rawFault}</Notice>}
+            <details>
+              <summary className="faint">Schema</summary>
+              <pre>{JSON.stringify(tool.inputSchema, null, 2)}</pre>
+            </details>
+          </>
+        )}
+        <div className="inline wrap">
+          <Button variant="primary" type="submit" icon={Play} disabled={outcome === 'calling'}>
+            Call
+          </Button>
+          {outcome === 'calling' && <Button onClick={() => cancelCall(target)}>Cancel</Button>}
+          <span className="grow" style={{ minWidth: 'fit-content' }} role="status">
+            {typeof outcome === 'string' && <MarkTag mark={OUTCOME_MARKS[outcome]} />}
+          </span>
+          <Button variant="quiet" onClick={switchMode}>
+            {raw === null ? 'Edit as JSON' : 'Edit as a form'}
+          </Button>
+        </div>
+      </form>
+      <CallOutcome state={state} />
+    </>
   );
 }

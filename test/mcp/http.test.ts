@@ -39,6 +39,39 @@ test('a server that goes away during a call is connected again', async () => {
   await eventually(() => expect(status('remote').state).toBe('running'));
 });
 
+test.each([404, 400])('a session that expires with %i is renewed, and a bad argument leaves it be', async (code) => {
+  const state = { valid: '', sessions: 0, answered: 0 };
+  const remote = await recordingServer((request, response) => {
+    const refuse = (status, message) =>
+      response.writeHead(status).end(JSON.stringify({ error: { code: -1, message } }));
+    if (request.body.includes('"initialize"')) {
+      state.valid = `session-${++state.sessions}`;
+      response.setHeader('mcp-session-id', state.valid);
+    } else if (request.headers['mcp-session-id'] !== state.valid || request.body.includes('"cursed"'))
+      return refuse(code, 'Unknown session');
+    if (request.body.includes('"bad"')) return refuse(400, 'The session_id must be a number');
+    if (request.body.includes('tools/call')) state.answered += 1;
+    answerMcp(request, response);
+  });
+  const { pool, status } = await open(servers({ remote: { url: remote.url } }));
+  await expect(pool.call('remote', 'bad', {})).rejects.toThrow(/\(HTTP 400\): The session_id must be a number$/);
+  expect(state.sessions).toBe(1);
+
+  state.valid = 'expired';
+  await Promise.all(['echo', 'echo', 'stream'].map((tool) => pool.call('remote', tool, {})));
+  expect([state.sessions, state.answered]).toEqual([2, 3]);
+  await expect(pool.call('remote', 'cursed', {})).rejects.toThrow('Unknown session');
+  expect(remote.requests.filter(({ body }) => body.includes('"cursed"'))).toHaveLength(code === 404 ? 2 : 1);
+  expect(status('remote')).toMatchObject({ state: 'running', message: null });
+});
+
+test('a server that speaks only a later revision is told apart', async () => {
+  const error = { code: -32022, message: 'Unsupported protocol version', data: { supported: ['2026-07-28'] } };
+  const remote = await recordingServer((_request, response) => response.writeHead(400).end(JSON.stringify({ error })));
+  const { pool } = await open(servers({ remote: { url: remote.url } }));
+  await expect(pool.start('remote')).rejects.toThrow(/It speaks 2026-07-28. Dotdeck .* 2024-11-05 to 2025-11-25/);
+});
+
 async function protectedServer({ page = undefined } = {}) {
   const { url, openBrowser, ...remote } = await startProtected(recordingServer, page);
   return {

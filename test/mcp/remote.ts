@@ -21,7 +21,8 @@ export function answerMcp({ method, body, headers }, response) {
     'tools/list': { tools: [] },
     'tools/call': { content: [{ type: 'text', text: `got ${text}` }] },
   }[asked];
-  const message = { jsonrpc: '2.0', id, result: result ?? {} };
+  // Many serializers write null for what is not set.
+  const message = { jsonrpc: '2.0', id, result: { ...result, _meta: null }, error: null };
   if (!params?.name?.endsWith('stream')) return json(response, message);
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(`data: ${JSON.stringify(message)}\n\n`);
 }

@@ -20,6 +20,9 @@ export const unruly = (...args: string[]) => ({
   ...node(fixture('unruly.mjs'), ...args),
   env: { MARKER: `\${HOME}/marker`, BROKEN_IF: `\${HOME}/broken`, API_TOKEN: `\${API_TOKEN:-}` },
 });
+export const quirky = node(fixture('quirky.mjs'));
+/** A PNG of one pixel. */
+export const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 export const wrapped = { ...unruly(), ...node(fixture('wrapper.mjs'), fixture('unruly.mjs')) };
 
 export const servers = (mcpServers: object, root = GLOBAL) => ({ [`${root}/mcp.json`]: { json: { mcpServers } } });

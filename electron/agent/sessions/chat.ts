@@ -1,4 +1,5 @@
 import type { ChatEvent, Item } from '../../../shared/chat.ts';
+import type { Elicit } from '../../../shared/servers.ts';
 import { DotdeckError } from '../../errors.ts';
 import { summarize } from '../../protocol/readers/memory.ts';
 import type { Services } from '../../services.ts';
@@ -23,6 +24,8 @@ export interface ChatDependencies {
 export interface SendOptions {
   /** Without it, a call that no grant covers is refused. */
   ask?: Ask;
+  /** Without it, a server's request for input is declined. */
+  elicit?: Elicit;
   /** For this turn alone. */
   grants?: readonly string[];
   /** Text that goes with the message, such as piped input. It is never taken for a skill's arguments. */
@@ -110,6 +113,7 @@ export class Chat {
     const granted = options.grants?.map(parseGrant) ?? [];
     const permissions = {
       ask: options.ask,
+      elicit: options.elicit,
       grants: () => [...granted, ...sessions.grants(sessionId)],
       remember: (grant: string, scope: string) => sessions.addGrant(grant, scope === 'session' ? sessionId : null),
     };

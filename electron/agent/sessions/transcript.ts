@@ -151,7 +151,7 @@ export class Transcript {
           ? 'This call was interrupted. It may have had part of its effect, so check before repeating it.'
           : 'This call was interrupted before it started.';
       const output = item.output.trim() ? `${item.output.trimEnd()}\n[${note}]` : note;
-      this.update(item, { state: 'interrupted', question: null, output });
+      this.update(item, { state: 'interrupted', question: null, elicitation: undefined, output });
     }
   }
 

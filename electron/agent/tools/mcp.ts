@@ -1,10 +1,12 @@
 import type { TracedText } from '../../../shared/chat.ts';
+import { describeDeclined, READ_RESOURCE, type ServerTool } from '../../../shared/servers.ts';
 import { serverOffers } from '../../../shared/tool-limits.ts';
 import { messageOf } from '../../errors.ts';
 import type { ServerPool } from '../../mcp/pool.ts';
+import { RESOURCE_TOOL } from '../../mcp/resources.ts';
 import { effective, type RankedOf } from '../../protocol/entry.ts';
 import type { Run } from '../run.ts';
-import type { Tool } from './tool.ts';
+import type { PreparedCall, Tool } from './tool.ts';
 
 export type ServerAccess = Pick<Run, 'activation' | 'signal'> & { servers: Pick<ServerPool, 'offer' | 'call'> };
 
@@ -16,21 +18,44 @@ interface ServerTools {
   isStale(): boolean;
 }
 
-async function toolsOf({ servers, signal }: ServerAccess, server: RankedOf<'mcp-server'>) {
-  const { id, key, source, fields } = server;
-  const offer = await servers.offer(id, { signal });
-  const offered = offer.tools.filter(({ name }) => serverOffers(fields, name));
-  const tools = offered.map(
-    ({ name, description, inputSchema }): Tool => ({
-      name: `${id}.${name}`,
-      server: id,
-      description,
-      // OpenAI rejects an object schema that lists no properties.
-      inputSchema: { properties: {}, ...inputSchema },
-      source,
-      prepare: (input) => ({ subject: '', source, run: (signal) => servers.call(id, name, input, { signal, key }) }),
-    }),
-  );
+function toTool({ servers }: ServerAccess, { id, key, source }: RankedOf<'mcp-server'>, tool: ServerTool): Tool {
+  const { name, description, inputSchema } = tool;
+  const prepare = (input: Record<string, unknown>): PreparedCall => ({
+    subject: name === READ_RESOURCE && typeof input.uri === 'string' ? input.uri : '',
+    source,
+    async run(signal, _itemId, onOutput, asking) {
+      const declined: string[] = [];
+      const result = await servers.call(id, name, input, {
+        signal,
+        key,
+        onProgress: (line) => onOutput?.(`${line}\n`, line),
+        elicit: asking?.elicit,
+        onDeclined(request) {
+          declined.push(`[${describeDeclined(request)}]`);
+          asking?.onDeclined?.(request);
+        },
+      });
+      // The server itself would tell the model that the user said no.
+      return { ...result, text: [...declined, result.text].join('\n') };
+    },
+  });
+  // OpenAI rejects an object schema that lists no properties.
+  return {
+    name: `${id}.${name}`,
+    server: id,
+    description,
+    inputSchema: { properties: {}, ...inputSchema },
+    source,
+    prepare,
+  };
+}
+
+async function toolsOf(access: ServerAccess, server: RankedOf<'mcp-server'>) {
+  const { id, source, fields } = server;
+  const offer = await access.servers.offer(id, { signal: access.signal });
+  const tools = [...offer.tools, ...(offer.readsResources ? [RESOURCE_TOOL] : [])]
+    .filter(({ name }) => serverOffers(fields, name))
+    .map((tool) => toTool(access, server, tool));
   return { ...offer, id, source, tools };
 }
 
@@ -55,7 +80,9 @@ export async function serverTools(run: ServerAccess, mayUse: (id: string) => boo
   }
   const offers = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []));
   const instructions = new Map<string, TracedText>();
-  for (const { id, source, instructions: said } of offers) {
+  for (const { id, source, instructions: said, warnings } of offers) {
+    for (const { message, isBrokenTool } of warnings)
+      if (isBrokenTool) missing.push({ server: id, message: `MCP server "${id}": ${message}` });
     const text = `The MCP server "${id}" says this about the use of its tools:\n\n${said}`;
     if (said) instructions.set(id, { label: `Instructions of ${id}`, source, text });
   }

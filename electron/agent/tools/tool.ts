@@ -1,11 +1,17 @@
 import * as z from 'zod';
 import type { Source } from '../../../shared/diagnostics.ts';
-import type { ToolResult } from '../../../shared/servers.ts';
+import type { Elicit, Elicitation, ToolResult } from '../../../shared/servers.ts';
 import { DotdeckError } from '../../errors.ts';
 import type { CommandFiles } from '../../trust/command-arguments.ts';
 
 /** Takes what a call has printed since the last time, and all that is kept of its output. Both are redacted. */
 export type OnOutput = (text: string, output: string) => void;
+
+/** How a call's server can ask the user for input, or else who is told that it could not. */
+export interface Asking {
+  elicit?: Elicit;
+  onDeclined?(request: Elicitation): void;
+}
 
 /** A call that has been checked and described, and has not yet had any effect. */
 export interface PreparedCall {
@@ -21,7 +27,7 @@ export interface PreparedCall {
   caution?: string;
   source?: Source;
   /** `itemId` is the call's own item in the transcript. */
-  run(signal: AbortSignal, itemId: number, onOutput?: OnOutput): Promise<string | ToolResult>;
+  run(signal: AbortSignal, itemId: number, onOutput?: OnOutput, asking?: Asking): Promise<string | ToolResult>;
 }
 
 /** A message that `prepare` or `run` throws goes to the model as the call's error. */

@@ -3,6 +3,7 @@ import { grantOf } from '../../agent/gate.ts';
 import type { SendOptions } from '../../agent/sessions/chat.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
 import type { Context, HandlersOf } from './context.ts';
+import { awaitAnswer } from './elicitations.ts';
 
 interface OneSession {
   workspaceId: string;
@@ -24,6 +25,7 @@ export function chatHandlers({ feeds, send, shell }: Context): HandlersOf<'chat'
       send('chat.event', { workspaceId, sessionId, event });
     },
     ask: (call) => new Promise((answer) => questions.set(call.id, { sessionId, call, answer })),
+    elicit: awaitAnswer,
   });
 
   const controls = {

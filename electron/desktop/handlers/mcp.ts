@@ -1,11 +1,13 @@
+import type { Elicitation } from '../../../shared/servers.ts';
 import { systemCode } from '../../errors.ts';
 import type { Context, HandlersOf } from './context.ts';
+import { awaitAnswer, giveAnswer } from './elicitations.ts';
 
 /** The failures that a server's status tells of. Any other, such as a missing approval, refuses the request. */
 const TOLD_BY_STATUS = ['server', 'unreachable', 'stopped', 'replaced', 'needs_sign_in', 'missing_environment'];
 
-export function mcpHandlers({ feeds }: Context): HandlersOf<'mcp'> {
-  const calls = new Set<{ workspaceId: string; id: string; tool: string; cancel: AbortController }>();
+export function mcpHandlers({ feeds, send }: Context): HandlersOf<'mcp'> {
+  const calls = new Map<string, AbortController>();
   async function serversOf(workspaceId: string) {
     const workspace = feeds.workspace(workspaceId);
     await workspace.loaded();
@@ -21,21 +23,34 @@ export function mcpHandlers({ feeds }: Context): HandlersOf<'mcp'> {
         if (!TOLD_BY_STATUS.includes(systemCode(error) ?? '')) throw error;
       }
     },
-    async 'mcp.call'({ workspaceId, id, tool, input }) {
-      const call = { workspaceId, id, tool, cancel: new AbortController() };
-      calls.add(call);
+    async 'mcp.call'({ workspaceId, id, callId, tool, input }) {
+      const cancel = new AbortController();
+      const questions = new Set<Elicitation>();
+      let progress = '';
+      const announce = () => send('mcp.callChanged', { callId, progress, elicitation: [...questions][0] ?? null });
+      calls.set(callId, cancel);
       try {
         const { isError, text, images } = await (await serversOf(workspaceId)).call(id, tool, input, {
-          signal: call.cancel.signal,
+          signal: cancel.signal,
+          onProgress(line) {
+            progress = line;
+            announce();
+          },
+          async elicit(request, signal) {
+            questions.add(request);
+            announce();
+            const answer = await awaitAnswer(request, signal);
+            questions.delete(request);
+            announce();
+            return answer;
+          },
         });
         return { isError, text, images };
       } finally {
-        calls.delete(call);
+        calls.delete(callId);
       }
     },
-    'mcp.cancelCall'({ workspaceId, id, tool }) {
-      for (const call of calls)
-        if (call.workspaceId === workspaceId && call.id === id && call.tool === tool) call.cancel.abort();
-    },
+    'mcp.cancelCall': ({ callId }) => calls.get(callId)?.abort(),
+    'mcp.answer': ({ id, answer }) => giveAnswer(id, answer),
   };
 }

@@ -1,0 +1,17 @@
+// The servers' requests for input that wait for the window, from Chat and from the tool form alike.
+import type { Elicit, ElicitationAnswer } from '../../../shared/servers.ts';
+import { DotdeckError } from '../../errors.ts';
+
+const waiting = new Map<string, (answer: ElicitationAnswer) => void>();
+
+export const awaitAnswer: Elicit = ({ id }, signal) =>
+  new Promise<ElicitationAnswer>((resolve) => {
+    waiting.set(id, resolve);
+    signal.addEventListener('abort', () => resolve({ action: 'cancel' }));
+  }).finally(() => waiting.delete(id));
+
+export function giveAnswer(id: string, answer: ElicitationAnswer): void {
+  const resolve = waiting.get(id);
+  if (!resolve) throw new DotdeckError('stale', 'The server no longer waits for that answer.');
+  resolve(answer);
+}

@@ -1,0 +1,106 @@
+import type { Progress } from '@modelcontextprotocol/sdk/types.js';
+import type { Elicit, Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import { unlessAborted } from './abort.ts';
+import { Deadline } from './deadline.ts';
+import { capText } from './result.ts';
+
+const PROGRESS_MS = 250;
+const MAX_PROGRESS_CHARACTERS = 500;
+
+/** Whoever waits for a call. What it is given has been redacted. */
+export interface Caller {
+  signal?: AbortSignal;
+  /** Takes a line such as "3 of 10: Indexing", a few times a second at most. */
+  onProgress?(line: string): void;
+  /** Without it, a request for input is declined. */
+  elicit?: Elicit;
+  /** Told of each request that was declined for want of `elicit`. */
+  onDeclined?(request: Elicitation): void;
+}
+
+export interface OpenCall {
+  /** Aborts when the call is cancelled or out of time, and never once it is over. */
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  ask(request: Elicitation, withdrawn?: AbortSignal): Promise<ElicitationAnswer>;
+}
+
+/** The calls under way on one connection: their time limits, and who answers the server's questions. */
+export class OpenCalls {
+  readonly #calls = new Map<OpenCall, { deadline: Deadline; canAsk: boolean }>();
+  readonly #asking: OpenCall[] = [];
+  readonly #redactor: Redactor;
+  readonly #life: AbortSignal;
+
+  constructor(redactor: Redactor, life: AbortSignal) {
+    this.#redactor = redactor;
+    this.#life = life;
+  }
+
+  async run<T>(what: string, limitMs: number, caller: Caller, work: (call: OpenCall) => Promise<T>): Promise<T> {
+    caller.signal?.throwIfAborted();
+    const deadline = new Deadline(what, limitMs);
+    // The SDK never stops listening to a signal, and would cancel a call that is long over.
+    const [cancel, over] = [new AbortController(), new AbortController()];
+    for (const signal of [this.#life, deadline.signal, caller.signal])
+      signal?.addEventListener('abort', () => cancel.abort('Cancelled.'), { signal: over.signal });
+    let reportedAt = -Infinity;
+    const call: OpenCall = {
+      signal: cancel.signal,
+      onProgress: (progress) => {
+        if (this.#asking.length === 0) deadline.restart();
+        if (performance.now() - reportedAt < PROGRESS_MS) return;
+        reportedAt = performance.now();
+        caller.onProgress?.(this.#describe(progress));
+      },
+      ask: (request, withdrawn) =>
+        this.#ask(call, caller, request, AbortSignal.any([over.signal, ...(withdrawn ? [withdrawn] : [])])),
+    };
+    this.#calls.set(call, { deadline, canAsk: caller.elicit !== undefined });
+    if (this.#asking.length === 0) deadline.restart();
+    try {
+      return await unlessAborted(work(call), cancel.signal);
+    } catch (error) {
+      deadline.signal.throwIfAborted();
+      throw error;
+    } finally {
+      this.#calls.delete(call);
+      deadline.pause();
+      over.abort();
+    }
+  }
+
+  /** A request does not say which call it belongs to, so it goes to the latest one that has somebody free to answer. */
+  get likelyAsker(): OpenCall | undefined {
+    const all = [...this.#calls.keys()];
+    const attended = all.filter((call) => this.#calls.get(call)?.canAsk);
+    return attended.findLast((call) => !this.#asking.includes(call)) ?? attended.at(-1) ?? all.at(-1);
+  }
+
+  async #ask(call: OpenCall, caller: Caller, request: Elicitation, signal: AbortSignal): Promise<ElicitationAnswer> {
+    const shown = { ...this.#redactor.value(request), id: request.id };
+    if (!caller.elicit) {
+      caller.onDeclined?.(shown);
+      return { action: 'decline' };
+    }
+    // Any of the calls may be the one that waits for this answer.
+    this.#asking.push(call);
+    for (const { deadline } of this.#calls.values()) deadline.pause();
+    try {
+      return await unlessAborted(caller.elicit(shown, signal), signal);
+    } catch (error) {
+      if (signal.aborted) return { action: 'cancel' };
+      throw error;
+    } finally {
+      this.#asking.splice(this.#asking.indexOf(call), 1);
+      if (this.#asking.length === 0) for (const { deadline } of this.#calls.values()) deadline.restart();
+    }
+  }
+
+  #describe({ progress, total, message }: Progress): string {
+    const count = [progress, ...(total ? [total] : [])].map((each) => each.toLocaleString('en')).join(' of ');
+    const words = capText(this.#redactor.results.text(message ?? ''), MAX_PROGRESS_CHARACTERS);
+    return words ? `${count}: ${words.replace(/\s+/g, ' ')}` : `Progress: ${count}`;
+  }
+}

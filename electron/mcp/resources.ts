@@ -1,0 +1,21 @@
+// A server's resources are read through one more tool of that server, so that its limits and grants hold for them too.
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { READ_RESOURCE, type ServerDetail, type ServerTool } from '../../shared/servers.ts';
+import { DotdeckError } from '../errors.ts';
+
+export const RESOURCE_TOOL: ServerTool = {
+  name: READ_RESOURCE,
+  description: 'Reads a resource of this server, such as one that a result links to. Without a URI, lists them.',
+  inputSchema: { type: 'object', properties: { uri: { type: 'string' } } },
+};
+
+export async function callResourceTool(
+  { uri }: Record<string, unknown>,
+  resources: ServerDetail['resources'],
+  read: (uri: string) => Promise<CallToolResult>,
+): Promise<CallToolResult> {
+  if (uri && typeof uri !== 'string') throw new DotdeckError('bad_arguments', 'The "uri" must be text.');
+  if (typeof uri === 'string' && uri.trim()) return read(uri.trim());
+  if (resources.length === 0) return { content: [{ type: 'text', text: 'This server lists no resources.' }] };
+  return { content: resources.map((resource) => ({ type: 'resource_link', ...resource })) };
+}

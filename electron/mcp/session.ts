@@ -1,0 +1,75 @@
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { ErrorCode, ListRootsRequestSchema, McpError, type Result } from '@modelcontextprotocol/sdk/types.js';
+import manifest from '../../package.json' with { type: 'json' };
+import { statusOf } from './explain.ts';
+import { openHttpLink } from './http-link.ts';
+import type { Launch } from './launch.ts';
+import type { Link, LinkContext } from './link.ts';
+import { openStdioLink } from './stdio-link.ts';
+
+const CAPABILITIES = { roots: {}, elicitation: { form: {}, url: {} } };
+
+export interface SessionContext extends LinkContext {
+  workspace: string | null;
+  onNotification(method: string): void;
+  onElicitation(params: unknown, withdrawn: AbortSignal): Promise<Result>;
+  /** The SDK leaves a call waiting when the stream that would bring its answer breaks. */
+  onBrokenStream(): void;
+}
+
+/** One handshake with a server, and the link that it was made over. */
+export class Session {
+  readonly client = new Client({ name: 'dotdeck', version: manifest.version }, { capabilities: CAPABILITIES });
+  readonly #link: Promise<Link>;
+  readonly #pending = new Set<Promise<unknown>>();
+
+  constructor(launch: Launch, context: SessionContext) {
+    this.#link = (async () =>
+      launch.transport === 'stdio' ? openStdioLink(launch, context) : openHttpLink(launch, context))();
+    const { workspace } = context;
+    this.client.setRequestHandler(ListRootsRequestSchema, () => ({
+      roots: workspace ? [{ uri: pathToFileURL(workspace).href, name: path.basename(workspace) }] : [],
+    }));
+    this.client.fallbackRequestHandler = async ({ method, params }, { signal }) => {
+      if (method === 'elicitation/create') return context.onElicitation(params, signal);
+      throw new McpError(ErrorCode.MethodNotFound, 'Method not found');
+    };
+    this.client.fallbackNotificationHandler = async ({ method }) => context.onNotification(method);
+    this.client.onerror = ({ message }) => {
+      if (/^(SSE stream disconnected|Maximum reconnection)/.test(message)) context.onBrokenStream();
+    };
+  }
+
+  async open(timeout: number): Promise<void> {
+    await this.client.connect((await this.#link).transport, { timeout });
+  }
+
+  /** Keeps `retire` waiting until `work` is done. */
+  use<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const done = work(this).finally(() => this.#pending.delete(done));
+    this.#pending.add(done);
+    return done;
+  }
+
+  /** Whether the server refused a request because it has forgotten this session. */
+  async hasExpired(error: unknown, timeout: number): Promise<boolean> {
+    const isRefusal = (refusal: unknown) => [400, 404].includes(statusOf(refusal));
+    if (!isRefusal(error) || !this.client.transport?.sessionId) return false;
+    // MCP says 404, but many servers say 400, as they do for a bad argument. Only then is a ping still answered.
+    return statusOf(error) === 404 || this.client.ping({ timeout }).then(() => false, isRefusal);
+  }
+
+  /** Ends it once the requests that were sent in it have their answers. */
+  async retire(): Promise<void> {
+    await Promise.allSettled(this.#pending);
+    await this.end();
+  }
+
+  async end(): Promise<void> {
+    const link = await this.#link.catch(() => undefined);
+    await link?.end();
+    await this.client.close();
+  }
+}

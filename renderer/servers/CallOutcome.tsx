@@ -1,0 +1,38 @@
+import type { ToolResult } from '../../shared/servers.ts';
+import { Button } from '../components/Button.tsx';
+import { OUTCOME_MARKS } from '../components/marks.ts';
+import { MarkTag } from '../components/Tags.tsx';
+import { perform } from '../state/bridge.ts';
+import type { ToolState } from './calls.ts';
+import { ElicitationForm } from './ElicitationForm.tsx';
+import { ToolImages } from './ToolImages.tsx';
+
+const scrollIntoSight = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+
+function Result({ result: { isError, text, images } }: { result: ToolResult }) {
+  return (
+    <section className="tool-result card divided" aria-label="Result">
+      <div ref={scrollIntoSight} className="inline" role="status">
+        <MarkTag mark={OUTCOME_MARKS[isError ? 'failed' : 'done']} />
+        <span className="grow" />
+        <Button variant="quiet" onClick={() => perform('app.copyText', { text })}>
+          Copy
+        </Button>
+      </div>
+      <pre>{text || 'The tool returned nothing.'}</pre>
+      <ToolImages images={images} />
+    </section>
+  );
+}
+
+/** What a call asks or reports while it runs, and then its result. */
+export function CallOutcome({ state: { outcome, progress, elicitation } }: { state: ToolState }) {
+  if (outcome && typeof outcome === 'object') return <Result result={outcome} />;
+  if (outcome !== 'calling') return null;
+  if (!elicitation) return progress && <p className="faint">{progress}</p>;
+  return (
+    <div key={elicitation.id} ref={scrollIntoSight}>
+      <ElicitationForm request={elicitation} />
+    </div>
+  );
+}
