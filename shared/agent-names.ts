@@ -11,3 +11,9 @@ export function labelOf({ kind, spelling, fields }: Named): string {
   const { name, displayName } = fields as FieldsOf<'agent'>;
   return displayName ?? name;
 }
+
+/** The same for an ID that may be an agent's. */
+export function agentLabel(entries: readonly Entry[] | undefined, id: string): string {
+  const agent = isUuid(id) && entries?.findLast((entry) => entry.kind === 'agent' && entry.id === id);
+  return agent ? labelOf(agent) : id;
+}

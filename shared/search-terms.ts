@@ -7,6 +7,8 @@ const PIECE = new RegExp(
   String.raw`(${UNSPACED}[${UNSPACED}\p{M}]*)|${SPACED}[${SPACED}\p{M}]*(?:\+\+|#(?!${SPACED}))?|\p{Extended_Pictographic}`,
   'gv',
 );
+/** Where the words of `refreshAccessToken` or `HTTPServer` meet. `URLs` is one word. */
+const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const CHARACTER = /.[\p{M}\uff9e\uff9f]*/gu;
 // Elsewhere, as in Devanagari or kana, a mark makes another letter.
 const OPTIONAL_MARKS = /([\p{sc=Latn}\p{sc=Grek}\p{sc=Cyrl}\p{sc=Arab}\p{sc=Hebr}])\p{M}+/gu;
@@ -54,25 +56,47 @@ function pairsOf(run: string, offset: number): Token[] {
   });
 }
 
+/** None for a word that is not written in camel case. */
+function humpsOf(word: string, offset: number): Token[] {
+  let end = offset;
+  return (HUMP.test(word) ? word.split(HUMP) : []).map((part) => {
+    end += part.length;
+    return { word: fold(part), start: end - part.length, end };
+  });
+}
+
+/** A word in camel case is given whole, and then in its parts. */
 export function* tokensOf(text: string): Generator<Token> {
   for (const { 0: piece, 1: run, index } of text.matchAll(PIECE)) {
     if (run) yield* pairsOf(run, index);
-    else yield { word: fold(piece), start: index, end: index + piece.length };
+    else yield* [{ word: fold(piece), start: index, end: index + piece.length }, ...humpsOf(piece, index)];
   }
 }
 
-/** The start that an English word shares with its other forms: "deploying" and "deploys" give "deploy". */
+/** Each keeps the start of a folded word, and leaves off an ending of case or number. */
+const INFLECTED = [
+  /^(\p{sc=Cyrl}{3,}?)(?:[иь]?(?:[ая](?:ми|[мхя])?|[еоиыі](?:[вмхйие]|го|му|ми)?|[ую]ю?|[ьїє])|[аяеиу]ть(?:ся)?)$/u,
+  /^(\p{sc=Grek}{3,}?)(?:ο[ισυ]?|ουσ|ων|ε[ισ]?|εισ|εων|[αηι]σ?)$/u,
+  /^([a-z]{5,}?)(?:[aio]s?|en)$/,
+];
+
+/** The start that a word shares with its other forms: "deploying" and "deploys" give "deploy". */
 function stemOf(word: string): string {
   const stem =
+    INFLECTED.map((pattern) => pattern.exec(word)).find(Boolean) ??
     /^([a-z]{2,}([bgmnpt]))\2(?:ing|ed)$/.exec(word) ??
     /^([a-z]{4,}?)(?:ie[sd]|ing|e[sd]?|(?<!s)s|(?<![aeou])y)$/.exec(word);
   return stem?.[1] ?? word.replace(/^([a-z]{2}[a-rt-z])s$/, '$1');
 }
 
-function wordTerm(word: string, isLast: boolean): Term {
+function wordTerm(written: string, isLast: boolean): Term {
+  const word = fold(written);
   const bare = word.replace(/[+#]+$/, '');
   // "count++" is about a count, but C++ is not C.
   if (bare !== word) return { phrase: [word], parts: bare.length > 1 ? [bare] : [] };
+  // "accessToken" is also in `access_token` and `refreshAccessToken`.
+  const humps = humpsOf(written, 0).map((hump) => hump.word);
+  if (humps.length > 0) return { phrase: humps.slice(0, MAX_TERMS), prefix: stemOf(word), parts: [] };
   // Many words start with a short one, so the word itself counts once more. The last may be only half typed.
   if (word.length <= 3) return { phrase: [word], prefix: word.length === 3 || isLast ? word : undefined, parts: [] };
   return { phrase: [], prefix: stemOf(word), parts: [] };
@@ -91,7 +115,7 @@ export function termsOf(query: string): Term[] {
   const pieces = Array.from(query.normalize('NFC').matchAll(PIECE));
   const telling = pieces.filter(([piece]) => !FILLER_WORDS.has(fold(piece)));
   const terms = (telling.length > 0 ? telling : pieces).map((piece) =>
-    piece[1] ? runTerm(piece[1]) : wordTerm(fold(piece[0]), piece === pieces.at(-1)),
+    piece[1] ? runTerm(piece[1]) : wordTerm(piece[0], piece === pieces.at(-1)),
   );
   return [...new Map(terms.map((term) => [JSON.stringify(term), term])).values()].slice(0, MAX_TERMS);
 }

@@ -13,6 +13,8 @@ import { agentModel, chooseModel, configuredModel, delegateModel } from './model
 
 /** Who an agent is for the length of one run. */
 export interface Plan {
+  /** Null for the lead. */
+  agentId: string | null;
   prompt: TracedText[];
   model: Model | null;
   /** Tells the user why the model is not the one that was asked for. */
@@ -57,6 +59,7 @@ function leadPlan(activation: Activation): Plan {
       : undefined;
   const delegateIds = new Set(delegates);
   return {
+    agentId: null,
     prompt: promptParts.map(trace),
     model,
     modelNotice,
@@ -101,6 +104,7 @@ export function agentPlan(activation: Activation, agent: RankedOf<'agent'>, pare
     ? ownSkills(explicit, config).filter((skill) => !inherited.some((other) => other.id === skill.id))
     : [];
   return {
+    agentId: id,
     prompt: [...own, ...shared].filter(({ text }) => text),
     ...(picked === undefined ? modelOf(activation, agent, parent) : { model: picked }),
     restrictions: [...parent.restrictions, ...restrictionsOf(fields)],

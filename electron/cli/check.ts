@@ -20,7 +20,8 @@ async function describeFixes({ diagnostics, config }: Resolution, options: Check
   const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
   const { together, singly, ignored, outside } = await chooseFixes(config, diagnostics, options);
   const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
-  const command = `dotdeck check${workspace} --fix`;
+  const roots = options.trustedRoot?.map((root) => ` --trusted-root ${shellWord(root)}`).join('') ?? '';
+  const command = `dotdeck check${workspace}${roots} --fix`;
   const lines: string[] = [];
   if (together.length > 0) lines.push(`"${command}${options.global ? ' --global' : ''}" can mend ${together.length}.`);
   if (outside.length > 0)

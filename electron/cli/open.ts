@@ -7,8 +7,8 @@ import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './options.
 export async function open(options: CommonOptions, folder?: string): Promise<number> {
   const named = folder ?? options.workspace;
   const workspace = named && path.basename(named) === '.agents' ? path.dirname(named) : named;
-  if (options.preset || options.strict)
-    throw new ConfigError('The app takes its preset and strictness from Settings, not from "open".');
+  if (options.preset || options.strict || options.trustedRoot)
+    throw new ConfigError('The app takes its preset, strictness and trusted roots from Settings, not from "open".');
   const config = await loadConfig(toLoadOptions({ ...options, workspace }));
   noteWhatIsNotRead(config);
   await launchApp({

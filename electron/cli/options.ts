@@ -12,14 +12,16 @@ export interface CommonOptions {
   profile?: string;
   preset?: string;
   strict?: boolean;
+  trustedRoot?: string[];
   json?: boolean;
 }
 
-export function toLoadOptions({ workspace, config, profile, preset, strict }: CommonOptions): LoadOptions {
+export function toLoadOptions(options: CommonOptions): LoadOptions {
+  const { workspace, config, profile, preset, strict, trustedRoot: trustedRoots } = options;
   const [env, cwd] = [process.env, process.cwd()];
   // The search is made once, so a `.agents` that appears during a run does not move the run's workspace.
   const defaultWorkspace = findWorkspace(cwd, userHomeOf(env));
-  return { env, cwd, workspace, defaultWorkspace, configFile: config, profile, preset, strict };
+  return { env, cwd, workspace, defaultWorkspace, configFile: config, profile, preset, strict, trustedRoots };
 }
 
 /** The nearest `.agents`, or else `AGENTS.md`, above the workspace but inside its repository. */

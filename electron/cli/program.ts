@@ -20,6 +20,7 @@ export const program = new Command('dotdeck')
   .option('--profile <id>', 'lay a profile over the configuration')
   .option('--preset <id>', 'select a model preset')
   .option('--strict', 'run nothing while the files have an error')
+  .option('--trusted-root <dir>', 'let links lead into this folder too; may be relative, and repeated', collect)
   .option('--json', 'print JSON')
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: (message) => note(message.replace(/^error: /, '').trimEnd()) })
@@ -58,7 +59,7 @@ add(
 )
   .option('--session <id>', 'go on with a session; with no prompt, retry its last turn')
   .option('--switch-model', 'with --session: go on with the model that is configured now')
-  .option('--agent <id>', 'talk to this agent directly')
+  .option('--agent <id>', 'talk directly to the agent with this ID or name')
   .option('--allow <tool>', 'allow a tool without asking, as in "shell(git diff *)"; may be repeated', collect);
 
 addInteropCommands(program);

@@ -15,6 +15,8 @@ export interface Overrides {
   defaultWorkspace?: string;
   preset?: string;
   strict?: boolean;
+  /** Added to the configured ones. They may be relative to `cwd`. */
+  trustedRoots?: string[];
   /** Stands in for the global `.agents` folder, and its parent for the home that holds it, as in the example. */
   globalRoot?: string;
   /** One process serves many workspaces, so `workspace_root` is for the configured one alone. */
@@ -60,6 +62,9 @@ export function readProtocolSettings(
   }
 
   const trustedRoots = settingOf('trusted_roots')?.map((root) => expand(root, holderOf('trusted_roots'))) ?? [];
+  const namedRoots = overrides.trustedRoots?.map((root) => expandPath(root, overrides.cwd, userHome)) ?? [];
+  const absent = namedRoots.find((root) => realFolder(root) === null);
+  if (absent) throw new ConfigError(`The trusted root ${absent} does not exist or is not a folder.`);
   let ownRoots: string[] = [];
   let selectedPreset: { id: string; source: Source } | null = null;
   // A workspace's own choice beats its file's general one, and a profile beats both.
@@ -90,7 +95,7 @@ export function readProtocolSettings(
       globalRoot: overrides.globalRoot ?? pathOf('global_root') ?? path.join(userHome, '.agents'),
       globalHome: overrides.globalRoot ? path.dirname(overrides.globalRoot) : userHome,
       workspaceRoot: (rootApplies && pathOf('workspace_root')) || null,
-      trustedRoots: [...trustedRoots, ...ownRoots],
+      trustedRoots: [...trustedRoots, ...ownRoots, ...namedRoots],
       selectedPreset,
       strict: overrides.strict || settingOf('strictness') === 'strict',
       workspaceTaskTrust: settingOf('workspace_task_trust') ?? 'prompt',

@@ -7,10 +7,12 @@ const PRIVATE_FILES = [
   /\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfvars\.json|tfstate|tfstate\.backup)$/,
   /\/id_(rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]*$/,
   /\/(\.netrc|_netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.git-credentials|\.vault-token|\.s3cfg)$/,
-  /\/(\.?credentials|secrets|oauth_creds|client_secret[^/]*|service[-_]account[^/]*)\.(json|ya?ml|toml)$/,
+  /\/(\.?credentials|secrets(\.local)?|oauth_creds|client_secret[^/]*|service[-_]account[^/]*)\.(json|ya?ml|toml)$/,
   /\/\.[a-z_]*_history$/,
   /\/(\.ssh|\.gnupg|\.aws|\.azure|\.config\/gcloud|\.password-store)(\/|$)/,
   /\/(\.kube\/config|\.docker\/config\.json|(\.codex|opencode)\/auth\.json|\.claude\.json[^/]*|gh\/hosts\.yml)$/,
+  // DotAgents keeps its tokens in its settings, and its keys in the copies of `models.json` too.
+  /\/((dotagents|speakmcp)-settings\.json|\.agents\/\.backups\/[^/]*\.json\.[^/]*\.bak)$/,
   /^\/proc\/.*\/environ$/,
 ];
 /** These are written to be shared, and hold placeholders. */

@@ -5,6 +5,7 @@ import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { DotdeckError } from '../errors.ts';
 import { flatMapInSlices, forEachInSlices } from '../slices.ts';
 import { faultsOf, leftoversOf, openShelves, type Standing, standingOf } from './compare.ts';
+import { describeOtherLayersLimits } from './dotagents.ts';
 import { type Item, keyOf, labelOf, nameOf } from './item.ts';
 import { finishPlan, openSite, type Site, type Situation } from './site.ts';
 
@@ -50,6 +51,7 @@ export async function planExport(
   const site = openSite(situation, scope);
   const { notes } = site.draft;
   for (const { source, message } of faultsOf(site)) notes.push(`${source.path} is not exported in full: ${message}`);
+  notes.push(...describeOtherLayersLimits(site.resolution));
   for (const id of new Set(tools)) {
     await forEachInSlices(await surveyTool(site, id, items), (finding) => {
       const { state, detail, dropped, needsConfirmation, isRemoval, mend } = finding.standing;

@@ -14,6 +14,7 @@ import { rank } from '../protocol/precedence.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Judged } from '../trust/activation.ts';
 import type { Adapter, Places } from './adapter.ts';
+import { entriesToExport } from './dotagents.ts';
 import { Ledger } from './ledger.ts';
 import { ADAPTERS } from './tools/index.ts';
 
@@ -98,7 +99,7 @@ export function openSite(situation: Situation, scope: WritableLayer): Site {
   const moved = TOOL_VARIABLES.flatMap((name) => variables[name] || []).map((at) => path.resolve(at));
   const userFolders = scope === 'global' ? [userHome, ...ownFolders, ...moved].map(Draft.targetOf) : [];
 
-  const { entries } = rank(scan.entries.filter((entry) => entry.source.layer === scope));
+  const { entries } = rank(entriesToExport(resolution, scope));
   const own = scope === 'global' ? null : base;
   return {
     ...situation,

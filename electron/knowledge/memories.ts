@@ -63,7 +63,7 @@ export function importMemories(store: Store, redactor: Redactor, { scope, layer,
   store.write(() => {
     for (const id of stored.keys()) deleteEntry(store, scope, id);
     for (const { id, fields, source } of changed) {
-      const content = redactContent(fields, redactor);
+      const content = { ...redactContent(fields, redactor), description: redactor.text(fields.description ?? '') };
       saveEntry(store, scope, { id, ...content, origin: 'memory', layer, path: source.path }, digestOf(fields));
     }
   });

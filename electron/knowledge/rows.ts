@@ -1,12 +1,14 @@
 import type { KnowledgeEntry } from '../../shared/knowledge.ts';
-import { tokensOf } from '../../shared/search-terms.ts';
-import { summarize } from '../protocol/readers/memory.ts';
 import type { Store } from '../store/store.ts';
-
-const wordsOf = (text: string) => Array.from(tokensOf(text.normalize('NFC')), ({ word }) => word).join(' ');
+import { type Labelled, labelsOf, wordsOf } from './words.ts';
 
 /** Adds an entry, or updates in place the one with its scope and ID. Call it inside a transaction. */
-export function saveEntry(store: Store, scope: string, entry: KnowledgeEntry, digest: string | null = null): void {
+export function saveEntry(
+  store: Store,
+  scope: string,
+  entry: KnowledgeEntry & Labelled,
+  digest: string | null = null,
+): void {
   const { id, origin, layer, importance, path, topics, summary, text } = entry;
   const saved = store.get<{ number: number; wordsRow: number }>(
     `INSERT INTO knowledge (scope, id, origin, layer, importance, path, digest, topics, summary, text)
@@ -20,11 +22,9 @@ export function saveEntry(store: Store, scope: string, entry: KnowledgeEntry, di
   store.run('DELETE FROM knowledge_topics WHERE number = ?', number);
   for (const topic of topics) store.run('INSERT OR IGNORE INTO knowledge_topics VALUES (?, ?)', number, topic);
 
-  // A summary that only repeats the start of the text would count those words twice.
-  const labels = [summary === summarize(text) ? '' : summary, origin === 'memory' ? id : '', ...topics];
   store.run(
     'INSERT INTO knowledge_words (rowid, labels, text) VALUES (?, ?, ?)',
-    ...[saved?.wordsRow ?? null, wordsOf(labels.join('\n')), wordsOf(text)],
+    ...[saved?.wordsRow ?? null, labelsOf(entry), wordsOf(text)],
   );
 }
 

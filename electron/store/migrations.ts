@@ -136,4 +136,13 @@ export const MIGRATIONS: readonly string[] = [
   DROP INDEX one_run_an_occurrence;
   CREATE UNIQUE INDEX one_run_an_occurrence ON runs (schedule_key, due_at) WHERE trigger = 'schedule' AND NOT is_void;
   `,
+  `
+  -- The index now holds the parts of a word in camel case too.
+  INSERT INTO knowledge_words (knowledge_words) VALUES ('delete-all');
+  INSERT INTO knowledge_words (rowid, labels, text)
+    SELECT words_row,
+      labels_of(json_object('id', id, 'origin', origin, 'summary', summary, 'text', text, 'topics', json(topics))),
+      words_of(text)
+    FROM knowledge;
+  `,
 ];

@@ -5,6 +5,7 @@ import type Sqlite from 'better-sqlite3';
 import { DotdeckError, systemCode } from '../errors.ts';
 import { filesOfDatabase, identitiesOf } from '../fs/database-files.ts';
 import { adoptFolderOwner, makeFolder } from '../fs/ownership.ts';
+import { labelsOf, wordsOf } from '../knowledge/words.ts';
 import { isNodeTooOld, NODE_TOO_OLD } from '../node-version.ts';
 import { MIGRATIONS } from './migrations.ts';
 
@@ -90,6 +91,9 @@ export function openDatabase(file: string): Sqlite.Database {
           .includes(String(part).toLowerCase()),
       ),
     );
+    // A migration builds the word index again with these.
+    database.function('words_of', (text) => wordsOf(String(text)));
+    database.function('labels_of', (entry) => labelsOf(JSON.parse(String(entry))));
     const migrate = database.transaction(() => {
       // Read again under the lock: another process may have just done this.
       for (const migration of MIGRATIONS.slice(versionOf(database))) database.exec(migration);

@@ -1,5 +1,7 @@
+import { agentLabel } from '../../shared/agent-names.ts';
 import type { ChatChoices, Session, SessionChoice } from '../../shared/chat.ts';
 import { type Option, Select } from '../components/Inputs.tsx';
+import { useSnapshot } from '../state/workspace.ts';
 
 /** No preset can have this ID. */
 const OWN_MODEL = ' ';
@@ -23,10 +25,11 @@ interface PickerProps {
 }
 
 function Picker({ noun, none, ids, value, isFixed, onChange }: PickerProps) {
+  const entries = useSnapshot()?.entries;
   if (value === null && (isFixed || ids.length === 0)) return null;
   const options = [...new Set(value === null ? ids : [...ids, value])].map((id) => ({
     value: id,
-    label: `${noun}: ${id}`,
+    label: `${noun}: ${agentLabel(entries, id)}`,
   }));
   return (
     <Select

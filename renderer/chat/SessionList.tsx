@@ -1,10 +1,12 @@
 import { CircleHelp, LoaderCircle, MessagesSquare } from 'lucide-react';
 import { useEffect, useState } from 'react';
+import { agentLabel } from '../../shared/agent-names.ts';
 import { EmptyState, NoMatch, Unanswered } from '../components/Feedback.tsx';
 import { SearchInput } from '../components/Inputs.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
 import { formatNumber } from '../format.ts';
 import { useLastReply } from '../state/request.ts';
+import { useSnapshot } from '../state/workspace.ts';
 import { useQuestions } from './activity.ts';
 import { refreshList, selectSession, usePlace } from './store.ts';
 import { WATCH_MS } from './useOpenSession.ts';
@@ -22,6 +24,7 @@ export function SessionList({ workspaceId, onPick }: { workspaceId: string; onPi
   const sessions = reply?.ok ? reply.value.sessions : [];
   const total = reply?.ok ? reply.value.total : 0;
   const questions = useQuestions();
+  const entries = useSnapshot()?.entries;
 
   // The command line may start or end a session at any time.
   useEffect(() => {
@@ -60,7 +63,9 @@ export function SessionList({ workspaceId, onPick }: { workspaceId: string; onPi
               <div className="grow">
                 <p className="truncate">{title}</p>
                 <p className="number truncate">
-                  {[describeTime(updatedAt), agentId ?? model?.model].filter(Boolean).join(' · ')}
+                  {[describeTime(updatedAt), agentId ? agentLabel(entries, agentId) : model?.model]
+                    .filter(Boolean)
+                    .join(' · ')}
                 </p>
               </div>
               {questions.some(({ sessionId }) => sessionId === id) ? (

@@ -1,3 +1,4 @@
+import { agentLabel } from '../../shared/agent-names.ts';
 import type { Model, Root } from '../../shared/manifest.ts';
 import { KIND_NAMES, KINDS } from '../../shared/vocabulary.ts';
 import { Section } from '../components/Layout.tsx';
@@ -110,7 +111,8 @@ function describeDelegation({ snapshot, summary: { delegation, delegates } }: Vi
   }
   if (delegates.length === 0) return 'On, but there is no agent to hand work to.';
   const more = delegates.length - MOST_DELEGATES;
-  return `Delegates: ${delegates.slice(0, MOST_DELEGATES).join(', ')}${more > 0 ? ` and ${formatNumber(more)} more` : ''}.`;
+  const names = delegates.slice(0, MOST_DELEGATES).map((id) => agentLabel(snapshot.entries, id));
+  return `Delegates: ${names.join(', ')}${more > 0 ? ` and ${formatNumber(more)} more` : ''}.`;
 }
 
 export function Delegation(props: ViewProps) {

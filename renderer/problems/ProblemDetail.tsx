@@ -17,7 +17,7 @@ const NEVER_OPENED: Partial<Record<DiagnosticCode, string>> = {
   path_escape: 'Dotdeck does not follow a link out of its root, so it has read nothing behind this one.',
   not_regular_file: 'Dotdeck opens regular files only.',
   unknown_artifact: 'Dotdeck opens only the files that the protocol names.',
-  unsupported_artifact: 'Dotdeck reports this name and never reads what it holds.',
+  unsupported_artifact: 'Dotdeck reports this name, and uses nothing that it holds.',
 };
 
 function ProblemSource({

@@ -21,6 +21,7 @@ import {
   Wrench,
   X,
 } from 'lucide-react';
+import { labelOf } from '../../shared/agent-names.ts';
 import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
 import { KIND_NAMES, KINDS } from '../../shared/vocabulary.ts';
 import type { AppState, Snapshot } from '../../shared/workspace.ts';
@@ -157,9 +158,9 @@ function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
   return snapshot.entries
     .map((entry) => ({ entry, status: shownStatus(entry, use) }))
     .sort((a, b) => Number(b.status === 'effective') - Number(a.status === 'effective'))
-    .map(({ entry: { key, spelling, kind, source }, status }) => ({
+    .map(({ entry, entry: { key, kind, source }, status }) => ({
       key,
-      label: spelling,
+      label: labelOf(entry),
       hint: `${capitalize(KIND_NAMES[kind].one)} · ${source.layer}${status === 'effective' ? '' : ` · ${status}`}`,
       icon: KIND_ICONS[kind],
       run: () => showView('layers', { entryKey: key }),

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { agentLabel } from '../../shared/agent-names.ts';
 import { describeSchedule } from '../../shared/explain.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
@@ -8,6 +9,7 @@ import { SourceLink } from '../components/SourceLink.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { LayerTag, MarkTag } from '../components/Tags.tsx';
 import { useRequest } from '../state/request.ts';
+import { useSnapshot } from '../state/workspace.ts';
 import { AcceptButton, GrantsForm, MissingGrants, RefusedSkills } from './Grants.tsx';
 import { markOf } from './marks.ts';
 import { OutcomeStrip } from './OutcomeStrip.tsx';
@@ -42,11 +44,12 @@ function Times({ task: { nextRunAt, recent } }: { task: Task }) {
 }
 
 function Definition({ task: { prompt, path, layer, profileId, timeoutMinutes } }: { task: Task }) {
+  const entries = useSnapshot()?.entries;
   return (
     <div className="task-tab stack">
       <p className="task-prompt">{revealInvisible(prompt)}</p>
       <p className="faint">
-        Time limit: {timeoutMinutes} min{profileId && ` · Profile: ${revealInvisible(profileId)}`}
+        Time limit: {timeoutMinutes} min{profileId && ` · Profile: ${revealInvisible(agentLabel(entries, profileId))}`}
       </p>
       {path && <SourceLink source={{ path, layer }} />}
     </div>

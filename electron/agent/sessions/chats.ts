@@ -47,8 +47,8 @@ export class Chats {
   async create({ profileId = null, presetId = null, agentId = null }: Partial<SessionChoice> = {}): Promise<Session> {
     const activation = await this.#activate(profileId);
     // It throws for a preset that cannot be used.
-    planFor(activation, agentId, presetId);
-    const choice = { profileId: activation.resolution.config.profileId, presetId, agentId };
+    const plan = planFor(activation, agentId, presetId);
+    const choice = { profileId: activation.resolution.config.profileId, presetId, agentId: plan.agentId };
     return this.sessions.create(choice, this.#promptOf(activation, agentId));
   }
 

@@ -124,7 +124,7 @@ export class Explorer {
 
   #escape({ path: link, realPath, type }: Place): Diagnostic {
     const trustRoot = type === 'folder' ? realPath : path.dirname(realPath);
-    const message = `${link} leads to ${realPath}, outside the folders that it may lead into, so it is not read. If you trust that place, add trusted_roots = [${JSON.stringify(trustRoot)}] under [dotagents] in the configuration.`;
+    const message = `${link} leads to ${realPath}, outside the folders that it may lead into, so it is not read.`;
     return { ...diagnostic('error', 'path_escape', message, { layer: this.layer, path: link }), trustRoot };
   }
 }

@@ -10,6 +10,7 @@ import { explicitEntries } from './explicit.ts';
 import { Explorer, type Place, type ScanContext } from './explorer.ts';
 import { type Bounds, type LayerPlan, planLayers, type RootPlan } from './layer-plan.ts';
 import { findSkills } from './skills.ts';
+import { withTrustOffers } from './trust-offers.ts';
 
 /** Everything that the layers hold, with no winner picked. */
 export interface Scan extends Findings {
@@ -120,7 +121,9 @@ export function* scan(config: Config, disk: Disk): Generator<void, Scan> {
     }
   }
   disk.finish();
-  const { diagnostics, switches, roots, sourceFolders, linkTargets } = progress;
+  const realHome = () => disk.realPath(config.userHome) ?? config.userHome;
+  const diagnostics = withTrustOffers(progress.diagnostics, config, realHome);
+  const { switches, roots, sourceFolders, linkTargets } = progress;
   const realSources = [...progress.realSources, ...linkTargets];
   return { config, disk, entries, diagnostics, switches, roots, sourceFolders, realSources };
 }
