@@ -34,6 +34,24 @@ function entryOf<K extends Kind, Shape extends z.ZodRawShape>(kind: K, fields: S
   });
 }
 
+/** How Dotdeck identifies itself to an HTTP server's authorization server. */
+const oauthSettingsSchema = z
+  .object({
+    clientId: z.string(),
+    clientSecret: z.string(),
+    privateKey: z.string(),
+    privateKeyFile: z.string(),
+    signingAlgorithm: z.string(),
+    /** Absent for a sign-in in the browser. */
+    grantType: z.literal('client_credentials'),
+    /** With spaces between the scopes. */
+    scope: z.string(),
+    issuer: z.string(),
+    redirectUri: z.string(),
+  })
+  .partial();
+export type OAuthSettings = z.infer<typeof oauthSettingsSchema>;
+
 export const entrySchema = z.discriminatedUnion('kind', [
   entryOf('system-prompt', { body: z.string() }),
   entryOf('instructions', { body: z.string() }),
@@ -48,6 +66,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
     cwd: optionalText,
     url: optionalText,
     headers: textMap,
+    oauth: oauthSettingsSchema.optional(),
     timeout: z.number().nullable(),
     /** Absent where `timeout` limits the start too. */
     startupTimeout: z.number().optional(),

@@ -42,7 +42,12 @@ export const CREATE_FORMS: Record<Kind, FormField[]> = {
   skill: [id, description('What it does, and when to use it. The model chooses by this.'), body('Steps', '1. ')],
   'mcp-server': [
     id,
-    { name: 'command', label: 'Command', control: 'line', hint: 'For a local server. Give this or a URL.' },
+    {
+      name: 'command',
+      label: 'Command',
+      control: 'line',
+      hint: 'For a local server: its program, or its whole command line. Give this or a URL.',
+    },
     { name: 'args', label: 'Arguments', control: 'lines', hint: 'One a line.' },
     { name: 'env', label: 'Environment', control: 'lines', hint: 'NAME=value, one a line. Write a secret as ${NAME}.' },
     { name: 'url', label: 'URL', control: 'line', hint: 'For a remote server.' },

@@ -42,6 +42,7 @@ export const KIND_NAMES: Record<Kind, { one: string; heading: string }> = {
 /** Each code with what it means. `docs/diagnostics.md` lists the same. */
 export const DIAGNOSTIC_CODES = {
   bare_variable: 'A variable lacks its braces',
+  short_timeout: 'A time limit is under a second',
   collision: 'Two sources define one ID',
   conflicting_fields: 'Two keys contradict each other',
   duplicate_id: 'One folder defines an ID twice',

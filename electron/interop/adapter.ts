@@ -30,6 +30,8 @@ export interface Server extends ServerLimits {
   cwd?: string;
   url?: string;
   headers?: Record<string, string>;
+  /** Only an import sets it. */
+  oauth?: Record<string, unknown>;
   timeout?: number;
   startupTimeout?: number;
   description?: string;

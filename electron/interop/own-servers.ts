@@ -11,7 +11,8 @@ import { mapTexts } from './translate-server.ts';
 import { plainReferences } from './variable-styles.ts';
 
 const CONNECTION_KEYS = ['transport', 'type', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'enabled', 'disabled'];
-const KNOWN_KEYS = new Set(SERVER_KEYS.map(fold));
+/** An OAuth client is registered for one program's redirect address, so no export takes it along. */
+const EXPORTED_KEYS = new Set(SERVER_KEYS.filter((key) => key !== 'oauth').map(fold));
 
 const keysOf = (value: unknown) => (isMap(value) ? Object.keys(value) : []);
 
@@ -53,9 +54,11 @@ export function serverOf({ fields, source }: Ours<'mcp-server'>, { scope, resolu
   // Other tools know neither `~` nor that a global server's folder is found from its file.
   const isRelative = cwd && !cwd.startsWith('${') && (scope === 'global' || cwd.startsWith('~'));
   const folder = isRelative ? expandPath(cwd, path.dirname(source.path), resolution.config.userHome) : cwd;
+  const program =
+    command && /^~[/\\]/.test(command) ? path.join(resolution.config.userHome, command.slice(1)) : command;
   const connection: Server =
     transport === 'stdio'
-      ? { command: command ?? undefined, args, env, cwd: folder ?? undefined }
+      ? { command: program ?? undefined, args, env, cwd: folder ?? undefined }
       : { url: url ?? undefined, headers };
   return mapTexts(
     {
@@ -70,11 +73,11 @@ export function serverOf({ fields, source }: Ours<'mcp-server'>, { scope, resolu
   );
 }
 
-/** The keys that Dotdeck itself ignores, such as `oauth`. */
+/** Its `oauth`, and the keys that Dotdeck itself ignores. */
 export function unknownKeysOf(entry: Ours<'mcp-server'>, site: Site): string[] {
   const { data, places } = ownServersOf(site);
   const at = places.get(entry.spelling);
-  return keysOf(at && valueAt(data, at)).filter((key) => !KNOWN_KEYS.has(fold(key)));
+  return keysOf(at && valueAt(data, at)).filter((key) => !EXPORTED_KEYS.has(fold(key)));
 }
 
 /** Throws what Dotdeck's own reader would say against it. */
@@ -98,7 +101,9 @@ export function writeOwnServer(site: Site, spelling: string, server: Server): st
   const { file, data, places, root } = ownServersOf(site);
   const at = places.get(spelling) ?? [...root, spelling];
   const wanted = { transport: server.url ? 'streamable-http' : 'stdio', ...server };
-  const written = Object.keys(wanted).map(fold);
+  const hasMoved = valueAt(data, [...at, 'url']) !== server.url;
+  // A client's secret must not follow the server's name to another address.
+  const written = [...Object.keys(wanted).map(fold), ...(hasMoved ? ['oauth'] : [])];
   const replaced = keysOf(valueAt(data, at)).filter((key) => [...CONNECTION_KEYS, ...written].includes(fold(key)));
   site.draft.editJson(file, editsFor(valueAt(data, at), at, wanted, replaced));
   return file;

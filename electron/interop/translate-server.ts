@@ -2,12 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ServerLimits } from '../../shared/tool-limits.ts';
 import { SecretReferences } from '../editing/secret-references.ts';
 import { fold, isMap } from '../protocol/formats/field.ts';
+import { OAUTH_KEYS } from '../protocol/readers/oauth.ts';
 import { readServerLimits } from '../protocol/readers/tool-limits.ts';
 import { quote, Report } from '../protocol/report.ts';
 import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
+import { mapStrings } from '../secrets/masking.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { type Server, type ServerFormat, TooWide, Untranslatable } from './adapter.ts';
-import { compact, fieldsOf, Keys, pick } from './keys.ts';
+import { compact, fieldsOf, Keys, omit, pick } from './keys.ts';
 import { plainReferences, type Reading } from './variable-styles.ts';
 
 export function mapValues(map: Record<string, string> | undefined, change: (text: string) => string) {
@@ -63,6 +65,15 @@ function toolListsIn(values: object): ServerLimits {
   return limits;
 }
 
+/** The settings under another tool's `oauth` that Dotdeck has too, and the names of the others. */
+function oauthIn({ oauth }: Record<string, unknown>, read: (text: string) => string) {
+  const written = isMap(oauth) ? compact(oauth) : {};
+  const kept = compact(pick(written, OAUTH_KEYS));
+  if (Object.keys(kept).length === 0) return undefined;
+  const dropped = Object.keys(omit(written, OAUTH_KEYS)).map((key) => `oauth.${key}`);
+  return { settings: mapStrings(kept, read), dropped };
+}
+
 /**
  * Another tool's server in Dotdeck's form, with the keys that have no place in it. `server` is what the tool's own keys
  * say, and `imported` is what Dotdeck needs to do the same.
@@ -86,10 +97,20 @@ export function readServer(format: ServerFormat, value: unknown, isInWorkspace: 
   };
   // A list in another tool's spelling was meant as a limit, whether or not this tool reads it.
   const imported: Server = { ...(format.withDefaults?.(server, value) ?? server), ...toolListsIn(values) };
+  // Only an import reads it, so that an export is not held up by a key that it leaves alone.
+  const readOAuth = () => (server.url ? oauthIn(values, (text) => read(text, reading)) : undefined);
   const isList = (key: string) => Object.keys(toolListsIn(pick(values, [key]))).length > 0;
   const dropped = keys.rest.filter((key) => !toolKeys.includes(key) && !isList(key));
   const hasOtherKeys = Object.keys(values).some((key) => !keys.asked.has(key) && !toolKeys.includes(key));
-  return { ...reading, server, imported, dropped, hasOtherKeys, managed: new Set([...keys.asked, ...toolKeys]) };
+  return {
+    ...reading,
+    server,
+    imported,
+    readOAuth,
+    dropped,
+    hasOtherKeys,
+    managed: new Set([...keys.asked, ...toolKeys]),
+  };
 }
 
 /** Dotdeck's server in a tool's form, with what reading that gives back and the keys that it does not. */

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { systemCode } from '../errors.ts';
 import { unlessAborted } from './abort.ts';
 import { serverFailure } from './failures.ts';
 
 const PLAIN_TEXT = { 'content-type': 'text/plain; charset=utf-8', connection: 'close' };
 
-/** Waits on loopback for the browser to come back from a sign-in page with the right `state`. */
-export async function listenForCallback(signal: AbortSignal, limitMs: number) {
+/** Waits on loopback for the browser to come back from a sign-in page with the right `state`. Without an `address`, any port serves. */
+export async function listenForCallback(signal: AbortSignal, limitMs: number, address?: string) {
   const state = randomUUID();
   const answer = Promise.withResolvers<string>();
   const server = createServer((request, response) => {
@@ -24,13 +25,20 @@ export async function listenForCallback(signal: AbortSignal, limitMs: number) {
       code ? answer.resolve(code) : answer.reject(serverFailure(`Its sign-in was refused: ${refusal}`)),
     );
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const fixed = address === undefined ? undefined : new URL(address);
+  const port = fixed ? Number(fixed.port || 80) : 0;
+  await once(server.listen(port, fixed?.hostname === '[::1]' ? '::1' : '127.0.0.1'), 'listening').catch((error) => {
+    if (systemCode(error) !== 'EADDRINUSE') throw error;
+    throw serverFailure(`Its sign-in comes back to port ${port}, which another program or sign-in is using.`);
+  });
+  // A sign-in that is begun again needs the same port at once.
+  signal.addEventListener('abort', () => server.close());
   const timer = setTimeout(() => answer.reject(serverFailure('Its sign-in was not finished in time.')), limitMs);
   const code = unlessAborted(answer.promise, signal);
   // It can fail before anyone waits for it.
   code.catch(() => {});
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`,
+    url: address ?? `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`,
     state,
     code,
     close() {

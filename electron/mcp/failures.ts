@@ -15,6 +15,8 @@ export const timedOut = (what: string, limitMs: number, key = 'timeout') =>
 export interface Challenge {
   resourceMetadataUrl?: URL;
   scope?: string;
+  /** It took the token, but wants more scopes than that has. */
+  lacksScope?: boolean;
 }
 
 export class SignInNeeded extends DotdeckError {

@@ -1,7 +1,8 @@
 // From a server's entry to exactly what is started or called.
-import { mkdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
+import type { OAuthSettings } from '../../shared/manifest.ts';
 import type { Config } from '../config/config.ts';
 import { expandPath } from '../config/paths.ts';
 import { isInsideAny } from '../protocol/confinement.ts';
@@ -32,6 +33,8 @@ export interface HttpLaunch {
   transport: 'http';
   url: URL;
   headers: Record<string, string>;
+  /** Its `privateKeyFile` is absolute. */
+  oauth: OAuthSettings;
   /** Whether the user's own files chose the address, in which case it may be plain http. */
   isUsersOwn: boolean;
   /** Its name in the vault. */
@@ -59,11 +62,38 @@ export function missingVariables({ entry }: Definition, environment: Environment
 /** Hashed, because the vault's names are not encrypted and an address can hold a secret. */
 export function accountOf(definition: Definition, environment: Environment): string {
   const scope = isFromWorkspace(definition) ? definition.config.workspace : null;
-  return `oauth:${fingerprintOf([scope, environment.expand(definition.entry.fields.url ?? '')])}`;
+  const { url, oauth } = definition.entry.fields;
+  // Tokens belong to the client that they were issued to, and to its issuer.
+  const texts = [url ?? '', ...[oauth?.clientId, oauth?.issuer].filter((text) => text !== undefined)];
+  return `oauth:${fingerprintOf([scope, ...texts.map((text) => environment.expand(text))])}`;
 }
 
 function realFolder(folder: string): string | undefined {
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? realpathSync(folder) : undefined;
+}
+
+function resolvePath(definition: Definition, written: string): string {
+  const { entry, config } = definition;
+  const base = (isFromWorkspace(definition) && config.workspace) || path.dirname(entry.source.path);
+  return expandPath(written, base, config.userHome);
+}
+
+const inHome = (word: string, { config }: Definition) =>
+  /^~[/\\]/.test(word) ? path.join(config.userHome, word.slice(1)) : word;
+
+/** An argument that names nothing in this home may be meant for another machine's, as with `ssh`. */
+function expandArgument(argument: string, definition: Definition): string {
+  const expanded = inHome(argument, definition);
+  return expanded !== argument && existsSync(expanded) ? expanded : argument;
+}
+
+function expandOAuth(definition: Definition, expanded: Record<string, string>): OAuthSettings {
+  const oauth: OAuthSettings = Object.fromEntries(
+    Object.entries(expanded).flatMap(([key, value]) => (value.trim() ? [[key, value.trim()]] : [])),
+  );
+  if (oauth.grantType && !(oauth.clientId && (oauth.clientSecret ?? oauth.privateKey ?? oauth.privateKeyFile)))
+    throw serverFailure('Its client ID, secret or key expands to nothing.');
+  return { ...oauth, ...(oauth.privateKeyFile && { privateKeyFile: resolvePath(definition, oauth.privateKeyFile) }) };
 }
 
 function workingFolder(definition: Definition, written: string, home: string): string {
@@ -75,7 +105,7 @@ function workingFolder(definition: Definition, written: string, home: string): s
     mkdirSync(empty, { recursive: true, mode: 0o700 });
     return empty;
   }
-  const folder = expandPath(written, workspace ?? path.dirname(entry.source.path), config.userHome);
+  const folder = resolvePath(definition, written);
   const real = realFolder(folder);
   if (!real) throw serverFailure(`Its working folder ${folder} does not exist.`);
   const allowed = workspace && [workspace, ...config.protocol.trustedRoots.flatMap((root) => realFolder(root) ?? [])];
@@ -105,19 +135,22 @@ export function prepareLaunch(definition: Definition, environment: Environment, 
   if (missing) throw missing;
   const { fields } = definition.entry;
   const expand = (text: string | null) => environment.expand(text ?? '');
-  const { args, url: address, ...expanded } = expandSettings(fields, environment);
+  const { args, url: address, oauth, ...expanded } = expandSettings(fields, environment);
   const [env, written] = [withoutUnset(expanded.env, fields.env), withoutUnset(expanded.headers, fields.headers)];
   const target = fields.transport === 'stdio' ? undefined : splitAddress(address);
   const headers = { ...target?.login, ...written };
-  for (const secret of secretsIn({ args, env, url: address, headers })) environment.redactor.add(secret);
+  for (const secret of secretsIn({ args, env, url: address, headers, oauth })) environment.redactor.add(secret);
 
   if (!target) {
     const cwd = workingFolder(definition, expand(fields.cwd), home);
-    return { transport: 'stdio', command: expand(fields.command), args, env, cwd };
+    const command = inHome(expand(fields.command), definition);
+    return { transport: 'stdio', command, args: args.map((each) => expandArgument(each, definition)), env, cwd };
   }
   const isUsersOwn = !isFromWorkspace(definition);
-  const hasSecrets = Object.keys(headers).length > 0 || environment.redactor.holdsSecret(address);
+  const hasSecrets =
+    Object.keys(headers).length > 0 || Boolean(oauth.grantType) || environment.redactor.holdsSecret(address);
   if (!isUsersOwn && hasSecrets && isInTheClear(target.url))
     throw serverFailure(`Its headers or credentials would go to ${target.url.host} unencrypted. Use https://.`);
-  return { transport: 'http', url: target.url, headers, isUsersOwn, account: accountOf(definition, environment) };
+  const account = accountOf(definition, environment);
+  return { transport: 'http', url: target.url, headers, oauth: expandOAuth(definition, oauth), isUsersOwn, account };
 }

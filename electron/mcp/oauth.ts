@@ -1,7 +1,8 @@
 import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@modelcontextprotocol/sdk/client/auth.js';
+import { OAuthError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError, messageOf } from '../errors.ts';
 import { isHttpUrl } from '../protocol/variables.ts';
 import type { Services } from '../services.ts';
 import { listenForCallback } from './callback.ts';
@@ -36,7 +37,7 @@ export function loadAccount(launch: HttpLaunch, keeping: Keeping): Account | und
   return account;
 }
 
-function authorizationFetch(launch: HttpLaunch, signal?: AbortSignal): FetchLike {
+export function authorizationFetch(launch: HttpLaunch, signal?: AbortSignal): FetchLike {
   const send = fetchFor(launch);
   return (address, init) => {
     assertPrivate(new URL(address), launch);
@@ -45,8 +46,43 @@ function authorizationFetch(launch: HttpLaunch, signal?: AbortSignal): FetchLike
   };
 }
 
+/** The client that the settings name. Its secret stays where the settings have it, and is never saved with the tokens. */
+export function configuredClient({ oauth }: HttpLaunch): OAuthClientInformationMixed | undefined {
+  return oauth.clientId ? { client_id: oauth.clientId, client_secret: oauth.clientSecret } : undefined;
+}
+
+/** A server names its own authorization server. `issuer` keeps it from naming one that should not get the credentials. */
+export function assertIssuer({ authorizationServerUrl: named }: OAuthDiscoveryState, { oauth }: HttpLaunch): void {
+  const plain = (address: string) => URL.parse(address)?.href.replace(/\/$/, '');
+  if (oauth.issuer && plain(oauth.issuer) !== plain(named))
+    throw serverFailure(`It names the authorization server ${named}, but its "issuer" is ${oauth.issuer}.`);
+}
+
+/** An OAuth error often has a code and no words. */
+export function describeRefusal(error: unknown): string {
+  if (error instanceof OAuthError) return [error.errorCode, error.message].filter(Boolean).join(': ');
+  return messageOf(error);
+}
+
+function explainSignIn(error: unknown, isRegistering: boolean): DotdeckError {
+  if (error instanceof DotdeckError) return error;
+  const advice = isRegistering
+    ? '\nIf its maker has you register an app, give that app\'s "clientId", "clientSecret" and "callbackPort" under "oauth" in mcp.json.'
+    : '';
+  return serverFailure(`Its sign-in failed: ${describeRefusal(error)}${advice}`);
+}
+
+/** Scopes in the settings take the place of those that the server asks for, until it says that they fall short. */
+function scopeFor(launch: HttpLaunch, { scope: wanted, lacksScope }: Challenge, keeping: Keeping): string | undefined {
+  const { scope: configured } = launch.oauth;
+  if (configured && !lacksScope) return configured;
+  // Asking for more must not lose what was already given.
+  const scopes = [configured, loadAccount(launch, keeping)?.scope, wanted].flatMap((each) => each?.split(' ') ?? []);
+  return wanted ? [...new Set(scopes)].join(' ') : configured;
+}
+
 /** Lets the SDK read and fill in `account`. It opens no page and registers no client. */
-function providerFor(account: Account, keeping: Keeping) {
+function providerFor(launch: HttpLaunch, account: Account, keeping: Keeping) {
   let verifier = '';
   const remember = (more: Partial<Account>) => hideSecrets(Object.assign(account, more), keeping);
   const provider: OAuthClientProvider = {
@@ -58,11 +94,14 @@ function providerFor(account: Account, keeping: Keeping) {
       response_types: ['code'],
       token_endpoint_auth_method: 'none',
     },
-    clientInformation: () => account.client,
+    clientInformation: () => configuredClient(launch) ?? account.client,
     tokens: () => account.tokens,
     saveTokens: (tokens) => remember({ tokens }),
     discoveryState: () => account.discovery,
-    saveDiscoveryState: (discovery) => remember({ discovery }),
+    saveDiscoveryState(discovery) {
+      assertIssuer(discovery, launch);
+      remember({ discovery });
+    },
     codeVerifier: () => verifier,
     saveCodeVerifier(next) {
       verifier = next;
@@ -76,7 +115,7 @@ async function renew(launch: HttpLaunch, keeping: Keeping): Promise<void> {
   const account = loadAccount(launch, keeping);
   if (!account) return;
   const before = keeping.vault.get(launch.account);
-  const { provider, remember } = providerFor(account, keeping);
+  const { provider, remember } = providerFor(launch, account, keeping);
   // The SDK calls this when the token or the client was refused for good. A passing failure keeps the account.
   provider.invalidateCredentials = () => remember({ tokens: undefined });
   if (account.tokens?.refresh_token)
@@ -96,23 +135,21 @@ export function renewTokens(launch: HttpLaunch, keeping: Keeping): Promise<void>
   return renewal;
 }
 
-/** Registers, shows the sign-in page, waits for its answer and saves the tokens. */
+/** Registers unless the settings name a client, shows the sign-in page, waits for its answer and saves the tokens. */
 export async function signIn(
   launch: HttpLaunch,
-  { resourceMetadataUrl, scope: wanted }: Challenge,
+  challenge: Challenge,
   { openBrowser, ...keeping }: Keeping & Pick<Services, 'openBrowser'>,
   signal: AbortSignal,
 ): Promise<void> {
   if (!openBrowser) throw new DotdeckError('needs_sign_in', 'It needs a sign-in, which takes a terminal or the app.');
-  // Asking for more must not lose what was already given.
-  const earlier = loadAccount(launch, keeping)?.scope?.split(' ') ?? [];
-  const scope = wanted && [...new Set([...earlier, ...wanted.split(' ')])].join(' ');
-  const callback = await listenForCallback(signal, SIGN_IN_LIMIT_MS);
+  const [{ resourceMetadataUrl }, scope] = [challenge, scopeFor(launch, challenge, keeping)];
+  const callback = await listenForCallback(signal, SIGN_IN_LIMIT_MS, launch.oauth.redirectUri);
+  const account: Account = { redirectUrl: callback.url };
+  const { provider, remember } = providerFor(launch, account, keeping);
   try {
-    const account: Account = { redirectUrl: callback.url };
-    const { provider, remember } = providerFor(account, keeping);
     provider.state = () => callback.state;
-    provider.saveClientInformation = (client) => remember({ client });
+    if (!launch.oauth.clientId) provider.saveClientInformation = (client) => remember({ client });
     provider.redirectToAuthorization = (page) => {
       if (!isHttpUrl(page.href)) throw serverFailure('Its sign-in page is not an http:// or https:// address.');
       assertPrivate(page, launch);
@@ -124,6 +161,8 @@ export async function signIn(
     await auth(provider, { ...options, authorizationCode: await callback.code });
     signal.throwIfAborted();
     keeping.vault.set(launch.account, JSON.stringify(account));
+  } catch (error) {
+    throw explainSignIn(error, Boolean(account.discovery) && !provider.clientInformation());
   } finally {
     callback.close();
   }

@@ -125,6 +125,7 @@ export class ServerPool {
     try {
       const launch = prepareLaunch(server.definition, this.#with.environment, this.#with.home);
       if (launch.transport !== 'http') throw serverFailure('It runs as a command, and has no sign-in.');
+      if (launch.oauth.grantType) throw serverFailure('It uses client credentials, and has no sign-in.');
       server.note('Finish signing in on the page that opened.');
       await signIn(launch, server.challenge ?? {}, this.#with, flow.signal);
     } catch (error) {

@@ -33,8 +33,8 @@ export function fingerprintsWith(agents: Record<string, FieldsOf<'agent'>>): (re
 
 // These are the inputs of each fingerprint. To add one, or to read one differently, voids every stored approval.
 
-export function serverInputs({ transport, command, args, cwd, env, url, headers }: FieldsOf<'mcp-server'>) {
-  return { transport, command, args, cwd, env, url, headers };
+export function serverInputs({ transport, command, args, cwd, env, url, headers, oauth }: FieldsOf<'mcp-server'>) {
+  return { transport, command, args, cwd, env, url, headers, ...(oauth && { oauth }) };
 }
 
 export function presetInputs({ provider, baseUrl, credential }: FieldsOf<'model-preset'>) {

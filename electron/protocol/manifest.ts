@@ -1,13 +1,26 @@
-import type { Entry, FieldsOf, Manifest, Model, Root } from '../../shared/manifest.ts';
-import { copyMasker, maskArguments, maskParameters, maskText, maskValue, maskValues } from '../secrets/masking.ts';
+import type { Entry, FieldsOf, Manifest, Model, OAuthSettings, Root } from '../../shared/manifest.ts';
+import {
+  copyMasker,
+  mapStrings,
+  maskArguments,
+  maskParameters,
+  maskText,
+  maskValue,
+  maskValues,
+} from '../secrets/masking.ts';
 import { secretsInSettings } from '../secrets/scanner.ts';
 import type { Ranked } from './entry.ts';
 import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
 
-export function maskServer<Server extends Pick<FieldsOf<'mcp-server'>, 'command' | 'args' | 'env' | 'url' | 'headers'>>(
-  server: Server,
-): Server {
+function maskOAuth({ clientSecret, privateKey, ...others }: OAuthSettings): OAuthSettings {
+  const secrets = maskValues({ ...(clientSecret && { clientSecret }), ...(privateKey && { privateKey }) });
+  return { ...mapStrings(others, maskText), ...secrets };
+}
+
+export function maskServer<
+  Server extends Pick<FieldsOf<'mcp-server'>, 'command' | 'args' | 'env' | 'url' | 'headers' | 'oauth'>,
+>(server: Server): Server {
   const { command, args, url } = server;
   const masked = { command: command && maskText(command), args: maskArguments(args), url: url && maskText(url) };
   return {
@@ -15,6 +28,7 @@ export function maskServer<Server extends Pick<FieldsOf<'mcp-server'>, 'command'
     ...copyMasker(secretsInSettings(server))(masked),
     env: maskValues(server.env),
     headers: maskValues(server.headers),
+    ...(server.oauth && { oauth: maskOAuth(server.oauth) }),
   };
 }
 

@@ -19,13 +19,17 @@ export function expandSettings(fields: FieldsOf<'mcp-server'>, environment: Envi
     env: expandAll(fields.env),
     url: expand(fields.url),
     headers: expandAll(fields.headers, 'header'),
+    oauth: expandAll(fields.oauth ?? {}),
   };
 }
 
 /** The secrets in a server's expanded settings, whether a variable gave them or they stand in the file. */
 export function secretsIn(settings: ReturnType<typeof expandSettings>): string[] {
   const isPath = (value: string) => /[/\\]/.test(value) && existsSync(value);
-  return secretsInSettings(settings).filter((value) => isDistinctive(value) && !isPath(value));
+  const { clientSecret = '', privateKey = '' } = settings.oauth ?? {};
+  return [...secretsInSettings(settings), clientSecret, privateKey].filter(
+    (value) => isDistinctive(value) && !isPath(value),
+  );
 }
 
 /**

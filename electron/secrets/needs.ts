@@ -11,8 +11,8 @@ import type { Environment } from './environment.ts';
 export function expandableTexts(entry: Ranked): (string | null)[] {
   if (entry.kind === 'model-preset') return [entry.fields.baseUrl, entry.fields.credential];
   if (entry.kind !== 'mcp-server') return [];
-  const { command, args, cwd, url, env, headers } = entry.fields;
-  return [command, ...args, cwd, url, ...Object.values(env), ...Object.values(headers)];
+  const { command, args, cwd, url, env, headers, oauth = {} } = entry.fields;
+  return [command, ...args, cwd, url, ...[env, headers, oauth].flatMap(Object.values)];
 }
 
 /** The same for a model, whose key comes from its provider's usual variable unless it names one. */

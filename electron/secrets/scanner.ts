@@ -276,7 +276,7 @@ function scanSettings(holder: object): { at: LiteralSecret['at']; text: string; 
     typeof text === 'string' ? [{ at, text, findings: scan(text, name, isHeader) }] : [];
   return Object.entries(holder).flatMap(([key, value]: [string, unknown]) => {
     const folded = fold(key);
-    if ((folded === 'env' || folded === 'headers') && isMap(value))
+    if (/^(?:env|headers|oauth)$/.test(folded) && isMap(value))
       return Object.entries(value).flatMap(([name, text]) => within([key, name], text, name, folded === 'headers'));
     if (folded === 'args' && Array.isArray(value))
       return value.flatMap((text, index) => within([key, index], text, flagIn(value[index - 1])));

@@ -1,4 +1,5 @@
 import type { Disclosure } from '../../shared/approvals.ts';
+import type { OAuthSettings } from '../../shared/manifest.ts';
 import { isProviderId, PROVIDERS } from '../../shared/providers.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { overlayPreset } from '../protocol/model.ts';
@@ -36,6 +37,13 @@ function effectOf(
   return { effect, texts: model && entry.fields.baseUrl === null ? modelTexts(model, environment) : texts };
 }
 
+function notesOnOAuth({ clientSecret, privateKey, privateKeyFile, grantType, issuer }: OAuthSettings): string[] {
+  if (!clientSecret && !privateKey && !privateKeyFile) return [];
+  const proof = clientSecret ? 'the client secret' : 'a JWT that it signs with the private key';
+  const where = issuer ? `the authorization server ${issuer}` : 'whichever authorization server this server names';
+  return [`Dotdeck will send ${proof} to ${where}, ${grantType ? 'with no further question' : 'once you sign in'}.`];
+}
+
 function notesOn({ entry, scripts = [] }: Judged, resolution: Resolution): string[] {
   const lower = displacedBy(entry, resolution);
   const notes: string[] = [];
@@ -48,6 +56,7 @@ function notesOn({ entry, scripts = [] }: Judged, resolution: Resolution): strin
     notes.push(
       "A run loads the workspace's skills only as they are when you approve. An approval does not cover its memories and other files, or scripts that a command runs.",
     );
+  if (entry.kind === 'mcp-server' && entry.fields.oauth) notes.push(...notesOnOAuth(entry.fields.oauth));
   if (entry.kind === 'mcp-server' && entry.fields.transport === 'stdio') {
     notes.push(
       scripts.length > 0

@@ -26,7 +26,7 @@ const fact = (label: string, text: string | null, prose = false): Fact[] =>
 /** Quoted wherever a space or a line break could make one argument look like two. */
 const quoteIfUnclear = (text: string) => (/^[^\s"]+$/.test(text) ? text : JSON.stringify(text));
 
-function serverFacts({ transport, command, args, cwd, env, url, headers }: FieldsOf<'mcp-server'>): Fact[] {
+function serverFacts({ transport, command, args, cwd, env, url, headers, oauth = {} }: FieldsOf<'mcp-server'>): Fact[] {
   const each = (label: string, map: Record<string, string>) =>
     Object.entries(map)
       .sort(([a], [b]) => compareText(a, b))
@@ -39,6 +39,7 @@ function serverFacts({ transport, command, args, cwd, env, url, headers }: Field
     ...each('Environment', env),
     ...fact('URL', url),
     ...each('Header', headers),
+    ...each('OAuth', oauth),
   ];
 }
 

@@ -185,3 +185,22 @@ test('a cloned skill is imported without its Git data, and then counts as the sa
   expect(await tools.cell('lint', 'claude-code')).toMatchObject({ state: 'in-sync' });
   expect((await tools.matrix()).importable).toEqual([]);
 });
+
+test('an OAuth client is imported with a variable for its secret, and does not follow a server to a new address', async () => {
+  const oauth = { clientId: 'c', clientSecret: 'hunter-7f3a9c1e', scopes: ['read'], tokenUrl: 'https://a.test/token' };
+  const world = scratchWorld({
+    [MCP]: servers({ b: { url: 'https://b.test', oauth: { clientId: 'c', clientSecret: '${B}' } } }),
+    'ws/.gemini/settings.json': servers({ a: { httpUrl: 'https://a.test', oauth }, b: { httpUrl: 'https://c.test' } }),
+  });
+  const plan = await interop(world).import(
+    'gemini',
+    ['a', 'b'].map((id) => ({ kind: 'mcp-server', id, onConflict: 'replace' })),
+  );
+  expect(plan.notes.join()).toContain('without: oauth.tokenUrl');
+  expect(JSON.stringify(plan)).not.toContain('hunter');
+  const { a, b } = readJson(world.read(MCP)).mcpServers;
+  expect([a.oauth, b.oauth]).toEqual([
+    { clientId: 'c', clientSecret: '${A_CLIENT_SECRET}', scopes: ['read'] },
+    undefined,
+  ]);
+});

@@ -4,9 +4,16 @@ import { test } from 'vitest';
 import { PROJECT_ROOT } from '../support/world.ts';
 import { installed, ON_LOOPBACK } from './support.ts';
 
-const METADATA = ['default', 'var1', 'var2', 'var3'].map((variant) => `auth/metadata-${variant}`);
+// Each takes two processes, so these stand for the rest. docs/mcp.md has the command for them all.
+const AUTH = ['metadata-default', 'metadata-var3', 'pre-registration', 'client-credentials-jwt'];
+const SCENARIOS = [
+  'tools_call',
+  'sse-retry',
+  'elicitation-sep1034-client-defaults',
+  ...AUTH.map((name) => `auth/${name}`),
+];
 
-test.for(['initialize', 'tools_call', 'sse-retry', ...METADATA])('conformance: %s', async (scenario, { expect }) => {
+test.for(SCENARIOS)('conformance: %s', async (scenario, { expect }) => {
   const command = `"${process.execPath}" test/mcp/conformance-client.ts`;
   const args = [...ON_LOOPBACK, installed('conformance'), 'client', '--command', command, '--scenario', scenario];
   const { stdout, stderr } = await promisify(execFile)(process.execPath, args, { cwd: PROJECT_ROOT }).catch(

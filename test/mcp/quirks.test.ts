@@ -1,6 +1,7 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { open, PIXEL, quirky, servers } from './support.ts';
+import { open, PIXEL, quirky, servers, unruly } from './support.ts';
 
 const text = (words) => ({ type: 'text', text: words });
 
@@ -90,6 +91,15 @@ test('a form is answered with its defaults, and a page is a web page', async () 
   await expect(pool.call('docs', 'locked', {})).rejects.toThrow(
     'Not linked yet\nLink your account. Open https://example.test/link and then try again.',
   );
+});
+
+test('~ in a command, and in an argument that names a file, is the home', async () => {
+  const docs = { command: '~/bin/srv', args: ['~/server.mjs', '~/elsewhere'] };
+  const { world, about } = await open(servers({ docs }));
+  mkdirSync(`${world.home}/bin`);
+  symlinkSync(process.execPath, `${world.home}/bin/srv`);
+  symlinkSync(unruly().args[0], `${world.home}/server.mjs`);
+  expect((await about('docs')).args).toEqual(['~/elsewhere']);
 });
 
 test('a stopped server has a moment to flush', async () => {

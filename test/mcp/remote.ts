@@ -37,7 +37,7 @@ export async function startProtected(serve, page?: string) {
       const endpoints = {
         authorization_endpoint: page ?? `${base}/page`,
         token_endpoint: `${base}/token`,
-        registration_endpoint: `${base}/register`,
+        registration_endpoint: authority.registers === false ? undefined : `${base}/register`,
       };
       return json(response, { issuer: base, response_types_supported: ['code'], ...endpoints });
     }

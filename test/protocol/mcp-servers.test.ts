@@ -19,6 +19,16 @@ testCases({
     fields: { transport: 'stdio', args: [], env: {}, headers: {}, variables: [] },
   },
   'an address alone is HTTP': { files: server({ url }), fields: { transport: 'streamable-http', url } },
+  ...each('seconds for milliseconds', ['timeout', 'startupTimeout'], (key) => ({
+    files: server({ url, [key]: 30 }),
+    problems: ['warning short_timeout'],
+    says: ['0.03 s', '30000'],
+  })),
+  ...each('named as WebSocket', [{ transport: 'WSS', url }, { url: 'wss://docs.example' }], (fields) => ({
+    files: server(fields),
+    problems: [fields.transport ? 'error unsupported_transport' : 'error invalid_value'],
+    says: ['WebSocket'],
+  })),
   'both conflict': { files: server({ command: 'a', url }), ...invalid('conflicting_fields') },
   'both are settled by a transport': {
     files: server({ type: 'STDIO', command: 'a', url }),
@@ -60,10 +70,10 @@ testCases({
       args: ['--port', 80, true],
       env: { DEBUG: true, PORT: 80 },
       cwd: 'tools',
-      timeout: 500,
+      timeout: 5000,
       description: 'Docs.',
     }),
-    fields: { args: ['--port', '80', 'true'], env: { DEBUG: '***', PORT: '***' }, cwd: 'tools', timeout: 500 },
+    fields: { args: ['--port', '80', 'true'], env: { DEBUG: '***', PORT: '***' }, cwd: 'tools', timeout: 5000 },
   },
   'numbers stay as typed': {
     files: { [`${LOCAL}/mcp.json`]: '{"servers": {"a": {"command": "a", "args": [3.10, 12345678901234567890]}}}' },

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Edit } from '../../../shared/editing.ts';
 import { CREATE_FORMS } from '../../../shared/templates.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
+import type { Config } from '../../config/config.ts';
 import { DotdeckError } from '../../errors.ts';
 import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
 import { isPortableName } from '../../protocol/checks/portable-skill.ts';
@@ -9,6 +10,7 @@ import { toList } from '../../protocol/readers/fields.ts';
 import { setJsonValue } from '../json-edit.ts';
 import { toPlainText } from '../line-endings.ts';
 import { nameOf } from '../preview/effects.ts';
+import { splitCommandLine } from './command-line.ts';
 import { addJsonEntry, isJsonKind, type JsonKind, referToSecrets } from './json-entries.ts';
 import { assertFree, type MarkdownKindName, namesOf, writeNew } from './places.ts';
 import type { Workbench } from './workbench.ts';
@@ -29,14 +31,20 @@ function pairsOf(label: string, separator: string, text?: string): Record<string
   return pairs && Object.fromEntries(pairs);
 }
 
-const OBJECTS: Record<JsonKind, (values: Values) => object> = {
-  'mcp-server'({ command, args, env, url, headers }) {
+const OBJECTS: Record<JsonKind, (values: Values, config: Config) => object> = {
+  'mcp-server'({ command, args, env, url, headers }, { workspace, userHome }) {
     if (!command === !url) throw refuse('Give a command or a URL, and not both.');
     if (command ? headers : (args ?? env))
       throw refuse('Arguments and an environment go with a command, and headers with a URL.');
-    return command
-      ? { command, args: linesOf(args), env: pairsOf('Environment', '=', env) }
-      : { type: 'http', url, headers: pairsOf('Headers', ':', headers) };
+    if (!command) return { type: 'http', url, headers: pairsOf('Headers', ':', headers) };
+    const line = splitCommandLine(command, workspace ?? userHome, userHome);
+    const allArgs = [...line.args, ...(linesOf(args) ?? [])];
+    const allEnv = { ...line.env, ...pairsOf('Environment', '=', env) };
+    return {
+      command: line.command,
+      args: allArgs.length > 0 ? allArgs : undefined,
+      env: Object.keys(allEnv).length > 0 ? allEnv : undefined,
+    };
   },
   'model-preset'({ provider, model, baseUrl, keyVariable }) {
     const name = keyVariable?.replace(/^\$\{?|\}$/g, '');
@@ -76,7 +84,7 @@ export function create(bench: Workbench, { kind, layer, values: given }: Extract
   const { workspace } = bench.resolution.config;
   assertFree(bench, layer, kind, id);
   if (isJsonKind(kind)) {
-    const value = OBJECTS[kind](values);
+    const value = OBJECTS[kind](values, bench.resolution.config);
     addJsonEntry(bench, layer, { kind, spelling: id }, (text, at) =>
       referToSecrets(bench, id, setJsonValue(text, at, value), at),
     );

@@ -128,11 +128,13 @@ export function serverShelf(site: Site, tool: Tool): Shelf<Entry> {
       throw new Untranslatable(
         'Its file lies in the open workspace, whose servers need approval before they become global.',
       );
-    const { server: asRead, imported, dropped, prompted, hasDeadReference } = read(value);
+    const { server: asRead, imported, readOAuth, dropped, prompted, hasDeadReference } = read(value);
+    const oauth = readOAuth();
     const switches = switchesOf(name);
     const [unread] = settings.problems;
     const server: Server = {
       ...imported,
+      ...(oauth && { oauth: oauth.settings }),
       ...combineServerLimits(imported, switches),
       ...((switches.isOff || unread) && { enabled: false }),
     };
@@ -147,7 +149,7 @@ export function serverShelf(site: Site, tool: Tool): Shelf<Entry> {
       : maskArguments([shown.command ?? '', ...(shown.args ?? [])]).join(' ');
     return {
       summary: `${address}${isPrivate ? ' (until now private to you)' : ''}${server.enabled === false ? ' (arrives disabled)' : ''}`,
-      dropped,
+      dropped: dropped.flatMap((key) => (key === 'oauth' && oauth ? oauth.dropped : key)),
       isSameAs(entry) {
         const ours = serverOf(entry, site);
         const connection = omit(ours, ADDABLE);

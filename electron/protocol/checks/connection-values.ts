@@ -6,7 +6,7 @@ import { quote, type Report } from '../report.ts';
 
 /** Upper case and at the start of a word, so that a password with a `$` in it is not taken for one. */
 const BARE_VARIABLE = /(?<=^|[\s=:/])\$([A-Z_][A-Z\d_]+)\b/g;
-const EXPANDED_KEYS = /^(?:command|args|env|cwd|url|headers|baseurl|apikey|credential)$/;
+const EXPANDED_KEYS = /^(?:command|args|env|cwd|url|headers|oauth|baseurl|apikey|credential)$/;
 /** After this flag a shell expands the next argument itself. */
 const SCRIPT_FLAG = /^-(?:[a-z]*c|command)$/i;
 /** Local model servers take any word for a key, such as "ollama" or "not-needed". */

@@ -7,6 +7,7 @@ import { type Fix, quote, Report } from '../report.ts';
 import { couldBeHttpUrl, variablesIn } from '../variables.ts';
 import type { Fields } from './fields.ts';
 import { type KeyedItem, readKeyedEntry } from './keyed-entry.ts';
+import { readOAuth } from './oauth.ts';
 import { readServerLimits, SERVER_LIMIT_KEYS } from './tool-limits.ts';
 
 export const SERVER_KEYS = [
@@ -18,6 +19,7 @@ export const SERVER_KEYS = [
   'cwd',
   'url',
   'headers',
+  'oauth',
   'enabled',
   'disabled',
   'timeout',
@@ -35,6 +37,7 @@ const OTHER_TOOLS_TRANSPORTS = new Map([
   ['remote', 'http'],
 ]);
 const MAX_TIMER_MS = 2 ** 31 - 1;
+const WEBSOCKET = /^(?:wss?|websockets?)$/;
 
 /** For a server that has both a command and a URL: the one that its other keys go with. */
 export function likelyTransport(keys: readonly string[]): string {
@@ -75,7 +78,7 @@ function readTransport(
 
   const transport = TRANSPORTS.get(fold(written));
   if (!transport) {
-    const message = `Server ${name} uses the transport ${quote(written)}, which Dotdeck lacks. Use "stdio" or "streamable-http", or disable it.`;
+    const message = `Server ${name} uses the transport ${quote(written)}${WEBSOCKET.test(fold(written)) ? ' (WebSocket)' : ''}, which Dotdeck lacks. Use "stdio" or "streamable-http", or disable it.`;
     const meant =
       OTHER_TOOLS_TRANSPORTS.get(fold(written)) ?? suggestKey(written, ['stdio', 'http', 'streamable-http']);
     if (enabled)
@@ -93,6 +96,19 @@ function readTransport(
   return { transport, unsupported: false };
 }
 
+/** Other tools count in seconds, and no server starts in a few milliseconds. */
+function readTimeout(fields: Fields, key: string, name: string): number | undefined {
+  const limit = fields.wholeNumber(key, 1, MAX_TIMER_MS);
+  const field = fields.all(key)[0];
+  if (field && limit && limit < 1000) {
+    const to = String(limit * 1000);
+    const message = `The ${quote(field.key)} of server ${name} is in milliseconds, so ${limit} is ${limit / 1000} s. For ${limit} seconds, write ${to}.`;
+    const replace = { from: /\d+/.exec(String(field.value))?.[0] ?? '', to };
+    fields.report.add('warning', 'short_timeout', message, field, { fix: `Write ${to}`, replace });
+  }
+  return limit;
+}
+
 export function readServer(file: EntryFile, item: KeyedItem, report: Report): FoundOf<'mcp-server'> {
   return readKeyedEntry('mcp-server', file, item, report, (fields, enabled) => {
     const name = quote(item.spelling);
@@ -106,7 +122,7 @@ export function readServer(file: EntryFile, item: KeyedItem, report: Report): Fo
     if (enabled && transport === 'streamable-http' && url && !couldBeHttpUrl(url)) {
       fields.fail(
         'invalid_value',
-        `The "url" of server ${name} must be an http:// or https:// address.`,
+        `The "url" of server ${name} must be an http:// or https:// address.${/^wss?:/i.test(url) ? ' Dotdeck lacks the WebSocket transport.' : ''}`,
         fields.find('url'),
       );
     }
@@ -114,14 +130,35 @@ export function readServer(file: EntryFile, item: KeyedItem, report: Report): Fo
       if (!suggestion)
         report.add('info', 'unknown_field', `Dotdeck ignores the key ${quote(field.key)} of server ${name}.`, field);
     }
-    const timeout = fields.wholeNumber('timeout', 1, MAX_TIMER_MS) ?? null;
-    const startupTimeout = fields.wholeNumber('startupTimeout', 1, MAX_TIMER_MS);
+    const timeout = readTimeout(fields, 'timeout', name) ?? null;
+    const startupTimeout = readTimeout(fields, 'startupTimeout', name);
     const limits = { ...(startupTimeout && { startupTimeout }), ...readServerLimits(fields) };
     const description = fields.text('description') ?? null;
-    const variables = variablesIn([command, ...args, cwd, url, ...Object.values(env), ...Object.values(headers)]);
+    const oauth = transport === 'streamable-http' ? readOAuth(fields, name) : undefined;
+    if (transport === 'stdio' && fields.has('oauth'))
+      report.add(
+        'info',
+        'unknown_field',
+        `Dotdeck ignores the key "oauth" of server ${name}, which is a command.`,
+        fields.find('oauth'),
+      );
+    const variables = variablesIn([command, ...args, cwd, url, ...[env, headers, oauth ?? {}].flatMap(Object.values)]);
     return {
       unsupported,
-      fields: { transport, command, args, env, cwd, url, headers, timeout, ...limits, description, variables },
+      fields: {
+        transport,
+        command,
+        args,
+        env,
+        cwd,
+        url,
+        headers,
+        ...(oauth && { oauth }),
+        timeout,
+        ...limits,
+        description,
+        variables,
+      },
     };
   });
 }
@@ -155,14 +192,12 @@ export function readMcpFile(file: EntryFile, text: string): Findings {
       report.add('error', 'invalid_value', `${quote(map.key)} must be an object with a key for each server.`, map);
       return [];
     }
-    return map
-      .members()
-      .map(({ key, line, column, value, members }) => ({
-        spelling: key,
-        line,
-        column,
-        fields: isMap(value) ? members() : null,
-      }));
+    return map.members().map(({ key, line, column, value, members }) => ({
+      spelling: key,
+      line,
+      column,
+      fields: isMap(value) ? members() : null,
+    }));
   });
   const found = readWithSwitches(file, root, items, report, (item) => readServer(file, item, report));
   return { ...found, diagnostics: report.diagnostics };

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { expandPath } from '../../config/paths.ts';
+import { DotdeckError } from '../../errors.ts';
+
+export interface CommandLine {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}
+
+// A backslash escapes only a space or a quote, since it also parts the folders of a Windows path.
+const WORD = /(?:"(?:\\"|[^"])*"|'[^']*'|“[^”]*”|\$\{[^}]*\}|\\[ "']|[^\s"'“])+|["'“]/g;
+const QUOTED = /"((?:\\"|[^"])*)"|'([^']*)'|“([^”]*)”|\\([ "'])/g;
+const OPERATOR = /^(?:&&?|\|\|?|;|\d?>.*|<)$/;
+const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+
+const refuse = (message: string) => new DotdeckError('invalid_value', message);
+const unquote = (word: string) =>
+  word.replace(
+    QUOTED,
+    (_all, double?: string, ...others) => double?.replaceAll('\\"', '"') ?? others.slice(0, 3).join(''),
+  );
+
+/** The program's path, where the line starts with one that has spaces and no quotes. */
+function spacedProgram(line: string, folder: string, userHome: string): string | undefined {
+  const starts = [...line.matchAll(/\s|$/g)].slice(1).map(({ index }) => line.slice(0, index));
+  const isFile = (start: string) => /[/\\]/.test(start) && existsSync(expandPath(start, folder, userHome));
+  const onWindows = /^[a-z]:\\(?:(?! -| [a-z]:\\)[^"])*?\.(?:exe|cmd|bat)(?=\s|$)/i.exec(line)?.[0];
+  return starts.findLast(isFile) ?? onWindows;
+}
+
+/** Splits what was pasted as a command in the way that a shell would. A relative path starts at `folder`. */
+export function splitCommandLine(pasted: string, folder: string, userHome: string): CommandLine {
+  // A copied prompt, and the marks of a command that went on over several lines.
+  const line = pasted.replace(/^\$\s+/, '').replace(/ [\\`^] /g, ' ');
+  const program = spacedProgram(line, folder, userHome);
+  const written = line.slice(program?.length).match(WORD) ?? [];
+  if (written.some((word) => /^["'“]$/.test(word))) throw refuse('Command has a quote that is not closed.');
+  if (written.some((word) => OPERATOR.test(word)))
+    throw refuse('No shell runs Command, so &&, | and > do not work in it. Write it as: sh -c "…"');
+  const words = [...(program ? [program] : []), ...written.map(unquote)];
+  const start = words.findIndex((word) => !ASSIGNMENT.test(word));
+  if (start < 0) throw refuse('Command names no program.');
+  const env = words.slice(0, start).map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []);
+  return { command: words[start] ?? '', args: words.slice(start + 1), env: Object.fromEntries(env) };
+}

@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { splitCommandLine } from '../../electron/editing/entries/command-line.ts';
+import { scratchWorld } from '../support/scratch.ts';
+import { editorOn } from './support.ts';
+
+test.each([
+  ['npx -y @scope/server', ['npx', '-y', '@scope/server']],
+  ['$ uvx  server \\ --root "My Notes" \'\'', ['uvx', 'server', '--root', 'My Notes', '']],
+  ['srv --json \'{"a": 1}\' --name=“two words” a\\ b', ['srv', '--json', '{"a": 1}', '--name=two words', 'a b']],
+  ['sh -c "a && b \\"c\\"" ${DIR:-my notes}', ['sh', '-c', 'a && b "c"', '${DIR:-my notes}']],
+  ['C:\\Program Files\\nodejs\\npx.cmd -y C:\\notes', ['C:\\Program Files\\nodejs\\npx.cmd', '-y', 'C:\\notes']],
+  ['~/My Tools/srv', ['~/My Tools/srv']],
+  ['~/My Tools/srv --stdio', ['~/My Tools/srv', '--stdio']],
+])('%s is split', (line, words) => {
+  const world = scratchWorld({ 'home/My Tools/srv': '' });
+  const { command, args } = splitCommandLine(line, world.ws, world.home);
+  expect([command, ...args]).toEqual(words);
+});
+
+test.each([
+  ['srv "open', 'not closed'],
+  ['cd tools && ./srv', 'No shell'],
+  ['A=1', 'no program'],
+])('%s is refused', (line, message) => {
+  expect(() => splitCommandLine(line, '/', '/')).toThrow(message);
+});
+
+test('a pasted command line makes a whole server, with a variable for its secret', async () => {
+  const { make, resolution } = editorOn();
+  const values = { id: 'docs', command: 'API_KEY=k3y-7f3a9c1e5b npx -y docs', args: 'a b' };
+  await make({ type: 'create', kind: 'mcp-server', layer: 'workspace', values }, true);
+  expect((await resolution()).entries[0].fields).toMatchObject({
+    command: 'npx',
+    args: ['-y', 'docs', 'a b'],
+    env: { API_KEY: '${API_KEY}' },
+  });
+});
