@@ -35,6 +35,7 @@ function builderOf(recipe: Recipe): Builder {
     environment: (env) => extend({ env }),
     onApproval: (onApproval) => extend({ onApproval }),
     onToolCall: (onToolCall) => extend({ onToolCall }),
+    onElicitation: (onElicitation) => extend({ onElicitation }),
     preview: (options) => preview(recipe, options?.home),
     async build(options) {
       if (!options?.home) throw new ConfigError('build() needs { home }, the folder for the database.');

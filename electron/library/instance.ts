@@ -1,3 +1,4 @@
+import type { Elicit } from '../../shared/servers.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
 import type { Ask } from '../agent/run.ts';
 import { chooseSession, type SessionRequest } from '../agent/sessions/choose-session.ts';
@@ -43,7 +44,16 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
     const activation = workspace.standing.activation ?? (await workspace.refresh());
     const sessionId = await chooseSession(chats, activation, host.services.environment, options);
     const chat = chats.chat(sessionId);
-    const sending = { ask: recipe.onToolCall && askThrough(recipe.onToolCall), grants, attachment, signal, onEvent };
+    const { onElicitation } = recipe;
+    const elicit: Elicit | undefined = onElicitation && (async (request, stop) => onElicitation(request, stop));
+    const sending = {
+      ask: recipe.onToolCall && askThrough(recipe.onToolCall),
+      elicit,
+      grants,
+      attachment,
+      signal,
+      onEvent,
+    };
     const { result } = await (prompt === null ? chat.retry(sending) : chat.send(prompt, sending));
     const { status, text, usage, problem, reasons, missingGrants } = await result;
     if (problem) throw Object.assign(new DotdeckError(problem.code, problem.message), { sessionId });

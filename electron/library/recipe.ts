@@ -5,7 +5,7 @@ import type { ConfigDocument } from '../config/document.ts';
 import type { ConfigFiles, LoadOptions } from '../config/load.ts';
 import { checkConfig } from '../config/parse.ts';
 import { dotdeckHomeOf, userHomeOf, type Variables } from '../config/paths.ts';
-import type { OnApproval, OnToolCall, ReadyManifest } from './types.ts';
+import type { OnApproval, OnElicitation, OnToolCall, ReadyManifest } from './types.ts';
 
 /** Stands where a file's path would, as the source of a builder's own settings. */
 export const BUILDER = 'the builder';
@@ -25,6 +25,7 @@ export interface Recipe {
   manifest?: ReadyManifest;
   onApproval?: OnApproval;
   onToolCall?: OnToolCall;
+  onElicitation?: OnElicitation;
 }
 
 /** What a configuration is made of, weakest first. */

@@ -12,6 +12,7 @@ import type {
   Verdict,
 } from '../../shared/chat.ts';
 import type { Manifest } from '../../shared/manifest.ts';
+import type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 
 /** The keys of `[agent]` in the configuration file. Texts may hold `${NAME}` where the file's may. */
@@ -69,6 +70,12 @@ export type ToolCall = ItemOf<'tool'>;
 /** True allows the call once, and false denies it. */
 export type OnToolCall = (call: ToolCall, signal: AbortSignal) => boolean | Verdict | Promise<boolean | Verdict>;
 
+/** `signal` aborts when the answer is no longer wanted. */
+export type OnElicitation = (
+  request: Elicitation,
+  signal: AbortSignal,
+) => ElicitationAnswer | Promise<ElicitationAnswer>;
+
 export interface BuildOptions {
   /** Where the database lives, and the profiles. It is created when there is something to store. */
   home: string;
@@ -101,6 +108,8 @@ export interface Builder {
   onApproval(callback: OnApproval): Builder;
   /** Without it, a call that is neither free nor allowed is refused. */
   onToolCall(callback: OnToolCall): Builder;
+  /** Without it, an MCP server's request for input is declined. */
+  onElicitation(callback: OnElicitation): Builder;
   /** The manifest that `build()` would use. It starts nothing and writes nothing. `home` is the app's, unless set. */
   preview(options?: Partial<BuildOptions>): Promise<ReadyManifest>;
   build(options: BuildOptions): Promise<Dotdeck>;

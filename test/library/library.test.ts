@@ -4,6 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { agent, quorum } from '../../electron/index.ts';
+import { quirky } from '../mcp/support.ts';
 import { calls, EVERYTHING_SERVER, says, script, systemOf, toolsOf } from '../support/agent.ts';
 import { everyKind, LOCAL, server } from '../support/samples.ts';
 import { scratchModel, scratchWorld } from '../support/scratch.ts';
@@ -52,6 +53,14 @@ test('without callbacks, items stay pending and calls are refused', async () => 
   const dotdeck = await build(builder.protocol({ enabled: true }));
   expect((await dotdeck.run('Go.')).text).toBe('Could not.');
   expect([(await dotdeck.approvals())[0].state, world.exists('ws/marker')]).toEqual(['pending', false]);
+});
+
+test("onElicitation answers a server's request for input", async () => {
+  const { model, builder, build } = await setUp({});
+  script(model, [calls(['docs__ask', { message: 'Sure?' }]), ({ messages }) => says(messages.at(-1).content)]);
+  const asking = builder.mcpServer({ name: 'docs', ...quirky }).onToolCall(() => true);
+  const dotdeck = await build(asking.onElicitation(({ message }) => ({ action: 'accept', content: { message } })));
+  expect(JSON.parse((await dotdeck.run('Go.')).text).content).toEqual({ message: 'Sure?' });
 });
 
 test('onApproval gets what the dialog shows, once', async () => {
