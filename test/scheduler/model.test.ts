@@ -5,7 +5,7 @@ import { PLACES, VERSIONS } from './model/oracle.ts';
 import { createRig } from './model/rig.ts';
 import { simulate } from './model/simulation.ts';
 
-const SEQUENCES = 2000;
+const SEQUENCES = 250;
 const WEIGHTS = {
   edit: 4,
   approve: 4,
@@ -38,11 +38,13 @@ const step = fc.record({
 const sequence = fc.record({
   start: fc.constantFrom(...STARTS),
   files: fc.record(Object.fromEntries(PLACES.map((place) => [place, version]))),
-  steps: fc.array(step, { maxLength: 20, size: 'max' }),
+  // Most events bear on a task only once it is approved, which few sequences would reach by chance.
+  approved: fc.subarray(PLACES, { minLength: 2 }),
+  steps: fc.array(step, { maxLength: 30, size: 'max' }),
 });
 
 test('no unapproved run, no occurrence twice and no task silently stuck, whatever happens', {
-  timeout: 240_000,
+  timeout: 120_000,
 }, async () => {
   vi.stubEnv('TZ', 'America/New_York');
   // Every claim is flushed to disk, which would be most of the time spent.
@@ -55,6 +57,6 @@ test('no unapproved run, no occurrence twice and no task silently stuck, whateve
   const property = fc.asyncProperty(sequence, async (drawn) => {
     runs += await simulate(rig, drawn);
   });
-  await fc.assert(property, { seed: 5, numRuns: SEQUENCES });
-  expect(runs).toBeGreaterThan(2 * SEQUENCES);
+  await fc.assert(property, { seed: 5, numRuns: SEQUENCES, unbiased: true });
+  expect(runs).toBeGreaterThan(3 * SEQUENCES);
 });

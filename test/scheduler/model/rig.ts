@@ -17,7 +17,7 @@ export function createRig() {
   const placeOf = (path) => (path === null ? 'home' : path.slice(world.root.length + 1));
   const resolutions = new Map();
 
-  /** Each state of the files is written and read once, which is what makes thousands of sequences quick. */
+  /** Each state of the files is written and read once, which is what makes hundreds of sequences quick. */
   function read({ files, policy }: Oracle, place) {
     const state = [place, policy, files.home, files[place]].join();
     if (resolutions.has(state)) return resolutions.get(state);

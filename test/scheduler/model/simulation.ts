@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { idIn, MINUTE, Oracle, PLACES } from './oracle.ts';
 
 /** Plays one sequence of events on two schedulers and on the oracle. Gives the number of runs. */
-export async function simulate(rig, { start, files, steps }) {
+export async function simulate(rig, { start, files, approved, steps }) {
   const oracle = Object.assign(new Oracle(), { files: { ...files } });
   const processes = [];
   const [faults, ran] = [[], []];
@@ -115,6 +115,7 @@ export async function simulate(rig, { start, files, steps }) {
   }
 
   rig.forget();
+  for (const place of approved) await decide('approve', { place, isNoticed: false });
   await launch(0);
   for (const step of steps) {
     await events[step.event](step);
