@@ -96,7 +96,8 @@ export function restoreEntries(stored: readonly Entry[], now: Resolution): Found
     if (state === 'usable') assertUsable(entry, now);
     // A skill is read from its file, and only from a place that discovery has checked.
     const onDisk = scanned.get(entry.key);
-    const isChecked = onDisk?.kind === entry.kind && onDisk.source.layer === entry.source.layer;
+    const isChecked =
+      onDisk?.kind === entry.kind && onDisk.source.layer === entry.source.layer && onDisk.state !== 'invalid';
     const place = isChecked ? { source: onDisk.source, realPath: onDisk.realPath } : { realPath: '' };
     return {
       ...written,

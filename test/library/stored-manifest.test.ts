@@ -2,7 +2,8 @@ import { expect, test, vi } from 'vitest';
 import { agent, quorum } from '../../electron/index.ts';
 import { systemOf, toolsOf } from '../support/agent.ts';
 import { config, manifestOf } from '../support/resolution.ts';
-import { everyKind, GLOBAL, LOCAL, preset, server, task } from '../support/samples.ts';
+import { everyKind, GLOBAL, LOCAL, preset, server, skillIn, task } from '../support/samples.ts';
+import { skill } from '../support/world.ts';
 import { setUp } from './support.ts';
 
 const store = (manifest) => JSON.parse(JSON.stringify(manifest));
@@ -66,6 +67,18 @@ test('a masked value comes from its file, and never runs as a mask', async () =>
   expect(world.read('ws/started')).toBe('literal\n');
   world.remove(LOCAL);
   await expect(build(builder.manifest(copy))).rejects.toThrow(/"docs" has a masked value/);
+});
+
+test('a stored skill is read from its file, unless that has become a link out', async () => {
+  const folder = `${LOCAL}/skills/lint`;
+  const { model, world, builder, build, copy } = await previewed({ ...skillIn(folder), ...skillIn('out') });
+  const invoke = async () => (await build(builder.manifest(copy))).run('/lint');
+  world.write({ [`${folder}/SKILL.md`]: skill('Reworded.', 'Newer steps.') });
+  await invoke();
+  expect(model.requests()[0].body.messages.at(-1).content).toContain('Newer steps.');
+  world.remove(`${folder}/SKILL.md`);
+  world.write({ [`${folder}/SKILL.md`]: { link: '/out/SKILL.md' } });
+  await expect(invoke()).rejects.toThrow(/cannot be loaded/);
 });
 
 test('an approval holds for a copy, and not for an edit of it', async () => {
