@@ -3,7 +3,7 @@ import { agent } from '../../electron/index.ts';
 import { stall } from '../scheduler/support.ts';
 import { calls, says, script, systemOf } from '../support/agent.ts';
 import { eventually } from '../support/eventually.ts';
-import { GLOBAL, LOCAL, preset, server, skillFile, task } from '../support/samples.ts';
+import { agent as agentFile, GLOBAL, LOCAL, preset, server, skillFile, task } from '../support/samples.ts';
 import { skill } from '../support/world.ts';
 import { setUp } from './support.ts';
 
@@ -68,6 +68,13 @@ test('a session goes on with another preset, and keeps it', async () => {
   await dotdeck.run('New.', { preset: 'quick' });
   const sent = model.requests().map(({ body }) => `${body.model} ${body.messages.length}`);
   expect(sent).toEqual(['m 2', 'small 4', 'small 6', 'm 8', 'small 2']);
+});
+
+test("each turn may name the session's own agent", async () => {
+  const { model, dotdeck } = await start(agentFile('name: Explorer\ndescription: Looks.'));
+  model.answer('Done.');
+  const { sessionId } = await dotdeck.run('One.', { agent: 'Explorer' });
+  expect(await dotdeck.run('Two.', { sessionId, agent: 'Explorer' })).toMatchObject({ sessionId, text: 'Done.' });
 });
 
 test('a run that cannot start leaves no session', async () => {

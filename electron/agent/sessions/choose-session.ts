@@ -1,7 +1,8 @@
 import { DotdeckError } from '../../errors.ts';
-import { normalizeId } from '../../protocol/entry.ts';
+import { effective, normalizeId } from '../../protocol/entry.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import type { Activation } from '../../trust/activation.ts';
+import { findAgent } from '../find-agent.ts';
 import { endpointOf } from '../model/endpoint.ts';
 import { planFor } from '../plan.ts';
 import type { Chats } from './chats.ts';
@@ -25,7 +26,8 @@ export async function chooseSession(
     endpointOf(planFor(activation, agent ?? null, preset).model, activation, environment);
     return (await chats.create({ agentId: agent, presetId: preset })).id;
   }
-  if (agent && normalizeId(agent) !== normalizeId(chats.sessions.get(sessionId).agentId ?? ''))
+  const idOf = (name: string) => findAgent(effective(activation.entries, 'agent'), name)?.id ?? normalizeId(name);
+  if (agent && idOf(agent) !== normalizeId(chats.sessions.get(sessionId).agentId ?? ''))
     throw new DotdeckError('config', `A session keeps its agent, so this one cannot go on with "${agent}".`);
   return preset !== undefined || switchModel ? (await chats.switchModel(sessionId, preset ?? null)).id : sessionId;
 }
