@@ -5,6 +5,7 @@ import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
 import { dotdeckHomeOf } from './config/paths.ts';
 import { DotdeckError } from './errors.ts';
 import { Knowledge } from './knowledge/knowledge.ts';
+import type { SystemProxy } from './network/proxy.ts';
 import { endLeftovers } from './processes/leftovers.ts';
 import { readOnDemand } from './protocol/source.ts';
 import { LiveResolution } from './protocol/watch/live-resolution.ts';
@@ -25,6 +26,7 @@ export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> 
   /** For a process that no terminal started. Given a promise, it asks once that has settled. */
   askLoginShell?: boolean | Promise<unknown>;
   vault?: Vault;
+  systemProxy?: SystemProxy;
   /** Stands in for the configuration file. */
   load?: typeof loadConfig;
 }
@@ -55,7 +57,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
     const home = dotdeckHomeOf(env);
     const store = new Store(home);
     const loginShell = askLoginShell ? Promise.resolve(askLoginShell).then(() => readLoginShell(env)) : undefined;
-    const environment = new Environment(env, loginShell, vault);
+    const environment = new Environment(env, loginShell, vault, options.systemProxy);
     const decisions = new Decisions(store, options.via);
     const knowledge = new Knowledge(store, environment.redactor);
     this.#options = options;
@@ -158,6 +160,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
     this.#followed.clear();
     await Promise.all([this.#tidied, ...[...this.#workspaces].map((workspace) => this.release(workspace))]);
     await this.services.knowledge.close();
+    await this.services.environment.network.close();
     this.services.store.close();
   }
 

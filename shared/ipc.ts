@@ -26,7 +26,7 @@ import {
   serverStatusSchema,
   toolResultSchema,
 } from './servers.ts';
-import { settingsSchema, settingValuesSchema } from './settings.ts';
+import { connectionTestSchema, settingsSchema, settingValuesSchema } from './settings.ts';
 import { taskDefinitionSchema, taskListSchema, taskRunSchema, taskSchema } from './tasks.ts';
 import { variableNameSchema, variablesSchema } from './variables.ts';
 import { activitySchema, appStateSchema, deltaSchema, snapshotSchema, storedWorkspaceSchema } from './workspace.ts';
@@ -37,6 +37,7 @@ const inWorkspace = z.object({ workspaceId: z.string() });
 const namedFile = inWorkspace.extend({ path: z.string() });
 const oneServer = inWorkspace.extend({ id: z.string() });
 const oneSession = inWorkspace.extend({ sessionId: z.string() });
+const settingsEdit = inWorkspace.extend({ revision: z.string().nullable(), changes: settingValuesSchema.partial() });
 const oneItem = inWorkspace.extend({ item: approvalRefSchema });
 const missedNoticeSchema = z.object({ subject: z.string(), title: z.string(), body: z.string() });
 
@@ -97,6 +98,9 @@ export const REQUESTS = {
   'source.reveal': { input: namedFile, output: z.void() },
 
   'settings.read': { input: inWorkspace, output: settingsSchema },
+  /** These two ask the provider that the settings would give once saved. */
+  'settings.listModels': { input: settingsEdit, output: z.array(z.string()) },
+  'settings.testConnection': { input: settingsEdit, output: connectionTestSchema },
 
   /** The items are in the summary's `approvals`. Each of these fails with `stale` if the file has changed since. */
   'trust.show': { input: oneItem, output: disclosureSchema },
@@ -192,10 +196,7 @@ export const REQUESTS = {
   },
   /** These three only work a write out. `plan.apply` makes it. */
   'edit.plan': { input: inWorkspace.extend({ edit: editSchema }), output: planSchema },
-  'settings.plan': {
-    input: inWorkspace.extend({ revision: z.string().nullable(), changes: settingValuesSchema.partial() }),
-    output: planSchema,
-  },
+  'settings.plan': { input: settingsEdit, output: planSchema },
   'interop.plan': { input: inWorkspace.extend({ transfer: transferSchema }), output: planSchema },
   /** Gives the journal record, or null if nothing changed. Fails with `file_changed`, `needs_create` or `needs_approval`. */
   'plan.apply': {

@@ -1,7 +1,5 @@
 export interface Provider {
   label: string;
-  /** The wire format that it speaks. */
-  api: 'anthropic' | 'openai' | 'google' | 'openai-compatible';
   /** Null when the user has to name one. */
   baseUrl: string | null;
   /** The variable that usually holds its key; null when it needs none. */
@@ -12,47 +10,39 @@ export interface Provider {
   suggestedModel: string | null;
 }
 
-function compatible(label: string, baseUrl: string | null, keyVariable?: string, suggestedModel?: string): Provider {
-  return {
-    label,
-    api: 'openai-compatible',
-    baseUrl,
-    keyVariable: keyVariable ?? null,
-    suggestedModel: suggestedModel ?? null,
-  };
+function provider(label: string, baseUrl: string | null, keyVariable?: string, suggestedModel?: string): Provider {
+  return { label, baseUrl, keyVariable: keyVariable ?? null, suggestedModel: suggestedModel ?? null };
 }
 
 export const PROVIDERS = {
   anthropic: {
     label: 'Anthropic',
-    api: 'anthropic',
     baseUrl: 'https://api.anthropic.com/v1',
     keyVariable: 'ANTHROPIC_API_KEY',
     suggestedModel: 'claude-sonnet-5',
   },
   openai: {
     label: 'OpenAI',
-    api: 'openai',
     baseUrl: 'https://api.openai.com/v1',
     keyVariable: 'OPENAI_API_KEY',
     suggestedModel: 'gpt-5.5',
   },
   google: {
     label: 'Google',
-    api: 'google',
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta',
     keyVariable: 'GEMINI_API_KEY',
     otherKeyVariables: ['GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
     suggestedModel: 'gemini-flash-latest',
   },
-  'openai-compatible': compatible('OpenAI-compatible', null),
-  ollama: compatible('Ollama', 'http://127.0.0.1:11434/v1'),
-  lmstudio: compatible('LM Studio', 'http://127.0.0.1:1234/v1'),
-  openrouter: compatible('OpenRouter', 'https://openrouter.ai/api/v1', 'OPENROUTER_API_KEY', 'openrouter/auto'),
-  groq: compatible('Groq', 'https://api.groq.com/openai/v1', 'GROQ_API_KEY', 'openai/gpt-oss-120b'),
-  mistral: compatible('Mistral', 'https://api.mistral.ai/v1', 'MISTRAL_API_KEY', 'mistral-large-latest'),
-  deepseek: compatible('DeepSeek', 'https://api.deepseek.com/v1', 'DEEPSEEK_API_KEY', 'deepseek-chat'),
-  xai: compatible('xAI', 'https://api.x.ai/v1', 'XAI_API_KEY', 'grok-4'),
+  'openai-compatible': provider('OpenAI-compatible', null),
+  ollama: provider('Ollama', 'http://127.0.0.1:11434/v1'),
+  lmstudio: provider('LM Studio', 'http://127.0.0.1:1234/v1'),
+  openrouter: provider('OpenRouter', 'https://openrouter.ai/api/v1', 'OPENROUTER_API_KEY', 'openrouter/auto'),
+  groq: provider('Groq', 'https://api.groq.com/openai/v1', 'GROQ_API_KEY', 'openai/gpt-oss-120b'),
+  mistral: provider('Mistral', 'https://api.mistral.ai/v1', 'MISTRAL_API_KEY', 'mistral-large-latest'),
+  deepseek: provider('DeepSeek', 'https://api.deepseek.com/v1', 'DEEPSEEK_API_KEY', 'deepseek-flash'),
+  xai: provider('xAI', 'https://api.x.ai/v1', 'XAI_API_KEY', 'grok-latest'),
+  cerebras: provider('Cerebras', 'https://api.cerebras.ai/v1', 'CEREBRAS_API_KEY', 'gpt-oss-120b'),
 } satisfies Record<string, Provider>;
 
 export type ProviderId = keyof typeof PROVIDERS;

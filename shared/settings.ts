@@ -48,3 +48,12 @@ export const settingsSchema = z.object({
   values: settingValuesSchema,
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+/** Which model answered a test message, where, and what is known of it. */
+export const connectionTestSchema = z.object({
+  model: z.string(),
+  host: z.string(),
+  contextWindow: z.number().nullable(),
+  notices: z.array(z.string()),
+});
+export type ConnectionTest = z.infer<typeof connectionTestSchema>;

@@ -1,6 +1,7 @@
 import type { ItemOf } from '../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
 import { shortenUnchanged } from '../unified-diff.ts';
+import { type ContextWindow, cutToTokens } from './context-window.ts';
 import { askingFor } from './elicitation.ts';
 import { findRefusal } from './gate.ts';
 import type { RequestedCall } from './model/call.ts';
@@ -14,6 +15,15 @@ function cap(text: string): string {
   // Leaves room for a tool that has cut its own output, and says so at the end.
   if (text.length <= MAX_OUTPUT_CHARACTERS + 1000) return text;
   return `${text.slice(0, MAX_OUTPUT_CHARACTERS).toWellFormed()}\n[Cut: ${text.length - MAX_OUTPUT_CHARACTERS} more characters.]`;
+}
+
+/** Cuts one of `count` results to its share of the model's context, and tells the user. */
+function fit({ transcript }: Run, call: ItemOf<'tool'>, text: string, count: number, window: ContextWindow | null) {
+  const fitted = window ? cutToTokens(text, window.resultLimit(count), call.tool === 'shell') : text;
+  if (fitted === text) return text;
+  const notice = `The model gets only part of the result of ${`${call.tool} ${call.subject.slice(0, 80)}`.trim()}, since its context is ${window?.size.toLocaleString('en')} tokens long.`;
+  transcript.add({ type: 'notice', parentId: call.parentId, level: 'info', text: notice });
+  return fitted;
 }
 
 async function attempt(
@@ -57,6 +67,7 @@ export async function runCalls(
   plan: Plan,
   tools: Map<string, Tool>,
   calls: readonly { item: ItemOf<'tool'>; input: RequestedCall['input'] }[],
+  window: ContextWindow | null,
 ): Promise<void> {
   const { redactor } = run.services.environment;
   const finish = async ({ item, input }: (typeof calls)[number]) => {
@@ -65,8 +76,9 @@ export async function runCalls(
       (error): Outcome => ({ state: 'failed', output: messageOf(error) }),
     );
     // What a stop cut short is marked so when the transcript settles.
-    if (outcome.state === 'done' || !run.signal.aborted)
-      run.transcript.update(item, { ...outcome, question: null, output: cap(redactor.results.text(output)) });
+    if (outcome.state !== 'done' && run.signal.aborted) return;
+    const text = fit(run, item, cap(redactor.results.text(output)), calls.length, window);
+    run.transcript.update(item, { ...outcome, question: null, output: text });
   };
 
   let inOrder = Promise.resolve();

@@ -1,17 +1,18 @@
 import { type as systemName } from 'node:os';
 import type { ModelContext, RequestPreview, TracedText } from '../../shared/chat.ts';
-import type { Model } from '../../shared/manifest.ts';
 import { DotdeckError } from '../errors.ts';
 import type { ServerPool } from '../mcp/pool.ts';
 import { effective } from '../protocol/entry.ts';
 import { maskModel } from '../protocol/manifest.ts';
 import type { Services } from '../services.ts';
 import type { Activation } from '../trust/activation.ts';
+import type { Receiver } from './model/abilities.ts';
 import { type Plan, planFor } from './plan.ts';
 import type { Run } from './run.ts';
 import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate.ts';
 import { maskGuardedValues } from './tools/files/guarded-files.ts';
 import { fileTools } from './tools/files/index.ts';
+import { fitTools } from './tools/fit.ts';
 import { knowledgeTools } from './tools/knowledge.ts';
 import { type ServerAccess, serverTools } from './tools/mcp.ts';
 import { shellTool } from './tools/shell.ts';
@@ -39,14 +40,21 @@ function situationNote({ folder, notes }: Setting): string {
 }
 
 /** The tools that a plan allows, and all that its model is told beside the messages. */
-async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>, handOver: HandOver) {
+async function assemble(
+  run: Setting,
+  plan: Plan,
+  seenFiles: Map<string, string>,
+  handOver: HandOver,
+  receiver?: Receiver,
+) {
   const { environment, store, knowledge } = run.services;
   const { resolution } = run.activation;
   const { folder, checkSkill } = run;
   const context = { folder, sessionId: run.transcript?.sessionId, model: plan.model };
   const surroundings = { ...context, resolution, skills: plan.skills, environment, store, seenFiles, checkSkill };
   const listed = plan.skills.filter(({ fields }) => !fields.disableModelInvocation);
-  const remote = await serverTools(run, (id) => plan.restrictions.every((each) => each.mayUseServer(id)));
+  const takesTools = receiver?.abilities.maxTools !== 0;
+  const remote = await serverTools(run, (id) => takesTools && plan.restrictions.every((each) => each.mayUseServer(id)));
   const restricted = [
     ...fileTools(surroundings),
     shellTool(surroundings),
@@ -55,19 +63,21 @@ async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>
     ...remote.tools,
   ].filter(({ name, server }) => plan.restrictions.every((each) => each.offers({ tool: name, server })));
   // The delegation setting alone decides this one.
-  const tools = byWireName([
+  const offered = byWireName([
     ...restricted,
     ...(plan.delegates.length > 0 ? [delegateTool(plan.delegates, handOver)] : []),
   ]);
+  const { tools, leftOut } = receiver ? fitTools(offered, receiver) : { tools: offered, leftOut: [] };
 
   const skills = tools.has('skill') ? listed : [];
+  const delegates = tools.has('delegate') ? plan.delegates : [];
   const own = (label: string, text: string): TracedText => ({ label, source: null, text });
-  const servers = [...new Set(restricted.flatMap(({ server }) => server ?? []))];
+  const servers = [...new Set([...tools.values()].flatMap(({ server }) => server ?? []))];
   const parts = [
     ...plan.prompt,
     own('Situation', situationNote(run)),
     ...(skills.length > 0 ? [own('Skill catalogue', skillCatalogue(skills))] : []),
-    ...(plan.delegates.length > 0 ? [own('Delegates', delegateCatalogue(plan.delegates))] : []),
+    ...(delegates.length > 0 ? [own('Delegates', delegateCatalogue(delegates))] : []),
     ...servers.flatMap((id) => remote.instructions.get(id) ?? []),
   ];
   const told: Omit<ModelContext, 'model'> = {
@@ -79,23 +89,23 @@ async function assemble(run: Setting, plan: Plan, seenFiles: Map<string, string>
       source,
     })),
     skills: skills.map(({ id, source }) => ({ id, source })),
-    delegates: plan.delegates.map(({ id, source }) => ({ id, source })),
+    delegates: delegates.map(({ id, source }) => ({ id, source })),
     servers,
   };
-  return { tools, told, missing: remote.missing, isStale: remote.isStale, surroundings };
+  return { tools, told, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, surroundings };
 }
 
 /** Starts the servers that the plan allows. */
 export async function openToolbox(
   run: Run,
   plan: Plan,
-  model: Model,
+  receiver: Receiver,
   seenFiles: Map<string, string>,
   handOver: HandOver,
 ): Promise<Toolbox> {
-  const { tools, told, missing, isStale, surroundings } = await assemble(run, plan, seenFiles, handOver);
+  const { tools, told, missing, isStale, surroundings } = await assemble(run, plan, seenFiles, handOver, receiver);
   await maskGuardedValues(surroundings, run.signal);
-  const context = run.services.environment.redactor.value({ model: maskModel(model), ...told });
+  const context = run.services.environment.redactor.value({ model: maskModel(receiver.endpoint.model), ...told });
   return { tools, context, missing, isStale };
 }
 

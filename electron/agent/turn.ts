@@ -39,18 +39,25 @@ export interface TurnOptions
   isTask?: boolean;
 }
 
+/** Why a model stopped writing. */
+export type Ending = FinishReason | 'context-full';
+
 /** An agent's last words, and why its model stopped. */
 export interface LastReply {
   text: string;
-  finishReason: FinishReason;
+  finishReason: Ending;
 }
 
-const EARLY_ENDS: Partial<Record<FinishReason, Reason>> = {
+const EARLY_ENDS: Partial<Record<Ending, Reason>> = {
   length: { code: 'length', message: 'The answer was cut at the length limit. Raise max_tokens, or ask for the rest.' },
+  'context-full': {
+    code: 'length',
+    message: "The answer was cut because it filled the model's context. Ask for less, or use a longer context.",
+  },
   'content-filter': { code: 'content_filter', message: "The provider's content filter ended the answer." },
 };
 
-export const isComplete = (reason: FinishReason) => reason === 'stop' || reason === 'tool-calls';
+export const isComplete = (reason: Ending) => reason === 'stop' || reason === 'tool-calls';
 
 /** Why a last reply, the lead's or a delegate's, is not a whole answer. Null if it is one. */
 export function whyIncomplete({ text, finishReason }: LastReply): Reason | null {

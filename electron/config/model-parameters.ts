@@ -32,7 +32,7 @@ const TEXTS: Rule<string[]> = {
   },
 };
 
-/** By the AI SDK's name for each, except the last two, which Dotdeck reads itself and never sends. */
+/** By the AI SDK's name for each, except the last three, which Dotdeck reads itself and never sends. */
 const RULES = {
   temperature: NUMBER,
   topP: NUMBER,
@@ -45,6 +45,7 @@ const RULES = {
   reasoning: oneOf('none', 'minimal', 'low', 'medium', 'high', 'xhigh'),
   api: oneOf('responses', 'chat'),
   contextWindow: COUNT,
+  idleTimeout: numberRule('a number of seconds, above 0 and up to 86400', (number) => number > 0 && number <= 86_400),
 };
 
 /** By the folded name that a file gives. */
@@ -61,6 +62,8 @@ const NAMES = new Map<string, keyof typeof RULES>([
   ['reasoningeffort', 'reasoning'],
   ['api', 'api'],
   ['contextwindow', 'contextWindow'],
+  ['numctx', 'contextWindow'],
+  ['idletimeout', 'idleTimeout'],
 ]);
 
 export type KnownParameters = { [Name in keyof typeof RULES]?: NonNullable<ReturnType<(typeof RULES)[Name]['read']>> };

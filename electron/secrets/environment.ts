@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Variables, withHome } from '../config/paths.ts';
 import { DotdeckError } from '../errors.ts';
+import { Network } from '../network/network.ts';
+import type { SystemProxy } from '../network/proxy.ts';
 import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
 import { Redactor } from './redactor.ts';
 import { isDistinctive, isPlainWord, secretsInVariable } from './scanner.ts';
@@ -29,11 +31,18 @@ export class Environment {
   readonly redactor = new Redactor();
   /** Settles once the saved keys are open, and the login shell has answered or been given up on. */
   readonly ready: Promise<void>;
+  readonly network: Network;
   readonly #process: Variables;
   readonly #vault: Vault;
   #loginShell: Variables = {};
 
-  constructor(processVariables: Variables, loginShell?: Promise<Variables>, vault = memoryVault()) {
+  constructor(
+    processVariables: Variables,
+    loginShell?: Promise<Variables>,
+    vault = memoryVault(),
+    systemProxy?: SystemProxy,
+  ) {
+    this.network = new Network(this, systemProxy);
     this.#vault = vault;
     this.#process = withHome(processVariables);
     this.redactor.expectsMore = loginShell !== undefined;

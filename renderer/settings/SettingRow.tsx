@@ -1,5 +1,5 @@
 import { Switch } from 'radix-ui';
-import { useId } from 'react';
+import { type ReactNode, useId } from 'react';
 import { Select } from '../components/Inputs.tsx';
 import type { Typed } from './edits.ts';
 import type { Field } from './fields.ts';
@@ -10,6 +10,8 @@ interface SettingRowProps {
   value: Typed;
   fault: string | undefined;
   onChange: (value: Typed) => void;
+  /** A button beside the control. */
+  action?: ReactNode;
 }
 
 function Control({ field, value, fault, onChange, id }: SettingRowProps & { id: string }) {
@@ -42,7 +44,7 @@ function Control({ field, value, fault, onChange, id }: SettingRowProps & { id: 
 
 export function SettingRow(props: SettingRowProps) {
   const id = useId();
-  const { field, fault } = props;
+  const { field, fault, action } = props;
   return (
     <div className="setting-row">
       <div>
@@ -51,7 +53,14 @@ export function SettingRow(props: SettingRowProps) {
           {fault ?? field.help}
         </p>
       </div>
-      <Control {...props} id={id} />
+      {action ? (
+        <div className="inline">
+          <Control {...props} id={id} />
+          {action}
+        </div>
+      ) : (
+        <Control {...props} id={id} />
+      )}
     </div>
   );
 }

@@ -16,8 +16,10 @@ import { bridge } from '../state/bridge.ts';
 import { showView } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { AppSettings } from './AppSettings.tsx';
+import { ConnectionRow } from './ConnectionRow.tsx';
 import { changesOf, faultsOf, toTyped } from './edits.ts';
 import { FIELDS, type Field, SETTING_NAMES, type SettingName } from './fields.ts';
+import { ModelPicker } from './ModelPicker.tsx';
 import { SettingRow } from './SettingRow.tsx';
 import { discard, edit, followFile, reloadUnderEdits, save, useForm } from './store.ts';
 import { Variables } from './Variables.tsx';
@@ -67,6 +69,7 @@ function SettingsForm({ workspace, saved }: { workspace: Workspace; saved: Setti
   const faults = faultsOf(changes);
   const [fault] = Object.values(faults);
   const typed = (name: SettingName) => edits[name] ?? toTyped(name, saved.values);
+  const unsaved = { workspaceId: id, revision: saved.revision, changes };
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -91,8 +94,17 @@ function SettingsForm({ workspace, saved }: { workspace: Workspace; saved: Setti
                   value={typed(name)}
                   fault={faults[name]}
                   onChange={(value) => edit(id, { [name]: value })}
+                  action={
+                    name === 'model' && (
+                      <ModelPicker
+                        settings={typed('provider') && !fault ? unsaved : null}
+                        onPick={(model) => edit(id, { model })}
+                      />
+                    )
+                  }
                 />
               ))}
+              {title === 'Model' && <ConnectionRow key={JSON.stringify(unsaved)} settings={fault ? null : unsaved} />}
             </div>
           </Section>
         ))}

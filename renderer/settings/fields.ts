@@ -24,7 +24,12 @@ export const FIELDS: Record<SettingName, Field> = {
     control: 'choice',
     choices: { '': 'None', ...Object.fromEntries(PROVIDER_IDS.map((id) => [id, PROVIDERS[id].label])) },
   },
-  model: { section: 'Model', label: 'Model', help: 'Its name, as the provider spells it.', control: 'text' },
+  model: {
+    section: 'Model',
+    label: 'Model',
+    help: 'Pick one from the provider’s list, or type its name.',
+    control: 'text',
+  },
   api_key: {
     section: 'Model',
     label: 'API key variable',

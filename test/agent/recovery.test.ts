@@ -53,7 +53,7 @@ test('a stream that is cut keeps what came, and a retry starts the answer again'
 });
 
 test.each([
-  ['ollama', '{"choices":[{"index":0,"delta":{"content":"Half"}}]}'],
+  ['groq', '{"choices":[{"index":0,"delta":{"content":"Half"}}]}'],
   ['openai', '{"choices":[{"index":0,"delta":{"content":"Half"}}]}'],
   ['google', '{"candidates":[{"content":{"parts":[{"text":"Half"}]}}]}'],
   [
@@ -97,7 +97,7 @@ test('a history that outgrows the context is compacted, and the transcript keeps
   limitContext(model, 8000);
   const messages = ['a', 'b', 'c'].map((letter) => letter.repeat(3000));
   for (const message of messages) expect((await send(message)).status).toBe('finished');
-  expect(said(requests().at(-1))).toEqual([expect.stringContaining('They spoke of letters.'), messages[2]]);
+  expect(said(requests().at(-1))).toEqual([expect.stringContaining(`They spoke of letters.\n\n${messages[2]}`)]);
   expect(
     chat
       .items()
@@ -135,7 +135,12 @@ test('after kill -9 in the middle of a tool call, the session opens and goes on'
 
   expect((await chats.open(id)).items).toContainEqual(expect.objectContaining({ tool: 'shell', state: 'interrupted' }));
   expect(await world.run(['run', 'And now?', '--session', id])).toMatchObject({ code: 0, stdout: 'Going on.\n' });
-  expect(said(requests()[1]).filter(Boolean)).toEqual(['Wait.', expect.stringContaining('interrupted'), 'And now?']);
+  expect(said(requests()[1]).filter(Boolean)).toEqual([
+    'Wait.',
+    expect.stringContaining('interrupted'),
+    '(No answer was given here.)',
+    'And now?',
+  ]);
   await vi.waitFor(() => expect(() => process.kill(Number(world.read('ws/pid')), 0)).toThrow(), 10_000);
 });
 

@@ -134,7 +134,7 @@ test.runIf(isPosix)(
     const kept = expect.stringMatching(/^first \*\*\*\nsecond\n\[This call was interrupted\./);
     expect(toolItems(chat)).toMatchObject([{ state: 'interrupted', output: kept }]);
     await send('What did it print?');
-    expect(requests()[1].messages.at(-2).content).toEqual(kept);
+    expect(requests()[1].messages.findLast(({ role }) => role === 'tool').content).toEqual(kept);
   },
 );
 

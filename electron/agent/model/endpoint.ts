@@ -8,7 +8,9 @@ import {
   type ProviderId,
 } from '../../../shared/providers.ts';
 import type { ProviderOffer } from '../../../shared/workspace.ts';
+import type { Config } from '../../config/config.ts';
 import { DotdeckError } from '../../errors.ts';
+import type { Network } from '../../network/network.ts';
 import { normalizeId } from '../../protocol/entry.ts';
 import { unsupportedProviderMessage } from '../../protocol/readers/model-presets.ts';
 import { isHttpUrl } from '../../protocol/variables.ts';
@@ -23,6 +25,9 @@ export interface Endpoint {
   baseUrl: string;
   /** Empty when none is to be sent. */
   apiKey: string;
+  network: Network;
+  /** A local server that turned out to answer only under `/v1`. */
+  lacksOwnApi?: boolean;
 }
 
 const unusable = (message: string) => new DotdeckError('model_unusable', message);
@@ -77,15 +82,19 @@ function keyOf(model: Model, provider: Provider, url: URL, environment: Environm
   throw new MissingEnvironment([provider.keyVariable]);
 }
 
-function prepareEndpoint(model: Model | null, environment: Environment, configFile: string): Endpoint {
+export function prepareEndpoint(model: Model | null, environment: Environment, config: Config): Endpoint {
   if (!model) {
     const [offer] = providerOffers(environment);
     const example = offer
       ? ` ${offer.variable} is set, so provider = "${offer.provider}" and model = "${offer.model}" would work.`
       : '';
+    // With no file the protocol is on, but a file that does not say so turns it off.
+    const keepOn = config.fileExists
+      ? ''
+      : ' That file is new, so also give it enabled = true under [dotagents], or .agents folders are no longer read.';
     throw new DotdeckError(
       'no_model',
-      `No model is set. Choose one in Settings, or set provider and model under [agent] in ${configFile}.${example}`,
+      `No model is set. Choose one in Settings, or set provider and model under [agent] in ${config.file}.${keepOn}${example}`,
     );
   }
   if (!isProviderId(model.provider)) throw unusable(unsupportedProviderMessage(model.provider));
@@ -95,7 +104,7 @@ function prepareEndpoint(model: Model | null, environment: Environment, configFi
     const apiKey = keyOf(model, provider, url, environment);
     if (/[^\x20-\x7e]/.test(apiKey))
       throw unusable('The API key holds a line break or a character that no key has. Copy it again.');
-    return { providerId: model.provider, model, baseUrl: hrefOf(url), apiKey };
+    return { providerId: model.provider, model, baseUrl: hrefOf(url), apiKey, network: environment.network };
   } catch (error) {
     if (error instanceof MissingEnvironment)
       error.message += ` ${provider.label} needs it: export it in your shell, or save it in the app's Settings.`;
@@ -120,7 +129,7 @@ export function endpointOf(
         `The selected preset "${selected}" is not used. ${why}Review it in Approvals, or with "dotdeck trust list".`,
     );
   }
-  return prepareEndpoint(model, environment, resolution.config.file);
+  return prepareEndpoint(model, environment, resolution.config);
 }
 
 /** The same for the window; null when the model can answer. */

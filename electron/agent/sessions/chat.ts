@@ -89,14 +89,13 @@ export class Chat {
   }
 
   async compact(options: SendOptions = {}): Promise<void> {
-    const { compact } = await import('../compaction.ts');
+    const { compactNow } = await import('../compaction.ts');
     const { result } = await this.#start(
       options,
       () => {},
       async (work) => {
         const endpoint = endpointOf(work.plan.model, work.activation, this.#with.services.environment);
-        if (!(await compact(work, null, endpoint)))
-          throw new DotdeckError('refused', 'There is nothing to compact yet.');
+        if (!(await compactNow(work, endpoint))) throw new DotdeckError('refused', 'There is nothing to compact yet.');
       },
     );
     await result;

@@ -12,6 +12,8 @@ export interface Echo {
   model: string;
   data?: ProviderData;
   reasoning?: { text: string; data?: ProviderData }[];
+  /** A digest of all that the model was sent, for a provider that binds reasoning to it. */
+  prefix?: string;
 }
 
 export type Draft<Type extends Item['type']> = { type: Type; at?: number } & Omit<ItemOf<Type>, 'id' | 'at' | 'type'>;
@@ -25,10 +27,13 @@ export interface TranscriptOptions {
   onEvent?(event: ChatEvent): void;
 }
 
-/** The most of an answer that a crash can lose. */
+/** The most of a short answer that a crash can lose. */
 const FLUSH_MS = 200;
 /** The same for a command's output, which can go on changing for half an hour. */
 const OUTPUT_FLUSH_MS = 1000;
+/** Each save writes all of an answer, so a longer one is saved only each time that it has grown by a quarter. */
+const SHORT_ANSWER_LENGTH = 16_000;
+const growthStage = (length: number) => Math.floor(Math.log(length) / Math.log(1.25));
 const UNFINISHED: readonly ItemOf<'tool'>['state'][] = ['waiting', 'asking', 'running'];
 
 /**
@@ -99,7 +104,8 @@ export class Transcript {
     if (!text) return;
     const offset = answer.text.length;
     answer.text += text;
-    this.#saveSoon(answer, FLUSH_MS);
+    const { length } = answer.text;
+    if (length <= SHORT_ANSWER_LENGTH || growthStage(length) > growthStage(offset)) this.#saveSoon(answer, FLUSH_MS);
     this.#options.onEvent?.({ type: 'text', itemId: answer.id, offset, text });
   }
 
@@ -108,7 +114,7 @@ export class Transcript {
   }
 
   setEcho(item: Item, echo: Echo): void {
-    if (!echo.data && !echo.reasoning?.length) return;
+    if (!echo.data && !echo.reasoning?.length && !echo.prefix) return;
     this.#echoes.set(item.id, echo);
     if (this.isDetached) return;
     this.#options.store.run(

@@ -1,15 +1,21 @@
+import type { Input } from '../../../shared/ipc.ts';
 import type { SettingValues } from '../../../shared/settings.ts';
+import { configuredModel } from '../../agent/model/choice.ts';
+import { endpointOf, prepareEndpoint, problemWith } from '../../agent/model/endpoint.ts';
 import { ConfigError } from '../../config/config.ts';
 import { listProfiles } from '../../config/load.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
 import type { SettingsScope } from '../../editing/settings.ts';
+import { DotdeckError } from '../../errors.ts';
+import { toModel } from '../../protocol/model.ts';
 import { activate } from '../../trust/activation.ts';
 import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { baselineOf, freshStanding, offerWithEffects } from './plans.ts';
 
 const loadEditor = () => import('../../editing/settings.ts');
+const loadProbe = () => import('../../agent/model/probe.ts');
 
 export function settingsScopeOf({ host, feeds, userHome }: Context, workspaceId: string): SettingsScope {
   // Refuses a workspace that is not open.
@@ -40,8 +46,32 @@ async function withPresetNotes(
   }
 }
 
+/** The workspace as it would be with these changes saved, so that a key goes only where a save would send it. */
+async function activationAfter(context: Context, { workspaceId, revision, changes }: Input<'settings.plan'>) {
+  const { resolution, overrides } = baselineOf(workspaceId, await freshStanding(context, workspaceId));
+  if (!resolution) throw new DotdeckError('refused', 'The configuration does not load. Mend it first.');
+  const { steps } = (await loadEditor()).planSettings(settingsScopeOf(context, workspaceId), revision, changes);
+  const { resolveAfter } = await import('../../editing/preview/resolve-after.ts');
+  await context.host.services.environment.ready;
+  return activate(await resolveAfter(resolution, steps, overrides), context.host.services.decisions);
+}
+
 export function settingsHandlers(context: Context): HandlersOf<'settings'> {
+  const { environment } = context.host.services;
   return {
+    async 'settings.listModels'(edit) {
+      const { config } = (await activationAfter(context, edit)).resolution;
+      // The list is for choosing a model, so none need be set yet.
+      const model = toModel({ ...config.lead.model, model: 'any' });
+      return (await loadProbe()).listProviderModels(prepareEndpoint(model, environment, config));
+    },
+    async 'settings.testConnection'(edit) {
+      const activation = await activationAfter(context, edit);
+      const model = configuredModel(activation);
+      const problem = problemWith(model, activation, environment);
+      if (problem) throw new DotdeckError('model_unusable', problem);
+      return (await loadProbe()).testConnection(endpointOf(model, activation, environment));
+    },
     'settings.read': async ({ workspaceId }) =>
       (await loadEditor()).readSettings(settingsScopeOf(context, workspaceId)),
     async 'settings.plan'({ workspaceId, revision, changes }) {

@@ -1,0 +1,33 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { ModelFailure } from './failures.ts';
+
+const ATTEMPTS = 3;
+const FIRST_WAIT_MS = 2000;
+const MAX_WAIT_MS = 5 * 60_000;
+
+function inWords(ms: number): string {
+  const seconds = Math.max(1, Math.round(ms / 1000));
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** Tries a request again after a failure that may pass. The AI SDK's own retries would wait without telling anyone. */
+export async function withRetries<T>(
+  request: () => Promise<T>,
+  signal: AbortSignal,
+  tell: (notice: string) => void,
+): Promise<T> {
+  for (let attempt = 1; ; attempt += 1) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!(error instanceof ModelFailure && error.particulars.mayPass) || attempt === ATTEMPTS) throw error;
+      const { waitMs = FIRST_WAIT_MS * 2 ** (attempt - 1) } = error.particulars;
+      if (waitMs > MAX_WAIT_MS)
+        throw new ModelFailure(error.code, `${error.message} It asks for a wait of ${inWords(waitMs)}.`);
+      const [cause] = error.message.split(/\. /, 1);
+      tell(`${cause}. Waiting ${inWords(waitMs)} before attempt ${attempt + 1} of ${ATTEMPTS}.`);
+      await delay(waitMs, undefined, { signal });
+    }
+  }
+}

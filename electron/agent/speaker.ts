@@ -1,0 +1,247 @@
+import type { Item, ItemOf } from '../../shared/chat.ts';
+import { DotdeckError } from '../errors.ts';
+import { composePrompt } from '../protocol/merge.ts';
+import { compact } from './compaction.ts';
+import { ContextWindow } from './context-window.ts';
+import { type History, toHistory, visibleItems } from './history.ts';
+import { type Abilities, afterRefusal, learnAbilities, type Receiver } from './model/abilities.ts';
+import { callModel, type ModelReply } from './model/call.ts';
+import { differencesOf } from './model/differences.ts';
+import type { Endpoint } from './model/endpoint.ts';
+import { contextFull, ModelFailure } from './model/failures.ts';
+import { withRetries } from './model/retries.ts';
+import { noticesOf } from './notices.ts';
+import type { Plan } from './plan.ts';
+import type { Run } from './run.ts';
+import type { Toolbox } from './toolbox.ts';
+import { isComplete } from './turn.ts';
+
+const MAX_COMPACTIONS_A_STEP = 3;
+
+export interface Part {
+  run: Run;
+  plan: Plan;
+  parentId: number | null;
+  endpoint: Endpoint;
+  openToolbox(receiver: Receiver): Promise<Toolbox>;
+}
+
+/** What the model is given beside the messages. It holds until the tools, or what the model takes, change. */
+interface Setup {
+  abilities: Abilities;
+  toolbox: Toolbox;
+  contextId: string;
+  /** Null when its length is not known. */
+  window: ContextWindow | null;
+}
+
+const tell = ({ run, parentId }: Part, text: string) =>
+  void run.transcript.add({ type: 'notice', parentId, level: 'info', text });
+
+async function setUp(part: Part, abilities: Abilities, before?: Setup): Promise<Setup> {
+  const { run, endpoint } = part;
+  const toolbox = await part.openToolbox({ endpoint, abilities });
+  const { contextWindow, takesImages } = abilities;
+  const window = contextWindow === null ? null : new ContextWindow(contextWindow, toolbox.context, takesImages);
+  // With no room at all the turn fails, and says this itself.
+  const cramped = window?.holds([]) && window.whyCramped(differencesOf(endpoint).longerContext);
+  const last = run.transcript.thread(null).findLast((item) => item.type === 'answer');
+  const told = [before, last].map((each) => each && run.transcript.context(each.contextId));
+  const notices = [...noticesOf(part, toolbox, abilities, told[1]), ...(cramped ? [cramped] : [])];
+  const redacted = run.services.environment.redactor.value(notices);
+  for (const text of redacted) if (!told.some((context) => context?.notices?.includes(text))) tell(part, text);
+  return {
+    abilities,
+    toolbox,
+    window,
+    contextId: run.transcript.addContext({ ...toolbox.context, notices: redacted }),
+  };
+}
+
+/** One agent's side of one thread of the transcript: it gets each answer out of the model, whatever that takes. */
+export class Speaker {
+  /** `provider/model`. */
+  readonly modelName: string;
+  readonly #part: Part;
+  #setup: Setup;
+  /** The last item whose images the user knows that the model has not seen. */
+  #imagesToldUpTo: number;
+
+  static async start(part: Part): Promise<Speaker> {
+    const { signal } = part.run;
+    const { endpoint, abilities } = await withRetries(
+      () => learnAbilities(part.endpoint, signal),
+      signal,
+      (text) => tell(part, text),
+    );
+    const ready = { ...part, endpoint };
+    return new Speaker(ready, await setUp(ready, abilities));
+  }
+
+  private constructor(part: Part, setup: Setup) {
+    this.#part = part;
+    this.#setup = setup;
+    this.modelName = `${part.endpoint.model.provider}/${part.endpoint.model.model}`;
+    const own = this.#items().findLast((item) => item.type === 'answer' && item.model === this.modelName);
+    this.#imagesToldUpTo = own?.id ?? 0;
+  }
+
+  get tools(): Toolbox['tools'] {
+    return this.#setup.toolbox.tools;
+  }
+
+  get window(): ContextWindow | null {
+    return this.#setup.window;
+  }
+
+  /** Throws if the model fails, or if the conversation cannot be made to fit. */
+  async answer(): Promise<ModelReply> {
+    const { run, endpoint } = this.#part;
+    if (this.#setup.toolbox.isStale()) await this.#setUp(this.#setup.abilities);
+    let compactions = 0;
+    const makeRoom = async () => ++compactions <= MAX_COMPACTIONS_A_STEP && this.#compact();
+    if (this.window?.holds([]) && this.window.isNearlyFull(this.#items(), this.modelName)) await makeRoom();
+
+    for (;;) {
+      const history = this.#history();
+      try {
+        this.#assertFits();
+        const { item, reply } = await withRetries(
+          () => this.#request(history),
+          run.signal,
+          (text) => tell(this.#part, text),
+        );
+        // An answer that fills the context by itself would do so again.
+        if (reply.finishReason !== 'context-full' || compactions > 0) return reply;
+        run.transcript.update(item, { state: 'replaced' });
+        if (await makeRoom()) continue;
+        run.transcript.update(item, { state: 'cut' });
+        return reply;
+      } catch (error) {
+        const sent = { ...history, tools: this.#setup.toolbox.context.tools };
+        const fewer = afterRefusal(this.#setup.abilities, error, sent, endpoint);
+        if (fewer) await this.#setUp(fewer);
+        else if (!(error instanceof ModelFailure && error.code === 'context_full')) throw error;
+        else if (this.window?.holds([]) === false || !(await makeRoom())) throw this.#whyFull(error);
+      }
+    }
+  }
+
+  #items(): Item[] {
+    return visibleItems(this.#part.run.transcript.thread(this.#part.parentId));
+  }
+
+  async #setUp(abilities: Abilities): Promise<void> {
+    this.#setup = await setUp(this.#part, abilities, this.#setup);
+  }
+
+  #compact(): Promise<boolean> {
+    const { run, parentId, endpoint } = this.#part;
+    const { transcript, signal } = run;
+    const { contextWindow } = this.#setup.abilities;
+    return compact({ transcript, signal, parentId, endpoint, contextWindow, room: this.window?.room });
+  }
+
+  /** Some servers would drop the start of a request that is too long, so none is sent. */
+  #assertFits(items = this.#items()): void {
+    if (this.window && !this.window.holds(items)) throw contextFull(this.window.whyOverfull(items));
+  }
+
+  #whyFull({ particulars }: ModelFailure): DotdeckError {
+    const { longerContext } = differencesOf(this.#part.endpoint);
+    const advice = `This does not fit the model's context, and cannot be made shorter. Shorten the message, or ${longerContext}.`;
+    return new DotdeckError(
+      'context_full',
+      `${this.window?.whyCramped(longerContext) ?? advice} (${particulars.words})`,
+    );
+  }
+
+  #history(): History {
+    const { run, endpoint } = this.#part;
+    const { abilities, toolbox } = this.#setup;
+    const { redactor } = run.services.environment;
+    const items = this.#items();
+    const unseen = items
+      .filter((item) => item.type === 'tool')
+      .filter(({ id, images }) => id > this.#imagesToldUpTo && images?.length);
+    if (!abilities.takesImages && unseen.length > 0) {
+      const tools = [...new Set(unseen.map(({ tool }) => tool))].join(', ');
+      tell(this.#part, `${endpoint.model.model} takes no images, so it gets only the text that ${tools} returned.`);
+      this.#imagesToldUpTo = unseen.at(-1)?.id ?? 0;
+    }
+    // Redacted again, since a secret may have become known after an item was stored.
+    return toHistory(redactor.value(items), {
+      abilities,
+      differences: differencesOf(endpoint),
+      preamble: JSON.stringify([composePrompt(toolbox.context.parts), toolbox.context.tools]),
+      echoOf(item) {
+        const echo = run.transcript.echoOf(item);
+        return echo?.model === `${endpoint.model.provider}/${endpoint.model.model}` ? redactor.value(echo) : undefined;
+      },
+    });
+  }
+
+  /** One request, checked against the context's length if only the request made the server load the model. */
+  async #request(history: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
+    const { run, endpoint } = this.#part;
+    const { abilities } = this.#setup;
+    if (!abilities.isProvisional) return this.#stream(history);
+    const items = this.#items();
+    const attempt = this.#stream(history);
+    const answered = await attempt.catch(() => null);
+    const learned = await learnAbilities(endpoint, run.signal).catch(() => ({ abilities }));
+    const { contextWindow, isProvisional } = learned.abilities;
+    if (!isProvisional) await this.#setUp({ ...abilities, contextWindow, isProvisional });
+    if (answered && this.window?.holds(items) === false) {
+      run.transcript.update(answered.item, { state: 'replaced' });
+      tell(
+        this.#part,
+        'The model was loaded with too short a context to read all of that, so its answer is set aside.',
+      );
+      this.#assertFits(items);
+    }
+    return attempt;
+  }
+
+  /** One model call, written into the transcript as it streams. */
+  async #stream({ messages, prefix }: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
+    const { run, parentId, endpoint } = this.#part;
+    const { abilities, toolbox, contextId } = this.#setup;
+    const { transcript, signal } = run;
+    const { redactor } = run.services.environment;
+    const model = this.modelName;
+    const item = transcript.add({
+      type: 'answer',
+      parentId,
+      text: '',
+      state: 'streaming',
+      model,
+      contextId,
+      usage: null,
+    });
+    const stream = redactor.stream();
+    try {
+      const reply = await callModel({
+        endpoint,
+        contextWindow: abilities.contextWindow,
+        instructions: composePrompt(toolbox.context.parts),
+        messages,
+        tools: toolbox.context.tools,
+        signal,
+        onText: (text) => transcript.append(item, stream.push(text)),
+      });
+      // A provider refuses signed reasoning whose text a mask has changed.
+      const reasoning = reply.reasoning?.filter(({ text, data }) => !(data && redactor.holdsSecret(text)));
+      transcript.setEcho(item, { model, data: reply.data, reasoning, prefix });
+      transcript.append(item, stream.flush());
+      transcript.update(item, { state: isComplete(reply.finishReason) ? 'done' : 'cut', usage: reply.usage });
+      return { item, reply };
+    } catch (error) {
+      transcript.append(item, stream.flush());
+      const isFull = error instanceof DotdeckError && error.code === 'context_full';
+      transcript.update(item, { state: item.text && !isFull ? 'cut' : 'replaced' });
+      // The user has read part of it, so only the user may ask for it again.
+      throw item.text && !isFull && error instanceof DotdeckError ? new DotdeckError(error.code, error.message) : error;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import { DotdeckError, messageOf, systemCode } from '../errors.ts';
+
+const UNKNOWN_AUTHORITY = /^(UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|(DEPTH_ZERO_)?SELF_SIGNED)/;
+
+function rootOf(error: unknown): unknown {
+  if (error instanceof AggregateError) return rootOf(error.errors[0]);
+  return error instanceof Error && error.cause instanceof Error ? rootOf(error.cause) : error;
+}
+
+/** No answer came. The message says why, in a clause that can follow "cannot be reached: ". */
+export class Unreachable extends DotdeckError {
+  /** Whether it can help to wait and try again. */
+  readonly mayPass: boolean;
+
+  constructor(error: unknown, proxy: URL | null, unreadFiles: readonly string[]) {
+    const cause = rootOf(error);
+    const isUntrusted = UNKNOWN_AUTHORITY.test(systemCode(cause) ?? '');
+    const advice = isUntrusted
+      ? [
+          "If you trust its certificate's authority, add that to the system's store, or name its PEM file in NODE_EXTRA_CA_CERTS",
+          ...unreadFiles.map((file) => `${file} cannot be read`),
+        ]
+      : [];
+    super('unreachable', [messageOf(cause) + (proxy ? `, through the proxy ${proxy.host}` : ''), ...advice].join('. '));
+    this.mayPass = !isUntrusted && !/^Proxy response \(4/.test(messageOf(cause));
+  }
+}
