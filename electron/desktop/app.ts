@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { app, Notification, safeStorage } from 'electron';
+import { app, Notification, safeStorage, session } from 'electron';
 import { EXAMPLE_ID } from '../../shared/commands.ts';
 import type { Reveal } from '../../shared/ipc.ts';
 import { userHomeOf } from '../config/paths.ts';
@@ -55,6 +55,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     askLoginShell: pageSettled(),
     vault,
     openBrowser: electronShell.openLink,
+    systemProxy: (address) => session.defaultSession.resolveProxy(address),
   });
   const { redactor, ready } = host.services.environment;
   const send = createSender(redactor);

@@ -5,6 +5,7 @@ import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@model
 import { createPrivateKeyJwtAuth } from '@modelcontextprotocol/sdk/client/auth-extensions.js';
 import { DotdeckError } from '../errors.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
+import type { Environment } from '../secrets/environment.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { type Challenge, serverFailure } from './failures.ts';
 import type { HttpLaunch } from './launch.ts';
@@ -66,7 +67,12 @@ function assertOwnMetadata({ authorizationServerUrl, authorizationServerMetadata
     );
 }
 
-export async function requestToken(launch: HttpLaunch, challenge: Challenge, redactor: Redactor): Promise<string> {
+export async function requestToken(
+  launch: HttpLaunch,
+  challenge: Challenge,
+  environment: Environment,
+): Promise<string> {
+  const { redactor, network } = environment;
   const { resourceMetadataUrl } = challenge;
   const scope = launch.oauth.scope ?? challenge.scope;
   let token = '';
@@ -91,7 +97,7 @@ export async function requestToken(launch: HttpLaunch, challenge: Challenge, red
       saveCodeVerifier() {},
       redirectToAuthorization() {},
     };
-    await auth(provider, { serverUrl: launch.url, resourceMetadataUrl, fetchFn: authorizationFetch(launch) });
+    await auth(provider, { serverUrl: launch.url, resourceMetadataUrl, fetchFn: authorizationFetch(launch, network) });
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
     throw serverFailure(`Its client credentials gave no token: ${describeRefusal(error)}`);

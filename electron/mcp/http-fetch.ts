@@ -1,5 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { DotdeckError, messageOf } from '../errors.ts';
+import { DotdeckError } from '../errors.ts';
+import type { Network } from '../network/network.ts';
+import { Unreachable } from '../network/unreachable.ts';
 import { isInTheClear } from '../secrets/network.ts';
 import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
 import type { HttpLaunch } from './launch.ts';
@@ -36,17 +38,20 @@ export function assertPrivate(target: URL, { url, isUsersOwn }: HttpLaunch): voi
  * Every request for one server. The configured headers are added here, for its own origin alone: given to the SDK, they
  * would go to authorization servers too. Redirects are left to the SDK, which follows them only within an origin.
  */
-export function fetchFor(launch: HttpLaunch, onTooLarge: (error: Error) => void = () => {}): FetchLike {
+export function fetchFor(
+  launch: HttpLaunch,
+  network: Network,
+  onTooLarge: (error: Error) => void = () => {},
+): FetchLike {
   return async (address, init) => {
     const target = new URL(address);
     const headers = new Headers(target.origin === launch.url.origin ? launch.headers : {});
     for (const [name, value] of new Headers(init?.headers)) headers.set(name, value);
     try {
-      return capped(await fetch(target, { ...init, headers, redirect: 'manual' }), onTooLarge);
+      return capped(await network.fetch(target, { ...init, headers }), onTooLarge);
     } catch (error) {
-      if (!(error instanceof TypeError)) throw error;
-      const cause = error.cause instanceof AggregateError ? error.cause.errors[0] : (error.cause ?? error);
-      throw new DotdeckError('unreachable', `It cannot be reached at ${target.origin}: ${messageOf(cause)}.`);
+      if (!(error instanceof Unreachable)) throw error;
+      throw new DotdeckError('unreachable', `It cannot be reached at ${target.origin}: ${error.message}.`);
     }
   };
 }

@@ -53,7 +53,7 @@ function clientsTokens(launch: HttpLaunch, { environment }: LinkContext): Tokens
     current: () => token,
     async renew(_refused, challenge) {
       for (const scope of challenge.scope?.split(' ') ?? []) scopes.add(scope);
-      request ??= requestToken(launch, { ...challenge, scope: [...scopes].join(' ') }, environment.redactor);
+      request ??= requestToken(launch, { ...challenge, scope: [...scopes].join(' ') }, environment);
       token = await request.finally(() => {
         request = undefined;
       });
@@ -94,7 +94,7 @@ function withToken(send: FetchLike, launch: HttpLaunch, context: LinkContext): F
 }
 
 export function openHttpLink(launch: HttpLaunch, context: LinkContext): Link {
-  const send = withToken(fetchFor(launch, context.onLost), launch, context);
+  const send = withToken(fetchFor(launch, context.environment.network, context.onLost), launch, context);
   const fetch: FetchLike = async (address, init) => tidyResponse(await send(address, init));
   const transport = new StreamableHTTPClientTransport(launch.url, { fetch });
   return {

@@ -3,6 +3,7 @@ import { OAuthError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { DotdeckError, messageOf } from '../errors.ts';
+import type { Network } from '../network/network.ts';
 import { isHttpUrl } from '../protocol/variables.ts';
 import type { Services } from '../services.ts';
 import { listenForCallback } from './callback.ts';
@@ -37,8 +38,8 @@ export function loadAccount(launch: HttpLaunch, keeping: Keeping): Account | und
   return account;
 }
 
-export function authorizationFetch(launch: HttpLaunch, signal?: AbortSignal): FetchLike {
-  const send = fetchFor(launch);
+export function authorizationFetch(launch: HttpLaunch, network: Network, signal?: AbortSignal): FetchLike {
+  const send = fetchFor(launch, network);
   return (address, init) => {
     assertPrivate(new URL(address), launch);
     const limit = AbortSignal.timeout(REQUEST_LIMIT_MS);
@@ -119,7 +120,7 @@ async function renew(launch: HttpLaunch, keeping: Keeping): Promise<void> {
   // The SDK calls this when the token or the client was refused for good. A passing failure keeps the account.
   provider.invalidateCredentials = () => remember({ tokens: undefined });
   if (account.tokens?.refresh_token)
-    await auth(provider, { serverUrl: launch.url, fetchFn: authorizationFetch(launch) });
+    await auth(provider, { serverUrl: launch.url, fetchFn: authorizationFetch(launch, keeping.environment.network) });
   else account.tokens = undefined;
   // The user may have signed out meanwhile.
   if (keeping.vault.get(launch.account) === before)
@@ -156,7 +157,12 @@ export async function signIn(
       account.scope = page.searchParams.get('scope') ?? undefined;
       return openBrowser(page.href);
     };
-    const options = { serverUrl: launch.url, resourceMetadataUrl, scope, fetchFn: authorizationFetch(launch, signal) };
+    const options = {
+      serverUrl: launch.url,
+      resourceMetadataUrl,
+      scope,
+      fetchFn: authorizationFetch(launch, keeping.environment.network, signal),
+    };
     await auth(provider, options);
     await auth(provider, { ...options, authorizationCode: await callback.code });
     signal.throwIfAborted();

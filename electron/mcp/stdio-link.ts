@@ -18,7 +18,8 @@ const FLUSH_MS = 1000;
 
 async function start({ command, args, env: own, cwd }: StdioLaunch, context: LinkContext): Promise<OwnedProcess> {
   const inherited = DEFAULT_INHERITED_ENV_VARS.map((name) => [name, context.environment.get(name)]);
-  const env: Record<string, string | undefined> = { ...Object.fromEntries(inherited), ...own };
+  const forNetwork = await context.environment.network.variables(own);
+  const env: Record<string, string | undefined> = { ...Object.fromEntries(inherited), ...forNetwork, ...own };
   try {
     return await spawnOwned(context.store, command, args, { cwd, env, label: `MCP server ${context.id}` });
   } catch (error) {

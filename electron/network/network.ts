@@ -36,21 +36,28 @@ export class Network {
     return (await this.#connections).fetch(url, init, { proxy, certificateFiles });
   }
 
-  /** What a child process needs to get out the same way. A proxy's address may hold a password. */
-  async variables(): Promise<Variables> {
-    const own = Object.fromEntries(
-      PASSED_ON.flatMap((name) => (this.#lookUp(name) ? [[name, this.#lookUp(name)]] : [])),
-    );
-    const system = hasProxyVariable(this.#lookUp) ? null : await askSystem(ANY_PUBLIC_ADDRESS, this.#systemProxy);
-    if (!system && !hasProxyVariable(this.#lookUp)) return own;
-    const setAll = (names: string[], value: string) => names.flatMap(inBothCases).map((name) => [name, value]);
-    const defaults = [
-      ...(system ? setAll(['HTTPS_PROXY', 'HTTP_PROXY'], system) : []),
-      ...setAll(['NO_PROXY'], own.no_proxy ?? own.NO_PROXY ?? 'localhost,127.0.0.1,::1'),
+  /**
+   * What a child process needs to get out the same way. A proxy's address may hold a password. A name that `settings`
+   * has is left out in both cases, since programs disagree on which of the two wins.
+   */
+  async variables(settings: Variables = {}): Promise<Variables> {
+    const passed = PASSED_ON.map((name) => [name, this.#lookUp(name)]).filter(([, value]) => value);
+    const all: Variables = { ...(await this.#proxyDefaults()), ...Object.fromEntries(passed) };
+    const taken = Object.keys(settings).map((name) => name.toUpperCase());
+    return Object.fromEntries(Object.entries(all).filter(([name]) => !taken.includes(name.toUpperCase())));
+  }
+
+  async #proxyDefaults(): Promise<Variables> {
+    const isSet = hasProxyVariable(this.#lookUp);
+    const system = isSet ? null : await askSystem(ANY_PUBLIC_ADDRESS, this.#systemProxy);
+    if (!isSet && !system) return {};
+    const exempt = this.#lookUp('no_proxy') ?? this.#lookUp('NO_PROXY') ?? 'localhost,127.0.0.1,::1';
+    return {
+      ...(system && { https_proxy: system, HTTPS_PROXY: system, http_proxy: system, HTTP_PROXY: system }),
+      ...{ no_proxy: exempt, NO_PROXY: exempt },
       // Without it, Node's own fetch ignores the proxy.
-      ['NODE_USE_ENV_PROXY', '1'],
-    ];
-    return { ...Object.fromEntries(defaults), ...own };
+      NODE_USE_ENV_PROXY: '1',
+    };
   }
 
   async close(): Promise<void> {

@@ -15,13 +15,15 @@ export class Unreachable extends DotdeckError {
   constructor(error: unknown, proxy: URL | null, unreadFiles: readonly string[]) {
     const cause = rootOf(error);
     const isUntrusted = UNKNOWN_AUTHORITY.test(systemCode(cause) ?? '');
+    // Node's own advice is about its command line, which a user of Dotdeck does not write.
+    const words = messageOf(cause).replace(/; if the root CA.*/s, '');
     const advice = isUntrusted
       ? [
           "If you trust its certificate's authority, add that to the system's store, or name its PEM file in NODE_EXTRA_CA_CERTS",
           ...unreadFiles.map((file) => `${file} cannot be read`),
         ]
       : [];
-    super('unreachable', [messageOf(cause) + (proxy ? `, through the proxy ${proxy.host}` : ''), ...advice].join('. '));
-    this.mayPass = !isUntrusted && !/^Proxy response \(4/.test(messageOf(cause));
+    super('unreachable', [words + (proxy ? `, through the proxy ${proxy.host}` : ''), ...advice].join('. '));
+    this.mayPass = !isUntrusted && !/^Proxy .*\(4\d\d\)/.test(words);
   }
 }

@@ -15,7 +15,7 @@ test.each([
   ['openai', ', api = "responses"', 'OPENAI_API_KEY', '/v1/responses', 'authorization'],
   ['gemini', '', 'GOOGLE_API_KEY', '/v1beta/models/m:streamGenerateContent', 'x-goog-api-key'],
   ['mistral', '', 'MISTRAL_API_KEY', '/v1/chat/completions', 'authorization'],
-  ['ollama', '', 'OPENAI_API_KEY', '/v1/chat/completions', null],
+  ['groq', '', 'OPENAI_API_KEY', '/openai/v1/chat/completions', null],
 ])('%s%s gets the composed prompt, its own key and the parameters', async (provider, more, variable, route, header) => {
   const model = await scratchModel();
   model.answer('Hello there.');

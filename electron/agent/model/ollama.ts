@@ -19,6 +19,7 @@ import { ask, bearer, besideV1 } from './exchange.ts';
 const MAX_DEFAULT_CONTEXT = 32_768;
 
 const showSchema = z.object({
+  error: z.never().optional(),
   model_info: z.record(z.string(), z.unknown()).nullish(),
   capabilities: z.array(z.string()).nullish(),
   /** The Modelfile's, one a line. */
