@@ -2,7 +2,7 @@ import type { KnowledgeEntry } from '../../shared/knowledge.ts';
 import type { RankedOf } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 
-/** A `.agents` folder that was read, with every memory in it. */
+/** A `.agents` folder that was read, with its memories. */
 export interface MemoryRoot {
   scope: string;
   layer: KnowledgeEntry['layer'];
@@ -19,11 +19,25 @@ export interface Visibility {
 /** Where the entries that are added in a workspace go; for null, those that every workspace sees. */
 export const addedScope = (workspace: string | null) => `added:${workspace ?? ''}`;
 
+/** One for each ID, whatever the other layer holds. Only notes can share an ID and stay valid. */
+function winnersOf(memories: RankedOf<'memory'>[]): RankedOf<'memory'>[] {
+  const winners = new Map<string, RankedOf<'memory'>>();
+  for (const memory of memories) {
+    const rival = winners.get(memory.id);
+    if (memory.state !== 'invalid' && (!rival || memory.strength > rival.strength)) winners.set(memory.id, memory);
+  }
+  return [...winners.values()];
+}
+
 export function memoryRoots({ scan, entries }: Resolution): MemoryRoot[] {
   const all = entries.filter((entry) => entry.kind === 'memory');
   return scan.roots.flatMap(({ layer, state, realPath }) => {
     if (layer === 'explicit' || state !== 'read') return [];
-    return { scope: `${layer}:${realPath}`, layer, memories: all.filter(({ source }) => source.layer === layer) };
+    return {
+      scope: `${layer}:${realPath}`,
+      layer,
+      memories: winnersOf(all.filter(({ source }) => source.layer === layer)),
+    };
   });
 }
 

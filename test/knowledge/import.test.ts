@@ -1,5 +1,6 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { savedNote } from '../support/dotagents.ts';
 import { config, inspect, listEntries, listProblems } from '../support/resolution.ts';
 import { markdown } from '../support/world.ts';
 import { memories, scratchKnowledge } from './support.ts';
@@ -131,4 +132,16 @@ test('with the store off, memories stay in the manifest with a warning, and noth
   knowledge.import(await read());
   await expect(ids()).rejects.toMatchObject({ code: 'knowledge_off' });
   expect(world.exists('app/dotdeck.db')).toBe(false);
+});
+
+test('of the notes and the memory with one ID, only the newest note is stored', async () => {
+  const { find, writes } = scratchKnowledge({
+    ...memories('home', { plan: 'Oldest.' }),
+    ...savedNote('a/plan', { updatedAt: 2000 }, 'Newest.'),
+    ...savedNote('b/plan', { updatedAt: 1000 }, 'Older.'),
+  });
+  expect(await find()).toMatchObject([{ text: 'Newest.' }]);
+  const before = writes();
+  await find();
+  expect(writes()).toBe(before);
 });

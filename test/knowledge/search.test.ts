@@ -1,5 +1,7 @@
+import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { MIGRATIONS } from '../../electron/store/migrations.ts';
 import { findMatches } from '../../shared/search-terms.ts';
 import { markdown } from '../support/world.ts';
 import { memories, scratchKnowledge } from './support.ts';
@@ -16,6 +18,8 @@ const TEXTS = {
   m9: 'We deploy on Tuesdays, after running the migrations.',
   m10: 'Say "no" to x => x. 🚀',
   m11: 'Развёртывание идёт ночью. ภาษาไทยง่าย 데이터베이스를 हिन्दी',
+  m12: 'Перед миграцией и после миграции: копии базы. Σχήμα βάσης. Plan migracji.',
+  m13: 'Call refreshAccessToken in the HTTPServer, and set max_retries.',
 };
 
 test('a query in any script finds the right entries', async () => {
@@ -40,7 +44,17 @@ test('a query in any script finds the right entries', async () => {
     ไทย: ['m11'],
     데이터: ['m11'],
     हिन्दी: ['m11'],
-    migra: ['m9'],
+    миграция: ['m12'],
+    'миграциями баз': ['m12'],
+    копия: ['m12'],
+    βάσεις: ['m12'],
+    migracja: ['m12'],
+    'access token': ['m13'],
+    accessToken: ['m13'],
+    refreshaccesstoken: ['m13'],
+    'http servers': ['m13'],
+    maxRetries: ['m13'],
+    migrat: ['m9'],
     'When should we be deploying this service?': ['m9'],
     'NEAR(zebra OR text:*)': [],
   };
@@ -119,4 +133,18 @@ test.each([
   ['', TEXTS.m1, []],
 ])('the query %j marks what it matched', (query, text, marked) => {
   expect(findMatches(text, query).map(({ start, end }) => text.slice(start, end))).toEqual(marked);
+});
+
+test('a part of a name is highlighted alone', () => {
+  expect(findMatches('a refreshAccessToken', 'access')).toEqual([{ start: 9, end: 15 }]);
+});
+
+test('entries that were stored before names were split are found by their parts', async () => {
+  const { world, ids } = scratchKnowledge();
+  const old = new Database(world.path('app/dotdeck.db'));
+  old.exec(`${MIGRATIONS.slice(0, 5).join('')} PRAGMA user_version = 5;
+    INSERT INTO knowledge (scope, id, origin, layer, importance, topics, summary, text)
+      VALUES ('added:', 'old', 'user', 'global', 0.5, '["authFlow"]', 'Title', 'Call refreshAccessToken.')`);
+  old.close();
+  for (const query of ['access', 'flow', 'title']) expect(await ids(query), query).toEqual(['old']);
 });

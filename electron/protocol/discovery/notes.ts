@@ -29,10 +29,12 @@ export function* findNotes(explorer: Explorer, root: Place): Generator<void, Fou
     }
     for (const child of children.filter((each) => !each.isFile())) {
       const place = explorer.locate(folder, child);
-      if (place?.type !== 'folder') continue;
-      const visit = { folder: place, depth: depth + 1, isAsset: isAsset || files.length > 0 };
+      const isInNote = isAsset || files.length > 0;
+      // A link that leads nowhere may have been a note.
+      if (!place || !(place.type === 'folder' || (place.type === 'missing' && !isInNote))) continue;
+      const visit = { folder: place, depth: depth + 1, isAsset: isInNote };
       if (depth < MAX_NOTE_DEPTH) (place.isLink ? linked : direct).push(visit);
-      else if (!visit.isAsset) {
+      else if (!isInNote) {
         const message = `This folder is more than ${MAX_NOTE_DEPTH} below knowledge/, so no note is read from it. Move it up.`;
         explorer.note('error', 'limit_exceeded', message, place.path);
       }

@@ -25,7 +25,7 @@ export const noteKind: MarkdownKind<'memory'> = {
     if (isNote && enabled && !text)
       fields.fail('missing_field', 'This note has no text. Write it below the front matter.');
     if (isNote && enabled && context?.value === 'auto') {
-      const instead = 'with "auto" too, the note is not put in the prompt. The agent finds it with knowledge_query';
+      const instead = '"auto" does not put this note in the prompt. The agent can search for it';
       reportUnsupported(fields, context, 'info', instead);
     }
     return {
