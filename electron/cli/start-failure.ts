@@ -76,7 +76,7 @@ export function explainSandboxFailure(output: string, readFacts: () => SandboxFa
   if (facts.isHelperSetUp)
     return [
       `${opening} the helper ${helper} did not work, though it is setuid root. A nosuid mount or a container does that.`,
-      `To mend it, ${remedy}`,
+      `The remedy: ${remedy}`,
     ].join('\n');
   const setUp = commands(`sudo chown root:root ${helper}`, `sudo chmod 4755 ${helper}`);
   return [

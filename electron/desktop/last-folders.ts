@@ -9,7 +9,7 @@ export type DialogKind = 'workspace' | 'session';
 export function lastFolders(file: string, userHome: string) {
   function read(): Partial<Record<DialogKind, string>> {
     try {
-      return { ...JSON.parse(readFileSync(file, 'utf8')) };
+      return { ...JSON.parse(new TextDecoder().decode(readFileSync(file))) };
     } catch {
       return {};
     }

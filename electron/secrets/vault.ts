@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { messageOf, systemCode } from '../errors.ts';
+import { DotdeckError, messageOf, systemCode } from '../errors.ts';
 
 /** Holds saved keys and OAuth tokens. */
 export interface Vault {
@@ -32,6 +32,17 @@ export interface Keychain {
   decrypt(bytes: Buffer): Promise<{ text: string; isStale: boolean }>;
 }
 
+function readFile(file: string): Map<string, string> {
+  try {
+    const text = new TextDecoder().decode(readFileSync(file)).trim() || '{}';
+    return new Map(Object.entries(z.record(z.string(), z.string()).parse(JSON.parse(text))));
+  } catch (error) {
+    if (systemCode(error) === 'ENOENT') return new Map();
+    const cause = systemCode(error) ?? 'it is not the JSON that Dotdeck wrote';
+    throw new DotdeckError('io_error', `${file} cannot be read (${cause}). Mend it or delete it, and start Dotdeck again.`);
+  }
+}
+
 /**
  * Keeps each value in `file`, encrypted by the keychain; while there is none, in memory alone. The keychain may wait for
  * the user, so it works in the background, and `warn` hears of what failed there.
@@ -46,21 +57,14 @@ export function encryptedVault(
   const values = new Map<string, string | null>();
   let sealed: Map<string, string> | undefined;
 
-  function readSealed(purpose: 'read' | 'write' = 'read'): Map<string, string> {
-    try {
-      sealed ??= new Map(
-        Object.entries(z.record(z.string(), z.string()).parse(JSON.parse(readFileSync(file, 'utf8')))),
-      );
-    } catch (error) {
-      // A file that cannot be read now is not written over; one that holds no JSON has nothing left to lose.
-      if (!systemCode(error) || systemCode(error) === 'ENOENT') sealed = new Map();
-      else if (purpose === 'write') throw error;
-    }
-    return sealed ?? new Map();
+  /** Throws for a file that cannot be read now, so that it is not written over. */
+  function readSealed(): Map<string, string> {
+    sealed ??= readFile(file);
+    return sealed;
   }
 
   async function store(name: string, value: string | null): Promise<void> {
-    const next = new Map(readSealed('write'));
+    const next = new Map(readSealed());
     const wasSealed = next.delete(name);
     if (value !== null && (await keychain.isAvailable()))
       next.set(name, (await keychain.encrypt(value)).toString('base64'));
@@ -91,14 +95,14 @@ export function encryptedVault(
       );
   }
 
-  let queue = open();
+  let queue = open().catch((error) => warn(messageOf(error)));
   return {
     isDurable: () => keychain.isAvailable(),
     settled: () => queue,
-    names: () => [...new Set([...values.keys(), ...readSealed().keys()])].filter((name) => values.get(name) !== null),
+    names: () => [...new Set([...values.keys(), ...(sealed?.keys() ?? [])])].filter((name) => values.get(name) !== null),
     get: (name) => values.get(name) ?? undefined,
     set(name, value) {
-      readSealed('write');
+      readSealed();
       values.set(name, value);
       queue = queue
         .then(() => store(name, value))
