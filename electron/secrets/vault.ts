@@ -39,7 +39,10 @@ function readFile(file: string): Map<string, string> {
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return new Map();
     const cause = systemCode(error) ?? 'it is not the JSON that Dotdeck wrote';
-    throw new DotdeckError('io_error', `${file} cannot be read (${cause}). Mend it or delete it, and start Dotdeck again.`);
+    throw new DotdeckError(
+      'io_error',
+      `${file} cannot be read (${cause}). Mend it or delete it, and start Dotdeck again.`,
+    );
   }
 }
 
@@ -99,7 +102,8 @@ export function encryptedVault(
   return {
     isDurable: () => keychain.isAvailable(),
     settled: () => queue,
-    names: () => [...new Set([...values.keys(), ...(sealed?.keys() ?? [])])].filter((name) => values.get(name) !== null),
+    names: () =>
+      [...new Set([...values.keys(), ...(sealed?.keys() ?? [])])].filter((name) => values.get(name) !== null),
     get: (name) => values.get(name) ?? undefined,
     set(name, value) {
       readSealed();

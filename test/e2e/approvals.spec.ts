@@ -19,7 +19,14 @@ const task = (id: string, prompt = 'Tidy up.') => ({
 
 test('a server is denied, approved, changed, approved again and revoked', async ({ world, launch }) => {
   world.write(marking('first'));
-  const { page } = await launch({ workspace: world.ws });
+  const { app, page } = await launch({ workspace: world.ws });
+  // As macOS does for an unsigned app.
+  await app.evaluate(({ Notification }) => {
+    Notification.prototype.show = function () {
+      this.emit('failed');
+    };
+  });
+  const missed = page.getByText('Changed: MCP server marker.');
   const dialog = page.getByRole('dialog');
   const review = button(page, 'Review MCP server marker');
   const stateNow = async () => JSON.parse((await world.run(['trust', 'list', '--json'])).stdout)[0].state;
@@ -52,6 +59,7 @@ test('a server is denied, approved, changed, approved again and revoked', async 
   await test.step('a change shows as a diff', async () => {
     world.write(marking('second'));
     await expect(page.getByRole('navigation').getByRole('button', { name: 'Approvals' })).toHaveText('Approvals1');
+    await expect(missed).toBeVisible();
     await showView(page, 'Layers');
     await button(rowOf(page, 'marker'), 'Approve…').click();
     await expect(dialog.getByRole('deletion')).toHaveText('first');
@@ -72,6 +80,7 @@ test('a server is denied, approved, changed, approved again and revoked', async 
   });
 
   await showView(page, 'Approvals');
+  await expect(missed).toBeHidden();
   await button(region(page, 'Approved'), 'Revoke MCP server marker').click();
   await button(page.getByRole('alertdialog'), 'Revoke').click();
   await expect(region(page, 'Waiting for you')).toContainText('marker');

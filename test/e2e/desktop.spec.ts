@@ -59,6 +59,20 @@ test('the menu, the shortcuts and the palette reach the same actions', async ({ 
   await choose(app, 'close-workspace');
   await expect(switcher(page)).toHaveAccessibleName('Workspace: ws');
 
+  await test.step('the folder dialog opens where it was last used', async () => {
+    const opened = await app.evaluateHandle(({ dialog }, folder) => {
+      const places = [];
+      dialog.showOpenDialog = async (_window, { defaultPath }) => {
+        places.push(defaultPath);
+        return { canceled: false, filePaths: [folder] };
+      };
+      return places;
+    }, world.ws);
+    await choose(app, 'open');
+    await choose(app, 'open');
+    await expect.poll(() => opened.evaluate((places) => places)).toEqual([world.home, world.root]);
+  });
+
   await choose(app, 'install');
   await expect(page.getByRole('status').filter({ hasText: 'Add that folder to your PATH' })).toBeVisible();
   const command = world.path('home/.local/bin/dotdeck');

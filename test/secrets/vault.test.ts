@@ -66,9 +66,19 @@ test('a write that fails is told of, and the key works until the end', async () 
   expect([vault.get('a'), warnings]).toEqual(['value', [expect.stringMatching(/until Dotdeck quits\. EISDIR/)]]);
 });
 
-test('a file that cannot be read holds no keys, and is not written over', async () => {
-  const world = scratchWorld({ 'secrets.json': { folder: true } });
-  const vault = await used(vaultIn(world, { write: () => expect.unreachable() }));
-  expect([vault.names(), vault.get('A')]).toEqual([[], undefined]);
-  expect(() => vault.set('A', 'value')).toThrow('EISDIR');
+test.each([
+  [{ folder: true }, 'EISDIR'],
+  ['{"a": "YQ==",}', 'not the JSON that Dotdeck wrote'],
+])('a file of %j holds no keys, is told of, and is not written over', async (content, cause) => {
+  const [world, warnings] = [scratchWorld({ 'secrets.json': content }), []];
+  const vault = await used(vaultIn(world, { write: () => expect.unreachable(), warnings }));
+  expect([vault.names(), vault.get('a'), warnings]).toEqual([[], undefined, [expect.stringContaining(cause)]]);
+  expect(() => vault.set('a', 'value')).toThrow(cause);
+});
+
+test('an editor may leave the file empty, or add a byte order mark', async () => {
+  const world = scratchWorld({ 'secrets.json': '\n' });
+  await used(vaultIn(world), ['a', 'value']);
+  world.write({ 'secrets.json': `\uFEFF${world.read('secrets.json')}` });
+  expect((await used(vaultIn(world))).get('a')).toBe('value');
 });
