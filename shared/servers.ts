@@ -99,6 +99,9 @@ export type ElicitationAnswer = z.infer<typeof elicitationAnswerSchema>;
 /** Puts a request to whoever is there. `signal` aborts when the answer is no longer wanted. */
 export type Elicit = (request: Elicitation, signal: AbortSignal) => Promise<ElicitationAnswer>;
 
+export const describeWish = ({ server, mode }: Elicitation) =>
+  `The MCP server “${server}” ${mode === 'url' ? 'asks you to open a page' : 'asks for input'}`;
+
 export function describeDeclined(request: Elicitation): string {
   const wish = request.mode === 'url' ? `for a visit to ${request.url}` : 'for input';
   return `The MCP server "${request.server}" asked ${wish}. Nobody was there to answer, so it was declined. It said: ${request.message}`;

@@ -1,7 +1,7 @@
 // Puts a server's request for input to the terminal, one field at a time.
 import { revealInvisible } from '../../shared/invisible.ts';
 import { type Choice, fieldsOf, type InputField, readField, toText } from '../../shared/schema-form.ts';
-import type { Elicit } from '../../shared/servers.ts';
+import { describeWish, type Elicit } from '../../shared/servers.ts';
 import { readAnswer } from './ask.ts';
 import { oneLine, paint, write } from './terminal.ts';
 
@@ -54,8 +54,7 @@ async function askField(field: InputField, signal: AbortSignal): Promise<{ value
 }
 
 export const elicitOnTerminal: Elicit = async (request, signal) => {
-  const wish = request.mode === 'url' ? 'asks you to open a page' : 'asks for input';
-  say('', paint('bold', oneLine(`The MCP server ${request.server} ${wish}`), process.stderr), quoted(request.message));
+  say('', paint('bold', oneLine(describeWish(request)), process.stderr), quoted(request.message));
   if (request.mode === 'url') {
     say(quoted(request.url));
     const question = request.isRequired ? 'Have you finished on that page?' : 'Will you open it in your browser?';

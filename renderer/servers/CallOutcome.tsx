@@ -31,7 +31,7 @@ export function CallOutcome({ state: { outcome, progress, elicitation } }: { sta
   if (outcome !== 'calling') return null;
   if (!elicitation) return progress && <p className="faint">{progress}</p>;
   return (
-    <div key={elicitation.id} ref={scrollIntoSight}>
+    <div key={elicitation.id} ref={scrollIntoSight} className="tool-question">
       <ElicitationForm request={elicitation} />
     </div>
   );

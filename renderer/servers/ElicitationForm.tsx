@@ -1,9 +1,9 @@
 import { ExternalLink, MessageCircleQuestion } from 'lucide-react';
-import { type FormEvent, type ReactNode, useId, useState } from 'react';
+import { type FormEvent, type MouseEvent, type ReactNode, useId, useState } from 'react';
 import { create } from 'zustand';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { type Draft, fieldsOf, readDraft, toText } from '../../shared/schema-form.ts';
-import type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
+import { describeWish, type Elicitation, type ElicitationAnswer } from '../../shared/servers.ts';
 import { Button } from '../components/Button.tsx';
 import { perform } from '../state/bridge.ts';
 import { ToolField } from './ToolField.tsx';
@@ -18,22 +18,28 @@ function answer({ id }: Elicitation, given: ElicitationAnswer): void {
   void perform('mcp.answer', { id, answer: given }).then(() => useDrafts.setState({ [id]: undefined }));
 }
 
+/** The second half of a double click on the question before would answer this one unseen. */
+function ignoreSecondClick(event: MouseEvent) {
+  if (event.detail <= 1) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 interface FrameProps {
   request: Elicitation;
-  wish: string;
   accept: ReactNode;
   onSubmit?: (event: FormEvent) => void;
   children: ReactNode;
 }
 
-function Frame({ request, wish, accept, onSubmit, children }: FrameProps) {
+function Frame({ request, accept, onSubmit, children }: FrameProps) {
   const headingId = useId();
   return (
     <form className="question stack" aria-labelledby={headingId} onSubmit={onSubmit}>
       <div className="inline">
         <MessageCircleQuestion className="toned" data-tone="warning" />
         <h2 id={headingId} className="grow">
-          <span role="status">{revealInvisible(`The MCP server ${request.server} ${wish}`)}</span>
+          <span role="status">{revealInvisible(describeWish(request))}</span>
         </h2>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
@@ -41,7 +47,7 @@ function Frame({ request, wish, accept, onSubmit, children }: FrameProps) {
         <p className="question-message">{revealInvisible(request.message)}</p>
         {children}
       </div>
-      <div className="inline wrap question-answers">
+      <div className="inline wrap question-answers" onClickCapture={ignoreSecondClick}>
         {accept}
         <Button onClick={() => answer(request, { action: 'decline' })}>Decline</Button>
         <Button variant="quiet" onClick={() => answer(request, { action: 'cancel' })}>
@@ -77,7 +83,7 @@ function Fields({ request }: Asked<'form'>) {
     </Button>
   );
   return (
-    <Frame request={request} wish="asks for input" accept={accept} onSubmit={submit}>
+    <Frame request={request} accept={accept} onSubmit={submit}>
       {fields.map((field) => (
         <ToolField
           key={field.name}
@@ -113,7 +119,7 @@ function Page({ request }: Asked<'url'>) {
     </>
   );
   return (
-    <Frame request={request} wish="asks you to open a page" accept={accept}>
+    <Frame request={request} accept={accept}>
       <p className="code question-message">{url}</p>
     </Frame>
   );

@@ -354,6 +354,23 @@ test('Overview counts the catalogue and the tools, and names the server that it 
   await showView(page, 'Overview');
   await expect(told).toContainText(/About [\d,]{5} tokens.*Tools of docs/);
   await expect(told).not.toContainText('Not counted');
+
+  await test.step("the server's form and its image are shown in the chat", async () => {
+    model.mock.clearFixtures();
+    script(model, [calls(['docs__trigger-elicitation-request', {}], ['docs__get-tiny-image', {}]), says('Thanks.')]);
+    await showView(page, 'Chat');
+    await ask(page, 'Sign me up');
+    await button(page, 'Allow once').click();
+    const form = page.getByRole('form', { name: 'The MCP server “docs” asks for input' });
+    await form.getByLabel('String', { exact: true }).fill('Ada');
+    await expect(card(page, /trigger-elicitation/)).toContainText('Needs you');
+    await form.getByRole('checkbox', { name: 'Piano' }).check();
+    await button(form, 'Submit').click();
+    await button(page, 'Allow once').click();
+    await expectAnswer(page, 'Thanks.');
+    await expect(page.getByRole('log').locator('img')).toHaveJSProperty('naturalWidth', 20);
+    expect(JSON.stringify(model.requests().at(-1).body.messages)).toMatch(/Ada.*Piano/);
+  });
 });
 
 test('a long list of sessions says that it was cut', async ({ world, launch }) => {

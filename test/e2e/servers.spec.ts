@@ -35,8 +35,25 @@ test('server-everything starts, lists what it has, and answers a call', async ({
   await button(page, 'Call').click();
   await expect(region(page, 'Result')).toContainText('is 42');
 
+  await page.getByRole('searchbox').fill('tiny-image');
+  await callTool(page, 'get-tiny-image');
+  await expect(region(page, 'Result').getByRole('img')).toHaveJSProperty('naturalWidth', 20);
+
+  await page.getByRole('searchbox').fill('elicitation');
+  await callTool(page, 'trigger-elicitation-request');
+  const form = page.getByRole('form', { name: 'The MCP server “everything” asks for input' });
+  await button(form, 'Submit').click();
+  await expect(form.getByText('This is required.')).toBeInViewport();
+  await page.keyboard.type('Ada');
+  expect(await axeViolations(page)).toEqual([]);
+  await button(form, 'Submit').click();
+  await expect(region(page, 'Result')).toContainText(/Name: Ada.*Integer: 42/s);
+
   await showTab(page, 'Resources');
-  await expect(page.getByRole('tabpanel')).toContainText('demo://');
+  await button(page, 'Read').click();
+  await expect(region(page, 'Result')).toContainText('[resource demo://');
+  await showTab(page, 'Warnings');
+  await expect(page.getByRole('tabpanel')).toContainText('runs only as an MCP task');
   await showTab(page, 'Prompts');
   await expect(optionOf(page, 'Prompts', 'simple-prompt')).toBeVisible();
   await button(page, 'Stop').click();

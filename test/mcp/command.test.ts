@@ -2,9 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { shellWord } from '../../electron/cli/terminal.ts';
 import { LOCAL } from '../support/samples.ts';
 import { CLI } from '../support/world.ts';
-import { busyTree, CANARY, isRunning, marked, open, servers, unruly, worldWith, wrapped } from './support.ts';
+import { busyTree, CANARY, isRunning, marked, open, quirky, servers, unruly, worldWith, wrapped } from './support.ts';
 
 test('mcp tools lists the servers that work, and names those that do not', async () => {
   const world = worldWith(servers({ good: unruly(), bad: unruly('crash') }));
@@ -34,6 +35,28 @@ test('a secret is absent from command output and from the database', async () =>
   const stored = readdirSync(world.app).filter((name) => name.startsWith('dotdeck.db'));
   expect(stored).toContain('dotdeck.db');
   expect(JSON.stringify(results) + stored.map((name) => world.read(`app/${name}`))).not.toContain(CANARY);
+});
+
+// Other systems have another `script`, or none.
+test.runIf(process.platform === 'linux')('mcp call fills in a form on a terminal', async () => {
+  const world = worldWith(servers({ docs: quirky }));
+  const properties = {
+    age: { type: 'integer', minimum: 18 },
+    size: { enum: ['s', 'm'] },
+    news: { type: 'boolean', default: true },
+  };
+  const form = JSON.stringify({ message: 'Who?\u001b[2J', requestedSchema: { properties } });
+  const command = [process.execPath, CLI, 'mcp', 'call', 'docs', 'ask', form].map(shellWord).join(' ');
+  const terminal = spawn('script', ['-qec', command, '/dev/null'], { cwd: world.ws, env: world.env });
+  onTestFinished(() => void terminal.kill());
+  const typed = ['y', '7', '30', '2', '', 'y'];
+  let screen = '';
+  terminal.stdout.setEncoding('utf8').on('data', (text) => {
+    screen += text;
+    if (/[o)]: $/.test(screen)) terminal.stdin.write(`${typed.shift()}\n`);
+  });
+  await once(terminal, 'close');
+  expect(screen).toMatch(/Who\?⟦U\+001B⟧.*must be at least 18.*"content":{"news":true,"age":30,"size":"m"}/s);
 });
 
 async function endBusyCommand(signal) {
