@@ -12,7 +12,9 @@ import './ModelPicker.css';
 type Settings = Input<'settings.listModels'>;
 
 function Models({ settings, onPick }: { settings: Settings; onPick: (model: string) => void }) {
-  const reply = useRequest('settings.listModels', settings, null);
+  // Picking a model changes the settings, which is no reason to ask again.
+  const [atOpening] = useState(settings);
+  const reply = useRequest('settings.listModels', atOpening, null);
   if (!reply?.ok) return <Unanswered reply={reply} />;
   const models = reply.value;
   if (models.length === 0) return <p className="model-picker-empty">The provider lists no models for chat.</p>;

@@ -1,5 +1,5 @@
 import { FileX, Pencil } from 'lucide-react';
-import { type FormEvent, useEffect } from 'react';
+import { type FormEvent, Fragment, useEffect } from 'react';
 import type { Entry } from '../../shared/manifest.ts';
 import { isProviderId, PROVIDERS } from '../../shared/providers.ts';
 import type { Settings } from '../../shared/settings.ts';
@@ -88,23 +88,26 @@ function SettingsForm({ workspace, saved }: { workspace: Workspace; saved: Setti
           <Section key={title} title={title}>
             <div className="card divided">
               {names.map((name) => (
-                <SettingRow
-                  key={name}
-                  field={fieldNow(name, String(typed('provider')), snapshot?.entries ?? [])}
-                  value={typed(name)}
-                  fault={faults[name]}
-                  onChange={(value) => edit(id, { [name]: value })}
-                  action={
-                    name === 'model' && (
-                      <ModelPicker
-                        settings={typed('provider') && !fault ? unsaved : null}
-                        onPick={(model) => edit(id, { model })}
-                      />
-                    )
-                  }
-                />
+                <Fragment key={name}>
+                  <SettingRow
+                    field={fieldNow(name, String(typed('provider')), snapshot?.entries ?? [])}
+                    value={typed(name)}
+                    fault={faults[name]}
+                    onChange={(value) => edit(id, { [name]: value })}
+                    action={
+                      name === 'model' && (
+                        <ModelPicker
+                          settings={typed('provider') && !fault ? unsaved : null}
+                          onPick={(model) => edit(id, { model })}
+                        />
+                      )
+                    }
+                  />
+                  {name === 'selected_model_preset' && (
+                    <ConnectionRow key={JSON.stringify(unsaved)} settings={fault ? null : unsaved} />
+                  )}
+                </Fragment>
               ))}
-              {title === 'Model' && <ConnectionRow key={JSON.stringify(unsaved)} settings={fault ? null : unsaved} />}
             </div>
           </Section>
         ))}

@@ -1,6 +1,9 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import { chatCompletions } from '../support/providers/formats.ts';
 import { expect, test } from './support/fixtures.ts';
 import { applyPlan, planDialog } from './support/plans.ts';
-import { showView } from './support/window.ts';
+import { axeViolations, button, showView } from './support/window.ts';
 
 const CONFIG =
   '# My notes\n[dotagents]\nenabled = true # keep on\n\n[agent]\nprovider = "ollama"\nmodel = "small" # cheap\n';
@@ -94,4 +97,53 @@ test('the plan says what keeps a change of model from taking effect', async ({ w
   await expectPlanToSay('The preset "theirs" is not used yet. It waits for your approval.');
   await page.getByRole('switch', { name: 'Global layer' }).click();
   await expectPlanToSay('the global layer is off');
+});
+
+test("the provider's models are listed and the connection is tested before a save, through the system's proxy", async ({
+  world,
+  launch,
+}) => {
+  const seen = [];
+  const proxy = http.createServer(({ url, headers }, response) => {
+    seen.push(`${url} ${headers.authorization}`);
+    const data = ['large', 'small', 'text-embedding-3', 'medium'].map((id) => ({ id }));
+    if (headers.authorization !== 'Bearer right-key-123')
+      response.writeHead(401).end(`{"error":"Bad ${headers.authorization}"}`);
+    else
+      response.end(
+        url.endsWith('/models') ? JSON.stringify({ data }) : chatCompletions().write({ text: 'OK', calls: [] }, 5),
+      );
+  });
+  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+  world.write({ 'app/config.toml': CONFIG });
+  const { app, page } = await launch({
+    workspace: world.ws,
+    env: { GROQ_API_KEY: 'wrong-key-123', MY_KEY: 'right-key-123' },
+  });
+  const proxyRules = `127.0.0.1:${proxy.address().port}`;
+  await app.evaluate(({ session }, proxyRules) => session.defaultSession.setProxy({ proxyRules }), proxyRules);
+  await showView(page, 'Settings');
+  await page.getByLabel('Provider', { exact: true }).selectOption('groq');
+  await page.getByLabel('Endpoint').fill('http://inside.test/v1');
+  expect(seen).toEqual([]);
+
+  await button(page, 'Test connection').click();
+  await expect(page.getByText('Groq refused the key. Check the API key. (HTTP 401: Bad Bearer ***)')).toBeVisible();
+  await page.getByLabel('API key variable').fill('MY_KEY');
+  await button(page, 'List the provider’s models').click();
+  await expect(page.getByRole('listbox', { name: 'Models' }).getByRole('option')).toHaveText([
+    'large',
+    'medium',
+    'small',
+  ]);
+  expect(await axeViolations(page)).toEqual([]);
+  await page.keyboard.type('med');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('textbox', { name: 'Model' })).toHaveValue('medium');
+  await button(page, 'Test connection').click();
+  await expect(page.getByText('medium answered at inside.test.')).toBeVisible();
+  expect(seen.slice(1)).toEqual(
+    ['models', 'chat/completions'].map((path) => `http://inside.test/v1/${path} Bearer right-key-123`),
+  );
+  expect(world.read('app/config.toml')).toBe(CONFIG);
 });

@@ -187,7 +187,7 @@ const KNOWN_BY_ADDRESS = PROVIDER_IDS.filter((id) => PROVIDERS[id].keyVariable &
 
 export function differencesOf({ providerId, baseUrl, model, lacksOwnApi }: Endpoint): Differences {
   if (lacksOwnApi) return LOCAL;
-  const isAt = (id: ProviderId) => PROVIDERS[id].baseUrl === baseUrl;
+  const isAt = (id: ProviderId) => [baseUrl, `${baseUrl}/v1`].includes(PROVIDERS[id].baseUrl ?? '');
   const id = (providerId === 'openai-compatible' && KNOWN_BY_ADDRESS.find(isAt)) || providerId;
   // Proxies mostly speak only Chat Completions.
   const api = readParameters(model.parameters).known.api ?? (isAt(providerId) ? 'responses' : 'chat');
