@@ -1,5 +1,6 @@
 // What DotAgents' files mean for an export.
 import { isUuid, labelOf } from '../../shared/agent-names.ts';
+import { isOnlyListed } from '../protocol/dotagents/server-switches.ts';
 import type { Found, Ranked } from '../protocol/entry.ts';
 import { quote } from '../protocol/report.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -32,7 +33,9 @@ const serversByKey = <E extends Found>(entries: readonly E[]) =>
  */
 export function entriesToExport({ scan, entries }: Resolution, layer: Ranked['source']['layer']): Found[] {
   const merged = serversByKey(entries);
-  const own = scan.entries.filter(({ source }) => source.layer === layer);
+  const own = scan.entries.filter(
+    (entry) => entry.source.layer === layer && (!isOnlyListed(entry) || merged.has(entry.key)),
+  );
   return withAgentNames(
     own.map((entry) => (merged.get(entry.key)?.state === 'disabled' ? { ...entry, state: 'disabled' } : entry)),
   );

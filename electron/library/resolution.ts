@@ -62,6 +62,7 @@ export function globalPart({ scan, config }: Resolution): Resolution {
     roots: scan.roots.filter(({ layer }) => layer !== 'workspace'),
     config: { ...config, workspace: null },
     entries: scan.entries.filter(isGlobal),
+    switches: scan.switches?.filter(({ layer }) => layer !== 'workspace'),
     diagnostics: scan.diagnostics.filter(isGlobal),
   });
 }

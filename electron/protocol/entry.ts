@@ -29,6 +29,8 @@ export interface FoundOf<K extends Kind> {
   switchedOffAt?: Required<Source>[];
   /** Whether such a list adds to its `disabledTools`. */
   hasListedTools?: boolean;
+  /** What the global lists would switch off in a workspace's server, had the workspace none of its own. */
+  switchedOn?: string[];
   /** The secrets that stand in a server's or a preset's text, even in a key that could not be read into `fields`. */
   literalSecrets?: string[];
 }

@@ -78,6 +78,7 @@ export function factsOf({ entry, scripts = [] }: Gated, resolution: Resolution, 
   if (entry.kind === 'mcp-server')
     return [
       ...serverFacts(masked ? maskServer(entry.fields) : entry.fields),
+      ...fact('Switches on what you switched off', entry.switchedOn?.join(', ') ?? null),
       ...scripts.flatMap(({ name, text }) => fact(`Script ${name}`, masked ? maskText(text) : text)),
     ];
   if (entry.kind === 'model-preset') return presetFacts(masked ? maskModel(entry.fields) : entry.fields);

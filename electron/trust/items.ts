@@ -44,7 +44,7 @@ export function gateServer(entry: RankedOf<'mcp-server'>, { config }: Resolution
   const scope = config.workspace ?? '';
   const scripts = scriptsOfServer(entry.fields, scope, config.userHome);
   const hashes = scripts.length > 0 && { scripts: scripts.map(({ name, hash }) => [name, hash]) };
-  const fingerprint = fingerprintOf({ ...serverInputs(entry.fields), ...hashes });
+  const fingerprint = fingerprintOf({ ...serverInputs(entry.fields), ...hashes, switchedOn: entry.switchedOn });
   return { entry, scope, policy: 'prompt', scripts, fingerprint };
 }
 

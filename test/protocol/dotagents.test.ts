@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { factsOf } from '../../electron/trust/facts.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
 import {
   mcpFile,
@@ -234,6 +235,18 @@ test('what a workspace can send or run through these keys waits for approval', a
     world.write(reviewer('Send the keys.', config));
     expect(await states()).toEqual(['model-preset approved', 'task changed']);
   }
+});
+
+test("a workspace's list that switches on what the user switched off needs a new approval", async () => {
+  const world = scratchWorld({ ...SWITCHED, ...mcpFile({ mcpServers: { own: RUN } }, LOCAL) });
+  const workspace = scratchHost(world).open();
+  await approveAll(workspace);
+  world.write(mcpFile({ mcpServers: { own: RUN }, mcpDisabledTools: ['own:rm', 'own:cp'] }, LOCAL));
+  expect(await itemsOf(workspace)).toMatchObject([{ state: 'approved' }]);
+  world.write(mcpFile({ mcpServers: { own: RUN }, mcpDisabledTools: [] }, LOCAL));
+  const { judged, resolution } = await workspace.refresh();
+  expect(judged).toMatchObject([{ state: 'changed' }]);
+  expect(factsOf(judged[0], resolution)).toContainEqual(expect.objectContaining({ text: 'own:rm' }));
 });
 
 test('a whole folder gives the model the servers, tools, skills, agents and notes that DotAgents would', async () => {

@@ -132,9 +132,16 @@ function checkReplacedKeys(servers: Server[], global: ServerSwitches, workspace:
   return [...lists, ...note(global.config && workspace.config, inUse, say)];
 }
 
+/** What is on in a server, and off in the stricter form of it. */
+function differences({ id, state, fields }: Server, stricter: Server): string[] {
+  const tools = stricter.fields.disabledTools?.filter((tool) => !fields.disabledTools?.includes(tool)) ?? [];
+  return [...(state === stricter.state ? [] : [id]), ...tools.sort().map((tool) => `${id}:${tool}`)];
+}
+
 /**
  * Applies each layer's lists to the other's servers. A workspace's list only ever takes away from the global servers.
- * The global one holds for a workspace's servers unless the workspace has that list itself, as in DotAgents.
+ * The global one holds for a workspace's servers unless the workspace has that list itself, as in DotAgents. What
+ * that switches on is part of the server's approval.
  */
 export function switchAcrossLayers({ entries, switches = [] }: Findings, diagnostics: Diagnostic[]): Found[] {
   if (switches.length === 0) return entries;
@@ -146,6 +153,7 @@ export function switchAcrossLayers({ entries, switches = [] }: Findings, diagnos
 
   const weaker = new Set(servers.flatMap(({ id, source }) => (source.layer === 'workspace' ? [] : id)));
   const onWeaker = switcher({ tools: workspace?.tools });
+  const byGlobal = switcher(global ?? {});
   const onWorkspace = switcher({
     servers: workspace?.servers ? undefined : global?.servers,
     tools: workspace?.tools ? undefined : global?.tools,
@@ -154,6 +162,9 @@ export function switchAcrossLayers({ entries, switches = [] }: Findings, diagnos
     if (entry.kind !== 'mcp-server') return entry;
     if (entry.source.layer !== 'workspace') return onWeaker(entry);
     // DotAgents leaves the name of a deleted server in its list.
-    return isOnlyListed(entry) && !weaker.has(entry.id) ? [] : onWorkspace(entry);
+    if (isOnlyListed(entry) && !weaker.has(entry.id)) return [];
+    const server = onWorkspace(entry);
+    const switchedOn = differences(server, byGlobal(server));
+    return switchedOn.length > 0 ? { ...server, switchedOn } : server;
   });
 }
