@@ -42,7 +42,6 @@ export const KIND_NAMES: Record<Kind, { one: string; heading: string }> = {
 /** Each code with what it means. `docs/diagnostics.md` lists the same. */
 export const DIAGNOSTIC_CODES = {
   bare_variable: 'A variable lacks its braces',
-  short_timeout: 'A time limit is under a second',
   collision: 'Two sources define one ID',
   conflicting_fields: 'Two keys contradict each other',
   duplicate_id: 'One folder defines an ID twice',
@@ -61,6 +60,7 @@ export const DIAGNOSTIC_CODES = {
   path_escape: 'A link leads out of its root',
   preset_rejected: 'The selected preset cannot be used',
   protocol_off: 'A .agents folder is there, but is not read',
+  short_timeout: 'A time limit is under a second',
   skill_file_name: "A skill's file is not called SKILL.md",
   skill_not_portable: 'A skill breaks the Agent Skills rules',
   truncated_value: 'A comment cuts a value short',
