@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import { MAX_IMAGES, type ToolImage, type ToolResult } from '../../shared/servers.ts';
@@ -30,6 +31,15 @@ function imageDataOf(block: ContentBlock): string | undefined {
   return isImage && 'blob' in block.resource ? block.resource.blob : undefined;
 }
 
+/** Some servers send text as base64. */
+function decodedTextOf(block: ContentBlock): string | undefined {
+  if (block.type !== 'resource' || !('blob' in block.resource)) return undefined;
+  const { uri, mimeType = '', blob } = block.resource;
+  const bytes = Buffer.from(blob, 'base64');
+  const isText = /^text\/|[/+](?:json|xml|yaml)\b/i.test(mimeType) && isUtf8(bytes);
+  return isText ? `[resource ${uri}]\n${bytes.toString()}` : undefined;
+}
+
 function parsed(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -59,8 +69,11 @@ export function toCallResult(result: CallToolResult, redactor: Redactor): CallRe
   const { content, structuredContent } = redactor.results.value(result);
   const images: ToolImage[] = [];
   const lines = content.map((block, index) => {
+    const unmasked = result.content[index] ?? block;
+    const decoded = decodedTextOf(unmasked);
+    if (decoded !== undefined) return redactor.results.text(decoded);
     // Base64 can have a token's shape by chance, and a mask would break the image.
-    const data = imageDataOf(result.content[index] ?? block);
+    const data = imageDataOf(unmasked);
     if (data === undefined) return textOf(block);
     let image = images.length < MAX_IMAGES ? readImage(data) : `a result may have ${MAX_IMAGES} images`;
     if (redactor.holdsSecret(data)) image = 'its data holds a secret';

@@ -60,6 +60,8 @@ export async function openStdioLink(launch: StdioLaunch, context: LinkContext): 
     close: async () => transport.onclose?.(),
   };
 
+  /** A server that asks something once its input has ended would wait in vain. */
+  let onRequest = () => {};
   let [unfinished, unfinishedBytes] = ['', 0];
   function takeOutput(chunk: string): void {
     const lines = chunk.split('\n');
@@ -75,6 +77,7 @@ export async function openStdioLink(launch: StdioLaunch, context: LinkContext): 
     let stray = '';
     for (const line of lines.map((each) => each.trim()).filter(Boolean)) {
       const message = parse(line);
+      if (message && 'method' in message && 'id' in message) onRequest();
       if (message) transport.onmessage?.(message);
       else stray += `[stdout, not JSON-RPC] ${line}\n`;
     }
@@ -96,7 +99,10 @@ export async function openStdioLink(launch: StdioLaunch, context: LinkContext): 
     transport,
     async end() {
       child.stdin.end();
-      await Promise.race([exited, delay(FLUSH_MS, undefined, { ref: false })]);
+      const asked = new Promise<void>((resolve) => {
+        onRequest = resolve;
+      });
+      await Promise.race([exited, asked, delay(FLUSH_MS, undefined, { ref: false })]);
       await end();
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
       await read;

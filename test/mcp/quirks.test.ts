@@ -22,6 +22,7 @@ test('each odd reply gives what it can', async () => {
   const { pool, status } = await open(servers({ docs: quirky }));
   const reply = (message) => pool.call('docs', 'reply', message).then(({ text }) => text, String);
   const nulls = { structuredContent: null, _meta: null, isError: null };
+  const encoded = { uri: 'note://2', mimeType: 'text/plain', blob: btoa(`key ghp_${'A1b2C3'.repeat(6)}`) };
   const link = { type: 'resource_link', uri: 'note://1', name: 'Note', description: 'The first' };
   for (const [message, expected] of [
     [{ error: null, result: { content: [{ ...text('a'), annotations: null }], ...nulls } }, /^a$/],
@@ -29,6 +30,7 @@ test('each odd reply gives what it can', async () => {
     [{ result: { content: [text('a'), { type: 'video' }] } }, /^a\n\[A part that is not valid.*video/],
     [{ result: { content: 'a' } }, /^a$/],
     [{ result: null }, /^$/],
+    [{ result: { content: [{ type: 'resource', resource: encoded }] } }, /^\[resource note:\/\/2]\nkey \*\*\*$/],
     [{ result: { content: [text('1 row')], structuredContent: { rows: [null] } } }, /^1 row\n{\s+"rows": \[\s+null/],
     [{ result: { content: [text('{"n":1}')], structuredContent: { n: 1 } } }, /^{"n":1}$/],
     [{ result: { content: [text('a')], structuredContent: { result: 'a' } } }, /^a$/],
