@@ -13,7 +13,12 @@ export interface SkillContext {
 
 /** A quote counts only at the start of a word or after `=`, so that an apostrophe is text. */
 const WORD_PART = /(?<![^\s=])(?:"((?:\\"|[^"])*)"|'([^']*)'|“([^“”]*)”)|\\([ "'])|(\s+)|[^\s\\=]+|[\\=]/g;
-const PLACEHOLDER = /(\\{0,2})\$(?:\{(CLAUDE_\w+)\}|ARGUMENTS\[(\d+)\]|(\d+)(?!\w)|([\p{L}_][\p{L}\p{N}_-]*))/gu;
+/** A number takes in its decimals, so that `$0.20` is seen as a price. */
+const PLACEHOLDER =
+  /(?<backslashes>\\{0,2})\$(?:\{(?<variable>CLAUDE_\w+)\}|ARGUMENTS\[(?<index>\d+)\]|(?<number>\d+(?:[.,]\d+)*)(?!\w|[.,]\d)|(?<word>[\p{L}_][\p{L}\p{N}_-]*))/gu;
+/** Markdown's fenced blocks and code spans. */
+const CODE = /^[ \t]*(```+|~~~+)[^`\n]*$.*?(?:^[ \t]*\1|(?!.))|`[^`\n]+`/gms;
+const ALL = 'ARGUMENTS';
 
 /** Splits as a shell would, but expands nothing, and keeps the backslashes of a Windows path. */
 function splitWords(text: string): string[] {
@@ -35,7 +40,24 @@ function namesOf({ extra }: RankedOf<'skill'>): string[] {
   return Array.isArray(declared) ? declared.map((name) => (typeof name === 'string' ? name : '')) : [];
 }
 
-/** Fills in a skill's body in one pass, so that what is put in stays text. Arguments that found no place follow it. */
+/**
+ * Where `$1` means an argument, and how many there are. It may as well be a shell's, awk's or a price, so a skill that
+ * declares no arguments has them only outside code, and only as far as it counts up from the first with no gap.
+ */
+function shortForms(body: string, { extra }: RankedOf<'skill'>) {
+  if (['arguments', 'argumenthint'].some((key) => valueAt(extra, key) !== undefined))
+    return { isInCode: () => false, count: Number.POSITIVE_INFINITY };
+  const prose = body.replace(CODE, (code) => ' '.repeat(code.length));
+  const isInCode = (offset: number) => prose[offset] === ' ';
+  const used = new Set<string | undefined>();
+  for (const { index: offset, groups: { backslashes, index, number } = {} } of body.matchAll(PLACEHOLDER))
+    if (backslashes !== '\\' && (index || !isInCode(offset))) used.add(index ?? number);
+  let count = 0;
+  while (used.has(String(count))) count++;
+  return { isInCode, count };
+}
+
+/** Fills in a skill's body in one pass, so that what is put in stays text. The arguments follow it if one is left over. */
 export function fillPlaceholders(
   body: string,
   typed: string,
@@ -45,26 +67,43 @@ export function fillPlaceholders(
 ): string {
   const given = typed.trim();
   const words = splitWords(given);
-  const named = new Map([...namesOf(skill).map((name, at) => [name, words[at] ?? ''] as const), ['ARGUMENTS', given]]);
+  const names = namesOf(skill);
+  const short = shortForms(body, skill);
   const variables: Record<string, unknown> = {
     CLAUDE_SKILL_DIR: skillFolder,
     CLAUDE_PROJECT_DIR: folder,
     CLAUDE_SESSION_ID: sessionId,
     CLAUDE_EFFORT: valueAt(model?.parameters, 'reasoningeffort'),
   };
-  let isPlaced = false;
-  const filled = body.replace(
-    PLACEHOLDER,
-    (whole, backslashes: string, variable?: string, index?: string, digits?: string, word?: string) => {
-      if (variable) return variables[variable] === undefined ? whole : `${backslashes}${variables[variable]}`;
-      // The name may end before the word does, as in `$issue-fix`, or in a script that has no spaces.
-      const name = word && [word, word.split('-', 1)[0], /^\w+/.exec(word)?.[0]].find((it) => it && named.has(it));
-      if (word && !name) return whole;
-      if (backslashes === '\\') return whole.slice(1);
-      const value = name ? `${named.get(name)}${word.slice(name.length)}` : words[Number(index ?? digits)];
-      isPlaced ||= value !== undefined;
-      return value === undefined ? whole : backslashes + value;
-    },
-  );
-  return given && !isPlaced ? `${filled}\n\nArguments: ${given}` : filled;
+  const unplaced = new Set(words.keys());
+  const wordAt = (position: number) => {
+    unplaced.delete(position);
+    return words[position];
+  };
+  const named = (name: string) => {
+    if (name !== ALL) return wordAt(names.indexOf(name)) ?? '';
+    unplaced.clear();
+    return given;
+  };
+
+  function fill({ 0: whole, index: offset, groups = {} }: RegExpExecArray): string {
+    const { backslashes, variable, index, number, word } = groups;
+    if (variable) return variables[variable] === undefined ? whole : `${backslashes}${variables[variable]}`;
+    // The name may end before the word does, as in `$issue-fix`, or in a script that has no spaces.
+    const starts = word ? [word, word.split('-', 1)[0], /^\w+/.exec(word)?.[0]] : [];
+    const name = starts.find((it) => it && (it === ALL || names.includes(it)));
+    if (word ? !name : number && short.isInCode(offset)) return whole;
+    if (backslashes === '\\') return whole.slice(1);
+    if (name) return `${backslashes}${named(name)}${word?.slice(name.length)}`;
+    if (number && (/\D/.test(number) || Number(number) >= short.count)) return whole;
+    const value = wordAt(Number(index ?? number));
+    return value === undefined ? whole : backslashes + value;
+  }
+
+  let [filled, end] = ['', 0];
+  for (const match of body.matchAll(PLACEHOLDER)) {
+    filled += body.slice(end, match.index) + fill(match);
+    end = match.index + match[0].length;
+  }
+  return `${filled}${body.slice(end)}${unplaced.size > 0 ? `\n\nArguments: ${given}` : ''}`;
 }

@@ -88,6 +88,30 @@ test.each([
   expect(await call('skill', { name: 'pdf', arguments: given })).toBe(text);
 });
 
+test.each([
+  'Ask above `$0.20`, $1,200, $5 or $1.',
+  'Run `awk \'{print $0, $1}\'` or `awk "{print \\$1}"`.',
+  '```sh\ncd "$(dirname "$0")"\n\necho "$1 \\$2"\n```',
+  '1. Run:\n   ~~~\n   echo $0',
+])('prices and shell text stay as written, with arguments or without: %j', async (body) => {
+  const { call } = await toolsIn({ [`${PDF}/SKILL.md`]: markdown('description: Forms', body) });
+  const load = async (given) => (await call('skill', { name: 'pdf', arguments: given })).replace(/^.*\n.*\n\n/, '');
+  expect([await load(''), await load('a b c d e f')]).toEqual([body, `${body}\n\nArguments: a b c d e f`]);
+});
+
+test.each([
+  [
+    '',
+    '```\n$0\n```\nMove $0 to $1 for $3, or \\$1.',
+    '```\n$0\n```\nMove a to b for $3, or $1.\n\nArguments: a b c d',
+  ],
+  ['', '`cp $ARGUMENTS[0]` $1 $2 $3', '`cp a` b c d'],
+  ['argument-hint: files', '`cp $1 $3` for $0.20', '`cp b d` for $0.20\n\nArguments: a b c d'],
+])('with %j, %j loses none of its arguments', async (keys, body, expected) => {
+  const { call } = await toolsIn({ [`${PDF}/SKILL.md`]: markdown(`description: Forms\n${keys}`, body) });
+  expect((await call('skill', { name: 'pdf', arguments: 'a b c d' })).replace(/^.*\n.*\n\n/, '')).toBe(expected);
+});
+
 test("a skill learns its folder, the workspace, the session and the model's effort", async () => {
   const body = '${CLAUDE_SKILL_DIR}/a.py ${CLAUDE_PROJECT_DIR} ${CLAUDE_SESSION_ID} ${CLAUDE_EFFORT} $b';
   const files = { [`${PDF}/SKILL.md`]: markdown('name: pdf\ndescription: Forms\narguments: a b', body) };
