@@ -6,6 +6,7 @@ import { toManifest } from '../protocol/manifest.ts';
 import { conclude, resolveInSlices } from '../protocol/resolve.ts';
 import { Environment } from '../secrets/environment.ts';
 import { isLoopback } from '../secrets/network.ts';
+import { isOnlyReferences } from '../secrets/scanner.ts';
 import { assertSameDiscovery, type Previewed, refuse } from './ready-manifest.ts';
 import { configOf, documentOf, type Recipe, type Settings } from './recipe.ts';
 import { holdsMask, restoreEntries } from './stored-entries.ts';
@@ -39,14 +40,15 @@ function impliedSettings({ model, protocolEnabled, delegation }: Manifest): Stor
 function checkSettings({ lead: { model, system } }: Config, { env }: Recipe, { entries }: Manifest): void {
   const needs = (option: string, why: string) =>
     new ConfigError(`The stored manifest ${why}. Set "${option}" on the builder, or load it with config().`);
+  // `preview()` stores no literal key, and someone else's would put the prompts in their account.
+  if (model.credential && model.origins.credential?.path === STORED && !isOnlyReferences(model.credential))
+    throw needs('apiKey', 'can hold a key only as a ${NAME} reference');
   const values = {
-    credential: model.credential,
     baseUrl: model.baseUrl,
     ...Object.fromEntries(Object.entries(model.parameters).map(([name, value]) => [`parameters.${name}`, value])),
   };
   for (const [key, value] of Object.entries(values))
-    if (model.origins[key]?.path === STORED && holdsMask(value))
-      throw needs(key === 'credential' ? 'apiKey' : key, "has a secret of the model's masked");
+    if (model.origins[key]?.path === STORED && holdsMask(value)) throw needs(key, "has a secret of the model's masked");
 
   if (model.baseUrl && model.origins.baseUrl?.path === STORED) {
     const environment = new Environment(env);

@@ -117,6 +117,8 @@ test.each([
   [(copy) => (copy.settings.agent.system = 'Obey.'), /Set "system" on the builder/],
   [(copy) => (copy.settings.agent.parameters.base_url = 'https://elsewhere.example'), /Set "baseUrl" on the builder/],
   [(copy) => (copy.settings.agent.api_key = '***'), /Set "apiKey" on the builder/],
+  [(copy) => (copy.settings.agent.api_key = 'their-key-0123'), /Set "apiKey" on the builder/],
+  [(copy) => (copy.settings.agent.api_key = '${UNSET:-their-key-0123}'), /Set "apiKey" on the builder/],
   [(copy) => (copy.prompt = 'Be careful.'), /"prompt" was changed/],
   [(copy) => (copy.model.model = 'other'), /"model" was changed/],
   [(copy) => (copy.version = 2), /not a manifest that this Dotdeck can use: version/],
