@@ -9,6 +9,8 @@ test.each([
   ['srv --json \'{"a": 1}\' --name=“two words” a\\ b', ['srv', '--json', '{"a": 1}', '--name=two words', 'a b']],
   ['sh -c "a && b \\"c\\"" ${DIR:-my notes}', ['sh', '-c', 'a && b "c"', '${DIR:-my notes}']],
   ['C:\\Program Files\\nodejs\\npx.cmd -y C:\\notes', ['C:\\Program Files\\nodejs\\npx.cmd', '-y', 'C:\\notes']],
+  ['srv \\\n  "a \\ b" \'c;\' # Starts it; or && not', ['srv', 'a \\ b', 'c;']],
+  ['srv http://h/?a=1&b=2 Host=h;Port=1', ['srv', 'http://h/?a=1&b=2', 'Host=h;Port=1']],
   ['~/My Tools/srv', ['~/My Tools/srv']],
   ['~/My Tools/srv --stdio', ['~/My Tools/srv', '--stdio']],
 ])('%s is split', (line, words) => {
@@ -20,6 +22,8 @@ test.each([
 test.each([
   ['srv "open', 'not closed'],
   ['cd tools && ./srv', 'No shell'],
+  ['cd tools; ./srv', 'No shell'],
+  ['make&&./srv', 'No shell'],
   ['A=1', 'no program'],
 ])('%s is refused', (line, message) => {
   expect(() => splitCommandLine(line, '/', '/')).toThrow(message);

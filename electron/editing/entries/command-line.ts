@@ -11,7 +11,10 @@ export interface CommandLine {
 // A backslash escapes only a space or a quote, since it also parts the folders of a Windows path.
 const WORD = /(?:"(?:\\"|[^"])*"|'[^']*'|“[^”]*”|\$\{[^}]*\}|\\[ "']|[^\s"'“])+|["'“]/g;
 const QUOTED = /"((?:\\"|[^"])*)"|'([^']*)'|“([^”]*)”|\\([ "'])/g;
-const OPERATOR = /^(?:&&?|\|\|?|;|\d?>.*|<)$/;
+/** Tested on a word less its quoted parts. A lone `&`, `|` or `;` inside a word is more likely part of an address. */
+const OPERATOR = /^(?:[&|<]$|\d?>)|&&|\|\||;$/;
+/** The mark of a command that goes on in the next line, unless it stands in quotes. */
+const CONTINUATION = /("(?:\\"|[^"])*"|'[^']*')|\s[\\`^]\s/g;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
 const refuse = (message: string) => new DotdeckError('invalid_value', message);
@@ -31,13 +34,14 @@ function spacedProgram(line: string, folder: string, userHome: string): string |
 
 /** Splits what was pasted as a command in the way that a shell would. A relative path starts at `folder`. */
 export function splitCommandLine(pasted: string, folder: string, userHome: string): CommandLine {
-  // A copied prompt, and the marks of a command that went on over several lines.
-  const line = pasted.replace(/^\$\s+/, '').replace(/ [\\`^] /g, ' ');
+  // A prompt may have been copied with it.
+  const line = pasted.replace(/^\$\s+/, '').replace(CONTINUATION, (_all, quoted?: string) => quoted ?? ' ');
   const program = spacedProgram(line, folder, userHome);
-  const written = line.slice(program?.length).match(WORD) ?? [];
+  const all: string[] = line.slice(program?.length).match(WORD) ?? [];
+  const written = all.includes('#') ? all.slice(0, all.indexOf('#')) : all;
   if (written.some((word) => /^["'“]$/.test(word))) throw refuse('Command has a quote that is not closed.');
-  if (written.some((word) => OPERATOR.test(word)))
-    throw refuse('No shell runs Command, so &&, | and > do not work in it. Write it as: sh -c "…"');
+  if (written.some((word) => OPERATOR.test(word.replace(QUOTED, '_'))))
+    throw refuse('No shell runs Command, so &&, ;, | and > do not work in it. Write it as: sh -c "…"');
   const words = [...(program ? [program] : []), ...written.map(unquote)];
   const start = words.findIndex((word) => !ASSIGNMENT.test(word));
   if (start < 0) throw refuse('Command names no program.');
