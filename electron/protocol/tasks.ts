@@ -1,3 +1,4 @@
+import { isUuid, labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Config } from '../config/config.ts';
 import { effective, type Found, type FoundOf, type Ranked, type RankedOf } from './entry.ts';
@@ -92,6 +93,10 @@ export function completeTasks(
     ]),
   };
 
+  const withName = (id: string) => {
+    const agent = isUuid(id) && effective(relevant, 'agent').find((each) => each.id === id);
+    return agent ? `${id} (${labelOf(agent)})` : id;
+  };
   const fingerprintOfTask = taskFingerprints(relevant, config);
 
   return tasks.map((task) => {
@@ -103,7 +108,9 @@ export function completeTasks(
         ? 'is a workspace agent, which a global task may not use'
         : 'names no profile and no agent in effect';
       const advice =
-        usable.size > 0 ? `Use one of ${[...usable].join(', ')}, or remove it.` : 'Remove it, or add that agent.';
+        usable.size > 0
+          ? `Use one of ${[...usable].map(withName).join(', ')}, or remove it.`
+          : 'Remove it, or add that agent.';
       const message = `The profileId ${quote(profileId)} ${cause}. ${advice}`;
       diagnostics.push(diagnostic('error', 'unresolved_reference', message, task.referenceAt ?? task.source));
       return { ...task, state: 'invalid' };

@@ -94,6 +94,16 @@ testCases({
       prompt: `You are Reviewer.\n\n${text.replace(/^"(.*)"$/, '$1')}`,
     },
   })),
+  ...each("a task's name is the rest of its line", ['[Daily]', "'til dawn", 'Report: #1', '{x}', 'Plain'], (name) => ({
+    files: savedTask({ name, lastRunAt: 1 }),
+    fields: { name },
+  })),
+  "a task that names an agent wrongly is told each UUID's name": {
+    files: { ...savedAgent(1, 'Reviewer'), ...savedTask({ profileId: 'Reviewer' }) },
+    entries: [expect.stringContaining('effective global agent'), 'invalid global task digest'],
+    problems: ['error unresolved_reference'],
+    says: ['(Reviewer)'],
+  },
   ...each(
     'an agent gets these skills',
     [

@@ -18,6 +18,7 @@ const EXAMPLES = [
   '- Never push: ever',
 ].join('\n');
 const DIALOGUE = 'Reviews.\nuser: "One"\nassistant: "Yes"\nuser: "Two"';
+const LABELLED = 'Reviews.\nNEVER: push\nor merge.\nnote: it is slow\non Mondays.';
 const indented = (text) => text.replace(/\n(?=.)/g, '\n  ');
 const DESCRIPTIONS = {
   'not indented': [` ${EXAMPLES}`, EXAMPLES],
@@ -25,6 +26,7 @@ const DESCRIPTIONS = {
   'below its key': [indented(`\n${EXAMPLES}`), EXAMPLES],
   'after a bar, but not indented': [` |\n${EXAMPLES}`, EXAMPLES],
   'in quotes that it repeats': [` "${EXAMPLES}"`, EXAMPLES],
+  'with labels': [` ${LABELLED}`, LABELLED],
   'with no tags': [` ${DIALOGUE}`, DIALOGUE],
 };
 

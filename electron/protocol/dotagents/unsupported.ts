@@ -63,6 +63,8 @@ const SETTINGS: Record<string, string | null> = {
   chatgptWebSessionToken: null,
   openaiReasoningEffort: null,
   openaiCompatiblePromptCaching: null,
+  codexTextVerbosity: 'medium',
+  codexServiceTier: 'standard',
   apiRetryCount: '3',
   apiRetryBaseDelay: '1000',
   apiRetryMaxDelay: '30000',

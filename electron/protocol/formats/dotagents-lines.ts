@@ -9,14 +9,24 @@ const TEXT_KEYS = ['group', 'series', 'filePath'];
 
 const isNote = (block: string) => /^(kind: note|context: (auto|search-only)) *$/m.test(block);
 const isStamped = (block: string) => /^kind: (agent|skill)$/m.test(block) && /^updatedAt: \d+$/m.test(block);
+/** A task has no stamp, but DotAgents always writes these keys, and sorts them. */
+const TASK_NAME =
+  /^(enabled: \w+\nid: .+\nintervalMinutes: .+\nkind: task\n(?:last\w+: .+\n)*name: )(\S.*)$(?!\n\s+\S)/m;
+
+/** A name that YAML reads as text keeps that reading, since a task's approval covers its name. */
+function quoteTaskName(block: string): string {
+  return block.replace(TASK_NAME, (whole, before: string, name: string) =>
+    /^[^[{]/.test(name) && isYamlSyntax(`name: ${name}`) ? whole : before + JSON.stringify(name.trimEnd()),
+  );
+}
 
 /**
- * Quotes the texts of a note, or of an agent or a skill that DotAgents has saved, keeping every line where it was.
- * `notYaml` holds those of a skill that other tools, which read the same file, cannot parse.
+ * Quotes the texts of a note, or of an agent, a skill or a task that DotAgents has saved, keeping every line where
+ * it was. `notYaml` holds those of a skill that other tools, which read the same file, cannot parse.
  */
 export function quoteDotAgentsTexts(block: string): { block: string; notYaml: LooseValue[] } {
   const notYaml: LooseValue[] = [];
-  if (!isNote(block) && !isStamped(block)) return { block, notYaml };
+  if (!isNote(block) && !isStamped(block)) return { block: quoteTaskName(block), notYaml };
   const isSkill = /^kind: skill$/m.test(block);
   const lines = block.split('\n').map((line, lineIndex, all) => {
     const [, key = '', value] = /^(\w+): +(\S.*)$/.exec(line.trimEnd()) ?? [];

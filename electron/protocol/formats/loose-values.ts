@@ -14,10 +14,13 @@ export const PROSE_KEYS = new Set([
 const LONG_KEYS = ['description', 'summary', 'content', 'guidelines', 'whentouse'];
 /** Folded. A line with such a key is never taken for text, or a limit could vanish into a description. */
 const SETTING =
-  /tool|server|permission|mode|skill|hook|connection|^(id|kind|role|name|title|description|tags|colou?r|enabled|disabled?|readonly|schedule|policy|features|importance|capabilities)$/;
+  /tool|server|permission|mode|skill|hook|connection|^(id|kind|role|name|title|description|tags|colou?r|enabled|disabled?|readonly|schedule|timezone|tz|policy|features|importance|capabilities)$/;
 /** A limit that lacks its colon. */
 const BROKEN_LIMIT = /^([\w-]*[tT]ools|permission\w*|readonly|enabled|disabled?)[ \t]*[ =;]/;
-const SPEAKERS = new Set(['user', 'human', 'assistant', 'example', 'examples', 'commentary']);
+const LABELS = new Set([
+  ...['user', 'human', 'assistant', 'example', 'examples', 'commentary'],
+  ...['note', 'important', 'warning', 'usage'],
+]);
 const TAG = /<(\/?)([a-z][\w-]*)(?: [^<>]*)?>/gi;
 
 export interface LooseValue {
@@ -53,7 +56,7 @@ function startsKey(line: string, depth: number): boolean {
   const [, indent = '', key] = /^(\s*)["']?([\w.\p{Cf}-]+)["']?\s*:/u.exec(line) ?? [];
   if (key === undefined) return BROKEN_LIMIT.test(line);
   if (SETTING.test(fold(key))) return true;
-  const isLabel = /^[A-Z][a-z]+$/.test(key) || SPEAKERS.has(fold(key)) || /^\s*https?:/.test(line);
+  const isLabel = /^[A-Z](?:[a-z]+|[A-Z]+)$/.test(key) || LABELS.has(fold(key)) || /^\s*https?:/.test(line);
   return indent.length <= depth && !isLabel;
 }
 
