@@ -1,4 +1,5 @@
-import { describeDeclined } from '../../shared/servers.ts';
+import { describeDeclined, type Elicit } from '../../shared/servers.ts';
+import { createLimit } from '../agent/limit.ts';
 import { ConfigError } from '../config/config.ts';
 import { messageOf, systemCode } from '../errors.ts';
 import { unlessAborted } from '../mcp/abort.ts';
@@ -104,8 +105,12 @@ export function call(options: CommonOptions, id: string, tool: string, json = '{
   return withServers(options, async (invocation) => {
     const { workspace, signal } = invocation;
     noteWithheld(invocation, id);
+    // Two questions at once would both take each line that is typed.
+    const inTurn = createLimit(1);
+    const elicit: Elicit = (request, withdrawn) =>
+      inTurn(async () => (withdrawn.aborted ? { action: 'cancel' } : elicitOnTerminal(request, withdrawn)));
     const caller: Caller = hasUser()
-      ? { signal, elicit: elicitOnTerminal, onProgress: note }
+      ? { signal, elicit, onProgress: note }
       : { signal, onDeclined: (request) => note(describeDeclined(request)) };
     const result = await signingIn(invocation, id, () => workspace.servers.call(id, tool, input, caller));
     const { isError, text, content, structuredContent } = result;

@@ -72,7 +72,7 @@ export async function requestToken(
   challenge: Challenge,
   environment: Environment,
 ): Promise<string> {
-  const { redactor, network } = environment;
+  const { redactor } = environment;
   const { resourceMetadataUrl } = challenge;
   const scope = launch.oauth.scope ?? challenge.scope;
   let token = '';
@@ -97,7 +97,11 @@ export async function requestToken(
       saveCodeVerifier() {},
       redirectToAuthorization() {},
     };
-    await auth(provider, { serverUrl: launch.url, resourceMetadataUrl, fetchFn: authorizationFetch(launch, network) });
+    await auth(provider, {
+      serverUrl: launch.url,
+      resourceMetadataUrl,
+      fetchFn: authorizationFetch(launch, environment),
+    });
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
     throw serverFailure(`Its client credentials gave no token: ${describeRefusal(error)}`);

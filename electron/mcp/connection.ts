@@ -1,20 +1,24 @@
 // The SDK is slow to load, so nothing imports this file or `oauth.ts` before a server is needed.
+import { setTimeout as delay } from 'node:timers/promises';
 import { type CallToolResult, type Request, type Result, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { systemCode } from '../errors.ts';
 import { unlessAborted } from './abort.ts';
 import { pagesRequiredBy, readElicitation, replyTo } from './elicitation.ts';
-import { explain, statusOf } from './explain.ts';
+import { explain } from './explain.ts';
 import { SignInNeeded, serverFailure } from './failures.ts';
 import type { Launch } from './launch.ts';
 import type { LinkContext } from './link.ts';
 import { coalesced, type Listing, type ListName, readList } from './lists.ts';
 import { type Caller, type OpenCall, OpenCalls } from './open-calls.ts';
+import { statusOf } from './read-error.ts';
 import { readCallReply, readResourceReply } from './replies.ts';
 import { Session } from './session.ts';
 
 const LIST_NAMES: readonly ListName[] = ['tools', 'resources', 'prompts'];
 /** The longest that a timer can be. A call has a deadline of its own, in place of the SDK's. */
 const NEVER_MS = 2 ** 31 - 1;
+/** How long a call's result waits for the list of tools that follows it. */
+const CHECK_TOOLS_MS = 2000;
 
 export interface ConnectionContext extends LinkContext {
   workspace: string | null;
@@ -34,7 +38,7 @@ export class Connection {
   readonly #launch: Launch;
   readonly #context: ConnectionContext;
   readonly #calls: OpenCalls;
-  readonly #readers = new Map(LIST_NAMES.map((name) => [name, coalesced(() => this.#readList(name))]));
+  readonly #readers = new Map(LIST_NAMES.map((name) => [name, coalesced(() => this.#fetchList(name))]));
   /** Every session that has not ended, with the renewal that replaces it if it has expired. */
   readonly #sessions = new Map<Session, Promise<void> | undefined>();
   #session: Session;
@@ -74,6 +78,17 @@ export class Connection {
     await this.#toolsRead;
   }
 
+  /** The notice that a call has changed the tools can come after its result, and over HTTP it mostly does. */
+  async checkTools(): Promise<void> {
+    if (!this.#session.client.getServerCapabilities()?.tools?.listChanged) return;
+    const read = this.readList('tools').catch(this.#context.onProblem);
+    await Promise.race([read, delay(CHECK_TOOLS_MS, undefined, { ref: false })]);
+  }
+
+  async readList(name: ListName): Promise<void> {
+    await this.#readers.get(name)?.();
+  }
+
   async call(name: string, input: Record<string, unknown>, limitMs: number, caller: Caller): Promise<CallToolResult> {
     const request = { method: 'tools/call', params: { name, arguments: input } };
     return readCallReply(await this.#perform(`finish the call of "${name}"`, request, limitMs, caller));
@@ -103,15 +118,15 @@ export class Connection {
     return session;
   }
 
-  async #readList(name: ListName): Promise<void> {
+  async #fetchList(name: ListName): Promise<void> {
     const { limitMs, onList } = this.#context;
     const listing = readList(this.#session.client, name, { timeout: limitMs });
     onList(name, await this.#ask(`list its ${name}`, listing, name === 'tools'));
   }
 
   #readAgain(name: ListName): void {
-    const read = this.#readers.get(name)?.().catch(this.#context.onProblem);
-    if (!read || name !== 'tools') return;
+    const read = this.readList(name).catch(this.#context.onProblem);
+    if (name !== 'tools') return;
     this.#toolsRead = read;
     this.#context.onToolsChanged();
   }

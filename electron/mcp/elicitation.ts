@@ -1,9 +1,12 @@
 // Reads a server's requests for input. The SDK's own reader refuses a whole form for one field that it does not know.
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import { fieldsOf } from '../../shared/schema-form.ts';
+import { fieldsOf, type InputField } from '../../shared/schema-form.ts';
 import type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import { readError } from './read-error.ts';
 
 const MAX_CHARACTERS = 100_000;
 
@@ -42,11 +45,40 @@ export function readElicitation(params: unknown, server: string): Elicitation {
 
 /** The pages that a refused call says the user must visit first. */
 export function pagesRequiredBy(error: unknown, server = ''): Page[] {
-  if (!(error instanceof McpError) || error.code !== ErrorCode.UrlElicitationRequired) return [];
-  return [Object(error.data).elicitations].flat().flatMap((each) => {
+  const refusal = readError(error);
+  if (refusal.code !== ErrorCode.UrlElicitationRequired) return [];
+  return [Object(refusal.data).elicitations].flat().flatMap((each) => {
     const { data } = pageSchema.safeParse({ mode: 'url', ...each });
     return data ? toPage(data, server, true) : [];
   });
+}
+
+/** The request as a person may see it. */
+export function masked(request: Elicitation, redactor: Redactor): Elicitation {
+  const shown = { ...redactor.value(request), id: request.id };
+  if (request.mode === 'url' && redactor.holdsSecret(request.url))
+    shown.message += '\n\nDotdeck has masked a secret in this address, so the page may not open.';
+  return shown;
+}
+
+/** A default or a choice that was shown under a mask stands for the server's own value. */
+function unmaskValue(value: unknown, field: InputField, shown: InputField): unknown {
+  if (isDeepStrictEqual(value, shown.initial)) return field.initial;
+  if (Array.isArray(value)) return value.map((item) => unmaskValue(item, field, shown));
+  const meant = field.choices?.filter((_choice, index) => shown.choices?.[index]?.value === value) ?? [];
+  return meant.length === 1 ? meant[0]?.value : value;
+}
+
+/** The answer to `shown`, as an answer to the request that it masks. */
+export function unmasked(answer: ElicitationAnswer, request: Elicitation, shown: Elicitation): ElicitationAnswer {
+  if (!answer.content || request.mode === 'url' || shown.mode === 'url') return answer;
+  const [fields, shownFields] = [fieldsOf(request.schema), fieldsOf(shown.schema)];
+  const entries = Object.entries(answer.content).map(([name, value]) => {
+    const index = shownFields.findIndex((each) => each.name === name);
+    const [field, shownField] = [fields[index], shownFields[index]];
+    return field && shownField ? [field.name, unmaskValue(value, field, shownField)] : [name, value];
+  });
+  return { ...answer, content: Object.fromEntries(entries) };
 }
 
 /** Only an accepted form has content. A field that was left out gets its default. */

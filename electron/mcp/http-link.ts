@@ -5,9 +5,9 @@ import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { requestToken } from './client-credentials.ts';
 import { type Challenge, SignInNeeded, serverFailure } from './failures.ts';
 import { fetchFor } from './http-fetch.ts';
+import { tidyResponse } from './http-replies.ts';
 import type { HttpLaunch } from './launch.ts';
 import type { Link, LinkContext } from './link.ts';
-import { tidyResponse } from './messages.ts';
 import { loadAccount, renewTokens } from './oauth.ts';
 
 const GOODBYE_MS = 500;
@@ -95,7 +95,7 @@ function withToken(send: FetchLike, launch: HttpLaunch, context: LinkContext): F
 
 export function openHttpLink(launch: HttpLaunch, context: LinkContext): Link {
   const send = withToken(fetchFor(launch, context.environment.network, context.onLost), launch, context);
-  const fetch: FetchLike = async (address, init) => tidyResponse(await send(address, init));
+  const fetch: FetchLike = async (address, init) => tidyResponse(await send(address, init), init?.body);
   const transport = new StreamableHTTPClientTransport(launch.url, { fetch });
   return {
     transport,

@@ -9,7 +9,7 @@ const SIGNATURES: Record<ToolImage['mediaType'], RegExp> = {
 
 /** The image, or why it is left out. Its bytes give its type, since a provider refuses one that is labelled wrongly. */
 export function readImage(base64: string): ToolImage | string {
-  const bytes = Buffer.from(base64.replace(/^data:[^,]*,/, ''), 'base64');
+  const bytes = Buffer.from(base64, 'base64');
   const mediaType = IMAGE_TYPES.find((type) => SIGNATURES[type].test(bytes.toString('latin1', 0, 12)));
   if (!mediaType) return 'it is not a PNG, JPEG, GIF or WebP image';
   const data = bytes.toString('base64');

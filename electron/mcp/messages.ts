@@ -8,7 +8,7 @@ const DATA_KEYS = new Set(['structuredContent', 'inputSchema', 'outputSchema', '
 const MAX_DEPTH = 6;
 
 /** Many serializers write null for a field that is not set. */
-function withoutNulls(value: unknown, depth = MAX_DEPTH): unknown {
+export function withoutNulls(value: unknown, depth = MAX_DEPTH): unknown {
   if (depth === 0) return value;
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth - 1));
   if (!isMap(value)) return value;
@@ -28,10 +28,7 @@ function errorOf(error: unknown) {
   };
 }
 
-/** Anything but a JSON-RPC message, or a batch of them, is returned as it is. */
-export function tidyMessage(message: unknown): unknown {
-  if (Array.isArray(message)) return message.map(tidyMessage);
-  if (!isMap(message) || message.jsonrpc !== '2.0') return message;
+function tidyMessage(message: Record<string, unknown>): object {
   const { jsonrpc, id, method, params, result = {}, error } = withoutNulls(message) as Record<string, unknown>;
   const head = { jsonrpc, ...(id !== undefined && { id }) };
   if (method !== undefined) return { ...head, method, ...(isMap(params) && { params }) };
@@ -39,31 +36,31 @@ export function tidyMessage(message: unknown): unknown {
   if (!isMap(result)) return { ...head, error: errorOf(`The result is not an object: ${JSON.stringify(result)}`) };
   // Nothing here reads a result's `_meta`, and the SDK is strict about it.
   const { _meta, ...rest } = result;
+  // A server's name and version are only shown.
+  if (rest.protocolVersion) {
+    const { name = '', version = '' } = Object(rest.serverInfo);
+    rest.serverInfo = { name: String(name), version: String(version) };
+  }
   return { ...head, result: rest };
 }
 
-function tidyJson(text: string): string {
-  try {
-    return JSON.stringify(tidyMessage(JSON.parse(text)));
-  } catch {
-    return text;
-  }
+/** A whole number that JavaScript would round, such as a 64-bit ID, becomes text and keeps its digits. */
+export function parseExactly(text: string): unknown {
+  const keepDigits = (_key: string, value: unknown, { source = '' } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
+  return JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
 }
 
-/** Tidies the messages in a body of JSON, or in a stream of events. */
-export function tidyResponse(response: Response): Response {
-  if (!response.ok || !response.body) return response;
-  const isEvents = /^text\/event-stream/i.test(response.headers.get('content-type') ?? '');
-  const tidy = (text: string) => (isEvents ? text.replace(/(?<=^data: ?)\{[^\r\n]*/gm, tidyJson) : tidyJson(text));
-  let held = '';
-  const tidying = new TransformStream<string, string>({
-    transform(chunk, controller) {
-      const end = isEvents ? Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r')) + 1 : 0;
-      if (end > 0) controller.enqueue(tidy(held + chunk.slice(0, end)));
-      held = end > 0 ? chunk.slice(end) : held + chunk;
-    },
-    flush: (controller) => controller.enqueue(tidy(held)),
-  });
-  const body = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(tidying);
-  return new Response(body.pipeThrough(new TextEncoderStream()), response);
+/** The JSON-RPC message in a text, or each of a batch. Any other text gives none. */
+export function parseMessages(text: string): object[] {
+  try {
+    const messages = [JSON.parse(text)].flat();
+    // Elsewhere, as in a schema, a number must stay a number.
+    const isData = messages.some((each) => each?.result?.structuredContent);
+    return (isData ? [parseExactly(text)].flat() : messages).flatMap((each) =>
+      isMap(each) && each.jsonrpc === '2.0' ? tidyMessage(each) : [],
+    );
+  } catch {
+    return [];
+  }
 }

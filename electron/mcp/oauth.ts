@@ -2,14 +2,17 @@ import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@model
 import { OAuthError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { DotdeckError, messageOf } from '../errors.ts';
-import type { Network } from '../network/network.ts';
+import { parseJson } from '../../shared/schema-form.ts';
+import { DotdeckError } from '../errors.ts';
 import { isHttpUrl } from '../protocol/variables.ts';
+import type { Environment } from '../secrets/environment.ts';
 import type { Services } from '../services.ts';
 import { listenForCallback } from './callback.ts';
 import { type Challenge, serverFailure } from './failures.ts';
 import { assertPrivate, fetchFor } from './http-fetch.ts';
 import type { HttpLaunch } from './launch.ts';
+import { withoutNulls } from './messages.ts';
+import { readError } from './read-error.ts';
 
 type Keeping = Pick<Services, 'vault' | 'environment'>;
 
@@ -38,12 +41,20 @@ export function loadAccount(launch: HttpLaunch, keeping: Keeping): Account | und
   return account;
 }
 
-export function authorizationFetch(launch: HttpLaunch, network: Network, signal?: AbortSignal): FetchLike {
-  const send = fetchFor(launch, network);
-  return (address, init) => {
+/** The SDK refuses a token or metadata that has null for a field that is not set. */
+async function tidied(response: Response): Promise<Response> {
+  const body = response.ok ? parseJson(await response.clone().text()) : undefined;
+  return body === undefined ? response : new Response(JSON.stringify(withoutNulls(body, 1)), response);
+}
+
+export function authorizationFetch(launch: HttpLaunch, environment: Environment, signal?: AbortSignal): FetchLike {
+  const send = fetchFor(launch, environment.network);
+  return async (address, init) => {
     assertPrivate(new URL(address), launch);
+    // A refusal may quote the request, where the client's secret stands encoded.
+    environment.redactor.add(new Headers(init?.headers).get('authorization')?.replace(/^Basic /, '') ?? '');
     const limit = AbortSignal.timeout(REQUEST_LIMIT_MS);
-    return send(address, { ...init, signal: signal ? AbortSignal.any([signal, limit]) : limit });
+    return tidied(await send(address, { ...init, signal: signal ? AbortSignal.any([signal, limit]) : limit }));
   };
 }
 
@@ -62,7 +73,7 @@ export function assertIssuer({ authorizationServerUrl: named }: OAuthDiscoverySt
 /** An OAuth error often has a code and no words. */
 export function describeRefusal(error: unknown): string {
   if (error instanceof OAuthError) return [error.errorCode, error.message].filter(Boolean).join(': ');
-  return messageOf(error);
+  return readError(error).message;
 }
 
 function explainSignIn(error: unknown, isRegistering: boolean): DotdeckError {
@@ -120,7 +131,7 @@ async function renew(launch: HttpLaunch, keeping: Keeping): Promise<void> {
   // The SDK calls this when the token or the client was refused for good. A passing failure keeps the account.
   provider.invalidateCredentials = () => remember({ tokens: undefined });
   if (account.tokens?.refresh_token)
-    await auth(provider, { serverUrl: launch.url, fetchFn: authorizationFetch(launch, keeping.environment.network) });
+    await auth(provider, { serverUrl: launch.url, fetchFn: authorizationFetch(launch, keeping.environment) });
   else account.tokens = undefined;
   // The user may have signed out meanwhile.
   if (keeping.vault.get(launch.account) === before)
@@ -161,7 +172,7 @@ export async function signIn(
       serverUrl: launch.url,
       resourceMetadataUrl,
       scope,
-      fetchFn: authorizationFetch(launch, keeping.environment.network, signal),
+      fetchFn: authorizationFetch(launch, keeping.environment, signal),
     };
     await auth(provider, options);
     await auth(provider, { ...options, authorizationCode: await callback.code });

@@ -3,6 +3,7 @@ import type { Elicit, Elicitation, ElicitationAnswer } from '../../shared/server
 import type { Redactor } from '../secrets/redactor.ts';
 import { unlessAborted } from './abort.ts';
 import { Deadline } from './deadline.ts';
+import { masked, unmasked } from './elicitation.ts';
 import { capText } from './result.ts';
 
 const PROGRESS_MS = 250;
@@ -79,7 +80,7 @@ export class OpenCalls {
   }
 
   async #ask(call: OpenCall, caller: Caller, request: Elicitation, signal: AbortSignal): Promise<ElicitationAnswer> {
-    const shown = { ...this.#redactor.value(request), id: request.id };
+    const shown = masked(request, this.#redactor);
     if (!caller.elicit) {
       caller.onDeclined?.(shown);
       return { action: 'decline' };
@@ -88,7 +89,7 @@ export class OpenCalls {
     this.#asking.push(call);
     for (const { deadline } of this.#calls.values()) deadline.pause();
     try {
-      return await unlessAborted(caller.elicit(shown, signal), signal);
+      return unmasked(await unlessAborted(caller.elicit(shown, signal), signal), request, shown);
     } catch (error) {
       if (signal.aborted) return { action: 'cancel' };
       throw error;

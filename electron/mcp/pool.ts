@@ -27,6 +27,8 @@ export interface PoolDependencies extends Pick<Services, 'home' | 'store' | 'env
 export interface UseOptions extends Caller {
   /** The entry that is meant, so that a lower layer's server with the same ID never stands in for it. */
   key?: string;
+  /** A call returns only once it is known whether it has changed the server's tools. */
+  checksTools?: boolean;
 }
 
 /** What a server has for an agent, as it was when asked. */
@@ -163,11 +165,17 @@ export class ServerPool {
     return this.#use(id, options, async (connection, server) => {
       if (isOff(server)) throw refusal();
       const limitMs = server.definition.entry.fields.timeout ?? CALL_MS;
-      const { readsResources, resources } = server.catalogue;
+      const { catalogue } = server;
+      const listResources = async () => {
+        // It is empty too when it could not be read, and then this says why.
+        if (catalogue.resources.length === 0) await connection.readList('resources');
+        return catalogue.resources;
+      };
       const result =
-        tool === READ_RESOURCE && readsResources
-          ? await callResourceTool(input, resources, (uri) => connection.read(uri, limitMs, options))
+        tool === READ_RESOURCE && catalogue.readsResources
+          ? await callResourceTool(input, listResources, (uri) => connection.read(uri, limitMs, options))
           : await connection.call(tool, input, limitMs, options);
+      if (options.checksTools) await connection.checkTools();
       return toCallResult(result, this.#with.environment.redactor);
     });
   }

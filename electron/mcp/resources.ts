@@ -11,11 +11,12 @@ export const RESOURCE_TOOL: ServerTool = {
 
 export async function callResourceTool(
   { uri }: Record<string, unknown>,
-  resources: ServerDetail['resources'],
+  list: () => Promise<ServerDetail['resources']>,
   read: (uri: string) => Promise<CallToolResult>,
 ): Promise<CallToolResult> {
   if (uri && typeof uri !== 'string') throw new DotdeckError('bad_arguments', 'The "uri" must be text.');
   if (typeof uri === 'string' && uri.trim()) return read(uri.trim());
+  const resources = await list();
   if (resources.length === 0) return { content: [{ type: 'text', text: 'This server lists no resources.' }] };
   return { content: resources.map((resource) => ({ type: 'resource_link', ...resource })) };
 }

@@ -4,6 +4,7 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/typ
 import { MAX_IMAGES, type ToolImage, type ToolResult } from '../../shared/servers.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { readImage } from './images.ts';
+import { parseExactly } from './messages.ts';
 
 const MAX_CHARACTERS = 100_000;
 
@@ -42,7 +43,7 @@ function decodedTextOf(block: ContentBlock): string | undefined {
 
 function parsed(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch {
     return text;
   }

@@ -3,10 +3,10 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ErrorCode, ListRootsRequestSchema, McpError, type Result } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
-import { statusOf } from './explain.ts';
 import { openHttpLink } from './http-link.ts';
 import type { Launch } from './launch.ts';
 import type { Link, LinkContext } from './link.ts';
+import { readError, statusOf } from './read-error.ts';
 import { openStdioLink } from './stdio-link.ts';
 
 const CAPABILITIES = { roots: {}, elicitation: { form: {}, url: {} } };
@@ -24,6 +24,8 @@ export class Session {
   readonly client = new Client({ name: 'dotdeck', version: manifest.version }, { capabilities: CAPABILITIES });
   readonly #link: Promise<Link>;
   readonly #pending = new Set<Promise<unknown>>();
+  /** The SDK overlooks the cancellation of request 0, which is the first that most servers send. */
+  readonly #firstWithdrawn = new AbortController();
 
   constructor(launch: Launch, context: SessionContext) {
     this.#link = (async () =>
@@ -32,8 +34,9 @@ export class Session {
     this.client.setRequestHandler(ListRootsRequestSchema, () => ({
       roots: workspace ? [{ uri: pathToFileURL(workspace).href, name: path.basename(workspace) }] : [],
     }));
-    this.client.fallbackRequestHandler = async ({ method, params }, { signal }) => {
-      if (method === 'elicitation/create') return context.onElicitation(params, signal);
+    this.client.fallbackRequestHandler = async ({ method, params }, { signal, requestId }) => {
+      const withdrawn = requestId === 0 ? AbortSignal.any([signal, this.#firstWithdrawn.signal]) : signal;
+      if (method === 'elicitation/create') return context.onElicitation(params, withdrawn);
       throw new McpError(ErrorCode.MethodNotFound, 'Method not found');
     };
     this.client.fallbackNotificationHandler = async ({ method }) => context.onNotification(method);
@@ -43,7 +46,13 @@ export class Session {
   }
 
   async open(timeout: number): Promise<void> {
-    await this.client.connect((await this.#link).transport, { timeout });
+    const { transport } = await this.#link;
+    // The SDK keeps this handler, and calls it before its own.
+    transport.onmessage = (message) => {
+      const isCancellation = 'method' in message && message.method === 'notifications/cancelled';
+      if (isCancellation && message.params?.requestId === 0) this.#firstWithdrawn.abort();
+    };
+    await this.client.connect(transport, { timeout });
   }
 
   /** Keeps `retire` waiting until `work` is done. */
@@ -57,8 +66,10 @@ export class Session {
   async hasExpired(error: unknown, timeout: number): Promise<boolean> {
     const isRefusal = (refusal: unknown) => [400, 404].includes(statusOf(refusal));
     if (!isRefusal(error) || !this.client.transport?.sessionId) return false;
-    // MCP says 404, but many servers say 400, as they do for a bad argument. Only then is a ping still answered.
-    return statusOf(error) === 404 || this.client.ping({ timeout }).then(() => false, isRefusal);
+    const { code, message } = readError(error);
+    if (statusOf(error) === 404 && (code === undefined || /session/i.test(message))) return true;
+    // Many servers say 400, as they do for a bad argument, and a tool that ran may pass on a 404. Then a ping is answered.
+    return this.client.ping({ timeout }).then(() => false, isRefusal);
   }
 
   /** Ends it once the requests that were sent in it have their answers. */

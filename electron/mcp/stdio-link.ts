@@ -10,7 +10,7 @@ import { type OwnedProcess, spawnOwned } from '../processes/owned.ts';
 import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
 import type { StdioLaunch } from './launch.ts';
 import type { Link, LinkContext } from './link.ts';
-import { tidyMessage } from './messages.ts';
+import { parseMessages } from './messages.ts';
 
 const LAST_WORDS_MS = 250;
 /** The end of its input asks a server to finish. It gets this long before it is sent a signal. */
@@ -43,12 +43,9 @@ async function readGently(stream: Readable, take: (chunk: string) => void): Prom
   }
 }
 
-function parse(line: string): JSONRPCMessage | undefined {
-  try {
-    return line.startsWith('{') ? JSONRPCMessageSchema.parse(tidyMessage(JSON.parse(line))) : undefined;
-  } catch {
-    return undefined;
-  }
+function parse(line: string): JSONRPCMessage[] {
+  const messages = /^(\[\s*)?\{/.test(line) ? parseMessages(line) : [];
+  return messages.flatMap((message) => JSONRPCMessageSchema.safeParse(message).data ?? []);
 }
 
 export async function openStdioLink(launch: StdioLaunch, context: LinkContext): Promise<Link> {
@@ -76,10 +73,12 @@ export async function openStdioLink(launch: StdioLaunch, context: LinkContext): 
     if (lines.length > 0) unfinishedBytes = Buffer.byteLength(unfinished);
     let stray = '';
     for (const line of lines.map((each) => each.trim()).filter(Boolean)) {
-      const message = parse(line);
-      if (message && 'method' in message && 'id' in message) onRequest();
-      if (message) transport.onmessage?.(message);
-      else stray += `[stdout, not JSON-RPC] ${line}\n`;
+      const messages = parse(line);
+      if (messages.length === 0) stray += `[stdout, not JSON-RPC] ${line}\n`;
+      for (const message of messages) {
+        if ('method' in message && 'id' in message) onRequest();
+        transport.onmessage?.(message);
+      }
     }
     strays.push(stray);
   }

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { calls, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
 import { eventually } from '../support/eventually.ts';
+import { recordingServer } from '../support/http.ts';
+import { answerMcp } from './remote.ts';
 import { PIXEL, quirky, servers } from './support.ts';
 
 const grants = ['docs.*'];
@@ -36,6 +38,29 @@ test("a resource is read under its server's grants and limits", async () => {
   ]);
   expect(toolsOf(requests()[0]).filter((name) => name.startsWith('limited'))).toEqual(['limited__count']);
   await expect(workspace.servers.call('limited', 'read_resource', read[1])).rejects.toThrow('switched off');
+});
+
+test('the next step has a tool whose notice has not come yet, and a list that failed is not called empty', async () => {
+  const names = ['grow'];
+  const remote = await recordingServer((request, response) => {
+    const { id, method } = JSON.parse(request.body || '{}');
+    if (method === 'tools/call') names.push(`tool${names.length}`);
+    const capabilities = { tools: { listChanged: true }, resources: {} };
+    const answer = {
+      initialize: { result: { protocolVersion: '2025-06-18', capabilities, serverInfo: { name: 'no version' } } },
+      'tools/list': { result: { tools: names.map((name) => ({ name, inputSchema: { type: 'object' } })) } },
+      'resources/list': { error: { code: -32603, message: 'The index is down' } },
+    }[method];
+    if (!answer) return answerMcp(request, response);
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
+  });
+  const { model, send, requests, chat } = await startChat(servers({ docs: { url: remote.url } }));
+  script(model, [calls(['docs__grow', {}]), calls(['docs__read_resource', {}]), says('Done.')]);
+  await send('Go.', { grants });
+  expect(toolsOf(requests()[1])).toContain('docs__tool1');
+  expect(toolItems(chat)[1].output).toMatch(/could not list its resources.*The index is down/);
 });
 
 test('a request for input is answered, declined where nobody is there, and closed by a stop', async () => {

@@ -38,25 +38,29 @@ test('a secret is absent from command output and from the database', async () =>
 });
 
 // Other systems have another `script`, or none.
-test.runIf(process.platform === 'linux')('mcp call fills in a form on a terminal', async () => {
+test.runIf(process.platform === 'linux')('mcp call fills in forms on a terminal, one at a time', async () => {
   const world = worldWith(servers({ docs: quirky }));
   const properties = {
     age: { type: 'integer', minimum: 18 },
     size: { enum: ['s', 'm'] },
     news: { type: 'boolean', default: true },
   };
-  const form = JSON.stringify({ message: 'Who?\u001b[2J', requestedSchema: { properties } });
-  const command = [process.execPath, CLI, 'mcp', 'call', 'docs', 'ask', form].map(shellWord).join(' ');
+  const forms = [{ message: 'Who?\u001b[2J', requestedSchema: { properties } }, { message: 'Sure?' }];
+  const command = [process.execPath, CLI, 'mcp', 'call', 'docs', 'both', JSON.stringify({ forms })]
+    .map(shellWord)
+    .join(' ');
   const terminal = spawn('script', ['-qec', command, '/dev/null'], { cwd: world.ws, env: world.env });
   onTestFinished(() => void terminal.kill());
-  const typed = ['y', '7', '30', '2', '', 'y'];
+  const typed = ['y', '7', '30', '2', '', 'y', 'n'];
   let screen = '';
   terminal.stdout.setEncoding('utf8').on('data', (text) => {
     screen += text;
     if (/[o)]: $/.test(screen)) terminal.stdin.write(`${typed.shift()}\n`);
   });
   await once(terminal, 'close');
-  expect(screen).toMatch(/Who\?⟦U\+001B⟧.*must be at least 18.*"content":{"news":true,"age":30,"size":"m"}/s);
+  expect(screen).toMatch(
+    /Who\?⟦U\+001B⟧.*must be at least 18.*"content":{"news":true,"age":30,"size":"m"}},{"action":"decline"/s,
+  );
 });
 
 async function endBusyCommand(signal) {

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { assertPrivate } from '../../electron/mcp/http-fetch.ts';
 import { eventually } from '../support/eventually.ts';
@@ -63,6 +64,43 @@ test.each([404, 400])('a session that expires with %i is renewed, and a bad argu
   await expect(pool.call('remote', 'cursed', {})).rejects.toThrow('Unknown session');
   expect(remote.requests.filter(({ body }) => body.includes('"cursed"'))).toHaveLength(code === 404 ? 2 : 1);
   expect(status('remote')).toMatchObject({ state: 'running', message: null });
+});
+
+/** Its tool `raw` answers with the status, type and chunks that it is given, where `ID` is the request's. */
+async function rawServer() {
+  const remote = await recordingServer(async (request, response) => {
+    const { id, params } = JSON.parse(request.body || '{}');
+    response.setHeader('mcp-session-id', 'one');
+    if (params?.name !== 'raw') return answerMcp(request, response);
+    const { status = 200, type = 'application/json', chunks } = params.arguments;
+    response.writeHead(status, { 'content-type': type });
+    for (const chunk of chunks) await delay(5, response.write(chunk.replace('ID', id)));
+    response.end();
+  });
+  const { pool } = await open(servers({ remote: { url: remote.url } }));
+  return { ...remote, reply: (how) => pool.call('remote', 'raw', how).then(({ text }) => text, String) };
+}
+
+test('an odd reply over HTTP gives what it can at once, and the call is sent only once', async () => {
+  const { reply, requests } = await rawServer();
+  const type = 'text/event-stream';
+  const [head, tail] = ['{"jsonrpc":"2.0","id":ID,"error":null,', '"result":{"content":"hi"}}'];
+  const error = (fields, id = 'ID') => [`{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify(fields)}}`];
+  const pages = { elicitations: [{ url: 'https://example.test/link' }] };
+  const rows = [
+    [{ type, chunks: [`data: ${head}\r`, `\ndata: ${tail}\r\n\r\n`] }, /^hi$/],
+    [{ type, chunks: [`id: 1\ndata:${head}`, tail] }, /^hi$/],
+    [{ type, chunks: [`data: [${head}${tail}]\n\n`] }, /^hi$/],
+    [{ type, chunks: [': wait\n\n', `data: ${head}`] }, /no answer in it. The request may still/],
+    [{ chunks: ['{"detail":"No key"}'] }, /no answer in it.*No key/s],
+    [{ chunks: error({ code: -32600, message: 'Bad request' }, null) }, /Bad request$/],
+    [{ chunks: [head, '"result":{"structuredContent":{"n":9007199254740993}}}'] }, /"9007199254740993"/],
+    [{ status: 404, chunks: error({ code: -32002, message: 'No such row' }) }, /404\): No such row$/],
+    [{ status: 400, chunks: error({ code: -32042, message: 'Link', data: pages }) }, /Open https:\/\/example.test/],
+    [{ status: 502, chunks: ['<html><title>Bad Gateway</title></html>'] }, /502\): Bad Gateway$/],
+  ];
+  for (const [how, expected] of rows) expect(await reply(how), how.chunks.join('')).toMatch(expected);
+  expect(requests.filter(({ body }) => body.includes('tools/call'))).toHaveLength(rows.length);
 });
 
 test('a server that speaks only a later revision is told apart', async () => {

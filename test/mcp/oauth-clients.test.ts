@@ -66,6 +66,17 @@ test('client credentials need nobody, and are asked again when the token expires
   await expect(pool.call('remote', 'write', {})).rejects.toThrow("scope that its client's token lacks: write");
 });
 
+test("a refusal that quotes the client's login does not give its secret away", async () => {
+  const { pool, authority } = await openWith({ ...withSecret, ...forItself });
+  authority.refuses = true;
+  await expect(pool.start('remote')).rejects.toThrow(/invalid_client: Basic \*\*\*$/);
+});
+
+test('a disabled server may have an unfinished client', async () => {
+  const { workspace } = await open(servers({ off: { url: 'https://mcp.invalid', disabled: true, oauth: forItself } }));
+  expect((await workspace.refresh()).resolution.diagnostics).toEqual([]);
+});
+
 test.each([
   ['a file', 'ES256', { privateKeyFile: 'keys/robot.pem' }],
   ['a variable, on one line', 'EdDSA', { privateKey: '${KEY}' }],

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { open, PIXEL, quirky, servers, unruly } from './support.ts';
+import { CANARY, open, PIXEL, quirky, servers, unruly } from './support.ts';
 
 const text = (words) => ({ type: 'text', text: words });
 
@@ -37,12 +37,18 @@ test('each odd reply gives what it can', async () => {
     [{ result: { content: [], structuredContent: [1] } }, /^\[1]$/],
     [{ result: { content: [link] } }, /note:\/\/1 \(Note, The first\)/],
     [{ result: { content: [{ type: 'image', mimeType: 'image/png', data: 'AAAA' }] } }, /Left out: it is not a PNG/],
+    [{ result: { answer: 42 } }, /^{"answer":42}$/],
+    [{ result: { content: [{ type: 'image', data: PIXEL }] } }, /^\[image: image\/\*, 70 bytes]$/],
+    [{ result: { content: [{ type: 'image', data: `data:image/png;base64,${PIXEL}` }] } }, /^\[image: image\/png, 70/],
+    [{ error: { code: -32602, message: 'Invalid params', data: 'path: required' } }, /Invalid params\npath: required$/],
     [{ result: null, error: 'no such row' }, /no such row/],
     [{ result: 'a' }, /not an object: "a"/],
     [{ error: { code: -32001, message: 'The upstream is slow', data: null } }, /"reply": .*The upstream is slow$/],
   ])
     expect(await reply(message), JSON.stringify(message)).toMatch(expected);
   expect(status('docs')).toMatchObject({ state: 'running', message: null });
+
+  expect((await pool.call('docs', 'reply', { result: { isError: 'true' } })).isError).toBe(true);
 
   const content = Array(9).fill({ type: 'image', mimeType: 'image/jpeg', data: PIXEL });
   const result = await pool.call('docs', 'reply', { result: { content } });
@@ -93,6 +99,21 @@ test('a form is answered with its defaults, and a page is a web page', async () 
   await expect(pool.call('docs', 'locked', {})).rejects.toThrow(
     'Not linked yet\nLink your account. Open https://example.test/link and then try again.',
   );
+});
+
+test('a masked default or choice is answered with its real value, and a withdrawn question closes', async () => {
+  const { pool } = await open(servers({ docs: { ...quirky, env: { API_TOKEN: CANARY } } }));
+  const asked = [];
+  const elicit = async (request) => asked.push(request) && { action: 'accept', content: { a: '***', b: '***/x' } };
+  const properties = { a: { enum: ['other', CANARY] }, b: { type: 'string', default: `${CANARY}/x` } };
+  const page = { mode: 'url', url: `https://example.test/${CANARY}` };
+  const forms = [{ requestedSchema: { properties } }, page];
+  const { text } = await pool.call('docs', 'both', { forms }, { elicit });
+  expect(JSON.parse(text)[0].content).toEqual({ a: 'the secret', b: 'the secret/x' });
+  expect(JSON.stringify(asked)).not.toContain(CANARY);
+  expect(asked[1].message).toContain('masked a secret in this address');
+
+  expect((await pool.call('docs', 'withdraw', {}, { elicit: () => new Promise(() => {}) })).text).toBe('cancel');
 });
 
 test('~ in a command, and in an argument that names a file, is the home', async () => {

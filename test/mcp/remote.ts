@@ -30,7 +30,7 @@ export function answerMcp({ method, body, headers }, response) {
 /** A protected server and its authorization server, on two origins. `serve` puts a handler on loopback. */
 export async function startProtected(serve, page?: string) {
   const grant = { valid: '', issued: 0, mayRefresh: true, scope: '' };
-  const authority = await serve(({ url, body }, response) => {
+  const authority = await serve(({ url, body, headers }, response) => {
     const base = authority.url;
     if (url === '/register') return json(response, { ...JSON.parse(body), client_id: 'dotdeck' }, 201);
     if (url !== '/token') {
@@ -41,10 +41,17 @@ export async function startProtected(serve, page?: string) {
       };
       return json(response, { issuer: base, response_types_supported: ['code'], ...endpoints });
     }
+    if (authority.refuses)
+      return json(response, { error: 'invalid_client', error_description: headers.authorization }, 401);
     if (body.includes('refresh_token') && !grant.mayRefresh) return json(response, { error: 'invalid_grant' }, 400);
     grant.issued += 1;
     grant.valid = `${TOKEN}-${grant.issued}`;
-    json(response, { access_token: grant.valid, refresh_token: `refresh-${grant.valid}`, token_type: 'Bearer' });
+    json(response, {
+      access_token: grant.valid,
+      refresh_token: `refresh-${grant.valid}`,
+      token_type: 'Bearer',
+      scope: null,
+    });
   });
   const remote = await serve((request, response) => {
     const refuse = (status, challenge) =>

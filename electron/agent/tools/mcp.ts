@@ -28,6 +28,7 @@ function toTool({ servers }: ServerAccess, { id, key, source }: RankedOf<'mcp-se
       const result = await servers.call(id, name, input, {
         signal,
         key,
+        checksTools: true,
         onProgress: (line) => onOutput?.(`${line}\n`, line),
         elicit: asking?.elicit,
         onDeclined(request) {

@@ -134,7 +134,7 @@ export function readServer(file: EntryFile, item: KeyedItem, report: Report): Fo
     const startupTimeout = readTimeout(fields, 'startupTimeout', name);
     const limits = { ...(startupTimeout && { startupTimeout }), ...readServerLimits(fields) };
     const description = fields.text('description') ?? null;
-    const oauth = transport === 'streamable-http' ? readOAuth(fields, name) : undefined;
+    const oauth = transport === 'streamable-http' ? readOAuth(fields, name, enabled) : undefined;
     if (transport === 'stdio' && fields.has('oauth'))
       report.add(
         'info',

@@ -53,7 +53,7 @@ function checkClient(settings: OAuthSettings, oauth: Fields, name: string): void
 }
 
 /** Undefined when it sets nothing that Dotdeck uses, so that such a server's approval holds. */
-export function readOAuth(server: Fields, name: string): OAuthSettings | undefined {
+export function readOAuth(server: Fields, name: string, enabled: boolean): OAuthSettings | undefined {
   const field = server.find('oauth');
   // Other tools switch their sign-in on or off here. Dotdeck signs in only when asked to.
   if (!field || (!isMap(field.value) && /^(?:true|false)$/i.test(String(field.value)))) return undefined;
@@ -77,7 +77,7 @@ export function readOAuth(server: Fields, name: string): OAuthSettings | undefin
     issuer: oauth.text('issuer'),
     redirectUri: readRedirect(oauth, name),
   };
-  checkClient(settings, oauth, name);
+  if (enabled) checkClient(settings, oauth, name);
   const given = Object.entries(settings).filter(([, value]) => value);
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
