@@ -47,9 +47,14 @@ export class ContextWindow {
     this.#takesImages = takesImages;
   }
 
-  /** By the estimate alone. */
-  holds(items: readonly Item[]): boolean {
-    return this.fixed + tokensOf(items, this.#takesImages) <= this.size;
+  /** By the estimate alone. `slack` is how many times too high the estimate may be. */
+  holds(items: readonly Item[], slack = 1): boolean {
+    return this.fixed + tokensOf(items, this.#takesImages) <= this.size * slack;
+  }
+
+  /** Whether a history is just a summary and a little more, so that another summary would free next to nothing. */
+  isCompact(items: readonly Item[]): boolean {
+    return items[0]?.type === 'summary' && tokensOf(items.slice(1), this.#takesImages) < this.room * 0.1;
   }
 
   /** By the larger of the estimate and what the provider last reported for `model`, with all that came since. */
@@ -66,9 +71,9 @@ export class ContextWindow {
     return before + tokensOf(items.slice(Math.max(0, index)), this.#takesImages) > this.room;
   }
 
-  /** The most that each of one answer's calls may return. Together they leave half the room to the rest. */
+  /** The most that each of one answer's calls may return. Two steps' results and a summary then fit together. */
   resultLimit(calls: number): number {
-    return Math.max(MIN_RESULT_TOKENS, Math.floor(this.room / 2 / calls));
+    return Math.max(MIN_RESULT_TOKENS, Math.floor((this.room * 0.4) / calls));
   }
 
   /** Null while the prompt and the tools leave enough. `longerContext` is the provider's remedy. */

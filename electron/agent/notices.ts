@@ -3,7 +3,7 @@ import { namesServer } from '../../shared/tool-names.ts';
 import { unreadPresetFile } from '../protocol/model.ts';
 import type { Abilities } from './model/abilities.ts';
 import { withheldPreset } from './model/choice.ts';
-import type { Part } from './speaker.ts';
+import type { Thread } from './thread.ts';
 import type { Toolbox } from './toolbox.ts';
 
 /**
@@ -11,7 +11,7 @@ import type { Toolbox } from './toolbox.ts';
  * `before` is what the lead was last given.
  */
 export function noticesOf(
-  { run, plan, parentId }: Part,
+  { run, plan, parentId }: Thread,
   { context, missing }: Toolbox,
   abilities: Abilities,
   before: ModelContext | undefined,

@@ -1,28 +1,22 @@
-import type { Item, ItemOf } from '../../shared/chat.ts';
+import type { ItemOf } from '../../shared/chat.ts';
 import { DotdeckError } from '../errors.ts';
 import { composePrompt } from '../protocol/merge.ts';
-import { compact } from './compaction.ts';
+import { ContextLimit } from './context-limit.ts';
 import { ContextWindow } from './context-window.ts';
-import { type History, toHistory, visibleItems } from './history.ts';
+import { type History, toHistory } from './history.ts';
 import { type Abilities, afterRefusal, learnAbilities, type Receiver } from './model/abilities.ts';
 import { callModel, type ModelReply } from './model/call.ts';
 import { differencesOf } from './model/differences.ts';
-import type { Endpoint } from './model/endpoint.ts';
-import { contextFull, ModelFailure } from './model/failures.ts';
+import { ModelFailure } from './model/failures.ts';
 import { withRetries } from './model/retries.ts';
 import { noticesOf } from './notices.ts';
-import type { Plan } from './plan.ts';
-import type { Run } from './run.ts';
+import { itemsOf, modelNameOf, type Thread, tell, tellOnce } from './thread.ts';
 import type { Toolbox } from './toolbox.ts';
 import { isComplete } from './turn.ts';
 
 const MAX_COMPACTIONS_A_STEP = 3;
 
-export interface Part {
-  run: Run;
-  plan: Plan;
-  parentId: number | null;
-  endpoint: Endpoint;
+interface Part extends Thread {
   openToolbox(receiver: Receiver): Promise<Toolbox>;
 }
 
@@ -31,12 +25,8 @@ interface Setup {
   abilities: Abilities;
   toolbox: Toolbox;
   contextId: string;
-  /** Null when its length is not known. */
-  window: ContextWindow | null;
+  limit: ContextLimit;
 }
-
-const tell = ({ run, parentId }: Part, text: string) =>
-  void run.transcript.add({ type: 'notice', parentId, level: 'info', text });
 
 async function setUp(part: Part, abilities: Abilities, before?: Setup): Promise<Setup> {
   const { run, endpoint } = part;
@@ -53,12 +43,12 @@ async function setUp(part: Part, abilities: Abilities, before?: Setup): Promise<
   return {
     abilities,
     toolbox,
-    window,
+    limit: new ContextLimit(part, window),
     contextId: run.transcript.addContext({ ...toolbox.context, notices: redacted }),
   };
 }
 
-/** One agent's side of one thread of the transcript: it gets each answer out of the model, whatever that takes. */
+/** Gets each of a thread's answers from its model, through retries, refusals and compactions. */
 export class Speaker {
   /** `provider/model`. */
   readonly modelName: string;
@@ -81,8 +71,8 @@ export class Speaker {
   private constructor(part: Part, setup: Setup) {
     this.#part = part;
     this.#setup = setup;
-    this.modelName = `${part.endpoint.model.provider}/${part.endpoint.model.model}`;
-    const own = this.#items().findLast((item) => item.type === 'answer' && item.model === this.modelName);
+    this.modelName = modelNameOf(part);
+    const own = itemsOf(this.#part).findLast((item) => item.type === 'answer' && item.model === this.modelName);
     this.#imagesToldUpTo = own?.id ?? 0;
   }
 
@@ -91,82 +81,63 @@ export class Speaker {
   }
 
   get window(): ContextWindow | null {
-    return this.#setup.window;
+    return this.#setup.limit.window;
   }
 
   /** Throws if the model fails, or if the conversation cannot be made to fit. */
   async answer(): Promise<ModelReply> {
     const { run, endpoint } = this.#part;
     if (this.#setup.toolbox.isStale()) await this.#setUp(this.#setup.abilities);
-    let compactions = 0;
-    const makeRoom = async () => ++compactions <= MAX_COMPACTIONS_A_STEP && this.#compact();
-    if (this.window?.holds([]) && this.window.isNearlyFull(this.#items(), this.modelName)) await makeRoom();
+    let compactions = (await this.#setup.limit.compactInTime()) ? 1 : 0;
+    const makeRoom = async () =>
+      ++compactions <= MAX_COMPACTIONS_A_STEP && this.#setup.limit.canFit() && this.#setup.limit.compact();
 
     for (;;) {
       const history = this.#history();
+      const sent = { ...history, tools: this.#setup.toolbox.context.tools };
+      const remedy = (error: unknown) => afterRefusal(this.#setup.abilities, error, sent, endpoint);
       try {
-        this.#assertFits();
+        this.#setup.limit.assertFits();
         const { item, reply } = await withRetries(
           () => this.#request(history),
           run.signal,
           (text) => tell(this.#part, text),
+          (error) => remedy(error) !== null,
         );
         // An answer that fills the context by itself would do so again.
         if (reply.finishReason !== 'context-full' || compactions > 0) return reply;
         run.transcript.update(item, { state: 'replaced' });
-        if (await makeRoom()) continue;
-        run.transcript.update(item, { state: 'cut' });
-        return reply;
+        if (!(await makeRoom())) {
+          run.transcript.update(item, { state: 'cut' });
+          return reply;
+        }
+        if (reply.text) tell(this.#part, 'That answer filled the context, so it is discarded and starts again.');
       } catch (error) {
-        const sent = { ...history, tools: this.#setup.toolbox.context.tools };
-        const fewer = afterRefusal(this.#setup.abilities, error, sent, endpoint);
+        const fewer = remedy(error);
         if (fewer) await this.#setUp(fewer);
         else if (!(error instanceof ModelFailure && error.code === 'context_full')) throw error;
-        else if (this.window?.holds([]) === false || !(await makeRoom())) throw this.#whyFull(error);
+        else if (!(await makeRoom())) throw this.#setup.limit.whyFull(error);
       }
     }
-  }
-
-  #items(): Item[] {
-    return visibleItems(this.#part.run.transcript.thread(this.#part.parentId));
   }
 
   async #setUp(abilities: Abilities): Promise<void> {
     this.#setup = await setUp(this.#part, abilities, this.#setup);
   }
 
-  #compact(): Promise<boolean> {
-    const { run, parentId, endpoint } = this.#part;
-    const { transcript, signal } = run;
-    const { contextWindow } = this.#setup.abilities;
-    return compact({ transcript, signal, parentId, endpoint, contextWindow, room: this.window?.room });
-  }
-
-  /** Some servers would drop the start of a request that is too long, so none is sent. */
-  #assertFits(items = this.#items()): void {
-    if (this.window && !this.window.holds(items)) throw contextFull(this.window.whyOverfull(items));
-  }
-
-  #whyFull({ particulars }: ModelFailure): DotdeckError {
-    const { longerContext } = differencesOf(this.#part.endpoint);
-    const advice = `This does not fit the model's context, and cannot be made shorter. Shorten the message, or ${longerContext}.`;
-    return new DotdeckError(
-      'context_full',
-      `${this.window?.whyCramped(longerContext) ?? advice} (${particulars.words})`,
-    );
-  }
-
   #history(): History {
     const { run, endpoint } = this.#part;
     const { abilities, toolbox } = this.#setup;
     const { redactor } = run.services.environment;
-    const items = this.#items();
+    const items = itemsOf(this.#part);
     const unseen = items
       .filter((item) => item.type === 'tool')
       .filter(({ id, images }) => id > this.#imagesToldUpTo && images?.length);
     if (!abilities.takesImages && unseen.length > 0) {
       const tools = [...new Set(unseen.map(({ tool }) => tool))].join(', ');
-      tell(this.#part, `${endpoint.model.model} takes no images, so it gets only the text that ${tools} returned.`);
+      const { imageRefusal } = abilities;
+      const why = imageRefusal ? `refused an image (${imageRefusal})` : 'takes no images';
+      tell(this.#part, `${endpoint.model.model} ${why}, so it gets only the text that ${tools} returned.`);
       this.#imagesToldUpTo = unseen.at(-1)?.id ?? 0;
     }
     // Redacted again, since a secret may have become known after an item was stored.
@@ -174,9 +145,9 @@ export class Speaker {
       abilities,
       differences: differencesOf(endpoint),
       preamble: JSON.stringify([composePrompt(toolbox.context.parts), toolbox.context.tools]),
-      echoOf(item) {
+      echoOf: (item) => {
         const echo = run.transcript.echoOf(item);
-        return echo?.model === `${endpoint.model.provider}/${endpoint.model.model}` ? redactor.value(echo) : undefined;
+        return echo?.model === this.modelName ? redactor.value(echo) : undefined;
       },
     });
   }
@@ -186,19 +157,19 @@ export class Speaker {
     const { run, endpoint } = this.#part;
     const { abilities } = this.#setup;
     if (!abilities.isProvisional) return this.#stream(history);
-    const items = this.#items();
+    const items = itemsOf(this.#part);
     const attempt = this.#stream(history);
     const answered = await attempt.catch(() => null);
     const learned = await learnAbilities(endpoint, run.signal).catch(() => ({ abilities }));
     const { contextWindow, isProvisional } = learned.abilities;
     if (!isProvisional) await this.#setUp({ ...abilities, contextWindow, isProvisional });
-    if (answered && this.window?.holds(items) === false) {
+    if (answered && !this.#setup.limit.fits(items)) {
       run.transcript.update(answered.item, { state: 'replaced' });
       tell(
         this.#part,
         'The model was loaded with too short a context to read all of that, so its answer is set aside.',
       );
-      this.#assertFits(items);
+      this.#setup.limit.assertFits(items);
     }
     return attempt;
   }
@@ -235,6 +206,8 @@ export class Speaker {
       transcript.setEcho(item, { model, data: reply.data, reasoning, prefix });
       transcript.append(item, stream.flush());
       transcript.update(item, { state: isComplete(reply.finishReason) ? 'done' : 'cut', usage: reply.usage });
+      for (const name of reply.unsent)
+        tellOnce(this.#part, `${endpoint.model.model} does not take the parameter ${name}, so it is not sent.`);
       return { item, reply };
     } catch (error) {
       transcript.append(item, stream.flush());

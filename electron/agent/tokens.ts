@@ -1,7 +1,7 @@
 // No tokenizer is right for every model, and the real ones are slow to load.
 
 /** What common tokenizers make about one token of: a short word, a digit or two, some punctuation, a character of Chinese. */
-const PIECE = / ?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4}|[\u00c0-\u052f]{1,2})|\d{1,2}| ?[!-/:-@[-`{-~]{1,3}\n?|\s{1,16}|./gs;
+const PIECE = / ?(?:[A-Z]?[a-z]{1,9}|[A-Z]{1,4}|[\u00c0-\u1fff]{1,2})|\d{1,2}| ?[!-/:-@[-`{-~]{1,3}\n?|\s{1,16}|./gs;
 const CHARACTERS_PER_TOKEN = 4;
 
 export function estimateTokens(text: string): number {

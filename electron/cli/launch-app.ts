@@ -16,7 +16,10 @@ const MAX_OUTPUT_BYTES = 64 * 1024;
 const SHOWN_LINES = 5;
 
 const cannotOpen = (why: string) =>
-  new DotdeckError('cannot_open', `${why}\n"dotdeck inspect" shows a workspace in the terminal.`);
+  new DotdeckError(
+    'cannot_open',
+    `${why}${why.includes('\n') ? '\n' : ' '}"dotdeck inspect" shows a workspace in the terminal.`,
+  );
 
 /** The `electron` package fetches its binary at first use. It runs apart, since it prints on both of its streams. */
 function findElectron(): string {

@@ -3,7 +3,7 @@ import { BlockList, isIP } from 'node:net';
 import { DotdeckError } from '../errors.ts';
 import { isLoopback } from '../secrets/network.ts';
 
-type Lookup = (name: string) => string | undefined;
+export type Lookup = (name: string) => string | undefined;
 
 /** Answers as a PAC script does, such as "PROXY proxy.example.com:3128; DIRECT". */
 export type SystemProxy = (address: string) => Promise<string>;
@@ -42,11 +42,16 @@ function isExempt(url: URL, noProxy: string): boolean {
     });
 }
 
+export const withScheme = (proxy: string) => (proxy.includes('://') ? proxy.trim() : `http://${proxy.trim()}`);
+
 /** `origin` names the setting in a message, since its value may hold a password. */
 function parseProxy(written: string, origin: string): URL {
-  const proxy = URL.parse((written.includes('://') ? written : `http://${written}`).replace(/^socks5h:/i, 'socks5:'));
+  const proxy = URL.parse(withScheme(written).replace(/^socks5h:/i, 'socks5:'));
   if (proxy && ['http:', 'https:', 'socks5:'].includes(proxy.protocol)) return proxy;
-  throw new DotdeckError('bad_proxy', `${origin} is not an http://, https:// or socks5:// address.`);
+  throw new DotdeckError(
+    'bad_proxy',
+    `${origin} is not an http://, https:// or socks5:// address. In a password, write # / and ? with percent signs.`,
+  );
 }
 
 /** The system's first choice for an address. Null for a direct connection. */

@@ -18,7 +18,7 @@ const PASSWORD = 'pr0xy-s3cret-77';
 
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => void server.close().closeAllConnections?.());
   return server.address().port;
 }
 
@@ -95,12 +95,32 @@ describe('behind a proxy, with a private authority', () => {
     expect(JSON.stringify(pool.detail('child'))).toContain('405 http://ada:***@127.0.0.1');
   });
 
-  test("a command gets the proxy and the authority, but not the proxy's password", async () => {
+  test('a command gets the authority and the proxy, unless its address holds a password', async () => {
     const { env, host, cert } = await company();
-    const { send, replies, world } = await strictChat('groq', { env });
-    replies.push({ calls: [['shell', { command: 'echo "$HTTPS_PROXY $NODE_EXTRA_CA_CERTS" > seen' }]] });
+    const { send, replies, world } = await strictChat('groq', { env: { ...env, HTTP_PROXY: host } });
+    replies.push({ calls: [['shell', { command: 'echo "$HTTPS_PROXY,$HTTP_PROXY,$NODE_EXTRA_CA_CERTS" > seen' }]] });
     await send('Go.', { grants: ['shell'] });
-    expect(world.read('ws/seen')).toBe(`http://${host} ${cert}\n`);
+    expect(world.read('ws/seen')).toBe(`,http://${host},${cert}\n`);
+  });
+
+  test('a SOCKS proxy is used, with its password', async () => {
+    const { cert, port } = await company();
+    const logins = [];
+    const socks = net.createServer(async (socket) => {
+      const exchange = async (...reply) => {
+        const [said] = await once(socket, 'data');
+        socket.write(Buffer.from(reply));
+        return said;
+      };
+      socket.on('error', () => {});
+      await exchange(5, 2);
+      logins.push(String(await exchange(1, 0)));
+      await exchange(5, 0, 0, 1, 0, 0, 0, 0, 0, 0);
+      socket.pipe(net.connect(port, '127.0.0.1').on('error', () => {})).pipe(socket);
+    });
+    const env = { ALL_PROXY: `socks5h://ada:one%2Ftwo-3@127.0.0.1:${await listen(socks)}`, SSL_CERT_FILE: cert };
+    const { send } = await chatWith('openai-compatible', 'https://inside.test/v1', { env });
+    expect([(await send()).text, logins]).toEqual(['Hello.', [expect.stringContaining('one/two-3')]]);
   });
 
   test.each([
@@ -109,7 +129,7 @@ describe('behind a proxy, with a private authority', () => {
       () => ({ NODE_EXTRA_CA_CERTS: '/no/such.pem' }),
       /self-signed certificate, through the proxy 127.*NODE_EXTRA_CA_CERTS\. \/no\/such\.pem cannot be read/,
     ],
-    ['a wrong password', (host) => ({ HTTPS_PROXY: `ada:${PASSWORD}x@${host}` }), /407.*through the proxy 127/],
+    ['a wrong password', (host) => ({ HTTPS_PROXY: `ada:${PASSWORD}%x@${host}` }), /407.*through the proxy 127/],
     [
       'a proxy of an unknown kind',
       () => ({ HTTPS_PROXY: `ftp://ada:${PASSWORD}@proxy` }),
@@ -166,4 +186,16 @@ test("a server's own setting wins, in either case", async () => {
   });
   const { env } = await about('own');
   expect([env.HTTPS_PROXY, env.https_proxy, env.NO_PROXY]).toEqual(['http://own:1', undefined, 'inside.test']);
+});
+
+test.each([
+  ['proxy.test:3128', '1'],
+  ['http://ada:a%40b@proxy.test:3128/', '1'],
+  ['socks5h://proxy.test:1080', undefined],
+  ['http://ada:a#b/c@proxy.test:3128', undefined],
+  ['http://ada:100%sure@proxy.test:3128', undefined],
+])('Node starts with what it is given for %s, and reaches this machine directly', async (HTTPS_PROXY, isHeeded) => {
+  const env = await new Environment({ HTTPS_PROXY, NO_PROXY: '.corp.test' }).network.variables();
+  expect(execFileSync(process.execPath, ['-p', '1'], { env, encoding: 'utf8' })).toBe('1\n');
+  expect([env.NODE_USE_ENV_PROXY, env.no_proxy]).toEqual([isHeeded, '.corp.test,localhost,127.0.0.1,::1']);
 });

@@ -16,6 +16,8 @@ export interface Abilities {
   /** By its name on the wire, what the provider said of each tool that it refused. */
   refusedTools: ReadonlyMap<string, string>;
   takesImages: boolean;
+  /** What the provider said, if it refused an image. That may have been over its size alone. */
+  imageRefusal?: string;
   takesReasoning: boolean;
   /** What the user is to be told of all this. */
   notices: string[];
@@ -50,9 +52,9 @@ export async function learnAbilities(endpoint: Endpoint, signal: AbortSignal): P
   } catch (error) {
     if (!(error instanceof ModelFailure) || error.code === 'offline') throw error;
     const { status, words = '' } = error.particulars;
-    if (status === 401 || /model .*not found/i.test(words)) throw error;
-    // A gateway may pass on only `/v1`.
-    const lacksOwnApi = status === undefined || [403, 404, 405].includes(status);
+    if (/model .*not found/i.test(words)) throw error;
+    // A gateway may pass on only `/v1`. These two are what the server itself answers when it is in trouble.
+    const lacksOwnApi = status !== 500 && status !== 429;
     const notice = [
       `${PROVIDERS[endpoint.providerId].label} did not describe the model (${words}).`,
       ...(lacksOwnApi ? ['Its OpenAI-compatible API is used, which can drop the start of a long request.'] : []),
@@ -77,14 +79,25 @@ export interface Sent {
 }
 
 const NO_TOOLS =
-  /(not|doesn't) support (tools|tool[ _](use|call)|function[ _]call)|(tools?|function)([ _]call(ing|s)| use)?[`'"]? (is|are) not (supported|enabled)|support tool use|enable-auto-tool-choice|tools param requires/i;
+  /(not|doesn't) support (tools|tool[ _](use|call)|function[ _]call)|\b(tools?|function)([ _]call(ing|s)| use)?[`'"]? (is|are) not (supported|enabled)|support tool use|enable-auto-tool-choice|tools param requires/i;
 const TOOL_CAP = /(?:tools|function.declarations)\b.*?\b(?:maximum|at most)\D{1,30}(\d+)/i;
 const ODD_SCHEMA = /schema|parameters/i;
 const TOOL_INDEX = /(?:function_declarations|tools(?!\[0\]\.function_declarations))[.[](\d+)/;
 const NO_IMAGES = /image|vision|multi-?modal|content.{0,20}must be a string/i;
 const NO_REASONING = /reasoning|thinking|signature|encrypted.content|different conversation/i;
+const NO_MEMORY = /requires more (system )?memory|out of memory|unable to allocate/i;
+const SHORTEST_CONTEXT = 4096;
 /** Each costs a request, and a provider that refuses more than these has some other trouble. */
 const MAX_REFUSED_TOOLS = 5;
+
+/** Null unless the length was Dotdeck's own choice, and can still be halved. */
+function withShorterContext(abilities: Abilities, endpoint: Endpoint, words: string): Abilities | null {
+  const isOwnChoice = differencesOf(endpoint).setsContext && knownParameters(endpoint).contextWindow === undefined;
+  const contextWindow = Math.floor((abilities.contextWindow ?? 0) / 2);
+  if (!isOwnChoice || contextWindow < SHORTEST_CONTEXT) return null;
+  const notice = `There is too little memory for a context of ${abilities.contextWindow?.toLocaleString('en')} tokens, so half of that is tried. Set context_window to start with less. (${words})`;
+  return { ...abilities, contextWindow, notices: [...abilities.notices, notice] };
+}
 
 /** Less than before, by what the provider says that it refused. Null if leaving something out would not help. */
 export function afterRefusal(abilities: Abilities, error: unknown, sent: Sent, endpoint: Endpoint): Abilities | null {
@@ -93,6 +106,7 @@ export function afterRefusal(abilities: Abilities, error: unknown, sent: Sent, e
   // llama.cpp and Ollama answer 500 to what a model cannot take, and OpenRouter 404.
   if (status === undefined || ![400, 404, 415, 422, 500].includes(status)) return null;
 
+  if (NO_MEMORY.test(words)) return withShorterContext(abilities, endpoint, words);
   const cap = Number(TOOL_CAP.exec(words)?.[1]);
   if (!ODD_SCHEMA.test(words) && cap > 0 && cap < sent.tools.length && cap < abilities.maxTools)
     return { ...abilities, maxTools: cap };
@@ -101,7 +115,7 @@ export function afterRefusal(abilities: Abilities, error: unknown, sent: Sent, e
   const odd = sent.tools.find(({ name }) => quoted.includes(name)) ?? sent.tools[Number(TOOL_INDEX.exec(words)?.[1])];
   if (odd && ODD_SCHEMA.test(words) && abilities.refusedTools.size < MAX_REFUSED_TOOLS)
     return { ...abilities, refusedTools: new Map([...abilities.refusedTools, [odd.name, words]]) };
-  if (sent.hasImages && NO_IMAGES.test(words)) return { ...abilities, takesImages: false };
+  if (sent.hasImages && NO_IMAGES.test(words)) return { ...abilities, takesImages: false, imageRefusal: words };
   if (!sent.hasReasoning || !NO_REASONING.test(words)) return null;
   const notice = `The provider refused the model's earlier reasoning, so the conversation goes on without it. (${words})`;
   return { ...abilities, takesReasoning: false, notices: [...abilities.notices, notice] };

@@ -9,6 +9,7 @@ import {
 } from 'ai';
 import type { ModelContext, Usage } from '../../../shared/chat.ts';
 import { PROVIDERS } from '../../../shared/providers.ts';
+import type { KnownParameters } from '../../config/model-parameters.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
 import { isMap } from '../../protocol/formats/field.ts';
 import type { Echo, ProviderData } from '../sessions/transcript.ts';
@@ -26,6 +27,8 @@ export interface ModelRequest {
   instructions: string;
   messages: ModelMessage[];
   tools: ModelContext['tools'];
+  /** In place of the user's parameters. */
+  settings?: Pick<KnownParameters, 'maxOutputTokens' | 'stopSequences'>;
   signal: AbortSignal;
   onText?(text: string): void;
 }
@@ -43,6 +46,8 @@ export interface ModelReply extends Pick<Echo, 'data' | 'reasoning'> {
   calls: RequestedCall[];
   finishReason: Ending;
   usage: Usage;
+  /** The user's parameters that the provider's package did not send, by the AI SDK's names. */
+  unsent: string[];
 }
 
 /** Of one answer's text, reasoning and arguments together: twice what a model that may write 128,000 tokens writes. */
@@ -91,6 +96,7 @@ async function stream(request: ModelRequest, progress: ReturnType<typeof watchPr
   const dependsOnField = differencesOf(endpoint).reasoning === 'same-field';
   const result = streamText({
     ...options,
+    ...request.settings,
     instructions,
     messages,
     tools: Object.fromEntries(
@@ -119,11 +125,12 @@ async function stream(request: ModelRequest, progress: ReturnType<typeof watchPr
     if (part.type === 'reasoning-start' || part.type === 'tool-call') progress.advance(' ');
     if (part.type === 'text-delta' && !progress.signal.aborted) say(filter.push(part.text));
   }
+  if (exchange.errorField) progress.fail(exchange.errorField);
   progress.signal.throwIfAborted();
   // An empty body fails here, and is explained below.
   const [step] = await Promise.resolve(result.steps).catch(() => []);
   // A stream that just stops gives no reason of the provider's own.
-  const isUnexplained = step?.rawFinishReason === undefined && !(step && isComplete(step.finishReason));
+  const isUnexplained = !step?.rawFinishReason && !(step && isComplete(step.finishReason));
   if (!step || (isUnexplained && !exchange.isDone)) throw exchange.whyUnfinished(Boolean(step?.content.length));
 
   const { inputTokens = 0, outputTokens = 0 } = step.usage;
@@ -137,6 +144,11 @@ async function stream(request: ModelRequest, progress: ReturnType<typeof watchPr
     text,
     finishReason,
     usage,
+    unsent: (step.warnings ?? [])
+      .flatMap((warning) =>
+        warning.type === 'unsupported' ? warning.feature : 'setting' in warning ? warning.setting : [],
+      )
+      .filter((name) => Object.hasOwn(knownParameters(endpoint), name)),
     data: step.content.findLast((part) => part.type === 'text')?.providerMetadata,
     reasoning: step.content.flatMap((part) =>
       part.type === 'reasoning' && keepsReasoning ? [{ text: part.text, data: part.providerMetadata }] : [],

@@ -51,6 +51,10 @@ export interface Differences {
   list: ModelList;
   /** Only for servers that would otherwise cut a long request without a word. */
   describe?(endpoint: Endpoint, signal: AbortSignal): Promise<Description>;
+  /** Whether a request that is too long may be cut, where another server would refuse it. */
+  mayCutSilently: boolean;
+  /** Whether each request sets the context's length, and so the memory that the model takes. */
+  setsContext?: boolean;
   /** How to get a longer context, as the end of a sentence. */
   longerContext: string;
 }
@@ -69,6 +73,7 @@ const CHAT_COMPLETIONS: Differences = {
   callId: /^[\w-]{1,40}$/,
   idleSeconds: 300,
   list: OPENAI_LIST,
+  mayCutSilently: true,
   longerContext: 'pick a model with a longer context',
 };
 
@@ -160,6 +165,8 @@ const DIFFERENCES: Record<ProviderId, Differences> = {
     ignoresReferences: true,
     list: OLLAMA_LIST,
     describe: describeOllamaModel,
+    mayCutSilently: false,
+    setsContext: true,
     longerContext: "raise the model's context_window parameter, as far as the model allows",
   },
   lmstudio: {
@@ -196,6 +203,7 @@ export function differencesOf({ providerId, baseUrl, model, lacksOwnApi }: Endpo
     ...DIFFERENCES[id],
     ...(api === 'chat' && OVER_CHAT_COMPLETIONS[id]),
     ...(id === 'openrouter' && isClaude(model.model) && { reasoning, argumentName }),
-    ...(!isAt(id) && { defaultOptions: {} }),
+    // Anything may be behind another address, but a hosted provider itself refuses what is too long.
+    ...(isAt(id) ? PROVIDERS[id].keyVariable && { mayCutSilently: false } : { defaultOptions: {} }),
   };
 }

@@ -34,5 +34,10 @@ export function wordsOf(error: unknown): string {
   const words = find(error instanceof Error ? error.message : error);
   const title = isWebPage(words) && (/<title[^>]*>([^<]+)/i.exec(words)?.[1] ?? words.replace(/<[^<>]*>/g, ' '));
   const line = (title || words).replace(/\s+/g, ' ').trim();
-  return line.length > MAX_CHARACTERS ? `${line.slice(0, MAX_CHARACTERS).replace(/\S*$/, '')}…` : line;
+  return line.length > MAX_CHARACTERS
+    ? `${line
+        .slice(0, MAX_CHARACTERS)
+        .replace(/[!-~]*$/, '')
+        .toWellFormed()}…`
+    : line;
 }

@@ -3,12 +3,13 @@ import { text as readText } from 'node:stream/consumers';
 import type * as z from 'zod';
 import { DotdeckError } from '../../errors.ts';
 import type { Endpoint } from './endpoint.ts';
-import { notAnApi, refusal, toFailure } from './failures.ts';
+import { ModelFailure, notAnApi, refusal, toFailure } from './failures.ts';
 
 /** The longest whole answer is far below this, however small the events that it comes in. */
 const MAX_BODY_BYTES = 128 * 2 ** 20;
 const MAX_ERROR_BYTES = 2 ** 20;
 const KEPT_BYTES = 16_384;
+const TAIL_BYTES = 2048;
 const REQUEST_LIMIT_MS = 30_000;
 const CUT_SHORT = 'The connection closed before the answer was complete. Try again.';
 
@@ -16,8 +17,9 @@ export class Exchange {
   readonly #endpoint: Endpoint;
   readonly #parameters: Record<string, unknown>;
   #head = Buffer.alloc(0);
-  #tail = '';
+  #tail = Buffer.alloc(0);
   #isTooLarge = false;
+  #isBroken = false;
 
   /** `parameters` are added to the request's JSON body. */
   constructor(endpoint: Endpoint, parameters: Record<string, unknown> = {}) {
@@ -32,7 +34,12 @@ export class Exchange {
 
   /** Whether the answer ended with the mark that closes a whole stream of Chat Completions. */
   get isDone(): boolean {
-    return /(^|[\r\n])data: ?\[DONE\]\s*$/.test(this.#tail);
+    return /^data: ?\[DONE\]\s*$/m.test(this.#tail.toString());
+  }
+
+  /** llama.cpp has sent its errors in a field of their own, which readers of events skip. */
+  get errorField(): string | undefined {
+    return /^error: ?(.+)$/m.exec(this.#tail.toString())?.[1];
   }
 
   /** Throws a `ModelFailure` for any answer but a success. */
@@ -54,10 +61,12 @@ export class Exchange {
     return new ReadableStream({
       cancel,
       pull: async (controller) => {
-        const { value: chunk } = await reader.read().catch(() => ({ value: undefined }));
+        const read = await reader.read().catch(() => null);
+        const chunk = read?.value;
+        this.#isBroken = read === null;
         if (!chunk) return controller.close();
         if (size < KEPT_BYTES) this.#head = Buffer.concat([this.#head, chunk]).subarray(0, KEPT_BYTES);
-        this.#tail = (this.#tail + Buffer.from(chunk.subarray(-64)).toString('latin1')).slice(-64);
+        this.#tail = Buffer.concat([this.#tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
         size += chunk.length;
         controller.enqueue(chunk);
         this.#isTooLarge = size > limit;
@@ -71,7 +80,9 @@ export class Exchange {
     if (this.#isTooLarge)
       return new DotdeckError('model_failed', `The answer passed ${MAX_BODY_BYTES / 2 ** 20} MiB, and was stopped.`);
     const isStream = hasContent || /^\s*(data:|event:|:|$)/.test(this.head);
-    return isStream ? new DotdeckError('model_failed', CUT_SHORT) : notAnApi(this.#endpoint, this.head);
+    return isStream
+      ? new ModelFailure('model_failed', CUT_SHORT, { mayPass: this.#isBroken })
+      : notAnApi(this.#endpoint, this.head);
   }
 }
 

@@ -17,6 +17,10 @@ const STATUS_ADVICE: Record<number, string> = {
 const CONTEXT_FULL =
   /prompt is too long|context[ _](length|window|size|limit)|maximum (context|prompt|number of tokens)|input token count|input is too long|too many tokens|request_too_large|reduce the length of the messages|\bn_ctx\b/i;
 
+/** Groq names the context in its answer to a `max_tokens` that is too high. */
+const WRONG_PARAMETER = /max_\w*tokens\W* must be/i;
+const isContextFull = (words: string) => CONTEXT_FULL.test(words) && !WRONG_PARAMETER.test(words);
+
 interface Particulars {
   status?: number;
   /** What the provider said. */
@@ -67,8 +71,8 @@ export function refusal(endpoint: Endpoint, { status, statusText, headers }: Res
     );
   }
   const words = wordsOf(body) || statusText;
-  const isFull = CONTEXT_FULL.test(words) || body.includes('context_length_exceeded');
-  if (status === 413 || (status !== 429 && isFull)) return contextFull(words);
+  const isFull = isContextFull(words) || body.includes('context_length_exceeded');
+  if (status === 413 || ([400, 422, 500].includes(status) && isFull)) return contextFull(words);
   const advice =
     STATUS_ADVICE[status] ?? (status >= 500 ? 'has a fault on its side. Try again later' : 'rejected the request');
   const mayPass = ([408, 409, 429].includes(status) || status >= 500) && !body.includes('insufficient_quota');
@@ -81,7 +85,7 @@ export function refusal(endpoint: Endpoint, { status, statusText, headers }: Res
 /** For a success whose body is not what was asked for. */
 export function notAnApi(endpoint: Endpoint, body: string): ModelFailure {
   const words = wordsOf(body);
-  if (!isWebPage(body) && CONTEXT_FULL.test(words)) return contextFull(words);
+  if (!isWebPage(body) && isContextFull(words)) return contextFull(words);
   const what = isWebPage(body) ? 'a web page, such as a sign-in page' : 'something that Dotdeck cannot read';
   const message = `${new URL(endpoint.baseUrl).host} answered with ${what}. Check the base URL and the network.`;
   return new ModelFailure('model_failed', words ? `${message} (${words})` : message, { words });
@@ -110,8 +114,13 @@ export function toFailure(thrown: unknown, endpoint: Endpoint): DotdeckError {
 
   // What is left came in the middle of a stream. A package that could not read an event keeps it as `value`.
   const details: Record<string, unknown> = isMap(thrown) || thrown instanceof Error ? { ...thrown } : {};
-  const words = wordsOf(details.data) || wordsOf(details.value) || wordsOf(thrown);
-  if (CONTEXT_FULL.test(words)) return contextFull(words);
+  const said = wordsOf(details.data) || wordsOf(details.value);
+  if (!said && 'value' in details) {
+    const advice = 'If the base URL is a gateway, try the provider openai-compatible.';
+    return new ModelFailure('model_failed', `The answer is not in ${labelOf(endpoint)}'s own format. ${advice}`);
+  }
+  const words = said || wordsOf(thrown);
+  if (isContextFull(words)) return contextFull(words);
   const mayPass = details.isRetryable === true || /overloaded/i.test(words);
   return new ModelFailure('model_failed', `${labelOf(endpoint)} failed: ${words}`, { words, mayPass });
 }

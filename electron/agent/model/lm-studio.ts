@@ -8,6 +8,7 @@ const schema = z.object({
   models: z.array(
     z.object({
       key: z.string(),
+      type: z.string().nullish(),
       variants: z.array(z.string()).nullish(),
       loaded_instances: z
         .array(z.object({ id: z.string(), config: z.object({ context_length: z.number() }) }))
@@ -26,7 +27,9 @@ export async function describeLmStudioModel(endpoint: Endpoint, signal: AbortSig
     models.find(({ loaded_instances }) => loaded_instances?.some(isNamed)) ??
     models.find(({ key, variants }) => key === name || key.endsWith(`/${name}`) || variants?.includes(name));
   // For a name that it does not list, LM Studio answers with a model that is loaded.
-  const instances = (model ? [model] : models).flatMap(({ loaded_instances }) => loaded_instances ?? []);
+  const instances = (model ? [model] : models.filter(({ type }) => type !== 'embedding')).flatMap(
+    ({ loaded_instances }) => loaded_instances ?? [],
+  );
   const named = instances.filter(isNamed);
   const lengths = (named.length > 0 ? named : instances).map(({ config }) => config.context_length);
   const set = readParameters(endpoint.model.parameters).known.contextWindow;

@@ -11,17 +11,19 @@ function inWords(ms: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-/** Tries a request again after a failure that may pass. The AI SDK's own retries would wait without telling anyone. */
+/** Tries a request again after a failure that may pass, unless the caller has a remedy for it. The AI SDK's own retries would wait without telling anyone. */
 export async function withRetries<T>(
   request: () => Promise<T>,
   signal: AbortSignal,
   tell: (notice: string) => void,
+  hasRemedy = (_error: ModelFailure) => false,
 ): Promise<T> {
   for (let attempt = 1; ; attempt += 1) {
     try {
       return await request();
     } catch (error) {
-      if (!(error instanceof ModelFailure && error.particulars.mayPass) || attempt === ATTEMPTS) throw error;
+      if (!(error instanceof ModelFailure && error.particulars.mayPass) || attempt === ATTEMPTS || hasRemedy(error))
+        throw error;
       const { waitMs = FIRST_WAIT_MS * 2 ** (attempt - 1) } = error.particulars;
       if (waitMs > MAX_WAIT_MS)
         throw new ModelFailure(error.code, `${error.message} It asks for a wait of ${inWords(waitMs)}.`);

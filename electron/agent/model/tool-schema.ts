@@ -9,6 +9,17 @@ const SCHEMA_LISTS = ['anyOf', 'oneOf', 'allOf', 'prefixItems'];
 const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions'];
 /** OpenAI and Anthropic take none of these at the top. */
 const NOT_AT_THE_TOP = ['anyOf', 'oneOf', 'allOf', 'enum', 'const', 'not', 'if', 'then', 'else', '$ref', '$schema'];
+const TYPES: unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+/** Whether a keyword's value is of the right kind, where a provider checks that. */
+const IS_SOUND: [keyword: RegExp, test: (value: unknown) => boolean][] = [
+  [/^(title|description|pattern|format)$/, (value) => typeof value === 'string'],
+  [
+    /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf)$/,
+    (value) => typeof value === 'number',
+  ],
+  [/^(enum|required|examples)$/, Array.isArray],
+  [/^type$/, (value) => [value].flat().every((type) => TYPES.includes(type))],
+];
 const MAX_DEPTH = 32;
 /** References can multiply a small schema without end. */
 const MAX_INLINED = 200;
@@ -60,11 +71,10 @@ function mend(written: Schema): Schema {
   for (const bound of ['Minimum', 'Maximum']) {
     const [exclusive, plain] = [`exclusive${bound}`, bound.toLowerCase()];
     if (schema[exclusive] === true && typeof schema[plain] === 'number') schema[exclusive] = schema[plain];
-    if (typeof schema[exclusive] === 'boolean') delete schema[exclusive];
   }
-  if (schema.type === 'any') delete schema.type;
-  if (!Array.isArray(schema.required)) delete schema.required;
-  else if (isMap(schema.properties))
+  for (const [key, value] of Object.entries(schema))
+    if (IS_SOUND.some(([keyword, test]) => keyword.test(key) && !test(value))) delete schema[key];
+  if (Array.isArray(schema.required) && isMap(schema.properties))
     schema.required = schema.required.filter((name) => Object.hasOwn(asSchema(schema.properties), name));
   return schema;
 }

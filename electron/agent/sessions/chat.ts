@@ -95,7 +95,8 @@ export class Chat {
       () => {},
       async (work) => {
         const endpoint = endpointOf(work.plan.model, work.activation, this.#with.services.environment);
-        if (!(await compactNow(work, endpoint))) throw new DotdeckError('refused', 'There is nothing to compact yet.');
+        if (!(await compactNow({ ...work, services: this.#with.services }, endpoint)))
+          throw new DotdeckError('refused', 'There is nothing to compact yet.');
       },
     );
     await result;

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { ToolResult } from '../../../shared/servers.ts';
 import type { Variables } from '../../config/paths.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
-import { withoutLogins } from '../../network/network.ts';
+import { withoutLogins } from '../../network/child-variables.ts';
 import { spawnOwned } from '../../processes/owned.ts';
 import { systemProgram } from '../../processes/system-programs.ts';
 import { gather } from './command-output.ts';
@@ -59,7 +59,7 @@ async function execute(
   stop.throwIfAborted();
   await maskGuardedValues(surroundings, stop, guardedFilesIn(command, surroundings));
   stop.throwIfAborted();
-  const variables = { ...withoutLogins(await environment.network.variables()), ...environment.withoutSecrets() };
+  const variables = { ...environment.withoutSecrets(), ...withoutLogins(await environment.network.variables()) };
   const { program, args, env } = invocationOf(command, variablesOf(variables));
   const { child, exited, end } = await spawnOwned(store, program, args, { cwd: folder, env, label: 'shell' }).catch(
     (error) => {

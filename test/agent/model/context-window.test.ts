@@ -44,6 +44,19 @@ describe('Ollama', () => {
     expect(requests[0].body.options.num_ctx).toBe(length);
   });
 
+  test('where memory is short, the context is halved until the model loads', async () => {
+    const rules = [(_request, { options }) => options.num_ctx > 8192 && 'model requires more system memory (9.8 GiB)'];
+    const { send, requests, notices } = await strictChat('ollama', { rules });
+    expect((await send()).status).toBe('finished');
+    expect(requests.map(({ body }) => body.options.num_ctx)).toEqual([32_768, 16_384, 8192]);
+    expect(notices()[0]).toMatch(/too little memory for a context of 32,768 tokens.*context_window/);
+  });
+
+  test('a message that is too long only by the estimate is left to the server', async () => {
+    const { send, requests } = await strictChat('ollama', { window: 8192 });
+    expect([(await send('a b '.repeat(4000))).status, requests.length]).toEqual(['finished', 1]);
+  });
+
   test('a model with no tools goes on without them or their catalogues, and says so once', async () => {
     const { send, state, replies, requests, notices } = await strictChat('ollama', {
       files: { ...files, [`${LOCAL}/skills/release/SKILL.md`]: skill('Ships a version.', 'Tag it.') },
@@ -69,6 +82,11 @@ describe('Ollama', () => {
 });
 
 describe('LM Studio', () => {
+  test('a name that it does not list has the context of the chat model that is loaded', async () => {
+    const { send, notices } = await strictChat('lmstudio', { model: 'local-model' });
+    expect([(await send()).status, notices()]).toEqual(['finished', []]);
+  });
+
   test('with too short a context, nothing is sent and the advice is to load it longer', async () => {
     const { send, requests } = await strictChat('lmstudio', { window: 1024 });
     expect((await send('hi')).problem).toEqual({
@@ -103,7 +121,7 @@ describe('LM Studio', () => {
     async (provider) => {
       const { url } = await recordingServer(({ url }, response) =>
         url.startsWith('/api/')
-          ? json(response, 200, { error: 'Unexpected endpoint or method.' })
+          ? json(response, provider === 'ollama' ? 401 : 200, { error: 'Unexpected endpoint or method.' })
           : response.end(chatCompletions().write({ text: 'Hello.', calls: [] }, 5)),
       );
       const { send, notices } = await chatWith(provider, url);
@@ -149,6 +167,38 @@ describe('with context_window set', () => {
     const counts = [];
     for (const text of ['a', 'b', 'c', 'd']) counts.push((await send(text)) && summaries().length);
     expect(counts).toEqual([0, 0, 1, 1]);
+  });
+
+  test('a message that can never fit costs no history', async () => {
+    const { send, requests, summaries } = await silentServer(8192);
+    await send('Short.');
+    expect((await send(CODE.repeat(3))).problem.code).toBe('context_full');
+    expect([summaries(), requests.length]).toEqual([[], 1]);
+  });
+
+  test('a summary that would free nothing is not made again and again', async () => {
+    const { send, replies, summaries, notices } = await silentServer(8192);
+    replies.push(...Array(4).fill({ text: 'Hi.', tokens: 7200 }));
+    for (const text of 'abcd') await send(text);
+    expect([summaries().length, notices()]).toEqual([1, [expect.stringContaining('leave almost no room')]]);
+  });
+
+  test("a summary is not held to the user's max_tokens, and one that fails ends no turn", async () => {
+    const parameters = ['context_window = 8192', 'max_tokens = 300', 'stop = "."'];
+    const { send, state, replies, requests, notices } = await silentServer(8192, { parameters });
+    state.summary = { text: 'They', stop: 'length' };
+    replies.push({ text: 'Hi', tokens: 7200 });
+    for (const text of 'ab') expect((await send(text)).status).toBe('finished');
+    expect([requests[1].body.max_tokens, requests[1].body.stop]).toEqual([2048, undefined]);
+    expect(notices()).toEqual([expect.stringMatching(/could not be compacted.*cut short/)]);
+  });
+
+  test('a value that has since become a secret is masked for the summary too', async () => {
+    const { send, chat, host, requests } = await silentServer(8192);
+    await send('It is canary-4242-value.');
+    host.services.environment.redactor.add('canary-4242-value');
+    await chat.compact();
+    expect(requests[1].turns[0].text).toContain('It is ***.');
   });
 
   test('a skill that only the user can invoke is named with its file', async () => {

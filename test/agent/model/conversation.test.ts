@@ -146,7 +146,8 @@ test.each([
   replies.push({ calls: [['docs__shot', {}]] });
   for (const text of ['Look.', 'Thanks.']) expect((await send(text, { grants: ['docs.*'] })).status).toBe('finished');
   expect(requests.at(-1).turns.map(({ images }) => images)).toEqual([0, 0, 0, 0, 0]);
-  expect(notices()).toEqual(['m takes no images, so it gets only the text that docs.shot returned.']);
+  const why = options.rules ? 'refused an image (messages[4].content must be a string)' : 'takes no images';
+  expect(notices()).toEqual([`m ${why}, so it gets only the text that docs.shot returned.`]);
 });
 
 test('reasoning that a provider refuses after all is dropped, with a notice', async () => {
@@ -177,4 +178,19 @@ test.each([
   await send();
   expect(requests[0].body).toMatchObject(sent);
   expect(JSON.stringify(requests[0].body)).not.toMatch(/idle_?timeout|base_url/i);
+});
+
+test('a parameter that a package leaves out is named, once', async () => {
+  const { send, notices } = await strictChat('deepseek', { parameters: ['seed = 7'] });
+  for (const text of ['One.', 'Two.']) await send(text);
+  expect(notices()).toEqual(['deepseek-flash does not take the parameter seed, so it is not sent.']);
+});
+
+test.each([
+  ['tools param requires --jinja flag', 500, 'finished', /^m takes no tools.*--jinja/],
+  ["'parallel_tool_calls' is not supported", 400, 'failed', /rejected the request/],
+])('the refusal "%s" is understood at once', async (message, status, outcome, notice) => {
+  const { send, replies, notices } = await strictChat('a host like Groq');
+  replies.push({ status, message });
+  expect([(await send()).status, notices()]).toEqual([outcome, [expect.stringMatching(notice)]]);
 });

@@ -11,7 +11,7 @@ const EVENTS = { 'content-type': 'text/event-stream' };
 
 async function chatAnswered(provider, respond, options = {}) {
   const server = await recordingServer(({ url }, response) =>
-    url === '/api/show' ? json(response, 200, {}) : respond(response),
+    /^\/api\/(show|v1\/models)/.test(url) ? json(response, 200, { models: [] }) : respond(response),
   );
   return { ...server, ...(await chatWith(provider, server.url, options)) };
 }
@@ -64,10 +64,19 @@ test.each([
   ],
   ['ollama', 200, '{"message":{"content":"Half"}}\n{"messa', 'connection closed'],
   ['groq', 200, '', 'connection closed'],
+  [
+    'lmstudio',
+    200,
+    `${event({ content: 'Half' })}error: {"message":"Slot lost"}\n\ndata: [DONE]\n\n`,
+    'failed: Slot lost',
+  ],
+  ['groq', 200, 'data: {"choices":[{"delta":{"content":"Hi"}}]}\n\n', 'try the provider openai-compatible'],
+  ['groq', 400, '{"error":"`max_tokens` must be less than the `context_window`"}', 'rejected the request'],
+  ['deepseek', 400, `{"error":"${'请求无效。'.repeat(200)}"}`, '(HTTP 400: 请求无效。'],
 ])("%s answers %i %s, and the user reads the provider's words", async (provider, status, body, words) => {
   const { send, requests } = await chatAnswered(provider, (response) => response.writeHead(status).end(body));
   expect((await send()).problem).toEqual({ code: 'model_failed', message: expect.stringContaining(words) });
-  expect(requests.filter(({ url }) => url !== '/api/show')).toHaveLength(1);
+  expect(requests.filter(({ body }) => /"(messages|contents)"/.test(body))).toHaveLength(1);
 });
 
 test.each(['openai-compatible', 'openai', 'groq', 'cerebras', 'deepseek', 'mistral', 'openrouter'])(
@@ -165,4 +174,21 @@ test.each([
     }),
     { seed: 7 },
   );
+});
+
+test.each([
+  ['an empty reason', `${event({ content: 'All.' }, '')}data: [DONE]\n\n`],
+  ['a comment after its end', `${event({ content: 'All.' })}data: [DONE]\r\n\r\n: bye\n\n`],
+])('a stream with %s is whole', async (_what, body) => {
+  const { send } = await chatAnswered('openai-compatible', (response) => response.end(body));
+  expect(await send()).toMatchObject({ status: 'finished', text: 'All.' });
+});
+
+test('a connection that breaks before any text is tried again', async () => {
+  const answers = [
+    (response) => response.writeHead(200, EVENTS).write(': wait\n\n', () => response.destroy()),
+    (response) => response.end(event({ content: 'All.' }, 'stop')),
+  ];
+  const { send } = await chatAnswered('groq', (response) => answers.shift()(response));
+  expect((await send()).text).toBe('All.');
 });

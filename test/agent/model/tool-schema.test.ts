@@ -39,12 +39,13 @@ test.each([
       {
         a: { ...number, minimum: 0, exclusiveMinimum: true, required: true },
         b: true,
+        e: { type: 'str', description: 5, enum: 'abc', maxLength: '9' },
         c: { type: 'any', description: null },
         d: { $ref: '#/$defs/gone' },
       },
       { required: ['a', 'z'], $schema: 'http://json-schema.org/draft-04/schema#' },
     ),
-    object({ a: { ...number, minimum: 0, exclusiveMinimum: 0 }, b: {}, c: {}, d: {} }, { required: ['a'] }),
+    object({ a: { ...number, minimum: 0, exclusiveMinimum: 0 }, b: {}, c: {}, d: {}, e: {} }, { required: ['a'] }),
   ],
 ])('a schema with %s is mended', (_what, written, sent) => {
   expect(normalizeSchema(written)).toEqual(sent);

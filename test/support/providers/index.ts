@@ -65,7 +65,8 @@ export async function strictChat(name, { window = 131_072, rules = [], described
     if (url === '/api/show') return { model_info: { 'llama.context_length': state.window }, capabilities, parameters };
     const loaded_instances = isLoaded ? [{ id: 'm', config: { context_length: state.window } }] : [];
     const model = { type: 'llm', key: 'm', loaded_instances, max_context_length: 262_144 };
-    return { models: [{ ...model, capabilities: { vision: capabilities.includes('vision') } }] };
+    const embedding = { type: 'embedding', key: 'e', loaded_instances: [{ id: 'e', config: { context_length: 512 } }] };
+    return { models: [embedding, { ...model, capabilities: { vision: capabilities.includes('vision') } }] };
   }
 
   const { url } = await recordingServer(({ url, body: text }, response) => {
@@ -85,7 +86,7 @@ export async function strictChat(name, { window = 131_072, rules = [], described
     if (refusal) return json(response, 400, strict.error(refusal));
 
     const isSummary = request.system.startsWith('Summarize');
-    const reply = isSummary ? { text: 'They talked.' } : (replies.shift() ?? { text: 'Noted.' });
+    const reply = isSummary ? (state.summary ?? { text: 'They talked.' }) : (replies.shift() ?? { text: 'Noted.' });
     if (reply.status) return json(response, reply.status, strict.error(reply.message), reply.headers);
     serial += 1;
     const calls = (reply.calls ?? []).map(([name, input], index) => ({ id: `call_${serial}_${index}`, name, input }));
