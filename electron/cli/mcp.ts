@@ -78,14 +78,15 @@ export function tools(options: CommonOptions, only?: string): Promise<number> {
         : [toolsOf(normalizeId(only))],
     );
     const rows = lists.flatMap((list) => list ?? []);
+    const hasFailed = lists.includes(undefined);
     if (options.json) printJson(rows);
-    else if (rows.length === 0) print('No MCP server offers a tool here.');
+    else if (rows.length === 0) print(`No ${hasFailed ? 'other ' : ''}MCP server offers a tool here.`);
     else
       printTable(
         ['SERVER', 'TOOL', 'DESCRIPTION'],
         rows.map(({ server, name, description }) => [server, name, shorten(description)]),
       );
-    return lists.includes(undefined) ? 1 : 0;
+    return hasFailed ? 1 : 0;
   });
 }
 

@@ -15,6 +15,11 @@ test('mcp tools lists the servers that work, and names those that do not', async
   expect([code, marked(world).map(isRunning)]).toEqual([1, [false, false]]);
 });
 
+test('mcp tools does not say that a server which failed has no tools', async () => {
+  const { stdout } = await worldWith(servers({ bad: unruly('crash') })).run(['mcp', 'tools']);
+  expect(stdout).toBe('No other MCP server offers a tool here.\n');
+});
+
 test.each(['{path: 1}', '[1]'])('mcp call refuses the input %s before it starts anything', async (input) => {
   const world = worldWith(servers({ docs: unruly() }));
   const { code, stderr } = await world.run(['mcp', 'call', 'docs', 'about', input]);
