@@ -17,6 +17,8 @@ interface CatalogueProps<Row> {
   serverKey: string;
   rows: readonly Row[];
   noteOf?: (index: number) => string | null;
+  /** What stands under the list. */
+  footer?: ReactNode;
   /** What follows the selected row's name and description. */
   children: (row: Row) => ReactNode;
 }
@@ -27,7 +29,14 @@ const usePlaces = create<Record<string, { query: string; selected?: string }>>((
 const identify = ({ uri, name }: Listed) => uri ?? name;
 
 /** A server's tools, resources or prompts, beside the one that is selected. */
-export function Catalogue<Row extends Listed>({ label, serverKey, rows, noteOf, children }: CatalogueProps<Row>) {
+export function Catalogue<Row extends Listed>({
+  label,
+  serverKey,
+  rows,
+  noteOf,
+  footer,
+  children,
+}: CatalogueProps<Row>) {
   const key = `${serverKey} ${label}`;
   const { query, selected } = usePlaces((places) => places[key]) ?? { query: '' };
   const setQuery = (text: string) => usePlaces.setState({ [key]: { query: text, selected } });
@@ -57,6 +66,7 @@ export function Catalogue<Row extends Listed>({ label, serverKey, rows, noteOf, 
             )}
           </ListBox>
         )}
+        {footer}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <div className="catalogue-detail" tabIndex={0}>

@@ -88,11 +88,16 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
     return tokens && `~${countOf(tokens[index] ?? 0, 'token')}`;
   }
   const total = tokens?.reduce((sum, count) => sum + count, 0);
+  const totalNote = total !== undefined && (
+    <p className="catalogue-total number" title="Estimated for the names, descriptions and schemas of all its tools">
+      ~{countOf(total, 'token')} in all
+    </p>
+  );
   const tabs = [
     listTab(
       'Tools',
       tools.length,
-      <Catalogue label="Tools" serverKey={serverKey} rows={tools} noteOf={noteOf}>
+      <Catalogue label="Tools" serverKey={serverKey} rows={tools} noteOf={noteOf} footer={totalNote}>
         {(tool) => <ToolForm key={tool.name} workspaceId={workspaceId} id={id} tool={tool} />}
       </Catalogue>,
     ),
@@ -139,13 +144,6 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
       tabs={tabs}
       chosen={chosen ?? (stderr && tools.length === 0 && state !== 'starting' ? 'Stderr' : 'Tools')}
       onChoose={setChosen}
-      aside={
-        total !== undefined && (
-          <span className="number" title="Estimated for the names, descriptions and schemas of all its tools">
-            ~{countOf(total, 'token')} in all
-          </span>
-        )
-      }
     />
   );
 }
