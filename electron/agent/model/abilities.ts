@@ -84,6 +84,7 @@ const TOOL_CAP = /(?:tools|function.declarations)\b.*?\b(?:maximum|at most)\D{1,
 const ODD_SCHEMA = /schema|parameters/i;
 const TOOL_INDEX = /(?:function_declarations|tools(?!\[0\]\.function_declarations))[.[](\d+)/;
 const NO_IMAGES = /image|vision|multi-?modal|content.{0,20}must be a string/i;
+const TOO_MANY_BYTES = /(payload|request|body) size/i;
 const NO_REASONING = /reasoning|thinking|signature|encrypted.content|different conversation/i;
 const NO_MEMORY = /requires more (system )?memory|out of memory|unable to allocate/i;
 const SHORTEST_CONTEXT = 4096;
@@ -101,8 +102,12 @@ function withShorterContext(abilities: Abilities, endpoint: Endpoint, words: str
 
 /** Less than before, by what the provider says that it refused. Null if leaving something out would not help. */
 export function afterRefusal(abilities: Abilities, error: unknown, sent: Sent, endpoint: Endpoint): Abilities | null {
-  if (!(error instanceof ModelFailure) || error.code !== 'model_failed') return null;
+  if (!(error instanceof ModelFailure)) return null;
   const { status, words = '' } = error.particulars;
+  const withoutImages = { ...abilities, takesImages: false, imageRefusal: words };
+  // Images are most of such a request's bytes, so they go before any history does.
+  if (sent.hasImages && (status === 413 || TOO_MANY_BYTES.test(words))) return withoutImages;
+  if (error.code !== 'model_failed') return null;
   // llama.cpp and Ollama answer 500 to what a model cannot take, and OpenRouter 404.
   if (status === undefined || ![400, 404, 415, 422, 500].includes(status)) return null;
 
@@ -115,7 +120,7 @@ export function afterRefusal(abilities: Abilities, error: unknown, sent: Sent, e
   const odd = sent.tools.find(({ name }) => quoted.includes(name)) ?? sent.tools[Number(TOOL_INDEX.exec(words)?.[1])];
   if (odd && ODD_SCHEMA.test(words) && abilities.refusedTools.size < MAX_REFUSED_TOOLS)
     return { ...abilities, refusedTools: new Map([...abilities.refusedTools, [odd.name, words]]) };
-  if (sent.hasImages && NO_IMAGES.test(words)) return { ...abilities, takesImages: false, imageRefusal: words };
+  if (sent.hasImages && NO_IMAGES.test(words)) return withoutImages;
   if (!sent.hasReasoning || !NO_REASONING.test(words)) return null;
   const notice = `The provider refused the model's earlier reasoning, so the conversation goes on without it. (${words})`;
   return { ...abilities, takesReasoning: false, notices: [...abilities.notices, notice] };

@@ -44,8 +44,8 @@ export class ModelFailure extends DotdeckError {
 const labelOf = ({ providerId }: Endpoint) => PROVIDERS[providerId].label;
 
 /** Whoever catches it knows what fills the context, and gives the advice. */
-export const contextFull = (words: string) =>
-  new ModelFailure('context_full', `This does not fit the model's context. (${words})`, { words });
+export const contextFull = (words: string, status?: number) =>
+  new ModelFailure('context_full', `This does not fit the model's context. (${words})`, { words, status });
 
 function waitOf(headers: Headers, body: string): number | undefined {
   const after = headers.get('retry-after') ?? '';
@@ -72,7 +72,7 @@ export function refusal(endpoint: Endpoint, { status, statusText, headers }: Res
   }
   const words = wordsOf(body) || statusText;
   const isFull = isContextFull(words) || body.includes('context_length_exceeded');
-  if (status === 413 || ([400, 422, 500].includes(status) && isFull)) return contextFull(words);
+  if (status === 413 || ([400, 422, 500].includes(status) && isFull)) return contextFull(words, status);
   const advice =
     STATUS_ADVICE[status] ?? (status >= 500 ? 'has a fault on its side. Try again later' : 'rejected the request');
   const mayPass = ([408, 409, 429].includes(status) || status >= 500) && !body.includes('insufficient_quota');

@@ -194,3 +194,15 @@ test.each([
   replies.push({ status, message });
   expect([(await send()).status, notices()]).toEqual([outcome, [expect.stringMatching(notice)]]);
 });
+
+test.each([
+  [413, 'Request Entity Too Large'],
+  [400, 'Request payload size exceeds the limit: 20971520 bytes.'],
+])('a request with an image that gets %i %s goes again without it', async (status, message) => {
+  const { send, replies, notices, summaries } = await strictChat('google', {
+    files: listedServers({ docs: ODD_TOOLS }),
+  });
+  replies.push({ calls: [['docs__shot', {}]] }, { status, message });
+  expect((await send('Look.', { grants: ['docs.*'] })).status).toBe('finished');
+  expect([notices(), summaries()]).toEqual([[expect.stringContaining(`refused an image (${message})`)], []]);
+});
