@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import path from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { PLATFORM } from './test/platforms/needs.ts';
 
@@ -9,6 +10,10 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: availableParallelism() + 1,
+    // No test replaces a module, so a worker loads each only once.
+    isolate: false,
+    // The tests start the command very often, and this saves each start an eighth.
+    env: { NODE_COMPILE_CACHE: path.join(import.meta.dirname, 'node_modules/.cache/compiled') },
     // Linux can run them all.
     ...(PLATFORM !== 'linux' && {
       includeTaskLocation: true,

@@ -127,7 +127,7 @@ test('having no network is no failure, and is tried again soon', async () => {
   const { world, model } = await setUp(global());
   const { pass, find, statuses, clock } = await startScheduler(world);
   model.mock.setChaos({ disconnectRate: 1 });
-  // Skips the pauses between the SDK's own retries.
+  // Skips the pauses between the attempts.
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const hurry = setInterval(() => vi.advanceTimersByTime(500), 10);
   onTestFinished(() => {

@@ -41,7 +41,7 @@ export function createWorld(files: Files = {}) {
   async function run(args: string[], options: { env?: Record<string, string>; cwd?: string; input?: string } = {}) {
     const child = spawn(process.execPath, [CLI, ...args], {
       cwd: at(options.cwd ?? 'ws'),
-      env: { ...env, ...options.env },
+      env: { ...env, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE, ...options.env },
       timeout: 45_000,
       killSignal: 'SIGKILL',
     });

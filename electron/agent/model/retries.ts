@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import timers from 'node:timers/promises';
 import { ModelFailure } from './failures.ts';
 
 const ATTEMPTS = 3;
@@ -29,7 +29,7 @@ export async function withRetries<T>(
         throw new ModelFailure(error.code, `${error.message} It asks for a wait of ${inWords(waitMs)}.`);
       const [cause] = error.message.split(/\. /, 1);
       tell(`${cause}. Waiting ${inWords(waitMs)} before attempt ${attempt + 1} of ${ATTEMPTS}.`);
-      await delay(waitMs, undefined, { signal });
+      await timers.setTimeout(waitMs, undefined, { signal });
     }
   }
 }
