@@ -1,3 +1,4 @@
+import timers from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { KEPT_RUNS } from '../../electron/scheduler/runs.ts';
 import { MINUTE } from '../../electron/scheduler/timing.ts';
@@ -128,12 +129,8 @@ test('having no network is no failure, and is tried again soon', async () => {
   const { pass, find, statuses, clock } = await startScheduler(world);
   model.mock.setChaos({ disconnectRate: 1 });
   // Skips the pauses between the attempts.
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  const hurry = setInterval(() => vi.advanceTimersByTime(500), 10);
-  onTestFinished(() => {
-    clearInterval(hurry);
-    vi.useRealTimers();
-  });
+  const pause = vi.spyOn(timers, 'setTimeout').mockResolvedValue(undefined);
+  onTestFinished(() => pause.mockRestore());
   for (const minutes of [60, 2, 10]) await pass(minutes);
   expect(statuses()).toEqual(['offline', 'offline', 'offline']);
   expect(find()).toMatchObject({ state: 'scheduled', nextRunAt: clock.now + 30 * MINUTE });
