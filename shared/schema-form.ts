@@ -1,4 +1,6 @@
 // A JSON Schema as a form: for a tool's input, and for what a server asks of the user.
+import { atPointer } from './json-pointer.ts';
+
 type Json = Record<string, unknown>;
 
 export interface Choice {
@@ -57,9 +59,8 @@ const FORMATS = new Map<unknown, { accepts: (text: string) => boolean; fault: st
 ]);
 
 function referredTo(reference: unknown, root: Json): unknown {
-  if (!textOf(reference).startsWith('#/')) return undefined;
-  const keys = textOf(reference).split('/').slice(1);
-  return keys.reduce<unknown>((at, key) => Object(at)[key.replaceAll('~1', '/').replaceAll('~0', '~')], root);
+  const pointer = textOf(reference);
+  return pointer.startsWith('#/') ? atPointer(root, pointer) : undefined;
 }
 
 /** Sees through a `$ref`, an `allOf` of one, and "this, or null", which is how an optional value is often written. */

@@ -7,6 +7,7 @@ import { findRefusal } from './gate.ts';
 import type { RequestedCall } from './model/call.ts';
 import type { Plan } from './plan.ts';
 import type { Run } from './run.ts';
+import { tell } from './thread.ts';
 import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts';
 
 type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
@@ -18,11 +19,11 @@ function cap(text: string): string {
 }
 
 /** Cuts one of `count` results to its share of the model's context, and tells the user. */
-function fit({ transcript }: Run, call: ItemOf<'tool'>, text: string, count: number, window: ContextWindow | null) {
+function fit(run: Run, call: ItemOf<'tool'>, text: string, count: number, window: ContextWindow | null) {
   const fitted = window ? cutToTokens(text, window.resultLimit(count), call.tool === 'shell') : text;
   if (fitted === text) return text;
   const notice = `The model gets only part of the result of ${`${call.tool} ${call.subject.slice(0, 80)}`.trim()}, since its context is ${window?.size.toLocaleString('en')} tokens long.`;
-  transcript.add({ type: 'notice', parentId: call.parentId, level: 'info', text: notice });
+  tell({ run, parentId: call.parentId }, notice);
   return fitted;
 }
 

@@ -8,6 +8,7 @@ import type { Endpoint } from './model/endpoint.ts';
 import { knownParameters } from './model/language-model.ts';
 import { withRetries } from './model/retries.ts';
 import type { Run } from './run.ts';
+import { tell } from './thread.ts';
 import { estimateTokens, lengthOfTokens } from './tokens.ts';
 import { isComplete } from './turn.ts';
 
@@ -53,8 +54,8 @@ function countToSummarize(items: readonly Item[], room = 0): number {
 
 /** Reads the text in pieces, each with the summary so far, and makes them smaller for as long as they do not fit. */
 async function summarize(text: string, compaction: Compaction): Promise<{ text: string; usage: Usage }> {
-  const { run, parentId, endpoint, contextWindow, room } = compaction;
-  const { transcript, signal } = run;
+  const { run, endpoint, contextWindow, room } = compaction;
+  const { signal } = run;
   // What the user set to keep answers short would cut a summary off.
   const limit = knownParameters(endpoint).maxOutputTokens;
   const enough = Math.min(SUMMARY_TOKENS, Math.floor((contextWindow ?? Number.POSITIVE_INFINITY) / 4));
@@ -83,7 +84,7 @@ async function summarize(text: string, compaction: Compaction): Promise<{ text: 
             signal,
           }),
         signal,
-        (text) => transcript.add({ type: 'notice', parentId, level: 'info', text }),
+        (text) => tell(compaction, text),
       );
       if (reply.finishReason === 'context-full' && size > MIN_PIECE_LENGTH) throw new DotdeckError('context_full', '');
       if (!reply.text.trim())

@@ -137,18 +137,15 @@ export function toHistory(items: readonly Item[], reader: Reader): History {
     if (!words && step.calls.length === 0) continue;
 
     const calls = step.calls.map(withSafeId);
-    const replays = mayReplay(head);
-    const echo = (item: Item) => (replays ? echoOf(item) : undefined);
-    hasReasoning ||= [head, ...step.calls].some((item) => echo(item)?.data || echo(item)?.reasoning?.length);
+    const [echo, ...callEchoes] = mayReplay(head) ? [head, ...calls].map((item) => echoOf(item)) : [];
+    hasReasoning ||= [echo, ...callEchoes].some((each) => each?.data || each?.reasoning?.length);
     messages.addAssistant([
-      ...(echo(head)?.reasoning ?? []).map(
-        ({ text, data }) => ({ type: 'reasoning', text, providerOptions: data }) as const,
-      ),
-      ...(words ? [{ ...text(words), providerOptions: echo(head)?.data }] : []),
-      ...calls.map((call) => {
+      ...(echo?.reasoning ?? []).map(({ text, data }) => ({ type: 'reasoning', text, providerOptions: data }) as const),
+      ...(words ? [{ ...text(words), providerOptions: echo?.data }] : []),
+      ...calls.map((call, index) => {
         const { callId: toolCallId, wireName: toolName, input } = call;
         if (abilities.maxTools === 0) return text(`\n(I called ${toolName} with ${JSON.stringify(input)}.)`);
-        return { type: 'tool-call', toolCallId, toolName, input, providerOptions: echo(call)?.data } as const;
+        return { type: 'tool-call', toolCallId, toolName, input, providerOptions: callEchoes[index]?.data } as const;
       }),
     ]);
     addResults(messages, calls, reader);

@@ -50,7 +50,10 @@ export async function runAgent(
   if (endpoint.model.preset) run.presetIds.add(endpoint.model.preset);
   const handOver = handOverFrom(run, plan);
   const speaker = await Speaker.start({
-    ...{ run, plan, parentId, endpoint },
+    run,
+    plan,
+    parentId,
+    endpoint,
     openToolbox: (receiver) => openToolbox(run, plan, receiver, seenFiles, handOver),
   });
 

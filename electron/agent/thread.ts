@@ -18,7 +18,7 @@ export const modelNameOf = ({ endpoint: { model } }: Thread) => `${model.provide
 export const itemsOf = ({ run, parentId }: Thread): Item[] => visibleItems(run.transcript.thread(parentId));
 
 /** Adds a notice, which only the user sees. */
-export function tell({ run, parentId }: Thread, text: string): void {
+export function tell({ run, parentId }: { run: Pick<Run, 'transcript'>; parentId: number | null }, text: string): void {
   run.transcript.add({ type: 'notice', parentId, level: 'info', text });
 }
 

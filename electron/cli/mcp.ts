@@ -5,7 +5,7 @@ import { messageOf, systemCode } from '../errors.ts';
 import { unlessAborted } from '../mcp/abort.ts';
 import type { Caller } from '../mcp/open-calls.ts';
 import { refusalOf } from '../mcp/refusal.ts';
-import { RESOURCE_TOOL } from '../mcp/resources.ts';
+import { withResourceTool } from '../mcp/resources.ts';
 import { normalizeId } from '../protocol/entry.ts';
 import { isMap } from '../protocol/formats/field.ts';
 import { assertRunnable } from '../trust/activation.ts';
@@ -68,8 +68,7 @@ export function tools(options: CommonOptions, only?: string): Promise<number> {
     const toolsOf = async (server: string) => {
       const offer = await signingIn(invocation, server, () => workspace.servers.offer(server, { signal }));
       for (const { message } of offer.warnings) note(`MCP server "${server}": ${message}`);
-      const found = [...offer.tools, ...(offer.readsResources ? [RESOURCE_TOOL] : [])];
-      return found.map(({ name, description }) => ({ server, name, description }));
+      return withResourceTool(offer).map(({ name, description }) => ({ server, name, description }));
     };
     const noteFailure = (error: unknown) => void note(messageOf(error));
     const lists = await Promise.all(

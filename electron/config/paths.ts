@@ -34,3 +34,8 @@ export function expandPath(written: string, base: string, userHome: string): str
     ? path.resolve(path.join(userHome, written.slice(1)))
     : path.resolve(base, written);
 }
+
+/** Expands a leading `~/` in a word that need not be a path, such as a command or its argument. */
+export function expandHome(word: string, userHome: string): string {
+  return /^~[/\\]/.test(word) ? path.join(userHome, word.slice(1)) : word;
+}

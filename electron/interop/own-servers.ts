@@ -1,6 +1,6 @@
 // The servers of a `.agents` folder, as their file has them.
 import path from 'node:path';
-import { expandPath } from '../config/paths.ts';
+import { expandHome, expandPath } from '../config/paths.ts';
 import { fold, isMap } from '../protocol/formats/field.ts';
 import { readMcpFile, SERVER_KEYS } from '../protocol/readers/mcp-servers.ts';
 import { type Server, Untranslatable } from './adapter.ts';
@@ -54,8 +54,7 @@ export function serverOf({ fields, source }: Ours<'mcp-server'>, { scope, resolu
   // Other tools know neither `~` nor that a global server's folder is found from its file.
   const isRelative = cwd && !cwd.startsWith('${') && (scope === 'global' || cwd.startsWith('~'));
   const folder = isRelative ? expandPath(cwd, path.dirname(source.path), resolution.config.userHome) : cwd;
-  const program =
-    command && /^~[/\\]/.test(command) ? path.join(resolution.config.userHome, command.slice(1)) : command;
+  const program = command && expandHome(command, resolution.config.userHome);
   const connection: Server =
     transport === 'stdio'
       ? { command: program ?? undefined, args, env, cwd: folder ?? undefined }

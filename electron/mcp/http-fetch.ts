@@ -4,6 +4,7 @@ import type { Network } from '../network/network.ts';
 import { Unreachable } from '../network/unreachable.ts';
 import { isInTheClear } from '../secrets/network.ts';
 import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
+import { isEventStream } from './http-replies.ts';
 import type { HttpLaunch } from './launch.ts';
 
 const EVENT_END = /\n\r?\n|\r\r/;
@@ -11,7 +12,7 @@ const EVENT_END = /\n\r?\n|\r\r/;
 /** Limits a body or, in an event stream, each event. */
 function capped(response: Response, onTooLarge: (error: Error) => void): Response {
   if (!response.body) return response;
-  const isEvents = /^text\/event-stream/i.test(response.headers.get('content-type') ?? '');
+  const isEvents = isEventStream(response);
   let size = 0;
   const limit = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {

@@ -77,11 +77,12 @@ function tidyEvents(reply: Reply): TransformStream<string, string> {
   });
 }
 
+export const isEventStream = ({ headers }: Response) => /^text\/event-stream/i.test(headers.get('content-type') ?? '');
+
 /** Tidies the messages in a body of JSON, or in a stream of events. `sent` is the body of the request. */
 export function tidyResponse(response: Response, sent: RequestInit['body']): Response {
   if (!response.ok || !response.body) return response;
-  const isEvents = /^text\/event-stream/i.test(response.headers.get('content-type') ?? '');
-  const tidying = (isEvents ? tidyEvents : tidyBody)(new Reply(sent));
+  const tidying = (isEventStream(response) ? tidyEvents : tidyBody)(new Reply(sent));
   const body = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(tidying);
   return new Response(body.pipeThrough(new TextEncoderStream()), response);
 }

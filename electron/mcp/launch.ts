@@ -1,10 +1,9 @@
 // From a server's entry to exactly what is started or called.
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { unescape as decodePercents } from 'node:querystring';
 import type { OAuthSettings } from '../../shared/manifest.ts';
 import type { Config } from '../config/config.ts';
-import { expandPath } from '../config/paths.ts';
+import { expandHome, expandPath } from '../config/paths.ts';
 import { isInsideAny } from '../protocol/confinement.ts';
 import type { RankedOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
@@ -12,7 +11,7 @@ import { isHttpUrl, variablesIn } from '../protocol/variables.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
 import { expandSettings, secretsIn } from '../secrets/known-secrets.ts';
 import { expandableTexts } from '../secrets/needs.ts';
-import { isInTheClear } from '../secrets/network.ts';
+import { basicAuthorization, isInTheClear } from '../secrets/network.ts';
 import { serverFailure } from './failures.ts';
 
 /** A server that may run, and the configuration that it runs under. */
@@ -78,12 +77,9 @@ function resolvePath(definition: Definition, written: string): string {
   return expandPath(written, base, config.userHome);
 }
 
-const inHome = (word: string, { config }: Definition) =>
-  /^~[/\\]/.test(word) ? path.join(config.userHome, word.slice(1)) : word;
-
 /** An argument that names nothing in this home may be meant for another machine's, as with `ssh`. */
 function expandArgument(argument: string, definition: Definition): string {
-  const expanded = inHome(argument, definition);
+  const expanded = expandHome(argument, definition.config.userHome);
   return expanded !== argument && existsSync(expanded) ? expanded : argument;
 }
 
@@ -119,8 +115,8 @@ function splitAddress(address: string): { url: URL; login: Record<string, string
   if (!isHttpUrl(address)) throw serverFailure('Its "url" does not expand to an http:// or https:// address.');
   const url = new URL(address);
   if (!url.username && !url.password) return { url, login: {} };
-  const pair = Buffer.from(decodePercents(`${url.username}:${url.password}`)).toString('base64');
-  return { url: Object.assign(url, { username: '', password: '' }), login: { authorization: `Basic ${pair}` } };
+  const login = { authorization: basicAuthorization(url) };
+  return { url: Object.assign(url, { username: '', password: '' }), login };
 }
 
 /** A value that is only an optional variable passes that variable on, so an unset one stays unset. */
@@ -143,7 +139,7 @@ export function prepareLaunch(definition: Definition, environment: Environment, 
 
   if (!target) {
     const cwd = workingFolder(definition, expand(fields.cwd), home);
-    const command = inHome(expand(fields.command), definition);
+    const command = expandHome(expand(fields.command), definition.config.userHome);
     return { transport: 'stdio', command, args: args.map((each) => expandArgument(each, definition)), env, cwd };
   }
   const isUsersOwn = !isFromWorkspace(definition);

@@ -1,4 +1,4 @@
-import { READ_RESOURCE, type ServerDetail, type ServerStatus, type ServerTool } from '../../shared/servers.ts';
+import { READ_RESOURCE, type ServerDetail, type ServerStatus } from '../../shared/servers.ts';
 import { serverOffers } from '../../shared/tool-limits.ts';
 import { DotdeckError, messageOf, systemCode } from '../errors.ts';
 import { effective, normalizeId } from '../protocol/entry.ts';
@@ -150,10 +150,6 @@ export class ServerPool {
       const { toolsVersion } = server.catalogue;
       return { ...server.detail, isStale: () => server.catalogue.toolsVersion !== toolsVersion };
     });
-  }
-
-  async tools(id: string, options: UseOptions = {}): Promise<ServerTool[]> {
-    return (await this.offer(id, options)).tools;
   }
 
   async call(id: string, tool: string, input: Record<string, unknown>, options: UseOptions = {}): Promise<CallResult> {

@@ -3,11 +3,16 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { READ_RESOURCE, type ServerDetail, type ServerTool } from '../../shared/servers.ts';
 import { DotdeckError } from '../errors.ts';
 
-export const RESOURCE_TOOL: ServerTool = {
+const RESOURCE_TOOL: ServerTool = {
   name: READ_RESOURCE,
   description: 'Reads a resource of this server, such as one that a result links to. Without a URI, lists them.',
   inputSchema: { type: 'object', properties: { uri: { type: 'string' } } },
 };
+
+/** A server's own tools, and the one that reads its resources if it has any. */
+export function withResourceTool(offer: { tools: ServerTool[]; readsResources: boolean }): ServerTool[] {
+  return offer.readsResources ? [...offer.tools, RESOURCE_TOOL] : offer.tools;
+}
 
 export async function callResourceTool(
   { uri }: Record<string, unknown>,

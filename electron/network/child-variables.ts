@@ -15,7 +15,11 @@ export const CERTIFICATE_FILES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUE
 
 const PASSED_AS_THEY_ARE = [
   ...CERTIFICATE_FILES,
-  ...['SSL_CERT_DIR', 'GIT_SSL_CAINFO', 'NODE_USE_SYSTEM_CA', 'NODE_USE_ENV_PROXY', 'UV_NATIVE_TLS'],
+  'SSL_CERT_DIR',
+  'GIT_SSL_CAINFO',
+  'NODE_USE_SYSTEM_CA',
+  'NODE_USE_ENV_PROXY',
+  'UV_NATIVE_TLS',
 ];
 const THIS_MACHINE = ['localhost', '127.0.0.1', '::1'];
 
@@ -23,7 +27,12 @@ const THIS_MACHINE = ['localhost', '127.0.0.1', '::1'];
 const ANY_PUBLIC_ADDRESS = 'https://example.com';
 
 const pick = (names: string[], lookUp: Lookup, change = (value: string) => value): Variables =>
-  Object.fromEntries(names.flatMap((name) => [lookUp(name) ?? []].flat().map((value) => [name, change(value)])));
+  Object.fromEntries(
+    names.flatMap((name) => {
+      const value = lookUp(name);
+      return value === undefined ? [] : [[name, change(value)]];
+    }),
+  );
 
 async function proxyVariables(lookUp: Lookup, systemProxy: SystemProxy | undefined): Promise<Variables> {
   const isSet = hasProxyVariable(lookUp);

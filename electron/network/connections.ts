@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { unescape as decodePercents } from 'node:querystring';
 import tls from 'node:tls';
 import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit as UndiciInit } from 'undici';
+import { basicAuthorization } from '../secrets/network.ts';
 import { Unreachable } from './unreachable.ts';
 
 interface Route {
@@ -36,13 +37,12 @@ function openPool({ proxy, certificateFiles }: Route, isEncrypted: boolean): Poo
   const unreadFiles: string[] = [];
   const secure = isEncrypted ? { secureContext: trustStore(certificateFiles, unreadFiles) } : {};
   if (!proxy) return { dispatcher: new Agent({ ...NO_TIME_LIMITS, connect: secure }), unreadFiles };
-  // The client itself fails on a stray percent sign, and sends no user who has no password.
-  const login = Buffer.from(decodePercents(`${proxy.username}:${proxy.password}`)).toString('base64');
   const isSocks = proxy.protocol === 'socks5:';
   const dispatcher = new ProxyAgent({
     ...NO_TIME_LIMITS,
     uri: `${proxy.protocol}//${proxy.host}`,
-    ...(proxy.username && !isSocks && { token: `Basic ${login}` }),
+    // The client itself fails on a stray percent sign, and sends no user who has no password.
+    ...(proxy.username && !isSocks && { token: basicAuthorization(proxy) }),
     ...(proxy.username &&
       isSocks && { username: decodePercents(proxy.username), password: decodePercents(proxy.password) }),
     // Most proxies tunnel only to port 443, so plain http is handed over as it is.

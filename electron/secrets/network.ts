@@ -1,3 +1,5 @@
+import { unescape as decodePercents } from 'node:querystring';
+
 export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || /^127(\.\d+){3}$/.test(hostname);
 }
@@ -5,4 +7,9 @@ export function isLoopback({ hostname }: URL): boolean {
 /** Whether someone on the network could read what is sent to this address. */
 export function isInTheClear(url: URL): boolean {
   return url.protocol === 'http:' && !isLoopback(url);
+}
+
+/** The user and password in an address, as the value of a header. */
+export function basicAuthorization({ username, password }: URL): string {
+  return `Basic ${Buffer.from(decodePercents(`${username}:${password}`)).toString('base64')}`;
 }

@@ -26,7 +26,8 @@ const { servers } = host.open();
 
 async function useEveryTool(signIns = 0) {
   try {
-    for (const { name } of await servers.tools('suite')) await servers.call('suite', name, { a: 2, b: 3 }, { elicit });
+    for (const { name } of (await servers.offer('suite')).tools)
+      await servers.call('suite', name, { a: 2, b: 3 }, { elicit });
   } catch (error) {
     if (error.code !== 'needs_sign_in' || signIns === MAX_SIGN_INS) throw error;
     await servers.signIn('suite');

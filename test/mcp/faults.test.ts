@@ -95,7 +95,7 @@ test.each([
 ])('a secret from %s never leaves the pool', async (_title, docs) => {
   const { pool } = await open(servers({ docs }), { env: { API_TOKEN: CANARY } });
   const outputs = [
-    await pool.tools('docs'),
+    (await pool.offer('docs')).tools,
     await pool.call('docs', 'leak', {}),
     // The cut falls inside the secret.
     await pool.call('docs', 'long', { padding: 99_990 }),

@@ -77,7 +77,9 @@ export function refusal(endpoint: Endpoint, { status, statusText, headers }: Res
     STATUS_ADVICE[status] ?? (status >= 500 ? 'has a fault on its side. Try again later' : 'rejected the request');
   const mayPass = ([408, 409, 429].includes(status) || status >= 500) && !body.includes('insufficient_quota');
   return new ModelFailure('model_failed', `${labelOf(endpoint)} ${advice}. (HTTP ${status}: ${words})`, {
-    ...{ status, words, mayPass },
+    status,
+    words,
+    mayPass,
     waitMs: waitOf(headers, body),
   });
 }

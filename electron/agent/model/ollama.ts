@@ -84,8 +84,15 @@ function toRequest(model: string, contextWindow: number, call: LanguageModelV4Ca
   const { keepAlive, think, format, ...own } = call.providerOptions?.ollama ?? {};
   const { temperature, topP, topK, presencePenalty, frequencyPenalty, seed } = call;
   const options = {
-    ...{ temperature, topP, topK, presencePenalty, frequencyPenalty, seed },
-    ...{ stop: call.stopSequences, numPredict: call.maxOutputTokens, ...own },
+    temperature,
+    topP,
+    topK,
+    presencePenalty,
+    frequencyPenalty,
+    seed,
+    stop: call.stopSequences,
+    numPredict: call.maxOutputTokens,
+    ...own,
     numCtx: contextWindow,
   };
   return {

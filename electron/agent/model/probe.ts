@@ -21,7 +21,10 @@ export async function testConnection(endpoint: Endpoint): Promise<ConnectionTest
   try {
     const { endpoint: ready, abilities: before } = await learnAbilities(endpoint, signal);
     await callModel({
-      ...{ endpoint: ready, signal, contextWindow: before.contextWindow, tools: [] },
+      endpoint: ready,
+      signal,
+      contextWindow: before.contextWindow,
+      tools: [],
       instructions: 'This is a test of the connection.',
       messages: [{ role: 'user', content: 'Answer with the one word OK.' }],
     });

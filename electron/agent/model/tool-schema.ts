@@ -1,5 +1,6 @@
 // Servers write any JSON Schema, and a provider refuses the whole request over one that it dislikes. A looser schema
 // does no harm, since the server checks the arguments itself.
+import { atPointer } from '../../../shared/json-pointer.ts';
 import { isMap } from '../../protocol/formats/field.ts';
 
 type Schema = Record<string, unknown>;
@@ -31,11 +32,7 @@ const mapValues = (map: unknown, change: (value: unknown) => unknown) =>
 
 function lookUp(root: Schema, reference: unknown): Schema | undefined {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
-  const names = reference.split('/').slice(1);
-  const found = names.reduce<unknown>(
-    (value, name) => Object(value)[name.replaceAll('~1', '/').replaceAll('~0', '~')],
-    root,
-  );
+  const found = atPointer(root, reference);
   return isMap(found) ? found : undefined;
 }
 

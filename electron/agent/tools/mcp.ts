@@ -3,7 +3,7 @@ import { describeDeclined, READ_RESOURCE, type ServerTool } from '../../../share
 import { serverOffers } from '../../../shared/tool-limits.ts';
 import { messageOf } from '../../errors.ts';
 import type { ServerPool } from '../../mcp/pool.ts';
-import { RESOURCE_TOOL } from '../../mcp/resources.ts';
+import { withResourceTool } from '../../mcp/resources.ts';
 import { effective, type RankedOf } from '../../protocol/entry.ts';
 import type { Run } from '../run.ts';
 import type { PreparedCall, Tool } from './tool.ts';
@@ -40,11 +40,11 @@ function toTool({ servers }: ServerAccess, { id, key, source }: RankedOf<'mcp-se
       return { ...result, text: [...declined, result.text].join('\n') };
     },
   });
-  // OpenAI rejects an object schema that lists no properties.
   return {
     name: `${id}.${name}`,
     server: id,
     description,
+    // OpenAI rejects an object schema that lists no properties.
     inputSchema: { properties: {}, ...inputSchema },
     source,
     prepare,
@@ -54,7 +54,7 @@ function toTool({ servers }: ServerAccess, { id, key, source }: RankedOf<'mcp-se
 async function toolsOf(access: ServerAccess, server: RankedOf<'mcp-server'>) {
   const { id, source, fields } = server;
   const offer = await access.servers.offer(id, { signal: access.signal });
-  const tools = [...offer.tools, ...(offer.readsResources ? [RESOURCE_TOOL] : [])]
+  const tools = withResourceTool(offer)
     .filter(({ name }) => serverOffers(fields, name))
     .map((tool) => toTool(access, server, tool));
   return { ...offer, id, source, tools };

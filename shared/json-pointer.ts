@@ -1,0 +1,5 @@
+/** What a `$ref` such as `#/$defs/item` names in its own schema. `#` alone is the whole of it. */
+export function atPointer(root: unknown, pointer: string): unknown {
+  const keys = pointer.split('/').slice(1);
+  return keys.reduce((at, key) => Object(at)[key.replaceAll('~1', '/').replaceAll('~0', '~')], root);
+}
