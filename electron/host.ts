@@ -70,7 +70,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
       vault,
       knowledge,
       openBrowser,
-      onDecision: () => this.reconsider(),
+      onDecision: () => this.reactivate(),
     };
     // A database that cannot be used is reported by whatever needs it.
     this.#tidied = endLeftovers(store).catch(() => {});
@@ -125,7 +125,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
     return workspace;
   }
 
-  importMemories({ standing: { activation } }: Workspace): void {
+  importMemories({ state: { activation } }: Workspace): void {
     try {
       if (activation) this.services.knowledge.import(activation.resolution);
     } catch (error) {
@@ -144,8 +144,8 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
   }
 
   /** Judges every open workspace again. */
-  async reconsider(): Promise<void> {
-    await Promise.all([...this.#workspaces].map((workspace) => workspace.reconsider()));
+  async reactivate(): Promise<void> {
+    await Promise.all([...this.#workspaces].map((workspace) => workspace.reactivate()));
   }
 
   /** Reads every open workspace again. One that fails says so in its standing. */
@@ -177,7 +177,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
     } catch (error) {
       if (!(error instanceof DotdeckError)) throw error;
     }
-    if (sequence !== this.#lastDecision) void this.reconsider();
+    if (sequence !== this.#lastDecision) void this.reactivate();
     this.#lastDecision = sequence;
   }
 }

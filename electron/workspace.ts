@@ -2,16 +2,16 @@ import { EventEmitter } from 'node:events';
 import { Chats } from './agent/sessions/chats.ts';
 import { DotdeckError } from './errors.ts';
 import { ServerPool } from './mcp/pool.ts';
-import type { Outcome, ResolutionSource } from './protocol/source.ts';
+import type { ResolutionSource, ResolveResult } from './protocol/source.ts';
 import { learnSecrets } from './secrets/known-secrets.ts';
 import type { Services } from './services.ts';
 import { type Activation, activate, haveScriptsChanged } from './trust/activation.ts';
 import { Approvals } from './trust/approvals.ts';
 
-export type Standing = { activation: Activation; error?: undefined } | { activation?: undefined; error: Error };
+export type WorkspaceState = { activation: Activation; error?: undefined } | { activation?: undefined; error: Error };
 
 /** Makes the source of a workspace's resolution, under the given profile or else the process's own. */
-export type CreateSource = (onChange: (outcome: Outcome) => void, profileId?: string) => ResolutionSource;
+export type CreateSource = (onChange: (outcome: ResolveResult) => void, profileId?: string) => ResolutionSource;
 
 /** A server's scripts can lie anywhere in the workspace, of which only the agents' files are watched. */
 const SCRIPT_POLL_MS = 1500;
@@ -28,7 +28,7 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   #chats: Chats | undefined;
   readonly #loaded = Promise.withResolvers<void>();
   readonly #scriptPoll = setInterval(() => this.#followScripts(), SCRIPT_POLL_MS).unref();
-  #standing: Standing = { error: new DotdeckError('loading', 'The workspace is still being read.') };
+  #state: WorkspaceState = { error: new DotdeckError('loading', 'The workspace is still being read.') };
 
   constructor(services: Services, createSource: CreateSource) {
     super();
@@ -52,26 +52,26 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   }
 
   /** As last read. */
-  get standing(): Standing {
-    return this.#standing;
+  get state(): WorkspaceState {
+    return this.#state;
   }
 
   /** As last read, once it has been. */
-  async loaded(): Promise<Standing> {
+  async loaded(): Promise<WorkspaceState> {
     await this.#loaded.promise;
-    return this.#standing;
+    return this.#state;
   }
 
   /** Reads the files and the decisions again, as is due before anything runs. Throws if they cannot be resolved. */
   async refresh(): Promise<Activation> {
     await this.#source.refresh();
-    if (!this.#standing.activation) throw this.#standing.error;
-    return this.#standing.activation;
+    if (!this.#state.activation) throw this.#state.error;
+    return this.#state.activation;
   }
 
   /** Null for the process's own profile, or none. */
   underProfile(profileId: string | null): Workspace {
-    if (profileId === null || profileId === this.#standing.activation?.resolution.config.profileId) return this;
+    if (profileId === null || profileId === this.#state.activation?.resolution.config.profileId) return this;
     const other =
       this.#profiles.get(profileId) ??
       new Workspace(this.#services, (onChange) => this.#createSource(onChange, profileId));
@@ -90,9 +90,9 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   }
 
   /** Judges the same files again, after a decision or a saved key. Returns once servers that may not run have stopped. */
-  async reconsider(): Promise<void> {
-    const resolution = this.#standing.activation?.resolution;
-    const others = [...this.#profiles.values()].map((other) => other.reconsider());
+  async reactivate(): Promise<void> {
+    const resolution = this.#state.activation?.resolution;
+    const others = [...this.#profiles.values()].map((other) => other.reactivate());
     await Promise.all([resolution && this.#settle({ resolution }), ...others]);
   }
 
@@ -116,24 +116,24 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     this.removeAllListeners();
   }
 
-  #settle({ resolution, error }: Outcome): Promise<void> {
-    this.#standing = resolution ? { activation: activate(resolution, this.#services.decisions) } : { error };
+  #settle({ resolution, error }: ResolveResult): Promise<void> {
+    this.#state = resolution ? { activation: activate(resolution, this.#services.decisions) } : { error };
     this.#learnSecrets();
-    const reconciled = this.servers.reconcile(this.#standing.activation);
+    const reconciled = this.servers.reconcile(this.#state.activation);
     this.emit('change');
     return reconciled;
   }
 
   #followScripts(): void {
-    const { activation } = this.#standing;
+    const { activation } = this.#state;
     // A command may build its own script as it starts, and would never finish if it were stopped halfway.
-    if (activation && !this.servers.isStarting && haveScriptsChanged(activation)) void this.reconsider();
+    if (activation && !this.servers.isStarting && haveScriptsChanged(activation)) void this.reactivate();
   }
 
   #learnSecrets(): void {
-    const { activation } = this.#standing;
+    const { activation } = this.#state;
     if (!activation) return;
-    const approved = activation.judged.flatMap(({ entry, state }) => (state === 'approved' ? [entry] : []));
+    const approved = activation.approvals.flatMap(({ entry, state }) => (state === 'approved' ? [entry] : []));
     learnSecrets(activation.resolution, this.#services.environment, approved);
   }
 }

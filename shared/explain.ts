@@ -3,7 +3,7 @@ import type { Entry, FieldsOf } from './manifest.ts';
 import { APPROVAL_KINDS, KIND_NAMES, type Layer } from './vocabulary.ts';
 import type { StoredWorkspace } from './workspace.ts';
 
-export interface Standing {
+export interface EntryContext {
   /** The entry that replaces this one. */
   winner: Entry | undefined;
   /** The entries that this one replaces. */
@@ -29,7 +29,7 @@ const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
   isWithheld || kind === 'mcp-server' ? 'once approved' : 'once it has any approval that it needs';
 
 /** Why an entry has its status, in a sentence or two. The window and `dotdeck inspect` say the same. */
-export function explainEntry(entry: Entry, standing: Standing): string {
+export function explainEntry(entry: Entry, standing: EntryContext): string {
   const { losers, delegation, isWithheld } = standing;
   const noun = KIND_NAMES[entry.kind].one;
   const layers = [...new Set(losers.map((loser) => loser.source.layer))];
@@ -58,7 +58,7 @@ export function explainEntry(entry: Entry, standing: Standing): string {
   }
 }
 
-function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: Standing): string {
+function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: EntryContext): string {
   if (!winner) return 'Replaced by another entry with its ID.';
   const { layer } = winner.source;
   if (layer === entry.source.layer && entry.kind === 'memory') return 'Replaced by a newer note with its ID.';

@@ -197,7 +197,7 @@ export const REQUESTS = {
   /** These three only work a write out. `plan.apply` makes it. */
   'edit.plan': { input: inWorkspace.extend({ edit: editSchema }), output: planSchema },
   'settings.plan': { input: settingsEdit, output: planSchema },
-  'interop.plan': { input: inWorkspace.extend({ transfer: transferSchema }), output: planSchema },
+  'sync.plan': { input: inWorkspace.extend({ transfer: transferSchema }), output: planSchema },
   /** Gives the journal record, or null if nothing changed. Fails with `file_changed`, `needs_create` or `needs_approval`. */
   'plan.apply': {
     input: inWorkspace.extend({ planId: z.string(), create: z.boolean() }),
@@ -209,8 +209,8 @@ export const REQUESTS = {
   'plan.cutShort': { input: inWorkspace, output: z.array(z.object({ id: z.string(), title: z.string() })) },
   'plan.dismiss': { input: inWorkspace.extend({ journalId: z.string() }), output: z.void() },
 
-  'interop.matrix': { input: inWorkspace.extend({ scope: writableLayerSchema }), output: matrixSchema },
-  'interop.skillReach': { input: inWorkspace.extend({ key: z.string() }), output: z.array(skillReachSchema) },
+  'sync.matrix': { input: inWorkspace.extend({ scope: writableLayerSchema }), output: matrixSchema },
+  'sync.skillReach': { input: inWorkspace.extend({ key: z.string() }), output: z.array(skillReachSchema) },
 
   /** Each fails with `knowledge_off` when the store is switched off. */
   'knowledge.search': {

@@ -5,7 +5,7 @@ import { type ContextWindow, cutToTokens } from './context-window.ts';
 import { askingFor } from './elicitation.ts';
 import { findRefusal } from './gate.ts';
 import type { RequestedCall } from './model/call.ts';
-import type { Plan } from './plan.ts';
+import type { AgentSetup } from './plan.ts';
 import type { Run } from './run.ts';
 import { tell } from './thread.ts';
 import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts';
@@ -29,7 +29,7 @@ function fit(run: Run, call: ItemOf<'tool'>, text: string, count: number, window
 
 async function attempt(
   run: Run,
-  plan: Plan,
+  plan: AgentSetup,
   item: ItemOf<'tool'>,
   tool: Tool | undefined,
   input: RequestedCall['input'],
@@ -65,7 +65,7 @@ async function attempt(
 /** Runs one answer's calls in order, except that delegations go on beside the rest. Returns once all have ended. */
 export async function runCalls(
   run: Run,
-  plan: Plan,
+  plan: AgentSetup,
   tools: Map<string, Tool>,
   calls: readonly { item: ItemOf<'tool'>; input: RequestedCall['input'] }[],
   window: ContextWindow | null,

@@ -1,8 +1,8 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import { DotdeckError } from '../errors.ts';
-import { normalizeId, type RankedOf } from '../protocol/entry.ts';
+import { normalizeId, type ResolvedEntryOf } from '../protocol/entry.ts';
 
-type Agent = RankedOf<'agent'>;
+type Agent = ResolvedEntryOf<'agent'>;
 
 /** The agents with this ID, else with this name, else with this display name. */
 function agentsCalled(agents: readonly Agent[], written: string): Agent[] {

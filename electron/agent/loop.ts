@@ -2,7 +2,7 @@ import { DotdeckError } from '../errors.ts';
 import { runCalls } from './calls.ts';
 import { createLimit } from './limit.ts';
 import { endpointOf } from './model/endpoint.ts';
-import { agentPlan, type Plan } from './plan.ts';
+import { type AgentSetup, agentPlan } from './plan.ts';
 import type { Run } from './run.ts';
 import { Speaker } from './speaker.ts';
 import { openToolbox } from './toolbox.ts';
@@ -12,7 +12,7 @@ import { isComplete, type LastReply, whyIncomplete } from './turn.ts';
 const MAX_STEPS = 100;
 
 /** A delegate that has no model to talk to makes the run need attention, since its parent cannot mend that. */
-function delegatePlan(run: Run, agent: Parameters<HandOver>[0], parent: Plan): Plan {
+function delegatePlan(run: Run, agent: Parameters<HandOver>[0], parent: AgentSetup): AgentSetup {
   try {
     const plan = agentPlan(run.activation, agent, parent);
     endpointOf(plan.model, run.activation, run.services.environment);
@@ -23,7 +23,7 @@ function delegatePlan(run: Run, agent: Parameters<HandOver>[0], parent: Plan): P
   }
 }
 
-function handOverFrom(run: Run, parent: Plan): HandOver {
+function handOverFrom(run: Run, parent: AgentSetup): HandOver {
   const limit = createLimit(run.activation.resolution.config.maxParallelDelegations);
   return (agent, task, parentId) =>
     limit(async () => {
@@ -41,7 +41,7 @@ function handOverFrom(run: Run, parent: Plan): HandOver {
 /** Lets an agent answer and call tools until its model stops. Throws if it fails or is stopped. */
 export async function runAgent(
   run: Run,
-  plan: Plan,
+  plan: AgentSetup,
   parentId: number | null,
   seenFiles: Map<string, string>,
 ): Promise<LastReply> {

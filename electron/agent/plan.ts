@@ -4,7 +4,7 @@ import type { Model, PromptPart } from '../../shared/manifest.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import type { Config, DelegateSettings } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
-import { effective, normalizeId, type RankedOf } from '../protocol/entry.ts';
+import { effective, normalizeId, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';
 import { type Restriction, restrictionsOf, toolList } from './allow-list.ts';
@@ -12,7 +12,7 @@ import { findAgent, nameAmong } from './find-agent.ts';
 import { agentModel, chooseModel, configuredModel, delegateModel } from './model/choice.ts';
 
 /** Who an agent is for the length of one run. */
-export interface Plan {
+export interface AgentSetup {
   /** Null for the lead. */
   agentId: string | null;
   prompt: TracedText[];
@@ -20,23 +20,23 @@ export interface Plan {
   /** Tells the user why the model is not the one that was asked for. */
   modelNotice?: string;
   restrictions: Restriction[];
-  skills: RankedOf<'skill'>[];
+  skills: ResolvedEntryOf<'skill'>[];
   /** The agents that it can hand work to. */
-  delegates: RankedOf<'agent'>[];
+  delegates: ResolvedEntryOf<'agent'>[];
 }
 
 function trace({ kind, source, text }: PromptPart): TracedText {
   return { label: kind === 'system' ? 'Explicit system prompt' : KIND_NAMES[kind].heading, source, text };
 }
 
-function explicitSettings({ id, source }: RankedOf<'agent'>, config: Config): DelegateSettings | undefined {
+function explicitSettings({ id, source }: ResolvedEntryOf<'agent'>, config: Config): DelegateSettings | undefined {
   return source.layer === 'explicit'
     ? config.delegates.find(({ spelling }) => normalizeId(spelling) === id)
     : undefined;
 }
 
 /** The skills under an explicit delegate's own `skills.paths`, read when it is first used. */
-function ownSkills({ agent }: DelegateSettings, config: Config): RankedOf<'skill'>[] {
+function ownSkills({ agent }: DelegateSettings, config: Config): ResolvedEntryOf<'skill'>[] {
   if (agent.skillPaths.length === 0) return [];
   const { entries } = resolve({
     ...config,
@@ -49,7 +49,7 @@ function ownSkills({ agent }: DelegateSettings, config: Config): RankedOf<'skill
   );
 }
 
-function leadPlan(activation: Activation): Plan {
+function leadPlan(activation: Activation): AgentSetup {
   const { entries, promptParts, delegates, resolution } = activation;
   const model = configuredModel(activation);
   const selected = resolution.config.protocol.selectedPreset?.id;
@@ -69,7 +69,11 @@ function leadPlan(activation: Activation): Plan {
   };
 }
 
-function modelOf(activation: Activation, agent: RankedOf<'agent'>, parent: Plan): Pick<Plan, 'model' | 'modelNotice'> {
+function modelOf(
+  activation: Activation,
+  agent: ResolvedEntryOf<'agent'>,
+  parent: AgentSetup,
+): Pick<AgentSetup, 'model' | 'modelNotice'> {
   const { config } = activation.resolution;
   const { fields, source, id } = agent;
   const own = explicitSettings(agent, config)?.agent.model;
@@ -88,7 +92,12 @@ function modelOf(activation: Activation, agent: RankedOf<'agent'>, parent: Plan)
 }
 
 /** An agent under `parent`: its own prompt and model, at most the parent's tools, and nobody to delegate to. */
-export function agentPlan(activation: Activation, agent: RankedOf<'agent'>, parent: Plan, picked?: Model | null): Plan {
+export function agentPlan(
+  activation: Activation,
+  agent: ResolvedEntryOf<'agent'>,
+  parent: AgentSetup,
+  picked?: Model | null,
+): AgentSetup {
   const { config } = activation.resolution;
   const { fields, source, id } = agent;
   const explicit = explicitSettings(agent, config);
@@ -119,7 +128,7 @@ export function promptFor(activation: Activation, agentId: string | null): Trace
 }
 
 /** The lead for null, else the agent with this ID or name, talked to directly. A preset that the user picked replaces its model. */
-export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): Plan {
+export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): AgentSetup {
   const lead = leadPlan(activation);
   const picked = presetId === null ? undefined : chooseModel(activation, presetId);
   if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked, modelNotice: undefined };

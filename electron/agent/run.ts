@@ -1,7 +1,7 @@
 import type { ItemOf, Reason, Verdict } from '../../shared/chat.ts';
 import type { Elicit } from '../../shared/servers.ts';
 import type { ServerPool } from '../mcp/pool.ts';
-import type { RankedOf } from '../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import type { Services } from '../services.ts';
 import type { Activation } from '../trust/activation.ts';
 import type { Transcript } from './sessions/transcript.ts';
@@ -24,7 +24,7 @@ export interface Permissions {
 export interface Stage {
   servers: ServerPool;
   refresh(): Promise<Activation>;
-  readonly standing: { activation?: Activation };
+  readonly state: { activation?: Activation };
   on(event: 'change', listener: () => void): unknown;
   off(event: 'change', listener: () => void): unknown;
 }
@@ -43,7 +43,7 @@ export interface Run {
   signal: AbortSignal;
   permissions: Permissions;
   /** Null when a skill may be loaded; else why not. Without it, every skill may. */
-  checkSkill?(skill: RankedOf<'skill'>): Promise<string | null>;
+  checkSkill?(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
   /** What went wrong that only a person can mend. The run goes on, and then needs attention. */
   reasons: Reason[];
   /** Lets one question be open at a time. */

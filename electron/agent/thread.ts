@@ -1,13 +1,13 @@
 import type { Item } from '../../shared/chat.ts';
 import { visibleItems } from './history.ts';
 import type { Endpoint } from './model/endpoint.ts';
-import type { Plan } from './plan.ts';
+import type { AgentSetup } from './plan.ts';
 import type { Run } from './run.ts';
 
 /** One agent at work in one thread of the transcript: the lead's, or one delegation's. */
 export interface Thread {
   run: Run;
-  plan: Plan;
+  plan: AgentSetup;
   parentId: number | null;
   endpoint: Endpoint;
 }

@@ -7,7 +7,7 @@ import { maskModel } from '../protocol/manifest.ts';
 import type { Services } from '../services.ts';
 import type { Activation } from '../trust/activation.ts';
 import type { Receiver } from './model/abilities.ts';
-import { type Plan, planFor } from './plan.ts';
+import { type AgentSetup, planFor } from './plan.ts';
 import type { Run } from './run.ts';
 import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate.ts';
 import { maskGuardedValues } from './tools/files/guarded-files.ts';
@@ -42,7 +42,7 @@ function situationNote({ folder, notes }: Setting): string {
 /** The tools that a plan allows, and all that its model is told beside the messages. */
 async function assemble(
   run: Setting,
-  plan: Plan,
+  plan: AgentSetup,
   seenFiles: Map<string, string>,
   handOver: HandOver,
   receiver?: Receiver,
@@ -98,7 +98,7 @@ async function assemble(
 /** Starts the servers that the plan allows. */
 export async function openToolbox(
   run: Run,
-  plan: Plan,
+  plan: AgentSetup,
   receiver: Receiver,
   seenFiles: Map<string, string>,
   handOver: HandOver,

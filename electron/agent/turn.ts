@@ -6,10 +6,10 @@ import type { Item, Reason, Usage } from '../../shared/chat.ts';
 import { namesServer } from '../../shared/tool-names.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
 import { refusalOf as refusalOfServer } from '../mcp/refusal.ts';
-import { effective, normalizeId, type RankedOf } from '../protocol/entry.ts';
+import { effective, normalizeId, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { createLimit } from './limit.ts';
-import type { Plan } from './plan.ts';
+import type { AgentSetup } from './plan.ts';
 import type { Run, Stage } from './run.ts';
 
 export interface TurnResult {
@@ -29,7 +29,7 @@ export interface TurnResult {
 export interface TurnOptions
   extends Pick<Run, 'services' | 'activation' | 'transcript' | 'permissions' | 'signal' | 'notes' | 'checkSkill'> {
   stage: Stage;
-  plan: Plan;
+  plan: AgentSetup;
   /** A message to add first. It may invoke a skill. */
   prompt?: string;
   seenFiles: Map<string, string>;
@@ -92,7 +92,7 @@ function missedSkillOf({ transcript, activation }: Run, isTask: boolean): Reason
  */
 function absentServersOf({ activation, permissions }: Run, isTask: boolean): Reason[] {
   const { entries, diagnostics } = activation.resolution;
-  const waiting = activation.judged.flatMap(({ entry, state }) =>
+  const waiting = activation.approvals.flatMap(({ entry, state }) =>
     state === 'pending' || state === 'changed' ? entry : [],
   );
   const tried = [
@@ -138,10 +138,10 @@ export function scratchFolder(home: string, name: string): string {
 /** Ends the run when a workspace preset that it uses loses its approval. Returns a function that stops watching. */
 function abortOnRevoke(stage: Stage, run: Run, revoked: AbortController): () => void {
   const approved = new Set(
-    run.activation.judged.filter(({ state }) => state === 'approved').map(({ entry }) => entry.key),
+    run.activation.approvals.filter(({ state }) => state === 'approved').map(({ entry }) => entry.key),
   );
   const check = () => {
-    const lost = stage.standing.activation?.judged.find(
+    const lost = stage.state.activation?.approvals.find(
       ({ entry, state }) =>
         entry.kind === 'model-preset' &&
         approved.has(entry.key) &&
@@ -158,7 +158,7 @@ function abortOnRevoke(stage: Stage, run: Run, revoked: AbortController): () => 
 }
 
 /** False when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
-async function addPrompt(run: Run, { skills, model }: Plan, text: string): Promise<boolean> {
+async function addPrompt(run: Run, { skills, model }: AgentSetup, text: string): Promise<boolean> {
   const { invokedSkill, invokeSkill } = await import('./tools/skill.ts');
   const message = run.transcript.add({ type: 'user', parentId: null, text, invoked: null });
   const skill = invokedSkill(text, skills);
@@ -182,7 +182,7 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
     askInTurn: createLimit(1),
     checkSkill:
       checkSkill &&
-      (async (skill: RankedOf<'skill'>) => {
+      (async (skill: ResolvedEntryOf<'skill'>) => {
         const message = await checkSkill(skill);
         if (message) run.reasons.push({ code: 'skill_refused', message });
         return message;

@@ -32,7 +32,7 @@ function describeEnd({ taskId, status, message }: TaskRun): string {
 function noteFailedWatches(followed: Workspace): void {
   let told: string | undefined;
   followed.on('change', () => {
-    const diagnostics = followed.standing.activation?.resolution.diagnostics;
+    const diagnostics = followed.state.activation?.resolution.diagnostics;
     const message = diagnostics?.find(({ code }) => code === 'watch_failed')?.message;
     if (message && message !== told) note(message);
     told = message;

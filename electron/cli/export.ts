@@ -4,7 +4,7 @@ import { ConfigError } from '../config/config.ts';
 import { cellOf, faultsOf } from '../interop/compare.ts';
 import { planExport, surveyTool } from '../interop/export.ts';
 import { keyOf } from '../interop/item.ts';
-import { isPresent, openSite, type Site } from '../interop/site.ts';
+import { isPresent, openSite, type SyncContext } from '../interop/site.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { formatDiagnostic } from './diagnostics.ts';
 import { print, printJson, printTable } from './terminal.ts';
@@ -19,7 +19,7 @@ interface ExportOptions extends TransferOptions {
 
 const DRIFT = ['missing', 'drifted', 'unreadable'];
 
-function toolsFrom({ to }: ExportOptions, site: Site): OtherToolId[] {
+function toolsFrom({ to }: ExportOptions, site: SyncContext): OtherToolId[] {
   if (to) return [...new Set(to)];
   const present = Object.values(site.tools).filter((tool) => !tool.importOnly && isPresent(tool, site));
   if (present.length > 0) return present.map(({ id }) => id);
@@ -61,7 +61,7 @@ async function check(options: ExportOptions): Promise<number> {
 export async function exportTo(options: ExportOptions): Promise<number> {
   if (options.check) return check(options);
   const { withWorkspace } = await import('./invocation.ts');
-  return withWorkspace(options, async ({ activation: { resolution, judged } }) => {
+  return withWorkspace(options, async ({ activation: { resolution, approvals } }) => {
     const scope = scopeFrom(options);
     // Only a secret that goes out as a reference is worth starting the login shell for.
     const hasSecret = resolution.entries.some(
@@ -69,7 +69,7 @@ export async function exportTo(options: ExportOptions): Promise<number> {
         kind === 'mcp-server' && source.layer === scope && findLiteralSecrets(fields).length > 0,
     );
     const lookUpReference = hasSecret ? await referenceLookUp(resolution.config.home) : undefined;
-    const situation = { resolution, judged, lookUp: (name: string) => process.env[name], lookUpReference };
+    const situation = { resolution, approvals, lookUp: (name: string) => process.env[name], lookUpReference };
     const tools = toolsFrom(options, openSite(situation, scope));
     const transfer = { scope, tools, items: itemsFrom(options), overwrite: Boolean(options.overwrite) };
     runTransfer(await planExport(situation, { type: 'export', ...transfer }), options, situation);

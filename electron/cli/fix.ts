@@ -5,7 +5,7 @@ import { loadConfig } from '../config/load.ts';
 import { expandPath } from '../config/paths.ts';
 import { chooseFixes } from '../editing/fixes/choose-fixes.ts';
 import { planFixes } from '../editing/fixes/plan-fixes.ts';
-import { Draft } from '../editing/plan/draft.ts';
+import { PlanBuilder } from '../editing/plan/draft.ts';
 import { withEffects } from '../editing/preview/preview.ts';
 import { DotdeckError } from '../errors.ts';
 import { type Resolution, resolveOnce } from '../protocol/resolve.ts';
@@ -19,13 +19,13 @@ import { referenceLookUp } from './variables.ts';
 function problemsAt(place: string, { diagnostics, config }: Resolution): Diagnostic[] {
   const [, name, line, column] = /^(.+?):(\d+)(?::(\d+))?:?$/.exec(place) ?? [];
   if (!name) throw new ConfigError('--only takes FILE:LINE or FILE:LINE:COLUMN, as "dotdeck check" prints it.');
-  const file = Draft.targetOf(path.resolve(expandPath(name, process.cwd(), config.userHome)));
+  const file = PlanBuilder.targetOf(path.resolve(expandPath(name, process.cwd(), config.userHome)));
   const found = diagnostics.filter(
     ({ fix, source }) =>
       fix &&
       source.line === Number(line) &&
       (!column || source.column === Number(column)) &&
-      Draft.targetOf(source.path) === file,
+      PlanBuilder.targetOf(source.path) === file,
   );
   if (found.length > 0) return found;
   throw new DotdeckError('not_found', `No problem at ${place} has a fix. Run "dotdeck check" for today's places.`);

@@ -45,7 +45,7 @@ async function signingIn<T>({ workspace, signal }: Invocation, id: string, work:
 /** Notes the servers that wait for approval: all, or the one for which a lower layer's stands in. */
 function noteWithheld({ activation, workspace }: Invocation, only?: string): void {
   const inUse = workspace.servers.list().map(({ id }) => id);
-  for (const { entry, state } of activation.judged) {
+  for (const { entry, state } of activation.approvals) {
     if (entry.kind !== 'mcp-server' || state === 'approved') continue;
     const hasStandIn = inUse.includes(entry.id);
     if (only === undefined || (hasStandIn && entry.id === normalizeId(only)))

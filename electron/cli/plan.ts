@@ -56,7 +56,7 @@ export function writePlan(plan: Plan, { create = false }: PlanOptions, { home }:
   const wait = () => {};
   for (const name of END_SIGNALS) process.on(name, wait);
   try {
-    return commitPlan(plan, { home, judged: [], create });
+    return commitPlan(plan, { home, approvals: [], create });
   } finally {
     setImmediate(() => {
       for (const name of END_SIGNALS) process.off(name, wait);

@@ -29,7 +29,7 @@ export function itemsFrom({ only }: TransferOptions): Item[] | null {
 
 /** With no approvals, and so no need of Dotdeck's home: for work that hands no server to another tool. */
 export async function situationFor(options: TransferOptions): Promise<Situation> {
-  return { resolution: await resolveFor(options), judged: [], lookUp: (name) => process.env[name] };
+  return { resolution: await resolveFor(options), approvals: [], lookUp: (name) => process.env[name] };
 }
 
 export function runTransfer(plan: Plan, options: TransferOptions, { resolution }: Situation): void {

@@ -3,7 +3,7 @@ import type { JournalRecord } from '../../shared/editing.ts';
 import { ConfigError } from '../config/config.ts';
 import { findWorkspace } from '../config/find-workspace.ts';
 import { dotdeckHomeOf, expandPath, userHomeOf } from '../config/paths.ts';
-import { Draft } from '../editing/plan/draft.ts';
+import { PlanBuilder } from '../editing/plan/draft.ts';
 import { findCutShort } from '../editing/plan/incomplete.ts';
 import { Journal } from '../editing/plan/journal.ts';
 import { withEffects } from '../editing/preview/preview.ts';
@@ -68,7 +68,7 @@ export async function undo(options: UndoOptions, id?: string): Promise<number> {
   const journalId = id ?? journal.nextToUndo(workspace, globalRoot);
   if (!journalId) throw new DotdeckError('not_found', 'There is nothing to undo here.');
   const overwritten =
-    options.overwrite?.map((name) => Draft.locationOf(expandPath(name, process.cwd(), userHome))) ?? [];
+    options.overwrite?.map((name) => PlanBuilder.locationOf(expandPath(name, process.cwd(), userHome))) ?? [];
   const plan = planUndoIn(home, resolution, journalId, overwritten);
   if (!options.json) print(`${oneLine(plan.title)}\n`);
   const baseline = { resolution, overrides: toLoadOptions(options) };

@@ -2,7 +2,7 @@ import type { Source } from '../../shared/diagnostics.ts';
 import { providerName } from '../../shared/providers.ts';
 import { fold } from '../protocol/formats/field.ts';
 import { splitFrontMatter } from '../protocol/formats/front-matter.ts';
-import { Fault } from '../protocol/report.ts';
+import { ReadError } from '../protocol/report.ts';
 import { type AgentSettings, ConfigError, type ModelSettings } from './config.ts';
 import { type ConfigDocument, folderOf, readNamedFile } from './document.ts';
 import { expandPath } from './paths.ts';
@@ -76,7 +76,7 @@ function readSystemFile(file: string, namedAt: Source): AgentSettings['system'][
   try {
     return { text: splitFrontMatter(text).body, source, realPath };
   } catch (error) {
-    throw error instanceof Fault
+    throw error instanceof ReadError
       ? new ConfigError(`In this system file: ${error.message}`, { ...source, ...error.at })
       : error;
   }

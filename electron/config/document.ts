@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { systemCode } from '../errors.ts';
-import { ioFault, readText } from '../protocol/read.ts';
+import { readText, toReadError } from '../protocol/read.ts';
 import { ConfigError } from './config.ts';
 import type { ConfigTables, KeyPath } from './schema.ts';
 
@@ -31,6 +31,9 @@ export function readNamedFile(path: string, what: string, namedAt?: Source): { t
     return { text: readText(realPath).text, realPath };
   } catch (error) {
     const isMissing = systemCode(error) === 'ENOENT';
-    throw new ConfigError(`${what} ${path}${isMissing ? ' does not exist.' : `: ${ioFault(error).message}`}`, namedAt);
+    throw new ConfigError(
+      `${what} ${path}${isMissing ? ' does not exist.' : `: ${toReadError(error).message}`}`,
+      namedAt,
+    );
   }
 }

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { normalizeId } from '../protocol/entry.ts';
-import { ioFault } from '../protocol/read.ts';
+import { toReadError } from '../protocol/read.ts';
 import { combineDocuments, type Surroundings } from './combine.ts';
 import { type Config, ConfigError } from './config.ts';
 import { type ConfigDocument, impliedDocument, readNamedFile } from './document.ts';
@@ -23,7 +23,7 @@ function lookAt<T>(target: string, look: () => T): T {
   try {
     return look();
   } catch (error) {
-    throw new ConfigError(ioFault(error).message, { layer: 'explicit', path: target });
+    throw new ConfigError(toReadError(error).message, { layer: 'explicit', path: target });
   }
 }
 

@@ -131,7 +131,7 @@ export function runApp(home: string, launch: LaunchArguments) {
   if (currentWindow()) feeds.of(list.state.activeId);
   announceState();
   const stopFollowing = followSettingsFile(host.configFile, () => send('settings.changed', undefined));
-  void ready.then(() => host.reconsider());
+  void ready.then(() => host.reactivate());
 
   app.on('activate', showWindow);
   app.on('browser-window-focus', () => void host.refresh());

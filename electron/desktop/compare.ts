@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Comparison } from '../../shared/comparison.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
-import type { Ranked } from '../protocol/entry.ts';
+import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { maskLiteralSecrets } from '../secrets/masking.ts';
@@ -43,7 +43,7 @@ function settingsText(settings: object): string {
 }
 
 /** The files below a skill's folder, by relative path. No link is followed. Null if there are too many. */
-function listResources({ realPath }: Ranked): Map<string, string> | null {
+function listResources({ realPath }: ResolvedEntry): Map<string, string> | null {
   const root = path.dirname(realPath);
   const [files, folders] = [new Map<string, string>(), [root]];
   for (const folder of folders) {
@@ -71,7 +71,7 @@ function readBytes(file: string): Buffer {
 }
 
 /** Only names are given, because a resource such as `.env` may be nothing but secrets. */
-function compareResources(from: Ranked, to: Ranked): Comparison['resources'] {
+function compareResources(from: ResolvedEntry, to: ResolvedEntry): Comparison['resources'] {
   let bytes = 0;
   function compare(before: string | undefined, after: string | undefined) {
     if (!before || !after) return before ? 'removed' : 'added';
@@ -104,13 +104,13 @@ function compareResources(from: Ranked, to: Ranked): Comparison['resources'] {
 /** `read` gives the text of a file that resolution opened. */
 export function compareEntries(
   { scan }: Resolution,
-  [from, to]: [Ranked, Ranked],
+  [from, to]: [ResolvedEntry, ResolvedEntry],
   read: (file: string) => string,
   redactor: Redactor,
 ): Comparison {
   // An entry that shares its file is compared by its fields, so that its neighbours stay out of the picture.
   if (![from, to].every(({ source }) => /\.md$/i.test(source.path))) {
-    const settingsOf = (entry: Ranked): Version => {
+    const settingsOf = (entry: ResolvedEntry): Version => {
       const state = entry.state === 'usable' ? {} : { [entry.state]: true };
       const shown = toEntry(entry);
       return {
@@ -125,7 +125,7 @@ export function compareEntries(
     const written = file ? read(file) : '';
     return { written, masked: redactor.text(maskLiteralSecrets(written)) };
   };
-  const configOf = ({ kind, source }: Ranked) =>
+  const configOf = ({ kind, source }: ResolvedEntry) =>
     kind === 'agent' && /^agent\.md$/i.test(path.basename(source.path))
       ? [...scan.disk.files.keys()].find(
           (file) => path.dirname(file) === path.dirname(source.path) && /^config\.json$/i.test(path.basename(file)),

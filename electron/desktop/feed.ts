@@ -4,7 +4,7 @@ import type { Entry } from '../../shared/manifest.ts';
 import type { Delta, Failure, Snapshot } from '../../shared/workspace.ts';
 import { ConfigError } from '../config/config.ts';
 import { DotdeckError } from '../errors.ts';
-import type { Ranked } from '../protocol/entry.ts';
+import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Workspace } from '../workspace.ts';
@@ -12,14 +12,14 @@ import { summarize } from './summary.ts';
 
 const PAGE_SIZE = 500;
 
-type Sent = Omit<Snapshot, 'entries'> & { entries: Ranked[] };
+type Sent = Omit<Snapshot, 'entries'> & { entries: ResolvedEntry[] };
 
-function isSame(a: Ranked, b: Ranked): boolean {
+function isSame(a: ResolvedEntry, b: ResolvedEntry): boolean {
   const sameStanding = a.revision === b.revision && a.status === b.status && a.shadowedBy === b.shadowedBy;
   return sameStanding && (a.fields === b.fields || isDeepStrictEqual([a.fields, a.source], [b.fields, b.source]));
 }
 
-function diffEntries(before: Ranked[], after: Ranked[]): Pick<Delta, 'changed' | 'removedKeys'> {
+function diffEntries(before: ResolvedEntry[], after: ResolvedEntry[]): Pick<Delta, 'changed' | 'removedKeys'> {
   // Both are sorted, and most saves add and remove nothing.
   if (before.length === after.length && after.every((entry, index) => entry.key === before[index]?.key)) {
     return {
@@ -105,7 +105,7 @@ export class WorkspaceFeed {
   }
 
   #describe(): Omit<Sent, 'sequence'> {
-    const { activation, error } = this.workspace.standing;
+    const { activation, error } = this.workspace.state;
     if (!activation) return { entries: [], diagnostics: [], summary: null, failure: toFailure(error) };
     const { entries, diagnostics } = activation.resolution;
     return { entries, diagnostics, summary: summarize(activation, this.#environment), failure: null };

@@ -15,7 +15,7 @@ const SHOWS_FILES: readonly string[] = [
   'edit.open',
   'edit.plan',
   'settings.plan',
-  'interop.plan',
+  'sync.plan',
 ] satisfies RequestName[];
 
 function isOwnPage({ sender, senderFrame }: IpcMainInvokeEvent): boolean {

@@ -4,7 +4,7 @@ import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import type { Workspace } from '../workspace.ts';
 import { shortLine } from './labels.ts';
 import type { MissedNotices } from './missed-notices.ts';
-import { judgedIn } from './tray/facts.ts';
+import { approvalsIn } from './tray/facts.ts';
 
 export interface Notice {
   title: string;
@@ -60,8 +60,8 @@ export function notifyOfChanges(notifier: Notifier, workspace: Workspace, onClic
   /** By its key, the subject under which each changed item was told of. */
   let known = new Map<string, string>();
   workspace.on('change', () => {
-    if (!workspace.standing.activation) return;
-    const changed = judgedIn(workspace).filter(({ state }) => state === 'changed');
+    if (!workspace.state.activation) return;
+    const changed = approvalsIn(workspace).filter(({ state }) => state === 'changed');
     const [first, ...more] = changed.filter(({ entry }) => !known.has(entry.key));
     const [before, subject] = [known, `${first?.scope} ${first?.entry.key}`];
     known = new Map(changed.map(({ entry }) => [entry.key, before.get(entry.key) ?? subject]));

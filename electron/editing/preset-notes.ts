@@ -19,7 +19,7 @@ export function presetNotes(changes: Partial<SettingValues>, after: Activation):
   const overridden = MODEL_SETTINGS.flatMap(([name, key, words]) =>
     changes[name] && model && model[key] !== config.lead.model[key] ? words : [],
   );
-  const waiting = after.judged.find(
+  const waiting = after.approvals.find(
     ({ entry, state }) => entry.kind === 'model-preset' && entry.id === model?.preset && state !== 'approved',
   );
   if (model?.preset && overridden.length > 0) {

@@ -1,4 +1,4 @@
-import type { Found } from '../protocol/entry.ts';
+import type { ParsedEntry } from '../protocol/entry.ts';
 import { variablesIn } from '../protocol/variables.ts';
 import { findLiteralSecrets, type LiteralSecret } from '../secrets/scanner.ts';
 import { replaceSpans } from '../secrets/spans.ts';
@@ -31,7 +31,7 @@ function namesFor(owner: string, { at, name }: LiteralSecret): string[] {
 }
 
 /** The variables to which the servers and presets among these entries refer. */
-export const variablesInUse = (entries: readonly Found[]) =>
+export const variablesInUse = (entries: readonly ParsedEntry[]) =>
   entries.flatMap((entry) => {
     if (entry.kind === 'model-preset') return variablesIn([JSON.stringify(entry.fields)]);
     return entry.kind === 'mcp-server' ? entry.fields.variables : [];

@@ -5,7 +5,7 @@ import { isInside, isInsideAny } from '../protocol/confinement.ts';
 import { MAX_FILE_BYTES } from '../protocol/limits.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { inFormOf, toPlainText } from './line-endings.ts';
-import { Draft, type DraftScope } from './plan/draft.ts';
+import { PlanBuilder, type WriteScope } from './plan/draft.ts';
 import type { Plan } from './plan/plan.ts';
 import { scopeOf } from './plan/scope.ts';
 import { type Baseline, type Preview, preview, previewAlone } from './preview/preview.ts';
@@ -19,7 +19,7 @@ export interface OpenedFile {
   /** The workspace whose journal it belongs in; null for every one. */
   workspace: string | null;
   /** Set when the file is gone: the bounds within which it, and its folders, may be made again. */
-  goneFrom?: DraftScope;
+  goneFrom?: WriteScope;
 }
 
 const gone = (file: string) =>
@@ -34,9 +34,9 @@ export function goneFile(resolution: Resolution, file: string): OpenedFile | und
 
   const workspaceFolders = [workspace, protocol.workspaceRoot].filter((folder) => folder !== null);
   const layer = isInsideAny(file, workspaceFolders) && !isInside(file, protocol.globalRoot) ? 'workspace' : 'global';
-  const configured = lead.skillPaths.filter((folder) => isInside(file, folder)).map(Draft.targetOf);
+  const configured = lead.skillPaths.filter((folder) => isInside(file, folder)).map(PlanBuilder.targetOf);
   const goneFrom = scopeOf(resolution, [layer], configured);
-  return { path: file, realPath: new Draft(goneFrom).realPath(file), workspace, goneFrom };
+  return { path: file, realPath: new PlanBuilder(goneFrom).realPath(file), workspace, goneFrom };
 }
 
 export function openText({ path: file, realPath, goneFrom }: OpenedFile): { text: string; revision: string } {
@@ -48,7 +48,7 @@ export function openText({ path: file, realPath, goneFrom }: OpenedFile): { text
 /** An empty `revision` says that there is no file, and so writes one that is gone again. */
 export function planText(file: OpenedFile, revision: string, text: string): Plan {
   if (file.goneFrom && revision) throw gone(file.path);
-  const draft = file.goneFrom ? new Draft(file.goneFrom) : draftOfFile(file.realPath, file.workspace);
+  const draft = file.goneFrom ? new PlanBuilder(file.goneFrom) : draftOfFile(file.realPath, file.workspace);
   const next = inFormOf(readAt(draft, file.realPath, revision || null) ?? '', toPlainText(text));
   if (Buffer.byteLength(next) > MAX_FILE_BYTES)
     throw new DotdeckError('limit_exceeded', 'This text is larger than 2 MiB, so it would not be read. Shorten it.');

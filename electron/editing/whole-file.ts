@@ -1,19 +1,19 @@
 // Edits of one named file: the text editor's, and the settings'.
 import { hash } from 'node:crypto';
 import { changedMeanwhile } from './plan/apply.ts';
-import { Draft } from './plan/draft.ts';
+import { PlanBuilder } from './plan/draft.ts';
 
 /** Null when there is no file. */
 export const revisionOf = (saved: string | null) => (saved === null ? null : hash('sha256', saved));
 
 /** A draft that may touch this file alone, wherever its links lead. The caller has vouched for that. */
-export function draftOfFile(file: string, workspace: string | null): Draft {
-  const realPath = Draft.targetOf(file);
-  return new Draft({ roots: [realPath], agentsFolders: [], workspace });
+export function draftOfFile(file: string, workspace: string | null): PlanBuilder {
+  const realPath = PlanBuilder.targetOf(file);
+  return new PlanBuilder({ roots: [realPath], agentsFolders: [], workspace });
 }
 
 /** The file as saved. Refused unless it is still at `revision`. */
-export function readAt(draft: Draft, file: string, revision: string | null): string | null {
+export function readAt(draft: PlanBuilder, file: string, revision: string | null): string | null {
   const saved = draft.readText(file);
   if (revisionOf(saved) !== revision) throw changedMeanwhile(file);
   return saved;

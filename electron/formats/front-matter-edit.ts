@@ -26,7 +26,7 @@ const endingOf = (line = '') => /\r\n?$|\n$/.exec(line)?.[0];
 const splitLines = (text: string) => text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? ([] as string[]);
 const indentOf = (line = '') => /^ */.exec(line)?.[0] ?? '';
 
-/** Reads a file as it was saved, with any byte order mark and line endings. Throws a `Fault`. */
+/** Reads a file as it was saved, with any byte order mark and line endings. Throws a `ReadError`. */
 export function readDocument(text: string): Document {
   return parseDocument(withNewlines(text.replace(/^\ufeff/, '')), new Report({ layer: 'global', path: '' }));
 }
@@ -160,7 +160,7 @@ function setBody(text: string, body: string): string {
 
 /**
  * Sets or removes top-level keys, each in whatever spelling the file has, and sets the body if one is given. An empty
- * `text` gives a new file. Throws a `Fault` if `text` does not parse, and a `DotdeckError` if the edit would change
+ * `text` gives a new file. Throws a `ReadError` if `text` does not parse, and a `DotdeckError` if the edit would change
  * anything else.
  */
 export function editFrontMatter(text: string, changes: FrontMatterChanges, body?: string): string {

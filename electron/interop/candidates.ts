@@ -7,14 +7,14 @@ import { Untranslatable } from './adapter.ts';
 import type { Shelves } from './compare.ts';
 import { type Item, keyOf } from './item.ts';
 import type { Copy, Offer } from './shelves/shelf.ts';
-import { type Ours, SHARED_KINDS, type Site, type Tool } from './site.ts';
+import { type CodingTool, SHARED_KINDS, type SyncContext, type SyncedEntry } from './site.ts';
 
-export type Candidate = Matrix['importable'][number] & { offer?: Offer; rival?: Ours };
+export type Candidate = Matrix['importable'][number] & { offer?: Offer; rival?: SyncedEntry };
 
 function candidateOf(
   item: Omit<Candidate, 'state' | 'detail' | 'dropped'>,
   copy: Copy,
-  rival?: Ours,
+  rival?: SyncedEntry,
 ): Candidate | undefined {
   try {
     const offer = copy.offer();
@@ -29,8 +29,8 @@ function candidateOf(
 
 /** What the tool has and the `.agents` folder lacks, or has in another form. */
 export function candidatesOf(
-  site: Site,
-  tool: Tool,
+  site: SyncContext,
+  tool: CodingTool,
   shelves: Shelves,
   only: readonly Item[] | null = null,
 ): Promise<Candidate[]> {

@@ -9,13 +9,13 @@ import { type Item, keyOf, nameOf } from './item.ts';
 import { agentShelf } from './shelves/agents.ts';
 import { instructionShelf } from './shelves/instructions.ts';
 import { serverShelf } from './shelves/servers.ts';
-import type { Copy, Shelf, Target } from './shelves/shelf.ts';
+import type { Copy, KindSyncer, Target } from './shelves/shelf.ts';
 import { skillShelf } from './shelves/skills.ts';
-import { type Ours, SHARED_KINDS, type SharedKind, type Site, type Tool } from './site.ts';
+import { type CodingTool, SHARED_KINDS, type SharedKind, type SyncContext, type SyncedEntry } from './site.ts';
 import { slipFinder } from './slips.ts';
 
-export type Shelves = Record<SharedKind, Shelf>;
-export const openShelves = (site: Site, tool: Tool): Shelves => ({
+export type Shelves = Record<SharedKind, KindSyncer>;
+export const openShelves = (site: SyncContext, tool: CodingTool): Shelves => ({
   instructions: instructionShelf(site, tool),
   skill: skillShelf(site, tool),
   'mcp-server': serverShelf(site, tool),
@@ -28,13 +28,13 @@ export const problemsOf = (shelves: Shelves) => [
 ];
 
 /** A cell, with what an export does about it. */
-export interface Standing extends Cell {
+export interface SyncStatus extends Cell {
   mend?: () => void;
 }
 
-export const cellOf = ({ mend: _, ...cell }: Standing): Cell => cell;
+export const cellOf = ({ mend: _, ...cell }: SyncStatus): Cell => cell;
 
-const standing = (state: Cell['state'], detail: string, more: Partial<Standing> = {}): Standing => ({
+const standing = (state: Cell['state'], detail: string, more: Partial<SyncStatus> = {}): SyncStatus => ({
   state,
   detail,
   path: null,
@@ -53,14 +53,14 @@ function findBy<T>(list: readonly T[], keyOfItem: (item: T) => string, key: stri
 }
 
 /** Why an entry is not exported. `isFinal`: it is not just waiting, so an earlier export of it should go. */
-function withholding(entry: Ours, { judged }: Site): { why: string; isFinal: boolean } | undefined {
+function withholding(entry: SyncedEntry, { approvals }: SyncContext): { why: string; isFinal: boolean } | undefined {
   if (entry.status === 'disabled') return { why: 'It is disabled.', isFinal: true };
   if (entry.status !== 'effective') return { why: 'Dotdeck cannot use it; see Problems.', isFinal: false };
-  const item = findBy(judged, (each) => each.entry.key, entry.key);
+  const item = findBy(approvals, (each) => each.entry.key, entry.key);
   return item && item.state !== 'approved' ? { why: whyWithheld(item), isFinal: item.state === 'denied' } : undefined;
 }
 
-function removal(site: Site, kind: SharedKind, copy: Copy, why: string): Standing | undefined {
+function removal(site: SyncContext, kind: SharedKind, copy: Copy, why: string): SyncStatus | undefined {
   const spot = { kind, id: copy.id, path: copy.path };
   const isAsWritten = site.ledger.holds(spot, copy.fingerprint()) && !copy.hasAdditions?.();
   if (!isAsWritten && !(copy.hasAdditions && site.ledger.has(spot))) return undefined;
@@ -80,7 +80,13 @@ function removal(site: Site, kind: SharedKind, copy: Copy, why: string): Standin
 }
 
 /** A diff shows that a copy goes, but not why one goes whose entry is in use. */
-function takeBack(site: Site, tool: Tool, entry: Ours, copy: Copy, why: string): Standing | undefined {
+function takeBack(
+  site: SyncContext,
+  tool: CodingTool,
+  entry: SyncedEntry,
+  copy: Copy,
+  why: string,
+): SyncStatus | undefined {
   const removed = removal(site, entry.kind, copy, why);
   const mend = () => {
     removed?.mend?.();
@@ -89,7 +95,7 @@ function takeBack(site: Site, tool: Tool, entry: Ours, copy: Copy, why: string):
   return removed && { ...removed, mend };
 }
 
-function compareWith(target: Target, entry: Ours, { ledger, draft }: Site, tool: Tool): Standing {
+function compareWith(target: Target, entry: SyncedEntry, { ledger, draft }: SyncContext, tool: CodingTool): SyncStatus {
   const { path, dropped, match, detail, found } = target;
   const spot = { kind: entry.kind, id: entry.id, path };
   const more = { path, dropped };
@@ -113,10 +119,10 @@ function compareWith(target: Target, entry: Ours, { ledger, draft }: Site, tool:
   return standing('drifted', detail ?? why, { ...more, mend, needsConfirmation: !isOurs });
 }
 
-export function standingOf(entry: Ours, site: Site, tool: Tool, shelf: Shelf): Standing {
+export function standingOf(entry: SyncedEntry, site: SyncContext, tool: CodingTool, shelf: KindSyncer): SyncStatus {
   const withheld = withholding(entry, site);
   const copy = findBy(shelf.copies, ({ id }) => id, entry.id);
-  let result: Standing;
+  let result: SyncStatus;
   try {
     result = compareWith(shelf.targetOf(entry), entry, site, tool);
   } catch (error) {
@@ -140,7 +146,7 @@ export function standingOf(entry: Ours, site: Site, tool: Tool, shelf: Shelf): S
 }
 
 /** A file that did not load hides its entries, which must not pass for deleted. */
-export function faultsOf({ resolution, scope, folder }: Site) {
+export function faultsOf({ resolution, scope, folder }: SyncContext) {
   const hiding = ['parse_error', 'io_error', 'limit_exceeded', 'path_escape', 'not_regular_file', 'invalid_value'];
   return resolution.diagnostics.filter(
     ({ severity, code, source }) =>
@@ -153,7 +159,10 @@ export function faultsOf({ resolution, scope, folder }: Site) {
 }
 
 /** Copies that Dotdeck wrote, of entries that are gone. */
-export function leftoversOf(site: Site, shelves: Shelves): (Item & { spelling: string; standing: Standing })[] {
+export function leftoversOf(
+  site: SyncContext,
+  shelves: Shelves,
+): (Item & { spelling: string; standing: SyncStatus })[] {
   const root = site.resolution.scan.roots.find(({ layer }) => layer === site.scope);
   if (root?.state !== 'read' || faultsOf(site).length > 0) return [];
   const present = new Set(site.entries.map(keyOf));

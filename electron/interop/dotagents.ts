@@ -1,7 +1,7 @@
 // What DotAgents' files mean for an export.
 import { isUuid, labelOf } from '../../shared/agent-names.ts';
 import { isOnlyListed } from '../protocol/dotagents/server-switches.ts';
-import type { Found, Ranked } from '../protocol/entry.ts';
+import type { ParsedEntry, ResolvedEntry } from '../protocol/entry.ts';
 import { quote } from '../protocol/report.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 
@@ -12,8 +12,9 @@ const slugOf = (name: string) =>
     .replace(/^-|-$/g, '');
 
 /** Other tools show an agent by its ID. One that has a UUID gets its name for an ID, where no other has that. */
-function withAgentNames(entries: Found[]): Found[] {
-  const idOf = (entry: Found) => (entry.kind === 'agent' && isUuid(entry.id) && slugOf(labelOf(entry))) || entry.id;
+function withAgentNames(entries: ParsedEntry[]): ParsedEntry[] {
+  const idOf = (entry: ParsedEntry) =>
+    (entry.kind === 'agent' && isUuid(entry.id) && slugOf(labelOf(entry))) || entry.id;
   const agents = Map.groupBy(
     entries.filter(({ kind }) => kind === 'agent'),
     idOf,
@@ -24,14 +25,14 @@ function withAgentNames(entries: Found[]): Found[] {
   });
 }
 
-const serversByKey = <E extends Found>(entries: readonly E[]) =>
+const serversByKey = <E extends ParsedEntry>(entries: readonly E[]) =>
   new Map(entries.flatMap((entry) => (entry.kind === 'mcp-server' ? [[entry.key, entry] as const] : [])));
 
 /**
  * A layer's entries, to be exported. A workspace's server that the global list switches off is never put up for
  * approval, and so must count as disabled here too.
  */
-export function entriesToExport({ scan, entries }: Resolution, layer: Ranked['source']['layer']): Found[] {
+export function entriesToExport({ scan, entries }: Resolution, layer: ResolvedEntry['source']['layer']): ParsedEntry[] {
   const merged = serversByKey(entries);
   const own = scan.entries.filter(
     (entry) => entry.source.layer === layer && (!isOnlyListed(entry) || merged.has(entry.key)),
@@ -43,7 +44,8 @@ export function entriesToExport({ scan, entries }: Resolution, layer: Ranked['so
 
 /** A sentence for each server that has tools switched off by another layer's list, which no export carries. */
 export function describeOtherLayersLimits({ scan, entries }: Resolution): string[] {
-  const toolsOf = (entry: Found | undefined) => (entry?.kind === 'mcp-server' && entry.fields.disabledTools) || [];
+  const toolsOf = (entry: ParsedEntry | undefined) =>
+    (entry?.kind === 'mcp-server' && entry.fields.disabledTools) || [];
   const written = serversByKey(scan.entries);
   return entries.flatMap((entry) => {
     if (entry.kind !== 'mcp-server' || entry.status !== 'effective') return [];

@@ -4,18 +4,22 @@ import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { DotdeckError } from '../errors.ts';
 import { flatMapInSlices, forEachInSlices } from '../slices.ts';
-import { faultsOf, leftoversOf, openShelves, type Standing, standingOf } from './compare.ts';
+import { faultsOf, leftoversOf, openShelves, type SyncStatus, standingOf } from './compare.ts';
 import { describeOtherLayersLimits } from './dotagents.ts';
 import { type Item, keyOf, labelOf, nameOf } from './item.ts';
-import { finishPlan, openSite, type Site, type Situation } from './site.ts';
+import { finishPlan, openSite, type Situation, type SyncContext } from './site.ts';
 
 export interface Finding extends Item {
   spelling: string;
-  standing: Standing;
+  standing: SyncStatus;
 }
 
 /** How each of these items, or all for null, stands in one tool. */
-export async function surveyTool(site: Site, id: OtherToolId, items: readonly Item[] | null): Promise<Finding[]> {
+export async function surveyTool(
+  site: SyncContext,
+  id: OtherToolId,
+  items: readonly Item[] | null,
+): Promise<Finding[]> {
   const tool = site.tools[id];
   if (tool.importOnly) throw new DotdeckError('refused', tool.importOnly);
   // Throws if the folder is switched off, where every entry would seem gone.

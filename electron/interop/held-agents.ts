@@ -7,7 +7,7 @@ import type { AgentFormat } from './adapter.ts';
 import { Keys } from './keys.ts';
 import { readMarkdown } from './markdown.ts';
 import { editText, inFile } from './shelves/shelf.ts';
-import type { Site } from './site.ts';
+import type { SyncContext } from './site.ts';
 import { json, toml, valueAt } from './syntax.ts';
 
 /** What every tool has a place for. */
@@ -82,7 +82,7 @@ function writeAgent(format: AgentFormat, text: string, name: string, agent: Agen
 }
 
 export function writeAgentFile(
-  site: Site,
+  site: SyncContext,
   format: AgentFormat,
   file: string,
   name: string,
@@ -92,7 +92,7 @@ export function writeAgentFile(
   editText(site, file, (text) => inFile(file, () => writeAgent(format, text, name, agent, limits)));
 }
 
-export function agentInFile(site: Site, format: AgentFormat, file: string): HeldAgent {
+export function agentInFile(site: SyncContext, format: AgentFormat, file: string): HeldAgent {
   const { name, ...reading } = readAgent(format, site.draft.readText(file) ?? '');
   const spelling = (!format.isNamedByFile && name) || path.basename(file).replace(/(?:\.agent)?\.\w+$/, '');
   return {
@@ -105,7 +105,7 @@ export function agentInFile(site: Site, format: AgentFormat, file: string): Held
 }
 
 /** OpenCode's `agent` map. One with no prompt only adjusts an agent that is defined elsewhere. */
-export function agentsInConfig({ draft }: Site, format: AgentFormat, file: string): HeldAgent[] {
+export function agentsInConfig({ draft }: SyncContext, format: AgentFormat, file: string): HeldAgent[] {
   const map = valueAt(json.parse(draft.readText(file) ?? ''), ['agent']);
   return Object.entries(isMap(map) ? map : {}).map(([spelling, value]): HeldAgent => {
     const { keys, rest } = split(isMap(value) ? value : {}, format, 'description', 'prompt');

@@ -1,13 +1,13 @@
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { quote } from '../protocol/report.ts';
-import type { Ours, SharedKind } from './site.ts';
+import type { SharedKind, SyncedEntry } from './site.ts';
 
 /** Names one thing, whether Dotdeck has it, another tool, or both. */
 export type Item = { kind: SharedKind; id: string };
 
 export const keyOf = ({ kind, id }: Item) => `${kind}:${id}`;
 
-export const labelOf = ({ kind, spelling }: Ours) => (kind === 'instructions' ? 'agents.md' : spelling);
+export const labelOf = ({ kind, spelling }: SyncedEntry) => (kind === 'instructions' ? 'agents.md' : spelling);
 
 export function nameOf({ kind, spelling }: Item & { spelling: string }): string {
   return `${KIND_NAMES[kind].one} ${quote(spelling)}`;

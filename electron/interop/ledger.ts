@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readJson } from '../editing/json-edit.ts';
-import type { Draft } from '../editing/plan/draft.ts';
+import type { PlanBuilder } from '../editing/plan/draft.ts';
 import { readState, textOf } from '../editing/plan/file-state.ts';
 import { writeAtomically } from '../fs/atomic-write.ts';
 import { makeFolder } from '../fs/ownership.ts';
@@ -38,7 +38,7 @@ function readRecords(file: string): Map<string, unknown> {
 const toText = (records: Iterable<readonly [string, unknown]>) => JSON.stringify(Object.fromEntries(records), null, 2);
 
 /** A fingerprint of each thing that Dotdeck exported in one scope, which tells its own work from a hand edit. */
-export class Ledger {
+export class ExportRecords {
   readonly #file: string;
   readonly #fingerprints: Map<string, unknown>;
   readonly #shared: Map<string, unknown>;
@@ -67,7 +67,7 @@ export class Ledger {
     this.#isChanged = true;
   }
 
-  save(draft: Draft): void {
+  save(draft: PlanBuilder): void {
     if (this.#isChanged) draft.writePrivate(this.#file, toText(this.#fingerprints));
   }
 

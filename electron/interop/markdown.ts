@@ -13,7 +13,7 @@ interface Markdown {
   cut: string[];
 }
 
-/** Reads another tool's file. Throws a `Fault`. */
+/** Reads another tool's file. Throws a `ReadError`. */
 export function readMarkdown(text: string): Markdown {
   const report = new Report({ layer: 'global', path: '' });
   const { fields, body } = parseDocument(toPlainText(text), report);

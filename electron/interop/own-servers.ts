@@ -5,7 +5,7 @@ import { fold, isMap } from '../protocol/formats/field.ts';
 import { readMcpFile, SERVER_KEYS } from '../protocol/readers/mcp-servers.ts';
 import { type Server, Untranslatable } from './adapter.ts';
 import { inFile } from './shelves/shelf.ts';
-import type { Ours, Site } from './site.ts';
+import type { SyncContext, SyncedEntry } from './site.ts';
 import { editsFor, json, valueAt } from './syntax.ts';
 import { mapTexts } from './translate-server.ts';
 import { plainReferences } from './variable-styles.ts';
@@ -25,10 +25,10 @@ interface OwnServers {
   root: string[];
 }
 
-const ownServers = new WeakMap<Site, OwnServers>();
+const ownServers = new WeakMap<SyncContext, OwnServers>();
 
 /** The file as it was before the plan, read once. */
-function ownServersOf(site: Site): OwnServers {
+function ownServersOf(site: SyncContext): OwnServers {
   const known = ownServers.get(site);
   if (known) return known;
   const file = ownFile(site, 'mcp.json');
@@ -48,7 +48,7 @@ function ownServersOf(site: Site): OwnServers {
 }
 
 /** Only the keys of its transport, since other tools refuse a mixture. */
-export function serverOf({ fields, source }: Ours<'mcp-server'>, { scope, resolution }: Site): Server {
+export function serverOf({ fields, source }: SyncedEntry<'mcp-server'>, { scope, resolution }: SyncContext): Server {
   const { transport, command, args, env, cwd, url, headers, timeout, description } = fields;
   const { startupTimeout, enabledTools, disabledTools } = fields;
   // Other tools know neither `~` nor that a global server's folder is found from its file.
@@ -73,7 +73,7 @@ export function serverOf({ fields, source }: Ours<'mcp-server'>, { scope, resolu
 }
 
 /** Its `oauth`, and the keys that Dotdeck itself ignores. */
-export function unknownKeysOf(entry: Ours<'mcp-server'>, site: Site): string[] {
+export function unknownKeysOf(entry: SyncedEntry<'mcp-server'>, site: SyncContext): string[] {
   const { data, places } = ownServersOf(site);
   const at = places.get(entry.spelling);
   return keysOf(at && valueAt(data, at)).filter((key) => !EXPORTED_KEYS.has(fold(key)));
@@ -91,12 +91,12 @@ export function assertLoads(spelling: string, server: Server): void {
 }
 
 /** The name in the `.agents` folder that stands for this one, in whatever letter case it was saved. */
-export function ownFile({ draft, folder }: Site, name: string): string {
+export function ownFile({ draft, folder }: SyncContext, name: string): string {
   return path.join(folder, draft.list(folder).find((each) => each.toLowerCase() === name) ?? name);
 }
 
 /** In a server that is there already, the keys that do not make its connection stay, its limits among them. */
-export function writeOwnServer(site: Site, spelling: string, server: Server): string {
+export function writeOwnServer(site: SyncContext, spelling: string, server: Server): string {
   const { file, data, places, root } = ownServersOf(site);
   const at = places.get(spelling) ?? [...root, spelling];
   const wanted = { transport: server.url ? 'streamable-http' : 'stdio', ...server };

@@ -1,12 +1,12 @@
 // What a tool asks of a skill before it loads it. Dotdeck itself asks less.
 import path from 'node:path';
 import { isPortableName } from '../protocol/checks/portable-skill.ts';
-import type { RankedOf } from '../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import { readText } from '../protocol/read.ts';
 import { readMarkdown } from './markdown.ts';
 import { inFile } from './shelves/shelf.ts';
 
-type Skill = RankedOf<'skill'>;
+type Skill = ResolvedEntryOf<'skill'>;
 
 function factsOf({ source, realPath, fields }: Skill) {
   const { keys, isYaml } = inFile(source.path, () => readMarkdown(readText(realPath).text));

@@ -6,7 +6,7 @@ import { isMap } from '../protocol/formats/field.ts';
 import { suggestKey } from '../protocol/formats/spelling.ts';
 import type { Item } from './item.ts';
 import { readEach } from './shelves/shelf.ts';
-import type { SharedKind, Site } from './site.ts';
+import type { SharedKind, SyncContext } from './site.ts';
 import { json } from './syntax.ts';
 
 const NAMES: Record<SharedKind, string> = {
@@ -29,7 +29,7 @@ function serverNamesIn(data: unknown): string[] {
 }
 
 /** Gives a function that says, in a sentence, what may be hiding an entry that is not there. */
-export function slipFinder({ draft, folder, resolution }: Site): (item: Item) => string | undefined {
+export function slipFinder({ draft, folder, resolution }: SyncContext): (item: Item) => string | undefined {
   const list = (at: string) => readEach([at], (each) => draft.list(each)).found;
 
   function examine(kind: SharedKind): (id: string) => string | undefined {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { FieldsOf } from '../../shared/manifest.ts';
-import type { RankedOf } from '../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import { summarize } from '../protocol/readers/memory.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Store } from '../store/store.ts';
@@ -43,7 +43,7 @@ export function importMemories(store: Store, redactor: Redactor, { scope, layer,
   const stored = new Map(rows.map((row) => [row.id, row]));
 
   /** True if a secret was stored before it was known to be one. */
-  const storesSecret = ({ id, fields }: RankedOf<'memory'>) =>
+  const storesSecret = ({ id, fields }: ResolvedEntryOf<'memory'>) =>
     [fields.text, fields.summary, ...fields.topics].some((text) => redactor.holdsSecret(text)) &&
     Object.values(
       store.get<Record<string, string>>(

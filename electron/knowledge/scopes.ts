@@ -1,12 +1,12 @@
 import type { KnowledgeEntry } from '../../shared/knowledge.ts';
-import type { RankedOf } from '../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 
 /** A `.agents` folder that was read, with its memories. */
 export interface MemoryRoot {
   scope: string;
   layer: KnowledgeEntry['layer'];
-  memories: RankedOf<'memory'>[];
+  memories: ResolvedEntryOf<'memory'>[];
 }
 
 /** What one workspace sees of the store. */
@@ -20,8 +20,8 @@ export interface Visibility {
 export const addedScope = (workspace: string | null) => `added:${workspace ?? ''}`;
 
 /** One for each ID, whatever the other layer holds. Only notes can share an ID and stay valid. */
-function winnersOf(memories: RankedOf<'memory'>[]): RankedOf<'memory'>[] {
-  const winners = new Map<string, RankedOf<'memory'>>();
+function winnersOf(memories: ResolvedEntryOf<'memory'>[]): ResolvedEntryOf<'memory'>[] {
+  const winners = new Map<string, ResolvedEntryOf<'memory'>>();
   for (const memory of memories) {
     const rival = winners.get(memory.id);
     if (memory.state !== 'invalid' && (!rival || memory.strength > rival.strength)) winners.set(memory.id, memory);

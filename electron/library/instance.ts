@@ -41,7 +41,7 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
     const { allow, attachment, signal, onEvent } = options;
     const grants = allow?.map(parseGrant);
     resolution = await review();
-    const activation = workspace.standing.activation ?? (await workspace.refresh());
+    const activation = workspace.state.activation ?? (await workspace.refresh());
     const sessionId = await chooseSession(chats, activation, host.services.environment, options);
     const chat = chats.chat(sessionId);
     const { onElicitation } = recipe;

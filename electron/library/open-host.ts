@@ -1,6 +1,6 @@
 import { Host } from '../host.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import type { Outcome } from '../protocol/source.ts';
+import type { ResolveResult } from '../protocol/source.ts';
 import { configurationName } from '../scheduler/configuration.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
 import type { CreateSource, Workspace } from '../workspace.ts';
@@ -11,8 +11,8 @@ import { type FixedRecipe, globalPart, reload, resolveReady } from './resolution
 function fixedSource(resolve: (profileId: string | undefined) => Promise<Resolution>): CreateSource {
   return (onChange, profileId) => {
     const outcome = resolve(profileId).then(
-      (resolution): Outcome => ({ resolution }),
-      (error: Error): Outcome => ({ error }),
+      (resolution): ResolveResult => ({ resolution }),
+      (error: Error): ResolveResult => ({ error }),
     );
     const refresh = async () => onChange(await outcome);
     void refresh();

@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Manifest } from '../../shared/manifest.ts';
 import type { IsDropped } from '../config/combine.ts';
 import { type Config, ConfigError } from '../config/config.ts';
-import { type Found, normalizeId } from '../protocol/entry.ts';
-import { conclude, type Resolution } from '../protocol/resolve.ts';
+import { normalizeId, type ParsedEntry } from '../protocol/entry.ts';
+import { mergeScan, type Resolution } from '../protocol/resolve.ts';
 import { type Settings, tablesOf } from './recipe.ts';
 import { toStorable } from './stored-settings.ts';
 import type { ReadyManifest } from './types.ts';
@@ -61,14 +61,14 @@ export function readReady(manifest: ReadyManifest): Previewed | undefined {
   const isOut = ({ key }: { key: string }) => removed.has(key) || disabled.has(key);
 
   const shown = new Map(resolution.entries.map((entry) => [entry.key, entry]));
-  const entries = resolution.scan.entries.flatMap((entry): Found[] => {
+  const entries = resolution.scan.entries.flatMap((entry): ParsedEntry[] => {
     const ranked = shown.get(entry.key);
     // The merge takes from AGENTS.md what other parts say, and that text must not return when they go.
     if (!ranked || removed.has(entry.key)) return [];
     const kept = ranked.kind === 'repo-instructions' ? ranked : entry;
     return [disabled.has(entry.key) ? { ...kept, state: 'disabled' } : kept];
   });
-  const changed = original.entries.some(isOut) ? conclude({ ...resolution.scan, entries }) : resolution;
+  const changed = original.entries.some(isOut) ? mergeScan({ ...resolution.scan, entries }) : resolution;
 
   // A program may also bring a value such as `delegates` into line with its changes.
   const result = structuredClone(toStorable(changed, settings));

@@ -2,7 +2,7 @@
 import type { Source } from '../../shared/diagnostics.ts';
 import type { Config } from '../config/config.ts';
 import { explicitEntries } from '../protocol/discovery/explicit.ts';
-import { conclude, type Resolution, resolveInSlices } from '../protocol/resolve.ts';
+import { mergeScan, type Resolution, resolveInSlices } from '../protocol/resolve.ts';
 import { assertSameDiscovery, readReady, toReadyManifest } from './ready-manifest.ts';
 import { BUILDER, configOf, documentOf, type Recipe, readFiles, type Settings, withHome } from './recipe.ts';
 import { STORED } from './stored-settings.ts';
@@ -51,13 +51,13 @@ export function resolveReady({ scan, config: earlier }: Resolution, config: Conf
   const diagnostics = [...scan.diagnostics.filter(wasFound), ...config.diagnostics];
   const entries = [...explicitEntries(config, diagnostics), ...scan.entries.filter(wasFound)];
   const roots = scan.roots.map((root) => (root.layer === 'explicit' ? { ...root, path: config.file } : root));
-  return conclude({ ...scan, config, diagnostics, entries, roots });
+  return mergeScan({ ...scan, config, diagnostics, entries, roots });
 }
 
 /** What a global task sees of a ready manifest. */
 export function globalPart({ scan, config }: Resolution): Resolution {
   const isGlobal = ({ source }: { source: Source }) => source.layer !== 'workspace';
-  return conclude({
+  return mergeScan({
     ...scan,
     roots: scan.roots.filter(({ layer }) => layer !== 'workspace'),
     config: { ...config, workspace: null },

@@ -2,7 +2,7 @@ import type { ApprovalItem } from '../../shared/approvals.ts';
 import { DotdeckError } from '../errors.ts';
 import { normalizeId } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { assertRunnable, type Judged, needingApproval, toApprovalItem } from '../trust/activation.ts';
+import { assertRunnable, type EntryApproval, needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
 import type { Workspace } from '../workspace.ts';
 import type { OnApproval } from './types.ts';
@@ -24,10 +24,11 @@ async function decide({ approvals }: Workspace, item: ApprovalItem, onApproval: 
 }
 
 /** A task's fingerprint leaves out its time zone, its limits and its skills. */
-const versionOf = ({ entry, fingerprint, settings = '' }: Judged, rest = settings) => entry.key + fingerprint + rest;
+const versionOf = ({ entry, fingerprint, settings = '' }: EntryApproval, rest = settings) =>
+  entry.key + fingerprint + rest;
 
 /** Null unless the item waits. */
-async function waitingVersion({ approvals }: Workspace, item: Judged): Promise<string | null> {
+async function waitingVersion({ approvals }: Workspace, item: EntryApproval): Promise<string | null> {
   if (item.state === 'denied') return null;
   const rest = item.state === 'approved' ? await approvals.refusedVersion(item) : (item.settings ?? '');
   return rest === null ? null : versionOf(item, rest);
@@ -70,7 +71,8 @@ export function reviewer(workspace: Workspace, onApproval: OnApproval | undefine
       return queued;
     },
     async leavePending(only) {
-      const isMeant = ({ entry }: Judged) => !only || (entry.kind === only.kind && entry.id === normalizeId(only.id));
+      const isMeant = ({ entry }: EntryApproval) =>
+        !only || (entry.kind === only.kind && entry.id === normalizeId(only.id));
       for (const item of needingApproval(await workspace.refresh()))
         if (item.state === 'approved' && isMeant(item)) asked.add(versionOf(item));
     },

@@ -4,7 +4,7 @@ import type { Entry } from '../../shared/manifest.ts';
 import { APPROVAL_KINDS, KIND_NAMES } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
 import { isInsideAny } from '../protocol/confinement.ts';
-import type { Found } from '../protocol/entry.ts';
+import type { ParsedEntry } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { toEntry, toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -68,14 +68,14 @@ function assertUsable(entry: Entry, { config, scan }: Resolution): void {
 }
 
 /** The entries of a copy, unmasked where `now`, the files as they are, still has them. */
-export function restoreEntries(stored: readonly Entry[], now: Resolution): Found[] {
+export function restoreEntries(stored: readonly Entry[], now: Resolution): ParsedEntry[] {
   assertNoRivals(stored);
   const scanned = new Map(now.scan.entries.map((entry) => [entry.key, entry]));
   const ranked = new Map(now.entries.map((entry) => [entry.key, entry]));
   const shown = new Map(toManifest(now).entries.map((entry) => [entry.key, entry]));
   const configured = now.scan.entries.filter(isConfigured);
 
-  function confirmed(entry: Entry): Found | undefined {
+  function confirmed(entry: Entry): ParsedEntry | undefined {
     const [merged, masked] = [ranked.get(entry.key), shown.get(entry.key)];
     // Another entry's secret is masked in this one only while that entry is in the manifest.
     if (!merged || !masked || ![masked, toEntry(merged)].map(contentOf).includes(contentOf(entry))) return undefined;
@@ -84,7 +84,7 @@ export function restoreEntries(stored: readonly Entry[], now: Resolution): Found
     return entry.status === 'effective' && found?.state !== 'usable' ? undefined : found;
   }
 
-  function restore(entry: Entry): Found | Found[] {
+  function restore(entry: Entry): ParsedEntry | ParsedEntry[] {
     const { status, shadowedBy: _, ...written } = entry;
     const state = status === 'effective' || status === 'shadowed' ? 'usable' : status;
     if (isConfigured(entry)) {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { type Manifest, manifestSchema } from '../../shared/manifest.ts';
 import { type Config, ConfigError } from '../config/config.ts';
 import { toManifest } from '../protocol/manifest.ts';
-import { conclude, resolveInSlices } from '../protocol/resolve.ts';
+import { mergeScan, resolveInSlices } from '../protocol/resolve.ts';
 import { Environment } from '../secrets/environment.ts';
 import { isLoopback } from '../secrets/network.ts';
 import { isOnlyReferences } from '../secrets/scanner.ts';
@@ -91,7 +91,7 @@ export async function restore(copy: unknown, recipe: Recipe, own: Settings): Pro
     ...now.scan.diagnostics.filter(({ source }) => source.layer === 'explicit'),
     ...manifest.diagnostics.filter(({ source }) => source.layer !== 'explicit'),
   ];
-  const resolution = conclude({ ...now.scan, roots, diagnostics, entries: restoreEntries(manifest.entries, now) });
+  const resolution = mergeScan({ ...now.scan, roots, diagnostics, entries: restoreEntries(manifest.entries, now) });
 
   const result = toManifest(resolution);
   for (const key of checksums ? DERIVED : [])

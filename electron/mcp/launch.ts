@@ -5,7 +5,7 @@ import type { OAuthSettings } from '../../shared/manifest.ts';
 import type { Config } from '../config/config.ts';
 import { expandHome, expandPath } from '../config/paths.ts';
 import { isInsideAny } from '../protocol/confinement.ts';
-import type { RankedOf } from '../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { isHttpUrl, variablesIn } from '../protocol/variables.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
@@ -16,7 +16,7 @@ import { serverFailure } from './failures.ts';
 
 /** A server that may run, and the configuration that it runs under. */
 export interface Definition {
-  entry: RankedOf<'mcp-server'>;
+  entry: ResolvedEntryOf<'mcp-server'>;
   config: Config;
 }
 

@@ -8,7 +8,7 @@ export function refusalOf(activation: Activation | undefined, id: string, key?: 
   const named = activation.resolution.entries.filter(
     (entry) => entry.kind === 'mcp-server' && entry.id === id && (key ?? entry.key) === entry.key,
   );
-  const withheld = activation.judged.find(({ entry, state }) => state !== 'approved' && named.includes(entry));
+  const withheld = activation.approvals.find(({ entry, state }) => state !== 'approved' && named.includes(entry));
   if (withheld) {
     const word = /^[\w.-]+$/.test(id) ? id : 'ID';
     const how = `Review it under Approvals, or with: dotdeck trust show mcp-server ${word}`;

@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type FileSystem, readFolder, readText, realFileSystem, revisionOf } from './read.ts';
-import { Fault } from './report.ts';
+import { ReadError } from './report.ts';
 
 interface Loaded {
   realPath: string;
@@ -19,7 +19,7 @@ const MAX_READ_AGAIN = 32;
 const describeChild = (child: Dirent) => [child.name, child.isFile(), child.isDirectory(), child.isSymbolicLink()];
 
 /** What an earlier scan read, and the real paths known to have changed since; null when anything may have. */
-export interface Earlier {
+export interface PreviousScan {
   disk: Disk;
   changed: ReadonlySet<string> | null;
 }
@@ -35,9 +35,9 @@ export class Disk {
   readonly wanted = new Map<string, readonly string[]>();
   /** Folders that were listed for two purposes, and in which every name may therefore matter. */
   readonly #listedAgain = new Set<string>();
-  #earlier: Earlier | undefined;
+  #earlier: PreviousScan | undefined;
 
-  constructor(fs: FileSystem = realFileSystem, earlier?: Earlier) {
+  constructor(fs: FileSystem = realFileSystem, earlier?: PreviousScan) {
     this.fs = fs;
     this.#earlier = earlier;
   }
@@ -56,7 +56,7 @@ export class Disk {
     }
   }
 
-  /** A folder's contents, sorted. Throws a `Fault`. */
+  /** A folder's contents, sorted. Throws a `ReadError`. */
   list(realPath: string): Dirent[] {
     const earlier = this.#earlier;
     const known = earlier?.changed && !earlier.changed.has(realPath) ? earlier.disk.folders.get(realPath) : undefined;
@@ -74,7 +74,7 @@ export class Disk {
     if (this.folders.has(realPath) && !this.#listedAgain.has(realPath)) this.wanted.set(realPath, names);
   }
 
-  /** Parses a file, or gives the earlier scan's result if it is unchanged. Throws a `Fault`. */
+  /** Parses a file, or gives the earlier scan's result if it is unchanged. Throws a `ReadError`. */
   load<T>(path: string, realPath: string, role: string, parse: (text: string, revision: string) => T): T {
     let loaded = this.#earlier?.disk.files.get(path);
     if (!loaded || loaded.realPath !== realPath || loaded.role !== role || !this.#isUnchanged(loaded)) {
@@ -106,7 +106,7 @@ export class Disk {
         return { before, after: loaded.value };
       });
     } catch (error) {
-      if (error instanceof Fault) return undefined;
+      if (error instanceof ReadError) return undefined;
       throw error;
     }
   }
@@ -137,7 +137,7 @@ export class Disk {
 }
 
 /** For a process that resolves once. Keeping nothing spares the garbage collector half its work. */
-export class ForgetfulDisk extends Disk {
+export class UncachedDisk extends Disk {
   override list(realPath: string): Dirent[] {
     return readFolder(realPath, this.fs);
   }

@@ -4,15 +4,15 @@ import type { Kind, Layer, Status } from '../../shared/vocabulary.ts';
 import type { ServerSwitches } from './dotagents/server-switches.ts';
 
 /** What an entry's own file says of it, before any other is considered. */
-export type State = 'usable' | 'disabled' | 'invalid' | 'unsupported';
+export type ParsedState = 'usable' | 'disabled' | 'invalid' | 'unsupported';
 
 /** An entry as read: unredacted, and not yet compared with any other. */
-export interface FoundOf<K extends Kind> {
+export interface ParsedEntryOf<K extends Kind> {
   kind: K;
   id: string;
   spelling: string;
   key: string;
-  state: State;
+  state: ParsedState;
   source: Source;
   fields: FieldsOf<K>;
   extra?: Record<string, unknown>;
@@ -34,16 +34,16 @@ export interface FoundOf<K extends Kind> {
   /** The secrets that stand in a server's or a preset's text, even in a key that could not be read into `fields`. */
   literalSecrets?: string[];
 }
-export type Found = { [K in Kind]: FoundOf<K> }[Kind];
+export type ParsedEntry = { [K in Kind]: ParsedEntryOf<K> }[Kind];
 
-export interface RankedOf<K extends Kind> extends FoundOf<K> {
+export interface ResolvedEntryOf<K extends Kind> extends ParsedEntryOf<K> {
   status: Status;
   shadowedBy: string | null;
 }
-export type Ranked = { [K in Kind]: RankedOf<K> }[Kind];
+export type ResolvedEntry = { [K in Kind]: ResolvedEntryOf<K> }[Kind];
 
-export interface Findings {
-  entries: Found[];
+export interface ParseResult {
+  entries: ParsedEntry[];
   diagnostics: Diagnostic[];
   switches?: ServerSwitches[];
 }
@@ -67,9 +67,9 @@ export function makeEntry<K extends Kind>(
   kind: K,
   file: EntryFile,
   spelling: string,
-  state: State,
+  state: ParsedState,
   fields: FieldsOf<K>,
-): FoundOf<K> {
+): ParsedEntryOf<K> {
   const { layer, path, realPath, revision, strength } = file;
   const id = normalizeId(spelling);
   const key = `${kind}:${layer}:${path}:${id}`;
@@ -78,8 +78,11 @@ export function makeEntry<K extends Kind>(
 }
 
 /** The entries of one kind that are in effect. */
-export function effective<K extends Kind>(entries: readonly Ranked[], kind: K): Extract<Ranked, { kind: K }>[] {
+export function effective<K extends Kind>(
+  entries: readonly ResolvedEntry[],
+  kind: K,
+): Extract<ResolvedEntry, { kind: K }>[] {
   return entries.filter(
-    (entry): entry is Extract<Ranked, { kind: K }> => entry.kind === kind && entry.status === 'effective',
+    (entry): entry is Extract<ResolvedEntry, { kind: K }> => entry.kind === kind && entry.status === 'effective',
   );
 }

@@ -9,7 +9,7 @@ import {
   maskValues,
 } from '../secrets/masking.ts';
 import { secretsInSettings } from '../secrets/scanner.ts';
-import type { Ranked } from './entry.ts';
+import type { ResolvedEntry } from './entry.ts';
 import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
 
@@ -43,7 +43,7 @@ export function maskModel<Settings extends Pick<Model, 'baseUrl' | 'credential' 
   };
 }
 
-export function toEntry(entry: Ranked): Entry {
+export function toEntry(entry: ResolvedEntry): Entry {
   const { kind, id, spelling, key, status, shadowedBy, source, extra } = entry;
   const fields =
     entry.kind === 'mcp-server'

@@ -4,7 +4,7 @@ import { compareText } from '../../shared/order.ts';
 import type { Config } from '../config/config.ts';
 import { checkToolNames } from './checks/tool-names.ts';
 import { switchAcrossLayers } from './dotagents/server-switches.ts';
-import { effective, type Findings, type Found, type Ranked } from './entry.ts';
+import { effective, type ParsedEntry, type ParseResult, type ResolvedEntry } from './entry.ts';
 import { hasParagraphs, withoutBlock } from './exported-block.ts';
 import { checkAgentPresets, selectModel } from './model.ts';
 import { type Ranking, rank } from './precedence.ts';
@@ -22,7 +22,7 @@ export interface Merged extends Ranking {
 }
 
 /** Takes from the repository's instructions what another part says: the same file, an export or an imported text. */
-function dropRepeatedInstructions(entries: Ranked[], config: Config): Ranked[] {
+function dropRepeatedInstructions(entries: ResolvedEntry[], config: Config): ResolvedEntry[] {
   const instructions = effective(entries, 'instructions');
   const parts = [...config.lead.system, ...effective(entries, 'system-prompt'), ...instructions];
   // Where the file that it was exported from is not read, the export is all that there is.
@@ -39,7 +39,7 @@ function dropRepeatedInstructions(entries: Ranked[], config: Config): Ranked[] {
   });
 }
 
-function protocolPromptParts(entries: readonly Ranked[]): PromptPart[] {
+function protocolPromptParts(entries: readonly ResolvedEntry[]): PromptPart[] {
   return PROMPT_KINDS.flatMap((kind) => effective(entries, kind)).map(({ kind, source, fields }) => ({
     kind,
     source,
@@ -67,7 +67,7 @@ export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[
     .filter((each, index, sorted) => index === 0 || compare(sorted[index - 1] ?? each, each) !== 0);
 }
 
-function checkMemoriesAreUsed(entries: readonly Ranked[], config: Config): Diagnostic[] {
+function checkMemoriesAreUsed(entries: readonly ResolvedEntry[], config: Config): Diagnostic[] {
   const [first, ...others] = config.knowledgeEnabled ? [] : effective(entries, 'memory');
   if (!first) return [];
   const which = others.length > 0 ? `this memory or ${others.length} more` : 'this memory';
@@ -76,7 +76,7 @@ function checkMemoriesAreUsed(entries: readonly Ranked[], config: Config): Diagn
 }
 
 /** Picks the winners among the entries that `admit` lets in. Pure: it touches no file. */
-export function merge(found: Findings, config: Config, admit: (entry: Found) => boolean = () => true): Merged {
+export function merge(found: ParseResult, config: Config, admit: (entry: ParsedEntry) => boolean = () => true): Merged {
   const diagnostics = [...found.diagnostics];
   const admitted = switchAcrossLayers(found, diagnostics).filter(admit);
   const others = rank(admitted.filter((entry) => entry.kind !== 'task'));

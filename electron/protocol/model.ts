@@ -3,10 +3,10 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Model } from '../../shared/manifest.ts';
 import { isSameService } from '../config/agent-settings.ts';
 import type { Config, ModelSettings } from '../config/config.ts';
-import { effective, type FoundOf, normalizeId, type Ranked } from './entry.ts';
+import { effective, normalizeId, type ParsedEntryOf, type ResolvedEntry } from './entry.ts';
 import { diagnostic, quote } from './report.ts';
 
-type Preset = FoundOf<'model-preset'>;
+type Preset = ParsedEntryOf<'model-preset'>;
 
 export function toModel({ provider, model, parameters, baseUrl, credential, origins }: ModelSettings): Model | null {
   return provider && model ? { provider, model, parameters, baseUrl, credential, preset: null, origins } : null;
@@ -33,7 +33,7 @@ export function overlayPreset(base: ModelSettings, { id, fields, source }: Prese
 }
 
 /** The presets that can be selected. */
-export function usablePresets(entries: readonly Ranked[], { lockedProvider }: Config): Preset[] {
+export function usablePresets(entries: readonly ResolvedEntry[], { lockedProvider }: Config): Preset[] {
   return effective(entries, 'model-preset').filter(
     ({ fields }) => !lockedProvider || fields.provider === lockedProvider,
   );
@@ -55,7 +55,12 @@ export function unreadPresetFile(diagnostics: readonly Diagnostic[]): string | u
 }
 
 /** Ends a sentence whose subject is a preset that is not among `usablePresets`. */
-export function whyPresetIsUnusable(entries: readonly Ranked[], config: Config, id: string, unread?: string): string {
+export function whyPresetIsUnusable(
+  entries: readonly ResolvedEntry[],
+  config: Config,
+  id: string,
+  unread?: string,
+): string {
   const named = entries.filter(
     (entry) => entry.kind === 'model-preset' && entry.id === normalizeId(id) && entry.status !== 'shadowed',
   );
@@ -67,7 +72,11 @@ export function whyPresetIsUnusable(entries: readonly Ranked[], config: Config, 
   return off ? `is not among those that are read, and ${off}` : 'does not exist';
 }
 
-export function selectModel(entries: readonly Ranked[], config: Config, diagnostics: Diagnostic[]): Model | null {
+export function selectModel(
+  entries: readonly ResolvedEntry[],
+  config: Config,
+  diagnostics: Diagnostic[],
+): Model | null {
   const base = config.lead.model;
   const selected = config.protocol.selectedPreset;
   if (!selected) return toModel(base);
@@ -89,7 +98,7 @@ export function selectModel(entries: readonly Ranked[], config: Config, diagnost
 }
 
 export function checkAgentPresets(
-  entries: readonly Ranked[],
+  entries: readonly ResolvedEntry[],
   config: Config,
   found: readonly Diagnostic[],
 ): Diagnostic[] {

@@ -1,32 +1,32 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { compareEntries } from '../../shared/order.ts';
 import { KIND_NAMES, LAYERS, type Status } from '../../shared/vocabulary.ts';
-import type { Found, Ranked } from './entry.ts';
+import type { ParsedEntry, ResolvedEntry } from './entry.ts';
 import { diagnostic, quote } from './report.ts';
 
 export interface Ranking {
-  entries: Ranked[];
+  entries: ResolvedEntry[];
   /** Each shadowed entry with the one that replaces it. */
-  contests: { loser: Found; winner: Found }[];
+  contests: { loser: ParsedEntry; winner: ParsedEntry }[];
 }
 
-function layerRank({ kind, source }: Found): number {
+function layerRank({ kind, source }: ParsedEntry): number {
   // The one exception to the order of layers.
   return kind === 'agent' && source.layer === 'explicit' ? LAYERS.length : LAYERS.indexOf(source.layer);
 }
 
-function beats(challenger: Found, holder: Found): boolean {
+function beats(challenger: ParsedEntry, holder: ParsedEntry): boolean {
   return (layerRank(challenger) - layerRank(holder) || challenger.strength - holder.strength) > 0;
 }
 
 /** Picks the winner of each kind and ID. The result is in a manifest's order. */
-export function rank(found: readonly Found[]): Ranking {
+export function rank(found: readonly ParsedEntry[]): Ranking {
   const sorted = found.toSorted(compareEntries);
   const ranking: Ranking = { entries: [], contests: [] };
   for (let start = 0, end = 1; start < sorted.length; start = end++) {
     while (sorted[end]?.id === sorted[start]?.id && sorted[end]?.kind === sorted[start]?.kind) end += 1;
     const rivals = sorted.slice(start, end);
-    let winner: Found | undefined;
+    let winner: ParsedEntry | undefined;
     for (const entry of rivals) if (entry.state !== 'invalid' && (!winner || beats(entry, winner))) winner = entry;
 
     for (const entry of rivals) {
@@ -40,7 +40,10 @@ export function rank(found: readonly Found[]): Ranking {
 }
 
 /** Shadowing is ordinary, except where the configuration is involved or two copies of a skill have drifted apart. */
-export function findCollisions({ contests }: Ranking, sameContent: (a: Found, b: Found) => boolean): Diagnostic[] {
+export function findCollisions(
+  { contests }: Ranking,
+  sameContent: (a: ParsedEntry, b: ParsedEntry) => boolean,
+): Diagnostic[] {
   return contests.flatMap(({ loser, winner }) => {
     const isSameLayer = loser.source.layer === winner.source.layer;
     if (isSameLayer ? sameContent(loser, winner) : ![loser, winner].some(({ source }) => source.layer === 'explicit'))

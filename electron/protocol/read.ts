@@ -3,7 +3,7 @@ import nodeFs from 'node:fs';
 import { systemCode } from '../errors.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
 import { MAX_FILE_BYTES, MAX_FOLDER_NAMES } from './limits.ts';
-import { Fault } from './report.ts';
+import { ReadError } from './report.ts';
 
 /** All that resolution does to the disk. */
 export interface FileSystem {
@@ -38,15 +38,18 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: 'a file stands where a folder belongs. Make it a folder, or remove it',
 };
 
-export function ioFault(error: unknown): Fault {
-  if (error instanceof Fault) return error;
+export function toReadError(error: unknown): ReadError {
+  if (error instanceof ReadError) return error;
   const code = systemCode(error);
   if (!code) throw error;
-  return new Fault('io_error', `This cannot be read: ${CAUSES[code] ?? `the system says ${code}`}.`);
+  return new ReadError('io_error', `This cannot be read: ${CAUSES[code] ?? `the system says ${code}`}.`);
 }
 
-export function notRegularFile(): Fault {
-  return new Fault('not_regular_file', 'A folder, pipe or device stands where a file belongs. Put a plain file here.');
+export function notRegularFile(): ReadError {
+  return new ReadError(
+    'not_regular_file',
+    'A folder, pipe or device stands where a file belongs. Put a plain file here.',
+  );
 }
 
 export function revisionOf(stats: nodeFs.Stats): string {
@@ -58,15 +61,18 @@ function decode(bytes: Uint8Array): string {
     const text = utf8.decode(bytes);
     if (!text.includes('\0')) return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
   } catch {}
-  throw new Fault('io_error', 'This file is not UTF-8 text. Save it again with the UTF-8 encoding.');
+  throw new ReadError('io_error', 'This file is not UTF-8 text. Save it again with the UTF-8 encoding.');
 }
 
 function checkSize(bytes: number): void {
   if (bytes <= MAX_FILE_BYTES) return;
-  throw new Fault('limit_exceeded', 'This file is larger than 2 MiB. Shorten it, or move the bulk to another file.');
+  throw new ReadError(
+    'limit_exceeded',
+    'This file is larger than 2 MiB. Shorten it, or move the bulk to another file.',
+  );
 }
 
-/** Reads a regular file by its real path, with `\n` line endings. Throws a `Fault`. */
+/** Reads a regular file by its real path, with `\n` line endings. Throws a `ReadError`. */
 export function readText(realPath: string, fs: FileSystem = realFileSystem): { text: string; revision: string } {
   const unsaved = fs.unsavedBytes?.(realPath);
   if (unsaved) {
@@ -86,22 +92,22 @@ export function readText(realPath: string, fs: FileSystem = realFileSystem): { t
     }
     return { text: decode(buffer.subarray(0, length)), revision: revisionOf(stats) };
   } catch (error) {
-    throw ioFault(error);
+    throw toReadError(error);
   } finally {
     if (descriptor !== undefined) nodeFs.closeSync(descriptor);
   }
 }
 
-/** A folder's contents, sorted. Throws a `Fault`. */
+/** A folder's contents, sorted. Throws a `ReadError`. */
 export function readFolder(realPath: string, fs: FileSystem): nodeFs.Dirent[] {
   let children: nodeFs.Dirent[];
   try {
     children = fs.readdirSync(realPath, { withFileTypes: true });
   } catch (error) {
-    throw ioFault(error);
+    throw toReadError(error);
   }
   if (children.length > MAX_FOLDER_NAMES) {
-    throw new Fault('limit_exceeded', 'This folder holds more than 50,000 names. Split it, or remove some.');
+    throw new ReadError('limit_exceeded', 'This folder holds more than 50,000 names. Split it, or remove some.');
   }
   return children.sort((a, b) => (a.name < b.name ? -1 : 1));
 }

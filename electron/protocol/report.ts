@@ -13,7 +13,7 @@ export type Fix = Pick<Diagnostic, 'fix' | 'replace'>;
 export const FILE_START: Position = { line: 1, column: 1 };
 
 /** Thrown when a whole file or folder cannot be read; whoever named it turns this into a diagnostic. */
-export class Fault extends Error {
+export class ReadError extends Error {
   readonly code: DiagnosticCode;
   readonly at: Position;
 
@@ -55,12 +55,12 @@ export class Report {
     this.diagnostics.push({ ...diagnostic(severity, code, message, this.sourceAt(at)), ...fix });
   }
 
-  /** Runs `read`; a `Fault` becomes an error, and the result undefined. */
+  /** Runs `read`; a `ReadError` becomes an error, and the result undefined. */
   attempt<T>(read: () => T): T | undefined {
     try {
       return read();
     } catch (error) {
-      if (!(error instanceof Fault)) throw error;
+      if (!(error instanceof ReadError)) throw error;
       this.add('error', error.code, error.message, error.at);
       return undefined;
     }

@@ -2,8 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import type { Config } from '../config/config.ts';
 import { runInSlices } from '../slices.ts';
 import { type Scan, scan } from './discovery/scan.ts';
-import { Disk, type Earlier, ForgetfulDisk } from './disk.ts';
-import type { Found } from './entry.ts';
+import { Disk, type PreviousScan, UncachedDisk } from './disk.ts';
+import type { ParsedEntry } from './entry.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { type Merged, merge, sortDiagnostics } from './merge.ts';
 import { findCollisions } from './precedence.ts';
@@ -19,13 +19,13 @@ export interface Resolution extends Merged {
 
 export interface ResolveOptions {
   fs?: FileSystem;
-  earlier?: Earlier;
+  earlier?: PreviousScan;
 }
 
 // Skill bodies are not kept, so two copies are read again to compare them, once for each version of a file.
-const digests = new WeakMap<Found['fields'], string>();
+const digests = new WeakMap<ParsedEntry['fields'], string>();
 
-function digestOf(entry: Found, disk: Disk): string {
+function digestOf(entry: ParsedEntry, disk: Disk): string {
   let digest = digests.get(entry.fields);
   try {
     digest ??= fingerprintOf(readText(entry.realPath, disk.fs).text.trim());
@@ -37,7 +37,7 @@ function digestOf(entry: Found, disk: Disk): string {
 }
 
 /** Picks the winners of a scan, and sums up what is wrong. */
-export function conclude(found: Scan): Resolution {
+export function mergeScan(found: Scan): Resolution {
   const { config, disk } = found;
   const merged = merge(found, config);
   const collisions = findCollisions(merged, (a, b) => digestOf(a, disk) === digestOf(b, disk));
@@ -53,12 +53,12 @@ export function resolve(config: Config, { fs, earlier }: ResolveOptions = {}): R
 
 /** The same, for a result that is only shown: no later scan, and no tool, can build on it. */
 export function resolveOnce(config: Config): Resolution {
-  return resolveOn(config, new ForgetfulDisk());
+  return resolveOn(config, new UncachedDisk());
 }
 
 function resolveOn(config: Config, disk: Disk): Resolution {
   const steps = scan(config, disk);
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return conclude(step.value);
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return mergeScan(step.value);
 }
 
 /** The same as `resolve`, for a process that has other work to answer meanwhile. */
@@ -66,5 +66,5 @@ export async function resolveInSlices(config: Config, { fs, earlier }: ResolveOp
   const found = await runInSlices(scan(config, new Disk(fs, earlier)));
   // Merging is a slice of its own.
   await setImmediate();
-  return conclude(found);
+  return mergeScan(found);
 }

@@ -1,8 +1,8 @@
 import type { Config } from '../config/config.ts';
 import { rescanSavedFiles } from './discovery/rescan.ts';
-import { conclude, type Resolution, resolveInSlices } from './resolve.ts';
+import { mergeScan, type Resolution, resolveInSlices } from './resolve.ts';
 
-export type Outcome = { resolution: Resolution; error?: undefined } | { resolution?: undefined; error: Error };
+export type ResolveResult = { resolution: Resolution; error?: undefined } | { resolution?: undefined; error: Error };
 
 /** Where a workspace's resolution comes from. It reports each one, the first unasked, through a callback. */
 export interface ResolutionSource {
@@ -16,10 +16,10 @@ export async function resolveAgain(
   load: () => Promise<Config>,
   previous: Resolution | undefined,
   changed: ReadonlySet<string> | null,
-): Promise<Outcome> {
+): Promise<ResolveResult> {
   try {
     const rescanned = changed && previous && rescanSavedFiles(previous.scan, changed);
-    if (rescanned) return { resolution: conclude(rescanned) };
+    if (rescanned) return { resolution: mergeScan(rescanned) };
     const config = changed && previous ? previous.config : await load();
     return {
       resolution: await resolveInSlices(config, { earlier: previous && { disk: previous.scan.disk, changed } }),
@@ -35,7 +35,10 @@ export function warnOfFailure(error: unknown): void {
 }
 
 /** Reads the files when asked, and watches nothing: for a command, or a single run. */
-export function readOnDemand(load: () => Promise<Config>, onChange: (outcome: Outcome) => void): ResolutionSource {
+export function readOnDemand(
+  load: () => Promise<Config>,
+  onChange: (outcome: ResolveResult) => void,
+): ResolutionSource {
   let resolution: Resolution | undefined;
   // It never rejects, so that one failure does not stop the refreshes after it.
   let latest = Promise.resolve();

@@ -1,22 +1,25 @@
 import { isUuid, labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Config } from '../config/config.ts';
-import { effective, type Found, type FoundOf, type Ranked, type RankedOf } from './entry.ts';
+import { effective, type ParsedEntry, type ParsedEntryOf, type ResolvedEntry, type ResolvedEntryOf } from './entry.ts';
 import { agentInputs, agentLimits, fingerprintOf, fingerprintsWith, taskInputs } from './fingerprint.ts';
 import { rank } from './precedence.ts';
 import { DELEGATION_ROLE } from './readers/agent.ts';
 import { PROMPT_KINDS } from './readers/prompt.ts';
 import { diagnostic, quote } from './report.ts';
 
-type Task = FoundOf<'task'>;
-type Agent = RankedOf<'agent'>;
+type Task = ParsedEntryOf<'task'>;
+type Agent = ResolvedEntryOf<'agent'>;
 type AgentChoice = { source: Pick<Task['source'], 'layer'>; fields: Pick<Task['fields'], 'profileId'> };
 
-const workspaceEntries = (entries: readonly Ranked[]) =>
+const workspaceEntries = (entries: readonly ResolvedEntry[]) =>
   entries.filter(({ source, kind }) => source.layer === 'workspace' && kind !== 'skill' && kind !== 'memory');
 
 /** Gives the workspace's agents that a task runs as or could delegate to. Tasks with the same ones get the same array. */
-export function agentsOfTasks(entries: readonly Ranked[], config: Config): (task: AgentChoice) => readonly Agent[] {
+export function agentsOfTasks(
+  entries: readonly ResolvedEntry[],
+  config: Config,
+): (task: AgentChoice) => readonly Agent[] {
   const agents = effective(workspaceEntries(entries), 'agent');
   const byId = new Map(agents.map((agent) => [agent.id, agent]));
   const delegates = agents.filter(({ fields }) => fields.role === DELEGATION_ROLE);
@@ -35,7 +38,7 @@ export function agentsOfTasks(entries: readonly Ranked[], config: Config): (task
   };
 }
 
-function workspacePrompts(entries: readonly Ranked[]): Record<string, string> {
+function workspacePrompts(entries: readonly ResolvedEntry[]): Record<string, string> {
   const own = workspaceEntries(entries);
   return Object.fromEntries(
     PROMPT_KINDS.flatMap((kind) => effective(own, kind)).map(({ kind, fields }) => [kind, fields.body]),
@@ -47,7 +50,7 @@ function ownInputs({ source: { layer }, id, fields }: Task, prompts: Record<stri
 }
 
 /** What a task's fingerprint covers. */
-export function taskSubstance(task: Task, entries: readonly Ranked[], config: Config) {
+export function taskSubstance(task: Task, entries: readonly ResolvedEntry[], config: Config) {
   const agents = Object.fromEntries(
     agentsOfTasks(entries, config)(task).map(({ id, fields }) => [id, agentInputs(fields)]),
   );
@@ -55,14 +58,18 @@ export function taskSubstance(task: Task, entries: readonly Ranked[], config: Co
 }
 
 /** A hash of the prompts and agents that a workspace adds to a schedule of the user's own. */
-export function workspaceTextsHash(profileId: string | null, entries: readonly Ranked[], config: Config): string {
+export function workspaceTextsHash(
+  profileId: string | null,
+  entries: readonly ResolvedEntry[],
+  config: Config,
+): string {
   const agents = agentsOfTasks(entries, config)({ source: { layer: 'workspace' }, fields: { profileId } });
   const versions = Object.fromEntries(agents.map(({ id, fields }) => [id, [agentInputs(fields), agentLimits(fields)]]));
   return fingerprintOf([workspacePrompts(entries), versions]);
 }
 
 /** Gives the fingerprint of a task's substance, and does the work that tasks share only once. */
-function taskFingerprints(entries: readonly Ranked[], config: Config): (task: Task) => string {
+function taskFingerprints(entries: readonly ResolvedEntry[], config: Config): (task: Task) => string {
   const [agentsOf, prompts] = [agentsOfTasks(entries, config), workspacePrompts(entries)];
   const started = new Map<readonly Agent[], (rest: object) => string>();
   return (task) => {
@@ -77,13 +84,13 @@ function taskFingerprints(entries: readonly Ranked[], config: Config): (task: Ta
 /** Checks each task's `profileId` and sets its fingerprint. Both depend on which other entries won. */
 export function completeTasks(
   tasks: readonly Task[],
-  others: readonly Ranked[],
+  others: readonly ResolvedEntry[],
   config: Config,
   diagnostics: Diagnostic[],
-): Found[] {
+): ParsedEntry[] {
   if (tasks.length === 0) return [];
   const relevant = others.filter(({ kind }) => kind !== 'skill' && kind !== 'memory');
-  const agentIds = (entries: readonly Ranked[]) => effective(entries, 'agent').map(({ id }) => id);
+  const agentIds = (entries: readonly ResolvedEntry[]) => effective(entries, 'agent').map(({ id }) => id);
   const known = {
     workspace: new Set([...config.profileIds, ...agentIds(relevant)]),
     // A global task runs outside every workspace, so the workspace neither adds nor hides an agent for it.

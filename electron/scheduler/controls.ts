@@ -85,19 +85,19 @@ export class TaskControls {
     const grants = [...new Set(written.map(parseGrant))];
     const schedule = this.#find(key);
     const { seen, place, definition } = verdictOn(schedule, places, ledger.configuration);
-    const judged = seen?.judged;
-    if (schedule.origin === 'protocol' && judged?.state !== 'approved')
+    const approval = seen?.approval;
+    if (schedule.origin === 'protocol' && approval?.state !== 'approved')
       throw new DotdeckError('refused', 'Only a task that is enabled and approved can be granted tools.');
     let skills: SkillRecord = {};
-    let grantsFingerprint = judged ? grantedVersion(judged) : null;
-    if (judged?.policy !== 'prompt' && grants.length > 0 && place?.path) {
+    let grantsFingerprint = approval ? grantedVersion(approval) : null;
+    if (approval?.policy !== 'prompt' && grants.length > 0 && place?.path) {
       const own = await place.workspace.refresh();
       grantsFingerprint ??= grantedTexts(definition, own);
       const { resolution } = await place.workspace.underProfile(profileOf(definition, own)).refresh();
       skills = toRecord(await runInSlices(versionsIn(resolution)), ledger.services.environment.redactor);
     }
     this.#write(() => {
-      if (judged?.policy === 'prompt') decisions.setGrants(judged, grants);
+      if (approval?.policy === 'prompt') decisions.setGrants(approval, grants);
       else {
         ledger.schedules.update(key, { grants, grantsFingerprint });
         ledger.schedules.setSkills(key, skills);
@@ -107,7 +107,7 @@ export class TaskControls {
         scope: schedule.scope,
         kind: 'task',
         id: schedule.taskId,
-        fingerprint: judged?.fingerprint ?? null,
+        fingerprint: approval?.fingerprint ?? null,
         grants,
       });
     });

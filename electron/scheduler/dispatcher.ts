@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { DotdeckError } from '../errors.ts';
-import { type Ledger, MAX_RUNS_AT_ONCE } from './ledger.ts';
-import type { Places } from './places.ts';
-import type { Runner } from './runner.ts';
+import { MAX_RUNS_AT_ONCE, type ScheduleStore } from './ledger.ts';
+import type { ServedWorkspaces } from './places.ts';
+import type { ActiveRuns } from './runner.ts';
 import type { StoredSchedule } from './schedules.ts';
 import { verdictOn } from './verdict.ts';
 
@@ -13,9 +13,9 @@ export interface WaitingTask {
 }
 
 interface Parts {
-  ledger: Ledger;
-  places: Places;
-  runner: Runner;
+  ledger: ScheduleStore;
+  places: ServedWorkspaces;
+  runner: ActiveRuns;
   onChange(): void;
   onWaiting(task: WaitingTask): void;
 }

@@ -2,11 +2,11 @@ import type { TaskRun } from '../../shared/tasks.ts';
 import { runTurn, type TurnResult } from '../agent/turn.ts';
 import { DotdeckError } from '../errors.ts';
 import type { Job } from './job.ts';
-import type { Ledger } from './ledger.ts';
+import type { ScheduleStore } from './ledger.ts';
 import type { RunOutcome } from './runs.ts';
 import { MINUTE } from './timing.ts';
 
-export type Execute = (job: Job, run: TaskRun, ledger: Ledger, signal: AbortSignal) => Promise<RunOutcome>;
+export type Execute = (job: Job, run: TaskRun, ledger: ScheduleStore, signal: AbortSignal) => Promise<RunOutcome>;
 
 const MAX_MESSAGE_LENGTH = 500;
 /** By the code of what ended the run. Anything else is a failure. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { endpointOf } from '../agent/model/endpoint.ts';
-import { type Plan, planFor } from '../agent/plan.ts';
+import { type AgentSetup, planFor } from '../agent/plan.ts';
 import { DotdeckError } from '../errors.ts';
-import { effective, type RankedOf } from '../protocol/entry.ts';
+import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { PROMPT_KINDS } from '../protocol/readers/prompt.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
 import { expandableTexts } from '../secrets/needs.ts';
-import type { Activation, Judged } from '../trust/activation.ts';
+import type { Activation, EntryApproval } from '../trust/activation.ts';
 import type { Workspace } from '../workspace.ts';
 import type { StoredSchedule } from './schedules.ts';
 
@@ -17,12 +17,12 @@ export interface Job {
   definition: TaskDefinition;
   grants: string[];
   /** The verdict that lets it run; absent for one of the user's own. */
-  judged: Judged | undefined;
+  approval: EntryApproval | undefined;
   stage: Workspace;
   activation: Activation;
-  plan: Plan;
+  plan: AgentSetup;
   /** Null if the run may load this skill as it is now; otherwise the reason why not. */
-  checkSkill(skill: RankedOf<'skill'>): Promise<string | null>;
+  checkSkill(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
 }
 
 /** The profile that `profileId` names; null when it names an agent, or nothing. */
@@ -36,7 +36,7 @@ export function planTask(
   grants: string[],
   activation: Activation,
   environment: Environment,
-): Plan {
+): AgentSetup {
   const plan = planFor(activation, profileOf(definition, activation) ? null : definition.profileId);
   endpointOf(plan.model, activation, environment);
   const granted = effective(activation.entries, 'mcp-server').filter(({ id }) =>

@@ -22,7 +22,7 @@ export interface Surroundings {
 }
 
 /** All that the scheduler stores, and the transactions that keep two processes from running one occurrence. */
-export class Ledger {
+export class ScheduleStore {
   readonly schedules: Schedules;
   readonly runs: Runs;
   readonly registry: Registry;

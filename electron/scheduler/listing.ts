@@ -4,16 +4,16 @@ import type { Task, TaskAction, TaskDefinition } from '../../shared/tasks.ts';
 import { DotdeckError } from '../errors.ts';
 import { effective } from '../protocol/entry.ts';
 import { planTask, profileOf } from './job.ts';
-import { FAILURES_BEFORE_PAUSE, type Ledger, MAX_RUNS_AT_ONCE } from './ledger.ts';
-import type { Place, Places } from './places.ts';
+import { FAILURES_BEFORE_PAUSE, MAX_RUNS_AT_ONCE, type ScheduleStore } from './ledger.ts';
+import type { ServedWorkspace, ServedWorkspaces } from './places.ts';
 import { type StoredSchedule, scheduleKey } from './schedules.ts';
 import { definitionOf, type SeenTask } from './sighting.ts';
 import { refusedSkills } from './skills.ts';
 import { namesakes, TEXTS_CHANGED, verdictOn } from './verdict.ts';
 
 export interface ListingContext {
-  ledger: Ledger;
-  places: Places;
+  ledger: ScheduleStore;
+  places: ServedWorkspaces;
   /** By key, why a due task could not be started here. */
   waiting: ReadonlyMap<string, { reason: string }>;
   /** By key, why a run cannot end by itself. */
@@ -27,13 +27,13 @@ const NO_ROOM = `It is due, but suspended processes hold all ${MAX_RUNS_AT_ONCE}
 const HOLDS = { user: 'You paused it.', failures: `It failed ${FAILURES_BEFORE_PAUSE} times in a row.` };
 
 function approvalOf(seen: SeenTask | undefined): Task['approval'] {
-  const judged = seen?.judged;
-  return judged?.policy === 'prompt'
-    ? { kind: 'task', id: judged.entry.id, fingerprint: judged.fingerprint, state: judged.state }
+  const approval = seen?.approval;
+  return approval?.policy === 'prompt'
+    ? { kind: 'task', id: approval.entry.id, fingerprint: approval.fingerprint, state: approval.state }
     : null;
 }
 
-function noteOn(taskId: string, { path }: Place, places: Places): string | null {
+function noteOn(taskId: string, { path }: ServedWorkspace, places: ServedWorkspaces): string | null {
   const disabled = namesakes(taskId, places).find(
     (each) => each.task.entry.state === 'disabled' && (path === null || path === each.path),
   );
@@ -42,7 +42,7 @@ function noteOn(taskId: string, { path }: Place, places: Places): string | null 
 }
 
 /** A task that has no schedule, because it has never been both enabled and trusted. */
-function unscheduled(seen: SeenTask, place: Place, places: Places): Task {
+function unscheduled(seen: SeenTask, place: ServedWorkspace, places: ServedWorkspaces): Task {
   const { layer, scope } = place.sighting;
   const { id, source } = seen.entry;
   const approval = approvalOf(seen);
@@ -70,8 +70,8 @@ function unscheduled(seen: SeenTask, place: Place, places: Places): Task {
 
 /** Gives why this process could not run a task. Most tasks share their answer, so it is worked out once for each kind. */
 function problemFinder(
-  { sighting: { activation } }: Place,
-  { services }: Ledger,
+  { sighting: { activation } }: ServedWorkspace,
+  { services }: ScheduleStore,
 ): (definition: TaskDefinition, grants: string[]) => string | null {
   const known = new Map<string, string | null>();
   const presets = new Map(
@@ -101,7 +101,10 @@ function problemFinder(
 }
 
 /** One workspace's tasks, or the global layer's, by ID. */
-export function listTasks(place: Place, { ledger, places, waiting, stuck, runningHere }: ListingContext): Task[] {
+export function listTasks(
+  place: ServedWorkspace,
+  { ledger, places, waiting, stuck, runningHere }: ListingContext,
+): Task[] {
   const { scope, unread, tasks: seenTasks } = place.sighting;
   const { allPaused } = ledger.registry;
   const problemWith = problemFinder(place, ledger);
@@ -128,7 +131,7 @@ export function listTasks(place: Place, { ledger, places, waiting, stuck, runnin
       !ledger.registry.hasLiveScheduler(schedule.configuration);
     const [approval, recent] = [approvalOf(seen), ledger.runs.recent(key)];
     const last = recent[0]?.status;
-    const isTrusted = origin === 'user' || seen?.judged?.state === 'approved';
+    const isTrusted = origin === 'user' || seen?.approval?.state === 'approved';
     const possible = {
       run: !obstacle && last !== 'running',
       stop: runningHere.has(key),
@@ -164,7 +167,7 @@ export function listTasks(place: Place, { ledger, places, waiting, stuck, runnin
       grants: isTrusted ? grants : null,
       refusedSkills:
         isTrusted && last === 'needs-attention'
-          ? refusedSkills({ schedule, judged: seen?.judged, grants }, ledger)
+          ? refusedSkills({ schedule, approval: seen?.approval, grants }, ledger)
           : [],
     };
   };

@@ -1,11 +1,11 @@
 import type { Workspace } from '../workspace.ts';
-import { type Sighting, sight } from './sighting.ts';
+import { type LayerTasks, sight } from './sighting.ts';
 
 /** A workspace that the scheduler serves or, with a null path, the global layer. */
-export interface Place {
+export interface ServedWorkspace {
   path: string | null;
   workspace: Workspace;
-  sighting: Sighting;
+  sighting: LayerTasks;
 }
 
 export interface PlaceProvider {
@@ -14,14 +14,14 @@ export interface PlaceProvider {
 }
 
 /** `isReread` is false when only a decision has changed, so the files may have moved on since they were read. */
-type OnSighting = (place: Place, isReread: boolean) => void;
+type OnSighting = (place: ServedWorkspace, isReread: boolean) => void;
 
 /** Keeps the served workspaces open, each with what was last seen in it. */
-export class Places {
+export class ServedWorkspaces {
   readonly #provider: PlaceProvider;
   readonly #onSighting: OnSighting;
-  readonly #places = new Map<string | null, { place: Place; look(): void }>();
-  readonly #loading = new Set<Place>();
+  readonly #places = new Map<string | null, { place: ServedWorkspace; look(): void }>();
+  readonly #loading = new Set<ServedWorkspace>();
 
   constructor(provider: PlaceProvider, onSighting: OnSighting) {
     this.#provider = provider;
@@ -33,11 +33,11 @@ export class Places {
     return this.#loading.size > 0;
   }
 
-  get(path: string | null): Place | undefined {
+  get(path: string | null): ServedWorkspace | undefined {
     return this.#places.get(path)?.place;
   }
 
-  all(): Place[] {
+  all(): ServedWorkspace[] {
     return [...this.#places.values()].map(({ place }) => place);
   }
 
@@ -52,7 +52,7 @@ export class Places {
   }
 
   /** Reads their files again. One that fails says so in its sighting. */
-  async refresh(select: (place: Place) => boolean = () => true): Promise<void> {
+  async refresh(select: (place: ServedWorkspace) => boolean = () => true): Promise<void> {
     await Promise.allSettled(
       this.all()
         .filter(select)
@@ -62,10 +62,10 @@ export class Places {
 
   #open(path: string | null): void {
     const workspace = this.#provider.open(path);
-    const place = { path, workspace, sighting: sight(path, workspace.standing) };
+    const place = { path, workspace, sighting: sight(path, workspace.state) };
     const look = () => {
       const before = place.sighting.activation?.resolution;
-      place.sighting = sight(path, workspace.standing);
+      place.sighting = sight(path, workspace.state);
       this.#onSighting(place, place.sighting.activation?.resolution !== before);
     };
     this.#places.set(path, { place, look });

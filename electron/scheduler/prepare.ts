@@ -1,13 +1,13 @@
 import { DotdeckError } from '../errors.ts';
 import { endLeftovers } from '../processes/leftovers.ts';
 import { assertCoveredBy, type Job, planTask, profileOf } from './job.ts';
-import type { Ledger } from './ledger.ts';
-import type { Places } from './places.ts';
+import type { ScheduleStore } from './ledger.ts';
+import type { ServedWorkspaces } from './places.ts';
 import type { StoredSchedule } from './schedules.ts';
 import { guardSkills } from './skills.ts';
 import { verdictOn, workspaceOf } from './verdict.ts';
 
-function check(key: string, ledger: Ledger, places: Places) {
+function check(key: string, ledger: ScheduleStore, places: ServedWorkspaces) {
   const schedule = ledger.schedules.get(key);
   const verdict = schedule && verdictOn(schedule, places, ledger.configuration);
   const activation = verdict?.place?.sighting.activation;
@@ -23,8 +23,8 @@ function check(key: string, ledger: Ledger, places: Places) {
  */
 export async function prepareJob(
   stale: StoredSchedule,
-  ledger: Ledger,
-  places: Places,
+  ledger: ScheduleStore,
+  places: ServedWorkspaces,
 ): Promise<() => Job | undefined> {
   const { environment } = ledger.services;
   await environment.ready;
@@ -43,7 +43,7 @@ export async function prepareJob(
     if (underProfile && seen) assertCoveredBy(approved, underProfile);
     const activation = underProfile ?? approved;
     const plan = planTask(definition, grants, activation, environment);
-    const task = { schedule, grants, judged: seen?.judged };
+    const task = { schedule, grants, approval: seen?.approval };
     return { ...task, definition, stage, activation, ...guardSkills(task, plan, ledger) };
   };
 }

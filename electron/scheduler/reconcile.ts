@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import type { Ledger } from './ledger.ts';
-import type { Place } from './places.ts';
+import type { ScheduleStore } from './ledger.ts';
+import type { ServedWorkspace } from './places.ts';
 import { type StoredSchedule, scheduleKey } from './schedules.ts';
 import { definitionOf, type SeenTask, whyUnseen } from './sighting.ts';
 
 type Identity = Pick<StoredSchedule, 'origin' | 'layer' | 'scope' | 'taskId' | 'path'>;
 
 export function createSchedule(
-  ledger: Ledger,
+  ledger: ScheduleStore,
   identity: Identity,
   definition: TaskDefinition,
   wantsStartup = false,
@@ -41,7 +41,7 @@ export function createSchedule(
  * change of branch, or an editor that saves by replacing, takes a file away only for a while.
  */
 export function redefine(
-  ledger: Ledger,
+  ledger: ScheduleStore,
   stored: StoredSchedule,
   definition: TaskDefinition,
   path: string | null,
@@ -59,7 +59,11 @@ export function redefine(
 }
 
 /** The writes that would make a layer's schedules equal to its trusted tasks. */
-function findWrites(ledger: Ledger, { sighting, path: workspace }: Place, isReread: boolean): (() => void)[] {
+function findWrites(
+  ledger: ScheduleStore,
+  { sighting, path: workspace }: ServedWorkspace,
+  isReread: boolean,
+): (() => void)[] {
   const { layer, scope, unread, tasks } = sighting;
   if (unread || scope === null) return [];
   const stored = new Map(
@@ -70,14 +74,14 @@ function findWrites(ledger: Ledger, { sighting, path: workspace }: Place, isRere
   );
   const writes: (() => void)[] = [];
 
-  const keep = ({ entry, judged, obstacle }: SeenTask, schedule: StoredSchedule | undefined) => {
+  const keep = ({ entry, approval, obstacle }: SeenTask, schedule: StoredSchedule | undefined) => {
     const definition = ledger.services.environment.redactor.value({ ...definitionOf(entry), prompt: '' });
     const { path } = entry.source;
     if (!schedule) {
       // Only a first approval starts a task at once; a task that merely appears does not.
       const isFirstApproval = () =>
         definition.runOnStartup &&
-        judged?.policy === 'prompt' &&
+        approval?.policy === 'prompt' &&
         !obstacle &&
         ledger.registry.hasLiveScheduler(ledger.configuration);
       writes.push(() =>
@@ -96,7 +100,7 @@ function findWrites(ledger: Ledger, { sighting, path: workspace }: Place, isRere
   for (const [id, task] of tasks) {
     const schedule = stored.get(id);
     if (schedule && !schedule.isRetired && schedule.configuration !== ledger.configuration) continue;
-    if (task.judged?.state === 'approved' && (isReread || task.judged.policy === 'prompt')) keep(task, schedule);
+    if (task.approval?.state === 'approved' && (isReread || task.approval.policy === 'prompt')) keep(task, schedule);
     if (isReread && task.obstacle && schedule?.wantsStartup)
       writes.push(() => ledger.schedules.update(schedule.key, { wantsStartup: false }));
   }
@@ -116,7 +120,7 @@ function findWrites(ledger: Ledger, { sighting, path: workspace }: Place, isRere
  * Makes a layer's schedules equal to its trusted tasks. Unchanged files cause no write. An old reading stores only what
  * an approval vouches for, so that it cannot undo the work of a process that has seen newer files.
  */
-export function reconcile(ledger: Ledger, place: Place, isReread: boolean): void {
+export function reconcile(ledger: ScheduleStore, place: ServedWorkspace, isReread: boolean): void {
   if (findWrites(ledger, place, isReread).length === 0) return;
   // Worked out again under the lock: another process may be doing the same.
   ledger.services.store.write(() => {

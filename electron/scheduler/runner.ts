@@ -2,8 +2,8 @@ import type { TaskRun } from '../../shared/tasks.ts';
 import { DotdeckError, messageOf } from '../errors.ts';
 import type { Execute } from './execute.ts';
 import type { Job } from './job.ts';
-import type { Ledger } from './ledger.ts';
-import type { Places } from './places.ts';
+import type { ScheduleStore } from './ledger.ts';
+import type { ServedWorkspaces } from './places.ts';
 import { prepareJob } from './prepare.ts';
 import { NO_OUTCOME, type RunOutcome } from './runs.ts';
 import type { StoredSchedule } from './schedules.ts';
@@ -26,9 +26,9 @@ export interface Started {
 }
 
 /** The runs of this process, from the last look at the files to the record of how each ended. */
-export class Runner {
-  readonly #ledger: Ledger;
-  readonly #places: Places;
+export class ActiveRuns {
+  readonly #ledger: ScheduleStore;
+  readonly #places: ServedWorkspaces;
   readonly #execute: Execute;
   readonly #onEnd: (run: TaskRun) => void;
   /** By schedule key. */
@@ -37,7 +37,7 @@ export class Runner {
   readonly #unrecorded = new Map<TaskRun, RunOutcome>();
   #isClosed = false;
 
-  constructor(ledger: Ledger, places: Places, execute: Execute, onEnd: (run: TaskRun) => void) {
+  constructor(ledger: ScheduleStore, places: ServedWorkspaces, execute: Execute, onEnd: (run: TaskRun) => void) {
     this.#ledger = ledger;
     this.#places = places;
     this.#execute = execute;
@@ -81,7 +81,7 @@ export class Runner {
   stopRevoked(): void {
     void this.stopStranded();
     for (const [key, { job }] of this.#active) {
-      const { judged, schedule } = job;
+      const { approval, schedule } = job;
       const protocol = this.#places.get(workspaceOf(schedule))?.sighting.activation?.resolution.config.protocol;
       const policy = schedule.layer === 'global' ? protocol?.globalTaskTrust : protocol?.workspaceTaskTrust;
       const isApproved = () =>
@@ -90,7 +90,8 @@ export class Runner {
           .some(
             ({ kind, id, approvedFingerprint }) => kind === 'task' && id === schedule.taskId && approvedFingerprint,
           );
-      const isWithdrawn = judged && (policy === 'deny' || ((policy ?? judged.policy) === 'prompt' && !isApproved()));
+      const isWithdrawn =
+        approval && (policy === 'deny' || ((policy ?? approval.policy) === 'prompt' && !isApproved()));
       if (isWithdrawn) void this.stop(key, new DotdeckError('revoked', 'Its approval was withdrawn.'));
     }
   }

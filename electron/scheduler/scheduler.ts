@@ -6,11 +6,11 @@ import { endLeftovers } from '../processes/leftovers.ts';
 import type { Services } from '../services.ts';
 import { Dispatcher, type WaitingTask } from './dispatcher.ts';
 import { type Execute, runAgentOn } from './execute.ts';
-import { Ledger, type Surroundings } from './ledger.ts';
+import { ScheduleStore, type Surroundings } from './ledger.ts';
 import { listTasks } from './listing.ts';
-import { type Place, type PlaceProvider, Places } from './places.ts';
+import { type PlaceProvider, type ServedWorkspace, ServedWorkspaces } from './places.ts';
 import { reconcile } from './reconcile.ts';
-import { Runner } from './runner.ts';
+import { ActiveRuns } from './runner.ts';
 import { SLEEP_GAP_MS } from './sleep.ts';
 
 export interface SchedulerOptions extends PlaceProvider {
@@ -42,9 +42,9 @@ const LOOK_AROUND_MS = 60_000;
 
 /** Keeps schedules equal to the trusted tasks, and runs what is due. Any number of processes may each have one. */
 export class Scheduler extends EventEmitter<Events> {
-  readonly ledger: Ledger;
-  readonly places: Places;
-  readonly runner: Runner;
+  readonly ledger: ScheduleStore;
+  readonly places: ServedWorkspaces;
+  readonly runner: ActiveRuns;
   readonly #options: SchedulerOptions;
   readonly #dispatcher: Dispatcher;
   #timer: NodeJS.Timeout | undefined;
@@ -64,13 +64,13 @@ export class Scheduler extends EventEmitter<Events> {
   constructor(options: SchedulerOptions) {
     super();
     this.#options = options;
-    this.ledger = new Ledger(
+    this.ledger = new ScheduleStore(
       options.services,
       options.configuration,
       options.surroundings ?? { now: Date.now, self: ownIdentity(), isAlive },
     );
-    this.places = new Places(options, (place, isReread) => this.#follow(place, isReread));
-    this.runner = new Runner(this.ledger, this.places, options.execute ?? runAgentOn, (run) => {
+    this.places = new ServedWorkspaces(options, (place, isReread) => this.#follow(place, isReread));
+    this.runner = new ActiveRuns(this.ledger, this.places, options.execute ?? runAgentOn, (run) => {
       // Its workspace may have been served only for this run's sake.
       this.#seenWrites = '';
       this.emit('ended', run);
@@ -187,7 +187,7 @@ export class Scheduler extends EventEmitter<Events> {
     return this.#phase === 'closed';
   }
 
-  #follow(place: Place, isReread: boolean): void {
+  #follow(place: ServedWorkspace, isReread: boolean): void {
     try {
       this.runner.stopRevoked();
       reconcile(this.ledger, place, isReread);

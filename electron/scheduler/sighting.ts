@@ -2,30 +2,30 @@
 import path from 'node:path';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { isInside } from '../protocol/confinement.ts';
-import type { FoundOf, RankedOf } from '../protocol/entry.ts';
-import { type Activation, type Judged, whyWithheld } from '../trust/activation.ts';
+import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
+import { type Activation, type EntryApproval, whyWithheld } from '../trust/activation.ts';
 import { globalScopeOf } from '../trust/items.ts';
-import type { Standing } from '../workspace.ts';
-import { fault, type Obstacle, pause } from './obstacle.ts';
+import type { WorkspaceState } from '../workspace.ts';
+import { type BlockReason, fault, pause } from './obstacle.ts';
 import type { StoredSchedule } from './schedules.ts';
 
 export interface SeenTask {
-  entry: RankedOf<'task'>;
+  entry: ResolvedEntryOf<'task'>;
   /** Absent when it is disabled or invalid. */
-  judged: Judged | undefined;
+  approval: EntryApproval | undefined;
   /** Null when it may run. */
-  obstacle: Obstacle | null;
+  obstacle: BlockReason | null;
 }
 
-export interface Sighting {
+export interface LayerTasks {
   layer: StoredSchedule['layer'];
   /** Null when not even that is known. */
   scope: string | null;
   activation: Activation | undefined;
   /** Why nothing at all can run here, the user's own schedules included. */
-  failure: Obstacle | null;
+  failure: BlockReason | null;
   /** Why the layer's tasks were not read, in which case none of them runs and none is retired. */
-  unread: Obstacle | null;
+  unread: BlockReason | null;
   tasks: Map<string, SeenTask>;
 }
 
@@ -37,12 +37,12 @@ const ROOT_STATES = {
   read: null,
 };
 
-export function definitionOf({ fields: { fingerprint: _, ...definition } }: FoundOf<'task'>): TaskDefinition {
+export function definitionOf({ fields: { fingerprint: _, ...definition } }: ParsedEntryOf<'task'>): TaskDefinition {
   return definition;
 }
 
 /** Gives why a task with this `profileId` must wait for a broken file: it would run without a tool or a limit that it was meant to have. */
-export function brokenDependencies({ resolution }: Activation): (profileId: string | null) => Obstacle | null {
+export function brokenDependencies({ resolution }: Activation): (profileId: string | null) => BlockReason | null {
   const { entries, diagnostics, config } = resolution;
   const isServerFile = (file: string) => path.basename(file).toLowerCase() === 'mcp.json';
   const servers = diagnostics.find(
@@ -58,17 +58,17 @@ export function brokenDependencies({ resolution }: Activation): (profileId: stri
 }
 
 function ownObstacle(
-  { state, source }: RankedOf<'task'>,
-  judged: Judged | undefined,
+  { state, source }: ResolvedEntryOf<'task'>,
+  approval: EntryApproval | undefined,
   { resolution }: Activation,
-): Obstacle | null {
-  if (judged) return judged.state === 'approved' ? null : pause(whyWithheld(judged));
+): BlockReason | null {
+  if (approval) return approval.state === 'approved' ? null : pause(whyWithheld(approval));
   if (state === 'disabled') return pause('It is disabled in its file.');
   const error = resolution.diagnostics.find((each) => each.severity === 'error' && each.source.path === source.path);
   return fault(`Its file has an error. ${error?.message ?? ''}`.trim());
 }
 
-function failureOf(workspace: string | null, { resolution, storeProblem }: Activation): Obstacle | null {
+function failureOf(workspace: string | null, { resolution, storeProblem }: Activation): BlockReason | null {
   if (resolution.config.workspace !== workspace)
     return fault(`Its folder now leads to ${resolution.config.workspace}.`);
   if (storeProblem) return fault(storeProblem);
@@ -76,7 +76,7 @@ function failureOf(workspace: string | null, { resolution, storeProblem }: Activ
 }
 
 /** `workspace` is null for the global layer, whose standing must be of no workspace. */
-export function sight(workspace: string | null, { activation, error }: Standing): Sighting {
+export function sight(workspace: string | null, { activation, error }: WorkspaceState): LayerTasks {
   const layer = workspace === null ? 'global' : 'workspace';
   const tasks = new Map<string, SeenTask>();
   if (!activation) {
@@ -87,24 +87,24 @@ export function sight(workspace: string | null, { activation, error }: Standing)
   const { resolution } = activation;
   const failure = failureOf(workspace, activation);
   const unread = failure ?? ROOT_STATES[resolution.scan.roots.find((root) => root.layer === layer)?.state ?? 'missing'];
-  const verdicts = new Map(activation.judged.map((item) => [item.entry.key, item]));
+  const verdicts = new Map(activation.approvals.map((item) => [item.entry.key, item]));
   const brokenFor = brokenDependencies(activation);
 
   for (const entry of resolution.entries) {
     if (entry.kind !== 'task' || entry.source.layer !== layer || (entry.state === 'invalid' && tasks.has(entry.id)))
       continue;
-    const judged = verdicts.get(entry.key);
+    const approval = verdicts.get(entry.key);
     tasks.set(entry.id, {
       entry,
-      judged,
-      obstacle: unread ?? ownObstacle(entry, judged, activation) ?? brokenFor(entry.fields.profileId),
+      approval,
+      obstacle: unread ?? ownObstacle(entry, approval, activation) ?? brokenFor(entry.fields.profileId),
     });
   }
   return { layer, scope: workspace ?? globalScopeOf(resolution), activation, failure, unread, tasks };
 }
 
 /** Why a stored task that was not seen may still be there; null when it has really been deleted. */
-export function whyUnseen({ scope, path: file }: StoredSchedule, sighting: Sighting): Obstacle | null {
+export function whyUnseen({ scope, path: file }: StoredSchedule, sighting: LayerTasks): BlockReason | null {
   if (sighting.unread) return sighting.unread;
   if (scope !== sighting.scope) return pause(`Its folder, ${scope}, is no longer the one that is read.`);
   // Under another profile, or in a single command, a workspace's tasks can be read from another folder.

@@ -1,15 +1,15 @@
 // Which of a workspace's skills a run may load.
-import type { Plan } from '../agent/plan.ts';
+import type { AgentSetup } from '../agent/plan.ts';
 import { runInSlices } from '../slices.ts';
-import type { Judged } from '../trust/activation.ts';
+import type { EntryApproval } from '../trust/activation.ts';
 import { byId, type SkillRecord, stateOf, versionOf } from '../trust/task-skills.ts';
 import type { Job } from './job.ts';
-import type { Ledger } from './ledger.ts';
+import type { ScheduleStore } from './ledger.ts';
 import type { StoredSchedule } from './schedules.ts';
 
 interface Task {
   schedule: StoredSchedule;
-  judged: Judged | undefined;
+  approval: EntryApproval | undefined;
   grants: string[];
 }
 
@@ -17,12 +17,12 @@ interface Task {
  * The record is the approval's or, for a task that needs none, that of its grants. With neither there is none, since
  * such a task runs whatever the workspace says, with the reading tools alone.
  */
-function recordHolder({ schedule, judged, grants }: Task, { services: { decisions }, schedules }: Ledger) {
+function recordHolder({ schedule, approval, grants }: Task, { services: { decisions }, schedules }: ScheduleStore) {
   if (schedule.layer !== 'workspace') return undefined;
-  if (judged?.policy === 'prompt')
+  if (approval?.policy === 'prompt')
     return {
-      read: () => decisions.skills(judged),
-      write: (record: SkillRecord) => decisions.setSkills(judged, record),
+      read: () => decisions.skills(approval),
+      write: (record: SkillRecord) => decisions.setSkills(approval, record),
       event: 'this task was approved',
       remedy: `Review it in Tasks, or with "dotdeck trust show task ${schedule.taskId}".`,
     };
@@ -36,12 +36,12 @@ function recordHolder({ schedule, judged, grants }: Task, { services: { decision
 }
 
 /** Those that its runs were refused, and that the user has not accepted since. */
-export function refusedSkills(task: Task, ledger: Ledger): string[] {
+export function refusedSkills(task: Task, ledger: ScheduleStore): string[] {
   return recordHolder(task, ledger)?.read().refused ?? [];
 }
 
 /** The plan with no description that the user has not seen, and the check that a run makes as it loads a skill. */
-export function guardSkills(task: Task, plan: Plan, ledger: Ledger): Pick<Job, 'plan' | 'checkSkill'> {
+export function guardSkills(task: Task, plan: AgentSetup, ledger: ScheduleStore): Pick<Job, 'plan' | 'checkSkill'> {
   const holder = recordHolder(task, ledger);
   if (!holder) return { plan, checkSkill: async () => null };
   const record = holder.read();

@@ -1,19 +1,19 @@
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { workspaceTextsHash } from '../protocol/tasks.ts';
-import type { Activation, Judged } from '../trust/activation.ts';
-import { fault, type Obstacle, pause } from './obstacle.ts';
-import type { Place, Places } from './places.ts';
+import type { Activation, EntryApproval } from '../trust/activation.ts';
+import { type BlockReason, fault, pause } from './obstacle.ts';
+import type { ServedWorkspace, ServedWorkspaces } from './places.ts';
 import type { StoredSchedule } from './schedules.ts';
 import { brokenDependencies, definitionOf, type SeenTask, whyUnseen } from './sighting.ts';
 
 /** Whether a stored schedule may run, by what was last seen of the files and the approvals. */
-export interface Verdict {
-  place: Place | undefined;
+export interface RunEligibility {
+  place: ServedWorkspace | undefined;
   seen: SeenTask | undefined;
   definition: TaskDefinition;
   grants: string[];
   /** Null when it may run. */
-  obstacle: Obstacle | null;
+  obstacle: BlockReason | null;
 }
 
 const DELETED = pause('It was deleted.');
@@ -22,7 +22,7 @@ export const workspaceOf = ({ layer, scope }: Pick<StoredSchedule, 'layer' | 'sc
   layer === 'workspace' ? scope : null;
 
 /** The served workspaces that have a task with this ID. */
-export function namesakes(taskId: string, places: Places): { path: string; task: SeenTask }[] {
+export function namesakes(taskId: string, places: ServedWorkspaces): { path: string; task: SeenTask }[] {
   return places.all().flatMap(({ path, sighting }) => {
     const task = sighting.unread ? undefined : sighting.tasks.get(taskId);
     return path !== null && task ? [{ path, task }] : [];
@@ -30,7 +30,7 @@ export function namesakes(taskId: string, places: Places): { path: string; task:
 }
 
 /** The version of a task that grants under the `allow` policy are given for. */
-export const grantedVersion = ({ fingerprint, settings }: Judged) => `${fingerprint} ${settings}`;
+export const grantedVersion = ({ fingerprint, settings }: EntryApproval) => `${fingerprint} ${settings}`;
 
 /** The version of a workspace that grants to a schedule of the user's own are given for. */
 export const grantedTexts = ({ profileId }: TaskDefinition, { resolution: { entries, config } }: Activation) =>
@@ -40,7 +40,7 @@ export const TEXTS_CHANGED = fault(
   'The workspace\'s instructions or agents have changed since its tools were granted. Look at them, then accept them in Tasks, or grant the tools again with "dotdeck tasks grant".',
 );
 
-function obstacleToOwn(schedule: StoredSchedule, activation: Activation): Obstacle | null {
+function obstacleToOwn(schedule: StoredSchedule, activation: Activation): BlockReason | null {
   const { definition, grants, grantsFingerprint } = schedule;
   const isBound = grants.length > 0 && grantsFingerprint !== null;
   const hasChanged = isBound && grantsFingerprint !== grantedTexts(definition, activation);
@@ -48,30 +48,30 @@ function obstacleToOwn(schedule: StoredSchedule, activation: Activation): Obstac
 }
 
 function grantsOf(schedule: StoredSchedule, seen: SeenTask | undefined): string[] {
-  const judged = seen?.judged;
-  if (judged?.policy === 'prompt') return judged.decision?.grants ?? [];
+  const approval = seen?.approval;
+  if (approval?.policy === 'prompt') return approval.decision?.grants ?? [];
   const isBoundToVersion = schedule.origin === 'protocol' && schedule.layer === 'workspace';
   // Grants from before settings were recorded name the fingerprint alone.
-  const versions: (string | null)[] = judged ? [grantedVersion(judged), judged.fingerprint] : [];
+  const versions: (string | null)[] = approval ? [grantedVersion(approval), approval.fingerprint] : [];
   return !isBoundToVersion || versions.includes(schedule.grantsFingerprint) ? schedule.grants : [];
 }
 
 function obstacleTo(
   schedule: StoredSchedule,
-  { sighting }: Place,
+  { sighting }: ServedWorkspace,
   seen: SeenTask | undefined,
-  places: Places,
-): Obstacle | null {
+  places: ServedWorkspaces,
+): BlockReason | null {
   if (schedule.origin === 'user')
     return sighting.failure ?? (sighting.activation ? obstacleToOwn(schedule, sighting.activation) : null);
   if (!seen) return whyUnseen(schedule, sighting) ?? DELETED;
   if (seen.obstacle || schedule.layer === 'workspace') return seen.obstacle;
-  const shadow = namesakes(schedule.taskId, places).find(({ task }) => task.judged?.state === 'approved');
+  const shadow = namesakes(schedule.taskId, places).find(({ task }) => task.approval?.state === 'approved');
   if (shadow) return pause(`The approved task with its ID in ${shadow.path} replaces it.`);
   return places.isLoading ? pause('A workspace that may replace it is still being read.') : null;
 }
 
-export function verdictOn(schedule: StoredSchedule, places: Places, configuration: string): Verdict {
+export function verdictOn(schedule: StoredSchedule, places: ServedWorkspaces, configuration: string): RunEligibility {
   const place = places.get(workspaceOf(schedule));
   const seen =
     schedule.origin === 'protocol' && place?.sighting.scope === schedule.scope

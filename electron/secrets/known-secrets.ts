@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { isProviderId, keyVariablesOf, PROVIDERS } from '../../shared/providers.ts';
-import type { Ranked } from '../protocol/entry.ts';
+import type { ResolvedEntry } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { variablesIn } from '../protocol/variables.ts';
 import type { Environment } from './environment.ts';
@@ -41,7 +41,7 @@ export function secretsIn(settings: ReturnType<typeof expandSettings>): string[]
 export function learnSecrets(
   { entries, config }: Resolution,
   environment: Environment,
-  approved: readonly Ranked[] = [],
+  approved: readonly ResolvedEntry[] = [],
 ): void {
   const { redactor } = environment;
   const configured = entries.filter(({ kind }) => kind === 'mcp-server' || kind === 'model-preset');

@@ -2,13 +2,13 @@ import type { Model } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
 import { isProviderId, keyVariablesOf, PROVIDERS } from '../../shared/providers.ts';
 import type { VariableList } from '../../shared/variables.ts';
-import { effective, type Ranked } from '../protocol/entry.ts';
+import { effective, type ResolvedEntry } from '../protocol/entry.ts';
 import type { Merged } from '../protocol/merge.ts';
 import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
 import type { Environment } from './environment.ts';
 
 /** The texts of an entry in which variables expand. */
-export function expandableTexts(entry: Ranked): (string | null)[] {
+export function expandableTexts(entry: ResolvedEntry): (string | null)[] {
   if (entry.kind === 'model-preset') return [entry.fields.baseUrl, entry.fields.credential];
   if (entry.kind !== 'mcp-server') return [];
   const { command, args, cwd, url, env, headers, oauth = {} } = entry.fields;

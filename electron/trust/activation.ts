@@ -5,10 +5,10 @@ import { DotdeckError } from '../errors.ts';
 import { type Merged, merge } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Decision, Decisions } from './decisions.ts';
-import { displacedBy, findGated, type Gated, gateServer } from './items.ts';
+import { type ApprovableEntry, displacedBy, findGated, gateServer } from './items.ts';
 
 /** A gated entry with the verdict on it. The `allow` policy reads as `approved`. */
-export interface Judged extends Gated {
+export interface EntryApproval extends ApprovableEntry {
   state: ApprovalItem['state'];
   decision: Decision | undefined;
 }
@@ -16,13 +16,16 @@ export interface Judged extends Gated {
 /** What will really be used: the resolution, less what is not trusted. */
 export interface Activation extends Merged {
   resolution: Resolution;
-  judged: Judged[];
+  approvals: EntryApproval[];
   withheld: Summary['withheld'];
   /** Why decisions could not be read, in which case nothing counts as approved. */
   storeProblem: string | null;
 }
 
-function judge({ policy, fingerprint, settings }: Gated, decision: Decision | undefined): Judged['state'] {
+function judge(
+  { policy, fingerprint, settings }: ApprovableEntry,
+  decision: Decision | undefined,
+): EntryApproval['state'] {
   if (policy !== 'prompt') return policy === 'allow' ? 'approved' : 'denied';
   if (decision?.deniedFingerprint === fingerprint) return 'denied';
   if (!decision?.approvedFingerprint) return 'pending';
@@ -31,7 +34,7 @@ function judge({ policy, fingerprint, settings }: Gated, decision: Decision | un
 }
 
 /** Why an item that is not approved is not used. */
-export function whyWithheld({ state, policy }: Judged): string {
+export function whyWithheld({ state, policy }: EntryApproval): string {
   if (policy === 'deny') return 'The task policy denies it.';
   if (state === 'denied') return 'You denied it.';
   return state === 'changed'
@@ -39,7 +42,7 @@ export function whyWithheld({ state, policy }: Judged): string {
     : 'It waits for your approval.';
 }
 
-function explainWithheld(item: Judged, resolution: Resolution): string {
+function explainWithheld(item: EntryApproval, resolution: Resolution): string {
   const lower = displacedBy(item.entry, resolution);
   const stays = lower?.state === 'usable' ? 'stays in use' : 'stays as it is';
   const instead = lower ? ` The ${lower.source.layer} ${KIND_NAMES[lower.kind].one} ${stays}.` : '';
@@ -60,21 +63,21 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
     storeProblem = error.message;
   }
 
-  const judged = gated.map((item): Judged => {
+  const approvals = gated.map((item): EntryApproval => {
     const decision = stored.get(JSON.stringify([item.scope, item.entry.kind, item.entry.id]));
     return { ...item, decision, state: judge(item, decision) };
   });
-  const untrusted = judged.filter(({ state }) => state !== 'approved');
+  const untrusted = approvals.filter(({ state }) => state !== 'approved');
   const withheld = untrusted.map((item) => ({ key: item.entry.key, reason: explainWithheld(item, resolution) }));
   const keys = new Set(withheld.map(({ key }) => key));
   const merged =
     keys.size === 0
       ? resolution
       : merge(resolution.scan, resolution.config, ({ kind, key }) => kind === 'skill' || !keys.has(key));
-  return { ...merged, resolution, judged, withheld, storeProblem };
+  return { ...merged, resolution, approvals, withheld, storeProblem };
 }
 
-export function toApprovalItem({ entry, fingerprint, state, policy }: Judged): ApprovalItem {
+export function toApprovalItem({ entry, fingerprint, state, policy }: EntryApproval): ApprovalItem {
   return {
     kind: entry.kind,
     id: entry.id,
@@ -87,8 +90,8 @@ export function toApprovalItem({ entry, fingerprint, state, policy }: Judged): A
 }
 
 /** The items that the user has a say in, or would have but for the `deny` policy. */
-export function needingApproval({ judged }: Activation): Judged[] {
-  return judged.filter(({ policy }) => policy !== 'allow');
+export function needingApproval({ approvals }: Activation): EntryApproval[] {
+  return approvals.filter(({ policy }) => policy !== 'allow');
 }
 
 /** The same, to be shown. Throws if the decisions cannot be read, since every item would seem to be pending. */
@@ -98,8 +101,8 @@ export function listApprovals(activation: Activation): ApprovalItem[] {
 }
 
 /** Whether a script of a server that the user has decided on is no longer what was judged. */
-export function haveScriptsChanged({ judged, resolution }: Activation): boolean {
-  return judged.some(
+export function haveScriptsChanged({ approvals, resolution }: Activation): boolean {
+  return approvals.some(
     ({ entry, fingerprint, decision }) =>
       decision && entry.kind === 'mcp-server' && gateServer(entry, resolution).fingerprint !== fingerprint,
   );

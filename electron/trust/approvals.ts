@@ -6,7 +6,7 @@ import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { learnSecrets } from '../secrets/known-secrets.ts';
 import { runInSlices } from '../slices.ts';
-import { type Activation, type Judged, needingApproval } from './activation.ts';
+import { type Activation, type EntryApproval, needingApproval } from './activation.ts';
 import type { Decisions } from './decisions.ts';
 import { disclose } from './disclosure.ts';
 import { factsToStore } from './facts.ts';
@@ -31,13 +31,13 @@ export interface ApprovalsDependencies {
 }
 
 /** A workspace's item before a global one with its ID. */
-function itemsNamed(activation: Activation, { kind, id }: ItemName): Judged[] {
+function itemsNamed(activation: Activation, { kind, id }: ItemName): EntryApproval[] {
   return needingApproval(activation)
     .filter(({ entry }) => entry.kind === kind && entry.id === normalizeId(id))
     .reverse();
 }
 
-function findItem(activation: Activation, name: ItemName): Judged {
+function findItem(activation: Activation, name: ItemName): EntryApproval {
   const named = itemsNamed(activation, name);
   const item = named.find(({ fingerprint }) => (name.fingerprint ?? fingerprint) === fingerprint);
   if (item) return item;
@@ -53,7 +53,7 @@ function findItem(activation: Activation, name: ItemName): Judged {
   );
 }
 
-function detailsOf({ settings }: Judged, versions: SkillVersion[] = []): string | undefined {
+function detailsOf({ settings }: EntryApproval, versions: SkillVersion[] = []): string | undefined {
   return settings && fingerprintOf([settings, versions]).slice(0, 16);
 }
 
@@ -83,7 +83,7 @@ export class Approvals {
   }
 
   /** Names the skills as they are now, if one that a run of this task was refused still differs. Otherwise null. */
-  async refusedVersion(item: Judged): Promise<string | null> {
+  async refusedVersion(item: EntryApproval): Promise<string | null> {
     const record = item.entry.kind === 'task' ? this.#with.decisions.skills(item) : {};
     if (!record.refused?.length) return null;
     const { versions = [] } = await this.#skillsOf(item, await this.#with.refresh());
@@ -140,7 +140,7 @@ export class Approvals {
   }
 
   /** Only a workspace's task has any. */
-  async #skillsOf({ entry }: Judged, activation: Activation) {
+  async #skillsOf({ entry }: EntryApproval, activation: Activation) {
     if (entry.kind !== 'task' || entry.source.layer !== 'workspace') return { skills: [], versions: undefined };
     const { profileId } = entry.fields;
     const isProfile = profileId !== null && activation.resolution.config.profileIds.includes(profileId);
@@ -148,7 +148,7 @@ export class Approvals {
     return { skills: workspaceSkills(resolution), versions: await runInSlices(versionsIn(resolution)) };
   }
 
-  async #decidable(name: ItemName): Promise<{ item: Judged; activation: Activation }> {
+  async #decidable(name: ItemName): Promise<{ item: EntryApproval; activation: Activation }> {
     const activation = await this.#with.refresh();
     const item = findItem(activation, name);
     if (item.policy === 'prompt') return { item, activation };

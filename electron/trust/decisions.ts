@@ -2,7 +2,7 @@ import type { AuditRecord } from '../../shared/approvals.ts';
 import type { ApprovalKind } from '../../shared/vocabulary.ts';
 import type { Store } from '../store/store.ts';
 import type { StoredFact } from './facts.ts';
-import type { Gated } from './items.ts';
+import type { ApprovableEntry } from './items.ts';
 import type { SkillRecord } from './task-skills.ts';
 
 /** What is stored about one item. */
@@ -53,23 +53,23 @@ export class Decisions {
     return this.#store.exists ? this.#store.all<{ scope: string }>(sql).map(({ scope }) => scope) : [];
   }
 
-  approvedFacts({ scope, entry }: Gated): StoredFact[] {
+  approvedFacts({ scope, entry }: ApprovableEntry): StoredFact[] {
     const sql = 'SELECT approved_facts AS facts FROM approvals WHERE scope = ? AND kind = ? AND id = ?';
     return JSON.parse(this.#store.get<{ facts: string | null }>(sql, scope, entry.kind, entry.id)?.facts ?? '[]');
   }
 
-  skills({ scope, entry }: Gated): SkillRecord {
+  skills({ scope, entry }: ApprovableEntry): SkillRecord {
     const sql = 'SELECT skills FROM approvals WHERE scope = ? AND kind = ? AND id = ?';
     return JSON.parse(this.#store.get<{ skills: string | null }>(sql, scope, entry.kind, entry.id)?.skills ?? '{}');
   }
 
-  setSkills({ scope, entry }: Gated, record: SkillRecord): void {
+  setSkills({ scope, entry }: ApprovableEntry, record: SkillRecord): void {
     const sql = 'UPDATE approvals SET skills = ? WHERE scope = ? AND kind = ? AND id = ?';
     this.#store.run(sql, JSON.stringify(record), scope, entry.kind, entry.id);
   }
 
   approve(
-    { scope, entry, fingerprint, settings }: Gated,
+    { scope, entry, fingerprint, settings }: ApprovableEntry,
     facts: StoredFact[],
     grants: string[],
     skills?: SkillRecord,
@@ -93,13 +93,13 @@ export class Decisions {
   }
 
   /** Changes the grants of an approval, if it is still for this version. */
-  setGrants({ scope, entry, fingerprint }: Gated, grants: string[]): void {
+  setGrants({ scope, entry, fingerprint }: ApprovableEntry, grants: string[]): void {
     const sql = 'UPDATE approvals SET grants = ? WHERE scope = ? AND kind = ? AND id = ? AND approved_fingerprint = ?';
     this.#store.run(sql, JSON.stringify(grants), scope, entry.kind, entry.id, fingerprint);
   }
 
   /** An approval of another version stays, and holds again if the file returns to it. */
-  deny({ scope, entry, fingerprint }: Gated): void {
+  deny({ scope, entry, fingerprint }: ApprovableEntry): void {
     this.#store.writeDurably(() => {
       const key = [scope, entry.kind, entry.id];
       this.#store.run(

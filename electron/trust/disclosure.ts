@@ -8,13 +8,13 @@ import { variablesIn } from '../protocol/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { maskText } from '../secrets/masking.ts';
 import { expandableTexts, modelTexts } from '../secrets/needs.ts';
-import { type Judged, toApprovalItem } from './activation.ts';
+import { type EntryApproval, toApprovalItem } from './activation.ts';
 import { compareFacts, factsOf, type StoredFact } from './facts.ts';
 import { displacedBy } from './items.ts';
 
 /** What approving lets happen, and the texts whose variables it then receives. */
 function effectOf(
-  { entry }: Judged,
+  { entry }: EntryApproval,
   { config }: Resolution,
   environment: Environment,
 ): { effect: string; texts: (string | null)[] } {
@@ -44,7 +44,7 @@ function notesOnOAuth({ clientSecret, privateKey, privateKeyFile, grantType, iss
   return [`Dotdeck will send ${proof} to ${where}, ${grantType ? 'with no further question' : 'once you sign in'}.`];
 }
 
-function notesOn({ entry, scripts = [] }: Judged, resolution: Resolution): string[] {
+function notesOn({ entry, scripts = [] }: EntryApproval, resolution: Resolution): string[] {
   const lower = displacedBy(entry, resolution);
   const notes: string[] = [];
   if (lower?.kind === 'task') notes.push('While this is approved, your global task with the same ID is paused.');
@@ -72,7 +72,7 @@ function notesOn({ entry, scripts = [] }: Judged, resolution: Resolution): strin
 const SUMMARY_LENGTH = 280;
 
 /** A task's prompt, or what a server or a preset is, on one line. It is never longer than `SUMMARY_LENGTH`. */
-function summaryOf(item: Judged, resolution: Resolution): string {
+function summaryOf(item: EntryApproval, resolution: Resolution): string {
   const { entry } = item;
   const whole =
     entry.kind === 'task'
@@ -86,7 +86,7 @@ function summaryOf(item: Judged, resolution: Resolution): string {
   return `${line.slice(0, SUMMARY_LENGTH - 1).replace(/\p{Surrogate}$/u, '')}…`;
 }
 
-function timingOf({ entry }: Judged): Partial<Disclosure> {
+function timingOf({ entry }: EntryApproval): Partial<Disclosure> {
   if (entry.kind !== 'task') return {};
   const { intervalMinutes, schedule, timezone, runOnStartup, profileId, timeoutMinutes } = entry.fields;
   return { intervalMinutes, schedule, timezone: timezone ?? null, runOnStartup, profileId, timeoutMinutes };
@@ -94,7 +94,7 @@ function timingOf({ entry }: Judged): Partial<Disclosure> {
 
 /** `approved` holds the facts of the item's last approval. */
 export function disclose(
-  item: Judged,
+  item: EntryApproval,
   resolution: Resolution,
   approved: StoredFact[],
   environment: Environment,

@@ -4,13 +4,13 @@ import { describeSchedule } from '../../shared/explain.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
 import { KIND_NAMES, type Kind } from '../../shared/vocabulary.ts';
-import type { RankedOf } from '../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import { agentLimits, fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel, maskServer } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { agentsOfTasks, taskSubstance } from '../protocol/tasks.ts';
 import { maskText } from '../secrets/masking.ts';
-import type { Gated } from './items.ts';
+import type { ApprovableEntry } from './items.ts';
 
 export type Fact = Disclosure['facts'][number];
 
@@ -47,7 +47,7 @@ function presetFacts({ provider, baseUrl, credential }: FieldsOf<'model-preset'>
   return [...fact('Provider', provider), ...fact('Base URL', baseUrl), ...fact('Credential', credential)];
 }
 
-function taskFacts(entry: RankedOf<'task'>, { entries, config }: Resolution): Fact[] {
+function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resolution): Fact[] {
   const task = taskSubstance(entry, entries, config);
   return [
     ...fact('Name', task.name),
@@ -74,7 +74,7 @@ function taskFacts(entry: RankedOf<'task'>, { entries, config }: Resolution): Fa
   ];
 }
 
-export function factsOf({ entry, scripts = [] }: Gated, resolution: Resolution, masked = false): Fact[] {
+export function factsOf({ entry, scripts = [] }: ApprovableEntry, resolution: Resolution, masked = false): Fact[] {
   if (entry.kind === 'mcp-server')
     return [
       ...serverFacts(masked ? maskServer(entry.fields) : entry.fields),
@@ -86,7 +86,7 @@ export function factsOf({ entry, scripts = [] }: Gated, resolution: Resolution, 
   return masked ? facts.map((each) => ({ ...each, text: maskText(each.text) })) : facts;
 }
 
-export function factsToStore(item: Gated, resolution: Resolution): StoredFact[] {
+export function factsToStore(item: ApprovableEntry, resolution: Resolution): StoredFact[] {
   const real = new Map(factsOf(item, resolution).map(({ label, text }) => [label, text]));
   return factsOf(item, resolution, true).map(({ label, text }) => ({
     label,

@@ -1,6 +1,6 @@
 import type { ApprovalKind } from '../../shared/vocabulary.ts';
 import type { TaskPolicy } from '../config/config.ts';
-import { effective, type Ranked, type RankedOf } from '../protocol/entry.ts';
+import { effective, type ResolvedEntry, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { agentLimits, fingerprintOf, presetInputs, serverInputs } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { agentsOfTasks } from '../protocol/tasks.ts';
@@ -8,8 +8,8 @@ import type { Script } from './found-scripts.ts';
 import { scriptsOfServer } from './server-scripts.ts';
 
 /** An entry that may be used only as far as the user, or the task policy, allows. */
-export interface Gated {
-  entry: Extract<Ranked, { kind: ApprovalKind }>;
+export interface ApprovableEntry {
+  entry: Extract<ResolvedEntry, { kind: ApprovalKind }>;
   /** The real workspace or, for a global task, the real global root. */
   scope: string;
   fingerprint: string;
@@ -26,12 +26,12 @@ export function globalScopeOf({ scan, config }: Resolution): string {
 }
 
 /** The entry of a lower layer that would be in its place, in use or disabled, if this one were not there. */
-export function displacedBy(entry: Ranked, { entries }: Resolution): Ranked | undefined {
+export function displacedBy(entry: ResolvedEntry, { entries }: Resolution): ResolvedEntry | undefined {
   return entries.findLast(({ shadowedBy }) => shadowedBy === entry.key);
 }
 
 /** Whether a workspace's preset would send prompts or a key somewhere that the user did not choose. */
-function redirectsPrompts(preset: RankedOf<'model-preset'>, resolution: Resolution): boolean {
+function redirectsPrompts(preset: ResolvedEntryOf<'model-preset'>, resolution: Resolution): boolean {
   const lower = displacedBy(preset, resolution);
   const otherwise =
     lower?.kind === 'model-preset' && lower.state === 'usable' ? lower.fields : resolution.config.lead.model;
@@ -40,7 +40,7 @@ function redirectsPrompts(preset: RankedOf<'model-preset'>, resolution: Resoluti
 }
 
 /** Reads the server's scripts as they are now. One that names none has the fingerprint of its settings alone. */
-export function gateServer(entry: RankedOf<'mcp-server'>, { config }: Resolution): Gated {
+export function gateServer(entry: ResolvedEntryOf<'mcp-server'>, { config }: Resolution): ApprovableEntry {
   const scope = config.workspace ?? '';
   const scripts = scriptsOfServer(entry.fields, scope, config.userHome);
   const hashes = scripts.length > 0 && { scripts: scripts.map(({ name, hash }) => [name, hash]) };
@@ -48,7 +48,7 @@ export function gateServer(entry: RankedOf<'mcp-server'>, { config }: Resolution
   return { entry, scope, policy: 'prompt', scripts, fingerprint };
 }
 
-function settingsOfTasks({ entries, config }: Resolution): (task: RankedOf<'task'>) => string {
+function settingsOfTasks({ entries, config }: Resolution): (task: ResolvedEntryOf<'task'>) => string {
   const agentsOf = agentsOfTasks(entries, config);
   const known = new Map<unknown, string>();
   return (task) => {
@@ -61,7 +61,7 @@ function settingsOfTasks({ entries, config }: Resolution): (task: RankedOf<'task
   };
 }
 
-export function findGated(resolution: Resolution): Gated[] {
+export function findGated(resolution: Resolution): ApprovableEntry[] {
   const { entries, config } = resolution;
   const scope = config.workspace ?? '';
   const fromWorkspace = entries.filter(({ source, kind }) => kind !== 'skill' && source.layer === 'workspace');
@@ -70,11 +70,16 @@ export function findGated(resolution: Resolution): Gated[] {
   const presets = effective(fromWorkspace, 'model-preset')
     .filter((entry) => redirectsPrompts(entry, resolution))
     .map(
-      (entry): Gated => ({ entry, scope, policy: 'prompt', fingerprint: fingerprintOf(presetInputs(entry.fields)) }),
+      (entry): ApprovableEntry => ({
+        entry,
+        scope,
+        policy: 'prompt',
+        fingerprint: fingerprintOf(presetInputs(entry.fields)),
+      }),
     );
   const settingsOf = settingsOfTasks(resolution);
   // A global task counts even where it is shadowed, since it runs outside every workspace.
-  const tasks = entries.flatMap((entry): Gated[] => {
+  const tasks = entries.flatMap((entry): ApprovableEntry[] => {
     if (entry.kind !== 'task' || entry.state !== 'usable' || entry.fields.fingerprint === null) return [];
     const task = { entry, fingerprint: entry.fields.fingerprint, settings: settingsOf(entry) };
     return entry.source.layer === 'workspace'

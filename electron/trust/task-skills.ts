@@ -3,13 +3,13 @@
 import path from 'node:path';
 import type { Disclosure } from '../../shared/approvals.ts';
 import { isInsideAny } from '../protocol/confinement.ts';
-import { effective, type RankedOf } from '../protocol/entry.ts';
+import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { hashFile, locate, namesIn } from './file-hashes.ts';
 
-type Skill = RankedOf<'skill'>;
+type Skill = ResolvedEntryOf<'skill'>;
 export type SkillState = Disclosure['skills'][number]['state'];
 
 export interface SkillVersion {

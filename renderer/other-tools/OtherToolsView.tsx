@@ -22,7 +22,7 @@ const SCOPES: Option<Place['scope']>[] = [
 export default function OtherToolsView({ workspace }: ViewProps) {
   const [scope, setScope] = useState<Place['scope']>('workspace');
   const place: Place = { workspaceId: workspace.id, scope: workspace.path ? scope : 'global' };
-  const reply = useRequest('interop.matrix', place, useFilesVersion());
+  const reply = useRequest('sync.matrix', place, useFilesVersion());
   const matrix = reply?.ok ? reply.value : undefined;
   const [tab, setTab] = useState('Entries');
   /** The tools that the export dialog opens with; null while it is closed. */

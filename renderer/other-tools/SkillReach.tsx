@@ -14,7 +14,7 @@ const { icon: DoesNotLoad } = CELL_MARKS.missing;
 /** Says, for each tool, whether it will load this skill. Those that will share a line. */
 export function SkillReach({ workspaceId, entryKey }: { workspaceId: string; entryKey: string }) {
   const entry = useSnapshot()?.entries.find(({ key }) => key === entryKey);
-  const reply = useRequest('interop.skillReach', { workspaceId, key: entryKey }, useFilesVersion());
+  const reply = useRequest('sync.skillReach', { workspaceId, key: entryKey }, useFilesVersion());
   if (!reply || !entry) return null;
   if (!reply.ok) return <Notice severity="error">{reply.message}</Notice>;
 

@@ -11,7 +11,7 @@ export interface Place {
 }
 
 export function proposeTransfer(workspaceId: string, transfer: Transfer): Promise<boolean> {
-  return propose(workspaceId, bridge.request('interop.plan', { workspaceId, transfer }));
+  return propose(workspaceId, bridge.request('sync.plan', { workspaceId, transfer }));
 }
 
 /** Other tools' files are not watched. This counts the moments when they, or the entries, may have changed. */

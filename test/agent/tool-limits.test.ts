@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { toml } from '../../electron/interop/syntax.ts';
 import { couldRun } from '../../shared/tool-limits.ts';
-import { interop, servers } from '../interop/support.ts';
+import { servers, syncIn } from '../interop/support.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, toolsOf } from '../support/agent.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
@@ -106,7 +106,7 @@ describe('a server', () => {
     const world = scratchWorld({
       'home/.codex/config.toml': toml.edit('', [{ at: ['mcp_servers', 'a'], value: server }]),
     });
-    await interop(world, 'global').import('codex');
+    await syncIn(world, 'global').import('codex');
     const env = JSON.parse((await poolOf(world, { COLOUR: 'red' }).call('a', 'get-env', {})).text);
     expect([env.COLOUR, env.PATTERN, env.NOT_SET]).toEqual(['red', '${COLOUR}.txt', undefined]);
   });

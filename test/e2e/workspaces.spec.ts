@@ -67,7 +67,7 @@ test("the example is a private copy that can be edited and reset, and shows none
   await rowOf(page, 'add-currency').getByRole('rowheader').click();
   await expect(rowOf(page, 'mine')).toHaveCount(0);
   const matrix = await page.evaluate(() =>
-    window.dotdeck.request('interop.matrix', { workspaceId: 'example', scope: 'global' }),
+    window.dotdeck.request('sync.matrix', { workspaceId: 'example', scope: 'global' }),
   );
   expect(matrix.ok).toBe(true);
   expect(JSON.stringify(matrix)).not.toContain(world.home);

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readState } from '../../electron/editing/plan/file-state.ts';
 import { writeAtomically } from '../../electron/fs/atomic-write.ts';
 import { reserveDatabase } from '../../electron/fs/database-files.ts';
-import { interop } from '../interop/support.ts';
+import { syncIn } from '../interop/support.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { skill } from '../support/world.ts';
 
@@ -28,7 +28,7 @@ test.each(['', 'Short.', 'Much longer than before.'])('both names of a hard link
 test('an export to two tools whose files are one writes it once, and its undo keeps the link', async () => {
   const world = scratchWorld({ 'ws/AGENTS.md': 'Ours.\n', 'ws/.agents/agents.md': 'Be brief.\n' });
   fs.linkSync(world.path('ws/AGENTS.md'), world.path('ws/CLAUDE.md'));
-  await interop(world).export(['claude-code', 'codex']);
+  await syncIn(world).export(['claude-code', 'codex']);
   expect(world.read('ws/AGENTS.md').match(/Be brief/g)).toHaveLength(1);
   await world.run(['undo']);
   expect([world.read('ws/CLAUDE.md'), fs.statSync(world.path('ws/CLAUDE.md')).nlink]).toEqual(['Ours.\n', 2]);
@@ -37,7 +37,7 @@ test('an export to two tools whose files are one writes it once, and its undo ke
 test("a tool's file that is a hard link to agents.md is not exported to", async () => {
   const world = scratchWorld({ 'ws/.agents/agents.md': 'Be brief.\n' });
   fs.linkSync(world.path('ws/.agents/agents.md'), world.path('ws/CLAUDE.md'));
-  expect((await interop(world).cell('instructions', 'claude-code'))?.state).toBe('native');
+  expect((await syncIn(world).cell('instructions', 'claude-code'))?.state).toBe('native');
 });
 
 test.runIf(isRoot)("as root, a user's file stays theirs, and what is new in their folder becomes theirs", async () => {
@@ -49,7 +49,7 @@ test.runIf(isRoot)("as root, a user's file stays theirs, and what is new in thei
   });
   fs.chownSync(world.ws, 4001, 4002);
   fs.chownSync(world.path('ws/CLAUDE.md'), 4003, 4004);
-  await interop(world).export(['claude-code']);
+  await syncIn(world).export(['claude-code']);
   expect([world.read('ws/CLAUDE.md'), ownerOf(world.path('ws/CLAUDE.md'))]).toEqual([
     expect.stringContaining('brief'),
     [4003, 4004],

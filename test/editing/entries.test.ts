@@ -40,7 +40,7 @@ test('every kind is created in effect, with no problem and no approval, and undo
     args: ['-y', 'a b'],
     topics: ['a', 'b'],
   });
-  expect((await workspace.refresh()).judged.map(({ state }) => state)).toEqual(['pending', 'pending', 'pending']);
+  expect((await workspace.refresh()).approvals.map(({ state }) => state)).toEqual(['pending', 'pending', 'pending']);
   for (const { journalId } of made) await undo(journalId);
   expect(snapshot()).toEqual(before);
 });

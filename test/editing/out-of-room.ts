@@ -2,7 +2,7 @@
 // since the journal is larger than any file in it.
 import { execFileSync } from 'node:child_process';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
-import { Draft } from '../../electron/editing/plan/draft.ts';
+import { PlanBuilder } from '../../electron/editing/plan/draft.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 
 const [workspace, home] = process.argv.slice(2);
@@ -15,7 +15,7 @@ class JournalThenLimit extends Journal {
   }
 }
 
-const draft = new Draft({ roots: [workspace], agentsFolders: [], workspace });
+const draft = new PlanBuilder({ roots: [workspace], agentsFolders: [], workspace });
 draft.writeText(`${workspace}/first`, 'New.');
 draft.writeText(`${workspace}/sub/added`, 'New.');
 draft.remove(`${workspace}/gone`);

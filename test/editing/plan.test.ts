@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
-import { Draft } from '../../electron/editing/plan/draft.ts';
+import { PlanBuilder } from '../../electron/editing/plan/draft.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { snapshotOf } from './support.ts';
 
 function draftIn(files) {
   const world = scratchWorld(files);
-  const draft = new Draft({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
+  const draft = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
   const journal = new Journal(world.app);
   return { world, draft, journal, apply: () => applyPlan(draft.toPlan('Change'), journal) };
 }

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { inFormOf, toPlainText } from '../../electron/editing/line-endings.ts';
 import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
-import { Draft } from '../../electron/editing/plan/draft.ts';
+import { PlanBuilder } from '../../electron/editing/plan/draft.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { overlayOf } from '../../electron/editing/preview/overlay.ts';
 import { DotdeckError } from '../../electron/errors.ts';
@@ -41,7 +41,7 @@ test('any plan does what its overlay showed, and undo restores bytes, modes and 
       fs.chmodSync(world.path('ws/b/a'), 0o751);
       fs.chmodSync(world.path('ws/b/b'), 0o700);
       const before = snapshotOf(world.ws);
-      const draft = new Draft({ roots: [world.ws], agentsFolders: [], workspace: null });
+      const draft = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: null });
       for (const [method, first, second] of operations) {
         try {
           draft[method](world.path('ws', first), method === 'copy' ? world.path('ws', second) : second);

@@ -5,7 +5,7 @@ import { loadConfig } from '../../electron/config/load.ts';
 import { planFixes } from '../../electron/editing/fixes/plan-fixes.ts';
 import { SecretReferences } from '../../electron/editing/secret-references.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
-import { interop, servers } from '../interop/support.ts';
+import { servers, syncIn } from '../interop/support.ts';
 import { LOCAL } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { editorOn } from './support.ts';
@@ -72,7 +72,7 @@ test('an import spares a variable that a preset, or another of its servers, refe
       payments: { command: 'x', env: { API_KEY: '${API_KEY}' } },
     }),
   });
-  expect((await interop(world).import('claude-code')).variables).toEqual(['WEATHER_API_KEY', 'WEATHER_LLM_KEY']);
+  expect((await syncIn(world).import('claude-code')).variables).toEqual(['WEATHER_API_KEY', 'WEATHER_LLM_KEY']);
 });
 
 test('a secret that is the default of a reference goes, and the reference stays', () => {
@@ -121,7 +121,7 @@ test('a key in a comment of a replaced value is saved too', async () => {
     [`${LOCAL}/mcp.json`]: `{ "mcpServers": { "a": { "command": "x", "env": {\n// "API_KEY": "${KEY}"\n"A": "b" } } } }`,
     'ws/.mcp.json': servers({ a: { command: 'y' } }),
   });
-  await interop(world).import('claude-code', [{ kind: 'mcp-server', id: 'a', onConflict: 'replace' }]);
+  await syncIn(world).import('claude-code', [{ kind: 'mcp-server', id: 'a', onConflict: 'replace' }]);
   expect(filesHolding(world, KEY)).toHaveLength(1);
 });
 
@@ -155,7 +155,7 @@ test('no fix, import or export drops a secret that has no other copy, even once 
           'ws/.mcp.json': fileOf('claude', theirs),
           'ws/.codex/config.toml': `[mcp_servers.a]\ncommand = "y"\n[mcp_servers.a.env]\nAPI_KEY = "${secretOf('codex')}"\n`,
         });
-        const tools = interop(world);
+        const tools = syncIn(world);
         for (const name of actions) {
           if (name === 'fix') {
             const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));

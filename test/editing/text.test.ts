@@ -81,7 +81,7 @@ test('an edited task waits for approval', async () => {
     'The task "tidy" changes its prompt.',
     'The task "tidy" is used only with your approval of this version.',
   ]);
-  expect((await workspace.refresh()).judged).toMatchObject([{ state: 'pending' }]);
+  expect((await workspace.refresh()).approvals).toMatchObject([{ state: 'pending' }]);
 });
 
 test('a literal secret is shown and kept as written, and no effect quotes it', async () => {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
-import { Draft } from '../../electron/editing/plan/draft.ts';
+import { PlanBuilder } from '../../electron/editing/plan/draft.ts';
 import { Journal, KEPT_BYTES } from '../../electron/editing/plan/journal.ts';
 import { relinkExports } from '../../electron/interop/ledger.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -134,7 +134,7 @@ test('the journal keeps to its byte limit by dropping large old records, and not
   const world = scratchWorld({ 'ws/small': 'Small.' });
   const journal = new Journal(world.app);
   const remove = (name) => {
-    const draft = new Draft({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
+    const draft = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
     draft.remove(world.path('ws', name));
     return applyPlan(draft.toPlan(name), journal);
   };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { interop, mayUse } from './support.ts';
+import { mayUse, syncIn } from './support.ts';
 
 const AGENT = markdown('description: Looks.', 'Look.');
 const NO_EDITS = { json: { agent: { a: { permission: { edit: 'deny' } } } } };
@@ -9,7 +9,7 @@ const NO_EDITS = { json: { agent: { a: { permission: { edit: 'deny' } } } } };
 test.each(['ws/opencode.json', 'ws/.opencode/opencode.json', 'home/.config/opencode/opencode.json'])(
   'a limit in %s comes with the agent',
   async (file) => {
-    const tools = interop(scratchWorld({ 'ws/.opencode/agents/a.md': AGENT, [file]: NO_EDITS }));
+    const tools = syncIn(scratchWorld({ 'ws/.opencode/agents/a.md': AGENT, [file]: NO_EDITS }));
     await tools.import('opencode');
     const entry = (await tools.entries()).find((each) => each.kind === 'agent');
     expect(['read_file', 'edit_file'].filter((call) => entry && mayUse(entry.fields, call))).toEqual(['read_file']);
@@ -24,7 +24,7 @@ test.each([
   ['claude-code', '.claude', 'home/.claude/settings.json', { permissions: { deny: ['Task(a)'] } }],
   ['gemini', '.gemini', 'ws/.gemini/settings.json', { agents: { overrides: { a: { enabled: false } } } }],
 ] as const)('%s: an agent in %s that %s switches off stays off', async (tool, folder, file, json) => {
-  const tools = interop(
+  const tools = syncIn(
     scratchWorld({ [`ws/${folder}/agents/a.md`]: AGENT, [`ws/${folder}/agents/b.md`]: AGENT, [file]: { json } }),
   );
   await tools.import(tool);
@@ -33,7 +33,7 @@ test.each([
 
 test('servers and agents in .opencode/opencode.json are imported, and are then in sync', async () => {
   const json = { mcp: { s: { type: 'local', command: ['x'] } }, agent: { a: { description: 'D.', prompt: 'P.' } } };
-  const tools = interop(scratchWorld({ 'ws/.opencode/opencode.json': { json } }));
+  const tools = syncIn(scratchWorld({ 'ws/.opencode/opencode.json': { json } }));
   await tools.import('opencode');
   expect((await tools.entries()).map(({ id }) => id).sort()).toEqual(['a', 's']);
   expect((await tools.export(['opencode'])).files).toEqual([]);

@@ -6,7 +6,7 @@ import { resolve } from '../../electron/protocol/resolve.ts';
 import { editorOn, snapshotOf } from '../editing/support.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { interop, servers } from './support.ts';
+import { servers, syncIn } from './support.ts';
 
 const named = (name, body = 'Steps.') => markdown(`name: ${name}\ndescription: Does it.`, body);
 const skillAt = (folder, body?) => ({
@@ -31,7 +31,7 @@ function expectLeftOut(plan, folder) {
 
 test("an import leaves a skill's key files out, names them, and is then in sync", async () => {
   const world = scratchWorld(skillAt('ws/.claude/skills/a'));
-  const tools = interop(world);
+  const tools = syncIn(world);
   expectLeftOut(await tools.import('claude-code'), world.path('ws/.agents/skills/a'));
   expect([(await tools.matrix()).importable, (await tools.cell('a', 'claude-code'))?.state]).toEqual([[], 'in-sync']);
 });
@@ -45,7 +45,7 @@ test("an import leaves out a skill's settings that hold a key, and no others", a
     'ws/.claude/skills/a/config.example.json': { json: { api_key: key } },
     'ws/.claude/skills/a/settings.yaml': 'api_key: YOUR_KEY_HERE',
   });
-  const tools = interop(world);
+  const tools = syncIn(world);
   const { notes } = await tools.import('claude-code');
   expect(filesIn(world.path('ws/.agents/skills/a'))).toEqual(['SKILL.md', 'config.example.json', 'settings.yaml']);
   expect(notes.filter((note) => note.includes('may hold secrets'))).toHaveLength(2);
@@ -60,7 +60,7 @@ test('a private key is left out wherever it stands in a file, and code that only
     'ws/.claude/skills/a/exported': `Bag Attributes\n  localKeyID: 01\n${key}`,
     'ws/.claude/skills/a/parse.py': 'HEADER = "-----BEGIN PRIVATE KEY-----"\n',
   });
-  const { notes } = await interop(world).import('claude-code');
+  const { notes } = await syncIn(world).import('claude-code');
   expect(filesIn(world.path('ws/.agents/skills/a'))).toEqual(['SKILL.md', 'parse.py']);
   expect(notes.filter((note) => note.endsWith('is not copied.'))).toHaveLength(2);
 });
@@ -91,7 +91,7 @@ test('replacing a skill keeps the key files of the old one', async () => {
     'ws/.claude/skills/a/SKILL.md': named('a'),
     'ws/.claude/skills/a/keys/README': 'New.',
   });
-  await interop(world).import('claude-code', [...REPLACE]);
+  await syncIn(world).import('claude-code', [...REPLACE]);
   expect(filesIn(world.path('ws/.agents/skills/a'))).toEqual([
     '.env',
     'SKILL.md',
@@ -104,7 +104,7 @@ test('replacing a skill keeps the key files of the old one', async () => {
 
 test("an export that overwrites a tool's copy saves its key files first", async () => {
   const world = scratchWorld({ ...skillAt('ws/.claude/skills/a', 'Old.'), 'ws/.agents/skills/a/SKILL.md': named('a') });
-  expect(JSON.stringify(await interop(world).export(['claude-code'], true))).not.toContain('plain-words');
+  expect(JSON.stringify(await syncIn(world).export(['claude-code'], true))).not.toContain('plain-words');
   const saved = world.list().filter((name) => /^app\/removed-secrets\/.+\/./.test(name));
   expect(saved.map((name) => world.read(name).includes('plain-words'))).toEqual([true, true, true]);
 });
@@ -116,7 +116,7 @@ test.runIf(hasModes).each([
 ])('the import of a private %s is private, with its new folders', async (source, content, copy) => {
   const world = scratchWorld({ [`home/.claude/${source}`]: content });
   fs.chmodSync(world.path('home/.claude', source), 0o600);
-  await interop(world, 'global').import('claude-code');
+  await syncIn(world, 'global').import('claude-code');
   expect([modeOf(world, `home/.agents/${copy}`), modeOf(world, 'home/.agents')]).toEqual([0o600, 0o700]);
 });
 
@@ -124,7 +124,7 @@ test.runIf(hasModes)('a skill from a private folder is private, and stays execut
   const world = scratchWorld({ 'home/.claude/skills/a/SKILL.md': named('a'), 'home/.claude/skills/a/run': 'true' });
   fs.chmodSync(world.path('home/.claude/skills/a/run'), 0o755);
   fs.chmodSync(world.path('home/.claude'), 0o700);
-  await interop(world, 'global').import('claude-code');
+  await syncIn(world, 'global').import('claude-code');
   expect(['', '/a', '/a/run', '/a/SKILL.md'].map((name) => modeOf(world, `home/.agents/skills${name}`))).toEqual([
     0o700, 0o700, 0o700, 0o600,
   ]);
@@ -136,7 +136,7 @@ test.runIf(hasModes)(
     const world = scratchWorld({ 'home/.claude/CLAUDE.md': 'Private.', 'home/.agents/agents.md': 'Open.\n' });
     fs.chmodSync(world.path('home/.claude/CLAUDE.md'), 0o600);
     const before = snapshotOf(world.home);
-    const { notes } = await interop(world, 'global').import('claude-code');
+    const { notes } = await syncIn(world, 'global').import('claude-code');
     expect([modeOf(world, 'home/.agents/agents.md'), notes]).toEqual([0o600, [expect.stringContaining('mode 600')]]);
     await world.run(['undo']);
     expect(snapshotOf(world.home)).toEqual(before);
@@ -146,7 +146,7 @@ test.runIf(hasModes)(
 test.runIf(hasModes)('an export of private files is private', async () => {
   const world = scratchWorld({ 'home/.agents/agents.md': 'Private.\n', 'home/.agents/agents/a/agent.md': named('a') });
   fs.chmodSync(world.path('home/.agents'), 0o700);
-  await interop(world, 'global').export(['claude-code']);
+  await syncIn(world, 'global').export(['claude-code']);
   expect(['', '/CLAUDE.md', '/agents/a.md'].map((name) => modeOf(world, `home/.claude${name}`))).toEqual([
     0o700, 0o600, 0o600,
   ]);
@@ -159,7 +159,7 @@ test('a file over 64 MiB, or a pipe, costs only its own skill', async () => {
     'ws/.claude/skills/c/pipe': { pipe: true },
   });
   fs.truncateSync(world.path('ws/.claude/skills/a/model.bin'), 65 * 2 ** 20);
-  const { notes } = await interop(world).import('claude-code');
+  const { notes } = await syncIn(world).import('claude-code');
   expect(fs.readdirSync(world.path('ws/.agents/skills'))).toEqual(['b']);
   expect(notes).toEqual([
     expect.stringMatching(/"a" cannot be imported.*64 MiB/),
@@ -173,11 +173,11 @@ test('large resources are held neither in the plan nor in the journal, and a cha
     `${index}`.padEnd(2 ** 20, 'x'),
   ]);
   const world = scratchWorld({ 'ws/.claude/skills/a/SKILL.md': named('a'), ...Object.fromEntries(resources) });
-  const { apply } = interop(world);
+  const { apply } = syncIn(world);
   const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
   const planned = async () =>
     planImport(
-      { resolution, judged: [], lookUp: () => undefined },
+      { resolution, approvals: [], lookUp: () => undefined },
       { type: 'import', scope: 'workspace', tool: 'claude-code', items: null },
     );
   const stale = await planned();

@@ -4,7 +4,7 @@ import { readJson } from '../../electron/editing/json-edit.ts';
 import { toml } from '../../electron/interop/syntax.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { interop, servers } from './support.ts';
+import { servers, syncIn } from './support.ts';
 
 const MCP = 'ws/.agents/mcp.json';
 const AGENT = markdown('description: Looks.', 'Look.');
@@ -19,7 +19,7 @@ describe('an entry that is lost by a slip', () => {
       'ws/.agents/agents/a/agent.md': AGENT,
       'ws/.agents/skills/lint/SKILL.md': SKILL,
     });
-    await interop(world).export(['claude-code']);
+    await syncIn(world).export(['claude-code']);
     return world;
   }
 
@@ -37,21 +37,21 @@ describe('an entry that is lost by a slip', () => {
     const world = await exported();
     world.remove(`ws/.agents/${gone}`);
     world.write({ [`ws/.agents/${file}`]: content });
-    await expect(interop(world).export(['claude-code'], true)).rejects.toThrow(why);
+    await expect(syncIn(world).export(['claude-code'], true)).rejects.toThrow(why);
   });
 
   test("a skill's link stays while its file is misnamed", async () => {
     const world = await exported();
     world.remove('ws/.agents/skills/lint/SKILL.md');
     world.write({ 'ws/.agents/skills/lint/SKILLS.md': SKILL });
-    await expect(interop(world).export(['claude-code'])).rejects.toThrow('skills/lint');
+    await expect(syncIn(world).export(['claude-code'])).rejects.toThrow('skills/lint');
   });
 
   test('what is really deleted is removed, beside files that are no entries', async () => {
     const world = await exported();
     for (const name of ['mcp.json', 'agents.md', 'agents/a', 'skills/lint']) world.remove(`ws/.agents/${name}`);
     world.write({ 'ws/.agents/README.md': 'Hi.', 'ws/.agents/skills/shared/util.sh': '' });
-    expect((await interop(world).export(['claude-code'])).files).toHaveLength(4);
+    expect((await syncIn(world).export(['claude-code'])).files).toHaveLength(4);
     expect(readJson(world.read('ws/.mcp.json'))).toEqual({ mcpServers: {} });
   });
 });
@@ -69,7 +69,7 @@ describe("a server's folder", () => {
     ['workspace', { command: 'node', args: ['server.js'], cwd: '.' }, 'cursor', null],
   ] as const)('%s %j to %s', async (scope, server, tool, why) => {
     const world = scratchWorld({ [`${scope === 'global' ? 'home' : 'ws'}/.agents/mcp.json`]: servers({ a: server }) });
-    const tools = interop(world, scope);
+    const tools = syncIn(world, scope);
     expect((await tools.export([tool], true)).files).toHaveLength(why ? 0 : 1);
     expect(await tools.cell('a', tool)).toMatchObject(
       why ? { state: 'inexpressible', detail: expect.stringContaining(why) } : { state: 'in-sync' },
@@ -99,14 +99,14 @@ describe("a variable that moves a tool's files", () => {
       'home/.agents/agents/a.md': AGENT,
       'moved/notes.txt': '',
     });
-    const plan = await interop(world, 'global', { [name]: world.path(value) }).export([tool]);
+    const plan = await syncIn(world, 'global', { [name]: world.path(value) }).export([tool]);
     expect(plan.files.map(({ path }) => path).sort()).toEqual(files.map((file) => world.path(file)));
   });
 
   test('OpenCode still reads its usual file, so a server there is imported, and updated there', async () => {
     const usual = 'home/.config/opencode/opencode.json';
     const world = scratchWorld({ [usual]: { json: { mcp: { docs: { type: 'local', command: ['old'] } } } } });
-    const tools = interop(world, 'global', { OPENCODE_CONFIG_DIR: world.path('moved') });
+    const tools = syncIn(world, 'global', { OPENCODE_CONFIG_DIR: world.path('moved') });
     await tools.import('opencode');
     world.write({ 'home/.agents/mcp.json': world.read('home/.agents/mcp.json').replace('old', 'new') });
     expect((await tools.export(['opencode'], true)).files).toMatchObject([{ path: world.path(usual) }]);
@@ -118,18 +118,18 @@ describe("a literal secret's variable", () => {
 
   test('is not one that holds another value, and the name then stands on every machine', async () => {
     const world = scratchWorld(weather);
-    await interop(world).export(['claude-code']);
+    await syncIn(world).export(['claude-code']);
     expect(world.read('ws/.mcp.json')).toContain('"${API_KEY}"');
-    await interop(world, 'workspace', { API_KEY: 'payments-hunter3' }).export(['claude-code']);
+    await syncIn(world, 'workspace', { API_KEY: 'payments-hunter3' }).export(['claude-code']);
     expect(world.read('ws/.mcp.json')).toContain('"${WEATHER_API_KEY}"');
-    expect((await interop(world).cell('weather', 'claude-code'))?.state).toBe('in-sync');
+    expect((await syncIn(world).cell('weather', 'claude-code'))?.state).toBe('in-sync');
   });
 });
 
 test("a tool's only copy of a key outlives the export that replaces it", async () => {
   const withKey = (API_KEY) => servers({ a: { command: 'x', env: { API_KEY } } });
   const world = scratchWorld({ [MCP]: withKey('${API_KEY}'), 'ws/.cursor/mcp.json': withKey('weather-7Hq2Lm9xT4') });
-  await interop(world).export(['cursor'], true);
+  await syncIn(world).export(['cursor'], true);
   expect(world.read('ws/.cursor/mcp.json')).not.toContain('7Hq2');
   const saved = world.list().filter((name) => name.startsWith('app/removed') && name.endsWith('.env'));
   expect(saved.map(world.read).join()).toContain('weather-7Hq2Lm9xT4');
@@ -147,7 +147,7 @@ describe("Codex's file", () => {
     };
     const text = toml.edit('', [{ at: ['mcp_servers', 'a'], value: server }]);
     const world = scratchWorld({ 'ws/.codex/config.toml': text });
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect((await tools.import('codex')).variables).toEqual([]);
     expect([(await tools.cell('a', 'codex'))?.state, (await tools.matrix()).importable]).toEqual(['in-sync', []]);
     world.remove('ws/.codex');

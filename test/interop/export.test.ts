@@ -6,7 +6,7 @@ import { planUndo } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { EXPORTABLE, interop, servers } from './support.ts';
+import { EXPORTABLE, servers, syncIn } from './support.ts';
 
 const MCP = 'ws/.agents/mcp.json';
 const ONE = { [MCP]: servers({ Docs: { command: 'docs' } }) };
@@ -48,7 +48,7 @@ describe('servers', () => {
     ],
   ] as const)('a variable comes out right for %s', async (tool, file, expected) => {
     const world = scratchWorld({ [MCP]: servers({ Local: local('${TOKEN}'), web: remote('${env:TOKEN}') }) });
-    await interop(world).export([tool]);
+    await syncIn(world).export([tool]);
     expect((tool === 'codex' ? parse : readJson)(world.read(`ws/${file}`))).toEqual(expected);
   });
 
@@ -60,14 +60,14 @@ describe('servers', () => {
     ['gemini', { command: 'x', args: ['$A'] }, 'bare $NAME'],
     ['claude-desktop', { command: 'x' }, 'no servers in this scope'],
   ] as const)('%s cannot express %j, and says why', async (tool, server, why) => {
-    const cell = await interop(scratchWorld({ [MCP]: servers({ x: server }) })).cell('x', tool);
+    const cell = await syncIn(scratchWorld({ [MCP]: servers({ x: server }) })).cell('x', tool);
     expect(cell).toMatchObject({ state: 'inexpressible', detail: expect.stringContaining(why) });
   });
 
   test("Codex's file keeps every other byte, through a change of transport and a removal", async () => {
     const own = '\ufeff# mine\r\nmodel = "o3"  # fast\r\n\r\n[mcp_servers.other]\r\ncommand = \'o\'\r\n';
     const world = scratchWorld({ 'ws/.codex/config.toml': own, [MCP]: servers({ a: local('${TOKEN}') }) });
-    const tools = interop(world);
+    const tools = syncIn(world);
     await tools.export(['codex']);
     world.write({ [MCP]: servers({ a: { url: 'https://a.test' } }) });
     await tools.export(['codex']);
@@ -81,7 +81,7 @@ describe('servers', () => {
     const theirs = (name: string) =>
       `{\n  // mine\n  "mcpServers": { "docs": { "command": "${name}", "trust": true } }\n}`;
     const world = scratchWorld({ ...ONE, 'ws/.gemini/settings.json': theirs('old') });
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect(await tools.cell('docs', 'gemini')).toMatchObject({ state: 'drifted', needsConfirmation: true });
     expect((await tools.export(['gemini'])).files).toEqual([]);
     await tools.export(['gemini'], true);
@@ -95,7 +95,7 @@ describe('servers', () => {
 
   test('a disabled server is taken back, but a broken mcp.json removes nothing', async () => {
     const world = scratchWorld(ONE);
-    const tools = interop(world);
+    const tools = syncIn(world);
     await tools.export(['cursor']);
     world.write({ [MCP]: '{ "mcpServers": {' });
     expect(await tools.export(['cursor'])).toMatchObject({ files: [], notes: [expect.stringContaining('closing }')] });
@@ -106,7 +106,7 @@ describe('servers', () => {
   });
 
   test('a server that lost its sign-in is not in sync', async () => {
-    const tools = interop(
+    const tools = syncIn(
       scratchWorld({ [MCP]: servers({ a: { url: 'https://a.test', oauth: { clientId: 'c' }, timeout: 5 } }) }),
     );
     expect((await tools.export(['cursor'])).notes).toEqual([expect.stringContaining('timeout, oauth')]);
@@ -117,7 +117,7 @@ describe('servers', () => {
     ['cursor', '.cursor/mcp.json', servers({ a: { command: 'x', env: { A: '${A}' } } })],
     ['codex', '.codex/config.toml', '[mcp_servers.a]\ncommand = "x"\n[mcp_servers.a.env]\nA = "${A}"\n'],
   ] as const)('a reference that %s does not expand is drift', async (tool, file, content) => {
-    const tools = interop(
+    const tools = syncIn(
       scratchWorld({ [MCP]: servers({ a: { command: 'x', env: { A: '${A}' } } }), [`ws/${file}`]: content }),
     );
     expect((await tools.cell('a', tool))?.state).toBe('drifted');
@@ -127,7 +127,7 @@ describe('servers', () => {
 
   test('a literal secret is not copied', async () => {
     const world = scratchWorld({ [MCP]: servers({ a: { command: 'x', env: { API_KEY: 'hunter2' } } }) });
-    expect((await interop(world).export(['cursor'])).variables).toEqual(['API_KEY']);
+    expect((await syncIn(world).export(['cursor'])).variables).toEqual(['API_KEY']);
     expect(world.read('ws/.cursor/mcp.json')).toContain('"API_KEY": "${env:API_KEY}"');
   });
 });
@@ -135,7 +135,7 @@ describe('servers', () => {
 describe('the target', () => {
   test('a hand edit between preview and write is kept', async () => {
     const world = scratchWorld({ ...ONE, 'ws/.mcp.json': '{}' });
-    const tools = interop(world);
+    const tools = syncIn(world);
     const plan = await tools.previewExport(['cursor', 'claude-code']);
     world.write({ 'ws/.mcp.json': '{ "mine": 1 }' });
     expect(() => tools.apply(plan)).toThrow('changed since it was read');
@@ -143,14 +143,14 @@ describe('the target', () => {
   });
 
   test('one with a missing brace is refused', async () => {
-    const tools = interop(scratchWorld({ ...ONE, 'ws/.mcp.json': '{\n"mcpServers": {}' }));
+    const tools = syncIn(scratchWorld({ ...ONE, 'ws/.mcp.json': '{\n"mcpServers": {}' }));
     await expect(tools.export(['claude-code'], true)).rejects.toThrow(/\.mcp\.json: Line 2: .*a closing \} is missing/);
     expect((await tools.cell('docs', 'claude-code'))?.state).toBe('unreadable');
   });
 
   test('a link stays a link', async () => {
     const world = scratchWorld({ ...ONE, 'ws/shared.json': '{}', 'ws/.mcp.json': { link: 'shared.json' } });
-    await interop(world).export(['claude-code']);
+    await syncIn(world).export(['claude-code']);
     expect(fs.readlinkSync(world.path('ws/.mcp.json'))).toBe('shared.json');
     expect(world.read('ws/shared.json')).toContain('"Docs"');
   });
@@ -160,7 +160,7 @@ describe('the target', () => {
       [MCP]: servers({ a: { command: 'x', env: { A: '${A}' } } }),
       'ws/.cursor/mcp.json': { link: '../.agents/mcp.json' },
     });
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect((await tools.export(['cursor'], true)).files).toEqual([]);
     expect((await tools.cell('a', 'cursor'))?.state).toBe('inexpressible');
   });
@@ -174,17 +174,17 @@ describe('the target', () => {
     });
     const inHome = () => world.list().filter((name) => name.startsWith('home'));
     const before = inHome();
-    expect(JSON.stringify(await interop(world).export(EXPORTABLE))).not.toContain('personal');
+    expect(JSON.stringify(await syncIn(world).export(EXPORTABLE))).not.toContain('personal');
     world.remove('ws/.mcp.json');
     world.write({ 'ws/.mcp.json': { link: '/home/.claude.json' } });
-    await expect(interop(world).export(['claude-code'])).rejects.toThrow('outside what this action may touch');
+    await expect(syncIn(world).export(['claude-code'])).rejects.toThrow('outside what this action may touch');
     expect([inHome(), world.read('home/.claude.json')]).toEqual([before, '{}']);
   });
 
   test('undo takes a whole export back', async () => {
     const world = scratchWorld({ ...ONE, ...SKILL, 'ws/.agents/agents.md': 'Be brief.' });
     const inWorkspace = () => world.list().filter((name) => name.startsWith('ws'));
-    const [before, tools] = [inWorkspace(), interop(world)];
+    const [before, tools] = [inWorkspace(), syncIn(world)];
     const { journalId } = await tools.export(EXPORTABLE);
     tools.apply(planUndo(new Journal(world.app), journalId ?? ''));
     expect(inWorkspace()).toEqual(before);
@@ -194,7 +194,7 @@ describe('the target', () => {
 describe('skills', () => {
   test('Claude Code needs a link, and the others read .agents', async () => {
     const world = scratchWorld(SKILL);
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect(await tools.reach('review')).toMatchObject({
       'claude-code': { loads: false, detail: 'not linked', canLink: true },
       codex: { loads: true, canLink: false },
@@ -215,7 +215,7 @@ describe('skills', () => {
       'ws/.claude/skills/review/SKILL.md': theirs,
       'ws/.claude/skills/other/SKILL.md': theirs,
     });
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect(await tools.export(['claude-code'])).toMatchObject({
       files: [],
       notes: [expect.stringContaining('left as it is')],
@@ -238,7 +238,7 @@ describe('skills', () => {
     ['a/SKILL.md', 'enabled: false', 'codex', true, 'though it is disabled'],
   ])('%s with "%s" in %s', async (file, line, tool, loads, why) => {
     const world = scratchWorld({ [`ws/.agents/skills/${file}`]: markdown(`${line}\ndescription: A.`) });
-    expect((await interop(world).reach('a'))[tool]).toMatchObject({ loads, detail: expect.stringContaining(why) });
+    expect((await syncIn(world).reach('a'))[tool]).toMatchObject({ loads, detail: expect.stringContaining(why) });
   });
 });
 
@@ -246,7 +246,7 @@ describe('instructions and agents', () => {
   test("a file's own text survives an export, a second one and a removal", async () => {
     const own = '# Mine\r\n\r\nUse tabs.\r\n';
     const world = scratchWorld({ 'ws/.agents/agents.md': 'Be brief.', 'ws/GEMINI.md': own });
-    const tools = interop(world);
+    const tools = syncIn(world);
     await tools.export(['gemini']);
     world.write({ 'ws/.agents/agents.md': 'Be kind.' });
     await tools.export(['gemini']);
@@ -260,7 +260,7 @@ describe('instructions and agents', () => {
 
   test('no CLAUDE.md is made where it would hide AGENTS.md', async () => {
     const world = scratchWorld({ 'ws/.agents/agents.md': 'Be brief.', 'ws/AGENTS.md': 'Use tabs.\n' });
-    const { files } = await interop(world).export(['claude-code', 'codex']);
+    const { files } = await syncIn(world).export(['claude-code', 'codex']);
     expect(files.map(({ path }) => path)).toEqual([world.path('ws/AGENTS.md')]);
   });
 
@@ -269,7 +269,7 @@ describe('instructions and agents', () => {
       'ws/.agents/agents/critic/agent.md': markdown('description: "Finds: faults"\ntools: [read_file]', prompt),
     });
     const world = scratchWorld(agent('Look.'));
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect((await tools.export(['claude-code', 'codex'])).notes).toEqual([
       expect.stringContaining('Codex, agent "critic": not exported. Codex can only make an agent read-only'),
     ]);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { readJson } from '../../electron/editing/json-edit.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { interop, servers } from './support.ts';
+import { servers, syncIn } from './support.ts';
 
 const MCP = 'ws/.agents/mcp.json';
 
@@ -17,7 +17,7 @@ test('secrets become references, are never shown, and a second import changes no
       },
     }),
   });
-  const tools = interop(world, 'global');
+  const tools = syncIn(world, 'global');
   const [matrix, plan] = [await tools.matrix(), await tools.import('cursor')];
   expect(plan).toMatchObject({
     variables: ['API_KEY', 'GITHUB_TOKEN'],
@@ -48,7 +48,7 @@ test.each([
     [MCP]: '{ "servers": { "Docs": { "command": "ours" /* why */ } } }',
     'ws/.mcp.json': servers({ docs: { command: 'theirs' } }),
   });
-  const tools = interop(world);
+  const tools = syncIn(world);
   expect((await tools.matrix()).importable).toMatchObject([{ id: 'docs', state: 'conflict' }]);
   const { notes } = await tools.import('claude-code', [{ kind: 'mcp-server', id: 'docs', onConflict }]);
   expect(notes[0]?.toLowerCase()).toContain(`"${Object.keys(commands).at(-1)}"`);
@@ -94,7 +94,7 @@ test.each([
     { command: 'x', args: ['1'] },
   ],
 ] as const)('reads %s', async (tool, file, content, fields) => {
-  const tools = interop(scratchWorld({ [`ws/${file}`]: content }));
+  const tools = syncIn(scratchWorld({ [`ws/${file}`]: content }));
   await tools.import(tool);
   expect(await tools.entries()).toMatchObject([{ id: 'a', status: 'effective', fields }]);
 });
@@ -108,7 +108,7 @@ test.each([
   ['opencode.json', { json: { agent: { a: { prompt: '{file:./a.txt}' } } } }, 'its prompt from a file'],
   ['.claude/agents/a.md', markdown('name: ../../a', 'Hi.'), 'cannot name a folder'],
 ])('says why %s cannot be imported', async (file, content, why) => {
-  const { importable } = await interop(scratchWorld({ [`ws/${file}`]: content })).matrix();
+  const { importable } = await syncIn(scratchWorld({ [`ws/${file}`]: content })).matrix();
   expect(importable).toMatchObject([{ state: 'impossible', detail: expect.stringContaining(why) }]);
 });
 
@@ -119,9 +119,9 @@ test("a server that is off stays off, and one private to this workspace is not t
       json: { projects: { [world.ws]: { mcpServers: { a: { command: 'x', disabled: true } } } } },
     },
   });
-  expect((await interop(world, 'global').matrix()).importable).toEqual([]);
-  await interop(world).import('claude-code');
-  expect(await interop(world).entries()).toMatchObject([{ id: 'a', status: 'disabled' }]);
+  expect((await syncIn(world, 'global').matrix()).importable).toEqual([]);
+  await syncIn(world).import('claude-code');
+  expect(await syncIn(world).entries()).toMatchObject([{ id: 'a', status: 'disabled' }]);
 });
 
 test("a workspace's server cannot reach the global layer through a link", async () => {
@@ -129,7 +129,7 @@ test("a workspace's server cannot reach the global layer through a link", async 
     'ws/cursor/mcp.json': servers({ a: { command: 'x' } }),
     'home/.cursor': { link: '/ws/cursor' },
   });
-  expect(await interop(world, 'global').import('cursor')).toMatchObject({
+  expect(await syncIn(world, 'global').import('cursor')).toMatchObject({
     files: [],
     notes: [expect.stringContaining('need approval')],
   });
@@ -145,7 +145,7 @@ test('skills come with their files, and agents with their limits', async () => {
       'Look.',
     ),
   });
-  const tools = interop(world);
+  const tools = syncIn(world);
   const { notes } = await tools.import('claude-code', [
     { kind: 'skill', id: 'pdf', onConflict: 'rename', renameTo: 'pdf-2' },
     { kind: 'agent', id: 'critic' },
@@ -164,7 +164,7 @@ test('instructions are gathered, and their old text is replaced only when confir
     'ws/GEMINI.md': '\ufeffBe brief.\r\n',
     'ws/.cursor/rules/all.mdc': markdown('alwaysApply: true', 'Use tabs.'),
   });
-  const tools = interop(world);
+  const tools = syncIn(world);
   await tools.import('gemini');
   expect((await tools.cell('instructions', 'gemini'))?.state).toBe('in-sync');
   await tools.import('cursor');
@@ -179,7 +179,7 @@ test('a cloned skill is imported without its Git data, and then counts as the sa
     'ws/.claude/skills/lint/SKILL.md': markdown('name: lint\ndescription: Lints.'),
     'ws/.claude/skills/lint/.git/HEAD': 'ref: refs/heads/main',
   });
-  const tools = interop(world);
+  const tools = syncIn(world);
   await tools.import('claude-code');
   expect(world.exists('ws/.agents/skills/lint/.git')).toBe(false);
   expect(await tools.cell('lint', 'claude-code')).toMatchObject({ state: 'in-sync' });
@@ -192,7 +192,7 @@ test('an OAuth client is imported with a variable for its secret, and does not f
     [MCP]: servers({ b: { url: 'https://b.test', oauth: { clientId: 'c', clientSecret: '${B}' } } }),
     'ws/.gemini/settings.json': servers({ a: { httpUrl: 'https://a.test', oauth }, b: { httpUrl: 'https://c.test' } }),
   });
-  const plan = await interop(world).import(
+  const plan = await syncIn(world).import(
     'gemini',
     ['a', 'b'].map((id) => ({ kind: 'mcp-server', id, onConflict: 'replace' })),
   );

@@ -5,7 +5,7 @@ import { readJson } from '../../electron/editing/json-edit.ts';
 import { fingerprintOf } from '../../electron/protocol/fingerprint.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { EXPORTABLE, interop, mayUse, servers } from './support.ts';
+import { EXPORTABLE, mayUse, servers, syncIn } from './support.ts';
 
 const MCP = 'ws/.agents/mcp.json';
 const OWN = 'ws/.agents/agents/a/agent.md';
@@ -62,7 +62,7 @@ describe('importing an agent', () => {
     ],
   ] as const)('%s: %s', async (tool, lines, allowed) => {
     const world = scratchWorld({ ...theirs(tool, lines), [MCP]: servers({ docs: { command: 'x' } }) });
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect((await tools.import(tool)).notes).toEqual([]);
     const { status, fields } = await entryOf(tools);
     expect([status, CALLS.filter((call) => mayUse(fields, call)).join(' ')]).toEqual(['effective', allowed]);
@@ -78,7 +78,7 @@ describe('importing an agent', () => {
     ['claude-code', 'permissionMode: careful', 'must be one of plan'],
     ['codex', '[features]\nshell_tool = false', 'cannot enforce all that "features" forbids'],
   ] as const)('%s: %s arrives disabled, and is not exported', async (tool, lines, why) => {
-    const tools = interop(scratchWorld(theirs(tool, lines)));
+    const tools = syncIn(scratchWorld(theirs(tool, lines)));
     expect((await tools.import(tool)).notes).toContainEqual(expect.stringContaining(why));
     expect((await entryOf(tools)).status).toBe('disabled');
     expect((await tools.export(EXPORTABLE, true)).files).toEqual([]);
@@ -91,7 +91,7 @@ describe('importing an agent', () => {
     ],
     ['codex', theirs('codex', '[mcp_servers.docs]\nenabled = false')],
   ] as const)('%s limits its servers from another table', async (tool, files) => {
-    const tools = interop(scratchWorld(files));
+    const tools = syncIn(scratchWorld(files));
     await tools.import(tool);
     const { fields } = await entryOf(tools);
     expect([mayUse(fields, 'docs.lookup'), mayUse(fields, 'wiki.lookup')]).toEqual([false, true]);
@@ -100,7 +100,7 @@ describe('importing an agent', () => {
   const replace = [{ kind: 'agent', id: 'a', onConflict: 'replace' }] as const;
 
   test("a replacement keeps our limits, and config.json does not override the tool's", async () => {
-    const tools = interop(
+    const tools = syncIn(
       scratchWorld({
         [OWN]: agent('disallowedTools: Bash', 'Old.'),
         'ws/.agents/agents/a/config.json': { json: { tools: ['*'] } },
@@ -117,7 +117,7 @@ describe('importing an agent', () => {
     async (lines) => {
       const old = `---\n${lines}\n---\nOld.\n`;
       const world = scratchWorld({ [OWN]: old, ...theirs('claude-code', 'tools: Read'), [FILES.gemini]: old });
-      const tools = interop(world);
+      const tools = syncIn(world);
       await tools.import('claude-code', [...replace]);
       expect(await entryOf(tools)).toMatchObject({
         status: 'effective',
@@ -161,14 +161,14 @@ describe('exporting an agent', () => {
     ['skills: []', 'claude-code', { disallowedTools: 'Skill' }],
   ] as const)('%s, to %s', async (lines, tool, expected) => {
     const world = scratchWorld({ [OWN]: agent(lines), [MCP]: servers({ Docs: { command: 'x' } }) });
-    const tools = interop(world);
+    const tools = syncIn(world);
     await tools.export([tool], true);
     expect(world.exists(FILES[tool]) ? limitsIn(world, tool) : null).toEqual(expected);
     expect((await tools.cell('a', tool))?.state).toBe(expected ? 'in-sync' : 'inexpressible');
   });
 
   test('it says what the agent lacks where the tool can only give it less', async () => {
-    const tools = interop(scratchWorld({ [OWN]: agent('tools: Read, shell(git diff *)') }));
+    const tools = syncIn(scratchWorld({ [OWN]: agent('tools: Read, shell(git diff *)') }));
     expect((await tools.export(['gemini', 'claude-code', 'opencode'])).notes).toEqual([
       expect.stringContaining('Gemini CLI cannot express its limits exactly, so there it lacks shell(git diff *).'),
     ]);
@@ -176,7 +176,7 @@ describe('exporting an agent', () => {
 
   test('a copy follows its limits as they come and go, and is taken back when they cannot be said', async () => {
     const world = scratchWorld({ [OWN]: agent('readonly: true') });
-    const tools = interop(world);
+    const tools = syncIn(world);
     const limitsAfter = async (lines) => {
       world.write({ [OWN]: agent(lines) });
       await tools.export(['cursor', 'codex', 'opencode']);
@@ -194,7 +194,7 @@ describe('a copy that was edited by hand', () => {
   const CLAUDE = FILES['claude-code'];
   async function exported(edit) {
     const world = scratchWorld({ [OWN]: agent() });
-    const tools = interop(world);
+    const tools = syncIn(world);
     await tools.export(['claude-code']);
     world.write({ [CLAUDE]: edit(world.read(CLAUDE)) });
     return { world, tools };
@@ -237,7 +237,7 @@ describe('a copy that was edited by hand', () => {
     'of a server in %s is updated around the edit, and removed only when confirmed (%#)',
     async (tool, file, from, to) => {
       const world = scratchWorld({ [MCP]: servers({ a: { command: 'x' } }) });
-      const tools = interop(world);
+      const tools = syncIn(world);
       await tools.export([tool]);
       world.write({ [file]: world.read(file).replace(from, to), [MCP]: servers({ a: { command: 'newer' } }) });
       await tools.export([tool]);
@@ -265,7 +265,7 @@ describe('a copy that was edited by hand', () => {
       }),
     };
     world.write({ 'app/exports.json': { json: records } });
-    await interop(world).export(['claude-code', 'codex']);
+    await syncIn(world).export(['claude-code', 'codex']);
     expect([world.exists(CLAUDE), world.read('ws/.codex/config.toml')]).toEqual([false, '']);
   });
 });
@@ -302,7 +302,7 @@ describe("a server's limits", () => {
       { disabledTools: ['drop'] },
     ],
   ] as const)('come in from %s (%#)', async (tool, files, fields) => {
-    const tools = interop(scratchWorld(files));
+    const tools = syncIn(scratchWorld(files));
     expect((await tools.import(tool)).notes).toEqual([expect.stringContaining('until you approve')]);
     expect(await entryOf(tools, 'mcp-server')).toMatchObject({ status: 'effective', fields });
     expect((await tools.matrix()).importable).toEqual([]);
@@ -338,7 +338,7 @@ describe("a server's limits", () => {
   ] as const)('one that the settings of %s switch off stays off (%#)', async (tool, files) => {
     const world = scratchWorld();
     world.write(files(world.ws));
-    const tools = interop(world);
+    const tools = syncIn(world);
     expect((await tools.import(tool)).notes).toContainEqual(expect.stringContaining('arrives disabled'));
     expect((await entryOf(tools, 'mcp-server')).status).toBe('disabled');
     expect((await tools.export(EXPORTABLE, true)).files).toEqual([]);
@@ -346,7 +346,7 @@ describe("a server's limits", () => {
 
   test('go out where there is a key for them, and elsewhere the server does not', async () => {
     const world = scratchWorld({ [MCP]: servers({ docs }) });
-    const tools = interop(world);
+    const tools = syncIn(world);
     await tools.export(['cursor']);
     world.write({ [MCP]: servers({ docs: { ...docs, excludeTools: ['drop'], enabled_tools: [] } }) });
     const { notes } = await tools.export(EXPORTABLE);

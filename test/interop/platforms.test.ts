@@ -3,7 +3,7 @@ import { withHome } from '../../electron/config/paths.ts';
 import { asWritten, folderLinkTarget, linkType } from '../../electron/fs/links.ts';
 import { claudeDesktopFile } from '../../electron/interop/tools/claude-desktop.ts';
 import { scratchWorld } from '../support/scratch.ts';
-import { interop } from './support.ts';
+import { syncIn } from './support.ts';
 
 test.each([
   ['linux', '/r/.claude/skills', '/r/.agents/skills/a', '../../.agents/skills/a', 'dir'],
@@ -46,14 +46,14 @@ test('LOCALAPPDATA moves the packages', () => {
 test("an editor's ${userHome} comes in as ${HOME}, and goes out as it came", async () => {
   const docs = { command: 'docs', args: ['${userHome}/notes'] };
   const world = scratchWorld({ 'ws/.vscode/mcp.json': { json: { servers: { docs } } } });
-  await interop(world).import('vscode');
-  await interop(world).export(['cursor']);
+  await syncIn(world).import('vscode');
+  await syncIn(world).export(['cursor']);
   const argsIn = (file) => JSON.parse(world.read(file)).mcpServers.docs.args;
   expect([argsIn('ws/.agents/mcp.json'), argsIn('ws/.cursor/mcp.json')]).toEqual([['${HOME}/notes'], docs.args]);
 
   // As 0.1.0 exported it.
   world.write({ 'ws/.cursor/mcp.json': world.read('ws/.cursor/mcp.json').replace('userHome', 'env:HOME') });
-  expect((await interop(world).cell('docs', 'cursor')).state).toBe('in-sync');
+  expect((await syncIn(world).cell('docs', 'cursor')).state).toBe('in-sync');
 });
 
 test.each([

@@ -6,7 +6,7 @@ import { parse, stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { serverOffers } from '../../shared/tool-limits.ts';
 import { createWorld } from '../support/world.ts';
-import { EXPORTABLE, interop, mayUse, servers } from './support.ts';
+import { EXPORTABLE, mayUse, servers, syncIn } from './support.ts';
 
 /** Each call, with its tool's name in Claude Code, Gemini CLI and OpenCode, and the names that give it in VS Code. */
 const CALLS = [
@@ -107,7 +107,7 @@ const batch = (item) => fc.array(item, { minLength: 1, maxLength: 25, size: 'max
 async function inWorld(files, work) {
   const world = createWorld(files);
   try {
-    await work(world, interop(world));
+    await work(world, syncIn(world));
   } finally {
     world.dispose();
   }

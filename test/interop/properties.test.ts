@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.ts';
-import { EXPORTABLE, interop, servers } from './support.ts';
+import { EXPORTABLE, servers, syncIn } from './support.ts';
 
 const name = fc.stringMatching(/^[A-Z][A-Z_]{0,2}$/);
 const words = fc.string({ unit: fc.constantFrom(...'ab -=#:"\'\\[]é😀\n'), maxLength: 10 }).map((text) => `x${text}y`);
@@ -34,7 +34,7 @@ test.each(EXPORTABLE)(
         [`${folder}/agents/critic/agent.md`]: `---\ndescription: ${JSON.stringify(description)}\n---\n${prompt}`,
       });
       try {
-        const tools = interop(world, scope);
+        const tools = syncIn(world, scope);
         const before = await tools.entries();
         await tools.export([tool]);
         expect((await tools.export([tool], true)).files).toEqual([]);

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { interop, servers } from './support.ts';
+import { servers, syncIn } from './support.ts';
 
 test("an argument that the server fills in from its own env keeps that variable's whole value", async () => {
   const remote = {
@@ -10,7 +10,7 @@ test("an argument that the server fills in from its own env keeps that variable'
     args: ['--header', 'Authorization:${AUTH}', '--team=${TEAM}'],
     env: { AUTH: 'Bearer hunter2hunter2', TEAM: 'red' },
   };
-  const tools = interop(scratchWorld({ 'ws/.cursor/mcp.json': servers({ remote }) }));
+  const tools = syncIn(scratchWorld({ 'ws/.cursor/mcp.json': servers({ remote }) }));
   expect((await tools.import('cursor')).variables).toEqual(['AUTH']);
   expect(await tools.entries()).toMatchObject([
     { fields: { args: ['--header', 'Authorization:Bearer ${AUTH}', '--team=red'] } },
@@ -20,7 +20,7 @@ test("an argument that the server fills in from its own env keeps that variable'
 });
 
 test('an SSE address with no type comes with a warning', async () => {
-  const tools = interop(scratchWorld({ 'ws/.cursor/mcp.json': servers({ a: { url: 'https://a.test/sse' } }) }));
+  const tools = syncIn(scratchWorld({ 'ws/.cursor/mcp.json': servers({ a: { url: 'https://a.test/sse' } }) }));
   expect((await tools.import('cursor')).notes).toContainEqual(expect.stringContaining('ends in /sse'));
 });
 
@@ -28,7 +28,7 @@ test('an agent inside opencode.json is imported, and exported to the same place'
   const config = (prompt) =>
     `{ "agent": { "build": { "model": "m" }, /* why */ "critic": { "description": "Finds faults.", "mode": "subagent", "prompt": "${prompt}", "temperature": 0 } } }`;
   const world = scratchWorld({ 'ws/opencode.json': config('Look.') });
-  const tools = interop(world);
+  const tools = syncIn(world);
   expect((await tools.import('opencode')).notes).toEqual(['The agent "critic" is imported without: temperature.']);
   const file = 'ws/.agents/agents/critic/agent.md';
   world.write({ [file]: world.read(file).replace('Look.', 'Look twice.') });
@@ -44,7 +44,7 @@ test("agents are found in subfolders and in OpenCode's older folder, also beside
     'ws/.claude/agents/team/outside': { link: '/home' },
     'ws/.opencode/agent/b.md': agent,
   });
-  expect((await interop(world).matrix()).importable).toMatchObject([{ id: 'a' }, { id: 'b' }]);
+  expect((await syncIn(world).matrix()).importable).toMatchObject([{ id: 'a' }, { id: 'b' }]);
 });
 
 test('Gemini CLI gets its instructions in the file that its settings name', async () => {
@@ -52,15 +52,15 @@ test('Gemini CLI gets its instructions in the file that its settings name', asyn
     'ws/.agents/agents.md': 'Be brief.',
     'ws/.gemini/settings.json': { json: { context: { fileName: 'AGENTS.md' } } },
   });
-  expect((await interop(world).export(['gemini'])).files).toMatchObject([{ path: world.path('ws/AGENTS.md') }]);
+  expect((await syncIn(world).export(['gemini'])).files).toMatchObject([{ path: world.path('ws/AGENTS.md') }]);
 });
 
 test('an export says when its new AGENTS.md will hide CLAUDE.md', async () => {
-  const tools = interop(scratchWorld({ 'ws/.agents/agents.md': 'Be brief.', 'ws/CLAUDE.md': 'Use tabs.' }));
+  const tools = syncIn(scratchWorld({ 'ws/.agents/agents.md': 'Be brief.', 'ws/CLAUDE.md': 'Use tabs.' }));
   expect((await tools.export(['codex'])).notes).toEqual([expect.stringContaining('and not CLAUDE.md')]);
 });
 
 test("servers under another tool's key are not passed over in silence", async () => {
-  const tools = interop(scratchWorld({ 'ws/.vscode/mcp.json': servers({ a: { command: 'x' } }) }));
+  const tools = syncIn(scratchWorld({ 'ws/.vscode/mcp.json': servers({ a: { command: 'x' } }) }));
   expect((await tools.import('vscode')).notes).toEqual([expect.stringContaining('ignores those under "mcpServers"')]);
 });

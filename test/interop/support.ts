@@ -26,13 +26,13 @@ export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
 }
 
 /** Dotdeck's other-tools features in one scope of a world, with no server waiting for approval. */
-export function interop(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
+export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
   const situation = async () => {
     const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
-    return { resolution, judged: [], lookUp: (name: string) => env[name] };
+    return { resolution, approvals: [], lookUp: (name: string) => env[name] };
   };
   const apply = (plan: Plan) => {
-    const journalId = commitPlan(plan, { home: world.app, judged: [], create: true });
+    const journalId = commitPlan(plan, { home: world.app, approvals: [], create: true });
     return { ...maskedViewOf(plan), journalId };
   };
   const previewExport = async (tools: readonly OtherToolId[], overwrite = false) =>

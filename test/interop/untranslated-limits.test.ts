@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { fingerprintOf } from '../../electron/protocol/fingerprint.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { interop, servers } from './support.ts';
+import { servers, syncIn } from './support.ts';
 
 const OWN = 'ws/.agents/agents/a/agent.md';
 const COPY = 'ws/.claude/agents/a.md';
@@ -18,14 +18,14 @@ test('the names that release 0.1.0 left untranslated are translated by the next 
   });
   const record = fingerprintOf({ description: 'Looks.', prompt: 'Look.', tools });
   world.write({ 'app/exports.json': { json: { [`agent:a:${world.path(COPY)}`]: record } } });
-  await interop(world).export(['claude-code']);
+  await syncIn(world).export(['claude-code']);
   expect(world.read(COPY)).toContain('tools: Read, Bash(git diff *), mcp__docs__lookup');
 });
 
 test("a denial in Dotdeck's own words does not hold in Claude Code, copied or linked", async () => {
   const text = agent('disallowedTools: shell, write_file');
   const world = scratchWorld({ [OWN]: text, [COPY]: text });
-  const stateOf = async () => (await interop(world).cell('a', 'claude-code'))?.state;
+  const stateOf = async () => (await syncIn(world).cell('a', 'claude-code'))?.state;
   expect(await stateOf()).toBe('drifted');
   world.remove(COPY);
   fs.symlinkSync(world.path(OWN), world.path(COPY));

@@ -176,6 +176,6 @@ test('a changed script is noticed unasked, and stops its server', async () => {
   await approve('docs');
   const { pid } = await about('docs');
   world.write({ 'ws/tools/srv.cjs': PULLED['ws/tools/srv.cjs'] });
-  await eventually(() => expect(workspace.standing.activation.judged[0].state).toBe('changed'));
+  await eventually(() => expect(workspace.state.activation.approvals[0].state).toBe('changed'));
   await eventually(() => expect(isRunning(pid)).toBe(false));
 });

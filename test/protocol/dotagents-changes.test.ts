@@ -1,7 +1,7 @@
 // Editing and exporting what DotAgents wrote.
 import { expect, test } from 'vitest';
 import { editorOn } from '../editing/support.ts';
-import { interop } from '../interop/support.ts';
+import { syncIn } from '../interop/support.ts';
 import { mcpFile, savedAgent, savedNote, savedServers } from '../support/dotagents.ts';
 import { GLOBAL, LOCAL } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -77,7 +77,7 @@ test('what is switched off stays off in an export, or is named', async () => {
       { toolConfig: { disabledTools: ['execute_command'] } },
     ),
   });
-  await interop(world, 'global').export(['gemini', 'claude-code']);
+  await syncIn(world, 'global').export(['gemini', 'claude-code']);
   expect(JSON.parse(world.read('home/.gemini/settings.json')).mcpServers).toEqual({
     files: { ...RUN, excludeTools: ['write'] },
   });
@@ -85,7 +85,7 @@ test('what is switched off stays off in an export, or is named', async () => {
     /name: code-reviewer\n.*disallowedTools: Bash.*Be brief\./s,
   );
 
-  const { notes } = await interop(world).export(['gemini']);
+  const { notes } = await syncIn(world).export(['gemini']);
   expect(JSON.parse(world.read('ws/.gemini/settings.json')).mcpServers).toEqual({ own: RUN });
   expect(notes.join('\n')).toContain('withholds "rm" from the workspace server "own"');
 });

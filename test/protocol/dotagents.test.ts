@@ -254,9 +254,9 @@ test("a workspace's list that switches on what the user switched off needs a new
   world.write(mcpFile({ mcpServers: { own: RUN }, mcpDisabledTools: ['own:rm', 'own:cp'] }, LOCAL));
   expect(await itemsOf(workspace)).toMatchObject([{ state: 'approved' }]);
   world.write(mcpFile({ mcpServers: { own: RUN }, mcpDisabledTools: [] }, LOCAL));
-  const { judged, resolution } = await workspace.refresh();
-  expect(judged).toMatchObject([{ state: 'changed' }]);
-  expect(factsOf(judged[0], resolution)).toContainEqual(expect.objectContaining({ text: 'own:rm' }));
+  const { approvals, resolution } = await workspace.refresh();
+  expect(approvals).toMatchObject([{ state: 'changed' }]);
+  expect(factsOf(approvals[0], resolution)).toContainEqual(expect.objectContaining({ text: 'own:rm' }));
 });
 
 test('a whole folder gives the model the servers, tools, skills, agents and notes that DotAgents would', async () => {

@@ -183,6 +183,6 @@ test('a process with an old reading does not retire a task that another has just
   const behind = await startScheduler(world, { clock });
   world.write(task(HOURLY, 'New.', GLOBAL));
   const ahead = await startScheduler(world, { clock });
-  await behind.host.reconsider();
+  await behind.host.reactivate();
   expect(ahead.find().state).toBe('scheduled');
 });

@@ -98,7 +98,7 @@ test('a changed saved key restarts the server that uses it, and no other', async
   const { host, about, status } = await open(servers({ docs: unruly(), other: { ...unruly(), env: {} } }));
   const save = (value) => {
     host.services.environment.save('API_TOKEN', value);
-    return host.reconsider();
+    return host.reactivate();
   };
   await save('old');
   const [docs, other] = [await about('docs'), await about('other')];

@@ -77,7 +77,7 @@ test('whatever check flags is masked in every output of the core', async () => {
   const property = fc.asyncProperty(fc.array(sample, { minLength: 12, maxLength: 20 }), async (samples) => {
     const { source, files, flaggedIn } = filesOf(samples);
     const { world, host, workspace } = await open(files);
-    const { resolution, judged } = await workspace.refresh();
+    const { resolution, approvals } = await workspace.refresh();
     const { redactor } = host.services.environment;
     const secrets = flaggedIn(resolution.diagnostics);
     count += secrets.length;
@@ -88,7 +88,7 @@ test('whatever check flags is masked in every output of the core', async () => {
       entries: resolution.entries.map(toEntry),
       diff: maskLiteralSecrets(source),
       indentedDiff: maskLiteralSecrets(JSON.stringify(JSON.parse(source), null, 2)),
-      facts: judged.map((item) => factsToStore(item, resolution)),
+      facts: approvals.map((item) => factsToStore(item, resolution)),
       log: world.read('app/dotdeck.log'),
       toolResult: redactor.results.text(source),
     });

@@ -158,7 +158,7 @@ test('the command line decides, and a running process follows', async () => {
   const { world, workspace } = open(server({ command: 'do\u202ecs\u200b' }));
   const trust = (...args) => world.run(['trust', ...args]);
   const follows = (state) =>
-    vi.waitFor(() => expect(workspace.standing.activation.judged[0].state).toBe(state), 10_000);
+    vi.waitFor(() => expect(workspace.state.activation.approvals[0].state).toBe(state), 10_000);
   const [{ fingerprint, ...item }] = JSON.parse((await trust('list', '--json')).stdout);
   expect(item).toMatchObject({ kind: 'mcp-server', id: 'docs', state: 'pending' });
   const { stdout } = await trust('show', 'mcp-server', 'DOCS');

@@ -227,7 +227,7 @@ test.each([
       'ws/packages/api/package.json': { json: { name: '@shop/api', scripts: { start: 'node serve.js' } } },
     },
   );
-  expect((await workspace.refresh()).judged[0].scripts.map(({ name }) => name)).toEqual(names);
+  expect((await workspace.refresh()).approvals[0].scripts.map(({ name }) => name)).toEqual(names);
   await approveAll(workspace);
   world.write({ [`ws/${names.at(-1)}`]: 'changed' });
   expect(await state()).toBe('changed');

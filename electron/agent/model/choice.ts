@@ -16,8 +16,8 @@ export function presetModel({ entries, resolution: { config } }: Activation, id:
 }
 
 /** The workspace's preset of this ID, if it is not approved. */
-export function withheldPreset({ judged }: Activation, id: string | null) {
-  return judged.find(({ entry, state }) => entry.kind === 'model-preset' && entry.id === id && state !== 'approved');
+export function withheldPreset({ approvals }: Activation, id: string | null) {
+  return approvals.find(({ entry, state }) => entry.kind === 'model-preset' && entry.id === id && state !== 'approved');
 }
 
 /** The preset that an agent names. Null leaves it its parent's model: no preset has that ID, or the profile locks another provider. */

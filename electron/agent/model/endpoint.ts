@@ -115,14 +115,14 @@ export function prepareEndpoint(model: Model | null, environment: Environment, c
 /** Throws a `DotdeckError` that says why this model cannot answer here, and what to set. */
 export function endpointOf(
   model: Model | null,
-  { resolution, judged }: Activation,
+  { resolution, approvals }: Activation,
   environment: Environment,
 ): Endpoint {
   assertRunnable(resolution);
   const selected = resolution.config.protocol.selectedPreset?.id;
   if (!model && selected) {
     const rejection = resolution.diagnostics.find(({ code }) => code === 'preset_rejected')?.message;
-    const item = judged.find(({ entry }) => entry.kind === 'model-preset' && entry.id === normalizeId(selected));
+    const item = approvals.find(({ entry }) => entry.kind === 'model-preset' && entry.id === normalizeId(selected));
     const why = item ? `${whyWithheld(item)} ` : '';
     throw unusable(
       rejection ??

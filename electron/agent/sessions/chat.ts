@@ -6,7 +6,7 @@ import type { Services } from '../../services.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { parseGrant } from '../../trust/grants.ts';
 import { endpointOf } from '../model/endpoint.ts';
-import { type Plan, planFor } from '../plan.ts';
+import { type AgentSetup, planFor } from '../plan.ts';
 import type { Ask, Stage } from '../run.ts';
 import { runTurn, scratchFolder, type TurnResult } from '../turn.ts';
 import { checkModel } from './kept-model.ts';
@@ -36,7 +36,7 @@ export interface SendOptions {
 
 interface Work {
   activation: Activation;
-  plan: Plan;
+  plan: AgentSetup;
   transcript: Transcript;
   signal: AbortSignal;
 }
@@ -131,7 +131,7 @@ export class Chat {
   }
 
   /** The plan under the session's own prompt and model, which it remembers before anything is sent. */
-  #plan(activation: Activation, { items }: Transcript): Plan {
+  #plan(activation: Activation, { items }: Transcript): AgentSetup {
     const { sessions, sessionId, services } = this.#with;
     const { agentId, presetId } = sessions.get(sessionId);
     const plan = planFor(activation, agentId, presetId);

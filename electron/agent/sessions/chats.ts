@@ -97,7 +97,7 @@ export class Chats {
   async preview(): Promise<RequestPreview> {
     const { previewRequest } = await import('../toolbox.ts');
     const stage = this.#stageFor(null);
-    return previewRequest(this.#services, stage.standing.activation ?? (await stage.refresh()), stage.servers);
+    return previewRequest(this.#services, stage.state.activation ?? (await stage.refresh()), stage.servers);
   }
 
   async refreshPrompt(sessionId: string): Promise<void> {

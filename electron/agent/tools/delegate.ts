@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { ToolResult } from '../../../shared/servers.ts';
 import { DotdeckError } from '../../errors.ts';
-import type { RankedOf } from '../../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../../protocol/entry.ts';
 import { findAgent, nameAmong } from '../find-agent.ts';
 import { builtInTool, type Tool } from './tool.ts';
 
-type Agent = RankedOf<'agent'>;
+type Agent = ResolvedEntryOf<'agent'>;
 /** Runs an agent on a task, under the transcript's item `parentId`, and gives its answer. */
 export type HandOver = (agent: Agent, task: string, parentId: number) => Promise<string | ToolResult>;
 

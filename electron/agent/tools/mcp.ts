@@ -4,7 +4,7 @@ import { serverOffers } from '../../../shared/tool-limits.ts';
 import { messageOf } from '../../errors.ts';
 import type { ServerPool } from '../../mcp/pool.ts';
 import { withResourceTool } from '../../mcp/resources.ts';
-import { effective, type RankedOf } from '../../protocol/entry.ts';
+import { effective, type ResolvedEntryOf } from '../../protocol/entry.ts';
 import type { Run } from '../run.ts';
 import type { PreparedCall, Tool } from './tool.ts';
 
@@ -18,7 +18,7 @@ interface ServerTools {
   isStale(): boolean;
 }
 
-function toTool({ servers }: ServerAccess, { id, key, source }: RankedOf<'mcp-server'>, tool: ServerTool): Tool {
+function toTool({ servers }: ServerAccess, { id, key, source }: ResolvedEntryOf<'mcp-server'>, tool: ServerTool): Tool {
   const { name, description, inputSchema } = tool;
   const prepare = (input: Record<string, unknown>): PreparedCall => ({
     subject: name === READ_RESOURCE && typeof input.uri === 'string' ? input.uri : '',
@@ -51,7 +51,7 @@ function toTool({ servers }: ServerAccess, { id, key, source }: RankedOf<'mcp-se
   };
 }
 
-async function toolsOf(access: ServerAccess, server: RankedOf<'mcp-server'>) {
+async function toolsOf(access: ServerAccess, server: ResolvedEntryOf<'mcp-server'>) {
   const { id, source, fields } = server;
   const offer = await access.servers.offer(id, { signal: access.signal });
   const tools = withResourceTool(offer)
@@ -63,7 +63,7 @@ async function toolsOf(access: ServerAccess, server: RankedOf<'mcp-server'>) {
 /** Starts the servers that `mayUse` names. One that cannot be had costs only its own tools. */
 export async function serverTools(run: ServerAccess, mayUse: (id: string) => boolean): Promise<ServerTools> {
   const servers = effective(run.activation.entries, 'mcp-server').filter(({ id }) => mayUse(id));
-  const waiting = run.activation.judged.filter(
+  const waiting = run.activation.approvals.filter(
     ({ entry, state }) =>
       entry.kind === 'mcp-server' && (state === 'pending' || state === 'changed') && mayUse(entry.id),
   );

@@ -10,7 +10,7 @@ import { systemProgram } from '../../processes/system-programs.ts';
 import { gather } from './command-output.ts';
 import { commandFiles, guardedFilesIn } from './files/command-files.ts';
 import { maskGuardedValues } from './files/guarded-files.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { ToolContext } from './surroundings.ts';
 import { builtInTool, type OnOutput, type Tool } from './tool.ts';
 
 const DEFAULT_SECONDS = 120;
@@ -52,7 +52,7 @@ async function execute(
   seconds: number,
   stop: AbortSignal,
   onOutput: OnOutput | undefined,
-  surroundings: Surroundings,
+  surroundings: ToolContext,
 ): Promise<ToolResult> {
   const { folder, environment, store } = surroundings;
   await environment.ready;
@@ -91,7 +91,7 @@ async function execute(
   return { isError: timedOut || code !== 0, text: `${text || '[No output.]'}\n[${outcome}]` };
 }
 
-export function shellTool(surroundings: Surroundings): Tool {
+export function shellTool(surroundings: ToolContext): Tool {
   const shell = process.platform === 'win32' ? 'cmd.exe' : 'a POSIX shell (bash if there is one)';
   const description = `Runs a command with ${shell} in the workspace, and returns its output and exit code. Each call starts afresh, with no input and no secret variables. Background processes end with the command.`;
   return builtInTool('shell', description, schema, ({ command, timeout_seconds = DEFAULT_SECONDS }) => {

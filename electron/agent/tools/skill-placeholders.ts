@@ -1,6 +1,6 @@
 // The placeholders of Claude Code's skills: https://code.claude.com/docs/en/skills
 import type { Model } from '../../../shared/manifest.ts';
-import type { RankedOf } from '../../protocol/entry.ts';
+import type { ResolvedEntryOf } from '../../protocol/entry.ts';
 import { fold } from '../../protocol/formats/field.ts';
 
 /** What a skill can ask about the run that loads it. */
@@ -34,7 +34,7 @@ const valueAt = (table: Record<string, unknown> | undefined, key: string) =>
   Object.entries(table ?? {}).find(([written]) => fold(written) === key)?.[1];
 
 /** The front matter's `arguments`: a list, or names with spaces between them. */
-function namesOf({ extra }: RankedOf<'skill'>): string[] {
+function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
   const declared = valueAt(extra, 'arguments');
   if (typeof declared === 'string') return declared.match(/[^\s,]+/g) ?? [];
   return Array.isArray(declared) ? declared.map((name) => (typeof name === 'string' ? name : '')) : [];
@@ -44,7 +44,7 @@ function namesOf({ extra }: RankedOf<'skill'>): string[] {
  * Where `$1` means an argument, and how many there are. It may as well be a shell's, awk's or a price, so a skill that
  * declares no arguments has them only outside code, and only as far as it counts up from the first with no gap.
  */
-function shortForms(body: string, { extra }: RankedOf<'skill'>) {
+function shortForms(body: string, { extra }: ResolvedEntryOf<'skill'>) {
   if (['arguments', 'argumenthint'].some((key) => valueAt(extra, key) !== undefined))
     return { isInCode: () => false, count: Number.POSITIVE_INFINITY };
   const prose = body.replace(CODE, (code) => ' '.repeat(code.length));
@@ -61,7 +61,7 @@ function shortForms(body: string, { extra }: RankedOf<'skill'>) {
 export function fillPlaceholders(
   body: string,
   typed: string,
-  skill: RankedOf<'skill'>,
+  skill: ResolvedEntryOf<'skill'>,
   skillFolder: string,
   { folder, sessionId, model }: SkillContext,
 ): string {

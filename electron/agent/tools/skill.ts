@@ -2,16 +2,16 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { TracedText } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../errors.ts';
-import { normalizeId, type RankedOf } from '../../protocol/entry.ts';
+import { normalizeId, type ResolvedEntryOf } from '../../protocol/entry.ts';
 import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
 import { readText } from '../../protocol/read.ts';
 import { folderOfSkill, realPathOf } from './files/location.ts';
 import { listFiles } from './files/walk.ts';
 import { fillPlaceholders, type SkillContext } from './skill-placeholders.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { ToolContext } from './surroundings.ts';
 import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
 
-type Skill = RankedOf<'skill'>;
+type Skill = ResolvedEntryOf<'skill'>;
 
 export const MAX_CATALOGUE_CHARACTERS = 30_000;
 /** Tried in turn until the catalogue fits. */
@@ -102,12 +102,12 @@ async function resourcesOf(skill: Skill, folder: string, signal: AbortSignal, us
   return isLong ? [...lines.slice(0, MAX_RESOURCES), '[Cut. list_files shows the rest.]'] : lines;
 }
 
-async function assertLoadable(skill: Skill, { checkSkill }: Surroundings): Promise<void> {
+async function assertLoadable(skill: Skill, { checkSkill }: ToolContext): Promise<void> {
   const reason = await checkSkill?.(skill);
   if (reason) throw new DotdeckError('not_allowed', `${reason} Go on without it, and say what you could not do.`);
 }
 
-async function load(skill: Skill, given: string, signal: AbortSignal, surroundings: Surroundings): Promise<string> {
+async function load(skill: Skill, given: string, signal: AbortSignal, surroundings: ToolContext): Promise<string> {
   await assertLoadable(skill, surroundings);
   const written = bodyOf(skill);
   const folder = folderOfSkill(skill, surroundings);
@@ -123,7 +123,7 @@ async function load(skill: Skill, given: string, signal: AbortSignal, surroundin
   return text.slice(0, MAX_OUTPUT_CHARACTERS - note.length).toWellFormed() + note;
 }
 
-export function skillTool(surroundings: Surroundings): Tool {
+export function skillTool(surroundings: ToolContext): Tool {
   const description = 'Loads a skill: its instructions, its folder and the names of its resources.';
   return builtInTool('skill', description, schema, async ({ name, arguments: given = '' }) => {
     const skill = findSkill(name.replace(/^\//, ''), surroundings.skills);

@@ -4,45 +4,45 @@ import { providerOffers } from '../../agent/model/endpoint.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { OpenedFile } from '../../editing/text.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import type { Standing } from '../../workspace.ts';
+import type { WorkspaceState } from '../../workspace.ts';
 import type { Context, HandlersOf } from './context.ts';
-import { baselineOf, freshStanding, offerWithEffects } from './plans.ts';
+import { baselineOf, freshState, offerWithEffects } from './plans.ts';
 import { settingsScopeOf } from './settings.ts';
 import { requireOpened } from './source.ts';
 
 const loadText = () => import('../../editing/text.ts');
 const loadQuickSettings = () => import('../../editing/quick-settings.ts');
 
-async function fileOf({ host }: Context, standing: Standing, path: string): Promise<OpenedFile> {
+async function fileOf({ host }: Context, state: WorkspaceState, path: string): Promise<OpenedFile> {
   if (path === host.configFile) return { path, realPath: path, workspace: null };
-  const resolution = standing.activation?.resolution;
+  const resolution = state.activation?.resolution;
   const gone = resolution && !existsSync(path) ? (await loadText()).goneFile(resolution, path) : undefined;
-  return gone ?? { path, realPath: requireOpened(standing, path), workspace: resolution?.config.workspace ?? null };
+  return gone ?? { path, realPath: requireOpened(state, path), workspace: resolution?.config.workspace ?? null };
 }
 
-function resolutionOf({ activation, error }: Standing): Resolution {
+function resolutionOf({ activation, error }: WorkspaceState): Resolution {
   if (!activation) throw error;
   return activation.resolution;
 }
 
-async function workOut(context: Context, workspaceId: string, standing: Standing, edit: Edit): Promise<Plan> {
+async function workOut(context: Context, workspaceId: string, state: WorkspaceState, edit: Edit): Promise<Plan> {
   const { home, environment } = context.host.services;
   const settings = settingsScopeOf(context, workspaceId);
   const lookUp = (name: string) => environment.get(name);
   switch (edit.type) {
     case 'text':
-      return (await loadText()).planText(await fileOf(context, standing, edit.path), edit.revision, edit.text);
+      return (await loadText()).planText(await fileOf(context, state, edit.path), edit.revision, edit.text);
     case 'undo':
       return (await import('../../editing/undo.ts')).planUndoIn(
         home,
-        standing.activation?.resolution,
+        state.activation?.resolution,
         edit.journalId,
         edit.discardEditsIn,
       );
     case 'fix':
       await environment.ready;
       return (await import('../../editing/fixes/plan-fixes.ts')).planFixes(
-        resolutionOf(standing),
+        resolutionOf(state),
         edit.diagnostics,
         lookUp,
       );
@@ -53,10 +53,10 @@ async function workOut(context: Context, workspaceId: string, standing: Standing
       return (await loadQuickSettings()).planProvider(settings, offer);
     }
     case 'trustRoot':
-      return (await loadQuickSettings()).planTrustedRoot(settings, resolutionOf(standing), edit.trustRoot);
+      return (await loadQuickSettings()).planTrustedRoot(settings, resolutionOf(state), edit.trustRoot);
     default: {
       await environment.ready;
-      const resolution = resolutionOf(standing);
+      const resolution = resolutionOf(state);
       const links = (await import('../../interop/links.ts')).toolLinksOf(resolution.config, lookUp);
       return (await import('../../editing/entries/plan-edit.ts')).planEntryEdit(resolution, edit, lookUp, links);
     }
@@ -67,21 +67,17 @@ export function editHandlers(context: Context): HandlersOf<'edit'> {
   const { feeds } = context;
   return {
     async 'edit.open'({ workspaceId, path }) {
-      const standing = await feeds.workspace(workspaceId).loaded();
-      return (await loadText()).openText(await fileOf(context, standing, path));
+      const state = await feeds.workspace(workspaceId).loaded();
+      return (await loadText()).openText(await fileOf(context, state, path));
     },
     async 'edit.check'({ workspaceId, path, text }) {
-      const standing = await feeds.workspace(workspaceId).loaded();
-      return (await loadText()).checkText(
-        baselineOf(workspaceId, standing),
-        await fileOf(context, standing, path),
-        text,
-      );
+      const state = await feeds.workspace(workspaceId).loaded();
+      return (await loadText()).checkText(baselineOf(workspaceId, state), await fileOf(context, state, path), text);
     },
     async 'edit.plan'({ workspaceId, edit }) {
-      const standing = await freshStanding(context, workspaceId);
-      const plan = await workOut(context, workspaceId, standing, edit);
-      const view = await offerWithEffects(plan, workspaceId, standing);
+      const state = await freshState(context, workspaceId);
+      const plan = await workOut(context, workspaceId, state, edit);
+      const view = await offerWithEffects(plan, workspaceId, state);
       if (edit.type !== 'undo') return view;
       // The undo of an export shows other tools' files, whose literal secrets the window is never sent.
       return { ...view, files: (await import('../../editing/masked-view.ts')).maskedViewOf(plan).files };

@@ -2,7 +2,7 @@ import { appHandlers } from './app.ts';
 import { chatHandlers } from './chat.ts';
 import type { Context, Handlers } from './context.ts';
 import { editHandlers } from './edit.ts';
-import { interopHandlers } from './interop.ts';
+import { syncHandlers } from './interop.ts';
 import { knowledgeHandlers } from './knowledge.ts';
 import { mcpHandlers } from './mcp.ts';
 import { planHandlers } from './plans.ts';
@@ -25,7 +25,7 @@ export function createHandlers(context: Context): Handlers {
     ...knowledgeHandlers(context),
     ...taskHandlers(context),
     ...editHandlers(context),
-    ...interopHandlers(context),
+    ...syncHandlers(context),
     ...planHandlers(context),
     ...chatHandlers(context),
   };

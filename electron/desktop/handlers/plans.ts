@@ -3,7 +3,7 @@ import { findCutShort } from '../../editing/plan/incomplete.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
 import { DotdeckError } from '../../errors.ts';
-import type { Standing } from '../../workspace.ts';
+import type { WorkspaceState } from '../../workspace.ts';
 import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 
@@ -18,23 +18,23 @@ export async function offerPlan(plan: Plan): Promise<PlanView> {
 }
 
 /** Reads the files again. A configuration that does not load is no failure here: an edit may be about to mend it. */
-export async function freshStanding({ feeds }: Context, workspaceId: string): Promise<Standing> {
+export async function freshState({ feeds }: Context, workspaceId: string): Promise<WorkspaceState> {
   const workspace = feeds.workspace(workspaceId);
   await Promise.allSettled([workspace.refresh()]);
-  return workspace.standing;
+  return workspace.state;
 }
 
-export function baselineOf(workspaceId: string, { activation }: Standing): Baseline {
+export function baselineOf(workspaceId: string, { activation }: WorkspaceState): Baseline {
   const overrides = { cwd: process.cwd(), servesManyWorkspaces: true, ...optionsOf(workspaceId) };
   return { resolution: activation?.resolution, overrides };
 }
 
 /** Offers a plan with its effects. The view asks only for the approvals that are still missing. */
-export async function offerWithEffects(plan: Plan, workspaceId: string, standing: Standing): Promise<PlanView> {
+export async function offerWithEffects(plan: Plan, workspaceId: string, state: WorkspaceState): Promise<PlanView> {
   const { withEffects } = await import('../../editing/preview/preview.ts');
   const { awaitingApproval } = await import('../../editing/plan/commit.ts');
-  const view = await offerPlan(await withEffects(plan, baselineOf(workspaceId, standing)));
-  return { ...view, needsApproval: awaitingApproval(plan, standing.activation?.judged ?? []) };
+  const view = await offerPlan(await withEffects(plan, baselineOf(workspaceId, state)));
+  return { ...view, needsApproval: awaitingApproval(plan, state.activation?.approvals ?? []) };
 }
 
 export function planHandlers({ host, feeds }: Context): HandlersOf<'plan'> {
@@ -44,14 +44,14 @@ export function planHandlers({ host, feeds }: Context): HandlersOf<'plan'> {
       if (!plan) throw new DotdeckError('stale', 'That change is no longer on offer. Make it again.');
       const { commitPlan } = await import('../../editing/plan/commit.ts');
       const activation = plan.needsApproval.length > 0 ? await feeds.workspace(workspaceId).refresh() : undefined;
-      const journalId = commitPlan(plan, { home: host.services.home, judged: activation?.judged ?? [], create });
+      const journalId = commitPlan(plan, { home: host.services.home, approvals: activation?.approvals ?? [], create });
       offered.delete(planId);
       await host.refresh();
       return journalId;
     },
     async 'plan.journal'({ workspaceId }) {
       const { Journal } = await import('../../editing/plan/journal.ts');
-      const globalRoot = feeds.workspace(workspaceId).standing.activation?.resolution.config.protocol.globalRoot;
+      const globalRoot = feeds.workspace(workspaceId).state.activation?.resolution.config.protocol.globalRoot;
       return new Journal(host.services.home).list(optionsOf(workspaceId).workspace ?? null, globalRoot);
     },
     'plan.cutShort': () => findCutShort(host.services.home),

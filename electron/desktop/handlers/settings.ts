@@ -12,14 +12,14 @@ import { toModel } from '../../protocol/model.ts';
 import { activate } from '../../trust/activation.ts';
 import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
-import { baselineOf, freshStanding, offerWithEffects } from './plans.ts';
+import { baselineOf, freshState, offerWithEffects } from './plans.ts';
 
 const loadEditor = () => import('../../editing/settings.ts');
 const loadProbe = () => import('../../agent/model/probe.ts');
 
 export function settingsScopeOf({ host, feeds, userHome }: Context, workspaceId: string): SettingsScope {
   // Refuses a workspace that is not open.
-  const { activation } = feeds.workspace(workspaceId).standing;
+  const { activation } = feeds.workspace(workspaceId).state;
   const profiles = {
     files: listProfiles(host.services.home),
     activeId: activation?.resolution.config.profileId ?? null,
@@ -48,7 +48,7 @@ async function withPresetNotes(
 
 /** The workspace as it would be with these changes saved, so that a key goes only where a save would send it. */
 async function activationAfter(context: Context, { workspaceId, revision, changes }: Input<'settings.plan'>) {
-  const { resolution, overrides } = baselineOf(workspaceId, await freshStanding(context, workspaceId));
+  const { resolution, overrides } = baselineOf(workspaceId, await freshState(context, workspaceId));
   if (!resolution) throw new DotdeckError('refused', 'The configuration does not load. Mend it first.');
   const { steps } = (await loadEditor()).planSettings(settingsScopeOf(context, workspaceId), revision, changes);
   const { resolveAfter } = await import('../../editing/preview/resolve-after.ts');
@@ -75,10 +75,10 @@ export function settingsHandlers(context: Context): HandlersOf<'settings'> {
     'settings.read': async ({ workspaceId }) =>
       (await loadEditor()).readSettings(settingsScopeOf(context, workspaceId)),
     async 'settings.plan'({ workspaceId, revision, changes }) {
-      const standing = await freshStanding(context, workspaceId);
+      const state = await freshState(context, workspaceId);
       const plan = (await loadEditor()).planSettings(settingsScopeOf(context, workspaceId), revision, changes);
-      const explained = await withPresetNotes(context, plan, changes, baselineOf(workspaceId, standing));
-      return offerWithEffects(explained, workspaceId, standing);
+      const explained = await withPresetNotes(context, plan, changes, baselineOf(workspaceId, state));
+      return offerWithEffects(explained, workspaceId, state);
     },
   };
 }

@@ -5,7 +5,7 @@ export function variableHandlers({ feeds, host }: Context): HandlersOf<'variable
   const { environment, vault } = host.services;
   async function save(name: string, value: string | null): Promise<void> {
     environment.save(name, value);
-    await Promise.all([vault.settled(), host.reconsider()]);
+    await Promise.all([vault.settled(), host.reactivate()]);
   }
   return {
     async 'variables.list'({ workspaceId }) {

@@ -35,7 +35,7 @@ export function workspaceHandlers({ host, list, feeds, shell }: Context): Handle
   async function drop(path: string): Promise<void> {
     list.remove(idOfPath(path));
     await feeds.close(idOfPath(path));
-    await host.reconsider();
+    await host.reactivate();
     await host.scheduler().load();
     host.scheduler().emit('change');
   }

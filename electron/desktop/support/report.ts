@@ -19,13 +19,13 @@ function tally(names: string[]): string {
 async function describeWorkspace(workspace: Workspace): Promise<string[]> {
   const { activation, error } = await workspace.loaded();
   if (!activation) return [`Cannot be read: ${error.message}`];
-  const { resolution, model, judged, storeProblem } = activation;
+  const { resolution, model, approvals, storeProblem } = activation;
   return [
     `Roots: ${resolution.scan.roots.map(({ layer, state }) => `${layer} ${state}`).join(', ')}`,
     `Model: ${model ? `${model.provider} ${model.model}` : 'none'}`,
     `Entries: ${tally(resolution.entries.map(({ kind, status }) => `${kind} ${status}`))}`,
     `Problems: ${tally(resolution.diagnostics.map(({ code }) => code))}`,
-    `Approvals: ${tally(judged.map(({ entry, state }) => `${entry.kind} ${state}`))}`,
+    `Approvals: ${tally(approvals.map(({ entry, state }) => `${entry.kind} ${state}`))}`,
     `Servers: ${tally(workspace.servers.list().map(({ state }) => state))}`,
     `Database: ${storeProblem ?? 'usable'}`,
   ];

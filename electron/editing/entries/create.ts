@@ -13,7 +13,7 @@ import { nameOf } from '../preview/effects.ts';
 import { splitCommandLine } from './command-line.ts';
 import { addJsonEntry, isJsonKind, type JsonKind, referToSecrets } from './json-entries.ts';
 import { assertFree, type MarkdownKindName, namesOf, writeNew } from './places.ts';
-import type { Workbench } from './workbench.ts';
+import type { EntryEditor } from './workbench.ts';
 
 type Values = Partial<Record<string, string>>;
 
@@ -78,7 +78,7 @@ function readForm(kind: Kind, given: Values): Values {
 }
 
 /** Gives the plan's title. */
-export function create(bench: Workbench, { kind, layer, values: given }: Extract<Edit, { type: 'create' }>): string {
+export function create(bench: EntryEditor, { kind, layer, values: given }: Extract<Edit, { type: 'create' }>): string {
   const values = readForm(kind, given);
   const { id = kind, body = '' } = values;
   const { workspace } = bench.resolution.config;

@@ -7,13 +7,13 @@ import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../errors.ts';
 import { secretHoldersIn } from '../../protocol/checks/connection-values.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { fold, isMap } from '../../protocol/formats/field.ts';
 import { type JsonMember, parseJson } from '../../protocol/formats/json.ts';
 import { findServerMaps } from '../../protocol/readers/mcp-servers.ts';
 import { editJson, type JsonEdit, type JsonPath, readJson, setJsonValue } from '../json-edit.ts';
 import { comparePositions, indentAt, lastAtOrBefore } from '../offsets.ts';
-import type { Workbench } from './workbench.ts';
+import type { EntryEditor } from './workbench.ts';
 
 export const JSON_FILES = { 'mcp-server': 'mcp.json', 'model-preset': 'models.json' } as const;
 export type JsonKind = keyof typeof JSON_FILES;
@@ -42,10 +42,10 @@ function pathsIn(root: JsonMember): (place: Place) => JsonPath | undefined {
   return (place) => below(root, place);
 }
 
-const pathsByBench = new WeakMap<Workbench, Map<string, ReturnType<typeof pathsIn> | undefined>>();
+const pathsByBench = new WeakMap<EntryEditor, Map<string, ReturnType<typeof pathsIn> | undefined>>();
 
 /** The keys that lead to an entry in its file, as that was resolved. */
-export function jsonPathOf(bench: Workbench, { source }: Pick<Ranked, 'source'>): JsonPath {
+export function jsonPathOf(bench: EntryEditor, { source }: Pick<ResolvedEntry, 'source'>): JsonPath {
   const byFile = pathsByBench.get(bench) ?? new Map<string, ReturnType<typeof pathsIn> | undefined>();
   pathsByBench.set(bench, byFile);
   if (!byFile.has(source.path)) {
@@ -88,7 +88,7 @@ export function setJsonSource(text: string, at: JsonPath, source: string): strin
   return marked.replace(`"${marker}"`, () => source.replaceAll('\n', `\n${indent}`));
 }
 
-function containerOf(bench: Workbench, kind: JsonKind, file: string, text: string): JsonPath {
+function containerOf(bench: EntryEditor, kind: JsonKind, file: string, text: string): JsonPath {
   const sibling = bench.resolution.entries.findLast(
     (entry) => entry.kind === kind && entry.source.path === file && !isOnlyListed(entry),
   );
@@ -102,7 +102,7 @@ function containerOf(bench: Workbench, kind: JsonKind, file: string, text: strin
 
 /** Adds an entry beside the others of a layer. `write` sets its value at the keys that it is given. */
 export function addJsonEntry(
-  bench: Workbench,
+  bench: EntryEditor,
   layer: WritableLayer,
   { kind, spelling }: { kind: JsonKind; spelling: string },
   write: (text: string, at: JsonPath) => string,
@@ -122,7 +122,7 @@ export function addJsonEntry(
 }
 
 /** The edits that turn the literal secrets of `entry`, which lies at these keys, into references. */
-export function secretEdits(bench: Workbench, owner: string, entry: object, at: JsonPath): JsonEdit[] {
+export function secretEdits(bench: EntryEditor, owner: string, entry: object, at: JsonPath): JsonEdit[] {
   return secretHoldersIn(entry).flatMap(({ holder, pathOf }) =>
     bench.secrets
       .rewrites(owner, holder)
@@ -130,6 +130,6 @@ export function secretEdits(bench: Workbench, owner: string, entry: object, at: 
   );
 }
 
-export function referToSecrets(bench: Workbench, owner: string, text: string, at: JsonPath): string {
+export function referToSecrets(bench: EntryEditor, owner: string, text: string, at: JsonPath): string {
   return editJson(text, secretEdits(bench, owner, objectAt(text, at), at));
 }

@@ -5,10 +5,10 @@ import { hasOwnFile } from '../../../shared/entry-rules.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { DotdeckError } from '../../errors.ts';
 import { isInside } from '../../protocol/confinement.ts';
-import { normalizeId, type Ranked } from '../../protocol/entry.ts';
+import { normalizeId, type ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { JsonKind } from './json-entries.ts';
-import type { Workbench } from './workbench.ts';
+import type { EntryEditor } from './workbench.ts';
 
 export type MarkdownKindName = Exclude<Kind, JsonKind>;
 
@@ -30,24 +30,24 @@ export function namesOf(kind: MarkdownKindName, id: string): string[] {
   );
 }
 
-export function writeNew(bench: Workbench, file: string, text: string): void {
+export function writeNew(bench: EntryEditor, file: string, text: string): void {
   if (bench.draft.state(file).type !== 'absent') throw new DotdeckError('exists', `${file} is already there.`);
   bench.draft.writeText(file, text);
 }
 
 /** The names that lead from its `.agents` folder to a file of an entry. */
-export function namesBelowRoot({ resolution }: Workbench, { source }: Ranked, file = source.path): string[] {
+export function namesBelowRoot({ resolution }: EntryEditor, { source }: ResolvedEntry, file = source.path): string[] {
   const root = resolution.scan.roots.find(({ layer }) => layer === source.layer);
   return path.relative(root?.path ?? '', file).split(path.sep);
 }
 
 /** Whether it is one of DotAgents' notes. */
-export function isNote(bench: Workbench, entry: Ranked): boolean {
+export function isNote(bench: EntryEditor, entry: ResolvedEntry): boolean {
   return entry.kind === 'memory' && namesBelowRoot(bench, entry)[0]?.toLowerCase() === 'knowledge';
 }
 
 /** The folder that belongs to an entry alone or, where it has none, its file. */
-export function homeOf(bench: Workbench, entry: Ranked): string {
+export function homeOf(bench: EntryEditor, entry: ResolvedEntry): string {
   const { resolution } = bench;
   const { kind, source } = entry;
   const folder = path.dirname(source.path);
@@ -59,14 +59,14 @@ export function homeOf(bench: Workbench, entry: Ranked): string {
   return kind === 'skill' || kind === 'task' || (kind === 'agent' && !isLoose) ? folder : source.path;
 }
 
-export function assertFree({ resolution }: Workbench, layer: WritableLayer, kind: Kind, spelling: string): void {
+export function assertFree({ resolution }: EntryEditor, layer: WritableLayer, kind: Kind, spelling: string): void {
   const id = normalizeId(spelling);
   const rival = resolution.entries.find((each) => each.kind === kind && each.id === id && each.source.layer === layer);
   if (rival)
     throw new DotdeckError('exists', `The ${layer} layer already has the ${nameOf(rival)}, in ${rival.source.path}.`);
 }
 
-export function assertOwnFile(entry: Ranked): void {
+export function assertOwnFile(entry: ResolvedEntry): void {
   if (!hasOwnFile(entry))
     throw new DotdeckError('refused', `The ${nameOf(entry)} is part of ${entry.source.path}. Edit that file.`);
 }

@@ -1,8 +1,8 @@
 import type { Edit, WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../errors.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import { Draft } from '../plan/draft.ts';
+import { PlanBuilder } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
 import { nameOf } from '../preview/effects.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
@@ -11,7 +11,7 @@ import { create } from './create.ts';
 import { removeEntries } from './remove.ts';
 import { setEnabled, switchOff } from './switches.ts';
 import { moveToGlobal, override } from './transfer.ts';
-import { Workbench } from './workbench.ts';
+import { EntryEditor } from './workbench.ts';
 
 type EntryEdit = Extract<Edit, { type: 'create' } | { key: string } | { keys: string[] }>;
 
@@ -21,11 +21,11 @@ const ON_ONE_ENTRY = {
   switchOff: { work: switchOff, title: (name: string) => `Switch off ${name} in this workspace` },
 };
 
-const describe = ([first, ...others]: Ranked[]) =>
+const describe = ([first, ...others]: ResolvedEntry[]) =>
   first && others.length === 0 ? `the ${nameOf(first)}` : `${others.length + 1} entries`;
 
 /** Gives the plan's title. */
-function workOut(bench: Workbench, edit: EntryEdit): string {
+function workOut(bench: EntryEditor, edit: EntryEdit): string {
   if (edit.type === 'create') return create(bench, edit);
   const entries = bench.entries('keys' in edit ? edit.keys : [edit.key]);
   switch (edit.type) {
@@ -62,7 +62,7 @@ export async function planEntryEdit(
   links: ToolLinks = { global: [], workspace: [] },
 ): Promise<Plan> {
   // The user's own links may be removed wherever they lie. A repository's must not widen what a plan may touch.
-  const bench = new Workbench(resolution, lookUp, links.global.map(Draft.locationOf));
+  const bench = new EntryEditor(resolution, lookUp, links.global.map(PlanBuilder.locationOf));
   bench.toolLinks = [...links.workspace, ...links.global];
   const plan = bench.toPlan(workOut(bench, edit), { savesSecrets: edit.type !== 'delete' });
   if (edit.type === 'create') await assertLoads(resolution, plan);

@@ -2,33 +2,33 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Source } from '../../../shared/diagnostics.ts';
 import { DotdeckError } from '../../errors.ts';
-import type { Ranked } from '../../protocol/entry.ts';
-import { Draft } from '../plan/draft.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
+import { PlanBuilder } from '../plan/draft.ts';
 import { isJsonKind } from './json-entries.ts';
 import { assertOwnFile, homeOf } from './places.ts';
 import { removeFromJson } from './server-lists.ts';
-import type { Workbench } from './workbench.ts';
+import type { EntryEditor } from './workbench.ts';
 
 /** The links that resolution met on its way and those of other tools, each with where it leads now. */
-function knownLinks({ resolution: { scan }, toolLinks }: Workbench): Map<string, string> {
+function knownLinks({ resolution: { scan }, toolLinks }: EntryEditor): Map<string, string> {
   const met = [...scan.disk.folders].flatMap(([folder, children]) =>
     children.flatMap((child) => (child.isSymbolicLink() ? path.join(folder, child.name) : [])),
   );
   const targets = new Map<string, string>();
   for (const link of [...met, ...toolLinks].filter((each) => fs.existsSync(each)))
-    targets.set(Draft.locationOf(link), Draft.targetOf(link));
+    targets.set(PlanBuilder.locationOf(link), PlanBuilder.targetOf(link));
   return targets;
 }
 
 /** `leavesSecrets`: the entries have been copied, which their files of secrets never are. */
-function removeHomes(bench: Workbench, homes: readonly string[], leavesSecrets: boolean): void {
+function removeHomes(bench: EntryEditor, homes: readonly string[], leavesSecrets: boolean): void {
   const { draft } = bench;
   const links = knownLinks(bench);
   const gone = new Set<string>();
   for (const home of homes) {
     const state = draft.state(home);
     if (state.type === 'link') draft.notes.push(`${home} is a link, so ${state.target} stays.`);
-    else gone.add(Draft.targetOf(home));
+    else gone.add(PlanBuilder.targetOf(home));
     if (leavesSecrets) draft.removeAllButSecrets(home);
     else draft.remove(home);
   }
@@ -49,8 +49,8 @@ function removeHomes(bench: Workbench, homes: readonly string[], leavesSecrets: 
 
 /** `alsoAt`: other members of JSON files to remove in the same change, before positions move. */
 export function removeEntries(
-  bench: Workbench,
-  entries: readonly Ranked[],
+  bench: EntryEditor,
+  entries: readonly ResolvedEntry[],
   { leavesSecrets = false, alsoAt = [] }: { leavesSecrets?: boolean; alsoAt?: Source[] } = {},
 ): void {
   entries.forEach(assertOwnFile);

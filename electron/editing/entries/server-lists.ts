@@ -1,12 +1,12 @@
 // A server that DotAgents has switched off stands in a list of `mcp.json`, and is switched on by leaving that list.
 import type { Source } from '../../../shared/diagnostics.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { editJson, type JsonPath, setJsonValue } from '../json-edit.ts';
 import { jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
-import type { Workbench } from './workbench.ts';
+import type { EntryEditor } from './workbench.ts';
 
 /** Removes, in one change a file, the members at these places. Items of a list are known by their old positions. */
-export function removeFromJson(bench: Workbench, places: readonly Source[]): void {
+export function removeFromJson(bench: EntryEditor, places: readonly Source[]): void {
   for (const [file, own] of Map.groupBy(places, ({ path }) => path)) {
     const paths = own.map((source) => jsonPathOf(bench, { source }));
     const removals = [...new Map(paths.map((at) => [JSON.stringify(at), { at }])).values()];
@@ -15,7 +15,7 @@ export function removeFromJson(bench: Workbench, places: readonly Source[]): voi
 }
 
 /** Where lists name these servers. */
-export function listings(bench: Workbench, entries: readonly Ranked[]): Source[] {
+export function listings(bench: EntryEditor, entries: readonly ResolvedEntry[]): Source[] {
   const places = entries.flatMap(({ source, switchedOffAt = [] }) => switchedOffAt.map((at) => ({ source, at })));
   if (places.some(({ source, at }) => source.layer !== at.layer))
     bench.draft.notes.push(
@@ -25,7 +25,7 @@ export function listings(bench: Workbench, entries: readonly Ranked[]): Source[]
 }
 
 /** Writes into the copy of a server, at these keys, what the lists of the file that it came from withheld. */
-export function withListedLimits(text: string, at: JsonPath, entry: Ranked): string {
+export function withListedLimits(text: string, at: JsonPath, entry: ResolvedEntry): string {
   if (entry.kind !== 'mcp-server') return text;
   const copy = objectAt(text, at);
   const set = (into: string, key: string, value: unknown) =>

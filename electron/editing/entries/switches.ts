@@ -2,7 +2,7 @@ import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../errors.ts';
 import { editFrontMatter, readDocument } from '../../formats/front-matter-edit.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { fold } from '../../protocol/formats/field.ts';
 import { type JsonPath, setJsonValue } from '../json-edit.ts';
 import { nameOf } from '../preview/effects.ts';
@@ -10,7 +10,7 @@ import { addJsonEntry, isJsonKind, jsonPathOf, objectAt, spellingIn } from './js
 import { assertFree, assertOwnFile, homeOf, isNote, namesOf, writeNew } from './places.ts';
 import { removeEntries } from './remove.ts';
 import { listings } from './server-lists.ts';
-import type { Workbench } from './workbench.ts';
+import type { EntryEditor } from './workbench.ts';
 
 const OTHER_TOOLS_NOTE =
   'Only .agents tools know "enabled". Others may still load a disabled skill, or reject its file.';
@@ -36,7 +36,7 @@ function switchInMarkdown(text: string, isForeignKey: boolean, enabled: boolean)
 }
 
 /** A disabled entry that holds nothing, and is there only to shadow another. */
-function isBareSwitch(bench: Workbench, entry: Ranked): boolean {
+function isBareSwitch(bench: EntryEditor, entry: ResolvedEntry): boolean {
   if (isOnlyListed(entry)) return true;
   if (entry.state !== 'disabled' || !bench.resolution.entries.some(({ shadowedBy }) => shadowedBy === entry.key))
     return false;
@@ -49,7 +49,7 @@ function isBareSwitch(bench: Workbench, entry: Ranked): boolean {
   return !body && fields.length === 1 && bench.draft.list(homeOf(bench, entry)).length <= 1;
 }
 
-export function setEnabled(bench: Workbench, entries: readonly Ranked[], enabled: boolean): void {
+export function setEnabled(bench: EntryEditor, entries: readonly ResolvedEntry[], enabled: boolean): void {
   entries.forEach(assertOwnFile);
   const changing = entries.filter(({ state }) => state === 'invalid' || (state === 'disabled') === enabled);
   const bare = changing.filter((entry) => isBareSwitch(bench, entry));
@@ -68,7 +68,7 @@ export function setEnabled(bench: Workbench, entries: readonly Ranked[], enabled
   if (!enabled && changing.some(({ kind }) => kind === 'skill')) bench.draft.notes.push(OTHER_TOOLS_NOTE);
 }
 
-export function switchOff(bench: Workbench, entry: Ranked): void {
+export function switchOff(bench: EntryEditor, entry: ResolvedEntry): void {
   const { kind, spelling } = entry;
   const refusal = whyNotSwitchedOff(entry);
   if (refusal) throw new DotdeckError('refused', `The ${nameOf(entry)} ${refusal}.`);

@@ -4,9 +4,9 @@ import type { WritableLayer } from '../../../shared/editing.ts';
 import { mayGoGlobal } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../errors.ts';
 import { isInside } from '../../protocol/confinement.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { findGated } from '../../trust/items.ts';
-import type { Draft } from '../plan/draft.ts';
+import type { PlanBuilder } from '../plan/draft.ts';
 import { nameOf } from '../preview/effects.ts';
 import {
   addJsonEntry,
@@ -20,10 +20,10 @@ import {
 import { assertFree, homeOf, isNote, namesBelowRoot, namesOf } from './places.ts';
 import { removeEntries } from './remove.ts';
 import { withListedLimits } from './server-lists.ts';
-import type { Workbench } from './workbench.ts';
+import type { EntryEditor } from './workbench.ts';
 
 /** From its new place, a link out of the folder would lead to something else, or to nothing. */
-function assertSelfContained(draft: Draft, top: string): void {
+function assertSelfContained(draft: PlanBuilder, top: string): void {
   for (const { name, state } of draft.contentsOf(top).taken) {
     const file = path.join(top, name);
     if (state.type === 'link' && (path.isAbsolute(state.target) || !isInside(path.join(file, '..', state.target), top)))
@@ -31,7 +31,7 @@ function assertSelfContained(draft: Draft, top: string): void {
   }
 }
 
-function copyInto(bench: Workbench, entry: Ranked, layer: WritableLayer): void {
+function copyInto(bench: EntryEditor, entry: ResolvedEntry, layer: WritableLayer): void {
   const { kind, spelling, source } = entry;
   const text = bench.resolvedText(source.path);
   assertFree(bench, layer, kind, spelling);
@@ -54,18 +54,18 @@ function copyInto(bench: Workbench, entry: Ranked, layer: WritableLayer): void {
   bench.draft.copy(home, bench.placeIn(layer, ...names));
 }
 
-function assertIn(layer: WritableLayer, entry: Ranked): void {
+function assertIn(layer: WritableLayer, entry: ResolvedEntry): void {
   if (entry.source.layer !== layer)
     throw new DotdeckError('refused', `The ${nameOf(entry)} is not in the ${layer} layer.`);
 }
 
-export function override(bench: Workbench, entry: Ranked): void {
+export function override(bench: EntryEditor, entry: ResolvedEntry): void {
   assertIn('global', entry);
   copyInto(bench, entry, 'workspace');
   if (entry.kind === 'task') bench.draft.notes.push('The global task keeps running too, outside every workspace.');
 }
 
-export function moveToGlobal(bench: Workbench, entry: Ranked): void {
+export function moveToGlobal(bench: EntryEditor, entry: ResolvedEntry): void {
   assertIn('workspace', entry);
   if (!mayGoGlobal(entry)) {
     throw new DotdeckError(

@@ -2,21 +2,21 @@ import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../errors.ts';
 import { isInsideAny } from '../../protocol/confinement.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { readText } from '../../protocol/read.ts';
-import { Fault } from '../../protocol/report.ts';
+import { ReadError } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { inFormOf, toPlainText } from '../line-endings.ts';
-import { Draft } from '../plan/draft.ts';
+import { PlanBuilder } from '../plan/draft.ts';
 import { changedMeanwhile } from '../plan/file-state.ts';
 import type { Plan } from '../plan/plan.ts';
 import { agentsFolderOf, scopeOf } from '../plan/scope.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../secret-references.ts';
 
 /** A draft, with the resolution whose entries and problems it is about. */
-export class Workbench {
+export class EntryEditor {
   readonly resolution: Resolution;
-  readonly draft: Draft;
+  readonly draft: PlanBuilder;
   readonly secrets: SecretReferences;
   /** The links in other tools' folders, for an edit that may remove what they lead to. */
   toolLinks: readonly string[] = [];
@@ -27,18 +27,18 @@ export class Workbench {
     const { config, scan, entries } = resolution;
     const named = [...config.lead.skillPaths, ...config.files].flatMap((each) => scan.disk.realPath(each) ?? []);
     this.resolution = resolution;
-    this.draft = new Draft(scopeOf(resolution, ['global', 'workspace'], [...named, ...more]));
+    this.draft = new PlanBuilder(scopeOf(resolution, ['global', 'workspace'], [...named, ...more]));
     this.secrets = new SecretReferences(variablesInUse(entries), lookUp);
   }
 
   /** Ends the plan, with the variables that its references need. */
-  toPlan(title: string, options?: Parameters<Draft['toPlan']>[1]): Plan {
+  toPlan(title: string, options?: Parameters<PlanBuilder['toPlan']>[1]): Plan {
     for (const name of this.secrets.variables) this.draft.variables.add(name);
     this.draft.nameSecrets(this.secrets.variablesByValue);
     return this.draft.toPlan(title, options);
   }
 
-  entries(keys: readonly string[]): Ranked[] {
+  entries(keys: readonly string[]): ResolvedEntry[] {
     const wanted = new Set(keys);
     const found = this.resolution.entries.filter(({ key }) => wanted.has(key));
     if (found.length < wanted.size) throw new DotdeckError('stale', 'That entry is no longer there.');
@@ -66,8 +66,8 @@ export class Workbench {
     try {
       this.draft.writeText(file, inFormOf(saved, edit(toPlainText(saved))));
     } catch (error) {
-      if (!(error instanceof Fault || error instanceof DotdeckError)) throw error;
-      const line = error instanceof Fault ? `Line ${error.at.line}: ` : '';
+      if (!(error instanceof ReadError || error instanceof DotdeckError)) throw error;
+      const line = error instanceof ReadError ? `Line ${error.at.line}: ` : '';
       throw new DotdeckError(error.code, `${file} is left as it is. ${line}${error.message}`);
     }
   }
@@ -76,7 +76,7 @@ export class Workbench {
   placeIn(layer: WritableLayer, ...names: string[]): string {
     const { draft, resolution } = this;
     const root = agentsFolderOf(resolution, layer);
-    const allowed = [root, ...resolution.config.protocol.trustedRoots].map(Draft.targetOf);
+    const allowed = [root, ...resolution.config.protocol.trustedRoots].map(PlanBuilder.targetOf);
     return names.reduce((folder, name) => {
       const spelling = draft.list(folder).find((each) => each.toLowerCase() === name.toLowerCase());
       const place = path.join(folder, spelling ?? name);

@@ -5,12 +5,12 @@ import { parseConfig } from '../../config/parse.ts';
 import { DotdeckError } from '../../errors.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { withoutHiddenText } from '../../protocol/checks/hidden-text.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { likelyTransport } from '../../protocol/readers/mcp-servers.ts';
-import { Fault } from '../../protocol/report.ts';
+import { ReadError } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { jsonPathOf, objectIn, secretEdits } from '../entries/json-entries.ts';
-import { Workbench } from '../entries/workbench.ts';
+import { EntryEditor } from '../entries/workbench.ts';
 import { editJson, type JsonEdit, readJson } from '../json-edit.ts';
 import { comparePositions, lastAtOrBefore } from '../offsets.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -28,7 +28,7 @@ const isInPlace = ({ code, replace }: Diagnostic) =>
 
 /** From the bottom up, so that no fix moves the place of one that is still to come. */
 function fixInPlace(
-  bench: Workbench,
+  bench: EntryEditor,
   file: string,
   resolved: string,
   problems: Diagnostic[],
@@ -51,7 +51,13 @@ function fixInPlace(
 }
 
 /** `entries` are the file's servers or presets, in its order. */
-function fixJson(bench: Workbench, text: string, entries: Ranked[], problems: Diagnostic[], attempt: Attempt): string {
+function fixJson(
+  bench: EntryEditor,
+  text: string,
+  entries: ResolvedEntry[],
+  problems: Diagnostic[],
+  attempt: Attempt,
+): string {
   const data = readJson(text);
   const edits: JsonEdit[] = [];
   const byOwner = Map.groupBy(problems, ({ source }) => lastAtOrBefore(entries, source, (entry) => entry.source));
@@ -70,7 +76,13 @@ function fixJson(bench: Workbench, text: string, entries: Ranked[], problems: Di
 }
 
 /** All of one file's fixes in one change, however many there are. Those that need a position come first. */
-function fixText(bench: Workbench, file: string, entries: Ranked[], problems: Diagnostic[], attempt: Attempt): void {
+function fixText(
+  bench: EntryEditor,
+  file: string,
+  entries: ResolvedEntry[],
+  problems: Diagnostic[],
+  attempt: Attempt,
+): void {
   bench.resolvedText(file);
   bench.change(file, (resolved) => {
     let text = fixInPlace(bench, file, resolved, problems.filter(isInPlace), attempt);
@@ -105,7 +117,7 @@ export async function planFixes(
   if (new Set(found.map(identify)).size < wanted.size)
     throw new DotdeckError('stale', 'That problem has no fix, or is no longer there. Save the file, and look again.');
 
-  const bench = new Workbench(resolution, lookUp);
+  const bench = new EntryEditor(resolution, lookUp);
   const { draft } = bench;
   const spared = new Set(sparesIgnored ? await secretsInIgnoredFiles(resolution.config, found) : []);
   for (const file of new Set([...spared].map(({ source }) => source.path)))
@@ -119,7 +131,7 @@ export async function planFixes(
     try {
       work();
     } catch (error) {
-      if (!(error instanceof DotdeckError || error instanceof Fault)) throw error;
+      if (!(error instanceof DotdeckError || error instanceof ReadError)) throw error;
       const file = own[0]?.source.path ?? '';
       const message = error.message.includes(file) ? error.message : `${file}: ${error.message}`;
       for (const problem of own) failures.set(problem, new DotdeckError(error.code, message));

@@ -12,7 +12,7 @@ import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';
 import { bitsClosedAt, holdsPrivateKey, isKeyFile, isSettingsWithKey, withBitsClosed } from './privacy.ts';
 import { findRemovedSecrets } from './removed-secrets.ts';
 
-export interface DraftScope {
+export interface WriteScope {
   /** Real folders. Nothing outside them is read or written, whatever a link says. */
   roots: string[];
   /** The `.agents` folders, as named, and why each may not be created; null when it may, after a question. */
@@ -23,11 +23,11 @@ export interface DraftScope {
 }
 
 /** Works a plan out, within its scope. It reads the disk as the steps so far would leave it, and writes nothing. */
-export class Draft {
+export class PlanBuilder {
   readonly notes: string[] = [];
   readonly variables = new Set<string>();
   readonly needsApproval: Plan['needsApproval'] = [];
-  readonly #scope: DraftScope;
+  readonly #scope: WriteScope;
   readonly #disk = new PlannedDisk();
   /** The permission bits that what is written must lack, by real path. */
   readonly #closedBits = new Map<string, number>();
@@ -36,7 +36,7 @@ export class Draft {
   /** By real path. */
   readonly #queuedEdits = new Map<string, JsonEdit[]>();
 
-  constructor(scope: DraftScope) {
+  constructor(scope: WriteScope) {
     this.#scope = scope;
   }
 
@@ -83,7 +83,7 @@ export class Draft {
   /** Whether two names lead to one file, by links of either kind. */
   isSameFile(a: string, b: string): boolean {
     const [first, second] = [a, b].map((file) => {
-      const real = Draft.targetOf(file);
+      const real = PlanBuilder.targetOf(file);
       const stats = fs.statSync(real, { throwIfNoEntry: false, bigint: true });
       return stats && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : real;
     });
@@ -118,7 +118,7 @@ export class Draft {
   /** What the plan writes at or below `file` comes from `source`, so it is made no easier to read than that. */
   keepAsPrivateAs(file: string, source: string): void {
     const real = this.realPath(file);
-    const bits = bitsClosedAt(Draft.targetOf(source), real);
+    const bits = bitsClosedAt(PlanBuilder.targetOf(source), real);
     if (bits) this.#closedBits.set(real, bits | (this.#closedBits.get(real) ?? 0));
   }
 
@@ -161,7 +161,7 @@ export class Draft {
   /** What a copy of `from` takes, each folder before what it holds, and what it leaves out. Throws what a copy would. */
   contentsOf(from: string): { taken: { name: string; state: FileState }[]; leftOut: string[] } {
     const top = this.realPath(from);
-    const contents: ReturnType<Draft['contentsOf']> = { taken: [], leftOut: [] };
+    const contents: ReturnType<PlanBuilder['contentsOf']> = { taken: [], leftOut: [] };
     const add = (name: string) => {
       const state = this.#stateAt(path.join(top, name));
       if (contents.taken.push({ name, state }) > MAX_STEPS)

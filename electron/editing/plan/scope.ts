@@ -3,7 +3,7 @@ import type { WritableLayer } from '../../../shared/editing.ts';
 import type { Config } from '../../config/config.ts';
 import { DotdeckError } from '../../errors.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import type { DraftScope } from './draft.ts';
+import type { WriteScope } from './draft.ts';
 
 function whyOff({ protocol, file }: Config, layer: WritableLayer): string | null {
   const key = !protocol.enabled ? 'enabled' : protocol[`${layer}Enabled`] ? null : `${layer}_enabled`;
@@ -31,7 +31,7 @@ export function scopeOf(
   { scan, config }: Resolution,
   layers: readonly WritableLayer[],
   more: readonly string[] = [],
-): DraftScope {
+): WriteScope {
   const real = (folders: (string | null)[]) =>
     folders.flatMap((folder) => (folder ? [scan.disk.realPath(folder) ?? folder] : []));
   const { protocol, workspace } = config;

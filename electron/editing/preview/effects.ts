@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isUuid, labelOf } from '../../../shared/agent-names.ts';
 import { KIND_NAMES } from '../../../shared/vocabulary.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { quote } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { findGated } from '../../trust/items.ts';
@@ -15,9 +15,9 @@ const DERIVED_FIELDS = ['fingerprint', 'variables'];
 const LIST = new Intl.ListFormat('en-GB');
 
 /** Whether the text of a skill, which a resolution does not keep, differs between two versions of it. */
-export type BodyChanged = (before: Ranked, after: Ranked) => boolean;
+export type BodyChanged = (before: ResolvedEntry, after: ResolvedEntry) => boolean;
 
-export function nameOf(entry: Ranked | Pick<Ranked, 'kind' | 'id'>): string {
+export function nameOf(entry: ResolvedEntry | Pick<ResolvedEntry, 'kind' | 'id'>): string {
   const { kind, id } = entry;
   return kind === id
     ? KIND_NAMES[kind].one
@@ -25,8 +25,8 @@ export function nameOf(entry: Ranked | Pick<Ranked, 'kind' | 'id'>): string {
 }
 
 /** For each kind and ID, the entry that wins or, where none does, an invalid one. */
-function holdersOf({ entries }: Resolution): Map<string, Ranked> {
-  const holders = new Map<string, Ranked>();
+function holdersOf({ entries }: Resolution): Map<string, ResolvedEntry> {
+  const holders = new Map<string, ResolvedEntry>();
   for (const entry of entries) {
     const slot = `${entry.kind}:${entry.id}`;
     if (entry.status !== 'shadowed' && (entry.status !== 'invalid' || !holders.has(slot))) holders.set(slot, entry);
@@ -39,7 +39,11 @@ function changedKeys(before: object, after: object): string[] {
   return Object.entries(after).flatMap(([key, value]) => (isDeepStrictEqual(earlier.get(key), value) ? [] : key));
 }
 
-function entryEffect(before: Ranked | undefined, after: Ranked | undefined, bodyChanged: BodyChanged): string[] {
+function entryEffect(
+  before: ResolvedEntry | undefined,
+  after: ResolvedEntry | undefined,
+  bodyChanged: BodyChanged,
+): string[] {
   if (after?.status !== 'effective') {
     if (before?.status !== 'effective') return [];
     return [`The ${nameOf(before)} is no longer in effect${after ? `: it is ${after.status}` : ''}.`];

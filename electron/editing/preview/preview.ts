@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import { ConfigError } from '../../config/config.ts';
 import { parseConfig } from '../../config/parse.ts';
 import type { Overrides } from '../../config/protocol-settings.ts';
-import type { Ranked } from '../../protocol/entry.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { bodyOf } from '../../protocol/formats/front-matter.ts';
 import { readText } from '../../protocol/read.ts';
 import { diagnostic } from '../../protocol/report.ts';
@@ -38,9 +38,9 @@ function configFailure(error: unknown, file: string): Preview {
 export async function preview(before: Resolution, steps: readonly Step[], overrides: Overrides): Promise<Preview> {
   try {
     const after = await resolveAfter(before, steps, overrides);
-    const bodyIn = ({ scan }: Resolution, { realPath }: Ranked) => bodyOf(readText(realPath, scan.disk.fs).text);
+    const bodyIn = ({ scan }: Resolution, { realPath }: ResolvedEntry) => bodyOf(readText(realPath, scan.disk.fs).text);
     const touched = new Set(steps.map((step) => step.path));
-    const bodyChanged = (was: Ranked, is: Ranked) =>
+    const bodyChanged = (was: ResolvedEntry, is: ResolvedEntry) =>
       touched.has(is.realPath) && bodyIn(before, was) !== bodyIn(after, is);
     return { effects: effectsBetween(before, after, bodyChanged), diagnostics: after.diagnostics };
   } catch (error) {

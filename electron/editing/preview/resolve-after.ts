@@ -5,7 +5,7 @@ import { listProfiles } from '../../config/load.ts';
 import { parseConfig } from '../../config/parse.ts';
 import type { Overrides } from '../../config/protocol-settings.ts';
 import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
-import { type FileSystem, ioFault, readText } from '../../protocol/read.ts';
+import { type FileSystem, readText, toReadError } from '../../protocol/read.ts';
 import { type Resolution, resolveInSlices } from '../../protocol/resolve.ts';
 import type { Step } from '../plan/plan.ts';
 import { overlayOf } from './overlay.ts';
@@ -23,7 +23,7 @@ function readConfigFile<T>(fs: FileSystem, file: string, parse: (text: string) =
     return parse(readText(fs.realpathSync(file), fs).text);
   } catch (error) {
     if (error instanceof ConfigError) throw error;
-    const { message, at } = ioFault(error);
+    const { message, at } = toReadError(error);
     throw new ConfigError(message, { layer: 'explicit', path: file, ...at });
   }
 }

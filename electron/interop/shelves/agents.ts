@@ -19,7 +19,7 @@ import { inOwnNames, lostTools, readLimits } from '../agent-limits.ts';
 import { agentInFile, agentsInConfig, type HeldAgent, writeAgentFile } from '../held-agents.ts';
 import { compact, omit, pick, recordedKeys } from '../keys.ts';
 import { ownFile } from '../own-servers.ts';
-import type { Ours, Site, Tool } from '../site.ts';
+import type { CodingTool, SyncContext, SyncedEntry } from '../site.ts';
 import {
   assertFileName,
   type Copy,
@@ -27,14 +27,14 @@ import {
   emptyShelf,
   filesIn,
   inFile,
+  type KindSyncer,
   type Offer,
   readEach,
   readSettings,
-  type Shelf,
   type Target,
 } from './shelf.ts';
 
-type Entry = Ours<'agent'>;
+type Entry = SyncedEntry<'agent'>;
 
 /** The keys of an agent that no tool has a place for. */
 function lostKeys({ fields, extra, spelling }: Entry): string[] {
@@ -43,7 +43,7 @@ function lostKeys({ fields, extra, spelling }: Entry): string[] {
   return Object.keys(compact({ ...extra, modelPreset, capabilities, name: ownName, skills: skills && true }));
 }
 
-export function agentShelf(site: Site, tool: Tool): Shelf<Entry> {
+export function agentShelf(site: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { draft, ledger } = site;
   const { agents: format, places } = tool;
   const { agents: folders = [], inlineAgents = [] } = places;

@@ -8,11 +8,11 @@ import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
 import { Untranslatable } from '../adapter.ts';
 import { ownFile } from '../own-servers.ts';
-import type { Ours, Site, Tool } from '../site.ts';
+import type { CodingTool, SyncContext, SyncedEntry } from '../site.ts';
 import { json, valueAt } from '../syntax.ts';
-import { type Copy, editText, filesIn, inFile, type Offer, readEach, type Shelf, type Target } from './shelf.ts';
+import { type Copy, editText, filesIn, inFile, type KindSyncer, type Offer, readEach, type Target } from './shelf.ts';
 
-type Entry = Ours<'instructions'>;
+type Entry = SyncedEntry<'instructions'>;
 
 const ID = 'instructions';
 const IMPORT_LINE = /^@(\S+)[ \t]*$/gm;
@@ -25,7 +25,7 @@ function isConditional(file: string, block: string): boolean {
 }
 
 /** Settings that do not parse are reported with the servers, which share their file. */
-function instructionFilesOf({ draft }: Site, { places }: Tool): string[] {
+function instructionFilesOf({ draft }: SyncContext, { places }: CodingTool): string[] {
   const { instructions = [], instructionsSetting: setting } = places;
   const [usual] = instructions;
   if (!setting || !usual) return instructions;
@@ -36,7 +36,7 @@ function instructionFilesOf({ draft }: Site, { places }: Tool): string[] {
   return names.length > 0 ? names.map((name) => path.join(path.dirname(usual), name)) : instructions;
 }
 
-export function instructionShelf(site: Site, tool: Tool): Shelf<Entry> {
+export function instructionShelf(site: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { draft, ledger, base, resolution } = site;
   const { overridingInstructions, instructionsHead = '', rules = [] } = tool.places;
   const usual = instructionFilesOf(site, tool);

@@ -13,7 +13,7 @@ import { findLiteralSecrets } from '../../secrets/scanner.ts';
 import { type Server, type Switches, TooWide, Untranslatable, unlessUntranslatable } from '../adapter.ts';
 import { omit, pick, recordedKeys } from '../keys.ts';
 import { assertLoads, serverOf, unknownKeysOf, writeOwnServer } from '../own-servers.ts';
-import type { Ours, Site, Tool } from '../site.ts';
+import type { CodingTool, SyncContext, SyncedEntry } from '../site.ts';
 import { commentedKeys, type Edit, editsFor, json, valueAt } from '../syntax.ts';
 import {
   fillArgumentsFromEnv,
@@ -22,9 +22,18 @@ import {
   relativeProgram,
   writeServer,
 } from '../translate-server.ts';
-import { type Copy, inFile, type Offer, readEach, readSettings, type Shelf, type Target, usersText } from './shelf.ts';
+import {
+  type Copy,
+  inFile,
+  type KindSyncer,
+  type Offer,
+  readEach,
+  readSettings,
+  type Target,
+  usersText,
+} from './shelf.ts';
 
-type Entry = Ours<'mcp-server'>;
+type Entry = SyncedEntry<'mcp-server'>;
 
 /** People paste one tool's snippet into another's file. */
 const ROOT_KEYS = ['mcpServers', 'mcp_servers', 'servers'];
@@ -41,7 +50,7 @@ interface Held {
   hasComments: boolean;
 }
 
-export function serverShelf(site: Site, tool: Tool): Shelf<Entry> {
+export function serverShelf(site: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { draft, scope, resolution } = site;
   const { servers: format, places } = tool;
   const { syntax, root } = format;

@@ -2,13 +2,13 @@ import path from 'node:path';
 import { toPlainText } from '../../editing/line-endings.ts';
 import { readState, textOf } from '../../editing/plan/file-state.ts';
 import { DotdeckError } from '../../errors.ts';
-import { Fault, quote } from '../../protocol/report.ts';
+import { quote, ReadError } from '../../protocol/report.ts';
 import { Untranslatable } from '../adapter.ts';
-import type { Ours, Site } from '../site.ts';
+import type { SyncContext, SyncedEntry } from '../site.ts';
 import { json } from '../syntax.ts';
 
 /** What a tool holds of one kind in one scope. Whatever writes does so in the site's draft. */
-export interface Shelf<Entry extends Ours = Ours> {
+export interface KindSyncer<Entry extends SyncedEntry = SyncedEntry> {
   copies: Copy<Entry>[];
   /** Its files that cannot be read, each with why. */
   problems: string[];
@@ -17,7 +17,7 @@ export interface Shelf<Entry extends Ours = Ours> {
 }
 
 /** One item as the tool has it. */
-export interface Copy<Entry extends Ours = Ours> {
+export interface Copy<Entry extends SyncedEntry = SyncedEntry> {
   id: string;
   spelling: string;
   path: string;
@@ -30,7 +30,7 @@ export interface Copy<Entry extends Ours = Ours> {
   offer(): Offer<Entry> | undefined;
 }
 
-export interface Offer<Entry extends Ours = Ours> {
+export interface Offer<Entry extends SyncedEntry = SyncedEntry> {
   summary: string;
   dropped: string[];
   isSameAs(entry: Entry): boolean;
@@ -55,7 +55,7 @@ export interface Target {
 }
 
 /** For a kind that the tool lacks. */
-export function emptyShelf(why: string): Shelf {
+export function emptyShelf(why: string): KindSyncer {
   return {
     copies: [],
     problems: [],
@@ -71,7 +71,8 @@ export function inFile<T>(file: string, work: () => T): T {
     return work();
   } catch (error) {
     if (error instanceof Untranslatable) throw new DotdeckError('invalid_value', `${file}: ${error.message}`);
-    if (error instanceof Fault) throw new DotdeckError(error.code, `${file}: Line ${error.at.line}: ${error.message}`);
+    if (error instanceof ReadError)
+      throw new DotdeckError(error.code, `${file}: Line ${error.at.line}: ${error.message}`);
     if (!(error instanceof DotdeckError) || error.message.includes(file)) throw error;
     throw new DotdeckError(error.code, `${file}: ${error.message}`);
   }
@@ -93,20 +94,20 @@ export function readEach<T>(files: readonly string[], read: (file: string) => T[
 }
 
 /** Outside the draft, which in a workspace can reach none of the user's files. */
-export function usersText({ resolution }: Site, file: string): string | undefined {
+export function usersText({ resolution }: SyncContext, file: string): string | undefined {
   const state = readState(resolution.scan.disk.realPath(file) ?? file);
   const text = textOf(state);
   if (state.type === 'file' && text === undefined) throw new DotdeckError('parse_error', 'It is not UTF-8 text.');
   return text;
 }
 
-export const readSettings = (site: Site, files: readonly string[] = []) =>
+export const readSettings = (site: SyncContext, files: readonly string[] = []) =>
   readEach(files, (file) => [json.parse(usersText(site, file) ?? '')]);
 
 const MAX_DEPTH = 4;
 
 /** The files that match, in a folder and below it. None is opened, so a bad one hides no other. */
-export function filesIn(site: Site, folder: string, pattern: RegExp, depth = 1): string[] {
+export function filesIn(site: SyncContext, folder: string, pattern: RegExp, depth = 1): string[] {
   const names = site.draft.list(folder).filter((name) => !/^(?:\.|readme\.)/i.test(name));
   return names.flatMap((name) => {
     const at = path.join(folder, name);
@@ -116,7 +117,7 @@ export function filesIn(site: Site, folder: string, pattern: RegExp, depth = 1):
 }
 
 /** Changes a text file as if it were clean. It keeps its byte order mark and line endings. */
-export function editText({ draft }: Site, file: string, change: (text: string) => string): void {
+export function editText({ draft }: SyncContext, file: string, change: (text: string) => string): void {
   const before = draft.readText(file) ?? '';
   const mark = before.startsWith('\ufeff') ? '\ufeff' : '';
   // Mixed endings are left as they are.

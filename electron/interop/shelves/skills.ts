@@ -7,14 +7,14 @@ import { normalizeId } from '../../protocol/entry.ts';
 import { Untranslatable } from '../adapter.ts';
 import { readMarkdown } from '../markdown.ts';
 import { ownFile } from '../own-servers.ts';
-import type { Ours, Site, Tool } from '../site.ts';
+import type { CodingTool, SyncContext, SyncedEntry } from '../site.ts';
 import { whyRejected } from '../skill-rules.ts';
-import { type Copy, editText, inFile, type Offer, readEach, type Shelf, type Target } from './shelf.ts';
+import { type Copy, editText, inFile, type KindSyncer, type Offer, readEach, type Target } from './shelf.ts';
 
-type Entry = Ours<'skill'>;
+type Entry = SyncedEntry<'skill'>;
 
 /** Equal for two folders that hold the same, apart from what a copy leaves out. */
-function digestOf({ draft }: Site, folder: string): string {
+function digestOf({ draft }: SyncContext, folder: string): string {
   const hash = createHash('sha256');
   for (const { name, state } of draft.contentsOf(folder).taken) {
     hash.update(`\0${name}\0${state.type}\0`);
@@ -28,7 +28,7 @@ function digestOf({ draft }: Site, folder: string): string {
 const realFolders = new WeakMap<Entry, string>();
 
 /** With `only`, it knows of that one name, and lists no folder. */
-export function skillShelf(site: Site, tool: Tool, only?: string): Shelf<Entry> {
+export function skillShelf(site: SyncContext, tool: CodingTool, only?: string): KindSyncer<Entry> {
   const { draft } = site;
   const [own] = tool.places.skills ?? [];
   const namesIn = (folder: string) =>

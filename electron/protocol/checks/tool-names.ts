@@ -2,13 +2,13 @@ import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { isUnknown, namesIn, rulesOf, unknownTools } from '../../../shared/tool-limits.ts';
 import { BUILT_IN_TOOLS } from '../../../shared/tool-names.ts';
 import type { Config } from '../../config/config.ts';
-import { effective, type Ranked } from '../entry.ts';
+import { effective, type ResolvedEntry } from '../entry.ts';
 import { diagnostic, quote } from '../report.ts';
 
 const ADVICE = `Dotdeck has ${BUILT_IN_TOOLS.join(', ')}, and a server's tools as server.tool or server.*.`;
 
 /** Warns of each name in an allow list or a deny list that does not do what it seems to. */
-export function checkToolNames(entries: readonly Ranked[], config: Config): Diagnostic[] {
+export function checkToolNames(entries: readonly ResolvedEntry[], config: Config): Diagnostic[] {
   const servers = entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : []));
 
   function check(who: string, at: Source, allowed: string[], denied: string[] = []): Diagnostic[] {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
-import type { EntryFile, Findings, Found } from '../entry.ts';
+import type { EntryFile, ParsedEntry, ParseResult } from '../entry.ts';
 import { parseJson } from '../formats/json.ts';
 import { readMcpFile } from '../readers/mcp-servers.ts';
 import { readModelsFile } from '../readers/model-presets.ts';
@@ -8,16 +8,16 @@ import { type PromptKind, promptKind } from '../readers/prompt.ts';
 import { Report } from '../report.ts';
 import { findAgents, findMemories, findTasks, readMarkdownFile } from './collections.ts';
 import { findNamed, readSpellings, rejectDuplicates, separateKeys } from './duplicates.ts';
-import type { Explorer, Place } from './explorer.ts';
+import type { CheckedPath, Explorer } from './explorer.ts';
 import { findNotes } from './notes.ts';
 import { findSkills } from './skills.ts';
 
 export function promptFile(kind: PromptKind) {
-  return (explorer: Explorer, place: Place) => readMarkdownFile(explorer, promptKind(kind), place, kind);
+  return (explorer: Explorer, place: CheckedPath) => readMarkdownFile(explorer, promptKind(kind), place, kind);
 }
 
-function jsonFile(read: (file: EntryFile, text: string) => Findings) {
-  return (explorer: Explorer, place: Place) => {
+function jsonFile(read: (file: EntryFile, text: string) => ParseResult) {
+  return (explorer: Explorer, place: CheckedPath) => {
     const findings = explorer.read(place, place.name, '', (file, text) => read(file, text ?? ''));
     return separateKeys(explorer.collect(findings));
   };
@@ -39,7 +39,7 @@ const FOLDERS = {
 const UNSUPPORTED = ['speakmcp-settings.json', 'dotagents-settings.json', 'layouts', '.backups'];
 
 /** The keys of DotAgents' settings that a user may expect to count. A file that cannot be read has none to name. */
-function describeSettings(explorer: Explorer, place: Place | undefined): string {
+function describeSettings(explorer: Explorer, place: CheckedPath | undefined): string {
   if (!place || place.refusal || place.type !== 'file') return '';
   const { diagnostics } = explorer.context;
   const problemsBefore = diagnostics.length;
@@ -51,17 +51,17 @@ function describeSettings(explorer: Explorer, place: Place | undefined): string 
 }
 
 /** Reads one `.agents` folder, pausing between files. */
-export function* scanAgentsFolder(explorer: Explorer, root: Place): Generator<void, Found[]> {
+export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
   const { diagnostics } = explorer.context;
   const children = explorer.list(root);
-  const byKind: Found[][] = [];
+  const byKind: ParsedEntry[][] = [];
 
   for (const [name, read] of Object.entries(FILES)) {
     const entries = readSpellings(findNamed(explorer, root, children, name), (place) => read(explorer, place));
     byKind.push(rejectDuplicates(entries, diagnostics));
   }
   for (const [name, find] of Object.entries(FOLDERS)) {
-    let entries: Found[] = [];
+    let entries: ParsedEntry[] = [];
     for (const folder of findNamed(explorer, root, children, name))
       entries = entries.concat(yield* find(explorer, folder));
     // Of notes with one ID, the newest wins.
@@ -85,5 +85,5 @@ export function* scanAgentsFolder(explorer: Explorer, root: Place): Generator<vo
       );
     }
   }
-  return ([] as Found[]).concat(...byKind);
+  return ([] as ParsedEntry[]).concat(...byKind);
 }

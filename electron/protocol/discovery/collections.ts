@@ -1,40 +1,43 @@
 // The folders of a `.agents` root that hold one entry a child: agents, tasks and memories.
 import type { Dirent } from 'node:fs';
 import type { Kind } from '../../../shared/vocabulary.ts';
-import type { Found } from '../entry.ts';
+import type { ParsedEntry } from '../entry.ts';
 import { agentKind, readAgentConfig } from '../readers/agent.ts';
 import { type MarkdownKind, readMarkdownEntry } from '../readers/markdown-entry.ts';
 import { memoryKind } from '../readers/memory.ts';
 import { taskKind } from '../readers/task.ts';
 import { Report } from '../report.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
-import type { Explorer, Place, ScanContext } from './explorer.ts';
+import type { CheckedPath, Explorer, ScanContext } from './explorer.ts';
 import { findMisnamed, reportMisnamed } from './misnamed.ts';
 
 export function readMarkdownFile<K extends Kind>(
   explorer: Explorer,
   kind: MarkdownKind<K>,
-  place: Place,
+  place: CheckedPath,
   fallbackId: string,
-): Found[] {
+): ParsedEntry[] {
   return explorer.collect(
     explorer.read(place, kind.kind, fallbackId, (file, text) => readMarkdownEntry(kind, file, text)),
   );
 }
 
 const isEntryFileName = (name: string) => /(?<!^readme)\.md$/i.test(name);
-const stemOf = (place: Place) => place.name.slice(0, -'.md'.length);
-const mayBeFolder = (place: Place) => place.type === 'folder' || place.type === 'missing';
+const stemOf = (place: CheckedPath) => place.name.slice(0, -'.md'.length);
+const mayBeFolder = (place: CheckedPath) => place.type === 'folder' || place.type === 'missing';
 
 /** False for a folder that has been read by another path. */
-function isUnread(seen: Set<string>, folder: Place): boolean {
+function isUnread(seen: Set<string>, folder: CheckedPath): boolean {
   return folder.refusal !== undefined || folder.type !== 'folder' || isFirstVisit(seen, folder.realPath);
 }
 
-function collection(kind: keyof ScanContext['seen'], readChild: (explorer: Explorer, child: Place) => Found[]) {
-  return function* (explorer: Explorer, folder: Place): Generator<void, Found[]> {
+function collection(
+  kind: keyof ScanContext['seen'],
+  readChild: (explorer: Explorer, child: CheckedPath) => ParsedEntry[],
+) {
+  return function* (explorer: Explorer, folder: CheckedPath): Generator<void, ParsedEntry[]> {
     const seen = explorer.context.seen[kind];
-    const entries: Found[] = [];
+    const entries: ParsedEntry[] = [];
     const children = isUnread(seen, folder) ? explorer.list(folder) : [];
     // Real folders first, so that an entry keeps its own folder's name and not an alias's.
     for (const child of children.toSorted((a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()))) {
@@ -47,7 +50,7 @@ function collection(kind: keyof ScanContext['seen'], readChild: (explorer: Explo
   };
 }
 
-function findEntryFile(explorer: Explorer, folder: Place, children: Dirent[], name: string): Place[] {
+function findEntryFile(explorer: Explorer, folder: CheckedPath, children: Dirent[], name: string): CheckedPath[] {
   const files = findNamed(explorer, folder, children, name);
   if (files.length > 0 || children.length === 0) return files;
   const misnamed = findMisnamed(children, name);
@@ -58,8 +61,8 @@ function findEntryFile(explorer: Explorer, folder: Place, children: Dirent[], na
 }
 
 /** Two files make this entry, so the cache keeps their texts and not the result. */
-function readAgentFolder(explorer: Explorer, folder: Place, children: Dirent[]): Found[] {
-  const readRaw = (place: Place) => explorer.read(place, 'text', folder.name, (file, text) => ({ file, text }));
+function readAgentFolder(explorer: Explorer, folder: CheckedPath, children: Dirent[]): ParsedEntry[] {
+  const readRaw = (place: CheckedPath) => explorer.read(place, 'text', folder.name, (file, text) => ({ file, text }));
   return readSpellings(findEntryFile(explorer, folder, children, 'agent.md'), (place) => {
     const [json, rival] = findNamed(explorer, folder, children, 'config.json').map(readRaw);
     const config =

@@ -1,9 +1,9 @@
 import type { Dirent } from 'node:fs';
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { KIND_NAMES } from '../../../shared/vocabulary.ts';
-import type { Found } from '../entry.ts';
+import type { ParsedEntry } from '../entry.ts';
 import { diagnostic, quote } from '../report.ts';
-import type { Explorer, Place } from './explorer.ts';
+import type { CheckedPath, Explorer } from './explorer.ts';
 
 function duplicateError(problem: string, [first, ...others]: [Source, ...Source[]]): Diagnostic {
   const places = [first, ...others.slice(0, 9)].map(({ path, line }) => (line ? `${path}:${line}` : path));
@@ -17,7 +17,7 @@ function duplicateError(problem: string, [first, ...others]: [Source, ...Source[
 }
 
 /** Makes entries of one kind and one source that share an ID invalid. One that is invalid anyway takes no other down. */
-export function rejectDuplicates(entries: Found[], diagnostics: Diagnostic[]): Found[] {
+export function rejectDuplicates(entries: ParsedEntry[], diagnostics: Diagnostic[]): ParsedEntry[] {
   const sound = entries.filter(({ state }) => state !== 'invalid');
   const repeated = new Set<string>();
   for (const [id, group] of Map.groupBy(sound, (entry) => entry.id)) {
@@ -31,7 +31,7 @@ export function rejectDuplicates(entries: Found[], diagnostics: Diagnostic[]): F
 }
 
 /** Entries that one file repeats would otherwise share a key. */
-export function separateKeys(entries: Found[]): Found[] {
+export function separateKeys(entries: ParsedEntry[]): ParsedEntry[] {
   const keys = new Set<string>();
   return entries.map((entry) => {
     const { key, source } = entry;
@@ -41,7 +41,7 @@ export function separateKeys(entries: Found[]): Found[] {
   });
 }
 
-function invalidate(entry: Found): Found {
+function invalidate(entry: ParsedEntry): ParsedEntry {
   return { ...entry, state: 'invalid' };
 }
 
@@ -49,8 +49,13 @@ function invalidate(entry: Found): Found {
  * The children called `name` (given in lower case) in any letter case. Two spellings are an error unless they are
  * one real file.
  */
-export function findNamed(explorer: Explorer, folder: Place, children: readonly Dirent[], name: string): Place[] {
-  const places: Place[] = [];
+export function findNamed(
+  explorer: Explorer,
+  folder: CheckedPath,
+  children: readonly Dirent[],
+  name: string,
+): CheckedPath[] {
+  const places: CheckedPath[] = [];
   for (const child of children) {
     const place =
       child.name.length === name.length && child.name.toLowerCase() === name && explorer.locate(folder, child);
@@ -60,7 +65,7 @@ export function findNamed(explorer: Explorer, folder: Place, children: readonly 
     else if (!place.isLink) places[twin] = place;
   }
   if (places[0] && places[1]) {
-    const sourceOf = ({ path }: Place) => ({ layer: explorer.layer, path });
+    const sourceOf = ({ path }: CheckedPath) => ({ layer: explorer.layer, path });
     const error = duplicateError('One name stands here in two spellings', [
       sourceOf(places[0]),
       ...places.slice(1).map(sourceOf),
@@ -71,7 +76,7 @@ export function findNamed(explorer: Explorer, folder: Place, children: readonly 
 }
 
 /** Reads the one file of `findNamed`; of two spellings, neither counts. */
-export function readSpellings(places: Place[], read: (place: Place) => Found[]): Found[] {
+export function readSpellings(places: CheckedPath[], read: (place: CheckedPath) => ParsedEntry[]): ParsedEntry[] {
   return places.length === 1 && places[0] ? read(places[0]) : places.flatMap(read).map(invalidate);
 }
 

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
-import { type EntryFile, type Found, makeEntry } from '../entry.ts';
+import { type EntryFile, makeEntry, type ParsedEntry } from '../entry.ts';
 import { DELEGATION_ROLE, UNRESTRICTED } from '../readers/agent.ts';
 import { readServer } from '../readers/mcp-servers.ts';
 import { Report } from '../report.ts';
@@ -11,7 +11,7 @@ function fileAt(path: string): EntryFile {
 }
 
 /** The configuration's `[[mcp]]` servers and `[[delegates]]`, as entries. */
-export function explicitEntries(config: Config, diagnostics: Diagnostic[]): Found[] {
+export function explicitEntries(config: Config, diagnostics: Diagnostic[]): ParsedEntry[] {
   const servers = config.servers.map(({ path, item }) =>
     readServer(fileAt(path), item, new Report(fileAt(path), diagnostics)),
   );

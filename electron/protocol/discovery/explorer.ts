@@ -5,12 +5,12 @@ import type { DiagnosticCode, Layer, Severity } from '../../../shared/vocabulary
 import { type Confinement, isInsideAny } from '../confinement.ts';
 import type { Disk } from '../disk.ts';
 import type { ServerSwitches } from '../dotagents/server-switches.ts';
-import type { EntryFile, Findings } from '../entry.ts';
-import { ioFault, notRegularFile } from '../read.ts';
-import { diagnostic, Fault, type Fix } from '../report.ts';
+import type { EntryFile, ParseResult } from '../entry.ts';
+import { notRegularFile, toReadError } from '../read.ts';
+import { diagnostic, type Fix, ReadError } from '../report.ts';
 
 /** A name on disk whose real path has been checked. */
-export interface Place {
+export interface CheckedPath {
   name: string;
   path: string;
   realPath: string;
@@ -31,7 +31,7 @@ export interface ScanContext {
   linkTargets: Set<string>;
 }
 
-function typeOf(item: Pick<Dirent, 'isFile' | 'isDirectory'>): Place['type'] {
+function typeOf(item: Pick<Dirent, 'isFile' | 'isDirectory'>): CheckedPath['type'] {
   return item.isFile() ? 'file' : item.isDirectory() ? 'folder' : 'other';
 }
 
@@ -54,7 +54,7 @@ export class Explorer {
   }
 
   /** Empty, with the reason reported, when the folder may not or cannot be listed. */
-  list(folder: Place): Dirent[] {
+  list(folder: CheckedPath): Dirent[] {
     if (folder.refusal) {
       this.context.diagnostics.push(folder.refusal);
       return [];
@@ -68,7 +68,7 @@ export class Explorer {
   }
 
   /** Undefined for a link into a folder that is switched off. */
-  locate(folder: Place, child: Dirent): Place | undefined {
+  locate(folder: CheckedPath, child: Dirent): CheckedPath | undefined {
     const { name } = child;
     const found = folder.path + path.sep + name;
     if (child.isSymbolicLink()) return this.follow(found);
@@ -77,14 +77,20 @@ export class Explorer {
   }
 
   /** Like `locate`, for a path that may hold links anywhere. */
-  follow(found: string): Place | undefined {
+  follow(found: string): CheckedPath | undefined {
     const { fs } = this.context.disk;
-    const place: Place = { name: path.basename(found), path: found, realPath: found, type: 'missing', isLink: true };
+    const place: CheckedPath = {
+      name: path.basename(found),
+      path: found,
+      realPath: found,
+      type: 'missing',
+      isLink: true,
+    };
     try {
       place.realPath = fs.realpathSync(found);
       place.type = typeOf(fs.statSync(place.realPath));
     } catch (error) {
-      return { ...place, refusal: this.#describe(ioFault(error), found) };
+      return { ...place, refusal: this.#describe(toReadError(error), found) };
     }
     if (!isInsideAny(place.realPath, this.#confinement.allowed)) return { ...place, refusal: this.#escape(place) };
     if (isInsideAny(place.realPath, this.#confinement.dormant)) return undefined;
@@ -93,7 +99,7 @@ export class Explorer {
   }
 
   /** Hands a file's text to `read`; one that may not or cannot be opened is reported, and `read` gets null. */
-  read<T>(place: Place, role: string, fallbackId: string, read: (file: EntryFile, text: string | null) => T): T {
+  read<T>(place: CheckedPath, role: string, fallbackId: string, read: (file: EntryFile, text: string | null) => T): T {
     const { layer } = this;
     const { path, realPath } = place;
     const fileAt = (revision: string) => ({ layer, path, realPath, revision, strength: this.#strength, fallbackId });
@@ -111,18 +117,18 @@ export class Explorer {
   }
 
   /** Returns the entries, and keeps the rest. */
-  collect({ entries, diagnostics, switches = [] }: Findings): Findings['entries'] {
+  collect({ entries, diagnostics, switches = [] }: ParseResult): ParseResult['entries'] {
     this.context.switches.push(...switches);
     for (const found of diagnostics) this.context.diagnostics.push(found);
     return entries;
   }
 
   #describe(error: unknown, at: string): Diagnostic {
-    if (!(error instanceof Fault)) throw error;
+    if (!(error instanceof ReadError)) throw error;
     return diagnostic('error', error.code, error.message, { layer: this.layer, path: at });
   }
 
-  #escape({ path: link, realPath, type }: Place): Diagnostic {
+  #escape({ path: link, realPath, type }: CheckedPath): Diagnostic {
     const trustRoot = type === 'folder' ? realPath : path.dirname(realPath);
     const message = `${link} leads to ${realPath}, outside the folders that it may lead into, so it is not read.`;
     return { ...diagnostic('error', 'path_escape', message, { layer: this.layer, path: link }), trustRoot };

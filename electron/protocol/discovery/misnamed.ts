@@ -1,7 +1,7 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import { isOneEditApart } from '../formats/spelling.ts';
-import type { Explorer, Place } from './explorer.ts';
+import type { CheckedPath, Explorer } from './explorer.ts';
 
 /** The extensions that an editor or a slip gives a Markdown file, as in `SKILL.md.txt`, or none at all. */
 const TEXT_EXTENSIONS = /(\.(md|mdx|mdc|markdown|txt))*\s*$/;
@@ -18,7 +18,7 @@ export function findMisnamed(children: readonly Dirent[], name: string): Dirent[
 }
 
 /** Of several, only the user knows which is the entry, so none gets the fix. */
-export function reportMisnamed(explorer: Explorer, folder: Place, files: readonly Dirent[], name: string): void {
+export function reportMisnamed(explorer: Explorer, folder: CheckedPath, files: readonly Dirent[], name: string): void {
   const isSkill = name === 'SKILL.md';
   for (const file of files) {
     const message = `Only a file called ${name} is read here, so nothing is loaded from this folder. Rename ${file.name}.`;

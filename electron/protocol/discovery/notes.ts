@@ -1,16 +1,16 @@
 // DotAgents' `knowledge` folder. A note is a `<name>/<name>.md` at any depth, and the files beside it are its assets.
 
 import { noteKind } from '../dotagents/note.ts';
-import type { Found } from '../entry.ts';
+import type { ParsedEntry } from '../entry.ts';
 import { MAX_NOTE_DEPTH } from '../limits.ts';
 import { readMarkdownEntry } from '../readers/markdown-entry.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
-import type { Explorer, Place } from './explorer.ts';
+import type { CheckedPath, Explorer } from './explorer.ts';
 
 /** Finds the notes below one folder, and pauses after each folder that it lists. */
-export function* findNotes(explorer: Explorer, root: Place): Generator<void, Found[]> {
+export function* findNotes(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
   const seen = explorer.context.seen.memory;
-  const entries: Found[] = [];
+  const entries: ParsedEntry[] = [];
   // Links wait until the real folders are done, so that a note is found under its own folder's name.
   const [direct, linked] = [[{ folder: root, depth: 0, isAsset: false }], [] as Visit[]];
 
@@ -19,7 +19,7 @@ export function* findNotes(explorer: Explorer, root: Place): Generator<void, Fou
     if (!folder.refusal && !isFirstVisit(seen, folder.realPath)) continue;
     const children = explorer.list(folder).filter(({ name }) => !name.startsWith('.') && name !== 'node_modules');
     const files = depth === 0 ? [] : findNamed(explorer, folder, children, `${folder.name.toLowerCase()}.md`);
-    const read = (place: Place) =>
+    const read = (place: CheckedPath) =>
       explorer.read(place, 'note', folder.name, (file, text) => readMarkdownEntry(noteKind, file, text));
     entries.push(...readSpellings(files, (place) => explorer.collect(read(place))));
 
@@ -45,7 +45,7 @@ export function* findNotes(explorer: Explorer, root: Place): Generator<void, Fou
 }
 
 interface Visit {
-  folder: Place;
+  folder: CheckedPath;
   depth: number;
   /** Whether it lies in a note's folder. */
   isAsset: boolean;

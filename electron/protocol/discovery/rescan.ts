@@ -1,12 +1,12 @@
-import type { Findings } from '../entry.ts';
+import type { ParseResult } from '../entry.ts';
 import type { Scan } from './scan.ts';
 
-const isFindings = (value: unknown): value is Findings =>
+const isFindings = (value: unknown): value is ParseResult =>
   typeof value === 'object' && value !== null && 'entries' in value;
 
 /** Discovery looks no further into an entry than its ID, and whether it is valid. DotAgents' lists reach other files. */
-function looksTheSame(before: Findings, after: Findings): boolean {
-  const outline = ({ entries }: Findings) =>
+function looksTheSame(before: ParseResult, after: ParseResult): boolean {
+  const outline = ({ entries }: ParseResult) =>
     JSON.stringify(entries.map(({ key, state }) => [key, state === 'invalid']));
   if (before.switches?.length || after.switches?.length) return false;
   return before.entries.length > 0 && outline(before) === outline(after);

@@ -2,18 +2,18 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Root } from '../../../shared/manifest.ts';
 import type { Config } from '../../config/config.ts';
 import type { Disk } from '../disk.ts';
-import type { Findings, Found } from '../entry.ts';
+import type { ParsedEntry, ParseResult } from '../entry.ts';
 import { diagnostic } from '../report.ts';
 import { promptFile, scanAgentsFolder } from './agents-folder.ts';
 import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
 import { explicitEntries } from './explicit.ts';
-import { Explorer, type Place, type ScanContext } from './explorer.ts';
+import { type CheckedPath, Explorer, type ScanContext } from './explorer.ts';
 import { type Bounds, type LayerPlan, planLayers, type RootPlan } from './layer-plan.ts';
 import { findSkills } from './skills.ts';
 import { withTrustOffers } from './trust-offers.ts';
 
 /** Everything that the layers hold, with no winner picked. */
-export interface Scan extends Findings {
+export interface Scan extends ParseResult {
   config: Config;
   disk: Disk;
   roots: (Root & { realPath: string | null })[];
@@ -35,8 +35,8 @@ function isNamed({ fs }: Disk, folder: string): boolean {
   }
 }
 
-function readRepoInstructions(explorer: Explorer, workspace: string): Found[] {
-  const folder: Place = { name: '', path: workspace, realPath: workspace, type: 'folder', isLink: false };
+function readRepoInstructions(explorer: Explorer, workspace: string): ParsedEntry[] {
+  const folder: CheckedPath = { name: '', path: workspace, realPath: workspace, type: 'folder', isLink: false };
   const children = explorer.list(folder);
   explorer.context.disk.wantOnly(workspace, ['agents.md', 'claude.md']);
   const agentsFiles = findNamed(explorer, folder, children, 'agents.md');
@@ -49,7 +49,7 @@ function explorerOf(progress: Progress, { layer, dormant }: LayerPlan, allowed: 
 }
 
 /** Checks the top folder of a source against its bounds. Undefined when there is nothing to read or report. */
-function openSource(progress: Progress, plan: LayerPlan, folder: string, bounds: Bounds): Place | undefined {
+function openSource(progress: Progress, plan: LayerPlan, folder: string, bounds: Bounds): CheckedPath | undefined {
   progress.sourceFolders.push(folder);
   if (!isNamed(progress.disk, folder)) return undefined;
   const place = explorerOf(progress, plan, bounds ?? [progress.disk.realPath(folder) ?? folder]).follow(folder);
@@ -57,7 +57,7 @@ function openSource(progress: Progress, plan: LayerPlan, folder: string, bounds:
   return place;
 }
 
-function stateOf(root: RootPlan, place: Place | undefined): Root['state'] {
+function stateOf(root: RootPlan, place: CheckedPath | undefined): Root['state'] {
   if (root.isGlobalAgain) return 'same-as-global';
   if (!root.on) return 'off';
   if (!place) return 'missing';
@@ -77,14 +77,14 @@ function checkProtocolIsOn({ protocol, file }: Config, layers: LayerPlan[], disk
   return [diagnostic(severity, 'protocol_off', message, { layer: 'explicit', path: file })];
 }
 
-function* scanRoot(progress: Progress, plan: LayerPlan, root: RootPlan): Generator<void, Found[]> {
+function* scanRoot(progress: Progress, plan: LayerPlan, root: RootPlan): Generator<void, ParsedEntry[]> {
   const place = root.on && !root.isGlobalAgain ? openSource(progress, plan, root.path, root.bounds) : undefined;
   progress.roots.push({ layer: plan.layer, path: root.path, realPath: root.realPath, state: stateOf(root, place) });
   const strongest = plan.skillFolders.length;
   return place ? yield* scanAgentsFolder(explorerOf(progress, plan, plan.admitted, strongest), place) : [];
 }
 
-function* scanLayer(progress: Progress, plan: LayerPlan): Generator<void, Found[]> {
+function* scanLayer(progress: Progress, plan: LayerPlan): Generator<void, ParsedEntry[]> {
   let entries = plan.root ? yield* scanRoot(progress, plan, plan.root) : [];
   for (const [strength, folder] of [...plan.skillFolders.entries()].reverse()) {
     const place = openSource(progress, plan, folder, plan.skillBounds);

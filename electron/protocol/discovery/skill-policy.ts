@@ -1,18 +1,18 @@
 // Codex keeps a skill from the model with `policy.allow_implicit_invocation: false` in its `agents/openai.yaml`.
 import type { Dirent } from 'node:fs';
-import type { EntryFile, Findings } from '../entry.ts';
+import type { EntryFile, ParseResult } from '../entry.ts';
 import { readPlainFrontMatter } from '../formats/plain-front-matter.ts';
 import { parseYamlFields } from '../formats/yaml.ts';
 import { Fields } from '../readers/fields.ts';
 import { Report } from '../report.ts';
 import { findNamed } from './duplicates.ts';
-import type { Explorer, Place } from './explorer.ts';
+import type { CheckedPath, Explorer } from './explorer.ts';
 
 export const POLICY_FOLDER = 'agents';
 const POLICY_FILES = ['openai.yaml', 'openai.yml'];
 const KEPT_FROM_MODEL = 'The skill is kept from the model until its policy can be read.';
 
-interface Policy extends Pick<Findings, 'diagnostics'> {
+interface Policy extends Pick<ParseResult, 'diagnostics'> {
   allowsModel: boolean;
 }
 
@@ -40,7 +40,7 @@ function readPolicy(file: EntryFile, text: string | null): Policy {
 }
 
 /** False where the skill's policy forbids it, or may do so and cannot be read. */
-export function mayModelInvoke(explorer: Explorer, skill: Place, children: readonly Dirent[]): boolean {
+export function mayModelInvoke(explorer: Explorer, skill: CheckedPath, children: readonly Dirent[]): boolean {
   const { diagnostics, disk } = explorer.context;
   const problemsBefore = diagnostics.length;
   const policies: Policy[] = [];

@@ -1,11 +1,11 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
-import type { EntryFile, Found } from '../entry.ts';
+import type { EntryFile, ParsedEntry } from '../entry.ts';
 import { MAX_SKILL_DEPTH } from '../limits.ts';
 import { readMarkdownEntry } from '../readers/markdown-entry.ts';
 import { explicitOnlySkillKind, skillKind } from '../readers/skill.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
-import type { Explorer, Place } from './explorer.ts';
+import type { CheckedPath, Explorer } from './explorer.ts';
 import { findMisnamed, reportMisnamed } from './misnamed.ts';
 import { mayModelInvoke, POLICY_FOLDER } from './skill-policy.ts';
 
@@ -16,21 +16,21 @@ const readSkill = (file: EntryFile, text: string | null) => readMarkdownEntry(sk
 const readExplicitOnlySkill = (file: EntryFile, text: string | null) =>
   readMarkdownEntry(explicitOnlySkillKind, file, text);
 
-function reportLooseFile(explorer: Explorer, folder: Place, { name }: Dirent): void {
+function reportLooseFile(explorer: Explorer, folder: CheckedPath, { name }: Dirent): void {
   const loose = path.join(folder.path, name);
   const advice = 'A skill needs a folder of its own, so this file is not loaded. Move it to skills/<name>/SKILL.md.';
   if (name.toLowerCase() === 'skill.md') explorer.note('warning', 'unknown_artifact', advice, loose);
   else if (/(?<!^readme)\.md$/i.test(name)) explorer.note('info', 'nothing_loaded', advice, loose);
 }
 
-function checkFileName(explorer: Explorer, [file, rival]: Place[], children: Dirent[]): void {
+function checkFileName(explorer: Explorer, [file, rival]: CheckedPath[], children: Dirent[]): void {
   if (!file || rival || file.refusal || file.type !== 'file' || children.some(({ name }) => name === 'SKILL.md'))
     return;
   const message = `Several tools look only for SKILL.md, in capitals, and miss ${file.name}. Rename it.`;
   explorer.note('info', 'skill_file_name', message, file.path, { fix: 'Rename it to SKILL.md' });
 }
 
-function foldersAbove(entries: Found[]): Set<string> {
+function foldersAbove(entries: ParsedEntry[]): Set<string> {
   const folders = new Set<string>();
   for (const { source } of entries) {
     for (let folder = path.dirname(source.path); !folders.has(folder); folder = path.dirname(folder))
@@ -40,27 +40,27 @@ function foldersAbove(entries: Found[]): Set<string> {
 }
 
 /** Finds the skills below one source folder, and pauses after each folder that it lists. */
-export function* findSkills(explorer: Explorer, root: Place): Generator<void, Found[]> {
+export function* findSkills(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
   const seen = explorer.context.seen.skill;
   // Kept for each source, because another may reach the same folder with more levels left to search.
   const visited = new Set<string>();
-  const entries: Found[] = [];
+  const entries: ParsedEntry[] = [];
   const direct: (() => void)[] = [];
   // Links wait until the real folders are done, so that a skill keeps its own folder's name and not an alias's.
   const linked: (() => void)[] = [];
-  const misnamed: { folder: Place; files: Dirent[] }[] = [];
+  const misnamed: { folder: CheckedPath; files: Dirent[] }[] = [];
 
-  const load = (folder: Place, files: Place[], children: Dirent[]) => {
+  const load = (folder: CheckedPath, files: CheckedPath[], children: Dirent[]) => {
     const unseen = files.filter((file) => file.refusal || !seen.has(file.realPath));
     for (const file of unseen) if (!file.refusal) seen.add(file.realPath);
     checkFileName(explorer, unseen, children);
     const isForModel = unseen.length === 0 || mayModelInvoke(explorer, folder, children);
     const [role, reader] = isForModel ? ['skill', readSkill] : ['explicit-only skill', readExplicitOnlySkill];
-    const read = (file: Place) => explorer.collect(explorer.read(file, role, folder.name, reader));
+    const read = (file: CheckedPath) => explorer.collect(explorer.read(file, role, folder.name, reader));
     entries.push(...readSpellings(unseen, read));
   };
 
-  const visit = (folder: Place, depth: number) => {
+  const visit = (folder: CheckedPath, depth: number) => {
     if (!folder.refusal && (seen.has(folder.realPath) || visited.has(folder.realPath))) return;
     const children = explorer.list(folder);
     const files = depth === 0 ? [] : findNamed(explorer, folder, children, 'skill.md');

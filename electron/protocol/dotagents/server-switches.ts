@@ -1,7 +1,7 @@
 // DotAgents switches servers and tools off in two lists at the top of `mcp.json`, and not in the servers themselves.
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { combineServerLimits } from '../../../shared/tool-limits.ts';
-import { type EntryFile, type Findings, type Found, type FoundOf, normalizeId } from '../entry.ts';
+import { type EntryFile, normalizeId, type ParsedEntry, type ParsedEntryOf, type ParseResult } from '../entry.ts';
 import { isMap } from '../formats/field.ts';
 import type { JsonMember } from '../formats/json.ts';
 import { Fields } from '../readers/fields.ts';
@@ -12,7 +12,7 @@ import { checkSettings } from './unsupported.ts';
 export const SERVERS_KEY = 'mcpRuntimeDisabledServers';
 const TOOLS_KEY = 'mcpDisabledTools';
 
-type Server = FoundOf<'mcp-server'>;
+type Server = ParsedEntryOf<'mcp-server'>;
 
 interface NameList {
   at: Source;
@@ -73,7 +73,7 @@ export function readWithSwitches(
   items: KeyedItem[],
   report: Report,
   read: (item: KeyedItem) => Server,
-): Pick<Findings, 'entries' | 'switches'> {
+): Pick<ParseResult, 'entries' | 'switches'> {
   const members = root && isMap(root.value) ? root.members() : [];
   const fields = new Fields(members, report);
   const [servers, tools] = [readList(fields, SERVERS_KEY), readList(fields, TOOLS_KEY)];
@@ -103,7 +103,7 @@ export function readWithSwitches(
 }
 
 /** Whether the entry is no more than a name in the list. */
-export const isOnlyListed = ({ source, switchedOffAt }: Pick<Found, 'source' | 'switchedOffAt'>) =>
+export const isOnlyListed = ({ source, switchedOffAt }: Pick<ParsedEntry, 'source' | 'switchedOffAt'>) =>
   switchedOffAt?.some(
     ({ path, line, column }) => path === source.path && line === source.line && column === source.column,
   ) ?? false;
@@ -143,7 +143,7 @@ function differences({ id, state, fields }: Server, stricter: Server): string[] 
  * The global one holds for a workspace's servers unless the workspace has that list itself, as in DotAgents. What
  * that switches on is part of the server's approval.
  */
-export function switchAcrossLayers({ entries, switches = [] }: Findings, diagnostics: Diagnostic[]): Found[] {
+export function switchAcrossLayers({ entries, switches = [] }: ParseResult, diagnostics: Diagnostic[]): ParsedEntry[] {
   if (switches.length === 0) return entries;
   const [global, workspace] = (['global', 'workspace'] as const).map((layer) =>
     switches.find((each) => each.layer === layer),

@@ -1,6 +1,6 @@
 import matter from 'gray-matter';
 import { MAX_FRONT_MATTER_BYTES } from '../limits.ts';
-import { Fault, type Report } from '../report.ts';
+import { ReadError, type Report } from '../report.ts';
 import { quoteDotAgentsTexts } from './dotagents-lines.ts';
 import { type Field, fold, positionsIn } from './field.ts';
 import { type LooseValue, PROSE_KEYS, quoteLooseValues } from './loose-values.ts';
@@ -26,23 +26,27 @@ const TEXT_AFTER_HASH = /^[^:]*:(?![ \t]+[&!])(?:(?![ \t]#).)*[ \t]#\S/;
 const skip = () => ({});
 const NO_ENGINES = { engines: { yaml: skip, json: skip, js: skip, javascript: skip } };
 
-/** Cuts a Markdown file at its fences. Throws a `Fault`. */
+/** Cuts a Markdown file at its fences. Throws a `ReadError`. */
 export function splitFrontMatter(text: string): { block: string; firstLine: number; body: string } {
   const [opening, blankLines = '', language = ''] = OPENING_FENCE.exec(text) ?? [];
   if (opening === undefined) return { block: '', firstLine: 1, body: text.trim() };
 
   const fence = { line: blankLines.split('\n').length, column: 1 };
   if (!/^(ya?ml)?$/i.test(language.trim())) {
-    throw new Fault('parse_error', 'Only YAML front matter is read. Leave nothing after the opening "---".', fence);
+    throw new ReadError('parse_error', 'Only YAML front matter is read. Leave nothing after the opening "---".', fence);
   }
   const closeAt = text.indexOf('\n---', opening.length);
   if (closeAt === -1) {
-    throw new Fault('parse_error', 'The front matter never closes. End it with a line that holds only "---".', fence);
+    throw new ReadError(
+      'parse_error',
+      'The front matter never closes. End it with a line that holds only "---".',
+      fence,
+    );
   }
   const [closing] = CLOSING_FENCE.exec(text.slice(closeAt)) ?? [];
   if (closing === undefined) {
     const message = 'A line that starts with "---" closes the front matter. Move the text after it to another line.';
-    throw new Fault('parse_error', message, positionsIn(text)(closeAt + 1));
+    throw new ReadError('parse_error', message, positionsIn(text)(closeAt + 1));
   }
   const block = matter(`---${text.slice(opening.length, closeAt)}\n---`, NO_ENGINES).matter;
   return { block: block.slice(1), firstLine: fence.line + 1, body: text.slice(closeAt + closing.length).trim() };
@@ -70,7 +74,7 @@ function parseLeniently(written: string, firstLine: number, report: Report): Yam
   try {
     return parseYamlFields(block, firstLine);
   } catch (error) {
-    if (!(error instanceof Fault) || error.code !== 'parse_error') throw error;
+    if (!(error instanceof ReadError) || error.code !== 'parse_error') throw error;
     const mended = quoteLooseValues(block);
     if (mended.quoted.length === 0) throw error;
     const fields = parseYamlFields(mended.block, firstLine);
@@ -98,11 +102,11 @@ function checkComments({ comments, ...field }: YamlField, line: string, report: 
   return field;
 }
 
-/** The full reading, which `parseDocument` skips for plain front matter. Throws a `Fault`. */
+/** The full reading, which `parseDocument` skips for plain front matter. Throws a `ReadError`. */
 export function parseYamlDocument(text: string, report: Report): Document {
   const { block, firstLine, body } = splitFrontMatter(text);
   if (Buffer.byteLength(block) > MAX_FRONT_MATTER_BYTES) {
-    throw new Fault('limit_exceeded', 'The front matter is larger than 64 KiB. Move long text into the body.');
+    throw new ReadError('limit_exceeded', 'The front matter is larger than 64 KiB. Move long text into the body.');
   }
   const lines = block.split('\n');
   const fields = parseLeniently(block, firstLine, report).map((field) =>
@@ -111,7 +115,7 @@ export function parseYamlDocument(text: string, report: Report): Document {
   return { fields, body };
 }
 
-/** Reads a Markdown file with optional front matter. Throws a `Fault`. */
+/** Reads a Markdown file with optional front matter. Throws a `ReadError`. */
 export function parseDocument(text: string, report: Report): Document {
   const plain = readPlainFrontMatter(text);
   return plain ? { fields: plain.fields, body: text.slice(plain.bodyStart).trim() } : parseYamlDocument(text, report);

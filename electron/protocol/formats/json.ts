@@ -1,6 +1,6 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { MAX_NESTING } from '../limits.ts';
-import { Fault, type Position, pointOutInvisible } from '../report.ts';
+import { type Position, pointOutInvisible, ReadError } from '../report.ts';
 import { type Field, positionsIn, type Value } from './field.ts';
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
@@ -32,7 +32,7 @@ function checkNesting(text: string, positionOf: (offset: number) => Position): v
   const enter = (offset: number) => {
     depth += 1;
     if (depth <= MAX_NESTING) return;
-    throw new Fault('limit_exceeded', 'This JSON is nested more than 64 deep. Flatten it.', positionOf(offset));
+    throw new ReadError('limit_exceeded', 'This JSON is nested more than 64 deep. Flatten it.', positionOf(offset));
   };
   const leave = () => {
     depth -= 1;
@@ -40,7 +40,7 @@ function checkNesting(text: string, positionOf: (offset: number) => Position): v
   visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave }, OPTIONS);
 }
 
-/** Reads JSON with comments and trailing commas; undefined when the file is empty. Throws a `Fault`. */
+/** Reads JSON with comments and trailing commas; undefined when the file is empty. Throws a `ReadError`. */
 export function parseJson(text: string): JsonMember | undefined {
   const positionOf = positionsIn(text);
   checkNesting(text, positionOf);
@@ -50,7 +50,7 @@ export function parseJson(text: string): JsonMember | undefined {
     const advice = ADVICE[printParseErrorCode(errors[0].error)] ?? 'this value is malformed';
     const { offset, length } = errors[0];
     const cause = pointOutInvisible(text.slice(offset, offset + length));
-    throw new Fault('parse_error', `This file is not valid JSON: ${advice}.${cause}`, positionOf(offset));
+    throw new ReadError('parse_error', `This file is not valid JSON: ${advice}.${cause}`, positionOf(offset));
   }
 
   const childrenOf = (node: Node): { key: string; offset: number; node: Node }[] =>

@@ -10,7 +10,7 @@ import {
   YAMLException,
 } from 'js-yaml';
 import { MAX_FRONT_MATTER_BYTES, MAX_NESTING } from '../limits.ts';
-import { Fault, pointOutInvisible } from '../report.ts';
+import { pointOutInvisible, ReadError } from '../report.ts';
 import { type Field, isMap, positionsIn, type Value } from './field.ts';
 
 /** Scalars stay as typed; only `null`, `~` and nothing at all mean something else. */
@@ -24,7 +24,7 @@ export interface YamlField extends Field {
   comments: string[];
 }
 
-const tooDeep = () => new Fault('limit_exceeded', 'The front matter is nested more than 64 deep. Flatten it.');
+const tooDeep = () => new ReadError('limit_exceeded', 'The front matter is nested more than 64 deep. Flatten it.');
 
 /** Walks the value as if its aliases were written out, and stops at the first limit passed. */
 function checkExpansion(root: unknown): void {
@@ -32,7 +32,10 @@ function checkExpansion(root: unknown): void {
   const visit = (value: unknown, depth: number) => {
     bytes += typeof value === 'string' ? Buffer.byteLength(value) || 1 : 1;
     if (bytes > MAX_FRONT_MATTER_BYTES) {
-      throw new Fault('limit_exceeded', 'The front matter is larger than 64 KiB once its aliases expand. Shorten it.');
+      throw new ReadError(
+        'limit_exceeded',
+        'The front matter is larger than 64 KiB once its aliases expand. Shorten it.',
+      );
     }
     if (typeof value !== 'object' || value === null) return;
     if (depth > MAX_NESTING) throw tooDeep();
@@ -72,7 +75,7 @@ function locateKeys(block: string, events: Event[]): Map<string, { offset: numbe
   return keys;
 }
 
-/** Reads a front matter block that starts on the file's line `firstLine`. Throws a `Fault`. */
+/** Reads a front matter block that starts on the file's line `firstLine`. Throws a `ReadError`. */
 export function parseYamlFields(block: string, firstLine: number): YamlField[] {
   const positionOf = positionsIn(block, firstLine);
   const checkSpacing = (pattern: RegExp) => {
@@ -80,7 +83,7 @@ export function parseYamlFields(block: string, firstLine: number): YamlField[] {
     if (!key) return;
     const end = key.index + key[0].length;
     const message = `This key needs an ordinary space after its colon.${pointOutInvisible(block.charAt(end))}`;
-    throw new Fault('parse_error', message, positionOf(end));
+    throw new ReadError('parse_error', message, positionOf(end));
   };
   // YAML would take the line for text or, if a second colon follows, for another key.
   checkSpacing(FALSELY_SPACED_KEY);
@@ -93,7 +96,7 @@ export function parseYamlFields(block: string, firstLine: number): YamlField[] {
     if (!isMap(data) || more.length > 0) {
       const message =
         'The front matter is not a set of keys. Write it as "key: value" lines, with a space after the colon.';
-      throw new Fault('parse_error', message, positionOf(0));
+      throw new ReadError('parse_error', message, positionOf(0));
     }
     const keys = locateKeys(block, events);
     return Object.entries(data).map(([key, value]) => {
@@ -109,7 +112,7 @@ export function parseYamlFields(block: string, firstLine: number): YamlField[] {
     const nearby = block.split('\n').slice(Math.max(at.line - firstLine - 1, 0), at.line - firstLine + 1);
     const cause = pointOutInvisible(nearby.map((line) => /^[^:]*:?./.exec(line)?.[0] ?? '').join(''));
     const message = `The front matter is not valid YAML: ${error.reason}. Check this line's indentation, quotes and brackets.${cause}`;
-    throw new Fault('parse_error', message, at);
+    throw new ReadError('parse_error', message, at);
   }
 }
 

@@ -12,7 +12,7 @@ import { isSavedByDotAgents } from '../dotagents/saved.ts';
 import { normalizeId } from '../entry.ts';
 import { fold, isMap } from '../formats/field.ts';
 import { parseJson } from '../formats/json.ts';
-import { Fault, quote, type Report } from '../report.ts';
+import { quote, ReadError, type Report } from '../report.ts';
 import { Fields } from './fields.ts';
 import type { MarkdownKind } from './markdown-entry.ts';
 import { AGENT_LIMIT_KEYS, isToolMap, readAgentLimits, unenforceableLimits } from './tool-limits.ts';
@@ -49,7 +49,7 @@ export function readAgentConfig(text: string | null, report: Report): Fields {
     if (text === null) return undefined;
     const root = parseJson(text);
     if (root && !isMap(root.value))
-      throw new Fault('invalid_value', 'This file must hold one object, in { and }.', root);
+      throw new ReadError('invalid_value', 'This file must hold one object, in { and }.', root);
     return root?.members() ?? [];
   });
   const config = new Fields(members ?? [], report);

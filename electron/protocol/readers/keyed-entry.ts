@@ -1,6 +1,6 @@
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { checkConnectionValues } from '../checks/connection-values.ts';
-import { type EntryFile, type FoundOf, makeEntry } from '../entry.ts';
+import { type EntryFile, makeEntry, type ParsedEntryOf } from '../entry.ts';
 import type { Field } from '../formats/field.ts';
 import { type Position, quote, type Report } from '../report.ts';
 import { Fields } from './fields.ts';
@@ -31,7 +31,7 @@ export function readKeyedEntry<K extends Kind>(
   item: KeyedItem,
   report: Report,
   read: (fields: Fields, enabled: boolean) => Reading<K>,
-): FoundOf<K> {
+): ParsedEntryOf<K> {
   const { spelling, line, column } = item;
   const fields = new Fields(item.fields ?? [], report, item);
   if (!item.fields) fields.fail('invalid_value', `${quote(spelling)} must be an object, in { and }.`);

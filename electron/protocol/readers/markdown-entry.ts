@@ -3,7 +3,7 @@ import type { FieldsOf } from '../../../shared/manifest.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { checkHiddenText } from '../checks/hidden-text.ts';
 import { isSavedByDotAgents } from '../dotagents/saved.ts';
-import { type EntryFile, type Findings, type Found, makeEntry, normalizeId } from '../entry.ts';
+import { type EntryFile, makeEntry, normalizeId, type ParsedEntry, type ParseResult } from '../entry.ts';
 import { parseDocument } from '../formats/front-matter.ts';
 import { diagnostic, quote, Report } from '../report.ts';
 import { Fields } from './fields.ts';
@@ -55,7 +55,7 @@ export function readMarkdownEntry<K extends Kind>(
   kind: MarkdownKind<K>,
   file: EntryFile,
   text: string | null,
-): Findings {
+): ParseResult {
   const report = new Report(file);
   const document = text === null ? undefined : report.attempt(() => parseDocument(text, report));
   const fields = new Fields(document?.fields ?? [], report);
@@ -75,5 +75,5 @@ export function readMarkdownEntry<K extends Kind>(
   if (reading.toolsAt) entry.toolsAt = reading.toolsAt;
   const unknown = fields.unknown(kind.keys);
   if (unknown.length > 0) entry.extra = Object.fromEntries(unknown.map(({ field }) => [field.key, field.value]));
-  return { entries: [entry as Found], diagnostics: report.diagnostics };
+  return { entries: [entry as ParsedEntry], diagnostics: report.diagnostics };
 }

@@ -1,5 +1,5 @@
 import { isDotAgentsFile, readWithSwitches } from '../dotagents/server-switches.ts';
-import type { EntryFile, Findings, FoundOf } from '../entry.ts';
+import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
 import { fold, isMap } from '../formats/field.ts';
 import { type JsonMember, parseJson } from '../formats/json.ts';
 import { suggestKey } from '../formats/spelling.ts';
@@ -109,7 +109,7 @@ function readTimeout(fields: Fields, key: string, name: string): number | undefi
   return limit;
 }
 
-export function readServer(file: EntryFile, item: KeyedItem, report: Report): FoundOf<'mcp-server'> {
+export function readServer(file: EntryFile, item: KeyedItem, report: Report): ParsedEntryOf<'mcp-server'> {
   return readKeyedEntry('mcp-server', file, item, report, (fields, enabled) => {
     const name = quote(item.spelling);
     const { transport, unsupported } = readTransport(fields, name, enabled);
@@ -172,7 +172,7 @@ export function findServerMaps(root: JsonMember): JsonMember[] {
   ];
 }
 
-export function readMcpFile(file: EntryFile, text: string): Findings {
+export function readMcpFile(file: EntryFile, text: string): ParseResult {
   const report = new Report(file);
   const root = report.attempt(() => parseJson(text));
   const maps = root ? findServerMaps(root) : [];

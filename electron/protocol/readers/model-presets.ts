@@ -1,7 +1,7 @@
 import { isProviderId, PROVIDER_IDS, providerName } from '../../../shared/providers.ts';
 import { readParameters } from '../../config/model-parameters.ts';
 import { checkModelSettings, isDotAgentsPreset, providerOf, readAgentModel } from '../dotagents/presets.ts';
-import type { EntryFile, Findings, FoundOf } from '../entry.ts';
+import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
 import { fold, isMap } from '../formats/field.ts';
 import { type JsonMember, parseJson } from '../formats/json.ts';
 import { quote, Report } from '../report.ts';
@@ -70,7 +70,7 @@ function readPreset(
   spelling: string,
   { member, isDotAgents }: Candidate,
   report: Report,
-): FoundOf<'model-preset'> {
+): ParsedEntryOf<'model-preset'> {
   const item = { spelling, line: member.line, column: member.column, fields: member.members() };
   return readKeyedEntry('model-preset', file, item, report, (fields, enabled) => {
     for (const key of isDotAgents ? [] : ['provider', 'model']) {
@@ -125,7 +125,7 @@ function findCandidates(root: JsonMember): Candidate[] {
   return contained.some(hasProvider) || contained.some(isSwitch) ? contained : candidatesIn(root).filter(hasProvider);
 }
 
-export function readModelsFile(file: EntryFile, text: string): Findings {
+export function readModelsFile(file: EntryFile, text: string): ParseResult {
   const report = new Report(file);
   const root = report.attempt(() => parseJson(text));
   const candidates = root ? findCandidates(root) : [];

@@ -4,8 +4,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type Config, ConfigError } from '../../config/config.ts';
 import { isInside } from '../confinement.ts';
 import { diagnostic } from '../report.ts';
-import { conclude, type Resolution } from '../resolve.ts';
-import { type Outcome, type ResolutionSource, resolveAgain, warnOfFailure } from '../source.ts';
+import { mergeScan, type Resolution } from '../resolve.ts';
+import { type ResolutionSource, type ResolveResult, resolveAgain, warnOfFailure } from '../source.ts';
 import { FolderWatches, type WatchFailure, type WatchSystem } from './folder-watches.ts';
 import { targetsOfNames, type WatchTargets, watchTargetsOf } from './targets.ts';
 
@@ -13,7 +13,7 @@ export interface LiveOptions {
   load(): Promise<Config>;
   /** What to watch while the configuration cannot be loaded. */
   fallbackNames: string[];
-  onChange(outcome: Outcome): void;
+  onChange(outcome: ResolveResult): void;
   system?: WatchSystem;
 }
 
@@ -53,7 +53,7 @@ function withWatchWarning({ scan, config }: Resolution, { folder, code }: WatchF
   const message = `${folder} cannot be watched (${code}), so a change may take ${RETRY_MS / 1000} seconds to be noticed. ${REMEDIES[code] ?? ''}`;
   const layer = config.workspace && isInside(folder, config.workspace) ? 'workspace' : 'global';
   const warning = diagnostic('warning', 'watch_failed', message.trim(), { layer, path: folder });
-  return conclude({ ...scan, diagnostics: [...scan.diagnostics, warning] });
+  return mergeScan({ ...scan, diagnostics: [...scan.diagnostics, warning] });
 }
 
 /** One workspace's resolution, kept equal to the disk. */
@@ -127,7 +127,7 @@ export class LiveResolution implements ResolutionSource {
     }
   }
 
-  #targetsOf({ resolution, error }: Outcome): WatchTargets {
+  #targetsOf({ resolution, error }: ResolveResult): WatchTargets {
     if (resolution) return watchTargetsOf(resolution);
     const involved = error instanceof ConfigError && error.source ? [error.source.path] : [];
     return targetsOfNames([...this.#options.fallbackNames, ...involved]);

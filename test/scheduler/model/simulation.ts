@@ -46,7 +46,7 @@ export async function simulate(rig, { start, files, approved, steps }) {
     await rig.openAsUser(oracle, place).approvals[verdict]({ kind: 'task', id: idIn(place) });
     oracle[verdict](place);
     if (isNoticed)
-      await everywhere(({ places }) => Promise.all(places.all().map(({ workspace }) => workspace.reconsider())));
+      await everywhere(({ places }) => Promise.all(places.all().map(({ workspace }) => workspace.reactivate())));
   }
 
   const events = {

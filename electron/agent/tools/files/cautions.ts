@@ -4,7 +4,7 @@ import { listProfiles } from '../../../config/load.ts';
 import { comparablePath, foldPath } from '../../../fs/private-files.ts';
 import { isInside } from '../../../protocol/confinement.ts';
 import type { Resolution } from '../../../protocol/resolve.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import { readGuard } from './guarded-files.ts';
 import { isInOwnHome, type Location, realPathOf } from './location.ts';
 
@@ -23,7 +23,7 @@ const GUARDED_NAMES: Record<string, string[]> = {
   ],
 };
 
-export function readCaution({ named, real, shown }: Location, surroundings: Surroundings): string | undefined {
+export function readCaution({ named, real, shown }: Location, surroundings: ToolContext): string | undefined {
   const isGuarded = readGuard(surroundings);
   return isGuarded(named) || isGuarded(real) ? `${shown} may hold secrets, which the model would see.` : undefined;
 }
@@ -50,7 +50,7 @@ function resolutionSources({ config, scan }: Resolution): string[] {
   return [...withRealPaths([...new Set(named)]), ...scan.realSources];
 }
 
-function reasonToAsk({ named, real }: Location, surroundings: Surroundings): string | undefined {
+function reasonToAsk({ named, real }: Location, surroundings: ToolContext): string | undefined {
   const { folder, resolution } = surroundings;
   const { userHome } = resolution.config;
   const liesIn = (places: string[]) =>
@@ -68,7 +68,7 @@ function reasonToAsk({ named, real }: Location, surroundings: Surroundings): str
   return liesIn(resolutionSources(resolution)) ? SHAPES_AGENT : undefined;
 }
 
-export function writeCaution(location: Location, surroundings: Surroundings): string | undefined {
+export function writeCaution(location: Location, surroundings: ToolContext): string | undefined {
   const reason = reasonToAsk(location, surroundings);
   return reason ? `${location.shown} ${reason}.` : readCaution(location, surroundings);
 }

@@ -6,7 +6,7 @@ import { makeFolder } from '../../../fs/ownership.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import { MASK } from '../../../secrets/spans.ts';
 import { unifiedHunks } from '../../../unified-diff.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import type { PreparedCall } from '../tool.ts';
 import { readCaution, writeCaution } from './cautions.ts';
 import { confirmLocation, type Location, locate } from './location.ts';
@@ -47,7 +47,7 @@ function makeFolders({ real, shown }: Location): void {
   }
 }
 
-function plan(location: Location, rewrite: Rewrite, surroundings: Surroundings): Pick<PreparedCall, 'diff' | 'run'> {
+function plan(location: Location, rewrite: Rewrite, surroundings: ToolContext): Pick<PreparedCall, 'diff' | 'run'> {
   const { real, shown } = location;
   const { seenFiles, environment } = surroundings;
   const changed = (since: string) =>
@@ -79,7 +79,7 @@ function plan(location: Location, rewrite: Rewrite, surroundings: Surroundings):
   };
 }
 
-export function prepareChange(written: string, rewrite: Rewrite, surroundings: Surroundings): PreparedCall {
+export function prepareChange(written: string, rewrite: Rewrite, surroundings: ToolContext): PreparedCall {
   const location = locate(written, 'write', surroundings);
   const call = { subject: location.shown, caution: writeCaution(location, surroundings) };
   try {

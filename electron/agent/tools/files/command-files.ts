@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import { expandPath } from '../../../config/paths.ts';
 import { isInside } from '../../../protocol/confinement.ts';
 import { type CommandFiles, namesInCommand } from '../../../trust/command-arguments.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import { writeCaution } from './cautions.ts';
 import { readGuard } from './guarded-files.ts';
 import { realPathOf } from './location.ts';
@@ -23,7 +23,7 @@ function namesIn(folder: string): string[] {
 }
 
 /** The files around a shell command, as a narrowed grant needs to know them. */
-export function commandFiles(surroundings: Surroundings): CommandFiles {
+export function commandFiles(surroundings: ToolContext): CommandFiles {
   const locate = (name: string) => expandPath(name, surroundings.folder, surroundings.resolution.config.userHome);
   const isGuarded = readGuard(surroundings);
   return {
@@ -56,7 +56,7 @@ export function commandFiles(surroundings: Surroundings): CommandFiles {
 }
 
 /** The guarded files that any command names, however it is put together. */
-export function guardedFilesIn(command: string, surroundings: Surroundings): string[] {
+export function guardedFilesIn(command: string, surroundings: ToolContext): string[] {
   const files = commandFiles(surroundings);
   const names = namesInCommand(command.replace(/\$\{?HOME\}?/g, '~'), files).slice(0, MAX_NAMES);
   const { folder, resolution } = surroundings;

@@ -3,7 +3,7 @@ import { DotdeckError } from '../../../errors.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import { MASK, maskSpans, mergeSpans } from '../../../secrets/spans.ts';
 import { findShapes } from '../../../secrets/token-shapes.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { maskOverSecret, prepareChange } from './change.ts';
 import { BOM, notFound, withoutBom } from './text-file.ts';
@@ -63,7 +63,7 @@ function replaceIn(text: string, edit: z.infer<typeof editSchema>, shown: string
   return joinKept(text, kept, wanted.length, withEndingsOf(text, edit.new_text));
 }
 
-export function editFileTool(surroundings: Surroundings): Tool {
+export function editFileTool(surroundings: ToolContext): Tool {
   const description = 'Replaces exact text in a file of the workspace, and leaves the rest as it is.';
   return builtInTool('edit_file', description, editSchema, (edit) => {
     const rewrite = (before: string | null, shown: string) => {
@@ -74,7 +74,7 @@ export function editFileTool(surroundings: Surroundings): Tool {
   });
 }
 
-export function writeFileTool(surroundings: Surroundings): Tool {
+export function writeFileTool(surroundings: ToolContext): Tool {
   const description =
     'Makes a file in the workspace, with its folders, or replaces all of its text. To change a part, use edit_file.';
   return builtInTool('write_file', description, writeSchema, ({ path, content }) => {

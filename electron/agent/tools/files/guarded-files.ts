@@ -6,7 +6,7 @@ import { comparablePath, isPrivateFile } from '../../../fs/private-files.ts';
 import { isInside } from '../../../protocol/confinement.ts';
 import { revisionOf } from '../../../protocol/read.ts';
 import { findSecretsInFile } from '../../../secrets/scanner.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import { folderOfSkill, isInOwnHome, realPathOf } from './location.ts';
 import { ripgrep } from './ripgrep.ts';
 import { readTextFile } from './text-file.ts';
@@ -34,12 +34,12 @@ const MAX_LEARNED_BYTES = 2 * 1024 * 1024;
 const QUICK_MS = 250;
 
 const nameOf = (folded: string) => folded.slice(folded.lastIndexOf('/') + 1);
-const realHomeOf = ({ resolution }: Surroundings) =>
+const realHomeOf = ({ resolution }: ToolContext) =>
   realPathOf(resolution.config.userHome) ?? resolution.config.userHome;
 const isToolSettings = (file: string) => TOOL_SETTINGS.test(comparablePath(file));
 
 /** Gives a test for the settings that programs keep in the user's home, outside the workspace's own project. */
-function homeSettingsTest(surroundings: Surroundings): (folded: string) => boolean {
+function homeSettingsTest(surroundings: ToolContext): (folded: string) => boolean {
   const home = `${comparablePath(realHomeOf(surroundings))}/`;
   const folder = `${comparablePath(surroundings.folder)}/`;
   const isHidden = (folded: string) =>
@@ -52,7 +52,7 @@ function homeSettingsTest(surroundings: Surroundings): (folded: string) => boole
   return (folded) => isHidden(folded) && !(isOwnProject && folded.startsWith(folder)) && !isProtocolText(folded);
 }
 
-function ignoredSettingsTest({ folder, resolution }: Surroundings): (file: string) => boolean {
+function ignoredSettingsTest({ folder, resolution }: ToolContext): (file: string) => boolean {
   const isIgnored = gitIgnoreTest(folder, resolution.config.userHome);
   // Inside a repository that ignores the whole workspace, being ignored says nothing about one file.
   const isOwnIgnored = isIgnored(folder, true) ? gitIgnoreTest(folder, resolution.config.userHome, folder) : isIgnored;
@@ -68,7 +68,7 @@ function ignoredSettingsTest({ folder, resolution }: Surroundings): (file: strin
 }
 
 /** Gives a test for absolute paths. `walked` is a folder whose walk has already passed over what Git ignores. */
-export function readGuard(surroundings: Surroundings, walked?: string): (file: string) => boolean {
+export function readGuard(surroundings: ToolContext, walked?: string): (file: string) => boolean {
   const { folder, resolution, skills } = surroundings;
   const isHomeSettings = homeSettingsTest(surroundings);
   const isOwn = isInOwnHome(surroundings);
@@ -89,15 +89,15 @@ export function readGuard(surroundings: Surroundings, walked?: string): (file: s
 }
 
 /** Ripgrep's arguments for not even entering the hidden folders of the user's home, when a walk starts there. */
-export function guardedFolderGlobs(folder: string, surroundings: Surroundings): string[] {
+export function guardedFolderGlobs(folder: string, surroundings: ToolContext): string[] {
   if (folder !== realHomeOf(surroundings)) return [];
   return ['--glob=!/.[!a]*/', '--glob=!/.a[!g]*/', ...APPLICATION_FOLDERS.map((name) => `--glob=!/${name}/`)];
 }
 
 /** What one agent has read for masking: each file's revision, and whether the workspace is slow to look through. */
-const learned = new WeakMap<Surroundings, { revisions: Map<string, string>; isSlow: boolean }>();
+const learned = new WeakMap<ToolContext, { revisions: Map<string, string>; isSlow: boolean }>();
 
-async function findGuardedFiles(surroundings: Surroundings, signal: AbortSignal): Promise<string[]> {
+async function findGuardedFiles(surroundings: ToolContext, signal: AbortSignal): Promise<string[]> {
   const { folder, resolution } = surroundings;
   const { userHome } = resolution.config;
   const isIgnored = gitIgnoreTest(folder, userHome);
@@ -124,7 +124,7 @@ async function findGuardedFiles(surroundings: Surroundings, signal: AbortSignal)
 
 /** Has tool results mask the values of the workspace's guarded files, of the user's usual ones, and of those `named`. */
 export async function maskGuardedValues(
-  surroundings: Surroundings,
+  surroundings: ToolContext,
   signal: AbortSignal,
   named: readonly string[] = [],
 ): Promise<void> {

@@ -1,10 +1,10 @@
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import type { Tool } from '../tool.ts';
 import { editFileTool, writeFileTool } from './edit.ts';
 import { listFilesTool } from './list.ts';
 import { readFileTool } from './read.ts';
 import { searchFilesTool } from './search.ts';
 
-export function fileTools(surroundings: Surroundings): Tool[] {
+export function fileTools(surroundings: ToolContext): Tool[] {
   return [readFileTool, listFilesTool, searchFilesTool, writeFileTool, editFileTool].map((make) => make(surroundings));
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { Listing } from './listing.ts';
 import { confirmLocation, locate, shownPath } from './location.ts';
@@ -13,7 +13,7 @@ const schema = z.object({
   pattern: z.string().optional().describe('A glob, such as src/**/*.ts. With no slash, it matches names at any depth.'),
 });
 
-export function listFilesTool(surroundings: Surroundings): Tool {
+export function listFilesTool(surroundings: ToolContext): Tool {
   const description =
     'Lists the files below a folder, shallowest first. It leaves out .git and what Git ignores, and follows no link.';
   return builtInTool('list_files', description, schema, ({ path = '.', pattern }) => {

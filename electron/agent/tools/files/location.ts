@@ -5,8 +5,8 @@ import { expandPath } from '../../../config/paths.ts';
 import { DotdeckError, systemCode } from '../../../errors.ts';
 import { comparablePath } from '../../../fs/private-files.ts';
 import { isInside } from '../../../protocol/confinement.ts';
-import type { RankedOf } from '../../../protocol/entry.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
+import type { ToolContext } from '../surroundings.ts';
 
 const MAX_LINKS = 40;
 
@@ -44,14 +44,17 @@ export function realPathOf(file: string, links = { left: MAX_LINKS }): string | 
 }
 
 /** A skill's real folder. Null once a link on the way there leads somewhere that resolution did not check. */
-export function folderOfSkill({ source, realPath }: RankedOf<'skill'>, { resolution }: Surroundings): string | null {
+export function folderOfSkill(
+  { source, realPath }: ResolvedEntryOf<'skill'>,
+  { resolution }: ToolContext,
+): string | null {
   if (source.path === realPath) return path.dirname(realPath);
   const folder = realPathOf(path.dirname(source.path));
   const wasChecked = folder !== null && resolution.scan.disk.folders.has(folder);
   return wasChecked && realPathOf(source.path) === realPath ? folder : null;
 }
 
-function rootOf(real: string, access: Access, surroundings: Surroundings): string | undefined {
+function rootOf(real: string, access: Access, surroundings: ToolContext): string | undefined {
   if (isInside(real, surroundings.folder)) return surroundings.folder;
   if (access === 'write') return undefined;
   return surroundings.skills
@@ -65,7 +68,7 @@ export function shownPath(file: string, folder: string): string {
 }
 
 /** Throws unless the path really lies where the agent may go. */
-export function locate(written: string, access: Access, surroundings: Surroundings): Location {
+export function locate(written: string, access: Access, surroundings: ToolContext): Location {
   const { folder, resolution } = surroundings;
   if (written.includes('\0')) throw new DotdeckError('bad_arguments', 'A path cannot hold a NUL character.');
   const named = expandPath(written, folder, resolution.config.userHome);
@@ -79,13 +82,13 @@ export function locate(written: string, access: Access, surroundings: Surroundin
 }
 
 /** An approval may take minutes, and holds only for the place that was checked. */
-export function confirmLocation({ named, real, shown }: Location, access: Access, surroundings: Surroundings): void {
+export function confirmLocation({ named, real, shown }: Location, access: Access, surroundings: ToolContext): void {
   if (locate(named, access, surroundings).real === real) return;
   throw new DotdeckError('file_changed', `${shown} now leads to another place than when it was checked. Try again.`);
 }
 
 /** Gives a test for Dotdeck's own folder, less the scratch folder or the example that the agent works in. */
-export function isInOwnHome({ folder, resolution }: Surroundings): (file: string) => boolean {
+export function isInOwnHome({ folder, resolution }: ToolContext): (file: string) => boolean {
   const { home } = resolution.config;
   const asFolder = (name: string) => `${comparablePath(name)}/`;
   const homes = [home, realPathOf(home) ?? home].map(asFolder);
@@ -101,9 +104,9 @@ export function isInOwnHome({ folder, resolution }: Surroundings): (file: string
 }
 
 /** In a scheduled run, why a file of a skill may not be read: reading it would load the skill by another door. */
-export async function skillRefusal(real: string, surroundings: Surroundings): Promise<string | null> {
+export async function skillRefusal(real: string, surroundings: ToolContext): Promise<string | null> {
   if (!surroundings.checkSkill) return null;
-  const holds = (skill: RankedOf<'skill'>) =>
+  const holds = (skill: ResolvedEntryOf<'skill'>) =>
     skill.realPath === real || isInside(real, folderOfSkill(skill, surroundings) ?? skill.realPath);
   const skill = surroundings.skills.find(holds);
   return skill ? surroundings.checkSkill(skill) : null;

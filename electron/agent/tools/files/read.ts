@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { DotdeckError } from '../../../errors.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { readCaution } from './cautions.ts';
 import { maskGuardedValues } from './guarded-files.ts';
@@ -29,7 +29,7 @@ function page(lines: string[], first: number, limit: number): string {
   return [...listing.lines, ...(listing.isCut ? [more] : [])].join('\n');
 }
 
-export function readFileTool(surroundings: Surroundings): Tool {
+export function readFileTool(surroundings: ToolContext): Tool {
   const description =
     'Reads a UTF-8 text file in the workspace or in the folder of a skill. Each line comes after its number and a tab, which are not part of the file. A secret, or a sample of one, reads as ***: edit around it, and never copy it.';
   return builtInTool('read_file', description, schema, ({ path, offset, limit = DEFAULT_LINES }) => {

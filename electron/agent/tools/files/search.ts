@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { DotdeckError, systemCode } from '../../../errors.ts';
 import { MASK } from '../../../secrets/spans.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { ToolContext } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import { guardedFolderGlobs, readGuard } from './guarded-files.ts';
 import { Listing } from './listing.ts';
@@ -63,13 +63,13 @@ function leftOutNote(reason: string, names: string[]): string {
 class Search {
   readonly #start: Location;
   readonly #pattern: string;
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ToolContext;
   readonly #options: Pick<RipgrepOptions, 'userHome' | 'signal'>;
   readonly #listing = new Listing(MAX_MATCHES);
   readonly #leftOut = new Map<string, string[]>();
   readonly #notes: string[] = [];
 
-  constructor(start: Location, pattern: string, signal: AbortSignal, surroundings: Surroundings) {
+  constructor(start: Location, pattern: string, signal: AbortSignal, surroundings: ToolContext) {
     this.#start = start;
     this.#pattern = pattern;
     this.#surroundings = surroundings;
@@ -207,7 +207,7 @@ class Search {
   }
 }
 
-export function searchFilesTool(surroundings: Surroundings): Tool {
+export function searchFilesTool(surroundings: ToolContext): Tool {
   const description =
     'Finds the lines that match a regular expression, as path:line:text. It leaves out .git, what Git ignores, links, and files that hold secrets. Nothing matches inside a secret or a sample of one.';
   return builtInTool('search_files', description, schema, ({ pattern, path = '.', glob }) => {
