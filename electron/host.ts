@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { AuditRecord } from '../shared/approvals.ts';
+import { DotdeckError } from '../shared/errors.ts';
 import type { Config } from './config/config.ts';
 import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
-import { dotdeckHomeOf } from './config/paths.ts';
-import { DotdeckError } from './errors.ts';
+import { dotdeckHomeOf } from './fs/paths.ts';
 import { Knowledge } from './knowledge/knowledge.ts';
 import type { SystemProxy } from './network/proxy.ts';
 import { endLeftovers } from './processes/leftovers.ts';
@@ -15,10 +15,10 @@ import { Scheduler, type SchedulerOptions } from './scheduler/scheduler.ts';
 import { Environment } from './secrets/environment.ts';
 import { readLoginShell } from './secrets/login-shell.ts';
 import { memoryVault, type Vault } from './secrets/vault.ts';
-import type { Services } from './services.ts';
 import { Store } from './store/store.ts';
 import { Decisions } from './trust/decisions.ts';
-import { type CreateSource, Workspace } from './workspace.ts';
+import type { Services } from './workspaces/services.ts';
+import { type CreateSource, Workspace } from './workspaces/workspace.ts';
 
 export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> {
   /** How the audit log names this process. */

@@ -10,9 +10,9 @@ import { inRoot, root } from './setup/process.mjs';
  */
 const BUNDLES = [
   { input: 'electron/cli/main.ts', name: 'cli', format: 'cjs' },
-  { input: 'electron/main.ts', name: 'main', format: 'cjs' },
-  { input: 'electron/preload.ts', name: 'preload', format: 'cjs' },
-  { input: 'electron/index.ts', name: 'index', format: 'esm' },
+  { input: 'electron/desktop/main.ts', name: 'main', format: 'cjs' },
+  { input: 'electron/desktop/preload.ts', name: 'preload', format: 'cjs' },
+  { input: 'electron/library/index.ts', name: 'index', format: 'esm' },
   { input: 'electron/knowledge/worker.ts', name: 'knowledge-worker', format: 'esm' },
 ];
 

@@ -17,7 +17,7 @@ import { COMMAND_IDS } from './commands.ts';
 import { comparisonSchema } from './comparison.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { editSchema, journalRecordSchema, planSchema, writableLayerSchema } from './editing.ts';
-import { matrixSchema, skillReachSchema, transferSchema } from './interop.ts';
+import type { ErrorCode } from './errors.ts';
 import { knowledgeEntrySchema, knowledgeQuerySchema, newKnowledgeSchema } from './knowledge.ts';
 import {
   elicitationAnswerSchema,
@@ -27,6 +27,7 @@ import {
   toolResultSchema,
 } from './servers.ts';
 import { connectionTestSchema, settingsSchema, settingValuesSchema } from './settings.ts';
+import { matrixSchema, skillReachSchema, transferSchema } from './sync.ts';
 import { taskDefinitionSchema, taskListSchema, taskRunSchema, taskSchema } from './tasks.ts';
 import { variableNameSchema, variablesSchema } from './variables.ts';
 import { activitySchema, appStateSchema, deltaSchema, snapshotSchema, storedWorkspaceSchema } from './workspace.ts';
@@ -257,7 +258,7 @@ export type MissedNotice = z.infer<typeof missedNoticeSchema>;
 export type Reveal = Payload<'app.reveal'>;
 
 /** Errors cross as data, because Electron keeps only a thrown error's message and rewrites that. */
-export type Reply<Value> = { ok: true; value: Value } | { ok: false; code: string; message: string };
+export type Reply<Value> = { ok: true; value: Value } | { ok: false; code: ErrorCode; message: string };
 
 /** What the preload script puts on `window.dotdeck`. */
 export interface Bridge {

@@ -1,12 +1,12 @@
 import type { ItemOf } from '../../shared/chat.ts';
-import { DotdeckError, messageOf } from '../errors.ts';
-import { shortenUnchanged } from '../unified-diff.ts';
+import { DotdeckError, messageOf } from '../../shared/errors.ts';
+import { shortenUnchanged } from '../formats/diff.ts';
 import { type ContextWindow, cutToTokens } from './context-window.ts';
 import { askingFor } from './elicitation.ts';
 import { findRefusal } from './gate.ts';
 import type { RequestedCall } from './model/call.ts';
-import type { AgentSetup } from './plan.ts';
 import type { Run } from './run.ts';
+import type { AgentSetup } from './setup.ts';
 import { tell } from './thread.ts';
 import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts';
 

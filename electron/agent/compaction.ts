@@ -1,5 +1,5 @@
 import type { Item, Usage } from '../../shared/chat.ts';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { asText, tokensOf } from './context-window.ts';
 import { visibleItems } from './history.ts';
 import { learnAbilities } from './model/abilities.ts';

@@ -1,5 +1,5 @@
 import type { Item } from '../../shared/chat.ts';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { compact } from './compaction.ts';
 import type { ContextWindow } from './context-window.ts';
 import { differencesOf } from './model/differences.ts';

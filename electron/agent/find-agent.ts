@@ -1,6 +1,7 @@
 import { labelOf } from '../../shared/agent-names.ts';
-import { DotdeckError } from '../errors.ts';
-import { normalizeId, type ResolvedEntryOf } from '../protocol/entry.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { normalizeId } from '../formats/field.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
 type Agent = ResolvedEntryOf<'agent'>;
 

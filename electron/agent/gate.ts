@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ItemOf, Verdict } from '../../shared/chat.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { FREE_TOOLS } from '../../shared/vocabulary.ts';
-import { DotdeckError } from '../errors.ts';
 import { grantCovers, isSimpleCommand, parseGrant, type ToolUse, whyNotCovered } from '../trust/grants.ts';
 import type { Run } from './run.ts';
 

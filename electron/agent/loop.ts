@@ -1,9 +1,9 @@
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { runCalls } from './calls.ts';
 import { createLimit } from './limit.ts';
 import { endpointOf } from './model/endpoint.ts';
-import { type AgentSetup, agentPlan } from './plan.ts';
 import type { Run } from './run.ts';
+import { type AgentSetup, agentPlan } from './setup.ts';
 import { Speaker } from './speaker.ts';
 import { openToolbox } from './toolbox.ts';
 import type { HandOver } from './tools/delegate.ts';

@@ -2,8 +2,8 @@ import type { ItemOf, Reason, Verdict } from '../../shared/chat.ts';
 import type { Elicit } from '../../shared/servers.ts';
 import type { ServerPool } from '../mcp/pool.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
-import type { Services } from '../services.ts';
 import type { Activation } from '../trust/activation.ts';
+import type { Services } from '../workspaces/services.ts';
 import type { Transcript } from './sessions/transcript.ts';
 
 /** Puts a tool item's `question` to whoever is there. */

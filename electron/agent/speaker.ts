@@ -1,5 +1,5 @@
 import type { ItemOf } from '../../shared/chat.ts';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { composePrompt } from '../protocol/merge.ts';
 import { ContextLimit } from './context-limit.ts';
 import { ContextWindow } from './context-window.ts';

@@ -1,8 +1,8 @@
 import type { Item } from '../../shared/chat.ts';
 import { visibleItems } from './history.ts';
 import type { Endpoint } from './model/endpoint.ts';
-import type { AgentSetup } from './plan.ts';
 import type { Run } from './run.ts';
+import type { AgentSetup } from './setup.ts';
 
 /** One agent at work in one thread of the transcript: the lead's, or one delegation's. */
 export interface Thread {

@@ -1,14 +1,14 @@
 import { type as systemName } from 'node:os';
 import type { ModelContext, RequestPreview, TracedText } from '../../shared/chat.ts';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { ServerPool } from '../mcp/pool.ts';
 import { effective } from '../protocol/entry.ts';
 import { maskModel } from '../protocol/manifest.ts';
-import type { Services } from '../services.ts';
 import type { Activation } from '../trust/activation.ts';
+import type { Services } from '../workspaces/services.ts';
 import type { Receiver } from './model/abilities.ts';
-import { type AgentSetup, planFor } from './plan.ts';
 import type { Run } from './run.ts';
+import { type AgentSetup, planFor } from './setup.ts';
 import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate.ts';
 import { maskGuardedValues } from './tools/files/guarded-files.ts';
 import { fileTools } from './tools/files/index.ts';

@@ -3,14 +3,15 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { FinishReason } from 'ai';
 import type { Item, Reason, Usage } from '../../shared/chat.ts';
+import { DotdeckError, type ErrorCode, messageOf } from '../../shared/errors.ts';
 import { namesServer } from '../../shared/tool-names.ts';
-import { DotdeckError, messageOf } from '../errors.ts';
+import { normalizeId } from '../formats/field.ts';
 import { refusalOf as refusalOfServer } from '../mcp/refusal.ts';
-import { effective, normalizeId, type ResolvedEntryOf } from '../protocol/entry.ts';
+import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { createLimit } from './limit.ts';
-import type { AgentSetup } from './plan.ts';
 import type { Run, Stage } from './run.ts';
+import type { AgentSetup } from './setup.ts';
 
 export interface TurnResult {
   /** `needs-attention`: it came to its end, but without a whole answer or without something that it was meant to have. */
@@ -18,7 +19,7 @@ export interface TurnResult {
   /** The final answer, as far as it came. */
   text: string;
   /** Why it stopped or failed. */
-  problem: Reason | null;
+  problem: { code: ErrorCode; message: string } | null;
   /** Every reason why it is not `finished`, the `problem` last. */
   reasons: Reason[];
   usage: Usage;
@@ -192,13 +193,13 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
     presetIds: new Set(),
   };
   const start = transcript.items.length;
-  const forUser = ({ code, message }: Reason): Reason => ({
+  const forUser = <Code extends string>({ code, message }: { code: Code; message: string }) => ({
     code,
     message: services.environment.redactor.text(message).slice(0, 2000).toWellFormed(),
   });
 
   let text = '';
-  let problem: Reason | null = null;
+  let problem: TurnResult['problem'] = null;
   let ofReply: (Reason | null)[] = [];
   const stopWatching = abortOnRevoke(stage, run, revoked);
   try {

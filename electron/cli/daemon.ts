@@ -1,9 +1,9 @@
 import { once } from 'node:events';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
 import { ConfigError } from '../config/config.ts';
-import { DotdeckError } from '../errors.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import { withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { runToJson } from './tasks.ts';

@@ -1,11 +1,11 @@
 import { count } from '../../shared/count.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { ConfigError } from '../config/config.ts';
-import { cellOf, faultsOf } from '../interop/compare.ts';
-import { planExport, surveyTool } from '../interop/export.ts';
-import { keyOf } from '../interop/item.ts';
-import { isPresent, openSite, type SyncContext } from '../interop/site.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
+import { cellOf, faultsOf } from '../sync/compare.ts';
+import { isPresent, openSite, type SyncContext } from '../sync/context.ts';
+import { planExport, surveyTool } from '../sync/export.ts';
+import { keyOf } from '../sync/item.ts';
 import { formatDiagnostic } from './diagnostics.ts';
 import { print, printJson, printTable } from './terminal.ts';
 import { itemsFrom, runTransfer, scopeFrom, situationFor, type TransferOptions } from './transfer.ts';

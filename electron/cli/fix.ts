@@ -1,13 +1,13 @@
 import path from 'node:path';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { ConfigError } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import { expandPath } from '../config/paths.ts';
 import { chooseFixes } from '../editing/fixes/choose-fixes.ts';
 import { planFixes } from '../editing/fixes/plan-fixes.ts';
-import { PlanBuilder } from '../editing/plan/draft.ts';
+import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { withEffects } from '../editing/preview/preview.ts';
-import { DotdeckError } from '../errors.ts';
+import { expandPath } from '../fs/paths.ts';
 import { type Resolution, resolveOnce } from '../protocol/resolve.ts';
 import type { CheckOptions } from './check.ts';
 import { toLoadOptions } from './options.ts';

@@ -1,8 +1,8 @@
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
 import { ConfigError } from '../config/config.ts';
-import { planImport } from '../interop/import.ts';
-import { keyOf } from '../interop/item.ts';
-import { matrixOf } from '../interop/matrix.ts';
+import { planImport } from '../sync/import.ts';
+import { keyOf } from '../sync/item.ts';
+import { matrixOf } from '../sync/matrix.ts';
 import { note, print, printJson, printTable } from './terminal.ts';
 import { itemsFrom, runTransfer, scopeFrom, situationFor, type TransferOptions } from './transfer.ts';
 import { referenceLookUp } from './variables.ts';

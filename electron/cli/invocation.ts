@@ -1,7 +1,7 @@
 import { Host, type HostOptions } from '../host.ts';
 import { confirmOwners } from '../processes/owners.ts';
 import type { Activation } from '../trust/activation.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './options.ts';
 import { redactOutputWith } from './terminal.ts';
 

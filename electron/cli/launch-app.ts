@@ -5,9 +5,9 @@ import { closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { DotdeckError } from '../errors.ts';
-import { type LaunchArguments, sandboxFlags, toArgv } from '../launch-arguments.ts';
-import { IS_PACKAGED, PACKAGE_ROOT } from '../package-root.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { type LaunchArguments, sandboxFlags, toArgv } from '../base/launch-arguments.ts';
+import { IS_PACKAGED, PACKAGE_ROOT } from '../base/package-root.ts';
 import { explainSandboxFailure, readSandboxFacts } from './start-failure.ts';
 
 /** Long enough to see a start fail for want of a library, a display or the sandbox. */

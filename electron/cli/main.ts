@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
-import { ensureSupportedNode } from '../node-version.ts';
+import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
+import { ensureSupportedNode } from '../base/node-version.ts';
 import { program } from './program.ts';
 import { note } from './terminal.ts';
 

@@ -1,13 +1,12 @@
+import { messageOf, systemCode } from '../../shared/errors.ts';
 import { describeDeclined, type Elicit } from '../../shared/servers.ts';
 import { createLimit } from '../agent/limit.ts';
 import { ConfigError } from '../config/config.ts';
-import { messageOf, systemCode } from '../errors.ts';
+import { isMap, normalizeId } from '../formats/field.ts';
 import { unlessAborted } from '../mcp/abort.ts';
 import type { Caller } from '../mcp/open-calls.ts';
 import { refusalOf } from '../mcp/refusal.ts';
 import { withResourceTool } from '../mcp/resources.ts';
-import { normalizeId } from '../protocol/entry.ts';
-import { isMap } from '../protocol/formats/field.ts';
 import { assertRunnable } from '../trust/activation.ts';
 import { noteErrors } from './diagnostics.ts';
 import { elicitOnTerminal } from './elicit.ts';

@@ -1,7 +1,7 @@
 import { type KnowledgeEntry, newKnowledgeSchema } from '../../shared/knowledge.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Knowledge } from '../knowledge/knowledge.ts';
-import { parseImportance } from '../protocol/readers/memory.ts';
+import { parseImportance } from '../protocol/kinds/memory.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { assertRunnable } from '../trust/activation.ts';
 import { noteErrors } from './diagnostics.ts';

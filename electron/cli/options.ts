@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Config } from '../config/config.ts';
 import { findWorkspace, foldersUpToGitRoot, hasName } from '../config/find-workspace.ts';
 import { type LoadOptions, loadConfig } from '../config/load.ts';
-import { userHomeOf } from '../config/paths.ts';
+import { userHomeOf } from '../fs/paths.ts';
 import { type Resolution, resolveOnce } from '../protocol/resolve.ts';
 import { note, shellWord } from './terminal.ts';
 

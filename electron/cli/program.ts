@@ -1,11 +1,11 @@
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { APPROVAL_KINDS } from '../../shared/vocabulary.ts';
-import { dotdeckHomeOf } from '../config/paths.ts';
 import { findCutShort } from '../editing/plan/incomplete.ts';
+import { dotdeckHomeOf } from '../fs/paths.ts';
 import { check } from './check.ts';
 import { add, collect } from './command.ts';
-import { addInteropCommands } from './interop-commands.ts';
+import { addInteropCommands } from './sync-commands.ts';
 import { note, oneLine } from './terminal.ts';
 import { addWorkspaceCommands } from './workspace-commands.ts';
 

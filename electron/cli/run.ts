@@ -1,6 +1,6 @@
+import { DotdeckError, systemCode } from '../../shared/errors.ts';
 import { chooseSession } from '../agent/sessions/choose-session.ts';
 import { ConfigError } from '../config/config.ts';
-import { DotdeckError, systemCode } from '../errors.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { askOnTerminal } from './ask.ts';
 import { noteErrors } from './diagnostics.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { styleText } from 'node:util';
-import { isInside } from '../protocol/confinement.ts';
+import { isInside } from '../fs/confinement.ts';
 import { Redactor } from '../secrets/redactor.ts';
 
 type Style = Parameters<typeof styleText>[0];

@@ -1,9 +1,9 @@
 import type { WritableLayer } from '../../shared/editing.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Plan } from '../editing/plan/plan.ts';
-import type { Item } from '../interop/item.ts';
-import { SHARED_KINDS, type Situation } from '../interop/site.ts';
-import { normalizeId } from '../protocol/entry.ts';
+import { normalizeId } from '../formats/field.ts';
+import { SHARED_KINDS, type Situation } from '../sync/context.ts';
+import type { Item } from '../sync/item.ts';
 import { type CommonOptions, resolveFor } from './options.ts';
 import { runPlan } from './plan.ts';
 

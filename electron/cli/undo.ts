@@ -1,14 +1,14 @@
 import { realpathSync } from 'node:fs';
 import type { JournalRecord } from '../../shared/editing.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { ConfigError } from '../config/config.ts';
 import { findWorkspace } from '../config/find-workspace.ts';
-import { dotdeckHomeOf, expandPath, userHomeOf } from '../config/paths.ts';
-import { PlanBuilder } from '../editing/plan/draft.ts';
 import { findCutShort } from '../editing/plan/incomplete.ts';
 import { Journal } from '../editing/plan/journal.ts';
+import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { withEffects } from '../editing/preview/preview.ts';
 import { planUndoIn } from '../editing/undo.ts';
-import { DotdeckError } from '../errors.ts';
+import { dotdeckHomeOf, expandPath, userHomeOf } from '../fs/paths.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { toLoadOptions } from './options.ts';
 import { type PlanOptions, resolveForPlan, runPlan } from './plan.ts';

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { DotdeckError } from '../../shared/errors.ts';
 import { describeStored } from '../../shared/explain.ts';
-import { expandPath, userHomeOf } from '../config/paths.ts';
 import type { Journal } from '../editing/plan/journal.ts';
-import { DotdeckError } from '../errors.ts';
+import { expandPath, userHomeOf } from '../fs/paths.ts';
 import type { Store } from '../store/store.ts';
 import { forgetWorkspace, relinkWorkspace } from '../workspaces/relink.ts';
 import { isMissing, likelyOrigins, storedWorkspaces } from '../workspaces/stored.ts';
@@ -59,7 +59,7 @@ export function relink(options: CommonOptions, old: string, folder = options.wor
   return withWorkspace({ ...options, workspace: folder }, async ({ host, activation }) => {
     const to = activation.resolution.config.workspace;
     if (to === null) throw new DotdeckError('refused', 'Name the folder that the workspace has moved to.');
-    const [{ Journal }, { relinkExports }] = await Promise.all([loadJournal(), import('../interop/ledger.ts')]);
+    const [{ Journal }, { relinkExports }] = await Promise.all([loadJournal(), import('../sync/export-records.ts')]);
     const [from, journal] = [formerPath(old), new Journal(host.services.home)];
     if (!hasOnlyHistory(host.services.store, journal, from)) relinkWorkspace(host.services, from, to);
     journal.relink(from, to);

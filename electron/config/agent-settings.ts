@@ -1,12 +1,13 @@
 import type { Source } from '../../shared/diagnostics.ts';
 import { providerName } from '../../shared/providers.ts';
-import { fold } from '../protocol/formats/field.ts';
-import { splitFrontMatter } from '../protocol/formats/front-matter.ts';
-import { ReadError } from '../protocol/report.ts';
+import { ReadError } from '../base/diagnostics.ts';
+import type { KeyPath } from '../formats/field.ts';
+import { fold } from '../formats/field.ts';
+import { splitFrontMatter } from '../formats/front-matter.ts';
+import { expandPath } from '../fs/paths.ts';
 import { type AgentSettings, ConfigError, type ModelSettings } from './config.ts';
 import { type ConfigDocument, folderOf, readNamedFile } from './document.ts';
-import { expandPath } from './paths.ts';
-import type { AgentTable, KeyPath } from './schema.ts';
+import type { AgentTable } from './schema.ts';
 
 /** An agent's table in one file. */
 export interface AgentLayer {

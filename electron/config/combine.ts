@@ -1,15 +1,14 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isProviderId } from '../../shared/providers.ts';
-import { normalizeId } from '../protocol/entry.ts';
-import type { Value } from '../protocol/formats/field.ts';
-import { unsupportedProviderMessage } from '../protocol/readers/model-presets.ts';
-import { diagnostic, FILE_START } from '../protocol/report.ts';
+import { diagnostic, FILE_START } from '../base/diagnostics.ts';
+import type { KeyPath, Value } from '../formats/field.ts';
+import { normalizeId } from '../formats/field.ts';
 import { type AgentLayer, readAgentSettings } from './agent-settings.ts';
 import type { AgentSettings, Config, DelegateSettings } from './config.ts';
 import type { ConfigDocument } from './document.ts';
-import { readParameters } from './model-parameters.ts';
+import { readParameters, unsupportedProviderMessage } from './model-parameters.ts';
 import { type Overrides, readProtocolSettings } from './protocol-settings.ts';
-import type { ConfigTables, KeyPath } from './schema.ts';
+import type { ConfigTables } from './schema.ts';
 
 const DEFAULT_PARALLEL_DELEGATIONS = 5;
 

@@ -1,8 +1,8 @@
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { Model } from '../../shared/manifest.ts';
 import type { TASK_POLICIES } from '../../shared/vocabulary.ts';
-import { DotdeckError } from '../errors.ts';
-import type { KeyedItem } from '../protocol/readers/keyed-entry.ts';
+import type { KeyedItem } from '../formats/field.ts';
 
 export type TaskPolicy = (typeof TASK_POLICIES)[number];
 

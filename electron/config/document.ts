@@ -1,10 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
-import { systemCode } from '../errors.ts';
-import { readText, toReadError } from '../protocol/read.ts';
+import { systemCode } from '../../shared/errors.ts';
+import type { KeyPath } from '../formats/field.ts';
+import { readText, toReadError } from '../fs/read.ts';
 import { ConfigError } from './config.ts';
-import type { ConfigTables, KeyPath } from './schema.ts';
+import type { ConfigTables } from './schema.ts';
 
 /** One file of the configuration, checked. */
 export interface ConfigDocument {

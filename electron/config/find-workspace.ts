@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../protocol/confinement.ts';
+import { isInside } from '../fs/confinement.ts';
 
 /** Null for anything but a folder. */
 export function realFolder(folder: string): string | null {

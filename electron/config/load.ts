@@ -1,11 +1,11 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { normalizeId } from '../protocol/entry.ts';
-import { toReadError } from '../protocol/read.ts';
+import { normalizeId } from '../formats/field.ts';
+import { dotdeckHomeOf, expandPath, userHomeOf, type Variables } from '../fs/paths.ts';
+import { toReadError } from '../fs/read.ts';
 import { combineDocuments, type Surroundings } from './combine.ts';
 import { type Config, ConfigError } from './config.ts';
 import { type ConfigDocument, impliedDocument, readNamedFile } from './document.ts';
-import { dotdeckHomeOf, expandPath, userHomeOf, type Variables } from './paths.ts';
 import type { Overrides } from './protocol-settings.ts';
 
 export interface LoadOptions extends Overrides {

@@ -1,6 +1,8 @@
 // The model parameters that Dotdeck knows. `check` and a run both go by this table, so they cannot disagree.
-import { fold } from '../protocol/formats/field.ts';
-import { quote } from '../protocol/report.ts';
+
+import { PROVIDER_IDS } from '../../shared/providers.ts';
+import { quote } from '../base/diagnostics.ts';
+import { fold } from '../formats/field.ts';
 
 interface Rule<T> {
   expected: string;
@@ -90,4 +92,8 @@ export function readParameters(parameters: Readonly<Record<string, unknown>>): R
     else result.problems.push({ name, message: `The model parameter ${quote(name)} must be ${expected}.` });
   }
   return result;
+}
+
+export function unsupportedProviderMessage(provider: string): string {
+  return `Dotdeck lacks the provider ${quote(provider)}. Use one of ${PROVIDER_IDS.join(', ')}.`;
 }

@@ -1,11 +1,11 @@
 import { parse, TomlError } from 'smol-toml';
-import { fold } from '../protocol/formats/field.ts';
-import { renameKey, suggestKey } from '../protocol/formats/spelling.ts';
-import { diagnostic } from '../protocol/report.ts';
+import { diagnostic } from '../base/diagnostics.ts';
+import { fold, type KeyPath } from '../formats/field.ts';
+import { renameKey, suggestKey } from '../formats/spelling.ts';
+import { isWrittenOnce, locateKey, type OutlineItem, outlineToml } from '../formats/toml-outline.ts';
 import { ConfigError } from './config.ts';
 import type { ConfigDocument } from './document.ts';
-import { type ConfigTables, configFileSchema, findUnknownKeys, type KeyPath } from './schema.ts';
-import { isWrittenOnce, locateKey, type OutlineItem, outlineToml } from './toml-outline.ts';
+import { type ConfigTables, configFileSchema, findUnknownKeys } from './schema.ts';
 
 const nameOf = (at: KeyPath) =>
   at

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Source } from '../../shared/diagnostics.ts';
+import { expandPath } from '../fs/paths.ts';
 import { type Config, ConfigError } from './config.ts';
 import { type ConfigDocument, folderOf } from './document.ts';
 import { realFolder } from './find-workspace.ts';
-import { expandPath } from './paths.ts';
 import type { ConfigTables } from './schema.ts';
 
 /** What a command line, or the app, sets on top of the files. */

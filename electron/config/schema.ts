@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { dotagentsSchema } from '../../shared/settings.ts';
-import { fold } from '../protocol/formats/field.ts';
-import { couldBeHttpUrl } from '../protocol/variables.ts';
+import { fold, type KeyPath } from '../formats/field.ts';
+import { couldBeHttpUrl } from '../formats/variables.ts';
 
 const texts = z.array(z.string());
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text, a number or a boolean');
@@ -57,8 +57,6 @@ export const configFileSchema = z
   })
   .partial();
 export type ConfigTables = z.infer<typeof configFileSchema>;
-
-export type KeyPath = readonly (string | number)[];
 
 /** The keys of `data` that `schema` does not list, each with the keys that it does list there. */
 export function findUnknownKeys(

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { DotdeckError } from '../errors.ts';
-import { IS_PACKAGED, PACKAGE_ROOT } from '../package-root.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { IS_PACKAGED, PACKAGE_ROOT } from '../base/package-root.ts';
 
 const COMMAND = IS_PACKAGED
   ? path.join(PACKAGE_ROOT, '..', 'bin', 'dotdeck')

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { Services } from '../services.ts';
 import { copyExample, exampleIn, SHIPPED_WORKSPACE } from '../workspaces/example.ts';
 import { relinkWorkspace } from '../workspaces/relink.ts';
+import type { Services } from '../workspaces/services.ts';
 import { storedWorkspaces } from '../workspaces/stored.ts';
 
 /** Makes the example's copy if there is none, and gives it whatever was stored of the shipped folder. */

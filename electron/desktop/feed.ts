@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import type { Delta, Failure, Snapshot } from '../../shared/workspace.ts';
 import { ConfigError } from '../config/config.ts';
-import { DotdeckError } from '../errors.ts';
 import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import { summarize } from './summary.ts';
 
 const PAGE_SIZE = 500;

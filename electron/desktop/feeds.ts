@@ -1,6 +1,6 @@
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { Host } from '../host.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import { WorkspaceFeed } from './feed.ts';
 import type { Send } from './handlers/context.ts';
 import { optionsOf, type WorkspaceList } from './workspace-list.ts';

@@ -1,8 +1,8 @@
 import { type IpcMainInvokeEvent, ipcMain } from 'electron';
 import * as z from 'zod';
 import { DROP_CHANNEL, eventChannel, REQUEST_CHANNEL } from '../../shared/channels.ts';
+import { DotdeckError, messageOf, traceOf } from '../../shared/errors.ts';
 import { type EventName, type Payload, REQUESTS, type Reply, type RequestName } from '../../shared/ipc.ts';
-import { DotdeckError, messageOf, traceOf } from '../errors.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Context, Handlers, Send } from './handlers/context.ts';
 import { PAGE_URL } from './page.ts';

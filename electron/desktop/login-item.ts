@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { app } from 'electron';
-import { dotdeckHomeOf, platformConfigFolder } from '../config/paths.ts';
-import { type LaunchArguments, sandboxFlags, toArgv } from '../launch-arguments.ts';
-import { IS_PACKAGED, PACKAGE_ROOT } from '../package-root.ts';
+import { type LaunchArguments, sandboxFlags, toArgv } from '../base/launch-arguments.ts';
+import { IS_PACKAGED, PACKAGE_ROOT } from '../base/package-root.ts';
+import { dotdeckHomeOf, platformConfigFolder } from '../fs/paths.ts';
 import { autostartFile } from './autostart.ts';
 import type { LoginItem } from './handlers/context.ts';
 import { systemLoginItem } from './login-settings.ts';

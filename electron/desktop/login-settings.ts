@@ -1,5 +1,5 @@
 import type { App } from 'electron';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { LoginItem } from './handlers/context.ts';
 
 /** The login item of macOS and Windows. Only Windows reads `args`, and Electron quotes each one for it. */

@@ -1,7 +1,7 @@
 import type { Notification } from 'electron';
 import type { ApprovalRef } from '../../shared/approvals.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import { shortLine } from './labels.ts';
 import type { MissedNotices } from './missed-notices.ts';
 import { approvalsIn } from './tray/facts.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { protocol, session } from 'electron';
-import { PACKAGE_ROOT } from '../package-root.ts';
-import { isInside } from '../protocol/confinement.ts';
+import { PACKAGE_ROOT } from '../base/package-root.ts';
+import { isInside } from '../fs/confinement.ts';
 
 // A scheme of its own: a page loaded from file:// could read any other file.
 const SCHEME = 'dotdeck';

@@ -1,6 +1,6 @@
 import { app, powerMonitor } from 'electron';
+import { messageOf } from '../../shared/errors.ts';
 import type { Reveal } from '../../shared/ipc.ts';
-import { messageOf } from '../errors.ts';
 import { unattendedTasks } from '../workspaces/activity.ts';
 import type { Context } from './handlers/context.ts';
 import type { Notice, Notifier } from './notifications.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { clipboard, dialog, type OpenDialogOptions, shell } from 'electron';
-import { dotdeckHomeOf, userHomeOf } from '../config/paths.ts';
+import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';
 import type { Shell } from './handlers/context.ts';
 import { type DialogKind, lastFolders } from './last-folders.ts';
 import { currentWindow } from './window.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { BrowserWindow, nativeTheme } from 'electron';
-import { dotdeckHomeOf } from '../config/paths.ts';
-import { PACKAGE_ROOT } from '../package-root.ts';
+import { PACKAGE_ROOT } from '../base/package-root.ts';
+import { dotdeckHomeOf } from '../fs/paths.ts';
 import { PAGE_URL } from './page.ts';
 import { recoverFromCrashes } from './page-recovery.ts';
 import { readWindowState, saveWindowState, viewOf } from './window-state.ts';

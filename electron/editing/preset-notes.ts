@@ -1,5 +1,5 @@
 import type { SettingValues } from '../../shared/settings.ts';
-import { quote } from '../protocol/report.ts';
+import { quote } from '../base/diagnostics.ts';
 import { type Activation, whyWithheld } from '../trust/activation.ts';
 
 const LIST = new Intl.ListFormat('en-GB');

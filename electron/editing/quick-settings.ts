@@ -1,9 +1,9 @@
 // The changes to the configuration that a view offers as one button.
 
+import { DotdeckError } from '../../shared/errors.ts';
 import { PROVIDERS } from '../../shared/providers.ts';
 import type { SettingValues } from '../../shared/settings.ts';
 import type { ProviderOffer } from '../../shared/workspace.ts';
-import { DotdeckError } from '../errors.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { MASK } from '../secrets/spans.ts';
 import type { Plan } from './plan/plan.ts';

@@ -1,5 +1,5 @@
+import { variablesIn } from '../formats/variables.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
-import { variablesIn } from '../protocol/variables.ts';
 import { findLiteralSecrets, type LiteralSecret } from '../secrets/scanner.ts';
 import { replaceSpans } from '../secrets/spans.ts';
 

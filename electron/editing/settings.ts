@@ -1,17 +1,17 @@
+import { DotdeckError } from '../../shared/errors.ts';
 import { providerName } from '../../shared/providers.ts';
 import type { Settings, SettingValues } from '../../shared/settings.ts';
+import { quote } from '../base/diagnostics.ts';
 import { hasQuorum } from '../config/combine.ts';
 import { ConfigError } from '../config/config.ts';
 import { type ConfigDocument, readNamedFile } from '../config/document.ts';
 import { parseConfig } from '../config/parse.ts';
 import { workspaceKeys } from '../config/protocol-settings.ts';
 import type { AgentTable } from '../config/schema.ts';
-import { DotdeckError } from '../errors.ts';
-import { quote } from '../protocol/report.ts';
+import { setTomlValue } from '../formats/toml-edit.ts';
 import { maskText, maskValue } from '../secrets/masking.ts';
 import { MASK } from '../secrets/spans.ts';
 import type { Plan } from './plan/plan.ts';
-import { setTomlValue } from './toml-edit.ts';
 import { draftOfFile, readAt, revisionOf } from './whole-file.ts';
 
 /** The main configuration file, seen from one workspace. */

@@ -1,12 +1,12 @@
 // The text editor's reads and writes. It shows a file as written, so there is no mask or expansion to write back.
 import path from 'node:path';
-import { DotdeckError } from '../errors.ts';
-import { isInside, isInsideAny } from '../protocol/confinement.ts';
-import { MAX_FILE_BYTES } from '../protocol/limits.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { MAX_FILE_BYTES } from '../base/limits.ts';
+import { inFormOf, toPlainText } from '../formats/line-endings.ts';
+import { isInside, isInsideAny } from '../fs/confinement.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { inFormOf, toPlainText } from './line-endings.ts';
-import { PlanBuilder, type WriteScope } from './plan/draft.ts';
 import type { Plan } from './plan/plan.ts';
+import { PlanBuilder, type WriteScope } from './plan/plan-builder.ts';
 import { scopeOf } from './plan/scope.ts';
 import { type Baseline, type Preview, preview, previewAlone } from './preview/preview.ts';
 import { FIRST_FILE } from './settings.ts';

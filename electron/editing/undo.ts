@@ -1,4 +1,4 @@
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { Journal } from './plan/journal.ts';
 import type { Plan } from './plan/plan.ts';

@@ -1,7 +1,7 @@
 // Edits of one named file: the text editor's, and the settings'.
 import { hash } from 'node:crypto';
 import { changedMeanwhile } from './plan/apply.ts';
-import { PlanBuilder } from './plan/draft.ts';
+import { PlanBuilder } from './plan/plan-builder.ts';
 
 /** Null when there is no file. */
 export const revisionOf = (saved: string | null) => (saved === null ? null : hash('sha256', saved));

@@ -2,10 +2,10 @@
 // byte, and reads each result again before it returns it.
 import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
-import { DotdeckError } from '../errors.ts';
-import { type Field, fold, type Value } from '../protocol/formats/field.ts';
-import { type Document, parseDocument, splitFrontMatter } from '../protocol/formats/front-matter.ts';
-import { Report } from '../protocol/report.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { Report } from '../base/diagnostics.ts';
+import { type Field, fold, type Value } from './field.ts';
+import { type Document, parseDocument, splitFrontMatter } from './front-matter.ts';
 
 export type FrontMatterValue = string | number | boolean | readonly string[] | { [key: string]: FrontMatterValue };
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { DotdeckError, systemCode } from '../errors.ts';
+import { DotdeckError, systemCode } from '../../shared/errors.ts';
 import { DatabaseFileError, isDatabaseFile, openUnlessDatabase } from './database-files.ts';
 import { adoptFolderOwner } from './ownership.ts';
 

@@ -1,7 +1,7 @@
 // Closing any descriptor of a file drops every POSIX lock that the process holds on it. SQLite then takes itself for
 // the only writer, and the database is corrupted. So nothing but SQLite may open these files, under any name.
 import fs from 'node:fs';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 
 type Identity = Pick<fs.Stats, 'dev' | 'ino'>;
 

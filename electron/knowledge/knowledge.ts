@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { KnowledgeEntry, KnowledgeQuery, NewKnowledge } from '../../shared/knowledge.ts';
-import { DotdeckError } from '../errors.ts';
-import { effective, normalizeId } from '../protocol/entry.ts';
-import { DEFAULT_IMPORTANCE, summarize } from '../protocol/readers/memory.ts';
-import { quote } from '../protocol/report.ts';
+import { quote } from '../base/diagnostics.ts';
+import { summarize } from '../base/summarize.ts';
+import { normalizeId } from '../formats/field.ts';
+import { effective } from '../protocol/entry.ts';
+import { DEFAULT_IMPORTANCE } from '../protocol/kinds/memory.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Store } from '../store/store.ts';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { FieldsOf } from '../../shared/manifest.ts';
+import { summarize } from '../base/summarize.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
-import { summarize } from '../protocol/readers/memory.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Store } from '../store/store.ts';
 import { deleteEntry, saveEntry } from './rows.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { DotdeckError } from '../errors.ts';
-import { PACKAGE_ROOT } from '../package-root.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { PACKAGE_ROOT } from '../base/package-root.ts';
 import { damaged } from '../store/open.ts';
 import type { Question, Reply } from './worker.ts';
 

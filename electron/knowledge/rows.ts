@@ -1,6 +1,6 @@
 import type { KnowledgeEntry } from '../../shared/knowledge.ts';
+import { type Labelled, labelsOf, wordsOf } from '../store/knowledge-words.ts';
 import type { Store } from '../store/store.ts';
-import { type Labelled, labelsOf, wordsOf } from './words.ts';
 
 /** Adds an entry, or updates in place the one with its scope and ID. Call it inside a transaction. */
 export function saveEntry(

@@ -2,8 +2,8 @@
 import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import type Sqlite from 'better-sqlite3';
+import { messageOf, systemCode } from '../../shared/errors.ts';
 import type { KnowledgeQuery } from '../../shared/knowledge.ts';
-import { messageOf, systemCode } from '../errors.ts';
 import { search, topics } from './queries.ts';
 import type { Visibility } from './scopes.ts';
 

@@ -1,9 +1,9 @@
+import { DotdeckError } from '../../shared/errors.ts';
 import type { Elicit } from '../../shared/servers.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
 import type { Ask } from '../agent/run.ts';
 import { chooseSession, type SessionRequest } from '../agent/sessions/choose-session.ts';
 import { ConfigError } from '../config/config.ts';
-import { DotdeckError } from '../errors.ts';
 import { confirmOwners } from '../processes/owners.ts';
 import type { TaskControls } from '../scheduler/controls.ts';
 import { NamedTasks } from '../scheduler/named-tasks.ts';

@@ -3,7 +3,7 @@ import type { Resolution } from '../protocol/resolve.ts';
 import type { ResolveResult } from '../protocol/source.ts';
 import { configurationName } from '../scheduler/configuration.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
-import type { CreateSource, Workspace } from '../workspace.ts';
+import type { CreateSource, Workspace } from '../workspaces/workspace.ts';
 import { configOf } from './recipe.ts';
 import { type FixedRecipe, globalPart, reload, resolveReady } from './resolution.ts';
 

@@ -4,7 +4,7 @@ import type { Config } from '../config/config.ts';
 import type { ConfigDocument } from '../config/document.ts';
 import type { ConfigFiles, LoadOptions } from '../config/load.ts';
 import { checkConfig } from '../config/parse.ts';
-import { dotdeckHomeOf, userHomeOf, type Variables } from '../config/paths.ts';
+import { dotdeckHomeOf, userHomeOf, type Variables } from '../fs/paths.ts';
 import type { OnApproval, OnElicitation, OnToolCall, ReadyManifest } from './types.ts';
 
 /** Stands where a file's path would, as the source of a builder's own settings. */

@@ -1,10 +1,10 @@
 import type { ApprovalItem } from '../../shared/approvals.ts';
-import { DotdeckError } from '../errors.ts';
-import { normalizeId } from '../protocol/entry.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { normalizeId } from '../formats/field.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { assertRunnable, type EntryApproval, needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import type { OnApproval } from './types.ts';
 
 /** False if the item changed before the answer came, which then decides nothing. */

@@ -3,7 +3,7 @@
 import type { Entry } from '../../shared/manifest.ts';
 import { APPROVAL_KINDS, KIND_NAMES } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
-import { isInsideAny } from '../protocol/confinement.ts';
+import { isInsideAny } from '../fs/confinement.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { toEntry, toManifest } from '../protocol/manifest.ts';

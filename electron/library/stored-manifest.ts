@@ -2,10 +2,10 @@
 import * as z from 'zod';
 import { type Manifest, manifestSchema } from '../../shared/manifest.ts';
 import { type Config, ConfigError } from '../config/config.ts';
+import { isLoopback } from '../network/addresses.ts';
 import { toManifest } from '../protocol/manifest.ts';
 import { mergeScan, resolveInSlices } from '../protocol/resolve.ts';
 import { Environment } from '../secrets/environment.ts';
-import { isLoopback } from '../secrets/network.ts';
 import { isOnlyReferences } from '../secrets/scanner.ts';
 import { assertSameDiscovery, type Previewed, refuse } from './ready-manifest.ts';
 import { configOf, documentOf, type Recipe, type Settings } from './recipe.ts';

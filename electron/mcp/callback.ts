@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { systemCode } from '../errors.ts';
+import { systemCode } from '../../shared/errors.ts';
 import { unlessAborted } from './abort.ts';
 import { serverFailure } from './failures.ts';
 

@@ -3,7 +3,7 @@ import { createPrivateKey, type KeyObject } from 'node:crypto';
 import { closeSync, constants, readFileSync, statSync } from 'node:fs';
 import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@modelcontextprotocol/sdk/client/auth.js';
 import { createPrivateKeyJwtAuth } from '@modelcontextprotocol/sdk/client/auth-extensions.js';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Redactor } from '../secrets/redactor.ts';

@@ -1,7 +1,7 @@
 // The SDK is slow to load, so nothing imports this file or `oauth.ts` before a server is needed.
 import { setTimeout as delay } from 'node:timers/promises';
 import { type CallToolResult, type Request, type Result, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
-import { systemCode } from '../errors.ts';
+import { systemCode } from '../../shared/errors.ts';
 import { unlessAborted } from './abort.ts';
 import { pagesRequiredBy, readElicitation, replyTo } from './elicitation.ts';
 import { explain } from './explain.ts';

@@ -1,7 +1,7 @@
 // Puts what the SDK throws into the server's own words.
 import { ErrorCode, LATEST_PROTOCOL_VERSION } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { pagesRequiredBy } from './elicitation.ts';
 import { serverFailure, timedOut } from './failures.ts';
 import { readError, statusOf } from './read-error.ts';

@@ -1,4 +1,4 @@
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 

@@ -1,8 +1,8 @@
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { isInTheClear } from '../network/addresses.ts';
 import type { Network } from '../network/network.ts';
 import { Unreachable } from '../network/unreachable.ts';
-import { isInTheClear } from '../secrets/network.ts';
 import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
 import { isEventStream } from './http-replies.ts';
 import type { HttpLaunch } from './launch.ts';

@@ -3,15 +3,15 @@ import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { OAuthSettings } from '../../shared/manifest.ts';
 import type { Config } from '../config/config.ts';
-import { expandHome, expandPath } from '../config/paths.ts';
-import { isInsideAny } from '../protocol/confinement.ts';
+import { isHttpUrl, variablesIn } from '../formats/variables.ts';
+import { isInsideAny } from '../fs/confinement.ts';
+import { expandHome, expandPath } from '../fs/paths.ts';
+import { basicAuthorization, isInTheClear } from '../network/addresses.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
-import { isHttpUrl, variablesIn } from '../protocol/variables.ts';
+import { expandSettings, secretsIn } from '../protocol/known-secrets.ts';
+import { expandableTexts } from '../protocol/variable-uses.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
-import { expandSettings, secretsIn } from '../secrets/known-secrets.ts';
-import { expandableTexts } from '../secrets/needs.ts';
-import { basicAuthorization, isInTheClear } from '../secrets/network.ts';
 import { serverFailure } from './failures.ts';
 
 /** A server that may run, and the configuration that it runs under. */

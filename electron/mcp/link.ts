@@ -1,5 +1,5 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { Services } from '../services.ts';
+import type { Services } from '../workspaces/services.ts';
 import type { OutputTail } from './output-tail.ts';
 
 export interface LinkContext extends Pick<Services, 'store' | 'environment' | 'vault'> {

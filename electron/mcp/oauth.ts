@@ -2,11 +2,11 @@ import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@model
 import { OAuthError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { DotdeckError } from '../../shared/errors.ts';
 import { parseJson } from '../../shared/schema-form.ts';
-import { DotdeckError } from '../errors.ts';
-import { isHttpUrl } from '../protocol/variables.ts';
+import { isHttpUrl } from '../formats/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
-import type { Services } from '../services.ts';
+import type { Services } from '../workspaces/services.ts';
 import { listenForCallback } from './callback.ts';
 import { type Challenge, serverFailure } from './failures.ts';
 import { assertPrivate, fetchFor } from './http-fetch.ts';

@@ -1,9 +1,10 @@
+import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { READ_RESOURCE, type ServerDetail, type ServerStatus } from '../../shared/servers.ts';
 import { serverOffers } from '../../shared/tool-limits.ts';
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
-import { effective, normalizeId } from '../protocol/entry.ts';
-import type { Services } from '../services.ts';
+import { normalizeId } from '../formats/field.ts';
+import { effective } from '../protocol/entry.ts';
 import { type Activation, assertRunnable } from '../trust/activation.ts';
+import type { Services } from '../workspaces/services.ts';
 import type { Connection } from './connection.ts';
 import { serverFailure } from './failures.ts';
 import { accountOf, prepareLaunch, settingsOf } from './launch.ts';

@@ -2,7 +2,7 @@
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../../shared/errors.ts';
 
 const saidSchema = z.object({ message: z.string(), code: z.unknown().optional(), data: z.unknown().optional() });
 const bodySchema = z.object({ error: z.union([saidSchema, z.string().transform((message) => ({ message }))]) });

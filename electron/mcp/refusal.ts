@@ -1,9 +1,9 @@
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError, type ErrorCode } from '../../shared/errors.ts';
 import { type Activation, whyWithheld } from '../trust/activation.ts';
 
 /** Says why a server cannot be used. With a `key`, only that entry is meant. */
 export function refusalOf(activation: Activation | undefined, id: string, key?: string): DotdeckError {
-  const refuse = (code: string, why: string) => new DotdeckError(code, `MCP server "${id}" ${why}`);
+  const refuse = (code: ErrorCode, why: string) => new DotdeckError(code, `MCP server "${id}" ${why}`);
   if (!activation) return refuse('stopped', 'cannot run, because its workspace is closed or cannot be read.');
   const named = activation.resolution.entries.filter(
     (entry) => entry.kind === 'mcp-server' && entry.id === id && (key ?? entry.key) === entry.key,

@@ -1,7 +1,7 @@
 // A server's resources are read through one more tool of that server, so that its limits and grants hold for them too.
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { DotdeckError } from '../../shared/errors.ts';
 import { READ_RESOURCE, type ServerDetail, type ServerTool } from '../../shared/servers.ts';
-import { DotdeckError } from '../errors.ts';
 
 const RESOURCE_TOOL: ServerTool = {
   name: READ_RESOURCE,

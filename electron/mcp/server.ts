@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
+import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
-import type { Services } from '../services.ts';
+import type { Services } from '../workspaces/services.ts';
 import { unlessAborted } from './abort.ts';
 import { Catalogue } from './catalogue.ts';
 import type { Connection } from './connection.ts';

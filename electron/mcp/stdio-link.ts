@@ -5,7 +5,7 @@ import { DEFAULT_INHERITED_ENV_VARS } from '@modelcontextprotocol/sdk/client/std
 import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
+import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { type OwnedProcess, spawnOwned } from '../processes/owned.ts';
 import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
 import type { StdioLaunch } from './launch.ts';

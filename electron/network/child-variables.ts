@@ -1,5 +1,5 @@
 // The proxy and the certificate authorities, as other programs read them from their variables.
-import type { Variables } from '../config/paths.ts';
+import type { Variables } from '../fs/paths.ts';
 import {
   askSystem,
   hasProxyVariable,

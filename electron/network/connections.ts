@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { unescape as decodePercents } from 'node:querystring';
 import tls from 'node:tls';
 import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit as UndiciInit } from 'undici';
-import { basicAuthorization } from '../secrets/network.ts';
+import { basicAuthorization } from './addresses.ts';
 import { Unreachable } from './unreachable.ts';
 
 interface Route {

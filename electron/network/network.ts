@@ -1,17 +1,16 @@
-import type { Variables } from '../config/paths.ts';
-import type { Environment } from '../secrets/environment.ts';
+import type { Variables } from '../fs/paths.ts';
 import { CERTIFICATE_FILES, childVariables } from './child-variables.ts';
 import type { Connections } from './connections.ts';
-import { proxyFor, type SystemProxy } from './proxy.ts';
+import { type Lookup, proxyFor, type SystemProxy } from './proxy.ts';
 
 /** The user's proxies and certificate authorities, for every request and every child process. */
 export class Network {
-  readonly #environment: Environment;
+  readonly #lookUp: Lookup;
   readonly #systemProxy: SystemProxy | undefined;
   #connections: Promise<Connections> | undefined;
 
-  constructor(environment: Environment, systemProxy?: SystemProxy) {
-    this.#environment = environment;
+  constructor(lookUp: Lookup, systemProxy?: SystemProxy) {
+    this.#lookUp = lookUp;
     this.#systemProxy = systemProxy;
   }
 
@@ -33,7 +32,4 @@ export class Network {
   async close(): Promise<void> {
     await (await this.#connections)?.close();
   }
-
-  /** Expanding a variable tells the redactor of a password in it. */
-  readonly #lookUp = (name: string) => this.#environment.expand(`\${${name}:-}`) || undefined;
 }

@@ -1,7 +1,7 @@
 // Which proxy a request takes, by curl's rules for the variables.
 import { BlockList, isIP } from 'node:net';
-import { DotdeckError } from '../errors.ts';
-import { isLoopback } from '../secrets/network.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { isLoopback } from './addresses.ts';
 
 export type Lookup = (name: string) => string | undefined;
 

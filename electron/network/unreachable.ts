@@ -1,4 +1,4 @@
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
+import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 
 const UNKNOWN_AUTHORITY = /^(UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|(DEPTH_ZERO_)?SELF_SIGNED)/;
 

@@ -1,22 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import type { Liveness, ProcessIdentity } from './liveness.ts';
 import { windowsLiveness } from './windows-liveness.ts';
-
-/** Names a process for good: the system gives an id out again, but never with the same start. */
-export interface ProcessIdentity {
-  pid: number;
-  started: string;
-}
-
-/** How one platform names a process, and tells whether it still runs. */
-export interface Liveness {
-  /** For this process, or one that has just started. */
-  identityOf(pid: number): ProcessIdentity;
-  /** It never waits, so a transaction can call it. Until it is sure, a process whose id is in use counts as alive. */
-  isAlive(identity: ProcessIdentity): boolean;
-  /** Waits until it is sure, and rejects if it cannot be. */
-  confirmAlive(identity: ProcessIdentity): Promise<boolean>;
-}
 
 export interface ProcessFacts extends ProcessIdentity {
   parent: number;

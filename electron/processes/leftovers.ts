@@ -1,5 +1,6 @@
 import type { Store } from '../store/store.ts';
-import { confirmAlive, type ProcessIdentity } from './identity.ts';
+import { confirmAlive } from './identity.ts';
+import type { ProcessIdentity } from './liveness.ts';
 import { endTree, markOf } from './tree.ts';
 
 export function forgetTree(store: Store, { pid, started }: ProcessIdentity): void {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import spawn from 'cross-spawn';
-import type { Variables } from '../config/paths.ts';
+import type { Variables } from '../fs/paths.ts';
 import type { Store } from '../store/store.ts';
 import { identityOf, ownIdentity } from './identity.ts';
 import { forgetTree } from './leftovers.ts';

@@ -1,6 +1,6 @@
 // Windows looks for a bare name in the current folder first, where a clone could keep a program of that name.
 import path from 'node:path';
-import type { Variables } from '../config/paths.ts';
+import type { Variables } from '../fs/paths.ts';
 
 const IN_SYSTEM32 = {
   'cmd.exe': 'cmd.exe',

@@ -2,7 +2,7 @@
 // at which its process was seen running: whatever gets the same id afterwards was created later than that.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Liveness, ProcessIdentity } from './identity.ts';
+import type { Liveness, ProcessIdentity } from './liveness.ts';
 import { systemProgram } from './system-programs.ts';
 
 /** From 1601, where a FILETIME counts from, to 1970. */

@@ -1,8 +1,8 @@
 import type { Dirent } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type FileSystem, readFolder, readText, realFileSystem, revisionOf } from './read.ts';
-import { ReadError } from './report.ts';
+import { ReadError } from '../base/diagnostics.ts';
+import { type FileSystem, readFolder, readText, realFileSystem, revisionOf } from '../fs/read.ts';
 
 interface Loaded {
   realPath: string;

@@ -1,6 +1,7 @@
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { Kind, Layer, Status } from '../../shared/vocabulary.ts';
+import { normalizeId } from '../formats/field.ts';
 import type { ServerSwitches } from './dotagents/server-switches.ts';
 
 /** What an entry's own file says of it, before any other is considered. */
@@ -57,10 +58,6 @@ export interface EntryFile {
   strength: number;
   /** The ID that the entry has when it names none. */
   fallbackId: string;
-}
-
-export function normalizeId(spelling: string): string {
-  return spelling.trim().toLowerCase().normalize('NFC');
 }
 
 export function makeEntry<K extends Kind>(

@@ -1,16 +1,16 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Model, PromptPart } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
+import { diagnostic } from '../base/diagnostics.ts';
 import type { Config } from '../config/config.ts';
+import { hasParagraphs, withoutBlock } from '../formats/exported-block.ts';
 import { checkToolNames } from './checks/tool-names.ts';
 import { switchAcrossLayers } from './dotagents/server-switches.ts';
 import { effective, type ParsedEntry, type ParseResult, type ResolvedEntry } from './entry.ts';
-import { hasParagraphs, withoutBlock } from './exported-block.ts';
+import { DELEGATION_ROLE } from './kinds/agent.ts';
+import { PROMPT_KINDS } from './kinds/prompt.ts';
 import { checkAgentPresets, selectModel } from './model.ts';
 import { type Ranking, rank } from './precedence.ts';
-import { DELEGATION_ROLE } from './readers/agent.ts';
-import { PROMPT_KINDS } from './readers/prompt.ts';
-import { diagnostic } from './report.ts';
 import { completeTasks } from './tasks.ts';
 
 /** Who won, and what follows from it. Unredacted. */

@@ -1,10 +1,11 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Model } from '../../shared/manifest.ts';
+import { diagnostic, quote } from '../base/diagnostics.ts';
 import { isSameService } from '../config/agent-settings.ts';
 import type { Config, ModelSettings } from '../config/config.ts';
-import { effective, normalizeId, type ParsedEntryOf, type ResolvedEntry } from './entry.ts';
-import { diagnostic, quote } from './report.ts';
+import { normalizeId } from '../formats/field.ts';
+import { effective, type ParsedEntryOf, type ResolvedEntry } from './entry.ts';
 
 type Preset = ParsedEntryOf<'model-preset'>;
 

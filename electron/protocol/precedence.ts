@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { compareEntries } from '../../shared/order.ts';
 import { KIND_NAMES, LAYERS, type Status } from '../../shared/vocabulary.ts';
+import { diagnostic, quote } from '../base/diagnostics.ts';
 import type { ParsedEntry, ResolvedEntry } from './entry.ts';
-import { diagnostic, quote } from './report.ts';
 
 export interface Ranking {
   entries: ResolvedEntry[];

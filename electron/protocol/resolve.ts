@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
+import { runInSlices } from '../base/slices.ts';
 import type { Config } from '../config/config.ts';
-import { runInSlices } from '../slices.ts';
+import { type FileSystem, readText } from '../fs/read.ts';
 import { type Scan, scan } from './discovery/scan.ts';
 import { Disk, type PreviousScan, UncachedDisk } from './disk.ts';
 import type { ParsedEntry } from './entry.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { type Merged, merge, sortDiagnostics } from './merge.ts';
 import { findCollisions } from './precedence.ts';
-import { type FileSystem, readText } from './read.ts';
 
 /** What the files say, with everything admitted. Unredacted: `toManifest` gives the form that may be shown. */
 export interface Resolution extends Merged {

@@ -1,12 +1,12 @@
 import { isUuid, labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { diagnostic, quote } from '../base/diagnostics.ts';
 import type { Config } from '../config/config.ts';
 import { effective, type ParsedEntry, type ParsedEntryOf, type ResolvedEntry, type ResolvedEntryOf } from './entry.ts';
 import { agentInputs, agentLimits, fingerprintOf, fingerprintsWith, taskInputs } from './fingerprint.ts';
+import { DELEGATION_ROLE } from './kinds/agent.ts';
+import { PROMPT_KINDS } from './kinds/prompt.ts';
 import { rank } from './precedence.ts';
-import { DELEGATION_ROLE } from './readers/agent.ts';
-import { PROMPT_KINDS } from './readers/prompt.ts';
-import { diagnostic, quote } from './report.ts';
 
 type Task = ParsedEntryOf<'task'>;
 type Agent = ResolvedEntryOf<'agent'>;

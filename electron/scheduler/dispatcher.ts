@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
-import { DotdeckError } from '../errors.ts';
-import { MAX_RUNS_AT_ONCE, type ScheduleStore } from './ledger.ts';
-import type { ServedWorkspaces } from './places.ts';
-import type { ActiveRuns } from './runner.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import type { ActiveRuns } from './active-runs.ts';
+import { MAX_RUNS_AT_ONCE, type ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
+import type { ServedWorkspaces } from './served-workspaces.ts';
 import { verdictOn } from './verdict.ts';
 
 export interface WaitingTask {

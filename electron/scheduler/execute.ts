@@ -1,9 +1,9 @@
+import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
 import { runTurn, type TurnResult } from '../agent/turn.ts';
-import { DotdeckError } from '../errors.ts';
 import type { Job } from './job.ts';
-import type { ScheduleStore } from './ledger.ts';
 import type { RunOutcome } from './runs.ts';
+import type { ScheduleStore } from './schedule-store.ts';
 import { MINUTE } from './timing.ts';
 
 export type Execute = (job: Job, run: TaskRun, ledger: ScheduleStore, signal: AbortSignal) => Promise<RunOutcome>;

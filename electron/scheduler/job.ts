@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { endpointOf } from '../agent/model/endpoint.ts';
-import { type AgentSetup, planFor } from '../agent/plan.ts';
-import { DotdeckError } from '../errors.ts';
+import { type AgentSetup, planFor } from '../agent/setup.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
-import { PROMPT_KINDS } from '../protocol/readers/prompt.ts';
+import { PROMPT_KINDS } from '../protocol/kinds/prompt.ts';
+import { expandableTexts } from '../protocol/variable-uses.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
-import { expandableTexts } from '../secrets/needs.ts';
 import type { Activation, EntryApproval } from '../trust/activation.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
 import type { StoredSchedule } from './schedules.ts';
 
 /** All that one run needs, fixed at the moment of its claim. */

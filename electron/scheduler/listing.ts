@@ -1,12 +1,12 @@
+import { DotdeckError } from '../../shared/errors.ts';
 import { compareText } from '../../shared/order.ts';
 import { awaitsReview } from '../../shared/task-rules.ts';
 import type { Task, TaskAction, TaskDefinition } from '../../shared/tasks.ts';
-import { DotdeckError } from '../errors.ts';
 import { effective } from '../protocol/entry.ts';
 import { planTask, profileOf } from './job.ts';
-import { FAILURES_BEFORE_PAUSE, MAX_RUNS_AT_ONCE, type ScheduleStore } from './ledger.ts';
-import type { ServedWorkspace, ServedWorkspaces } from './places.ts';
+import { FAILURES_BEFORE_PAUSE, MAX_RUNS_AT_ONCE, type ScheduleStore } from './schedule-store.ts';
 import { type StoredSchedule, scheduleKey } from './schedules.ts';
+import type { ServedWorkspace, ServedWorkspaces } from './served-workspaces.ts';
 import { definitionOf, type SeenTask } from './sighting.ts';
 import { refusedSkills } from './skills.ts';
 import { namesakes, TEXTS_CHANGED, verdictOn } from './verdict.ts';

@@ -1,8 +1,8 @@
+import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import { DotdeckError } from '../errors.ts';
-import { normalizeId } from '../protocol/entry.ts';
-import { readMarkdownEntry } from '../protocol/readers/markdown-entry.ts';
-import { taskKind } from '../protocol/readers/task.ts';
+import { normalizeId } from '../formats/field.ts';
+import { readMarkdownEntry } from '../protocol/kinds/markdown-entry.ts';
+import { taskKind } from '../protocol/kinds/task.ts';
 import { definitionOf } from './sighting.ts';
 
 /** Holds a schedule of the user's own to the very rules of a task file, by reading it as one. */

@@ -1,9 +1,9 @@
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { endLeftovers } from '../processes/leftovers.ts';
 import { assertCoveredBy, type Job, planTask, profileOf } from './job.ts';
-import type { ScheduleStore } from './ledger.ts';
-import type { ServedWorkspaces } from './places.ts';
+import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
+import type { ServedWorkspaces } from './served-workspaces.ts';
 import { guardSkills } from './skills.ts';
 import { verdictOn, workspaceOf } from './verdict.ts';
 

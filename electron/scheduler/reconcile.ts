@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import type { ScheduleStore } from './ledger.ts';
-import type { ServedWorkspace } from './places.ts';
+import type { ScheduleStore } from './schedule-store.ts';
 import { type StoredSchedule, scheduleKey } from './schedules.ts';
+import type { ServedWorkspace } from './served-workspaces.ts';
 import { definitionOf, type SeenTask, whyUnseen } from './sighting.ts';
 
 type Identity = Pick<StoredSchedule, 'origin' | 'layer' | 'scope' | 'taskId' | 'path'>;

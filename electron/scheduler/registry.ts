@@ -1,4 +1,4 @@
-import type { ProcessIdentity } from '../processes/identity.ts';
+import type { ProcessIdentity } from '../processes/liveness.ts';
 import type { Store } from '../store/store.ts';
 
 type Name = 'scheduler' | 'open-workspace' | 'all-paused' | 'time-zone';

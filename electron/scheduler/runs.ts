@@ -1,7 +1,7 @@
 import type { ModelContext } from '../../shared/chat.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
-import { DotdeckError } from '../errors.ts';
-import type { ProcessIdentity } from '../processes/identity.ts';
+import type { ProcessIdentity } from '../processes/liveness.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { Store } from '../store/store.ts';
 import type { StoredSchedule } from './schedules.ts';

@@ -1,16 +1,16 @@
 import { EventEmitter } from 'node:events';
+import { messageOf } from '../../shared/errors.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
-import { messageOf } from '../errors.ts';
 import { isAlive, isSameProcess, ownIdentity } from '../processes/identity.ts';
 import { endLeftovers } from '../processes/leftovers.ts';
-import type { Services } from '../services.ts';
+import type { Services } from '../workspaces/services.ts';
+import { ActiveRuns } from './active-runs.ts';
 import { Dispatcher, type WaitingTask } from './dispatcher.ts';
 import { type Execute, runAgentOn } from './execute.ts';
-import { ScheduleStore, type Surroundings } from './ledger.ts';
 import { listTasks } from './listing.ts';
-import { type PlaceProvider, type ServedWorkspace, ServedWorkspaces } from './places.ts';
 import { reconcile } from './reconcile.ts';
-import { ActiveRuns } from './runner.ts';
+import { ScheduleStore, type Surroundings } from './schedule-store.ts';
+import { type PlaceProvider, type ServedWorkspace, ServedWorkspaces } from './served-workspaces.ts';
 import { SLEEP_GAP_MS } from './sleep.ts';
 
 export interface SchedulerOptions extends PlaceProvider {

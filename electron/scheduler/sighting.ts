@@ -1,11 +1,11 @@
 // What the files and the approvals say of one layer's tasks. Nothing here touches the database.
 import path from 'node:path';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import { isInside } from '../protocol/confinement.ts';
+import { isInside } from '../fs/confinement.ts';
 import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
 import { type Activation, type EntryApproval, whyWithheld } from '../trust/activation.ts';
 import { globalScopeOf } from '../trust/items.ts';
-import type { WorkspaceState } from '../workspace.ts';
+import type { WorkspaceState } from '../workspaces/workspace.ts';
 import { type BlockReason, fault, pause } from './obstacle.ts';
 import type { StoredSchedule } from './schedules.ts';
 

@@ -1,10 +1,10 @@
 // Which of a workspace's skills a run may load.
-import type { AgentSetup } from '../agent/plan.ts';
-import { runInSlices } from '../slices.ts';
+import type { AgentSetup } from '../agent/setup.ts';
+import { runInSlices } from '../base/slices.ts';
 import type { EntryApproval } from '../trust/activation.ts';
 import { byId, type SkillRecord, stateOf, versionOf } from '../trust/task-skills.ts';
 import type { Job } from './job.ts';
-import type { ScheduleStore } from './ledger.ts';
+import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
 
 interface Task {

@@ -2,8 +2,8 @@ import type { TaskDefinition } from '../../shared/tasks.ts';
 import { workspaceTextsHash } from '../protocol/tasks.ts';
 import type { Activation, EntryApproval } from '../trust/activation.ts';
 import { type BlockReason, fault, pause } from './obstacle.ts';
-import type { ServedWorkspace, ServedWorkspaces } from './places.ts';
 import type { StoredSchedule } from './schedules.ts';
+import type { ServedWorkspace, ServedWorkspaces } from './served-workspaces.ts';
 import { brokenDependencies, definitionOf, type SeenTask, whyUnseen } from './sighting.ts';
 
 /** Whether a stored schedule may run, by what was last seen of the files and the approvals. */

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type Variables, withHome } from '../config/paths.ts';
-import { DotdeckError } from '../errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import { VARIABLE_REFERENCE } from '../formats/variables.ts';
+import { type Variables, withHome } from '../fs/paths.ts';
 import { Network } from '../network/network.ts';
 import type { SystemProxy } from '../network/proxy.ts';
-import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
 import { Redactor } from './redactor.ts';
 import { isDistinctive, isPlainWord, secretsInVariable } from './scanner.ts';
 import { memoryVault, type Vault } from './vault.ts';
@@ -42,7 +42,8 @@ export class Environment {
     vault = memoryVault(),
     systemProxy?: SystemProxy,
   ) {
-    this.network = new Network(this, systemProxy);
+    // Expanding a proxy's variable tells the redactor of a password in it.
+    this.network = new Network((name) => this.expand(`\${${name}:-}`) || undefined, systemProxy);
     this.#vault = vault;
     this.#process = withHome(processVariables);
     this.redactor.expectsMore = loginShell !== undefined;

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { userHomeOf, type Variables } from '../config/paths.ts';
+import { userHomeOf, type Variables } from '../fs/paths.ts';
 
 const TIME_LIMIT_MS = 5000;
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
+import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 
 /** Holds saved keys and OAuth tokens. */
 export interface Vault {

@@ -2,11 +2,11 @@ import { closeSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type Sqlite from 'better-sqlite3';
-import { DotdeckError, systemCode } from '../errors.ts';
+import { DotdeckError, systemCode } from '../../shared/errors.ts';
+import { isNodeTooOld, NODE_TOO_OLD } from '../base/node-version.ts';
 import { filesOfDatabase, identitiesOf } from '../fs/database-files.ts';
 import { adoptFolderOwner, makeFolder } from '../fs/ownership.ts';
-import { labelsOf, wordsOf } from '../knowledge/words.ts';
-import { isNodeTooOld, NODE_TOO_OLD } from '../node-version.ts';
+import { labelsOf, wordsOf } from './knowledge-words.ts';
 import { MIGRATIONS } from './migrations.ts';
 
 const BUSY_TIMEOUT_MS = 5000;

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type Sqlite from 'better-sqlite3';
-import { DotdeckError, messageOf, systemCode } from '../errors.ts';
+import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { filesOfDatabase, identitiesOf, type ReservedDatabase, reserveDatabase } from '../fs/database-files.ts';
 import { damaged, openDatabase } from './open.ts';
 

@@ -1,7 +1,7 @@
 import type { ApprovalItem } from '../../shared/approvals.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import type { Summary } from '../../shared/workspace.ts';
-import { DotdeckError } from '../errors.ts';
 import { type Merged, merge } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Decision, Decisions } from './decisions.ts';

@@ -1,11 +1,11 @@
 import type { ApprovalRef, AuditRecord, Disclosure } from '../../shared/approvals.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
-import { DotdeckError } from '../errors.ts';
-import { normalizeId } from '../protocol/entry.ts';
+import { runInSlices } from '../base/slices.ts';
+import { normalizeId } from '../formats/field.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
+import { learnSecrets } from '../protocol/known-secrets.ts';
 import type { Environment } from '../secrets/environment.ts';
-import { learnSecrets } from '../secrets/known-secrets.ts';
-import { runInSlices } from '../slices.ts';
 import { type Activation, type EntryApproval, needingApproval } from './activation.ts';
 import type { Decisions } from './decisions.ts';
 import { disclose } from './disclosure.ts';

@@ -2,9 +2,9 @@
 import path from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { compareText } from '../../shared/order.ts';
-import { isInside } from '../protocol/confinement.ts';
+import { MAX_FILE_BYTES } from '../base/limits.ts';
+import { isInside } from '../fs/confinement.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
-import { MAX_FILE_BYTES } from '../protocol/limits.ts';
 import { hashFile, locate, namesIn, type RealFile, readStart } from './file-hashes.ts';
 
 export interface Script {

@@ -2,9 +2,9 @@
 // so the app, a daemon and a command all find the same ones.
 import path from 'node:path';
 import type { FieldsOf } from '../../shared/manifest.ts';
-import { expandPath } from '../config/paths.ts';
-import { isInside } from '../protocol/confinement.ts';
-import { VARIABLE_REFERENCE } from '../protocol/variables.ts';
+import { VARIABLE_REFERENCE } from '../formats/variables.ts';
+import { isInside } from '../fs/confinement.ts';
+import { expandPath } from '../fs/paths.ts';
 import { locate, namesIn } from './file-hashes.ts';
 import { asMap, CODE, FoundScripts, isData, type Script } from './found-scripts.ts';
 

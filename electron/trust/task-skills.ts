@@ -2,7 +2,7 @@
 // are kept beside the approval instead, and a run checks each skill as it loads it.
 import path from 'node:path';
 import type { Disclosure } from '../../shared/approvals.ts';
-import { isInsideAny } from '../protocol/confinement.ts';
+import { isInsideAny } from '../fs/confinement.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';

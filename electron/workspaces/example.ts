@@ -1,7 +1,7 @@
 // The example is a private copy in Dotdeck's home, so that it can be edited and shares nothing with the user's folders.
 import fs from 'node:fs';
 import path from 'node:path';
-import { EXAMPLE_FOLDER } from '../package-root.ts';
+import { EXAMPLE_FOLDER } from '../base/package-root.ts';
 
 /** Release 0.1.0 opened this folder itself, and stored the example's chats and approvals under its path. */
 export const SHIPPED_WORKSPACE = path.join(EXAMPLE_FOLDER, 'workspace');

@@ -1,13 +1,13 @@
 import path from 'node:path';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { StoredWorkspace } from '../../shared/workspace.ts';
-import { DotdeckError } from '../errors.ts';
+import { isInside } from '../fs/confinement.ts';
 import { addedScope } from '../knowledge/scopes.ts';
 import { isAlive } from '../processes/identity.ts';
-import { isInside } from '../protocol/confinement.ts';
 import { idForName } from '../scheduler/own-schedule.ts';
 import { Schedules, scheduleKey } from '../scheduler/schedules.ts';
-import type { Services } from '../services.ts';
 import type { Store } from '../store/store.ts';
+import type { Services } from './services.ts';
 import { storedWorkspaces } from './stored.ts';
 
 type Storage = Pick<Services, 'store' | 'decisions'>;

@@ -1,7 +1,7 @@
 import { ArrowLeftRight } from 'lucide-react';
 import { useMemo, useRef, useState } from 'react';
-import type { Matrix } from '../../shared/interop.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
+import type { Matrix } from '../../shared/sync.ts';
 import { Button } from '../components/Button.tsx';
 import { NoMatch } from '../components/Feedback.tsx';
 import { SearchInput, Select } from '../components/Inputs.tsx';

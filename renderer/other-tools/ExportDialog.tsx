@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import type { Matrix } from '../../shared/interop.ts';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
+import type { Matrix } from '../../shared/sync.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';

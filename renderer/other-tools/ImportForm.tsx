@@ -1,7 +1,7 @@
 import { Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Matrix } from '../../shared/interop.ts';
 import { OTHER_TOOL_NAMES } from '../../shared/other-tools.ts';
+import type { Matrix } from '../../shared/sync.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';

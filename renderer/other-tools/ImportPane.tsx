@@ -1,7 +1,7 @@
 import { CircleCheck } from 'lucide-react';
 import { useState } from 'react';
-import type { Matrix } from '../../shared/interop.ts';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
+import type { Matrix } from '../../shared/sync.ts';
 import { EmptyState } from '../components/Feedback.tsx';
 import { SplitView } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';

@@ -1,5 +1,5 @@
 import { CircleCheck, CircleDashed, CircleX, Diff, Link2, Minus } from 'lucide-react';
-import type { Cell, Matrix } from '../../shared/interop.ts';
+import type { Cell, Matrix } from '../../shared/sync.ts';
 import { type Mark, STATUS_MARKS } from '../components/marks.ts';
 
 export type Row = Matrix['rows'][number];

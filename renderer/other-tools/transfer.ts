@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Transfer } from '../../shared/interop.ts';
+import type { Transfer } from '../../shared/sync.ts';
 import { propose, useProposal } from '../editing/propose.ts';
 import { bridge } from '../state/bridge.ts';
 import { useSnapshotReply } from '../state/workspace.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { agent as libraryAgent } from '../../electron/index.ts';
+import { agent as libraryAgent } from '../../electron/library/index.ts';
 import { setUp, startScheduler } from '../scheduler/support.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
 import { agent, GLOBAL, LOCAL, preset, server, task } from '../support/samples.ts';

@@ -4,7 +4,7 @@ import { applyPatch } from 'diff';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { writeSessionFile } from '../../electron/agent/sessions/portable.ts';
-import { unifiedHunks } from '../../electron/unified-diff.ts';
+import { unifiedHunks } from '../../electron/formats/diff.ts';
 import { describeGrant } from '../../shared/chat.ts';
 import { calls, says, script, startChat } from '../support/agent.ts';
 import { CLI } from '../support/world.ts';

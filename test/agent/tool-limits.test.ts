@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { toml } from '../../electron/interop/syntax.ts';
+import { toml } from '../../electron/sync/syntax.ts';
 import { couldRun } from '../../shared/tool-limits.ts';
-import { servers, syncIn } from '../interop/support.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, toolsOf } from '../support/agent.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
+import { servers, syncIn } from '../sync/support.ts';
 
 const READERS = ['read_file', 'list_files', 'search_files'];
 const DOCS = { ...EVERYTHING_SERVER, enabledTools: ['echo', 'get-sum'] };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findWorkspace } from '../../electron/config/find-workspace.ts';
-import { agent } from '../../electron/index.ts';
+import { agent } from '../../electron/library/index.ts';
 import { config } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { sandboxFlags } from '../../electron/base/launch-arguments.ts';
 import { explainSandboxFailure } from '../../electron/cli/start-failure.ts';
-import { sandboxFlags } from '../../electron/launch-arguments.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
 const HELPER_WRONG =

@@ -4,9 +4,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readState } from '../../electron/editing/plan/file-state.ts';
 import { writeAtomically } from '../../electron/fs/atomic-write.ts';
 import { reserveDatabase } from '../../electron/fs/database-files.ts';
-import { syncIn } from '../interop/support.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { skill } from '../support/world.ts';
+import { syncIn } from '../sync/support.ts';
 
 const isRoot = process.geteuid?.() === 0;
 const MODULE = new URL('../../electron/fs/atomic-write.ts', import.meta.url).href;

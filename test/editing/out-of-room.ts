@@ -2,8 +2,8 @@
 // since the journal is larger than any file in it.
 import { execFileSync } from 'node:child_process';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
-import { PlanBuilder } from '../../electron/editing/plan/draft.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
+import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
 
 const [workspace, home] = process.argv.slice(2);
 

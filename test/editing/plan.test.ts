@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
-import { PlanBuilder } from '../../electron/editing/plan/draft.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
+import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { snapshotOf } from './support.ts';
 

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inFormOf, toPlainText } from '../../electron/editing/line-endings.ts';
 import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
-import { PlanBuilder } from '../../electron/editing/plan/draft.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
+import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
 import { overlayOf } from '../../electron/editing/preview/overlay.ts';
-import { DotdeckError } from '../../electron/errors.ts';
-import { realFileSystem } from '../../electron/protocol/read.ts';
+import { inFormOf, toPlainText } from '../../electron/formats/line-endings.ts';
+import { realFileSystem } from '../../electron/fs/read.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { snapshotOf } from './support.ts';
 

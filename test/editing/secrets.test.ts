@@ -5,9 +5,9 @@ import { loadConfig } from '../../electron/config/load.ts';
 import { planFixes } from '../../electron/editing/fixes/plan-fixes.ts';
 import { SecretReferences } from '../../electron/editing/secret-references.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
-import { servers, syncIn } from '../interop/support.ts';
 import { LOCAL } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
+import { servers, syncIn } from '../sync/support.ts';
 import { editorOn } from './support.ts';
 
 const KEY = 'weather-7Hq2Lm9xT4';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agent } from '../../electron/index.ts';
+import { agent } from '../../electron/library/index.ts';
 import { systemOf } from '../support/agent.ts';
 import { config, manifestOf } from '../support/resolution.ts';
 import { agent as agentFile, everyKind, LOCAL, task } from '../support/samples.ts';

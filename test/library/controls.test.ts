@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { agent } from '../../electron/index.ts';
+import { agent } from '../../electron/library/index.ts';
 import { stall } from '../scheduler/support.ts';
 import { calls, says, script, systemOf } from '../support/agent.ts';
 import { eventually } from '../support/eventually.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test, vi } from 'vitest';
-import { agent, quorum } from '../../electron/index.ts';
+import { agent, quorum } from '../../electron/library/index.ts';
 import { quirky } from '../mcp/support.ts';
 import { calls, EVERYTHING_SERVER, says, script, systemOf, toolsOf } from '../support/agent.ts';
 import { everyKind, LOCAL, server } from '../support/samples.ts';

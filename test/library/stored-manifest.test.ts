@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { agent, quorum } from '../../electron/index.ts';
+import { agent, quorum } from '../../electron/library/index.ts';
 import { systemOf, toolsOf } from '../support/agent.ts';
 import { config, manifestOf } from '../support/resolution.ts';
 import { everyKind, GLOBAL, LOCAL, preset, server, skillIn, task } from '../support/samples.ts';

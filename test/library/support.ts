@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { agent } from '../../electron/index.ts';
+import { agent } from '../../electron/library/index.ts';
 import { scratchModel, scratchWorld } from '../support/scratch.ts';
 
 export async function setUp(files = {}, start = agent) {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { ServerPool } from '../../electron/mcp/pool.ts';
-import { secretsIn } from '../../electron/secrets/known-secrets.ts';
+import { secretsIn } from '../../electron/protocol/known-secrets.ts';
 import { eventually } from '../support/eventually.ts';
 import { busyTree, CANARY, isRunning, marked, open, servers, unruly, wrapped } from './support.ts';
 

@@ -28,13 +28,13 @@ const RULES = {
     allowed: ['../protocol/disk.ts'],
   },
   'electron/cli/a.ts': { refused: ['electron', '../desktop/window.ts'], allowed: ['../host.ts', '../editing/a.ts'] },
-  'electron/trust/a.ts': { refused: ['../editing/a.ts', '../interop/a.ts'], allowed: ['../../shared/editing.ts'] },
-  'electron/interop/a.ts': { refused: ['electron', '../host.ts'], allowed: ['../editing/a.ts'] },
-  'electron/library/a.ts': { refused: ['../editing/a.ts', '../interop/a.ts', '../cli/a.ts'], allowed: ['../host.ts'] },
+  'electron/trust/a.ts': { refused: ['../editing/a.ts', '../sync/a.ts'], allowed: ['../../shared/editing.ts'] },
+  'electron/sync/a.ts': { refused: ['electron', '../host.ts'], allowed: ['../editing/a.ts'] },
+  'electron/library/a.ts': { refused: ['../editing/a.ts', '../sync/a.ts', '../cli/a.ts'], allowed: ['../host.ts'] },
   'electron/host.ts': { refused: ['electron', './desktop/window.ts', './editing/a.ts'], allowed: ['./trust/a.ts'] },
   'electron/desktop/a.ts': { refused: ['../../renderer/store.ts'], allowed: ['electron', '../host.ts'] },
-  'electron/main.ts': { refused: ['../renderer/store.ts'], allowed: ['electron', './desktop/window.ts'] },
-  'electron/preload.ts': { refused: ['../renderer/store.ts'], allowed: ['electron'] },
+  'electron/desktop/main.ts': { refused: ['../renderer/store.ts'], allowed: ['electron', './desktop/window.ts'] },
+  'electron/desktop/preload.ts': { refused: ['../renderer/store.ts'], allowed: ['electron'] },
 };
 
 test.each(Object.entries(RULES))('the linter holds the lines around %s', (file, { refused, allowed }) => {

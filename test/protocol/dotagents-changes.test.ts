@@ -1,10 +1,10 @@
 // Editing and exporting what DotAgents wrote.
 import { expect, test } from 'vitest';
 import { editorOn } from '../editing/support.ts';
-import { syncIn } from '../interop/support.ts';
 import { mcpFile, savedAgent, savedNote, savedServers } from '../support/dotagents.ts';
 import { GLOBAL, LOCAL } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
+import { syncIn } from '../sync/support.ts';
 
 const RUN = { command: 'srv' };
 

@@ -1,4 +1,4 @@
-import { withBlock } from '../../electron/protocol/exported-block.ts';
+import { withBlock } from '../../electron/formats/exported-block.ts';
 import { config, each, invalid, testCases } from '../support/resolution.ts';
 import { GLOBAL, LOCAL } from '../support/samples.ts';
 import { markdown } from '../support/world.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type FileSystem, realFileSystem } from '../../electron/protocol/read.ts';
+import { type FileSystem, realFileSystem } from '../../electron/fs/read.ts';
 import { config, manifestOf } from '../support/resolution.ts';
 import { everyKind, GLOBAL, LOCAL, skillIn } from '../support/samples.ts';
 import { createWorld, type Files, markdown, skill, type World } from '../support/world.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../electron/config/load.ts';
+import type { FileSystem } from '../../electron/fs/read.ts';
 import { toManifest } from '../../electron/protocol/manifest.ts';
-import type { FileSystem } from '../../electron/protocol/read.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
 import { type Manifest, manifestSchema } from '../../shared/manifest.ts';
 import { scratchWorld } from './scratch.ts';

@@ -1,5 +1,5 @@
 import { needingApproval, toApprovalItem } from '../../electron/trust/activation.ts';
-import type { Workspace } from '../../electron/workspace.ts';
+import type { Workspace } from '../../electron/workspaces/workspace.ts';
 
 export async function itemsOf(workspace: Workspace) {
   return needingApproval(await workspace.refresh()).map(toApprovalItem);

@@ -8,10 +8,10 @@ import {
   tool,
 } from 'ai';
 import type { ModelContext, Usage } from '../../../shared/chat.ts';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { PROVIDERS } from '../../../shared/providers.ts';
 import type { KnownParameters } from '../../config/model-parameters.ts';
-import { DotdeckError, messageOf } from '../../errors.ts';
-import { isMap } from '../../protocol/formats/field.ts';
+import { isMap } from '../../formats/field.ts';
 import type { Echo, ProviderData } from '../sessions/transcript.ts';
 import { type Ending, isComplete } from '../turn.ts';
 import { differencesOf } from './differences.ts';

@@ -1,9 +1,9 @@
 import type { ChatChoices } from '../../../shared/chat.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Model } from '../../../shared/manifest.ts';
 import { isSameService } from '../../config/agent-settings.ts';
 import type { ModelSettings } from '../../config/config.ts';
-import { DotdeckError } from '../../errors.ts';
-import { normalizeId } from '../../protocol/entry.ts';
+import { normalizeId } from '../../formats/field.ts';
 import { overlayPreset, toModel, unreadPresetFile, usablePresets, whyPresetIsUnusable } from '../../protocol/model.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import { type Activation, whyWithheld } from '../../trust/activation.ts';

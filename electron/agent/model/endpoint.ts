@@ -1,3 +1,4 @@
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Model } from '../../../shared/manifest.ts';
 import {
   isProviderId,
@@ -9,13 +10,12 @@ import {
 } from '../../../shared/providers.ts';
 import type { ProviderOffer } from '../../../shared/workspace.ts';
 import type { Config } from '../../config/config.ts';
-import { DotdeckError } from '../../errors.ts';
+import { unsupportedProviderMessage } from '../../config/model-parameters.ts';
+import { normalizeId } from '../../formats/field.ts';
+import { isHttpUrl } from '../../formats/variables.ts';
+import { isInTheClear, isLoopback } from '../../network/addresses.ts';
 import type { Network } from '../../network/network.ts';
-import { normalizeId } from '../../protocol/entry.ts';
-import { unsupportedProviderMessage } from '../../protocol/readers/model-presets.ts';
-import { isHttpUrl } from '../../protocol/variables.ts';
 import { type Environment, MissingEnvironment } from '../../secrets/environment.ts';
-import { isInTheClear, isLoopback } from '../../secrets/network.ts';
 import { type Activation, assertRunnable, whyWithheld } from '../../trust/activation.ts';
 
 /** A model with its variables expanded, ready to call. */

@@ -1,7 +1,7 @@
 // One HTTP request to a provider and its answer, as the providers' packages do not show them.
 import { text as readText } from 'node:stream/consumers';
 import type * as z from 'zod';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import { ModelFailure, notAnApi, refusal, toFailure } from './failures.ts';
 

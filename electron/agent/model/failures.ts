@@ -1,7 +1,7 @@
+import { DotdeckError } from '../../../shared/errors.ts';
 import { PROVIDERS } from '../../../shared/providers.ts';
-import { DotdeckError } from '../../errors.ts';
+import { isMap } from '../../formats/field.ts';
 import { Unreachable } from '../../network/unreachable.ts';
-import { isMap } from '../../protocol/formats/field.ts';
 import type { Endpoint } from './endpoint.ts';
 import { isWebPage, wordsOf } from './error-words.ts';
 
@@ -31,11 +31,12 @@ interface Particulars {
   waitMs?: number;
 }
 
-/** The code is `context_full`, `offline` or `model_failed`. The message may hold what the provider echoed, so it needs redacting. */
+/** The message may hold what the provider echoed, so it needs redacting. */
 export class ModelFailure extends DotdeckError {
+  declare readonly code: 'context_full' | 'offline' | 'model_failed';
   readonly particulars: Particulars;
 
-  constructor(code: string, message: string, particulars: Particulars = {}) {
+  constructor(code: ModelFailure['code'], message: string, particulars: Particulars = {}) {
     super(code, message);
     this.particulars = particulars;
   }

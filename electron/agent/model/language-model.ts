@@ -1,6 +1,6 @@
 import type { JSONValue, LanguageModel, LanguageModelCallOptions } from 'ai';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { type KnownParameters, readParameters } from '../../config/model-parameters.ts';
-import { DotdeckError } from '../../errors.ts';
 import { differencesOf } from './differences.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Exchange } from './exchange.ts';

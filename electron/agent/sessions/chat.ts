@@ -1,13 +1,13 @@
 import type { ChatEvent, Item } from '../../../shared/chat.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Elicit } from '../../../shared/servers.ts';
-import { DotdeckError } from '../../errors.ts';
-import { summarize } from '../../protocol/readers/memory.ts';
-import type { Services } from '../../services.ts';
+import { summarize } from '../../base/summarize.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { parseGrant } from '../../trust/grants.ts';
+import type { Services } from '../../workspaces/services.ts';
 import { endpointOf } from '../model/endpoint.ts';
-import { type AgentSetup, planFor } from '../plan.ts';
 import type { Ask, Stage } from '../run.ts';
+import { type AgentSetup, planFor } from '../setup.ts';
 import { runTurn, scratchFolder, type TurnResult } from '../turn.ts';
 import { checkModel } from './kept-model.ts';
 import type { Sessions } from './sessions.ts';

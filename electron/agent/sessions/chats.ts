@@ -8,14 +8,14 @@ import type {
   SessionChoice,
   TracedText,
 } from '../../../shared/chat.ts';
-import { DotdeckError, messageOf } from '../../errors.ts';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { effective } from '../../protocol/entry.ts';
-import type { Services } from '../../services.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { splitGrant } from '../../trust/grants.ts';
+import type { Services } from '../../workspaces/services.ts';
 import { configuredModel, listModels } from '../model/choice.ts';
-import { planFor, promptFor } from '../plan.ts';
 import type { Stage } from '../run.ts';
+import { planFor, promptFor } from '../setup.ts';
 import { Chat } from './chat.ts';
 import { checkModel, toSessionModel } from './kept-model.ts';
 import { Sessions } from './sessions.ts';

@@ -1,10 +1,11 @@
-import { DotdeckError } from '../../errors.ts';
-import { effective, normalizeId } from '../../protocol/entry.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { normalizeId } from '../../formats/field.ts';
+import { effective } from '../../protocol/entry.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { findAgent } from '../find-agent.ts';
 import { endpointOf } from '../model/endpoint.ts';
-import { planFor } from '../plan.ts';
+import { planFor } from '../setup.ts';
 import type { Chats } from './chats.ts';
 
 export interface SessionRequest {

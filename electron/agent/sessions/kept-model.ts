@@ -1,11 +1,11 @@
 // A session keeps its provider, model and address. Where the configuration no longer offers them, the user decides.
 import type { Item, ModelChange, SessionModel } from '../../../shared/chat.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Model } from '../../../shared/manifest.ts';
-import { DotdeckError } from '../../errors.ts';
+import { isLoopback } from '../../network/addresses.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { maskModel } from '../../protocol/manifest.ts';
 import type { Environment } from '../../secrets/environment.ts';
-import { isLoopback } from '../../secrets/network.ts';
 import { baseUrlOf } from '../model/endpoint.ts';
 import type { Sessions } from './sessions.ts';
 

@@ -8,7 +8,7 @@ import {
   sessionSchema,
   tracedTextSchema,
 } from '../../../shared/chat.ts';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { openUnlessDatabase } from '../../fs/database-files.ts';
 import { encodingOf } from '../text-encoding.ts';

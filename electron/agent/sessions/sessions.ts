@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { GrantList, ModelContext, Session, SessionChoice, TracedText } from '../../../shared/chat.ts';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { isAlive, isSameProcess, ownIdentity } from '../../processes/identity.ts';
 import type { Store } from '../../store/store.ts';
 

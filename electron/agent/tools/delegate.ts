@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { ToolResult } from '../../../shared/servers.ts';
-import { DotdeckError } from '../../errors.ts';
 import type { ResolvedEntryOf } from '../../protocol/entry.ts';
 import { findAgent, nameAmong } from '../find-agent.ts';
 import { builtInTool, type Tool } from './tool.ts';

@@ -1,7 +1,7 @@
 import type { TracedText } from '../../../shared/chat.ts';
+import { messageOf } from '../../../shared/errors.ts';
 import { describeDeclined, READ_RESOURCE, type ServerTool } from '../../../shared/servers.ts';
 import { serverOffers } from '../../../shared/tool-limits.ts';
-import { messageOf } from '../../errors.ts';
 import type { ServerPool } from '../../mcp/pool.ts';
 import { withResourceTool } from '../../mcp/resources.ts';
 import { effective, type ResolvedEntryOf } from '../../protocol/entry.ts';

@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import type { ToolResult } from '../../../shared/servers.ts';
-import type { Variables } from '../../config/paths.ts';
-import { DotdeckError, messageOf } from '../../errors.ts';
+import type { Variables } from '../../fs/paths.ts';
 import { withoutLogins } from '../../network/child-variables.ts';
 import { spawnOwned } from '../../processes/owned.ts';
 import { systemProgram } from '../../processes/system-programs.ts';
 import { gather } from './command-output.ts';
 import { commandFiles, guardedFilesIn } from './files/command-files.ts';
 import { maskGuardedValues } from './files/guarded-files.ts';
-import type { ToolContext } from './surroundings.ts';
 import { builtInTool, type OnOutput, type Tool } from './tool.ts';
+import type { ToolContext } from './tool-context.ts';
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 1800;

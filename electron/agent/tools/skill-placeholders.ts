@@ -1,7 +1,7 @@
 // The placeholders of Claude Code's skills: https://code.claude.com/docs/en/skills
 import type { Model } from '../../../shared/manifest.ts';
+import { fold } from '../../formats/field.ts';
 import type { ResolvedEntryOf } from '../../protocol/entry.ts';
-import { fold } from '../../protocol/formats/field.ts';
 
 /** What a skill can ask about the run that loads it. */
 export interface SkillContext {

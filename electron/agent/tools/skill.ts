@@ -1,15 +1,16 @@
 import path from 'node:path';
 import * as z from 'zod';
 import type { TracedText } from '../../../shared/chat.ts';
-import { DotdeckError, messageOf } from '../../errors.ts';
-import { normalizeId, type ResolvedEntryOf } from '../../protocol/entry.ts';
-import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
-import { readText } from '../../protocol/read.ts';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
+import { normalizeId } from '../../formats/field.ts';
+import { splitFrontMatter } from '../../formats/front-matter.ts';
+import { readText } from '../../fs/read.ts';
+import type { ResolvedEntryOf } from '../../protocol/entry.ts';
 import { folderOfSkill, realPathOf } from './files/location.ts';
 import { listFiles } from './files/walk.ts';
 import { fillPlaceholders, type SkillContext } from './skill-placeholders.ts';
-import type { ToolContext } from './surroundings.ts';
 import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
+import type { ToolContext } from './tool-context.ts';
 
 type Skill = ResolvedEntryOf<'skill'>;
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Source } from '../../../shared/diagnostics.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Elicit, Elicitation, ToolResult } from '../../../shared/servers.ts';
-import { DotdeckError } from '../../errors.ts';
 import type { CommandFiles } from '../../trust/command-arguments.ts';
 
 /** Takes what a call has printed since the last time, and all that is kept of its output. Both are redacted. */

@@ -1,7 +1,7 @@
 import type { ItemOf, Verdict } from '../../../shared/chat.ts';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { grantOf } from '../../agent/gate.ts';
 import type { SendOptions } from '../../agent/sessions/chat.ts';
-import { DotdeckError, messageOf } from '../../errors.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { awaitAnswer } from './elicitations.ts';
 

@@ -4,7 +4,7 @@ import { providerOffers } from '../../agent/model/endpoint.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { OpenedFile } from '../../editing/text.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import type { WorkspaceState } from '../../workspace.ts';
+import type { WorkspaceState } from '../../workspaces/workspace.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { baselineOf, freshState, offerWithEffects } from './plans.ts';
 import { settingsScopeOf } from './settings.ts';
@@ -57,7 +57,7 @@ async function workOut(context: Context, workspaceId: string, state: WorkspaceSt
     default: {
       await environment.ready;
       const resolution = resolutionOf(state);
-      const links = (await import('../../interop/links.ts')).toolLinksOf(resolution.config, lookUp);
+      const links = (await import('../../sync/links.ts')).toolLinksOf(resolution.config, lookUp);
       return (await import('../../editing/entries/plan-edit.ts')).planEntryEdit(resolution, edit, lookUp, links);
     }
   }

@@ -1,5 +1,5 @@
+import { systemCode } from '../../../shared/errors.ts';
 import type { Elicitation } from '../../../shared/servers.ts';
-import { systemCode } from '../../errors.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { awaitAnswer, giveAnswer } from './elicitations.ts';
 

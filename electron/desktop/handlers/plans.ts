@@ -1,9 +1,9 @@
 import type { PlanView } from '../../../shared/editing.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { findCutShort } from '../../editing/plan/incomplete.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
-import { DotdeckError } from '../../errors.ts';
-import type { WorkspaceState } from '../../workspace.ts';
+import type { WorkspaceState } from '../../workspaces/workspace.ts';
 import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 

@@ -1,3 +1,4 @@
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Input } from '../../../shared/ipc.ts';
 import type { SettingValues } from '../../../shared/settings.ts';
 import { configuredModel } from '../../agent/model/choice.ts';
@@ -7,7 +8,6 @@ import { listProfiles } from '../../config/load.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
 import type { SettingsScope } from '../../editing/settings.ts';
-import { DotdeckError } from '../../errors.ts';
 import { toModel } from '../../protocol/model.ts';
 import { activate } from '../../trust/activation.ts';
 import { optionsOf } from '../workspace-list.ts';

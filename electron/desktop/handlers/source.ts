@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { ConfigError } from '../../config/config.ts';
-import { DotdeckError, messageOf } from '../../errors.ts';
-import { bodyOf } from '../../protocol/formats/front-matter.ts';
-import { readText, toReadError } from '../../protocol/read.ts';
-import type { WorkspaceState } from '../../workspace.ts';
+import { bodyOf } from '../../formats/front-matter.ts';
+import { readText, toReadError } from '../../fs/read.ts';
+import type { WorkspaceState } from '../../workspaces/workspace.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 /** The real path behind a file that resolution opened; undefined for any other. */

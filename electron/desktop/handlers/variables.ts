@@ -1,4 +1,4 @@
-import { listVariables } from '../../secrets/needs.ts';
+import { listVariables } from '../../protocol/variable-uses.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 export function variableHandlers({ feeds, host }: Context): HandlersOf<'variables'> {

@@ -1,6 +1,6 @@
 import { EXAMPLE_ID } from '../../../shared/commands.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Task } from '../../../shared/tasks.ts';
-import { DotdeckError } from '../../errors.ts';
 import { answeringChats, isRunning, unattendedTasks } from '../../workspaces/activity.ts';
 import { copyExample } from '../../workspaces/example.ts';
 import { forgetWorkspace, relinkWorkspace } from '../../workspaces/relink.ts';
@@ -87,7 +87,10 @@ export function workspaceHandlers({ host, list, feeds, shell }: Context): Handle
       if (!folder) return null;
       const id = idOfFolder(folder);
       const to = pathOfId(id) ?? id;
-      const [{ Journal }, { relinkExports }] = await Promise.all([loadJournal(), import('../../interop/ledger.ts')]);
+      const [{ Journal }, { relinkExports }] = await Promise.all([
+        loadJournal(),
+        import('../../sync/export-records.ts'),
+      ]);
       relinkWorkspace(services, path, to);
       new Journal(services.home).relink(path, to);
       relinkExports(services.home, path, to);

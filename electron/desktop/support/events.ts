@@ -1,7 +1,7 @@
 import { app, type WebContents, webContents } from 'electron';
-import { traceOf } from '../../errors.ts';
+import { traceOf } from '../../../shared/errors.ts';
 import type { Host } from '../../host.ts';
-import type { Workspace } from '../../workspace.ts';
+import type { Workspace } from '../../workspaces/workspace.ts';
 import type { Log } from './log.ts';
 import { describeBuild } from './report.ts';
 

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import manifest from '../../../package.json' with { type: 'json' };
-import { IS_PACKAGED } from '../../package-root.ts';
-import type { Workspace } from '../../workspace.ts';
+import { IS_PACKAGED } from '../../base/package-root.ts';
+import type { Workspace } from '../../workspaces/workspace.ts';
 import type { Context } from '../handlers/context.ts';
 
 const LOG_LINES = 100;

@@ -1,7 +1,7 @@
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Scheduler } from '../../scheduler/scheduler.ts';
 import type { EntryApproval } from '../../trust/activation.ts';
-import type { Workspace } from '../../workspace.ts';
+import type { Workspace } from '../../workspaces/workspace.ts';
 import type { TrayFacts } from './model.ts';
 
 /** Every workspace judges the global tasks too. They are left to the global layer, so that each is told of once. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
-import { PACKAGE_ROOT } from '../../package-root.ts';
+import { PACKAGE_ROOT } from '../../base/package-root.ts';
 import type { TrayAction, TrayItem, TrayModel, TrayState } from './model.ts';
 
 const isMac = process.platform === 'darwin';

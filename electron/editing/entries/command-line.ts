@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { expandPath } from '../../config/paths.ts';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { expandPath } from '../../fs/paths.ts';
 
 export interface CommandLine {
   command: string;

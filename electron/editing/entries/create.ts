@@ -1,19 +1,19 @@
 import path from 'node:path';
 import type { Edit } from '../../../shared/editing.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { CREATE_FORMS } from '../../../shared/templates.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import type { Config } from '../../config/config.ts';
-import { DotdeckError } from '../../errors.ts';
 import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
+import { setJsonValue } from '../../formats/json-edit.ts';
+import { toPlainText } from '../../formats/line-endings.ts';
 import { isPortableName } from '../../protocol/checks/portable-skill.ts';
-import { toList } from '../../protocol/readers/fields.ts';
-import { setJsonValue } from '../json-edit.ts';
-import { toPlainText } from '../line-endings.ts';
+import { toList } from '../../protocol/kinds/fields.ts';
 import { nameOf } from '../preview/effects.ts';
 import { splitCommandLine } from './command-line.ts';
+import type { EntryEditor } from './entry-editor.ts';
 import { addJsonEntry, isJsonKind, type JsonKind, referToSecrets } from './json-entries.ts';
 import { assertFree, type MarkdownKindName, namesOf, writeNew } from './places.ts';
-import type { EntryEditor } from './workbench.ts';
 
 type Values = Partial<Record<string, string>>;
 

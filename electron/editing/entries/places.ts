@@ -2,13 +2,14 @@
 import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { hasOwnFile } from '../../../shared/entry-rules.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
-import { DotdeckError } from '../../errors.ts';
-import { isInside } from '../../protocol/confinement.ts';
-import { normalizeId, type ResolvedEntry } from '../../protocol/entry.ts';
+import { normalizeId } from '../../formats/field.ts';
+import { isInside } from '../../fs/confinement.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
+import type { EntryEditor } from './entry-editor.ts';
 import type { JsonKind } from './json-entries.ts';
-import type { EntryEditor } from './workbench.ts';
 
 export type MarkdownKindName = Exclude<Kind, JsonKind>;
 

@@ -1,17 +1,17 @@
 import type { Edit, WritableLayer } from '../../../shared/editing.ts';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import { PlanBuilder } from '../plan/draft.ts';
 import type { Plan } from '../plan/plan.ts';
+import { PlanBuilder } from '../plan/plan-builder.ts';
 import { nameOf } from '../preview/effects.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
 import type { LookUp } from '../secret-references.ts';
 import { create } from './create.ts';
+import { EntryEditor } from './entry-editor.ts';
 import { removeEntries } from './remove.ts';
 import { setEnabled, switchOff } from './switches.ts';
 import { moveToGlobal, override } from './transfer.ts';
-import { EntryEditor } from './workbench.ts';
 
 type EntryEdit = Extract<Edit, { type: 'create' } | { key: string } | { keys: string[] }>;
 

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Source } from '../../../shared/diagnostics.ts';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { PlanBuilder } from '../plan/draft.ts';
+import { PlanBuilder } from '../plan/plan-builder.ts';
+import type { EntryEditor } from './entry-editor.ts';
 import { isJsonKind } from './json-entries.ts';
 import { assertOwnFile, homeOf } from './places.ts';
 import { removeFromJson } from './server-lists.ts';
-import type { EntryEditor } from './workbench.ts';
 
 /** The links that resolution met on its way and those of other tools, each with where it leads now. */
 function knownLinks({ resolution: { scan }, toolLinks }: EntryEditor): Map<string, string> {

@@ -1,9 +1,9 @@
 // A server that DotAgents has switched off stands in a list of `mcp.json`, and is switched on by leaving that list.
 import type { Source } from '../../../shared/diagnostics.ts';
+import { editJson, type JsonPath, setJsonValue } from '../../formats/json-edit.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { editJson, type JsonPath, setJsonValue } from '../json-edit.ts';
+import type { EntryEditor } from './entry-editor.ts';
 import { jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
-import type { EntryEditor } from './workbench.ts';
 
 /** Removes, in one change a file, the members at these places. Items of a list are known by their old positions. */
 export function removeFromJson(bench: EntryEditor, places: readonly Source[]): void {

@@ -1,16 +1,16 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { fold } from '../../formats/field.ts';
 import { editFrontMatter, readDocument } from '../../formats/front-matter-edit.ts';
+import { type JsonPath, setJsonValue } from '../../formats/json-edit.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { fold } from '../../protocol/formats/field.ts';
-import { type JsonPath, setJsonValue } from '../json-edit.ts';
 import { nameOf } from '../preview/effects.ts';
+import type { EntryEditor } from './entry-editor.ts';
 import { addJsonEntry, isJsonKind, jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
 import { assertFree, assertOwnFile, homeOf, isNote, namesOf, writeNew } from './places.ts';
 import { removeEntries } from './remove.ts';
 import { listings } from './server-lists.ts';
-import type { EntryEditor } from './workbench.ts';
 
 const OTHER_TOOLS_NOTE =
   'Only .agents tools know "enabled". Others may still load a disabled skill, or reject its file.';

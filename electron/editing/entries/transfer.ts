@@ -2,12 +2,13 @@
 import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { mayGoGlobal } from '../../../shared/entry-rules.ts';
-import { DotdeckError } from '../../errors.ts';
-import { isInside } from '../../protocol/confinement.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { isInside } from '../../fs/confinement.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { findGated } from '../../trust/items.ts';
-import type { PlanBuilder } from '../plan/draft.ts';
+import type { PlanBuilder } from '../plan/plan-builder.ts';
 import { nameOf } from '../preview/effects.ts';
+import type { EntryEditor } from './entry-editor.ts';
 import {
   addJsonEntry,
   isJsonKind,
@@ -20,7 +21,6 @@ import {
 import { assertFree, homeOf, isNote, namesBelowRoot, namesOf } from './places.ts';
 import { removeEntries } from './remove.ts';
 import { withListedLimits } from './server-lists.ts';
-import type { EntryEditor } from './workbench.ts';
 
 /** From its new place, a link out of the folder would lead to something else, or to nothing. */
 function assertSelfContained(draft: PlanBuilder, top: string): void {

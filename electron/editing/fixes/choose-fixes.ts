@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../../shared/fix-rules.ts';
 import type { Config } from '../../config/config.ts';
-import { isInside, isInsideAny } from '../../protocol/confinement.ts';
+import { isInside, isInsideAny } from '../../fs/confinement.ts';
 
 export interface FixChoice {
   together: Diagnostic[];

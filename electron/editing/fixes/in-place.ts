@@ -1,8 +1,8 @@
 // Fixes that change a plain text at one position, and nothing above it.
-import { DotdeckError } from '../../errors.ts';
-import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
-import { quoteLooseValues } from '../../protocol/formats/loose-values.ts';
-import type { Position } from '../../protocol/report.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import type { Position } from '../../base/diagnostics.ts';
+import { splitFrontMatter } from '../../formats/front-matter.ts';
+import { quoteLooseValues } from '../../formats/loose-values.ts';
 
 const gone = () => new DotdeckError('stale', 'What the fix would change is not where it was.');
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DotdeckError, messageOf, systemCode } from '../../errors.ts';
+import { DotdeckError, messageOf, systemCode } from '../../../shared/errors.ts';
 import { CurrentDisk } from './current-disk.ts';
 import { changedMeanwhile, changeState, type FileState, isSameState, peekState } from './file-state.ts';
 import type { Journal } from './journal.ts';

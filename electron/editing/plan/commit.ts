@@ -1,4 +1,4 @@
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { EntryApproval } from '../../trust/activation.ts';
 import { applyPlan } from './apply.ts';
 import { Journal } from './journal.ts';

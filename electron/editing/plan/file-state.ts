@@ -1,6 +1,6 @@
 import { createHash, hash as hashOnce } from 'node:crypto';
 import fs from 'node:fs';
-import { DotdeckError, systemCode } from '../../errors.ts';
+import { DotdeckError, systemCode } from '../../../shared/errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { openUnlessDatabase } from '../../fs/database-files.ts';
 import { makeLink, readLink } from '../../fs/links.ts';

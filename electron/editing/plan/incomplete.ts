@@ -2,7 +2,7 @@
 // killed process left, so this file imports next to nothing.
 import fs from 'node:fs';
 import path from 'node:path';
-import { systemCode } from '../../errors.ts';
+import { systemCode } from '../../../shared/errors.ts';
 
 export const journalFolderOf = (home: string) => path.join(home, 'journal');
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { reverseTitle } from '../../../shared/editing.ts';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { isTemporaryName } from '../../fs/atomic-write.ts';
 import { CurrentDisk, isRealFolder } from './current-disk.ts';
 import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget } from './file-state.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DotdeckError } from '../../errors.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget, readState } from './file-state.ts';
 import type { Step } from './plan.ts';
 

@@ -1,8 +1,8 @@
 // Which files are never copied or shown, and how a copy stays no easier to read than its source.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../../fs/confinement.ts';
 import { isPrivateFile } from '../../fs/private-files.ts';
-import { isInside } from '../../protocol/confinement.ts';
 import { findKeyBlocks, findShapes } from '../../secrets/token-shapes.ts';
 import { bytesOf, type FileState } from './file-state.ts';
 import type { Step } from './plan.ts';

@@ -1,7 +1,7 @@
 // A secret that a plan takes out of a file may have no other copy, and the journal forgets. So it is first saved in a
 // private folder that nothing prunes.
 import path from 'node:path';
-import { DotdeckError, messageOf } from '../../errors.ts';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { makeFolder } from '../../fs/ownership.ts';
 import { findSecretsInFile } from '../../secrets/scanner.ts';

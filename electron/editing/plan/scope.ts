@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Config } from '../../config/config.ts';
-import { DotdeckError } from '../../errors.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import type { WriteScope } from './draft.ts';
+import type { WriteScope } from './plan-builder.ts';
 
 function whyOff({ protocol, file }: Config, layer: WritableLayer): string | null {
   const key = !protocol.enabled ? 'enabled' : protocol[`${layer}Enabled`] ? null : `${layer}_enabled`;

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { count } from '../../../shared/count.ts';
 import type { PlanView } from '../../../shared/editing.ts';
-import { unifiedHunks } from '../../unified-diff.ts';
+import { unifiedHunks } from '../../formats/diff.ts';
 import { textOf } from './file-state.ts';
 import { bytesReplacedBy, KEPT_BYTES } from './journal.ts';
 import type { Plan, Step } from './plan.ts';

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isUuid, labelOf } from '../../../shared/agent-names.ts';
 import { KIND_NAMES } from '../../../shared/vocabulary.ts';
+import { quote } from '../../base/diagnostics.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { quote } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { findGated } from '../../trust/items.ts';
 

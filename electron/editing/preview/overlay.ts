@@ -1,6 +1,6 @@
 import { type Dirent, readlinkSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { type FileSystem, realFileSystem } from '../../protocol/read.ts';
+import { type FileSystem, realFileSystem } from '../../fs/read.ts';
 import { bytesOf, type FileState } from '../plan/file-state.ts';
 import type { Step } from '../plan/plan.ts';
 

@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import { diagnostic } from '../../base/diagnostics.ts';
 import { ConfigError } from '../../config/config.ts';
 import { parseConfig } from '../../config/parse.ts';
 import type { Overrides } from '../../config/protocol-settings.ts';
+import { bodyOf } from '../../formats/front-matter.ts';
+import { readText } from '../../fs/read.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { bodyOf } from '../../protocol/formats/front-matter.ts';
-import { readText } from '../../protocol/read.ts';
-import { diagnostic } from '../../protocol/report.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import type { Plan, Step } from '../plan/plan.ts';
 import { effectsBetween } from './effects.ts';

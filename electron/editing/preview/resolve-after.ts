@@ -4,8 +4,8 @@ import { type AgentSettings, type Config, ConfigError } from '../../config/confi
 import { listProfiles } from '../../config/load.ts';
 import { parseConfig } from '../../config/parse.ts';
 import type { Overrides } from '../../config/protocol-settings.ts';
-import { splitFrontMatter } from '../../protocol/formats/front-matter.ts';
-import { type FileSystem, readText, toReadError } from '../../protocol/read.ts';
+import { splitFrontMatter } from '../../formats/front-matter.ts';
+import { type FileSystem, readText, toReadError } from '../../fs/read.ts';
 import { type Resolution, resolveInSlices } from '../../protocol/resolve.ts';
 import type { Step } from '../plan/plan.ts';
 import { overlayOf } from './overlay.ts';

@@ -1,5 +1,5 @@
-import { positionsIn } from '../formats/field.ts';
-import type { Report } from '../report.ts';
+import type { Report } from '../../base/diagnostics.ts';
+import { positionsIn } from '../../formats/field.ts';
 
 // A joiner or a variation selector belongs to emoji and to many scripts, but a run of them spells a message.
 const HIDDEN =

@@ -1,6 +1,7 @@
 // The Agent Skills rules for a name and a description. The protocol is looser, but other tools drop what breaks them.
-import type { Fields } from '../readers/fields.ts';
-import { FILE_START, quote } from '../report.ts';
+
+import { FILE_START, quote } from '../../base/diagnostics.ts';
+import type { Fields } from '../kinds/fields.ts';
 
 const MAX_NAME_LENGTH = 64;
 const MAX_DESCRIPTION_LENGTH = 1024;

@@ -1,9 +1,9 @@
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { isUnknown, namesIn, rulesOf, unknownTools } from '../../../shared/tool-limits.ts';
 import { BUILT_IN_TOOLS } from '../../../shared/tool-names.ts';
+import { diagnostic, quote } from '../../base/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
 import { effective, type ResolvedEntry } from '../entry.ts';
-import { diagnostic, quote } from '../report.ts';
 
 const ADVICE = `Dotdeck has ${BUILT_IN_TOOLS.join(', ')}, and a server's tools as server.tool or server.*.`;
 

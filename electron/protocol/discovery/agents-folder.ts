@@ -1,11 +1,11 @@
 import path from 'node:path';
+import { Report } from '../../base/diagnostics.ts';
+import { parseJson } from '../../formats/json.ts';
 import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
 import type { EntryFile, ParsedEntry, ParseResult } from '../entry.ts';
-import { parseJson } from '../formats/json.ts';
-import { readMcpFile } from '../readers/mcp-servers.ts';
-import { readModelsFile } from '../readers/model-presets.ts';
-import { type PromptKind, promptKind } from '../readers/prompt.ts';
-import { Report } from '../report.ts';
+import { readMcpFile } from '../kinds/mcp-servers.ts';
+import { readModelsFile } from '../kinds/model-presets.ts';
+import { type PromptKind, promptKind } from '../kinds/prompt.ts';
 import { findAgents, findMemories, findTasks, readMarkdownFile } from './collections.ts';
 import { findNamed, readSpellings, rejectDuplicates, separateKeys } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';

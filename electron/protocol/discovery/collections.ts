@@ -1,12 +1,12 @@
 // The folders of a `.agents` root that hold one entry a child: agents, tasks and memories.
 import type { Dirent } from 'node:fs';
 import type { Kind } from '../../../shared/vocabulary.ts';
+import { Report } from '../../base/diagnostics.ts';
 import type { ParsedEntry } from '../entry.ts';
-import { agentKind, readAgentConfig } from '../readers/agent.ts';
-import { type MarkdownKind, readMarkdownEntry } from '../readers/markdown-entry.ts';
-import { memoryKind } from '../readers/memory.ts';
-import { taskKind } from '../readers/task.ts';
-import { Report } from '../report.ts';
+import { agentKind, readAgentConfig } from '../kinds/agent.ts';
+import { type MarkdownKind, readMarkdownEntry } from '../kinds/markdown-entry.ts';
+import { memoryKind } from '../kinds/memory.ts';
+import { taskKind } from '../kinds/task.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
 import type { CheckedPath, Explorer, ScanContext } from './explorer.ts';
 import { findMisnamed, reportMisnamed } from './misnamed.ts';

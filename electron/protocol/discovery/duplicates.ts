@@ -1,8 +1,8 @@
 import type { Dirent } from 'node:fs';
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { KIND_NAMES } from '../../../shared/vocabulary.ts';
+import { diagnostic, quote } from '../../base/diagnostics.ts';
 import type { ParsedEntry } from '../entry.ts';
-import { diagnostic, quote } from '../report.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 
 function duplicateError(problem: string, [first, ...others]: [Source, ...Source[]]): Diagnostic {

@@ -1,9 +1,9 @@
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import { Report } from '../../base/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
 import { type EntryFile, makeEntry, type ParsedEntry } from '../entry.ts';
-import { DELEGATION_ROLE, UNRESTRICTED } from '../readers/agent.ts';
-import { readServer } from '../readers/mcp-servers.ts';
-import { Report } from '../report.ts';
+import { DELEGATION_ROLE, UNRESTRICTED } from '../kinds/agent.ts';
+import { readServer } from '../kinds/mcp-servers.ts';
 import { rejectDuplicates, separateKeys } from './duplicates.ts';
 
 function fileAt(path: string): EntryFile {

@@ -2,12 +2,12 @@ import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { DiagnosticCode, Layer, Severity } from '../../../shared/vocabulary.ts';
-import { type Confinement, isInsideAny } from '../confinement.ts';
+import { diagnostic, type Fix, ReadError } from '../../base/diagnostics.ts';
+import { type Confinement, isInsideAny } from '../../fs/confinement.ts';
+import { notRegularFile, toReadError } from '../../fs/read.ts';
 import type { Disk } from '../disk.ts';
 import type { ServerSwitches } from '../dotagents/server-switches.ts';
 import type { EntryFile, ParseResult } from '../entry.ts';
-import { notRegularFile, toReadError } from '../read.ts';
-import { diagnostic, type Fix, ReadError } from '../report.ts';
 
 /** A name on disk whose real path has been checked. */
 export interface CheckedPath {

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { Layer } from '../../../shared/vocabulary.ts';
 import type { Config } from '../../config/config.ts';
-import { isInsideAny } from '../confinement.ts';
+import { isInsideAny } from '../../fs/confinement.ts';
 import type { Disk } from '../disk.ts';
 
 // Weakest first.

@@ -1,9 +1,9 @@
 // DotAgents' `knowledge` folder. A note is a `<name>/<name>.md` at any depth, and the files beside it are its assets.
 
+import { MAX_NOTE_DEPTH } from '../../base/limits.ts';
 import { noteKind } from '../dotagents/note.ts';
 import type { ParsedEntry } from '../entry.ts';
-import { MAX_NOTE_DEPTH } from '../limits.ts';
-import { readMarkdownEntry } from '../readers/markdown-entry.ts';
+import { readMarkdownEntry } from '../kinds/markdown-entry.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 

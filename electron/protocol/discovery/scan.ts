@@ -1,9 +1,9 @@
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Root } from '../../../shared/manifest.ts';
+import { diagnostic } from '../../base/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
 import type { Disk } from '../disk.ts';
 import type { ParsedEntry, ParseResult } from '../entry.ts';
-import { diagnostic } from '../report.ts';
 import { promptFile, scanAgentsFolder } from './agents-folder.ts';
 import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
 import { explicitEntries } from './explicit.ts';

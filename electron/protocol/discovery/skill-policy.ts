@@ -1,10 +1,10 @@
 // Codex keeps a skill from the model with `policy.allow_implicit_invocation: false` in its `agents/openai.yaml`.
 import type { Dirent } from 'node:fs';
+import { Report } from '../../base/diagnostics.ts';
+import { readPlainFrontMatter } from '../../formats/plain-front-matter.ts';
+import { parseYamlFields } from '../../formats/yaml.ts';
 import type { EntryFile, ParseResult } from '../entry.ts';
-import { readPlainFrontMatter } from '../formats/plain-front-matter.ts';
-import { parseYamlFields } from '../formats/yaml.ts';
-import { Fields } from '../readers/fields.ts';
-import { Report } from '../report.ts';
+import { Fields } from '../kinds/fields.ts';
 import { findNamed } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 

@@ -1,9 +1,9 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
+import { MAX_SKILL_DEPTH } from '../../base/limits.ts';
 import type { EntryFile, ParsedEntry } from '../entry.ts';
-import { MAX_SKILL_DEPTH } from '../limits.ts';
-import { readMarkdownEntry } from '../readers/markdown-entry.ts';
-import { explicitOnlySkillKind, skillKind } from '../readers/skill.ts';
+import { readMarkdownEntry } from '../kinds/markdown-entry.ts';
+import { explicitOnlySkillKind, skillKind } from '../kinds/skill.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 import { findMisnamed, reportMisnamed } from './misnamed.ts';

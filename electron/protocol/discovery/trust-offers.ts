@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
-import { isInside } from '../confinement.ts';
+import { isInside } from '../../fs/confinement.ts';
 
 /** The highest folder at or above this one that is still one place: not the home, what holds the workspace, or `/opt`. */
 function placeOf(folder: string, home: string, workspace: string | null): string {

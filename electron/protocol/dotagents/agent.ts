@@ -1,8 +1,8 @@
 // The keys that DotAgents gives an agent, read as that app reads them.
 import type { FieldsOf } from '../../../shared/manifest.ts';
-import { normalizeId } from '../entry.ts';
-import type { Fields } from '../readers/fields.ts';
-import { quote } from '../report.ts';
+import { quote } from '../../base/diagnostics.ts';
+import { normalizeId } from '../../formats/field.ts';
+import type { Fields } from '../kinds/fields.ts';
 import { AGENT_SWITCHES, checkSwitches, isOn, reportUnsupported } from './unsupported.ts';
 
 type ToolConfig = FieldsOf<'agent'>['toolConfig'];

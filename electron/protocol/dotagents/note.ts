@@ -1,7 +1,8 @@
-import { fold } from '../formats/field.ts';
-import type { Fields } from '../readers/fields.ts';
-import type { MarkdownKind } from '../readers/markdown-entry.ts';
-import { memoryKind, readImportance, summarize } from '../readers/memory.ts';
+import { summarize } from '../../base/summarize.ts';
+import { fold } from '../../formats/field.ts';
+import type { Fields } from '../kinds/fields.ts';
+import type { MarkdownKind } from '../kinds/markdown-entry.ts';
+import { memoryKind, readImportance } from '../kinds/memory.ts';
 import { reportUnsupported } from './unsupported.ts';
 
 /** DotAgents writes milliseconds, and takes a date too. */

@@ -1,8 +1,8 @@
 // DotAgents' `models.json`: its presets name no provider, since all are endpoints in OpenAI's format.
 import { isProviderId, PROVIDERS } from '../../../shared/providers.ts';
-import type { Field } from '../formats/field.ts';
-import { Fields } from '../readers/fields.ts';
-import { quote, type Report } from '../report.ts';
+import { quote, type Report } from '../../base/diagnostics.ts';
+import type { Field } from '../../formats/field.ts';
+import { Fields } from '../kinds/fields.ts';
 import { checkSettings, reportUnsupported } from './unsupported.ts';
 
 const MODEL_KEYS = ['agentModel', 'mcpToolsModel'];

@@ -1,12 +1,12 @@
 // DotAgents switches servers and tools off in two lists at the top of `mcp.json`, and not in the servers themselves.
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { combineServerLimits } from '../../../shared/tool-limits.ts';
-import { type EntryFile, normalizeId, type ParsedEntry, type ParsedEntryOf, type ParseResult } from '../entry.ts';
-import { isMap } from '../formats/field.ts';
-import type { JsonMember } from '../formats/json.ts';
-import { Fields } from '../readers/fields.ts';
-import type { KeyedItem } from '../readers/keyed-entry.ts';
-import { diagnostic, quote, type Report } from '../report.ts';
+import { diagnostic, quote, type Report } from '../../base/diagnostics.ts';
+import type { KeyedItem } from '../../formats/field.ts';
+import { isMap, normalizeId } from '../../formats/field.ts';
+import type { JsonMember } from '../../formats/json.ts';
+import type { EntryFile, ParsedEntry, ParsedEntryOf, ParseResult } from '../entry.ts';
+import { Fields } from '../kinds/fields.ts';
 import { checkSettings } from './unsupported.ts';
 
 export const SERVERS_KEY = 'mcpRuntimeDisabledServers';

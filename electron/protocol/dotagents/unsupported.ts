@@ -1,9 +1,9 @@
 // The keys of DotAgents that change what it does, and that Dotdeck has no place for. Each is named only where it is
 // not at that app's default. Its other keys are honoured elsewhere, or are about its windows, shortcuts and speech.
 import type { Severity } from '../../../shared/vocabulary.ts';
-import { type Field, isMap } from '../formats/field.ts';
-import type { Fields } from '../readers/fields.ts';
-import { quote, type Report } from '../report.ts';
+import { quote, type Report } from '../../base/diagnostics.ts';
+import { type Field, isMap } from '../../formats/field.ts';
+import type { Fields } from '../kinds/fields.ts';
 
 /** By key: how much it matters, and what happens here instead. */
 type Switches = Record<string, [Severity, instead: string]>;

@@ -2,8 +2,8 @@
 // the folders that it adds or replaces.
 import fs from 'node:fs';
 import path from 'node:path';
-import { systemCode } from '../../errors.ts';
-import { forEachInSlices } from '../../slices.ts';
+import { systemCode } from '../../../shared/errors.ts';
+import { forEachInSlices } from '../../base/slices.ts';
 import { hasAncestorIn, isNamed, isScanned, targetsOfNames, type WatchTargets } from './targets.ts';
 
 /** What the watches need of the system. */

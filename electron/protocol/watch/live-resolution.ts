@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { diagnostic } from '../../base/diagnostics.ts';
 import { type Config, ConfigError } from '../../config/config.ts';
-import { isInside } from '../confinement.ts';
-import { diagnostic } from '../report.ts';
+import { isInside } from '../../fs/confinement.ts';
 import { mergeScan, type Resolution } from '../resolve.ts';
 import { type ResolutionSource, type ResolveResult, resolveAgain, warnOfFailure } from '../source.ts';
 import { FolderWatches, type WatchFailure, type WatchSystem } from './folder-watches.ts';

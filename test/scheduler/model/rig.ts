@@ -4,7 +4,7 @@ import { loadConfig } from '../../../electron/config/load.ts';
 import { resolve } from '../../../electron/protocol/resolve.ts';
 import { NO_OUTCOME } from '../../../electron/scheduler/runs.ts';
 import { Scheduler } from '../../../electron/scheduler/scheduler.ts';
-import { Workspace } from '../../../electron/workspace.ts';
+import { Workspace } from '../../../electron/workspaces/workspace.ts';
 import { scratchHost, scratchWorld } from '../../support/scratch.ts';
 import { markdown } from '../../support/world.ts';
 import { idIn, OPEN, type Oracle, VERSIONS } from './oracle.ts';

@@ -1,10 +1,10 @@
 // The files that the user is asked about, whatever was granted.
 import path from 'node:path';
 import { listProfiles } from '../../../config/load.ts';
+import { isInside } from '../../../fs/confinement.ts';
 import { comparablePath, foldPath } from '../../../fs/private-files.ts';
-import { isInside } from '../../../protocol/confinement.ts';
 import type { Resolution } from '../../../protocol/resolve.ts';
-import type { ToolContext } from '../surroundings.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { readGuard } from './guarded-files.ts';
 import { isInOwnHome, type Location, realPathOf } from './location.ts';
 

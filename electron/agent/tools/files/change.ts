@@ -1,13 +1,13 @@
 // What `write_file` and `edit_file` share: the checks, the diff, and the write that follows an approval.
 import path from 'node:path';
-import { DotdeckError, systemCode } from '../../../errors.ts';
+import { DotdeckError, systemCode } from '../../../../shared/errors.ts';
+import { unifiedHunks } from '../../../formats/diff.ts';
 import { writeAtomically } from '../../../fs/atomic-write.ts';
 import { makeFolder } from '../../../fs/ownership.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import { MASK } from '../../../secrets/spans.ts';
-import { unifiedHunks } from '../../../unified-diff.ts';
-import type { ToolContext } from '../surroundings.ts';
 import type { PreparedCall } from '../tool.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { readCaution, writeCaution } from './cautions.ts';
 import { confirmLocation, type Location, locate } from './location.ts';
 import { linesOf, readTextFile, revisionOf } from './text-file.ts';

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { expandPath } from '../../../config/paths.ts';
-import { isInside } from '../../../protocol/confinement.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { expandPath } from '../../../fs/paths.ts';
 import { type CommandFiles, namesInCommand } from '../../../trust/command-arguments.ts';
-import type { ToolContext } from '../surroundings.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { writeCaution } from './cautions.ts';
 import { readGuard } from './guarded-files.ts';
 import { realPathOf } from './location.ts';

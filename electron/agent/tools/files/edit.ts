@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { DotdeckError } from '../../../errors.ts';
+import { DotdeckError } from '../../../../shared/errors.ts';
 import type { Redactor } from '../../../secrets/redactor.ts';
 import { MASK, maskSpans, mergeSpans } from '../../../secrets/spans.ts';
 import { findShapes } from '../../../secrets/token-shapes.ts';
-import type { ToolContext } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { maskOverSecret, prepareChange } from './change.ts';
 import { BOM, notFound, withoutBom } from './text-file.ts';
 

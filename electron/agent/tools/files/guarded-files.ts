@@ -1,12 +1,12 @@
 // The files that the agent reads only with the user's consent, and whose values no tool result shows.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../../../fs/confinement.ts';
 import { gitIgnoreTest, repositoryOf } from '../../../fs/git-ignore.ts';
 import { comparablePath, isPrivateFile } from '../../../fs/private-files.ts';
-import { isInside } from '../../../protocol/confinement.ts';
-import { revisionOf } from '../../../protocol/read.ts';
+import { revisionOf } from '../../../fs/read.ts';
 import { findSecretsInFile } from '../../../secrets/scanner.ts';
-import type { ToolContext } from '../surroundings.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { folderOfSkill, isInOwnHome, realPathOf } from './location.ts';
 import { ripgrep } from './ripgrep.ts';
 import { readTextFile } from './text-file.ts';

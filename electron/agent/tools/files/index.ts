@@ -1,5 +1,5 @@
-import type { ToolContext } from '../surroundings.ts';
 import type { Tool } from '../tool.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { editFileTool, writeFileTool } from './edit.ts';
 import { listFilesTool } from './list.ts';
 import { readFileTool } from './read.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { ToolContext } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { Listing } from './listing.ts';
 import { confirmLocation, locate, shownPath } from './location.ts';
 import { isFolderAt, listFiles } from './walk.ts';

@@ -1,12 +1,12 @@
 // Where a path really leads, and whether the agent may go there.
 import fs from 'node:fs';
 import path from 'node:path';
-import { expandPath } from '../../../config/paths.ts';
-import { DotdeckError, systemCode } from '../../../errors.ts';
+import { DotdeckError, systemCode } from '../../../../shared/errors.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { expandPath } from '../../../fs/paths.ts';
 import { comparablePath } from '../../../fs/private-files.ts';
-import { isInside } from '../../../protocol/confinement.ts';
 import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
-import type { ToolContext } from '../surroundings.ts';
+import type { ToolContext } from '../tool-context.ts';
 
 const MAX_LINKS = 40;
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import vm from 'node:vm';
 import picomatch from 'picomatch';
-import { DotdeckError } from '../../../errors.ts';
+import { DotdeckError } from '../../../../shared/errors.ts';
 import type { Location } from './location.ts';
 
 const MATCH_LIMIT_MS = 1000;

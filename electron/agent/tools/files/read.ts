@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { DotdeckError } from '../../../errors.ts';
-import type { ToolContext } from '../surroundings.ts';
+import { DotdeckError } from '../../../../shared/errors.ts';
 import { builtInTool, type Tool } from '../tool.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { readCaution } from './cautions.ts';
 import { maskGuardedValues } from './guarded-files.ts';
 import { Listing } from './listing.ts';

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { DotdeckError, messageOf } from '../../../errors.ts';
+import { DotdeckError, messageOf } from '../../../../shared/errors.ts';
 import { gitIgnoreTest, repositoryOf } from '../../../fs/git-ignore.ts';
 import type { Location } from './location.ts';
 

@@ -2,10 +2,10 @@
 // only what `read_file` would show, and cannot spell a secret out letter by letter.
 import path from 'node:path';
 import * as z from 'zod';
-import { DotdeckError, systemCode } from '../../../errors.ts';
+import { DotdeckError, systemCode } from '../../../../shared/errors.ts';
 import { MASK } from '../../../secrets/spans.ts';
-import type { ToolContext } from '../surroundings.ts';
 import { builtInTool, type Tool } from '../tool.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { guardedFolderGlobs, readGuard } from './guarded-files.ts';
 import { Listing } from './listing.ts';
 import { confirmLocation, type Location, locate, realPathOf, shownPath, skillRefusal } from './location.ts';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
-import { DotdeckError, systemCode } from '../../../errors.ts';
+import { DotdeckError, systemCode } from '../../../../shared/errors.ts';
 import { openUnlessDatabase } from '../../../fs/database-files.ts';
 
 const MAX_MEBIBYTES = 10;

@@ -1,0 +1,287 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { editJson, type JsonEdit } from '../../formats/json-edit.ts';
+import { isInside, isInsideAny } from '../../fs/confinement.ts';
+import { isRoot } from '../../fs/ownership.ts';
+import { isPrivateFile } from '../../fs/private-files.ts';
+import { ABSENT, type FileState, fileOf, textOf } from './file-state.ts';
+import type { Plan } from './plan.ts';
+import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';
+import { bitsClosedAt, holdsPrivateKey, isKeyFile, isSettingsWithKey, withBitsClosed } from './privacy.ts';
+import { findRemovedSecrets } from './removed-secrets.ts';
+
+export interface WriteScope {
+  /** Real folders. Nothing outside them is read or written, whatever a link says. */
+  roots: string[];
+  /** The `.agents` folders, as named, and why each may not be created; null when it may, after a question. */
+  agentsFolders: { path: string; refusal: string | null }[];
+  workspace: string | null;
+  /** Dotdeck's home, where the secrets that a plan removes are saved. Without it, none is. */
+  home?: string;
+}
+
+/** Works a plan out, within its scope. It reads the disk as the steps so far would leave it, and writes nothing. */
+export class PlanBuilder {
+  readonly notes: string[] = [];
+  readonly variables = new Set<string>();
+  readonly needsApproval: Plan['needsApproval'] = [];
+  readonly #scope: WriteScope;
+  readonly #disk = new PlannedDisk();
+  /** The permission bits that what is written must lack, by real path. */
+  readonly #closedBits = new Map<string, number>();
+  readonly #secretNames = new Map<string, string>();
+  readonly #typedSecrets = new Set<string>();
+  /** By real path. */
+  readonly #queuedEdits = new Map<string, JsonEdit[]>();
+
+  constructor(scope: WriteScope) {
+    this.#scope = scope;
+  }
+
+  /** Where a path leads, in any scope, whether or not something is there. It opens no file. */
+  static targetOf(file: string): string {
+    return new PlannedDisk().follow(file);
+  }
+
+  /** Like `targetOf`, but a link at the last name is not followed. A plan's steps name their files so. */
+  static locationOf(file: string): string {
+    return new PlannedDisk().locate(file);
+  }
+
+  /** What stands at this name itself. */
+  state(file: string): FileState {
+    return this.#stateAt(this.#confine(file, this.#disk.locate(file)));
+  }
+
+  /** Where this path really leads. Throws if that is outside the scope. */
+  realPath(file: string): string {
+    return this.#confine(file, this.#disk.follow(file));
+  }
+
+  /** Through any link, with its byte order mark and line endings; null when there is no file. */
+  readText(file: string): string | null {
+    const real = this.realPath(file);
+    this.#stateAt(real);
+    const state = this.#disk.loadedStateAt(real);
+    const text = textOf(state);
+    if (text !== undefined || state.type === 'absent') return text ?? null;
+    throw new DotdeckError('io_error', `${file} is not a UTF-8 text file, so it is left as it is.`);
+  }
+
+  /** Whether the plan so far leaves a link at this name. Like `exists`, it opens no file and asks for no scope. */
+  isLink(file: string): boolean {
+    return this.#disk.locate(file) !== this.#disk.follow(file);
+  }
+
+  /** Whether this path would lead to something after the plan so far. */
+  exists(file: string): boolean {
+    return this.#disk.exists(this.#disk.follow(file));
+  }
+
+  /** Whether two names lead to one file, by links of either kind. */
+  isSameFile(a: string, b: string): boolean {
+    const [first, second] = [a, b].map((file) => {
+      const real = PlanBuilder.targetOf(file);
+      const stats = fs.statSync(real, { throwIfNoEntry: false, bigint: true });
+      return stats && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : real;
+    });
+    return first === second;
+  }
+
+  /** The names in a folder, sorted; none if it is not one. */
+  list(folder: string): string[] {
+    return this.#disk.list(this.realPath(folder));
+  }
+
+  /** Through any link, which stays a link. Missing folders are made. */
+  writeText(file: string, text: string): void {
+    const real = this.realPath(file);
+    const current = this.#stateAt(real);
+    if (current.type === 'folder') throw new DotdeckError('io_error', `${file} is a folder, where a file belongs.`);
+    const written = fileOf(Buffer.from(text), null);
+    this.#disk.write(
+      real,
+      current.type === 'file' ? { ...written, mode: current.mode, owner: current.owner } : written,
+    );
+  }
+
+  /** Queues edits to a JSON file, which need not exist. They are made together, when it is next read or the plan ends. */
+  editJson(file: string, edits: readonly JsonEdit[]): void {
+    const real = this.realPath(file);
+    const queue = this.#queuedEdits.get(real) ?? [];
+    for (const edit of edits) queue.push(edit);
+    if (queue.length > 0) this.#queuedEdits.set(real, queue);
+  }
+
+  /** What the plan writes at or below `file` comes from `source`, so it is made no easier to read than that. */
+  keepAsPrivateAs(file: string, source: string): void {
+    const real = this.realPath(file);
+    const bits = bitsClosedAt(PlanBuilder.targetOf(source), real);
+    if (bits) this.#closedBits.set(real, bits | (this.#closedBits.get(real) ?? 0));
+  }
+
+  /** Tells the variable that stands for each secret, under which a removed one is saved. `areTyped`: they are in no file. */
+  nameSecrets(variablesByValue: ReadonlyMap<string, string>, { areTyped = false } = {}): void {
+    for (const [value, name] of variablesByValue) {
+      this.#secretNames.set(value, name);
+      if (areTyped) this.#typedSecrets.add(value);
+    }
+  }
+
+  /** For a file in Dotdeck's home that must change, and be undone, together with the rest. */
+  writePrivate(file: string, text: string): void {
+    this.#disk.set(this.#disk.follow(file), fileOf(Buffer.from(text), 0o600), true);
+  }
+
+  link(file: string, target: string): void {
+    this.#create(file, { type: 'link', target });
+  }
+
+  /** A folder goes with all that it holds. A link goes, and what it leads to stays. */
+  remove(file: string): void {
+    const at = this.#confine(file, this.#disk.locate(file));
+    if (this.#stateAt(at).type === 'folder') for (const name of this.list(at)) this.remove(path.join(at, name));
+    this.#disk.set(at, ABSENT);
+  }
+
+  /** Removes a folder, except for the files in it that a copy leaves out because they may hold secrets. */
+  removeAllButSecrets(file: string, top = file): void {
+    const state = this.state(file);
+    if (file !== top && this.#holdsSecrets(top, file)) {
+      this.notes.push(`${file} may hold secrets, and stays where it is.`);
+      return;
+    }
+    const names = state.type === 'folder' ? this.list(file) : [];
+    for (const name of names) this.removeAllButSecrets(path.join(file, name), top);
+    if (names.length === 0 || this.list(file).length === 0) this.remove(file);
+  }
+
+  /** What a copy of `from` takes, each folder before what it holds, and what it leaves out. Throws what a copy would. */
+  contentsOf(from: string): { taken: { name: string; state: FileState }[]; leftOut: string[] } {
+    const top = this.realPath(from);
+    const contents: ReturnType<PlanBuilder['contentsOf']> = { taken: [], leftOut: [] };
+    const add = (name: string) => {
+      const state = this.#stateAt(path.join(top, name));
+      if (contents.taken.push({ name, state }) > MAX_STEPS)
+        throw new DotdeckError('limit_exceeded', `${from} holds more than 20,000 files.`);
+      for (const child of state.type === 'folder' ? this.#disk.list(path.join(top, name)) : []) {
+        const file = path.join(top, name, child);
+        if (child === '.git') contents.leftOut.push(`${file} is Git's own data, and is not copied.`);
+        else if (this.#holdsSecrets(top, file)) contents.leftOut.push(`${file} may hold secrets, and is not copied.`);
+        else add(path.join(name, child));
+      }
+    };
+    add('');
+    return contents;
+  }
+
+  /** Copies what `from` leads to, with modes, and links below it as links. With `merges`, folders may be there already. */
+  copy(from: string, to: string, { merges = false } = {}): void {
+    const source = this.realPath(from);
+    if (this.#stateAt(source).type === 'absent') throw new DotdeckError('not_found', `${from} is not there.`);
+    if (isInside(this.#disk.locate(to), source))
+      throw new DotdeckError('refused', `${from} cannot be copied into itself.`);
+    const { taken, leftOut } = this.contentsOf(source);
+    for (const { name, state } of taken) {
+      const target = path.join(to, name);
+      if (merges && state.type === 'folder' && this.state(target).type === 'folder') continue;
+      this.#create(target, state.type === 'file' ? { ...state, owner: undefined, identity: undefined } : state);
+    }
+    this.notes.push(...leftOut);
+    this.keepAsPrivateAs(to, source);
+  }
+
+  /** Removes first, so that it also works where names differ only in letter case and the disk does not tell them apart. */
+  renameFile(from: string, to: string): void {
+    const state = this.state(from);
+    const at = this.#confine(to, this.#disk.locate(to));
+    const isTaken = this.list(path.dirname(to)).includes(path.basename(to));
+    if (isTaken) throw new DotdeckError('exists', `${to} is already there.`);
+    if (state.type === 'file' && state.identity)
+      throw new DotdeckError('refused', `${from} has hard links, which a rename here would part. Rename it yourself.`);
+    if (
+      state.type === 'file' &&
+      state.owner &&
+      !isRoot() &&
+      state.owner.uid !== (process.geteuid?.() ?? state.owner.uid)
+    )
+      throw new DotdeckError('refused', `${from} is another user's, and a rename here would make it yours.`);
+    this.remove(from);
+    this.#disk.assumeAbsent(at);
+    this.#disk.set(at, state);
+  }
+
+  /** `savesSecrets` is false for a plan whose very purpose is to delete. */
+  toPlan(title: string, { savesSecrets = true } = {}): Plan {
+    for (const real of this.#queuedEdits.keys()) this.#stateAt(real);
+    const steps = withBitsClosed(this.#disk.changes(), this.#closedBits, this.notes);
+    const created = this.#scope.agentsFolders.find((folder) =>
+      steps.some((step) => step.after.type === 'folder' && step.path === this.#disk.follow(folder.path)),
+    );
+    if (created?.refusal) throw new DotdeckError('refused', created.refusal);
+    const { notes, needsApproval } = this;
+    const { workspace, home } = this.#scope;
+    const id = randomUUID();
+    const folder = path.join(
+      home ?? '',
+      'removed-secrets',
+      `${new Date().toISOString().slice(0, 10)}-${id.slice(0, 8)}`,
+    );
+    const removed =
+      home && savesSecrets
+        ? findRemovedSecrets(steps, { names: this.#secretNames, typed: this.#typedSecrets }, folder)
+        : undefined;
+    return {
+      id,
+      removedSecrets: removed?.files,
+      title,
+      steps,
+      workspace,
+      notes: [...notes, ...(removed?.notes ?? [])],
+      needsApproval,
+      effects: [],
+      variables: [...this.variables].sort(),
+      createsFolder: created?.path ?? null,
+    };
+  }
+
+  #holdsSecrets(top: string, file: string): boolean {
+    const name = path.relative(top, file);
+    // The name is asked first, so that such a file is not even opened.
+    if (isPrivateFile(name)) return true;
+    const state = this.#disk.stateAt(this.#disk.locate(file));
+    return isKeyFile(name, state) || isSettingsWithKey(name, state) || holdsPrivateKey(name, state);
+  }
+
+  #stateAt(real: string): FileState {
+    const edits = this.#queuedEdits.get(real);
+    if (edits) {
+      this.#queuedEdits.delete(real);
+      const text = this.readText(real) ?? '';
+      try {
+        this.writeText(real, editJson(text, edits));
+      } catch (error) {
+        if (!(error instanceof DotdeckError)) throw error;
+        throw new DotdeckError(error.code, `${real} is left as it is. ${error.message}`);
+      }
+    }
+    return this.#disk.stateAt(real);
+  }
+
+  #confine(named: string, real: string): string {
+    const isGitData =
+      real.split(path.sep).includes('.git') &&
+      !this.#scope.roots.some((root) => root.split(path.sep).includes('.git') && isInside(real, root));
+    if (isGitData) throw new DotdeckError('path_escape', `${real} is Git's own data, which Dotdeck never touches.`);
+    if (isInsideAny(real, this.#scope.roots)) return real;
+    throw new DotdeckError('path_escape', `${named} leads to ${real}, outside what this action may touch.`);
+  }
+
+  #create(file: string, state: FileState): void {
+    const at = this.#confine(file, this.#disk.locate(file));
+    if (this.#disk.stateAt(at).type !== 'absent') throw new DotdeckError('exists', `${file} is already there.`);
+    this.#disk.set(at, state);
+  }
+}

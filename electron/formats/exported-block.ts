@@ -1,0 +1,33 @@
+// Exported instructions stand between two comments, so that the rest of the file stays its author's.
+import { DotdeckError } from '../../shared/errors.ts';
+
+const BEGIN = '<!-- dotdeck:begin (exported from .agents/agents.md; edit it there) -->';
+const END = '<!-- dotdeck:end -->';
+const BLOCK = /^<!-- dotdeck:begin\b.*\r?\n([\s\S]*)^<!-- dotdeck:end -->[ \t]*(?:\r?\n|$)/m;
+
+/** The exported text, if there is any, and all the rest. */
+export function splitBlock(text: string): { exported: string | undefined; rest: string } {
+  const rest = text.replace(BLOCK, '');
+  const exported = BLOCK.exec(text)?.[1]?.trim();
+  if (/^<!-- dotdeck:(?:begin|end)\b/m.test(`${rest}\n${exported}`))
+    throw new DotdeckError('parse_error', 'It needs one "dotdeck:begin" comment and, after it, one "dotdeck:end".');
+  return { exported, rest };
+}
+
+export function appendParagraphs(text: string, more: string): string {
+  const gap = !text || /\n\r?\n$/.test(text) ? '' : text.endsWith('\n') ? '\n' : '\n\n';
+  return `${text}${gap}${more}\n`;
+}
+
+export function withBlock(text: string, body: string): string {
+  const block = `${BEGIN}\n${body}\n${END}`;
+  return BLOCK.test(text) ? text.replace(BLOCK, () => `${block}\n`) : appendParagraphs(text, block);
+}
+
+export function withoutBlock(text: string): string {
+  const rest = text.replace(BLOCK, '');
+  return text.trimEnd().endsWith(END) ? rest.replace(/(?<=\n)\r?\n$/, '') : rest;
+}
+
+/** Whether all of `part` stands in `text`, as whole lines. */
+export const hasParagraphs = (text: string, part: string) => `\n${text.trim()}\n`.includes(`\n${part}\n`);

@@ -1,0 +1,223 @@
+// Edits to JSON with comments that change no other byte. The parser's own `modify` reformats lines and drops comments.
+
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { createScanner, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { DotdeckError } from '../../shared/errors.ts';
+import { Report } from '../base/diagnostics.ts';
+import { parseJson } from './json.ts';
+import { indentAt, splice } from './offsets.ts';
+
+export type JsonPath = readonly (string | number)[];
+
+/** Sets the value at these keys. With no value, it removes what is there. */
+export interface JsonEdit {
+  at: JsonPath;
+  value?: unknown;
+}
+
+/** A range of the text, and what takes its place. */
+type Replacement = [start: number, end: number, text: string];
+
+/** A text, with the layout that new values take from it. */
+interface Document {
+  text: string;
+  eol: string;
+  indentUnit: string;
+  /** Stands where a member was removed, until the space around it has been closed up. */
+  gap: string;
+}
+
+const endOf = (node: Node) => node.offset + node.length;
+const valueNode = (member: Node) => (member.type === 'property' ? (member.children?.[1] ?? member) : member);
+
+/** Undefined when the text holds no value. Throws if it does not parse. */
+function treeOf(text: string): Node | undefined {
+  // A space in place of the byte order mark keeps every offset.
+  const source = text.replace(/^\ufeff/, ' ');
+  const errors: ParseError[] = [];
+  try {
+    const root = parseTree(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    if (errors.length === 0) return root;
+  } catch {
+    // Nested too deep, which the reader below says.
+  }
+  // Slower, and asked only for its wording of the fault.
+  const report = new Report({ layer: 'global', path: '' });
+  report.attempt(() => parseJson(source));
+  const [fault] = report.diagnostics;
+  throw new DotdeckError('parse_error', `Line ${fault?.source.line}: ${fault?.message}`);
+}
+
+/** The value of a whole text; undefined when it holds none. Throws `parse_error`, as every edit here does. */
+export function readJson(text: string): unknown {
+  const root = treeOf(text);
+  return root && structuredClone(getNodeValue(root));
+}
+
+/** Of a repeated key, the last, as every reader takes it. */
+function memberOf(parent: Node, key: string | number): Node | undefined {
+  if (parent.type === 'array') return parent.children?.[Number(key)];
+  return parent.children?.findLast((member) => member.children?.[0]?.value === String(key));
+}
+
+function findMember(root: Node | undefined, at: JsonPath): Node | undefined {
+  return at.reduce((member, key) => member && memberOf(valueNode(member), key), root);
+}
+
+function startsLine(text: string, offset: number): boolean {
+  let start = offset;
+  while (/[ \t\ufeff]/.test(text.charAt(start - 1))) start--;
+  return start === 0 || text[start - 1] === '\n';
+}
+
+/** Over several lines from `indent`, or on one for null. */
+function format({ eol, indentUnit }: Document, value: unknown, indent: string | null): string {
+  if (indent === null) return JSON.stringify(value, null, 1).replace(/\n */g, ' ');
+  return JSON.stringify(value, null, indentUnit).replaceAll('\n', eol + indent);
+}
+
+function commaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
+}
+
+const insertion = (offset: number, text: string): Replacement => [offset, offset, text];
+
+function append(document: Document, parent: Node, members: [key: string, value: unknown][]): Replacement[] {
+  const { text, eol } = document;
+  const written = (indent: string | null) =>
+    members.map(
+      ([key, value]) => (parent.type === 'object' ? `${JSON.stringify(key)}: ` : '') + format(document, value, indent),
+    );
+  const last = parent.children?.at(-1);
+  if (last && !startsLine(text, last.offset)) return [insertion(endOf(last), `, ${written(null).join(', ')}`)];
+
+  const outer = indentAt(text, parent.offset);
+  const indent = last ? indentAt(text, last.offset) : outer + document.indentUnit;
+  const lines = eol + indent + written(indent).join(`,${eol}${indent}`);
+  // New members go after any comments, so that each comment stays beside what it speaks of.
+  const close = endOf(parent) - 1;
+  const end = text.slice(0, close).trimEnd().length;
+  if (!last) return [insertion(end, startsLine(text, close) ? lines : lines + eol + outer)];
+  if (commaAfter(text, last) !== undefined) return [insertion(end, `${lines},`)];
+  return [insertion(endOf(last), ','), insertion(end, lines)];
+}
+
+function remove({ text, gap }: Document, parent: Node, removed: ReadonlySet<Node>): Replacement[] {
+  const members = parent.children ?? [];
+  const withoutComma = (member: Node | undefined): Replacement[] => {
+    const comma = member && commaAfter(text, member);
+    return comma === undefined ? [] : [[comma, comma + 1, '']];
+  };
+  const last = members.at(-1);
+  const losesEnd = last && removed.has(last) && commaAfter(text, last) === undefined;
+  return [
+    ...[...removed].flatMap((member): Replacement[] => [[member.offset, endOf(member), gap], ...withoutComma(member)]),
+    ...(losesEnd ? withoutComma(members.findLast((member) => !removed.has(member))) : []),
+  ];
+}
+
+/** A gap takes its line with it if nothing else stands there. */
+function closeGaps(text: string, gap: string): string {
+  const gaps = `${gap}(?:[ \\t]*${gap})*`;
+  return text
+    .replace(new RegExp(`^[ \\t]*${gaps}[ \\t]*\\r?\\n`, 'gm'), '')
+    .replace(new RegExp(`^([ \\t]*)${gaps}[ \\t]*`, 'gm'), '$1')
+    .replace(new RegExp(`[ \\t]*${gap}`, 'g'), '');
+}
+
+/** What these edits make of a plain value that lies `depth` keys down. Undefined when they leave none. */
+function valueAfter(value: unknown, edits: readonly JsonEdit[], depth: number): unknown {
+  const whole = edits.findLastIndex(({ at }) => at.length === depth);
+  const start = whole === -1 ? value : edits[whole]?.value;
+  const inner = edits.slice(whole + 1).map((edit) => ({ ...edit, at: edit.at.slice(depth) }));
+  if (start !== undefined && start !== null)
+    return inner.length > 0 ? readJson(editJson(JSON.stringify(start), inner)) : start;
+  return inner.some((edit) => edit.value !== undefined) ? readJson(editJson('{}', inner)) : start;
+}
+
+const groupByKey = (edits: readonly JsonEdit[], depth: number) => Map.groupBy(edits, ({ at }) => String(at[depth]));
+
+/** `waiting` gains the edits that need the text as these replacements leave it. */
+function replacementsIn(
+  document: Document,
+  node: Node,
+  edits: readonly JsonEdit[],
+  depth: number,
+  waiting: JsonEdit[],
+): Replacement[] {
+  const { text } = document;
+  if (node.type === 'null' || edits.some(({ at }) => at.length === depth)) {
+    const present = structuredClone(getNodeValue(node));
+    const wanted = valueAfter(present, edits, depth);
+    if (wanted === undefined || isDeepStrictEqual(present, wanted)) return [];
+    const isOneLine = Boolean(node.children?.length) && !text.slice(node.offset, endOf(node)).includes('\n');
+    const indent = isOneLine || typeof wanted !== 'object' ? null : indentAt(text, node.offset);
+    return [[node.offset, endOf(node), format(document, wanted, indent)]];
+  }
+  const fits = ({ at }: JsonEdit) => node.type === 'object' || (node.type === 'array' && typeof at[depth] === 'number');
+  const misfit = edits.find((edit) => edit.value !== undefined && !fits(edit));
+  if (misfit) {
+    const name = depth === 0 ? 'The top level' : `"${misfit.at.slice(0, depth).join('.')}"`;
+    throw new DotdeckError('invalid_value', `${name} must be an object, so that it can hold "${misfit.at[depth]}".`);
+  }
+
+  const members = Map.groupBy(node.children ?? [], (member, index) =>
+    String(node.type === 'array' ? index : member.children?.[0]?.value),
+  );
+  const removed = new Set<Node>();
+  const added: [string, unknown][] = [];
+  const inside = [...groupByKey(edits.filter(fits), depth)].flatMap(([key, group]) => {
+    const repeats = members.get(key) ?? [];
+    const member = repeats.at(-1);
+    const isWhole = !member || group.some(({ at }) => at.length === depth + 1);
+    const value = isWhole ? valueAfter(undefined, group, depth + 1) : undefined;
+    if (isWhole && value === undefined) for (const repeat of repeats) removed.add(repeat);
+    else if (!member) added.push([key, value]);
+    else return replacementsIn(document, valueNode(member), group, depth + 1, waiting);
+    return [];
+  });
+  if (removed.size === 0) return added.length > 0 ? [...inside, ...append(document, node, added)] : inside;
+  // Where new members go depends on which of the old ones stay.
+  const parent = edits[0]?.at.slice(0, depth) ?? [];
+  for (const [key, value] of added) waiting.push({ at: [...parent, node.type === 'array' ? Number(key) : key], value });
+  return [...inside, ...remove(document, node, removed)];
+}
+
+/**
+ * Makes many edits in a time that grows with the text and their number, not with the product of the two. Objects on the
+ * way to a value are made, and of two edits to one place the later wins. An index is that of the text as given, and one
+ * past the end of a list appends. A removed key goes with its repeats, and the comments around it stay.
+ */
+export function editJson(text: string, edits: readonly JsonEdit[]): string {
+  if (edits.length === 0) return text;
+  const root = treeOf(text);
+  const eol = text.includes('\r\n') ? '\r\n' : '\n';
+  const document = { text, eol, indentUnit: /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ', gap: randomUUID() };
+  if (!root) {
+    const value = valueAfter(undefined, edits, 0);
+    if (value === undefined) return text;
+    return text + (text.trim() && !text.endsWith('\n') ? eol : '') + format(document, value, '') + eol;
+  }
+  const waiting: JsonEdit[] = [];
+  const replacements = replacementsIn(document, root, edits, 0, waiting).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const pieces = replacements.map(([start, , by], index) => text.slice(replacements[index - 1]?.[1] ?? 0, start) + by);
+  const edited = pieces.join('') + text.slice(replacements.at(-1)?.[1] ?? 0);
+  return editJson(edited.includes(document.gap) ? closeGaps(edited, document.gap) : edited, waiting);
+}
+
+export const setJsonValue = (text: string, at: JsonPath, value: unknown) => editJson(text, [{ at, value }]);
+
+export const removeJsonValue = (text: string, at: JsonPath) => editJson(text, [{ at }]);
+
+export function renameJsonKey(text: string, at: JsonPath, name: string): string {
+  const member = findMember(treeOf(text), at);
+  const key = member?.type === 'property' ? member.children?.[0] : undefined;
+  if (!member?.parent || !key) throw new DotdeckError('not_found', `There is no key "${at.join('.')}".`);
+  if (key.value === name) return text;
+  if (memberOf(member.parent, name)) throw new DotdeckError('exists', `There is already a key "${name}".`);
+  return splice(text, key.offset, endOf(key), JSON.stringify(name));
+}

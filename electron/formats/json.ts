@@ -1,0 +1,80 @@
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { type Position, pointOutInvisible, ReadError } from '../base/diagnostics.ts';
+import { MAX_NESTING } from '../base/limits.ts';
+import { type Field, positionsIn, type Value } from './field.ts';
+
+const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
+
+const ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  ColonExpected: 'a colon is missing after the key',
+  CommaExpected: 'a comma is missing before this',
+  EndOfFileExpected: 'text follows the end of the top-level value',
+  InvalidCharacter: 'a string holds a raw tab or control character; write it as an escape',
+  InvalidEscapeCharacter: 'a backslash in a string must be doubled',
+  InvalidSymbol:
+    'this character does not belong here; keys and text need straight double quotes, and spaces must be plain ones',
+  PropertyNameExpected: 'a key in double quotes is expected',
+  UnexpectedEndOfComment: 'a comment never closes',
+  UnexpectedEndOfString: 'a closing quote is missing',
+  ValueExpected: 'a value is missing',
+};
+
+/** A key of an object, or an item of a list. Unlike a parsed object, it keeps its place and its repeated keys. */
+export interface JsonMember extends Field {
+  /** Its own members, when it is an object or a list. */
+  members(): JsonMember[];
+}
+
+function checkNesting(text: string, positionOf: (offset: number) => Position): void {
+  let depth = 0;
+  const enter = (offset: number) => {
+    depth += 1;
+    if (depth <= MAX_NESTING) return;
+    throw new ReadError('limit_exceeded', 'This JSON is nested more than 64 deep. Flatten it.', positionOf(offset));
+  };
+  const leave = () => {
+    depth -= 1;
+  };
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave }, OPTIONS);
+}
+
+/** Reads JSON with comments and trailing commas; undefined when the file is empty. Throws a `ReadError`. */
+export function parseJson(text: string): JsonMember | undefined {
+  const positionOf = positionsIn(text);
+  checkNesting(text, positionOf);
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, OPTIONS);
+  if (errors[0]) {
+    const advice = ADVICE[printParseErrorCode(errors[0].error)] ?? 'this value is malformed';
+    const { offset, length } = errors[0];
+    const cause = pointOutInvisible(text.slice(offset, offset + length));
+    throw new ReadError('parse_error', `This file is not valid JSON: ${advice}.${cause}`, positionOf(offset));
+  }
+
+  const childrenOf = (node: Node): { key: string; offset: number; node: Node }[] =>
+    (node.children ?? []).map((child, index) => {
+      const [name, value] = child.type === 'property' ? (child.children ?? []) : [];
+      return { key: String(name ? name.value : index), offset: child.offset, node: value ?? child };
+    });
+
+  const asTyped = (node: Node): Value => {
+    if (node.type === 'array') return (node.children ?? []).map(asTyped);
+    if (node.type === 'object')
+      return Object.fromEntries(childrenOf(node).map((child) => [child.key, asTyped(child.node)]));
+    if (node.type === 'null') return null;
+    return node.type === 'string' ? String(node.value) : text.slice(node.offset, node.offset + node.length);
+  };
+
+  const toMember = ({ key, offset, node }: { key: string; offset: number; node: Node }): JsonMember => ({
+    key,
+    ...positionOf(offset),
+    value: asTyped(node),
+    // Cloned because the parser's objects have no prototype.
+    typed: structuredClone(getNodeValue(node)),
+    members: () => childrenOf(node).map(toMember),
+  });
+
+  return root && toMember({ key: '', offset: root.offset, node: root });
+}

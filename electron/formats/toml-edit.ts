@@ -1,0 +1,147 @@
+import { isDeepStrictEqual } from 'node:util';
+import { stringify } from 'smol-toml';
+import { type AST, getStaticTOMLValue } from 'toml-eslint-parser';
+import { lineStart, splice } from './offsets.ts';
+import { type Container, type OutlineItem, outlineToml, startsWithPath } from './toml-outline.ts';
+
+export type TomlValue = string | number | boolean | string[];
+type Pair = Extract<OutlineItem, { type: 'pair' }>;
+
+/** What may follow an array's item on its line: a comma, which is the group, and a comment. */
+const REST_OF_LINE = /^([ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=\r?\n)/;
+
+/** The space that puts a new line's item in this one's column. */
+const indentOfItem = (text: string, { range: [start] }: AST.TOMLContentNode) =>
+  text.slice(lineStart(text, start), start).replace(/\S/g, ' ');
+
+function formatValue(value: TomlValue): string {
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(', ')}]`;
+  return stringify({ v: value }).slice('v = '.length).trim();
+}
+
+function formatKey(keys: readonly string[]): string {
+  return keys.map((key) => (/^[\w-]+$/.test(key) ? key : formatValue(key))).join('.');
+}
+
+/** Cuts a range out, with its line if nothing else stands there. */
+function cut(text: string, [start, end]: readonly [number, number]): string {
+  const from = lineStart(text, start);
+  const rest = /^[ \t]*(\r?\n|$)/.exec(text.slice(end))?.[0];
+  if (rest !== undefined && !text.slice(from, start).trim()) return splice(text, from, end + rest.length);
+  return splice(text, start, end + (/^[ \t]*/.exec(text.slice(end))?.[0].length ?? 0));
+}
+
+/** Cuts one item out of an inline table or an array, with its comma. */
+function cutItem(text: string, [start, end]: readonly [number, number]): string {
+  const commaAfter = /^\s*,/.exec(text.slice(end))?.[0];
+  if (commaAfter) return cut(text, [start, end + commaAfter.length]);
+  const commaBefore = /,[ \t]*$/.exec(text.slice(0, start))?.[0];
+  return commaBefore ? splice(text, start - commaBefore.length, end) : cut(text, [start, end]);
+}
+
+function appendItem(text: string, node: AST.TOMLArray, added: string, eol: string): string {
+  const last = node.elements.at(-1);
+  if (!last) return splice(text, node.range[0] + 1, node.range[0] + 1, added);
+  const end = last.range[1];
+  const [restOfLine, comma] = REST_OF_LINE.exec(text.slice(end)) ?? [];
+  if (restOfLine === undefined) return splice(text, end, end, `, ${added}`);
+  const line = `${comma ? '' : ','}${restOfLine}${eol}${indentOfItem(text, last)}${added}${comma ? ',' : ''}`;
+  return splice(text, end, end + restOfLine.length, line);
+}
+
+/** An item that has a line to itself, with that line's comment and the lines of comments right above it. */
+function linesOfItem(text: string, { range: [start, end] }: AST.TOMLContentNode) {
+  const [rest, comma = ''] = REST_OF_LINE.exec(text.slice(end)) ?? [];
+  if (rest === undefined || text.slice(lineStart(text, start), start).trim()) return undefined;
+  let from = lineStart(text, start);
+  while (/^[ \t]*#/.test(text.slice(lineStart(text, from - 1), from))) from = lineStart(text, from - 1);
+  const [head, comment] = [text.slice(from, end), rest.slice(comma.length)];
+  return { from, to: end + rest.length, head, comment, hasComma: comma !== '' };
+}
+
+/** Takes an item out. The comment on its own line goes with it, since it would otherwise describe another. */
+function removeItem(text: string, item: AST.TOMLContentNode): string {
+  const [start, end] = item.range;
+  const lines = linesOfItem(text, item);
+  if (lines && (lines.hasComma || /^(\s|#.*\n)*\]/.test(text.slice(end).replaceAll('\r', ''))))
+    return cut(text, [start, lines.to]);
+  // The comma may stand on a later line, past a comment.
+  const comma = /^(?:\s|#[^\n]*\n)*,/.exec(text.slice(end))?.[0];
+  return comma?.includes('#')
+    ? cut(splice(text, end + comma.length - 1, end + comma.length), item.range)
+    : cutItem(text, item.range);
+}
+
+/** Exchanges two items, and their comments too where each has a line to itself. `first` stands before `second`. */
+function swapItems(text: string, first: AST.TOMLContentNode, second: AST.TOMLContentNode): string {
+  const [a, b] = [linesOfItem(text, first), linesOfItem(text, second)];
+  if (!a || !b)
+    return splice(
+      splice(text, ...second.range, text.slice(...first.range)),
+      ...first.range,
+      text.slice(...second.range),
+    );
+  const lower = splice(text, b.from, b.to, a.head + (b.hasComma ? ',' : '') + a.comment);
+  return splice(lower, a.from, a.to, b.head + (a.hasComma ? ',' : '') + b.comment);
+}
+
+/** One step from an array towards `wanted`. An item that stays keeps its text and its comments. */
+function stepArray(text: string, node: AST.TOMLArray, wanted: string[], eol: string): string {
+  const values = node.elements.map((item) => getStaticTOMLValue(item));
+  const index = node.elements.findIndex((_, at) => values[at] !== wanted[at]);
+  const [item, value] = [node.elements[index], wanted[index === -1 ? values.length : index]];
+  if (!item) return appendItem(text, node, formatValue(value ?? ''), eol);
+  if (value === undefined) return removeItem(text, item);
+
+  const isKept = wanted.slice(index).some((each) => each === values[index]);
+  const later = node.elements[values.indexOf(value, index)];
+  if (later) return isKept ? swapItems(text, item, later) : removeItem(text, item);
+  if (!isKept) return splice(text, ...item.range, formatValue(value));
+  const lines = linesOfItem(text, item);
+  return lines
+    ? splice(text, lines.from, lines.from, `${indentOfItem(text, item)}${formatValue(value)},${eol}`)
+    : splice(text, item.range[0], item.range[0], `${formatValue(value)}, `);
+}
+
+function insertInto(text: string, table: Container, assignment: string, eol: string): string {
+  const last = table.body.findLast((node) => node.type === 'TOMLKeyValue');
+  if (table.type === 'TOMLInlineTable') {
+    return last
+      ? splice(text, last.range[1], last.range[1], `, ${assignment}`)
+      : splice(text, table.range[0] + 1, table.range[0] + 1, ` ${assignment} `);
+  }
+  const after = last?.range[1] ?? table.range[0];
+  const lineEnd = after + text.slice(after).search(/\r?\n|$/);
+  const indent = last ? text.slice(last.range[0] - last.loc.start.column, last.range[0]) : '';
+  return splice(text, lineEnd, lineEnd, eol + indent + assignment);
+}
+
+function insert(text: string, outline: OutlineItem[], at: readonly string[], value: TomlValue, eol: string): string {
+  const tables = outline.flatMap((item) => (item.type === 'table' && startsWithPath(at, item.at) ? [item] : []));
+  const table = tables.reduce((deepest, item) => (item.at.length > deepest.at.length ? item : deepest));
+  const hasDottedSibling = outline.some(
+    (item) => item.type === 'pair' && item.parent === table.node && item.at[0] === at[0],
+  );
+  if (table.at.length > 0 || hasDottedSibling) {
+    return insertInto(text, table.node, `${formatKey(at.slice(table.at.length))} = ${formatValue(value)}`, eol);
+  }
+  const gap = text.trim() ? (text.endsWith('\n') ? eol : eol + eol) : '';
+  return `${text}${gap}[${formatKey(at.slice(0, -1))}]${eol}${formatKey(at.slice(-1))} = ${formatValue(value)}${eol}`;
+}
+
+/** Sets a key in a table, or removes it for null, and changes no other byte. */
+export function setTomlValue(text: string, at: readonly string[], value: TomlValue | null): string {
+  if (text.startsWith('\ufeff')) return `\ufeff${setTomlValue(text.slice(1), at, value)}`;
+  const eol = text.includes('\r\n') ? '\r\n' : '\n';
+  const outline = outlineToml(text);
+  const pair = outline.find((item): item is Pair => item.type === 'pair' && isDeepStrictEqual(item.at, at));
+  if (!pair) return value === null ? text : insert(text, outline, at, value, eol);
+  if (value === null)
+    return pair.parent.type === 'TOMLInlineTable' ? cutItem(text, pair.node.range) : cut(text, pair.node.range);
+
+  const current = pair.node.value;
+  if (isDeepStrictEqual(getStaticTOMLValue(current), value)) return text;
+  if (current.type === 'TOMLArray' && Array.isArray(value))
+    return setTomlValue(stepArray(text, current, value, eol), at, value);
+  return splice(text, ...current.range, formatValue(value));
+}

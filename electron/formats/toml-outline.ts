@@ -1,0 +1,50 @@
+import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
+import type { KeyPath } from './field.ts';
+
+export type Container = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
+
+/** A table or a key in a TOML text, with its full path. */
+export type OutlineItem =
+  | { at: KeyPath; type: 'table'; node: Container }
+  | { at: KeyPath; type: 'pair'; node: AST.TOMLKeyValue; parent: Container };
+
+export function startsWithPath(whole: KeyPath, start: KeyPath): boolean {
+  return start.every((key, index) => whole[index] === key);
+}
+
+/** Where everything stands in a TOML text, which the parser that reads the values does not tell. */
+export function outlineToml(text: string): OutlineItem[] {
+  const items: OutlineItem[] = [];
+  const addValue = (node: AST.TOMLContentNode, at: KeyPath) => {
+    if (node.type === 'TOMLInlineTable') addTable(node, at);
+    if (node.type === 'TOMLArray') for (const [index, item] of node.elements.entries()) addValue(item, [...at, index]);
+  };
+  const addTable = (parent: Container, at: KeyPath) => {
+    items.push({ at, type: 'table', node: parent });
+    for (const node of parent.body) {
+      if (node.type === 'TOMLTable') {
+        addTable(node, node.resolvedKey);
+        continue;
+      }
+      const keyPath = [...at, ...getStaticTOMLValue(node.key)];
+      items.push({ at: keyPath, type: 'pair', node, parent });
+      addValue(node.value, keyPath);
+    }
+  };
+  addTable(parseTOML(text, { tomlVersion: '1.1' }).body[0], []);
+  return items;
+}
+
+/** The position of a key or, if it is not written, of the nearest table that would hold it. */
+export function locateKey(outline: readonly OutlineItem[], at: KeyPath): { line: number; column: number } {
+  const item = outline.find((each) => startsWithPath(each.at, at));
+  if (!item) return locateKey(outline, at.slice(0, -1));
+  return { line: item.node.loc.start.line, column: item.node.loc.start.column + 1 };
+}
+
+/** A table's name stands in each of its headers, and in each dotted key that starts above it. */
+export function isWrittenOnce(outline: readonly OutlineItem[], at: KeyPath): boolean {
+  const spells = (item: OutlineItem) =>
+    item.type === 'pair' ? item.at.length - item.node.key.keys.length < at.length : item.node.type === 'TOMLTable';
+  return outline.filter((item) => startsWithPath(item.at, at) && spells(item)).length === 1;
+}

@@ -1,3 +1,0 @@
-import { startApp } from './desktop/start.ts';
-
-startApp();

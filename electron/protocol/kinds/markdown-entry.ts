@@ -1,0 +1,80 @@
+import type { Source } from '../../../shared/diagnostics.ts';
+import type { FieldsOf } from '../../../shared/manifest.ts';
+import type { Kind } from '../../../shared/vocabulary.ts';
+import { diagnostic, quote, Report } from '../../base/diagnostics.ts';
+import { normalizeId } from '../../formats/field.ts';
+import { parseDocument } from '../../formats/front-matter.ts';
+import { checkHiddenText } from '../checks/hidden-text.ts';
+import { isSavedByDotAgents } from '../dotagents/saved.ts';
+import { type EntryFile, makeEntry, type ParsedEntry, type ParseResult } from '../entry.ts';
+import { Fields } from './fields.ts';
+
+export interface MarkdownInput {
+  id: string;
+  /** The name of its folder, or its file's stem. */
+  fallbackId: string;
+  fields: Fields;
+  body: string;
+  /** A disabled entry needs no other field. */
+  enabled: boolean;
+}
+
+export interface Reading<K extends Kind> {
+  fields: FieldsOf<K>;
+  unsupported?: boolean;
+  /** Another tool's key switches it off. */
+  disabled?: boolean;
+  referenceAt?: Source;
+  toolsAt?: Source;
+  /** Added to its file's. */
+  strength?: number;
+  /** The file is something else, so that nothing in it is a fault. */
+  whyNoEntry?: string;
+}
+
+/** What one Markdown kind adds to the rules that they all share. */
+export interface MarkdownKind<K extends Kind> {
+  kind: K;
+  /** Every front matter key that it knows. Without `id` among them, the kind has one fixed ID. */
+  keys: readonly string[];
+  read(input: MarkdownInput): Reading<K>;
+}
+
+function readSpelling(fields: Fields, fallback: string): string {
+  const declared = fields.text('id');
+  const id = (declared ?? fallback).trim();
+  if (id && !/[/\\\p{Cc}]|^\.\.?$/u.test(id)) return id;
+  // DotAgents calls what it finds in a group's folder `group/name`.
+  if (id.endsWith(`/${fallback}`) && isSavedByDotAgents(fields)) return fallback;
+  const message = `${quote(id)} cannot be an ID. Set "id" to a name with no slash or control character, other than "." and "..".`;
+  fields.fail('invalid_value', message, fields.find('id'));
+  return fallback;
+}
+
+/** Reads one file as an entry. With null for `text`, gives the invalid entry of a file that could not be opened. */
+export function readMarkdownEntry<K extends Kind>(
+  kind: MarkdownKind<K>,
+  file: EntryFile,
+  text: string | null,
+): ParseResult {
+  const report = new Report(file);
+  const document = text === null ? undefined : report.attempt(() => parseDocument(text, report));
+  const fields = new Fields(document?.fields ?? [], report);
+  const spelling = kind.keys.includes('id') ? readSpelling(fields, file.fallbackId) : file.fallbackId;
+  const enabled = document !== undefined && (fields.flag('enabled') ?? true);
+  const { fallbackId } = file;
+  const reading = kind.read({ id: normalizeId(spelling), fallbackId, fields, body: document?.body ?? '', enabled });
+  if (reading.whyNoEntry)
+    return { entries: [], diagnostics: [diagnostic('info', 'nothing_loaded', reading.whyNoEntry, file)] };
+  if (text !== null && enabled) checkHiddenText(text, report);
+
+  const working = reading.unsupported ? 'unsupported' : 'usable';
+  const state = !document || fields.failed ? 'invalid' : enabled && !reading.disabled ? working : 'disabled';
+  const entry = makeEntry(kind.kind, file, spelling, state, reading.fields);
+  if (reading.referenceAt) entry.referenceAt = reading.referenceAt;
+  entry.strength += reading.strength ?? 0;
+  if (reading.toolsAt) entry.toolsAt = reading.toolsAt;
+  const unknown = fields.unknown(kind.keys);
+  if (unknown.length > 0) entry.extra = Object.fromEntries(unknown.map(({ field }) => [field.key, field.value]));
+  return { entries: [entry as ParsedEntry], diagnostics: report.diagnostics };
+}

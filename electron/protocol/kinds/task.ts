@@ -1,0 +1,58 @@
+import { fold, normalizeId } from '../../formats/field.ts';
+import { checkSwitches, TASK_SWITCHES } from '../dotagents/unsupported.ts';
+import type { MarkdownKind } from './markdown-entry.ts';
+import { readSchedule, readTimeZone, TIME_ZONE_KEYS } from './schedule.ts';
+
+const MAX_INTERVAL_MINUTES = 5_256_000;
+const MAX_TIMEOUT_MINUTES = 1440;
+const DEFAULT_TIMEOUT_MINUTES = 10;
+
+export const taskKind: MarkdownKind<'task'> = {
+  kind: 'task',
+  keys: [
+    'id',
+    'kind',
+    'name',
+    'enabled',
+    'runOnStartup',
+    'profileId',
+    'timeoutMinutes',
+    'intervalMinutes',
+    'schedule',
+    ...TIME_ZONE_KEYS,
+  ],
+  read({ id, fields, body, enabled }) {
+    const kindField = fields.find('kind');
+    if (kindField && fold(String(kindField.value)) !== 'task') fields.reject(kindField, '"task" in a task file');
+    if (enabled && !body) fields.fail('missing_field', 'This task has no prompt. Write it below the front matter.');
+    if (enabled && !fields.has('schedule', 'intervalMinutes')) {
+      fields.fail(
+        'missing_field',
+        'This task has no schedule. Add "intervalMinutes: 60", or a "schedule" such as "0 9 * * 1".',
+      );
+    }
+
+    if (enabled) checkSwitches(fields, TASK_SWITCHES);
+
+    const scheduleField = fields.find('schedule');
+    const intervalMinutes = fields.wholeNumber('intervalMinutes', 1, MAX_INTERVAL_MINUTES) ?? null;
+    const timezone = readTimeZone(fields, scheduleField);
+    const profileId = fields.text('profileId');
+    const profileField = fields.find('profileId');
+    return {
+      referenceAt: profileField && fields.report.sourceAt(profileField),
+      fields: {
+        name: fields.text('name') ?? id,
+        intervalMinutes: scheduleField ? null : intervalMinutes,
+        schedule: (scheduleField && readSchedule(fields, scheduleField)) ?? null,
+        // An interval is the same in every zone.
+        ...(scheduleField && timezone && { timezone }),
+        runOnStartup: fields.flag('runOnStartup') ?? false,
+        profileId: profileId === undefined ? null : normalizeId(profileId),
+        timeoutMinutes: fields.wholeNumber('timeoutMinutes', 1, MAX_TIMEOUT_MINUTES) ?? DEFAULT_TIMEOUT_MINUTES,
+        prompt: body,
+        fingerprint: null,
+      },
+    };
+  },
+};

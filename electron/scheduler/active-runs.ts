@@ -1,0 +1,154 @@
+import { DotdeckError, messageOf } from '../../shared/errors.ts';
+import type { TaskRun } from '../../shared/tasks.ts';
+import type { Execute } from './execute.ts';
+import type { Job } from './job.ts';
+import { prepareJob } from './prepare.ts';
+import { NO_OUTCOME, type RunOutcome } from './runs.ts';
+import type { ScheduleStore } from './schedule-store.ts';
+import type { StoredSchedule } from './schedules.ts';
+import type { ServedWorkspaces } from './served-workspaces.ts';
+import { SLEPT, watchForSleep } from './sleep.ts';
+import { workspaceOf } from './verdict.ts';
+
+interface ActiveRun {
+  job: Job;
+  /** That of the database in which it was claimed. */
+  generation: number;
+  stop: AbortController;
+  /** The machine slept while it ran, so a broken connection is not its fault. */
+  slept: boolean;
+  ended: Promise<TaskRun>;
+}
+
+export interface Started {
+  run: TaskRun;
+  ended: Promise<TaskRun>;
+}
+
+/** The runs of this process, from the last look at the files to the record of how each ended. */
+export class ActiveRuns {
+  readonly #ledger: ScheduleStore;
+  readonly #places: ServedWorkspaces;
+  readonly #execute: Execute;
+  readonly #onEnd: (run: TaskRun) => void;
+  /** By schedule key. */
+  readonly #active = new Map<string, ActiveRun>();
+  /** Endings that could not be stored, which would otherwise stay "running" for as long as this process lives. */
+  readonly #unrecorded = new Map<TaskRun, RunOutcome>();
+  #isClosed = false;
+
+  constructor(ledger: ScheduleStore, places: ServedWorkspaces, execute: Execute, onEnd: (run: TaskRun) => void) {
+    this.#ledger = ledger;
+    this.#places = places;
+    this.#execute = execute;
+    this.#onEnd = onEnd;
+  }
+
+  get running(): StoredSchedule[] {
+    return [...this.#active.values()].map(({ job }) => job.schedule);
+  }
+
+  /**
+   * Reads the files and approvals again, and runs the task if `claim` then gets it a run. Throws a `DotdeckError` that
+   * says why it may not, or cannot, run here.
+   */
+  async start(
+    stale: StoredSchedule,
+    claim: (schedule: StoredSchedule) => TaskRun | undefined,
+  ): Promise<Started | undefined> {
+    const { store } = this.#ledger.services;
+    const { generation } = store;
+    const toJob = await prepareJob(stale, this.#ledger, this.#places);
+    const job = this.#isClosed || store.generation !== generation ? undefined : toJob();
+    const run = job && claim(job.schedule);
+    return job && run && { run, ended: this.#perform(job, run) };
+  }
+
+  stop(key: string, reason = new DotdeckError('stopped', 'You stopped it.')): Promise<unknown> | undefined {
+    this.#active.get(key)?.stop.abort(reason);
+    return this.#active.get(key)?.ended;
+  }
+
+  /** Ends the runs that another database holds the claim for, since nothing keeps a second from starting beside them. */
+  async stopStranded(): Promise<void> {
+    const { generation } = this.#ledger.services.store;
+    const reason = new DotdeckError('stopped', 'The database was moved away or replaced during this run.');
+    const stranded = [...this.#active].filter(([, active]) => active.generation !== generation);
+    await Promise.all(stranded.map(([key]) => this.stop(key, reason)));
+  }
+
+  /** Ends the runs whose approval has been withdrawn. An edit alone ends none: a run keeps what it started with. */
+  stopRevoked(): void {
+    void this.stopStranded();
+    for (const [key, { job }] of this.#active) {
+      const { approval, schedule } = job;
+      const protocol = this.#places.get(workspaceOf(schedule))?.sighting.activation?.resolution.config.protocol;
+      const policy = schedule.layer === 'global' ? protocol?.globalTaskTrust : protocol?.workspaceTaskTrust;
+      const isApproved = () =>
+        this.#ledger.services.decisions
+          .in(schedule.scope)
+          .some(
+            ({ kind, id, approvedFingerprint }) => kind === 'task' && id === schedule.taskId && approvedFingerprint,
+          );
+      const isWithdrawn =
+        approval && (policy === 'deny' || ((policy ?? approval.policy) === 'prompt' && !isApproved()));
+      if (isWithdrawn) void this.stop(key, new DotdeckError('revoked', 'Its approval was withdrawn.'));
+    }
+  }
+
+  noteSleep(): void {
+    for (const active of this.#active.values()) active.slept = true;
+  }
+
+  recordEndings(): void {
+    for (const [run, outcome] of this.#unrecorded) {
+      const recorded = this.#ledger.finish(run, outcome);
+      this.#unrecorded.delete(run);
+      this.#onEnd(recorded);
+    }
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all([...this.#active.values()].map(({ ended }) => ended));
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all(
+      [...this.#active.keys()].map((key) =>
+        this.stop(key, new DotdeckError('quit', 'Dotdeck quit before this run ended.')),
+      ),
+    );
+  }
+
+  #perform(job: Job, run: TaskRun): Promise<TaskRun> {
+    const stop = new AbortController();
+    const hasSlept = watchForSleep(this.#ledger.surroundings.now);
+    const ended = this.#execute(job, run, this.#ledger, stop.signal)
+      .catch(
+        (error): RunOutcome => ({
+          ...NO_OUTCOME,
+          status: 'failed',
+          message: this.#ledger.services.environment.redactor.text(messageOf(error)),
+        }),
+      )
+      .then((outcome) => {
+        const isSleepsFault = (hasSlept() || active.slept) && outcome.status === 'failed';
+        const final: RunOutcome = isSleepsFault
+          ? { ...outcome, status: 'interrupted', message: `${SLEPT} ${outcome.message}` }
+          : outcome;
+        this.#active.delete(run.taskKey);
+        this.#unrecorded.set(run, final);
+        try {
+          this.recordEndings();
+        } catch (error) {
+          // The next tick tries again.
+          if (!(error instanceof DotdeckError)) throw error;
+        }
+        return { ...run, ...final, finishedAt: this.#ledger.surroundings.now() };
+      });
+    const active: ActiveRun = { job, generation: this.#ledger.services.store.generation, stop, slept: false, ended };
+    this.#active.set(run.taskKey, active);
+    return ended;
+  }
+}

@@ -1,0 +1,92 @@
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { readState, textOf } from '../editing/plan/file-state.ts';
+import type { PlanBuilder } from '../editing/plan/plan-builder.ts';
+import { isMap } from '../formats/field.ts';
+import { readJson } from '../formats/json-edit.ts';
+import { writeAtomically } from '../fs/atomic-write.ts';
+import { isInside } from '../fs/confinement.ts';
+import { makeFolder } from '../fs/ownership.ts';
+
+/** One item in one of another tool's files. `imported` marks instructions that were taken in from there. */
+export interface Spot {
+  kind: string;
+  id: string;
+  path: string;
+}
+
+const keyOf = ({ kind, id, path }: Spot) => `${kind}:${id}:${path}`;
+
+/** Each workspace has its own file, so that exports in several at once cannot clash. */
+const recordsFileOf = (home: string, workspace: string | null) =>
+  path.join(home, 'exports', `${workspace === null ? 'global' : hash('sha256', workspace).slice(0, 24)}.json`);
+
+/** Release 0.1.0 kept all records in one file. It is still read, and a later record takes the place of one in it. */
+const sharedFileOf = (home: string) => path.join(home, 'exports.json');
+
+function readRecords(file: string): Map<string, unknown> {
+  try {
+    const stored = readJson(textOf(readState(file)) ?? '');
+    if (isMap(stored)) return new Map(Object.entries(stored));
+  } catch {
+    // With no record, nothing counts as Dotdeck's, and every replacement is asked about.
+  }
+  return new Map();
+}
+
+const toText = (records: Iterable<readonly [string, unknown]>) => JSON.stringify(Object.fromEntries(records), null, 2);
+
+/** A fingerprint of each thing that Dotdeck exported in one scope, which tells its own work from a hand edit. */
+export class ExportRecords {
+  readonly #file: string;
+  readonly #fingerprints: Map<string, unknown>;
+  readonly #shared: Map<string, unknown>;
+  #isChanged = false;
+
+  /** `workspace` is null for the global scope. */
+  constructor(home: string, workspace: string | null) {
+    this.#file = recordsFileOf(home, workspace);
+    this.#fingerprints = readRecords(this.#file);
+    this.#shared = readRecords(sharedFileOf(home));
+  }
+
+  holds(spot: Spot, fingerprint: string): boolean {
+    return this.#recordOf(spot) === fingerprint;
+  }
+
+  /** Whether Dotdeck has written there, whatever is there now. */
+  has(spot: Spot): boolean {
+    return typeof this.#recordOf(spot) === 'string';
+  }
+
+  /** Undefined forgets it. */
+  record(spot: Spot, fingerprint: string | undefined): void {
+    const key = keyOf(spot);
+    this.#fingerprints.set(key, fingerprint ?? (this.#shared.has(key) ? null : undefined));
+    this.#isChanged = true;
+  }
+
+  save(draft: PlanBuilder): void {
+    if (this.#isChanged) draft.writePrivate(this.#file, toText(this.#fingerprints));
+  }
+
+  #recordOf(spot: Spot): unknown {
+    const key = keyOf(spot);
+    return (this.#fingerprints.has(key) ? this.#fingerprints : this.#shared).get(key);
+  }
+}
+
+/** Follows a workspace that was moved, so that what was exported there still counts as Dotdeck's. */
+export function relinkExports(home: string, from: string, to: string): void {
+  const [oldFile, newFile] = [recordsFileOf(home, from), recordsFileOf(home, to)];
+  const moved = [...readRecords(sharedFileOf(home)), ...readRecords(oldFile)].flatMap(([key, fingerprint]) => {
+    const at = key.indexOf(`:${from}`) + 1;
+    const isMoved = at > 0 && isInside(key.slice(at), from);
+    return isMoved ? [[key.slice(0, at) + to + key.slice(at + from.length), fingerprint] as const] : [];
+  });
+  if (moved.length === 0 || oldFile === newFile) return;
+  makeFolder(path.dirname(newFile), 0o700);
+  writeAtomically(newFile, toText([...moved, ...readRecords(newFile)]), undefined, 0o600);
+  fs.rmSync(oldFile, { force: true });
+}

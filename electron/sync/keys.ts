@@ -1,0 +1,101 @@
+import { FILE_START, quote, type Report } from '../base/diagnostics.ts';
+import { isMap, type Value } from '../formats/field.ts';
+import { Fields } from '../protocol/kinds/fields.ts';
+import { Untranslatable } from './adapter.ts';
+
+const isScalar = (value: unknown) => ['string', 'number', 'boolean'].includes(typeof value);
+const isEmpty = (value: unknown) =>
+  value === undefined || value === null || /^(""|\[\]|\{\})$/.test(JSON.stringify(value));
+
+/** Without what is absent or empty, so that two spellings of one thing compare equal. */
+export function compact<T extends object>(map: T): T {
+  // An empty allow list allows nothing, where an absent one allows everything.
+  const isKept = ([key, value]: [string, unknown]) =>
+    !isEmpty(value) || (key === 'enabledTools' && Array.isArray(value));
+  return Object.fromEntries(Object.entries(map).filter(isKept)) as T;
+}
+
+export function pick(map: object, keys: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => keys.includes(key)));
+}
+
+export function omit(map: object, keys: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
+}
+
+/**
+ * Which of these few keys an export wrote, where the user may have added the others. The record is only a fingerprint,
+ * so each choice is tried. Undefined when none fits.
+ */
+export function recordedKeys(keys: readonly string[], fits: (keys: string[]) => boolean): string[] | undefined {
+  const choices = keys.reduce<string[][]>((all, key) => all.flatMap((rest) => [[...rest, key], rest]), [[]]);
+  return choices.find(fits);
+}
+
+function asValue(value: unknown): Value {
+  if (value === null || value === undefined) return null;
+  if (Array.isArray(value)) return value.map(asValue);
+  return isMap(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asValue(item)]))
+    : `${value}`;
+}
+
+/** Another tool's keys, for the readers of Dotdeck's own files. */
+export function fieldsOf(values: object, report: Report): Fields {
+  const fields = Object.entries(values).map(([key, value]) => ({ key, value: asValue(value), ...FILE_START }));
+  return new Fields(fields, report);
+}
+
+/** Typed access to another tool's entry, which remembers what was asked for, so that no key is lost in silence. */
+export class Keys {
+  readonly asked = new Set<string>();
+  readonly #values: Map<string, unknown>;
+
+  constructor(value: unknown) {
+    if (!isMap(value)) throw new Untranslatable('It is not a set of keys and values.');
+    this.#values = new Map(Object.entries(compact(value)));
+  }
+
+  /** The keys that are set, and that nobody asked for. */
+  get rest(): string[] {
+    return [...this.#values.keys()].filter((key) => !this.asked.has(key));
+  }
+
+  text(key: string): string | undefined {
+    return this.#take(key, 'text', (value) => (typeof value === 'string' ? value : undefined));
+  }
+
+  number(key: string): number | undefined {
+    return this.#take(key, 'a number', (value) => (isScalar(value) && Number(value) >= 0 ? Number(value) : undefined));
+  }
+
+  flag(key: string): boolean | undefined {
+    return this.#take(key, 'true or false', (value) => (typeof value === 'boolean' ? value : undefined));
+  }
+
+  /** `shorten` turns an item's long form into text. */
+  list(key: string, shorten = (item: unknown) => item): string[] | undefined {
+    return this.#take(key, 'a list of text', (value) => {
+      const items = Array.isArray(value) ? value.map(shorten) : undefined;
+      return items?.every(isScalar) ? items.map(String) : undefined;
+    });
+  }
+
+  map(key: string): Record<string, string> | undefined {
+    return this.#take(key, 'a map of names to text', (value) => {
+      const pairs = isMap(value) ? Object.entries(value).filter(([, item]) => item !== null) : undefined;
+      return pairs?.every(([, item]) => isScalar(item))
+        ? Object.fromEntries(pairs.map(([name, item]) => [name, String(item)]))
+        : undefined;
+    });
+  }
+
+  /** Never quotes the value, which may be a secret. */
+  #take<T>(key: string, expected: string, convert: (value: unknown) => T | undefined): T | undefined {
+    this.asked.add(key);
+    if (!this.#values.has(key)) return undefined;
+    const value = convert(this.#values.get(key));
+    if (value === undefined) throw new Untranslatable(`Its ${quote(key)} must be ${expected}.`);
+    return value;
+  }
+}

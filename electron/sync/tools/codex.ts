@@ -1,0 +1,138 @@
+import path from 'node:path';
+import { quote } from '../../base/diagnostics.ts';
+import { variablesIn } from '../../formats/variables.ts';
+import { type Adapter, type Server, Untranslatable } from '../adapter.ts';
+import { codexLimits } from '../agent-limits.ts';
+import type { Keys } from '../keys.ts';
+import { toml, valueAt } from '../syntax.ts';
+import { mapTexts, mapValues } from '../translate-server.ts';
+import { escapeReferences, unchanged, unescapeReferences, withoutEscapes } from '../variable-styles.ts';
+
+const refer = (name: string) => `\${${name}}`;
+const hasVariable = (text = '') => variablesIn([withoutEscapes(text)]).length > 0;
+
+/** How long Dotdeck waits for a start that nothing limits, which is no less than Codex does. */
+const START_MS = 30_000;
+
+/** An item of `env_vars` is a name, or a table with `name` and `source`. */
+function passedName(item: unknown): unknown {
+  if (valueAt(item, ['source']) === 'remote')
+    throw new Untranslatable('It takes a variable from a remote machine, which Dotdeck cannot.');
+  return valueAt(item, ['name']) ?? item;
+}
+
+function read(keys: Keys): Server {
+  const token = keys.text('bearer_token_env_var');
+  const passed = (keys.list('env_vars', passedName) ?? []).map((name) => [name, refer(name)]);
+  const { env, headers, ...texts } = mapTexts(
+    {
+      command: keys.text('command'),
+      args: keys.list('args'),
+      env: keys.map('env'),
+      cwd: keys.text('cwd'),
+      url: keys.text('url'),
+      headers: keys.map('http_headers'),
+    },
+    escapeReferences,
+  );
+  const milliseconds = (key: string) => Math.round((keys.number(key) ?? 0) * 1000) || undefined;
+  const [timeout, older] = [milliseconds('tool_timeout_sec'), keys.number('startup_timeout_ms')];
+  const startupTimeout = milliseconds('startup_timeout_sec') ?? (older || undefined);
+  return {
+    ...texts,
+    env: { ...Object.fromEntries(passed), ...env },
+    headers: {
+      ...headers,
+      ...mapValues(keys.map('env_http_headers'), refer),
+      ...(token && { Authorization: `Bearer ${refer(token)}` }),
+    },
+    timeout,
+    startupTimeout: startupTimeout === timeout ? undefined : startupTimeout,
+    enabled: keys.flag('enabled') === false ? false : undefined,
+  };
+}
+
+/** Codex does without a variable that is not set, and a short limit for calls does not cut the start short. */
+function withDefaults(server: Server, value: unknown): Server {
+  const optional = (text: string) => text.replace(/^\$\{(\w+)\}$/, '${$1:-}');
+  const hasOwnStart = ['startup_timeout_sec', 'startup_timeout_ms'].some((key) => valueAt(value, [key]) !== undefined);
+  return {
+    ...server,
+    ...(server.env && { env: mapValues(server.env, optional) }),
+    ...(server.headers && { headers: mapValues(server.headers, optional) }),
+    ...(!hasOwnStart && (server.timeout ?? START_MS) < START_MS && { startupTimeout: START_MS }),
+  };
+}
+
+/** Codex expands nothing. It has a key for each of three uses of a variable, and no others are possible. */
+function write(server: Server, name: string) {
+  const { command, args = [], env = {}, cwd, url, headers = {}, timeout, startupTimeout = timeout } = server;
+  for (const [key, text] of Object.entries({ command, args: args.join(' '), cwd, url }))
+    if (hasVariable(text)) throw new Untranslatable(`Codex cannot expand the variable in its "${key}".`);
+  if (!/^[\w:@/.-]+$/.test(name)) throw new Untranslatable(`Codex does not take ${quote(name)} as a server's name.`);
+
+  const passed = Object.keys(env).filter((key) => hasVariable(env[key]));
+  const renamed = passed.find((key) => env[key] !== refer(key) && env[key] !== refer(`${key}:-`));
+  if (renamed)
+    throw new Untranslatable(
+      `Codex can pass a variable on only whole and under its own name, unlike ${quote(renamed)}.`,
+    );
+
+  let token: string | undefined;
+  const fromVariables = Object.entries(headers).flatMap(([header, text]) => {
+    if (!hasVariable(text)) return [];
+    const [, bearer, variable] = /^(Bearer )?\$\{(\w+)(?::-)?\}$/i.exec(text) ?? [];
+    if (!variable || (bearer && !/^authorization$/i.test(header)))
+      throw new Untranslatable(`Codex can take the header ${quote(header)} only whole from one variable.`);
+    if (bearer) token = variable;
+    return bearer ? [] : [[header, variable]];
+  });
+  const literals = (map: Record<string, string>) =>
+    Object.fromEntries(Object.entries(map).filter(([, text]) => !hasVariable(text)));
+  const texts = mapTexts(
+    { command, args, cwd, env: literals(env), url, headers: literals(headers) },
+    unescapeReferences,
+  );
+  return {
+    command: texts.command,
+    args: texts.args,
+    cwd: texts.cwd,
+    env_vars: passed,
+    env: texts.env,
+    url: texts.url,
+    bearer_token_env_var: token,
+    http_headers: texts.headers,
+    env_http_headers: Object.fromEntries(fromVariables),
+    startup_timeout_sec: startupTimeout && startupTimeout / 1000,
+    tool_timeout_sec: timeout && timeout / 1000,
+  };
+}
+
+const placesIn = (home: string, instructions: string, sharedSkills: string) => ({
+  home,
+  instructions: [path.join(instructions, 'AGENTS.md')],
+  overridingInstructions: path.join(instructions, 'AGENTS.override.md'),
+  servers: [path.join(home, 'config.toml')],
+  skills: [path.join(home, 'skills'), sharedSkills],
+  agents: [path.join(home, 'agents')],
+});
+
+export const codex: Adapter = {
+  id: 'codex',
+  workspace: (at) => placesIn(at('.codex'), at(), at('.agents/skills')),
+  global(at, env) {
+    const home = path.resolve(env.CODEX_HOME || at('.codex'));
+    return placesIn(home, home, at('.agents/skills'));
+  },
+  servers: {
+    syntax: toml,
+    root: 'mcp_servers',
+    variables: unchanged,
+    read,
+    write,
+    withDefaults,
+    toolKeys: { enabledTools: 'enabled_tools', disabledTools: 'disabled_tools' },
+  },
+  agents: { suffix: '.toml', limits: codexLimits },
+  skillRules: ['yaml', 'described', 'shortName', 'shortDescription'],
+};

@@ -1,0 +1,139 @@
+import { EventEmitter } from 'node:events';
+import { DotdeckError } from '../../shared/errors.ts';
+import { Chats } from '../agent/sessions/chats.ts';
+import { ServerPool } from '../mcp/pool.ts';
+import { learnSecrets } from '../protocol/known-secrets.ts';
+import type { ResolutionSource, ResolveResult } from '../protocol/source.ts';
+import { type Activation, activate, haveScriptsChanged } from '../trust/activation.ts';
+import { Approvals } from '../trust/approvals.ts';
+import type { Services } from './services.ts';
+
+export type WorkspaceState = { activation: Activation; error?: undefined } | { activation?: undefined; error: Error };
+
+/** Makes the source of a workspace's resolution, under the given profile or else the process's own. */
+export type CreateSource = (onChange: (outcome: ResolveResult) => void, profileId?: string) => ResolutionSource;
+
+/** A server's scripts can lie anywhere in the workspace, of which only the agents' files are watched. */
+const SCRIPT_POLL_MS = 1500;
+
+/** One workspace under one configuration: its files, the verdict on them, and the servers that follow from it. */
+export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
+  readonly approvals: Approvals;
+  readonly servers: ServerPool;
+  readonly #services: Services;
+  readonly #source: ResolutionSource;
+  readonly #createSource: CreateSource;
+  /** This workspace under other profiles, each with servers of its own. */
+  readonly #profiles = new Map<string, Workspace>();
+  #chats: Chats | undefined;
+  readonly #loaded = Promise.withResolvers<void>();
+  readonly #scriptPoll = setInterval(() => this.#followScripts(), SCRIPT_POLL_MS).unref();
+  #state: WorkspaceState = { error: new DotdeckError('loading', 'The workspace is still being read.') };
+
+  constructor(services: Services, createSource: CreateSource) {
+    super();
+    // Each run and each view listens.
+    this.setMaxListeners(0);
+    const refresh = () => this.refresh();
+    this.#services = services;
+    this.#createSource = createSource;
+    const revokeToolGrants = async () => (await this.chats()).sessions.revokeGrant(null);
+    const refreshUnder = (profileId: string) => this.underProfile(profileId).refresh();
+    this.approvals = new Approvals({ ...services, refresh, refreshUnder, revokeToolGrants });
+    this.servers = new ServerPool({ ...services, refresh, onChange: () => this.emit('servers') });
+    this.#source = createSource((outcome) => {
+      // It comes first, since a listener may throw. Those who wait go on only after this function.
+      this.#loaded.resolve();
+      void this.#settle(outcome);
+      // One that fails says so in its own standing.
+      for (const other of this.#profiles.values()) other.refresh().catch(() => {});
+    });
+    void services.environment.ready.then(() => this.#learnSecrets());
+  }
+
+  /** As last read. */
+  get state(): WorkspaceState {
+    return this.#state;
+  }
+
+  /** As last read, once it has been. */
+  async loaded(): Promise<WorkspaceState> {
+    await this.#loaded.promise;
+    return this.#state;
+  }
+
+  /** Reads the files and the decisions again, as is due before anything runs. Throws if they cannot be resolved. */
+  async refresh(): Promise<Activation> {
+    await this.#source.refresh();
+    if (!this.#state.activation) throw this.#state.error;
+    return this.#state.activation;
+  }
+
+  /** Null for the process's own profile, or none. */
+  underProfile(profileId: string | null): Workspace {
+    if (profileId === null || profileId === this.#state.activation?.resolution.config.profileId) return this;
+    const other =
+      this.#profiles.get(profileId) ??
+      new Workspace(this.#services, (onChange) => this.#createSource(onChange, profileId));
+    this.#profiles.set(profileId, other);
+    return other;
+  }
+
+  async chats(): Promise<Chats> {
+    const { activation, error } = await this.loaded();
+    if (this.#chats) return this.#chats;
+    if (!activation) throw error;
+    this.#chats = new Chats(this.#services, activation.resolution.config.workspace, (profileId) =>
+      this.underProfile(profileId),
+    );
+    return this.#chats;
+  }
+
+  /** Judges the same files again, after a decision or a saved key. Returns once servers that may not run have stopped. */
+  async reactivate(): Promise<void> {
+    const resolution = this.#state.activation?.resolution;
+    const others = [...this.#profiles.values()].map((other) => other.reactivate());
+    await Promise.all([resolution && this.#settle({ resolution }), ...others]);
+  }
+
+  /** Ends its chats' turns and, unless a task's run needs them, its servers. It stays usable. */
+  async stopWork({ keepsServers = false } = {}): Promise<void> {
+    await this.#chats?.close();
+    const others = [...this.#profiles.values()].map((other) => other.stopWork({ keepsServers }));
+    const servers = keepsServers ? [] : this.servers.list().map(({ id }) => this.servers.stop(id));
+    await Promise.all([...servers, ...others]);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#scriptPoll);
+    this.#loaded.resolve();
+    await this.#chats?.close();
+    await Promise.all([
+      this.#source.close(),
+      this.servers.close(),
+      ...[...this.#profiles.values()].map((other) => other.close()),
+    ]);
+    this.removeAllListeners();
+  }
+
+  #settle({ resolution, error }: ResolveResult): Promise<void> {
+    this.#state = resolution ? { activation: activate(resolution, this.#services.decisions) } : { error };
+    this.#learnSecrets();
+    const reconciled = this.servers.reconcile(this.#state.activation);
+    this.emit('change');
+    return reconciled;
+  }
+
+  #followScripts(): void {
+    const { activation } = this.#state;
+    // A command may build its own script as it starts, and would never finish if it were stopped halfway.
+    if (activation && !this.servers.isStarting && haveScriptsChanged(activation)) void this.reactivate();
+  }
+
+  #learnSecrets(): void {
+    const { activation } = this.#state;
+    if (!activation) return;
+    const approved = activation.approvals.flatMap(({ entry, state }) => (state === 'approved' ? [entry] : []));
+    learnSecrets(activation.resolution, this.#services.environment, approved);
+  }
+}

@@ -1,0 +1,56 @@
+import { restrictionsOf } from '../../electron/agent/allow-list.ts';
+import { loadConfig } from '../../electron/config/load.ts';
+import { maskedViewOf } from '../../electron/editing/masked-view.ts';
+import { commitPlan } from '../../electron/editing/plan/commit.ts';
+import type { Plan } from '../../electron/editing/plan/plan.ts';
+import { resolve } from '../../electron/protocol/resolve.ts';
+import { planExport } from '../../electron/sync/export.ts';
+import { planImport } from '../../electron/sync/import.ts';
+import { matrixOf, skillReachOf } from '../../electron/sync/matrix.ts';
+import type { WritableLayer } from '../../shared/editing.ts';
+import type { FieldsOf } from '../../shared/manifest.ts';
+import type { OtherToolId } from '../../shared/other-tools.ts';
+import type { Transfer } from '../../shared/sync.ts';
+import type { World } from '../support/world.ts';
+
+export const EXPORTABLE = ['claude-code', 'codex', 'cursor', 'gemini', 'vscode', 'opencode'] as const;
+
+export const servers = (mcpServers: object) => ({ json: { mcpServers } });
+
+/** Whether Dotdeck lets an agent with these fields make a call: a built-in's name, `server.tool` or `$ command`. */
+export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
+  const use = call.startsWith('$ ')
+    ? { tool: 'shell', command: call.slice(2) }
+    : { tool: call, server: call.includes('.') ? call.split('.')[0] : undefined };
+  return restrictionsOf(fields).every((each) => each.offers(use) && each.allows(use));
+}
+
+/** Dotdeck's other-tools features in one scope of a world, with no server waiting for approval. */
+export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
+  const situation = async () => {
+    const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
+    return { resolution, approvals: [], lookUp: (name: string) => env[name] };
+  };
+  const apply = (plan: Plan) => {
+    const journalId = commitPlan(plan, { home: world.app, approvals: [], create: true });
+    return { ...maskedViewOf(plan), journalId };
+  };
+  const previewExport = async (tools: readonly OtherToolId[], overwrite = false) =>
+    planExport(await situation(), { type: 'export', scope, tools: [...tools], items: null, overwrite });
+  const matrix = async () => matrixOf(await situation(), scope);
+  const entries = async () => (await situation()).resolution.entries;
+  return {
+    apply,
+    previewExport,
+    matrix,
+    entries,
+    export: async (tools: readonly OtherToolId[], overwrite = false) => apply(await previewExport(tools, overwrite)),
+    import: async (tool: OtherToolId, items: Extract<Transfer, { type: 'import' }>['items'] = null) =>
+      apply(await planImport(await situation(), { type: 'import', scope, tool, items })),
+    cell: async (id: string, tool: OtherToolId) => (await matrix()).rows.find((row) => row.id === id)?.cells[tool],
+    async reach(id: string) {
+      const key = (await entries()).find((entry) => entry.id === id)?.key ?? '';
+      return Object.fromEntries(skillReachOf(await situation(), key).map(({ tool, ...reach }) => [tool, reach]));
+    },
+  };
+}
