@@ -1,8 +1,8 @@
 import type { ItemOf } from '../../shared/chat.ts';
 import { describeDeclined } from '../../shared/servers.ts';
 import { unlessAborted } from '../mcp/abort.ts';
+import type { Asking } from './built-in/tools/tool.ts';
 import type { Run } from './run.ts';
-import type { Asking } from './tools/tool.ts';
 
 /** How the server behind one call reaches the user. Where nobody can be asked, the run needs attention. */
 export function askingFor(run: Run, call: ItemOf<'tool'>): Asking {

@@ -9,8 +9,8 @@ import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';
 import { type Restriction, restrictionsOf, toolList } from './allow-list.ts';
+import { agentModel, chooseModel, configuredModel, delegateModel } from './built-in/model/choice.ts';
 import { findAgent, nameAmong } from './find-agent.ts';
-import { agentModel, chooseModel, configuredModel, delegateModel } from './model/choice.ts';
 
 /** Who an agent is for the length of one run. */
 export interface AgentSetup {

@@ -160,7 +160,7 @@ function abortOnRevoke(stage: Stage, run: Run, revoked: AbortController): () => 
 
 /** False when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
 async function addPrompt(run: Run, { skills, model }: AgentSetup, text: string): Promise<boolean> {
-  const { invokedSkill, invokeSkill } = await import('./tools/skill.ts');
+  const { invokedSkill, invokeSkill } = await import('./built-in/tools/skill.ts');
   const message = run.transcript.add({ type: 'user', parentId: null, text, invoked: null });
   const skill = invokedSkill(text, skills);
   if (!skill) return true;
@@ -204,7 +204,7 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
   const stopWatching = abortOnRevoke(stage, run, revoked);
   try {
     // The AI SDK and the tools load only once something runs.
-    const { runAgent } = await import('./loop.ts');
+    const { runAgent } = await import('./built-in/loop.ts');
     if (prompt === undefined || (await addPrompt(run, plan, prompt))) {
       const reply = await runAgent(run, plan, null, seenFiles);
       text = reply.text;

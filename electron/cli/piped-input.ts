@@ -1,7 +1,7 @@
 // Standard input, for `dotdeck run`.
 import { fstatSync } from 'node:fs';
-import { encodingOf } from '../agent/text-encoding.ts';
 import { ConfigError } from '../config/config.ts';
+import { encodingOf } from '../formats/text-encoding.ts';
 import { note } from './terminal.ts';
 
 const MAX_BYTES = 10 * 1024 * 1024;

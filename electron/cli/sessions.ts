@@ -2,7 +2,7 @@ import { fchmodSync, fstatSync } from 'node:fs';
 import { describeGrant, type ModelContext } from '../../shared/chat.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Chats } from '../agent/sessions/chats.ts';
-import { PRIVATE_MODE, readSessionFile } from '../agent/sessions/portable.ts';
+import { PRIVATE_MODE, readSessionFile } from '../agent/sessions/session-file.ts';
 import { type Invocation, withWorkspace } from './invocation.ts';
 import type { CommonOptions } from './options.ts';
 import { localTime, note, oneLine, paint, plain, print, printJson, printTable } from './terminal.ts';

@@ -1,6 +1,6 @@
 import type { Summary } from '../../shared/workspace.ts';
-import { configuredModel } from '../agent/model/choice.ts';
-import { problemWith, providerOffers } from '../agent/model/endpoint.ts';
+import { configuredModel } from '../agent/built-in/model/choice.ts';
+import { problemWith, providerOffers } from '../agent/built-in/model/endpoint.ts';
 import { maskModel, toRoots } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { type Activation, needingApproval, toApprovalItem } from '../trust/activation.ts';

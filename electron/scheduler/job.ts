@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import { endpointOf } from '../agent/model/endpoint.ts';
+import { endpointOf } from '../agent/built-in/model/endpoint.ts';
 import { type AgentSetup, planFor } from '../agent/setup.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { PROMPT_KINDS } from '../protocol/kinds/prompt.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { applyPatch } from 'diff';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { writeSessionFile } from '../../electron/agent/sessions/portable.ts';
+import { writeSessionFile } from '../../electron/agent/sessions/session-file.ts';
 import { unifiedHunks } from '../../electron/formats/diff.ts';
 import { describeGrant } from '../../shared/chat.ts';
 import { calls, says, script, startChat } from '../support/agent.ts';

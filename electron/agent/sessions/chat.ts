@@ -5,11 +5,11 @@ import { summarize } from '../../base/summarize.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { parseGrant } from '../../trust/grants.ts';
 import type { Services } from '../../workspaces/services.ts';
-import { endpointOf } from '../model/endpoint.ts';
+import { endpointOf } from '../built-in/model/endpoint.ts';
+import { checkModel } from '../built-in/session-model.ts';
 import type { Ask, Stage } from '../run.ts';
 import { type AgentSetup, planFor } from '../setup.ts';
 import { runTurn, scratchFolder, type TurnResult } from '../turn.ts';
-import { checkModel } from './kept-model.ts';
 import type { Sessions } from './sessions.ts';
 import { Transcript } from './transcript.ts';
 
@@ -62,7 +62,7 @@ export class Chat {
   /** Returns once the message is stored, with the promise of its answer. */
   async send(text: string, options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     const { sessions, sessionId } = this.#with;
-    const { invokeSkill } = await import('../tools/skill.ts');
+    const { invokeSkill } = await import('../built-in/tools/skill.ts');
     return this.#answer(options, ({ transcript, plan, activation }) => {
       const attach = (said: string) => (options.attachment ? `${said}\n\n${options.attachment}` : said);
       const folder = activation.resolution.config.workspace ?? scratchFolder(this.#with.services.home, 'chat');
@@ -89,7 +89,7 @@ export class Chat {
   }
 
   async compact(options: SendOptions = {}): Promise<void> {
-    const { compactNow } = await import('../compaction.ts');
+    const { compactNow } = await import('../built-in/compaction.ts');
     const { result } = await this.#start(
       options,
       () => {},

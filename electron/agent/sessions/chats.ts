@@ -13,11 +13,11 @@ import { effective } from '../../protocol/entry.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { splitGrant } from '../../trust/grants.ts';
 import type { Services } from '../../workspaces/services.ts';
-import { configuredModel, listModels } from '../model/choice.ts';
+import { configuredModel, listModels } from '../built-in/model/choice.ts';
+import { checkModel, toSessionModel } from '../built-in/session-model.ts';
 import type { Stage } from '../run.ts';
 import { planFor, promptFor } from '../setup.ts';
 import { Chat } from './chat.ts';
-import { checkModel, toSessionModel } from './kept-model.ts';
 import { Sessions } from './sessions.ts';
 
 /** The chat sessions of one workspace. */
@@ -95,7 +95,7 @@ export class Chats {
 
   /** It reads no file again and starts no server. */
   async preview(): Promise<RequestPreview> {
-    const { previewRequest } = await import('../toolbox.ts');
+    const { previewRequest } = await import('../built-in/toolbox.ts');
     const stage = this.#stageFor(null);
     return previewRequest(this.#services, stage.state.activation ?? (await stage.refresh()), stage.servers);
   }
@@ -148,12 +148,12 @@ export class Chats {
   }
 
   async export(sessionId: string): Promise<string> {
-    const { exportSession } = await import('./portable.ts');
+    const { exportSession } = await import('./session-file.ts');
     return exportSession(this.sessions, sessionId, this.chat(sessionId).items());
   }
 
   async import(json: string): Promise<Session> {
-    const { importSession } = await import('./portable.ts');
+    const { importSession } = await import('./session-file.ts');
     const { store, environment } = this.#services;
     return importSession(this.sessions, json, { store, redactor: environment.redactor });
   }

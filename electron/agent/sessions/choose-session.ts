@@ -3,8 +3,8 @@ import { normalizeId } from '../../formats/field.ts';
 import { effective } from '../../protocol/entry.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import type { Activation } from '../../trust/activation.ts';
+import { endpointOf } from '../built-in/model/endpoint.ts';
 import { findAgent } from '../find-agent.ts';
-import { endpointOf } from '../model/endpoint.ts';
 import { planFor } from '../setup.ts';
 import type { Chats } from './chats.ts';
 

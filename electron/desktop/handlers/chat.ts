@@ -1,6 +1,6 @@
 import type { ItemOf, Verdict } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
-import { grantOf } from '../../agent/gate.ts';
+import { grantOf } from '../../agent/permissions.ts';
 import type { SendOptions } from '../../agent/sessions/chat.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { awaitAnswer } from './elicitations.ts';
@@ -66,14 +66,14 @@ export function chatHandlers({ feeds, send, shell }: Context): HandlersOf<'chat'
         .slice(0, 60)
         .replace(/^-|-$/g, '');
       const file = await shell.chooseWhereToSave(`${name || 'session'}.json`);
-      const { writeSessionFile } = await import('../../agent/sessions/portable.ts');
+      const { writeSessionFile } = await import('../../agent/sessions/session-file.ts');
       if (file) writeSessionFile(file, await chats.export(input.sessionId));
       return file !== undefined;
     },
     async 'chat.import'(input) {
       const [file, { readSessionFile }] = await Promise.all([
         shell.chooseJsonFile(),
-        import('../../agent/sessions/portable.ts'),
+        import('../../agent/sessions/session-file.ts'),
       ]);
       return file ? (await chatsOf(input)).import(readSessionFile(file)) : null;
     },

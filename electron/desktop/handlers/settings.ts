@@ -1,8 +1,8 @@
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Input } from '../../../shared/ipc.ts';
 import type { SettingValues } from '../../../shared/settings.ts';
-import { configuredModel } from '../../agent/model/choice.ts';
-import { endpointOf, prepareEndpoint, problemWith } from '../../agent/model/endpoint.ts';
+import { configuredModel } from '../../agent/built-in/model/choice.ts';
+import { endpointOf, prepareEndpoint, problemWith } from '../../agent/built-in/model/endpoint.ts';
 import { ConfigError } from '../../config/config.ts';
 import { listProfiles } from '../../config/load.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
@@ -15,7 +15,7 @@ import type { Context, HandlersOf } from './context.ts';
 import { baselineOf, freshState, offerWithEffects } from './plans.ts';
 
 const loadEditor = () => import('../../editing/settings.ts');
-const loadProbe = () => import('../../agent/model/probe.ts');
+const loadProbe = () => import('../../agent/built-in/model/connection-test.ts');
 
 export function settingsScopeOf({ host, feeds, userHome }: Context, workspaceId: string): SettingsScope {
   // Refuses a workspace that is not open.

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { encode } from 'gpt-tokenizer';
 import { describe, expect, test } from 'vitest';
-import { cutToTokens } from '../../../electron/agent/context-window.ts';
-import { estimateTokens } from '../../../electron/agent/tokens.ts';
+import { cutToTokens } from '../../../electron/agent/built-in/context-window.ts';
+import { estimateTokens } from '../../../electron/agent/built-in/tokens.ts';
 import { recordingServer } from '../../support/http.ts';
 import { chatCompletions } from '../../support/providers/formats.ts';
 import { chatWith, json, listedServers, strictChat } from '../../support/providers/index.ts';

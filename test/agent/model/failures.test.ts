@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { ThinkTagFilter } from '../../../electron/agent/model/think-tag.ts';
+import { ThinkTagFilter } from '../../../electron/agent/built-in/model/think-tag.ts';
 import { recordingServer } from '../../support/http.ts';
 import { chatWith, json, strictChat } from '../../support/providers/index.ts';
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { normalizeSchema } from '../../../electron/agent/model/tool-schema.ts';
+import { normalizeSchema } from '../../../electron/agent/built-in/model/tool-schema.ts';
 import { schemasArePlain } from '../../support/providers/rules.ts';
 
 const object = (properties, more = {}) => ({ type: 'object', properties, ...more });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { MAX_OUTPUT_CHARACTERS } from '../../../electron/agent/tools/tool.ts';
+import { MAX_OUTPUT_CHARACTERS } from '../../../electron/agent/built-in/tools/tool.ts';
 import { SECRET, toolsIn } from './support.ts';
 
 const manyFiles = (count: number) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`ws/f${n}`, 'hit']));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { invokeSkill, MAX_CATALOGUE_CHARACTERS, skillCatalogue } from '../../../electron/agent/tools/skill.ts';
+import { invokeSkill, MAX_CATALOGUE_CHARACTERS, skillCatalogue } from '../../../electron/agent/built-in/tools/skill.ts';
 import { markdown, skill } from '../../support/world.ts';
 import { toolsIn } from './support.ts';
 

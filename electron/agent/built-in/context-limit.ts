@@ -1,0 +1,78 @@
+import type { Item } from '../../../shared/chat.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { compact } from './compaction.ts';
+import type { ContextWindow } from './context-window.ts';
+import { contextFull, type ModelFailure } from './model/failures.ts';
+import { differencesOf } from './model/providers.ts';
+import { itemsOf, modelNameOf, type Thread, tell, tellOnce } from './running-agent.ts';
+
+/** How many times too high the estimate can be, as for Hindi or Thai on a tokenizer that knows them well. */
+const ESTIMATE_SLACK = 2;
+
+/** Keeps one thread within its model's context: when to compact, when to refuse, and what to advise. */
+export class ContextLimit {
+  readonly #thread: Thread;
+  /** Null when its length is not known. */
+  readonly window: ContextWindow | null;
+
+  constructor(thread: Thread, window: ContextWindow | null) {
+    this.#thread = thread;
+    this.window = window;
+  }
+
+  compact(): Promise<boolean> {
+    const { run, parentId, endpoint } = this.#thread;
+    const contextWindow = this.window?.size ?? null;
+    return compact({ run, parentId, endpoint, contextWindow, room: this.window?.room });
+  }
+
+  /** Compacts before the context is full. That is only a precaution, so its failure ends no turn. */
+  async compactInTime(): Promise<boolean> {
+    const { window } = this;
+    const items = itemsOf(this.#thread);
+    if (!window?.holds([]) || !this.canFit() || !window.isNearlyFull(items, modelNameOf(this.#thread))) return false;
+    if (window.isCompact(items)) {
+      const { longerContext } = differencesOf(this.#thread.endpoint);
+      tellOnce(
+        this.#thread,
+        `By the provider's count, the prompt, the tools and the summary leave almost no room. Give the agent fewer tools and skills, or ${longerContext}.`,
+      );
+      return false;
+    }
+    try {
+      return await this.compact();
+    } catch (error) {
+      if (this.#thread.run.signal.aborted || !(error instanceof DotdeckError) || !this.fits(items)) throw error;
+      tell(this.#thread, `The context is nearly full, and could not be compacted. ${error.message}`);
+      return false;
+    }
+  }
+
+  /** A server that refuses a request that is too long knows better than the estimate, so it gets the doubtful ones. */
+  fits(items: readonly Item[]): boolean {
+    return this.window?.holds(items, differencesOf(this.#thread.endpoint).mayCutSilently ? 1 : ESTIMATE_SLACK) ?? true;
+  }
+
+  /** False when no summary would help, since a message that awaits its answer stays whole. */
+  canFit(): boolean {
+    return this.fits(
+      itemsOf(this.#thread)
+        .slice(-1)
+        .filter(({ type }) => type === 'user'),
+    );
+  }
+
+  assertFits(items = itemsOf(this.#thread)): void {
+    if (this.window && !this.fits(items)) throw contextFull(this.window.whyOverfull(items));
+  }
+
+  whyFull({ particulars: { words = '' } }: ModelFailure): DotdeckError {
+    const { longerContext } = differencesOf(this.#thread.endpoint);
+    const cramped = this.window?.holds([]) === false && this.window.whyCramped(longerContext);
+    // Groq answers 413 to a request that is larger than a minute's allowance.
+    const advice = /per minute|rate.limit/i.test(words)
+      ? "This is more than the provider's rate limit allows in one request. Shorten the message, give the agent fewer tools, or raise the limit."
+      : `This does not fit the model's context, and cannot be made shorter. Shorten the message, or ${longerContext}.`;
+    return new DotdeckError('context_full', `${cramped || advice} (${words})`);
+  }
+}

@@ -1,0 +1,155 @@
+import { createHash } from 'node:crypto';
+import type { AssistantContent, FilePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
+import type { Item, ItemOf } from '../../../shared/chat.ts';
+import type { Echo } from '../sessions/transcript.ts';
+import type { Abilities } from './model/capabilities.ts';
+import type { Differences } from './model/providers.ts';
+
+/** What the model still sees of a thread: its latest summary, then all that the summary does not cover. */
+export function visibleItems(thread: readonly Item[]): Item[] {
+  const summary = thread.findLast((item) => item.type === 'summary');
+  const isSeen = (item: Item) =>
+    item.type === 'user' || item.type === 'tool' || (item.type === 'answer' && item.state !== 'replaced');
+  return [...(summary ? [summary] : []), ...thread.filter((item) => item.id > (summary?.upToId ?? 0) && isSeen(item))];
+}
+
+export interface Reader {
+  differences: Pick<Differences, 'reasoning' | 'images' | 'callId'>;
+  abilities: Pick<Abilities, 'maxTools' | 'takesImages' | 'takesReasoning'>;
+  /** The prompt and the tools, in any form that differs when they do. */
+  preamble: string;
+  /** Gives only what this model wrote itself. */
+  echoOf(item: Item): Echo | undefined;
+}
+
+export interface History {
+  messages: ModelMessage[];
+  /** A digest of the preamble and the messages, to which the answer's reasoning may be bound. */
+  prefix: string;
+  hasImages: boolean;
+  hasReasoning: boolean;
+}
+
+/** Stands between a tool's result and the user's words, which Mistral and many local templates refuse side by side. */
+const NO_ANSWER = '(No answer was given here.)';
+
+const text = (value: string): TextPart => ({ type: 'text', text: value });
+
+/** Keeps the roles alternating, whatever order a failure or a summary has left the items in. */
+class Messages {
+  readonly all: ModelMessage[] = [];
+  readonly #hash;
+  #hashed = 0;
+
+  constructor(preamble: string) {
+    this.#hash = createHash('sha256').update(preamble);
+  }
+
+  addUser(words: string, images: FilePart[] = []): void {
+    const last = this.all.at(-1);
+    if (last?.role === 'tool') this.addAssistant([text(NO_ANSWER)]);
+    if (last?.role !== 'user' || typeof last.content === 'string')
+      this.all.push({ role: 'user', content: [text(words), ...images] });
+    else
+      last.content = [text(`${(last.content[0] as TextPart).text}\n\n${words}`), ...last.content.slice(1), ...images];
+  }
+
+  addAssistant(parts: Exclude<AssistantContent, string>): void {
+    const last = this.all.at(-1);
+    if (last?.role === 'assistant' && typeof last.content !== 'string') last.content.push(...parts);
+    else this.all.push({ role: 'assistant', content: parts });
+  }
+
+  /** The last message may still grow, so it is hashed apart from the rest. */
+  digest(): string {
+    for (; this.#hashed < this.all.length - 1; this.#hashed += 1)
+      this.#hash.update(JSON.stringify(this.all[this.#hashed]));
+    return this.#hash
+      .copy()
+      .update(JSON.stringify(this.all.at(-1) ?? null))
+      .digest('base64url');
+  }
+}
+
+function addResults(messages: Messages, calls: readonly ItemOf<'tool'>[], reader: Reader): void {
+  const { takesImages, maxTools } = reader.abilities;
+  const isInResult = (call: ItemOf<'tool'>) =>
+    reader.differences.images === 'result' && call.state === 'done' && maxTools > 0;
+  const imagesOf = (call: ItemOf<'tool'>) =>
+    (takesImages ? (call.images ?? []) : []).map(
+      ({ mediaType, data }) => ({ type: 'file', mediaType, data: { type: 'data', data } }) as const,
+    );
+  const outputOf = ({ output, images }: ItemOf<'tool'>) =>
+    (output || '(no output)') + (images?.length && !takesImages ? '\n[You cannot be shown images.]' : '');
+
+  const results = calls.map((call): ToolResultPart => {
+    const images = isInResult(call) ? imagesOf(call) : [];
+    const output: ToolResultPart['output'] =
+      images.length > 0
+        ? { type: 'content', value: [{ type: 'text', text: outputOf(call) }, ...images] }
+        : { type: call.state === 'done' ? 'text' : 'error-text', value: outputOf(call) };
+    return { type: 'tool-result', toolCallId: call.callId, toolName: call.wireName, output };
+  });
+  // A template that knows no tools drops their messages.
+  if (maxTools === 0) for (const call of calls) messages.addUser(`The result of ${call.wireName}:\n${outputOf(call)}`);
+  else if (results.length > 0) messages.all.push({ role: 'tool', content: results });
+  for (const call of calls) {
+    const images = isInResult(call) ? [] : imagesOf(call);
+    if (images.length > 0) messages.addUser(`The images that ${call.wireName} returned:`, images);
+  }
+}
+
+/** Each item that is no call, with the calls that follow it. */
+function stepsOf(items: readonly Item[]): { head: Item; calls: ItemOf<'tool'>[] }[] {
+  const steps: ReturnType<typeof stepsOf> = [];
+  for (const item of items) {
+    if (item.type !== 'tool' || steps.length === 0) steps.push({ head: item, calls: [] });
+    if (item.type === 'tool') steps.at(-1)?.calls.push(item);
+  }
+  return steps;
+}
+
+export function toHistory(items: readonly Item[], reader: Reader): History {
+  const { differences, abilities, echoOf } = reader;
+  const messages = new Messages(reader.preamble);
+  const turnStart = items.findLast(({ type }) => type === 'user')?.id ?? 0;
+  const isBound = differences.reasoning === 'same-prefix';
+  const mayReplay = (answer: Item) =>
+    abilities.takesReasoning &&
+    (isBound
+      ? echoOf(answer)?.prefix === messages.digest()
+      : differences.reasoning !== 'turn' || answer.id > turnStart);
+
+  const callIds = new Set<string>();
+  const withSafeId = (call: ItemOf<'tool'>) => {
+    // Some servers repeat their IDs, or use ones that another provider refuses. Every provider takes nine letters and digits.
+    const isSafe = differences.callId.test(call.callId) && !callIds.has(call.callId);
+    callIds.add(call.callId);
+    return isSafe ? call : { ...call, callId: `c${call.id.toString(36).padStart(8, '0')}` };
+  };
+
+  let hasReasoning = false;
+  for (const step of stepsOf(items)) {
+    const { head } = step;
+    if (head.type === 'user') messages.addUser(head.invoked?.text ?? head.text);
+    if (head.type === 'summary') messages.addUser(`A summary of the conversation so far:\n\n${head.text}`);
+    const words = head.type === 'answer' && head.text.trim() ? head.text : '';
+    if (!words && step.calls.length === 0) continue;
+
+    const calls = step.calls.map(withSafeId);
+    const [echo, ...callEchoes] = mayReplay(head) ? [head, ...calls].map((item) => echoOf(item)) : [];
+    hasReasoning ||= [echo, ...callEchoes].some((each) => each?.data || each?.reasoning?.length);
+    messages.addAssistant([
+      ...(echo?.reasoning ?? []).map(({ text, data }) => ({ type: 'reasoning', text, providerOptions: data }) as const),
+      ...(words ? [{ ...text(words), providerOptions: echo?.data }] : []),
+      ...calls.map((call, index) => {
+        const { callId: toolCallId, wireName: toolName, input } = call;
+        if (abilities.maxTools === 0) return text(`\n(I called ${toolName} with ${JSON.stringify(input)}.)`);
+        return { type: 'tool-call', toolCallId, toolName, input, providerOptions: callEchoes[index]?.data } as const;
+      }),
+    ]);
+    addResults(messages, calls, reader);
+  }
+  const hasImages = abilities.takesImages && items.some((item) => item.type === 'tool' && item.images?.length);
+  return { messages: messages.all, prefix: isBound ? messages.digest() : '', hasImages, hasReasoning };
+}

@@ -1,0 +1,220 @@
+import type { ItemOf } from '../../../shared/chat.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { composePrompt } from '../../protocol/merge.ts';
+import { isComplete } from '../turn.ts';
+import { ContextLimit } from './context-limit.ts';
+import { ContextWindow } from './context-window.ts';
+import { type History, toHistory } from './history.ts';
+import { callModel, type ModelReply } from './model/call.ts';
+import { type Abilities, afterRefusal, learnAbilities, type Receiver } from './model/capabilities.ts';
+import { ModelFailure } from './model/failures.ts';
+import { differencesOf } from './model/providers.ts';
+import { withRetries } from './model/retries.ts';
+import { noticesOf } from './notices.ts';
+import { itemsOf, modelNameOf, type Thread, tell, tellOnce } from './running-agent.ts';
+import type { Toolbox } from './toolbox.ts';
+
+const MAX_COMPACTIONS_A_STEP = 3;
+
+interface Part extends Thread {
+  openToolbox(receiver: Receiver): Promise<Toolbox>;
+}
+
+/** What the model is given beside the messages. It holds until the tools, or what the model takes, change. */
+interface Setup {
+  abilities: Abilities;
+  toolbox: Toolbox;
+  contextId: string;
+  limit: ContextLimit;
+}
+
+async function setUp(part: Part, abilities: Abilities, before?: Setup): Promise<Setup> {
+  const { run, endpoint } = part;
+  const toolbox = await part.openToolbox({ endpoint, abilities });
+  const { contextWindow, takesImages } = abilities;
+  const window = contextWindow === null ? null : new ContextWindow(contextWindow, toolbox.context, takesImages);
+  // With no room at all the turn fails, and says this itself.
+  const cramped = window?.holds([]) && window.whyCramped(differencesOf(endpoint).longerContext);
+  const last = run.transcript.thread(null).findLast((item) => item.type === 'answer');
+  const told = [before, last].map((each) => each && run.transcript.context(each.contextId));
+  const notices = [...noticesOf(part, toolbox, abilities, told[1]), ...(cramped ? [cramped] : [])];
+  const redacted = run.services.environment.redactor.value(notices);
+  for (const text of redacted) if (!told.some((context) => context?.notices?.includes(text))) tell(part, text);
+  return {
+    abilities,
+    toolbox,
+    limit: new ContextLimit(part, window),
+    contextId: run.transcript.addContext({ ...toolbox.context, notices: redacted }),
+  };
+}
+
+/** Gets each of a thread's answers from its model, through retries, refusals and compactions. */
+export class Speaker {
+  /** `provider/model`. */
+  readonly modelName: string;
+  readonly #part: Part;
+  #setup: Setup;
+  /** The last item whose images the user knows that the model has not seen. */
+  #imagesToldUpTo: number;
+
+  static async start(part: Part): Promise<Speaker> {
+    const { signal } = part.run;
+    const { endpoint, abilities } = await withRetries(
+      () => learnAbilities(part.endpoint, signal),
+      signal,
+      (text) => tell(part, text),
+    );
+    const ready = { ...part, endpoint };
+    return new Speaker(ready, await setUp(ready, abilities));
+  }
+
+  private constructor(part: Part, setup: Setup) {
+    this.#part = part;
+    this.#setup = setup;
+    this.modelName = modelNameOf(part);
+    const own = itemsOf(this.#part).findLast((item) => item.type === 'answer' && item.model === this.modelName);
+    this.#imagesToldUpTo = own?.id ?? 0;
+  }
+
+  get tools(): Toolbox['tools'] {
+    return this.#setup.toolbox.tools;
+  }
+
+  get window(): ContextWindow | null {
+    return this.#setup.limit.window;
+  }
+
+  /** Throws if the model fails, or if the conversation cannot be made to fit. */
+  async answer(): Promise<ModelReply> {
+    const { run, endpoint } = this.#part;
+    if (this.#setup.toolbox.isStale()) await this.#setUp(this.#setup.abilities);
+    let compactions = (await this.#setup.limit.compactInTime()) ? 1 : 0;
+    const makeRoom = async () =>
+      ++compactions <= MAX_COMPACTIONS_A_STEP && this.#setup.limit.canFit() && this.#setup.limit.compact();
+
+    for (;;) {
+      const history = this.#history();
+      const sent = { ...history, tools: this.#setup.toolbox.context.tools };
+      const remedy = (error: unknown) => afterRefusal(this.#setup.abilities, error, sent, endpoint);
+      try {
+        this.#setup.limit.assertFits();
+        const { item, reply } = await withRetries(
+          () => this.#request(history),
+          run.signal,
+          (text) => tell(this.#part, text),
+          (error) => remedy(error) !== null,
+        );
+        // An answer that fills the context by itself would do so again.
+        if (reply.finishReason !== 'context-full' || compactions > 0) return reply;
+        run.transcript.update(item, { state: 'replaced' });
+        if (!(await makeRoom())) {
+          run.transcript.update(item, { state: 'cut' });
+          return reply;
+        }
+        if (reply.text) tell(this.#part, 'That answer filled the context, so it is discarded and starts again.');
+      } catch (error) {
+        const fewer = remedy(error);
+        if (fewer) await this.#setUp(fewer);
+        else if (!(error instanceof ModelFailure && error.code === 'context_full')) throw error;
+        else if (!(await makeRoom())) throw this.#setup.limit.whyFull(error);
+      }
+    }
+  }
+
+  async #setUp(abilities: Abilities): Promise<void> {
+    this.#setup = await setUp(this.#part, abilities, this.#setup);
+  }
+
+  #history(): History {
+    const { run, endpoint } = this.#part;
+    const { abilities, toolbox } = this.#setup;
+    const { redactor } = run.services.environment;
+    const items = itemsOf(this.#part);
+    const unseen = items
+      .filter((item) => item.type === 'tool')
+      .filter(({ id, images }) => id > this.#imagesToldUpTo && images?.length);
+    if (!abilities.takesImages && unseen.length > 0) {
+      const tools = [...new Set(unseen.map(({ tool }) => tool))].join(', ');
+      const { imageRefusal } = abilities;
+      const why = imageRefusal ? `refused an image (${imageRefusal})` : 'takes no images';
+      tell(this.#part, `${endpoint.model.model} ${why}, so it gets only the text that ${tools} returned.`);
+      this.#imagesToldUpTo = unseen.at(-1)?.id ?? 0;
+    }
+    // Redacted again, since a secret may have become known after an item was stored.
+    return toHistory(redactor.value(items), {
+      abilities,
+      differences: differencesOf(endpoint),
+      preamble: JSON.stringify([composePrompt(toolbox.context.parts), toolbox.context.tools]),
+      echoOf: (item) => {
+        const echo = run.transcript.echoOf(item);
+        return echo?.model === this.modelName ? redactor.value(echo) : undefined;
+      },
+    });
+  }
+
+  /** One request, checked against the context's length if only the request made the server load the model. */
+  async #request(history: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
+    const { run, endpoint } = this.#part;
+    const { abilities } = this.#setup;
+    if (!abilities.isProvisional) return this.#stream(history);
+    const items = itemsOf(this.#part);
+    const attempt = this.#stream(history);
+    const answered = await attempt.catch(() => null);
+    const learned = await learnAbilities(endpoint, run.signal).catch(() => ({ abilities }));
+    const { contextWindow, isProvisional } = learned.abilities;
+    if (!isProvisional) await this.#setUp({ ...abilities, contextWindow, isProvisional });
+    if (answered && !this.#setup.limit.fits(items)) {
+      run.transcript.update(answered.item, { state: 'replaced' });
+      tell(
+        this.#part,
+        'The model was loaded with too short a context to read all of that, so its answer is set aside.',
+      );
+      this.#setup.limit.assertFits(items);
+    }
+    return attempt;
+  }
+
+  /** One model call, written into the transcript as it streams. */
+  async #stream({ messages, prefix }: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
+    const { run, parentId, endpoint } = this.#part;
+    const { abilities, toolbox, contextId } = this.#setup;
+    const { transcript, signal } = run;
+    const { redactor } = run.services.environment;
+    const model = this.modelName;
+    const item = transcript.add({
+      type: 'answer',
+      parentId,
+      text: '',
+      state: 'streaming',
+      model,
+      contextId,
+      usage: null,
+    });
+    const stream = redactor.stream();
+    try {
+      const reply = await callModel({
+        endpoint,
+        contextWindow: abilities.contextWindow,
+        instructions: composePrompt(toolbox.context.parts),
+        messages,
+        tools: toolbox.context.tools,
+        signal,
+        onText: (text) => transcript.append(item, stream.push(text)),
+      });
+      // A provider refuses signed reasoning whose text a mask has changed.
+      const reasoning = reply.reasoning?.filter(({ text, data }) => !(data && redactor.holdsSecret(text)));
+      transcript.setEcho(item, { model, data: reply.data, reasoning, prefix });
+      transcript.append(item, stream.flush());
+      transcript.update(item, { state: isComplete(reply.finishReason) ? 'done' : 'cut', usage: reply.usage });
+      for (const name of reply.unsent)
+        tellOnce(this.#part, `${endpoint.model.model} does not take the parameter ${name}, so it is not sent.`);
+      return { item, reply };
+    } catch (error) {
+      transcript.append(item, stream.flush());
+      const isFull = error instanceof DotdeckError && error.code === 'context_full';
+      transcript.update(item, { state: item.text && !isFull ? 'cut' : 'replaced' });
+      // The user has read part of it, so only the user may ask for it again.
+      throw item.text && !isFull && error instanceof DotdeckError ? new DotdeckError(error.code, error.message) : error;
+    }
+  }
+}

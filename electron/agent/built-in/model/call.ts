@@ -1,0 +1,179 @@
+import {
+  type FinishReason,
+  type JSONSchema7,
+  jsonSchema,
+  type ModelMessage,
+  NoOutputGeneratedError,
+  streamText,
+  tool,
+} from 'ai';
+import type { ModelContext, Usage } from '../../../../shared/chat.ts';
+import { DotdeckError, messageOf } from '../../../../shared/errors.ts';
+import { PROVIDERS } from '../../../../shared/providers.ts';
+import type { KnownParameters } from '../../../config/model-parameters.ts';
+import { isMap } from '../../../formats/field.ts';
+import type { Echo, ProviderData } from '../../sessions/transcript.ts';
+import { type Ending, isComplete } from '../../turn.ts';
+import type { Endpoint } from './endpoint.ts';
+import { toFailure } from './failures.ts';
+import { knownParameters, prepareCall } from './language-model.ts';
+import { differencesOf } from './providers.ts';
+import { ThinkTagFilter } from './think-tag.ts';
+
+export interface ModelRequest {
+  endpoint: Endpoint;
+  /** In tokens; null when it is not known. */
+  contextWindow: number | null;
+  instructions: string;
+  messages: ModelMessage[];
+  tools: ModelContext['tools'];
+  /** In place of the user's parameters. */
+  settings?: Pick<KnownParameters, 'maxOutputTokens' | 'stopSequences'>;
+  signal: AbortSignal;
+  onText?(text: string): void;
+}
+
+export interface RequestedCall {
+  callId: string;
+  wireName: string;
+  /** Null when the arguments were not a JSON object. */
+  input: Record<string, unknown> | null;
+  data?: ProviderData;
+}
+
+export interface ModelReply extends Pick<Echo, 'data' | 'reasoning'> {
+  text: string;
+  calls: RequestedCall[];
+  finishReason: Ending;
+  usage: Usage;
+  /** The user's parameters that the provider's package did not send, by the AI SDK's names. */
+  unsent: string[];
+}
+
+/** Of one answer's text, reasoning and arguments together: twice what a model that may write 128,000 tokens writes. */
+const MAX_CHARACTERS = 1_000_000;
+
+/** How hosts of open models, such as Together and TGI, say "stop". The SDK passes these on as "other". */
+const OTHER_STOPS = /^(eos(_token)?|end_turn|stop(_sequence)?)$/i;
+/** How Anthropic and Mistral say that the context filled up. The SDK passes these on as "length". */
+const CONTEXT_STOPS = /^(model_context_window_exceeded|model_length)$/;
+
+function endingOf(reason: FinishReason, raw: string, usage: Usage, contextWindow: number | null): Ending {
+  // Servers stop a few tokens short of the window.
+  const isAtWindow = contextWindow !== null && usage.inputTokens + usage.outputTokens >= contextWindow * 0.99;
+  if (CONTEXT_STOPS.test(raw) || (reason === 'length' && isAtWindow)) return 'context-full';
+  return reason === 'other' && OTHER_STOPS.test(raw) ? 'stop' : reason;
+}
+
+/** Aborts an answer that does not come, or does not end. A keep-alive is no sign of progress. */
+function watchProgress(endpoint: Endpoint) {
+  const seconds = knownParameters(endpoint).idleTimeout ?? differencesOf(endpoint).idleSeconds;
+  const controller = new AbortController();
+  const stop = (message: string) => controller.abort(new DotdeckError('model_failed', message));
+  const silence = `${PROVIDERS[endpoint.providerId].label} wrote nothing for ${seconds} s, so the request was ended. Try again, or raise the model's idle_timeout parameter.`;
+  const timer = setTimeout(stop, seconds * 1000, silence);
+  let characters = 0;
+  return {
+    signal: controller.signal,
+    advance(text: string) {
+      if (text) timer.refresh();
+      characters += text.length;
+      if (characters > MAX_CHARACTERS)
+        stop(`The answer passed ${MAX_CHARACTERS.toLocaleString('en')} characters without ending, and was stopped.`);
+    },
+    fail: (error: unknown) => controller.abort(toFailure(error, endpoint)),
+    end: () => clearTimeout(timer),
+  };
+}
+
+/** Says only that a stream gave no reason for its end. Its body tells more. */
+const isUnexplainedEnd = (error: unknown) =>
+  NoOutputGeneratedError.isInstance(error) || /without a finish reason/.test(messageOf(error));
+
+async function stream(request: ModelRequest, progress: ReturnType<typeof watchProgress>): Promise<ModelReply> {
+  const { endpoint, contextWindow, instructions, messages, tools, signal, onText } = request;
+  const { options, exchange } = await prepareCall(endpoint, contextWindow);
+  const dependsOnField = differencesOf(endpoint).reasoning === 'same-field';
+  const result = streamText({
+    ...options,
+    ...request.settings,
+    instructions,
+    messages,
+    tools: Object.fromEntries(
+      tools.map(({ name, description, inputSchema }) => [
+        name,
+        tool({ description, inputSchema: jsonSchema(inputSchema as JSONSchema7) }),
+      ]),
+    ),
+    abortSignal: AbortSignal.any([signal, progress.signal]),
+    maxRetries: 0,
+    // The default logs the whole request. Errors arrive in the stream too.
+    onError: () => {},
+  });
+
+  const filter = new ThinkTagFilter();
+  let text = '';
+  const say = (more: string) => {
+    text += more;
+    if (more) onText?.(more);
+  };
+  for await (const part of result.stream) {
+    if (part.type === 'error' && !isUnexplainedEnd(part.error)) progress.fail(part.error);
+    if (part.type === 'text-delta' || part.type === 'reasoning-delta') progress.advance(part.text);
+    if (part.type === 'tool-input-delta') progress.advance(part.delta);
+    // Reasoning that the provider keeps to itself shows only by its blocks.
+    if (part.type === 'reasoning-start' || part.type === 'tool-call') progress.advance(' ');
+    if (part.type === 'text-delta' && !progress.signal.aborted) say(filter.push(part.text));
+  }
+  if (exchange.errorField) progress.fail(exchange.errorField);
+  progress.signal.throwIfAborted();
+  // An empty body fails here, and is explained below.
+  const [step] = await Promise.resolve(result.steps).catch(() => []);
+  // A stream that just stops gives no reason of the provider's own.
+  const isUnexplained = !step?.rawFinishReason && !(step && isComplete(step.finishReason));
+  if (!step || (isUnexplained && !exchange.isDone)) throw exchange.whyUnfinished(Boolean(step?.content.length));
+
+  const { inputTokens = 0, outputTokens = 0 } = step.usage;
+  const usage = { inputTokens, outputTokens };
+  const finishReason = isUnexplained
+    ? 'stop'
+    : endingOf(step.finishReason, step.rawFinishReason ?? '', usage, contextWindow);
+  say(filter.flush(isComplete(finishReason)));
+  const keepsReasoning = !dependsOnField || /"reasoning_content":\s*"/.test(exchange.head);
+  return {
+    text,
+    finishReason,
+    usage,
+    unsent: (step.warnings ?? [])
+      .flatMap((warning) =>
+        warning.type === 'unsupported' ? warning.feature : 'setting' in warning ? warning.setting : [],
+      )
+      .filter((name) => Object.hasOwn(knownParameters(endpoint), name)),
+    data: step.content.findLast((part) => part.type === 'text')?.providerMetadata,
+    reasoning: step.content.flatMap((part) =>
+      part.type === 'reasoning' && keepsReasoning ? [{ text: part.text, data: part.providerMetadata }] : [],
+    ),
+    calls: step.toolCalls.map(({ toolCallId, toolName, input, providerMetadata }) => ({
+      callId: toolCallId,
+      wireName: toolName,
+      input: isMap(input) ? input : null,
+      data: providerMetadata,
+    })),
+  };
+}
+
+/** One request. It runs no tool. Throws a `DotdeckError` that says what went wrong. */
+export async function callModel(request: ModelRequest): Promise<ModelReply> {
+  const progress = watchProgress(request.endpoint);
+  try {
+    const reply = await stream(request, progress);
+    request.signal.throwIfAborted();
+    return reply;
+  } catch (error) {
+    request.signal.throwIfAborted();
+    progress.fail(error);
+    throw progress.signal.reason;
+  } finally {
+    progress.end();
+  }
+}

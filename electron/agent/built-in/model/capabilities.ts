@@ -1,0 +1,127 @@
+// What a model takes: from the table, from a local server's description, and from what the provider has refused.
+import type { ModelContext } from '../../../../shared/chat.ts';
+import { PROVIDERS } from '../../../../shared/providers.ts';
+import type { Endpoint } from './endpoint.ts';
+import { ModelFailure } from './failures.ts';
+import { knownParameters } from './language-model.ts';
+import { differencesOf } from './providers.ts';
+
+export interface Abilities {
+  /** In tokens; null when it is not known. */
+  contextWindow: number | null;
+  /** The server had not loaded the model, so it is asked again after the next request. */
+  isProvisional: boolean;
+  /** Zero when it takes none. */
+  maxTools: number;
+  /** By its name on the wire, what the provider said of each tool that it refused. */
+  refusedTools: ReadonlyMap<string, string>;
+  takesImages: boolean;
+  /** What the provider said, if it refused an image. That may have been over its size alone. */
+  imageRefusal?: string;
+  takesReasoning: boolean;
+  /** What the user is to be told of all this. */
+  notices: string[];
+}
+
+/** A model that is ready to be sent requests. */
+export interface Receiver {
+  endpoint: Endpoint;
+  abilities: Abilities;
+}
+
+/** Asks a local server about the model. Throws if the server is not there, or has no such model. */
+export async function learnAbilities(endpoint: Endpoint, signal: AbortSignal): Promise<Receiver> {
+  const { describe, maxTools = Number.POSITIVE_INFINITY } = differencesOf(endpoint);
+  const assumed: Abilities = {
+    contextWindow: knownParameters(endpoint).contextWindow ?? null,
+    isProvisional: false,
+    maxTools,
+    refusedTools: new Map(),
+    takesImages: true,
+    takesReasoning: true,
+    notices: [],
+  };
+  if (!describe) return { endpoint, abilities: assumed };
+  try {
+    const { contextWindow, takesTools, takesImages } = await describe(endpoint, signal);
+    const known = { contextWindow: contextWindow ?? assumed.contextWindow, isProvisional: contextWindow === null };
+    return {
+      endpoint,
+      abilities: { ...(takesTools ? assumed : withoutTools(assumed, endpoint)), ...known, takesImages },
+    };
+  } catch (error) {
+    if (!(error instanceof ModelFailure) || error.code === 'offline') throw error;
+    const { status, words = '' } = error.particulars;
+    if (/model .*not found/i.test(words)) throw error;
+    // A gateway may pass on only `/v1`. These two are what the server itself answers when it is in trouble.
+    const lacksOwnApi = status !== 500 && status !== 429;
+    const notice = [
+      `${PROVIDERS[endpoint.providerId].label} did not describe the model (${words}).`,
+      ...(lacksOwnApi ? ['Its OpenAI-compatible API is used, which can drop the start of a long request.'] : []),
+      ...(assumed.contextWindow === null
+        ? ["Set context_window to the context's length, so that the history is compacted in time."]
+        : []),
+    ];
+    return { endpoint: { ...endpoint, lacksOwnApi }, abilities: { ...assumed, notices: [notice.join(' ')] } };
+  }
+}
+
+function withoutTools(abilities: Abilities, { model }: Endpoint, words?: string): Abilities {
+  const notice = `${model.model} takes no tools, so it can only talk: it cannot read files, run commands or load skills.`;
+  return { ...abilities, maxTools: 0, notices: [...abilities.notices, words ? `${notice} (${words})` : notice] };
+}
+
+/** What was in a request that a provider might refuse. */
+export interface Sent {
+  tools: ModelContext['tools'];
+  hasImages: boolean;
+  hasReasoning: boolean;
+}
+
+const NO_TOOLS =
+  /(not|doesn't) support (tools|tool[ _](use|call)|function[ _]call)|\b(tools?|function)([ _]call(ing|s)| use)?[`'"]? (is|are) not (supported|enabled)|support tool use|enable-auto-tool-choice|tools param requires/i;
+const TOOL_CAP = /(?:tools|function.declarations)\b.*?\b(?:maximum|at most)\D{1,30}(\d+)/i;
+const ODD_SCHEMA = /schema|parameters/i;
+const TOOL_INDEX = /(?:function_declarations|tools(?!\[0\]\.function_declarations))[.[](\d+)/;
+const NO_IMAGES = /image|vision|multi-?modal|content.{0,20}must be a string/i;
+const TOO_MANY_BYTES = /(payload|request|body) size/i;
+const NO_REASONING = /reasoning|thinking|signature|encrypted.content|different conversation/i;
+const NO_MEMORY = /requires more (system )?memory|out of memory|unable to allocate/i;
+const SHORTEST_CONTEXT = 4096;
+/** Each costs a request, and a provider that refuses more than these has some other trouble. */
+const MAX_REFUSED_TOOLS = 5;
+
+/** Null unless the length was Dotdeck's own choice, and can still be halved. */
+function withShorterContext(abilities: Abilities, endpoint: Endpoint, words: string): Abilities | null {
+  const isOwnChoice = differencesOf(endpoint).setsContext && knownParameters(endpoint).contextWindow === undefined;
+  const contextWindow = Math.floor((abilities.contextWindow ?? 0) / 2);
+  if (!isOwnChoice || contextWindow < SHORTEST_CONTEXT) return null;
+  const notice = `There is too little memory for a context of ${abilities.contextWindow?.toLocaleString('en')} tokens, so half of that is tried. Set context_window to start with less. (${words})`;
+  return { ...abilities, contextWindow, notices: [...abilities.notices, notice] };
+}
+
+/** Less than before, by what the provider says that it refused. Null if leaving something out would not help. */
+export function afterRefusal(abilities: Abilities, error: unknown, sent: Sent, endpoint: Endpoint): Abilities | null {
+  if (!(error instanceof ModelFailure)) return null;
+  const { status, words = '' } = error.particulars;
+  const withoutImages = { ...abilities, takesImages: false, imageRefusal: words };
+  // Images are most of such a request's bytes, so they go before any history does.
+  if (sent.hasImages && (status === 413 || TOO_MANY_BYTES.test(words))) return withoutImages;
+  if (error.code !== 'model_failed') return null;
+  // llama.cpp and Ollama answer 500 to what a model cannot take, and OpenRouter 404.
+  if (status === undefined || ![400, 404, 415, 422, 500].includes(status)) return null;
+
+  if (NO_MEMORY.test(words)) return withShorterContext(abilities, endpoint, words);
+  const cap = Number(TOOL_CAP.exec(words)?.[1]);
+  if (!ODD_SCHEMA.test(words) && cap > 0 && cap < sent.tools.length && cap < abilities.maxTools)
+    return { ...abilities, maxTools: cap };
+  if (sent.tools.length > 0 && NO_TOOLS.test(words)) return withoutTools(abilities, endpoint, words);
+  const quoted = words.split(/['"`]/);
+  const odd = sent.tools.find(({ name }) => quoted.includes(name)) ?? sent.tools[Number(TOOL_INDEX.exec(words)?.[1])];
+  if (odd && ODD_SCHEMA.test(words) && abilities.refusedTools.size < MAX_REFUSED_TOOLS)
+    return { ...abilities, refusedTools: new Map([...abilities.refusedTools, [odd.name, words]]) };
+  if (sent.hasImages && NO_IMAGES.test(words)) return withoutImages;
+  if (!sent.hasReasoning || !NO_REASONING.test(words)) return null;
+  const notice = `The provider refused the model's earlier reasoning, so the conversation goes on without it. (${words})`;
+  return { ...abilities, takesReasoning: false, notices: [...abilities.notices, notice] };
+}

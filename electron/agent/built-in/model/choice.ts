@@ -1,0 +1,100 @@
+import type { ChatChoices } from '../../../../shared/chat.ts';
+import { DotdeckError } from '../../../../shared/errors.ts';
+import type { Model } from '../../../../shared/manifest.ts';
+import { isSameService } from '../../../config/agent-settings.ts';
+import type { ModelSettings } from '../../../config/config.ts';
+import { normalizeId } from '../../../formats/field.ts';
+import {
+  overlayPreset,
+  toModel,
+  unreadPresetFile,
+  usablePresets,
+  whyPresetIsUnusable,
+} from '../../../protocol/model.ts';
+import type { Environment } from '../../../secrets/environment.ts';
+import { type Activation, whyWithheld } from '../../../trust/activation.ts';
+import { problemWith } from './endpoint.ts';
+
+/** Null when the preset is not there, not approved, or against the profile's provider lock. */
+export function presetModel({ entries, resolution: { config } }: Activation, id: string): Model | null {
+  const preset = usablePresets(entries, config).find((each) => each.id === normalizeId(id));
+  return preset ? overlayPreset(config.lead.model, preset) : null;
+}
+
+/** The workspace's preset of this ID, if it is not approved. */
+export function withheldPreset({ approvals }: Activation, id: string | null) {
+  return approvals.find(({ entry, state }) => entry.kind === 'model-preset' && entry.id === id && state !== 'approved');
+}
+
+/** The preset that an agent names. Null leaves it its parent's model: no preset has that ID, or the profile locks another provider. */
+export function agentModel(activation: Activation, agentId: string, presetId: string): Model | null {
+  const model = presetModel(activation, presetId);
+  if (model) return model;
+  const withheld = withheldPreset(activation, presetId);
+  const named = activation.entries.filter(({ kind, id }) => kind === 'model-preset' && id === presetId);
+  const unread = unreadPresetFile(activation.diagnostics);
+  if (!withheld && (named.length === 0 ? !unread : named.some(({ status }) => status === 'effective'))) return null;
+  const own = named.find(({ status }) => status !== 'shadowed');
+  const why = withheld ? whyWithheld(withheld) : own ? `It is ${own.status}.` : `${unread} cannot be read.`;
+  throw new DotdeckError(
+    'model_unusable',
+    `The agent "${agentId}" needs the preset "${presetId}", which cannot be used. ${why}`,
+  );
+}
+
+/**
+ * Null while the selected preset is broken, missing or changed: the explicit model may be another provider's. One that
+ * was never approved has displaced nothing yet, so the explicit model stays.
+ */
+export function configuredModel(activation: Activation): Model | null {
+  const { model, resolution } = activation;
+  const selected = resolution.config.protocol.selectedPreset;
+  if (!selected || model?.preset) return model;
+  const state = withheldPreset(activation, normalizeId(selected.id))?.state;
+  return state === 'pending' || state === 'denied' ? model : null;
+}
+
+/** `presetId` is null for the configured choice, and empty for the explicit model alone. */
+export function chooseModel(activation: Activation, presetId: string | null): Model | null {
+  if (presetId === null) return configuredModel(activation);
+  if (presetId === '') return toModel(activation.resolution.config.lead.model);
+  const model = presetModel(activation, presetId);
+  if (model) return model;
+  // Falling back would send the conversation to a provider that the user did not pick for it.
+  const withheld = withheldPreset(activation, normalizeId(presetId));
+  const { entries, diagnostics, resolution } = activation;
+  const why = withheld
+    ? `${whyWithheld(withheld)} Review it in Approvals, or pick`
+    : `It ${whyPresetIsUnusable(entries, resolution.config, presetId, unreadPresetFile(diagnostics))}. Pick`;
+  throw new DotdeckError('model_unusable', `The preset "${presetId}" cannot be used. ${why} another model.`);
+}
+
+/** An explicit delegate's model: its own keys over the explicit model's, with no preset, which is the planner's alone. */
+export function delegateModel(own: ModelSettings, lead: ModelSettings): Model | null {
+  const base = isSameService(lead, own) ? lead : undefined;
+  return toModel({
+    provider: own.provider ?? lead.provider,
+    model: own.model ?? base?.model ?? null,
+    baseUrl: own.baseUrl ?? base?.baseUrl ?? null,
+    credential: own.credential ?? base?.credential ?? null,
+    parameters: { ...base?.parameters, ...own.parameters },
+    origins: { ...base?.origins, ...own.origins },
+  });
+}
+
+export function listModels(activation: Activation, environment: Environment): ChatChoices['models'] {
+  const presetIds = usablePresets(activation.entries, activation.resolution.config).map(({ id }) => id);
+  return ['', ...presetIds].flatMap((presetId) => {
+    const model = chooseModel(activation, presetId);
+    return model
+      ? [
+          {
+            presetId,
+            provider: model.provider,
+            model: model.model,
+            problem: problemWith(model, activation, environment),
+          },
+        ]
+      : [];
+  });
+}

@@ -1,0 +1,38 @@
+// What Settings asks of a provider.
+import type { ConnectionTest } from '../../../../shared/settings.ts';
+import { callModel } from './call.ts';
+import { learnAbilities } from './capabilities.ts';
+import type { Endpoint } from './endpoint.ts';
+import { toFailure } from './failures.ts';
+import { ask } from './http.ts';
+import { differencesOf } from './providers.ts';
+
+/** Enough for a local server to load a large model. */
+const TEST_LIMIT_MS = 120_000;
+
+export async function listProviderModels(endpoint: Endpoint): Promise<string[]> {
+  const names = await ask(endpoint, differencesOf(endpoint).list(endpoint), new AbortController().signal);
+  return [...new Set(names)].sort(new Intl.Collator('en', { numeric: true }).compare);
+}
+
+/** Sends one short message, since many providers list their models for any key, and with no credit. */
+export async function testConnection(endpoint: Endpoint): Promise<ConnectionTest> {
+  const signal = AbortSignal.timeout(TEST_LIMIT_MS);
+  try {
+    const { endpoint: ready, abilities: before } = await learnAbilities(endpoint, signal);
+    await callModel({
+      endpoint: ready,
+      signal,
+      contextWindow: before.contextWindow,
+      tools: [],
+      instructions: 'This is a test of the connection.',
+      messages: [{ role: 'user', content: 'Answer with the one word OK.' }],
+    });
+    const { contextWindow, notices } = before.isProvisional
+      ? (await learnAbilities(endpoint, signal)).abilities
+      : before;
+    return { model: endpoint.model.model, host: new URL(endpoint.baseUrl).host, contextWindow, notices };
+  } catch (error) {
+    throw toFailure(error, endpoint);
+  }
+}

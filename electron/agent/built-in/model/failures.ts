@@ -1,0 +1,129 @@
+import { DotdeckError } from '../../../../shared/errors.ts';
+import { PROVIDERS } from '../../../../shared/providers.ts';
+import { isMap } from '../../../formats/field.ts';
+import { Unreachable } from '../../../network/unreachable.ts';
+import type { Endpoint } from './endpoint.ts';
+import { isWebPage, wordsOf } from './error-words.ts';
+
+const STATUS_ADVICE: Record<number, string> = {
+  401: 'refused the key. Check the API key',
+  402: 'asks for payment. Check your credit',
+  403: 'refused the request. Check that the key may use this model',
+  404: "does not know this model or address. Check the model's name and the base URL",
+  429: 'is limiting requests. Wait a little, or check your quota',
+};
+
+// How the providers and the common local servers each say it.
+const CONTEXT_FULL =
+  /prompt is too long|context[ _](length|window|size|limit)|maximum (context|prompt|number of tokens)|input token count|input is too long|too many tokens|request_too_large|reduce the length of the messages|\bn_ctx\b/i;
+
+/** Groq names the context in its answer to a `max_tokens` that is too high. */
+const WRONG_PARAMETER = /max_\w*tokens\W* must be/i;
+const isContextFull = (words: string) => CONTEXT_FULL.test(words) && !WRONG_PARAMETER.test(words);
+
+interface Particulars {
+  status?: number;
+  /** What the provider said. */
+  words?: string;
+  /** Whether the same request may succeed later. */
+  mayPass?: boolean;
+  /** How long the provider asked to be left alone. */
+  waitMs?: number;
+}
+
+/** The message may hold what the provider echoed, so it needs redacting. */
+export class ModelFailure extends DotdeckError {
+  declare readonly code: 'context_full' | 'offline' | 'model_failed';
+  readonly particulars: Particulars;
+
+  constructor(code: ModelFailure['code'], message: string, particulars: Particulars = {}) {
+    super(code, message);
+    this.particulars = particulars;
+  }
+}
+
+const labelOf = ({ providerId }: Endpoint) => PROVIDERS[providerId].label;
+
+/** Whoever catches it knows what fills the context, and gives the advice. */
+export const contextFull = (words: string, status?: number) =>
+  new ModelFailure('context_full', `This does not fit the model's context. (${words})`, { words, status });
+
+function waitOf(headers: Headers, body: string): number | undefined {
+  const after = headers.get('retry-after') ?? '';
+  // Google puts it in the body.
+  const [, delay = ''] = /"retryDelay":\s*"([\d.]+)s"/.exec(body) ?? [];
+  const waits = [
+    Number.parseFloat(headers.get('retry-after-ms') ?? ''),
+    Number.parseFloat(after) * 1000,
+    Date.parse(after) - Date.now(),
+    Number.parseFloat(delay) * 1000,
+  ];
+  return waits.find((wait) => wait >= 0);
+}
+
+/** For an answer whose status is no success. */
+export function refusal(endpoint: Endpoint, { status, statusText, headers }: Response, body: string): ModelFailure {
+  if (status < 400) {
+    // The request would carry the key along to wherever it leads.
+    const advice = 'Set the base URL to the final address.';
+    return new ModelFailure(
+      'model_failed',
+      `The model's address answered with a redirect, which is never followed. ${advice}`,
+    );
+  }
+  const words = wordsOf(body) || statusText;
+  const isFull = isContextFull(words) || body.includes('context_length_exceeded');
+  if (status === 413 || ([400, 422, 500].includes(status) && isFull)) return contextFull(words, status);
+  const advice =
+    STATUS_ADVICE[status] ?? (status >= 500 ? 'has a fault on its side. Try again later' : 'rejected the request');
+  const mayPass = ([408, 409, 429].includes(status) || status >= 500) && !body.includes('insufficient_quota');
+  return new ModelFailure('model_failed', `${labelOf(endpoint)} ${advice}. (HTTP ${status}: ${words})`, {
+    status,
+    words,
+    mayPass,
+    waitMs: waitOf(headers, body),
+  });
+}
+
+/** For a success whose body is not what was asked for. */
+export function notAnApi(endpoint: Endpoint, body: string): ModelFailure {
+  const words = wordsOf(body);
+  if (!isWebPage(body) && isContextFull(words)) return contextFull(words);
+  const what = isWebPage(body) ? 'a web page, such as a sign-in page' : 'something that Dotdeck cannot read';
+  const message = `${new URL(endpoint.baseUrl).host} answered with ${what}. Check the base URL and the network.`;
+  return new ModelFailure('model_failed', words ? `${message} (${words})` : message, { words });
+}
+
+/** The packages wrap what their `fetch` throws. */
+function ownCauseOf(error: unknown): DotdeckError | undefined {
+  if (error instanceof DotdeckError) return error;
+  return error instanceof Error ? ownCauseOf(error.cause) : undefined;
+}
+
+/** Says what went wrong with a request, and what to do. */
+export function toFailure(thrown: unknown, endpoint: Endpoint): DotdeckError {
+  const own = ownCauseOf(thrown);
+  if (own instanceof Unreachable) {
+    const where = `${labelOf(endpoint)} cannot be reached at ${new URL(endpoint.baseUrl).host}`;
+    const advice = own.mayPass ? ' Check the network, and that it is running.' : '';
+    return new ModelFailure('offline', `${where}.${advice} (${own.message})`, { mayPass: own.mayPass });
+  }
+  if (own) return own;
+  if (thrown instanceof DOMException && thrown.name === 'TimeoutError')
+    return new ModelFailure(
+      'offline',
+      `${labelOf(endpoint)} did not answer in time at ${new URL(endpoint.baseUrl).host}.`,
+    );
+
+  // What is left came in the middle of a stream. A package that could not read an event keeps it as `value`.
+  const details: Record<string, unknown> = isMap(thrown) || thrown instanceof Error ? { ...thrown } : {};
+  const said = wordsOf(details.data) || wordsOf(details.value);
+  if (!said && 'value' in details) {
+    const advice = 'If the base URL is a gateway, try the provider openai-compatible.';
+    return new ModelFailure('model_failed', `The answer is not in ${labelOf(endpoint)}'s own format. ${advice}`);
+  }
+  const words = said || wordsOf(thrown);
+  if (isContextFull(words)) return contextFull(words);
+  const mayPass = details.isRetryable === true || /overloaded/i.test(words);
+  return new ModelFailure('model_failed', `${labelOf(endpoint)} failed: ${words}`, { words, mayPass });
+}

@@ -1,0 +1,48 @@
+import type { JSONValue, LanguageModel, LanguageModelCallOptions } from 'ai';
+import { DotdeckError } from '../../../../shared/errors.ts';
+import { type KnownParameters, readParameters } from '../../../config/model-parameters.ts';
+import type { Endpoint } from './endpoint.ts';
+import { Exchange } from './http.ts';
+import { differencesOf } from './providers.ts';
+
+// The SDK prints its warnings to the console, which is the command's own output.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+interface CallOptions extends LanguageModelCallOptions {
+  model: LanguageModel;
+  providerOptions: Record<string, Record<string, JSONValue>>;
+}
+
+/** Throws if one has a wrong value. */
+export function knownParameters({ model }: Endpoint): KnownParameters {
+  const { known, problems } = readParameters(model.parameters);
+  if (problems[0]) throw new DotdeckError('model_unusable', problems[0].message);
+  return known;
+}
+
+const toCamelCase = (name: string) => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+
+/** The model and its parameters, as the AI SDK takes them, for one request. */
+export async function prepareCall(
+  endpoint: Endpoint,
+  contextWindow: number | null,
+): Promise<{ options: CallOptions; exchange: Exchange }> {
+  const { model, baseUrl, apiKey } = endpoint;
+  const { load, optionsKey, defaultOptions, passesParameters } = differencesOf(endpoint);
+  const { api: _api, contextWindow: _contextWindow, idleTimeout: _idleTimeout, ...common } = knownParameters(endpoint);
+  const options: Record<string, JSONValue> = { ...defaultOptions };
+  const asWritten: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(readParameters(model.parameters).other)) {
+    // Never a workspace's: a provider's own options can name remote servers and tools.
+    if (model.origins[`parameters.${name}`]?.layer === 'workspace') continue;
+    // Only the AI SDK spells names with capitals.
+    if (passesParameters && !/[A-Z]/.test(name)) asWritten[name] = value;
+    else options[toCamelCase(name)] = value as JSONValue;
+  }
+  const exchange = new Exchange(endpoint, asWritten);
+  const client = await load({ baseURL: baseUrl, apiKey, fetch: exchange.fetch }, model.model, {
+    ...common,
+    contextWindow: contextWindow ?? undefined,
+  });
+  return { options: { model: client, ...common, providerOptions: { [optionsKey]: options } }, exchange };
+}

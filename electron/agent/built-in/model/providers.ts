@@ -1,0 +1,209 @@
+// How the providers differ. No other file of the agent tests for a provider by name.
+import type { LanguageModelV4 } from '@ai-sdk/provider';
+import type { JSONValue } from 'ai';
+import { PROVIDER_IDS, PROVIDERS, type ProviderId } from '../../../../shared/providers.ts';
+import { type KnownParameters, readParameters } from '../../../config/model-parameters.ts';
+import type { Endpoint } from './endpoint.ts';
+import { describeLmStudioModel } from './lm-studio.ts';
+import { ANTHROPIC_LIST, GOOGLE_LIST, type ModelList, OLLAMA_LIST, OPENAI_LIST } from './model-lists.ts';
+import { describeOllamaModel, ollamaModel } from './ollama.ts';
+
+/** What a server says of one of its models. */
+export interface Description {
+  /** In tokens. Null while the server has not loaded the model. */
+  contextWindow: number | null;
+  takesTools: boolean;
+  takesImages: boolean;
+}
+
+export interface ClientSettings {
+  baseURL: string;
+  /** Given even when empty, or a client would look up its usual variable by itself. */
+  apiKey: string;
+  fetch: typeof fetch;
+}
+
+export interface Differences {
+  /** Loads the provider's own package. */
+  load(settings: ClientSettings, model: string, parameters: KnownParameters): Promise<LanguageModelV4>;
+  /** The package's key among the provider options. */
+  optionsKey: string;
+  /** For the provider's own address; a proxy may not know them. */
+  defaultOptions?: Record<string, JSONValue>;
+  /** Whether a parameter that Dotdeck does not know goes into the request as written. Else it is a provider option. */
+  passesParameters: boolean;
+  /**
+   * Which of its earlier reasoning a model gets back.
+   * - `turn`: only that since the user's last message.
+   * - `same-prefix`: only while the prompt, the tools and the messages before it are unchanged.
+   * - `same-field`: only if it came as `reasoning_content`, the field that it would go back in.
+   */
+  reasoning: 'all' | 'turn' | 'same-prefix' | 'same-field';
+  /** Where a tool's images go. Chat Completions has room for them only in a user's message. */
+  images: 'result' | 'message';
+  maxTools?: number;
+  /** The names that a tool's arguments may have. */
+  argumentName?: RegExp;
+  /** Whether it drops a `$ref` in a tool's schema. */
+  ignoresReferences?: boolean;
+  callId: RegExp;
+  idleSeconds: number;
+  list: ModelList;
+  /** Only for servers that would otherwise cut a long request without a word. */
+  describe?(endpoint: Endpoint, signal: AbortSignal): Promise<Description>;
+  /** Whether a request that is too long may be cut, where another server would refuse it. */
+  mayCutSilently: boolean;
+  /** Whether each request sets the context's length, and so the memory that the model takes. */
+  setsContext?: boolean;
+  /** How to get a longer context, as the end of a sentence. */
+  longerContext: string;
+}
+
+const CHAT_COMPLETIONS: Differences = {
+  load: async (settings, model) =>
+    (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({
+      ...settings,
+      name: 'compatible',
+      includeUsage: true,
+    })(model),
+  optionsKey: 'compatible',
+  passesParameters: true,
+  reasoning: 'same-field',
+  images: 'message',
+  callId: /^[\w-]{1,40}$/,
+  idleSeconds: 300,
+  list: OPENAI_LIST,
+  mayCutSilently: true,
+  longerContext: 'pick a model with a longer context',
+};
+
+const OWN_FORMAT = { ...CHAT_COMPLETIONS, passesParameters: false, reasoning: 'all', images: 'result' } as const;
+
+/** Reading a long prompt on a processor alone takes minutes. */
+const LOCAL = { ...CHAT_COMPLETIONS, idleSeconds: 900 };
+
+const DIFFERENCES: Record<ProviderId, Differences> = {
+  anthropic: {
+    ...OWN_FORMAT,
+    load: async (settings, model) => (await import('@ai-sdk/anthropic')).createAnthropic(settings)(model),
+    optionsKey: 'anthropic',
+    // Each step of a tool loop repeats all that came before it.
+    defaultOptions: { cacheControl: { type: 'ephemeral' } },
+    reasoning: 'same-prefix',
+    argumentName: /^[\w.-]{1,64}$/,
+    list: ANTHROPIC_LIST,
+  },
+  openai: {
+    ...OWN_FORMAT,
+    load: async (settings, model) => (await import('@ai-sdk/openai')).createOpenAI(settings).responses(model),
+    optionsKey: 'openai',
+    // Sessions are kept here, so the provider need not keep them too.
+    defaultOptions: { store: false },
+    maxTools: 128,
+  },
+  google: {
+    ...OWN_FORMAT,
+    load: async (settings, model) => (await import('@ai-sdk/google')).createGoogle(settings)(model),
+    optionsKey: 'google',
+    maxTools: 512,
+    list: GOOGLE_LIST,
+  },
+  xai: {
+    ...OWN_FORMAT,
+    load: async (settings, model) => (await import('@ai-sdk/xai')).createXai(settings).responses(model),
+    optionsKey: 'xai',
+    defaultOptions: { store: false },
+    passesParameters: true,
+    maxTools: 200,
+  },
+  openrouter: {
+    ...CHAT_COMPLETIONS,
+    // The package does not send the AI SDK's own setting for reasoning.
+    load: async (settings, model, { reasoning }) =>
+      (await import('@openrouter/ai-sdk-provider'))
+        .createOpenRouter({ ...settings, compatibility: 'strict' })
+        .chat(model, {
+          ...(isClaude(model) && { cache_control: { type: 'ephemeral' } }),
+          ...(reasoning && { reasoning: { effort: reasoning } }),
+        }),
+    optionsKey: 'openrouter',
+    reasoning: 'all',
+  },
+  groq: {
+    ...CHAT_COMPLETIONS,
+    load: async (settings, model) => (await import('@ai-sdk/groq')).createGroq(settings)(model),
+    optionsKey: 'groq',
+    reasoning: 'turn',
+    maxTools: 128,
+  },
+  cerebras: {
+    ...CHAT_COMPLETIONS,
+    load: async (settings, model) => (await import('@ai-sdk/cerebras')).createCerebras(settings)(model),
+    optionsKey: 'cerebras',
+    reasoning: 'turn',
+  },
+  mistral: {
+    ...CHAT_COMPLETIONS,
+    load: async (settings, model) => (await import('@ai-sdk/mistral')).createMistral(settings)(model),
+    optionsKey: 'mistral',
+    reasoning: 'all',
+    callId: /^[A-Za-z0-9]{9}$/,
+  },
+  deepseek: {
+    ...CHAT_COMPLETIONS,
+    load: async (settings, model) => (await import('@ai-sdk/deepseek')).createDeepSeek(settings)(model),
+    optionsKey: 'deepseek',
+    reasoning: 'all',
+    maxTools: 128,
+  },
+  ollama: {
+    ...LOCAL,
+    load: async (settings, model, { contextWindow }) => ollamaModel(settings, model, contextWindow),
+    optionsKey: 'ollama',
+    passesParameters: false,
+    reasoning: 'turn',
+    ignoresReferences: true,
+    list: OLLAMA_LIST,
+    describe: describeOllamaModel,
+    mayCutSilently: false,
+    setsContext: true,
+    longerContext: "raise the model's context_window parameter, as far as the model allows",
+  },
+  lmstudio: {
+    ...LOCAL,
+    describe: describeLmStudioModel,
+    longerContext: 'load the model in LM Studio with a longer context length',
+  },
+  'openai-compatible': CHAT_COMPLETIONS,
+};
+
+/** For the providers that speak both APIs: what differs when a request goes to Chat Completions. */
+const OVER_CHAT_COMPLETIONS: Partial<Record<ProviderId, Partial<Differences>>> = {
+  openai: {
+    load: async (settings, model) => (await import('@ai-sdk/openai')).createOpenAI(settings).chat(model),
+    images: 'message',
+  },
+  // Its package speaks only the Responses API.
+  xai: { ...CHAT_COMPLETIONS, defaultOptions: {} },
+};
+
+const isClaude = (openRouterModel: string) => /^~?anthropic\//.test(openRouterModel);
+
+/** These serve Chat Completions at their usual address, so `openai-compatible` there is really that provider. */
+const KNOWN_BY_ADDRESS = PROVIDER_IDS.filter((id) => PROVIDERS[id].keyVariable && DIFFERENCES[id].passesParameters);
+
+export function differencesOf({ providerId, baseUrl, model, lacksOwnApi }: Endpoint): Differences {
+  if (lacksOwnApi) return LOCAL;
+  const isAt = (id: ProviderId) => [baseUrl, `${baseUrl}/v1`].includes(PROVIDERS[id].baseUrl ?? '');
+  const id = (providerId === 'openai-compatible' && KNOWN_BY_ADDRESS.find(isAt)) || providerId;
+  // Proxies mostly speak only Chat Completions.
+  const api = readParameters(model.parameters).known.api ?? (isAt(providerId) ? 'responses' : 'chat');
+  const { reasoning, argumentName } = DIFFERENCES.anthropic;
+  return {
+    ...DIFFERENCES[id],
+    ...(api === 'chat' && OVER_CHAT_COMPLETIONS[id]),
+    ...(id === 'openrouter' && isClaude(model.model) && { reasoning, argumentName }),
+    // Anything may be behind another address, but a hosted provider itself refuses what is too long.
+    ...(isAt(id) ? PROVIDERS[id].keyVariable && { mayCutSilently: false } : { defaultOptions: {} }),
+  };
+}

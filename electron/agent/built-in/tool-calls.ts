@@ -1,0 +1,95 @@
+import type { ItemOf } from '../../../shared/chat.ts';
+import { DotdeckError, messageOf } from '../../../shared/errors.ts';
+import { shortenUnchanged } from '../../formats/diff.ts';
+import { askingFor } from '../elicitation.ts';
+import { findRefusal } from '../permissions.ts';
+import type { Run } from '../run.ts';
+import type { AgentSetup } from '../setup.ts';
+import { type ContextWindow, cutToTokens } from './context-window.ts';
+import type { RequestedCall } from './model/call.ts';
+import { tell } from './running-agent.ts';
+import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts';
+
+type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
+
+function cap(text: string): string {
+  // Leaves room for a tool that has cut its own output, and says so at the end.
+  if (text.length <= MAX_OUTPUT_CHARACTERS + 1000) return text;
+  return `${text.slice(0, MAX_OUTPUT_CHARACTERS).toWellFormed()}\n[Cut: ${text.length - MAX_OUTPUT_CHARACTERS} more characters.]`;
+}
+
+/** Cuts one of `count` results to its share of the model's context, and tells the user. */
+function fit(run: Run, call: ItemOf<'tool'>, text: string, count: number, window: ContextWindow | null) {
+  const fitted = window ? cutToTokens(text, window.resultLimit(count), call.tool === 'shell') : text;
+  if (fitted === text) return text;
+  const notice = `The model gets only part of the result of ${`${call.tool} ${call.subject.slice(0, 80)}`.trim()}, since its context is ${window?.size.toLocaleString('en')} tokens long.`;
+  tell({ run, parentId: call.parentId }, notice);
+  return fitted;
+}
+
+async function attempt(
+  run: Run,
+  plan: AgentSetup,
+  item: ItemOf<'tool'>,
+  tool: Tool | undefined,
+  input: RequestedCall['input'],
+): Promise<Outcome> {
+  if (!tool) throw new DotdeckError('not_found', `There is no tool "${item.wireName}" for you here.`);
+  if (!input)
+    throw new DotdeckError('bad_arguments', 'The arguments are not a valid JSON object. Send the call again.');
+  const prepared = await tool.prepare(input);
+  const { subject, diff = null, source = null, command, files, caution } = prepared;
+  run.transcript.update(item, { subject, diff: diff && shortenUnchanged(diff), source });
+
+  const use = { tool: tool.name, server: tool.server, command, files };
+  if (tool.name !== 'delegate' && !plan.restrictions.every((each) => each.allows(use))) {
+    return { state: 'denied', output: 'Refused: your list of tools does not include this command.' };
+  }
+  const beyondList = plan.restrictions.map((each) => each.caution(use)).find(Boolean);
+  const refusal = await findRefusal(run, item, use, caution ?? beyondList);
+  if (refusal) return { state: 'denied', output: refusal };
+
+  run.signal.throwIfAborted();
+  run.transcript.update(item, { state: 'running', question: null });
+  const onOutput: OnOutput = (text, output) => run.transcript.showOutput(item, text, output);
+  const result = await prepared.run(run.signal, item.id, onOutput, askingFor(run, item));
+  return typeof result === 'string'
+    ? { state: 'done', output: result }
+    : {
+        state: result.isError ? 'failed' : 'done',
+        output: result.text,
+        ...(result.images && { images: result.images }),
+      };
+}
+
+/** Runs one answer's calls in order, except that delegations go on beside the rest. Returns once all have ended. */
+export async function runCalls(
+  run: Run,
+  plan: AgentSetup,
+  tools: Map<string, Tool>,
+  calls: readonly { item: ItemOf<'tool'>; input: RequestedCall['input'] }[],
+  window: ContextWindow | null,
+): Promise<void> {
+  const { redactor } = run.services.environment;
+  const finish = async ({ item, input }: (typeof calls)[number]) => {
+    if (run.signal.aborted) return;
+    const { output, ...outcome } = await attempt(run, plan, item, tools.get(item.wireName), input).catch(
+      (error): Outcome => ({ state: 'failed', output: messageOf(error) }),
+    );
+    // What a stop cut short is marked so when the transcript settles.
+    if (outcome.state !== 'done' && run.signal.aborted) return;
+    const text = fit(run, item, cap(redactor.results.text(output)), calls.length, window);
+    run.transcript.update(item, { ...outcome, question: null, output: text });
+  };
+
+  let inOrder = Promise.resolve();
+  const outcomes = await Promise.allSettled(
+    calls.map((call) => {
+      if (call.item.tool === 'delegate') return inOrder.then(() => finish(call));
+      inOrder = inOrder.then(() => finish(call));
+      return inOrder;
+    }),
+  );
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  run.signal.throwIfAborted();
+}

@@ -1,0 +1,142 @@
+import { type as systemName } from 'node:os';
+import type { ModelContext, RequestPreview, TracedText } from '../../../shared/chat.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import type { ServerPool } from '../../mcp/pool.ts';
+import { effective } from '../../protocol/entry.ts';
+import { maskModel } from '../../protocol/manifest.ts';
+import type { Activation } from '../../trust/activation.ts';
+import type { Services } from '../../workspaces/services.ts';
+import type { Run } from '../run.ts';
+import { type AgentSetup, planFor } from '../setup.ts';
+import type { Receiver } from './model/capabilities.ts';
+import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate.ts';
+import { maskGuardedValues } from './tools/files/guarded-files.ts';
+import { fileTools } from './tools/files/index.ts';
+import { knowledgeTools } from './tools/knowledge.ts';
+import { type ServerAccess, serverTools } from './tools/mcp.ts';
+import { fitTools } from './tools/provider-limits.ts';
+import { shellTool } from './tools/shell.ts';
+import { skillCatalogue, skillTool } from './tools/skill.ts';
+import type { Tool } from './tools/tool.ts';
+import { byWireName } from './tools/wire-names.ts';
+
+export interface Toolbox {
+  /** By the name that the model calls them. */
+  tools: Map<string, Tool>;
+  context: ModelContext;
+  /** Why a server's tools are missing. */
+  missing: { server: string; message: string }[];
+  /** Whether a server's tools have changed since it was opened. Opening it again gives the new ones. */
+  isStale(): boolean;
+}
+
+type Setting = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> &
+  Partial<Pick<Run, 'transcript'>> &
+  ServerAccess;
+
+function situationNote({ folder, notes }: Setting): string {
+  const today = new Date().toLocaleDateString('en-CA');
+  return [`Working folder: ${folder}`, `Date: ${today}`, `System: ${systemName()}`, ...notes].join('\n');
+}
+
+/** The tools that a plan allows, and all that its model is told beside the messages. */
+async function assemble(
+  run: Setting,
+  plan: AgentSetup,
+  seenFiles: Map<string, string>,
+  handOver: HandOver,
+  receiver?: Receiver,
+) {
+  const { environment, store, knowledge } = run.services;
+  const { resolution } = run.activation;
+  const { folder, checkSkill } = run;
+  const context = { folder, sessionId: run.transcript?.sessionId, model: plan.model };
+  const surroundings = { ...context, resolution, skills: plan.skills, environment, store, seenFiles, checkSkill };
+  const listed = plan.skills.filter(({ fields }) => !fields.disableModelInvocation);
+  const takesTools = receiver?.abilities.maxTools !== 0;
+  const remote = await serverTools(run, (id) => takesTools && plan.restrictions.every((each) => each.mayUseServer(id)));
+  const restricted = [
+    ...fileTools(surroundings),
+    shellTool(surroundings),
+    ...(listed.length > 0 ? [skillTool(surroundings)] : []),
+    ...knowledgeTools(knowledge, resolution),
+    ...remote.tools,
+  ].filter(({ name, server }) => plan.restrictions.every((each) => each.offers({ tool: name, server })));
+  // The delegation setting alone decides this one.
+  const offered = byWireName([
+    ...restricted,
+    ...(plan.delegates.length > 0 ? [delegateTool(plan.delegates, handOver)] : []),
+  ]);
+  const { tools, leftOut } = receiver ? fitTools(offered, receiver) : { tools: offered, leftOut: [] };
+
+  const skills = tools.has('skill') ? listed : [];
+  const delegates = tools.has('delegate') ? plan.delegates : [];
+  const own = (label: string, text: string): TracedText => ({ label, source: null, text });
+  const servers = [...new Set([...tools.values()].flatMap(({ server }) => server ?? []))];
+  const parts = [
+    ...plan.prompt,
+    own('Situation', situationNote(run)),
+    ...(skills.length > 0 ? [own('Skill catalogue', skillCatalogue(skills))] : []),
+    ...(delegates.length > 0 ? [own('Delegates', delegateCatalogue(delegates))] : []),
+    ...servers.flatMap((id) => remote.instructions.get(id) ?? []),
+  ];
+  const told: Omit<ModelContext, 'model'> = {
+    parts,
+    tools: [...tools].map(([name, { description, inputSchema, source = null }]) => ({
+      name,
+      description,
+      inputSchema,
+      source,
+    })),
+    skills: skills.map(({ id, source }) => ({ id, source })),
+    delegates: delegates.map(({ id, source }) => ({ id, source })),
+    servers,
+  };
+  return { tools, told, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, surroundings };
+}
+
+/** Starts the servers that the plan allows. */
+export async function openToolbox(
+  run: Run,
+  plan: AgentSetup,
+  receiver: Receiver,
+  seenFiles: Map<string, string>,
+  handOver: HandOver,
+): Promise<Toolbox> {
+  const { tools, told, missing, isStale, surroundings } = await assemble(run, plan, seenFiles, handOver, receiver);
+  await maskGuardedValues(surroundings, run.signal);
+  const context = run.services.environment.redactor.value({ model: maskModel(receiver.endpoint.model), ...told });
+  return { tools, context, missing, isStale };
+}
+
+/** What the main agent would be sent, by the same code as a run. A server counts with the tools that it last listed. */
+export async function previewRequest(
+  services: Services,
+  activation: Activation,
+  pool: ServerPool,
+): Promise<RequestPreview> {
+  const refuse = () => Promise.reject(new DotdeckError('refused', 'A preview starts nothing.'));
+  const known = new Set(pool.list().flatMap(({ id, identity }) => (identity === null ? [] : id)));
+  const offer = async (id: string) => (known.has(id) ? { ...pool.detail(id), isStale: () => false } : refuse());
+  const servers = { offer, call: refuse };
+  const folder = activation.resolution.config.workspace ?? services.home;
+  const setting = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
+  const plan = planFor(activation, null);
+  const { tools, told, missing } = await assemble(setting, plan, new Map(), refuse);
+
+  const byServer = Map.groupBy(told.tools, ({ name }) => tools.get(name)?.server);
+  const inEffect = new Set(effective(activation.entries, 'mcp-server').map(({ id }) => id));
+  return services.environment.redactor.value({
+    parts: [
+      ...told.parts.slice(plan.prompt.length).map(({ label, text }) => ({ kind: 'notes' as const, label, text })),
+      ...[...byServer].map(([server, group]) => ({
+        kind: 'tools' as const,
+        label: server === undefined ? 'Built-in tools' : `Tools of ${server}`,
+        text: JSON.stringify(group.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
+      })),
+    ],
+    unknownServers: [...new Set(missing.map(({ server }) => server))].filter(
+      (id) => inEffect.has(id) && !known.has(id),
+    ),
+  });
+}

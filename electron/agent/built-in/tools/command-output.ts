@@ -1,0 +1,95 @@
+import type { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import type { Redactor } from '../../../secrets/redactor.ts';
+import { Screen } from './terminal-screen.ts';
+import type { OnOutput } from './tool.ts';
+
+const HEAD_CHARACTERS = 15_000;
+const TAIL_CHARACTERS = 30_000;
+/** How long to wait for output once the tree has ended; a process that got away could hold it open for ever. */
+const DRAIN_MS = 1000;
+const SHOW_MS = 200;
+
+/** The start and the end of a text that arrives in pieces. */
+interface Excerpt {
+  head: string;
+  tail: string;
+  length: number;
+}
+
+const EMPTY: Excerpt = { head: '', tail: '', length: 0 };
+
+function extend({ head, tail, length }: Excerpt, text: string): Excerpt {
+  const room = HEAD_CHARACTERS - head.length;
+  return {
+    head: head + text.slice(0, room),
+    tail: (tail + text.slice(room)).slice(-TAIL_CHARACTERS),
+    length: length + text.length,
+  };
+}
+
+function textOf({ head, tail, length }: Excerpt): string {
+  const missing = length - head.length - tail.length;
+  return `${head}${missing > 0 ? `\n[${missing} characters were cut here.]\n` : ''}${tail}`.toWellFormed();
+}
+
+/** What to print after `shown`, for a reader that cannot take text back. From a redrawn line on, it is printed anew. */
+function continuation(shown: string, now: string): string {
+  if (now.startsWith(shown)) return now.slice(shown.length);
+  let same = 0;
+  while (shown[same] === now[same]) same++;
+  return (shown.endsWith('\n') ? '' : '\n') + now.slice(now.slice(0, same).lastIndexOf('\n') + 1);
+}
+
+/**
+ * Collects what the streams say, and shows it at a bounded pace. Escapes are resolved first, then secrets are masked,
+ * and only then is it cut, so that neither an escape nor a cut can split a secret.
+ */
+export function gather(streams: Readable[], redactor: Redactor, onOutput: OnOutput | undefined): () => Promise<string> {
+  const screen = new Screen();
+  const redacting = redactor.stream();
+  let [scrolled, unshown] = [EMPTY, EMPTY];
+  /** The screen as it was last shown, and what has scrolled away since and is still to be compared with it. */
+  let [shown, uncompared] = ['', ''];
+  let hasChanged = false;
+  const compare = (onScreen: string) => {
+    unshown = extend(unshown, continuation(shown, uncompared + onScreen));
+    [shown, uncompared] = [onScreen, ''];
+  };
+  const show = (onScreen: string) => {
+    const wasErased = onScreen.length < shown.length;
+    compare(onScreen);
+    const text = textOf(unshown);
+    [unshown, hasChanged] = [EMPTY, false];
+    if (text || wasErased) onOutput?.(text, textOf(extend(scrolled, onScreen)));
+  };
+  let failure: { error: unknown } | undefined;
+  const timer = setInterval(() => {
+    try {
+      if (hasChanged) show(redacting.peek(screen.textSoFar));
+    } catch (error) {
+      // A listener that throws fails the call, and not the whole process.
+      failure ??= { error };
+    }
+  }, SHOW_MS);
+  for (const stream of streams)
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      const text = redacting.push(screen.push(chunk));
+      scrolled = extend(scrolled, text);
+      uncompared += text;
+      hasChanged = true;
+      if (uncompared.length >= shown.length) compare('');
+    });
+  return async () => {
+    clearInterval(timer);
+    await Promise.all(
+      streams.map((stream) =>
+        finished(stream, { signal: AbortSignal.timeout(DRAIN_MS) }).catch(() => stream.destroy()),
+      ),
+    );
+    if (failure) throw failure.error;
+    const onScreen = redacting.push(screen.text) + redacting.flush();
+    show(onScreen);
+    return textOf(extend(scrolled, onScreen)).trimEnd();
+  };
+}

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { DotdeckError } from '../../../../shared/errors.ts';
+import type { ToolResult } from '../../../../shared/servers.ts';
+import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
+import { findAgent, nameAmong } from '../../find-agent.ts';
+import { builtInTool, type Tool } from './tool.ts';
+
+type Agent = ResolvedEntryOf<'agent'>;
+/** Runs an agent on a task, under the transcript's item `parentId`, and gives its answer. */
+export type HandOver = (agent: Agent, task: string, parentId: number) => Promise<string | ToolResult>;
+
+export function delegateCatalogue(agents: readonly Agent[]): string {
+  const lines = agents.map((agent) => {
+    const { description, capabilities } = agent.fields;
+    const good = capabilities.length > 0 ? ` (${capabilities.join(', ')})` : '';
+    return `- ${nameAmong(agents, agent)}: ${description}${good}`.replace(/\s+/g, ' ');
+  });
+  return ['You can hand work to these agents with the delegate tool:', ...lines].join('\n');
+}
+
+export function delegateTool(agents: readonly Agent[], handOver: HandOver): Tool {
+  const schema = z.object({
+    agent: z.string().describe("The agent's name, as listed"),
+    task: z.string().min(1).describe('The whole task: the agent sees nothing of this conversation'),
+  });
+  const description = 'Hands a task to another agent and returns its answer. Calls made together run in parallel.';
+  return builtInTool('delegate', description, schema, ({ agent: name, task }) => {
+    const agent = findAgent(agents, name);
+    if (!agent)
+      throw new DotdeckError(
+        'not_found',
+        `There is no such agent. Use one of: ${agents.map((each) => nameAmong(agents, each)).join(', ')}.`,
+      );
+    return {
+      subject: nameAmong(agents, agent),
+      source: agent.source,
+      run: (_signal, itemId) => handOver(agent, task, itemId),
+    };
+  });
+}

@@ -1,0 +1,74 @@
+// The files that the user is asked about, whatever was granted.
+import path from 'node:path';
+import { listProfiles } from '../../../../config/load.ts';
+import { isInside } from '../../../../fs/confinement.ts';
+import { comparablePath, foldPath } from '../../../../fs/private-files.ts';
+import type { Resolution } from '../../../../protocol/resolve.ts';
+import type { ToolContext } from '../tool-context.ts';
+import { readGuard } from './guarded-files.ts';
+import { isInOwnHome, type Location, realPathOf } from './location.ts';
+
+const SHAPES_AGENT = 'decides how agents behave';
+
+/** Files and folders, wherever they lie, by what to say of them. */
+const GUARDED_NAMES: Record<string, string[]> = {
+  "is part of Git's own data, which can run commands": ['.git', '.gitconfig', '.config/git'],
+  [SHAPES_AGENT]: ['.agents', '.skills', '.qmt', '.claude/skills', 'AGENTS.md', 'CLAUDE.md'],
+  "is another tool's configuration": [
+    ...['.claude', '.claude.json', 'CLAUDE.local.md', '.mcp.json', 'claude_desktop_config.json'],
+    ...['.codex', 'AGENTS.override.md', '.cursor', '.cursorrules', '.gemini', 'GEMINI.md'],
+    ...['.vscode', 'Code/User/mcp.json', 'Code/User/settings.json', 'Code/User/profiles', '.copilot'],
+    ...['.github/copilot-instructions.md', '.github/instructions', '.github/skills', '.github/agents'],
+    ...['.opencode', '.config/opencode', 'opencode.json', 'opencode.jsonc'],
+  ],
+};
+
+export function readCaution({ named, real, shown }: Location, surroundings: ToolContext): string | undefined {
+  const isGuarded = readGuard(surroundings);
+  return isGuarded(named) || isGuarded(real) ? `${shown} may hold secrets, which the model would see.` : undefined;
+}
+
+function hasName(file: string, name: string): boolean {
+  // Claude Code keeps whole checkouts there, which are not its configuration.
+  return `${comparablePath(file).replaceAll('/.claude/worktrees/', '/')}/`.includes(`/${name.toLowerCase()}/`);
+}
+
+const withRealPaths = (files: string[]) => files.flatMap((file) => [file, realPathOf(file) ?? file]);
+
+/** What resolution reads, and what it would read if it existed. A link that leads nowhere yet has a diagnostic. */
+function resolutionSources({ config, scan }: Resolution): string[] {
+  const agents = [config.lead, ...config.delegates.map(({ agent }) => agent)];
+  const named = [
+    config.file,
+    ...config.files,
+    ...listProfiles(config.home).values(),
+    ...agents.flatMap(({ system, skillPaths }) => [...system.flatMap(({ realPath }) => realPath ?? []), ...skillPaths]),
+    ...scan.roots.map((root) => root.path),
+    ...scan.sourceFolders,
+    ...scan.diagnostics.flatMap(({ severity, source }) => (severity === 'error' ? source.path : [])),
+  ];
+  return [...withRealPaths([...new Set(named)]), ...scan.realSources];
+}
+
+function reasonToAsk({ named, real }: Location, surroundings: ToolContext): string | undefined {
+  const { folder, resolution } = surroundings;
+  const { userHome } = resolution.config;
+  const liesIn = (places: string[]) =>
+    [foldPath(named), foldPath(real)].some((file) => places.some((place) => isInside(file, foldPath(place))));
+
+  if ([named, real].some(isInOwnHome(surroundings))) return "is in Dotdeck's own folder";
+
+  for (const [reason, names] of Object.entries(GUARDED_NAMES)) {
+    if (names.some((name) => hasName(named, name) || hasName(real, name))) return reason;
+    // Such a name may be a link to an ordinary one, as when dotfiles are kept in a repository.
+    if (liesIn(withRealPaths(names.flatMap((name) => [path.join(folder, name), path.join(userHome, name)])))) {
+      return reason;
+    }
+  }
+  return liesIn(resolutionSources(resolution)) ? SHAPES_AGENT : undefined;
+}
+
+export function writeCaution(location: Location, surroundings: ToolContext): string | undefined {
+  const reason = reasonToAsk(location, surroundings);
+  return reason ? `${location.shown} ${reason}.` : readCaution(location, surroundings);
+}

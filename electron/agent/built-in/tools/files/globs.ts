@@ -1,0 +1,43 @@
+import path from 'node:path';
+import vm from 'node:vm';
+import picomatch from 'picomatch';
+import { DotdeckError } from '../../../../../shared/errors.ts';
+import type { Location } from './location.ts';
+
+const MATCH_LIMIT_MS = 1000;
+
+let context: vm.Context | undefined;
+const call = new vm.Script('work()');
+
+/** A glob becomes a regular expression, which can backtrack for hours. Only the time-out of `vm` can break into one. */
+export function matchInTime<T>(work: () => T): T {
+  context ??= vm.createContext();
+  context.work = work;
+  try {
+    return call.runInContext(context, { timeout: MATCH_LIMIT_MS });
+  } catch (error) {
+    // The time-out is an Error of the other context.
+    if (Object(error).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new DotdeckError('limit_exceeded', 'The glob took too long to match. Use fewer wildcards.');
+  } finally {
+    context.work = undefined;
+  }
+}
+
+/**
+ * Picks among names that start at `real`. A glob with no slash matches a file's name at any depth. Ripgrep is not given
+ * the glob, since it would then search what Git ignores.
+ */
+export function globFilter(
+  glob: string | undefined,
+  { real, root }: Pick<Location, 'real' | 'root'>,
+): (names: string[]) => string[] {
+  if (!glob) return (names) => names;
+  const matches = picomatch(glob, { dot: true });
+  // Models write a glob from the folder that they name, or from the workspace.
+  const fromRoot = real === root ? '' : `${path.relative(root, real).replaceAll(path.sep, '/')}/`;
+  const isWanted = glob.includes('/')
+    ? (name: string) => matches(name) || (fromRoot !== '' && matches(fromRoot + name))
+    : (name: string) => matches(name.slice(name.lastIndexOf('/') + 1));
+  return (names) => matchInTime(() => names.filter(isWanted));
+}

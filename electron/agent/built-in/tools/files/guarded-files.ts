@@ -1,0 +1,155 @@
+// The files that the agent reads only with the user's consent, and whose values no tool result shows.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isInside } from '../../../../fs/confinement.ts';
+import { gitIgnoreTest, repositoryOf } from '../../../../fs/git-ignore.ts';
+import { comparablePath, isPrivateFile } from '../../../../fs/private-files.ts';
+import { revisionOf } from '../../../../fs/read.ts';
+import { findSecretsInFile } from '../../../../secrets/scanner.ts';
+import type { ToolContext } from '../tool-context.ts';
+import { folderOfSkill, isInOwnHome, realPathOf } from './location.ts';
+import { ripgrep } from './ripgrep.ts';
+import { readTextFile } from './text-file.ts';
+
+/** Where Git and other agents keep their servers' keys. */
+const TOOL_SETTINGS =
+  /\/(\.git\/(modules\/.+\/)?config|\.mcp\.json|(\.cursor|\.vscode)\/mcp\.json|\.gemini\/settings\.json|\.codex\/config\.toml|\.claude\/settings\.local\.json|opencode\.jsonc?|claude_desktop_config\.json)$/;
+/** A hidden file, a format for settings, or a name that says so. */
+const SETTINGS_NAME =
+  /^\.|\.(jsonc?|ya?ml|toml|ini|cfg|conf|properties|vars|xml|plist|xcconfig)$|(^|[._-])(config|settings|secrets?|credentials?|keys?|tokens?|passwords?|env)([._-]|$)/;
+const SETTINGS_FOLDER = /\/\.?(conf|configs?|settings|secrets?|credentials?|keys|private|local|instance)(\/[^/]+)?$/;
+const DEPENDENCY_FOLDERS = ['node_modules', 'vendor', '.venv', 'venv', 'site-packages'];
+/** The folders of a home, beside the hidden ones, in which programs keep their sign-ins. */
+const APPLICATION_FOLDERS = ['Library', 'AppData'];
+/** A workspace that is one of these holds many programs' settings, and is no project of its own. */
+const SHARED_FOLDERS = /^(\.config|\.local(\/share)?|library(\/application support)?|appdata(\/\w+)?)$/;
+const USER_CREDENTIALS = ['.aws/credentials', '.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-credentials']
+  .concat(['.docker/config.json', '.config/gh/hosts.yml', '.claude.json', '.claude/.credentials.json'])
+  .concat(['.codex/auth.json']);
+
+const SEARCH_DEPTH = 6;
+const MAX_LEARNED_FILES = 500;
+const MAX_LEARNED_BYTES = 2 * 1024 * 1024;
+/** A workspace that takes longer than this to look through is looked through once a run. */
+const QUICK_MS = 250;
+
+const nameOf = (folded: string) => folded.slice(folded.lastIndexOf('/') + 1);
+const realHomeOf = ({ resolution }: ToolContext) =>
+  realPathOf(resolution.config.userHome) ?? resolution.config.userHome;
+const isToolSettings = (file: string) => TOOL_SETTINGS.test(comparablePath(file));
+
+/** Gives a test for the settings that programs keep in the user's home, outside the workspace's own project. */
+function homeSettingsTest(surroundings: ToolContext): (folded: string) => boolean {
+  const home = `${comparablePath(realHomeOf(surroundings))}/`;
+  const folder = `${comparablePath(surroundings.folder)}/`;
+  const isHidden = (folded: string) =>
+    folded.startsWith(home) &&
+    (folded[home.length] === '.' ||
+      APPLICATION_FOLDERS.some((name) => folded.startsWith(`${name.toLowerCase()}/`, home.length)));
+  const isOwnProject = isHidden(folder) && !SHARED_FOLDERS.test(folder.slice(home.length, -1));
+  // The user's prompts, agents and tasks are written for a model to read.
+  const isProtocolText = (folded: string) => folded.startsWith('.agents/', home.length) && folded.endsWith('.md');
+  return (folded) => isHidden(folded) && !(isOwnProject && folded.startsWith(folder)) && !isProtocolText(folded);
+}
+
+function ignoredSettingsTest({ folder, resolution }: ToolContext): (file: string) => boolean {
+  const isIgnored = gitIgnoreTest(folder, resolution.config.userHome);
+  // Inside a repository that ignores the whole workspace, being ignored says nothing about one file.
+  const isOwnIgnored = isIgnored(folder, true) ? gitIgnoreTest(folder, resolution.config.userHome, folder) : isIgnored;
+  return (file) => {
+    const folded = comparablePath(file);
+    const isDependency = () =>
+      path
+        .relative(folder, file)
+        .split(path.sep)
+        .some((name) => DEPENDENCY_FOLDERS.includes(name));
+    return SETTINGS_NAME.test(nameOf(folded)) && !isDependency() && isOwnIgnored(path.resolve(file));
+  };
+}
+
+/** Gives a test for absolute paths. `walked` is a folder whose walk has already passed over what Git ignores. */
+export function readGuard(surroundings: ToolContext, walked?: string): (file: string) => boolean {
+  const { folder, resolution, skills } = surroundings;
+  const isHomeSettings = homeSettingsTest(surroundings);
+  const isOwn = isInOwnHome(surroundings);
+  const mayMeetIgnored = !walked || gitIgnoreTest(folder, resolution.config.userHome)(walked, true);
+  const isIgnoredSettings = mayMeetIgnored ? ignoredSettingsTest(surroundings) : () => false;
+  let skillFolders: string[] | undefined;
+  const isInSkill = (file: string) => {
+    skillFolders ??= skills
+      .flatMap((skill) => [path.dirname(skill.source.path), folderOfSkill(skill, surroundings) ?? []])
+      .flat();
+    return skillFolders.some((each) => isInside(path.resolve(file), each));
+  };
+  return (file) => {
+    const folded = comparablePath(file);
+    if (isPrivateFile(folded) || TOOL_SETTINGS.test(folded)) return true;
+    return (isOwn(folded) || isHomeSettings(folded) || isIgnoredSettings(file)) && !isInSkill(file);
+  };
+}
+
+/** Ripgrep's arguments for not even entering the hidden folders of the user's home, when a walk starts there. */
+export function guardedFolderGlobs(folder: string, surroundings: ToolContext): string[] {
+  if (folder !== realHomeOf(surroundings)) return [];
+  return ['--glob=!/.[!a]*/', '--glob=!/.a[!g]*/', ...APPLICATION_FOLDERS.map((name) => `--glob=!/${name}/`)];
+}
+
+/** What one agent has read for masking: each file's revision, and whether the workspace is slow to look through. */
+const learned = new WeakMap<ToolContext, { revisions: Map<string, string>; isSlow: boolean }>();
+
+async function findGuardedFiles(surroundings: ToolContext, signal: AbortSignal): Promise<string[]> {
+  const { folder, resolution } = surroundings;
+  const { userHome } = resolution.config;
+  const isIgnored = gitIgnoreTest(folder, userHome);
+  const isIgnoredSettings = ignoredSettingsTest(surroundings);
+  // An ignored folder is mostly a build's output, whose "keys" would mask ordinary words, unless its name says otherwise.
+  const holdsSettings = (at: string) =>
+    !isIgnored(at, true) || SETTINGS_FOLDER.test(comparablePath(path.relative(folder, at)));
+  const skipped = ['.git', ...DEPENDENCY_FOLDERS].map((name) => `--glob=!${name}/`);
+  const walk = ['--files', '--hidden', '--no-ignore', '--null', `--max-depth=${SEARCH_DEPTH}`];
+  const files: string[] = [];
+  await ripgrep([...walk, ...skipped, ...guardedFolderGlobs(folder, surroundings), '.'], {
+    cwd: folder,
+    userHome,
+    signal,
+    separator: '\0',
+    onRecord(record) {
+      const file = folder + record.slice('.'.length);
+      const isOwnSettings = () => isIgnoredSettings(file) && holdsSettings(path.dirname(file));
+      if (isPrivateFile(file) || isToolSettings(file) || isOwnSettings()) files.push(file);
+    },
+  });
+  return files.sort((a, b) => a.length - b.length).slice(0, MAX_LEARNED_FILES);
+}
+
+/** Has tool results mask the values of the workspace's guarded files, of the user's usual ones, and of those `named`. */
+export async function maskGuardedValues(
+  surroundings: ToolContext,
+  signal: AbortSignal,
+  named: readonly string[] = [],
+): Promise<void> {
+  const { folder, resolution, environment } = surroundings;
+  const known = learned.get(surroundings) ?? { revisions: new Map<string, string>(), isSlow: false };
+  learned.set(surroundings, known);
+  const started = performance.now();
+  const found = known.isSlow || !fs.existsSync(folder) ? [] : await findGuardedFiles(surroundings, signal);
+  known.isSlow ||= performance.now() - started > QUICK_MS;
+
+  const usual = [
+    path.join(repositoryOf(folder) ?? folder, '.git', 'config'),
+    ...USER_CREDENTIALS.map((name) => path.join(resolution.config.userHome, name)),
+  ];
+  for (const file of new Set([...named, ...found, ...usual, ...known.revisions.keys()])) {
+    try {
+      const stats = fs.statSync(file, { throwIfNoEntry: false });
+      if (!stats?.isFile() || stats.size > MAX_LEARNED_BYTES || known.revisions.get(file) === revisionOf(stats))
+        continue;
+      known.revisions.set(file, revisionOf(stats));
+      const text = readTextFile(fs.realpathSync.native(file), file) ?? '';
+      for (const { name, values } of findSecretsInFile(text, true))
+        for (const secret of values) environment.redactor.results.add(secret, name);
+    } catch {
+      // A file that is not readable text has no value that a tool could show as text.
+    }
+  }
+}

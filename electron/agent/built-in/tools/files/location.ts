@@ -1,0 +1,113 @@
+// Where a path really leads, and whether the agent may go there.
+import fs from 'node:fs';
+import path from 'node:path';
+import { DotdeckError, systemCode } from '../../../../../shared/errors.ts';
+import { isInside } from '../../../../fs/confinement.ts';
+import { expandPath } from '../../../../fs/paths.ts';
+import { comparablePath } from '../../../../fs/private-files.ts';
+import type { ResolvedEntryOf } from '../../../../protocol/entry.ts';
+import type { ToolContext } from '../tool-context.ts';
+
+const MAX_LINKS = 40;
+
+export type Access = 'read' | 'write';
+
+export interface Location {
+  /** Absolute, with its links unresolved. */
+  named: string;
+  real: string;
+  /** The real folder that admits it: the agent's own, or a skill's. */
+  root: string;
+  /** What the model and the user call it. */
+  shown: string;
+}
+
+/** The real path that a file has, or would have once it was made. Null when its links lead in a circle. */
+export function realPathOf(file: string, links = { left: MAX_LINKS }): string | null {
+  try {
+    return fs.realpathSync.native(file);
+  } catch (error) {
+    if (systemCode(error) === 'ELOOP') return null;
+  }
+  if (path.dirname(file) === file) return file;
+  const parent = realPathOf(path.dirname(file), links);
+  if (parent === null) return null;
+  const place = path.join(parent, path.basename(file));
+  let target: string;
+  try {
+    target = fs.readlinkSync(place);
+  } catch {
+    return place;
+  }
+  // Not `path.join`, which would cancel a `..` against a name that may itself be a link.
+  return links.left-- > 0 ? realPathOf(path.isAbsolute(target) ? target : parent + path.sep + target, links) : null;
+}
+
+/** A skill's real folder. Null once a link on the way there leads somewhere that resolution did not check. */
+export function folderOfSkill(
+  { source, realPath }: ResolvedEntryOf<'skill'>,
+  { resolution }: ToolContext,
+): string | null {
+  if (source.path === realPath) return path.dirname(realPath);
+  const folder = realPathOf(path.dirname(source.path));
+  const wasChecked = folder !== null && resolution.scan.disk.folders.has(folder);
+  return wasChecked && realPathOf(source.path) === realPath ? folder : null;
+}
+
+function rootOf(real: string, access: Access, surroundings: ToolContext): string | undefined {
+  if (isInside(real, surroundings.folder)) return surroundings.folder;
+  if (access === 'write') return undefined;
+  return surroundings.skills
+    .flatMap((skill) => folderOfSkill(skill, surroundings) ?? [])
+    .find((folder) => isInside(real, folder));
+}
+
+/** From the agent's folder where it lies in it, else absolute. */
+export function shownPath(file: string, folder: string): string {
+  return isInside(file, folder) ? path.relative(folder, file).replaceAll(path.sep, '/') || '.' : file;
+}
+
+/** Throws unless the path really lies where the agent may go. */
+export function locate(written: string, access: Access, surroundings: ToolContext): Location {
+  const { folder, resolution } = surroundings;
+  if (written.includes('\0')) throw new DotdeckError('bad_arguments', 'A path cannot hold a NUL character.');
+  const named = expandPath(written, folder, resolution.config.userHome);
+  const real = realPathOf(named);
+  if (real === null) throw new DotdeckError('io_error', `The links of ${written} lead in a circle.`);
+  const root = rootOf(real, access, surroundings);
+  if (root) return { named, real, root, shown: shownPath(named, folder) };
+  const how = isInside(named, folder) ? 'leads through a link to a place outside' : 'is outside';
+  const where = access === 'read' ? 'read only there and in the folders of skills' : 'write only there';
+  throw new DotdeckError('path_escape', `${written} ${how} the workspace, ${folder}. File tools ${where}.`);
+}
+
+/** An approval may take minutes, and holds only for the place that was checked. */
+export function confirmLocation({ named, real, shown }: Location, access: Access, surroundings: ToolContext): void {
+  if (locate(named, access, surroundings).real === real) return;
+  throw new DotdeckError('file_changed', `${shown} now leads to another place than when it was checked. Try again.`);
+}
+
+/** Gives a test for Dotdeck's own folder, less the scratch folder or the example that the agent works in. */
+export function isInOwnHome({ folder, resolution }: ToolContext): (file: string) => boolean {
+  const { home } = resolution.config;
+  const asFolder = (name: string) => `${comparablePath(name)}/`;
+  const homes = [home, realPathOf(home) ?? home].map(asFolder);
+  const own = asFolder(folder);
+  const exempt = homes.flatMap((each) => {
+    if (own.startsWith(`${each}scratch/`) && own !== `${each}scratch/`) return own;
+    return own.startsWith(`${each}example/`) ? `${each}example/` : [];
+  });
+  return (file) => {
+    const folded = asFolder(file);
+    return homes.some((each) => folded.startsWith(each)) && !exempt.some((each) => folded.startsWith(each));
+  };
+}
+
+/** In a scheduled run, why a file of a skill may not be read: reading it would load the skill by another door. */
+export async function skillRefusal(real: string, surroundings: ToolContext): Promise<string | null> {
+  if (!surroundings.checkSkill) return null;
+  const holds = (skill: ResolvedEntryOf<'skill'>) =>
+    skill.realPath === real || isInside(real, folderOfSkill(skill, surroundings) ?? skill.realPath);
+  const skill = surroundings.skills.find(holds);
+  return skill ? surroundings.checkSkill(skill) : null;
+}

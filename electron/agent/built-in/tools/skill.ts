@@ -1,0 +1,156 @@
+import path from 'node:path';
+import * as z from 'zod';
+import type { TracedText } from '../../../../shared/chat.ts';
+import { DotdeckError, messageOf } from '../../../../shared/errors.ts';
+import { normalizeId } from '../../../formats/field.ts';
+import { splitFrontMatter } from '../../../formats/front-matter.ts';
+import { readText } from '../../../fs/read.ts';
+import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
+import { fillPlaceholders, type SkillContext } from '../../skill-placeholders.ts';
+import { folderOfSkill, realPathOf } from './files/location.ts';
+import { listFiles } from './files/walk.ts';
+import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
+import type { ToolContext } from './tool-context.ts';
+
+type Skill = ResolvedEntryOf<'skill'>;
+
+export const MAX_CATALOGUE_CHARACTERS = 30_000;
+/** Tried in turn until the catalogue fits. */
+const DESCRIPTION_LENGTHS = [1024, 500, 250, 120, 60, 0];
+const MAX_RESOURCES = 100;
+const MAX_SUGGESTIONS = 20;
+
+const INSTRUCTION =
+  'Skills hold instructions for particular tasks. When one fits the task, call the `skill` tool with its name before you start, and follow what it says.';
+const SEARCH_ADVICE = 'Call `skill` with a few keywords to find others, with their descriptions.';
+
+const schema = z.object({
+  name: z.string().trim().min(1).describe('The name of a skill, or keywords to find one.'),
+  arguments: z.string().optional().describe('What it is to work on, as typed after /name.'),
+});
+
+const forModel = (skills: readonly Skill[]) => skills.filter(({ fields }) => !fields.disableModelInvocation);
+
+/** An ID outranks another skill's name. */
+function findSkill(name: string, skills: readonly Skill[]): Skill | undefined {
+  const wanted = normalizeId(name);
+  return skills.find(({ id }) => id === wanted) ?? skills.find(({ fields }) => normalizeId(fields.name) === wanted);
+}
+
+function lineOf({ id, fields }: Skill, length: number): string {
+  if (length === 0) return `- ${id}`;
+  const description = fields.description.replace(/\s+/g, ' ').trim();
+  return `- ${id}: ${description.length > length ? `${description.slice(0, length - 1).toWellFormed()}…` : description}`;
+}
+
+/** For the system prompt. To fit, it shortens descriptions, then drops them, then lists only the nearest layers' names. */
+export function skillCatalogue(skills: readonly Skill[]): string {
+  const offered = forModel(skills);
+  if (offered.length === 0) return '';
+  for (const length of DESCRIPTION_LENGTHS) {
+    const lines = offered.map((skill) => lineOf(skill, length));
+    const text = [INSTRUCTION, ...(length === 0 ? [SEARCH_ADVICE] : []), '', ...lines].join('\n');
+    if (text.length <= MAX_CATALOGUE_CHARACTERS) return text;
+  }
+  const heading = (listed: number) => `${INSTRUCTION}\n${listed} of ${offered.length} are listed. ${SEARCH_ADVICE}\n`;
+  const isFar = ({ source }: Skill) => Number(source.layer !== 'workspace');
+  let room = MAX_CATALOGUE_CHARACTERS - heading(offered.length).length;
+  const lines: string[] = [];
+  for (const skill of offered.toSorted((a, b) => isFar(a) - isFar(b))) {
+    room -= lineOf(skill, 0).length + 1;
+    if (room < 0) break;
+    lines.push(lineOf(skill, 0));
+  }
+  return [heading(lines.length), ...lines].join('\n');
+}
+
+function unknownSkill(name: string, skills: readonly Skill[]): DotdeckError {
+  const words = normalizeId(name).match(/[\p{L}\p{N}]+/gu) ?? [];
+  const scored = forModel(skills).map((skill) => {
+    const text = normalizeId(`${skill.id} ${skill.fields.description}`);
+    return { skill, score: words.filter((word) => text.includes(word)).length };
+  });
+  const near = scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
+  const lines = near.slice(0, MAX_SUGGESTIONS).map(({ skill }) => lineOf(skill, 250));
+  const advice = lines.length > 0 ? ` These match its words:\n${lines.join('\n')}` : '';
+  return new DotdeckError('not_found', `There is no skill named "${name}".${advice}`);
+}
+
+function unloadable({ id, source }: Skill, why: string): DotdeckError {
+  return new DotdeckError('io_error', `The skill ${id} cannot be loaded from ${source.path}. ${why}`);
+}
+
+const MOVED = 'It now leads to another place than the one that was checked.';
+
+/** Reads it as it is now, but only from the place that resolution checked. */
+function bodyOf(skill: Skill): string {
+  if (realPathOf(skill.source.path) !== skill.realPath) throw unloadable(skill, MOVED);
+  try {
+    return splitFrontMatter(readText(skill.realPath).text).body;
+  } catch (error) {
+    throw unloadable(skill, messageOf(error));
+  }
+}
+
+const headingOf = ({ id }: Skill, folder: string) => `Skill: ${id}\nIts relative paths start at ${folder}`;
+
+async function resourcesOf(skill: Skill, folder: string, signal: AbortSignal, userHome: string): Promise<string[]> {
+  // One more than is shown, since the skill's own file is among them.
+  const options = { limit: MAX_RESOURCES + 1, userHome, signal };
+  const { files, isCut } = await listFiles({ real: folder, root: folder, shown: folder }, options);
+  const lines = files.filter(({ name }) => name !== path.basename(skill.source.path)).map(({ name }) => `- ${name}`);
+  const isLong = isCut || lines.length > MAX_RESOURCES;
+  return isLong ? [...lines.slice(0, MAX_RESOURCES), '[Cut. list_files shows the rest.]'] : lines;
+}
+
+async function assertLoadable(skill: Skill, { checkSkill }: ToolContext): Promise<void> {
+  const reason = await checkSkill?.(skill);
+  if (reason) throw new DotdeckError('not_allowed', `${reason} Go on without it, and say what you could not do.`);
+}
+
+async function load(skill: Skill, given: string, signal: AbortSignal, surroundings: ToolContext): Promise<string> {
+  await assertLoadable(skill, surroundings);
+  const written = bodyOf(skill);
+  const folder = folderOfSkill(skill, surroundings);
+  if (folder === null) throw unloadable(skill, MOVED);
+  const body = fillPlaceholders(written, given, skill, folder, surroundings);
+  const resources = await resourcesOf(skill, folder, signal, surroundings.resolution.config.userHome);
+  const listed = resources.length > 0 ? ['Its resources, for read_file:', ...resources] : [];
+  const text = surroundings.environment.redactor.results.text(
+    [headingOf(skill, folder), ...listed, '', body].join('\n'),
+  );
+  if (text.length <= MAX_OUTPUT_CHARACTERS) return text;
+  const note = `\n[Cut. Read the rest of ${skill.source.path} with read_file.]`;
+  return text.slice(0, MAX_OUTPUT_CHARACTERS - note.length).toWellFormed() + note;
+}
+
+export function skillTool(surroundings: ToolContext): Tool {
+  const description = 'Loads a skill: its instructions, its folder and the names of its resources.';
+  return builtInTool('skill', description, schema, async ({ name, arguments: given = '' }) => {
+    const skill = findSkill(name.replace(/^\//, ''), surroundings.skills);
+    if (!skill) throw unknownSkill(name, surroundings.skills);
+    if (skill.fields.disableModelInvocation) {
+      // Asked all the same, so that a change which hides a skill from a task does not go unnoticed.
+      await assertLoadable(skill, surroundings);
+      throw new DotdeckError('not_allowed', `Only the user can invoke this skill, by typing /${skill.id}.`);
+    }
+    return { subject: skill.id, source: skill.source, run: (signal) => load(skill, given, signal, surroundings) };
+  });
+}
+
+const INVOCATION = /^\/(\S+)(.*)$/s;
+
+/** The skill that `/name args` names, if any. */
+export function invokedSkill(text: string, skills: readonly Skill[]): Skill | undefined {
+  const name = INVOCATION.exec(text.trim())?.[1];
+  return name ? findSkill(name, skills) : undefined;
+}
+
+/** What the model gets for `/name args`; null when the text names no skill. Throws when the skill cannot be read. */
+export function invokeSkill(text: string, skills: readonly Skill[], context: SkillContext): TracedText | null {
+  const skill = invokedSkill(text, skills);
+  if (!skill) return null;
+  const folder = path.dirname(skill.source.path);
+  const body = fillPlaceholders(bodyOf(skill), INVOCATION.exec(text.trim())?.[2] ?? '', skill, folder, context);
+  return { label: `/${skill.id}`, source: skill.source, text: `${headingOf(skill, folder)}\n\n${body}` };
+}

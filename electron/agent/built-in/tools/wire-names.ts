@@ -1,0 +1,25 @@
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import type { Tool } from './tool.ts';
+
+/** OpenAI allows 64 characters; Gemini wants a letter or underscore first; none of them allows a dot everywhere. */
+const FITS_EVERY_PROVIDER = /^[A-Za-z_][\w-]{0,63}$/;
+const DIGEST_LENGTH = 6;
+
+const clean = (text: string) => text.replace(/[^\w-]/g, '_');
+
+/** Each tool by the name that a model calls it. An MCP tool's is `server__tool`, or as near to that as is unique and fits. */
+export function byWireName(tools: readonly Tool[]): Map<string, Tool> {
+  const named = new Map<string, Tool>();
+  for (const tool of tools) {
+    const { server, name } = tool;
+    const own = server === undefined ? name : name.slice(server.length + 1);
+    const plain = server === undefined ? own : `${server}__${own}`;
+    const head = clean(server ?? '')
+      .replace(/^(?![A-Za-z_])/, '_')
+      .slice(0, 20);
+    const altered = () =>
+      `${`${head}__${clean(own)}`.slice(0, 63 - DIGEST_LENGTH)}_${fingerprintOf([server, own]).slice(0, DIGEST_LENGTH)}`;
+    named.set(FITS_EVERY_PROVIDER.test(plain) && !named.has(plain) ? plain : altered(), tool);
+  }
+  return named;
+}

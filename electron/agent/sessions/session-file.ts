@@ -1,0 +1,120 @@
+import { chmodSync, closeSync, constants, readFileSync, statSync } from 'node:fs';
+import * as z from 'zod';
+import {
+  contextSchema,
+  type Item,
+  itemSchema,
+  type Session,
+  sessionSchema,
+  tracedTextSchema,
+} from '../../../shared/chat.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { encodingOf } from '../../formats/text-encoding.ts';
+import { writeAtomically } from '../../fs/atomic-write.ts';
+import { openUnlessDatabase } from '../../fs/database-files.ts';
+import type { Sessions } from './sessions.ts';
+import { Transcript, type TranscriptOptions } from './transcript.ts';
+
+/** For export and import alike. It is just under the longest text that Node can hold. */
+const MAX_FILE_BYTES = 500 * 1024 * 1024;
+const TOO_LARGE = 'is larger than 500 MiB, the most that a session file may be.';
+export const PRIVATE_MODE = 0o600;
+
+/** A session as a file. Grants are left out: a file must not be able to bring its own permissions. */
+const portableSchema = sessionSchema
+  .pick({ title: true, profileId: true, presetId: true, agentId: true, model: true })
+  .extend({
+    format: z.literal('dotdeck-session'),
+    version: z.literal(1),
+    prompt: z.array(tracedTextSchema),
+    items: z.array(itemSchema),
+    contexts: z.record(z.string(), contextSchema),
+  });
+
+export function exportSession(sessions: Sessions, id: string, items: Item[]): string {
+  const { title, profileId, presetId, agentId, model } = sessions.get(id);
+  const portable: z.infer<typeof portableSchema> = {
+    format: 'dotdeck-session',
+    version: 1,
+    ...{ title, profileId, presetId, agentId, model },
+    prompt: sessions.prompt(id),
+    items,
+    contexts: sessions.contexts(id),
+  };
+  try {
+    const json = `${JSON.stringify(portable, null, 2)}\n`;
+    if (Buffer.byteLength(json) <= MAX_FILE_BYTES) return json;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new DotdeckError('bad_session', `This session ${TOO_LARGE}`);
+}
+
+/** Only its owner can read the file, even where it replaces one that others could. */
+export function writeSessionFile(file: string, json: string): void {
+  const existing = statSync(file, { throwIfNoEntry: false });
+  if (existing?.isFile() && existing.mode & 0o077) chmodSync(file, existing.mode & 0o700);
+  writeAtomically(file, json, undefined, PRIVATE_MODE);
+}
+
+export function readSessionFile(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new DotdeckError('bad_session', `${file} is not a file.`);
+  if (stats.size > MAX_FILE_BYTES) throw new DotdeckError('bad_session', `${file} ${TOO_LARGE}`);
+  const { descriptor } = openUnlessDatabase(file, constants.O_RDONLY);
+  try {
+    const bytes = readFileSync(descriptor);
+    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function parse(json: string): z.infer<typeof portableSchema> {
+  const refuse = (why: string) =>
+    new DotdeckError('bad_session', `This is not a session that this Dotdeck can import: ${why}.`);
+  let data: unknown;
+  try {
+    data = JSON.parse(json);
+  } catch {
+    throw refuse('it is not valid JSON');
+  }
+  const checked = portableSchema.safeParse(data);
+  if (checked.success) return checked.data;
+  if (Object(data).format !== 'dotdeck-session') throw refuse('it was not made by exporting a session');
+  const [issue] = checked.error.issues;
+  throw refuse(`${issue?.path.join('.') || 'the file'}: ${issue?.message}`);
+}
+
+/** Adds it as a new session, whole or not at all. */
+export function importSession(
+  sessions: Sessions,
+  json: string,
+  options: Pick<TranscriptOptions, 'store' | 'redactor'>,
+): Session {
+  const portable = options.redactor.value(parse(json));
+  return options.store.write(() => {
+    const { id } = sessions.create(portable, portable.prompt);
+    sessions.rename(id, portable.title);
+    sessions.setModel(id, portable.presetId, portable.model);
+    const transcript = new Transcript({ ...options, sessionId: id });
+    for (const [contextId, context] of Object.entries(portable.contexts)) transcript.addContext(context, contextId);
+
+    const newIds = new Map<number, number>();
+    const renumber = (old: number) => {
+      const renumbered = newIds.get(old);
+      if (renumbered === undefined)
+        throw new DotdeckError('bad_session', `This session refers to item ${old}, which it does not hold.`);
+      return renumbered;
+    };
+    for (const { id: old, ...item } of portable.items) {
+      const parentId = item.parentId === null ? null : renumber(item.parentId);
+      newIds.set(
+        old,
+        transcript.restore({ ...item, parentId, ...(item.type === 'summary' && { upToId: renumber(item.upToId) }) }).id,
+      );
+    }
+    transcript.settle();
+    return sessions.get(id);
+  });
+}

@@ -1,0 +1,109 @@
+// The placeholders of Claude Code's skills: https://code.claude.com/docs/en/skills
+import type { Model } from '../../shared/manifest.ts';
+import { fold } from '../formats/field.ts';
+import type { ResolvedEntryOf } from '../protocol/entry.ts';
+
+/** What a skill can ask about the run that loads it. */
+export interface SkillContext {
+  /** The folder that the agent works in. */
+  folder: string;
+  sessionId?: string;
+  model?: Pick<Model, 'parameters'> | null;
+}
+
+/** A quote counts only at the start of a word or after `=`, so that an apostrophe is text. */
+const WORD_PART = /(?<![^\s=])(?:"((?:\\"|[^"])*)"|'([^']*)'|“([^“”]*)”)|\\([ "'])|(\s+)|[^\s\\=]+|[\\=]/g;
+/** A number takes in its decimals, so that `$0.20` is seen as a price. */
+const PLACEHOLDER =
+  /(?<backslashes>\\{0,2})\$(?:\{(?<variable>CLAUDE_\w+)\}|ARGUMENTS\[(?<index>\d+)\]|(?<number>\d+(?:[.,]\d+)*)(?!\w|[.,]\d)|(?<word>[\p{L}_][\p{L}\p{N}_-]*))/gu;
+/** Markdown's fenced blocks and code spans. */
+const CODE = /^[ \t]*(```+|~~~+)[^`\n]*$.*?(?:^[ \t]*\1|(?!.))|`[^`\n]+`/gms;
+const ALL = 'ARGUMENTS';
+
+/** Splits as a shell would, but expands nothing, and keeps the backslashes of a Windows path. */
+function splitWords(text: string): string[] {
+  const words = text ? [''] : [];
+  for (const [part, double, single, curly, escaped, space] of text.matchAll(WORD_PART)) {
+    if (space) words.push('');
+    else words.push(`${words.pop()}${double?.replaceAll('\\"', '"') ?? single ?? curly ?? escaped ?? part}`);
+  }
+  return words;
+}
+
+const valueAt = (table: Record<string, unknown> | undefined, key: string) =>
+  Object.entries(table ?? {}).find(([written]) => fold(written) === key)?.[1];
+
+/** The front matter's `arguments`: a list, or names with spaces between them. */
+function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
+  const declared = valueAt(extra, 'arguments');
+  if (typeof declared === 'string') return declared.match(/[^\s,]+/g) ?? [];
+  return Array.isArray(declared) ? declared.map((name) => (typeof name === 'string' ? name : '')) : [];
+}
+
+/**
+ * Where `$1` means an argument, and how many there are. It may as well be a shell's, awk's or a price, so a skill that
+ * declares no arguments has them only outside code, and only as far as it counts up from the first with no gap.
+ */
+function shortForms(body: string, { extra }: ResolvedEntryOf<'skill'>) {
+  if (['arguments', 'argumenthint'].some((key) => valueAt(extra, key) !== undefined))
+    return { isInCode: () => false, count: Number.POSITIVE_INFINITY };
+  const prose = body.replace(CODE, (code) => ' '.repeat(code.length));
+  const isInCode = (offset: number) => prose[offset] === ' ';
+  const used = new Set<string | undefined>();
+  for (const { index: offset, groups: { backslashes, index, number } = {} } of body.matchAll(PLACEHOLDER))
+    if (backslashes !== '\\' && (index || !isInCode(offset))) used.add(index ?? number);
+  let count = 0;
+  while (used.has(String(count))) count++;
+  return { isInCode, count };
+}
+
+/** Fills in a skill's body in one pass, so that what is put in stays text. The arguments follow it if one is left over. */
+export function fillPlaceholders(
+  body: string,
+  typed: string,
+  skill: ResolvedEntryOf<'skill'>,
+  skillFolder: string,
+  { folder, sessionId, model }: SkillContext,
+): string {
+  const given = typed.trim();
+  const words = splitWords(given);
+  const names = namesOf(skill);
+  const short = shortForms(body, skill);
+  const variables: Record<string, unknown> = {
+    CLAUDE_SKILL_DIR: skillFolder,
+    CLAUDE_PROJECT_DIR: folder,
+    CLAUDE_SESSION_ID: sessionId,
+    CLAUDE_EFFORT: valueAt(model?.parameters, 'reasoningeffort'),
+  };
+  const unplaced = new Set(words.keys());
+  const wordAt = (position: number) => {
+    unplaced.delete(position);
+    return words[position];
+  };
+  const named = (name: string) => {
+    if (name !== ALL) return wordAt(names.indexOf(name)) ?? '';
+    unplaced.clear();
+    return given;
+  };
+
+  function fill({ 0: whole, index: offset, groups = {} }: RegExpExecArray): string {
+    const { backslashes, variable, index, number, word } = groups;
+    if (variable) return variables[variable] === undefined ? whole : `${backslashes}${variables[variable]}`;
+    // The name may end before the word does, as in `$issue-fix`, or in a script that has no spaces.
+    const starts = word ? [word, word.split('-', 1)[0], /^\w+/.exec(word)?.[0]] : [];
+    const name = starts.find((it) => it && (it === ALL || names.includes(it)));
+    if (word ? !name : number && short.isInCode(offset)) return whole;
+    if (backslashes === '\\') return whole.slice(1);
+    if (name) return `${backslashes}${named(name)}${word?.slice(name.length)}`;
+    if (number && (/\D/.test(number) || Number(number) >= short.count)) return whole;
+    const value = wordAt(Number(index ?? number));
+    return value === undefined ? whole : backslashes + value;
+  }
+
+  let [filled, end] = ['', 0];
+  for (const match of body.matchAll(PLACEHOLDER)) {
+    filled += body.slice(end, match.index) + fill(match);
+    end = match.index + match[0].length;
+  }
+  return `${filled}${body.slice(end)}${unplaced.size > 0 ? `\n\nArguments: ${given}` : ''}`;
+}
