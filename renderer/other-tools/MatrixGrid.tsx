@@ -58,13 +58,8 @@ export function MatrixGrid({ rows, tools, activeRow, activeTool, onSelect, onEnt
             >
               <MarkTag mark={CELL_MARKS[state]} />
               {dropped.length > 0 && (
-                <span
-                  className="number"
-                  role="img"
-                  aria-label={`${countOf(dropped.length, 'key')} dropped`}
-                  title={`Does not carry over: ${dropped.join(', ')}`}
-                >
-                  −{dropped.length}
+                <span className="not-carried" title={`Does not carry over: ${dropped.join(', ')}`}>
+                  {countOf(dropped.length, 'key')} not carried
                 </span>
               )}
             </span>

@@ -9,8 +9,8 @@ export const CELL_MARKS: Record<Cell['state'], Mark> = {
   'in-sync': { label: 'In sync', icon: CircleCheck, tone: 'good' },
   drifted: { label: 'Drifted', icon: Diff, tone: 'warning' },
   missing: { label: 'Missing', icon: CircleDashed, tone: 'info' },
-  inexpressible: { label: 'Cannot express', icon: Minus, tone: 'neutral' },
-  withheld: { ...STATUS_MARKS.withheld, tone: 'neutral' },
+  inexpressible: { label: 'Not supported', icon: Minus, tone: 'neutral' },
+  withheld: { ...STATUS_MARKS.withheld, label: 'Not exported', tone: 'neutral' },
   unreadable: { label: 'Unreadable', icon: CircleX, tone: 'error' },
 };
 

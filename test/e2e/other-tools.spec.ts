@@ -37,7 +37,7 @@ test('a workspace imports with a conflict and a secret, links a skill, and undoe
   await expect(cell(page, 'review', 'Codex')).toHaveText('Read natively');
   await expect(cell(page, 'review', 'Claude Code')).toHaveText('Missing');
   await cell(page, 'docs', 'Codex').click();
-  await expect(details(page)).toContainText(/Withheld.*approv/);
+  await expect(details(page)).toContainText(/Not exported.*approv/);
   expect(await axeViolations(page)).toEqual([]);
 
   await page.getByRole('tab', { name: 'Import' }).click();
@@ -108,7 +108,7 @@ test('user files get one cell or chosen tools, and a hand edit only after a yes'
     await expect(details(page)).toContainText('Does not carry over: timeout');
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('ArrowRight');
-    await expect(details(page)).toContainText(/events.*Codex.*Cannot express.*(variable|TEAM)/);
+    await expect(details(page)).toContainText(/events.*Codex.*Not supported.*(variable|TEAM)/);
     expect(await axeViolations(page)).toEqual([]);
     await page.keyboard.press('ArrowLeft');
     await page.keyboard.press('Enter');
