@@ -1,8 +1,8 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { Services } from '../workspaces/services.ts';
 import type { OutputTail } from './output-tail.ts';
+import type { McpServices } from './services.ts';
 
-export interface LinkContext extends Pick<Services, 'store' | 'environment' | 'vault'> {
+export interface LinkContext extends McpServices {
   id: string;
   output: OutputTail;
   /** The link cannot go on, for this reason. */

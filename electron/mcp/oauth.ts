@@ -6,15 +6,13 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { parseJson } from '../../shared/schema-form.ts';
 import { isHttpUrl } from '../formats/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
-import type { Services } from '../workspaces/services.ts';
 import { listenForCallback } from './callback.ts';
 import { type Challenge, serverFailure } from './failures.ts';
 import { assertPrivate, fetchFor } from './http-fetch.ts';
 import type { HttpLaunch } from './launch.ts';
 import { withoutNulls } from './messages.ts';
 import { readError } from './read-error.ts';
-
-type Keeping = Pick<Services, 'vault' | 'environment'>;
+import type { McpServices } from './services.ts';
 
 /** What the vault holds for one server. */
 interface Account {
@@ -29,15 +27,15 @@ interface Account {
 const REQUEST_LIMIT_MS = 30_000;
 const SIGN_IN_LIMIT_MS = 5 * 60_000;
 
-function hideSecrets({ tokens, client }: Account, { environment }: Keeping): void {
+function hideSecrets({ tokens, client }: Account, { environment }: McpServices): void {
   for (const secret of [tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret])
     environment.redactor.add(secret ?? '');
 }
 
-export function loadAccount(launch: HttpLaunch, keeping: Keeping): Account | undefined {
-  const saved = keeping.vault.get(launch.account);
+export function loadAccount(launch: HttpLaunch, services: McpServices): Account | undefined {
+  const saved = services.vault.get(launch.account);
   const account: Account | undefined = saved ? JSON.parse(saved) : undefined;
-  if (account) hideSecrets(account, keeping);
+  if (account) hideSecrets(account, services);
   return account;
 }
 
@@ -85,18 +83,22 @@ function explainSignIn(error: unknown, isRegistering: boolean): DotdeckError {
 }
 
 /** Scopes in the settings take the place of those that the server asks for, until it says that they fall short. */
-function scopeFor(launch: HttpLaunch, { scope: wanted, lacksScope }: Challenge, keeping: Keeping): string | undefined {
+function scopeFor(
+  launch: HttpLaunch,
+  { scope: wanted, lacksScope }: Challenge,
+  services: McpServices,
+): string | undefined {
   const { scope: configured } = launch.oauth;
   if (configured && !lacksScope) return configured;
   // Asking for more must not lose what was already given.
-  const scopes = [configured, loadAccount(launch, keeping)?.scope, wanted].flatMap((each) => each?.split(' ') ?? []);
+  const scopes = [configured, loadAccount(launch, services)?.scope, wanted].flatMap((each) => each?.split(' ') ?? []);
   return wanted ? [...new Set(scopes)].join(' ') : configured;
 }
 
 /** Lets the SDK read and fill in `account`. It opens no page and registers no client. */
-function providerFor(launch: HttpLaunch, account: Account, keeping: Keeping) {
+function providerFor(launch: HttpLaunch, account: Account, services: McpServices) {
   let verifier = '';
-  const remember = (more: Partial<Account>) => hideSecrets(Object.assign(account, more), keeping);
+  const remember = (more: Partial<Account>) => hideSecrets(Object.assign(account, more), services);
   const provider: OAuthClientProvider = {
     redirectUrl: account.redirectUrl,
     clientMetadata: {
@@ -123,26 +125,27 @@ function providerFor(launch: HttpLaunch, account: Account, keeping: Keeping) {
   return { provider, remember };
 }
 
-async function renew(launch: HttpLaunch, keeping: Keeping): Promise<void> {
-  const account = loadAccount(launch, keeping);
+async function renew(launch: HttpLaunch, services: McpServices): Promise<void> {
+  const account = loadAccount(launch, services);
   if (!account) return;
-  const before = keeping.vault.get(launch.account);
-  const { provider, remember } = providerFor(launch, account, keeping);
+  const before = services.vault.get(launch.account);
+  const { provider, remember } = providerFor(launch, account, services);
   // The SDK calls this when the token or the client was refused for good. A passing failure keeps the account.
   provider.invalidateCredentials = () => remember({ tokens: undefined });
   if (account.tokens?.refresh_token)
-    await auth(provider, { serverUrl: launch.url, fetchFn: authorizationFetch(launch, keeping.environment) });
+    await auth(provider, { serverUrl: launch.url, fetchFn: authorizationFetch(launch, services.environment) });
   else account.tokens = undefined;
   // The user may have signed out meanwhile.
-  if (keeping.vault.get(launch.account) === before)
-    keeping.vault.set(launch.account, account.tokens ? JSON.stringify(account) : null);
+  if (services.vault.get(launch.account) === before)
+    services.vault.set(launch.account, account.tokens ? JSON.stringify(account) : null);
 }
 
 /** A refresh token may work only once, so all workspaces share one renewal. */
 const renewals = new Map<string, Promise<void>>();
 
-export function renewTokens(launch: HttpLaunch, keeping: Keeping): Promise<void> {
-  const renewal = renewals.get(launch.account) ?? renew(launch, keeping).finally(() => renewals.delete(launch.account));
+export function renewTokens(launch: HttpLaunch, services: McpServices): Promise<void> {
+  const renewal =
+    renewals.get(launch.account) ?? renew(launch, services).finally(() => renewals.delete(launch.account));
   renewals.set(launch.account, renewal);
   return renewal;
 }
@@ -151,14 +154,15 @@ export function renewTokens(launch: HttpLaunch, keeping: Keeping): Promise<void>
 export async function signIn(
   launch: HttpLaunch,
   challenge: Challenge,
-  { openBrowser, ...keeping }: Keeping & Pick<Services, 'openBrowser'>,
+  services: McpServices,
   signal: AbortSignal,
 ): Promise<void> {
+  const { openBrowser } = services;
   if (!openBrowser) throw new DotdeckError('needs_sign_in', 'It needs a sign-in, which takes a terminal or the app.');
-  const [{ resourceMetadataUrl }, scope] = [challenge, scopeFor(launch, challenge, keeping)];
+  const [{ resourceMetadataUrl }, scope] = [challenge, scopeFor(launch, challenge, services)];
   const callback = await listenForCallback(signal, SIGN_IN_LIMIT_MS, launch.oauth.redirectUri);
   const account: Account = { redirectUrl: callback.url };
-  const { provider, remember } = providerFor(launch, account, keeping);
+  const { provider, remember } = providerFor(launch, account, services);
   try {
     provider.state = () => callback.state;
     if (!launch.oauth.clientId) provider.saveClientInformation = (client) => remember({ client });
@@ -172,12 +176,12 @@ export async function signIn(
       serverUrl: launch.url,
       resourceMetadataUrl,
       scope,
-      fetchFn: authorizationFetch(launch, keeping.environment, signal),
+      fetchFn: authorizationFetch(launch, services.environment, signal),
     };
     await auth(provider, options);
     await auth(provider, { ...options, authorizationCode: await callback.code });
     signal.throwIfAborted();
-    keeping.vault.set(launch.account, JSON.stringify(account));
+    services.vault.set(launch.account, JSON.stringify(account));
   } catch (error) {
     throw explainSignIn(error, Boolean(account.discovery) && !provider.clientInformation());
   } finally {

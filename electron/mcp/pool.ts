@@ -4,7 +4,6 @@ import { serverOffers } from '../../shared/tool-limits.ts';
 import { normalizeId } from '../formats/field.ts';
 import { effective } from '../protocol/entry.ts';
 import { type Activation, assertRunnable } from '../trust/activation.ts';
-import type { Services } from '../workspaces/services.ts';
 import type { Connection } from './connection.ts';
 import { serverFailure } from './failures.ts';
 import { accountOf, prepareLaunch, settingsOf } from './launch.ts';
@@ -13,11 +12,12 @@ import { refusalOf } from './refusal.ts';
 import { callResourceTool } from './resources.ts';
 import { type CallResult, capText, toCallResult } from './result.ts';
 import { MAX_MESSAGE_CHARACTERS, ManagedServer } from './server.ts';
+import type { McpServices } from './services.ts';
 
 const CALL_MS = 120_000;
 const NOTIFY_MS = 100;
 
-export interface PoolDependencies extends Pick<Services, 'home' | 'store' | 'environment' | 'vault' | 'openBrowser'> {
+export interface PoolDependencies extends McpServices {
   /** Reads the files and decisions again, which also calls `reconcile`. Throws if they cannot be resolved. */
   refresh(): Promise<Activation>;
   onChange(): void;

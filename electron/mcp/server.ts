@@ -2,7 +2,6 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
-import type { Services } from '../workspaces/services.ts';
 import { unlessAborted } from './abort.ts';
 import { Catalogue } from './catalogue.ts';
 import type { Connection } from './connection.ts';
@@ -10,6 +9,7 @@ import { type Challenge, SignInNeeded, timedOut } from './failures.ts';
 import { accountOf, type Definition, missingVariables, prepareLaunch, settingsOf } from './launch.ts';
 import { OutputTail } from './output-tail.ts';
 import { capText } from './result.ts';
+import type { McpServices } from './services.ts';
 
 const CONNECT_MS = 30_000;
 const IDLE_MS = 10 * 60_000;
@@ -18,7 +18,7 @@ const BACK_OFF_MS = [250, 1000, 4000];
 const STABLE_MS = 60_000;
 export const MAX_MESSAGE_CHARACTERS = 4000;
 
-export interface ServerDependencies extends Pick<Services, 'home' | 'store' | 'environment' | 'vault'> {
+export interface ServerDependencies extends McpServices {
   /** Checks the files and decisions again, which stops this server if it may not run as it is. */
   admit(): Promise<void>;
   onChange(): void;
