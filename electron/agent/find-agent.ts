@@ -1,6 +1,6 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
 type Agent = ResolvedEntryOf<'agent'>;

@@ -4,7 +4,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import type { Model, PromptPart } from '../../shared/manifest.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import type { Config, DelegateSettings } from '../config/config.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';

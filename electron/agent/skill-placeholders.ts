@@ -1,6 +1,6 @@
 // The placeholders of Claude Code's skills: https://code.claude.com/docs/en/skills
 import type { Model } from '../../shared/manifest.ts';
-import { fold } from '../formats/field.ts';
+import { fold } from '../formats/names.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
 /** What a skill can ask about the run that loads it. */

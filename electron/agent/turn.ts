@@ -5,7 +5,7 @@ import type { FinishReason } from 'ai';
 import type { Item, Reason, Usage } from '../../shared/chat.ts';
 import { DotdeckError, type ErrorCode, messageOf } from '../../shared/errors.ts';
 import { namesServer } from '../../shared/tool-names.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { refusalOf as refusalOfServer } from '../mcp/refusal.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';

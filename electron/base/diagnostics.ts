@@ -1,5 +1,5 @@
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
-import type { ErrorCode } from '../../shared/errors.ts';
+import { DotdeckError, type ErrorCode } from '../../shared/errors.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { DiagnosticCode, Layer, Severity } from '../../shared/vocabulary.ts';
 
@@ -22,6 +22,16 @@ export class ReadError extends Error {
     super(message);
     this.code = code;
     this.at = at;
+  }
+}
+
+/** Turns a `ReadError` into a `DotdeckError` that names the line, for a caller that reports no diagnostics. */
+export function withLineInMessage<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof ReadError)) throw error;
+    throw new DotdeckError('parse_error', `Line ${error.at.line}: ${error.message}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { WritableLayer } from '../../shared/editing.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Plan } from '../editing/plan/plan.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { SHARED_KINDS, type Situation } from '../sync/context.ts';
 import type { Item } from '../sync/item.ts';
 import { type CommonOptions, resolveFor } from './options.ts';

@@ -1,9 +1,9 @@
 import type { Source } from '../../shared/diagnostics.ts';
 import { providerName } from '../../shared/providers.ts';
 import { ReadError } from '../base/diagnostics.ts';
-import type { KeyPath } from '../formats/field.ts';
-import { fold } from '../formats/field.ts';
 import { splitFrontMatter } from '../formats/front-matter.ts';
+import { fold } from '../formats/names.ts';
+import type { KeyPath } from '../formats/values.ts';
 import { expandPath } from '../fs/paths.ts';
 import { type AgentSettings, ConfigError, type ModelSettings } from './config.ts';
 import { type ConfigDocument, folderOf, readNamedFile } from './document.ts';

@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isProviderId } from '../../shared/providers.ts';
 import { diagnostic, FILE_START } from '../base/diagnostics.ts';
-import type { KeyPath, Value } from '../formats/field.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
+import type { KeyPath, Value } from '../formats/values.ts';
 import { type AgentLayer, readAgentSettings } from './agent-settings.ts';
 import type { AgentSettings, Config, DelegateSettings } from './config.ts';
 import type { ConfigDocument } from './document.ts';

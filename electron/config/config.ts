@@ -2,7 +2,7 @@ import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Model } from '../../shared/manifest.ts';
 import type { TASK_POLICIES } from '../../shared/vocabulary.ts';
-import type { KeyedItem } from '../formats/field.ts';
+import type { KeyedItem } from '../formats/values.ts';
 
 export type TaskPolicy = (typeof TASK_POLICIES)[number];
 

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { systemCode } from '../../shared/errors.ts';
-import type { KeyPath } from '../formats/field.ts';
+import type { KeyPath } from '../formats/values.ts';
 import { readText, toReadError } from '../fs/read.ts';
 import { ConfigError } from './config.ts';
 import type { ConfigTables } from './schema.ts';

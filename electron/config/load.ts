@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { dotdeckHomeOf, expandPath, userHomeOf, type Variables } from '../fs/paths.ts';
 import { toReadError } from '../fs/read.ts';
 import { combineDocuments, type Surroundings } from './combine.ts';

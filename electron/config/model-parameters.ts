@@ -2,7 +2,7 @@
 
 import { PROVIDER_IDS } from '../../shared/providers.ts';
 import { quote } from '../base/diagnostics.ts';
-import { fold } from '../formats/field.ts';
+import { fold } from '../formats/names.ts';
 
 interface Rule<T> {
   expected: string;

@@ -1,8 +1,8 @@
-import { parse, TomlError } from 'smol-toml';
-import { diagnostic } from '../base/diagnostics.ts';
-import { fold, type KeyPath } from '../formats/field.ts';
-import { renameKey, suggestKey } from '../formats/spelling.ts';
-import { isWrittenOnce, locateKey, type OutlineItem, outlineToml } from '../formats/toml-outline.ts';
+import { diagnostic, ReadError } from '../base/diagnostics.ts';
+import { fold } from '../formats/names.ts';
+import { isWrittenOnce, locateKey, type OutlineItem, outlineToml, parseToml } from '../formats/toml.ts';
+import { renameKey, suggestKey } from '../formats/typos.ts';
+import type { KeyPath } from '../formats/values.ts';
 import { ConfigError } from './config.ts';
 import type { ConfigDocument } from './document.ts';
 import { type ConfigTables, configFileSchema, findUnknownKeys } from './schema.ts';
@@ -13,19 +13,11 @@ const nameOf = (at: KeyPath) =>
     .join('')
     .slice(1);
 
-function parseToml(path: string, text: string): unknown {
+function parseFile(path: string, text: string): unknown {
   try {
-    return parse(text);
+    return parseToml(text);
   } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    // Past its first line the parser's message quotes the file, which may hold a key.
-    const cause = error.message.split('\n', 1)[0]?.replace('Invalid TOML document: ', '');
-    throw new ConfigError(`This is not valid TOML: ${cause}.`, {
-      layer: 'explicit',
-      path,
-      line: error.line,
-      column: error.column,
-    });
+    throw error instanceof ReadError ? new ConfigError(error.message, { layer: 'explicit', path, ...error.at }) : error;
   }
 }
 
@@ -84,7 +76,7 @@ export function checkConfig(
 }
 
 export function parseConfig(path: string, text: string): ConfigDocument {
-  const data = parseToml(path, text);
+  const data = parseFile(path, text);
   const outline = outlineToml(text);
   return checkConfig(path, data, (at) => ({ layer: 'explicit', path, ...locateKey(outline, at) }), outline);
 }

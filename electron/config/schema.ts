@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { dotagentsSchema } from '../../shared/settings.ts';
-import { fold, type KeyPath } from '../formats/field.ts';
+import { fold } from '../formats/names.ts';
+import type { KeyPath } from '../formats/values.ts';
 import { couldBeHttpUrl } from '../formats/variables.ts';
 
 const texts = z.array(z.string());

@@ -1,7 +1,7 @@
+import { replaceSpans } from '../formats/text-edit.ts';
 import { variablesIn } from '../formats/variables.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
 import { findLiteralSecrets, type LiteralSecret } from '../secrets/scanner.ts';
-import { replaceSpans } from '../secrets/spans.ts';
 
 /** What a variable holds now; undefined when it is not set. */
 export type LookUp = (name: string) => string | undefined;

@@ -4,8 +4,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import { DotdeckError } from '../../shared/errors.ts';
 import { Report } from '../base/diagnostics.ts';
-import { type Field, fold, type Value } from './field.ts';
 import { type Document, parseDocument, splitFrontMatter } from './front-matter.ts';
+import { fold } from './names.ts';
+import type { Field, Value } from './values.ts';
 
 export type FrontMatterValue = string | number | boolean | readonly string[] | { [key: string]: FrontMatterValue };
 

@@ -1,11 +1,12 @@
 import matter from 'gray-matter';
 import { ReadError, type Report } from '../base/diagnostics.ts';
 import { MAX_FRONT_MATTER_BYTES } from '../base/limits.ts';
-import { quoteDotAgentsTexts } from './dotagents-lines.ts';
-import { type Field, fold, positionsIn } from './field.ts';
-import { type LooseValue, PROSE_KEYS, quoteLooseValues } from './loose-values.ts';
+import { fold } from './names.ts';
 import { readPlainFrontMatter } from './plain-front-matter.ts';
+import { positionsIn } from './positions.ts';
+import type { Field } from './values.ts';
 import { parseYamlFields, type YamlField } from './yaml.ts';
+import { type LooseValue, PROSE_KEYS, quoteDotAgentsTexts, quoteLooseValues } from './yaml-repair.ts';
 
 export interface Document {
   fields: Field[];

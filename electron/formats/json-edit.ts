@@ -2,22 +2,22 @@
 
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { createScanner, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { createScanner, getNodeValue, type Node } from 'jsonc-parser';
 import { DotdeckError } from '../../shared/errors.ts';
-import { Report } from '../base/diagnostics.ts';
-import { parseJson } from './json.ts';
-import { indentAt, splice } from './offsets.ts';
-
-export type JsonPath = readonly (string | number)[];
+import { readJson, readJsonTree } from './json.ts';
+import { indentAt, replaceSpans, type TextRange } from './text-edit.ts';
+import type { KeyPath } from './values.ts';
 
 /** Sets the value at these keys. With no value, it removes what is there. */
 export interface JsonEdit {
-  at: JsonPath;
+  at: KeyPath;
   value?: unknown;
 }
 
 /** A range of the text, and what takes its place. */
-type Replacement = [start: number, end: number, text: string];
+interface Replacement extends TextRange {
+  text: string;
+}
 
 /** A text, with the layout that new values take from it. */
 interface Document {
@@ -30,40 +30,6 @@ interface Document {
 
 const endOf = (node: Node) => node.offset + node.length;
 const valueNode = (member: Node) => (member.type === 'property' ? (member.children?.[1] ?? member) : member);
-
-/** Undefined when the text holds no value. Throws if it does not parse. */
-function treeOf(text: string): Node | undefined {
-  // A space in place of the byte order mark keeps every offset.
-  const source = text.replace(/^\ufeff/, ' ');
-  const errors: ParseError[] = [];
-  try {
-    const root = parseTree(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
-    if (errors.length === 0) return root;
-  } catch {
-    // Nested too deep, which the reader below says.
-  }
-  // Slower, and asked only for its wording of the fault.
-  const report = new Report({ layer: 'global', path: '' });
-  report.attempt(() => parseJson(source));
-  const [fault] = report.diagnostics;
-  throw new DotdeckError('parse_error', `Line ${fault?.source.line}: ${fault?.message}`);
-}
-
-/** The value of a whole text; undefined when it holds none. Throws `parse_error`, as every edit here does. */
-export function readJson(text: string): unknown {
-  const root = treeOf(text);
-  return root && structuredClone(getNodeValue(root));
-}
-
-/** Of a repeated key, the last, as every reader takes it. */
-function memberOf(parent: Node, key: string | number): Node | undefined {
-  if (parent.type === 'array') return parent.children?.[Number(key)];
-  return parent.children?.findLast((member) => member.children?.[0]?.value === String(key));
-}
-
-function findMember(root: Node | undefined, at: JsonPath): Node | undefined {
-  return at.reduce((member, key) => member && memberOf(valueNode(member), key), root);
-}
 
 function startsLine(text: string, offset: number): boolean {
   let start = offset;
@@ -84,7 +50,8 @@ function commaAfter(text: string, node: Node): number | undefined {
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
-const insertion = (offset: number, text: string): Replacement => [offset, offset, text];
+const insertion = (offset: number, text: string): Replacement => ({ start: offset, end: offset, text });
+const replacing = (node: Node, text: string): Replacement => ({ start: node.offset, end: endOf(node), text });
 
 function append(document: Document, parent: Node, members: [key: string, value: unknown][]): Replacement[] {
   const { text, eol } = document;
@@ -110,12 +77,12 @@ function remove({ text, gap }: Document, parent: Node, removed: ReadonlySet<Node
   const members = parent.children ?? [];
   const withoutComma = (member: Node | undefined): Replacement[] => {
     const comma = member && commaAfter(text, member);
-    return comma === undefined ? [] : [[comma, comma + 1, '']];
+    return comma === undefined ? [] : [{ start: comma, end: comma + 1, text: '' }];
   };
   const last = members.at(-1);
   const losesEnd = last && removed.has(last) && commaAfter(text, last) === undefined;
   return [
-    ...[...removed].flatMap((member): Replacement[] => [[member.offset, endOf(member), gap], ...withoutComma(member)]),
+    ...[...removed].flatMap((member) => [replacing(member, gap), ...withoutComma(member)]),
     ...(losesEnd ? withoutComma(members.findLast((member) => !removed.has(member))) : []),
   ];
 }
@@ -156,7 +123,7 @@ function replacementsIn(
     if (wanted === undefined || isDeepStrictEqual(present, wanted)) return [];
     const isOneLine = Boolean(node.children?.length) && !text.slice(node.offset, endOf(node)).includes('\n');
     const indent = isOneLine || typeof wanted !== 'object' ? null : indentAt(text, node.offset);
-    return [[node.offset, endOf(node), format(document, wanted, indent)]];
+    return [replacing(node, format(document, wanted, indent))];
   }
   const fits = ({ at }: JsonEdit) => node.type === 'object' || (node.type === 'array' && typeof at[depth] === 'number');
   const misfit = edits.find((edit) => edit.value !== undefined && !fits(edit));
@@ -194,7 +161,7 @@ function replacementsIn(
  */
 export function editJson(text: string, edits: readonly JsonEdit[]): string {
   if (edits.length === 0) return text;
-  const root = treeOf(text);
+  const root = readJsonTree(text);
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
   const document = { text, eol, indentUnit: /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ', gap: randomUUID() };
   if (!root) {
@@ -203,21 +170,11 @@ export function editJson(text: string, edits: readonly JsonEdit[]): string {
     return text + (text.trim() && !text.endsWith('\n') ? eol : '') + format(document, value, '') + eol;
   }
   const waiting: JsonEdit[] = [];
-  const replacements = replacementsIn(document, root, edits, 0, waiting).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  const pieces = replacements.map(([start, , by], index) => text.slice(replacements[index - 1]?.[1] ?? 0, start) + by);
-  const edited = pieces.join('') + text.slice(replacements.at(-1)?.[1] ?? 0);
+  const replacements = replacementsIn(document, root, edits, 0, waiting).sort(
+    (a, b) => a.start - b.start || a.end - b.end,
+  );
+  const edited = replaceSpans(text, replacements, (replacement) => replacement.text);
   return editJson(edited.includes(document.gap) ? closeGaps(edited, document.gap) : edited, waiting);
 }
 
-export const setJsonValue = (text: string, at: JsonPath, value: unknown) => editJson(text, [{ at, value }]);
-
-export const removeJsonValue = (text: string, at: JsonPath) => editJson(text, [{ at }]);
-
-export function renameJsonKey(text: string, at: JsonPath, name: string): string {
-  const member = findMember(treeOf(text), at);
-  const key = member?.type === 'property' ? member.children?.[0] : undefined;
-  if (!member?.parent || !key) throw new DotdeckError('not_found', `There is no key "${at.join('.')}".`);
-  if (key.value === name) return text;
-  if (memberOf(member.parent, name)) throw new DotdeckError('exists', `There is already a key "${name}".`);
-  return splice(text, key.offset, endOf(key), JSON.stringify(name));
-}
+export const setJsonValue = (text: string, at: KeyPath, value: unknown) => editJson(text, [{ at, value }]);

@@ -1,7 +1,8 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
-import { type Position, pointOutInvisible, ReadError } from '../base/diagnostics.ts';
+import { type Position, pointOutInvisible, ReadError, withLineInMessage } from '../base/diagnostics.ts';
 import { MAX_NESTING } from '../base/limits.ts';
-import { type Field, positionsIn, type Value } from './field.ts';
+import { positionsIn } from './positions.ts';
+import { type Field, startsWithPath, type Value } from './values.ts';
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -40,9 +41,7 @@ function checkNesting(text: string, positionOf: (offset: number) => Position): v
   visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave }, OPTIONS);
 }
 
-/** Reads JSON with comments and trailing commas; undefined when the file is empty. Throws a `ReadError`. */
-export function parseJson(text: string): JsonMember | undefined {
-  const positionOf = positionsIn(text);
+function parseCheckedTree(text: string, positionOf = positionsIn(text)): Node | undefined {
   checkNesting(text, positionOf);
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, OPTIONS);
@@ -52,6 +51,13 @@ export function parseJson(text: string): JsonMember | undefined {
     const cause = pointOutInvisible(text.slice(offset, offset + length));
     throw new ReadError('parse_error', `This file is not valid JSON: ${advice}.${cause}`, positionOf(offset));
   }
+  return root;
+}
+
+/** Reads JSON with comments and trailing commas; undefined when the file is empty. Throws a `ReadError`. */
+export function parseJson(text: string): JsonMember | undefined {
+  const positionOf = positionsIn(text);
+  const root = parseCheckedTree(text, positionOf);
 
   const childrenOf = (node: Node): { key: string; offset: number; node: Node }[] =>
     (node.children ?? []).map((child, index) => {
@@ -77,4 +83,40 @@ export function parseJson(text: string): JsonMember | undefined {
   });
 
   return root && toMember({ key: '', offset: root.offset, node: root });
+}
+
+/** Gives the syntax tree of a file as it was saved, or undefined if it holds no value. Throws a `DotdeckError`. */
+export function readJsonTree(text: string): Node | undefined {
+  // A space in place of the byte order mark keeps every offset.
+  const source = text.replace(/^\ufeff/, ' ');
+  const errors: ParseError[] = [];
+  try {
+    const root = parseTree(source, errors, OPTIONS);
+    if (errors.length === 0) return root;
+  } catch {
+    // The text is nested too deep, which the checked parse below says.
+  }
+  // The checked parse is slower, so it is asked only for its wording of the fault.
+  return withLineInMessage(() => parseCheckedTree(source));
+}
+
+/** Gives the value of a file as it was saved, or undefined if it holds none. Throws a `DotdeckError`. */
+export function readJson(text: string): unknown {
+  const root = readJsonTree(text);
+  return root && structuredClone(getNodeValue(root));
+}
+
+/** The keys of the JSON object at a path whose values hold a comment. */
+export function commentedKeys(text: string, at: readonly string[]): Set<string> {
+  const found = new Set<string>();
+  const open: (string | number)[][] = [];
+  visit(text, {
+    onObjectBegin: (_offset, _length, _line, _column, pathOf) => void open.push(pathOf()),
+    onObjectEnd: () => open.pop(),
+    onComment() {
+      const path = open.at(-1) ?? [];
+      if (path.length > at.length && startsWithPath(path, at)) found.add(String(path[at.length]));
+    },
+  });
+  return found;
 }

@@ -1,5 +1,5 @@
 import { MAX_FRONT_MATTER_BYTES } from '../base/limits.ts';
-import type { Field, Value } from './field.ts';
+import type { Field, Value } from './values.ts';
 
 // No control, space-like or non-character code point, whose meaning in YAML depends on where it stands.
 const BEYOND_ASCII = String.raw`\u00a1-\u167f\u2010-\u2027\u3001-\ud7ff`;

@@ -11,7 +11,8 @@ import {
 } from 'js-yaml';
 import { pointOutInvisible, ReadError } from '../base/diagnostics.ts';
 import { MAX_FRONT_MATTER_BYTES, MAX_NESTING } from '../base/limits.ts';
-import { type Field, isMap, positionsIn, type Value } from './field.ts';
+import { positionsIn } from './positions.ts';
+import { type Field, isMap, type Value } from './values.ts';
 
 /** Scalars stay as typed; only `null`, `~` and nothing at all mean something else. */
 const SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag);

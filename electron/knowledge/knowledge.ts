@@ -3,7 +3,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import type { KnowledgeEntry, KnowledgeQuery, NewKnowledge } from '../../shared/knowledge.ts';
 import { quote } from '../base/diagnostics.ts';
 import { summarize } from '../base/summarize.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { effective } from '../protocol/entry.ts';
 import { DEFAULT_IMPORTANCE } from '../protocol/kinds/memory.ts';
 import type { Resolution } from '../protocol/resolve.ts';

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Manifest } from '../../shared/manifest.ts';
 import type { IsDropped } from '../config/combine.ts';
 import { type Config, ConfigError } from '../config/config.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
 import { mergeScan, type Resolution } from '../protocol/resolve.ts';
 import { type Settings, tablesOf } from './recipe.ts';

@@ -1,6 +1,6 @@
 import type { ApprovalItem } from '../../shared/approvals.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { assertRunnable, type EntryApproval, needingApproval, toApprovalItem } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';

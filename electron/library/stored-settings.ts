@@ -1,7 +1,7 @@
 // The settings that travel in a manifest, so that a copy keeps the model and the limits that it was made with.
 import * as z from 'zod';
 import { dotagentsSchema } from '../../shared/settings.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel, toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';

@@ -1,6 +1,6 @@
 // The SDK leaves a request waiting when the reply to its POST holds no answer that it can read.
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
-import { isMap } from '../formats/field.ts';
+import { isMap } from '../formats/values.ts';
 import { parseMessages } from './messages.ts';
 
 const NO_ANSWER = {

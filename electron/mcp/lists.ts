@@ -3,7 +3,7 @@ import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { ServerDetail, ServerWarning } from '../../shared/servers.ts';
-import { isMap } from '../formats/field.ts';
+import { isMap } from '../formats/values.ts';
 import { MAX_MESSAGE_BYTES, serverFailure } from './failures.ts';
 
 type Lists = Pick<ServerDetail, 'tools' | 'resources' | 'prompts'>;

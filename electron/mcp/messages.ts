@@ -1,5 +1,5 @@
 // The SDK drops a message that is not exactly to the letter, which leaves its call waiting. These are tidied first.
-import { isMap } from '../formats/field.ts';
+import { isMap } from '../formats/values.ts';
 
 const INTERNAL_ERROR = -32603;
 /** What stands under these keys is the server's own data, in which a null means something. */

@@ -1,7 +1,7 @@
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { READ_RESOURCE, type ServerDetail, type ServerStatus } from '../../shared/servers.ts';
 import { serverOffers } from '../../shared/tool-limits.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { effective } from '../protocol/entry.ts';
 import { type Activation, assertRunnable } from '../trust/activation.ts';
 import type { Connection } from './connection.ts';

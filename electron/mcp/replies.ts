@@ -5,7 +5,7 @@ import {
   ContentBlockSchema,
   type Result,
 } from '@modelcontextprotocol/sdk/types.js';
-import { isMap } from '../formats/field.ts';
+import { isMap } from '../formats/values.ts';
 
 const asText = (text: string): ContentBlock => ({ type: 'text', text });
 

@@ -1,7 +1,7 @@
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { Kind, Layer, Status } from '../../shared/vocabulary.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import type { ServerSwitches } from './dotagents/server-switches.ts';
 
 /** What an entry's own file says of it, before any other is considered. */

@@ -4,7 +4,7 @@ import type { Model } from '../../shared/manifest.ts';
 import { diagnostic, quote } from '../base/diagnostics.ts';
 import { isSameService } from '../config/agent-settings.ts';
 import type { Config, ModelSettings } from '../config/config.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { effective, type ParsedEntryOf, type ResolvedEntry } from './entry.ts';
 
 type Preset = ParsedEntryOf<'model-preset'>;

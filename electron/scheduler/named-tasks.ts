@@ -1,6 +1,6 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { TaskControls } from './controls.ts';
 import type { Scheduler } from './scheduler.ts';
 

@@ -1,6 +1,6 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { readMarkdownEntry } from '../protocol/kinds/markdown-entry.ts';
 import { taskKind } from '../protocol/kinds/task.ts';
 import { definitionOf } from './sighting.ts';

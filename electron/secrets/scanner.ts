@@ -1,7 +1,8 @@
 // Decides what a secret is, for all of Dotdeck. Each finding has a score, and each use has a threshold. Warning has the
 // highest, so whatever `check` warns of is also masked.
 import { unescape as unescapeUrl } from 'node:querystring';
-import { fold, isMap } from '../formats/field.ts';
+import { fold } from '../formats/names.ts';
+import { isMap } from '../formats/values.ts';
 import { isLongHex, isUuid, looksRandom } from './randomness.ts';
 import { mergeSpans, type Span } from './spans.ts';
 import { findKeyBlocks, findShapes, isPlaceholder } from './token-shapes.ts';

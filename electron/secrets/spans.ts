@@ -1,11 +1,11 @@
-// Joins, replaces and masks places in a text, whatever found them.
+// Joins and masks places in a text, whatever found them.
+
+import { replaceSpans, type TextRange } from '../formats/text-edit.ts';
 
 export const MASK = '***';
 
 /** A secret's place in one text, and the name that goes with it there: empty if it has none. */
-export interface Span {
-  start: number;
-  end: number;
+export interface Span extends TextRange {
   name: string;
 }
 
@@ -18,12 +18,6 @@ export function mergeSpans(spans: readonly Span[]): Span[] {
     else merged.push({ start, end, name });
   }
   return merged;
-}
-
-/** Replaces spans that are in order and do not overlap. */
-export function replaceSpans<S extends Span>(text: string, spans: readonly S[], by: (span: S) => string): string {
-  const pieces = spans.map((span, index) => text.slice(spans[index - 1]?.end ?? 0, span.start) + by(span));
-  return pieces.join('') + text.slice(spans.at(-1)?.end ?? 0);
 }
 
 /** Masks spans that are in order and do not overlap. Lines stay lines. */

@@ -1,8 +1,9 @@
 // A tool's sub-agents, in each form that it may keep them in.
 import path from 'node:path';
 import { stringify } from 'smol-toml';
-import { fold, isMap } from '../formats/field.ts';
 import { editFrontMatter, type FrontMatterChanges } from '../formats/front-matter-edit.ts';
+import { fold } from '../formats/names.ts';
+import { isMap } from '../formats/values.ts';
 import type { AgentFormat } from './adapter.ts';
 import type { SyncContext } from './context.ts';
 import { Keys } from './keys.ts';

@@ -3,7 +3,7 @@ import type { Transfer } from '../../shared/sync.ts';
 import { forEachInSlices } from '../base/slices.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { Untranslatable } from './adapter.ts';
 import { type Candidate, candidatesOf } from './candidates.ts';
 import { openShelves, problemsOf } from './compare.ts';

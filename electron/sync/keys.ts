@@ -1,5 +1,5 @@
 import { FILE_START, quote, type Report } from '../base/diagnostics.ts';
-import { isMap, type Value } from '../formats/field.ts';
+import { isMap, type Value } from '../formats/values.ts';
 import { Fields } from '../protocol/kinds/fields.ts';
 import { Untranslatable } from './adapter.ts';
 

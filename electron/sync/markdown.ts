@@ -1,7 +1,7 @@
 import { Report } from '../base/diagnostics.ts';
-import type { Field, Value } from '../formats/field.ts';
 import { parseDocument } from '../formats/front-matter.ts';
 import { toPlainText } from '../formats/line-endings.ts';
+import type { Field, Value } from '../formats/values.ts';
 
 interface Markdown {
   /** Prose such as `Fix #12` is whole here, though YAML ends it at the `#`. */

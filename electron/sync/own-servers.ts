@@ -1,6 +1,7 @@
 // The servers of a `.agents` folder, as their file has them.
 import path from 'node:path';
-import { fold, isMap } from '../formats/field.ts';
+import { fold } from '../formats/names.ts';
+import { isMap } from '../formats/values.ts';
 import { expandHome, expandPath } from '../fs/paths.ts';
 import { readMcpFile, SERVER_KEYS } from '../protocol/kinds/mcp-servers.ts';
 import { type Server, Untranslatable } from './adapter.ts';

@@ -1,7 +1,8 @@
 // An entry can vanish because a key, a file or a folder is misnamed. That must not pass for its deletion.
 import path from 'node:path';
-import { isMap, normalizeId } from '../formats/field.ts';
-import { suggestKey } from '../formats/spelling.ts';
+import { normalizeId } from '../formats/names.ts';
+import { suggestKey } from '../formats/typos.ts';
+import { isMap } from '../formats/values.ts';
 import { isInside } from '../fs/confinement.ts';
 import type { SharedKind, SyncContext } from './context.ts';
 import type { Item } from './item.ts';

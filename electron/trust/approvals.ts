@@ -2,7 +2,7 @@ import type { ApprovalRef, AuditRecord, Disclosure } from '../../shared/approval
 import { DotdeckError } from '../../shared/errors.ts';
 import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { runInSlices } from '../base/slices.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { learnSecrets } from '../protocol/known-secrets.ts';
 import type { Environment } from '../secrets/environment.ts';

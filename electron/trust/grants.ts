@@ -1,7 +1,7 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import { builtInNamed, splitNarrowed } from '../../shared/tool-names.ts';
 import { GUARDED_TOOLS } from '../../shared/vocabulary.ts';
-import { normalizeId } from '../formats/field.ts';
+import { normalizeId } from '../formats/names.ts';
 import { type CommandFiles, riskInArguments } from './command-arguments.ts';
 
 // Words and quoted text alone: nothing with which a shell joins, redirects, substitutes or escapes.

@@ -138,7 +138,7 @@ test('the configuration can be written first, broken and mended', async () => {
     'The protocol is off.',
   ]);
   expect((await check('= true', '= tru')).diagnostics).toMatchObject([
-    { code: 'parse_error', message: expect.stringMatching(/^This is not valid TOML/), source: { line: 5 } },
+    { code: 'parse_error', message: expect.stringMatching(/^This file is not valid TOML/), source: { line: 5 } },
   ]);
   await make(editOf('= true', '= tru'));
   const { revision } = await ask('edit.open', { path });

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { editJson, readJson, removeJsonValue, renameJsonKey, setJsonValue } from '../../electron/formats/json-edit.ts';
+import { readJson } from '../../electron/formats/json.ts';
+import { editJson, setJsonValue } from '../../electron/formats/json-edit.ts';
 
 test.each([
   ['', '{\n  "a": {\n    "b": 1\n  }\n}\n'],
@@ -20,12 +21,7 @@ test.each([
   ['{\r\n  "a": 1,\r\n  // about x\r\n  "x": 0\r\n}', '{\r\n  // about x\r\n  "x": 0\r\n}'],
   ['{ "a": 1, "x": 0, "a": 2 }', '{ "x": 0 }'],
 ])('removes a key from %j', (before, after) => {
-  expect(removeJsonValue(before, ['a'])).toBe(after);
-});
-
-test('renames a key, but never onto another', () => {
-  expect(renameJsonKey('{ "comand" : "x" /* c */ }', ['comand'], 'command')).toBe('{ "command" : "x" /* c */ }');
-  expect(() => renameJsonKey('{ "a": 1, "b": 2 }', ['a'], 'b')).toThrow('There is already a key "b".');
+  expect(editJson(before, [{ at: ['a'] }])).toBe(after);
 });
 
 test('refuses a text that does not parse, or has another shape', () => {
@@ -49,7 +45,7 @@ test('adding a key and removing it gives back the bytes', async () => {
       const text = `${mark}// note\n${JSON.stringify(old, null, indent)}\n`.replaceAll('\n', eol);
       const changed = setJsonValue(text, ['NEW'], added);
       expect(readJson(changed)).toEqual({ ...old, NEW: added });
-      expect(removeJsonValue(changed, ['NEW'])).toBe(text);
+      expect(editJson(changed, [{ at: ['NEW'] }])).toBe(text);
     }),
     { seed: 6 },
   );

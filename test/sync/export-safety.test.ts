@@ -1,6 +1,6 @@
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { readJson } from '../../electron/formats/json-edit.ts';
+import { readJson } from '../../electron/formats/json.ts';
 import { toml } from '../../electron/sync/syntax.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';

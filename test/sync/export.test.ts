@@ -3,7 +3,7 @@ import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { planUndo } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
-import { readJson } from '../../electron/formats/json-edit.ts';
+import { readJson } from '../../electron/formats/json.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { EXPORTABLE, servers, syncIn } from './support.ts';

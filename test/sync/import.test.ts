@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readJson } from '../../electron/formats/json-edit.ts';
+import { readJson } from '../../electron/formats/json.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { servers, syncIn } from './support.ts';

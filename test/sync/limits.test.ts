@@ -1,7 +1,7 @@
 import { load } from 'js-yaml';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { readJson } from '../../electron/formats/json-edit.ts';
+import { readJson } from '../../electron/formats/json.ts';
 import { fingerprintOf } from '../../electron/protocol/fingerprint.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';

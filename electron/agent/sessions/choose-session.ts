@@ -1,5 +1,5 @@
 import { DotdeckError } from '../../../shared/errors.ts';
-import { normalizeId } from '../../formats/field.ts';
+import { normalizeId } from '../../formats/names.ts';
 import { effective } from '../../protocol/entry.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import type { Activation } from '../../trust/activation.ts';

@@ -5,10 +5,12 @@ import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import type { Source } from '../../../shared/diagnostics.ts';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
-import { fold, isMap } from '../../formats/field.ts';
-import { type JsonMember, parseJson } from '../../formats/json.ts';
-import { editJson, type JsonEdit, type JsonPath, readJson, setJsonValue } from '../../formats/json-edit.ts';
-import { comparePositions, indentAt, lastAtOrBefore } from '../../formats/offsets.ts';
+import { type JsonMember, parseJson, readJson } from '../../formats/json.ts';
+import { editJson, type JsonEdit, setJsonValue } from '../../formats/json-edit.ts';
+import { fold } from '../../formats/names.ts';
+import { comparePositions, lastAtOrBefore } from '../../formats/positions.ts';
+import { indentAt } from '../../formats/text-edit.ts';
+import { isMap, type KeyPath } from '../../formats/values.ts';
 import { secretHoldersIn } from '../../protocol/checks/connection-values.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
@@ -23,9 +25,9 @@ export const isJsonKind = (kind: string): kind is JsonKind => Object.hasOwn(JSON
 type Place = Pick<Source, 'line' | 'column'>;
 
 /** Gives a function for the keys that lead to the member at a place. It opens each object once, however often asked. */
-function pathsIn(root: JsonMember): (place: Place) => JsonPath | undefined {
+function pathsIn(root: JsonMember): (place: Place) => KeyPath | undefined {
   const opened = new Map<JsonMember, { members: JsonMember[]; byKey: Map<string, JsonMember[]> }>();
-  function below(parent: JsonMember, place: Place): JsonPath | undefined {
+  function below(parent: JsonMember, place: Place): KeyPath | undefined {
     let own = opened.get(parent);
     if (!own) {
       const members = parent.members();
@@ -45,7 +47,7 @@ function pathsIn(root: JsonMember): (place: Place) => JsonPath | undefined {
 const pathsByBench = new WeakMap<EntryEditor, Map<string, ReturnType<typeof pathsIn> | undefined>>();
 
 /** The keys that lead to an entry in its file, as that was resolved. */
-export function jsonPathOf(bench: EntryEditor, { source }: Pick<ResolvedEntry, 'source'>): JsonPath {
+export function jsonPathOf(bench: EntryEditor, { source }: Pick<ResolvedEntry, 'source'>): KeyPath {
   const byFile = pathsByBench.get(bench) ?? new Map<string, ReturnType<typeof pathsIn> | undefined>();
   pathsByBench.set(bench, byFile);
   if (!byFile.has(source.path)) {
@@ -57,38 +59,38 @@ export function jsonPathOf(bench: EntryEditor, { source }: Pick<ResolvedEntry, '
   return at;
 }
 
-const valueIn = (data: unknown, at: JsonPath): unknown =>
+const valueIn = (data: unknown, at: KeyPath): unknown =>
   at.reduce((value, key) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined), data);
 
-const valueAt = (text: string, at: JsonPath) => valueIn(readJson(text), at);
+const valueAt = (text: string, at: KeyPath) => valueIn(readJson(text), at);
 
 /** The object at these keys, or an empty one. */
-export function objectIn(data: unknown, at: JsonPath): object {
+export function objectIn(data: unknown, at: KeyPath): object {
   const value = valueIn(data, at);
   return isMap(value) ? value : {};
 }
 
-export const objectAt = (text: string, at: JsonPath) => objectIn(readJson(text), at);
+export const objectAt = (text: string, at: KeyPath) => objectIn(readJson(text), at);
 
 /** An object's own spelling of a key. */
 export const spellingIn = (holder: object, key: string) => Object.keys(holder).find((each) => fold(each) === fold(key));
 
 /** A value as it is written, comments and all, less the indentation of its place. */
-export function sourceAt(text: string, at: JsonPath): string {
+export function sourceAt(text: string, at: KeyPath): string {
   const root = parseTree(text, [], { allowTrailingComma: true });
   const { offset = 0, length = 0 } = (root && findNodeAtLocation(root, [...at])) ?? {};
   return text.slice(offset, offset + length).replaceAll(`\n${indentAt(text, offset)}`, '\n');
 }
 
 /** Like `setJsonValue`, for what `sourceAt` gave. */
-export function setJsonSource(text: string, at: JsonPath, source: string): string {
+export function setJsonSource(text: string, at: KeyPath, source: string): string {
   const marker = randomUUID();
   const marked = setJsonValue(text, at, marker);
   const indent = indentAt(marked, marked.indexOf(marker));
   return marked.replace(`"${marker}"`, () => source.replaceAll('\n', `\n${indent}`));
 }
 
-function containerOf(bench: EntryEditor, kind: JsonKind, file: string, text: string): JsonPath {
+function containerOf(bench: EntryEditor, kind: JsonKind, file: string, text: string): KeyPath {
   const sibling = bench.resolution.entries.findLast(
     (entry) => entry.kind === kind && entry.source.path === file && !isOnlyListed(entry),
   );
@@ -105,7 +107,7 @@ export function addJsonEntry(
   bench: EntryEditor,
   layer: WritableLayer,
   { kind, spelling }: { kind: JsonKind; spelling: string },
-  write: (text: string, at: JsonPath) => string,
+  write: (text: string, at: KeyPath) => string,
 ): void {
   const file = bench.placeIn(layer, JSON_FILES[kind]);
   bench.change(file, (text) => {
@@ -122,7 +124,7 @@ export function addJsonEntry(
 }
 
 /** The edits that turn the literal secrets of `entry`, which lies at these keys, into references. */
-export function secretEdits(bench: EntryEditor, owner: string, entry: object, at: JsonPath): JsonEdit[] {
+export function secretEdits(bench: EntryEditor, owner: string, entry: object, at: KeyPath): JsonEdit[] {
   return secretHoldersIn(entry).flatMap(({ holder, pathOf }) =>
     bench.secrets
       .rewrites(owner, holder)
@@ -130,6 +132,6 @@ export function secretEdits(bench: EntryEditor, owner: string, entry: object, at
   );
 }
 
-export function referToSecrets(bench: EntryEditor, owner: string, text: string, at: JsonPath): string {
+export function referToSecrets(bench: EntryEditor, owner: string, text: string, at: KeyPath): string {
   return editJson(text, secretEdits(bench, owner, objectAt(text, at), at));
 }

@@ -4,7 +4,7 @@ import type { WritableLayer } from '../../../shared/editing.ts';
 import { hasOwnFile } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
-import { normalizeId } from '../../formats/field.ts';
+import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';

@@ -1,6 +1,7 @@
 // A server that DotAgents has switched off stands in a list of `mcp.json`, and is switched on by leaving that list.
 import type { Source } from '../../../shared/diagnostics.ts';
-import { editJson, type JsonPath, setJsonValue } from '../../formats/json-edit.ts';
+import { editJson, setJsonValue } from '../../formats/json-edit.ts';
+import type { KeyPath } from '../../formats/values.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { EntryEditor } from './entry-editor.ts';
 import { jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
@@ -25,7 +26,7 @@ export function listings(bench: EntryEditor, entries: readonly ResolvedEntry[]):
 }
 
 /** Writes into the copy of a server, at these keys, what the lists of the file that it came from withheld. */
-export function withListedLimits(text: string, at: JsonPath, entry: ResolvedEntry): string {
+export function withListedLimits(text: string, at: KeyPath, entry: ResolvedEntry): string {
   if (entry.kind !== 'mcp-server') return text;
   const copy = objectAt(text, at);
   const set = (into: string, key: string, value: unknown) =>

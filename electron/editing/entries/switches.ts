@@ -1,8 +1,9 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
-import { fold } from '../../formats/field.ts';
 import { editFrontMatter, readDocument } from '../../formats/front-matter-edit.ts';
-import { type JsonPath, setJsonValue } from '../../formats/json-edit.ts';
+import { setJsonValue } from '../../formats/json-edit.ts';
+import { fold } from '../../formats/names.ts';
+import type { KeyPath } from '../../formats/values.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
@@ -19,7 +20,7 @@ const NOTES_NOTE =
 /** What is left of front matter that held `enabled` alone, unless it keeps a rule from being read as a fence. */
 const EMPTY_FENCES = /^---\n---\n(?!\s*---)/;
 
-function switchInJson(text: string, at: JsonPath, enabled: boolean): string {
+function switchInJson(text: string, at: KeyPath, enabled: boolean): string {
   const holder = objectAt(text, at);
   const [onKey, offKey] = [spellingIn(holder, 'enabled'), spellingIn(holder, 'disabled')];
   const result = offKey ? setJsonValue(text, [...at, offKey], !enabled) : text;

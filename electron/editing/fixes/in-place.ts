@@ -2,7 +2,7 @@
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Position } from '../../base/diagnostics.ts';
 import { splitFrontMatter } from '../../formats/front-matter.ts';
-import { quoteLooseValues } from '../../formats/loose-values.ts';
+import { quoteLooseValues } from '../../formats/yaml-repair.ts';
 
 const gone = () => new DotdeckError('stale', 'What the fix would change is not where it was.');
 

@@ -1,7 +1,8 @@
 // What is doubtful in the texts of a server or a preset. No message quotes one, since it may be a secret.
 
 import { quote, type Report } from '../../base/diagnostics.ts';
-import { type Field, fold, isMap } from '../../formats/field.ts';
+import { fold } from '../../formats/names.ts';
+import { type Field, isMap } from '../../formats/values.ts';
 import { findLiteralSecrets } from '../../secrets/scanner.ts';
 
 /** Upper case and at the start of a word, so that a password with a `$` in it is not taken for one. */

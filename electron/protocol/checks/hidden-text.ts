@@ -1,5 +1,5 @@
 import type { Report } from '../../base/diagnostics.ts';
-import { positionsIn } from '../../formats/field.ts';
+import { positionsIn } from '../../formats/positions.ts';
 
 // A joiner or a variation selector belongs to emoji and to many scripts, but a run of them spells a message.
 const HIDDEN =

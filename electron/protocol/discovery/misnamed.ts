@@ -1,6 +1,6 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
-import { isOneEditApart } from '../../formats/spelling.ts';
+import { isOneEditApart } from '../../formats/typos.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 
 /** The extensions that an editor or a slip gives a Markdown file, as in `SKILL.md.txt`, or none at all. */

@@ -1,5 +1,5 @@
 import { summarize } from '../../base/summarize.ts';
-import { fold } from '../../formats/field.ts';
+import { fold } from '../../formats/names.ts';
 import type { Fields } from '../kinds/fields.ts';
 import type { MarkdownKind } from '../kinds/markdown-entry.ts';
 import { memoryKind, readImportance } from '../kinds/memory.ts';

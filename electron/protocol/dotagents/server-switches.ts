@@ -2,9 +2,9 @@
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { combineServerLimits } from '../../../shared/tool-limits.ts';
 import { diagnostic, quote, type Report } from '../../base/diagnostics.ts';
-import type { KeyedItem } from '../../formats/field.ts';
-import { isMap, normalizeId } from '../../formats/field.ts';
 import type { JsonMember } from '../../formats/json.ts';
+import { normalizeId } from '../../formats/names.ts';
+import { isMap, type KeyedItem } from '../../formats/values.ts';
 import type { EntryFile, ParsedEntry, ParsedEntryOf, ParseResult } from '../entry.ts';
 import { Fields } from '../kinds/fields.ts';
 import { checkSettings } from './unsupported.ts';

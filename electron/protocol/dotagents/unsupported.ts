@@ -2,7 +2,7 @@
 // not at that app's default. Its other keys are honoured elsewhere, or are about its windows, shortcuts and speech.
 import type { Severity } from '../../../shared/vocabulary.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
-import { type Field, isMap } from '../../formats/field.ts';
+import { type Field, isMap } from '../../formats/values.ts';
 import type { Fields } from '../kinds/fields.ts';
 
 /** By key: how much it matters, and what happens here instead. */

@@ -1,8 +1,9 @@
 import { isUuid } from '../../../shared/agent-names.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import { quote, ReadError, type Report } from '../../base/diagnostics.ts';
-import { fold, isMap, normalizeId } from '../../formats/field.ts';
 import { parseJson } from '../../formats/json.ts';
+import { fold, normalizeId } from '../../formats/names.ts';
+import { isMap } from '../../formats/values.ts';
 import {
   asDotAgentsMeansIt,
   checkDotAgentsKeys,

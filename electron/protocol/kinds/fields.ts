@@ -1,7 +1,8 @@
 import type { DiagnosticCode } from '../../../shared/vocabulary.ts';
 import { FILE_START, type Fix, type Position, pointOutInvisible, quote, type Report } from '../../base/diagnostics.ts';
-import { type Field, fold, foldKnown, isMap, type Value } from '../../formats/field.ts';
-import { renameKey, suggestKey } from '../../formats/spelling.ts';
+import { fold, foldKnown } from '../../formats/names.ts';
+import { renameKey, suggestKey } from '../../formats/typos.ts';
+import { type Field, isMap, type Value } from '../../formats/values.ts';
 
 const BOOLEANS = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),

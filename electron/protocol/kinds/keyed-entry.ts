@@ -1,6 +1,6 @@
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
-import type { KeyedItem } from '../../formats/field.ts';
+import type { KeyedItem } from '../../formats/values.ts';
 import { checkConnectionValues } from '../checks/connection-values.ts';
 import { type EntryFile, makeEntry, type ParsedEntryOf } from '../entry.ts';
 import { Fields } from './fields.ts';

@@ -1,7 +1,8 @@
 import { type Fix, quote, Report } from '../../base/diagnostics.ts';
-import { fold, isMap, type KeyedItem } from '../../formats/field.ts';
 import { type JsonMember, parseJson } from '../../formats/json.ts';
-import { suggestKey } from '../../formats/spelling.ts';
+import { fold } from '../../formats/names.ts';
+import { suggestKey } from '../../formats/typos.ts';
+import { isMap, type KeyedItem } from '../../formats/values.ts';
 import { couldBeHttpUrl, variablesIn } from '../../formats/variables.ts';
 import { isDotAgentsFile, readWithSwitches } from '../dotagents/server-switches.ts';
 import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';

@@ -1,6 +1,7 @@
 import type { OAuthSettings } from '../../../shared/manifest.ts';
 import { quote } from '../../base/diagnostics.ts';
-import { fold, isMap } from '../../formats/field.ts';
+import { fold } from '../../formats/names.ts';
+import { isMap } from '../../formats/values.ts';
 import { couldBeHttpUrl } from '../../formats/variables.ts';
 import type { Fields } from './fields.ts';
 

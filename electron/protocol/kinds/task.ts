@@ -1,4 +1,4 @@
-import { fold, normalizeId } from '../../formats/field.ts';
+import { fold, normalizeId } from '../../formats/names.ts';
 import { checkSwitches, TASK_SWITCHES } from '../dotagents/unsupported.ts';
 import type { MarkdownKind } from './markdown-entry.ts';
 import { readSchedule, readTimeZone, TIME_ZONE_KEYS } from './schedule.ts';

@@ -18,7 +18,8 @@ import {
 import { splitNarrowed } from '../../../shared/tool-names.ts';
 import { FREE_TOOLS } from '../../../shared/vocabulary.ts';
 import { quote } from '../../base/diagnostics.ts';
-import { type Field, fold, isMap, type Value } from '../../formats/field.ts';
+import { fold } from '../../formats/names.ts';
+import { type Field, isMap, type Value } from '../../formats/values.ts';
 import { type Fields, toList, unquoteJson } from './fields.ts';
 
 const ALLOW_KEYS = ['allowedTools', 'enabledTools', 'includeTools'];

@@ -9,8 +9,9 @@ import {
   NO_LIMITS,
 } from '../../../shared/tool-limits.ts';
 import { quote } from '../../base/diagnostics.ts';
-import { isMap, normalizeId } from '../../formats/field.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
+import { normalizeId } from '../../formats/names.ts';
+import { isMap } from '../../formats/values.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { DELEGATION_ROLE } from '../../protocol/kinds/agent.ts';
 import { Untranslatable, unlessUntranslatable } from '../adapter.ts';

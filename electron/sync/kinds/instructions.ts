@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { appendParagraphs, hasParagraphs, splitBlock, withBlock, withoutBlock } from '../../formats/exported-block.ts';
-import { normalizeId } from '../../formats/field.ts';
 import { splitFrontMatter } from '../../formats/front-matter.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
+import { normalizeId } from '../../formats/names.ts';
 import { expandPath } from '../../fs/paths.ts';
 import { effective } from '../../protocol/entry.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';

@@ -3,7 +3,9 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { combineServerLimits, isServerWithin } from '../../../shared/tool-limits.ts';
 import { quote } from '../../base/diagnostics.ts';
 import { SecretReferences } from '../../editing/secret-references.ts';
-import { isMap, normalizeId } from '../../formats/field.ts';
+import { commentedKeys } from '../../formats/json.ts';
+import { normalizeId } from '../../formats/names.ts';
+import { isMap } from '../../formats/values.ts';
 import { variablesIn } from '../../formats/variables.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
@@ -13,7 +15,7 @@ import { type Server, type Switches, TooWide, Untranslatable, unlessUntranslatab
 import type { CodingTool, SyncContext, SyncedEntry } from '../context.ts';
 import { omit, pick, recordedKeys } from '../keys.ts';
 import { assertLoads, serverOf, unknownKeysOf, writeOwnServer } from '../own-servers.ts';
-import { commentedKeys, type Edit, editsFor, json, valueAt } from '../syntax.ts';
+import { type Edit, editsFor, json, valueAt } from '../syntax.ts';
 import {
   fillArgumentsFromEnv,
   isSameConnection,

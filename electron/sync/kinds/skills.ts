@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { normalizeId } from '../../formats/field.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
+import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { folderLinkTarget } from '../../fs/links.ts';
 import { Untranslatable } from '../adapter.ts';

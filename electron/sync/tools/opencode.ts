@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { combineServerLimits, limitsOnServer, listedLimits } from '../../../shared/tool-limits.ts';
-import { isMap } from '../../formats/field.ts';
+import { isMap } from '../../formats/values.ts';
 import type { Variables } from '../../fs/paths.ts';
 import type { Adapter, Switches } from '../adapter.ts';
 import { opencodeLimits, readLimits } from '../agent-limits.ts';

@@ -11,7 +11,7 @@ import type { ModelContext, Usage } from '../../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../../shared/errors.ts';
 import { PROVIDERS } from '../../../../shared/providers.ts';
 import type { KnownParameters } from '../../../config/model-parameters.ts';
-import { isMap } from '../../../formats/field.ts';
+import { isMap } from '../../../formats/values.ts';
 import type { Echo, ProviderData } from '../../sessions/transcript.ts';
 import { type Ending, isComplete } from '../../turn.ts';
 import type { Endpoint } from './endpoint.ts';

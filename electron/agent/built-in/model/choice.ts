@@ -3,7 +3,7 @@ import { DotdeckError } from '../../../../shared/errors.ts';
 import type { Model } from '../../../../shared/manifest.ts';
 import { isSameService } from '../../../config/agent-settings.ts';
 import type { ModelSettings } from '../../../config/config.ts';
-import { normalizeId } from '../../../formats/field.ts';
+import { normalizeId } from '../../../formats/names.ts';
 import {
   overlayPreset,
   toModel,

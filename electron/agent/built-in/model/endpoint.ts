@@ -11,7 +11,7 @@ import {
 import type { ProviderOffer } from '../../../../shared/workspace.ts';
 import type { Config } from '../../../config/config.ts';
 import { unsupportedProviderMessage } from '../../../config/model-parameters.ts';
-import { normalizeId } from '../../../formats/field.ts';
+import { normalizeId } from '../../../formats/names.ts';
 import { isHttpUrl } from '../../../formats/variables.ts';
 import { isInTheClear, isLoopback } from '../../../network/addresses.ts';
 import type { Network } from '../../../network/network.ts';

@@ -1,5 +1,5 @@
 // Finds the provider's own words in an error, whatever its shape.
-import { isMap } from '../../../formats/field.ts';
+import { isMap } from '../../../formats/values.ts';
 
 const MAX_CHARACTERS = 600;
 

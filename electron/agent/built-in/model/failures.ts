@@ -1,6 +1,6 @@
 import { DotdeckError } from '../../../../shared/errors.ts';
 import { PROVIDERS } from '../../../../shared/providers.ts';
-import { isMap } from '../../../formats/field.ts';
+import { isMap } from '../../../formats/values.ts';
 import { Unreachable } from '../../../network/unreachable.ts';
 import type { Endpoint } from './endpoint.ts';
 import { isWebPage, wordsOf } from './error-words.ts';

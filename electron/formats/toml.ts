@@ -1,5 +1,7 @@
+import { parse, TomlError } from 'smol-toml';
 import { type AST, getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
-import type { KeyPath } from './field.ts';
+import { ReadError, withLineInMessage } from '../base/diagnostics.ts';
+import { type KeyPath, startsWithPath } from './values.ts';
 
 export type Container = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 
@@ -8,8 +10,22 @@ export type OutlineItem =
   | { at: KeyPath; type: 'table'; node: Container }
   | { at: KeyPath; type: 'pair'; node: AST.TOMLKeyValue; parent: Container };
 
-export function startsWithPath(whole: KeyPath, start: KeyPath): boolean {
-  return start.every((key, index) => whole[index] === key);
+/** Throws a `ReadError` if the text is not TOML. */
+export function parseToml(text: string): unknown {
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // Past its first line the parser's message quotes the file, which may hold a key.
+    const cause = error.message.split('\n', 1)[0]?.replace('Invalid TOML document: ', '');
+    const { line, column } = error;
+    throw new ReadError('parse_error', `This file is not valid TOML: ${cause}.`, { line, column });
+  }
+}
+
+/** Reads a TOML file as it was saved. Throws a `DotdeckError` that names the line. */
+export function readToml(text: string): unknown {
+  return withLineInMessage(() => structuredClone(parseToml(text.replace(/^\ufeff/, ''))));
 }
 
 /** Where everything stands in a TOML text, which the parser that reads the values does not tell. */

@@ -1,6 +1,6 @@
 import { withoutInvisible } from '../../shared/invisible.ts';
 import type { Fix } from '../base/diagnostics.ts';
-import { fold, foldKnown } from './field.ts';
+import { fold, foldKnown } from './names.ts';
 
 /** One letter added, dropped or changed, or two neighbours swapped. */
 export function isOneEditApart(a: string, b: string): boolean {

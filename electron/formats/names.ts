@@ -1,0 +1,22 @@
+// These functions decide when two IDs, or two keys, are the same name.
+
+export function normalizeId(spelling: string): string {
+  return spelling.trim().toLowerCase().normalize('NFC');
+}
+
+/** Keys and keywords match in any letter case, with or without `-` and `_`. */
+export function fold(word: string): string {
+  return /^[a-z]*$/.test(word) ? word : word.trim().toLowerCase().replace(/[-_]/g, '');
+}
+
+const knownWords = new Map<string, string>();
+
+/** `fold` for the few names that the code itself spells, which are asked for in every file. */
+export function foldKnown(name: string): string {
+  let folded = knownWords.get(name);
+  if (folded === undefined) {
+    folded = fold(name);
+    knownWords.set(name, folded);
+  }
+  return folded;
+}
