@@ -6,7 +6,7 @@ import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
 import { dotdeckHomeOf } from './fs/paths.ts';
 import { Knowledge } from './knowledge/knowledge.ts';
 import type { SystemProxy } from './network/proxy.ts';
-import { endLeftovers } from './processes/leftovers.ts';
+import { endOrphans } from './processes/orphans.ts';
 import { readOnDemand } from './protocol/source.ts';
 import { LiveResolution } from './protocol/watch/live-resolution.ts';
 import { configurationName } from './scheduler/configuration.ts';
@@ -73,7 +73,7 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
       onDecision: () => this.reactivate(),
     };
     // A database that cannot be used is reported by whatever needs it.
-    this.#tidied = endLeftovers(store).catch(() => {});
+    this.#tidied = endOrphans(store).catch(() => {});
   }
 
   /** A workspace whose files are read when they are needed. Give it back with `release`. */

@@ -1,6 +1,6 @@
 // For `npm start`, after Electron has failed: says what to do if its sandbox is the cause.
 import { spawnSync } from 'node:child_process';
-import { explainSandboxFailure, readSandboxFacts } from '../electron/cli/start-failure.ts';
+import { explainSandboxFailure, readSandboxFacts } from '../electron/cli/sandbox-failure.ts';
 import { say } from './setup/process.mjs';
 
 const [electron, ...flags] = process.argv.slice(2);

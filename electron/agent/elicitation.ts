@@ -1,6 +1,6 @@
 import type { ItemOf } from '../../shared/chat.ts';
 import { describeDeclined } from '../../shared/servers.ts';
-import { unlessAborted } from '../mcp/abort.ts';
+import { unlessAborted } from '../base/abort.ts';
 import type { Asking } from './built-in/tools/tool.ts';
 import type { Run } from './run.ts';
 

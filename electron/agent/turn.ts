@@ -6,7 +6,7 @@ import type { Item, Reason, Usage } from '../../shared/chat.ts';
 import { DotdeckError, type ErrorCode, messageOf } from '../../shared/errors.ts';
 import { namesServer } from '../../shared/tool-names.ts';
 import { normalizeId } from '../formats/names.ts';
-import { refusalOf as refusalOfServer } from '../mcp/refusal.ts';
+import { unavailableServerError } from '../mcp/errors.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { createLimit } from './limit.ts';
@@ -115,7 +115,7 @@ function absentServersOf({ activation, permissions }: Run, isTask: boolean): Rea
     if (!isBroken && !isTask) return [];
     const why = isUnread
       ? `${unread.source.path} has an error.`
-      : refusalOfServer(activation, named[0]?.id ?? name).message;
+      : unavailableServerError(activation, named[0]?.id ?? name).message;
     return { code: 'server_unavailable', message: `${grant} is granted, but could not be used. ${why}` };
   });
 }

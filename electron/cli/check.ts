@@ -1,8 +1,8 @@
 import { count } from '../../shared/count.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { resolveFor } from './common-options.ts';
 import { formatDiagnostic, tally } from './diagnostics.ts';
-import { resolveFor } from './options.ts';
 import type { PlanOptions } from './plan.ts';
 import { oneLine, paint, print, printJson, shellWord, shortPath } from './terminal.ts';
 

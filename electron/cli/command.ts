@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CommonOptions } from './options.ts';
+import type { CommonOptions } from './common-options.ts';
 
 /** A command's work, which gives its exit code. */
 type Work<Options extends CommonOptions> = (options: Options, ...args: string[]) => Promise<number>;

@@ -4,10 +4,10 @@ import type { TaskRun } from '../../shared/tasks.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
-import { withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
+import type { CommonOptions } from './common-options.ts';
 import { runToJson } from './tasks.ts';
 import { note, oneLine, plain, print } from './terminal.ts';
+import { withWorkspace } from './with-workspace.ts';
 
 /** Gives a function that names each task that has come to wait for its user, since no window will. */
 function attentionNoter(scheduler: Scheduler): () => void {

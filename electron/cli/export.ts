@@ -60,7 +60,7 @@ async function check(options: ExportOptions): Promise<number> {
 
 export async function exportTo(options: ExportOptions): Promise<number> {
   if (options.check) return check(options);
-  const { withWorkspace } = await import('./invocation.ts');
+  const { withWorkspace } = await import('./with-workspace.ts');
   return withWorkspace(options, async ({ activation: { resolution, approvals } }) => {
     const scope = scopeFrom(options);
     // Only a secret that goes out as a reference is worth starting the login shell for.

@@ -10,7 +10,7 @@ import { withEffects } from '../editing/preview/preview.ts';
 import { expandPath } from '../fs/paths.ts';
 import { type Resolution, resolveOnce } from '../protocol/resolve.ts';
 import type { CheckOptions } from './check.ts';
-import { toLoadOptions } from './options.ts';
+import { toLoadOptions } from './common-options.ts';
 import { resolveForPlan, runPlan, writePlan } from './plan.ts';
 import { note } from './terminal.ts';
 import { referenceLookUp } from './variables.ts';

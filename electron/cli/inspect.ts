@@ -5,8 +5,8 @@ import type { Entry, Manifest, Root } from '../../shared/manifest.ts';
 import { KIND_NAMES, KINDS, type Status } from '../../shared/vocabulary.ts';
 import { toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { type CommonOptions, resolveFor } from './common-options.ts';
 import { formatDiagnostic, tally } from './diagnostics.ts';
-import { type CommonOptions, resolveFor } from './options.ts';
 import { note, oneLine, paint, print, printJson, shortPath } from './terminal.ts';
 
 const MARKS = {

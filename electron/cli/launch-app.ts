@@ -8,7 +8,7 @@ import { setTimeout } from 'node:timers/promises';
 import { DotdeckError } from '../../shared/errors.ts';
 import { type LaunchArguments, sandboxFlags, toArgv } from '../base/launch-arguments.ts';
 import { IS_PACKAGED, PACKAGE_ROOT } from '../base/package-root.ts';
-import { explainSandboxFailure, readSandboxFacts } from './start-failure.ts';
+import { explainSandboxFailure, readSandboxFacts } from './sandbox-failure.ts';
 
 /** Long enough to see a start fail for want of a library, a display or the sandbox. */
 const EARLY_EXIT_MS = 1000;

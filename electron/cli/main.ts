@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { ensureSupportedNode } from '../base/node-version.ts';
-import { program } from './program.ts';
+import { program } from './commands.ts';
 import { note } from './terminal.ts';
 
 const EXIT_FAILED = 1;

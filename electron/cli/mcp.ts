@@ -1,19 +1,19 @@
 import { messageOf, systemCode } from '../../shared/errors.ts';
 import { describeDeclined, type Elicit } from '../../shared/servers.ts';
 import { createLimit } from '../agent/limit.ts';
+import { unlessAborted } from '../base/abort.ts';
 import { ConfigError } from '../config/config.ts';
 import { normalizeId } from '../formats/names.ts';
 import { isMap } from '../formats/values.ts';
-import { unlessAborted } from '../mcp/abort.ts';
-import type { Caller } from '../mcp/open-calls.ts';
-import { refusalOf } from '../mcp/refusal.ts';
+import type { Caller } from '../mcp/calls.ts';
+import { unavailableServerError } from '../mcp/errors.ts';
 import { withResourceTool } from '../mcp/resources.ts';
 import { assertRunnable } from '../trust/activation.ts';
+import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
-import { elicitOnTerminal } from './elicit.ts';
-import { type Invocation, withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
+import { elicitOnTerminal } from './elicitation.ts';
 import { note, plain, print, printJson, printTable } from './terminal.ts';
+import { type CommandContext, withWorkspace } from './with-workspace.ts';
 
 const DESCRIPTION_WIDTH = 80;
 /** One to connect, and one more if the call then needs further permissions. */
@@ -22,15 +22,15 @@ const MAX_SIGN_INS = 2;
 const hasUser = () => process.stdin.isTTY && process.stderr.isTTY;
 const openBrowser = async (url: string) => note(`To sign in, open this address in a browser:\n${url}`);
 
-function withServers(options: CommonOptions, work: (invocation: Invocation) => Promise<number>): Promise<number> {
-  const noting = (invocation: Invocation) => {
-    noteErrors(invocation.activation.resolution);
-    return work(invocation);
+function withServers(options: CommonOptions, work: (context: CommandContext) => Promise<number>): Promise<number> {
+  const noting = (context: CommandContext) => {
+    noteErrors(context.activation.resolution);
+    return work(context);
   };
   return withWorkspace(options, noting, hasUser() ? { openBrowser } : {});
 }
 
-async function signingIn<T>({ workspace, signal }: Invocation, id: string, work: () => Promise<T>): Promise<T> {
+async function signingIn<T>({ workspace, signal }: CommandContext, id: string, work: () => Promise<T>): Promise<T> {
   for (let signIns = 0; ; signIns += 1) {
     try {
       return await work();
@@ -43,14 +43,14 @@ async function signingIn<T>({ workspace, signal }: Invocation, id: string, work:
 }
 
 /** Notes the servers that wait for approval: all, or the one for which a lower layer's stands in. */
-function noteWithheld({ activation, workspace }: Invocation, only?: string): void {
+function noteWithheld({ activation, workspace }: CommandContext, only?: string): void {
   const inUse = workspace.servers.list().map(({ id }) => id);
   for (const { entry, state } of activation.approvals) {
     if (entry.kind !== 'mcp-server' || state === 'approved') continue;
     const hasStandIn = inUse.includes(entry.id);
     if (only === undefined || (hasStandIn && entry.id === normalizeId(only)))
       note(
-        `${hasStandIn ? "Using your own server, because the workspace's " : ''}${refusalOf(activation, entry.id).message}`,
+        `${hasStandIn ? "Using your own server, because the workspace's " : ''}${unavailableServerError(activation, entry.id).message}`,
       );
   }
 }
@@ -61,12 +61,12 @@ function shorten(description: string): string {
 }
 
 export function tools(options: CommonOptions, only?: string): Promise<number> {
-  return withServers(options, async (invocation) => {
-    const { activation, workspace, signal } = invocation;
+  return withServers(options, async (context) => {
+    const { activation, workspace, signal } = context;
     assertRunnable(activation.resolution);
-    noteWithheld(invocation, only);
+    noteWithheld(context, only);
     const toolsOf = async (server: string) => {
-      const offer = await signingIn(invocation, server, () => workspace.servers.offer(server, { signal }));
+      const offer = await signingIn(context, server, () => workspace.servers.listTools(server, { signal }));
       for (const { message } of offer.warnings) note(`MCP server "${server}": ${message}`);
       return withResourceTool(offer).map(({ name, description }) => ({ server, name, description }));
     };
@@ -102,9 +102,9 @@ function parseInput(json: string): Record<string, unknown> {
 
 export function call(options: CommonOptions, id: string, tool: string, json = '{}'): Promise<number> {
   const input = parseInput(json);
-  return withServers(options, async (invocation) => {
-    const { workspace, signal } = invocation;
-    noteWithheld(invocation, id);
+  return withServers(options, async (context) => {
+    const { workspace, signal } = context;
+    noteWithheld(context, id);
     // Two questions at once would both take each line that is typed.
     const inTurn = createLimit(1);
     const elicit: Elicit = (request, withdrawn) =>
@@ -112,7 +112,7 @@ export function call(options: CommonOptions, id: string, tool: string, json = '{
     const caller: Caller = hasUser()
       ? { signal, elicit, onProgress: note }
       : { signal, onDeclined: (request) => note(describeDeclined(request)) };
-    const result = await signingIn(invocation, id, () => workspace.servers.call(id, tool, input, caller));
+    const result = await signingIn(context, id, () => workspace.servers.call(id, tool, input, caller));
     const { isError, text, content, structuredContent } = result;
     if (options.json) printJson({ isError, content, structuredContent });
     else print(plain(text.replaceAll('\r\n', '\n')));

@@ -4,10 +4,10 @@ import type { Knowledge } from '../knowledge/knowledge.ts';
 import { parseImportance } from '../protocol/kinds/memory.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { assertRunnable } from '../trust/activation.ts';
+import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
-import { withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
 import { note, oneLine, print, printJson, printTable } from './terminal.ts';
+import { withWorkspace } from './with-workspace.ts';
 import { noteMissingWorkspaces } from './workspaces.ts';
 
 /** As many as fit a terminal. JSON holds every match. */

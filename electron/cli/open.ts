@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { ConfigError } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
+import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { launchApp } from './launch-app.ts';
-import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './options.ts';
 
 export async function open(options: CommonOptions, folder?: string): Promise<number> {
   const named = folder ?? options.workspace;

@@ -7,7 +7,7 @@ import { maskedViewOf } from '../editing/masked-view.ts';
 import { commitPlan } from '../editing/plan/commit.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { type Resolution, resolve } from '../protocol/resolve.ts';
-import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './options.ts';
+import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { oneLine, paint, plain, print, printJson, shortPath } from './terminal.ts';
 
 export interface PlanOptions extends CommonOptions {

@@ -3,13 +3,13 @@ import { chooseSession } from '../agent/sessions/choose-session.ts';
 import { ConfigError } from '../config/config.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { askOnTerminal } from './ask.ts';
+import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
-import { elicitOnTerminal } from './elicit.ts';
-import { withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
+import { elicitOnTerminal } from './elicitation.ts';
 import { readPipedInput } from './piped-input.ts';
 import { note, printJson, shellWord } from './terminal.ts';
 import { createPrinter } from './transcript.ts';
+import { withWorkspace } from './with-workspace.ts';
 
 interface RunOptions extends CommonOptions {
   session?: string;
@@ -39,10 +39,10 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
   const attachment = typed.trim() && input.trim() ? `<stdin>\n${input.trimEnd()}\n</stdin>` : undefined;
   const outputCloses = whenOutputCloses();
 
-  return withWorkspace(options, async (invocation) => {
-    noteErrors(invocation.activation.resolution);
-    const chats = await invocation.workspace.chats();
-    const sessionId = await chooseSession(chats, invocation.activation, invocation.host.services.environment, {
+  return withWorkspace(options, async (context) => {
+    noteErrors(context.activation.resolution);
+    const chats = await context.workspace.chats();
+    const sessionId = await chooseSession(chats, context.activation, context.host.services.environment, {
       ...options,
       sessionId: options.session,
       // A new session gets it through the configuration.
@@ -50,7 +50,7 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
     });
     const chat = chats.chat(sessionId);
     const ask = process.stdin.isTTY && process.stderr.isTTY && !waitsForInput ? askOnTerminal : undefined;
-    const signal = AbortSignal.any([outputCloses, invocation.signal]);
+    const signal = AbortSignal.any([outputCloses, context.signal]);
     const sending = {
       ask,
       elicit: ask && elicitOnTerminal,

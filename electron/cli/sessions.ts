@@ -3,20 +3,20 @@ import { describeGrant, type ModelContext } from '../../shared/chat.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Chats } from '../agent/sessions/chats.ts';
 import { PRIVATE_MODE, readSessionFile } from '../agent/sessions/session-file.ts';
-import { type Invocation, withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
+import type { CommonOptions } from './common-options.ts';
 import { localTime, note, oneLine, paint, plain, print, printJson, printTable } from './terminal.ts';
 import { formatTranscript } from './transcript.ts';
+import { type CommandContext, withWorkspace } from './with-workspace.ts';
 import { noteMissingWorkspaces } from './workspaces.ts';
 
 /** Prints what `work` gives as JSON, or through `describe`. */
 function withChats<T>(
   options: CommonOptions,
-  work: (chats: Chats, invocation: Invocation) => T | Promise<T>,
+  work: (chats: Chats, context: CommandContext) => T | Promise<T>,
   describe: (result: T) => void,
 ): Promise<number> {
-  return withWorkspace(options, async (invocation) => {
-    const result = await work(await invocation.workspace.chats(), invocation);
+  return withWorkspace(options, async (context) => {
+    const result = await work(await context.workspace.chats(), context);
     if (options.json) printJson(result);
     else describe(result);
     return 0;

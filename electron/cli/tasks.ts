@@ -5,11 +5,11 @@ import type { Resolution } from '../protocol/resolve.ts';
 import type { TaskControls } from '../scheduler/controls.ts';
 import { NamedTasks } from '../scheduler/named-tasks.ts';
 import { MAX_LISTED } from '../scheduler/runs.ts';
+import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
-import { withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
 import { localTime, note, plain, print, printJson, printTable, shellWord } from './terminal.ts';
 import { formatTranscript } from './transcript.ts';
+import { withWorkspace } from './with-workspace.ts';
 
 interface TaskOptions extends CommonOptions {
   global?: boolean;

@@ -4,7 +4,7 @@ import type { Plan } from '../editing/plan/plan.ts';
 import { normalizeId } from '../formats/names.ts';
 import { SHARED_KINDS, type Situation } from '../sync/context.ts';
 import type { Item } from '../sync/item.ts';
-import { type CommonOptions, resolveFor } from './options.ts';
+import { type CommonOptions, resolveFor } from './common-options.ts';
 import { runPlan } from './plan.ts';
 
 export interface TransferOptions extends CommonOptions {

@@ -7,10 +7,10 @@ import { ConfigError } from '../config/config.ts';
 import { listApprovals } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
 import { AUDIT_PAGE } from '../trust/decisions.ts';
+import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
-import { withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
 import { localTime, note, paint, print, printJson, printTable, shellWord } from './terminal.ts';
+import { withWorkspace } from './with-workspace.ts';
 
 const nameOf = (kind: string, id: string): ItemName => ({ kind: kind as ApprovalKind, id });
 

@@ -10,7 +10,7 @@ import { withEffects } from '../editing/preview/preview.ts';
 import { planUndoIn } from '../editing/undo.ts';
 import { dotdeckHomeOf, expandPath, userHomeOf } from '../fs/paths.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { toLoadOptions } from './options.ts';
+import { toLoadOptions } from './common-options.ts';
 import { type PlanOptions, resolveForPlan, runPlan } from './plan.ts';
 import { localTime, note, oneLine, print, printJson, printTable, shellWord, shortPath } from './terminal.ts';
 

@@ -7,9 +7,9 @@ import { expandPath, userHomeOf } from '../fs/paths.ts';
 import type { Store } from '../store/store.ts';
 import { forgetWorkspace, relinkWorkspace } from '../workspaces/relink.ts';
 import { isMissing, likelyOrigins, storedWorkspaces } from '../workspaces/stored.ts';
-import { withWorkspace } from './invocation.ts';
-import type { CommonOptions } from './options.ts';
+import type { CommonOptions } from './common-options.ts';
 import { note, oneLine, print, printJson, printTable, shellWord } from './terminal.ts';
+import { withWorkspace } from './with-workspace.ts';
 
 const loadJournal = () => import('../editing/plan/journal.ts');
 

@@ -5,7 +5,7 @@ import { DotdeckError, messageOf, traceOf } from '../../shared/errors.ts';
 import { type EventName, type Payload, REQUESTS, type Reply, type RequestName } from '../../shared/ipc.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Context, Handlers, Send } from './handlers/context.ts';
-import { PAGE_URL } from './page.ts';
+import { PAGE_URL } from './serve-page.ts';
 import { currentWindow, pageLoaded } from './window.ts';
 
 /** These show a file as the user wrote it, with any literal key. Everything else is redacted on its way out. */

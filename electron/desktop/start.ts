@@ -5,8 +5,8 @@ import { app, Menu } from 'electron';
 import { fromArgv, type LaunchArguments } from '../base/launch-arguments.ts';
 import { IS_PACKAGED } from '../base/package-root.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
-import { IN_TRAY, startsInTray } from './login-item.ts';
-import { registerPageScheme, servePage } from './page.ts';
+import { registerPageScheme, servePage } from './serve-page.ts';
+import { IN_TRAY, startsInTray } from './start-at-login.ts';
 import { pageLoaded, showWindow } from './window.ts';
 
 const FLUSH_AFTER_MS = 3000;

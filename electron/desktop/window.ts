@@ -3,8 +3,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { BrowserWindow, nativeTheme } from 'electron';
 import { PACKAGE_ROOT } from '../base/package-root.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
-import { PAGE_URL } from './page.ts';
-import { recoverFromCrashes } from './page-recovery.ts';
+import { recoverFromCrashes } from './crash-recovery.ts';
+import { PAGE_URL } from './serve-page.ts';
 import { readWindowState, saveWindowState, viewOf } from './window-state.ts';
 
 /** Time for a page to draw its first workspace. */

@@ -9,11 +9,11 @@ import { DEFAULT_IMPORTANCE } from '../protocol/kinds/memory.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Store } from '../store/store.ts';
-import { importMemories, redactContent } from './memories.ts';
-import type { TopicCount } from './queries.ts';
-import { Reader } from './reader.ts';
+import { importMemories, redactContent } from './import-memories.ts';
 import { deleteEntry, saveEntry } from './rows.ts';
 import { addedScope, memoryRoots, visibilityOf } from './scopes.ts';
+import type { TopicCount } from './search.ts';
+import { Reader } from './search-thread.ts';
 
 function assertOn({ config }: Resolution): void {
   if (config.knowledgeEnabled) return;

@@ -4,8 +4,8 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type Sqlite from 'better-sqlite3';
 import { messageOf, systemCode } from '../../shared/errors.ts';
 import type { KnowledgeQuery } from '../../shared/knowledge.ts';
-import { search, topics } from './queries.ts';
 import type { Visibility } from './scopes.ts';
+import { search, topics } from './search.ts';
 
 /** With no query, it asks for the topics. */
 export interface Question {

@@ -1,6 +1,6 @@
 import { ConfigError } from '../config/config.ts';
-import type { Recipe } from './recipe.ts';
-import { fix, preview } from './resolution.ts';
+import type { Recipe } from './builder-config.ts';
+import { fix, preview } from './preview.ts';
 import type { AgentOptions, Builder, QuorumOptions } from './types.ts';
 
 /** The same options in the configuration file's spelling, less those that are not set. */
@@ -40,7 +40,7 @@ function builderOf(recipe: Recipe): Builder {
     async build(options) {
       if (!options?.home) throw new ConfigError('build() needs { home }, the folder for the database.');
       const fixed = await fix(recipe, options.home);
-      return (await import('./instance.ts')).build(fixed);
+      return (await import('./build.ts')).build(fixed);
     },
   };
 }

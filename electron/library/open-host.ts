@@ -4,8 +4,8 @@ import type { ResolveResult } from '../protocol/source.ts';
 import { configurationName } from '../scheduler/configuration.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
 import type { CreateSource, Workspace } from '../workspaces/workspace.ts';
-import { configOf } from './recipe.ts';
-import { type FixedRecipe, globalPart, reload, resolveReady } from './resolution.ts';
+import { configOf } from './builder-config.ts';
+import { type FixedRecipe, globalPart, reload, resolveReady } from './preview.ts';
 
 /** Resolves once for each profile, and then stays as it is. */
 function fixedSource(resolve: (profileId: string | undefined) => Promise<Resolution>): CreateSource {

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { systemCode } from '../../shared/errors.ts';
-import { unlessAborted } from './abort.ts';
-import { serverFailure } from './failures.ts';
+import { unlessAborted } from '../base/abort.ts';
+import { serverFailure } from './errors.ts';
 
 const PLAIN_TEXT = { 'content-type': 'text/plain; charset=utf-8', connection: 'close' };
 

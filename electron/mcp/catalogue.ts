@@ -3,8 +3,8 @@ import { READ_RESOURCE, type ServerDetail } from '../../shared/servers.ts';
 import { type ServerLimits, serverOffers } from '../../shared/tool-limits.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Connection } from './connection.ts';
-import type { Listing, ListName } from './lists.ts';
-import { capText } from './result.ts';
+import type { Listing, ListName } from './tool-lists.ts';
+import { capText } from './tool-results.ts';
 
 const MAX_INSTRUCTION_CHARACTERS = 10_000;
 const MAX_WARNINGS = 20;

@@ -2,17 +2,17 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type CallToolResult, type Request, type Result, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { systemCode } from '../../shared/errors.ts';
-import { unlessAborted } from './abort.ts';
+import { unlessAborted } from '../base/abort.ts';
+import { type Caller, type OpenCall, OpenCalls } from './calls.ts';
 import { pagesRequiredBy, readElicitation, replyTo } from './elicitation.ts';
+import { SignInNeeded, serverFailure } from './errors.ts';
 import { explain } from './explain.ts';
-import { SignInNeeded, serverFailure } from './failures.ts';
 import type { Launch } from './launch.ts';
-import type { LinkContext } from './link.ts';
-import { coalesced, type Listing, type ListName, readList } from './lists.ts';
-import { type Caller, type OpenCall, OpenCalls } from './open-calls.ts';
-import { statusOf } from './read-error.ts';
 import { readCallReply, readResourceReply } from './replies.ts';
+import { statusOf } from './sdk-errors.ts';
 import { Session } from './session.ts';
+import { coalesced, type Listing, type ListName, readList } from './tool-lists.ts';
+import type { LinkContext } from './transport.ts';
 
 const LIST_NAMES: readonly ListName[] = ['tools', 'resources', 'prompts'];
 /** The longest that a timer can be. A call has a deadline of its own, in place of the SDK's. */

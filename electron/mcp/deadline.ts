@@ -1,4 +1,4 @@
-import { serverFailure, timedOut } from './failures.ts';
+import { serverFailure, timedOut } from './errors.ts';
 
 /** Progress can stretch a call to this many times its limit. */
 const CEILING = 15;

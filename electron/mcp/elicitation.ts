@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { fieldsOf, type InputField } from '../../shared/schema-form.ts';
 import type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { readError } from './read-error.ts';
+import { readError } from './sdk-errors.ts';
 
 const MAX_CHARACTERS = 100_000;
 

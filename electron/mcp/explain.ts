@@ -3,8 +3,8 @@ import { ErrorCode, LATEST_PROTOCOL_VERSION } from '@modelcontextprotocol/sdk/ty
 import * as z from 'zod';
 import { DotdeckError } from '../../shared/errors.ts';
 import { pagesRequiredBy } from './elicitation.ts';
-import { serverFailure, timedOut } from './failures.ts';
-import { readError, statusOf } from './read-error.ts';
+import { serverFailure, timedOut } from './errors.ts';
+import { readError, statusOf } from './sdk-errors.ts';
 
 const REVISIONS = `Dotdeck speaks the MCP revisions from 2024-11-05 to ${LATEST_PROTOCOL_VERSION}, and cannot use a server that speaks only 2026-07-28 or later.`;
 

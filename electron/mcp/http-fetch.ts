@@ -3,7 +3,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { isInTheClear } from '../network/addresses.ts';
 import type { Network } from '../network/network.ts';
 import { Unreachable } from '../network/unreachable.ts';
-import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
+import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './errors.ts';
 import { isEventStream } from './http-replies.ts';
 import type { HttpLaunch } from './launch.ts';
 

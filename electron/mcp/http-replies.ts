@@ -1,7 +1,7 @@
 // The SDK leaves a request waiting when the reply to its POST holds no answer that it can read.
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
 import { isMap } from '../formats/values.ts';
-import { parseMessages } from './messages.ts';
+import { parseMessages } from './json-rpc.ts';
 
 const NO_ANSWER = {
   code: ErrorCode.ConnectionClosed,

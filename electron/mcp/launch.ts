@@ -12,7 +12,7 @@ import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { expandSettings, secretsIn } from '../protocol/known-secrets.ts';
 import { expandableTexts } from '../protocol/variable-uses.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
-import { serverFailure } from './failures.ts';
+import { serverFailure } from './errors.ts';
 
 /** A server that may run, and the configuration that it runs under. */
 export interface Definition {

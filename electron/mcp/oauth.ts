@@ -7,11 +7,11 @@ import { parseJson } from '../../shared/schema-form.ts';
 import { isHttpUrl } from '../formats/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { listenForCallback } from './callback.ts';
-import { type Challenge, serverFailure } from './failures.ts';
+import { type Challenge, serverFailure } from './errors.ts';
 import { assertPrivate, fetchFor } from './http-fetch.ts';
+import { withoutNulls } from './json-rpc.ts';
 import type { HttpLaunch } from './launch.ts';
-import { withoutNulls } from './messages.ts';
-import { readError } from './read-error.ts';
+import { readError } from './sdk-errors.ts';
 import type { McpServices } from './services.ts';
 
 /** What the vault holds for one server. */

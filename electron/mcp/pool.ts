@@ -4,15 +4,14 @@ import { serverOffers } from '../../shared/tool-limits.ts';
 import { normalizeId } from '../formats/names.ts';
 import { effective } from '../protocol/entry.ts';
 import { type Activation, assertRunnable } from '../trust/activation.ts';
+import type { Caller } from './calls.ts';
 import type { Connection } from './connection.ts';
-import { serverFailure } from './failures.ts';
+import { serverFailure, unavailableServerError } from './errors.ts';
 import { accountOf, prepareLaunch, settingsOf } from './launch.ts';
-import type { Caller } from './open-calls.ts';
-import { refusalOf } from './refusal.ts';
 import { callResourceTool } from './resources.ts';
-import { type CallResult, capText, toCallResult } from './result.ts';
 import { MAX_MESSAGE_CHARACTERS, ManagedServer } from './server.ts';
 import type { McpServices } from './services.ts';
+import { type CallResult, capText, toCallResult } from './tool-results.ts';
 
 const CALL_MS = 120_000;
 const NOTIFY_MS = 100;
@@ -33,7 +32,7 @@ export interface UseOptions extends Caller {
 }
 
 /** What a server has for an agent, as it was when asked. */
-export interface Offer extends Pick<ServerDetail, 'tools' | 'instructions' | 'readsResources' | 'warnings'> {
+export interface ToolList extends Pick<ServerDetail, 'tools' | 'instructions' | 'readsResources' | 'warnings'> {
   /** Whether its tools have changed since. */
   isStale(): boolean;
 }
@@ -145,7 +144,7 @@ export class ServerPool {
     await this.#stop(server);
   }
 
-  offer(id: string, options: UseOptions = {}): Promise<Offer> {
+  listTools(id: string, options: UseOptions = {}): Promise<ToolList> {
     return this.#use(id, options, async (connection, server) => {
       await connection.toolsRead();
       const { toolsVersion } = server.catalogue;
@@ -197,7 +196,7 @@ export class ServerPool {
     const server = this.#lookUp(id, key);
     if (server) return server;
     if (this.#activation) assertRunnable(this.#activation.resolution);
-    throw refusalOf(this.#activation, normalizeId(id), key);
+    throw unavailableServerError(this.#activation, normalizeId(id), key);
   }
 
   async #use<T>(

@@ -2,14 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
-import { unlessAborted } from './abort.ts';
+import { unlessAborted } from '../base/abort.ts';
 import { Catalogue } from './catalogue.ts';
 import type { Connection } from './connection.ts';
-import { type Challenge, SignInNeeded, timedOut } from './failures.ts';
+import { type Challenge, SignInNeeded, timedOut } from './errors.ts';
 import { accountOf, type Definition, missingVariables, prepareLaunch, settingsOf } from './launch.ts';
-import { OutputTail } from './output-tail.ts';
-import { capText } from './result.ts';
+import { OutputTail } from './server-output.ts';
 import type { McpServices } from './services.ts';
+import { capText } from './tool-results.ts';
 
 const CONNECT_MS = 30_000;
 const IDLE_MS = 10 * 60_000;

@@ -3,11 +3,11 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ErrorCode, ListRootsRequestSchema, McpError, type Result } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
-import { openHttpLink } from './http-link.ts';
+import { openHttpLink } from './http-transport.ts';
 import type { Launch } from './launch.ts';
-import type { Link, LinkContext } from './link.ts';
-import { readError, statusOf } from './read-error.ts';
-import { openStdioLink } from './stdio-link.ts';
+import { readError, statusOf } from './sdk-errors.ts';
+import { openStdioLink } from './stdio-transport.ts';
+import type { Link, LinkContext } from './transport.ts';
 
 const CAPABILITIES = { roots: {}, elicitation: { form: {}, url: {} } };
 

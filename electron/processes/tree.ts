@@ -2,7 +2,7 @@ import { type ChildProcess, execFile, spawnSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { confirmAlive, isAlive, isSameProcess, type ProcessFacts, readProcesses } from './identity.ts';
 import type { ProcessIdentity } from './liveness.ts';
-import { systemProgram } from './system-programs.ts';
+import { systemProgram } from './windows-programs.ts';
 
 /** Descendants inherit it, which is all that gives one away once it has left the group and lost its parent. */
 export const TREE_VARIABLE = 'DOTDECK_PROCESS_TREE';

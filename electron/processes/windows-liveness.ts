@@ -3,7 +3,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Liveness, ProcessIdentity } from './liveness.ts';
-import { systemProgram } from './system-programs.ts';
+import { systemProgram } from './windows-programs.ts';
 
 /** From 1601, where a FILETIME counts from, to 1970. */
 const EPOCH_MS = 11_644_473_600_000;

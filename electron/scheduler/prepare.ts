@@ -1,5 +1,5 @@
 import { DotdeckError } from '../../shared/errors.ts';
-import { endLeftovers } from '../processes/leftovers.ts';
+import { endOrphans } from '../processes/orphans.ts';
 import { assertCoveredBy, type Job, planTask, profileOf } from './job.ts';
 import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
@@ -35,7 +35,7 @@ export async function prepareJob(
   const stage = first.place.workspace.underProfile(profileOf(first.definition, first.activation));
   const underProfile = stage === first.place.workspace ? undefined : await stage.refresh();
   // The task's last run may have lost its owner, and left a command running.
-  await endLeftovers(ledger.services.store);
+  await endOrphans(ledger.services.store);
 
   return () => {
     const { schedule, definition, grants, seen, activation: approved } = check(stale.key, ledger, places);

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { messageOf } from '../../shared/errors.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { isAlive, isSameProcess, ownIdentity } from '../processes/identity.ts';
-import { endLeftovers } from '../processes/leftovers.ts';
+import { endOrphans } from '../processes/orphans.ts';
 import type { Services } from '../workspaces/services.ts';
 import { ActiveRuns } from './active-runs.ts';
 import { Dispatcher, type WaitingTask } from './dispatcher.ts';
@@ -200,7 +200,7 @@ export class Scheduler extends EventEmitter<Events> {
   async #recover(): Promise<void> {
     if (!this.ledger.recover()) return;
     this.emit('change');
-    await endLeftovers(this.ledger.services.store);
+    await endOrphans(this.ledger.services.store);
   }
 
   /** Starts afresh in a database that has replaced the one in use. It joins only once there is one. */

@@ -90,7 +90,7 @@ describe('a server', () => {
       scratchWorld({ 'home/.agents/mcp.json': servers({ docs: { ...EVERYTHING_SERVER, ...limits } }) }),
     );
     await expect(pool.call('docs', 'get-sum', { a: 1, b: 2 })).rejects.toThrow('switched off');
-    expect((await pool.offer('docs')).tools.map(({ name }) => name)).toEqual(['echo']);
+    expect((await pool.listTools('docs')).tools.map(({ name }) => name)).toEqual(['echo']);
     expect(pool.detail('docs').tools).toHaveLength(1);
   });
 

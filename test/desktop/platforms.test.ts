@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lastFolders } from '../../electron/desktop/last-folders.ts';
+import { lastFolders } from '../../electron/desktop/dialog-folders.ts';
 import { systemLoginItem } from '../../electron/desktop/login-settings.ts';
 import { scratchWorld } from '../support/scratch.ts';
 

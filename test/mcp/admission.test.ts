@@ -17,7 +17,7 @@ test('a workspace starts nothing and sends nothing until it is approved', async 
   expect([inspected.code, listed.code, JSON.parse(listed.stdout)]).toEqual([0, 0, []]);
   expect(listed.stderr).toContain('dotdeck trust show mcp-server docs');
   for (const id of ['docs', 'remote']) {
-    await expect(pool.offer(id)).rejects.toMatchObject({ code: 'withheld' });
+    await expect(pool.listTools(id)).rejects.toMatchObject({ code: 'withheld' });
     await expect(pool.signIn(id)).rejects.toMatchObject({ code: 'withheld' });
   }
   expect([marked(world), remote.requests]).toEqual([[], []]);

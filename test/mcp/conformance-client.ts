@@ -26,7 +26,7 @@ const { servers } = host.open();
 
 async function useEveryTool(signIns = 0) {
   try {
-    for (const { name } of (await servers.offer('suite')).tools)
+    for (const { name } of (await servers.listTools('suite')).tools)
       await servers.call('suite', name, { a: 2, b: 3 }, { elicit });
   } catch (error) {
     if (error.code !== 'needs_sign_in' || signIns === MAX_SIGN_INS) throw error;

@@ -58,13 +58,13 @@ test('noise on stdout is named, a flood is bounded, and 50 MB is refused', async
 
 test('lists are paged to the end, and follow a notice of change', async () => {
   const { pool } = await open(servers({ docs: unruly() }));
-  const before = await pool.offer('docs');
+  const before = await pool.listTools('docs');
   expect(before.tools).toHaveLength(10);
   await pool.call('docs', 'about', {});
   expect(before.isStale()).toBe(false);
   await pool.call('docs', 'grow', {});
   expect(before.isStale()).toBe(true);
-  const after = await pool.offer('docs');
+  const after = await pool.listTools('docs');
   expect([after.tools.at(-1).name, after.isStale()]).toEqual(['grown', false]);
 });
 
@@ -95,7 +95,7 @@ test.each([
 ])('a secret from %s never leaves the pool', async (_title, docs) => {
   const { pool } = await open(servers({ docs }), { env: { API_TOKEN: CANARY } });
   const outputs = [
-    (await pool.offer('docs')).tools,
+    (await pool.listTools('docs')).tools,
     await pool.call('docs', 'leak', {}),
     // The cut falls inside the secret.
     await pool.call('docs', 'long', { padding: 99_990 }),

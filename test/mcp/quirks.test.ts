@@ -7,7 +7,7 @@ const text = (words) => ({ type: 'text', text: words });
 
 test('an odd entry of a list costs only itself, and is named', async () => {
   const { pool } = await open(servers({ docs: { ...quirky, disabledTools: ['scalar'] } }));
-  const { tools, warnings } = await pool.offer('docs');
+  const { tools, warnings } = await pool.listTools('docs');
   expect(tools.map(({ name }) => name)).toEqual(['reply', 'count', 'ask', 'locked', 'untyped']);
   expect(tools.at(-1)).toEqual({ name: 'untyped', description: '', inputSchema: { type: 'object' } });
   expect(warnings.map(({ message }) => message)).toEqual([

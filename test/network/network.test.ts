@@ -84,14 +84,14 @@ describe('behind a proxy, with a private authority', () => {
   test('an HTTP server is reached', async () => {
     const { env } = await company();
     const { pool } = await open(servers({ remote: { url: 'https://inside.test/mcp' } }), { env });
-    expect((await pool.offer('remote')).tools).toMatchObject([{ name: 'ping' }]);
+    expect((await pool.listTools('remote')).tools).toMatchObject([{ name: 'ping' }]);
   });
 
   test("a server's own process gets out, and its proxy's password is masked", async () => {
     const { env } = await company();
     const script = "fetch('https://inside.test/').then(({ status }) => console.error(status, process.env.HTTPS_PROXY))";
     const { pool } = await open(servers({ child: node('-e', script) }), { env });
-    await expect(pool.offer('child')).rejects.toThrow();
+    await expect(pool.listTools('child')).rejects.toThrow();
     expect(JSON.stringify(pool.detail('child'))).toContain('405 http://ada:***@127.0.0.1');
   });
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { confirmOwners } from '../../electron/processes/owners.ts';
+import { confirmOwners } from '../../electron/processes/orphans.ts';
 import { windowsLiveness } from '../../electron/processes/windows-liveness.ts';
 import { Store } from '../../electron/store/store.ts';
 import { scratchWorld } from '../support/scratch.ts';

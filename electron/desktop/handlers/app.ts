@@ -1,5 +1,5 @@
-import { linkCommand } from '../command-link.ts';
-import { diagnosticsReport } from '../support/report.ts';
+import { linkCommand } from '../install-command.ts';
+import { diagnosticsReport } from '../support/diagnostics-report.ts';
 import { appStateOf, type Context, type HandlersOf } from './context.ts';
 
 export function appHandlers(context: Context): HandlersOf<'app'> {

@@ -2,8 +2,8 @@ import type { ItemOf, Verdict } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { grantOf } from '../../agent/permissions.ts';
 import type { SendOptions } from '../../agent/sessions/chat.ts';
+import { awaitAnswer } from '../elicitations.ts';
 import type { Context, HandlersOf } from './context.ts';
-import { awaitAnswer } from './elicitations.ts';
 
 interface OneSession {
   workspaceId: string;

@@ -1,7 +1,7 @@
 import { systemCode } from '../../../shared/errors.ts';
 import type { Elicitation } from '../../../shared/servers.ts';
+import { awaitAnswer, giveAnswer } from '../elicitations.ts';
 import type { Context, HandlersOf } from './context.ts';
-import { awaitAnswer, giveAnswer } from './elicitations.ts';
 
 /** The failures that a server's status tells of. Any other, such as a missing approval, refuses the request. */
 const TOLD_BY_STATUS = ['server', 'unreachable', 'stopped', 'replaced', 'needs_sign_in', 'missing_environment'];

@@ -8,7 +8,7 @@ import { effective, type ResolvedEntryOf } from '../../../protocol/entry.ts';
 import type { Run } from '../../run.ts';
 import type { PreparedCall, Tool } from './tool.ts';
 
-export type ServerAccess = Pick<Run, 'activation' | 'signal'> & { servers: Pick<ServerPool, 'offer' | 'call'> };
+export type ServerAccess = Pick<Run, 'activation' | 'signal'> & { servers: Pick<ServerPool, 'listTools' | 'call'> };
 
 interface ServerTools {
   tools: Tool[];
@@ -53,7 +53,7 @@ function toTool({ servers }: ServerAccess, { id, key, source }: ResolvedEntryOf<
 
 async function toolsOf(access: ServerAccess, server: ResolvedEntryOf<'mcp-server'>) {
   const { id, source, fields } = server;
-  const offer = await access.servers.offer(id, { signal: access.signal });
+  const offer = await access.servers.listTools(id, { signal: access.signal });
   const tools = withResourceTool(offer)
     .filter(({ name }) => serverOffers(fields, name))
     .map((tool) => toTool(access, server, tool));

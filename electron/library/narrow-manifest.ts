@@ -6,8 +6,8 @@ import { type Config, ConfigError } from '../config/config.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
 import { mergeScan, type Resolution } from '../protocol/resolve.ts';
-import { type Settings, tablesOf } from './recipe.ts';
-import { toStorable } from './stored-settings.ts';
+import { type Settings, tablesOf } from './builder-config.ts';
+import { toStorable } from './store-manifest.ts';
 import type { ReadyManifest } from './types.ts';
 
 export interface Previewed {

@@ -5,7 +5,7 @@ import { normalizeId } from '../formats/names.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel, toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { type Settings, tablesOf } from './recipe.ts';
+import { type Settings, tablesOf } from './builder-config.ts';
 import type { ReadyManifest } from './types.ts';
 
 /** Stands where a file's path would, as the source of these settings. */

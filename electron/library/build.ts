@@ -4,15 +4,15 @@ import type { TaskRun } from '../../shared/tasks.ts';
 import type { Ask } from '../agent/run.ts';
 import { chooseSession, type SessionRequest } from '../agent/sessions/choose-session.ts';
 import { ConfigError } from '../config/config.ts';
-import { confirmOwners } from '../processes/owners.ts';
+import { confirmOwners } from '../processes/orphans.ts';
 import type { TaskControls } from '../scheduler/controls.ts';
 import { NamedTasks } from '../scheduler/named-tasks.ts';
 import { listApprovals } from '../trust/activation.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { openHost } from './open-host.ts';
-import type { FixedRecipe } from './resolution.ts';
+import type { FixedRecipe } from './preview.ts';
 import { reviewer } from './review.ts';
-import { toStorable } from './stored-settings.ts';
+import { toStorable } from './store-manifest.ts';
 import type { Dotdeck, OnToolCall, RunOptions, RunResult } from './types.ts';
 
 function askThrough(onToolCall: OnToolCall): Ask {

@@ -1,7 +1,7 @@
 // The servers' requests for input that wait for the window, from Chat and from the tool form alike.
 
-import { DotdeckError } from '../../../shared/errors.ts';
-import type { Elicit, ElicitationAnswer } from '../../../shared/servers.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import type { Elicit, ElicitationAnswer } from '../../shared/servers.ts';
 
 const waiting = new Map<string, (answer: ElicitationAnswer) => void>();
 

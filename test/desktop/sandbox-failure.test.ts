@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandboxFlags } from '../../electron/base/launch-arguments.ts';
-import { explainSandboxFailure } from '../../electron/cli/start-failure.ts';
+import { explainSandboxFailure } from '../../electron/cli/sandbox-failure.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
 const HELPER_WRONG =

@@ -1,11 +1,11 @@
 import { Host, type HostOptions } from '../host.ts';
-import { confirmOwners } from '../processes/owners.ts';
+import { confirmOwners } from '../processes/orphans.ts';
 import type { Activation } from '../trust/activation.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
-import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './options.ts';
+import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { redactOutputWith } from './terminal.ts';
 
-export interface Invocation {
+export interface CommandContext {
   host: Host;
   workspace: Workspace;
   activation: Activation;
@@ -18,7 +18,7 @@ const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Runs a command that activates a workspace, and ends all that it started, however it ends. */
 export async function withWorkspace(
   options: CommonOptions,
-  work: (invocation: Invocation) => Promise<number>,
+  work: (context: CommandContext) => Promise<number>,
   more: Partial<HostOptions> = {},
 ): Promise<number> {
   const host = new Host({ ...toLoadOptions(options), via: 'command line', ...more });

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { clipboard, dialog, type OpenDialogOptions, shell } from 'electron';
 import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';
+import { type DialogKind, lastFolders } from './dialog-folders.ts';
 import type { Shell } from './handlers/context.ts';
-import { type DialogKind, lastFolders } from './last-folders.ts';
 import { currentWindow } from './window.ts';
 
 const JSON_FILES = [{ name: 'JSON', extensions: ['json'] }];

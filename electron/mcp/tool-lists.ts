@@ -4,7 +4,7 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { ServerDetail, ServerWarning } from '../../shared/servers.ts';
 import { isMap } from '../formats/values.ts';
-import { MAX_MESSAGE_BYTES, serverFailure } from './failures.ts';
+import { MAX_MESSAGE_BYTES, serverFailure } from './errors.ts';
 
 type Lists = Pick<ServerDetail, 'tools' | 'resources' | 'prompts'>;
 export type ListName = keyof Lists;

@@ -1,10 +1,10 @@
 import type { Progress } from '@modelcontextprotocol/sdk/types.js';
 import type { Elicit, Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
+import { unlessAborted } from '../base/abort.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { unlessAborted } from './abort.ts';
 import { Deadline } from './deadline.ts';
 import { masked, unmasked } from './elicitation.ts';
-import { capText } from './result.ts';
+import { capText } from './tool-results.ts';
 
 const PROGRESS_MS = 250;
 const MAX_PROGRESS_CHARACTERS = 500;

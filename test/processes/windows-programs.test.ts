@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findWindowsProgram, systemProgram } from '../../electron/processes/system-programs.ts';
+import { findWindowsProgram, systemProgram } from '../../electron/processes/windows-programs.ts';
 
 test.each([
   ['cmd.exe', { SystemRoot: 'D:\\Win' }, 'D:\\Win\\System32\\cmd.exe'],

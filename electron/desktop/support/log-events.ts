@@ -2,8 +2,8 @@ import { app, type WebContents, webContents } from 'electron';
 import { traceOf } from '../../../shared/errors.ts';
 import type { Host } from '../../host.ts';
 import type { Workspace } from '../../workspaces/workspace.ts';
+import { describeBuild } from './diagnostics-report.ts';
 import type { Log } from './log.ts';
-import { describeBuild } from './report.ts';
 
 const QUIET_MS = 10_000;
 

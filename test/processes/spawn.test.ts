@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { identityOf, isAlive, ownIdentity } from '../../electron/processes/identity.ts';
-import { endLeftovers } from '../../electron/processes/leftovers.ts';
-import { spawnOwned } from '../../electron/processes/owned.ts';
+import { endOrphans } from '../../electron/processes/orphans.ts';
+import { spawnOwned } from '../../electron/processes/spawn.ts';
 import { Store } from '../../electron/store/store.ts';
 import { isRunning } from '../mcp/support.ts';
 import { eventually } from '../support/eventually.ts';
@@ -26,7 +26,7 @@ function setUp(files = {}) {
     /** Another Dotdeck process, which starts the script, prints the first thing that it prints, and then does `last`. */
     runOwner(script, last) {
       const source = `
-        import { spawnOwned } from './processes/owned.ts';
+        import { spawnOwned } from './processes/spawn.ts';
         import { Store } from './store/store.ts';
         const { child } = await spawnOwned(new Store(${JSON.stringify(world.app)}), 'sh', ['-c', ${JSON.stringify(script)}], ${JSON.stringify(options)});
         child.stdout.once('data', (pid) => process.stdout.write(pid, () => ${last}));`;
@@ -84,20 +84,20 @@ test("a killed owner's group is ended even without its leader", async () => {
   const pid = runOwner('sleep 60 & echo $!; read line', "process.kill(process.pid, 'SIGKILL')");
   await eventually(() => expect(isRunning(rows()[0].pid)).toBe(false));
   expect(isRunning(pid)).toBe(true);
-  await endLeftovers(store);
+  await endOrphans(store);
   expect([isRunning(pid), rows()]).toEqual([false, []]);
 });
 
 test("clean-up spares a reused id and a living owner's tree, and creates no database", async () => {
   const { world, store, rows, shell } = setUp();
-  await endLeftovers(store);
+  await endOrphans(store);
   expect(world.exists('app')).toBe(false);
 
   const stranger = spawn('sleep', ['60'], { detached: true });
   onTestFinished(() => void stranger.kill());
   store.run("INSERT INTO child_processes VALUES (?, 'earlier', ?, 'earlier', 'test')", stranger.pid, process.pid);
   const { child, end } = await shell('sleep 60');
-  await endLeftovers(store);
+  await endOrphans(store);
   expect([isRunning(stranger.pid), isRunning(child.pid), rows().length]).toEqual([true, true, 1]);
   await end();
 });

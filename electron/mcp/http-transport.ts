@@ -2,13 +2,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { extractWWWAuthenticateParams } from '@modelcontextprotocol/sdk/client/auth.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { requestToken } from './client-credentials.ts';
-import { type Challenge, SignInNeeded, serverFailure } from './failures.ts';
+import { type Challenge, SignInNeeded, serverFailure } from './errors.ts';
 import { fetchFor } from './http-fetch.ts';
 import { tidyResponse } from './http-replies.ts';
 import type { HttpLaunch } from './launch.ts';
-import type { Link, LinkContext } from './link.ts';
 import { loadAccount, renewTokens } from './oauth.ts';
+import { requestToken } from './oauth-client-credentials.ts';
+import type { Link, LinkContext } from './transport.ts';
 
 const GOODBYE_MS = 500;
 

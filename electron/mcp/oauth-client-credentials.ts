@@ -7,7 +7,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { type Challenge, serverFailure } from './failures.ts';
+import { type Challenge, serverFailure } from './errors.ts';
 import type { HttpLaunch } from './launch.ts';
 import { assertIssuer, authorizationFetch, configuredClient, describeRefusal } from './oauth.ts';
 

@@ -1,5 +1,5 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { OutputTail } from './output-tail.ts';
+import type { OutputTail } from './server-output.ts';
 import type { McpServices } from './services.ts';
 
 export interface LinkContext extends McpServices {

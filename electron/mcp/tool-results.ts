@@ -4,7 +4,7 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/typ
 import { MAX_IMAGES, type ToolImage, type ToolResult } from '../../shared/servers.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { readImage } from './images.ts';
-import { parseExactly } from './messages.ts';
+import { parseExactly } from './json-rpc.ts';
 
 const MAX_CHARACTERS = 100_000;
 

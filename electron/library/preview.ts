@@ -3,9 +3,9 @@ import type { Source } from '../../shared/diagnostics.ts';
 import type { Config } from '../config/config.ts';
 import { explicitEntries } from '../protocol/discovery/explicit.ts';
 import { mergeScan, type Resolution, resolveInSlices } from '../protocol/resolve.ts';
-import { assertSameDiscovery, readReady, toReadyManifest } from './ready-manifest.ts';
-import { BUILDER, configOf, documentOf, type Recipe, readFiles, type Settings, withHome } from './recipe.ts';
-import { STORED } from './stored-settings.ts';
+import { BUILDER, configOf, documentOf, type Recipe, readFiles, type Settings, withHome } from './builder-config.ts';
+import { assertSameDiscovery, readReady, toReadyManifest } from './narrow-manifest.ts';
+import { STORED } from './store-manifest.ts';
 import type { ReadyManifest } from './types.ts';
 
 /** A recipe at the moment of its use. */
@@ -32,7 +32,7 @@ export async function fix(written: Recipe, home: string | undefined): Promise<Fi
     workspace: recipe.workspace ?? previewed?.resolution.config.workspace ?? undefined,
   };
   if (previewed || manifest === undefined) return { ...recipe, settings, ready: previewed?.resolution };
-  const restored = await (await import('./stored-manifest.ts')).restore(manifest, recipe, settings);
+  const restored = await (await import('./restore-manifest.ts')).restore(manifest, recipe, settings);
   return { ...recipe, settings: restored.settings, ready: restored.resolution };
 }
 

@@ -6,11 +6,11 @@ import { serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
-import { type OwnedProcess, spawnOwned } from '../processes/owned.ts';
-import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './failures.ts';
+import { type OwnedProcess, spawnOwned } from '../processes/spawn.ts';
+import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './errors.ts';
+import { parseMessages } from './json-rpc.ts';
 import type { StdioLaunch } from './launch.ts';
-import type { Link, LinkContext } from './link.ts';
-import { parseMessages } from './messages.ts';
+import type { Link, LinkContext } from './transport.ts';
 
 const LAST_WORDS_MS = 250;
 /** The end of its input asks a server to finish. It gets this long before it is sent a signal. */

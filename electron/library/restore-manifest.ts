@@ -7,10 +7,10 @@ import { toManifest } from '../protocol/manifest.ts';
 import { mergeScan, resolveInSlices } from '../protocol/resolve.ts';
 import { Environment } from '../secrets/environment.ts';
 import { isOnlyReferences } from '../secrets/scanner.ts';
-import { assertSameDiscovery, type Previewed, refuse } from './ready-manifest.ts';
-import { configOf, documentOf, type Recipe, type Settings } from './recipe.ts';
+import { configOf, documentOf, type Recipe, type Settings } from './builder-config.ts';
+import { assertSameDiscovery, type Previewed, refuse } from './narrow-manifest.ts';
+import { checksumOf, DERIVED, STORED, type StoredSettings, storedSettingsSchema } from './store-manifest.ts';
 import { holdsMask, restoreEntries } from './stored-entries.ts';
-import { checksumOf, DERIVED, STORED, type StoredSettings, storedSettingsSchema } from './stored-settings.ts';
 
 const schema = manifestSchema.extend({ workspace: z.string(), settings: storedSettingsSchema.optional() });
 

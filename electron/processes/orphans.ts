@@ -8,7 +8,7 @@ export function forgetTree(store: Store, { pid, started }: ProcessIdentity): voi
 }
 
 /** Ends the trees whose owner died without ending them. */
-export async function endLeftovers(store: Store): Promise<void> {
+export async function endOrphans(store: Store): Promise<void> {
   if (!store.exists) return;
   const rows = store.all<ProcessIdentity & { ownerPid: number; ownerStarted: string }>(
     'SELECT pid, started, owner_pid AS ownerPid, owner_started AS ownerStarted FROM child_processes',
@@ -23,5 +23,20 @@ export async function endLeftovers(store: Store): Promise<void> {
     }),
   );
   // Another owner may have died meanwhile.
-  if (ended.includes(true)) await endLeftovers(store);
+  if (ended.includes(true)) await endOrphans(store);
+}
+
+const OWNERS = `SELECT owner FROM sessions WHERE owner IS NOT NULL UNION SELECT owner FROM runs WHERE status = 'running'`;
+
+/**
+ * Waits until `isAlive` is sure of each process that holds a chat or a run. A short program calls it first, since it
+ * would end before Windows had told it that an id now belongs to a stranger. It never rejects.
+ */
+export async function confirmOwners(store: Store, platform = process.platform, confirm = confirmAlive): Promise<void> {
+  if (platform !== 'win32' || !store.exists) return;
+  try {
+    await Promise.allSettled(store.all<{ owner: string }>(OWNERS).map(({ owner }) => confirm(JSON.parse(owner))));
+  } catch {
+    // A database that cannot be used is reported by whatever needs it.
+  }
 }

@@ -6,9 +6,9 @@ import spawn from 'cross-spawn';
 import type { Variables } from '../fs/paths.ts';
 import type { Store } from '../store/store.ts';
 import { identityOf, ownIdentity } from './identity.ts';
-import { forgetTree } from './leftovers.ts';
-import { findWindowsProgram, systemProgram } from './system-programs.ts';
+import { forgetTree } from './orphans.ts';
 import { endTree, killTree, markOf, TREE_VARIABLE, type Tree } from './tree.ts';
+import { findWindowsProgram, systemProgram } from './windows-programs.ts';
 
 export interface SpawnOptions {
   cwd: string;
