@@ -1,10 +1,12 @@
 // The text editor's reads and writes. It shows a file as written, so there is no mask or expansion to write back.
+
 import path from 'node:path';
 import { DotdeckError } from '../../shared/errors.ts';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { inFormOf, toPlainText } from '../formats/line-endings.ts';
 import { isInside, isInsideAny } from '../fs/confinement.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
 import type { Plan } from './plan/plan.ts';
 import { PlanBuilder, type WriteScope } from './plan/plan-builder.ts';
 import { scopeOf } from './plan/scope.ts';
@@ -29,7 +31,9 @@ const gone = (file: string) =>
 export function goneFile(resolution: Resolution, file: string): OpenedFile | undefined {
   const { workspace, protocol, lead } = resolution.config;
   if (path.resolve(file) !== file || !/\.(md|json)$/i.test(file)) return undefined;
-  const isRepoInstructions = path.dirname(file) === workspace && /^(agents|claude)\.md$/i.test(path.basename(file));
+  const name = path.basename(file).toLowerCase();
+  const isRepoInstructions =
+    path.dirname(file) === workspace && ['agents.md', CLAUDE_INSTRUCTIONS.toLowerCase()].includes(name);
   if (!isRepoInstructions && !isInsideAny(file, resolution.scan.sourceFolders)) return undefined;
 
   const workspaceFolders = [workspace, protocol.workspaceRoot].filter((folder) => folder !== null);

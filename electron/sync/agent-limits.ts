@@ -28,8 +28,7 @@ import {
 } from '../../shared/tool-names.ts';
 import { FILE_START, Report } from '../base/diagnostics.ts';
 import type { FrontMatterValue } from '../formats/front-matter-edit.ts';
-import { readAllowList } from '../protocol/kinds/agent.ts';
-import { readAgentLimits, unenforceableLimits } from '../protocol/kinds/tool-limits.ts';
+import { readAgentLimits, readAllowList, unenforceableLimits } from '../tools/formats/limit-keys.ts';
 import { TooWide } from './adapter.ts';
 import { fieldsOf } from './keys.ts';
 

@@ -1,6 +1,6 @@
 import { FILE_START, quote, type Report } from '../base/diagnostics.ts';
+import { Fields } from '../formats/fields.ts';
 import { isMap, type Value } from '../formats/values.ts';
-import { Fields } from '../protocol/kinds/fields.ts';
 import { Untranslatable } from './adapter.ts';
 
 const isScalar = (value: unknown) => ['string', 'number', 'boolean'].includes(typeof value);

@@ -1,8 +1,8 @@
 // What a tool asks of a skill before it loads it. Dotdeck itself asks less.
 import path from 'node:path';
 import { readText } from '../fs/read.ts';
-import { isPortableName } from '../protocol/checks/portable-skill.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
+import { isPortableName } from '../tools/skill-rules.ts';
 import { inFile } from './kinds/kind-syncer.ts';
 import { readMarkdown } from './markdown.ts';
 

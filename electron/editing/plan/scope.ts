@@ -3,6 +3,7 @@ import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Config } from '../../config/config.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
+import { SKILL_FOLDERS } from '../../tools/compatible-paths.ts';
 import type { WriteScope } from './plan-builder.ts';
 
 function whyOff({ protocol, file }: Config, layer: WritableLayer): string | null {
@@ -36,7 +37,7 @@ export function scopeOf(
     folders.flatMap((folder) => (folder ? [scan.disk.realPath(folder) ?? folder] : []));
   const { protocol, workspace } = config;
   const globalSources = scan.sourceFolders.filter((folder) =>
-    ['.claude', '.qmt'].some((name) => folder === path.join(protocol.globalHome, name, 'skills')),
+    SKILL_FOLDERS.global.some((name) => folder === path.join(protocol.globalHome, name)),
   );
   const roots = {
     global: real([protocol.globalRoot, ...globalSources]),

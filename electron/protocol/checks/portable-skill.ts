@@ -1,15 +1,11 @@
 // The Agent Skills rules for a name and a description. The protocol is looser, but other tools drop what breaks them.
 
 import { FILE_START, quote } from '../../base/diagnostics.ts';
-import type { Fields } from '../kinds/fields.ts';
+import type { Fields } from '../../formats/fields.ts';
+import { isPortableName } from '../../tools/skill-rules.ts';
 
-const MAX_NAME_LENGTH = 64;
 const MAX_DESCRIPTION_LENGTH = 1024;
 const NAME_RULE = 'up to 64 lower-case letters and digits, with single hyphens between them';
-
-export function isPortableName(name: string): boolean {
-  return name.length <= MAX_NAME_LENGTH && /^[a-z\d]+(?:-[a-z\d]+)*$/.test(name);
-}
 
 export function checkPortableSkill(fields: Fields, folder: string, name: string | undefined, description = ''): void {
   const { report } = fields;

@@ -1,13 +1,11 @@
 // Which folders each layer reads, and where their links may lead. Nothing is opened here.
+
 import path from 'node:path';
 import type { Layer } from '../../../shared/vocabulary.ts';
 import type { Config } from '../../config/config.ts';
 import { isInsideAny } from '../../fs/confinement.ts';
+import { SKILL_FOLDERS } from '../../tools/compatible-paths.ts';
 import type { Disk } from '../disk.ts';
-
-// Weakest first.
-const GLOBAL_SKILL_FOLDERS = ['.claude/skills', '.qmt/skills'];
-const WORKSPACE_SKILL_FOLDERS = ['.skills', '.claude/skills', '.qmt/skills'];
 
 /** The real folders that a source must lie in; null for anywhere. */
 export type Bounds = string[] | null;
@@ -56,7 +54,7 @@ function planWorkspace(workspace: string, { protocol }: Config, globalRoot: Root
   return {
     layer: 'workspace',
     root,
-    skillFolders: WORKSPACE_SKILL_FOLDERS.map((folder) => path.join(workspace, folder)),
+    skillFolders: SKILL_FOLDERS.workspace.map((folder) => path.join(workspace, folder)),
     skillBounds: [...bounds, ...ownFolder(root)],
     admitted: [...ownFolder(root), ...trusted],
     dormant: [globalRoot, root].flatMap(dormantFolder),
@@ -77,7 +75,7 @@ export function planLayers(config: Config, disk: Disk): { layers: LayerPlan[]; t
   const global: LayerPlan = {
     layer: 'global',
     root,
-    skillFolders: GLOBAL_SKILL_FOLDERS.map((folder) => path.join(protocol.globalHome, folder)),
+    skillFolders: SKILL_FOLDERS.global.map((folder) => path.join(protocol.globalHome, folder)),
     skillBounds: null,
     admitted: [...ownFolder(root), ...trusted],
     dormant: dormantFolder(root),

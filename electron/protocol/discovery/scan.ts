@@ -2,6 +2,7 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Root } from '../../../shared/manifest.ts';
 import { diagnostic } from '../../base/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
+import { CLAUDE_INSTRUCTIONS } from '../../tools/compatible-paths.ts';
 import type { Disk } from '../disk.ts';
 import type { ParsedEntry, ParseResult } from '../entry.ts';
 import { promptFile, scanAgentsFolder } from './agents-folder.ts';
@@ -38,9 +39,10 @@ function isNamed({ fs }: Disk, folder: string): boolean {
 function readRepoInstructions(explorer: Explorer, workspace: string): ParsedEntry[] {
   const folder: CheckedPath = { name: '', path: workspace, realPath: workspace, type: 'folder', isLink: false };
   const children = explorer.list(folder);
-  explorer.context.disk.wantOnly(workspace, ['agents.md', 'claude.md']);
+  const fallback = CLAUDE_INSTRUCTIONS.toLowerCase();
+  explorer.context.disk.wantOnly(workspace, ['agents.md', fallback]);
   const agentsFiles = findNamed(explorer, folder, children, 'agents.md');
-  const files = agentsFiles.length > 0 ? agentsFiles : findNamed(explorer, folder, children, 'claude.md');
+  const files = agentsFiles.length > 0 ? agentsFiles : findNamed(explorer, folder, children, fallback);
   return readSpellings(files, (file) => promptFile('repo-instructions')(explorer, file));
 }
 

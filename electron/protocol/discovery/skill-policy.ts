@@ -1,15 +1,15 @@
 // Codex keeps a skill from the model with `policy.allow_implicit_invocation: false` in its `agents/openai.yaml`.
+
 import type { Dirent } from 'node:fs';
 import { Report } from '../../base/diagnostics.ts';
+import { Fields } from '../../formats/fields.ts';
 import { readPlainFrontMatter } from '../../formats/plain-front-matter.ts';
 import { parseYamlFields } from '../../formats/yaml.ts';
+import { POLICY_FILES, POLICY_FOLDER } from '../../tools/compatible-paths.ts';
 import type { EntryFile, ParseResult } from '../entry.ts';
-import { Fields } from '../kinds/fields.ts';
 import { findNamed } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 
-export const POLICY_FOLDER = 'agents';
-const POLICY_FILES = ['openai.yaml', 'openai.yml'];
 const KEPT_FROM_MODEL = 'The skill is kept from the model until its policy can be read.';
 
 interface Policy extends Pick<ParseResult, 'diagnostics'> {

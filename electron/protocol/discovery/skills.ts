@@ -1,13 +1,14 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import { MAX_SKILL_DEPTH } from '../../base/limits.ts';
+import { POLICY_FOLDER } from '../../tools/compatible-paths.ts';
 import type { EntryFile, ParsedEntry } from '../entry.ts';
 import { readMarkdownEntry } from '../kinds/markdown-entry.ts';
 import { explicitOnlySkillKind, skillKind } from '../kinds/skill.ts';
 import { findNamed, isFirstVisit, readSpellings } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 import { findMisnamed, reportMisnamed } from './misnamed.ts';
-import { mayModelInvoke, POLICY_FOLDER } from './skill-policy.ts';
+import { mayModelInvoke } from './skill-policy.ts';
 
 /** All else in a skill's folder is a resource, which no scan reads. */
 const SKILL_NAMES = ['skill.md', POLICY_FOLDER];

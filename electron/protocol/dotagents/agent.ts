@@ -1,8 +1,8 @@
 // The keys that DotAgents gives an agent, read as that app reads them.
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import { quote } from '../../base/diagnostics.ts';
+import type { Fields } from '../../formats/fields.ts';
 import { normalizeId } from '../../formats/names.ts';
-import type { Fields } from '../kinds/fields.ts';
 import { AGENT_SWITCHES, checkSwitches, isOn, reportUnsupported } from './unsupported.ts';
 
 type ToolConfig = FieldsOf<'agent'>['toolConfig'];

@@ -1,6 +1,6 @@
 import { summarize } from '../../base/summarize.ts';
+import type { Fields } from '../../formats/fields.ts';
 import { fold } from '../../formats/names.ts';
-import type { Fields } from '../kinds/fields.ts';
 import type { MarkdownKind } from '../kinds/markdown-entry.ts';
 import { memoryKind, readImportance } from '../kinds/memory.ts';
 import { reportUnsupported } from './unsupported.ts';

@@ -1,8 +1,8 @@
 // DotAgents' `models.json`: its presets name no provider, since all are endpoints in OpenAI's format.
 import { isProviderId, PROVIDERS } from '../../../shared/providers.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
+import { Fields } from '../../formats/fields.ts';
 import type { Field } from '../../formats/values.ts';
-import { Fields } from '../kinds/fields.ts';
 import { checkSettings, reportUnsupported } from './unsupported.ts';
 
 const MODEL_KEYS = ['agentModel', 'mcpToolsModel'];

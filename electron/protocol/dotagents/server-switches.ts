@@ -2,11 +2,11 @@
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { combineServerLimits } from '../../../shared/tool-limits.ts';
 import { diagnostic, quote, type Report } from '../../base/diagnostics.ts';
+import { Fields } from '../../formats/fields.ts';
 import type { JsonMember } from '../../formats/json.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isMap, type KeyedItem } from '../../formats/values.ts';
 import type { EntryFile, ParsedEntry, ParsedEntryOf, ParseResult } from '../entry.ts';
-import { Fields } from '../kinds/fields.ts';
 import { checkSettings } from './unsupported.ts';
 
 export const SERVERS_KEY = 'mcpRuntimeDisabledServers';

@@ -2,8 +2,8 @@
 // not at that app's default. Its other keys are honoured elsewhere, or are about its windows, shortcuts and speech.
 import type { Severity } from '../../../shared/vocabulary.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
+import type { Fields } from '../../formats/fields.ts';
 import { type Field, isMap } from '../../formats/values.ts';
-import type { Fields } from '../kinds/fields.ts';
 
 /** By key: how much it matters, and what happens here instead. */
 type Switches = Record<string, [Severity, instead: string]>;

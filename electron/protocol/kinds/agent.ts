@@ -1,9 +1,16 @@
 import { isUuid } from '../../../shared/agent-names.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import { quote, ReadError, type Report } from '../../base/diagnostics.ts';
+import { Fields } from '../../formats/fields.ts';
 import { parseJson } from '../../formats/json.ts';
 import { fold, normalizeId } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
+import {
+  AGENT_LIMIT_KEYS,
+  readAgentLimits,
+  readAllowList,
+  unenforceableLimits,
+} from '../../tools/formats/limit-keys.ts';
 import {
   asDotAgentsMeansIt,
   checkDotAgentsKeys,
@@ -13,9 +20,7 @@ import {
   withGuidelines,
 } from '../dotagents/agent.ts';
 import { isSavedByDotAgents } from '../dotagents/saved.ts';
-import { Fields } from './fields.ts';
 import type { MarkdownKind } from './markdown-entry.ts';
-import { AGENT_LIMIT_KEYS, isToolMap, readAgentLimits, unenforceableLimits } from './tool-limits.ts';
 
 export const DELEGATION_ROLE = 'delegation-target';
 
@@ -56,15 +61,6 @@ export function readAgentConfig(text: string | null, report: Report): Fields {
   config.failed = members === undefined;
   config.unknown(CONFIG_KEYS);
   return config;
-}
-
-export function readAllowList(fields: Fields, name: string): string[] | null {
-  const field = fields.find(name);
-  if (!field || (name === 'tools' && isToolMap(field.value))) return null;
-  if (!isMap(field.value)) return fields.list(name) ?? [];
-  return (
-    fields.nested(field).list('allowed') ?? fields.reject(field, 'a list, or a map whose "allowed" is a list') ?? []
-  );
 }
 
 function readToolConfig(fields: Fields, isDotAgents: boolean): FieldsOf<'agent'>['toolConfig'] {

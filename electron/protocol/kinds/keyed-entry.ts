@@ -1,9 +1,9 @@
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
+import { Fields } from '../../formats/fields.ts';
 import type { KeyedItem } from '../../formats/values.ts';
 import { checkConnectionValues } from '../checks/connection-values.ts';
 import { type EntryFile, makeEntry, type ParsedEntryOf } from '../entry.ts';
-import { Fields } from './fields.ts';
 import type { Reading } from './markdown-entry.ts';
 
 function readEnabled(fields: Fields): boolean {

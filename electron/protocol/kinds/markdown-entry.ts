@@ -2,12 +2,12 @@ import type { Source } from '../../../shared/diagnostics.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { diagnostic, quote, Report } from '../../base/diagnostics.ts';
+import { Fields } from '../../formats/fields.ts';
 import { parseDocument } from '../../formats/front-matter.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { checkHiddenText } from '../checks/hidden-text.ts';
 import { isSavedByDotAgents } from '../dotagents/saved.ts';
 import { type EntryFile, makeEntry, type ParsedEntry, type ParseResult } from '../entry.ts';
-import { Fields } from './fields.ts';
 
 export interface MarkdownInput {
   id: string;

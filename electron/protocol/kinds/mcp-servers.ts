@@ -1,15 +1,15 @@
 import { type Fix, quote, Report } from '../../base/diagnostics.ts';
+import type { Fields } from '../../formats/fields.ts';
 import { type JsonMember, parseJson } from '../../formats/json.ts';
 import { fold } from '../../formats/names.ts';
 import { suggestKey } from '../../formats/typos.ts';
 import { isMap, type KeyedItem } from '../../formats/values.ts';
 import { couldBeHttpUrl, variablesIn } from '../../formats/variables.ts';
+import { readServerLimits, SERVER_LIMIT_KEYS } from '../../tools/formats/limit-keys.ts';
 import { isDotAgentsFile, readWithSwitches } from '../dotagents/server-switches.ts';
 import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
-import type { Fields } from './fields.ts';
 import { readKeyedEntry } from './keyed-entry.ts';
 import { readOAuth } from './oauth.ts';
-import { readServerLimits, SERVER_LIMIT_KEYS } from './tool-limits.ts';
 
 export const SERVER_KEYS = [
   'transport',

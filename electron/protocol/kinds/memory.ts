@@ -1,5 +1,5 @@
 import { summarize } from '../../base/summarize.ts';
-import type { Fields } from './fields.ts';
+import type { Fields } from '../../formats/fields.ts';
 import type { MarkdownKind } from './markdown-entry.ts';
 
 export const DEFAULT_IMPORTANCE = 0.5;

@@ -1,13 +1,13 @@
 import { isProviderId, providerName } from '../../../shared/providers.ts';
 import { quote, Report } from '../../base/diagnostics.ts';
 import { readParameters, unsupportedProviderMessage } from '../../config/model-parameters.ts';
+import { type Fields, unquoteJson } from '../../formats/fields.ts';
 import { type JsonMember, parseJson } from '../../formats/json.ts';
 import { fold } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
 import { couldBeHttpUrl } from '../../formats/variables.ts';
 import { checkModelSettings, isDotAgentsPreset, providerOf, readAgentModel } from '../dotagents/presets.ts';
 import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
-import { type Fields, unquoteJson } from './fields.ts';
 import { readKeyedEntry } from './keyed-entry.ts';
 
 const KEYS = [

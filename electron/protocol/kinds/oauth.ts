@@ -1,9 +1,9 @@
 import type { OAuthSettings } from '../../../shared/manifest.ts';
 import { quote } from '../../base/diagnostics.ts';
+import type { Fields } from '../../formats/fields.ts';
 import { fold } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
 import { couldBeHttpUrl } from '../../formats/variables.ts';
-import type { Fields } from './fields.ts';
 
 export const OAUTH_KEYS = [
   'clientId',

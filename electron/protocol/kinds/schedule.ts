@@ -1,8 +1,8 @@
 import { Cron } from 'croner';
 import type { Schedule } from '../../../shared/manifest.ts';
+import { type Fields, unquoteJson } from '../../formats/fields.ts';
 import { fold } from '../../formats/names.ts';
 import { type Field, isMap } from '../../formats/values.ts';
-import { type Fields, unquoteJson } from './fields.ts';
 
 export const TIME_ZONE_KEYS = ['timezone', 'tz'];
 

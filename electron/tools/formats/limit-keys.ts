@@ -18,9 +18,9 @@ import {
 import { splitNarrowed } from '../../../shared/tool-names.ts';
 import { FREE_TOOLS } from '../../../shared/vocabulary.ts';
 import { quote } from '../../base/diagnostics.ts';
+import { type Fields, toList, unquoteJson } from '../../formats/fields.ts';
 import { fold } from '../../formats/names.ts';
 import { type Field, isMap, type Value } from '../../formats/values.ts';
-import { type Fields, toList, unquoteJson } from './fields.ts';
 
 const ALLOW_KEYS = ['allowedTools', 'enabledTools', 'includeTools'];
 const DENY_KEYS = ['disallowedTools', 'disabledTools', 'excludeTools', 'deniedTools'];
@@ -130,6 +130,15 @@ function readSteps(fields: Fields, field: Field): ListedLimits {
 /** Whether `tools` is OpenCode's map of switches, and not an allow list. */
 export function isToolMap(value: Value | undefined): boolean {
   return isMap(value) && Object.keys(value).length > 0 && Object.values(value).every(effectOf);
+}
+
+export function readAllowList(fields: Fields, name: string): string[] | null {
+  const field = fields.find(name);
+  if (!field || (name === 'tools' && isToolMap(field.value))) return null;
+  if (!isMap(field.value)) return fields.list(name) ?? [];
+  return (
+    fields.nested(field).list('allowed') ?? fields.reject(field, 'a list, or a map whose "allowed" is a list') ?? []
+  );
 }
 
 /** A Codex agent limits its servers by repeating their tables. */

@@ -1,8 +1,8 @@
-import type { DiagnosticCode } from '../../../shared/vocabulary.ts';
-import { FILE_START, type Fix, type Position, pointOutInvisible, quote, type Report } from '../../base/diagnostics.ts';
-import { fold, foldKnown } from '../../formats/names.ts';
-import { renameKey, suggestKey } from '../../formats/typos.ts';
-import { type Field, isMap, type Value } from '../../formats/values.ts';
+import type { DiagnosticCode } from '../../shared/vocabulary.ts';
+import { FILE_START, type Fix, type Position, pointOutInvisible, quote, type Report } from '../base/diagnostics.ts';
+import { fold, foldKnown } from './names.ts';
+import { renameKey, suggestKey } from './typos.ts';
+import { type Field, isMap, type Value } from './values.ts';
 
 const BOOLEANS = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
