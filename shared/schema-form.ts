@@ -1,5 +1,5 @@
 // A JSON Schema as a form: for a tool's input, and for what a server asks of the user.
-import { atPointer } from './json-pointer.ts';
+import { atPointer, tryParseJson } from './json.ts';
 
 type Json = Record<string, unknown>;
 
@@ -114,14 +114,6 @@ export function fieldsOf(root: Json): InputField[] {
   });
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function toText({ type }: InputField, value: unknown): string {
   return type === 'string' && typeof value === 'string' ? value : JSON.stringify(value);
 }
@@ -151,7 +143,7 @@ export function readField(
     const mayBeEmpty = type === 'string' && (choices?.some(({ value }) => value === '') ?? takesEmptyText);
     return mayBeEmpty && !breachOf(field, '') ? { value: '' } : { fault: REQUIRED };
   }
-  const value = type === 'string' ? text : type === 'number' || type === 'integer' ? Number(text) : parseJson(text);
+  const value = type === 'string' ? text : type === 'number' || type === 'integer' ? Number(text) : tryParseJson(text);
   const { accepts, fault } = TYPES.get(type) ?? {
     accepts: () => value !== undefined,
     fault: 'Type JSON; text goes in double quotes.',

@@ -1,13 +1,56 @@
+// A call that is under way has a time limit, reports progress, and may bring questions for the user.
+
 import type { Progress } from '@modelcontextprotocol/sdk/types.js';
 import type { Elicit, Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
 import { unlessAborted } from '../base/abort.ts';
+import { truncate } from '../base/truncate.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { Deadline } from './deadline.ts';
 import { masked, unmasked } from './elicitation.ts';
-import { capText } from './tool-results.ts';
+import { serverError, timeoutError } from './errors.ts';
 
 const PROGRESS_MS = 250;
 const MAX_PROGRESS_CHARACTERS = 500;
+/** Progress can stretch a call to this many times its limit. */
+const CEILING = 15;
+
+/** A call's time limit. Progress starts it again, up to a ceiling, and the time that a person takes does not count. */
+export class Deadline {
+  readonly #what: string;
+  readonly #limitMs: number;
+  readonly #expired = new AbortController();
+  #leftMs: number;
+  #since = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(what: string, limitMs: number) {
+    this.#what = what;
+    this.#limitMs = limitMs;
+    this.#leftMs = limitMs * CEILING;
+  }
+
+  /** Aborts with the failure to report. */
+  get signal(): AbortSignal {
+    return this.#expired.signal;
+  }
+
+  restart(): void {
+    this.pause();
+    const atCeiling = () =>
+      serverError(
+        `It reported progress, but did not ${this.#what} within ${(this.#limitMs * CEILING) / 1000} s, which is ${CEILING} times its "timeout".`,
+      );
+    const expire = () =>
+      this.#expired.abort(this.#leftMs < this.#limitMs ? atCeiling() : timeoutError(this.#what, this.#limitMs));
+    this.#since = performance.now();
+    this.#timer = setTimeout(expire, Math.max(0, Math.min(this.#limitMs, this.#leftMs)));
+  }
+
+  pause(): void {
+    if (this.#timer) this.#leftMs -= performance.now() - this.#since;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+}
 
 /** Whoever waits for a call. What it is given has been redacted. */
 export interface Caller {
@@ -20,7 +63,7 @@ export interface Caller {
   onDeclined?(request: Elicitation): void;
 }
 
-export interface OpenCall {
+export interface ActiveCall {
   /** Aborts when the call is cancelled or out of time, and never once it is over. */
   signal: AbortSignal;
   onProgress(progress: Progress): void;
@@ -28,26 +71,26 @@ export interface OpenCall {
 }
 
 /** The calls under way on one connection: their time limits, and who answers the server's questions. */
-export class OpenCalls {
-  readonly #calls = new Map<OpenCall, { deadline: Deadline; canAsk: boolean }>();
-  readonly #asking: OpenCall[] = [];
+export class ActiveCalls {
+  readonly #calls = new Map<ActiveCall, { deadline: Deadline; canAsk: boolean }>();
+  readonly #asking: ActiveCall[] = [];
   readonly #redactor: Redactor;
-  readonly #life: AbortSignal;
+  readonly #lifetime: AbortSignal;
 
-  constructor(redactor: Redactor, life: AbortSignal) {
+  constructor(redactor: Redactor, lifetime: AbortSignal) {
     this.#redactor = redactor;
-    this.#life = life;
+    this.#lifetime = lifetime;
   }
 
-  async run<T>(what: string, limitMs: number, caller: Caller, work: (call: OpenCall) => Promise<T>): Promise<T> {
+  async run<T>(what: string, limitMs: number, caller: Caller, work: (call: ActiveCall) => Promise<T>): Promise<T> {
     caller.signal?.throwIfAborted();
     const deadline = new Deadline(what, limitMs);
     // The SDK never stops listening to a signal, and would cancel a call that is long over.
     const [cancel, over] = [new AbortController(), new AbortController()];
-    for (const signal of [this.#life, deadline.signal, caller.signal])
+    for (const signal of [this.#lifetime, deadline.signal, caller.signal])
       signal?.addEventListener('abort', () => cancel.abort('Cancelled.'), { signal: over.signal });
     let reportedAt = -Infinity;
-    const call: OpenCall = {
+    const call: ActiveCall = {
       signal: cancel.signal,
       onProgress: (progress) => {
         if (this.#asking.length === 0) deadline.restart();
@@ -73,13 +116,13 @@ export class OpenCalls {
   }
 
   /** A request does not say which call it belongs to, so it goes to the latest one that has somebody free to answer. */
-  get likelyAsker(): OpenCall | undefined {
+  get likelySource(): ActiveCall | undefined {
     const all = [...this.#calls.keys()];
     const attended = all.filter((call) => this.#calls.get(call)?.canAsk);
     return attended.findLast((call) => !this.#asking.includes(call)) ?? attended.at(-1) ?? all.at(-1);
   }
 
-  async #ask(call: OpenCall, caller: Caller, request: Elicitation, signal: AbortSignal): Promise<ElicitationAnswer> {
+  async #ask(call: ActiveCall, caller: Caller, request: Elicitation, signal: AbortSignal): Promise<ElicitationAnswer> {
     const shown = masked(request, this.#redactor);
     if (!caller.elicit) {
       caller.onDeclined?.(shown);
@@ -101,7 +144,7 @@ export class OpenCalls {
 
   #describe({ progress, total, message }: Progress): string {
     const count = [progress, ...(total ? [total] : [])].map((each) => each.toLocaleString('en')).join(' of ');
-    const words = capText(this.#redactor.results.text(message ?? ''), MAX_PROGRESS_CHARACTERS);
+    const words = truncate(this.#redactor.results.text(message ?? ''), MAX_PROGRESS_CHARACTERS);
     return words ? `${count}: ${words.replace(/\s+/g, ' ')}` : `Progress: ${count}`;
   }
 }

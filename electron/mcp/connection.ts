@@ -3,24 +3,24 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type CallToolResult, type Request, type Result, ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { systemCode } from '../../shared/errors.ts';
 import { unlessAborted } from '../base/abort.ts';
-import { type Caller, type OpenCall, OpenCalls } from './calls.ts';
+import { type ActiveCall, ActiveCalls, type Caller } from './calls.ts';
 import { pagesRequiredBy, readElicitation, replyTo } from './elicitation.ts';
-import { SignInNeeded, serverFailure } from './errors.ts';
-import { explain } from './explain.ts';
+import { SignInNeeded, serverError } from './errors.ts';
 import type { Launch } from './launch.ts';
-import { readCallReply, readResourceReply } from './replies.ts';
-import { statusOf } from './sdk-errors.ts';
+import { readError, statusOf, toServerError } from './sdk-errors.ts';
 import { Session } from './session.ts';
-import { coalesced, type Listing, type ListName, readList } from './tool-lists.ts';
-import type { LinkContext } from './transport.ts';
+import { type Listing, type ListName, readList } from './tool-lists.ts';
+import { readCallResult, readResourceResult } from './tool-results.ts';
+import type { TransportContext } from './transport.ts';
 
 const LIST_NAMES: readonly ListName[] = ['tools', 'resources', 'prompts'];
 /** The longest that a timer can be. A call has a deadline of its own, in place of the SDK's. */
 const NEVER_MS = 2 ** 31 - 1;
 /** How long a call's result waits for the list of tools that follows it. */
 const CHECK_TOOLS_MS = 2000;
+const COALESCE_MS = 50;
 
-export interface ConnectionContext extends LinkContext {
+export interface ConnectionContext extends TransportContext {
   workspace: string | null;
   /** The limit for a handshake, a page of a list or a ping. */
   limitMs: number;
@@ -37,7 +37,7 @@ export interface ConnectionContext extends LinkContext {
 export class Connection {
   readonly #launch: Launch;
   readonly #context: ConnectionContext;
-  readonly #calls: OpenCalls;
+  readonly #calls: ActiveCalls;
   readonly #readers = new Map(LIST_NAMES.map((name) => [name, coalesced(() => this.#fetchList(name))]));
   /** Every session that has not ended, with the renewal that replaces it if it has expired. */
   readonly #sessions = new Map<Session, Promise<void> | undefined>();
@@ -47,7 +47,7 @@ export class Connection {
   constructor(launch: Launch, context: ConnectionContext) {
     this.#launch = launch;
     this.#context = context;
-    this.#calls = new OpenCalls(context.environment.redactor, context.signal);
+    this.#calls = new ActiveCalls(context.environment.redactor, context.signal);
     this.#session = this.#newSession();
   }
 
@@ -66,7 +66,7 @@ export class Connection {
 
   /** Shakes hands and reads the lists. */
   async open(): Promise<void> {
-    await this.#ask('start', this.#session.open(this.#context.limitMs));
+    await this.#waitFor('start', this.#session.open(this.#context.limitMs));
     // Tools are what a server is for; it is still of use without its other lists.
     await Promise.all(
       [...this.#readers].map(([name, read]) => (name === 'tools' ? read() : read().catch(this.#context.onProblem))),
@@ -91,12 +91,12 @@ export class Connection {
 
   async call(name: string, input: Record<string, unknown>, limitMs: number, caller: Caller): Promise<CallToolResult> {
     const request = { method: 'tools/call', params: { name, arguments: input } };
-    return readCallReply(await this.#perform(`finish the call of "${name}"`, request, limitMs, caller));
+    return readCallResult(await this.#perform(`finish the call of "${name}"`, request, limitMs, caller));
   }
 
   async read(uri: string, limitMs: number, caller: Caller): Promise<CallToolResult> {
     const request = { method: 'resources/read', params: { uri } };
-    return readResourceReply(await this.#perform('read the resource', request, limitMs, caller));
+    return readResourceResult(await this.#perform('read the resource', request, limitMs, caller));
   }
 
   async end(): Promise<void> {
@@ -120,8 +120,11 @@ export class Connection {
 
   async #fetchList(name: ListName): Promise<void> {
     const { limitMs, onList } = this.#context;
-    const listing = readList(this.#session.client, name, { timeout: limitMs });
-    onList(name, await this.#ask(`list its ${name}`, listing, name === 'tools'));
+    const { client } = this.#session;
+    const requestPage = (cursor: unknown) =>
+      client.request({ method: `${name}/list`, params: { cursor } }, ResultSchema, { timeout: limitMs });
+    const listing = readList(name, client.getServerCapabilities()?.[name] && requestPage);
+    onList(name, await this.#waitFor(`list its ${name}`, listing, name === 'tools'));
   }
 
   #readAgain(name: ListName): void {
@@ -137,34 +140,34 @@ export class Connection {
       await session.client.ping({ timeout: this.#context.limitMs });
     } catch (error) {
       if (session !== this.#session || this.#sessions.get(session)) return session.end();
-      if (isFatal(error) || [400, 404].includes(statusOf(error))) this.#context.onLost(explain(error, 'answer'));
+      if (isFatal(error) || [400, 404].includes(statusOf(error))) this.#context.onLost(toServerError(error, 'answer'));
     }
   }
 
   async #elicit(params: unknown, withdrawn: AbortSignal): Promise<Result> {
     const request = readElicitation(params, this.#context.id);
-    const call = this.#calls.likelyAsker;
+    const call = this.#calls.likelySource;
     if (call) return replyTo(request, await call.ask(request, withdrawn));
-    this.#context.onProblem(serverFailure(`It asked for input outside any call, and was declined: ${request.message}`));
+    this.#context.onProblem(serverError(`It asked for input outside any call, and was declined: ${request.message}`));
     return { action: 'decline' };
   }
 
   #perform(what: string, request: Request, limitMs: number, caller: Caller): Promise<Result> {
-    const work = async (call: OpenCall) => {
+    const work = async (call: ActiveCall) => {
       try {
         return await this.#send(request, call);
       } catch (error) {
-        const pages = pagesRequiredBy(error, this.#context.id);
+        const pages = pagesRequiredBy(readError(error), this.#context.id);
         if (pages.length === 0) throw error;
         for (const page of pages) if ((await call.ask(page)).action !== 'accept') throw error;
         return this.#send(request, call);
       }
     };
-    return this.#ask(what, this.#calls.run(what, limitMs, caller, work));
+    return this.#waitFor(what, this.#calls.run(what, limitMs, caller, work));
   }
 
   /** A request that an expired session refused has had no effect, so it is sent once more in a new one. */
-  #send(request: Request, { signal, onProgress }: OpenCall): Promise<Result> {
+  #send(request: Request, { signal, onProgress }: ActiveCall): Promise<Result> {
     const sendIn = ({ client }: Session) =>
       client.request(request, ResultSchema, { timeout: NEVER_MS, signal, onprogress: onProgress });
     return this.#session.use(async (session) => {
@@ -187,7 +190,7 @@ export class Connection {
     try {
       await session.open(limitMs);
     } catch (error) {
-      onLost(explain(error, 'start a new session', limitMs));
+      onLost(toServerError(error, 'start a new session', limitMs));
       throw error;
     }
     this.#session = session;
@@ -195,14 +198,14 @@ export class Connection {
     for (const name of LIST_NAMES) this.#readAgain(name);
   }
 
-  async #ask<T>(what: string, answer: Promise<T>, isVital = true): Promise<T> {
+  async #waitFor<T>(what: string, answer: Promise<T>, isRequired = true): Promise<T> {
     const { signal, limitMs, onLost } = this.#context;
     try {
       return await unlessAborted(answer, signal);
     } catch (error) {
       signal.throwIfAborted();
-      const failure = explain(error, what, limitMs);
-      if (isVital && isFatal(error)) onLost(failure);
+      const failure = toServerError(error, what, limitMs);
+      if (isRequired && isFatal(error)) onLost(failure);
       throw failure;
     }
   }
@@ -210,4 +213,19 @@ export class Connection {
 
 function isFatal(error: unknown): boolean {
   return error instanceof SignInNeeded || systemCode(error) === 'unreachable';
+}
+
+/** However often it is asked for, `work` runs once at a time, and once more for all who asked meanwhile. */
+function coalesced(work: () => Promise<void>): () => Promise<void> {
+  let rested: Promise<unknown> = Promise.resolve();
+  let next: Promise<void> | undefined;
+  return () => {
+    if (next) return next;
+    next = rested.then(() => {
+      next = undefined;
+      return work();
+    });
+    rested = next.catch(() => {}).then(() => delay(COALESCE_MS));
+    return next;
+  };
 }

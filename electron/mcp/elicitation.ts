@@ -6,7 +6,6 @@ import * as z from 'zod';
 import { fieldsOf, type InputField } from '../../shared/schema-form.ts';
 import type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { readError } from './sdk-errors.ts';
 
 const MAX_CHARACTERS = 100_000;
 
@@ -44,10 +43,9 @@ export function readElicitation(params: unknown, server: string): Elicitation {
 }
 
 /** The pages that a refused call says the user must visit first. */
-export function pagesRequiredBy(error: unknown, server = ''): Page[] {
-  const refusal = readError(error);
-  if (refusal.code !== ErrorCode.UrlElicitationRequired) return [];
-  return [Object(refusal.data).elicitations].flat().flatMap((each) => {
+export function pagesRequiredBy(error: { code?: unknown; data?: unknown }, server = ''): Page[] {
+  if (error.code !== ErrorCode.UrlElicitationRequired) return [];
+  return [Object(error.data).elicitations].flat().flatMap((each) => {
     const { data } = pageSchema.safeParse({ mode: 'url', ...each });
     return data ? toPage(data, server, true) : [];
   });

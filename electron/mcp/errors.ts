@@ -4,13 +4,13 @@ import { type Activation, whyWithheld } from '../trust/activation.ts';
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
 /** `message` says what happened to one server, and begins with "It" or "Its". */
-export const serverFailure = (message: string) => new DotdeckError('server', message);
+export const serverError = (message: string) => new DotdeckError('server', message);
 
-export const tooLarge = () =>
-  serverFailure(`It sent a message larger than the limit of ${MAX_MESSAGE_BYTES / 1024 / 1024} MB.`);
+export const tooLargeError = () =>
+  serverError(`It sent a message larger than the limit of ${MAX_MESSAGE_BYTES / 1024 / 1024} MB.`);
 
-export const timedOut = (what: string, limitMs: number, key = 'timeout') =>
-  serverFailure(`It did not ${what} within ${limitMs / 1000} s. If it needs longer, raise its "${key}".`);
+export const timeoutError = (what: string, limitMs: number, key = 'timeout') =>
+  serverError(`It did not ${what} within ${limitMs / 1000} s. If it needs longer, raise its "${key}".`);
 
 /** What a server said that it wants, as it refused a request. */
 export interface Challenge {

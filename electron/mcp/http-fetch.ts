@@ -3,14 +3,15 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { isInTheClear } from '../network/addresses.ts';
 import type { Network } from '../network/network.ts';
 import { Unreachable } from '../network/unreachable.ts';
-import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './errors.ts';
-import { isEventStream } from './http-replies.ts';
+import { MAX_MESSAGE_BYTES, serverError, tooLargeError } from './errors.ts';
 import type { HttpLaunch } from './launch.ts';
 
 const EVENT_END = /\n\r?\n|\r\r/;
 
+export const isEventStream = ({ headers }: Response) => /^text\/event-stream/i.test(headers.get('content-type') ?? '');
+
 /** Limits a body or, in an event stream, each event. */
-function capped(response: Response, onTooLarge: (error: Error) => void): Response {
+function limitSize(response: Response, onTooLarge: (error: Error) => void): Response {
   if (!response.body) return response;
   const isEvents = isEventStream(response);
   let size = 0;
@@ -18,8 +19,8 @@ function capped(response: Response, onTooLarge: (error: Error) => void): Respons
     transform(chunk, controller) {
       size += chunk.length;
       if (size > MAX_MESSAGE_BYTES) {
-        onTooLarge(tooLarge());
-        throw tooLarge();
+        onTooLarge(tooLargeError());
+        throw tooLargeError();
       }
       if (isEvents && EVENT_END.test(Buffer.from(chunk).toString('latin1'))) size = 0;
       controller.enqueue(chunk);
@@ -30,9 +31,9 @@ function capped(response: Response, onTooLarge: (error: Error) => void): Respons
 }
 
 /** Refuses plain http off loopback, except to the very address that the user's own files name. */
-export function assertPrivate(target: URL, { url, isUsersOwn }: HttpLaunch): void {
+export function assertEncrypted(target: URL, { url, isUsersOwn }: HttpLaunch): void {
   if (isInTheClear(target) && !(isUsersOwn && target.origin === url.origin))
-    throw serverFailure(`Its sign-in would go to ${target.host} unencrypted, so it was refused.`);
+    throw serverError(`Its sign-in would go to ${target.host} unencrypted, so it was refused.`);
 }
 
 /**
@@ -49,7 +50,7 @@ export function fetchFor(
     const headers = new Headers(target.origin === launch.url.origin ? launch.headers : {});
     for (const [name, value] of new Headers(init?.headers)) headers.set(name, value);
     try {
-      return capped(await network.fetch(target, { ...init, headers }), onTooLarge);
+      return limitSize(await network.fetch(target, { ...init, headers }), onTooLarge);
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
       throw new DotdeckError('unreachable', `It cannot be reached at ${target.origin}: ${error.message}.`);

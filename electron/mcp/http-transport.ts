@@ -1,16 +1,102 @@
+// The SDK's Streamable HTTP transport runs over a fetch that sends tokens and repairs replies. Without the repair, the
+// SDK leaves a request waiting when the reply to its POST holds no answer that it can read.
+
 import { setTimeout as delay } from 'node:timers/promises';
 import { extractWWWAuthenticateParams } from '@modelcontextprotocol/sdk/client/auth.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { type Challenge, SignInNeeded, serverFailure } from './errors.ts';
-import { fetchFor } from './http-fetch.ts';
-import { tidyResponse } from './http-replies.ts';
+import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { isMap } from '../formats/values.ts';
+import { type Challenge, SignInNeeded, serverError } from './errors.ts';
+import { fetchFor, isEventStream } from './http-fetch.ts';
+import { parseMessages } from './json-rpc.ts';
 import type { HttpLaunch } from './launch.ts';
 import { loadAccount, renewTokens } from './oauth.ts';
 import { requestToken } from './oauth-client-credentials.ts';
-import type { Link, LinkContext } from './transport.ts';
+import type { ServerTransport, TransportContext } from './transport.ts';
 
-const GOODBYE_MS = 500;
+const TERMINATE_MS = 500;
+const NO_ANSWER = {
+  code: ErrorCode.ConnectionClosed,
+  message: 'Its reply ended with no answer in it. The request may still have been carried out.',
+};
+
+/** The reply to one HTTP request, which owes an answer if that carried a JSON-RPC request. */
+class Reply {
+  #owedId: unknown;
+
+  constructor(sent: RequestInit['body']) {
+    const message: unknown = typeof sent === 'string' ? JSON.parse(sent) : undefined;
+    this.#owedId = isMap(message) && message.method ? message.id : undefined;
+  }
+
+  /** The messages in a body, or in an event's data. */
+  read(text: string): object[] {
+    return parseMessages(text).map((message) => {
+      if ('method' in message) return message;
+      // An error has no ID when the server could not read the request.
+      const answer = { id: this.#owedId, ...message };
+      if (String(answer.id) === String(this.#owedId)) this.#owedId = undefined;
+      return answer;
+    });
+  }
+
+  /** An error in place of the answer, if that has not come. `data` is what came instead. */
+  end(data?: string): object[] {
+    return this.#owedId === undefined ? [] : [{ jsonrpc: '2.0', id: this.#owedId, error: { ...NO_ANSWER, data } }];
+  }
+}
+
+function repairBody(reply: Reply): TransformStream<string, string> {
+  let body = '';
+  return new TransformStream({
+    transform(chunk) {
+      body += chunk;
+    },
+    flush: (controller) => controller.enqueue(JSON.stringify([...reply.read(body), ...reply.end(body)])),
+  });
+}
+
+function repairEvents(reply: Reply): TransformStream<string, string> {
+  let [unfinished, endsInReturn] = ['', false];
+  let data: string[] = [];
+  /** The SDK asks for the rest of a stream whose events have IDs. */
+  let isResumable = false;
+  const write = (messages: object[]) => messages.map((message) => `data: ${JSON.stringify(message)}\n\n`).join('');
+
+  /** An event's data may take several lines, so it is held until the blank line that ends the event. */
+  function take(line: string): string {
+    isResumable ||= /^id: ?\S/.test(line);
+    if (line.startsWith('data:')) data.push(line.slice('data:'.length));
+    if (line) return line.startsWith('data:') ? '' : `${line}\n`;
+    const event = write(reply.read(data.join('\n'))) || (data.length > 0 ? 'data:\n\n' : '\n');
+    data = [];
+    return event;
+  }
+
+  return new TransformStream({
+    transform(chunk, controller) {
+      const lines = (endsInReturn ? chunk.replace(/^\n/, '') : chunk).split(/\r\n?|\n/);
+      endsInReturn = chunk.endsWith('\r');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      controller.enqueue(lines.map(take).join(''));
+    },
+    flush(controller) {
+      // Some servers leave out the last blank line.
+      if (unfinished) take(unfinished);
+      controller.enqueue(write([...reply.read(data.join('\n')), ...(isResumable ? [] : reply.end())]));
+    },
+  });
+}
+
+/** Tidies the messages in a body of JSON, or in a stream of events. `sent` is the body of the request. */
+function repairResponse(response: Response, sent: RequestInit['body']): Response {
+  if (!response.ok || !response.body) return response;
+  const repairing = (isEventStream(response) ? repairEvents : repairBody)(new Reply(sent));
+  const body = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(repairing);
+  return new Response(body.pipeThrough(new TextEncoderStream()), response);
+}
 
 interface Tokens {
   current(): string | undefined;
@@ -24,10 +110,10 @@ const NO_TOKENS: Tokens = {
   current: () => undefined,
   renew: async () => {},
   failure: (_refused, { lacksScope }) =>
-    serverFailure(`It refused its Authorization header (HTTP ${lacksScope ? 403 : 401}).`),
+    serverError(`It refused its Authorization header (HTTP ${lacksScope ? 403 : 401}).`),
 };
 
-function usersTokens(launch: HttpLaunch, context: LinkContext): Tokens {
+function userTokens(launch: HttpLaunch, context: TransportContext): Tokens {
   return {
     current: () => loadAccount(launch, context)?.tokens?.access_token,
     async renew(refused, { lacksScope }) {
@@ -45,7 +131,7 @@ function usersTokens(launch: HttpLaunch, context: LinkContext): Tokens {
 }
 
 /** A new one can be had at any time, so these are not saved. */
-function clientsTokens(launch: HttpLaunch, { environment }: LinkContext): Tokens {
+function clientTokens(launch: HttpLaunch, { environment }: TransportContext): Tokens {
   const scopes = new Set<string>();
   let token: string | undefined;
   let request: Promise<string> | undefined;
@@ -59,7 +145,7 @@ function clientsTokens(launch: HttpLaunch, { environment }: LinkContext): Tokens
       });
     },
     failure: (_refused, { lacksScope, scope }) =>
-      serverFailure(
+      serverError(
         lacksScope
           ? `It needs a scope that its client's token lacks${scope ? `: ${scope}` : ''}.`
           : 'It refused the token that its client credentials gave.',
@@ -68,9 +154,9 @@ function clientsTokens(launch: HttpLaunch, { environment }: LinkContext): Tokens
 }
 
 /** Sends a token and renews it. Given a provider, the SDK's transport would also register and sign in unasked. */
-function withToken(send: FetchLike, launch: HttpLaunch, context: LinkContext): FetchLike {
+function withToken(send: FetchLike, launch: HttpLaunch, context: TransportContext): FetchLike {
   const hasOwnLogin = new Headers(launch.headers).has('authorization');
-  const tokens = hasOwnLogin ? NO_TOKENS : (launch.oauth.grantType ? clientsTokens : usersTokens)(launch, context);
+  const tokens = hasOwnLogin ? NO_TOKENS : (launch.oauth.grantType ? clientTokens : userTokens)(launch, context);
 
   async function attempt(...[address, init, mayRenew]: [...Parameters<FetchLike>, boolean]): Promise<Response> {
     const token = new URL(address).origin === launch.url.origin ? tokens.current() : undefined;
@@ -93,14 +179,17 @@ function withToken(send: FetchLike, launch: HttpLaunch, context: LinkContext): F
   return (address, init) => attempt(address, init, true);
 }
 
-export function openHttpLink(launch: HttpLaunch, context: LinkContext): Link {
+export function openHttpTransport(launch: HttpLaunch, context: TransportContext): ServerTransport {
   const send = withToken(fetchFor(launch, context.environment.network, context.onLost), launch, context);
-  const fetch: FetchLike = async (address, init) => tidyResponse(await send(address, init), init?.body);
+  const fetch: FetchLike = async (address, init) => repairResponse(await send(address, init), init?.body);
   const transport = new StreamableHTTPClientTransport(launch.url, { fetch });
   return {
     transport,
     async end() {
-      await Promise.race([transport.terminateSession().catch(() => {}), delay(GOODBYE_MS, undefined, { ref: false })]);
+      await Promise.race([
+        transport.terminateSession().catch(() => {}),
+        delay(TERMINATE_MS, undefined, { ref: false }),
+      ]);
       await transport.close();
     },
   };

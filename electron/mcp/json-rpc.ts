@@ -1,4 +1,4 @@
-// The SDK drops a message that is not exactly to the letter, which leaves its call waiting. These are tidied first.
+// The SDK drops a message that is not exactly to the letter, which leaves its call waiting. These are repairOAuthResponse first.
 import { isMap } from '../formats/values.ts';
 
 const INTERNAL_ERROR = -32603;
@@ -28,7 +28,7 @@ function errorOf(error: unknown) {
   };
 }
 
-function tidyMessage(message: Record<string, unknown>): object {
+function repairMessage(message: Record<string, unknown>): object {
   const { jsonrpc, id, method, params, result = {}, error } = withoutNulls(message) as Record<string, unknown>;
   const head = { jsonrpc, ...(id !== undefined && { id }) };
   if (method !== undefined) return { ...head, method, ...(isMap(params) && { params }) };
@@ -58,7 +58,7 @@ export function parseMessages(text: string): object[] {
     // Elsewhere, as in a schema, a number must stay a number.
     const isData = messages.some((each) => each?.result?.structuredContent);
     return (isData ? [parseExactly(text)].flat() : messages).flatMap((each) =>
-      isMap(each) && each.jsonrpc === '2.0' ? tidyMessage(each) : [],
+      isMap(each) && each.jsonrpc === '2.0' ? repairMessage(each) : [],
     );
   } catch {
     return [];

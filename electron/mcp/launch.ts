@@ -12,10 +12,10 @@ import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { expandSettings, secretsIn } from '../protocol/known-secrets.ts';
 import { expandableTexts } from '../protocol/variable-uses.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
-import { serverFailure } from './errors.ts';
+import { serverError } from './errors.ts';
 
 /** A server that may run, and the configuration that it runs under. */
-export interface Definition {
+export interface ServerDefinition {
   entry: ResolvedEntryOf<'mcp-server'>;
   config: Config;
 }
@@ -42,10 +42,10 @@ export interface HttpLaunch {
 
 export type Launch = StdioLaunch | HttpLaunch;
 
-const isFromWorkspace = ({ entry }: Definition) => entry.source.layer === 'workspace';
+const isFromWorkspace = ({ entry }: ServerDefinition) => entry.source.layer === 'workspace';
 
 /** Differs whenever a running server would have to start again. */
-export function settingsOf(definition: Definition, environment: Environment): string {
+export function settingsFingerprint(definition: ServerDefinition, environment: Environment): string {
   const { description: _description, timeout: _timeout, startupTimeout: _startup, ...fields } = definition.entry.fields;
   const { workspace, protocol } = definition.config;
   const values = variablesIn(expandableTexts(definition.entry)).map((name) => environment.get(name) ?? null);
@@ -53,13 +53,16 @@ export function settingsOf(definition: Definition, environment: Environment): st
   return fingerprintOf([fields, values, workspace, roots]);
 }
 
-export function missingVariables({ entry }: Definition, environment: Environment): MissingEnvironment | undefined {
+export function missingVariables(
+  { entry }: ServerDefinition,
+  environment: Environment,
+): MissingEnvironment | undefined {
   const missing = environment.missing(expandableTexts(entry));
   return missing.length > 0 ? new MissingEnvironment(missing) : undefined;
 }
 
 /** Hashed, because the vault's names are not encrypted and an address can hold a secret. */
-export function accountOf(definition: Definition, environment: Environment): string {
+export function accountOf(definition: ServerDefinition, environment: Environment): string {
   const scope = isFromWorkspace(definition) ? definition.config.workspace : null;
   const { url, oauth } = definition.entry.fields;
   // Tokens belong to the client that they were issued to, and to its issuer.
@@ -71,28 +74,28 @@ function realFolder(folder: string): string | undefined {
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? realpathSync(folder) : undefined;
 }
 
-function resolvePath(definition: Definition, written: string): string {
+function resolvePath(definition: ServerDefinition, written: string): string {
   const { entry, config } = definition;
   const base = (isFromWorkspace(definition) && config.workspace) || path.dirname(entry.source.path);
   return expandPath(written, base, config.userHome);
 }
 
 /** An argument that names nothing in this home may be meant for another machine's, as with `ssh`. */
-function expandArgument(argument: string, definition: Definition): string {
+function expandArgument(argument: string, definition: ServerDefinition): string {
   const expanded = expandHome(argument, definition.config.userHome);
   return expanded !== argument && existsSync(expanded) ? expanded : argument;
 }
 
-function expandOAuth(definition: Definition, expanded: Record<string, string>): OAuthSettings {
+function expandOAuth(definition: ServerDefinition, expanded: Record<string, string>): OAuthSettings {
   const oauth: OAuthSettings = Object.fromEntries(
     Object.entries(expanded).flatMap(([key, value]) => (value.trim() ? [[key, value.trim()]] : [])),
   );
   if (oauth.grantType && !(oauth.clientId && (oauth.clientSecret ?? oauth.privateKey ?? oauth.privateKeyFile)))
-    throw serverFailure('Its client ID, secret or key expands to nothing.');
+    throw serverError('Its client ID, secret or key expands to nothing.');
   return { ...oauth, ...(oauth.privateKeyFile && { privateKeyFile: resolvePath(definition, oauth.privateKeyFile) }) };
 }
 
-function workingFolder(definition: Definition, written: string, home: string): string {
+function workingFolder(definition: ServerDefinition, written: string, home: string): string {
   const { entry, config } = definition;
   const workspace = isFromWorkspace(definition) ? config.workspace : null;
   if (!written && !workspace) {
@@ -103,16 +106,16 @@ function workingFolder(definition: Definition, written: string, home: string): s
   }
   const folder = resolvePath(definition, written);
   const real = realFolder(folder);
-  if (!real) throw serverFailure(`Its working folder ${folder} does not exist.`);
+  if (!real) throw serverError(`Its working folder ${folder} does not exist.`);
   const allowed = workspace && [workspace, ...config.protocol.trustedRoots.flatMap((root) => realFolder(root) ?? [])];
   if (allowed && !isInsideAny(real, allowed))
-    throw serverFailure(`Its working folder ${real} lies outside the workspace and the trusted roots.`);
+    throw serverError(`Its working folder ${real} lies outside the workspace and the trusted roots.`);
   return real;
 }
 
 /** Moves a user and password to a header, since `fetch` refuses them in an address. */
 function splitAddress(address: string): { url: URL; login: Record<string, string> } {
-  if (!isHttpUrl(address)) throw serverFailure('Its "url" does not expand to an http:// or https:// address.');
+  if (!isHttpUrl(address)) throw serverError('Its "url" does not expand to an http:// or https:// address.');
   const url = new URL(address);
   if (!url.username && !url.password) return { url, login: {} };
   const login = { authorization: basicAuthorization(url) };
@@ -126,7 +129,7 @@ function withoutUnset(expanded: Record<string, string>, written: Record<string, 
 }
 
 /** Expands the settings, and tells the redactor of the secrets in them. */
-export function prepareLaunch(definition: Definition, environment: Environment, home: string): Launch {
+export function prepareLaunch(definition: ServerDefinition, environment: Environment, home: string): Launch {
   const missing = missingVariables(definition, environment);
   if (missing) throw missing;
   const { fields } = definition.entry;
@@ -146,7 +149,7 @@ export function prepareLaunch(definition: Definition, environment: Environment, 
   const hasSecrets =
     Object.keys(headers).length > 0 || Boolean(oauth.grantType) || environment.redactor.holdsSecret(address);
   if (!isUsersOwn && hasSecrets && isInTheClear(target.url))
-    throw serverFailure(`Its headers or credentials would go to ${target.url.host} unencrypted. Use https://.`);
+    throw serverError(`Its headers or credentials would go to ${target.url.host} unencrypted. Use https://.`);
   const account = accountOf(definition, environment);
   return { transport: 'http', url: target.url, headers, oauth: expandOAuth(definition, oauth), isUsersOwn, account };
 }

@@ -7,9 +7,9 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { type Challenge, serverFailure } from './errors.ts';
+import { type Challenge, serverError } from './errors.ts';
 import type { HttpLaunch } from './launch.ts';
-import { assertIssuer, authorizationFetch, configuredClient, describeRefusal } from './oauth.ts';
+import { assertIssuer, authorizationFetch, configuredClient, describeOAuthError } from './oauth.ts';
 
 const MAX_KEY_BYTES = 64 * 1024;
 /** By a key's curve or, where it has none, its type. */
@@ -23,8 +23,8 @@ const ALGORITHMS: Record<string, string> = {
 
 function readKeyFile(file: string): Buffer {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw serverFailure(`Its "privateKeyFile", ${file}, is not a file.`);
-  if (stats.size > MAX_KEY_BYTES) throw serverFailure(`Its "privateKeyFile", ${file}, is too large to be a key.`);
+  if (!stats?.isFile()) throw serverError(`Its "privateKeyFile", ${file}, is not a file.`);
+  if (stats.size > MAX_KEY_BYTES) throw serverError(`Its "privateKeyFile", ${file}, is too large to be a key.`);
   const { descriptor } = openUnlessDatabase(file, constants.O_RDONLY);
   try {
     return readFileSync(descriptor);
@@ -38,7 +38,7 @@ function parseKey(pem: string): KeyObject {
     // A key that was put on one line, to fit a variable, has `\n` for its line breaks.
     return createPrivateKey(pem.replaceAll('\\n', '\n').replace(/^[ \t]+/gm, ''));
   } catch {
-    throw serverFailure('Its private key cannot be read. It must be in PEM form, in UTF-8, and have no passphrase.');
+    throw serverError('Its private key cannot be read. It must be in PEM form, in UTF-8, and have no passphrase.');
   }
 }
 
@@ -49,7 +49,7 @@ function jwtAuthentication({ oauth }: HttpLaunch, redactor: Redactor): OAuthClie
   const key = parseKey(pem);
   redactor.add(pem);
   const usual = ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? ''];
-  if (!usual) throw serverFailure('Its private key must be an RSA, P-256, P-384, P-521 or Ed25519 key.');
+  if (!usual) throw serverError('Its private key must be an RSA, P-256, P-384, P-521 or Ed25519 key.');
   const [alg, jwk] = [signingAlgorithm ?? usual, { ...key.export({ format: 'jwk' }) }];
   const sign = createPrivateKeyJwtAuth({ issuer: clientId, subject: clientId, privateKey: jwk, alg });
   return async (headers, params, url, metadata) => {
@@ -62,9 +62,7 @@ function jwtAuthentication({ oauth }: HttpLaunch, redactor: Redactor): OAuthClie
 function assertOwnMetadata({ authorizationServerUrl, authorizationServerMetadata }: OAuthDiscoveryState): void {
   const { issuer = authorizationServerUrl } = authorizationServerMetadata ?? {};
   if (URL.parse(issuer)?.origin !== new URL(authorizationServerUrl).origin)
-    throw serverFailure(
-      `Its authorization server ${authorizationServerUrl} claims to be ${issuer}, so it was refused.`,
-    );
+    throw serverError(`Its authorization server ${authorizationServerUrl} claims to be ${issuer}, so it was refused.`);
 }
 
 export async function requestToken(
@@ -104,7 +102,7 @@ export async function requestToken(
     });
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
-    throw serverFailure(`Its client credentials gave no token: ${describeRefusal(error)}`);
+    throw serverError(`Its client credentials gave no token: ${describeOAuthError(error)}`);
   }
   return token;
 }

@@ -1,14 +1,19 @@
+// The user signs in to a server with OAuth in a browser. The tokens are kept in the vault, and renewed from there.
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@modelcontextprotocol/sdk/client/auth.js';
 import { OAuthError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { DotdeckError } from '../../shared/errors.ts';
-import { parseJson } from '../../shared/schema-form.ts';
+import { DotdeckError, systemCode } from '../../shared/errors.ts';
+import { tryParseJson } from '../../shared/json.ts';
+import { unlessAborted } from '../base/abort.ts';
 import { isHttpUrl } from '../formats/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
-import { listenForCallback } from './callback.ts';
-import { type Challenge, serverFailure } from './errors.ts';
-import { assertPrivate, fetchFor } from './http-fetch.ts';
+import { type Challenge, serverError } from './errors.ts';
+import { assertEncrypted, fetchFor } from './http-fetch.ts';
 import { withoutNulls } from './json-rpc.ts';
 import type { HttpLaunch } from './launch.ts';
 import { readError } from './sdk-errors.ts';
@@ -26,6 +31,7 @@ interface Account {
 
 const REQUEST_LIMIT_MS = 30_000;
 const SIGN_IN_LIMIT_MS = 5 * 60_000;
+const PLAIN_TEXT = { 'content-type': 'text/plain; charset=utf-8', connection: 'close' };
 
 function hideSecrets({ tokens, client }: Account, { environment }: McpServices): void {
   for (const secret of [tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret])
@@ -40,19 +46,21 @@ export function loadAccount(launch: HttpLaunch, services: McpServices): Account 
 }
 
 /** The SDK refuses a token or metadata that has null for a field that is not set. */
-async function tidied(response: Response): Promise<Response> {
-  const body = response.ok ? parseJson(await response.clone().text()) : undefined;
+async function repairOAuthResponse(response: Response): Promise<Response> {
+  const body = response.ok ? tryParseJson(await response.clone().text()) : undefined;
   return body === undefined ? response : new Response(JSON.stringify(withoutNulls(body, 1)), response);
 }
 
 export function authorizationFetch(launch: HttpLaunch, environment: Environment, signal?: AbortSignal): FetchLike {
   const send = fetchFor(launch, environment.network);
   return async (address, init) => {
-    assertPrivate(new URL(address), launch);
+    assertEncrypted(new URL(address), launch);
     // A refusal may quote the request, where the client's secret stands encoded.
     environment.redactor.add(new Headers(init?.headers).get('authorization')?.replace(/^Basic /, '') ?? '');
     const limit = AbortSignal.timeout(REQUEST_LIMIT_MS);
-    return tidied(await send(address, { ...init, signal: signal ? AbortSignal.any([signal, limit]) : limit }));
+    return repairOAuthResponse(
+      await send(address, { ...init, signal: signal ? AbortSignal.any([signal, limit]) : limit }),
+    );
   };
 }
 
@@ -65,11 +73,11 @@ export function configuredClient({ oauth }: HttpLaunch): OAuthClientInformationM
 export function assertIssuer({ authorizationServerUrl: named }: OAuthDiscoveryState, { oauth }: HttpLaunch): void {
   const plain = (address: string) => URL.parse(address)?.href.replace(/\/$/, '');
   if (oauth.issuer && plain(oauth.issuer) !== plain(named))
-    throw serverFailure(`It names the authorization server ${named}, but its "issuer" is ${oauth.issuer}.`);
+    throw serverError(`It names the authorization server ${named}, but its "issuer" is ${oauth.issuer}.`);
 }
 
 /** An OAuth error often has a code and no words. */
-export function describeRefusal(error: unknown): string {
+export function describeOAuthError(error: unknown): string {
   if (error instanceof OAuthError) return [error.errorCode, error.message].filter(Boolean).join(': ');
   return readError(error).message;
 }
@@ -79,7 +87,7 @@ function explainSignIn(error: unknown, isRegistering: boolean): DotdeckError {
   const advice = isRegistering
     ? '\nIf its maker has you register an app, give that app\'s "clientId", "clientSecret" and "callbackPort" under "oauth" in mcp.json.'
     : '';
-  return serverFailure(`Its sign-in failed: ${describeRefusal(error)}${advice}`);
+  return serverError(`Its sign-in failed: ${describeOAuthError(error)}${advice}`);
 }
 
 /** Scopes in the settings take the place of those that the server asks for, until it says that they fall short. */
@@ -150,6 +158,46 @@ export function renewTokens(launch: HttpLaunch, services: McpServices): Promise<
   return renewal;
 }
 
+/** Waits on loopback for the browser to come back from a sign-in page with the right `state`. Without an `address`, any port serves. */
+async function listenForCallback(signal: AbortSignal, limitMs: number, address?: string) {
+  const state = randomUUID();
+  const answer = Promise.withResolvers<string>();
+  const server = createServer((request, response) => {
+    const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
+    if (query.get('state') !== state) {
+      response.writeHead(400, PLAIN_TEXT).end('Dotdeck did not ask for this sign-in.');
+      return;
+    }
+    const code = query.get('code');
+    const refusal = query.get('error_description') ?? query.get('error') ?? 'no code was given';
+    response.writeHead(200, PLAIN_TEXT).end(`${code ? 'Done' : 'The sign-in failed'}. You can go back to Dotdeck.`);
+    response.on('close', () =>
+      code ? answer.resolve(code) : answer.reject(serverError(`Its sign-in was refused: ${refusal}`)),
+    );
+  });
+  const fixed = address === undefined ? undefined : new URL(address);
+  const port = fixed ? Number(fixed.port || 80) : 0;
+  await once(server.listen(port, fixed?.hostname === '[::1]' ? '::1' : '127.0.0.1'), 'listening').catch((error) => {
+    if (systemCode(error) !== 'EADDRINUSE') throw error;
+    throw serverError(`Its sign-in comes back to port ${port}, which another program or sign-in is using.`);
+  });
+  // A sign-in that is begun again needs the same port at once.
+  signal.addEventListener('abort', () => server.close());
+  const timer = setTimeout(() => answer.reject(serverError('Its sign-in was not finished in time.')), limitMs);
+  const code = unlessAborted(answer.promise, signal);
+  // It can fail before anyone waits for it.
+  code.catch(() => {});
+  return {
+    url: address ?? `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`,
+    state,
+    code,
+    close() {
+      clearTimeout(timer);
+      server.close().closeAllConnections();
+    },
+  };
+}
+
 /** Registers unless the settings name a client, shows the sign-in page, waits for its answer and saves the tokens. */
 export async function signIn(
   launch: HttpLaunch,
@@ -167,8 +215,8 @@ export async function signIn(
     provider.state = () => callback.state;
     if (!launch.oauth.clientId) provider.saveClientInformation = (client) => remember({ client });
     provider.redirectToAuthorization = (page) => {
-      if (!isHttpUrl(page.href)) throw serverFailure('Its sign-in page is not an http:// or https:// address.');
-      assertPrivate(page, launch);
+      if (!isHttpUrl(page.href)) throw serverError('Its sign-in page is not an http:// or https:// address.');
+      assertEncrypted(page, launch);
       account.scope = page.searchParams.get('scope') ?? undefined;
       return openBrowser(page.href);
     };

@@ -1,17 +1,18 @@
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { READ_RESOURCE, type ServerDetail, type ServerStatus } from '../../shared/servers.ts';
 import { serverOffers } from '../../shared/tool-limits.ts';
+import { truncate } from '../base/truncate.ts';
 import { normalizeId } from '../formats/names.ts';
 import { effective } from '../protocol/entry.ts';
 import { type Activation, assertRunnable } from '../trust/activation.ts';
 import type { Caller } from './calls.ts';
 import type { Connection } from './connection.ts';
-import { serverFailure, unavailableServerError } from './errors.ts';
-import { accountOf, prepareLaunch, settingsOf } from './launch.ts';
+import { serverError, unavailableServerError } from './errors.ts';
+import { accountOf, prepareLaunch, settingsFingerprint } from './launch.ts';
 import { callResourceTool } from './resources.ts';
 import { MAX_MESSAGE_CHARACTERS, ManagedServer } from './server.ts';
 import type { McpServices } from './services.ts';
-import { type CallResult, capText, toCallResult } from './tool-results.ts';
+import type { CallResult } from './tool-results.ts';
 
 const CALL_MS = 120_000;
 const NOTIFY_MS = 100;
@@ -41,7 +42,7 @@ const replaced = (why: string) => new DotdeckError('replaced', `It was stopped, 
 
 /** One workspace's MCP servers. Whatever leaves it has been redacted. */
 export class ServerPool {
-  readonly #with: PoolDependencies;
+  readonly #services: PoolDependencies;
   readonly #stopping = new Set<Promise<void>>();
   readonly #signIns = new Map<ManagedServer, AbortController>();
   #servers = new Map<string, ManagedServer>();
@@ -50,7 +51,7 @@ export class ServerPool {
   #isClosed = false;
 
   constructor(dependencies: PoolDependencies) {
-    this.#with = dependencies;
+    this.#services = dependencies;
     // The login shell may bring a variable that a server lacks.
     void dependencies.environment.ready.then(() => this.#servers.size > 0 && this.#notify());
   }
@@ -69,11 +70,11 @@ export class ServerPool {
           known?.definition.entry.key === entry.key
             ? known
             : new ManagedServer(definition, {
-                ...this.#with,
-                admit: () => this.#admit(),
+                ...this.#services,
+                recheck: () => this.#recheck(),
                 onChange: () => this.#notify(),
               });
-        const settings = settingsOf(definition, this.#with.environment);
+        const settings = settingsFingerprint(definition, this.#services.environment);
         const [hasChanged, wasActive] = [server.settings !== settings, server.isActive];
         server.definition = definition;
         server.settings = settings;
@@ -115,7 +116,7 @@ export class ServerPool {
 
   /** The only way in which a browser is opened, or Dotdeck registered with an authorization server. */
   async signIn(id: string): Promise<void> {
-    await this.#admit();
+    await this.#recheck();
     const server = this.#find(id);
     // A server says where to sign in as it refuses a request.
     if (!server.challenge) await this.start(id).catch((error) => server.challenge ?? Promise.reject(error));
@@ -125,30 +126,30 @@ export class ServerPool {
     this.#signIns.get(server)?.abort(new DotdeckError('stopped', 'Its sign-in was begun again.'));
     this.#signIns.set(server, flow);
     try {
-      const launch = prepareLaunch(server.definition, this.#with.environment, this.#with.home);
-      if (launch.transport !== 'http') throw serverFailure('It runs as a command, and has no sign-in.');
-      if (launch.oauth.grantType) throw serverFailure('It uses client credentials, and has no sign-in.');
+      const launch = prepareLaunch(server.definition, this.#services.environment, this.#services.home);
+      if (launch.transport !== 'http') throw serverError('It runs as a command, and has no sign-in.');
+      if (launch.oauth.grantType) throw serverError('It uses client credentials, and has no sign-in.');
       server.note('Finish signing in on the page that opened.');
-      await signIn(launch, server.challenge ?? {}, this.#with, flow.signal);
+      await signIn(launch, server.challenge ?? {}, this.#services, flow.signal);
     } catch (error) {
-      const failure = error instanceof DotdeckError ? error : serverFailure(`Its sign-in failed: ${messageOf(error)}`);
+      const failure = error instanceof DotdeckError ? error : serverError(`Its sign-in failed: ${messageOf(error)}`);
       if (!flow.signal.aborted) server.note(failure);
-      throw this.#explain(id, failure);
+      throw this.#errorFor(id, failure);
     }
     await this.restart(id);
   }
 
   async signOut(id: string): Promise<void> {
     const server = this.#find(id);
-    this.#with.vault.set(accountOf(server.definition, this.#with.environment), null);
+    this.#services.vault.set(accountOf(server.definition, this.#services.environment), null);
     await this.#stop(server);
   }
 
   listTools(id: string, options: UseOptions = {}): Promise<ToolList> {
     return this.#use(id, options, async (connection, server) => {
       await connection.toolsRead();
-      const { toolsVersion } = server.catalogue;
-      return { ...server.detail, isStale: () => server.catalogue.toolsVersion !== toolsVersion };
+      const { toolsVersion } = server.lists;
+      return { ...server.detail, isStale: () => server.lists.toolsVersion !== toolsVersion };
     });
   }
 
@@ -156,23 +157,25 @@ export class ServerPool {
     const isOff = (server?: ManagedServer) => server && !serverOffers(server.definition.entry.fields, tool);
     const refusal = () => new DotdeckError('refused', `Its tool "${tool}" is switched off in its settings.`);
     // A call that will be refused starts nothing. The start reads the files again, so it is checked once more.
-    if (isOff(this.#lookUp(id, options.key))) await this.#admit();
-    if (isOff(this.#lookUp(id, options.key))) throw this.#explain(id, refusal());
+    if (isOff(this.#lookUp(id, options.key))) await this.#recheck();
+    if (isOff(this.#lookUp(id, options.key))) throw this.#errorFor(id, refusal());
     return this.#use(id, options, async (connection, server) => {
       if (isOff(server)) throw refusal();
       const limitMs = server.definition.entry.fields.timeout ?? CALL_MS;
-      const { catalogue } = server;
+      const { lists } = server;
       const listResources = async () => {
         // It is empty too when it could not be read, and then this says why.
-        if (catalogue.resources.length === 0) await connection.readList('resources');
-        return catalogue.resources;
+        if (lists.resources.length === 0) await connection.readList('resources');
+        return lists.resources;
       };
       const result =
-        tool === READ_RESOURCE && catalogue.readsResources
+        tool === READ_RESOURCE && lists.readsResources
           ? await callResourceTool(input, listResources, (uri) => connection.read(uri, limitMs, options))
           : await connection.call(tool, input, limitMs, options);
       if (options.checksTools) await connection.checkTools();
-      return toCallResult(result, this.#with.environment.redactor);
+      // That module needs the SDK, which the connection has loaded by now.
+      const { toCallResult } = await import('./tool-results.ts');
+      return toCallResult(result, this.#services.environment.redactor);
     });
   }
 
@@ -182,9 +185,9 @@ export class ServerPool {
     return this.reconcile(undefined);
   }
 
-  async #admit(): Promise<void> {
-    await this.#with.environment.ready;
-    if (!this.#isClosed) await this.#with.refresh();
+  async #recheck(): Promise<void> {
+    await this.#services.environment.ready;
+    if (!this.#isClosed) await this.#services.refresh();
   }
 
   #lookUp(id: string, key?: string): ManagedServer | undefined {
@@ -204,7 +207,7 @@ export class ServerPool {
     options: UseOptions,
     work: (connection: Connection, server: ManagedServer) => Promise<T>,
   ): Promise<T> {
-    if (!this.#lookUp(id, options.key)) await this.#admit();
+    if (!this.#lookUp(id, options.key)) await this.#recheck();
     const server = this.#find(id, options.key);
     let hasBegun = false;
     try {
@@ -216,15 +219,15 @@ export class ServerPool {
       if (options.signal?.aborted) throw new DotdeckError('cancelled', 'The call was cancelled.');
       // The check before the start found other files or decisions. Nothing was sent yet, so those now apply.
       if (!hasBegun && systemCode(error) === 'replaced') return this.#use(id, options, work);
-      throw this.#explain(id, error);
+      throw this.#errorFor(id, error);
     }
   }
 
-  #explain(id: string, error: unknown): DotdeckError {
-    const message = this.#with.environment.redactor.text(`MCP server "${id}": ${messageOf(error)}`);
+  #errorFor(id: string, error: unknown): DotdeckError {
+    const message = this.#services.environment.redactor.text(`MCP server "${id}": ${messageOf(error)}`);
     return new DotdeckError(
       error instanceof DotdeckError ? error.code : 'server',
-      capText(message, MAX_MESSAGE_CHARACTERS),
+      truncate(message, MAX_MESSAGE_CHARACTERS),
     );
   }
 
@@ -241,7 +244,7 @@ export class ServerPool {
     if (this.#isClosed) return;
     this.#notice ??= setTimeout(() => {
       this.#notice = undefined;
-      this.#with.onChange();
+      this.#services.onChange();
     }, NOTIFY_MS).unref();
   }
 }

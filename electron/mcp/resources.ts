@@ -10,8 +10,8 @@ const RESOURCE_TOOL: ServerTool = {
 };
 
 /** A server's own tools, and the one that reads its resources if it has any. */
-export function withResourceTool(offer: { tools: ServerTool[]; readsResources: boolean }): ServerTool[] {
-  return offer.readsResources ? [...offer.tools, RESOURCE_TOOL] : offer.tools;
+export function withResourceTool(list: { tools: ServerTool[]; readsResources: boolean }): ServerTool[] {
+  return list.readsResources ? [...list.tools, RESOURCE_TOOL] : list.tools;
 }
 
 export async function callResourceTool(

@@ -5,7 +5,7 @@ const MAX_CHARACTERS = 16_000;
 const SUMMARY_LINES = 12;
 
 /** The end of what a server printed. Text is redacted before it is cut, so that no half of a secret is left. */
-export class OutputTail {
+export class ServerOutput {
   readonly #redactor: Redactor;
   readonly #onChange: () => void;
   #kept = '';

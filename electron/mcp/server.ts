@@ -3,13 +3,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
 import { unlessAborted } from '../base/abort.ts';
-import { Catalogue } from './catalogue.ts';
+import { truncate } from '../base/truncate.ts';
 import type { Connection } from './connection.ts';
-import { type Challenge, SignInNeeded, timedOut } from './errors.ts';
-import { accountOf, type Definition, missingVariables, prepareLaunch, settingsOf } from './launch.ts';
-import { OutputTail } from './server-output.ts';
+import { type Challenge, SignInNeeded, timeoutError } from './errors.ts';
+import { accountOf, missingVariables, prepareLaunch, type ServerDefinition, settingsFingerprint } from './launch.ts';
+import { ServerOutput } from './server-output.ts';
 import type { McpServices } from './services.ts';
-import { capText } from './tool-results.ts';
+import { ServerLists } from './tool-lists.ts';
 
 const CONNECT_MS = 30_000;
 const IDLE_MS = 10 * 60_000;
@@ -20,29 +20,29 @@ export const MAX_MESSAGE_CHARACTERS = 4000;
 
 export interface ServerDependencies extends McpServices {
   /** Checks the files and decisions again, which stops this server if it may not run as it is. */
-  admit(): Promise<void>;
+  recheck(): Promise<void>;
   onChange(): void;
   idleMs?: number;
 }
 
 /** One attempt to run, from its start to its end. */
 interface Run {
-  life: AbortController;
+  lifetime: AbortController;
   ready: Promise<Connection>;
   connection?: Connection;
   runningSince?: number;
 }
 
-/** One server's life: started on need, restarted after a crash, stopped when idle. */
+/** One server's lifetime: started on need, restarted after a crash, stopped when idle. */
 export class ManagedServer {
-  definition: Definition;
-  /** `settingsOf` its definition, with the variables as they were then. */
+  definition: ServerDefinition;
+  /** `settingsFingerprint` its definition, with the variables as they were then. */
   settings: string;
   /** What it wanted when it last asked for a sign-in. */
   challenge: Challenge | undefined;
-  readonly catalogue = new Catalogue();
-  readonly #with: ServerDependencies;
-  readonly #output: OutputTail;
+  readonly lists = new ServerLists();
+  readonly #services: ServerDependencies;
+  readonly #output: ServerOutput;
   #state: ServerStatus['state'] = 'stopped';
   #message: string | null = null;
   #identity: string | null = null;
@@ -53,11 +53,11 @@ export class ManagedServer {
   #users = 0;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(definition: Definition, dependencies: ServerDependencies) {
+  constructor(definition: ServerDefinition, dependencies: ServerDependencies) {
     this.definition = definition;
-    this.settings = settingsOf(definition, dependencies.environment);
-    this.#with = dependencies;
-    this.#output = new OutputTail(dependencies.environment.redactor, () => this.#revise());
+    this.settings = settingsFingerprint(definition, dependencies.environment);
+    this.#services = dependencies;
+    this.#output = new ServerOutput(dependencies.environment.redactor, () => this.#revise());
   }
 
   get isActive(): boolean {
@@ -69,11 +69,11 @@ export class ManagedServer {
   }
 
   get status(): ServerStatus {
-    const { environment, vault } = this.#with;
+    const { environment, vault } = this.#services;
     const { id, key, fields } = this.definition.entry;
     const missing = missingVariables(this.definition, environment);
     const isWaiting = missing && !this.isActive;
-    const shown = (text: string | null) => text && capText(environment.redactor.text(text), MAX_MESSAGE_CHARACTERS);
+    const shown = (text: string | null) => text && truncate(environment.redactor.text(text), MAX_MESSAGE_CHARACTERS);
     return {
       id,
       key,
@@ -86,7 +86,7 @@ export class ManagedServer {
   }
 
   get detail(): ServerDetail {
-    return { ...this.catalogue.show(this.#with.environment.redactor), stderr: this.#output.text };
+    return { ...this.lists.show(this.#services.environment.redactor), stderr: this.#output.text };
   }
 
   /** Starts it if need be, and keeps it from going idle until `work` is done. */
@@ -98,7 +98,7 @@ export class ManagedServer {
       return await work(await unlessAborted(this.start(), signal));
     } finally {
       this.#users -= 1;
-      this.#awaitIdleness();
+      this.#restartIdleTimer();
     }
   }
 
@@ -122,66 +122,66 @@ export class ManagedServer {
   }
 
   #begin(pauseMs: number): Run {
-    const life = new AbortController();
+    const lifetime = new AbortController();
     // Every call listens.
-    setMaxListeners(0, life.signal);
+    setMaxListeners(0, lifetime.signal);
     const { promise: ready, resolve, reject } = Promise.withResolvers<Connection>();
-    const run: Run = { life, ready };
+    const run: Run = { lifetime, ready };
     this.#run = run;
     // A restart may have nobody waiting for it.
     ready.catch(() => {});
-    life.signal.addEventListener('abort', () => reject(life.signal.reason));
-    this.#connect(run, pauseMs).then(resolve, (error) => this.#lose(run, error));
+    lifetime.signal.addEventListener('abort', () => reject(lifetime.signal.reason));
+    this.#connect(run, pauseMs).then(resolve, (error) => this.#fail(run, error));
     return run;
   }
 
   async #connect(run: Run, pauseMs: number): Promise<Connection> {
-    const { signal } = run.life;
+    const { signal } = run.lifetime;
     const [{ Connection }] = await Promise.all([import('./connection.ts'), this.#ended, delay(pauseMs, 0, { signal })]);
-    await this.#with.admit();
+    await this.#services.recheck();
     signal.throwIfAborted();
 
     const { entry, config } = this.definition;
-    const launch = prepareLaunch(this.definition, this.#with.environment, this.#with.home);
+    const launch = prepareLaunch(this.definition, this.#services.environment, this.#services.home);
     if (this.#crashes === 0) this.#output.clear();
     const limitMs = entry.fields.startupTimeout ?? entry.fields.timeout ?? CONNECT_MS;
     const connection = new Connection(launch, {
-      ...this.#with,
+      ...this.#services,
       id: entry.id,
       workspace: config.workspace,
       output: this.#output,
       limitMs,
       signal,
-      onLost: (reason) => this.#lose(run, reason),
+      onLost: (reason) => this.#fail(run, reason),
       onProblem: (problem) => this.#run === run && this.note(problem),
       onList: (name, listing) => {
-        this.catalogue.setList(name, listing, entry.fields);
+        this.lists.setList(name, listing, entry.fields);
         this.#revise();
       },
       onToolsChanged: () => {
-        this.catalogue.toolsVersion += 1;
+        this.lists.toolsVersion += 1;
       },
     });
     run.connection = connection;
     const key = entry.fields.startupTimeout === undefined ? 'timeout' : 'startupTimeout';
-    const limit = setTimeout(() => this.#lose(run, timedOut('start', limitMs, key)), limitMs);
+    const limit = setTimeout(() => this.#fail(run, timeoutError('start', limitMs, key)), limitMs);
     await connection.open().finally(() => clearTimeout(limit));
     signal.throwIfAborted();
 
     run.runningSince = performance.now();
     this.#identity = connection.identity;
-    this.catalogue.setHandshake(connection, entry.fields);
+    this.lists.setHandshake(connection, entry.fields);
     this.#revise();
     this.#set('running', this.#crashes > 0 ? `Restarted. ${this.#message}` : this.#message);
-    this.#awaitIdleness();
+    this.#restartIdleTimer();
     return connection;
   }
 
-  #lose(run: Run, error: unknown): void {
+  #fail(run: Run, error: unknown): void {
     if (this.#run !== run) return;
     const code = error instanceof DotdeckError ? error.code : 'server';
-    const lastWords = run.connection && this.#output.summary;
-    const message = messageOf(error) + (lastWords ? `\nIts last output:\n${lastWords}` : '');
+    const lastOutput = run.connection && this.#output.summary;
+    const message = messageOf(error) + (lastOutput ? `\nIts last output:\n${lastOutput}` : '');
     this.#end(new DotdeckError(code, message));
 
     if (error instanceof SignInNeeded) {
@@ -206,24 +206,24 @@ export class ManagedServer {
     const run = this.#run;
     this.#run = undefined;
     clearTimeout(this.#idle);
-    run?.life.abort(reason);
+    run?.lifetime.abort(reason);
     if (run?.connection) this.#ended = Promise.allSettled([this.#ended, run.connection.end()]).then(() => {});
   }
 
-  #awaitIdleness(): void {
+  #restartIdleTimer(): void {
     clearTimeout(this.#idle);
     if (this.#users === 0 && this.#run)
-      this.#idle = setTimeout(() => this.stop(), this.#with.idleMs ?? IDLE_MS).unref();
+      this.#idle = setTimeout(() => this.stop(), this.#services.idleMs ?? IDLE_MS).unref();
   }
 
   #set(state: ServerStatus['state'], message: string | null): void {
     this.#state = state;
     this.#message = message;
-    this.#with.onChange();
+    this.#services.onChange();
   }
 
   #revise(): void {
     this.#revision += 1;
-    this.#with.onChange();
+    this.#services.onChange();
   }
 }

@@ -3,15 +3,15 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ErrorCode, ListRootsRequestSchema, McpError, type Result } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
-import { openHttpLink } from './http-transport.ts';
+import { openHttpTransport } from './http-transport.ts';
 import type { Launch } from './launch.ts';
 import { readError, statusOf } from './sdk-errors.ts';
-import { openStdioLink } from './stdio-transport.ts';
-import type { Link, LinkContext } from './transport.ts';
+import { openStdioTransport } from './stdio-transport.ts';
+import type { ServerTransport, TransportContext } from './transport.ts';
 
 const CAPABILITIES = { roots: {}, elicitation: { form: {}, url: {} } };
 
-export interface SessionContext extends LinkContext {
+export interface SessionContext extends TransportContext {
   workspace: string | null;
   onNotification(method: string): void;
   onElicitation(params: unknown, withdrawn: AbortSignal): Promise<Result>;
@@ -22,14 +22,14 @@ export interface SessionContext extends LinkContext {
 /** One handshake with a server, and the link that it was made over. */
 export class Session {
   readonly client = new Client({ name: 'dotdeck', version: manifest.version }, { capabilities: CAPABILITIES });
-  readonly #link: Promise<Link>;
+  readonly #transport: Promise<ServerTransport>;
   readonly #pending = new Set<Promise<unknown>>();
   /** The SDK overlooks the cancellation of request 0, which is the first that most servers send. */
   readonly #firstWithdrawn = new AbortController();
 
   constructor(launch: Launch, context: SessionContext) {
-    this.#link = (async () =>
-      launch.transport === 'stdio' ? openStdioLink(launch, context) : openHttpLink(launch, context))();
+    this.#transport = (async () =>
+      launch.transport === 'stdio' ? openStdioTransport(launch, context) : openHttpTransport(launch, context))();
     const { workspace } = context;
     this.client.setRequestHandler(ListRootsRequestSchema, () => ({
       roots: workspace ? [{ uri: pathToFileURL(workspace).href, name: path.basename(workspace) }] : [],
@@ -46,7 +46,7 @@ export class Session {
   }
 
   async open(timeout: number): Promise<void> {
-    const { transport } = await this.#link;
+    const { transport } = await this.#transport;
     // The SDK keeps this handler, and calls it before its own.
     transport.onmessage = (message) => {
       const isCancellation = 'method' in message && message.method === 'notifications/cancelled';
@@ -79,8 +79,8 @@ export class Session {
   }
 
   async end(): Promise<void> {
-    const link = await this.#link.catch(() => undefined);
-    await link?.end();
+    const transport = await this.#transport.catch(() => undefined);
+    await transport?.end();
     await this.client.close();
   }
 }

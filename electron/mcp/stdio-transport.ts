@@ -7,16 +7,16 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { type OwnedProcess, spawnOwned } from '../processes/spawn.ts';
-import { MAX_MESSAGE_BYTES, serverFailure, tooLarge } from './errors.ts';
+import { MAX_MESSAGE_BYTES, serverError, tooLargeError } from './errors.ts';
 import { parseMessages } from './json-rpc.ts';
 import type { StdioLaunch } from './launch.ts';
-import type { Link, LinkContext } from './transport.ts';
+import type { ServerTransport, TransportContext } from './transport.ts';
 
-const LAST_WORDS_MS = 250;
+const LAST_OUTPUT_MS = 250;
 /** The end of its input asks a server to finish. It gets this long before it is sent a signal. */
 const FLUSH_MS = 1000;
 
-async function start({ command, args, env: own, cwd }: StdioLaunch, context: LinkContext): Promise<OwnedProcess> {
+async function start({ command, args, env: own, cwd }: StdioLaunch, context: TransportContext): Promise<OwnedProcess> {
   const inherited = DEFAULT_INHERITED_ENV_VARS.map((name) => [name, context.environment.get(name)]);
   const forNetwork = await context.environment.network.variables(own);
   const env: Record<string, string | undefined> = { ...Object.fromEntries(inherited), ...forNetwork, ...own };
@@ -24,15 +24,15 @@ async function start({ command, args, env: own, cwd }: StdioLaunch, context: Lin
     return await spawnOwned(context.store, command, args, { cwd, env, label: `MCP server ${context.id}` });
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
-    if (systemCode(error) !== 'ENOENT') throw serverFailure(`Its command cannot be run: ${messageOf(error)}.`);
+    if (systemCode(error) !== 'ENOENT') throw serverError(`Its command cannot be run: ${messageOf(error)}.`);
     const hint = /\s/.test(command) ? ' Arguments belong in "args".' : '';
     const searched = /[/\\]/.test(command) ? `It was to run in ${cwd}` : `The PATH searched: ${env.PATH}`;
-    throw serverFailure(`Its command "${command}" was not found.${hint} ${searched}`);
+    throw serverError(`Its command "${command}" was not found.${hint} ${searched}`);
   }
 }
 
 /** The pause after each chunk makes a flooding server wait, instead of everything else. */
-async function readGently(stream: Readable, take: (chunk: string) => void): Promise<void> {
+async function readThrottled(stream: Readable, take: (chunk: string) => void): Promise<void> {
   try {
     for await (const chunk of stream.setEncoding('utf8')) {
       take(chunk);
@@ -48,7 +48,7 @@ function parse(line: string): JSONRPCMessage[] {
   return messages.flatMap((message) => JSONRPCMessageSchema.safeParse(message).data ?? []);
 }
 
-export async function openStdioLink(launch: StdioLaunch, context: LinkContext): Promise<Link> {
+export async function openStdioTransport(launch: StdioLaunch, context: TransportContext): Promise<ServerTransport> {
   const { child, exited, end } = await start(launch, context);
   const [stderr, strays] = [context.output.writer(), context.output.writer()];
   const transport: Transport = {
@@ -65,7 +65,7 @@ export async function openStdioLink(launch: StdioLaunch, context: LinkContext): 
     unfinishedBytes += Buffer.byteLength(lines[0] ?? '');
     if (unfinishedBytes > MAX_MESSAGE_BYTES) {
       unfinished = '';
-      context.onLost(tooLarge());
+      context.onLost(tooLargeError());
       return;
     }
     lines[0] = unfinished + lines[0];
@@ -83,15 +83,17 @@ export async function openStdioLink(launch: StdioLaunch, context: LinkContext): 
     strays.push(stray);
   }
 
-  const read = Promise.all([readGently(child.stdout, takeOutput), readGently(child.stderr, stderr.push)]).then(() => {
-    takeOutput('\n');
-    stderr.flush();
-    strays.flush();
-  });
+  const read = Promise.all([readThrottled(child.stdout, takeOutput), readThrottled(child.stderr, stderr.push)]).then(
+    () => {
+      takeOutput('\n');
+      stderr.flush();
+      strays.flush();
+    },
+  );
   void exited.then(async ({ code, signal }) => {
     // A descendant may hold the pipes open.
-    await Promise.race([read, delay(LAST_WORDS_MS, undefined, { ref: false })]);
-    context.onLost(serverFailure(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`));
+    await Promise.race([read, delay(LAST_OUTPUT_MS, undefined, { ref: false })]);
+    context.onLost(serverError(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`));
   });
 
   return {

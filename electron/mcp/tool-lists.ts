@@ -1,10 +1,12 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
-import type { ServerDetail, ServerWarning } from '../../shared/servers.ts';
+// A server's lists of tools, resources and prompts are read, checked and kept here.
+
+import { isDeepStrictEqual } from 'node:util';
+import { READ_RESOURCE, type ServerDetail, type ServerWarning } from '../../shared/servers.ts';
+import { type ServerLimits, serverOffers } from '../../shared/tool-limits.ts';
+import { truncate } from '../base/truncate.ts';
 import { isMap } from '../formats/values.ts';
-import { MAX_MESSAGE_BYTES, serverFailure } from './errors.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import { MAX_MESSAGE_BYTES, serverError } from './errors.ts';
 
 type Lists = Pick<ServerDetail, 'tools' | 'resources' | 'prompts'>;
 export type ListName = keyof Lists;
@@ -16,15 +18,17 @@ export interface Listing<Name extends ListName> {
 }
 
 /** With no item, it is left out. The problem is a clause, such as "it has no name". */
-type Reading<Name extends ListName> = { item?: ItemOf<Name>; problem?: string; isValid?: boolean };
+type ParsedItem<Name extends ListName> = { item?: ItemOf<Name>; problem?: string; isValid?: boolean };
 
 const MAX_PAGES = 1000;
 const MAX_ITEMS = 10_000;
-const REST_MS = 50;
+const MAX_INSTRUCTION_CHARACTERS = 10_000;
+const MAX_WARNINGS = 20;
+const MAX_WARNING_CHARACTERS = 500;
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
 
-function readTool({ name, description, inputSchema = {}, execution }: Record<string, unknown>): Reading<'tools'> {
+function readTool({ name, description, inputSchema = {}, execution }: Record<string, unknown>): ParsedItem<'tools'> {
   if (!textOf(name)) return { problem: 'it has no name' };
   if (isMap(execution) && execution.taskSupport === 'required')
     return { problem: 'it runs only as an MCP task, which Dotdeck lacks', isValid: true };
@@ -41,7 +45,7 @@ function readTool({ name, description, inputSchema = {}, execution }: Record<str
   };
 }
 
-const READERS: { [Name in ListName]: (entry: Record<string, unknown>) => Reading<Name> } = {
+const READERS: { [Name in ListName]: (entry: Record<string, unknown>) => ParsedItem<Name> } = {
   tools: readTool,
   resources: ({ uri, name, description }) =>
     textOf(uri)
@@ -61,7 +65,7 @@ function readEntries<Name extends ListName>(list: Name, entries: unknown[]): Lis
   for (const [index, written] of entries.entries()) {
     const entry = isMap(written) ? written : {};
     const name = textOf(entry.name);
-    const { item, problem, isValid }: Reading<Name> = tools.has(name)
+    const { item, problem, isValid }: ParsedItem<Name> = tools.has(name)
       ? { problem: 'an earlier tool has that name' }
       : READERS[list](entry);
     if (item) listing.items.push(item);
@@ -76,40 +80,78 @@ function readEntries<Name extends ListName>(list: Name, entries: unknown[]): Lis
   return listing;
 }
 
-/** Pages to the end. */
+/** The list is read to its last page. Without `requestPage`, the server has no such list. */
 export async function readList<Name extends ListName>(
-  client: Client,
   name: Name,
-  options: RequestOptions,
+  requestPage: ((cursor: unknown) => Promise<Record<string, unknown>>) | undefined,
 ): Promise<Listing<Name>> {
   const entries: unknown[] = [];
-  if (!client.getServerCapabilities()?.[name]) return readEntries(name, entries);
+  if (!requestPage) return readEntries(name, entries);
   let cursor: unknown;
   let size = 0;
   for (let pages = 0; pages < MAX_PAGES; pages += 1) {
-    const page = await client.request({ method: `${name}/list`, params: { cursor } }, ResultSchema, options);
+    const page = await requestPage(cursor);
     const listed = page[name] ?? [];
-    if (!Array.isArray(listed)) throw serverFailure(`Its "${name}" is not a list.`);
+    if (!Array.isArray(listed)) throw serverError(`Its "${name}" is not a list.`);
     size += JSON.stringify(listed).length;
     if (entries.length + listed.length > MAX_ITEMS || size > MAX_MESSAGE_BYTES) break;
     entries.push(...listed);
     cursor = page.nextCursor;
     if (!cursor) return readEntries(name, entries);
   }
-  throw serverFailure(`Its list of ${name} is too long, or never ends.`);
+  throw serverError(`Its list of ${name} is too long, or never ends.`);
 }
 
-/** However often it is asked for, `work` runs once at a time, and once more for all who asked meanwhile. */
-export function coalesced(work: () => Promise<void>): () => Promise<void> {
-  let rested: Promise<unknown> = Promise.resolve();
-  let next: Promise<void> | undefined;
-  return () => {
-    if (next) return next;
-    next = rested.then(() => {
-      next = undefined;
-      return work();
-    });
-    rested = next.catch(() => {}).then(() => delay(REST_MS));
-    return next;
-  };
+const empty = () => ({ items: [], warnings: [] });
+
+/** What a server has, as of its latest connection and within its own limits on tools. */
+export class ServerLists {
+  /** Goes up whenever its tools change, or it says that they have. */
+  toolsVersion = 0;
+  #lists: { [Name in ListName]: Listing<Name> } = { tools: empty(), resources: empty(), prompts: empty() };
+  #instructions = '';
+  #mayReadResources = false;
+
+  get readsResources(): boolean {
+    return this.#mayReadResources && !this.#lists.tools.items.some(({ name }) => name === READ_RESOURCE);
+  }
+
+  get resources(): ServerDetail['resources'] {
+    return this.#lists.resources.items;
+  }
+
+  setHandshake(
+    { instructions, hasResources }: { instructions: string; hasResources: boolean },
+    limits: ServerLimits,
+  ): void {
+    this.#instructions = instructions;
+    this.#mayReadResources = hasResources && serverOffers(limits, READ_RESOURCE);
+  }
+
+  setList<Name extends ListName>(name: Name, listing: Listing<Name>, limits: ServerLimits): void {
+    const lists = { ...this.#lists, [name]: listing };
+    const tools = {
+      items: lists.tools.items.filter((tool) => serverOffers(limits, tool.name)),
+      warnings: lists.tools.warnings.filter(({ tool = '' }) => serverOffers(limits, tool)),
+    };
+    if (name === 'tools' && !isDeepStrictEqual(tools, this.#lists.tools)) this.toolsVersion += 1;
+    this.#lists = { ...lists, tools };
+  }
+
+  show(redactor: Redactor): Omit<ServerDetail, 'stderr'> {
+    const { tools, resources, prompts } = redactor.value(this.#lists);
+    const all = [...tools.warnings, ...resources.warnings, ...prompts.warnings];
+    const warnings = all
+      .slice(0, MAX_WARNINGS)
+      .map((warning) => ({ ...warning, message: truncate(warning.message, MAX_WARNING_CHARACTERS) }));
+    if (all.length > MAX_WARNINGS) warnings.push({ message: `Its lists have ${all.length} such entries in all.` });
+    return {
+      instructions: truncate(redactor.text(this.#instructions), MAX_INSTRUCTION_CHARACTERS),
+      tools: tools.items,
+      resources: resources.items,
+      prompts: prompts.items,
+      readsResources: this.readsResources,
+      warnings,
+    };
+  }
 }

@@ -1,15 +1,77 @@
+// A tool's result is read part by part, so that an odd part costs only itself. It is then turned into text and images.
+
 import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
-import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
-import { MAX_IMAGES, type ToolImage, type ToolResult } from '../../shared/servers.ts';
+import {
+  type CallToolResult,
+  type ContentBlock,
+  ContentBlockSchema,
+  type Result,
+} from '@modelcontextprotocol/sdk/types.js';
+import {
+  IMAGE_TYPES,
+  MAX_IMAGE_CHARACTERS,
+  MAX_IMAGES,
+  type ToolImage,
+  type ToolResult,
+} from '../../shared/servers.ts';
+import { truncate } from '../base/truncate.ts';
+import { isMap } from '../formats/values.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { readImage } from './images.ts';
 import { parseExactly } from './json-rpc.ts';
 
 const MAX_CHARACTERS = 100_000;
 
 /** The text and images for people and models, beside the whole result as MCP gave it. */
 export interface CallResult extends ToolResult, Pick<CallToolResult, 'content' | 'structuredContent'> {}
+
+const asText = (text: string): ContentBlock => ({ type: 'text', text });
+
+/** The SDK takes only plain base64 with a type, where servers also send a data URL, or no type. */
+function withPlainData(block: Record<string, unknown>): Record<string, unknown> {
+  if (typeof block.data !== 'string' || (block.type !== 'image' && block.type !== 'audio')) return block;
+  const [prefix = '', mimeType = `${block.type}/*`] = /^data:([^;,]+)[^,]*,/.exec(block.data) ?? [];
+  return { mimeType, ...block, data: Buffer.from(block.data.slice(prefix.length), 'base64').toString('base64') };
+}
+
+function readBlock(block: unknown): ContentBlock {
+  if (typeof block === 'string') return asText(block);
+  const { annotations: _annotations, _meta, icons: _icons, ...essential } = isMap(block) ? block : {};
+  return (
+    ContentBlockSchema.safeParse(block).data ??
+    ContentBlockSchema.safeParse({ name: '', ...withPlainData(essential) }).data ??
+    asText(`[A part that is not valid MCP content: ${JSON.stringify(block)}]`)
+  );
+}
+
+export function readCallResult({ content, structuredContent, isError: flag, ...rest }: Result): CallToolResult {
+  const isError = String(flag) === 'true';
+  const blocks = [content ?? []].flat().map(readBlock);
+  if (isMap(structuredContent)) return { content: blocks, structuredContent, isError };
+  // Some servers return their data as the result itself.
+  const data = structuredContent ?? (content === undefined && Object.keys(rest).length > 0 ? rest : undefined);
+  return { content: data === undefined ? blocks : [...blocks, asText(JSON.stringify(data))], isError };
+}
+
+export function readResourceResult({ contents = [] }: Result): CallToolResult {
+  return { content: [contents].flat().map((resource) => readBlock({ type: 'resource', resource })) };
+}
+
+const SIGNATURES: Record<ToolImage['mediaType'], RegExp> = {
+  'image/png': /^.PNG\r\n/s,
+  'image/jpeg': /^\xff\xd8\xff/,
+  'image/gif': /^GIF8[79]a/,
+  'image/webp': /^RIFF.{4}WEBP/s,
+};
+
+/** The image, or why it is left out. Its bytes give its type, since a provider refuses one that is labelled wrongly. */
+function readImage(base64: string): ToolImage | string {
+  const bytes = Buffer.from(base64, 'base64');
+  const mediaType = IMAGE_TYPES.find((type) => SIGNATURES[type].test(bytes.toString('latin1', 0, 12)));
+  if (!mediaType) return 'it is not a PNG, JPEG, GIF or WebP image';
+  const data = bytes.toString('base64');
+  return data.length > MAX_IMAGE_CHARACTERS ? 'it is larger than 3.75 MB' : { mediaType, data };
+}
 
 const sizeOf = (base64: string) => `${Buffer.byteLength(base64, 'base64').toLocaleString('en')} bytes`;
 
@@ -59,13 +121,6 @@ function repeatsContent(structured: object, content: ContentBlock[]): boolean {
   return said.some((each) => forms.some((form) => isDeepStrictEqual(form, each)));
 }
 
-/** Give it redacted text: a secret that is cut in half can no longer be found. */
-export function capText(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  const [kept, all] = [limit, text.length].map((count) => count.toLocaleString('en'));
-  return `${text.slice(0, limit).toWellFormed()}\n[Cut after ${kept} of ${all} characters.]`;
-}
-
 export function toCallResult(result: CallToolResult, redactor: Redactor): CallResult {
   const { content, structuredContent } = redactor.results.value(result);
   const images: ToolImage[] = [];
@@ -86,7 +141,7 @@ export function toCallResult(result: CallToolResult, redactor: Redactor): CallRe
     lines.push(JSON.stringify(structuredContent, null, 2));
   return {
     isError: result.isError === true,
-    text: capText(lines.join('\n'), MAX_CHARACTERS),
+    text: truncate(lines.join('\n'), MAX_CHARACTERS),
     ...(images.length > 0 && { images }),
     content,
     structuredContent,

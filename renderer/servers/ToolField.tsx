@@ -1,6 +1,7 @@
 import { useId } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
-import { type Choice, type InputField, parseJson, toText } from '../../shared/schema-form.ts';
+import { tryParseJson } from '../../shared/json.ts';
+import { type Choice, type InputField, toText } from '../../shared/schema-form.ts';
 import { Select } from '../components/Inputs.tsx';
 import { formatValue } from '../format.ts';
 import './ToolField.css';
@@ -15,7 +16,7 @@ interface ToolFieldProps {
 }
 
 function Checkboxes({ choices, text, onChange }: { choices: Choice[] } & Pick<ToolFieldProps, 'text' | 'onChange'>) {
-  const ticked: unknown[] = [parseJson(text) ?? []].flat();
+  const ticked: unknown[] = [tryParseJson(text) ?? []].flat();
   const toggle = (toggled: unknown) =>
     onChange(
       JSON.stringify(choices.map(({ value }) => value).filter((each) => ticked.includes(each) !== (each === toggled))),

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Deadline } from '../../electron/mcp/deadline.ts';
+import { Deadline } from '../../electron/mcp/calls.ts';
 
 test('progress extends a deadline up to its ceiling, and a pause does not count', () => {
   vi.useFakeTimers();

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { assertPrivate } from '../../electron/mcp/http-fetch.ts';
+import { assertEncrypted } from '../../electron/mcp/http-fetch.ts';
 import { eventually } from '../support/eventually.ts';
 import { recordingServer } from '../support/http.ts';
 import { answerMcp, startProtected } from './remote.ts';
@@ -156,7 +156,7 @@ test('only a web page is opened', async () => {
 
 test("a sign-in is unencrypted only to the address in the user's own files", () => {
   const url = new URL('http://mcp.invalid/');
-  expect(() => assertPrivate(url, { url, isUsersOwn: true })).not.toThrow();
-  expect(() => assertPrivate(url, { url, isUsersOwn: false })).toThrow('unencrypted');
-  expect(() => assertPrivate(new URL('http://login.invalid/'), { url, isUsersOwn: true })).toThrow('unencrypted');
+  expect(() => assertEncrypted(url, { url, isUsersOwn: true })).not.toThrow();
+  expect(() => assertEncrypted(url, { url, isUsersOwn: false })).toThrow('unencrypted');
+  expect(() => assertEncrypted(new URL('http://login.invalid/'), { url, isUsersOwn: true })).toThrow('unencrypted');
 });

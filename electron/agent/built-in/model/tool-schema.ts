@@ -1,6 +1,6 @@
 // Servers write any JSON Schema, and a provider refuses the whole request over one that it dislikes. A looser schema
 // does no harm, since the server checks the arguments itself.
-import { atPointer } from '../../../../shared/json-pointer.ts';
+import { atPointer } from '../../../../shared/json.ts';
 import { isMap } from '../../../formats/values.ts';
 
 type Schema = Record<string, unknown>;
