@@ -117,8 +117,8 @@ export async function previewRequest(
 ): Promise<RequestPreview> {
   const refuse = () => Promise.reject(new DotdeckError('refused', 'A preview starts nothing.'));
   const known = new Set(pool.list().flatMap(({ id, identity }) => (identity === null ? [] : id)));
-  const offer = async (id: string) => (known.has(id) ? { ...pool.detail(id), isStale: () => false } : refuse());
-  const servers = { offer, call: refuse };
+  const listTools = async (id: string) => (known.has(id) ? { ...pool.detail(id), isStale: () => false } : refuse());
+  const servers = { listTools, call: refuse };
   const folder = activation.resolution.config.workspace ?? services.home;
   const setting = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
   const plan = planFor(activation, null);
