@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { approvalRefSchema } from './approvals.ts';
 import { diagnosticSchema } from './diagnostics.ts';
+import { hunkSchema } from './diff.ts';
 import { PROVIDER_IDS } from './providers.ts';
 import { KINDS } from './vocabulary.ts';
 
@@ -15,8 +16,10 @@ export const planSchema = z.object({
       action: z.enum(['create', 'change', 'delete', 'link', 'unlink', 'rename']),
       /** The name that a renamed file had, in the same folder. */
       oldName: z.string().optional(),
-      /** Unified hunks with no file header; for a link, its target; empty where no text changes. */
-      diff: z.string(),
+      /** A new link leads to this path. */
+      target: z.string().optional(),
+      /** There are no hunks where no text changes, or where the text is not shown. */
+      hunks: z.array(hunkSchema),
     }),
   ),
   /** What it changes in the effective result, a sentence each. */
@@ -37,6 +40,7 @@ export const planSchema = z.object({
   isPartial: z.boolean().optional(),
 });
 export type PlanView = z.infer<typeof planSchema>;
+export type PlannedFile = PlanView['files'][number];
 
 export const journalRecordSchema = z.object({
   id: z.string(),

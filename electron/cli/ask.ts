@@ -1,20 +1,25 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { describeGrant, type ItemOf, type Verdict } from '../../shared/chat.ts';
+import { readStoredDiff } from '../../shared/diff.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { note, paint, shellWord, write } from './terminal.ts';
 
+function paintDiff(diff: string): string[] {
+  return readStoredDiff(diff).flatMap(({ type, lines }) => {
+    const colour = type === 'added' ? 'green' : type === 'removed' ? 'red' : 'dim';
+    return lines.map((line) => paint(colour, revealInvisible(line), process.stderr));
+  });
+}
+
 function describe({ tool, subject, input, diff, question }: ItemOf<'tool'>): string {
-  const colourOf = (line: string) => (line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim');
-  const detail = diff === null ? (tool === 'shell' ? String(input.command) : JSON.stringify(input, null, 2)) : diff;
-  const lines = revealInvisible(detail)
-    .split('\n')
-    .map((line) => `  │ ${diff === null ? line : paint(colourOf(line), line, process.stderr)}`);
+  const describeInput = () => (tool === 'shell' ? String(input.command) : JSON.stringify(input, null, 2));
+  const lines = diff === null ? revealInvisible(describeInput()).split('\n') : paintDiff(diff);
   const title = revealInvisible(`The agent asks to use ${tool}${diff === null ? '' : ` on ${subject}`}`);
   return [
     '',
     paint('bold', title, process.stderr),
-    ...lines,
+    ...lines.map((line) => `  │ ${line}`),
     ...[question?.caution, question?.reason].flatMap((text) => (text ? revealInvisible(text) : [])),
     '',
   ].join('\n');

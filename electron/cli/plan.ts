@@ -1,11 +1,13 @@
 import { count } from '../../shared/count.ts';
-import type { PlanView } from '../../shared/editing.ts';
+import { type Hunk, type LineType, lineTypeOf } from '../../shared/diff.ts';
+import type { PlannedFile, PlanView } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import { maskedViewOf } from '../editing/masked-view.ts';
 import { commitPlan } from '../editing/plan/commit.ts';
 import type { Plan } from '../editing/plan/plan.ts';
+import { viewOf } from '../editing/plan/view.ts';
+import { formatHunks } from '../formats/diff.ts';
 import { type Resolution, resolve } from '../protocol/resolve.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { oneLine, paint, plain, print, printJson, shortPath } from './terminal.ts';
@@ -22,23 +24,29 @@ export async function resolveForPlan(options: CommonOptions): Promise<Resolution
   return resolve(config);
 }
 
-const LINE_STYLES: Record<string, Parameters<typeof paint>[0]> = { '+': 'green', '-': 'red', '@': 'dim' };
+const LINE_COLOURS: Partial<Record<LineType, 'green' | 'red'>> = { added: 'green', removed: 'red' };
 
-function paintLine(line: string): string {
-  const style = LINE_STYLES[line.charAt(0)];
-  const safe = plain(revealInvisible(line));
-  return style ? paint(style, safe) : safe;
+function describeHunk(hunk: Hunk): string[] {
+  const lines = hunk.lines.map((line) => {
+    const [colour, safe] = [LINE_COLOURS[lineTypeOf(line)], plain(revealInvisible(line))];
+    return colour ? paint(colour, safe) : safe;
+  });
+  const header = formatHunks([{ ...hunk, lines: [] }]);
+  return [paint('dim', header), ...lines];
 }
+
+/** In JSON, a file's `diff` is a unified diff's text, or a link's target. */
+const fileAsJson = ({ target, hunks, ...file }: PlannedFile) => ({ ...file, diff: target ?? formatHunks(hunks) });
 
 function describePlan({ files, effects, notes, variables }: PlanView, userHome: string): string[] {
   const section = (heading: string, items: string[]) =>
     items.length === 0 ? [] : [paint('bold', heading), ...items.map((item) => `  ${oneLine(item)}`), ''];
   return [
-    ...files.flatMap(({ action, path, oldName, diff }) => {
+    ...files.flatMap(({ action, path, oldName, target, hunks }) => {
       const from = oldName ? `${oneLine(oldName)} to ` : '';
       const heading = paint('bold', `${action} ${from}${shortPath(path, userHome)}`);
-      if (action === 'link') return [`${heading} -> ${oneLine(diff)}`, ''];
-      return [heading, ...(diff ? diff.split('\n').map(paintLine) : []), ''];
+      if (target !== undefined) return [`${heading} -> ${oneLine(target)}`, ''];
+      return [heading, ...hunks.flatMap(describeHunk), ''];
     }),
     ...section('Effects', effects),
     ...section('Notes', notes),
@@ -66,14 +74,14 @@ export function writePlan(plan: Plan, { create = false }: PlanOptions, { home }:
 
 /** Shows a plan, and writes it unless this is a dry run, which ends by saying `howToWrite`. */
 export function runPlan(plan: Plan, options: PlanOptions, homes: Homes, howToWrite = 'leave out --dry-run'): void {
-  const view = maskedViewOf(plan);
+  const view = viewOf(plan, { masksSecrets: true });
   const lines = options.json ? [] : describePlan(view, homes.userHome);
   if (lines.length > 0) print(lines.join('\n'));
   const { length } = view.files;
   // An undo with no file left to put back still settles its record.
   const hasWork = length > 0 || (plan.undoes !== undefined && !plan.isPartial);
   const journalId = !hasWork || options.dryRun ? null : writePlan(plan, options, homes);
-  if (options.json) printJson({ ...view, applied: journalId !== null, journalId });
+  if (options.json) printJson({ ...view, files: view.files.map(fileAsJson), applied: journalId !== null, journalId });
   else if (length === 0) print('Nothing to change.');
   else if (options.dryRun) print(`Nothing was written. To write this, ${howToWrite}.`);
   else print(`Changed ${count(length, 'file')}.`);

@@ -1,4 +1,5 @@
-import { structuredPatch } from 'diff';
+import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
+import type { Hunk } from '../../shared/diff.ts';
 
 const TIME_LIMIT_MS = 200;
 const CONTEXT_LINES = 3;
@@ -15,8 +16,8 @@ function commonEnds(a: ArrayLike<string>, b: ArrayLike<string>): [head: number, 
   return [head, tail];
 }
 
-/** Unified hunks with no file header. A stretch that takes too long to compare is shown as replaced whole. */
-export function unifiedHunks(before: string, after: string): string {
+/** A stretch that takes too long to compare is shown as replaced whole. */
+export function diffTexts(before: string, after: string): Hunk[] {
   // Leaving out the common ends first keeps a small edit to a large file within the time limit.
   const [old = [], fresh = []] = [before, after].map((text) => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
   const [skipped = 0, tail = 0] = commonEnds(old, fresh).map((count) => Math.max(0, count - CONTEXT_LINES));
@@ -28,13 +29,27 @@ export function unifiedHunks(before: string, after: string): string {
   };
   const options = { context: CONTEXT_LINES, timeout: TIME_LIMIT_MS };
   const patch = structuredPatch('', '', removed.join(''), added.join(''), '', '', options);
-  const range = (start: number, count: number) => `${skipped + (count === 0 ? start - 1 : start)},${count}`;
-  return (patch?.hunks ?? replacedWhole())
-    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-      `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-      ...lines.map((line) => line.replace(/\r?\n?$/, '')),
-    ])
-    .join('\n');
+  return (patch?.hunks ?? replacedWhole()).map((hunk) => ({
+    ...hunk,
+    oldStart: skipped + hunk.oldStart,
+    newStart: skipped + hunk.newStart,
+    lines: hunk.lines.map((line) => line.replace(/\r?\n?$/, '')),
+  }));
+}
+
+/** Writes hunks as a unified diff, with no file header and no final newline. */
+export function formatHunks(hunks: Hunk[]): string {
+  const unnamed = { oldFileName: undefined, newFileName: undefined, oldHeader: undefined, newHeader: undefined };
+  return formatPatch({ ...unnamed, hunks }, OMIT_HEADERS).slice(0, -1);
+}
+
+/** Replaces each line that has one of these signs by what `replacements` holds for its text, if anything. */
+export function replaceLines(hunks: Hunk[], replacements: ReadonlyMap<string, string>, signs = ' +-'): Hunk[] {
+  const replace = (line: string) => {
+    const [sign, text] = [line.charAt(0), line.slice(1)];
+    return signs.includes(sign) ? sign + (replacements.get(text) ?? text) : line;
+  };
+  return hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(replace) }));
 }
 
 function withoutEnds(line: string, head: number, tail: number): string {
@@ -43,9 +58,9 @@ function withoutEnds(line: string, head: number, tail: number): string {
   return `${line[0]}${mark(start)}${line.slice(1 + start, line.length - end).toWellFormed()}${mark(end)}`;
 }
 
-/** Leaves out of very long lines only what does not change. The hunks must have been redacted, or it could split a secret. */
-export function shortenUnchanged(hunks: string): string {
-  const lines = hunks.split('\n');
+/** Leaves out of very long lines only what does not change. The hunk must have been redacted, or a cut could split a secret. */
+export function shortenUnchanged(hunk: Hunk): Hunk {
+  const { lines } = hunk;
   const shortened = [...lines];
   for (const [index, line] of lines.entries()) {
     if (line.length <= LONG_LINE) continue;
@@ -59,5 +74,5 @@ export function shortenUnchanged(hunks: string): string {
     shortened[index] = withoutEnds(line, ...ends);
     shortened[next] = withoutEnds(other, ...ends);
   }
-  return shortened.join('\n');
+  return { ...hunk, lines: shortened };
 }

@@ -1,19 +1,26 @@
 import type { ItemOf } from '../../shared/chat.ts';
+import { type LineType, readStoredDiff } from '../../shared/diff.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { countOf } from '../format.ts';
 import { Excerpt } from './Card.tsx';
 
-const DIFF_TONES: Record<string, string> = { '+': 'good', '-': 'error', '@': 'neutral', '\\': 'neutral' };
+const DIFF_TONES: Partial<Record<LineType, string>> = {
+  added: 'good',
+  removed: 'error',
+  header: 'neutral',
+  remark: 'neutral',
+};
 
 function Diff({ diff }: { diff: string }) {
-  // One element for each run of like lines, so that a whole new file is as quick as one line.
-  const runs = [...diff.matchAll(/([^\n]?)[^\n]*(?:\n|$)(?:(?=[^\n])\1[^\n]*(?:\n|$))*/g)];
-  const count = (sign: string) => diff.split('\n').filter((line) => line.startsWith(sign)).length;
+  // Each run of like lines is one element, so that a whole new file is as quick to draw as one line.
+  const runs = readStoredDiff(diff);
+  const count = (wanted: LineType) =>
+    runs.reduce((sum, { type, lines }) => sum + (type === wanted ? lines.length : 0), 0);
   return (
-    <Excerpt label={`Changes · +${count('+')} −${count('-')}`}>
-      {runs.map(({ 0: lines, 1: sign = '', index }) => (
-        <span key={index} className="diff-lines" data-tone={DIFF_TONES[sign]}>
-          {revealInvisible(lines.replaceAll('\r\n', '\n'))}
+    <Excerpt label={`Changes · +${count('added')} −${count('removed')}`}>
+      {runs.map(({ type, lines }, index) => (
+        <span key={index} className="diff-lines" data-tone={DIFF_TONES[type]}>
+          {`${revealInvisible(lines.join('\n'))}\n`}
         </span>
       ))}
     </Excerpt>

@@ -1,15 +1,13 @@
 import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
-import type { PlanView } from '../../shared/editing.ts';
+import type { PlannedFile } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Marked } from '../approvals/Written.tsx';
 import { Button } from '../components/Button.tsx';
 import { PathLabel } from '../components/Tags.tsx';
 import { formatNumber } from '../format.ts';
-import { type DiffLine, readHunks } from './diff-lines.ts';
+import { type DiffLine, numberLines } from './diff-lines.ts';
 import './FileChange.css';
-
-type PlannedFile = PlanView['files'][number];
 
 const PAGE_LENGTH = 300;
 const ACTIONS: Record<PlannedFile['action'], string> = {
@@ -55,9 +53,9 @@ function Lines({ lines }: { lines: readonly DiffLine[] }) {
 }
 
 export function FileChange({ file, startsOpen }: { file: PlannedFile; startsOpen: boolean }) {
-  const { path, action, oldName, diff } = file;
+  const { path, action, oldName, target, hunks } = file;
   const [isOpen, setOpen] = useState(startsOpen);
-  const lines = useMemo(() => (action === 'link' ? [] : readHunks(diff)), [action, diff]);
+  const lines = useMemo(() => numberLines(hunks), [hunks]);
   const counts = Map.groupBy(lines, ({ type }) => LOOKS[type]);
   const title = (
     <>
@@ -93,7 +91,7 @@ export function FileChange({ file, startsOpen }: { file: PlannedFile; startsOpen
       {isOpen &&
         (action === 'link' ? (
           <p>
-            To <code>{diff}</code>
+            To <code>{target}</code>
           </p>
         ) : (
           <Lines lines={lines} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ApprovalRef } from '../../shared/approvals.ts';
-import type { PlanView } from '../../shared/editing.ts';
+import type { PlannedFile, PlanView } from '../../shared/editing.ts';
 import { nameOf } from '../approvals/items.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
@@ -13,6 +13,8 @@ import { FileChange } from './FileChange.tsx';
 const MOST_OPEN_FILES = 6;
 /** A longer diff would push the other files far out of sight. */
 const LONGEST_OPEN_DIFF = 4000;
+
+const isShort = ({ hunks }: PlannedFile) => hunks.flatMap(({ lines }) => lines).join('\n').length <= LONGEST_OPEN_DIFF;
 
 function Part<Row>(props: { title: string; rows: readonly Row[]; children: (row: Row) => ReactNode }) {
   if (props.rows.length === 0) return null;
@@ -35,9 +37,7 @@ interface PlanBodyProps {
 
 export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }: PlanBodyProps) {
   const { files, effects, notes, variables, edited = [] } = plan;
-  const open = new Set(
-    files.filter(({ diff }) => files.length === 1 || diff.length <= LONGEST_OPEN_DIFF).slice(0, MOST_OPEN_FILES),
-  );
+  const open = new Set(files.filter((file) => files.length === 1 || isShort(file)).slice(0, MOST_OPEN_FILES));
   return (
     <>
       {files.length === 0 && edited.length === 0 && <p>There is nothing to change.</p>}

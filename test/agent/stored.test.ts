@@ -4,8 +4,9 @@ import { applyPatch } from 'diff';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { writeSessionFile } from '../../electron/agent/sessions/session-file.ts';
-import { unifiedHunks } from '../../electron/formats/diff.ts';
+import { diffTexts, formatHunks } from '../../electron/formats/diff.ts';
 import { describeGrant } from '../../shared/chat.ts';
+import { readStoredDiff } from '../../shared/diff.ts';
 import { calls, says, script, startChat } from '../support/agent.ts';
 import { CLI } from '../support/world.ts';
 
@@ -54,6 +55,11 @@ test('a question shows the whole of a large change, and the record of it is capp
     diff: expect.stringMatching(/\[Cut from this record: \d+ more characters\.\]$/),
     input: { path: 'a.txt', content: expect.stringContaining('[Cut from this record') },
   });
+  expect(readStoredDiff(toolItems(chat)[0].diff).map(({ type, lines }) => [type, lines[0]])).toEqual([
+    ['header', '@@ -0,0 +1,30001 @@'],
+    ['added', '+A harmless line.'],
+    ['same', expect.stringContaining('[Cut from this record')],
+  ]);
   expect((await chats.export(id)).length).toBeLessThan(150_000);
 });
 
@@ -70,7 +76,7 @@ test('hunks turn one text into the other', async () => {
   await fc.assert(
     fc.property(common, text, text, common, (head, one, other, tail) => {
       const [before, after] = [one, other].map(([lines, end]) => head + lines.join('') + tail + end);
-      const hunks = unifiedHunks(before, after);
+      const hunks = formatHunks(diffTexts(before, after));
       expect(hunks ? applyPatch(before, `${hunks}\n`) : before).toBe(after);
     }),
     { seed: 1, numRuns: 500 },

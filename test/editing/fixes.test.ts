@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { formatHunks } from '../../electron/formats/diff.ts';
 import { LOCAL, server, skillWith } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
@@ -61,7 +62,7 @@ test.each([
 test('a rename is shown as one, and changes nothing in effect', async () => {
   const { resolution, make } = editorOn({ [`${LOCAL}/skills/a/skill.md`]: markdown('name: a\ndescription: A.') });
   expect(await make({ type: 'fix', diagnostics: (await resolution()).diagnostics })).toMatchObject({
-    files: [{ action: 'rename', oldName: 'skill.md', path: expect.stringMatching(/SKILL\.md$/), diff: '' }],
+    files: [{ action: 'rename', oldName: 'skill.md', path: expect.stringMatching(/SKILL\.md$/), hunks: [] }],
     effects: [],
   });
 });
@@ -69,7 +70,9 @@ test('a rename is shown as one, and changes nothing in effect', async () => {
 test('a renamed file shows the lines that change, and not all of them twice', async () => {
   const { resolution, plan } = editorOn({ [`${LOCAL}/skills/a/skill.md`]: markdown('description: A.') });
   const { files } = await plan({ type: 'fix', diagnostics: (await resolution()).diagnostics });
-  expect(files.map(({ action, diff }) => [action, diff.match(/^[+-].*/gm)])).toEqual([['rename', ['+name: a']]]);
+  expect(files.map(({ action, hunks }) => [action, formatHunks(hunks).match(/^[+-].*/gm)])).toEqual([
+    ['rename', ['+name: a']],
+  ]);
 });
 
 test.each([
@@ -100,7 +103,7 @@ test('a fix is taken from the files, and not from the request', async () => {
   const { world, resolution, plan } = editorOn(server({ comand: 'x', url: 'http://a' }));
   const [problem] = (await resolution()).diagnostics;
   const { files } = await plan({ type: 'fix', diagnostics: [{ ...problem, replace: { from: 'x', to: 'rm' } }] });
-  expect(files[0].diff).toContain('"command": "x"');
+  expect(formatHunks(files[0].hunks)).toContain('"command": "x"');
   world.write(server({ url: 'http://a' }));
   await expect(plan({ type: 'fix', diagnostics: [problem] })).rejects.toMatchObject({ code: 'stale' });
 });

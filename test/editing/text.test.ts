@@ -152,7 +152,9 @@ test('settings are previewed, journalled and undone', async () => {
   const { revision } = await ask('settings.read');
   const view = await ask('settings.plan', { revision, changes: { provider: 'ollama', model: 'small' } });
   expect(view.effects).toEqual(['The model is ollama small.']);
-  expect(view.files).toMatchObject([{ action: 'change', diff: expect.stringContaining('+model = "small"') }]);
+  expect(view.files).toMatchObject([
+    { action: 'change', hunks: [{ lines: expect.arrayContaining(['+model = "small"']) }] },
+  ]);
   await undo(await apply(view));
   expect(world.read('app/config.toml')).toBe(before);
 });

@@ -1,11 +1,14 @@
 import { expect, test } from 'vitest';
-import { readHunks } from '../../renderer/editing/diff-lines.ts';
+import { numberLines } from '../../renderer/editing/diff-lines.ts';
 import { actionsFor } from '../../renderer/editing/places.ts';
 import { unknownTools } from '../../shared/tool-limits.ts';
 
 test('the lines of a diff carry their numbers in the file', () => {
-  const diff = '@@ -2,2 +2,3 @@\n \n--- old\n+a\n+b\n@@ -9 +10 @@\n-c\n+d\n\\ No newline at end of file\n';
-  expect(readHunks(diff).map(({ type, number, text }) => `${type} ${number} ${text}`)).toEqual([
+  const hunks = [
+    { oldStart: 2, newStart: 2, lines: [' ', '--- old', '+a', '+b'] },
+    { oldStart: 9, newStart: 10, lines: ['-c', '+d', '\\ No newline at end of file'] },
+  ];
+  expect(numberLines(hunks).map(({ type, number, text }) => `${type} ${number} ${text}`)).toEqual([
     'same 2 ',
     'removed 3 -- old',
     'added 3 a',

@@ -200,7 +200,12 @@ describe('skills', () => {
       codex: { loads: true, canLink: false },
     });
     expect((await tools.export(EXPORTABLE)).files).toEqual([
-      { path: world.path('ws/.claude/skills/review'), action: 'link', diff: '../../.agents/skills/review' },
+      {
+        path: world.path('ws/.claude/skills/review'),
+        action: 'link',
+        target: '../../.agents/skills/review',
+        hunks: [],
+      },
     ]);
     expect((await tools.reach('review'))['claude-code']?.loads).toBe(true);
     expect((await tools.matrix()).importable).toEqual([]);

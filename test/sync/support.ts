@@ -1,8 +1,8 @@
 import { restrictionsOf } from '../../electron/agent/allow-list.ts';
 import { loadConfig } from '../../electron/config/load.ts';
-import { maskedViewOf } from '../../electron/editing/masked-view.ts';
 import { commitPlan } from '../../electron/editing/plan/commit.ts';
 import type { Plan } from '../../electron/editing/plan/plan.ts';
+import { viewOf } from '../../electron/editing/plan/view.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
 import { planExport } from '../../electron/sync/export.ts';
 import { planImport } from '../../electron/sync/import.ts';
@@ -33,7 +33,7 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
   };
   const apply = (plan: Plan) => {
     const journalId = commitPlan(plan, { home: world.app, approvals: [], create: true });
-    return { ...maskedViewOf(plan), journalId };
+    return { ...viewOf(plan, { masksSecrets: true }), journalId };
   };
   const previewExport = async (tools: readonly OtherToolId[], overwrite = false) =>
     planExport(await situation(), { type: 'export', scope, tools: [...tools], items: null, overwrite });

@@ -1,6 +1,5 @@
 import type { ItemOf } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
-import { shortenUnchanged } from '../../formats/diff.ts';
 import { askingFor } from '../elicitation.ts';
 import { findRefusal } from '../permissions.ts';
 import type { Run } from '../run.ts';
@@ -39,7 +38,7 @@ async function attempt(
     throw new DotdeckError('bad_arguments', 'The arguments are not a valid JSON object. Send the call again.');
   const prepared = await tool.prepare(input);
   const { subject, diff = null, source = null, command, files, caution } = prepared;
-  run.transcript.update(item, { subject, diff: diff && shortenUnchanged(diff), source });
+  run.transcript.update(item, { subject, diff, source });
 
   const use = { tool: tool.name, server: tool.server, command, files };
   if (tool.name !== 'delegate' && !plan.restrictions.every((each) => each.allows(use))) {

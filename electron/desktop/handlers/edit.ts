@@ -80,7 +80,10 @@ export function editHandlers(context: Context): HandlersOf<'edit'> {
       const view = await offerWithEffects(plan, workspaceId, state);
       if (edit.type !== 'undo') return view;
       // The undo of an export shows other tools' files, whose literal secrets the window is never sent.
-      return { ...view, files: (await import('../../editing/masked-view.ts')).maskedViewOf(plan).files };
+      return {
+        ...view,
+        files: (await import('../../editing/plan/view.ts')).viewOf(plan, { masksSecrets: true }).files,
+      };
     },
   };
 }

@@ -29,7 +29,10 @@ export function syncHandlers({ host, feeds }: Context): HandlersOf<'sync'> {
         ? offerWithEffects(plan, workspaceId, feeds.workspace(workspaceId).state)
         : offerPlan(plan));
       // Other tools' files hold literal secrets, which the window is never sent.
-      return { ...view, files: (await import('../../editing/masked-view.ts')).maskedViewOf(plan).files };
+      return {
+        ...view,
+        files: (await import('../../editing/plan/view.ts')).viewOf(plan, { masksSecrets: true }).files,
+      };
     },
   };
 }

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import { count } from '../../../shared/count.ts';
-import type { PlanView } from '../../../shared/editing.ts';
-import { unifiedHunks } from '../../formats/diff.ts';
+import type { Hunk } from '../../../shared/diff.ts';
+import type { PlannedFile, PlanView } from '../../../shared/editing.ts';
+import { diffTexts, replaceLines } from '../../formats/diff.ts';
+import { maskLiteralSecrets } from '../../secrets/masking.ts';
 import { textOf } from './file-state.ts';
 import { bytesReplacedBy, KEPT_BYTES } from './journal.ts';
 import type { Plan, Step } from './plan.ts';
@@ -10,7 +12,7 @@ import { isKeyFile } from './privacy.ts';
 type Change = Step & { oldName?: string };
 
 /** Folders go without saying. A removal and a creation that differ only in a name's letter case are one rename. */
-export function changesIn({ steps }: Plan): Change[] {
+function changesIn({ steps }: Plan): Change[] {
   const shown = steps.filter(
     ({ isPrivate, before, after }) =>
       !isPrivate && [before, after].some(({ type }) => type === 'file' || type === 'link'),
@@ -31,18 +33,32 @@ const isOnDiskOnly = ({ before, after }: Step) =>
 const showsKeyFile = ({ path, before, after }: Step) =>
   !/\.claude\.json$/.test(path) && (isKeyFile(path, before) || isKeyFile(path, after));
 
-function describe(change: Change): PlanView['files'][number] {
-  const { path, before, after, oldName } = change;
-  const isShown = !isOnDiskOnly(change) && !showsKeyFile(change);
-  const diff = isShown ? unifiedHunks(textOf(before) ?? '', textOf(after) ?? '') : '';
-  if (oldName) return { path, action: 'rename', oldName, diff };
-  if (after.type === 'link') return { path, action: 'link', diff: after.target };
-  if (before.type === 'link' && after.type !== 'file') return { path, action: 'unlink', diff: '' };
-  return { path, action: after.type !== 'file' ? 'delete' : before.type === 'file' ? 'change' : 'create', diff };
+function hunksOf(change: Change, masksSecrets: boolean): Hunk[] {
+  if (isOnDiskOnly(change) || showsKeyFile(change)) return [];
+  const [before = '', after = ''] = [change.before, change.after].map(textOf);
+  const hunks = diffTexts(before, after);
+  if (!masksSecrets) return hunks;
+  // Whole files are masked, since what makes a value secret, such as the flag before it, may lie outside the hunk.
+  const masked = new Map<string, string>();
+  for (const text of [before, after]) {
+    const lines = maskLiteralSecrets(text).split(/\r?\n/);
+    for (const [index, line] of text.split(/\r?\n/).entries())
+      if (lines[index] !== line) masked.set(line, lines[index] ?? '');
+  }
+  return replaceLines(hunks, masked);
 }
 
-/** A plan as the user is shown it. */
-export function viewOf(plan: Plan): PlanView {
+function describe(change: Change, masksSecrets: boolean): PlannedFile {
+  const { path, before, after, oldName } = change;
+  if (oldName) return { path, action: 'rename', oldName, hunks: hunksOf(change, masksSecrets) };
+  if (after.type === 'link') return { path, action: 'link', target: after.target, hunks: [] };
+  if (before.type === 'link' && after.type !== 'file') return { path, action: 'unlink', hunks: [] };
+  const action = after.type !== 'file' ? 'delete' : before.type === 'file' ? 'change' : 'create';
+  return { path, action, hunks: hunksOf(change, masksSecrets) };
+}
+
+/** Gives a plan as the user is shown it. With `masksSecrets`, its diffs hold no literal secret. */
+export function viewOf(plan: Plan, { masksSecrets = false } = {}): PlanView {
   const { steps, workspace: _workspace, removedSecrets: _secrets, ...shown } = plan;
   const changes = changesIn(plan);
   const notes = [...plan.notes];
@@ -51,5 +67,5 @@ export function viewOf(plan: Plan): PlanView {
     notes.push(`There is too much to show, so the content of ${count(unshown, 'file')} is left out of the diff.`);
   if (bytesReplacedBy(steps) > KEPT_BYTES)
     notes.push('This replaces more than the journal keeps, so it can be undone only until the next change.');
-  return { ...shown, notes, files: changes.map(describe) };
+  return { ...shown, notes, files: changes.map((change) => describe(change, masksSecrets)) };
 }

@@ -1,7 +1,7 @@
 // What `write_file` and `edit_file` share: the checks, the diff, and the write that follows an approval.
 import path from 'node:path';
 import { DotdeckError, systemCode } from '../../../../../shared/errors.ts';
-import { unifiedHunks } from '../../../../formats/diff.ts';
+import { diffTexts, formatHunks, replaceLines, shortenUnchanged } from '../../../../formats/diff.ts';
 import { writeAtomically } from '../../../../fs/atomic-write.ts';
 import { makeFolder } from '../../../../fs/ownership.ts';
 import type { Redactor } from '../../../../secrets/redactor.ts';
@@ -35,8 +35,11 @@ function masksSecret(before: string, after: string, redactor: Redactor): boolean
 function maskedDiff(before: string, after: string, redactor: Redactor): string {
   const masked = linesOf(redactor.results.text(before));
   const asShown = new Map(linesOf(before).map((line, index) => [line, masked[index] ?? MASK]));
-  const maskOld = (_: string, sign: string, line: string) => sign + (asShown.get(line) ?? line);
-  return redactor.text(unifiedHunks(before, after).replace(/(?<=^|\n)([ -])([^\n]*)/g, maskOld));
+  const hunks = replaceLines(diffTexts(before, after), asShown, ' -').map((hunk) => ({
+    ...hunk,
+    lines: redactor.text(hunk.lines.join('\n')).split('\n'),
+  }));
+  return formatHunks(hunks.map(shortenUnchanged));
 }
 
 function makeFolders({ real, shown }: Location): void {
