@@ -1,11 +1,11 @@
 import type { ItemOf } from '../../shared/chat.ts';
 import { describeDeclined } from '../../shared/servers.ts';
 import { unlessAborted } from '../base/abort.ts';
-import type { Asking } from './built-in/tools/tool.ts';
+import type { Elicitor } from './built-in/tools/tool.ts';
 import type { Run } from './run.ts';
 
 /** How the server behind one call reaches the user. Where nobody can be asked, the run needs attention. */
-export function askingFor(run: Run, call: ItemOf<'tool'>): Asking {
+export function elicitorFor(run: Run, call: ItemOf<'tool'>): Elicitor {
   const { elicit } = run.permissions;
   if (!elicit)
     return {
@@ -13,7 +13,7 @@ export function askingFor(run: Run, call: ItemOf<'tool'>): Asking {
     };
   return {
     elicit: (elicitation, signal) =>
-      run.askInTurn(async () => {
+      run.oneQuestionAtATime(async () => {
         signal.throwIfAborted();
         const close = () => call.elicitation && run.transcript.update(call, { elicitation: undefined });
         run.transcript.update(call, { elicitation });

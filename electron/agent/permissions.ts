@@ -53,7 +53,7 @@ export async function findRefusal(
     return `Refused. ${why}, and nobody is here to ask. Go on without it, and say what you could not do.`;
   }
 
-  return run.askInTurn(async () => {
+  return run.oneQuestionAtATime(async () => {
     signal.throwIfAborted();
     // The answer to a question before this one may have covered it.
     if (isAllowed()) return null;

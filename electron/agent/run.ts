@@ -21,7 +21,7 @@ export interface Permissions {
 }
 
 /** What a run needs of its workspace. */
-export interface Stage {
+export interface RunWorkspace {
   servers: ServerPool;
   refresh(): Promise<Activation>;
   readonly state: { activation?: Activation };
@@ -47,7 +47,7 @@ export interface Run {
   /** What went wrong that only a person can mend. The run goes on, and then needs attention. */
   reasons: Reason[];
   /** Lets one question be open at a time. */
-  askInTurn<T>(work: () => Promise<T>): Promise<T>;
+  oneQuestionAtATime<T>(work: () => Promise<T>): Promise<T>;
   /** The narrowest grant for each call that nobody was there to allow. */
   refused: Set<string>;
   /** The presets that it has used, so that revoking one can end it. */

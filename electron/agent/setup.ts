@@ -50,7 +50,7 @@ function ownSkills({ agent }: DelegateSettings, config: Config): ResolvedEntryOf
   );
 }
 
-function leadPlan(activation: Activation): AgentSetup {
+function leadSetup(activation: Activation): AgentSetup {
   const { entries, promptParts, delegates, resolution } = activation;
   const model = configuredModel(activation);
   const selected = resolution.config.protocol.selectedPreset?.id;
@@ -93,7 +93,7 @@ function modelOf(
 }
 
 /** An agent under `parent`: its own prompt and model, at most the parent's tools, and nobody to delegate to. */
-export function agentPlan(
+export function delegateSetup(
   activation: Activation,
   agent: ResolvedEntryOf<'agent'>,
   parent: AgentSetup,
@@ -125,17 +125,17 @@ export function agentPlan(
 
 /** An agent's prompt, which it has even while its model cannot be used. */
 export function promptFor(activation: Activation, agentId: string | null): TracedText[] {
-  return planFor(activation, agentId, '').prompt;
+  return setupFor(activation, agentId, '').prompt;
 }
 
 /** The lead for null, else the agent with this ID or name, talked to directly. A preset that the user picked replaces its model. */
-export function planFor(activation: Activation, agentId: string | null, presetId: string | null = null): AgentSetup {
-  const lead = leadPlan(activation);
+export function setupFor(activation: Activation, agentId: string | null, presetId: string | null = null): AgentSetup {
+  const lead = leadSetup(activation);
   const picked = presetId === null ? undefined : chooseModel(activation, presetId);
   if (agentId === null) return picked === undefined ? lead : { ...lead, model: picked, modelNotice: undefined };
   const agents = effective(activation.entries, 'agent');
   const agent = findAgent(agents, agentId);
-  if (agent) return agentPlan(activation, agent, lead, picked);
+  if (agent) return delegateSetup(activation, agent, lead, picked);
   const others = agents.length > 0 ? ` These are: ${agents.map((each) => nameAmong(agents, each)).join(', ')}.` : '';
   throw new DotdeckError('not_found', `No agent "${agentId}" is in effect here.${others}`);
 }

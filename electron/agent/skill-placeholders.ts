@@ -21,7 +21,7 @@ const CODE = /^[ \t]*(```+|~~~+)[^`\n]*$.*?(?:^[ \t]*\1|(?!.))|`[^`\n]+`/gms;
 const ALL = 'ARGUMENTS';
 
 /** Splits as a shell would, but expands nothing, and keeps the backslashes of a Windows path. */
-function splitWords(text: string): string[] {
+function splitSkillArguments(text: string): string[] {
   const words = text ? [''] : [];
   for (const [part, double, single, curly, escaped, space] of text.matchAll(WORD_PART)) {
     if (space) words.push('');
@@ -66,7 +66,7 @@ export function fillPlaceholders(
   { folder, sessionId, model }: SkillContext,
 ): string {
   const given = typed.trim();
-  const words = splitWords(given);
+  const words = splitSkillArguments(given);
   const names = namesOf(skill);
   const short = shortForms(body, skill);
   const variables: Record<string, unknown> = {

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { FinishReason } from 'ai';
+import pLimit from 'p-limit';
 import type { Item, Reason, Usage } from '../../shared/chat.ts';
 import { DotdeckError, type ErrorCode, messageOf } from '../../shared/errors.ts';
 import { namesServer } from '../../shared/tool-names.ts';
@@ -9,8 +10,7 @@ import { normalizeId } from '../formats/names.ts';
 import { unavailableServerError } from '../mcp/errors.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
-import { createLimit } from './limit.ts';
-import type { Run, Stage } from './run.ts';
+import type { Run, RunWorkspace } from './run.ts';
 import type { AgentSetup } from './setup.ts';
 
 export interface TurnResult {
@@ -29,8 +29,8 @@ export interface TurnResult {
 
 export interface TurnOptions
   extends Pick<Run, 'services' | 'activation' | 'transcript' | 'permissions' | 'signal' | 'notes' | 'checkSkill'> {
-  stage: Stage;
-  plan: AgentSetup;
+  workspace: RunWorkspace;
+  setup: AgentSetup;
   /** A message to add first. It may invoke a skill. */
   prompt?: string;
   seenFiles: Map<string, string>;
@@ -75,7 +75,7 @@ function refusalOf({ refused }: Run): Reason | null {
 
 /** A message that is meant to invoke a skill and finds none reaches the model as mere text. */
 function missedSkillOf({ transcript, activation }: Run, isTask: boolean): Reason | null {
-  const message = transcript.thread(null).findLast((item) => item.type === 'user');
+  const message = transcript.itemsUnder(null).findLast((item) => item.type === 'user');
   const [, name, rest] = (!message?.invoked && /^\/([^\s/]+)(\s|$)/.exec(message?.text.trim() ?? '')) || [];
   if (!name) return null;
   const isKnown = activation.entries.some(({ kind, id }) => kind === 'skill' && id === normalizeId(name));
@@ -137,12 +137,12 @@ export function scratchFolder(home: string, name: string): string {
 }
 
 /** Ends the run when a workspace preset that it uses loses its approval. Returns a function that stops watching. */
-function abortOnRevoke(stage: Stage, run: Run, revoked: AbortController): () => void {
+function abortOnRevoke(workspace: RunWorkspace, run: Run, revoked: AbortController): () => void {
   const approved = new Set(
     run.activation.approvals.filter(({ state }) => state === 'approved').map(({ entry }) => entry.key),
   );
   const check = () => {
-    const lost = stage.state.activation?.approvals.find(
+    const lost = workspace.state.activation?.approvals.find(
       ({ entry, state }) =>
         entry.kind === 'model-preset' &&
         approved.has(entry.key) &&
@@ -154,8 +154,8 @@ function abortOnRevoke(stage: Stage, run: Run, revoked: AbortController): () => 
         new DotdeckError('revoked', `Stopped: the approval of the preset "${lost.entry.id}" was withdrawn.`),
       );
   };
-  stage.on('change', check);
-  return () => stage.off('change', check);
+  workspace.on('change', check);
+  return () => workspace.off('change', check);
 }
 
 /** False when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
@@ -172,15 +172,15 @@ async function addPrompt(run: Run, { skills, model }: AgentSetup, text: string):
 
 /** Runs the agent on its transcript. However that ends, the transcript is left whole and says so. */
 export async function runTurn(options: TurnOptions): Promise<TurnResult> {
-  const { stage, plan, prompt, seenFiles, scratchName, checkSkill, isTask = false, ...shared } = options;
+  const { workspace, setup, prompt, seenFiles, scratchName, checkSkill, isTask = false, ...shared } = options;
   const { services, activation, transcript } = shared;
   const revoked = new AbortController();
   const run: Run = {
     ...shared,
-    servers: stage.servers,
+    servers: workspace.servers,
     folder: activation.resolution.config.workspace ?? scratchFolder(services.home, scratchName),
     signal: AbortSignal.any([shared.signal, revoked.signal]),
-    askInTurn: createLimit(1),
+    oneQuestionAtATime: pLimit(1),
     checkSkill:
       checkSkill &&
       (async (skill: ResolvedEntryOf<'skill'>) => {
@@ -201,12 +201,12 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
   let text = '';
   let problem: TurnResult['problem'] = null;
   let ofReply: (Reason | null)[] = [];
-  const stopWatching = abortOnRevoke(stage, run, revoked);
+  const stopWatching = abortOnRevoke(workspace, run, revoked);
   try {
     // The AI SDK and the tools load only once something runs.
     const { runAgent } = await import('./built-in/loop.ts');
-    if (prompt === undefined || (await addPrompt(run, plan, prompt))) {
-      const reply = await runAgent(run, plan, null, seenFiles);
+    if (prompt === undefined || (await addPrompt(run, setup, prompt))) {
+      const reply = await runAgent(run, setup, null, seenFiles);
       text = reply.text;
       ofReply = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
     }

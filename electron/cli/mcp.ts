@@ -1,6 +1,6 @@
+import pLimit from 'p-limit';
 import { messageOf, systemCode } from '../../shared/errors.ts';
 import { describeDeclined, type Elicit } from '../../shared/servers.ts';
-import { createLimit } from '../agent/limit.ts';
 import { unlessAborted } from '../base/abort.ts';
 import { ConfigError } from '../config/config.ts';
 import { normalizeId } from '../formats/names.ts';
@@ -106,7 +106,7 @@ export function call(options: CommonOptions, id: string, tool: string, json = '{
     const { workspace, signal } = context;
     noteWithheld(context, id);
     // Two questions at once would both take each line that is typed.
-    const inTurn = createLimit(1);
+    const inTurn = pLimit(1);
     const elicit: Elicit = (request, withdrawn) =>
       inTurn(async () => (withdrawn.aborted ? { action: 'cancel' } : elicitOnTerminal(request, withdrawn)));
     const caller: Caller = hasUser()

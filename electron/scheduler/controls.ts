@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Item, ModelContext } from '../../shared/chat.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition, TaskRun } from '../../shared/tasks.ts';
-import { planFor } from '../agent/setup.ts';
+import { setupFor } from '../agent/setup.ts';
 import { runInSlices } from '../base/slices.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { type SkillRecord, toRecord, versionsIn } from '../trust/task-skills.ts';
@@ -136,7 +136,7 @@ export class TaskControls {
       throw new DotdeckError('refused', 'This task is defined by its file. Edit that.');
     const place = places.get(stored?.layer === 'global' ? null : workspace);
     const activation = place?.sighting.activation;
-    if (activation && !profileOf(definition, activation)) planFor(activation, definition.profileId);
+    if (activation && !profileOf(definition, activation)) setupFor(activation, definition.profileId);
     // An edit that leaves the tools and the profile alone accepts no change in the workspace.
     const isAsGranted =
       stored?.definition.profileId === definition.profileId &&

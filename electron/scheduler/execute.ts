@@ -46,9 +46,9 @@ export const runAgentOn: Execute = async (
     const lastSuccess = schedule.lastSuccessAt === null ? 'never' : new Date(schedule.lastSuccessAt).toISOString();
     const result = await runTurn({
       services: ledger.services,
-      stage,
+      workspace: stage,
       activation,
-      plan,
+      setup: plan,
       transcript,
       prompt: definition.prompt,
       checkSkill,

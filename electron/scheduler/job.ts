@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { endpointOf } from '../agent/built-in/model/endpoint.ts';
-import { type AgentSetup, planFor } from '../agent/setup.ts';
+import { type AgentSetup, setupFor } from '../agent/setup.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { PROMPT_KINDS } from '../protocol/kinds/prompt.ts';
 import { expandableTexts } from '../protocol/variable-uses.ts';
@@ -37,7 +37,7 @@ export function planTask(
   activation: Activation,
   environment: Environment,
 ): AgentSetup {
-  const plan = planFor(activation, profileOf(definition, activation) ? null : definition.profileId);
+  const plan = setupFor(activation, profileOf(definition, activation) ? null : definition.profileId);
   endpointOf(plan.model, activation, environment);
   const granted = effective(activation.entries, 'mcp-server').filter(({ id }) =>
     grants.some((grant) => grant.startsWith(`${id}.`)),

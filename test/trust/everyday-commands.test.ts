@@ -5,9 +5,9 @@ import { toolsIn } from '../agent/tools/support.ts';
 
 /** Each command has a bar where the grant's own words end. */
 async function coveredOf(commands: string[]) {
-  const { surroundings } = await toolsIn({ 'ws/.env': 'A=1', 'ws/AGENTS.md': '', 'ws/src/a.ts': '' });
+  const { context } = await toolsIn({ 'ws/.env': 'A=1', 'ws/AGENTS.md': '', 'ws/src/a.ts': '' });
   return commands.filter((written) => {
-    const use = { tool: 'shell', command: written.replace('| ', ''), files: commandFiles(surroundings) };
+    const use = { tool: 'shell', command: written.replace('| ', ''), files: commandFiles(context) };
     return grantCovers(`shell(${written.split(' | ')[0]} *)`, use);
   });
 }

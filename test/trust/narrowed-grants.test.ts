@@ -64,7 +64,7 @@ const READERS = {
 };
 
 test.skipIf(process.platform === 'win32')('no narrowed grant of a command that only looks lets it write', async () => {
-  const { world, surroundings } = await toolsIn({
+  const { world, context } = await toolsIn({
     'ws/a': 'one\ntwo\n',
     'ws/b': 'three\n',
     'ws/-oout': '',
@@ -89,7 +89,7 @@ test.skipIf(process.platform === 'win32')('no narrowed grant of a command that o
 
   const counts = { covered: 0, asked: 0 };
   const property = fc.property(commands, ({ prefix, command }) => {
-    const isCovered = grantCovers(`shell(${prefix} *)`, { tool: 'shell', command, files: commandFiles(surroundings) });
+    const isCovered = grantCovers(`shell(${prefix} *)`, { tool: 'shell', command, files: commandFiles(context) });
     counts[isCovered ? 'covered' : 'asked'] += 1;
     if (!isCovered) return;
     spawnSync('bash', ['-c', command], { cwd: world.ws, env, stdio: 'ignore' });

@@ -5,11 +5,11 @@ import { isComplete } from '../turn.ts';
 import { asText, tokensOf } from './context-window.ts';
 import { visibleItems } from './history.ts';
 import { callModel } from './model/call.ts';
-import { learnAbilities } from './model/capabilities.ts';
+import { discoverCapabilities } from './model/capabilities.ts';
 import type { Endpoint } from './model/endpoint.ts';
 import { knownParameters } from './model/language-model.ts';
 import { withRetries } from './model/retries.ts';
-import { tell } from './running-agent.ts';
+import { notify } from './running-agent.ts';
 import { estimateTokens, lengthOfTokens } from './tokens.ts';
 
 const INSTRUCTIONS = `Summarize this conversation between a user and an agent, so that the agent can go on from the summary alone.
@@ -84,7 +84,7 @@ async function summarize(text: string, compaction: Compaction): Promise<{ text: 
             signal,
           }),
         signal,
-        (text) => tell(compaction, text),
+        (text) => notify(compaction, text),
       );
       if (reply.finishReason === 'context-full' && size > MIN_PIECE_LENGTH) throw new DotdeckError('context_full', '');
       if (!reply.text.trim())
@@ -132,7 +132,7 @@ export async function compact(compaction: Compaction): Promise<boolean> {
   const { run, parentId, room } = compaction;
   const { transcript } = run;
   // Redacted again, since a secret may have become known after an item was stored.
-  const thread = run.services.environment.redactor.value(transcript.thread(parentId));
+  const thread = run.services.environment.redactor.value(transcript.itemsUnder(parentId));
   const items = visibleItems(thread);
   const older = items.slice(0, countToSummarize(items, room));
   const last = older.at(-1);
@@ -145,6 +145,6 @@ export async function compact(compaction: Compaction): Promise<boolean> {
 
 /** The same for the main conversation, outside a turn. */
 export async function compactNow(run: Setting, configured: Endpoint): Promise<boolean> {
-  const { endpoint, abilities } = await learnAbilities(configured, run.signal);
-  return compact({ run, parentId: null, endpoint, contextWindow: abilities.contextWindow });
+  const { endpoint, capabilities } = await discoverCapabilities(configured, run.signal);
+  return compact({ run, parentId: null, endpoint, contextWindow: capabilities.contextWindow });
 }

@@ -3,25 +3,25 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { compact } from './compaction.ts';
 import type { ContextWindow } from './context-window.ts';
 import { contextFull, type ModelFailure } from './model/failures.ts';
-import { differencesOf } from './model/providers.ts';
-import { itemsOf, modelNameOf, type Thread, tell, tellOnce } from './running-agent.ts';
+import { traitsOf } from './model/providers.ts';
+import { itemsOf, modelNameOf, notify, notifyOnce, type RunningAgent } from './running-agent.ts';
 
 /** How many times too high the estimate can be, as for Hindi or Thai on a tokenizer that knows them well. */
 const ESTIMATE_SLACK = 2;
 
 /** Keeps one thread within its model's context: when to compact, when to refuse, and what to advise. */
 export class ContextLimit {
-  readonly #thread: Thread;
+  readonly #agent: RunningAgent;
   /** Null when its length is not known. */
   readonly window: ContextWindow | null;
 
-  constructor(thread: Thread, window: ContextWindow | null) {
-    this.#thread = thread;
+  constructor(agent: RunningAgent, window: ContextWindow | null) {
+    this.#agent = agent;
     this.window = window;
   }
 
   compact(): Promise<boolean> {
-    const { run, parentId, endpoint } = this.#thread;
+    const { run, parentId, endpoint } = this.#agent;
     const contextWindow = this.window?.size ?? null;
     return compact({ run, parentId, endpoint, contextWindow, room: this.window?.room });
   }
@@ -29,12 +29,12 @@ export class ContextLimit {
   /** Compacts before the context is full. That is only a precaution, so its failure ends no turn. */
   async compactInTime(): Promise<boolean> {
     const { window } = this;
-    const items = itemsOf(this.#thread);
-    if (!window?.holds([]) || !this.canFit() || !window.isNearlyFull(items, modelNameOf(this.#thread))) return false;
+    const items = itemsOf(this.#agent);
+    if (!window?.holds([]) || !this.canFit() || !window.isNearlyFull(items, modelNameOf(this.#agent))) return false;
     if (window.isCompact(items)) {
-      const { longerContext } = differencesOf(this.#thread.endpoint);
-      tellOnce(
-        this.#thread,
+      const { longerContext } = traitsOf(this.#agent.endpoint);
+      notifyOnce(
+        this.#agent,
         `By the provider's count, the prompt, the tools and the summary leave almost no room. Give the agent fewer tools and skills, or ${longerContext}.`,
       );
       return false;
@@ -42,32 +42,32 @@ export class ContextLimit {
     try {
       return await this.compact();
     } catch (error) {
-      if (this.#thread.run.signal.aborted || !(error instanceof DotdeckError) || !this.fits(items)) throw error;
-      tell(this.#thread, `The context is nearly full, and could not be compacted. ${error.message}`);
+      if (this.#agent.run.signal.aborted || !(error instanceof DotdeckError) || !this.fits(items)) throw error;
+      notify(this.#agent, `The context is nearly full, and could not be compacted. ${error.message}`);
       return false;
     }
   }
 
   /** A server that refuses a request that is too long knows better than the estimate, so it gets the doubtful ones. */
   fits(items: readonly Item[]): boolean {
-    return this.window?.holds(items, differencesOf(this.#thread.endpoint).mayCutSilently ? 1 : ESTIMATE_SLACK) ?? true;
+    return this.window?.holds(items, traitsOf(this.#agent.endpoint).mayCutSilently ? 1 : ESTIMATE_SLACK) ?? true;
   }
 
   /** False when no summary would help, since a message that awaits its answer stays whole. */
   canFit(): boolean {
     return this.fits(
-      itemsOf(this.#thread)
+      itemsOf(this.#agent)
         .slice(-1)
         .filter(({ type }) => type === 'user'),
     );
   }
 
-  assertFits(items = itemsOf(this.#thread)): void {
+  assertFits(items = itemsOf(this.#agent)): void {
     if (this.window && !this.fits(items)) throw contextFull(this.window.whyOverfull(items));
   }
 
-  whyFull({ particulars: { words = '' } }: ModelFailure): DotdeckError {
-    const { longerContext } = differencesOf(this.#thread.endpoint);
+  whyFull({ details: { words = '' } }: ModelFailure): DotdeckError {
+    const { longerContext } = traitsOf(this.#agent.endpoint);
     const cramped = this.window?.holds([]) === false && this.window.whyCramped(longerContext);
     // Groq answers 413 to a request that is larger than a minute's allowance.
     const advice = /per minute|rate.limit/i.test(words)

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { AssistantContent, FilePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
 import type { Item, ItemOf } from '../../../shared/chat.ts';
 import type { Echo } from '../sessions/transcript.ts';
-import type { Abilities } from './model/capabilities.ts';
-import type { Differences } from './model/providers.ts';
+import type { Capabilities } from './model/capabilities.ts';
+import type { ProviderTraits } from './model/providers.ts';
 
 /** What the model still sees of a thread: its latest summary, then all that the summary does not cover. */
 export function visibleItems(thread: readonly Item[]): Item[] {
@@ -13,9 +13,9 @@ export function visibleItems(thread: readonly Item[]): Item[] {
   return [...(summary ? [summary] : []), ...thread.filter((item) => item.id > (summary?.upToId ?? 0) && isSeen(item))];
 }
 
-export interface Reader {
-  differences: Pick<Differences, 'reasoning' | 'images' | 'callId'>;
-  abilities: Pick<Abilities, 'maxTools' | 'takesImages' | 'takesReasoning'>;
+export interface HistoryOptions {
+  traits: Pick<ProviderTraits, 'reasoning' | 'images' | 'callId'>;
+  capabilities: Pick<Capabilities, 'maxTools' | 'takesImages' | 'takesReasoning'>;
   /** The prompt and the tools, in any form that differs when they do. */
   preamble: string;
   /** Gives only what this model wrote itself. */
@@ -71,10 +71,10 @@ class Messages {
   }
 }
 
-function addResults(messages: Messages, calls: readonly ItemOf<'tool'>[], reader: Reader): void {
-  const { takesImages, maxTools } = reader.abilities;
+function addResults(messages: Messages, calls: readonly ItemOf<'tool'>[], reader: HistoryOptions): void {
+  const { takesImages, maxTools } = reader.capabilities;
   const isInResult = (call: ItemOf<'tool'>) =>
-    reader.differences.images === 'result' && call.state === 'done' && maxTools > 0;
+    reader.traits.images === 'result' && call.state === 'done' && maxTools > 0;
   const imagesOf = (call: ItemOf<'tool'>) =>
     (takesImages ? (call.images ?? []) : []).map(
       ({ mediaType, data }) => ({ type: 'file', mediaType, data: { type: 'data', data } }) as const,
@@ -109,21 +109,19 @@ function stepsOf(items: readonly Item[]): { head: Item; calls: ItemOf<'tool'>[] 
   return steps;
 }
 
-export function toHistory(items: readonly Item[], reader: Reader): History {
-  const { differences, abilities, echoOf } = reader;
+export function toHistory(items: readonly Item[], reader: HistoryOptions): History {
+  const { traits, capabilities, echoOf } = reader;
   const messages = new Messages(reader.preamble);
   const turnStart = items.findLast(({ type }) => type === 'user')?.id ?? 0;
-  const isBound = differences.reasoning === 'same-prefix';
+  const isBound = traits.reasoning === 'same-prefix';
   const mayReplay = (answer: Item) =>
-    abilities.takesReasoning &&
-    (isBound
-      ? echoOf(answer)?.prefix === messages.digest()
-      : differences.reasoning !== 'turn' || answer.id > turnStart);
+    capabilities.takesReasoning &&
+    (isBound ? echoOf(answer)?.prefix === messages.digest() : traits.reasoning !== 'turn' || answer.id > turnStart);
 
   const callIds = new Set<string>();
   const withSafeId = (call: ItemOf<'tool'>) => {
     // Some servers repeat their IDs, or use ones that another provider refuses. Every provider takes nine letters and digits.
-    const isSafe = differences.callId.test(call.callId) && !callIds.has(call.callId);
+    const isSafe = traits.callId.test(call.callId) && !callIds.has(call.callId);
     callIds.add(call.callId);
     return isSafe ? call : { ...call, callId: `c${call.id.toString(36).padStart(8, '0')}` };
   };
@@ -144,12 +142,12 @@ export function toHistory(items: readonly Item[], reader: Reader): History {
       ...(words ? [{ ...text(words), providerOptions: echo?.data }] : []),
       ...calls.map((call, index) => {
         const { callId: toolCallId, wireName: toolName, input } = call;
-        if (abilities.maxTools === 0) return text(`\n(I called ${toolName} with ${JSON.stringify(input)}.)`);
+        if (capabilities.maxTools === 0) return text(`\n(I called ${toolName} with ${JSON.stringify(input)}.)`);
         return { type: 'tool-call', toolCallId, toolName, input, providerOptions: callEchoes[index]?.data } as const;
       }),
     ]);
     addResults(messages, calls, reader);
   }
-  const hasImages = abilities.takesImages && items.some((item) => item.type === 'tool' && item.images?.length);
+  const hasImages = capabilities.takesImages && items.some((item) => item.type === 'tool' && item.images?.length);
   return { messages: messages.all, prefix: isBound ? messages.digest() : '', hasImages, hasReasoning };
 }

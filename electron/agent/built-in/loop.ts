@@ -1,36 +1,36 @@
+import pLimit from 'p-limit';
 import { DotdeckError } from '../../../shared/errors.ts';
-import { createLimit } from '../limit.ts';
 import type { Run } from '../run.ts';
-import { type AgentSetup, agentPlan } from '../setup.ts';
+import { type AgentSetup, delegateSetup } from '../setup.ts';
 import { isComplete, type LastReply, whyIncomplete } from '../turn.ts';
 import { endpointOf } from './model/endpoint.ts';
-import { Speaker } from './model-client.ts';
+import { ModelClient } from './model-client.ts';
 import { runCalls } from './tool-calls.ts';
 import { openToolbox } from './toolbox.ts';
-import type { HandOver } from './tools/delegate.ts';
+import type { Delegate } from './tools/delegate.ts';
 
 const MAX_STEPS = 100;
 
 /** A delegate that has no model to talk to makes the run need attention, since its parent cannot mend that. */
-function delegatePlan(run: Run, agent: Parameters<HandOver>[0], parent: AgentSetup): AgentSetup {
+function checkedDelegateSetup(run: Run, agent: Parameters<Delegate>[0], parent: AgentSetup): AgentSetup {
   try {
-    const plan = agentPlan(run.activation, agent, parent);
-    endpointOf(plan.model, run.activation, run.services.environment);
-    return plan;
+    const setup = delegateSetup(run.activation, agent, parent);
+    endpointOf(setup.model, run.activation, run.services.environment);
+    return setup;
   } catch (error) {
     if (error instanceof DotdeckError) run.reasons.push({ code: 'delegate_unusable', message: error.message });
     throw error;
   }
 }
 
-function handOverFrom(run: Run, parent: AgentSetup): HandOver {
-  const limit = createLimit(run.activation.resolution.config.maxParallelDelegations);
+function delegatorFor(run: Run, parent: AgentSetup): Delegate {
+  const limit = pLimit(run.activation.resolution.config.maxParallelDelegations);
   return (agent, task, parentId) =>
     limit(async () => {
       run.signal.throwIfAborted();
-      const plan = delegatePlan(run, agent, parent);
+      const setup = checkedDelegateSetup(run, agent, parent);
       run.transcript.add({ type: 'user', parentId, text: task, invoked: null });
-      const reply = await runAgent(run, plan, parentId, new Map());
+      const reply = await runAgent(run, setup, parentId, new Map());
       const reason = whyIncomplete(reply);
       if (!reason) return reply.text;
       const said = reply.text.trim() ? `\n\nWhat it had said:\n${reply.text}` : '';
@@ -41,25 +41,25 @@ function handOverFrom(run: Run, parent: AgentSetup): HandOver {
 /** Lets an agent answer and call tools until its model stops. Throws if it fails or is stopped. */
 export async function runAgent(
   run: Run,
-  plan: AgentSetup,
+  setup: AgentSetup,
   parentId: number | null,
   seenFiles: Map<string, string>,
 ): Promise<LastReply> {
   const { transcript } = run;
-  const endpoint = endpointOf(plan.model, run.activation, run.services.environment);
+  const endpoint = endpointOf(setup.model, run.activation, run.services.environment);
   if (endpoint.model.preset) run.presetIds.add(endpoint.model.preset);
-  const handOver = handOverFrom(run, plan);
-  const speaker = await Speaker.start({
+  const delegate = delegatorFor(run, setup);
+  const client = await ModelClient.start({
     run,
-    plan,
+    setup,
     parentId,
     endpoint,
-    openToolbox: (receiver) => openToolbox(run, plan, receiver, seenFiles, handOver),
+    openToolbox: (readyModel) => openToolbox(run, setup, readyModel, seenFiles, delegate),
   });
 
   for (let step = 0; step < MAX_STEPS; step += 1) {
-    const reply = await speaker.answer();
-    const { tools, window, modelName } = speaker;
+    const reply = await client.answer();
+    const { tools, window, modelName } = client;
     if (transcript.isDetached)
       throw new DotdeckError('database_replaced', 'The database was replaced, so this run could not be recorded.');
     // The arguments of an answer that ended early may be only half there.
@@ -82,7 +82,7 @@ export async function runAgent(
       transcript.setEcho(item, { model: modelName, data });
       return { item, input };
     });
-    await runCalls(run, plan, tools, calls, window);
+    await runCalls(run, setup, tools, calls, window);
   }
   throw new DotdeckError(
     'step_limit',

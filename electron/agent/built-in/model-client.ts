@@ -6,73 +6,73 @@ import { ContextLimit } from './context-limit.ts';
 import { ContextWindow } from './context-window.ts';
 import { type History, toHistory } from './history.ts';
 import { callModel, type ModelReply } from './model/call.ts';
-import { type Abilities, afterRefusal, learnAbilities, type Receiver } from './model/capabilities.ts';
+import { afterRefusal, type Capabilities, discoverCapabilities, type ReadyModel } from './model/capabilities.ts';
 import { ModelFailure } from './model/failures.ts';
-import { differencesOf } from './model/providers.ts';
+import { traitsOf } from './model/providers.ts';
 import { withRetries } from './model/retries.ts';
 import { noticesOf } from './notices.ts';
-import { itemsOf, modelNameOf, type Thread, tell, tellOnce } from './running-agent.ts';
+import { itemsOf, modelNameOf, notify, notifyOnce, type RunningAgent } from './running-agent.ts';
 import type { Toolbox } from './toolbox.ts';
 
 const MAX_COMPACTIONS_A_STEP = 3;
 
-interface Part extends Thread {
-  openToolbox(receiver: Receiver): Promise<Toolbox>;
+interface ClientOptions extends RunningAgent {
+  openToolbox(readyModel: ReadyModel): Promise<Toolbox>;
 }
 
 /** What the model is given beside the messages. It holds until the tools, or what the model takes, change. */
-interface Setup {
-  abilities: Abilities;
+interface RequestSetup {
+  capabilities: Capabilities;
   toolbox: Toolbox;
   contextId: string;
   limit: ContextLimit;
 }
 
-async function setUp(part: Part, abilities: Abilities, before?: Setup): Promise<Setup> {
-  const { run, endpoint } = part;
-  const toolbox = await part.openToolbox({ endpoint, abilities });
-  const { contextWindow, takesImages } = abilities;
+async function setUp(agent: ClientOptions, capabilities: Capabilities, before?: RequestSetup): Promise<RequestSetup> {
+  const { run, endpoint } = agent;
+  const toolbox = await agent.openToolbox({ endpoint, capabilities });
+  const { contextWindow, takesImages } = capabilities;
   const window = contextWindow === null ? null : new ContextWindow(contextWindow, toolbox.context, takesImages);
   // With no room at all the turn fails, and says this itself.
-  const cramped = window?.holds([]) && window.whyCramped(differencesOf(endpoint).longerContext);
-  const last = run.transcript.thread(null).findLast((item) => item.type === 'answer');
+  const cramped = window?.holds([]) && window.whyCramped(traitsOf(endpoint).longerContext);
+  const last = run.transcript.itemsUnder(null).findLast((item) => item.type === 'answer');
   const told = [before, last].map((each) => each && run.transcript.context(each.contextId));
-  const notices = [...noticesOf(part, toolbox, abilities, told[1]), ...(cramped ? [cramped] : [])];
+  const notices = [...noticesOf(agent, toolbox, capabilities, told[1]), ...(cramped ? [cramped] : [])];
   const redacted = run.services.environment.redactor.value(notices);
-  for (const text of redacted) if (!told.some((context) => context?.notices?.includes(text))) tell(part, text);
+  for (const text of redacted) if (!told.some((context) => context?.notices?.includes(text))) notify(agent, text);
   return {
-    abilities,
+    capabilities,
     toolbox,
-    limit: new ContextLimit(part, window),
+    limit: new ContextLimit(agent, window),
     contextId: run.transcript.addContext({ ...toolbox.context, notices: redacted }),
   };
 }
 
 /** Gets each of a thread's answers from its model, through retries, refusals and compactions. */
-export class Speaker {
+export class ModelClient {
   /** `provider/model`. */
   readonly modelName: string;
-  readonly #part: Part;
-  #setup: Setup;
+  readonly #agent: ClientOptions;
+  #setup: RequestSetup;
   /** The last item whose images the user knows that the model has not seen. */
   #imagesToldUpTo: number;
 
-  static async start(part: Part): Promise<Speaker> {
-    const { signal } = part.run;
-    const { endpoint, abilities } = await withRetries(
-      () => learnAbilities(part.endpoint, signal),
+  static async start(agent: ClientOptions): Promise<ModelClient> {
+    const { signal } = agent.run;
+    const { endpoint, capabilities } = await withRetries(
+      () => discoverCapabilities(agent.endpoint, signal),
       signal,
-      (text) => tell(part, text),
+      (text) => notify(agent, text),
     );
-    const ready = { ...part, endpoint };
-    return new Speaker(ready, await setUp(ready, abilities));
+    const ready = { ...agent, endpoint };
+    return new ModelClient(ready, await setUp(ready, capabilities));
   }
 
-  private constructor(part: Part, setup: Setup) {
-    this.#part = part;
+  private constructor(agent: ClientOptions, setup: RequestSetup) {
+    this.#agent = agent;
     this.#setup = setup;
-    this.modelName = modelNameOf(part);
-    const own = itemsOf(this.#part).findLast((item) => item.type === 'answer' && item.model === this.modelName);
+    this.modelName = modelNameOf(agent);
+    const own = itemsOf(this.#agent).findLast((item) => item.type === 'answer' && item.model === this.modelName);
     this.#imagesToldUpTo = own?.id ?? 0;
   }
 
@@ -86,8 +86,8 @@ export class Speaker {
 
   /** Throws if the model fails, or if the conversation cannot be made to fit. */
   async answer(): Promise<ModelReply> {
-    const { run, endpoint } = this.#part;
-    if (this.#setup.toolbox.isStale()) await this.#setUp(this.#setup.abilities);
+    const { run, endpoint } = this.#agent;
+    if (this.#setup.toolbox.isStale()) await this.#setUp(this.#setup.capabilities);
     let compactions = (await this.#setup.limit.compactInTime()) ? 1 : 0;
     const makeRoom = async () =>
       ++compactions <= MAX_COMPACTIONS_A_STEP && this.#setup.limit.canFit() && this.#setup.limit.compact();
@@ -95,13 +95,13 @@ export class Speaker {
     for (;;) {
       const history = this.#history();
       const sent = { ...history, tools: this.#setup.toolbox.context.tools };
-      const remedy = (error: unknown) => afterRefusal(this.#setup.abilities, error, sent, endpoint);
+      const remedy = (error: unknown) => afterRefusal(this.#setup.capabilities, error, sent, endpoint);
       try {
         this.#setup.limit.assertFits();
         const { item, reply } = await withRetries(
           () => this.#request(history),
           run.signal,
-          (text) => tell(this.#part, text),
+          (text) => notify(this.#agent, text),
           (error) => remedy(error) !== null,
         );
         // An answer that fills the context by itself would do so again.
@@ -111,7 +111,7 @@ export class Speaker {
           run.transcript.update(item, { state: 'cut' });
           return reply;
         }
-        if (reply.text) tell(this.#part, 'That answer filled the context, so it is discarded and starts again.');
+        if (reply.text) notify(this.#agent, 'That answer filled the context, so it is discarded and starts again.');
       } catch (error) {
         const fewer = remedy(error);
         if (fewer) await this.#setUp(fewer);
@@ -121,29 +121,29 @@ export class Speaker {
     }
   }
 
-  async #setUp(abilities: Abilities): Promise<void> {
-    this.#setup = await setUp(this.#part, abilities, this.#setup);
+  async #setUp(capabilities: Capabilities): Promise<void> {
+    this.#setup = await setUp(this.#agent, capabilities, this.#setup);
   }
 
   #history(): History {
-    const { run, endpoint } = this.#part;
-    const { abilities, toolbox } = this.#setup;
+    const { run, endpoint } = this.#agent;
+    const { capabilities, toolbox } = this.#setup;
     const { redactor } = run.services.environment;
-    const items = itemsOf(this.#part);
+    const items = itemsOf(this.#agent);
     const unseen = items
       .filter((item) => item.type === 'tool')
       .filter(({ id, images }) => id > this.#imagesToldUpTo && images?.length);
-    if (!abilities.takesImages && unseen.length > 0) {
+    if (!capabilities.takesImages && unseen.length > 0) {
       const tools = [...new Set(unseen.map(({ tool }) => tool))].join(', ');
-      const { imageRefusal } = abilities;
+      const { imageRefusal } = capabilities;
       const why = imageRefusal ? `refused an image (${imageRefusal})` : 'takes no images';
-      tell(this.#part, `${endpoint.model.model} ${why}, so it gets only the text that ${tools} returned.`);
+      notify(this.#agent, `${endpoint.model.model} ${why}, so it gets only the text that ${tools} returned.`);
       this.#imagesToldUpTo = unseen.at(-1)?.id ?? 0;
     }
     // Redacted again, since a secret may have become known after an item was stored.
     return toHistory(redactor.value(items), {
-      abilities,
-      differences: differencesOf(endpoint),
+      capabilities,
+      traits: traitsOf(endpoint),
       preamble: JSON.stringify([composePrompt(toolbox.context.parts), toolbox.context.tools]),
       echoOf: (item) => {
         const echo = run.transcript.echoOf(item);
@@ -154,19 +154,19 @@ export class Speaker {
 
   /** One request, checked against the context's length if only the request made the server load the model. */
   async #request(history: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
-    const { run, endpoint } = this.#part;
-    const { abilities } = this.#setup;
-    if (!abilities.isProvisional) return this.#stream(history);
-    const items = itemsOf(this.#part);
+    const { run, endpoint } = this.#agent;
+    const { capabilities } = this.#setup;
+    if (!capabilities.isProvisional) return this.#stream(history);
+    const items = itemsOf(this.#agent);
     const attempt = this.#stream(history);
     const answered = await attempt.catch(() => null);
-    const learned = await learnAbilities(endpoint, run.signal).catch(() => ({ abilities }));
-    const { contextWindow, isProvisional } = learned.abilities;
-    if (!isProvisional) await this.#setUp({ ...abilities, contextWindow, isProvisional });
+    const learned = await discoverCapabilities(endpoint, run.signal).catch(() => ({ capabilities }));
+    const { contextWindow, isProvisional } = learned.capabilities;
+    if (!isProvisional) await this.#setUp({ ...capabilities, contextWindow, isProvisional });
     if (answered && !this.#setup.limit.fits(items)) {
       run.transcript.update(answered.item, { state: 'replaced' });
-      tell(
-        this.#part,
+      notify(
+        this.#agent,
         'The model was loaded with too short a context to read all of that, so its answer is set aside.',
       );
       this.#setup.limit.assertFits(items);
@@ -176,8 +176,8 @@ export class Speaker {
 
   /** One model call, written into the transcript as it streams. */
   async #stream({ messages, prefix }: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
-    const { run, parentId, endpoint } = this.#part;
-    const { abilities, toolbox, contextId } = this.#setup;
+    const { run, parentId, endpoint } = this.#agent;
+    const { capabilities, toolbox, contextId } = this.#setup;
     const { transcript, signal } = run;
     const { redactor } = run.services.environment;
     const model = this.modelName;
@@ -194,7 +194,7 @@ export class Speaker {
     try {
       const reply = await callModel({
         endpoint,
-        contextWindow: abilities.contextWindow,
+        contextWindow: capabilities.contextWindow,
         instructions: composePrompt(toolbox.context.parts),
         messages,
         tools: toolbox.context.tools,
@@ -207,7 +207,7 @@ export class Speaker {
       transcript.append(item, stream.flush());
       transcript.update(item, { state: isComplete(reply.finishReason) ? 'done' : 'cut', usage: reply.usage });
       for (const name of reply.unsent)
-        tellOnce(this.#part, `${endpoint.model.model} does not take the parameter ${name}, so it is not sent.`);
+        notifyOnce(this.#agent, `${endpoint.model.model} does not take the parameter ${name}, so it is not sent.`);
       return { item, reply };
     } catch (error) {
       transcript.append(item, stream.flush());

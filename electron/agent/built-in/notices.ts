@@ -1,9 +1,9 @@
 import type { ModelContext } from '../../../shared/chat.ts';
 import { namesServer } from '../../../shared/tool-names.ts';
 import { unreadPresetFile } from '../../protocol/model.ts';
-import type { Abilities } from './model/capabilities.ts';
+import type { Capabilities } from './model/capabilities.ts';
 import { withheldPreset } from './model/choice.ts';
-import type { Thread } from './running-agent.ts';
+import type { RunningAgent } from './running-agent.ts';
 import type { Toolbox } from './toolbox.ts';
 
 /**
@@ -11,22 +11,22 @@ import type { Toolbox } from './toolbox.ts';
  * `before` is what the lead was last given.
  */
 export function noticesOf(
-  { run, plan, parentId }: Thread,
+  { run, setup, parentId }: RunningAgent,
   { context, missing }: Toolbox,
-  abilities: Abilities,
+  capabilities: Capabilities,
   before: ModelContext | undefined,
 ): string[] {
   const { activation } = run;
   const servers = context.servers ?? [];
   const grants = run.permissions.grants();
-  const notices = [...(plan.modelNotice ? [plan.modelNotice] : []), ...abilities.notices];
+  const notices = [...(setup.modelNotice ? [setup.modelNotice] : []), ...capabilities.notices];
   for (const { server, message } of missing) {
     const isMeantToWork = !servers.includes(server) && grants.some((grant) => namesServer(grant, server));
     if (isMeantToWork) run.reasons.push({ code: 'server_unavailable', message });
     else notices.push(message);
   }
   // A delegate has fewer servers than its parent by design.
-  for (const id of parentId === null && abilities.maxTools > 0 ? (before?.servers ?? []) : [])
+  for (const id of parentId === null && capabilities.maxTools > 0 ? (before?.servers ?? []) : [])
     if (!servers.includes(id) && !missing.some(({ server }) => server === id))
       notices.push(`The MCP server "${id}" is no longer approved or in effect, so its tools are gone.`);
   const { preset } = context.model;

@@ -1,12 +1,12 @@
 import type { ItemOf } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
-import { askingFor } from '../elicitation.ts';
+import { elicitorFor } from '../elicitation.ts';
 import { findRefusal } from '../permissions.ts';
 import type { Run } from '../run.ts';
 import type { AgentSetup } from '../setup.ts';
 import { type ContextWindow, cutToTokens } from './context-window.ts';
 import type { RequestedCall } from './model/call.ts';
-import { tell } from './running-agent.ts';
+import { notify } from './running-agent.ts';
 import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts';
 
 type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
@@ -22,13 +22,13 @@ function fit(run: Run, call: ItemOf<'tool'>, text: string, count: number, window
   const fitted = window ? cutToTokens(text, window.resultLimit(count), call.tool === 'shell') : text;
   if (fitted === text) return text;
   const notice = `The model gets only part of the result of ${`${call.tool} ${call.subject.slice(0, 80)}`.trim()}, since its context is ${window?.size.toLocaleString('en')} tokens long.`;
-  tell({ run, parentId: call.parentId }, notice);
+  notify({ run, parentId: call.parentId }, notice);
   return fitted;
 }
 
 async function attempt(
   run: Run,
-  plan: AgentSetup,
+  setup: AgentSetup,
   item: ItemOf<'tool'>,
   tool: Tool | undefined,
   input: RequestedCall['input'],
@@ -41,17 +41,17 @@ async function attempt(
   run.transcript.update(item, { subject, diff, source });
 
   const use = { tool: tool.name, server: tool.server, command, files };
-  if (tool.name !== 'delegate' && !plan.restrictions.every((each) => each.allows(use))) {
+  if (tool.name !== 'delegate' && !setup.restrictions.every((each) => each.allows(use))) {
     return { state: 'denied', output: 'Refused: your list of tools does not include this command.' };
   }
-  const beyondList = plan.restrictions.map((each) => each.caution(use)).find(Boolean);
+  const beyondList = setup.restrictions.map((each) => each.caution(use)).find(Boolean);
   const refusal = await findRefusal(run, item, use, caution ?? beyondList);
   if (refusal) return { state: 'denied', output: refusal };
 
   run.signal.throwIfAborted();
   run.transcript.update(item, { state: 'running', question: null });
   const onOutput: OnOutput = (text, output) => run.transcript.showOutput(item, text, output);
-  const result = await prepared.run(run.signal, item.id, onOutput, askingFor(run, item));
+  const result = await prepared.run(run.signal, item.id, onOutput, elicitorFor(run, item));
   return typeof result === 'string'
     ? { state: 'done', output: result }
     : {
@@ -64,7 +64,7 @@ async function attempt(
 /** Runs one answer's calls in order, except that delegations go on beside the rest. Returns once all have ended. */
 export async function runCalls(
   run: Run,
-  plan: AgentSetup,
+  setup: AgentSetup,
   tools: Map<string, Tool>,
   calls: readonly { item: ItemOf<'tool'>; input: RequestedCall['input'] }[],
   window: ContextWindow | null,
@@ -72,7 +72,7 @@ export async function runCalls(
   const { redactor } = run.services.environment;
   const finish = async ({ item, input }: (typeof calls)[number]) => {
     if (run.signal.aborted) return;
-    const { output, ...outcome } = await attempt(run, plan, item, tools.get(item.wireName), input).catch(
+    const { output, ...outcome } = await attempt(run, setup, item, tools.get(item.wireName), input).catch(
       (error): Outcome => ({ state: 'failed', output: messageOf(error) }),
     );
     // What a stop cut short is marked so when the transcript settles.

@@ -7,9 +7,9 @@ import { maskModel } from '../../protocol/manifest.ts';
 import type { Activation } from '../../trust/activation.ts';
 import type { Services } from '../../workspaces/services.ts';
 import type { Run } from '../run.ts';
-import { type AgentSetup, planFor } from '../setup.ts';
-import type { Receiver } from './model/capabilities.ts';
-import { delegateCatalogue, delegateTool, type HandOver } from './tools/delegate.ts';
+import { type AgentSetup, setupFor } from '../setup.ts';
+import type { ReadyModel } from './model/capabilities.ts';
+import { type Delegate, delegateCatalogue, delegateTool } from './tools/delegate.ts';
 import { maskGuardedValues } from './tools/files/guarded-files.ts';
 import { fileTools } from './tools/files/index.ts';
 import { knowledgeTools } from './tools/knowledge.ts';
@@ -39,42 +39,45 @@ function situationNote({ folder, notes }: Setting): string {
   return [`Working folder: ${folder}`, `Date: ${today}`, `System: ${systemName()}`, ...notes].join('\n');
 }
 
-/** The tools that a plan allows, and all that its model is told beside the messages. */
+/** The tools that a setup allows, and all that its model is told beside the messages. */
 async function assemble(
   run: Setting,
-  plan: AgentSetup,
+  setup: AgentSetup,
   seenFiles: Map<string, string>,
-  handOver: HandOver,
-  receiver?: Receiver,
+  delegate: Delegate,
+  readyModel?: ReadyModel,
 ) {
   const { environment, store, knowledge } = run.services;
   const { resolution } = run.activation;
   const { folder, checkSkill } = run;
-  const context = { folder, sessionId: run.transcript?.sessionId, model: plan.model };
-  const surroundings = { ...context, resolution, skills: plan.skills, environment, store, seenFiles, checkSkill };
-  const listed = plan.skills.filter(({ fields }) => !fields.disableModelInvocation);
-  const takesTools = receiver?.abilities.maxTools !== 0;
-  const remote = await serverTools(run, (id) => takesTools && plan.restrictions.every((each) => each.mayUseServer(id)));
+  const context = { folder, sessionId: run.transcript?.sessionId, model: setup.model };
+  const toolContext = { ...context, resolution, skills: setup.skills, environment, store, seenFiles, checkSkill };
+  const listed = setup.skills.filter(({ fields }) => !fields.disableModelInvocation);
+  const takesTools = readyModel?.capabilities.maxTools !== 0;
+  const remote = await serverTools(
+    run,
+    (id) => takesTools && setup.restrictions.every((each) => each.mayUseServer(id)),
+  );
   const restricted = [
-    ...fileTools(surroundings),
-    shellTool(surroundings),
-    ...(listed.length > 0 ? [skillTool(surroundings)] : []),
+    ...fileTools(toolContext),
+    shellTool(toolContext),
+    ...(listed.length > 0 ? [skillTool(toolContext)] : []),
     ...knowledgeTools(knowledge, resolution),
     ...remote.tools,
-  ].filter(({ name, server }) => plan.restrictions.every((each) => each.offers({ tool: name, server })));
+  ].filter(({ name, server }) => setup.restrictions.every((each) => each.offers({ tool: name, server })));
   // The delegation setting alone decides this one.
   const offered = byWireName([
     ...restricted,
-    ...(plan.delegates.length > 0 ? [delegateTool(plan.delegates, handOver)] : []),
+    ...(setup.delegates.length > 0 ? [delegateTool(setup.delegates, delegate)] : []),
   ]);
-  const { tools, leftOut } = receiver ? fitTools(offered, receiver) : { tools: offered, leftOut: [] };
+  const { tools, leftOut } = readyModel ? fitTools(offered, readyModel) : { tools: offered, leftOut: [] };
 
   const skills = tools.has('skill') ? listed : [];
-  const delegates = tools.has('delegate') ? plan.delegates : [];
+  const delegates = tools.has('delegate') ? setup.delegates : [];
   const own = (label: string, text: string): TracedText => ({ label, source: null, text });
   const servers = [...new Set([...tools.values()].flatMap(({ server }) => server ?? []))];
   const parts = [
-    ...plan.prompt,
+    ...setup.prompt,
     own('Situation', situationNote(run)),
     ...(skills.length > 0 ? [own('Skill catalogue', skillCatalogue(skills))] : []),
     ...(delegates.length > 0 ? [own('Delegates', delegateCatalogue(delegates))] : []),
@@ -92,20 +95,20 @@ async function assemble(
     delegates: delegates.map(({ id, source }) => ({ id, source })),
     servers,
   };
-  return { tools, told, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, surroundings };
+  return { tools, told, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, toolContext };
 }
 
-/** Starts the servers that the plan allows. */
+/** Starts the servers that the setup allows. */
 export async function openToolbox(
   run: Run,
-  plan: AgentSetup,
-  receiver: Receiver,
+  setup: AgentSetup,
+  readyModel: ReadyModel,
   seenFiles: Map<string, string>,
-  handOver: HandOver,
+  delegate: Delegate,
 ): Promise<Toolbox> {
-  const { tools, told, missing, isStale, surroundings } = await assemble(run, plan, seenFiles, handOver, receiver);
-  await maskGuardedValues(surroundings, run.signal);
-  const context = run.services.environment.redactor.value({ model: maskModel(receiver.endpoint.model), ...told });
+  const { tools, told, missing, isStale, toolContext } = await assemble(run, setup, seenFiles, delegate, readyModel);
+  await maskGuardedValues(toolContext, run.signal);
+  const context = run.services.environment.redactor.value({ model: maskModel(readyModel.endpoint.model), ...told });
   return { tools, context, missing, isStale };
 }
 
@@ -121,14 +124,14 @@ export async function previewRequest(
   const servers = { listTools, call: refuse };
   const folder = activation.resolution.config.workspace ?? services.home;
   const setting = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
-  const plan = planFor(activation, null);
-  const { tools, told, missing } = await assemble(setting, plan, new Map(), refuse);
+  const setup = setupFor(activation, null);
+  const { tools, told, missing } = await assemble(setting, setup, new Map(), refuse);
 
   const byServer = Map.groupBy(told.tools, ({ name }) => tools.get(name)?.server);
   const inEffect = new Set(effective(activation.entries, 'mcp-server').map(({ id }) => id));
   return services.environment.redactor.value({
     parts: [
-      ...told.parts.slice(plan.prompt.length).map(({ label, text }) => ({ kind: 'notes' as const, label, text })),
+      ...told.parts.slice(setup.prompt.length).map(({ label, text }) => ({ kind: 'notes' as const, label, text })),
       ...[...byServer].map(([server, group]) => ({
         kind: 'tools' as const,
         label: server === undefined ? 'Built-in tools' : `Tools of ${server}`,

@@ -7,8 +7,8 @@ import { parseGrant } from '../../trust/grants.ts';
 import type { Services } from '../../workspaces/services.ts';
 import { endpointOf } from '../built-in/model/endpoint.ts';
 import { checkModel } from '../built-in/session-model.ts';
-import type { Ask, Stage } from '../run.ts';
-import { type AgentSetup, planFor } from '../setup.ts';
+import type { Ask, RunWorkspace } from '../run.ts';
+import { type AgentSetup, setupFor } from '../setup.ts';
 import { runTurn, scratchFolder, type TurnResult } from '../turn.ts';
 import type { Sessions } from './sessions.ts';
 import { Transcript } from './transcript.ts';
@@ -17,7 +17,7 @@ export interface ChatDependencies {
   sessionId: string;
   sessions: Sessions;
   services: Services;
-  stage(): Stage;
+  workspace(): RunWorkspace;
   activate(): Promise<Activation>;
 }
 
@@ -36,7 +36,7 @@ export interface SendOptions {
 
 interface Work {
   activation: Activation;
-  plan: AgentSetup;
+  setup: AgentSetup;
   transcript: Transcript;
   signal: AbortSignal;
 }
@@ -63,10 +63,10 @@ export class Chat {
   async send(text: string, options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     const { sessions, sessionId } = this.#with;
     const { invokeSkill } = await import('../built-in/tools/skill.ts');
-    return this.#answer(options, ({ transcript, plan, activation }) => {
+    return this.#answer(options, ({ transcript, setup, activation }) => {
       const attach = (said: string) => (options.attachment ? `${said}\n\n${options.attachment}` : said);
       const folder = activation.resolution.config.workspace ?? scratchFolder(this.#with.services.home, 'chat');
-      const skill = invokeSkill(text, plan.skills, { folder, sessionId, model: plan.model });
+      const skill = invokeSkill(text, setup.skills, { folder, sessionId, model: setup.model });
       const invoked = skill && { ...skill, text: attach(skill.text) };
       const message = transcript.add({ type: 'user', parentId: null, text: attach(text), invoked });
       if (!sessions.get(sessionId).title) sessions.rename(sessionId, summarize(message.text));
@@ -77,7 +77,7 @@ export class Chat {
   retry(options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     return this.#answer(options, ({ transcript }) => {
       const last = transcript
-        .thread(null)
+        .itemsUnder(null)
         .findLast(
           (item) =>
             item.type !== 'notice' && item.type !== 'summary' && !(item.type === 'answer' && item.state === 'replaced'),
@@ -94,7 +94,7 @@ export class Chat {
       options,
       () => {},
       async (work) => {
-        const endpoint = endpointOf(work.plan.model, work.activation, this.#with.services.environment);
+        const endpoint = endpointOf(work.setup.model, work.activation, this.#with.services.environment);
         if (!(await compactNow({ ...work, services: this.#with.services }, endpoint)))
           throw new DotdeckError('refused', 'There is nothing to compact yet.');
       },
@@ -109,7 +109,7 @@ export class Chat {
   }
 
   #answer(options: SendOptions, begin: (work: Work) => void): Promise<{ result: Promise<TurnResult> }> {
-    const { sessions, sessionId, services, stage } = this.#with;
+    const { sessions, sessionId, services, workspace } = this.#with;
     const granted = options.grants?.map(parseGrant) ?? [];
     const permissions = {
       ask: options.ask,
@@ -122,7 +122,7 @@ export class Chat {
         ...work,
         services,
         permissions,
-        stage: stage(),
+        workspace: workspace(),
         notes: [],
         seenFiles: this.#seenFiles,
         scratchName: 'chat',
@@ -130,12 +130,12 @@ export class Chat {
     );
   }
 
-  /** The plan under the session's own prompt and model, which it remembers before anything is sent. */
-  #plan(activation: Activation, { items }: Transcript): AgentSetup {
+  /** The setup under the session's own prompt and model, which it remembers before anything is sent. */
+  #setup(activation: Activation, { items }: Transcript): AgentSetup {
     const { sessions, sessionId, services } = this.#with;
     const { agentId, presetId } = sessions.get(sessionId);
-    const plan = planFor(activation, agentId, presetId);
-    const { model, kept, change } = checkModel({ sessions, sessionId, items }, plan.model, services.environment);
+    const setup = setupFor(activation, agentId, presetId);
+    const { model, kept, change } = checkModel({ sessions, sessionId, items }, setup.model, services.environment);
     if (change) {
       throw new DotdeckError(
         'model_changed',
@@ -144,7 +144,7 @@ export class Chat {
     }
     // An agent that is talked to directly goes on choosing its own preset.
     if (model) sessions.setModel(sessionId, agentId ? presetId : (model.preset ?? ''), kept);
-    return { ...plan, prompt: sessions.prompt(sessionId), model };
+    return { ...setup, prompt: sessions.prompt(sessionId), model };
   }
 
   async #start<T>(
@@ -160,7 +160,7 @@ export class Chat {
       const transcript = this.#loadRecovered(onEvent);
       const begun = {
         activation,
-        plan: this.#plan(activation, transcript),
+        setup: this.#setup(activation, transcript),
         transcript,
         signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]),
       };

@@ -15,8 +15,8 @@ import { splitGrant } from '../../trust/grants.ts';
 import type { Services } from '../../workspaces/services.ts';
 import { configuredModel, listModels } from '../built-in/model/choice.ts';
 import { checkModel, toSessionModel } from '../built-in/session-model.ts';
-import type { Stage } from '../run.ts';
-import { planFor, promptFor } from '../setup.ts';
+import type { RunWorkspace } from '../run.ts';
+import { promptFor, setupFor } from '../setup.ts';
 import { Chat } from './chat.ts';
 import { Sessions } from './sessions.ts';
 
@@ -24,13 +24,13 @@ import { Sessions } from './sessions.ts';
 export class Chats {
   readonly sessions: Sessions;
   readonly #services: Services;
-  readonly #stageFor: (profileId: string | null) => Stage;
+  readonly #workspaceFor: (profileId: string | null) => RunWorkspace;
   readonly #chats = new Map<string, Chat>();
 
-  constructor(services: Services, workspace: string | null, stageFor: (profileId: string | null) => Stage) {
+  constructor(services: Services, workspace: string | null, workspaceFor: (profileId: string | null) => RunWorkspace) {
     this.sessions = new Sessions(services.store, workspace);
     this.#services = services;
-    this.#stageFor = stageFor;
+    this.#workspaceFor = workspaceFor;
   }
 
   async choices(profileId: string | null): Promise<ChatChoices> {
@@ -47,8 +47,8 @@ export class Chats {
   async create({ profileId = null, presetId = null, agentId = null }: Partial<SessionChoice> = {}): Promise<Session> {
     const activation = await this.#activate(profileId);
     // It throws for a preset that cannot be used.
-    const plan = planFor(activation, agentId, presetId);
-    const choice = { profileId: activation.resolution.config.profileId, presetId, agentId: plan.agentId };
+    const setup = setupFor(activation, agentId, presetId);
+    const choice = { profileId: activation.resolution.config.profileId, presetId, agentId: setup.agentId };
     return this.sessions.create(choice, this.#promptOf(activation, agentId));
   }
 
@@ -62,7 +62,7 @@ export class Chats {
         sessionId,
         sessions: this.sessions,
         services: this.#services,
-        stage: () => this.#stageFor(profileId),
+        workspace: () => this.#workspaceFor(profileId),
         activate,
       });
     this.#chats.set(sessionId, chat);
@@ -79,7 +79,7 @@ export class Chats {
     try {
       if (activated[0].status === 'rejected') throw activated[0].reason;
       const activation = activated[0].value;
-      const { model } = planFor(activation, session.agentId, session.presetId);
+      const { model } = setupFor(activation, session.agentId, session.presetId);
       const { kept, change } = checkModel({ sessions, sessionId, items }, model, this.#services.environment);
       return {
         ...open,
@@ -96,8 +96,8 @@ export class Chats {
   /** It reads no file again and starts no server. */
   async preview(): Promise<RequestPreview> {
     const { previewRequest } = await import('../built-in/toolbox.ts');
-    const stage = this.#stageFor(null);
-    return previewRequest(this.#services, stage.state.activation ?? (await stage.refresh()), stage.servers);
+    const workspace = this.#workspaceFor(null);
+    return previewRequest(this.#services, workspace.state.activation ?? (await workspace.refresh()), workspace.servers);
   }
 
   async refreshPrompt(sessionId: string): Promise<void> {
@@ -133,7 +133,7 @@ export class Chats {
   /** Keeps the prompt and the messages. Null stands for the model that a new session with the same agent would get. */
   async switchModel(sessionId: string, presetId: string | null): Promise<Session> {
     const { profileId, agentId } = this.sessions.get(sessionId);
-    const { model } = planFor(await this.#activate(profileId), agentId, presetId);
+    const { model } = setupFor(await this.#activate(profileId), agentId, presetId);
     if (!model) throw new DotdeckError('model_unusable', 'The configuration sets no model of its own. Pick a preset.');
     const choice = agentId && presetId === null ? null : (model.preset ?? '');
     const kept = toSessionModel(model, this.#services.environment);
@@ -164,7 +164,7 @@ export class Chats {
 
   async #activate(profileId: string | null): Promise<Activation> {
     await this.#services.environment.ready;
-    return this.#stageFor(profileId).refresh();
+    return this.#workspaceFor(profileId).refresh();
   }
 
   #promptOf(activation: Activation, agentId: string | null): TracedText[] {

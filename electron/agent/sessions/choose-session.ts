@@ -5,7 +5,7 @@ import type { Environment } from '../../secrets/environment.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { endpointOf } from '../built-in/model/endpoint.ts';
 import { findAgent } from '../find-agent.ts';
-import { planFor } from '../setup.ts';
+import { setupFor } from '../setup.ts';
 import type { Chats } from './chats.ts';
 
 export interface SessionRequest {
@@ -24,7 +24,7 @@ export async function chooseSession(
 ): Promise<string> {
   if (!sessionId) {
     // Checked first, so that a missing key leaves no empty session behind.
-    endpointOf(planFor(activation, agent ?? null, preset).model, activation, environment);
+    endpointOf(setupFor(activation, agent ?? null, preset).model, activation, environment);
     return (await chats.create({ agentId: agent, presetId: preset })).id;
   }
   const idOf = (name: string) => findAgent(effective(activation.entries, 'agent'), name)?.id ?? normalizeId(name);

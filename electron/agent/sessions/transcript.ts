@@ -16,7 +16,7 @@ export interface Echo {
   prefix?: string;
 }
 
-export type Draft<Type extends Item['type']> = { type: Type; at?: number } & Omit<ItemOf<Type>, 'id' | 'at' | 'type'>;
+export type NewItem<Type extends Item['type']> = { type: Type; at?: number } & Omit<ItemOf<Type>, 'id' | 'at' | 'type'>;
 
 export interface TranscriptOptions {
   store: Store;
@@ -72,16 +72,16 @@ export class Transcript {
   }
 
   /** The items of the main conversation, for null, or of one delegation. */
-  thread(parentId: number | null): Item[] {
+  itemsUnder(parentId: number | null): Item[] {
     return this.items.filter((item) => item.parentId === parentId);
   }
 
-  add<Type extends Item['type']>(draft: Draft<Type>): ItemOf<Type> {
+  add<Type extends Item['type']>(draft: NewItem<Type>): ItemOf<Type> {
     return this.#insert(draft, capItem);
   }
 
   /** Adds an item of an exported session, with nothing cut. */
-  restore<Type extends Item['type']>(draft: Draft<Type>): ItemOf<Type> {
+  restore<Type extends Item['type']>(draft: NewItem<Type>): ItemOf<Type> {
     return this.#insert(draft, (item) => item);
   }
 
@@ -161,7 +161,7 @@ export class Transcript {
     }
   }
 
-  #insert<Type extends Item['type']>(draft: Draft<Type>, toStored: (item: Item) => Item): ItemOf<Type> {
+  #insert<Type extends Item['type']>(draft: NewItem<Type>, toStored: (item: Item) => Item): ItemOf<Type> {
     const { store, redactor, sessionId, runId = null } = this.#options;
     const item = redactor.value({ at: Date.now(), ...(draft as object) }) as Item;
     const sql = 'INSERT INTO items (session_id, run_id, body) VALUES (?, ?, ?) RETURNING id';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { listProviderModels, testConnection } from '../../../electron/agent/built-in/model/connection-test.ts';
 import { prepareEndpoint } from '../../../electron/agent/built-in/model/endpoint.ts';
-import { differencesOf } from '../../../electron/agent/built-in/model/providers.ts';
+import { traitsOf } from '../../../electron/agent/built-in/model/providers.ts';
 import { Environment } from '../../../electron/secrets/environment.ts';
 import { recordingServer } from '../../support/http.ts';
 import { json, strictChat } from '../../support/providers/index.ts';
@@ -60,7 +60,7 @@ test.each([
   ['https://generativelanguage.googleapis.com/v1beta/openai', 'compatible'],
   ['http://127.0.0.1:11434/v1', 'compatible'],
 ])('openai-compatible at %s is spoken to as %s', (baseUrl, optionsKey) => {
-  expect(differencesOf(endpoint('openai-compatible', baseUrl)).optionsKey).toBe(optionsKey);
+  expect(traitsOf(endpoint('openai-compatible', baseUrl)).optionsKey).toBe(optionsKey);
 });
 
 test('the advice for a first configuration keeps the protocol on', async () => {

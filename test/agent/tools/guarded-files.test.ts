@@ -89,12 +89,12 @@ test('the values of guarded files reach neither the model nor an export, by any 
 });
 
 test('a scheduled run reads no file of a skill that it may not load', async () => {
-  const { call, surroundings } = await toolsIn({
+  const { call, context } = await toolsIn({
     'ws/.agents/skills/tidy/SKILL.md': skill('Tidies.', 'needle'),
     'ws/.agents/skills/tidy/steps.md': 'needle',
     'ws/notes.md': 'needle',
   });
-  surroundings.checkSkill = async ({ id }) => `The skill ${id} has changed.`;
+  context.checkSkill = async ({ id }) => `The skill ${id} has changed.`;
   await expect(call('read_file', { path: '.agents/skills/tidy/steps.md' })).rejects.toThrow('tidy has changed');
   expect(await call('search_files', { pattern: 'needle' })).toMatch(/^notes.md:1:needle\n.*approval.*steps\.md\.\]$/);
 });

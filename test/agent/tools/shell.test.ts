@@ -71,7 +71,7 @@ test('3,000 coloured frames leave the error between them', async () => {
 });
 
 test('a secret is masked though escapes split it, and redraws are shown as they come', async () => {
-  const { world, surroundings } = await toolsIn();
+  const { world, context } = await toolsIn();
   const [start, end] = [SECRET.slice(0, 9), SECRET.slice(9)];
   const splits = ['\x1b[1m', '\x1b[m\x1b[K', 'x\b', '\x1b]8;;x\x07'].map((it) => `${start}${it}${end}\n`);
   // Each part is printed once the one before it has been shown.
@@ -79,7 +79,7 @@ test('a secret is masked though escapes split it, and redraws are shown as they 
   world.write(Object.fromEntries(parts.map((part, at) => [`ws/part${at}`, part])));
   const command = 'for n in 0 1 2; do until [ $n = 0 -o -e shown$n ]; do sleep 0.02; done; cat part$n; done';
   const shown = [];
-  const prepared = await shellTool(surroundings).prepare({ command });
+  const prepared = await shellTool(context).prepare({ command });
   const result = await prepared.run(new AbortController().signal, 1, (text, output) => {
     world.write({ [`ws/shown${shown.push({ text, output })}`]: '' });
   });

@@ -82,9 +82,9 @@ test.each([
   ['${CLAUDE_PLUGIN_ROOT} $0', '${CLAUDE_SKILL_DIR}', '${CLAUDE_PLUGIN_ROOT} ${CLAUDE_SKILL_DIR}'],
 ])('%j with %j, for the user and for the model', async (body, given, expected) => {
   const files = { [`${PDF}/SKILL.md`]: markdown('description: Forms\narguments: [issue, to-branch]', body) };
-  const { call, skills, surroundings, world } = await toolsIn(files);
+  const { call, skills, context, world } = await toolsIn(files);
   const text = `Skill: pdf\nIts relative paths start at ${world.path(PDF)}\n\n${expected}`;
-  expect(invokeSkill(`/pdf ${given}`, skills, surroundings)?.text).toBe(text);
+  expect(invokeSkill(`/pdf ${given}`, skills, context)?.text).toBe(text);
   expect(await call('skill', { name: 'pdf', arguments: given })).toBe(text);
 });
 
@@ -115,10 +115,10 @@ test.each([
 test("a skill learns its folder, the workspace, the session and the model's effort", async () => {
   const body = '${CLAUDE_SKILL_DIR}/a.py ${CLAUDE_PROJECT_DIR} ${CLAUDE_SESSION_ID} ${CLAUDE_EFFORT} $b';
   const files = { [`${PDF}/SKILL.md`]: markdown('name: pdf\ndescription: Forms\narguments: a b', body) };
-  const { call, skills, surroundings, world, resolution } = await toolsIn(files);
-  Object.assign(surroundings, { sessionId: 's1', model: { parameters: { reasoning_effort: 'low' } } });
+  const { call, skills, context, world, resolution } = await toolsIn(files);
+  Object.assign(context, { sessionId: 's1', model: { parameters: { reasoning_effort: 'low' } } });
   const expected = `${world.path(PDF)}/a.py ${world.ws} s1 low two`;
-  expect(invokeSkill('/pdf one two', skills, surroundings)?.text).toContain(expected);
+  expect(invokeSkill('/pdf one two', skills, context)?.text).toContain(expected);
   expect(await call('skill', { name: 'pdf', arguments: 'one two' })).toContain(expected);
   expect(resolution.diagnostics).toEqual([]);
 });

@@ -25,8 +25,8 @@ export async function toolsIn(files: Files = {}, { folder = 'ws', env, loginShel
   const store = new Store(world.app);
   onTestFinished(() => store.close());
   const skills = effective(resolution.entries, 'skill');
-  const surroundings = { folder: world.path(folder), resolution, skills, environment, store, seenFiles: new Map() };
-  const tools = [...fileTools(surroundings), shellTool(surroundings), skillTool(surroundings)];
+  const context = { folder: world.path(folder), resolution, skills, environment, store, seenFiles: new Map() };
+  const tools = [...fileTools(context), shellTool(context), skillTool(context)];
 
   async function prepare(name: string, input: Record<string, unknown>) {
     const tool = tools.find((each) => each.name === name);
@@ -40,5 +40,5 @@ export async function toolsIn(files: Files = {}, { folder = 'ws', env, loginShel
     return typeof result === 'string' ? result : result.text;
   }
 
-  return { ...surroundings, surroundings, world, prepare, call };
+  return { ...context, context, world, prepare, call };
 }

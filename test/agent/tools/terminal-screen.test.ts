@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Screen } from '../../../electron/agent/built-in/tools/terminal-screen.ts';
+import { TerminalScreen } from '../../../electron/agent/built-in/tools/terminal-screen.ts';
 
 function resolve(...chunks: string[]) {
-  const screen = new Screen();
+  const screen = new TerminalScreen();
   return chunks.map((chunk) => screen.push(chunk)).join('') + screen.text;
 }
 
@@ -46,7 +46,7 @@ test('the result does not depend on the chunks, and holds no escape', () => {
 });
 
 test('what it holds stays small, however much is written', () => {
-  const screen = new Screen();
+  const screen = new TerminalScreen();
   screen.push(`${'line\n'.repeat(10_000)}${'ab\b'.repeat(20_000)}`);
   expect(screen.text.length).toBeLessThan(5000);
 });

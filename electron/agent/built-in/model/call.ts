@@ -17,7 +17,7 @@ import { type Ending, isComplete } from '../../turn.ts';
 import type { Endpoint } from './endpoint.ts';
 import { toFailure } from './failures.ts';
 import { knownParameters, prepareCall } from './language-model.ts';
-import { differencesOf } from './providers.ts';
+import { traitsOf } from './providers.ts';
 import { ThinkTagFilter } from './think-tag.ts';
 
 export interface ModelRequest {
@@ -67,7 +67,7 @@ function endingOf(reason: FinishReason, raw: string, usage: Usage, contextWindow
 
 /** Aborts an answer that does not come, or does not end. A keep-alive is no sign of progress. */
 function watchProgress(endpoint: Endpoint) {
-  const seconds = knownParameters(endpoint).idleTimeout ?? differencesOf(endpoint).idleSeconds;
+  const seconds = knownParameters(endpoint).idleTimeout ?? traitsOf(endpoint).idleSeconds;
   const controller = new AbortController();
   const stop = (message: string) => controller.abort(new DotdeckError('model_failed', message));
   const silence = `${PROVIDERS[endpoint.providerId].label} wrote nothing for ${seconds} s, so the request was ended. Try again, or raise the model's idle_timeout parameter.`;
@@ -93,7 +93,7 @@ const isUnexplainedEnd = (error: unknown) =>
 async function stream(request: ModelRequest, progress: ReturnType<typeof watchProgress>): Promise<ModelReply> {
   const { endpoint, contextWindow, instructions, messages, tools, signal, onText } = request;
   const { options, exchange } = await prepareCall(endpoint, contextWindow);
-  const dependsOnField = differencesOf(endpoint).reasoning === 'same-field';
+  const dependsOnField = traitsOf(endpoint).reasoning === 'same-field';
   const result = streamText({
     ...options,
     ...request.settings,

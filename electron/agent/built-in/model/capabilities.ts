@@ -4,9 +4,9 @@ import { PROVIDERS } from '../../../../shared/providers.ts';
 import type { Endpoint } from './endpoint.ts';
 import { ModelFailure } from './failures.ts';
 import { knownParameters } from './language-model.ts';
-import { differencesOf } from './providers.ts';
+import { traitsOf } from './providers.ts';
 
-export interface Abilities {
+export interface Capabilities {
   /** In tokens; null when it is not known. */
   contextWindow: number | null;
   /** The server had not loaded the model, so it is asked again after the next request. */
@@ -24,15 +24,15 @@ export interface Abilities {
 }
 
 /** A model that is ready to be sent requests. */
-export interface Receiver {
+export interface ReadyModel {
   endpoint: Endpoint;
-  abilities: Abilities;
+  capabilities: Capabilities;
 }
 
 /** Asks a local server about the model. Throws if the server is not there, or has no such model. */
-export async function learnAbilities(endpoint: Endpoint, signal: AbortSignal): Promise<Receiver> {
-  const { describe, maxTools = Number.POSITIVE_INFINITY } = differencesOf(endpoint);
-  const assumed: Abilities = {
+export async function discoverCapabilities(endpoint: Endpoint, signal: AbortSignal): Promise<ReadyModel> {
+  const { describe, maxTools = Number.POSITIVE_INFINITY } = traitsOf(endpoint);
+  const assumed: Capabilities = {
     contextWindow: knownParameters(endpoint).contextWindow ?? null,
     isProvisional: false,
     maxTools,
@@ -41,17 +41,17 @@ export async function learnAbilities(endpoint: Endpoint, signal: AbortSignal): P
     takesReasoning: true,
     notices: [],
   };
-  if (!describe) return { endpoint, abilities: assumed };
+  if (!describe) return { endpoint, capabilities: assumed };
   try {
     const { contextWindow, takesTools, takesImages } = await describe(endpoint, signal);
     const known = { contextWindow: contextWindow ?? assumed.contextWindow, isProvisional: contextWindow === null };
     return {
       endpoint,
-      abilities: { ...(takesTools ? assumed : withoutTools(assumed, endpoint)), ...known, takesImages },
+      capabilities: { ...(takesTools ? assumed : withoutTools(assumed, endpoint)), ...known, takesImages },
     };
   } catch (error) {
     if (!(error instanceof ModelFailure) || error.code === 'offline') throw error;
-    const { status, words = '' } = error.particulars;
+    const { status, words = '' } = error.details;
     if (/model .*not found/i.test(words)) throw error;
     // A gateway may pass on only `/v1`. These two are what the server itself answers when it is in trouble.
     const lacksOwnApi = status !== 500 && status !== 429;
@@ -62,13 +62,13 @@ export async function learnAbilities(endpoint: Endpoint, signal: AbortSignal): P
         ? ["Set context_window to the context's length, so that the history is compacted in time."]
         : []),
     ];
-    return { endpoint: { ...endpoint, lacksOwnApi }, abilities: { ...assumed, notices: [notice.join(' ')] } };
+    return { endpoint: { ...endpoint, lacksOwnApi }, capabilities: { ...assumed, notices: [notice.join(' ')] } };
   }
 }
 
-function withoutTools(abilities: Abilities, { model }: Endpoint, words?: string): Abilities {
+function withoutTools(capabilities: Capabilities, { model }: Endpoint, words?: string): Capabilities {
   const notice = `${model.model} takes no tools, so it can only talk: it cannot read files, run commands or load skills.`;
-  return { ...abilities, maxTools: 0, notices: [...abilities.notices, words ? `${notice} (${words})` : notice] };
+  return { ...capabilities, maxTools: 0, notices: [...capabilities.notices, words ? `${notice} (${words})` : notice] };
 }
 
 /** What was in a request that a provider might refuse. */
@@ -92,36 +92,41 @@ const SHORTEST_CONTEXT = 4096;
 const MAX_REFUSED_TOOLS = 5;
 
 /** Null unless the length was Dotdeck's own choice, and can still be halved. */
-function withShorterContext(abilities: Abilities, endpoint: Endpoint, words: string): Abilities | null {
-  const isOwnChoice = differencesOf(endpoint).setsContext && knownParameters(endpoint).contextWindow === undefined;
-  const contextWindow = Math.floor((abilities.contextWindow ?? 0) / 2);
+function withShorterContext(capabilities: Capabilities, endpoint: Endpoint, words: string): Capabilities | null {
+  const isOwnChoice = traitsOf(endpoint).setsContext && knownParameters(endpoint).contextWindow === undefined;
+  const contextWindow = Math.floor((capabilities.contextWindow ?? 0) / 2);
   if (!isOwnChoice || contextWindow < SHORTEST_CONTEXT) return null;
-  const notice = `There is too little memory for a context of ${abilities.contextWindow?.toLocaleString('en')} tokens, so half of that is tried. Set context_window to start with less. (${words})`;
-  return { ...abilities, contextWindow, notices: [...abilities.notices, notice] };
+  const notice = `There is too little memory for a context of ${capabilities.contextWindow?.toLocaleString('en')} tokens, so half of that is tried. Set context_window to start with less. (${words})`;
+  return { ...capabilities, contextWindow, notices: [...capabilities.notices, notice] };
 }
 
 /** Less than before, by what the provider says that it refused. Null if leaving something out would not help. */
-export function afterRefusal(abilities: Abilities, error: unknown, sent: Sent, endpoint: Endpoint): Abilities | null {
+export function afterRefusal(
+  capabilities: Capabilities,
+  error: unknown,
+  sent: Sent,
+  endpoint: Endpoint,
+): Capabilities | null {
   if (!(error instanceof ModelFailure)) return null;
-  const { status, words = '' } = error.particulars;
-  const withoutImages = { ...abilities, takesImages: false, imageRefusal: words };
+  const { status, words = '' } = error.details;
+  const withoutImages = { ...capabilities, takesImages: false, imageRefusal: words };
   // Images are most of such a request's bytes, so they go before any history does.
   if (sent.hasImages && (status === 413 || TOO_MANY_BYTES.test(words))) return withoutImages;
   if (error.code !== 'model_failed') return null;
   // llama.cpp and Ollama answer 500 to what a model cannot take, and OpenRouter 404.
   if (status === undefined || ![400, 404, 415, 422, 500].includes(status)) return null;
 
-  if (NO_MEMORY.test(words)) return withShorterContext(abilities, endpoint, words);
+  if (NO_MEMORY.test(words)) return withShorterContext(capabilities, endpoint, words);
   const cap = Number(TOOL_CAP.exec(words)?.[1]);
-  if (!ODD_SCHEMA.test(words) && cap > 0 && cap < sent.tools.length && cap < abilities.maxTools)
-    return { ...abilities, maxTools: cap };
-  if (sent.tools.length > 0 && NO_TOOLS.test(words)) return withoutTools(abilities, endpoint, words);
+  if (!ODD_SCHEMA.test(words) && cap > 0 && cap < sent.tools.length && cap < capabilities.maxTools)
+    return { ...capabilities, maxTools: cap };
+  if (sent.tools.length > 0 && NO_TOOLS.test(words)) return withoutTools(capabilities, endpoint, words);
   const quoted = words.split(/['"`]/);
   const odd = sent.tools.find(({ name }) => quoted.includes(name)) ?? sent.tools[Number(TOOL_INDEX.exec(words)?.[1])];
-  if (odd && ODD_SCHEMA.test(words) && abilities.refusedTools.size < MAX_REFUSED_TOOLS)
-    return { ...abilities, refusedTools: new Map([...abilities.refusedTools, [odd.name, words]]) };
+  if (odd && ODD_SCHEMA.test(words) && capabilities.refusedTools.size < MAX_REFUSED_TOOLS)
+    return { ...capabilities, refusedTools: new Map([...capabilities.refusedTools, [odd.name, words]]) };
   if (sent.hasImages && NO_IMAGES.test(words)) return withoutImages;
   if (!sent.hasReasoning || !NO_REASONING.test(words)) return null;
   const notice = `The provider refused the model's earlier reasoning, so the conversation goes on without it. (${words})`;
-  return { ...abilities, takesReasoning: false, notices: [...abilities.notices, notice] };
+  return { ...capabilities, takesReasoning: false, notices: [...capabilities.notices, notice] };
 }

@@ -1,17 +1,17 @@
 // What Settings asks of a provider.
 import type { ConnectionTest } from '../../../../shared/settings.ts';
 import { callModel } from './call.ts';
-import { learnAbilities } from './capabilities.ts';
+import { discoverCapabilities } from './capabilities.ts';
 import type { Endpoint } from './endpoint.ts';
 import { toFailure } from './failures.ts';
-import { ask } from './http.ts';
-import { differencesOf } from './providers.ts';
+import { fetchJson } from './http.ts';
+import { traitsOf } from './providers.ts';
 
 /** Enough for a local server to load a large model. */
 const TEST_LIMIT_MS = 120_000;
 
 export async function listProviderModels(endpoint: Endpoint): Promise<string[]> {
-  const names = await ask(endpoint, differencesOf(endpoint).list(endpoint), new AbortController().signal);
+  const names = await fetchJson(endpoint, traitsOf(endpoint).list(endpoint), new AbortController().signal);
   return [...new Set(names)].sort(new Intl.Collator('en', { numeric: true }).compare);
 }
 
@@ -19,7 +19,7 @@ export async function listProviderModels(endpoint: Endpoint): Promise<string[]> 
 export async function testConnection(endpoint: Endpoint): Promise<ConnectionTest> {
   const signal = AbortSignal.timeout(TEST_LIMIT_MS);
   try {
-    const { endpoint: ready, abilities: before } = await learnAbilities(endpoint, signal);
+    const { endpoint: ready, capabilities: before } = await discoverCapabilities(endpoint, signal);
     await callModel({
       endpoint: ready,
       signal,
@@ -29,7 +29,7 @@ export async function testConnection(endpoint: Endpoint): Promise<ConnectionTest
       messages: [{ role: 'user', content: 'Answer with the one word OK.' }],
     });
     const { contextWindow, notices } = before.isProvisional
-      ? (await learnAbilities(endpoint, signal)).abilities
+      ? (await discoverCapabilities(endpoint, signal)).capabilities
       : before;
     return { model: endpoint.model.model, host: new URL(endpoint.baseUrl).host, contextWindow, notices };
   } catch (error) {

@@ -21,7 +21,7 @@ const CONTEXT_FULL =
 const WRONG_PARAMETER = /max_\w*tokens\W* must be/i;
 const isContextFull = (words: string) => CONTEXT_FULL.test(words) && !WRONG_PARAMETER.test(words);
 
-interface Particulars {
+interface FailureDetails {
   status?: number;
   /** What the provider said. */
   words?: string;
@@ -34,11 +34,11 @@ interface Particulars {
 /** The message may hold what the provider echoed, so it needs redacting. */
 export class ModelFailure extends DotdeckError {
   declare readonly code: 'context_full' | 'offline' | 'model_failed';
-  readonly particulars: Particulars;
+  readonly details: FailureDetails;
 
-  constructor(code: ModelFailure['code'], message: string, particulars: Particulars = {}) {
+  constructor(code: ModelFailure['code'], message: string, details: FailureDetails = {}) {
     super(code, message);
-    this.particulars = particulars;
+    this.details = details;
   }
 }
 

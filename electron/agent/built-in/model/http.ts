@@ -13,7 +13,7 @@ const TAIL_BYTES = 2048;
 const REQUEST_LIMIT_MS = 30_000;
 const CUT_SHORT = 'The connection closed before the answer was complete. Try again.';
 
-export class Exchange {
+export class HttpExchange {
   readonly #endpoint: Endpoint;
   readonly #parameters: Record<string, unknown>;
   #head = Buffer.alloc(0);
@@ -91,7 +91,7 @@ export const bearer = (apiKey: string): Record<string, string> => (apiKey ? { au
 /** A local server's own API lies beside its `/v1`. */
 export const besideV1 = (baseUrl: string, path: string) => baseUrl.replace(/\/(v1|api)$/, '') + path;
 
-export interface Question<T> {
+export interface JsonRequest<T> {
   address: string;
   schema: z.ZodType<T>;
   headers?: Record<string, string>;
@@ -100,9 +100,9 @@ export interface Question<T> {
 }
 
 /** Asks a provider for something other than an answer. Throws a `DotdeckError` that says what went wrong. */
-export async function ask<T>(endpoint: Endpoint, question: Question<T>, signal: AbortSignal): Promise<T> {
-  const { address, schema, headers = bearer(endpoint.apiKey), body } = question;
-  const exchange = new Exchange(endpoint);
+export async function fetchJson<T>(endpoint: Endpoint, request: JsonRequest<T>, signal: AbortSignal): Promise<T> {
+  const { address, schema, headers = bearer(endpoint.apiKey), body } = request;
+  const exchange = new HttpExchange(endpoint);
   try {
     const response = await exchange.fetch(address, {
       signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_LIMIT_MS)]),

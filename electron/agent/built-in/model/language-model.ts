@@ -2,8 +2,8 @@ import type { JSONValue, LanguageModel, LanguageModelCallOptions } from 'ai';
 import { DotdeckError } from '../../../../shared/errors.ts';
 import { type KnownParameters, readParameters } from '../../../config/model-parameters.ts';
 import type { Endpoint } from './endpoint.ts';
-import { Exchange } from './http.ts';
-import { differencesOf } from './providers.ts';
+import { HttpExchange } from './http.ts';
+import { traitsOf } from './providers.ts';
 
 // The SDK prints its warnings to the console, which is the command's own output.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -26,9 +26,9 @@ const toCamelCase = (name: string) => name.replace(/_([a-z])/g, (_, letter: stri
 export async function prepareCall(
   endpoint: Endpoint,
   contextWindow: number | null,
-): Promise<{ options: CallOptions; exchange: Exchange }> {
+): Promise<{ options: CallOptions; exchange: HttpExchange }> {
   const { model, baseUrl, apiKey } = endpoint;
-  const { load, optionsKey, defaultOptions, passesParameters } = differencesOf(endpoint);
+  const { load, optionsKey, defaultOptions, passesParameters } = traitsOf(endpoint);
   const { api: _api, contextWindow: _contextWindow, idleTimeout: _idleTimeout, ...common } = knownParameters(endpoint);
   const options: Record<string, JSONValue> = { ...defaultOptions };
   const asWritten: Record<string, unknown> = {};
@@ -39,7 +39,7 @@ export async function prepareCall(
     if (passesParameters && !/[A-Z]/.test(name)) asWritten[name] = value;
     else options[toCamelCase(name)] = value as JSONValue;
   }
-  const exchange = new Exchange(endpoint, asWritten);
+  const exchange = new HttpExchange(endpoint, asWritten);
   const client = await load({ baseURL: baseUrl, apiKey, fetch: exchange.fetch }, model.model, {
     ...common,
     contextWindow: contextWindow ?? undefined,

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { readParameters } from '../../../config/model-parameters.ts';
 import type { Endpoint } from './endpoint.ts';
-import { ask, besideV1 } from './http.ts';
-import type { Description } from './providers.ts';
+import { besideV1, fetchJson } from './http.ts';
+import type { ModelDescription } from './providers.ts';
 
 const schema = z.object({
   models: z.array(
@@ -19,8 +19,12 @@ const schema = z.object({
 });
 
 /** A request cannot change the length that a model was loaded with. */
-export async function describeLmStudioModel(endpoint: Endpoint, signal: AbortSignal): Promise<Description> {
-  const { models } = await ask(endpoint, { address: besideV1(endpoint.baseUrl, '/api/v1/models'), schema }, signal);
+export async function describeLmStudioModel(endpoint: Endpoint, signal: AbortSignal): Promise<ModelDescription> {
+  const { models } = await fetchJson(
+    endpoint,
+    { address: besideV1(endpoint.baseUrl, '/api/v1/models'), schema },
+    signal,
+  );
   const name = endpoint.model.model;
   const isNamed = ({ id }: { id: string }) => id === name;
   const model =

@@ -1,9 +1,9 @@
 // Where each provider lists its models.
 import * as z from 'zod';
 import type { Endpoint } from './endpoint.ts';
-import { besideV1, type Question } from './http.ts';
+import { besideV1, type JsonRequest } from './http.ts';
 
-export type ModelList = (endpoint: Endpoint) => Question<string[]>;
+export type ModelList = (endpoint: Endpoint) => JsonRequest<string[]>;
 
 /** Such a list does not say what a model is for, but these words in its name do. */
 const NOT_FOR_CHAT = /embed|whisper|tts|transcribe|dall-e|gpt-image|moderation|rerank/i;

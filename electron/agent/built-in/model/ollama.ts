@@ -12,8 +12,8 @@ import type {
 import * as z from 'zod';
 import { readParameters } from '../../../config/model-parameters.ts';
 import type { Endpoint } from './endpoint.ts';
-import { ask, bearer, besideV1 } from './http.ts';
-import type { ClientSettings, Description } from './providers.ts';
+import { bearer, besideV1, fetchJson } from './http.ts';
+import type { ClientSettings, ModelDescription } from './providers.ts';
 
 /** A longer context takes more memory than many machines have, so only the user may ask for one. */
 const MAX_DEFAULT_CONTEXT = 32_768;
@@ -27,10 +27,10 @@ const showSchema = z.object({
   remote_host: z.string().nullish(),
 });
 
-export async function describeOllamaModel(endpoint: Endpoint, signal: AbortSignal): Promise<Description> {
+export async function describeOllamaModel(endpoint: Endpoint, signal: AbortSignal): Promise<ModelDescription> {
   const { model, parameters } = endpoint.model;
-  const question = { address: besideV1(endpoint.baseUrl, '/api/show'), body: { model }, schema: showSchema };
-  const shown = await ask(endpoint, question, signal);
+  const request = { address: besideV1(endpoint.baseUrl, '/api/show'), body: { model }, schema: showSchema };
+  const shown = await fetchJson(endpoint, request, signal);
   const [, length] = Object.entries(shown.model_info ?? {}).find(([key]) => /^[^.]+\.context_length$/.test(key)) ?? [];
   const maximum = typeof length === 'number' && length > 0 ? length : undefined;
   const inModelfile = Number(/^num_ctx\s+(\d+)/m.exec(shown.parameters ?? '')?.[1] ?? 0);

@@ -9,7 +9,7 @@ import { ANTHROPIC_LIST, GOOGLE_LIST, type ModelList, OLLAMA_LIST, OPENAI_LIST }
 import { describeOllamaModel, ollamaModel } from './ollama.ts';
 
 /** What a server says of one of its models. */
-export interface Description {
+export interface ModelDescription {
   /** In tokens. Null while the server has not loaded the model. */
   contextWindow: number | null;
   takesTools: boolean;
@@ -23,7 +23,7 @@ export interface ClientSettings {
   fetch: typeof fetch;
 }
 
-export interface Differences {
+export interface ProviderTraits {
   /** Loads the provider's own package. */
   load(settings: ClientSettings, model: string, parameters: KnownParameters): Promise<LanguageModelV4>;
   /** The package's key among the provider options. */
@@ -50,7 +50,7 @@ export interface Differences {
   idleSeconds: number;
   list: ModelList;
   /** Only for servers that would otherwise cut a long request without a word. */
-  describe?(endpoint: Endpoint, signal: AbortSignal): Promise<Description>;
+  describe?(endpoint: Endpoint, signal: AbortSignal): Promise<ModelDescription>;
   /** Whether a request that is too long may be cut, where another server would refuse it. */
   mayCutSilently: boolean;
   /** Whether each request sets the context's length, and so the memory that the model takes. */
@@ -59,7 +59,7 @@ export interface Differences {
   longerContext: string;
 }
 
-const CHAT_COMPLETIONS: Differences = {
+const CHAT_COMPLETIONS: ProviderTraits = {
   load: async (settings, model) =>
     (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({
       ...settings,
@@ -82,7 +82,7 @@ const OWN_FORMAT = { ...CHAT_COMPLETIONS, passesParameters: false, reasoning: 'a
 /** Reading a long prompt on a processor alone takes minutes. */
 const LOCAL = { ...CHAT_COMPLETIONS, idleSeconds: 900 };
 
-const DIFFERENCES: Record<ProviderId, Differences> = {
+const PROVIDER_TRAITS: Record<ProviderId, ProviderTraits> = {
   anthropic: {
     ...OWN_FORMAT,
     load: async (settings, model) => (await import('@ai-sdk/anthropic')).createAnthropic(settings)(model),
@@ -178,7 +178,7 @@ const DIFFERENCES: Record<ProviderId, Differences> = {
 };
 
 /** For the providers that speak both APIs: what differs when a request goes to Chat Completions. */
-const OVER_CHAT_COMPLETIONS: Partial<Record<ProviderId, Partial<Differences>>> = {
+const OVER_CHAT_COMPLETIONS: Partial<Record<ProviderId, Partial<ProviderTraits>>> = {
   openai: {
     load: async (settings, model) => (await import('@ai-sdk/openai')).createOpenAI(settings).chat(model),
     images: 'message',
@@ -190,17 +190,17 @@ const OVER_CHAT_COMPLETIONS: Partial<Record<ProviderId, Partial<Differences>>> =
 const isClaude = (openRouterModel: string) => /^~?anthropic\//.test(openRouterModel);
 
 /** These serve Chat Completions at their usual address, so `openai-compatible` there is really that provider. */
-const KNOWN_BY_ADDRESS = PROVIDER_IDS.filter((id) => PROVIDERS[id].keyVariable && DIFFERENCES[id].passesParameters);
+const KNOWN_BY_ADDRESS = PROVIDER_IDS.filter((id) => PROVIDERS[id].keyVariable && PROVIDER_TRAITS[id].passesParameters);
 
-export function differencesOf({ providerId, baseUrl, model, lacksOwnApi }: Endpoint): Differences {
+export function traitsOf({ providerId, baseUrl, model, lacksOwnApi }: Endpoint): ProviderTraits {
   if (lacksOwnApi) return LOCAL;
   const isAt = (id: ProviderId) => [baseUrl, `${baseUrl}/v1`].includes(PROVIDERS[id].baseUrl ?? '');
   const id = (providerId === 'openai-compatible' && KNOWN_BY_ADDRESS.find(isAt)) || providerId;
   // Proxies mostly speak only Chat Completions.
   const api = readParameters(model.parameters).known.api ?? (isAt(providerId) ? 'responses' : 'chat');
-  const { reasoning, argumentName } = DIFFERENCES.anthropic;
+  const { reasoning, argumentName } = PROVIDER_TRAITS.anthropic;
   return {
-    ...DIFFERENCES[id],
+    ...PROVIDER_TRAITS[id],
     ...(api === 'chat' && OVER_CHAT_COMPLETIONS[id]),
     ...(id === 'openrouter' && isClaude(model.model) && { reasoning, argumentName }),
     // Anything may be behind another address, but a hosted provider itself refuses what is too long.

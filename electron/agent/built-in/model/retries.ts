@@ -15,20 +15,20 @@ function inWords(ms: number): string {
 export async function withRetries<T>(
   request: () => Promise<T>,
   signal: AbortSignal,
-  tell: (notice: string) => void,
+  notify: (notice: string) => void,
   hasRemedy = (_error: ModelFailure) => false,
 ): Promise<T> {
   for (let attempt = 1; ; attempt += 1) {
     try {
       return await request();
     } catch (error) {
-      if (!(error instanceof ModelFailure && error.particulars.mayPass) || attempt === ATTEMPTS || hasRemedy(error))
+      if (!(error instanceof ModelFailure && error.details.mayPass) || attempt === ATTEMPTS || hasRemedy(error))
         throw error;
-      const { waitMs = FIRST_WAIT_MS * 2 ** (attempt - 1) } = error.particulars;
+      const { waitMs = FIRST_WAIT_MS * 2 ** (attempt - 1) } = error.details;
       if (waitMs > MAX_WAIT_MS)
         throw new ModelFailure(error.code, `${error.message} It asks for a wait of ${inWords(waitMs)}.`);
       const [cause] = error.message.split(/\. /, 1);
-      tell(`${cause}. Waiting ${inWords(waitMs)} before attempt ${attempt + 1} of ${ATTEMPTS}.`);
+      notify(`${cause}. Waiting ${inWords(waitMs)} before attempt ${attempt + 1} of ${ATTEMPTS}.`);
       await timers.setTimeout(waitMs, undefined, { signal });
     }
   }

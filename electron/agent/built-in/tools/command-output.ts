@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Redactor } from '../../../secrets/redactor.ts';
-import { Screen } from './terminal-screen.ts';
+import { TerminalScreen } from './terminal-screen.ts';
 import type { OnOutput } from './tool.ts';
 
 const HEAD_CHARACTERS = 15_000;
@@ -46,7 +46,7 @@ function continuation(shown: string, now: string): string {
  * and only then is it cut, so that neither an escape nor a cut can split a secret.
  */
 export function gather(streams: Readable[], redactor: Redactor, onOutput: OnOutput | undefined): () => Promise<string> {
-  const screen = new Screen();
+  const screen = new TerminalScreen();
   const redacting = redactor.stream();
   let [scrolled, unshown] = [EMPTY, EMPTY];
   /** The screen as it was last shown, and what has scrolled away since and is still to be compared with it. */

@@ -7,7 +7,7 @@ import { builtInTool, type Tool } from './tool.ts';
 
 type Agent = ResolvedEntryOf<'agent'>;
 /** Runs an agent on a task, under the transcript's item `parentId`, and gives its answer. */
-export type HandOver = (agent: Agent, task: string, parentId: number) => Promise<string | ToolResult>;
+export type Delegate = (agent: Agent, task: string, parentId: number) => Promise<string | ToolResult>;
 
 export function delegateCatalogue(agents: readonly Agent[]): string {
   const lines = agents.map((agent) => {
@@ -18,7 +18,7 @@ export function delegateCatalogue(agents: readonly Agent[]): string {
   return ['You can hand work to these agents with the delegate tool:', ...lines].join('\n');
 }
 
-export function delegateTool(agents: readonly Agent[], handOver: HandOver): Tool {
+export function delegateTool(agents: readonly Agent[], delegate: Delegate): Tool {
   const schema = z.object({
     agent: z.string().describe("The agent's name, as listed"),
     task: z.string().min(1).describe('The whole task: the agent sees nothing of this conversation'),
@@ -34,7 +34,7 @@ export function delegateTool(agents: readonly Agent[], handOver: HandOver): Tool
     return {
       subject: nameAmong(agents, agent),
       source: agent.source,
-      run: (_signal, itemId) => handOver(agent, task, itemId),
+      run: (_signal, itemId) => delegate(agent, task, itemId),
     };
   });
 }

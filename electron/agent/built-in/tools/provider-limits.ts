@@ -1,7 +1,7 @@
 // Makes a set of tools one that the model's provider takes.
 import { PROVIDERS } from '../../../../shared/providers.ts';
-import type { Receiver } from '../model/capabilities.ts';
-import { differencesOf } from '../model/providers.ts';
+import type { ReadyModel } from '../model/capabilities.ts';
+import { traitsOf } from '../model/providers.ts';
 import { normalizeSchema } from '../model/tool-schema.ts';
 import type { Tool } from './tool.ts';
 
@@ -23,9 +23,9 @@ function serversOverCap(tools: readonly Tool[], maxTools: number): { server: str
   });
 }
 
-export function fitTools(offered: Map<string, Tool>, { endpoint, abilities }: Receiver): FittedTools {
-  const { maxTools, refusedTools } = abilities;
-  const { argumentName, ignoresReferences } = differencesOf(endpoint);
+export function fitTools(offered: Map<string, Tool>, { endpoint, capabilities }: ReadyModel): FittedTools {
+  const { maxTools, refusedTools } = capabilities;
+  const { argumentName, ignoresReferences } = traitsOf(endpoint);
   const { label } = PROVIDERS[endpoint.providerId];
   const leftOut: FittedTools['leftOut'] = [];
   const usable = [...(maxTools > 0 ? offered : [])].flatMap(([wireName, tool]): [string, Tool][] => {

@@ -52,12 +52,12 @@ async function execute(
   seconds: number,
   stop: AbortSignal,
   onOutput: OnOutput | undefined,
-  surroundings: ToolContext,
+  context: ToolContext,
 ): Promise<ToolResult> {
-  const { folder, environment, store } = surroundings;
+  const { folder, environment, store } = context;
   await environment.ready;
   stop.throwIfAborted();
-  await maskGuardedValues(surroundings, stop, guardedFilesIn(command, surroundings));
+  await maskGuardedValues(context, stop, guardedFilesIn(command, context));
   stop.throwIfAborted();
   const variables = { ...environment.withoutSecrets(), ...withoutLogins(await environment.network.variables()) };
   const { program, args, env } = invocationOf(command, variablesOf(variables));
@@ -91,7 +91,7 @@ async function execute(
   return { isError: timedOut || code !== 0, text: `${text || '[No output.]'}\n[${outcome}]` };
 }
 
-export function shellTool(surroundings: ToolContext): Tool {
+export function shellTool(context: ToolContext): Tool {
   const shell = process.platform === 'win32' ? 'cmd.exe' : 'a POSIX shell (bash if there is one)';
   const description = `Runs a command with ${shell} in the workspace, and returns its output and exit code. Each call starts afresh, with no input and no secret variables. Background processes end with the command.`;
   return builtInTool('shell', description, schema, ({ command, timeout_seconds = DEFAULT_SECONDS }) => {
@@ -99,8 +99,8 @@ export function shellTool(surroundings: ToolContext): Tool {
     return {
       subject: command,
       command,
-      files: commandFiles(surroundings),
-      run: (signal, _itemId, onOutput) => execute(command, timeout_seconds, signal, onOutput, surroundings),
+      files: commandFiles(context),
+      run: (signal, _itemId, onOutput) => execute(command, timeout_seconds, signal, onOutput, context),
     };
   });
 }

@@ -108,33 +108,31 @@ async function assertLoadable(skill: Skill, { checkSkill }: ToolContext): Promis
   if (reason) throw new DotdeckError('not_allowed', `${reason} Go on without it, and say what you could not do.`);
 }
 
-async function load(skill: Skill, given: string, signal: AbortSignal, surroundings: ToolContext): Promise<string> {
-  await assertLoadable(skill, surroundings);
+async function load(skill: Skill, given: string, signal: AbortSignal, context: ToolContext): Promise<string> {
+  await assertLoadable(skill, context);
   const written = bodyOf(skill);
-  const folder = folderOfSkill(skill, surroundings);
+  const folder = folderOfSkill(skill, context);
   if (folder === null) throw unloadable(skill, MOVED);
-  const body = fillPlaceholders(written, given, skill, folder, surroundings);
-  const resources = await resourcesOf(skill, folder, signal, surroundings.resolution.config.userHome);
+  const body = fillPlaceholders(written, given, skill, folder, context);
+  const resources = await resourcesOf(skill, folder, signal, context.resolution.config.userHome);
   const listed = resources.length > 0 ? ['Its resources, for read_file:', ...resources] : [];
-  const text = surroundings.environment.redactor.results.text(
-    [headingOf(skill, folder), ...listed, '', body].join('\n'),
-  );
+  const text = context.environment.redactor.results.text([headingOf(skill, folder), ...listed, '', body].join('\n'));
   if (text.length <= MAX_OUTPUT_CHARACTERS) return text;
   const note = `\n[Cut. Read the rest of ${skill.source.path} with read_file.]`;
   return text.slice(0, MAX_OUTPUT_CHARACTERS - note.length).toWellFormed() + note;
 }
 
-export function skillTool(surroundings: ToolContext): Tool {
+export function skillTool(context: ToolContext): Tool {
   const description = 'Loads a skill: its instructions, its folder and the names of its resources.';
   return builtInTool('skill', description, schema, async ({ name, arguments: given = '' }) => {
-    const skill = findSkill(name.replace(/^\//, ''), surroundings.skills);
-    if (!skill) throw unknownSkill(name, surroundings.skills);
+    const skill = findSkill(name.replace(/^\//, ''), context.skills);
+    if (!skill) throw unknownSkill(name, context.skills);
     if (skill.fields.disableModelInvocation) {
       // Asked all the same, so that a change which hides a skill from a task does not go unnoticed.
-      await assertLoadable(skill, surroundings);
+      await assertLoadable(skill, context);
       throw new DotdeckError('not_allowed', `Only the user can invoke this skill, by typing /${skill.id}.`);
     }
-    return { subject: skill.id, source: skill.source, run: (signal) => load(skill, given, signal, surroundings) };
+    return { subject: skill.id, source: skill.source, run: (signal) => load(skill, given, signal, context) };
   });
 }
 

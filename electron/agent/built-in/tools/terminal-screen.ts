@@ -22,7 +22,7 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
  * Turns output that is meant for a terminal into plain text, with each redrawn line as it ended. Unlike on a terminal,
  * writing drops the rest of the line: what is left of a longer frame is noise, and could be the end of a secret.
  */
-export class Screen {
+export class TerminalScreen {
   #lines = [''];
   #row = 0;
   #column = 0;

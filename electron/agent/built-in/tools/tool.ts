@@ -8,7 +8,7 @@ import type { CommandFiles } from '../../../trust/command-arguments.ts';
 export type OnOutput = (text: string, output: string) => void;
 
 /** How a call's server can ask the user for input, or else who is told that it could not. */
-export interface Asking {
+export interface Elicitor {
   elicit?: Elicit;
   onDeclined?(request: Elicitation): void;
 }
@@ -27,7 +27,7 @@ export interface PreparedCall {
   caution?: string;
   source?: Source;
   /** `itemId` is the call's own item in the transcript. */
-  run(signal: AbortSignal, itemId: number, onOutput?: OnOutput, asking?: Asking): Promise<string | ToolResult>;
+  run(signal: AbortSignal, itemId: number, onOutput?: OnOutput, asking?: Elicitor): Promise<string | ToolResult>;
 }
 
 /** A message that `prepare` or `run` throws goes to the model as the call's error. */

@@ -50,9 +50,9 @@ function makeFolders({ real, shown }: Location): void {
   }
 }
 
-function plan(location: Location, rewrite: Rewrite, surroundings: ToolContext): Pick<PreparedCall, 'diff' | 'run'> {
+function prepareWrite(location: Location, rewrite: Rewrite, context: ToolContext): Pick<PreparedCall, 'diff' | 'run'> {
   const { real, shown } = location;
-  const { seenFiles, environment } = surroundings;
+  const { seenFiles, environment } = context;
   const changed = (since: string) =>
     new DotdeckError('file_changed', `${shown} has changed since ${since}, so nothing was written. Read it again.`);
 
@@ -63,7 +63,7 @@ function plan(location: Location, rewrite: Rewrite, surroundings: ToolContext): 
   if (masksSecret(before ?? '', after, environment.redactor.results)) throw maskOverSecret(shown);
 
   const confirm = () => {
-    confirmLocation(location, 'write', surroundings);
+    confirmLocation(location, 'write', context);
     if (readTextFile(real, shown) !== before) throw changed('this edit was prepared');
   };
   return {
@@ -82,13 +82,13 @@ function plan(location: Location, rewrite: Rewrite, surroundings: ToolContext): 
   };
 }
 
-export function prepareChange(written: string, rewrite: Rewrite, surroundings: ToolContext): PreparedCall {
-  const location = locate(written, 'write', surroundings);
-  const call = { subject: location.shown, caution: writeCaution(location, surroundings) };
+export function prepareChange(written: string, rewrite: Rewrite, context: ToolContext): PreparedCall {
+  const location = locate(written, 'write', context);
+  const call = { subject: location.shown, caution: writeCaution(location, context) };
   try {
-    return { ...call, ...plan(location, rewrite, surroundings) };
+    return { ...call, ...prepareWrite(location, rewrite, context) };
   } catch (error) {
-    if (!readCaution(location, surroundings)) throw error;
+    if (!readCaution(location, context)) throw error;
     // Even "no match" tells of what a private file holds, so it waits for the user's consent.
     return { ...call, run: () => Promise.reject(error) };
   }

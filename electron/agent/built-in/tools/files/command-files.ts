@@ -23,9 +23,9 @@ function namesIn(folder: string): string[] {
 }
 
 /** The files around a shell command, as a narrowed grant needs to know them. */
-export function commandFiles(surroundings: ToolContext): CommandFiles {
-  const locate = (name: string) => expandPath(name, surroundings.folder, surroundings.resolution.config.userHome);
-  const isGuarded = readGuard(surroundings);
+export function commandFiles(context: ToolContext): CommandFiles {
+  const locate = (name: string) => expandPath(name, context.folder, context.resolution.config.userHome);
+  const isGuarded = readGuard(context);
   return {
     expand(pattern) {
       let found = [''];
@@ -43,23 +43,23 @@ export function commandFiles(surroundings: ToolContext): CommandFiles {
     isGuarded(name, access) {
       const named = locate(name);
       // The name is resolved as written, since `link/../x` leads where the link's parent is.
-      const real = realPathOf(/^[~/\\]/.test(name) ? named : surroundings.folder + path.sep + name) ?? named;
-      if (access === 'write') return writeCaution({ named, real, root: '', shown: name }, surroundings) !== undefined;
+      const real = realPathOf(/^[~/\\]/.test(name) ? named : context.folder + path.sep + name) ?? named;
+      if (access === 'write') return writeCaution({ named, real, root: '', shown: name }, context) !== undefined;
       // A word that only looks like such a file, as in `grep process.env`, reads nothing. One after a revision may.
       return (isGuarded(named) || isGuarded(real)) && (fs.existsSync(real) || /^(?:\.|\S*\/)\S*$/.test(name));
     },
     holdsHome(name) {
-      const { userHome } = surroundings.resolution.config;
+      const { userHome } = context.resolution.config;
       return isInside(realPathOf(userHome) ?? userHome, realPathOf(locate(name)) ?? locate(name));
     },
   };
 }
 
 /** The guarded files that any command names, however it is put together. */
-export function guardedFilesIn(command: string, surroundings: ToolContext): string[] {
-  const files = commandFiles(surroundings);
+export function guardedFilesIn(command: string, context: ToolContext): string[] {
+  const files = commandFiles(context);
   const names = namesInCommand(command.replace(/\$\{?HOME\}?/g, '~'), files).slice(0, MAX_NAMES);
-  const { folder, resolution } = surroundings;
+  const { folder, resolution } = context;
   return names
     .filter((name) => files.isGuarded(name, 'read'))
     .map((name) => expandPath(name, folder, resolution.config.userHome));

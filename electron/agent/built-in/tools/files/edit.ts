@@ -63,24 +63,24 @@ function replaceIn(text: string, edit: z.infer<typeof editSchema>, shown: string
   return joinKept(text, kept, wanted.length, withEndingsOf(text, edit.new_text));
 }
 
-export function editFileTool(surroundings: ToolContext): Tool {
+export function editFileTool(context: ToolContext): Tool {
   const description = 'Replaces exact text in a file of the workspace, and leaves the rest as it is.';
   return builtInTool('edit_file', description, editSchema, (edit) => {
     const rewrite = (before: string | null, shown: string) => {
       if (before === null) throw notFound(shown);
-      return replaceIn(before, edit, shown, surroundings.environment.redactor.results);
+      return replaceIn(before, edit, shown, context.environment.redactor.results);
     };
-    return prepareChange(edit.path, rewrite, surroundings);
+    return prepareChange(edit.path, rewrite, context);
   });
 }
 
-export function writeFileTool(surroundings: ToolContext): Tool {
+export function writeFileTool(context: ToolContext): Tool {
   const description =
     'Makes a file in the workspace, with its folders, or replaces all of its text. To change a part, use edit_file.';
   return builtInTool('write_file', description, writeSchema, ({ path, content }) => {
     // `read_file` shows neither the mark nor the endings, so the model cannot keep them itself.
     const rewrite = (before: string | null) =>
       withEndingsOf(before ?? '', before?.startsWith(BOM) ? BOM + withoutBom(content) : content);
-    return prepareChange(path, rewrite, surroundings);
+    return prepareChange(path, rewrite, context);
   });
 }

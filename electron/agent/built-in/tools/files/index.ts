@@ -5,6 +5,6 @@ import { listFilesTool } from './list.ts';
 import { readFileTool } from './read.ts';
 import { searchFilesTool } from './search.ts';
 
-export function fileTools(surroundings: ToolContext): Tool[] {
-  return [readFileTool, listFilesTool, searchFilesTool, writeFileTool, editFileTool].map((make) => make(surroundings));
+export function fileTools(context: ToolContext): Tool[] {
+  return [readFileTool, listFilesTool, searchFilesTool, writeFileTool, editFileTool].map((make) => make(context));
 }

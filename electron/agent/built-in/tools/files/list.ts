@@ -13,18 +13,18 @@ const schema = z.object({
   pattern: z.string().optional().describe('A glob, such as src/**/*.ts. With no slash, it matches names at any depth.'),
 });
 
-export function listFilesTool(surroundings: ToolContext): Tool {
+export function listFilesTool(context: ToolContext): Tool {
   const description =
     'Lists the files below a folder, shallowest first. It leaves out .git and what Git ignores, and follows no link.';
   return builtInTool('list_files', description, schema, ({ path = '.', pattern }) => {
-    const location = locate(path, 'read', surroundings);
+    const location = locate(path, 'read', context);
     return {
       subject: pattern ? `${pattern} in ${location.shown}` : location.shown,
       async run(signal) {
-        confirmLocation(location, 'read', surroundings);
-        const show = (name: string) => shownPath(join(location.real, name), surroundings.folder);
+        confirmLocation(location, 'read', context);
+        const show = (name: string) => shownPath(join(location.real, name), context.folder);
         if (!isFolderAt(location)) return show('');
-        const { userHome } = surroundings.resolution.config;
+        const { userHome } = context.resolution.config;
         const found = await listFiles(location, { glob: pattern, limit: MAX_FILES, userHome, signal });
         const listing = new Listing(MAX_FILES);
         for (const { name, isLink } of found.files) listing.add(show(name) + (isLink ? ' (link)' : ''));

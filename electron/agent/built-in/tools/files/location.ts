@@ -54,11 +54,11 @@ export function folderOfSkill(
   return wasChecked && realPathOf(source.path) === realPath ? folder : null;
 }
 
-function rootOf(real: string, access: Access, surroundings: ToolContext): string | undefined {
-  if (isInside(real, surroundings.folder)) return surroundings.folder;
+function rootOf(real: string, access: Access, context: ToolContext): string | undefined {
+  if (isInside(real, context.folder)) return context.folder;
   if (access === 'write') return undefined;
-  return surroundings.skills
-    .flatMap((skill) => folderOfSkill(skill, surroundings) ?? [])
+  return context.skills
+    .flatMap((skill) => folderOfSkill(skill, context) ?? [])
     .find((folder) => isInside(real, folder));
 }
 
@@ -68,13 +68,13 @@ export function shownPath(file: string, folder: string): string {
 }
 
 /** Throws unless the path really lies where the agent may go. */
-export function locate(written: string, access: Access, surroundings: ToolContext): Location {
-  const { folder, resolution } = surroundings;
+export function locate(written: string, access: Access, context: ToolContext): Location {
+  const { folder, resolution } = context;
   if (written.includes('\0')) throw new DotdeckError('bad_arguments', 'A path cannot hold a NUL character.');
   const named = expandPath(written, folder, resolution.config.userHome);
   const real = realPathOf(named);
   if (real === null) throw new DotdeckError('io_error', `The links of ${written} lead in a circle.`);
-  const root = rootOf(real, access, surroundings);
+  const root = rootOf(real, access, context);
   if (root) return { named, real, root, shown: shownPath(named, folder) };
   const how = isInside(named, folder) ? 'leads through a link to a place outside' : 'is outside';
   const where = access === 'read' ? 'read only there and in the folders of skills' : 'write only there';
@@ -82,8 +82,8 @@ export function locate(written: string, access: Access, surroundings: ToolContex
 }
 
 /** An approval may take minutes, and holds only for the place that was checked. */
-export function confirmLocation({ named, real, shown }: Location, access: Access, surroundings: ToolContext): void {
-  if (locate(named, access, surroundings).real === real) return;
+export function confirmLocation({ named, real, shown }: Location, access: Access, context: ToolContext): void {
+  if (locate(named, access, context).real === real) return;
   throw new DotdeckError('file_changed', `${shown} now leads to another place than when it was checked. Try again.`);
 }
 
@@ -104,10 +104,10 @@ export function isInOwnHome({ folder, resolution }: ToolContext): (file: string)
 }
 
 /** In a scheduled run, why a file of a skill may not be read: reading it would load the skill by another door. */
-export async function skillRefusal(real: string, surroundings: ToolContext): Promise<string | null> {
-  if (!surroundings.checkSkill) return null;
+export async function skillRefusal(real: string, context: ToolContext): Promise<string | null> {
+  if (!context.checkSkill) return null;
   const holds = (skill: ResolvedEntryOf<'skill'>) =>
-    skill.realPath === real || isInside(real, folderOfSkill(skill, surroundings) ?? skill.realPath);
-  const skill = surroundings.skills.find(holds);
-  return skill ? surroundings.checkSkill(skill) : null;
+    skill.realPath === real || isInside(real, folderOfSkill(skill, context) ?? skill.realPath);
+  const skill = context.skills.find(holds);
+  return skill ? context.checkSkill(skill) : null;
 }

@@ -29,27 +29,27 @@ function page(lines: string[], first: number, limit: number): string {
   return [...listing.lines, ...(listing.isCut ? [more] : [])].join('\n');
 }
 
-export function readFileTool(surroundings: ToolContext): Tool {
+export function readFileTool(context: ToolContext): Tool {
   const description =
     'Reads a UTF-8 text file in the workspace or in the folder of a skill. Each line comes after its number and a tab, which are not part of the file. A secret, or a sample of one, reads as ***: edit around it, and never copy it.';
   return builtInTool('read_file', description, schema, ({ path, offset, limit = DEFAULT_LINES }) => {
-    const location = locate(path, 'read', surroundings);
-    const caution = readCaution(location, surroundings);
+    const location = locate(path, 'read', context);
+    const caution = readCaution(location, context);
     return {
       subject: location.shown,
       caution,
       async run(signal) {
-        const refusal = await skillRefusal(location.real, surroundings);
+        const refusal = await skillRefusal(location.real, context);
         if (refusal) throw new DotdeckError('not_allowed', refusal);
-        if (caution) await maskGuardedValues(surroundings, signal, [location.real]);
-        confirmLocation(location, 'read', surroundings);
+        if (caution) await maskGuardedValues(context, signal, [location.real]);
+        confirmLocation(location, 'read', context);
         const text = readTextFile(location.real, location.shown);
         if (text === null) {
-          surroundings.seenFiles.delete(location.real);
+          context.seenFiles.delete(location.real);
           throw notFound(location.shown);
         }
-        const lines = page(linesOf(surroundings.environment.redactor.results.text(text)), offset || 1, limit);
-        surroundings.seenFiles.set(location.real, revisionOf(text));
+        const lines = page(linesOf(context.environment.redactor.results.text(text)), offset || 1, limit);
+        context.seenFiles.set(location.real, revisionOf(text));
         return lines;
       },
     };

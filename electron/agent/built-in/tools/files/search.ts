@@ -63,17 +63,17 @@ function leftOutNote(reason: string, names: string[]): string {
 class Search {
   readonly #start: Location;
   readonly #pattern: string;
-  readonly #surroundings: ToolContext;
+  readonly #context: ToolContext;
   readonly #options: Pick<RipgrepOptions, 'userHome' | 'signal'>;
   readonly #listing = new Listing(MAX_MATCHES);
   readonly #leftOut = new Map<string, string[]>();
   readonly #notes: string[] = [];
 
-  constructor(start: Location, pattern: string, signal: AbortSignal, surroundings: ToolContext) {
+  constructor(start: Location, pattern: string, signal: AbortSignal, context: ToolContext) {
     this.#start = start;
     this.#pattern = pattern;
-    this.#surroundings = surroundings;
-    this.#options = { userHome: surroundings.resolution.config.userHome, signal };
+    this.#context = context;
+    this.#options = { userHome: context.resolution.config.userHome, signal };
   }
 
   async run(glob: string | undefined): Promise<string> {
@@ -105,7 +105,7 @@ class Search {
 
   #leaveOut(reason: string, file: string): void {
     const names = this.#leftOut.get(reason) ?? [];
-    names.push(shownPath(file, this.#surroundings.folder));
+    names.push(shownPath(file, this.#context.folder));
     this.#leftOut.set(reason, names);
   }
 
@@ -119,15 +119,15 @@ class Search {
 
   #namedFile(): string[] {
     const { named, real } = this.#start;
-    if (![named, real].some(readGuard(this.#surroundings))) return [real];
+    if (![named, real].some(readGuard(this.#context))) return [real];
     this.#leaveOut(LEFT_OUT.guarded, real);
     return [];
   }
 
   async #matchingFiles(glob: string | undefined): Promise<string[]> {
     const { named, real } = this.#start;
-    const isGuarded = readGuard(this.#surroundings, real);
-    const skipped = guardedFolderGlobs(real, this.#surroundings);
+    const isGuarded = readGuard(this.#context, real);
+    const skipped = guardedFolderGlobs(real, this.#context);
     if (skipped.length > 0) this.#notes.push(`[${LEFT_OUT.guarded}: the hidden folders of the user's home.]`);
     // A type, unlike a glob, leaves ignored files ignored.
     const type = /^(\*\*\/)?\*\.\w+$/.test(glob ?? '')
@@ -161,8 +161,8 @@ class Search {
   }
 
   async #read(file: string): Promise<Line[]> {
-    const shown = shownPath(file, this.#surroundings.folder);
-    if (await skillRefusal(file, this.#surroundings)) {
+    const shown = shownPath(file, this.#context.folder);
+    if (await skillRefusal(file, this.#context)) {
       this.#leaveOut(LEFT_OUT.skill, file);
       return [];
     }
@@ -175,7 +175,7 @@ class Search {
       this.#leaveOut(systemCode(error) === 'not_text' ? LEFT_OUT.notText : LEFT_OUT.unreadable, file);
       return [];
     }
-    const masked = this.#surroundings.environment.redactor.results.text(text);
+    const masked = this.#context.environment.redactor.results.text(text);
     const asWritten = masked === text ? undefined : new Set(linesOf(text));
     return linesOf(masked).map((line, index) => ({
       file: shown,
@@ -207,19 +207,19 @@ class Search {
   }
 }
 
-export function searchFilesTool(surroundings: ToolContext): Tool {
+export function searchFilesTool(context: ToolContext): Tool {
   const description =
     'Finds the lines that match a regular expression, as path:line:text. It leaves out .git, what Git ignores, links, and files that hold secrets. Nothing matches inside a secret or a sample of one.';
   return builtInTool('search_files', description, schema, ({ pattern, path = '.', glob }) => {
-    const location = locate(path, 'read', surroundings);
+    const location = locate(path, 'read', context);
     if (pattern.includes('\0')) throw new DotdeckError('bad_arguments', 'A pattern cannot hold a NUL character.');
     return {
       subject: location.shown === '.' ? pattern : `${pattern} in ${location.shown}`,
       async run(signal) {
-        confirmLocation(location, 'read', surroundings);
+        confirmLocation(location, 'read', context);
         const limit = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000);
         try {
-          return await new Search(location, pattern, AbortSignal.any([signal, limit]), surroundings).run(glob);
+          return await new Search(location, pattern, AbortSignal.any([signal, limit]), context).run(glob);
         } catch (error) {
           if (signal.aborted || !limit.aborted) throw error;
           const message = `The search was stopped after ${TIME_LIMIT_SECONDS} seconds. Narrow the pattern or the path.`;
