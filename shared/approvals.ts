@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { sourceSchema } from './diagnostics.ts';
+import { APPROVAL_KINDS } from './kinds.ts';
 import { scheduleSchema } from './manifest.ts';
-import { APPROVAL_KINDS } from './vocabulary.ts';
 
 /** Names an item, and the version of it that the user was shown. */
 export const approvalRefSchema = z.object({

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { approvalRefSchema } from './approvals.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { hunkSchema } from './diff.ts';
+import { KIND_IDS } from './kinds.ts';
 import { PROVIDER_IDS } from './providers.ts';
-import { KINDS } from './vocabulary.ts';
 
 /** A write that has been worked out, and has not happened. */
 export const planSchema = z.object({
@@ -66,10 +66,10 @@ export type WritableLayer = z.infer<typeof writableLayerSchema>;
 export const editSchema = z.discriminatedUnion('type', [
   /** `text` has `\n` line endings; the file keeps its own. `revision` is the one that `edit.open` gave. */
   z.object({ type: z.literal('text'), path: z.string(), revision: z.string(), text: z.string() }),
-  /** `values` are by the names in `CREATE_FORMS` of shared/templates.ts. */
+  /** `values` has the names of the kind's form in shared/kinds.ts. */
   z.object({
     type: z.literal('create'),
-    kind: z.enum(KINDS),
+    kind: z.enum(KIND_IDS),
     layer: writableLayerSchema,
     values: z.record(z.string(), z.string()),
   }),

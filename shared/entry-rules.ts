@@ -1,6 +1,7 @@
 // Which actions an entry allows. The window offers by these, and the planner refuses by them.
+
+import { isApprovalKind } from './kinds.ts';
 import type { Entry } from './manifest.ts';
-import { APPROVAL_KINDS } from './vocabulary.ts';
 
 type Placed = Pick<Entry, 'kind' | 'status' | 'source'>;
 
@@ -8,8 +9,7 @@ type Placed = Pick<Entry, 'kind' | 'status' | 'source'>;
 export const hasOwnFile = ({ kind, source }: Placed) => source.layer !== 'explicit' || kind === 'skill';
 
 /** What needs approval goes into the global layer only once it has it, and only what is in effect can have it. */
-export const mayGoGlobal = ({ kind, status }: Placed) =>
-  status === 'effective' || !APPROVAL_KINDS.some((gated) => gated === kind);
+export const mayGoGlobal = ({ kind, status }: Placed) => status === 'effective' || !isApprovalKind(kind);
 
 /** Why no workspace can shadow the entry, as the rest of a sentence that starts with its name. */
 export function whyNotSwitchedOff({ kind, source }: Placed): string | undefined {

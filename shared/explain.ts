@@ -1,6 +1,7 @@
 import { count } from './count.ts';
-import type { Entry, FieldsOf } from './manifest.ts';
-import { APPROVAL_KINDS, KIND_NAMES, type Layer } from './vocabulary.ts';
+import { isApprovalKind, KINDS } from './kinds.ts';
+import type { Entry } from './manifest.ts';
+import type { Layer } from './vocabulary.ts';
 import type { StoredWorkspace } from './workspace.ts';
 
 export interface EntryContext {
@@ -22,7 +23,7 @@ const LAYER_PHRASES: Record<Layer, string> = {
 };
 
 const mayNeedApproval = ({ kind, source, status }: Entry) =>
-  source.layer === 'workspace' && status === 'effective' && APPROVAL_KINDS.some((each) => each === kind);
+  source.layer === 'workspace' && status === 'effective' && isApprovalKind(kind);
 
 /** A server always needs approval. Whether a preset or a task does depends on its content and on the policy. */
 const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
@@ -31,7 +32,7 @@ const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
 /** Why an entry has its status, in a sentence or two. The window and `dotdeck inspect` say the same. */
 export function explainEntry(entry: Entry, standing: EntryContext): string {
   const { losers, delegation, isWithheld } = standing;
-  const noun = KIND_NAMES[entry.kind].one;
+  const noun = KINDS[entry.kind].noun;
   const layers = [...new Set(losers.map((loser) => loser.source.layer))];
   const weakerCopy = entry.kind === 'skill' ? 'a copy in a weaker skill folder' : 'an older one with its ID';
   const others = layers
@@ -65,7 +66,7 @@ function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: EntryCo
   if (layer === entry.source.layer) return 'Replaced by a copy in a stronger skill folder of the same layer.';
   if (winner.status === 'disabled') return `Switched off by ${LAYER_PHRASES[layer]}.`;
   if (layer === 'explicit') return 'Replaced by an explicit delegate, which beats any agent file.';
-  const other = `the ${layer} ${KIND_NAMES[entry.kind].one}`;
+  const other = `the ${layer} ${KINDS[entry.kind].noun}`;
   if (standsIn) return `In use until ${other} of its name is approved.`;
   return isWithheld === false || !mayNeedApproval(winner)
     ? `Replaced by ${other}: a later layer wins.`
@@ -83,46 +84,4 @@ export function describeStored({ chats, knowledge, schedules, runs, approvals, g
     grants && count(grants, 'tool grant'),
   ];
   return new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== 0));
-}
-
-const DAY_NAMES = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
-const INTERVAL_UNITS = [
-  ['week', 10_080],
-  ['day', 1440],
-  ['hour', 60],
-] as const;
-
-export function describeSchedule({
-  schedule,
-  intervalMinutes,
-  timezone,
-}: Pick<FieldsOf<'task'>, 'schedule' | 'intervalMinutes'> & { timezone?: string | null }) {
-  const zone = timezone ? ` (${timezone})` : '';
-  if (typeof schedule === 'string') return `Cron ${schedule}${zone}`;
-  if (schedule) {
-    const days = schedule.type === 'daily' ? 'Daily' : schedule.daysOfWeek.map((day) => DAY_NAMES[day]).join(', ');
-    return `${days} at ${schedule.times.join(', ')}${zone}`;
-  }
-  if (intervalMinutes === null) return 'No schedule';
-  const [unit, minutes] = INTERVAL_UNITS.find(([, size]) => intervalMinutes % size === 0) ?? ['minute', 1];
-  return intervalMinutes === minutes ? `Every ${unit}` : `Every ${intervalMinutes / minutes} ${unit}s`;
-}
-
-/** What an entry holds, to stand beside its ID in a list. */
-export function summarizeEntry(entry: Entry): string {
-  switch (entry.kind) {
-    case 'skill':
-    case 'agent':
-      return entry.fields.description;
-    case 'mcp-server':
-      return entry.fields.url ?? [entry.fields.command ?? '', ...entry.fields.args].join(' ');
-    case 'model-preset':
-      return [entry.fields.provider, entry.fields.model].filter(Boolean).join(' · ');
-    case 'task':
-      return describeSchedule(entry.fields);
-    case 'memory':
-      return entry.fields.summary;
-    default:
-      return entry.fields.body.split('\n', 1)[0]?.replace(/^#+\s*/, '') ?? '';
-  }
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { diagnosticSchema, sourceSchema } from './diagnostics.ts';
-import { type Kind, LAYERS, STATUSES } from './vocabulary.ts';
+import { LAYERS, STATUSES } from './vocabulary.ts';
 
 const optionalText = z.string().nullable();
 const textMap = z.record(z.string(), z.string());
@@ -16,7 +16,7 @@ export const scheduleSchema = z.union([
 ]);
 export type Schedule = z.infer<typeof scheduleSchema>;
 
-function entryOf<K extends Kind, Shape extends z.ZodRawShape>(kind: K, fields: Shape) {
+function entryOf<K extends string, Shape extends z.ZodRawShape>(kind: K, fields: Shape) {
   return z.object({
     kind: z.literal(kind),
     id: z.string(),
@@ -132,8 +132,8 @@ export const entrySchema = z.discriminatedUnion('kind', [
   }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
-export type EntryOf<K extends Kind> = Extract<Entry, { kind: K }>;
-export type FieldsOf<K extends Kind> = EntryOf<K>['fields'];
+export type EntryOf<K extends Entry['kind']> = Extract<Entry, { kind: K }>;
+export type FieldsOf<K extends Entry['kind']> = EntryOf<K>['fields'];
 
 export const modelSchema = z.object({
   provider: z.string(),

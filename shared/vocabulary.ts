@@ -13,32 +13,6 @@ export type Severity = (typeof SEVERITIES)[number];
 export const TASK_POLICIES = ['prompt', 'deny', 'allow'] as const;
 export const STRICTNESS_LEVELS = ['compatibility', 'strict'] as const;
 
-/** In the order that views and commands list them. */
-export const KINDS = [
-  'system-prompt',
-  'instructions',
-  'repo-instructions',
-  'skill',
-  'mcp-server',
-  'model-preset',
-  'agent',
-  'task',
-  'memory',
-] as const;
-export type Kind = (typeof KINDS)[number];
-
-export const KIND_NAMES: Record<Kind, { one: string; heading: string }> = {
-  'system-prompt': { one: 'system prompt', heading: 'System prompt' },
-  instructions: { one: 'instructions file', heading: 'Instructions' },
-  'repo-instructions': { one: 'repository instructions file', heading: 'Repository instructions' },
-  skill: { one: 'skill', heading: 'Skills' },
-  'mcp-server': { one: 'MCP server', heading: 'MCP servers' },
-  'model-preset': { one: 'model preset', heading: 'Model presets' },
-  agent: { one: 'agent', heading: 'Agents' },
-  task: { one: 'task', heading: 'Tasks' },
-  memory: { one: 'memory', heading: 'Memories' },
-};
-
 /** Each code with what it means. `docs/diagnostics.md` lists the same. */
 export const DIAGNOSTIC_CODES = {
   bare_variable: 'A variable lacks its braces',
@@ -76,9 +50,6 @@ export const DIAGNOSTIC_CODES = {
   watch_failed: 'A folder cannot be watched for changes',
 } as const;
 export type DiagnosticCode = keyof typeof DIAGNOSTIC_CODES;
-
-export const APPROVAL_KINDS = ['mcp-server', 'model-preset', 'task'] as const satisfies Kind[];
-export type ApprovalKind = (typeof APPROVAL_KINDS)[number];
 
 /** The built-in tools that only read, and run without asking. */
 export const FREE_TOOLS = ['read_file', 'list_files', 'search_files', 'skill', 'knowledge_query'] as const;

@@ -1,8 +1,8 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import type { TracedText } from '../../shared/chat.ts';
 import { DotdeckError } from '../../shared/errors.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import type { Model, PromptPart } from '../../shared/manifest.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import type { Config, DelegateSettings } from '../config/config.ts';
 import { normalizeId } from '../formats/names.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
@@ -27,7 +27,7 @@ export interface AgentSetup {
 }
 
 function trace({ kind, source, text }: PromptPart): TracedText {
-  return { label: kind === 'system' ? 'Explicit system prompt' : KIND_NAMES[kind].heading, source, text };
+  return { label: kind === 'system' ? 'Explicit system prompt' : KINDS[kind].heading, source, text };
 }
 
 function explicitSettings({ id, source }: ResolvedEntryOf<'agent'>, config: Config): DelegateSettings | undefined {

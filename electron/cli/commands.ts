@@ -1,6 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { APPROVAL_KINDS } from '../../shared/vocabulary.ts';
+import { APPROVAL_KINDS } from '../../shared/kinds.ts';
 import { findCutShort } from '../editing/plan/incomplete.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
 import { check } from './check.ts';

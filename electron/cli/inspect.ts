@@ -1,8 +1,9 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import { count } from '../../shared/count.ts';
-import { explainEntry, summarizeEntry } from '../../shared/explain.ts';
+import { explainEntry } from '../../shared/explain.ts';
+import { KIND_IDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry, Manifest, Root } from '../../shared/manifest.ts';
-import { KIND_NAMES, KINDS, type Status } from '../../shared/vocabulary.ts';
+import type { Status } from '../../shared/vocabulary.ts';
 import { toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { type CommonOptions, resolveFor } from './common-options.ts';
@@ -52,9 +53,9 @@ function entryLines({ entries, delegation }: Manifest, userHome: string): string
     return `${start}${paint(colour, entry.status)}: ${why} ${paint('dim', shortPath(entry.source.path, userHome))}`;
   };
 
-  return KINDS.flatMap((kind) => {
+  return KIND_IDS.flatMap((kind) => {
     const ofKind = entries.filter((entry) => entry.kind === kind);
-    return ofKind.length === 0 ? [] : [heading(KIND_NAMES[kind].heading)].concat(ofKind.map(describe));
+    return ofKind.length === 0 ? [] : [heading(KINDS[kind].heading)].concat(ofKind.map(describe));
   });
 }
 

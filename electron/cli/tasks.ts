@@ -1,4 +1,4 @@
-import { describeSchedule } from '../../shared/explain.ts';
+import { describeSchedule } from '../../shared/schedule.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Resolution } from '../protocol/resolve.ts';

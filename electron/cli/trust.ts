@@ -1,8 +1,9 @@
 import type { Disclosure } from '../../shared/approvals.ts';
 import { count } from '../../shared/count.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { type ApprovalKind, KINDS } from '../../shared/kinds.ts';
 import { SKILL_CHANGES } from '../../shared/task-rules.ts';
-import { type ApprovalKind, FREE_TOOLS, KIND_NAMES } from '../../shared/vocabulary.ts';
+import { FREE_TOOLS } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
 import { listApprovals } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
@@ -60,7 +61,7 @@ function describe(item: Disclosure): string[] {
   const allowed = (item.grants ?? []).map((grant) => ` --allow ${shellWord(grant)}`).join('');
   const command = `dotdeck trust approve ${item.kind} ${shellWord(item.id)} --fingerprint ${item.fingerprint}${allowed}${details}`;
   return [
-    paint('bold', `${KIND_NAMES[item.kind].one} ${revealInvisible(item.id)}: ${item.state}`),
+    paint('bold', `${KINDS[item.kind].noun} ${revealInvisible(item.id)}: ${item.state}`),
     revealInvisible(item.effect),
     '',
     ...rows.map(

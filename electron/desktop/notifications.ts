@@ -1,6 +1,6 @@
 import type { Notification } from 'electron';
 import type { ApprovalRef } from '../../shared/approvals.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import { shortLine } from './labels.ts';
 import type { MissedNotices } from './missed-notices.ts';
@@ -76,7 +76,7 @@ export function notifyOfChanges(notifier: Notifier, workspace: Workspace, onClic
     const others = more.length > 0 ? ` and ${more.length} more` : '';
     notifier.notify(
       {
-        title: `Changed: ${KIND_NAMES[kind].one} ${id}${others}`,
+        title: `Changed: ${KINDS[kind].noun} ${id}${others}`,
         body: `Not used in ${scope} until you approve the change.`,
         subject,
       },

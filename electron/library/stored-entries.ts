@@ -1,7 +1,8 @@
 // A copy is believed as far as a workspace is, since approvals judge what a workspace says. An entry of any other layer
 // needs no approval, so it counts only where the user's own files, or the builder, have it too.
+
+import { isApprovalKind, KINDS } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
-import { APPROVAL_KINDS, KIND_NAMES } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
 import { isInsideAny } from '../fs/confinement.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
@@ -13,7 +14,7 @@ import { MASK } from '../secrets/spans.ts';
 export const holdsMask = (value: unknown) => JSON.stringify(value ?? null).includes(MASK);
 
 const unusable = ({ kind, id }: Entry, why: string) =>
-  new ConfigError(`The stored manifest's ${KIND_NAMES[kind].one} "${id}" ${why}, or remove the entry.`);
+  new ConfigError(`The stored manifest's ${KINDS[kind].noun} "${id}" ${why}, or remove the entry.`);
 
 /** A task's fingerprint follows from other entries, and is worked out again. */
 const contentOf = ({ kind, id, source, fields }: Entry) =>
@@ -38,7 +39,7 @@ function assertNoRivals(entries: readonly Entry[]): void {
   const seen = new Set<string>();
   for (const entry of entries) {
     const { kind, id, source, status } = entry;
-    if (status === 'invalid' || !APPROVAL_KINDS.some((gated) => gated === kind)) continue;
+    if (status === 'invalid' || !isApprovalKind(kind)) continue;
     const name = `${kind}:${source.layer}:${id}`;
     if (seen.has(name)) throw unusable(entry, 'is there twice. Call preview() again');
     seen.add(name);

@@ -1,6 +1,7 @@
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
+import type { Kind } from '../../shared/kinds.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
-import type { Kind, Layer, Status } from '../../shared/vocabulary.ts';
+import type { Layer, Status } from '../../shared/vocabulary.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { ServerSwitches } from './dotagents/server-switches.ts';
 

@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import { compareEntries } from '../../shared/order.ts';
-import { KIND_NAMES, LAYERS, type Status } from '../../shared/vocabulary.ts';
+import { LAYERS, type Status } from '../../shared/vocabulary.ts';
 import { diagnostic, quote } from '../base/diagnostics.ts';
 import type { ParsedEntry, ResolvedEntry } from './entry.ts';
 
@@ -52,7 +53,7 @@ export function findCollisions(
       loser.kind === 'skill'
         ? 'Remove the stale copy, or make it a link to the other.'
         : 'To keep both, give one another "id".';
-    const replaced = `The ${KIND_NAMES[loser.kind].one} ${quote(loser.id)} in ${loser.source.path} is replaced by the one in ${winner.source.path}`;
+    const replaced = `The ${KINDS[loser.kind].noun} ${quote(loser.id)} in ${loser.source.path} is replaced by the one in ${winner.source.path}`;
     const message = isSameLayer
       ? `${replaced}, and the two differ. ${advice}`
       : `${replaced}. Rename one of them if you want both.`;

@@ -1,4 +1,4 @@
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import { quote } from '../base/diagnostics.ts';
 import type { SharedKind, SyncedEntry } from './context.ts';
 
@@ -10,5 +10,5 @@ export const keyOf = ({ kind, id }: Item) => `${kind}:${id}`;
 export const labelOf = ({ kind, spelling }: SyncedEntry) => (kind === 'instructions' ? 'agents.md' : spelling);
 
 export function nameOf({ kind, spelling }: Item & { spelling: string }): string {
-  return `${KIND_NAMES[kind].one} ${quote(spelling)}`;
+  return `${KINDS[kind].noun} ${quote(spelling)}`;
 }

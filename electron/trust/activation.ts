@@ -1,6 +1,6 @@
 import type { ApprovalItem } from '../../shared/approvals.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import type { Summary } from '../../shared/workspace.ts';
 import { type Merged, merge } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -45,7 +45,7 @@ export function whyWithheld({ state, policy }: EntryApproval): string {
 function explainWithheld(item: EntryApproval, resolution: Resolution): string {
   const lower = displacedBy(item.entry, resolution);
   const stays = lower?.state === 'usable' ? 'stays in use' : 'stays as it is';
-  const instead = lower ? ` The ${lower.source.layer} ${KIND_NAMES[lower.kind].one} ${stays}.` : '';
+  const instead = lower ? ` The ${lower.source.layer} ${KINDS[lower.kind].noun} ${stays}.` : '';
   return `Not used. ${whyWithheld(item)}${instead}`;
 }
 

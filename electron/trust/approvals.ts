@@ -1,6 +1,6 @@
 import type { ApprovalRef, AuditRecord, Disclosure } from '../../shared/approvals.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import { runInSlices } from '../base/slices.ts';
 import { normalizeId } from '../formats/names.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
@@ -41,7 +41,7 @@ function findItem(activation: Activation, name: ItemName): EntryApproval {
   const named = itemsNamed(activation, name);
   const item = named.find(({ fingerprint }) => (name.fingerprint ?? fingerprint) === fingerprint);
   if (item) return item;
-  const what = `${KIND_NAMES[name.kind].one} "${name.id}"`;
+  const what = `${KINDS[name.kind].noun} "${name.id}"`;
   if (named.length > 0)
     throw new DotdeckError(
       'stale',

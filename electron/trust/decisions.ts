@@ -1,5 +1,5 @@
 import type { AuditRecord } from '../../shared/approvals.ts';
-import type { ApprovalKind } from '../../shared/vocabulary.ts';
+import type { ApprovalKind } from '../../shared/kinds.ts';
 import type { Store } from '../store/store.ts';
 import type { StoredFact } from './facts.ts';
 import type { ApprovableEntry } from './items.ts';

@@ -1,7 +1,7 @@
 import type { Disclosure } from '../../shared/approvals.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import type { OAuthSettings } from '../../shared/manifest.ts';
 import { isProviderId, PROVIDERS } from '../../shared/providers.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { variablesIn } from '../formats/variables.ts';
 import { overlayPreset } from '../protocol/model.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -50,7 +50,7 @@ function notesOn({ entry, scripts = [] }: EntryApproval, resolution: Resolution)
   if (lower?.kind === 'task') notes.push('While this is approved, your global task with the same ID is paused.');
   else if (lower)
     notes.push(
-      `It replaces your ${lower.state === 'disabled' ? 'disabled ' : ''}${lower.source.layer} ${KIND_NAMES[lower.kind].one} with the same ID.`,
+      `It replaces your ${lower.state === 'disabled' ? 'disabled ' : ''}${lower.source.layer} ${KINDS[lower.kind].noun} with the same ID.`,
     );
   if (entry.kind === 'task' && entry.source.layer === 'workspace')
     notes.push(

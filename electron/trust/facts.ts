@@ -1,9 +1,9 @@
 // What an approval covers, as lines that a person can read and that can be compared with an earlier approval's.
 import type { Disclosure } from '../../shared/approvals.ts';
-import { describeSchedule } from '../../shared/explain.ts';
+import { KINDS, type Kind } from '../../shared/kinds.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { compareText } from '../../shared/order.ts';
-import { KIND_NAMES, type Kind } from '../../shared/vocabulary.ts';
+import { describeSchedule } from '../../shared/schedule.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import { agentLimits, fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel, maskServer } from '../protocol/manifest.ts';
@@ -58,7 +58,7 @@ function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resoluti
     ...fact('Time limit', `${task.timeoutMinutes} min`),
     ...fact('Prompt', task.prompt, true),
     ...Object.entries(task.prompts).flatMap(([kind, body]) =>
-      fact(`Workspace ${KIND_NAMES[kind as Kind].one}`, body, true),
+      fact(`Workspace ${KINDS[kind as Kind].noun}`, body, true),
     ),
     ...Object.entries(task.agents).flatMap(([id, { prompt, ...settings }]) => [
       ...fact(`Agent ${id}: prompt`, prompt, true),

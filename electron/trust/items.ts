@@ -1,4 +1,4 @@
-import type { ApprovalKind } from '../../shared/vocabulary.ts';
+import type { ApprovalKind } from '../../shared/kinds.ts';
 import type { TaskPolicy } from '../config/config.ts';
 import { effective, type ResolvedEntry, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { agentLimits, fingerprintOf, presetInputs, serverInputs } from '../protocol/fingerprint.ts';

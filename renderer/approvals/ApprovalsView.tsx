@@ -1,10 +1,10 @@
 import { ShieldCheck } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { ApprovalItem } from '../../shared/approvals.ts';
-import { summarizeEntry } from '../../shared/explain.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { APPROVAL_KINDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
-import { APPROVAL_KINDS, KIND_NAMES, LAYERS } from '../../shared/vocabulary.ts';
+import { LAYERS } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { Notice } from '../components/Feedback.tsx';
@@ -40,7 +40,7 @@ function ItemRow({ item, entry, onRevoke }: { item: ApprovalItem; entry: Entry |
           <strong>{revealInvisible(item.id)}</strong>
         </div>
         <div className="approval-summary truncate">
-          {capitalize(KIND_NAMES[item.kind].one)}
+          {capitalize(KINDS[item.kind].noun)}
           {entry && ` · ${revealInvisible(summarizeEntry(entry))}`}
         </div>
       </div>

@@ -1,6 +1,6 @@
 import type { ApprovalItem, ApprovalRef, Disclosure } from '../../shared/approvals.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import type { Summary } from '../../shared/workspace.ts';
 
 export type Change = Disclosure['changes'][number];
@@ -22,7 +22,7 @@ export function withheldIn(summary: Summary): Withheld {
 }
 
 export function nameOf({ kind, id }: Pick<ApprovalRef, 'kind' | 'id'>): string {
-  return `${KIND_NAMES[kind].one} ${revealInvisible(id)}`;
+  return `${KINDS[kind].noun} ${revealInvisible(id)}`;
 }
 
 /** With no earlier approval there is nothing to compare with. */

@@ -1,7 +1,7 @@
 import { FileWarning, PowerOff } from 'lucide-react';
 import type { ComponentProps } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import type { Kind } from '../../shared/vocabulary.ts';
+import type { Kind } from '../../shared/kinds.ts';
 import { countOf } from '../format.ts';
 import { problemsOfKinds, unreadFiles } from '../problems/unread.ts';
 import { useShortPath } from '../state/app.ts';

@@ -23,7 +23,8 @@ import {
   TriangleAlert,
 } from 'lucide-react';
 import type { ApprovalItem } from '../../shared/approvals.ts';
-import type { Kind, Severity, Status } from '../../shared/vocabulary.ts';
+import type { Kind } from '../../shared/kinds.ts';
+import type { Severity, Status } from '../../shared/vocabulary.ts';
 
 /** An entry that wins in the files but that activation does not use is `withheld`, or `waiting` for approval. */
 export type ShownStatus = Status | 'waiting' | 'withheld';

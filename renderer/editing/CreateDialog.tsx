@@ -1,8 +1,7 @@
 import { type ReactNode, useId, useState } from 'react';
 import { create } from 'zustand';
 import type { WritableLayer } from '../../shared/editing.ts';
-import { CREATE_FORMS, type FormField } from '../../shared/templates.ts';
-import { KIND_NAMES, KINDS, type Kind } from '../../shared/vocabulary.ts';
+import { type FormField, KIND_IDS, KINDS, type Kind } from '../../shared/kinds.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
@@ -16,7 +15,7 @@ import { writableLayers } from './places.ts';
 import { proposeEdit } from './propose.ts';
 import './CreateDialog.css';
 
-const KIND_OPTIONS = KINDS.map((value) => ({ value, label: capitalize(KIND_NAMES[value].one) }));
+const KIND_OPTIONS = KIND_IDS.map((value) => ({ value, label: capitalize(KINDS[value].noun) }));
 const PLACES: Record<WritableLayer, string> = { workspace: 'This workspace', global: 'Global: every workspace' };
 
 /** What was typed outlasts the dialog, so that a stray Escape loses nothing. */
@@ -70,7 +69,7 @@ export default function CreateDialog({ workspaceId, kind: firstKind = 'skill' }:
   const layers = writableLayers(useSnapshot()?.summary?.roots ?? [], kind);
   const layer = layers.find((one) => one === chosenLayer) ?? layers[0];
   const draft = useDrafts((drafts) => drafts[kind]);
-  const fields = CREATE_FORMS[kind];
+  const fields = KINDS[kind].form;
   const values = Object.fromEntries(fields.map(({ name, initial = '' }) => [name, draft?.[name] ?? initial]));
 
   async function submit() {
@@ -83,7 +82,7 @@ export default function CreateDialog({ workspaceId, kind: firstKind = 'skill' }:
 
   return (
     <FormDialog
-      title={`New ${KIND_NAMES[kind].one}`}
+      title={`New ${KINDS[kind].noun}`}
       onClose={closePanel}
       onSubmit={submit}
       foot={

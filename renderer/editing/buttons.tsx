@@ -1,6 +1,6 @@
 import { History, Plus, Wrench } from 'lucide-react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import type { Kind } from '../../shared/vocabulary.ts';
+import type { Kind } from '../../shared/kinds.ts';
 import { Button } from '../components/Button.tsx';
 import { openCreate, openHistory } from './panels.ts';
 import { proposeEdit } from './propose.ts';

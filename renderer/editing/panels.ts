@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Kind } from '../../shared/vocabulary.ts';
+import type { Kind } from '../../shared/kinds.ts';
 import { useApp } from '../state/app.ts';
 import { bridge, succeeded } from '../state/bridge.ts';
 import { type Draft, dropKeptDraft, readKeptDraft } from './kept-draft.ts';

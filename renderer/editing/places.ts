@@ -1,7 +1,7 @@
 import type { Edit, WritableLayer } from '../../shared/editing.ts';
 import { hasOwnFile, mayGoGlobal, whyNotSwitchedOff } from '../../shared/entry-rules.ts';
+import { KINDS, type Kind } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
-import type { Kind } from '../../shared/vocabulary.ts';
 
 interface EntryAction {
   label: string;
@@ -10,7 +10,7 @@ interface EntryAction {
 
 /** The layers that a new entry of this kind can go in, nearest first. */
 export function writableLayers(roots: readonly Root[], kind: Kind): WritableLayer[] {
-  const layers: WritableLayer[] = kind === 'repo-instructions' ? ['workspace'] : ['workspace', 'global'];
+  const layers: WritableLayer[] = KINDS[kind].file === null ? ['workspace'] : ['workspace', 'global'];
   return layers.filter((layer) =>
     roots.some((root) => root.layer === layer && (root.state === 'read' || root.state === 'missing')),
   );
@@ -27,7 +27,7 @@ export function actionsFor(entry: Entry, rivals: readonly Entry[], roots: readon
   const { key, kind, status, source } = entry;
   const keys = [key];
   const hasRoomIn = (layer: WritableLayer) =>
-    kind !== 'repo-instructions' &&
+    KINDS[kind].file !== null &&
     status !== 'invalid' &&
     writableLayers(roots, kind).includes(layer) &&
     !rivals.some((rival) => rival.source.layer === layer);

@@ -1,9 +1,9 @@
 import { useMemo, useState } from 'react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { explainEntry } from '../../shared/explain.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { unknownTools } from '../../shared/tool-limits.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
@@ -108,7 +108,7 @@ export function EntryDetail(props: EntryDetailProps) {
           <div className="inline wrap entry-facts">
             <StatusTag status={shownStatus(entry, use)} />
             <LayerTag layer={layer} />
-            <span className="faint">{capitalize(KIND_NAMES[entry.kind].one)}</span>
+            <span className="faint">{capitalize(KINDS[entry.kind].noun)}</span>
           </div>
         </div>
         <p aria-live="polite">{explainEntry(entry, { winner, losers, delegation, isWithheld, standsIn })}</p>

@@ -4,8 +4,8 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { MouseEvent } from 'react';
 import { labelOf } from '../../shared/agent-names.ts';
-import { summarizeEntry } from '../../shared/explain.ts';
-import { KIND_NAMES, LAYERS } from '../../shared/vocabulary.ts';
+import { KINDS, summarizeEntry } from '../../shared/kinds.ts';
+import { LAYERS } from '../../shared/vocabulary.ts';
 import { KIND_ICONS, STATUS_MARKS } from '../components/marks.ts';
 import { LayerTag, MarkTag, StatusTag } from '../components/Tags.tsx';
 import { formatNumber } from '../format.ts';
@@ -36,7 +36,7 @@ export function GroupCell({ row, delegation }: { row: GroupRow; delegation: bool
   return (
     <span role="gridcell" aria-colspan={LAYERS.length + 1} className="inline">
       {row.expanded ? <ChevronDown className="faint" /> : <ChevronRight className="faint" />}
-      <strong>{KIND_NAMES[row.kind].heading}</strong>
+      <strong>{KINDS[row.kind].heading}</strong>
       <span className="number">{formatNumber(row.count)}</span>
       {row.kind === 'agent' && !delegation && <span className="faint truncate">· Delegation is off</span>}
     </span>

@@ -1,6 +1,6 @@
 import type { HTMLAttributes, KeyboardEvent, MouseEvent } from 'react';
 import { hasOwnFile } from '../../shared/entry-rules.ts';
-import type { Kind } from '../../shared/vocabulary.ts';
+import type { Kind } from '../../shared/kinds.ts';
 import { VirtualList } from '../components/VirtualList.tsx';
 import { proposeEdit } from '../editing/propose.ts';
 import { editEntry } from './EntryActions.tsx';

@@ -1,6 +1,6 @@
 import { Layers } from 'lucide-react';
 import { useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from 'react';
-import { KIND_NAMES, KINDS, type Kind } from '../../shared/vocabulary.ts';
+import { KIND_IDS, KINDS, type Kind } from '../../shared/kinds.ts';
 import { withheldIn } from '../approvals/items.ts';
 import { NoMatch } from '../components/Feedback.tsx';
 import { type Option, SearchInput, Select } from '../components/Inputs.tsx';
@@ -21,7 +21,7 @@ import { useTicks } from './useTicks.ts';
 const NO_FILTERS: Filters = { query: '', kind: '', status: '' };
 const KIND_OPTIONS: Option<Filters['kind']>[] = [
   { value: '', label: 'All kinds' },
-  ...KINDS.map((value) => ({ value, label: KIND_NAMES[value].heading })),
+  ...KIND_IDS.map((value) => ({ value, label: KINDS[value].heading })),
 ];
 const STATUS_OPTIONS: Option<Filters['status']>[] = [
   { value: '', label: 'Any status' },
@@ -38,7 +38,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
   const applied = useDeferredValue(filters);
   const use = useMemo(() => ({ withheld: withheldIn(summary), standIns: summary.standIns }), [summary]);
   const all = useMemo(
-    () => groupById(snapshot.entries).sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)),
+    () => groupById(snapshot.entries).sort((a, b) => KIND_IDS.indexOf(a.kind) - KIND_IDS.indexOf(b.kind)),
     [snapshot.entries],
   );
   const found = useMemo(() => filterRows(all, applied, use), [all, applied, use]);
@@ -70,7 +70,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
     setCollapsed(new Set());
   };
   const toggle = (kind: Kind) =>
-    setCollapsed(new Set(KINDS.filter((other) => collapsed.has(other) !== (other === kind))));
+    setCollapsed(new Set(KIND_IDS.filter((other) => collapsed.has(other) !== (other === kind))));
 
   return (
     <>
@@ -88,7 +88,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
           <CreateButton kind={filters.kind || undefined} />
         </span>
       </ViewHeader>
-      {all.length > 0 && <UnreadNotice kinds={applied.kind ? [applied.kind] : KINDS} />}
+      {all.length > 0 && <UnreadNotice kinds={applied.kind ? [applied.kind] : KIND_IDS} />}
       {row && entry ? (
         <SplitView
           detail={
@@ -121,7 +121,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
         <NoMatch onClear={() => filter(NO_FILTERS)}>The search looks at IDs and descriptions.</NoMatch>
       ) : (
         <NoEntries
-          kinds={KINDS}
+          kinds={KIND_IDS}
           icon={Layers}
           title="No entries here yet"
           actions={

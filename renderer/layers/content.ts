@@ -1,7 +1,7 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import { describeSchedule } from '../../shared/explain.ts';
 import type { Entry } from '../../shared/manifest.ts';
+import { describeSchedule } from '../../shared/schedule.ts';
 import { capitalize, formatValue } from '../format.ts';
 
 /** Shown as the entry's text, or of no use to a reader. */

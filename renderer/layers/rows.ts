@@ -1,7 +1,6 @@
 import { labelOf } from '../../shared/agent-names.ts';
-import { summarizeEntry } from '../../shared/explain.ts';
+import { KIND_IDS, type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
-import { KINDS, type Kind } from '../../shared/vocabulary.ts';
 import type { Withheld } from '../approvals/items.ts';
 import type { ShownStatus } from '../components/marks.ts';
 import { matcher } from '../format.ts';
@@ -64,7 +63,7 @@ export function filterRows(rows: readonly IdRow[], { query, kind, status }: Filt
 
 export function withGroups(rows: readonly IdRow[], collapsed: ReadonlySet<Kind>): Row[] {
   const byKind = Map.groupBy(rows, ({ kind }) => kind);
-  return KINDS.flatMap((kind) => {
+  return KIND_IDS.flatMap((kind) => {
     const members = byKind.get(kind);
     if (!members) return [];
     const expanded = !collapsed.has(kind);

@@ -1,8 +1,8 @@
 import { Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { KINDS } from '../../shared/kinds.ts';
 import { OTHER_TOOL_NAMES } from '../../shared/other-tools.ts';
 import type { Matrix } from '../../shared/sync.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { type Option, Select } from '../components/Inputs.tsx';
@@ -36,7 +36,7 @@ function Description({ item: { kind, spelling, detail, dropped, path } }: { item
         <strong className="truncate" title={spelling}>
           {spelling}
         </strong>
-        <span className="number">{KIND_NAMES[kind].one}</span>
+        <span className="number">{KINDS[kind].noun}</span>
       </div>
       <p>{detail}</p>
       <Dropped keys={dropped} />

@@ -1,8 +1,8 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a table element.
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus and names its active cell.
 import { type KeyboardEvent, useId } from 'react';
+import { KINDS } from '../../shared/kinds.ts';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { KIND_ICONS } from '../components/marks.ts';
 import { MarkTag } from '../components/Tags.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
@@ -38,7 +38,7 @@ export function MatrixGrid({ rows, tools, activeRow, activeTool, onSelect, onEnt
     return (
       <>
         <span role="rowheader" className="inline" title={row.spelling}>
-          <Icon className="faint" role="img" aria-label={KIND_NAMES[row.kind].one} />
+          <Icon className="faint" role="img" aria-label={KINDS[row.kind].noun} />
           <span className="truncate">{row.spelling}</span>
         </span>
         {tools.map((tool) => {

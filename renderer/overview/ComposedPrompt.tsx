@@ -1,8 +1,8 @@
 import { ChevronDown, ChevronUp, MessageSquareText } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import type { RequestPreview } from '../../shared/chat.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import type { PromptPart } from '../../shared/manifest.ts';
-import { KIND_NAMES } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { Section } from '../components/Layout.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
@@ -19,7 +19,7 @@ import './ComposedPrompt.css';
 const PREVIEW = { lines: 12, characters: 900 };
 
 function partName({ kind }: PromptPart): string {
-  return kind === 'system' ? 'Configured prompt' : KIND_NAMES[kind].heading;
+  return kind === 'system' ? 'Configured prompt' : KINDS[kind].heading;
 }
 
 function Part({ part }: { part: PromptPart }) {

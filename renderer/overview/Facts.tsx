@@ -1,6 +1,6 @@
 import { agentLabel } from '../../shared/agent-names.ts';
+import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
 import type { Model, Root } from '../../shared/manifest.ts';
-import { KIND_NAMES, KINDS } from '../../shared/vocabulary.ts';
 import { Section } from '../components/Layout.tsx';
 import { KIND_ICONS } from '../components/marks.ts';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
@@ -66,7 +66,7 @@ export function InEffect({ snapshot, summary }: ViewProps) {
               : 'No entries were found in the sources below.'}
           </p>
         )}
-        {KINDS.map((kind) => {
+        {KIND_IDS.map((kind) => {
           const all = byKind[kind];
           if (!all) return null;
           const used = all.filter(
@@ -76,7 +76,7 @@ export function InEffect({ snapshot, summary }: ViewProps) {
           return (
             <button key={kind} type="button" className="fact" onClick={() => showView('layers', { kind })}>
               <Icon className="faint" />
-              <span className="grow">{KIND_NAMES[kind].heading}</span>
+              <span className="grow">{KINDS[kind].heading}</span>
               <span className="number">
                 <strong>{formatNumber(used)}</strong>
                 {used < all.length && ` of ${formatNumber(all.length)}`}

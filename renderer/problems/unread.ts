@@ -1,19 +1,7 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { type Kind, topNameOf } from '../../shared/kinds.ts';
 import type { Root } from '../../shared/manifest.ts';
-import type { Kind } from '../../shared/vocabulary.ts';
 import type { Snapshot } from '../../shared/workspace.ts';
-
-/** The file or folder in `.agents` that holds each kind. */
-const NAMES: Partial<Record<Kind, string>> = {
-  'system-prompt': 'system-prompt.md',
-  instructions: 'agents.md',
-  skill: 'skills',
-  'mcp-server': 'mcp.json',
-  'model-preset': 'models.json',
-  agent: 'agents',
-  task: 'tasks',
-  memory: 'memories',
-};
 
 const pathsOf = (entries: Snapshot['entries']) => new Set(entries.map(({ source }) => source.path));
 
@@ -25,7 +13,7 @@ function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]):
   // Skills are also read from other tools' folders.
   if (!root) return kinds.includes('skill') && names.includes('skills');
   const name = names[root.path.split(/[/\\]/).length];
-  return kinds.some((kind) => NAMES[kind] === name);
+  return kinds.some((kind) => topNameOf(kind) === name);
 }
 
 /** What may have cost entries of these kinds: the errors in their places, then the warnings of files that gave none. */

@@ -1,5 +1,5 @@
-import { summarizeEntry } from '../../shared/explain.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { summarizeEntry } from '../../shared/kinds.ts';
 import type { Snapshot } from '../../shared/workspace.ts';
 import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Button } from '../components/Button.tsx';

@@ -23,7 +23,7 @@ import {
 } from 'lucide-react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
-import { KIND_NAMES, KINDS } from '../../shared/vocabulary.ts';
+import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
 import type { AppState, Snapshot } from '../../shared/workspace.ts';
 import { nameOf, waitingIn, withheldIn } from '../approvals/items.ts';
 import { KIND_ICONS } from '../components/marks.ts';
@@ -129,9 +129,9 @@ function listEdits(snapshot: Snapshot | null): PaletteCommand[] {
     { key: 'history', label: 'History of changes', hint: 'Undo', icon: History, run: openHistory },
     { key: 'configuration', label: 'Edit the configuration file', icon: Pencil, run: editConfiguration },
     ...(diagnostics.length > 0 ? [fixAll] : []),
-    ...KINDS.map((kind) => ({
+    ...KIND_IDS.map((kind) => ({
       key: kind,
-      label: `New ${KIND_NAMES[kind].one}…`,
+      label: `New ${KINDS[kind].noun}…`,
       hint: 'Create',
       icon: KIND_ICONS[kind],
       run: () => openCreate(kind),
@@ -161,7 +161,7 @@ function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
     .map(({ entry, entry: { key, kind, source }, status }) => ({
       key,
       label: labelOf(entry),
-      hint: `${capitalize(KIND_NAMES[kind].one)} · ${source.layer}${status === 'effective' ? '' : ` · ${status}`}`,
+      hint: `${capitalize(KINDS[kind].noun)} · ${source.layer}${status === 'effective' ? '' : ` · ${status}`}`,
       icon: KIND_ICONS[kind],
       run: () => showView('layers', { entryKey: key }),
     }));

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { isViewId, type ViewId } from '../../shared/commands.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import type { Kind } from '../../shared/vocabulary.ts';
+import type { Kind } from '../../shared/kinds.ts';
 import { useApp } from './app.ts';
 
 /** What a view starts on. */

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { agentLabel } from '../../shared/agent-names.ts';
-import { describeSchedule } from '../../shared/explain.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { describeSchedule } from '../../shared/schedule.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Notice } from '../components/Feedback.tsx';

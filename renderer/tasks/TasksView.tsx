@@ -1,7 +1,7 @@
 import { CalendarClock, History, Pause, Play, Plus } from 'lucide-react';
 import { useState } from 'react';
-import { describeSchedule } from '../../shared/explain.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { describeSchedule } from '../../shared/schedule.ts';
 import type { Task } from '../../shared/tasks.ts';
 import { Button } from '../components/Button.tsx';
 import { Failure, Loading } from '../components/Feedback.tsx';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { KINDS } from '../../shared/vocabulary.ts';
+import { KIND_IDS } from '../../shared/kinds.ts';
 import { config } from '../support/resolution.ts';
 import { everyKind, GLOBAL, LOCAL, preset, server, skillIn, task } from '../support/samples.ts';
 import { approveAll } from '../support/trust.ts';
@@ -27,10 +27,10 @@ test('every kind is created in effect, with no problem and no approval, and undo
   const made = [];
   // Repository instructions that only repeat agents.md are left out.
   const valuesOf = (kind) => (kind === 'repo-instructions' ? { body: 'Other text.' } : {});
-  for (const kind of KINDS) made.unshift(await make(creation(kind, valuesOf(kind)), true));
+  for (const kind of KIND_IDS) made.unshift(await make(creation(kind, valuesOf(kind)), true));
   const { entries, diagnostics } = await resolution();
   expect(entries.map(({ kind, status }) => [kind, status])).toEqual(
-    KINDS.toSorted().map((kind) => [kind, 'effective']),
+    KIND_IDS.toSorted().map((kind) => [kind, 'effective']),
   );
   expect(diagnostics).toEqual([]);
   expect(Object.assign({}, ...entries.map(({ fields }) => fields))).toMatchObject({

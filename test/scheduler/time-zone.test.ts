@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { nextDue } from '../../electron/scheduler/timing.ts';
-import { describeSchedule } from '../../shared/explain.ts';
+import { describeSchedule } from '../../shared/schedule.ts';
 import { GLOBAL, task } from '../support/samples.ts';
 import { setUp, startScheduler } from './support.ts';
 

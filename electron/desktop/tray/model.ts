@@ -1,9 +1,9 @@
 import type { ApprovalRef } from '../../../shared/approvals.ts';
 import { count } from '../../../shared/count.ts';
 import type { Reveal } from '../../../shared/ipc.ts';
+import { KINDS } from '../../../shared/kinds.ts';
 import { awaitsReview } from '../../../shared/task-rules.ts';
 import type { Task } from '../../../shared/tasks.ts';
-import { KIND_NAMES } from '../../../shared/vocabulary.ts';
 import { menuText } from '../labels.ts';
 import { describeWorkspace, idOfPath } from '../workspace-list.ts';
 
@@ -101,7 +101,7 @@ export function trayModel({ tasks, approvals, allPaused, problem }: TrayFacts, n
   const [, state = 'idle', headline = 'No tasks are scheduled'] = standings.find(([holds]) => holds) ?? [];
 
   const reviews = approvals.map(({ workspace, item }) => ({
-    label: `Review ${KIND_NAMES[item.kind].one} ${named(item.id, workspace)}…`,
+    label: `Review ${KINDS[item.kind].noun} ${named(item.id, workspace)}…`,
     action: reveal(workspace, { view: 'approvals', item }),
   }));
   const lists = {

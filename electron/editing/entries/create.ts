@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Edit } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
-import { CREATE_FORMS } from '../../../shared/templates.ts';
-import type { Kind } from '../../../shared/vocabulary.ts';
+import type { Kind } from '../../../shared/kinds.ts';
+import { isJsonKind, type JsonKind, KINDS } from '../../../shared/kinds.ts';
 import type { Config } from '../../config/config.ts';
 import { toList } from '../../formats/fields.ts';
 import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
@@ -12,8 +12,8 @@ import { isPortableName } from '../../tools/skill-rules.ts';
 import { nameOf } from '../preview/effects.ts';
 import { splitCommandLine } from './command-line.ts';
 import type { EntryEditor } from './entry-editor.ts';
-import { addJsonEntry, isJsonKind, type JsonKind, referToSecrets } from './json-entries.ts';
-import { assertFree, type MarkdownKindName, namesOf, writeNew } from './places.ts';
+import { addJsonEntry, referToSecrets } from './json-entries.ts';
+import { assertFree, namesOf, writeNew } from './places.ts';
 
 type Values = Partial<Record<string, string>>;
 
@@ -54,7 +54,7 @@ const OBJECTS: Record<JsonKind, (values: Values, config: Config) => object> = {
   },
 };
 
-const FRONT_MATTER: Partial<Record<MarkdownKindName, (values: Values) => FrontMatterChanges>> = {
+const FRONT_MATTER: Partial<Record<Kind, (values: Values) => FrontMatterChanges>> = {
   skill: ({ id, description }) => ({ name: id, description }),
   agent: ({ id, description, tools, model }) => ({ name: id, description, tools: tools && toList(tools), model }),
   task: ({ name, schedule = '' }) => ({
@@ -67,7 +67,7 @@ const FRONT_MATTER: Partial<Record<MarkdownKindName, (values: Values) => FrontMa
 
 function readForm(kind: Kind, given: Values): Values {
   const values: Values = {};
-  for (const { name, label, control, isRequired } of CREATE_FORMS[kind]) {
+  for (const { name, label, control, isRequired } of KINDS[kind].form) {
     const text = toPlainText(given[name] ?? '').trim();
     if (text) values[name] = control === 'line' ? text.replace(/\s*\n\s*/g, ' ') : text;
     else if (isRequired) throw refuse(`${label} is needed.`);

@@ -5,6 +5,7 @@ import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import type { Source } from '../../../shared/diagnostics.ts';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import type { JsonKind } from '../../../shared/kinds.ts';
 import { type JsonMember, parseJson, readJson } from '../../formats/json.ts';
 import { editJson, type JsonEdit, setJsonValue } from '../../formats/json-edit.ts';
 import { fold } from '../../formats/names.ts';
@@ -16,11 +17,7 @@ import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { findServerMaps } from '../../protocol/kinds/mcp-servers.ts';
 import type { EntryEditor } from './entry-editor.ts';
-
-export const JSON_FILES = { 'mcp-server': 'mcp.json', 'model-preset': 'models.json' } as const;
-export type JsonKind = keyof typeof JSON_FILES;
-
-export const isJsonKind = (kind: string): kind is JsonKind => Object.hasOwn(JSON_FILES, kind);
+import { namesOf } from './places.ts';
 
 type Place = Pick<Source, 'line' | 'column'>;
 
@@ -109,7 +106,7 @@ export function addJsonEntry(
   { kind, spelling }: { kind: JsonKind; spelling: string },
   write: (text: string, at: KeyPath) => string,
 ): void {
-  const file = bench.placeIn(layer, JSON_FILES[kind]);
+  const file = bench.placeIn(layer, ...namesOf(kind, spelling));
   bench.change(file, (text) => {
     const container = containerOf(bench, kind, file, text);
     const others = valueAt(text, container);

@@ -1,30 +1,19 @@
-// Where each kind of Markdown entry is kept.
+// These functions say where an entry's files are, and where a new one goes.
 import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { hasOwnFile } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
-import type { Kind } from '../../../shared/vocabulary.ts';
+import { KINDS, type Kind } from '../../../shared/kinds.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
-import type { JsonKind } from './json-entries.ts';
-
-export type MarkdownKindName = Exclude<Kind, JsonKind>;
-
-const NEW_FILES: Record<Exclude<MarkdownKindName, 'repo-instructions'>, (id: string) => string[]> = {
-  'system-prompt': () => ['system-prompt.md'],
-  instructions: () => ['agents.md'],
-  skill: (id) => ['skills', id, 'SKILL.md'],
-  agent: (id) => ['agents', id, 'agent.md'],
-  task: (id) => ['tasks', id, 'task.md'],
-  memory: (id) => ['memories', `${id}.md`],
-};
 
 /** The names that lead from a `.agents` folder to a new entry's file. */
-export function namesOf(kind: MarkdownKindName, id: string): string[] {
-  if (kind !== 'repo-instructions') return NEW_FILES[kind](id);
+export function namesOf(kind: Kind, id: string): string[] {
+  const { file } = KINDS[kind];
+  if (file !== null) return file.split('/').map((name) => name.replace('*', () => id));
   throw new DotdeckError(
     'refused',
     "A repository's instructions belong at the top of a workspace, and in no other layer.",
@@ -57,7 +46,8 @@ export function homeOf(bench: EntryEditor, entry: ResolvedEntry): string {
     return holdsOthers ? source.path : folder;
   }
   const isLoose = resolution.scan.roots.some((root) => root.path === path.dirname(folder));
-  return kind === 'skill' || kind === 'task' || (kind === 'agent' && !isLoose) ? folder : source.path;
+  const hasFolder = KINDS[kind].file?.includes('/*/') && !(kind === 'agent' && isLoose);
+  return hasFolder ? folder : source.path;
 }
 
 export function assertFree({ resolution }: EntryEditor, layer: WritableLayer, kind: Kind, spelling: string): void {

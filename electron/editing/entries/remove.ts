@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Source } from '../../../shared/diagnostics.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { isJsonKind } from '../../../shared/kinds.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import type { EntryEditor } from './entry-editor.ts';
-import { isJsonKind } from './json-entries.ts';
 import { assertOwnFile, homeOf } from './places.ts';
 import { removeFromJson } from './server-lists.ts';
 

@@ -1,5 +1,6 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { isJsonKind } from '../../../shared/kinds.ts';
 import { editFrontMatter, readDocument } from '../../formats/front-matter-edit.ts';
 import { setJsonValue } from '../../formats/json-edit.ts';
 import { fold } from '../../formats/names.ts';
@@ -8,7 +9,7 @@ import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
-import { addJsonEntry, isJsonKind, jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
+import { addJsonEntry, jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
 import { assertFree, assertOwnFile, homeOf, isNote, namesOf, writeNew } from './places.ts';
 import { removeEntries } from './remove.ts';
 import { listings } from './server-lists.ts';

@@ -3,21 +3,14 @@ import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { mayGoGlobal } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { isJsonKind } from '../../../shared/kinds.ts';
 import { isInside } from '../../fs/confinement.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { findGated } from '../../trust/items.ts';
 import type { PlanBuilder } from '../plan/plan-builder.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
-import {
-  addJsonEntry,
-  isJsonKind,
-  JSON_FILES,
-  jsonPathOf,
-  referToSecrets,
-  setJsonSource,
-  sourceAt,
-} from './json-entries.ts';
+import { addJsonEntry, jsonPathOf, referToSecrets, setJsonSource, sourceAt } from './json-entries.ts';
 import { assertFree, homeOf, isNote, namesBelowRoot, namesOf } from './places.ts';
 import { removeEntries } from './remove.ts';
 import { withListedLimits } from './server-lists.ts';
@@ -42,7 +35,7 @@ function copyInto(bench: EntryEditor, entry: ResolvedEntry, layer: WritableLayer
       // A workspace's files are shared, so a key of the user's own must not get there.
       return layer === 'workspace' ? referToSecrets(bench, spelling, copied, at) : copied;
     });
-    if (layer === 'global') bench.draft.keepAsPrivateAs(bench.placeIn(layer, JSON_FILES[kind]), source.path);
+    if (layer === 'global') bench.draft.keepAsPrivateAs(bench.placeIn(layer, ...namesOf(kind, spelling)), source.path);
     return;
   }
   const home = homeOf(bench, entry);

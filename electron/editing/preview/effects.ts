@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isUuid, labelOf } from '../../../shared/agent-names.ts';
-import { KIND_NAMES } from '../../../shared/vocabulary.ts';
+import { KINDS } from '../../../shared/kinds.ts';
 import { quote } from '../../base/diagnostics.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
@@ -20,8 +20,8 @@ export type BodyChanged = (before: ResolvedEntry, after: ResolvedEntry) => boole
 export function nameOf(entry: ResolvedEntry | Pick<ResolvedEntry, 'kind' | 'id'>): string {
   const { kind, id } = entry;
   return kind === id
-    ? KIND_NAMES[kind].one
-    : `${KIND_NAMES[kind].one} ${quote(isUuid(id) && 'fields' in entry ? labelOf(entry) : id)}`;
+    ? KINDS[kind].noun
+    : `${KINDS[kind].noun} ${quote(isUuid(id) && 'fields' in entry ? labelOf(entry) : id)}`;
 }
 
 /** For each kind and ID, the entry that wins or, where none does, an invalid one. */

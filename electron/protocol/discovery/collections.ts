@@ -1,6 +1,6 @@
 // The folders of a `.agents` root that hold one entry a child: agents, tasks and memories.
 import type { Dirent } from 'node:fs';
-import type { Kind } from '../../../shared/vocabulary.ts';
+import type { Kind } from '../../../shared/kinds.ts';
 import { Report } from '../../base/diagnostics.ts';
 import type { ParsedEntry } from '../entry.ts';
 import { agentKind, readAgentConfig } from '../kinds/agent.ts';

@@ -1,6 +1,6 @@
 import type { Dirent } from 'node:fs';
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
-import { KIND_NAMES } from '../../../shared/vocabulary.ts';
+import { KINDS } from '../../../shared/kinds.ts';
 import { diagnostic, quote } from '../../base/diagnostics.ts';
 import type { ParsedEntry } from '../entry.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
@@ -24,7 +24,7 @@ export function rejectDuplicates(entries: ParsedEntry[], diagnostics: Diagnostic
     if (!group[0] || group.length === 1) continue;
     const [first, rivals] = [group[0], group.slice(1)];
     repeated.add(id);
-    const problem = `The ${KIND_NAMES[first.kind].one} ID ${quote(id)} is defined more than once, so none is loaded`;
+    const problem = `The ${KINDS[first.kind].noun} ID ${quote(id)} is defined more than once, so none is loaded`;
     diagnostics.push(duplicateError(problem, [first.source, ...rivals.map((rival) => rival.source)]));
   }
   return repeated.size === 0 ? entries : entries.map((entry) => (repeated.has(entry.id) ? invalidate(entry) : entry));

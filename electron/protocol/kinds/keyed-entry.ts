@@ -1,4 +1,4 @@
-import type { Kind } from '../../../shared/vocabulary.ts';
+import type { Kind } from '../../../shared/kinds.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
 import { Fields } from '../../formats/fields.ts';
 import type { KeyedItem } from '../../formats/values.ts';

@@ -1,6 +1,6 @@
 import type { Source } from '../../../shared/diagnostics.ts';
+import type { Kind } from '../../../shared/kinds.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
-import type { Kind } from '../../../shared/vocabulary.ts';
 import { diagnostic, quote, Report } from '../../base/diagnostics.ts';
 import { Fields } from '../../formats/fields.ts';
 import { parseDocument } from '../../formats/front-matter.ts';
