@@ -4,7 +4,7 @@ import type { Disclosure } from '../../shared/approvals.ts';
 import { Loading } from '../components/Feedback.tsx';
 import { Modal } from '../components/Modal.tsx';
 import { endReview, type Review } from '../state/review.ts';
-import { keyOfChange } from './items.ts';
+import { keyOfChange } from './disclosures.ts';
 import { ReviewStep } from './ReviewStep.tsx';
 import { loadSteps, reloadSteps, type Step } from './steps.ts';
 import './ApprovalDialog.css';

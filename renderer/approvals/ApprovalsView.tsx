@@ -6,21 +6,22 @@ import { APPROVAL_KINDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import { LAYERS } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
+import { APPROVAL_BADGES } from '../components/badges.ts';
 import { Confirm } from '../components/Confirm.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { KIND_ICONS } from '../components/kind-icons.ts';
 import { Page, Section, ViewHeader } from '../components/Layout.tsx';
-import { APPROVAL_MARKS, KIND_ICONS } from '../components/marks.ts';
 import { NoEntries } from '../components/NoEntries.tsx';
-import { ShortList } from '../components/ShortList.tsx';
-import { LayerTag, MarkTag } from '../components/Tags.tsx';
-import { capitalize, formatNumber } from '../format.ts';
+import { PagedList } from '../components/PagedList.tsx';
+import { ReviewButton } from '../components/ReviewButton.tsx';
+import { LayerTag, StatusBadge } from '../components/Tags.tsx';
+import { approvalName, isWaiting, waitingIn } from '../snapshot/approvals.ts';
 import { perform } from '../state/bridge.ts';
 import { review, useReview } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { capitalize, formatNumber } from '../text/format.ts';
 import { AuditLog } from './AuditLog.tsx';
-import { isWaiting, nameOf, waitingIn } from './items.ts';
 import { PolicyNotice } from './PolicyNotice.tsx';
-import { ReviewButton } from './ReviewButton.tsx';
 import './ApprovalsView.css';
 
 const GROUPS: Record<string, (item: ApprovalItem) => boolean> = {
@@ -31,7 +32,7 @@ const GROUPS: Record<string, (item: ApprovalItem) => boolean> = {
 
 function ItemRow({ item, entry, onRevoke }: { item: ApprovalItem; entry: Entry | undefined; onRevoke: () => void }) {
   const Icon = KIND_ICONS[item.kind];
-  const mark = APPROVAL_MARKS[item.state];
+  const badge = APPROVAL_BADGES[item.state];
   return (
     <>
       <Icon className="faint" />
@@ -45,11 +46,11 @@ function ItemRow({ item, entry, onRevoke }: { item: ApprovalItem; entry: Entry |
         </div>
       </div>
       <LayerTag layer={item.source.layer} />
-      <MarkTag mark={item.deniedByPolicy ? { ...mark, label: 'Denied by policy' } : mark} />
+      <StatusBadge badge={item.deniedByPolicy ? { ...badge, label: 'Denied by policy' } : badge} />
       {item.state !== 'pending' && !item.deniedByPolicy && (
         <Confirm
-          trigger={<Button aria-label={`Revoke ${nameOf(item)}`}>Revoke…</Button>}
-          title={`Revoke your decision on ${nameOf(item)}?`}
+          trigger={<Button aria-label={`Revoke ${approvalName(item)}`}>Revoke…</Button>}
+          title={`Revoke your decision on ${approvalName(item)}?`}
           action="Revoke"
           onConfirm={onRevoke}
         >
@@ -114,11 +115,11 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
                 {barred.map((layer) => (
                   <PolicyNotice key={layer} layer={layer} />
                 ))}
-                <ShortList rows={items}>
+                <PagedList rows={items}>
                   {(item) => (
                     <ItemRow key={item.key} item={item} entry={entries.get(item.key)} onRevoke={() => revoke(item)} />
                   )}
-                </ShortList>
+                </PagedList>
               </Section>
             )
           );

@@ -2,9 +2,9 @@ import type { AuditRecord } from '../../shared/approvals.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
-import { ShortList } from '../components/ShortList.tsx';
+import { PagedList } from '../components/PagedList.tsx';
+import { approvalName } from '../snapshot/approvals.ts';
 import { useRequest } from '../state/request.ts';
-import { nameOf } from './items.ts';
 
 const VERBS: Record<AuditRecord['action'], string> = {
   approve: 'Approved',
@@ -20,11 +20,11 @@ export function AuditLog({ workspaceId, version }: { workspaceId: string; versio
   return (
     <Section title="Audit log">
       {reply.ok ? (
-        <ShortList rows={reply.value}>
+        <PagedList rows={reply.value}>
           {(record) => (
             <>
               <span className="grow" title={revealInvisible(record.scope)}>
-                <strong>{VERBS[record.action]}</strong> {nameOf(record)}
+                <strong>{VERBS[record.action]}</strong> {approvalName(record)}
                 <span className="faint">
                   {record.grants.length > 0 && `, with ${revealInvisible(record.grants.join(', '))},`} from the{' '}
                   {record.via}
@@ -38,7 +38,7 @@ export function AuditLog({ workspaceId, version }: { workspaceId: string; versio
               </time>
             </>
           )}
-        </ShortList>
+        </PagedList>
       ) : (
         <Notice severity="error">{reply.message}</Notice>
       )}

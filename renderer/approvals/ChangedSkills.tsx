@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import type { Disclosure } from '../../shared/approvals.ts';
 import { SKILL_CHANGES } from '../../shared/task-rules.ts';
+import { RevealedText } from '../components/RevealedText.tsx';
 import { WhenRead } from '../components/SourceView.tsx';
 import { useRequest } from '../state/request.ts';
-import { Written } from './Written.tsx';
 
 type Skills = Disclosure['skills'];
 
@@ -13,18 +13,18 @@ function ChangedSkill({ workspaceId, skill: { id, state, source } }: { workspace
   return (
     <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
-        <Written text={id} />
+        <RevealedText text={id} />
         <span className="faint"> · {SKILL_CHANGES[state]}</span>
       </summary>
       {isOpen && (
         <div className="approval-body">
           <span className="code faint">
-            <Written text={source.path} />
+            <RevealedText text={source.path} />
           </span>
           <WhenRead source={file}>
             {({ text }) => (
               <div className="written code">
-                <Written text={text.trimEnd()} />
+                <RevealedText text={text.trimEnd()} />
               </div>
             )}
           </WhenRead>

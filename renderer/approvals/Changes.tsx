@@ -1,8 +1,8 @@
 import { presentableDiff } from '@codemirror/merge';
 import { Fragment, useMemo } from 'react';
-import { type Change, keyOfChange } from './items.ts';
-import { spellOut } from './text.ts';
-import { Marked, Written } from './Written.tsx';
+import { HighlightedEscapes, RevealedText } from '../components/RevealedText.tsx';
+import { spellOut } from '../text/spell-out.ts';
+import { type Change, keyOfChange } from './disclosures.ts';
 
 const CONTEXT_LENGTH = 100;
 
@@ -10,12 +10,12 @@ type Range = readonly [from: number, to: number];
 
 /** Only what both versions share is shortened; the facts below hold all of it. */
 function Unchanged({ text }: { text: string }) {
-  if (text.length <= 3 * CONTEXT_LENGTH) return <Marked text={text} />;
+  if (text.length <= 3 * CONTEXT_LENGTH) return <HighlightedEscapes text={text} />;
   return (
     <>
-      <Marked text={text.slice(0, CONTEXT_LENGTH)} />
+      <HighlightedEscapes text={text.slice(0, CONTEXT_LENGTH)} />
       <span className="faint"> … </span>
-      <Marked text={text.slice(-CONTEXT_LENGTH)} />
+      <HighlightedEscapes text={text.slice(-CONTEXT_LENGTH)} />
     </>
   );
 }
@@ -32,7 +32,7 @@ function Side({ as: Edit, text, ranges }: { as: 'del' | 'ins'; text: string; ran
             <Unchanged text={text.slice(ranges[index - 1]?.[1] ?? 0, from)} />
             {to > from && (
               <Edit>
-                <Marked text={text.slice(from, to)} />
+                <HighlightedEscapes text={text.slice(from, to)} />
               </Edit>
             )}
           </Fragment>
@@ -66,7 +66,7 @@ export function Changes({ changes, approved }: { changes: readonly Change[]; app
           return (
             <details key={change.label} open={!isKnown}>
               <summary>
-                <Written text={change.label} />
+                <RevealedText text={change.label} />
                 <span className="faint">
                   {change.before === null && ' · added'}
                   {change.after === null && ' · removed'}

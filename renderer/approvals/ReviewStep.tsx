@@ -2,16 +2,18 @@ import { Dialog } from 'radix-ui';
 import { useEffect, useRef, useState } from 'react';
 import type { Disclosure } from '../../shared/approvals.ts';
 import { Button } from '../components/Button.tsx';
+import { APPROVAL_BADGES } from '../components/badges.ts';
 import { Notice } from '../components/Feedback.tsx';
-import { APPROVAL_MARKS, KIND_ICONS } from '../components/marks.ts';
-import { LayerTag, MarkTag } from '../components/Tags.tsx';
-import { capitalize } from '../format.ts';
+import { KIND_ICONS } from '../components/kind-icons.ts';
+import { RevealedText } from '../components/RevealedText.tsx';
+import { LayerTag, StatusBadge } from '../components/Tags.tsx';
+import { approvalName, isWaiting } from '../snapshot/approvals.ts';
 import { bridge } from '../state/bridge.ts';
-import { changedSkills, isWaiting, nameOf } from './items.ts';
+import { capitalize } from '../text/format.ts';
+import { changedSkills } from './disclosures.ts';
 import { PolicyNotice } from './PolicyNotice.tsx';
 import { StepBody } from './StepBody.tsx';
 import { type Step, toRef } from './steps.ts';
-import { Written } from './Written.tsx';
 
 interface ReviewStepProps {
   workspaceId: string;
@@ -55,10 +57,10 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
       <header className="dialog-head">
         <Icon className="faint" />
         <Dialog.Title>
-          <Written text={several.trim() || capitalize(refs.map(nameOf).join())} />
+          <RevealedText text={several.trim() || capitalize(refs.map(approvalName).join())} />
         </Dialog.Title>
         {first && <LayerTag layer={first.source.layer} />}
-        {first && <MarkTag mark={APPROVAL_MARKS[first.state]} />}
+        {first && <StatusBadge badge={APPROVAL_BADGES[first.state]} />}
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <section ref={body} className="dialog-body" aria-label="What you decide on" tabIndex={0}>

@@ -1,11 +1,11 @@
 import type { Disclosure } from '../../shared/approvals.ts';
 import { GrantsEditor } from '../components/GrantsEditor.tsx';
+import { RevealedText } from '../components/RevealedText.tsx';
 import { SeverityIcon } from '../components/Tags.tsx';
 import { ChangedSkills } from './ChangedSkills.tsx';
 import { Changes } from './Changes.tsx';
-import { Facts } from './Facts.tsx';
-import { changedSkills } from './items.ts';
-import { Written } from './Written.tsx';
+import { DisclosureFacts } from './DisclosureFacts.tsx';
+import { changedSkills } from './disclosures.ts';
 
 interface StepBodyProps {
   workspaceId: string;
@@ -20,7 +20,7 @@ export function StepBody({ workspaceId, items, approvedChanges, grantsOf, onGran
   if (!first) return null;
   const whole = (item: Disclosure) => (
     <>
-      <Facts item={item} />
+      <DisclosureFacts item={item} />
       {item.grants && !item.deniedByPolicy && (
         <GrantsEditor initial={item.grants} onChange={(grants) => onGrants(item, grants)} />
       )}
@@ -28,7 +28,7 @@ export function StepBody({ workspaceId, items, approvedChanges, grantsOf, onGran
         <p key={note} className="approval-note">
           <SeverityIcon severity="info" />
           <span>
-            <Written text={note} />
+            <RevealedText text={note} />
           </span>
         </p>
       ))}
@@ -38,7 +38,7 @@ export function StepBody({ workspaceId, items, approvedChanges, grantsOf, onGran
   return (
     <>
       <p className="approval-effect">
-        <Written text={first.effect} />
+        <RevealedText text={first.effect} />
       </p>
       <Changes changes={first.changes} approved={approvedChanges} />
       <ChangedSkills workspaceId={workspaceId} skills={changedSkills(first)} />
@@ -51,10 +51,10 @@ export function StepBody({ workspaceId, items, approvedChanges, grantsOf, onGran
             {items.map((item) => (
               <details key={item.key}>
                 <summary>
-                  <Written text={item.id} />
+                  <RevealedText text={item.id} />
                   <span className="faint">
                     {' · '}
-                    <Written text={['reading tools', ...grantsOf(item)].join(', ')} />
+                    <RevealedText text={['reading tools', ...grantsOf(item)].join(', ')} />
                   </span>
                 </summary>
                 <div className="approval-body">{whole(item)}</div>

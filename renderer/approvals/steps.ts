@@ -1,6 +1,7 @@
 import type { ApprovalRef, Disclosure } from '../../shared/approvals.ts';
+import { approvalName } from '../snapshot/approvals.ts';
 import { bridge } from '../state/bridge.ts';
-import { groupByChanges, nameOf } from './items.ts';
+import { groupByChanges } from './disclosures.ts';
 
 export interface Refusal {
   code: string;
@@ -49,7 +50,7 @@ export async function reloadSteps(workspaceId: string, refs: readonly ApprovalRe
   const steps = await Promise.all(
     refs.map((ref) => {
       const now = approvals.filter(({ kind, id }) => kind === ref.kind && id === ref.id);
-      const message = `The ${nameOf(ref)} is gone, disabled or invalid now, so there is nothing to decide.`;
+      const message = `The ${approvalName(ref)} is gone, disabled or invalid now, so there is nothing to decide.`;
       return now.length > 0 ? loadSteps(workspaceId, now) : [refused(ref, { code: 'not_found', message })];
     }),
   );

@@ -6,14 +6,14 @@ import { ViewHeader } from '../components/Layout.tsx';
 import { perform } from '../state/bridge.ts';
 import { useRequest } from '../state/request.ts';
 import type { ViewProps } from '../state/workspace.ts';
-import { ChatFoot } from './ChatFoot.tsx';
-import { ContextPanel } from './ContextPanel.tsx';
-import { describeUsage } from './ItemRow.tsx';
-import { totalUsage } from './items.ts';
+import { ContextPanel } from '../transcript/ContextPanel.tsx';
+import { describeUsage } from '../transcript/ItemRow.tsx';
+import { totalUsage } from '../transcript/items.ts';
+import { Transcript } from '../transcript/Transcript.tsx';
+import { ChatFooter } from './ChatFooter.tsx';
 import { ChatMenu, DeleteSession, SessionTitle } from './SessionActions.tsx';
 import { SessionList } from './SessionList.tsx';
 import { rescueDraft, startNewChat, usePlace } from './store.ts';
-import { Transcript } from './Transcript.tsx';
 import { useOpenSession } from './useOpenSession.ts';
 import './ChatView.css';
 
@@ -117,7 +117,7 @@ export default function ChatView(props: ViewProps) {
         {showsList && <SessionList workspaceId={workspaceId} onPick={foldOverlay} />}
         <div className="chat-main" onPointerDown={foldOverlay}>
           {conversation()}
-          <ChatFoot {...props} sessionId={sessionId} open={open} reopen={reopen} />
+          <ChatFooter {...props} sessionId={sessionId} open={open} reopen={reopen} />
         </div>
       </div>
       {sessionId && contextId && <ContextPanel reply={context} onClose={() => showContext(null)} />}

@@ -5,6 +5,7 @@ import { Button } from '../components/Button.tsx';
 import { LayerTag } from '../components/Tags.tsx';
 import { completeSkill } from './completion.ts';
 import { sendDraft, setDraft, usePlace } from './store.ts';
+import '../components/Menu.css';
 import './Composer.css';
 
 interface ComposerProps {

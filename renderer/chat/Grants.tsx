@@ -8,6 +8,7 @@ import { Sheet } from '../components/Sheet.tsx';
 import { perform } from '../state/bridge.ts';
 import { useRequest } from '../state/request.ts';
 import { refreshList, usePlace } from './store.ts';
+import '../components/Facts.css';
 
 interface GrantsProps {
   workspaceId: string;

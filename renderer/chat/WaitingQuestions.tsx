@@ -2,7 +2,7 @@ import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { activateWorkspace, useApp } from '../state/app.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
-import { useQuestions } from './activity.ts';
+import { useQuestions } from './questions.ts';
 import { selectSession, usePlace } from './store.ts';
 
 /** A toast for the oldest question that is not on the screen. */

@@ -2,7 +2,7 @@ import { useCallback, useEffect, useRef, useState } from 'react';
 import type { ChatEvent, OpenSession } from '../../shared/chat.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import { bridge } from '../state/bridge.ts';
-import { applyChatEvent } from './items.ts';
+import { applyChatEvent } from '../transcript/items.ts';
 
 /** Events are drawn in batches, however fast they come. */
 const BATCH_MS = 30;

@@ -2,6 +2,7 @@ import { Ellipsis, type LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { useRef } from 'react';
 import { Button } from './Button.tsx';
+import './Menu.css';
 import './ActionMenu.css';
 
 export interface MenuAction {

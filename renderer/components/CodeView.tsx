@@ -2,7 +2,7 @@ import { unifiedMergeView } from '@codemirror/merge';
 import { EditorState, Text } from '@codemirror/state';
 import { Decoration, EditorView } from '@codemirror/view';
 import { useEffect, useRef } from 'react';
-import { codeLook } from './code-look.ts';
+import { codeTheme } from './code-theme.ts';
 
 interface CodeViewProps {
   text: string;
@@ -32,7 +32,7 @@ export default function CodeView({ text, fileName, label, line, original }: Code
       scrollTo: marked === null ? place.current : EditorView.scrollIntoView(marked, { y: 'nearest', yMargin: 96 }),
       extensions: [
         EditorState.readOnly.of(true),
-        codeLook(fileName, label),
+        codeTheme(fileName, label),
         marked === null
           ? []
           : EditorView.decorations.of(

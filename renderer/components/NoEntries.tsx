@@ -2,11 +2,11 @@ import { FileWarning, PowerOff } from 'lucide-react';
 import type { ComponentProps } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Kind } from '../../shared/kinds.ts';
-import { countOf } from '../format.ts';
-import { problemsOfKinds, unreadFiles } from '../problems/unread.ts';
+import { problemsOfKinds, unreadFiles } from '../snapshot/problems.ts';
 import { useShortPath } from '../state/app.ts';
 import { showView } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { countOf } from '../text/format.ts';
 import { Button } from './Button.tsx';
 import { EmptyState, Notice } from './Feedback.tsx';
 

@@ -1,8 +1,8 @@
 import { KeyRound } from 'lucide-react';
 import { PROVIDERS } from '../../shared/providers.ts';
 import type { ProviderOffer } from '../../shared/workspace.ts';
-import { proposeEdit } from '../editing/propose.ts';
 import { showView } from '../state/navigation.ts';
+import { proposeEdit } from '../state/plans.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { Button } from './Button.tsx';
 import { Notice } from './Feedback.tsx';

@@ -1,7 +1,7 @@
 import { FileX, FolderOpen, Pencil } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import type { Output } from '../../shared/ipc.ts';
-import { openEditor } from '../editing/panels.ts';
+import { openEditor } from '../state/editing.ts';
 import { revealSource, type SourceReply } from '../state/source.ts';
 import { Button } from './Button.tsx';
 import { EmptyState, Loading } from './Feedback.tsx';

@@ -1,10 +1,11 @@
 import type { Layer, Severity } from '../../shared/vocabulary.ts';
-import { capitalize } from '../format.ts';
+import type { ShownStatus } from '../snapshot/entries.ts';
 import { useShortPath } from '../state/app.ts';
-import { type Mark, SEVERITY_MARKS, type ShownStatus, STATUS_MARKS } from './marks.ts';
+import { capitalize } from '../text/format.ts';
+import { type Badge, SEVERITY_BADGES, STATUS_BADGES } from './badges.ts';
 import './Tags.css';
 
-export function MarkTag({ mark: { label, icon: Icon, tone } }: { mark: Mark }) {
+export function StatusBadge({ badge: { label, icon: Icon, tone } }: { badge: Badge }) {
   return (
     <span className="tag toned" data-tone={tone}>
       <Icon />
@@ -13,8 +14,8 @@ export function MarkTag({ mark: { label, icon: Icon, tone } }: { mark: Mark }) {
   );
 }
 
-export function StatusTag({ status }: { status: ShownStatus }) {
-  return <MarkTag mark={STATUS_MARKS[status]} />;
+export function EntryStatusBadge({ status }: { status: ShownStatus }) {
+  return <StatusBadge badge={STATUS_BADGES[status]} />;
 }
 
 export function LayerTag({ layer }: { layer: Layer }) {
@@ -26,7 +27,7 @@ export function LayerTag({ layer }: { layer: Layer }) {
 }
 
 export function SeverityIcon({ severity }: { severity: Severity }) {
-  const { label, icon: Icon, tone } = SEVERITY_MARKS[severity];
+  const { label, icon: Icon, tone } = SEVERITY_BADGES[severity];
   return <Icon className="toned" data-tone={tone} role="img" aria-label={label} />;
 }
 

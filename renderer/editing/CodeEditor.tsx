@@ -1,13 +1,13 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
-import { lintGutter, type Diagnostic as Mark, setDiagnostics } from '@codemirror/lint';
+import { type Diagnostic as EditorDiagnostic, lintGutter, setDiagnostics } from '@codemirror/lint';
 import { search, searchKeymap } from '@codemirror/search';
 import type { Text } from '@codemirror/state';
 import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view';
 import { type RefObject, useEffect, useEffectEvent, useRef } from 'react';
 import { flushSync } from 'react-dom';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import { codeLook } from '../components/code-look.ts';
+import { codeTheme } from '../components/code-theme.ts';
 import type { Check } from './useDraft.ts';
 import './CodeEditor.css';
 
@@ -23,7 +23,7 @@ const EDITING = [
 
 const lineAt = (doc: Text, line: number) => doc.line(Math.min(Math.max(line, 1), doc.lines));
 
-function toMark(doc: Text, { severity, message, source }: Diagnostic): Mark {
+function toEditorDiagnostic(doc: Text, { severity, message, source }: Diagnostic): EditorDiagnostic {
   const { from, to } = lineAt(doc, source.line);
   const start = from + Math.max(source.column - 1, 0);
   return { severity, message, from: start < to ? start : from, to };
@@ -58,7 +58,7 @@ export function CodeEditor({ viewRef, path, text, line = 1, check, onChange }: C
   useEffect(() => {
     if (!parent.current) return;
     const listener = EditorView.updateListener.of(({ docChanged, state }) => docChanged && report(state.doc));
-    const extensions = [codeLook(path, 'Text of the file'), EDITING, listener];
+    const extensions = [codeTheme(path, 'Text of the file'), EDITING, listener];
     const view = new EditorView({ parent: parent.current, doc: typed.current, extensions });
     viewRef.current = view;
     goToLine(view, line);
@@ -76,7 +76,7 @@ export function CodeEditor({ viewRef, path, text, line = 1, check, onChange }: C
     const view = viewRef.current;
     if (!view || check?.text !== typed.current) return;
     const problems = check.reply.ok ? check.reply.value.diagnostics.filter(({ source }) => source.path === path) : [];
-    const marks = problems.map((problem) => toMark(view.state.doc, problem));
+    const marks = problems.map((problem) => toEditorDiagnostic(view.state.doc, problem));
     view.dispatch(setDiagnostics(view.state, marks));
   }, [viewRef, path, check]);
 

@@ -3,7 +3,7 @@ import { useMemo, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
-import { countOf } from '../format.ts';
+import { countOf } from '../text/format.ts';
 import { type Choice, type Clash, isClash, type MergePart, mergedText, mergeEdits } from './merge-edits.ts';
 import './Conflict.css';
 

@@ -6,13 +6,12 @@ import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { Select } from '../components/Inputs.tsx';
-import { capitalize } from '../format.ts';
-import { rowKeyOf } from '../layers/rows.ts';
+import { rowKeyOf, writableLayers } from '../snapshot/entries.ts';
+import { closePanel } from '../state/editing.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
+import { proposeEdit } from '../state/plans.ts';
 import { useSnapshot } from '../state/workspace.ts';
-import { closePanel } from './panels.ts';
-import { writableLayers } from './places.ts';
-import { proposeEdit } from './propose.ts';
+import { capitalize } from '../text/format.ts';
 import './CreateDialog.css';
 
 const KIND_OPTIONS = KIND_IDS.map((value) => ({ value, label: capitalize(KINDS[value].noun) }));

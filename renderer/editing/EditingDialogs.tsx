@@ -1,6 +1,6 @@
 import { lazy, Suspense } from 'react';
-import { usePanel } from './panels.ts';
-import { useProposal } from './propose.ts';
+import { usePanel } from '../state/editing.ts';
+import { useProposal } from '../state/plans.ts';
 
 const CreateDialog = lazy(() => import('./CreateDialog.tsx'));
 const Editor = lazy(() => import('./Editor.tsx'));

@@ -9,15 +9,14 @@ import { EmptyState, Loading, Notice } from '../components/Feedback.tsx';
 import { Modal } from '../components/Modal.tsx';
 import { PathLabel } from '../components/Tags.tsx';
 import { useApp } from '../state/app.ts';
+import { closePanel } from '../state/editing.ts';
+import { proposeEdit } from '../state/plans.ts';
 import { useRequest } from '../state/request.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { CheckResults } from './CheckResults.tsx';
 import { CodeEditor, goToLine } from './CodeEditor.tsx';
 import { Conflict } from './Conflict.tsx';
-import { Findings } from './Findings.tsx';
-import { closePanel } from './panels.ts';
-import { proposeEdit } from './propose.ts';
 import { type EditedFile, useCheck, useDraft } from './useDraft.ts';
-import '../layers/EntryProblems.css';
 import './Editor.css';
 
 export default function Editor({ line, ...file }: EditedFile & { line?: number }) {
@@ -113,7 +112,7 @@ export default function Editor({ line, ...file }: EditedFile & { line?: number }
           />
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
           <div className="editor-findings" tabIndex={0}>
-            <Findings path={path} check={check} onShowLine={(at) => view.current && goToLine(view.current, at)} />
+            <CheckResults path={path} check={check} onShowLine={(at) => view.current && goToLine(view.current, at)} />
           </div>
         </div>
       ) : opened?.ok === false ? (

@@ -2,10 +2,10 @@ import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { PlannedFile } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
-import { Marked } from '../approvals/Written.tsx';
 import { Button } from '../components/Button.tsx';
+import { HighlightedEscapes } from '../components/RevealedText.tsx';
 import { PathLabel } from '../components/Tags.tsx';
-import { formatNumber } from '../format.ts';
+import { formatNumber } from '../text/format.ts';
 import { type DiffLine, numberLines } from './diff-lines.ts';
 import './FileChange.css';
 
@@ -30,7 +30,7 @@ function Line({ type, number, text }: DiffLine) {
       <span>{number}</span>
       <span>{sign}</span>
       <Tag>
-        <Marked text={revealInvisible(text)} />
+        <HighlightedEscapes text={revealInvisible(text)} />
       </Tag>
     </div>
   );

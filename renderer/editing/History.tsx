@@ -2,20 +2,20 @@ import { History as HistoryIcon, TriangleAlert, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import { type JournalRecord, reverseTitle } from '../../shared/editing.ts';
 import { Button } from '../components/Button.tsx';
+import type { Badge } from '../components/badges.ts';
 import { EmptyState, Failure, Loading } from '../components/Feedback.tsx';
 import { Page } from '../components/Layout.tsx';
-import type { Mark } from '../components/marks.ts';
+import { PagedList } from '../components/PagedList.tsx';
 import { Sheet } from '../components/Sheet.tsx';
-import { ShortList } from '../components/ShortList.tsx';
-import { MarkTag, PathLabel } from '../components/Tags.tsx';
-import { formatNumber } from '../format.ts';
+import { PathLabel, StatusBadge } from '../components/Tags.tsx';
 import { useApp, useShortPath } from '../state/app.ts';
+import { closePanel } from '../state/editing.ts';
+import { proposeEdit, undoLabel } from '../state/plans.ts';
 import { useRequest } from '../state/request.ts';
-import { closePanel } from './panels.ts';
-import { proposeEdit, undoLabel } from './propose.ts';
+import { formatNumber } from '../text/format.ts';
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-const STATE_MARKS: Partial<Record<JournalRecord['state'], Mark>> = {
+const STATE_BADGES: Partial<Record<JournalRecord['state'], Badge>> = {
   incomplete: { label: 'Cut short', icon: TriangleAlert, tone: 'warning' },
   'partly-undone': { label: 'Partly undone', icon: Undo2, tone: 'neutral' },
   undone: { label: 'Undone', icon: Undo2, tone: 'neutral' },
@@ -30,7 +30,7 @@ interface ChangeProps {
 function Change({ record: { title, at, state, paths, workspace }, workspaceId, onUndo }: ChangeProps) {
   const shorten = useShortPath();
   const here = useApp(({ open }) => open.find(({ id }) => id === workspaceId)?.path);
-  const mark = STATE_MARKS[state];
+  const badge = STATE_BADGES[state];
   return (
     <>
       <div className="grow">
@@ -44,7 +44,7 @@ function Change({ record: { title, at, state, paths, workspace }, workspaceId, o
           {paths.length > 1 && <span className="number">and {formatNumber(paths.length - 1)} more</span>}
         </div>
       </div>
-      {mark && <MarkTag mark={mark} />}
+      {badge && <StatusBadge badge={badge} />}
       {state !== 'undone' && (
         <Button aria-label={reverseTitle(title)} onClick={onUndo}>
           {undoLabel(title)}
@@ -75,9 +75,9 @@ export default function History({ workspaceId }: { workspaceId: string }) {
         </EmptyState>
       ) : (
         <Page>
-          <ShortList rows={journal.value}>
+          <PagedList rows={journal.value}>
             {(record) => <Change record={record} workspaceId={workspaceId} onUndo={() => undo(record)} />}
-          </ShortList>
+          </PagedList>
         </Page>
       )}
     </Sheet>

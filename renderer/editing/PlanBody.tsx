@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { ApprovalRef } from '../../shared/approvals.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
-import { nameOf } from '../approvals/items.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
-import { ShortList } from '../components/ShortList.tsx';
+import { PagedList } from '../components/PagedList.tsx';
 import { PathLabel } from '../components/Tags.tsx';
-import { countOf } from '../format.ts';
+import { approvalName } from '../snapshot/approvals.ts';
 import { review } from '../state/review.ts';
+import { countOf } from '../text/format.ts';
 import { FileChange } from './FileChange.tsx';
 
 const MOST_OPEN_FILES = 6;
@@ -21,7 +21,7 @@ function Part<Row>(props: { title: string; rows: readonly Row[]; children: (row:
   return (
     <section className="stack" aria-label={props.title}>
       <h3>{props.title}</h3>
-      <ShortList rows={props.rows}>{props.children}</ShortList>
+      <PagedList rows={props.rows}>{props.children}</PagedList>
     </section>
   );
 }
@@ -63,8 +63,8 @@ export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }
       </Part>
       {unapproved.length > 0 && (
         <Notice severity="warning" actions={<Button onClick={() => review(unapproved, workspaceId)}>Review…</Button>}>
-          <strong>Approve {unapproved.map(nameOf).join(', ')} first.</strong> What is in the global layer runs without
-          asking.
+          <strong>Approve {unapproved.map(approvalName).join(', ')} first.</strong> What is in the global layer runs
+          without asking.
         </Notice>
       )}
       {variables.length > 0 && (

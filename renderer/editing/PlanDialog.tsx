@@ -6,10 +6,10 @@ import { Loading, Notice } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { useShortPath } from '../state/app.ts';
 import { bridge } from '../state/bridge.ts';
+import type { Proposal } from '../state/plans.ts';
 import { useSnapshot } from '../state/workspace.ts';
-import { announceApplied } from './Applied.tsx';
+import { announceApplied } from './AppliedToast.tsx';
 import { PlanBody } from './PlanBody.tsx';
-import type { Proposal } from './propose.ts';
 
 type Refusal = Extract<Reply<unknown>, { ok: false }>;
 

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { Output, Reply } from '../../shared/ipc.ts';
 import { bridge } from '../state/bridge.ts';
-import { type Draft, dropKeptDraft, keepDraft } from './kept-draft.ts';
+import { type Draft, dropKeptDraft, keepDraft } from '../state/editing.ts';
 
 /** The answer for `text`, which may be a few keystrokes old. */
 export interface Check {

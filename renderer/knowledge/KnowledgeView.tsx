@@ -6,11 +6,11 @@ import { SearchInput, Select } from '../components/Inputs.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
-import { useShownRow } from '../components/selection.ts';
-import { formatNumber } from '../format.ts';
+import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { perform } from '../state/bridge.ts';
 import { useRequest } from '../state/request.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { formatNumber } from '../text/format.ts';
 import { AddEntry } from './AddEntry.tsx';
 import { keyOf } from './entries.ts';
 import { KnowledgeDetail } from './KnowledgeDetail.tsx';
@@ -63,7 +63,7 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
     return added ? [added, ...read.filter((entry) => keyOf(entry) !== keyOf(added))] : read;
   }, [found, added]);
   const chosen = entries.find((entry) => keyOf(entry) === selectedKey);
-  const active = useShownRow(entries, keyOf, chosen, JSON.stringify([found?.text, found?.topic]));
+  const active = useSelectedRow(entries, keyOf, chosen, JSON.stringify([found?.text, found?.topic]));
 
   // An entry that is added from a terminal changes no file.
   useEffect(() => {

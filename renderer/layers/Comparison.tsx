@@ -4,12 +4,12 @@ import { revealInvisible } from '../../shared/invisible.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import { Loading, Unanswered } from '../components/Feedback.tsx';
 import { CodeView } from '../components/lazy.ts';
-import { ShortList } from '../components/ShortList.tsx';
+import { PagedList } from '../components/PagedList.tsx';
 import { LayerTag } from '../components/Tags.tsx';
 import { useApp } from '../state/app.ts';
 import { useRequest } from '../state/request.ts';
 import { useSnapshot } from '../state/workspace.ts';
-import './EntryTabs.css';
+import './Comparison.css';
 
 const RESOURCE_STATES: Record<Compared['resources'][number]['state'], string> = {
   added: 'Only in +',
@@ -38,14 +38,14 @@ function Differences({ compared }: { compared: Compared }) {
       {verdict && <p className="comparison-key faint">{verdict}</p>}
       {resources.length > 0 && (
         <div className="comparison-resources">
-          <ShortList rows={resources}>
+          <PagedList rows={resources}>
             {({ name, state }) => (
               <>
                 <code className="grow truncate">{revealInvisible(name)}</code>
                 <span className="number">{RESOURCE_STATES[state]}</span>
               </>
             )}
-          </ShortList>
+          </PagedList>
         </div>
       )}
       {shown.map(({ name, before, after }) => (

@@ -2,10 +2,10 @@ import { Pencil } from 'lucide-react';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { ActionMenu } from '../components/ActionMenu.tsx';
 import { Button } from '../components/Button.tsx';
-import { openEditor } from '../editing/panels.ts';
-import { actionsFor } from '../editing/places.ts';
-import { proposeEdit } from '../editing/propose.ts';
-import { sharesFile } from './content.ts';
+import { sharesFile } from '../snapshot/entries.ts';
+import { openEditor } from '../state/editing.ts';
+import { proposeEdit } from '../state/plans.ts';
+import { actionsFor } from './actions.ts';
 
 export function editEntry(entry: Entry): void {
   openEditor(entry.source.path, sharesFile(entry) ? entry.source.line : undefined);

@@ -4,27 +4,28 @@ import { explainEntry } from '../../shared/explain.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { unknownTools } from '../../shared/tool-limits.ts';
-import { ReviewButton } from '../approvals/ReviewButton.tsx';
+import { EntryProblems, type EntryProblemsProps } from '../components/EntryProblems.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { ReviewButton } from '../components/ReviewButton.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
-import { LayerTag, PathLabel, StatusTag } from '../components/Tags.tsx';
-import { capitalize, countOf, withoutCommonEnd } from '../format.ts';
+import { EntryStatusBadge, LayerTag, PathLabel } from '../components/Tags.tsx';
+import { type ApprovalEffects, agentConfigOf, sharesFile, shownStatus } from '../snapshot/entries.ts';
 import { useShortPath } from '../state/app.ts';
 import { useSource } from '../state/source.ts';
+import { capitalize, countOf } from '../text/format.ts';
+import { withoutCommonEnd } from '../text/paths.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import { Comparison } from './Comparison.tsx';
-import { agentConfigOf, entryText, sharesFile } from './content.ts';
 import { EntryActions } from './EntryActions.tsx';
-import { EntryProblems, type EntryProblemsProps } from './EntryProblems.tsx';
-import { Rendered } from './EntryTabs.tsx';
-import { shownStatus, type Use } from './rows.ts';
+import { entryText } from './fields.ts';
+import { RenderedEntry } from './RenderedEntry.tsx';
 import './EntryDetail.css';
 
 interface EntryDetailProps extends EntryProblemsProps {
   /** Every entry with its kind and ID, itself included. */
   rivals: readonly Entry[];
-  use: Use;
+  effects: ApprovalEffects;
   delegation: boolean;
   roots: readonly Root[];
   onSelect: (entry: Entry) => void;
@@ -36,7 +37,7 @@ function Source({ entry, line }: { entry: Entry; line: number | undefined }) {
   return <SourceView source={useSource(path, entry)} path={path} line={line} />;
 }
 
-function Rivals({ entry, rivals, use, onSelect }: EntryDetailProps) {
+function Rivals({ entry, rivals, effects, onSelect }: EntryDetailProps) {
   // Shortened first, or `~/.agents` and the workspace's `.agents` would lose the name that they share.
   const shorten = useShortPath();
   const places = withoutCommonEnd(rivals.map(({ source }) => shorten(source.path)));
@@ -54,7 +55,7 @@ function Rivals({ entry, rivals, use, onSelect }: EntryDetailProps) {
           <span className="grow">
             <PathLabel path={places[index] ?? rival.source.path} />
           </span>
-          <StatusTag status={shownStatus(rival, use)} />
+          <EntryStatusBadge status={shownStatus(rival, effects)} />
         </button>
       ))}
     </div>
@@ -62,7 +63,7 @@ function Rivals({ entry, rivals, use, onSelect }: EntryDetailProps) {
 }
 
 export function EntryDetail(props: EntryDetailProps) {
-  const { entry, rivals, use, delegation } = props;
+  const { entry, rivals, effects, delegation } = props;
   const { path, layer } = entry.source;
   const line = sharesFile(entry) ? entry.source.line : undefined;
   // Only a skill's text is not in its entry.
@@ -74,9 +75,9 @@ export function EntryDetail(props: EntryDetailProps) {
   const losers = rivals.filter(({ shadowedBy }) => shadowedBy === entry.key);
   const other = winner ?? losers.at(-1) ?? rivals.find((rival) => rival !== entry);
   const [chosenTab, setTab] = useState('Rendered');
-  const held = use.withheld.get(entry.key);
-  const isWithheld = use.withheld.has((winner ?? entry).key);
-  const standsIn = use.standIns.includes(entry.key);
+  const held = effects.withheld.get(entry.key);
+  const isWithheld = effects.withheld.has((winner ?? entry).key);
+  const standsIn = effects.standIns.includes(entry.key);
   const tools = entry.kind === 'agent' ? entry.fields.tools : null;
   const serverIds = tools ? props.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : [])) : [];
   const strays = unknownTools(tools ?? [], serverIds);
@@ -86,7 +87,7 @@ export function EntryDetail(props: EntryDetailProps) {
   const tabs = [
     {
       name: 'Rendered',
-      content: entry.status === 'invalid' ? null : <Rendered entry={entry} source={source} text={text} />,
+      content: entry.status === 'invalid' ? null : <RenderedEntry entry={entry} source={source} text={text} />,
     },
     { name: 'Source', content: <Source entry={entry} line={line} /> },
     {
@@ -106,7 +107,7 @@ export function EntryDetail(props: EntryDetailProps) {
             <EntryActions {...props} />
           </div>
           <div className="inline wrap entry-facts">
-            <StatusTag status={shownStatus(entry, use)} />
+            <EntryStatusBadge status={shownStatus(entry, effects)} />
             <LayerTag layer={layer} />
             <span className="faint">{capitalize(KINDS[entry.kind].noun)}</span>
           </div>

@@ -6,15 +6,17 @@ import type { MouseEvent } from 'react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import { LAYERS } from '../../shared/vocabulary.ts';
-import { KIND_ICONS, STATUS_MARKS } from '../components/marks.ts';
-import { LayerTag, MarkTag, StatusTag } from '../components/Tags.tsx';
-import { formatNumber } from '../format.ts';
+import { STATUS_BADGES } from '../components/badges.ts';
+import { KIND_ICONS } from '../components/kind-icons.ts';
+import { EntryStatusBadge, LayerTag, StatusBadge } from '../components/Tags.tsx';
+import { shownStatus } from '../snapshot/entries.ts';
 import { review } from '../state/review.ts';
+import { formatNumber } from '../text/format.ts';
 import type { LayersGridProps } from './LayersGrid.tsx';
-import { type GroupRow, type IdRow, shownStatus } from './rows.ts';
+import type { GroupRow, IdRow } from './rows.ts';
 
 export const ROW_HEIGHT = 32;
-const APPROVE_MARK = { ...STATUS_MARKS.waiting, label: 'Approve…' };
+const APPROVE_BADGE = { ...STATUS_BADGES.waiting, label: 'Approve…' };
 
 function keepFocusOnGrid(event: MouseEvent) {
   event.preventDefault();
@@ -43,7 +45,7 @@ export function GroupCell({ row, delegation }: { row: GroupRow; delegation: bool
   );
 }
 
-export function IdCells({ row, selection, use, ticks, onSelect }: { row: IdRow } & LayersGridProps) {
+export function IdCells({ row, selection, effects, ticks, onSelect }: { row: IdRow } & LayersGridProps) {
   const Icon = KIND_ICONS[row.kind];
   return (
     <>
@@ -72,20 +74,20 @@ export function IdCells({ row, selection, use, ticks, onSelect }: { row: IdRow }
                 key={entry.key}
                 type="button"
                 tabIndex={-1}
-                title={`${STATUS_MARKS[shownStatus(entry, use)].label}: ${entry.source.path}`}
+                title={`${STATUS_BADGES[shownStatus(entry, effects)].label}: ${entry.source.path}`}
                 aria-pressed={entry.key === selection.entryKey}
                 onMouseDown={keepFocusOnGrid}
                 onClick={(event) => {
                   event.stopPropagation();
                   onSelect({ rowKey: row.key, entryKey: entry.key });
-                  const waiting = use.withheld.get(entry.key)?.waiting;
+                  const waiting = effects.withheld.get(entry.key)?.waiting;
                   if (waiting) review([waiting]);
                 }}
               >
-                {use.withheld.get(entry.key)?.waiting ? (
-                  <MarkTag mark={APPROVE_MARK} />
+                {effects.withheld.get(entry.key)?.waiting ? (
+                  <StatusBadge badge={APPROVE_BADGE} />
                 ) : (
-                  <StatusTag status={shownStatus(entry, use)} />
+                  <EntryStatusBadge status={shownStatus(entry, effects)} />
                 )}
               </button>
             ))}

@@ -2,11 +2,12 @@ import type { HTMLAttributes, KeyboardEvent, MouseEvent } from 'react';
 import { hasOwnFile } from '../../shared/entry-rules.ts';
 import type { Kind } from '../../shared/kinds.ts';
 import { VirtualList } from '../components/VirtualList.tsx';
-import { proposeEdit } from '../editing/propose.ts';
+import type { ApprovalEffects } from '../snapshot/entries.ts';
+import { proposeEdit } from '../state/plans.ts';
 import { editEntry } from './EntryActions.tsx';
 import { GroupCell, HEADER, IdCells, ROW_HEIGHT } from './LayersCells.tsx';
-import type { IdRow, Row, Use } from './rows.ts';
-import type { Ticks } from './useTicks.ts';
+import type { IdRow, Row } from './rows.ts';
+import type { MultiSelection } from './useMultiSelection.ts';
 import './LayersGrid.css';
 
 export interface Selection {
@@ -19,9 +20,9 @@ export interface Selection {
 export interface LayersGridProps {
   rows: readonly Row[];
   selection: Selection;
-  use: Use;
+  effects: ApprovalEffects;
   delegation: boolean;
-  ticks: Ticks;
+  ticks: MultiSelection;
   onSelect: (selection: Selection) => void;
   onToggle: (kind: Kind) => void;
 }

@@ -1,22 +1,22 @@
 import { Layers } from 'lucide-react';
 import { useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { KIND_IDS, KINDS, type Kind } from '../../shared/kinds.ts';
-import { withheldIn } from '../approvals/items.ts';
+import { STATUS_BADGES } from '../components/badges.ts';
+import { CreateButton, HistoryButton } from '../components/EditButtons.tsx';
 import { NoMatch } from '../components/Feedback.tsx';
 import { type Option, SearchInput, Select } from '../components/Inputs.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
-import { type ShownStatus, STATUS_MARKS } from '../components/marks.ts';
 import { NoEntries, UnreadNotice } from '../components/NoEntries.tsx';
 import { OpenButtons } from '../components/OpenButtons.tsx';
-import { useShownRow } from '../components/selection.ts';
-import { CreateButton, HistoryButton } from '../editing/buttons.tsx';
+import { useSelectedRow } from '../components/useSelectedRow.ts';
+import { approvalEffectsOf, type ShownStatus } from '../snapshot/entries.ts';
 import { useNavigation } from '../state/navigation.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { EntryDetail } from './EntryDetail.tsx';
 import { LayersGrid, type Selection } from './LayersGrid.tsx';
 import { type Filters, filterRows, groupById, withGroups } from './rows.ts';
-import { TickedBar } from './TickedBar.tsx';
-import { useTicks } from './useTicks.ts';
+import { SelectionBar } from './SelectionBar.tsx';
+import { useMultiSelection } from './useMultiSelection.ts';
 
 const NO_FILTERS: Filters = { query: '', kind: '', status: '' };
 const KIND_OPTIONS: Option<Filters['kind']>[] = [
@@ -25,7 +25,7 @@ const KIND_OPTIONS: Option<Filters['kind']>[] = [
 ];
 const STATUS_OPTIONS: Option<Filters['status']>[] = [
   { value: '', label: 'Any status' },
-  ...Object.entries(STATUS_MARKS).map(([value, { label }]) => ({ value: value as ShownStatus, label })),
+  ...Object.entries(STATUS_BADGES).map(([value, { label }]) => ({ value: value as ShownStatus, label })),
 ];
 
 export function LayersView({ snapshot, summary }: ViewProps) {
@@ -36,19 +36,19 @@ export function LayersView({ snapshot, summary }: ViewProps) {
   const [selection, setSelection] = useState<Selection>({ entryKey: target.entryKey, rowKey: target.entryKey });
 
   const applied = useDeferredValue(filters);
-  const use = useMemo(() => ({ withheld: withheldIn(summary), standIns: summary.standIns }), [summary]);
+  const effects = useMemo(() => approvalEffectsOf(summary), [summary]);
   const all = useMemo(
     () => groupById(snapshot.entries).sort((a, b) => KIND_IDS.indexOf(a.kind) - KIND_IDS.indexOf(b.kind)),
     [snapshot.entries],
   );
-  const found = useMemo(() => filterRows(all, applied, use), [all, applied, use]);
+  const found = useMemo(() => filterRows(all, applied, effects), [all, applied, effects]);
   const rows = useMemo(() => withGroups(found, collapsed), [found, collapsed]);
 
   // When the selected file moves, the selection stays on its ID; when that goes, it moves to the next row.
   const chosen = found.find(
     ({ key, entries }) => key === selection.rowKey || entries.some((one) => one.key === selection.entryKey),
   );
-  const row = useShownRow(found, ({ key }) => key, chosen, applied);
+  const row = useSelectedRow(found, ({ key }) => key, chosen, applied);
   const entry = row?.entries.find(({ key }) => key === selection.entryKey) ?? row?.lead;
   const shown = useRef({ row, entry });
   // A deletion can uncover a weaker layer's entry. The selection moves on, or a second Delete would meet that one.
@@ -63,7 +63,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
   });
   // The rows come first.
   const showsDetail = useDeferredValue(true, false);
-  const ticks = useTicks(found, entry);
+  const ticks = useMultiSelection(found, entry);
 
   const filter = (change: Partial<Filters>) => {
     setFilters({ ...filters, ...change });
@@ -96,7 +96,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
               <EntryDetail
                 entry={entry}
                 rivals={row.entries}
-                use={use}
+                effects={effects}
                 diagnostics={snapshot.diagnostics}
                 entries={snapshot.entries}
                 delegation={summary.delegation}
@@ -109,13 +109,13 @@ export function LayersView({ snapshot, summary }: ViewProps) {
           <LayersGrid
             rows={rows}
             selection={{ rowKey: row.key, entryKey: entry.key, group: selection.group }}
-            use={use}
+            effects={effects}
             delegation={summary.delegation}
             onSelect={setSelection}
             onToggle={toggle}
             ticks={ticks}
           />
-          {ticks.entries.length > 0 && <TickedBar entries={ticks.entries} onClear={ticks.clear} />}
+          {ticks.entries.length > 0 && <SelectionBar entries={ticks.entries} onClear={ticks.clear} />}
         </SplitView>
       ) : all.length > 0 ? (
         <NoMatch onClear={() => filter(NO_FILTERS)}>The search looks at IDs and descriptions.</NoMatch>

@@ -1,9 +1,8 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import { KIND_IDS, type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
-import type { Withheld } from '../approvals/items.ts';
-import type { ShownStatus } from '../components/marks.ts';
-import { matcher } from '../format.ts';
+import { type ApprovalEffects, rowKeyOf, type ShownStatus, shownStatus } from '../snapshot/entries.ts';
+import { matcher } from '../text/search.ts';
 
 /** Every entry of one kind with one ID, weakest layer first. */
 export interface IdRow {
@@ -29,20 +28,6 @@ export interface Filters {
   status: ShownStatus | '';
 }
 
-/** How approvals change what the files say: what is `withheld`, and what is used in its place. */
-export interface Use {
-  withheld: Withheld;
-  standIns: readonly string[];
-}
-
-export function shownStatus(entry: Entry, { withheld, standIns }: Use): ShownStatus {
-  const held = withheld.get(entry.key);
-  if (!held) return standIns.includes(entry.key) ? 'effective' : entry.status;
-  return held.waiting ? 'waiting' : 'withheld';
-}
-
-export const rowKeyOf = ({ kind, id }: Pick<Entry, 'kind' | 'id'>) => `${kind}/${id}`;
-
 export function groupById(entries: readonly Entry[]): IdRow[] {
   return [...Map.groupBy(entries, rowKeyOf)].flatMap(([key, rivals]) => {
     const lead = rivals.find(({ status }) => status !== 'shadowed' && status !== 'invalid') ?? rivals.at(-1);
@@ -51,12 +36,16 @@ export function groupById(entries: readonly Entry[]): IdRow[] {
 }
 
 /** A row stays whole when any of its entries matches, so that a winner is never parted from what it shadows. */
-export function filterRows(rows: readonly IdRow[], { query, kind, status }: Filters, use: Use): IdRow[] {
+export function filterRows(
+  rows: readonly IdRow[],
+  { query, kind, status }: Filters,
+  effects: ApprovalEffects,
+): IdRow[] {
   const matches = matcher(query);
   return rows.filter(
     (row) =>
       (!kind || row.kind === kind) &&
-      (!status || row.entries.some((entry) => shownStatus(entry, use) === status)) &&
+      (!status || row.entries.some((entry) => shownStatus(entry, effects) === status)) &&
       (!query || row.entries.some((entry) => matches(`${entry.spelling} ${labelOf(entry)} ${summarizeEntry(entry)}`))),
   );
 }

@@ -2,11 +2,11 @@ import type { Ref } from 'react';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
-import { MarkTag, PathLabel } from '../components/Tags.tsx';
+import { PathLabel, StatusBadge } from '../components/Tags.tsx';
 import { showView } from '../state/navigation.ts';
-import { CELL_MARKS, isBehind, type Row } from './cells.ts';
-import { Dropped } from './Dropped.tsx';
-import { type Place, proposeTransfer } from './transfer.ts';
+import { proposeTransfer } from '../state/plans.ts';
+import { CELL_BADGES, isBehind, type Place, type Row } from './cells.ts';
+import { DroppedKeys } from './DroppedKeys.tsx';
 
 interface CellProps {
   place: Place;
@@ -53,10 +53,10 @@ export function CellDetail({ onExportAll, ...props }: CellProps & { onExportAll:
           {row.spelling}
         </h2>
         <span className="number">in {OTHER_TOOL_NAMES[tool]}</span>
-        <MarkTag mark={CELL_MARKS[cell.state]} />
+        <StatusBadge badge={CELL_BADGES[cell.state]} />
       </div>
       <p aria-live="polite">{cell.detail}</p>
-      <Dropped keys={cell.dropped} />
+      <DroppedKeys keys={cell.dropped} />
       <div className="inline cell-actions">
         <span className="grow">{cell.path && <PathLabel path={cell.path} />}</span>
         <Button variant="quiet" onClick={() => showView('layers', { entryKey: row.key })}>

@@ -6,16 +6,16 @@ import { Button } from '../components/Button.tsx';
 import { NoMatch } from '../components/Feedback.tsx';
 import { SearchInput, Select } from '../components/Inputs.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
-import { matcher } from '../format.ts';
+import { matcher } from '../text/search.ts';
 import { CellDetail } from './CellDetail.tsx';
-import { CELL_MARKS } from './cells.ts';
+import type { Place } from './cells.ts';
+import { CELL_BADGES } from './cells.ts';
 import { MatrixGrid } from './MatrixGrid.tsx';
-import type { Place } from './transfer.ts';
 
 const NO_FILTERS = { query: '', state: '' };
 const STATES = [
   { value: '', label: 'Any state' },
-  ...Object.entries(CELL_MARKS).map(([value, { label }]) => ({ value, label })),
+  ...Object.entries(CELL_BADGES).map(([value, { label }]) => ({ value, label })),
 ];
 
 interface EntriesPaneProps {

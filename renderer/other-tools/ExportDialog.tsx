@@ -4,18 +4,18 @@ import type { Matrix } from '../../shared/sync.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
-import { ShortList } from '../components/ShortList.tsx';
+import { PagedList } from '../components/PagedList.tsx';
 import { PathLabel } from '../components/Tags.tsx';
-import { formatNumber } from '../format.ts';
-import { CELL_MARKS, isBehind } from './cells.ts';
-import { type Place, proposeTransfer } from './transfer.ts';
+import { proposeTransfer } from '../state/plans.ts';
+import { formatNumber } from '../text/format.ts';
+import { CELL_BADGES, isBehind, type Place } from './cells.ts';
 
 /** As in "2 missing, 1 drifted". */
 function tally({ rows }: Matrix, tool: OtherToolId): string {
   const byState = Map.groupBy(rows.map(({ cells }) => cells[tool]).filter(isBehind), ({ state }) => state);
   if (byState.size === 0) return 'Nothing is missing or drifted';
   return [...byState]
-    .map(([state, { length }]) => `${formatNumber(length)} ${CELL_MARKS[state].label.toLowerCase()}`)
+    .map(([state, { length }]) => `${formatNumber(length)} ${CELL_BADGES[state].label.toLowerCase()}`)
     .join(', ');
 }
 
@@ -54,7 +54,7 @@ export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, o
         </div>
       }
     >
-      <ShortList rows={matrix.tools.filter(({ canExport }) => canExport)}>
+      <PagedList rows={matrix.tools.filter(({ canExport }) => canExport)}>
         {({ id }) => (
           <>
             <label className="inline export-tool">
@@ -70,7 +70,7 @@ export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, o
             <span className="faint grow">{tally(matrix, id)}</span>
           </>
         )}
-      </ShortList>
+      </PagedList>
       {foreign.length > 0 && (
         <>
           <Notice severity="warning">
@@ -80,7 +80,7 @@ export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, o
               Replace it with the version in .agents
             </label>
           </Notice>
-          <ShortList rows={foreign}>
+          <PagedList rows={foreign}>
             {({ row, tool }) => (
               <>
                 <span className="truncate grow">{row.spelling}</span>
@@ -88,7 +88,7 @@ export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, o
                 <PathLabel path={row.cells[tool].path ?? OTHER_TOOL_NAMES[tool]} />
               </>
             )}
-          </ShortList>
+          </PagedList>
         </>
       )}
     </FormDialog>

@@ -7,11 +7,12 @@ import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { type Option, Select } from '../components/Inputs.tsx';
 import { Page, Section } from '../components/Layout.tsx';
-import { ShortList } from '../components/ShortList.tsx';
+import { PagedList } from '../components/PagedList.tsx';
 import { PathLabel } from '../components/Tags.tsx';
-import { countOf } from '../format.ts';
-import { Dropped } from './Dropped.tsx';
-import { type Place, proposeTransfer } from './transfer.ts';
+import { proposeTransfer } from '../state/plans.ts';
+import { countOf } from '../text/format.ts';
+import type { Place } from './cells.ts';
+import { DroppedKeys } from './DroppedKeys.tsx';
 
 type Item = Matrix['importable'][number];
 
@@ -39,7 +40,7 @@ function Description({ item: { kind, spelling, detail, dropped, path } }: { item
         <span className="number">{KINDS[kind].noun}</span>
       </div>
       <p>{detail}</p>
-      <Dropped keys={dropped} />
+      <DroppedKeys keys={dropped} />
       <PathLabel path={path} />
     </div>
   );
@@ -70,7 +71,7 @@ export function ImportForm({ place, tool, items }: { place: Place; tool: Matrix[
   const section = (title: string, rows: Item[], draw: (item: Item) => ReactNode, aside?: ReactNode) =>
     rows.length > 0 && (
       <Section title={title} aside={aside}>
-        <ShortList rows={rows}>{draw}</ShortList>
+        <PagedList rows={rows}>{draw}</PagedList>
       </Section>
     );
 

@@ -6,9 +6,9 @@ import { EmptyState } from '../components/Feedback.tsx';
 import { SplitView } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { SeverityIcon } from '../components/Tags.tsx';
-import { formatNumber } from '../format.ts';
+import { formatNumber } from '../text/format.ts';
+import type { Place } from './cells.ts';
 import { ImportForm } from './ImportForm.tsx';
-import type { Place } from './transfer.ts';
 
 /** What only the other tools have, one tool at a time. */
 export function ImportPane({ place, matrix }: { place: Place; matrix: Matrix }) {

@@ -3,11 +3,11 @@
 import { type KeyboardEvent, useId } from 'react';
 import { KINDS } from '../../shared/kinds.ts';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
-import { KIND_ICONS } from '../components/marks.ts';
-import { MarkTag } from '../components/Tags.tsx';
+import { KIND_ICONS } from '../components/kind-icons.ts';
+import { StatusBadge } from '../components/Tags.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
-import { countOf } from '../format.ts';
-import { CELL_MARKS, type Row } from './cells.ts';
+import { countOf } from '../text/format.ts';
+import { CELL_BADGES, type Row } from './cells.ts';
 import './MatrixGrid.css';
 
 const ROW_HEIGHT = 32;
@@ -56,7 +56,7 @@ export function MatrixGrid({ rows, tools, activeRow, activeTool, onSelect, onEnt
                 onSelect(row, tool);
               }}
             >
-              <MarkTag mark={CELL_MARKS[state]} />
+              <StatusBadge badge={CELL_BADGES[state]} />
               {dropped.length > 0 && (
                 <span className="not-carried" title={`Does not carry over: ${dropped.join(', ')}`}>
                   {countOf(dropped.length, 'key')} not carried

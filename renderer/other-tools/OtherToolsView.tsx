@@ -6,12 +6,13 @@ import { Failure, Loading } from '../components/Feedback.tsx';
 import { type Option, Select } from '../components/Inputs.tsx';
 import { ViewHeader } from '../components/Layout.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
+import { useFilesVersion } from '../state/plans.ts';
 import { useRequest } from '../state/request.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import type { Place } from './cells.ts';
 import { EntriesPane } from './EntriesPane.tsx';
 import { ExportDialog } from './ExportDialog.tsx';
 import { ImportPane } from './ImportPane.tsx';
-import { type Place, useFilesVersion } from './transfer.ts';
 import './OtherToolsView.css';
 
 const SCOPES: Option<Place['scope']>[] = [

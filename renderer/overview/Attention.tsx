@@ -1,15 +1,15 @@
 import { revealInvisible } from '../../shared/invisible.ts';
-import { nameOf, waitingIn } from '../approvals/items.ts';
-import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
-import { capitalize, countOf } from '../format.ts';
+import { ReviewButton } from '../components/ReviewButton.tsx';
+import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { showView } from '../state/navigation.ts';
 import { useRequest } from '../state/request.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { capitalize, countOf } from '../text/format.ts';
 import './Attention.css';
 
 const MOST_WAITING = 4;
@@ -37,7 +37,8 @@ export function Attention({ workspace, snapshot, summary }: ViewProps) {
         )}
         {waiting.slice(0, MOST_WAITING).map((item) => (
           <Notice key={item.key} severity="warning" actions={<ReviewButton item={item} />}>
-            <strong>{capitalize(nameOf(item))}:</strong> {summary.withheld.find(({ key }) => key === item.key)?.reason}
+            <strong>{capitalize(approvalName(item))}:</strong>{' '}
+            {summary.withheld.find(({ key }) => key === item.key)?.reason}
           </Notice>
         ))}
         {unlisted > 0 && (

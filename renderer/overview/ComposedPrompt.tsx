@@ -4,15 +4,15 @@ import type { RequestPreview } from '../../shared/chat.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import type { PromptPart } from '../../shared/manifest.ts';
 import { Button } from '../components/Button.tsx';
+import { CreateButton } from '../components/EditButtons.tsx';
 import { Section } from '../components/Layout.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
-import { CreateButton } from '../editing/buttons.tsx';
-import { countOf, formatNumber } from '../format.ts';
 import { useApp } from '../state/app.ts';
 import { bridge } from '../state/bridge.ts';
 import { useRequest } from '../state/request.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { countOf, formatNumber } from '../text/format.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import './ComposedPrompt.css';
 

@@ -1,54 +1,22 @@
 import { agentLabel } from '../../shared/agent-names.ts';
 import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
 import type { Model, Root } from '../../shared/manifest.ts';
+import { CreateButton } from '../components/EditButtons.tsx';
+import { KIND_ICONS } from '../components/kind-icons.ts';
 import { Section } from '../components/Layout.tsx';
-import { KIND_ICONS } from '../components/marks.ts';
+import { ModelFacts } from '../components/ModelFacts.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
-import { CreateButton } from '../editing/buttons.tsx';
-import { countOf, formatNumber, formatValue } from '../format.ts';
 import { showView } from '../state/navigation.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { countOf, formatNumber } from '../text/format.ts';
+import '../components/Facts.css';
 import './Facts.css';
 
-export function ModelFacts({ model }: { model: Model | null }) {
-  if (!model) {
-    return (
-      <Section title="Model" aside={<SettingsLink of="model" />}>
-        <p className="card fact faint">None is in use.</p>
-      </Section>
-    );
-  }
-  const rows: [field: string, label: string, value: unknown][] = [
-    ['provider', 'Provider', model.provider],
-    ['model', 'Model', model.model],
-    ['baseUrl', 'Endpoint', model.baseUrl],
-    ['credential', 'Key', model.credential],
-    ...Object.entries(model.parameters).map(([name, value]): [string, string, unknown] => [
-      `parameters.${name}`,
-      name,
-      value,
-    ]),
-  ];
+export function ModelInUse({ model }: { model: Model | null }) {
+  if (model) return <ModelFacts model={model} />;
   return (
-    <Section title="Model" aside={model.preset && <span className="fact-aside truncate">Preset {model.preset}</span>}>
-      <dl className="card divided">
-        {rows
-          .filter(([, , value]) => value !== null)
-          .map(([field, label, value]) => {
-            const origin = model.origins[field];
-            return (
-              <div key={field} className="fact">
-                <dt>{label}</dt>
-                <dd className="grow code">{formatValue(value)}</dd>
-                {origin && (
-                  <dd className="fact-origin" title={origin.path}>
-                    <LayerTag layer={origin.layer} />
-                  </dd>
-                )}
-              </div>
-            );
-          })}
-      </dl>
+    <Section title="Model" aside={<SettingsLink of="model" />}>
+      <p className="card fact faint">None is in use.</p>
     </Section>
   );
 }

@@ -1,10 +1,10 @@
 import { Page, ViewHeader } from '../components/Layout.tsx';
-import { shortenPath } from '../format.ts';
 import { useApp } from '../state/app.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { shortenPath } from '../text/paths.ts';
 import { Attention } from './Attention.tsx';
 import { ComposedPrompt } from './ComposedPrompt.tsx';
-import { Delegation, InEffect, ModelFacts, Roots } from './Facts.tsx';
+import { Delegation, InEffect, ModelInUse, Roots } from './Facts.tsx';
 import { Welcome } from './Welcome.tsx';
 import './Overview.css';
 
@@ -32,7 +32,7 @@ export function Overview(props: ViewProps) {
           <div className="overview-columns">
             <ComposedPrompt parts={summary.promptParts} />
             <div className="overview-facts">
-              <ModelFacts model={summary.model} />
+              <ModelInUse model={summary.model} />
               <InEffect {...props} />
               <Delegation {...props} />
               <Roots roots={summary.roots} />

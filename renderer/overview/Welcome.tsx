@@ -1,9 +1,9 @@
 import iconUrl from '../../assets/icon.svg';
+import { CreateButton } from '../components/EditButtons.tsx';
 import { OpenButtons } from '../components/OpenButtons.tsx';
-import { CreateButton } from '../editing/buttons.tsx';
-import { countOf } from '../format.ts';
 import { useShortPath } from '../state/app.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { countOf } from '../text/format.ts';
 import './Welcome.css';
 
 export function Welcome({ snapshot, summary }: ViewProps) {

@@ -3,12 +3,12 @@ import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
+import { FixButton } from '../components/EditButtons.tsx';
 import { EmptyState } from '../components/Feedback.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { LayerTag, PathLabel, SeverityIcon } from '../components/Tags.tsx';
-import { FixButton } from '../editing/buttons.tsx';
-import { proposeEdit } from '../editing/propose.ts';
 import { useShortPath } from '../state/app.ts';
+import { proposeEdit } from '../state/plans.ts';
 import { useSource } from '../state/source.ts';
 import './ProblemDetail.css';
 

@@ -4,26 +4,27 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import { SEVERITIES, type Severity } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
+import { SEVERITY_BADGES } from '../components/badges.ts';
 import { NoMatch } from '../components/Feedback.tsx';
 import { type Option, SearchInput, Select } from '../components/Inputs.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
-import { SEVERITY_MARKS } from '../components/marks.ts';
 import { NoEntries } from '../components/NoEntries.tsx';
-import { useShownRow } from '../components/selection.ts';
 import { PathLabel, SeverityIcon } from '../components/Tags.tsx';
-import { proposeEdit } from '../editing/propose.ts';
-import { countOf, formatNumber, matcher } from '../format.ts';
+import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { useShortPath } from '../state/app.ts';
 import { useNavigation } from '../state/navigation.ts';
+import { proposeEdit } from '../state/plans.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { countOf, formatNumber } from '../text/format.ts';
+import { matcher } from '../text/search.ts';
 import { ProblemDetail } from './ProblemDetail.tsx';
 import './ProblemsView.css';
 
 const NO_FILTERS: { query: string; severity: Severity | '' } = { query: '', severity: '' };
 const SEVERITY_OPTIONS: Option<Severity | ''>[] = [
   { value: '', label: 'Any severity' },
-  ...SEVERITIES.map((value) => ({ value, label: `${SEVERITY_MARKS[value].label}s` })),
+  ...SEVERITIES.map((value) => ({ value, label: `${SEVERITY_BADGES[value].label}s` })),
 ];
 
 /** Problems have no key, and their lines move as a file is edited, so the closest match keeps the selection. */
@@ -33,7 +34,7 @@ function describeCounts(diagnostics: readonly Diagnostic[]): string {
   const bySeverity = Map.groupBy(diagnostics, ({ severity }) => severity);
   return [...bySeverity]
     .sort(([a], [b]) => SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b))
-    .map(([severity, { length }]) => countOf(length, SEVERITY_MARKS[severity].label.toLowerCase()))
+    .map(([severity, { length }]) => countOf(length, SEVERITY_BADGES[severity].label.toLowerCase()))
     .join(' · ');
 }
 
@@ -68,7 +69,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
   const fixable = problems.filter((problem) => problem.fix && !mayChangeMeaning(problem));
   const chosen =
     selected && (problems.includes(selected) ? selected : problems.find((each) => keyOf(each) === keyOf(selected)));
-  const active = useShownRow(problems, keyOf, chosen, filters);
+  const active = useSelectedRow(problems, keyOf, chosen, filters);
 
   return (
     <>

@@ -1,11 +1,11 @@
 import type { ToolResult } from '../../shared/servers.ts';
 import { Button } from '../components/Button.tsx';
-import { OUTCOME_MARKS } from '../components/marks.ts';
-import { MarkTag } from '../components/Tags.tsx';
+import { OUTCOME_BADGES } from '../components/badges.ts';
+import { ElicitationForm } from '../components/ElicitationForm.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
+import { ToolImages } from '../components/ToolImages.tsx';
 import { perform } from '../state/bridge.ts';
 import type { ToolState } from './calls.ts';
-import { ElicitationForm } from './ElicitationForm.tsx';
-import { ToolImages } from './ToolImages.tsx';
 
 const scrollIntoSight = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
 
@@ -13,7 +13,7 @@ function Result({ result: { isError, text, images } }: { result: ToolResult }) {
   return (
     <section className="tool-result card divided" aria-label="Result">
       <div ref={scrollIntoSight} className="inline" role="status">
-        <MarkTag mark={OUTCOME_MARKS[isError ? 'failed' : 'done']} />
+        <StatusBadge badge={OUTCOME_BADGES[isError ? 'failed' : 'done']} />
         <span className="grow" />
         <Button variant="quiet" onClick={() => perform('app.copyText', { text })}>
           Copy

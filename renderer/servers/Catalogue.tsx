@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { SearchInput } from '../components/Inputs.tsx';
 import { ListBox } from '../components/ListBox.tsx';
-import { matcher } from '../format.ts';
+import { matcher } from '../text/search.ts';
 
 interface Listed {
   name: string;

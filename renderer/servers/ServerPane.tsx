@@ -1,16 +1,16 @@
 import { revealInvisible } from '../../shared/invisible.ts';
 import { summarizeEntry } from '../../shared/kinds.ts';
 import type { Snapshot } from '../../shared/workspace.ts';
-import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Button } from '../components/Button.tsx';
+import { EntryProblems } from '../components/EntryProblems.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { ReviewButton } from '../components/ReviewButton.tsx';
 import { FileBar } from '../components/SourceView.tsx';
-import { LayerTag, MarkTag } from '../components/Tags.tsx';
-import { EntryProblems } from '../layers/EntryProblems.tsx';
+import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import { showView } from '../state/navigation.ts';
 import { Controls } from './Controls.tsx';
+import type { ServerRow } from './rows.ts';
 import { ServerTabs } from './ServerTabs.tsx';
-import type { ServerRow } from './standing.ts';
 
 interface ServerPaneProps {
   workspaceId: string;
@@ -31,7 +31,7 @@ function Message({ text }: { text: string }) {
 }
 
 export function ServerPane({ workspaceId, snapshot, server }: ServerPaneProps) {
-  const { entry, mark, message, status, approval } = server;
+  const { entry, badge, message, status, approval } = server;
   const command = revealInvisible(summarizeEntry(entry));
   const remedy = approval ? (
     <ReviewButton item={approval} />
@@ -48,7 +48,7 @@ export function ServerPane({ workspaceId, snapshot, server }: ServerPaneProps) {
           <div className="grow">
             <h2 className="truncate">{revealInvisible(entry.spelling)}</h2>
             <div className="inline wrap entry-facts">
-              <MarkTag mark={mark} />
+              <StatusBadge badge={badge} />
               <LayerTag layer={entry.source.layer} />
               {status?.identity && <span className="faint truncate">{status.identity}</span>}
             </div>
@@ -62,7 +62,7 @@ export function ServerPane({ workspaceId, snapshot, server }: ServerPaneProps) {
         )}
         {entry.fields.description && <p>{entry.fields.description}</p>}
         {message && (
-          <Notice severity={mark.tone === 'error' || mark.tone === 'warning' ? mark.tone : 'info'} actions={remedy}>
+          <Notice severity={badge.tone === 'error' || badge.tone === 'warning' ? badge.tone : 'info'} actions={remedy}>
             <Message text={message} />
           </Notice>
         )}

@@ -2,19 +2,19 @@ import { Plug } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { ServerStatus } from '../../shared/servers.ts';
+import { CreateButton } from '../components/EditButtons.tsx';
 import { Loading } from '../components/Feedback.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { NoEntries, UnreadNotice } from '../components/NoEntries.tsx';
-import { useShownRow } from '../components/selection.ts';
-import { LayerTag, MarkTag } from '../components/Tags.tsx';
-import { CreateButton } from '../editing/buttons.tsx';
-import { rowKeyOf } from '../layers/rows.ts';
+import { LayerTag, StatusBadge } from '../components/Tags.tsx';
+import { useSelectedRow } from '../components/useSelectedRow.ts';
+import { rowKeyOf } from '../snapshot/entries.ts';
 import { bridge, succeeded } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { listServers } from './rows.ts';
 import { ServerPane } from './ServerPane.tsx';
-import { listServers } from './standing.ts';
 import './ServersView.css';
 
 function useStatuses(workspaceId: string): ServerStatus[] | null {
@@ -31,7 +31,7 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
   const rows = useMemo(() => listServers(snapshot, summary, statuses ?? []), [snapshot, summary, statuses]);
   const [selectedKey, setSelectedKey] = useState(useNavigation((navigation) => navigation.target.entryKey));
   const chosen = rows.find(({ entry }) => entry.key === selectedKey || rowKeyOf(entry) === selectedKey);
-  const active = useShownRow(rows, ({ entry }) => entry.key, chosen);
+  const active = useSelectedRow(rows, ({ entry }) => entry.key, chosen);
   const running = statuses?.filter(({ state }) => state === 'running').length;
 
   return (
@@ -57,11 +57,11 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
             activeKey={active.entry.key}
             onActivate={({ entry }) => setSelectedKey(entry.key)}
           >
-            {({ entry, mark }) => (
+            {({ entry, badge }) => (
               <>
                 <strong className="truncate">{revealInvisible(entry.spelling)}</strong>
                 <span className="inline">
-                  <MarkTag mark={mark} />
+                  <StatusBadge badge={badge} />
                   <LayerTag layer={entry.source.layer} />
                 </span>
               </>

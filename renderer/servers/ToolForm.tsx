@@ -3,12 +3,12 @@ import { type FormEvent, useState } from 'react';
 import { fieldsOf, readDraft, readRaw, toDraft } from '../../shared/schema-form.ts';
 import type { ServerTool } from '../../shared/servers.ts';
 import { Button } from '../components/Button.tsx';
+import { OUTCOME_BADGES } from '../components/badges.ts';
 import { Notice } from '../components/Feedback.tsx';
-import { OUTCOME_MARKS } from '../components/marks.ts';
-import { MarkTag } from '../components/Tags.tsx';
+import { SchemaField } from '../components/SchemaField.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
 import { CallOutcome } from './CallOutcome.tsx';
 import { callTool, cancelCall, changeTool, type Target, useToolStates } from './calls.ts';
-import { ToolField } from './ToolField.tsx';
 
 export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: ServerTool }) {
   const target = { ...server, tool: tool.name };
@@ -49,7 +49,7 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
       <form className="tool-form" aria-label={`Call ${tool.name}`} onSubmit={submit}>
         {raw === null ? (
           fields.map((field) => (
-            <ToolField
+            <SchemaField
               key={field.name}
               field={field}
               text={draft.get(field.name) ?? ''}
@@ -80,7 +80,7 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
           </Button>
           {outcome === 'calling' && <Button onClick={() => cancelCall(target)}>Cancel</Button>}
           <span className="grow" style={{ minWidth: 'fit-content' }} role="status">
-            {typeof outcome === 'string' && <MarkTag mark={OUTCOME_MARKS[outcome]} />}
+            {typeof outcome === 'string' && <StatusBadge badge={OUTCOME_BADGES[outcome]} />}
           </span>
           <Button variant="quiet" onClick={switchMode}>
             {raw === null ? 'Edit as JSON' : 'Edit as a form'}

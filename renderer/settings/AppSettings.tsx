@@ -1,8 +1,8 @@
 import { Button } from '../components/Button.tsx';
 import { Section } from '../components/Layout.tsx';
-import { ACTIONS } from '../shell/shortcuts.ts';
+import { StartAtLogin } from '../components/StartAtLogin.tsx';
+import { copyDiagnostics, installCommand } from '../state/app.ts';
 import { perform } from '../state/bridge.ts';
-import { StartAtLogin } from '../tasks/StartAtLogin.tsx';
 
 /** What belongs to this computer and not to the configuration file, so it needs no saving. */
 export function AppSettings() {
@@ -18,7 +18,7 @@ export function AppSettings() {
             </p>
           </div>
           <div className="inline setting-actions">
-            <Button onClick={ACTIONS.install}>Install command</Button>
+            <Button onClick={installCommand}>Install command</Button>
           </div>
         </div>
         <div className="setting-row">
@@ -30,7 +30,7 @@ export function AppSettings() {
           </div>
           <div className="inline setting-actions">
             <Button onClick={() => perform('app.showLog', undefined)}>Show log</Button>
-            <Button onClick={ACTIONS['copy-diagnostics']}>Copy diagnostics</Button>
+            <Button onClick={copyDiagnostics}>Copy diagnostics</Button>
           </div>
         </div>
       </div>

@@ -3,8 +3,8 @@ import { useState } from 'react';
 import type { Input, Reply } from '../../shared/ipc.ts';
 import type { ConnectionTest } from '../../shared/settings.ts';
 import { Button } from '../components/Button.tsx';
-import { formatNumber } from '../format.ts';
 import { bridge } from '../state/bridge.ts';
+import { formatNumber } from '../text/format.ts';
 
 type Outcome = Reply<ConnectionTest> | 'testing' | null;
 

@@ -5,8 +5,9 @@ import { useState } from 'react';
 import type { Input } from '../../shared/ipc.ts';
 import { Button } from '../components/Button.tsx';
 import { Unanswered } from '../components/Feedback.tsx';
-import { countOf } from '../format.ts';
 import { useRequest } from '../state/request.ts';
+import { countOf } from '../text/format.ts';
+import '../components/Menu.css';
 import './ModelPicker.css';
 
 type Settings = Input<'settings.listModels'>;

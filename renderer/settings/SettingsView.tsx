@@ -5,22 +5,22 @@ import { isProviderId, PROVIDERS } from '../../shared/providers.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Workspace } from '../../shared/workspace.ts';
 import { Button } from '../components/Button.tsx';
+import { HistoryButton } from '../components/EditButtons.tsx';
 import { EmptyState, Loading, Notice } from '../components/Feedback.tsx';
 import { Page, Section, ViewHeader } from '../components/Layout.tsx';
 import { ProviderOffers } from '../components/ProviderOffers.tsx';
+import { SettingRow } from '../components/SettingRow.tsx';
 import { PathLabel } from '../components/Tags.tsx';
-import { HistoryButton } from '../editing/buttons.tsx';
-import { openEditor } from '../editing/panels.ts';
-import { countOf } from '../format.ts';
 import { bridge } from '../state/bridge.ts';
+import { openEditor } from '../state/editing.ts';
 import { showView } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { countOf } from '../text/format.ts';
 import { AppSettings } from './AppSettings.tsx';
 import { ConnectionRow } from './ConnectionRow.tsx';
-import { changesOf, faultsOf, toTyped } from './edits.ts';
+import { changesOf, faultsOf, toControlValue } from './edits.ts';
 import { FIELDS, type Field, SETTING_NAMES, type SettingName } from './fields.ts';
 import { ModelPicker } from './ModelPicker.tsx';
-import { SettingRow } from './SettingRow.tsx';
 import { discard, edit, followFile, reloadUnderEdits, save, useForm } from './store.ts';
 import { Variables } from './Variables.tsx';
 import './SettingsView.css';
@@ -68,7 +68,7 @@ function SettingsForm({ workspace, saved }: { workspace: Workspace; saved: Setti
   const changeCount = Object.keys(changes).length;
   const faults = faultsOf(changes);
   const [fault] = Object.values(faults);
-  const typed = (name: SettingName) => edits[name] ?? toTyped(name, saved.values);
+  const typed = (name: SettingName) => edits[name] ?? toControlValue(name, saved.values);
   const unsaved = { workspaceId: id, revision: saved.revision, changes };
 
   function submit(event: FormEvent) {

@@ -2,11 +2,11 @@ import { CircleCheck, CircleDashed, KeyRound, TriangleAlert } from 'lucide-react
 import { type KeyboardEvent, useState } from 'react';
 import type { VariableList } from '../../shared/variables.ts';
 import { Button } from '../components/Button.tsx';
+import type { Badge } from '../components/badges.ts';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
-import type { Mark } from '../components/marks.ts';
-import { ShortList } from '../components/ShortList.tsx';
-import { MarkTag } from '../components/Tags.tsx';
+import { PagedList } from '../components/PagedList.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
 import { bridge, perform } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
 import { useRequest } from '../state/request.ts';
@@ -17,7 +17,7 @@ type Variable = VariableList['variables'][number];
 
 const ORIGINS = { process: 'From the environment', 'login-shell': 'From your login shell', saved: 'Saved in Dotdeck' };
 
-function markOf({ origin, isOptional }: Variable): Mark {
+function badgeOf({ origin, isOptional }: Variable): Badge {
   if (origin) return { label: ORIGINS[origin], icon: CircleCheck, tone: 'good' };
   return isOptional
     ? { label: 'Not set, optional', icon: CircleDashed, tone: 'neutral' }
@@ -117,7 +117,7 @@ export function Variables({ workspaceId }: { workspaceId: string }) {
         {variables.length === 0 ? (
           <p className="faint">Nothing in this workspace needs a variable, and no key is saved.</p>
         ) : (
-          <ShortList rows={variables}>
+          <PagedList rows={variables}>
             {(variable) => {
               const { name, isSaved, origin } = variable;
               const verb = isSaved ? 'Replace' : 'Set';
@@ -127,7 +127,7 @@ export function Variables({ workspaceId }: { workspaceId: string }) {
                     <code>{name}</code>
                     <p className="faint">{describeUse(variable)}</p>
                   </div>
-                  <MarkTag mark={markOf(variable)} />
+                  <StatusBadge badge={badgeOf(variable)} />
                   {isSaved && (
                     <Button
                       aria-label={`Forget ${name}`}
@@ -144,7 +144,7 @@ export function Variables({ workspaceId }: { workspaceId: string }) {
                 </>
               );
             }}
-          </ShortList>
+          </PagedList>
         )}
         {editing !== null && <KeyEditor key={editing} initialName={editing} onClose={listAgain} />}
       </Section>

@@ -1,23 +1,22 @@
 import { providerName } from '../../shared/providers.ts';
 import type { SettingValues } from '../../shared/settings.ts';
+import type { ControlValue } from '../components/SettingRow.tsx';
 import { FIELDS, SETTING_NAMES, type SettingName } from './fields.ts';
 
-/** What a control holds: exactly what the user typed or switched. */
-export type Typed = string | boolean;
-export type Edits = Partial<Record<SettingName, Typed>>;
+export type Edits = Partial<Record<SettingName, ControlValue>>;
 
 /** `NAME`, `$NAME`, `${NAME}` and `${env:NAME}` all name one variable. */
 function variableName(text: string): string {
   return text.trim().replace(/^\$\{(?:env:)?(.*)\}$|^\$(.*)$/, '$1$2');
 }
 
-export function toTyped(name: SettingName, values: SettingValues): Typed {
+export function toControlValue(name: SettingName, values: SettingValues): ControlValue {
   const value = values[name] ?? '';
   if (Array.isArray(value)) return value.join('\n');
   return FIELDS[name].control === 'variable' ? variableName(String(value)) : value;
 }
 
-function toValue(name: SettingName, typed: Typed): SettingValues[SettingName] {
+function toValue(name: SettingName, typed: ControlValue): SettingValues[SettingName] {
   if (typeof typed === 'boolean') return typed;
   const { control } = FIELDS[name];
   if (control === 'folders')
@@ -50,7 +49,7 @@ export function changesOf(saved: SettingValues, edits: Edits): Partial<SettingVa
     const value = toValue(name, typed);
     // A save clears these two with the provider, so one that was typed again must be sent though it is the same.
     if (isNewProvider && value !== null && (name === 'api_key' || name === 'base_url')) return [[name, value]];
-    return JSON.stringify(value) === JSON.stringify(toValue(name, toTyped(name, saved))) ? [] : [[name, value]];
+    return JSON.stringify(value) === JSON.stringify(toValue(name, toControlValue(name, saved))) ? [] : [[name, value]];
   });
   return Object.fromEntries(changes);
 }

@@ -1,16 +1,11 @@
 import { PROVIDER_IDS, PROVIDERS } from '../../shared/providers.ts';
 import type { SettingValues } from '../../shared/settings.ts';
+import type { SettingField } from '../components/SettingRow.tsx';
 
 export type SettingName = keyof SettingValues;
 
-export interface Field {
+export interface Field extends SettingField {
   section: 'Model' | 'This workspace' | 'Layers' | 'Trust';
-  label: string;
-  help: string;
-  control: 'switch' | 'text' | 'variable' | 'folders' | 'choice' | 'preset';
-  placeholder?: string;
-  /** Each value with its label. The empty value leaves the setting out of the file. */
-  choices?: Record<string, string>;
 }
 
 const TASK_CHOICES = { prompt: 'Ask first', deny: 'Never run', allow: 'Run without asking' };

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Settings } from '../../shared/settings.ts';
-import { propose } from '../editing/propose.ts';
 import { bridge } from '../state/bridge.ts';
+import { propose } from '../state/plans.ts';
 import { changesOf, type Edits, withEdit } from './edits.ts';
 
 interface Form {

@@ -2,14 +2,14 @@ import type { ViewId } from '../../shared/commands.ts';
 import { describeStored } from '../../shared/explain.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
-import { CutShortNotice } from '../editing/CutShortNotice.tsx';
-import { proposeEdit } from '../editing/propose.ts';
-import { shortenPath } from '../format.ts';
+import { InterruptedNotice } from '../editing/InterruptedNotice.tsx';
 import { useApp } from '../state/app.ts';
 import { useMissingWorkspaces } from '../state/missing.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
+import { proposeEdit } from '../state/plans.ts';
 import { showMissingWorkspaces } from '../state/shell-dialog.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { shortenPath } from '../text/paths.ts';
 import { MissedNotices } from './MissedNotices.tsx';
 
 const SHOW_STORED: ViewId[] = ['overview', 'chat', 'tasks', 'knowledge'];
@@ -37,7 +37,7 @@ export function Banners({ workspaceId }: { workspaceId: string }) {
   return (
     <>
       <MissedNotices />
-      <CutShortNotice workspaceId={workspaceId} />
+      <InterruptedNotice workspaceId={workspaceId} />
       <MovedNotice />
       {!summary.protocolEnabled && (
         <Notice

@@ -6,13 +6,13 @@ import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { Notice, Unanswered } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
-import { ShortList } from '../components/ShortList.tsx';
-import { shortenPath } from '../format.ts';
+import { PagedList } from '../components/PagedList.tsx';
 import { useActiveWorkspace, useApp } from '../state/app.ts';
 import { bridge } from '../state/bridge.ts';
 import { noteStoredChange, useMissingWorkspaces } from '../state/missing.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { showOutcome } from '../state/toasts.ts';
+import { shortenPath } from '../text/paths.ts';
 import './MissingWorkspaces.css';
 
 export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
@@ -63,7 +63,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
       ) : missing.length === 0 ? (
         <p>Every workspace that Dotdeck holds something of is in its place.</p>
       ) : (
-        <ShortList rows={missing}>
+        <PagedList rows={missing}>
           {(stored) => {
             const shown = shortenPath(stored.path, userHome, null);
             const forget = () =>
@@ -93,7 +93,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
               </>
             );
           }}
-        </ShortList>
+        </PagedList>
       )}
     </FormDialog>
   );

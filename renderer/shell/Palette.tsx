@@ -2,12 +2,13 @@ import { Command } from 'cmdk';
 import { Dialog } from 'radix-ui';
 import { useMemo, useState } from 'react';
 import { Modal } from '../components/Modal.tsx';
-import { formatNumber } from '../format.ts';
 import { useApp } from '../state/app.ts';
 import { showShellDialog } from '../state/shell-dialog.ts';
 import { useSnapshot } from '../state/workspace.ts';
-import { listCommands, type PaletteCommand } from './commands.ts';
+import { formatNumber } from '../text/format.ts';
+import { listCommands, type PaletteCommand } from './palette-commands.ts';
 import { isExactMatch, searchCommands } from './palette-search.ts';
+import '../components/Menu.css';
 import './Palette.css';
 
 const MOST_ROWS_IN_GROUP = 30;

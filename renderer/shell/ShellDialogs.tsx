@@ -1,7 +1,7 @@
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Activity } from '../../shared/workspace.ts';
 import { Ask } from '../components/Confirm.tsx';
-import { ShortList } from '../components/ShortList.tsx';
+import { PagedList } from '../components/PagedList.tsx';
 import { closeWorkspace, useApp } from '../state/app.ts';
 import { showShellDialog, useShellDialog } from '../state/shell-dialog.ts';
 import { MissingWorkspaces } from './MissingWorkspaces.tsx';
@@ -29,14 +29,14 @@ function CloseQuestion({ workspaceId, activity: { chats, tasks } }: { workspaceI
       answers={chats.length > 0 ? [stop] : [keep, stop]}
       onClose={dismiss}
     >
-      <ShortList rows={rows}>
+      <PagedList rows={rows}>
         {([title = '', state]) => (
           <>
             <span className="grow truncate">{revealInvisible(title)}</span>
             <span className="number">{state}</span>
           </>
         )}
-      </ShortList>
+      </PagedList>
       <p>
         {chats.length > 0 && 'A stopped chat keeps what it has so far. '}
         {tasks.length > 0 && 'A stopped task is paused until you resume it in Tasks. '}

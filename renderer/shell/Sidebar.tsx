@@ -1,10 +1,10 @@
 import { Search } from 'lucide-react';
 import { VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
 import type { Workspace } from '../../shared/workspace.ts';
-import { formatNumber } from '../format.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { useTroubledCount } from '../tasks/store.ts';
+import { formatNumber } from '../text/format.ts';
 import { ACTIONS, shortcutLabel } from './shortcuts.ts';
 import { preloadView, VIEWS } from './views.ts';
 import { WorkspaceSwitcher } from './WorkspaceSwitcher.tsx';

@@ -14,10 +14,11 @@ import {
 import { DropdownMenu } from 'radix-ui';
 import { EXAMPLE_ID } from '../../shared/commands.ts';
 import type { Workspace } from '../../shared/workspace.ts';
-import { shortenPath } from '../format.ts';
 import { activateWorkspace, chooseFolder, closeWorkspace, openExample, resetExample, useApp } from '../state/app.ts';
 import { useMissingWorkspaces } from '../state/missing.ts';
 import { showMissingWorkspaces } from '../state/shell-dialog.ts';
+import { shortenPath } from '../text/paths.ts';
+import '../components/Menu.css';
 import './WorkspaceSwitcher.css';
 
 function WorkspaceItem({ workspace: { id, name, path }, closed }: { workspace: Workspace; closed?: boolean }) {

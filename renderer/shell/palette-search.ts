@@ -1,4 +1,4 @@
-import { matcher } from '../format.ts';
+import { matcher } from '../text/search.ts';
 
 interface Searchable {
   label: string;

@@ -1,12 +1,11 @@
 import { create } from 'zustand';
 import { type ActionId, COMMAND_IDS, type CommandId, isViewId, SHORTCUTS } from '../../shared/commands.ts';
 import { startNewChat } from '../chat/store.ts';
-import { openCreate, openHistory } from '../editing/panels.ts';
-import { closeWorkspace, useApp } from '../state/app.ts';
-import { bridge, succeeded } from '../state/bridge.ts';
+import { closeWorkspace, copyDiagnostics, installCommand, useApp } from '../state/app.ts';
+import { bridge } from '../state/bridge.ts';
 import { isDialogOpen } from '../state/dialogs.ts';
+import { openCreate, openHistory } from '../state/editing.ts';
 import { showView } from '../state/navigation.ts';
-import { showOutcome } from '../state/toasts.ts';
 
 export const useIsPaletteOpen = create<boolean>(() => false);
 
@@ -21,14 +20,8 @@ export const ACTIONS: Record<ActionId, () => unknown> = {
   'new-entry': () => openCreate(),
   history: openHistory,
   'close-workspace': () => closeWorkspace(useApp.getState().activeId),
-  async 'copy-diagnostics'() {
-    if (succeeded(await bridge.request('app.copyDiagnostics', undefined)))
-      showOutcome({ message: 'Copied the versions, the counts and the end of the log.' });
-  },
-  async install() {
-    const reply = await bridge.request('app.installCommand', undefined);
-    if (succeeded(reply)) showOutcome({ message: reply.value });
-  },
+  'copy-diagnostics': copyDiagnostics,
+  install: installCommand,
 };
 
 /** Such as "Ctrl K". */

@@ -13,18 +13,18 @@ import {
 } from 'lucide-react';
 import type { ViewId } from '../../shared/commands.ts';
 import type { Snapshot, Workspace } from '../../shared/workspace.ts';
-import { waitingIn } from '../approvals/items.ts';
 import { LayersView } from '../layers/LayersView.tsx';
 import { Overview } from '../overview/Overview.tsx';
+import { waitingIn } from '../snapshot/approvals.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { type LazyView, lazyView } from './lazy-view.tsx';
 
-interface Badge {
+interface SidebarCount {
   count: number;
   urgent?: boolean;
 }
 
-export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, troubledTasks: number) => Badge } & (
+export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, troubledTasks: number) => SidebarCount } & (
   | { Content: LazyView<ViewProps> }
   /** Shown even when the workspace does not resolve. */
   | { Standalone: LazyView<{ workspace: Workspace }> }

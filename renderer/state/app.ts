@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Input } from '../../shared/ipc.ts';
 import type { AppState, Workspace } from '../../shared/workspace.ts';
-import { shortenPath } from '../format.ts';
+import { shortenPath } from '../text/paths.ts';
 import { bridge, perform, succeeded } from './bridge.ts';
 import { afterDialogs, isDialogOpen } from './dialogs.ts';
 import { showShellDialog } from './shell-dialog.ts';
@@ -59,4 +59,14 @@ export function resetExample(): void {
   const text = 'Its files go back to how they were shipped. Whatever you changed or added there is deleted.';
   const run = () => perform('workspace.resetExample', undefined);
   showShellDialog({ type: 'confirm', title: 'Reset the example?', text, action: 'Reset', run });
+}
+
+export async function copyDiagnostics(): Promise<void> {
+  if (succeeded(await bridge.request('app.copyDiagnostics', undefined)))
+    showOutcome({ message: 'Copied the versions, the counts and the end of the log.' });
+}
+
+export async function installCommand(): Promise<void> {
+  const reply = await bridge.request('app.installCommand', undefined);
+  if (succeeded(reply)) showOutcome({ message: reply.value });
 }

@@ -1,9 +1,9 @@
 import { create } from 'zustand';
 import type { Reply } from '../../shared/ipc.ts';
 import type { Snapshot, Summary, Workspace } from '../../shared/workspace.ts';
+import { followSnapshot } from '../snapshot/deltas.ts';
 import { useApp } from './app.ts';
 import { bridge } from './bridge.ts';
-import { followSnapshot } from './deltas.ts';
 
 /** What a view gets: a workspace that resolved. */
 export interface ViewProps {

@@ -1,11 +1,11 @@
 import { useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
-import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { GrantsEditor } from '../components/GrantsEditor.tsx';
+import { ReviewButton } from '../components/ReviewButton.tsx';
 import { bridge, perform } from '../state/bridge.ts';
 
 /** Offers what a run was refused, for as long as the task still lacks it. */

@@ -1,16 +1,16 @@
 import type { Task } from '../../shared/tasks.ts';
-import { RUN_MARKS } from './marks.ts';
-import { formatTime } from './time.ts';
+import { formatTime } from '../text/time.ts';
+import { RUN_BADGES } from './badges.ts';
 
 /** Oldest first, so that the latest is at the end. */
 export function OutcomeStrip({ runs }: { runs: Task['recent'] }) {
   if (runs.length === 0) return null;
   const inOrder = runs.toReversed();
-  const label = `Recent runs: ${inOrder.map(({ status }) => RUN_MARKS[status].label).join(', ')}`;
+  const label = `Recent runs: ${inOrder.map(({ status }) => RUN_BADGES[status].label).join(', ')}`;
   return (
     <span className="outcome-strip" role="img" aria-label={label}>
       {inOrder.map(({ id, status, startedAt }) => {
-        const { label, icon: Icon, tone } = RUN_MARKS[status];
+        const { label, icon: Icon, tone } = RUN_BADGES[status];
         return (
           <span key={id} className="toned" data-tone={tone} title={`${label}, ${formatTime(startedAt)}`}>
             <Icon />

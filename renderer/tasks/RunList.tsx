@@ -3,11 +3,11 @@ import { revealInvisible } from '../../shared/invisible.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
 import { Unanswered } from '../components/Feedback.tsx';
-import { MarkTag } from '../components/Tags.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
-import { countOf } from '../format.ts';
-import { RUN_MARKS, TRIGGERS } from './marks.ts';
-import { formatTime } from './time.ts';
+import { countOf } from '../text/format.ts';
+import { formatTime } from '../text/time.ts';
+import { RUN_BADGES, TRIGGERS } from './badges.ts';
 
 interface RunListProps {
   history: Reply<TaskRun[]> | null;
@@ -21,7 +21,7 @@ function RunRow({ run, title }: { run: TaskRun; title: string }) {
   return (
     <>
       <span className="inline">
-        <MarkTag mark={RUN_MARKS[run.status]} />
+        <StatusBadge badge={RUN_BADGES[run.status]} />
         <span className="truncate">{title}</span>
       </span>
       <span className="number">{formatTime(run.startedAt)}</span>

@@ -1,17 +1,17 @@
 import { useEffect, useMemo, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
-import { ContextPanel } from '../chat/ContextPanel.tsx';
-import { describeUsage } from '../chat/ItemRow.tsx';
-import { Transcript } from '../chat/Transcript.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { Sheet } from '../components/Sheet.tsx';
-import { MarkTag } from '../components/Tags.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
 import { useRequest } from '../state/request.ts';
+import { formatDuration, formatTime } from '../text/time.ts';
+import { ContextPanel } from '../transcript/ContextPanel.tsx';
+import { describeUsage } from '../transcript/ItemRow.tsx';
+import { Transcript } from '../transcript/Transcript.tsx';
+import { RUN_BADGES, TRIGGERS } from './badges.ts';
 import { MissingGrants } from './Grants.tsx';
-import { RUN_MARKS, TRIGGERS } from './marks.ts';
 import { useTasksVersion } from './store.ts';
-import { formatDuration, formatTime } from './time.ts';
 
 const POLL_MS = 1000;
 const LATE_MS = 60_000;
@@ -65,7 +65,7 @@ export function RunSheet({ workspaceId, taskKey, runId, task, onClose }: RunShee
       <div className="detail-head run-head">
         {run && (
           <div className="inline wrap">
-            <MarkTag mark={RUN_MARKS[run.status]} />
+            <StatusBadge badge={RUN_BADGES[run.status]} />
             <span className="faint">{describeRun(run)}</span>
           </div>
         )}

@@ -3,20 +3,20 @@ import { agentLabel } from '../../shared/agent-names.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { describeSchedule } from '../../shared/schedule.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
-import { ReviewButton } from '../approvals/ReviewButton.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { ReviewButton } from '../components/ReviewButton.tsx';
 import { SourceLink } from '../components/SourceLink.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
-import { LayerTag, MarkTag } from '../components/Tags.tsx';
+import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import { useRequest } from '../state/request.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { formatTime } from '../text/time.ts';
+import { badgeOf } from './badges.ts';
 import { AcceptButton, GrantsForm, MissingGrants, RefusedSkills } from './Grants.tsx';
-import { markOf } from './marks.ts';
 import { OutcomeStrip } from './OutcomeStrip.tsx';
 import { RunList } from './RunList.tsx';
 import { useTasksVersion } from './store.ts';
 import { TaskActions } from './TaskActions.tsx';
-import { formatTime } from './time.ts';
 
 interface TaskPaneProps {
   workspaceId: string;
@@ -75,7 +75,7 @@ export function TaskPane({ workspaceId, task, onEdit, onOpenRun }: TaskPaneProps
             {revealInvisible(task.name)}
           </h2>
           <div className="inline wrap entry-facts">
-            <MarkTag mark={markOf(task)} />
+            <StatusBadge badge={badgeOf(task)} />
             <LayerTag layer={task.layer} />
             <span className="faint">
               {describeSchedule(task)}

@@ -9,18 +9,18 @@ import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
 import { Sheet } from '../components/Sheet.tsx';
-import { useShownRow } from '../components/selection.ts';
-import { MarkTag } from '../components/Tags.tsx';
+import { StartAtLogin } from '../components/StartAtLogin.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
+import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { perform } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
 import { useRequest } from '../state/request.ts';
 import type { ViewProps } from '../state/workspace.ts';
-import { markOf } from './marks.ts';
+import { badgeOf } from './badges.ts';
 import { OutcomeStrip } from './OutcomeStrip.tsx';
 import { RunList } from './RunList.tsx';
 import { RunSheet } from './RunSheet.tsx';
 import { ScheduleForm } from './ScheduleForm.tsx';
-import { StartAtLogin } from './StartAtLogin.tsx';
 import { useTasksVersion } from './store.ts';
 import { TaskPane } from './TaskPane.tsx';
 import './TasksView.css';
@@ -33,7 +33,7 @@ function TaskRow({ task }: { task: Task }) {
       <strong className="truncate">{revealInvisible(task.name)}</strong>
       <span className="number truncate">{describeSchedule(task)}</span>
       <span className="inline">
-        <MarkTag mark={markOf(task)} />
+        <StatusBadge badge={badgeOf(task)} />
         <OutcomeStrip runs={task.recent.slice(0, ROW_RUNS)} />
       </span>
     </>
@@ -59,7 +59,7 @@ export default function TasksView({ workspace }: ViewProps) {
   const [editing, setEditing] = useState<Task | 'new' | null>(startsNew ? 'new' : null);
   const [showsAllRuns, setShowsAllRuns] = useState(false);
   const { tasks = [], allPaused = false } = reply?.ok ? reply.value : {};
-  const active = useShownRow(
+  const active = useSelectedRow(
     tasks,
     ({ key }) => key,
     tasks.find(({ key }) => key === selectedKey),
@@ -74,7 +74,7 @@ export default function TasksView({ workspace }: ViewProps) {
   return (
     <>
       <ViewHeader title="Tasks">
-        {allPaused && <MarkTag mark={{ label: 'All tasks are paused', icon: Pause, tone: 'warning' }} />}
+        {allPaused && <StatusBadge badge={{ label: 'All tasks are paused', icon: Pause, tone: 'warning' }} />}
         <span className="grow" />
         <Button variant="quiet" icon={History} onClick={() => setShowsAllRuns(true)}>
           All runs

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { WorkspaceFeed } from '../../electron/desktop/feed.ts';
-import { applyDelta } from '../../renderer/state/deltas.ts';
+import { applyDelta } from '../../renderer/snapshot/deltas.ts';
 import { config } from '../support/resolution.ts';
 import { GLOBAL, LOCAL, skillIn } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';

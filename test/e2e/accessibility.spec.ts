@@ -13,7 +13,7 @@ const VIEWS = {
   Overview: '.prompt-part',
   Layers: '.markdown',
   Problems: '.cm-line',
-  Approvals: '.short-list',
+  Approvals: '.paged-list',
   Chat: '.composer',
   Tasks: '.task-times',
   'MCP servers': '.server-head',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { groupByChanges } from '../../renderer/approvals/items.ts';
-import { spellOut, summarize } from '../../renderer/approvals/text.ts';
+import { groupByChanges } from '../../renderer/approvals/disclosures.ts';
+import { spellOut, summarize } from '../../renderer/text/spell-out.ts';
 
 test.each([
   ['one\n\n    two', 'one\n\n    two'],

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { applyDelta, followSnapshot } from '../../renderer/state/deltas.ts';
+import { applyDelta, followSnapshot } from '../../renderer/snapshot/deltas.ts';
 
 const entry = (id) => ({ kind: 'skill', id, key: id, source: { layer: 'global', path: id } });
 const snapshot = (sequence, ...ids) => ({

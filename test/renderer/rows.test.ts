@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { problemsOf } from '../../renderer/layers/content.ts';
 import { filterRows, groupById, withGroups } from '../../renderer/layers/rows.ts';
+import { problemsOf } from '../../renderer/snapshot/problems.ts';
 
 function entry(kind, id, layer, status) {
   return {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { nearestRow } from '../../renderer/components/selection.ts';
-import { problemsOfKinds } from '../../renderer/problems/unread.ts';
+import { nearestRow } from '../../renderer/components/useSelectedRow.ts';
 import { searchCommands } from '../../renderer/shell/palette-search.ts';
+import { problemsOfKinds } from '../../renderer/snapshot/problems.ts';
 
 test.each([
   ['c', 'abcd', 'c'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shortenPath, withoutCommonEnd } from '../../renderer/format.ts';
+import { shortenPath, withoutCommonEnd } from '../../renderer/text/paths.ts';
 import { estimateTokens } from '../../renderer/tokens/estimate.ts';
 
 test.each([

@@ -1,0 +1,54 @@
+import type { ComponentProps } from 'react';
+import { useMemo } from 'react';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { Entry } from '../../shared/manifest.ts';
+import type { Severity } from '../../shared/vocabulary.ts';
+import { problemsOf } from '../snapshot/problems.ts';
+import { showView } from '../state/navigation.ts';
+import { FixButton } from './EditButtons.tsx';
+import { SeverityIcon } from './Tags.tsx';
+import './EntryProblems.css';
+
+const MOST_PROBLEMS = 3;
+
+interface ProblemButtonProps extends ComponentProps<'button'> {
+  severity: Severity;
+}
+
+export function ProblemButton({ severity, children, ...rest }: ProblemButtonProps) {
+  return (
+    <button type="button" className="entry-problem" {...rest}>
+      <SeverityIcon severity={severity} />
+      <span>{children}</span>
+    </button>
+  );
+}
+
+export interface EntryProblemsProps {
+  entry: Entry;
+  entries: readonly Entry[];
+  diagnostics: readonly Diagnostic[];
+}
+
+export function EntryProblems({ entry, entries, diagnostics }: EntryProblemsProps) {
+  const problems = useMemo(() => problemsOf(entry, entries, diagnostics), [entry, entries, diagnostics]);
+  return (
+    <>
+      {problems.slice(0, MOST_PROBLEMS).map((problem) => (
+        <div key={`${problem.source.path}:${problem.source.line}:${problem.message}`} className="entry-finding">
+          <ProblemButton
+            severity={problem.severity}
+            title="Show in Problems"
+            onClick={() => showView('problems', { problem })}
+          >
+            {problem.message}
+          </ProblemButton>
+          <FixButton problem={problem} />
+        </div>
+      ))}
+      {problems.length > MOST_PROBLEMS && (
+        <p className="faint">Problems lists {problems.length - MOST_PROBLEMS} more.</p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import { useMemo, useState } from 'react';
+import { countOf } from '../text/format.ts';
+import { spellOut, summarize } from '../text/spell-out.ts';
+
+/** Makes the marks in a text that has been spelt out stand out from it. */
+export function HighlightedEscapes({ text }: { text: string }) {
+  return text.split(/(⟦[^⟦⟧]{1,30}⟧)/).map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
+}
+
+/** A stranger's text, with nothing hidden. */
+export function RevealedText({ text }: { text: string }) {
+  return text === '' ? <em className="faint">empty</em> : <HighlightedEscapes text={spellOut(text)} />;
+}
+
+export function CollapsibleText({ text }: { text: string }) {
+  const [expanded, setExpanded] = useState(false);
+  const { start, more } = useMemo(() => summarize(spellOut(text)), [text]);
+  if (more === 0) return <RevealedText text={text} />;
+  return (
+    <>
+      {expanded ? <RevealedText text={text} /> : <HighlightedEscapes text={`${start}…`} />}
+      <button type="button" className="text-button" aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
+        {expanded ? 'Show less' : `Show ${countOf(more, 'more character')}`}
+      </button>
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+import type { Edit, WritableLayer } from '../../shared/editing.ts';
+import { hasOwnFile, mayGoGlobal, whyNotSwitchedOff } from '../../shared/entry-rules.ts';
+import { KINDS } from '../../shared/kinds.ts';
+import type { Entry, Root } from '../../shared/manifest.ts';
+import { writableLayers } from '../snapshot/entries.ts';
+
+interface EntryAction {
+  label: string;
+  edit: Edit;
+}
+
+/** A shadowed entry's status does not tell whether it is enabled, so it can be switched either way. */
+export function canSwitch(entry: Entry, enabled: boolean): boolean {
+  const { status } = entry;
+  return hasOwnFile(entry) && status !== 'invalid' && (status === 'shadowed' || (status === 'disabled') === enabled);
+}
+
+/** What can be done to an entry, beside editing its text. `rivals` are all the entries with its kind and ID. */
+export function actionsFor(entry: Entry, rivals: readonly Entry[], roots: readonly Root[]): EntryAction[] {
+  const { key, kind, status, source } = entry;
+  const keys = [key];
+  const hasRoomIn = (layer: WritableLayer) =>
+    KINDS[kind].file !== null &&
+    status !== 'invalid' &&
+    writableLayers(roots, kind).includes(layer) &&
+    !rivals.some((rival) => rival.source.layer === layer);
+  const canBeShadowed = status === 'effective' && !whyNotSwitchedOff(entry);
+  const canMove = source.layer === 'workspace' && mayGoGlobal(entry);
+  const actions: [boolean, string, Edit][] = [
+    [canSwitch(entry, true), 'Enable', { type: 'setEnabled', keys, enabled: true }],
+    [canSwitch(entry, false), 'Disable', { type: 'setEnabled', keys, enabled: false }],
+    [source.layer === 'global' && hasRoomIn('workspace'), 'Override in this workspace', { type: 'override', key }],
+    [canBeShadowed && hasRoomIn('workspace'), 'Switch off here', { type: 'switchOff', key }],
+    [canMove && hasRoomIn('global'), 'Move to global', { type: 'moveToGlobal', key }],
+    [hasOwnFile(entry), 'Delete', { type: 'delete', keys }],
+  ];
+  return actions.flatMap(([applies, label, edit]) => (applies ? { label, edit } : []));
+}

@@ -1,0 +1,77 @@
+import { labelOf } from '../../shared/agent-names.ts';
+import type { Entry } from '../../shared/manifest.ts';
+import { describeSchedule } from '../../shared/schedule.ts';
+import { capitalize, formatValue } from '../text/format.ts';
+
+/** Shown as the entry's text, or of no use to a reader. */
+const NOT_LISTED = new Set(['body', 'prompt', 'text', 'fingerprint', 'intervalMinutes']);
+const ALLOW_LISTS = new Set([
+  'tools',
+  'mcpServers',
+  'skills',
+  'allowedTools',
+  'enabledTools',
+  'enabledServers',
+  'enabledBuiltinTools',
+  'enabledRuntimeTools',
+]);
+const LABELS: Record<string, string> = {
+  args: 'Arguments',
+  env: 'Environment',
+  cwd: 'Folder',
+  id: 'ID',
+  url: 'URL',
+  baseUrl: 'Endpoint',
+  timeout: 'Timeout (ms)',
+  timeoutMinutes: 'Time limit (min)',
+  mcpServers: 'MCP servers',
+  profileId: 'Runs as',
+  disableModelInvocation: 'Only on request',
+};
+
+function showField(name: string, value: unknown): string {
+  if (value === null || value === undefined || value === false) return '';
+  if (value === true) return 'Yes';
+  if (Array.isArray(value)) {
+    return value.length === 0 && ALLOW_LISTS.has(name)
+      ? 'None'
+      : value.map(formatValue).join(name === 'args' ? '\n' : ', ');
+  }
+  if (typeof value !== 'object') return String(value);
+  return Object.entries(value)
+    .map(([key, inner]) => `${key}: ${formatValue(inner)}`)
+    .join('\n');
+}
+
+/** The fields that are set, in words, then the front matter keys that Dotdeck does not use. */
+export function listFields(entry: Entry): { key: string; label: string; text: string }[] {
+  const fields: Record<string, unknown> = { ...entry.fields };
+  if (entry.kind === 'task') fields.schedule = describeSchedule(entry.fields);
+  if (entry.kind === 'agent') Object.assign(fields, entry.fields.toolConfig, { toolConfig: null });
+  const label = labelOf(entry);
+  for (const key of ['name', 'displayName']) if (fields[key] === label) fields[key] = null;
+  if (label !== entry.spelling) fields.id = entry.spelling;
+
+  const known = Object.entries(fields)
+    .filter(([name]) => !NOT_LISTED.has(name))
+    .map(([name, value]) => ({
+      key: name,
+      label: LABELS[name] ?? capitalize(name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)),
+      text: showField(name, value),
+    }));
+  const extra = Object.entries(entry.extra ?? {}).map(([name, value]) => ({
+    key: `extra.${name}`,
+    label: name,
+    text: value === false ? 'No' : showField('', value),
+  }));
+  return [...known, ...extra].filter(({ text }) => text !== '');
+}
+
+/** The words that the entry gives the model. Only a skill's are not in the manifest. */
+export function entryText(entry: Entry, fileBody: string): string {
+  const { fields } = entry;
+  if (entry.kind === 'skill') return fileBody;
+  if ('body' in fields) return fields.body;
+  if ('prompt' in fields) return fields.prompt;
+  return 'text' in fields ? fields.text : '';
+}

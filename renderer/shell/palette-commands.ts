@@ -1,0 +1,193 @@
+import {
+  BookPlus,
+  CalendarPlus,
+  ClipboardCopy,
+  Compass,
+  Folder,
+  FolderOpen,
+  FolderSearch,
+  Globe,
+  History,
+  KeyRound,
+  type LucideIcon,
+  Pause,
+  Pencil,
+  Play,
+  RotateCcw,
+  ScrollText,
+  ShieldCheck,
+  SquarePen,
+  Terminal,
+  Wrench,
+  X,
+} from 'lucide-react';
+import { labelOf } from '../../shared/agent-names.ts';
+import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
+import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
+import type { AppState, Snapshot } from '../../shared/workspace.ts';
+import { KIND_ICONS } from '../components/kind-icons.ts';
+import { approvalName, waitingIn } from '../snapshot/approvals.ts';
+import { approvalEffectsOf, shownStatus } from '../snapshot/entries.ts';
+import { activateWorkspace, chooseFolder, openExample, resetExample } from '../state/app.ts';
+import { perform } from '../state/bridge.ts';
+import { editConfiguration, openCreate, openHistory } from '../state/editing.ts';
+import { showView } from '../state/navigation.ts';
+import { proposeEdit } from '../state/plans.ts';
+import { review } from '../state/review.ts';
+import { showMissingWorkspaces } from '../state/shell-dialog.ts';
+import { capitalize } from '../text/format.ts';
+import { shortenPath } from '../text/paths.ts';
+import { ACTIONS, shortcutLabel } from './shortcuts.ts';
+import { VIEWS } from './views.ts';
+
+export interface PaletteCommand {
+  key: string;
+  label: string;
+  hint?: string;
+  icon: LucideIcon;
+  run: () => void;
+  /** For a command that changes something at once: what it does, for asking when it was only loosely matched. */
+  question?: string;
+}
+
+function action(id: ActionId, label: string, icon: LucideIcon, question?: string): PaletteCommand {
+  return { key: id, label, hint: shortcutLabel(id), icon, run: ACTIONS[id], question };
+}
+
+function pauseAll(paused: boolean): void {
+  showView('tasks');
+  void perform('tasks.pauseAll', { paused });
+}
+
+function listActions({ open, activeId }: AppState): PaletteCommand[] {
+  const isClosable = open.some(({ id, path }) => id === activeId && path);
+  return [
+    { key: 'choose', label: 'Open folder…', icon: FolderOpen, run: chooseFolder },
+    { key: 'example', label: 'Open the example', icon: Compass, run: openExample },
+    ...(activeId === EXAMPLE_ID
+      ? [{ key: 'reset', label: 'Reset the example…', icon: RotateCcw, run: resetExample }]
+      : []),
+    {
+      key: 'missing',
+      label: 'Missing folders…',
+      hint: 'Re-link or forget a moved workspace',
+      icon: FolderSearch,
+      run: showMissingWorkspaces,
+    },
+    action('new-chat', 'New chat', SquarePen),
+    { key: 'schedule', label: 'New schedule…', icon: CalendarPlus, run: () => showView('tasks', { startsNew: true }) },
+    {
+      key: 'memory',
+      label: 'Add to knowledge…',
+      icon: BookPlus,
+      run: () => showView('knowledge', { startsNew: true }),
+    },
+    {
+      key: 'pause',
+      label: 'Pause all tasks',
+      icon: Pause,
+      run: () => pauseAll(true),
+      question: 'No task of any workspace starts until you resume them.',
+    },
+    {
+      key: 'resume',
+      label: 'Resume all tasks',
+      icon: Play,
+      run: () => pauseAll(false),
+      question: 'The tasks of every workspace run again, and any that is due starts now.',
+    },
+    {
+      key: 'transfer',
+      label: 'Import or export…',
+      hint: 'Other tools',
+      icon: VIEWS['other-tools'].icon,
+      run: () => showView('other-tools'),
+    },
+    action('install', 'Install the dotdeck command', Terminal, 'This links it into ~/.local/bin.'),
+    action('copy-diagnostics', 'Copy diagnostics', ClipboardCopy, 'This replaces what is on the clipboard.'),
+    { key: 'log', label: 'Show log file', icon: ScrollText, run: () => perform('app.showLog', undefined) },
+    {
+      key: 'variables',
+      label: 'Variables and keys',
+      icon: KeyRound,
+      run: () => showView('settings', { section: 'variables' }),
+    },
+    ...(isClosable
+      ? [action('close-workspace', 'Close workspace', X, 'Its MCP servers stop, and it moves to Recent.')]
+      : []),
+  ];
+}
+
+function listEdits(snapshot: Snapshot | null): PaletteCommand[] {
+  const diagnostics = snapshot?.diagnostics.filter(({ fix }) => fix) ?? [];
+  const fixAll = {
+    key: 'fix',
+    label: 'Fix all problems…',
+    icon: Wrench,
+    run: () => proposeEdit({ type: 'fix', diagnostics }),
+  };
+  return [
+    { key: 'history', label: 'History of changes', hint: 'Undo', icon: History, run: openHistory },
+    { key: 'configuration', label: 'Edit the configuration file', icon: Pencil, run: editConfiguration },
+    ...(diagnostics.length > 0 ? [fixAll] : []),
+    ...KIND_IDS.map((kind) => ({
+      key: kind,
+      label: `New ${KINDS[kind].noun}…`,
+      hint: 'Create',
+      icon: KIND_ICONS[kind],
+      run: () => openCreate(kind),
+    })),
+  ];
+}
+
+function listReviews(snapshot: Snapshot | null): PaletteCommand[] {
+  const waiting = waitingIn(snapshot?.summary);
+  const all = { key: 'all', label: 'Review all…', icon: ShieldCheck, run: () => review(waiting) };
+  const each = waiting.map((item) => ({
+    ...all,
+    key: item.key,
+    label: `Review ${approvalName(item)}…`,
+    run: () => review([item]),
+  }));
+  return waiting.length > 1 ? [all, ...each] : each;
+}
+
+/** Of the entries with one name, the one in use comes first. */
+function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
+  if (!snapshot?.summary) return [];
+  const effects = approvalEffectsOf(snapshot.summary);
+  return snapshot.entries
+    .map((entry) => ({ entry, status: shownStatus(entry, effects) }))
+    .sort((a, b) => Number(b.status === 'effective') - Number(a.status === 'effective'))
+    .map(({ entry, entry: { key, kind, source }, status }) => ({
+      key,
+      label: labelOf(entry),
+      hint: `${capitalize(KINDS[kind].noun)} · ${source.layer}${status === 'effective' ? '' : ` · ${status}`}`,
+      icon: KIND_ICONS[kind],
+      run: () => showView('layers', { entryKey: key }),
+    }));
+}
+
+/** Everything that the palette can reach, by heading. */
+export function listCommands(app: AppState, snapshot: Snapshot | null): Record<string, PaletteCommand[]> {
+  return {
+    Views: VIEW_IDS.map((id) => ({
+      key: id,
+      label: VIEW_NAMES[id],
+      hint: shortcutLabel(id),
+      icon: VIEWS[id].icon,
+      run: () => showView(id),
+    })),
+    Actions: listActions(app),
+    Approvals: listReviews(snapshot),
+    Workspaces: [...app.open, ...app.scheduled, ...app.recent].map((workspace) => ({
+      key: workspace.id,
+      label: workspace.name,
+      hint: workspace.path ? shortenPath(workspace.path, app.userHome, null) : undefined,
+      icon: !app.open.includes(workspace) ? History : workspace.path ? Folder : Globe,
+      run: () => activateWorkspace(workspace.id),
+    })),
+    Entries: listEntries(snapshot),
+    Edit: listEdits(snapshot),
+  };
+}

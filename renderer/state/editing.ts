@@ -1,0 +1,61 @@
+import { create } from 'zustand';
+import type { Output } from '../../shared/ipc.ts';
+import type { Kind } from '../../shared/kinds.ts';
+import { useApp } from './app.ts';
+import { bridge, succeeded } from './bridge.ts';
+import { showToast } from './toasts.ts';
+
+/** The user's text, and the version of the file that it started from. */
+export interface Draft {
+  base: Output<'edit.open'>;
+  text: string;
+}
+
+interface KeptDraft {
+  workspaceId: string;
+  path: string;
+  draft: Draft;
+}
+
+const KEY = 'unsaved-edit';
+
+export const readKeptDraft = (): KeptDraft | null => JSON.parse(localStorage.getItem(KEY) ?? 'null');
+
+export const dropKeptDraft = () => localStorage.removeItem(KEY);
+
+export function keepDraft(kept: KeptDraft): void {
+  try {
+    localStorage.setItem(KEY, JSON.stringify(kept));
+  } catch {
+    showToast('This text is too long to be kept if the window closes. Save it first.');
+  }
+}
+
+type Panel =
+  | { type: 'editor'; path: string; line?: number; draft?: Draft }
+  | { type: 'create'; kind?: Kind }
+  | { type: 'history' };
+
+/** It keeps its workspace, so that a switch behind it cannot send a write elsewhere. Unsaved text opens it again. */
+export const usePanel = create<(Panel & { workspaceId: string }) | null>(() => {
+  const kept = readKeptDraft();
+  return kept && { type: 'editor', ...kept };
+});
+
+function open(panel: Panel): void {
+  if (!usePanel.getState()) usePanel.setState({ ...panel, workspaceId: useApp.getState().activeId }, true);
+}
+
+export const openEditor = (path: string, line?: number) => open({ type: 'editor', path, line });
+export const openCreate = (kind?: Kind) => open({ type: 'create', kind });
+export const openHistory = () => open({ type: 'history' });
+
+export function closePanel(): void {
+  dropKeptDraft();
+  usePanel.setState(null, true);
+}
+
+export async function editConfiguration(): Promise<void> {
+  const reply = await bridge.request('settings.read', { workspaceId: useApp.getState().activeId });
+  if (succeeded(reply)) openEditor(reply.value.file);
+}

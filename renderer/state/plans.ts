@@ -1,0 +1,51 @@
+import { create } from 'zustand';
+import { type Edit, type PlanView, reverseTitle } from '../../shared/editing.ts';
+import type { Reply } from '../../shared/ipc.ts';
+import type { Transfer } from '../../shared/sync.ts';
+import { useApp } from './app.ts';
+import { bridge } from './bridge.ts';
+import { useSnapshotReply } from './workspace.ts';
+
+export interface Proposal {
+  workspaceId: string;
+  planning: Promise<Reply<PlanView>>;
+  /** Closes the dialog. */
+  settle: (isApplied: boolean) => void;
+}
+
+/** What the plan dialog is open on. */
+export const useProposal = create<Proposal | null>(() => null);
+
+/**
+ * Shows a plan, or why there is none, and gives true once the user has applied it.
+ * A plan that is already shown stays as it is, so that nothing changes under a click.
+ */
+export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>): Promise<boolean> {
+  return new Promise((resolve) => {
+    if (useProposal.getState()) return resolve(false);
+    function settle(isApplied: boolean) {
+      useProposal.setState(null, true);
+      resolve(isApplied);
+    }
+    useProposal.setState({ workspaceId, planning, settle }, true);
+  });
+}
+
+export function proposeEdit(edit: Edit, workspaceId = useApp.getState().activeId): Promise<boolean> {
+  return propose(workspaceId, bridge.request('edit.plan', { workspaceId, edit }));
+}
+
+/** The label of the button that takes back the change with this title. */
+export const undoLabel = (title: string) => `${reverseTitle(title).split(':', 1)}…`;
+
+export function proposeTransfer(workspaceId: string, transfer: Transfer): Promise<boolean> {
+  return propose(workspaceId, bridge.request('sync.plan', { workspaceId, transfer }));
+}
+
+/** Other tools' files are not watched. This counts the moments when they, or the entries, may have changed. */
+export const useFilesVersion = create(() => 0);
+
+const advance = () => useFilesVersion.setState((version) => version + 1, true);
+useProposal.subscribe((proposal) => proposal || advance());
+useSnapshotReply.subscribe(advance);
+window.addEventListener('focus', advance);

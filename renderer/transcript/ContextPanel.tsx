@@ -1,0 +1,91 @@
+import { ChevronRight } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import type { ModelContext, TracedText } from '../../shared/chat.ts';
+import type { Reply } from '../../shared/ipc.ts';
+import { Button } from '../components/Button.tsx';
+import { Unanswered } from '../components/Feedback.tsx';
+import { Page, Section } from '../components/Layout.tsx';
+import { ModelFacts } from '../components/ModelFacts.tsx';
+import { Sheet } from '../components/Sheet.tsx';
+import { SourceLink } from '../components/SourceLink.tsx';
+import { countOf, formatNumber } from '../text/format.ts';
+import { useTokenCounts } from '../tokens/useTokenCounts.ts';
+import './ContextPanel.css';
+
+const PAGE_LENGTH = 100;
+
+function TracedRow({ label, source, text, tokens }: TracedText & { tokens: number | undefined }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <li className="traced">
+      <div className="inline">
+        {text ? (
+          <button type="button" className="inline traced-name" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+            <ChevronRight className="faint" />
+            <span className="truncate">{label}</span>
+          </button>
+        ) : (
+          <span className="traced-name truncate">{label}</span>
+        )}
+        {source ? <SourceLink source={source} /> : <span className="number">Built in</span>}
+        {text && <span className="number traced-tokens">{tokens === undefined ? '…' : formatNumber(tokens)}</span>}
+      </div>
+      {isOpen && <pre>{text}</pre>}
+    </li>
+  );
+}
+
+/** Rows with no text are only named: their words are counted in the prompt. */
+function TracedList({ title, rows }: { title: string; rows: TracedText[] }) {
+  const [shown, setShown] = useState(PAGE_LENGTH);
+  const counts = useTokenCounts(useMemo(() => rows.map(({ text }) => text), [rows]));
+  const total = counts?.reduce((sum, count) => sum + count, 0);
+  if (rows.length === 0) return null;
+  return (
+    <Section title={title} aside={total ? <span className="number">About {countOf(total, 'token')}</span> : null}>
+      <ul className="card divided plain-list">
+        {rows.slice(0, shown).map((row, index) => (
+          <TracedRow key={`${row.label}:${row.source?.path}`} {...row} tokens={counts?.[index]} />
+        ))}
+      </ul>
+      {rows.length > shown && <Button onClick={() => setShown(shown + PAGE_LENGTH)}>Show more</Button>}
+    </Section>
+  );
+}
+
+function listsOf({ model, parts, tools, skills, delegates }: ModelContext): Record<string, TracedText[]> {
+  const named = ({ id, source }: ModelContext['skills'][number]) => ({ label: id, source, text: '' });
+  const fieldsByFile = Map.groupBy(Object.entries(model.origins), ([, { path }]) => path);
+  return {
+    'Where the model is set': [...fieldsByFile.values()].map((fields) => ({
+      label: fields.map(([field]) => field).join(', '),
+      source: fields[0]?.[1] ?? null,
+      text: '',
+    })),
+    'System prompt': parts,
+    'Skills offered': skills.map(named),
+    'Delegates offered': delegates.map(named),
+    Tools: tools.map(({ name, description, inputSchema, source }) => ({
+      label: name,
+      source,
+      text: `${description}\n\n${JSON.stringify(inputSchema)}`,
+    })),
+  };
+}
+
+/** `reply` is null until it has been read. */
+export function ContextPanel({ reply, onClose }: { reply: Reply<ModelContext> | null; onClose: () => void }) {
+  const context = reply?.ok ? reply.value : undefined;
+  const lists = useMemo(() => (context ? listsOf(context) : {}), [context]);
+  return (
+    <Sheet title="What the model received" onClose={onClose}>
+      <Page>
+        {!reply?.ok && <Unanswered reply={reply} />}
+        {context && <ModelFacts model={context.model} />}
+        {Object.entries(lists).map(([title, rows]) => (
+          <TracedList key={title} title={title} rows={rows} />
+        ))}
+      </Page>
+    </Sheet>
+  );
+}
