@@ -1,13 +1,46 @@
-import { Argument, Command, Option } from 'commander';
+// Every command and its options are declared here. Each one's work is in a file of its name.
+
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { APPROVAL_KINDS } from '../../shared/kinds.ts';
+import { OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
 import { findCutShort } from '../editing/plan/incomplete.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
 import { check } from './check.ts';
-import { add, collect } from './command.ts';
-import { addInteropCommands } from './sync-commands.ts';
+import type { CommonOptions } from './common-options.ts';
 import { note, oneLine } from './terminal.ts';
-import { addWorkspaceCommands } from './workspace-commands.ts';
+
+/** A command's work, which gives its exit code. */
+type Action<Options extends CommonOptions> = (options: Options, ...args: string[]) => Promise<number>;
+
+/** `load` imports the command's code, so that each pays only for its own. */
+function add<Options extends CommonOptions>(
+  parent: Command,
+  usage: string,
+  description: string,
+  load: () => Promise<Action<Options>>,
+): Command {
+  const command = parent.command(usage).description(description);
+  return command.action(async () => {
+    process.exitCode = await (await load())(command.optsWithGlobals(), ...command.args);
+  });
+}
+
+/** Parses an option that may be repeated. */
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+function addSyncOptions(command: Command): Command {
+  return command
+    .option('--global', "use the user's files and ~/.agents, not the workspace's")
+    .option('--only <kind:id>', 'only this item, as in mcp-server:github; may be repeated', collect)
+    .option('--write', 'write the changes; without it they are only shown');
+}
+
+/** Commander's own check of choices keeps only the last value. */
+function collectTool(name: string, earlier?: string[]): string[] {
+  if (OTHER_TOOL_IDS.some((id) => id === name)) return collect(name, earlier);
+  throw new InvalidArgumentError(`Allowed choices are ${OTHER_TOOL_IDS.join(', ')}.`);
+}
 
 export const program = new Command('dotdeck')
   .description(manifest.description)
@@ -62,7 +95,23 @@ add(
   .option('--agent <id>', 'talk directly to the agent with this ID or name')
   .option('--allow <tool>', 'allow a tool without asking, as in "shell(git diff *)"; may be repeated', collect);
 
-addInteropCommands(program);
+const importing = "bring another tool's setup into .agents; with no tool, list what there is";
+addSyncOptions(add(program, 'import', importing, async () => (await import('./import.ts')).importFrom))
+  .addOption(new Option('--from <tool>', 'the tool to import from').choices(OTHER_TOOL_IDS))
+  .addOption(
+    new Option('--on-conflict <choice>', 'what to do where .agents has another by that name')
+      .choices(['keep', 'replace', 'rename'])
+      .default('keep'),
+  )
+  .option('--create', 'create the .agents folder if there is none');
+
+const exporting = 'write .agents out for other tools; with none named, for those in use';
+addSyncOptions(add(program, 'export', exporting, async () => (await import('./export.ts')).exportTo))
+  .addOption(
+    new Option('--to <tool>', 'a tool to export to; may be repeated').choices(OTHER_TOOL_IDS).argParser(collectTool),
+  )
+  .option('--overwrite', 'also replace what Dotdeck did not write')
+  .addOption(new Option('--check', 'write nothing; exit 1 if a tool has drifted').conflicts(['write', 'overwrite']));
 
 const sessions = program.command('sessions').description("manage this workspace's chat sessions");
 const loadSessions = () => import('./sessions.ts');
@@ -153,7 +202,26 @@ takesTask(
 );
 add(tasks, 'transcript <run>', "print a past run's transcript", async () => (await loadTasks()).transcript);
 
-addWorkspaceCommands(program);
+const workspaces = program.command('workspaces').description('re-link or forget a workspace whose folder has moved');
+const loadWorkspaces = () => import('./workspaces.ts');
+add(
+  workspaces,
+  'list',
+  'list the workspaces that Dotdeck holds something of',
+  async () => (await loadWorkspaces()).list,
+);
+add(
+  workspaces,
+  'relink <old> [new]',
+  "move an old path's chats, knowledge, schedules and history to this workspace, or to that one",
+  async () => (await loadWorkspaces()).relink,
+);
+add(
+  workspaces,
+  'forget <old>',
+  'erase all that is stored of a missing folder',
+  async () => (await loadWorkspaces()).forget,
+);
 
 add(program, 'daemon', 'run the scheduler with no window', async () => (await import('./daemon.ts')).daemon)
   .option('--once', 'run what is due, then exit')

@@ -80,7 +80,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     send,
     missed,
     shell: electronShell,
-    loginItem: loginItem(launch),
+    loginItem: loginItem(app, launch),
     userHome: userHomeOf(env),
   };
   const handlers = createHandlers(context);

@@ -6,7 +6,7 @@ import { writeAtomically } from '../fs/atomic-write.ts';
 export type DialogKind = 'workspace' | 'session';
 
 /** Where each dialog opens. Since Electron 43 the system no longer remembers that, and it would always be Downloads. */
-export function lastFolders(file: string, userHome: string) {
+export function dialogFolders(file: string, userHome: string) {
   function read(): Partial<Record<DialogKind, string>> {
     try {
       return { ...JSON.parse(new TextDecoder().decode(readFileSync(file))) };

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { clipboard, dialog, type OpenDialogOptions, shell } from 'electron';
 import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';
-import { type DialogKind, lastFolders } from './dialog-folders.ts';
+import { type DialogKind, dialogFolders } from './dialog-folders.ts';
 import type { Shell } from './handlers/context.ts';
 import { currentWindow } from './window.ts';
 
 const JSON_FILES = [{ name: 'JSON', extensions: ['json'] }];
 
-const folders = lastFolders(path.join(dotdeckHomeOf(process.env), 'dialogs.json'), userHomeOf(process.env));
+const folders = dialogFolders(path.join(dotdeckHomeOf(process.env), 'dialogs.json'), userHomeOf(process.env));
 
 async function choose(kind: DialogKind, given: OpenDialogOptions): Promise<string | undefined> {
   const [window, options] = [currentWindow(), { ...given, defaultPath: folders.get(kind) }];

@@ -8,7 +8,7 @@ const COMMAND = IS_PACKAGED
   : path.join(PACKAGE_ROOT, 'dist', 'cli.cjs');
 
 /** Puts the `dotdeck` command in `~/.local/bin`, which needs no password. Gives what to tell the user. */
-export function linkCommand(userHome: string, searchPath: string): string {
+export function installCommand(userHome: string, searchPath: string): string {
   if (process.platform === 'win32')
     return IS_PACKAGED ? `Add ${path.dirname(COMMAND)} to your PATH.` : `Run "npm link" in ${PACKAGE_ROOT}.`;
   const folder = path.join(userHome, '.local', 'bin');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { lastFolders } from '../../electron/desktop/dialog-folders.ts';
-import { systemLoginItem } from '../../electron/desktop/login-settings.ts';
+import { dialogFolders } from '../../electron/desktop/dialog-folders.ts';
+import { systemLoginItem } from '../../electron/desktop/start-at-login.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
 /** Electron keeps one command line, in which it quotes each argument that holds a space, a backslash or a quote. */
@@ -37,7 +37,7 @@ test('macOS starts only the packaged app at login', () => {
 
 test('each dialog opens where it was last used, also after a restart, and else in the home folder', () => {
   const world = scratchWorld({ 'code/shop': { folder: true } });
-  const start = () => lastFolders(world.path('dialogs.json'), world.home);
+  const start = () => dialogFolders(world.path('dialogs.json'), world.home);
   start().remember('workspace', world.path('code/shop'));
   expect(start().get('session')).toBe(world.home);
   start().remember('session', world.path('ws/chat.json'));
@@ -50,7 +50,7 @@ test.each(['', 'null', '[1]', '{"workspace": 7}', '{"workspace": "a\\u0000"}'])(
   'a file of last folders that holds %j is started again',
   (text) => {
     const world = scratchWorld({ 'dialogs.json': text });
-    const folders = lastFolders(world.path('dialogs.json'), world.home);
+    const folders = dialogFolders(world.path('dialogs.json'), world.home);
     expect(folders.get('workspace')).toBe(world.home);
     folders.remember('workspace', world.ws);
     expect(folders.get('workspace')).toBe(world.root);

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { autostartFile } from '../../electron/desktop/autostart.ts';
+import { autostartFile } from '../../electron/desktop/start-at-login.ts';
 import { isInstalled } from '../../scripts/setup/process.mjs';
 import { scratchWorld } from '../support/scratch.ts';
 

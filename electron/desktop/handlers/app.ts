@@ -1,4 +1,4 @@
-import { linkCommand } from '../install-command.ts';
+import { installCommand } from '../install-command.ts';
 import { diagnosticsReport } from '../support/diagnostics-report.ts';
 import { appStateOf, type Context, type HandlersOf } from './context.ts';
 
@@ -20,7 +20,7 @@ export function appHandlers(context: Context): HandlersOf<'app'> {
     async 'app.installCommand'() {
       const { environment } = host.services;
       await environment.ready;
-      return linkCommand(userHome, environment.get('PATH') ?? '');
+      return installCommand(userHome, environment.get('PATH') ?? '');
     },
   };
 }

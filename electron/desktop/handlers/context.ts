@@ -3,6 +3,7 @@ import type { AppState } from '../../../shared/workspace.ts';
 import type { Host } from '../../host.ts';
 import type { Feeds } from '../feeds.ts';
 import type { MissedNotices } from '../missed-notices.ts';
+import type { LoginItem } from '../start-at-login.ts';
 import type { Log } from '../support/log.ts';
 import type { WorkspaceList } from '../workspace-list.ts';
 
@@ -20,11 +21,6 @@ export interface Shell {
   openLink(url: string): Promise<void>;
   reveal(path: string): void;
   copyText(text: string): void;
-}
-
-export interface LoginItem {
-  isOn(): boolean;
-  set(on: boolean): void;
 }
 
 export interface Context {
