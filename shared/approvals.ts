@@ -73,3 +73,7 @@ export const auditRecordSchema = z.object({
   via: z.enum(['app', 'command line', 'library']),
 });
 export type AuditRecord = z.infer<typeof auditRecordSchema>;
+
+/** True approves, false denies until the item changes, and nothing leaves it pending. `grants` approves a task with tools. */
+export type ApprovalAnswer = boolean | { grants: string[] } | undefined;
+export type OnApproval = (request: Disclosure) => ApprovalAnswer | Promise<ApprovalAnswer>;

@@ -1,6 +1,7 @@
 import { count } from '../../shared/count.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { ConfigError } from '../config/config.ts';
+import { referenceLookUp } from '../secrets/look-up-variables.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { cellOf, faultsOf } from '../sync/compare.ts';
 import { isPresent, openSite, type SyncContext } from '../sync/context.ts';
@@ -9,7 +10,6 @@ import { keyOf } from '../sync/item.ts';
 import { formatDiagnostic } from './diagnostics.ts';
 import { print, printJson, printTable } from './terminal.ts';
 import { itemsFrom, runTransfer, scopeFrom, situationFor, type TransferOptions } from './transfer.ts';
-import { referenceLookUp } from './variables.ts';
 
 interface ExportOptions extends TransferOptions {
   to?: OtherToolId[];

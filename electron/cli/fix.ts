@@ -9,11 +9,11 @@ import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { withEffects } from '../editing/preview/preview.ts';
 import { expandPath } from '../fs/paths.ts';
 import { type Resolution, resolveOnce } from '../protocol/resolve.ts';
+import { referenceLookUp } from '../secrets/look-up-variables.ts';
 import type { CheckOptions } from './check.ts';
 import { toLoadOptions } from './common-options.ts';
 import { resolveForPlan, runPlan, writePlan } from './plan.ts';
 import { note } from './terminal.ts';
-import { referenceLookUp } from './variables.ts';
 
 /** The fixable problems at a place that is written as `check` prints it. */
 function problemsAt(place: string, { diagnostics, config }: Resolution): Diagnostic[] {

@@ -1,11 +1,11 @@
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
 import { ConfigError } from '../config/config.ts';
+import { referenceLookUp } from '../secrets/look-up-variables.ts';
 import { planImport } from '../sync/import.ts';
 import { keyOf } from '../sync/item.ts';
 import { matrixOf } from '../sync/matrix.ts';
 import { note, print, printJson, printTable } from './terminal.ts';
 import { itemsFrom, runTransfer, scopeFrom, situationFor, type TransferOptions } from './transfer.ts';
-import { referenceLookUp } from './variables.ts';
 
 interface ImportOptions extends TransferOptions {
   from?: OtherToolId;

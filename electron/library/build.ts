@@ -9,9 +9,9 @@ import type { TaskControls } from '../scheduler/controls.ts';
 import { NamedTasks } from '../scheduler/named-tasks.ts';
 import { listApprovals } from '../trust/activation.ts';
 import { parseGrant } from '../trust/grants.ts';
+import { reviewer } from '../trust/review.ts';
 import { openHost } from './open-host.ts';
 import type { FixedRecipe } from './preview.ts';
-import { reviewer } from './review.ts';
 import { toStorable } from './store-manifest.ts';
 import type { Dotdeck, OnToolCall, RunOptions, RunResult } from './types.ts';
 

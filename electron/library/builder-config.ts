@@ -1,11 +1,12 @@
 import path from 'node:path';
+import type { OnApproval } from '../../shared/approvals.ts';
 import { combineDocuments, hasQuorum, type IsDropped } from '../config/combine.ts';
 import type { Config } from '../config/config.ts';
 import type { ConfigDocument } from '../config/document.ts';
 import type { ConfigFiles, LoadOptions } from '../config/load.ts';
 import { checkConfig } from '../config/parse.ts';
 import { dotdeckHomeOf, userHomeOf, type Variables } from '../fs/paths.ts';
-import type { OnApproval, OnElicitation, OnToolCall, ReadyManifest } from './types.ts';
+import type { OnElicitation, OnToolCall, ReadyManifest } from './types.ts';
 
 /** Stands where a file's path would, as the source of a builder's own settings. */
 export const BUILDER = 'the builder';

@@ -1,4 +1,11 @@
-export type { ApprovalItem, ApprovalRef, AuditRecord, Disclosure } from '../../shared/approvals.ts';
+export type {
+  ApprovalAnswer,
+  ApprovalItem,
+  ApprovalRef,
+  AuditRecord,
+  Disclosure,
+  OnApproval,
+} from '../../shared/approvals.ts';
 export type {
   ChatEvent,
   GrantList,

@@ -1,4 +1,4 @@
-import type { ApprovalItem, ApprovalRef, AuditRecord, Disclosure } from '../../shared/approvals.ts';
+import type { ApprovalItem, ApprovalRef, AuditRecord, Disclosure, OnApproval } from '../../shared/approvals.ts';
 import type {
   ChatEvent,
   GrantList,
@@ -61,10 +61,6 @@ export interface ProtocolOptions {
   workspaceTaskTrust?: 'prompt' | 'deny' | 'allow';
   globalTaskTrust?: 'prompt' | 'deny' | 'allow';
 }
-
-/** True approves, false denies until the item changes, and nothing leaves it pending. `grants` approves a task with tools. */
-export type ApprovalAnswer = boolean | { grants: string[] } | undefined;
-export type OnApproval = (request: Disclosure) => ApprovalAnswer | Promise<ApprovalAnswer>;
 
 export type ToolCall = ItemOf<'tool'>;
 /** True allows the call once, and false denies it. */

@@ -1,6 +1,7 @@
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { READ_RESOURCE, type ServerDetail, type ServerStatus } from '../../shared/servers.ts';
 import { serverOffers } from '../../shared/tool-limits.ts';
+import { unlessAborted } from '../base/abort.ts';
 import { truncate } from '../base/truncate.ts';
 import { normalizeId } from '../formats/names.ts';
 import { effective } from '../protocol/entry.ts';
@@ -16,6 +17,10 @@ import type { CallResult } from './tool-results.ts';
 
 const CALL_MS = 120_000;
 const NOTIFY_MS = 100;
+/** One sign-in is needed to connect, and one more if the call then needs further permissions. */
+const MAX_SIGN_INS = 2;
+/** A server's status shows these failures. It does not show others, such as a missing approval. */
+const SHOWN_IN_STATUS = ['server', 'unreachable', 'stopped', 'replaced', 'needs_sign_in', 'missing_environment'];
 
 export interface PoolDependencies extends McpServices {
   /** Reads the files and decisions again, which also calls `reconcile`. Throws if they cannot be resolved. */
@@ -101,6 +106,17 @@ export class ServerPool {
     return this.#find(id).detail;
   }
 
+  /** Each notice names a server that is not approved. With `only`, there is one only if the user's own server stands in. */
+  approvalNotices(only?: string): string[] {
+    return (this.#activation?.approvals ?? []).flatMap(({ entry, state }) => {
+      if (entry.kind !== 'mcp-server' || state === 'approved') return [];
+      const hasStandIn = this.#servers.has(entry.id);
+      if (only !== undefined && !(hasStandIn && entry.id === normalizeId(only))) return [];
+      const { message } = unavailableServerError(this.#activation, entry.id);
+      return hasStandIn ? `Using your own server, because the workspace's ${message}` : message;
+    });
+  }
+
   start(id: string): Promise<void> {
     return this.#use(id, {}, async () => {});
   }
@@ -143,6 +159,33 @@ export class ServerPool {
     const server = this.#find(id);
     this.#services.vault.set(accountOf(server.definition, this.#services.environment), null);
     await this.#stop(server);
+  }
+
+  /** A failure that the server's status shows is not thrown, so that a view of that status reports it only once. */
+  async control(id: string, action: 'start' | 'stop' | 'restart' | 'signIn' | 'signOut'): Promise<void> {
+    try {
+      await this[action](id);
+    } catch (error) {
+      if (!SHOWN_IN_STATUS.includes(systemCode(error) ?? '')) throw error;
+    }
+  }
+
+  /** When `work` needs a sign-in and somebody is there to give one, `onSignIn` is told why, and `work` is tried again. */
+  async withSignIn<T>(
+    id: string,
+    work: () => Promise<T>,
+    { signal, onSignIn }: { signal: AbortSignal; onSignIn(reason: string): void },
+  ): Promise<T> {
+    for (let signIns = 0; ; signIns += 1) {
+      try {
+        return await work();
+      } catch (error) {
+        const maySignIn = this.#services.openBrowser !== undefined && signIns < MAX_SIGN_INS;
+        if (systemCode(error) !== 'needs_sign_in' || !maySignIn) throw error;
+        onSignIn(messageOf(error));
+        await unlessAborted(this.signIn(id), signal);
+      }
+    }
   }
 
   listTools(id: string, options: UseOptions = {}): Promise<ToolList> {

@@ -1,14 +1,13 @@
-import type { ApprovalItem } from '../../shared/approvals.ts';
+// A program that uses the library decides on approvals in a callback. This file puts each waiting item to it.
+import type { ApprovalItem, OnApproval } from '../../shared/approvals.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { assertRunnable, type EntryApproval, needingApproval, toApprovalItem } from '../trust/activation.ts';
-import type { ItemName } from '../trust/approvals.ts';
-import type { Workspace } from '../workspaces/workspace.ts';
-import type { OnApproval } from './types.ts';
+import { type Activation, assertRunnable, type EntryApproval, needingApproval, toApprovalItem } from './activation.ts';
+import type { Approvals, ItemName } from './approvals.ts';
 
 /** False if the item changed before the answer came, which then decides nothing. */
-async function decide({ approvals }: Workspace, item: ApprovalItem, onApproval: OnApproval): Promise<boolean> {
+async function decide(approvals: Approvals, item: ApprovalItem, onApproval: OnApproval): Promise<boolean> {
   try {
     const shown = await approvals.show(item);
     // The callback gets a copy, so that what is approved is what was shown.
@@ -28,7 +27,7 @@ const versionOf = ({ entry, fingerprint, settings = '' }: EntryApproval, rest = 
   entry.key + fingerprint + rest;
 
 /** Null unless the item waits. */
-async function waitingVersion({ approvals }: Workspace, item: EntryApproval): Promise<string | null> {
+async function waitingVersion(approvals: Approvals, item: EntryApproval): Promise<string | null> {
   if (item.state === 'denied') return null;
   const rest = item.state === 'approved' ? await approvals.refusedVersion(item) : (item.settings ?? '');
   return rest === null ? null : versionOf(item, rest);
@@ -41,7 +40,10 @@ interface Reviewer {
   leavePending(only?: ItemName): Promise<void>;
 }
 
-export function reviewer(workspace: Workspace, onApproval: OnApproval | undefined): Reviewer {
+export function reviewer(
+  workspace: { approvals: Approvals; refresh(): Promise<Activation> },
+  onApproval: OnApproval | undefined,
+): Reviewer {
   const asked = new Set<string>();
   let latest: Promise<unknown> = Promise.resolve();
   let queued: Promise<Resolution> | undefined;
@@ -50,10 +52,10 @@ export function reviewer(workspace: Workspace, onApproval: OnApproval | undefine
     const activation = await workspace.refresh();
     assertRunnable(activation.resolution);
     for (const item of needingApproval(activation)) {
-      const version = onApproval && (await waitingVersion(workspace, item));
+      const version = onApproval && (await waitingVersion(workspace.approvals, item));
       if (!onApproval || !version || asked.has(version)) continue;
       asked.add(version);
-      if (await decide(workspace, toApprovalItem(item), onApproval)) continue;
+      if (await decide(workspace.approvals, toApprovalItem(item), onApproval)) continue;
       asked.delete(version);
       return review();
     }

@@ -1,8 +1,7 @@
 import path from 'node:path';
-import type { LookUp } from '../editing/secret-references.ts';
-import { Environment } from '../secrets/environment.ts';
-import { readLoginShell } from '../secrets/login-shell.ts';
-import { encryptedVault, type Keychain } from '../secrets/vault.ts';
+import { Environment } from './environment.ts';
+import { readLoginShell } from './login-shell.ts';
+import { encryptedVault, type Keychain } from './vault.ts';
 
 /** Only the app can open a saved key. Its name is enough here: the variable holds something that is not known. */
 const SEALED: Keychain = {
@@ -12,7 +11,7 @@ const SEALED: Keychain = {
 };
 
 /** What a `${NAME}` would stand for, here or in the app: this process's variable, the login shell's, or a saved key. */
-export async function referenceLookUp(home: string): Promise<LookUp> {
+export async function referenceLookUp(home: string): Promise<(name: string) => string | undefined> {
   const vault = encryptedVault(path.join(home, 'secrets.json'), SEALED, () => {});
   const environment = new Environment(process.env, readLoginShell(process.env), vault);
   await environment.ready;
