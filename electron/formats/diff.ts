@@ -43,13 +43,22 @@ export function formatHunks(hunks: Hunk[]): string {
   return formatPatch({ ...unnamed, hunks }, OMIT_HEADERS).slice(0, -1);
 }
 
-/** Replaces each line that has one of these signs by what `replacements` holds for its text, if anything. */
-export function replaceLines(hunks: Hunk[], replacements: ReadonlyMap<string, string>, signs = ' +-'): Hunk[] {
-  const replace = (line: string) => {
+/**
+ * Masks each line that has one of these signs as it reads once `texts`, the files that it comes from, are masked whole.
+ * A secret may span lines, and what marks it, such as the flag before it, may lie outside the hunk. `mask` must keep
+ * lines as lines.
+ */
+export function maskHunks(hunks: Hunk[], texts: string[], mask: (text: string) => string, signs = ' +-'): Hunk[] {
+  const masked = new Map<string, string>();
+  for (const text of hunks.length > 0 ? texts : []) {
+    const [written = [], shown = []] = [text, mask(text)].map((each) => each.split(/\r?\n|\r$/));
+    for (const [index, line] of written.entries()) if (shown[index] !== line) masked.set(line, shown[index] ?? '');
+  }
+  const maskLine = (line: string) => {
     const [sign, text] = [line.charAt(0), line.slice(1)];
-    return signs.includes(sign) ? sign + (replacements.get(text) ?? text) : line;
+    return signs.includes(sign) ? sign + (masked.get(text) ?? text) : line;
   };
-  return hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(replace) }));
+  return hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(maskLine) }));
 }
 
 function withoutEnds(line: string, head: number, tail: number): string {

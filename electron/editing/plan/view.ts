@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { count } from '../../../shared/count.ts';
 import type { Hunk } from '../../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../../shared/editing.ts';
-import { diffTexts, replaceLines } from '../../formats/diff.ts';
+import { diffTexts, maskHunks } from '../../formats/diff.ts';
 import { maskLiteralSecrets } from '../../secrets/masking.ts';
 import { textOf } from './file-state.ts';
 import { bytesReplacedBy, KEPT_BYTES } from './journal.ts';
@@ -37,15 +37,7 @@ function hunksOf(change: Change, masksSecrets: boolean): Hunk[] {
   if (isOnDiskOnly(change) || showsKeyFile(change)) return [];
   const [before = '', after = ''] = [change.before, change.after].map(textOf);
   const hunks = diffTexts(before, after);
-  if (!masksSecrets) return hunks;
-  // Whole files are masked, since what makes a value secret, such as the flag before it, may lie outside the hunk.
-  const masked = new Map<string, string>();
-  for (const text of [before, after]) {
-    const lines = maskLiteralSecrets(text).split(/\r?\n/);
-    for (const [index, line] of text.split(/\r?\n/).entries())
-      if (lines[index] !== line) masked.set(line, lines[index] ?? '');
-  }
-  return replaceLines(hunks, masked);
+  return masksSecrets ? maskHunks(hunks, [before, after], maskLiteralSecrets) : hunks;
 }
 
 function describe(change: Change, masksSecrets: boolean): PlannedFile {

@@ -66,6 +66,13 @@ test('no edit writes a mask over a secret, or reaches into one', async () => {
   expect(world.read('ws/a')).toBe(`key=${SECRET}\n***bold***\n`);
 });
 
+test('a diff masks a new secret that spans lines, and an old one after a byte order mark', async () => {
+  const { environment, prepare } = await toolsIn({ 'ws/a': `\ufeffghp_${'1234567890'.repeat(3)}\nport=1\n` });
+  environment.redactor.add('first-half\nsecond-half');
+  const { diff } = await prepare('edit_file', edit('port=1', 'first-half\nsecond-half'));
+  expect(diff).toBe('@@ -1,2 +1,3 @@\n \ufeff***\n-port=1\n+***\n+***');
+});
+
 test('a sample token that the model wrote can be edited by its text, which opens no secret beside it', async () => {
   const sample = `token = 'ghp_${'1234567890'.repeat(3)}';`;
   const { world, call } = await toolsIn({ 'ws/a': `${sample}\nkey=${SECRET}\n` });
