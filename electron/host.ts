@@ -1,7 +1,6 @@
-import { EventEmitter } from 'node:events';
 import type { AuditRecord } from '../shared/approvals.ts';
+import { EXAMPLE_ID } from '../shared/commands.ts';
 import { DotdeckError } from '../shared/errors.ts';
-import type { Config } from './config/config.ts';
 import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
 import { dotdeckHomeOf } from './fs/paths.ts';
 import { Knowledge } from './knowledge/knowledge.ts';
@@ -17,8 +16,10 @@ import { readLoginShell } from './secrets/login-shell.ts';
 import { memoryVault, type Vault } from './secrets/vault.ts';
 import { Store } from './store/store.ts';
 import { Decisions } from './trust/decisions.ts';
+import { copyExample } from './workspaces/example.ts';
 import type { Services } from './workspaces/services.ts';
-import { type CreateSource, Workspace } from './workspaces/workspace.ts';
+import type { CreateSource, Workspace, WorkspaceOptions } from './workspaces/workspace.ts';
+import { WorkspaceList } from './workspaces/workspace-list.ts';
 
 export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> {
   /** How the audit log names this process. */
@@ -31,28 +32,21 @@ export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> 
   load?: typeof loadConfig;
 }
 
-export type WorkspaceOptions = Partial<
-  Pick<LoadOptions, 'workspace' | 'globalRoot' | 'profile' | 'preset' | 'servesManyWorkspaces'>
->;
-
 /** Well within the two seconds in which another process's decision must take effect. */
 const POLL_MS = 500;
 
 /** Wires the features together. The desktop, the command line and the library all work through it. */
-export class Host extends EventEmitter<{ follow: [workspace: Workspace, options: WorkspaceOptions] }> {
+export class Host {
   readonly services: Services;
+  readonly workspaces: WorkspaceList;
   readonly configFile: string;
   readonly #options: HostOptions;
-  readonly #workspaces = new Set<Workspace>();
   readonly #poll = setInterval(() => this.#followOthers(), POLL_MS).unref();
   readonly #tidied: Promise<void>;
-  /** The followed workspaces, which the window and the scheduler share. */
-  readonly #followed = new Map<string, { workspace: Workspace; users: number }>();
   #scheduler: Scheduler | undefined;
   #lastDecision: string | undefined;
 
   constructor(options: HostOptions) {
-    super();
     const { env, vault = memoryVault(), openBrowser, askLoginShell } = options;
     const home = dotdeckHomeOf(env);
     const store = new Store(home);
@@ -72,44 +66,24 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
       openBrowser,
       onDecision: () => this.reactivate(),
     };
+    this.workspaces = new WorkspaceList(this.services, (options) => this.#sourceOf(options));
     // A database that cannot be used is reported by whatever needs it.
     this.#tidied = endOrphans(store).catch(() => {});
   }
 
-  /** A workspace whose files are read when they are needed. Give it back with `release`. */
+  /** The workspace is the caller's own, and stays open until the host closes. */
   open(options: WorkspaceOptions = {}): Workspace {
-    return this.adopt((onChange, profileId) => readOnDemand(this.#loader(options, profileId), onChange));
+    return this.workspaces.openUnshared(options);
   }
 
-  /** A workspace that follows its files as they change. Give it back with `release`. */
-  follow(options: WorkspaceOptions): Workspace {
-    const key = JSON.stringify([options.workspace, options.globalRoot]);
-    const shared = this.#followed.get(key) ?? { workspace: this.#startFollowing(options), users: 0 };
-    this.#followed.set(key, shared);
-    shared.users += 1;
-    return shared.workspace;
-  }
-
-  #startFollowing(options: WorkspaceOptions): Workspace {
-    const fallbackNames = [this.configFile, ...(options.workspace ? [options.workspace] : [])];
-    const workspace = this.adopt((onChange, profileId) => {
-      const load = this.#loader(options, profileId);
-      // Under another profile it is read again whenever this one is, so it needs no watcher of its own.
-      return profileId ? readOnDemand(load, onChange) : new LiveResolution({ load, fallbackNames, onChange });
-    });
-    this.emit('follow', workspace, options);
-    return workspace.on('change', () => this.importMemories(workspace));
-  }
-
-  /** The process's one scheduler. The first call's options hold. It runs nothing until it is started. */
-  scheduler({ watches = true, ...options }: Partial<SchedulerOptions> & { watches?: boolean } = {}): Scheduler {
+  /** A process has one scheduler, for which the first call's options hold. It runs nothing until it is started. */
+  scheduler(options: Partial<SchedulerOptions> = {}): Scheduler {
     this.#scheduler ??= new Scheduler({
       services: this.services,
+      workspaces: this.workspaces,
       configuration: configurationName(this.configFile, this.services.home),
       servesKnownWorkspaces: true,
-      open: (workspace) =>
-        watches ? this.follow({ workspace }) : this.open({ workspace, servesManyWorkspaces: true }),
-      release: (workspace) => this.release(workspace),
+      optionsOf: (workspace) => ({ workspace, watches: true }),
       ...options,
     });
     return this.#scheduler;
@@ -119,54 +93,50 @@ export class Host extends EventEmitter<{ follow: [workspace: Workspace, options:
     return new TaskControls(this.scheduler());
   }
 
-  adopt(createSource: CreateSource): Workspace {
-    const workspace = new Workspace(this.services, createSource);
-    this.#workspaces.add(workspace);
-    return workspace;
-  }
-
-  importMemories({ state: { activation } }: Workspace): void {
-    try {
-      if (activation) this.services.knowledge.import(activation.resolution);
-    } catch (error) {
-      // A search imports again, and has someone to tell.
-      if (!(error instanceof DotdeckError)) throw error;
-    }
-  }
-
-  async release(workspace: Workspace): Promise<void> {
-    for (const [key, shared] of this.#followed) {
-      if (shared.workspace === workspace && --shared.users > 0) return;
-      if (shared.workspace === workspace) this.#followed.delete(key);
-    }
-    await workspace.close();
-    this.#workspaces.delete(workspace);
-  }
-
-  /** Judges every open workspace again. */
+  /** Every open workspace applies the decisions again, without reading its files. */
   async reactivate(): Promise<void> {
-    await Promise.all([...this.#workspaces].map((workspace) => workspace.reactivate()));
+    await Promise.all(this.workspaces.all().map((workspace) => workspace.reactivate()));
   }
 
-  /** Reads every open workspace again. One that fails says so in its standing. */
+  /** Every open workspace reads its files again. One that fails says so in its state. */
   async refresh(): Promise<void> {
-    await Promise.allSettled([...this.#workspaces].map((workspace) => workspace.refresh()));
+    await Promise.allSettled(this.workspaces.all().map((workspace) => workspace.refresh()));
   }
 
-  /** Ends every run, server and watcher, and closes the database. */
+  /** A path that was re-linked or forgotten stands for nothing any more, so the window and the scheduler let go of it. */
+  async dropWorkspace(path: string): Promise<void> {
+    await this.workspaces.close(this.workspaces.idOf(path), { staysRecent: false });
+    await this.reactivate();
+    await this.scheduler().reload();
+  }
+
+  async resetExample(): Promise<void> {
+    await this.workspaces.get(EXAMPLE_ID).stopWork();
+    copyExample(this.services.home);
+    await this.refresh();
+  }
+
+  /** Closing ends every run, server and watcher, and closes the database. */
   async close(): Promise<void> {
     clearInterval(this.#poll);
     await this.#scheduler?.close();
-    this.#followed.clear();
-    await Promise.all([this.#tidied, ...[...this.#workspaces].map((workspace) => this.release(workspace))]);
+    await Promise.all([this.#tidied, this.workspaces.closeAll()]);
     await this.services.knowledge.close();
     await this.services.environment.network.close();
     this.services.store.close();
   }
 
-  #loader(options: WorkspaceOptions, profileId: string | undefined): () => Promise<Config> {
-    const load = this.#options.load ?? loadConfig;
-    return () => load({ ...this.#options, ...options, ...(profileId && { profile: profileId }) });
+  #sourceOf({ source, watches, ...options }: WorkspaceOptions): CreateSource {
+    if (source) return source;
+    const fallbackNames = [this.configFile, ...(options.workspace ? [options.workspace] : [])];
+    const loadWith = this.#options.load ?? loadConfig;
+    return (onChange, profileId) => {
+      const load = () => loadWith({ ...this.#options, ...options, ...(profileId && { profile: profileId }) });
+      // Under another profile a workspace is read again whenever this one is, so it needs no watcher of its own.
+      return watches && !profileId
+        ? new LiveResolution({ load, fallbackNames, onChange })
+        : readOnDemand(load, onChange);
+    };
   }
 
   #followOthers(): void {

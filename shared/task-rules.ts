@@ -2,6 +2,8 @@
 import type { Disclosure } from './approvals.ts';
 import type { Task } from './tasks.ts';
 
+export const isRunning = ({ recent }: Pick<Task, 'recent'>) => recent[0]?.status === 'running';
+
 export const awaitsReview = (approval: Task['approval']) =>
   approval?.state === 'pending' || approval?.state === 'changed';
 

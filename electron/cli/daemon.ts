@@ -44,7 +44,10 @@ export function daemon(options: CommonOptions & { once?: boolean; startup?: bool
     throw new ConfigError('--startup goes with --once; without it, the daemon always counts as a start.');
   const work: Parameters<typeof withWorkspace>[1] = async ({ host, activation, signal }) => {
     const { workspace } = activation.resolution.config;
-    const scheduler = host.scheduler({ workspaces: workspace ? [workspace] : [], watches: !options.once });
+    const scheduler = host.scheduler({
+      paths: workspace ? [workspace] : [],
+      optionsOf: (path) => ({ workspace: path, watches: !options.once }),
+    });
     let hadProblem = false;
     scheduler.on('problem', (message) => {
       hadProblem = true;
@@ -62,7 +65,7 @@ export function daemon(options: CommonOptions & { once?: boolean; startup?: bool
       noteAttention();
       return hadProblem ? 1 : 0;
     }
-    host.on('follow', noteFailedWatches);
+    host.workspaces.on('opened', noteFailedWatches);
     await scheduler.start();
     note(
       `The scheduler is running, with ${scheduler.list().filter(({ state }) => state === 'scheduled').length} scheduled.`,

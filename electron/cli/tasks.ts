@@ -33,8 +33,8 @@ function withTasks(options: TaskOptions, work: (listed: Listed) => number | Prom
   return withWorkspace(options, async ({ host, activation, signal }) => {
     const { workspace } = activation.resolution.config;
     // Its own workspace is read as `inspect` reads it, and the others as the app does.
-    const open = (path: string | null) => host.open({ workspace: path, servesManyWorkspaces: path !== workspace });
-    const scheduler = host.scheduler({ workspaces: workspace ? [workspace] : [], open }).on('problem', note);
+    const optionsOf = (path: string | null) => ({ workspace: path, servesManyWorkspaces: path !== workspace });
+    const scheduler = host.scheduler({ paths: workspace ? [workspace] : [], optionsOf }).on('problem', note);
     await scheduler.load();
     const tasks = new NamedTasks(scheduler, workspace, options.global);
     return work({ tasks, resolution: activation.resolution, signal });

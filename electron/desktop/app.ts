@@ -11,9 +11,9 @@ import { writeAtomically } from '../fs/atomic-write.ts';
 import { userHomeOf } from '../fs/paths.ts';
 import { Host } from '../host.ts';
 import { encryptedVault } from '../secrets/vault.ts';
+import { prepareExample } from '../workspaces/example.ts';
 import { electronShell } from './dialogs.ts';
-import { prepareExample } from './example.ts';
-import { Feeds } from './feeds.ts';
+import { startFeeds } from './feeds.ts';
 import { appStateOf, type Context } from './handlers/context.ts';
 import { createHandlers } from './handlers/index.ts';
 import { createSender, serveRequests } from './ipc.ts';
@@ -27,7 +27,6 @@ import { loginItem } from './start-at-login.ts';
 import { Log } from './support/log.ts';
 import { logEvents } from './support/log-events.ts';
 import { currentWindow, pageSettled, showWindow } from './window.ts';
-import { idOfFolder, idOfPath, WorkspaceList } from './workspace-list.ts';
 
 /** A keychain that waits for the user must not keep the app from quitting. */
 const LAST_SAVE_MS = 3000;
@@ -61,21 +60,21 @@ export function runApp(home: string, launch: LaunchArguments) {
   const send = createSender(redactor);
   const log = new Log(home, redactor);
   logEvents(log, host, (message) => send('app.notice', { message }));
-  const list = new WorkspaceList(path.join(home, 'workspaces.json'), () => {
+  const { workspaces } = host;
+  workspaces.restore();
+  workspaces.on('change', () => {
     followExample();
     announceState();
-    scheduling.followOpenWorkspaces();
   });
   const missed = new MissedNotices((count) => {
     send('app.missedChanged', undefined);
     if (process.platform !== 'win32') app.setBadgeCount(count);
   });
   const notifier = createNotifier(Notification, missed);
-  const feeds = new Feeds(host, list, send);
   const context: Context = {
     host,
-    list,
-    feeds,
+    workspaces,
+    feedOf: startFeeds(host, send),
     log,
     send,
     missed,
@@ -84,11 +83,11 @@ export function runApp(home: string, launch: LaunchArguments) {
     userHome: userHomeOf(env),
   };
   const handlers = createHandlers(context);
-  const openFolder = (folder: string) => list.open(idOfFolder(folder));
+  const openFolder = (folder: string) => workspaces.openFolder(folder);
 
   function followExample(): void {
     try {
-      if (list.isListed(EXAMPLE_ID)) prepareExample(host.services);
+      if (workspaces.isListed(EXAMPLE_ID)) prepareExample(host.services);
     } catch (error) {
       void pageSettled().then(() =>
         send('app.notice', { message: `The example cannot be set up. ${messageOf(error)}` }),
@@ -112,23 +111,23 @@ export function runApp(home: string, launch: LaunchArguments) {
 
   function reveal({ workspaceId, target }: Reveal): void {
     void perform(() => {
-      list.open(workspaceId);
+      workspaces.open(workspaceId);
       send('app.reveal', { workspaceId, target });
     });
   }
 
   followExample();
   serveRequests(context, handlers, openFolder);
-  host.on('follow', (workspace, options) =>
+  workspaces.on('opened', (workspace, realPath) =>
     notifyOfChanges(notifier, workspace, (item) =>
-      reveal({ workspaceId: idOfPath(options.workspace ?? null), target: { view: 'approvals', item } }),
+      reveal({ workspaceId: workspaces.idOf(realPath), target: { view: 'approvals', item } }),
     ),
   );
   const scheduling = startScheduling(context, notifier, reveal);
   const { workspace: firstFolder } = launch;
   if (firstFolder) void perform(() => openFolder(firstFolder));
   // Reads the workspace while the page loads.
-  if (currentWindow()) feeds.of(list.state.activeId);
+  if (currentWindow()) workspaces.get(workspaces.state.activeId);
   announceState();
   const stopFollowing = followSettingsFile(host.configFile, () => send('settings.changed', undefined));
   void ready.then(() => host.reactivate());

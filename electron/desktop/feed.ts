@@ -8,6 +8,7 @@ import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
+import type { WorkspaceHandle } from '../workspaces/workspace-list.ts';
 import { summarize } from './summary.ts';
 
 const PAGE_SIZE = 500;
@@ -60,18 +61,12 @@ export class WorkspaceFeed {
   #sent: Sent | undefined;
   /** The latest snapshot, whose pages stay as they were while deltas go on. */
   #given: Sent | undefined;
-  readonly #onChange = () => this.#publish();
 
-  constructor(workspace: Workspace, environment: Environment, send: (delta: Omit<Delta, 'workspaceId'>) => void) {
-    this.workspace = workspace;
+  constructor(handle: WorkspaceHandle, environment: Environment, send: (delta: Omit<Delta, 'workspaceId'>) => void) {
+    this.workspace = handle.workspace;
     this.#environment = environment;
     this.#send = send;
-    workspace.on('change', this.#onChange);
-  }
-
-  /** The scheduler may go on holding the workspace, so its own end cannot be relied on to remove the listener. */
-  dispose(): void {
-    this.workspace.off('change', this.#onChange);
+    handle.listen('change', () => this.#publish());
   }
 
   async snapshot(): Promise<Snapshot & { entryCount: number }> {

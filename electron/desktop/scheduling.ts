@@ -1,7 +1,6 @@
 import { app, powerMonitor } from 'electron';
 import { messageOf } from '../../shared/errors.ts';
 import type { Reveal } from '../../shared/ipc.ts';
-import { unattendedTasks } from '../workspaces/activity.ts';
 import type { Context } from './handlers/context.ts';
 import type { Notice, Notifier } from './notifications.ts';
 import { noticeOfRun } from './run-notice.ts';
@@ -9,7 +8,6 @@ import { trayFacts } from './tray/facts.ts';
 import { type TrayAction, trayModel } from './tray/model.ts';
 import { createTray } from './tray/tray.ts';
 import { pageSettled, showWindow } from './window.ts';
-import { GLOBAL_ID, idOfPath, optionsOf, pathOfId } from './workspace-list.ts';
 
 const RETRY_MS = 15_000;
 /** Changes come in bursts. */
@@ -18,12 +16,14 @@ const CANNOT_RUN = 'Tasks cannot run';
 
 /** Runs the scheduler in the app, with its tray and notifications. */
 export function startScheduling(
-  { host, list, log, send }: Context,
+  { host, workspaces, log, send }: Context,
   notifier: Notifier,
   reveal: (what: Reveal) => void,
 ) {
   // Through its ID, so that the example keeps its own global layer.
-  const scheduler = host.scheduler({ open: (path) => host.follow(optionsOf(idOfPath(path))) });
+  const scheduler = host.scheduler({
+    optionsOf: (path) => ({ ...workspaces.optionsOf(workspaces.idOf(path)), watches: true }),
+  });
   const { redactor } = host.services.environment;
   const showInTray = createTray((action) => void act(action).catch(tellOfRefusal));
   let phase: 'waiting' | 'started' | 'stopped' = 'waiting';
@@ -51,9 +51,8 @@ export function startScheduling(
       if (phase === 'stopped') return;
       send('tasks.changed', undefined);
       const facts = trayFacts(scheduler, problem);
-      showInTray(trayModel(redactor.value(facts), Date.now()));
-      const unattended = facts.tasks.length > 0 ? unattendedTasks(scheduler, facts.tasks) : [];
-      list.setScheduled([...new Set(unattended.map(({ workspace }) => idOfPath(workspace)))].sort());
+      showInTray(trayModel(redactor.value(facts), Date.now(), (path) => workspaces.describe(workspaces.idOf(path))));
+      workspaces.noteTasks(facts.tasks);
     }, REDRAW_MS);
   }
 
@@ -68,20 +67,16 @@ export function startScheduling(
 
   function tellOfTask(taskKey: string, notice: Notice, runId?: number): void {
     const schedule = scheduler.ledger.schedules.get(taskKey);
-    const workspaceId = schedule?.layer === 'workspace' ? idOfPath(schedule.scope) : GLOBAL_ID;
+    const workspaceId = workspaces.idOf(schedule?.layer === 'workspace' ? schedule.scope : null);
     const open = () => reveal({ workspaceId, target: { view: 'tasks', taskKey, runId } });
     notifier.notify({ ...redactor.value(notice), subject: taskKey }, open);
   }
-
-  const serveOpenWorkspaces = () =>
-    host.tasks().setOpenWorkspaces(list.state.open.flatMap(({ id }) => pathOfId(id) ?? []));
 
   async function start(): Promise<void> {
     if (phase === 'stopped') return;
     phase = 'started';
     noteChange();
     try {
-      await serveOpenWorkspaces();
       await scheduler.start();
     } catch (error) {
       noteProblem(messageOf(error));
@@ -106,9 +101,6 @@ export function startScheduling(
   void pageSettled().then(start);
 
   return {
-    followOpenWorkspaces(): void {
-      if (phase === 'started') serveOpenWorkspaces().catch((error) => noteProblem(messageOf(error)));
-    },
     stop(): void {
       phase = 'stopped';
     },

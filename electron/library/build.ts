@@ -33,7 +33,7 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
   });
   // A failure leaves the item pending.
   const reviewLater = () => void review().catch(() => {});
-  host.importMemories(workspace);
+  workspace.importMemories();
   const chats = await workspace.chats();
 
   /** With no prompt, it retries the session's last turn. */
@@ -117,8 +117,8 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
       if (recipe.onApproval) scheduler().on('ended', ({ status }) => status === 'needs-attention' && reviewLater());
       await scheduler().start();
       // So is one that appears or changes later.
-      for (const place of recipe.onApproval ? scheduler().places.all() : [])
-        place.workspace.off('change', reviewLater).on('change', reviewLater);
+      for (const served of recipe.onApproval ? host.workspaces.served() : [])
+        served.workspace.off('change', reviewLater).on('change', reviewLater);
       if (recipe.onApproval) reviewLater();
     },
     async runDueTasks({ startup = false } = {}) {

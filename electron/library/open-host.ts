@@ -3,7 +3,7 @@ import type { Resolution } from '../protocol/resolve.ts';
 import type { ResolveResult } from '../protocol/source.ts';
 import { configurationName } from '../scheduler/configuration.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
-import type { CreateSource, Workspace } from '../workspaces/workspace.ts';
+import type { CreateSource, Workspace, WorkspaceOptions } from '../workspaces/workspace.ts';
 import { configOf } from './builder-config.ts';
 import { type FixedRecipe, globalPart, reload, resolveReady } from './preview.ts';
 
@@ -45,19 +45,20 @@ export function openHost(recipe: FixedRecipe): { host: Host; workspace: Workspac
       ...(workspace === null && { workspace }),
     }),
   });
-  const openReady = (own: Resolution, path: string | null) =>
-    host.adopt(
-      fixedSource(async (profileId) => {
-        const resolution = profileId ? resolveReady(own, await reload(recipe, profileId)) : own;
-        return path === null ? globalPart(resolution) : resolution;
-      }),
-    );
+  const optionsOf = (path: string | null): WorkspaceOptions => {
+    if (!ready) return { workspace: path, watches: true };
+    const source = fixedSource(async (profileId) => {
+      const resolution = profileId ? resolveReady(ready, await reload(recipe, profileId)) : ready;
+      return path === null ? globalPart(resolution) : resolution;
+    });
+    return { source };
+  };
   const scheduler = () =>
     host.scheduler({
       configuration: configurationOf(recipe),
-      workspaces: config.workspace ? [config.workspace] : [],
+      paths: config.workspace ? [config.workspace] : [],
       servesKnownWorkspaces: false,
-      open: (path) => (ready ? openReady(ready, path) : host.follow({ workspace: path })),
+      optionsOf,
     });
-  return { host, workspace: ready ? openReady(ready, config.workspace) : host.open(), scheduler };
+  return { host, workspace: host.open(ready ? optionsOf(config.workspace) : {}), scheduler };
 }

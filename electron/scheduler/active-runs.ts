@@ -1,12 +1,12 @@
 import { DotdeckError, messageOf } from '../../shared/errors.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
+import type { WorkspaceList } from '../workspaces/workspace-list.ts';
 import type { Execute } from './execute.ts';
 import type { Job } from './job.ts';
 import { prepareJob } from './prepare.ts';
 import { NO_OUTCOME, type RunOutcome } from './runs.ts';
 import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
-import type { ServedWorkspaces } from './served-workspaces.ts';
 import { SLEPT, watchForSleep } from './sleep.ts';
 import { workspaceOf } from './verdict.ts';
 
@@ -28,7 +28,7 @@ export interface Started {
 /** The runs of this process, from the last look at the files to the record of how each ended. */
 export class ActiveRuns {
   readonly #ledger: ScheduleStore;
-  readonly #places: ServedWorkspaces;
+  readonly #places: WorkspaceList;
   readonly #execute: Execute;
   readonly #onEnd: (run: TaskRun) => void;
   /** By schedule key. */
@@ -37,7 +37,7 @@ export class ActiveRuns {
   readonly #unrecorded = new Map<TaskRun, RunOutcome>();
   #isClosed = false;
 
-  constructor(ledger: ScheduleStore, places: ServedWorkspaces, execute: Execute, onEnd: (run: TaskRun) => void) {
+  constructor(ledger: ScheduleStore, places: WorkspaceList, execute: Execute, onEnd: (run: TaskRun) => void) {
     this.#ledger = ledger;
     this.#places = places;
     this.#execute = execute;
@@ -82,7 +82,8 @@ export class ActiveRuns {
     void this.stopStranded();
     for (const [key, { job }] of this.#active) {
       const { approval, schedule } = job;
-      const protocol = this.#places.get(workspaceOf(schedule))?.sighting.activation?.resolution.config.protocol;
+      const protocol = this.#places.servedAt(workspaceOf(schedule))?.workspace.state.activation?.resolution.config
+        .protocol;
       const policy = schedule.layer === 'global' ? protocol?.globalTaskTrust : protocol?.workspaceTaskTrust;
       const isApproved = () =>
         this.#ledger.services.decisions

@@ -1,17 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Item, ModelContext } from '../../shared/chat.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import type { TaskDefinition, TaskRun } from '../../shared/tasks.ts';
+import type { Task, TaskDefinition, TaskRun } from '../../shared/tasks.ts';
 import { setupFor } from '../agent/setup.ts';
 import { runInSlices } from '../base/slices.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { type SkillRecord, toRecord, versionsIn } from '../trust/task-skills.ts';
+import { idForName } from '../workspaces/schedule-key.ts';
 import type { Started } from './active-runs.ts';
 import { profileOf } from './job.ts';
-import { checkDefinition, idForName } from './own-schedule.ts';
+import { checkDefinition } from './own-schedule.ts';
 import { createSchedule, redefine } from './reconcile.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { StoredSchedule } from './schedules.ts';
+import { layerTasksOf } from './sighting.ts';
 import { grantedTexts, grantedVersion, verdictOn } from './verdict.ts';
 
 function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
@@ -24,6 +26,12 @@ export class TaskControls {
 
   constructor(scheduler: Scheduler) {
     this.#scheduler = scheduler;
+  }
+
+  /** The result holds the workspace's tasks and then the global ones, once the scheduler has read them. */
+  async listIn(workspace: string | null): Promise<Task[]> {
+    await this.#scheduler.load();
+    return this.#scheduler.list(workspace);
   }
 
   /** Also while it is held; never while it is unapproved, disabled or broken. */
@@ -46,6 +54,12 @@ export class TaskControls {
     this.#write(() =>
       this.#scheduler.ledger.schedules.update(this.#find(key).key, { heldBy: 'user', wantsStartup: false }),
     );
+  }
+
+  /** A run of another process goes on, since only its own process can stop it. */
+  async pauseAndStop(tasks: readonly Task[]): Promise<void> {
+    for (const { key, actions } of tasks) if (actions.includes('pause')) this.pause(key);
+    await Promise.all(tasks.map(({ key }) => this.#scheduler.runner.stop(key)));
   }
 
   /** What was missed during the pause is not made up for. A schedule of another configuration moves to this one. */
@@ -134,8 +148,8 @@ export class TaskControls {
     const stored = key === null ? undefined : this.#find(key);
     if (stored?.origin === 'protocol')
       throw new DotdeckError('refused', 'This task is defined by its file. Edit that.');
-    const place = places.get(stored?.layer === 'global' ? null : workspace);
-    const activation = place?.sighting.activation;
+    const place = places.servedAt(stored?.layer === 'global' ? null : workspace);
+    const activation = place?.workspace.state.activation;
     if (activation && !profileOf(definition, activation)) setupFor(activation, definition.profileId);
     // An edit that leaves the tools and the profile alone accepts no change in the workspace.
     const isAsGranted =
@@ -149,7 +163,7 @@ export class TaskControls {
     return this.#write(() => {
       const taken = [
         ...ledger.schedules.in(workspace).map(({ taskId }) => taskId),
-        ...(place?.sighting.tasks.keys() ?? []),
+        ...(place ? layerTasksOf(place).tasks.keys() : []),
       ];
       const identity = {
         origin: 'user',
@@ -178,13 +192,6 @@ export class TaskControls {
     const { items } = ledger.transcriptOf(runId);
     const contextIds = items.flatMap((item) => (item.type === 'answer' ? [item.contextId] : []));
     return { items, contexts: ledger.runs.contexts(ledger.runs.sessionOf(runId), contextIds) };
-  }
-
-  /** Tells the schedulers of this configuration which workspaces the app has open. */
-  async setOpenWorkspaces(paths: string[]): Promise<void> {
-    this.#scheduler.setOpenWorkspaces(paths);
-    await this.#scheduler.load();
-    this.#scheduler.emit('change');
   }
 
   #find(key: string): StoredSchedule {

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { DotdeckError } from '../../shared/errors.ts';
+import type { WorkspaceList } from '../workspaces/workspace-list.ts';
 import type { ActiveRuns } from './active-runs.ts';
 import { MAX_RUNS_AT_ONCE, type ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
-import type { ServedWorkspaces } from './served-workspaces.ts';
 import { verdictOn } from './verdict.ts';
 
 export interface WaitingTask {
@@ -14,7 +14,7 @@ export interface WaitingTask {
 
 interface Parts {
   ledger: ScheduleStore;
-  places: ServedWorkspaces;
+  places: WorkspaceList;
   runner: ActiveRuns;
   onChange(): void;
   onWaiting(task: WaitingTask): void;
@@ -44,7 +44,7 @@ export class Dispatcher {
     const { ledger, places } = this.#parts;
     const { schedules, registry, configuration } = ledger;
     if (registry.hasLiveScheduler(configuration)) return;
-    for (const schedule of places.all().flatMap(({ path }) => schedules.in(path))) {
+    for (const schedule of places.served().flatMap(({ path }) => schedules.in(path))) {
       const { definition, obstacle } = verdictOn(schedule, places, configuration);
       const wantsStartup = definition.runOnStartup && !obstacle && !schedule.heldBy && !registry.allPaused;
       if (schedule.configuration === configuration && wantsStartup !== schedule.wantsStartup)

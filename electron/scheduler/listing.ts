@@ -3,17 +3,18 @@ import { compareText } from '../../shared/order.ts';
 import { awaitsReview } from '../../shared/task-rules.ts';
 import type { Task, TaskAction, TaskDefinition } from '../../shared/tasks.ts';
 import { effective } from '../protocol/entry.ts';
+import { scheduleKey } from '../workspaces/schedule-key.ts';
+import type { WorkspaceHandle, WorkspaceList } from '../workspaces/workspace-list.ts';
 import { planTask, profileOf } from './job.ts';
 import { FAILURES_BEFORE_PAUSE, MAX_RUNS_AT_ONCE, type ScheduleStore } from './schedule-store.ts';
-import { type StoredSchedule, scheduleKey } from './schedules.ts';
-import type { ServedWorkspace, ServedWorkspaces } from './served-workspaces.ts';
-import { definitionOf, type SeenTask } from './sighting.ts';
+import type { StoredSchedule } from './schedules.ts';
+import { definitionOf, type LayerTasks, layerTasksOf, type SeenTask } from './sighting.ts';
 import { refusedSkills } from './skills.ts';
 import { namesakes, TEXTS_CHANGED, verdictOn } from './verdict.ts';
 
 export interface ListingContext {
   ledger: ScheduleStore;
-  places: ServedWorkspaces;
+  places: WorkspaceList;
   /** By key, why a due task could not be started here. */
   waiting: ReadonlyMap<string, { reason: string }>;
   /** By key, why a run cannot end by itself. */
@@ -33,17 +34,18 @@ function approvalOf(seen: SeenTask | undefined): Task['approval'] {
     : null;
 }
 
-function noteOn(taskId: string, { path }: ServedWorkspace, places: ServedWorkspaces): string | null {
+function noteOn(taskId: string, { path }: WorkspaceHandle, places: WorkspaceList): string | null {
   const disabled = namesakes(taskId, places).find(
     (each) => each.task.entry.state === 'disabled' && (path === null || path === each.path),
   );
-  if (!disabled || !places.get(null)?.sighting.tasks.has(taskId)) return null;
+  const global = places.servedAt(null);
+  if (!disabled || !global || !layerTasksOf(global).tasks.has(taskId)) return null;
   return `It is disabled in ${disabled.path}, but the global task with this ID still runs: a workspace cannot switch off your own schedule.`;
 }
 
 /** A task that has no schedule, because it has never been both enabled and trusted. */
-function unscheduled(seen: SeenTask, place: ServedWorkspace, places: ServedWorkspaces): Task {
-  const { layer, scope } = place.sighting;
+function unscheduled(seen: SeenTask, place: WorkspaceHandle, places: WorkspaceList): Task {
+  const { layer, scope } = layerTasksOf(place);
   const { id, source } = seen.entry;
   const approval = approvalOf(seen);
   return {
@@ -70,7 +72,7 @@ function unscheduled(seen: SeenTask, place: ServedWorkspace, places: ServedWorks
 
 /** Gives why this process could not run a task. Most tasks share their answer, so it is worked out once for each kind. */
 function problemFinder(
-  { sighting: { activation } }: ServedWorkspace,
+  { activation }: LayerTasks,
   { services }: ScheduleStore,
 ): (definition: TaskDefinition, grants: string[]) => string | null {
   const known = new Map<string, string | null>();
@@ -102,12 +104,12 @@ function problemFinder(
 
 /** One workspace's tasks, or the global layer's, by ID. */
 export function listTasks(
-  place: ServedWorkspace,
+  place: WorkspaceHandle,
   { ledger, places, waiting, stuck, runningHere }: ListingContext,
 ): Task[] {
-  const { scope, unread, tasks: seenTasks } = place.sighting;
+  const { scope, unread, tasks: seenTasks } = layerTasksOf(place);
   const { allPaused } = ledger.registry;
-  const problemWith = problemFinder(place, ledger);
+  const problemWith = problemFinder(layerTasksOf(place), ledger);
   const schedules = ledger.schedules
     .in(place.path)
     .filter((each) => !each.isRetired && (each.origin === 'user' || each.scope === scope || unread));

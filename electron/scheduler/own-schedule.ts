@@ -1,6 +1,5 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import { normalizeId } from '../formats/names.ts';
 import { readMarkdownEntry } from '../protocol/kinds/markdown-entry.ts';
 import { taskKind } from '../protocol/kinds/task.ts';
 import { definitionOf } from './sighting.ts';
@@ -17,16 +16,4 @@ export function checkDefinition({ prompt, ...keys }: TaskDefinition): TaskDefini
   if (entry?.kind !== 'task' || entry.state === 'invalid')
     throw refuse(diagnostics.map(({ message }) => message).join(' '));
   return definitionOf(entry);
-}
-
-/** An ID that can be typed on the command line, and that none of `taken` has. */
-export function idForName(name: string, taken: readonly string[]): string {
-  const stem =
-    normalizeId(name)
-      .replace(/[^\p{L}\p{N}]+/gu, '-')
-      .slice(0, 60)
-      .replace(/^-|-$/g, '') || 'schedule';
-  let id = stem;
-  for (let number = 2; taken.includes(id); number += 1) id = `${stem}-${number}`;
-  return id;
 }

@@ -1,16 +1,16 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import { endOrphans } from '../processes/orphans.ts';
+import type { WorkspaceList } from '../workspaces/workspace-list.ts';
 import { assertCoveredBy, type Job, planTask, profileOf } from './job.ts';
 import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
-import type { ServedWorkspaces } from './served-workspaces.ts';
 import { guardSkills } from './skills.ts';
 import { verdictOn, workspaceOf } from './verdict.ts';
 
-function check(key: string, ledger: ScheduleStore, places: ServedWorkspaces) {
+function check(key: string, ledger: ScheduleStore, places: WorkspaceList) {
   const schedule = ledger.schedules.get(key);
   const verdict = schedule && verdictOn(schedule, places, ledger.configuration);
-  const activation = verdict?.place?.sighting.activation;
+  const activation = verdict?.place?.workspace.state.activation;
   if (!schedule || !verdict?.place || !activation || verdict.obstacle)
     throw new DotdeckError('refused', verdict?.obstacle?.reason ?? 'It has no schedule.');
   return { ...verdict, schedule, place: verdict.place, activation };
@@ -24,13 +24,13 @@ function check(key: string, ledger: ScheduleStore, places: ServedWorkspaces) {
 export async function prepareJob(
   stale: StoredSchedule,
   ledger: ScheduleStore,
-  places: ServedWorkspaces,
+  places: WorkspaceList,
 ): Promise<() => Job | undefined> {
   const { environment } = ledger.services;
   await environment.ready;
   // Whether a global task is shadowed depends on the workspaces.
-  if (stale.layer === 'global') await places.refresh(({ path }) => path !== null);
-  await places.refresh(({ path }) => path === workspaceOf(stale));
+  if (stale.layer === 'global') await places.refreshServed(({ path }) => path !== null);
+  await places.refreshServed(({ path }) => path === workspaceOf(stale));
   const first = check(stale.key, ledger, places);
   const stage = first.place.workspace.underProfile(profileOf(first.definition, first.activation));
   const underProfile = stage === first.place.workspace ? undefined : await stage.refresh();

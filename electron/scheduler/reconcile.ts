@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { TaskDefinition } from '../../shared/tasks.ts';
+import { scheduleKey } from '../workspaces/schedule-key.ts';
+import type { WorkspaceHandle } from '../workspaces/workspace-list.ts';
 import type { ScheduleStore } from './schedule-store.ts';
-import { type StoredSchedule, scheduleKey } from './schedules.ts';
-import type { ServedWorkspace } from './served-workspaces.ts';
-import { definitionOf, type SeenTask, whyUnseen } from './sighting.ts';
+import type { StoredSchedule } from './schedules.ts';
+import { definitionOf, layerTasksOf, type SeenTask, whyUnseen } from './sighting.ts';
 
 type Identity = Pick<StoredSchedule, 'origin' | 'layer' | 'scope' | 'taskId' | 'path'>;
 
@@ -59,16 +60,13 @@ export function redefine(
 }
 
 /** The writes that would make a layer's schedules equal to its trusted tasks. */
-function findWrites(
-  ledger: ScheduleStore,
-  { sighting, path: workspace }: ServedWorkspace,
-  isReread: boolean,
-): (() => void)[] {
+function findWrites(ledger: ScheduleStore, place: WorkspaceHandle, isReread: boolean): (() => void)[] {
+  const sighting = layerTasksOf(place);
   const { layer, scope, unread, tasks } = sighting;
   if (unread || scope === null) return [];
   const stored = new Map(
     ledger.schedules
-      .in(workspace)
+      .in(place.path)
       .filter((each) => each.origin === 'protocol' && each.scope === scope)
       .map((each) => [each.taskId, each]),
   );
@@ -120,7 +118,7 @@ function findWrites(
  * Makes a layer's schedules equal to its trusted tasks. Unchanged files cause no write. An old reading stores only what
  * an approval vouches for, so that it cannot undo the work of a process that has seen newer files.
  */
-export function reconcile(ledger: ScheduleStore, place: ServedWorkspace, isReread: boolean): void {
+export function reconcile(ledger: ScheduleStore, place: WorkspaceHandle, isReread: boolean): void {
   if (findWrites(ledger, place, isReread).length === 0) return;
   // Worked out again under the lock: another process may be doing the same.
   ledger.services.store.write(() => {

@@ -1,7 +1,6 @@
 import type { ProcessIdentity } from '../processes/liveness.ts';
+import { readFact, writeFact } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
-
-type Name = 'scheduler' | 'open-workspace' | 'all-paused' | 'time-zone';
 
 /** What the schedulers of all processes tell each other. */
 export class Registry {
@@ -26,33 +25,20 @@ export class Registry {
   }
 
   get allPaused(): boolean {
-    return this.#values('all-paused').length > 0;
+    return readFact(this.#store, 'all-paused').length > 0;
   }
 
   set allPaused(paused: boolean) {
-    this.#replace('all-paused', paused ? [''] : []);
+    writeFact(this.#store, 'all-paused', paused ? [''] : []);
   }
 
   /** The zone in which the times of day were planned. */
   get timeZone(): string | undefined {
-    return this.#values('time-zone')[0];
+    return readFact(this.#store, 'time-zone')[0];
   }
 
   set timeZone(zone: string) {
-    this.#replace('time-zone', [zone]);
-  }
-
-  /** Those open in the app, if it has this configuration: another's policy might run what the app would ask about. */
-  openWorkspaces(configuration: string): string[] {
-    const open = this.#values('open-workspace').map((value) => JSON.parse(value));
-    return open.filter((each) => each.configuration === configuration).map(({ path }) => path);
-  }
-
-  setOpenWorkspaces(paths: string[], configuration: string): void {
-    this.#replace(
-      'open-workspace',
-      paths.map((path) => JSON.stringify({ path, configuration })),
-    );
+    writeFact(this.#store, 'time-zone', [zone]);
   }
 
   /** Those of one configuration, since one of another runs none of its schedules. */
@@ -61,7 +47,7 @@ export class Registry {
   }
 
   join(process: ProcessIdentity, configuration: string): void {
-    this.#replace('scheduler', [...this.#liveSchedulers(), JSON.stringify({ process, configuration })]);
+    writeFact(this.#store, 'scheduler', [...this.#liveSchedulers(), JSON.stringify({ process, configuration })]);
   }
 
   leave(process: ProcessIdentity, configuration: string): void {
@@ -72,20 +58,6 @@ export class Registry {
   }
 
   #liveSchedulers(): string[] {
-    return this.#values('scheduler').filter((value) => this.#isAlive(JSON.parse(value).process));
-  }
-
-  #values(name: Name): string[] {
-    const sql = 'SELECT value FROM scheduler_facts WHERE name = ?';
-    return this.#store.exists ? this.#store.all<{ value: string }>(sql, name).map(({ value }) => value) : [];
-  }
-
-  #replace(name: Name, values: string[]): void {
-    const current = this.#values(name);
-    if (current.length === values.length && values.every((value) => current.includes(value))) return;
-    this.#store.writeDurably(() => {
-      this.#store.run('DELETE FROM scheduler_facts WHERE name = ?', name);
-      for (const value of values) this.#store.run('INSERT OR IGNORE INTO scheduler_facts VALUES (?, ?)', name, value);
-    });
+    return readFact(this.#store, 'scheduler').filter((value) => this.#isAlive(JSON.parse(value).process));
   }
 }

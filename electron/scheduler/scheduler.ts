@@ -4,21 +4,23 @@ import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { isAlive, isSameProcess, ownIdentity } from '../processes/identity.ts';
 import { endOrphans } from '../processes/orphans.ts';
 import type { Services } from '../workspaces/services.ts';
+import type { ServeOptions, WorkspaceHandle, WorkspaceList } from '../workspaces/workspace-list.ts';
 import { ActiveRuns } from './active-runs.ts';
 import { Dispatcher, type WaitingTask } from './dispatcher.ts';
 import { type Execute, runAgentOn } from './execute.ts';
 import { listTasks } from './listing.ts';
 import { reconcile } from './reconcile.ts';
 import { ScheduleStore, type Surroundings } from './schedule-store.ts';
-import { type PlaceProvider, type ServedWorkspace, ServedWorkspaces } from './served-workspaces.ts';
+import { layerTasksOf } from './sighting.ts';
 import { SLEEP_GAP_MS } from './sleep.ts';
 
-export interface SchedulerOptions extends PlaceProvider {
+export interface SchedulerOptions extends Pick<ServeOptions, 'optionsOf'> {
   services: Services;
+  workspaces: WorkspaceList;
   /** Names the configuration file. */
   configuration: string;
   /** Real paths to serve in any case. */
-  workspaces?: string[];
+  paths?: string[];
   /** Whether it also serves the workspaces that are open in the app, or hold an approval or one of the user's schedules. */
   servesKnownWorkspaces: boolean;
   surroundings?: Surroundings;
@@ -43,7 +45,7 @@ const LOOK_AROUND_MS = 60_000;
 /** Keeps schedules equal to the trusted tasks, and runs what is due. Any number of processes may each have one. */
 export class Scheduler extends EventEmitter<Events> {
   readonly ledger: ScheduleStore;
-  readonly places: ServedWorkspaces;
+  readonly places: WorkspaceList;
   readonly runner: ActiveRuns;
   readonly #options: SchedulerOptions;
   readonly #dispatcher: Dispatcher;
@@ -55,11 +57,10 @@ export class Scheduler extends EventEmitter<Events> {
   /** The generations of the database that it has joined, and that its workspaces were last judged by. */
   #joined = 0;
   #judgedIn = 0;
-  /** Those that the app has open, if this is the app. */
-  #openWorkspaces: string[] | undefined;
   /** A new object each time it is met, so that a tick can tell whether it met one. */
   #problem: { message: string } | undefined;
   #phase: 'idle' | 'started' | 'closed' = 'idle';
+  readonly #onListChange = () => void this.#followList().catch((error) => this.#report(error));
 
   constructor(options: SchedulerOptions) {
     super();
@@ -69,7 +70,7 @@ export class Scheduler extends EventEmitter<Events> {
       options.configuration,
       options.surroundings ?? { now: Date.now, self: ownIdentity(), isAlive },
     );
-    this.places = new ServedWorkspaces(options, (place, isReread) => this.#follow(place, isReread));
+    this.places = options.workspaces.on('served', (served) => this.#follow(served));
     this.runner = new ActiveRuns(this.ledger, this.places, options.execute ?? runAgentOn, (run) => {
       // Its workspace may have been served only for this run's sake.
       this.#seenWrites = '';
@@ -90,29 +91,23 @@ export class Scheduler extends EventEmitter<Events> {
   /** Opens the workspaces that it serves, and reconciles them. It runs nothing. */
   async load(): Promise<void> {
     if (this.#isClosed) return;
-    const { services, workspaces = [], servesKnownWorkspaces } = this.#options;
-    const { registry, schedules, configuration } = this.ledger;
-    const known = servesKnownWorkspaces
-      ? [
-          ...(this.#openWorkspaces ?? []),
-          ...registry.openWorkspaces(configuration),
-          ...services.decisions.approvedWorkspaces(),
-          ...schedules.userWorkspaces(),
-        ]
-      : [];
+    const { paths = [], servesKnownWorkspaces, configuration, optionsOf } = this.#options;
     const busy = this.runner.running.filter(({ layer }) => layer === 'workspace').map(({ scope }) => scope);
-    await this.places.serve(new Set([null, ...workspaces, ...known, ...busy]));
+    const knownTo = servesKnownWorkspaces ? configuration : null;
+    await this.places.serve({ paths: [...paths, ...busy], knownTo, optionsOf });
     if (!this.#isClosed) await this.#recover();
   }
 
-  /** Tells the schedulers of this configuration which workspaces the app has open. */
-  setOpenWorkspaces(paths: string[]): void {
-    this.#openWorkspaces = paths;
-    this.ledger.registry.setOpenWorkspaces(paths, this.ledger.configuration);
+  /** A tick notices only other processes' writes, so this process calls this when it has changed what is to be served. */
+  async reload(): Promise<void> {
+    await this.load();
+    this.emit('change');
   }
 
   /** Goes on until `close`. With `ticks` false, the caller calls `tick` itself. */
   async start(ticks = true): Promise<void> {
+    this.places.off('change', this.#onListChange).on('change', this.#onListChange);
+    this.places.publishOpen(this.ledger.configuration);
     await this.load();
     if (this.#phase !== 'idle') return;
     this.ledger.services.store.writeDurably(() => {
@@ -152,7 +147,7 @@ export class Scheduler extends EventEmitter<Events> {
   /** After sleep, when watch events may have been lost. */
   async wake(): Promise<void> {
     this.runner.noteSleep();
-    await this.places.refresh();
+    await this.places.refreshServed();
   }
 
   /** One workspace's tasks and then the global ones; with no argument, all that it serves. */
@@ -165,7 +160,7 @@ export class Scheduler extends EventEmitter<Events> {
       runningHere: new Set(this.runner.running.map(({ key }) => key)),
     };
     const places = this.places
-      .all()
+      .served()
       .filter(({ path }) => workspace === undefined || path === null || path === workspace);
     return places.toReversed().flatMap((place) => listTasks(place, context));
   }
@@ -174,8 +169,9 @@ export class Scheduler extends EventEmitter<Events> {
     const wasStarted = this.#phase === 'started';
     this.#phase = 'closed';
     clearTimeout(this.#timer);
+    this.places.off('change', this.#onListChange);
     await Promise.all([this.runner.close(), this.#ticking]);
-    await this.places.serve(new Set());
+    await this.places.stopServing();
     try {
       if (wasStarted) this.ledger.registry.leave(this.ledger.surroundings.self, this.ledger.configuration);
     } catch (error) {
@@ -187,7 +183,25 @@ export class Scheduler extends EventEmitter<Events> {
     return this.#phase === 'closed';
   }
 
-  #follow(place: ServedWorkspace, isReread: boolean): void {
+  async #followList(): Promise<void> {
+    this.places.publishOpen(this.ledger.configuration);
+    await this.reload();
+  }
+
+  #follow(served: WorkspaceHandle): void {
+    const { path, workspace } = served;
+    let lastRead = workspace.state.activation?.resolution;
+    served.listen('change', () => {
+      const before = lastRead;
+      lastRead = workspace.state.activation?.resolution;
+      this.#reconcile(served, lastRead !== before);
+    });
+    // A workspace that the window has had open for a while will report no change.
+    void workspace.loaded().then(() => this.places.servedAt(path) === served && this.#reconcile(served, true));
+  }
+
+  /** `isReread` is false when only a decision has changed, so the files may have moved on since they were read. */
+  #reconcile(place: WorkspaceHandle, isReread: boolean): void {
     try {
       this.runner.stopRevoked();
       reconcile(this.ledger, place, isReread);
@@ -209,13 +223,13 @@ export class Scheduler extends EventEmitter<Events> {
     const { generation } = services.store;
     if (generation === this.#joined) return;
     await this.runner.stopStranded();
-    if (generation !== this.#judgedIn) await this.places.refresh();
+    if (generation !== this.#judgedIn) await this.places.refreshServed();
     this.#judgedIn = generation;
     if (this.#isClosed || !services.store.exists) return;
     const active = this.runner.running.map(({ key }) => key);
     this.ledger.adoptDatabase(({ key, owner }) => isSameProcess(owner, surroundings.self) && !active.includes(key));
     if (this.#phase === 'started') registry.join(surroundings.self, configuration);
-    if (this.#openWorkspaces) registry.setOpenWorkspaces(this.#openWorkspaces, configuration);
+    this.places.publishOpen(configuration);
     this.ledger.followTimeZone();
     this.#joined = generation;
   }
@@ -230,8 +244,8 @@ export class Scheduler extends EventEmitter<Events> {
     const hasMissedEvents = problem !== undefined || now - (lastTick ?? now) > SLEEP_GAP_MS;
     if (hasMissedEvents || Math.abs(now - this.#lastLook) > LOOK_AROUND_MS) {
       this.#lastLook = now;
-      await this.places.refresh(
-        ({ path, sighting }) => hasMissedEvents || (sighting.unread !== null && schedules.in(path).length > 0),
+      await this.places.refreshServed(
+        (served) => hasMissedEvents || (layerTasksOf(served).unread !== null && schedules.in(served.path).length > 0),
       );
       if (this.ledger.followTimeZone()) this.emit('change');
     }

@@ -75,16 +75,6 @@ function toColumns(values: Partial<StoredSchedule>): { names: string[]; paramete
   };
 }
 
-export function scheduleKey(
-  origin: StoredSchedule['origin'],
-  layer: StoredSchedule['layer'],
-  scope: string,
-  taskId: string,
-): string {
-  // An ID holds no slash, so no two keys can read alike.
-  return `${origin}:${layer}:${scope}/${taskId}`;
-}
-
 export class Schedules {
   readonly #store: Store;
 
@@ -119,11 +109,6 @@ export class Schedules {
   /** Those that run at times of day in the machine's own zone. */
   onTheClock(): StoredSchedule[] {
     return this.#select("WHERE definition ->> 'schedule' IS NOT NULL AND definition ->> 'timezone' IS NULL");
-  }
-
-  /** The workspaces that hold a schedule of the user's own. */
-  userWorkspaces(): string[] {
-    return this.#select("WHERE origin = 'user' AND layer = 'workspace' AND NOT is_retired").map(({ scope }) => scope);
   }
 
   /** Does nothing if another process has just made it. */

@@ -1,4 +1,5 @@
 // What the files and the approvals say of one layer's tasks. Nothing here touches the database.
+
 import path from 'node:path';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { isInside } from '../fs/confinement.ts';
@@ -6,6 +7,7 @@ import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
 import { type Activation, type EntryApproval, whyWithheld } from '../trust/activation.ts';
 import { globalScopeOf } from '../trust/items.ts';
 import type { WorkspaceState } from '../workspaces/workspace.ts';
+import type { WorkspaceHandle } from '../workspaces/workspace-list.ts';
 import { type BlockReason, fault, pause } from './obstacle.ts';
 import type { StoredSchedule } from './schedules.ts';
 
@@ -76,7 +78,7 @@ function failureOf(workspace: string | null, { resolution, storeProblem }: Activ
 }
 
 /** `workspace` is null for the global layer, whose standing must be of no workspace. */
-export function sight(workspace: string | null, { activation, error }: WorkspaceState): LayerTasks {
+function readLayerTasks(workspace: string | null, { activation, error }: WorkspaceState): LayerTasks {
   const layer = workspace === null ? 'global' : 'workspace';
   const tasks = new Map<string, SeenTask>();
   if (!activation) {
@@ -101,6 +103,15 @@ export function sight(workspace: string | null, { activation, error }: Workspace
     });
   }
   return { layer, scope: workspace ?? globalScopeOf(resolution), activation, failure, unread, tasks };
+}
+
+const tasksByState = new WeakMap<WorkspaceState, LayerTasks>();
+
+/** The tasks are worked out once for each state of the workspace, so they are never older than it is. */
+export function layerTasksOf({ path, workspace: { state } }: WorkspaceHandle): LayerTasks {
+  const tasks = tasksByState.get(state) ?? readLayerTasks(path, state);
+  tasksByState.set(state, tasks);
+  return tasks;
 }
 
 /** Why a stored task that was not seen may still be there; null when it has really been deleted. */

@@ -1,14 +1,21 @@
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { workspaceTextsHash } from '../protocol/tasks.ts';
 import type { Activation, EntryApproval } from '../trust/activation.ts';
+import type { WorkspaceHandle, WorkspaceList } from '../workspaces/workspace-list.ts';
 import { type BlockReason, fault, pause } from './obstacle.ts';
 import type { StoredSchedule } from './schedules.ts';
-import type { ServedWorkspace, ServedWorkspaces } from './served-workspaces.ts';
-import { brokenDependencies, definitionOf, type SeenTask, whyUnseen } from './sighting.ts';
+import {
+  brokenDependencies,
+  definitionOf,
+  type LayerTasks,
+  layerTasksOf,
+  type SeenTask,
+  whyUnseen,
+} from './sighting.ts';
 
 /** Whether a stored schedule may run, by what was last seen of the files and the approvals. */
 export interface RunEligibility {
-  place: ServedWorkspace | undefined;
+  place: WorkspaceHandle | undefined;
   seen: SeenTask | undefined;
   definition: TaskDefinition;
   grants: string[];
@@ -22,8 +29,9 @@ export const workspaceOf = ({ layer, scope }: Pick<StoredSchedule, 'layer' | 'sc
   layer === 'workspace' ? scope : null;
 
 /** The served workspaces that have a task with this ID. */
-export function namesakes(taskId: string, places: ServedWorkspaces): { path: string; task: SeenTask }[] {
-  return places.all().flatMap(({ path, sighting }) => {
+export function namesakes(taskId: string, places: WorkspaceList): { path: string; task: SeenTask }[] {
+  return places.served().flatMap((served) => {
+    const [{ path }, sighting] = [served, layerTasksOf(served)];
     const task = sighting.unread ? undefined : sighting.tasks.get(taskId);
     return path !== null && task ? [{ path, task }] : [];
   });
@@ -58,9 +66,9 @@ function grantsOf(schedule: StoredSchedule, seen: SeenTask | undefined): string[
 
 function obstacleTo(
   schedule: StoredSchedule,
-  { sighting }: ServedWorkspace,
+  sighting: LayerTasks,
   seen: SeenTask | undefined,
-  places: ServedWorkspaces,
+  places: WorkspaceList,
 ): BlockReason | null {
   if (schedule.origin === 'user')
     return sighting.failure ?? (sighting.activation ? obstacleToOwn(schedule, sighting.activation) : null);
@@ -68,14 +76,15 @@ function obstacleTo(
   if (seen.obstacle || schedule.layer === 'workspace') return seen.obstacle;
   const shadow = namesakes(schedule.taskId, places).find(({ task }) => task.approval?.state === 'approved');
   if (shadow) return pause(`The approved task with its ID in ${shadow.path} replaces it.`);
-  return places.isLoading ? pause('A workspace that may replace it is still being read.') : null;
+  const isLoading = places.served().some(({ workspace }) => workspace.isLoading);
+  return isLoading ? pause('A workspace that may replace it is still being read.') : null;
 }
 
-export function verdictOn(schedule: StoredSchedule, places: ServedWorkspaces, configuration: string): RunEligibility {
-  const place = places.get(workspaceOf(schedule));
+export function verdictOn(schedule: StoredSchedule, places: WorkspaceList, configuration: string): RunEligibility {
+  const place = places.servedAt(workspaceOf(schedule));
   const seen =
-    schedule.origin === 'protocol' && place?.sighting.scope === schedule.scope
-      ? place.sighting.tasks.get(schedule.taskId)
+    schedule.origin === 'protocol' && place && layerTasksOf(place).scope === schedule.scope
+      ? layerTasksOf(place).tasks.get(schedule.taskId)
       : undefined;
   const foreign =
     schedule.configuration === configuration
@@ -83,7 +92,7 @@ export function verdictOn(schedule: StoredSchedule, places: ServedWorkspaces, co
       : pause(
           `It runs only under the configuration that made it, ${schedule.configuration}. Resume it to move it here.`,
         );
-  const own = place ? obstacleTo(schedule, place, seen, places) : pause('Its workspace is not open.');
+  const own = place ? obstacleTo(schedule, layerTasksOf(place), seen, places) : pause('Its workspace is not open.');
   const obstacle = own ?? (schedule.isRetired ? DELETED : foreign);
   return {
     place,

@@ -47,12 +47,6 @@ export class Decisions {
     return this.#store.all<WithJsonGrants<Decision>>(sql, scope).map(parseGrants);
   }
 
-  /** The workspaces that hold an approval. */
-  approvedWorkspaces(): string[] {
-    const sql = "SELECT DISTINCT scope FROM approvals WHERE layer = 'workspace' AND approved_fingerprint IS NOT NULL";
-    return this.#store.exists ? this.#store.all<{ scope: string }>(sql).map(({ scope }) => scope) : [];
-  }
-
   approvedFacts({ scope, entry }: ApprovableEntry): StoredFact[] {
     const sql = 'SELECT approved_facts AS facts FROM approvals WHERE scope = ? AND kind = ? AND id = ?';
     return JSON.parse(this.#store.get<{ facts: string | null }>(sql, scope, entry.kind, entry.id)?.facts ?? '[]');

@@ -1,7 +1,11 @@
 // The example is a private copy in Dotdeck's home, so that it can be edited and shares nothing with the user's folders.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { EXAMPLE_FOLDER } from '../base/package-root.ts';
+import { relinkStored } from './relink.ts';
+import type { Services } from './services.ts';
+import { storedWorkspaces } from './stored.ts';
 
 /** Release 0.1.0 opened this folder itself, and stored the example's chats and approvals under its path. */
 export const SHIPPED_WORKSPACE = path.join(EXAMPLE_FOLDER, 'workspace');
@@ -32,4 +36,14 @@ export function copyExample(home: string): void {
   copyTexts(path.join(EXAMPLE_FOLDER, 'global'), path.join(aside, path.relative(folder, globalRoot)));
   fs.rmSync(folder, { recursive: true, force: true });
   fs.renameSync(aside, folder);
+}
+
+/** The copy is made if there is none, and takes over whatever was stored of the shipped folder. */
+export function prepareExample(services: Services): void {
+  const { workspace } = exampleIn(services.home);
+  if (fs.existsSync(workspace)) return;
+  copyExample(services.home);
+  const shipped = fs.realpathSync.native(SHIPPED_WORKSPACE);
+  if (storedWorkspaces(services.store).some((each) => each.path === shipped))
+    relinkStored(services, shipped, workspace);
 }

@@ -1,18 +1,29 @@
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { DotdeckError } from '../../shared/errors.ts';
+import type { Task } from '../../shared/tasks.ts';
 import type { StoredWorkspace } from '../../shared/workspace.ts';
 import { isInside } from '../fs/confinement.ts';
 import { addedScope } from '../knowledge/scopes.ts';
 import { isAlive } from '../processes/identity.ts';
-import { idForName } from '../scheduler/own-schedule.ts';
-import { Schedules, scheduleKey } from '../scheduler/schedules.ts';
 import type { Store } from '../store/store.ts';
+import { idForName, scheduleKey } from './schedule-key.ts';
 import type { Services } from './services.ts';
-import { storedWorkspaces } from './stored.ts';
+import { isMissing, storedWorkspaces } from './stored.ts';
 
 type Storage = Pick<Services, 'store' | 'decisions'>;
 
+/** The journal and the export records lie outside the database. `sync/file-history.ts` provides them. */
+interface FileHistory {
+  knows(workspace: string): boolean;
+  relink(from: string, to: string): void;
+  forget(workspace: string): void;
+}
+
 const OWN_SCHEDULES = "SELECT key FROM schedules WHERE layer = 'workspace' AND scope = ?";
+/** A schedule takes these columns to its new folder as they are. Its grants, and what they were given for, stay behind. */
+const MOVED_COLUMNS = `origin, layer, configuration, definition, is_retired, held_by, failures, next_due_at, planned_at,
+  wants_startup, last_success_at`;
 
 function requireStored(store: Store, workspace: string): StoredWorkspace {
   const stored = storedWorkspaces(store).find((each) => each.path === workspace);
@@ -36,24 +47,26 @@ function dropWhatDoesNotMove(store: Store, workspace: string): void {
   );
 }
 
+function schedulesIn(store: Store, workspace: string) {
+  const sql = "SELECT key, origin, task_id AS id, path FROM schedules WHERE layer = 'workspace' AND scope = ?";
+  return store.all<Pick<Task, 'key' | 'origin' | 'id' | 'path'>>(sql, workspace);
+}
+
 function moveSchedules(store: Store, from: string, to: string): void {
-  const schedules = new Schedules(store);
-  for (const schedule of schedules.in(from)) {
-    const { origin, key: oldKey, path: file } = schedule;
-    const taken = schedules.in(to).map((each) => each.taskId);
-    const taskId =
-      origin === 'user' && taken.includes(schedule.taskId) ? idForName(schedule.taskId, taken) : schedule.taskId;
+  for (const { origin, key: oldKey, id, path: file } of schedulesIn(store, from)) {
+    const taken = schedulesIn(store, to).map((each) => each.id);
+    const taskId = origin === 'user' && taken.includes(id) ? idForName(id, taken) : id;
     const key = scheduleKey(origin, 'workspace', to, taskId);
-    // A task's file may already have made its schedule in the new place. That one stays, and gains the runs.
-    schedules.insert({
-      ...schedule,
+    // A task's file may already have made its schedule in the new folder. That one stays, and gains the runs.
+    store.run(
+      `INSERT OR IGNORE INTO schedules (key, task_id, scope, path, grants, ${MOVED_COLUMNS})
+        SELECT ?, ?, ?, ?, '[]', ${MOVED_COLUMNS} FROM schedules WHERE key = ?`,
       key,
       taskId,
-      scope: to,
-      path: file && isInside(file, from) ? path.join(to, path.relative(from, file)) : file,
-      grants: [],
-      grantsFingerprint: null,
-    });
+      to,
+      file && isInside(file, from) ? path.join(to, path.relative(from, file)) : file,
+      oldKey,
+    );
     // An occurrence has one run at most, so one that ran in both places is dated a millisecond apart.
     store.run(
       `UPDATE runs SET schedule_key = ?, due_at = due_at - (due_at IN (SELECT due_at FROM runs WHERE schedule_key = ?))
@@ -70,9 +83,9 @@ function moveSchedules(store: Store, from: string, to: string): void {
  * Gives what is stored of the workspace at `from` to the one at `to`, beside what that has. Both are real paths.
  * Nothing shows that the two folders hold the same code, so no approval or tool grant moves.
  */
-export function relinkWorkspace({ store, decisions }: Storage, from: string, to: string): StoredWorkspace {
+export function relinkStored({ store, decisions }: Storage, from: string, to: string): void {
   if (from === to) throw new DotdeckError('refused', `${from} cannot be re-linked to itself.`);
-  const stored = requireStored(store, from);
+  requireStored(store, from);
   store.writeDurably(() => {
     assertIdle(store, from);
     decisions.revoke(from);
@@ -82,11 +95,10 @@ export function relinkWorkspace({ store, decisions }: Storage, from: string, to:
     store.run('UPDATE knowledge SET scope = ? WHERE scope = ?', addedScope(to), addedScope(from));
     store.run('UPDATE audit SET scope = ? WHERE scope = ?', to, from);
   });
-  return stored;
 }
 
 /** Erases all that is stored of a workspace whose folder is missing. */
-export function forgetWorkspace({ store }: Storage, workspace: string): StoredWorkspace {
+function forgetStored(store: Store, workspace: string): StoredWorkspace {
   const stored = requireStored(store, workspace);
   if (!stored.isMissing)
     throw new DotdeckError(
@@ -104,4 +116,27 @@ export function forgetWorkspace({ store }: Storage, workspace: string): StoredWo
     store.run('DELETE FROM audit WHERE scope = ?', workspace);
   });
   return stored;
+}
+
+/** A folder that was only imported into or exported from has a history of changes, and nothing in the database. */
+const hasOnlyHistory = (store: Store, history: FileHistory, folder: string) =>
+  isMissing(folder) && history.knows(folder) && !storedWorkspaces(store).some((each) => each.path === folder);
+
+export function relinkWorkspace(storage: Storage, history: FileHistory, from: string, to: string): void {
+  if (!hasOnlyHistory(storage.store, history, from)) relinkStored(storage, from, to);
+  history.relink(from, to);
+}
+
+/** The result counts what the database held, and is null if there was only a history of changes. */
+export function forgetWorkspace({ store }: Storage, history: FileHistory, workspace: string): StoredWorkspace | null {
+  const stored = hasOnlyHistory(store, history, workspace) ? null : forgetStored(store, workspace);
+  history.forget(workspace);
+  return stored;
+}
+
+/** The result is the real path that a folder had. Its own name is not followed, since a link may have been left in its place. */
+export function formerRealPath(folder: string): string {
+  const parent = path.dirname(folder);
+  const canResolve = existsSync(parent) || path.dirname(parent) === parent;
+  return path.join(canResolve ? realpathSync.native(parent) : formerRealPath(parent), path.basename(folder));
 }

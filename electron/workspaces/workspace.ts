@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { DotdeckError } from '../../shared/errors.ts';
 import { Chats } from '../agent/sessions/chats.ts';
+import type { LoadOptions } from '../config/load.ts';
 import { ServerPool } from '../mcp/pool.ts';
 import { learnSecrets } from '../protocol/known-secrets.ts';
 import type { ResolutionSource, ResolveResult } from '../protocol/source.ts';
@@ -12,6 +13,14 @@ export type WorkspaceState = { activation: Activation; error?: undefined } | { a
 
 /** Makes the source of a workspace's resolution, under the given profile or else the process's own. */
 export type CreateSource = (onChange: (outcome: ResolveResult) => void, profileId?: string) => ResolutionSource;
+
+export interface WorkspaceOptions
+  extends Partial<Pick<LoadOptions, 'workspace' | 'globalRoot' | 'profile' | 'preset' | 'servesManyWorkspaces'>> {
+  /** A workspace that watches follows its files as they change. Any other reads them when it is refreshed. */
+  watches?: boolean;
+  /** A source stands in for the files, as a ready manifest does. */
+  source?: CreateSource;
+}
 
 /** A server's scripts can lie anywhere in the workspace, of which only the agents' files are watched. */
 const SCRIPT_POLL_MS = 1500;
@@ -28,7 +37,8 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   #chats: Chats | undefined;
   readonly #loaded = Promise.withResolvers<void>();
   readonly #scriptPoll = setInterval(() => this.#followScripts(), SCRIPT_POLL_MS).unref();
-  #state: WorkspaceState = { error: new DotdeckError('loading', 'The workspace is still being read.') };
+  readonly #loadingState = { error: new DotdeckError('loading', 'The workspace is still being read.') };
+  #state: WorkspaceState = this.#loadingState;
 
   constructor(services: Services, createSource: CreateSource) {
     super();
@@ -54,6 +64,11 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   /** As last read. */
   get state(): WorkspaceState {
     return this.#state;
+  }
+
+  /** A workspace is loading until its files have been read for the first time. */
+  get isLoading(): boolean {
+    return this.#state === this.#loadingState;
   }
 
   /** As last read, once it has been. */
@@ -94,6 +109,16 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     const resolution = this.#state.activation?.resolution;
     const others = [...this.#profiles.values()].map((other) => other.reactivate());
     await Promise.all([resolution && this.#settle({ resolution }), ...others]);
+  }
+
+  importMemories(): void {
+    const { activation } = this.#state;
+    try {
+      if (activation) this.#services.knowledge.import(activation.resolution);
+    } catch (error) {
+      // A search imports again, and has someone to tell.
+      if (!(error instanceof DotdeckError)) throw error;
+    }
   }
 
   /** Ends its chats' turns and, unless a task's run needs them, its servers. It stays usable. */

@@ -36,7 +36,8 @@ export const oneSave: Benchmark = {
     const host = new Host({ ...options, via: 'app' });
     onEnd(() => host.close());
     let sent = Promise.withResolvers();
-    const feed = new WorkspaceFeed(host.follow({ workspace: world.ws }), host.services.environment, (delta) =>
+    host.workspaces.open(world.ws);
+    const feed = new WorkspaceFeed(host.workspaces.handleOf(world.ws), host.services.environment, (delta) =>
       sent.resolve({ delta, at: performance.now() }),
     );
     await host.scheduler().start();

@@ -18,7 +18,7 @@ const NAMES = {
 async function withScheduler<T>(world: World, folder: string, work: (host: Host) => Promise<T> | T): Promise<T> {
   const host = new Host({ env: world.env, cwd: world.root, via: 'library' });
   try {
-    await host.scheduler({ workspaces: [world.path(folder)] }).load();
+    await host.scheduler({ paths: [world.path(folder)] }).load();
     return await work(host);
   } finally {
     await host.close();
@@ -49,7 +49,7 @@ function noOpReconcile(world: World, folder: string): Contender {
       const { ledger, places } = host.scheduler();
       const changes = () => JSON.stringify(host.services.store.get('SELECT total_changes()'));
       const [before, start] = [changes(), performance.now()];
-      for (let round = 0; round < RECONCILES; round++) reconcile(ledger, places.get(world.path(folder)), true);
+      for (let round = 0; round < RECONCILES; round++) reconcile(ledger, places.servedAt(world.path(folder)), true);
       const ms = performance.now() - start;
       if (changes() !== before) throw new Error('A reconcile of unchanged files wrote.');
       return { ms };

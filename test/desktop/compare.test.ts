@@ -1,18 +1,15 @@
 import { expect, test } from 'vitest';
-import { Feeds } from '../../electron/desktop/feeds.ts';
 import { sourceHandlers } from '../../electron/desktop/handlers/source.ts';
-import { WorkspaceList } from '../../electron/desktop/workspace-list.ts';
 import { agent, GLOBAL, LOCAL, preset, server, skillIn } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 
 async function compare(files) {
   const world = scratchWorld(files);
   const host = scratchHost(world);
-  const list = new WorkspaceList(world.path('workspaces.json'), () => {});
-  list.open(world.ws);
-  const feeds = new Feeds(host, list, () => {});
-  const [from, to] = (await feeds.of(world.ws).snapshot()).entries.map(({ key }) => key);
-  return sourceHandlers({ host, feeds })['source.compare']({ workspaceId: world.ws, from, to });
+  const { workspaces } = host;
+  workspaces.open(world.ws);
+  const [from, to] = (await workspaces.get(world.ws).refresh()).resolution.entries.map(({ key }) => key);
+  return sourceHandlers({ host, workspaces })['source.compare']({ workspaceId: world.ws, from, to });
 }
 
 const addedLines = ({ before, after }) => after.split('\n').filter((line) => !before.split('\n').includes(line));

@@ -8,9 +8,12 @@ import { GLOBAL, LOCAL, skillIn } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 import { skill } from '../support/world.ts';
 
-async function follow(world, workspace = world.ws, host = scratchHost(world)) {
+async function follow(world, id = world.ws, host = scratchHost(world)) {
   const deltas = [];
-  const feed = new WorkspaceFeed(host.follow({ workspace }), host.services.environment, (delta) => deltas.push(delta));
+  host.workspaces.open(id);
+  const feed = new WorkspaceFeed(host.workspaces.handleOf(id), host.services.environment, (delta) =>
+    deltas.push(delta),
+  );
   // Once this returns, the watches are set, so what follows is seen through them alone.
   await feed.workspace.refresh();
   await feed.snapshot();
@@ -122,10 +125,10 @@ test("a link's target and another tool's skill folder are followed", async () =>
 test('two workspaces share the global layer, and closing one leaves the other watching', async () => {
   const world = scratchWorld(skillIn(`${GLOBAL}/skills/a`, 'A'));
   const first = await follow(world);
-  const second = await follow(world, null, first.host);
+  const second = await follow(world, 'global', first.host);
   world.write(skillIn(`${GLOBAL}/skills/x/y/b`, 'B'));
   await Promise.all([first.shows('A', 'B'), second.shows('A', 'B')]);
-  await first.host.release(first.feed.workspace);
+  await first.host.workspaces.close(world.ws);
   world.write(skillIn(`${GLOBAL}/skills/x/y/b`, 'B2'));
   await second.shows('A', 'B2');
 });

@@ -1,6 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Feeds } from '../../electron/desktop/feeds.ts';
-import { WorkspaceList } from '../../electron/desktop/workspace-list.ts';
+import { startFeeds } from '../../electron/desktop/feeds.ts';
 import { unruly } from '../e2e/support/servers.ts';
 import { LOCAL, server, skillIn } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
@@ -9,10 +8,10 @@ import { approveAll } from '../support/trust.ts';
 test('a workspace that the scheduler holds keeps no listener and no server of a closed feed', async () => {
   const world = scratchWorld({ ...server(unruly()), ...skillIn(`${LOCAL}/skills/a`, 'A') });
   const [host, sent] = [scratchHost(world), []];
-  const list = new WorkspaceList(world.path('workspaces.json'), () => {});
-  const feeds = new Feeds(host, list, (name) => sent.push(name));
-  list.open(world.ws);
-  const workspace = feeds.workspace(world.ws);
+  const { workspaces } = host;
+  const feedOf = startFeeds(host, (name) => sent.push(name));
+  workspaces.open(world.ws);
+  const { workspace } = feedOf(world.ws);
   await approveAll(workspace);
   await host.scheduler().load();
   await workspace.servers.start('docs');
@@ -20,9 +19,10 @@ test('a workspace that the scheduler holds keeps no listener and no server of a 
   const before = listeners();
 
   for (let round = 0; round < 3; round += 1) {
-    await feeds.close(world.ws);
-    expect(feeds.workspace(world.ws)).toBe(workspace);
-    await feeds.of(world.ws).snapshot();
+    await workspaces.close(world.ws);
+    workspaces.open(world.ws);
+    expect(workspaces.get(world.ws)).toBe(workspace);
+    await feedOf(world.ws).snapshot();
   }
   expect(listeners()).toEqual(before);
   expect(workspace.servers.list()).toMatchObject([{ state: 'stopped' }]);

@@ -15,7 +15,13 @@ const running = task('a', { recent: [{ status: 'running' }], actions: ['stop'] }
 const troubled = task('b', { needsAttention: true });
 const approval = { workspace: '/code/shop', item: { kind: 'task', id: 'deploy', fingerprint: 'f' } };
 
-const modelOf = (facts) => trayModel({ tasks: [], approvals: [], allPaused: false, problem: null, ...facts }, NOW);
+const describeWorkspace = (folder) => ({
+  id: folder ?? 'global',
+  name: path.basename(folder ?? 'Global'),
+  path: folder,
+});
+const modelOf = (facts) =>
+  trayModel({ tasks: [], approvals: [], allPaused: false, problem: null, ...facts }, NOW, describeWorkspace);
 const itemOf = (facts, label) =>
   modelOf(facts)
     .sections.flat()

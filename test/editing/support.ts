@@ -1,9 +1,7 @@
 import fs from 'node:fs';
-import { Feeds } from '../../electron/desktop/feeds.ts';
 import { editHandlers } from '../../electron/desktop/handlers/edit.ts';
 import { planHandlers } from '../../electron/desktop/handlers/plans.ts';
 import { settingsHandlers } from '../../electron/desktop/handlers/settings.ts';
-import { WorkspaceList } from '../../electron/desktop/workspace-list.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 
 /** Every name under a folder with its bytes and mode, or its link's target. */
@@ -22,12 +20,10 @@ export function snapshotOf(folder) {
 export function editorOn(files = {}) {
   const world = scratchWorld(files);
   const host = scratchHost(world, { servesManyWorkspaces: true });
-  const list = new WorkspaceList(world.path('workspaces.json'), () => {});
-  list.open(world.ws);
-  const ignore = () => {};
-  const context = { host, list, feeds: new Feeds(host, list, ignore, ignore), userHome: world.home };
+  host.workspaces.open(world.ws);
+  const context = { host, workspaces: host.workspaces, userHome: world.home };
   const handlers = { ...editHandlers(context), ...planHandlers(context), ...settingsHandlers(context) };
-  const workspace = context.feeds.workspace(world.ws);
+  const workspace = host.workspaces.get(world.ws);
 
   const ask = async (name, input = {}) => handlers[name]({ workspaceId: world.ws, ...input });
   const plan = (edit) => ask('edit.plan', { edit });

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { GLOBAL, LOCAL, task } from '../support/samples.ts';
 import { scratchHost } from '../support/scratch.ts';
 import { approveAll } from '../support/trust.ts';
-import { heldRuns, newClock, query, setUp, startScheduler } from './support.ts';
+import { heldRuns, newClock, query, setUp, startScheduler, unwatched } from './support.ts';
 
 const HOURLY = 'intervalMinutes: 60';
 const AT_START = `${HOURLY}\nrunOnStartup: true`;
@@ -28,7 +28,7 @@ test('ten restarts leave one task, one schedule and one session, and write nothi
   const stored = query(world, 'SELECT * FROM schedules');
   for (let restart = 0; restart < 10; restart++) {
     const host = scratchHost(world);
-    await host.scheduler({ watches: false, surroundings: first.scheduler.ledger.surroundings }).load();
+    await host.scheduler({ optionsOf: unwatched, surroundings: first.scheduler.ledger.surroundings }).load();
     await host.refresh();
     expect(host.scheduler().list()).toMatchObject([{ id: 'tidy', state: 'scheduled' }]);
     expect(host.services.store.get('SELECT total_changes() AS rows')).toEqual({ rows: 0 });
@@ -62,7 +62,7 @@ test('a task runs only while approved, also when an edit lands a moment before i
 
 test('a watched edit pauses a task at once, and going back needs no question', async () => {
   const { world } = await setUp(task(HOURLY));
-  const { approve, find } = await startScheduler(world, { watches: true });
+  const { approve, find } = await startScheduler(world, { optionsOf: (workspace) => ({ workspace, watches: true }) });
   await approve();
   world.write(task(HOURLY, 'Edited.'));
   await expect.poll(() => find().state, { timeout: 20_000 }).toBe('paused');
@@ -169,7 +169,7 @@ test('a global task sees no workspace, and gives way only to an approved, enable
 
 test('a global task waits for a newly approved workspace to be read', async () => {
   const { world, model } = await setUp({ ...task(HOURLY, 'Global.', GLOBAL), ...task(HOURLY) });
-  const { scheduler, workspace, find, pass } = await startScheduler(world, { workspaces: [] });
+  const { scheduler, workspace, find, pass } = await startScheduler(world, { paths: [] });
   await approveAll(workspace);
   const loading = scheduler.load();
   expect(find('tidy', 'global').reason).toMatch(/still being read/);

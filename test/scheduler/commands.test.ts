@@ -72,8 +72,9 @@ test("a workspace open in the app is not served under another configuration's po
   const { world, model } = await setUp(task('intervalMinutes: 60\nrunOnStartup: true'));
   const trusting = model.config.replace('[agent]', 'workspace_task_trust = "allow"\n[agent]');
   world.write({ 'other.toml': trusting });
-  const { host, controls } = await startScheduler(world);
-  await controls.setOpenWorkspaces([world.ws]);
+  const { host } = await startScheduler(world);
+  host.workspaces.restore();
+  host.workspaces.open(world.ws);
   await host.close();
   const daemon = (...args) => world.run(['daemon', '--once', '--startup', ...args], { cwd: 'home' });
   expect(await daemon('--config', '../other.toml')).toMatchObject({ code: 0, stdout: '' });

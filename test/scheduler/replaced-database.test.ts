@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { MINUTE } from '../../electron/scheduler/timing.ts';
+import { publishedWorkspaces } from '../../electron/workspaces/stored.ts';
 import { GLOBAL, task } from '../support/samples.ts';
 import { heldRuns, query, setUp, startScheduler } from './support.ts';
 
@@ -64,10 +65,12 @@ test('a backup that is put back repeats no occurrence, and holds no run for ever
 test("the app's open workspaces are served again from the new database", async () => {
   const { world } = await setUp(task('intervalMinutes: 60'));
   world.write({ 'app/config.toml': world.read('app/config.toml').replace('\n', '\nworkspace_task_trust = "allow"\n') });
-  const { scheduler, controls, pass, statuses } = await startScheduler(world, { workspaces: [] });
-  await controls.setOpenWorkspaces([world.ws]);
+  const { host, scheduler, pass, statuses } = await startScheduler(world, { paths: [] });
+  host.workspaces.restore();
+  host.workspaces.open(world.ws);
+  await host.workspaces.servedAt(world.ws).workspace.loaded();
   await moveAway(world);
   for (const minutes of [1, 0, 60]) await pass(minutes);
-  const { registry, configuration } = scheduler.ledger;
-  expect([statuses(), registry.openWorkspaces(configuration)]).toEqual([['succeeded'], [world.ws]]);
+  const published = publishedWorkspaces(host.services.store, scheduler.ledger.configuration);
+  expect([statuses(), published]).toEqual([['succeeded'], [world.ws]]);
 });

@@ -34,11 +34,13 @@ export const makeDue = (world: World, at = Date.now()) => query(world, `UPDATE s
 
 export const newClock = () => ({ now: new Date(2027, 0, 4, 8).getTime() });
 
+export const unwatched = (workspace) => ({ workspace, servesManyWorkspaces: true });
+
 /** A started scheduler on a clock that the test moves. It has no watcher, so it learns of an edit only by looking. */
 export async function startScheduler(world: World, { clock = newClock(), env = {}, ...options } = {}) {
   const host = scratchHost(world, { env });
   const surroundings = { now: () => clock.now, self: ownIdentity(), isAlive };
-  const scheduler = host.scheduler({ workspaces: [world.ws], watches: false, surroundings, ...options });
+  const scheduler = host.scheduler({ paths: [world.ws], optionsOf: unwatched, surroundings, ...options });
   const [controls, workspace] = [host.tasks(), host.open()];
   await scheduler.start(false);
   const find = (id = 'tidy', layer?) =>

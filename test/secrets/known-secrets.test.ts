@@ -49,10 +49,10 @@ test("memories are not imported before the login shell's secrets are known", asy
   const host = scratchHost(world, { askLoginShell: true, env: { SHELL: '/bin/bash' } });
   const workspace = host.open();
   await workspace.loaded();
-  host.importMemories(workspace);
+  workspace.importMemories();
   world.write({ 'home/go': '' });
   await host.services.environment.ready;
-  host.importMemories(workspace);
+  workspace.importMemories();
   expect(database(world)).toContain('The key is ***');
   expect(database(world)).not.toContain(CANARY);
 });

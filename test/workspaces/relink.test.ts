@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { Sessions } from '../../electron/agent/sessions/sessions.ts';
+import { fileHistoryIn } from '../../electron/sync/file-history.ts';
 import { forgetWorkspace, relinkWorkspace } from '../../electron/workspaces/relink.ts';
 import { storedWorkspaces } from '../../electron/workspaces/stored.ts';
 import { heldRuns, query, setUp, startScheduler } from '../scheduler/support.ts';
@@ -95,7 +96,7 @@ test('re-linking keeps what the new folder already has, also under the same name
   controls.save(moved.ws, null, OWN, []);
   query(world, "UPDATE runs SET trigger = 'schedule', due_at = 1000");
 
-  relinkWorkspace(host.services, world.ws, moved.ws);
+  relinkWorkspace(host.services, fileHistoryIn(host.services.home), world.ws, moved.ws);
   await scheduler.load();
   expect(scheduler.list(moved.ws).map(({ id }) => id)).toEqual(['digest', 'digest-2', 'tidy']);
   expect(runs().map(({ taskId }) => taskId)).toEqual(['tidy', 'digest-2', 'tidy']);
@@ -127,7 +128,8 @@ test('a workspace with a run in progress is neither re-linked nor forgotten', as
   await controls.run(controls.save(world.ws, null, OWN, []));
   fs.renameSync(world.ws, world.path('ws-v2'));
   const { services } = scratchHost(world);
-  expect(() => relinkWorkspace(services, world.ws, world.path('ws-v2'))).toThrow(/still running/);
-  expect(() => forgetWorkspace(services, world.ws)).toThrow(/still running/);
+  const history = fileHistoryIn(services.home);
+  expect(() => relinkWorkspace(services, history, world.ws, world.path('ws-v2'))).toThrow(/still running/);
+  expect(() => forgetWorkspace(services, history, world.ws)).toThrow(/still running/);
   expect(storedWorkspaces(services.store)).toMatchObject([{ path: world.ws, runs: 1 }]);
 });

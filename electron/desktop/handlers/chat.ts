@@ -10,10 +10,10 @@ interface OneSession {
   sessionId: string;
 }
 
-export function chatHandlers({ feeds, send, shell }: Context): HandlersOf<'chat'> {
+export function chatHandlers({ workspaces, send, shell }: Context): HandlersOf<'chat'> {
   /** By item ID. */
   const questions = new Map<number, { sessionId: string; call: ItemOf<'tool'>; answer(verdict: Verdict): void }>();
-  const chatsOf = ({ workspaceId }: { workspaceId: string }) => feeds.workspace(workspaceId).chats();
+  const chatsOf = ({ workspaceId }: { workspaceId: string }) => workspaces.get(workspaceId).chats();
   const chatOf = async (input: OneSession) => (await chatsOf(input)).chat(input.sessionId);
   const watch = ({ result }: { result: Promise<unknown> }) =>
     void result.catch((error) => send('app.notice', { message: messageOf(error) }));

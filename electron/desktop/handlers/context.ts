@@ -1,11 +1,11 @@
 import type { EventName, Input, Output, Payload, RequestName } from '../../../shared/ipc.ts';
 import type { AppState } from '../../../shared/workspace.ts';
 import type { Host } from '../../host.ts';
-import type { Feeds } from '../feeds.ts';
+import type { WorkspaceList } from '../../workspaces/workspace-list.ts';
+import type { WorkspaceFeed } from '../feed.ts';
 import type { MissedNotices } from '../missed-notices.ts';
 import type { LoginItem } from '../start-at-login.ts';
 import type { Log } from '../support/log.ts';
-import type { WorkspaceList } from '../workspace-list.ts';
 
 export type Handlers = { [Name in RequestName]: (input: Input<Name>) => Output<Name> | Promise<Output<Name>> };
 /** The handlers of the requests whose names start with `Area.`. */
@@ -25,8 +25,8 @@ export interface Shell {
 
 export interface Context {
   host: Host;
-  list: WorkspaceList;
-  feeds: Feeds;
+  workspaces: WorkspaceList;
+  feedOf(workspaceId: string): WorkspaceFeed;
   shell: Shell;
   loginItem: LoginItem;
   log: Log;
@@ -35,6 +35,6 @@ export interface Context {
   userHome: string;
 }
 
-export function appStateOf({ list, userHome }: Pick<Context, 'list' | 'userHome'>): AppState {
-  return { ...list.state, userHome, platform: process.platform };
+export function appStateOf({ workspaces, userHome }: Pick<Context, 'workspaces' | 'userHome'>): AppState {
+  return { ...workspaces.state, userHome, platform: process.platform };
 }

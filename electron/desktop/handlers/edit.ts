@@ -64,20 +64,24 @@ async function workOut(context: Context, workspaceId: string, state: WorkspaceSt
 }
 
 export function editHandlers(context: Context): HandlersOf<'edit'> {
-  const { feeds } = context;
+  const { workspaces } = context;
   return {
     async 'edit.open'({ workspaceId, path }) {
-      const state = await feeds.workspace(workspaceId).loaded();
+      const state = await workspaces.get(workspaceId).loaded();
       return (await loadText()).openText(await fileOf(context, state, path));
     },
     async 'edit.check'({ workspaceId, path, text }) {
-      const state = await feeds.workspace(workspaceId).loaded();
-      return (await loadText()).checkText(baselineOf(workspaceId, state), await fileOf(context, state, path), text);
+      const state = await workspaces.get(workspaceId).loaded();
+      return (await loadText()).checkText(
+        baselineOf(context, workspaceId, state),
+        await fileOf(context, state, path),
+        text,
+      );
     },
     async 'edit.plan'({ workspaceId, edit }) {
       const state = await freshState(context, workspaceId);
       const plan = await workOut(context, workspaceId, state, edit);
-      const view = await offerWithEffects(plan, workspaceId, state);
+      const view = await offerWithEffects(context, plan, workspaceId, state);
       if (edit.type !== 'undo') return view;
       // The undo of an export shows other tools' files, whose literal secrets the window is never sent.
       return {

@@ -1,11 +1,11 @@
 import type { Context, HandlersOf } from './context.ts';
 
-export function knowledgeHandlers({ host, feeds }: Context): HandlersOf<'knowledge'> {
+export function knowledgeHandlers({ host, workspaces }: Context): HandlersOf<'knowledge'> {
   const { knowledge, environment } = host.services;
   async function resolutionOf(workspaceId: string) {
     // The login shell may know a secret that an entry holds.
     await environment.ready;
-    const { activation, error } = await feeds.workspace(workspaceId).loaded();
+    const { activation, error } = await workspaces.get(workspaceId).loaded();
     if (!activation) throw error;
     return activation.resolution;
   }

@@ -2,10 +2,10 @@ import { giveAnswer } from '../elicitations.ts';
 import { toolCalls } from '../tool-calls.ts';
 import type { Context, HandlersOf } from './context.ts';
 
-export function mcpHandlers({ feeds, send }: Context): HandlersOf<'mcp'> {
+export function mcpHandlers({ workspaces, send }: Context): HandlersOf<'mcp'> {
   const calls = toolCalls((change) => send('mcp.callChanged', change));
   async function serversOf(workspaceId: string) {
-    const workspace = feeds.workspace(workspaceId);
+    const workspace = workspaces.get(workspaceId);
     await workspace.loaded();
     return workspace.servers;
   }

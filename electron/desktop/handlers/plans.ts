@@ -4,7 +4,6 @@ import { findCutShort } from '../../editing/plan/incomplete.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
 import type { WorkspaceState } from '../../workspaces/workspace.ts';
-import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 const MAX_OFFERED = 20;
@@ -18,32 +17,37 @@ export async function offerPlan(plan: Plan): Promise<PlanView> {
 }
 
 /** Reads the files again. A configuration that does not load is no failure here: an edit may be about to mend it. */
-export async function freshState({ feeds }: Context, workspaceId: string): Promise<WorkspaceState> {
-  const workspace = feeds.workspace(workspaceId);
+export async function freshState({ workspaces }: Context, workspaceId: string): Promise<WorkspaceState> {
+  const workspace = workspaces.get(workspaceId);
   await Promise.allSettled([workspace.refresh()]);
   return workspace.state;
 }
 
-export function baselineOf(workspaceId: string, { activation }: WorkspaceState): Baseline {
-  const overrides = { cwd: process.cwd(), servesManyWorkspaces: true, ...optionsOf(workspaceId) };
+export function baselineOf({ workspaces }: Context, workspaceId: string, { activation }: WorkspaceState): Baseline {
+  const overrides = { cwd: process.cwd(), servesManyWorkspaces: true, ...workspaces.optionsOf(workspaceId) };
   return { resolution: activation?.resolution, overrides };
 }
 
 /** Offers a plan with its effects. The view asks only for the approvals that are still missing. */
-export async function offerWithEffects(plan: Plan, workspaceId: string, state: WorkspaceState): Promise<PlanView> {
+export async function offerWithEffects(
+  context: Context,
+  plan: Plan,
+  workspaceId: string,
+  state: WorkspaceState,
+): Promise<PlanView> {
   const { withEffects } = await import('../../editing/preview/preview.ts');
   const { awaitingApproval } = await import('../../editing/plan/commit.ts');
-  const view = await offerPlan(await withEffects(plan, baselineOf(workspaceId, state)));
+  const view = await offerPlan(await withEffects(plan, baselineOf(context, workspaceId, state)));
   return { ...view, needsApproval: awaitingApproval(plan, state.activation?.approvals ?? []) };
 }
 
-export function planHandlers({ host, feeds }: Context): HandlersOf<'plan'> {
+export function planHandlers({ host, workspaces }: Context): HandlersOf<'plan'> {
   return {
     async 'plan.apply'({ workspaceId, planId, create }) {
       const plan = offered.get(planId);
       if (!plan) throw new DotdeckError('stale', 'That change is no longer on offer. Make it again.');
       const { commitPlan } = await import('../../editing/plan/commit.ts');
-      const activation = plan.needsApproval.length > 0 ? await feeds.workspace(workspaceId).refresh() : undefined;
+      const activation = plan.needsApproval.length > 0 ? await workspaces.get(workspaceId).refresh() : undefined;
       const journalId = commitPlan(plan, { home: host.services.home, approvals: activation?.approvals ?? [], create });
       offered.delete(planId);
       await host.refresh();
@@ -51,8 +55,8 @@ export function planHandlers({ host, feeds }: Context): HandlersOf<'plan'> {
     },
     async 'plan.journal'({ workspaceId }) {
       const { Journal } = await import('../../editing/plan/journal.ts');
-      const globalRoot = feeds.workspace(workspaceId).state.activation?.resolution.config.protocol.globalRoot;
-      return new Journal(host.services.home).list(optionsOf(workspaceId).workspace ?? null, globalRoot);
+      const globalRoot = workspaces.get(workspaceId).state.activation?.resolution.config.protocol.globalRoot;
+      return new Journal(host.services.home).list(workspaces.pathOf(workspaceId), globalRoot);
     },
     'plan.cutShort': () => findCutShort(host.services.home),
     async 'plan.dismiss'({ journalId }) {

@@ -10,21 +10,20 @@ import type { Baseline } from '../../editing/preview/preview.ts';
 import type { SettingsScope } from '../../editing/settings.ts';
 import { toModel } from '../../protocol/model.ts';
 import { activate } from '../../trust/activation.ts';
-import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { baselineOf, freshState, offerWithEffects } from './plans.ts';
 
 const loadEditor = () => import('../../editing/settings.ts');
 const loadProbe = () => import('../../agent/built-in/model/connection-test.ts');
 
-export function settingsScopeOf({ host, feeds, userHome }: Context, workspaceId: string): SettingsScope {
+export function settingsScopeOf({ host, workspaces, userHome }: Context, workspaceId: string): SettingsScope {
   // Refuses a workspace that is not open.
-  const { activation } = feeds.workspace(workspaceId).state;
+  const { activation } = workspaces.get(workspaceId).state;
   const profiles = {
     files: listProfiles(host.services.home),
     activeId: activation?.resolution.config.profileId ?? null,
   };
-  return { file: host.configFile, workspace: optionsOf(workspaceId).workspace ?? null, userHome, profiles };
+  return { file: host.configFile, workspace: workspaces.pathOf(workspaceId), userHome, profiles };
 }
 
 async function withPresetNotes(
@@ -48,7 +47,7 @@ async function withPresetNotes(
 
 /** The workspace as it would be with these changes saved, so that a key goes only where a save would send it. */
 async function activationAfter(context: Context, { workspaceId, revision, changes }: Input<'settings.plan'>) {
-  const { resolution, overrides } = baselineOf(workspaceId, await freshState(context, workspaceId));
+  const { resolution, overrides } = baselineOf(context, workspaceId, await freshState(context, workspaceId));
   if (!resolution) throw new DotdeckError('refused', 'The configuration does not load. Mend it first.');
   const { steps } = (await loadEditor()).planSettings(settingsScopeOf(context, workspaceId), revision, changes);
   const { resolveAfter } = await import('../../editing/preview/resolve-after.ts');
@@ -77,8 +76,8 @@ export function settingsHandlers(context: Context): HandlersOf<'settings'> {
     async 'settings.plan'({ workspaceId, revision, changes }) {
       const state = await freshState(context, workspaceId);
       const plan = (await loadEditor()).planSettings(settingsScopeOf(context, workspaceId), revision, changes);
-      const explained = await withPresetNotes(context, plan, changes, baselineOf(workspaceId, state));
-      return offerWithEffects(explained, workspaceId, state);
+      const explained = await withPresetNotes(context, plan, changes, baselineOf(context, workspaceId, state));
+      return offerWithEffects(context, explained, workspaceId, state);
     },
   };
 }

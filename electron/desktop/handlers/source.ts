@@ -42,17 +42,17 @@ function readOpened(state: WorkspaceState, path: string): string {
   }
 }
 
-export function sourceHandlers({ feeds, shell, host }: Context): HandlersOf<'source'> {
+export function sourceHandlers({ workspaces, shell, host }: Context): HandlersOf<'source'> {
   return {
     async 'source.read'({ workspaceId, path }) {
-      const state = await feeds.workspace(workspaceId).loaded();
+      const state = await workspaces.get(workspaceId).loaded();
       const text = readOpened(state, path);
       return { text, body: bodyOf(text) };
     },
     async 'source.compare'({ workspaceId, from, to }) {
       const { environment } = host.services;
       const [{ compareEntries }] = await Promise.all([import('../compare.ts'), environment.ready]);
-      const state = await feeds.workspace(workspaceId).loaded();
+      const state = await workspaces.get(workspaceId).loaded();
       const resolution = state.activation?.resolution;
       const [before, after] = [from, to].map((key) => resolution?.entries.find((entry) => entry.key === key));
       if (!resolution || !before || !after) throw new DotdeckError('stale', 'One of the two is no longer there.');
@@ -60,7 +60,7 @@ export function sourceHandlers({ feeds, shell, host }: Context): HandlersOf<'sou
       return compareEntries(resolution, [before, after], read, environment.redactor);
     },
     async 'source.reveal'({ workspaceId, path }) {
-      const state = await feeds.workspace(workspaceId).loaded();
+      const state = await workspaces.get(workspaceId).loaded();
       if (path !== host.configFile && !isNamed(state, path) && !openedPath(state, path)) {
         throw new DotdeckError('refused', 'That path is not part of this workspace.');
       }

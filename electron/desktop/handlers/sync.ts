@@ -2,10 +2,11 @@ import type { Situation } from '../../sync/context.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { offerPlan, offerWithEffects } from './plans.ts';
 
-export function syncHandlers({ host, feeds }: Context): HandlersOf<'sync'> {
+export function syncHandlers(context: Context): HandlersOf<'sync'> {
+  const { host, workspaces } = context;
   async function situationIn(workspaceId: string, { asLastRead = false } = {}): Promise<Situation> {
     const { environment } = host.services;
-    const workspace = feeds.workspace(workspaceId);
+    const workspace = workspaces.get(workspaceId);
     await environment.ready;
     const { resolution, approvals } = (asLastRead && workspace.state.activation) || (await workspace.refresh());
     return { resolution, approvals, lookUp: (name) => environment.get(name) };
@@ -26,7 +27,7 @@ export function syncHandlers({ host, feeds }: Context): HandlersOf<'sync'> {
           ? await (await import('../../sync/import.ts')).planImport(situation, transfer)
           : await (await import('../../sync/export.ts')).planExport(situation, transfer);
       const view = await (transfer.type === 'import'
-        ? offerWithEffects(plan, workspaceId, feeds.workspace(workspaceId).state)
+        ? offerWithEffects(context, plan, workspaceId, workspaces.get(workspaceId).state)
         : offerPlan(plan));
       // Other tools' files hold literal secrets, which the window is never sent.
       return {

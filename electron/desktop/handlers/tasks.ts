@@ -1,12 +1,11 @@
-import { optionsOf } from '../workspace-list.ts';
 import type { Context, HandlersOf } from './context.ts';
 
-export function taskHandlers({ host, feeds }: Context): HandlersOf<'tasks'> {
+export function taskHandlers({ host, workspaces }: Context): HandlersOf<'tasks'> {
   /** The workspace's real path, once the scheduler has read it. */
   async function pathOf(workspaceId: string): Promise<string | null> {
-    const { activation } = await feeds.workspace(workspaceId).loaded();
+    const { activation } = await workspaces.get(workspaceId).loaded();
     await host.scheduler().load();
-    return activation?.resolution.config.workspace ?? optionsOf(workspaceId).workspace ?? null;
+    return activation?.resolution.config.workspace ?? workspaces.pathOf(workspaceId);
   }
   return {
     async 'tasks.list'({ workspaceId }) {

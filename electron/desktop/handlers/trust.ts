@@ -1,7 +1,7 @@
 import type { Context, HandlersOf } from './context.ts';
 
-export function trustHandlers({ feeds }: Context): HandlersOf<'trust'> {
-  const approvalsOf = (workspaceId: string) => feeds.workspace(workspaceId).approvals;
+export function trustHandlers({ workspaces }: Context): HandlersOf<'trust'> {
+  const approvalsOf = (workspaceId: string) => workspaces.get(workspaceId).approvals;
   return {
     'trust.show': ({ workspaceId, item }) => approvalsOf(workspaceId).show(item),
     'trust.approve': ({ workspaceId, item, grants }) => approvalsOf(workspaceId).approve(item, grants),

@@ -1,9 +1,9 @@
 import { saveVariable, variablesOf } from '../../workspaces/variables.ts';
 import type { Context, HandlersOf } from './context.ts';
 
-export function variableHandlers({ feeds, host: { services } }: Context): HandlersOf<'variables'> {
+export function variableHandlers({ workspaces, host: { services } }: Context): HandlersOf<'variables'> {
   return {
-    'variables.list': ({ workspaceId }) => variablesOf(feeds.workspace(workspaceId), services),
+    'variables.list': ({ workspaceId }) => variablesOf(workspaces.get(workspaceId), services),
     'variables.save': ({ name, value }) => saveVariable(name, value, services),
     'variables.forget': ({ name }) => saveVariable(name, null, services),
   };

@@ -32,12 +32,12 @@ async function describeWorkspace(workspace: Workspace): Promise<string[]> {
 }
 
 /** What to paste into a report of a fault: versions, counts and the log's end, with no file's text. */
-export async function diagnosticsReport({ host, list, feeds, log, userHome }: Context): Promise<string> {
+export async function diagnosticsReport({ host, workspaces, log, userHome }: Context): Promise<string> {
   const lines = [
     describeBuild(),
     `Configuration: ${host.configFile}`,
-    `Workspace: ${list.state.activeId}`,
-    ...(await describeWorkspace(feeds.workspace(list.state.activeId))),
+    `Workspace: ${workspaces.state.activeId}`,
+    ...(await describeWorkspace(workspaces.get(workspaces.state.activeId))),
     '',
     ...log.lastLines(LOG_LINES),
   ];

@@ -45,5 +45,5 @@ export function logEvents(log: Log, host: Host, tellUser: (message: string) => v
   // The first window opens before the log does.
   for (const page of webContents.getAllWebContents()) logPage(log, page);
   app.on('web-contents-created', (_event, page) => logPage(log, page));
-  host.on('follow', (workspace, options) => logServers(log, workspace, options.workspace ?? 'the global layer'));
+  host.workspaces.on('opened', (workspace, path) => logServers(log, workspace, path ?? 'the global layer'));
 }

@@ -12,7 +12,7 @@ export function approvalsIn({ state: { activation } }: Workspace): EntryApproval
 }
 
 export function trayFacts(scheduler: Scheduler, problem: string | null): TrayFacts {
-  const approvals = scheduler.places.all().flatMap(({ path, workspace }) =>
+  const approvals = scheduler.places.served().flatMap(({ path, workspace }) =>
     approvalsIn(workspace)
       .filter(({ state }) => state === 'pending' || state === 'changed')
       .map(({ entry: { kind, id }, fingerprint }) => ({ workspace: path, item: { kind, id, fingerprint } })),

@@ -2,10 +2,10 @@ import type { ApprovalRef } from '../../../shared/approvals.ts';
 import { count } from '../../../shared/count.ts';
 import type { Reveal } from '../../../shared/ipc.ts';
 import { KINDS } from '../../../shared/kinds.ts';
-import { awaitsReview } from '../../../shared/task-rules.ts';
+import { awaitsReview, isRunning } from '../../../shared/task-rules.ts';
 import type { Task } from '../../../shared/tasks.ts';
+import type { Workspace } from '../../../shared/workspace.ts';
 import { menuText } from '../labels.ts';
-import { describeWorkspace, idOfPath } from '../workspace-list.ts';
 
 export type TrayState = 'idle' | 'running' | 'paused' | 'attention';
 
@@ -38,6 +38,8 @@ export interface TrayFacts {
   problem: string | null;
 }
 
+type TrayTask = Omit<Task, 'workspace'> & { workspace: Workspace };
+
 const MOST_LISTED = 5;
 const MOST_RUNNABLE = 25;
 const SIX_DAYS_MS = 6 * 24 * 60 * 60_000;
@@ -49,18 +51,15 @@ function formatTime(time: number, now: number): string {
   return new Date(time).toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit' });
 }
 
-const isRunning = (task: Task) => task.recent[0]?.status === 'running';
-
-function named(name: string, workspace: string | null): string {
-  const place = workspace === null ? '' : ` (${menuText(describeWorkspace(idOfPath(workspace)).name, 24)})`;
-  return menuText(name, 40) + place;
+function named(name: string, { path, name: workspaceName }: Workspace): string {
+  return menuText(name, 40) + (path === null ? '' : ` (${menuText(workspaceName, 24)})`);
 }
 
-function reveal(workspace: string | null, target: Reveal['target']): TrayAction {
-  return { type: 'reveal', workspaceId: idOfPath(workspace), target };
+function reveal({ id }: Workspace, target: Reveal['target']): TrayAction {
+  return { type: 'reveal', workspaceId: id, target };
 }
 
-function taskItem({ name, workspace, key }: Task, prefix = ''): TrayItem {
+function taskItem({ name, workspace, key }: TrayTask, prefix = ''): TrayItem {
   return { label: prefix + named(name, workspace), action: reveal(workspace, { view: 'tasks', taskKey: key }) };
 }
 
@@ -74,7 +73,7 @@ function section(title: string, items: TrayItem[]): TrayItem[][] {
   return items.length > 0 ? [[{ label: title }, ...atMost(MOST_LISTED, items)]] : [];
 }
 
-function runNow(tasks: Task[]): TrayItem {
+function runNow(tasks: TrayTask[]): TrayItem {
   const runnable = tasks.filter(({ actions }) => actions.includes('run'));
   const shown = runnable.map((task) => taskItem(task));
   const items = runnable.map(
@@ -83,7 +82,10 @@ function runNow(tasks: Task[]): TrayItem {
   return { label: '&Run now', ...(items.length > 0 && { items: atMost(MOST_RUNNABLE, items, shown) }) };
 }
 
-export function trayModel({ tasks, approvals, allPaused, problem }: TrayFacts, now: number): TrayModel {
+export function trayModel(facts: TrayFacts, now: number, describe: (path: string | null) => Workspace): TrayModel {
+  const { allPaused, problem } = facts;
+  const tasks = facts.tasks.map((task) => ({ ...task, workspace: describe(task.workspace) }));
+  const approvals = facts.approvals.map(({ workspace, item }) => ({ workspace: describe(workspace), item }));
   const troubled = tasks.filter((task) => task.needsAttention && !awaitsReview(task.approval));
   const running = tasks.filter(isRunning);
   const upcoming = tasks

@@ -5,6 +5,7 @@ import { resolve } from '../../../electron/protocol/resolve.ts';
 import { NO_OUTCOME } from '../../../electron/scheduler/runs.ts';
 import { Scheduler } from '../../../electron/scheduler/scheduler.ts';
 import { Workspace } from '../../../electron/workspaces/workspace.ts';
+import { WorkspaceList } from '../../../electron/workspaces/workspace-list.ts';
 import { scratchHost, scratchWorld } from '../../support/scratch.ts';
 import { markdown } from '../../support/world.ts';
 import { idIn, OPEN, type Oracle, VERSIONS } from './oracle.ts';
@@ -38,27 +39,26 @@ export function createRig() {
   }
 
   let reading = Promise.resolve();
-  const open = (services, oracle, place) =>
-    new Workspace(services, (onChange) => {
-      const refresh = () => {
-        reading = reading.then(async () => onChange({ resolution: { ...(await read(oracle, place)) } }));
-        return reading;
-      };
-      void refresh();
-      return { refresh, close: async () => {} };
-    });
+  const sourceOf = (oracle, place) => (onChange) => {
+    const refresh = () => {
+      reading = reading.then(async () => onChange({ resolution: { ...(await read(oracle, place)) } }));
+      return reading;
+    };
+    void refresh();
+    return { refresh, close: async () => {} };
+  };
 
   return {
     placeOf,
     forget: () => user.store.write(() => TABLES.map((table) => user.store.run(`DELETE FROM ${table}`))),
-    openAsUser: (oracle, place) => open(user, oracle, place),
+    openAsUser: (oracle, place) => new Workspace(user, sourceOf(oracle, place)),
     /** `onRun` gets the place, the prompt, the run and a function that ends it. */
     scheduler: (slot, oracle, surroundings, onRun) =>
       new Scheduler({
         ...{ services: slots[slot], configuration: 'model', surroundings, servesKnownWorkspaces: true },
-        workspaces: OPEN.map((place) => world.path(place)),
-        open: (path) => open(slots[slot], oracle, placeOf(path)),
-        release: (workspace) => workspace.close(),
+        workspaces: new WorkspaceList(slots[slot], ({ workspace }) => sourceOf(oracle, placeOf(workspace))),
+        paths: OPEN.map((place) => world.path(place)),
+        optionsOf: (workspace) => ({ workspace }),
         execute: ({ definition, activation }, run, _ledger, signal) =>
           new Promise((settle) => {
             const end = (status = 'succeeded') => settle({ ...NO_OUTCOME, status });

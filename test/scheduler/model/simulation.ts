@@ -10,7 +10,7 @@ export async function simulate(rig, { start, files, approved, steps }) {
   const live = () => processes.filter(Boolean);
   const everywhere = (work) => Promise.all(live().map(({ scheduler }) => work(scheduler)));
   const tick = () => everywhere((scheduler) => scheduler.tick());
-  const notice = () => everywhere((scheduler) => scheduler.places.refresh());
+  const notice = () => everywhere((scheduler) => scheduler.places.refreshServed());
 
   async function launch(slot) {
     const own = { self: { pid: ++pids, started: '' }, runs: new Map() };
@@ -46,7 +46,7 @@ export async function simulate(rig, { start, files, approved, steps }) {
     await rig.openAsUser(oracle, place).approvals[verdict]({ kind: 'task', id: idIn(place) });
     oracle[verdict](place);
     if (isNoticed)
-      await everywhere(({ places }) => Promise.all(places.all().map(({ workspace }) => workspace.reactivate())));
+      await everywhere(({ places }) => Promise.all(places.served().map(({ workspace }) => workspace.reactivate())));
   }
 
   const events = {

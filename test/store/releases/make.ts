@@ -19,7 +19,7 @@ for (const item of await itemsOf(workspace)) {
   if (item.kind === 'task') await workspace.approvals.approve(item, ['shell(git status)']);
   else await workspace.approvals.deny(item);
 }
-await host.scheduler({ workspaces: [world.ws], watches: false }).load();
+await host.scheduler({ paths: [world.ws], optionsOf: (workspace) => ({ workspace }) }).load();
 const own = { name: 'Yearly review', prompt: 'Review the year.', intervalMinutes: 525_600, schedule: null };
 await host.tasks().save(world.ws, null, { ...own, runOnStartup: false, profileId: null, timeoutMinutes: 30 }, []);
 await host.close();

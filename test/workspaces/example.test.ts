@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { Sessions } from '../../electron/agent/sessions/sessions.ts';
-import { prepareExample } from '../../electron/desktop/example.ts';
-import { SHIPPED_WORKSPACE } from '../../electron/workspaces/example.ts';
+import { prepareExample, SHIPPED_WORKSPACE } from '../../electron/workspaces/example.ts';
 import { storedWorkspaces } from '../../electron/workspaces/stored.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 
