@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { entryOnDisk, followLinks, type PathEntry } from '../../fs/follow-links.ts';
 import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget, readState } from './file-state.ts';
 import type { Step } from './plan.ts';
 
-const MAX_LINK_HOPS = 40;
 export const MAX_STEPS = 20_000;
 
 /** The disk as a plan's steps would leave it. It confines nothing: `Draft` does. */
 export class PlannedDisk {
   /** Each path as first read, so that a change made between reading and applying is noticed. */
   readonly #originals = new Map<string, FileState>();
-  /** Each name on the disk that was asked about, with its target if it is a link. Paths share their ancestors. */
-  readonly #linkTargets = new Map<string, string | undefined>();
+  /** Paths share their ancestors, so the disk is asked about each name only once. */
+  readonly #entriesOnDisk = new Map<string, PathEntry>();
   readonly #steps = new Map<string, Step>();
   /** The names that have a step, by folder. */
   readonly #plannedNames = new Map<string, Set<string>>();
@@ -46,19 +46,16 @@ export class PlannedDisk {
   }
 
   /** Resolves the links in all but the last name. */
-  locate(file: string, hops = 0): string {
+  locate(file: string): string {
     const parent = path.dirname(file);
-    return parent === file ? file : path.join(this.follow(parent, hops), path.basename(file));
+    return parent === file ? file : path.join(this.follow(parent), path.basename(file));
   }
 
-  follow(file: string, hops = 0): string {
-    const at = this.locate(file, hops);
-    const planned = this.#steps.get(at)?.after ?? (this.#isInNewFolder(at) ? ABSENT : this.#originals.get(at));
-    // Not through `#original`, which would read a file before it is known to be in scope.
-    const target = planned ? (planned.type === 'link' ? planned.target : undefined) : this.#linkTargetOnDisk(at);
-    if (target === undefined) return at;
-    if (hops >= MAX_LINK_HOPS) throw new DotdeckError('io_error', `The links at ${file} lead in a circle.`);
-    return this.follow(path.resolve(path.dirname(at), target), hops + 1);
+  /** Resolves every link, whether or not anything is at the end. */
+  follow(file: string): string {
+    const { realPath } = followLinks(file, (at) => this.#entryAt(at));
+    if (realPath === null) throw new DotdeckError('io_error', `The links at ${file} lead in a circle.`);
+    return realPath;
   }
 
   /** The names in a real folder, sorted; none if it is not one. */
@@ -119,17 +116,12 @@ export class PlannedDisk {
     return step ? step.before.type !== 'folder' : folder !== at && this.#isInNewFolder(folder);
   }
 
-  #linkTargetOnDisk(at: string): string | undefined {
-    if (!this.#linkTargets.has(at)) this.#linkTargets.set(at, linkTarget(at));
-    return this.#linkTargets.get(at);
-  }
-}
-
-function linkTarget(file: string): string | undefined {
-  try {
-    // Asked first, because making an error costs more than the call.
-    return fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ? fs.readlinkSync(file) : undefined;
-  } catch {
-    return undefined;
+  /** Unlike `#original`, this reads no file, since the name is not yet known to be in scope. */
+  #entryAt(at: string): PathEntry {
+    const planned = this.#steps.get(at)?.after ?? (this.#isInNewFolder(at) ? ABSENT : this.#originals.get(at));
+    if (planned) return planned;
+    const entry = this.#entriesOnDisk.get(at) ?? entryOnDisk(at);
+    this.#entriesOnDisk.set(at, entry);
+    return entry;
   }
 }

@@ -1,12 +1,11 @@
-import { type Dirent, readlinkSync, type Stats } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
 import path from 'node:path';
+import { entryOnDisk, followLinks, type PathEntry } from '../../fs/follow-links.ts';
 import { type FileSystem, realFileSystem } from '../../fs/read.ts';
-import { bytesOf, type FileState } from '../plan/file-state.ts';
+import { ABSENT, bytesOf, type FileState } from '../plan/file-state.ts';
 import type { Step } from '../plan/plan.ts';
 
-const MAX_LINK_HOPS = 40;
-
-const systemError = (code: string) => Object.assign(new Error(code), { code });
+const systemError = (code: string | undefined) => Object.assign(new Error(code), { code });
 
 /** All that resolution asks of a `Dirent` or `Stats`. */
 const describe = (name: string, { type }: FileState) =>
@@ -23,30 +22,29 @@ export function overlayOf(steps: readonly Step[]): Required<FileSystem> {
   const byFolder = Map.groupBy(steps, (step) => path.dirname(step.path));
   const isNewFolder = (folder: string) => (planned.get(folder)?.before.type ?? 'folder') !== 'folder';
 
-  /** `at` is in a real folder. */
-  function look(at: string): Stats {
-    const state = planned.get(at)?.after;
-    if (state?.type === 'absent' || (!state && isNewFolder(path.dirname(at)))) throw systemError('ENOENT');
-    return state ? describe('', state) : realFileSystem.lstatSync(at);
+  /** The result is undefined where the steps change nothing. */
+  const plannedState = (at: string) => planned.get(at)?.after ?? (isNewFolder(path.dirname(at)) ? ABSENT : undefined);
+  const entryAt = (at: string): PathEntry => plannedState(at) ?? entryOnDisk(at);
+
+  function realpathSync(file: string): string {
+    const { realPath, errorCode } = followLinks(file, entryAt);
+    if (realPath === null || errorCode) throw systemError(errorCode);
+    return realPath;
   }
 
-  const locate = (file: string, hops = 0) =>
-    path.dirname(file) === file ? file : path.join(follow(path.dirname(file), hops), path.basename(file));
-
-  function follow(file: string, hops = 0): string {
-    const at = locate(file, hops);
-    if (!look(at).isSymbolicLink()) return at;
-    if (hops >= MAX_LINK_HOPS) throw systemError('ELOOP');
-    const state = planned.get(at)?.after;
-    const target = state?.type === 'link' ? state.target : readlinkSync(at);
-    return follow(path.resolve(path.dirname(at), target), hops + 1);
+  /** `at` must be in a real folder. */
+  function statsAt(at: string): Stats {
+    const state = plannedState(at);
+    if (state?.type === 'absent') throw systemError('ENOENT');
+    return state ? describe('', state) : realFileSystem.lstatSync(at);
   }
 
   return {
     openSync: realFileSystem.openSync,
-    realpathSync: (file) => follow(file),
-    lstatSync: (file) => look(locate(file)),
-    statSync: (file) => look(follow(file)),
+    realpathSync,
+    // The separator makes a file in the place of the folder an error.
+    lstatSync: (file) => statsAt(path.join(realpathSync(path.dirname(file) + path.sep), path.basename(file))),
+    statSync: (file) => statsAt(realpathSync(file)),
     readdirSync(folder, options) {
       const onDisk = isNewFolder(folder) ? [] : realFileSystem.readdirSync(folder, options);
       const present = (byFolder.get(folder) ?? []).filter(({ after }) => after.type !== 'absent');

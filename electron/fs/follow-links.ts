@@ -1,0 +1,86 @@
+// This is the one link follower. The system can resolve only a path that exists, but a write needs to know where a new
+// file would go, and a plan or a preview where a link leads that is not made yet.
+import fs from 'node:fs';
+import path from 'node:path';
+import { systemCode } from '../../shared/errors.ts';
+import { readLink } from './links.ts';
+
+/** Linux gives up on a path after this many links. */
+const MAX_LINKS = 40;
+
+/** A name holds one of these. `errorCode` is set where the system would not say whether anything is there. */
+export type PathEntry =
+  { type: 'file' | 'folder' } | { type: 'link'; target: string } | { type: 'absent'; errorCode?: string };
+
+export interface FollowedPath {
+  /** The path has no link left in it, whether or not anything is there. It is null when the links lead in a circle. */
+  realPath: string | null;
+  /** The system would fail on the path with this code, such as `ENOENT`. */
+  errorCode: string | undefined;
+}
+
+/** Says what the disk holds at a name, without following a link there or opening a file. */
+export function entryOnDisk(file: string): PathEntry {
+  try {
+    // A missing file must not throw, because making an error costs more than the call.
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (!stats) return { type: 'absent' };
+    if (stats.isSymbolicLink()) return { type: 'link', target: readLink(file) };
+    return { type: stats.isDirectory() ? 'folder' : 'file' };
+  } catch (error) {
+    return { type: 'absent', errorCode: systemCode(error) };
+  }
+}
+
+/** Windows cancels a `..` against the name before it. Other systems first follow that name, which may be a link. */
+function splitPath(written: string, from: string): { start: string; names: string[] } {
+  const whole = process.platform === 'win32' ? path.normalize(written) : written;
+  const { root } = path.parse(whole);
+  return { start: path.resolve(from, root), names: whole.slice(root.length).split(path.sep) };
+}
+
+/**
+ * Walks a path name by name, as the system does, and goes on past what is missing. `entryAt` may describe a disk that
+ * exists only in a plan. It is asked only about paths whose folder is real.
+ */
+export function followLinks(file: string, entryAt: (realPath: string) => PathEntry = entryOnDisk): FollowedPath {
+  let { start: realPath, names } = splitPath(file, '');
+  let errorCode: string | undefined;
+  let links = 0;
+  for (let name = names.shift(); name !== undefined; name = names.shift()) {
+    if (name === '' || name === '.') continue;
+    const next = path.join(realPath, name);
+    const entry = entryAt(next);
+    if (entry.type === 'link') {
+      if (++links > MAX_LINKS) return { realPath: null, errorCode: errorCode ?? 'ELOOP' };
+      const target = splitPath(entry.target, realPath);
+      [realPath, names] = [target.start, [...target.names, ...names]];
+      continue;
+    }
+    if (entry.type === 'absent') errorCode ??= entry.errorCode ?? 'ENOENT';
+    if (entry.type === 'file' && names.length > 0) errorCode ??= 'ENOTDIR';
+    realPath = next;
+  }
+  return { realPath, errorCode };
+}
+
+/** On a disk that ignores letter case, only the system knows how the part that exists is really spelt. */
+function asSpeltOnDisk(realPath: string): string {
+  try {
+    return fs.realpathSync.native(realPath);
+  } catch {
+    const folder = path.dirname(realPath);
+    return folder === realPath ? realPath : path.join(asSpeltOnDisk(folder), path.basename(realPath));
+  }
+}
+
+/** Gives the real path that a file has, or would have once it was made. It is null when the links lead in a circle. */
+export function realPathOf(file: string): string | null {
+  try {
+    return fs.realpathSync.native(file);
+  } catch (error) {
+    if (systemCode(error) === 'ELOOP') return null;
+  }
+  const { realPath } = followLinks(file);
+  return realPath && asSpeltOnDisk(realPath);
+}
