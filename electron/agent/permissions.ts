@@ -1,9 +1,14 @@
+// Every runner's tool calls pass this gate: the agent's list of tools first, then the grants, and then the user.
+
 import { once } from 'node:events';
 import type { ItemOf, Verdict } from '../../shared/chat.ts';
 import { DotdeckError } from '../../shared/errors.ts';
+import { describeDeclined, type Elicit, type Elicitation } from '../../shared/servers.ts';
 import { FREE_TOOLS } from '../../shared/vocabulary.ts';
+import { unlessAborted } from '../base/abort.ts';
 import { grantCovers, isSimpleCommand, parseGrant, type ToolUse, whyNotCovered } from '../trust/grants.ts';
 import type { Run } from './run.ts';
+import type { AgentSetup } from './setup.ts';
 
 /** Narrowest first. */
 function grantsFor({ tool, server, command }: ToolUse): string[] {
@@ -28,7 +33,7 @@ export function grantOf(verdict: Verdict, { question, tool, input }: ItemOf<'too
 }
 
 /** Null when the call may run; else what to tell the model. */
-export async function findRefusal(
+async function findRefusal(
   run: Run,
   call: ItemOf<'tool'>,
   use: ToolUse,
@@ -71,4 +76,49 @@ export async function findRefusal(
       ? 'The user denied this call. Do not repeat it or reach the same end another way; ask what they want instead.'
       : null;
   });
+}
+
+/**
+ * The result is null when the call may run, and its item is then marked as running. Otherwise the result is what to tell
+ * the model. A caution is a reason to ask the user whatever was granted.
+ */
+export async function authorizeCall(
+  run: Run,
+  { restrictions }: AgentSetup,
+  call: ItemOf<'tool'>,
+  use: ToolUse,
+  caution?: string,
+): Promise<string | null> {
+  if (use.tool !== 'delegate' && !restrictions.every((each) => each.allows(use)))
+    return 'Refused: your list of tools does not include this command.';
+  const beyondList = restrictions.map((each) => each.caution(use)).find(Boolean);
+  const refusal = await findRefusal(run, call, use, caution ?? beyondList);
+  if (refusal) return refusal;
+  run.signal.throwIfAborted();
+  run.transcript.update(call, { state: 'running', question: null });
+  return null;
+}
+
+/** How a call's server can ask the user for input, or else who is told that it could not. */
+export interface Elicitor {
+  elicit?: Elicit;
+  onDeclined?(request: Elicitation): void;
+}
+
+/** How the server behind one call reaches the user. Where nobody can be asked, the run needs attention. */
+export function elicitorFor(run: Run, call: ItemOf<'tool'>): Elicitor {
+  const { elicit } = run.permissions;
+  if (!elicit)
+    return {
+      onDeclined: (request) => run.reasons.push({ code: 'input_declined', message: describeDeclined(request) }),
+    };
+  return {
+    elicit: (elicitation, signal) =>
+      run.oneQuestionAtATime(async () => {
+        signal.throwIfAborted();
+        const close = () => call.elicitation && run.transcript.update(call, { elicitation: undefined });
+        run.transcript.update(call, { elicitation });
+        return unlessAborted(elicit(elicitation, signal), signal).finally(close);
+      }),
+  };
 }

@@ -1,10 +1,21 @@
 import type { ItemOf, Reason, Verdict } from '../../shared/chat.ts';
 import type { Elicit } from '../../shared/servers.ts';
+import type { Knowledge } from '../knowledge/knowledge.ts';
 import type { ServerPool } from '../mcp/pool.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
+import type { Environment } from '../secrets/environment.ts';
+import type { Store } from '../store/store.ts';
 import type { Activation } from '../trust/activation.ts';
-import type { Services } from '../workspaces/services.ts';
 import type { Transcript } from './sessions/transcript.ts';
+
+/** An agent needs these of the services that a process shares. */
+export interface AgentServices {
+  /** The home is Dotdeck's own folder. */
+  home: string;
+  store: Store;
+  environment: Environment;
+  knowledge: Knowledge;
+}
 
 /** Puts a tool item's `question` to whoever is there. */
 export type Ask = (call: ItemOf<'tool'>, signal: AbortSignal) => Promise<Verdict>;
@@ -31,7 +42,7 @@ export interface RunWorkspace {
 
 /** What the lead and its delegates share, from a run's start to its end. */
 export interface Run {
-  services: Services;
+  services: AgentServices;
   servers: ServerPool;
   /** As it was at the start. */
   activation: Activation;

@@ -1,5 +1,4 @@
 // The placeholders of Claude Code's skills: https://code.claude.com/docs/en/skills
-import type { Model } from '../../shared/manifest.ts';
 import { fold } from '../formats/names.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
@@ -8,7 +7,7 @@ export interface SkillContext {
   /** The folder that the agent works in. */
   folder: string;
   sessionId?: string;
-  model?: Pick<Model, 'parameters'> | null;
+  effort?: string;
 }
 
 /** A quote counts only at the start of a word or after `=`, so that an apostrophe is text. */
@@ -63,17 +62,17 @@ export function fillPlaceholders(
   typed: string,
   skill: ResolvedEntryOf<'skill'>,
   skillFolder: string,
-  { folder, sessionId, model }: SkillContext,
+  { folder, sessionId, effort }: SkillContext,
 ): string {
   const given = typed.trim();
   const words = splitSkillArguments(given);
   const names = namesOf(skill);
   const short = shortForms(body, skill);
-  const variables: Record<string, unknown> = {
+  const variables: Record<string, string | undefined> = {
     CLAUDE_SKILL_DIR: skillFolder,
     CLAUDE_PROJECT_DIR: folder,
     CLAUDE_SESSION_ID: sessionId,
-    CLAUDE_EFFORT: valueAt(model?.parameters, 'reasoningeffort'),
+    CLAUDE_EFFORT: effort,
   };
   const unplaced = new Set(words.keys());
   const wordAt = (position: number) => {

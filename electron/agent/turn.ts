@@ -1,7 +1,7 @@
 // The one place that decides how a run ended. Chat, the command line, tasks and the library only present its result.
+
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import type { FinishReason } from 'ai';
 import pLimit from 'p-limit';
 import type { Item, Reason, Usage } from '../../shared/chat.ts';
 import { DotdeckError, type ErrorCode, messageOf } from '../../shared/errors.ts';
@@ -11,6 +11,7 @@ import { unavailableServerError } from '../mcp/errors.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { Run, RunWorkspace } from './run.ts';
+import { type Conversation, type FinishReason, isComplete, type Reply } from './runner.ts';
 import type { AgentSetup } from './setup.ts';
 
 export interface TurnResult {
@@ -30,26 +31,17 @@ export interface TurnResult {
 export interface TurnOptions
   extends Pick<Run, 'services' | 'activation' | 'transcript' | 'permissions' | 'signal' | 'notes' | 'checkSkill'> {
   workspace: RunWorkspace;
+  conversation: Conversation;
   setup: AgentSetup;
-  /** A message to add first. It may invoke a skill. */
-  prompt?: string;
-  seenFiles: Map<string, string>;
+  /** The message is added first. It may invoke a skill, which can ask for the model's `effort`. */
+  message?: { text: string; effort?: string };
   /** Names the scratch folder that stands in for a workspace where there is none. */
   scratchName: string;
   /** Nobody reads a task's answer as it comes, so what it was given and did not get is never taken as intended. */
   isTask?: boolean;
 }
 
-/** Why a model stopped writing. */
-export type Ending = FinishReason | 'context-full';
-
-/** An agent's last words, and why its model stopped. */
-export interface LastReply {
-  text: string;
-  finishReason: Ending;
-}
-
-const EARLY_ENDS: Partial<Record<Ending, Reason>> = {
+const EARLY_ENDS: Partial<Record<FinishReason, Reason>> = {
   length: { code: 'length', message: 'The answer was cut at the length limit. Raise max_tokens, or ask for the rest.' },
   'context-full': {
     code: 'length',
@@ -58,10 +50,8 @@ const EARLY_ENDS: Partial<Record<Ending, Reason>> = {
   'content-filter': { code: 'content_filter', message: "The provider's content filter ended the answer." },
 };
 
-export const isComplete = (reason: Ending) => reason === 'stop' || reason === 'tool-calls';
-
 /** Why a last reply, the lead's or a delegate's, is not a whole answer. Null if it is one. */
-export function whyIncomplete({ text, finishReason }: LastReply): Reason | null {
+export function whyIncomplete({ text, finishReason }: Reply): Reason | null {
   if (!isComplete(finishReason))
     return EARLY_ENDS[finishReason] ?? { code: 'ended_early', message: 'The provider ended the answer early.' };
   return text.trim() ? null : { code: 'no_answer', message: 'The model ended its turn with no answer.' };
@@ -159,20 +149,24 @@ function abortOnRevoke(workspace: RunWorkspace, run: Run, revoked: AbortControll
 }
 
 /** False when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
-async function addPrompt(run: Run, { skills, model }: AgentSetup, text: string): Promise<boolean> {
-  const { invokedSkill, invokeSkill } = await import('./built-in/tools/skill.ts');
+async function addMessage(
+  run: Run,
+  { skills }: AgentSetup,
+  { text, effort }: NonNullable<TurnOptions['message']>,
+): Promise<boolean> {
+  const { invokedSkill, invokeSkill } = await import('./skills.ts');
   const message = run.transcript.add({ type: 'user', parentId: null, text, invoked: null });
   const skill = invokedSkill(text, skills);
   if (!skill) return true;
   if (await run.checkSkill?.(skill)) return false;
-  const context = { folder: run.folder, sessionId: run.transcript.sessionId, model };
+  const context = { folder: run.folder, sessionId: run.transcript.sessionId, effort };
   run.transcript.update(message, { invoked: invokeSkill(text, skills, context) });
   return true;
 }
 
 /** Runs the agent on its transcript. However that ends, the transcript is left whole and says so. */
 export async function runTurn(options: TurnOptions): Promise<TurnResult> {
-  const { workspace, setup, prompt, seenFiles, scratchName, checkSkill, isTask = false, ...shared } = options;
+  const { workspace, conversation, setup, message, scratchName, checkSkill, isTask = false, ...shared } = options;
   const { services, activation, transcript } = shared;
   const revoked = new AbortController();
   const run: Run = {
@@ -184,9 +178,9 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
     checkSkill:
       checkSkill &&
       (async (skill: ResolvedEntryOf<'skill'>) => {
-        const message = await checkSkill(skill);
-        if (message) run.reasons.push({ code: 'skill_refused', message });
-        return message;
+        const refusal = await checkSkill(skill);
+        if (refusal) run.reasons.push({ code: 'skill_refused', message: refusal });
+        return refusal;
       }),
     reasons: [],
     refused: new Set(),
@@ -203,10 +197,8 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
   let ofReply: (Reason | null)[] = [];
   const stopWatching = abortOnRevoke(workspace, run, revoked);
   try {
-    // The AI SDK and the tools load only once something runs.
-    const { runAgent } = await import('./built-in/loop.ts');
-    if (prompt === undefined || (await addPrompt(run, setup, prompt))) {
-      const reply = await runAgent(run, setup, null, seenFiles);
+    if (!message || (await addMessage(run, setup, message))) {
+      const reply = await conversation.answer(run, setup);
       text = reply.text;
       ofReply = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
     }

@@ -1,5 +1,4 @@
 import { DotdeckError, systemCode } from '../../shared/errors.ts';
-import { chooseSession } from '../agent/sessions/choose-session.ts';
 import { ConfigError } from '../config/config.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { askOnTerminal } from './ask.ts';
@@ -42,7 +41,7 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
   return withWorkspace(options, async (context) => {
     noteErrors(context.activation.resolution);
     const chats = await context.workspace.chats();
-    const sessionId = await chooseSession(chats, context.activation, context.host.services.environment, {
+    const sessionId = await chats.sessionFor(context.activation, {
       ...options,
       sessionId: options.session,
       // A new session gets it through the configuration.

@@ -1,6 +1,5 @@
 import type { Summary } from '../../shared/workspace.ts';
-import { configuredModel } from '../agent/built-in/model/choice.ts';
-import { problemWith, providerOffers } from '../agent/built-in/model/endpoint.ts';
+import { modelStatus, providerOffers } from '../agent/built-in/settings.ts';
 import { maskModel, toRoots } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { type Activation, needingApproval, toApprovalItem } from '../trust/activation.ts';
@@ -16,14 +15,14 @@ function standInsOf({ resolution, entries, withheld }: Activation): string[] {
 
 export function summarize(activation: Activation, environment: Environment): Summary {
   const { resolution, promptParts, delegates, withheld } = activation;
-  const model = configuredModel(activation);
+  const { model, problem } = modelStatus(activation, environment);
   return {
     protocolEnabled: resolution.config.protocol.enabled,
     strictFailure: resolution.strictFailure,
     roots: toRoots(resolution),
     promptParts,
     model: model && maskModel(model),
-    modelProblem: problemWith(model, activation, environment),
+    modelProblem: problem,
     providerOffers: providerOffers(environment),
     delegation: resolution.config.delegation,
     delegates,

@@ -2,7 +2,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import type { Elicit } from '../../shared/servers.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
 import type { Ask } from '../agent/run.ts';
-import { chooseSession, type SessionRequest } from '../agent/sessions/choose-session.ts';
+import type { SessionRequest } from '../agent/sessions/chats.ts';
 import { ConfigError } from '../config/config.ts';
 import { confirmOwners } from '../processes/orphans.ts';
 import type { TaskControls } from '../scheduler/controls.ts';
@@ -42,7 +42,7 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
     const grants = allow?.map(parseGrant);
     resolution = await review();
     const activation = workspace.state.activation ?? (await workspace.refresh());
-    const sessionId = await chooseSession(chats, activation, host.services.environment, options);
+    const sessionId = await chats.sessionFor(activation, options);
     const chat = chats.chat(sessionId);
     const { onElicitation } = recipe;
     const elicit: Elicit | undefined = onElicitation && (async (request, stop) => onElicitation(request, stop));

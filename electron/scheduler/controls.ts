@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Item, ModelContext } from '../../shared/chat.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Task, TaskDefinition, TaskRun } from '../../shared/tasks.ts';
+import { pickRunner } from '../agent/pick-runner.ts';
 import { setupFor } from '../agent/setup.ts';
 import { runInSlices } from '../base/slices.ts';
 import { parseGrant } from '../trust/grants.ts';
@@ -150,7 +151,8 @@ export class TaskControls {
       throw new DotdeckError('refused', 'This task is defined by its file. Edit that.');
     const place = places.servedAt(stored?.layer === 'global' ? null : workspace);
     const activation = place?.workspace.state.activation;
-    if (activation && !profileOf(definition, activation)) setupFor(activation, definition.profileId);
+    if (activation && !profileOf(definition, activation))
+      pickRunner().selectModel(setupFor(activation, definition.profileId), activation, ledger.services.environment);
     // An edit that leaves the tools and the profile alone accepts no change in the workspace.
     const isAsGranted =
       stored?.definition.profileId === definition.profileId &&

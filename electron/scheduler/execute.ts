@@ -1,5 +1,6 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
+import { pickRunner } from '../agent/pick-runner.ts';
 import { runTurn, type TurnResult } from '../agent/turn.ts';
 import type { Job } from './job.ts';
 import type { RunOutcome } from './runs.ts';
@@ -44,13 +45,15 @@ export const runAgentOn: Execute = async (
   try {
     const transcript = ledger.transcriptOf(run.id);
     const lastSuccess = schedule.lastSuccessAt === null ? 'never' : new Date(schedule.lastSuccessAt).toISOString();
+    const runner = pickRunner();
+    const { effort } = runner.selectModel(plan, activation, ledger.services.environment);
     const result = await runTurn({
       services: ledger.services,
       workspace: stage,
       activation,
       setup: plan,
       transcript,
-      prompt: definition.prompt,
+      message: { text: definition.prompt, effort },
       checkSkill,
       isTask: true,
       permissions: { grants: () => grants },
@@ -60,7 +63,7 @@ export const runAgentOn: Execute = async (
         `This is run ${run.id}, of a scheduled task. Nobody is there to answer questions.`,
         `The task last succeeded: ${lastSuccess}`,
       ],
-      seenFiles: new Map(),
+      conversation: runner.startConversation(),
       scratchName: `task ${schedule.taskId}`,
     });
     return outcomeOf(result);

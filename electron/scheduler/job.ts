@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import { endpointOf } from '../agent/built-in/model/endpoint.ts';
+import { pickRunner } from '../agent/pick-runner.ts';
 import { type AgentSetup, setupFor } from '../agent/setup.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { PROMPT_KINDS } from '../protocol/kinds/prompt.ts';
@@ -38,7 +38,7 @@ export function planTask(
   environment: Environment,
 ): AgentSetup {
   const plan = setupFor(activation, profileOf(definition, activation) ? null : definition.profileId);
-  endpointOf(plan.model, activation, environment);
+  pickRunner().assertReady(plan, activation, environment);
   const granted = effective(activation.entries, 'mcp-server').filter(({ id }) =>
     grants.some((grant) => grant.startsWith(`${id}.`)),
   );

@@ -1,7 +1,7 @@
 import type { Item, Usage } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Run } from '../run.ts';
-import { isComplete } from '../turn.ts';
+import { isComplete } from '../runner.ts';
 import { asText, tokensOf } from './context-window.ts';
 import { visibleItems } from './history.ts';
 import { callModel } from './model/call.ts';

@@ -1,9 +1,27 @@
 import { createHash } from 'node:crypto';
 import type { AssistantContent, FilePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
 import type { Item, ItemOf } from '../../../shared/chat.ts';
-import type { Echo } from '../sessions/transcript.ts';
+import type { Transcript } from '../sessions/transcript.ts';
+import type { ModelReply } from './model/call.ts';
 import type { Capabilities } from './model/capabilities.ts';
 import type { ProviderTraits } from './model/providers.ts';
+
+/** A provider wants this sent back with an item. It means nothing to any other model. */
+export interface ReplayData extends Pick<ModelReply, 'data' | 'reasoning'> {
+  model: string;
+  /** The prefix is a digest of all that the model was sent, for a provider that binds reasoning to it. */
+  prefix?: string;
+}
+
+export function saveReplayData(transcript: Transcript, item: Item, replay: ReplayData): void {
+  if (replay.data || replay.reasoning?.length || replay.prefix) transcript.setRunnerData(item, replay);
+}
+
+/** The result is undefined unless this very model wrote the item. */
+export function replayDataOf(transcript: Transcript, item: Item, model: string): ReplayData | undefined {
+  const replay = transcript.runnerDataOf(item) as ReplayData | undefined;
+  return replay?.model === model ? replay : undefined;
+}
 
 /** What the model still sees of a thread: its latest summary, then all that the summary does not cover. */
 export function visibleItems(thread: readonly Item[]): Item[] {
@@ -19,7 +37,7 @@ export interface HistoryOptions {
   /** The prompt and the tools, in any form that differs when they do. */
   preamble: string;
   /** Gives only what this model wrote itself. */
-  echoOf(item: Item): Echo | undefined;
+  replayOf(item: Item): ReplayData | undefined;
 }
 
 export interface History {
@@ -71,10 +89,10 @@ class Messages {
   }
 }
 
-function addResults(messages: Messages, calls: readonly ItemOf<'tool'>[], reader: HistoryOptions): void {
-  const { takesImages, maxTools } = reader.capabilities;
+function addResults(messages: Messages, calls: readonly ItemOf<'tool'>[], options: HistoryOptions): void {
+  const { takesImages, maxTools } = options.capabilities;
   const isInResult = (call: ItemOf<'tool'>) =>
-    reader.traits.images === 'result' && call.state === 'done' && maxTools > 0;
+    options.traits.images === 'result' && call.state === 'done' && maxTools > 0;
   const imagesOf = (call: ItemOf<'tool'>) =>
     (takesImages ? (call.images ?? []) : []).map(
       ({ mediaType, data }) => ({ type: 'file', mediaType, data: { type: 'data', data } }) as const,
@@ -109,14 +127,14 @@ function stepsOf(items: readonly Item[]): { head: Item; calls: ItemOf<'tool'>[] 
   return steps;
 }
 
-export function toHistory(items: readonly Item[], reader: HistoryOptions): History {
-  const { traits, capabilities, echoOf } = reader;
-  const messages = new Messages(reader.preamble);
+export function toHistory(items: readonly Item[], options: HistoryOptions): History {
+  const { traits, capabilities, replayOf } = options;
+  const messages = new Messages(options.preamble);
   const turnStart = items.findLast(({ type }) => type === 'user')?.id ?? 0;
   const isBound = traits.reasoning === 'same-prefix';
   const mayReplay = (answer: Item) =>
     capabilities.takesReasoning &&
-    (isBound ? echoOf(answer)?.prefix === messages.digest() : traits.reasoning !== 'turn' || answer.id > turnStart);
+    (isBound ? replayOf(answer)?.prefix === messages.digest() : traits.reasoning !== 'turn' || answer.id > turnStart);
 
   const callIds = new Set<string>();
   const withSafeId = (call: ItemOf<'tool'>) => {
@@ -135,18 +153,20 @@ export function toHistory(items: readonly Item[], reader: HistoryOptions): Histo
     if (!words && step.calls.length === 0) continue;
 
     const calls = step.calls.map(withSafeId);
-    const [echo, ...callEchoes] = mayReplay(head) ? [head, ...calls].map((item) => echoOf(item)) : [];
-    hasReasoning ||= [echo, ...callEchoes].some((each) => each?.data || each?.reasoning?.length);
+    const [replay, ...callReplays] = mayReplay(head) ? [head, ...calls].map((item) => replayOf(item)) : [];
+    hasReasoning ||= [replay, ...callReplays].some((each) => each?.data || each?.reasoning?.length);
     messages.addAssistant([
-      ...(echo?.reasoning ?? []).map(({ text, data }) => ({ type: 'reasoning', text, providerOptions: data }) as const),
-      ...(words ? [{ ...text(words), providerOptions: echo?.data }] : []),
+      ...(replay?.reasoning ?? []).map(
+        ({ text, data }) => ({ type: 'reasoning', text, providerOptions: data }) as const,
+      ),
+      ...(words ? [{ ...text(words), providerOptions: replay?.data }] : []),
       ...calls.map((call, index) => {
         const { callId: toolCallId, wireName: toolName, input } = call;
         if (capabilities.maxTools === 0) return text(`\n(I called ${toolName} with ${JSON.stringify(input)}.)`);
-        return { type: 'tool-call', toolCallId, toolName, input, providerOptions: callEchoes[index]?.data } as const;
+        return { type: 'tool-call', toolCallId, toolName, input, providerOptions: callReplays[index]?.data } as const;
       }),
     ]);
-    addResults(messages, calls, reader);
+    addResults(messages, calls, options);
   }
   const hasImages = capabilities.takesImages && items.some((item) => item.type === 'tool' && item.images?.length);
   return { messages: messages.all, prefix: isBound ? messages.digest() : '', hasImages, hasReasoning };

@@ -1,8 +1,11 @@
 import pLimit from 'p-limit';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Run } from '../run.ts';
+import { isComplete, type Reply } from '../runner.ts';
 import { type AgentSetup, delegateSetup } from '../setup.ts';
-import { isComplete, type LastReply, whyIncomplete } from '../turn.ts';
+import { whyIncomplete } from '../turn.ts';
+import { saveReplayData } from './history.ts';
+import { delegateChoice, type ModelChoice } from './model/choice.ts';
 import { endpointOf } from './model/endpoint.ts';
 import { ModelClient } from './model-client.ts';
 import { runCalls } from './tool-calls.ts';
@@ -12,25 +15,26 @@ import type { Delegate } from './tools/delegate.ts';
 const MAX_STEPS = 100;
 
 /** A delegate that has no model to talk to makes the run need attention, since its parent cannot mend that. */
-function checkedDelegateSetup(run: Run, agent: Parameters<Delegate>[0], parent: AgentSetup): AgentSetup {
+function usableChoice(run: Run, agent: Parameters<Delegate>[0], parent: ModelChoice): ModelChoice {
   try {
-    const setup = delegateSetup(run.activation, agent, parent);
-    endpointOf(setup.model, run.activation, run.services.environment);
-    return setup;
+    const choice = delegateChoice(run.activation, agent, parent);
+    endpointOf(choice.model, run.activation, run.services.environment);
+    return choice;
   } catch (error) {
     if (error instanceof DotdeckError) run.reasons.push({ code: 'delegate_unusable', message: error.message });
     throw error;
   }
 }
 
-function delegatorFor(run: Run, parent: AgentSetup): Delegate {
+function delegatorFor(run: Run, parent: AgentSetup, parentChoice: ModelChoice): Delegate {
   const limit = pLimit(run.activation.resolution.config.maxParallelDelegations);
   return (agent, task, parentId) =>
     limit(async () => {
       run.signal.throwIfAborted();
-      const setup = checkedDelegateSetup(run, agent, parent);
+      const setup = delegateSetup(run.activation, agent, parent);
+      const choice = usableChoice(run, agent, parentChoice);
       run.transcript.add({ type: 'user', parentId, text: task, invoked: null });
-      const reply = await runAgent(run, setup, parentId, new Map());
+      const reply = await runAgent(run, setup, choice, parentId, new Map());
       const reason = whyIncomplete(reply);
       if (!reason) return reply.text;
       const said = reply.text.trim() ? `\n\nWhat it had said:\n${reply.text}` : '';
@@ -42,18 +46,20 @@ function delegatorFor(run: Run, parent: AgentSetup): Delegate {
 export async function runAgent(
   run: Run,
   setup: AgentSetup,
+  choice: ModelChoice,
   parentId: number | null,
   seenFiles: Map<string, string>,
-): Promise<LastReply> {
+): Promise<Reply> {
   const { transcript } = run;
-  const endpoint = endpointOf(setup.model, run.activation, run.services.environment);
+  const endpoint = endpointOf(choice.model, run.activation, run.services.environment);
   if (endpoint.model.preset) run.presetIds.add(endpoint.model.preset);
-  const delegate = delegatorFor(run, setup);
+  const delegate = delegatorFor(run, setup, choice);
   const client = await ModelClient.start({
     run,
     setup,
     parentId,
     endpoint,
+    modelNotice: choice.notice,
     openToolbox: (readyModel) => openToolbox(run, setup, readyModel, seenFiles, delegate),
   });
 
@@ -68,18 +74,8 @@ export async function runAgent(
 
     const calls = reply.calls.map(({ callId, wireName, input, data }) => {
       const tool = tools.get(wireName)?.name ?? wireName;
-      const blank = { subject: '', question: null, diff: null, output: '', source: null };
-      const item = transcript.add({
-        type: 'tool',
-        parentId,
-        tool,
-        callId,
-        wireName,
-        input: input ?? {},
-        state: 'waiting',
-        ...blank,
-      });
-      transcript.setEcho(item, { model: modelName, data });
+      const item = transcript.addCall({ parentId, tool, callId, wireName, input: input ?? {} });
+      saveReplayData(transcript, item, { model: modelName, data });
       return { item, input };
     });
     await runCalls(run, setup, tools, calls, window);

@@ -1,10 +1,10 @@
 import type { ItemOf } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { composePrompt } from '../../protocol/merge.ts';
-import { isComplete } from '../turn.ts';
+import { isComplete } from '../runner.ts';
 import { ContextLimit } from './context-limit.ts';
 import { ContextWindow } from './context-window.ts';
-import { type History, toHistory } from './history.ts';
+import { type History, replayDataOf, saveReplayData, toHistory } from './history.ts';
 import { callModel, type ModelReply } from './model/call.ts';
 import { afterRefusal, type Capabilities, discoverCapabilities, type ReadyModel } from './model/capabilities.ts';
 import { ModelFailure } from './model/failures.ts';
@@ -145,10 +145,7 @@ export class ModelClient {
       capabilities,
       traits: traitsOf(endpoint),
       preamble: JSON.stringify([composePrompt(toolbox.context.parts), toolbox.context.tools]),
-      echoOf: (item) => {
-        const echo = run.transcript.echoOf(item);
-        return echo?.model === this.modelName ? redactor.value(echo) : undefined;
-      },
+      replayOf: (item) => redactor.value(replayDataOf(run.transcript, item, this.modelName)),
     });
   }
 
@@ -181,16 +178,8 @@ export class ModelClient {
     const { transcript, signal } = run;
     const { redactor } = run.services.environment;
     const model = this.modelName;
-    const item = transcript.add({
-      type: 'answer',
-      parentId,
-      text: '',
-      state: 'streaming',
-      model,
-      contextId,
-      usage: null,
-    });
-    const stream = redactor.stream();
+    const stream = transcript.startAnswer({ parentId, model, contextId });
+    const { item } = stream;
     try {
       const reply = await callModel({
         endpoint,
@@ -199,18 +188,18 @@ export class ModelClient {
         messages,
         tools: toolbox.context.tools,
         signal,
-        onText: (text) => transcript.append(item, stream.push(text)),
+        onText: stream.write,
       });
       // A provider refuses signed reasoning whose text a mask has changed.
       const reasoning = reply.reasoning?.filter(({ text, data }) => !(data && redactor.holdsSecret(text)));
-      transcript.setEcho(item, { model, data: reply.data, reasoning, prefix });
-      transcript.append(item, stream.flush());
+      saveReplayData(transcript, item, { model, data: reply.data, reasoning, prefix });
+      stream.end();
       transcript.update(item, { state: isComplete(reply.finishReason) ? 'done' : 'cut', usage: reply.usage });
       for (const name of reply.unsent)
         notifyOnce(this.#agent, `${endpoint.model.model} does not take the parameter ${name}, so it is not sent.`);
       return { item, reply };
     } catch (error) {
-      transcript.append(item, stream.flush());
+      stream.end();
       const isFull = error instanceof DotdeckError && error.code === 'context_full';
       transcript.update(item, { state: item.text && !isFull ? 'cut' : 'replaced' });
       // The user has read part of it, so only the user may ask for it again.

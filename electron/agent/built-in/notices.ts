@@ -11,7 +11,7 @@ import type { Toolbox } from './toolbox.ts';
  * `before` is what the lead was last given.
  */
 export function noticesOf(
-  { run, setup, parentId }: RunningAgent,
+  { run, parentId, modelNotice }: RunningAgent,
   { context, missing }: Toolbox,
   capabilities: Capabilities,
   before: ModelContext | undefined,
@@ -19,7 +19,7 @@ export function noticesOf(
   const { activation } = run;
   const servers = context.servers ?? [];
   const grants = run.permissions.grants();
-  const notices = [...(setup.modelNotice ? [setup.modelNotice] : []), ...capabilities.notices];
+  const notices = [...(modelNotice ? [modelNotice] : []), ...capabilities.notices];
   for (const { server, message } of missing) {
     const isMeantToWork = !servers.includes(server) && grants.some((grant) => namesServer(grant, server));
     if (isMeantToWork) run.reasons.push({ code: 'server_unavailable', message });

@@ -10,6 +10,8 @@ export interface RunningAgent {
   setup: AgentSetup;
   parentId: number | null;
   endpoint: Endpoint;
+  /** The notice tells the user why the model is not the one that was asked for. */
+  modelNotice?: string;
 }
 
 export const modelNameOf = ({ endpoint: { model } }: RunningAgent) => `${model.provider}/${model.model}`;

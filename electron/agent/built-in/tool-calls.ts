@@ -1,7 +1,6 @@
 import type { ItemOf } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
-import { elicitorFor } from '../elicitation.ts';
-import { findRefusal } from '../permissions.ts';
+import { authorizeCall, elicitorFor } from '../permissions.ts';
 import type { Run } from '../run.ts';
 import type { AgentSetup } from '../setup.ts';
 import { type ContextWindow, cutToTokens } from './context-window.ts';
@@ -41,15 +40,9 @@ async function attempt(
   run.transcript.update(item, { subject, diff, source });
 
   const use = { tool: tool.name, server: tool.server, command, files };
-  if (tool.name !== 'delegate' && !setup.restrictions.every((each) => each.allows(use))) {
-    return { state: 'denied', output: 'Refused: your list of tools does not include this command.' };
-  }
-  const beyondList = setup.restrictions.map((each) => each.caution(use)).find(Boolean);
-  const refusal = await findRefusal(run, item, use, caution ?? beyondList);
+  const refusal = await authorizeCall(run, setup, item, use, caution);
   if (refusal) return { state: 'denied', output: refusal };
 
-  run.signal.throwIfAborted();
-  run.transcript.update(item, { state: 'running', question: null });
   const onOutput: OnOutput = (text, output) => run.transcript.showOutput(item, text, output);
   const result = await prepared.run(run.signal, item.id, onOutput, elicitorFor(run, item));
   return typeof result === 'string'

@@ -5,10 +5,10 @@ import type { ServerPool } from '../../mcp/pool.ts';
 import { effective } from '../../protocol/entry.ts';
 import { maskModel } from '../../protocol/manifest.ts';
 import type { Activation } from '../../trust/activation.ts';
-import type { Services } from '../../workspaces/services.ts';
-import type { Run } from '../run.ts';
+import type { AgentServices, Run } from '../run.ts';
 import { type AgentSetup, setupFor } from '../setup.ts';
 import type { ReadyModel } from './model/capabilities.ts';
+import { effortOf } from './model/choice.ts';
 import { type Delegate, delegateCatalogue, delegateTool } from './tools/delegate.ts';
 import { maskGuardedValues } from './tools/files/guarded-files.ts';
 import { fileTools } from './tools/files/index.ts';
@@ -50,7 +50,11 @@ async function assemble(
   const { environment, store, knowledge } = run.services;
   const { resolution } = run.activation;
   const { folder, checkSkill } = run;
-  const context = { folder, sessionId: run.transcript?.sessionId, model: setup.model };
+  const context = {
+    folder,
+    sessionId: run.transcript?.sessionId,
+    effort: effortOf(readyModel?.endpoint.model ?? null),
+  };
   const toolContext = { ...context, resolution, skills: setup.skills, environment, store, seenFiles, checkSkill };
   const listed = setup.skills.filter(({ fields }) => !fields.disableModelInvocation);
   const takesTools = readyModel?.capabilities.maxTools !== 0;
@@ -114,7 +118,7 @@ export async function openToolbox(
 
 /** What the main agent would be sent, by the same code as a run. A server counts with the tools that it last listed. */
 export async function previewRequest(
-  services: Services,
+  services: AgentServices,
   activation: Activation,
   pool: ServerPool,
 ): Promise<RequestPreview> {

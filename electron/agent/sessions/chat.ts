@@ -4,10 +4,8 @@ import type { Elicit } from '../../../shared/servers.ts';
 import { summarize } from '../../base/summarize.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { parseGrant } from '../../trust/grants.ts';
-import type { Services } from '../../workspaces/services.ts';
-import { endpointOf } from '../built-in/model/endpoint.ts';
-import { checkModel } from '../built-in/session-model.ts';
-import type { Ask, RunWorkspace } from '../run.ts';
+import type { AgentServices, Ask, RunWorkspace } from '../run.ts';
+import type { Conversation, Runner } from '../runner.ts';
 import { type AgentSetup, setupFor } from '../setup.ts';
 import { runTurn, scratchFolder, type TurnResult } from '../turn.ts';
 import type { Sessions } from './sessions.ts';
@@ -16,7 +14,8 @@ import { Transcript } from './transcript.ts';
 export interface ChatDependencies {
   sessionId: string;
   sessions: Sessions;
-  services: Services;
+  services: AgentServices;
+  runner: Runner;
   workspace(): RunWorkspace;
   activate(): Promise<Activation>;
 }
@@ -34,26 +33,28 @@ export interface SendOptions {
   onEvent?(event: ChatEvent): void;
 }
 
-interface Work {
+interface TurnInput {
   activation: Activation;
   setup: AgentSetup;
+  effort: string | undefined;
   transcript: Transcript;
   signal: AbortSignal;
 }
 
 /** One session, and the turn that this process is running in it. */
 export class Chat {
-  readonly #with: ChatDependencies;
-  readonly #seenFiles = new Map<string, string>();
+  readonly #dependencies: ChatDependencies;
+  readonly #conversation: Conversation;
   #running: { transcript: Transcript; stop: AbortController; ended: Promise<unknown> } | undefined;
 
   constructor(dependencies: ChatDependencies) {
-    this.#with = dependencies;
+    this.#dependencies = dependencies;
+    this.#conversation = dependencies.runner.startConversation();
   }
 
   items(): Item[] {
     if (this.#running) return structuredClone(this.#running.transcript.items);
-    const { sessions, sessionId } = this.#with;
+    const { sessions, sessionId } = this.#dependencies;
     const transcript = this.#load();
     if (!transcript.isUnfinished || sessions.get(sessionId).isRunning) return transcript.items;
     return sessions.whileIdle(sessionId, () => this.#loadRecovered()).items;
@@ -61,12 +62,12 @@ export class Chat {
 
   /** Returns once the message is stored, with the promise of its answer. */
   async send(text: string, options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
-    const { sessions, sessionId } = this.#with;
-    const { invokeSkill } = await import('../built-in/tools/skill.ts');
-    return this.#answer(options, ({ transcript, setup, activation }) => {
+    const { sessions, sessionId } = this.#dependencies;
+    const { invokeSkill } = await import('../skills.ts');
+    return this.#answer(options, ({ transcript, setup, effort, activation }) => {
       const attach = (said: string) => (options.attachment ? `${said}\n\n${options.attachment}` : said);
-      const folder = activation.resolution.config.workspace ?? scratchFolder(this.#with.services.home, 'chat');
-      const skill = invokeSkill(text, setup.skills, { folder, sessionId, model: setup.model });
+      const folder = activation.resolution.config.workspace ?? scratchFolder(this.#dependencies.services.home, 'chat');
+      const skill = invokeSkill(text, setup.skills, { folder, sessionId, effort });
       const invoked = skill && { ...skill, text: attach(skill.text) };
       const message = transcript.add({ type: 'user', parentId: null, text: attach(text), invoked });
       if (!sessions.get(sessionId).title) sessions.rename(sessionId, summarize(message.text));
@@ -89,13 +90,11 @@ export class Chat {
   }
 
   async compact(options: SendOptions = {}): Promise<void> {
-    const { compactNow } = await import('../built-in/compaction.ts');
     const { result } = await this.#start(
       options,
       () => {},
-      async (work) => {
-        const endpoint = endpointOf(work.setup.model, work.activation, this.#with.services.environment);
-        if (!(await compactNow({ ...work, services: this.#with.services }, endpoint)))
+      async (turn) => {
+        if (!(await this.#conversation.compact({ ...turn, services: this.#dependencies.services }, turn.setup)))
           throw new DotdeckError('refused', 'There is nothing to compact yet.');
       },
     );
@@ -108,8 +107,8 @@ export class Chat {
     await this.#running?.ended;
   }
 
-  #answer(options: SendOptions, begin: (work: Work) => void): Promise<{ result: Promise<TurnResult> }> {
-    const { sessions, sessionId, services, workspace } = this.#with;
+  #answer(options: SendOptions, begin: (turn: TurnInput) => void): Promise<{ result: Promise<TurnResult> }> {
+    const { sessions, sessionId, services, workspace } = this.#dependencies;
     const granted = options.grants?.map(parseGrant) ?? [];
     const permissions = {
       ask: options.ask,
@@ -117,25 +116,26 @@ export class Chat {
       grants: () => [...granted, ...sessions.grants(sessionId)],
       remember: (grant: string, scope: string) => sessions.addGrant(grant, scope === 'session' ? sessionId : null),
     };
-    return this.#start(options, begin, (work) =>
+    return this.#start(options, begin, ({ effort: _, ...turn }) =>
       runTurn({
-        ...work,
+        ...turn,
         services,
         permissions,
         workspace: workspace(),
         notes: [],
-        seenFiles: this.#seenFiles,
+        conversation: this.#conversation,
         scratchName: 'chat',
       }),
     );
   }
 
   /** The setup under the session's own prompt and model, which it remembers before anything is sent. */
-  #setup(activation: Activation, { items }: Transcript): AgentSetup {
-    const { sessions, sessionId, services } = this.#with;
+  #setUp(activation: Activation, { items }: Transcript): Pick<TurnInput, 'setup' | 'effort'> {
+    const { sessions, sessionId, services, runner } = this.#dependencies;
     const { agentId, presetId } = sessions.get(sessionId);
     const setup = setupFor(activation, agentId, presetId);
-    const { model, kept, change } = checkModel({ sessions, sessionId, items }, setup.model, services.environment);
+    const selection = runner.selectModel(setup, activation, services.environment, sessions.history(sessionId, items));
+    const { model, change, effort } = selection;
     if (change) {
       throw new DotdeckError(
         'model_changed',
@@ -143,24 +143,24 @@ export class Chat {
       );
     }
     // An agent that is talked to directly goes on choosing its own preset.
-    if (model) sessions.setModel(sessionId, agentId ? presetId : (model.preset ?? ''), kept);
-    return { ...setup, prompt: sessions.prompt(sessionId), model };
+    if (model) sessions.setModel(sessionId, agentId ? presetId : selection.presetId, model);
+    return { setup: { ...setup, prompt: sessions.prompt(sessionId), sessionModelName: model?.model }, effort };
   }
 
   async #start<T>(
     { onEvent, signal }: SendOptions,
-    begin: (work: Work) => void,
-    perform: (work: Work) => Promise<T>,
+    begin: (turn: TurnInput) => void,
+    perform: (turn: TurnInput) => Promise<T>,
   ): Promise<{ result: Promise<T> }> {
-    const { sessions, sessionId, activate } = this.#with;
+    const { sessions, sessionId, activate } = this.#dependencies;
     const activation = await activate();
     const stop = new AbortController();
 
-    const work = sessions.whileIdle(sessionId, () => {
+    const turn = sessions.whileIdle(sessionId, () => {
       const transcript = this.#loadRecovered(onEvent);
       const begun = {
         activation,
-        setup: this.#setup(activation, transcript),
+        ...this.#setUp(activation, transcript),
         transcript,
         signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]),
       };
@@ -170,19 +170,19 @@ export class Chat {
     });
     const session = sessions.get(sessionId);
     onEvent?.({ type: 'session', session });
-    const result = perform(work).finally(() => {
+    const result = perform(turn).finally(() => {
       this.#running = undefined;
-      const { isDetached } = work.transcript;
+      const { isDetached } = turn.transcript;
       if (!isDetached) sessions.release(sessionId);
       onEvent?.({ type: 'session', session: isDetached ? { ...session, isRunning: false } : sessions.get(sessionId) });
     });
-    this.#running = { transcript: work.transcript, stop, ended: result.catch(() => {}) };
+    this.#running = { transcript: turn.transcript, stop, ended: result.catch(() => {}) };
     return { result };
   }
 
   #load(onEvent?: SendOptions['onEvent']): Transcript {
-    const { store, environment } = this.#with.services;
-    return new Transcript({ store, redactor: environment.redactor, sessionId: this.#with.sessionId, onEvent });
+    const { store, environment } = this.#dependencies.services;
+    return new Transcript({ store, redactor: environment.redactor, sessionId: this.#dependencies.sessionId, onEvent });
   }
 
   /** With nobody answering, whatever is still open was left by a process that died. */

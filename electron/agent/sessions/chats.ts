@@ -9,47 +9,74 @@ import type {
   TracedText,
 } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
+import { normalizeId } from '../../formats/names.ts';
 import { effective } from '../../protocol/entry.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { splitGrant } from '../../trust/grants.ts';
-import type { Services } from '../../workspaces/services.ts';
-import { configuredModel, listModels } from '../built-in/model/choice.ts';
-import { checkModel, toSessionModel } from '../built-in/session-model.ts';
-import type { RunWorkspace } from '../run.ts';
-import { promptFor, setupFor } from '../setup.ts';
+import { findAgent } from '../find-agent.ts';
+import { pickRunner } from '../pick-runner.ts';
+import type { AgentServices, RunWorkspace } from '../run.ts';
+import type { Runner } from '../runner.ts';
+import { setupFor } from '../setup.ts';
 import { Chat } from './chat.ts';
 import { Sessions } from './sessions.ts';
+
+export interface SessionRequest {
+  sessionId?: string;
+  agent?: string;
+  preset?: string;
+  switchModel?: boolean;
+}
 
 /** The chat sessions of one workspace. */
 export class Chats {
   readonly sessions: Sessions;
-  readonly #services: Services;
+  readonly #services: AgentServices;
   readonly #workspaceFor: (profileId: string | null) => RunWorkspace;
+  readonly #runner: Runner;
   readonly #chats = new Map<string, Chat>();
 
-  constructor(services: Services, workspace: string | null, workspaceFor: (profileId: string | null) => RunWorkspace) {
+  constructor(
+    services: AgentServices,
+    workspace: string | null,
+    workspaceFor: (profileId: string | null) => RunWorkspace,
+    runner = pickRunner(),
+  ) {
     this.sessions = new Sessions(services.store, workspace);
     this.#services = services;
     this.#workspaceFor = workspaceFor;
+    this.#runner = runner;
   }
 
   async choices(profileId: string | null): Promise<ChatChoices> {
     const activation = await this.#activate(profileId);
-    const model = configuredModel(activation);
     return {
       profiles: activation.resolution.config.profileIds,
-      defaultPresetId: model ? (model.preset ?? '') : (activation.resolution.config.protocol.selectedPreset?.id ?? ''),
-      models: listModels(activation, this.#services.environment),
+      ...this.#runner.listModels(activation, this.#services.environment),
       agents: effective(activation.entries, 'agent').map(({ id, fields }) => ({ id, description: fields.description })),
     };
   }
 
   async create({ profileId = null, presetId = null, agentId = null }: Partial<SessionChoice> = {}): Promise<Session> {
     const activation = await this.#activate(profileId);
-    // It throws for a preset that cannot be used.
     const setup = setupFor(activation, agentId, presetId);
-    const choice = { profileId: activation.resolution.config.profileId, presetId, agentId: setup.agentId };
+    // The runner throws for a preset that cannot be used.
+    this.#runner.selectModel(setup, activation, this.#services.environment);
+    const choice = { profileId: activation.resolution.config.profileId, presetId, agentId: setup.agent?.id ?? null };
     return this.sessions.create(choice, this.#promptOf(activation, agentId));
+  }
+
+  /** A run of the command line or the library goes to a new session, or to an earlier one on the model asked for. */
+  async sessionFor(activation: Activation, { sessionId, agent, preset, switchModel }: SessionRequest): Promise<string> {
+    if (!sessionId) {
+      // The check comes first, so that a missing key leaves no empty session behind.
+      this.#runner.assertReady(setupFor(activation, agent ?? null, preset), activation, this.#services.environment);
+      return (await this.create({ agentId: agent, presetId: preset })).id;
+    }
+    const idOf = (name: string) => findAgent(effective(activation.entries, 'agent'), name)?.id ?? normalizeId(name);
+    if (agent && idOf(agent) !== normalizeId(this.sessions.get(sessionId).agentId ?? ''))
+      throw new DotdeckError('config', `A session keeps its agent, so this one cannot go on with "${agent}".`);
+    return preset !== undefined || switchModel ? (await this.switchModel(sessionId, preset ?? null)).id : sessionId;
   }
 
   /** Throws unless the session is this workspace's. */
@@ -62,6 +89,7 @@ export class Chats {
         sessionId,
         sessions: this.sessions,
         services: this.#services,
+        runner: this.#runner,
         workspace: () => this.#workspaceFor(profileId),
         activate,
       });
@@ -79,11 +107,12 @@ export class Chats {
     try {
       if (activated[0].status === 'rejected') throw activated[0].reason;
       const activation = activated[0].value;
-      const { model } = setupFor(activation, session.agentId, session.presetId);
-      const { kept, change } = checkModel({ sessions, sessionId, items }, model, this.#services.environment);
+      const setup = setupFor(activation, session.agentId, session.presetId);
+      const history = sessions.history(sessionId, items);
+      const { model, change } = this.#runner.selectModel(setup, activation, this.#services.environment, history);
       return {
         ...open,
-        session: items.length > 0 ? { ...session, model: kept } : session,
+        session: items.length > 0 ? { ...session, model } : session,
         promptIsStale: !isDeepStrictEqual(texts(this.#promptOf(activation, session.agentId)), texts(prompt)),
         modelChange: change,
       };
@@ -95,9 +124,12 @@ export class Chats {
 
   /** It reads no file again and starts no server. */
   async preview(): Promise<RequestPreview> {
-    const { previewRequest } = await import('../built-in/toolbox.ts');
     const workspace = this.#workspaceFor(null);
-    return previewRequest(this.#services, workspace.state.activation ?? (await workspace.refresh()), workspace.servers);
+    return this.#runner.preview(
+      this.#services,
+      workspace.state.activation ?? (await workspace.refresh()),
+      workspace.servers,
+    );
   }
 
   async refreshPrompt(sessionId: string): Promise<void> {
@@ -111,7 +143,7 @@ export class Chats {
       .items()
       .flatMap((item) => (item.type === 'answer' && item.parentId === null ? [item.contextId] : []))
       .at(-1);
-    const context = contextId && this.sessions.contexts(sessionId, contextId)[contextId];
+    const context = contextId && this.sessions.context(sessionId, contextId);
     if (!context) throw new DotdeckError('not_found', 'No model has answered in this session yet.');
     return context;
   }
@@ -133,11 +165,12 @@ export class Chats {
   /** Keeps the prompt and the messages. Null stands for the model that a new session with the same agent would get. */
   async switchModel(sessionId: string, presetId: string | null): Promise<Session> {
     const { profileId, agentId } = this.sessions.get(sessionId);
-    const { model } = setupFor(await this.#activate(profileId), agentId, presetId);
+    const activation = await this.#activate(profileId);
+    const setup = setupFor(activation, agentId, presetId);
+    const { model, presetId: selectedId } = this.#runner.selectModel(setup, activation, this.#services.environment);
     if (!model) throw new DotdeckError('model_unusable', 'The configuration sets no model of its own. Pick a preset.');
-    const choice = agentId && presetId === null ? null : (model.preset ?? '');
-    const kept = toSessionModel(model, this.#services.environment);
-    this.sessions.whileIdle(sessionId, () => this.sessions.setModel(sessionId, choice, kept));
+    const choice = agentId && presetId === null ? null : selectedId;
+    this.sessions.whileIdle(sessionId, () => this.sessions.setModel(sessionId, choice, model));
     return this.sessions.get(sessionId);
   }
 
@@ -168,6 +201,6 @@ export class Chats {
   }
 
   #promptOf(activation: Activation, agentId: string | null): TracedText[] {
-    return this.#services.environment.redactor.value(promptFor(activation, agentId));
+    return this.#services.environment.redactor.value(setupFor(activation, agentId).prompt);
   }
 }

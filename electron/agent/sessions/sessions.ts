@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { GrantList, ModelContext, Session, SessionChoice, TracedText } from '../../../shared/chat.ts';
+import type { GrantList, Item, ModelContext, Session, SessionChoice, TracedText } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { isAlive, isSameProcess, ownIdentity } from '../../processes/identity.ts';
 import type { Store } from '../../store/store.ts';
+import type { SessionHistory } from '../runner.ts';
 
 interface Row extends Omit<Session, 'model' | 'isRunning' | 'runsElsewhere'> {
   model: string | null;
@@ -120,6 +121,15 @@ export class Sessions {
     return Object.fromEntries(
       this.#store.all<{ id: string; body: string }>(sql, id, only).map((row) => [row.id, JSON.parse(row.body)]),
     );
+  }
+
+  /** The result is what a model received for one answer. */
+  context(id: string, contextId: string): ModelContext | undefined {
+    return this.contexts(id, contextId)[contextId];
+  }
+
+  history(id: string, items: readonly Item[]): SessionHistory {
+    return { model: this.get(id).model, items, context: (contextId) => this.context(id, contextId) };
   }
 
   /** The grants of the whole workspace and, given one, of a session. */

@@ -1,22 +1,17 @@
-import type { JSONValue } from 'ai';
 import type { ChatEvent, Item, ItemOf, ModelContext } from '../../../shared/chat.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Redactor } from '../../secrets/redactor.ts';
 import type { Store } from '../../store/store.ts';
 import { capContext, capItem } from './stored-size.ts';
 
-export type ProviderData = Record<string, Record<string, JSONValue | undefined>>;
-
-/** What a provider wants sent back with an item. It means nothing to any other model. */
-export interface Echo {
-  model: string;
-  data?: ProviderData;
-  reasoning?: { text: string; data?: ProviderData }[];
-  /** A digest of all that the model was sent, for a provider that binds reasoning to it. */
-  prefix?: string;
-}
-
 export type NewItem<Type extends Item['type']> = { type: Type; at?: number } & Omit<ItemOf<Type>, 'id' | 'at' | 'type'>;
+
+export interface AnswerStream {
+  item: ItemOf<'answer'>;
+  write(text: string): void;
+  /** The stream holds back what may be the start of a secret, so this must follow however the answer ends. */
+  end(): void;
+}
 
 export interface TranscriptOptions {
   store: Store;
@@ -42,7 +37,7 @@ const UNFINISHED: readonly ItemOf<'tool'>['state'][] = ['waiting', 'asking', 'ru
  */
 export class Transcript {
   readonly items: Item[] = [];
-  readonly #echoes = new Map<number, Echo>();
+  readonly #runnerData = new Map<number, unknown>();
   readonly #options: TranscriptOptions;
   readonly #generation: number;
   #flushTimer: NodeJS.Timeout | undefined;
@@ -58,7 +53,7 @@ export class Transcript {
       options.runId ?? null,
     )) {
       this.items.push({ ...JSON.parse(body), id });
-      if (echo) this.#echoes.set(id, JSON.parse(echo));
+      if (echo) this.#runnerData.set(id, JSON.parse(echo));
     }
   }
 
@@ -76,13 +71,33 @@ export class Transcript {
     return this.items.filter((item) => item.parentId === parentId);
   }
 
-  add<Type extends Item['type']>(draft: NewItem<Type>): ItemOf<Type> {
-    return this.#insert(draft, capItem);
+  add<Type extends Item['type']>(newItem: NewItem<Type>): ItemOf<Type> {
+    return this.#insert(newItem, capItem);
+  }
+
+  /** The call starts out waiting, and is described once it has been checked. */
+  addCall(call: Pick<ItemOf<'tool'>, 'parentId' | 'tool' | 'callId' | 'wireName' | 'input'>): ItemOf<'tool'> {
+    const blank = { subject: '', question: null, diff: null, output: '', source: null };
+    return this.add({ type: 'tool', ...call, state: 'waiting', ...blank });
+  }
+
+  startAnswer({
+    parentId,
+    model,
+    contextId,
+  }: Pick<ItemOf<'answer'>, 'parentId' | 'model' | 'contextId'>): AnswerStream {
+    const item = this.add({ type: 'answer', parentId, text: '', state: 'streaming', model, contextId, usage: null });
+    const redacting = this.#options.redactor.stream();
+    return {
+      item,
+      write: (text) => this.#append(item, redacting.push(text)),
+      end: () => this.#append(item, redacting.flush()),
+    };
   }
 
   /** Adds an item of an exported session, with nothing cut. */
-  restore<Type extends Item['type']>(draft: NewItem<Type>): ItemOf<Type> {
-    return this.#insert(draft, (item) => item);
+  restore<Type extends Item['type']>(newItem: NewItem<Type>): ItemOf<Type> {
+    return this.#insert(newItem, (item) => item);
   }
 
   update<Changed extends Item>(item: Changed, changes: Partial<Changed>): void {
@@ -99,27 +114,17 @@ export class Transcript {
     this.#options.onEvent?.({ type: 'output', itemId: call.id, text, output });
   }
 
-  /** `text` must have passed through a redacting stream. */
-  append(answer: ItemOf<'answer'>, text: string): void {
-    if (!text) return;
-    const offset = answer.text.length;
-    answer.text += text;
-    const { length } = answer.text;
-    if (length <= SHORT_ANSWER_LENGTH || growthStage(length) > growthStage(offset)) this.#saveSoon(answer, FLUSH_MS);
-    this.#options.onEvent?.({ type: 'text', itemId: answer.id, offset, text });
+  runnerDataOf(item: Item): unknown {
+    return this.#runnerData.get(item.id);
   }
 
-  echoOf(item: Item): Echo | undefined {
-    return this.#echoes.get(item.id);
-  }
-
-  setEcho(item: Item, echo: Echo): void {
-    if (!echo.data && !echo.reasoning?.length && !echo.prefix) return;
-    this.#echoes.set(item.id, echo);
+  /** A runner can keep any JSON beside an item. It is stored, but it is neither shown nor exported. */
+  setRunnerData(item: Item, data: object): void {
+    this.#runnerData.set(item.id, data);
     if (this.isDetached) return;
     this.#options.store.run(
       'UPDATE items SET echo = ? WHERE id = ? AND session_id = ?',
-      JSON.stringify(this.#options.redactor.value(echo)),
+      JSON.stringify(this.#options.redactor.value(data)),
       item.id,
       this.#options.sessionId,
     );
@@ -161,9 +166,9 @@ export class Transcript {
     }
   }
 
-  #insert<Type extends Item['type']>(draft: NewItem<Type>, toStored: (item: Item) => Item): ItemOf<Type> {
+  #insert<Type extends Item['type']>(newItem: NewItem<Type>, toStored: (item: Item) => Item): ItemOf<Type> {
     const { store, redactor, sessionId, runId = null } = this.#options;
-    const item = redactor.value({ at: Date.now(), ...(draft as object) }) as Item;
+    const item = redactor.value({ at: Date.now(), ...(newItem as object) }) as Item;
     const sql = 'INSERT INTO items (session_id, run_id, body) VALUES (?, ?, ?) RETURNING id';
     const body = JSON.stringify(toStored(item));
     const row = this.isDetached ? undefined : store.write(() => store.get<{ id: number }>(sql, sessionId, runId, body));
@@ -171,6 +176,15 @@ export class Transcript {
     this.items.push(item);
     this.#announce(item);
     return item as ItemOf<Type>;
+  }
+
+  #append(answer: ItemOf<'answer'>, text: string): void {
+    if (!text) return;
+    const offset = answer.text.length;
+    answer.text += text;
+    const { length } = answer.text;
+    if (length <= SHORT_ANSWER_LENGTH || growthStage(length) > growthStage(offset)) this.#saveSoon(answer, FLUSH_MS);
+    this.#options.onEvent?.({ type: 'text', itemId: answer.id, offset, text });
   }
 
   #saveSoon(item: Item, delay: number): void {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Edit } from '../../../shared/editing.ts';
-import { providerOffers } from '../../agent/built-in/model/endpoint.ts';
+import { providerOffers } from '../../agent/built-in/settings.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { OpenedFile } from '../../editing/text.ts';
 import type { Resolution } from '../../protocol/resolve.ts';

@@ -1,20 +1,17 @@
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Input } from '../../../shared/ipc.ts';
 import type { SettingValues } from '../../../shared/settings.ts';
-import { configuredModel } from '../../agent/built-in/model/choice.ts';
-import { endpointOf, prepareEndpoint, problemWith } from '../../agent/built-in/model/endpoint.ts';
+import { listOfferedModels, testConfiguredModel } from '../../agent/built-in/settings.ts';
 import { ConfigError } from '../../config/config.ts';
 import { listProfiles } from '../../config/load.ts';
 import type { Plan } from '../../editing/plan/plan.ts';
 import type { Baseline } from '../../editing/preview/preview.ts';
 import type { SettingsScope } from '../../editing/settings.ts';
-import { toModel } from '../../protocol/model.ts';
 import { activate } from '../../trust/activation.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { baselineOf, freshState, offerWithEffects } from './plans.ts';
 
 const loadEditor = () => import('../../editing/settings.ts');
-const loadProbe = () => import('../../agent/built-in/model/connection-test.ts');
 
 export function settingsScopeOf({ host, workspaces, userHome }: Context, workspaceId: string): SettingsScope {
   // Refuses a workspace that is not open.
@@ -58,19 +55,8 @@ async function activationAfter(context: Context, { workspaceId, revision, change
 export function settingsHandlers(context: Context): HandlersOf<'settings'> {
   const { environment } = context.host.services;
   return {
-    async 'settings.listModels'(edit) {
-      const { config } = (await activationAfter(context, edit)).resolution;
-      // The list is for choosing a model, so none need be set yet.
-      const model = toModel({ ...config.lead.model, model: 'any' });
-      return (await loadProbe()).listProviderModels(prepareEndpoint(model, environment, config));
-    },
-    async 'settings.testConnection'(edit) {
-      const activation = await activationAfter(context, edit);
-      const model = configuredModel(activation);
-      const problem = problemWith(model, activation, environment);
-      if (problem) throw new DotdeckError('model_unusable', problem);
-      return (await loadProbe()).testConnection(endpointOf(model, activation, environment));
-    },
+    'settings.listModels': async (edit) => listOfferedModels(await activationAfter(context, edit), environment),
+    'settings.testConnection': async (edit) => testConfiguredModel(await activationAfter(context, edit), environment),
     'settings.read': async ({ workspaceId }) =>
       (await loadEditor()).readSettings(settingsScopeOf(context, workspaceId)),
     async 'settings.plan'({ workspaceId, revision, changes }) {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { invokeSkill, MAX_CATALOGUE_CHARACTERS, skillCatalogue } from '../../../electron/agent/built-in/tools/skill.ts';
+import { MAX_CATALOGUE_CHARACTERS, skillCatalogue } from '../../../electron/agent/built-in/tools/skill.ts';
+import { invokeSkill } from '../../../electron/agent/skills.ts';
 import { markdown, skill } from '../../support/world.ts';
 import { toolsIn } from './support.ts';
 
@@ -116,7 +117,7 @@ test("a skill learns its folder, the workspace, the session and the model's effo
   const body = '${CLAUDE_SKILL_DIR}/a.py ${CLAUDE_PROJECT_DIR} ${CLAUDE_SESSION_ID} ${CLAUDE_EFFORT} $b';
   const files = { [`${PDF}/SKILL.md`]: markdown('name: pdf\ndescription: Forms\narguments: a b', body) };
   const { call, skills, context, world, resolution } = await toolsIn(files);
-  Object.assign(context, { sessionId: 's1', model: { parameters: { reasoning_effort: 'low' } } });
+  Object.assign(context, { sessionId: 's1', effort: 'low' });
   const expected = `${world.path(PDF)}/a.py ${world.ws} s1 low two`;
   expect(invokeSkill('/pdf one two', skills, context)?.text).toContain(expected);
   expect(await call('skill', { name: 'pdf', arguments: 'one two' })).toContain(expected);

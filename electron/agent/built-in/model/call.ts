@@ -1,6 +1,6 @@
 import {
-  type FinishReason,
   type JSONSchema7,
+  type JSONValue,
   jsonSchema,
   type ModelMessage,
   NoOutputGeneratedError,
@@ -12,13 +12,14 @@ import { DotdeckError, messageOf } from '../../../../shared/errors.ts';
 import { PROVIDERS } from '../../../../shared/providers.ts';
 import type { KnownParameters } from '../../../config/model-parameters.ts';
 import { isMap } from '../../../formats/values.ts';
-import type { Echo, ProviderData } from '../../sessions/transcript.ts';
-import { type Ending, isComplete } from '../../turn.ts';
+import { type FinishReason, isComplete } from '../../runner.ts';
 import type { Endpoint } from './endpoint.ts';
 import { toFailure } from './failures.ts';
 import { knownParameters, prepareCall } from './language-model.ts';
 import { traitsOf } from './providers.ts';
 import { ThinkTagFilter } from './think-tag.ts';
+
+type ProviderData = Record<string, Record<string, JSONValue | undefined>>;
 
 export interface ModelRequest {
   endpoint: Endpoint;
@@ -41,10 +42,13 @@ export interface RequestedCall {
   data?: ProviderData;
 }
 
-export interface ModelReply extends Pick<Echo, 'data' | 'reasoning'> {
+export interface ModelReply {
   text: string;
+  /** The provider wants this data, like the reasoning, sent back with the answer. */
+  data?: ProviderData;
+  reasoning?: { text: string; data?: ProviderData }[];
   calls: RequestedCall[];
-  finishReason: Ending;
+  finishReason: FinishReason;
   usage: Usage;
   /** The user's parameters that the provider's package did not send, by the AI SDK's names. */
   unsent: string[];
@@ -58,7 +62,7 @@ const OTHER_STOPS = /^(eos(_token)?|end_turn|stop(_sequence)?)$/i;
 /** How Anthropic and Mistral say that the context filled up. The SDK passes these on as "length". */
 const CONTEXT_STOPS = /^(model_context_window_exceeded|model_length)$/;
 
-function endingOf(reason: FinishReason, raw: string, usage: Usage, contextWindow: number | null): Ending {
+function finishReasonOf(reason: FinishReason, raw: string, usage: Usage, contextWindow: number | null): FinishReason {
   // Servers stop a few tokens short of the window.
   const isAtWindow = contextWindow !== null && usage.inputTokens + usage.outputTokens >= contextWindow * 0.99;
   if (CONTEXT_STOPS.test(raw) || (reason === 'length' && isAtWindow)) return 'context-full';
@@ -137,7 +141,7 @@ async function stream(request: ModelRequest, progress: ReturnType<typeof watchPr
   const usage = { inputTokens, outputTokens };
   const finishReason = isUnexplained
     ? 'stop'
-    : endingOf(step.finishReason, step.rawFinishReason ?? '', usage, contextWindow);
+    : finishReasonOf(step.finishReason, step.rawFinishReason ?? '', usage, contextWindow);
   say(filter.flush(isComplete(finishReason)));
   const keepsReasoning = !dependsOnField || /"reasoning_content":\s*"/.test(exchange.head);
   return {

@@ -1,9 +1,11 @@
+import { labelOf } from '../../../../shared/agent-names.ts';
 import type { ChatChoices } from '../../../../shared/chat.ts';
 import { DotdeckError } from '../../../../shared/errors.ts';
 import type { Model } from '../../../../shared/manifest.ts';
 import { isSameService } from '../../../config/agent-settings.ts';
 import type { ModelSettings } from '../../../config/config.ts';
-import { normalizeId } from '../../../formats/names.ts';
+import { fold, normalizeId } from '../../../formats/names.ts';
+import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
 import {
   overlayPreset,
   toModel,
@@ -13,10 +15,17 @@ import {
 } from '../../../protocol/model.ts';
 import type { Environment } from '../../../secrets/environment.ts';
 import { type Activation, whyWithheld } from '../../../trust/activation.ts';
+import { type AgentSetup, explicitSettings } from '../../setup.ts';
 import { problemWith } from './endpoint.ts';
 
+export interface ModelChoice {
+  model: Model | null;
+  /** The notice tells the user why the model is not the one that was asked for. */
+  notice?: string;
+}
+
 /** Null when the preset is not there, not approved, or against the profile's provider lock. */
-export function presetModel({ entries, resolution: { config } }: Activation, id: string): Model | null {
+function presetModel({ entries, resolution: { config } }: Activation, id: string): Model | null {
   const preset = usablePresets(entries, config).find((each) => each.id === normalizeId(id));
   return preset ? overlayPreset(config.lead.model, preset) : null;
 }
@@ -27,7 +36,7 @@ export function withheldPreset({ approvals }: Activation, id: string | null) {
 }
 
 /** The preset that an agent names. Null leaves it its parent's model: no preset has that ID, or the profile locks another provider. */
-export function agentModel(activation: Activation, agentId: string, presetId: string): Model | null {
+function agentModel(activation: Activation, agentId: string, presetId: string): Model | null {
   const model = presetModel(activation, presetId);
   if (model) return model;
   const withheld = withheldPreset(activation, presetId);
@@ -54,9 +63,8 @@ export function configuredModel(activation: Activation): Model | null {
   return state === 'pending' || state === 'denied' ? model : null;
 }
 
-/** `presetId` is null for the configured choice, and empty for the explicit model alone. */
-export function chooseModel(activation: Activation, presetId: string | null): Model | null {
-  if (presetId === null) return configuredModel(activation);
+/** An empty ID picks the explicit model, with no preset over it. */
+function pickedModel(activation: Activation, presetId: string): Model | null {
   if (presetId === '') return toModel(activation.resolution.config.lead.model);
   const model = presetModel(activation, presetId);
   if (model) return model;
@@ -70,7 +78,7 @@ export function chooseModel(activation: Activation, presetId: string | null): Mo
 }
 
 /** An explicit delegate's model: its own keys over the explicit model's, with no preset, which is the planner's alone. */
-export function delegateModel(own: ModelSettings, lead: ModelSettings): Model | null {
+function delegateModel(own: ModelSettings, lead: ModelSettings): Model | null {
   const base = isSameService(lead, own) ? lead : undefined;
   return toModel({
     provider: own.provider ?? lead.provider,
@@ -82,10 +90,57 @@ export function delegateModel(own: ModelSettings, lead: ModelSettings): Model | 
   });
 }
 
+function leadChoice(activation: Activation): ModelChoice {
+  const model = configuredModel(activation);
+  const selected = activation.resolution.config.protocol.selectedPreset?.id;
+  if (!selected || model?.preset !== null) return { model };
+  const notice = `The selected preset "${selected}" is not used until you approve it, so ${model.provider}/${model.model} answers.`;
+  return { model, notice };
+}
+
+/** An agent gets the model that its settings or its file name, and otherwise its parent's. */
+export function delegateChoice(
+  activation: Activation,
+  agent: ResolvedEntryOf<'agent'>,
+  parent: ModelChoice,
+): ModelChoice {
+  const { config } = activation.resolution;
+  const { fields, source, id } = agent;
+  const own = explicitSettings(agent, config)?.agent.model;
+  if (own) {
+    const model = delegateModel(own, config.lead.model);
+    if (model || !own.provider) return { model: model ?? parent.model };
+    throw new DotdeckError(
+      'model_unusable',
+      `The delegate "${id}" names a provider but no model. Set its model in ${source.path}.`,
+    );
+  }
+  if (!fields.modelPreset) return parent;
+  const model = agentModel(activation, labelOf(agent), fields.modelPreset);
+  const notice = `The agent "${labelOf(agent)}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
+  return model ? { model } : { model: parent.model, notice };
+}
+
+function choiceFor(activation: Activation, { agent, presetId }: AgentSetup): ModelChoice {
+  if (presetId !== null) return { model: pickedModel(activation, presetId) };
+  return agent ? delegateChoice(activation, agent, leadChoice(activation)) : leadChoice(activation);
+}
+
+/** The choice is for the agent that the user or a task talks to. It throws for a preset that cannot be used. */
+export function modelFor(activation: Activation, setup: AgentSetup): ModelChoice {
+  const { model, notice } = choiceFor(activation, setup);
+  return { model: model && { ...model, model: setup.sessionModelName ?? model.model }, notice };
+}
+
+export function effortOf(model: Model | null): string | undefined {
+  const [, effort] = Object.entries(model?.parameters ?? {}).find(([name]) => fold(name) === 'reasoningeffort') ?? [];
+  return effort === undefined ? undefined : String(effort);
+}
+
 export function listModels(activation: Activation, environment: Environment): ChatChoices['models'] {
   const presetIds = usablePresets(activation.entries, activation.resolution.config).map(({ id }) => id);
   return ['', ...presetIds].flatMap((presetId) => {
-    const model = chooseModel(activation, presetId);
+    const model = pickedModel(activation, presetId);
     return model
       ? [
           {

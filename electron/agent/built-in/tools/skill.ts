@@ -1,13 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
-import type { TracedText } from '../../../../shared/chat.ts';
-import { DotdeckError, messageOf } from '../../../../shared/errors.ts';
-import { splitFrontMatter } from '../../../formats/front-matter.ts';
+import { DotdeckError } from '../../../../shared/errors.ts';
 import { normalizeId } from '../../../formats/names.ts';
-import { readText } from '../../../fs/read.ts';
 import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
-import { fillPlaceholders, type SkillContext } from '../../skill-placeholders.ts';
-import { folderOfSkill, realPathOf } from './files/location.ts';
+import { fillPlaceholders } from '../../skill-placeholders.ts';
+import { bodyOf, findSkill, headingOf, MOVED, unloadable } from '../../skills.ts';
+import { folderOfSkill } from './files/location.ts';
 import { listFiles } from './files/walk.ts';
 import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
 import type { ToolContext } from './tool-context.ts';
@@ -30,12 +28,6 @@ const schema = z.object({
 });
 
 const forModel = (skills: readonly Skill[]) => skills.filter(({ fields }) => !fields.disableModelInvocation);
-
-/** An ID outranks another skill's name. */
-function findSkill(name: string, skills: readonly Skill[]): Skill | undefined {
-  const wanted = normalizeId(name);
-  return skills.find(({ id }) => id === wanted) ?? skills.find(({ fields }) => normalizeId(fields.name) === wanted);
-}
 
 function lineOf({ id, fields }: Skill, length: number): string {
   if (length === 0) return `- ${id}`;
@@ -75,24 +67,6 @@ function unknownSkill(name: string, skills: readonly Skill[]): DotdeckError {
   const advice = lines.length > 0 ? ` These match its words:\n${lines.join('\n')}` : '';
   return new DotdeckError('not_found', `There is no skill named "${name}".${advice}`);
 }
-
-function unloadable({ id, source }: Skill, why: string): DotdeckError {
-  return new DotdeckError('io_error', `The skill ${id} cannot be loaded from ${source.path}. ${why}`);
-}
-
-const MOVED = 'It now leads to another place than the one that was checked.';
-
-/** Reads it as it is now, but only from the place that resolution checked. */
-function bodyOf(skill: Skill): string {
-  if (realPathOf(skill.source.path) !== skill.realPath) throw unloadable(skill, MOVED);
-  try {
-    return splitFrontMatter(readText(skill.realPath).text).body;
-  } catch (error) {
-    throw unloadable(skill, messageOf(error));
-  }
-}
-
-const headingOf = ({ id }: Skill, folder: string) => `Skill: ${id}\nIts relative paths start at ${folder}`;
 
 async function resourcesOf(skill: Skill, folder: string, signal: AbortSignal, userHome: string): Promise<string[]> {
   // One more than is shown, since the skill's own file is among them.
@@ -134,21 +108,4 @@ export function skillTool(context: ToolContext): Tool {
     }
     return { subject: skill.id, source: skill.source, run: (signal) => load(skill, given, signal, context) };
   });
-}
-
-const INVOCATION = /^\/(\S+)(.*)$/s;
-
-/** The skill that `/name args` names, if any. */
-export function invokedSkill(text: string, skills: readonly Skill[]): Skill | undefined {
-  const name = INVOCATION.exec(text.trim())?.[1];
-  return name ? findSkill(name, skills) : undefined;
-}
-
-/** What the model gets for `/name args`; null when the text names no skill. Throws when the skill cannot be read. */
-export function invokeSkill(text: string, skills: readonly Skill[], context: SkillContext): TracedText | null {
-  const skill = invokedSkill(text, skills);
-  if (!skill) return null;
-  const folder = path.dirname(skill.source.path);
-  const body = fillPlaceholders(bodyOf(skill), INVOCATION.exec(text.trim())?.[2] ?? '', skill, folder, context);
-  return { label: `/${skill.id}`, source: skill.source, text: `${headingOf(skill, folder)}\n\n${body}` };
 }

@@ -1,17 +1,12 @@
 import * as z from 'zod';
 import type { Source } from '../../../../shared/diagnostics.ts';
 import { DotdeckError } from '../../../../shared/errors.ts';
-import type { Elicit, Elicitation, ToolResult } from '../../../../shared/servers.ts';
+import type { ToolResult } from '../../../../shared/servers.ts';
 import type { CommandFiles } from '../../../trust/command-arguments.ts';
+import type { Elicitor } from '../../permissions.ts';
 
 /** Takes what a call has printed since the last time, and all that is kept of its output. Both are redacted. */
 export type OnOutput = (text: string, output: string) => void;
-
-/** How a call's server can ask the user for input, or else who is told that it could not. */
-export interface Elicitor {
-  elicit?: Elicit;
-  onDeclined?(request: Elicitation): void;
-}
 
 /** A call that has been checked and described, and has not yet had any effect. */
 export interface PreparedCall {

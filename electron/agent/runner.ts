@@ -1,0 +1,68 @@
+// A runner is what produces an agent's answers. Sessions, the transcript, the permission gate and the way that a run
+// ends are the same for every runner, so they reach one only through this interface.
+import type { ChatChoices, Item, ModelChange, ModelContext, RequestPreview, SessionModel } from '../../shared/chat.ts';
+import type { ServerPool } from '../mcp/pool.ts';
+import type { Environment } from '../secrets/environment.ts';
+import type { Activation } from '../trust/activation.ts';
+import type { AgentServices, Run } from './run.ts';
+import type { AgentSetup } from './setup.ts';
+
+export interface Runner {
+  /** The list is what Chat's picker offers. */
+  listModels(activation: Activation, environment: Environment): Pick<ChatChoices, 'defaultPresetId' | 'models'>;
+  /**
+   * The runner says which model the agent would get and, given a session's history, whether the session can go on with
+   * it. It throws if the preset that the user or the agent names cannot be used, but it needs no key.
+   */
+  selectModel(
+    setup: AgentSetup,
+    activation: Activation,
+    environment: Environment,
+    history?: SessionHistory,
+  ): ModelSelection;
+  /** The runner throws a `DotdeckError` that says what is missing, unless the agent could answer now. It starts nothing. */
+  assertReady(setup: AgentSetup, activation: Activation, environment: Environment): void;
+  /** The preview is what the lead would be given beside its prompt. It reads no file again and starts no server. */
+  preview(services: AgentServices, activation: Activation, servers: ServerPool): Promise<RequestPreview>;
+  startConversation(): Conversation;
+}
+
+/** A conversation holds what a runner remembers between the turns of one open session, or for one run of a task. */
+export interface Conversation {
+  /**
+   * The runner answers the messages in `run.transcript`, and writes its answers and tool calls there as they happen. It
+   * passes each call through `authorizeCall` first. It throws if it fails, and once `run.signal` has aborted.
+   */
+  answer(run: Run, setup: AgentSetup): Promise<Reply>;
+  /** The runner shortens the history that its model sees. The result is false when there is nothing to gain. */
+  compact(run: Pick<Run, 'services' | 'activation' | 'transcript' | 'signal'>, setup: AgentSetup): Promise<boolean>;
+}
+
+export interface SessionHistory {
+  /** The model is the one that the session has stored. */
+  model: SessionModel | null;
+  items: readonly Item[];
+  context(id: string): ModelContext | undefined;
+}
+
+export interface ModelSelection {
+  /** The session stores this model. It is null when none is configured. */
+  model: SessionModel | null;
+  /** The ID is empty when no preset gives the model. */
+  presetId: string;
+  /** Nothing may be sent while there is a change, until the user has switched the session's model. */
+  change: ModelChange | null;
+  /** A skill reads the model's reasoning effort as `${CLAUDE_EFFORT}`. */
+  effort?: string;
+}
+
+export type FinishReason =
+  'stop' | 'tool-calls' | 'length' | 'context-full' | 'content-filter' | 'interrupted' | 'error' | 'other';
+
+/** A reply holds an agent's last words, already redacted, and the reason why it stopped. */
+export interface Reply {
+  text: string;
+  finishReason: FinishReason;
+}
+
+export const isComplete = (reason: FinishReason) => reason === 'stop' || reason === 'tool-calls';
