@@ -1,6 +1,7 @@
 import type { Summary } from '../../shared/workspace.ts';
 import { modelStatus, providerOffers } from '../agent/built-in/settings.ts';
-import { maskModel, toRoots } from '../protocol/manifest.ts';
+import { maskModel } from '../protocol/kinds/model-preset.ts';
+import { toRoots } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { type Activation, needingApproval, toApprovalItem } from '../trust/activation.ts';
 

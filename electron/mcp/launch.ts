@@ -9,8 +9,8 @@ import { expandHome, expandPath } from '../fs/paths.ts';
 import { basicAuthorization, isInTheClear } from '../network/addresses.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
+import { expandableTexts } from '../protocol/kinds/index.ts';
 import { expandSettings, secretsIn } from '../protocol/known-secrets.ts';
-import { expandableTexts } from '../protocol/variable-uses.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
 import { serverError } from './errors.ts';
 

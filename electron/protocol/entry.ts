@@ -3,7 +3,6 @@ import type { Kind } from '../../shared/kinds.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { Layer, Status } from '../../shared/vocabulary.ts';
 import { normalizeId } from '../formats/names.ts';
-import type { ServerSwitches } from './dotagents/server-switches.ts';
 
 /** What an entry's own file says of it, before any other is considered. */
 export type ParsedState = 'usable' | 'disabled' | 'invalid' | 'unsupported';
@@ -43,6 +42,21 @@ export interface ResolvedEntryOf<K extends Kind> extends ParsedEntryOf<K> {
   shadowedBy: string | null;
 }
 export type ResolvedEntry = { [K in Kind]: ResolvedEntryOf<K> }[Kind];
+
+export interface NameList {
+  at: Source;
+  /** A server's name, or `server:tool`. */
+  names: { name: string; at: Required<Source> }[];
+}
+
+/** What one `mcp.json` says of the other layer's servers too. A list is absent where the file lacks its key. */
+export interface ServerSwitches {
+  layer: Source['layer'];
+  servers?: NameList;
+  tools?: NameList;
+  /** Where it has `mcpConfig`. */
+  config?: Source;
+}
 
 export interface ParseResult {
   entries: ParsedEntry[];

@@ -5,8 +5,8 @@ import { variablesIn } from '../formats/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { isDistinctive, isSecretName, secretsInSettings } from '../secrets/scanner.ts';
 import type { ResolvedEntry } from './entry.ts';
+import { expandableTexts } from './kinds/index.ts';
 import type { Resolution } from './resolve.ts';
-import { expandableTexts } from './variable-uses.ts';
 
 /** A server's settings with their variables filled in. A text that lacks one is left empty. */
 export function expandSettings(fields: FieldsOf<'mcp-server'>, environment: Environment) {

@@ -1,56 +1,13 @@
-import type { Entry, FieldsOf, Manifest, Model, OAuthSettings, Root } from '../../shared/manifest.ts';
-import {
-  copyMasker,
-  mapStrings,
-  maskArguments,
-  maskParameters,
-  maskText,
-  maskValue,
-  maskValues,
-} from '../secrets/masking.ts';
-import { secretsInSettings } from '../secrets/scanner.ts';
+import type { Entry, Manifest, Root } from '../../shared/manifest.ts';
+import { copyMasker, maskParameters } from '../secrets/masking.ts';
 import type { ResolvedEntry } from './entry.ts';
+import { maskedFields } from './kinds/index.ts';
+import { maskModel } from './kinds/model-preset.ts';
 import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
 
-function maskOAuth({ clientSecret, privateKey, ...others }: OAuthSettings): OAuthSettings {
-  const secrets = maskValues({ ...(clientSecret && { clientSecret }), ...(privateKey && { privateKey }) });
-  return { ...mapStrings(others, maskText), ...secrets };
-}
-
-export function maskServer<
-  Server extends Pick<FieldsOf<'mcp-server'>, 'command' | 'args' | 'env' | 'url' | 'headers' | 'oauth'>,
->(server: Server): Server {
-  const { command, args, url } = server;
-  const masked = { command: command && maskText(command), args: maskArguments(args), url: url && maskText(url) };
-  return {
-    ...server,
-    ...copyMasker(secretsInSettings(server))(masked),
-    env: maskValues(server.env),
-    headers: maskValues(server.headers),
-    ...(server.oauth && { oauth: maskOAuth(server.oauth) }),
-  };
-}
-
-export function maskModel<Settings extends Pick<Model, 'baseUrl' | 'credential' | 'parameters'>>(
-  model: Settings,
-): Settings {
-  return {
-    ...model,
-    baseUrl: model.baseUrl && maskText(model.baseUrl),
-    credential: model.credential && maskValue(model.credential),
-    parameters: maskParameters(model.parameters),
-  };
-}
-
 export function toEntry(entry: ResolvedEntry): Entry {
   const { kind, id, spelling, key, status, shadowedBy, source, extra } = entry;
-  const fields =
-    entry.kind === 'mcp-server'
-      ? maskServer(entry.fields)
-      : entry.kind === 'model-preset'
-        ? maskModel(entry.fields)
-        : entry.fields;
   return {
     kind,
     id,
@@ -59,7 +16,7 @@ export function toEntry(entry: ResolvedEntry): Entry {
     status,
     shadowedBy,
     source,
-    fields,
+    fields: maskedFields(entry),
     ...(extra && { extra: maskParameters(extra) }),
   } as Entry;
 }

@@ -4,16 +4,9 @@ import { isProviderId, keyVariablesOf, PROVIDERS } from '../../shared/providers.
 import type { VariableList } from '../../shared/variables.ts';
 import { VARIABLE_REFERENCE } from '../formats/variables.ts';
 import type { Environment } from '../secrets/environment.ts';
-import { effective, type ResolvedEntry } from './entry.ts';
+import { effective } from './entry.ts';
+import { expandableTexts } from './kinds/index.ts';
 import type { Merged } from './merge.ts';
-
-/** The texts of an entry in which variables expand. */
-export function expandableTexts(entry: ResolvedEntry): (string | null)[] {
-  if (entry.kind === 'model-preset') return [entry.fields.baseUrl, entry.fields.credential];
-  if (entry.kind !== 'mcp-server') return [];
-  const { command, args, cwd, url, env, headers, oauth = {} } = entry.fields;
-  return [command, ...args, cwd, url, ...[env, headers, oauth].flatMap(Object.values)];
-}
 
 /** The same for a model, whose key comes from its provider's usual variable unless it names one. */
 export function modelTexts(

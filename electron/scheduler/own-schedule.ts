@@ -1,7 +1,7 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
-import { readMarkdownEntry } from '../protocol/kinds/markdown-entry.ts';
-import { taskKind } from '../protocol/kinds/task.ts';
+import { taskReader } from '../protocol/kinds/task.ts';
+import { readMarkdownEntry } from '../protocol/readers/markdown-entry.ts';
 import { definitionOf } from './sighting.ts';
 
 /** Holds a schedule of the user's own to the very rules of a task file, by reading it as one. */
@@ -12,7 +12,7 @@ export function checkDefinition({ prompt, ...keys }: TaskDefinition): TaskDefini
   const {
     entries: [entry],
     diagnostics,
-  } = readMarkdownEntry(taskKind, file, `---\n${JSON.stringify(keys)}\n---\n${prompt}`);
+  } = readMarkdownEntry(taskReader, file, `---\n${JSON.stringify(keys)}\n---\n${prompt}`);
   if (entry?.kind !== 'task' || entry.state === 'invalid')
     throw refuse(diagnostics.map(({ message }) => message).join(' '));
   return definitionOf(entry);

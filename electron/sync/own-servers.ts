@@ -3,7 +3,7 @@ import path from 'node:path';
 import { fold } from '../formats/names.ts';
 import { isMap } from '../formats/values.ts';
 import { expandHome, expandPath } from '../fs/paths.ts';
-import { readMcpFile, SERVER_KEYS } from '../protocol/kinds/mcp-servers.ts';
+import { readMcpFile, SERVER_KEYS } from '../protocol/kinds/mcp-server.ts';
 import { type Server, Untranslatable } from './adapter.ts';
 import type { SyncContext, SyncedEntry } from './context.ts';
 import { inFile } from './kinds/kind-syncer.ts';

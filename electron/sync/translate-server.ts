@@ -5,7 +5,7 @@ import { SecretReferences } from '../editing/secret-references.ts';
 import { fold } from '../formats/names.ts';
 import { isMap } from '../formats/values.ts';
 import { VARIABLE_REFERENCE } from '../formats/variables.ts';
-import { OAUTH_KEYS } from '../protocol/kinds/oauth.ts';
+import { OAUTH_KEYS } from '../protocol/readers/oauth.ts';
 import { mapStrings } from '../secrets/masking.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { readServerLimits } from '../tools/formats/limit-keys.ts';

@@ -5,7 +5,7 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import type { Model } from '../../../shared/manifest.ts';
 import { isLoopback } from '../../network/addresses.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { maskModel } from '../../protocol/manifest.ts';
+import { maskModel } from '../../protocol/kinds/model-preset.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import type { ModelSelection, SessionHistory } from '../runner.ts';
 import { baseUrlOf } from './model/endpoint.ts';

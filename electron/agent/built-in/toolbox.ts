@@ -3,7 +3,7 @@ import type { ModelContext, RequestPreview, TracedText } from '../../../shared/c
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { ServerPool } from '../../mcp/pool.ts';
 import { effective } from '../../protocol/entry.ts';
-import { maskModel } from '../../protocol/manifest.ts';
+import { maskModel } from '../../protocol/kinds/model-preset.ts';
 import type { Activation } from '../../trust/activation.ts';
 import type { AgentServices, Run } from '../run.ts';
 import { type AgentSetup, setupFor } from '../setup.ts';

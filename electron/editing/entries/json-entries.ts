@@ -15,7 +15,7 @@ import { isMap, type KeyPath } from '../../formats/values.ts';
 import { secretHoldersIn } from '../../protocol/checks/connection-values.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { findServerMaps } from '../../protocol/kinds/mcp-servers.ts';
+import { KIND_MODULES } from '../../protocol/kinds/index.ts';
 import type { EntryEditor } from './entry-editor.ts';
 import { namesOf } from './places.ts';
 
@@ -93,10 +93,8 @@ function containerOf(bench: EntryEditor, kind: JsonKind, file: string, text: str
   );
   if (sibling) return jsonPathOf(bench, sibling).slice(0, -1);
   const root = parseJson(text);
-  if (kind === 'model-preset')
-    return Array.isArray(root?.value) ? [] : [spellingIn(objectAt(text, []), 'presets') ?? 'presets'];
-  const [map] = root ? findServerMaps(root) : [];
-  return (root && map && pathsIn(root)(map)) ?? ['mcpServers'];
+  const container = KIND_MODULES[kind].containerIn(root);
+  return Array.isArray(container) ? container : ((root && pathsIn(root)(container)) ?? []);
 }
 
 /** Adds an entry beside the others of a layer. `write` sets its value at the keys that it is given. */

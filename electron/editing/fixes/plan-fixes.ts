@@ -10,7 +10,7 @@ import { editJson, type JsonEdit } from '../../formats/json-edit.ts';
 import { comparePositions, lastAtOrBefore } from '../../formats/positions.ts';
 import { withoutHiddenText } from '../../protocol/checks/hidden-text.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { likelyTransport } from '../../protocol/kinds/mcp-servers.ts';
+import { likelyTransport } from '../../protocol/kinds/mcp-server.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { EntryEditor } from '../entries/entry-editor.ts';
 import { jsonPathOf, objectIn, secretEdits } from '../entries/json-entries.ts';

@@ -1,41 +1,25 @@
 import path from 'node:path';
+import { KIND_IDS, topNameOf } from '../../../shared/kinds.ts';
 import { Report } from '../../base/diagnostics.ts';
 import { parseJson } from '../../formats/json.ts';
 import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
-import type { EntryFile, ParsedEntry, ParseResult } from '../entry.ts';
-import { readMcpFile } from '../kinds/mcp-servers.ts';
-import { readModelsFile } from '../kinds/model-presets.ts';
-import { type PromptKind, promptKind } from '../kinds/prompt.ts';
-import { findAgents, findMemories, findTasks, readMarkdownFile } from './collections.ts';
-import { findNamed, readSpellings, rejectDuplicates, separateKeys } from './duplicates.ts';
+import type { ParsedEntry } from '../entry.ts';
+import { KIND_MODULES } from '../kinds/index.ts';
+import type { FileReader, FolderReader } from '../kinds/kind-module.ts';
+import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
-import { findNotes } from './notes.ts';
-import { findSkills } from './skills.ts';
 
-export function promptFile(kind: PromptKind) {
-  return (explorer: Explorer, place: CheckedPath) => readMarkdownFile(explorer, promptKind(kind), place, kind);
+const FILES: Record<string, FileReader> = {};
+const FOLDERS: Record<string, FolderReader> = {};
+const OTHER_FOLDERS: Record<string, FolderReader> = {};
+for (const kind of KIND_IDS) {
+  const [name, module] = [topNameOf(kind), KIND_MODULES[kind]];
+  if (!name) continue;
+  if ('readFile' in module) FILES[name] = module.readFile;
+  else FOLDERS[name] = module.readFolder;
+  if ('otherFolders' in module) Object.assign(OTHER_FOLDERS, module.otherFolders);
 }
-
-function jsonFile(read: (file: EntryFile, text: string) => ParseResult) {
-  return (explorer: Explorer, place: CheckedPath) => {
-    const findings = explorer.read(place, place.name, '', (file, text) => read(file, text ?? ''));
-    return separateKeys(explorer.collect(findings));
-  };
-}
-
-const FILES = {
-  'system-prompt.md': promptFile('system-prompt'),
-  'agents.md': promptFile('instructions'),
-  'mcp.json': jsonFile(readMcpFile),
-  'models.json': jsonFile(readModelsFile),
-};
-const FOLDERS = {
-  skills: findSkills,
-  agents: findAgents,
-  tasks: findTasks,
-  memories: findMemories,
-  knowledge: findNotes,
-};
+const KNOWN_NAMES = [FILES, FOLDERS, OTHER_FOLDERS].flatMap(Object.keys);
 const UNSUPPORTED = ['speakmcp-settings.json', 'dotagents-settings.json', 'layouts', '.backups'];
 
 /** The keys of DotAgents' settings that a user may expect to count. A file that cannot be read has none to name. */
@@ -60,12 +44,11 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
     const entries = readSpellings(findNamed(explorer, root, children, name), (place) => read(explorer, place));
     byKind.push(rejectDuplicates(entries, diagnostics));
   }
-  for (const [name, find] of Object.entries(FOLDERS)) {
+  for (const [name, find] of Object.entries({ ...FOLDERS, ...OTHER_FOLDERS })) {
     let entries: ParsedEntry[] = [];
     for (const folder of findNamed(explorer, root, children, name))
       entries = entries.concat(yield* find(explorer, folder));
-    // Of notes with one ID, the newest wins.
-    byKind.push(find === findNotes ? entries : rejectDuplicates(entries, diagnostics));
+    byKind.push(name in OTHER_FOLDERS ? entries : rejectDuplicates(entries, diagnostics));
   }
   for (const child of children) {
     const { name } = child;
@@ -75,8 +58,8 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
       const keys = lower.endsWith('.json') ? describeSettings(explorer, explorer.locate(root, child)) : '';
       const message = `Dotdeck does not use DotAgents' ${name}, so nothing in it has any effect here.${keys}`;
       explorer.note('warning', 'unsupported_artifact', message, at);
-    } else if (!Object.hasOwn(FILES, lower) && !Object.hasOwn(FOLDERS, lower)) {
-      const known = [...Object.keys(FILES), ...Object.keys(FOLDERS)].join(', ');
+    } else if (!KNOWN_NAMES.includes(lower)) {
+      const known = KNOWN_NAMES.join(', ');
       explorer.note(
         'info',
         'unknown_artifact',

@@ -3,7 +3,7 @@ import { Report } from '../../base/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
 import { type EntryFile, makeEntry, type ParsedEntry } from '../entry.ts';
 import { DELEGATION_ROLE, UNRESTRICTED } from '../kinds/agent.ts';
-import { readServer } from '../kinds/mcp-servers.ts';
+import { readServer } from '../kinds/mcp-server.ts';
 import { rejectDuplicates, separateKeys } from './duplicates.ts';
 
 function fileAt(path: string): EntryFile {

@@ -1,13 +1,13 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import type { Kind } from '../../../shared/kinds.ts';
 import type { DiagnosticCode, Layer, Severity } from '../../../shared/vocabulary.ts';
 import { diagnostic, type Fix, ReadError } from '../../base/diagnostics.ts';
 import { type Confinement, isInsideAny } from '../../fs/confinement.ts';
 import { notRegularFile, toReadError } from '../../fs/read.ts';
 import type { Disk } from '../disk.ts';
-import type { ServerSwitches } from '../dotagents/server-switches.ts';
-import type { EntryFile, ParseResult } from '../entry.ts';
+import type { EntryFile, ParseResult, ServerSwitches } from '../entry.ts';
 
 /** A name on disk whose real path has been checked. */
 export interface CheckedPath {
@@ -26,7 +26,7 @@ export interface ScanContext {
   diagnostics: Diagnostic[];
   switches: ServerSwitches[];
   /** The real paths already read, by kind, so that a second way to one is skipped. */
-  seen: Record<'skill' | 'agent' | 'task' | 'memory', Set<string>>;
+  seen: Partial<Record<Kind, Set<string>>>;
   /** Where links led, for the watcher. */
   linkTargets: Set<string>;
 }
@@ -47,6 +47,11 @@ export class Explorer {
     this.layer = layer;
     this.#confinement = confinement;
     this.#strength = strength;
+  }
+
+  seen(kind: Kind): Set<string> {
+    this.context.seen[kind] ??= new Set();
+    return this.context.seen[kind];
   }
 
   note(severity: Severity, code: DiagnosticCode, message: string, at: string, fix?: Fix): void {

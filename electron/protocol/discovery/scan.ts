@@ -5,12 +5,13 @@ import type { Config } from '../../config/config.ts';
 import { CLAUDE_INSTRUCTIONS } from '../../tools/compatible-paths.ts';
 import type { Disk } from '../disk.ts';
 import type { ParsedEntry, ParseResult } from '../entry.ts';
-import { promptFile, scanAgentsFolder } from './agents-folder.ts';
+import { prompt } from '../kinds/prompt.ts';
+import { findSkills } from '../kinds/skill.ts';
+import { scanAgentsFolder } from './agents-folder.ts';
 import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
 import { explicitEntries } from './explicit.ts';
 import { type CheckedPath, Explorer, type ScanContext } from './explorer.ts';
 import { type Bounds, type LayerPlan, planLayers, type RootPlan } from './layer-plan.ts';
-import { findSkills } from './skills.ts';
 import { withTrustOffers } from './trust-offers.ts';
 
 /** Everything that the layers hold, with no winner picked. */
@@ -43,7 +44,7 @@ function readRepoInstructions(explorer: Explorer, workspace: string): ParsedEntr
   explorer.context.disk.wantOnly(workspace, ['agents.md', fallback]);
   const agentsFiles = findNamed(explorer, folder, children, 'agents.md');
   const files = agentsFiles.length > 0 ? agentsFiles : findNamed(explorer, folder, children, fallback);
-  return readSpellings(files, (file) => promptFile('repo-instructions')(explorer, file));
+  return readSpellings(files, (file) => prompt('repo-instructions').readFile(explorer, file));
 }
 
 function explorerOf(progress: Progress, { layer, dormant }: LayerPlan, allowed: string[], strength = 0): Explorer {
@@ -107,7 +108,7 @@ export function* scan(config: Config, disk: Disk): Generator<void, Scan> {
     disk,
     diagnostics: [...config.diagnostics, ...checkProtocolIsOn(config, layers, disk)],
     switches: [],
-    seen: { skill: new Set(), agent: new Set(), task: new Set(), memory: new Set() },
+    seen: {},
     linkTargets: new Set(),
     roots: [{ layer: 'explicit', path: config.file, realPath: null, state: config.fileExists ? 'read' : 'missing' }],
     sourceFolders: [],

@@ -1,4 +1,5 @@
 // DotAgents switches servers and tools off in two lists at the top of `mcp.json`, and not in the servers themselves.
+
 import type { Diagnostic, Source } from '../../../shared/diagnostics.ts';
 import { combineServerLimits } from '../../../shared/tool-limits.ts';
 import { diagnostic, quote, type Report } from '../../base/diagnostics.ts';
@@ -6,28 +7,13 @@ import { Fields } from '../../formats/fields.ts';
 import type { JsonMember } from '../../formats/json.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isMap, type KeyedItem } from '../../formats/values.ts';
-import type { EntryFile, ParsedEntry, ParsedEntryOf, ParseResult } from '../entry.ts';
+import type { EntryFile, NameList, ParsedEntry, ParsedEntryOf, ParseResult, ServerSwitches } from '../entry.ts';
 import { checkSettings } from './unsupported.ts';
 
 export const SERVERS_KEY = 'mcpRuntimeDisabledServers';
 const TOOLS_KEY = 'mcpDisabledTools';
 
 type Server = ParsedEntryOf<'mcp-server'>;
-
-interface NameList {
-  at: Source;
-  /** A server's name, or `server:tool`. */
-  names: { name: string; at: Required<Source> }[];
-}
-
-/** What one `mcp.json` says of the other layer's servers too. A list is absent where the file lacks its key. */
-export interface ServerSwitches {
-  layer: Source['layer'];
-  servers?: NameList;
-  tools?: NameList;
-  /** Where it has `mcpConfig`. */
-  config?: Source;
-}
 
 export const isDotAgentsFile = (root: JsonMember) =>
   root.members().some(({ key }) => /^mcp(?!Server|Config)[A-Z]/.test(key));

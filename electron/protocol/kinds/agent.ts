@@ -1,7 +1,8 @@
+import type { Dirent } from 'node:fs';
 import { isUuid } from '../../../shared/agent-names.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
-import { quote, ReadError, type Report } from '../../base/diagnostics.ts';
-import { Fields } from '../../formats/fields.ts';
+import { quote, ReadError, Report } from '../../base/diagnostics.ts';
+import { Fields, toList } from '../../formats/fields.ts';
 import { parseJson } from '../../formats/json.ts';
 import { fold, normalizeId } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
@@ -11,6 +12,16 @@ import {
   readAllowList,
   unenforceableLimits,
 } from '../../tools/formats/limit-keys.ts';
+import { findNamed, readSpellings } from '../discovery/duplicates.ts';
+import {
+  collection,
+  findEntryFile,
+  isEntryFileName,
+  mayBeFolder,
+  readMarkdownFile,
+  stemOf,
+} from '../discovery/entry-files.ts';
+import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
 import {
   asDotAgentsMeansIt,
   checkDotAgentsKeys,
@@ -20,7 +31,10 @@ import {
   withGuidelines,
 } from '../dotagents/agent.ts';
 import { isSavedByDotAgents } from '../dotagents/saved.ts';
-import type { MarkdownKind } from './markdown-entry.ts';
+import type { ParsedEntry } from '../entry.ts';
+import type { MarkdownReader } from '../readers/markdown-entry.ts';
+import { readMarkdownEntry } from '../readers/markdown-entry.ts';
+import type { KindModule } from './kind-module.ts';
 
 export const DELEGATION_ROLE = 'delegation-target';
 
@@ -89,7 +103,7 @@ function findExternalConnection(places: Fields[]) {
 }
 
 /** `config` holds the keys of the `config.json` beside the agent's file, if there is one. */
-export function agentKind(config?: Fields): MarkdownKind<'agent'> {
+export function agentReader(config?: Fields): MarkdownReader<'agent'> {
   return {
     kind: 'agent',
     keys: ['id', 'name', 'displayName', 'description', 'guidelines', 'capabilities', 'enabled', 'role', ...CONFIG_KEYS],
@@ -120,7 +134,7 @@ export function agentKind(config?: Fields): MarkdownKind<'agent'> {
       const role = fields.text('role')?.toLowerCase() ?? DELEGATION_ROLE;
       const [name, displayName] = [fields.text('name') ?? id, fields.text('displayName')];
 
-      const agent = {
+      const content = {
         name,
         ...(displayName && displayName !== name && { displayName }),
         description: fields.text('description') ?? '',
@@ -141,8 +155,36 @@ export function agentKind(config?: Fields): MarkdownKind<'agent'> {
       const [toolsAt] = places
         .toReversed()
         .flatMap((place) => place.all('tools', ...AGENT_LIMIT_KEYS).map((field) => place.report.sourceAt(field)));
-      const reading = { fields: agent, unsupported: external !== undefined, disabled, referenceAt, toolsAt };
-      return reading;
+      return { fields: content, unsupported: external !== undefined, disabled, referenceAt, toolsAt };
     },
   };
 }
+
+/** Two files make this entry, so the cache keeps their texts and not the result. */
+function readAgentFolder(explorer: Explorer, folder: CheckedPath, children: Dirent[]): ParsedEntry[] {
+  const readRaw = (place: CheckedPath) => explorer.read(place, 'text', folder.name, (file, text) => ({ file, text }));
+  return readSpellings(findEntryFile(explorer, folder, children, 'agent.md'), (place) => {
+    const [json, rival] = findNamed(explorer, folder, children, 'config.json').map(readRaw);
+    const config =
+      json && readAgentConfig(rival ? null : json.text, new Report(json.file, explorer.context.diagnostics));
+    const { file, text } = readRaw(place);
+    return explorer.collect(readMarkdownEntry(agentReader(config), file, text));
+  });
+}
+
+const findAgents = collection('agent', (explorer, child) => {
+  const namedAsFile = isEntryFileName(child.name);
+  if (!mayBeFolder(child) || (namedAsFile && child.refusal)) {
+    return namedAsFile ? readMarkdownFile(explorer, agentReader(), child, stemOf(child)) : [];
+  }
+  const children = explorer.list(child);
+  const isMisplacedFolder = namedAsFile && !children.some(({ name }) => name.toLowerCase() === 'agent.md');
+  return isMisplacedFolder
+    ? readMarkdownFile(explorer, agentReader(), child, stemOf(child))
+    : readAgentFolder(explorer, child, children);
+});
+
+export const agent: KindModule<'agent'> = {
+  readFolder: findAgents,
+  fromForm: ({ id, description, tools, model }) => ({ name: id, description, tools: tools && toList(tools), model }),
+};

@@ -1,6 +1,16 @@
+import { MAX_NOTE_DEPTH } from '../../base/limits.ts';
 import { summarize } from '../../base/summarize.ts';
 import type { Fields } from '../../formats/fields.ts';
-import type { MarkdownKind } from './markdown-entry.ts';
+import { toList } from '../../formats/fields.ts';
+import { fold } from '../../formats/names.ts';
+import { findNamed, isFirstVisit, readSpellings } from '../discovery/duplicates.ts';
+import { collection, isEntryFileName, readMarkdownFile, stemOf } from '../discovery/entry-files.ts';
+import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
+import { reportUnsupported } from '../dotagents/unsupported.ts';
+import type { ParsedEntry } from '../entry.ts';
+import type { MarkdownReader } from '../readers/markdown-entry.ts';
+import { readMarkdownEntry } from '../readers/markdown-entry.ts';
+import type { KindModule } from './kind-module.ts';
 
 export const DEFAULT_IMPORTANCE = 0.5;
 const IMPORTANCE_WORDS: [number, string[]][] = [
@@ -31,7 +41,7 @@ export function readImportance(fields: Fields): number {
   return DEFAULT_IMPORTANCE;
 }
 
-export const memoryKind: MarkdownKind<'memory'> = {
+export const memoryReader: MarkdownReader<'memory'> = {
   kind: 'memory',
   keys: ['id', 'enabled', 'title', 'content', 'tags', 'importance'],
   read({ fields, body, enabled }) {
@@ -42,4 +52,99 @@ export const memoryKind: MarkdownKind<'memory'> = {
     const summary = fields.text('title') ?? summarize(text);
     return { fields: { text, summary, topics: fields.list('tags') ?? [], importance: readImportance(fields) } };
   },
+};
+
+/** DotAgents writes milliseconds, and takes a date too. */
+function timeOf(fields: Fields): number {
+  const times = ['updatedAt', 'updated', 'createdAt', 'created']
+    .flatMap((key) => fields.all(key))
+    .map(({ value }) => Number(value) || Date.parse(String(value)));
+  return times.find((time) => time > 0) ?? 0;
+}
+
+/** A knowledge note of DotAgents, as a memory. */
+export const noteReader: MarkdownReader<'memory'> = {
+  kind: 'memory',
+  keys: [...memoryReader.keys.filter((key) => key !== 'content'), 'kind', 'summary'],
+  read({ fields, body, enabled }) {
+    const kind = fields.text('kind');
+    const [context] = fields.all('context');
+    const [title, description] = [fields.text('title'), fields.text('summary')];
+    const text = body || description || title || '';
+    const isNote = kind ? fold(kind) === 'note' : Boolean(title && context);
+    if (isNote && enabled && !text)
+      fields.fail('missing_field', 'This note has no text. Write it below the front matter.');
+    if (isNote && enabled && context?.value === 'auto') {
+      const instead = '"auto" does not put this note in the prompt. The agent can search for it';
+      reportUnsupported(fields, context, 'info', instead);
+    }
+    return {
+      // Of two with one ID the newer counts, as in DotAgents, and any note beats the memory that it has replaced.
+      strength: 1 + timeOf(fields),
+      whyNoEntry: isNote || !enabled ? undefined : 'This file has no "kind: note", so it is not read as a memory.',
+      fields: {
+        text,
+        summary: title ?? description ?? summarize(text),
+        ...(description && { description }),
+        topics: fields.list('tags') ?? [],
+        importance: readImportance(fields),
+      },
+    };
+  },
+};
+
+const findMemories = collection('memory', (explorer, child) =>
+  isEntryFileName(child.name) ? readMarkdownFile(explorer, memoryReader, child, stemOf(child)) : [],
+);
+
+// DotAgents' `knowledge` folder. A note is a `<name>/<name>.md` at any depth, and the files beside it are its assets.
+
+/** Finds the notes below one folder, and pauses after each folder that it lists. */
+function* findNotes(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
+  const seen = explorer.seen('memory');
+  const entries: ParsedEntry[] = [];
+  // Links wait until the real folders are done, so that a note is found under its own folder's name.
+  const [direct, linked] = [[{ folder: root, depth: 0, isAsset: false }], [] as Visit[]];
+
+  for (let next = direct.pop(); next; next = direct.pop() ?? linked.pop()) {
+    const { folder, depth, isAsset } = next;
+    if (!folder.refusal && !isFirstVisit(seen, folder.realPath)) continue;
+    const children = explorer.list(folder).filter(({ name }) => !name.startsWith('.') && name !== 'node_modules');
+    const files = depth === 0 ? [] : findNamed(explorer, folder, children, `${folder.name.toLowerCase()}.md`);
+    const read = (place: CheckedPath) =>
+      explorer.read(place, 'note', folder.name, (file, text) => readMarkdownEntry(noteReader, file, text));
+    entries.push(...readSpellings(files, (place) => explorer.collect(read(place))));
+
+    if (files.length === 0 && !isAsset && children.some(({ name }) => /(?<!^readme)\.md$/i.test(name))) {
+      const message = 'The Markdown files right in this folder are not read. A note is knowledge/<name>/<name>.md.';
+      explorer.note('info', 'unknown_artifact', message, folder.path);
+    }
+    for (const child of children.filter((each) => !each.isFile())) {
+      const place = explorer.locate(folder, child);
+      const isInNote = isAsset || files.length > 0;
+      // A link that leads nowhere may have been a note.
+      if (!place || !(place.type === 'folder' || (place.type === 'missing' && !isInNote))) continue;
+      const visit = { folder: place, depth: depth + 1, isAsset: isInNote };
+      if (depth < MAX_NOTE_DEPTH) (place.isLink ? linked : direct).push(visit);
+      else if (!isInNote) {
+        const message = `This folder is more than ${MAX_NOTE_DEPTH} below knowledge/, so no note is read from it. Move it up.`;
+        explorer.note('error', 'limit_exceeded', message, place.path);
+      }
+    }
+    yield;
+  }
+  return entries;
+}
+
+interface Visit {
+  folder: CheckedPath;
+  depth: number;
+  /** Whether it lies in a note's folder. */
+  isAsset: boolean;
+}
+
+export const memory: KindModule<'memory'> = {
+  readFolder: findMemories,
+  otherFolders: { knowledge: findNotes },
+  fromForm: ({ title, tags, importance }) => ({ title, tags: tags && toList(tags), importance }),
 };

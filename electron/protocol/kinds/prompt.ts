@@ -1,9 +1,19 @@
-import type { MarkdownKind } from './markdown-entry.ts';
+import { readMarkdownFile } from '../discovery/entry-files.ts';
+import type { MarkdownReader } from '../readers/markdown-entry.ts';
+import type { KindModule } from './kind-module.ts';
 
 /** In the order that they join the composed prompt. */
 export const PROMPT_KINDS = ['system-prompt', 'instructions', 'repo-instructions'] as const;
 export type PromptKind = (typeof PROMPT_KINDS)[number];
 
-export function promptKind(kind: PromptKind): MarkdownKind<PromptKind> {
-  return { kind, keys: ['kind', 'enabled'], read: ({ body }) => ({ fields: { body } }) };
+export function prompt(kind: PromptKind) {
+  const reader: MarkdownReader<PromptKind> = {
+    kind,
+    keys: ['kind', 'enabled'],
+    read: ({ body }) => ({ fields: { body } }),
+  };
+  return {
+    readFile: (explorer, file) => readMarkdownFile(explorer, reader, file, kind),
+    fromForm: () => ({}),
+  } satisfies KindModule<PromptKind>;
 }

@@ -1,13 +1,16 @@
 import { fold, normalizeId } from '../../formats/names.ts';
+import { readSpellings } from '../discovery/duplicates.ts';
+import { collection, findEntryFile, mayBeFolder, readMarkdownFile } from '../discovery/entry-files.ts';
 import { checkSwitches, TASK_SWITCHES } from '../dotagents/unsupported.ts';
-import type { MarkdownKind } from './markdown-entry.ts';
-import { readSchedule, readTimeZone, TIME_ZONE_KEYS } from './schedule.ts';
+import type { MarkdownReader } from '../readers/markdown-entry.ts';
+import { readSchedule, readTimeZone, TIME_ZONE_KEYS } from '../readers/schedule.ts';
+import type { KindModule } from './kind-module.ts';
 
 const MAX_INTERVAL_MINUTES = 5_256_000;
 const MAX_TIMEOUT_MINUTES = 1440;
 const DEFAULT_TIMEOUT_MINUTES = 10;
 
-export const taskKind: MarkdownKind<'task'> = {
+export const taskReader: MarkdownReader<'task'> = {
   kind: 'task',
   keys: [
     'id',
@@ -55,4 +58,24 @@ export const taskKind: MarkdownKind<'task'> = {
       },
     };
   },
+};
+
+const findTasks = collection('task', (explorer, child) => {
+  if (!mayBeFolder(child) && !child.refusal) {
+    const message =
+      'A loose file in tasks/ is a note and is never scheduled. To make it a task, move it to tasks/<name>/task.md.';
+    explorer.note('info', 'unknown_artifact', message, child.path);
+    return [];
+  }
+  const files = findEntryFile(explorer, child, explorer.list(child), 'task.md');
+  return readSpellings(files, (file) => readMarkdownFile(explorer, taskReader, file, child.name));
+});
+
+export const task: KindModule<'task'> = {
+  readFolder: findTasks,
+  fromForm: ({ name, schedule = '' }) => ({
+    kind: 'task',
+    name,
+    ...(/^\d+$/.test(schedule) ? { intervalMinutes: Number(schedule) } : { schedule }),
+  }),
 };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { splitCommandLine } from '../../electron/editing/entries/command-line.ts';
+import { splitCommandLine } from '../../electron/protocol/readers/pasted-command.ts';
+import { editorOn } from '../editing/support.ts';
 import { scratchWorld } from '../support/scratch.ts';
-import { editorOn } from './support.ts';
 
 test.each([
   ['npx -y @scope/server', ['npx', '-y', '@scope/server']],

@@ -4,7 +4,7 @@ import { Fields } from '../../formats/fields.ts';
 import type { KeyedItem } from '../../formats/values.ts';
 import { checkConnectionValues } from '../checks/connection-values.ts';
 import { type EntryFile, makeEntry, type ParsedEntryOf } from '../entry.ts';
-import type { Reading } from './markdown-entry.ts';
+import type { EntryContent } from './markdown-entry.ts';
 
 function readEnabled(fields: Fields): boolean {
   const [enabled, disabled] = [fields.flag('enabled'), fields.flag('disabled')];
@@ -23,7 +23,7 @@ export function readKeyedEntry<K extends Kind>(
   file: EntryFile,
   item: KeyedItem,
   report: Report,
-  read: (fields: Fields, enabled: boolean) => Reading<K>,
+  read: (fields: Fields, enabled: boolean) => EntryContent<K>,
 ): ParsedEntryOf<K> {
   const { spelling, line, column } = item;
   const fields = new Fields(item.fields ?? [], report, item);
@@ -36,15 +36,15 @@ export function readKeyedEntry<K extends Kind>(
     );
   }
   const enabled = item.fields !== null && readEnabled(fields);
-  const reading = read(fields, enabled);
+  const content = read(fields, enabled);
   const literalSecrets = checkConnectionValues(spelling, item.fields ?? [], report);
-  const working = reading.unsupported ? 'unsupported' : 'usable';
+  const working = content.unsupported ? 'unsupported' : 'usable';
   const entry = makeEntry(
     kind,
     file,
     spelling,
     fields.failed ? 'invalid' : enabled ? working : 'disabled',
-    reading.fields,
+    content.fields,
   );
   return { ...entry, source: { ...entry.source, line, column }, literalSecrets };
 }

@@ -1,15 +1,23 @@
+import { DotdeckError } from '../../../shared/errors.ts';
+import type { FieldsOf, OAuthSettings } from '../../../shared/manifest.ts';
 import { type Fix, quote, Report } from '../../base/diagnostics.ts';
+import type { Config } from '../../config/config.ts';
 import type { Fields } from '../../formats/fields.ts';
 import { type JsonMember, parseJson } from '../../formats/json.ts';
 import { fold } from '../../formats/names.ts';
 import { suggestKey } from '../../formats/typos.ts';
 import { isMap, type KeyedItem } from '../../formats/values.ts';
 import { couldBeHttpUrl, variablesIn } from '../../formats/variables.ts';
+import { copyMasker, mapStrings, maskArguments, maskText, maskValues } from '../../secrets/masking.ts';
+import { secretsInSettings } from '../../secrets/scanner.ts';
 import { readServerLimits, SERVER_LIMIT_KEYS } from '../../tools/formats/limit-keys.ts';
+import { jsonFile } from '../discovery/entry-files.ts';
 import { isDotAgentsFile, readWithSwitches } from '../dotagents/server-switches.ts';
 import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
-import { readKeyedEntry } from './keyed-entry.ts';
-import { readOAuth } from './oauth.ts';
+import { readKeyedEntry } from '../readers/keyed-entry.ts';
+import { readOAuth } from '../readers/oauth.ts';
+import { splitCommandLine } from '../readers/pasted-command.ts';
+import type { FormValues, KindModule } from './kind-module.ts';
 
 export const SERVER_KEYS = [
   'transport',
@@ -143,7 +151,7 @@ export function readServer(file: EntryFile, item: KeyedItem, report: Report): Pa
         `Dotdeck ignores the key "oauth" of server ${name}, which is a command.`,
         fields.find('oauth'),
       );
-    const variables = variablesIn([command, ...args, cwd, url, ...[env, headers, oauth ?? {}].flatMap(Object.values)]);
+    const variables = variablesIn(expandableTexts({ command, args, cwd, url, env, headers, oauth }));
     return {
       unsupported,
       fields: {
@@ -203,3 +211,65 @@ export function readMcpFile(file: EntryFile, text: string): ParseResult {
   const found = readWithSwitches(file, root, items, report, (item) => readServer(file, item, report));
   return { ...found, diagnostics: report.diagnostics };
 }
+
+function maskOAuth({ clientSecret, privateKey, ...others }: OAuthSettings): OAuthSettings {
+  const secrets = maskValues({ ...(clientSecret && { clientSecret }), ...(privateKey && { privateKey }) });
+  return { ...mapStrings(others, maskText), ...secrets };
+}
+
+export function maskServer<
+  Server extends Pick<FieldsOf<'mcp-server'>, 'command' | 'args' | 'env' | 'url' | 'headers' | 'oauth'>,
+>(server: Server): Server {
+  const { command, args, url } = server;
+  const masked = { command: command && maskText(command), args: maskArguments(args), url: url && maskText(url) };
+  return {
+    ...server,
+    ...copyMasker(secretsInSettings(server))(masked),
+    env: maskValues(server.env),
+    headers: maskValues(server.headers),
+    ...(server.oauth && { oauth: maskOAuth(server.oauth) }),
+  };
+}
+
+type Connection = Pick<FieldsOf<'mcp-server'>, 'command' | 'args' | 'cwd' | 'url' | 'env' | 'headers' | 'oauth'>;
+
+function expandableTexts({ command, args, cwd, url, env, headers, oauth = {} }: Connection): (string | null)[] {
+  return [command, ...args, cwd, url, ...[env, headers, oauth].flatMap(Object.values)];
+}
+
+const refuse = (message: string) => new DotdeckError('invalid_value', message);
+
+const linesOf = (text?: string) => text?.split('\n').flatMap((line) => line.trim() || []);
+
+/** A fault names the line and never quotes it, since it may hold a secret. */
+function pairsOf(label: string, separator: string, text?: string): Record<string, string> | undefined {
+  const pairs = linesOf(text)?.map((line, index) => {
+    const [name = '', ...value] = line.split(separator);
+    if (value.length > 0 && /^[\w.-]+$/.test(name.trim())) return [name.trim(), value.join(separator).trim()] as const;
+    throw refuse(`Line ${index + 1} of ${label} needs a name, then "${separator}", then a value.`);
+  });
+  return pairs && Object.fromEntries(pairs);
+}
+
+function fromForm({ command, args, env, url, headers }: FormValues, { workspace, userHome }: Config): object {
+  if (!command === !url) throw refuse('Give a command or a URL, and not both.');
+  if (command ? headers : (args ?? env))
+    throw refuse('Arguments and an environment go with a command, and headers with a URL.');
+  if (!command) return { type: 'http', url, headers: pairsOf('Headers', ':', headers) };
+  const line = splitCommandLine(command, workspace ?? userHome, userHome);
+  const allArgs = [...line.args, ...(linesOf(args) ?? [])];
+  const allEnv = { ...line.env, ...pairsOf('Environment', '=', env) };
+  return {
+    command: line.command,
+    args: allArgs.length > 0 ? allArgs : undefined,
+    env: Object.keys(allEnv).length > 0 ? allEnv : undefined,
+  };
+}
+
+export const mcpServer: KindModule<'mcp-server'> = {
+  readFile: jsonFile(readMcpFile),
+  fromForm,
+  containerIn: (root) => (root && findServerMaps(root)[0]) ?? ['mcpServers'],
+  mask: maskServer,
+  expandableTexts,
+};

@@ -1,3 +1,5 @@
+import { DotdeckError } from '../../../shared/errors.ts';
+import type { Model } from '../../../shared/manifest.ts';
 import { isProviderId, providerName } from '../../../shared/providers.ts';
 import { quote, Report } from '../../base/diagnostics.ts';
 import { readParameters, unsupportedProviderMessage } from '../../config/model-parameters.ts';
@@ -6,9 +8,12 @@ import { type JsonMember, parseJson } from '../../formats/json.ts';
 import { fold } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
 import { couldBeHttpUrl } from '../../formats/variables.ts';
+import { maskParameters, maskText, maskValue } from '../../secrets/masking.ts';
+import { jsonFile } from '../discovery/entry-files.ts';
 import { checkModelSettings, isDotAgentsPreset, providerOf, readAgentModel } from '../dotagents/presets.ts';
 import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
-import { readKeyedEntry } from './keyed-entry.ts';
+import { readKeyedEntry } from '../readers/keyed-entry.ts';
+import type { FormValues, KindModule } from './kind-module.ts';
 
 const KEYS = [
   'id',
@@ -146,3 +151,32 @@ export function readModelsFile(file: EntryFile, text: string): ParseResult {
   });
   return { entries, diagnostics: report.diagnostics };
 }
+
+export function maskModel<Settings extends Pick<Model, 'baseUrl' | 'credential' | 'parameters'>>(
+  model: Settings,
+): Settings {
+  return {
+    ...model,
+    baseUrl: model.baseUrl && maskText(model.baseUrl),
+    credential: model.credential && maskValue(model.credential),
+    parameters: maskParameters(model.parameters),
+  };
+}
+
+function fromForm({ provider, model, baseUrl, keyVariable }: FormValues): object {
+  const name = keyVariable?.replace(/^\$\{?|\}$/g, '');
+  if (name !== undefined && !/^[A-Z_][A-Z\d_]*$/.test(name))
+    throw new DotdeckError(
+      'invalid_value',
+      "Key variable takes a variable's name, such as MY_API_KEY, and not the key itself.",
+    );
+  return { provider, model, baseUrl, credential: name && `\${${name}}` };
+}
+
+export const modelPreset: KindModule<'model-preset'> = {
+  readFile: jsonFile(readModelsFile),
+  fromForm,
+  containerIn: (root) => (Array.isArray(root?.value) ? [] : [(root && memberNamed(root, 'presets')?.key) ?? 'presets']),
+  mask: maskModel,
+  expandableTexts: ({ baseUrl, credential }) => [baseUrl, credential],
+};

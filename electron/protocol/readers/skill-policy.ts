@@ -6,9 +6,9 @@ import { Fields } from '../../formats/fields.ts';
 import { readPlainFrontMatter } from '../../formats/plain-front-matter.ts';
 import { parseYamlFields } from '../../formats/yaml.ts';
 import { POLICY_FILES, POLICY_FOLDER } from '../../tools/compatible-paths.ts';
+import { findNamed } from '../discovery/duplicates.ts';
+import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
 import type { EntryFile, ParseResult } from '../entry.ts';
-import { findNamed } from './duplicates.ts';
-import type { CheckedPath, Explorer } from './explorer.ts';
 
 const KEPT_FROM_MODEL = 'The skill is kept from the model until its policy can be read.';
 

@@ -19,7 +19,7 @@ export interface MarkdownInput {
   enabled: boolean;
 }
 
-export interface Reading<K extends Kind> {
+export interface EntryContent<K extends Kind> {
   fields: FieldsOf<K>;
   unsupported?: boolean;
   /** Another tool's key switches it off. */
@@ -33,11 +33,11 @@ export interface Reading<K extends Kind> {
 }
 
 /** What one Markdown kind adds to the rules that they all share. */
-export interface MarkdownKind<K extends Kind> {
+export interface MarkdownReader<K extends Kind> {
   kind: K;
   /** Every front matter key that it knows. Without `id` among them, the kind has one fixed ID. */
   keys: readonly string[];
-  read(input: MarkdownInput): Reading<K>;
+  read(input: MarkdownInput): EntryContent<K>;
 }
 
 function readSpelling(fields: Fields, fallback: string): string {
@@ -53,28 +53,28 @@ function readSpelling(fields: Fields, fallback: string): string {
 
 /** Reads one file as an entry. With null for `text`, gives the invalid entry of a file that could not be opened. */
 export function readMarkdownEntry<K extends Kind>(
-  kind: MarkdownKind<K>,
+  reader: MarkdownReader<K>,
   file: EntryFile,
   text: string | null,
 ): ParseResult {
   const report = new Report(file);
   const document = text === null ? undefined : report.attempt(() => parseDocument(text, report));
   const fields = new Fields(document?.fields ?? [], report);
-  const spelling = kind.keys.includes('id') ? readSpelling(fields, file.fallbackId) : file.fallbackId;
+  const spelling = reader.keys.includes('id') ? readSpelling(fields, file.fallbackId) : file.fallbackId;
   const enabled = document !== undefined && (fields.flag('enabled') ?? true);
   const { fallbackId } = file;
-  const reading = kind.read({ id: normalizeId(spelling), fallbackId, fields, body: document?.body ?? '', enabled });
-  if (reading.whyNoEntry)
-    return { entries: [], diagnostics: [diagnostic('info', 'nothing_loaded', reading.whyNoEntry, file)] };
+  const content = reader.read({ id: normalizeId(spelling), fallbackId, fields, body: document?.body ?? '', enabled });
+  if (content.whyNoEntry)
+    return { entries: [], diagnostics: [diagnostic('info', 'nothing_loaded', content.whyNoEntry, file)] };
   if (text !== null && enabled) checkHiddenText(text, report);
 
-  const working = reading.unsupported ? 'unsupported' : 'usable';
-  const state = !document || fields.failed ? 'invalid' : enabled && !reading.disabled ? working : 'disabled';
-  const entry = makeEntry(kind.kind, file, spelling, state, reading.fields);
-  if (reading.referenceAt) entry.referenceAt = reading.referenceAt;
-  entry.strength += reading.strength ?? 0;
-  if (reading.toolsAt) entry.toolsAt = reading.toolsAt;
-  const unknown = fields.unknown(kind.keys);
+  const working = content.unsupported ? 'unsupported' : 'usable';
+  const state = !document || fields.failed ? 'invalid' : enabled && !content.disabled ? working : 'disabled';
+  const entry = makeEntry(reader.kind, file, spelling, state, content.fields);
+  if (content.referenceAt) entry.referenceAt = content.referenceAt;
+  entry.strength += content.strength ?? 0;
+  if (content.toolsAt) entry.toolsAt = content.toolsAt;
+  const unknown = fields.unknown(reader.keys);
   if (unknown.length > 0) entry.extra = Object.fromEntries(unknown.map(({ field }) => [field.key, field.value]));
   return { entries: [entry as ParsedEntry], diagnostics: report.diagnostics };
 }
