@@ -5,7 +5,7 @@ import type { TaskDefinition } from '../../shared/tasks.ts';
 import { isInside } from '../fs/confinement.ts';
 import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
 import { type Activation, type EntryApproval, whyWithheld } from '../trust/activation.ts';
-import { globalScopeOf } from '../trust/items.ts';
+import { globalScopeOf } from '../trust/kinds/task.ts';
 import type { WorkspaceState } from '../workspaces/workspace.ts';
 import type { WorkspaceHandle } from '../workspaces/workspace-list.ts';
 import { type BlockReason, fault, pause } from './obstacle.ts';

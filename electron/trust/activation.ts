@@ -5,9 +5,11 @@ import type { Summary } from '../../shared/workspace.ts';
 import { type Merged, merge } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Decision, Decisions } from './decisions.ts';
-import { type ApprovableEntry, displacedBy, findGated, gateServer } from './items.ts';
+import { type ApprovableEntry, displacedBy } from './kinds/approval-rules.ts';
+import { findApprovable } from './kinds/index.ts';
+import { approvableServer } from './kinds/mcp-server.ts';
 
-/** A gated entry with the verdict on it. The `allow` policy reads as `approved`. */
+/** A approvable entry with the verdict on it. The `allow` policy reads as `approved`. */
 export interface EntryApproval extends ApprovableEntry {
   state: ApprovalItem['state'];
   decision: Decision | undefined;
@@ -22,7 +24,7 @@ export interface Activation extends Merged {
   storeProblem: string | null;
 }
 
-function judge(
+function approvalState(
   { policy, fingerprint, settings }: ApprovableEntry,
   decision: Decision | undefined,
 ): EntryApproval['state'] {
@@ -50,11 +52,11 @@ function explainWithheld(item: EntryApproval, resolution: Resolution): string {
 }
 
 export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'>): Activation {
-  const gated = findGated(resolution);
+  const approvable = findApprovable(resolution);
   const stored = new Map<string, Decision>();
   let storeProblem: string | null = null;
   try {
-    for (const scope of new Set([resolution.config.workspace ?? '', ...gated.map((item) => item.scope)])) {
+    for (const scope of new Set([resolution.config.workspace ?? '', ...approvable.map((item) => item.scope)])) {
       for (const decision of decisions.in(scope))
         stored.set(JSON.stringify([scope, decision.kind, decision.id]), decision);
     }
@@ -63,9 +65,9 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
     storeProblem = error.message;
   }
 
-  const approvals = gated.map((item): EntryApproval => {
+  const approvals = approvable.map((item): EntryApproval => {
     const decision = stored.get(JSON.stringify([item.scope, item.entry.kind, item.entry.id]));
-    return { ...item, decision, state: judge(item, decision) };
+    return { ...item, decision, state: approvalState(item, decision) };
   });
   const untrusted = approvals.filter(({ state }) => state !== 'approved');
   const withheld = untrusted.map((item) => ({ key: item.entry.key, reason: explainWithheld(item, resolution) }));
@@ -104,7 +106,7 @@ export function listApprovals(activation: Activation): ApprovalItem[] {
 export function haveScriptsChanged({ approvals, resolution }: Activation): boolean {
   return approvals.some(
     ({ entry, fingerprint, decision }) =>
-      decision && entry.kind === 'mcp-server' && gateServer(entry, resolution).fingerprint !== fingerprint,
+      decision && entry.kind === 'mcp-server' && approvableServer(entry, resolution).fingerprint !== fingerprint,
   );
 }
 

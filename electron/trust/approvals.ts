@@ -11,7 +11,7 @@ import type { Decisions } from './decisions.ts';
 import { disclose } from './disclosure.ts';
 import { factsToStore } from './facts.ts';
 import { parseGrant } from './grants.ts';
-import { globalScopeOf } from './items.ts';
+import { globalScopeOf } from './kinds/task.ts';
 import { byId, type SkillVersion, stateOf, toRecord, versionsIn, workspaceSkills } from './task-skills.ts';
 
 /** Without a fingerprint it means the item as it is now. */

@@ -2,7 +2,7 @@ import type { AuditRecord } from '../../shared/approvals.ts';
 import type { ApprovalKind } from '../../shared/kinds.ts';
 import type { Store } from '../store/store.ts';
 import type { StoredFact } from './facts.ts';
-import type { ApprovableEntry } from './items.ts';
+import type { ApprovableEntry } from './kinds/approval-rules.ts';
 import type { SkillRecord } from './task-skills.ts';
 
 /** What is stored about one item. */

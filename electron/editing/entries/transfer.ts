@@ -6,7 +6,7 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { isJsonKind } from '../../../shared/kinds.ts';
 import { isInside } from '../../fs/confinement.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
-import { findGated } from '../../trust/items.ts';
+import { findApprovable } from '../../trust/kinds/index.ts';
 import type { PlanBuilder } from '../plan/plan-builder.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
@@ -66,7 +66,7 @@ export function moveToGlobal(bench: EntryEditor, entry: ResolvedEntry): void {
       `The ${nameOf(entry)} is ${entry.status}. It must be in effect and approved before it can go into the global layer.`,
     );
   }
-  for (const { entry: gated, fingerprint } of findGated(bench.resolution))
+  for (const { entry: gated, fingerprint } of findApprovable(bench.resolution))
     if (gated.key === entry.key) bench.draft.needsApproval.push({ kind: gated.kind, id: gated.id, fingerprint });
   copyInto(bench, entry, 'global');
   removeEntries(bench, [entry], { leavesSecrets: true });

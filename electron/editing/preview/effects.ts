@@ -7,7 +7,7 @@ import { KINDS } from '../../../shared/kinds.ts';
 import { quote } from '../../base/diagnostics.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import { findGated } from '../../trust/items.ts';
+import { findApprovable } from '../../trust/kinds/index.ts';
 
 const MAX_ENTRY_SENTENCES = 40;
 /** These follow from other fields. */
@@ -73,8 +73,8 @@ function entryEffects(before: Resolution, after: Resolution, bodyChanged: BodyCh
 }
 
 function trustEffects(before: Resolution, after: Resolution): string[] {
-  const known = Map.groupBy(findGated(before), ({ entry }) => entry.id);
-  return findGated(after).flatMap(({ entry, fingerprint, policy }) => {
+  const known = Map.groupBy(findApprovable(before), ({ entry }) => entry.id);
+  return findApprovable(after).flatMap(({ entry, fingerprint, policy }) => {
     const isKnown = known.get(entry.id)?.some((item) => item.fingerprint === fingerprint && item.policy === policy);
     const outcomes = {
       prompt: 'is used only with your approval of this version',
@@ -88,7 +88,7 @@ function trustEffects(before: Resolution, after: Resolution): string[] {
 /** What can be said of a resolution as a whole. A sentence is an effect when it was not true before. */
 function factsOf(resolution: Resolution): string[] {
   const { config, model, delegates, strictFailure, diagnostics } = resolution;
-  const isGated = findGated(resolution).some(
+  const isGated = findApprovable(resolution).some(
     ({ entry }) => entry.kind === 'model-preset' && entry.id === model?.preset,
   );
   const onOff = (isOn: boolean) => (isOn ? 'on' : 'off');

@@ -1,0 +1,98 @@
+import { KINDS, type Kind } from '../../../shared/kinds.ts';
+import { describeSchedule } from '../../../shared/schedule.ts';
+import type { ResolvedEntryOf } from '../../protocol/entry.ts';
+import { agentLimits, fingerprintOf } from '../../protocol/fingerprint.ts';
+import type { Resolution } from '../../protocol/resolve.ts';
+import { agentsOfTasks, taskSubstance } from '../../protocol/tasks.ts';
+import { maskText } from '../../secrets/masking.ts';
+import { type ApprovableOf, type ApprovalRules, displacedBy, type Fact, fact } from './approval-rules.ts';
+
+export function globalScopeOf({ scan, config }: Resolution): string {
+  return scan.roots.find(({ layer }) => layer === 'global')?.realPath ?? config.protocol.globalRoot;
+}
+
+function settingsOfTasks({ entries, config }: Resolution): (task: ResolvedEntryOf<'task'>) => string {
+  const agentsOf = agentsOfTasks(entries, config);
+  const known = new Map<unknown, string>();
+  return (task) => {
+    const agents = agentsOf(task);
+    const limited = () =>
+      agents.filter(({ fields }) => agentLimits(fields)).map(({ id, fields }) => [id, agentLimits(fields)]);
+    const limits = known.get(agents) ?? fingerprintOf(Object.fromEntries(limited()));
+    known.set(agents, limits);
+    return fingerprintOf({ timezone: task.fields.timezone, limits });
+  };
+}
+
+function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resolution): Fact[] {
+  const task = taskSubstance(entry, entries, config);
+  return [
+    ...fact('Name', task.name),
+    ...fact('Schedule', describeSchedule(task)),
+    ...fact('Time zone', entry.fields.timezone ?? null),
+    ...fact('At start-up', task.runOnStartup ? 'Runs' : 'Does not run'),
+    ...fact('Profile', task.profileId ?? 'The default'),
+    ...fact('Time limit', `${task.timeoutMinutes} min`),
+    ...fact('Prompt', task.prompt, true),
+    ...Object.entries(task.prompts).flatMap(([kind, body]) =>
+      fact(`Workspace ${KINDS[kind as Kind].noun}`, body, true),
+    ),
+    ...Object.entries(task.agents).flatMap(([id, { prompt, ...settings }]) => [
+      ...fact(`Agent ${id}: prompt`, prompt, true),
+      ...fact(`Agent ${id}: settings`, JSON.stringify(settings, null, 2), true),
+    ]),
+    ...agentsOfTasks(
+      entries,
+      config,
+    )(entry).flatMap(({ id, fields }) => {
+      const limits = agentLimits(fields);
+      return fact(`Agent ${id}: limits`, limits ? JSON.stringify(limits) : null);
+    }),
+  ];
+}
+
+const PAUSES_GLOBAL_TASK = 'While this is approved, your global task with the same ID is paused.';
+const COVERS_SKILLS =
+  "A run loads the workspace's skills only as they are when you approve. An approval does not cover its memories and other files, or scripts that a command runs.";
+
+export const taskRules: ApprovalRules<ApprovableOf<'task'>> = {
+  findApprovable(resolution) {
+    const { workspace, protocol } = resolution.config;
+    const settingsOf = settingsOfTasks(resolution);
+    // A global task counts even where it is shadowed, since it runs outside every workspace.
+    return resolution.entries.flatMap((entry) => {
+      if (entry.kind !== 'task' || entry.state !== 'usable' || entry.fields.fingerprint === null) return [];
+      const task = { entry, fingerprint: entry.fields.fingerprint, settings: settingsOf(entry) };
+      return entry.source.layer === 'workspace'
+        ? { ...task, scope: workspace ?? '', policy: protocol.workspaceTaskTrust }
+        : { ...task, scope: globalScopeOf(resolution), policy: protocol.globalTaskTrust };
+    });
+  },
+
+  facts({ entry }, resolution, masked) {
+    const facts = taskFacts(entry, resolution);
+    return masked ? facts.map((each) => ({ ...each, text: maskText(each.text) })) : facts;
+  },
+
+  consequences({ entry }, resolution) {
+    const {
+      prompt,
+      intervalMinutes,
+      schedule,
+      timezone = null,
+      runOnStartup,
+      profileId,
+      timeoutMinutes,
+    } = entry.fields;
+    return {
+      effect: 'The agent will run this prompt on its schedule, with nobody watching.',
+      texts: [],
+      summary: prompt,
+      ownKeys: { intervalMinutes, schedule, timezone, runOnStartup, profileId, timeoutMinutes },
+      notes: [
+        ...(displacedBy(entry, resolution) ? [PAUSES_GLOBAL_TASK] : []),
+        ...(entry.source.layer === 'workspace' ? [COVERS_SKILLS] : []),
+      ],
+    };
+  },
+};
