@@ -38,7 +38,7 @@ export interface Consequences extends Pick<Disclosure, 'effect' | 'notes'> {
 }
 
 /** Each kind whose trust policy is `own-approval` has these rules. */
-export interface ApprovalRules<Item extends ApprovableEntry = ApprovableEntry> {
+export interface ApprovalRules<Item = ApprovableEntry> {
   /** An entry of the kind that is not in the result is used without a question. */
   findApprovable(resolution: Resolution): Item[];
   /** The facts must show all that the fingerprint covers. Masked ones are stored, so they may hold no secret. */
