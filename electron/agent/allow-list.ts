@@ -54,7 +54,7 @@ function restriction(read: (servers: string[]) => Limits): Restriction {
   };
 }
 
-export function toolList(tools: string[] | null): Restriction[] {
+export function restrictionsOfList(tools: string[] | null): Restriction[] {
   return tools === null ? [] : [restriction((servers) => listedLimits({ tools }, servers))];
 }
 

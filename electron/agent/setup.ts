@@ -8,7 +8,7 @@ import { normalizeId } from '../formats/names.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { resolve } from '../protocol/resolve.ts';
 import type { Activation } from '../trust/activation.ts';
-import { type Restriction, restrictionsOf, toolList } from './allow-list.ts';
+import { type Restriction, restrictionsOf, restrictionsOfList } from './allow-list.ts';
 import { findAgent, nameAmong } from './find-agent.ts';
 
 /** Who an agent is for the length of one run. */
@@ -60,7 +60,7 @@ function leadSetup(activation: Activation): AgentSetup {
     agent: null,
     prompt: promptParts.map(trace),
     presetId: null,
-    restrictions: toolList(resolution.config.lead.tools),
+    restrictions: restrictionsOfList(resolution.config.lead.tools),
     skills: effective(entries, 'skill'),
     delegates: effective(entries, 'agent').filter(({ id }) => delegateIds.has(id)),
   };

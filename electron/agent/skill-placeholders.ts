@@ -11,7 +11,7 @@ export interface SkillContext {
 }
 
 /** A quote counts only at the start of a word or after `=`, so that an apostrophe is text. */
-const WORD_PART = /(?<![^\s=])(?:"((?:\\"|[^"])*)"|'([^']*)'|“([^“”]*)”)|\\([ "'])|(\s+)|[^\s\\=]+|[\\=]/g;
+const ARGUMENT_PART = /(?<![^\s=])(?:"((?:\\"|[^"])*)"|'([^']*)'|“([^“”]*)”)|\\([ "'])|(\s+)|[^\s\\=]+|[\\=]/g;
 /** A number takes in its decimals, so that `$0.20` is seen as a price. */
 const PLACEHOLDER =
   /(?<backslashes>\\{0,2})\$(?:\{(?<variable>CLAUDE_\w+)\}|ARGUMENTS\[(?<index>\d+)\]|(?<number>\d+(?:[.,]\d+)*)(?!\w|[.,]\d)|(?<word>[\p{L}_][\p{L}\p{N}_-]*))/gu;
@@ -22,7 +22,7 @@ const ALL = 'ARGUMENTS';
 /** Splits as a shell would, but expands nothing, and keeps the backslashes of a Windows path. */
 function splitSkillArguments(text: string): string[] {
   const words = text ? [''] : [];
-  for (const [part, double, single, curly, escaped, space] of text.matchAll(WORD_PART)) {
+  for (const [part, double, single, curly, escaped, space] of text.matchAll(ARGUMENT_PART)) {
     if (space) words.push('');
     else words.push(`${words.pop()}${double?.replaceAll('\\"', '"') ?? single ?? curly ?? escaped ?? part}`);
   }

@@ -4,9 +4,9 @@ import type { TracedText } from '../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../shared/errors.ts';
 import { splitFrontMatter } from '../formats/front-matter.ts';
 import { normalizeId } from '../formats/names.ts';
+import { realPathOf } from '../fs/follow-links.ts';
 import { readText } from '../fs/read.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
-import { realPathOf } from './built-in/tools/files/location.ts';
 import { fillPlaceholders, type SkillContext } from './skill-placeholders.ts';
 
 type Skill = ResolvedEntryOf<'skill'>;

@@ -57,7 +57,7 @@ export function whyIncomplete({ text, finishReason }: Reply): Reason | null {
   return text.trim() ? null : { code: 'no_answer', message: 'The model ended its turn with no answer.' };
 }
 
-function refusalOf({ refused }: Run): Reason | null {
+function refusedCallsOf({ refused }: Run): Reason | null {
   if (refused.size === 0) return null;
   const what = [...refused].map((grant) => grant || 'a call that always asks').join(', ');
   return { code: 'call_refused', message: `Nobody was there to allow ${what}.` };
@@ -194,13 +194,13 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
 
   let text = '';
   let problem: TurnResult['problem'] = null;
-  let ofReply: (Reason | null)[] = [];
+  let replyReasons: (Reason | null)[] = [];
   const stopWatching = abortOnRevoke(workspace, run, revoked);
   try {
     if (!message || (await addMessage(run, setup, message))) {
       const reply = await conversation.answer(run, setup);
       text = reply.text;
-      ofReply = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
+      replyReasons = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
     }
   } catch (thrown) {
     const { aborted, reason } = run.signal;
@@ -211,7 +211,7 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
     stopWatching();
   }
 
-  const found = [...ofReply, ...run.reasons, refusalOf(run)].filter((reason) => reason !== null).map(forUser);
+  const found = [...replyReasons, ...run.reasons, refusedCallsOf(run)].filter((reason) => reason !== null).map(forUser);
   const warnings = [...new Map(found.map((reason) => [reason.message, reason])).values()];
   const isStopped = problem !== null && run.signal.aborted;
   for (const { message } of warnings)

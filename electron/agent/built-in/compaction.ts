@@ -22,10 +22,10 @@ const MIN_PIECE_LENGTH = 2000;
 const MAX_QUOTED_TOKENS = 1000;
 const SUMMARY_TOKENS = 4096;
 
-type Setting = Pick<Run, 'services' | 'transcript' | 'signal'>;
+type CompactingRun = Pick<Run, 'services' | 'transcript' | 'signal'>;
 
-export interface Compaction {
-  run: Setting;
+export interface CompactionOptions {
+  run: CompactingRun;
   parentId: number | null;
   endpoint: Endpoint;
   /** In tokens; null when it is not known. */
@@ -53,7 +53,7 @@ function countToSummarize(items: readonly Item[], room = 0): number {
 }
 
 /** Reads the text in pieces, each with the summary so far, and makes them smaller for as long as they do not fit. */
-async function summarize(text: string, compaction: Compaction): Promise<{ text: string; usage: Usage }> {
+async function summarize(text: string, compaction: CompactionOptions): Promise<{ text: string; usage: Usage }> {
   const { run, endpoint, contextWindow, room } = compaction;
   const { signal } = run;
   // What the user set to keep answers short would cut a summary off.
@@ -104,8 +104,8 @@ async function summarize(text: string, compaction: Compaction): Promise<{ text: 
 }
 
 /** What must outlast a summary, whatever its writer thought worth keeping: the skills in use, and the request at hand. */
-function reminders(thread: readonly Item[], upToId: number, room = Number.POSITIVE_INFINITY): string[] {
-  const older = thread.filter(({ id }) => id <= upToId);
+function reminders(allItems: readonly Item[], upToId: number, room = Number.POSITIVE_INFINITY): string[] {
+  const older = allItems.filter(({ id }) => id <= upToId);
   const skills = older.flatMap((item) => {
     if (item.type === 'tool' && item.tool === 'skill' && item.state === 'done')
       return `"${item.subject}" with the skill tool`;
@@ -113,8 +113,8 @@ function reminders(thread: readonly Item[], upToId: number, room = Number.POSITI
     const file = item.type === 'user' && item.invoked?.source?.path;
     return file ? `"${item.text.trim().split(/\s/, 1)[0]?.slice(1)}" by reading ${file}` : [];
   });
-  const request = thread.findLast((item) => item.type === 'user');
-  const isQuoted = request && request.id <= upToId && visibleItems(thread).at(-1)?.type !== 'answer';
+  const request = allItems.findLast((item) => item.type === 'user');
+  const isQuoted = request && request.id <= upToId && visibleItems(allItems).at(-1)?.type !== 'answer';
   const quote =
     isQuoted && estimateTokens(request.text) <= Math.min(MAX_QUOTED_TOKENS, room * KEPT_SHARE) && request.text;
   return [
@@ -128,23 +128,23 @@ function reminders(thread: readonly Item[], upToId: number, room = Number.POSITI
 }
 
 /** Has a summary stand in for the older part of a thread; the transcript keeps it all. False when there is nothing to gain. */
-export async function compact(compaction: Compaction): Promise<boolean> {
+export async function compact(compaction: CompactionOptions): Promise<boolean> {
   const { run, parentId, room } = compaction;
   const { transcript } = run;
   // Redacted again, since a secret may have become known after an item was stored.
-  const thread = run.services.environment.redactor.value(transcript.itemsUnder(parentId));
-  const items = visibleItems(thread);
+  const allItems = run.services.environment.redactor.value(transcript.itemsUnder(parentId));
+  const items = visibleItems(allItems);
   const older = items.slice(0, countToSummarize(items, room));
   const last = older.at(-1);
   if (!last || last.type === 'summary') return false;
   const { text, usage } = await summarize(older.map(asText).join('\n\n'), compaction);
-  const whole = [text, ...reminders(thread, last.id, room)].join('\n\n');
+  const whole = [text, ...reminders(allItems, last.id, room)].join('\n\n');
   transcript.add({ type: 'summary', parentId, text: whole, usage, upToId: last.id });
   return true;
 }
 
 /** The same for the main conversation, outside a turn. */
-export async function compactNow(run: Setting, configured: Endpoint): Promise<boolean> {
+export async function compactNow(run: CompactingRun, configured: Endpoint): Promise<boolean> {
   const { endpoint, capabilities } = await discoverCapabilities(configured, run.signal);
   return compact({ run, parentId: null, endpoint, contextWindow: capabilities.contextWindow });
 }

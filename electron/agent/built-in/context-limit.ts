@@ -66,13 +66,13 @@ export class ContextLimit {
     if (this.window && !this.fits(items)) throw contextFull(this.window.whyOverfull(items));
   }
 
-  whyFull({ details: { words = '' } }: ModelFailure): DotdeckError {
+  whyFull({ details: { providerMessage = '' } }: ModelFailure): DotdeckError {
     const { longerContext } = traitsOf(this.#agent.endpoint);
-    const cramped = this.window?.holds([]) === false && this.window.whyCramped(longerContext);
+    const tooLittleRoom = this.window?.holds([]) === false && this.window.whyTooLittleRoom(longerContext);
     // Groq answers 413 to a request that is larger than a minute's allowance.
-    const advice = /per minute|rate.limit/i.test(words)
+    const advice = /per minute|rate.limit/i.test(providerMessage)
       ? "This is more than the provider's rate limit allows in one request. Shorten the message, give the agent fewer tools, or raise the limit."
       : `This does not fit the model's context, and cannot be made shorter. Shorten the message, or ${longerContext}.`;
-    return new DotdeckError('context_full', `${cramped || advice} (${words})`);
+    return new DotdeckError('context_full', `${tooLittleRoom || advice} (${providerMessage})`);
   }
 }

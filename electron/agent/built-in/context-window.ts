@@ -77,7 +77,7 @@ export class ContextWindow {
   }
 
   /** Null while the prompt and the tools leave enough. `longerContext` is the provider's remedy. */
-  whyCramped(longerContext: string): string | null {
+  whyTooLittleRoom(longerContext: string): string | null {
     if (this.room >= SMALL_ROOM || this.fixed < this.size / 2) return null;
     const what = this.fixed < this.size ? 'no room for more than a short exchange' : 'no room for a message';
     return `The prompt and the tools take about ${count(this.fixed)} of the model's ${count(this.size)} tokens of context, which leaves ${what}. Give the agent fewer tools and skills, or ${longerContext}.`;

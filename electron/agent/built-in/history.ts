@@ -24,11 +24,11 @@ export function replayDataOf(transcript: Transcript, item: Item, model: string):
 }
 
 /** What the model still sees of a thread: its latest summary, then all that the summary does not cover. */
-export function visibleItems(thread: readonly Item[]): Item[] {
-  const summary = thread.findLast((item) => item.type === 'summary');
+export function visibleItems(items: readonly Item[]): Item[] {
+  const summary = items.findLast((item) => item.type === 'summary');
   const isSeen = (item: Item) =>
     item.type === 'user' || item.type === 'tool' || (item.type === 'answer' && item.state !== 'replaced');
-  return [...(summary ? [summary] : []), ...thread.filter((item) => item.id > (summary?.upToId ?? 0) && isSeen(item))];
+  return [...(summary ? [summary] : []), ...items.filter((item) => item.id > (summary?.upToId ?? 0) && isSeen(item))];
 }
 
 export interface HistoryOptions {

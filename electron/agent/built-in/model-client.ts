@@ -34,12 +34,16 @@ async function setUp(agent: ClientOptions, capabilities: Capabilities, before?: 
   const { contextWindow, takesImages } = capabilities;
   const window = contextWindow === null ? null : new ContextWindow(contextWindow, toolbox.context, takesImages);
   // With no room at all the turn fails, and says this itself.
-  const cramped = window?.holds([]) && window.whyCramped(traitsOf(endpoint).longerContext);
+  const tooLittleRoom = window?.holds([]) && window.whyTooLittleRoom(traitsOf(endpoint).longerContext);
   const last = run.transcript.itemsUnder(null).findLast((item) => item.type === 'answer');
-  const told = [before, last].map((each) => each && run.transcript.context(each.contextId));
-  const notices = [...noticesOf(agent, toolbox, capabilities, told[1]), ...(cramped ? [cramped] : [])];
+  const earlierContexts = [before, last].map((each) => each && run.transcript.context(each.contextId));
+  const notices = [
+    ...noticesOf(agent, toolbox, capabilities, earlierContexts[1]),
+    ...(tooLittleRoom ? [tooLittleRoom] : []),
+  ];
   const redacted = run.services.environment.redactor.value(notices);
-  for (const text of redacted) if (!told.some((context) => context?.notices?.includes(text))) notify(agent, text);
+  for (const text of redacted)
+    if (!earlierContexts.some((context) => context?.notices?.includes(text))) notify(agent, text);
   return {
     capabilities,
     toolbox,
@@ -55,7 +59,7 @@ export class ModelClient {
   readonly #agent: ClientOptions;
   #setup: RequestSetup;
   /** The last item whose images the user knows that the model has not seen. */
-  #imagesToldUpTo: number;
+  #imageNoticeUpTo: number;
 
   static async start(agent: ClientOptions): Promise<ModelClient> {
     const { signal } = agent.run;
@@ -73,7 +77,7 @@ export class ModelClient {
     this.#setup = setup;
     this.modelName = modelNameOf(agent);
     const own = itemsOf(this.#agent).findLast((item) => item.type === 'answer' && item.model === this.modelName);
-    this.#imagesToldUpTo = own?.id ?? 0;
+    this.#imageNoticeUpTo = own?.id ?? 0;
   }
 
   get tools(): Toolbox['tools'] {
@@ -113,8 +117,8 @@ export class ModelClient {
         }
         if (reply.text) notify(this.#agent, 'That answer filled the context, so it is discarded and starts again.');
       } catch (error) {
-        const fewer = remedy(error);
-        if (fewer) await this.#setUp(fewer);
+        const reduced = remedy(error);
+        if (reduced) await this.#setUp(reduced);
         else if (!(error instanceof ModelFailure && error.code === 'context_full')) throw error;
         else if (!(await makeRoom())) throw this.#setup.limit.whyFull(error);
       }
@@ -132,13 +136,13 @@ export class ModelClient {
     const items = itemsOf(this.#agent);
     const unseen = items
       .filter((item) => item.type === 'tool')
-      .filter(({ id, images }) => id > this.#imagesToldUpTo && images?.length);
+      .filter(({ id, images }) => id > this.#imageNoticeUpTo && images?.length);
     if (!capabilities.takesImages && unseen.length > 0) {
       const tools = [...new Set(unseen.map(({ tool }) => tool))].join(', ');
       const { imageRefusal } = capabilities;
       const why = imageRefusal ? `refused an image (${imageRefusal})` : 'takes no images';
       notify(this.#agent, `${endpoint.model.model} ${why}, so it gets only the text that ${tools} returned.`);
-      this.#imagesToldUpTo = unseen.at(-1)?.id ?? 0;
+      this.#imageNoticeUpTo = unseen.at(-1)?.id ?? 0;
     }
     // Redacted again, since a secret may have become known after an item was stored.
     return toHistory(redactor.value(items), {

@@ -10,14 +10,14 @@ import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts
 
 type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
 
-function cap(text: string): string {
+function capOutput(text: string): string {
   // Leaves room for a tool that has cut its own output, and says so at the end.
   if (text.length <= MAX_OUTPUT_CHARACTERS + 1000) return text;
   return `${text.slice(0, MAX_OUTPUT_CHARACTERS).toWellFormed()}\n[Cut: ${text.length - MAX_OUTPUT_CHARACTERS} more characters.]`;
 }
 
 /** Cuts one of `count` results to its share of the model's context, and tells the user. */
-function fit(run: Run, call: ItemOf<'tool'>, text: string, count: number, window: ContextWindow | null) {
+function fitToContext(run: Run, call: ItemOf<'tool'>, text: string, count: number, window: ContextWindow | null) {
   const fitted = window ? cutToTokens(text, window.resultLimit(count), call.tool === 'shell') : text;
   if (fitted === text) return text;
   const notice = `The model gets only part of the result of ${`${call.tool} ${call.subject.slice(0, 80)}`.trim()}, since its context is ${window?.size.toLocaleString('en')} tokens long.`;
@@ -25,7 +25,7 @@ function fit(run: Run, call: ItemOf<'tool'>, text: string, count: number, window
   return fitted;
 }
 
-async function attempt(
+async function runCall(
   run: Run,
   setup: AgentSetup,
   item: ItemOf<'tool'>,
@@ -65,12 +65,12 @@ export async function runCalls(
   const { redactor } = run.services.environment;
   const finish = async ({ item, input }: (typeof calls)[number]) => {
     if (run.signal.aborted) return;
-    const { output, ...outcome } = await attempt(run, setup, item, tools.get(item.wireName), input).catch(
+    const { output, ...outcome } = await runCall(run, setup, item, tools.get(item.wireName), input).catch(
       (error): Outcome => ({ state: 'failed', output: messageOf(error) }),
     );
     // What a stop cut short is marked so when the transcript settles.
     if (outcome.state !== 'done' && run.signal.aborted) return;
-    const text = fit(run, item, cap(redactor.results.text(output)), calls.length, window);
+    const text = fitToContext(run, item, capOutput(redactor.results.text(output)), calls.length, window);
     run.transcript.update(item, { ...outcome, question: null, output: text });
   };
 

@@ -30,18 +30,18 @@ export interface Toolbox {
   isStale(): boolean;
 }
 
-type Setting = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> &
+type ToolboxInput = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | 'signal' | 'checkSkill'> &
   Partial<Pick<Run, 'transcript'>> &
   ServerAccess;
 
-function situationNote({ folder, notes }: Setting): string {
+function situationNote({ folder, notes }: ToolboxInput): string {
   const today = new Date().toLocaleDateString('en-CA');
   return [`Working folder: ${folder}`, `Date: ${today}`, `System: ${systemName()}`, ...notes].join('\n');
 }
 
 /** The tools that a setup allows, and all that its model is told beside the messages. */
 async function assemble(
-  run: Setting,
+  run: ToolboxInput,
   setup: AgentSetup,
   seenFiles: Map<string, string>,
   delegate: Delegate,
@@ -87,7 +87,7 @@ async function assemble(
     ...(delegates.length > 0 ? [own('Delegates', delegateCatalogue(delegates))] : []),
     ...servers.flatMap((id) => remote.instructions.get(id) ?? []),
   ];
-  const told: Omit<ModelContext, 'model'> = {
+  const modelContext: Omit<ModelContext, 'model'> = {
     parts,
     tools: [...tools].map(([name, { description, inputSchema, source = null }]) => ({
       name,
@@ -99,7 +99,7 @@ async function assemble(
     delegates: delegates.map(({ id, source }) => ({ id, source })),
     servers,
   };
-  return { tools, told, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, toolContext };
+  return { tools, modelContext, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, toolContext };
 }
 
 /** Starts the servers that the setup allows. */
@@ -110,9 +110,18 @@ export async function openToolbox(
   seenFiles: Map<string, string>,
   delegate: Delegate,
 ): Promise<Toolbox> {
-  const { tools, told, missing, isStale, toolContext } = await assemble(run, setup, seenFiles, delegate, readyModel);
+  const { tools, modelContext, missing, isStale, toolContext } = await assemble(
+    run,
+    setup,
+    seenFiles,
+    delegate,
+    readyModel,
+  );
   await maskGuardedValues(toolContext, run.signal);
-  const context = run.services.environment.redactor.value({ model: maskModel(readyModel.endpoint.model), ...told });
+  const context = run.services.environment.redactor.value({
+    model: maskModel(readyModel.endpoint.model),
+    ...modelContext,
+  });
   return { tools, context, missing, isStale };
 }
 
@@ -127,15 +136,17 @@ export async function previewRequest(
   const listTools = async (id: string) => (known.has(id) ? { ...pool.detail(id), isStale: () => false } : refuse());
   const servers = { listTools, call: refuse };
   const folder = activation.resolution.config.workspace ?? services.home;
-  const setting = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
+  const input = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
   const setup = setupFor(activation, null);
-  const { tools, told, missing } = await assemble(setting, setup, new Map(), refuse);
+  const { tools, modelContext, missing } = await assemble(input, setup, new Map(), refuse);
 
-  const byServer = Map.groupBy(told.tools, ({ name }) => tools.get(name)?.server);
+  const byServer = Map.groupBy(modelContext.tools, ({ name }) => tools.get(name)?.server);
   const inEffect = new Set(effective(activation.entries, 'mcp-server').map(({ id }) => id));
   return services.environment.redactor.value({
     parts: [
-      ...told.parts.slice(setup.prompt.length).map(({ label, text }) => ({ kind: 'notes' as const, label, text })),
+      ...modelContext.parts
+        .slice(setup.prompt.length)
+        .map(({ label, text }) => ({ kind: 'notes' as const, label, text })),
       ...[...byServer].map(([server, group]) => ({
         kind: 'tools' as const,
         label: server === undefined ? 'Built-in tools' : `Tools of ${server}`,

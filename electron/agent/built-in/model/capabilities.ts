@@ -51,12 +51,12 @@ export async function discoverCapabilities(endpoint: Endpoint, signal: AbortSign
     };
   } catch (error) {
     if (!(error instanceof ModelFailure) || error.code === 'offline') throw error;
-    const { status, words = '' } = error.details;
-    if (/model .*not found/i.test(words)) throw error;
+    const { status, providerMessage = '' } = error.details;
+    if (/model .*not found/i.test(providerMessage)) throw error;
     // A gateway may pass on only `/v1`. These two are what the server itself answers when it is in trouble.
     const lacksOwnApi = status !== 500 && status !== 429;
     const notice = [
-      `${PROVIDERS[endpoint.providerId].label} did not describe the model (${words}).`,
+      `${PROVIDERS[endpoint.providerId].label} did not describe the model (${providerMessage}).`,
       ...(lacksOwnApi ? ['Its OpenAI-compatible API is used, which can drop the start of a long request.'] : []),
       ...(assumed.contextWindow === null
         ? ["Set context_window to the context's length, so that the history is compacted in time."]
@@ -66,13 +66,17 @@ export async function discoverCapabilities(endpoint: Endpoint, signal: AbortSign
   }
 }
 
-function withoutTools(capabilities: Capabilities, { model }: Endpoint, words?: string): Capabilities {
+function withoutTools(capabilities: Capabilities, { model }: Endpoint, providerMessage?: string): Capabilities {
   const notice = `${model.model} takes no tools, so it can only talk: it cannot read files, run commands or load skills.`;
-  return { ...capabilities, maxTools: 0, notices: [...capabilities.notices, words ? `${notice} (${words})` : notice] };
+  return {
+    ...capabilities,
+    maxTools: 0,
+    notices: [...capabilities.notices, providerMessage ? `${notice} (${providerMessage})` : notice],
+  };
 }
 
 /** What was in a request that a provider might refuse. */
-export interface Sent {
+export interface SentRequest {
   tools: ModelContext['tools'];
   hasImages: boolean;
   hasReasoning: boolean;
@@ -92,11 +96,15 @@ const SHORTEST_CONTEXT = 4096;
 const MAX_REFUSED_TOOLS = 5;
 
 /** Null unless the length was Dotdeck's own choice, and can still be halved. */
-function withShorterContext(capabilities: Capabilities, endpoint: Endpoint, words: string): Capabilities | null {
+function withShorterContext(
+  capabilities: Capabilities,
+  endpoint: Endpoint,
+  providerMessage: string,
+): Capabilities | null {
   const isOwnChoice = traitsOf(endpoint).setsContext && knownParameters(endpoint).contextWindow === undefined;
   const contextWindow = Math.floor((capabilities.contextWindow ?? 0) / 2);
   if (!isOwnChoice || contextWindow < SHORTEST_CONTEXT) return null;
-  const notice = `There is too little memory for a context of ${capabilities.contextWindow?.toLocaleString('en')} tokens, so half of that is tried. Set context_window to start with less. (${words})`;
+  const notice = `There is too little memory for a context of ${capabilities.contextWindow?.toLocaleString('en')} tokens, so half of that is tried. Set context_window to start with less. (${providerMessage})`;
   return { ...capabilities, contextWindow, notices: [...capabilities.notices, notice] };
 }
 
@@ -104,29 +112,31 @@ function withShorterContext(capabilities: Capabilities, endpoint: Endpoint, word
 export function afterRefusal(
   capabilities: Capabilities,
   error: unknown,
-  sent: Sent,
+  sent: SentRequest,
   endpoint: Endpoint,
 ): Capabilities | null {
   if (!(error instanceof ModelFailure)) return null;
-  const { status, words = '' } = error.details;
-  const withoutImages = { ...capabilities, takesImages: false, imageRefusal: words };
+  const { status, providerMessage = '' } = error.details;
+  const withoutImages = { ...capabilities, takesImages: false, imageRefusal: providerMessage };
   // Images are most of such a request's bytes, so they go before any history does.
-  if (sent.hasImages && (status === 413 || TOO_MANY_BYTES.test(words))) return withoutImages;
+  if (sent.hasImages && (status === 413 || TOO_MANY_BYTES.test(providerMessage))) return withoutImages;
   if (error.code !== 'model_failed') return null;
   // llama.cpp and Ollama answer 500 to what a model cannot take, and OpenRouter 404.
   if (status === undefined || ![400, 404, 415, 422, 500].includes(status)) return null;
 
-  if (NO_MEMORY.test(words)) return withShorterContext(capabilities, endpoint, words);
-  const cap = Number(TOOL_CAP.exec(words)?.[1]);
-  if (!ODD_SCHEMA.test(words) && cap > 0 && cap < sent.tools.length && cap < capabilities.maxTools)
+  if (NO_MEMORY.test(providerMessage)) return withShorterContext(capabilities, endpoint, providerMessage);
+  const cap = Number(TOOL_CAP.exec(providerMessage)?.[1]);
+  if (!ODD_SCHEMA.test(providerMessage) && cap > 0 && cap < sent.tools.length && cap < capabilities.maxTools)
     return { ...capabilities, maxTools: cap };
-  if (sent.tools.length > 0 && NO_TOOLS.test(words)) return withoutTools(capabilities, endpoint, words);
-  const quoted = words.split(/['"`]/);
-  const odd = sent.tools.find(({ name }) => quoted.includes(name)) ?? sent.tools[Number(TOOL_INDEX.exec(words)?.[1])];
-  if (odd && ODD_SCHEMA.test(words) && capabilities.refusedTools.size < MAX_REFUSED_TOOLS)
-    return { ...capabilities, refusedTools: new Map([...capabilities.refusedTools, [odd.name, words]]) };
-  if (sent.hasImages && NO_IMAGES.test(words)) return withoutImages;
-  if (!sent.hasReasoning || !NO_REASONING.test(words)) return null;
-  const notice = `The provider refused the model's earlier reasoning, so the conversation goes on without it. (${words})`;
+  if (sent.tools.length > 0 && NO_TOOLS.test(providerMessage))
+    return withoutTools(capabilities, endpoint, providerMessage);
+  const quoted = providerMessage.split(/['"`]/);
+  const refused =
+    sent.tools.find(({ name }) => quoted.includes(name)) ?? sent.tools[Number(TOOL_INDEX.exec(providerMessage)?.[1])];
+  if (refused && ODD_SCHEMA.test(providerMessage) && capabilities.refusedTools.size < MAX_REFUSED_TOOLS)
+    return { ...capabilities, refusedTools: new Map([...capabilities.refusedTools, [refused.name, providerMessage]]) };
+  if (sent.hasImages && NO_IMAGES.test(providerMessage)) return withoutImages;
+  if (!sent.hasReasoning || !NO_REASONING.test(providerMessage)) return null;
+  const notice = `The provider refused the model's earlier reasoning, so the conversation goes on without it. (${providerMessage})`;
   return { ...capabilities, takesReasoning: false, notices: [...capabilities.notices, notice] };
 }

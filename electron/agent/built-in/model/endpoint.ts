@@ -30,6 +30,21 @@ export interface Endpoint {
   lacksOwnApi?: boolean;
 }
 
+/** What a server says of one of its models. */
+export interface ModelDescription {
+  /** In tokens. Null while the server has not loaded the model. */
+  contextWindow: number | null;
+  takesTools: boolean;
+  takesImages: boolean;
+}
+
+export interface ClientSettings {
+  baseURL: string;
+  /** Given even when empty, or a client would look up its usual variable by itself. */
+  apiKey: string;
+  fetch: typeof fetch;
+}
+
 const unusable = (message: string) => new DotdeckError('model_unusable', message);
 
 /** The providers whose usual key variable is set. */

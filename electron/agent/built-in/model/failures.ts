@@ -1,9 +1,9 @@
+// A request can fail in many shapes. This file finds the provider's own message in each, and adds what to do about it.
 import { DotdeckError } from '../../../../shared/errors.ts';
 import { PROVIDERS } from '../../../../shared/providers.ts';
 import { isMap } from '../../../formats/values.ts';
 import { Unreachable } from '../../../network/unreachable.ts';
 import type { Endpoint } from './endpoint.ts';
-import { isWebPage, wordsOf } from './error-words.ts';
 
 const STATUS_ADVICE: Record<number, string> = {
   401: 'refused the key. Check the API key',
@@ -19,14 +19,15 @@ const CONTEXT_FULL =
 
 /** Groq names the context in its answer to a `max_tokens` that is too high. */
 const WRONG_PARAMETER = /max_\w*tokens\W* must be/i;
-const isContextFull = (words: string) => CONTEXT_FULL.test(words) && !WRONG_PARAMETER.test(words);
+const isContextFull = (providerMessage: string) =>
+  CONTEXT_FULL.test(providerMessage) && !WRONG_PARAMETER.test(providerMessage);
 
 interface FailureDetails {
   status?: number;
   /** What the provider said. */
-  words?: string;
+  providerMessage?: string;
   /** Whether the same request may succeed later. */
-  mayPass?: boolean;
+  isRetryable?: boolean;
   /** How long the provider asked to be left alone. */
   waitMs?: number;
 }
@@ -42,11 +43,57 @@ export class ModelFailure extends DotdeckError {
   }
 }
 
+const MAX_MESSAGE_LENGTH = 600;
+
+/**
+ * Where the words are, best first. `metadata.raw` is what OpenRouter got from the provider behind it; `error` is text
+ * for xAI and Ollama; `message` is at the top for Mistral, Cerebras and vLLM; `detail` and `msg` are FastAPI's.
+ */
+const MESSAGE_KEYS = ['metadata', 'raw', 'error', 'errors', 'message', 'detail', 'msg'];
+
+function messageInText(text: string): string {
+  try {
+    const parsed: unknown = JSON.parse(text);
+    return (typeof parsed === 'object' && messageIn(parsed)) || text;
+  } catch {
+    return text;
+  }
+}
+
+function messageIn(value: unknown): string {
+  if (typeof value === 'string') return messageInText(value);
+  if (Array.isArray(value)) return value.map(messageIn).filter(Boolean).join('; ');
+  if (!isMap(value)) return '';
+  const providerMessage = MESSAGE_KEYS.map((key) => messageIn(value[key])).find(Boolean) ?? '';
+  // FastAPI says apart which field it means.
+  return providerMessage && Array.isArray(value.loc) ? `${value.loc.join('.')}: ${providerMessage}` : providerMessage;
+}
+
+const isWebPage = (body: string) => /^\s*<(!doctype|html|head|body)/i.test(body);
+
+/** `error` is a body as it came, or a value from a stream. A long text is cut between words, so no key is split. */
+function providerMessageOf(error: unknown): string {
+  const providerMessage = messageIn(error instanceof Error ? error.message : error);
+  const title =
+    isWebPage(providerMessage) &&
+    (/<title[^>]*>([^<]+)/i.exec(providerMessage)?.[1] ?? providerMessage.replace(/<[^<>]*>/g, ' '));
+  const line = (title || providerMessage).replace(/\s+/g, ' ').trim();
+  return line.length > MAX_MESSAGE_LENGTH
+    ? `${line
+        .slice(0, MAX_MESSAGE_LENGTH)
+        .replace(/[!-~]*$/, '')
+        .toWellFormed()}…`
+    : line;
+}
+
 const labelOf = ({ providerId }: Endpoint) => PROVIDERS[providerId].label;
 
 /** Whoever catches it knows what fills the context, and gives the advice. */
-export const contextFull = (words: string, status?: number) =>
-  new ModelFailure('context_full', `This does not fit the model's context. (${words})`, { words, status });
+export const contextFull = (providerMessage: string, status?: number) =>
+  new ModelFailure('context_full', `This does not fit the model's context. (${providerMessage})`, {
+    providerMessage,
+    status,
+  });
 
 function waitOf(headers: Headers, body: string): number | undefined {
   const after = headers.get('retry-after') ?? '';
@@ -62,7 +109,7 @@ function waitOf(headers: Headers, body: string): number | undefined {
 }
 
 /** For an answer whose status is no success. */
-export function refusal(endpoint: Endpoint, { status, statusText, headers }: Response, body: string): ModelFailure {
+export function httpFailure(endpoint: Endpoint, { status, statusText, headers }: Response, body: string): ModelFailure {
   if (status < 400) {
     // The request would carry the key along to wherever it leads.
     const advice = 'Set the base URL to the final address.';
@@ -71,27 +118,29 @@ export function refusal(endpoint: Endpoint, { status, statusText, headers }: Res
       `The model's address answered with a redirect, which is never followed. ${advice}`,
     );
   }
-  const words = wordsOf(body) || statusText;
-  const isFull = isContextFull(words) || body.includes('context_length_exceeded');
-  if (status === 413 || ([400, 422, 500].includes(status) && isFull)) return contextFull(words, status);
+  const providerMessage = providerMessageOf(body) || statusText;
+  const isFull = isContextFull(providerMessage) || body.includes('context_length_exceeded');
+  if (status === 413 || ([400, 422, 500].includes(status) && isFull)) return contextFull(providerMessage, status);
   const advice =
     STATUS_ADVICE[status] ?? (status >= 500 ? 'has a fault on its side. Try again later' : 'rejected the request');
-  const mayPass = ([408, 409, 429].includes(status) || status >= 500) && !body.includes('insufficient_quota');
-  return new ModelFailure('model_failed', `${labelOf(endpoint)} ${advice}. (HTTP ${status}: ${words})`, {
+  const isRetryable = ([408, 409, 429].includes(status) || status >= 500) && !body.includes('insufficient_quota');
+  return new ModelFailure('model_failed', `${labelOf(endpoint)} ${advice}. (HTTP ${status}: ${providerMessage})`, {
     status,
-    words,
-    mayPass,
+    providerMessage,
+    isRetryable,
     waitMs: waitOf(headers, body),
   });
 }
 
 /** For a success whose body is not what was asked for. */
 export function notAnApi(endpoint: Endpoint, body: string): ModelFailure {
-  const words = wordsOf(body);
-  if (!isWebPage(body) && isContextFull(words)) return contextFull(words);
+  const providerMessage = providerMessageOf(body);
+  if (!isWebPage(body) && isContextFull(providerMessage)) return contextFull(providerMessage);
   const what = isWebPage(body) ? 'a web page, such as a sign-in page' : 'something that Dotdeck cannot read';
   const message = `${new URL(endpoint.baseUrl).host} answered with ${what}. Check the base URL and the network.`;
-  return new ModelFailure('model_failed', words ? `${message} (${words})` : message, { words });
+  return new ModelFailure('model_failed', providerMessage ? `${message} (${providerMessage})` : message, {
+    providerMessage,
+  });
 }
 
 /** The packages wrap what their `fetch` throws. */
@@ -106,7 +155,7 @@ export function toFailure(thrown: unknown, endpoint: Endpoint): DotdeckError {
   if (own instanceof Unreachable) {
     const where = `${labelOf(endpoint)} cannot be reached at ${new URL(endpoint.baseUrl).host}`;
     const advice = own.mayPass ? ' Check the network, and that it is running.' : '';
-    return new ModelFailure('offline', `${where}.${advice} (${own.message})`, { mayPass: own.mayPass });
+    return new ModelFailure('offline', `${where}.${advice} (${own.message})`, { isRetryable: own.mayPass });
   }
   if (own) return own;
   if (thrown instanceof DOMException && thrown.name === 'TimeoutError')
@@ -117,13 +166,16 @@ export function toFailure(thrown: unknown, endpoint: Endpoint): DotdeckError {
 
   // What is left came in the middle of a stream. A package that could not read an event keeps it as `value`.
   const details: Record<string, unknown> = isMap(thrown) || thrown instanceof Error ? { ...thrown } : {};
-  const said = wordsOf(details.data) || wordsOf(details.value);
-  if (!said && 'value' in details) {
+  const inEvent = providerMessageOf(details.data) || providerMessageOf(details.value);
+  if (!inEvent && 'value' in details) {
     const advice = 'If the base URL is a gateway, try the provider openai-compatible.';
     return new ModelFailure('model_failed', `The answer is not in ${labelOf(endpoint)}'s own format. ${advice}`);
   }
-  const words = said || wordsOf(thrown);
-  if (isContextFull(words)) return contextFull(words);
-  const mayPass = details.isRetryable === true || /overloaded/i.test(words);
-  return new ModelFailure('model_failed', `${labelOf(endpoint)} failed: ${words}`, { words, mayPass });
+  const providerMessage = inEvent || providerMessageOf(thrown);
+  if (isContextFull(providerMessage)) return contextFull(providerMessage);
+  const isRetryable = details.isRetryable === true || /overloaded/i.test(providerMessage);
+  return new ModelFailure('model_failed', `${labelOf(endpoint)} failed: ${providerMessage}`, {
+    providerMessage,
+    isRetryable,
+  });
 }

@@ -3,7 +3,7 @@ import { text as readText } from 'node:stream/consumers';
 import type * as z from 'zod';
 import { DotdeckError } from '../../../../shared/errors.ts';
 import type { Endpoint } from './endpoint.ts';
-import { ModelFailure, notAnApi, refusal, toFailure } from './failures.ts';
+import { httpFailure, ModelFailure, notAnApi, toFailure } from './failures.ts';
 
 /** The longest whole answer is far below this, however small the events that it comes in. */
 const MAX_BODY_BYTES = 128 * 2 ** 20;
@@ -50,7 +50,7 @@ export class HttpExchange {
     const watched = response.body && this.#watch(response.body, response.ok ? MAX_BODY_BYTES : MAX_ERROR_BYTES);
     if (response.ok) return new Response(watched, response);
     if (watched) await readText(watched);
-    throw refusal(this.#endpoint, response, this.head);
+    throw httpFailure(this.#endpoint, response, this.head);
   };
 
   /** A body that breaks off, or passes the limit, just ends. Some packages leave a body's error unhandled. */
@@ -81,7 +81,7 @@ export class HttpExchange {
       return new DotdeckError('model_failed', `The answer passed ${MAX_BODY_BYTES / 2 ** 20} MiB, and was stopped.`);
     const isStream = hasContent || /^\s*(data:|event:|:|$)/.test(this.head);
     return isStream
-      ? new ModelFailure('model_failed', CUT_SHORT, { mayPass: this.#isBroken })
+      ? new ModelFailure('model_failed', CUT_SHORT, { isRetryable: this.#isBroken })
       : notAnApi(this.#endpoint, this.head);
   }
 }

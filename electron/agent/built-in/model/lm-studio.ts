@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { readParameters } from '../../../config/model-parameters.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { Endpoint, ModelDescription } from './endpoint.ts';
 import { besideV1, fetchJson } from './http.ts';
-import type { ModelDescription } from './providers.ts';
 
 const schema = z.object({
   models: z.array(

@@ -11,9 +11,8 @@ import type {
 } from '@ai-sdk/provider';
 import * as z from 'zod';
 import { readParameters } from '../../../config/model-parameters.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { ClientSettings, Endpoint, ModelDescription } from './endpoint.ts';
 import { bearer, besideV1, fetchJson } from './http.ts';
-import type { ClientSettings, ModelDescription } from './providers.ts';
 
 /** A longer context takes more memory than many machines have, so only the user may ask for one. */
 const MAX_DEFAULT_CONTEXT = 32_768;

@@ -1,27 +1,13 @@
 // How the providers differ. No other file of the agent tests for a provider by name.
+
 import type { LanguageModelV4 } from '@ai-sdk/provider';
 import type { JSONValue } from 'ai';
 import { PROVIDER_IDS, PROVIDERS, type ProviderId } from '../../../../shared/providers.ts';
 import { type KnownParameters, readParameters } from '../../../config/model-parameters.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { ClientSettings, Endpoint, ModelDescription } from './endpoint.ts';
 import { describeLmStudioModel } from './lm-studio.ts';
 import { ANTHROPIC_LIST, GOOGLE_LIST, type ModelList, OLLAMA_LIST, OPENAI_LIST } from './model-lists.ts';
 import { describeOllamaModel, ollamaModel } from './ollama.ts';
-
-/** What a server says of one of its models. */
-export interface ModelDescription {
-  /** In tokens. Null while the server has not loaded the model. */
-  contextWindow: number | null;
-  takesTools: boolean;
-  takesImages: boolean;
-}
-
-export interface ClientSettings {
-  baseURL: string;
-  /** Given even when empty, or a client would look up its usual variable by itself. */
-  apiKey: string;
-  fetch: typeof fetch;
-}
 
 export interface ProviderTraits {
   /** Loads the provider's own package. */

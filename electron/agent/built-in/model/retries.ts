@@ -5,7 +5,7 @@ const ATTEMPTS = 3;
 const FIRST_WAIT_MS = 2000;
 const MAX_WAIT_MS = 5 * 60_000;
 
-function inWords(ms: number): string {
+function formatWait(ms: number): string {
   const seconds = Math.max(1, Math.round(ms / 1000));
   if (seconds < 120) return `${seconds} s`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
@@ -22,13 +22,13 @@ export async function withRetries<T>(
     try {
       return await request();
     } catch (error) {
-      if (!(error instanceof ModelFailure && error.details.mayPass) || attempt === ATTEMPTS || hasRemedy(error))
+      if (!(error instanceof ModelFailure && error.details.isRetryable) || attempt === ATTEMPTS || hasRemedy(error))
         throw error;
       const { waitMs = FIRST_WAIT_MS * 2 ** (attempt - 1) } = error.details;
       if (waitMs > MAX_WAIT_MS)
-        throw new ModelFailure(error.code, `${error.message} It asks for a wait of ${inWords(waitMs)}.`);
+        throw new ModelFailure(error.code, `${error.message} It asks for a wait of ${formatWait(waitMs)}.`);
       const [cause] = error.message.split(/\. /, 1);
-      notify(`${cause}. Waiting ${inWords(waitMs)} before attempt ${attempt + 1} of ${ATTEMPTS}.`);
+      notify(`${cause}. Waiting ${formatWait(waitMs)} before attempt ${attempt + 1} of ${ATTEMPTS}.`);
       await timers.setTimeout(waitMs, undefined, { signal });
     }
   }

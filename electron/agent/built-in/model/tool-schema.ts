@@ -12,7 +12,7 @@ const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions'];
 const NOT_AT_THE_TOP = ['anyOf', 'oneOf', 'allOf', 'enum', 'const', 'not', 'if', 'then', 'else', '$ref', '$schema'];
 const TYPES: unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
 /** Whether a keyword's value is of the right kind, where a provider checks that. */
-const IS_SOUND: [keyword: RegExp, test: (value: unknown) => boolean][] = [
+const VALUE_CHECKS: [keyword: RegExp, test: (value: unknown) => boolean][] = [
   [/^(title|description|pattern|format)$/, (value) => typeof value === 'string'],
   [
     /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf)$/,
@@ -60,7 +60,7 @@ function flatten(schema: Schema, root: Schema, seen: Set<unknown>): { properties
 }
 
 /** Rewrites what older drafts and careless servers write, in one schema and not its children. */
-function mend(written: Schema): Schema {
+function repair(written: Schema): Schema {
   const kept = Object.entries(written).filter(([key, value]) => value !== null || key === 'default' || key === 'const');
   const schema = Object.fromEntries(kept);
   if (Array.isArray(schema.items)) schema.items = schema.items.length > 0 ? { anyOf: schema.items } : {};
@@ -70,7 +70,7 @@ function mend(written: Schema): Schema {
     if (schema[exclusive] === true && typeof schema[plain] === 'number') schema[exclusive] = schema[plain];
   }
   for (const [key, value] of Object.entries(schema))
-    if (IS_SOUND.some(([keyword, test]) => keyword.test(key) && !test(value))) delete schema[key];
+    if (VALUE_CHECKS.some(([keyword, test]) => keyword.test(key) && !test(value))) delete schema[key];
   if (Array.isArray(schema.required) && isMap(schema.properties))
     schema.required = schema.required.filter((name) => Object.hasOwn(asSchema(schema.properties), name));
   return schema;
@@ -91,7 +91,7 @@ export function normalizeSchema(root: Schema, inlines = false): Schema {
     const mayStay = !inlines && /^#(\/(\$defs|definitions)\/|$)/.test(String($ref));
     if (target && !mayStay && !above.includes(target) && ++inlined <= MAX_INLINED)
       return visit({ ...target, ...rest }, [...above, target]);
-    const schema = mend(target && mayStay ? { $ref, ...rest } : rest);
+    const schema = repair(target && mayStay ? { $ref, ...rest } : rest);
     const child = (each: unknown) => visit(each, [...above, value]);
     for (const key of ONE_SCHEMA) if (key in schema) schema[key] = child(schema[key]);
     for (const key of SCHEMA_LISTS) if (key in schema) schema[key] = asList(schema[key]).map(child);

@@ -45,7 +45,11 @@ function continuation(shown: string, now: string): string {
  * Collects what the streams say, and shows it at a bounded pace. Escapes are resolved first, then secrets are masked,
  * and only then is it cut, so that neither an escape nor a cut can split a secret.
  */
-export function gather(streams: Readable[], redactor: Redactor, onOutput: OnOutput | undefined): () => Promise<string> {
+export function collectOutput(
+  streams: Readable[],
+  redactor: Redactor,
+  onOutput: OnOutput | undefined,
+): () => Promise<string> {
   const screen = new TerminalScreen();
   const redacting = redactor.stream();
   let [scrolled, unshown] = [EMPTY, EMPTY];

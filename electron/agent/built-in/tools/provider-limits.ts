@@ -30,8 +30,8 @@ export function fitTools(offered: Map<string, Tool>, { endpoint, capabilities }:
   const leftOut: FittedTools['leftOut'] = [];
   const usable = [...(maxTools > 0 ? offered : [])].flatMap(([wireName, tool]): [string, Tool][] => {
     const inputSchema = normalizeSchema(tool.inputSchema, ignoresReferences);
-    const odd = Object.keys(inputSchema.properties ?? {}).find((name) => argumentName && !argumentName.test(name));
-    const why = odd === undefined ? refusedTools.get(wireName) : `An argument may not be named "${odd}".`;
+    const badName = Object.keys(inputSchema.properties ?? {}).find((name) => argumentName && !argumentName.test(name));
+    const why = badName === undefined ? refusedTools.get(wireName) : `An argument may not be named "${badName}".`;
     if (why === undefined) return [[wireName, { ...tool, inputSchema }]];
     const message = `The tool ${tool.name} is left out, since ${label} does not take its schema. (${why})`;
     leftOut.push({ server: tool.server ?? '', message });

@@ -7,7 +7,7 @@ import type { Variables } from '../../../fs/paths.ts';
 import { withoutLogins } from '../../../network/child-variables.ts';
 import { spawnOwned } from '../../../processes/spawn.ts';
 import { systemProgram } from '../../../processes/windows-programs.ts';
-import { gather } from './command-output.ts';
+import { collectOutput } from './command-output.ts';
 import { commandFiles, guardedFilesIn } from './files/command-files.ts';
 import { maskGuardedValues } from './files/guarded-files.ts';
 import { builtInTool, type OnOutput, type Tool } from './tool.ts';
@@ -68,7 +68,7 @@ async function execute(
     },
   );
   child.stdin.end();
-  const output = gather([child.stdout, child.stderr], environment.redactor.results, onOutput);
+  const output = collectOutput([child.stdout, child.stderr], environment.redactor.results, onOutput);
 
   let timedOut = false;
   const timer = setTimeout(() => {

@@ -43,9 +43,9 @@ export async function ripgrep(args: readonly string[], options: RipgrepOptions):
     throw new DotdeckError('io_error', `The search program could not start: ${messageOf(error)}.`);
   });
   closed.catch(() => {});
-  let complaints = '';
+  let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
-    if (complaints.length < MAX_ERROR_CHARACTERS) complaints += chunk;
+    if (stderr.length < MAX_ERROR_CHARACTERS) stderr += chunk;
   });
   // It may end before it has read everything, and its own output says why.
   child.stdin.on('error', () => {}).end(input);
@@ -56,12 +56,12 @@ export async function ripgrep(args: readonly string[], options: RipgrepOptions):
       const records = String(chunk).split(separator);
       records[0] = unfinished + records[0];
       unfinished = records.pop() ?? '';
-      if (records.some((record) => onRecord(record) === false)) return complaints;
+      if (records.some((record) => onRecord(record) === false)) return stderr;
     }
     await closed;
     signal.throwIfAborted();
     if (child.signalCode) throw new DotdeckError('io_error', `The search program was ended by ${child.signalCode}.`);
-    return complaints;
+    return stderr;
   } finally {
     signal.removeEventListener('abort', stop);
     stop();
@@ -85,6 +85,6 @@ export function walkArguments({ real, root }: Pick<Location, 'real' | 'root'>, u
 }
 
 /** The names, from the folder that was walked, that ripgrep said it could not open. */
-export function unreadableIn(complaints: string): string[] {
-  return [...complaints.matchAll(/^rg: \.[/\\](.+?): .*\(os error \d+\)$/gm)].map(([, name = '']) => name);
+export function unreadableIn(stderr: string): string[] {
+  return [...stderr.matchAll(/^rg: \.[/\\](.+?): .*\(os error \d+\)$/gm)].map(([, name = '']) => name);
 }

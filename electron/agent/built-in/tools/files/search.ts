@@ -109,9 +109,8 @@ class Search {
     this.#leftOut.set(reason, names);
   }
 
-  #checkPattern(complaints: string): void {
-    const [cause] =
-      /^error: .*|PCRE2: error.*|exceeds size limit.*|the literal .* is not allowed/m.exec(complaints) ?? [];
+  #checkPattern(stderr: string): void {
+    const [cause] = /^error: .*|PCRE2: error.*|exceeds size limit.*|the literal .* is not allowed/m.exec(stderr) ?? [];
     if (!cause) return;
     const advice = /matching/.test(cause) ? 'Simplify it' : 'To match a sign itself, put a backslash before it';
     throw new DotdeckError('bad_arguments', `Invalid regular expression (${cause}). ${advice}.`);
@@ -140,21 +139,21 @@ class Search {
         const name = record.slice('./'.length);
         if (isWanted(name)) names.push(name);
       };
-      const complaints = await ripgrep([...args, ...walk], { ...this.#options, cwd: real, separator: '\0', onRecord });
-      return { names, complaints };
+      const stderr = await ripgrep([...args, ...walk], { ...this.#options, cwd: real, separator: '\0', onRecord });
+      return { names, stderr };
     };
     const isGuardedName = (name: string) =>
       isGuarded(`${real}/${name}`) || (named !== real && isGuarded(`${named}/${name}`));
-    const [{ names: matching, complaints }, { names: guarded }] = await Promise.all([
+    const [{ names: matching, stderr }, { names: guarded }] = await Promise.all([
       collect(['--files-with-matches', '--binary', ...this.#patternArguments], (name) => !isGuardedName(name)),
       // Naming a guarded file only when it matches would tell what it holds.
       collect(['--files'], isGuardedName),
     ]);
-    this.#checkPattern(complaints);
+    this.#checkPattern(stderr);
 
     const select = globFilter(glob, this.#start);
     for (const name of select(guarded)) this.#leaveOut(LEFT_OUT.guarded, path.join(real, name));
-    for (const name of unreadableIn(complaints)) this.#leaveOut(LEFT_OUT.unreadable, path.join(real, name));
+    for (const name of unreadableIn(stderr)) this.#leaveOut(LEFT_OUT.unreadable, path.join(real, name));
     return select(matching)
       .sort(shallowestFirst)
       .map((name) => path.join(real, name));
@@ -186,7 +185,7 @@ class Search {
   }
 
   async #match(lines: readonly Line[]): Promise<void> {
-    const complaints = await ripgrep(['--json', '--text', '--encoding=none', ...this.#patternArguments, '-'], {
+    const stderr = await ripgrep(['--json', '--text', '--encoding=none', ...this.#patternArguments, '-'], {
       ...this.#options,
       cwd: this.#start.root,
       separator: '\n',
@@ -203,7 +202,7 @@ class Search {
         return this.#listing.add(`${line.file}:${line.number}:${text}`);
       },
     });
-    this.#checkPattern(complaints);
+    this.#checkPattern(stderr);
   }
 }
 

@@ -85,7 +85,7 @@ export async function listFiles(start: Start, { glob, limit, userHome, signal }:
     if (better.length > 0) kept = [...kept, ...better].sort(shallowestFirst).slice(0, limit + 1);
     batch = [];
   };
-  const complaints = await ripgrep(['--files', ...walkArguments(start, userHome), '.'], {
+  const stderr = await ripgrep(['--files', ...walkArguments(start, userHome), '.'], {
     cwd: start.real,
     userHome,
     signal,
@@ -98,6 +98,6 @@ export async function listFiles(start: Start, { glob, limit, userHome, signal }:
   return {
     files: kept.slice(0, limit).map((name) => ({ name, isLink: links.has(name) })),
     isCut: kept.length > limit,
-    unreadableFolders: unreadableIn(complaints),
+    unreadableFolders: unreadableIn(stderr),
   };
 }
