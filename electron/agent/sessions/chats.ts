@@ -137,6 +137,12 @@ export class Chats {
     this.sessions.setPrompt(sessionId, this.#promptOf(await this.#activate(profileId), agentId));
   }
 
+  context(sessionId: string, contextId: string): ModelContext {
+    const context = this.sessions.context(sessionId, contextId);
+    if (context) return context;
+    throw new DotdeckError('not_found', 'This session does not hold what the model received for that answer.');
+  }
+
   /** What the lead's model last received. */
   lastContext(sessionId: string): ModelContext {
     const contextId = this.chat(sessionId)

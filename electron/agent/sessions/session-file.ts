@@ -21,7 +21,7 @@ const TOO_LARGE = 'is larger than 500 MiB, the most that a session file may be.'
 export const PRIVATE_MODE = 0o600;
 
 /** A session as a file. Grants are left out: a file must not be able to bring its own permissions. */
-const portableSchema = sessionSchema
+const fileSchema = sessionSchema
   .pick({ title: true, profileId: true, presetId: true, agentId: true, model: true })
   .extend({
     format: z.literal('dotdeck-session'),
@@ -33,7 +33,7 @@ const portableSchema = sessionSchema
 
 export function exportSession(sessions: Sessions, id: string, items: Item[]): string {
   const { title, profileId, presetId, agentId, model } = sessions.get(id);
-  const portable: z.infer<typeof portableSchema> = {
+  const exported: z.infer<typeof fileSchema> = {
     format: 'dotdeck-session',
     version: 1,
     ...{ title, profileId, presetId, agentId, model },
@@ -42,12 +42,20 @@ export function exportSession(sessions: Sessions, id: string, items: Item[]): st
     contexts: sessions.contexts(id),
   };
   try {
-    const json = `${JSON.stringify(portable, null, 2)}\n`;
+    const json = `${JSON.stringify(exported, null, 2)}\n`;
     if (Buffer.byteLength(json) <= MAX_FILE_BYTES) return json;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }
   throw new DotdeckError('bad_session', `This session ${TOO_LARGE}`);
+}
+
+export function fileNameFor({ title }: Session): string {
+  const name = title
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .slice(0, 60)
+    .replace(/^-|-$/g, '');
+  return `${name || 'session'}.json`;
 }
 
 /** Only its owner can read the file, even where it replaces one that others could. */
@@ -70,7 +78,7 @@ export function readSessionFile(file: string): string {
   }
 }
 
-function parse(json: string): z.infer<typeof portableSchema> {
+function parse(json: string): z.infer<typeof fileSchema> {
   const refuse = (why: string) =>
     new DotdeckError('bad_session', `This is not a session that this Dotdeck can import: ${why}.`);
   let data: unknown;
@@ -79,7 +87,7 @@ function parse(json: string): z.infer<typeof portableSchema> {
   } catch {
     throw refuse('it is not valid JSON');
   }
-  const checked = portableSchema.safeParse(data);
+  const checked = fileSchema.safeParse(data);
   if (checked.success) return checked.data;
   if (Object(data).format !== 'dotdeck-session') throw refuse('it was not made by exporting a session');
   const [issue] = checked.error.issues;
@@ -92,13 +100,13 @@ export function importSession(
   json: string,
   options: Pick<TranscriptOptions, 'store' | 'redactor'>,
 ): Session {
-  const portable = options.redactor.value(parse(json));
+  const exported = options.redactor.value(parse(json));
   return options.store.write(() => {
-    const { id } = sessions.create(portable, portable.prompt);
-    sessions.rename(id, portable.title);
-    sessions.setModel(id, portable.presetId, portable.model);
+    const { id } = sessions.create(exported, exported.prompt);
+    sessions.rename(id, exported.title);
+    sessions.setModel(id, exported.presetId, exported.model);
     const transcript = new Transcript({ ...options, sessionId: id });
-    for (const [contextId, context] of Object.entries(portable.contexts)) transcript.addContext(context, contextId);
+    for (const [contextId, context] of Object.entries(exported.contexts)) transcript.addContext(context, contextId);
 
     const newIds = new Map<number, number>();
     const renumber = (old: number) => {
@@ -107,7 +115,7 @@ export function importSession(
         throw new DotdeckError('bad_session', `This session refers to item ${old}, which it does not hold.`);
       return renumbered;
     };
-    for (const { id: old, ...item } of portable.items) {
+    for (const { id: old, ...item } of exported.items) {
       const parentId = item.parentId === null ? null : renumber(item.parentId);
       newIds.set(
         old,
