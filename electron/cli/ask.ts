@@ -55,6 +55,6 @@ export async function askOnTerminal(call: ItemOf<'tool'>, signal: AbortSignal): 
   const chose = (word: string) => answer === word || answer === word[0];
   if (chose('yes')) return { allow: 'once' };
   if (!grant || !(chose('session') || chose('always'))) return { allow: 'never' };
-  note(`To take it back: dotdeck sessions revoke ${shellWord(grant)}`);
+  note(`To revoke it: dotdeck sessions revoke ${shellWord(grant)}`);
   return { allow: chose('session') ? 'session' : 'workspace', grant };
 }

@@ -71,7 +71,7 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
     const hasFailed = reasons.some(({ code }) => code !== 'call_refused');
     if (hasFailed) note(`To try again: dotdeck run --session ${sessionId}`);
     else if (process.stderr.isTTY)
-      note(`${usage.inputTokens} tokens in, ${usage.outputTokens} out. Go on with --session ${sessionId}`);
+      note(`${usage.inputTokens} tokens in, ${usage.outputTokens} out. Continue with --session ${sessionId}`);
     return hasFailed ? 1 : 0;
   });
 }

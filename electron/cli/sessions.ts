@@ -101,7 +101,7 @@ export function grants(options: CommonOptions, id?: string): Promise<number> {
       const rows = (['session', 'workspace'] as const).flatMap((scope) =>
         list[scope].map((grant) => [grant, scope, describeGrant(grant)]),
       );
-      if (rows.length > 0) printTable(['GRANT', 'IN THIS', 'COVERS'], rows);
+      if (rows.length > 0) printTable(['GRANT', 'SCOPE', 'COVERS'], rows);
       else
         print(id ? 'Nothing is allowed in this session or workspace.' : 'Nothing is always allowed in this workspace.');
       if (!id) note("A session's own grants are listed when you give its ID.");

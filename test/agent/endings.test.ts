@@ -251,7 +251,7 @@ describe("an agent's preset", () => {
   });
 
   test.each([
-    ['is unknown', () => ({}), 'mock-model', /no usable preset, so it gets its parent's/],
+    ['is unknown', () => ({}), 'mock-model', /not a usable preset, so it gets its parent's model/],
     [
       'is unapproved, over a global one',
       (url) => ({ ...theirs(url), ...preset({ provider: 'openai-compatible', model: 'mine' }, GLOBAL) }),

@@ -29,7 +29,7 @@ test.each([429, 500])('a passing %i is tried again', async (status) => {
 
 test.each([
   [429, 'limiting requests'],
-  [500, 'fault on its side'],
+  [500, 'had a server error'],
 ])('a lasting %i is named', async (status, message) => {
   const { url } = await recordingServer((_request, response) =>
     response.writeHead(status, { 'retry-after-ms': '1' }).end(),

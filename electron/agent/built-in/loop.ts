@@ -82,6 +82,6 @@ export async function runAgent(
   }
   throw new DotdeckError(
     'step_limit',
-    `The agent has taken ${MAX_STEPS} steps without finishing, and was stopped. Retry lets it go on.`,
+    `The agent has taken ${MAX_STEPS} steps without finishing, and was stopped. Retry to continue.`,
   );
 }

@@ -168,7 +168,7 @@ export class ModelClient {
       run.transcript.update(answered.item, { state: 'replaced' });
       notify(
         this.#agent,
-        'The model was loaded with too short a context to read all of that, so its answer is set aside.',
+        'The model was loaded with too short a context to read all of that, so its answer is discarded.',
       );
       this.#setup.limit.assertFits(items);
     }

@@ -139,7 +139,7 @@ export class Chat {
     if (change) {
       throw new DotdeckError(
         'model_changed',
-        `This session is with ${change.from}, but the configuration now gives ${change.to}. Nothing was sent. Switch its model to go on there.`,
+        `This session is with ${change.from}, but the configuration now gives ${change.to}. Nothing was sent. Switch its model to continue.`,
       );
     }
     // An agent that is talked to directly goes on choosing its own preset.
@@ -190,7 +190,12 @@ export class Chat {
     const transcript = this.#load(onEvent);
     if (!transcript.isUnfinished) return transcript;
     transcript.settle();
-    transcript.add({ type: 'notice', parentId: null, level: 'stopped', text: 'Dotdeck ended before this answer did.' });
+    transcript.add({
+      type: 'notice',
+      parentId: null,
+      level: 'stopped',
+      text: 'Dotdeck exited before this answer was finished.',
+    });
     return transcript;
   }
 }

@@ -98,7 +98,7 @@ describe('LM Studio', () => {
     expect(requests).toEqual([]);
   });
 
-  test('an answer from a model that was loaded too short for the request is set aside', async () => {
+  test('an answer from a model that was loaded too short for the request is discarded', async () => {
     const described = { isLoaded: false, cuts: true };
     const { send, chat, notices } = await strictChat('lmstudio', { window: 8192, described });
     expect((await send(CODE.repeat(2))).problem.message).toMatch(/load the model in LM Studio.*context of 8,192/);

@@ -117,7 +117,7 @@ export function delegateChoice(
   }
   if (!fields.modelPreset) return parent;
   const model = agentModel(activation, labelOf(agent), fields.modelPreset);
-  const notice = `The agent "${labelOf(agent)}" asks for the model "${fields.modelPreset}", which is no usable preset, so it gets its parent's.`;
+  const notice = `The agent "${labelOf(agent)}" asks for the model "${fields.modelPreset}", which is not a usable preset, so it gets its parent's model.`;
   return model ? { model } : { model: parent.model, notice };
 }
 

@@ -122,7 +122,7 @@ export function httpFailure(endpoint: Endpoint, { status, statusText, headers }:
   const isFull = isContextFull(providerMessage) || body.includes('context_length_exceeded');
   if (status === 413 || ([400, 422, 500].includes(status) && isFull)) return contextFull(providerMessage, status);
   const advice =
-    STATUS_ADVICE[status] ?? (status >= 500 ? 'has a fault on its side. Try again later' : 'rejected the request');
+    STATUS_ADVICE[status] ?? (status >= 500 ? 'had a server error. Try again later' : 'rejected the request');
   const isRetryable = ([408, 409, 429].includes(status) || status >= 500) && !body.includes('insufficient_quota');
   return new ModelFailure('model_failed', `${labelOf(endpoint)} ${advice}. (HTTP ${status}: ${providerMessage})`, {
     status,

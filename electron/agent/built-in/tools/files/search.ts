@@ -112,7 +112,7 @@ class Search {
   #checkPattern(stderr: string): void {
     const [cause] = /^error: .*|PCRE2: error.*|exceeds size limit.*|the literal .* is not allowed/m.exec(stderr) ?? [];
     if (!cause) return;
-    const advice = /matching/.test(cause) ? 'Simplify it' : 'To match a sign itself, put a backslash before it';
+    const advice = /matching/.test(cause) ? 'Simplify it' : 'To match a special character, put a backslash before it';
     throw new DotdeckError('bad_arguments', `Invalid regular expression (${cause}). ${advice}.`);
   }
 
