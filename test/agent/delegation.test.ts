@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { calls, EVERYTHING_SERVER, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { agent, GLOBAL, LOCAL, preset, server, skillIn } from '../support/samples.ts';
 import { approveAll } from '../support/trust.ts';
 
@@ -80,7 +81,7 @@ test('an stdio agent is not offered and starts no process', async () => {
   );
   script(model, [calls(toScout()), says('Done.')]);
   await send('Go.', ALL);
-  await expect(chats.create({ agentId: 'scout' })).rejects.toThrow(/No agent "scout"/);
+  await expect(chats.create({ agentId: 'scout' })).rejects.toThrow(errorWithCode('not_found', /No agent "scout"/));
   expect([outcomes(), world.exists('ws/ran')]).toEqual([['delegate failed'], false]);
 });
 
@@ -139,13 +140,17 @@ test("a profile's provider lock keeps other providers' presets out", async () =>
   });
   const presets = async (profileId) => (await chats.choices(profileId)).models.map(({ presetId }) => presetId);
   expect([await presets(null), await presets('work')]).toEqual([['', 'quick'], ['']]);
-  await expect(chats.create({ profileId: 'work', presetId: 'quick' })).rejects.toThrow(/cannot be used/);
+  await expect(chats.create({ profileId: 'work', presetId: 'quick' })).rejects.toThrow(
+    errorWithCode('model_unusable', /cannot be used/),
+  );
 });
 
 test("a workspace's preset is used only once approved, and revoking it ends the run", async () => {
   const { model, world, workspace, chats, id, send } = await startChat();
   world.write(preset({ provider: 'openai', model: 'theirs', baseUrl: model.url }));
-  await expect(chats.switchModel(id, 'quick')).rejects.toThrow(/waits for your approval/);
+  await expect(chats.switchModel(id, 'quick')).rejects.toThrow(
+    errorWithCode('model_unusable', /waits for your approval/),
+  );
   await approveAll(workspace);
   await chats.switchModel(id, 'quick');
   script(model, [() => workspace.approvals.revoke().then(() => says('Too late.'))]);

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { agent as libraryAgent } from '../../electron/library/index.ts';
 import { setUp, startScheduler } from '../scheduler/support.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { agent, GLOBAL, LOCAL, preset, server, task } from '../support/samples.ts';
 import { approveAll, itemsOf } from '../support/trust.ts';
 import { markdown } from '../support/world.ts';
@@ -155,7 +156,7 @@ test.each([
   model.answer('Done.');
   expect(await world.run(['run', 'Go.'])).toMatchObject({ code: 1, stderr: expect.stringContaining(why) });
   const answerIn = async (choice) => (await chats.chat((await chats.create(choice)).id).send('Go.')).result;
-  expect((await answerIn({})).problem.message).toMatch(new RegExp(`"quick".*${why}`));
+  expect((await answerIn({})).problem).toEqual(errorWithCode('model_unusable', new RegExp(`"quick".*${why}`)));
   expect(model.requests()).toEqual([]);
   expect((await answerIn({ presetId: '' })).text).toBe('Done.');
 });
@@ -203,7 +204,7 @@ test('a summary that is cut short replaces no history', async () => {
   const { model, chat, send } = await startChat();
   script(model, [says('One.'), { content: 'They', finishReason: 'length' }]);
   await send();
-  await expect(chat.compact()).rejects.toThrow(/cut short/);
+  await expect(chat.compact()).rejects.toThrow(errorWithCode('model_failed', /cut short/));
   expect(chat.items().map(({ type }) => type)).toEqual(['user', 'answer']);
 });
 
@@ -234,7 +235,7 @@ describe("an agent's preset", () => {
     });
     expect(await send('Go.', { grants: ['delegate'] })).toMatchObject({
       status: 'needs-attention',
-      reasons: [{ message: expect.stringMatching(why) }],
+      reasons: [{ code: 'delegate_unusable', message: expect.stringMatching(why) }],
     });
     expect([outcomes(), requests().length]).toEqual([['delegate failed'], 2]);
     expect(requests()[1].messages.at(-1).content).toMatch(why);

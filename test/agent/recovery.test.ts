@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
 import { calls, says, script, startChat, systemOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { recordingServer } from '../support/http.ts';
 import { config } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -15,7 +16,7 @@ test('after a 401 the message is kept, and a retry answers it', async () => {
   script(model, [failure(401), says('Hello.')]);
   expect(await send('Hi.')).toMatchObject({
     status: 'failed',
-    problem: { message: expect.stringContaining('refused the key') },
+    problem: errorWithCode('model_failed', 'refused the key'),
   });
   expect((await (await chat.retry()).result).text).toBe('Hello.');
   expect(said(requests()[1])).toEqual(['Hi.']);
@@ -46,7 +47,7 @@ test('a stream that is cut keeps what came, and a retry starts the answer again'
     truncateAfterChunks: 4,
   });
   model.answer('Whole.');
-  expect((await send('Hi.')).problem.message).toMatch(/connection closed/);
+  expect((await send('Hi.')).problem).toEqual(errorWithCode('model_failed', /connection closed/));
   expect(chat.items()[1]).toMatchObject({ state: 'cut', text: expect.stringMatching(/^one /) });
   expect((await (await chat.retry()).result).text).toBe('Whole.');
   expect(said(requests()[1])).toEqual(['Hi.']);

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { says, script, startChat } from '../support/agent.ts';
+import { calls, says, script, startChat } from '../support/agent.ts';
 import { agent, GLOBAL, preset } from '../support/samples.ts';
 import { scratchModel } from '../support/scratch.ts';
+import { skill } from '../support/world.ts';
 
 const REFUSED = { error: { message: 'No.' }, status: 401 };
 const CHANGED = { code: 'model_changed' };
@@ -111,4 +112,14 @@ test.each([
   expect((await chats.open(id)).session.model.model).toBe('mock-model');
   configure(model.config);
   expect([(await send()).text, other.requests()]).toEqual(['Again.', []]);
+});
+
+test("a skill is told the reasoning effort of the session's model, however it is loaded", async () => {
+  const files = { 'ws/.agents/skills/think/SKILL.md': skill('Thinks.', 'Effort: ${CLAUDE_EFFORT}.') };
+  const { model, world, send, requests } = await startChat(files);
+  world.write({ 'app/config.toml': model.config.replace('parameters = {', '$& reasoning_effort = "low",') });
+  script(model, [calls(['skill', { name: 'think' }]), says('Done.')]);
+  await send('/think');
+  const loaded = requests()[1].messages.filter(({ content }) => content?.includes('Effort: low.'));
+  expect(loaded.map(({ role }) => role)).toEqual(['user', 'tool']);
 });

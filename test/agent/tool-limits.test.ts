@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { toml } from '../../electron/sync/syntax.ts';
 import { couldRun } from '../../shared/tool-limits.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, toolsOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { servers, syncIn } from '../sync/support.ts';
@@ -89,7 +90,9 @@ describe('a server', () => {
     const pool = poolOf(
       scratchWorld({ 'home/.agents/mcp.json': servers({ docs: { ...EVERYTHING_SERVER, ...limits } }) }),
     );
-    await expect(pool.call('docs', 'get-sum', { a: 1, b: 2 })).rejects.toThrow('switched off');
+    await expect(pool.call('docs', 'get-sum', { a: 1, b: 2 })).rejects.toThrow(
+      errorWithCode('refused', 'switched off'),
+    );
     expect((await pool.listTools('docs')).tools.map(({ name }) => name)).toEqual(['echo']);
     expect(pool.detail('docs').tools).toHaveLength(1);
   });

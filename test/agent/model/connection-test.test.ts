@@ -3,6 +3,7 @@ import { listProviderModels, testConnection } from '../../../electron/agent/buil
 import { prepareEndpoint } from '../../../electron/agent/built-in/model/endpoint.ts';
 import { traitsOf } from '../../../electron/agent/built-in/model/providers.ts';
 import { Environment } from '../../../electron/secrets/environment.ts';
+import { errorWithCode } from '../../support/errors.ts';
 import { recordingServer } from '../../support/http.ts';
 import { json, strictChat } from '../../support/providers/index.ts';
 import { scratchWorld } from '../../support/scratch.ts';
@@ -39,7 +40,9 @@ test('a list that redirects is not followed', async () => {
   const { url } = await recordingServer((_request, response) =>
     response.writeHead(307, { location: elsewhere.url }).end(),
   );
-  await expect(listProviderModels(endpoint('anthropic', url))).rejects.toThrow(/redirect/);
+  await expect(listProviderModels(endpoint('anthropic', url))).rejects.toThrow(
+    errorWithCode('model_failed', /redirect/),
+  );
   expect(elsewhere.requests).toEqual([]);
 });
 

@@ -3,6 +3,7 @@ import { encode } from 'gpt-tokenizer';
 import { describe, expect, test } from 'vitest';
 import { cutToTokens } from '../../../electron/agent/built-in/context-window.ts';
 import { estimateTokens } from '../../../electron/agent/built-in/tokens.ts';
+import { errorWithCode } from '../../support/errors.ts';
 import { recordingServer } from '../../support/http.ts';
 import { chatCompletions } from '../../support/providers/formats.ts';
 import { chatWith, json, listedServers, strictChat } from '../../support/providers/index.ts';
@@ -101,9 +102,11 @@ describe('LM Studio', () => {
   test('an answer from a model that was loaded too short for the request is discarded', async () => {
     const described = { isLoaded: false, cuts: true };
     const { send, chat, notices } = await strictChat('lmstudio', { window: 8192, described });
-    expect((await send(CODE.repeat(2))).problem.message).toMatch(/load the model in LM Studio.*context of 8,192/);
+    expect((await send(CODE.repeat(2))).problem).toEqual(
+      errorWithCode('context_full', /load the model in LM Studio.*context of 8,192/),
+    );
     expect(chat.items().find(({ type }) => type === 'answer').state).toBe('replaced');
-    expect(notices()[0]).toMatch(/set aside/);
+    expect(notices()[0]).toMatch(/is discarded/);
   });
 
   test('the length that the first request loaded limits the results of that turn', async () => {

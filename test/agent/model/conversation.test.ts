@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { errorWithCode } from '../../support/errors.ts';
 import { listedServers, strictChat } from '../../support/providers/index.ts';
 import { STRICT } from '../../support/providers/rules.ts';
 import { LOCAL } from '../../support/samples.ts';
@@ -59,7 +60,9 @@ describe.each(Object.keys(STRICT))('against a strict %s', (name) => {
     // One turn fails after a tool's result, and the next before any answer.
     const refused = { status: 401, message: 'Incorrect API key provided' };
     replies.push({ calls: [['list_files', {}]] }, refused, refused, { text: 'Back again.' });
-    expect((await send('And the files?')).problem.message).toMatch(/refused the key.*Incorrect API key provided/);
+    expect((await send('And the files?')).problem).toEqual(
+      errorWithCode('model_failed', /refused the key.*Incorrect API key provided/),
+    );
     expect((await send('Hello?')).status).toBe('failed');
     world.write({ [`${LOCAL}/skills/audit/SKILL.md`]: skill('Audits.', 'Look twice.') });
     expect(await send('Anyone?')).toMatchObject({ status: 'finished', text: 'Back again.' });

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { ThinkTagFilter } from '../../../electron/agent/built-in/model/think-tag.ts';
+import { errorWithCode } from '../../support/errors.ts';
 import { recordingServer } from '../../support/http.ts';
 import { chatWith, json, strictChat } from '../../support/providers/index.ts';
 
@@ -105,7 +106,7 @@ test.each([
 
 test('a wait of hours is not sat out', async () => {
   const { send } = await chatAnswered('groq', (response) => response.writeHead(429, { 'retry-after': '10800' }).end());
-  expect((await send()).problem.message).toMatch(/limiting requests.*asks for a wait of 3 h/);
+  expect((await send()).problem).toEqual(errorWithCode('model_failed', /limiting requests.*asks for a wait of 3 h/));
 });
 
 async function repeat(response, text, pause = 0) {
@@ -122,7 +123,7 @@ test.each([
   ['stalls half way', (response) => response.writeHead(200, EVENTS).write(event({ content: 'Half' }))],
 ])('a model that %s is given up on', async (_what, respond) => {
   const { send } = await chatAnswered('openai-compatible', respond, { parameters: ['idle_timeout = 0.3'] });
-  expect((await send()).problem.message).toMatch(/wrote nothing for 0.3 s.*idle_timeout/);
+  expect((await send()).problem).toEqual(errorWithCode('model_failed', /wrote nothing for 0.3 s.*idle_timeout/));
 });
 
 test.each(['content', 'reasoning_content'])(
@@ -137,7 +138,7 @@ test.each(['content', 'reasoning_content'])(
     const { problem } = await send('Go.', {
       onEvent: () => queueMicrotask(() => vi.isFakeTimers() && vi.advanceTimersByTime(250)),
     }).finally(vi.useRealTimers);
-    expect(problem.message).toMatch(/passed 1,000,000 characters without ending/);
+    expect(problem).toEqual(errorWithCode('model_failed', /passed 1,000,000 characters without ending/));
     expect(chat.items()[1].text).toHaveLength(field === 'content' ? 1_000_000 : 0);
     expect(run.mock.calls.flat().join('').length).toBeLessThan(7_000_000);
   },
@@ -145,7 +146,9 @@ test.each(['content', 'reasoning_content'])(
 
 test('an endless error is cut', async () => {
   const { send } = await chatAnswered('groq', (response) => repeat(response.writeHead(400), 'no '.repeat(100_000)));
-  expect((await send()).problem.message).toMatch(/^Groq rejected the request\. \(HTTP 400: (no ){100,300}…\)$/);
+  expect((await send()).problem).toEqual(
+    errorWithCode('model_failed', /^Groq rejected the request\. \(HTTP 400: (no ){100,300}…\)$/),
+  );
 });
 
 test('a leading <think> block is neither shown nor sent back', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { errorWithCode } from '../../support/errors.ts';
 import { config } from '../../support/resolution.ts';
 import { skill } from '../../support/world.ts';
 import { toolsIn } from './support.ts';
@@ -20,9 +21,11 @@ test.each(TOOLS)('%s refuses every way out of the workspace', async (tool) => {
   });
   const written = ['..', '../out/a.txt', '../out/new.txt', '../ws-other/a.txt', world.path('out/a.txt'), '~/a.txt'];
   for (const path of [...written, 'file', 'folder', 'folder/new/a.txt', 'dangling', 'dangling/a', 'chain', 'back']) {
-    await expect(prepare(tool, { ...EVERY_ARGUMENT, path }), path).rejects.toThrow('outside the workspace');
+    await expect(prepare(tool, { ...EVERY_ARGUMENT, path }), path).rejects.toThrow(errorWithCode('path_escape'));
   }
-  await expect(prepare(tool, { ...EVERY_ARGUMENT, path: 'circle' })).rejects.toThrow('circle');
+  await expect(prepare(tool, { ...EVERY_ARGUMENT, path: 'circle' })).rejects.toThrow(
+    errorWithCode('io_error', 'circle'),
+  );
 });
 
 test.each(TOOLS)('%s checks the place again when it runs', async (tool) => {
@@ -30,7 +33,7 @@ test.each(TOOLS)('%s checks the place again when it runs', async (tool) => {
   const call = await prepare(tool, { ...EVERY_ARGUMENT, path: 'sub/a.txt' });
   world.remove('ws/sub');
   world.write({ 'ws/sub': { link: '/out' } });
-  await expect(call.run()).rejects.toThrow('outside the workspace');
+  await expect(call.run()).rejects.toThrow(errorWithCode('path_escape'));
   expect(world.read('out/a.txt')).toBe('outside');
 });
 
@@ -38,7 +41,7 @@ test('a write that was approved for one place does not go to another in the work
   const { world, prepare } = await toolsIn({ 'ws/.git/hooks': { folder: true } });
   const call = await prepare('write_file', { path: 'sub/pre-commit', content: 'x' });
   world.write({ 'ws/sub': { link: '.git/hooks' } });
-  await expect(call.run()).rejects.toThrow('another place');
+  await expect(call.run()).rejects.toThrow(errorWithCode('file_changed'));
 });
 
 test("a skill's real folder can be read, but not written or left", async () => {
@@ -55,8 +58,10 @@ test("a skill's real folder can be read, but not written or left", async () => {
   expect(await call('read_file', { path: at('skills/pdf/guide.md') })).toBe('1\tThe guide');
   expect(await call('read_file', { path: at('skills/linked/notes.md') })).toBe('1\tNotes');
   expect(await call('search_files', { path: at('skills/pdf'), pattern: 'guide' })).toContain('guide.md:1:The guide');
-  await expect(call('write_file', { path: at('skills/pdf/guide.md'), content: '' })).rejects.toThrow('outside');
-  await expect(call('read_file', { path: at('store/other.md') })).rejects.toThrow('outside');
+  await expect(call('write_file', { path: at('skills/pdf/guide.md'), content: '' })).rejects.toThrow(
+    errorWithCode('path_escape'),
+  );
+  await expect(call('read_file', { path: at('store/other.md') })).rejects.toThrow(errorWithCode('path_escape'));
 });
 
 test('reading or editing a private file needs consent, by either name and in any case', async () => {
@@ -110,5 +115,7 @@ test("a system file and Dotdeck's home need consent, but the scratch folder does
 
   const scratch = await toolsIn({ 'app/scratch/one': { folder: true } }, { folder: 'app/scratch/one' });
   expect((await scratch.prepare('write_file', { path: 'notes.md', content: '' })).caution).toBeUndefined();
-  await expect(scratch.prepare('write_file', { path: '../../config.toml', content: '' })).rejects.toThrow('outside');
+  await expect(scratch.prepare('write_file', { path: '../../config.toml', content: '' })).rejects.toThrow(
+    errorWithCode('path_escape'),
+  );
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
+import { errorWithCode } from '../../support/errors.ts';
 import { SECRET, toolsIn } from './support.ts';
 
 const edit = (old_text: string, new_text: string, more = {}) => ({ path: 'a', old_text, new_text, ...more });
@@ -27,10 +28,10 @@ test('edits keep the mark, the line endings, the mode and the link', async () =>
 
 test('edit_file needs exactly one match, unless it replaces all', async () => {
   const { world, call } = await toolsIn({ 'ws/a': 'x x x ooo' });
-  await expect(call('edit_file', edit('y', 'z'))).rejects.toThrow('is not in a');
-  await expect(call('edit_file', edit('x', 'z'))).rejects.toThrow('3 times');
-  await expect(call('edit_file', edit('oo', 'z'))).rejects.toThrow('2 times');
-  await expect(call('edit_file', edit('x', 'z', { path: 'b' }))).rejects.toThrow('does not exist');
+  await expect(call('edit_file', edit('y', 'z'))).rejects.toThrow(errorWithCode('bad_arguments', 'is not in a'));
+  await expect(call('edit_file', edit('x', 'z'))).rejects.toThrow(errorWithCode('bad_arguments', '3 times'));
+  await expect(call('edit_file', edit('oo', 'z'))).rejects.toThrow(errorWithCode('bad_arguments', '2 times'));
+  await expect(call('edit_file', edit('x', 'z', { path: 'b' }))).rejects.toThrow(errorWithCode('not_found'));
   await call('edit_file', edit('x', 'z', { replace_all: true }));
   expect(world.read('ws/a')).toBe('z z z ooo');
 });
@@ -39,8 +40,12 @@ test('an edit is refused if the file changed since it was read', async () => {
   const { world, call } = await toolsIn({ 'ws/a': 'one' });
   await call('read_file', { path: 'a' });
   world.write({ 'ws/a': 'one two' });
-  await expect(call('edit_file', edit('one', '1'))).rejects.toThrow('changed since you read it');
-  await expect(call('write_file', { path: 'a', content: '' })).rejects.toThrow('changed since you read it');
+  await expect(call('edit_file', edit('one', '1'))).rejects.toThrow(
+    errorWithCode('file_changed', 'changed since you read it'),
+  );
+  await expect(call('write_file', { path: 'a', content: '' })).rejects.toThrow(
+    errorWithCode('file_changed', 'changed since you read it'),
+  );
   await call('read_file', { path: 'a' });
   await call('edit_file', edit('one', '1'));
   await call('edit_file', edit('two', '2'));
@@ -51,15 +56,19 @@ test('an edit is refused if the file changed or appeared since its diff was show
   const { world, prepare } = await toolsIn({ 'ws/a': 'one' });
   const calls = [await prepare('edit_file', edit('one', '1')), await prepare('write_file', { path: 'b', content: '' })];
   world.write({ 'ws/a': 'one mine', 'ws/b': 'mine' });
-  for (const call of calls) await expect(call.run()).rejects.toThrow('has changed');
+  for (const call of calls) await expect(call.run()).rejects.toThrow(errorWithCode('file_changed'));
   expect([world.read('ws/a'), world.read('ws/b')]).toEqual(['one mine', 'mine']);
 });
 
 test('no edit writes a mask over a secret, or reaches into one', async () => {
   const { world, call, prepare } = await toolsIn({ 'ws/a': `key=${SECRET}\nport=1\n` });
-  await expect(call('write_file', { path: 'a', content: 'key=***\nport=2\n' })).rejects.toThrow('stands for a secret');
-  await expect(call('edit_file', edit('key=***', 'token=***'))).rejects.toThrow('stands for a secret');
-  await expect(call('edit_file', edit('sk-can', 'sk can'))).rejects.toThrow('is not in a');
+  await expect(call('write_file', { path: 'a', content: 'key=***\nport=2\n' })).rejects.toThrow(
+    errorWithCode('mask_over_secret'),
+  );
+  await expect(call('edit_file', edit('key=***', 'token=***'))).rejects.toThrow(errorWithCode('mask_over_secret'));
+  await expect(call('edit_file', edit('sk-can', 'sk can'))).rejects.toThrow(
+    errorWithCode('bad_arguments', 'is not in a'),
+  );
   const harmless = await prepare('edit_file', edit('port=1', '***bold***'));
   expect(harmless.diff).toContain(' key=***');
   await harmless.run();
@@ -76,8 +85,12 @@ test('a diff masks a new secret that spans lines, and an old one after a byte or
 test('a sample token that the model wrote can be edited by its text, which opens no secret beside it', async () => {
   const sample = `token = 'ghp_${'1234567890'.repeat(3)}';`;
   const { world, call } = await toolsIn({ 'ws/a': `${sample}\nkey=${SECRET}\n` });
-  await expect(call('edit_file', edit(`${sample}\nkey=sk-c`, ''))).rejects.toThrow('is not in a');
-  await expect(call('edit_file', edit(sample.replace('1', '2'), ''))).rejects.toThrow('is not in a');
+  await expect(call('edit_file', edit(`${sample}\nkey=sk-c`, ''))).rejects.toThrow(
+    errorWithCode('bad_arguments', 'is not in a'),
+  );
+  await expect(call('edit_file', edit(sample.replace('1', '2'), ''))).rejects.toThrow(
+    errorWithCode('bad_arguments', 'is not in a'),
+  );
   await call('edit_file', edit(sample, 'token = sign();'));
   expect(world.read('ws/a')).toBe(`token = sign();\nkey=${SECRET}\n`);
 });
@@ -86,7 +99,7 @@ test('a failed edit of a private file tells nothing before consent', async () =>
   const { prepare } = await toolsIn({ 'ws/.env': 'A=1' });
   const call = await prepare('edit_file', edit('A=2', 'A=3', { path: '.env' }));
   expect(call.caution).toContain('secrets');
-  await expect(call.run()).rejects.toThrow('is not in .env');
+  await expect(call.run()).rejects.toThrow(errorWithCode('bad_arguments', 'is not in .env'));
 });
 
 test('a rewrite too large to compare still gets a true diff', async () => {

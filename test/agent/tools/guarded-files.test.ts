@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { calls, says, script, startChat } from '../../support/agent.ts';
+import { errorWithCode } from '../../support/errors.ts';
 import { skill } from '../../support/world.ts';
 import { toolsIn } from './support.ts';
 
@@ -95,6 +96,8 @@ test('a scheduled run reads no file of a skill that it may not load', async () =
     'ws/notes.md': 'needle',
   });
   context.checkSkill = async ({ id }) => `The skill ${id} has changed.`;
-  await expect(call('read_file', { path: '.agents/skills/tidy/steps.md' })).rejects.toThrow('tidy has changed');
+  await expect(call('read_file', { path: '.agents/skills/tidy/steps.md' })).rejects.toThrow(
+    errorWithCode('not_allowed', 'tidy has changed'),
+  );
   expect(await call('search_files', { pattern: 'needle' })).toMatch(/^notes.md:1:needle\n.*approval.*steps\.md\.\]$/);
 });

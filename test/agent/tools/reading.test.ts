@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { MAX_OUTPUT_CHARACTERS } from '../../../electron/agent/built-in/tools/tool.ts';
+import { errorWithCode } from '../../support/errors.ts';
 import { SECRET, toolsIn } from './support.ts';
 
 const manyFiles = (count: number) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`ws/f${n}`, 'hit']));
@@ -10,7 +11,9 @@ test('read_file pages by line, and says when there is more', async () => {
   expect(await call('read_file', { path: 'a' })).toBe('1\tone\n2\ttwo\n3\tthree');
   expect(await call('read_file', { path: 'a', offset: 2, limit: 1 })).toMatch(/^2\ttwo\n.*more.*offset 3/);
   expect(await call('read_file', { path: 'empty' })).toContain('empty');
-  await expect(call('read_file', { path: 'a', offset: 4 })).rejects.toThrow('last line, which is 3');
+  await expect(call('read_file', { path: 'a', offset: 4 })).rejects.toThrow(
+    errorWithCode('bad_arguments', 'last line, which is 3'),
+  );
 });
 
 test('read_file stays within the cap, and cuts no secret in two', async () => {
@@ -29,8 +32,15 @@ test('read_file names why it refuses a file', async () => {
     'ws/huge': '',
   });
   fs.truncateSync(world.path('ws/huge'), 2 ** 30);
-  const causes = { image: 'binary', utf16: 'UTF-8', pipe: 'is a pipe', huge: '10 MiB', '.': 'folder', no: 'not exist' };
-  for (const [path, cause] of Object.entries(causes)) await expect(call('read_file', { path })).rejects.toThrow(cause);
+  const errors = {
+    image: errorWithCode('not_text'),
+    utf16: errorWithCode('not_text'),
+    pipe: errorWithCode('not_regular_file', 'is a pipe'),
+    huge: errorWithCode('limit_exceeded', '10 MiB'),
+    '.': errorWithCode('not_regular_file', 'folder'),
+    no: errorWithCode('not_found'),
+  };
+  for (const [path, error] of Object.entries(errors)) await expect(call('read_file', { path })).rejects.toThrow(error);
 });
 
 test('listing and searching skip .git, ignored files and what links lead to', async () => {
@@ -54,7 +64,7 @@ test('listing and searching skip .git, ignored files and what links lead to', as
     'a.ts:1:hit\nsrc/b.ts:1:hit\nsrc/keep.log:1:hit\nsrc/build/c.ts:1:hit',
   );
   expect(await call('search_files', { pattern: '(?i)HIT', glob: '*.log' })).toBe('src/keep.log:1:hit');
-  await expect(call('list_files', { path: 'nowhere' })).rejects.toThrow('does not exist');
+  await expect(call('list_files', { path: 'nowhere' })).rejects.toThrow(errorWithCode('not_found'));
 });
 
 test('search leaves private files out, says so, and cannot find a secret', async () => {
@@ -71,9 +81,13 @@ test('search leaves private files out, says so, and cannot find a secret', async
 
 test('a bad pattern ends in an error, and a catastrophic one does not hang', async () => {
   const { call } = await toolsIn({ [`ws/${'a'.repeat(120)}`]: `${'a'.repeat(80)}!` });
-  await expect(call('search_files', { pattern: 'f(' })).rejects.toThrow('Invalid regular expression');
+  await expect(call('search_files', { pattern: 'f(' })).rejects.toThrow(
+    errorWithCode('bad_arguments', 'Invalid regular expression'),
+  );
   expect(await call('search_files', { pattern: '(a+)+$' })).toBe('No matches.');
-  await expect(call('list_files', { pattern: `${'*a'.repeat(20)}*b` })).rejects.toThrow('too long');
+  await expect(call('list_files', { pattern: `${'*a'.repeat(20)}*b` })).rejects.toThrow(
+    errorWithCode('limit_exceeded'),
+  );
   expect(await call('search_files', { pattern: '\\p{L}!' })).toContain('a!');
 });
 

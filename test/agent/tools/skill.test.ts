@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { MAX_CATALOGUE_CHARACTERS, skillCatalogue } from '../../../electron/agent/built-in/tools/skill.ts';
 import { invokeSkill } from '../../../electron/agent/skills.ts';
+import { errorWithCode } from '../../support/errors.ts';
 import { markdown, skill } from '../../support/world.ts';
 import { toolsIn } from './support.ts';
 
@@ -26,17 +27,19 @@ test('skill gives the body as it is now, the folder and the resources, by ID or 
 
 test("skill refuses the user's own skills, and suggests only the others", async () => {
   const { call } = await toolsIn(SKILLS);
-  await expect(call('skill', { name: 'deploy' })).rejects.toThrow('Only the user');
-  await expect(call('skill', { name: 'ships forms' })).rejects.toThrow(/words:\n- pdf: Fills in forms$/);
+  await expect(call('skill', { name: 'deploy' })).rejects.toThrow(errorWithCode('not_allowed', 'Only the user'));
+  await expect(call('skill', { name: 'ships forms' })).rejects.toThrow(
+    errorWithCode('not_found', /words:\n- pdf: Fills in forms$/),
+  );
 });
 
 test('a skill that has become a link out is not read', async () => {
   const { world, call, skills } = await toolsIn({ ...SKILLS, 'out/SKILL.md': skill('Outside') });
   world.remove(PDF);
   world.write({ [PDF]: { link: '/out' } });
-  await expect(call('skill', { name: 'pdf' })).rejects.toThrow('another place');
-  await expect(call('read_file', { path: world.path('out/SKILL.md') })).rejects.toThrow('outside');
-  expect(() => invokeSkill('/pdf', skills, { folder: world.ws })).toThrow('another place');
+  await expect(call('skill', { name: 'pdf' })).rejects.toThrow(errorWithCode('io_error', 'another place'));
+  await expect(call('read_file', { path: world.path('out/SKILL.md') })).rejects.toThrow(errorWithCode('path_escape'));
+  expect(() => invokeSkill('/pdf', skills, { folder: world.ws })).toThrow(errorWithCode('io_error', 'another place'));
 });
 
 test('the catalogue lists what the model may invoke', async () => {
