@@ -267,3 +267,6 @@ export interface Bridge {
   /** Takes the dropped `File` itself, so that the page cannot name a path of its own choosing. */
   openDropped(file: File): Promise<Reply<void>>;
 }
+
+/** The main process sends an event to the page with this. */
+export type Send = <Name extends EventName>(name: Name, payload: Payload<Name>) => void;

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { DotdeckError } from '../../shared/errors.ts';
+import type { Send } from '../../shared/ipc.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import type { Delta, Failure, Snapshot } from '../../shared/workspace.ts';
 import { ConfigError } from '../config/config.ts';
+import type { Host } from '../host.ts';
 import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
@@ -16,8 +18,8 @@ const PAGE_SIZE = 500;
 type Sent = Omit<Snapshot, 'entries'> & { entries: ResolvedEntry[] };
 
 function isSame(a: ResolvedEntry, b: ResolvedEntry): boolean {
-  const sameStanding = a.revision === b.revision && a.status === b.status && a.shadowedBy === b.shadowedBy;
-  return sameStanding && (a.fields === b.fields || isDeepStrictEqual([a.fields, a.source], [b.fields, b.source]));
+  const sameStatus = a.revision === b.revision && a.status === b.status && a.shadowedBy === b.shadowedBy;
+  return sameStatus && (a.fields === b.fields || isDeepStrictEqual([a.fields, a.source], [b.fields, b.source]));
 }
 
 function diffEntries(before: ResolvedEntry[], after: ResolvedEntry[]): Pick<Delta, 'changed' | 'removedKeys'> {
@@ -105,4 +107,22 @@ export class WorkspaceFeed {
     const { entries, diagnostics } = activation.resolution;
     return { entries, diagnostics, summary: summarize(activation, this.#environment), failure: null };
   }
+}
+
+/** Each workspace that the window holds tells the page of its changes. A feed lasts as long as that hold. */
+export function startFeeds({ workspaces, services }: Host, send: Send): (workspaceId: string) => WorkspaceFeed {
+  const feeds = new WeakMap<WorkspaceHandle, WorkspaceFeed>();
+  workspaces.on('shown', ({ path, workspace, listen }) =>
+    listen('servers', () =>
+      send('mcp.changed', { workspaceId: workspaces.idOf(path), servers: workspace.servers.list() }),
+    ),
+  );
+  return (workspaceId) => {
+    const handle = workspaces.handleOf(workspaceId);
+    const feed =
+      feeds.get(handle) ??
+      new WorkspaceFeed(handle, services.environment, (delta) => send('workspace.delta', { workspaceId, ...delta }));
+    feeds.set(handle, feed);
+    return feed;
+  };
 }

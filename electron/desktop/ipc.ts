@@ -2,9 +2,10 @@ import { type IpcMainInvokeEvent, ipcMain } from 'electron';
 import * as z from 'zod';
 import { DROP_CHANNEL, eventChannel, REQUEST_CHANNEL } from '../../shared/channels.ts';
 import { DotdeckError, messageOf, traceOf } from '../../shared/errors.ts';
+import type { Send } from '../../shared/ipc.ts';
 import { type EventName, type Payload, REQUESTS, type Reply, type RequestName } from '../../shared/ipc.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import type { Context, Handlers, Send } from './handlers/context.ts';
+import type { Context, Handlers } from './handlers/context.ts';
 import { PAGE_URL } from './serve-page.ts';
 import { currentWindow, pageLoaded } from './window.ts';
 

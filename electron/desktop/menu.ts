@@ -1,8 +1,9 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
 import { type CommandId, SHORTCUTS, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
+import type { Send } from '../../shared/ipc.ts';
 import type { AppState } from '../../shared/workspace.ts';
 import { GLOBAL_ID } from '../workspaces/saved-list.ts';
-import type { Handlers, Send } from './handlers/context.ts';
+import type { Handlers } from './handlers/context.ts';
 import { menuText } from './labels.ts';
 
 type Item = MenuItemConstructorOptions;

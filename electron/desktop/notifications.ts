@@ -1,10 +1,41 @@
 import type { Notification } from 'electron';
 import type { ApprovalRef } from '../../shared/approvals.ts';
+import type { MissedNotice } from '../../shared/ipc.ts';
 import { KINDS } from '../../shared/kinds.ts';
+import type { Task, TaskRun } from '../../shared/tasks.ts';
+import { SLEPT } from '../scheduler/timing.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import { shortLine } from './labels.ts';
-import type { MissedNotices } from './missed-notices.ts';
-import { approvalsIn } from './tray/facts.ts';
+
+/** The notifications that the system did not show, which the window shows in their place. There is one to a subject. */
+export class MissedNotices {
+  readonly #bySubject = new Map<string, { notice: MissedNotice; onClick: () => void }>();
+  readonly #onChange: (count: number) => void;
+
+  constructor(onChange: (count: number) => void) {
+    this.#onChange = onChange;
+  }
+
+  /** The latest first. */
+  list(): MissedNotice[] {
+    return [...this.#bySubject.values()].map(({ notice }) => notice).reverse();
+  }
+
+  add(notice: MissedNotice, onClick: () => void): void {
+    this.#bySubject.delete(notice.subject);
+    this.#bySubject.set(notice.subject, { notice, onClick });
+    this.#onChange(this.#bySubject.size);
+  }
+
+  remove(subject: string): void {
+    if (this.#bySubject.delete(subject)) this.#onChange(this.#bySubject.size);
+  }
+
+  open(subject: string): void {
+    this.#bySubject.get(subject)?.onClick();
+    this.remove(subject);
+  }
+}
 
 export interface Notice {
   title: string;
@@ -61,7 +92,7 @@ export function notifyOfChanges(notifier: Notifier, workspace: Workspace, onClic
   let known = new Map<string, string>();
   workspace.on('change', () => {
     if (!workspace.state.activation) return;
-    const changed = approvalsIn(workspace).filter(({ state }) => state === 'changed');
+    const changed = workspace.ownApprovals.filter(({ state }) => state === 'changed');
     const [first, ...more] = changed.filter(({ entry }) => !known.has(entry.key));
     const [before, subject] = [known, `${first?.scope} ${first?.entry.key}`];
     known = new Map(changed.map(({ entry }) => [entry.key, before.get(entry.key) ?? subject]));
@@ -83,4 +114,25 @@ export function notifyOfChanges(notifier: Notifier, workspace: Workspace, onClic
       () => onClick({ kind, id, fingerprint }),
     );
   });
+}
+
+/** The other endings are the user's own doing, or mend themselves. */
+const TITLES: Partial<Record<TaskRun['status'], string>> = {
+  succeeded: 'Finished',
+  'needs-attention': 'Needs attention',
+  failed: 'Failed',
+};
+
+function titleOf({ status, message, usage }: TaskRun, heldBy: Task['heldBy']): string | undefined {
+  if (status === 'failed' && heldBy === 'failures') return 'Paused after repeated failures';
+  // Neither is tried again, so the work would be missing without a word.
+  const isLost = status === 'offline' ? usage.outputTokens > 0 : status === 'interrupted' && message.startsWith(SLEPT);
+  return isLost ? 'Cut short' : TITLES[status];
+}
+
+/** What a notification says of a run that has ended, if there is to be one. */
+export function noticeOfRun(run: TaskRun, heldBy: Task['heldBy']): { title: string; body: string } | undefined {
+  const title = titleOf(run, heldBy);
+  const body = run.missingGrants.length > 0 ? `It may not use ${run.missingGrants.join(', ')}.` : run.message;
+  return title ? { title: `${title}: ${shortLine(run.taskName, 60)}`, body } : undefined;
 }

@@ -3,9 +3,8 @@ import { messageOf } from '../../shared/errors.ts';
 import type { Reveal } from '../../shared/ipc.ts';
 import type { Context } from './handlers/context.ts';
 import type { Notice, Notifier } from './notifications.ts';
-import { noticeOfRun } from './run-notice.ts';
-import { trayFacts } from './tray/facts.ts';
-import { type TrayAction, trayModel } from './tray/model.ts';
+import { noticeOfRun } from './notifications.ts';
+import { type TrayAction, trayFacts, trayModel } from './tray/model.ts';
 import { createTray } from './tray/tray.ts';
 import { pageSettled, showWindow } from './window.ts';
 
@@ -66,7 +65,7 @@ export function startScheduling(
   }
 
   function tellOfTask(taskKey: string, notice: Notice, runId?: number): void {
-    const schedule = scheduler.ledger.schedules.get(taskKey);
+    const schedule = scheduler.scheduleStore.schedules.get(taskKey);
     const workspaceId = workspaces.idOf(schedule?.layer === 'workspace' ? schedule.scope : null);
     const open = () => reveal({ workspaceId, target: { view: 'tasks', taskKey, runId } });
     notifier.notify({ ...redactor.value(notice), subject: taskKey }, open);
@@ -92,7 +91,7 @@ export function startScheduling(
   scheduler.on('waiting', ({ key, id, reason }) => tellOfTask(key, { title: `Waiting: ${id}`, body: reason }));
   scheduler.on('ended', (run) => {
     log.write(run.status === 'failed' ? 'error' : 'info', `Task ${run.taskId}, run ${run.id}: ${run.status}`);
-    const notice = noticeOfRun(run, scheduler.ledger.schedules.get(run.taskKey)?.heldBy ?? null);
+    const notice = noticeOfRun(run, scheduler.scheduleStore.schedules.get(run.taskKey)?.heldBy ?? null);
     if (!problem) notifier.withdraw(CANNOT_RUN);
     if (notice) tellOfTask(run.taskKey, { ...notice, isRoutine: run.status === 'succeeded' }, run.id);
   });

@@ -1,14 +1,14 @@
 import { DotdeckError, messageOf } from '../../shared/errors.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
 import type { WorkspaceList } from '../workspaces/workspace-list.ts';
+import { workspaceOf } from './eligibility.ts';
 import type { Execute } from './execute.ts';
 import type { Job } from './job.ts';
-import { prepareJob } from './prepare.ts';
+import { prepareJob } from './job.ts';
 import { NO_OUTCOME, type RunOutcome } from './runs.ts';
 import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
-import { SLEPT, watchForSleep } from './sleep.ts';
-import { workspaceOf } from './verdict.ts';
+import { SLEPT, watchForSleep } from './timing.ts';
 
 interface ActiveRun {
   job: Job;
@@ -20,15 +20,15 @@ interface ActiveRun {
   ended: Promise<TaskRun>;
 }
 
-export interface Started {
+export interface StartedRun {
   run: TaskRun;
   ended: Promise<TaskRun>;
 }
 
 /** The runs of this process, from the last look at the files to the record of how each ended. */
 export class ActiveRuns {
-  readonly #ledger: ScheduleStore;
-  readonly #places: WorkspaceList;
+  readonly #scheduleStore: ScheduleStore;
+  readonly #workspaces: WorkspaceList;
   readonly #execute: Execute;
   readonly #onEnd: (run: TaskRun) => void;
   /** By schedule key. */
@@ -37,9 +37,14 @@ export class ActiveRuns {
   readonly #unrecorded = new Map<TaskRun, RunOutcome>();
   #isClosed = false;
 
-  constructor(ledger: ScheduleStore, places: WorkspaceList, execute: Execute, onEnd: (run: TaskRun) => void) {
-    this.#ledger = ledger;
-    this.#places = places;
+  constructor(
+    scheduleStore: ScheduleStore,
+    workspaces: WorkspaceList,
+    execute: Execute,
+    onEnd: (run: TaskRun) => void,
+  ) {
+    this.#scheduleStore = scheduleStore;
+    this.#workspaces = workspaces;
     this.#execute = execute;
     this.#onEnd = onEnd;
   }
@@ -55,10 +60,10 @@ export class ActiveRuns {
   async start(
     stale: StoredSchedule,
     claim: (schedule: StoredSchedule) => TaskRun | undefined,
-  ): Promise<Started | undefined> {
-    const { store } = this.#ledger.services;
+  ): Promise<StartedRun | undefined> {
+    const { store } = this.#scheduleStore.services;
     const { generation } = store;
-    const toJob = await prepareJob(stale, this.#ledger, this.#places);
+    const toJob = await prepareJob(stale, this.#scheduleStore, this.#workspaces);
     const job = this.#isClosed || store.generation !== generation ? undefined : toJob();
     const run = job && claim(job.schedule);
     return job && run && { run, ended: this.#perform(job, run) };
@@ -71,7 +76,7 @@ export class ActiveRuns {
 
   /** Ends the runs that another database holds the claim for, since nothing keeps a second from starting beside them. */
   async stopStranded(): Promise<void> {
-    const { generation } = this.#ledger.services.store;
+    const { generation } = this.#scheduleStore.services.store;
     const reason = new DotdeckError('stopped', 'The database was moved away or replaced during this run.');
     const stranded = [...this.#active].filter(([, active]) => active.generation !== generation);
     await Promise.all(stranded.map(([key]) => this.stop(key, reason)));
@@ -82,11 +87,11 @@ export class ActiveRuns {
     void this.stopStranded();
     for (const [key, { job }] of this.#active) {
       const { approval, schedule } = job;
-      const protocol = this.#places.servedAt(workspaceOf(schedule))?.workspace.state.activation?.resolution.config
+      const protocol = this.#workspaces.servedAt(workspaceOf(schedule))?.workspace.state.activation?.resolution.config
         .protocol;
       const policy = schedule.layer === 'global' ? protocol?.globalTaskTrust : protocol?.workspaceTaskTrust;
       const isApproved = () =>
-        this.#ledger.services.decisions
+        this.#scheduleStore.services.decisions
           .in(schedule.scope)
           .some(
             ({ kind, id, approvedFingerprint }) => kind === 'task' && id === schedule.taskId && approvedFingerprint,
@@ -103,7 +108,7 @@ export class ActiveRuns {
 
   recordEndings(): void {
     for (const [run, outcome] of this.#unrecorded) {
-      const recorded = this.#ledger.finish(run, outcome);
+      const recorded = this.#scheduleStore.finish(run, outcome);
       this.#unrecorded.delete(run);
       this.#onEnd(recorded);
     }
@@ -124,13 +129,13 @@ export class ActiveRuns {
 
   #perform(job: Job, run: TaskRun): Promise<TaskRun> {
     const stop = new AbortController();
-    const hasSlept = watchForSleep(this.#ledger.surroundings.now);
-    const ended = this.#execute(job, run, this.#ledger, stop.signal)
+    const hasSlept = watchForSleep(this.#scheduleStore.system.now);
+    const ended = this.#execute(job, run, this.#scheduleStore, stop.signal)
       .catch(
         (error): RunOutcome => ({
           ...NO_OUTCOME,
           status: 'failed',
-          message: this.#ledger.services.environment.redactor.text(messageOf(error)),
+          message: this.#scheduleStore.services.environment.redactor.text(messageOf(error)),
         }),
       )
       .then((outcome) => {
@@ -146,9 +151,15 @@ export class ActiveRuns {
           // The next tick tries again.
           if (!(error instanceof DotdeckError)) throw error;
         }
-        return { ...run, ...final, finishedAt: this.#ledger.surroundings.now() };
+        return { ...run, ...final, finishedAt: this.#scheduleStore.system.now() };
       });
-    const active: ActiveRun = { job, generation: this.#ledger.services.store.generation, stop, slept: false, ended };
+    const active: ActiveRun = {
+      job,
+      generation: this.#scheduleStore.services.store.generation,
+      stop,
+      slept: false,
+      ended,
+    };
     this.#active.set(run.taskKey, active);
     return ended;
   }

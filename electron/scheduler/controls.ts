@@ -5,17 +5,31 @@ import type { Task, TaskDefinition, TaskRun } from '../../shared/tasks.ts';
 import { pickRunner } from '../agent/pick-runner.ts';
 import { setupFor } from '../agent/setup.ts';
 import { runInSlices } from '../base/slices.ts';
+import { taskReader } from '../protocol/kinds/task.ts';
+import { readMarkdownEntry } from '../protocol/readers/markdown-entry.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { type SkillRecord, toRecord, versionsIn } from '../trust/task-skills.ts';
 import { idForName } from '../workspaces/schedule-key.ts';
-import type { Started } from './active-runs.ts';
+import type { StartedRun } from './active-runs.ts';
+import { definitionOf, eligibilityOf, grantedTexts, grantedVersion, layerTasksOf } from './eligibility.ts';
 import { profileOf } from './job.ts';
-import { checkDefinition } from './own-schedule.ts';
 import { createSchedule, redefine } from './reconcile.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { StoredSchedule } from './schedules.ts';
-import { layerTasksOf } from './sighting.ts';
-import { grantedTexts, grantedVersion, verdictOn } from './verdict.ts';
+
+/** Holds a schedule of the user's own to the very rules of a task file, by reading it as one. */
+function checkDefinition({ prompt, ...keys }: TaskDefinition): TaskDefinition {
+  const refuse = (message: string) => new DotdeckError('invalid_value', message);
+  if (!keys.name.trim() || !prompt.trim()) throw refuse('A schedule needs a name and a prompt.');
+  const file = { layer: 'global', path: '', realPath: '', revision: '', strength: 0, fallbackId: 'own' } as const;
+  const {
+    entries: [entry],
+    diagnostics,
+  } = readMarkdownEntry(taskReader, file, `---\n${JSON.stringify(keys)}\n---\n${prompt}`);
+  if (entry?.kind !== 'task' || entry.state === 'invalid')
+    throw refuse(diagnostics.map(({ message }) => message).join(' '));
+  return definitionOf(entry);
+}
 
 function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
@@ -36,86 +50,86 @@ export class TaskControls {
   }
 
   /** Also while it is held; never while it is unapproved, disabled or broken. */
-  async run(key: string): Promise<Started> {
-    const { ledger, runner } = this.#scheduler;
-    ledger.recover();
-    const started = await runner.start(this.#find(key), (schedule) => ledger.claimNow(schedule));
+  async run(key: string): Promise<StartedRun> {
+    const { scheduleStore, activeRuns } = this.#scheduler;
+    scheduleStore.recover();
+    const started = await activeRuns.start(this.#find(key), (schedule) => scheduleStore.claimNow(schedule));
     if (!started) throw new DotdeckError('refused', 'The task changed just as it was to start. Try again.');
     this.#scheduler.emit('change');
     return started;
   }
 
   async stop(key: string): Promise<void> {
-    const ended = this.#scheduler.runner.stop(key);
+    const ended = this.#scheduler.activeRuns.stop(key);
     if (!ended) throw new DotdeckError('refused', 'This process is not running that task.');
     await ended;
   }
 
   pause(key: string): void {
     this.#write(() =>
-      this.#scheduler.ledger.schedules.update(this.#find(key).key, { heldBy: 'user', wantsStartup: false }),
+      this.#scheduler.scheduleStore.schedules.update(this.#find(key).key, { heldBy: 'user', wantsStartup: false }),
     );
   }
 
   /** A run of another process goes on, since only its own process can stop it. */
   async pauseAndStop(tasks: readonly Task[]): Promise<void> {
     for (const { key, actions } of tasks) if (actions.includes('pause')) this.pause(key);
-    await Promise.all(tasks.map(({ key }) => this.#scheduler.runner.stop(key)));
+    await Promise.all(tasks.map(({ key }) => this.#scheduler.activeRuns.stop(key)));
   }
 
   /** What was missed during the pause is not made up for. A schedule of another configuration moves to this one. */
   resume(key: string): void {
-    const { ledger } = this.#scheduler;
+    const { scheduleStore } = this.#scheduler;
     this.#write(() => {
       const schedule = this.#find(key);
-      const wasMissed = schedule.heldBy !== null && schedule.nextDueAt <= ledger.surroundings.now();
-      ledger.schedules.update(key, {
+      const wasMissed = schedule.heldBy !== null && schedule.nextDueAt <= scheduleStore.system.now();
+      scheduleStore.schedules.update(key, {
         heldBy: null,
         failures: 0,
-        configuration: ledger.configuration,
-        ...(wasMissed && ledger.plan(schedule)),
+        configuration: scheduleStore.configuration,
+        ...(wasMissed && scheduleStore.plan(schedule)),
       });
     });
   }
 
   /** Its history is kept. A task whose file comes back is scheduled again. */
   remove(key: string): void {
-    const { ledger, places, runner } = this.#scheduler;
-    if (verdictOn(this.#find(key), places, ledger.configuration).seen)
+    const { scheduleStore, workspaces, activeRuns } = this.#scheduler;
+    if (eligibilityOf(this.#find(key), workspaces, scheduleStore.configuration).fileTask)
       throw new DotdeckError('refused', "Delete or disable the task's file instead.");
-    this.#write(() => ledger.schedules.update(key, { isRetired: true }));
-    void runner.stop(key);
+    this.#write(() => scheduleStore.schedules.update(key, { isRetired: true }));
+    void activeRuns.stop(key);
   }
 
   pauseAll(paused: boolean): void {
     this.#write(() => {
-      this.#scheduler.ledger.registry.allPaused = paused;
+      this.#scheduler.scheduleStore.sharedState.allPaused = paused;
     });
   }
 
   /** Replaces the tools that it may use unattended. For a task that needs no approval, it accepts the workspace as it is. */
   async setGrants(key: string, written: readonly string[]): Promise<void> {
-    const { ledger, places } = this.#scheduler;
-    const { decisions, onDecision } = ledger.services;
+    const { scheduleStore, workspaces } = this.#scheduler;
+    const { decisions, onDecision } = scheduleStore.services;
     const grants = [...new Set(written.map(parseGrant))];
     const schedule = this.#find(key);
-    const { seen, place, definition } = verdictOn(schedule, places, ledger.configuration);
-    const approval = seen?.approval;
+    const { fileTask, served, definition } = eligibilityOf(schedule, workspaces, scheduleStore.configuration);
+    const approval = fileTask?.approval;
     if (schedule.origin === 'protocol' && approval?.state !== 'approved')
       throw new DotdeckError('refused', 'Only a task that is enabled and approved can be granted tools.');
     let skills: SkillRecord = {};
     let grantsFingerprint = approval ? grantedVersion(approval) : null;
-    if (approval?.policy !== 'prompt' && grants.length > 0 && place?.path) {
-      const own = await place.workspace.refresh();
+    if (approval?.policy !== 'prompt' && grants.length > 0 && served?.path) {
+      const own = await served.workspace.refresh();
       grantsFingerprint ??= grantedTexts(definition, own);
-      const { resolution } = await place.workspace.underProfile(profileOf(definition, own)).refresh();
-      skills = toRecord(await runInSlices(versionsIn(resolution)), ledger.services.environment.redactor);
+      const { resolution } = await served.workspace.underProfile(profileOf(definition, own)).refresh();
+      skills = toRecord(await runInSlices(versionsIn(resolution)), scheduleStore.services.environment.redactor);
     }
     this.#write(() => {
       if (approval?.policy === 'prompt') decisions.setGrants(approval, grants);
       else {
-        ledger.schedules.update(key, { grants, grantsFingerprint });
-        ledger.schedules.setSkills(key, skills);
+        scheduleStore.schedules.update(key, { grants, grantsFingerprint });
+        scheduleStore.schedules.setSkills(key, skills);
       }
       decisions.log({
         action: 'grant',
@@ -131,14 +145,14 @@ export class TaskControls {
 
   /** Keeps its tools, for the workspace as it is now. */
   accept(key: string): Promise<void> {
-    const { ledger, places } = this.#scheduler;
-    return this.setGrants(key, verdictOn(this.#find(key), places, ledger.configuration).grants);
+    const { scheduleStore, workspaces } = this.#scheduler;
+    return this.setGrants(key, eligibilityOf(this.#find(key), workspaces, scheduleStore.configuration).grants);
   }
 
   /** Makes a schedule of the user's own or, with a key, changes one. Gives its key. */
   save(workspace: string | null, key: string | null, written: TaskDefinition, grants: readonly string[]): string {
-    const { ledger, places } = this.#scheduler;
-    const { redactor } = ledger.services.environment;
+    const { scheduleStore, workspaces } = this.#scheduler;
+    const { redactor } = scheduleStore.services.environment;
     const definition = redactor.value(checkDefinition(written));
     if (redactor.holdsSecret(written.prompt))
       throw new DotdeckError(
@@ -149,23 +163,27 @@ export class TaskControls {
     const stored = key === null ? undefined : this.#find(key);
     if (stored?.origin === 'protocol')
       throw new DotdeckError('refused', 'This task is defined by its file. Edit that.');
-    const place = places.servedAt(stored?.layer === 'global' ? null : workspace);
-    const activation = place?.workspace.state.activation;
+    const served = workspaces.servedAt(stored?.layer === 'global' ? null : workspace);
+    const activation = served?.workspace.state.activation;
     if (activation && !profileOf(definition, activation))
-      pickRunner().selectModel(setupFor(activation, definition.profileId), activation, ledger.services.environment);
+      pickRunner().selectModel(
+        setupFor(activation, definition.profileId),
+        activation,
+        scheduleStore.services.environment,
+      );
     // An edit that leaves the tools and the profile alone accepts no change in the workspace.
     const isAsGranted =
       stored?.definition.profileId === definition.profileId &&
       isDeepStrictEqual(stored.grants.toSorted(), checkedGrants.toSorted());
     const accepted =
-      !isAsGranted && checkedGrants.length > 0 && place?.path && activation
+      !isAsGranted && checkedGrants.length > 0 && served?.path && activation
         ? { texts: grantedTexts(definition, activation), skills: runToEnd(versionsIn(activation.resolution)) }
         : undefined;
 
     return this.#write(() => {
       const taken = [
-        ...ledger.schedules.in(workspace).map(({ taskId }) => taskId),
-        ...(place ? layerTasksOf(place).tasks.keys() : []),
+        ...scheduleStore.schedules.in(workspace).map(({ taskId }) => taskId),
+        ...(served ? layerTasksOf(served).tasks.keys() : []),
       ];
       const identity = {
         origin: 'user',
@@ -174,37 +192,41 @@ export class TaskControls {
         path: null,
       } as const;
       const saved =
-        stored?.key ?? createSchedule(ledger, { ...identity, taskId: idForName(definition.name, taken) }, definition);
-      if (stored) redefine(ledger, stored, definition, null);
-      ledger.schedules.update(saved, { grants: checkedGrants, ...(accepted && { grantsFingerprint: accepted.texts }) });
-      if (accepted) ledger.schedules.setSkills(saved, toRecord(accepted.skills, redactor));
+        stored?.key ??
+        createSchedule(scheduleStore, { ...identity, taskId: idForName(definition.name, taken) }, definition);
+      if (stored) redefine(scheduleStore, stored, definition, null);
+      scheduleStore.schedules.update(saved, {
+        grants: checkedGrants,
+        ...(accepted && { grantsFingerprint: accepted.texts }),
+      });
+      if (accepted) scheduleStore.schedules.setSkills(saved, toRecord(accepted.skills, redactor));
       return saved;
     });
   }
 
   /** Latest first: of the workspace's tasks and the global ones that `select` picks, deleted ones too. */
   history(workspace: string | null, select: (schedule: StoredSchedule) => boolean = () => true): TaskRun[] {
-    const { schedules, runs } = this.#scheduler.ledger;
+    const { schedules, runs } = this.#scheduler.scheduleStore;
     const all = [...new Set([workspace, null])].flatMap((path) => schedules.in(path));
     return runs.history(all.filter(select).map(({ key }) => key));
   }
 
   transcript(runId: number): { items: Item[]; contexts: Record<string, ModelContext> } {
-    const { ledger } = this.#scheduler;
-    const { items } = ledger.transcriptOf(runId);
+    const { scheduleStore } = this.#scheduler;
+    const { items } = scheduleStore.transcriptOf(runId);
     const contextIds = items.flatMap((item) => (item.type === 'answer' ? [item.contextId] : []));
-    return { items, contexts: ledger.runs.contexts(ledger.runs.sessionOf(runId), contextIds) };
+    return { items, contexts: scheduleStore.runs.contexts(scheduleStore.runs.sessionOf(runId), contextIds) };
   }
 
   #find(key: string): StoredSchedule {
-    const schedule = this.#scheduler.ledger.schedules.get(key);
+    const schedule = this.#scheduler.scheduleStore.schedules.get(key);
     if (schedule && !schedule.isRetired) return schedule;
     const reason = this.#scheduler.list().find((task) => task.key === key)?.reason;
     throw new DotdeckError('refused', `This task has no schedule. ${reason ?? 'It was deleted.'}`);
   }
 
   #write<T>(work: () => T): T {
-    const result = this.#scheduler.ledger.services.store.writeDurably(work);
+    const result = this.#scheduler.scheduleStore.services.store.writeDurably(work);
     this.#scheduler.emit('change');
     return result;
   }

@@ -2,9 +2,9 @@ import { setTimeout } from 'node:timers/promises';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { WorkspaceList } from '../workspaces/workspace-list.ts';
 import type { ActiveRuns } from './active-runs.ts';
+import { eligibilityOf } from './eligibility.ts';
 import { MAX_RUNS_AT_ONCE, type ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
-import { verdictOn } from './verdict.ts';
 
 export interface WaitingTask {
   key: string;
@@ -12,10 +12,10 @@ export interface WaitingTask {
   reason: string;
 }
 
-interface Parts {
-  ledger: ScheduleStore;
-  places: WorkspaceList;
-  runner: ActiveRuns;
+interface DispatcherOptions {
+  scheduleStore: ScheduleStore;
+  workspaces: WorkspaceList;
+  activeRuns: ActiveRuns;
   onChange(): void;
   onWaiting(task: WaitingTask): void;
 }
@@ -27,26 +27,26 @@ const SLOT_POLL_MS = 100;
 export class Dispatcher {
   /** By key, why a due task could not be started here. */
   readonly waiting = new Map<string, { reason: string; since: number }>();
-  readonly #parts: Parts;
+  readonly #options: DispatcherOptions;
   /** Overdue tasks that may not run. They can stay so for months, and are not judged again until something changes. */
   readonly #blocked = new Set<string>();
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
   }
 
-  judgeAgain(): void {
+  recheckBlocked(): void {
     this.#blocked.clear();
   }
 
   /** Marks the tasks that have `runOnStartup` as wanting a run, unless a scheduler is already alive. */
   requestStartupRuns(): void {
-    const { ledger, places } = this.#parts;
-    const { schedules, registry, configuration } = ledger;
-    if (registry.hasLiveScheduler(configuration)) return;
-    for (const schedule of places.served().flatMap(({ path }) => schedules.in(path))) {
-      const { definition, obstacle } = verdictOn(schedule, places, configuration);
-      const wantsStartup = definition.runOnStartup && !obstacle && !schedule.heldBy && !registry.allPaused;
+    const { scheduleStore, workspaces } = this.#options;
+    const { schedules, sharedState, configuration } = scheduleStore;
+    if (sharedState.hasLiveScheduler(configuration)) return;
+    for (const schedule of workspaces.served().flatMap(({ path }) => schedules.in(path))) {
+      const { definition, blockedBy } = eligibilityOf(schedule, workspaces, configuration);
+      const wantsStartup = definition.runOnStartup && !blockedBy && !schedule.heldBy && !sharedState.allPaused;
       if (schedule.configuration === configuration && wantsStartup !== schedule.wantsStartup)
         schedules.update(schedule.key, { wantsStartup });
     }
@@ -54,12 +54,12 @@ export class Dispatcher {
 
   /** Returns once the runs have started, with the keys of those that found no room. */
   async startDue(withStartup: boolean, among?: ReadonlySet<string>): Promise<string[]> {
-    const { schedules, runs, registry, configuration, surroundings } = this.#parts.ledger;
+    const { schedules, runs, sharedState, configuration, system } = this.#options.scheduleStore;
     const keys = schedules
-      .dueKeys(configuration, surroundings.now(), withStartup)
+      .dueKeys(configuration, system.now(), withStartup)
       .filter((key) => !this.#blocked.has(key) && (among?.has(key) ?? true));
-    if (keys.length === 0 || registry.allPaused) return [];
-    const crowdedOut: string[] = [];
+    if (keys.length === 0 || sharedState.allPaused) return [];
+    const withoutRoom: string[] = [];
     let running = runs.running();
     for (const key of keys) {
       if (running.some((run) => run.key === key) || this.#hasJustTried(key)) continue;
@@ -67,9 +67,9 @@ export class Dispatcher {
       const hasStarted = hasRoom && (await this.#start(key, withStartup));
       if (hasRoom) running = runs.running();
       // Another process may have taken the last place while the files were read.
-      if (!hasStarted && running.length >= MAX_RUNS_AT_ONCE) crowdedOut.push(key);
+      if (!hasStarted && running.length >= MAX_RUNS_AT_ONCE) withoutRoom.push(key);
     }
-    return crowdedOut;
+    return withoutRoom;
   }
 
   /** Runs what is due now, each once, waiting for room where this or another process has taken it all. */
@@ -78,33 +78,33 @@ export class Dispatcher {
     while (left.some((key) => this.#unblocked(key))) {
       await setTimeout(SLOT_POLL_MS);
       if (isClosed()) break;
-      this.#parts.ledger.recover();
+      this.#options.scheduleStore.recover();
       left = await this.startDue(withStartup, new Set(left));
     }
-    await this.#parts.runner.idle();
+    await this.#options.activeRuns.idle();
   }
 
   #hasJustTried(key: string): boolean {
     const since = this.waiting.get(key)?.since;
-    return since !== undefined && Math.abs(this.#parts.ledger.surroundings.now() - since) < RETRY_WAITING_MS;
+    return since !== undefined && Math.abs(this.#options.scheduleStore.system.now() - since) < RETRY_WAITING_MS;
   }
 
   /** The schedule, unless something stands in its way. */
   #unblocked(key: string): StoredSchedule | undefined {
-    const { places, ledger } = this.#parts;
-    const schedule = ledger.schedules.get(key);
-    if (schedule && !verdictOn(schedule, places, ledger.configuration).obstacle) return schedule;
+    const { workspaces, scheduleStore } = this.#options;
+    const schedule = scheduleStore.schedules.get(key);
+    if (schedule && !eligibilityOf(schedule, workspaces, scheduleStore.configuration).blockedBy) return schedule;
     this.#blocked.add(key);
     return undefined;
   }
 
   /** True if it started. */
   async #start(key: string, withStartup: boolean): Promise<boolean> {
-    const { ledger, runner, onChange, onWaiting } = this.#parts;
+    const { scheduleStore, activeRuns, onChange, onWaiting } = this.#options;
     const schedule = this.#unblocked(key);
     if (!schedule) return false;
     try {
-      const started = await runner.start(schedule, () => ledger.claimDue(key, withStartup));
+      const started = await activeRuns.start(schedule, () => scheduleStore.claimDue(key, withStartup));
       this.waiting.delete(key);
       onChange();
       return started !== undefined;
@@ -113,10 +113,10 @@ export class Dispatcher {
       // One that the files have just paused says so itself, and goes on as soon as they allow.
       if (!this.#unblocked(key)) return false;
       const [reason, before] = [
-        ledger.services.environment.redactor.text(error.message),
+        scheduleStore.services.environment.redactor.text(error.message),
         this.waiting.get(key)?.reason,
       ];
-      this.waiting.set(key, { reason, since: ledger.surroundings.now() });
+      this.waiting.set(key, { reason, since: scheduleStore.system.now() });
       if (reason !== before) {
         onWaiting({ key, id: schedule.taskId, reason });
         onChange();

@@ -7,7 +7,12 @@ import type { RunOutcome } from './runs.ts';
 import type { ScheduleStore } from './schedule-store.ts';
 import { MINUTE } from './timing.ts';
 
-export type Execute = (job: Job, run: TaskRun, ledger: ScheduleStore, signal: AbortSignal) => Promise<RunOutcome>;
+export type Execute = (
+  job: Job,
+  run: TaskRun,
+  scheduleStore: ScheduleStore,
+  signal: AbortSignal,
+) => Promise<RunOutcome>;
 
 const MAX_MESSAGE_LENGTH = 500;
 /** By the code of what ended the run. Anything else is a failure. */
@@ -34,24 +39,24 @@ function outcomeOf({ status, problem, reasons, text, usage, missingGrants }: Tur
 
 /** Runs the agent on a task's prompt, with a fresh context and nobody to ask. */
 export const runAgentOn: Execute = async (
-  { schedule, definition, grants, stage, activation, plan, checkSkill },
+  { schedule, definition, grants, workspace, activation, setup, checkSkill },
   run,
-  ledger,
+  scheduleStore,
   signal,
 ) => {
   const limit = new AbortController();
   const tooLong = new DotdeckError('time_limit', `It reached its time limit of ${definition.timeoutMinutes} min.`);
   const timer = setTimeout(() => limit.abort(tooLong), definition.timeoutMinutes * MINUTE);
   try {
-    const transcript = ledger.transcriptOf(run.id);
+    const transcript = scheduleStore.transcriptOf(run.id);
     const lastSuccess = schedule.lastSuccessAt === null ? 'never' : new Date(schedule.lastSuccessAt).toISOString();
-    const runner = pickRunner();
-    const { effort } = runner.selectModel(plan, activation, ledger.services.environment);
+    const activeRuns = pickRunner();
+    const { effort } = activeRuns.selectModel(setup, activation, scheduleStore.services.environment);
     const result = await runTurn({
-      services: ledger.services,
-      workspace: stage,
+      services: scheduleStore.services,
+      workspace,
       activation,
-      setup: plan,
+      setup,
       transcript,
       message: { text: definition.prompt, effort },
       checkSkill,
@@ -63,7 +68,7 @@ export const runAgentOn: Execute = async (
         `This is run ${run.id}, of a scheduled task. Nobody is there to answer questions.`,
         `The task last succeeded: ${lastSuccess}`,
       ],
-      conversation: runner.startConversation(),
+      conversation: activeRuns.startConversation(),
       scratchName: `task ${schedule.taskId}`,
     });
     return outcomeOf(result);

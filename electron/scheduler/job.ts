@@ -1,14 +1,21 @@
+// A job is prepared just before a run is claimed, and fixes what that run may use.
 import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { pickRunner } from '../agent/pick-runner.ts';
 import { type AgentSetup, setupFor } from '../agent/setup.ts';
+import { runInSlices } from '../base/slices.ts';
+import { endOrphans } from '../processes/orphans.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { expandableTexts } from '../protocol/kinds/index.ts';
 import { PROMPT_KINDS } from '../protocol/kinds/prompt.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
 import type { Activation, EntryApproval } from '../trust/activation.ts';
+import { byId, type SkillRecord, stateOf, versionOf } from '../trust/task-skills.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
+import type { WorkspaceList } from '../workspaces/workspace-list.ts';
+import { eligibilityOf, workspaceOf } from './eligibility.ts';
+import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
 
 /** All that one run needs, fixed at the moment of its claim. */
@@ -18,9 +25,9 @@ export interface Job {
   grants: string[];
   /** The verdict that lets it run; absent for one of the user's own. */
   approval: EntryApproval | undefined;
-  stage: Workspace;
+  workspace: Workspace;
   activation: Activation;
-  plan: AgentSetup;
+  setup: AgentSetup;
   /** Null if the run may load this skill as it is now; otherwise the reason why not. */
   checkSkill(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
 }
@@ -31,24 +38,24 @@ export function profileOf({ profileId }: TaskDefinition, { resolution }: Activat
 }
 
 /** Throws a `DotdeckError` that says why this process cannot run the task, as when it lacks a variable. */
-export function planTask(
+export function setUpTask(
   definition: TaskDefinition,
   grants: string[],
   activation: Activation,
   environment: Environment,
 ): AgentSetup {
-  const plan = setupFor(activation, profileOf(definition, activation) ? null : definition.profileId);
-  pickRunner().assertReady(plan, activation, environment);
+  const setup = setupFor(activation, profileOf(definition, activation) ? null : definition.profileId);
+  pickRunner().assertReady(setup, activation, environment);
   const granted = effective(activation.entries, 'mcp-server').filter(({ id }) =>
     grants.some((grant) => grant.startsWith(`${id}.`)),
   );
   const missing = environment.missing(granted.flatMap(expandableTexts));
   if (missing.length > 0) throw new MissingEnvironment(missing);
-  return plan;
+  return setup;
 }
 
 /** A profile reads the workspace again, by its own settings. It may not bring in text that the approval did not cover. */
-export function assertCoveredBy(approved: Activation, underProfile: Activation): void {
+function assertCoveredBy(approved: Activation, underProfile: Activation): void {
   const textsOf = ({ entries }: Activation) =>
     [...PROMPT_KINDS, 'agent' as const]
       .flatMap((kind) => effective(entries, kind))
@@ -59,4 +66,119 @@ export function assertCoveredBy(approved: Activation, underProfile: Activation):
   );
   if (extra)
     throw new DotdeckError('refused', `Its profile would add ${extra.source.path}, which its approval does not cover.`);
+}
+
+function check(key: string, scheduleStore: ScheduleStore, workspaces: WorkspaceList) {
+  const schedule = scheduleStore.schedules.get(key);
+  const eligibility = schedule && eligibilityOf(schedule, workspaces, scheduleStore.configuration);
+  const activation = eligibility?.served?.workspace.state.activation;
+  if (!schedule || !eligibility?.served || !activation || eligibility.blockedBy)
+    throw new DotdeckError('refused', eligibility?.blockedBy?.reason ?? 'It has no schedule.');
+  return { ...eligibility, schedule, served: eligibility.served, activation };
+}
+
+/**
+ * Reads the files and approvals again. The function that it gives makes the last check with nothing awaited, so that
+ * what is checked is what is claimed; it gives no job if the task changed meanwhile. Either throws a `DotdeckError` that
+ * says why the task may not, or cannot, run here.
+ */
+export async function prepareJob(
+  stale: StoredSchedule,
+  scheduleStore: ScheduleStore,
+  workspaces: WorkspaceList,
+): Promise<() => Job | undefined> {
+  const { environment } = scheduleStore.services;
+  await environment.ready;
+  // Whether a global task is shadowed depends on the workspaces.
+  if (stale.layer === 'global') await workspaces.refreshServed(({ path }) => path !== null);
+  await workspaces.refreshServed(({ path }) => path === workspaceOf(stale));
+  const first = check(stale.key, scheduleStore, workspaces);
+  const workspace = first.served.workspace.underProfile(profileOf(first.definition, first.activation));
+  const underProfile = workspace === first.served.workspace ? undefined : await workspace.refresh();
+  // The task's last run may have lost its owner, and left a command running.
+  await endOrphans(scheduleStore.services.store);
+
+  return () => {
+    const {
+      schedule,
+      definition,
+      grants,
+      fileTask,
+      activation: approved,
+    } = check(stale.key, scheduleStore, workspaces);
+    if (definition.profileId !== first.definition.profileId) return undefined;
+    if (underProfile && fileTask) assertCoveredBy(approved, underProfile);
+    const activation = underProfile ?? approved;
+    const setup = setUpTask(definition, grants, activation, environment);
+    const task = { schedule, grants, approval: fileTask?.approval };
+    return { ...task, definition, workspace, activation, ...guardSkills(task, setup, scheduleStore) };
+  };
+}
+
+interface GrantedTask {
+  schedule: StoredSchedule;
+  approval: EntryApproval | undefined;
+  grants: string[];
+}
+
+/**
+ * The record is the approval's or, for a task that needs none, that of its grants. With neither there is none, since
+ * such a task runs whatever the workspace says, with the reading tools alone.
+ */
+function skillRecordOf(
+  { schedule, approval, grants }: GrantedTask,
+  { services: { decisions }, schedules }: ScheduleStore,
+) {
+  if (schedule.layer !== 'workspace') return undefined;
+  if (approval?.policy === 'prompt')
+    return {
+      read: () => decisions.skills(approval),
+      write: (record: SkillRecord) => decisions.setSkills(approval, record),
+      event: 'this task was approved',
+      remedy: `Review it in Tasks, or with "dotdeck trust show task ${schedule.taskId}".`,
+    };
+  if (grants.length === 0) return undefined;
+  return {
+    read: () => schedules.skills(schedule.key),
+    write: (record: SkillRecord) => schedules.setSkills(schedule.key, record),
+    event: "this task's tools were granted",
+    remedy: 'Look at it, then accept it in Tasks, or grant the tools again with "dotdeck tasks grant".',
+  };
+}
+
+/** Those that its runs were refused, and that the user has not accepted since. */
+export function refusedSkills(task: GrantedTask, scheduleStore: ScheduleStore): string[] {
+  return skillRecordOf(task, scheduleStore)?.read().refused ?? [];
+}
+
+/** The plan with no description that the user has not seen, and the check that a run makes as it loads a skill. */
+function guardSkills(
+  task: GrantedTask,
+  setup: AgentSetup,
+  scheduleStore: ScheduleStore,
+): Pick<Job, 'setup' | 'checkSkill'> {
+  const holder = skillRecordOf(task, scheduleStore);
+  if (!holder) return { setup, checkSkill: async () => null };
+  const record = holder.read();
+  const recorded = byId(record);
+  const skills = setup.skills.map((skill) =>
+    skill.source.layer === 'workspace' && record.versions
+      ? { ...skill, fields: { ...skill.fields, description: recorded.get(skill.id)?.description ?? '' } }
+      : skill,
+  );
+
+  const checkSkill: Job['checkSkill'] = async (skill) => {
+    if (skill.source.layer !== 'workspace') return null;
+    const version = await runInSlices(versionOf(skill, task.schedule.scope));
+    const state = stateOf(version, recorded.get(skill.id));
+    if (state === 'approved') return null;
+    scheduleStore.services.store.write(() => {
+      const latest = holder.read();
+      const isAcceptedNow = stateOf(version, byId(latest).get(skill.id)) === 'approved';
+      if (!isAcceptedNow) holder.write({ ...latest, refused: [...new Set([...(latest.refused ?? []), skill.id])] });
+    });
+    const how = state === 'unrecorded' ? 'was not recorded when' : 'has changed since';
+    return `The skill "${skill.id}" ${how} ${holder.event}, so it was not loaded. ${holder.remedy}`;
+  };
+  return { setup: { ...setup, skills }, checkSkill };
 }

@@ -5,16 +5,22 @@ import type { Task, TaskAction, TaskDefinition } from '../../shared/tasks.ts';
 import { effective } from '../protocol/entry.ts';
 import { scheduleKey } from '../workspaces/schedule-key.ts';
 import type { WorkspaceHandle, WorkspaceList } from '../workspaces/workspace-list.ts';
-import { planTask, profileOf } from './job.ts';
+import {
+  definitionOf,
+  eligibilityOf,
+  type FileTask,
+  type LayerTasks,
+  layerTasksOf,
+  TEXTS_CHANGED,
+  workspaceTasksWithId,
+} from './eligibility.ts';
+import { profileOf, refusedSkills, setUpTask } from './job.ts';
 import { FAILURES_BEFORE_PAUSE, MAX_RUNS_AT_ONCE, type ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
-import { definitionOf, type LayerTasks, layerTasksOf, type SeenTask } from './sighting.ts';
-import { refusedSkills } from './skills.ts';
-import { namesakes, TEXTS_CHANGED, verdictOn } from './verdict.ts';
 
 export interface ListingContext {
-  ledger: ScheduleStore;
-  places: WorkspaceList;
+  scheduleStore: ScheduleStore;
+  workspaces: WorkspaceList;
   /** By key, why a due task could not be started here. */
   waiting: ReadonlyMap<string, { reason: string }>;
   /** By key, why a run cannot end by itself. */
@@ -24,42 +30,42 @@ export interface ListingContext {
 }
 
 const ALL_PAUSED = 'All tasks are paused. Turn Pause all off in the app, or run "dotdeck tasks resume --all".';
-const NO_ROOM = `It is due, but suspended processes hold all ${MAX_RUNS_AT_ONCE} places for runs.`;
+const NO_ROOM = `It is due, but suspended processes hold all ${MAX_RUNS_AT_ONCE} slots for runs.`;
 const HOLDS = { user: 'You paused it.', failures: `It failed ${FAILURES_BEFORE_PAUSE} times in a row.` };
 
-function approvalOf(seen: SeenTask | undefined): Task['approval'] {
-  const approval = seen?.approval;
+function approvalOf(fileTask: FileTask | undefined): Task['approval'] {
+  const approval = fileTask?.approval;
   return approval?.policy === 'prompt'
     ? { kind: 'task', id: approval.entry.id, fingerprint: approval.fingerprint, state: approval.state }
     : null;
 }
 
-function noteOn(taskId: string, { path }: WorkspaceHandle, places: WorkspaceList): string | null {
-  const disabled = namesakes(taskId, places).find(
+function noteOn(taskId: string, { path }: WorkspaceHandle, workspaces: WorkspaceList): string | null {
+  const disabled = workspaceTasksWithId(taskId, workspaces).find(
     (each) => each.task.entry.state === 'disabled' && (path === null || path === each.path),
   );
-  const global = places.servedAt(null);
+  const global = workspaces.servedAt(null);
   if (!disabled || !global || !layerTasksOf(global).tasks.has(taskId)) return null;
   return `It is disabled in ${disabled.path}, but the global task with this ID still runs: a workspace cannot switch off your own schedule.`;
 }
 
 /** A task that has no schedule, because it has never been both enabled and trusted. */
-function unscheduled(seen: SeenTask, place: WorkspaceHandle, places: WorkspaceList): Task {
-  const { layer, scope } = layerTasksOf(place);
-  const { id, source } = seen.entry;
-  const approval = approvalOf(seen);
+function unscheduled(fileTask: FileTask, served: WorkspaceHandle, workspaces: WorkspaceList): Task {
+  const { layer, scope } = layerTasksOf(served);
+  const { id, source } = fileTask.entry;
+  const approval = approvalOf(fileTask);
   return {
-    ...definitionOf(seen.entry),
+    ...definitionOf(fileTask.entry),
     key: scheduleKey('protocol', layer, scope ?? '', id),
     id,
     origin: 'protocol',
     layer,
-    workspace: place.path,
+    workspace: served.path,
     path: source.path,
     state: awaitsReview(approval) ? 'pending' : 'paused',
-    reason: seen.obstacle?.reason ?? null,
-    note: noteOn(id, place, places),
-    needsAttention: awaitsReview(approval) || seen.obstacle?.isFault === true,
+    reason: fileTask.blockedBy?.reason ?? null,
+    note: noteOn(id, served, workspaces),
+    needsAttention: awaitsReview(approval) || fileTask.blockedBy?.isFault === true,
     heldBy: null,
     actions: [],
     nextRunAt: null,
@@ -84,7 +90,7 @@ function problemFinder(
   const find = (definition: TaskDefinition, grants: string[]) => {
     try {
       if (activation && !profileOf(definition, activation))
-        planTask(definition, grants, activation, services.environment);
+        setUpTask(definition, grants, activation, services.environment);
       return null;
     } catch (error) {
       if (error instanceof DotdeckError) return error.message;
@@ -104,43 +110,47 @@ function problemFinder(
 
 /** One workspace's tasks, or the global layer's, by ID. */
 export function listTasks(
-  place: WorkspaceHandle,
-  { ledger, places, waiting, stuck, runningHere }: ListingContext,
+  served: WorkspaceHandle,
+  { scheduleStore, workspaces, waiting, stuck, runningHere }: ListingContext,
 ): Task[] {
-  const { scope, unread, tasks: seenTasks } = layerTasksOf(place);
-  const { allPaused } = ledger.registry;
-  const problemWith = problemFinder(layerTasksOf(place), ledger);
-  const schedules = ledger.schedules
-    .in(place.path)
+  const { scope, unread, tasks: fileTasks } = layerTasksOf(served);
+  const { allPaused } = scheduleStore.sharedState;
+  const problemWith = problemFinder(layerTasksOf(served), scheduleStore);
+  const schedules = scheduleStore.schedules
+    .in(served.path)
     .filter((each) => !each.isRetired && (each.origin === 'user' || each.scope === scope || unread));
 
   const describe = (schedule: StoredSchedule): Task => {
     const { key, taskId: id, origin, layer, path } = schedule;
-    const { seen, definition, grants, obstacle } = verdictOn(schedule, places, ledger.configuration);
+    const { fileTask, definition, grants, blockedBy } = eligibilityOf(
+      schedule,
+      workspaces,
+      scheduleStore.configuration,
+    );
     const hold = schedule.heldBy ? HOLDS[schedule.heldBy] : allPaused ? ALL_PAUSED : null;
-    const pause = obstacle?.reason ?? stuck.get(key) ?? hold;
-    const isDue = schedule.wantsStartup || schedule.nextDueAt <= ledger.surroundings.now();
+    const pause = blockedBy?.reason ?? stuck.get(key) ?? hold;
+    const isDue = schedule.wantsStartup || schedule.nextDueAt <= scheduleStore.system.now();
     const wait = isDue ? (stuck.size >= MAX_RUNS_AT_ONCE ? NO_ROOM : waiting.get(key)?.reason) : null;
     const problem = pause ? null : (problemWith(definition, grants) ?? wait ?? null);
-    const heldBy = schedule.configuration === ledger.configuration ? schedule.heldBy : 'configuration';
+    const heldBy = schedule.configuration === scheduleStore.configuration ? schedule.heldBy : 'configuration';
     // Another configuration's, which is due and has no scheduler: it would wait for ever, and nobody would know.
     const isAbandoned =
       heldBy === 'configuration' &&
       isDue &&
       !schedule.heldBy &&
-      !seen?.obstacle &&
+      !fileTask?.blockedBy &&
       !allPaused &&
-      !ledger.registry.hasLiveScheduler(schedule.configuration);
-    const [approval, recent] = [approvalOf(seen), ledger.runs.recent(key)];
+      !scheduleStore.sharedState.hasLiveScheduler(schedule.configuration);
+    const [approval, recent] = [approvalOf(fileTask), scheduleStore.runs.recent(key)];
     const last = recent[0]?.status;
-    const isTrusted = origin === 'user' || seen?.approval?.state === 'approved';
+    const isTrusted = origin === 'user' || fileTask?.approval?.state === 'approved';
     const possible = {
-      run: !obstacle && last !== 'running',
+      run: !blockedBy && last !== 'running',
       stop: runningHere.has(key),
       pause: !heldBy,
       resume: heldBy !== null,
-      accept: obstacle === TEXTS_CHANGED,
-      remove: !seen,
+      accept: blockedBy === TEXTS_CHANGED,
+      remove: !fileTask,
     };
     return {
       ...definition,
@@ -149,16 +159,16 @@ export function listTasks(
       origin,
       layer,
       path,
-      workspace: place.path,
+      workspace: served.path,
       heldBy,
       approval,
       recent,
       state: pause ? 'paused' : 'scheduled',
       reason: pause ?? problem,
-      note: origin === 'protocol' ? noteOn(id, place, places) : null,
+      note: origin === 'protocol' ? noteOn(id, served, workspaces) : null,
       needsAttention:
         awaitsReview(approval) ||
-        obstacle?.isFault ||
+        blockedBy?.isFault ||
         heldBy === 'failures' ||
         isAbandoned ||
         stuck.has(key) ||
@@ -169,7 +179,7 @@ export function listTasks(
       grants: isTrusted ? grants : null,
       refusedSkills:
         isTrusted && last === 'needs-attention'
-          ? refusedSkills({ schedule, approval: seen?.approval, grants }, ledger)
+          ? refusedSkills({ schedule, approval: fileTask?.approval, grants }, scheduleStore)
           : [],
     };
   };
@@ -177,8 +187,8 @@ export function listTasks(
   const scheduledIds = new Set(
     schedules.filter((each) => each.origin === 'protocol' && each.scope === scope).map(({ taskId }) => taskId),
   );
-  const others = [...seenTasks.values()]
+  const others = [...fileTasks.values()]
     .filter(({ entry }) => !scheduledIds.has(entry.id))
-    .map((seen) => unscheduled(seen, place, places));
+    .map((fileTask) => unscheduled(fileTask, served, workspaces));
   return [...schedules.map(describe), ...others].sort((a, b) => compareText(a.id, b.id));
 }

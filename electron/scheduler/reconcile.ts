@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { scheduleKey } from '../workspaces/schedule-key.ts';
 import type { WorkspaceHandle } from '../workspaces/workspace-list.ts';
+import { definitionOf, type FileTask, layerTasksOf, whyNotFound } from './eligibility.ts';
 import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
-import { definitionOf, layerTasksOf, type SeenTask, whyUnseen } from './sighting.ts';
 
 type Identity = Pick<StoredSchedule, 'origin' | 'layer' | 'scope' | 'taskId' | 'path'>;
 
 export function createSchedule(
-  ledger: ScheduleStore,
+  scheduleStore: ScheduleStore,
   identity: Identity,
   definition: TaskDefinition,
   wantsStartup = false,
@@ -29,11 +29,11 @@ export function createSchedule(
     key,
     definition,
     wantsStartup,
-    configuration: ledger.configuration,
-    ...ledger.plan({ key, definition }),
+    configuration: scheduleStore.configuration,
+    ...scheduleStore.plan({ key, definition }),
   };
-  ledger.schedules.insert(schedule);
-  ledger.runs.ensureSession(schedule, schedule.plannedAt);
+  scheduleStore.schedules.insert(schedule);
+  scheduleStore.runs.ensureSession(schedule, schedule.plannedAt);
   return key;
 }
 
@@ -42,7 +42,7 @@ export function createSchedule(
  * change of branch, or an editor that saves by replacing, takes a file away only for a while.
  */
 export function redefine(
-  ledger: ScheduleStore,
+  scheduleStore: ScheduleStore,
   stored: StoredSchedule,
   definition: TaskDefinition,
   path: string | null,
@@ -52,64 +52,68 @@ export function redefine(
     intervalMinutes,
     timezone,
   });
-  const wasMissed = stored.isRetired && stored.nextDueAt <= ledger.surroundings.now();
+  const wasMissed = stored.isRetired && stored.nextDueAt <= scheduleStore.system.now();
   const keepsTime = !wasMissed && isDeepStrictEqual(timingOf(stored.definition), timingOf(definition));
   const wantsStartup = stored.wantsStartup && definition.runOnStartup;
-  const changes = { definition, path, wantsStartup, isRetired: false, configuration: ledger.configuration };
-  ledger.schedules.update(stored.key, { ...changes, ...(!keepsTime && ledger.plan({ key: stored.key, definition })) });
+  const changes = { definition, path, wantsStartup, isRetired: false, configuration: scheduleStore.configuration };
+  scheduleStore.schedules.update(stored.key, {
+    ...changes,
+    ...(!keepsTime && scheduleStore.plan({ key: stored.key, definition })),
+  });
 }
 
 /** The writes that would make a layer's schedules equal to its trusted tasks. */
-function findWrites(ledger: ScheduleStore, place: WorkspaceHandle, isReread: boolean): (() => void)[] {
-  const sighting = layerTasksOf(place);
-  const { layer, scope, unread, tasks } = sighting;
+function findWrites(scheduleStore: ScheduleStore, served: WorkspaceHandle, isReread: boolean): (() => void)[] {
+  const layerTasks = layerTasksOf(served);
+  const { layer, scope, unread, tasks } = layerTasks;
   if (unread || scope === null) return [];
   const stored = new Map(
-    ledger.schedules
-      .in(place.path)
+    scheduleStore.schedules
+      .in(served.path)
       .filter((each) => each.origin === 'protocol' && each.scope === scope)
       .map((each) => [each.taskId, each]),
   );
   const writes: (() => void)[] = [];
 
-  const keep = ({ entry, approval, obstacle }: SeenTask, schedule: StoredSchedule | undefined) => {
-    const definition = ledger.services.environment.redactor.value({ ...definitionOf(entry), prompt: '' });
+  const keep = ({ entry, approval, blockedBy }: FileTask, schedule: StoredSchedule | undefined) => {
+    const definition = scheduleStore.services.environment.redactor.value({ ...definitionOf(entry), prompt: '' });
     const { path } = entry.source;
     if (!schedule) {
       // Only a first approval starts a task at once; a task that merely appears does not.
       const isFirstApproval = () =>
         definition.runOnStartup &&
         approval?.policy === 'prompt' &&
-        !obstacle &&
-        ledger.registry.hasLiveScheduler(ledger.configuration);
+        !blockedBy &&
+        scheduleStore.sharedState.hasLiveScheduler(scheduleStore.configuration);
       writes.push(() =>
         createSchedule(
-          ledger,
+          scheduleStore,
           { origin: 'protocol', layer, scope, taskId: entry.id, path },
           definition,
           isFirstApproval(),
         ),
       );
     } else if (schedule.isRetired || schedule.path !== path || !isDeepStrictEqual(schedule.definition, definition)) {
-      writes.push(() => redefine(ledger, schedule, definition, path));
+      writes.push(() => redefine(scheduleStore, schedule, definition, path));
     }
   };
 
   for (const [id, task] of tasks) {
     const schedule = stored.get(id);
-    if (schedule && !schedule.isRetired && schedule.configuration !== ledger.configuration) continue;
+    if (schedule && !schedule.isRetired && schedule.configuration !== scheduleStore.configuration) continue;
     if (task.approval?.state === 'approved' && (isReread || task.approval.policy === 'prompt')) keep(task, schedule);
-    if (isReread && task.obstacle && schedule?.wantsStartup)
-      writes.push(() => ledger.schedules.update(schedule.key, { wantsStartup: false }));
+    if (isReread && task.blockedBy && schedule?.wantsStartup)
+      writes.push(() => scheduleStore.schedules.update(schedule.key, { wantsStartup: false }));
   }
   for (const [id, schedule] of stored) {
     const isDeleted =
       isReread &&
       !tasks.has(id) &&
       !schedule.isRetired &&
-      schedule.configuration === ledger.configuration &&
-      whyUnseen(schedule, sighting) === null;
-    if (isDeleted) writes.push(() => ledger.schedules.update(schedule.key, { isRetired: true, wantsStartup: false }));
+      schedule.configuration === scheduleStore.configuration &&
+      whyNotFound(schedule, layerTasks) === null;
+    if (isDeleted)
+      writes.push(() => scheduleStore.schedules.update(schedule.key, { isRetired: true, wantsStartup: false }));
   }
   return writes;
 }
@@ -118,10 +122,10 @@ function findWrites(ledger: ScheduleStore, place: WorkspaceHandle, isReread: boo
  * Makes a layer's schedules equal to its trusted tasks. Unchanged files cause no write. An old reading stores only what
  * an approval vouches for, so that it cannot undo the work of a process that has seen newer files.
  */
-export function reconcile(ledger: ScheduleStore, place: WorkspaceHandle, isReread: boolean): void {
-  if (findWrites(ledger, place, isReread).length === 0) return;
+export function reconcile(scheduleStore: ScheduleStore, served: WorkspaceHandle, isReread: boolean): void {
+  if (findWrites(scheduleStore, served, isReread).length === 0) return;
   // Worked out again under the lock: another process may be doing the same.
-  ledger.services.store.write(() => {
-    for (const write of findWrites(ledger, place, isReread)) write();
+  scheduleStore.services.store.write(() => {
+    for (const write of findWrites(scheduleStore, served, isReread)) write();
   });
 }

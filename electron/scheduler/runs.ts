@@ -16,7 +16,7 @@ const SELECT = `SELECT runs.id, schedule_key AS taskKey, task_id AS taskId, defi
 export type RunOutcome = Pick<TaskRun, 'status' | 'message' | 'usage' | 'missingGrants'>;
 export const NO_OUTCOME = { message: '', usage: { inputTokens: 0, outputTokens: 0 }, missingGrants: [] };
 
-export interface Running {
+export interface RunningRun {
   id: number;
   key: string;
   startedAt: number;
@@ -88,11 +88,11 @@ export class Runs {
     );
   }
 
-  running(): Running[] {
+  running(): RunningRun[] {
     const sql = "SELECT id, schedule_key AS key, started_at AS startedAt, owner FROM runs WHERE status = 'running'";
     return this.#store.exists
       ? this.#store
-          .all<Omit<Running, 'owner'> & { owner: string }>(sql)
+          .all<Omit<RunningRun, 'owner'> & { owner: string }>(sql)
           .map((row) => ({ ...row, owner: JSON.parse(row.owner) }))
       : [];
   }

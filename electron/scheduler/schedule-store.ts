@@ -4,11 +4,10 @@ import { Transcript } from '../agent/sessions/transcript.ts';
 import { isSuspended } from '../processes/identity.ts';
 import type { ProcessIdentity } from '../processes/liveness.ts';
 import type { Services } from '../workspaces/services.ts';
-import { Registry } from './registry.ts';
-import { NO_OUTCOME, type Running, type RunOutcome, Runs } from './runs.ts';
+import { NO_OUTCOME, type RunningRun, type RunOutcome, Runs } from './runs.ts';
 import { Schedules, type StoredSchedule } from './schedules.ts';
-import { readTimeZone } from './time-zone.ts';
-import { DAY, inThisZone, isClockSetBack, MINUTE, nextDue } from './timing.ts';
+import { SharedState } from './shared-state.ts';
+import { DAY, inThisZone, isClockSetBack, MINUTE, nextDue, readTimeZone } from './timing.ts';
 
 export const MAX_RUNS_AT_ONCE = 3;
 export const FAILURES_BEFORE_PAUSE = 3;
@@ -16,7 +15,7 @@ export const FAILURES_BEFORE_PAUSE = 3;
 const OFFLINE_RETRY_MINUTES = [2, 10, 30];
 
 /** The clock and the processes, as this one sees them. */
-export interface Surroundings {
+export interface SystemContext {
   now(): number;
   self: ProcessIdentity;
   isAlive(process: ProcessIdentity): boolean;
@@ -26,21 +25,21 @@ export interface Surroundings {
 export class ScheduleStore {
   readonly schedules: Schedules;
   readonly runs: Runs;
-  readonly registry: Registry;
+  readonly sharedState: SharedState;
   readonly services: Services;
   readonly configuration: string;
-  readonly surroundings: Surroundings;
+  readonly system: SystemContext;
   #timeZone: string | undefined;
   /** By key, the latest occurrence that this process has run. */
   readonly #lastClaimed = new Map<string, number>();
 
-  constructor(services: Services, configuration: string, surroundings: Surroundings) {
+  constructor(services: Services, configuration: string, system: SystemContext) {
     this.services = services;
     this.configuration = configuration;
-    this.surroundings = surroundings;
+    this.system = system;
     this.schedules = new Schedules(services.store);
     this.runs = new Runs(services.store);
-    this.registry = new Registry(services.store, surroundings.isAlive);
+    this.sharedState = new SharedState(services.store, system.isAlive);
   }
 
   /** The next time from now on that has not had its run. */
@@ -48,7 +47,7 @@ export class ScheduleStore {
     { key, definition }: Pick<StoredSchedule, 'key' | 'definition'>,
     lastDue?: number,
   ): Pick<StoredSchedule, 'nextDueAt' | 'plannedAt'> {
-    const plannedAt = this.surroundings.now();
+    const plannedAt = this.system.now();
     let nextDueAt = nextDue(definition, plannedAt, lastDue);
     while (this.runs.hasRun(key, nextDueAt))
       nextDueAt = definition.schedule ? nextDue(definition, nextDueAt) : nextDueAt + 1;
@@ -58,13 +57,13 @@ export class ScheduleStore {
   /** Takes the occurrence that is due, or gives undefined if there is none, another process has it, or enough are running. */
   claimDue(key: string, withStartup: boolean): TaskRun | undefined {
     return this.services.store.writeDurably(() => {
-      const [schedule, now, running] = [this.schedules.get(key), this.surroundings.now(), this.runs.running()];
+      const [schedule, now, running] = [this.schedules.get(key), this.system.now(), this.runs.running()];
       if (
         !schedule ||
         schedule.isRetired ||
         schedule.heldBy ||
         schedule.configuration !== this.configuration ||
-        this.registry.allPaused
+        this.sharedState.allPaused
       )
         return undefined;
       const isDue = schedule.nextDueAt <= now;
@@ -74,7 +73,7 @@ export class ScheduleStore {
       const occurrence = isDue
         ? ({ trigger: 'schedule', dueAt: schedule.nextDueAt } as const)
         : ({ trigger: 'startup', dueAt: now } as const);
-      const run = this.runs.begin(schedule, { ...occurrence, startedAt: now }, this.surroundings.self);
+      const run = this.runs.begin(schedule, { ...occurrence, startedAt: now }, this.system.self);
       this.schedules.update(key, { wantsStartup: false, ...(isDue && this.plan(schedule, schedule.nextDueAt)) });
       if (isDue) this.#lastClaimed.set(key, schedule.nextDueAt);
       return run;
@@ -92,17 +91,17 @@ export class ScheduleStore {
           'busy',
           `${MAX_RUNS_AT_ONCE} tasks are running, which is the limit. Try again when one has ended.`,
         );
-      const now = this.surroundings.now();
-      return this.runs.begin(schedule, { trigger: 'manual', dueAt: now, startedAt: now }, this.surroundings.self);
+      const now = this.system.now();
+      return this.runs.begin(schedule, { trigger: 'manual', dueAt: now, startedAt: now }, this.system.self);
     });
   }
 
   finish(run: TaskRun, outcome: RunOutcome): TaskRun {
-    if (!this.runs.holds(run)) return { ...run, ...outcome, finishedAt: this.surroundings.now() };
+    if (!this.runs.holds(run)) return { ...run, ...outcome, finishedAt: this.system.now() };
     return this.services.store.writeDurably(() => {
       const schedule = this.schedules.get(run.taskKey);
-      if (this.runs.finish(run.id, outcome, this.surroundings.now()) && schedule) {
-        const changes = this.#consequences(schedule, run, outcome);
+      if (this.runs.finish(run.id, outcome, this.system.now()) && schedule) {
+        const changes = this.#changesAfter(schedule, run, outcome);
         if (changes) this.schedules.update(schedule.key, changes);
         this.runs.prune(schedule.key);
       }
@@ -127,7 +126,7 @@ export class ScheduleStore {
   }
 
   /** Brings a database that has replaced the one in use, such as a backup, in line with what this process has done. */
-  adoptDatabase(isAbandoned: (run: Running) => boolean): void {
+  adoptDatabase(isAbandoned: (run: RunningRun) => boolean): void {
     this.#timeZone = undefined;
     if (!this.services.store.exists) return;
     this.services.store.write(() => {
@@ -142,16 +141,16 @@ export class ScheduleStore {
   /** Ends the runs of processes that have died, and follows a clock that was set back. True if it changed anything. */
   recover(): boolean {
     const { store } = this.services;
-    const now = this.surroundings.now();
-    const orphans = this.runs.running().filter(({ owner }) => !this.surroundings.isAlive(owner));
-    const adrift = () =>
+    const now = this.system.now();
+    const orphans = this.runs.running().filter(({ owner }) => !this.system.isAlive(owner));
+    const plannedInTheFuture = () =>
       this.schedules
         .plannedAfter(this.configuration, now + MINUTE)
         .filter(({ definition, plannedAt }) => isClockSetBack(definition, plannedAt, now));
-    if (orphans.length === 0 && adrift().length === 0) return false;
+    if (orphans.length === 0 && plannedInTheFuture().length === 0) return false;
     store.write(() => {
       this.#interrupt(orphans);
-      for (const schedule of adrift()) {
+      for (const schedule of plannedInTheFuture()) {
         const { key, definition, plannedAt, lastSuccessAt } = schedule;
         // After a small step the same hours come round again. After a large one, the clock had been wrong.
         if (definition.schedule && plannedAt - now > DAY) this.runs.voidAfter(key, now);
@@ -172,33 +171,33 @@ export class ScheduleStore {
     const { store } = this.services;
     const zone = readTimeZone();
     if (zone === this.#timeZone || !store.exists) return false;
-    const planned = this.registry.timeZone;
+    const planned = this.sharedState.timeZone;
     if (zone !== planned)
       store.write(() => {
-        for (const { key, definition, nextDueAt, plannedAt } of planned ? this.schedules.onTheClock() : []) {
+        for (const { key, definition, nextDueAt, plannedAt } of planned ? this.schedules.inLocalTime() : []) {
           const moved = inThisZone(definition, nextDueAt, plannedAt);
           if (!this.runs.hasRun(key, moved)) this.schedules.update(key, { nextDueAt: moved });
         }
-        this.registry.timeZone = zone;
+        this.sharedState.timeZone = zone;
       });
     this.#timeZone = zone;
     return true;
   }
 
-  #interrupt(orphans: Running[]): void {
+  #interrupt(orphans: RunningRun[]): void {
     const outcome = { ...NO_OUTCOME, status: 'interrupted', message: 'Dotdeck ended before this run did.' } as const;
     for (const { id, key } of orphans) {
-      if (this.runs.finish(id, outcome, this.surroundings.now())) this.transcriptOf(id).settle();
+      if (this.runs.finish(id, outcome, this.system.now())) this.transcriptOf(id).settle();
       this.runs.prune(key);
     }
   }
 
-  #consequences(
+  #changesAfter(
     schedule: StoredSchedule,
     run: TaskRun,
     { status, usage }: RunOutcome,
   ): Partial<StoredSchedule> | undefined {
-    const now = this.surroundings.now();
+    const now = this.system.now();
     if (status === 'succeeded' || status === 'needs-attention') {
       // As when the user resumes it, what was missed during the hold is not made up for.
       const released = schedule.heldBy === 'failures' && {

@@ -7,12 +7,12 @@ import type { Services } from '../workspaces/services.ts';
 import type { ServeOptions, WorkspaceHandle, WorkspaceList } from '../workspaces/workspace-list.ts';
 import { ActiveRuns } from './active-runs.ts';
 import { Dispatcher, type WaitingTask } from './dispatcher.ts';
+import { layerTasksOf } from './eligibility.ts';
 import { type Execute, runAgentOn } from './execute.ts';
 import { listTasks } from './listing.ts';
 import { reconcile } from './reconcile.ts';
-import { ScheduleStore, type Surroundings } from './schedule-store.ts';
-import { layerTasksOf } from './sighting.ts';
-import { SLEEP_GAP_MS } from './sleep.ts';
+import { ScheduleStore, type SystemContext } from './schedule-store.ts';
+import { SLEEP_GAP_MS } from './timing.ts';
 
 export interface SchedulerOptions extends Pick<ServeOptions, 'optionsOf'> {
   services: Services;
@@ -23,7 +23,7 @@ export interface SchedulerOptions extends Pick<ServeOptions, 'optionsOf'> {
   paths?: string[];
   /** Whether it also serves the workspaces that are open in the app, or hold an approval or one of the user's schedules. */
   servesKnownWorkspaces: boolean;
-  surroundings?: Surroundings;
+  system?: SystemContext;
   execute?: Execute;
 }
 
@@ -40,23 +40,23 @@ interface Events {
 /** It looks at the clock this often and sets no long timer, which neither sleep nor a yearly interval can upset. */
 const TICK_MS = 1000;
 /** For what causes no event: a disk that is mounted again, and a new time zone. */
-const LOOK_AROUND_MS = 60_000;
+const RECHECK_MS = 60_000;
 
 /** Keeps schedules equal to the trusted tasks, and runs what is due. Any number of processes may each have one. */
 export class Scheduler extends EventEmitter<Events> {
-  readonly ledger: ScheduleStore;
-  readonly places: WorkspaceList;
-  readonly runner: ActiveRuns;
+  readonly scheduleStore: ScheduleStore;
+  readonly workspaces: WorkspaceList;
+  readonly activeRuns: ActiveRuns;
   readonly #options: SchedulerOptions;
   readonly #dispatcher: Dispatcher;
   #timer: NodeJS.Timeout | undefined;
   #ticking: Promise<unknown> = Promise.resolve();
   #lastTick: number | undefined;
-  #lastLook = 0;
-  #seenWrites = '';
+  #lastRecheck = 0;
+  #lastWrites = '';
   /** The generations of the database that it has joined, and that its workspaces were last judged by. */
   #joined = 0;
-  #judgedIn = 0;
+  #refreshedIn = 0;
   /** A new object each time it is met, so that a tick can tell whether it met one. */
   #problem: { message: string } | undefined;
   #phase: 'idle' | 'started' | 'closed' = 'idle';
@@ -65,36 +65,36 @@ export class Scheduler extends EventEmitter<Events> {
   constructor(options: SchedulerOptions) {
     super();
     this.#options = options;
-    this.ledger = new ScheduleStore(
+    this.scheduleStore = new ScheduleStore(
       options.services,
       options.configuration,
-      options.surroundings ?? { now: Date.now, self: ownIdentity(), isAlive },
+      options.system ?? { now: Date.now, self: ownIdentity(), isAlive },
     );
-    this.places = options.workspaces.on('served', (served) => this.#follow(served));
-    this.runner = new ActiveRuns(this.ledger, this.places, options.execute ?? runAgentOn, (run) => {
+    this.workspaces = options.workspaces.on('served', (served) => this.#follow(served));
+    this.activeRuns = new ActiveRuns(this.scheduleStore, this.workspaces, options.execute ?? runAgentOn, (run) => {
       // Its workspace may have been served only for this run's sake.
-      this.#seenWrites = '';
+      this.#lastWrites = '';
       this.emit('ended', run);
       this.emit('change');
     });
     this.#dispatcher = new Dispatcher({
-      ledger: this.ledger,
-      places: this.places,
-      runner: this.runner,
+      scheduleStore: this.scheduleStore,
+      workspaces: this.workspaces,
+      activeRuns: this.activeRuns,
       onChange: () => this.emit('change'),
       onWaiting: (task) => this.emit('waiting', task),
     });
     // Whatever the list shows differently may also have freed a task.
-    this.on('change', () => this.#dispatcher.judgeAgain());
+    this.on('change', () => this.#dispatcher.recheckBlocked());
   }
 
   /** Opens the workspaces that it serves, and reconciles them. It runs nothing. */
   async load(): Promise<void> {
     if (this.#isClosed) return;
     const { paths = [], servesKnownWorkspaces, configuration, optionsOf } = this.#options;
-    const busy = this.runner.running.filter(({ layer }) => layer === 'workspace').map(({ scope }) => scope);
+    const busy = this.activeRuns.running.filter(({ layer }) => layer === 'workspace').map(({ scope }) => scope);
     const knownTo = servesKnownWorkspaces ? configuration : null;
-    await this.places.serve({ paths: [...paths, ...busy], knownTo, optionsOf });
+    await this.workspaces.serve({ paths: [...paths, ...busy], knownTo, optionsOf });
     if (!this.#isClosed) await this.#recover();
   }
 
@@ -106,19 +106,19 @@ export class Scheduler extends EventEmitter<Events> {
 
   /** Goes on until `close`. With `ticks` false, the caller calls `tick` itself. */
   async start(ticks = true): Promise<void> {
-    this.places.off('change', this.#onListChange).on('change', this.#onListChange);
-    this.places.publishOpen(this.ledger.configuration);
+    this.workspaces.off('change', this.#onListChange).on('change', this.#onListChange);
+    this.workspaces.publishOpen(this.scheduleStore.configuration);
     await this.load();
     if (this.#phase !== 'idle') return;
-    this.ledger.services.store.writeDurably(() => {
+    this.scheduleStore.services.store.writeDurably(() => {
       this.#dispatcher.requestStartupRuns();
-      this.ledger.registry.join(this.ledger.surroundings.self, this.ledger.configuration);
+      this.scheduleStore.sharedState.join(this.scheduleStore.system.self, this.scheduleStore.configuration);
     });
-    this.#joined = this.ledger.services.store.generation;
-    this.ledger.followTimeZone();
+    this.#joined = this.scheduleStore.services.store.generation;
+    this.scheduleStore.followTimeZone();
     this.#phase = 'started';
     // A variable that seemed to be missing may come with the login shell.
-    void this.ledger.services.environment.ready.then(() => this.#isClosed || this.emit('change'));
+    void this.scheduleStore.services.environment.ready.then(() => this.#isClosed || this.emit('change'));
     const loop = async () => {
       await this.tick();
       if (this.#phase === 'started') this.#timer = setTimeout(loop, TICK_MS);
@@ -129,13 +129,13 @@ export class Scheduler extends EventEmitter<Events> {
   /** Runs what is due now, and returns when all of that has ended. Throws if the database cannot be used. */
   async runOnce(isStartup: boolean): Promise<void> {
     await this.load();
-    const { store } = this.ledger.services;
+    const { store } = this.scheduleStore.services;
     if (this.#isClosed) return;
-    this.ledger.registry.assertWritable();
-    this.ledger.followTimeZone();
+    this.scheduleStore.sharedState.assertWritable();
+    this.scheduleStore.followTimeZone();
     if (isStartup && store.exists) store.writeDurably(() => this.#dispatcher.requestStartupRuns());
     await this.#dispatcher.drain(isStartup, () => this.#isClosed);
-    this.runner.recordEndings();
+    this.activeRuns.recordEndings();
   }
 
   /** Follows what other processes did, and starts what is due. Returns once those runs have started. */
@@ -146,34 +146,39 @@ export class Scheduler extends EventEmitter<Events> {
 
   /** After sleep, when watch events may have been lost. */
   async wake(): Promise<void> {
-    this.runner.noteSleep();
-    await this.places.refreshServed();
+    this.activeRuns.noteSleep();
+    await this.workspaces.refreshServed();
+  }
+
+  get allPaused(): boolean {
+    return this.scheduleStore.sharedState.allPaused;
   }
 
   /** One workspace's tasks and then the global ones; with no argument, all that it serves. */
   list(workspace?: string | null): Task[] {
     const context = {
-      ledger: this.ledger,
-      places: this.places,
+      scheduleStore: this.scheduleStore,
+      workspaces: this.workspaces,
       waiting: this.#dispatcher.waiting,
-      stuck: this.ledger.stuckRuns(),
-      runningHere: new Set(this.runner.running.map(({ key }) => key)),
+      stuck: this.scheduleStore.stuckRuns(),
+      runningHere: new Set(this.activeRuns.running.map(({ key }) => key)),
     };
-    const places = this.places
+    const listed = this.workspaces
       .served()
       .filter(({ path }) => workspace === undefined || path === null || path === workspace);
-    return places.toReversed().flatMap((place) => listTasks(place, context));
+    return listed.toReversed().flatMap((served) => listTasks(served, context));
   }
 
   async close(): Promise<void> {
     const wasStarted = this.#phase === 'started';
     this.#phase = 'closed';
     clearTimeout(this.#timer);
-    this.places.off('change', this.#onListChange);
-    await Promise.all([this.runner.close(), this.#ticking]);
-    await this.places.stopServing();
+    this.workspaces.off('change', this.#onListChange);
+    await Promise.all([this.activeRuns.close(), this.#ticking]);
+    await this.workspaces.stopServing();
     try {
-      if (wasStarted) this.ledger.registry.leave(this.ledger.surroundings.self, this.ledger.configuration);
+      if (wasStarted)
+        this.scheduleStore.sharedState.leave(this.scheduleStore.system.self, this.scheduleStore.configuration);
     } catch (error) {
       this.#report(error);
     }
@@ -184,7 +189,7 @@ export class Scheduler extends EventEmitter<Events> {
   }
 
   async #followList(): Promise<void> {
-    this.places.publishOpen(this.ledger.configuration);
+    this.workspaces.publishOpen(this.scheduleStore.configuration);
     await this.reload();
   }
 
@@ -197,14 +202,14 @@ export class Scheduler extends EventEmitter<Events> {
       this.#reconcile(served, lastRead !== before);
     });
     // A workspace that the window has had open for a while will report no change.
-    void workspace.loaded().then(() => this.places.servedAt(path) === served && this.#reconcile(served, true));
+    void workspace.loaded().then(() => this.workspaces.servedAt(path) === served && this.#reconcile(served, true));
   }
 
   /** `isReread` is false when only a decision has changed, so the files may have moved on since they were read. */
-  #reconcile(place: WorkspaceHandle, isReread: boolean): void {
+  #reconcile(served: WorkspaceHandle, isReread: boolean): void {
     try {
-      this.runner.stopRevoked();
-      reconcile(this.ledger, place, isReread);
+      this.activeRuns.stopRevoked();
+      reconcile(this.scheduleStore, served, isReread);
     } catch (error) {
       this.#report(error);
     }
@@ -212,50 +217,50 @@ export class Scheduler extends EventEmitter<Events> {
   }
 
   async #recover(): Promise<void> {
-    if (!this.ledger.recover()) return;
+    if (!this.scheduleStore.recover()) return;
     this.emit('change');
-    await endOrphans(this.ledger.services.store);
+    await endOrphans(this.scheduleStore.services.store);
   }
 
   /** Starts afresh in a database that has replaced the one in use. It joins only once there is one. */
   async #followDatabase(): Promise<void> {
-    const { registry, services, surroundings, configuration } = this.ledger;
+    const { sharedState, services, system, configuration } = this.scheduleStore;
     const { generation } = services.store;
     if (generation === this.#joined) return;
-    await this.runner.stopStranded();
-    if (generation !== this.#judgedIn) await this.places.refreshServed();
-    this.#judgedIn = generation;
+    await this.activeRuns.stopStranded();
+    if (generation !== this.#refreshedIn) await this.workspaces.refreshServed();
+    this.#refreshedIn = generation;
     if (this.#isClosed || !services.store.exists) return;
-    const active = this.runner.running.map(({ key }) => key);
-    this.ledger.adoptDatabase(({ key, owner }) => isSameProcess(owner, surroundings.self) && !active.includes(key));
-    if (this.#phase === 'started') registry.join(surroundings.self, configuration);
-    this.places.publishOpen(configuration);
-    this.ledger.followTimeZone();
+    const active = this.activeRuns.running.map(({ key }) => key);
+    this.scheduleStore.adoptDatabase(({ key, owner }) => isSameProcess(owner, system.self) && !active.includes(key));
+    if (this.#phase === 'started') sharedState.join(system.self, configuration);
+    this.workspaces.publishOpen(configuration);
+    this.scheduleStore.followTimeZone();
     this.#joined = generation;
   }
 
   async #tick(): Promise<void> {
     if (this.#isClosed) return;
-    const { registry, schedules, services, surroundings } = this.ledger;
-    const [now, lastTick, problem] = [surroundings.now(), this.#lastTick, this.#problem];
+    const { sharedState, schedules, services, system } = this.scheduleStore;
+    const [now, lastTick, problem] = [system.now(), this.#lastTick, this.#problem];
     await this.#followDatabase();
     this.#lastTick = now;
     // After a problem, this makes up for a reconcile that the database refused.
     const hasMissedEvents = problem !== undefined || now - (lastTick ?? now) > SLEEP_GAP_MS;
-    if (hasMissedEvents || Math.abs(now - this.#lastLook) > LOOK_AROUND_MS) {
-      this.#lastLook = now;
-      await this.places.refreshServed(
+    if (hasMissedEvents || Math.abs(now - this.#lastRecheck) > RECHECK_MS) {
+      this.#lastRecheck = now;
+      await this.workspaces.refreshServed(
         (served) => hasMissedEvents || (layerTasksOf(served).unread !== null && schedules.in(served.path).length > 0),
       );
-      if (this.ledger.followTimeZone()) this.emit('change');
+      if (this.scheduleStore.followTimeZone()) this.emit('change');
     }
-    this.runner.recordEndings();
+    this.activeRuns.recordEndings();
 
-    const stuck = [...this.ledger.stuckRuns().keys()];
-    const writes = [services.store.generation, registry.version, services.decisions.sequence, ...stuck].join();
-    if (writes !== this.#seenWrites) {
+    const stuck = [...this.scheduleStore.stuckRuns().keys()];
+    const writes = [services.store.generation, sharedState.version, services.decisions.sequence, ...stuck].join();
+    if (writes !== this.#lastWrites) {
       await this.load();
-      this.#seenWrites = writes;
+      this.#lastWrites = writes;
       this.emit('change');
     } else await this.#recover();
     await this.#dispatcher.startDue(true);

@@ -107,7 +107,7 @@ export class Schedules {
   }
 
   /** Those that run at times of day in the machine's own zone. */
-  onTheClock(): StoredSchedule[] {
+  inLocalTime(): StoredSchedule[] {
     return this.#select("WHERE definition ->> 'schedule' IS NOT NULL AND definition ->> 'timezone' IS NULL");
   }
 

@@ -1,3 +1,4 @@
+// This file works out when a task is due, and notices what upsets the clock: a new time zone, a step back, and sleep.
 import { Cron } from 'croner';
 import type { Schedule } from '../../shared/manifest.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
@@ -45,4 +46,33 @@ export function inThisZone(timing: Timing, dueAt: number, plannedAt: number): nu
  */
 export function isClockSetBack({ schedule }: Timing, plannedAt: number, now: number): boolean {
   return plannedAt - now > (schedule ? 180 : 1) * MINUTE;
+}
+
+/** The system's time zone as it is now, which `Date` follows from here on. */
+export function readTimeZone(): string {
+  // Node keeps the zone that it started in until TZ is assigned or deleted, even if it was never set.
+  if (process.env.TZ === undefined) delete process.env.TZ;
+  return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+/** A timer that is this late was not merely kept waiting by a busy machine. */
+export const SLEEP_GAP_MS = 30_000;
+
+/** How the message of a run that sleep broke begins. */
+export const SLEPT = 'The machine slept during this run.';
+
+/** Gives a function that ends the watch, and says whether the machine slept during it. */
+export function watchForSleep(now: () => number): () => boolean {
+  let [last, hasSlept] = [now(), false];
+  const look = () => {
+    hasSlept ||= now() - last > SLEEP_GAP_MS;
+    last = now();
+  };
+  const timer = setInterval(look, 1000).unref();
+  return () => {
+    clearInterval(timer);
+    // A connection that sleep broke can fail before any timer fires.
+    look();
+    return hasSlept;
+  };
 }

@@ -31,6 +31,8 @@ export interface WorkspaceHandle {
 interface Entry {
   workspace: Workspace;
   users: Map<User, { handle: WorkspaceHandle; removeListeners: (() => void)[] }>;
+  /** A user that has let go counts here until it has stopped its work. */
+  leaving: number;
   /** A workspace whose tasks go on by themselves stays listed in the window after it is closed. */
   hasUnattendedTasks: boolean;
 }
@@ -147,6 +149,12 @@ export class WorkspaceList extends EventEmitter<Events> {
 
   get(id: string): Workspace {
     return this.handleOf(id).workspace;
+  }
+
+  /** The folder may have come to lead elsewhere since it was opened, so this waits for it to be read. */
+  async resolvedPathOf(id: string): Promise<string | null> {
+    const { activation } = await this.get(id).loaded();
+    return activation?.resolution.config.workspace ?? this.pathOf(id);
   }
 
   /** The workspace also becomes the active one. */
@@ -295,6 +303,7 @@ export class WorkspaceList extends EventEmitter<Events> {
     const entry: Entry = shared ?? {
       workspace: this.openUnshared(getOptions()),
       users: new Map(),
+      leaving: 0,
       hasUnattendedTasks: false,
     };
     const { workspace } = entry;
@@ -316,17 +325,19 @@ export class WorkspaceList extends EventEmitter<Events> {
     return handle;
   }
 
-  /** A workspace is closed once its last user has let go, and has finished `tidy`. */
-  async #release(path: string | null, user: User, tidy?: (workspace: Workspace) => Promise<void>): Promise<void> {
+  /** A workspace is closed once its last user has let go, and has finished `stop`. */
+  async #release(path: string | null, user: User, stop?: (workspace: Workspace) => Promise<void>): Promise<void> {
     const entry = this.#entries.get(path);
     const held = entry?.users.get(user);
     if (!entry || !held) return;
     entry.users.delete(user);
     for (const remove of held.removeListeners) remove();
+    entry.leaving += 1;
     try {
-      if (tidy) await tidy(entry.workspace);
+      if (stop) await stop(entry.workspace);
     } finally {
-      if (entry.users.size === 0 && this.#entries.get(path) === entry) {
+      entry.leaving -= 1;
+      if (entry.users.size + entry.leaving === 0 && this.#entries.get(path) === entry) {
         this.#entries.delete(path);
         await this.#end(entry.workspace);
       }

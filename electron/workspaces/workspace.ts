@@ -5,7 +5,7 @@ import type { LoadOptions } from '../config/load.ts';
 import { ServerPool } from '../mcp/pool.ts';
 import { learnSecrets } from '../protocol/known-secrets.ts';
 import type { ResolutionSource, ResolveResult } from '../protocol/source.ts';
-import { type Activation, activate, haveScriptsChanged } from '../trust/activation.ts';
+import { type Activation, activate, type EntryApproval, haveScriptsChanged } from '../trust/activation.ts';
 import { Approvals } from '../trust/approvals.ts';
 import type { Services } from './services.ts';
 
@@ -69,6 +69,14 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   /** A workspace is loading until its files have been read for the first time. */
   get isLoading(): boolean {
     return this.#state === this.#loadingState;
+  }
+
+  /** Every workspace checks the global tasks too. They are left to the global layer here, so that each is told of once. */
+  get ownApprovals(): EntryApproval[] {
+    const { activation } = this.#state;
+    const isGlobal = activation?.resolution.config.workspace === null;
+    const isGlobalTask = ({ entry }: EntryApproval) => entry.kind === 'task' && entry.source.layer === 'global';
+    return activation?.approvals.filter((approval) => isGlobal || !isGlobalTask(approval)) ?? [];
   }
 
   /** As last read, once it has been. */

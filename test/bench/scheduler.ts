@@ -46,10 +46,11 @@ function idle(world: World, folder: string, state: string): Contender {
 function noOpReconcile(world: World, folder: string): Contender {
   return () =>
     withScheduler(world, folder, (host) => {
-      const { ledger, places } = host.scheduler();
+      const { scheduleStore, workspaces } = host.scheduler();
       const changes = () => JSON.stringify(host.services.store.get('SELECT total_changes()'));
       const [before, start] = [changes(), performance.now()];
-      for (let round = 0; round < RECONCILES; round++) reconcile(ledger, places.servedAt(world.path(folder)), true);
+      for (let round = 0; round < RECONCILES; round++)
+        reconcile(scheduleStore, workspaces.servedAt(world.path(folder)), true);
       const ms = performance.now() - start;
       if (changes() !== before) throw new Error('A reconcile of unchanged files wrote.');
       return { ms };

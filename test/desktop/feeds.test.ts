@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { startFeeds } from '../../electron/desktop/feeds.ts';
+import { startFeeds } from '../../electron/desktop/feed.ts';
 import { unruly } from '../e2e/support/servers.ts';
 import { LOCAL, server, skillIn } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';

@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
-import { MissedNotices } from '../../electron/desktop/missed-notices.ts';
-import { createNotifier } from '../../electron/desktop/notifications.ts';
+import { createNotifier, MissedNotices } from '../../electron/desktop/notifications.ts';
 
 function desktop(platform, isSupported = true) {
   const [shown, badges] = [[], []];

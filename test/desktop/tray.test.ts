@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { noticeOfRun } from '../../electron/desktop/run-notice.ts';
+import { noticeOfRun } from '../../electron/desktop/notifications.ts';
 import { trayModel } from '../../electron/desktop/tray/model.ts';
-import { SLEPT } from '../../electron/scheduler/sleep.ts';
+import { SLEPT } from '../../electron/scheduler/timing.ts';
 import { PROJECT_ROOT } from '../support/world.ts';
 
 const NOW = Date.UTC(2030, 0, 1);

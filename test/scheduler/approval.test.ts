@@ -28,7 +28,7 @@ test('ten restarts leave one task, one schedule and one session, and write nothi
   const stored = query(world, 'SELECT * FROM schedules');
   for (let restart = 0; restart < 10; restart++) {
     const host = scratchHost(world);
-    await host.scheduler({ optionsOf: unwatched, surroundings: first.scheduler.ledger.surroundings }).load();
+    await host.scheduler({ optionsOf: unwatched, system: first.scheduler.scheduleStore.system }).load();
     await host.refresh();
     expect(host.scheduler().list()).toMatchObject([{ id: 'tidy', state: 'scheduled' }]);
     expect(host.services.store.get('SELECT total_changes() AS rows')).toEqual({ rows: 0 });

@@ -34,7 +34,12 @@ test("a run's ending is never written to another run with its number", async () 
   const second = await startScheduler(world, { ...fresh, clock: { now: first.clock.now + MINUTE } });
   const { run } = await second.controls.run(second.find().key);
   await stranded.ended;
-  first.scheduler.ledger.finish(stranded.run, { status: 'failed', message: '', usage: run.usage, missingGrants: [] });
+  first.scheduler.scheduleStore.finish(stranded.run, {
+    status: 'failed',
+    message: '',
+    usage: run.usage,
+    missingGrants: [],
+  });
   expect(second.runs()).toMatchObject([{ id: stranded.run.id, status: 'running' }]);
 });
 
@@ -46,7 +51,7 @@ test('a backup that is put back repeats no occurrence, and holds no run for ever
     clock.now += 60 * MINUTE;
     await scheduler.tick();
     ends.at(-1)();
-    await scheduler.runner.idle();
+    await scheduler.activeRuns.idle();
   };
   const { ended } = await controls.run(find().key);
   query(world, `VACUUM INTO '${world.path('backup.db')}'`);
@@ -71,6 +76,6 @@ test("the app's open workspaces are served again from the new database", async (
   await host.workspaces.servedAt(world.ws).workspace.loaded();
   await moveAway(world);
   for (const minutes of [1, 0, 60]) await pass(minutes);
-  const published = publishedWorkspaces(host.services.store, scheduler.ledger.configuration);
+  const published = publishedWorkspaces(host.services.store, scheduler.scheduleStore.configuration);
   expect([statuses(), published]).toEqual([['succeeded'], [world.ws]]);
 });

@@ -39,8 +39,8 @@ export const unwatched = (workspace) => ({ workspace, servesManyWorkspaces: true
 /** A started scheduler on a clock that the test moves. It has no watcher, so it learns of an edit only by looking. */
 export async function startScheduler(world: World, { clock = newClock(), env = {}, ...options } = {}) {
   const host = scratchHost(world, { env });
-  const surroundings = { now: () => clock.now, self: ownIdentity(), isAlive };
-  const scheduler = host.scheduler({ paths: [world.ws], optionsOf: unwatched, surroundings, ...options });
+  const system = { now: () => clock.now, self: ownIdentity(), isAlive };
+  const scheduler = host.scheduler({ paths: [world.ws], optionsOf: unwatched, system, ...options });
   const [controls, workspace] = [host.tasks(), host.open()];
   await scheduler.start(false);
   const find = (id = 'tidy', layer?) =>
@@ -49,7 +49,7 @@ export async function startScheduler(world: World, { clock = newClock(), env = {
   const pass = async (minutes: number) => {
     clock.now += minutes * MINUTE;
     await scheduler.tick();
-    await scheduler.runner.idle();
+    await scheduler.activeRuns.idle();
   };
   return {
     ...{ host, scheduler, controls, workspace, clock, find, pass },
@@ -70,7 +70,7 @@ export async function startScheduler(world: World, { clock = newClock(), env = {
 /** Scheduler options under which a run lasts until it is stopped, or the test ends it with `ends`. */
 export function heldRuns() {
   const ends = [];
-  const execute = (_job, _run, _ledger, signal) =>
+  const execute = (_job, _run, _scheduleStore, signal) =>
     new Promise((settle) => {
       ends.push((status = 'succeeded') => settle({ ...NO_OUTCOME, status }));
       signal.addEventListener('abort', () => settle({ ...NO_OUTCOME, status: 'stopped' }));

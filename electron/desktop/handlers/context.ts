@@ -1,17 +1,15 @@
-import type { EventName, Input, Output, Payload, RequestName } from '../../../shared/ipc.ts';
+import type { Input, Output, RequestName, Send } from '../../../shared/ipc.ts';
 import type { AppState } from '../../../shared/workspace.ts';
 import type { Host } from '../../host.ts';
 import type { WorkspaceList } from '../../workspaces/workspace-list.ts';
 import type { WorkspaceFeed } from '../feed.ts';
-import type { MissedNotices } from '../missed-notices.ts';
+import type { MissedNotices } from '../notifications.ts';
 import type { LoginItem } from '../start-at-login.ts';
 import type { Log } from '../support/log.ts';
 
 export type Handlers = { [Name in RequestName]: (input: Input<Name>) => Output<Name> | Promise<Output<Name>> };
 /** The handlers of the requests whose names start with `Area.`. */
 export type HandlersOf<Area extends string> = Pick<Handlers, Extract<RequestName, `${Area}.${string}`>>;
-
-export type Send = <Name extends EventName>(name: Name, payload: Payload<Name>) => void;
 
 /** What only Electron can do. Handlers get it passed in, so that they run without Electron too. */
 export interface Shell {

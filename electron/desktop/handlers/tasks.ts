@@ -1,16 +1,15 @@
 import type { Context, HandlersOf } from './context.ts';
 
 export function taskHandlers({ host, workspaces }: Context): HandlersOf<'tasks'> {
-  /** The workspace's real path, once the scheduler has read it. */
   async function pathOf(workspaceId: string): Promise<string | null> {
-    const { activation } = await workspaces.get(workspaceId).loaded();
+    const path = await workspaces.resolvedPathOf(workspaceId);
     await host.scheduler().load();
-    return activation?.resolution.config.workspace ?? workspaces.pathOf(workspaceId);
+    return path;
   }
   return {
     async 'tasks.list'({ workspaceId }) {
       const workspace = await pathOf(workspaceId);
-      return { allPaused: host.scheduler().ledger.registry.allPaused, tasks: host.scheduler().list(workspace) };
+      return { allPaused: host.scheduler().allPaused, tasks: host.scheduler().list(workspace) };
     },
     'tasks.control': async ({ key, action }) => void (await host.tasks()[action](key)),
     'tasks.pauseAll': ({ paused }) => host.tasks().pauseAll(paused),

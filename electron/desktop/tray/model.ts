@@ -1,10 +1,12 @@
 import type { ApprovalRef } from '../../../shared/approvals.ts';
 import { count } from '../../../shared/count.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import type { Reveal } from '../../../shared/ipc.ts';
 import { KINDS } from '../../../shared/kinds.ts';
 import { awaitsReview, isRunning } from '../../../shared/task-rules.ts';
 import type { Task } from '../../../shared/tasks.ts';
 import type { Workspace } from '../../../shared/workspace.ts';
+import type { Scheduler } from '../../scheduler/scheduler.ts';
 import { menuText } from '../labels.ts';
 
 export type TrayState = 'idle' | 'running' | 'paused' | 'attention';
@@ -93,14 +95,14 @@ export function trayModel(facts: TrayFacts, now: number, describe: (path: string
     .sort((a, b) => a.time - b.time);
   const waiting = approvals.length + troubled.length;
 
-  const standings: [holds: boolean, TrayState, string][] = [
+  const states: [holds: boolean, TrayState, string][] = [
     [problem !== null, 'attention', 'Tasks cannot run'],
     [waiting > 0, 'attention', `${count(waiting, 'item')} waiting for you`],
     [running.length > 0, 'running', `${count(running.length, 'task')} running`],
     [allPaused, 'paused', 'All tasks are paused'],
     [upcoming.length > 0, 'idle', `${count(upcoming.length, 'task')} scheduled`],
   ];
-  const [, state = 'idle', headline = 'No tasks are scheduled'] = standings.find(([holds]) => holds) ?? [];
+  const [, state = 'idle', headline = 'No tasks are scheduled'] = states.find(([holds]) => holds) ?? [];
 
   const reviews = approvals.map(({ workspace, item }) => ({
     label: `Review ${KINDS[item.kind].noun} ${named(item.id, workspace)}…`,
@@ -123,4 +125,20 @@ export function trayModel(facts: TrayFacts, now: number, describe: (path: string
     ],
   ];
   return { state, headline, sections };
+}
+
+export function trayFacts(scheduler: Scheduler, problem: string | null): TrayFacts {
+  const approvals = scheduler.workspaces
+    .served()
+    .flatMap(({ path, workspace }) =>
+      workspace.ownApprovals
+        .filter(({ state }) => state === 'pending' || state === 'changed')
+        .map(({ entry: { kind, id }, fingerprint }) => ({ workspace: path, item: { kind, id, fingerprint } })),
+    );
+  try {
+    return { tasks: scheduler.list(), approvals, allPaused: scheduler.allPaused, problem };
+  } catch (error) {
+    if (!(error instanceof DotdeckError)) throw error;
+    return { tasks: [], approvals: [], allPaused: false, problem: error.message };
+  }
 }

@@ -53,13 +53,13 @@ export function createRig() {
     forget: () => user.store.write(() => TABLES.map((table) => user.store.run(`DELETE FROM ${table}`))),
     openAsUser: (oracle, place) => new Workspace(user, sourceOf(oracle, place)),
     /** `onRun` gets the place, the prompt, the run and a function that ends it. */
-    scheduler: (slot, oracle, surroundings, onRun) =>
+    scheduler: (slot, oracle, system, onRun) =>
       new Scheduler({
-        ...{ services: slots[slot], configuration: 'model', surroundings, servesKnownWorkspaces: true },
+        ...{ services: slots[slot], configuration: 'model', system, servesKnownWorkspaces: true },
         workspaces: new WorkspaceList(slots[slot], ({ workspace }) => sourceOf(oracle, placeOf(workspace))),
         paths: OPEN.map((place) => world.path(place)),
         optionsOf: (workspace) => ({ workspace }),
-        execute: ({ definition, activation }, run, _ledger, signal) =>
+        execute: ({ definition, activation }, run, _scheduleStore, signal) =>
           new Promise((settle) => {
             const end = (status = 'succeeded') => settle({ ...NO_OUTCOME, status });
             signal.addEventListener('abort', () => end('stopped'));

@@ -10,7 +10,7 @@ export async function simulate(rig, { start, files, approved, steps }) {
   const live = () => processes.filter(Boolean);
   const everywhere = (work) => Promise.all(live().map(({ scheduler }) => work(scheduler)));
   const tick = () => everywhere((scheduler) => scheduler.tick());
-  const notice = () => everywhere((scheduler) => scheduler.places.refreshServed());
+  const notice = () => everywhere((scheduler) => scheduler.workspaces.refreshServed());
 
   async function launch(slot) {
     const own = { self: { pid: ++pids, started: '' }, runs: new Map() };
@@ -38,7 +38,7 @@ export async function simulate(rig, { start, files, approved, steps }) {
 
   async function finish() {
     for (const { runs } of live()) for (const end of runs.values()) end();
-    await everywhere((scheduler) => scheduler.runner.idle());
+    await everywhere((scheduler) => scheduler.activeRuns.idle());
   }
 
   async function decide(verdict, { place, isNoticed }) {
@@ -46,7 +46,9 @@ export async function simulate(rig, { start, files, approved, steps }) {
     await rig.openAsUser(oracle, place).approvals[verdict]({ kind: 'task', id: idIn(place) });
     oracle[verdict](place);
     if (isNoticed)
-      await everywhere(({ places }) => Promise.all(places.served().map(({ workspace }) => workspace.reactivate())));
+      await everywhere(({ workspaces }) =>
+        Promise.all(workspaces.served().map(({ workspace }) => workspace.reactivate())),
+      );
   }
 
   const events = {

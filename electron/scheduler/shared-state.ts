@@ -3,7 +3,7 @@ import { readFact, writeFact } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
 
 /** What the schedulers of all processes tell each other. */
-export class Registry {
+export class SharedState {
   readonly #store: Store;
   readonly #isAlive: (process: ProcessIdentity) => boolean;
 
