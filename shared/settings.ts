@@ -49,6 +49,12 @@ export const settingsSchema = z.object({
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
+/** These values are to be saved, provided that the file is still at `revision`. */
+export interface SettingsChange {
+  revision: Settings['revision'];
+  changes: Partial<SettingValues>;
+}
+
 /** Which model answered a test message, where, and what is known of it. */
 export const connectionTestSchema = z.object({
   model: z.string(),

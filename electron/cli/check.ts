@@ -3,13 +3,11 @@ import { ConfigError } from '../config/config.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { resolveFor } from './common-options.ts';
 import { formatDiagnostic, tally } from './diagnostics.ts';
-import type { PlanOptions } from './plan.ts';
+import type { FixOptions } from './fix.ts';
 import { oneLine, paint, print, printJson, shellWord, shortPath } from './terminal.ts';
 
-export interface CheckOptions extends PlanOptions {
+interface CheckOptions extends FixOptions {
   fix?: boolean;
-  global?: boolean;
-  only?: string[];
 }
 
 const MOST_SINGLE_FIXES = 10;

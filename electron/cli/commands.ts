@@ -4,7 +4,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { APPROVAL_KINDS } from '../../shared/kinds.ts';
 import { OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
-import { findCutShort } from '../editing/plan/incomplete.ts';
+import { findIncompleteChanges } from '../editing/plan/incomplete.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
 import { check } from './check.ts';
 import type { CommonOptions } from './common-options.ts';
@@ -60,7 +60,7 @@ export const program = new Command('dotdeck')
   .exitOverride()
   .hook('preAction', (_, command) => {
     if (command.name() === 'undo') return;
-    for (const { id, title } of findCutShort(dotdeckHomeOf(process.env)))
+    for (const { id, title } of findIncompleteChanges(dotdeckHomeOf(process.env)))
       note(
         `"${oneLine(title)}" was cut short, and is incomplete. "dotdeck undo ${id}" puts back what it changed; with --dismiss, it stays as it is.`,
       );

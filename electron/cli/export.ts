@@ -72,7 +72,7 @@ export async function exportTo(options: ExportOptions): Promise<number> {
     const situation = { resolution, approvals, lookUp: (name: string) => process.env[name], lookUpReference };
     const tools = toolsFrom(options, openSite(situation, scope));
     const transfer = { scope, tools, items: itemsFrom(options), overwrite: Boolean(options.overwrite) };
-    runTransfer(await planExport(situation, { type: 'export', ...transfer }), options, situation);
+    await runTransfer(await planExport(situation, { type: 'export', ...transfer }), options);
     return 0;
   });
 }

@@ -31,7 +31,7 @@ export async function importFrom(options: ImportOptions): Promise<number> {
       plan.notes.push(`${OTHER_TOOL_NAMES[tool]} has no files in this workspace. For the user's own, add --global.`);
     if (options.onConflict === 'keep' && importable.some((item) => item.tool === tool && item.state === 'conflict'))
       plan.notes.push('To take a version that differs, add --on-conflict replace, or rename.');
-    runTransfer(plan, options, situation);
+    await runTransfer(plan, options);
     return Number(problems.length > 0);
   }
 

@@ -2,13 +2,12 @@ import { count } from '../../shared/count.ts';
 import { type Hunk, type LineType, lineTypeOf } from '../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
-import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import { commitPlan } from '../editing/plan/commit.ts';
-import type { Plan } from '../editing/plan/plan.ts';
-import { viewOf } from '../editing/plan/view.ts';
+import type { Baseline } from '../editing/context.ts';
+import { EditingService } from '../editing/service.ts';
 import { formatHunks } from '../formats/diff.ts';
-import { type Resolution, resolve } from '../protocol/resolve.ts';
+import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';
+import { resolve } from '../protocol/resolve.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { oneLine, paint, plain, print, printJson, shortPath } from './terminal.ts';
 
@@ -17,11 +16,36 @@ export interface PlanOptions extends CommonOptions {
   create?: boolean;
 }
 
+const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGBREAK'] as const;
+
+/** A plan is written without a pause, so a listener, which runs only afterwards, lets it finish. */
+function ignoringEndSignals<Result>(write: () => Result): Result {
+  const wait = () => {};
+  for (const name of END_SIGNALS) process.on(name, wait);
+  try {
+    return write();
+  } finally {
+    setImmediate(() => {
+      for (const name of END_SIGNALS) process.off(name, wait);
+    });
+  }
+}
+
+const home = dotdeckHomeOf(process.env);
+
+export const editing = new EditingService({
+  home,
+  loadLookUp: async () => (await import('../secrets/look-up-variables.ts')).referenceLookUp(home),
+  masksEveryDiff: true,
+  guardWrite: ignoringEndSignals,
+});
+
 /** A plan builds on what the scan has read, which `resolveFor` does not keep. */
-export async function resolveForPlan(options: CommonOptions): Promise<Resolution> {
-  const config = await loadConfig(toLoadOptions(options));
+export async function baselineFor(options: CommonOptions): Promise<Baseline> {
+  const overrides = toLoadOptions(options);
+  const config = await loadConfig(overrides);
   noteWhatIsNotRead(config);
-  return resolve(config);
+  return { workspace: config.workspace, resolution: resolve(config), overrides };
 }
 
 const LINE_COLOURS: Partial<Record<LineType, 'green' | 'red'>> = { added: 'green', removed: 'red' };
@@ -54,33 +78,18 @@ function describePlan({ files, effects, notes, variables }: PlanView, userHome: 
   ];
 }
 
-const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGBREAK'] as const;
-
-type Homes = Pick<Config, 'home' | 'userHome'>;
-
-/** Gives the ID in the journal. No plan of the command line moves an entry that needs approval. */
-export function writePlan(plan: Plan, { create = false }: PlanOptions, { home }: Homes): string | null {
-  // A plan is written without a pause, so a listener, which runs only afterwards, lets it finish.
-  const wait = () => {};
-  for (const name of END_SIGNALS) process.on(name, wait);
-  try {
-    return commitPlan(plan, { home, approvals: [], create });
-  } finally {
-    setImmediate(() => {
-      for (const name of END_SIGNALS) process.off(name, wait);
-    });
-  }
-}
-
 /** Shows a plan, and writes it unless this is a dry run, which ends by saying `howToWrite`. */
-export function runPlan(plan: Plan, options: PlanOptions, homes: Homes, howToWrite = 'leave out --dry-run'): void {
-  const view = viewOf(plan, { masksSecrets: true });
-  const lines = options.json ? [] : describePlan(view, homes.userHome);
+export async function showAndApply(
+  view: PlanView,
+  options: PlanOptions,
+  howToWrite = 'leave out --dry-run',
+): Promise<void> {
+  const lines = options.json ? [] : describePlan(view, userHomeOf(process.env));
   if (lines.length > 0) print(lines.join('\n'));
   const { length } = view.files;
   // An undo with no file left to put back still settles its record.
-  const hasWork = length > 0 || (plan.undoes !== undefined && !plan.isPartial);
-  const journalId = !hasWork || options.dryRun ? null : writePlan(plan, options, homes);
+  const hasWork = length > 0 || (view.undoes !== undefined && !view.isPartial);
+  const journalId = !hasWork || options.dryRun ? null : await editing.apply(view.id, { create: options.create });
   if (options.json) printJson({ ...view, files: view.files.map(fileAsJson), applied: journalId !== null, journalId });
   else if (length === 0) print('Nothing to change.');
   else if (options.dryRun) print(`Nothing was written. To write this, ${howToWrite}.`);

@@ -5,7 +5,7 @@ import { normalizeId } from '../formats/names.ts';
 import { SHARED_KINDS, type Situation } from '../sync/context.ts';
 import type { Item } from '../sync/item.ts';
 import { type CommonOptions, resolveFor } from './common-options.ts';
-import { runPlan } from './plan.ts';
+import { editing, showAndApply } from './plan.ts';
 
 export interface TransferOptions extends CommonOptions {
   write?: boolean;
@@ -32,7 +32,7 @@ export async function situationFor(options: TransferOptions): Promise<Situation>
   return { resolution: await resolveFor(options), approvals: [], lookUp: (name) => process.env[name] };
 }
 
-export function runTransfer(plan: Plan, options: TransferOptions, { resolution }: Situation): void {
+export async function runTransfer(plan: Plan, options: TransferOptions): Promise<void> {
   const flags = plan.createsFolder && !options.create ? '--write --create' : '--write';
-  runPlan(plan, { ...options, dryRun: !options.write }, resolution.config, `add ${flags}`);
+  await showAndApply(await editing.propose(plan), { ...options, dryRun: !options.write }, `add ${flags}`);
 }

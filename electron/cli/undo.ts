@@ -3,22 +3,19 @@ import type { JournalRecord } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { ConfigError } from '../config/config.ts';
 import { findWorkspace } from '../config/find-workspace.ts';
-import { findCutShort } from '../editing/plan/incomplete.ts';
-import { Journal } from '../editing/plan/journal.ts';
+import type { Baseline } from '../editing/context.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
-import { withEffects } from '../editing/preview/preview.ts';
-import { planUndoIn } from '../editing/undo.ts';
-import { dotdeckHomeOf, expandPath, userHomeOf } from '../fs/paths.ts';
-import type { Resolution } from '../protocol/resolve.ts';
+import { expandPath, userHomeOf } from '../fs/paths.ts';
 import { toLoadOptions } from './common-options.ts';
-import { type PlanOptions, resolveForPlan, runPlan } from './plan.ts';
+import { baselineFor, editing, type PlanOptions, showAndApply } from './plan.ts';
 import { localTime, note, oneLine, print, printJson, printTable, shellWord, shortPath } from './terminal.ts';
 
 /** The change to undo may be the very one that broke the configuration. */
-function resolveIfPossible(options: PlanOptions): Promise<Resolution | undefined> {
-  return resolveForPlan(options).catch((error) => {
-    if (error instanceof ConfigError && error.source) return undefined;
-    throw error;
+function baselineEvenIfBroken(options: PlanOptions): Promise<Baseline> {
+  return baselineFor(options).catch((error) => {
+    if (!(error instanceof ConfigError && error.source)) throw error;
+    const workspace = realpathSync.native(options.workspace ?? findWorkspace(process.cwd(), userHomeOf(process.env)));
+    return { workspace, resolution: undefined, error, overrides: toLoadOptions(options) };
   });
 }
 
@@ -40,10 +37,9 @@ interface UndoOptions extends PlanOptions {
   dismiss?: boolean;
 }
 
-function dismiss(journal: Journal, home: string, id: string | undefined, { json }: UndoOptions): number {
-  const changes = findCutShort(home).filter((change) => !id || change.id === id);
+async function dismiss({ json }: UndoOptions, id?: string): Promise<number> {
+  const changes = await editing.dismiss(id);
   if (changes.length === 0) throw new DotdeckError('not_found', 'There is no such change that was cut short.');
-  for (const change of changes) journal.dismiss(change.id);
   if (json) printJson({ dismissed: changes.map((change) => change.id) });
   else print(...changes.map(({ title }) => `"${oneLine(title)}" stays incomplete. It can still be undone.`));
   return 0;
@@ -51,32 +47,24 @@ function dismiss(journal: Journal, home: string, id: string | undefined, { json 
 
 /** Exits with 1 when some of the change stays. */
 export async function undo(options: UndoOptions, id?: string): Promise<number> {
-  const [home, userHome] = [dotdeckHomeOf(process.env), userHomeOf(process.env)];
-  const journal = new Journal(home);
-  if (options.dismiss) return dismiss(journal, home, id, options);
+  if (options.dismiss) return dismiss(options, id);
   if (options.overwrite && !id)
     throw new ConfigError('--overwrite needs the ID of the change; see "dotdeck undo --list".');
-  const resolution = await resolveIfPossible(options);
-  const workspace = resolution
-    ? resolution.config.workspace
-    : realpathSync.native(options.workspace ?? findWorkspace(process.cwd(), userHome));
-  const globalRoot = resolution?.config.protocol.globalRoot;
+  const baseline = await baselineEvenIfBroken(options);
   if (options.list) {
-    (options.json ? printJson : printRecords)(journal.list(workspace, globalRoot));
+    (options.json ? printJson : printRecords)(await editing.history(baseline));
     return 0;
   }
-  const journalId = id ?? journal.nextToUndo(workspace, globalRoot);
-  if (!journalId) throw new DotdeckError('not_found', 'There is nothing to undo here.');
+  const userHome = userHomeOf(process.env);
   const overwritten =
     options.overwrite?.map((name) => PlanBuilder.locationOf(expandPath(name, process.cwd(), userHome))) ?? [];
-  const plan = planUndoIn(home, resolution, journalId, overwritten);
+  const plan = await editing.planUndo(baseline, id, overwritten);
   if (!options.json) print(`${oneLine(plan.title)}\n`);
-  const baseline = { resolution, overrides: toLoadOptions(options) };
-  runPlan(await withEffects(plan, baseline), options, { home, userHome });
+  await showAndApply(plan, options);
   for (const file of plan.edited?.filter((each) => !overwritten.includes(each)) ?? []) {
     const shown = shortPath(file, userHome);
     note(
-      `${shown} has changed since, so it stays. To discard that too: dotdeck undo ${journalId} --overwrite ${shellWord(shown)}`,
+      `${shown} has changed since, so it stays. To discard that too: dotdeck undo ${plan.undoes} --overwrite ${shellWord(shown)}`,
     );
   }
   return plan.isPartial ? 1 : 0;

@@ -1,21 +1,25 @@
 // The text editor's reads and writes. It shows a file as written, so there is no mask or expansion to write back.
 
+import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { Edit } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { inFormOf, toPlainText } from '../formats/line-endings.ts';
 import { isInside, isInsideAny } from '../fs/confinement.ts';
+import { requireOpened } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
+import type { EditContext } from './context.ts';
 import type { Plan } from './plan/plan.ts';
 import { PlanBuilder, type WriteScope } from './plan/plan-builder.ts';
 import { scopeOf } from './plan/scope.ts';
-import { type Baseline, type Preview, preview, previewAlone } from './preview/preview.ts';
-import { FIRST_FILE } from './settings.ts';
-import { draftOfFile, readAt, revisionOf } from './whole-file.ts';
+import { type Preview, preview, previewAlone } from './preview/preview.ts';
+import { FIRST_FILE } from './settings/settings.ts';
+import { draftOfFile, readAt, revisionOf } from './single-file.ts';
 
 /** A file that resolution opened, one that has gone from there since, or the configuration file. */
-export interface OpenedFile {
+interface OpenedFile {
   path: string;
   realPath: string;
   /** The workspace whose journal it belongs in; null for every one. */
@@ -28,7 +32,7 @@ const gone = (file: string) =>
   new DotdeckError('file_gone', `${file} is no longer there. It, or a folder above it, was moved, renamed or deleted.`);
 
 /** A missing file, if resolution would read one in its place. Throws if a link now leads out of its layer. */
-export function goneFile(resolution: Resolution, file: string): OpenedFile | undefined {
+function goneFile(resolution: Resolution, file: string): OpenedFile | undefined {
   const { workspace, protocol, lead } = resolution.config;
   if (path.resolve(file) !== file || !/\.(md|json)$/i.test(file)) return undefined;
   const name = path.basename(file).toLowerCase();
@@ -43,14 +47,26 @@ export function goneFile(resolution: Resolution, file: string): OpenedFile | und
   return { path: file, realPath: new PlanBuilder(goneFrom).realPath(file), workspace, goneFrom };
 }
 
-export function openText({ path: file, realPath, goneFrom }: OpenedFile): { text: string; revision: string } {
+function fileAt(context: EditContext, file: string): OpenedFile {
+  const { configFile, resolution } = context;
+  if (file === configFile) return { path: file, realPath: file, workspace: null };
+  const missing = resolution && !existsSync(file) ? goneFile(resolution, file) : undefined;
+  return (
+    missing ?? { path: file, realPath: requireOpened(context, file), workspace: resolution?.config.workspace ?? null }
+  );
+}
+
+export function openText(context: EditContext, file: string): { text: string; revision: string } {
+  const { realPath, goneFrom } = fileAt(context, file);
   if (goneFrom) throw gone(file);
   const saved = draftOfFile(realPath, null).readText(realPath);
   return { text: toPlainText(saved ?? FIRST_FILE), revision: revisionOf(saved) ?? '' };
 }
 
 /** An empty `revision` says that there is no file, and so writes one that is gone again. */
-export function planText(file: OpenedFile, revision: string, text: string): Plan {
+export function planText(context: EditContext, edit: Extract<Edit, { type: 'text' }>): Plan {
+  const { revision, text } = edit;
+  const file = fileAt(context, edit.path);
   if (file.goneFrom && revision) throw gone(file.path);
   const draft = file.goneFrom ? new PlanBuilder(file.goneFrom) : draftOfFile(file.realPath, file.workspace);
   const next = inFormOf(readAt(draft, file.realPath, revision || null) ?? '', toPlainText(text));
@@ -64,7 +80,9 @@ export function planText(file: OpenedFile, revision: string, text: string): Plan
 }
 
 /** The file's problems, and the effects, if it held this text. */
-export async function checkText({ resolution, overrides }: Baseline, file: OpenedFile, text: string): Promise<Preview> {
+export async function checkText(context: EditContext, named: string, text: string): Promise<Preview> {
+  const { resolution, overrides } = context;
+  const file = fileAt(context, named);
   if (!resolution) return /\.md$/i.test(file.path) ? { effects: [], diagnostics: [] } : previewAlone(file.path, text);
   const draft = draftOfFile(file.realPath, null);
   draft.writeText(file.realPath, text);

@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
+import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
+import { planUndo } from '../../electron/editing/undo.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { snapshotOf } from './support.ts';
 

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyPlan, planUndo } from '../../electron/editing/plan/apply.ts';
+import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
 import { overlayOf } from '../../electron/editing/preview/overlay.ts';
+import { planUndo } from '../../electron/editing/undo.ts';
 import { inFormOf, toPlainText } from '../../electron/formats/line-endings.ts';
 import { realFileSystem } from '../../electron/fs/read.ts';
 import { DotdeckError } from '../../shared/errors.ts';

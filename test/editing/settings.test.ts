@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { listProfiles } from '../../electron/config/load.ts';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
-import { planSettings, readSettings } from '../../electron/editing/settings.ts';
+import { planSettings, readSettings } from '../../electron/editing/settings/settings.ts';
 import { manifestOf } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { editHandlers } from '../../electron/desktop/handlers/edit.ts';
-import { planHandlers } from '../../electron/desktop/handlers/plans.ts';
+import { createEditingService } from '../../electron/desktop/handlers/edit-context.ts';
 import { settingsHandlers } from '../../electron/desktop/handlers/settings.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 
@@ -22,7 +22,8 @@ export function editorOn(files = {}) {
   const host = scratchHost(world, { servesManyWorkspaces: true });
   host.workspaces.open(world.ws);
   const context = { host, workspaces: host.workspaces, userHome: world.home };
-  const handlers = { ...editHandlers(context), ...planHandlers(context), ...settingsHandlers(context) };
+  const editing = createEditingService(context);
+  const handlers = { ...editHandlers(context, editing), ...settingsHandlers(context, editing) };
   const workspace = host.workspaces.get(world.ws);
 
   const ask = async (name, input = {}) => handlers[name]({ workspaceId: world.ws, ...input });

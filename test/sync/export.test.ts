@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { planUndo } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
+import { planUndo } from '../../electron/editing/undo.ts';
 import { readJson } from '../../electron/formats/json.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';

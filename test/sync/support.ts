@@ -1,6 +1,7 @@
 import { restrictionsOf } from '../../electron/agent/allow-list.ts';
 import { loadConfig } from '../../electron/config/load.ts';
-import { commitPlan } from '../../electron/editing/plan/commit.ts';
+import { applyPlan } from '../../electron/editing/plan/apply.ts';
+import { Journal } from '../../electron/editing/plan/journal.ts';
 import type { Plan } from '../../electron/editing/plan/plan.ts';
 import { viewOf } from '../../electron/editing/plan/view.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
@@ -32,7 +33,7 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
     return { resolution, approvals: [], lookUp: (name: string) => env[name] };
   };
   const apply = (plan: Plan) => {
-    const journalId = commitPlan(plan, { home: world.app, approvals: [], create: true });
+    const journalId = applyPlan(plan, new Journal(world.app), { create: true });
     return { ...viewOf(plan, { masksSecrets: true }), journalId };
   };
   const previewExport = async (tools: readonly OtherToolId[], overwrite = false) =>

@@ -2,9 +2,9 @@ import { appHandlers } from './app.ts';
 import { chatHandlers } from './chat.ts';
 import type { Context, Handlers } from './context.ts';
 import { editHandlers } from './edit.ts';
+import { createEditingService } from './edit-context.ts';
 import { knowledgeHandlers } from './knowledge.ts';
 import { mcpHandlers } from './mcp.ts';
-import { planHandlers } from './plans.ts';
 import { settingsHandlers } from './settings.ts';
 import { sourceHandlers } from './source.ts';
 import { syncHandlers } from './sync.ts';
@@ -14,19 +14,19 @@ import { variableHandlers } from './variables.ts';
 import { workspaceHandlers } from './workspace.ts';
 
 export function createHandlers(context: Context): Handlers {
+  const editing = createEditingService(context);
   return {
     ...appHandlers(context),
     ...workspaceHandlers(context),
     ...sourceHandlers(context),
-    ...settingsHandlers(context),
+    ...settingsHandlers(context, editing),
     ...trustHandlers(context),
     ...mcpHandlers(context),
     ...variableHandlers(context),
     ...knowledgeHandlers(context),
     ...taskHandlers(context),
-    ...editHandlers(context),
-    ...syncHandlers(context),
-    ...planHandlers(context),
+    ...editHandlers(context, editing),
+    ...syncHandlers(context, editing),
     ...chatHandlers(context),
   };
 }

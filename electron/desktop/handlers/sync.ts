@@ -1,8 +1,9 @@
+import type { EditingService } from '../../editing/service.ts';
 import type { Situation } from '../../sync/context.ts';
 import type { Context, HandlersOf } from './context.ts';
-import { offerPlan, offerWithEffects } from './plans.ts';
+import { editContextOf } from './edit-context.ts';
 
-export function syncHandlers(context: Context): HandlersOf<'sync'> {
+export function syncHandlers(context: Context, editing: EditingService): HandlersOf<'sync'> {
   const { host, workspaces } = context;
   async function situationIn(workspaceId: string, { asLastRead = false } = {}): Promise<Situation> {
     const { environment } = host.services;
@@ -26,14 +27,7 @@ export function syncHandlers(context: Context): HandlersOf<'sync'> {
         transfer.type === 'import'
           ? await (await import('../../sync/import.ts')).planImport(situation, transfer)
           : await (await import('../../sync/export.ts')).planExport(situation, transfer);
-      const view = await (transfer.type === 'import'
-        ? offerWithEffects(context, plan, workspaceId, workspaces.get(workspaceId).state)
-        : offerPlan(plan));
-      // Other tools' files hold literal secrets, which the window is never sent.
-      return {
-        ...view,
-        files: (await import('../../editing/plan/view.ts')).viewOf(plan, { masksSecrets: true }).files,
-      };
+      return editing.propose(plan, transfer.type === 'import' ? editContextOf(context, workspaceId) : undefined);
     },
   };
 }

@@ -15,8 +15,9 @@ import type { Resolution } from '../../protocol/resolve.ts';
 import { EntryEditor } from '../entries/entry-editor.ts';
 import { jsonPathOf, objectIn, secretEdits } from '../entries/json-entries.ts';
 import type { Plan } from '../plan/plan.ts';
+import { PlanBuilder } from '../plan/plan-builder.ts';
 import type { LookUp } from '../secret-references.ts';
-import { secretsInIgnoredFiles } from './choose-fixes.ts';
+import { chooseFixes, secretsInIgnoredFiles } from './choose-fixes.ts';
 import { quoteLooseValue, quoteToLineEnd, replaceWord } from './in-place.ts';
 
 /** Runs the work for these problems. If it fails they count as not fixed, and the others go on. */
@@ -154,4 +155,49 @@ export async function planFixes(
   return bench.toPlan(
     (problems.length === 1 && problems[0]?.fix) || `Fix ${count(problems.length - failures.size, 'problem')}`,
   );
+}
+
+export interface FilePosition {
+  /** The user wrote the position in this way. */
+  written: string;
+  file: string;
+  line: number;
+  column?: number;
+}
+
+/** The fixes at the `only` positions are selected, or else all that are made together. */
+export interface FixSelection {
+  only?: readonly FilePosition[];
+  /** The user's own files are fixed too. */
+  global?: boolean;
+}
+
+function fixableAt(diagnostics: readonly Diagnostic[], { written, file, line, column }: FilePosition): Diagnostic[] {
+  const target = PlanBuilder.targetOf(file);
+  const found = diagnostics.filter(
+    ({ fix, source }) =>
+      fix &&
+      source.line === line &&
+      (column === undefined || source.column === column) &&
+      PlanBuilder.targetOf(source.path) === target,
+  );
+  if (found.length > 0) return found;
+  throw new DotdeckError(
+    'not_found',
+    `No problem at ${written} has a fix. Run "dotdeck check" to see where the problems are now.`,
+  );
+}
+
+export async function planSelectedFixes(
+  resolution: Resolution,
+  { only, global }: FixSelection,
+  loadLookUp: () => Promise<LookUp>,
+): Promise<Plan> {
+  const { config, diagnostics } = resolution;
+  const chosen =
+    only?.flatMap((position) => fixableAt(diagnostics, position)) ??
+    (await chooseFixes(config, diagnostics, { global })).together;
+  // Only a secret that becomes a reference is worth starting the login shell for.
+  const lookUp = chosen.some(({ code }) => code === 'literal_secret') ? await loadLookUp() : undefined;
+  return planFixes(resolution, chosen, lookUp, { sparesIgnored: false });
 }

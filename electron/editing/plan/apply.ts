@@ -7,9 +7,6 @@ import type { Journal } from './journal.ts';
 import { type Plan, reversed, type Step } from './plan.ts';
 import { saveRemovedSecrets } from './removed-secrets.ts';
 
-export { planUndo } from './plan-undo.ts';
-export { changedMeanwhile };
-
 /** Someone else, or the journal in making Dotdeck's home, has made the folder since. That is no conflict. */
 const isFolderMade = (step: Step, disk = new CurrentDisk()) =>
   step.after.type === 'folder' && disk.stateAt(step.path).type === 'folder';

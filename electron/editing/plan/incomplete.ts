@@ -6,6 +6,11 @@ import { systemCode } from '../../../shared/errors.ts';
 
 export const journalFolderOf = (home: string) => path.join(home, 'journal');
 
+export interface IncompleteChange {
+  id: string;
+  title: string;
+}
+
 export interface Marker {
   title: string;
   /** Of the process that is writing; absent once it has given up. */
@@ -27,7 +32,7 @@ function isBeingWritten({ pid, at }: Marker): boolean {
 }
 
 /** The changes that were cut short, and that the user has neither undone nor dismissed. */
-export function findCutShort(home: string): { id: string; title: string }[] {
+export function findIncompleteChanges(home: string): IncompleteChange[] {
   const folder = journalFolderOf(home);
   const attempt = <T>(read: () => T[]): T[] => {
     try {

@@ -1,6 +1,5 @@
 import type { PlanView } from '../../../shared/editing.ts';
-import type { FileState } from './file-state.ts';
-import type { RemovedSecrets } from './removed-secrets.ts';
+import type { FileContent, FileState } from './file-state.ts';
 
 export interface Step {
   /** Its folder is real, and its last name is not followed. */
@@ -10,6 +9,9 @@ export interface Step {
   /** Dotdeck's own bookkeeping, which no diff shows. */
   isPrivate?: boolean;
 }
+
+/** The files that save a plan's removed secrets are listed by absolute path. */
+export type RemovedSecrets = Map<string, FileContent>;
 
 /** Steps are taken in order, and undone in reverse. */
 export interface Plan extends Omit<PlanView, 'files'> {

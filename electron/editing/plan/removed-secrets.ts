@@ -5,12 +5,9 @@ import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { makeFolder } from '../../fs/ownership.ts';
 import { findSecretsInFile } from '../../secrets/scanner.ts';
-import { bytesOf, type FileContent, type FileState, fileOf, piecesOf, textOf } from './file-state.ts';
-import type { Step } from './plan.ts';
+import { bytesOf, type FileState, fileOf, piecesOf, textOf } from './file-state.ts';
+import type { RemovedSecrets, Step } from './plan.ts';
 import { isKeyFile } from './privacy.ts';
-
-/** The files to save, by absolute path. */
-export type RemovedSecrets = Map<string, FileContent>;
 
 /** A larger file is data, and is not searched. */
 const MAX_SEARCHED_BYTES = 4 * 1024 * 1024;

@@ -7,16 +7,10 @@ import { bodyOf } from '../../formats/front-matter.ts';
 import { readText } from '../../fs/read.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
+import type { Baseline } from '../context.ts';
 import type { Plan, Step } from '../plan/plan.ts';
 import { effectsBetween } from './effects.ts';
 import { resolveAfter } from './resolve-after.ts';
-
-/** What a change is compared with. */
-export interface Baseline {
-  /** Absent while the configuration does not load. */
-  resolution: Resolution | undefined;
-  overrides: Overrides;
-}
 
 export interface Preview {
   effects: string[];

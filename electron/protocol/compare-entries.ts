@@ -2,12 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Comparison } from '../../shared/comparison.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
-import type { ResolvedEntry } from '../protocol/entry.ts';
-import { toEntry } from '../protocol/manifest.ts';
-import type { Resolution } from '../protocol/resolve.ts';
 import { maskLiteralSecrets } from '../secrets/masking.ts';
 import type { Redactor } from '../secrets/redactor.ts';
+import type { ResolvedEntry } from './entry.ts';
+import { toEntry } from './manifest.ts';
+import { type LastRead, readOpened } from './opened-files.ts';
 
 /** The comparison runs in the main process, so it reads only this much of a skill's resources. */
 const MAX_RESOURCES = 2000;
@@ -101,13 +102,10 @@ function compareResources(from: ResolvedEntry, to: ResolvedEntry): Comparison['r
   }
 }
 
-/** `read` gives the text of a file that resolution opened. */
-export function compareEntries(
-  { scan }: Resolution,
-  [from, to]: [ResolvedEntry, ResolvedEntry],
-  read: (file: string) => string,
-  redactor: Redactor,
-): Comparison {
+export function compareEntries(lastRead: LastRead, keys: [from: string, to: string], redactor: Redactor): Comparison {
+  const { resolution } = lastRead;
+  const [from, to] = keys.map((key) => resolution?.entries.find((entry) => entry.key === key));
+  if (!resolution || !from || !to) throw new DotdeckError('stale', 'One of the two is no longer there.');
   // An entry that shares its file is compared by its fields, so that its neighbours stay out of the picture.
   if (![from, to].every(({ source }) => /\.md$/i.test(source.path))) {
     const settingsOf = (entry: ResolvedEntry): Version => {
@@ -122,12 +120,12 @@ export function compareEntries(
   }
 
   const versionOf = (file: string | undefined): Version => {
-    const written = file ? read(file) : '';
+    const written = file ? readOpened(lastRead, file).text : '';
     return { written, masked: redactor.text(maskLiteralSecrets(written)) };
   };
   const configOf = ({ kind, source }: ResolvedEntry) =>
     kind === 'agent' && /^agent\.md$/i.test(path.basename(source.path))
-      ? [...scan.disk.files.keys()].find(
+      ? [...resolution.scan.disk.files.keys()].find(
           (file) => path.dirname(file) === path.dirname(source.path) && /^config\.json$/i.test(path.basename(file)),
         )
       : undefined;

@@ -1,18 +1,20 @@
-import { DotdeckError } from '../../shared/errors.ts';
-import { providerName } from '../../shared/providers.ts';
-import type { Settings, SettingValues } from '../../shared/settings.ts';
-import { quote } from '../base/diagnostics.ts';
-import { hasQuorum } from '../config/combine.ts';
-import { ConfigError } from '../config/config.ts';
-import { type ConfigDocument, readNamedFile } from '../config/document.ts';
-import { parseConfig } from '../config/parse.ts';
-import { workspaceKeys } from '../config/protocol-settings.ts';
-import type { AgentTable } from '../config/schema.ts';
-import { setTomlValue } from '../formats/toml-edit.ts';
-import { maskText, maskValue } from '../secrets/masking.ts';
-import { MASK } from '../secrets/spans.ts';
-import type { Plan } from './plan/plan.ts';
-import { draftOfFile, readAt, revisionOf } from './whole-file.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { providerName } from '../../../shared/providers.ts';
+import type { Settings, SettingValues } from '../../../shared/settings.ts';
+import { quote } from '../../base/diagnostics.ts';
+import { hasQuorum } from '../../config/combine.ts';
+import { ConfigError } from '../../config/config.ts';
+import { type ConfigDocument, readNamedFile } from '../../config/document.ts';
+import { listProfiles } from '../../config/load.ts';
+import { parseConfig } from '../../config/parse.ts';
+import { workspaceKeys } from '../../config/protocol-settings.ts';
+import type { AgentTable } from '../../config/schema.ts';
+import { setTomlValue } from '../../formats/toml-edit.ts';
+import { maskText, maskValue } from '../../secrets/masking.ts';
+import { MASK } from '../../secrets/spans.ts';
+import type { EditContext } from '../context.ts';
+import type { Plan } from '../plan/plan.ts';
+import { draftOfFile, readAt, revisionOf } from '../single-file.ts';
 
 /** The main configuration file, seen from one workspace. */
 export interface SettingsScope {
@@ -21,6 +23,11 @@ export interface SettingsScope {
   userHome: string;
   /** Each profile's file, by ID, and the one that is laid over the main file. */
   profiles?: { files: ReadonlyMap<string, string>; activeId: string | null };
+}
+
+export function settingsScopeOf({ home, configFile, workspace, userHome, resolution }: EditContext): SettingsScope {
+  const profiles = { files: listProfiles(home), activeId: resolution?.config.profileId ?? null };
+  return { file: configFile, workspace, userHome, profiles };
 }
 
 export const FIRST_FILE = `# Dotdeck's configuration. Comments and keys that you add here are kept.

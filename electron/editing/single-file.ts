@@ -1,6 +1,6 @@
 // Edits of one named file: the text editor's, and the settings'.
 import { hash } from 'node:crypto';
-import { changedMeanwhile } from './plan/apply.ts';
+import { changedMeanwhile } from './plan/file-state.ts';
 import { PlanBuilder } from './plan/plan-builder.ts';
 
 /** Null when there is no file. */

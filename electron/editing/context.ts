@@ -1,0 +1,38 @@
+// A front end tells the editing service of a workspace in these terms, since editing/ knows neither hosts nor agents.
+import type { ProviderOffer } from '../../shared/workspace.ts';
+import type { Config } from '../config/config.ts';
+import type { Overrides } from '../config/protocol-settings.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import type { EntryApproval } from '../trust/activation.ts';
+import type { Decisions } from '../trust/decisions.ts';
+import type { ToolLinks } from './entries/plan-edit.ts';
+import type { LookUp } from './secret-references.ts';
+
+/** A plan is made against a workspace as it was last read, and its effects are measured from there. */
+export interface Baseline {
+  /** The workspace has this real path, which is null for the global layer alone. */
+  workspace: string | null;
+  /** There is no resolution while the configuration does not load. An edit or an undo may be about to mend that. */
+  resolution: Resolution | undefined;
+  /** This error is why there is no resolution. */
+  error?: Error;
+  /** A command that opens no database has no approvals. */
+  approvals?: readonly EntryApproval[];
+  /** The configuration was loaded with these options, and is loaded with them again to preview a change to it. */
+  overrides: Overrides;
+}
+
+/** Edits of texts, settings and entries need this much more than fixes and undos do. */
+export interface EditContext extends Baseline {
+  home: string;
+  configFile: string;
+  userHome: string;
+  decisions: Decisions;
+  providerOffers(): ProviderOffer[];
+  toolLinksOf(config: Config, lookUp: LookUp): Promise<ToolLinks>;
+}
+
+export function requireResolution({ resolution, error }: Baseline): Resolution {
+  if (!resolution) throw error;
+  return resolution;
+}

@@ -1,0 +1,185 @@
+// The window and the command line change a user's files through this service alone. It is loaded at launch, so it
+// imports each planner when that is first needed.
+import type { Edit, JournalRecord, PlanView } from '../../shared/editing.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import type { Settings, SettingsChange } from '../../shared/settings.ts';
+import type { Activation, EntryApproval } from '../trust/activation.ts';
+import { type Baseline, type EditContext, requireResolution } from './context.ts';
+import type { FixSelection } from './fixes/plan-fixes.ts';
+import { findIncompleteChanges, type IncompleteChange } from './plan/incomplete.ts';
+import type { Journal } from './plan/journal.ts';
+import type { Plan } from './plan/plan.ts';
+import type { Preview } from './preview/preview.ts';
+import type { LookUp } from './secret-references.ts';
+
+const loadText = () => import('./text.ts');
+const loadFixes = () => import('./fixes/plan-fixes.ts');
+const loadQuickSettings = () => import('./settings/quick-settings.ts');
+const loadSettingsPreview = () => import('./settings/preview-settings.ts');
+
+const MAX_PENDING_PLANS = 20;
+
+export interface EditingOptions {
+  /** The journal lies in this folder, which is Dotdeck's own. */
+  home: string;
+  /** Gives what `${NAME}` would stand for. It may have to wait for the login shell. */
+  loadLookUp(): Promise<LookUp>;
+  /** A terminal's output may be logged, so every diff there is masked. The window shows Dotdeck's own files as written. */
+  masksEveryDiff?: boolean;
+  /** Each write runs inside this function, from start to end without a pause. */
+  guardWrite?<Result>(write: () => Result): Result;
+  afterWrite?(): Promise<void>;
+}
+
+export interface ApplyOptions {
+  /** The user has agreed to the `.agents` folder that the plan would create. */
+  create?: boolean;
+  /** Reads the approvals afresh, for a plan that needs any, so that nothing gets round an approval by being moved. */
+  readApprovals?(): Promise<readonly EntryApproval[]>;
+}
+
+function missingApprovals({ needsApproval }: Plan, approvals: readonly EntryApproval[] = []): Plan['needsApproval'] {
+  const approved = approvals.filter(({ state }) => state === 'approved');
+  return needsApproval.filter(
+    ({ kind, id, fingerprint }) =>
+      !approved.some((item) => item.entry.kind === kind && item.entry.id === id && item.fingerprint === fingerprint),
+  );
+}
+
+/** Each method that plans gives a view to show, and keeps the plan, so that `apply` writes just what was shown. */
+export class EditingService {
+  readonly #options: EditingOptions;
+  readonly #pending = new Map<string, Plan>();
+
+  constructor(options: EditingOptions) {
+    this.#options = options;
+  }
+
+  async plan(context: EditContext, edit: Edit): Promise<PlanView> {
+    if (edit.type === 'undo') return this.planUndo(context, edit.journalId, edit.discardEditsIn);
+    return this.#present(await this.#planEdit(context, edit), context);
+  }
+
+  async planSettings(context: EditContext, change: SettingsChange): Promise<PlanView> {
+    return this.#present(await (await loadSettingsPreview()).planWithPresetNotes(context, change), context);
+  }
+
+  async planFixes(baseline: Baseline, selection: FixSelection): Promise<PlanView> {
+    return this.#present(await this.#planSelectedFixes(baseline, selection), baseline);
+  }
+
+  /** With no ID, the plan undoes the latest change that still stands. */
+  async planUndo(baseline: Baseline, journalId?: string, discardEditsIn?: readonly string[]): Promise<PlanView> {
+    const { planUndoIn } = await import('./undo.ts');
+    // The undo of an export shows other tools' files.
+    return this.propose(planUndoIn(await this.#journal(), baseline, journalId, discardEditsIn), baseline);
+  }
+
+  /**
+   * Takes a plan that was made elsewhere, such as an import's or an export's. Its diffs are masked, because other
+   * tools' files hold literal secrets, which the window is never sent. With a baseline, its effects are shown too.
+   */
+  propose(plan: Plan, baseline?: Baseline): Promise<PlanView> {
+    return this.#present(plan, baseline, true);
+  }
+
+  /** The result is the ID of the journal's record, or null when there was nothing to change. */
+  async apply(planId: string, options: ApplyOptions = {}): Promise<string | null> {
+    const plan = this.#pending.get(planId);
+    if (!plan) throw new DotdeckError('stale', 'That preview has expired. Make the change again.');
+    return this.#write(plan, options);
+  }
+
+  /** Makes fixes at once, for a caller that shows no diff, and gives the plan's notes. */
+  async applyFixes(baseline: Baseline, selection: FixSelection, options: ApplyOptions): Promise<string[]> {
+    const plan = await this.#planSelectedFixes(baseline, selection);
+    await this.#write(plan, options);
+    return plan.notes;
+  }
+
+  async history({ workspace, resolution }: Baseline): Promise<JournalRecord[]> {
+    return (await this.#journal()).list(workspace, resolution?.config.protocol.globalRoot);
+  }
+
+  incompleteChanges(): IncompleteChange[] {
+    return findIncompleteChanges(this.#options.home);
+  }
+
+  /** Stops pointing out one incomplete change or, with no ID, all of them. The result lists those that it found. */
+  async dismiss(journalId?: string): Promise<IncompleteChange[]> {
+    const journal = await this.#journal();
+    const changes = this.incompleteChanges().filter(({ id }) => !journalId || id === journalId);
+    for (const { id } of changes) journal.dismiss(id);
+    return changes;
+  }
+
+  async openText(context: EditContext, path: string): Promise<{ text: string; revision: string }> {
+    return (await loadText()).openText(context, path);
+  }
+
+  async checkText(context: EditContext, path: string, text: string): Promise<Preview> {
+    return (await loadText()).checkText(context, path, text);
+  }
+
+  async readSettings(context: EditContext): Promise<Settings> {
+    const { readSettings, settingsScopeOf } = await import('./settings/settings.ts');
+    return readSettings(settingsScopeOf(context));
+  }
+
+  /** Gives what would be in use once these settings are saved, so that a trial sends a key only where a save would. */
+  async trySettings(context: EditContext, change: SettingsChange): Promise<Activation> {
+    return (await loadSettingsPreview()).activationWith(context, change);
+  }
+
+  async #planEdit(context: EditContext, edit: Exclude<Edit, { type: 'undo' }>): Promise<Plan> {
+    const { loadLookUp } = this.#options;
+    switch (edit.type) {
+      case 'text':
+        return (await loadText()).planText(context, edit);
+      case 'fix':
+        return (await loadFixes()).planFixes(requireResolution(context), edit.diagnostics, await loadLookUp());
+      case 'turnProtocolOn':
+        return (await loadQuickSettings()).planProtocolOn(context);
+      case 'useProvider':
+        return (await loadQuickSettings()).planProvider(context, edit.provider);
+      case 'trustRoot':
+        return (await loadQuickSettings()).planTrustedRoot(context, edit.trustRoot);
+      default: {
+        const [resolution, lookUp] = [requireResolution(context), await loadLookUp()];
+        const links = await context.toolLinksOf(resolution.config, lookUp);
+        return (await import('./entries/plan-edit.ts')).planEntryEdit(resolution, edit, lookUp, links);
+      }
+    }
+  }
+
+  async #planSelectedFixes(baseline: Baseline, selection: FixSelection): Promise<Plan> {
+    return (await loadFixes()).planSelectedFixes(requireResolution(baseline), selection, this.#options.loadLookUp);
+  }
+
+  async #present(bare: Plan, baseline?: Baseline, masksSecrets = this.#options.masksEveryDiff): Promise<PlanView> {
+    const { viewOf } = await import('./plan/view.ts');
+    const plan = baseline ? await (await import('./preview/preview.ts')).withEffects(bare, baseline) : bare;
+    this.#pending.set(plan.id, plan);
+    for (const id of [...this.#pending.keys()].slice(0, -MAX_PENDING_PLANS)) this.#pending.delete(id);
+    return { ...viewOf(plan, { masksSecrets }), needsApproval: missingApprovals(plan, baseline?.approvals) };
+  }
+
+  async #write(plan: Plan, { create, readApprovals }: ApplyOptions): Promise<string | null> {
+    const [{ applyPlan }, journal] = await Promise.all([import('./plan/apply.ts'), this.#journal()]);
+    const [missing] = plan.needsApproval.length > 0 ? missingApprovals(plan, await readApprovals?.()) : [];
+    if (missing)
+      throw new DotdeckError(
+        'needs_approval',
+        `The ${missing.kind} "${missing.id}" must be approved before it can go into the global layer.`,
+      );
+    const { guardWrite = (write) => write(), afterWrite } = this.#options;
+    const journalId = guardWrite(() => applyPlan(plan, journal, { create }));
+    this.#pending.delete(plan.id);
+    await afterWrite?.();
+    return journalId;
+  }
+
+  async #journal(): Promise<Journal> {
+    return new (await import('./plan/journal.ts')).Journal(this.#options.home);
+  }
+}
