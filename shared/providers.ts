@@ -1,12 +1,12 @@
 export interface Provider {
   label: string;
-  /** Null when the user has to name one. */
+  /** The address is null when the user has to name one. */
   baseUrl: string | null;
-  /** The variable that usually holds its key; null when it needs none. */
+  /** This variable usually holds the provider's key. It is null when no key is needed. */
   keyVariable: string | null;
-  /** Other variables that hold it, tried in order. */
+  /** These variables are tried next, in order. */
   otherKeyVariables?: string[];
-  /** Where a one-click set-up starts; null when only the user can know. */
+  /** A one-click set-up starts with this model. It is null when only the user can know. */
   suggestedModel: string | null;
 }
 
@@ -52,7 +52,7 @@ export function isProviderId(name: string): name is ProviderId {
   return Object.hasOwn(PROVIDERS, name);
 }
 
-/** The one spelling of a provider's name; a name that Dotdeck lacks comes back in lower case. */
+/** A provider's name has one spelling. A name that Dotdeck lacks comes back in lower case. */
 export function providerName(written: string): string {
   const name = written.trim().toLowerCase();
   const letters = (text: string) => text.replace(/[-_ ]/g, '');

@@ -11,15 +11,18 @@ import {
 } from '../../shared/tool-limits.ts';
 import { grantCovers, type ToolUse, whyNotCovered } from '../trust/grants.ts';
 
-/** One limit on an agent's tools. An agent is held to its own, and to all of its parent's. */
+/** A restriction is one limit on an agent's tools. An agent is held to its own, and to all of its parent's. */
 export interface Restriction {
-  /** Whether the tool is offered at all. */
+  /** A tool that is not offered is hidden from the model altogether. */
   offers(use: ToolUse): boolean;
-  /** Whether this very call is allowed: a list can narrow `shell` to some commands, or deny some. */
+  /** A call of an offered tool may still be refused, since a list can narrow `shell` to some commands, or deny some. */
   allows(use: ToolUse): boolean;
-  /** Why the user is asked, whatever was granted: the command is on the list, but its arguments go beyond it. */
+  /**
+   * A command that is on the list, but whose arguments go beyond it, asks the user whatever was granted. The result
+   * says why.
+   */
   caution(use: ToolUse): string | undefined;
-  /** Whether any tool of this server could be offered, so that one that could not is never started. */
+  /** A server none of whose tools could be offered is never started. */
   mayUseServer(id: string): boolean;
 }
 

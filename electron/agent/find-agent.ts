@@ -5,7 +5,7 @@ import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
 type Agent = ResolvedEntryOf<'agent'>;
 
-/** The agents with this ID, else with this name, else with this display name. */
+/** An ID outranks a name, and a name outranks a display name. */
 function agentsCalled(agents: readonly Agent[], written: string): Agent[] {
   const wanted = normalizeId(written);
   const names = [({ id }: Agent) => id, ({ fields }: Agent) => fields.name, ({ fields }: Agent) => fields.displayName];
@@ -16,7 +16,7 @@ function agentsCalled(agents: readonly Agent[], written: string): Agent[] {
   return [];
 }
 
-/** Undefined where none is called so. Throws where several are. */
+/** A name that several agents share is an error, and one that none has gives undefined. */
 export function findAgent(agents: readonly Agent[], written: string): Agent | undefined {
   const found = agentsCalled(agents, written);
   if (found.length < 2) return found[0];
@@ -24,7 +24,7 @@ export function findAgent(agents: readonly Agent[], written: string): Agent | un
   throw new DotdeckError('not_found', `Several agents are called "${written}". Use one of their IDs: ${ids}.`);
 }
 
-/** What finds this agent among the others: the name that it is shown by, where no other has it, else its ID. */
+/** An agent goes by the name that it is shown by where no other has that name, and otherwise by its ID. */
 export function nameAmong(agents: readonly Agent[], agent: Agent): string {
   const label = labelOf(agent);
   if (label === agent.spelling) return agent.id;

@@ -10,17 +10,17 @@ import { grantCovers, isSimpleCommand, parseGrant, type ToolUse, whyNotCovered }
 import type { Run } from './run.ts';
 import type { AgentSetup } from './setup.ts';
 
-/** Narrowest first. */
+/** The narrowest grant comes first. */
 function grantsFor({ tool, server, command }: ToolUse): string[] {
   if (server !== undefined) return [tool, `${server}.*`];
   const simple = command?.trim() ?? '';
   if (!isSimpleCommand(simple)) return [tool];
-  // A program and its sub-command, as in `git diff`.
+  // The prefix is a program and its sub-command, as in `git diff`.
   const prefix = /^[\w./-]+( [a-z][\w-]*(?= |$))?(?= |$)/.exec(simple)?.[0];
   return [...(simple.includes('*') ? [] : [`shell(${simple})`]), ...(prefix ? [`shell(${prefix} *)`] : []), tool];
 }
 
-/** The grant that a verdict asks to keep, checked against its call. Throws if it is not one that the call may earn. */
+/** A verdict can ask to keep a grant. A grant that its call may not earn is an error. */
 export function grantOf(verdict: Verdict, { question, tool, input }: ItemOf<'tool'>): string | undefined {
   if (verdict.allow !== 'session' && verdict.allow !== 'workspace') return undefined;
   const offered = question?.grants ?? [];
@@ -32,7 +32,7 @@ export function grantOf(verdict: Verdict, { question, tool, input }: ItemOf<'too
   throw new DotdeckError('refused', `"${grant}" does not cover this call.`);
 }
 
-/** Null when the call may run; else what to tell the model. */
+/** The result is null when the call may run, and otherwise what to tell the model. */
 async function findRefusal(
   run: Run,
   call: ItemOf<'tool'>,
@@ -99,13 +99,15 @@ export async function authorizeCall(
   return null;
 }
 
-/** How a call's server can ask the user for input, or else who is told that it could not. */
+/** A call's server asks the user for input through `elicit`. Without it, `onDeclined` is told of each request. */
 export interface Elicitor {
   elicit?: Elicit;
   onDeclined?(request: Elicitation): void;
 }
 
-/** How the server behind one call reaches the user. Where nobody can be asked, the run needs attention. */
+/**
+ * A server's request waits in line with the run's other questions. Where nobody can be asked, the run needs attention.
+ */
 export function elicitorFor(run: Run, call: ItemOf<'tool'>): Elicitor {
   const { elicit } = run.permissions;
   if (!elicit)

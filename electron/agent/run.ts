@@ -17,21 +17,21 @@ export interface AgentServices {
   knowledge: Knowledge;
 }
 
-/** Puts a tool item's `question` to whoever is there. */
+/** A front end puts a tool item's `question` to whoever is there. */
 export type Ask = (call: ItemOf<'tool'>, signal: AbortSignal) => Promise<Verdict>;
 
-/** Who decides a run's tool calls. */
+/** The permissions say who decides a run's tool calls. */
 export interface Permissions {
-  /** Read at each call, so that a grant that is revoked stops counting at once. */
+  /** The grants are read at each call, so that one that is revoked stops counting at once. */
   grants(): string[];
-  /** Without it, what no grant covers is refused. */
+  /** Without `ask`, a call that no grant covers is refused. */
   ask?: Ask;
-  /** Without it, a server's request for input is declined. */
+  /** Without `elicit`, a server's request for input is declined. */
   elicit?: Elicit;
   remember?(grant: string, scope: 'session' | 'workspace'): void;
 }
 
-/** What a run needs of its workspace. */
+/** A run needs this much of its workspace. */
 export interface RunWorkspace {
   servers: ServerPool;
   refresh(): Promise<Activation>;
@@ -40,27 +40,29 @@ export interface RunWorkspace {
   off(event: 'change', listener: () => void): unknown;
 }
 
-/** What the lead and its delegates share, from a run's start to its end. */
+/** The lead and its delegates share one run, from its start to its end. */
 export interface Run {
   services: AgentServices;
   servers: ServerPool;
-  /** As it was at the start. */
+  /** The activation stays as it was at the start. */
   activation: Activation;
   transcript: Transcript;
-  /** The real folder that its tools work in. */
+  /** The run's tools work in this folder, which is a real path. */
   folder: string;
-  /** Lines for the note that follows the prompt. */
+  /** These lines go into the note that follows the prompt. */
   notes: string[];
   signal: AbortSignal;
   permissions: Permissions;
-  /** Null when a skill may be loaded; else why not. Without it, every skill may. */
+  /**
+   * The check gives null when a skill may be loaded, and otherwise the reason why not. Without a check, every skill
+   * may.
+   */
   checkSkill?(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
-  /** What went wrong that only a person can mend. The run goes on, and then needs attention. */
+  /** Each reason is something that only a person can mend. The run goes on, and then needs attention. */
   reasons: Reason[];
-  /** Lets one question be open at a time. */
   oneQuestionAtATime<T>(work: () => Promise<T>): Promise<T>;
-  /** The narrowest grant for each call that nobody was there to allow. */
+  /** The set holds the narrowest grant for each call that nobody was there to allow. */
   refused: Set<string>;
-  /** The presets that it has used, so that revoking one can end it. */
+  /** A runner adds each preset that it uses, so that revoking the preset ends the run. */
   presetIds: Set<string>;
 }

@@ -11,7 +11,7 @@ import type { Activation } from '../trust/activation.ts';
 import { type Restriction, restrictionsOf, restrictionsOfList } from './allow-list.ts';
 import { findAgent, nameAmong } from './find-agent.ts';
 
-/** Who an agent is for the length of one run. */
+/** A setup says who an agent is for the length of one run, whichever runner answers. */
 export interface AgentSetup {
   /** The agent is null for the lead. */
   agent: ResolvedEntryOf<'agent'> | null;
@@ -22,7 +22,7 @@ export interface AgentSetup {
   sessionModelName?: string;
   restrictions: Restriction[];
   skills: ResolvedEntryOf<'skill'>[];
-  /** The agents that it can hand work to. */
+  /** The agent can hand work to these. */
   delegates: ResolvedEntryOf<'agent'>[];
 }
 
@@ -39,7 +39,7 @@ export function explicitSettings(
     : undefined;
 }
 
-/** The skills under an explicit delegate's own `skills.paths`, read when it is first used. */
+/** The skills under an explicit delegate's own `skills.paths` are read only when the delegate is used. */
 function ownSkills({ agent }: DelegateSettings, config: Config): ResolvedEntryOf<'skill'>[] {
   if (agent.skillPaths.length === 0) return [];
   const { entries } = resolve({
@@ -66,7 +66,7 @@ function leadSetup(activation: Activation): AgentSetup {
   };
 }
 
-/** An agent under `parent`: its own prompt and model, at most the parent's tools, and nobody to delegate to. */
+/** An agent under `parent` has its own prompt, at most the parent's tools, and nobody to delegate to. */
 export function delegateSetup(activation: Activation, agent: ResolvedEntryOf<'agent'>, parent: AgentSetup): AgentSetup {
   const { config } = activation.resolution;
   const { fields, source, id } = agent;
@@ -92,7 +92,7 @@ export function delegateSetup(activation: Activation, agent: ResolvedEntryOf<'ag
   };
 }
 
-/** The lead for null, else the agent with this ID or name, talked to directly. A preset that the user picked replaces its model. */
+/** A null ID stands for the lead. Any other is the ID or name of an agent that is talked to directly. */
 export function setupFor(activation: Activation, agentId: string | null, presetId: string | null = null): AgentSetup {
   const lead = leadSetup(activation);
   if (agentId === null) return { ...lead, presetId };

@@ -1,10 +1,10 @@
-// The placeholders of Claude Code's skills: https://code.claude.com/docs/en/skills
+// Skills use the placeholders of Claude Code: https://code.claude.com/docs/en/skills
 import { fold } from '../formats/names.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
-/** What a skill can ask about the run that loads it. */
+/** A skill can ask for these facts about the run that loads it. */
 export interface SkillContext {
-  /** The folder that the agent works in. */
+  /** The agent works in this folder. */
   folder: string;
   sessionId?: string;
   effort?: string;
@@ -15,11 +15,14 @@ const ARGUMENT_PART = /(?<![^\s=])(?:"((?:\\"|[^"])*)"|'([^']*)'|“([^“”]*)
 /** A number takes in its decimals, so that `$0.20` is seen as a price. */
 const PLACEHOLDER =
   /(?<backslashes>\\{0,2})\$(?:\{(?<variable>CLAUDE_\w+)\}|ARGUMENTS\[(?<index>\d+)\]|(?<number>\d+(?:[.,]\d+)*)(?!\w|[.,]\d)|(?<word>[\p{L}_][\p{L}\p{N}_-]*))/gu;
-/** Markdown's fenced blocks and code spans. */
+/** The pattern matches Markdown's fenced blocks and code spans. */
 const CODE = /^[ \t]*(```+|~~~+)[^`\n]*$.*?(?:^[ \t]*\1|(?!.))|`[^`\n]+`/gms;
 const ALL = 'ARGUMENTS';
 
-/** Splits as a shell would, but expands nothing, and keeps the backslashes of a Windows path. */
+/**
+ * A skill's arguments are split as a shell would split them, but nothing expands, and a Windows path keeps its
+ * backslashes.
+ */
 function splitSkillArguments(text: string): string[] {
   const words = text ? [''] : [];
   for (const [part, double, single, curly, escaped, space] of text.matchAll(ARGUMENT_PART)) {
@@ -32,7 +35,7 @@ function splitSkillArguments(text: string): string[] {
 const valueAt = (table: Record<string, unknown> | undefined, key: string) =>
   Object.entries(table ?? {}).find(([written]) => fold(written) === key)?.[1];
 
-/** The front matter's `arguments`: a list, or names with spaces between them. */
+/** The front matter's `arguments` is a list, or names with spaces between them. */
 function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
   const declared = valueAt(extra, 'arguments');
   if (typeof declared === 'string') return declared.match(/[^\s,]+/g) ?? [];
@@ -40,8 +43,8 @@ function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
 }
 
 /**
- * Where `$1` means an argument, and how many there are. It may as well be a shell's, awk's or a price, so a skill that
- * declares no arguments has them only outside code, and only as far as it counts up from the first with no gap.
+ * `$1` may be an argument, but it may as well be a shell's, awk's or a price. So a skill that declares no arguments has
+ * them only outside code, and only as far as it counts up from the first with no gap.
  */
 function shortForms(body: string, { extra }: ResolvedEntryOf<'skill'>) {
   if (['arguments', 'argumenthint'].some((key) => valueAt(extra, key) !== undefined))
@@ -56,7 +59,7 @@ function shortForms(body: string, { extra }: ResolvedEntryOf<'skill'>) {
   return { isInCode, count };
 }
 
-/** Fills in a skill's body in one pass, so that what is put in stays text. The arguments follow it if one is left over. */
+/** The body is filled in one pass, so that what is put in stays text. The arguments follow it if one is left over. */
 export function fillPlaceholders(
   body: string,
   typed: string,

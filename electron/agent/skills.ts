@@ -23,7 +23,7 @@ export function unloadable({ id, source }: Skill, why: string): DotdeckError {
 
 export const MOVED = 'It now leads to another place than the one that was checked.';
 
-/** Reads it as it is now, but only from the place that resolution checked. */
+/** A skill is read as it is now, but only from the place that resolution checked. */
 export function bodyOf(skill: Skill): string {
   if (realPathOf(skill.source.path) !== skill.realPath) throw unloadable(skill, MOVED);
   try {
@@ -37,13 +37,15 @@ export const headingOf = ({ id }: Skill, folder: string) => `Skill: ${id}\nIts r
 
 const INVOCATION = /^\/(\S+)(.*)$/s;
 
-/** The skill that `/name args` names, if any. */
 export function invokedSkill(text: string, skills: readonly Skill[]): Skill | undefined {
   const name = INVOCATION.exec(text.trim())?.[1];
   return name ? findSkill(name, skills) : undefined;
 }
 
-/** What the model gets for `/name args`; null when the text names no skill. Throws when the skill cannot be read. */
+/**
+ * The model gets the result in place of `/name args`. The result is null when the text names no skill, and a skill that
+ * cannot be read is an error.
+ */
 export function invokeSkill(text: string, skills: readonly Skill[], context: SkillContext): TracedText | null {
   const skill = invokedSkill(text, skills);
   if (!skill) return null;

@@ -1,4 +1,4 @@
-// The one place that decides how a run ended. Chat, the command line, tasks and the library only present its result.
+// This file alone decides how a run ended. Chat, the command line, tasks and the library only present its result.
 
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
@@ -15,16 +15,19 @@ import { type Conversation, type FinishReason, isComplete, type Reply } from './
 import type { AgentSetup } from './setup.ts';
 
 export interface TurnResult {
-  /** `needs-attention`: it came to its end, but without a whole answer or without something that it was meant to have. */
+  /**
+   * A run that needs attention came to its end, but without a whole answer or without something that it was meant to
+   * have.
+   */
   status: 'finished' | 'needs-attention' | 'stopped' | 'failed';
-  /** The final answer, as far as it came. */
+  /** The text is the final answer, as far as it came. */
   text: string;
-  /** Why it stopped or failed. */
+  /** The problem says why the run stopped or failed. */
   problem: { code: ErrorCode; message: string } | null;
-  /** Every reason why it is not `finished`, the `problem` last. */
+  /** The list holds every reason why the run is not `finished`, with the `problem` last. */
   reasons: Reason[];
   usage: Usage;
-  /** The grants that would have covered the calls that were refused because nobody could be asked. */
+  /** These grants would have covered the calls that were refused because nobody could be asked. */
   missingGrants: string[];
 }
 
@@ -35,7 +38,7 @@ export interface TurnOptions
   setup: AgentSetup;
   /** The message is added first. It may invoke a skill, which can ask for the model's `effort`. */
   message?: { text: string; effort?: string };
-  /** Names the scratch folder that stands in for a workspace where there is none. */
+  /** A scratch folder of this name stands in for the workspace where there is none. */
   scratchName: string;
   /** Nobody reads a task's answer as it comes, so what it was given and did not get is never taken as intended. */
   isTask?: boolean;
@@ -50,7 +53,7 @@ const EARLY_ENDS: Partial<Record<FinishReason, Reason>> = {
   'content-filter': { code: 'content_filter', message: "The provider's content filter ended the answer." },
 };
 
-/** Why a last reply, the lead's or a delegate's, is not a whole answer. Null if it is one. */
+/** The result is null when a last reply, the lead's or a delegate's, is a whole answer. */
 export function whyIncomplete({ text, finishReason }: Reply): Reason | null {
   if (!isComplete(finishReason))
     return EARLY_ENDS[finishReason] ?? { code: 'ended_early', message: 'The provider ended the answer early.' };
@@ -78,8 +81,8 @@ function missedSkillOf({ transcript, activation }: Run, isTask: boolean): Reason
 }
 
 /**
- * The granted servers that were not even tried: the broken ones and, for a task, also those that are gone, off or denied.
- * A chat's grant may well outlast its server.
+ * Some granted servers are not even tried. The broken ones always count, and those that are gone, off or denied count
+ * only for a task, since a chat's grant may well outlast its server.
  */
 function absentServersOf({ activation, permissions }: Run, isTask: boolean): Reason[] {
   const { entries, diagnostics } = activation.resolution;
@@ -126,7 +129,7 @@ export function scratchFolder(home: string, name: string): string {
   return realpathSync.native(folder);
 }
 
-/** Ends the run when a workspace preset that it uses loses its approval. Returns a function that stops watching. */
+/** The run ends when a workspace preset that it uses loses its approval. Calling the result stops the watch. */
 function abortOnRevoke(workspace: RunWorkspace, run: Run, revoked: AbortController): () => void {
   const approved = new Set(
     run.activation.approvals.filter(({ state }) => state === 'approved').map(({ entry }) => entry.key),
@@ -148,7 +151,7 @@ function abortOnRevoke(workspace: RunWorkspace, run: Run, revoked: AbortControll
   return () => workspace.off('change', check);
 }
 
-/** False when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
+/** The result is false when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
 async function addMessage(
   run: Run,
   { skills }: AgentSetup,
@@ -164,7 +167,7 @@ async function addMessage(
   return true;
 }
 
-/** Runs the agent on its transcript. However that ends, the transcript is left whole and says so. */
+/** A turn lets the runner answer the transcript. However that ends, the transcript is left whole and says so. */
 export async function runTurn(options: TurnOptions): Promise<TurnResult> {
   const { workspace, conversation, setup, message, scratchName, checkSkill, isTask = false, ...shared } = options;
   const { services, activation, transcript } = shared;

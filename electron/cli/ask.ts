@@ -25,7 +25,7 @@ function describe({ tool, subject, input, diff, question }: ItemOf<'tool'>): str
   ].join('\n');
 }
 
-/** Empty once Ctrl-D has ended the input. */
+/** The answer is empty once Ctrl-D has ended the input. */
 export async function readAnswer(prompt: string, signal: AbortSignal): Promise<string> {
   if (process.stdin.readableEnded) return '';
   const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
@@ -42,7 +42,7 @@ export async function readAnswer(prompt: string, signal: AbortSignal): Promise<s
   }
 }
 
-/** Asks on the terminal. Anything but a listed word, or its first letter, denies. */
+/** Any answer but a listed word, or its first letter, denies the call. */
 export async function askOnTerminal(call: ItemOf<'tool'>, signal: AbortSignal): Promise<Verdict> {
   write(describe(call), process.stderr);
   const grants = call.question?.grants ?? [];

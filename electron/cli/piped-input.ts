@@ -1,4 +1,4 @@
-// Standard input, for `dotdeck run`.
+// `dotdeck run` takes a prompt or an attachment from standard input.
 import { fstatSync } from 'node:fs';
 import { ConfigError } from '../config/config.ts';
 import { encodingOf } from '../formats/text-encoding.ts';
@@ -18,7 +18,10 @@ function decode(bytes: Buffer): string {
   return text;
 }
 
-/** With `waits`, it reads to the end however long that takes. Otherwise it gives up on a silent pipe, and says so. */
+/**
+ * With `waits`, the input is read to its end however long that takes. Otherwise a silent pipe is given up on, and a
+ * note says so.
+ */
 export async function readPipedInput(waits: boolean): Promise<string> {
   const { stdin } = process;
   if (!waits && (stdin.isTTY || fstatSync(0).isDirectory())) return '';

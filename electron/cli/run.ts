@@ -17,7 +17,7 @@ interface RunOptions extends CommonOptions {
   switchModel?: boolean;
 }
 
-/** Aborts once nothing reads the command's output any more. */
+/** The signal aborts once nothing reads the command's output any more. */
 function whenOutputCloses(): AbortSignal {
   const closed = new AbortController();
   const abort = () => closed.abort(new DotdeckError('stopped', 'Stopped, because its output could not be written.'));
@@ -44,7 +44,7 @@ export async function run(options: RunOptions, ...words: string[]): Promise<numb
     const sessionId = await chats.sessionFor(context.activation, {
       ...options,
       sessionId: options.session,
-      // A new session gets it through the configuration.
+      // A new session gets the preset through the configuration.
       preset: (options.session && options.preset) || undefined,
     });
     const chat = chats.chat(sessionId);

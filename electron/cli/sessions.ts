@@ -9,7 +9,7 @@ import { formatTranscript } from './transcript.ts';
 import { type CommandContext, withWorkspace } from './with-workspace.ts';
 import { noteMissingWorkspaces } from './workspaces.ts';
 
-/** Prints what `work` gives as JSON, or through `describe`. */
+/** What `work` gives is printed as JSON, or through `describe`. */
 function withChats<T>(
   options: CommonOptions,
   work: (chats: Chats, context: CommandContext) => T | Promise<T>,

@@ -9,13 +9,16 @@ const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red', stopped: 
 
 const titleOf = ({ tool, subject }: ItemOf<'tool'>) => oneLine(`${tool} ${subject}`).slice(0, MAX_DETAIL);
 
-/** A command's output behind a bar, so that it cannot pass for Dotdeck's own words. A redrawn line becomes a new one. */
+/**
+ * A command's output goes behind a bar, so that it cannot pass for Dotdeck's own words. A redrawn line becomes a new
+ * one.
+ */
 function quoteOutput(text: string, startsLine = true): string {
   const lines = plain(stripVTControlCharacters(text).replace(/\r+\n?/g, '\n'));
   return (startsLine ? `  │ ${lines}` : lines).replace(/\n(?!$)/g, '\n  │ ');
 }
 
-/** One line for what happened beside the answer; undefined for the rest. */
+/** What happened beside the answer gets one line. Any other item gives undefined. */
 function asideOf(item: Item): string | undefined {
   if (item.type === 'notice') return oneLine(item.text);
   if (item.type === 'summary') return 'The earlier conversation was compacted into a summary.';
@@ -44,10 +47,10 @@ export function formatTranscript(items: readonly Item[]): string {
   return blocks.join('\n\n');
 }
 
-/** Prints a turn as it happens: the lead's words on stdout, unless `quiet`, and all else on stderr. */
+/** A turn is printed as it happens. The lead's words go to stdout, unless `quiet`, and all else goes to stderr. */
 export function createPrinter(quiet: boolean): (event: ChatEvent) => void {
   let leadAnswer: number | undefined;
-  /** The stream that was left in the middle of a line. */
+  /** This stream was left in the middle of a line. */
   let midLine: NodeJS.WriteStream | undefined;
   let printing: number | undefined;
   const titles = new Map<number, string>();

@@ -21,13 +21,13 @@ export interface ChatDependencies {
 }
 
 export interface SendOptions {
-  /** Without it, a call that no grant covers is refused. */
+  /** Without `ask`, a call that no grant covers is refused. */
   ask?: Ask;
-  /** Without it, a server's request for input is declined. */
+  /** Without `elicit`, a server's request for input is declined. */
   elicit?: Elicit;
-  /** For this turn alone. */
+  /** These grants hold for this turn alone. */
   grants?: readonly string[];
-  /** Text that goes with the message, such as piped input. It is never taken for a skill's arguments. */
+  /** An attachment, such as piped input, goes with the message. It is never taken for a skill's arguments. */
   attachment?: string;
   signal?: AbortSignal;
   onEvent?(event: ChatEvent): void;
@@ -41,7 +41,7 @@ interface TurnInput {
   signal: AbortSignal;
 }
 
-/** One session, and the turn that this process is running in it. */
+/** A chat is one session, with the turn that this process is running in it. */
 export class Chat {
   readonly #dependencies: ChatDependencies;
   readonly #conversation: Conversation;
@@ -60,7 +60,7 @@ export class Chat {
     return sessions.whileIdle(sessionId, () => this.#loadRecovered()).items;
   }
 
-  /** Returns once the message is stored, with the promise of its answer. */
+  /** The call returns once the message is stored, with the promise of its answer. */
   async send(text: string, options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     const { sessions, sessionId } = this.#dependencies;
     const { invokeSkill } = await import('../skills.ts');
@@ -74,7 +74,7 @@ export class Chat {
     });
   }
 
-  /** Goes on from where a turn that did not finish ended. */
+  /** A retry goes on from where an unfinished turn ended. */
   retry(options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     return this.#answer(options, ({ transcript }) => {
       const last = transcript
@@ -101,7 +101,7 @@ export class Chat {
     await result;
   }
 
-  /** Returns once the model call, the tools and the delegates have ended. */
+  /** The call returns once the model call, the tools and the delegates have ended. */
   async stop(): Promise<void> {
     this.#running?.stop.abort();
     await this.#running?.ended;
@@ -129,7 +129,7 @@ export class Chat {
     );
   }
 
-  /** The setup under the session's own prompt and model, which it remembers before anything is sent. */
+  /** A turn gets the session's own prompt and model. The session stores the model before anything is sent. */
   #setUp(activation: Activation, { items }: Transcript): Pick<TurnInput, 'setup' | 'effort'> {
     const { sessions, sessionId, services, runner } = this.#dependencies;
     const { agentId, presetId } = sessions.get(sessionId);

@@ -28,7 +28,7 @@ export interface SessionRequest {
   switchModel?: boolean;
 }
 
-/** The chat sessions of one workspace. */
+/** Each workspace has one `Chats`, through which every front end reaches its sessions. */
 export class Chats {
   readonly sessions: Sessions;
   readonly #services: AgentServices;
@@ -79,7 +79,7 @@ export class Chats {
     return preset !== undefined || switchModel ? (await this.switchModel(sessionId, preset ?? null)).id : sessionId;
   }
 
-  /** Throws unless the session is this workspace's. */
+  /** A session of another workspace is not found. */
   chat(sessionId: string): Chat {
     const { profileId } = this.sessions.get(sessionId);
     const activate = () => this.#activate(profileId);
@@ -122,7 +122,7 @@ export class Chats {
     }
   }
 
-  /** It reads no file again and starts no server. */
+  /** A preview reads no file again and starts no server. */
   async preview(): Promise<RequestPreview> {
     const workspace = this.#workspaceFor(null);
     return this.#runner.preview(
@@ -143,7 +143,7 @@ export class Chats {
     throw new DotdeckError('not_found', 'This session does not hold what the model received for that answer.');
   }
 
-  /** What the lead's model last received. */
+  /** The result is what the lead's model last received. */
   lastContext(sessionId: string): ModelContext {
     const contextId = this.chat(sessionId)
       .items()
@@ -154,7 +154,10 @@ export class Chats {
     return context;
   }
 
-  /** Takes a grant back in one session or, for null, everywhere here. Gives it as it was stored. */
+  /**
+   * The grant is revoked in one session or, for null, everywhere in the workspace. The result is the grant as it was
+   * stored.
+   */
   revokeGrant(written: string, sessionId: string | null): string {
     const { tool, commands } = splitGrant(written);
     const grant = commands === undefined ? tool : `${tool}(${commands})`;
@@ -168,7 +171,10 @@ export class Chats {
     return this.sessions.get(sessionId);
   }
 
-  /** Keeps the prompt and the messages. Null stands for the model that a new session with the same agent would get. */
+  /**
+   * The session keeps its prompt and messages. Null stands for the model that a new session with the same agent would
+   * get.
+   */
   async switchModel(sessionId: string, presetId: string | null): Promise<Session> {
     const { profileId, agentId } = this.sessions.get(sessionId);
     const activation = await this.#activate(profileId);

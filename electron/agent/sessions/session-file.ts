@@ -15,12 +15,12 @@ import { openUnlessDatabase } from '../../fs/database-files.ts';
 import type { Sessions } from './sessions.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
 
-/** For export and import alike. It is just under the longest text that Node can hold. */
+/** Export and import share this limit, which is just under the longest text that Node can hold. */
 const MAX_FILE_BYTES = 500 * 1024 * 1024;
 const TOO_LARGE = 'is larger than 500 MiB, the most that a session file may be.';
 export const PRIVATE_MODE = 0o600;
 
-/** A session as a file. Grants are left out: a file must not be able to bring its own permissions. */
+/** Grants are left out of a session's file, since a file must not be able to bring its own permissions. */
 const fileSchema = sessionSchema
   .pick({ title: true, profileId: true, presetId: true, agentId: true, model: true })
   .extend({
@@ -94,7 +94,7 @@ function parse(json: string): z.infer<typeof fileSchema> {
   throw refuse(`${issue?.path.join('.') || 'the file'}: ${issue?.message}`);
 }
 
-/** Adds it as a new session, whole or not at all. */
+/** The file becomes a new session, whole or not at all. */
 export function importSession(
   sessions: Sessions,
   json: string,

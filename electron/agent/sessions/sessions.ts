@@ -22,10 +22,10 @@ function toSession({ model, owner, ...row }: Row): Session {
   return { ...row, model: model ? JSON.parse(model) : null, isRunning: isOwn || runsElsewhere, runsElsewhere };
 }
 
-/** The stored sessions of one workspace. */
+/** Every query of one workspace's sessions and grants is in this class. */
 export class Sessions {
   readonly #store: Store;
-  /** A real path, or empty outside every workspace. */
+  /** The workspace is a real path, or empty outside every workspace. */
   readonly #workspace: string;
 
   constructor(store: Store, workspace: string | null) {
@@ -33,14 +33,14 @@ export class Sessions {
     this.#workspace = workspace ?? '';
   }
 
-  /** The latest chats whose title or messages hold `search`. A null limit gives them all. */
+  /** The list holds the latest chats whose title or messages hold `search`. A null limit gives them all. */
   list(search = '', limit: number | null = MAX_LISTED): Session[] {
     if (!this.#store.exists) return [];
     const sql = `SELECT ${COLUMNS} ${MATCHING} ORDER BY updated_at DESC LIMIT ?`;
     return this.#store.all<Row>(sql, this.#workspace, search.trim(), search.trim(), limit ?? -1).map(toSession);
   }
 
-  /** The same, with how many match in all. */
+  /** A page is the list, with the number that match in all. */
   page(search = '', limit: number | null = MAX_LISTED): { sessions: Session[]; total: number } {
     const sessions = this.list(search, limit);
     if (sessions.length !== limit) return { sessions, total: sessions.length };
@@ -87,7 +87,7 @@ export class Sessions {
     });
   }
 
-  /** Runs `work` under the write lock, unless some process is answering in the session. */
+  /** `work` runs under the write lock. It is refused while some process is answering in the session. */
   whileIdle<T>(id: string, work: () => T): T {
     return this.#store.write(() => {
       if (this.get(id).isRunning)
@@ -96,7 +96,7 @@ export class Sessions {
     });
   }
 
-  /** Marks the session as running in this process, until `release` or the end of the process. */
+  /** The session counts as running in this process until `release`, or the end of the process. */
   claim(id: string): void {
     this.whileIdle(id, () =>
       this.#store.run(
@@ -132,7 +132,7 @@ export class Sessions {
     return { model: this.get(id).model, items, context: (contextId) => this.context(id, contextId) };
   }
 
-  /** The grants of the whole workspace and, given one, of a session. */
+  /** The result holds the grants of the whole workspace and, given a session, those of the session too. */
   grants(sessionId: string | null = null): string[] {
     const sql =
       'SELECT DISTINCT tools FROM tool_grants WHERE workspace = ? AND (session_id IS NULL OR session_id = ?) ORDER BY tools';
@@ -141,7 +141,7 @@ export class Sessions {
       : [];
   }
 
-  /** The same, told apart. */
+  /** The list tells a session's own grants apart from the workspace's. */
   grantList(sessionId: string | null): GrantList {
     const sql = 'SELECT DISTINCT tools FROM tool_grants WHERE workspace = ? AND session_id = ? ORDER BY tools';
     const own =
@@ -155,7 +155,7 @@ export class Sessions {
     );
   }
 
-  /** One grant or, with null, all of them; in one session, or else in the workspace and all its sessions. */
+  /** A null grant stands for all of them, and a null session for the workspace and all its sessions. */
   revokeGrant(grant: string | null, sessionId: string | null = null): number {
     const sql = `DELETE FROM tool_grants WHERE workspace = ? AND tools = coalesce(?, tools)
       AND session_id IS coalesce(?, session_id)`;

@@ -1,4 +1,4 @@
-// How much of a tool call or a context is stored. Messages and answers are always stored whole.
+// These limits say how much of a tool call or a context is stored. Messages and answers are always stored whole.
 import type { Item, ModelContext } from '../../../shared/chat.ts';
 
 const MAX_CALL_CHARACTERS = 50_000;
@@ -11,7 +11,7 @@ function cut(text: string, limit = MAX_CALL_CHARACTERS): string {
   return `${text.slice(0, kept).toWellFormed()}\n[Cut from this record: ${text.length - kept} more characters.]`;
 }
 
-/** Keeps the keys and the short values where it can, since those say what the call acted on. */
+/** The keys and the short values are kept where they can be, since they say what the call acted on. */
 function cutRecord(record: Record<string, unknown>): Record<string, unknown> {
   const fits = (value: unknown) => JSON.stringify(value).length <= 4 * MAX_CALL_CHARACTERS;
   if (fits(record)) return record;

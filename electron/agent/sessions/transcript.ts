@@ -22,9 +22,9 @@ export interface TranscriptOptions {
   onEvent?(event: ChatEvent): void;
 }
 
-/** The most of a short answer that a crash can lose. */
+/** A crash can lose at most this much of a short answer. */
 const FLUSH_MS = 200;
-/** The same for a command's output, which can go on changing for half an hour. */
+/** A command's output is saved less often, since it can go on changing for half an hour. */
 const OUTPUT_FLUSH_MS = 1000;
 /** Each save writes all of an answer, so a longer one is saved only each time that it has grown by a quarter. */
 const SHORT_ANSWER_LENGTH = 16_000;
@@ -32,8 +32,9 @@ const growthStage = (length: number) => Math.floor(Math.log(length) / Math.log(1
 const UNFINISHED: readonly ItemOf<'tool'>['state'][] = ['waiting', 'asking', 'running'];
 
 /**
- * A session's items. Each is redacted, then stored, then announced, as it happens. A call's input and diff are whole
- * only in memory, until it has been allowed or refused, so that a question shows all that it approves.
+ * A transcript holds a session's items. Each is redacted, then stored, then announced, as it happens. A call's input
+ * and diff are whole only in memory, until it has been allowed or refused, so that a question shows all that it
+ * approves.
  */
 export class Transcript {
   readonly items: Item[] = [];
@@ -61,12 +62,15 @@ export class Transcript {
     return this.#options.sessionId;
   }
 
-  /** The database was replaced. Its IDs now name other items, so nothing more is stored. */
+  /**
+   * A transcript is detached once the database has been replaced. Its IDs now name other items, so nothing more is
+   * stored.
+   */
   get isDetached(): boolean {
     return this.#options.store.generation !== this.#generation;
   }
 
-  /** The items of the main conversation, for null, or of one delegation. */
+  /** A null parent stands for the main conversation, and any other for one delegation. */
   itemsUnder(parentId: number | null): Item[] {
     return this.items.filter((item) => item.parentId === parentId);
   }
@@ -95,7 +99,7 @@ export class Transcript {
     };
   }
 
-  /** Adds an item of an exported session, with nothing cut. */
+  /** An item of an exported session is added with nothing cut. */
   restore<Type extends Item['type']>(newItem: NewItem<Type>): ItemOf<Type> {
     return this.#insert(newItem, (item) => item);
   }
@@ -130,7 +134,10 @@ export class Transcript {
     );
   }
 
-  /** Stored once, however many answers it serves. Returns its ID. One that has an ID is from an export, and stays whole. */
+  /**
+   * A context is stored once, however many answers it serves, and the result is its ID. One that already has an ID is
+   * from an export, and stays whole.
+   */
   addContext(context: ModelContext, id?: string): string {
     const { store, redactor, sessionId } = this.#options;
     const safe = id === undefined ? capContext(redactor.value(context)) : redactor.value(context);
@@ -152,7 +159,7 @@ export class Transcript {
     );
   }
 
-  /** Ends what a stop or a crash left open, so that every call has a result and the conversation can go on. */
+  /** Settling ends what a stop or a crash left open, so that every call has a result and the conversation can go on. */
   settle(): void {
     for (const item of this.items) {
       if (item.type === 'answer' && item.state === 'streaming') this.update(item, { state: 'cut' });
