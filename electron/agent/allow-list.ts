@@ -1,3 +1,4 @@
+// An agent's `tools` and `disallowedTools` become the restrictions that its calls are held to.
 import type { FieldsOf } from '../../shared/manifest.ts';
 import {
   agentLimits,

@@ -7,7 +7,7 @@ export const EVERYTHING_SERVER = {
   args: [path.join(PROJECT_ROOT, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js')],
 };
 
-/** A reply that calls these tools, each as `[name, input]`. */
+/** The reply calls these tools, each given as `[name, input]`. */
 export const calls = (...wanted) => ({
   finishReason: 'stop',
   toolCalls: wanted.map(([name, input]) => ({
@@ -24,7 +24,7 @@ export const systemOf = ({ messages }) =>
     .join('\n');
 export const toolsOf = ({ tools = [] }) => tools.map((tool) => tool.function.name);
 
-/** Gives the replies in turn to the agent whose prompt holds `marker`. A reply may be a function of the request. */
+/** The agent whose prompt holds `marker` gets the replies in turn. A reply may be a function of the request. */
 export function script(model, replies, marker = '') {
   const left = [...replies];
   model.mock.on({ predicate: (request) => left.length > 0 && systemOf(request).includes(marker) }, (request) => {
@@ -33,7 +33,7 @@ export function script(model, replies, marker = '') {
   });
 }
 
-/** A workspace with the mock as its model, and a new session in it. `settings` follows the keys of `[agent]`. */
+/** The session is new, in a workspace with the mock as its model. `settings` follows the keys of `[agent]`. */
 export async function startChat(files: Files = {}, { settings = '', env = {}, choice = {} } = {}) {
   const model = await scratchModel();
   const world = scratchWorld({ 'app/config.toml': model.config + settings, ...files });
@@ -46,7 +46,7 @@ export async function startChat(files: Files = {}, { settings = '', env = {}, ch
     ...{ model, world, host, workspace, chats, chat, id },
     send: async (text = 'Go.', options = {}) => (await chat.send(text, options)).result,
     requests: () => model.requests().map(({ body }) => body),
-    /** Each call, as `tool state`. */
+    /** Each call reads as `tool state`. */
     outcomes: () => chat.items().flatMap((item) => (item.type === 'tool' ? [`${item.tool} ${item.state}`] : [])),
   };
 }

@@ -2,15 +2,15 @@ import { LLMock } from '@copilotkit/aimock';
 import { chatCompletions } from './providers/formats.ts';
 import { atMostTools, rolesAlternate, schemasArePlain } from './providers/rules.ts';
 
-/** What most real providers would refuse. aimock has put the request into OpenAI's shape. */
+/** The mock refuses what most real providers would. aimock has put the request into OpenAI's shape. */
 function refusalOf(body) {
   const request = chatCompletions().read(body);
-  // It does not read Gemini's schemas.
+  // aimock does not read Gemini's schemas.
   const tools = request.tools.filter(({ schema }) => schema);
   return rolesAlternate(request) || schemasArePlain({ tools }) || atMostTools(128)(request);
 }
 
-/** Starts aimock on a free loopback port. It speaks the OpenAI, Anthropic and Gemini formats. */
+/** aimock listens on a free loopback port, and speaks the OpenAI, Anthropic and Gemini formats. */
 export async function startModel() {
   const mock = new LLMock({ host: '127.0.0.1', port: 0 });
   mock.on({ predicate: (body) => Boolean(refusalOf(body)) }, (body) => ({
@@ -21,14 +21,14 @@ export async function startModel() {
   return {
     mock,
     url,
-    /** Streams this answer to every question. `latency` is the pause between chunks, in milliseconds. */
+    /** Every question gets this answer as a stream. `latency` is the pause between chunks, in milliseconds. */
     answer(content: string, options: { latency?: number; chunkSize?: number } = {}) {
       // The Gemini format ends an answer only when the fixture gives a reason.
       mock.on({ predicate: () => true }, { content, finishReason: 'stop' }, options);
     },
-    /** What it has received, oldest first. Each `body` is in OpenAI's shape, whatever the format. */
+    /** The oldest request comes first. Each `body` is in OpenAI's shape, whatever the format. */
     requests: () => mock.getRequests(),
-    /** A configuration file that selects this model. More `[agent]` keys may follow it. */
+    /** This configuration file selects the mock. More `[agent]` keys may follow it. */
     config: [
       '[dotagents]',
       'enabled = true',

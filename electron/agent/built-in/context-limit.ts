@@ -6,13 +6,15 @@ import { contextFull, type ModelFailure } from './model/failures.ts';
 import { traitsOf } from './model/providers.ts';
 import { itemsOf, modelNameOf, notify, notifyOnce, type RunningAgent } from './running-agent.ts';
 
-/** How many times too high the estimate can be, as for Hindi or Thai on a tokenizer that knows them well. */
+/** The estimate can be this many times too high, as for Hindi or Thai on a tokenizer that knows them well. */
 const ESTIMATE_SLACK = 2;
 
-/** Keeps one thread within its model's context: when to compact, when to refuse, and what to advise. */
+/**
+ * The limit keeps one agent within its model's context. It decides when to compact, when to refuse, and what to advise.
+ */
 export class ContextLimit {
   readonly #agent: RunningAgent;
-  /** Null when its length is not known. */
+  /** The window is null when its length is not known. */
   readonly window: ContextWindow | null;
 
   constructor(agent: RunningAgent, window: ContextWindow | null) {
@@ -26,7 +28,7 @@ export class ContextLimit {
     return compact({ run, parentId, endpoint, contextWindow, room: this.window?.room });
   }
 
-  /** Compacts before the context is full. That is only a precaution, so its failure ends no turn. */
+  /** Compacting before the context is full is only a precaution, so its failure ends no turn. */
   async compactInTime(): Promise<boolean> {
     const { window } = this;
     const items = itemsOf(this.#agent);
@@ -53,7 +55,7 @@ export class ContextLimit {
     return this.window?.holds(items, traitsOf(this.#agent.endpoint).mayCutSilently ? 1 : ESTIMATE_SLACK) ?? true;
   }
 
-  /** False when no summary would help, since a message that awaits its answer stays whole. */
+  /** The result is false when no summary would help, since a message that awaits its answer stays whole. */
   canFit(): boolean {
     return this.fits(
       itemsOf(this.#agent)

@@ -1,12 +1,12 @@
-// How full a model's context is, and what to tell the user when it is too full.
+// This file estimates how full a model's context is, and words what the user is told when it is too full.
 import type { Item, ModelContext } from '../../../shared/chat.ts';
 import { composePrompt } from '../../protocol/merge.ts';
 import { estimateTokens, lengthOfTokens } from './tokens.ts';
 
 const IMAGE_TOKENS = 1000;
-/** For a message's role and the marks around it. */
+/** A message's role and the marks around it take this many tokens. */
 const MESSAGE_TOKENS = 4;
-/** What is kept free for the answer: this share of the window, or of a small room the second. */
+/** The smaller of these two shares is kept free for the answer. */
 const ANSWER_SHARE = { ofWindow: 0.15, ofRoom: 0.3 };
 /** Less room than this holds no file worth reading. */
 const SMALL_ROOM = 2000;
@@ -14,7 +14,7 @@ const MIN_RESULT_TOKENS = 100;
 
 const count = (tokens: number) => Math.round(tokens).toLocaleString('en');
 
-/** An item as a summary's writer reads it. */
+/** The model that writes a summary reads an item in this form. */
 export function asText(item: Item): string {
   if (item.type === 'tool') return `Tool ${item.tool} ${JSON.stringify(item.input)} (${item.state}):\n${item.output}`;
   if (item.type === 'user') return `User: ${item.invoked?.text ?? item.text}`;
@@ -29,12 +29,12 @@ export function tokensOf(items: readonly Item[], withImages = true): number {
   );
 }
 
-/** A context of a known length, with the prompt and the tools in it. All sizes are in tokens. */
+/** A window is a context of a known length, with the prompt and the tools in it. All sizes are in tokens. */
 export class ContextWindow {
   readonly size: number;
-  /** What the prompt and the tools take. */
+  /** The prompt and the tools take this much. */
   readonly fixed: number;
-  /** What a history may take, with enough left for an answer. */
+  /** A history may take this much, and still leave enough for an answer. */
   readonly room: number;
   readonly #takesImages: boolean;
 
@@ -47,17 +47,22 @@ export class ContextWindow {
     this.#takesImages = takesImages;
   }
 
-  /** By the estimate alone. `slack` is how many times too high the estimate may be. */
+  /** Only the estimate counts here, and `slack` is how many times too high it may be. */
   holds(items: readonly Item[], slack = 1): boolean {
     return this.fixed + tokensOf(items, this.#takesImages) <= this.size * slack;
   }
 
-  /** Whether a history is just a summary and a little more, so that another summary would free next to nothing. */
+  /**
+   * A history is compact when it is just a summary and a little more, so that another summary would free next to
+   * nothing.
+   */
   isCompact(items: readonly Item[]): boolean {
     return items[0]?.type === 'summary' && tokensOf(items.slice(1), this.#takesImages) < this.room * 0.1;
   }
 
-  /** By the larger of the estimate and what the provider last reported for `model`, with all that came since. */
+  /**
+   * The size is the larger of the estimate and what the provider last reported for `model`, plus all that came since.
+   */
   isNearlyFull(items: readonly Item[], model: string): boolean {
     const compactedAt = items[0]?.type === 'summary' ? items[0].id : 0;
     const index = items.findLastIndex((item) => item.type === 'answer' && item.usage !== null);
@@ -71,12 +76,12 @@ export class ContextWindow {
     return before + tokensOf(items.slice(Math.max(0, index)), this.#takesImages) > this.room;
   }
 
-  /** The most that each of one answer's calls may return. Two steps' results and a summary then fit together. */
+  /** Each of one answer's calls may return at most this much. Two steps' results and a summary then fit together. */
   resultLimit(calls: number): number {
     return Math.max(MIN_RESULT_TOKENS, Math.floor((this.room * 0.4) / calls));
   }
 
-  /** Null while the prompt and the tools leave enough. `longerContext` is the provider's remedy. */
+  /** The result is null while the prompt and the tools leave enough. `longerContext` is the provider's remedy. */
   whyTooLittleRoom(longerContext: string): string | null {
     if (this.room >= SMALL_ROOM || this.fixed < this.size / 2) return null;
     const what = this.fixed < this.size ? 'no room for more than a short exchange' : 'no room for a message';
@@ -88,7 +93,10 @@ export class ContextWindow {
   }
 }
 
-/** Cuts a tool's result at the end of a line where it can. `keepsEnd` is for a command, whose last lines say how it went. */
+/**
+ * A tool's result is cut at the end of a line where it can be. `keepsEnd` is for a command, whose last lines say how it
+ * went.
+ */
 export function cutToTokens(text: string, limit: number, keepsEnd: boolean): string {
   const length = lengthOfTokens(text, limit);
   if (length === text.length) return text;

@@ -1,3 +1,4 @@
+// This file turns a transcript's items into the messages that a provider takes.
 import { createHash } from 'node:crypto';
 import type { AssistantContent, FilePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
 import type { Item, ItemOf } from '../../../shared/chat.ts';
@@ -23,7 +24,7 @@ export function replayDataOf(transcript: Transcript, item: Item, model: string):
   return replay?.model === model ? replay : undefined;
 }
 
-/** What the model still sees of a thread: its latest summary, then all that the summary does not cover. */
+/** The model sees the latest summary, and then all that the summary does not cover. */
 export function visibleItems(items: readonly Item[]): Item[] {
   const summary = items.findLast((item) => item.type === 'summary');
   const isSeen = (item: Item) =>
@@ -34,26 +35,29 @@ export function visibleItems(items: readonly Item[]): Item[] {
 export interface HistoryOptions {
   traits: Pick<ProviderTraits, 'reasoning' | 'images' | 'callId'>;
   capabilities: Pick<Capabilities, 'maxTools' | 'takesImages' | 'takesReasoning'>;
-  /** The prompt and the tools, in any form that differs when they do. */
+  /** The preamble holds the prompt and the tools, in any form that differs when they do. */
   preamble: string;
-  /** Gives only what this model wrote itself. */
+  /** A model gets back only what it wrote itself. */
   replayOf(item: Item): ReplayData | undefined;
 }
 
 export interface History {
   messages: ModelMessage[];
-  /** A digest of the preamble and the messages, to which the answer's reasoning may be bound. */
+  /** The answer's reasoning may be bound to this digest of the preamble and the messages. */
   prefix: string;
   hasImages: boolean;
   hasReasoning: boolean;
 }
 
-/** Stands between a tool's result and the user's words, which Mistral and many local templates refuse side by side. */
+/**
+ * This text stands between a tool's result and the user's words, which Mistral and many local templates refuse side by
+ * side.
+ */
 const NO_ANSWER = '(No answer was given here.)';
 
 const text = (value: string): TextPart => ({ type: 'text', text: value });
 
-/** Keeps the roles alternating, whatever order a failure or a summary has left the items in. */
+/** The roles must alternate, whatever order a failure or a summary has left the items in. */
 class Messages {
   readonly all: ModelMessage[] = [];
   readonly #hash;
@@ -117,7 +121,7 @@ function addResults(messages: Messages, calls: readonly ItemOf<'tool'>[], option
   }
 }
 
-/** Each item that is no call, with the calls that follow it. */
+/** A step is an item that is not a call, with the calls that follow it. */
 function stepsOf(items: readonly Item[]): { head: Item; calls: ItemOf<'tool'>[] }[] {
   const steps: ReturnType<typeof stepsOf> = [];
   for (const item of items) {

@@ -42,7 +42,7 @@ function delegatorFor(run: Run, parent: AgentSetup, parentChoice: ModelChoice): 
     });
 }
 
-/** Lets an agent answer and call tools until its model stops. Throws if it fails or is stopped. */
+/** An agent answers and calls tools until its model stops. A failure or a stop is thrown. */
 export async function runAgent(
   run: Run,
   setup: AgentSetup,

@@ -20,7 +20,9 @@ interface ClientOptions extends RunningAgent {
   openToolbox(readyModel: ReadyModel): Promise<Toolbox>;
 }
 
-/** What the model is given beside the messages. It holds until the tools, or what the model takes, change. */
+/**
+ * The setup is what the model is given beside the messages. It holds until the tools, or what the model takes, change.
+ */
 interface RequestSetup {
   capabilities: Capabilities;
   toolbox: Toolbox;
@@ -52,13 +54,13 @@ async function setUp(agent: ClientOptions, capabilities: Capabilities, before?: 
   };
 }
 
-/** Gets each of a thread's answers from its model, through retries, refusals and compactions. */
+/** The client gets each of an agent's answers from its model, through retries, refusals and compactions. */
 export class ModelClient {
-  /** `provider/model`. */
+  /** The name has the form `provider/model`. */
   readonly modelName: string;
   readonly #agent: ClientOptions;
   #setup: RequestSetup;
-  /** The last item whose images the user knows that the model has not seen. */
+  /** The user already knows of the images that the model has not seen, up to this item. */
   #imageNoticeUpTo: number;
 
   static async start(agent: ClientOptions): Promise<ModelClient> {
@@ -88,7 +90,7 @@ export class ModelClient {
     return this.#setup.limit.window;
   }
 
-  /** Throws if the model fails, or if the conversation cannot be made to fit. */
+  /** The call throws if the model fails, or if the conversation cannot be made to fit. */
   async answer(): Promise<ModelReply> {
     const { run, endpoint } = this.#agent;
     if (this.#setup.toolbox.isStale()) await this.#setUp(this.#setup.capabilities);
@@ -144,7 +146,7 @@ export class ModelClient {
       notify(this.#agent, `${endpoint.model.model} ${why}, so it gets only the text that ${tools} returned.`);
       this.#imageNoticeUpTo = unseen.at(-1)?.id ?? 0;
     }
-    // Redacted again, since a secret may have become known after an item was stored.
+    // The items are redacted again, since a secret may have become known after one was stored.
     return toHistory(redactor.value(items), {
       capabilities,
       traits: traitsOf(endpoint),
@@ -153,7 +155,10 @@ export class ModelClient {
     });
   }
 
-  /** One request, checked against the context's length if only the request made the server load the model. */
+  /**
+   * If only this request made the server load the model, the request is checked against the context's length
+   * afterwards.
+   */
   async #request(history: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
     const { run, endpoint } = this.#agent;
     const { capabilities } = this.#setup;
@@ -175,7 +180,7 @@ export class ModelClient {
     return attempt;
   }
 
-  /** One model call, written into the transcript as it streams. */
+  /** The answer is written into the transcript as it streams. */
   async #stream({ messages, prefix }: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
     const { run, parentId, endpoint } = this.#agent;
     const { capabilities, toolbox, contextId } = this.#setup;
@@ -206,7 +211,7 @@ export class ModelClient {
       stream.end();
       const isFull = error instanceof DotdeckError && error.code === 'context_full';
       transcript.update(item, { state: item.text && !isFull ? 'cut' : 'replaced' });
-      // The user has read part of it, so only the user may ask for it again.
+      // The user has read part of the answer, so only the user may ask for it again.
       throw item.text && !isFull && error instanceof DotdeckError ? new DotdeckError(error.code, error.message) : error;
     }
   }

@@ -7,7 +7,7 @@ import type { RunningAgent } from './running-agent.ts';
 import type { Toolbox } from './toolbox.ts';
 
 /**
- * What the user is to know that the agent goes without. A server that was granted is instead a reason for attention.
+ * The notices tell the user what the agent goes without. A server that was granted is instead a reason for attention.
  * `before` is what the lead was last given.
  */
 export function noticesOf(

@@ -4,7 +4,7 @@ import type { AgentSetup } from '../setup.ts';
 import { visibleItems } from './history.ts';
 import type { Endpoint } from './model/endpoint.ts';
 
-/** One agent at work in one thread of the transcript: the lead's, or one delegation's. */
+/** A running agent is the lead, whose items have no parent, or the delegate under one `delegate` call. */
 export interface RunningAgent {
   run: Run;
   setup: AgentSetup;
@@ -16,10 +16,10 @@ export interface RunningAgent {
 
 export const modelNameOf = ({ endpoint: { model } }: RunningAgent) => `${model.provider}/${model.model}`;
 
-/** What the model still sees. */
+/** The model still sees these items. */
 export const itemsOf = ({ run, parentId }: RunningAgent): Item[] => visibleItems(run.transcript.itemsUnder(parentId));
 
-/** Adds a notice, which only the user sees. */
+/** Only the user sees a notice. */
 export function notify(
   { run, parentId }: { run: Pick<Run, 'transcript'>; parentId: number | null },
   text: string,

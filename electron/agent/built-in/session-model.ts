@@ -20,14 +20,17 @@ function toSessionModel(model: Model, environment: Environment): SessionModel {
 const describe = ({ provider, model, address }: SessionModel) =>
   `${model} (${provider}${address ? ` at ${address.host}` : ''})`;
 
-/** For addresses as they were written, which is all that a context holds. Any two on this machine count as one. */
+/**
+ * The addresses are compared as they were written, which is all that a context holds. Any two on this machine count as
+ * one.
+ */
 function isSameDestination(before: string | null | undefined, now: string | null): boolean {
   return (
     before === now || [before, now].every((address) => address && URL.canParse(address) && isLoopback(new URL(address)))
   );
 }
 
-/** Compares what a session has talked to with `offered`, the model that its choice stands for now. */
+/** `offered` is the model that the session's choice stands for now, which may not be the one that it has talked to. */
 export function compareWithSession(
   offered: Model | null,
   history: SessionHistory | undefined,

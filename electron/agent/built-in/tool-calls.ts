@@ -11,12 +11,12 @@ import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts
 type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
 
 function capOutput(text: string): string {
-  // Leaves room for a tool that has cut its own output, and says so at the end.
+  // The margin is for a tool that has cut its own output, and says so at the end.
   if (text.length <= MAX_OUTPUT_CHARACTERS + 1000) return text;
   return `${text.slice(0, MAX_OUTPUT_CHARACTERS).toWellFormed()}\n[Cut: ${text.length - MAX_OUTPUT_CHARACTERS} more characters.]`;
 }
 
-/** Cuts one of `count` results to its share of the model's context, and tells the user. */
+/** Each of `count` results gets its share of the model's context, and the user is told of a cut. */
 function fitToContext(run: Run, call: ItemOf<'tool'>, text: string, count: number, window: ContextWindow | null) {
   const fitted = window ? cutToTokens(text, window.resultLimit(count), call.tool === 'shell') : text;
   if (fitted === text) return text;
@@ -54,7 +54,10 @@ async function runCall(
       };
 }
 
-/** Runs one answer's calls in order, except that delegations go on beside the rest. Returns once all have ended. */
+/**
+ * One answer's calls run in order, except that delegations go on beside the rest. The promise settles once all have
+ * ended.
+ */
 export async function runCalls(
   run: Run,
   setup: AgentSetup,

@@ -1,3 +1,4 @@
+// This file puts together an agent's tools and the system prompt that goes with them.
 import { type as systemName } from 'node:os';
 import type { ModelContext, RequestPreview, TracedText } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
@@ -21,12 +22,12 @@ import type { Tool } from './tools/tool.ts';
 import { byWireName } from './tools/wire-names.ts';
 
 export interface Toolbox {
-  /** By the name that the model calls them. */
+  /** The key is the name that the model calls a tool by. */
   tools: Map<string, Tool>;
   context: ModelContext;
-  /** Why a server's tools are missing. */
+  /** Each message says why a server's tools are missing. */
   missing: { server: string; message: string }[];
-  /** Whether a server's tools have changed since it was opened. Opening it again gives the new ones. */
+  /** The toolbox is stale once a server's tools have changed. Opening it again gives the new ones. */
   isStale(): boolean;
 }
 
@@ -39,7 +40,7 @@ function situationNote({ folder, notes }: ToolboxInput): string {
   return [`Working folder: ${folder}`, `Date: ${today}`, `System: ${systemName()}`, ...notes].join('\n');
 }
 
-/** The tools that a setup allows, and all that its model is told beside the messages. */
+/** The result holds the tools that a setup allows, and all that the model is told beside the messages. */
 async function assemble(
   run: ToolboxInput,
   setup: AgentSetup,
@@ -69,7 +70,7 @@ async function assemble(
     ...knowledgeTools(knowledge, resolution),
     ...remote.tools,
   ].filter(({ name, server }) => setup.restrictions.every((each) => each.offers({ tool: name, server })));
-  // The delegation setting alone decides this one.
+  // The delegation setting alone decides whether `delegate` is offered.
   const offered = byWireName([
     ...restricted,
     ...(setup.delegates.length > 0 ? [delegateTool(setup.delegates, delegate)] : []),
@@ -102,7 +103,7 @@ async function assemble(
   return { tools, modelContext, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, toolContext };
 }
 
-/** Starts the servers that the setup allows. */
+/** Opening a toolbox starts the servers that the setup allows. */
 export async function openToolbox(
   run: Run,
   setup: AgentSetup,
@@ -125,7 +126,7 @@ export async function openToolbox(
   return { tools, context, missing, isStale };
 }
 
-/** What the main agent would be sent, by the same code as a run. A server counts with the tools that it last listed. */
+/** The preview comes from the same code as a run. A server counts with the tools that it last listed. */
 export async function previewRequest(
   services: AgentServices,
   activation: Activation,

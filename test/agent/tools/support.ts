@@ -16,7 +16,7 @@ export const SECRET = 'sk-canary-0123456789';
 type Variables = Record<string, string>;
 type Options = { folder?: string; env?: Variables; loginShell?: Variables };
 
-/** The tools of an agent that works in `ws/`, and knows `SECRET` to be a secret. */
+/** The tools belong to an agent that works in `ws/`, and knows `SECRET` to be a secret. */
 export async function toolsIn(files: Files = {}, { folder = 'ws', env, loginShell = {} }: Options = {}) {
   const world = scratchWorld({ ...config(), ...files });
   const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));

@@ -1,7 +1,6 @@
-// Each wire format, read into one shape and written from one.
-//
-// A request is `{ system, tools: [{ name, schema }], turns: [{ role, text, calls, images, thought, proof }] }`. A reply is
-// `{ text, calls: [{ id, name, input }], thought, proof, stop }`, where `proof` is what the provider signs its reasoning with.
+// Each wire format is read into one shape and written from one. A request is `{ system, tools: [{ name, schema }],
+// turns: [{ role, text, calls, images, thought, proof }] }`. A reply is `{ text, calls: [{ id, name, input }], thought,
+// proof, stop }`, where `proof` is what the provider signs its reasoning with.
 
 const events = (list) => list.map((each) => `data: ${JSON.stringify(each)}\n\n`).join('');
 const partsOf = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []));

@@ -6,7 +6,7 @@ import { scratchHost, scratchWorld } from '../scratch.ts';
 import { PROJECT_ROOT } from '../world.ts';
 import { proofOf, STRICT } from './rules.ts';
 
-/** Not Dotdeck's estimate: four ASCII characters make a token, and any other character one. */
+/** This count is not Dotdeck's estimate: four ASCII characters make a token, and any other character one. */
 export function tokensIn({ system, tools, turns }) {
   const text = system + JSON.stringify(tools) + turns.map((turn) => turn.text).join('');
   const others = text.replace(/[ -~\n\t]/g, '').length;
@@ -16,7 +16,7 @@ export function tokensIn({ system, tools, turns }) {
 export const json = (response, status, body, headers = {}) =>
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 
-/** Each server's tools, as `listed.mjs` takes them. */
+/** Each server's tools are given as `listed.mjs` takes them. */
 export function listedServers(toolsByServer) {
   const script = path.join(PROJECT_ROOT, 'test/fixtures/servers/listed.mjs');
   const entries = Object.entries(toolsByServer).map(([id, tools]) => [
@@ -26,7 +26,7 @@ export function listedServers(toolsByServer) {
   return { [`${GLOBAL}/mcp.json`]: { json: { mcpServers: Object.fromEntries(entries) } } };
 }
 
-/** A session with the provider at this address. `settings` are further lines under `[agent]`. */
+/** The session talks to the provider at this address. `settings` are further lines under `[agent]`. */
 export async function chatWith(
   provider,
   url,
@@ -51,8 +51,9 @@ export async function chatWith(
 }
 
 /**
- * A session with a provider that refuses what the real one would. It gives `replies` in turn, and then "Noted.". Each is
- * `{ text }`, `{ calls: [[name, input]] }` or `{ status, message }`. `described` changes what a local server says of its model.
+ * The session's provider refuses what the real one would. It gives `replies` in turn, and then "Noted.". Each is `{
+ * text }`, `{ calls: [[name, input]] }` or `{ status, message }`. `described` changes what a local server says of its
+ * model.
  */
 export async function strictChat(name, { window = 131_072, rules = [], described = {}, ...options } = {}) {
   const strict = STRICT[name];

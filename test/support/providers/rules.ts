@@ -1,8 +1,9 @@
-// What each provider is documented or reported to refuse. A rule gives the refusal's words, or nothing.
+// These rules hold what each provider is documented or reported to refuse. A rule gives the refusal's words, or
+// nothing.
 import { createHash } from 'node:crypto';
 import { anthropicMessages, chatCompletions, gemini, ollamaChat, responses } from './formats.ts';
 
-/** As the chat templates of Mistral and Gemma have it (sipeed/picoclaw#207, charmbracelet/crush#279). */
+/** The chat templates of Mistral and Gemma demand this order (sipeed/picoclaw#207, charmbracelet/crush#279). */
 export function rolesAlternate({ turns }) {
   const mayFollow = { start: ['user'], user: ['assistant'], assistant: ['user'], tool: ['tool', 'assistant'] };
   const wrong = turns.findIndex(({ role }, index) => {
@@ -16,7 +17,7 @@ export function rolesAlternate({ turns }) {
 const nodesOf = (value) =>
   value && typeof value === 'object' ? [value, ...Object.values(value).flatMap(nodesOf)] : [];
 
-/** anthropics/claude-code#5973, and OpenAI's `invalid_function_parameters`. */
+/** The rule follows anthropics/claude-code#5973, and OpenAI's `invalid_function_parameters`. */
 export function schemasArePlain({ tools }) {
   for (const { name, schema } of tools) {
     const isOdd = schema.type !== 'object' || ['anyOf', 'oneOf', 'allOf', 'enum', 'not'].some((key) => key in schema);
@@ -29,18 +30,18 @@ export function schemasArePlain({ tools }) {
 export const atMostTools = (most) => (request) =>
   request.tools.length > most && `'tools' : maximum number of items is ${most}`;
 
-/** janhq/jan#8136. */
+/** The rule follows janhq/jan#8136. */
 export const noReasoningContent = (_request, { messages }) =>
   messages.some((message) => 'reasoning_content' in message) && "property 'reasoning_content' is unsupported";
 
-/** What a signature is made of: all that came before the answer. */
+/** A signature is made of all that came before the answer. */
 export function proofOf({ system, tools, turns }, length = turns.length) {
   return createHash('sha256')
     .update(JSON.stringify([system, tools, turns.slice(0, length)]))
     .digest('base64');
 }
 
-/** "Thinking Binding Controls" in the docs of @ai-sdk/anthropic. */
+/** The rule follows "Thinking Binding Controls" in the docs of @ai-sdk/anthropic. */
 const thinkingIsBound = (request) =>
   request.turns.some(({ proof }, index) => proof && proof !== proofOf(request, index)) &&
   'The block is bound to a different conversation';
@@ -55,16 +56,16 @@ const plainArgumentNames = ({ tools }) => {
 const callsOfThisTurn = ({ turns }) =>
   turns.slice(turns.findLastIndex(({ role }) => role === 'user')).filter(({ calls }) => calls?.length);
 
-/** Gemini's "Thought signatures". */
+/** The rule follows Gemini's "Thought signatures". */
 const callsAreSigned = (request) =>
   callsOfThisTurn(request).some(({ proof }) => !proof) && 'Function call is missing a thought_signature';
 
-/** DeepSeek's "Thinking Mode". */
+/** The rule follows DeepSeek's "Thinking Mode". */
 const callsKeepReasoning = ({ turns }) =>
   turns.some(({ calls, thought }) => calls?.length && !thought) &&
   'The `reasoning_content` in the thinking mode must be passed back to the API.';
 
-/** anomalyco/opencode#1680. */
+/** The rule follows anomalyco/opencode#1680. */
 const nineCharacterIds = ({ turns }) =>
   turns.flatMap(({ calls }) => calls ?? []).some((id) => !/^[A-Za-z0-9]{9}$/.test(id)) &&
   'Tool call id must be a-z, A-Z, 0-9, with a length of 9.';
@@ -84,7 +85,7 @@ const openRouter = {
 };
 const OPENAI_FULL = "This model's maximum context length is exceeded. Please reduce the length of the messages.";
 
-/** `full` is how it says that a prompt is beyond its window. */
+/** `full` is how a provider says that a prompt is beyond its window. */
 export const STRICT = Object.fromEntries(
   Object.entries({
     anthropic: {

@@ -23,12 +23,12 @@ type ProviderData = Record<string, Record<string, JSONValue | undefined>>;
 
 export interface ModelRequest {
   endpoint: Endpoint;
-  /** In tokens; null when it is not known. */
+  /** The length is in tokens, and null when it is not known. */
   contextWindow: number | null;
   instructions: string;
   messages: ModelMessage[];
   tools: ModelContext['tools'];
-  /** In place of the user's parameters. */
+  /** These settings replace the user's parameters. */
   settings?: Pick<KnownParameters, 'maxOutputTokens' | 'stopSequences'>;
   signal: AbortSignal;
   onText?(text: string): void;
@@ -37,7 +37,7 @@ export interface ModelRequest {
 export interface RequestedCall {
   callId: string;
   wireName: string;
-  /** Null when the arguments were not a JSON object. */
+  /** The input is null when the arguments were not a JSON object. */
   input: Record<string, unknown> | null;
   data?: ProviderData;
 }
@@ -50,16 +50,18 @@ export interface ModelReply {
   calls: RequestedCall[];
   finishReason: FinishReason;
   usage: Usage;
-  /** The user's parameters that the provider's package did not send, by the AI SDK's names. */
+  /** The provider's package did not send these of the user's parameters, which have the AI SDK's names. */
   unsent: string[];
 }
 
-/** Of one answer's text, reasoning and arguments together: twice what a model that may write 128,000 tokens writes. */
+/**
+ * One answer's text, reasoning and arguments share this limit, which is twice what a model writes in 128,000 tokens.
+ */
 const MAX_CHARACTERS = 1_000_000;
 
-/** How hosts of open models, such as Together and TGI, say "stop". The SDK passes these on as "other". */
+/** Hosts of open models, such as Together and TGI, say "stop" in these ways. The SDK passes them on as "other". */
 const OTHER_STOPS = /^(eos(_token)?|end_turn|stop(_sequence)?)$/i;
-/** How Anthropic and Mistral say that the context filled up. The SDK passes these on as "length". */
+/** Anthropic and Mistral say in these ways that the context filled up. The SDK passes them on as "length". */
 const CONTEXT_STOPS = /^(model_context_window_exceeded|model_length)$/;
 
 function finishReasonOf(reason: FinishReason, raw: string, usage: Usage, contextWindow: number | null): FinishReason {
@@ -69,7 +71,7 @@ function finishReasonOf(reason: FinishReason, raw: string, usage: Usage, context
   return reason === 'other' && OTHER_STOPS.test(raw) ? 'stop' : reason;
 }
 
-/** Aborts an answer that does not come, or does not end. A keep-alive is no sign of progress. */
+/** An answer that does not come, or does not end, is aborted. A keep-alive is no sign of progress. */
 function watchProgress(endpoint: Endpoint) {
   const seconds = knownParameters(endpoint).idleTimeout ?? traitsOf(endpoint).idleSeconds;
   const controller = new AbortController();
@@ -90,7 +92,7 @@ function watchProgress(endpoint: Endpoint) {
   };
 }
 
-/** Says only that a stream gave no reason for its end. Its body tells more. */
+/** Such an error says only that a stream gave no reason for its end. The body tells more. */
 const isUnexplainedEnd = (error: unknown) =>
   NoOutputGeneratedError.isInstance(error) || /without a finish reason/.test(messageOf(error));
 
@@ -166,7 +168,7 @@ async function stream(request: ModelRequest, progress: ReturnType<typeof watchPr
   };
 }
 
-/** One request. It runs no tool. Throws a `DotdeckError` that says what went wrong. */
+/** A call is one request, and runs no tool. A failure is a `DotdeckError` that says what went wrong. */
 export async function callModel(request: ModelRequest): Promise<ModelReply> {
   const progress = watchProgress(request.endpoint);
   try {

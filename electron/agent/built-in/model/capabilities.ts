@@ -1,4 +1,5 @@
-// What a model takes: from the table, from a local server's description, and from what the provider has refused.
+// Dotdeck learns what a model takes from the table of providers, from a local server's description, and from what the
+// provider has refused.
 import type { ModelContext } from '../../../../shared/chat.ts';
 import { PROVIDERS } from '../../../../shared/providers.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -7,29 +8,29 @@ import { knownParameters } from './language-model.ts';
 import { traitsOf } from './providers.ts';
 
 export interface Capabilities {
-  /** In tokens; null when it is not known. */
+  /** The length is in tokens, and null when it is not known. */
   contextWindow: number | null;
   /** The server had not loaded the model, so it is asked again after the next request. */
   isProvisional: boolean;
-  /** Zero when it takes none. */
+  /** The limit is zero for a model that takes no tools. */
   maxTools: number;
-  /** By its name on the wire, what the provider said of each tool that it refused. */
+  /** The map holds what the provider said of each tool that it refused, by the tool's name on the wire. */
   refusedTools: ReadonlyMap<string, string>;
   takesImages: boolean;
-  /** What the provider said, if it refused an image. That may have been over its size alone. */
+  /** The provider said this when it refused an image, which may have been over its size alone. */
   imageRefusal?: string;
   takesReasoning: boolean;
-  /** What the user is to be told of all this. */
+  /** The notices tell the user of these limits. */
   notices: string[];
 }
 
-/** A model that is ready to be sent requests. */
+/** A model is ready to be sent requests once its capabilities are known. */
 export interface ReadyModel {
   endpoint: Endpoint;
   capabilities: Capabilities;
 }
 
-/** Asks a local server about the model. Throws if the server is not there, or has no such model. */
+/** A local server is asked about the model. The call throws if the server is not there, or has no such model. */
 export async function discoverCapabilities(endpoint: Endpoint, signal: AbortSignal): Promise<ReadyModel> {
   const { describe, maxTools = Number.POSITIVE_INFINITY } = traitsOf(endpoint);
   const assumed: Capabilities = {
@@ -53,7 +54,7 @@ export async function discoverCapabilities(endpoint: Endpoint, signal: AbortSign
     if (!(error instanceof ModelFailure) || error.code === 'offline') throw error;
     const { status, providerMessage = '' } = error.details;
     if (/model .*not found/i.test(providerMessage)) throw error;
-    // A gateway may pass on only `/v1`. These two are what the server itself answers when it is in trouble.
+    // A gateway may pass on only `/v1`. The server itself answers 500 or 429 when it is in trouble.
     const lacksOwnApi = status !== 500 && status !== 429;
     const notice = [
       `${PROVIDERS[endpoint.providerId].label} did not describe the model (${providerMessage}).`,
@@ -75,7 +76,7 @@ function withoutTools(capabilities: Capabilities, { model }: Endpoint, providerM
   };
 }
 
-/** What was in a request that a provider might refuse. */
+/** A provider might refuse these parts of a request. */
 export interface SentRequest {
   tools: ModelContext['tools'];
   hasImages: boolean;
@@ -92,10 +93,10 @@ const TOO_MANY_BYTES = /(payload|request|body) size/i;
 const NO_REASONING = /reasoning|thinking|signature|encrypted.content|different conversation/i;
 const NO_MEMORY = /requires more (system )?memory|out of memory|unable to allocate/i;
 const SHORTEST_CONTEXT = 4096;
-/** Each costs a request, and a provider that refuses more than these has some other trouble. */
+/** Each refused tool costs a request, and a provider that refuses more than these has some other trouble. */
 const MAX_REFUSED_TOOLS = 5;
 
-/** Null unless the length was Dotdeck's own choice, and can still be halved. */
+/** The result is null unless the length was Dotdeck's own choice, and can still be halved. */
 function withShorterContext(
   capabilities: Capabilities,
   endpoint: Endpoint,
@@ -108,7 +109,10 @@ function withShorterContext(
   return { ...capabilities, contextWindow, notices: [...capabilities.notices, notice] };
 }
 
-/** Less than before, by what the provider says that it refused. Null if leaving something out would not help. */
+/**
+ * The capabilities shrink by what the provider says that it refused. The result is null if leaving something out would
+ * not help.
+ */
 export function afterRefusal(
   capabilities: Capabilities,
   error: unknown,

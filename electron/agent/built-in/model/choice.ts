@@ -1,3 +1,4 @@
+// This file decides which model an agent gets, from the configuration, the presets and the user's pick.
 import { labelOf } from '../../../../shared/agent-names.ts';
 import type { ChatChoices } from '../../../../shared/chat.ts';
 import { DotdeckError } from '../../../../shared/errors.ts';
@@ -24,18 +25,21 @@ export interface ModelChoice {
   notice?: string;
 }
 
-/** Null when the preset is not there, not approved, or against the profile's provider lock. */
+/** The result is null when the preset is not there, not approved, or against the profile's provider lock. */
 function presetModel({ entries, resolution: { config } }: Activation, id: string): Model | null {
   const preset = usablePresets(entries, config).find((each) => each.id === normalizeId(id));
   return preset ? overlayPreset(config.lead.model, preset) : null;
 }
 
-/** The workspace's preset of this ID, if it is not approved. */
+/** The result is the workspace's preset of this ID, if that preset is not approved. */
 export function withheldPreset({ approvals }: Activation, id: string | null) {
   return approvals.find(({ entry, state }) => entry.kind === 'model-preset' && entry.id === id && state !== 'approved');
 }
 
-/** The preset that an agent names. Null leaves it its parent's model: no preset has that ID, or the profile locks another provider. */
+/**
+ * Null leaves an agent its parent's model, because no preset has the ID that it names, or the profile locks another
+ * provider.
+ */
 function agentModel(activation: Activation, agentId: string, presetId: string): Model | null {
   const model = presetModel(activation, presetId);
   if (model) return model;
@@ -52,8 +56,8 @@ function agentModel(activation: Activation, agentId: string, presetId: string): 
 }
 
 /**
- * Null while the selected preset is broken, missing or changed: the explicit model may be another provider's. One that
- * was never approved has displaced nothing yet, so the explicit model stays.
+ * There is no model while the selected preset is broken, missing or changed, since the explicit model may be another
+ * provider's. A preset that was never approved has displaced nothing yet, so the explicit model stays.
  */
 export function configuredModel(activation: Activation): Model | null {
   const { model, resolution } = activation;
@@ -77,7 +81,7 @@ function pickedModel(activation: Activation, presetId: string): Model | null {
   throw new DotdeckError('model_unusable', `The preset "${presetId}" cannot be used. ${why} another model.`);
 }
 
-/** An explicit delegate's model: its own keys over the explicit model's, with no preset, which is the planner's alone. */
+/** An explicit delegate has its own keys over the explicit model's. It gets no preset, which is the planner's alone. */
 function delegateModel(own: ModelSettings, lead: ModelSettings): Model | null {
   const base = isSameService(lead, own) ? lead : undefined;
   return toModel({

@@ -1,4 +1,4 @@
-// What Settings asks of a provider.
+// Settings lists a provider's models and tests the connection through these functions.
 import type { ConnectionTest } from '../../../../shared/settings.ts';
 import { callModel } from './call.ts';
 import { discoverCapabilities } from './capabilities.ts';
@@ -7,7 +7,7 @@ import { toFailure } from './failures.ts';
 import { fetchJson } from './http.ts';
 import { traitsOf } from './providers.ts';
 
-/** Enough for a local server to load a large model. */
+/** The limit is enough for a local server to load a large model. */
 const TEST_LIMIT_MS = 120_000;
 
 export async function listProviderModels(endpoint: Endpoint): Promise<string[]> {
@@ -15,7 +15,7 @@ export async function listProviderModels(endpoint: Endpoint): Promise<string[]> 
   return [...new Set(names)].sort(new Intl.Collator('en', { numeric: true }).compare);
 }
 
-/** Sends one short message, since many providers list their models for any key, and with no credit. */
+/** The test sends one short message, since many providers list their models for any key, and with no credit. */
 export async function testConnection(endpoint: Endpoint): Promise<ConnectionTest> {
   const signal = AbortSignal.timeout(TEST_LIMIT_MS);
   try {

@@ -18,21 +18,21 @@ import type { Network } from '../../../network/network.ts';
 import { type Environment, MissingEnvironment } from '../../../secrets/environment.ts';
 import { type Activation, assertRunnable, whyWithheld } from '../../../trust/activation.ts';
 
-/** A model with its variables expanded, ready to call. */
+/** An endpoint is a model with its variables expanded, ready to call. */
 export interface Endpoint {
   providerId: ProviderId;
   model: Model;
   baseUrl: string;
-  /** Empty when none is to be sent. */
+  /** The key is empty when none is to be sent. */
   apiKey: string;
   network: Network;
-  /** A local server that turned out to answer only under `/v1`. */
+  /** The local server turned out to answer only under `/v1`. */
   lacksOwnApi?: boolean;
 }
 
-/** What a server says of one of its models. */
+/** A local server says this much of one of its models. */
 export interface ModelDescription {
-  /** In tokens. Null while the server has not loaded the model. */
+  /** The length is in tokens, and null while the server has not loaded the model. */
   contextWindow: number | null;
   takesTools: boolean;
   takesImages: boolean;
@@ -40,14 +40,14 @@ export interface ModelDescription {
 
 export interface ClientSettings {
   baseURL: string;
-  /** Given even when empty, or a client would look up its usual variable by itself. */
+  /** The key is given even when empty, or a client would look up its usual variable by itself. */
   apiKey: string;
   fetch: typeof fetch;
 }
 
 const unusable = (message: string) => new DotdeckError('model_unusable', message);
 
-/** The providers whose usual key variable is set. */
+/** A provider is offered when its usual key variable is set. */
 export function providerOffers(environment: Environment): ProviderOffer[] {
   return PROVIDER_IDS.flatMap((provider) => {
     const variable = keyVariablesOf(PROVIDERS[provider]).find((name) => environment.get(name));
@@ -72,7 +72,7 @@ function addressOf(model: Model, provider: Provider, environment: Environment): 
 
 const hrefOf = (url: URL) => url.href.replace(/\/$/, '');
 
-/** Where a model's requests go. Null when that cannot be worked out, in which case `endpointOf` says why. */
+/** The result is null when the address cannot be worked out, in which case `endpointOf` says why. */
 export function baseUrlOf(model: Model, environment: Environment): string | null {
   try {
     return isProviderId(model.provider) ? hrefOf(addressOf(model, PROVIDERS[model.provider], environment)) : null;
@@ -127,7 +127,7 @@ export function prepareEndpoint(model: Model | null, environment: Environment, c
   }
 }
 
-/** Throws a `DotdeckError` that says why this model cannot answer here, and what to set. */
+/** A model that cannot answer here gives a `DotdeckError` that says why, and what to set. */
 export function endpointOf(
   model: Model | null,
   { resolution, approvals }: Activation,
@@ -147,7 +147,7 @@ export function endpointOf(
   return prepareEndpoint(model, environment, resolution.config);
 }
 
-/** The same for the window; null when the model can answer. */
+/** The window shows this problem, which is null when the model can answer. */
 export function problemWith(model: Model | null, activation: Activation, environment: Environment): string | null {
   try {
     endpointOf(model, activation, environment);

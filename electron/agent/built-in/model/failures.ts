@@ -13,7 +13,7 @@ const STATUS_ADVICE: Record<number, string> = {
   429: 'is limiting requests. Wait a little, or check your quota',
 };
 
-// How the providers and the common local servers each say it.
+// The providers and the common local servers each have their own words for a full context.
 const CONTEXT_FULL =
   /prompt is too long|context[ _](length|window|size|limit)|maximum (context|prompt|number of tokens)|input token count|input is too long|too many tokens|request_too_large|reduce the length of the messages|\bn_ctx\b/i;
 
@@ -24,11 +24,10 @@ const isContextFull = (providerMessage: string) =>
 
 interface FailureDetails {
   status?: number;
-  /** What the provider said. */
   providerMessage?: string;
-  /** Whether the same request may succeed later. */
+  /** The same request may succeed later. */
   isRetryable?: boolean;
-  /** How long the provider asked to be left alone. */
+  /** The provider asked to be left alone for this long. */
   waitMs?: number;
 }
 
@@ -46,8 +45,9 @@ export class ModelFailure extends DotdeckError {
 const MAX_MESSAGE_LENGTH = 600;
 
 /**
- * Where the words are, best first. `metadata.raw` is what OpenRouter got from the provider behind it; `error` is text
- * for xAI and Ollama; `message` is at the top for Mistral, Cerebras and vLLM; `detail` and `msg` are FastAPI's.
+ * The message is under one of these keys, best first. `metadata.raw` is what OpenRouter got from the provider behind
+ * it; `error` is text for xAI and Ollama; `message` is at the top for Mistral, Cerebras and vLLM; `detail` and `msg`
+ * are FastAPI's.
  */
 const MESSAGE_KEYS = ['metadata', 'raw', 'error', 'errors', 'message', 'detail', 'msg'];
 
@@ -88,7 +88,7 @@ function providerMessageOf(error: unknown): string {
 
 const labelOf = ({ providerId }: Endpoint) => PROVIDERS[providerId].label;
 
-/** Whoever catches it knows what fills the context, and gives the advice. */
+/** Whoever catches this failure knows what fills the context, and gives the advice. */
 export const contextFull = (providerMessage: string, status?: number) =>
   new ModelFailure('context_full', `This does not fit the model's context. (${providerMessage})`, {
     providerMessage,
@@ -97,7 +97,7 @@ export const contextFull = (providerMessage: string, status?: number) =>
 
 function waitOf(headers: Headers, body: string): number | undefined {
   const after = headers.get('retry-after') ?? '';
-  // Google puts it in the body.
+  // Google puts the wait in the body.
   const [, delay = ''] = /"retryDelay":\s*"([\d.]+)s"/.exec(body) ?? [];
   const waits = [
     Number.parseFloat(headers.get('retry-after-ms') ?? ''),
@@ -108,7 +108,7 @@ function waitOf(headers: Headers, body: string): number | undefined {
   return waits.find((wait) => wait >= 0);
 }
 
-/** For an answer whose status is no success. */
+/** Any status but a success is a failure, a redirect too. */
 export function httpFailure(endpoint: Endpoint, { status, statusText, headers }: Response, body: string): ModelFailure {
   if (status < 400) {
     // The request would carry the key along to wherever it leads.
@@ -132,7 +132,7 @@ export function httpFailure(endpoint: Endpoint, { status, statusText, headers }:
   });
 }
 
-/** For a success whose body is not what was asked for. */
+/** A success can still have a body that is not what was asked for. */
 export function notAnApi(endpoint: Endpoint, body: string): ModelFailure {
   const providerMessage = providerMessageOf(body);
   if (!isWebPage(body) && isContextFull(providerMessage)) return contextFull(providerMessage);
@@ -149,7 +149,7 @@ function ownCauseOf(error: unknown): DotdeckError | undefined {
   return error instanceof Error ? ownCauseOf(error.cause) : undefined;
 }
 
-/** Says what went wrong with a request, and what to do. */
+/** The failure says what went wrong with a request, and what to do. */
 export function toFailure(thrown: unknown, endpoint: Endpoint): DotdeckError {
   const own = ownCauseOf(thrown);
   if (own instanceof Unreachable) {

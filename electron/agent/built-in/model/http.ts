@@ -1,4 +1,5 @@
-// One HTTP request to a provider and its answer, as the providers' packages do not show them.
+// The providers' packages hide much of an HTTP request and its answer, so each request goes through this file's
+// `fetch`.
 import { text as readText } from 'node:stream/consumers';
 import type * as z from 'zod';
 import { DotdeckError } from '../../../../shared/errors.ts';
@@ -27,12 +28,12 @@ export class HttpExchange {
     this.#parameters = parameters;
   }
 
-  /** The start of the answer's body. */
+  /** The head is the start of the answer's body. */
   get head(): string {
     return this.#head.toString();
   }
 
-  /** Whether the answer ended with the mark that closes a whole stream of Chat Completions. */
+  /** A whole stream of Chat Completions ends with this mark. */
   get isDone(): boolean {
     return /^data: ?\[DONE\]\s*$/m.test(this.#tail.toString());
   }
@@ -42,7 +43,7 @@ export class HttpExchange {
     return /^error: ?(.+)$/m.exec(this.#tail.toString())?.[1];
   }
 
-  /** Throws a `ModelFailure` for any answer but a success. */
+  /** Any answer but a success is thrown as a `ModelFailure`. */
   readonly fetch: typeof fetch = async (address, init) => {
     const isExtended = typeof init?.body === 'string' && Object.keys(this.#parameters).length > 0;
     const body = isExtended ? JSON.stringify({ ...JSON.parse(String(init.body)), ...this.#parameters }) : init?.body;
@@ -75,7 +76,7 @@ export class HttpExchange {
     });
   }
 
-  /** For a body that ended without saying why. */
+  /** The error explains a body that ended without saying why. */
   whyUnfinished(hasContent: boolean): DotdeckError {
     if (this.#isTooLarge)
       return new DotdeckError('model_failed', `The answer passed ${MAX_BODY_BYTES / 2 ** 20} MiB, and was stopped.`);
@@ -95,11 +96,13 @@ export interface JsonRequest<T> {
   address: string;
   schema: z.ZodType<T>;
   headers?: Record<string, string>;
-  /** Makes it a POST. */
+  /** A request with a body is a POST. */
   body?: unknown;
 }
 
-/** Asks a provider for something other than an answer. Throws a `DotdeckError` that says what went wrong. */
+/**
+ * This request is for something other than a model's answer. A failure is a `DotdeckError` that says what went wrong.
+ */
 export async function fetchJson<T>(endpoint: Endpoint, request: JsonRequest<T>, signal: AbortSignal): Promise<T> {
   const { address, schema, headers = bearer(endpoint.apiKey), body } = request;
   const exchange = new HttpExchange(endpoint);

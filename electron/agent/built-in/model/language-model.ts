@@ -13,7 +13,7 @@ interface CallOptions extends LanguageModelCallOptions {
   providerOptions: Record<string, Record<string, JSONValue>>;
 }
 
-/** Throws if one has a wrong value. */
+/** A parameter with a wrong value is an error. */
 export function knownParameters({ model }: Endpoint): KnownParameters {
   const { known, problems } = readParameters(model.parameters);
   if (problems[0]) throw new DotdeckError('model_unusable', problems[0].message);
@@ -22,7 +22,7 @@ export function knownParameters({ model }: Endpoint): KnownParameters {
 
 const toCamelCase = (name: string) => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
-/** The model and its parameters, as the AI SDK takes them, for one request. */
+/** The options hold the model and its parameters as the AI SDK takes them, and serve one request. */
 export async function prepareCall(
   endpoint: Endpoint,
   contextWindow: number | null,
@@ -33,7 +33,7 @@ export async function prepareCall(
   const options: Record<string, JSONValue> = { ...defaultOptions };
   const asWritten: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(readParameters(model.parameters).other)) {
-    // Never a workspace's: a provider's own options can name remote servers and tools.
+    // A workspace's options are never sent, since a provider's own options can name remote servers and tools.
     if (model.origins[`parameters.${name}`]?.layer === 'workspace') continue;
     // Only the AI SDK spells names with capitals.
     if (passesParameters && !/[A-Z]/.test(name)) asWritten[name] = value;

@@ -38,7 +38,7 @@ export async function describeLmStudioModel(endpoint: Endpoint, signal: AbortSig
   const set = readParameters(endpoint.model.parameters).known.contextWindow;
   return {
     contextWindow: lengths.length > 0 ? Math.min(...lengths, set ?? Number.POSITIVE_INFINITY) : null,
-    // It has a format of its own for models that were not trained to call tools.
+    // LM Studio has a format of its own for models that were not trained to call tools.
     takesTools: true,
     takesImages: model?.capabilities?.vision ?? true,
   };

@@ -1,11 +1,11 @@
-// Where each provider lists its models.
+// Each provider lists its models at its own address and in its own shape.
 import * as z from 'zod';
 import type { Endpoint } from './endpoint.ts';
 import { besideV1, type JsonRequest } from './http.ts';
 
 export type ModelList = (endpoint: Endpoint) => JsonRequest<string[]>;
 
-/** Such a list does not say what a model is for, but these words in its name do. */
+/** A list does not say what a model is for, but these words in its name do. */
 const NOT_FOR_CHAT = /embed|whisper|tts|transcribe|dall-e|gpt-image|moderation|rerank/i;
 
 const ids = z.array(z.object({ id: z.string() })).transform((models) => models.map(({ id }) => id));

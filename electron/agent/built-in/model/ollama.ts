@@ -1,5 +1,6 @@
-// Ollama's own API. Its `/v1` ignores `num_ctx`, and drops the start of a long request without a word. Ollama
-// publishes no package for the AI SDK, and other people's send no `truncate` and lose the errors in a stream.
+// This client speaks Ollama's own API, since its `/v1` ignores `num_ctx`, and drops the start of a long request without
+// a word. Ollama publishes no package for the AI SDK, and other people's send no `truncate` and lose the errors in a
+// stream.
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
@@ -21,7 +22,7 @@ const showSchema = z.object({
   error: z.never().optional(),
   model_info: z.record(z.string(), z.unknown()).nullish(),
   capabilities: z.array(z.string()).nullish(),
-  /** The Modelfile's, one a line. */
+  /** The Modelfile's parameters come one a line. */
   parameters: z.string().nullish(),
   remote_host: z.string().nullish(),
 });
@@ -106,7 +107,7 @@ function toRequest(model: string, contextWindow: number, call: LanguageModelV4Ca
         : [],
     ),
     stream: true,
-    // Else it drops old messages to fit a request in, and old tokens to fit an answer in.
+    // Ollama would otherwise drop old messages to fit a request in, and old tokens to fit an answer in.
     truncate: false,
     shift: false,
     think: think ?? (call.reasoning && call.reasoning !== 'provider-default' ? THINK[call.reasoning] : undefined),
@@ -141,7 +142,7 @@ function parseLine(line: string): z.infer<typeof lineSchema> | undefined {
   }
 }
 
-/** Ends with no `finish` when the body stops early, or is not Ollama's. */
+/** The parts end with no `finish` when the body stops early, or is not Ollama's. */
 async function* toParts(body: ReadableStream<Uint8Array>): AsyncGenerator<LanguageModelV4StreamPart> {
   const open = new Set<'reasoning' | 'text'>();
   for await (const text of createInterface({ input: Readable.from(body), crlfDelay: Number.POSITIVE_INFINITY })) {

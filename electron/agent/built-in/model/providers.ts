@@ -1,4 +1,4 @@
-// How the providers differ. No other file of the agent tests for a provider by name.
+// This table says how the providers differ. No other file of the agent tests for a provider by name.
 
 import type { LanguageModelV4 } from '@ai-sdk/provider';
 import type { JSONValue } from 'ai';
@@ -10,38 +10,37 @@ import { ANTHROPIC_LIST, GOOGLE_LIST, type ModelList, OLLAMA_LIST, OPENAI_LIST }
 import { describeOllamaModel, ollamaModel } from './ollama.ts';
 
 export interface ProviderTraits {
-  /** Loads the provider's own package. */
+  /** A provider's own package is loaded only when it is used. */
   load(settings: ClientSettings, model: string, parameters: KnownParameters): Promise<LanguageModelV4>;
-  /** The package's key among the provider options. */
+  /** The package reads its provider options under this key. */
   optionsKey: string;
-  /** For the provider's own address; a proxy may not know them. */
+  /** These options go only to the provider's own address, since a proxy may not know them. */
   defaultOptions?: Record<string, JSONValue>;
-  /** Whether a parameter that Dotdeck does not know goes into the request as written. Else it is a provider option. */
+  /** A parameter that Dotdeck does not know goes into the request as written. Otherwise it is a provider option. */
   passesParameters: boolean;
   /**
-   * Which of its earlier reasoning a model gets back.
-   * - `turn`: only that since the user's last message.
-   * - `same-prefix`: only while the prompt, the tools and the messages before it are unchanged.
-   * - `same-field`: only if it came as `reasoning_content`, the field that it would go back in.
+   * A model gets back all of its earlier reasoning, or only a part. With `turn`, it gets that since the user's last
+   * message. With `same-prefix`, it gets it while the prompt, the tools and the messages before it are unchanged. With
+   * `same-field`, it gets what came as `reasoning_content`, the field that it would go back in.
    */
   reasoning: 'all' | 'turn' | 'same-prefix' | 'same-field';
-  /** Where a tool's images go. Chat Completions has room for them only in a user's message. */
+  /** A tool's images go in its result where they can. Chat Completions has room for them only in a user's message. */
   images: 'result' | 'message';
   maxTools?: number;
-  /** The names that a tool's arguments may have. */
+  /** The name of each of a tool's arguments must match this pattern. */
   argumentName?: RegExp;
-  /** Whether it drops a `$ref` in a tool's schema. */
+  /** The provider drops a `$ref` in a tool's schema. */
   ignoresReferences?: boolean;
   callId: RegExp;
   idleSeconds: number;
   list: ModelList;
-  /** Only for servers that would otherwise cut a long request without a word. */
+  /** Only a server that would otherwise cut a long request without a word is asked to describe its model. */
   describe?(endpoint: Endpoint, signal: AbortSignal): Promise<ModelDescription>;
-  /** Whether a request that is too long may be cut, where another server would refuse it. */
+  /** A request that is too long may be cut, where another server would refuse it. */
   mayCutSilently: boolean;
-  /** Whether each request sets the context's length, and so the memory that the model takes. */
+  /** Each request sets the context's length, and so the memory that the model takes. */
   setsContext?: boolean;
-  /** How to get a longer context, as the end of a sentence. */
+  /** These words end a sentence that tells the user how to get a longer context. */
   longerContext: string;
 }
 
@@ -163,13 +162,13 @@ const PROVIDER_TRAITS: Record<ProviderId, ProviderTraits> = {
   'openai-compatible': CHAT_COMPLETIONS,
 };
 
-/** For the providers that speak both APIs: what differs when a request goes to Chat Completions. */
+/** Some providers speak both APIs, and these traits differ when a request goes to Chat Completions. */
 const OVER_CHAT_COMPLETIONS: Partial<Record<ProviderId, Partial<ProviderTraits>>> = {
   openai: {
     load: async (settings, model) => (await import('@ai-sdk/openai')).createOpenAI(settings).chat(model),
     images: 'message',
   },
-  // Its package speaks only the Responses API.
+  // The package for xAI speaks only the Responses API.
   xai: { ...CHAT_COMPLETIONS, defaultOptions: {} },
 };
 

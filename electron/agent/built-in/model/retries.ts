@@ -11,7 +11,10 @@ function formatWait(ms: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-/** Tries a request again after a failure that may pass, unless the caller has a remedy for it. The AI SDK's own retries would wait without telling anyone. */
+/**
+ * A request is tried again after a failure that may pass, unless the caller has a remedy for it. The AI SDK's own
+ * retries would wait without telling anyone.
+ */
 export async function withRetries<T>(
   request: () => Promise<T>,
   signal: AbortSignal,

@@ -1,16 +1,16 @@
 const [OPEN, CLOSE] = ['<think>', '</think>'];
 
 /**
- * Takes out the reasoning that an open model writes between tags at the start of its text. The AI SDK's middleware
- * would also take the tag out of the middle of an answer that merely speaks of it.
+ * An open model writes its reasoning between tags at the start of its text, and the filter takes that out. The AI SDK's
+ * middleware would also take the tag out of the middle of an answer that merely speaks of it.
  */
 export class ThinkTagFilter {
   #state: 'start' | 'inside' | 'after' | 'text' = 'start';
   #held = '';
-  /** The end of the reasoning so far, where the closing tag may have begun. */
+  /** The closing tag may have begun in this end of the reasoning so far. */
   #tail = '';
 
-  /** Gives what is now known to be the answer's own text. */
+  /** The result is what is now known to be the answer's own text. */
   push(chunk: string): string {
     if (this.#state === 'text') return chunk;
     if (this.#state === 'after') return this.#resume(chunk);

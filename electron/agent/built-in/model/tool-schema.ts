@@ -11,7 +11,7 @@ const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions'];
 /** OpenAI and Anthropic take none of these at the top. */
 const NOT_AT_THE_TOP = ['anyOf', 'oneOf', 'allOf', 'enum', 'const', 'not', 'if', 'then', 'else', '$ref', '$schema'];
 const TYPES: unknown[] = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
-/** Whether a keyword's value is of the right kind, where a provider checks that. */
+/** Some provider checks that each of these keywords has a value of the right kind. */
 const VALUE_CHECKS: [keyword: RegExp, test: (value: unknown) => boolean][] = [
   [/^(title|description|pattern|format)$/, (value) => typeof value === 'string'],
   [
@@ -36,7 +36,7 @@ function lookUp(root: Schema, reference: unknown): Schema | undefined {
   return isMap(found) ? found : undefined;
 }
 
-/** Folds the alternatives at the top into one object that has all their properties. */
+/** The alternatives at the top are folded into one object that has all their properties. */
 function flatten(schema: Schema, root: Schema, seen: Set<unknown>): { properties: Schema; required: unknown[] } {
   if (seen.has(schema) || seen.size > MAX_INLINED) return { properties: {}, required: [] };
   seen.add(schema);
@@ -59,7 +59,7 @@ function flatten(schema: Schema, root: Schema, seen: Set<unknown>): { properties
   };
 }
 
-/** Rewrites what older drafts and careless servers write, in one schema and not its children. */
+/** What older drafts and careless servers write is rewritten in this one schema, and not in its children. */
 function repair(written: Schema): Schema {
   const kept = Object.entries(written).filter(([key, value]) => value !== null || key === 'default' || key === 'const');
   const schema = Object.fromEntries(kept);
@@ -76,7 +76,7 @@ function repair(written: Schema): Schema {
   return schema;
 }
 
-/** The schema as every provider takes it. `inlines` replaces each reference by what it names. */
+/** Every provider takes the result. `inlines` replaces each reference by what it names. */
 export function normalizeSchema(root: Schema, inlines = false): Schema {
   const { properties, required } = flatten(root, root, new Set());
   const top = Object.entries(root).filter(

@@ -6,11 +6,13 @@ import type { OnOutput } from './tool.ts';
 
 const HEAD_CHARACTERS = 15_000;
 const TAIL_CHARACTERS = 30_000;
-/** How long to wait for output once the tree has ended; a process that got away could hold it open for ever. */
+/**
+ * Output is awaited only this long once the tree has ended, since a process that got away could hold it open for ever.
+ */
 const DRAIN_MS = 1000;
 const SHOW_MS = 200;
 
-/** The start and the end of a text that arrives in pieces. */
+/** An excerpt keeps the start and the end of a text that arrives in pieces. */
 interface Excerpt {
   head: string;
   tail: string;
@@ -33,7 +35,7 @@ function textOf({ head, tail, length }: Excerpt): string {
   return `${head}${missing > 0 ? `\n[${missing} characters were cut here.]\n` : ''}${tail}`.toWellFormed();
 }
 
-/** What to print after `shown`, for a reader that cannot take text back. From a redrawn line on, it is printed anew. */
+/** Some readers cannot take text back, so everything from a redrawn line on is printed anew after `shown`. */
 function continuation(shown: string, now: string): string {
   if (now.startsWith(shown)) return now.slice(shown.length);
   let same = 0;
@@ -42,8 +44,8 @@ function continuation(shown: string, now: string): string {
 }
 
 /**
- * Collects what the streams say, and shows it at a bounded pace. Escapes are resolved first, then secrets are masked,
- * and only then is it cut, so that neither an escape nor a cut can split a secret.
+ * The output is shown at a bounded pace. Escapes are resolved first, then secrets are masked, and only then is it cut,
+ * so that neither an escape nor a cut can split a secret.
  */
 export function collectOutput(
   streams: Readable[],
@@ -53,7 +55,10 @@ export function collectOutput(
   const screen = new TerminalScreen();
   const redacting = redactor.stream();
   let [scrolled, unshown] = [EMPTY, EMPTY];
-  /** The screen as it was last shown, and what has scrolled away since and is still to be compared with it. */
+  /**
+   * `shown` is the screen as it was last shown. `uncompared` has scrolled away since, and is still to be compared with
+   * it.
+   */
   let [shown, uncompared] = ['', ''];
   let hasChanged = false;
   const compare = (onScreen: string) => {

@@ -6,7 +6,7 @@ import { findAgent, nameAmong } from '../../find-agent.ts';
 import { builtInTool, type Tool } from './tool.ts';
 
 type Agent = ResolvedEntryOf<'agent'>;
-/** Runs an agent on a task, under the transcript's item `parentId`, and gives its answer. */
+/** The agent works on the task under the transcript's item `parentId`, and the result is its answer. */
 export type Delegate = (agent: Agent, task: string, parentId: number) => Promise<string | ToolResult>;
 
 export function delegateCatalogue(agents: readonly Agent[]): string {

@@ -12,7 +12,7 @@ export type ServerAccess = Pick<Run, 'activation' | 'signal'> & { servers: Pick<
 
 interface ServerTools {
   tools: Tool[];
-  /** A part of the prompt for each server that gives instructions, by its ID. */
+  /** Each server that gives instructions has a part of the prompt, under its ID. */
   instructions: Map<string, TracedText>;
   missing: { server: string; message: string }[];
   isStale(): boolean;
@@ -60,7 +60,7 @@ async function toolsOf(access: ServerAccess, server: ResolvedEntryOf<'mcp-server
   return { ...offer, id, source, tools };
 }
 
-/** Starts the servers that `mayUse` names. One that cannot be had costs only its own tools. */
+/** The servers that `mayUse` names are started. One that cannot be had costs only its own tools. */
 export async function serverTools(run: ServerAccess, mayUse: (id: string) => boolean): Promise<ServerTools> {
   const servers = effective(run.activation.entries, 'mcp-server').filter(({ id }) => mayUse(id));
   const waiting = run.activation.approvals.filter(

@@ -1,4 +1,4 @@
-// Makes a set of tools one that the model's provider takes.
+// Providers limit the number of tools and the form of their schemas, so what one would refuse is left out here.
 import { PROVIDERS } from '../../../../shared/providers.ts';
 import type { ReadyModel } from '../model/capabilities.ts';
 import { traitsOf } from '../model/providers.ts';
@@ -6,12 +6,12 @@ import { normalizeSchema } from '../model/tool-schema.ts';
 import type { Tool } from './tool.ts';
 
 export interface FittedTools {
-  /** By their names on the wire. */
+  /** The key is a tool's name on the wire. */
   tools: Map<string, Tool>;
   leftOut: { server: string; message: string }[];
 }
 
-/** The largest go first, so that the fewest are lost. */
+/** The largest servers are left out first, so that the fewest are lost. */
 function serversOverCap(tools: readonly Tool[], maxTools: number): { server: string; count: number }[] {
   const servers = [...Map.groupBy(tools, ({ server }) => server)]
     .flatMap(([server, own]) => (server === undefined ? [] : { server, count: own.length }))

@@ -13,7 +13,7 @@ import type { ToolContext } from './tool-context.ts';
 type Skill = ResolvedEntryOf<'skill'>;
 
 export const MAX_CATALOGUE_CHARACTERS = 30_000;
-/** Tried in turn until the catalogue fits. */
+/** These lengths are tried in turn until the catalogue fits. */
 const DESCRIPTION_LENGTHS = [1024, 500, 250, 120, 60, 0];
 const MAX_RESOURCES = 100;
 const MAX_SUGGESTIONS = 20;
@@ -35,7 +35,10 @@ function lineOf({ id, fields }: Skill, length: number): string {
   return `- ${id}: ${description.length > length ? `${description.slice(0, length - 1).toWellFormed()}…` : description}`;
 }
 
-/** For the system prompt. To fit, it shortens descriptions, then drops them, then lists only the nearest layers' names. */
+/**
+ * The catalogue goes into the system prompt. To fit, it shortens descriptions, then drops them, then lists only the
+ * nearest layers' names.
+ */
 export function skillCatalogue(skills: readonly Skill[]): string {
   const offered = forModel(skills);
   if (offered.length === 0) return '';
@@ -69,7 +72,7 @@ function unknownSkill(name: string, skills: readonly Skill[]): DotdeckError {
 }
 
 async function resourcesOf(skill: Skill, folder: string, signal: AbortSignal, userHome: string): Promise<string[]> {
-  // One more than is shown, since the skill's own file is among them.
+  // The limit is one more than is shown, since the skill's own file is among the files.
   const options = { limit: MAX_RESOURCES + 1, userHome, signal };
   const { files, isCut } = await listFiles({ real: folder, root: folder, shown: folder }, options);
   const lines = files.filter(({ name }) => name !== path.basename(skill.source.path)).map(({ name }) => `- ${name}`);
@@ -102,7 +105,7 @@ export function skillTool(context: ToolContext): Tool {
     const skill = findSkill(name.replace(/^\//, ''), context.skills);
     if (!skill) throw unknownSkill(name, context.skills);
     if (skill.fields.disableModelInvocation) {
-      // Asked all the same, so that a change which hides a skill from a task does not go unnoticed.
+      // The check is made all the same, so that a change which hides a skill from a task does not go unnoticed.
       await assertLoadable(skill, context);
       throw new DotdeckError('not_allowed', `Only the user can invoke this skill, by typing /${skill.id}.`);
     }

@@ -3,11 +3,11 @@
 /** A program redraws only what a terminal still shows. Both limits also keep the work linear. */
 const ROWS = 100;
 const COLUMNS = 4096;
-/** How far past the end of a line the cursor may go. Programs ask for column 999 to mean the right edge. */
+/** The cursor may go this far past the end of a line. Programs ask for column 999 to mean the right edge. */
 const MAX_GAP = 200;
 
 const CONTROL = /[\x07\b\n\r\x0e\x0f\x1b\x9b]/g;
-/** A control sequence, the start of a string such as a link's address, or a short escape. */
+/** An escape is a control sequence, the start of a string such as a link's address, or a short escape. */
 const ESCAPE = /(?:\x1b\[|\x9b)([0-?]{0,256})[ -/]{0,4}([@-~])|\x1b([\]P^_X])|\x1b([#()*+%][0-~]|[78=>DEHM\\c])/y;
 const UNFINISHED_ESCAPE = /(?:(?:\x1b\[|\x9b)[0-?]{0,256}[ -/]{0,4}|\x1b[#()*+%]?)$/y;
 /** A line's end counts, so that a string which never closes cannot swallow the rest. */
@@ -19,8 +19,9 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
 }
 
 /**
- * Turns output that is meant for a terminal into plain text, with each redrawn line as it ended. Unlike on a terminal,
- * writing drops the rest of the line: what is left of a longer frame is noise, and could be the end of a secret.
+ * The screen turns output that is meant for a terminal into plain text, with each redrawn line as it ended. Unlike on a
+ * terminal, writing drops the rest of the line: what is left of a longer frame is noise, and could be the end of a
+ * secret.
  */
 export class TerminalScreen {
   #lines = [''];
@@ -33,7 +34,7 @@ export class TerminalScreen {
   #isWriting = false;
   #hasTop = false;
 
-  /** Returns the text that has scrolled away, which can no longer change. */
+  /** The result is the text that has scrolled away, which can no longer change. */
   push(chunk: string): string {
     const text = this.#unfinished + chunk;
     this.#unfinished = '';
@@ -47,12 +48,12 @@ export class TerminalScreen {
     return scrolled;
   }
 
-  /** All that has not scrolled away. */
+  /** The text is all that has not scrolled away. */
   get text(): string {
     return this.#lines.join('\n');
   }
 
-  /** The same, but it ends at a line that is still being written, which may hold half of a secret. */
+  /** This text ends at a line that is still being written, which may hold half of a secret. */
   get textSoFar(): string {
     return this.#isWriting ? this.#lines.slice(0, this.#row + 1).join('\n') : this.text;
   }
@@ -120,7 +121,7 @@ export class TerminalScreen {
     this.#lines[this.#row] = mode === 0 ? line.slice(0, column) : rest.padStart(rest ? line.length : 0);
   }
 
-  /** Acts on the control character at `at`, and returns how many characters that took. */
+  /** The result is how many characters the control at `at` took. */
   #control(text: string, at: number): number {
     const character = text[at];
     this.#isInString = false;
@@ -146,7 +147,7 @@ export class TerminalScreen {
     return whole.length;
   }
 
-  /** The sequences of ECMA-48 that move the cursor or erase. Colours and the rest change no text. */
+  /** Only the sequences of ECMA-48 that move the cursor or erase are followed. Colours and the rest change no text. */
   #sequence(command: string, first = 0, second = 0): void {
     const [row, column, count] = [this.#row, this.#column, first || 1];
     if (command === 'A') this.#moveTo(row - count, column);

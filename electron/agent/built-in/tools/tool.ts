@@ -5,20 +5,20 @@ import type { ToolResult } from '../../../../shared/servers.ts';
 import type { CommandFiles } from '../../../trust/command-arguments.ts';
 import type { Elicitor } from '../../permissions.ts';
 
-/** Takes what a call has printed since the last time, and all that is kept of its output. Both are redacted. */
+/** `text` is what a call has printed since the last time, and `output` is all that is kept. Both are redacted. */
 export type OnOutput = (text: string, output: string) => void;
 
-/** A call that has been checked and described, and has not yet had any effect. */
+/** A prepared call has been checked and described, and has not yet had any effect. */
 export interface PreparedCall {
-  /** What it acts on: a path, a command, a query, an ID. */
+  /** The subject is what the call acts on: a path, a command, a query, an ID. */
   subject: string;
-  /** For `shell`: what a narrow grant is matched against. */
+  /** A narrowed grant for `shell` is matched against this command. */
   command?: string;
-  /** For `shell`: how its words bear on files. */
+  /** A grant for `shell` also needs to know how the command's words bear on files. */
   files?: CommandFiles;
-  /** For an edit: unified hunks, with no file header. */
+  /** An edit has unified hunks, with no file header. */
   diff?: string;
-  /** Why the user must be asked, whatever was granted. */
+  /** A caution says why the user must be asked, whatever was granted. */
   caution?: string;
   source?: Source;
   /** `itemId` is the call's own item in the transcript. */
@@ -27,7 +27,7 @@ export interface PreparedCall {
 
 /** A message that `prepare` or `run` throws goes to the model as the call's error. */
 export interface Tool {
-  /** A built-in's name, or `server.tool`. */
+  /** The name is a built-in's, or `server.tool`. */
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
@@ -36,7 +36,7 @@ export interface Tool {
   prepare(input: Record<string, unknown>): PreparedCall | Promise<PreparedCall>;
 }
 
-/** The most that a model is given from one call. */
+/** A model is given at most this much from one call. */
 export const MAX_OUTPUT_CHARACTERS = 50_000;
 
 export function builtInTool<Schema extends z.ZodObject>(

@@ -7,7 +7,7 @@ const DIGEST_LENGTH = 6;
 
 const clean = (text: string) => text.replace(/[^\w-]/g, '_');
 
-/** Each tool by the name that a model calls it. An MCP tool's is `server__tool`, or as near to that as is unique and fits. */
+/** A model calls an MCP tool `server__tool`, or as near to that as is unique and fits. */
 export function byWireName(tools: readonly Tool[]): Map<string, Tool> {
   const named = new Map<string, Tool>();
   for (const tool of tools) {

@@ -1,4 +1,4 @@
-// What `write_file` and `edit_file` share: the checks, the diff, and the write that follows an approval.
+// `write_file` and `edit_file` share these checks, the diff, and the write that follows an approval.
 import path from 'node:path';
 import { DotdeckError, systemCode } from '../../../../../shared/errors.ts';
 import { diffTexts, formatHunks, maskHunks, shortenUnchanged } from '../../../../formats/diff.ts';
@@ -12,7 +12,7 @@ import { readCaution, writeCaution } from './cautions.ts';
 import { confirmLocation, type Location, locate } from './location.ts';
 import { linesOf, readTextFile, revisionOf } from './text-file.ts';
 
-/** Gives a file's new text from its present one, which is null when it does not exist. */
+/** A rewrite makes a file's new text from its present one, which is null when the file does not exist. */
 type Rewrite = (before: string | null, shown: string) => string;
 
 export function maskOverSecret(shown: string): DotdeckError {
@@ -20,7 +20,7 @@ export function maskOverSecret(shown: string): DotdeckError {
   return new DotdeckError('mask_over_secret', message);
 }
 
-/** True when a line that holds a secret goes, and a line that holds a mask comes. */
+/** A secret would be lost when a line that holds one goes, and a line that holds a mask comes. */
 function masksSecret(before: string, after: string, redactor: Redactor): boolean {
   if (!after.includes(MASK) || !redactor.holdsSecret(before)) return false;
   const [old, fresh] = [new Set(linesOf(before)), new Set(linesOf(after))];

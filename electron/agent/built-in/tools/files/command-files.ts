@@ -11,7 +11,7 @@ import { readGuard } from './guarded-files.ts';
 import { realPathOf } from './location.ts';
 
 const MAX_NAMES = 2000;
-/** The shell's own patterns, and none of the library's extensions. */
+/** Only the shell's own patterns count, and none of the library's extensions. */
 const AS_THE_SHELL = { noextglob: true, nobrace: true, noglobstar: true, nonegate: true, posix: true };
 
 function namesIn(folder: string): string[] {
@@ -22,7 +22,7 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** The files around a shell command, as a narrowed grant needs to know them. */
+/** A narrowed grant needs to know this much of the files around a shell command. */
 export function commandFiles(context: ToolContext): CommandFiles {
   const locate = (name: string) => expandPath(name, context.folder, context.resolution.config.userHome);
   const isGuarded = readGuard(context);
@@ -55,7 +55,7 @@ export function commandFiles(context: ToolContext): CommandFiles {
   };
 }
 
-/** The guarded files that any command names, however it is put together. */
+/** The names are found in any command, however it is put together. */
 export function guardedFilesIn(command: string, context: ToolContext): string[] {
   const files = commandFiles(context);
   const names = namesInCommand(command.replace(/\$\{?HOME\}?/g, '~'), files).slice(0, MAX_NAMES);

@@ -20,12 +20,14 @@ const editSchema = z.object({
 const withLineFeeds = (text: string) => text.replaceAll('\r\n', '\n');
 const count = (text: string, part: string) => text.split(part).length - 1;
 
-/** Gives new text the line endings that most of a file has. */
+/** New text gets the line endings that most of the file has. */
 function withEndingsOf(file: string, text: string): string {
   return count(file, '\r\n') * 2 > count(file, '\n') ? text.replace(/\r?\n/g, '\r\n') : text;
 }
 
-/** Replaces what lies between `kept`, the pieces of the text with plain line feeds. They keep their own endings. */
+/**
+ * `kept` holds the pieces around each match, with plain line feeds. In the result they have their own endings again.
+ */
 function joinKept(text: string, kept: string[], gapLength: number, replacement: string): string {
   let end = 0;
   const take = (length: number) => {
@@ -44,7 +46,7 @@ function replaceIn(text: string, edit: z.infer<typeof editSchema>, shown: string
   const refuse = (problem: string) => new DotdeckError('bad_arguments', problem);
   const wanted = withLineFeeds(edit.old_text);
   const kept = withLineFeeds(text).split(wanted);
-  // Judged by what the model can see, so that an edit can neither guess at a secret nor cut one in two.
+  // Matches are counted in what the model can see, so that an edit can neither guess at a secret nor cut one in two.
   const visible = withLineFeeds(redactor.text(text));
   // A token that the model spells out whole, such as a sample that it wrote, is no secret from it.
   const asSeen = maskSpans(wanted, mergeSpans(findShapes(wanted)));

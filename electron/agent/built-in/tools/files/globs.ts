@@ -25,8 +25,8 @@ export function matchInTime<T>(work: () => T): T {
 }
 
 /**
- * Picks among names that start at `real`. A glob with no slash matches a file's name at any depth. Ripgrep is not given
- * the glob, since it would then search what Git ignores.
+ * The filter picks among names that start at `real`. A glob with no slash matches a file's name at any depth. Ripgrep
+ * is not given the glob, since it would then search what Git ignores.
  */
 export function globFilter(
   glob: string | undefined,

@@ -1,9 +1,9 @@
 import { MAX_OUTPUT_CHARACTERS } from '../tool.ts';
 
-/** Leaves room for the notes that follow the lines. */
+/** The margin is for the notes that follow the lines. */
 const MAX_CHARACTERS = MAX_OUTPUT_CHARACTERS - 5000;
 
-/** Gathers whole lines until a result is full. */
+/** A listing gathers whole lines until a result is full. */
 export class Listing {
   readonly lines: string[] = [];
   isCut = false;
@@ -14,7 +14,7 @@ export class Listing {
     this.#maxLines = maxLines;
   }
 
-  /** False when the line did not fit. */
+  /** The result is false when the line did not fit. */
   add(line: string): boolean {
     this.#characters += line.length + 1;
     this.isCut ||= this.lines.length === this.#maxLines || this.#characters > MAX_CHARACTERS;

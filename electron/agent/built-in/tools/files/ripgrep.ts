@@ -14,7 +14,7 @@ export interface RipgrepOptions {
   /** Git's settings there name the user's own ignore rules. */
   userHome: string;
   signal: AbortSignal;
-  /** What ends each record of the output. */
+  /** This character ends each record of the output. */
   separator: '\0' | '\n';
   input?: string;
   /** Returning false ends the run early. */
@@ -27,7 +27,7 @@ async function findProgram(): Promise<string> {
   return rgPath.replace(/\.asar(?=[\\/])/, '.asar.unpacked');
 }
 
-/** Gives what ripgrep complained of, which is empty when all went well. */
+/** The result is ripgrep's standard error, which is empty when all went well. */
 export async function ripgrep(args: readonly string[], options: RipgrepOptions): Promise<string> {
   const { cwd, userHome, signal, separator, input, onRecord } = options;
   const program = await findProgram();
@@ -47,7 +47,7 @@ export async function ripgrep(args: readonly string[], options: RipgrepOptions):
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
     if (stderr.length < MAX_ERROR_CHARACTERS) stderr += chunk;
   });
-  // It may end before it has read everything, and its own output says why.
+  // Ripgrep may end before it has read everything, and its own output says why.
   child.stdin.on('error', () => {}).end(input);
 
   try {
@@ -72,7 +72,7 @@ const hasRulesAbove = (folder: string): boolean =>
   path.dirname(folder) !== folder &&
   (existsSync(path.join(folder, '..', '.gitignore')) || hasRulesAbove(path.dirname(folder)));
 
-/** The arguments that make ripgrep, run in this folder, pass over just what Git would. It follows no link. */
+/** These arguments make ripgrep, run in this folder, pass over just what Git would. It follows no link. */
 export function walkArguments({ real, root }: Pick<Location, 'real' | 'root'>, userHome: string): string[] {
   const isInGit = repositoryOf(real) !== undefined;
   // A folder that was asked for by name is entered even if it is ignored, and rules outside the workspace are not its own.
@@ -84,7 +84,7 @@ export function walkArguments({ real, root }: Pick<Location, 'real' | 'root'>, u
   ];
 }
 
-/** The names, from the folder that was walked, that ripgrep said it could not open. */
+/** Ripgrep names what it could not open, from the folder that was walked. */
 export function unreadableIn(stderr: string): string[] {
   return [...stderr.matchAll(/^rg: \.[/\\](.+?): .*\(os error \d+\)$/gm)].map(([, name = '']) => name);
 }

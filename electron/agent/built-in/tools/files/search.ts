@@ -40,7 +40,7 @@ const matchSchema = z.object({
   data: z.object({ line_number: z.number(), submatches: z.array(z.object({ start: z.number(), end: z.number() })) }),
 });
 
-/** A line as the model may see it. */
+/** A line is held as the model may see it. */
 interface Line {
   file: string;
   number: number;
@@ -48,7 +48,7 @@ interface Line {
   isMasked: boolean;
 }
 
-/** Whether a match lies clear of every mask. One that touches a mask could depend on the secret under it. */
+/** A match that touches a mask could depend on the secret under it. */
 function isClear(line: Buffer, { start, end }: { start: number; end: number }): boolean {
   const next = line.indexOf(MASK, Math.max(0, start - MASK.length + 1));
   return next === -1 || next >= Math.max(end, start + 1);

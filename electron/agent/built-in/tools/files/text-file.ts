@@ -33,7 +33,7 @@ function checkKind(stats: fs.Stats, shown: string): void {
   throw new DotdeckError('limit_exceeded', `${shown} is larger than ${MAX_MEBIBYTES} MiB, too large for file tools.`);
 }
 
-/** A file's exact text, with its byte order mark and line endings. Null when there is no such file. */
+/** The text is exact, with its byte order mark and line endings. It is null when there is no such file. */
 export function readTextFile(real: string, shown: string): string | null {
   let descriptor: number | undefined;
   try {
@@ -51,7 +51,7 @@ export function readTextFile(real: string, shown: string): string | null {
   }
 }
 
-/** By content, so that a file that was only touched has not changed. */
+/** A revision goes by content, so that a file that was only touched has not changed. */
 export const revisionOf = (text: string) => hash('sha256', text);
 
 export const withoutBom = (text: string) => (text.startsWith(BOM) ? text.slice(1) : text);
@@ -62,7 +62,9 @@ export function linesOf(text: string): string[] {
   return lines;
 }
 
-/** At most `length` characters of a line, from `start`, and how much is missing. Redact it first. */
+/**
+ * An excerpt has at most `length` characters from `start`, and says that it is cut. The line must have been redacted.
+ */
 export function excerpt(line: string, length: number, start = 0): string {
   if (line.length <= length) return line;
   const kept = line.slice(start, start + length).toWellFormed();

@@ -71,7 +71,7 @@ function linksBelow({ real, root }: Start, userHome: string): string[] {
   return links;
 }
 
-/** The shallowest files below a folder, without `.git` and what Git ignores. It follows no link. */
+/** The list holds the shallowest files below a folder, without `.git` and what Git ignores. No link is followed. */
 export async function listFiles(start: Start, { glob, limit, userHome, signal }: ListOptions): Promise<FileList> {
   const select = globFilter(glob, start);
   let [kept, batch] = [[] as string[], [] as string[]];
