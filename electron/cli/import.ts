@@ -1,11 +1,9 @@
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
 import { ConfigError } from '../config/config.ts';
-import { referenceLookUp } from '../secrets/look-up-variables.ts';
-import { planImport } from '../sync/import.ts';
-import { keyOf } from '../sync/item.ts';
-import { matrixOf } from '../sync/matrix.ts';
+import { keyOf, listImportable, planToolImport, type SyncInput } from '../sync/index.ts';
+import { resolveFor } from './common-options.ts';
 import { note, print, printJson, printTable } from './terminal.ts';
-import { itemsFrom, runTransfer, scopeFrom, situationFor, type TransferOptions } from './transfer.ts';
+import { itemsFrom, runTransfer, scopeFrom, syncInputOf, type TransferOptions } from './transfer.ts';
 
 interface ImportOptions extends TransferOptions {
   from?: OtherToolId;
@@ -14,37 +12,36 @@ interface ImportOptions extends TransferOptions {
 
 const MAX_DETAIL = 100;
 
-export async function importFrom(options: ImportOptions): Promise<number> {
-  if ((options.write || options.only) && !options.from)
-    throw new ConfigError('Name the tool, as in: dotdeck import --from claude-code');
-  const [situation, scope, tool] = [await situationFor(options), scopeFrom(options), options.from];
-  const { importable, tools } = await matrixOf(situation, scope);
-  const problems = tools.flatMap(({ id, problems }) => (!tool || id === tool ? problems : []));
-
-  if (tool) {
-    const chosen = itemsFrom(options) ?? importable.filter((item) => item.tool === tool);
-    const items = chosen.map(({ kind, id }) => ({ kind, id, onConflict: options.onConflict }));
-    const takesServers = items.some(({ kind }) => kind === 'mcp-server');
-    const lookUpReference = takesServers ? await referenceLookUp(situation.resolution.config.home) : undefined;
-    const plan = await planImport({ ...situation, lookUpReference }, { type: 'import', scope, tool, items });
-    if (!options.global && !tools.some(({ id, isPresent }) => id === tool && isPresent) && items.length === 0)
-      plan.notes.push(`${OTHER_TOOL_NAMES[tool]} has no files in this workspace. For the user's own, add --global.`);
-    if (options.onConflict === 'keep' && importable.some((item) => item.tool === tool && item.state === 'conflict'))
-      plan.notes.push('To take a version that differs, add --on-conflict replace, or rename.');
-    await runTransfer(plan, options);
-    return Number(problems.length > 0);
-  }
-
+async function list(input: SyncInput, options: ImportOptions): Promise<number> {
+  const scope = scopeFrom(options);
+  const { importable, problems } = await listImportable(input, scope);
   if (options.json) printJson({ importable, problems });
   else if (importable.length === 0) print(`No other tool has anything that the ${scope} .agents folder lacks.`);
   else {
     const rows = importable.map(({ tool, state, detail, ...item }) => {
-      const isCut = state !== 'impossible' && detail.length > MAX_DETAIL;
-      return [tool, keyOf(item), state, isCut ? `${detail.slice(0, MAX_DETAIL)}…` : detail];
+      if (state === 'impossible') return [tool, keyOf(item), 'cannot import', detail];
+      return [tool, keyOf(item), state, detail.length > MAX_DETAIL ? `${detail.slice(0, MAX_DETAIL)}…` : detail];
     });
     printTable(['TOOL', 'ITEM', 'STATE', 'DETAIL'], rows);
     print('', `To import from one: dotdeck import --from TOOL${options.global ? ' --global' : ''}`);
   }
   if (!options.json) for (const problem of new Set(problems)) note(problem);
+  return Number(problems.length > 0);
+}
+
+export async function importFrom(options: ImportOptions): Promise<number> {
+  const { from: tool, onConflict } = options;
+  if ((options.write || options.only) && !tool)
+    throw new ConfigError('Name the tool, as in: dotdeck import --from claude-code');
+  const input = syncInputOf(await resolveFor(options));
+  if (!tool) return list(input, options);
+
+  const request = { scope: scopeFrom(options), tool, items: itemsFrom(options), onConflict };
+  const { plan, problems, isEmpty, hasConflicts } = await planToolImport(input, request);
+  if (isEmpty && !options.global)
+    plan.notes.push(`${OTHER_TOOL_NAMES[tool]} has no files in this workspace. For the user's own, add --global.`);
+  if (hasConflicts && onConflict === 'keep')
+    plan.notes.push('To take a version that differs, add --on-conflict replace, or rename.');
+  await runTransfer(plan, options);
   return Number(problems.length > 0);
 }

@@ -1,10 +1,12 @@
+// The import and export commands share these options, and this way to show and write a plan.
 import type { WritableLayer } from '../../shared/editing.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { normalizeId } from '../formats/names.ts';
-import { SHARED_KINDS, type Situation } from '../sync/context.ts';
-import type { Item } from '../sync/item.ts';
-import { type CommonOptions, resolveFor } from './common-options.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import { referenceLookUp } from '../secrets/look-up-variables.ts';
+import { type EntryRef, SYNCED_KINDS, type SyncInput } from '../sync/index.ts';
+import type { CommonOptions } from './common-options.ts';
 import { editing, showAndApply } from './plan.ts';
 
 export interface TransferOptions extends CommonOptions {
@@ -16,20 +18,21 @@ export interface TransferOptions extends CommonOptions {
 
 export const scopeFrom = (options: TransferOptions): WritableLayer => (options.global ? 'global' : 'workspace');
 
-export function itemsFrom({ only }: TransferOptions): Item[] | null {
+export function itemsFrom({ only }: TransferOptions): EntryRef[] | null {
   const items = only?.map((written) => {
     const [name, ...id] = written.split(':');
-    const kind = SHARED_KINDS.find((each) => each === name);
+    const kind = SYNCED_KINDS.find((each) => each === name);
     if (!kind || (id.length === 0 && kind !== 'instructions'))
-      throw new ConfigError(`--only takes KIND:ID, where KIND is one of ${SHARED_KINDS.join(', ')}.`);
+      throw new ConfigError(`--only takes KIND:ID, where KIND is one of ${SYNCED_KINDS.join(', ')}.`);
     return { kind, id: normalizeId(id.join(':') || kind) };
   });
   return items ?? null;
 }
 
-/** With no approvals, and so no need of Dotdeck's home: for work that hands no server to another tool. */
-export async function situationFor(options: TransferOptions): Promise<Situation> {
-  return { resolution: await resolveFor(options), approvals: [], lookUp: (name) => process.env[name] };
+/** Work that hands no server to another tool needs no approvals, and so no database. */
+export function syncInputOf(resolution: Resolution, approvals: SyncInput['approvals'] = []): SyncInput {
+  const loadReferenceLookUp = () => referenceLookUp(resolution.config.home);
+  return { resolution, approvals, lookUp: (name) => process.env[name], loadReferenceLookUp };
 }
 
 export async function runTransfer(plan: Plan, options: TransferOptions): Promise<void> {

@@ -1,133 +1,131 @@
-import fs from 'node:fs';
-import path from 'node:path';
+// A comparison or a plan works in one scope, on the context that is made here.
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import { OTHER_TOOL_IDS, OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
+import type { OtherToolId } from '../../shared/other-tools.ts';
 import type { Config } from '../config/config.ts';
+import { readState, textOf } from '../editing/plan/file-state.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
-import type { Variables } from '../fs/paths.ts';
-import type { ResolvedEntry } from '../protocol/entry.ts';
-import { rank } from '../protocol/precedence.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import type { FileReader, TextReader } from '../tools/read/files.ts';
+import { globalRootsOf, type ToolScope, toolsIn } from '../tools/registry.ts';
+import type { CodingTool } from '../tools/tool.ts';
 import type { EntryApproval } from '../trust/activation.ts';
-import type { Adapter, Places } from './adapter.ts';
-import { entriesToExport } from './dotagents.ts';
+import { type SyncedEntry, syncedEntriesOf } from './entries.ts';
 import { ExportRecords } from './export-records.ts';
-import { ADAPTERS } from './tools/index.ts';
 
-export const SHARED_KINDS = ['instructions', 'skill', 'mcp-server', 'agent'] as const;
-export type SharedKind = (typeof SHARED_KINDS)[number];
-export type SyncedEntry<K extends SharedKind = SharedKind> = Extract<ResolvedEntry, { kind: K }>;
-
-export interface Situation {
+/** A front end gives this to every function of sync. */
+export interface SyncInput {
   resolution: Resolution;
   approvals: readonly EntryApproval[];
-  /** The variables that a tool would be started with, some of which move its folder. */
+  /** A tool would be started with these variables, some of which move its folder. */
   lookUp: LookUp;
-  /** What a `${NAME}` would stand for, where that is more than `lookUp` knows. */
-  lookUpReference?: LookUp;
+  /**
+   * The result tells what a `${NAME}` would stand for, where that is more than `lookUp` knows. It may start a login
+   * shell, so a plan asks for it only when a secret may become a reference.
+   */
+  loadReferenceLookUp?(): Promise<LookUp>;
 }
 
-export interface CodingTool extends Adapter {
-  name: string;
-  places: Places;
-}
-
-/** One scope, with all that a comparison or a plan in it works on. */
-export interface SyncContext extends Situation {
+export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'> {
   scope: WritableLayer;
-  /** The workspace, or the user's home. */
+  /** This is the workspace, or the user's home. */
   base: string;
-  /** The scope's `.agents` folder, which need not exist. */
+  /** This is the scope's `.agents` folder, which need not exist. */
   folder: string;
-  /** What this layer would put in effect by itself, and what it has disabled or broken. */
   entries: SyncedEntry[];
   tools: Record<OtherToolId, CodingTool>;
-  draft: PlanBuilder;
-  ledger: ExportRecords;
-  /** For the servers that an import brings in. */
+  builder: PlanBuilder;
+  /** This reader sees the scope's files as the plan so far would leave them. */
+  files: FileReader;
+  /** This reader sees the disk, since the plan of a workspace can reach none of the user's files. */
+  userFiles: TextReader;
+  records: ExportRecords;
+  lookUpReference: LookUp;
+  /** These references replace the literal secrets of the servers that an import brings in. */
   secrets: SecretReferences;
-  /** Edits that wait until the plan ends, so that a file is parsed once for all of them. */
-  pending: Map<string, () => void>;
+  /** These edits wait until `flushEdits`, so that a file is parsed once for all of them. */
+  pendingEdits: Map<string, () => void>;
 }
 
-/** Each names a file or a folder that is one tool's own. */
-const TOOL_VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'];
-const FOLDER_VARIABLES = [...TOOL_VARIABLES, 'XDG_CONFIG_HOME', 'APPDATA', 'LOCALAPPDATA'];
-
-const isShared = <E extends { kind: string }>(entry: E): entry is Extract<E, { kind: SharedKind }> =>
-  SHARED_KINDS.some((kind) => kind === entry.kind);
-
-/** None for the example, which has a home of its own and must not reach the user's real folders. */
-const folderVariablesOf = ({ protocol, userHome }: Config, lookUp: LookUp): Variables =>
-  Object.fromEntries(protocol.globalHome === userHome ? FOLDER_VARIABLES.map((name) => [name, lookUp(name)]) : []);
-
-/** Where each tool keeps its files in one scope. */
-export function placesOf(config: Config, scope: WritableLayer, lookUp: LookUp): Record<OtherToolId, Places> {
-  const { globalHome } = config.protocol;
-  const env = { ...folderVariablesOf(config, lookUp), HOME: globalHome, USERPROFILE: globalHome };
-  const home = (...names: string[]) => path.join(globalHome, ...names);
-  const inWorkspace = (...names: string[]) => path.join(config.workspace ?? '', ...names);
-  const placesFor = (adapter: Adapter) =>
-    scope === 'global' ? adapter.global(home, env) : adapter.workspace(inWorkspace, { home, env });
-  return Object.fromEntries(OTHER_TOOL_IDS.map((id) => [id, placesFor(ADAPTERS[id])])) as Record<OtherToolId, Places>;
+export function toolScopeOf(
+  { protocol, userHome, workspace }: Config,
+  scope: WritableLayer,
+  lookUp: LookUp,
+): ToolScope {
+  return {
+    workspace: scope === 'global' ? null : workspace,
+    userHome: protocol.globalHome,
+    // The example has a home of its own, and no variable may lead it to the user's real folders.
+    lookUp: protocol.globalHome === userHome ? lookUp : () => undefined,
+  };
 }
 
-export function openSite(situation: Situation, scope: WritableLayer): SyncContext {
-  const { resolution, lookUp } = situation;
+function plannedFiles(builder: PlanBuilder): FileReader {
+  return {
+    readText: (file) => builder.readText(file),
+    list: (folder) => builder.list(folder),
+    isFile: (file) => builder.state(builder.realPath(file)).type === 'file',
+  };
+}
+
+function filesOnDisk({ scan }: Resolution): TextReader {
+  return {
+    readText(file) {
+      const state = readState(scan.disk.realPath(file) ?? file);
+      const text = textOf(state);
+      if (state.type === 'file' && text === undefined) throw new DotdeckError('parse_error', 'It is not UTF-8 text.');
+      return text ?? null;
+    },
+  };
+}
+
+export function createContext(input: SyncInput, scope: WritableLayer, lookUpReference = input.lookUp): SyncContext {
+  const { resolution, approvals, lookUp } = input;
   const { config, scan } = resolution;
-  const userHome = config.protocol.globalHome;
+  const toolScope = toolScopeOf(config, scope, lookUp);
+  const { userHome, workspace } = toolScope;
   const root = scan.roots.find(({ layer }) => layer === scope);
-  const base = scope === 'global' ? userHome : config.workspace;
+  const base = scope === 'global' ? userHome : workspace;
   if (!root || !base) throw new DotdeckError('refused', 'No workspace is open.');
-  if (scope === 'workspace' && base === PlanBuilder.targetOf(userHome))
+  if (workspace === PlanBuilder.targetOf(userHome))
     throw new DotdeckError(
       'refused',
       "This workspace is your home folder, so its files are the user's. Use the global scope.",
     );
 
-  const places = placesOf(config, scope, lookUp);
-  const tools = OTHER_TOOL_IDS.map(
-    (id): CodingTool => ({ ...ADAPTERS[id], name: OTHER_TOOL_NAMES[id], places: places[id] }),
-  );
-  const ownFolders = tools.flatMap(({ places }) => [
-    ...(places.home ? [places.home] : []),
-    ...(places.servers ?? []).map((file) => path.dirname(file)),
-  ]);
-  const variables = folderVariablesOf(config, lookUp);
-  const moved = TOOL_VARIABLES.flatMap((name) => variables[name] || []).map((at) => path.resolve(at));
-  const userFolders = scope === 'global' ? [userHome, ...ownFolders, ...moved].map(PlanBuilder.targetOf) : [];
-
-  const { entries } = rank(entriesToExport(resolution, scope));
-  const own = scope === 'global' ? null : base;
+  const toolRoots = scope === 'global' ? globalRootsOf(toolScope).map((root) => PlanBuilder.targetOf(root)) : [];
+  const builder = new PlanBuilder({ ...scopeOf(resolution, [scope], toolRoots), workspace });
   return {
-    ...situation,
+    resolution,
+    approvals,
     scope,
     base,
     folder: root.path,
-    entries: entries.filter(isShared).filter(({ status }) => status !== 'shadowed'),
-    tools: Object.fromEntries(tools.map((tool) => [tool.id, tool])) as SyncContext['tools'],
-    draft: new PlanBuilder({ ...scopeOf(resolution, [scope], userFolders), workspace: own }),
-    ledger: new ExportRecords(config.home, own),
-    secrets: new SecretReferences(variablesInUse(scan.entries), situation.lookUpReference ?? lookUp),
-    pending: new Map(),
+    entries: syncedEntriesOf(resolution, scope),
+    tools: toolsIn(toolScope),
+    builder,
+    files: plannedFiles(builder),
+    userFiles: filesOnDisk(resolution),
+    records: new ExportRecords(config.home, workspace),
+    lookUpReference,
+    secrets: new SecretReferences(variablesInUse(scan.entries), lookUpReference),
+    pendingEdits: new Map(),
   };
 }
 
-/** Files that several tools read, such as a repository's `AGENTS.md`, show nothing about any one of them. */
-export function isPresent({ places }: CodingTool, { base }: SyncContext): boolean {
-  const { home, instructions = [], rules = [], servers = [], skills = [], agents = [] } = places;
-  const own = [home, ...instructions, ...rules, ...servers, skills[0], ...agents];
-  return own.some((at) => at && at !== path.join(base, 'AGENTS.md') && fs.existsSync(at));
+export function flushEdits({ pendingEdits }: SyncContext): void {
+  for (const flush of pendingEdits.values()) flush();
+  pendingEdits.clear();
 }
 
-export function finishPlan({ draft, ledger, pending, secrets }: SyncContext, title: string): Plan {
-  for (const flush of pending.values()) flush();
-  ledger.save(draft);
-  draft.nameSecrets(secrets.variablesByValue);
-  const plan = draft.toPlan(title);
+export function finishPlan(context: SyncContext, title: string): Plan {
+  const { builder, records, secrets } = context;
+  flushEdits(context);
+  records.save(builder);
+  builder.nameSecrets(secrets.variablesByValue);
+  const plan = builder.toPlan(title);
   return { ...plan, notes: [...new Set(plan.notes)] };
 }

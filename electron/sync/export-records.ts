@@ -9,14 +9,14 @@ import { writeAtomically } from '../fs/atomic-write.ts';
 import { isInside } from '../fs/confinement.ts';
 import { makeFolder } from '../fs/ownership.ts';
 
-/** One item in one of another tool's files. `imported` marks instructions that were taken in from there. */
-export interface Spot {
+/** A location names one entry in one of another tool's files. The kind `imported` marks instructions that were taken in from there. */
+export interface CopyLocation {
   kind: string;
   id: string;
   path: string;
 }
 
-const keyOf = ({ kind, id, path }: Spot) => `${kind}:${id}:${path}`;
+const keyOf = ({ kind, id, path }: CopyLocation) => `${kind}:${id}:${path}`;
 
 /** Each workspace has its own file, so that exports in several at once cannot clash. */
 const recordsFileOf = (home: string, workspace: string | null) =>
@@ -37,7 +37,7 @@ function readRecords(file: string): Map<string, unknown> {
 
 const toText = (records: Iterable<readonly [string, unknown]>) => JSON.stringify(Object.fromEntries(records), null, 2);
 
-/** A fingerprint of each thing that Dotdeck exported in one scope, which tells its own work from a hand edit. */
+/** The records hold a fingerprint of each thing that Dotdeck exported in one scope, which tells its own work from a hand edit. */
 export class ExportRecords {
   readonly #file: string;
   readonly #fingerprints: Map<string, unknown>;
@@ -51,33 +51,42 @@ export class ExportRecords {
     this.#shared = readRecords(sharedFileOf(home));
   }
 
-  holds(spot: Spot, fingerprint: string): boolean {
-    return this.#recordOf(spot) === fingerprint;
+  matches(location: CopyLocation, fingerprint: string): boolean {
+    return this.#recordOf(location) === fingerprint;
   }
 
-  /** Whether Dotdeck has written there, whatever is there now. */
-  has(spot: Spot): boolean {
-    return typeof this.#recordOf(spot) === 'string';
+  /** The result is true if Dotdeck has written there, whatever is there now. */
+  has(location: CopyLocation): boolean {
+    return typeof this.#recordOf(location) === 'string';
   }
 
-  /** Undefined forgets it. */
-  record(spot: Spot, fingerprint: string | undefined): void {
-    const key = keyOf(spot);
+  /** An undefined fingerprint forgets the location. */
+  record(location: CopyLocation, fingerprint: string | undefined): void {
+    const key = keyOf(location);
     this.#fingerprints.set(key, fingerprint ?? (this.#shared.has(key) ? null : undefined));
     this.#isChanged = true;
   }
 
-  save(draft: PlanBuilder): void {
-    if (this.#isChanged) draft.writePrivate(this.#file, toText(this.#fingerprints));
+  save(builder: PlanBuilder): void {
+    if (this.#isChanged) builder.writePrivate(this.#file, toText(this.#fingerprints));
   }
 
-  #recordOf(spot: Spot): unknown {
-    const key = keyOf(spot);
+  #recordOf(location: CopyLocation): unknown {
+    const key = keyOf(location);
     return (this.#fingerprints.has(key) ? this.#fingerprints : this.#shared).get(key);
   }
 }
 
-/** Follows a workspace that was moved, so that what was exported there still counts as Dotdeck's. */
+/**
+ * The result tells which of these few keys an export wrote, where the user may have added the others. A record is only
+ * a fingerprint, so each choice is tried. The result is undefined when none fits.
+ */
+export function recordedKeys(keys: readonly string[], fits: (keys: string[]) => boolean): string[] | undefined {
+  const choices = keys.reduce<string[][]>((all, key) => all.flatMap((rest) => [[...rest, key], rest]), [[]]);
+  return choices.find(fits);
+}
+
+/** The records follow a workspace that was moved, so that what was exported there still counts as Dotdeck's. */
 export function relinkExports(home: string, from: string, to: string): void {
   const [oldFile, newFile] = [recordsFileOf(home, from), recordsFileOf(home, to)];
   const moved = [...readRecords(sharedFileOf(home)), ...readRecords(oldFile)].flatMap(([key, fingerprint]) => {

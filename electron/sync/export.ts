@@ -1,68 +1,96 @@
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import type { Transfer } from '../../shared/sync.ts';
+import type { Cell, Transfer } from '../../shared/sync.ts';
 import { flatMapInSlices, forEachInSlices } from '../base/slices.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
-import { faultsOf, leftoversOf, openShelves, type SyncStatus, standingOf } from './compare.ts';
-import { finishPlan, openSite, type Situation, type SyncContext } from './context.ts';
-import { describeOtherLayersLimits } from './dotagents.ts';
-import { type Item, keyOf, labelOf, nameOf } from './item.ts';
+import { findLiteralSecrets } from '../secrets/scanner.ts';
+import { isPresent } from '../tools/registry.ts';
+import { cellOf, createSyncers, type EntryStatus, loadErrorsOf, staleCopiesOf, statusOf } from './compare.ts';
+import { createContext, finishPlan, flushEdits, type SyncContext, type SyncInput } from './context.ts';
+import { describeOtherLayersLimits, type EntryRef, keyOf, labelOf, type NamedEntry, nameOf } from './entries.ts';
 
-export interface Finding extends Item {
-  spelling: string;
-  standing: SyncStatus;
+type Export = Extract<Transfer, { type: 'export' }>;
+
+/** A tool is in use when it can be exported to and has files of its own in this scope. */
+export function toolsInUse(input: SyncInput, scope: WritableLayer): OtherToolId[] {
+  const { tools, base } = createContext(input, scope);
+  return Object.values(tools).flatMap((tool) => (!tool.importOnly && isPresent(tool, base) ? tool.id : []));
 }
 
-/** How each of these items, or all for null, stands in one tool. */
-export async function surveyTool(
-  site: SyncContext,
+/** The result holds the status in one tool of each of these entries, or of all for null. */
+async function compareWithTool(
+  context: SyncContext,
   id: OtherToolId,
-  items: readonly Item[] | null,
-): Promise<Finding[]> {
-  const tool = site.tools[id];
+  only: readonly EntryRef[] | null,
+): Promise<EntryStatus[]> {
+  const tool = context.tools[id];
   if (tool.importOnly) throw new DotdeckError('refused', tool.importOnly);
-  // Throws if the folder is switched off, where every entry would seem gone.
-  agentsFolderOf(site.resolution, site.scope);
-  const shelves = openShelves(site, tool);
-  const wanted = items && new Set(items.map(keyOf));
-  const isWanted = (item: Item) => !wanted || wanted.has(keyOf(item));
-  const findings = [
-    ...(await flatMapInSlices(site.entries.filter(isWanted), (entry) => [
-      {
-        kind: entry.kind,
-        id: entry.id,
-        spelling: labelOf(entry),
-        standing: standingOf(entry, site, tool, shelves[entry.kind]),
-      },
-    ])),
-    ...leftoversOf(site, shelves).filter(isWanted),
-  ];
-  const found = new Set(findings.map(keyOf));
-  const unknown = items?.find((item) => !found.has(keyOf(item)));
+  // This call throws if the folder is switched off, where every entry would seem gone.
+  agentsFolderOf(context.resolution, context.scope);
+  const syncers = createSyncers(context, tool);
+  const wanted = only && new Set(only.map(keyOf));
+  const isWanted = (ref: EntryRef) => !wanted || wanted.has(keyOf(ref));
+  const current = await flatMapInSlices(context.entries.filter(isWanted), (entry) => {
+    const { kind, id } = entry;
+    return [{ kind, id, spelling: labelOf(entry), status: statusOf(entry, context, tool, syncers[kind]) }];
+  });
+  const statuses = [...current, ...staleCopiesOf(context, syncers).filter(isWanted)];
+  const found = new Set(statuses.map(keyOf));
+  const unknown = only?.find((ref) => !found.has(keyOf(ref)));
   if (unknown)
     throw new DotdeckError(
       'not_found',
-      `The ${site.scope} layer has no ${nameOf({ ...unknown, spelling: unknown.id })}.`,
+      `The ${context.scope} layer has no ${nameOf({ ...unknown, spelling: unknown.id })}.`,
     );
-  return findings;
+  return statuses;
 }
 
-export async function planExport(
-  situation: Situation,
-  { scope, tools, items, overwrite }: Extract<Transfer, { type: 'export' }>,
-): Promise<Plan> {
-  const site = openSite(situation, scope);
-  const { notes } = site.draft;
-  for (const { source, message } of faultsOf(site)) notes.push(`${source.path} is not exported in full: ${message}`);
-  notes.push(...describeOtherLayersLimits(site.resolution));
-  for (const id of new Set(tools)) {
-    await forEachInSlices(await surveyTool(site, id, items), (finding) => {
-      const { state, detail, dropped, needsConfirmation, isRemoval, mend } = finding.standing;
-      const note = (text: string) => notes.push(`${site.tools[id].name}, ${nameOf(finding)}: ${text}`);
+/** `export --check --json` prints this as it is. */
+export interface ExportCheck {
+  inSync: boolean;
+  findings: (NamedEntry & Cell & { tool: OtherToolId })[];
+  /** These errors in `.agents` may hide entries. */
+  diagnostics: Diagnostic[];
+}
+
+export const isDrift = ({ state }: Cell) => state === 'missing' || state === 'drifted' || state === 'unreadable';
+
+/** The check leaves approvals out, so that it gives one answer on every machine, a fresh one included. */
+export async function checkExport(
+  input: SyncInput,
+  { scope, tools, items }: Pick<Export, 'scope' | 'tools' | 'items'>,
+): Promise<ExportCheck> {
+  const context = createContext({ ...input, approvals: [] }, scope);
+  const byTool = tools.map(async (tool) => {
+    const statuses = await compareWithTool(context, tool, items);
+    return statuses.map(({ status, ...entry }) => ({ tool, ...entry, ...cellOf(status) }));
+  });
+  const findings = (await Promise.all(byTool)).flat();
+  const diagnostics = loadErrorsOf(context);
+  return { inSync: !findings.some(isDrift) && diagnostics.length === 0, findings, diagnostics };
+}
+
+export async function planExport(input: SyncInput, { scope, tools, items, overwrite }: Export): Promise<Plan> {
+  const hasSecret = input.resolution.entries.some(
+    ({ kind, source, fields }) =>
+      kind === 'mcp-server' && source.layer === scope && findLiteralSecrets(fields).length > 0,
+  );
+  const context = createContext(input, scope, hasSecret ? await input.loadReferenceLookUp?.() : undefined);
+  const { notes } = context.builder;
+  for (const { source, message } of loadErrorsOf(context))
+    notes.push(`${source.path} is not exported in full: ${message}`);
+  notes.push(...describeOtherLayersLimits(context.resolution));
+  const ids = [...new Set(tools)];
+  for (const id of ids) {
+    await forEachInSlices(await compareWithTool(context, id, items), (entry) => {
+      const { state, detail, dropped, needsConfirmation, isRemoval, addToPlan } = entry.status;
+      const note = (text: string) => notes.push(`${context.tools[id].name}, ${nameOf(entry)}: ${text}`);
       if (state === 'unreadable') throw new DotdeckError('parse_error', `Nothing is exported. ${detail}`);
       if (needsConfirmation && !overwrite) note(`left as it is, unless you choose to overwrite it. ${detail}`);
-      else if (mend) mend();
+      else if (addToPlan) addToPlan();
       else if (state === 'inexpressible' && dropped.length > 0) note(detail);
       else if (state === 'withheld' || state === 'inexpressible') note(`not exported. ${detail}`);
       if (needsConfirmation && overwrite && isRemoval)
@@ -70,8 +98,7 @@ export async function planExport(
       if (dropped.length > 0) note(`these keys do not carry over: ${dropped.join(', ')}.`);
     });
     // The next tool may read the same file through a link.
-    for (const flush of site.pending.values()) flush();
-    site.pending.clear();
+    flushEdits(context);
   }
-  return finishPlan(site, `Export to ${[...new Set(tools)].map((id) => site.tools[id].name).join(', ')}`);
+  return finishPlan(context, `Export to ${ids.map((id) => context.tools[id].name).join(', ')}`);
 }

@@ -1,49 +1,51 @@
+// The window shows these two summaries: every entry in every tool, and one skill in every tool.
 import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
 import type { Matrix, SkillReach } from '../../shared/sync.ts';
 import { flatMapInSlices } from '../base/slices.ts';
-import { type Candidate, candidatesOf } from './candidates.ts';
-import { cellOf, openShelves, problemsOf, standingOf } from './compare.ts';
-import { isPresent, openSite, type Situation } from './context.ts';
-import { labelOf } from './item.ts';
-import { skillShelf } from './kinds/skills.ts';
+import { isPresent } from '../tools/registry.ts';
+import { cellOf, createSyncers, problemsOf, statusOf } from './compare.ts';
+import { createContext, type SyncInput } from './context.ts';
+import { labelOf } from './entries.ts';
+import { importableFrom } from './import.ts';
+import { skillSyncer } from './kinds/skills.ts';
 
-export async function matrixOf(situation: Situation, scope: WritableLayer): Promise<Matrix> {
-  const site = openSite(situation, scope);
-  const columns = await flatMapInSlices(Object.values(site.tools), (tool) => [
-    { tool, shelves: openShelves(site, tool) },
+export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<Matrix> {
+  const context = createContext(input, scope);
+  const columns = await flatMapInSlices(Object.values(context.tools), (tool) => [
+    { tool, syncers: createSyncers(context, tool) },
   ]);
-  const rows = await flatMapInSlices(site.entries, (entry) => {
-    const cells = columns.map(({ tool, shelves }) => [
+  const rows = await flatMapInSlices(context.entries, (entry) => {
+    const cells = columns.map(({ tool, syncers }) => [
       tool.id,
-      cellOf(standingOf(entry, site, tool, shelves[entry.kind])),
+      cellOf(statusOf(entry, context, tool, syncers[entry.kind])),
     ]);
     const { kind, id, key } = entry;
     return [{ kind, id, key, spelling: labelOf(entry), cells: Object.fromEntries(cells) }];
   });
-  const candidates: Candidate[][] = [];
-  for (const { tool, shelves } of columns) candidates.push(await candidatesOf(site, tool, shelves));
+  const importable: Matrix['importable'][] = [];
+  for (const { tool, syncers } of columns) importable.push(await importableFrom(context, tool, syncers));
   return {
-    tools: columns.map(({ tool, shelves }) => ({
+    tools: columns.map(({ tool, syncers }) => ({
       id: tool.id,
-      isPresent: isPresent(tool, site),
+      isPresent: isPresent(tool, context.base),
       canExport: !tool.importOnly,
-      problems: problemsOf(shelves),
+      problems: problemsOf(syncers),
     })),
     rows,
-    importable: candidates.flat().map(({ offer: _, rival: __, ...item }) => item),
+    importable: importable.flat(),
   };
 }
 
-/** A sentence, as it reads after a tool's name. */
+/** The result is the sentence as it reads after a tool's name. */
 const asPhrase = (sentence: string) =>
-  sentence.replace(/^(?:Its?|Not|Linked|Something)\b/, (word) => word.toLowerCase()).replace(/\.$/, '');
+  sentence.replace(/^(?:Its?|Not|Linked|Edited)\b/, (word) => word.toLowerCase()).replace(/\.$/, '');
 
-/** Which tools will load a skill. */
-export function skillReachOf(situation: Situation, key: string): SkillReach[] {
-  const entry = situation.resolution.entries.find((each) => each.key === key);
+/** The result tells which tools will load a skill. */
+export function skillReachOf(input: SyncInput, key: string): SkillReach[] {
+  const entry = input.resolution.entries.find((each) => each.key === key);
   if (entry?.kind !== 'skill') throw new DotdeckError('not_found', 'That skill is no longer there.');
   const { layer } = entry.source;
   if (layer === 'explicit')
@@ -54,16 +56,16 @@ export function skillReachOf(situation: Situation, key: string): SkillReach[] {
       canLink: false,
     }));
 
-  // It is asked at each step through Layers, so it looks at this skill and its rivals alone.
-  const { resolution } = situation;
+  // Layers asks at each step of the selection, so only this skill and the entries with its ID are looked at.
+  const { resolution } = input;
   const scan = { ...resolution.scan, entries: resolution.scan.entries.filter(({ id }) => id === entry.id) };
-  const site = openSite({ ...situation, resolution: { ...resolution, scan } }, layer);
+  const context = createContext({ ...input, resolution: { ...resolution, scan } }, layer);
   // A workspace's skill hides a global one from Dotdeck alone.
-  const own = site.entries.find((each) => each.key === key);
+  const own = context.entries.find((each) => each.key === key);
   const asIfOn = { ...entry, status: 'effective' } as const;
-  return Object.values(site.tools).map((tool) => {
-    const shelf = skillShelf(site, tool, path.basename(path.dirname(entry.source.path)));
-    const { state, detail, needsConfirmation } = standingOf(asIfOn, site, tool, shelf);
+  return Object.values(context.tools).map((tool) => {
+    const syncer = skillSyncer(context, tool, path.basename(path.dirname(entry.source.path)));
+    const { state, detail, needsConfirmation } = statusOf(asIfOn, context, tool, syncer);
     const loads = state === 'native' || state === 'in-sync';
     const how = state === 'native' ? 'reads its folder' : asPhrase(detail);
     return {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { toml } from '../../electron/sync/syntax.ts';
+import { editToml } from '../../electron/formats/toml-edit.ts';
 import { couldRun } from '../../shared/tool-limits.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, toolsOf } from '../support/agent.ts';
 import { errorWithCode } from '../support/errors.ts';
@@ -107,7 +107,7 @@ describe('a server', () => {
       tool_timeout_sec: 1.4,
     };
     const world = scratchWorld({
-      'home/.codex/config.toml': toml.edit('', [{ at: ['mcp_servers', 'a'], value: server }]),
+      'home/.codex/config.toml': editToml('', [{ at: ['mcp_servers', 'a'], value: server }]),
     });
     await syncIn(world, 'global').import('codex');
     const env = JSON.parse((await poolOf(world, { COLOUR: 'red' }).call('a', 'get-env', {})).text);

@@ -4,7 +4,7 @@ import { loadConfig } from '../../electron/config/load.ts';
 import { planFixes } from '../../electron/editing/fixes/plan-fixes.ts';
 import { resolveAfter } from '../../electron/editing/preview/resolve-after.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
-import { readMarkdown } from '../../electron/sync/markdown.ts';
+import { readMarkdown } from '../../electron/tools/read/files.ts';
 import { config, each, inspect, testCases } from '../support/resolution.ts';
 import { LOCAL, skillIn } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -167,7 +167,7 @@ test.each([
   ['description: "Triage" #7', 'Triage', []],
   ['description: Triage bug # 7', 'Triage bug', ['the comment after description']],
 ])("in another tool's file, %j is kept whole, or the cut is named", (lines, description, cut) => {
-  expect(readMarkdown(markdown(lines, 'Prompt.'))).toMatchObject({ keys: { description }, cut });
+  expect(readMarkdown(markdown(lines, 'Prompt.'))).toMatchObject({ keys: { description }, cutComments: cut });
 });
 
 test('an imported agent keeps the # in its description', async () => {

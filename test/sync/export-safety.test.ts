@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { readJson } from '../../electron/formats/json.ts';
-import { toml } from '../../electron/sync/syntax.ts';
+import { editToml } from '../../electron/formats/toml-edit.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { servers, syncIn } from './support.ts';
@@ -145,7 +145,7 @@ describe("Codex's file", () => {
       startup_timeout_sec: 60,
       tool_timeout_sec: 5,
     };
-    const text = toml.edit('', [{ at: ['mcp_servers', 'a'], value: server }]);
+    const text = editToml('', [{ at: ['mcp_servers', 'a'], value: server }]);
     const world = scratchWorld({ 'ws/.codex/config.toml': text });
     const tools = syncIn(world);
     expect((await tools.import('codex')).variables).toEqual([]);
@@ -161,7 +161,7 @@ describe("Codex's file", () => {
     '[mcp_servers]\nx = { k = 1 }\ny.k = 2\ny.env.A = "1"\n[z]\nk = 3\n',
     'mcp_servers = { x = { k = 1 }, y = { k = 2, env = { A = "1" } } }\r\nz.k = 3\r\n',
   ])('takes many edits at once, however its tables are laid out (%#)', (text) => {
-    const edited = toml.edit(text, [
+    const edited = editToml(text, [
       { at: ['mcp_servers', 'x'] },
       { at: ['mcp_servers', 'y', 'env', 'B'], value: '2' },
       { at: ['mcp_servers', 'y', 'k'], value: 5 },

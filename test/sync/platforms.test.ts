@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { asWritten, folderLinkTarget, linkType } from '../../electron/fs/links.ts';
 import { withHome } from '../../electron/fs/paths.ts';
-import { claudeDesktopFile } from '../../electron/sync/tools/claude-desktop.ts';
+import { claudeDesktopFile } from '../../electron/tools/claude-desktop.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { syncIn } from './support.ts';
 

@@ -5,9 +5,7 @@ import { Journal } from '../../electron/editing/plan/journal.ts';
 import type { Plan } from '../../electron/editing/plan/plan.ts';
 import { viewOf } from '../../electron/editing/plan/view.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
-import { planExport } from '../../electron/sync/export.ts';
-import { planImport } from '../../electron/sync/import.ts';
-import { matrixOf, skillReachOf } from '../../electron/sync/matrix.ts';
+import { matrixOf, planTransfer, skillReachOf } from '../../electron/sync/index.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
@@ -28,7 +26,7 @@ export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
 
 /** Dotdeck's other-tools features in one scope of a world, with no server waiting for approval. */
 export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
-  const situation = async () => {
+  const input = async () => {
     const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
     return { resolution, approvals: [], lookUp: (name: string) => env[name] };
   };
@@ -37,9 +35,9 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
     return { ...viewOf(plan, { masksSecrets: true }), journalId };
   };
   const previewExport = async (tools: readonly OtherToolId[], overwrite = false) =>
-    planExport(await situation(), { type: 'export', scope, tools: [...tools], items: null, overwrite });
-  const matrix = async () => matrixOf(await situation(), scope);
-  const entries = async () => (await situation()).resolution.entries;
+    planTransfer(await input(), { type: 'export', scope, tools: [...tools], items: null, overwrite });
+  const matrix = async () => matrixOf(await input(), scope);
+  const entries = async () => (await input()).resolution.entries;
   return {
     apply,
     previewExport,
@@ -47,11 +45,11 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
     entries,
     export: async (tools: readonly OtherToolId[], overwrite = false) => apply(await previewExport(tools, overwrite)),
     import: async (tool: OtherToolId, items: Extract<Transfer, { type: 'import' }>['items'] = null) =>
-      apply(await planImport(await situation(), { type: 'import', scope, tool, items })),
+      apply(await planTransfer(await input(), { type: 'import', scope, tool, items })),
     cell: async (id: string, tool: OtherToolId) => (await matrix()).rows.find((row) => row.id === id)?.cells[tool],
     async reach(id: string) {
       const key = (await entries()).find((entry) => entry.id === id)?.key ?? '';
-      return Object.fromEntries(skillReachOf(await situation(), key).map(({ tool, ...reach }) => [tool, reach]));
+      return Object.fromEntries(skillReachOf(await input(), key).map(({ tool, ...reach }) => [tool, reach]));
     },
   };
 }

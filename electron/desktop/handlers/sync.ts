@@ -1,11 +1,13 @@
 import type { EditingService } from '../../editing/service.ts';
-import type { Situation } from '../../sync/context.ts';
+import type { SyncInput } from '../../sync/index.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { editContextOf } from './edit-context.ts';
 
+const loadSync = () => import('../../sync/index.ts');
+
 export function syncHandlers(context: Context, editing: EditingService): HandlersOf<'sync'> {
   const { host, workspaces } = context;
-  async function situationIn(workspaceId: string, { asLastRead = false } = {}): Promise<Situation> {
+  async function inputFor(workspaceId: string, { asLastRead = false } = {}): Promise<SyncInput> {
     const { environment } = host.services;
     const workspace = workspaces.get(workspaceId);
     await environment.ready;
@@ -15,18 +17,15 @@ export function syncHandlers(context: Context, editing: EditingService): Handler
 
   return {
     async 'sync.matrix'({ workspaceId, scope }) {
-      return (await import('../../sync/matrix.ts')).matrixOf(await situationIn(workspaceId), scope);
+      return (await loadSync()).matrixOf(await inputFor(workspaceId), scope);
     },
     async 'sync.skillReach'({ workspaceId, key }) {
-      const situation = await situationIn(workspaceId, { asLastRead: true });
-      return (await import('../../sync/matrix.ts')).skillReachOf(situation, key);
+      const input = await inputFor(workspaceId, { asLastRead: true });
+      return (await loadSync()).skillReachOf(input, key);
     },
     async 'sync.plan'({ workspaceId, transfer }) {
-      const situation = await situationIn(workspaceId);
-      const plan =
-        transfer.type === 'import'
-          ? await (await import('../../sync/import.ts')).planImport(situation, transfer)
-          : await (await import('../../sync/export.ts')).planExport(situation, transfer);
+      const input = await inputFor(workspaceId);
+      const plan = await (await loadSync()).planTransfer(input, transfer);
       return editing.propose(plan, transfer.type === 'import' ? editContextOf(context, workspaceId) : undefined);
     },
   };

@@ -5,7 +5,7 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { editJson, type JsonEdit } from '../../formats/json-edit.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { isRoot } from '../../fs/ownership.ts';
-import { isPrivateFile } from '../../fs/private-files.ts';
+import { isPrivateFile } from '../../tools/sensitive-files.ts';
 import { ABSENT, type FileState, fileOf, textOf } from './file-state.ts';
 import type { Plan } from './plan.ts';
 import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';

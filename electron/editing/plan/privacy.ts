@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../fs/confinement.ts';
-import { isPrivateFile } from '../../fs/private-files.ts';
 import { findKeyBlocks, findShapes } from '../../secrets/token-shapes.ts';
+import { isPrivateFile } from '../../tools/sensitive-files.ts';
 import { bytesOf, type FileState } from './file-state.ts';
 import type { Step } from './plan.ts';
 

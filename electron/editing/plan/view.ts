@@ -4,6 +4,7 @@ import type { Hunk } from '../../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../../shared/editing.ts';
 import { diffTexts, maskHunks } from '../../formats/diff.ts';
 import { maskLiteralSecrets } from '../../secrets/masking.ts';
+import { isEditedCredentialFile } from '../../tools/sensitive-files.ts';
 import { textOf } from './file-state.ts';
 import { bytesReplacedBy, KEPT_BYTES } from './journal.ts';
 import type { Plan, Step } from './plan.ts';
@@ -31,7 +32,7 @@ const isOnDiskOnly = ({ before, after }: Step) =>
 
 /** A diff would give away a file such as `.env`. A tool's own settings, which an export edits, are masked instead. */
 const showsKeyFile = ({ path, before, after }: Step) =>
-  !/\.claude\.json$/.test(path) && (isKeyFile(path, before) || isKeyFile(path, after));
+  !isEditedCredentialFile(path) && (isKeyFile(path, before) || isKeyFile(path, after));
 
 function hunksOf(change: Change, masksSecrets: boolean): Hunk[] {
   if (isOnDiskOnly(change) || showsKeyFile(change)) return [];

@@ -1,158 +1,150 @@
 import { isDeepStrictEqual } from 'node:util';
-import { DotdeckError } from '../../../shared/errors.ts';
 import { combineServerLimits, isServerWithin } from '../../../shared/tool-limits.ts';
 import { quote } from '../../base/diagnostics.ts';
 import { SecretReferences } from '../../editing/secret-references.ts';
-import { commentedKeys } from '../../formats/json.ts';
+import { editJson } from '../../formats/json-edit.ts';
 import { normalizeId } from '../../formats/names.ts';
-import { isMap } from '../../formats/values.ts';
-import { variablesIn } from '../../formats/variables.ts';
+import { editToml } from '../../formats/toml-edit.ts';
+import { VARIABLE_REFERENCE, variablesIn } from '../../formats/variables.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
+import { OAUTH_KEYS } from '../../protocol/readers/oauth.ts';
 import { maskArguments, maskText } from '../../secrets/masking.ts';
 import { findLiteralSecrets } from '../../secrets/scanner.ts';
-import { type Server, type Switches, TooWide, Untranslatable, unlessUntranslatable } from '../adapter.ts';
-import type { CodingTool, SyncContext, SyncedEntry } from '../context.ts';
-import { omit, pick, recordedKeys } from '../keys.ts';
-import { assertLoads, serverOf, unknownKeysOf, writeOwnServer } from '../own-servers.ts';
-import { type Edit, editsFor, json, valueAt } from '../syntax.ts';
-import {
-  fillArgumentsFromEnv,
-  isSameConnection,
-  readServer,
-  relativeProgram,
-  writeServer,
-} from '../translate-server.ts';
-import {
-  type Copy,
-  inFile,
-  type KindSyncer,
-  type Offer,
-  readEach,
-  readSettings,
-  type Target,
-  usersText,
-} from './kind-syncer.ts';
+import { LostLimitError, UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
+import { compact, omit, pick, valueAt } from '../../tools/formats/keys.ts';
+import { mapTexts, type Server } from '../../tools/formats/servers.ts';
+import { fromToolFormat, toToolFormat } from '../../tools/formats/translate-server.ts';
+import { inFile, readEach } from '../../tools/read/files.ts';
+import { readServers, type ToolServer } from '../../tools/read/servers.ts';
+import type { CodingTool } from '../../tools/tool.ts';
+import type { SyncContext } from '../context.ts';
+import { editsFor, type KeyEdit } from '../edits.ts';
+import type { SyncedEntry } from '../entries.ts';
+import { recordedKeys } from '../export-records.ts';
+import type { Copy, ExportTarget, Importable, KindSyncer } from './kind-syncer.ts';
+import { assertLoads, serverOf, unexportedKeysOf, writeToMcpJson } from './mcp-json.ts';
 
 type Entry = SyncedEntry<'mcp-server'>;
 
-/** People paste one tool's snippet into another's file. */
-const ROOT_KEYS = ['mcpServers', 'mcp_servers', 'servers'];
-
 const TOOL_LISTS = ['enabledTools', 'disabledTools'];
-/** What a user may have added to a copy, and an export leaves alone unless it has a value of its own. */
+/** A user may have added these keys to a copy, and an export leaves them alone unless it has a value of its own. */
 const ADDABLE = [...TOOL_LISTS, 'startupTimeout'];
 
-interface Held {
-  path: string;
-  name: string;
-  value: unknown;
-  isPrivate: boolean;
-  hasComments: boolean;
+const EDITORS = { json: editJson, toml: editToml };
+
+const INTERPRETER =
+  /^(?:node|nodejs|tsx|ts-node|npx|bunx?|deno|python[\d.]*|py|uv|ruby|php|perl|java|dotnet|go|(?:ba|z)?sh|pwsh)(?:\.exe|\.cmd)?$/i;
+const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|jar|dll|go|sh|ps1)$/i;
+const NAMES_FOLDER = /^(?:--(?:directory|cwd|prefix)(?:=|$)|-C$)/;
+
+/** The result is a program or script that the server's command line finds from whatever folder it is started in. */
+function relativeProgram({ command = '', args = [] }: Server): string | undefined {
+  const isRelative = (text: string) => !/^(?:[/\\~$@-]|[A-Za-z][\w+.-]*:)|\s/.test(text);
+  if (isRelative(command) && /[/\\]/.test(command)) return command;
+  const runsScripts = INTERPRETER.test(command.replace(/^.*[/\\]/, '')) && !args.some((arg) => NAMES_FOLDER.test(arg));
+  const script = runsScripts ? args.find((arg) => SCRIPT.test(arg)) : undefined;
+  return script && isRelative(script) ? script : undefined;
 }
 
-export function serverShelf(site: SyncContext, tool: CodingTool): KindSyncer<Entry> {
-  const { draft, scope, resolution } = site;
-  const { servers: format, places } = tool;
-  const { syntax, root } = format;
-  const read = (value: unknown) => readServer(format, value, scope === 'workspace');
-  const write = (server: Server, name: string) => writeServer(format, server, name, scope === 'workspace');
+/** A program such as `mcp-remote` fills in a `${NAME}` that reaches it from its own `env`, and so does this. */
+function fillArgumentsFromEnv(server: Server): Server {
+  const env = new Map(Object.entries(server.env ?? {}));
+  const args = server.args?.map((arg) =>
+    arg.replace(VARIABLE_REFERENCE, (whole, name: string) => env.get(name) ?? whole),
+  );
+  return compact({ ...server, args });
+}
 
-  const queues = new Map<string, Edit[]>();
-  function edit(file: string, edits: Edit[]): void {
+/** The two may differ in `enabled`, and in literal secrets in `copied` where `own` has references. */
+function isSameConnection(own: Server, copied: Server): boolean {
+  const hasSecrets = findLiteralSecrets(copied).length > 0;
+  const outline = (server: Server) =>
+    mapTexts({ ...server, enabled: undefined }, (text) => (hasSecrets ? text.replace(VARIABLE_REFERENCE, '$') : text));
+  return [copied, new SecretReferences().apply('', copied)].some((form) =>
+    isDeepStrictEqual(outline(own), outline(form)),
+  );
+}
+
+export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
+  const { builder, scope, resolution } = context;
+  const { servers: format } = tool;
+  const { syntax, root } = format;
+  const read = (value: unknown) => fromToolFormat(format, value, scope === 'workspace');
+  const write = (server: Server, name: string) => toToolFormat(format, server, name, scope === 'workspace');
+
+  const queues = new Map<string, KeyEdit[]>();
+  function edit(file: string, edits: KeyEdit[]): void {
     const queue = queues.get(file) ?? [];
     queue.push(...edits);
     queues.set(file, queue);
     const flush = () =>
-      draft.writeText(
+      builder.writeText(
         file,
-        inFile(file, () => syntax.edit(draft.readText(file) ?? '', queue)),
+        inFile(file, () => EDITORS[syntax](builder.readText(file) ?? '', queue)),
       );
-    site.pending.set(`${tool.id}:${file}`, flush);
+    context.pendingEdits.set(`${tool.id}:${file}`, flush);
   }
 
-  // Named from this layer alone and in its order, so that the names differ only where a variable holds another value.
-  const lookUp = site.lookUpReference ?? site.lookUp;
-  const entries = site.entries.filter((entry) => entry.kind === 'mcp-server');
+  // References are named from this layer alone and in its order, so that they differ only where a variable holds another value.
+  const lookUp = context.lookUpReference;
+  const entries = context.entries.filter((entry) => entry.kind === 'mcp-server');
   const references = new SecretReferences(
     entries.flatMap(({ fields }) => fields.variables),
     lookUp,
   );
   for (const { spelling, fields } of entries) references.rewrites(spelling, fields);
   const listVariables = (server: Server, { variables }: SecretReferences) => {
-    for (const name of variablesIn([JSON.stringify(server)])) if (variables.has(name)) draft.variables.add(name);
+    for (const name of variablesIn([JSON.stringify(server)])) if (variables.has(name)) builder.variables.add(name);
   };
 
-  const misplaced: string[] = [];
-  function heldIn(path: string, text: string | null | undefined, at: string[], isPrivate = false): Held[] {
-    const data = syntax.parse(text ?? '') ?? {};
-    const map = valueAt(data, at) ?? {};
-    if (!isMap(data) || !isMap(map))
-      throw new DotdeckError('invalid_value', `"${at.at(-1)}" must be a map with a key for each server.`);
-    const stray = ROOT_KEYS.find((key) => isMap(valueAt(data, [key])));
-    if (stray && !isPrivate && valueAt(data, at) === undefined)
-      misplaced.push(
-        `${path}: ${tool.name} reads servers under "${root}", so it ignores those under "${stray}". Rename that key.`,
-      );
-    // An edit of TOML leaves every comment where it is.
-    const commented = syntax === json ? commentedKeys(text ?? '', at) : new Set();
-    return Object.entries(map).map(([name, value]) => ({
-      path,
-      name,
-      value,
-      isPrivate,
-      hasComments: commented.has(name),
-    }));
-  }
-  const files = places.servers ?? [];
-  const shared = readEach([...new Set([...(places.moreServers ?? []), ...files])], (file) =>
-    heldIn(file, draft.readText(file), [root]),
+  const toolServers = readServers(tool, context.files, context.userFiles);
+  const switchesOf = (name: string) => toolServers.switchesOf(name, resolution.config.workspace);
+  const byId = Map.groupBy(
+    toolServers.found.filter(({ isPrivate }) => !isPrivate),
+    ({ name }) => normalizeId(name),
   );
-  const byId = Map.groupBy(shared.found, ({ name }) => normalizeId(name));
-  const [newFile = files[0]] = readEach(files, (file) => (draft.readText(file) === null ? [] : [file])).found;
-  const { file: stateFile, at: privateAt = [] } = places.privateServers ?? {};
-  const own = readEach(stateFile ? [stateFile] : [], (file) => heldIn(file, usersText(site, file), privateAt, true));
-  const hasServers = shared.found.length + own.found.length > 0;
-  const settings = readSettings(site, hasServers ? places.settings : []);
+  const files = tool.paths.servers ?? [];
+  const [newFile = files[0]] = readEach(files, (file) => (builder.readText(file) === null ? [] : [file])).found;
 
-  function switchesOf(name: string): Switches {
-    const switches = format.switches?.(settings.found, name, resolution.config.workspace) ?? { isOff: false };
-    return switches.disabledTools?.includes('*') ? { isOff: true } : switches;
-  }
-
-  /** The copy as it was read, with the fingerprint of the part that an export wrote, and what was added to that. */
-  function examine({ path, name, value }: Held) {
-    const theirs = unlessUntranslatable(() => read(value));
-    if (!theirs) return { theirs, fingerprint: fingerprintOf(value), added: [] };
-    const present = ADDABLE.filter((key) => key in theirs.server);
+  /** The result is the copy in Dotdeck's form, the fingerprint of the part that an export wrote, and the added keys. */
+  function examine({ path, name, value }: ToolServer) {
+    const translated = unlessUntranslatable(() => read(value));
+    if (!translated) return { translated, fingerprint: fingerprintOf(value), added: [] };
+    const present = ADDABLE.filter((key) => key in translated.server);
     const besides = (keys: string[]) => present.filter((key) => !keys.includes(key));
-    const fingerprintWith = (keys: string[]) => fingerprintOf(omit(theirs.server, besides(keys)));
-    const spot = { kind: 'mcp-server', id: normalizeId(name), path };
-    const written = recordedKeys(present, (keys) => site.ledger.holds(spot, fingerprintWith(keys)));
-    return { theirs, fingerprint: fingerprintWith(written ?? present), added: besides(written ?? []) };
+    const fingerprintWith = (keys: string[]) => fingerprintOf(omit(translated.server, besides(keys)));
+    const location = { kind: 'mcp-server', id: normalizeId(name), path };
+    const written = recordedKeys(present, (keys) => context.records.matches(location, fingerprintWith(keys)));
+    return { translated, fingerprint: fingerprintWith(written ?? present), added: besides(written ?? []) };
   }
 
-  function offerOf({ path, name, value, isPrivate }: Held): Offer<Entry> {
+  function importableOf({ path, name, value, isPrivate }: ToolServer): Importable<Entry> {
     const { workspace, userHome } = resolution.config;
-    if (scope === 'global' && workspace && !isInside(userHome, workspace) && isInside(draft.realPath(path), workspace))
-      throw new Untranslatable(
+    if (
+      scope === 'global' &&
+      workspace &&
+      !isInside(userHome, workspace) &&
+      isInside(builder.realPath(path), workspace)
+    )
+      throw new UntranslatableError(
         'Its file lies in the open workspace, whose servers need approval before they become global.',
       );
-    const { server: asRead, imported, readOAuth, dropped, prompted, hasDeadReference } = read(value);
-    const oauth = readOAuth();
+    const { server: asRead, imported, readOAuth, dropped, prompted, hasUnexpandedReference } = read(value);
+    const oauth = readOAuth(OAUTH_KEYS);
     const switches = switchesOf(name);
-    const [unread] = settings.problems;
+    const [settingsProblem] = toolServers.settingsProblems;
     const server: Server = {
       ...imported,
       ...(oauth && { oauth: oauth.settings }),
       ...combineServerLimits(imported, switches),
-      ...((switches.isOff || unread) && { enabled: false }),
+      ...((switches.isOff || settingsProblem) && { enabled: false }),
     };
     // Dotdeck would expand such a reference from the user's variables, where the tool left it to the server.
-    const settle = (form: Server) => (hasDeadReference ? fillArgumentsFromEnv(form) : form);
+    const fillArguments = (form: Server) => (hasUnexpandedReference ? fillArgumentsFromEnv(form) : form);
     assertLoads(name, server);
     // Another server's literal secret must not take a name that this one refers to.
-    site.secrets.reserve(variablesIn([JSON.stringify(settle(server))]));
+    context.secrets.reserve(variablesIn([JSON.stringify(fillArguments(server))]));
     const shown = new SecretReferences().apply(name, server);
     const address = shown.url
       ? maskText(shown.url)
@@ -161,107 +153,107 @@ export function serverShelf(site: SyncContext, tool: CodingTool): KindSyncer<Ent
       summary: `${address}${isPrivate ? ' (until now private to you)' : ''}${server.enabled === false ? ' (arrives disabled)' : ''}`,
       dropped: dropped.flatMap((key) => (key === 'oauth' && oauth ? oauth.dropped : key)),
       isSameAs(entry) {
-        const ours = serverOf(entry, site);
-        const connection = omit(ours, ADDABLE);
+        const own = serverOf(entry, context);
+        const connection = omit(own, ADDABLE);
         const carried = unlessUntranslatable(() => write(connection, name).carried) ?? connection;
         return (
-          isSameConnection(carried, settle(omit(asRead, ADDABLE))) &&
-          (!asRead.startupTimeout || asRead.startupTimeout === ours.startupTimeout) &&
-          isServerWithin(ours, server) &&
-          (!server.enabledTools || isServerWithin(pick(server, ['enabledTools']), pick(ours, ['enabledTools'])))
+          isSameConnection(carried, fillArguments(omit(asRead, ADDABLE))) &&
+          (!asRead.startupTimeout || asRead.startupTimeout === own.startupTimeout) &&
+          isServerWithin(own, server) &&
+          (!server.enabledTools || isServerWithin(pick(server, ['enabledTools']), pick(own, ['enabledTools'])))
         );
       },
       write(spelling) {
         assertLoads(spelling, server);
-        const safe = settle(site.secrets.apply(spelling, server));
-        draft.keepAsPrivateAs(writeOwnServer(site, spelling, safe), path);
+        const safe = fillArguments(context.secrets.apply(spelling, server));
+        builder.keepAsPrivateAs(writeToMcpJson(context, spelling, safe), path);
         if (switches.isOff)
-          draft.notes.push(`"${spelling}" arrives disabled, since ${tool.name}'s settings switch it off.`);
-        else if (unread)
-          draft.notes.push(
-            `"${spelling}" arrives disabled, since settings that may limit it cannot be read. ${unread}`,
+          builder.notes.push(`"${spelling}" arrives disabled, since ${tool.name}'s settings switch it off.`);
+        else if (settingsProblem)
+          builder.notes.push(
+            `"${spelling}" arrives disabled, since settings that may limit it cannot be read. ${settingsProblem}`,
           );
-        listVariables(safe, site.secrets);
-        for (const variable of prompted) draft.variables.add(variable);
+        listVariables(safe, context.secrets);
+        for (const variable of prompted) builder.variables.add(variable);
         if (/\/sse\/?(?:\?|$)/.test(server.url ?? ''))
-          draft.notes.push(
+          builder.notes.push(
             `The address of "${spelling}" ends in /sse. Dotdeck needs the server's streamable HTTP address, often /mcp.`,
           );
         if (isPrivate)
-          draft.notes.push(`"${spelling}" was private to you. In .agents, all who share this workspace see it.`);
+          builder.notes.push(`"${spelling}" was private to you. In .agents, all who share this workspace see it.`);
       },
     };
   }
 
-  /** Throws where the tool would run another program, or offer more tools, than Dotdeck does. */
-  function assertNoWider(server: Server, dropped: string[], name: string): void {
+  /** This throws where the tool would run another program, or offer more tools, than Dotdeck does. */
+  function assertLimitsKept(server: Server, dropped: string[], name: string): void {
     const startsInWorkspace = scope === 'workspace' && /^\.[/\\]?$/.test(server.cwd ?? '');
     if (dropped.includes('cwd') && !startsInWorkspace)
-      throw new TooWide(
+      throw new LostLimitError(
         `${tool.name} has no "cwd", so it would start the server in another folder, and could run other files. Use absolute paths, and remove "cwd".`,
       );
     const program = scope === 'global' && !server.cwd && relativeProgram(server);
     if (program)
-      throw new TooWide(
+      throw new LostLimitError(
         `${tool.name} would look for ${quote(maskText(program))} in whichever repository is open, and run that one's. Give its absolute path.`,
       );
     if (dropped.some((key) => TOOL_LISTS.includes(key)) && !isServerWithin(switchesOf(name), server))
-      throw new TooWide(`${tool.name} has no key for a server's list of tools, so it would offer all of them.`);
+      throw new LostLimitError(`${tool.name} has no key for a server's list of tools, so it would offer all of them.`);
   }
 
-  /** The server with references for its secrets, under the names that the copy has where those are right here too. */
-  function withReferences(spelling: string, server: Server, theirs: Server | undefined): Server[] {
+  /** Each form has references for the server's secrets. A second has the copy's names, where those are right here too. */
+  function withReferences(spelling: string, server: Server, copied: Server | undefined): Server[] {
     const fresh = references.apply(spelling, server);
-    const [used, ours] = [theirs ?? {}, fresh].map((form) => variablesIn([JSON.stringify(form)]));
+    const [used, freshNames] = [copied ?? {}, fresh].map((form) => variablesIn([JSON.stringify(form)]));
     // Another machine may have had to qualify a name that is free on this one.
-    const isSpurned = (name: string) => Object.hasOwn(server.env ?? {}, name) && !used?.includes(name);
-    const theirNames = new SecretReferences([], (name) => (isSpurned(name) ? '\0' : lookUp(name)));
-    const other = theirNames.apply(spelling, server);
-    const isAnothers = (name: string) => references.variables.has(name) && !ours?.includes(name);
-    return [...theirNames.variables].some(isAnothers) ? [fresh] : [fresh, other];
+    const isAvoided = (name: string) => Object.hasOwn(server.env ?? {}, name) && !used?.includes(name);
+    const copyNames = new SecretReferences([], (name) => (isAvoided(name) ? '\0' : lookUp(name)));
+    const other = copyNames.apply(spelling, server);
+    const belongsToAnother = (name: string) => references.variables.has(name) && !freshNames?.includes(name);
+    return [...copyNames.variables].some(belongsToAnother) ? [fresh] : [fresh, other];
   }
 
-  function targetOf(entry: Entry): Target {
-    const [failure] = shared.failures.values();
+  function targetOf(entry: Entry): ExportTarget {
+    const [failure] = toolServers.failures.values();
     if (failure) throw failure;
-    const [held] = byId.get(entry.id) ?? [];
-    const path = held?.path ?? newFile;
-    if (!path) throw new Untranslatable(`${tool.name} has no servers in this scope.`);
+    const [copy] = byId.get(entry.id) ?? [];
+    const path = copy?.path ?? newFile;
+    if (!path) throw new UntranslatableError(`${tool.name} has no servers in this scope.`);
 
-    const { theirs, fingerprint, added = [] } = held ? examine(held) : {};
-    const ours = serverOf(entry, site);
-    const kept = omit(pick(theirs?.server ?? {}, added), Object.keys(ours));
-    const asWritten: Server = { ...ours, ...kept };
+    const { translated, fingerprint, added = [] } = copy ? examine(copy) : {};
+    const own = serverOf(entry, context);
+    const kept = omit(pick(translated?.server ?? {}, added), Object.keys(own));
+    const asWritten: Server = { ...own, ...kept };
     const agreesWith = (server: Server) => {
-      const needed = format.neededKey?.(server);
-      if (!theirs || theirs.hasDeadReference || (needed && !valueAt(held?.value, [needed]))) return false;
+      const needed = format.requiredKey?.(server);
+      if (!translated || translated.hasUnexpandedReference || (needed && !valueAt(copy?.value, [needed]))) return false;
       const carried = unlessUntranslatable(() => write(server, entry.spelling).carried);
       // An import spells out the time that the tool gives a start by itself.
-      return [theirs.server, { ...theirs.server, ...pick(theirs.imported, ['startupTimeout']) }].some((form) =>
-        isDeepStrictEqual(form, carried),
+      return [translated.server, { ...translated.server, ...pick(translated.imported, ['startupTimeout']) }].some(
+        (form) => isDeepStrictEqual(form, carried),
       );
     };
-    if (draft.realPath(path) === entry.realPath) {
+    if (builder.realPath(path) === entry.realPath) {
       if (!agreesWith(asWritten))
-        throw new Untranslatable(
+        throw new UntranslatableError(
           "Its file is a link to Dotdeck's own, which spells this server another way. Remove the link.",
         );
       return { path, match: 'native', dropped: write(asWritten, entry.spelling).dropped, write: () => '' };
     }
     // A literal secret is never copied into one more file.
-    const [fresh = asWritten, ...others] = withReferences(entry.spelling, asWritten, theirs?.server);
+    const [fresh = asWritten, ...others] = withReferences(entry.spelling, asWritten, translated?.server);
     const agreed = [asWritten, fresh, ...others].find(agreesWith);
     const server = agreed ?? fresh;
     const { value, carried, dropped, managed } = write(server, entry.spelling);
-    assertNoWider(server, dropped, held?.name ?? entry.spelling);
+    assertLimitsKept(server, dropped, copy?.name ?? entry.spelling);
 
-    const [onlyHere, onlyThere] = [unknownKeysOf(entry, site), theirs?.dropped ?? []];
+    const [onlyHere, onlyThere] = [unexportedKeysOf(entry, context), translated?.dropped ?? []];
     const onOneSide = [...onlyHere, ...onlyThere].filter((key) => onlyHere.includes(key) !== onlyThere.includes(key));
-    const match = !held ? 'absent' : agreed ? 'same' : 'different';
-    const hasSecret = match === 'different' && theirs && findLiteralSecrets(theirs.server).length > 0;
-    const isOff = match === 'same' && held && switchesOf(held.name).isOff;
+    const match = !copy ? 'absent' : agreed ? 'same' : 'different';
+    const hasSecret = match === 'different' && translated && findLiteralSecrets(translated.server).length > 0;
+    const isOff = match === 'same' && copy && switchesOf(copy.name).isOff;
     const replacesAdded = added.some(
-      (key) => !isDeepStrictEqual(valueAt(theirs?.server, [key]), valueAt(carried, [key])),
+      (key) => !isDeepStrictEqual(valueAt(translated?.server, [key]), valueAt(carried, [key])),
     );
     return {
       path,
@@ -271,31 +263,33 @@ export function serverShelf(site: SyncContext, tool: CodingTool): KindSyncer<Ent
         : isOff
           ? `${tool.name} has the same, and its settings switch it off.`
           : undefined,
-      found: replacesAdded ? undefined : fingerprint,
+      fingerprint: replacesAdded ? undefined : fingerprint,
       dropped: [...dropped.filter((key) => !TOOL_LISTS.includes(key)), ...onOneSide, ...Object.keys(kept)],
       write() {
-        // Of a copy that cannot be read, it is not known who wrote the lists of tools.
-        const replaceable = [...managed].filter((key) => theirs || !Object.values(format.toolKeys ?? {}).includes(key));
-        edit(path, editsFor(held?.value, [root, held?.name ?? entry.spelling], value, replaceable));
+        // Nobody knows who wrote the lists of tools in a copy that cannot be read.
+        const replaceable = [...managed].filter(
+          (key) => translated || !Object.values(format.toolKeys ?? {}).includes(key),
+        );
+        edit(path, editsFor(copy?.value, [root, copy?.name ?? entry.spelling], value, replaceable));
         listVariables(server, references);
         return fingerprintOf(omit(carried, Object.keys(kept)));
       },
     };
   }
 
-  const copies = [...shared.found, ...own.found].map(
-    (held): Copy<Entry> => ({
-      id: normalizeId(held.name),
-      spelling: held.name,
-      path: held.path,
-      fingerprint: () => (held.isPrivate ? '' : examine(held).fingerprint),
+  const copies = toolServers.found.map(
+    (copy): Copy<Entry> => ({
+      id: normalizeId(copy.name),
+      spelling: copy.name,
+      path: copy.path,
+      fingerprint: () => (copy.isPrivate ? '' : examine(copy).fingerprint),
       hasAdditions() {
-        const { theirs, added } = examine(held);
-        return held.hasComments || added.length > 0 || Boolean(theirs?.hasOtherKeys);
+        const { translated, added } = examine(copy);
+        return copy.hasComments || added.length > 0 || Boolean(translated?.hasOtherKeys);
       },
-      remove: () => edit(held.path, [{ at: [root, held.name] }]),
-      offer: () => offerOf(held),
+      remove: () => edit(copy.path, [{ at: [root, copy.name] }]),
+      toImportable: () => importableOf(copy),
     }),
   );
-  return { copies, problems: [...shared.problems, ...own.problems, ...misplaced], targetOf };
+  return { copies, problems: toolServers.problems, targetOf };
 }

@@ -1,9 +1,12 @@
 // The files that the user is asked about, whatever was granted.
+
 import path from 'node:path';
 import { listProfiles } from '../../../../config/load.ts';
+import { comparablePath, foldPath } from '../../../../fs/comparable-path.ts';
 import { isInside } from '../../../../fs/confinement.ts';
-import { comparablePath, foldPath } from '../../../../fs/private-files.ts';
 import type { Resolution } from '../../../../protocol/resolve.ts';
+import { COMPATIBLE_NAMES } from '../../../../tools/compatible-paths.ts';
+import { TOOL_CHECKOUTS, TOOL_CONFIGURATION } from '../../../../tools/sensitive-files.ts';
 import type { ToolContext } from '../tool-context.ts';
 import { readGuard } from './guarded-files.ts';
 import { isInOwnHome, type Location, realPathOf } from './location.ts';
@@ -13,14 +16,8 @@ const SHAPES_AGENT = 'decides how agents behave';
 /** Files and folders, wherever they lie, by what to say of them. */
 const GUARDED_NAMES: Record<string, string[]> = {
   "is part of Git's own data, which can run commands": ['.git', '.gitconfig', '.config/git'],
-  [SHAPES_AGENT]: ['.agents', '.skills', '.qmt', '.claude/skills', 'AGENTS.md', 'CLAUDE.md'],
-  "is another tool's configuration": [
-    ...['.claude', '.claude.json', 'CLAUDE.local.md', '.mcp.json', 'claude_desktop_config.json'],
-    ...['.codex', 'AGENTS.override.md', '.cursor', '.cursorrules', '.gemini', 'GEMINI.md'],
-    ...['.vscode', 'Code/User/mcp.json', 'Code/User/settings.json', 'Code/User/profiles', '.copilot'],
-    ...['.github/copilot-instructions.md', '.github/instructions', '.github/skills', '.github/agents'],
-    ...['.opencode', '.config/opencode', 'opencode.json', 'opencode.jsonc'],
-  ],
+  [SHAPES_AGENT]: ['.agents', 'AGENTS.md', ...COMPATIBLE_NAMES],
+  "is another tool's configuration": TOOL_CONFIGURATION,
 };
 
 export function readCaution({ named, real, shown }: Location, surroundings: ToolContext): string | undefined {
@@ -29,8 +26,11 @@ export function readCaution({ named, real, shown }: Location, surroundings: Tool
 }
 
 function hasName(file: string, name: string): boolean {
-  // Claude Code keeps whole checkouts there, which are not its configuration.
-  return `${comparablePath(file).replaceAll('/.claude/worktrees/', '/')}/`.includes(`/${name.toLowerCase()}/`);
+  const comparable = TOOL_CHECKOUTS.reduce(
+    (rest, checkouts) => rest.replaceAll(`/${checkouts.toLowerCase()}/`, '/'),
+    comparablePath(file),
+  );
+  return `${comparable}/`.includes(`/${name.toLowerCase()}/`);
 }
 
 const withRealPaths = (files: string[]) => files.flatMap((file) => [file, realPathOf(file) ?? file]);

@@ -1,19 +1,19 @@
 // The files that the agent reads only with the user's consent, and whose values no tool result shows.
 import fs from 'node:fs';
 import path from 'node:path';
+import { comparablePath } from '../../../../fs/comparable-path.ts';
 import { isInside } from '../../../../fs/confinement.ts';
 import { gitIgnoreTest, repositoryOf } from '../../../../fs/git-ignore.ts';
-import { comparablePath, isPrivateFile } from '../../../../fs/private-files.ts';
 import { revisionOf } from '../../../../fs/read.ts';
 import { findSecretsInFile } from '../../../../secrets/scanner.ts';
+import { isPrivateFile, TOOL_SERVER_SETTINGS, TOOL_USER_CREDENTIALS } from '../../../../tools/sensitive-files.ts';
 import type { ToolContext } from '../tool-context.ts';
 import { folderOfSkill, isInOwnHome, realPathOf } from './location.ts';
 import { ripgrep } from './ripgrep.ts';
 import { readTextFile } from './text-file.ts';
 
-/** Where Git and other agents keep their servers' keys. */
-const TOOL_SETTINGS =
-  /\/(\.git\/(modules\/.+\/)?config|\.mcp\.json|(\.cursor|\.vscode)\/mcp\.json|\.gemini\/settings\.json|\.codex\/config\.toml|\.claude\/settings\.local\.json|opencode\.jsonc?|claude_desktop_config\.json)$/;
+/** A remote's address in this file may hold a token. */
+const GIT_CONFIG = /\/\.git\/(modules\/.+\/)?config$/;
 /** A hidden file, a format for settings, or a name that says so. */
 const SETTINGS_NAME =
   /^\.|\.(jsonc?|ya?ml|toml|ini|cfg|conf|properties|vars|xml|plist|xcconfig)$|(^|[._-])(config|settings|secrets?|credentials?|keys?|tokens?|passwords?|env)([._-]|$)/;
@@ -23,9 +23,11 @@ const DEPENDENCY_FOLDERS = ['node_modules', 'vendor', '.venv', 'venv', 'site-pac
 const APPLICATION_FOLDERS = ['Library', 'AppData'];
 /** A workspace that is one of these holds many programs' settings, and is no project of its own. */
 const SHARED_FOLDERS = /^(\.config|\.local(\/share)?|library(\/application support)?|appdata(\/\w+)?)$/;
-const USER_CREDENTIALS = ['.aws/credentials', '.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-credentials']
-  .concat(['.docker/config.json', '.config/gh/hosts.yml', '.claude.json', '.claude/.credentials.json'])
-  .concat(['.codex/auth.json']);
+const USER_CREDENTIALS = [
+  ...['.aws/credentials', '.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-credentials'],
+  ...['.docker/config.json', '.config/gh/hosts.yml'],
+  ...TOOL_USER_CREDENTIALS,
+];
 
 const SEARCH_DEPTH = 6;
 const MAX_LEARNED_FILES = 500;
@@ -36,7 +38,7 @@ const QUICK_MS = 250;
 const nameOf = (folded: string) => folded.slice(folded.lastIndexOf('/') + 1);
 const realHomeOf = ({ resolution }: ToolContext) =>
   realPathOf(resolution.config.userHome) ?? resolution.config.userHome;
-const isToolSettings = (file: string) => TOOL_SETTINGS.test(comparablePath(file));
+const isToolSettings = (folded: string) => GIT_CONFIG.test(folded) || TOOL_SERVER_SETTINGS.test(folded);
 
 /** Gives a test for the settings that programs keep in the user's home, outside the workspace's own project. */
 function homeSettingsTest(surroundings: ToolContext): (folded: string) => boolean {
@@ -83,7 +85,7 @@ export function readGuard(surroundings: ToolContext, walked?: string): (file: st
   };
   return (file) => {
     const folded = comparablePath(file);
-    if (isPrivateFile(folded) || TOOL_SETTINGS.test(folded)) return true;
+    if (isPrivateFile(folded) || isToolSettings(folded)) return true;
     return (isOwn(folded) || isHomeSettings(folded) || isIgnoredSettings(file)) && !isInSkill(file);
   };
 }
@@ -116,7 +118,7 @@ async function findGuardedFiles(surroundings: ToolContext, signal: AbortSignal):
     onRecord(record) {
       const file = folder + record.slice('.'.length);
       const isOwnSettings = () => isIgnoredSettings(file) && holdsSettings(path.dirname(file));
-      if (isPrivateFile(file) || isToolSettings(file) || isOwnSettings()) files.push(file);
+      if (isPrivateFile(file) || isToolSettings(comparablePath(file)) || isOwnSettings()) files.push(file);
     },
   });
   return files.sort((a, b) => a.length - b.length).slice(0, MAX_LEARNED_FILES);

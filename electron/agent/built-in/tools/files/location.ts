@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError, systemCode } from '../../../../../shared/errors.ts';
+import { comparablePath } from '../../../../fs/comparable-path.ts';
 import { isInside } from '../../../../fs/confinement.ts';
 import { expandPath } from '../../../../fs/paths.ts';
-import { comparablePath } from '../../../../fs/private-files.ts';
 import type { ResolvedEntryOf } from '../../../../protocol/entry.ts';
 import type { ToolContext } from '../tool-context.ts';
 

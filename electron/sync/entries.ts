@@ -1,9 +1,32 @@
-// What DotAgents' files mean for an export.
-import { isUuid, labelOf } from '../../shared/agent-names.ts';
+// This file says which of a layer's entries are imported and exported, and what they are called.
+import { labelOf as agentLabelOf, isUuid } from '../../shared/agent-names.ts';
+import type { WritableLayer } from '../../shared/editing.ts';
+import { KINDS } from '../../shared/kinds.ts';
 import { quote } from '../base/diagnostics.ts';
 import { isOnlyListed } from '../protocol/dotagents/server-switches.ts';
 import type { ParsedEntry, ResolvedEntry } from '../protocol/entry.ts';
+import { rank } from '../protocol/precedence.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+
+export const SYNCED_KINDS = ['instructions', 'skill', 'mcp-server', 'agent'] as const;
+export type SyncedKind = (typeof SYNCED_KINDS)[number];
+export type SyncedEntry<K extends SyncedKind = SyncedKind> = Extract<ResolvedEntry, { kind: K }>;
+
+/** A reference names one entry, whether Dotdeck has it, another tool has it, or both do. */
+export interface EntryRef {
+  kind: SyncedKind;
+  id: string;
+}
+
+export interface NamedEntry extends EntryRef {
+  spelling: string;
+}
+
+export const keyOf = ({ kind, id }: EntryRef) => `${kind}:${id}`;
+
+export const labelOf = ({ kind, spelling }: SyncedEntry) => (kind === 'instructions' ? 'agents.md' : spelling);
+
+export const nameOf = ({ kind, spelling }: NamedEntry) => `${KINDS[kind].noun} ${quote(spelling)}`;
 
 const slugOf = (name: string) =>
   name
@@ -14,7 +37,7 @@ const slugOf = (name: string) =>
 /** Other tools show an agent by its ID. One that has a UUID gets its name for an ID, where no other has that. */
 function withAgentNames(entries: ParsedEntry[]): ParsedEntry[] {
   const idOf = (entry: ParsedEntry) =>
-    (entry.kind === 'agent' && isUuid(entry.id) && slugOf(labelOf(entry))) || entry.id;
+    (entry.kind === 'agent' && isUuid(entry.id) && slugOf(agentLabelOf(entry))) || entry.id;
   const agents = Map.groupBy(
     entries.filter(({ kind }) => kind === 'agent'),
     idOf,
@@ -28,21 +51,26 @@ function withAgentNames(entries: ParsedEntry[]): ParsedEntry[] {
 const serversByKey = <E extends ParsedEntry>(entries: readonly E[]) =>
   new Map(entries.flatMap((entry) => (entry.kind === 'mcp-server' ? [[entry.key, entry] as const] : [])));
 
+const isSynced = (entry: ResolvedEntry): entry is SyncedEntry => SYNCED_KINDS.some((kind) => kind === entry.kind);
+
 /**
- * A layer's entries, to be exported. A workspace's server that the global list switches off is never put up for
- * approval, and so must count as disabled here too.
+ * The result is what one layer would put in effect by itself, and what it has disabled or broken. A workspace's server
+ * that DotAgents' global list switches off is never put up for approval, and so must count as disabled here too.
  */
-export function entriesToExport({ scan, entries }: Resolution, layer: ResolvedEntry['source']['layer']): ParsedEntry[] {
+export function syncedEntriesOf({ scan, entries }: Resolution, layer: WritableLayer): SyncedEntry[] {
   const merged = serversByKey(entries);
   const own = scan.entries.filter(
     (entry) => entry.source.layer === layer && (!isOnlyListed(entry) || merged.has(entry.key)),
   );
-  return withAgentNames(
+  const named = withAgentNames(
     own.map((entry) => (merged.get(entry.key)?.state === 'disabled' ? { ...entry, state: 'disabled' } : entry)),
   );
+  return rank(named)
+    .entries.filter(isSynced)
+    .filter(({ status }) => status !== 'shadowed');
 }
 
-/** A sentence for each server that has tools switched off by another layer's list, which no export carries. */
+/** No export carries another layer's list, so each server that has tools switched off by one gets a sentence. */
 export function describeOtherLayersLimits({ scan, entries }: Resolution): string[] {
   const toolsOf = (entry: ParsedEntry | undefined) =>
     (entry?.kind === 'mcp-server' && entry.fields.disabledTools) || [];

@@ -1,15 +1,18 @@
-// The servers of a `.agents` folder, as their file has them.
+// These functions read and write the servers of a `.agents` folder as its `mcp.json` has them.
 import path from 'node:path';
-import { fold } from '../formats/names.ts';
-import { isMap } from '../formats/values.ts';
-import { expandHome, expandPath } from '../fs/paths.ts';
+import { readJson } from '../../formats/json.ts';
+import { fold } from '../../formats/names.ts';
+import { isMap } from '../../formats/values.ts';
+import { expandHome, expandPath } from '../../fs/paths.ts';
+import { UntranslatableError } from '../../tools/formats/errors.ts';
+import { valueAt } from '../../tools/formats/keys.ts';
+import { mapTexts, type Server } from '../../tools/formats/servers.ts';
+import { plainReferences } from '../../tools/formats/variable-styles.ts';
+import { inFile } from '../../tools/read/files.ts';
+import type { SyncContext } from '../context.ts';
+import { editsFor, inAgentsFolder } from '../edits.ts';
+import type { SyncedEntry } from '../entries.ts';
 import { readMcpFile, SERVER_KEYS } from '../protocol/kinds/mcp-server.ts';
-import { type Server, Untranslatable } from './adapter.ts';
-import type { SyncContext, SyncedEntry } from './context.ts';
-import { inFile } from './kinds/kind-syncer.ts';
-import { editsFor, json, valueAt } from './syntax.ts';
-import { mapTexts } from './translate-server.ts';
-import { plainReferences } from './variable-styles.ts';
 
 const CONNECTION_KEYS = ['transport', 'type', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'enabled', 'disabled'];
 /** An OAuth client is registered for one program's redirect address, so no export takes it along. */
@@ -17,38 +20,38 @@ const EXPORTED_KEYS = new Set(SERVER_KEYS.filter((key) => key !== 'oauth').map(f
 
 const keysOf = (value: unknown) => (isMap(value) ? Object.keys(value) : []);
 
-interface OwnServers {
+interface McpJson {
   file: string;
   data: unknown;
-  /** Where each server stands, by its name. */
-  places: Map<string, string[]>;
-  /** Where a new one goes. */
+  /** Each server stands at these keys, by its name. */
+  keyPaths: Map<string, string[]>;
+  /** A new server goes under these keys. */
   root: string[];
 }
 
-const ownServers = new WeakMap<SyncContext, OwnServers>();
+const readFiles = new WeakMap<SyncContext, McpJson>();
 
-/** The file as it was before the plan, read once. */
-function ownServersOf(site: SyncContext): OwnServers {
-  const known = ownServers.get(site);
+/** The file is read once, as it was before the plan. */
+function mcpJsonOf(context: SyncContext): McpJson {
+  const known = readFiles.get(context);
   if (known) return known;
-  const file = ownFile(site, 'mcp.json');
-  const data = inFile(file, () => json.parse(site.draft.readText(file) ?? ''));
+  const file = inAgentsFolder(context, 'mcp.json');
+  const data = inFile(file, () => readJson(context.builder.readText(file) ?? ''));
   const below = (at: string[], ...names: string[]) =>
     keysOf(valueAt(data, at)).flatMap((key) => (names.includes(fold(key)) ? [[...at, key]] : []));
   const maps = [
     ...below([], 'mcpservers', 'servers'),
     ...below([], 'mcpconfig').flatMap((at) => below(at, 'mcpservers')),
   ];
-  const places = maps
+  const keyPaths = maps
     .toReversed()
     .flatMap((at) => keysOf(valueAt(data, at)).map((key) => [key.trim(), [...at, key]] as [string, string[]]));
-  const read = { file, data, places: new Map(places), root: maps[0] ?? ['mcpServers'] };
-  ownServers.set(site, read);
+  const read = { file, data, keyPaths: new Map(keyPaths), root: maps[0] ?? ['mcpServers'] };
+  readFiles.set(context, read);
   return read;
 }
 
-/** Only the keys of its transport, since other tools refuse a mixture. */
+/** The result has only the keys of the server's transport, since other tools refuse a mixture. */
 export function serverOf({ fields, source }: SyncedEntry<'mcp-server'>, { scope, resolution }: SyncContext): Server {
   const { transport, command, args, env, cwd, url, headers, timeout, description } = fields;
   const { startupTimeout, enabledTools, disabledTools } = fields;
@@ -73,14 +76,14 @@ export function serverOf({ fields, source }: SyncedEntry<'mcp-server'>, { scope,
   );
 }
 
-/** Its `oauth`, and the keys that Dotdeck itself ignores. */
-export function unknownKeysOf(entry: SyncedEntry<'mcp-server'>, site: SyncContext): string[] {
-  const { data, places } = ownServersOf(site);
-  const at = places.get(entry.spelling);
+/** No export takes a server's `oauth`, or the keys that Dotdeck itself ignores. */
+export function unexportedKeysOf(entry: SyncedEntry<'mcp-server'>, context: SyncContext): string[] {
+  const { data, keyPaths } = mcpJsonOf(context);
+  const at = keyPaths.get(entry.spelling);
   return keysOf(at && valueAt(data, at)).filter((key) => !EXPORTED_KEYS.has(fold(key)));
 }
 
-/** Throws what Dotdeck's own reader would say against it. */
+/** The error is what Dotdeck's own reader would say against it. */
 export function assertLoads(spelling: string, server: Server): void {
   const file = { layer: 'global', path: '', realPath: '', revision: '', strength: 0, fallbackId: '' } as const;
   const { diagnostics } = readMcpFile(
@@ -88,23 +91,18 @@ export function assertLoads(spelling: string, server: Server): void {
     JSON.stringify({ mcpServers: { [spelling]: { ...server, enabled: true } } }),
   );
   const error = diagnostics.find(({ severity }) => severity === 'error');
-  if (error) throw new Untranslatable(error.message);
+  if (error) throw new UntranslatableError(error.message);
 }
 
-/** The name in the `.agents` folder that stands for this one, in whatever letter case it was saved. */
-export function ownFile({ draft, folder }: SyncContext, name: string): string {
-  return path.join(folder, draft.list(folder).find((each) => each.toLowerCase() === name) ?? name);
-}
-
-/** In a server that is there already, the keys that do not make its connection stay, its limits among them. */
-export function writeOwnServer(site: SyncContext, spelling: string, server: Server): string {
-  const { file, data, places, root } = ownServersOf(site);
-  const at = places.get(spelling) ?? [...root, spelling];
+/** In a server that is there already, the keys that do not make its connection stay, its limits among them. The result is the file's path. */
+export function writeToMcpJson(context: SyncContext, spelling: string, server: Server): string {
+  const { file, data, keyPaths, root } = mcpJsonOf(context);
+  const at = keyPaths.get(spelling) ?? [...root, spelling];
   const wanted = { transport: server.url ? 'streamable-http' : 'stdio', ...server };
   const hasMoved = valueAt(data, [...at, 'url']) !== server.url;
   // A client's secret must not follow the server's name to another address.
   const written = [...Object.keys(wanted).map(fold), ...(hasMoved ? ['oauth'] : [])];
   const replaced = keysOf(valueAt(data, at)).filter((key) => [...CONNECTION_KEYS, ...written].includes(fold(key)));
-  site.draft.editJson(file, editsFor(valueAt(data, at), at, wanted, replaced));
+  context.builder.editJson(file, editsFor(valueAt(data, at), at, wanted, replaced));
   return file;
 }

@@ -1,15 +1,15 @@
 // An entry can vanish because a key, a file or a folder is misnamed. That must not pass for its deletion.
 import path from 'node:path';
+import { readJson } from '../formats/json.ts';
 import { normalizeId } from '../formats/names.ts';
 import { suggestKey } from '../formats/typos.ts';
 import { isMap } from '../formats/values.ts';
 import { isInside } from '../fs/confinement.ts';
-import type { SharedKind, SyncContext } from './context.ts';
-import type { Item } from './item.ts';
-import { readEach } from './kinds/kind-syncer.ts';
-import { json } from './syntax.ts';
+import { readEach } from '../tools/read/files.ts';
+import type { SyncContext } from './context.ts';
+import type { EntryRef, SyncedKind } from './entries.ts';
 
-const NAMES: Record<SharedKind, string> = {
+const NAMES: Record<SyncedKind, string> = {
   instructions: 'agents.md',
   skill: 'skills',
   'mcp-server': 'mcp.json',
@@ -17,10 +17,10 @@ const NAMES: Record<SharedKind, string> = {
 };
 
 const stemOf = (name: string) => normalizeId(name).replace(/^\./, '').replace(/\..*/, '');
-/** A name, and what is left of it without each of its extensions. */
+/** The stems are the name itself, and what is left of it without each of its extensions. */
 const stemsOf = (name: string) => [...`${name}.`.matchAll(/\./g)].map(({ index }) => normalizeId(name.slice(0, index)));
 
-/** The keys, at any depth, whose values look like a server. */
+/** A key counts at any depth, if its value looks like a server. */
 function serverNamesIn(data: unknown): string[] {
   if (Array.isArray(data)) return data.flatMap(serverNamesIn);
   return Object.entries(isMap(data) ? data : {}).flatMap(([key, value]) =>
@@ -28,11 +28,15 @@ function serverNamesIn(data: unknown): string[] {
   );
 }
 
-/** Gives a function that says, in a sentence, what may be hiding an entry that is not there. */
-export function slipFinder({ draft, folder, resolution }: SyncContext): (item: Item) => string | undefined {
-  const list = (at: string) => readEach([at], (each) => draft.list(each)).found;
+/** The returned function says, in a sentence, what may be hiding an entry that is not there. */
+export function misnamedEntryFinder({
+  builder,
+  folder,
+  resolution,
+}: SyncContext): (ref: EntryRef) => string | undefined {
+  const list = (at: string) => readEach([at], (each) => builder.list(each)).found;
 
-  function examine(kind: SharedKind): (id: string) => string | undefined {
+  function examine(kind: SyncedKind): (id: string) => string | undefined {
     const [proper, names] = [NAMES[kind], list(folder)];
     const own = names.find((name) => name.toLowerCase() === proper);
     if (!own) {
@@ -51,7 +55,7 @@ export function slipFinder({ draft, folder, resolution }: SyncContext): (item: I
     if (warning) return () => `${warning.source.path}: ${warning.message}`;
     if (kind === 'instructions') return () => undefined;
     if (kind === 'mcp-server') {
-      const [data] = readEach([at], () => [json.parse(draft.readText(at) ?? '')]).found;
+      const [data] = readEach([at], () => [readJson(builder.readText(at) ?? '')]).found;
       if (data === undefined) return () => `${at} is empty. To have no servers, write { "mcpServers": {} }.`;
       const misplaced = new Set(serverNamesIn(data));
       return (id) => (misplaced.has(id) ? `${at} has it, but not right under "mcpServers".` : undefined);
@@ -63,11 +67,11 @@ export function slipFinder({ draft, folder, resolution }: SyncContext): (item: I
       const place = byStem.get(id);
       // A folder that holds nothing was emptied on purpose.
       const isLeft = place && (/\.\w+$/.test(place) || list(place).some((name) => !name.startsWith('.')));
-      return isLeft ? `${place} is there, but gives no ${kind}. Mend it, or remove it.` : undefined;
+      return isLeft ? `${place} is there, but gives no ${kind}. Fix it, or remove it.` : undefined;
     };
   }
 
-  const finders = new Map<SharedKind, ReturnType<typeof examine>>();
+  const finders = new Map<SyncedKind, ReturnType<typeof examine>>();
   return ({ kind, id }) => {
     const find = finders.get(kind) ?? examine(kind);
     finders.set(kind, find);

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { platformConfigFolder, userHomeOf, type Variables } from '../../fs/paths.ts';
-import type { Adapter } from '../adapter.ts';
-import { json } from '../syntax.ts';
-import { readCommonKeys, writeCommonKeys } from '../translate-server.ts';
-import { literal } from '../variable-styles.ts';
+import { platformConfigFolder, userHomeOf, type Variables } from '../fs/paths.ts';
+import { readCommonKeys, writeCommonKeys } from './formats/servers.ts';
+import { literal } from './formats/variable-styles.ts';
+import type { ToolDefinition } from './tool.ts';
 
-const FILE = 'Claude/claude_desktop_config.json';
+const FILE_NAME = 'claude_desktop_config.json';
+const FILE = `Claude/${FILE_NAME}`;
 
 function packagedFiles(env: Variables): string[] {
   const packages = path.join(env.LOCALAPPDATA || path.join(userHomeOf(env), 'AppData', 'Local'), 'Packages');
@@ -24,10 +24,10 @@ export function claudeDesktopFile(env: Variables, platform = process.platform): 
   return packaged ?? path.join(platformConfigFolder(env, platform), FILE);
 }
 
-export const claudeDesktop: Adapter = {
-  id: 'claude-desktop',
+export const claudeDesktop: ToolDefinition = {
   importOnly: 'Claude Desktop expands no variables, so an export would put secrets on disk.',
-  workspace: () => ({}),
-  global: (_at, env) => ({ servers: [claudeDesktopFile(env)] }),
-  servers: { syntax: json, root: 'mcpServers', variables: literal, read: readCommonKeys, write: writeCommonKeys },
+  workspacePaths: () => ({}),
+  globalPaths: (_at, env) => ({ servers: [claudeDesktopFile(env)] }),
+  guarded: { configuration: [FILE_NAME], serverSettings: [FILE_NAME] },
+  servers: { syntax: 'json', root: 'mcpServers', variables: literal, read: readCommonKeys, write: writeCommonKeys },
 };

@@ -1,13 +1,14 @@
-import { FILE_START, quote, type Report } from '../base/diagnostics.ts';
-import { Fields } from '../formats/fields.ts';
-import { isMap, type Value } from '../formats/values.ts';
-import { Untranslatable } from './adapter.ts';
+// These helpers take values out of another tool's parsed JSON, TOML or front matter, whose shape is not known.
+import { FILE_START, quote, type Report } from '../../base/diagnostics.ts';
+import { Fields } from '../../formats/fields.ts';
+import { isMap, type Value } from '../../formats/values.ts';
+import { UntranslatableError } from './errors.ts';
 
 const isScalar = (value: unknown) => ['string', 'number', 'boolean'].includes(typeof value);
 const isEmpty = (value: unknown) =>
   value === undefined || value === null || /^(""|\[\]|\{\})$/.test(JSON.stringify(value));
 
-/** Without what is absent or empty, so that two spellings of one thing compare equal. */
+/** The result lacks what is absent or empty, so that two spellings of one thing compare equal. */
 export function compact<T extends object>(map: T): T {
   // An empty allow list allows nothing, where an absent one allows everything.
   const isKept = ([key, value]: [string, unknown]) =>
@@ -23,13 +24,14 @@ export function omit(map: object, keys: readonly string[]): Record<string, unkno
   return Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
 }
 
-/**
- * Which of these few keys an export wrote, where the user may have added the others. The record is only a fingerprint,
- * so each choice is tried. Undefined when none fits.
- */
-export function recordedKeys(keys: readonly string[], fits: (keys: string[]) => boolean): string[] | undefined {
-  const choices = keys.reduce<string[][]>((all, key) => all.flatMap((rest) => [[...rest, key], rest]), [[]]);
-  return choices.find(fits);
+export function valueAt(data: unknown, at: readonly string[]): unknown {
+  return at.reduce((value, key) => (isMap(value) && Object.hasOwn(value, key) ? value[key] : undefined), data);
+}
+
+/** The result holds the texts in the list at a path, and is undefined where there is no list. */
+export function listAt(data: unknown, at: readonly string[]): string[] | undefined {
+  const list = valueAt(data, at);
+  return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : undefined;
 }
 
 function asValue(value: unknown): Value {
@@ -40,24 +42,24 @@ function asValue(value: unknown): Value {
     : `${value}`;
 }
 
-/** Another tool's keys, for the readers of Dotdeck's own files. */
+/** The result lets the readers of Dotdeck's own files take another tool's keys. */
 export function fieldsOf(values: object, report: Report): Fields {
   const fields = Object.entries(values).map(([key, value]) => ({ key, value: asValue(value), ...FILE_START }));
   return new Fields(fields, report);
 }
 
-/** Typed access to another tool's entry, which remembers what was asked for, so that no key is lost in silence. */
-export class Keys {
+/** A key reader gives typed access to another tool's entry. It remembers what was asked for, so that no key is lost in silence. */
+export class KeyReader {
   readonly asked = new Set<string>();
   readonly #values: Map<string, unknown>;
 
   constructor(value: unknown) {
-    if (!isMap(value)) throw new Untranslatable('It is not a set of keys and values.');
+    if (!isMap(value)) throw new UntranslatableError('It is not a set of keys and values.');
     this.#values = new Map(Object.entries(compact(value)));
   }
 
-  /** The keys that are set, and that nobody asked for. */
-  get rest(): string[] {
+  /** These keys are set, and nobody has asked for them. */
+  get unread(): string[] {
     return [...this.#values.keys()].filter((key) => !this.asked.has(key));
   }
 
@@ -90,12 +92,12 @@ export class Keys {
     });
   }
 
-  /** Never quotes the value, which may be a secret. */
+  /** The error never quotes the value, which may be a secret. */
   #take<T>(key: string, expected: string, convert: (value: unknown) => T | undefined): T | undefined {
     this.asked.add(key);
     if (!this.#values.has(key)) return undefined;
     const value = convert(this.#values.get(key));
-    if (value === undefined) throw new Untranslatable(`Its ${quote(key)} must be ${expected}.`);
+    if (value === undefined) throw new UntranslatableError(`Its ${quote(key)} must be ${expected}.`);
     return value;
   }
 }

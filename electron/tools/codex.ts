@@ -1,29 +1,34 @@
 import path from 'node:path';
-import { quote } from '../../base/diagnostics.ts';
-import { variablesIn } from '../../formats/variables.ts';
-import { type Adapter, type Server, Untranslatable } from '../adapter.ts';
-import { codexLimits } from '../agent-limits.ts';
-import type { Keys } from '../keys.ts';
-import { toml, valueAt } from '../syntax.ts';
-import { mapTexts, mapValues } from '../translate-server.ts';
-import { escapeReferences, unchanged, unescapeReferences, withoutEscapes } from '../variable-styles.ts';
+import { quote } from '../base/diagnostics.ts';
+import { variablesIn } from '../formats/variables.ts';
+import { readOnlyFormat } from './formats/agent-limits.ts';
+import { UntranslatableError } from './formats/errors.ts';
+import { type KeyReader, valueAt } from './formats/keys.ts';
+import { mapTexts, mapValues, type Server } from './formats/servers.ts';
+import {
+  escapeReferences,
+  reference,
+  unchanged,
+  unescapeReferences,
+  withoutEscapes,
+} from './formats/variable-styles.ts';
+import type { ToolDefinition } from './tool.ts';
 
-const refer = (name: string) => `\${${name}}`;
 const hasVariable = (text = '') => variablesIn([withoutEscapes(text)]).length > 0;
 
-/** How long Dotdeck waits for a start that nothing limits, which is no less than Codex does. */
+/** Dotdeck waits this long for a start that nothing limits, which is no less than Codex does. */
 const START_MS = 30_000;
 
 /** An item of `env_vars` is a name, or a table with `name` and `source`. */
 function passedName(item: unknown): unknown {
   if (valueAt(item, ['source']) === 'remote')
-    throw new Untranslatable('It takes a variable from a remote machine, which Dotdeck cannot.');
+    throw new UntranslatableError('It takes a variable from a remote machine, which Dotdeck cannot.');
   return valueAt(item, ['name']) ?? item;
 }
 
-function read(keys: Keys): Server {
+function read(keys: KeyReader): Server {
   const token = keys.text('bearer_token_env_var');
-  const passed = (keys.list('env_vars', passedName) ?? []).map((name) => [name, refer(name)]);
+  const passed = (keys.list('env_vars', passedName) ?? []).map((name) => [name, reference(name)]);
   const { env, headers, ...texts } = mapTexts(
     {
       command: keys.text('command'),
@@ -43,8 +48,8 @@ function read(keys: Keys): Server {
     env: { ...Object.fromEntries(passed), ...env },
     headers: {
       ...headers,
-      ...mapValues(keys.map('env_http_headers'), refer),
-      ...(token && { Authorization: `Bearer ${refer(token)}` }),
+      ...mapValues(keys.map('env_http_headers'), reference),
+      ...(token && { Authorization: `Bearer ${reference(token)}` }),
     },
     timeout,
     startupTimeout: startupTimeout === timeout ? undefined : startupTimeout,
@@ -68,13 +73,14 @@ function withDefaults(server: Server, value: unknown): Server {
 function write(server: Server, name: string) {
   const { command, args = [], env = {}, cwd, url, headers = {}, timeout, startupTimeout = timeout } = server;
   for (const [key, text] of Object.entries({ command, args: args.join(' '), cwd, url }))
-    if (hasVariable(text)) throw new Untranslatable(`Codex cannot expand the variable in its "${key}".`);
-  if (!/^[\w:@/.-]+$/.test(name)) throw new Untranslatable(`Codex does not take ${quote(name)} as a server's name.`);
+    if (hasVariable(text)) throw new UntranslatableError(`Codex cannot expand the variable in its "${key}".`);
+  if (!/^[\w:@/.-]+$/.test(name))
+    throw new UntranslatableError(`Codex does not take ${quote(name)} as a server's name.`);
 
   const passed = Object.keys(env).filter((key) => hasVariable(env[key]));
-  const renamed = passed.find((key) => env[key] !== refer(key) && env[key] !== refer(`${key}:-`));
+  const renamed = passed.find((key) => env[key] !== reference(key) && env[key] !== reference(`${key}:-`));
   if (renamed)
-    throw new Untranslatable(
+    throw new UntranslatableError(
       `Codex can pass a variable on only whole and under its own name, unlike ${quote(renamed)}.`,
     );
 
@@ -83,7 +89,7 @@ function write(server: Server, name: string) {
     if (!hasVariable(text)) return [];
     const [, bearer, variable] = /^(Bearer )?\$\{(\w+)(?::-)?\}$/i.exec(text) ?? [];
     if (!variable || (bearer && !/^authorization$/i.test(header)))
-      throw new Untranslatable(`Codex can take the header ${quote(header)} only whole from one variable.`);
+      throw new UntranslatableError(`Codex can take the header ${quote(header)} only whole from one variable.`);
     if (bearer) token = variable;
     return bearer ? [] : [[header, variable]];
   });
@@ -108,7 +114,7 @@ function write(server: Server, name: string) {
   };
 }
 
-const placesIn = (home: string, instructions: string, sharedSkills: string) => ({
+const pathsIn = (home: string, instructions: string, sharedSkills: string) => ({
   home,
   instructions: [path.join(instructions, 'AGENTS.md')],
   overridingInstructions: path.join(instructions, 'AGENTS.override.md'),
@@ -117,15 +123,21 @@ const placesIn = (home: string, instructions: string, sharedSkills: string) => (
   agents: [path.join(home, 'agents')],
 });
 
-export const codex: Adapter = {
-  id: 'codex',
-  workspace: (at) => placesIn(at('.codex'), at(), at('.agents/skills')),
-  global(at, env) {
+export const codex: ToolDefinition = {
+  workspacePaths: (at) => pathsIn(at('.codex'), at(), at('.agents/skills')),
+  globalPaths(at, env) {
     const home = path.resolve(env.CODEX_HOME || at('.codex'));
-    return placesIn(home, home, at('.agents/skills'));
+    return pathsIn(home, home, at('.agents/skills'));
+  },
+  pathVariables: ['CODEX_HOME'],
+  guarded: {
+    configuration: ['.codex', 'AGENTS.override.md'],
+    serverSettings: ['.codex/config.toml'],
+    credentials: ['.codex/auth.json'],
+    userCredentials: ['.codex/auth.json'],
   },
   servers: {
-    syntax: toml,
+    syntax: 'toml',
     root: 'mcp_servers',
     variables: unchanged,
     read,
@@ -133,6 +145,6 @@ export const codex: Adapter = {
     withDefaults,
     toolKeys: { enabledTools: 'enabled_tools', disabledTools: 'disabled_tools' },
   },
-  agents: { suffix: '.toml', limits: codexLimits },
+  agents: { suffix: '.toml', limits: readOnlyFormat('Codex', 'sandbox_mode', 'read-only') },
   skillRules: ['yaml', 'described', 'shortName', 'shortDescription'],
 };

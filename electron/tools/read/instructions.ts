@@ -1,0 +1,65 @@
+import path from 'node:path';
+import { readJson } from '../../formats/json.ts';
+import { toPlainText } from '../../formats/line-endings.ts';
+import { expandPath } from '../../fs/paths.ts';
+import { valueAt } from '../formats/keys.ts';
+import type { CodingTool } from '../tool.ts';
+import { type FileReader, findFiles, inFile, type ReadResult, readEach } from './files.ts';
+
+/** What was found is every file that may hold instructions or a rule, whether or not it exists. */
+export interface InstructionFiles extends ReadResult<string> {
+  /** The tool reads the first of these files that exists. */
+  candidates: string[];
+  /** New instructions go into this file when none of the candidates exists. */
+  defaultFile: string | undefined;
+}
+
+/** This matches a line such as `@AGENTS.md`, and its group is the path. */
+export const IMPORT_LINE = /^@(\S+)[ \t]*$/gm;
+
+/** A settings file that does not parse is passed over here, since it is reported with the servers, which share it. */
+function configuredFiles({ paths }: CodingTool, files: FileReader): string[] {
+  const { instructions = [], instructionsSetting: setting } = paths;
+  const [usual] = instructions;
+  if (!setting || !usual) return instructions;
+  const { found } = readEach([setting.file], (file) =>
+    [valueAt(readJson(files.readText(file) ?? ''), setting.at)].flat(),
+  );
+  const names = found.filter((name): name is string => typeof name === 'string' && /^[^/\\]+\.md$/i.test(name));
+  return names.length > 0 ? names.map((name) => path.join(path.dirname(usual), name)) : instructions;
+}
+
+export function listInstructions(tool: CodingTool, files: FileReader): InstructionFiles {
+  const { overridingInstructions, rules = [] } = tool.paths;
+  const configured = configuredFiles(tool, files);
+  const candidates = overridingInstructions ? [overridingInstructions, ...configured] : configured;
+  const listing = readEach(rules, (at) => (files.isFile(at) ? [at] : findFiles(files, at, /\.mdc?$/)));
+  return { ...listing, found: [...new Set([...candidates, ...listing.found])], candidates, defaultFile: configured[0] };
+}
+
+/** The text has plain line endings and no byte order mark. The result is null when there is no file. */
+export function readInstructions(file: string, files: FileReader): string | null {
+  const text = inFile(file, () => files.readText(file));
+  return text === null ? null : toPlainText(text);
+}
+
+/** The result holds the absolute path of each file that the tool brings in through an `@` line of this text. */
+export function importedFiles(tool: CodingTool, file: string, text: string, userHome: string): string[] {
+  const lines = tool.followsImports ? [...text.matchAll(IMPORT_LINE)] : [];
+  return lines.map(([, name = '']) => expandPath(name, path.dirname(file), userHome));
+}
+
+/**
+ * A conditional rule applies only to some files, or on request. Cursor's globs are seldom valid YAML, so the front
+ * matter is searched as text.
+ */
+export function isConditionalRule(file: string, frontMatter: string): boolean {
+  if (file.endsWith('.mdc')) return !/^alwaysApply:\s*["']?true\b/im.test(frontMatter);
+  if (file.endsWith('.instructions.md')) return !/^applyTo:\s*["']?\*\*(?:\/\*)?["']?\s*$/m.test(frontMatter);
+  return /^paths:/m.test(frontMatter);
+}
+
+/** The result names the keys that a rule sets besides those that make it apply always. */
+export function otherRuleKeys(frontMatter: string): string[] {
+  return [...frontMatter.matchAll(/^(?!alwaysApply|applyTo)([\w-]+):[ \t]*\S/gm)].map(([, key = '']) => key);
+}

@@ -1,0 +1,52 @@
+import path from 'node:path';
+import { VSCODE_NAMES } from '../../shared/tool-names.ts';
+import { platformConfigFolder } from '../fs/paths.ts';
+import { CLAUDE_SKILLS } from './compatible-paths.ts';
+import { allowListWriter, type LimitFormat } from './formats/agent-limits.ts';
+import { readCommonKeys, writeCommonKeys } from './formats/servers.ts';
+import { editor } from './formats/variable-styles.ts';
+import type { ToolDefinition } from './tool.ts';
+
+const vscodeLimits: LimitFormat = {
+  keys: ['tools'],
+  meanings: { edit: ['write_file', 'edit_file'] },
+  // A server with the name of one of VS Code's own sets of tools would stand for that set.
+  write: allowListWriter(VSCODE_NAMES, (server, tool) =>
+    Object.hasOwn(VSCODE_NAMES, server.toLowerCase()) ? undefined : `${server}/${tool}`,
+  ),
+};
+
+export const vscode: ToolDefinition = {
+  workspacePaths: (at) => ({
+    instructions: [at('AGENTS.md')],
+    rules: [at('.github/copilot-instructions.md'), at('.github/instructions')],
+    servers: [at('.vscode/mcp.json')],
+    skills: [at('.github/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
+    agents: [at('.github/agents')],
+  }),
+  globalPaths: (at, env) => ({
+    home: path.join(platformConfigFolder(env), 'Code'),
+    instructions: [at('.copilot/instructions/agents.instructions.md')],
+    instructionsHeader: '---\napplyTo: "**"\n---\n',
+    rules: [at('.copilot/instructions')],
+    servers: [path.join(platformConfigFolder(env), 'Code/User/mcp.json')],
+    skills: [at('.copilot/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
+    agents: [at('.copilot/agents')],
+  }),
+  guarded: {
+    configuration: [
+      ...['.vscode', 'Code/User/mcp.json', 'Code/User/settings.json', 'Code/User/profiles', '.copilot'],
+      ...['.github/copilot-instructions.md', '.github/instructions', '.github/skills', '.github/agents'],
+    ],
+    serverSettings: ['.vscode/mcp.json'],
+  },
+  servers: {
+    syntax: 'json',
+    root: 'servers',
+    variables: editor,
+    read: (keys) => ({ ...readCommonKeys(keys), cwd: keys.text('cwd') }),
+    write: (server) => ({ type: server.url ? 'http' : 'stdio', ...writeCommonKeys(server), cwd: server.cwd }),
+  },
+  agents: { suffix: '.agent.md', limits: vscodeLimits },
+  skillRules: ['named', 'described', 'standardName'],
+};
