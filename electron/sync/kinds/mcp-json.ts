@@ -4,6 +4,7 @@ import { readJson } from '../../formats/json.ts';
 import { fold } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
 import { expandHome, expandPath } from '../../fs/paths.ts';
+import { readMcpFile, SERVER_KEYS } from '../../protocol/kinds/mcp-server.ts';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
 import { valueAt } from '../../tools/formats/keys.ts';
 import { mapTexts, type Server } from '../../tools/formats/servers.ts';
@@ -12,7 +13,6 @@ import { inFile } from '../../tools/read/files.ts';
 import type { SyncContext } from '../context.ts';
 import { editsFor, inAgentsFolder } from '../edits.ts';
 import type { SyncedEntry } from '../entries.ts';
-import { readMcpFile, SERVER_KEYS } from '../protocol/kinds/mcp-server.ts';
 
 const CONNECTION_KEYS = ['transport', 'type', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'enabled', 'disabled'];
 /** An OAuth client is registered for one program's redirect address, so no export takes it along. */
