@@ -50,7 +50,7 @@ export const program = new Command('dotdeck')
     'the workspace (default: the configured one, else the nearest folder with .agents in this repository)',
   )
   .option('--config <file>', "the configuration file (default: config.toml in Dotdeck's home)")
-  .option('--profile <id>', 'lay a profile over the configuration')
+  .option('--profile <id>', 'apply a profile on top of the configuration')
   .option('--preset <id>', 'select a model preset')
   .option('--strict', 'run nothing while the files have an error')
   .option('--trusted-root <dir>', 'let links lead into this folder too; may be relative, and repeated', collect)
@@ -76,22 +76,22 @@ add(program, 'check', 'list the problems; exit 1 on any error', async () => chec
 add(
   program,
   'undo [id]',
-  'put back what the latest change, or that one, did',
+  'undo the latest change, or the one with this ID',
   async () => (await import('./undo.ts')).undo,
 )
   .option('--list', 'list the changes in the journal instead')
   .option('--dry-run', 'only show the diff')
-  .option('--overwrite <file>', 'also put back this file, and discard its later edits; may be repeated', collect)
+  .option('--overwrite <file>', 'also restore this file, and discard its later edits; may be repeated', collect)
   .option('--dismiss', 'leave a change that was cut short as it is, and stop pointing it out')
-  .option('--create', 'let it bring a .agents folder back');
+  .option('--create', 'allow it to recreate a .agents folder');
 add(
   program,
   'run [prompt...]',
   'run the agent; piped input is attached, and a last word "-" waits for it',
   async () => (await import('./run.ts')).run,
 )
-  .option('--session <id>', 'go on with a session; with no prompt, retry its last turn')
-  .option('--switch-model', 'with --session: go on with the model that is configured now')
+  .option('--session <id>', 'continue a session; with no prompt, retry its last turn')
+  .option('--switch-model', 'with --session: continue with the model that is configured now')
   .option('--agent <id>', 'talk directly to the agent with this ID or name')
   .option('--allow <tool>', 'allow a tool without asking, as in "shell(git diff *)"; may be repeated', collect);
 
@@ -99,13 +99,13 @@ const importing = "bring another tool's setup into .agents; with no tool, list w
 addSyncOptions(add(program, 'import', importing, async () => (await import('./import.ts')).importFrom))
   .addOption(new Option('--from <tool>', 'the tool to import from').choices(OTHER_TOOL_IDS))
   .addOption(
-    new Option('--on-conflict <choice>', 'what to do where .agents has another by that name')
+    new Option('--on-conflict <choice>', 'what to do when .agents already has an entry of that name')
       .choices(['keep', 'replace', 'rename'])
       .default('keep'),
   )
   .option('--create', 'create the .agents folder if there is none');
 
-const exporting = 'write .agents out for other tools; with none named, for those in use';
+const exporting = 'export .agents to other tools; by default, to those in use';
 addSyncOptions(add(program, 'export', exporting, async () => (await import('./export.ts')).exportTo))
   .addOption(
     new Option('--to <tool>', 'a tool to export to; may be repeated').choices(OTHER_TOOL_IDS).argParser(collectTool),
@@ -118,7 +118,7 @@ const loadSessions = () => import('./sessions.ts');
 add(
   sessions,
   'list [text]',
-  'list the sessions, or those that hold a text',
+  'list the sessions, or those that contain the text',
   async () => (await loadSessions()).list,
 ).option('--all', 'list more than the latest 500');
 add(sessions, 'show <id>', 'print a transcript', async () => (await loadSessions()).show).option(
@@ -129,7 +129,7 @@ add(sessions, 'rename <id> <title>', 'rename a session', async () => (await load
 add(
   sessions,
   'refresh <id>',
-  'give a session the prompt that the files compose now',
+  "update a session's prompt from the current files",
   async () => (await loadSessions()).refresh,
 );
 add(
@@ -141,7 +141,7 @@ add(
 add(
   sessions,
   'revoke <grant> [id]',
-  'take a grant back, everywhere here or in one session',
+  'revoke a grant in the whole workspace, or in one session',
   async () => (await loadSessions()).revoke,
 );
 add(sessions, 'delete <id>', 'delete a session', async () => (await loadSessions()).remove);
@@ -182,16 +182,16 @@ const tasks = program.command('tasks').description("use this workspace's schedul
 const loadTasks = () => import('./tasks.ts');
 add(tasks, 'list', 'list the tasks, with their states and next runs', async () => (await loadTasks()).list);
 const takesTask = (command: Command) =>
-  command.option('--global', 'mean the global task, where the workspace has one with the same ID');
+  command.option('--global', 'use the global task, when the workspace has one with the same ID');
 takesTask(add(tasks, 'run <id>', 'run a task now', async () => (await loadTasks()).run));
 takesTask(add(tasks, 'history [id]', 'list past runs', async () => (await loadTasks()).history));
-takesTask(add(tasks, 'pause [id]', 'hold a schedule', async () => (await loadTasks()).pause)).option(
+takesTask(add(tasks, 'pause [id]', 'pause a schedule', async () => (await loadTasks()).pause)).option(
   '--all',
-  "hold every task in every workspace, as the tray's Pause all does",
+  "pause every task in every workspace, as the tray's Pause all does",
 );
 takesTask(
-  add(tasks, 'resume [id]', 'let a schedule go on, also after failures', async () => (await loadTasks()).resume),
-).option('--all', 'undo Pause all; a task that was paused by itself stays so');
+  add(tasks, 'resume [id]', 'resume a schedule, also after failures', async () => (await loadTasks()).resume),
+).option('--all', 'undo Pause all; a task that was paused separately stays paused');
 takesTask(
   add(
     tasks,
@@ -207,19 +207,19 @@ const loadWorkspaces = () => import('./workspaces.ts');
 add(
   workspaces,
   'list',
-  'list the workspaces that Dotdeck holds something of',
+  'list the workspaces that Dotdeck has stored data for',
   async () => (await loadWorkspaces()).list,
 );
 add(
   workspaces,
   'relink <old> [new]',
-  "move an old path's chats, knowledge, schedules and history to this workspace, or to that one",
+  "move an old path's chats, knowledge, schedules and history to this workspace, or to the new path",
   async () => (await loadWorkspaces()).relink,
 );
 add(
   workspaces,
   'forget <old>',
-  'erase all that is stored of a missing folder',
+  'erase everything that is stored for a missing folder',
   async () => (await loadWorkspaces()).forget,
 );
 

@@ -70,7 +70,7 @@ async function launchApp(launch: LaunchArguments): Promise<void> {
     const lastLines = output.split('\n').filter(Boolean).slice(-SHOWN_LINES);
     throw cannotOpen(
       explainSandboxFailure(output, () => readSandboxFacts(program)) ??
-        [`The app ended at once (${signal ?? `exit code ${code}`}).`, ...lastLines].join('\n  '),
+        [`The app exited immediately (${signal ?? `exit code ${code}`}).`, ...lastLines].join('\n  '),
     );
   } finally {
     closeSync(descriptor);

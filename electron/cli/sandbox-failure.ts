@@ -80,7 +80,7 @@ export function explainSandboxFailure(output: string, readFacts: () => SandboxFa
     ].join('\n');
   const setUp = commands(`sudo chown root:root ${helper}`, `sudo chmod 4755 ${helper}`);
   return [
-    `${opening} the helper that does without one is not setuid root.`,
+    `${opening} the helper that Chromium falls back on is not setuid root.`,
     `Set the helper up, now and after each update of Electron:${setUp}`,
     `Or, ${remedy}`,
   ].join('\n');

@@ -7,7 +7,7 @@ async function wantsAnotherTry(window: BrowserWindow): Promise<boolean> {
   const { response } = await dialog.showMessageBox(window, {
     type: 'error',
     title: 'Dotdeck',
-    message: "Dotdeck's window keeps stopping.",
+    message: "Dotdeck's window keeps crashing.",
     detail: 'Your tasks and servers are still running. The cause is in dotdeck.log.',
     buttons: ['Try Again', 'Close Window'],
     cancelId: 1,

@@ -13,6 +13,6 @@ export const awaitAnswer: Elicit = ({ id }, signal) =>
 
 export function giveAnswer(id: string, answer: ElicitationAnswer): void {
   const resolve = waiting.get(id);
-  if (!resolve) throw new DotdeckError('stale', 'The server no longer waits for that answer.');
+  if (!resolve) throw new DotdeckError('stale', 'The server is no longer waiting for that answer.');
   resolve(answer);
 }

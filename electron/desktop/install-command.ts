@@ -21,5 +21,5 @@ export function installCommand(userHome: string, searchPath: string): string {
   rmSync(link, { force: true });
   symlinkSync(COMMAND, link);
   const isOnPath = searchPath.split(path.delimiter).some((each) => path.resolve(each) === folder);
-  return `The command is now ${link}.${isOnPath ? '' : ' Add that folder to your PATH.'}`;
+  return `The command is installed at ${link}.${isOnPath ? '' : ' Add that folder to your PATH.'}`;
 }

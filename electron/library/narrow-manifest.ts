@@ -103,5 +103,5 @@ export function assertSameDiscovery(earlier: Config, config: Config): void {
       `"${switchedOff[0]}" cannot be switched off over a ready manifest. Set it before preview(), or remove the entries.`,
     );
   if (earlier.workspace !== config.workspace)
-    throw new ConfigError(`This manifest is of ${earlier.workspace}, so it cannot run in ${config.workspace}.`);
+    throw new ConfigError(`This manifest was made for ${earlier.workspace}, so it cannot run in ${config.workspace}.`);
 }

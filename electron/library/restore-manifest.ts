@@ -48,7 +48,8 @@ function checkSettings({ lead: { model, system } }: Config, { env }: Recipe, { e
     ...Object.fromEntries(Object.entries(model.parameters).map(([name, value]) => [`parameters.${name}`, value])),
   };
   for (const [key, value] of Object.entries(values))
-    if (model.origins[key]?.path === STORED && holdsMask(value)) throw needs(key, "has a secret of the model's masked");
+    if (model.origins[key]?.path === STORED && holdsMask(value))
+      throw needs(key, "has a masked secret in its model's settings");
 
   if (model.baseUrl && model.origins.baseUrl?.path === STORED) {
     const environment = new Environment(env);
@@ -84,7 +85,7 @@ export async function restore(copy: unknown, recipe: Recipe, own: Settings): Pro
     const stored = manifest.roots.find(({ layer }) => layer === root.layer);
     if (root.layer !== 'workspace' || stored?.state !== 'read') return root;
     if (stored.path !== root.path)
-      throw new ConfigError(`This manifest is of ${stored.path}. Set that as "workspaceRoot" on the builder.`);
+      throw new ConfigError(`This manifest was made for ${stored.path}. Set that as "workspaceRoot" on the builder.`);
     return root.state === 'missing' ? { ...root, state: stored.state, realPath: root.realPath ?? root.path } : root;
   });
   const diagnostics = [

@@ -35,7 +35,7 @@ export function readElicitation(params: unknown, server: string): Elicitation {
   if (!data || JSON.stringify(data).length > MAX_CHARACTERS)
     throw new McpError(
       ErrorCode.InvalidParams,
-      'Dotdeck takes a form, or an http:// or https:// address, of up to 100,000 characters.',
+      'Dotdeck accepts a form, or an http:// or https:// address, of up to 100,000 characters.',
     );
   return data.mode === 'url'
     ? toPage(data, server, false)

@@ -148,7 +148,7 @@ function clientTokens(launch: HttpLaunch, { environment }: TransportContext): To
       serverError(
         lacksScope
           ? `It needs a scope that its client's token lacks${scope ? `: ${scope}` : ''}.`
-          : 'It refused the token that its client credentials gave.',
+          : 'It refused the token that was issued for its client credentials.',
       ),
   };
 }

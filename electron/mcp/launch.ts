@@ -109,7 +109,7 @@ function workingFolder(definition: ServerDefinition, written: string, home: stri
   if (!real) throw serverError(`Its working folder ${folder} does not exist.`);
   const allowed = workspace && [workspace, ...config.protocol.trustedRoots.flatMap((root) => realFolder(root) ?? [])];
   if (allowed && !isInsideAny(real, allowed))
-    throw serverError(`Its working folder ${real} lies outside the workspace and the trusted roots.`);
+    throw serverError(`Its working folder ${real} is outside the workspace and the trusted roots.`);
   return real;
 }
 

@@ -102,7 +102,7 @@ export async function requestToken(
     });
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
-    throw serverError(`Its client credentials gave no token: ${describeOAuthError(error)}`);
+    throw serverError(`No token was issued for its client credentials: ${describeOAuthError(error)}`);
   }
   return token;
 }

@@ -85,7 +85,7 @@ export function describeOAuthError(error: unknown): string {
 function explainSignIn(error: unknown, isRegistering: boolean): DotdeckError {
   if (error instanceof DotdeckError) return error;
   const advice = isRegistering
-    ? '\nIf its maker has you register an app, give that app\'s "clientId", "clientSecret" and "callbackPort" under "oauth" in mcp.json.'
+    ? '\nIf its provider requires you to register an app, give that app\'s "clientId", "clientSecret" and "callbackPort" under "oauth" in mcp.json.'
     : '';
   return serverError(`Its sign-in failed: ${describeOAuthError(error)}${advice}`);
 }
@@ -179,7 +179,7 @@ async function listenForCallback(signal: AbortSignal, limitMs: number, address?:
   const port = fixed ? Number(fixed.port || 80) : 0;
   await once(server.listen(port, fixed?.hostname === '[::1]' ? '::1' : '127.0.0.1'), 'listening').catch((error) => {
     if (systemCode(error) !== 'EADDRINUSE') throw error;
-    throw serverError(`Its sign-in comes back to port ${port}, which another program or sign-in is using.`);
+    throw serverError(`Its sign-in needs port ${port}, which another program or sign-in is using.`);
   });
   // A sign-in that is begun again needs the same port at once.
   signal.addEventListener('abort', () => server.close());
@@ -206,7 +206,7 @@ export async function signIn(
   signal: AbortSignal,
 ): Promise<void> {
   const { openBrowser } = services;
-  if (!openBrowser) throw new DotdeckError('needs_sign_in', 'It needs a sign-in, which takes a terminal or the app.');
+  if (!openBrowser) throw new DotdeckError('needs_sign_in', 'It needs you to sign in, from a terminal or the app.');
   const [{ resourceMetadataUrl }, scope] = [challenge, scopeFor(launch, challenge, services)];
   const callback = await listenForCallback(signal, SIGN_IN_LIMIT_MS, launch.oauth.redirectUri);
   const account: Account = { redirectUrl: callback.url };

@@ -139,7 +139,7 @@ export class ServerPool {
     const { signIn } = await import('./oauth.ts');
     this.#find(id, server.definition.entry.key);
     const flow = new AbortController();
-    this.#signIns.get(server)?.abort(new DotdeckError('stopped', 'Its sign-in was begun again.'));
+    this.#signIns.get(server)?.abort(new DotdeckError('stopped', 'A new sign-in was started.'));
     this.#signIns.set(server, flow);
     try {
       const launch = prepareLaunch(server.definition, this.#services.environment, this.#services.home);

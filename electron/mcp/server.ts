@@ -194,7 +194,7 @@ export class ManagedServer {
     const pauseMs = run.runningSince !== undefined || this.#crashes > 0 ? BACK_OFF_MS[this.#crashes] : undefined;
     if (systemCode(error) === 'missing_environment') this.#set('stopped', null);
     else if (pauseMs === undefined)
-      this.#set('failed', this.#crashes > 0 ? `Given up after ${this.#crashes} restarts. ${message}` : message);
+      this.#set('failed', this.#crashes > 0 ? `Dotdeck gave up after ${this.#crashes} restarts. ${message}` : message);
     else {
       this.#crashes += 1;
       this.#set('restarting', message);

@@ -31,7 +31,7 @@ const textOf = (value: unknown) => (typeof value === 'string' ? value : '');
 function readTool({ name, description, inputSchema = {}, execution }: Record<string, unknown>): ParsedItem<'tools'> {
   if (!textOf(name)) return { problem: 'it has no name' };
   if (isMap(execution) && execution.taskSupport === 'required')
-    return { problem: 'it runs only as an MCP task, which Dotdeck lacks', isValid: true };
+    return { problem: 'it runs only as an MCP task, which Dotdeck does not support', isValid: true };
   if (!isMap(inputSchema) || ![inputSchema.type ?? 'object'].flat().includes('object'))
     return { problem: 'its "inputSchema" does not describe an object' };
   const { properties, required, ...rest } = inputSchema;
@@ -144,7 +144,7 @@ export class ServerLists {
     const warnings = all
       .slice(0, MAX_WARNINGS)
       .map((warning) => ({ ...warning, message: truncate(warning.message, MAX_WARNING_CHARACTERS) }));
-    if (all.length > MAX_WARNINGS) warnings.push({ message: `Its lists have ${all.length} such entries in all.` });
+    if (all.length > MAX_WARNINGS) warnings.push({ message: `There are ${all.length} warnings in all.` });
     return {
       instructions: truncate(redactor.text(this.#instructions), MAX_INSTRUCTION_CHARACTERS),
       tools: tools.items,

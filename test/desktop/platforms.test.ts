@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { dialogFolders } from '../../electron/desktop/dialog-folders.ts';
 import { systemLoginItem } from '../../electron/desktop/start-at-login.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
 /** Electron keeps one command line, in which it quotes each argument that holds a space, a backslash or a quote. */
@@ -30,7 +31,7 @@ test('macOS starts only the packaged app at login', () => {
   const [clone, packaged] = [false, true].map((isPackaged) =>
     systemLoginItem(loginSettings(), [], 'darwin', isPackaged),
   );
-  expect(() => clone.set(true)).toThrow('only the packaged app');
+  expect(() => clone.set(true)).toThrow(errorWithCode('refused'));
   packaged.set(true);
   expect(packaged.isOn()).toBe(true);
 });

@@ -55,7 +55,10 @@ test('only root goes without the sandbox', () => {
 
 test.runIf(process.platform === 'linux').each([
   [HELPER_WRONG, /sandbox cannot start.*\n.*\n {2}sudo chown root:root \S+\/electron\/chrome-sandbox\n/],
-  ['error while loading shared libraries: libnss3.so', /ended at once \(exit code 127\)\.\n {2}error while loading/],
+  [
+    'error while loading shared libraries: libnss3.so',
+    /exited immediately \(exit code 127\)\.\n {2}error while loading/,
+  ],
 ])('open explains an Electron that ends with "%s"', async (output, message) => {
   const world = scratchWorld({ 'electron/electron': `#!/bin/sh\necho '${output}' >&2\nexit 127\n` });
   fs.chmodSync(world.path('electron/electron'), 0o755);

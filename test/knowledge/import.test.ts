@@ -1,6 +1,7 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { savedNote } from '../support/dotagents.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config, inspect, listEntries, listProblems } from '../support/resolution.ts';
 import { markdown } from '../support/world.ts';
 import { memories, scratchKnowledge } from './support.ts';
@@ -25,7 +26,7 @@ test('with nothing to store, no database is made', async () => {
   const resolution = await read();
   expect(await ids('off')).toEqual([]);
   expect(await knowledge.topics(resolution)).toEqual([]);
-  expect(() => knowledge.remove(resolution, 'x')).toThrow('no entry "x"');
+  expect(() => knowledge.remove(resolution, 'x')).toThrow(errorWithCode('not_found', '"x"'));
   expect(world.exists('app/dotdeck.db')).toBe(false);
 });
 
@@ -70,8 +71,8 @@ test('a workspace sees its own and the global entries, and hides a global memory
   }
   expect(await knowledge.topics(await read())).toEqual([]);
   const other = await read('other');
-  expect(() => knowledge.remove(other, id)).toThrow('no entry');
-  expect(() => knowledge.remove(other, 'd')).toThrow(/is a memory from .*d\.md/);
+  expect(() => knowledge.remove(other, id)).toThrow(errorWithCode('not_found'));
+  expect(() => knowledge.remove(other, 'd')).toThrow(errorWithCode('is_memory', 'd.md'));
 });
 
 test('a workspace reached through a link has the same rows', async () => {

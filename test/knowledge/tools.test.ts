@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { knowledgeTools } from '../../electron/agent/built-in/tools/knowledge.ts';
 import { MAX_OUTPUT_CHARACTERS } from '../../electron/agent/built-in/tools/tool.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config } from '../support/resolution.ts';
 import { memories, scratchKnowledge } from './support.ts';
 
@@ -18,7 +19,7 @@ test('the agent finds a memory, and saves an entry only once its call runs', asy
   expect(await call(query, { query: 'friday' })).toContain('No entry matches');
   await call(ingest, entry);
   expect(await find('friday')).toMatchObject([{ ...entry, origin: 'agent' }]);
-  expect(() => ingest.prepare({ text: ' ' })).toThrow('arguments are wrong');
+  expect(() => ingest.prepare({ text: ' ' })).toThrow(errorWithCode('bad_arguments'));
 });
 
 test('a long memory is cut around its match', async () => {

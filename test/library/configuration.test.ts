@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { agent } from '../../electron/library/index.ts';
 import { systemOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config, manifestOf } from '../support/resolution.ts';
 import { agent as agentFile, everyKind, LOCAL, task } from '../support/samples.ts';
 import { setUp } from './support.ts';
@@ -45,9 +46,15 @@ test("the builder's settings go over a named file's, and its servers add to them
 
 test('a file or a profile that is missing or broken is named', async () => {
   const { world, start, build } = await configured({ 'bad.toml': '[agent]\nmodel = 1' });
-  await expect(build(start().profile('play'))).rejects.toThrow(/"play" does not exist.*The profiles are: work/);
-  await expect(build(start().config(world.path('none.toml')))).rejects.toThrow(/none.toml does not exist/);
-  await expect(start().config(world.path('bad.toml')).preview()).rejects.toThrow(/bad.toml:2:1: agent.model/);
+  await expect(build(start().profile('play'))).rejects.toThrow(
+    errorWithCode('config', /"play" does not exist.*The profiles are: work/),
+  );
+  await expect(build(start().config(world.path('none.toml')))).rejects.toThrow(
+    errorWithCode('config', /none.toml does not exist/),
+  );
+  await expect(start().config(world.path('bad.toml')).preview()).rejects.toThrow(
+    errorWithCode('config', /bad.toml:2:1: agent.model/),
+  );
 });
 
 test.each([false, true])('a session and a task keep their own profile; from a ready manifest: %s', async (isReady) => {

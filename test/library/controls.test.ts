@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { agent } from '../../electron/library/index.ts';
 import { stall } from '../scheduler/support.ts';
 import { calls, says, script, systemOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { eventually } from '../support/eventually.ts';
 import { agent as agentFile, GLOBAL, LOCAL, preset, server, skillFile, task } from '../support/samples.ts';
 import { skill } from '../support/world.ts';
@@ -32,7 +33,7 @@ test('items are shown, approved, denied and revoked, and each decision is logged
   const state = async () => (await dotdeck.approvals())[0].state;
   const shown = await dotdeck.showApproval(name);
   expect(shown.summary).toBe('Transport: stdio; Command: docs; Environment KEY: ***');
-  await expect(dotdeck.approve(name)).rejects.toThrow(/needs the fingerprint/);
+  await expect(dotdeck.approve(name)).rejects.toThrow(errorWithCode('config', 'fingerprint'));
   await dotdeck.approve(shown);
   expect([await state(), await dotdeck.revoke(name), await state()]).toEqual(['approved', 1, 'pending']);
   await dotdeck.deny(name);
@@ -53,15 +54,19 @@ test('revoking ends a run, and onApproval does not undo it', async () => {
   await eventually(() => expect(model.requests()).toHaveLength(1));
   await dotdeck.revoke({ kind: 'task', id: 'tidy' });
   expect((await running).status).toBe('stopped');
-  await expect(dotdeck.task('tidy').run()).rejects.toThrow(/approval/);
+  await expect(dotdeck.task('tidy').run()).rejects.toThrow(errorWithCode('refused', 'approval'));
 });
 
 test('a session goes on with another preset, and keeps it', async () => {
   const { model, dotdeck } = await start(preset({ provider: 'ollama', model: 'small' }, GLOBAL));
   model.answer('Done.');
   const { sessionId } = await dotdeck.run('One.');
-  await expect(dotdeck.run('Two.', { sessionId, preset: 'slow' })).rejects.toThrow(/"slow" cannot be used/);
-  await expect(dotdeck.run('Two.', { sessionId, agent: 'scout' })).rejects.toThrow(/keeps its agent/);
+  await expect(dotdeck.run('Two.', { sessionId, preset: 'slow' })).rejects.toThrow(
+    errorWithCode('model_unusable', '"slow"'),
+  );
+  await expect(dotdeck.run('Two.', { sessionId, agent: 'scout' })).rejects.toThrow(
+    errorWithCode('config', 'keeps its agent'),
+  );
   await dotdeck.run('Two.', { sessionId, preset: 'Quick' });
   await dotdeck.run('Three.', { sessionId });
   await dotdeck.run('Four.', { sessionId, switchModel: true });
@@ -80,7 +85,7 @@ test("each turn may name the session's own agent", async () => {
 test('a run that cannot start leaves no session', async () => {
   const { world, build } = await setUp();
   const dotdeck = await build(agent({ provider: 'openai', model: 'm' }).workspace(world.ws).environment(world.env));
-  await expect(dotdeck.run('Go.')).rejects.toThrow(/OPENAI_API_KEY/);
+  await expect(dotdeck.run('Go.')).rejects.toThrow(errorWithCode('missing_environment', 'OPENAI_API_KEY'));
   expect(await dotdeck.sessions()).toEqual([]);
 });
 

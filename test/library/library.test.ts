@@ -6,6 +6,7 @@ import { expect, test, vi } from 'vitest';
 import { agent, quorum } from '../../electron/library/index.ts';
 import { quirky } from '../mcp/support.ts';
 import { calls, EVERYTHING_SERVER, says, script, systemOf, toolsOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { everyKind, LOCAL, server } from '../support/samples.ts';
 import { scratchModel, scratchWorld } from '../support/scratch.ts';
 import { PROJECT_ROOT } from '../support/world.ts';
@@ -102,7 +103,9 @@ test('a session goes on at another address only with switchModel', async () => {
 });
 
 test('a wrong option is named', async () => {
-  await expect(agent().protocol({ strictness: 'sometimes' }).preview()).rejects.toThrow(/strictness/);
+  await expect(agent().protocol({ strictness: 'sometimes' }).preview()).rejects.toThrow(
+    errorWithCode('config', /strictness/),
+  );
 });
 
 function installedIn(files) {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { toolsOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { everyKind, GLOBAL, LOCAL, server } from '../support/samples.ts';
 import { setUp } from './support.ts';
 
@@ -77,15 +78,15 @@ test.each([
   const { builder, build } = await setUp(everyKind(LOCAL));
   const manifest = await builder.protocol({ enabled: true }).preview();
   change(manifest);
-  await expect(build(builder.manifest(manifest))).rejects.toThrow(message);
-  await expect(builder.manifest(manifest).preview()).rejects.toThrow(message);
+  await expect(build(builder.manifest(manifest))).rejects.toThrow(errorWithCode('config', message));
+  await expect(builder.manifest(manifest).preview()).rejects.toThrow(errorWithCode('config', message));
 });
 
 test('a setting that only discovery could honour is refused', async () => {
   const { world, builder, build } = await setUp(everyKind(GLOBAL));
   const ready = builder.manifest(await builder.protocol({ enabled: true }).preview());
   await expect(build(ready.protocol({ globalEnabled: false }))).rejects.toThrow(
-    /"globalEnabled" cannot be switched off/,
+    errorWithCode('config', /"globalEnabled" cannot be switched off/),
   );
-  await expect(build(ready.workspace(world.home))).rejects.toThrow(/cannot run in/);
+  await expect(build(ready.workspace(world.home))).rejects.toThrow(errorWithCode('config', /cannot run in/));
 });

@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { agent, quorum } from '../../electron/library/index.ts';
 import { systemOf, toolsOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config, manifestOf } from '../support/resolution.ts';
 import { everyKind, GLOBAL, LOCAL, preset, server, skillIn, task } from '../support/samples.ts';
 import { skill } from '../support/world.ts';
@@ -66,7 +67,7 @@ test('a masked value comes from its file, and never runs as a mask', async () =>
   await (await build(builder.manifest(copy).onApproval(() => true))).run('Go.');
   expect(world.read('ws/started')).toBe('literal\n');
   world.remove(LOCAL);
-  await expect(build(builder.manifest(copy))).rejects.toThrow(/"docs" has a masked value/);
+  await expect(build(builder.manifest(copy))).rejects.toThrow(errorWithCode('config', /"docs" has a masked value/));
 });
 
 test('a stored skill is read from its file, unless that has become a link out', async () => {
@@ -78,7 +79,7 @@ test('a stored skill is read from its file, unless that has become a link out', 
   expect(model.requests()[0].body.messages.at(-1).content).toContain('Newer steps.');
   world.remove(`${folder}/SKILL.md`);
   world.write({ [`${folder}/SKILL.md`]: { link: '/out/SKILL.md' } });
-  await expect(invoke()).rejects.toThrow(/cannot be loaded/);
+  await expect(invoke()).rejects.toThrow(errorWithCode('io_error', 'cannot be loaded'));
 });
 
 test('an approval holds for a copy, and not for an edit of it', async () => {
@@ -100,7 +101,9 @@ test.each(['mcp-server', 'model-preset', 'task', 'instructions', 'agent', 'skill
       entryOf(forged, kind).source.layer = layer;
       forged.roots.find((root) => root.layer === 'global').path = world.path(LOCAL);
       forged.settings.dotagents.global_root = world.path(LOCAL);
-      await expect(builder.manifest(forged).preview()).rejects.toThrow(/is not (in your own|on this builder)/);
+      await expect(builder.manifest(forged).preview()).rejects.toThrow(
+        errorWithCode('config', /is not (in your own|on this builder)/),
+      );
     }
   },
 );
@@ -128,7 +131,7 @@ test.each([
     ...preset({ provider: 'ollama', model: 'g' }, GLOBAL),
   });
   change(copy);
-  await expect(bare.manifest(copy).preview()).rejects.toThrow(message);
+  await expect(bare.manifest(copy).preview()).rejects.toThrow(errorWithCode('config', message));
 });
 
 test("the builder's own secrets, servers and delegates come from the builder", async () => {
@@ -139,8 +142,10 @@ test("the builder's own secrets, servers and delegates come from the builder", a
   const manifest = await builder.preview();
   expect(JSON.stringify(manifest)).not.toMatch(/literal-key|"literal"/);
   expect(await builder.manifest(store(manifest)).preview()).toEqual(manifest);
-  await expect(bare.manifest(store(manifest)).preview()).rejects.toThrow(/Set "apiKey"/);
-  await expect(plain.manifest(store(manifest)).preview()).rejects.toThrow(/is not on this builder/);
+  await expect(bare.manifest(store(manifest)).preview()).rejects.toThrow(errorWithCode('config', /Set "apiKey"/));
+  await expect(plain.manifest(store(manifest)).preview()).rejects.toThrow(
+    errorWithCode('config', /is not on this builder/),
+  );
 });
 
 test('what inspect prints can be run too', async () => {

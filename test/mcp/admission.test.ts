@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { prepareLaunch } from '../../electron/mcp/launch.ts';
 import { effective } from '../../electron/protocol/entry.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { eventually } from '../support/eventually.ts';
 import { recordingServer } from '../support/http.ts';
 import { config } from '../support/resolution.ts';
@@ -32,7 +33,7 @@ test('a changed argument stops it, and is noticed right before a start', async (
   const { world, workspace, pool, approve, about } = await open(servers({ docs: unruly() }, LOCAL));
   await approve('docs');
   world.write(servers({ docs: unruly('swapped') }, LOCAL));
-  await expect(pool.start('docs')).rejects.toThrow('It changed since you approved it');
+  await expect(pool.start('docs')).rejects.toThrow(errorWithCode('withheld', 'changed since'));
   expect(marked(world)).toEqual([]);
 
   await approve('docs');
@@ -48,7 +49,7 @@ test('a restart after a crash checks the approval too', async () => {
   await approve('docs');
   await pool.start('docs');
   world.write(servers({ docs: unruly('swapped') }, LOCAL));
-  await expect(pool.call('docs', 'crash', {})).rejects.toThrow('exited with code 3');
+  await expect(pool.call('docs', 'crash', {})).rejects.toThrow(errorWithCode('server', 'exited with code 3'));
   await eventually(() => expect(pool.list()).toEqual([]));
   expect(marked(world)).toHaveLength(1);
 });
@@ -97,9 +98,9 @@ test('a refusal says why', async () => {
   const { world, workspace, pool } = await open(
     servers({ fine: unruly(), off: { ...unruly(), disabled: true }, bad: {} }),
   );
-  await expect(pool.start('off')).rejects.toThrow('"off" is disabled');
-  await expect(pool.start('bad')).rejects.toThrow('"bad" is invalid');
-  await expect(pool.start('nope')).rejects.toThrow('"nope" is not defined');
+  await expect(pool.start('off')).rejects.toThrow(errorWithCode('unavailable', '"off" is disabled'));
+  await expect(pool.start('bad')).rejects.toThrow(errorWithCode('unavailable', '"bad" is invalid'));
+  await expect(pool.start('nope')).rejects.toThrow(errorWithCode('not_found', '"nope"'));
   world.write(config('strictness = "strict"'));
   await workspace.refresh();
   await expect(pool.start('fine')).rejects.toMatchObject({ code: 'strict_failure' });
@@ -133,8 +134,8 @@ test('each server runs in its own folder, and a global one never in the workspac
   expect(plain.env).toMatchObject({ HOME: world.home });
   expect(plain.env).not.toHaveProperty('UNRELATED');
   expect(others.map(({ cwd }) => cwd)).toEqual([world.path(GLOBAL), world.home, world.ws, world.path('ws/sub')]);
-  await expect(pool.start('outer')).rejects.toThrow('outside the workspace');
-  await expect(pool.start('gone')).rejects.toThrow('does not exist');
+  await expect(pool.start('outer')).rejects.toThrow(errorWithCode('server', 'outside the workspace'));
+  await expect(pool.start('gone')).rejects.toThrow(errorWithCode('server', 'does not exist'));
 });
 
 test("only the user's own files may ask for headers over plain http", async () => {
@@ -147,7 +148,7 @@ test("only the user's own files may ask for headers over plain http", async () =
     return prepareLaunch({ entry, config }, host.services.environment, host.services.home);
   };
   expect(prepare('mine').headers).toEqual(remote.headers);
-  expect(() => prepare('theirs')).toThrow('unencrypted');
+  expect(() => prepare('theirs')).toThrow(errorWithCode('server', 'unencrypted'));
 });
 
 /** A workspace server whose script is the workspace's own. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { calls, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { eventually } from '../support/eventually.ts';
 import { recordingServer } from '../support/http.ts';
 import { answerMcp } from './remote.ts';
@@ -37,7 +38,7 @@ test("a resource is read under its server's grants and limits", async () => {
     '[resource note://1]\nThe first note.',
   ]);
   expect(toolsOf(requests()[0]).filter((name) => name.startsWith('limited'))).toEqual(['limited__count']);
-  await expect(workspace.servers.call('limited', 'read_resource', read[1])).rejects.toThrow('switched off');
+  await expect(workspace.servers.call('limited', 'read_resource', read[1])).rejects.toThrow(errorWithCode('refused'));
 });
 
 test('the next step has a tool whose notice has not come yet, and a list that failed is not called empty', async () => {

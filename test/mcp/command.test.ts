@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { shellWord } from '../../electron/cli/terminal.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { LOCAL } from '../support/samples.ts';
 import { CLI } from '../support/world.ts';
 import { busyTree, CANARY, isRunning, marked, open, quirky, servers, unruly, worldWith, wrapped } from './support.ts';
@@ -96,7 +97,7 @@ test("a command leaves another process's servers alone, and its revoke stops the
   expect((await world.run(['mcp', 'tools', 'docs'])).stdout).toMatch(/^docs +about/m);
   expect((await about('docs')).pid).toBe(pid);
 
-  const call = expect(pool.call('docs', 'hang', {})).rejects.toThrow('no longer approved');
+  const call = expect(pool.call('docs', 'hang', {})).rejects.toThrow(errorWithCode('replaced', 'no longer approved'));
   await Promise.all([world.run(['trust', 'revoke']), call]);
   await expect.poll(() => isRunning(pid), { timeout: 20_000 }).toBe(false);
 });

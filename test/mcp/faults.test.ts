@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { ServerPool } from '../../electron/mcp/pool.ts';
 import { secretsIn } from '../../electron/protocol/known-secrets.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { eventually } from '../support/eventually.ts';
 import { busyTree, CANARY, isRunning, marked, open, servers, unruly, wrapped } from './support.ts';
 
@@ -11,7 +12,7 @@ test.each([
   ['is not installed', { command: 'no-such-server' }, `The PATH searched: ${process.env.PATH.split(':')[0]}`],
 ])('a server that %s at its start fails alone', async (_title, bad, message) => {
   const { world, pool, status } = await open(servers({ bad, good: { ...unruly(), env: {} } }));
-  await Promise.all([expect(pool.start('bad')).rejects.toThrow(message), pool.start('good')]);
+  await Promise.all([expect(pool.start('bad')).rejects.toThrow(errorWithCode('server', message)), pool.start('good')]);
   expect(status('bad')).toMatchObject({ state: 'failed', message: expect.stringMatching(message) });
   expect(status('good')).toMatchObject({ state: 'running', identity: 'unruly 1.0' });
   await eventually(() => expect(marked(world).filter(isRunning)).toEqual([]));
@@ -19,14 +20,14 @@ test.each([
 
 test('a crash restarts it, a few times', async () => {
   const { world, pool, status } = await open(servers({ docs: unruly() }));
-  await expect(pool.call('docs', 'crash', {})).rejects.toThrow('out of cheese');
+  await expect(pool.call('docs', 'crash', {})).rejects.toThrow(errorWithCode('server', 'out of cheese'));
   expect(status('docs').state).toBe('restarting');
   await eventually(() => expect(status('docs').state).toBe('running'));
 
   world.write({ 'home/broken': '' });
-  await expect(pool.call('docs', 'crash', {})).rejects.toThrow('exited with code 3');
+  await expect(pool.call('docs', 'crash', {})).rejects.toThrow(errorWithCode('server', 'exited with code 3'));
   await eventually(() => expect(status('docs').state).toBe('failed'));
-  expect(status('docs').message).toContain('Given up after 3 restarts');
+  expect(status('docs').message).toContain('gave up after 3 restarts');
   expect(marked(world)).toHaveLength(4);
 });
 
@@ -38,7 +39,9 @@ test('a call that hangs can be cancelled, or times out, and the server stays', a
   });
   world.write(servers({ docs: { ...unruly(), timeout: 100 } }));
   await workspace.refresh();
-  await expect(pool.call('docs', 'hang', {})).rejects.toThrow('did not finish the call of "hang" within 0.1 s');
+  await expect(pool.call('docs', 'hang', {})).rejects.toThrow(
+    errorWithCode('server', 'did not finish the call of "hang" within 0.1 s'),
+  );
   expect(isRunning(pid)).toBe(true);
 });
 
@@ -51,7 +54,9 @@ test('noise on stdout is named, a flood is bounded, and 50 MB is refused', async
   await eventually(() => expect(pool.detail('docs').stderr).toMatch(/the flood is over\n$/));
   expect(pool.detail('docs').stderr.length).toBeLessThanOrEqual(16_000);
 
-  await expect(pool.call('docs', 'huge', {})).rejects.toThrow('larger than the limit of 16 MB');
+  await expect(pool.call('docs', 'huge', {})).rejects.toThrow(
+    errorWithCode('server', 'larger than the limit of 16 MB'),
+  );
   expect((await about('docs')).args).toEqual(['chatty']);
   expect(status('docs').message).toContain('Restarted. It sent a message larger');
 });
@@ -79,11 +84,11 @@ test('an unused server stops, and one in use does not', async () => {
 });
 
 test.each([
-  ['a stop', ({ pool }) => pool.stop('docs')],
-  ['quitting', ({ host }) => host.close()],
-])('%s leaves nothing of a busy server behind a wrapper that ignores SIGTERM', async (_title, end) => {
+  ['a stop', 'stopped', ({ pool }) => pool.stop('docs')],
+  ['quitting', 'replaced', ({ host }) => host.close()],
+])('%s leaves nothing of a busy server behind a wrapper that ignores SIGTERM', async (_title, code, end) => {
   const opened = await open(servers({ docs: wrapped }));
-  const call = expect(opened.pool.call('docs', 'busy', {})).rejects.toThrow('It was stopped');
+  const call = expect(opened.pool.call('docs', 'busy', {})).rejects.toThrow(errorWithCode(code));
   const tree = await busyTree(opened.world);
   await Promise.all([end(opened), call]);
   expect(tree.filter(isRunning)).toEqual([]);

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { assertEncrypted } from '../../electron/mcp/http-fetch.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { eventually } from '../support/eventually.ts';
 import { recordingServer } from '../support/http.ts';
 import { answerMcp, startProtected } from './remote.ts';
@@ -12,7 +13,7 @@ test('headers are sent, masked, and never follow a redirect to another origin', 
   const headers = { Authorization: `Bearer ${CANARY}` };
   const { pool } = await open(servers({ remote: { url: remote.url, headers }, moved: { url: mover.url, headers } }));
 
-  await expect(pool.start('moved')).rejects.toThrow('HTTP 307');
+  await expect(pool.start('moved')).rejects.toThrow(errorWithCode('server', 'HTTP 307'));
   expect(remote.requests).toEqual([]);
   expect((await pool.call('remote', 'echo', {})).text).toBe('got ***');
   expect(remote.requests[0].headers.authorization).toBe(headers.Authorization);
@@ -20,7 +21,7 @@ test('headers are sent, masked, and never follow a redirect to another origin', 
 
 test.each(['huge', 'huge-stream'])('50 MB is refused: %s', async (tool) => {
   const { pool } = await open(servers({ remote: { url: (await recordingServer(answerMcp)).url } }));
-  await expect(pool.call('remote', tool, {})).rejects.toThrow('larger than the limit');
+  await expect(pool.call('remote', tool, {})).rejects.toThrow(errorWithCode('server', 'larger than the limit'));
   expect((await pool.call('remote', 'stream', {})).isError).toBe(false);
 });
 
@@ -35,7 +36,7 @@ test('a server that goes away during a call is connected again', async () => {
       .write(': working\n\n', () => response.socket.end());
   });
   const { pool, status } = await open(servers({ remote: { url: remote.url } }));
-  await expect(pool.call('remote', 'die', {})).rejects.toThrow('cannot be reached');
+  await expect(pool.call('remote', 'die', {})).rejects.toThrow(errorWithCode('unreachable'));
   isDown = false;
   await eventually(() => expect(status('remote').state).toBe('running'));
 });
@@ -55,13 +56,15 @@ test.each([404, 400])('a session that expires with %i is renewed, and a bad argu
     answerMcp(request, response);
   });
   const { pool, status } = await open(servers({ remote: { url: remote.url } }));
-  await expect(pool.call('remote', 'bad', {})).rejects.toThrow(/\(HTTP 400\): The session_id must be a number$/);
+  await expect(pool.call('remote', 'bad', {})).rejects.toThrow(
+    errorWithCode('server', /\(HTTP 400\): The session_id must be a number$/),
+  );
   expect(state.sessions).toBe(1);
 
   state.valid = 'expired';
   await Promise.all(['echo', 'echo', 'stream'].map((tool) => pool.call('remote', tool, {})));
   expect([state.sessions, state.answered]).toEqual([2, 3]);
-  await expect(pool.call('remote', 'cursed', {})).rejects.toThrow('Unknown session');
+  await expect(pool.call('remote', 'cursed', {})).rejects.toThrow(errorWithCode('server', 'Unknown session'));
   expect(remote.requests.filter(({ body }) => body.includes('"cursed"'))).toHaveLength(code === 404 ? 2 : 1);
   expect(status('remote')).toMatchObject({ state: 'running', message: null });
 });
@@ -107,7 +110,9 @@ test('a server that speaks only a later revision is told apart', async () => {
   const error = { code: -32022, message: 'Unsupported protocol version', data: { supported: ['2026-07-28'] } };
   const remote = await recordingServer((_request, response) => response.writeHead(400).end(JSON.stringify({ error })));
   const { pool } = await open(servers({ remote: { url: remote.url } }));
-  await expect(pool.start('remote')).rejects.toThrow(/It speaks 2026-07-28. Dotdeck .* 2024-11-05 to 2025-11-25/);
+  await expect(pool.start('remote')).rejects.toThrow(
+    errorWithCode('server', /It speaks 2026-07-28. Dotdeck .* 2024-11-05 to 2025-11-25/),
+  );
 });
 
 async function protectedServer({ page = undefined } = {}) {
@@ -130,7 +135,7 @@ test('sign-in happens only when asked for; then tokens renew, step up and sign o
   const results = await Promise.all([1, 2, 3].map(() => pool.call('remote', 'echo', {})));
   expect([results.map(({ text }) => text), grant.issued, pages.length]).toEqual([Array(3).fill('got ***'), 2, 1]);
 
-  await expect(pool.call('remote', 'write', {})).rejects.toThrow('more permissions');
+  await expect(pool.call('remote', 'write', {})).rejects.toThrow(errorWithCode('needs_sign_in', 'more permissions'));
   await pool.signIn('remote');
   expect([(await pool.call('remote', 'write', {})).isError, grant.scope]).toEqual([false, 'read write']);
   expect(authority.requests.filter(({ headers }) => headers['x-team'])).toEqual([]);
@@ -143,20 +148,22 @@ test('a refused refresh asks for a sign-in, and opens nothing', async () => {
   const { pool, status, grant, pages } = await protectedServer();
   await pool.signIn('remote');
   Object.assign(grant, { valid: 'expired', mayRefresh: false });
-  await expect(pool.call('remote', 'echo', {})).rejects.toThrow('expired');
+  await expect(pool.call('remote', 'echo', {})).rejects.toThrow(errorWithCode('needs_sign_in', 'expired'));
   expect(status('remote')).toMatchObject({ state: 'needs-sign-in', isSignedIn: false });
   expect(pages).toHaveLength(1);
 });
 
 test('only a web page is opened', async () => {
   const { pool, pages } = await protectedServer({ page: 'other-app://open' });
-  await expect(pool.signIn('remote')).rejects.toThrow('not an http:// or https:// address');
+  await expect(pool.signIn('remote')).rejects.toThrow(errorWithCode('server', 'not an http:// or https:// address'));
   expect(pages).toEqual([]);
 });
 
 test("a sign-in is unencrypted only to the address in the user's own files", () => {
   const url = new URL('http://mcp.invalid/');
   expect(() => assertEncrypted(url, { url, isUsersOwn: true })).not.toThrow();
-  expect(() => assertEncrypted(url, { url, isUsersOwn: false })).toThrow('unencrypted');
-  expect(() => assertEncrypted(new URL('http://login.invalid/'), { url, isUsersOwn: true })).toThrow('unencrypted');
+  expect(() => assertEncrypted(url, { url, isUsersOwn: false })).toThrow(errorWithCode('server', 'unencrypted'));
+  expect(() => assertEncrypted(new URL('http://login.invalid/'), { url, isUsersOwn: true })).toThrow(
+    errorWithCode('server', 'unencrypted'),
+  );
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { toManifest } from '../../electron/protocol/manifest.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { recordingServer } from '../support/http.ts';
 import { LOCAL } from '../support/samples.ts';
 import { startProtected } from './remote.ts';
@@ -33,7 +34,7 @@ test('a pre-registered client signs in at its own port, and its secret is not sa
     callbackPort: port,
     scopes: ['a', 'b'],
   });
-  await expect(pool.signIn('remote')).rejects.toThrow(`port ${port}, which another program`);
+  await expect(pool.signIn('remote')).rejects.toThrow(errorWithCode('server', `port ${port}, which another program`));
   await once(holder.close(), 'close');
 
   await pool.signIn('remote');
@@ -52,7 +53,9 @@ test('a pre-registered client signs in at its own port, and its secret is not sa
 
 test('with no client and no registration, the failure says what to set', async () => {
   const { pool } = await openWith(undefined);
-  await expect(pool.signIn('remote')).rejects.toThrow(/dynamic client registration\n.*"clientId"/);
+  await expect(pool.signIn('remote')).rejects.toThrow(
+    errorWithCode('server', /dynamic client registration\n.*"clientId"/),
+  );
 });
 
 test('client credentials need nobody, and are asked again when the token expires', async () => {
@@ -63,13 +66,15 @@ test('client credentials need nobody, and are asked again when the token expires
   expect([results.map(({ text }) => text), pages]).toEqual([['got ***', 'got ***'], []]);
   const request = { login: BASIC, grant_type: 'client_credentials', scope: 'read' };
   expect(tokenRequests()).toMatchObject([request, request]);
-  await expect(pool.call('remote', 'write', {})).rejects.toThrow("scope that its client's token lacks: write");
+  await expect(pool.call('remote', 'write', {})).rejects.toThrow(
+    errorWithCode('server', "scope that its client's token lacks: write"),
+  );
 });
 
 test("a refusal that quotes the client's login does not give its secret away", async () => {
   const { pool, authority } = await openWith({ ...withSecret, ...forItself });
   authority.refuses = true;
-  await expect(pool.start('remote')).rejects.toThrow(/invalid_client: Basic \*\*\*$/);
+  await expect(pool.start('remote')).rejects.toThrow(errorWithCode('server', /invalid_client: Basic \*\*\*$/));
 });
 
 test('a disabled server may have an unfinished client', async () => {
@@ -105,14 +110,14 @@ test.each([
   [{ clientId: 'robot', privateKeyFile: 'mcp.json' }, 'must be in PEM form'],
 ])('nothing is sent for a token with %j', async (oauth, message) => {
   const { pool, tokenRequests } = await openWith({ ...oauth, ...forItself });
-  await expect(pool.start('remote')).rejects.toThrow(message);
+  await expect(pool.start('remote')).rejects.toThrow(errorWithCode('server', message));
   expect(tokenRequests()).toEqual([]);
 });
 
 test("a workspace's OAuth settings are shown in its approval, and a change of them asks again", async () => {
   const oauth = { ...withSecret, ...forItself };
   const { pool, world, workspace, approve, url, authority } = await openWith(oauth, { root: LOCAL });
-  await expect(pool.start('remote')).rejects.toThrow('approv');
+  await expect(pool.start('remote')).rejects.toThrow(errorWithCode('withheld'));
   expect(authority.requests).toEqual([]);
   const show = () => workspace.approvals.show({ kind: 'mcp-server', id: 'remote' });
   expect(await show()).toMatchObject({
@@ -128,5 +133,5 @@ test("a workspace's OAuth settings are shown in its approval, and a change of th
   expect(await show()).toMatchObject({ state: 'changed', changes: [{ label: 'OAuth clientSecret' }] });
   expect(resolution.diagnostics.map(({ code }) => code)).toEqual(['literal_secret']);
   expect(JSON.stringify(toManifest(resolution))).not.toContain('literal-4d');
-  await expect(pool.start('remote')).rejects.toThrow('approv');
+  await expect(pool.start('remote')).rejects.toThrow(errorWithCode('withheld'));
 });

@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { errorWithCode } from '../support/errors.ts';
 import { CANARY, open, PIXEL, quirky, servers, unruly } from './support.ts';
 
 const text = (words) => ({ type: 'text', text: words });
@@ -12,7 +13,7 @@ test('an odd entry of a list costs only itself, and is named', async () => {
   expect(tools.at(-1)).toEqual({ name: 'untyped', description: '', inputSchema: { type: 'object' } });
   expect(warnings.map(({ message }) => message)).toEqual([
     'Its tool "untyped" has no "type" in its "inputSchema", so "object" is assumed.',
-    'Its tool "deferred" is left out, because it runs only as an MCP task, which Dotdeck lacks.',
+    'Its tool "deferred" is left out, because it runs only as an MCP task, which Dotdeck does not support.',
     'Its tool "reply" is left out, because an earlier tool has that name.',
     'Its tool number 9 is left out, because it has no name.',
   ]);
@@ -97,7 +98,7 @@ test('a form is answered with its defaults, and a page is a web page', async () 
   const elicit = async ({ isRequired }) => ({ action: isRequired ? 'accept' : 'decline' });
   expect((await pool.call('docs', 'locked', {}, { elicit })).text).toBe('unlocked');
   await expect(pool.call('docs', 'locked', {})).rejects.toThrow(
-    'Not linked yet\nLink your account. Open https://example.test/link and then try again.',
+    errorWithCode('server', 'Not linked yet\nLink your account. Open https://example.test/link and then try again.'),
   );
 });
 
