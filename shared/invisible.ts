@@ -1,7 +1,7 @@
-/** Characters that show as nothing, as a plain space, or that reorder the text around them. */
+/** These characters show as nothing or as a plain space, or reorder the text around them. */
 const INVISIBLE = /[^\P{Cc}\n\t]|[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Zl}\p{Zp}\u2800]|[^\P{Zs} ]/gu;
 
-/** Spells out each of them, as in `⟦U+202E⟧`, so that what is approved is what was seen. */
+/** Each invisible character is spelt out, as in `⟦U+202E⟧`, so that what is approved is what was seen. */
 export function revealInvisible(text: string): string {
   return text.replace(
     INVISIBLE,

@@ -7,7 +7,7 @@ export function tryParseJson(text: string): unknown {
   }
 }
 
-/** What a `$ref` such as `#/$defs/item` names in its own schema. `#` alone is the whole of it. */
+/** A JSON pointer such as `#/$defs/item` names a part of its own schema, and `#` alone names the whole. */
 export function atPointer(root: unknown, pointer: string): unknown {
   const keys = pointer.split('/').slice(1);
   return keys.reduce((at, key) => Object(at)[key.replaceAll('~1', '/').replaceAll('~0', '~')], root);

@@ -6,10 +6,10 @@ export const knowledgeEntrySchema = z.object({
   text: z.string(),
   topics: z.array(z.string()),
   importance: z.number(),
-  /** `memory`: imported from a file, which alone can change it. */
+  /** A `memory` is imported from a file, which alone can change it. */
   origin: z.enum(['memory', 'user', 'agent']),
   layer: z.enum(['global', 'workspace']),
-  /** A memory's file. */
+  /** Only a memory has a file. */
   path: z.string().nullable(),
 });
 export type KnowledgeEntry = z.infer<typeof knowledgeEntrySchema>;
@@ -22,7 +22,7 @@ export const newKnowledgeSchema = z.object({
 });
 export type NewKnowledge = z.infer<typeof newKnowledgeSchema>;
 
-/** With empty `text` it lists, most important first. */
+/** A query with empty `text` lists the entries, most important first. */
 export const knowledgeQuerySchema = z.object({
   text: z.string(),
   topic: z.string().optional(),

@@ -1,4 +1,4 @@
-// A JSON Schema as a form: for a tool's input, and for what a server asks of the user.
+// A JSON Schema is shown as a form, both for a tool's input and for what a server asks of the user.
 import { atPointer, tryParseJson } from './json.ts';
 
 type Json = Record<string, unknown>;
@@ -8,23 +8,23 @@ export interface Choice {
   label: string;
 }
 
-/** One property. Whatever has no simpler control is typed as JSON. */
+/** A field stands for one property. Whatever has no simpler control is typed as JSON. */
 export interface InputField {
   name: string;
-  /** Empty when it has none. */
+  /** The title is empty when the schema gives none. */
   title: string;
   description: string;
   isRequired: boolean;
-  /** A JSON Schema type, or `JSON`. */
+  /** The type is one of JSON Schema's, or `JSON`. */
   type: string;
-  /** For an array, those of its items. */
+  /** An array has the choices of its items. */
   choices: Choice[] | null;
-  /** The schema's default. */
+  /** The field starts with the schema's default. */
   initial: unknown;
   schema: Json;
 }
 
-/** What has been typed, by field. An empty field is left out. */
+/** A draft holds what has been typed into each field. An empty field is left out. */
 export type Draft = ReadonlyMap<string, string>;
 
 const REQUIRED = 'This is required.';
@@ -63,7 +63,10 @@ function referredTo(reference: unknown, root: Json): unknown {
   return pointer.startsWith('#/') ? atPointer(root, pointer) : undefined;
 }
 
-/** Sees through a `$ref`, an `allOf` of one, and "this, or null", which is how an optional value is often written. */
+/**
+ * The real schema may be behind a `$ref`, an `allOf` of one, or "this, or null", which is how an optional value is
+ * often written.
+ */
 function flatten(written: unknown, root: Json, depth = MAX_DEPTH): Json {
   if (!isObject(written) || depth === 0) return {};
   const branches = listOf(written.anyOf ?? written.oneOf ?? written.allOf).filter(
@@ -131,7 +134,7 @@ function breachOf({ schema }: InputField, value: unknown): string | undefined {
   return typeof value === 'string' && format && !format.accepts(value) ? format.fault : undefined;
 }
 
-/** `takesEmptyText`: a required text that was left empty is sent so, as for a tool's "replace with". */
+/** With `takesEmptyText`, a required text that was left empty is sent so, as for a tool's "replace with". */
 export function readField(
   field: InputField,
   text: string,
@@ -176,7 +179,7 @@ export function readRaw(text: string): { input: Json; fault?: undefined } | { in
   }
 }
 
-/** Null when the form cannot hold all of the input. */
+/** The result is null when the form cannot hold all of the input. */
 export function toDraft(fields: readonly InputField[], input: Json): Draft | null {
   const given = fields.filter(({ name }) => Object.hasOwn(input, name));
   const draft = new Map(given.map((field) => [field.name, toText(field, input[field.name])]));

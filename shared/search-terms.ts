@@ -1,13 +1,14 @@
-// What counts as a word, and as a match. The index, the query and the highlights all use it, so they agree.
+// This file decides what counts as a word, and as a match. The index, the query and the highlights all use it, so they
+// agree.
 
 const UNSPACED = String.raw`[[\p{L}\p{N}]&&[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]]`;
 const SPACED = String.raw`[[\p{L}\p{N}]--${UNSPACED}]`;
-// A run of a script that has no spaces; a word, with the tail of C++ or C#; or an emoji.
+// A piece is a run of a script that has no spaces; a word, with the tail of C++ or C#; or an emoji.
 const PIECE = new RegExp(
   String.raw`(${UNSPACED}[${UNSPACED}\p{M}]*)|${SPACED}[${SPACED}\p{M}]*(?:\+\+|#(?!${SPACED}))?|\p{Extended_Pictographic}`,
   'gv',
 );
-/** Where the words of `refreshAccessToken` or `HTTPServer` meet. `URLs` is one word. */
+/** A hump is where the words of `refreshAccessToken` or `HTTPServer` meet. `URLs` is one word. */
 const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const CHARACTER = /.[\p{M}\uff9e\uff9f]*/gu;
 // Elsewhere, as in Devanagari or kana, a mark makes another letter.
@@ -20,7 +21,7 @@ const FILLER_WORDS = new Set(
     /\s+/,
   ),
 );
-/** Bounds the cost of a pasted page. */
+/** The limit bounds the cost of a pasted page. */
 const MAX_TERMS = 64;
 
 export interface Span {
@@ -32,13 +33,13 @@ export interface Token extends Span {
   word: string;
 }
 
-/** One thing that a query asks for. */
+/** A term is one thing that a query asks for. */
 export interface Term {
-  /** Whole tokens, one after the other. Empty if `prefix` says it all. */
+  /** These whole tokens must come one after the other. There are none if `prefix` says it all. */
   phrase: string[];
   /** A token that starts with this matches too. */
   prefix?: string;
-  /** Tokens that will do when no entry holds every term. */
+  /** These tokens will do when no entry holds every term. */
   parts: string[];
 }
 
@@ -48,7 +49,9 @@ function fold(word: string): string {
   return Array.from(bare, (letter) => PLAIN_LETTERS[letter] ?? letter).join('');
 }
 
-/** Each character with the next, and the last alone: any stretch of the run is then a phrase or a prefix. */
+/**
+ * Each character is paired with the next, and the last stands alone, so any stretch of the run is a phrase or a prefix.
+ */
 function pairsOf(run: string, offset: number): Token[] {
   return Array.from(run.matchAll(CHARACTER)).map(({ 0: character, index }, position, all) => {
     const pair = character + (all[position + 1]?.[0] ?? '');
@@ -56,7 +59,7 @@ function pairsOf(run: string, offset: number): Token[] {
   });
 }
 
-/** None for a word that is not written in camel case. */
+/** A word that is not written in camel case has no humps. */
 function humpsOf(word: string, offset: number): Token[] {
   let end = offset;
   return (HUMP.test(word) ? word.split(HUMP) : []).map((part) => {
@@ -73,14 +76,14 @@ export function* tokensOf(text: string): Generator<Token> {
   }
 }
 
-/** Each keeps the start of a folded word, and leaves off an ending of case or number. */
+/** Each pattern keeps the start of a folded word, and leaves off an ending of case or number. */
 const INFLECTED = [
   /^(\p{sc=Cyrl}{3,}?)(?:[иь]?(?:[ая](?:ми|[мхя])?|[еоиыі](?:[вмхйие]|го|му|ми)?|[ую]ю?|[ьїє])|[аяеиу]ть(?:ся)?)$/u,
   /^(\p{sc=Grek}{3,}?)(?:ο[ισυ]?|ουσ|ων|ε[ισ]?|εισ|εων|[αηι]σ?)$/u,
   /^([a-z]{5,}?)(?:[aio]s?|en)$/,
 ];
 
-/** The start that a word shares with its other forms: "deploying" and "deploys" give "deploy". */
+/** A stem is the start that a word shares with its other forms: "deploying" and "deploys" give "deploy". */
 function stemOf(word: string): string {
   const stem =
     INFLECTED.map((pattern) => pattern.exec(word)).find(Boolean) ??
@@ -110,7 +113,7 @@ function runTerm(run: string): Term {
     : { phrase, parts: phrase.length > 1 ? phrase : [] };
 }
 
-/** None when the query is only punctuation. */
+/** A query that is only punctuation has no terms. */
 export function termsOf(query: string): Term[] {
   const pieces = Array.from(query.normalize('NFC').matchAll(PIECE));
   const telling = pieces.filter(([piece]) => !FILLER_WORDS.has(fold(piece)));
@@ -120,7 +123,7 @@ export function termsOf(query: string): Term[] {
   return [...new Map(terms.map((term) => [JSON.stringify(term), term])).values()].slice(0, MAX_TERMS);
 }
 
-/** Where `text` matches `query`, in order and without overlap. */
+/** The matches come in order, and do not overlap. */
 export function findMatches(text: string, query: string, most = Infinity): Span[] {
   const terms = termsOf(query);
   const literal = query.trim();

@@ -1,4 +1,4 @@
-/** Stops waiting for `work` when `signal` aborts. The work itself goes on. */
+/** The wait for `work` ends when `signal` aborts. The work itself goes on. */
 export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal?.reason);

@@ -1,4 +1,4 @@
-// Every command and its options are declared here. Each one's work is in a file of its name.
+// Every command and its options are declared here. What a command does is in the file that is named after it.
 
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
@@ -10,7 +10,7 @@ import { check } from './check.ts';
 import type { CommonOptions } from './common-options.ts';
 import { note, oneLine } from './terminal.ts';
 
-/** A command's work, which gives its exit code. */
+/** An action does a command's work, and gives its exit code. */
 type Action<Options extends CommonOptions> = (options: Options, ...args: string[]) => Promise<number>;
 
 /** `load` imports the command's code, so that each pays only for its own. */
@@ -26,7 +26,7 @@ function add<Options extends CommonOptions>(
   });
 }
 
-/** Parses an option that may be repeated. */
+/** An option that may be repeated collects its values. */
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 function addSyncOptions(command: Command): Command {

@@ -24,7 +24,7 @@ export function toLoadOptions(options: CommonOptions): LoadOptions {
   return { env, cwd, workspace, defaultWorkspace, configFile: config, profile, preset, strict, trustedRoots };
 }
 
-/** The nearest `.agents`, or else `AGENTS.md`, above the workspace but inside its repository. */
+/** The result is the nearest `.agents`, or else `AGENTS.md`, above the workspace but inside its repository. */
 function findHigher({ workspace, userHome }: Config): string | undefined {
   const above = workspace === null ? [] : foldersUpToGitRoot(workspace, userHome).slice(1);
   for (const name of ['.agents', 'AGENTS.md']) {
@@ -34,7 +34,7 @@ function findHigher({ workspace, userHome }: Config): string | undefined {
   return undefined;
 }
 
-/** Says on stderr what the user may expect to be read and is not. */
+/** A note on stderr names what the user may expect to be read and is not. */
 export function noteWhatIsNotRead(config: Config): void {
   if (!config.protocol.enabled) {
     note(

@@ -1,4 +1,4 @@
-// Puts a server's request for input to the terminal, one field at a time.
+// An MCP server's request for input is put to the terminal, one field at a time.
 import { revealInvisible } from '../../shared/invisible.ts';
 import { type Choice, fieldsOf, type InputField, readField, toText } from '../../shared/schema-form.ts';
 import { describeWish, type Elicit } from '../../shared/servers.ts';
@@ -33,7 +33,7 @@ function readTyped(field: InputField, typed: string): ReturnType<typeof readFiel
   return readField(field, toText(field, type === 'array' ? values : values[0]));
 }
 
-/** Undefined once the input has ended. */
+/** The result is undefined once the input has ended. */
 async function askField(field: InputField, signal: AbortSignal): Promise<{ value?: unknown } | undefined> {
   const { name, title, description, type, choices, initial, isRequired } = field;
   if (description) say(paint('dim', oneLine(description), process.stderr));

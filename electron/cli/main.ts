@@ -8,7 +8,8 @@ import { note } from './terminal.ts';
 const EXIT_FAILED = 1;
 const EXIT_WRONG_CALL = 2;
 
-// The packaged command sets it for itself alone; an Electron program that the agent starts must not inherit it.
+// The packaged command sets this variable for itself alone. An Electron program that the agent starts must not inherit
+// it.
 delete process.env.ELECTRON_RUN_AS_NODE;
 
 // A reader such as `head` may close the pipe early. Exiting there and then would leave processes and writes unfinished,

@@ -10,7 +10,7 @@ import { note, oneLine, print, printJson, printTable } from './terminal.ts';
 import { withWorkspace } from './with-workspace.ts';
 import { noteMissingWorkspaces } from './workspaces.ts';
 
-/** As many as fit a terminal. JSON holds every match. */
+/** This many matches fit a terminal. JSON holds every match. */
 const SHOWN_MATCHES = 20;
 const ALL = Number.MAX_SAFE_INTEGER;
 

@@ -13,7 +13,7 @@ import { loadConfig } from '../config/load.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { explainSandboxFailure, readSandboxFacts } from './sandbox-failure.ts';
 
-/** Long enough to see a start fail for want of a library, a display or the sandbox. */
+/** The wait is long enough to see a start fail for want of a library, a display or the sandbox. */
 const EARLY_EXIT_MS = 1000;
 const MAX_OUTPUT_BYTES = 64 * 1024;
 const SHOWN_LINES = 5;
@@ -40,7 +40,7 @@ function findElectron(): string {
   );
 }
 
-/** A file with no name. A pipe would break once this command has ended, and the app goes on. */
+/** The output goes to a file with no name. A pipe would break once this command has ended, and the app goes on. */
 function openOutput(): number {
   const file = path.join(tmpdir(), `dotdeck-${randomUUID()}`);
   const descriptor = openSync(file, 'wx+', 0o600);
@@ -53,7 +53,7 @@ function readOutput(descriptor: number): string {
   return bytes.toString('utf8', 0, readSync(descriptor, bytes, { position: 0 })).trim();
 }
 
-/** Starts the app and leaves it running. If it runs already, that instance takes the arguments. */
+/** The app is left running. If it runs already, that instance takes the arguments. */
 async function launchApp(launch: LaunchArguments): Promise<void> {
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw cannotOpen('There is no display to open a window on.');

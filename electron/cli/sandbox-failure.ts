@@ -1,21 +1,22 @@
-// Explains why Electron ended as it started, for `dotdeck open` and `npm start` alike.
+// Electron exits as it starts if Chromium's sandbox fails. This file explains why, for `dotdeck open` and `npm start`
+// alike.
 import { hash } from 'node:crypto';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { shellWord } from './terminal.ts';
 
-/** What decides whether Chromium's sandbox can start on Linux. */
+/** These facts decide whether Chromium's sandbox can start on Linux. */
 export interface SandboxFacts {
-  /** Electron's real path, since AppArmor matches no link. */
+  /** The path is Electron's real one, since AppArmor matches no link. */
   program: string;
-  /** Whether the `chrome-sandbox` beside it is root's, and setuid. */
+  /** The helper is the `chrome-sandbox` beside Electron, which must be root's, and setuid. */
   isHelperSetUp: boolean;
-  /** A kernel setting by its `sysctl` name, if this kernel has it. */
+  /** A kernel setting is read by its `sysctl` name. This kernel may not have it. */
   setting(name: string): string | undefined;
 }
 
 const APPARMOR = 'kernel.apparmor_restrict_unprivileged_userns';
-/** Each switches user namespaces off at 0, and on at this value. */
+/** Each of these settings switches user namespaces off at 0, and on at the value given here. */
 const SWITCHES = { 'kernel.unprivileged_userns_clone': 1, 'user.max_user_namespaces': 15_000 };
 const SANDBOX_FAILED =
   /FATAL.*(sandbox|zygote_host|credentials\.cc)|Failed to move to new namespace|setuid sandbox is not running as root/i;
@@ -47,7 +48,7 @@ function appArmorCommands(program: string): string {
   return commands(`printf '%s\\n' ${shellWord(profile)} | sudo tee ${file}`, `sudo apparmor_parser -r ${file}`);
 }
 
-/** Why user namespaces cannot be had, and how to allow them. */
+/** The result says why user namespaces cannot be used, and how to allow them. */
 function restrictionOf({ program, setting }: SandboxFacts): { cause: string; remedy: string } {
   const [name, value] = Object.entries(SWITCHES).find(([each]) => setting(each) === '0') ?? [];
   if (name)
@@ -66,7 +67,7 @@ function restrictionOf({ program, setting }: SandboxFacts): { cause: string; rem
   };
 }
 
-/** The cause and the remedy, if `output` shows that the sandbox is what failed. */
+/** The result gives the cause and the remedy, if `output` shows that the sandbox is what failed. */
 export function explainSandboxFailure(output: string, readFacts: () => SandboxFacts): string | undefined {
   if (!SANDBOX_FAILED.test(output)) return undefined;
   const facts = readFacts();

@@ -11,12 +11,12 @@ const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 let redactor = new Redactor();
 
-/** From here on, all that is printed passes through it. */
+/** From here on, all that is printed passes through this redactor. */
 export function redactOutputWith(next: Redactor): void {
   redactor = next;
 }
 
-/** Makes a file's or a model's text safe to print. */
+/** A file's or a model's text must pass through here to be safe to print. */
 export function plain(text: string): string {
   return text.replace(UNSAFE, escapeCharacter);
 }
@@ -25,7 +25,7 @@ export function oneLine(text: string): string {
   return plain(text.replace(/\s+/g, ' ').trim());
 }
 
-/** Colours only where the stream is a terminal that wants it. */
+/** Text is coloured only where the stream is a terminal that wants colour. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY ? styleText(style, text, { stream }) : text;
 }
@@ -57,12 +57,12 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${plain(JSON.stringify(redactor.value(value), null, 2))}\n`);
 }
 
-/** Says something beside the output. */
+/** A note goes to stderr, so that it stays out of the command's output. */
 export function note(message: string): void {
   write(`${paint('dim', 'dotdeck:', process.stderr)} ${plain(message)}\n`, process.stderr);
 }
 
-/** A path as short as it can be while a terminal can still open it. */
+/** The path is as short as it can be while a terminal can still open it. */
 export function shortPath(file: string, userHome: string): string {
   if (isInside(file, process.cwd())) return oneLine(path.relative(process.cwd(), file) || '.');
   return oneLine(isInside(file, userHome) ? path.join('~', path.relative(userHome, file)) : file);
@@ -70,7 +70,7 @@ export function shortPath(file: string, userHome: string): string {
 
 export const localTime = (time: number | null) => (time === null ? '' : new Date(time).toLocaleString());
 
-/** Quotes a word of a command that the user may paste into a shell. */
+/** A word is quoted where need be, since the user may paste its command into a shell. */
 export function shellWord(word: string): string {
   return /^[\w./@:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

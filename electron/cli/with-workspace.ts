@@ -9,13 +9,16 @@ export interface CommandContext {
   host: Host;
   workspace: Workspace;
   activation: Activation;
-  /** Aborts when the user, or the system, asks the command to end. */
+  /** The signal aborts when the user, or the system, asks the command to end. */
   signal: AbortSignal;
 }
 
 const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Runs a command that activates a workspace, and ends all that it started, however it ends. */
+/**
+ * A command that activates a workspace runs inside this function, which ends all that the command started, however it
+ * ends.
+ */
 export async function withWorkspace(
   options: CommonOptions,
   work: (context: CommandContext) => Promise<number>,

@@ -5,7 +5,10 @@ import { writeAtomically } from '../fs/atomic-write.ts';
 /** Workspaces and exported sessions lie in different places, so each has a folder of its own. */
 export type DialogKind = 'workspace' | 'session';
 
-/** Where each dialog opens. Since Electron 43 the system no longer remembers that, and it would always be Downloads. */
+/**
+ * Each dialog opens where it was last used. Since Electron 43 the system no longer remembers that, and it would always
+ * be Downloads.
+ */
 export function dialogFolders(file: string, userHome: string) {
   function read(): Partial<Record<DialogKind, string>> {
     try {
@@ -28,7 +31,7 @@ export function dialogFolders(file: string, userHome: string) {
       try {
         writeAtomically(file, JSON.stringify({ ...read(), [kind]: path.dirname(chosen) }));
       } catch {
-        // It is not worth losing the user's choice for.
+        // A folder that cannot be remembered must not cost the user their choice.
       }
     },
   };

@@ -1,3 +1,4 @@
+// Handlers reach the system's file dialogs, browser, file manager and clipboard through this file.
 import path from 'node:path';
 import { clipboard, dialog, type OpenDialogOptions, shell } from 'electron';
 import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';

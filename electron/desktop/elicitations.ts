@@ -1,4 +1,4 @@
-// The servers' requests for input that wait for the window, from Chat and from the tool form alike.
+// MCP servers' requests for input wait here for the window's answer, from Chat and from the tool form alike.
 
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Elicit, ElicitationAnswer } from '../../shared/servers.ts';

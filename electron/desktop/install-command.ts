@@ -7,7 +7,9 @@ const COMMAND = IS_PACKAGED
   ? path.join(PACKAGE_ROOT, '..', 'bin', 'dotdeck')
   : path.join(PACKAGE_ROOT, 'dist', 'cli.cjs');
 
-/** Puts the `dotdeck` command in `~/.local/bin`, which needs no password. Gives what to tell the user. */
+/**
+ * The `dotdeck` command is linked from `~/.local/bin`, which needs no password. The result is a message for the user.
+ */
 export function installCommand(userHome: string, searchPath: string): string {
   if (process.platform === 'win32')
     return IS_PACKAGED ? `Add ${path.dirname(COMMAND)} to your PATH.` : `Run "npm link" in ${PACKAGE_ROOT}.`;

@@ -9,7 +9,9 @@ import type { Context, Handlers } from './handlers/context.ts';
 import { PAGE_URL } from './serve-page.ts';
 import { currentWindow, pageLoaded } from './window.ts';
 
-/** These show a file as the user wrote it, with any literal key. Everything else is redacted on its way out. */
+/**
+ * These requests show a file as the user wrote it, with any literal key. Everything else is redacted on its way out.
+ */
 const SHOWS_FILES: readonly string[] = [
   'source.read',
   'trust.show',

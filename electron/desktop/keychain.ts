@@ -1,4 +1,4 @@
-// The only use of Electron's `safeStorage`. Its synchronous calls are deprecated in 45, and all that 41 has.
+// Only this file uses Electron's `safeStorage`. Its synchronous calls are deprecated in 45, and are all that 41 has.
 import type { SafeStorage } from 'electron';
 import type { Keychain } from '../secrets/vault.ts';
 

@@ -11,7 +11,7 @@ import { pageLoaded, showWindow } from './window.ts';
 
 const FLUSH_AFTER_MS = 3000;
 
-/** Opens the window with as little code as can be, and loads the rest while the page's script runs. */
+/** The window opens with as little code as can be, and the rest loads while the page's script runs. */
 function startApp(): void {
   const home = dotdeckHomeOf(process.env);
   const launch = fromArgv(process.argv.slice(1));

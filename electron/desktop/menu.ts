@@ -11,7 +11,7 @@ type Item = MenuItemConstructorOptions;
 interface MenuActions {
   handlers: Handlers;
   send: Send;
-  /** Runs an item's work with the window in front, and shows any failure there. */
+  /** An item's work runs with the window in front, and any failure is shown there. */
   perform(work: () => unknown): void;
 }
 

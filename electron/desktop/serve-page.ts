@@ -1,9 +1,10 @@
+// The window's page is served from the built files, under a strict content security policy.
 import path from 'node:path';
 import { protocol, session } from 'electron';
 import { PACKAGE_ROOT } from '../base/package-root.ts';
 import { isInside } from '../fs/confinement.ts';
 
-// A scheme of its own: a page loaded from file:// could read any other file.
+// The page has a scheme of its own, because a page loaded from file:// could read any other file.
 const SCHEME = 'dotdeck';
 export const PAGE_URL = `${SCHEME}://app/`;
 const PAGE_FOLDER = path.join(PACKAGE_ROOT, 'dist', 'renderer');
@@ -23,17 +24,20 @@ const CONTENT_SECURITY_POLICY = [
 
 const FILE_NOT_FOUND = -6;
 
-/** Must be called before the app is ready. */
+/** The scheme must be registered before the app is ready. */
 export function registerPageScheme(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
   ]);
 }
 
-/** Settles when the page has been given its stylesheet: the last thing that it needs before its script runs. */
+/**
+ * The promise settles when the page has been given its stylesheet, which is the last thing that it needs before its
+ * script runs.
+ */
 export function servePage(): Promise<void> {
   const served = Promise.withResolvers<void>();
-  // Its successor, `protocol.handle`, loads Node's whole HTTP client first, which adds a tenth to the start.
+  // The newer `protocol.handle` loads Node's whole HTTP client first, which adds a tenth to the start.
   protocol.registerFileProtocol(SCHEME, ({ url }, answer) => {
     const { pathname } = new URL(url);
     const file = path.join(PAGE_FOLDER, pathname === '/' ? 'index.html' : pathname);

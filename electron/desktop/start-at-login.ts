@@ -33,7 +33,7 @@ Terminal=false
 `;
 }
 
-/** How a desktop's own settings switch an entry off. */
+/** A desktop's own settings switch an entry off with one of these lines. */
 const SWITCHED_OFF = /^(Hidden *= *true|X-GNOME-Autostart-enabled *= *false)\s*$/m;
 
 /** Linux starts what has a file in `autostart`. */
@@ -49,7 +49,7 @@ export function autostartFile(configFolder: string, command: readonly string[]):
   };
 }
 
-/** The login item of macOS and Windows. Only Windows reads `args`, and Electron quotes each one for it. */
+/** macOS and Windows keep login items themselves. Only Windows reads `args`, and Electron quotes each one for it. */
 export function systemLoginItem(
   app: LoginSettings,
   args: string[],
@@ -66,14 +66,17 @@ export function systemLoginItem(
   };
 }
 
-/** macOS passes a login item no arguments. Call it once the app is ready. */
+/** macOS passes a login item no arguments, so Electron is asked instead, which needs the app to be ready. */
 export function startsInTray(app: LoginSettings): boolean {
   return (
     process.argv.includes(IN_TRAY) || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin)
   );
 }
 
-/** Starts this same app, under the same configuration, since a schedule belongs to the one that it was made under. */
+/**
+ * The login item starts this same app under the same configuration, since a schedule belongs to the one that it was
+ * made under.
+ */
 export function loginItem(app: LoginSettings, { config, profile }: LaunchArguments): LoginItem {
   const { env, execPath, platform } = process;
   const args = [

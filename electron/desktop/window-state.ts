@@ -9,7 +9,7 @@ export interface WindowState {
   view?: string;
 }
 
-/** The screen that it was on may be gone, or smaller. */
+/** The screen that the window was on may be gone, or smaller. */
 function ontoScreen(bounds: Rectangle): Rectangle {
   const area = screen.getDisplayMatching(bounds).workArea;
   const [width, height] = [Math.min(bounds.width, area.width), Math.min(bounds.height, area.height)];
@@ -20,11 +20,12 @@ function ontoScreen(bounds: Rectangle): Rectangle {
 
 export function readWindowState(file: string): WindowState {
   try {
-    // With no schema, which would be loaded before the window opens. Electron refuses bounds that are not numbers.
+    // No schema checks the file, since zod would then load before the window opens. Electron refuses bounds that are
+    // not numbers.
     const { bounds, isMaximized, view = '' }: WindowState = JSON.parse(readFileSync(file, 'utf8'));
     return { bounds: bounds && ontoScreen(bounds), isMaximized, view: isViewId(view) ? view : undefined };
   } catch {
-    // A first run, or a damaged file: the window opens as it first did.
+    // On a first run, or with a damaged file, the window opens with its defaults.
     return {};
   }
 }
@@ -42,6 +43,6 @@ export function saveWindowState(file: string, window: BrowserWindow): void {
       JSON.stringify({ bounds: window.getNormalBounds(), isMaximized: window.isMaximized(), view }),
     );
   } catch {
-    // It is not worth keeping the window open for.
+    // A state that cannot be saved must not keep the window open.
   }
 }

@@ -7,18 +7,18 @@ import { recoverFromCrashes } from './crash-recovery.ts';
 import { PAGE_URL } from './serve-page.ts';
 import { readWindowState, saveWindowState, viewOf } from './window-state.ts';
 
-/** Time for a page to draw its first workspace. */
+/** A page gets this long to draw its first workspace. */
 const HEAD_START_MS = 400;
 
 let loading: Promise<unknown> = Promise.resolve();
 let settling: Promise<unknown> = Promise.resolve();
 
-/** Settles once the page listens for events, and at once if there is none on its way. */
+/** The promise settles once the page listens for events, and at once if no page is loading. */
 export function pageLoaded(): Promise<unknown> {
   return loading;
 }
 
-/** What work that can wait should wait for, so as not to slow a new window's first frame. */
+/** Work that is not urgent waits for this, so as not to slow a new window's first frame. */
 export function pageSettled(): Promise<unknown> {
   return settling;
 }
@@ -29,7 +29,7 @@ export function currentWindow(): BrowserWindow | undefined {
 }
 
 function loadPage(window: BrowserWindow, view: string | undefined): void {
-  // It fails when the window is closed meanwhile.
+  // Loading fails when the window is closed meanwhile.
   loading = window.loadURL(view ? `${PAGE_URL}#${view}` : PAGE_URL).catch(() => {});
   settling = loading.then(() => delay(HEAD_START_MS));
 }
@@ -63,7 +63,7 @@ function createWindow(): void {
   loadPage(window, view);
 }
 
-/** Brings the one window to the front, and makes it if there is none. */
+/** The app has one window, which is created if need be and brought to the front. */
 export function showWindow(): void {
   const window = currentWindow();
   if (window?.isMinimized()) window.restore();

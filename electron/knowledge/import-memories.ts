@@ -12,7 +12,7 @@ type Content = FieldsOf<'memory'>;
 // A file that has not changed keeps its `fields` from one resolution to the next.
 const digests = new WeakMap<Content, string>();
 
-/** Of the text as written, so that processes that know different secrets agree on it. */
+/** The digest covers the text as written, so that processes that know different secrets agree on it. */
 function digestOf(fields: Content): string {
   const digest = digests.get(fields) ?? hash('sha256', JSON.stringify(fields), 'base64url');
   digests.set(fields, digest);
@@ -31,9 +31,9 @@ export function redactContent({ text, summary, topics, importance }: Content, re
   };
 }
 
-/** Makes a root's rows agree with its files. It takes the write lock only if they differ. */
+/** A root's rows are made to agree with its files. The write lock is taken only if they differ. */
 export function importMemories(store: Store, redactor: Redactor, { scope, layer, memories }: MemoryRoot): void {
-  // By its own file, not by its status: being shadowed holds in one workspace only.
+  // A memory is judged by its own file and not by its status, since being shadowed holds in one workspace only.
   const usable = memories.filter(({ state }) => state === 'usable');
   if (usable.length === 0 && !store.exists) return;
   const rows = store.all<{ id: string; path: string; digest: string }>(
@@ -42,7 +42,7 @@ export function importMemories(store: Store, redactor: Redactor, { scope, layer,
   );
   const stored = new Map(rows.map((row) => [row.id, row]));
 
-  /** True if a secret was stored before it was known to be one. */
+  /** A secret may have been stored before it was known to be one. */
   const storesSecret = ({ id, fields }: ResolvedEntryOf<'memory'>) =>
     [fields.text, fields.summary, ...fields.topics].some((text) => redactor.holdsSecret(text)) &&
     Object.values(

@@ -13,7 +13,7 @@ import { importMemories, redactContent } from './import-memories.ts';
 import { deleteEntry, saveEntry } from './rows.ts';
 import { addedScope, memoryRoots, visibilityOf } from './scopes.ts';
 import type { TopicCount } from './search.ts';
-import { Reader } from './search-thread.ts';
+import { SearchThread } from './search-thread.ts';
 
 function assertOn({ config }: Resolution): void {
   if (config.knowledgeEnabled) return;
@@ -23,28 +23,31 @@ function assertOn({ config }: Resolution): void {
   );
 }
 
-/** Memories from files, and the entries that the user or the agent added, as each workspace may see them. */
+/**
+ * The knowledge store holds memories from files, and the entries that the user or the agent added. Each workspace sees
+ * only its own and the global ones.
+ */
 export class Knowledge {
   readonly #store: Store;
   readonly #redactor: Redactor;
-  readonly #reader: Reader;
-  /** Each is imported once, so that a long run, which keeps its resolution, cannot undo a later edit. */
+  readonly #searchThread: SearchThread;
+  /** Each resolution is imported once, so that a long run, which keeps its resolution, cannot undo a later edit. */
   #imported = new WeakSet<Resolution>();
   #generation = 0;
 
   constructor(store: Store, redactor: Redactor) {
     this.#store = store;
     this.#redactor = redactor;
-    this.#reader = new Reader(store.file);
+    this.#searchThread = new SearchThread(store.file);
   }
 
-  /** Throws a `store` error if the database cannot be used; the next search tries again. */
+  /** An import throws a `store` error if the database cannot be used. The next search tries again. */
   import(resolution: Resolution): void {
     if (this.#generation !== this.#store.generation) {
-      // The database was replaced. The new one lacks the memories, and the reader still has the old one open.
+      // The database was replaced. The new one lacks the memories, and the search thread still has the old one open.
       this.#generation = this.#store.generation;
       this.#imported = new WeakSet();
-      void this.#reader.stop();
+      void this.#searchThread.stop();
     }
     if (!resolution.config.knowledgeEnabled || resolution.strictFailure || this.#imported.has(resolution)) return;
     if (this.#redactor.expectsMore) return;
@@ -79,7 +82,7 @@ export class Knowledge {
     return added;
   }
 
-  /** Removes an entry that was added. A memory goes only with its file. */
+  /** Only an entry that was added can be removed. A memory goes only with its file. */
   remove(resolution: Resolution, id: string): void {
     assertOn(resolution);
     const store = this.#store;
@@ -95,16 +98,16 @@ export class Knowledge {
     );
   }
 
-  /** Call it before the store is closed. */
+  /** The search thread must end before the store is closed. */
   close(): Promise<void> {
-    return this.#reader.stop();
+    return this.#searchThread.stop();
   }
 
   async #read<Row>(resolution: Resolution, query?: KnowledgeQuery): Promise<Row[]> {
     assertOn(resolution);
     this.import(resolution);
-    // Asking here also checks and migrates the database, which the reader cannot.
+    // This query also checks and migrates the database, which the search thread cannot do.
     if (!this.#store.exists || !this.#store.get('SELECT 1 FROM knowledge LIMIT 1')) return [];
-    return this.#reader.ask<Row>({ visibility: visibilityOf(resolution), query });
+    return this.#searchThread.send<Row>({ visibility: visibilityOf(resolution), query });
   }
 }

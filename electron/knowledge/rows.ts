@@ -2,7 +2,7 @@ import type { KnowledgeEntry } from '../../shared/knowledge.ts';
 import { type Labelled, labelsOf, wordsOf } from '../store/knowledge-words.ts';
 import type { Store } from '../store/store.ts';
 
-/** Adds an entry, or updates in place the one with its scope and ID. Call it inside a transaction. */
+/** An entry with the same scope and ID is updated in place. The caller must be inside a transaction. */
 export function saveEntry(
   store: Store,
   scope: string,

@@ -2,24 +2,27 @@ import type { KnowledgeEntry } from '../../shared/knowledge.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 
-/** A `.agents` folder that was read, with its memories. */
+/** A root is a `.agents` folder that was read, with its memories. */
 export interface MemoryRoot {
   scope: string;
   layer: KnowledgeEntry['layer'];
   memories: ResolvedEntryOf<'memory'>[];
 }
 
-/** What one workspace sees of the store. */
+/** One workspace sees this much of the store. */
 export interface Visibility {
   scopes: string[];
-  /** The global memories that it shadows or disables, as scope and ID. Other workspaces still see them. */
+  /**
+   * Each pair is the scope and ID of a global memory that the workspace shadows or disables. Other workspaces still see
+   * it.
+   */
   hidden: [string, string][];
 }
 
-/** Where the entries that are added in a workspace go; for null, those that every workspace sees. */
+/** The entries that are added in a workspace go into this scope. Every workspace sees the scope for null. */
 export const addedScope = (workspace: string | null) => `added:${workspace ?? ''}`;
 
-/** One for each ID, whatever the other layer holds. Only notes can share an ID and stay valid. */
+/** Each ID has one winner in a layer, whatever the other layer holds. Only notes can share an ID and stay valid. */
 function winnersOf(memories: ResolvedEntryOf<'memory'>[]): ResolvedEntryOf<'memory'>[] {
   const winners = new Map<string, ResolvedEntryOf<'memory'>>();
   for (const memory of memories) {

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { DotdeckError } from '../../shared/errors.ts';
 import { PACKAGE_ROOT } from '../base/package-root.ts';
 import { damaged } from '../store/open.ts';
-import type { Question, Reply } from './worker.ts';
+import type { SearchReply, SearchRequest } from './worker.ts';
 
 const IDLE_MS = 30_000;
 
@@ -13,12 +13,15 @@ const WORKER_FILE = import.meta.filename.endsWith('.ts')
 
 interface Thread {
   worker: Worker;
-  waiting: PromiseWithResolvers<Reply>[];
+  waiting: PromiseWithResolvers<SearchReply>[];
   ended: Promise<void>;
 }
 
-/** Reads on another thread, which starts on first need, ends when idle, and never keeps a process alive unasked. */
-export class Reader {
+/**
+ * Searches run on another thread, which starts on first need, ends when idle, and keeps a process alive only while it
+ * owes an answer.
+ */
+export class SearchThread {
   readonly #file: string;
   #thread: Thread | undefined;
   #idle: NodeJS.Timeout | undefined;
@@ -28,11 +31,11 @@ export class Reader {
     this.#file = file;
   }
 
-  async ask<Row>(question: Question): Promise<Row[]> {
+  async send<Row>(request: SearchRequest): Promise<Row[]> {
     clearTimeout(this.#idle);
     this.#thread ??= this.#start();
-    const pending = Promise.withResolvers<Reply>();
-    this.#thread.worker.postMessage(question);
+    const pending = Promise.withResolvers<SearchReply>();
+    this.#thread.worker.postMessage(request);
     this.#thread.waiting.push(pending);
     this.#thread.worker.ref();
     const reply = await pending.promise;
@@ -61,7 +64,7 @@ export class Reader {
       if (isCurrent()) this.#thread = undefined;
       for (const { reject } of waiting.splice(0)) reject(error);
     };
-    worker.on('message', (reply: Reply) => {
+    worker.on('message', (reply: SearchReply) => {
       waiting.shift()?.resolve(reply);
       if (waiting.length > 0 || !isCurrent()) return;
       worker.unref();

@@ -8,11 +8,14 @@ export interface TopicCount {
   count: number;
 }
 
-/** Gives the same statement for the same SQL, so that each is compiled once. */
+/** The same SQL gives the same statement, so that each is compiled once. */
 export type Prepare = <Result>(sql: string) => Sqlite.Statement<unknown[], Result>;
 
 const BY_NUMBER = 'knowledge AS k INDEXED BY knowledge_by_number';
-/** A word in a title or topic counts three times. The most important entry scores twice the least. Lower is better. */
+/**
+ * A word in a title or topic counts three times. The most important entry scores twice the least. A lower score is
+ * better.
+ */
 const MATCHES = `SELECT rowid / 128 AS entry, bm25(knowledge_words, 3, 1) * (100 + rowid % 128) AS score
   FROM knowledge_words WHERE knowledge_words MATCH ?`;
 const READ = `SELECT json_object('id', k.id, 'summary', summary, 'text', text, 'topics', json(topics),
@@ -21,7 +24,7 @@ const READ = `SELECT json_object('id', k.id, 'summary', summary, 'text', text, '
 const CANDIDATES_A_RESULT = 2;
 const MAX_CANDIDATES = 2000;
 
-/** The condition on `k`, with only the clauses that are needed, since it is tried on every match. */
+/** The condition on `k` has only the clauses that are needed, since it is tried on every match. */
 function filterOf({ scopes, hidden }: Visibility, topic?: string): { sql: string; values: string[] } {
   const clauses = [{ sql: `(${scopes.map(() => 'k.scope = ?').join(' OR ')})`, values: scopes }];
   if (hidden.length > 0) {
@@ -37,14 +40,17 @@ function filterOf({ scopes, hidden }: Visibility, topic?: string): { sql: string
   return { sql: clauses.map(({ sql }) => sql).join(' AND '), values: clauses.flatMap(({ values }) => values) };
 }
 
-/** Quoted, nothing in a user's text is FTS5 syntax. */
+/** Once it is quoted, nothing in a user's text is FTS5 syntax. */
 const quoted = (text: string) => `"${text.replaceAll('"', '""')}"`;
 
 function formsOf({ phrase, prefix }: Term): string[] {
   return [...(phrase.length > 0 ? [quoted(phrase.join(' '))] : []), ...(prefix ? [`${quoted(prefix)}*`] : [])];
 }
 
-/** The entries that hold every term; if there are none, those that hold any. As JSON, which crosses threads fastest. */
+/**
+ * A search finds the entries that hold every term or, if there are none, those that hold any. The result is JSON, which
+ * crosses threads fastest.
+ */
 export function search(prepare: Prepare, visibility: Visibility, query: KnowledgeQuery): string {
   const { text, topic, limit, offset = 0 } = query;
   const filter = filterOf(visibility, topic);
@@ -57,7 +63,7 @@ export function search(prepare: Prepare, visibility: Visibility, query: Knowledg
   const visible = (matches: string) =>
     `FROM (${matches}) CROSS JOIN ${BY_NUMBER} ON k.number = entry WHERE ${filter.sql}`;
 
-  /** Looking up each match costs as much as ranking it, so first see whether the best few fill the page. */
+  /** Looking up each match costs as much as ranking it, so the best few are tried first, in case they fill the page. */
   function best(match: string): number[] {
     const few = CANDIDATES_A_RESULT * (offset + limit);
     if (topic === undefined && few <= MAX_CANDIDATES) {
@@ -91,7 +97,7 @@ export function search(prepare: Prepare, visibility: Visibility, query: Knowledg
   return `[${prepare<string>(READ).pluck().all(JSON.stringify(numbers))}]`;
 }
 
-/** The most used first. */
+/** The most used topics come first. */
 export function topics(prepare: Prepare, visibility: Visibility): TopicCount[] {
   const filter = filterOf(visibility);
   return prepare<TopicCount>(

@@ -1,4 +1,4 @@
-// The thread that reads the knowledge store. It answers in the order that it is asked, and ends on null.
+// This thread reads the knowledge store. It answers in the order that it is asked, and ends when it is sent null.
 import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import type Sqlite from 'better-sqlite3';
@@ -7,14 +7,14 @@ import type { KnowledgeQuery } from '../../shared/knowledge.ts';
 import type { Visibility } from './scopes.ts';
 import { search, topics } from './search.ts';
 
-/** With no query, it asks for the topics. */
-export interface Question {
+/** A request with no query asks for the topics. */
+export interface SearchRequest {
   visibility: Visibility;
   query?: KnowledgeQuery;
 }
 
 /** An error is sent as plain data, because its code would not survive the way between threads. */
-export type Reply = { json: string } | { message: string; code: string | undefined };
+export type SearchReply = { json: string } | { message: string; code: string | undefined };
 
 const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
 let database: Sqlite.Database | undefined;
@@ -27,9 +27,9 @@ function prepare<Result>(sql: string) {
   return statement as Sqlite.Statement<unknown[], Result>;
 }
 
-function answer({ visibility, query }: Question): Reply {
+function answer({ visibility, query }: SearchRequest): SearchReply {
   try {
-    // One transaction, so that ranking and reading see the same entries.
+    // One transaction lets ranking and reading see the same entries.
     prepare('BEGIN').run();
     try {
       return { json: query ? search(prepare, visibility, query) : JSON.stringify(topics(prepare, visibility)) };
@@ -41,8 +41,8 @@ function answer({ visibility, query }: Question): Reply {
   }
 }
 
-parentPort?.on('message', (question: Question | null) => {
-  if (question) return parentPort?.postMessage(answer(question));
+parentPort?.on('message', (request: SearchRequest | null) => {
+  if (request) return parentPort?.postMessage(answer(request));
   database?.close();
   parentPort?.close();
 });

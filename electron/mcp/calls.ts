@@ -13,7 +13,10 @@ const MAX_PROGRESS_CHARACTERS = 500;
 /** Progress can stretch a call to this many times its limit. */
 const CEILING = 15;
 
-/** A call's time limit. Progress starts it again, up to a ceiling, and the time that a person takes does not count. */
+/**
+ * A deadline limits the time of one call. Progress starts it again, up to a ceiling, and the time that a person takes
+ * does not count.
+ */
 export class Deadline {
   readonly #what: string;
   readonly #limitMs: number;
@@ -28,7 +31,7 @@ export class Deadline {
     this.#leftMs = limitMs * CEILING;
   }
 
-  /** Aborts with the failure to report. */
+  /** The signal aborts with the failure to report. */
   get signal(): AbortSignal {
     return this.#expired.signal;
   }
@@ -52,25 +55,28 @@ export class Deadline {
   }
 }
 
-/** Whoever waits for a call. What it is given has been redacted. */
+/** A caller waits for a call. Whatever it is given has been redacted. */
 export interface Caller {
   signal?: AbortSignal;
-  /** Takes a line such as "3 of 10: Indexing", a few times a second at most. */
+  /** The callback gets a line such as "3 of 10: Indexing", a few times a second at most. */
   onProgress?(line: string): void;
-  /** Without it, a request for input is declined. */
+  /** Without this callback, a request for input is declined. */
   elicit?: Elicit;
-  /** Told of each request that was declined for want of `elicit`. */
+  /** The callback is told of each request that was declined because there is no `elicit`. */
   onDeclined?(request: Elicitation): void;
 }
 
 export interface ActiveCall {
-  /** Aborts when the call is cancelled or out of time, and never once it is over. */
+  /** The signal aborts when the call is cancelled or out of time, and never once it is over. */
   signal: AbortSignal;
   onProgress(progress: Progress): void;
   ask(request: Elicitation, withdrawn?: AbortSignal): Promise<ElicitationAnswer>;
 }
 
-/** The calls under way on one connection: their time limits, and who answers the server's questions. */
+/**
+ * The calls under way on one connection are tracked together, since a question from the server pauses all their
+ * deadlines.
+ */
 export class ActiveCalls {
   readonly #calls = new Map<ActiveCall, { deadline: Deadline; canAsk: boolean }>();
   readonly #asking: ActiveCall[] = [];

@@ -14,32 +14,32 @@ import { readCallResult, readResourceResult } from './tool-results.ts';
 import type { TransportContext } from './transport.ts';
 
 const LIST_NAMES: readonly ListName[] = ['tools', 'resources', 'prompts'];
-/** The longest that a timer can be. A call has a deadline of its own, in place of the SDK's. */
+/** A timer can be no longer than this. A call has a deadline of its own, in place of the SDK's. */
 const NEVER_MS = 2 ** 31 - 1;
-/** How long a call's result waits for the list of tools that follows it. */
+/** A call's result waits this long for the list of tools that follows it. */
 const CHECK_TOOLS_MS = 2000;
 const COALESCE_MS = 50;
 
 export interface ConnectionContext extends TransportContext {
   workspace: string | null;
-  /** The limit for a handshake, a page of a list or a ping. */
+  /** The limit applies to a handshake, a page of a list or a ping. */
   limitMs: number;
-  /** Aborts, with the reason, when the connection is over. */
+  /** The signal aborts, with the reason, when the connection is over. */
   signal: AbortSignal;
   onList<Name extends ListName>(name: Name, listing: Listing<Name>): void;
-  /** It says that its tools have changed. `toolsRead` waits for the new list. */
+  /** The server says that its tools have changed. `toolsRead` waits for the new list. */
   onToolsChanged(): void;
   /** Something went wrong that the server can run without. */
   onProblem(problem: Error): void;
 }
 
-/** The connection to one server. It outlasts an HTTP session that expires. */
+/** A connection to one server outlasts an HTTP session that expires. */
 export class Connection {
   readonly #launch: Launch;
   readonly #context: ConnectionContext;
   readonly #calls: ActiveCalls;
   readonly #readers = new Map(LIST_NAMES.map((name) => [name, coalesced(() => this.#fetchList(name))]));
-  /** Every session that has not ended, with the renewal that replaces it if it has expired. */
+  /** The map holds every session that has not ended, with the renewal that replaces it if it has expired. */
   readonly #sessions = new Map<Session, Promise<void> | undefined>();
   #session: Session;
   #toolsRead: Promise<unknown> = Promise.resolve();
@@ -64,7 +64,7 @@ export class Connection {
     return this.#session.client.getServerCapabilities()?.resources !== undefined;
   }
 
-  /** Shakes hands and reads the lists. */
+  /** Opening makes the handshake and reads the server's lists. */
   async open(): Promise<void> {
     await this.#waitFor('start', this.#session.open(this.#context.limitMs));
     // Tools are what a server is for; it is still of use without its other lists.
@@ -73,7 +73,7 @@ export class Connection {
     );
   }
 
-  /** Waits until the latest notice of changed tools has been followed. */
+  /** The promise settles once the tools have been read again after the latest notice that they changed. */
   async toolsRead(): Promise<void> {
     await this.#toolsRead;
   }
@@ -134,7 +134,7 @@ export class Connection {
     this.#context.onToolsChanged();
   }
 
-  /** Asks if anyone is there, so that the calls of a session that has gone do not wait for their limit. */
+  /** A ping tells whether the session has gone, so that its calls do not wait for their time limit. */
   async #probe(session: Session): Promise<void> {
     try {
       await session.client.ping({ timeout: this.#context.limitMs });

@@ -1,4 +1,5 @@
-// Reads a server's requests for input. The SDK's own reader refuses a whole form for one field that it does not know.
+// This file reads a server's requests for input, because the SDK's own reader refuses a whole form for one field that
+// it does not know.
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
@@ -29,7 +30,7 @@ const toPage = ({ message, url }: z.infer<typeof pageSchema>, server: string, is
   isRequired,
 });
 
-/** Throws the error that the server is sent. */
+/** A request that cannot be read throws the error that the server is sent. */
 export function readElicitation(params: unknown, server: string): Elicitation {
   const { data } = z.union([pageSchema, formSchema]).safeParse(params);
   if (!data || JSON.stringify(data).length > MAX_CHARACTERS)
@@ -42,7 +43,7 @@ export function readElicitation(params: unknown, server: string): Elicitation {
     : { id: randomUUID(), server, message: data.message, mode: 'form', schema: data.requestedSchema };
 }
 
-/** The pages that a refused call says the user must visit first. */
+/** A server that refuses a call may name pages that the user must visit first. */
 export function pagesRequiredBy(error: { code?: unknown; data?: unknown }, server = ''): Page[] {
   if (error.code !== ErrorCode.UrlElicitationRequired) return [];
   return [Object(error.data).elicitations].flat().flatMap((each) => {
@@ -51,7 +52,7 @@ export function pagesRequiredBy(error: { code?: unknown; data?: unknown }, serve
   });
 }
 
-/** The request as a person may see it. */
+/** A person sees the request with its secrets masked. */
 export function masked(request: Elicitation, redactor: Redactor): Elicitation {
   const shown = { ...redactor.value(request), id: request.id };
   if (request.mode === 'url' && redactor.holdsSecret(request.url))
@@ -67,7 +68,7 @@ function unmaskValue(value: unknown, field: InputField, shown: InputField): unkn
   return meant.length === 1 ? meant[0]?.value : value;
 }
 
-/** The answer to `shown`, as an answer to the request that it masks. */
+/** The answer to `shown` becomes an answer to the request that `shown` masks. */
 export function unmasked(answer: ElicitationAnswer, request: Elicitation, shown: Elicitation): ElicitationAnswer {
   if (!answer.content || request.mode === 'url' || shown.mode === 'url') return answer;
   const [fields, shownFields] = [fieldsOf(request.schema), fieldsOf(shown.schema)];

@@ -12,11 +12,11 @@ export const tooLargeError = () =>
 export const timeoutError = (what: string, limitMs: number, key = 'timeout') =>
   serverError(`It did not ${what} within ${limitMs / 1000} s. If it needs longer, raise its "${key}".`);
 
-/** What a server said that it wants, as it refused a request. */
+/** A challenge holds what a server said that it wants, as it refused a request. */
 export interface Challenge {
   resourceMetadataUrl?: URL;
   scope?: string;
-  /** It took the token, but wants more scopes than that has. */
+  /** The server took the token, but wants more scopes than the token has. */
   lacksScope?: boolean;
 }
 
@@ -29,7 +29,7 @@ export class SignInNeeded extends DotdeckError {
   }
 }
 
-/** Says why a server cannot be used. With a `key`, only that entry is meant. */
+/** The error says why a server is not in the pool. With a `key`, only that entry is meant. */
 export function unavailableServerError(activation: Activation | undefined, id: string, key?: string): DotdeckError {
   const refuse = (code: ErrorCode, why: string) => new DotdeckError(code, `MCP server "${id}" ${why}`);
   if (!activation) return refuse('stopped', 'cannot run, because its workspace is closed or cannot be read.');

@@ -10,7 +10,7 @@ const EVENT_END = /\n\r?\n|\r\r/;
 
 export const isEventStream = ({ headers }: Response) => /^text\/event-stream/i.test(headers.get('content-type') ?? '');
 
-/** Limits a body or, in an event stream, each event. */
+/** The size limit applies to a body or, in an event stream, to each event. */
 function limitSize(response: Response, onTooLarge: (error: Error) => void): Response {
   if (!response.body) return response;
   const isEvents = isEventStream(response);
@@ -30,15 +30,16 @@ function limitSize(response: Response, onTooLarge: (error: Error) => void): Resp
   return Object.defineProperty(limited, 'url', { value: response.url });
 }
 
-/** Refuses plain http off loopback, except to the very address that the user's own files name. */
+/** Plain http is refused off loopback, except to the very address that the user's own files name. */
 export function assertEncrypted(target: URL, { url, isUsersOwn }: HttpLaunch): void {
   if (isInTheClear(target) && !(isUsersOwn && target.origin === url.origin))
     throw serverError(`Its sign-in would go to ${target.host} unencrypted, so it was refused.`);
 }
 
 /**
- * Every request for one server. The configured headers are added here, for its own origin alone: given to the SDK, they
- * would go to authorization servers too. Redirects are left to the SDK, which follows them only within an origin.
+ * Every request for one server goes through this fetch. It adds the configured headers, for the server's own origin
+ * alone: given to the SDK, they would go to authorization servers too. Redirects are left to the SDK, which follows
+ * them only within an origin.
  */
 export function fetchFor(
   launch: HttpLaunch,

@@ -21,7 +21,7 @@ const NO_ANSWER = {
   message: 'Its reply ended with no answer in it. The request may still have been carried out.',
 };
 
-/** The reply to one HTTP request, which owes an answer if that carried a JSON-RPC request. */
+/** The reply to an HTTP request owes an answer if that request carried a JSON-RPC request. */
 class Reply {
   #owedId: unknown;
 
@@ -30,7 +30,7 @@ class Reply {
     this.#owedId = isMap(message) && message.method ? message.id : undefined;
   }
 
-  /** The messages in a body, or in an event's data. */
+  /** The text is a body, or an event's data. */
   read(text: string): object[] {
     return parseMessages(text).map((message) => {
       if ('method' in message) return message;
@@ -41,7 +41,7 @@ class Reply {
     });
   }
 
-  /** An error in place of the answer, if that has not come. `data` is what came instead. */
+  /** An error takes the place of the answer, if that has not come. `data` is what came instead. */
   end(data?: string): object[] {
     return this.#owedId === undefined ? [] : [{ jsonrpc: '2.0', id: this.#owedId, error: { ...NO_ANSWER, data } }];
   }
@@ -90,7 +90,7 @@ function repairEvents(reply: Reply): TransformStream<string, string> {
   });
 }
 
-/** Tidies the messages in a body of JSON, or in a stream of events. `sent` is the body of the request. */
+/** The response may hold JSON or a stream of events. `sent` is the body of the request. */
 function repairResponse(response: Response, sent: RequestInit['body']): Response {
   if (!response.ok || !response.body) return response;
   const repairing = (isEventStream(response) ? repairEvents : repairBody)(new Reply(sent));
@@ -100,9 +100,9 @@ function repairResponse(response: Response, sent: RequestInit['body']): Response
 
 interface Tokens {
   current(): string | undefined;
-  /** Tries to replace a token that was refused. */
+  /** Renewal tries to replace a token that was refused. */
   renew(refused: string | undefined, challenge: Challenge): Promise<void>;
-  /** What to report when that did not help. */
+  /** The error is reported when renewal did not help. */
   failure(refused: string | undefined, challenge: Challenge): Error;
 }
 
@@ -130,7 +130,7 @@ function userTokens(launch: HttpLaunch, context: TransportContext): Tokens {
   };
 }
 
-/** A new one can be had at any time, so these are not saved. */
+/** A client can get a new token at any time, so its tokens are not saved. */
 function clientTokens(launch: HttpLaunch, { environment }: TransportContext): Tokens {
   const scopes = new Set<string>();
   let token: string | undefined;
@@ -153,7 +153,10 @@ function clientTokens(launch: HttpLaunch, { environment }: TransportContext): To
   };
 }
 
-/** Sends a token and renews it. Given a provider, the SDK's transport would also register and sign in unasked. */
+/**
+ * Dotdeck sends and renews tokens itself. Given a provider, the SDK's transport would also register and sign in
+ * unasked.
+ */
 function withToken(send: FetchLike, launch: HttpLaunch, context: TransportContext): FetchLike {
   const hasOwnLogin = new Headers(launch.headers).has('authorization');
   const tokens = hasOwnLogin ? NO_TOKENS : (launch.oauth.grantType ? clientTokens : userTokens)(launch, context);
@@ -169,7 +172,7 @@ function withToken(send: FetchLike, launch: HttpLaunch, context: TransportContex
 
     await response.body?.cancel();
     if (mayRenew) {
-      // Another request may have renewed it meanwhile.
+      // Another request may have renewed the token meanwhile.
       if (token === tokens.current()) await tokens.renew(token, challenge);
       if (tokens.current() && (tokens.current() !== token || !challenge.lacksScope))
         return attempt(address, init, false);

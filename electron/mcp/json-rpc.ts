@@ -1,4 +1,5 @@
-// The SDK drops a message that is not exactly to the letter, which leaves its call waiting. These are repairOAuthResponse first.
+// The SDK drops a JSON-RPC message that does not follow the specification exactly, which leaves its call waiting. So
+// messages are repaired first.
 import { isMap } from '../formats/values.ts';
 
 const INTERNAL_ERROR = -32603;
@@ -51,7 +52,7 @@ export function parseExactly(text: string): unknown {
   return JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
 }
 
-/** The JSON-RPC message in a text, or each of a batch. Any other text gives none. */
+/** A text may hold one JSON-RPC message or a batch. Any other text gives none. */
 export function parseMessages(text: string): object[] {
   try {
     const messages = [JSON.parse(text)].flat();

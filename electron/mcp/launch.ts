@@ -1,4 +1,4 @@
-// From a server's entry to exactly what is started or called.
+// This file works out from a server's entry exactly which command is started, or which address is called.
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { OAuthSettings } from '../../shared/manifest.ts';
@@ -14,7 +14,7 @@ import { expandSettings, secretsIn } from '../protocol/known-secrets.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
 import { serverError } from './errors.ts';
 
-/** A server that may run, and the configuration that it runs under. */
+/** A definition pairs a server that may run with the configuration that it runs under. */
 export interface ServerDefinition {
   entry: ResolvedEntryOf<'mcp-server'>;
   config: Config;
@@ -32,11 +32,11 @@ export interface HttpLaunch {
   transport: 'http';
   url: URL;
   headers: Record<string, string>;
-  /** Its `privateKeyFile` is absolute. */
+  /** The `privateKeyFile` in these settings is absolute. */
   oauth: OAuthSettings;
-  /** Whether the user's own files chose the address, in which case it may be plain http. */
+  /** The address may be plain http if the user's own files chose it. */
   isUsersOwn: boolean;
-  /** Its name in the vault. */
+  /** The server's tokens have this name in the vault. */
   account: string;
 }
 
@@ -44,7 +44,7 @@ export type Launch = StdioLaunch | HttpLaunch;
 
 const isFromWorkspace = ({ entry }: ServerDefinition) => entry.source.layer === 'workspace';
 
-/** Differs whenever a running server would have to start again. */
+/** The fingerprint changes whenever a running server would have to start again. */
 export function settingsFingerprint(definition: ServerDefinition, environment: Environment): string {
   const { description: _description, timeout: _timeout, startupTimeout: _startup, ...fields } = definition.entry.fields;
   const { workspace, protocol } = definition.config;
@@ -61,7 +61,7 @@ export function missingVariables(
   return missing.length > 0 ? new MissingEnvironment(missing) : undefined;
 }
 
-/** Hashed, because the vault's names are not encrypted and an address can hold a secret. */
+/** The name is hashed, because the vault's names are not encrypted and an address can hold a secret. */
 export function accountOf(definition: ServerDefinition, environment: Environment): string {
   const scope = isFromWorkspace(definition) ? definition.config.workspace : null;
   const { url, oauth } = definition.entry.fields;
@@ -113,7 +113,7 @@ function workingFolder(definition: ServerDefinition, written: string, home: stri
   return real;
 }
 
-/** Moves a user and password to a header, since `fetch` refuses them in an address. */
+/** A user and password move to a header, since `fetch` refuses them in an address. */
 function splitAddress(address: string): { url: URL; login: Record<string, string> } {
   if (!isHttpUrl(address)) throw serverError('Its "url" does not expand to an http:// or https:// address.');
   const url = new URL(address);
@@ -128,7 +128,7 @@ function withoutUnset(expanded: Record<string, string>, written: Record<string, 
   return Object.fromEntries(Object.entries(expanded).filter(([name]) => !isUnset(name)));
 }
 
-/** Expands the settings, and tells the redactor of the secrets in them. */
+/** Variables in the settings are expanded, and the redactor is told of the secrets in them. */
 export function prepareLaunch(definition: ServerDefinition, environment: Environment, home: string): Launch {
   const missing = missingVariables(definition, environment);
   if (missing) throw missing;

@@ -1,4 +1,5 @@
-// The grant for a client that acts for itself. It needs nobody, so it works in a scheduled task too.
+// The client credentials grant is for a client that acts for itself. It needs no person, so it works in a scheduled
+// task too.
 import { createPrivateKey, type KeyObject } from 'node:crypto';
 import { closeSync, constants, readFileSync, statSync } from 'node:fs';
 import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@modelcontextprotocol/sdk/client/auth.js';
@@ -12,7 +13,7 @@ import type { HttpLaunch } from './launch.ts';
 import { assertIssuer, authorizationFetch, configuredClient, describeOAuthError } from './oauth.ts';
 
 const MAX_KEY_BYTES = 64 * 1024;
-/** By a key's curve or, where it has none, its type. */
+/** The algorithm follows from a key's curve or, where it has none, from its type. */
 const ALGORITHMS: Record<string, string> = {
   rsa: 'RS256',
   prime256v1: 'ES256',
@@ -58,7 +59,9 @@ function jwtAuthentication({ oauth }: HttpLaunch, redactor: Redactor): OAuthClie
   };
 }
 
-/** A JWT is made out to the issuer that the metadata names. With another's name there, it could be used at that other. */
+/**
+ * A JWT is made out to the issuer that the metadata names. If that were another server, the JWT could be used there.
+ */
 function assertOwnMetadata({ authorizationServerUrl, authorizationServerMetadata }: OAuthDiscoveryState): void {
   const { issuer = authorizationServerUrl } = authorizationServerMetadata ?? {};
   if (URL.parse(issuer)?.origin !== new URL(authorizationServerUrl).origin)

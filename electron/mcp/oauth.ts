@@ -19,10 +19,10 @@ import type { HttpLaunch } from './launch.ts';
 import { readError } from './sdk-errors.ts';
 import type { McpServices } from './services.ts';
 
-/** What the vault holds for one server. */
+/** The vault holds one account for each server that the user has signed in to. */
 interface Account {
   redirectUrl: string;
-  /** The scopes that were asked for. */
+  /** The sign-in asked for these scopes. */
   scope?: string;
   client?: OAuthClientInformationMixed;
   discovery?: OAuthDiscoveryState;
@@ -64,7 +64,7 @@ export function authorizationFetch(launch: HttpLaunch, environment: Environment,
   };
 }
 
-/** The client that the settings name. Its secret stays where the settings have it, and is never saved with the tokens. */
+/** The settings may name a client. Its secret stays where the settings have it, and is never saved with the tokens. */
 export function configuredClient({ oauth }: HttpLaunch): OAuthClientInformationMixed | undefined {
   return oauth.clientId ? { client_id: oauth.clientId, client_secret: oauth.clientSecret } : undefined;
 }
@@ -76,7 +76,7 @@ export function assertIssuer({ authorizationServerUrl: named }: OAuthDiscoverySt
     throw serverError(`It names the authorization server ${named}, but its "issuer" is ${oauth.issuer}.`);
 }
 
-/** An OAuth error often has a code and no words. */
+/** An OAuth error often has a code and no message. */
 export function describeOAuthError(error: unknown): string {
   if (error instanceof OAuthError) return [error.errorCode, error.message].filter(Boolean).join(': ');
   return readError(error).message;
@@ -103,7 +103,7 @@ function scopeFor(
   return wanted ? [...new Set(scopes)].join(' ') : configured;
 }
 
-/** Lets the SDK read and fill in `account`. It opens no page and registers no client. */
+/** The provider lets the SDK read and fill in `account`. It opens no page and registers no client. */
 function providerFor(launch: HttpLaunch, account: Account, services: McpServices) {
   let verifier = '';
   const remember = (more: Partial<Account>) => hideSecrets(Object.assign(account, more), services);
@@ -158,7 +158,10 @@ export function renewTokens(launch: HttpLaunch, services: McpServices): Promise<
   return renewal;
 }
 
-/** Waits on loopback for the browser to come back from a sign-in page with the right `state`. Without an `address`, any port serves. */
+/**
+ * A listener on loopback waits for the browser to come back from a sign-in page with the right `state`. Without an
+ * `address`, it takes any free port.
+ */
 async function listenForCallback(signal: AbortSignal, limitMs: number, address?: string) {
   const state = randomUUID();
   const answer = Promise.withResolvers<string>();
@@ -181,11 +184,11 @@ async function listenForCallback(signal: AbortSignal, limitMs: number, address?:
     if (systemCode(error) !== 'EADDRINUSE') throw error;
     throw serverError(`Its sign-in needs port ${port}, which another program or sign-in is using.`);
   });
-  // A sign-in that is begun again needs the same port at once.
+  // A sign-in that is started again needs the same port at once.
   signal.addEventListener('abort', () => server.close());
   const timer = setTimeout(() => answer.reject(serverError('Its sign-in was not finished in time.')), limitMs);
   const code = unlessAborted(answer.promise, signal);
-  // It can fail before anyone waits for it.
+  // The sign-in can fail before anyone waits for its code.
   code.catch(() => {});
   return {
     url: address ?? `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`,
@@ -198,7 +201,9 @@ async function listenForCallback(signal: AbortSignal, limitMs: number, address?:
   };
 }
 
-/** Registers unless the settings name a client, shows the sign-in page, waits for its answer and saves the tokens. */
+/**
+ * A sign-in registers a client unless the settings name one, shows the page, waits for its answer and saves the tokens.
+ */
 export async function signIn(
   launch: HttpLaunch,
   challenge: Challenge,

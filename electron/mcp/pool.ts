@@ -23,29 +23,31 @@ const MAX_SIGN_INS = 2;
 const SHOWN_IN_STATUS = ['server', 'unreachable', 'stopped', 'replaced', 'needs_sign_in', 'missing_environment'];
 
 export interface PoolDependencies extends McpServices {
-  /** Reads the files and decisions again, which also calls `reconcile`. Throws if they cannot be resolved. */
+  /**
+   * A refresh reads the files and decisions again, which also calls `reconcile`. It throws if they cannot be resolved.
+   */
   refresh(): Promise<Activation>;
   onChange(): void;
-  /** How long an unused server keeps running. */
+  /** An unused server keeps running for this long. */
   idleMs?: number;
 }
 
 export interface UseOptions extends Caller {
-  /** The entry that is meant, so that a lower layer's server with the same ID never stands in for it. */
+  /** The key names the entry that is meant, so that a lower layer's server with the same ID never stands in for it. */
   key?: string;
   /** A call returns only once it is known whether it has changed the server's tools. */
   checksTools?: boolean;
 }
 
-/** What a server has for an agent, as it was when asked. */
+/** The list holds what a server has for an agent, as it was when asked. */
 export interface ToolList extends Pick<ServerDetail, 'tools' | 'instructions' | 'readsResources' | 'warnings'> {
-  /** Whether its tools have changed since. */
+  /** A list is stale once the server's tools have changed. */
   isStale(): boolean;
 }
 
 const replaced = (why: string) => new DotdeckError('replaced', `It was stopped, because ${why}.`);
 
-/** One workspace's MCP servers. Whatever leaves it has been redacted. */
+/** The pool runs one workspace's MCP servers. Whatever leaves it has been redacted. */
 export class ServerPool {
   readonly #services: PoolDependencies;
   readonly #stopping = new Set<Promise<void>>();
@@ -61,7 +63,10 @@ export class ServerPool {
     void dependencies.environment.ready.then(() => this.#servers.size > 0 && this.#notify());
   }
 
-  /** Stops what may no longer run, and restarts what runs with old settings. Returns once the old ones are gone. */
+  /**
+   * Servers that may no longer run are stopped, and those with old settings are restarted. The promise settles once the
+   * old ones are gone.
+   */
   async reconcile(activation: Activation | undefined): Promise<void> {
     this.#activation = this.#isClosed ? undefined : activation;
     const before = this.#servers;
@@ -130,7 +135,7 @@ export class ServerPool {
     await Promise.all([stopped, this.start(id)]);
   }
 
-  /** The only way in which a browser is opened, or Dotdeck registered with an authorization server. */
+  /** Nothing but this method opens a browser, or registers Dotdeck with an authorization server. */
   async signIn(id: string): Promise<void> {
     await this.#recheck();
     const server = this.#find(id);
@@ -207,7 +212,7 @@ export class ServerPool {
       const limitMs = server.definition.entry.fields.timeout ?? CALL_MS;
       const { lists } = server;
       const listResources = async () => {
-        // It is empty too when it could not be read, and then this says why.
+        // The list is empty too when it could not be read, and then reading it again says why.
         if (lists.resources.length === 0) await connection.readList('resources');
         return lists.resources;
       };

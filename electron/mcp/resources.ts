@@ -9,7 +9,7 @@ const RESOURCE_TOOL: ServerTool = {
   inputSchema: { type: 'object', properties: { uri: { type: 'string' } } },
 };
 
-/** A server's own tools, and the one that reads its resources if it has any. */
+/** A server that has resources gets the tool that reads them, after its own tools. */
 export function withResourceTool(list: { tools: ServerTool[]; readsResources: boolean }): ServerTool[] {
   return list.readsResources ? [...list.tools, RESOURCE_TOOL] : list.tools;
 }

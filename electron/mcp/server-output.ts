@@ -4,7 +4,10 @@ import type { RedactingStream, Redactor } from '../secrets/redactor.ts';
 const MAX_CHARACTERS = 16_000;
 const SUMMARY_LINES = 12;
 
-/** The end of what a server printed. Text is redacted before it is cut, so that no half of a secret is left. */
+/**
+ * Only the end of what a server printed is kept. Text is redacted before it is cut, so that no half of a secret is
+ * left.
+ */
 export class ServerOutput {
   readonly #redactor: Redactor;
   readonly #onChange: () => void;
@@ -16,16 +19,16 @@ export class ServerOutput {
   }
 
   get text(): string {
-    // Again, since a colour code may have stood inside a secret.
+    // The text is redacted again, since a colour code may have stood inside a secret.
     return this.#redactor.text(stripVTControlCharacters(this.#kept));
   }
 
-  /** Its last few lines, for a message. */
+  /** The summary has the last few lines, and is short enough for a message. */
   get summary(): string {
     return this.text.trim().split('\n').slice(-SUMMARY_LINES).join('\n').slice(-1200);
   }
 
-  /** Takes one stream's chunks. */
+  /** Each stream needs a writer of its own, since a secret may be split between its chunks. */
   writer(): Record<keyof RedactingStream, (chunk?: string) => void> {
     const stream = this.#redactor.stream();
     return { push: (chunk = '') => this.#keep(stream.push(chunk)), flush: () => this.#keep(stream.flush()) };

@@ -19,13 +19,13 @@ const STABLE_MS = 60_000;
 export const MAX_MESSAGE_CHARACTERS = 4000;
 
 export interface ServerDependencies extends McpServices {
-  /** Checks the files and decisions again, which stops this server if it may not run as it is. */
+  /** The files and decisions are checked again, which stops this server if it may not run as it is. */
   recheck(): Promise<void>;
   onChange(): void;
   idleMs?: number;
 }
 
-/** One attempt to run, from its start to its end. */
+/** A run is one attempt to keep the server going, from its start to its end. */
 interface Run {
   lifetime: AbortController;
   ready: Promise<Connection>;
@@ -33,12 +33,12 @@ interface Run {
   runningSince?: number;
 }
 
-/** One server's lifetime: started on need, restarted after a crash, stopped when idle. */
+/** A managed server starts when it is needed, restarts after a crash, and stops when it is idle. */
 export class ManagedServer {
   definition: ServerDefinition;
-  /** `settingsFingerprint` its definition, with the variables as they were then. */
+  /** The pool keeps the definition's `settingsFingerprint` here, with the variables as they were then. */
   settings: string;
-  /** What it wanted when it last asked for a sign-in. */
+  /** The server sent this challenge when it last asked for a sign-in. */
   challenge: Challenge | undefined;
   readonly lists = new ServerLists();
   readonly #services: ServerDependencies;
@@ -89,7 +89,7 @@ export class ManagedServer {
     return { ...this.lists.show(this.#services.environment.redactor), stderr: this.#output.text };
   }
 
-  /** Starts it if need be, and keeps it from going idle until `work` is done. */
+  /** The server starts if need be, and does not count as idle until `work` is done. */
   async use<T>(work: (connection: Connection) => Promise<T>, signal?: AbortSignal): Promise<T> {
     signal?.throwIfAborted();
     this.#users += 1;
@@ -109,21 +109,21 @@ export class ManagedServer {
     return this.#begin(0).ready;
   }
 
-  /** Calls that are under way fail with `reason`. Returns once nothing of it is left. */
+  /** Calls that are under way fail with `reason`. The promise settles once nothing of the server is left. */
   async stop(reason = new DotdeckError('stopped', 'It was stopped.')): Promise<void> {
     this.#end(reason);
     this.#set('stopped', null);
     await this.#ended;
   }
 
-  /** Shows a problem, or a hint, that does not change its state. */
+  /** A note shows a problem, or a hint, that does not change the server's state. */
   note(problem: unknown): void {
     this.#set(this.#state, messageOf(problem));
   }
 
   #begin(pauseMs: number): Run {
     const lifetime = new AbortController();
-    // Every call listens.
+    // Every call listens to this signal.
     setMaxListeners(0, lifetime.signal);
     const { promise: ready, resolve, reject } = Promise.withResolvers<Connection>();
     const run: Run = { lifetime, ready };

@@ -19,7 +19,7 @@ export interface SessionContext extends TransportContext {
   onBrokenStream(): void;
 }
 
-/** One handshake with a server, and the link that it was made over. */
+/** A session is one handshake with a server, and the transport that it was made over. */
 export class Session {
   readonly client = new Client({ name: 'dotdeck', version: manifest.version }, { capabilities: CAPABILITIES });
   readonly #transport: Promise<ServerTransport>;
@@ -55,14 +55,14 @@ export class Session {
     await this.client.connect(transport, { timeout });
   }
 
-  /** Keeps `retire` waiting until `work` is done. */
+  /** `retire` waits until `work` is done. */
   use<T>(work: (session: Session) => Promise<T>): Promise<T> {
     const done = work(this).finally(() => this.#pending.delete(done));
     this.#pending.add(done);
     return done;
   }
 
-  /** Whether the server refused a request because it has forgotten this session. */
+  /** A session has expired if the server refused a request because it has forgotten the session. */
   async hasExpired(error: unknown, timeout: number): Promise<boolean> {
     const isRefusal = (refusal: unknown) => [400, 404].includes(statusOf(refusal));
     if (!isRefusal(error) || !this.client.transport?.sessionId) return false;
@@ -72,7 +72,7 @@ export class Session {
     return this.client.ping({ timeout }).then(() => false, isRefusal);
   }
 
-  /** Ends it once the requests that were sent in it have their answers. */
+  /** The session ends once the requests that were sent in it have their answers. */
   async retire(): Promise<void> {
     await Promise.allSettled(this.#pending);
     await this.end();

@@ -39,7 +39,7 @@ async function readThrottled(stream: Readable, take: (chunk: string) => void): P
       await delay(1);
     }
   } catch {
-    // Destroyed as the link ended.
+    // The stream was destroyed as the transport ended.
   }
 }
 

@@ -17,7 +17,7 @@ export interface Listing<Name extends ListName> {
   warnings: ServerWarning[];
 }
 
-/** With no item, it is left out. The problem is a clause, such as "it has no name". */
+/** An entry that gives no item is left out. The problem is a clause, such as "it has no name". */
 type ParsedItem<Name extends ListName> = { item?: ItemOf<Name>; problem?: string; isValid?: boolean };
 
 const MAX_PAGES = 1000;
@@ -58,7 +58,7 @@ const READERS: { [Name in ListName]: (entry: Record<string, unknown>) => ParsedI
   },
 };
 
-/** Reads each entry alone, so that an odd one costs only itself. */
+/** Each entry is read alone, so that an odd one costs only itself. */
 function readEntries<Name extends ListName>(list: Name, entries: unknown[]): Listing<Name> {
   const listing: Listing<Name> = { items: [], warnings: [] };
   const tools = new Set<string>();
@@ -104,9 +104,9 @@ export async function readList<Name extends ListName>(
 
 const empty = () => ({ items: [], warnings: [] });
 
-/** What a server has, as of its latest connection and within its own limits on tools. */
+/** The lists are those of a server's latest connection, less the tools that its settings switch off. */
 export class ServerLists {
-  /** Goes up whenever its tools change, or it says that they have. */
+  /** The version goes up whenever the server's tools change, or it says that they have. */
   toolsVersion = 0;
   #lists: { [Name in ListName]: Listing<Name> } = { tools: empty(), resources: empty(), prompts: empty() };
   #instructions = '';

@@ -22,7 +22,7 @@ import { parseExactly } from './json-rpc.ts';
 
 const MAX_CHARACTERS = 100_000;
 
-/** The text and images for people and models, beside the whole result as MCP gave it. */
+/** A result has text and images for people and models, beside the whole of what MCP gave. */
 export interface CallResult extends ToolResult, Pick<CallToolResult, 'content' | 'structuredContent'> {}
 
 const asText = (text: string): ContentBlock => ({ type: 'text', text });
@@ -64,7 +64,10 @@ const SIGNATURES: Record<ToolImage['mediaType'], RegExp> = {
   'image/webp': /^RIFF.{4}WEBP/s,
 };
 
-/** The image, or why it is left out. Its bytes give its type, since a provider refuses one that is labelled wrongly. */
+/**
+ * The result is the image, or why it is left out. Its bytes give its type, since a provider refuses one that is
+ * labelled wrongly.
+ */
 function readImage(base64: string): ToolImage | string {
   const bytes = Buffer.from(base64, 'base64');
   const mediaType = IMAGE_TYPES.find((type) => SIGNATURES[type].test(bytes.toString('latin1', 0, 12)));

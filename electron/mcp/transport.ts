@@ -5,13 +5,13 @@ import type { McpServices } from './services.ts';
 export interface TransportContext extends McpServices {
   id: string;
   output: ServerOutput;
-  /** The link cannot go on, for this reason. */
+  /** The transport calls this with the reason when it cannot go on. */
   onLost(reason: Error): void;
 }
 
-/** The way to one server. */
+/** The SDK's transport to one server is paired with a way to end it completely. */
 export interface ServerTransport {
   transport: Transport;
-  /** Returns once nothing of it is left. It never rejects. */
+  /** The promise settles once no process or session is left. It never rejects. */
   end(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-// The proxy and the certificate authorities, as other programs read them from their variables.
+// Child processes learn of the proxy and the certificate authorities from these environment variables.
 import type { Variables } from '../fs/paths.ts';
 import {
   askSystem,
@@ -10,7 +10,7 @@ import {
   withScheme,
 } from './proxy.ts';
 
-/** Each names a file of certificate authorities that Dotdeck trusts too. */
+/** Each of these variables names a file of certificate authorities that Dotdeck trusts too. */
 export const CERTIFICATE_FILES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
 
 const PASSED_AS_THEY_ARE = [
@@ -68,12 +68,12 @@ export async function childVariables(
   const taken = Object.keys(settings).map((name) => name.toUpperCase());
   const all = { ...(await proxyVariables(lookUp, systemProxy)), ...pick(PASSED_AS_THEY_ARE, lookUp) };
   const passed = Object.fromEntries(Object.entries(all).filter(([name]) => !taken.includes(name.toUpperCase())));
-  // Without it, Node's own fetch ignores the proxy.
+  // Without NODE_USE_ENV_PROXY, Node's own fetch ignores the proxy.
   const isHeeded = 'no_proxy' in all && nodeCanUse({ ...passed, ...settings });
   return { ...(isHeeded && { NODE_USE_ENV_PROXY: '1' }), ...passed };
 }
 
-/** The same variables but for a proxy whose address holds a login, for a process that may hold no secret. */
+/** A process that may hold no secret does not get a proxy whose address holds a login. */
 export function withoutLogins(variables: Variables): Variables {
   return Object.fromEntries(
     Object.entries(variables).filter(([name, value]) => !(/proxy$/i.test(name) && value?.includes('@'))),

@@ -53,7 +53,7 @@ function openPool({ proxy, certificateFiles }: Route, isEncrypted: boolean): Poo
   return { dispatcher, unreadFiles };
 }
 
-/** One pool of connections for each route. */
+/** Each route has its own pool of connections. */
 export class Connections {
   readonly #pools = new Map<string, Pool>();
 
@@ -65,7 +65,7 @@ export class Connections {
     try {
       const options = { ...(init as UndiciInit), redirect: 'manual', dispatcher: pool.dispatcher } as const;
       const { body, status, statusText, headers } = await fetch(url, options);
-      // Libraries test for the global class.
+      // Libraries test for the global `Response` class, which undici's is not.
       const response = new Response(body as ReadableStream | null, { status, statusText, headers: [...headers] });
       return Object.defineProperty(response, 'url', { value: url.href });
     } catch (error) {

@@ -3,7 +3,7 @@ import { CERTIFICATE_FILES, childVariables } from './child-variables.ts';
 import type { Connections } from './connections.ts';
 import { type Lookup, proxyFor, type SystemProxy } from './proxy.ts';
 
-/** The user's proxies and certificate authorities, for every request and every child process. */
+/** Every request and every child process uses the user's proxies and certificate authorities. */
 export class Network {
   readonly #lookUp: Lookup;
   readonly #systemProxy: SystemProxy | undefined;
@@ -14,7 +14,7 @@ export class Network {
     this.#systemProxy = systemProxy;
   }
 
-  /** Follows no redirect. Throws an `Unreachable` when no answer comes, unless it was aborted. */
+  /** No redirect is followed. A request that gets no answer throws an `Unreachable`, unless it was aborted. */
   async fetch(address: string | URL, init: RequestInit = {}): Promise<Response> {
     const url = new URL(address);
     const proxy = await proxyFor(url, this.#lookUp, this.#systemProxy);
@@ -24,7 +24,7 @@ export class Network {
     return (await this.#connections).fetch(url, init, { proxy, certificateFiles });
   }
 
-  /** What a child process needs to get out the same way. `settings` are its own, which win. */
+  /** A child process needs these variables to reach the network in the same way. `settings` are its own, which win. */
   variables(settings: Variables = {}): Promise<Variables> {
     return childVariables(this.#lookUp, this.#systemProxy, settings);
   }

@@ -1,11 +1,11 @@
-// Which proxy a request takes, by curl's rules for the variables.
+// A request's proxy is chosen by curl's rules for the variables.
 import { BlockList, isIP } from 'node:net';
 import { DotdeckError } from '../../shared/errors.ts';
 import { isLoopback } from './addresses.ts';
 
 export type Lookup = (name: string) => string | undefined;
 
-/** Answers as a PAC script does, such as "PROXY proxy.example.com:3128; DIRECT". */
+/** The system answers as a PAC script does, such as "PROXY proxy.example.com:3128; DIRECT". */
 export type SystemProxy = (address: string) => Promise<string>;
 
 export const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY'];
@@ -54,13 +54,16 @@ function parseProxy(written: string, origin: string): URL {
   );
 }
 
-/** The system's first choice for an address. Null for a direct connection. */
+/** The result is the system's first choice for an address, or null for a direct connection. */
 export async function askSystem(address: string, systemProxy: SystemProxy | undefined): Promise<string | null> {
   const [kind = '', host] = (await systemProxy?.(address))?.split(';', 1)[0]?.trim().split(/\s+/) ?? [];
   return host ? `${PAC_SCHEMES[kind.toUpperCase()] ?? kind}://${host}` : null;
 }
 
-/** Null for a direct connection. This machine is always reached directly, since a proxy would take it to mean itself. */
+/**
+ * The result is null for a direct connection. This machine is always reached directly, since a proxy would take it to
+ * mean itself.
+ */
 export async function proxyFor(url: URL, lookUp: Lookup, systemProxy?: SystemProxy): Promise<URL | null> {
   const isThisMachine = isLoopback(url) || url.hostname === '0.0.0.0';
   if (isThisMachine || isExempt(url, firstSet(['NO_PROXY'], lookUp)?.value ?? '')) return null;

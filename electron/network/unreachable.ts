@@ -9,7 +9,7 @@ function rootOf(error: unknown): unknown {
 
 /** No answer came. The message says why, in a clause that can follow "cannot be reached: ". */
 export class Unreachable extends DotdeckError {
-  /** Whether it can help to wait and try again. */
+  /** The failure may be temporary, so it can help to wait and try again. */
   readonly mayPass: boolean;
 
   constructor(error: unknown, proxy: URL | null, unreadFiles: readonly string[]) {

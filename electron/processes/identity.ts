@@ -7,13 +7,13 @@ export interface ProcessFacts extends ProcessIdentity {
   parent: number;
   group: number;
   isZombie: boolean;
-  /** Stopped by a signal, as by Ctrl-Z, or by a debugger. */
+  /** The process was stopped by a signal, as by Ctrl-Z, or by a debugger. */
   isSuspended: boolean;
-  /** Whether it was started with a variable whose `NAME=value` begins so. */
+  /** The test looks at the `NAME=value` of each variable that the process was started with. */
   hasVariable(beginning: string): boolean;
 }
 
-/** Empty for a process that has gone, or that is another user's. */
+/** The text is empty for a process that has gone, or that is another user's. */
 function readProc(name: string): string {
   try {
     return readFileSync(`/proc/${name}`, 'latin1');
@@ -45,7 +45,7 @@ function fromProc(pid?: number): ProcessFacts[] {
   });
 }
 
-/** Throws if the program cannot run, since no answer would make every process look dead. */
+/** A program that cannot run throws, since no answer would make every process look dead. */
 function outputOf(command: string, args: string[], env?: NodeJS.ProcessEnv): string {
   const { stdout, error } = spawnSync(command, args, { encoding: 'utf8', env, maxBuffer: 2 ** 26 });
   if (error) throw error;
@@ -69,7 +69,7 @@ function fromPs(pid?: number): ProcessFacts[] {
   );
 }
 
-/** Every process, or the one with this id. Not for Windows. */
+/** Without a `pid`, every process is listed. Windows has no such list. */
 export function readProcesses(pid?: number): ProcessFacts[] {
   return process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
 }

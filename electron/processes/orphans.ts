@@ -1,3 +1,4 @@
+// A Dotdeck that was killed leaves its child processes running, and its chats and runs marked as its own.
 import type { Store } from '../store/store.ts';
 import { confirmAlive } from './identity.ts';
 import type { ProcessIdentity } from './liveness.ts';
@@ -7,7 +8,7 @@ export function forgetTree(store: Store, { pid, started }: ProcessIdentity): voi
   store.run('DELETE FROM child_processes WHERE pid = ? AND started = ?', pid, started);
 }
 
-/** Ends the trees whose owner died without ending them. */
+/** A process tree is an orphan if its owner died without ending it. */
 export async function endOrphans(store: Store): Promise<void> {
   if (!store.exists) return;
   const rows = store.all<ProcessIdentity & { ownerPid: number; ownerStarted: string }>(
@@ -29,8 +30,9 @@ export async function endOrphans(store: Store): Promise<void> {
 const OWNERS = `SELECT owner FROM sessions WHERE owner IS NOT NULL UNION SELECT owner FROM runs WHERE status = 'running'`;
 
 /**
- * Waits until `isAlive` is sure of each process that holds a chat or a run. A short program calls it first, since it
- * would end before Windows had told it that an id now belongs to a stranger. It never rejects.
+ * The promise settles once `isAlive` is sure of each process that holds a chat or a run, and never rejects. A short
+ * program waits for it first, since it would otherwise end before Windows had told it that an id now belongs to a
+ * stranger.
  */
 export async function confirmOwners(store: Store, platform = process.platform, confirm = confirmAlive): Promise<void> {
   if (platform !== 'win32' || !store.exists) return;

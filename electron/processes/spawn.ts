@@ -12,17 +12,17 @@ import { findWindowsProgram, systemProgram } from './windows-programs.ts';
 
 export interface SpawnOptions {
   cwd: string;
-  /** All of its variables; none is inherited. */
+  /** The process gets these variables, and inherits none. */
   env: Variables;
-  /** What it is. This is stored, so it must hold no secret. */
+  /** The label says what the process is. It is stored, so it must hold no secret. */
   label: string;
 }
 
 export interface OwnedProcess {
   child: ChildProcessWithoutNullStreams;
-  /** Settles when the first process exits. The rest of its tree is then ended unasked. */
+  /** The promise settles when the first process exits. The rest of its tree is then ended unasked. */
   exited: Promise<{ code: number | null; signal: NodeJS.Signals | null }>;
-  /** Ends the whole tree. It never rejects, and may be called again to wait. */
+  /** The whole tree is ended. The promise never rejects, and a second call only waits for it. */
   end(): Promise<void>;
 }
 
@@ -40,7 +40,7 @@ function isFile(file: string): boolean {
   }
 }
 
-/** Keeps the working folder out of each search that Windows, cross-spawn or a batch file makes for a bare name. */
+/** The working folder is kept out of each search that Windows, cross-spawn or a batch file makes for a bare name. */
 function onWindows(command: string, env: Variables): { program: string; env: Variables } {
   const program = findWindowsProgram(command, env, isFile);
   if (!program) throw Object.assign(new Error(`spawn ${command} ENOENT`), { code: 'ENOENT' });
@@ -49,7 +49,10 @@ function onWindows(command: string, env: Variables): { program: string; env: Var
   return { program, env: { ...env, NoDefaultCurrentDirectoryInExePath: '1' } };
 }
 
-/** Starts a process tree that cannot outlive Dotdeck for long. Rejects if it cannot be recorded, or cannot start. */
+/**
+ * The process tree is recorded, so that it cannot outlive Dotdeck for long. The promise rejects if it cannot be
+ * recorded, or cannot start.
+ */
 export async function spawnOwned(
   store: Store,
   command: string,
@@ -62,7 +65,7 @@ export async function spawnOwned(
   let tree: Tree | undefined;
   let child: ChildProcessWithoutNullStreams;
   try {
-    // Inside the transaction, so that nothing starts unless the database can be written.
+    // The process starts inside the transaction, so that nothing starts unless the database can be written.
     child = store.writeDurably(() => {
       const started = spawn(program, args, {
         cwd,

@@ -4,7 +4,9 @@ import { confirmAlive, isAlive, isSameProcess, type ProcessFacts, readProcesses 
 import type { ProcessIdentity } from './liveness.ts';
 import { systemProgram } from './windows-programs.ts';
 
-/** Descendants inherit it, which is all that gives one away once it has left the group and lost its parent. */
+/**
+ * Descendants inherit this variable, which is all that gives one away once it has left the group and lost its parent.
+ */
 export const TREE_VARIABLE = 'DOTDECK_PROCESS_TREE';
 
 const GRACE_MS = 600;
@@ -13,13 +15,16 @@ const POLL_MS = 20;
 
 export interface Tree {
   leader: ProcessIdentity;
-  /** How the value of `TREE_VARIABLE` begins in its processes. */
+  /** The value of `TREE_VARIABLE` begins with this in the tree's processes. */
   mark: string;
-  /** The leader, while its owner watches it. After a gap, its id may have become a stranger's, or their group's. */
+  /**
+   * The leader's handle is here only while its owner watches it. After a gap, its id may have become a stranger's, or
+   * their group's.
+   */
   child?: ChildProcess;
 }
 
-/** How the marks of all of one owner's trees begin. */
+/** The marks of all of one owner's trees begin with this. */
 export function markOf({ pid, started }: ProcessIdentity): string {
   return `${pid}/${started}/`;
 }
@@ -43,7 +48,7 @@ function signalAll(members: readonly ProcessIdentity[], signal: NodeJS.Signals):
     try {
       process.kill(pid, signal);
     } catch {
-      // It ended meanwhile, or now runs as another user.
+      // The process ended meanwhile, or now runs as another user.
     }
   }
 }
@@ -53,7 +58,7 @@ const taskkillArguments = ({ leader }: Tree) => ['/pid', `${leader.pid}`, '/T', 
 /** Windows gives no id out again while a handle to its process is open, as Node's is until it reports the exit. */
 const isHeld = ({ child }: Tree) => child?.exitCode === null && child.signalCode === null;
 
-/** Ends a watched tree with no grace and no waiting. */
+/** A watched tree is killed with no grace period and no waiting. */
 export function killTree(tree: Tree): void {
   if (process.platform !== 'win32') signalAll(membersOf(tree), 'SIGKILL');
   else if (isHeld(tree)) spawnSync(systemProgram('taskkill'), taskkillArguments(tree), { windowsHide: true });
@@ -61,13 +66,13 @@ export function killTree(tree: Tree): void {
 
 async function endWindowsTree(tree: Tree): Promise<void> {
   if (!(tree.child ? isHeld(tree) : await confirmAlive(tree.leader))) return;
-  // It fails for a process that has ended meanwhile.
+  // taskkill fails for a process that has ended meanwhile.
   await new Promise((done) =>
     execFile(systemProgram('taskkill'), taskkillArguments(tree), { windowsHide: true }, done),
   );
 }
 
-/** Asks every process of a tree to end, then makes it. Takes about a second at most. */
+/** Every process of a tree is asked to end, and then killed. That takes about a second at most. */
 export async function endTree(tree: Tree): Promise<void> {
   if (process.platform === 'win32') return endWindowsTree(tree);
   const graceEnds = performance.now() + GRACE_MS;
@@ -75,7 +80,7 @@ export async function endTree(tree: Tree): Promise<void> {
   if (members.length === 0) return;
   signalAll(members, 'SIGTERM');
   while (performance.now() < graceEnds && members.some(isAlive)) await delay(POLL_MS);
-  // Looked up anew each time, since a process may start another as it goes.
+  // The members are looked up anew each time, since a process may start another as it goes.
   do {
     members = membersOf(tree, members);
     signalAll(members, 'SIGKILL');

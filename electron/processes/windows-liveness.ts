@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import type { Liveness, ProcessIdentity } from './liveness.ts';
 import { systemProgram } from './windows-programs.ts';
 
-/** From 1601, where a FILETIME counts from, to 1970. */
+/** A FILETIME counts from 1601, which is this long before 1970. */
 const EPOCH_MS = 11_644_473_600_000;
 const TICKS_PER_MS = 10_000n;
 /** The system's clock and Node's differ by a few ticks of the timer. */
@@ -30,7 +30,10 @@ function isTaken(pid: number): boolean {
   }
 }
 
-/** The FILETIME of its creation, or nothing if it has gone. Rejects if PowerShell cannot say. */
+/**
+ * The result is the FILETIME of the process's creation, or empty if it has gone. The promise rejects if PowerShell
+ * cannot say.
+ */
 async function askPowerShell(pid: number): Promise<string> {
   const query = `Get-CimInstance Win32_Process -Filter 'ProcessId=${Number(pid)}' -ErrorAction Stop`;
   const args = ['-NoProfile', '-NonInteractive', '-Command', `${query} | % { $_.CreationDate.ToFileTimeUtc() }`];
@@ -49,7 +52,7 @@ export function windowsLiveness(readCreation = askPowerShell, now = Date.now): L
     const answer = readCreation(identity.pid).then((created) => created !== '' && couldBe(created, identity));
     const asked = { askedAt: now(), answer, isDead: false };
     answers.set(key, asked);
-    // With no answer it still counts as alive, so that nothing of its own is taken from it.
+    // With no answer the process still counts as alive, so that nothing of its own is taken from it.
     answer.then((isAlive) => Object.assign(asked, { isDead: !isAlive })).catch(() => {});
     return asked;
   }

@@ -16,7 +16,9 @@ function variable(env: Variables, name: string): string | undefined {
 /** `\tools` and `C:tools` both depend on the current folder. */
 const isFullPath = (file: string) => /^([a-z]:[\\/]|\\\\)/i.test(file);
 
-/** The absolute path of one of Windows' own programs. Other platforms have none of them, and get the name back. */
+/**
+ * One of Windows' own programs is named by its absolute path. Other platforms have none of them, and get the name back.
+ */
 export function systemProgram(
   name: keyof typeof IN_SYSTEM32,
   env: Variables = process.env,
@@ -27,7 +29,9 @@ export function systemProgram(
   return path.win32.join(root ?? 'C:\\Windows', 'System32', IN_SYSTEM32[name]);
 }
 
-/** Finds a bare name as Windows would, but in the absolute folders of `PATH` alone. A path stays as it is. */
+/**
+ * A bare name is found as Windows would find it, but in the absolute folders of `PATH` alone. A path stays as it is.
+ */
 export function findWindowsProgram(
   command: string,
   env: Variables,

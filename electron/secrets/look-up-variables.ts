@@ -10,7 +10,10 @@ const SEALED: Keychain = {
   decrypt: async () => ({ text: '\0', isStale: false }),
 };
 
-/** What a `${NAME}` would stand for, here or in the app: this process's variable, the login shell's, or a saved key. */
+/**
+ * A command needs to know what a `${NAME}` would stand for, here or in the app: this process's variable, the login
+ * shell's, or a saved key.
+ */
 export async function referenceLookUp(home: string): Promise<(name: string) => string | undefined> {
   const vault = encryptedVault(path.join(home, 'secrets.json'), SEALED, () => {});
   const environment = new Environment(process.env, readLoginShell(process.env), vault);

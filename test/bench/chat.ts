@@ -22,7 +22,7 @@ function answerText(index: number): string {
   return `${prose.repeat(1 + (index % 5))}\n\n${extras[index % extras.length]}`;
 }
 
-/** Questions and answers in turn, as `dotdeck sessions export` writes them. */
+/** The session has questions and answers in turn, as `dotdeck sessions export` writes them. */
 function longSession() {
   const answer = { type: 'answer', state: 'done', model: 'mock-model', contextId: '', usage: null };
   const items = Array.from({ length: MESSAGES }, (_, id) => ({

@@ -18,7 +18,7 @@ function servers(count: number, withKeys: boolean) {
   return { json: { mcpServers: Object.fromEntries(range(count).map((index) => [`server-${index}`, server(index)])) } };
 }
 
-/** Takes the workspace and Dotdeck's home back to nothing. */
+/** The workspace and Dotdeck's home are emptied. */
 function clear(world: World, ...names: string[]): void {
   for (const name of ['app', ...names]) fs.rmSync(world.path(name), { recursive: true, force: true });
 }
@@ -33,7 +33,7 @@ function agentsAndTasks(world: World, agents: number, tasks: number): Contender 
   return dotdeck(world, ['check'], `No problems in ${agents + tasks} entries`);
 }
 
-/** Each is timed at its size, and at a tenth of that. */
+/** Each case is timed at its size, and at a tenth of that. */
 const CASES: Record<string, { size: number; prepare(world: World, size: number): Contender }> = {
   'Undo an export of N skills': {
     size: 3000,

@@ -16,7 +16,7 @@ const SYLLABLES = [...'bdfgklmnprstvz'].flatMap((consonant) => [...'aiou'].map((
 const wordAt = (rank: number) =>
   [0, 1, 2].map((place) => SYLLABLES[Math.floor(rank / SYLLABLES.length ** place) % SYLLABLES.length]).join('');
 
-/** By the ranks of their words. */
+/** Each query is given by the frequency ranks of its words. */
 const QUERIES = { 'a common word': [10], 'two words': [20, 50], 'a rare word': [2000] };
 
 function timed(search: (index: number) => unknown[] | Promise<unknown[]>): Contender {

@@ -13,7 +13,7 @@ const EMPTY = 'An empty Electron app';
 const WINDOW = 'Dotdeck, showing Layers';
 const TRAY = 'Dotdeck, with the tray alone';
 const APPS = path.join(import.meta.dirname, 'support/apps');
-/** Long enough for start-up's leftovers, such as the token counter, to have ended. */
+/** The wait is long enough for start-up's last work, such as the token counter, to have ended. */
 const SETTLE_MS = 12_000;
 
 async function prepareApps(world: World, onEnd: OnEnd, settleMs: number) {
@@ -33,7 +33,7 @@ async function prepareApps(world: World, onEnd: OnEnd, settleMs: number) {
     };
   }
   const dotdeck = path.join(PROJECT_ROOT, 'dist/main.cjs');
-  // A hundred skills, their heading and the columns' headings.
+  // The rows are a hundred skills, their heading and the columns' headings.
   const selector = '[role=treegrid][aria-rowcount="102"] [aria-level="2"]';
   return {
     [EMPTY]: contender(path.join(APPS, 'empty.mjs'), world.path('empty'), { selector: 'p' }),

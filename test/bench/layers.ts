@@ -10,7 +10,10 @@ const LOAD = "Main's slowest answer while the workspace loads";
 const SEARCH = "The renderer's longest task in a search";
 const SCROLL = "The renderer's longest task in a scroll";
 
-/** In the page: opens the workspace, and asks for the app's state without pause until the snapshot has been sent. */
+/**
+ * This function runs in the page. It opens the workspace, and asks for the app's state without pause until the snapshot
+ * has been sent.
+ */
 async function slowestAnswer(workspaceId: string): Promise<number> {
   const { request } = window.dotdeck;
   let [slowest, isLoaded] = [0, false];
@@ -46,7 +49,7 @@ export const largeWorkspace: Benchmark = {
     await page.getByRole('navigation').waitFor();
     return {
       async [LOAD]() {
-        // On a view with little to draw, since the page times the answers and it is main that is measured.
+        // This view has little to draw, since the page times the answers and it is the main process that is measured.
         await page.keyboard.press('ControlOrMeta+4');
         await page.evaluate((workspaceId) => window.dotdeck.request('workspace.close', { workspaceId }), world.ws);
         await page.waitForTimeout(1000);

@@ -5,11 +5,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { CLI, createWorld, skill, type World } from '../support/world.ts';
 import type { Benchmark, Contender, OnEnd } from './support/measure.ts';
 
-/** Longer than the check of every file that ends a burst of changes. */
+/** The wait outlasts the check of every file that ends a burst of changes. */
 const SETTLE_MS = 3000;
 const TICK_MS = 10;
 
-/** What a process holds, and the processor time that it has used, as Linux tells them. */
+/** Linux tells what a process holds, and the processor time that it has used. */
 function usageOf(pid: number) {
   const descriptors = fs.readdirSync(`/proc/${pid}/fdinfo`);
   const details = descriptors.map((name) => fs.readFileSync(`/proc/${pid}/fdinfo/${name}`, 'utf8')).join('');

@@ -8,7 +8,7 @@ import { config } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import type { Files } from '../support/world.ts';
 
-/** Memory files, by ID, in the `.agents` of `home`, `ws` or another folder. */
+/** The memory files are given by ID, and go in the `.agents` of `home`, `ws` or another folder. */
 export const memories = (folder: string, texts: Record<string, string>): Files =>
   Object.fromEntries(Object.entries(texts).map(([id, text]) => [`${folder}/.agents/memories/${id}.md`, text]));
 

@@ -1,4 +1,5 @@
-// What the conformance suite runs, with its server's address last: Dotdeck's own client, and a user who agrees to all.
+// The conformance suite runs this script with its server's address last. It is Dotdeck's own client, with a user who
+// agrees to all.
 import { Host } from '../../electron/host.ts';
 import { createWorld } from '../support/world.ts';
 

@@ -1,4 +1,4 @@
-// MCP over HTTP, for the unit tests and those of the window.
+// These servers speak MCP over HTTP, for the unit tests and those of the window.
 import assert from 'node:assert/strict';
 
 export const TOKEN = 'token-5d1c8e0b7a94';
@@ -6,7 +6,7 @@ export const TOKEN = 'token-5d1c8e0b7a94';
 const json = (response, body, status = 200) =>
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 
-/** An MCP server whose tools answer with the request's Authorization header. */
+/** This server's tools answer with the request's Authorization header. */
 export function answerMcp({ method, body, headers }, response) {
   if (method !== 'POST') return response.writeHead(405).end();
   const { id, params, method: asked } = JSON.parse(body);
@@ -27,7 +27,7 @@ export function answerMcp({ method, body, headers }, response) {
   response.writeHead(200, { 'content-type': 'text/event-stream' }).end(`data: ${JSON.stringify(message)}\n\n`);
 }
 
-/** A protected server and its authorization server, on two origins. `serve` puts a handler on loopback. */
+/** A protected server and its authorization server start on two origins. `serve` puts a handler on loopback. */
 export async function startProtected(serve, page?: string) {
   const grant = { valid: '', issued: 0, mayRefresh: true, scope: '' };
   const authority = await serve(({ url, body, headers }, response) => {

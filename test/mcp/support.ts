@@ -21,7 +21,7 @@ export const unruly = (...args: string[]) => ({
   env: { MARKER: `\${HOME}/marker`, BROKEN_IF: `\${HOME}/broken`, API_TOKEN: `\${API_TOKEN:-}` },
 });
 export const quirky = node(fixture('quirky.mjs'));
-/** A PNG of one pixel. */
+/** The image is a PNG of one pixel. */
 export const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 export const wrapped = { ...unruly(), ...node(fixture('wrapper.mjs'), fixture('unruly.mjs')) };
 
@@ -31,7 +31,7 @@ export const isRunning = (pid: number) => readProcesses(pid).some(({ isZombie })
 export const marked = (world) =>
   world.exists('home/marker') ? world.read('home/marker').trim().split('\n').map(Number) : [];
 
-/** The server, its wrapper and its helper, once the `busy` tool has begun. */
+/** The result has the process ids of the server, its wrapper and its helper, once the `busy` tool has begun. */
 export async function busyTree(world) {
   await eventually(() => expect(marked(world).filter(isRunning)).toHaveLength(3));
   return marked(world);

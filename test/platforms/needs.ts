@@ -1,4 +1,5 @@
-// Decides which tests a platform cannot run. It reads what each test uses, so there is no list of tests to keep up.
+// This file decides which tests a platform cannot run. It reads what each test uses, so there is no list of tests to
+// keep up.
 import fs from 'node:fs';
 
 /** Another platform's name here shows what that one would skip. */
@@ -26,7 +27,10 @@ const NEEDS = [
   ],
 ] as const;
 
-/** The top-level statement at `line`, with the file's hooks and every top-level declaration that they lead to. */
+/**
+ * A test's code is the top-level statement at `line`, with the file's hooks and every top-level declaration that they
+ * lead to.
+ */
 function codeOf(source: string, line: number): string {
   let next = 1;
   const statements = source.split(/^(?=[a-z])/im).map((text) => {
@@ -42,7 +46,7 @@ function codeOf(source: string, line: number): string {
   return [...used].map(({ text }) => text).join('');
 }
 
-/** Why the test that is declared at this line cannot run, if so. */
+/** The result says why the test that is declared at this line cannot run, and is undefined if it can. */
 export function whySkipped(file: string, line: number, platform = PLATFORM): string | undefined {
   const unmet = NEEDS.filter(([isMet]) => !isMet(platform));
   const code = unmet.length > 0 ? codeOf(fs.readFileSync(file, 'utf8'), line) : '';

@@ -1,4 +1,4 @@
-/** For Vitest and Playwright, whose own summaries count the skipped tests and give no reason. */
+/** This reporter serves Vitest and Playwright, whose own summaries count the skipped tests and give no reason. */
 export default class SkipReasons {
   readonly #counts = new Map<string, number>();
 

@@ -31,7 +31,7 @@ async function describeWorkspace(workspace: Workspace): Promise<string[]> {
   ];
 }
 
-/** What to paste into a report of a fault: versions, counts and the log's end, with no file's text. */
+/** The user pastes this text into a bug report. It has versions, counts and the log's end, and no file's text. */
 export async function diagnosticsReport({ host, workspaces, log, userHome }: Context): Promise<string> {
   const lines = [
     describeBuild(),

@@ -25,7 +25,7 @@ function logPage(log: Log, page: WebContents): void {
   page.on('console-message', ({ level, message }) => level === 'error' && log.write('error', `Page: ${message}`));
 }
 
-/** Writes to the log what a report of a fault would need. */
+/** The log gets the events that a bug report would need. */
 export function logEvents(log: Log, host: Host, tellUser: (message: string) => void): void {
   log.write('info', `Started: ${describeBuild()}`);
   let toldAt = 0;
@@ -33,7 +33,7 @@ export function logEvents(log: Log, host: Host, tellUser: (message: string) => v
   for (const event of ['uncaughtException', 'unhandledRejection']) {
     process.on(event, (error: unknown) => {
       log.write('error', traceOf(error));
-      // Telling may be the very thing that fails.
+      // Telling the user may be the very thing that fails.
       if (Date.now() - toldAt < QUIET_MS) return;
       toldAt = Date.now();
       tellUser('Something went wrong inside Dotdeck. Help › Copy Diagnostics has the details.');

@@ -7,7 +7,7 @@ import type { Redactor } from '../../secrets/redactor.ts';
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_MESSAGE_LENGTH = 4000;
 
-/** The app's log: what started, ended or failed. No prompt, answer or file's text belongs in it. */
+/** The app's log records what started, ended or failed. No prompt, answer or file's text belongs in it. */
 export class Log {
   readonly file: string;
   readonly #redactor: Redactor;

@@ -1,4 +1,4 @@
-// The least that any reader of skills must do: list each folder, and read the skill file that it finds there.
+// Any reader of skills must at least list each folder, and read the skill file that it finds there.
 import { readdirSync, readFileSync } from 'node:fs';
 
 const root = process.argv[2];

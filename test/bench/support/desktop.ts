@@ -2,7 +2,7 @@ import { hasDisplay, startXvfb } from '../../../scripts/setup/display.mjs';
 import { installElectron } from '../../../scripts/setup/electron.mjs';
 import type { OnEnd } from './measure.ts';
 
-/** Makes sure of Electron and of a display, as the end-to-end tests do. */
+/** Electron and a display are set up as they are for the end-to-end tests. */
 export async function prepareDesktop(onEnd: OnEnd): Promise<void> {
   process.env.DOTDECK_ELECTRON = installElectron();
   if (hasDisplay()) return;

@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import type { Sample } from './measure.ts';
 
-/** The longest task on the page's main thread, from Chromium's own trace. */
+/** Chromium's own trace gives the longest task on the page's main thread. */
 export async function longestTaskDuring(page: Page, work: () => Promise<unknown>): Promise<Sample> {
   const session = await page.context().newCDPSession(page);
   const events = [];

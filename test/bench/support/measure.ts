@@ -8,21 +8,21 @@ export interface Sample {
   megabytes?: number;
 }
 
-/** Does the work once. Throws if the work was not done, so that a failure never counts as a fast run. */
+/** A contender does the work once. It throws if the work was not done, so that a failure never counts as a fast run. */
 export type Contender = () => Sample | Promise<Sample>;
 
-/** By contender: the medians, and the range of the times. */
+/** Each contender has its medians, and the range of its times. */
 export type Result = Record<string, Sample & { fastest: number; slowest: number }>;
 
 export type Target = { label: string; value: number } & ({ atLeast: number } | { atMost: number });
 
-/** Takes work to do when the benchmark ends, the last first. */
+/** Clean-ups run when the benchmark ends, the last first. */
 export type OnEnd = (cleanUp: () => unknown) => void;
 
 export interface Benchmark {
   title: string;
   repeats: number;
-  /** Fills an empty world and names what to time in it. */
+  /** A benchmark fills an empty world, and names what to time in it. */
   prepare(world: World, onEnd: OnEnd): Record<string, Contender> | Promise<Record<string, Contender>>;
   targets(result: Result): Target[];
 }
@@ -60,11 +60,11 @@ export async function runBenchmark(benchmark: Benchmark, repeats: number): Promi
   }
 }
 
-/** Times a Node script from its start to its exit, in the world's workspace. */
+/** A Node script is timed from its start to its exit, in the world's workspace. */
 export function nodeProcess(world: World, args: string[], didTheWork: (stdout: string) => boolean): Contender {
   const preload = path.join(import.meta.dirname, 'peak-memory.cjs');
   return () => {
-    // A file, because `skills` exits before it has written a long output to a pipe.
+    // The output goes to a file, because `skills` exits before it has written a long output to a pipe.
     const file = openSync(world.path('stdout'), 'w');
     const start = performance.now();
     const { status, stderr, output } = spawnSync(process.execPath, ['--require', preload, ...args], {

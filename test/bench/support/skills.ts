@@ -10,7 +10,7 @@ function frontMatter(name: string, index: number): string {
     : `name: ${name}\ndescription: ${description}`;
 }
 
-/** Writes skills of 1 to 4 KB into the workspace, and returns their folders' paths from there. */
+/** Skills of 1 to 4 KB are written into the workspace. The result has their folders' paths from there. */
 export function generateSkills(world: World, count: number): string[] {
   return Array.from({ length: count }, (_, index) => {
     const name = `job-${index}`;

@@ -1,4 +1,4 @@
-// The least that an Electron app can be: one window of Dotdeck's size, with one line of text.
+// This app is the least that an Electron app can be: one window of Dotdeck's size, with one line of text.
 import { app, BrowserWindow } from 'electron';
 
 app.setPath('userData', process.env.DOTDECK_HOME);

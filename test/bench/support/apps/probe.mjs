@@ -1,10 +1,10 @@
-// Runs another app's main script and measures it from inside, since a debugger would slow its start.
+// The probe runs another app's main script and measures it from inside, since a debugger would slow its start.
 import { setTimeout } from 'node:timers/promises';
 import { app } from 'electron';
 
 const { main, selector, settleMs, closesWindow } = JSON.parse(process.env.PROBE);
 
-/** In the page: the time of the first frame that holds the element. */
+/** This script runs in the page, and gives the time of the first frame that holds the element. */
 const whenShown = (selector) =>
   new Promise((resolve) => {
     const look = () => (document.querySelector(selector) ? setTimeout(() => resolve(Date.now())) : next());
