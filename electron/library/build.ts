@@ -11,22 +11,22 @@ import { listApprovals } from '../trust/activation.ts';
 import { parseGrant } from '../trust/grants.ts';
 import { reviewer } from '../trust/review.ts';
 import { openHost } from './open-host.ts';
-import type { FixedRecipe } from './preview.ts';
+import type { PreparedState } from './preview.ts';
 import { toStorable } from './store-manifest.ts';
 import type { Dotdeck, OnToolCall, RunOptions, RunResult } from './types.ts';
 
-function askThrough(onToolCall: OnToolCall): Ask {
+function toAsk(onToolCall: OnToolCall): Ask {
   return async (call, signal) => {
     const answer = await onToolCall(call, signal);
     return typeof answer === 'object' && answer ? answer : { allow: answer === true ? 'once' : 'never' };
   };
 }
 
-export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
-  const { host, workspace, scheduler } = openHost(recipe);
+export async function build(state: PreparedState): Promise<Dotdeck> {
+  const { host, workspace, scheduler } = openHost(state);
   await confirmOwners(host.services.store);
   const { approvals } = workspace;
-  const { review, leavePending } = reviewer(workspace, recipe.onApproval);
+  const { review, leavePending } = reviewer(workspace, state.onApproval);
   let resolution = await review().catch(async (error) => {
     await host.close();
     throw error;
@@ -36,7 +36,7 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
   workspace.importMemories();
   const chats = await workspace.chats();
 
-  /** With no prompt, it retries the session's last turn. */
+  /** With no prompt, the session's last turn is retried. */
   async function answer(prompt: string | null, options: RunOptions & SessionRequest): Promise<RunResult> {
     const { allow, attachment, signal, onEvent } = options;
     const grants = allow?.map(parseGrant);
@@ -44,10 +44,10 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
     const activation = workspace.state.activation ?? (await workspace.refresh());
     const sessionId = await chats.sessionFor(activation, options);
     const chat = chats.chat(sessionId);
-    const { onElicitation } = recipe;
+    const { onElicitation } = state;
     const elicit: Elicit | undefined = onElicitation && (async (request, stop) => onElicitation(request, stop));
     const sending = {
-      ask: recipe.onToolCall && askThrough(recipe.onToolCall),
+      ask: state.onToolCall && toAsk(state.onToolCall),
       elicit,
       grants,
       attachment,
@@ -67,7 +67,7 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
     };
   }
 
-  /** The tasks as the files have them now. */
+  /** The files are read again, so that the tasks are as the files have them now. */
   async function loadTasks(onlyGlobal = false): Promise<NamedTasks> {
     await host.refresh();
     await scheduler().load();
@@ -76,7 +76,7 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
 
   return {
     get manifest() {
-      return structuredClone(toStorable(resolution, recipe.settings));
+      return structuredClone(toStorable(resolution, state.settings));
     },
     async run(prompt, options = {}) {
       if (!prompt.trim()) throw new ConfigError('The prompt is empty.');
@@ -114,12 +114,12 @@ export async function build(recipe: FixedRecipe): Promise<Dotdeck> {
       resolution = await review();
       if (onRunEnd) scheduler().on('ended', onRunEnd);
       // A task whose run was refused a skill is put to `onApproval` again.
-      if (recipe.onApproval) scheduler().on('ended', ({ status }) => status === 'needs-attention' && reviewLater());
+      if (state.onApproval) scheduler().on('ended', ({ status }) => status === 'needs-attention' && reviewLater());
       await scheduler().start();
-      // So is one that appears or changes later.
-      for (const served of recipe.onApproval ? host.workspaces.served() : [])
+      // A task that appears or changes later is put to `onApproval` too.
+      for (const served of state.onApproval ? host.workspaces.served() : [])
         served.workspace.off('change', reviewLater).on('change', reviewLater);
-      if (recipe.onApproval) reviewLater();
+      if (state.onApproval) reviewLater();
     },
     async runDueTasks({ startup = false } = {}) {
       resolution = await review();

@@ -8,53 +8,59 @@ import { checkConfig } from '../config/parse.ts';
 import { dotdeckHomeOf, userHomeOf, type Variables } from '../fs/paths.ts';
 import type { OnElicitation, OnToolCall, ReadyManifest } from './types.ts';
 
-/** Stands where a file's path would, as the source of a builder's own settings. */
+/** This name stands where a file's path would, as the source of a builder's own settings. */
 export const BUILDER = 'the builder';
 
-/** In the configuration file's shape, not yet checked. */
+/** The tables have the configuration file's shape, and are not yet checked. */
 type Tables = Record<string, unknown> & { delegates?: unknown[]; mcp?: unknown[] };
 
-/** All that a builder has been told. */
-export interface Recipe {
+/** The state holds all that a builder has been told. */
+export interface BuilderState {
   tables: Tables;
   cwd: string;
   env: Variables;
   workspace?: string;
-  /** Without it, no configuration file is read. */
+  /** No configuration file is read unless this is set. */
   files?: Pick<LoadOptions, 'configFile' | 'profile'>;
-  /** It is read when the recipe is used, so that no change made before then is missed. */
+  /** The manifest is read only at `preview()` or `build()`, so that no change made before then is missed. */
   manifest?: ReadyManifest;
   onApproval?: OnApproval;
   onToolCall?: OnToolCall;
   onElicitation?: OnElicitation;
 }
 
-/** What a configuration is made of, weakest first. */
-export interface Settings {
-  /** Those of a stored manifest. `check` throws if the configuration leans on one that is not to be believed. */
+/** A configuration is made of these sources, weakest first. */
+export interface ConfigSources {
+  /**
+   * These settings come from a stored manifest. `check` throws if the configuration relies on one that cannot be
+   * trusted.
+   */
   stored?: { document: ConfigDocument; explicit: string[]; check(config: Config): void };
-  files?: ConfigFiles & { named: Recipe['files'] };
-  /** One for each builder that a manifest has passed through. */
+  files?: ConfigFiles & { named: BuilderState['files'] };
+  /** Each builder that a manifest has passed through adds one document. */
   builders: ConfigDocument[];
   workspace?: string;
   isDropped?: IsDropped;
 }
 
-/** Settings that no file holds. `name` is their source. */
+/** Settings that no file holds have `name` as their source. */
 export function documentOf(name: string, tables: unknown, folder: string): ConfigDocument {
   return { ...checkConfig(name, tables, () => ({ layer: 'explicit', path: name })), folder };
 }
 
-export const withHome = (recipe: Recipe, home: string | undefined): Recipe =>
-  home ? { ...recipe, env: { ...recipe.env, DOTDECK_HOME: path.resolve(recipe.cwd, home) } } : recipe;
+export const withHome = (state: BuilderState, home: string | undefined): BuilderState =>
+  home ? { ...state, env: { ...state.env, DOTDECK_HOME: path.resolve(state.cwd, home) } } : state;
 
-export async function readFiles({ env, cwd }: Recipe, named: Recipe['files']): Promise<Settings['files']> {
+export async function readFiles(
+  { env, cwd }: BuilderState,
+  named: BuilderState['files'],
+): Promise<ConfigSources['files']> {
   if (!named) return undefined;
   const { readConfigFiles } = await import('../config/load.ts');
   return { ...(await readConfigFiles({ env, cwd, ...named })), named };
 }
 
-function documentsOf({ stored, files, builders }: Settings): ConfigDocument[] {
+function documentsOf({ stored, files, builders }: ConfigSources): ConfigDocument[] {
   // `agent()` does not take a quorum from the files that it loads.
   const asPlanner = ({ tables: { agent, ...tables }, ...document }: ConfigDocument) => ({
     ...document,
@@ -64,9 +70,9 @@ function documentsOf({ stored, files, builders }: Settings): ConfigDocument[] {
   return [...(stored ? [stored.document] : []), ...(files?.documents ?? []), ...own];
 }
 
-export const tablesOf = (settings: Settings) => documentsOf(settings).map(({ tables }) => tables);
+export const tablesOf = (settings: ConfigSources) => documentsOf(settings).map(({ tables }) => tables);
 
-export function configOf({ env, cwd }: Recipe, settings: Settings): Config {
+export function configOf({ env, cwd }: BuilderState, settings: ConfigSources): Config {
   const { files, workspace, isDropped } = settings;
   const surroundings = {
     ...(files?.surroundings ?? { file: BUILDER, fileExists: true, profileId: null, profileIds: [] }),

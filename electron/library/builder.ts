@@ -1,9 +1,9 @@
 import { ConfigError } from '../config/config.ts';
-import type { Recipe } from './builder-config.ts';
-import { fix, preview } from './preview.ts';
+import type { BuilderState } from './builder-config.ts';
+import { prepare, preview } from './preview.ts';
 import type { AgentOptions, Builder, QuorumOptions } from './types.ts';
 
-/** The same options in the configuration file's spelling, less those that are not set. */
+/** The options get the configuration file's spelling, and those that are not set are left out. */
 function toTable(options: object): Record<string, unknown> {
   const pairs = Object.entries(options).filter(([, value]) => value !== undefined);
   return Object.fromEntries(
@@ -19,15 +19,15 @@ function toAgentTable({ baseUrl, parameters, skillPaths, ...rest }: AgentOptions
   });
 }
 
-function builderOf(recipe: Recipe): Builder {
-  const { tables } = recipe;
-  const extend = (more: Partial<Recipe>) => builderOf({ ...recipe, ...more });
-  const withTables = (more: Recipe['tables']) => extend({ tables: { ...tables, ...more } });
+function builderOf(state: BuilderState): Builder {
+  const { tables } = state;
+  const extend = (more: Partial<BuilderState>) => builderOf({ ...state, ...more });
+  const withTables = (more: BuilderState['tables']) => extend({ tables: { ...tables, ...more } });
   return {
     workspace: (workspace) => extend({ workspace }),
     protocol: (options) => withTables({ dotagents: { ...Object(tables.dotagents), ...toTable(options) } }),
-    config: (configFile) => extend({ files: { ...recipe.files, configFile } }),
-    profile: (profile) => extend({ files: { ...recipe.files, profile } }),
+    config: (configFile) => extend({ files: { ...state.files, configFile } }),
+    profile: (profile) => extend({ files: { ...state.files, profile } }),
     manifest: (manifest) => extend({ manifest }),
     delegate: (options) => withTables({ delegates: [...(tables.delegates ?? []), toAgentTable(options)] }),
     mcpServer: (options) => withTables({ mcp: [...(tables.mcp ?? []), toTable(options)] }),
@@ -36,21 +36,21 @@ function builderOf(recipe: Recipe): Builder {
     onApproval: (onApproval) => extend({ onApproval }),
     onToolCall: (onToolCall) => extend({ onToolCall }),
     onElicitation: (onElicitation) => extend({ onElicitation }),
-    preview: (options) => preview(recipe, options?.home),
+    preview: (options) => preview(state, options?.home),
     async build(options) {
       if (!options?.home) throw new ConfigError('build() needs { home }, the folder for the database.');
-      const fixed = await fix(recipe, options.home);
-      return (await import('./build.ts')).build(fixed);
+      const prepared = await prepare(state, options.home);
+      return (await import('./build.ts')).build(prepared);
     },
   };
 }
 
-/** Starts building a single agent. */
+/** This builder makes a single agent. */
 export function agent(options: AgentOptions = {}): Builder {
   return builderOf({ tables: { agent: toAgentTable(options) }, cwd: process.cwd(), env: process.env });
 }
 
-/** Starts building a planner with delegates. */
+/** This builder makes a planner with delegates. */
 export function quorum({ maxParallelDelegations, ...planner }: QuorumOptions = {}): Builder {
   const tables = { planner: toAgentTable(planner), quorum: toTable({ maxParallelDelegations }) };
   return builderOf({ tables, cwd: process.cwd(), env: process.env });

@@ -1,4 +1,5 @@
-// A manifest that `preview()` gave, and what the program has changed in it since.
+// A program may narrow the manifest that `preview()` gave, by removing or disabling entries. Any other change is
+// refused.
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Manifest } from '../../shared/manifest.ts';
 import type { IsDropped } from '../config/combine.ts';
@@ -6,42 +7,44 @@ import { type Config, ConfigError } from '../config/config.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
 import { mergeScan, type Resolution } from '../protocol/resolve.ts';
-import { type Settings, tablesOf } from './builder-config.ts';
+import { type ConfigSources, tablesOf } from './builder-config.ts';
 import { toStorable } from './store-manifest.ts';
 import type { ReadyManifest } from './types.ts';
 
-export interface Previewed {
+export interface Preview {
   resolution: Resolution;
-  settings: Settings;
+  settings: ConfigSources;
 }
 
 // A manifest is redacted, so what it was made from travels beside it, where printing it cannot reveal a secret.
-const previews = new WeakMap<Manifest, Previewed>();
+const previews = new WeakMap<Manifest, Preview>();
 
-export function toReadyManifest(previewed: Previewed): ReadyManifest {
+export function toReadyManifest(previewed: Preview): ReadyManifest {
   const manifest = structuredClone(toStorable(previewed.resolution, previewed.settings));
   previews.set(manifest, previewed);
   return manifest;
 }
 
-export const refuse = (what: string) =>
+export const changeRefused = (what: string) =>
   new ConfigError(
     `${what} In a ready manifest, an entry can only be removed or given the status "disabled". Set the rest in the files or on the builder.`,
   );
 
-/** The keys of the entries that were removed, and of those that were disabled. Throws on any other change to one. */
+/**
+ * The result has the keys of the entries that were removed, and of those that were disabled. Any other change throws.
+ */
 function changesTo(before: readonly Entry[], after: readonly Entry[]) {
-  if (!Array.isArray(after)) throw refuse('The manifest has no list of entries.');
+  if (!Array.isArray(after)) throw changeRefused('The manifest has no list of entries.');
   const originals = new Map(before.map((entry) => [entry.key, entry]));
   const removed = new Set(originals.keys());
   const disabled = new Set<string>();
   for (const entry of after) {
     const original = originals.get(entry?.key);
-    if (!original) throw refuse(`The ${entry?.kind} "${entry?.id}" was added to the manifest.`);
+    if (!original) throw changeRefused(`The ${entry?.kind} "${entry?.id}" was added to the manifest.`);
     removed.delete(entry.key);
     if (isDeepStrictEqual(entry, original)) continue;
     if (!isDeepStrictEqual(entry, { ...original, status: 'disabled' }))
-      throw refuse(`The ${original.kind} "${original.id}" was changed in the manifest.`);
+      throw changeRefused(`The ${original.kind} "${original.id}" was changed in the manifest.`);
     if (original.status !== 'invalid') disabled.add(entry.key);
   }
   // The manifest showed a shadowed entry as not in use, so it must not take the place of the one that goes.
@@ -52,8 +55,11 @@ function changesTo(before: readonly Entry[], after: readonly Entry[]) {
   return { removed, disabled };
 }
 
-/** What a ready manifest stands for, as it is now; undefined for a copy. Throws on a change that cannot be honoured. */
-export function readReady(manifest: ReadyManifest): Previewed | undefined {
+/**
+ * The program's changes are applied to what was previewed. A copy gives undefined, and a change that cannot be honoured
+ * throws.
+ */
+export function narrowManifest(manifest: ReadyManifest): Preview | undefined {
   const previewed = previews.get(manifest);
   if (!previewed) return undefined;
   const { resolution, settings } = previewed;
@@ -63,10 +69,10 @@ export function readReady(manifest: ReadyManifest): Previewed | undefined {
 
   const shown = new Map(resolution.entries.map((entry) => [entry.key, entry]));
   const entries = resolution.scan.entries.flatMap((entry): ParsedEntry[] => {
-    const ranked = shown.get(entry.key);
+    const resolved = shown.get(entry.key);
     // The merge takes from AGENTS.md what other parts say, and that text must not return when they go.
-    if (!ranked || removed.has(entry.key)) return [];
-    const kept = ranked.kind === 'repo-instructions' ? ranked : entry;
+    if (!resolved || removed.has(entry.key)) return [];
+    const kept = resolved.kind === 'repo-instructions' ? resolved : entry;
     return [disabled.has(entry.key) ? { ...kept, state: 'disabled' } : kept];
   });
   const changed = original.entries.some(isOut) ? mergeScan({ ...resolution.scan, entries }) : resolution;
@@ -75,7 +81,7 @@ export function readReady(manifest: ReadyManifest): Previewed | undefined {
   const result = structuredClone(toStorable(changed, settings));
   for (const key of Object.keys(original) as (keyof ReadyManifest)[])
     if (key !== 'entries' && ![original, result].some((each) => isDeepStrictEqual(each[key], manifest[key])))
-      throw refuse(`The manifest's "${key}" was changed.`);
+      throw changeRefused(`The manifest's "${key}" was changed.`);
 
   // The builder's own servers and delegates are made anew from its tables.
   const explicit = original.entries.filter((entry) => entry.source.layer === 'explicit' && isOut(entry));

@@ -5,9 +5,9 @@ import { configurationName } from '../scheduler/configuration.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
 import type { CreateSource, Workspace, WorkspaceOptions } from '../workspaces/workspace.ts';
 import { configOf } from './builder-config.ts';
-import { type FixedRecipe, globalPart, reload, resolveReady } from './preview.ts';
+import { globalPart, type PreparedState, reload, resolveReady } from './preview.ts';
 
-/** Resolves once for each profile, and then stays as it is. */
+/** The source resolves once for each profile, and then stays as it is. */
 function fixedSource(resolve: (profileId: string | undefined) => Promise<Resolution>): CreateSource {
   return (onChange, profileId) => {
     const outcome = resolve(profileId).then(
@@ -23,17 +23,19 @@ function fixedSource(resolve: (profileId: string | undefined) => Promise<Resolut
 const holdsValue = (table: unknown): boolean =>
   typeof table === 'object' && table !== null && !Array.isArray(table) ? Object.values(table).some(holdsValue) : true;
 
-/** Whose schedules these are. A builder that only loads a file has that file's, as the command line does. */
-function configurationOf({ settings: { files, builders }, ready }: FixedRecipe): string {
+/**
+ * Schedules belong to a configuration. A builder that only loads a file shares that file's, as the command line does.
+ */
+function configurationOf({ settings: { files, builders }, ready }: PreparedState): string {
   if (!files || ready || builders.some(({ tables }) => holdsValue(tables))) return 'the library';
   return configurationName(files.surroundings.file, files.surroundings.home);
 }
 
-/** The host of a built agent, with its workspace. The scheduler is made when it is first asked for. */
-export function openHost(recipe: FixedRecipe): { host: Host; workspace: Workspace; scheduler(): Scheduler } {
-  const { env, cwd, settings } = recipe;
-  const config = configOf(recipe, settings);
-  const ready = recipe.ready && resolveReady(recipe.ready, config);
+/** A built agent has its own host and workspace. Its scheduler is made when it is first asked for. */
+export function openHost(state: PreparedState): { host: Host; workspace: Workspace; scheduler(): Scheduler } {
+  const { env, cwd, settings } = state;
+  const config = configOf(state, settings);
+  const ready = state.ready && resolveReady(state.ready, config);
   const host = new Host({
     env,
     cwd,
@@ -41,21 +43,21 @@ export function openHost(recipe: FixedRecipe): { host: Host; workspace: Workspac
     configFile: settings.files?.surroundings.file,
     // The workspace stays the one that was built, even if a file comes to name another.
     load: async ({ workspace, profile }) => ({
-      ...(await reload({ ...recipe, settings: { ...settings, workspace: config.workspace ?? undefined } }, profile)),
+      ...(await reload({ ...state, settings: { ...settings, workspace: config.workspace ?? undefined } }, profile)),
       ...(workspace === null && { workspace }),
     }),
   });
   const optionsOf = (path: string | null): WorkspaceOptions => {
     if (!ready) return { workspace: path, watches: true };
     const source = fixedSource(async (profileId) => {
-      const resolution = profileId ? resolveReady(ready, await reload(recipe, profileId)) : ready;
+      const resolution = profileId ? resolveReady(ready, await reload(state, profileId)) : ready;
       return path === null ? globalPart(resolution) : resolution;
     });
     return { source };
   };
   const scheduler = () =>
     host.scheduler({
-      configuration: configurationOf(recipe),
+      configuration: configurationOf(state),
       paths: config.workspace ? [config.workspace] : [],
       servesKnownWorkspaces: false,
       optionsOf,

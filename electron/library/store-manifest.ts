@@ -1,4 +1,4 @@
-// The settings that travel in a manifest, so that a copy keeps the model and the limits that it was made with.
+// Settings travel in a manifest, so that a copy keeps the model and the limits that it was made with.
 import * as z from 'zod';
 import { dotagentsSchema } from '../../shared/settings.ts';
 import { normalizeId } from '../formats/names.ts';
@@ -6,13 +6,13 @@ import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel } from '../protocol/kinds/model-preset.ts';
 import { toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { type Settings, tablesOf } from './builder-config.ts';
+import { type ConfigSources, tablesOf } from './builder-config.ts';
 import type { ReadyManifest } from './types.ts';
 
-/** Stands where a file's path would, as the source of these settings. */
+/** This name stands where a file's path would, as the source of these settings. */
 export const STORED = 'the stored manifest';
 
-/** The values that follow from the entries and the settings, so that an edit to one of them could have no effect. */
+/** These values follow from the entries and the settings, so an edit to one of them could have no effect. */
 export const DERIVED = ['prompt', 'model', 'delegation', 'delegates', 'protocolEnabled'] as const;
 
 /** Anyone may have edited a copy, so nothing here names a folder, a file or a command, or waives an approval. */
@@ -44,9 +44,11 @@ export const storedSettingsSchema = z
       })
       .extend({ workspace_task_trust: z.enum(['prompt', 'deny']) })
       .partial(),
-    /** The kind and ID of each explicit server and delegate, so that one which is taken out of a copy stays out. */
+    /**
+     * Each explicit server and delegate is listed by kind and ID, so that one which is taken out of a copy stays out.
+     */
     explicit: z.array(z.string()),
-    /** They tell an edit from a value that is merely out of date. They prove nothing. */
+    /** The checksums tell an edit from a value that is merely out of date. They prove nothing. */
     checksums: z.record(z.string(), z.string()),
   })
   .partial();
@@ -54,8 +56,8 @@ export type StoredSettings = z.infer<typeof storedSettingsSchema>;
 
 export const checksumOf = (value: unknown) => fingerprintOf(value).slice(0, 16);
 
-/** Those that have been taken out count too. */
-function explicitNames(settings: Settings): string[] {
+/** Servers and delegates that have been taken out of the manifest count too. */
+function explicitNames(settings: ConfigSources): string[] {
   const named = tablesOf(settings).flatMap(({ mcp = [], delegates = [] }) => [
     ...mcp.map(({ name }) => `mcp-server:${normalizeId(name)}`),
     ...delegates.map(({ id }) => `agent:${normalizeId(id)}`),
@@ -63,8 +65,8 @@ function explicitNames(settings: Settings): string[] {
   return [...new Set([...(settings.stored?.explicit ?? []), ...named])];
 }
 
-/** The manifest with its settings. Like the rest of it, they hold references and masks, and no secret. */
-export function toStorable(resolution: Resolution, made: Settings): ReadyManifest {
+/** The settings are added to the manifest. Like the rest of it, they hold references and masks, and no secret. */
+export function toStorable(resolution: Resolution, made: ConfigSources): ReadyManifest {
   const { config, entries, promptParts } = resolution;
   const { lead, protocol } = config;
   const manifest = toManifest(resolution);

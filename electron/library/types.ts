@@ -15,7 +15,7 @@ import type { Manifest } from '../../shared/manifest.ts';
 import type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 
-/** The keys of `[agent]` in the configuration file. Texts may hold `${NAME}` where the file's may. */
+/** These options are the keys of `[agent]` in the configuration file. Texts may hold `${NAME}` where the file's may. */
 export interface AgentOptions {
   provider?: string;
   model?: string;
@@ -23,12 +23,12 @@ export interface AgentOptions {
   baseUrl?: string;
   parameters?: Record<string, unknown>;
   system?: string | (string | { file: string })[];
-  /** An allow list; without one, every tool is offered. */
+  /** Only these tools are offered. Without a list, every tool is. */
   tools?: string[];
-  /** Off for an agent and on for a quorum, unless set. */
+  /** Delegation is off for an agent and on for a quorum, unless it is set. */
   delegation?: boolean;
   skillPaths?: string[];
-  /** Whether the workspace's `AGENTS.md` joins the prompt. It does unless this is false. */
+  /** The workspace's `AGENTS.md` joins the prompt unless this is false. */
   repoInstructions?: boolean;
 }
 
@@ -47,7 +47,7 @@ export type McpServerOptions = { name: string } & (
   | { url: string; headers?: Record<string, string> }
 );
 
-/** The keys of `[dotagents]`. Relative paths start at the current folder. */
+/** These options are the keys of `[dotagents]`. Relative paths start at the current folder. */
 export interface ProtocolOptions {
   /** No `.agents` folder is read unless this is true. */
   enabled?: boolean;
@@ -73,148 +73,163 @@ export type OnElicitation = (
 ) => ElicitationAnswer | Promise<ElicitationAnswer>;
 
 export interface BuildOptions {
-  /** Where the database lives, and the profiles. It is created when there is something to store. */
+  /** The database and the profiles live in this folder. It is created when there is something to store. */
   home: string;
 }
 
-/** Plain data, which survives `structuredClone` and JSON. `settings` is Dotdeck's own: store it, and leave it alone. */
+/**
+ * A manifest is plain data, which survives `structuredClone` and JSON. `settings` is Dotdeck's own, and must be stored
+ * unchanged.
+ */
 export type ReadyManifest = Manifest & { settings?: unknown };
 
 /** Each method gives a new builder, and leaves this one as it was. */
 export interface Builder {
-  /** The current folder, unless set. */
+  /** The workspace is the configuration file's, or else the current folder, unless it is set here. */
   workspace(folder: string): Builder;
   protocol(options: ProtocolOptions): Builder;
-  /** Loads a configuration file: by default, the home's `config.toml`. This builder's own settings go over it. */
+  /** A configuration file is loaded: by default, the home's `config.toml`. This builder's own settings go over it. */
   config(file?: string): Builder;
-  /** Lays the home's `profiles/<id>.toml` over the configuration file, which it loads too. */
+  /** The home's `profiles/<id>.toml` goes over the configuration file, which is loaded too. */
   profile(id: string): Builder;
   /**
-   * Uses what an earlier `preview()` found, or a stored copy of that, and adds no entry from the folders. This builder's
-   * own settings go over it. Entries that were removed from it or given the status `disabled` stay out.
+   * The builder uses what an earlier `preview()` found, or a stored copy of that, and adds no entry from the folders.
+   * Its own settings go over the manifest. Entries that were removed or given the status `disabled` stay out.
    */
   manifest(ready: ReadyManifest): Builder;
   delegate(options: DelegateOptions): Builder;
   mcpServer(options: McpServerOptions): Builder;
   /** The knowledge store is on, unless this switches it off. */
   knowledge(enabled: boolean): Builder;
-  /** Stands in for `process.env`. */
+  /** These variables stand in for `process.env`. */
   environment(variables: Record<string, string | undefined>): Builder;
-  /** Without it, what needs approval stays pending. */
+  /** Without this callback, what needs approval stays pending. */
   onApproval(callback: OnApproval): Builder;
-  /** Without it, a call that is neither free nor allowed is refused. */
+  /** Without this callback, a call that is neither free nor allowed is refused. */
   onToolCall(callback: OnToolCall): Builder;
-  /** Without it, an MCP server's request for input is declined. */
+  /** Without this callback, an MCP server's request for input is declined. */
   onElicitation(callback: OnElicitation): Builder;
-  /** The manifest that `build()` would use. It starts nothing and writes nothing. `home` is the app's, unless set. */
+  /**
+   * A preview gives the manifest that `build()` would use, and starts and writes nothing. `home` is the app's, unless
+   * it is set.
+   */
   preview(options?: Partial<BuildOptions>): Promise<ReadyManifest>;
   build(options: BuildOptions): Promise<Dotdeck>;
 }
 
 export interface RunOptions {
-  /** Goes on with an earlier run's session. */
+  /** The run continues this earlier session. */
   sessionId?: string;
-  /** Lets that session go on with this builder's model. Without it, another provider or address is refused. */
+  /** The session continues with this builder's model. Otherwise another provider or address is refused. */
   switchModel?: boolean;
-  /** The model preset for a new session, or the one that an earlier session switches to. */
+  /** A new session uses this model preset, and an earlier one switches to it. */
   preset?: string;
-  /** Text that goes with the prompt, such as a diff. It is never taken for a skill's arguments. */
+  /** This text, such as a diff, goes with the prompt. It is never taken for a skill's arguments. */
   attachment?: string;
-  /** Talks to this agent directly, in a new session. */
+  /** The run talks to this agent directly, in a new session. */
   agent?: string;
-  /** Tools that need no question in this run, as in `shell(git diff *)`. */
+  /** These tools need no question in this run, as in `shell(git diff *)`. */
   allow?: string[];
   signal?: AbortSignal;
-  /** Gets the answer as it streams, each tool call, and a running command's output. */
+  /** The callback gets the answer as it streams, each tool call, and a running command's output. */
   onEvent?(event: ChatEvent): void;
 }
 
 export interface RunResult {
   sessionId: string;
-  /** `needs-attention`: the answer is cut or empty, or the agent had to go without something. */
+  /** A run needs attention if its answer is cut or empty, or the agent had to go without something. */
   status: 'finished' | 'needs-attention';
   text: string;
-  /** Why it needs attention. */
+  /** The reasons say why the run needs attention. */
   reasons: Reason[];
   usage: Usage;
-  /** What `allow` would need for the calls that nobody was there to allow. */
+  /** `allow` would need these grants for the calls that nobody was there to allow. */
   missingGrants: string[];
 }
 
-/** One of the workspace's sessions. Each method rejects if there is no such session. */
+/** A handle stands for one of the workspace's sessions. Each method rejects if there is no such session. */
 export interface SessionHandle {
-  /** The session with its transcript and its prompt. */
+  /** The session comes with its transcript and its prompt. */
   show(): Promise<OpenSession>;
-  /** What the model last received, each part with its source. */
+  /** The context is what the model last received, each part with its source. */
   context(): Promise<ModelContext>;
-  /** Answers the last message again, or goes on from where a turn failed. */
+  /** A retry answers the last message again, or continues from where a turn failed. */
   retry(options?: Omit<RunOptions, 'sessionId' | 'agent' | 'attachment'>): Promise<RunResult>;
   rename(title: string): Promise<Session>;
-  /** Gives it the prompt that the files compose now. */
+  /** The session gets the prompt that the files compose now. */
   refresh(): Promise<void>;
-  /** As JSON, for `importSession()`, the command line or the app. */
+  /** The export is JSON, which `importSession()`, the command line and the app can import. */
   export(): Promise<string>;
   delete(): Promise<void>;
 }
 
-/** One task. Each method rejects if there is no such task. */
+/** A handle stands for one task. Each method rejects if there is no such task. */
 export interface TaskHandle {
-  /** Runs it now, with its grants, and gives the run however it ended. */
+  /** The task runs now, with its grants. The result is the run, however it ended. */
   run(options?: { signal?: AbortSignal }): Promise<TaskRun>;
   pause(): Promise<void>;
-  /** Lets it go on, also after failures. */
+  /** The schedule resumes, also after failures. */
   resume(): Promise<void>;
-  /** Replaces the tools that it may use unattended. */
+  /** These tools replace those that the task may use unattended. */
   grant(tools: string[]): Promise<void>;
-  /** Latest first. */
+  /** The latest run comes first. */
   history(): Promise<TaskRun[]>;
 }
 
-/** With a fingerprint it names that version of the item, and without one the item as it is now. */
+/** A name with a fingerprint means that version of the item, and one without means the item as it is now. */
 export type ApprovalName = Pick<ApprovalRef, 'kind' | 'id'> & { fingerprint?: string };
 
 export interface Dotdeck {
-  /** As of the build, or of the latest run. */
+  /** The manifest is that of the build, or of the latest run. */
   readonly manifest: ReadyManifest;
-  /** Rejects with a `DotdeckError` if the run fails or is stopped. The session keeps what happened. */
+  /** A run that fails or is stopped rejects with a `DotdeckError`. The session keeps what happened. */
   run(prompt: string, options?: RunOptions): Promise<RunResult>;
 
-  /** The workspace's sessions, or those that hold a text. Latest first. */
+  /** The list has the workspace's sessions, or those that contain `search`, latest first. */
   sessions(search?: string): Promise<Session[]>;
   session(id: string): SessionHandle;
   importSession(json: string): Promise<Session>;
-  /** The tools that are always allowed in the workspace, and in a session. */
+  /** The list has the tools that are always allowed in the workspace, and in a session. */
   grants(sessionId?: string): Promise<GrantList>;
-  /** Takes a grant back in one session, or else everywhere in the workspace. */
+  /** The grant is revoked in one session, or else everywhere in the workspace. */
   revokeGrant(grant: string, sessionId?: string): Promise<void>;
 
-  /** The items that need approval, and how each stands. */
+  /** The list has each item that needs approval, with its state. */
   approvals(): Promise<ApprovalItem[]>;
-  /** What `onApproval` would get. */
+  /** The result is what `onApproval` would get. */
   showApproval(item: ApprovalName): Promise<Disclosure>;
-  /** Rejects if the item has changed since it was shown. `grants` are the tools that a task may use unattended. */
+  /**
+   * An approval rejects if the item has changed since it was shown. `grants` are the tools that a task may use
+   * unattended.
+   */
   approve(item: ApprovalRef, options?: { grants?: string[] }): Promise<void>;
-  /** Until the item changes. */
+  /** A denial lasts until the item changes. */
   deny(item: ApprovalName): Promise<void>;
-  /** Forgets one decision, or all of the workspace's and its grants, and stops what they let run. Gives their number. */
+  /**
+   * One decision is forgotten, or all of the workspace's and its grants, and what they let run is stopped. The result
+   * is their number.
+   */
   revoke(item?: ApprovalName): Promise<number>;
-  /** Past decisions, latest first. */
+  /** The log has past decisions, latest first. */
   approvalLog(): Promise<AuditRecord[]>;
 
-  /** Runs the trusted tasks of the workspace and the global layer until `close()`. Until this is called, none runs. */
+  /** The trusted tasks of the workspace and the global layer run on their schedules from this call until `close()`. */
   startScheduler(options?: { onRunEnd?(run: TaskRun): void }): Promise<void>;
-  /** The tasks, and how each stands. */
+  /** The list has each task, with its state. */
   tasks(): Promise<Task[]>;
   /** `global` means the global task, where the workspace has one with the same ID. */
   task(id: string, options?: { global?: boolean }): TaskHandle;
-  /** Runs what is due, and with `startup` the tasks that have `runOnStartup`. Gives the runs once all have ended. */
+  /**
+   * The tasks that are due run, and with `startup` so do those that have `runOnStartup`. The result has the runs, once
+   * all have ended.
+   */
   runDueTasks(options?: { startup?: boolean }): Promise<TaskRun[]>;
-  /** The latest runs of every task, latest first. */
+  /** The history has the latest runs of every task, latest first. */
   taskHistory(): Promise<TaskRun[]>;
   taskTranscript(runId: number): Promise<Item[]>;
-  /** Holds every schedule in the home, the app's too; false lets them go on. */
+  /** Every schedule in the home is paused, the app's too. False resumes them. */
   pauseAllTasks(paused?: boolean): Promise<void>;
 
-  /** Ends every run and server, and closes the database. */
+  /** Every run and server is ended, and the database is closed. */
   close(): Promise<void>;
 }

@@ -6,7 +6,7 @@ import type { Resolution } from '../protocol/resolve.ts';
 import { type Activation, assertRunnable, type EntryApproval, needingApproval, toApprovalItem } from './activation.ts';
 import type { Approvals, ItemName } from './approvals.ts';
 
-/** False if the item changed before the answer came, which then decides nothing. */
+/** The result is false if the item changed before the answer came, which then decides nothing. */
 async function decide(approvals: Approvals, item: ApprovalItem, onApproval: OnApproval): Promise<boolean> {
   try {
     const shown = await approvals.show(item);
@@ -26,7 +26,7 @@ async function decide(approvals: Approvals, item: ApprovalItem, onApproval: OnAp
 const versionOf = ({ entry, fingerprint, settings = '' }: EntryApproval, rest = settings) =>
   entry.key + fingerprint + rest;
 
-/** Null unless the item waits. */
+/** The result is null unless the item waits for a decision. */
 async function waitingVersion(approvals: Approvals, item: EntryApproval): Promise<string | null> {
   if (item.state === 'denied') return null;
   const rest = item.state === 'approved' ? await approvals.refusedVersion(item) : (item.settings ?? '');
@@ -34,9 +34,9 @@ async function waitingVersion(approvals: Approvals, item: EntryApproval): Promis
 }
 
 interface Reviewer {
-  /** Reads the files again, and asks once about each version of an item that waits, one at a time. */
+  /** A review reads the files again, and asks once about each version of an item that waits, one at a time. */
   review(): Promise<Resolution>;
-  /** Asks no more about what is about to be revoked, or a callback that approves would undo that at once. */
+  /** What is about to be revoked is not asked about again, or a callback that approves would undo that at once. */
   leavePending(only?: ItemName): Promise<void>;
 }
 
