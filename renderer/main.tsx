@@ -1,3 +1,4 @@
+import { followChanges } from './state/queries.ts';
 import '@fontsource-variable/inter';
 import '@fontsource-variable/jetbrains-mono';
 import './styles/tokens.css';
@@ -15,6 +16,7 @@ import { followActiveWorkspace, useSnapshotReply } from './state/workspace.ts';
 const PATIENCE_MS = 200;
 
 followActiveWorkspace();
+followChanges();
 followNotifications();
 followCommands();
 const everything = Promise.all([

@@ -1,5 +1,5 @@
 import { ShieldCheck } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { useMemo } from 'react';
 import type { ApprovalItem } from '../../shared/approvals.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { APPROVAL_KINDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
@@ -17,7 +17,7 @@ import { ReviewButton } from '../components/ReviewButton.tsx';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import { approvalName, isWaiting, waitingIn } from '../snapshot/approvals.ts';
 import { perform } from '../state/bridge.ts';
-import { review, useReview } from '../state/review.ts';
+import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, formatNumber } from '../text/format.ts';
 import { AuditLog } from './AuditLog.tsx';
@@ -66,14 +66,7 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
   const { approvals, storeProblem } = summary;
   const waiting = waitingIn(summary);
   const entries = useMemo(() => new Map(snapshot.entries.map((entry) => [entry.key, entry])), [snapshot.entries]);
-  // Not every decision changes the snapshot: the item may be gone, or only a task's tools may differ.
-  const [revocations, setRevocations] = useState(0);
-  const isReviewing = useReview(Boolean);
-
-  async function revoke(item?: ApprovalItem) {
-    await perform('trust.revoke', { workspaceId: workspace.id, item });
-    setRevocations((count) => count + 1);
-  }
+  const revoke = (item?: ApprovalItem) => perform('trust.revoke', { workspaceId: workspace.id, item });
 
   return (
     <>
@@ -124,9 +117,7 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
             )
           );
         })}
-        {!storeProblem && (
-          <AuditLog workspaceId={workspace.id} version={[snapshot.sequence, revocations, isReviewing].join()} />
-        )}
+        {!storeProblem && <AuditLog workspaceId={workspace.id} />}
       </Page>
     </>
   );

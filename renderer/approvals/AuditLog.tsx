@@ -4,7 +4,7 @@ import { Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { approvalName } from '../snapshot/approvals.ts';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 
 const VERBS: Record<AuditRecord['action'], string> = {
   approve: 'Approved',
@@ -14,8 +14,8 @@ const VERBS: Record<AuditRecord['action'], string> = {
 };
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export function AuditLog({ workspaceId, version }: { workspaceId: string; version: unknown }) {
-  const reply = useRequest('trust.audit', { workspaceId }, version);
+export function AuditLog({ workspaceId }: { workspaceId: string }) {
+  const reply = useReply('trust.audit', { workspaceId });
   if (!reply || (reply.ok && reply.value.length === 0)) return null;
   return (
     <Section title="Audit log">

@@ -3,13 +3,13 @@ import type { Disclosure } from '../../shared/approvals.ts';
 import { SKILL_CHANGES } from '../../shared/task-rules.ts';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { WhenRead } from '../components/SourceView.tsx';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 
 type Skills = Disclosure['skills'];
 
 function ChangedSkill({ workspaceId, skill: { id, state, source } }: { workspaceId: string; skill: Skills[number] }) {
   const [isOpen, setOpen] = useState(false);
-  const file = useRequest('source.read', isOpen ? { workspaceId, path: source.path } : null, null);
+  const file = useReply('source.read', isOpen ? { workspaceId, path: source.path } : null, { isFrozen: true });
   return (
     <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>

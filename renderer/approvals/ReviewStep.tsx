@@ -8,7 +8,7 @@ import { KIND_ICONS } from '../components/kind-icons.ts';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import { approvalName, isWaiting } from '../snapshot/approvals.ts';
-import { bridge } from '../state/bridge.ts';
+import { request } from '../state/bridge.ts';
 import { capitalize } from '../text/format.ts';
 import { changedSkills } from './disclosures.ts';
 import { PolicyNotice } from './PolicyNotice.tsx';
@@ -40,8 +40,8 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
     for (const shown of items) {
       const named = { workspaceId, item: toRef(shown) };
       const reply = await (verdict === 'approve'
-        ? bridge.request('trust.approve', { ...named, grants: grantsOf(shown) })
-        : bridge.request('trust.deny', named));
+        ? request('trust.approve', { ...named, grants: grantsOf(shown) })
+        : request('trust.deny', named));
       if (reply.ok) continue;
       setRefusal(reply);
       return setBusy(false);

@@ -1,6 +1,6 @@
 import type { ApprovalRef, Disclosure } from '../../shared/approvals.ts';
 import { approvalName } from '../snapshot/approvals.ts';
-import { bridge } from '../state/bridge.ts';
+import { request } from '../state/bridge.ts';
 import { groupByChanges } from './disclosures.ts';
 
 export interface Refusal {
@@ -33,7 +33,7 @@ const refused = (ref: ApprovalRef, refusal: Refusal): Step => ({
 
 export async function loadSteps(workspaceId: string, refs: readonly ApprovalRef[]): Promise<Step[]> {
   const shown = await Promise.all(
-    refs.map(async (ref) => ({ ref, reply: await bridge.request('trust.show', { workspaceId, item: toRef(ref) }) })),
+    refs.map(async (ref) => ({ ref, reply: await request('trust.show', { workspaceId, item: toRef(ref) }) })),
   );
   const groups = groupByChanges(shown.flatMap(({ reply }) => (reply.ok ? reply.value : [])));
   return [
@@ -44,7 +44,7 @@ export async function loadSteps(workspaceId: string, refs: readonly ApprovalRef[
 
 /** The same items as they are in the files now. */
 export async function reloadSteps(workspaceId: string, refs: readonly ApprovalRef[]): Promise<Step[]> {
-  const reply = await bridge.request('workspace.snapshot', { workspaceId });
+  const reply = await request('workspace.snapshot', { workspaceId });
   if (!reply.ok) return refs.map((ref) => refused(ref, reply));
   const approvals = reply.value.summary?.approvals ?? [];
   const steps = await Promise.all(

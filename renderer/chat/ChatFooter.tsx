@@ -6,7 +6,7 @@ import { ElicitationForm } from '../components/ElicitationForm.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
 import { perform } from '../state/bridge.ts';
-import { useLastReply } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { countOf } from '../text/format.ts';
 import { isAsking } from '../transcript/items.ts';
@@ -20,15 +20,14 @@ interface ChatFooterProps extends ViewProps {
   sessionId: string | null;
   /** Undefined for a new chat, and while a session loads. */
   open: OpenSession | undefined;
-  reopen: () => void;
 }
 
 /** Whatever needs the user, and then the composer. */
-export function ChatFooter({ workspace, snapshot, summary, sessionId, open, reopen }: ChatFooterProps) {
+export function ChatFooter({ workspace, snapshot, summary, sessionId, open }: ChatFooterProps) {
   const workspaceId = workspace.id;
   const newChoice = usePlace(workspaceId, (place) => place.choice);
   const choice = open?.session ?? newChoice;
-  const reply = useLastReply('chat.choices', { workspaceId, profileId: choice.profileId }, snapshot);
+  const reply = useReply('chat.choices', { workspaceId, profileId: choice.profileId }, { keepsPrevious: true });
   const choices = reply?.ok ? reply.value : undefined;
   const [keptPromptOf, keepPrompt] = useState<string | null>(null);
 
@@ -38,7 +37,7 @@ export function ChatFooter({ workspace, snapshot, summary, sessionId, open, reop
   const [question] = questions;
   const parent = question && open?.items.find(({ id }) => id === question.parentId);
 
-  const grants = useGrants({ workspaceId, sessionId }, questions.length);
+  const grants = useGrants({ workspaceId, sessionId });
   const grantCount = grants?.ok ? new Set([...grants.value.session, ...grants.value.workspace]).size : 0;
   const [showsGrants, setShowsGrants] = useState(false);
 
@@ -50,13 +49,11 @@ export function ChatFooter({ workspace, snapshot, summary, sessionId, open, reop
 
   async function control(action: 'stop' | 'refreshPrompt') {
     if (session) await perform('chat.control', { ...session, action });
-    reopen();
   }
 
   async function choose(next: SessionChoice) {
     if (!session) return setChoice(workspaceId, next);
     await perform('chat.switchModel', { ...session, presetId: next.presetId });
-    reopen();
   }
 
   return (

@@ -4,7 +4,8 @@ import { Button } from '../components/Button.tsx';
 import { EmptyState, Loading } from '../components/Feedback.tsx';
 import { ViewHeader } from '../components/Layout.tsx';
 import { perform } from '../state/bridge.ts';
-import { useRequest } from '../state/request.ts';
+import { invalidate } from '../state/invalidation.ts';
+import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { ContextPanel } from '../transcript/ContextPanel.tsx';
 import { describeUsage } from '../transcript/ItemRow.tsx';
@@ -27,14 +28,10 @@ function watchWidth(onChange: () => void) {
 export default function ChatView(props: ViewProps) {
   const workspaceId = props.workspace.id;
   const sessionId = usePlace(workspaceId, (place) => place.sessionId);
-  const { reply, reopen } = useOpenSession(workspaceId, sessionId, props.snapshot);
+  const reply = useOpenSession(workspaceId, sessionId);
   const open = reply?.ok ? reply.value : undefined;
   const [contextId, showContext] = useState<string | null>(null);
-  const context = useRequest(
-    'chat.context',
-    sessionId && contextId ? { workspaceId, sessionId, contextId } : null,
-    null,
-  );
+  const context = useReply('chat.context', sessionId && contextId ? { workspaceId, sessionId, contextId } : null);
 
   const isGone = reply?.ok === false && reply.code === 'not_found';
   useEffect(() => {
@@ -59,7 +56,7 @@ export default function ChatView(props: ViewProps) {
         <EmptyState
           icon={CircleX}
           title="This session cannot be opened"
-          actions={<Button onClick={reopen}>Try again</Button>}
+          actions={<Button onClick={() => invalidate('chat.open')}>Try again</Button>}
         >
           {reply.message}
         </EmptyState>
@@ -99,9 +96,7 @@ export default function ChatView(props: ViewProps) {
           <Button variant="quiet" icon={SquarePen} disabled={!sessionId} onClick={() => startNewChat(workspaceId)}>
             New chat
           </Button>
-          <div className="grow">
-            {open && <SessionTitle workspaceId={workspaceId} session={open.session} onRenamed={reopen} />}
-          </div>
+          <div className="grow">{open && <SessionTitle workspaceId={workspaceId} session={open.session} />}</div>
           {open && (
             <>
               <span className="number" title="In this session, with its delegates">
@@ -117,7 +112,7 @@ export default function ChatView(props: ViewProps) {
         {showsList && <SessionList workspaceId={workspaceId} onPick={foldOverlay} />}
         <div className="chat-main" onPointerDown={foldOverlay}>
           {conversation()}
-          <ChatFooter {...props} sessionId={sessionId} open={open} reopen={reopen} />
+          <ChatFooter {...props} sessionId={sessionId} open={open} />
         </div>
       </div>
       {sessionId && contextId && <ContextPanel reply={context} onClose={() => showContext(null)} />}

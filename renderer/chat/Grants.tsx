@@ -6,8 +6,8 @@ import { EmptyState, Unanswered } from '../components/Feedback.tsx';
 import { Page, Section } from '../components/Layout.tsx';
 import { Sheet } from '../components/Sheet.tsx';
 import { perform } from '../state/bridge.ts';
-import { useRequest } from '../state/request.ts';
-import { refreshList, usePlace } from './store.ts';
+import { useReply } from '../state/queries.ts';
+import { POLL_MS } from './useOpenSession.ts';
 import '../components/Facts.css';
 
 interface GrantsProps {
@@ -15,17 +15,12 @@ interface GrantsProps {
   sessionId: string | null;
 }
 
-/** Asked again with the list of sessions, and whenever `version` changes. */
-export function useGrants({ workspaceId, sessionId }: GrantsProps, version = 0) {
-  const listVersion = usePlace(workspaceId, (place) => place.listVersion);
-  return useRequest('chat.grants', { workspaceId, sessionId }, `${listVersion} ${version}`);
+export function useGrants({ workspaceId, sessionId }: GrantsProps) {
+  return useReply('chat.grants', { workspaceId, sessionId }, { refetchInterval: POLL_MS });
 }
 
 function GrantSection({ title, grants, ...scope }: GrantsProps & { title: string; grants: string[] }) {
-  async function revoke(grant: string) {
-    await perform('chat.revokeGrant', { ...scope, grant });
-    refreshList(scope.workspaceId);
-  }
+  const revoke = (grant: string) => perform('chat.revokeGrant', { ...scope, grant });
   if (grants.length === 0) return null;
   return (
     <Section title={title}>

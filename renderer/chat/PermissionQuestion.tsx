@@ -5,7 +5,7 @@ import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { Select } from '../components/Inputs.tsx';
 import { SourceLink } from '../components/SourceLink.tsx';
-import { bridge } from '../state/bridge.ts';
+import { request } from '../state/bridge.ts';
 import { ToolCall } from '../transcript/ToolCall.tsx';
 import { describeTool } from '../transcript/tool-badges.ts';
 import type { SessionRef } from './store.ts';
@@ -41,7 +41,7 @@ export function PermissionQuestion({ session, item, asker, count }: PermissionQu
     async onClick(event: MouseEvent) {
       // The second half of a double click would answer the next question unseen.
       if (event.detail > 1) return;
-      const reply = await bridge.request('chat.decide', { ...session, itemId: item.id, verdict });
+      const reply = await request('chat.decide', { ...session, itemId: item.id, verdict });
       if (!reply.ok) setRefusal(reply.message);
     },
   });

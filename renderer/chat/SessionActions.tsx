@@ -6,7 +6,7 @@ import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { perform } from '../state/bridge.ts';
 import { Grants } from './Grants.tsx';
-import { deleteSession, importSession, refreshList } from './store.ts';
+import { deleteSession, importSession } from './store.ts';
 
 interface SessionProps {
   workspaceId: string;
@@ -14,14 +14,12 @@ interface SessionProps {
 }
 
 /** Edited in place: Enter or leaving it renames, and Escape does not. */
-export function SessionTitle({ workspaceId, session, onRenamed }: SessionProps & { onRenamed: () => void }) {
+export function SessionTitle({ workspaceId, session }: SessionProps) {
   async function rename(field: HTMLInputElement) {
     const title = field.value.trim();
     if (!title) field.value = session.title;
     if (!title || title === session.title) return;
     await perform('chat.rename', { workspaceId, sessionId: session.id, title });
-    refreshList(workspaceId);
-    onRenamed();
   }
   return (
     <input

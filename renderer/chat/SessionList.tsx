@@ -1,15 +1,15 @@
 import { CircleHelp, LoaderCircle, MessagesSquare } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import { agentLabel } from '../../shared/agent-names.ts';
 import { EmptyState, NoMatch, Unanswered } from '../components/Feedback.tsx';
 import { SearchInput } from '../components/Inputs.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
-import { useLastReply } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { formatNumber } from '../text/format.ts';
 import { useQuestions } from './questions.ts';
-import { refreshList, selectSession, usePlace } from './store.ts';
-import { WATCH_MS } from './useOpenSession.ts';
+import { selectSession, usePlace } from './store.ts';
+import { POLL_MS } from './useOpenSession.ts';
 import './SessionList.css';
 
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
@@ -19,18 +19,13 @@ const describeTime = (time: number) => (DAY.format(time) === DAY.format() ? TIME
 export function SessionList({ workspaceId, onPick }: { workspaceId: string; onPick: () => void }) {
   const [search, setSearch] = useState('');
   const selectedId = usePlace(workspaceId, (place) => place.sessionId);
-  const version = usePlace(workspaceId, (place) => place.listVersion);
-  const reply = useLastReply('chat.list', { workspaceId, search }, version);
+  // The command line may start or end a session at any time.
+  const refetchInterval = search ? false : POLL_MS;
+  const reply = useReply('chat.list', { workspaceId, search }, { keepsPrevious: true, refetchInterval });
   const sessions = reply?.ok ? reply.value.sessions : [];
   const total = reply?.ok ? reply.value.total : 0;
   const questions = useQuestions();
   const entries = useSnapshot()?.entries;
-
-  // The command line may start or end a session at any time.
-  useEffect(() => {
-    const timer = search ? undefined : setInterval(() => refreshList(workspaceId), WATCH_MS);
-    return () => clearInterval(timer);
-  }, [workspaceId, search]);
 
   function content() {
     if (!reply?.ok) return <Unanswered reply={reply} />;

@@ -2,14 +2,13 @@ import { create } from 'zustand';
 import type { ItemOf } from '../../shared/chat.ts';
 import { bridge } from '../state/bridge.ts';
 import { isAsking } from '../transcript/items.ts';
-import { refreshList, type SessionRef } from './store.ts';
+import type { SessionRef } from './store.ts';
 
 /** The tool calls that wait for the user, in every workspace and session. */
 export const useQuestions = create<(SessionRef & { item: ItemOf<'tool'> })[]>(() => []);
 
 bridge.subscribe('chat.event', ({ workspaceId, sessionId, event }) => {
   if (event.type === 'text' || event.type === 'output') return;
-  if (event.type === 'session') refreshList(workspaceId);
   const before = useQuestions.getState();
   const open = before.filter(
     (question) =>

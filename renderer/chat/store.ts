@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { SessionChoice } from '../../shared/chat.ts';
-import { bridge, perform, succeeded } from '../state/bridge.ts';
+import { perform, request, succeeded } from '../state/bridge.ts';
 import { showToast } from '../state/toasts.ts';
 
 export interface SessionRef {
@@ -16,8 +16,6 @@ interface Place {
   /** By session; a new chat's is under the empty text. */
   drafts: Record<string, string>;
   isSending: boolean;
-  /** Counts the changes to the list of sessions. */
-  listVersion: number;
 }
 
 const START: Place = {
@@ -25,7 +23,6 @@ const START: Place = {
   choice: { profileId: null, presetId: null, agentId: null },
   drafts: {},
   isSending: false,
-  listVersion: 0,
 };
 
 /** Followed by a workspace's ID. Unsent messages outlast the window, so that closing or quitting need not ask. */
@@ -72,10 +69,6 @@ export const selectSession = (workspaceId: string, sessionId: string | null) => 
 export const startNewChat = (workspaceId: string) => selectSession(workspaceId, null);
 export const setChoice = (workspaceId: string, choice: SessionChoice) => update(workspaceId, { choice });
 
-export function refreshList(workspaceId: string): void {
-  update(workspaceId, { listVersion: placeOf(workspaceId).listVersion + 1 });
-}
-
 export function setDraft(workspaceId: string, sessionId: string | null, draft: string): void {
   update(workspaceId, { drafts: { ...placeOf(workspaceId).drafts, [sessionId ?? '']: draft } });
 }
@@ -97,12 +90,11 @@ export function rescueDraft({ workspaceId, sessionId }: SessionRef): void {
 
 /** Gives the session that stored the message, or null if none did. */
 async function deliver(workspaceId: string, { sessionId, choice }: Place, text: string): Promise<string | null> {
-  if (sessionId)
-    return succeeded(await bridge.request('chat.send', { workspaceId, sessionId, text })) ? sessionId : null;
-  const created = await bridge.request('chat.create', { workspaceId, choice });
+  if (sessionId) return succeeded(await request('chat.send', { workspaceId, sessionId, text })) ? sessionId : null;
+  const created = await request('chat.create', { workspaceId, choice });
   if (!succeeded(created)) return null;
   const session = { workspaceId, sessionId: created.value.id };
-  if (succeeded(await bridge.request('chat.send', { ...session, text }))) return session.sessionId;
+  if (succeeded(await request('chat.send', { ...session, text }))) return session.sessionId;
   await perform('chat.delete', session);
   return null;
 }
@@ -115,7 +107,6 @@ export async function sendDraft(workspaceId: string): Promise<void> {
   update(workspaceId, { isSending: true });
   const sessionId = await deliver(workspaceId, before, text);
   update(workspaceId, { isSending: false });
-  refreshList(workspaceId);
   if (!sessionId) return;
 
   const now = placeOf(workspaceId);
@@ -128,15 +119,13 @@ export async function sendDraft(workspaceId: string): Promise<void> {
 }
 
 export async function importSession(workspaceId: string): Promise<void> {
-  const reply = await bridge.request('chat.import', { workspaceId });
+  const reply = await request('chat.import', { workspaceId });
   if (succeeded(reply) && reply.value) selectSession(workspaceId, reply.value.id);
-  refreshList(workspaceId);
 }
 
 export async function deleteSession(session: SessionRef): Promise<void> {
-  if (succeeded(await bridge.request('chat.delete', session))) {
+  if (succeeded(await request('chat.delete', session))) {
     setDraft(session.workspaceId, session.sessionId, '');
     startNewChat(session.workspaceId);
   }
-  refreshList(session.workspaceId);
 }

@@ -1,6 +1,6 @@
 import { Check, Copy } from 'lucide-react';
 import { useState } from 'react';
-import { bridge, succeeded } from '../state/bridge.ts';
+import { request, succeeded } from '../state/bridge.ts';
 import { Button } from './Button.tsx';
 
 export function CopyButton({ text, label }: { text: string; label: string }) {
@@ -10,7 +10,7 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
       variant="quiet"
       icon={copied ? Check : Copy}
       aria-label={copied ? 'Copied' : label}
-      onClick={async () => setCopied(succeeded(await bridge.request('app.copyText', { text })))}
+      onClick={async () => setCopied(succeeded(await request('app.copyText', { text })))}
       onBlur={() => setCopied(false)}
       onPointerLeave={() => setCopied(false)}
     />

@@ -11,7 +11,7 @@ import './SourceLink.css';
 function SourceSheet({ source: { path, line }, onClose }: { source: Source; onClose: () => void }) {
   return (
     <Sheet title="Source" onClose={onClose}>
-      <SourceView source={useSource(path, null)} path={path} line={line} />
+      <SourceView source={useSource(path, { isFrozen: true })} path={path} line={line} />
       <FileBar path={path} line={line} />
     </Sheet>
   );

@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import { bridge } from '../state/bridge.ts';
-import { useRequest } from '../state/request.ts';
+import { request } from '../state/bridge.ts';
+import { useReply } from '../state/queries.ts';
 import type { SettingField } from './SettingRow.tsx';
 import { SettingRow } from './SettingRow.tsx';
 
@@ -12,19 +12,19 @@ const FIELD: SettingField = {
 
 /** The system holds this setting, so a change takes effect at once. */
 export function StartAtLogin() {
-  const [attempt, setAttempt] = useState<{ fault?: string }>({});
-  const reply = useRequest('app.startsAtLogin', undefined, attempt);
+  const [error, setError] = useState<string>();
+  const reply = useReply('app.startsAtLogin', undefined);
 
   async function change(on: boolean) {
-    const result = await bridge.request('app.setStartsAtLogin', { on });
-    setAttempt(result.ok ? {} : { fault: result.message });
+    const result = await request('app.setStartsAtLogin', { on });
+    setError(result.ok ? undefined : result.message);
   }
 
   return (
     <SettingRow
       field={FIELD}
       value={reply?.ok === true && reply.value}
-      fault={reply?.ok === false ? reply.message : attempt.fault}
+      fault={reply?.ok === false ? reply.message : error}
       onChange={(value) => change(value === true)}
     />
   );

@@ -16,7 +16,7 @@ function Heading({ title, count }: { title: string; count: number }) {
 
 interface CheckResultsProps {
   path: string;
-  check: Check | undefined;
+  check: Check | null;
   onShowLine: (line: number) => void;
 }
 

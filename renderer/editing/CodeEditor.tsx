@@ -41,7 +41,7 @@ interface CodeEditorProps {
   text: string;
   /** Where the cursor starts. */
   line?: number;
-  check: Check | undefined;
+  check: Check | null;
   onChange: (text: string) => void;
 }
 
@@ -74,11 +74,11 @@ export function CodeEditor({ viewRef, path, text, line = 1, check, onChange }: C
 
   useEffect(() => {
     const view = viewRef.current;
-    if (!view || check?.text !== typed.current) return;
+    if (!view || check?.text !== text) return;
     const problems = check.reply.ok ? check.reply.value.diagnostics.filter(({ source }) => source.path === path) : [];
     const marks = problems.map((problem) => toEditorDiagnostic(view.state.doc, problem));
     view.dispatch(setDiagnostics(view.state, marks));
-  }, [viewRef, path, check]);
+  }, [viewRef, path, check, text]);
 
   return <div ref={parent} className="code-view code-editor" />;
 }

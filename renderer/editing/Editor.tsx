@@ -2,7 +2,7 @@ import { closeSearchPanel } from '@codemirror/search';
 import type { EditorView } from '@codemirror/view';
 import { FileX } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { useRef, useState } from 'react';
+import { useRef } from 'react';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
 import { EmptyState, Loading, Notice } from '../components/Feedback.tsx';
@@ -11,8 +11,7 @@ import { PathLabel } from '../components/Tags.tsx';
 import { useApp } from '../state/app.ts';
 import { closePanel } from '../state/editing.ts';
 import { proposeEdit } from '../state/plans.ts';
-import { useRequest } from '../state/request.ts';
-import { useSnapshot } from '../state/workspace.ts';
+import { useReply } from '../state/queries.ts';
 import { CheckResults } from './CheckResults.tsx';
 import { CodeEditor, goToLine } from './CodeEditor.tsx';
 import { Conflict } from './Conflict.tsx';
@@ -23,12 +22,10 @@ export default function Editor({ line, ...file }: EditedFile & { line?: number }
   const { workspaceId, path } = file;
   const view = useRef<EditorView>(null);
   const closeButton = useRef<HTMLButtonElement>(null);
-  const [attempts, setAttempts] = useState(0);
-  const version = `${useSnapshot()?.sequence}:${attempts}`;
-  const opened = useRequest('edit.open', { workspaceId, path }, version);
+  const opened = useReply('edit.open', { workspaceId, path });
   const onDisk = opened?.ok ? opened.value : undefined;
   const { draft, isEdited, setDraft } = useDraft(file, onDisk);
-  const check = useCheck(workspaceId, path, draft?.text, version);
+  const check = useCheck(workspaceId, path, draft?.text);
   const isBehind = draft && onDisk && onDisk.revision !== draft.base.revision;
   const isGone = opened?.ok === false && opened.code === 'file_gone';
   const canSave = draft && (isEdited || isGone) && !isBehind;
@@ -38,7 +35,6 @@ export default function Editor({ line, ...file }: EditedFile & { line?: number }
     if (!canSave) return;
     const edit = { type: 'text', path, revision: isGone ? '' : draft.base.revision, text: draft.text } as const;
     if (await proposeEdit(edit, workspaceId)) closePanel();
-    else setAttempts((count) => count + 1);
   }
 
   function leave() {

@@ -1,5 +1,4 @@
 import { History as HistoryIcon, TriangleAlert, Undo2 } from 'lucide-react';
-import { useState } from 'react';
 import { type JournalRecord, reverseTitle } from '../../shared/editing.ts';
 import { Button } from '../components/Button.tsx';
 import type { Badge } from '../components/badges.ts';
@@ -11,7 +10,7 @@ import { PathLabel, StatusBadge } from '../components/Tags.tsx';
 import { useApp, useShortPath } from '../state/app.ts';
 import { closePanel } from '../state/editing.ts';
 import { proposeEdit, undoLabel } from '../state/plans.ts';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import { formatNumber } from '../text/format.ts';
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -55,13 +54,8 @@ function Change({ record: { title, at, state, paths, workspace }, workspaceId, o
 }
 
 export default function History({ workspaceId }: { workspaceId: string }) {
-  const [attempts, setAttempts] = useState(0);
-  const journal = useRequest('plan.journal', { workspaceId }, attempts);
-
-  async function undo({ id }: JournalRecord) {
-    await proposeEdit({ type: 'undo', journalId: id }, workspaceId);
-    setAttempts(attempts + 1);
-  }
+  const journal = useReply('plan.journal', { workspaceId });
+  const undo = ({ id }: JournalRecord) => proposeEdit({ type: 'undo', journalId: id }, workspaceId);
 
   return (
     <Sheet title="History of changes" onClose={closePanel}>

@@ -1,21 +1,13 @@
-import { useState } from 'react';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
-import { bridge, succeeded } from '../state/bridge.ts';
-import { proposeEdit, useProposal } from '../state/plans.ts';
-import { useLastReply } from '../state/request.ts';
-import { useSnapshot } from '../state/workspace.ts';
+import { perform } from '../state/bridge.ts';
+import { proposeEdit } from '../state/plans.ts';
+import { useReply } from '../state/queries.ts';
 
 /** Points out the changes that a crash or a kill left half made, until each is undone or dismissed. */
 export function InterruptedNotice({ workspaceId }: { workspaceId: string }) {
-  const [dismissals, setDismissals] = useState(0);
-  const sequence = useSnapshot()?.sequence;
-  const isProposing = useProposal(Boolean);
-  const reply = useLastReply('plan.cutShort', { workspaceId }, `${sequence} ${isProposing} ${dismissals}`);
-
-  async function dismiss(journalId: string) {
-    if (succeeded(await bridge.request('plan.dismiss', { workspaceId, journalId }))) setDismissals(dismissals + 1);
-  }
+  const reply = useReply('plan.cutShort', { workspaceId }, { keepsPrevious: true });
+  const dismiss = (journalId: string) => perform('plan.dismiss', { workspaceId, journalId });
 
   return (reply?.ok ? reply.value : []).map(({ id, title }) => (
     <Notice

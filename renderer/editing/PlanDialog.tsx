@@ -1,12 +1,13 @@
 import { useEffect, useState } from 'react';
-import type { PlanView } from '../../shared/editing.ts';
+import type { Edit, PlanView } from '../../shared/editing.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import { Button } from '../components/Button.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { useShortPath } from '../state/app.ts';
-import { bridge } from '../state/bridge.ts';
+import { request } from '../state/bridge.ts';
 import type { Proposal } from '../state/plans.ts';
+import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { announceApplied } from './AppliedToast.tsx';
 import { PlanBody } from './PlanBody.tsx';
@@ -14,36 +15,27 @@ import { PlanBody } from './PlanBody.tsx';
 type Refusal = Extract<Reply<unknown>, { ok: false }>;
 
 export default function PlanDialog({ workspaceId, planning, settle }: Proposal) {
+  const [firstReply, setFirstReply] = useState<Reply<PlanView> | null>(null);
+  useEffect(() => void planning.then(setFirstReply), [planning]);
+  // An undo is planned again when the user decides about an edited file. Until then the old plan must not be applied.
+  const [undo, setUndo] = useState<Extract<Edit, { type: 'undo' }>>();
+  const laterReply = useReply('edit.plan', undo ? { workspaceId, edit: undo } : null, { isFrozen: true });
+  const planned = undo ? laterReply : firstReply;
+  // The last plan stays on the screen while the next one is made, and also if that one is refused.
   const [plan, setPlan] = useState<PlanView>();
-  const [refusal, setRefusal] = useState<Refusal>();
+  if (planned?.ok && planned.value !== plan) setPlan(planned.value);
+
+  const [applyRefusal, setApplyRefusal] = useState<Refusal>();
+  const refusal = planned?.ok === false ? planned : applyRefusal;
   const [mayCreate, setMayCreate] = useState(false);
   const [isApplying, setApplying] = useState(false);
   const summary = useSnapshot()?.summary;
   const shorten = useShortPath();
 
-  // An undo is planned again when the user decides about an edited file. Until then the old plan must not be applied.
-  const [choice, setChoice] = useState<{ planning: typeof planning; discarded: string[] }>();
-  const asked = choice?.planning ?? planning;
-  const [answered, setAnswered] = useState<typeof planning>();
-
-  useEffect(() => {
-    let isLatest = true;
-    void asked.then((reply) => {
-      if (!isLatest) return;
-      setRefusal(reply.ok ? undefined : reply);
-      if (!reply.ok) return;
-      setPlan(reply.value);
-      setAnswered(asked);
-    });
-    return () => {
-      isLatest = false;
-    };
-  }, [asked]);
-
-  function discardEditsIn(discarded: string[]) {
+  function discardEditsIn(files: string[]) {
     if (!plan?.undoes) return;
-    const edit = { type: 'undo', journalId: plan.undoes, discardEditsIn: discarded } as const;
-    setChoice({ planning: bridge.request('edit.plan', { workspaceId, edit }), discarded });
+    setUndo({ type: 'undo', journalId: plan.undoes, discardEditsIn: files });
+    setApplyRefusal(undefined);
   }
 
   const approved = new Set(summary?.approvals.flatMap((item) => (item.state === 'approved' ? item.fingerprint : [])));
@@ -51,15 +43,14 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
   const isStale = refusal?.code === 'file_changed';
   // An undo with no file left to put back still settles its record.
   const canApply = plan ? (plan.files.length > 0 || Boolean(plan.undoes && !plan.isPartial)) && !isStale : !refusal;
-  const isReady =
-    plan && answered === asked && unapproved.length === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
+  const isReady = plan && planned?.ok && unapproved.length === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
 
   async function apply() {
     if (!isReady || !canApply) return;
     setApplying(true);
-    const reply = await bridge.request('plan.apply', { workspaceId, planId: plan.id, create: mayCreate });
+    const reply = await request('plan.apply', { workspaceId, planId: plan.id, create: mayCreate });
     setApplying(false);
-    if (!reply.ok) return setRefusal(reply);
+    if (!reply.ok) return setApplyRefusal(reply);
     if (reply.value) announceApplied({ workspaceId, plan, journalId: reply.value, before: summary });
     settle(true);
   }
@@ -99,7 +90,7 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
           workspaceId={workspaceId}
           plan={plan}
           unapproved={unapproved}
-          discarded={choice?.discarded ?? []}
+          discarded={undo?.discardEditsIn ?? []}
           onDiscard={discardEditsIn}
         />
       )}

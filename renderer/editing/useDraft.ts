@@ -1,7 +1,8 @@
 import { useEffect, useState } from 'react';
-import type { Output, Reply } from '../../shared/ipc.ts';
-import { bridge } from '../state/bridge.ts';
+import type { Input, Output, Reply } from '../../shared/ipc.ts';
+import { request } from '../state/bridge.ts';
 import { type Draft, dropKeptDraft, keepDraft } from '../state/editing.ts';
+import { useLoaded } from '../state/queries.ts';
 
 /** The answer for `text`, which may be a few keystrokes old. */
 export interface Check {
@@ -11,27 +12,17 @@ export interface Check {
 
 const PAUSE_MS = 250;
 
-/** Checks a text whenever the typing pauses, and again when `version` changes. */
-export function useCheck(
-  workspaceId: string,
-  path: string,
-  text: string | undefined,
-  version: unknown,
-): Check | undefined {
-  const [check, setCheck] = useState<Check>();
+/** The text is checked whenever the typing pauses. The result is null until the first check has been answered. */
+export function useCheck(workspaceId: string, path: string, typed: string | undefined): Check | null {
+  const [text, setText] = useState<string>();
   useEffect(() => {
-    if (text === undefined) return;
-    let isLatest = true;
-    const timer = setTimeout(async () => {
-      const reply = await bridge.request('edit.check', { workspaceId, path, text });
-      if (isLatest) setCheck({ text, reply });
-    }, PAUSE_MS);
-    return () => {
-      isLatest = false;
-      clearTimeout(timer);
-    };
-  }, [workspaceId, path, text, version]);
-  return check;
+    const timer = setTimeout(() => setText(typed), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const check = async (input: Input<'edit.check'>) => ({ text: input.text, reply: await request('edit.check', input) });
+  return useLoaded('edit.check', text === undefined ? null : { workspaceId, path, text }, check, {
+    keepsPrevious: true,
+  }).data;
 }
 
 export interface EditedFile {

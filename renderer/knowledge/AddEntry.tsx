@@ -7,7 +7,7 @@ import { Notice } from '../components/Feedback.tsx';
 import { Field } from '../components/Field.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { Select } from '../components/Inputs.tsx';
-import { bridge } from '../state/bridge.ts';
+import { request } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
 import { IMPORTANCE_LEVELS } from './entries.ts';
 
@@ -40,7 +40,7 @@ export function AddEntry({ workspace, onAdded }: { workspace: Workspace; onAdded
     });
     if (error) return setProblem(LIMITS[String(error.issues[0]?.path[0])]);
     setSaving(true);
-    const reply = await bridge.request('knowledge.add', { workspaceId: workspace.id, entry });
+    const reply = await request('knowledge.add', { workspaceId: workspace.id, entry });
     setSaving(false);
     setProblem(reply.ok ? undefined : reply.message);
     if (!reply.ok) return;

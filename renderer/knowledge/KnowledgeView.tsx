@@ -1,5 +1,5 @@
 import { BookOpen, PowerOff } from 'lucide-react';
-import { useEffect, useMemo, useReducer, useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { KnowledgeEntry } from '../../shared/knowledge.ts';
 import { EmptyState, Failure, Loading, NoMatch } from '../components/Feedback.tsx';
 import { SearchInput, Select } from '../components/Inputs.tsx';
@@ -8,21 +8,22 @@ import { ListBox } from '../components/ListBox.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
 import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { perform } from '../state/bridge.ts';
-import { useRequest } from '../state/request.ts';
+import { invalidate } from '../state/invalidation.ts';
+import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { formatNumber } from '../text/format.ts';
 import { AddEntry } from './AddEntry.tsx';
 import { keyOf } from './entries.ts';
 import { KnowledgeDetail } from './KnowledgeDetail.tsx';
 import { KnowledgeRow } from './KnowledgeRow.tsx';
-import { type Results, type Search, useResults } from './useResults.ts';
+import { type Results, type Search, useSearch } from './useSearch.ts';
 import './KnowledgeView.css';
 
-const EVERYTHING: Search = { text: '', topic: '', pages: 1 };
+const EVERYTHING: Search = { text: '', topic: '' };
 const MAX_TOPICS = 200;
 
-function useTopicOptions(workspaceId: string, selected: string, version: string) {
-  const reply = useRequest('knowledge.topics', { workspaceId }, version);
+function useTopicOptions(workspaceId: string, selected: string) {
+  const reply = useReply('knowledge.topics', { workspaceId });
   // The search reports whatever fails.
   const topics = reply?.ok ? reply.value : [];
   const options = topics
@@ -48,15 +49,13 @@ function Unavailable({ code, message, onRetry }: { code: string; message: string
   );
 }
 
-export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
+export default function KnowledgeView({ workspace }: ViewProps) {
   const [search, setSearch] = useState(EVERYTHING);
   const [selectedKey, setSelectedKey] = useState<string>();
   // The list is read a page at a time, and a new entry may rank on any of them, so it stays on top for now.
   const [added, setAdded] = useState<KnowledgeEntry>();
-  const [reloads, reload] = useReducer((count: number) => count + 1, 0);
-  const version = `${snapshot.sequence}:${reloads}`;
-  const reply = useResults(workspace.id, search, version);
-  const topicOptions = useTopicOptions(workspace.id, search.topic, version);
+  const { reply, loadMore } = useSearch(workspace.id, search);
+  const topicOptions = useTopicOptions(workspace.id, search.topic);
   const found = reply?.ok ? reply.value : undefined;
   const entries = useMemo(() => {
     const read = found?.entries ?? [];
@@ -65,14 +64,8 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
   const chosen = entries.find((entry) => keyOf(entry) === selectedKey);
   const active = useSelectedRow(entries, keyOf, chosen, JSON.stringify([found?.text, found?.topic]));
 
-  // An entry that is added from a terminal changes no file.
-  useEffect(() => {
-    window.addEventListener('focus', reload);
-    return () => window.removeEventListener('focus', reload);
-  }, []);
-
   function filter(change: Partial<Search>) {
-    setSearch({ ...search, ...change, pages: 1 });
+    setSearch({ ...search, ...change });
     setSelectedKey(undefined);
     setAdded(undefined);
   }
@@ -81,7 +74,6 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
     setSearch(EVERYTHING);
     setSelectedKey(keyOf(entry));
     setAdded(entry);
-    reload();
   }
 
   async function remove(entry: KnowledgeEntry) {
@@ -91,10 +83,9 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
       setSelectedKey(entries[1] && keyOf(entries[1]));
       setAdded(undefined);
     }
-    reload();
   }
 
-  function content({ text, topic, hasMore, pages }: Results) {
+  function content({ text, topic }: Results) {
     if (!active && (text.trim() || topic))
       return <NoMatch onClear={() => filter(EVERYTHING)}>The search looks at texts, titles and topics.</NoMatch>;
     if (!active)
@@ -105,8 +96,6 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
         </NoEntries>
       );
 
-    const canLoadMore = hasMore && text === search.text && topic === search.topic && pages === search.pages;
-    const loadMore = () => setSearch({ ...search, pages: pages + 1 });
     return (
       <SplitView
         detail={
@@ -131,11 +120,7 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
           onActivate={(entry) => setSelectedKey(keyOf(entry))}
         >
           {(entry, index) => (
-            <KnowledgeRow
-              entry={entry}
-              query={text}
-              onDrawn={canLoadMore && index === entries.length - 1 ? loadMore : undefined}
-            />
+            <KnowledgeRow entry={entry} query={text} onDrawn={index === entries.length - 1 ? loadMore : undefined} />
           )}
         </ListBox>
       </SplitView>
@@ -161,7 +146,13 @@ export default function KnowledgeView({ workspace, snapshot }: ViewProps) {
           </>
         )}
       </ViewHeader>
-      {!reply ? <Loading /> : reply.ok ? content(reply.value) : <Unavailable {...reply} onRetry={reload} />}
+      {!reply ? (
+        <Loading />
+      ) : reply.ok ? (
+        content(reply.value)
+      ) : (
+        <Unavailable {...reply} onRetry={() => invalidate('knowledge.search', 'knowledge.topics')} />
+      )}
     </>
   );
 }

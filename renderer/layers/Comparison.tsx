@@ -7,8 +7,7 @@ import { CodeView } from '../components/lazy.ts';
 import { PagedList } from '../components/PagedList.tsx';
 import { LayerTag } from '../components/Tags.tsx';
 import { useApp } from '../state/app.ts';
-import { useRequest } from '../state/request.ts';
-import { useSnapshot } from '../state/workspace.ts';
+import { useReply } from '../state/queries.ts';
 import './Comparison.css';
 
 const RESOURCE_STATES: Record<Compared['resources'][number]['state'], string> = {
@@ -64,7 +63,7 @@ function Differences({ compared }: { compared: Compared }) {
 
 export function Comparison({ from, to }: { from: Entry; to: Entry }) {
   const workspaceId = useApp((app) => app.activeId);
-  const reply = useRequest('source.compare', { workspaceId, from: from.key, to: to.key }, useSnapshot()?.sequence);
+  const reply = useReply('source.compare', { workspaceId, from: from.key, to: to.key });
   return (
     <>
       <p className="comparison-key">

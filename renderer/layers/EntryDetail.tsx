@@ -34,7 +34,7 @@ interface EntryDetailProps extends EntryProblemsProps {
 /** A file may hold a literal secret, so it is read only while this tab is shown. */
 function Source({ entry, line }: { entry: Entry; line: number | undefined }) {
   const { path } = entry.source;
-  return <SourceView source={useSource(path, entry)} path={path} line={line} />;
+  return <SourceView source={useSource(path)} path={path} line={line} />;
 }
 
 function Rivals({ entry, rivals, effects, onSelect }: EntryDetailProps) {
@@ -67,7 +67,7 @@ export function EntryDetail(props: EntryDetailProps) {
   const { path, layer } = entry.source;
   const line = sharesFile(entry) ? entry.source.line : undefined;
   // Only a skill's text is not in its entry.
-  const source = useSource(entry.kind === 'skill' ? path : null, entry);
+  const source = useSource(entry.kind === 'skill' ? path : null);
   const text = entryText(entry, source?.ok ? source.value.body : '');
   const [tokens] = useTokenCounts(useMemo(() => (text ? [text] : []), [text])) ?? [];
 
@@ -82,7 +82,7 @@ export function EntryDetail(props: EntryDetailProps) {
   const serverIds = tools ? props.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : [])) : [];
   const strays = unknownTools(tools ?? [], serverIds);
   const configFile = agentConfigOf(entry);
-  const hasConfigFile = useSource(configFile, entry)?.ok;
+  const hasConfigFile = useSource(configFile)?.ok;
   // An invalid entry has nothing to render, and a lone one nothing to compare.
   const tabs = [
     {

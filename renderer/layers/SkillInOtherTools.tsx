@@ -2,15 +2,15 @@ import { CircleCheck, CircleDashed, Link2 } from 'lucide-react';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
-import { proposeTransfer, useFilesVersion } from '../state/plans.ts';
-import { useRequest } from '../state/request.ts';
+import { proposeTransfer } from '../state/plans.ts';
+import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import './SkillInOtherTools.css';
 
 /** Says, for each tool, whether it will load this skill. Those that will share a line. */
 export default function SkillInOtherTools({ workspaceId, entryKey }: { workspaceId: string; entryKey: string }) {
   const entry = useSnapshot()?.entries.find(({ key }) => key === entryKey);
-  const reply = useRequest('sync.skillReach', { workspaceId, key: entryKey }, useFilesVersion());
+  const reply = useReply('sync.skillReach', { workspaceId, key: entryKey });
   if (!reply || !entry) return null;
   if (!reply.ok) return <Notice severity="error">{reply.message}</Notice>;
 

@@ -6,8 +6,7 @@ import { Failure, Loading } from '../components/Feedback.tsx';
 import { type Option, Select } from '../components/Inputs.tsx';
 import { ViewHeader } from '../components/Layout.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
-import { useFilesVersion } from '../state/plans.ts';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import type { Place } from './cells.ts';
 import { EntriesPane } from './EntriesPane.tsx';
@@ -23,7 +22,7 @@ const SCOPES: Option<Place['scope']>[] = [
 export default function OtherToolsView({ workspace }: ViewProps) {
   const [scope, setScope] = useState<Place['scope']>('workspace');
   const place: Place = { workspaceId: workspace.id, scope: workspace.path ? scope : 'global' };
-  const reply = useRequest('sync.matrix', place, useFilesVersion());
+  const reply = useReply('sync.matrix', place);
   const matrix = reply?.ok ? reply.value : undefined;
   const [tab, setTab] = useState('Entries');
   /** The tools that the export dialog opens with; null while it is closed. */

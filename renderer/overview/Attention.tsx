@@ -6,7 +6,7 @@ import { ModelProblem } from '../components/ProviderOffers.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { showView } from '../state/navigation.ts';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, countOf } from '../text/format.ts';
@@ -21,7 +21,7 @@ export function Attention({ workspace, snapshot, summary }: ViewProps) {
   const [worst] = counts;
   const waiting = waitingIn(summary);
   const unlisted = waiting.length - MOST_WAITING;
-  const listed = useRequest('variables.list', { workspaceId: workspace.id }, snapshot.sequence);
+  const listed = useReply('variables.list', { workspaceId: workspace.id });
   const unset = listed?.ok ? listed.value.variables.filter(({ origin, isOptional }) => !origin && !isOptional) : [];
   if (!worst && !summary.modelProblem && !summary.storeProblem && waiting.length + unset.length === 0) return null;
 

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, MessageSquareText } from 'lucide-react';
-import { useEffect, useMemo, useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { RequestPreview } from '../../shared/chat.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import type { PromptPart } from '../../shared/manifest.ts';
@@ -9,9 +9,7 @@ import { Section } from '../components/Layout.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
 import { useApp } from '../state/app.ts';
-import { bridge } from '../state/bridge.ts';
-import { useRequest } from '../state/request.ts';
-import { useSnapshot } from '../state/workspace.ts';
+import { useReply } from '../state/queries.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import './ComposedPrompt.css';
@@ -50,15 +48,6 @@ function Part({ part }: { part: PromptPart }) {
   );
 }
 
-/** Follows the files, and the servers as they start and list their tools. */
-function useRequestPreview() {
-  const workspaceId = useApp((app) => app.activeId);
-  const sequence = useSnapshot()?.sequence;
-  const [serverChanges, setServerChanges] = useState(0);
-  useEffect(() => bridge.subscribe('mcp.changed', () => setServerChanges((count) => count + 1)), []);
-  return useRequest('chat.preview', { workspaceId }, `${sequence} ${serverChanges}`);
-}
-
 function NotCounted({ unknownServers: ids }: RequestPreview) {
   if (ids.length === 0) return null;
   return (
@@ -69,7 +58,7 @@ function NotCounted({ unknownServers: ids }: RequestPreview) {
 }
 
 export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
-  const reply = useRequestPreview();
+  const reply = useReply('chat.preview', { workspaceId: useApp((app) => app.activeId) });
   const preview = reply?.ok ? reply.value : undefined;
   const shares = useMemo(
     () => [

@@ -20,16 +20,8 @@ const NEVER_OPENED: Partial<Record<DiagnosticCode, string>> = {
   unsupported_artifact: 'Dotdeck reports this name, and uses nothing that it holds.',
 };
 
-function ProblemSource({
-  source: { path, line },
-  code,
-  version,
-}: {
-  source: Source;
-  code: DiagnosticCode;
-  version: number;
-}) {
-  const source = useSource(path, version);
+function ProblemSource({ source: { path, line }, code }: { source: Source; code: DiagnosticCode }) {
+  const source = useSource(path);
   const reason = NEVER_OPENED[code];
   return (
     <div className="problem-source">
@@ -44,7 +36,7 @@ function ProblemSource({
   );
 }
 
-export function ProblemDetail({ problem, version }: { problem: Diagnostic; version: number }) {
+export function ProblemDetail({ problem }: { problem: Diagnostic }) {
   const { severity, code, message, source, related, trustRoot } = problem;
   const shorten = useShortPath();
   return (
@@ -79,7 +71,7 @@ export function ProblemDetail({ problem, version }: { problem: Diagnostic; versi
           </div>
         )}
       </div>
-      <ProblemSource source={source} code={code} version={version} />
+      <ProblemSource source={source} code={code} />
       <FileBar path={source.path} line={source.line} offersEdit={!(code in NEVER_OPENED)} />
     </>
   );

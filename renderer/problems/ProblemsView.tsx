@@ -97,7 +97,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
         )}
       </ViewHeader>
       {active ? (
-        <SplitView detail={<ProblemDetail problem={active} version={snapshot.sequence} />}>
+        <SplitView detail={<ProblemDetail problem={active} />}>
           <ListBox
             label="Problems"
             rows={problems}

@@ -4,7 +4,7 @@ import { revealInvisible } from '../../shared/invisible.ts';
 import type { ServerStatus, ServerWarning } from '../../shared/servers.ts';
 import { EmptyState, Loading, Notice, Unanswered } from '../components/Feedback.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import { countOf } from '../text/format.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import { Catalogue } from './Catalogue.tsx';
@@ -57,13 +57,12 @@ function Warnings({ warnings }: { warnings: ServerWarning[] }) {
 }
 
 export function ServerTabs({ workspaceId, status }: { workspaceId: string; status: ServerStatus }) {
-  const { id, state, revision } = status;
-  const reply = useRequest('mcp.detail', { workspaceId, id }, revision);
+  const { id, state } = status;
+  const reply = useReply('mcp.detail', { workspaceId, id });
   const [chosen, setChosen] = useState<string | null>(null);
   const stateOf = useToolStates();
-  // Every line of stderr brings the lists anew; as text they compare equal, and are not counted again.
-  const schemas = reply?.ok ? reply.value.tools.map((tool) => JSON.stringify(tool)).join('\n') : '';
-  const tokens = useTokenCounts(useMemo(() => (schemas ? schemas.split('\n') : []), [schemas]));
+  const listed = reply?.ok ? reply.value.tools : undefined;
+  const tokens = useTokenCounts(useMemo(() => listed?.map((tool) => JSON.stringify(tool)) ?? [], [listed]));
   if (!reply?.ok) return <Unanswered reply={reply} />;
 
   const { tools, resources, prompts, instructions, readsResources, warnings, stderr } = reply.value;

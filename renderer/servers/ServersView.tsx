@@ -10,20 +10,19 @@ import { NoEntries, UnreadNotice } from '../components/NoEntries.tsx';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { rowKeyOf } from '../snapshot/entries.ts';
-import { bridge, succeeded } from '../state/bridge.ts';
+import { succeeded } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
+import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { listServers } from './rows.ts';
 import { ServerPane } from './ServerPane.tsx';
 import './ServersView.css';
 
+/** If the statuses cannot be read, a toast says why and the servers are listed from their files alone. */
 function useStatuses(workspaceId: string): ServerStatus[] | null {
-  const [statuses, setStatuses] = useState<ServerStatus[] | null>(null);
-  useEffect(() => {
-    void bridge.request('mcp.list', { workspaceId }).then((reply) => setStatuses(succeeded(reply) ? reply.value : []));
-    return bridge.subscribe('mcp.changed', (event) => event.workspaceId === workspaceId && setStatuses(event.servers));
-  }, [workspaceId]);
-  return statuses;
+  const reply = useReply('mcp.list', { workspaceId });
+  useEffect(() => void (reply && succeeded(reply)), [reply]);
+  return reply && (reply.ok ? reply.value : []);
 }
 
 export default function ServersView({ workspace, snapshot, summary }: ViewProps) {

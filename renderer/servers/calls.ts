@@ -1,8 +1,9 @@
 // The tools' forms and calls. They outlast the tab, the tool and the server that is shown.
+
 import { create } from 'zustand';
 import type { Draft } from '../../shared/schema-form.ts';
 import type { Elicitation, ToolResult } from '../../shared/servers.ts';
-import { bridge, perform } from '../state/bridge.ts';
+import { bridge, perform, request } from '../state/bridge.ts';
 
 export interface Target {
   workspaceId: string;
@@ -45,7 +46,7 @@ export async function callTool(target: Target, input: Record<string, unknown>): 
   const callId = crypto.randomUUID();
   calls.set(callId, target);
   changeTool(target, { outcome: 'calling', progress: '', elicitation: null });
-  const reply = await bridge.request('mcp.call', { workspaceId, id, callId, tool, input });
+  const reply = await request('mcp.call', { workspaceId, id, callId, tool, input });
   if (calls.delete(callId))
     changeTool(target, { outcome: reply.ok ? reply.value : { isError: true, text: reply.message } });
 }

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { Input, Reply } from '../../shared/ipc.ts';
 import type { ConnectionTest } from '../../shared/settings.ts';
 import { Button } from '../components/Button.tsx';
-import { bridge } from '../state/bridge.ts';
+import { request } from '../state/bridge.ts';
 import { formatNumber } from '../text/format.ts';
 
 type Outcome = Reply<ConnectionTest> | 'testing' | null;
@@ -29,7 +29,7 @@ export function ConnectionRow({ settings }: { settings: Input<'settings.testConn
     // The button stays enabled meanwhile, so that it keeps the focus.
     if (!settings || outcome === 'testing') return;
     setOutcome('testing');
-    setOutcome(await bridge.request('settings.testConnection', settings));
+    setOutcome(await request('settings.testConnection', settings));
   }
 
   return (

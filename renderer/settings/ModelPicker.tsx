@@ -5,7 +5,7 @@ import { useState } from 'react';
 import type { Input } from '../../shared/ipc.ts';
 import { Button } from '../components/Button.tsx';
 import { Unanswered } from '../components/Feedback.tsx';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import { countOf } from '../text/format.ts';
 import '../components/Menu.css';
 import './ModelPicker.css';
@@ -15,7 +15,7 @@ type Settings = Input<'settings.listModels'>;
 function Models({ settings, onPick }: { settings: Settings; onPick: (model: string) => void }) {
   // Picking a model changes the settings, which is no reason to ask again.
   const [atOpening] = useState(settings);
-  const reply = useRequest('settings.listModels', atOpening, null);
+  const reply = useReply('settings.listModels', atOpening);
   if (!reply?.ok) return <Unanswered reply={reply} />;
   const models = reply.value;
   if (models.length === 0) return <p className="model-picker-empty">The provider lists no models for chat.</p>;

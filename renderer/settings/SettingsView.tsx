@@ -11,9 +11,10 @@ import { Page, Section, ViewHeader } from '../components/Layout.tsx';
 import { ProviderOffers } from '../components/ProviderOffers.tsx';
 import { SettingRow } from '../components/SettingRow.tsx';
 import { PathLabel } from '../components/Tags.tsx';
-import { bridge } from '../state/bridge.ts';
 import { openEditor } from '../state/editing.ts';
+import { invalidate } from '../state/invalidation.ts';
 import { showView } from '../state/navigation.ts';
+import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { countOf } from '../text/format.ts';
 import { AppSettings } from './AppSettings.tsx';
@@ -138,10 +139,8 @@ export default function SettingsView({ workspace }: { workspace: Workspace }) {
   const failingFile = useSnapshot()?.failure?.source;
   const file = failingFile?.path ?? (saved?.revision && saved.file);
 
-  useEffect(() => {
-    void followFile(id);
-    return bridge.subscribe('settings.changed', () => followFile(id));
-  }, [id]);
+  const reply = useReply('settings.read', { workspaceId: id });
+  useEffect(() => void (reply && followFile(id, reply)), [id, reply]);
 
   return (
     <>
@@ -164,7 +163,7 @@ export default function SettingsView({ workspace }: { workspace: Workspace }) {
           actions={
             <>
               {failingFile && <Button onClick={() => showView('problems')}>Show the line</Button>}
-              <Button onClick={() => followFile(id)}>Try again</Button>
+              <Button onClick={() => invalidate('settings.read')}>Try again</Button>
             </>
           }
         >

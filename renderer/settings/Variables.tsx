@@ -7,10 +7,9 @@ import { Loading, Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
-import { bridge, perform } from '../state/bridge.ts';
+import { perform, request } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
-import { useRequest } from '../state/request.ts';
-import { useSnapshot } from '../state/workspace.ts';
+import { useReply } from '../state/queries.ts';
 import './Variables.css';
 
 type Variable = VariableList['variables'][number];
@@ -38,7 +37,7 @@ function KeyEditor({ initialName, onClose }: { initialName: string; onClose: () 
 
   async function save() {
     setValue('');
-    const reply = await bridge.request('variables.save', { name: name.trim(), value });
+    const reply = await request('variables.save', { name: name.trim(), value });
     if (reply.ok) onClose();
     else setFault(reply.message);
   }
@@ -86,18 +85,14 @@ function KeyEditor({ initialName, onClose }: { initialName: string; onClose: () 
 const scrollToTop = (element: HTMLElement | null) => void element?.scrollIntoView();
 
 export function Variables({ workspaceId }: { workspaceId: string }) {
-  const [writes, setWrites] = useState(0);
   const [editing, setEditing] = useState<string | null>(null);
-  const reply = useRequest('variables.list', { workspaceId }, `${useSnapshot()?.sequence}:${writes}`);
+  const reply = useReply('variables.list', { workspaceId });
   const isTarget = useNavigation(({ target }) => target.section === 'variables');
   if (!reply) return <Loading label="Looking up variables" />;
   if (!reply.ok) return <Notice severity="error">{reply.message}</Notice>;
 
   const { hasKeychain, variables } = reply.value;
-  function listAgain() {
-    setEditing(null);
-    setWrites((count) => count + 1);
-  }
+  const closeEditor = () => setEditing(null);
 
   return (
     <div ref={isTarget ? scrollToTop : undefined} className="variables">
@@ -131,7 +126,7 @@ export function Variables({ workspaceId }: { workspaceId: string }) {
                   {isSaved && (
                     <Button
                       aria-label={`Forget ${name}`}
-                      onClick={() => perform('variables.forget', { name }).then(listAgain)}
+                      onClick={() => perform('variables.forget', { name }).then(closeEditor)}
                     >
                       Forget
                     </Button>
@@ -146,7 +141,7 @@ export function Variables({ workspaceId }: { workspaceId: string }) {
             }}
           </PagedList>
         )}
-        {editing !== null && <KeyEditor key={editing} initialName={editing} onClose={listAgain} />}
+        {editing !== null && <KeyEditor key={editing} initialName={editing} onClose={closeEditor} />}
       </Section>
     </div>
   );

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
+import type { Reply } from '../../shared/ipc.ts';
 import type { Settings } from '../../shared/settings.ts';
-import { bridge } from '../state/bridge.ts';
+import { request } from '../state/bridge.ts';
 import { propose } from '../state/plans.ts';
 import { changesOf, type Edits, withEdit } from './edits.ts';
 
@@ -30,16 +31,15 @@ function isEdited(workspaceId: string): boolean {
   return saved !== null && Object.keys(changesOf(saved.values, edits)).length > 0;
 }
 
-/** Takes the file as it is now, unless the user is editing. */
-export async function followFile(workspaceId: string): Promise<void> {
-  const reply = await bridge.request('settings.read', { workspaceId });
+/** The form takes the file as it was just read, unless the user is editing. */
+export function followFile(workspaceId: string, reply: Reply<Settings>): void {
   if (isEdited(workspaceId)) return;
   update(workspaceId, reply.ok ? { ...BLANK, saved: reply.value } : { readError: reply.message });
 }
 
 /** Takes the file as it is now, and lays the user's changes over it. */
 export async function reloadUnderEdits(workspaceId: string): Promise<void> {
-  const reply = await bridge.request('settings.read', { workspaceId });
+  const reply = await request('settings.read', { workspaceId });
   if (!reply.ok) return update(workspaceId, { saveError: reply });
   const { saved, edits } = formOf(workspaceId);
   const changes = saved ? changesOf(saved.values, edits) : {};
@@ -52,9 +52,9 @@ export function edit(workspaceId: string, change: Edits): void {
   if (saved) update(workspaceId, { edits: withEdit(saved.values, edits, change) });
 }
 
-export function discard(workspaceId: string): Promise<void> {
+export async function discard(workspaceId: string): Promise<void> {
   update(workspaceId, { edits: {}, saveError: null });
-  return followFile(workspaceId);
+  followFile(workspaceId, await request('settings.read', { workspaceId }));
 }
 
 export async function save(workspaceId: string): Promise<void> {
@@ -62,10 +62,10 @@ export async function save(workspaceId: string): Promise<void> {
   if (!saved || saving) return;
   update(workspaceId, { saving: true, saveError: null });
   const changes = changesOf(saved.values, edits);
-  const plan = await bridge.request('settings.plan', { workspaceId, revision: saved.revision, changes });
+  const plan = await request('settings.plan', { workspaceId, revision: saved.revision, changes });
   if (!plan.ok) return update(workspaceId, { saving: false, saveError: plan });
   if (!(await propose(workspaceId, Promise.resolve(plan)))) return update(workspaceId, { saving: false });
-  const now = await bridge.request('settings.read', { workspaceId });
+  const now = await request('settings.read', { workspaceId });
   if (!now.ok) return update(workspaceId, { saving: false, saveError: now });
   const latest = formOf(workspaceId).edits;
   update(workspaceId, { ...BLANK, saved: now.value, edits: latest === edits ? {} : latest });

@@ -15,7 +15,7 @@ function FailingFile({ failure, path, line }: { failure: Failure; path: string; 
       <Notice severity="error">
         <strong>The configuration cannot be used.</strong> {failure.message}
       </Notice>
-      <SourceView source={useSource(path, failure)} path={path} line={line} />
+      <SourceView source={useSource(path)} path={path} line={line} />
       <FileBar path={path} line={line} />
     </>
   );

@@ -1,14 +1,11 @@
-import { useEffect, useState } from 'react';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
-import { bridge, perform } from '../state/bridge.ts';
-import { useRequest } from '../state/request.ts';
+import { perform } from '../state/bridge.ts';
+import { useReply } from '../state/queries.ts';
 
 /** Shows the latest of the notifications that the system did not. */
 export function MissedNotices() {
-  const [changes, setChanges] = useState(0);
-  useEffect(() => bridge.subscribe('app.missedChanged', () => setChanges((count) => count + 1)), []);
-  const reply = useRequest('app.missed', undefined, changes);
+  const reply = useReply('app.missed', undefined);
   const notices = reply?.ok ? reply.value : [];
   const [latest, ...earlier] = notices;
   if (!latest) return null;

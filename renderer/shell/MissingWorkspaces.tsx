@@ -8,8 +8,8 @@ import { Notice, Unanswered } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { useActiveWorkspace, useApp } from '../state/app.ts';
-import { bridge } from '../state/bridge.ts';
-import { noteStoredChange, useMissingWorkspaces } from '../state/missing.ts';
+import { request } from '../state/bridge.ts';
+import { useMissingWorkspaces } from '../state/missing.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { showOutcome } from '../state/toasts.ts';
 import { shortenPath } from '../text/paths.ts';
@@ -24,10 +24,9 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
   const here = workspace?.path && !missing.some(({ path }) => path === workspace.path) ? workspace : undefined;
 
   /** A re-link answers with the new workspace's ID, or with null if the user cancelled the choice of a folder. */
-  async function settle(path: string, request: Promise<Reply<unknown>>, message: string) {
-    const answer = await request;
+  async function settle(path: string, pending: Promise<Reply<unknown>>, message: string) {
+    const answer = await pending;
     setProblem(answer.ok ? undefined : answer.message);
-    noteStoredChange();
     if (!answer.ok || answer.value === null) return;
     const movedTo = typeof answer.value === 'string' ? answer.value : null;
     moveDrafts(path, movedTo);
@@ -38,11 +37,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
   }
 
   const relink = (path: string, workspaceId: string | null) =>
-    settle(
-      path,
-      bridge.request('workspace.relink', { path, workspaceId }),
-      'Re-linked. Approvals and tool grants ask again.',
-    );
+    settle(path, request('workspace.relink', { path, workspaceId }), 'Re-linked. Approvals and tool grants ask again.');
 
   const foot = (
     <>
@@ -67,7 +62,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
           {(stored) => {
             const shown = shortenPath(stored.path, userHome, null);
             const forget = () =>
-              settle(stored.path, bridge.request('workspace.forget', { path: stored.path }), `Forgot ${shown}.`);
+              settle(stored.path, request('workspace.forget', { path: stored.path }), `Forgot ${shown}.`);
             return (
               <>
                 <span className="missing-folder grow">

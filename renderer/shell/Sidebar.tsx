@@ -3,7 +3,7 @@ import { VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
 import type { Workspace } from '../../shared/workspace.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
-import { useTroubledCount } from '../tasks/store.ts';
+import { useAttentionCount } from '../tasks/useAttentionCount.ts';
 import { formatNumber } from '../text/format.ts';
 import { ACTIONS, shortcutLabel } from './shortcuts.ts';
 import { preloadView, VIEWS } from './views.ts';
@@ -13,7 +13,7 @@ import './Sidebar.css';
 export function Sidebar({ workspace }: { workspace: Workspace }) {
   const current = useNavigation((navigation) => navigation.view);
   const snapshot = useSnapshot();
-  const troubledTasks = useTroubledCount(workspace.id);
+  const tasksNeedingAttention = useAttentionCount(workspace.id);
 
   return (
     <aside className="sidebar" aria-label="Sidebar">
@@ -21,7 +21,7 @@ export function Sidebar({ workspace }: { workspace: Workspace }) {
       <nav aria-label="Views">
         {VIEW_IDS.map((id) => {
           const { icon: Icon, badge } = VIEWS[id];
-          const { count = 0, urgent = false } = (snapshot && badge?.(snapshot, troubledTasks)) ?? {};
+          const { count = 0, urgent = false } = (snapshot && badge?.(snapshot, tasksNeedingAttention)) ?? {};
           return (
             <button
               key={id}

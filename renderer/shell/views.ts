@@ -24,7 +24,7 @@ interface SidebarCount {
   urgent?: boolean;
 }
 
-export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, troubledTasks: number) => SidebarCount } & (
+export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, tasksNeedingAttention: number) => SidebarCount } & (
   | { Content: LazyView<ViewProps> }
   /** Shown even when the workspace does not resolve. */
   | { Standalone: LazyView<{ workspace: Workspace }> }

@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Input } from '../../shared/ipc.ts';
 import type { AppState, Workspace } from '../../shared/workspace.ts';
 import { shortenPath } from '../text/paths.ts';
-import { bridge, perform, succeeded } from './bridge.ts';
+import { bridge, perform, request, succeeded } from './bridge.ts';
 import { afterDialogs, isDialogOpen } from './dialogs.ts';
 import { showShellDialog } from './shell-dialog.ts';
 import { type Outcome, showOutcome, showToast, withdrawOutcome } from './toasts.ts';
@@ -31,7 +31,7 @@ export async function followApp(): Promise<void> {
     });
   });
   bridge.subscribe('app.notice', ({ message }) => showToast(message));
-  const reply = await bridge.request('app.state', undefined);
+  const reply = await request('app.state', undefined);
   if (succeeded(reply)) useApp.setState(reply.value);
 }
 
@@ -51,7 +51,7 @@ export const activateWorkspace = (workspaceId: string) => perform('workspace.act
 
 /** Asks first if something goes on in it. */
 export async function closeWorkspace(workspaceId: string, answer?: Input<'workspace.close'>['answer']): Promise<void> {
-  const reply = await bridge.request('workspace.close', { workspaceId, answer });
+  const reply = await request('workspace.close', { workspaceId, answer });
   if (succeeded(reply) && reply.value) showShellDialog({ type: 'close', workspaceId, activity: reply.value });
 }
 
@@ -62,11 +62,11 @@ export function resetExample(): void {
 }
 
 export async function copyDiagnostics(): Promise<void> {
-  if (succeeded(await bridge.request('app.copyDiagnostics', undefined)))
+  if (succeeded(await request('app.copyDiagnostics', undefined)))
     showOutcome({ message: 'Copied the versions, the counts and the end of the log.' });
 }
 
 export async function installCommand(): Promise<void> {
-  const reply = await bridge.request('app.installCommand', undefined);
+  const reply = await request('app.installCommand', undefined);
   if (succeeded(reply)) showOutcome({ message: reply.value });
 }

@@ -1,4 +1,5 @@
-import type { Bridge, Input, Reply, RequestName } from '../../shared/ipc.ts';
+import type { Bridge, Input, Output, Reply, RequestName } from '../../shared/ipc.ts';
+import { invalidateAfter } from './invalidation.ts';
 import { showToast } from './toasts.ts';
 
 declare global {
@@ -7,7 +8,15 @@ declare global {
   }
 }
 
-export const bridge = window.dotdeck;
+/** The type leaves out `request`, so that every request goes through the function below. */
+export const bridge: Omit<Bridge, 'request'> = window.dotdeck;
+
+/** Once the main process has answered, whatever the request may have changed is asked again. */
+export async function request<Name extends RequestName>(name: Name, input: Input<Name>): Promise<Reply<Output<Name>>> {
+  const reply = await window.dotdeck.request(name, input);
+  invalidateAfter(name);
+  return reply;
+}
 
 /** Shows a failure as a toast, and tells whether all went well. */
 export function succeeded<Value>(reply: Reply<Value>): reply is { ok: true; value: Value } {
@@ -17,5 +26,5 @@ export function succeeded<Value>(reply: Reply<Value>): reply is { ok: true; valu
 
 /** For a request whose result arrives as an event, or not at all. */
 export async function perform<Name extends RequestName>(name: Name, input: Input<Name>): Promise<void> {
-  succeeded(await bridge.request(name, input));
+  succeeded(await request(name, input));
 }

@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { Output } from '../../shared/ipc.ts';
 import type { Kind } from '../../shared/kinds.ts';
 import { useApp } from './app.ts';
-import { bridge, succeeded } from './bridge.ts';
+import { request, succeeded } from './bridge.ts';
 import { showToast } from './toasts.ts';
 
 /** The user's text, and the version of the file that it started from. */
@@ -56,6 +56,6 @@ export function closePanel(): void {
 }
 
 export async function editConfiguration(): Promise<void> {
-  const reply = await bridge.request('settings.read', { workspaceId: useApp.getState().activeId });
+  const reply = await request('settings.read', { workspaceId: useApp.getState().activeId });
   if (succeeded(reply)) openEditor(reply.value.file);
 }

@@ -3,8 +3,8 @@ import { type Edit, type PlanView, reverseTitle } from '../../shared/editing.ts'
 import type { Reply } from '../../shared/ipc.ts';
 import type { Transfer } from '../../shared/sync.ts';
 import { useApp } from './app.ts';
-import { bridge } from './bridge.ts';
-import { useSnapshotReply } from './workspace.ts';
+import { request } from './bridge.ts';
+import { invalidateAfter } from './invalidation.ts';
 
 export interface Proposal {
   workspaceId: string;
@@ -25,6 +25,7 @@ export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>)
     if (useProposal.getState()) return resolve(false);
     function settle(isApplied: boolean) {
       useProposal.setState(null, true);
+      invalidateAfter('plan closed');
       resolve(isApplied);
     }
     useProposal.setState({ workspaceId, planning, settle }, true);
@@ -32,20 +33,12 @@ export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>)
 }
 
 export function proposeEdit(edit: Edit, workspaceId = useApp.getState().activeId): Promise<boolean> {
-  return propose(workspaceId, bridge.request('edit.plan', { workspaceId, edit }));
+  return propose(workspaceId, request('edit.plan', { workspaceId, edit }));
 }
 
 /** The label of the button that takes back the change with this title. */
 export const undoLabel = (title: string) => `${reverseTitle(title).split(':', 1)}…`;
 
 export function proposeTransfer(workspaceId: string, transfer: Transfer): Promise<boolean> {
-  return propose(workspaceId, bridge.request('sync.plan', { workspaceId, transfer }));
+  return propose(workspaceId, request('sync.plan', { workspaceId, transfer }));
 }
-
-/** Other tools' files are not watched. This counts the moments when they, or the entries, may have changed. */
-export const useFilesVersion = create(() => 0);
-
-const advance = () => useFilesVersion.setState((version) => version + 1, true);
-useProposal.subscribe((proposal) => proposal || advance());
-useSnapshotReply.subscribe(advance);
-window.addEventListener('focus', advance);

@@ -1,14 +1,14 @@
 import type { Output, Reply } from '../../shared/ipc.ts';
 import { useApp } from './app.ts';
 import { perform } from './bridge.ts';
-import { useRequest } from './request.ts';
+import { useReply } from './queries.ts';
 
 export type SourceReply = Reply<Output<'source.read'>>;
 
-/** A file of the active workspace, read again whenever `version` changes. Null until the first answer. */
-export function useSource(path: string | null, version: unknown): SourceReply | null {
+/** The file belongs to the active workspace. The reply is null until it comes, and a null path reads nothing. */
+export function useSource(path: string | null, options?: { isFrozen: boolean }): SourceReply | null {
   const workspaceId = useApp((app) => app.activeId);
-  return useRequest('source.read', path === null ? null : { workspaceId, path }, version);
+  return useReply('source.read', path === null ? null : { workspaceId, path }, options);
 }
 
 export function revealSource(path: string): Promise<void> {

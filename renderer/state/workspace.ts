@@ -3,7 +3,7 @@ import type { Reply } from '../../shared/ipc.ts';
 import type { Snapshot, Summary, Workspace } from '../../shared/workspace.ts';
 import { followSnapshot } from '../snapshot/deltas.ts';
 import { useApp } from './app.ts';
-import { bridge } from './bridge.ts';
+import { bridge, request } from './bridge.ts';
 
 /** What a view gets: a workspace that resolved. */
 export interface ViewProps {
@@ -20,13 +20,13 @@ export function useSnapshot(): Snapshot | null {
 }
 
 async function fetchSnapshot(workspaceId: string): Promise<Reply<Snapshot>> {
-  const first = await bridge.request('workspace.snapshot', { workspaceId });
+  const first = await request('workspace.snapshot', { workspaceId });
   if (!first.ok) return first;
   const { entryCount, ...snapshot } = first.value;
   const entries = [...snapshot.entries];
   while (entries.length < entryCount) {
     const { sequence } = snapshot;
-    const page = await bridge.request('workspace.entries', { workspaceId, sequence, from: entries.length });
+    const page = await request('workspace.entries', { workspaceId, sequence, from: entries.length });
     if (!page.ok) return page.code === 'stale' ? fetchSnapshot(workspaceId) : page;
     entries.push(...page.value);
   }

@@ -6,7 +6,7 @@ import { Confirm } from '../components/Confirm.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { GrantsEditor } from '../components/GrantsEditor.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
-import { bridge, perform } from '../state/bridge.ts';
+import { perform, request } from '../state/bridge.ts';
 
 /** Offers what a run was refused, for as long as the task still lacks it. */
 export function MissingGrants({ task: { key, grants }, run }: { task: Task; run: TaskRun }) {
@@ -60,7 +60,7 @@ export function GrantsForm({ taskKey, grants }: { taskKey: string; grants: strin
   const isChanged = draft.toSorted().join('\n') !== grants.toSorted().join('\n');
 
   async function save() {
-    const reply = await bridge.request('tasks.setGrants', { key: taskKey, grants: draft });
+    const reply = await request('tasks.setGrants', { key: taskKey, grants: draft });
     setProblem(reply.ok ? undefined : reply.message);
   }
 

@@ -1,17 +1,16 @@
-import { useEffect, useMemo, useState } from 'react';
+import { useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { Sheet } from '../components/Sheet.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import { formatDuration, formatTime } from '../text/time.ts';
 import { ContextPanel } from '../transcript/ContextPanel.tsx';
 import { describeUsage } from '../transcript/ItemRow.tsx';
 import { Transcript } from '../transcript/Transcript.tsx';
 import { RUN_BADGES, TRIGGERS } from './badges.ts';
 import { MissingGrants } from './Grants.tsx';
-import { useTasksVersion } from './store.ts';
 
 const POLL_MS = 1000;
 const LATE_MS = 60_000;
@@ -23,17 +22,6 @@ interface RunSheetProps {
   /** Undefined once it has been deleted. */
   task: Task | undefined;
   onClose: () => void;
-}
-
-/** Another process may be doing the run, so its transcript is read again until it ends. */
-function useTranscript(runId: number, isRunning: boolean) {
-  const [polls, setPolls] = useState(0);
-  useEffect(() => {
-    if (!isRunning) return;
-    const timer = setInterval(() => setPolls((count) => count + 1), POLL_MS);
-    return () => clearInterval(timer);
-  }, [isRunning]);
-  return useRequest('tasks.transcript', { runId }, `${polls} ${isRunning}`);
 }
 
 function describeRun({ trigger, dueAt, startedAt, finishedAt, usage }: TaskRun): string {
@@ -48,14 +36,14 @@ function describeRun({ trigger, dueAt, startedAt, finishedAt, usage }: TaskRun):
 }
 
 export function RunSheet({ workspaceId, taskKey, runId, task, onClose }: RunSheetProps) {
-  const history = useRequest('tasks.history', { workspaceId, key: taskKey }, useTasksVersion());
+  const history = useReply('tasks.history', { workspaceId, key: taskKey });
   const run = history?.ok ? history.value.find(({ id }) => id === runId) : undefined;
   const isRunning = run?.status === 'running';
-  const transcript = useTranscript(runId, isRunning);
+  // Another process may be doing the run, so its transcript is read again until it ends.
+  const transcript = useReply('tasks.transcript', { runId }, { refetchInterval: isRunning && POLL_MS });
   const { items = [], contexts = {} } = transcript?.ok ? transcript.value : {};
   const [contextId, showContext] = useState<string | null>(null);
-  // A context never changes, so the copy that each poll brings need not have its tokens counted again.
-  const context = useMemo(() => (contextId ? contexts[contextId] : undefined), [contextId]);
+  const context = contextId ? contexts[contextId] : undefined;
   // After a crash the transcript just stops, and only the run says why.
   const isUnexplained =
     run?.status === 'interrupted' && !items.some((item) => item.type === 'notice' && item.text === run.message);

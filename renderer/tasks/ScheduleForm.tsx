@@ -7,8 +7,8 @@ import { Field } from '../components/Field.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { GrantsEditor } from '../components/GrantsEditor.tsx';
 import { Select } from '../components/Inputs.tsx';
-import { bridge } from '../state/bridge.ts';
-import { useRequest } from '../state/request.ts';
+import { request } from '../state/bridge.ts';
+import { useReply } from '../state/queries.ts';
 import { BLANK, type Draft, reword, toDefinition, toDraft } from './draft.ts';
 import { TimingFields } from './TimingFields.tsx';
 
@@ -26,7 +26,7 @@ export function ScheduleForm({ workspace, task, onSaved, onClose }: ScheduleForm
   const [grants, setGrants] = useState(task?.grants ?? []);
   const [problem, setProblem] = useState<string>();
   const [isSaving, setSaving] = useState(false);
-  const choices = useRequest('chat.choices', { workspaceId: workspace.id, profileId: null }, null);
+  const choices = useReply('chat.choices', { workspaceId: workspace.id, profileId: null }, { isFrozen: true });
   const profiles = [...new Set(['', first.profileId, ...(choices?.ok ? choices.value.profiles : [])])];
   const isGlobal = task ? task.layer === 'global' : workspace.path === null;
 
@@ -41,7 +41,7 @@ export function ScheduleForm({ workspace, task, onSaved, onClose }: ScheduleForm
   async function save() {
     setSaving(true);
     const input = { workspaceId: workspace.id, key: task?.key ?? null, definition: toDefinition(draft), grants };
-    const reply = await bridge.request('tasks.save', input);
+    const reply = await request('tasks.save', input);
     setSaving(false);
     if (!reply.ok) return setProblem(reword(reply.message));
     onSaved(reply.value);

@@ -8,14 +8,13 @@ import { ReviewButton } from '../components/ReviewButton.tsx';
 import { SourceLink } from '../components/SourceLink.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { formatTime } from '../text/time.ts';
 import { badgeOf } from './badges.ts';
 import { AcceptButton, GrantsForm, MissingGrants, RefusedSkills } from './Grants.tsx';
 import { OutcomeStrip } from './OutcomeStrip.tsx';
 import { RunList } from './RunList.tsx';
-import { useTasksVersion } from './store.ts';
 import { TaskActions } from './TaskActions.tsx';
 
 interface TaskPaneProps {
@@ -58,7 +57,7 @@ function Definition({ task: { prompt, path, layer, profileId, timeoutMinutes } }
 
 export function TaskPane({ workspaceId, task, onEdit, onOpenRun }: TaskPaneProps) {
   const { key, reason, note, approval, grants } = task;
-  const history = useRequest('tasks.history', { workspaceId, key }, useTasksVersion());
+  const history = useReply('tasks.history', { workspaceId, key });
   const runs = history?.ok ? history.value : [];
   const [tab, setTab] = useState('History');
   const review = task.actions.includes('accept') ? (

@@ -14,14 +14,13 @@ import { StatusBadge } from '../components/Tags.tsx';
 import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { perform } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
-import { useRequest } from '../state/request.ts';
+import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { badgeOf } from './badges.ts';
 import { OutcomeStrip } from './OutcomeStrip.tsx';
 import { RunList } from './RunList.tsx';
 import { RunSheet } from './RunSheet.tsx';
 import { ScheduleForm } from './ScheduleForm.tsx';
-import { useTasksVersion } from './store.ts';
 import { TaskPane } from './TaskPane.tsx';
 import './TasksView.css';
 
@@ -41,7 +40,7 @@ function TaskRow({ task }: { task: Task }) {
 }
 
 function AllRuns({ workspaceId, onOpen }: { workspaceId: string; onOpen: (run: OpenRun) => void }) {
-  const history = useRequest('tasks.history', { workspaceId, key: null }, useTasksVersion());
+  const history = useReply('tasks.history', { workspaceId, key: null });
   return <RunList history={history} namesTasks onOpen={({ id, taskKey }) => onOpen({ runId: id, taskKey })} />;
 }
 
@@ -53,7 +52,7 @@ interface OpenRun {
 export default function TasksView({ workspace }: ViewProps) {
   const workspaceId = workspace.id;
   const { taskKey, runId, startsNew } = useNavigation((navigation) => navigation.target);
-  const reply = useRequest('tasks.list', { workspaceId }, useTasksVersion());
+  const reply = useReply('tasks.list', { workspaceId });
   const [selectedKey, setSelectedKey] = useState(taskKey);
   const [openRun, setOpenRun] = useState<OpenRun | null>(taskKey && runId ? { taskKey, runId } : null);
   const [editing, setEditing] = useState<Task | 'new' | null>(startsNew ? 'new' : null);

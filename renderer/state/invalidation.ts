@@ -1,0 +1,109 @@
+// This file alone says which change makes which answer of the main process stale.
+import { notifyManager, type Query, QueryCache, QueryClient } from '@tanstack/react-query';
+import type { ChatEvent } from '../../shared/chat.ts';
+import type { EventName, RequestName } from '../../shared/ipc.ts';
+
+type StaleAfter<Change extends string> = Partial<Record<Change, readonly RequestName[]>>;
+type WindowChange = 'snapshot changed' | 'window focused' | 'plan closed';
+type ChatChange = `chat.event:${ChatEvent['type']}`;
+
+const KNOWLEDGE = ['knowledge.search', 'knowledge.topics'] as const;
+const OTHER_TOOLS = ['sync.matrix', 'sync.skillReach'] as const;
+const EDITOR = ['edit.open', 'edit.check'] as const;
+
+const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
+  'snapshot changed': [
+    'source.read',
+    'source.compare',
+    'variables.list',
+    'trust.audit',
+    'plan.cutShort',
+    'chat.preview',
+    'chat.choices',
+    'chat.open',
+    ...EDITOR,
+    ...KNOWLEDGE,
+    ...OTHER_TOOLS,
+  ],
+  // Nothing watches these. The user changes them in another program, and then comes back.
+  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS],
+  // A plan that was not applied counts too, because it may have been refused over a file that had changed.
+  'plan closed': ['plan.journal', 'plan.cutShort', ...EDITOR, ...OTHER_TOOLS],
+};
+
+const AFTER_EVENT: StaleAfter<EventName> = {
+  'app.missedChanged': ['app.missed'],
+  'settings.changed': ['settings.read'],
+  'mcp.changed': ['mcp.list', 'mcp.detail', 'chat.preview'],
+  'tasks.changed': ['tasks.list', 'tasks.history', 'tasks.transcript'],
+};
+
+const AFTER_CHAT_EVENT: StaleAfter<ChatChange> = {
+  'chat.event:session': ['chat.list', 'chat.grants'],
+  // A tool call that stops asking may have been allowed for good.
+  'chat.event:item': ['chat.grants'],
+};
+
+const AFTER_REQUEST: StaleAfter<RequestName> = {
+  'app.setStartsAtLogin': ['app.startsAtLogin'],
+  'workspace.relink': ['workspace.missing'],
+  'workspace.forget': ['workspace.missing'],
+  // Not every decision changes the snapshot: the item may be gone, or only a task's tools may differ.
+  'trust.approve': ['trust.audit'],
+  'trust.deny': ['trust.audit'],
+  'trust.revoke': ['trust.audit'],
+  'variables.save': ['variables.list'],
+  'variables.forget': ['variables.list'],
+  'plan.dismiss': ['plan.cutShort'],
+  'knowledge.add': KNOWLEDGE,
+  'knowledge.remove': KNOWLEDGE,
+  'chat.send': ['chat.list'],
+  'chat.import': ['chat.list'],
+  'chat.delete': ['chat.list'],
+  'chat.rename': ['chat.list', 'chat.open'],
+  'chat.control': ['chat.open'],
+  'chat.switchModel': ['chat.open'],
+  'chat.revokeGrant': ['chat.grants'],
+};
+
+const STALE_AFTER = { ...AFTER_WINDOW_CHANGE, ...AFTER_EVENT, ...AFTER_CHAT_EVENT, ...AFTER_REQUEST };
+
+export const INVALIDATING_EVENTS = Object.keys(AFTER_EVENT) as EventName[];
+
+// The library's defaults suit a server across a network, but the main process is always there.
+export const queryClient = new QueryClient({
+  // A failure arrives as a reply, so whatever is thrown is a bug.
+  queryCache: new QueryCache({ onError: (error) => reportError(error) }),
+  defaultOptions: {
+    queries: {
+      networkMode: 'always',
+      retry: false,
+      refetchOnWindowFocus: false,
+      refetchIntervalInBackground: true,
+      // An answer that nobody shows is dropped, since a file's text may hold a secret.
+      gcTime: 0,
+    },
+  },
+});
+
+// The default is a timer, which would hold each answer back.
+notifyManager.setScheduler(queueMicrotask);
+
+/**
+ * A fetch under way may have missed the change. Cancelling it would let a stream of changes starve the query, so it
+ * ends and is shown, and then one more fetch covers all the changes that came meanwhile.
+ */
+async function refetch({ queryKey, promise }: Query): Promise<void> {
+  await Promise.allSettled([promise]);
+  await queryClient.invalidateQueries({ queryKey, exact: true }, { cancelRefetch: false });
+}
+
+/** The components that show these requests ask again. Each keeps its answer until the next one comes. */
+export function invalidate(...names: RequestName[]): void {
+  const queries = names.flatMap((name) => queryClient.getQueryCache().findAll({ queryKey: [name] }));
+  for (const query of queries) if (!query.meta?.isFrozen) void refetch(query);
+}
+
+export function invalidateAfter(change: keyof typeof STALE_AFTER): void {
+  invalidate(...(STALE_AFTER[change] ?? []));
+}
