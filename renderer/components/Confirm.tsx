@@ -1,5 +1,7 @@
 import { AlertDialog } from 'radix-ui';
 import type { ReactNode } from 'react';
+import { useState } from 'react';
+import { useOpenDialog } from '../state/dialogs.ts';
 import { Button } from './Button.tsx';
 import './Confirm.css';
 
@@ -48,8 +50,10 @@ interface ConfirmProps {
 
 /** A question that a button opens. */
 export function Confirm({ trigger, title, action, onConfirm, children }: ConfirmProps) {
+  const [isOpen, setOpen] = useState(false);
+  useOpenDialog('modal', isOpen);
   return (
-    <AlertDialog.Root>
+    <AlertDialog.Root open={isOpen} onOpenChange={setOpen}>
       <AlertDialog.Trigger asChild>{trigger}</AlertDialog.Trigger>
       <Question title={title} answers={[{ label: action, run: onConfirm }]}>
         {children}
@@ -60,6 +64,7 @@ export function Confirm({ trigger, title, action, onConfirm, children }: Confirm
 
 /** A question that is open for as long as it is mounted. */
 export function Ask({ onClose, ...question }: QuestionProps & { onClose: () => void }) {
+  useOpenDialog('modal');
   return (
     <AlertDialog.Root open onOpenChange={onClose}>
       <Question {...question} />

@@ -1,13 +1,20 @@
 import { Dialog } from 'radix-ui';
 import { useState } from 'react';
+import { useOpenDialog } from '../state/dialogs.ts';
 import { useNavigation } from '../state/navigation.ts';
 import './Modal.css';
+
+interface ModalProps extends Dialog.DialogContentProps {
+  isPalette?: boolean;
+  onClose: () => void;
+}
 
 /**
  * Open for as long as it is mounted; then the focus goes back to where it was, unless it led to another view.
  * It needs a `Dialog.Title`.
  */
-export function Modal({ onClose, ...content }: Dialog.DialogContentProps & { onClose: () => void }) {
+export function Modal({ isPalette, onClose, ...content }: ModalProps) {
+  useOpenDialog(isPalette ? 'palette' : 'modal');
   const [{ opener, visit }] = useState({ opener: document.activeElement, visit: useNavigation.getState().visit });
 
   function returnFocus() {

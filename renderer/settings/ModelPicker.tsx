@@ -5,6 +5,7 @@ import { useState } from 'react';
 import type { Input } from '../../shared/ipc.ts';
 import { Button } from '../components/Button.tsx';
 import { Unanswered } from '../components/Feedback.tsx';
+import { useOpenDialog } from '../state/dialogs.ts';
 import { useReply } from '../state/queries.ts';
 import { countOf } from '../text/format.ts';
 import '../components/Menu.css';
@@ -42,6 +43,8 @@ function Models({ settings, onPick }: { settings: Settings; onPick: (model: stri
 /** Asks only when it is opened, so that no key goes to an address that is half typed. */
 export function ModelPicker({ settings, onPick }: { settings: Settings | null; onPick: (model: string) => void }) {
   const [isOpen, setOpen] = useState(false);
+  useOpenDialog('popover', isOpen);
+
   function pick(model: string) {
     setOpen(false);
     onPick(model);

@@ -4,8 +4,8 @@ import { Button } from '../components/Button.tsx';
 import { EmptyState, Notice } from '../components/Feedback.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { closeWorkspace } from '../state/app.ts';
+import { showMissingWorkspaces } from '../state/dialogs.ts';
 import { useMissingWorkspaces } from '../state/missing.ts';
-import { showMissingWorkspaces } from '../state/shell-dialog.ts';
 import { useSource } from '../state/source.ts';
 import { reloadWorkspace } from '../state/workspace.ts';
 

@@ -3,7 +3,7 @@ import { Dialog } from 'radix-ui';
 import { useMemo, useState } from 'react';
 import { Modal } from '../components/Modal.tsx';
 import { useApp } from '../state/app.ts';
-import { showShellDialog } from '../state/shell-dialog.ts';
+import { showShellDialog } from '../state/dialogs.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { formatNumber } from '../text/format.ts';
 import { listCommands, type PaletteCommand } from './palette-commands.ts';
@@ -30,7 +30,7 @@ export default function Palette({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Modal className="palette floating" onClose={onClose}>
+    <Modal isPalette className="palette floating" onClose={onClose}>
       <Dialog.Title className="visually-hidden">Search</Dialog.Title>
       <Command label="Search" shouldFilter={false} vimBindings={false} loop>
         <Command.Input

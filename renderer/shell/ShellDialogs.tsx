@@ -3,7 +3,7 @@ import type { Activity } from '../../shared/workspace.ts';
 import { Ask } from '../components/Confirm.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { closeWorkspace, useApp } from '../state/app.ts';
-import { showShellDialog, useShellDialog } from '../state/shell-dialog.ts';
+import { showShellDialog, useShellDialog } from '../state/dialogs.ts';
 import { MissingWorkspaces } from './MissingWorkspaces.tsx';
 
 const TASK_STATES: Record<Activity['tasks'][number]['state'], string> = {

@@ -3,6 +3,8 @@ import { useEffect, useRef } from 'react';
 import { WaitingQuestions } from '../chat/WaitingQuestions.tsx';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { useIsWindowDimmed } from '../state/dialogs.ts';
+import { useNavigation } from '../state/navigation.ts';
 import { dismissToast, type Outcome, showOutcome, useToasts } from '../state/toasts.ts';
 import './Toasts.css';
 
@@ -34,8 +36,14 @@ function OutcomeToast({ outcome }: { outcome: Outcome }) {
 
 export function Toasts() {
   const { messages, outcome } = useToasts();
+  const isDimmed = useIsWindowDimmed();
+  const isInChat = useNavigation(({ view }) => view === 'chat');
   return (
-    <section className="toasts stack" aria-label="Notifications">
+    <section
+      className="toasts stack"
+      data-over={isDimmed ? 'dialog' : isInChat ? 'chat' : undefined}
+      aria-label="Notifications"
+    >
       {messages.map((message) => (
         <Notice
           key={message}

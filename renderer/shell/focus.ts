@@ -1,4 +1,4 @@
-import { DIALOGS } from '../state/dialogs.ts';
+import { isAnyDialogOpen } from '../state/dialogs.ts';
 
 /** Where work starts in a view, best first. */
 const LANDINGS = ['main .composer textarea', 'main .virtual-list', 'main h1'];
@@ -19,14 +19,14 @@ export function keepFocus(): () => void {
   function remember({ target }: FocusEvent) {
     if (!(target instanceof Element)) return;
     // A dialog counts as part of the section that opened it.
-    const section = target.closest(DIALOGS) ? last?.section : target.closest<HTMLElement>('main section');
+    const section = target.closest<HTMLElement>('main section') ?? (isAnyDialogOpen() ? last?.section : null);
     last = { element: target, section };
   }
 
   const observer = new MutationObserver(() => {
     if (!last || last.element.isConnected || document.activeElement !== document.body) return;
     // A dialog looks after its own.
-    if (document.querySelector(DIALOGS)) return;
+    if (isAnyDialogOpen()) return;
     const places = [last.section, ...LANDINGS.map((selector) => document.querySelector<HTMLElement>(selector))];
     const place = places.find((one) => one?.isConnected);
     if (place) focus(place);

@@ -3,7 +3,7 @@ import { type ActionId, COMMAND_IDS, type CommandId, isViewId, SHORTCUTS } from 
 import { startNewChat } from '../chat/store.ts';
 import { closeWorkspace, copyDiagnostics, installCommand, useApp } from '../state/app.ts';
 import { bridge } from '../state/bridge.ts';
-import { isDialogOpen } from '../state/dialogs.ts';
+import { isNavigationBlocked } from '../state/dialogs.ts';
 import { openCreate, openHistory } from '../state/editing.ts';
 import { showView } from '../state/navigation.ts';
 
@@ -31,10 +31,10 @@ export function shortcutLabel(id: CommandId): string | undefined {
   return keys && (isMac ? `⌘${keys.replace('Shift+', '⇧')}` : `Ctrl ${keys.replace('+', ' ')}`);
 }
 
-const SPARE_DIALOGS: CommandId[] = ['copy-diagnostics', 'install'];
+const ALLOWED_OVER_DIALOGS: CommandId[] = ['copy-diagnostics', 'install'];
 
 function run(id: CommandId): void {
-  if (isDialogOpen() && !SPARE_DIALOGS.includes(id)) return;
+  if (isNavigationBlocked() && !ALLOWED_OVER_DIALOGS.includes(id)) return;
   if (id !== 'palette') useIsPaletteOpen.setState(false, true);
   if (isViewId(id)) showView(id);
   else void ACTIONS[id]();

@@ -3,8 +3,7 @@ import type { Input } from '../../shared/ipc.ts';
 import type { AppState, Workspace } from '../../shared/workspace.ts';
 import { shortenPath } from '../text/paths.ts';
 import { bridge, perform, request, succeeded } from './bridge.ts';
-import { afterDialogs, isDialogOpen } from './dialogs.ts';
-import { showShellDialog } from './shell-dialog.ts';
+import { afterDialogs, isNavigationBlocked, showShellDialog } from './dialogs.ts';
 import { type Outcome, showOutcome, showToast, withdrawOutcome } from './toasts.ts';
 
 const SWITCH_WAITS: Outcome = { message: 'The other workspace opens when you close this dialog.' };
@@ -24,7 +23,7 @@ export async function followApp(): Promise<void> {
   bridge.subscribe('app.changed', (state) => {
     latest = state;
     if (state.activeId === useApp.getState().activeId) return useApp.setState(state);
-    if (isDialogOpen()) showOutcome(SWITCH_WAITS);
+    if (isNavigationBlocked()) showOutcome(SWITCH_WAITS);
     afterDialogs(() => {
       withdrawOutcome(SWITCH_WAITS);
       useApp.setState(latest);

@@ -1,21 +1,53 @@
-// Leaving a view or a workspace would take its dialog along, and whatever was typed there.
+import { useLayoutEffect } from 'react';
+import { create } from 'zustand';
+import type { Activity } from '../../shared/workspace.ts';
 
-export const DIALOGS = '[role=dialog], [role=alertdialog]';
+export type DialogType = 'modal' | 'palette' | 'popover';
 
-export function isDialogOpen(): boolean {
-  return document.querySelector(`:is(${DIALOGS}):not(.palette)`) !== null;
+/** The store counts the open dialogs of each type. */
+const useOpenDialogs = create<Record<DialogType, number>>(() => ({ modal: 0, palette: 0, popover: 0 }));
+
+/** Every component that draws a dialog calls this, so that the rest of the window knows of it. */
+export function useOpenDialog(type: DialogType, isOpen = true): void {
+  useLayoutEffect(() => {
+    if (!isOpen) return;
+    const count = (change: number) => useOpenDialogs.setState((open) => ({ [type]: open[type] + change }));
+    count(1);
+    return () => count(-1);
+  }, [type, isOpen]);
 }
 
-/** Runs `leave` now or, if a dialog is open, once none is. */
-export function afterDialogs(leave: () => void): void {
-  if (!isDialogOpen()) {
-    leave();
+/** A modal dialog and the palette dim the window, and nothing behind them can be reached. */
+export const useIsWindowDimmed = () => useOpenDialogs(({ modal, palette }) => modal + palette > 0);
+
+export const isAnyDialogOpen = () => Object.values(useOpenDialogs.getState()).some((count) => count > 0);
+
+/** Leaving a view or a workspace would close its dialog and lose what was typed there. The palette holds no work. */
+export function isNavigationBlocked(): boolean {
+  const { modal, popover } = useOpenDialogs.getState();
+  return modal + popover > 0;
+}
+
+/** `navigate` runs now or, if a dialog blocks that, once none does. */
+export function afterDialogs(navigate: () => void): void {
+  if (!isNavigationBlocked()) {
+    navigate();
     return;
   }
-  const observer = new MutationObserver(() => {
-    if (isDialogOpen()) return;
-    observer.disconnect();
-    leave();
+  const unsubscribe = useOpenDialogs.subscribe(() => {
+    unsubscribe();
+    // One dialog may close as the next opens, so the count is read only when React has finished.
+    queueMicrotask(() => afterDialogs(navigate));
   });
-  observer.observe(document.body, { childList: true, subtree: true });
 }
+
+type ShellDialog =
+  | { type: 'confirm'; title: string; text: string; action: string; run: () => void }
+  | { type: 'close'; workspaceId: string; activity: Activity }
+  | { type: 'missing' };
+
+/** The open dialog that belongs to no view. */
+export const useShellDialog = create<ShellDialog | null>(() => null);
+
+export const showShellDialog = (dialog: ShellDialog | null) => useShellDialog.setState(dialog, true);
+export const showMissingWorkspaces = () => showShellDialog({ type: 'missing' });
