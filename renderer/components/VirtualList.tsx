@@ -29,6 +29,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
     rowProps,
     header,
     onKeyDown,
+    className = '',
     ...rest
   } = props;
   const id = useId();
@@ -89,7 +90,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>) {
   };
 
   return (
-    <div ref={scroller} className="virtual-list" {...keyboard} {...rest}>
+    <div ref={scroller} className={`virtual-list ${className}`} {...keyboard} {...rest}>
       <div className="virtual-rows" style={{ height: virtualizer.getTotalSize() }}>
         {header}
         {items.map(({ index, start }) => {

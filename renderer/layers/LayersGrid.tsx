@@ -1,125 +1,160 @@
-import type { HTMLAttributes, KeyboardEvent, MouseEvent } from 'react';
+import type { MouseEvent } from 'react';
+import { labelOf } from '../../shared/agent-names.ts';
 import { hasOwnFile } from '../../shared/entry-rules.ts';
-import type { Kind } from '../../shared/kinds.ts';
-import { VirtualList } from '../components/VirtualList.tsx';
+import { KINDS, type Kind, summarizeEntry } from '../../shared/kinds.ts';
+import type { Entry } from '../../shared/manifest.ts';
+import { LAYERS, type Layer } from '../../shared/vocabulary.ts';
+import { STATUS_BADGES } from '../components/badges.ts';
+import { Grid, type NameColumn } from '../components/Grid.tsx';
+import { KIND_ICONS } from '../components/kind-icons.ts';
+import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import type { ApprovalEffects } from '../snapshot/entries.ts';
+import { shownStatus } from '../snapshot/entries.ts';
 import { proposeEdit } from '../state/plans.ts';
+import { review } from '../state/review.ts';
+import { formatNumber } from '../text/format.ts';
 import { editEntry } from './EntryActions.tsx';
-import { GroupCell, HEADER, IdCells, ROW_HEIGHT } from './LayersCells.tsx';
-import type { IdRow, Row } from './rows.ts';
-import type { MultiSelection } from './useMultiSelection.ts';
+import type { GroupRow, IdRow, Row } from './rows.ts';
+import type { EntrySelection } from './useMultiSelection.ts';
 import './LayersGrid.css';
+
+const APPROVE_BADGE = { ...STATUS_BADGES.waiting, label: 'Approve…' };
+
+const ID_COLUMN: NameColumn<IdRow> = {
+  heading: 'ID',
+  icon({ kind }) {
+    const Icon = KIND_ICONS[kind];
+    return <Icon className="faint" />;
+  },
+  name: ({ lead }) => labelOf(lead),
+  summary: ({ lead }) => summarizeEntry(lead),
+};
 
 export interface Selection {
   rowKey?: string;
   entryKey?: string;
-  /** Set while the keyboard is on a group's heading; the details then stay as they were. */
+  /** The group is set while the keyboard is on its heading. The details then stay as they were. */
   group?: Kind;
 }
 
-export interface LayersGridProps {
+interface EntryButtonProps {
+  entry: Entry;
+  effects: ApprovalEffects;
+  isSelected: boolean;
+  onSelect: () => void;
+}
+
+/** A click selects the entry, and also opens its review if it waits for approval. */
+function EntryButton({ entry, effects, isSelected, onSelect }: EntryButtonProps) {
+  const badge = STATUS_BADGES[shownStatus(entry, effects)];
+  const waiting = effects.withheld.get(entry.key)?.waiting;
+  function click(event: MouseEvent) {
+    event.stopPropagation();
+    onSelect();
+    if (waiting) review([waiting]);
+  }
+  return (
+    <button
+      type="button"
+      tabIndex={-1}
+      title={`${badge.label}: ${entry.source.path}`}
+      aria-pressed={isSelected}
+      onClick={click}
+    >
+      <StatusBadge badge={waiting ? APPROVE_BADGE : badge} />
+    </button>
+  );
+}
+
+interface LayersGridProps {
   rows: readonly Row[];
   selection: Selection;
   effects: ApprovalEffects;
   delegation: boolean;
-  ticks: MultiSelection;
+  multiSelection: EntrySelection;
   onSelect: (selection: Selection) => void;
   onToggle: (kind: Kind) => void;
 }
 
-export function LayersGrid(props: LayersGridProps) {
-  const { rows, selection, delegation, ticks, onSelect, onToggle } = props;
-  const activeIndex = rows.findIndex(({ key }) => key === (selection.group ?? selection.rowKey));
-  const activate = (row: Row) => onSelect('entries' in row ? { rowKey: row.key } : { ...selection, group: row.kind });
-  const isTicking = ticks.entries.length > 0;
-  const tickUpTo = (index: number) =>
-    ticks.add(rows.slice(Math.max(Math.min(index, activeIndex), 0), Math.max(index, activeIndex) + 1));
+/** The grid has a row for each ID, grouped by kind, and a column for each layer. */
+export function LayersGrid({
+  rows,
+  selection,
+  effects,
+  delegation,
+  multiSelection,
+  onSelect,
+  onToggle,
+}: LayersGridProps) {
+  const isSelected = ({ key }: Entry) => key === selection.entryKey;
+  const select = (row: IdRow, entry: Entry) => onSelect({ rowKey: row.key, entryKey: entry.key });
 
-  /** Left and right step through the layers of an ID, or fold a group. */
-  function moveSideways(event: KeyboardEvent) {
-    const row = rows[activeIndex];
-    const step = { ArrowLeft: -1, ArrowRight: 1, Enter: 0, ' ': 0 }[event.key];
-    if (!row || step === undefined) return;
-    event.preventDefault();
-    if ('entries' in row) {
-      const next = row.entries[row.entries.findIndex(({ key }) => key === selection.entryKey) + step];
-      if (next) onSelect({ rowKey: row.key, entryKey: next.key });
-    } else if (step === 0 || step > 0 !== row.expanded) onToggle(row.kind);
+  function cellOf(row: IdRow, layer: Layer) {
+    const entries = row.entries.filter(({ source }) => source.layer === layer);
+    if (entries.length === 0) return null;
+    return (
+      <span className="layers-entries">
+        {entries.map((entry) => (
+          <EntryButton
+            key={entry.key}
+            entry={entry}
+            effects={effects}
+            isSelected={isSelected(entry)}
+            onSelect={() => select(row, entry)}
+          />
+        ))}
+      </span>
+    );
   }
 
-  /** Runs before the list moves its active row, so that Shift with an arrow ticks the row left and the row reached. */
-  function actOnKey(event: KeyboardEvent) {
-    const row = rows[activeIndex];
-    const idRow = row && 'entries' in row ? row : undefined;
-    const entry = idRow?.entries.find(({ key }) => key === selection.entryKey);
-    const doomed = (isTicking ? ticks.entries : entry ? [entry] : []).filter(hasOwnFile);
-    const remove = () => doomed.length > 0 && proposeEdit({ type: 'delete', keys: doomed.map(({ key }) => key) });
-    const actions: Record<string, () => unknown> = {
-      ' ': () => idRow && ticks.toggle(idRow),
-      Enter: () => entry && editEntry(entry),
-      Escape: ticks.clear,
-      Delete: remove,
-      'Mod+Backspace': remove,
-      'Mod+a': () => ticks.add(rows),
-      'Shift+ArrowDown': () => tickUpTo(activeIndex + 1),
-      'Shift+ArrowUp': () => tickUpTo(Math.max(activeIndex - 1, 0)),
-    };
-    const action =
-      actions[`${event.ctrlKey || event.metaKey ? 'Mod+' : ''}${event.shiftKey ? 'Shift+' : ''}${event.key}`];
-    if (action) event.preventDefault();
-    action?.();
+  /** The arrows step through entries and not columns, since a layer may hold none of an ID, or several. */
+  function step(row: IdRow, by: number) {
+    const next = row.entries[row.entries.findIndex(isSelected) + by];
+    if (next) select(row, next);
   }
 
-  function click(event: MouseEvent, row: IdRow, index: number) {
-    if (event.shiftKey) tickUpTo(index);
-    else if (event.ctrlKey || event.metaKey) ticks.toggle(row);
-    activate(row);
+  function edit(row: IdRow) {
+    const entry = row.entries.find(isSelected);
+    if (!entry) return;
+    // The selection stays on this entry even if the edit makes another one win.
+    select(row, entry);
+    editEntry(entry);
   }
 
-  function rowProps(row: Row, index: number): HTMLAttributes<HTMLDivElement> {
-    const common = {
-      role: 'row',
-      'aria-rowindex': index + 2,
-      'aria-selected': isTicking ? 'entries' in row && ticks.has(row) : index === activeIndex,
-    };
-    if ('entries' in row) {
-      return {
-        ...common,
-        'aria-level': 2,
-        className: 'layers-row',
-        children: <IdCells row={row} {...props} />,
-        onClick: (event) => click(event, row, index),
-      };
-    }
-    return {
-      ...common,
-      'aria-level': 1,
-      'aria-expanded': row.expanded,
-      className: 'layers-group',
-      children: <GroupCell row={row} delegation={delegation} />,
-      onClick: () => {
-        activate(row);
-        onToggle(row.kind);
-      },
-    };
+  function remove(row: IdRow | undefined) {
+    const chosen = multiSelection.isEmpty ? (row?.entries.filter(isSelected) ?? []) : multiSelection.entries;
+    const keys = chosen.filter(hasOwnFile).map(({ key }) => key);
+    if (keys.length > 0) void proposeEdit({ type: 'delete', keys });
   }
 
   return (
-    <VirtualList
-      role="treegrid"
-      aria-label="Entries by layer"
-      aria-multiselectable
-      data-ticking={isTicking}
-      onKeyDownCapture={actOnKey}
-      aria-rowcount={rows.length + 1}
-      header={HEADER}
+    <Grid<IdRow, GroupRow>
+      label="Entries by layer"
+      className="layers-grid"
+      nameColumn={ID_COLUMN}
+      columns={LAYERS.map((layer) => ({
+        key: layer,
+        heading: <LayerTag layer={layer} />,
+        cell: (row) => cellOf(row, layer),
+      }))}
       rows={rows}
-      rowHeight={ROW_HEIGHT}
-      activeIndex={activeIndex}
-      activeKey={rows[activeIndex]?.key}
-      onActivate={activate}
-      onKeyDown={moveSideways}
-      rowProps={rowProps}
+      activeKey={selection.group ?? selection.rowKey}
+      onActivate={({ key }) => onSelect({ rowKey: key })}
+      onStep={step}
+      onEnter={edit}
+      onDelete={remove}
+      multiSelection={multiSelection}
+      groups={{
+        heading: ({ kind, count }) => (
+          <>
+            <strong>{KINDS[kind].heading}</strong>
+            <span className="number">{formatNumber(count)}</span>
+            {kind === 'agent' && !delegation && <span className="faint truncate">· Delegation is off</span>}
+          </>
+        ),
+        onActivate: ({ kind }) => onSelect({ ...selection, group: kind }),
+        onToggle: ({ kind }) => onToggle(kind),
+      }}
     />
   );
 }

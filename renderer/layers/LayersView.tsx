@@ -63,7 +63,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
   });
   // The rows come first.
   const showsDetail = useDeferredValue(true, false);
-  const ticks = useMultiSelection(found, entry);
+  const multiSelection = useMultiSelection(found, entry);
 
   const filter = (change: Partial<Filters>) => {
     setFilters({ ...filters, ...change });
@@ -113,9 +113,9 @@ export function LayersView({ snapshot, summary }: ViewProps) {
             delegation={summary.delegation}
             onSelect={setSelection}
             onToggle={toggle}
-            ticks={ticks}
+            multiSelection={multiSelection}
           />
-          {ticks.entries.length > 0 && <SelectionBar entries={ticks.entries} onClear={ticks.clear} />}
+          {!multiSelection.isEmpty && <SelectionBar entries={multiSelection.entries} onClear={multiSelection.clear} />}
         </SplitView>
       ) : all.length > 0 ? (
         <NoMatch onClear={() => filter(NO_FILTERS)}>The search looks at IDs and descriptions.</NoMatch>

@@ -6,6 +6,7 @@ import { Button } from '../components/Button.tsx';
 import { proposeEdit } from '../state/plans.ts';
 import { formatNumber } from '../text/format.ts';
 import { canSwitch } from './actions.ts';
+import './SelectionBar.css';
 
 /** Each action takes those of the ticked entries that it applies to. */
 export function SelectionBar({ entries, onClear }: { entries: readonly Entry[]; onClear: () => void }) {

@@ -17,7 +17,7 @@ export interface GroupRow {
   key: string;
   kind: Kind;
   count: number;
-  expanded: boolean;
+  isExpanded: boolean;
 }
 
 export type Row = IdRow | GroupRow;
@@ -55,7 +55,7 @@ export function withGroups(rows: readonly IdRow[], collapsed: ReadonlySet<Kind>)
   return KIND_IDS.flatMap((kind) => {
     const members = byKind.get(kind);
     if (!members) return [];
-    const expanded = !collapsed.has(kind);
-    return [{ key: kind, kind, count: members.length, expanded }, ...(expanded ? members : [])];
+    const isExpanded = !collapsed.has(kind);
+    return [{ key: kind, kind, count: members.length, isExpanded }, ...(isExpanded ? members : [])];
   });
 }

@@ -1,11 +1,14 @@
 import { useMemo, useState } from 'react';
 import type { Entry } from '../../shared/manifest.ts';
-import type { IdRow, Row } from './rows.ts';
+import type { MultiSelection } from '../components/Grid.tsx';
+import type { IdRow } from './rows.ts';
 
-export type MultiSelection = ReturnType<typeof useMultiSelection>;
+export interface EntrySelection extends MultiSelection<IdRow> {
+  entries: Entry[];
+}
 
-/** The entries chosen for one action. A tick takes the entry that its row shows, and counts only while the filters show the row. */
-export function useMultiSelection(found: readonly IdRow[], shown: Entry | undefined) {
+/** Selecting a row selects the entry that it shows. That entry counts only while the filters show the row. */
+export function useMultiSelection(found: readonly IdRow[], shown: Entry | undefined): EntrySelection {
   const [keys, setKeys] = useState<ReadonlySet<string>>(new Set());
   const entries = useMemo(
     () => (keys.size === 0 ? [] : found.flatMap((row) => row.entries.filter(({ key }) => keys.has(key)))),
@@ -13,9 +16,9 @@ export function useMultiSelection(found: readonly IdRow[], shown: Entry | undefi
   );
   const has = (row: IdRow) => row.entries.some(({ key }) => keys.has(key));
 
-  function add(rows: readonly Row[]) {
+  function add(rows: readonly IdRow[]) {
     const added = rows.flatMap((row) =>
-      'entries' in row && !has(row) ? (row.entries.find((entry) => entry === shown) ?? row.lead).key : [],
+      has(row) ? [] : (row.entries.find((entry) => entry === shown) ?? row.lead).key,
     );
     setKeys(new Set([...keys, ...added]));
   }
@@ -25,5 +28,5 @@ export function useMultiSelection(found: readonly IdRow[], shown: Entry | undefi
     else add([row]);
   }
 
-  return { entries, has, add, toggle, clear: () => setKeys(new Set()) };
+  return { entries, isEmpty: entries.length === 0, has, add, toggle, clear: () => setKeys(new Set()) };
 }

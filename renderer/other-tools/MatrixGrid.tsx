@@ -1,16 +1,34 @@
-// biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a table element.
-// biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus and names its active cell.
-import { type KeyboardEvent, useId } from 'react';
 import { KINDS } from '../../shared/kinds.ts';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
+import type { Cell } from '../../shared/sync.ts';
+import { Grid, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { StatusBadge } from '../components/Tags.tsx';
-import { VirtualList } from '../components/VirtualList.tsx';
 import { countOf } from '../text/format.ts';
 import { CELL_BADGES, type Row } from './cells.ts';
 import './MatrixGrid.css';
 
-const ROW_HEIGHT = 32;
+const ENTRY_COLUMN: NameColumn<Row> = {
+  heading: 'Entry',
+  icon({ kind }) {
+    const Icon = KIND_ICONS[kind];
+    return <Icon className="faint" role="img" aria-label={KINDS[kind].noun} />;
+  },
+  name: ({ spelling }) => spelling,
+};
+
+function SyncState({ cell: { state, dropped } }: { cell: Cell }) {
+  return (
+    <span className="matrix-cell">
+      <StatusBadge badge={CELL_BADGES[state]} />
+      {dropped.length > 0 && (
+        <span className="not-carried" title={`Does not carry over: ${dropped.join(', ')}`}>
+          {countOf(dropped.length, 'key')} not carried
+        </span>
+      )}
+    </span>
+  );
+}
 
 interface MatrixGridProps {
   rows: readonly Row[];
@@ -21,83 +39,24 @@ interface MatrixGridProps {
   onEnter: () => void;
 }
 
+/** The grid has a row for each entry and a column for each tool. */
 export function MatrixGrid({ rows, tools, activeRow, activeTool, onSelect, onEnter }: MatrixGridProps) {
-  const id = useId();
-  const activeIndex = rows.indexOf(activeRow);
-
-  function onKeyDown(event: KeyboardEvent) {
-    const step = { ArrowLeft: -1, ArrowRight: 1, Enter: 0 }[event.key];
-    if (step === undefined) return;
-    event.preventDefault();
-    if (step === 0) onEnter();
-    else onSelect(activeRow, tools[tools.indexOf(activeTool) + step] ?? activeTool);
-  }
-
-  function cellsOf(row: Row, index: number) {
-    const Icon = KIND_ICONS[row.kind];
-    return (
-      <>
-        <span role="rowheader" className="inline" title={row.spelling}>
-          <Icon className="faint" role="img" aria-label={KINDS[row.kind].noun} />
-          <span className="truncate">{row.spelling}</span>
-        </span>
-        {tools.map((tool) => {
-          const { state, detail, dropped } = row.cells[tool];
-          return (
-            // biome-ignore lint/a11y/useKeyWithClickEvents: the grid takes the keys.
-            <span
-              key={tool}
-              id={`${id}-${index}-${tool}`}
-              role="gridcell"
-              title={detail}
-              aria-selected={row === activeRow && tool === activeTool}
-              onClick={(event) => {
-                event.stopPropagation();
-                onSelect(row, tool);
-              }}
-            >
-              <StatusBadge badge={CELL_BADGES[state]} />
-              {dropped.length > 0 && (
-                <span className="not-carried" title={`Does not carry over: ${dropped.join(', ')}`}>
-                  {countOf(dropped.length, 'key')} not carried
-                </span>
-              )}
-            </span>
-          );
-        })}
-      </>
-    );
-  }
-
   return (
-    <VirtualList
-      role="grid"
-      aria-label="Entries by tool"
-      aria-rowcount={rows.length + 1}
-      aria-activedescendant={`${id}-${activeIndex}-${activeTool}`}
-      style={{ containerType: 'inline-size' }}
-      header={
-        <div role="row" aria-rowindex={1} className="matrix-row matrix-columns" style={{ height: ROW_HEIGHT }}>
-          <span role="columnheader">Entry</span>
-          {tools.map((tool) => (
-            <span key={tool} role="columnheader">
-              {OTHER_TOOL_NAMES[tool]}
-            </span>
-          ))}
-        </div>
-      }
+    <Grid<Row>
+      label="Entries by tool"
+      className="matrix-grid"
+      nameColumn={ENTRY_COLUMN}
+      columns={tools.map((tool) => ({
+        key: tool,
+        heading: OTHER_TOOL_NAMES[tool],
+        cell: ({ cells }) => <SyncState cell={cells[tool]} />,
+        tooltip: ({ cells }) => cells[tool].detail,
+      }))}
       rows={rows}
-      rowHeight={ROW_HEIGHT}
-      activeIndex={activeIndex}
       activeKey={activeRow.key}
-      onActivate={(row) => onSelect(row, activeTool)}
-      onKeyDown={onKeyDown}
-      rowProps={(row, index) => ({
-        role: 'row',
-        'aria-rowindex': index + 2,
-        className: 'matrix-row',
-        children: cellsOf(row, index),
-      })}
+      activeColumn={activeTool}
+      onActivate={(row, column) => onSelect(row, tools.find((tool) => tool === column) ?? activeTool)}
+      onEnter={onEnter}
     />
   );
 }
