@@ -13,7 +13,7 @@ import { followNotifications } from './state/review.ts';
 import { followActiveWorkspace, useSnapshotReply } from './state/workspace.ts';
 
 /** A small workspace is drawn once, whole, with no flash of a loading state. A large one does not hold the window up. */
-const PATIENCE_MS = 200;
+const MAX_WAIT_MS = 200;
 
 followActiveWorkspace();
 followChanges();
@@ -26,7 +26,7 @@ const everything = Promise.all([
   new Promise((resolve) => useSnapshotReply.subscribe((reply) => reply && resolve(reply))),
 ]);
 
-void Promise.race([everything, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]).finally(() => {
+void Promise.race([everything, new Promise((resolve) => setTimeout(resolve, MAX_WAIT_MS))]).finally(() => {
   const root = document.getElementById('root');
   if (root) createRoot(root).render(<App />);
 });

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import type { Disclosure } from '../../shared/approvals.ts';
 import { SKILL_CHANGES } from '../../shared/task-rules.ts';
 import { RevealedText } from '../components/RevealedText.tsx';
-import { WhenRead } from '../components/SourceView.tsx';
+import { WithSource } from '../components/SourceView.tsx';
 import { useReply } from '../state/queries.ts';
 
 type Skills = Disclosure['skills'];
@@ -21,13 +21,13 @@ function ChangedSkill({ workspaceId, skill: { id, state, source } }: { workspace
           <span className="code faint">
             <RevealedText text={source.path} />
           </span>
-          <WhenRead source={file}>
+          <WithSource source={file}>
             {({ text }) => (
               <div className="written code">
                 <RevealedText text={text.trimEnd()} />
               </div>
             )}
-          </WhenRead>
+          </WithSource>
         </div>
       )}
     </details>

@@ -16,7 +16,7 @@ function Fact({ label, isProse = false, children }: { label: string; isProse?: b
 export function DisclosureFacts({ item: { scope, source, facts, skills, variables } }: { item: Disclosure }) {
   return (
     <dl className="card divided disclosure-facts">
-      <Fact label="Holds for">
+      <Fact label="Applies to">
         <RevealedText text={scope} />
       </Fact>
       <Fact label="Source">

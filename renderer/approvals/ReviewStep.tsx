@@ -73,7 +73,7 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
           onGrants={(item, chosen) => setGrants(new Map(grants).set(item, chosen))}
         />
       </section>
-      <footer className="dialog-foot stack">
+      <footer className="dialog-footer stack">
         {isStale ? (
           <Notice severity="error" actions={<Button onClick={onReload}>Show the new version</Button>}>
             <strong>The file has changed,</strong> and its new version has not been approved or denied.

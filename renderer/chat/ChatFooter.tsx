@@ -14,7 +14,7 @@ import { Composer } from './Composer.tsx';
 import { Grants, useGrants } from './Grants.tsx';
 import { PermissionQuestion } from './PermissionQuestion.tsx';
 import { chosenModel, Pickers } from './Pickers.tsx';
-import { setChoice, usePlace } from './store.ts';
+import { setChoice, useChatState } from './store.ts';
 
 interface ChatFooterProps extends ViewProps {
   sessionId: string | null;
@@ -25,7 +25,7 @@ interface ChatFooterProps extends ViewProps {
 /** Whatever needs the user, and then the composer. */
 export function ChatFooter({ workspace, snapshot, summary, sessionId, open }: ChatFooterProps) {
   const workspaceId = workspace.id;
-  const newChoice = usePlace(workspaceId, (place) => place.choice);
+  const newChoice = useChatState(workspaceId, (chat) => chat.choice);
   const choice = open?.session ?? newChoice;
   const reply = useReply('chat.choices', { workspaceId, profileId: choice.profileId }, { keepsPrevious: true });
   const choices = reply?.ok ? reply.value : undefined;

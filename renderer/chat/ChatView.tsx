@@ -14,7 +14,7 @@ import { Transcript } from '../transcript/Transcript.tsx';
 import { ChatFooter } from './ChatFooter.tsx';
 import { ChatMenu, DeleteSession, SessionTitle } from './SessionActions.tsx';
 import { SessionList } from './SessionList.tsx';
-import { rescueDraft, startNewChat, usePlace } from './store.ts';
+import { rescueDraft, startNewChat, useChatState } from './store.ts';
 import { useOpenSession } from './useOpenSession.ts';
 import './ChatView.css';
 
@@ -27,7 +27,7 @@ function watchWidth(onChange: () => void) {
 
 export default function ChatView(props: ViewProps) {
   const workspaceId = props.workspace.id;
-  const sessionId = usePlace(workspaceId, (place) => place.sessionId);
+  const sessionId = useChatState(workspaceId, (chat) => chat.sessionId);
   const reply = useOpenSession(workspaceId, sessionId);
   const open = reply?.ok ? reply.value : undefined;
   const [contextId, showContext] = useState<string | null>(null);

@@ -1,12 +1,25 @@
 import { ArrowUp, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
-import type { Entry } from '../../shared/manifest.ts';
+import type { Entry, EntryOf } from '../../shared/manifest.ts';
 import { Button } from '../components/Button.tsx';
 import { LayerTag } from '../components/Tags.tsx';
-import { completeSkill } from './completion.ts';
-import { sendDraft, setDraft, usePlace } from './store.ts';
+import { sendDraft, setDraft, useChatState } from './store.ts';
 import '../components/Menu.css';
 import './Composer.css';
+
+const MAX_COMPLETIONS = 50;
+
+/** The skills in effect for a draft that is just `/` and the start of a name. Those that begin with it come first. */
+function completeSkill(draft: string, entries: readonly Entry[]): EntryOf<'skill'>[] {
+  const typed = /^\/(\S*)$/.exec(draft)?.[1]?.normalize().toLowerCase();
+  if (typed === undefined) return [];
+  const rank = ({ id }: Entry) => (id === typed ? 0 : id.startsWith(typed) ? 1 : 2);
+  return entries
+    .filter((entry) => entry.kind === 'skill')
+    .filter(({ id, status }) => status === 'effective' && id.includes(typed))
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, MAX_COMPLETIONS);
+}
 
 interface ComposerProps {
   workspaceId: string;
@@ -23,8 +36,8 @@ interface ComposerProps {
 const scrollIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
 
 export function Composer({ workspaceId, sessionId, entries, blocked, onStop, children }: ComposerProps) {
-  const draft = usePlace(workspaceId, ({ drafts }) => drafts[sessionId ?? ''] ?? '');
-  const isSending = usePlace(workspaceId, (place) => place.isSending);
+  const draft = useChatState(workspaceId, ({ drafts }) => drafts[sessionId ?? ''] ?? '');
+  const isSending = useChatState(workspaceId, (chat) => chat.isSending);
   const ready = !blocked && !isSending && draft.trim() !== '';
   const field = useRef<HTMLTextAreaElement>(null);
   const listId = useId();

@@ -2,7 +2,7 @@ import { ShieldCheck } from 'lucide-react';
 import { describeGrant } from '../../shared/chat.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
-import { EmptyState, Unanswered } from '../components/Feedback.tsx';
+import { EmptyState, LoadingOrError } from '../components/Feedback.tsx';
 import { Page, Section } from '../components/Layout.tsx';
 import { Sheet } from '../components/Sheet.tsx';
 import { perform } from '../state/bridge.ts';
@@ -45,7 +45,7 @@ export function Grants({ onClose, ...scope }: GrantsProps & { onClose: () => voi
   return (
     <Sheet title="Allowed without asking" onClose={onClose}>
       <Page>
-        {!reply?.ok && <Unanswered reply={reply} />}
+        {!reply?.ok && <LoadingOrError reply={reply} />}
         {reply?.ok && session.length + workspace.length === 0 && (
           <EmptyState icon={ShieldCheck} title="Nothing is always allowed">
             Tools that change or run something ask first. What you allow for this session or workspace shows here.

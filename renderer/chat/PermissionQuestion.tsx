@@ -32,7 +32,7 @@ export function PermissionQuestion({ session, item, asker, count }: PermissionQu
   const [typed, setTyped] = useState('');
   const [refusal, setRefusal] = useState<string | null>(null);
   const headingId = useId();
-  const { icon: Icon, wish } = describeTool(item.tool);
+  const { icon: Icon, action } = describeTool(item.tool);
   const grant = picked || typed.trim();
   const covered = grant ? revealInvisible(describeGrant(grant)) : 'it';
 
@@ -51,7 +51,7 @@ export function PermissionQuestion({ session, item, asker, count }: PermissionQu
       <div className="inline">
         <Icon className="toned" data-tone="warning" />
         <h2 id={headingId} className="grow">
-          <span role="status">{revealInvisible(`${asker ?? 'The agent'} wants to ${wish}`)}</span>
+          <span role="status">{revealInvisible(`${asker ?? 'The agent'} wants to ${action}`)}</span>
         </h2>
         {item.source && <SourceLink source={item.source} />}
         {count > 1 && <span className="number">1 of {count}</span>}

@@ -1,14 +1,14 @@
 import { CircleHelp, LoaderCircle, MessagesSquare } from 'lucide-react';
 import { useState } from 'react';
 import { agentLabel } from '../../shared/agent-names.ts';
-import { EmptyState, NoMatch, Unanswered } from '../components/Feedback.tsx';
+import { EmptyState, LoadingOrError, NoMatch } from '../components/Feedback.tsx';
 import { SearchInput } from '../components/Inputs.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
 import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { formatNumber } from '../text/format.ts';
 import { useQuestions } from './questions.ts';
-import { selectSession, usePlace } from './store.ts';
+import { selectSession, useChatState } from './store.ts';
 import { POLL_MS } from './useOpenSession.ts';
 import './SessionList.css';
 
@@ -18,7 +18,7 @@ const describeTime = (time: number) => (DAY.format(time) === DAY.format() ? TIME
 
 export function SessionList({ workspaceId, onPick }: { workspaceId: string; onPick: () => void }) {
   const [search, setSearch] = useState('');
-  const selectedId = usePlace(workspaceId, (place) => place.sessionId);
+  const selectedId = useChatState(workspaceId, (chat) => chat.sessionId);
   // The command line may start or end a session at any time.
   const refetchInterval = search ? false : POLL_MS;
   const reply = useReply('chat.list', { workspaceId, search }, { keepsPrevious: true, refetchInterval });
@@ -28,7 +28,7 @@ export function SessionList({ workspaceId, onPick }: { workspaceId: string; onPi
   const entries = useSnapshot()?.entries;
 
   function content() {
-    if (!reply?.ok) return <Unanswered reply={reply} />;
+    if (!reply?.ok) return <LoadingOrError reply={reply} />;
     if (sessions.length === 0) {
       return search ? (
         <NoMatch onClear={() => setSearch('')}>No title or message has these words.</NoMatch>

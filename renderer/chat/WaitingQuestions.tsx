@@ -3,13 +3,13 @@ import { Notice } from '../components/Feedback.tsx';
 import { activateWorkspace, useApp } from '../state/app.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { useQuestions } from './questions.ts';
-import { selectSession, usePlace } from './store.ts';
+import { selectSession, useChatState } from './store.ts';
 
 /** A toast for the oldest question that is not on the screen. */
 export function WaitingQuestions() {
   const activeId = useApp((app) => app.activeId);
   const inChat = useNavigation(({ view }) => view === 'chat');
-  const shownId = usePlace(activeId, (place) => place.sessionId);
+  const shownId = useChatState(activeId, (chat) => chat.sessionId);
   const [first, ...more] = useQuestions().filter(({ sessionId }) => !inChat || sessionId !== shownId);
   if (!first) return null;
 

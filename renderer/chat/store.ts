@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { SessionChoice } from '../../shared/chat.ts';
 import { perform, request, succeeded } from '../state/bridge.ts';
-import { showToast } from '../state/toasts.ts';
+import { showError } from '../state/toasts.ts';
 
 export interface SessionRef {
   workspaceId: string;
@@ -9,7 +9,7 @@ export interface SessionRef {
 }
 
 /** Where the user is in one workspace's chat. It outlives the view. */
-interface Place {
+interface ChatState {
   /** Null for a new chat, which becomes a session with its first message. */
   sessionId: string | null;
   choice: SessionChoice;
@@ -18,7 +18,7 @@ interface Place {
   isSending: boolean;
 }
 
-const START: Place = {
+const INITIAL: ChatState = {
   sessionId: null,
   choice: { profileId: null, presetId: null, agentId: null },
   drafts: {},
@@ -28,16 +28,16 @@ const START: Place = {
 /** Followed by a workspace's ID. Unsent messages outlast the window, so that closing or quitting need not ask. */
 const UNSENT_KEY = 'unsent-messages:';
 
-function readUnsent(): Record<string, Place> {
+function readUnsent(): Record<string, ChatState> {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(UNSENT_KEY));
   return Object.fromEntries(
-    keys.map((key) => [key.slice(UNSENT_KEY.length), { ...START, ...JSON.parse(localStorage.getItem(key) ?? '{}') }]),
+    keys.map((key) => [key.slice(UNSENT_KEY.length), { ...INITIAL, ...JSON.parse(localStorage.getItem(key) ?? '{}') }]),
   );
 }
 
 let couldKeep = true;
 
-function keepUnsent(workspaceId: string, { sessionId, choice, drafts: all }: Place): void {
+function keepUnsent(workspaceId: string, { sessionId, choice, drafts: all }: ChatState): void {
   const drafts = Object.fromEntries(Object.entries(all).filter(([, draft]) => draft !== ''));
   const key = UNSENT_KEY + workspaceId;
   const [first] = Object.keys(drafts);
@@ -48,21 +48,22 @@ function keepUnsent(workspaceId: string, { sessionId, choice, drafts: all }: Pla
     else localStorage.setItem(key, JSON.stringify({ sessionId: shown, choice, drafts }));
     couldKeep = true;
   } catch {
-    if (couldKeep) showToast('This message is too long to be kept if the window closes. Send it first.');
+    if (couldKeep) showError('This message is too long to be kept if the window closes. Send it first.');
     couldKeep = false;
   }
 }
 
-const usePlaces = create<Record<string, Place>>(readUnsent);
-const placeOf = (workspaceId: string) => usePlaces.getState()[workspaceId] ?? START;
+const useChatStates = create<Record<string, ChatState>>(readUnsent);
+const chatStateOf = (workspaceId: string) => useChatStates.getState()[workspaceId] ?? INITIAL;
 
-export function usePlace<Value>(workspaceId: string, pick: (place: Place) => Value): Value {
-  return usePlaces((places) => pick(places[workspaceId] ?? START));
+export function useChatState<Value>(workspaceId: string, pick: (chat: ChatState) => Value): Value {
+  return useChatStates((chats) => pick(chats[workspaceId] ?? INITIAL));
 }
 
-function update(workspaceId: string, change: Partial<Place>) {
-  usePlaces.setState({ [workspaceId]: { ...placeOf(workspaceId), ...change } });
-  if ('drafts' in change || 'sessionId' in change || 'choice' in change) keepUnsent(workspaceId, placeOf(workspaceId));
+function update(workspaceId: string, change: Partial<ChatState>) {
+  useChatStates.setState({ [workspaceId]: { ...chatStateOf(workspaceId), ...change } });
+  if ('drafts' in change || 'sessionId' in change || 'choice' in change)
+    keepUnsent(workspaceId, chatStateOf(workspaceId));
 }
 
 export const selectSession = (workspaceId: string, sessionId: string | null) => update(workspaceId, { sessionId });
@@ -70,26 +71,26 @@ export const startNewChat = (workspaceId: string) => selectSession(workspaceId, 
 export const setChoice = (workspaceId: string, choice: SessionChoice) => update(workspaceId, { choice });
 
 export function setDraft(workspaceId: string, sessionId: string | null, draft: string): void {
-  update(workspaceId, { drafts: { ...placeOf(workspaceId).drafts, [sessionId ?? '']: draft } });
+  update(workspaceId, { drafts: { ...chatStateOf(workspaceId).drafts, [sessionId ?? '']: draft } });
 }
 
 const joinDrafts = (...drafts: (string | undefined)[]) => drafts.filter(Boolean).join('\n\n');
 
 /** Unsent messages follow a workspace that is re-linked, and are erased with one that is forgotten. */
 export function moveDrafts(from: string, to: string | null): void {
-  for (const [key, draft] of Object.entries(placeOf(from).drafts))
-    if (to !== null) setDraft(to, key || null, joinDrafts(placeOf(to).drafts[key], draft));
-  update(from, START);
+  for (const [key, draft] of Object.entries(chatStateOf(from).drafts))
+    if (to !== null) setDraft(to, key || null, joinDrafts(chatStateOf(to).drafts[key], draft));
+  update(from, INITIAL);
 }
 
 /** A message whose session was deleted elsewhere goes on in a new chat. */
 export function rescueDraft({ workspaceId, sessionId }: SessionRef): void {
-  const { [sessionId]: draft, ...drafts } = placeOf(workspaceId).drafts;
+  const { [sessionId]: draft, ...drafts } = chatStateOf(workspaceId).drafts;
   if (draft) update(workspaceId, { sessionId: null, drafts: { ...drafts, '': joinDrafts(drafts[''], draft) } });
 }
 
 /** Gives the session that stored the message, or null if none did. */
-async function deliver(workspaceId: string, { sessionId, choice }: Place, text: string): Promise<string | null> {
+async function deliver(workspaceId: string, { sessionId, choice }: ChatState, text: string): Promise<string | null> {
   if (sessionId) return succeeded(await request('chat.send', { workspaceId, sessionId, text })) ? sessionId : null;
   const created = await request('chat.create', { workspaceId, choice });
   if (!succeeded(created)) return null;
@@ -101,7 +102,7 @@ async function deliver(workspaceId: string, { sessionId, choice }: Place, text: 
 
 /** The draft stays until the message is stored. */
 export async function sendDraft(workspaceId: string): Promise<void> {
-  const before = placeOf(workspaceId);
+  const before = chatStateOf(workspaceId);
   const key = before.sessionId ?? '';
   const text = before.drafts[key] ?? '';
   update(workspaceId, { isSending: true });
@@ -109,7 +110,7 @@ export async function sendDraft(workspaceId: string): Promise<void> {
   update(workspaceId, { isSending: false });
   if (!sessionId) return;
 
-  const now = placeOf(workspaceId);
+  const now = chatStateOf(workspaceId);
   const draft = now.drafts[key] ?? '';
   const typedSince = draft.startsWith(text) ? draft.slice(text.length) : draft;
   update(workspaceId, {

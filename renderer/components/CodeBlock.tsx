@@ -3,14 +3,14 @@ import { CopyButton } from './CopyButton.tsx';
 import './CodeBlock.css';
 
 /** Colouring more than this would stall the window, so the rest stays plain. */
-const MOST_COLOURED_CHARACTERS = 12_000;
+const MAX_COLOURED_CHARACTERS = 12_000;
 /** Code that is still arriving is coloured once for this many characters, and when it pauses. */
 const STEP = 400;
 const PAUSE_MS = 60;
 
 export function CodeBlock({ code, language }: { code: string; language: string }) {
   const [coloured, setColoured] = useState<{ code: string; spans: ReactNode }>({ code: '', spans: null });
-  const head = code.slice(0, MOST_COLOURED_CHARACTERS);
+  const head = code.slice(0, MAX_COLOURED_CHARACTERS);
   const done = head.startsWith(coloured.code) ? coloured : { code: '', spans: null };
   const behind = head.length - done.code.length;
 

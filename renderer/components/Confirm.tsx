@@ -63,7 +63,7 @@ export function Confirm({ trigger, title, action, onConfirm, children }: Confirm
 }
 
 /** A question that is open for as long as it is mounted. */
-export function Ask({ onClose, ...question }: QuestionProps & { onClose: () => void }) {
+export function ConfirmDialog({ onClose, ...question }: QuestionProps & { onClose: () => void }) {
   useOpenDialog('modal');
   return (
     <AlertDialog.Root open onOpenChange={onClose}>

@@ -66,12 +66,12 @@ function Fields({ request }: Asked<'form'>) {
     new Map(
       fields.flatMap((field) => (field.initial === undefined ? [] : [[field.name, toText(field, field.initial)]])),
     );
-  const [showsFaults, setShowsFaults] = useState(false);
+  const [showsErrors, setShowsErrors] = useState(false);
   const { input, faults } = readDraft(fields, draft, false);
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    setShowsFaults(true);
+    setShowsErrors(true);
     if (faults.size === 0) return answer(request, { action: 'accept', content: input });
     const field =
       event.currentTarget.querySelectorAll('.schema-field')[fields.findIndex(({ name }) => faults.has(name))];
@@ -92,7 +92,7 @@ function Fields({ request }: Asked<'form'>) {
           isQuestion
           field={field}
           text={draft.get(field.name) ?? ''}
-          fault={showsFaults ? faults.get(field.name) : undefined}
+          error={showsErrors ? faults.get(field.name) : undefined}
           onChange={(text) => useDrafts.setState({ [request.id]: new Map(draft).set(field.name, text) })}
         />
       ))}

@@ -9,7 +9,7 @@ import { FixButton } from './EditButtons.tsx';
 import { SeverityIcon } from './Tags.tsx';
 import './EntryProblems.css';
 
-const MOST_PROBLEMS = 3;
+const MAX_PROBLEMS = 3;
 
 interface ProblemButtonProps extends ComponentProps<'button'> {
   severity: Severity;
@@ -34,7 +34,7 @@ export function EntryProblems({ entry, entries, diagnostics }: EntryProblemsProp
   const problems = useMemo(() => problemsOf(entry, entries, diagnostics), [entry, entries, diagnostics]);
   return (
     <>
-      {problems.slice(0, MOST_PROBLEMS).map((problem) => (
+      {problems.slice(0, MAX_PROBLEMS).map((problem) => (
         <div key={`${problem.source.path}:${problem.source.line}:${problem.message}`} className="entry-finding">
           <ProblemButton
             severity={problem.severity}
@@ -46,9 +46,7 @@ export function EntryProblems({ entry, entries, diagnostics }: EntryProblemsProp
           <FixButton problem={problem} />
         </div>
       ))}
-      {problems.length > MOST_PROBLEMS && (
-        <p className="faint">Problems lists {problems.length - MOST_PROBLEMS} more.</p>
-      )}
+      {problems.length > MAX_PROBLEMS && <p className="faint">Problems lists {problems.length - MAX_PROBLEMS} more.</p>}
     </>
   );
 }

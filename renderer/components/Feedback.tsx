@@ -59,6 +59,6 @@ export function Notice({ severity, children, actions }: Message & { severity: Se
 }
 
 /** Stands in for a part of a view while its request is on its way, and says why when it has failed. */
-export function Unanswered({ reply }: { reply: { message: string } | null }) {
+export function LoadingOrError({ reply }: { reply: { message: string } | null }) {
   return reply ? <Notice severity="error">{reply.message}</Notice> : <Loading />;
 }

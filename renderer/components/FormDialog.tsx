@@ -10,12 +10,12 @@ interface FormDialogProps {
   onClose: () => void;
   onSubmit: () => void;
   /** Stays in sight while the rest scrolls. */
-  foot: ReactNode;
+  footer: ReactNode;
   children: ReactNode;
 }
 
 /** A dialog that Ctrl/Cmd-Enter submits. It opens with the focus on no button, so that a stray Enter never agrees. */
-export function FormDialog({ title, isNarrow, isDirty, onClose, onSubmit, foot, children }: FormDialogProps) {
+export function FormDialog({ title, isNarrow, isDirty, onClose, onSubmit, footer, children }: FormDialogProps) {
   const body = useRef<HTMLDivElement>(null);
 
   function submitOnShortcut(event: KeyboardEvent<HTMLFormElement>) {
@@ -52,7 +52,7 @@ export function FormDialog({ title, isNarrow, isDirty, onClose, onSubmit, foot, 
         <div ref={body} className="dialog-body" tabIndex={0}>
           {children}
         </div>
-        <div className="dialog-foot stack">{foot}</div>
+        <div className="dialog-footer stack">{footer}</div>
       </form>
     </Modal>
   );

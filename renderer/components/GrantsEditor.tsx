@@ -12,16 +12,16 @@ interface GrantsEditorProps {
 export function GrantsEditor({ initial, onChange }: GrantsEditorProps) {
   const id = useId();
   const [draft, setDraft] = useState(() => {
-    const ticked: string[] = GUARDED_TOOLS.filter((tool) => initial.includes(tool));
-    return { ticked, typed: initial.filter((grant) => !ticked.includes(grant)).join('\n') };
+    const checked: string[] = GUARDED_TOOLS.filter((tool) => initial.includes(tool));
+    return { checked, typed: initial.filter((grant) => !checked.includes(grant)).join('\n') };
   });
 
   function change(next: typeof draft) {
     setDraft(next);
-    onChange([...next.ticked, ...next.typed.split('\n').flatMap((line) => line.trim() || [])]);
+    onChange([...next.checked, ...next.typed.split('\n').flatMap((line) => line.trim() || [])]);
   }
   const toggle = (tool: string) =>
-    change({ ...draft, ticked: GUARDED_TOOLS.filter((other) => draft.ticked.includes(other) !== (other === tool)) });
+    change({ ...draft, checked: GUARDED_TOOLS.filter((other) => draft.checked.includes(other) !== (other === tool)) });
 
   return (
     <fieldset className="grants stack">
@@ -32,7 +32,7 @@ export function GrantsEditor({ initial, onChange }: GrantsEditorProps) {
       <div className="inline wrap">
         {GUARDED_TOOLS.map((tool) => (
           <label key={tool} className="grant inline code">
-            <input type="checkbox" checked={draft.ticked.includes(tool)} onChange={() => toggle(tool)} />
+            <input type="checkbox" checked={draft.checked.includes(tool)} onChange={() => toggle(tool)} />
             {tool}
           </label>
         ))}

@@ -16,7 +16,7 @@ import './Grid.css';
 const ROW_HEIGHT = 32;
 const SIDEWAYS_STEPS: Record<string, -1 | 1> = { ArrowLeft: -1, ArrowRight: 1 };
 
-export interface GridColumn<Row> {
+interface GridColumn<Row> {
   key: string;
   heading: ReactNode;
   cell: (row: Row) => ReactNode;
@@ -32,7 +32,7 @@ export interface NameColumn<Row> {
 }
 
 /** A group's row stands above its members, which the caller leaves out while it is collapsed. */
-export interface GridGroup {
+interface GridGroup {
   key: string;
   isExpanded: boolean;
 }

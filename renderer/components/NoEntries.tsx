@@ -43,7 +43,7 @@ export function NoEntries({ kinds, ...empty }: OfKinds & ComponentProps<typeof E
   return (
     <EmptyState
       icon={PowerOff}
-      title="Nothing in what was read"
+      title="Nothing was found"
       actions={<Button onClick={() => showView('settings')}>Open Settings</Button>}
     >
       Switched off, and so not read: {off.map(({ path }) => shorten(path)).join(' and ')}.

@@ -9,30 +9,30 @@ import './SchemaField.css';
 interface SchemaFieldProps {
   field: InputField;
   text: string;
-  fault: string | undefined;
+  error: string | undefined;
   /** Words it for someone who answers a question, where a tool's form shows names and types. */
   isQuestion?: boolean;
   onChange: (text: string) => void;
 }
 
 function Checkboxes({ choices, text, onChange }: { choices: Choice[] } & Pick<SchemaFieldProps, 'text' | 'onChange'>) {
-  const ticked: unknown[] = [tryParseJson(text) ?? []].flat();
+  const checked: unknown[] = [tryParseJson(text) ?? []].flat();
   const toggle = (toggled: unknown) =>
     onChange(
-      JSON.stringify(choices.map(({ value }) => value).filter((each) => ticked.includes(each) !== (each === toggled))),
+      JSON.stringify(choices.map(({ value }) => value).filter((each) => checked.includes(each) !== (each === toggled))),
     );
   return choices.map(({ value, label }) => (
     <label key={formatValue(value)} className="inline">
-      <input type="checkbox" checked={ticked.includes(value)} onChange={() => toggle(value)} />
+      <input type="checkbox" checked={checked.includes(value)} onChange={() => toggle(value)} />
       {revealInvisible(label)}
     </label>
   ));
 }
 
-export function SchemaField({ field, text, fault, isQuestion = false, onChange }: SchemaFieldProps) {
+export function SchemaField({ field, text, error, isQuestion = false, onChange }: SchemaFieldProps) {
   const id = useId();
   const { name, title, type, isRequired, choices, initial, description } = field;
-  const common = { id, value: text, 'aria-describedby': `${id}-help`, 'aria-invalid': Boolean(fault) };
+  const common = { id, value: text, 'aria-describedby': `${id}-help`, 'aria-invalid': Boolean(error) };
   const Input = type === 'number' || type === 'integer' || (isQuestion && type === 'string') ? 'input' : 'textarea';
   const wordFor = ({ value, label }: Choice) =>
     isQuestion && typeof value === 'boolean' ? (value ? 'Yes' : 'No') : revealInvisible(label);
@@ -68,8 +68,8 @@ export function SchemaField({ field, text, fault, isQuestion = false, onChange }
           onChange={(event) => onChange(event.target.value)}
         />
       )}
-      <p id={`${id}-help`} className="toned" data-tone={fault ? 'error' : 'neutral'} aria-live="polite">
-        {fault ?? revealInvisible(description)}
+      <p id={`${id}-help`} className="toned" data-tone={error ? 'error' : 'neutral'} aria-live="polite">
+        {error ?? revealInvisible(description)}
       </p>
     </div>
   );

@@ -18,14 +18,14 @@ export type ControlValue = string | boolean;
 interface SettingRowProps {
   field: SettingField;
   value: ControlValue;
-  fault: string | undefined;
+  error: string | undefined;
   onChange: (value: ControlValue) => void;
   /** A button beside the control. */
   action?: ReactNode;
 }
 
-function Control({ field, value, fault, onChange, id }: SettingRowProps & { id: string }) {
-  const common = { id, 'aria-describedby': `${id}-help`, 'aria-invalid': Boolean(fault) };
+function Control({ field, value, error, onChange, id }: SettingRowProps & { id: string }) {
+  const common = { id, 'aria-describedby': `${id}-help`, 'aria-invalid': Boolean(error) };
   if (typeof value === 'boolean') {
     return (
       <Switch.Root {...common} className="switch" checked={value} onCheckedChange={onChange}>
@@ -54,13 +54,13 @@ function Control({ field, value, fault, onChange, id }: SettingRowProps & { id: 
 
 export function SettingRow(props: SettingRowProps) {
   const id = useId();
-  const { field, fault, action } = props;
+  const { field, error, action } = props;
   return (
     <div className="setting-row">
       <div>
         <label htmlFor={id}>{field.label}</label>
-        <p id={`${id}-help`} className="toned" data-tone={fault ? 'error' : 'neutral'} aria-live="polite">
-          {fault ?? field.help}
+        <p id={`${id}-help`} className="toned" data-tone={error ? 'error' : 'neutral'} aria-live="polite">
+          {error ?? field.help}
         </p>
       </div>
       {action ? (

@@ -9,13 +9,13 @@ import { CodeView } from './lazy.ts';
 import { PathLabel } from './Tags.tsx';
 import './SourceView.css';
 
-interface WhenReadProps {
+interface WithSourceProps {
   source: SourceReply | null;
   children: (file: Output<'source.read'>) => ReactNode;
 }
 
 /** Stands in for a file while it is read, and says why when it cannot be. */
-export function WhenRead({ source, children }: WhenReadProps) {
+export function WithSource({ source, children }: WithSourceProps) {
   if (!source) return <Loading />;
   if (source.ok) return <Suspense fallback={<Loading />}>{children(source.value)}</Suspense>;
   return (
@@ -27,9 +27,9 @@ export function WhenRead({ source, children }: WhenReadProps) {
 
 export function SourceView({ source, path, line }: { source: SourceReply | null; path: string; line?: number }) {
   return (
-    <WhenRead source={source}>
+    <WithSource source={source}>
       {({ text }) => <CodeView key={path} text={text} fileName={path} line={line} label="Source" />}
-    </WhenRead>
+    </WithSource>
   );
 }
 

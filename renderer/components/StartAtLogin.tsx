@@ -24,7 +24,7 @@ export function StartAtLogin() {
     <SettingRow
       field={FIELD}
       value={reply?.ok === true && reply.value}
-      fault={reply?.ok === false ? reply.message : error}
+      error={reply?.ok === false ? reply.message : error}
       onChange={(value) => change(value === true)}
     />
   );

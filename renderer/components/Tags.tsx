@@ -1,7 +1,6 @@
 import type { Layer, Severity } from '../../shared/vocabulary.ts';
 import type { ShownStatus } from '../snapshot/entries.ts';
 import { useShortPath } from '../state/app.ts';
-import { capitalize } from '../text/format.ts';
 import { type Badge, SEVERITY_BADGES, STATUS_BADGES } from './badges.ts';
 import './Tags.css';
 
@@ -18,10 +17,16 @@ export function EntryStatusBadge({ status }: { status: ShownStatus }) {
   return <StatusBadge badge={STATUS_BADGES[status]} />;
 }
 
+export const LAYER_LABELS: Record<Layer, string> = {
+  explicit: 'config.toml',
+  global: 'Global',
+  workspace: 'Workspace',
+};
+
 export function LayerTag({ layer }: { layer: Layer }) {
   return (
     <span className="tag layer-tag" data-layer={layer}>
-      {capitalize(layer)}
+      {LAYER_LABELS[layer]}
     </span>
   );
 }

@@ -29,7 +29,7 @@ export const STATUS_BADGES: Record<ShownStatus, Badge> = {
   shadowed: { label: 'Shadowed', icon: CircleDashed, tone: 'neutral' },
   disabled: { label: 'Disabled', icon: CircleMinus, tone: 'neutral' },
   waiting: { label: 'Waiting', icon: ShieldQuestionMark, tone: 'warning' },
-  withheld: { label: 'Withheld', icon: CirclePause, tone: 'warning' },
+  withheld: { label: 'Not in use', icon: CirclePause, tone: 'warning' },
   unsupported: { label: 'Unsupported', icon: CircleSlash, tone: 'warning' },
   invalid: { label: 'Invalid', icon: CircleX, tone: 'error' },
 };

@@ -5,7 +5,7 @@ import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { useApp } from '../state/app.ts';
 import { proposeEdit, undoLabel } from '../state/plans.ts';
 import { review } from '../state/review.ts';
-import { showOutcome } from '../state/toasts.ts';
+import { showSuccess } from '../state/toasts.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { countOf } from '../text/format.ts';
 
@@ -39,5 +39,5 @@ export function announceApplied(applied: Applied): void {
   const message = applied.plan.title.replace(/^(?:(Undo|Redo): )?/, (_, verb?: string) =>
     verb ? `${applied.plan.isPartial ? `Partly ${verb.toLowerCase()}` : verb}ne: ` : 'Applied: ',
   );
-  showOutcome({ message, actions: <NextSteps {...applied} /> });
+  showSuccess({ message, actions: <NextSteps {...applied} /> });
 }

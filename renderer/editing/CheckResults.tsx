@@ -4,7 +4,7 @@ import { useShortPath } from '../state/app.ts';
 import { formatNumber } from '../text/format.ts';
 import type { Check } from './useDraft.ts';
 
-const MOST_ROWS = 100;
+const MAX_ROWS = 100;
 
 function Heading({ title, count }: { title: string; count: number }) {
   return (
@@ -31,7 +31,7 @@ export function CheckResults({ path, check, onShowLine }: CheckResultsProps) {
       <section className="stack" aria-label="Problems" aria-live="polite">
         <Heading title="Problems" count={diagnostics.length} />
         {diagnostics.length === 0 && <p className="faint">None.</p>}
-        {diagnostics.slice(0, MOST_ROWS).map(({ severity, message, source }, index) => (
+        {diagnostics.slice(0, MAX_ROWS).map(({ severity, message, source }, index) => (
           <ProblemButton key={index} severity={severity} onClick={() => onShowLine(source.line)}>
             {message.replace(path, shorten)} <span className="number">Line {source.line}</span>
           </ProblemButton>
@@ -40,7 +40,7 @@ export function CheckResults({ path, check, onShowLine }: CheckResultsProps) {
       <section className="stack" aria-label="What changes in effect">
         <Heading title="What changes in effect" count={effects.length} />
         {effects.length === 0 && <p className="faint">Nothing.</p>}
-        {effects.slice(0, MOST_ROWS).map((effect, index) => (
+        {effects.slice(0, MAX_ROWS).map((effect, index) => (
           <p key={index}>{effect}</p>
         ))}
       </section>

@@ -4,7 +4,7 @@ import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { countOf } from '../text/format.ts';
-import { type Choice, type Clash, isClash, type MergePart, mergedText, mergeEdits } from './merge-edits.ts';
+import { type Choice, isConflict, type MergeConflict, type MergePart, mergedText, mergeEdits } from './merge-edits.ts';
 import './Conflict.css';
 
 const CONTEXT_LINES = 2;
@@ -14,19 +14,19 @@ const CHOICES: [Choice, string][] = [
   ['both', 'Keep both'],
 ];
 
-interface PlacedClash {
+interface PlacedConflict {
   /** It holds both sides, so that a choice lapses when either changes. */
   key: string;
   /** The lines above it. */
   context: string[];
 }
 
-function placeClashes(parts: readonly MergePart[]): Map<Clash, PlacedClash> {
-  const placed = new Map<Clash, PlacedClash>();
+function placeConflicts(parts: readonly MergePart[]): Map<MergeConflict, PlacedConflict> {
+  const placed = new Map<MergeConflict, PlacedConflict>();
   let context: string[] = [];
   for (const part of parts) {
-    if (isClash(part)) placed.set(part, { key: JSON.stringify([placed.size, part]), context });
-    context = isClash(part) ? [] : context.concat(part.slice(-CONTEXT_LINES)).slice(-CONTEXT_LINES);
+    if (isConflict(part)) placed.set(part, { key: JSON.stringify([placed.size, part]), context });
+    context = isConflict(part) ? [] : context.concat(part.slice(-CONTEXT_LINES)).slice(-CONTEXT_LINES);
   }
   return placed;
 }
@@ -54,9 +54,9 @@ interface ConflictProps {
 
 export function Conflict({ path, base, mine, theirs, onResolve }: ConflictProps) {
   const parts = useMemo(() => mergeEdits(path, base, mine, theirs), [path, base, mine, theirs]);
-  const clashes = useMemo(() => placeClashes(parts), [parts]);
+  const conflicts = useMemo(() => placeConflicts(parts), [parts]);
   const [choices, setChoices] = useState<ReadonlyMap<string | undefined, Choice>>(new Map());
-  const merged = mergedText(path, parts, (clash) => choices.get(clashes.get(clash)?.key));
+  const merged = mergedText(path, parts, (conflict) => choices.get(conflicts.get(conflict)?.key));
   return (
     <>
       <Notice
@@ -65,23 +65,23 @@ export function Conflict({ path, base, mine, theirs, onResolve }: ConflictProps)
           <>
             <Button onClick={() => onResolve(theirs)}>Discard my edits</Button>
             <Button variant="primary" disabled={merged === null} onClick={() => merged !== null && onResolve(merged)}>
-              {clashes.size > 0 ? 'Merge' : 'Reload and keep my edits'}
+              {conflicts.size > 0 ? 'Merge' : 'Reload and keep my edits'}
             </Button>
           </>
         }
       >
         <strong>The file changed on disk.</strong>{' '}
-        {clashes.size > 0
-          ? `Your edits clash with it in ${countOf(clashes.size, 'place')}. Choose what to keep there; the rest is merged.`
+        {conflicts.size > 0
+          ? `Your edits conflict with it in ${countOf(conflicts.size, 'place')}. Choose what to keep there; the rest is merged.`
           : 'Your edits are still here, and fit into the new text.'}
       </Notice>
-      {clashes.size > 0 && (
-        <div className="clashes divided">
-          {[...clashes].map(([clash, { key, context }], index) => (
-            <section key={key} className="clash" aria-label={`Clash ${index + 1}`}>
-              <Side name="Mine" context={context} lines={clash.mine} />
-              <Side name="In the file" context={context} lines={clash.theirs} />
-              <div className="clash-choices">
+      {conflicts.size > 0 && (
+        <div className="conflicts divided">
+          {[...conflicts].map(([conflict, { key, context }], index) => (
+            <section key={key} className="conflict" aria-label={`Conflict ${index + 1}`}>
+              <Side name="Mine" context={context} lines={conflict.mine} />
+              <Side name="In the file" context={context} lines={conflict.theirs} />
+              <div className="conflict-choices">
                 {CHOICES.map(([choice, label]) => (
                   <Button
                     key={choice}

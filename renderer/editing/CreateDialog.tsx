@@ -15,7 +15,7 @@ import { capitalize } from '../text/format.ts';
 import './CreateDialog.css';
 
 const KIND_OPTIONS = KIND_IDS.map((value) => ({ value, label: capitalize(KINDS[value].noun) }));
-const PLACES: Record<WritableLayer, string> = { workspace: 'This workspace', global: 'Global: every workspace' };
+const LAYER_CHOICES: Record<WritableLayer, string> = { workspace: 'This workspace', global: 'Global: every workspace' };
 
 /** What was typed outlasts the dialog, so that a stray Escape loses nothing. */
 const useDrafts = create<Partial<Record<Kind, Record<string, string>>>>(() => ({}));
@@ -84,7 +84,7 @@ export default function CreateDialog({ workspaceId, kind: firstKind = 'skill' }:
       title={`New ${KINDS[kind].noun}`}
       onClose={closePanel}
       onSubmit={submit}
-      foot={
+      footer={
         <div className="inline">
           <Button onClick={closePanel}>Cancel</Button>
           <Button type="submit" variant="primary" disabled={!layer}>
@@ -101,7 +101,7 @@ export default function CreateDialog({ workspaceId, kind: firstKind = 'skill' }:
           {(names) => (
             <Select
               {...names}
-              options={layers.map((value) => ({ value, label: PLACES[value] }))}
+              options={layers.map((value) => ({ value, label: LAYER_CHOICES[value] }))}
               value={layer}
               onChange={setLayer}
             />

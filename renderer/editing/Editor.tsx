@@ -107,7 +107,7 @@ export default function Editor({ line, ...file }: EditedFile & { line?: number }
             onChange={(text) => setDraft({ ...draft, text })}
           />
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-          <div className="editor-findings" tabIndex={0}>
+          <div className="editor-results" tabIndex={0}>
             <CheckResults path={path} check={check} onShowLine={(at) => view.current && goToLine(view.current, at)} />
           </div>
         </div>

@@ -10,7 +10,7 @@ import { review } from '../state/review.ts';
 import { countOf } from '../text/format.ts';
 import { FileChange } from './FileChange.tsx';
 
-const MOST_OPEN_FILES = 6;
+const MAX_OPEN_FILES = 6;
 /** A longer diff would push the other files far out of sight. */
 const LONGEST_OPEN_DIFF = 4000;
 
@@ -37,7 +37,7 @@ interface PlanBodyProps {
 
 export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }: PlanBodyProps) {
   const { files, effects, notes, variables, edited = [] } = plan;
-  const open = new Set(files.filter((file) => files.length === 1 || isShort(file)).slice(0, MOST_OPEN_FILES));
+  const open = new Set(files.filter((file) => files.length === 1 || isShort(file)).slice(0, MAX_OPEN_FILES));
   return (
     <>
       {files.length === 0 && edited.length === 0 && <p>There is nothing to change.</p>}

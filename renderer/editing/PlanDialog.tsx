@@ -60,7 +60,7 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
       title={plan?.title ?? (refusal ? 'This change cannot be made' : 'Planning the change')}
       onClose={() => isApplying || settle(false)}
       onSubmit={apply}
-      foot={
+      footer={
         <>
           {plan && refusal && <Notice severity="error">{refusal.message}</Notice>}
           {plan?.createsFolder && canApply && (

@@ -2,18 +2,18 @@ import { diff3Merge, diffIndices } from 'node-diff3';
 import { isJson, scopeFinder } from './line-scopes.ts';
 
 /** Lines that both sides changed, each in its own way. */
-export interface Clash {
+export interface MergeConflict {
   mine: string[];
   theirs: string[];
 }
 
-/** A stretch of merged lines, or a clash. */
-export type MergePart = string[] | Clash;
-export type Choice = keyof Clash | 'both';
+/** A stretch of merged lines, or a conflict. */
+export type MergePart = string[] | MergeConflict;
+export type Choice = keyof MergeConflict | 'both';
 
 /** One side's replacement of the base's lines from `start` up to `end`. */
 interface Hunk {
-  side: keyof Clash;
+  side: keyof MergeConflict;
   start: number;
   end: number;
   lines: string[];
@@ -23,9 +23,9 @@ interface Hunk {
 const textOf = (token: string) => token.slice(token.lastIndexOf('\n') + 1);
 const scopeOf = (token = '') => token.slice(0, token.lastIndexOf('\n') + 1);
 
-export const isClash = (part: MergePart): part is Clash => !Array.isArray(part);
+export const isConflict = (part: MergePart): part is MergeConflict => !Array.isArray(part);
 
-/** Lines that were replaced one for one make a hunk each, so that a clash in one leaves the others to merge. */
+/** Lines that were replaced one for one make a hunk each, so that a conflict in one leaves the others to merge. */
 function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] {
   return diffIndices(base, changed).flatMap(
     ({ buffer1: [start, length], buffer1Content: old, buffer2Content: lines }) =>
@@ -38,7 +38,7 @@ function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] 
 const isInsertion = ({ start, end }: Hunk) => start === end;
 
 /** Whether hunks that meet without overlapping still cannot both be made. `first` ends where `second` starts. */
-function clashAtEdge(first: Hunk, second: Hunk): boolean {
+function conflictAtEdge(first: Hunk, second: Hunk): boolean {
   if (first.side === second.side || !(isInsertion(first) || isInsertion(second))) return false;
   if (isInsertion(first) && isInsertion(second)) return true;
   // New lines may belong to what the other side removed, or may be ones that it added too.
@@ -53,7 +53,7 @@ function narrow(mine: string[], base: string[], theirs: string[]): MergePart[] {
   const groups: { start: number; end: number; hunks: Hunk[] }[] = [];
   for (const hunk of hunks.sort((a, b) => a.start - b.start || a.end - b.end)) {
     const group = groups.at(-1);
-    const meets = (other: Hunk) => other.end === hunk.start && clashAtEdge(other, hunk);
+    const meets = (other: Hunk) => other.end === hunk.start && conflictAtEdge(other, hunk);
     if (group && (hunk.start < group.end || group.hunks.some(meets))) {
       group.hunks.push(hunk);
       group.end = Math.max(group.end, hunk.end);
@@ -93,26 +93,26 @@ export function mergeEdits(path: string, base: string, mine: string, theirs: str
   return diff3Merge(a, o, b)
     .flatMap(({ ok, conflict }) => (conflict ? narrow(conflict.a, conflict.o, conflict.b) : [ok]))
     .map((part) =>
-      isClash(part) ? { mine: part.mine.map(textOf), theirs: part.theirs.map(textOf) } : part.map(textOf),
+      isConflict(part) ? { mine: part.mine.map(textOf), theirs: part.theirs.map(textOf) } : part.map(textOf),
     );
 }
 
 /** In JSON, a side that ended its list needs a comma before the other can follow. */
-function bothSides(path: string, { mine, theirs }: Clash): string[] {
+function bothSides(path: string, { mine, theirs }: MergeConflict): string[] {
   const last = mine.at(-1) ?? '';
   const needsComma = isJson(path) && /(["\d\]}]|true|false|null)$/.test(last) && /^\s*[^\s\]}]/.test(theirs[0] ?? '');
   return (needsComma ? mine.with(-1, `${last},`) : mine).concat(theirs);
 }
 
-/** The merged text, or null while a clash has no choice. It never holds a conflict marker. */
+/** The merged text, or null while a conflict has no choice. It never holds a conflict marker. */
 export function mergedText(
   path: string,
   parts: readonly MergePart[],
-  choiceFor: (clash: Clash) => Choice | undefined,
+  choiceFor: (conflict: MergeConflict) => Choice | undefined,
 ): string | null {
   const stretches: string[][] = [];
   for (const part of parts) {
-    if (!isClash(part)) {
+    if (!isConflict(part)) {
       stretches.push(part);
       continue;
     }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { Input, Output, Reply } from '../../shared/ipc.ts';
 import { request } from '../state/bridge.ts';
-import { type Draft, dropKeptDraft, keepDraft } from '../state/editing.ts';
+import { type Draft, dropSavedDraft, saveDraft } from '../state/editing.ts';
 import { useLoaded } from '../state/queries.ts';
 
 /** The answer for `text`, which may be a few keystrokes old. */
@@ -39,8 +39,8 @@ export function useDraft({ workspaceId, path, draft: kept }: EditedFile, onDisk:
   const isFollowing = !isEdited || draft.text === onDisk?.text;
   if (onDisk && isFollowing && draft?.base.revision !== onDisk.revision) setDraft({ base: onDisk, text: onDisk.text });
   useEffect(() => {
-    if (isEdited) keepDraft({ workspaceId, path, draft });
-    else dropKeptDraft();
+    if (isEdited) saveDraft({ workspaceId, path, draft });
+    else dropSavedDraft();
   }, [workspaceId, path, draft, isEdited]);
   return { draft, isEdited, setDraft };
 }

@@ -49,7 +49,7 @@ export function AddEntry({ workspace, onAdded }: { workspace: Workspace; onAdded
     onAdded(reply.value);
   }
 
-  const foot = (
+  const footer = (
     <>
       {problem && <Notice severity="error">{problem}</Notice>}
       <div className="inline">
@@ -67,7 +67,7 @@ export function AddEntry({ workspace, onAdded }: { workspace: Workspace; onAdded
         Add entry…
       </Button>
       {isOpen && (
-        <FormDialog isNarrow title="Add to knowledge" onClose={() => setOpen(false)} onSubmit={save} foot={foot}>
+        <FormDialog isNarrow title="Add to knowledge" onClose={() => setOpen(false)} onSubmit={save} footer={footer}>
           <p className="faint">
             The agent will find it in {workspace.path ? workspace.name : 'every workspace'}. It is kept on this
             computer, not in a file that you share.

@@ -29,7 +29,7 @@ export function KnowledgeRow({ entry, query, onDrawn }: Props) {
         <LayerTag layer={entry.layer} />
         {entry.path ? <PathLabel path={entry.path} /> : <span className="number">{addedBy(entry)}</span>}
       </span>
-      <span className="knowledge-row-topics number truncate">
+      <span className="number truncate">
         <Highlighted text={entry.topics.join(' · ')} query={query} />
       </span>
     </>

@@ -2,7 +2,7 @@ import { Fragment, Suspense } from 'react';
 import type { Comparison as Compared } from '../../shared/comparison.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Entry } from '../../shared/manifest.ts';
-import { Loading, Unanswered } from '../components/Feedback.tsx';
+import { Loading, LoadingOrError } from '../components/Feedback.tsx';
 import { CodeView } from '../components/lazy.ts';
 import { PagedList } from '../components/PagedList.tsx';
 import { LayerTag } from '../components/Tags.tsx';
@@ -17,7 +17,7 @@ const RESOURCE_STATES: Record<Compared['resources'][number]['state'], string> = 
   unread: 'Not compared',
 };
 
-function verdictOn({ texts, resources, isWhole }: Compared): string | null {
+function describeComparison({ texts, resources, isWhole }: Compared): string | null {
   const same = texts.filter(({ isSame }) => isSame).map(({ name }) => name);
   if (texts.some(({ isSame, before, after }) => !isSame && before === after)) return 'They differ in a masked value.';
   if (same.length === 0) return null;
@@ -29,7 +29,7 @@ function verdictOn({ texts, resources, isWhole }: Compared): string | null {
 
 function Differences({ compared }: { compared: Compared }) {
   const { texts, resources } = compared;
-  const verdict = verdictOn(compared);
+  const verdict = describeComparison(compared);
   const differing = texts.filter(({ isSame }) => !isSame);
   const shown = differing.length + resources.length > 0 ? differing : texts.slice(0, 1);
   return (
@@ -69,7 +69,7 @@ export function Comparison({ from, to }: { from: Entry; to: Entry }) {
       <p className="comparison-key">
         <code>−</code> <LayerTag layer={from.source.layer} /> <code>+</code> <LayerTag layer={to.source.layer} />
       </p>
-      {reply?.ok ? <Differences compared={reply.value} /> : <Unanswered reply={reply} />}
+      {reply?.ok ? <Differences compared={reply.value} /> : <LoadingOrError reply={reply} />}
     </>
   );
 }

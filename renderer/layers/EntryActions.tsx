@@ -13,12 +13,12 @@ export function editEntry(entry: Entry): void {
 
 interface EntryActionsProps {
   entry: Entry;
-  rivals: readonly Entry[];
+  candidates: readonly Entry[];
   roots: readonly Root[];
 }
 
-export function EntryActions({ entry, rivals, roots }: EntryActionsProps) {
-  const actions = actionsFor(entry, rivals, roots).map(({ label, edit }) => ({
+export function EntryActions({ entry, candidates, roots }: EntryActionsProps) {
+  const actions = actionsFor(entry, candidates, roots).map(({ label, edit }) => ({
     label: `${label}…`,
     run: () => proposeEdit(edit),
   }));

@@ -24,7 +24,7 @@ import './EntryDetail.css';
 
 interface EntryDetailProps extends EntryProblemsProps {
   /** Every entry with its kind and ID, itself included. */
-  rivals: readonly Entry[];
+  candidates: readonly Entry[];
   effects: ApprovalEffects;
   delegation: boolean;
   roots: readonly Root[];
@@ -37,25 +37,25 @@ function Source({ entry, line }: { entry: Entry; line: number | undefined }) {
   return <SourceView source={useSource(path)} path={path} line={line} />;
 }
 
-function Rivals({ entry, rivals, effects, onSelect }: EntryDetailProps) {
+function Candidates({ entry, candidates, effects, onSelect }: EntryDetailProps) {
   // Shortened first, or `~/.agents` and the workspace's `.agents` would lose the name that they share.
   const shorten = useShortPath();
-  const places = withoutCommonEnd(rivals.map(({ source }) => shorten(source.path)));
+  const paths = withoutCommonEnd(candidates.map(({ source }) => shorten(source.path)));
   return (
-    <div className="card divided rivals">
-      {rivals.map((rival, index) => (
+    <div className="card divided candidates">
+      {candidates.map((candidate, index) => (
         <button
-          key={rival.key}
+          key={candidate.key}
           type="button"
           className="inline"
-          aria-pressed={rival === entry}
-          onClick={() => onSelect(rival)}
+          aria-pressed={candidate === entry}
+          onClick={() => onSelect(candidate)}
         >
-          <LayerTag layer={rival.source.layer} />
+          <LayerTag layer={candidate.source.layer} />
           <span className="grow">
-            <PathLabel path={places[index] ?? rival.source.path} />
+            <PathLabel path={paths[index] ?? candidate.source.path} />
           </span>
-          <EntryStatusBadge status={shownStatus(rival, effects)} />
+          <EntryStatusBadge status={shownStatus(candidate, effects)} />
         </button>
       ))}
     </div>
@@ -63,7 +63,7 @@ function Rivals({ entry, rivals, effects, onSelect }: EntryDetailProps) {
 }
 
 export function EntryDetail(props: EntryDetailProps) {
-  const { entry, rivals, effects, delegation } = props;
+  const { entry, candidates, effects, delegation } = props;
   const { path, layer } = entry.source;
   const line = sharesFile(entry) ? entry.source.line : undefined;
   // Only a skill's text is not in its entry.
@@ -71,16 +71,16 @@ export function EntryDetail(props: EntryDetailProps) {
   const text = entryText(entry, source?.ok ? source.value.body : '');
   const [tokens] = useTokenCounts(useMemo(() => (text ? [text] : []), [text])) ?? [];
 
-  const winner = rivals.find(({ key }) => key === entry.shadowedBy);
-  const losers = rivals.filter(({ shadowedBy }) => shadowedBy === entry.key);
-  const other = winner ?? losers.at(-1) ?? rivals.find((rival) => rival !== entry);
+  const winner = candidates.find(({ key }) => key === entry.shadowedBy);
+  const losers = candidates.filter(({ shadowedBy }) => shadowedBy === entry.key);
+  const other = winner ?? losers.at(-1) ?? candidates.find((candidate) => candidate !== entry);
   const [chosenTab, setTab] = useState('Rendered');
   const held = effects.withheld.get(entry.key);
   const isWithheld = effects.withheld.has((winner ?? entry).key);
   const standsIn = effects.standIns.includes(entry.key);
   const tools = entry.kind === 'agent' ? entry.fields.tools : null;
   const serverIds = tools ? props.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : [])) : [];
-  const strays = unknownTools(tools ?? [], serverIds);
+  const unknown = unknownTools(tools ?? [], serverIds);
   const configFile = agentConfigOf(entry);
   const hasConfigFile = useSource(configFile)?.ok;
   // An invalid entry has nothing to render, and a lone one nothing to compare.
@@ -118,13 +118,13 @@ export function EntryDetail(props: EntryDetailProps) {
             {held.reason}
           </Notice>
         )}
-        {strays.length > 0 && (
+        {unknown.length > 0 && (
           <Notice severity="warning">
-            <strong>Unknown tools:</strong> <code>{strays.join(', ')}</code>. Name a built-in tool, or a server's as{' '}
+            <strong>Unknown tools:</strong> <code>{unknown.join(', ')}</code>. Name a built-in tool, or a server's as{' '}
             <code>server.tool</code>.
           </Notice>
         )}
-        {rivals.length > 1 && <Rivals {...props} />}
+        {candidates.length > 1 && <Candidates {...props} />}
         <EntryProblems {...props} />
       </div>
       <TabbedPane

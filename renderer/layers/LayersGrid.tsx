@@ -26,8 +26,8 @@ const ID_COLUMN: NameColumn<IdRow> = {
     const Icon = KIND_ICONS[kind];
     return <Icon className="faint" />;
   },
-  name: ({ lead }) => labelOf(lead),
-  summary: ({ lead }) => summarizeEntry(lead),
+  name: ({ primary }) => labelOf(primary),
+  summary: ({ primary }) => summarizeEntry(primary),
 };
 
 export interface Selection {

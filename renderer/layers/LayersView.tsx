@@ -49,7 +49,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
     ({ key, entries }) => key === selection.rowKey || entries.some((one) => one.key === selection.entryKey),
   );
   const row = useSelectedRow(found, ({ key }) => key, chosen, applied);
-  const entry = row?.entries.find(({ key }) => key === selection.entryKey) ?? row?.lead;
+  const entry = row?.entries.find(({ key }) => key === selection.entryKey) ?? row?.primary;
   const shown = useRef({ row, entry });
   // A deletion can uncover a weaker layer's entry. The selection moves on, or a second Delete would meet that one.
   useLayoutEffect(() => {
@@ -95,7 +95,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
             showsDetail && (
               <EntryDetail
                 entry={entry}
-                rivals={row.entries}
+                candidates={row.entries}
                 effects={effects}
                 diagnostics={snapshot.diagnostics}
                 entries={snapshot.entries}

@@ -2,7 +2,7 @@ import { lazy, Suspense } from 'react';
 import type { Entry } from '../../shared/manifest.ts';
 import { Loading } from '../components/Feedback.tsx';
 import { Markdown } from '../components/lazy.ts';
-import { WhenRead } from '../components/SourceView.tsx';
+import { WithSource } from '../components/SourceView.tsx';
 import { useApp } from '../state/app.ts';
 import type { SourceReply } from '../state/source.ts';
 import { listFields } from './fields.ts';
@@ -11,15 +11,15 @@ import './RenderedEntry.css';
 const SkillInOtherTools = lazy(() => import('./SkillInOtherTools.tsx'));
 
 /** Parsing more Markdown than this would stall the window. */
-const MOST_RENDERED_CHARACTERS = 60_000;
+const MAX_RENDERED_CHARACTERS = 60_000;
 
 export function RenderedEntry({ entry, source, text }: { entry: Entry; source: SourceReply | null; text: string }) {
   const workspaceId = useApp((app) => app.activeId);
   const fields = listFields(entry);
   const body = text && (
     <div className="entry-text stack">
-      <Markdown text={text.slice(0, MOST_RENDERED_CHARACTERS)} />
-      {text.length > MOST_RENDERED_CHARACTERS && (
+      <Markdown text={text.slice(0, MAX_RENDERED_CHARACTERS)} />
+      {text.length > MAX_RENDERED_CHARACTERS && (
         <p className="faint">This is the start of a long text. Source shows all of it.</p>
       )}
     </div>
@@ -44,7 +44,7 @@ export function RenderedEntry({ entry, source, text }: { entry: Entry; source: S
         </div>
       )}
       {entry.kind === 'skill' ? (
-        <WhenRead source={source}>{() => body}</WhenRead>
+        <WithSource source={source}>{() => body}</WithSource>
       ) : (
         <Suspense fallback={<Loading />}>{body}</Suspense>
       )}

@@ -15,15 +15,15 @@ export function canSwitch(entry: Entry, enabled: boolean): boolean {
   return hasOwnFile(entry) && status !== 'invalid' && (status === 'shadowed' || (status === 'disabled') === enabled);
 }
 
-/** What can be done to an entry, beside editing its text. `rivals` are all the entries with its kind and ID. */
-export function actionsFor(entry: Entry, rivals: readonly Entry[], roots: readonly Root[]): EntryAction[] {
+/** What can be done to an entry, beside editing its text. `candidates` are all the entries with its kind and ID. */
+export function actionsFor(entry: Entry, candidates: readonly Entry[], roots: readonly Root[]): EntryAction[] {
   const { key, kind, status, source } = entry;
   const keys = [key];
   const hasRoomIn = (layer: WritableLayer) =>
     KINDS[kind].file !== null &&
     status !== 'invalid' &&
     writableLayers(roots, kind).includes(layer) &&
-    !rivals.some((rival) => rival.source.layer === layer);
+    !candidates.some((candidate) => candidate.source.layer === layer);
   const canBeShadowed = status === 'effective' && !whyNotSwitchedOff(entry);
   const canMove = source.layer === 'workspace' && mayGoGlobal(entry);
   const actions: [boolean, string, Edit][] = [

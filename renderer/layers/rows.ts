@@ -10,7 +10,7 @@ export interface IdRow {
   kind: Kind;
   entries: Entry[];
   /** The entry that decides what the ID means. */
-  lead: Entry;
+  primary: Entry;
 }
 
 export interface GroupRow {
@@ -29,9 +29,9 @@ export interface Filters {
 }
 
 export function groupById(entries: readonly Entry[]): IdRow[] {
-  return [...Map.groupBy(entries, rowKeyOf)].flatMap(([key, rivals]) => {
-    const lead = rivals.find(({ status }) => status !== 'shadowed' && status !== 'invalid') ?? rivals.at(-1);
-    return lead ? { key, kind: lead.kind, entries: rivals, lead } : [];
+  return [...Map.groupBy(entries, rowKeyOf)].flatMap(([key, candidates]) => {
+    const primary = candidates.find(({ status }) => status !== 'shadowed' && status !== 'invalid') ?? candidates.at(-1);
+    return primary ? { key, kind: primary.kind, entries: candidates, primary } : [];
   });
 }
 

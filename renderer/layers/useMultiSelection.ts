@@ -18,7 +18,7 @@ export function useMultiSelection(found: readonly IdRow[], shown: Entry | undefi
 
   function add(rows: readonly IdRow[]) {
     const added = rows.flatMap((row) =>
-      has(row) ? [] : (row.entries.find((entry) => entry === shown) ?? row.lead).key,
+      has(row) ? [] : (row.entries.find((entry) => entry === shown) ?? row.primary).key,
     );
     setKeys(new Set([...keys, ...added]));
   }

@@ -5,17 +5,22 @@ import { Confirm } from '../components/Confirm.tsx';
 import { PathLabel, StatusBadge } from '../components/Tags.tsx';
 import { showView } from '../state/navigation.ts';
 import { proposeTransfer } from '../state/plans.ts';
-import { CELL_BADGES, isBehind, type Place, type Row } from './cells.ts';
+import { CELL_BADGES, isBehind, type Row, type SyncTarget } from './cells.ts';
 import { DroppedKeys } from './DroppedKeys.tsx';
 
 interface CellProps {
-  place: Place;
+  target: SyncTarget;
   row: Row;
   tool: OtherToolId;
   actionRef: Ref<HTMLButtonElement>;
 }
 
-function ExportCell({ place: { workspaceId, scope }, row: { kind, id, spelling, cells }, tool, actionRef }: CellProps) {
+function ExportCell({
+  target: { workspaceId, scope },
+  row: { kind, id, spelling, cells },
+  tool,
+  actionRef,
+}: CellProps) {
   const { state, path, needsConfirmation: overwrite, isRemoval } = cells[tool];
   const plan = () =>
     proposeTransfer(workspaceId, { type: 'export', scope, tools: [tool], items: [{ kind, id }], overwrite });

@@ -8,7 +8,7 @@ import { SearchInput, Select } from '../components/Inputs.tsx';
 import { NoEntries } from '../components/NoEntries.tsx';
 import { matcher } from '../text/search.ts';
 import { CellDetail } from './CellDetail.tsx';
-import type { Place } from './cells.ts';
+import type { SyncTarget } from './cells.ts';
 import { CELL_BADGES } from './cells.ts';
 import { MatrixGrid } from './MatrixGrid.tsx';
 
@@ -19,14 +19,14 @@ const STATES = [
 ];
 
 interface EntriesPaneProps {
-  place: Place;
+  target: SyncTarget;
   matrix: Matrix;
   onExportAll: (tool: OtherToolId) => void;
   onShowImports: () => void;
 }
 
 /** The matrix of entry by tool, over the details of one cell. */
-export function EntriesPane({ place, matrix, onExportAll, onShowImports }: EntriesPaneProps) {
+export function EntriesPane({ target, matrix, onExportAll, onShowImports }: EntriesPaneProps) {
   const [filters, setFilters] = useState(NO_FILTERS);
   const [selection, select] = useState<{ key?: string; tool?: OtherToolId }>({});
   const action = useRef<HTMLButtonElement>(null);
@@ -49,8 +49,8 @@ export function EntriesPane({ place, matrix, onExportAll, onShowImports }: Entri
         title="Nothing to share yet"
         actions={matrix.importable.length > 0 && <Button onClick={onShowImports}>See what can be imported</Button>}
       >
-        Instructions, servers, skills and agents in <code>{place.scope === 'global' ? '~/.agents' : '.agents'}</code>{' '}
-        appear here, with how each stands in your other tools.
+        Instructions, servers, skills and agents in <code>{target.scope === 'global' ? '~/.agents' : '.agents'}</code>{' '}
+        appear here, with the state of each in your other tools.
       </NoEntries>
     );
   }
@@ -79,7 +79,7 @@ export function EntriesPane({ place, matrix, onExportAll, onShowImports }: Entri
             onSelect={({ key }, chosen) => select({ key, tool: chosen })}
             onEnter={() => action.current?.click()}
           />
-          <CellDetail place={place} row={row} tool={tool} actionRef={action} onExportAll={onExportAll} />
+          <CellDetail target={target} row={row} tool={tool} actionRef={action} onExportAll={onExportAll} />
         </>
       ) : (
         <NoMatch onClear={() => setFilters(NO_FILTERS)}>The search looks at names.</NoMatch>

@@ -8,7 +8,7 @@ import { PagedList } from '../components/PagedList.tsx';
 import { PathLabel } from '../components/Tags.tsx';
 import { proposeTransfer } from '../state/plans.ts';
 import { formatNumber } from '../text/format.ts';
-import { CELL_BADGES, isBehind, type Place } from './cells.ts';
+import { CELL_BADGES, isBehind, type SyncTarget } from './cells.ts';
 
 /** As in "2 missing, 1 drifted". */
 function tally({ rows }: Matrix, tool: OtherToolId): string {
@@ -20,13 +20,13 @@ function tally({ rows }: Matrix, tool: OtherToolId): string {
 }
 
 interface ExportDialogProps {
-  place: Place;
+  target: SyncTarget;
   matrix: Matrix;
   initial: OtherToolId[];
   onClose: () => void;
 }
 
-export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, onClose }: ExportDialogProps) {
+export function ExportDialog({ target: { workspaceId, scope }, matrix, initial, onClose }: ExportDialogProps) {
   const [tools, setTools] = useState(initial);
   const foreign = tools.flatMap((tool) =>
     matrix.rows.flatMap((row) => (isBehind(row.cells[tool]) && row.cells[tool].needsConfirmation ? { row, tool } : [])),
@@ -45,7 +45,7 @@ export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, o
       title={scope === 'global' ? 'Export your global entries' : 'Export this workspace’s entries'}
       onClose={onClose}
       onSubmit={plan}
-      foot={
+      footer={
         <div className="inline">
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" variant="primary" disabled={tools.length === 0}>
@@ -61,8 +61,8 @@ export function ExportDialog({ place: { workspaceId, scope }, matrix, initial, o
               <input
                 type="checkbox"
                 checked={tools.includes(id)}
-                onChange={({ target }) =>
-                  setTools(target.checked ? [...tools, id] : tools.filter((tool) => tool !== id))
+                onChange={(event) =>
+                  setTools(event.target.checked ? [...tools, id] : tools.filter((tool) => tool !== id))
                 }
               />
               {OTHER_TOOL_NAMES[id]}

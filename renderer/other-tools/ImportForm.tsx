@@ -11,7 +11,7 @@ import { PagedList } from '../components/PagedList.tsx';
 import { PathLabel } from '../components/Tags.tsx';
 import { proposeTransfer } from '../state/plans.ts';
 import { countOf } from '../text/format.ts';
-import type { Place } from './cells.ts';
+import type { SyncTarget } from './cells.ts';
 import { DroppedKeys } from './DroppedKeys.tsx';
 
 type Item = Matrix['importable'][number];
@@ -22,7 +22,7 @@ interface Choice {
   name: string;
 }
 
-const RESOLUTIONS: Option<Choice['action']>[] = [
+const CONFLICT_CHOICES: Option<Choice['action']>[] = [
   { value: 'keep', label: 'Keep mine' },
   { value: 'replace', label: 'Replace mine' },
   { value: 'rename', label: 'Rename theirs' },
@@ -46,7 +46,15 @@ function Description({ item: { kind, spelling, detail, dropped, path } }: { item
   );
 }
 
-export function ImportForm({ place, tool, items }: { place: Place; tool: Matrix['tools'][number]; items: Item[] }) {
+export function ImportForm({
+  target,
+  tool,
+  items,
+}: {
+  target: SyncTarget;
+  tool: Matrix['tools'][number];
+  items: Item[];
+}) {
   const [choices, setChoices] = useState<Record<string, Choice>>({});
   const choiceOf = (item: Item): Choice =>
     choices[keyOf(item)] ?? { action: item.state === 'addition' ? 'add' : 'keep', name: `${item.id}-${tool.id}` };
@@ -64,8 +72,8 @@ export function ImportForm({ place, tool, items }: { place: Place; tool: Matrix[
   });
 
   async function plan() {
-    const transfer = { type: 'import', scope: place.scope, tool: tool.id, items: wanted } as const;
-    if (await proposeTransfer(place.workspaceId, transfer)) setChoices({});
+    const transfer = { type: 'import', scope: target.scope, tool: tool.id, items: wanted } as const;
+    if (await proposeTransfer(target.workspaceId, transfer)) setChoices({});
   }
 
   const section = (title: string, rows: Item[], draw: (item: Item) => ReactNode, aside?: ReactNode) =>
@@ -81,7 +89,7 @@ export function ImportForm({ place, tool, items }: { place: Place; tool: Matrix[
         type="checkbox"
         aria-label={`Import ${item.spelling}`}
         checked={choiceOf(item).action === 'add'}
-        onChange={({ target }) => change([item], { action: target.checked ? 'add' : 'keep' })}
+        onChange={(event) => change([item], { action: event.target.checked ? 'add' : 'keep' })}
       />
       <Description item={item} />
     </>
@@ -94,7 +102,7 @@ export function ImportForm({ place, tool, items }: { place: Place; tool: Matrix[
         <Select
           aria-label={`What to do with ${item.spelling}`}
           // A layer has just one instructions file, so it cannot take another name.
-          options={RESOLUTIONS.filter(({ value }) => value !== 'rename' || item.kind !== 'instructions')}
+          options={CONFLICT_CHOICES.filter(({ value }) => value !== 'rename' || item.kind !== 'instructions')}
           value={choiceOf(item).action}
           onChange={(action) => change([item], { action })}
         />
@@ -104,7 +112,7 @@ export function ImportForm({ place, tool, items }: { place: Place; tool: Matrix[
             aria-label={`New name for ${item.spelling}`}
             aria-invalid={!choiceOf(item).name.trim()}
             value={choiceOf(item).name}
-            onChange={({ target }) => change([item], { name: target.value })}
+            onChange={(event) => change([item], { name: event.target.value })}
           />
         )}
       </div>
@@ -132,7 +140,7 @@ export function ImportForm({ place, tool, items }: { place: Place; tool: Matrix[
           <Description item={item} />
         ))}
       </Page>
-      <div className="inline import-foot">
+      <div className="inline import-footer">
         <span className="faint grow">The files of {OTHER_TOOL_NAMES[tool.id]} stay as they are.</span>
         <Button
           variant="primary"

@@ -7,11 +7,11 @@ import { SplitView } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { SeverityIcon } from '../components/Tags.tsx';
 import { formatNumber } from '../text/format.ts';
-import type { Place } from './cells.ts';
+import type { SyncTarget } from './cells.ts';
 import { ImportForm } from './ImportForm.tsx';
 
 /** What only the other tools have, one tool at a time. */
-export function ImportPane({ place, matrix }: { place: Place; matrix: Matrix }) {
+export function ImportPane({ target, matrix }: { target: SyncTarget; matrix: Matrix }) {
   const [chosenId, choose] = useState<OtherToolId>();
   const byTool = Map.groupBy(matrix.importable, ({ tool }) => tool);
   const tools = matrix.tools.filter(({ id, problems }) => byTool.has(id) || problems.length > 0);
@@ -22,14 +22,14 @@ export function ImportPane({ place, matrix }: { place: Place; matrix: Matrix }) 
       <EmptyState icon={CircleCheck} title="Nothing to import">
         {found.length > 0
           ? `There is nothing new in the files of ${new Intl.ListFormat('en').format(found)}.`
-          : `No other tool has files ${place.scope === 'global' ? 'in your home folder' : 'in this workspace'}.`}
+          : `No other tool has files ${target.scope === 'global' ? 'in your home folder' : 'in this workspace'}.`}
       </EmptyState>
     );
   }
   return (
     <SplitView
       narrowList
-      detail={<ImportForm key={tool.id} place={place} tool={tool} items={byTool.get(tool.id) ?? []} />}
+      detail={<ImportForm key={tool.id} target={target} tool={tool} items={byTool.get(tool.id) ?? []} />}
     >
       <ListBox
         label="Tools"

@@ -8,21 +8,21 @@ import { ViewHeader } from '../components/Layout.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
-import type { Place } from './cells.ts';
+import type { SyncTarget } from './cells.ts';
 import { EntriesPane } from './EntriesPane.tsx';
 import { ExportDialog } from './ExportDialog.tsx';
 import { ImportPane } from './ImportPane.tsx';
 import './OtherToolsView.css';
 
-const SCOPES: Option<Place['scope']>[] = [
+const SCOPES: Option<SyncTarget['scope']>[] = [
   { value: 'workspace', label: 'This workspace' },
   { value: 'global', label: 'Your user files' },
 ];
 
 export default function OtherToolsView({ workspace }: ViewProps) {
-  const [scope, setScope] = useState<Place['scope']>('workspace');
-  const place: Place = { workspaceId: workspace.id, scope: workspace.path ? scope : 'global' };
-  const reply = useReply('sync.matrix', place);
+  const [scope, setScope] = useState<SyncTarget['scope']>('workspace');
+  const target: SyncTarget = { workspaceId: workspace.id, scope: workspace.path ? scope : 'global' };
+  const reply = useReply('sync.matrix', target);
   const matrix = reply?.ok ? reply.value : undefined;
   const [tab, setTab] = useState('Entries');
   /** The tools that the export dialog opens with; null while it is closed. */
@@ -35,7 +35,7 @@ export default function OtherToolsView({ workspace }: ViewProps) {
         <Select
           aria-label="Scope"
           options={SCOPES}
-          value={place.scope}
+          value={target.scope}
           disabled={!workspace.path}
           onChange={setScope}
         />
@@ -57,7 +57,7 @@ export default function OtherToolsView({ workspace }: ViewProps) {
               count: matrix.rows.length,
               content: (
                 <EntriesPane
-                  place={place}
+                  target={target}
                   matrix={matrix}
                   onExportAll={(tool) => setExporting([tool])}
                   onShowImports={() => setTab('Import')}
@@ -67,13 +67,13 @@ export default function OtherToolsView({ workspace }: ViewProps) {
             {
               name: 'Import',
               count: matrix.importable.length,
-              content: <ImportPane place={place} matrix={matrix} />,
+              content: <ImportPane target={target} matrix={matrix} />,
             },
           ]}
         />
       )}
       {matrix && exporting && (
-        <ExportDialog place={place} matrix={matrix} initial={exporting} onClose={() => setExporting(null)} />
+        <ExportDialog target={target} matrix={matrix} initial={exporting} onClose={() => setExporting(null)} />
       )}
     </>
   );

@@ -18,7 +18,7 @@ export const CELL_BADGES: Record<Cell['state'], Badge> = {
 export const isBehind = ({ state }: Cell) => state === 'missing' || state === 'drifted';
 
 /** Whose files a transfer reads and writes. */
-export interface Place {
+export interface SyncTarget {
   workspaceId: string;
   scope: Transfer['scope'];
 }

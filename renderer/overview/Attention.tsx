@@ -12,7 +12,7 @@ import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, countOf } from '../text/format.ts';
 import './Attention.css';
 
-const MOST_WAITING = 4;
+const MAX_WAITING = 4;
 
 export function Attention({ workspace, snapshot, summary }: ViewProps) {
   const counts = (['error', 'warning'] as const)
@@ -20,7 +20,7 @@ export function Attention({ workspace, snapshot, summary }: ViewProps) {
     .filter(({ count }) => count > 0);
   const [worst] = counts;
   const waiting = waitingIn(summary);
-  const unlisted = waiting.length - MOST_WAITING;
+  const unlisted = waiting.length - MAX_WAITING;
   const listed = useReply('variables.list', { workspaceId: workspace.id });
   const unset = listed?.ok ? listed.value.variables.filter(({ origin, isOptional }) => !origin && !isOptional) : [];
   if (!worst && !summary.modelProblem && !summary.storeProblem && waiting.length + unset.length === 0) return null;
@@ -35,7 +35,7 @@ export function Attention({ workspace, snapshot, summary }: ViewProps) {
             that were read.
           </Notice>
         )}
-        {waiting.slice(0, MOST_WAITING).map((item) => (
+        {waiting.slice(0, MAX_WAITING).map((item) => (
           <Notice key={item.key} severity="warning" actions={<ReviewButton item={item} />}>
             <strong>{capitalize(approvalName(item))}:</strong>{' '}
             {summary.withheld.find(({ key }) => key === item.key)?.reason}

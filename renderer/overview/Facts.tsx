@@ -70,7 +70,7 @@ function SettingsLink({ of }: { of: string }) {
   );
 }
 
-const MOST_DELEGATES = 12;
+const MAX_DELEGATES = 12;
 
 function describeDelegation({ snapshot, summary: { delegation, delegates } }: ViewProps): string {
   if (!delegation) {
@@ -78,8 +78,8 @@ function describeDelegation({ snapshot, summary: { delegation, delegates } }: Vi
     return idle > 0 ? `Off, which leaves ${countOf(idle, 'agent')} idle.` : 'Off.';
   }
   if (delegates.length === 0) return 'On, but there is no agent to hand work to.';
-  const more = delegates.length - MOST_DELEGATES;
-  const names = delegates.slice(0, MOST_DELEGATES).map((id) => agentLabel(snapshot.entries, id));
+  const more = delegates.length - MAX_DELEGATES;
+  const names = delegates.slice(0, MAX_DELEGATES).map((id) => agentLabel(snapshot.entries, id));
   return `Delegates: ${names.join(', ')}${more > 0 ? ` and ${formatNumber(more)} more` : ''}.`;
 }
 

@@ -114,7 +114,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
         <NoMatch onClear={() => setFilters(NO_FILTERS)}>The search looks at messages, codes and paths.</NoMatch>
       ) : (
         <NoEntries kinds={[]} icon={CircleCheck} title="No problems">
-          Dotdeck checks each file as you save it, and lists here whatever needs mending.
+          Dotdeck checks each file as you save it, and lists any problem here.
         </NoEntries>
       )}
     </>

@@ -24,7 +24,7 @@ interface CatalogueProps<Row> {
 }
 
 /** The search and the selection of each list, so that a tool's form is still the one shown after a look elsewhere. */
-const usePlaces = create<Record<string, { query: string; selected?: string }>>(() => ({}));
+const useListStates = create<Record<string, { query: string; selected?: string }>>(() => ({}));
 
 const identify = ({ uri, name }: Listed) => uri ?? name;
 
@@ -38,9 +38,9 @@ export function Catalogue<Row extends Listed>({
   children,
 }: CatalogueProps<Row>) {
   const key = `${serverKey} ${label}`;
-  const { query, selected } = usePlaces((places) => places[key]) ?? { query: '' };
-  const setQuery = (text: string) => usePlaces.setState({ [key]: { query: text, selected } });
-  const setSelected = (name: string) => usePlaces.setState({ [key]: { query, selected: name } });
+  const { query, selected } = useListStates((lists) => lists[key]) ?? { query: '' };
+  const setQuery = (text: string) => useListStates.setState({ [key]: { query: text, selected } });
+  const setSelected = (name: string) => useListStates.setState({ [key]: { query, selected: name } });
   const matches = matcher(query);
   const found = rows.filter(({ name, description }) => matches(`${name} ${description}`));
   const active = found.find((row) => identify(row) === selected) ?? found[0];

@@ -1,15 +1,17 @@
-import { Plug, SquareTerminal } from 'lucide-react';
+import { FileText, Plug, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { ServerStatus, ServerWarning } from '../../shared/servers.ts';
-import { EmptyState, Loading, Notice, Unanswered } from '../components/Feedback.tsx';
+import { READ_RESOURCE } from '../../shared/servers.ts';
+import { Button } from '../components/Button.tsx';
+import { EmptyState, Loading, LoadingOrError, Notice } from '../components/Feedback.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { useReply } from '../state/queries.ts';
 import { countOf } from '../text/format.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
+import { CallOutcome } from './CallOutcome.tsx';
 import { Catalogue } from './Catalogue.tsx';
-import { useToolStates } from './calls.ts';
-import { ResourceReader } from './ResourceReader.tsx';
+import { callTool, cancelCall, type Target, useToolStates } from './calls.ts';
 import { ToolForm } from './ToolForm.tsx';
 
 /** Follows the end, unless the reader has scrolled away from it. */
@@ -43,6 +45,23 @@ function Prose({ text }: { text: string }) {
   );
 }
 
+function ResourceReader({ uri, ...server }: Omit<Target, 'tool'> & { uri: string }) {
+  const target = { ...server, tool: READ_RESOURCE, uri };
+  const state = useToolStates()(target);
+  const isReading = state.outcome === 'calling';
+  return (
+    <>
+      <div className="inline">
+        <Button icon={FileText} disabled={isReading} onClick={() => callTool(target, { uri })}>
+          Read
+        </Button>
+        {isReading && <Button onClick={() => cancelCall(target)}>Cancel</Button>}
+      </div>
+      <CallOutcome state={state} />
+    </>
+  );
+}
+
 function Warnings({ warnings }: { warnings: ServerWarning[] }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
@@ -63,7 +82,7 @@ export function ServerTabs({ workspaceId, status }: { workspaceId: string; statu
   const stateOf = useToolStates();
   const listed = reply?.ok ? reply.value.tools : undefined;
   const tokens = useTokenCounts(useMemo(() => listed?.map((tool) => JSON.stringify(tool)) ?? [], [listed]));
-  if (!reply?.ok) return <Unanswered reply={reply} />;
+  if (!reply?.ok) return <LoadingOrError reply={reply} />;
 
   const { tools, resources, prompts, instructions, readsResources, warnings, stderr } = reply.value;
   const listTab = (name: string, count: number, list: ReactNode) => ({

@@ -15,32 +15,32 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
   const fields = fieldsOf(tool.inputSchema);
   const state = useToolStates()(target);
   const { draft, raw, outcome } = state;
-  const [rawFault, setRawFault] = useState<string>();
-  const [showsFaults, setShowsFaults] = useState(false);
+  const [rawError, setRawError] = useState<string>();
+  const [showsErrors, setShowsErrors] = useState(false);
   const { input, faults } = readDraft(fields, draft);
 
   function submit(event: FormEvent) {
     event.preventDefault();
     if (raw === null) {
-      setShowsFaults(true);
+      setShowsErrors(true);
       if (faults.size === 0) void callTool(target, input);
       return;
     }
     const read = readRaw(raw);
-    setRawFault(read.fault);
+    setRawError(read.fault);
     if (read.input) void callTool(target, read.input);
   }
 
   /** Stays put rather than lose what the other mode cannot hold. */
   function switchMode() {
     if (raw === null) {
-      if ([...faults.keys()].some((name) => draft.get(name))) setShowsFaults(true);
+      if ([...faults.keys()].some((name) => draft.get(name))) setShowsErrors(true);
       else changeTool(target, { raw: JSON.stringify(input, null, 2) });
       return;
     }
     const read = readRaw(raw);
     const next = read.input && toDraft(fields, read.input);
-    setRawFault(next ? undefined : (read.fault ?? 'The form cannot hold all of this input, so it stays as JSON.'));
+    setRawError(next ? undefined : (read.fault ?? 'The form cannot hold all of this input, so it stays as JSON.'));
     if (next) changeTool(target, { draft: next, raw: null });
   }
 
@@ -53,7 +53,7 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
               key={field.name}
               field={field}
               text={draft.get(field.name) ?? ''}
-              fault={showsFaults ? faults.get(field.name) : undefined}
+              error={showsErrors ? faults.get(field.name) : undefined}
               onChange={(text) => changeTool(target, { draft: new Map(draft).set(field.name, text) })}
             />
           ))
@@ -62,12 +62,12 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
             <textarea
               className="input code"
               aria-label="Input as JSON"
-              aria-invalid={Boolean(rawFault)}
+              aria-invalid={Boolean(rawError)}
               spellCheck={false}
               value={raw}
               onChange={(event) => changeTool(target, { raw: event.target.value })}
             />
-            {rawFault && <Notice severity="error">{rawFault}</Notice>}
+            {rawError && <Notice severity="error">{rawError}</Notice>}
             <details>
               <summary className="faint">Schema</summary>
               <pre>{JSON.stringify(tool.inputSchema, null, 2)}</pre>

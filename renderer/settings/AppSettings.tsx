@@ -25,7 +25,7 @@ export function AppSettings() {
           <div>
             <span className="setting-name">Diagnostics</span>
             <p className="toned" data-tone="neutral">
-              For reporting a fault: versions, counts and the end of the log, with no secret.
+              For a bug report: versions, counts and the end of the log, with no secret.
             </p>
           </div>
           <div className="inline setting-actions">

@@ -4,7 +4,7 @@ import { Popover } from 'radix-ui';
 import { useState } from 'react';
 import type { Input } from '../../shared/ipc.ts';
 import { Button } from '../components/Button.tsx';
-import { Unanswered } from '../components/Feedback.tsx';
+import { LoadingOrError } from '../components/Feedback.tsx';
 import { useOpenDialog } from '../state/dialogs.ts';
 import { useReply } from '../state/queries.ts';
 import { countOf } from '../text/format.ts';
@@ -17,7 +17,7 @@ function Models({ settings, onPick }: { settings: Settings; onPick: (model: stri
   // Picking a model changes the settings, which is no reason to ask again.
   const [atOpening] = useState(settings);
   const reply = useReply('settings.listModels', atOpening);
-  if (!reply?.ok) return <Unanswered reply={reply} />;
+  if (!reply?.ok) return <LoadingOrError reply={reply} />;
   const models = reply.value;
   if (models.length === 0) return <p className="model-picker-empty">The provider lists no models for chat.</p>;
   return (

@@ -19,7 +19,7 @@ import { useSnapshot } from '../state/workspace.ts';
 import { countOf } from '../text/format.ts';
 import { AppSettings } from './AppSettings.tsx';
 import { ConnectionRow } from './ConnectionRow.tsx';
-import { changesOf, faultsOf, toControlValue } from './edits.ts';
+import { changesOf, errorsOf, toControlValue } from './edits.ts';
 import { FIELDS, type Field, SETTING_NAMES, type SettingName } from './fields.ts';
 import { ModelPicker } from './ModelPicker.tsx';
 import { discard, edit, followFile, reloadUnderEdits, save, useForm } from './store.ts';
@@ -67,14 +67,14 @@ function SettingsForm({ workspace, saved }: { workspace: Workspace; saved: Setti
   const offers = snapshot?.summary?.providerOffers ?? [];
   const changes = changesOf(saved.values, edits);
   const changeCount = Object.keys(changes).length;
-  const faults = faultsOf(changes);
-  const [fault] = Object.values(faults);
+  const errors = errorsOf(changes);
+  const [error] = Object.values(errors);
   const typed = (name: SettingName) => edits[name] ?? toControlValue(name, saved.values);
   const unsaved = { workspaceId: id, revision: saved.revision, changes };
 
   function submit(event: FormEvent) {
     event.preventDefault();
-    if (changeCount > 0 && !fault) void save(id);
+    if (changeCount > 0 && !error) void save(id);
   }
 
   return (
@@ -93,19 +93,19 @@ function SettingsForm({ workspace, saved }: { workspace: Workspace; saved: Setti
                   <SettingRow
                     field={fieldNow(name, String(typed('provider')), snapshot?.entries ?? [])}
                     value={typed(name)}
-                    fault={faults[name]}
+                    error={errors[name]}
                     onChange={(value) => edit(id, { [name]: value })}
                     action={
                       name === 'model' && (
                         <ModelPicker
-                          settings={typed('provider') && !fault ? unsaved : null}
+                          settings={typed('provider') && !error ? unsaved : null}
                           onPick={(model) => edit(id, { model })}
                         />
                       )
                     }
                   />
                   {name === 'selected_model_preset' && (
-                    <ConnectionRow key={JSON.stringify(unsaved)} settings={fault ? null : unsaved} />
+                    <ConnectionRow key={JSON.stringify(unsaved)} settings={error ? null : unsaved} />
                   )}
                 </Fragment>
               ))}
@@ -120,10 +120,10 @@ function SettingsForm({ workspace, saved }: { workspace: Workspace; saved: Setti
           {saveError && <SaveError workspaceId={id} code={saveError.code} message={saveError.message} />}
           <div className="inline">
             <span className="grow" role="status">
-              {fault ?? countOf(changeCount, 'unsaved change')}
+              {error ?? countOf(changeCount, 'unsaved change')}
             </span>
             <Button onClick={() => discard(id)}>Discard</Button>
-            <Button variant="primary" type="submit" disabled={Boolean(fault)}>
+            <Button variant="primary" type="submit" disabled={Boolean(error)}>
               Save…
             </Button>
           </div>

@@ -32,14 +32,14 @@ function describeUse({ neededBy, isSaved, origin }: Variable): string {
 function KeyEditor({ initialName, onClose }: { initialName: string; onClose: () => void }) {
   const [name, setName] = useState(initialName);
   const [value, setValue] = useState('');
-  const [fault, setFault] = useState<string>();
+  const [error, setError] = useState<string>();
   const isComplete = name.trim() !== '' && value.trim() !== '';
 
   async function save() {
     setValue('');
     const reply = await request('variables.save', { name: name.trim(), value });
     if (reply.ok) onClose();
-    else setFault(reply.message);
+    else setError(reply.message);
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -77,7 +77,7 @@ function KeyEditor({ initialName, onClose }: { initialName: string; onClose: () 
           Save key
         </Button>
       </div>
-      {fault && <Notice severity="error">{fault}</Notice>}
+      {error && <Notice severity="error">{error}</Notice>}
     </>
   );
 }

@@ -55,17 +55,17 @@ export function changesOf(saved: SettingValues, edits: Edits): Partial<SettingVa
 }
 
 /** Why each wrong change cannot be saved. */
-export function faultsOf({ api_key, base_url }: Partial<SettingValues>): Partial<Record<SettingName, string>> {
-  const faults: Partial<Record<SettingName, string>> = {};
+export function errorsOf({ api_key, base_url }: Partial<SettingValues>): Partial<Record<SettingName, string>> {
+  const errors: Partial<Record<SettingName, string>> = {};
   if (api_key) {
     const name = variableName(api_key);
     // Some providers' keys would pass as names, but no name is a long run of mixed letters and digits.
     const looksLikeKey = name.split('_').some((word) => word.length >= 20 && /[a-z]/.test(word) && /\d/.test(word));
     if (!/^[A-Za-z_]\w*$/.test(name) || looksLikeKey) {
-      faults.api_key = 'Type the name of a variable, such as OPENAI_API_KEY, not the key itself.';
+      errors.api_key = 'Type the name of a variable, such as OPENAI_API_KEY, not the key itself.';
     }
   }
   if (base_url && !/^(https?:\/\/\S|\$\{)/i.test(base_url))
-    faults.base_url = 'Start the address with http:// or https://.';
-  return faults;
+    errors.base_url = 'Start the address with http:// or https://.';
+  return errors;
 }

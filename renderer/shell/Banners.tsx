@@ -12,20 +12,20 @@ import { useSnapshot } from '../state/workspace.ts';
 import { shortenPath } from '../text/paths.ts';
 import { MissedNotices } from './MissedNotices.tsx';
 
-const SHOW_STORED: ViewId[] = ['overview', 'chat', 'tasks', 'knowledge'];
+const VIEWS_OF_STORED_DATA: ViewId[] = ['overview', 'chat', 'tasks', 'knowledge'];
 
 function MovedNotice() {
   const reply = useMissingWorkspaces();
   const userHome = useApp((app) => app.userHome);
   // A folder that was deleted for good must not hold the top of every view.
-  const isRelevant = useNavigation(({ view }) => SHOW_STORED.includes(view));
+  const isRelevant = useNavigation(({ view }) => VIEWS_OF_STORED_DATA.includes(view));
   const [likely, ...others] = reply?.ok ? reply.value.filter(({ isLikely }) => isLikely) : [];
   if (!likely || !isRelevant) return null;
   return (
     <Notice severity="info" actions={<Button onClick={showMissingWorkspaces}>Re-link or forget…</Button>}>
       <strong>Was this folder moved or renamed?</strong>{' '}
       {others.length > 0
-        ? `${others.length + 1} folders that it may have been are missing.`
+        ? `${others.length + 1} folders with the same name or parent are missing.`
         : `${shortenPath(likely.path, userHome, null)} is missing, and has ${describeStored(likely)}.`}
     </Notice>
   );
@@ -49,7 +49,7 @@ export function Banners({ workspaceId }: { workspaceId: string }) {
       )}
       {summary.strictFailure && (
         <Notice severity="error" actions={<Button onClick={() => showView('problems')}>Show problems</Button>}>
-          <strong>Strict resolution failed.</strong> Nothing runs until every error is mended.
+          <strong>Strict resolution failed.</strong> Nothing runs until every error is fixed.
         </Notice>
       )}
     </>

@@ -4,14 +4,14 @@ import type { Reply } from '../../shared/ipc.ts';
 import { moveDrafts } from '../chat/store.ts';
 import { Button } from '../components/Button.tsx';
 import { Confirm } from '../components/Confirm.tsx';
-import { Notice, Unanswered } from '../components/Feedback.tsx';
+import { LoadingOrError, Notice } from '../components/Feedback.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { useActiveWorkspace, useApp } from '../state/app.ts';
 import { request } from '../state/bridge.ts';
 import { useMissingWorkspaces } from '../state/missing.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
-import { showOutcome } from '../state/toasts.ts';
+import { showSuccess } from '../state/toasts.ts';
 import { shortenPath } from '../text/paths.ts';
 import './MissingWorkspaces.css';
 
@@ -31,7 +31,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
     const movedTo = typeof answer.value === 'string' ? answer.value : null;
     moveDrafts(path, movedTo);
     if (movedTo !== null || missing.length === 1) onClose();
-    showOutcome({ message });
+    showSuccess({ message });
     // The view reads the database again.
     showView(useNavigation.getState().view);
   }
@@ -39,7 +39,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
   const relink = (path: string, workspaceId: string | null) =>
     settle(path, request('workspace.relink', { path, workspaceId }), 'Re-linked. Approvals and tool grants ask again.');
 
-  const foot = (
+  const footer = (
     <>
       {problem && <Notice severity="error">{problem}</Notice>}
       <div className="inline">
@@ -48,15 +48,15 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
     </>
   );
   return (
-    <FormDialog title="Missing folders" onClose={onClose} onSubmit={onClose} foot={foot}>
+    <FormDialog title="Missing folders" onClose={onClose} onSubmit={onClose} footer={footer}>
       <p className="faint">
         If a folder was moved or renamed, re-link it: its chats, knowledge, schedules and history move, and its
         approvals and tool grants ask again. One on a disk that is not mounted needs nothing.
       </p>
       {!reply?.ok ? (
-        <Unanswered reply={reply} />
+        <LoadingOrError reply={reply} />
       ) : missing.length === 0 ? (
-        <p>Every workspace that Dotdeck holds something of is in its place.</p>
+        <p>No workspace folder is missing.</p>
       ) : (
         <PagedList rows={missing}>
           {(stored) => {

@@ -11,7 +11,7 @@ import { isExactMatch, searchCommands } from './palette-search.ts';
 import '../components/Menu.css';
 import './Palette.css';
 
-const MOST_ROWS_IN_GROUP = 30;
+const MAX_ROWS_IN_GROUP = 30;
 
 export default function Palette({ onClose }: { onClose: () => void }) {
   const app = useApp();
@@ -45,12 +45,12 @@ export default function Palette({ onClose }: { onClose: () => void }) {
               key={title}
               value={title}
               heading={
-                found.length > MOST_ROWS_IN_GROUP
-                  ? `${title} · first ${MOST_ROWS_IN_GROUP} of ${formatNumber(found.length)}`
+                found.length > MAX_ROWS_IN_GROUP
+                  ? `${title} · first ${MAX_ROWS_IN_GROUP} of ${formatNumber(found.length)}`
                   : title
               }
             >
-              {found.slice(0, MOST_ROWS_IN_GROUP).map((command) => (
+              {found.slice(0, MAX_ROWS_IN_GROUP).map((command) => (
                 <Command.Item
                   key={command.key}
                   value={encodeURIComponent(`${title}:${command.key}`)}

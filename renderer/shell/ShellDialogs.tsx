@@ -1,6 +1,6 @@
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Activity } from '../../shared/workspace.ts';
-import { Ask } from '../components/Confirm.tsx';
+import { ConfirmDialog } from '../components/Confirm.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { closeWorkspace, useApp } from '../state/app.ts';
 import { showShellDialog, useShellDialog } from '../state/dialogs.ts';
@@ -23,7 +23,7 @@ function CloseQuestion({ workspaceId, activity: { chats, tasks } }: { workspaceI
   const keep = { label: 'Close, keep tasks', run: () => closeWorkspace(workspaceId, 'keepTasks') };
   const stop = { label: 'Stop and close', run: () => closeWorkspace(workspaceId, 'stop') };
   return (
-    <Ask
+    <ConfirmDialog
       title={`Stop these and close ${name}?`}
       cancel="Keep it open"
       answers={chats.length > 0 ? [stop] : [keep, stop]}
@@ -44,7 +44,7 @@ function CloseQuestion({ workspaceId, activity: { chats, tasks } }: { workspaceI
         {chats.length === 0 &&
           'If you keep the tasks, the workspace stays in the workspace menu, under “Tasks still run”.'}
       </p>
-    </Ask>
+    </ConfirmDialog>
   );
 }
 
@@ -54,9 +54,9 @@ export default function ShellDialogs() {
   if (dialog?.type === 'missing') return <MissingWorkspaces onClose={dismiss} />;
   return (
     dialog && (
-      <Ask title={dialog.title} answers={[{ label: dialog.action, run: dialog.run }]} onClose={dismiss}>
+      <ConfirmDialog title={dialog.title} answers={[{ label: dialog.action, run: dialog.run }]} onClose={dismiss}>
         <p>{dialog.text}</p>
-      </Ask>
+      </ConfirmDialog>
     )
   );
 }

@@ -5,37 +5,37 @@ import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { useIsWindowDimmed } from '../state/dialogs.ts';
 import { useNavigation } from '../state/navigation.ts';
-import { dismissToast, type Outcome, showOutcome, useToasts } from '../state/toasts.ts';
+import { dismissError, type Success, showSuccess, useToasts } from '../state/toasts.ts';
 import './Toasts.css';
 
-const OUTCOME_MS = 15_000;
+const SUCCESS_MS = 15_000;
 
-function OutcomeToast({ outcome }: { outcome: Outcome }) {
+function SuccessToast({ success }: { success: Success }) {
   const toast = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const timer = setInterval(() => toast.current?.matches(':hover, :focus-within') || showOutcome(null), OUTCOME_MS);
+    const timer = setInterval(() => toast.current?.matches(':hover, :focus-within') || showSuccess(null), SUCCESS_MS);
     return () => clearInterval(timer);
-  }, [outcome]);
+  }, [success]);
   return (
     <div
       ref={toast}
-      className="notice outcome"
+      className="notice success"
       data-tone="good"
-      data-has-actions={Boolean(outcome.actions)}
+      data-has-actions={Boolean(success.actions)}
       role="status"
     >
       <CircleCheck className="toned" role="img" aria-label="Done" />
-      <div className="notice-text">{outcome.message}</div>
+      <div className="notice-text">{success.message}</div>
       <div className="inline">
-        {outcome.actions}
-        <Button variant="quiet" icon={X} aria-label="Dismiss" onClick={() => showOutcome(null)} />
+        {success.actions}
+        <Button variant="quiet" icon={X} aria-label="Dismiss" onClick={() => showSuccess(null)} />
       </div>
     </div>
   );
 }
 
 export function Toasts() {
-  const { messages, outcome } = useToasts();
+  const { errors, success } = useToasts();
   const isDimmed = useIsWindowDimmed();
   const isInChat = useNavigation(({ view }) => view === 'chat');
   return (
@@ -44,17 +44,17 @@ export function Toasts() {
       data-over={isDimmed ? 'dialog' : isInChat ? 'chat' : undefined}
       aria-label="Notifications"
     >
-      {messages.map((message) => (
+      {errors.map((message) => (
         <Notice
           key={message}
           severity="error"
-          actions={<Button variant="quiet" icon={X} aria-label="Dismiss" onClick={() => dismissToast(message)} />}
+          actions={<Button variant="quiet" icon={X} aria-label="Dismiss" onClick={() => dismissError(message)} />}
         >
           {message}
         </Notice>
       ))}
       <WaitingQuestions />
-      {outcome && <OutcomeToast outcome={outcome} />}
+      {success && <SuccessToast success={success} />}
     </section>
   );
 }

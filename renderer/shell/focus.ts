@@ -1,7 +1,7 @@
 import { isAnyDialogOpen } from '../state/dialogs.ts';
 
 /** Where work starts in a view, best first. */
-const LANDINGS = ['main .composer textarea', 'main .virtual-list', 'main h1'];
+const FOCUS_TARGETS = ['main .composer textarea', 'main .virtual-list', 'main h1'];
 
 function focus(element: HTMLElement): void {
   if (element.tabIndex < 0) {
@@ -27,7 +27,7 @@ export function keepFocus(): () => void {
     if (!last || last.element.isConnected || document.activeElement !== document.body) return;
     // A dialog looks after its own.
     if (isAnyDialogOpen()) return;
-    const places = [last.section, ...LANDINGS.map((selector) => document.querySelector<HTMLElement>(selector))];
+    const places = [last.section, ...FOCUS_TARGETS.map((selector) => document.querySelector<HTMLElement>(selector))];
     const place = places.find((one) => one?.isConnected);
     if (place) focus(place);
   });

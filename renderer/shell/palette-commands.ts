@@ -25,7 +25,9 @@ import { labelOf } from '../../shared/agent-names.ts';
 import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
 import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
 import type { AppState, Snapshot } from '../../shared/workspace.ts';
+import { STATUS_BADGES } from '../components/badges.ts';
 import { KIND_ICONS } from '../components/kind-icons.ts';
+import { LAYER_LABELS } from '../components/Tags.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { approvalEffectsOf, shownStatus } from '../snapshot/entries.ts';
 import { activateWorkspace, chooseFolder, openExample, resetExample } from '../state/app.ts';
@@ -162,7 +164,7 @@ function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
     .map(({ entry, entry: { key, kind, source }, status }) => ({
       key,
       label: labelOf(entry),
-      hint: `${capitalize(KINDS[kind].noun)} · ${source.layer}${status === 'effective' ? '' : ` · ${status}`}`,
+      hint: `${capitalize(KINDS[kind].noun)} · ${LAYER_LABELS[source.layer]}${status === 'effective' ? '' : ` · ${STATUS_BADGES[status].label}`}`,
       icon: KIND_ICONS[kind],
       run: () => showView('layers', { entryKey: key }),
     }));

@@ -4,9 +4,9 @@ import type { AppState, Workspace } from '../../shared/workspace.ts';
 import { shortenPath } from '../text/paths.ts';
 import { bridge, perform, request, succeeded } from './bridge.ts';
 import { afterDialogs, isNavigationBlocked, showShellDialog } from './dialogs.ts';
-import { type Outcome, showOutcome, showToast, withdrawOutcome } from './toasts.ts';
+import { type Success, showError, showSuccess, withdrawSuccess } from './toasts.ts';
 
-const SWITCH_WAITS: Outcome = { message: 'The other workspace opens when you close this dialog.' };
+const SWITCH_POSTPONED: Success = { message: 'The other workspace opens when you close this dialog.' };
 
 /** Empty until the main process has answered. */
 export const useApp = create<AppState>(() => ({
@@ -23,13 +23,13 @@ export async function followApp(): Promise<void> {
   bridge.subscribe('app.changed', (state) => {
     latest = state;
     if (state.activeId === useApp.getState().activeId) return useApp.setState(state);
-    if (isNavigationBlocked()) showOutcome(SWITCH_WAITS);
+    if (isNavigationBlocked()) showSuccess(SWITCH_POSTPONED);
     afterDialogs(() => {
-      withdrawOutcome(SWITCH_WAITS);
+      withdrawSuccess(SWITCH_POSTPONED);
       useApp.setState(latest);
     });
   });
-  bridge.subscribe('app.notice', ({ message }) => showToast(message));
+  bridge.subscribe('app.notice', ({ message }) => showError(message));
   const reply = await request('app.state', undefined);
   if (succeeded(reply)) useApp.setState(reply.value);
 }
@@ -62,10 +62,10 @@ export function resetExample(): void {
 
 export async function copyDiagnostics(): Promise<void> {
   if (succeeded(await request('app.copyDiagnostics', undefined)))
-    showOutcome({ message: 'Copied the versions, the counts and the end of the log.' });
+    showSuccess({ message: 'Copied the versions, the counts and the end of the log.' });
 }
 
 export async function installCommand(): Promise<void> {
   const reply = await request('app.installCommand', undefined);
-  if (succeeded(reply)) showOutcome({ message: reply.value });
+  if (succeeded(reply)) showSuccess({ message: reply.value });
 }

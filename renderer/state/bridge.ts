@@ -1,6 +1,6 @@
 import type { Bridge, Input, Output, Reply, RequestName } from '../../shared/ipc.ts';
 import { invalidateAfter } from './invalidation.ts';
-import { showToast } from './toasts.ts';
+import { showError } from './toasts.ts';
 
 declare global {
   interface Window {
@@ -20,7 +20,7 @@ export async function request<Name extends RequestName>(name: Name, input: Input
 
 /** Shows a failure as a toast, and tells whether all went well. */
 export function succeeded<Value>(reply: Reply<Value>): reply is { ok: true; value: Value } {
-  if (!reply.ok) showToast(reply.message);
+  if (!reply.ok) showError(reply.message);
   return reply.ok;
 }
 

@@ -2,7 +2,7 @@ import { useLayoutEffect } from 'react';
 import { create } from 'zustand';
 import type { Activity } from '../../shared/workspace.ts';
 
-export type DialogType = 'modal' | 'palette' | 'popover';
+type DialogType = 'modal' | 'palette' | 'popover';
 
 /** The store counts the open dialogs of each type. */
 const useOpenDialogs = create<Record<DialogType, number>>(() => ({ modal: 0, palette: 0, popover: 0 }));

@@ -3,7 +3,7 @@ import type { Output } from '../../shared/ipc.ts';
 import type { Kind } from '../../shared/kinds.ts';
 import { useApp } from './app.ts';
 import { request, succeeded } from './bridge.ts';
-import { showToast } from './toasts.ts';
+import { showError } from './toasts.ts';
 
 /** The user's text, and the version of the file that it started from. */
 export interface Draft {
@@ -11,7 +11,7 @@ export interface Draft {
   text: string;
 }
 
-interface KeptDraft {
+interface SavedDraft {
   workspaceId: string;
   path: string;
   draft: Draft;
@@ -19,15 +19,15 @@ interface KeptDraft {
 
 const KEY = 'unsaved-edit';
 
-export const readKeptDraft = (): KeptDraft | null => JSON.parse(localStorage.getItem(KEY) ?? 'null');
+const readSavedDraft = (): SavedDraft | null => JSON.parse(localStorage.getItem(KEY) ?? 'null');
 
-export const dropKeptDraft = () => localStorage.removeItem(KEY);
+export const dropSavedDraft = () => localStorage.removeItem(KEY);
 
-export function keepDraft(kept: KeptDraft): void {
+export function saveDraft(kept: SavedDraft): void {
   try {
     localStorage.setItem(KEY, JSON.stringify(kept));
   } catch {
-    showToast('This text is too long to be kept if the window closes. Save it first.');
+    showError('This text is too long to be kept if the window closes. Save it first.');
   }
 }
 
@@ -38,7 +38,7 @@ type Panel =
 
 /** It keeps its workspace, so that a switch behind it cannot send a write elsewhere. Unsaved text opens it again. */
 export const usePanel = create<(Panel & { workspaceId: string }) | null>(() => {
-  const kept = readKeptDraft();
+  const kept = readSavedDraft();
   return kept && { type: 'editor', ...kept };
 });
 
@@ -51,7 +51,7 @@ export const openCreate = (kind?: Kind) => open({ type: 'create', kind });
 export const openHistory = () => open({ type: 'history' });
 
 export function closePanel(): void {
-  dropKeptDraft();
+  dropSavedDraft();
   usePanel.setState(null, true);
 }
 

@@ -1,34 +1,34 @@
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 
-const MOST_TOASTS = 4;
+const MAX_TOASTS = 4;
 
 /** Something that went well, and what can be done next. */
-export interface Outcome {
+export interface Success {
   message: string;
   actions?: ReactNode;
 }
 
-export const useToasts = create<{ messages: string[]; outcome: Outcome | null }>(() => ({
-  messages: [],
-  outcome: null,
+export const useToasts = create<{ errors: string[]; success: Success | null }>(() => ({
+  errors: [],
+  success: null,
 }));
 
 /** It tells of a failure, so it stays until it is dismissed or pushed out. */
-export function showToast(message: string): void {
-  dismissToast(message);
-  useToasts.setState(({ messages }) => ({ messages: [...messages, message].slice(-MOST_TOASTS) }));
+export function showError(message: string): void {
+  dismissError(message);
+  useToasts.setState(({ errors }) => ({ errors: [...errors, message].slice(-MAX_TOASTS) }));
 }
 
-export function dismissToast(message: string): void {
-  useToasts.setState(({ messages }) => ({ messages: messages.filter((other) => other !== message) }));
+export function dismissError(message: string): void {
+  useToasts.setState(({ errors }) => ({ errors: errors.filter((other) => other !== message) }));
 }
 
 /** Only the latest is shown. */
-export function showOutcome(outcome: Outcome | null): void {
-  useToasts.setState({ outcome });
+export function showSuccess(success: Success | null): void {
+  useToasts.setState({ success });
 }
 
-export function withdrawOutcome(outcome: Outcome): void {
-  if (useToasts.getState().outcome === outcome) showOutcome(null);
+export function withdrawSuccess(success: Success): void {
+  if (useToasts.getState().success === success) showSuccess(null);
 }

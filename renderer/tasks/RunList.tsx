@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import type { TaskRun } from '../../shared/tasks.ts';
-import { Unanswered } from '../components/Feedback.tsx';
+import { LoadingOrError } from '../components/Feedback.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
 import { VirtualList } from '../components/VirtualList.tsx';
 import { countOf } from '../text/format.ts';
@@ -34,7 +34,7 @@ function RunRow({ run, title }: { run: TaskRun; title: string }) {
 /** The arrow keys move along it; a click or Enter opens a run. */
 export function RunList({ history, namesTasks, onOpen }: RunListProps) {
   const [activeId, setActiveId] = useState<number>();
-  if (!history?.ok) return <Unanswered reply={history} />;
+  if (!history?.ok) return <LoadingOrError reply={history} />;
   const runs = history.value;
   const active = runs.find(({ id }) => id === activeId) ?? runs[0];
   if (!active) return <p className="task-tab faint">No runs yet. Each will be listed here, with its transcript.</p>;

@@ -55,7 +55,7 @@ export function ScheduleForm({ workspace, task, onSaved, onClose }: ScheduleForm
       isDirty={draft !== first}
       onClose={onClose}
       onSubmit={save}
-      foot={
+      footer={
         <>
           {problem && <Notice severity="error">{problem}</Notice>}
           <div className="inline">

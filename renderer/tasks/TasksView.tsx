@@ -122,7 +122,7 @@ export default function TasksView({ workspace }: ViewProps) {
           <code>.agents/tasks/NAME/task.md</code>.
         </NoEntries>
       )}
-      <div className="tasks-foot">
+      <div className="tasks-footer">
         <StartAtLogin />
       </div>
       {showsAllRuns && (

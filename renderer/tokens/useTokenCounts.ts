@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { showToast } from '../state/toasts.ts';
+import { showError } from '../state/toasts.ts';
 
 /** The tokenizer's tables are large, so its worker ends once nothing has been counted for this long. */
 const IDLE_MS = 10_000;
@@ -23,7 +23,7 @@ function startWorker(): Worker {
   };
   started.onerror = () => {
     endWorker();
-    showToast('Tokens could not be counted.');
+    showError('Tokens could not be counted.');
   };
   return started;
 }

@@ -3,7 +3,7 @@ import { useMemo, useState } from 'react';
 import type { ModelContext, TracedText } from '../../shared/chat.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import { Button } from '../components/Button.tsx';
-import { Unanswered } from '../components/Feedback.tsx';
+import { LoadingOrError } from '../components/Feedback.tsx';
 import { Page, Section } from '../components/Layout.tsx';
 import { ModelFacts } from '../components/ModelFacts.tsx';
 import { Sheet } from '../components/Sheet.tsx';
@@ -14,7 +14,7 @@ import './ContextPanel.css';
 
 const PAGE_LENGTH = 100;
 
-function TracedRow({ label, source, text, tokens }: TracedText & { tokens: number | undefined }) {
+function ContextRow({ label, source, text, tokens }: TracedText & { tokens: number | undefined }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <li className="traced">
@@ -36,7 +36,7 @@ function TracedRow({ label, source, text, tokens }: TracedText & { tokens: numbe
 }
 
 /** Rows with no text are only named: their words are counted in the prompt. */
-function TracedList({ title, rows }: { title: string; rows: TracedText[] }) {
+function ContextList({ title, rows }: { title: string; rows: TracedText[] }) {
   const [shown, setShown] = useState(PAGE_LENGTH);
   const counts = useTokenCounts(useMemo(() => rows.map(({ text }) => text), [rows]));
   const total = counts?.reduce((sum, count) => sum + count, 0);
@@ -45,7 +45,7 @@ function TracedList({ title, rows }: { title: string; rows: TracedText[] }) {
     <Section title={title} aside={total ? <span className="number">About {countOf(total, 'token')}</span> : null}>
       <ul className="card divided plain-list">
         {rows.slice(0, shown).map((row, index) => (
-          <TracedRow key={`${row.label}:${row.source?.path}`} {...row} tokens={counts?.[index]} />
+          <ContextRow key={`${row.label}:${row.source?.path}`} {...row} tokens={counts?.[index]} />
         ))}
       </ul>
       {rows.length > shown && <Button onClick={() => setShown(shown + PAGE_LENGTH)}>Show more</Button>}
@@ -80,10 +80,10 @@ export function ContextPanel({ reply, onClose }: { reply: Reply<ModelContext> | 
   return (
     <Sheet title="What the model received" onClose={onClose}>
       <Page>
-        {!reply?.ok && <Unanswered reply={reply} />}
+        {!reply?.ok && <LoadingOrError reply={reply} />}
         {context && <ModelFacts model={context.model} />}
         {Object.entries(lists).map(([title, rows]) => (
-          <TracedList key={title} title={title} rows={rows} />
+          <ContextList key={title} title={title} rows={rows} />
         ))}
       </Page>
     </Sheet>

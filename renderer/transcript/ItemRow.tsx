@@ -17,7 +17,7 @@ import { describeTool, STATE_BADGES } from './tool-badges.ts';
 
 const ENDINGS: Partial<Record<ItemOf<'answer'>['state'], string>> = {
   cut: 'Ended early',
-  replaced: 'Was tried again',
+  replaced: 'Retried',
 };
 
 /** Empty when the provider counted nothing. */

@@ -21,20 +21,20 @@ import {
 import type { ItemOf } from '../../shared/chat.ts';
 
 /** Each with the words that follow "wants to". */
-const BUILT_IN = new Map<string, { icon: LucideIcon; wish: string }>([
-  ['read_file', { icon: FileText, wish: 'read a file' }],
-  ['list_files', { icon: FolderTree, wish: 'list files' }],
-  ['search_files', { icon: Search, wish: 'search files' }],
-  ['write_file', { icon: FilePlus, wish: 'write a file' }],
-  ['edit_file', { icon: FilePen, wish: 'edit a file' }],
-  ['shell', { icon: SquareTerminal, wish: 'run a command' }],
-  ['skill', { icon: Sparkles, wish: 'load a skill' }],
-  ['knowledge_query', { icon: Brain, wish: 'search its knowledge' }],
-  ['knowledge_ingest', { icon: Brain, wish: 'remember something' }],
-  ['delegate', { icon: Bot, wish: 'delegate' }],
+const BUILT_IN = new Map<string, { icon: LucideIcon; action: string }>([
+  ['read_file', { icon: FileText, action: 'read a file' }],
+  ['list_files', { icon: FolderTree, action: 'list files' }],
+  ['search_files', { icon: Search, action: 'search files' }],
+  ['write_file', { icon: FilePlus, action: 'write a file' }],
+  ['edit_file', { icon: FilePen, action: 'edit a file' }],
+  ['shell', { icon: SquareTerminal, action: 'run a command' }],
+  ['skill', { icon: Sparkles, action: 'load a skill' }],
+  ['knowledge_query', { icon: Brain, action: 'search its knowledge' }],
+  ['knowledge_ingest', { icon: Brain, action: 'remember something' }],
+  ['delegate', { icon: Bot, action: 'delegate' }],
 ]);
 
-export const describeTool = (tool: string) => BUILT_IN.get(tool) ?? { icon: Plug, wish: `use ${tool}` };
+export const describeTool = (tool: string) => BUILT_IN.get(tool) ?? { icon: Plug, action: `use ${tool}` };
 
 export const STATE_BADGES: Record<ItemOf<'tool'>['state'], { label: string; icon: LucideIcon; tone: string }> = {
   waiting: { label: 'Queued', icon: Clock, tone: 'neutral' },

@@ -97,7 +97,7 @@ test("unsaved text in an agent's config.json outlasts a quit, and a hand edit to
   await expect(page.getByRole('dialog')).toBeHidden();
 });
 
-test('a change outside is merged into the edit, and only a clash asks', async ({ world, launch }) => {
+test('a change outside is merged into the edit, and only a conflict asks', async ({ world, launch }) => {
   const text = (...lines: string[]) => skill('Reviews code', lines.join('\n'));
   world.write({ [REVIEW]: text('One.', 'Two.', 'Three.', 'Four.') });
   const { page } = await launch({ workspace: world.ws });
@@ -106,7 +106,7 @@ test('a change outside is merged into the edit, and only a clash asks', async ({
   await editor(page).fill(text('One, mine.', 'Two.', 'Three.', 'Four, mine.'));
   world.write({ [REVIEW]: text('One.', 'Two, theirs.', '## Added', 'Three.', 'Four, theirs.') });
 
-  await expect(region(page, 'Clash 1').locator('mark')).toHaveText(['Four, mine.', 'Four, theirs.']);
+  await expect(region(page, 'Conflict 1').locator('mark')).toHaveText(['Four, mine.', 'Four, theirs.']);
   await expect(button(page, 'Merge')).toBeDisabled();
   await expect(button(page, 'Save…')).toBeDisabled();
   await button(page, "Keep the file's").click();

@@ -36,8 +36,8 @@ test.each([
   [[entry('workspace', 'invalid')], 'read', 'Delete'],
   [[entry('workspace', 'effective', 'repo-instructions')], 'read', 'Disable, Delete'],
   [[entry('explicit', 'effective', 'mcp-server')], 'read', 'Switch off here'],
-])('an entry offers only the actions that apply: %j, workspace %s', (rivals, state, labels) => {
-  expect(actionsFor(rivals[0], rivals, roots(state)).map(({ label }) => label)).toEqual(labels.split(', '));
+])('an entry offers only the actions that apply: %j, workspace %s', (candidates, state, labels) => {
+  expect(actionsFor(candidates[0], candidates, roots(state)).map(({ label }) => label)).toEqual(labels.split(', '));
 });
 
 test('an allow list may name built-in tools, their aliases and the tools of known servers', () => {

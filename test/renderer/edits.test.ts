@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { changesOf, faultsOf, withEdit } from '../../renderer/settings/edits.ts';
+import { changesOf, errorsOf, withEdit } from '../../renderer/settings/edits.ts';
 
 const saved = { model: 'small', api_key: '***', base_url: null, trusted_roots: ['/a'], delegation: false };
 
@@ -19,11 +19,11 @@ test('empty text unsets a value, and folders are one a line', () => {
 test.each(['MY_KEY', ' MY_KEY ', '$MY_KEY', '${MY_KEY}', '${env:MY_KEY}'])('%j is saved as a reference', (typed) => {
   const changes = changesOf(saved, { api_key: typed });
   expect(changes).toEqual({ api_key: '${MY_KEY}' });
-  expect(faultsOf(changes)).toEqual({});
+  expect(errorsOf(changes)).toEqual({});
 });
 
 test.each(['sk-abc-123', 'gsk_a1b2c3d4e5f6g7h8i9j0k1l2', 'two words', '$'])('%j is not a variable name', (typed) => {
-  expect(faultsOf(changesOf(saved, { api_key: typed })).api_key).toContain('not the key itself');
+  expect(errorsOf(changesOf(saved, { api_key: typed })).api_key).toContain('not the key itself');
 });
 
 test('another provider empties the key and the endpoint, and going back restores them', () => {

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import * as toml from 'smol-toml';
 import { expect, test } from 'vitest';
-import { isClash, mergedText, mergeEdits } from '../../renderer/editing/merge-edits.ts';
+import { isConflict, mergedText, mergeEdits } from '../../renderer/editing/merge-edits.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const lines = (text) => text.replaceAll(' ', '\n');
@@ -21,9 +21,9 @@ test.each([
   expect(merge('a.md', lines('a b c d'), lines(mine), lines(theirs))).toBe(lines(merged));
 });
 
-test('a clash holds only the lines that both changed, and gives no text until it is decided', () => {
+test('a conflict holds only the lines that both changed, and gives no text until it is decided', () => {
   const texts = ['a b c d e', 'a M c d N', 'a T U d e new'].map(lines);
-  expect(mergeEdits('a.md', ...texts).filter(isClash)).toEqual([{ mine: ['M'], theirs: ['T'] }]);
+  expect(mergeEdits('a.md', ...texts).filter(isConflict)).toEqual([{ mine: ['M'], theirs: ['T'] }]);
   expect([undefined, 'mine', 'theirs', 'both'].map((choice) => merge('a.md', ...texts, choice))).toEqual([
     null,
     ...['a M U d N new', 'a T U d N new', 'a M T U d N new'].map(lines),
@@ -34,7 +34,7 @@ test.each([
   ['two additions in one place', 'a b M c', 'a b T c'],
   ['an addition to what was removed', 'a b M c', 'c'],
   ['an emptied file', 'a M c', ''],
-])('%s is a clash', (_name, mine, theirs) => {
+])('%s is a conflict', (_name, mine, theirs) => {
   expect(merge('a.md', lines('a b c'), lines(mine), lines(theirs))).toBeNull();
 });
 
@@ -50,7 +50,7 @@ test.each([
   expect(JSON.parse(merged).mcpServers).toEqual({ ...theirs, staging: server(command, false) });
 });
 
-test('an edit to a server that was replaced by a like-shaped one is a clash', () => {
+test('an edit to a server that was replaced by a like-shaped one is a conflict', () => {
   const [base, theirs] = ['staging', 'production'].map((name) => json({ [name]: server() }));
   expect(merge('mcp.json', base, base.replace('true', 'false'), theirs)).toBeNull();
 });

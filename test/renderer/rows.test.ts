@@ -25,7 +25,7 @@ const filter = (filters, withheld = new Map()) =>
   filterRows(rows, { query: '', kind: '', status: '', ...filters }, { withheld, standIns: [] });
 
 test('a row is led by its winner, not by its last layer', () => {
-  expect(rows.map(({ lead }) => lead.key)).toEqual([
+  expect(rows.map(({ primary }) => primary.key)).toEqual([
     'agent:global:review',
     'skill:global:deploy',
     'skill:workspace:review',

@@ -74,6 +74,6 @@ test.each([
   [{ type: 'string', format: 'date-time' }, '2028-02-29T10:00:00Z', '2028-02-29'],
   [{ type: 'array', minItems: 1 }, '[1]', '[]'],
 ])('%j takes %s and not %s', (value, good, bad) => {
-  const faultsOf = (text) => readDraft(fieldsOf({ properties: { value } }), new Map([['value', text]])).faults.size;
-  expect([faultsOf(good), faultsOf(bad)]).toEqual([0, 1]);
+  const errorsOf = (text) => readDraft(fieldsOf({ properties: { value } }), new Map([['value', text]])).faults.size;
+  expect([errorsOf(good), errorsOf(bad)]).toEqual([0, 1]);
 });
