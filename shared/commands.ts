@@ -1,7 +1,7 @@
-/** The ID of the example's workspace. Any other but the global layer's is a real path. */
+/** The example's workspace has this ID. Any other ID but the global layer's is a real path. */
 export const EXAMPLE_ID = 'example';
 
-/** In the sidebar's order. */
+/** The sidebar lists the views in this order. */
 export const VIEW_NAMES = {
   overview: 'Overview',
   layers: 'Layers',
@@ -31,11 +31,11 @@ const ACTION_IDS = [
 ] as const;
 export type ActionId = (typeof ACTION_IDS)[number];
 
-/** What the native menu can have the page do. */
+/** The native menu can have the page run these commands. */
 export const COMMAND_IDS = [...VIEW_IDS, ...ACTION_IDS];
 export type CommandId = ViewId | ActionId;
 
-/** With Ctrl or, on macOS, Cmd. They are written as Electron's accelerators are. */
+/** Each shortcut is pressed with Ctrl or, on macOS, Cmd, and is written as Electron's accelerators are. */
 export const SHORTCUTS: Partial<Record<CommandId, string>> = {
   ...Object.fromEntries(VIEW_IDS.map((id, index) => [id, String(index + 1)])),
   settings: ',',

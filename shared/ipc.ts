@@ -42,79 +42,91 @@ const settingsEdit = inWorkspace.extend({ revision: z.string().nullable(), chang
 const oneItem = inWorkspace.extend({ item: approvalRefSchema });
 const missedNoticeSchema = z.object({ subject: z.string(), title: z.string(), body: z.string() });
 
-/** Every request that the renderer can make. */
+/** The window can make these requests and no others. `renderer/state/invalidation.ts` says when it asks again. */
 export const REQUESTS = {
   'app.state': { input: nothing, output: appStateSchema },
-  /** Opens an http(s) address in the browser. */
+  /** The address opens in the browser. */
   'app.openLink': { input: z.object({ url: z.url({ protocol: /^https?$/ }) }), output: z.void() },
-  /** Whether the app starts, in the tray, when the user logs in. */
+  /** The answer says whether the app starts, in the tray, when the user logs in. */
   'app.startsAtLogin': { input: nothing, output: z.boolean() },
   'app.setStartsAtLogin': { input: z.object({ on: z.boolean() }), output: z.void() },
-  /** The notifications that the system did not show, the latest first. */
+  /** The answer lists the notifications that the system did not show, the latest first. */
   'app.missed': { input: nothing, output: z.array(missedNoticeSchema) },
-  /** Does what a click on the notification would have. */
+  /** The app does what a click on the notification would have done. */
   'app.openMissed': { input: z.object({ subject: z.string() }), output: z.void() },
   'app.clearMissed': { input: z.object({ subjects: z.array(z.string()) }), output: z.void() },
   'app.copyDiagnostics': { input: nothing, output: z.void() },
   'app.showLog': { input: nothing, output: z.void() },
-  /** Puts the `dotdeck` command where a shell finds it, and gives what to tell the user. */
+  /** The `dotdeck` command is put where a shell finds it, and the answer is what to tell the user. */
   'app.installCommand': { input: nothing, output: z.string() },
   'app.copyText': { input: z.object({ text: z.string() }), output: z.void() },
 
-  /** Shows the system's folder dialog. */
+  /** The user chooses a folder in the system's dialog. */
   'workspace.choose': { input: nothing, output: z.void() },
   'workspace.openExample': { input: nothing, output: z.void() },
-  /** Puts the example's files back as they were shipped. */
+  /** The example's files go back to how they were shipped. */
   'workspace.resetExample': { input: nothing, output: z.void() },
-  /** Switches to an open workspace, or opens a listed one. */
+  /** The window switches to an open workspace, or opens a listed one. */
   'workspace.activate': { input: inWorkspace, output: z.void() },
-  /** Gives null once it is closed. While something goes on in it that `answer` does not settle, it gives that. */
+  /** The answer is null once the workspace is closed, or else the activity in it that `answer` does not settle. */
   'workspace.close': {
     input: inWorkspace.extend({ answer: z.enum(['stop', 'keepTasks']).optional() }),
     output: activitySchema.nullable(),
   },
-  /** The stored workspaces whose folders are missing. One that `isLikely` may have become this workspace. */
+  /**
+   * The answer lists the stored workspaces whose folders are missing. One that `isLikely` may have become this
+   * workspace.
+   */
   'workspace.missing': { input: inWorkspace, output: z.array(storedWorkspaceSchema.extend({ isLikely: z.boolean() })) },
   /**
-   * Moves what is stored of `path` to an open workspace or, with null, to a folder that the user chooses.
-   * Gives that workspace's ID, or null if the user cancels.
+   * What is stored of `path` moves to an open workspace or, with null, to a folder that the user chooses. The answer is
+   * that workspace's ID, or null if the user cancels.
    */
   'workspace.relink': {
     input: z.object({ path: z.string(), workspaceId: z.string().nullable() }),
     output: z.string().nullable(),
   },
   'workspace.forget': { input: z.object({ path: z.string() }), output: z.void() },
-  /** With the first page of its entries. Thousands in one message would hold up both processes. */
+  /** A snapshot comes with the first page of its entries. Thousands in one message would hold up both processes. */
   'workspace.snapshot': { input: inWorkspace, output: snapshotSchema.extend({ entryCount: z.number() }) },
-  /** The next page of a snapshot's entries. Fails with `stale` once a later snapshot has been given. */
+  /**
+   * The answer is a snapshot's next page of entries. The request fails with `stale` once a later snapshot has been
+   * given.
+   */
   'workspace.entries': {
     input: inWorkspace.extend({ sequence: z.number(), from: z.number() }),
     output: snapshotSchema.shape.entries,
   },
 
-  /** `body` is the text after any front matter. Refused for what resolution did not open, such as an escaping link. */
+  /**
+   * `body` is the text after any front matter. A file that resolution did not open, such as an escaping link, is
+   * refused.
+   */
   'source.read': { input: namedFile, output: z.object({ text: z.string(), body: z.string() }) },
   /** `from` and `to` are entries' keys. */
   'source.compare': { input: inWorkspace.extend({ from: z.string(), to: z.string() }), output: comparisonSchema },
   'source.reveal': { input: namedFile, output: z.void() },
 
   'settings.read': { input: inWorkspace, output: settingsSchema },
-  /** These two ask the provider that the settings would give once saved. */
+  /** These two requests ask the provider that the settings would give once saved. */
   'settings.listModels': { input: settingsEdit, output: z.array(z.string()) },
   'settings.testConnection': { input: settingsEdit, output: connectionTestSchema },
 
-  /** The items are in the summary's `approvals`. Each of these fails with `stale` if the file has changed since. */
+  /**
+   * The items are in the summary's `approvals`. Each of these requests fails with `stale` if the file has changed
+   * since.
+   */
   'trust.show': { input: oneItem, output: disclosureSchema },
   'trust.approve': { input: oneItem.extend({ grants: z.array(z.string()) }), output: z.void() },
   'trust.deny': { input: oneItem, output: z.void() },
-  /** Forgets the decision on one item or, with none, every decision in the workspace. */
+  /** The decision on one item is forgotten or, with no item, every decision in the workspace. */
   'trust.revoke': { input: oneItem.partial({ item: true }), output: z.void() },
-  /** The workspace's and the global layer's decisions, latest first. */
+  /** The answer lists the workspace's and the global layer's decisions, latest first. */
   'trust.audit': { input: inWorkspace, output: z.array(auditRecordSchema) },
 
   'mcp.list': { input: inWorkspace, output: z.array(serverStatusSchema) },
   'mcp.detail': { input: oneServer, output: serverDetailSchema },
-  /** Returns once the server has settled; how it went is in its status. `signIn` opens the browser. */
+  /** The answer comes once the server has settled, and its status says how that went. `signIn` opens the browser. */
   'mcp.control': {
     input: oneServer.extend({ action: z.enum(['start', 'stop', 'restart', 'signIn', 'signOut']) }),
     output: z.void(),
@@ -124,7 +136,7 @@ export const REQUESTS = {
     output: toolResultSchema,
   },
   'mcp.cancelCall': { input: z.object({ callId: z.string() }), output: z.void() },
-  /** Answers a server's request for input, in Chat or in the tool form. */
+  /** The user answers a server's request for input, in Chat or in the tool form. */
   'mcp.answer': { input: z.object({ id: z.string(), answer: elicitationAnswerSchema }), output: z.void() },
 
   'variables.list': { input: inWorkspace, output: variablesSchema },
@@ -135,44 +147,47 @@ export const REQUESTS = {
   'variables.forget': { input: z.object({ name: variableNameSchema }), output: z.void() },
 
   'chat.choices': { input: inWorkspace.extend({ profileId: z.string().nullable() }), output: chatChoicesSchema },
-  /** Latest first. `search` looks in titles and messages. */
+  /** The latest session comes first. `search` looks in titles and messages. */
   'chat.list': { input: inWorkspace.extend({ search: z.string() }), output: sessionListSchema },
   'chat.create': { input: inWorkspace.extend({ choice: sessionChoiceSchema }), output: sessionSchema },
   'chat.open': { input: oneSession, output: openSessionSchema },
-  /** Returns once the message is stored, or fails with nothing stored. The answer comes through `chat.event`. */
+  /**
+   * The request returns once the message is stored, or fails with nothing stored. The agent answers through
+   * `chat.event`.
+   */
   'chat.send': { input: oneSession.extend({ text: z.string().trim().min(1) }), output: z.void() },
   /** `retry` goes on from where a failed or stopped turn ended. */
   'chat.control': {
     input: oneSession.extend({ action: z.enum(['stop', 'retry', 'compact', 'refreshPrompt']) }),
     output: z.void(),
   },
-  /** Answers the question of a tool item that is `asking`. */
+  /** The user answers the question of a tool item that is `asking`. */
   'chat.decide': { input: oneSession.extend({ itemId: z.number(), verdict: verdictSchema }), output: z.void() },
   'chat.rename': { input: oneSession.extend({ title: z.string().trim().min(1).max(200) }), output: sessionSchema },
   /** A null preset stands for the model that a new session with the same agent would get. */
   'chat.switchModel': { input: oneSession.extend({ presetId: z.string().nullable() }), output: sessionSchema },
   'chat.delete': { input: oneSession, output: z.void() },
   'chat.context': { input: oneSession.extend({ contextId: z.string() }), output: contextSchema },
-  /** These two show the system's file dialog; false and null mean that the user cancelled it. */
+  /** These two requests show the system's file dialog. False and null mean that the user cancelled it. */
   'chat.export': { input: oneSession, output: z.boolean() },
   'chat.import': { input: inWorkspace, output: sessionSchema.nullable() },
-  /** The tools that are always allowed in this workspace and, given one, in a session. */
+  /** The answer lists the tools that are always allowed in this workspace and, given one, in a session. */
   'chat.grants': { input: inWorkspace.extend({ sessionId: z.string().nullable() }), output: grantListSchema },
   /** With a session, only that session's grant goes. */
   'chat.revokeGrant': {
     input: inWorkspace.extend({ grant: z.string(), sessionId: z.string().nullable() }),
     output: z.void(),
   },
-  /** It starts no server. */
+  /** A preview starts no server. */
   'chat.preview': { input: inWorkspace, output: requestPreviewSchema },
 
-  /** The workspace's tasks, then the global ones. */
+  /** The workspace's tasks come first, and then the global ones. */
   'tasks.list': { input: inWorkspace, output: taskListSchema },
   /** `run` returns once the run has started. `remove` is for the user's own, and for one whose folder is gone. */
   'tasks.control': { input: z.object({ key: z.string(), action: taskSchema.shape.actions.element }), output: z.void() },
   'tasks.pauseAll': { input: z.object({ paused: z.boolean() }), output: z.void() },
   'tasks.setGrants': { input: z.object({ key: z.string(), grants: z.array(z.string()) }), output: z.void() },
-  /** Makes one of the user's own schedules in this workspace or, with a key, changes it. Gives its key. */
+  /** One of the user's own schedules is made in this workspace or, given its key, changed. The answer is its key. */
   'tasks.save': {
     input: inWorkspace.extend({
       key: z.string().nullable(),
@@ -181,39 +196,42 @@ export const REQUESTS = {
     }),
     output: z.string(),
   },
-  /** Latest first. With no key, of all the listed tasks and of those that were deleted. */
+  /** The latest run comes first. With no key, the runs are those of all the listed tasks and of deleted ones. */
   'tasks.history': { input: inWorkspace.extend({ key: z.string().nullable() }), output: z.array(taskRunSchema) },
   'tasks.transcript': {
     input: z.object({ runId: z.number() }),
     output: z.object({ items: z.array(itemSchema), contexts: z.record(z.string(), contextSchema) }),
   },
 
-  /** A file that resolution opened, or the configuration file, with `\n` line endings. */
+  /** The file is one that resolution opened, or the configuration file. Its text comes with `\n` line endings. */
   'edit.open': { input: namedFile, output: z.object({ text: z.string(), revision: z.string() }) },
-  /** The file's problems, and what would change in the effective result, if it held this text. It writes nothing. */
+  /** The answer has the file's problems, and what would change in effect, if it held this text. Nothing is written. */
   'edit.check': {
     input: namedFile.extend({ text: z.string() }),
     output: z.object({ diagnostics: z.array(diagnosticSchema), effects: z.array(z.string()) }),
   },
-  /** These three only work a write out. `plan.apply` makes it. */
+  /** These three requests only plan a write. `plan.apply` makes it. */
   'edit.plan': { input: inWorkspace.extend({ edit: editSchema }), output: planSchema },
   'settings.plan': { input: settingsEdit, output: planSchema },
   'sync.plan': { input: inWorkspace.extend({ transfer: transferSchema }), output: planSchema },
-  /** Gives the journal record, or null if nothing changed. Fails with `file_changed`, `needs_create` or `needs_approval`. */
+  /**
+   * The answer names the journal record, or is null if nothing changed. The request may fail with `file_changed`,
+   * `needs_create` or `needs_approval`.
+   */
   'plan.apply': {
     input: inWorkspace.extend({ planId: z.string(), create: z.boolean() }),
     output: z.string().nullable(),
   },
-  /** Latest first. */
+  /** The latest change comes first. */
   'plan.journal': { input: inWorkspace, output: z.array(journalRecordSchema) },
-  /** The changes that a crash or a kill left half made, and that the user has neither undone nor dismissed. */
+  /** A crash or a kill left these changes half made, and the user has neither undone nor dismissed them. */
   'plan.cutShort': { input: inWorkspace, output: z.array(z.object({ id: z.string(), title: z.string() })) },
   'plan.dismiss': { input: inWorkspace.extend({ journalId: z.string() }), output: z.void() },
 
   'sync.matrix': { input: inWorkspace.extend({ scope: writableLayerSchema }), output: matrixSchema },
   'sync.skillReach': { input: inWorkspace.extend({ key: z.string() }), output: z.array(skillReachSchema) },
 
-  /** Each fails with `knowledge_off` when the store is switched off. */
+  /** Each of these requests fails with `knowledge_off` when the store is switched off. */
   'knowledge.search': {
     input: inWorkspace.extend({ query: knowledgeQuerySchema }),
     output: z.array(knowledgeEntrySchema),
@@ -223,7 +241,7 @@ export const REQUESTS = {
   'knowledge.remove': { input: inWorkspace.extend({ id: z.string() }), output: z.void() },
 } as const;
 
-/** Every event that the main process can send. */
+/** The main process can send these events and no others. */
 export const EVENTS = {
   'app.changed': appStateSchema,
   /** Something that the user asked for outside the page, as from a menu, went wrong. */
@@ -241,10 +259,10 @@ export const EVENTS = {
       z.object({ view: z.literal('tasks'), taskKey: z.string(), runId: z.number().optional() }),
     ]),
   }),
-  /** Ask again for whatever is shown. */
+  /** A task or one of its runs changed. */
   'tasks.changed': nothing,
   'mcp.changed': inWorkspace.extend({ servers: z.array(serverStatusSchema) }),
-  /** What a call from the tool form has last reported, and what it waits to be told. */
+  /** A call from the tool form has reported progress, or waits for the user's input. */
   'mcp.callChanged': z.object({ callId: z.string(), progress: z.string(), elicitation: elicitationSchema.nullable() }),
   'chat.event': oneSession.extend({ event: chatEventSchema }),
 } as const;
@@ -260,11 +278,11 @@ export type Reveal = Payload<'app.reveal'>;
 /** Errors cross as data, because Electron keeps only a thrown error's message and rewrites that. */
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; code: ErrorCode; message: string };
 
-/** What the preload script puts on `window.dotdeck`. */
+/** The preload script puts the bridge on `window.dotdeck`. */
 export interface Bridge {
   request<Name extends RequestName>(name: Name, input: Input<Name>): Promise<Reply<Output<Name>>>;
   subscribe<Name extends EventName>(name: Name, listener: (payload: Payload<Name>) => void): () => void;
-  /** Takes the dropped `File` itself, so that the page cannot name a path of its own choosing. */
+  /** The method takes the dropped `File` itself, so that the page cannot name a path of its own choosing. */
   openDropped(file: File): Promise<Reply<void>>;
 }
 

@@ -9,7 +9,9 @@ import { ReviewStep } from './ReviewStep.tsx';
 import { loadSteps, reloadSteps, type Step } from './steps.ts';
 import './ApprovalDialog.css';
 
-/** Walks through the items under review. It follows no file, so a decision always names what was on screen. */
+/**
+ * The dialog walks through the items under review. It follows no file, so a decision always names what was on screen.
+ */
 export default function ApprovalDialog({ workspaceId, items }: Review) {
   const [steps, setSteps] = useState<readonly Step[]>([]);
   const [index, setIndex] = useState(0);

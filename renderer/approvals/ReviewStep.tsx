@@ -18,7 +18,7 @@ import { type Step, toRef } from './steps.ts';
 interface ReviewStepProps {
   workspaceId: string;
   step: Step;
-  /** Such as `2 of 5`; null when there is only this step. */
+  /** The progress reads like `2 of 5`, and is null when there is only this step. */
   progress: string | null;
   approvedChanges: ReadonlySet<string>;
   onDone: (approved: readonly Disclosure[]) => void;

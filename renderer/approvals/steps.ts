@@ -8,11 +8,11 @@ export interface Refusal {
   message: string;
 }
 
-/** One page of the dialog. What it shows is fixed once it is loaded. */
+/** A step is one page of the dialog. What it shows is fixed once it is loaded. */
 export interface Step {
   id: string;
   refs: readonly ApprovalRef[];
-  /** Empty when they could not be shown. */
+  /** The list is empty when the items could not be shown. */
   items: readonly Disclosure[];
   refusal?: Refusal;
 }
@@ -42,7 +42,7 @@ export async function loadSteps(workspaceId: string, refs: readonly ApprovalRef[
   ];
 }
 
-/** The same items as they are in the files now. */
+/** The new steps show the same items as they are in the files now. */
 export async function reloadSteps(workspaceId: string, refs: readonly ApprovalRef[]): Promise<Step[]> {
   const reply = await request('workspace.snapshot', { workspaceId });
   if (!reply.ok) return refs.map((ref) => refused(ref, reply));

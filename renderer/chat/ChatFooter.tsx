@@ -18,11 +18,11 @@ import { setChoice, useChatState } from './store.ts';
 
 interface ChatFooterProps extends ViewProps {
   sessionId: string | null;
-  /** Undefined for a new chat, and while a session loads. */
+  /** The session is undefined for a new chat, and while it loads. */
   open: OpenSession | undefined;
 }
 
-/** Whatever needs the user, and then the composer. */
+/** The footer shows whatever needs the user, and then the composer. */
 export function ChatFooter({ workspace, snapshot, summary, sessionId, open }: ChatFooterProps) {
   const workspaceId = workspace.id;
   const newChoice = useChatState(workspaceId, (chat) => chat.choice);

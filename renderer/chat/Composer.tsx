@@ -9,7 +9,9 @@ import './Composer.css';
 
 const MAX_COMPLETIONS = 50;
 
-/** The skills in effect for a draft that is just `/` and the start of a name. Those that begin with it come first. */
+/**
+ * A draft that is just `/` and part of a name completes to the skills in effect. Those that begin with it come first.
+ */
 function completeSkill(draft: string, entries: readonly Entry[]): EntryOf<'skill'>[] {
   const typed = /^\/(\S*)$/.exec(draft)?.[1]?.normalize().toLowerCase();
   if (typed === undefined) return [];
@@ -25,11 +27,11 @@ interface ComposerProps {
   workspaceId: string;
   sessionId: string | null;
   entries: readonly Entry[];
-  /** Nothing can be sent now. The user can still write. */
+  /** Nothing can be sent while the composer is blocked, but the user can still write. */
   blocked: boolean;
-  /** Set while there is an answer to stop. */
+  /** The callback is set while there is an answer to stop. */
   onStop: (() => void) | undefined;
-  /** The pickers. */
+  /** The children are the pickers, which stand beside the Send button. */
   children: ReactNode;
 }
 
@@ -41,7 +43,7 @@ export function Composer({ workspaceId, sessionId, entries, blocked, onStop, chi
   const ready = !blocked && !isSending && draft.trim() !== '';
   const field = useRef<HTMLTextAreaElement>(null);
   const listId = useId();
-  /** Null once the user has dismissed the list. */
+  /** The index is null once the user has dismissed the list. */
   const [active, setActive] = useState<number | null>(0);
   const skills = active === null ? [] : completeSkill(draft, entries);
   const activeSkill = skills[active ?? 0];
@@ -101,6 +103,7 @@ export function Composer({ workspaceId, sessionId, entries, blocked, onStop, chi
       )}
       <textarea
         ref={field}
+        data-first
         aria-label="Message"
         aria-autocomplete="list"
         aria-controls={activeSkill && listId}

@@ -15,9 +15,9 @@ import './PermissionQuestion.css';
 interface PermissionQuestionProps {
   session: SessionRef;
   item: ItemOf<'tool'>;
-  /** The delegate that asks, if it is not the agent itself. */
+  /** The asker is a delegate, or undefined when the agent itself asks. */
   asker: string | undefined;
-  /** How many ask in all. */
+  /** The count covers all the tool calls that are asking, this one included. */
   count: number;
 }
 
@@ -25,7 +25,7 @@ function ignoreEnter(event: KeyboardEvent) {
   if (event.key === 'Enter') event.preventDefault();
 }
 
-/** Stands below the transcript, where no scrolling, folded card or new output can move or hide it. */
+/** The question stands below the transcript, where no scrolling, folded card or new output can move or hide it. */
 export function PermissionQuestion({ session, item, asker, count }: PermissionQuestionProps) {
   const { caution = null, grants = [], reason } = item.question ?? {};
   const [picked, setPicked] = useState(grants[0] ?? '');

@@ -6,7 +6,10 @@ import { useSnapshot } from '../state/workspace.ts';
 /** No preset can have this ID. */
 const OWN_MODEL = ' ';
 
-/** The offered model that would answer. None where an agent brings its own, or a session keeps one from before. */
+/**
+ * The result is the offered model that would answer. There is none where an agent brings its own, or a session keeps
+ * one from before.
+ */
 export function chosenModel(choices: ChatChoices, choice: SessionChoice | Session, hasChanged: boolean) {
   if (hasChanged) return undefined;
   const kept = 'model' in choice ? choice.model : null;

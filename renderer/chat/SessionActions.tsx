@@ -13,7 +13,7 @@ interface SessionProps {
   session: Session;
 }
 
-/** Edited in place: Enter or leaving it renames, and Escape does not. */
+/** The title is edited in place. Enter or leaving the field renames the session, and Escape does not. */
 export function SessionTitle({ workspaceId, session }: SessionProps) {
   async function rename(field: HTMLInputElement) {
     const title = field.value.trim();

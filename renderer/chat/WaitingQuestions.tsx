@@ -5,7 +5,7 @@ import { showView, useNavigation } from '../state/navigation.ts';
 import { useQuestions } from './questions.ts';
 import { selectSession, useChatState } from './store.ts';
 
-/** A toast for the oldest question that is not on the screen. */
+/** A toast points to the oldest question that is not on the screen. */
 export function WaitingQuestions() {
   const activeId = useApp((app) => app.activeId);
   const inChat = useNavigation(({ view }) => view === 'chat');

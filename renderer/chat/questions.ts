@@ -4,7 +4,7 @@ import { bridge } from '../state/bridge.ts';
 import { isAsking } from '../transcript/items.ts';
 import type { SessionRef } from './store.ts';
 
-/** The tool calls that wait for the user, in every workspace and session. */
+/** The store lists the tool calls that wait for the user, in every workspace and session. */
 export const useQuestions = create<(SessionRef & { item: ItemOf<'tool'> })[]>(() => []);
 
 bridge.subscribe('chat.event', ({ workspaceId, sessionId, event }) => {

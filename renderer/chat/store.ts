@@ -8,12 +8,12 @@ export interface SessionRef {
   sessionId: string;
 }
 
-/** Where the user is in one workspace's chat. It outlives the view. */
+/** This state says where the user is in one workspace's chat. It outlives the view. */
 interface ChatState {
-  /** Null for a new chat, which becomes a session with its first message. */
+  /** The ID is null for a new chat, which becomes a session with its first message. */
   sessionId: string | null;
   choice: SessionChoice;
-  /** By session; a new chat's is under the empty text. */
+  /** Drafts are keyed by session ID, and a new chat's key is the empty text. */
   drafts: Record<string, string>;
   isSending: boolean;
 }
@@ -25,7 +25,9 @@ const INITIAL: ChatState = {
   isSending: false,
 };
 
-/** Followed by a workspace's ID. Unsent messages outlast the window, so that closing or quitting need not ask. */
+/**
+ * A workspace's ID follows this prefix. Unsent messages outlast the window, so that closing or quitting need not ask.
+ */
 const UNSENT_KEY = 'unsent-messages:';
 
 function readUnsent(): Record<string, ChatState> {
@@ -89,7 +91,7 @@ export function rescueDraft({ workspaceId, sessionId }: SessionRef): void {
   if (draft) update(workspaceId, { sessionId: null, drafts: { ...drafts, '': joinDrafts(drafts[''], draft) } });
 }
 
-/** Gives the session that stored the message, or null if none did. */
+/** The result is the ID of the session that stored the message, or null if none did. */
 async function deliver(workspaceId: string, { sessionId, choice }: ChatState, text: string): Promise<string | null> {
   if (sessionId) return succeeded(await request('chat.send', { workspaceId, sessionId, text })) ? sessionId : null;
   const created = await request('chat.create', { workspaceId, choice });

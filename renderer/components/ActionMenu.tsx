@@ -8,14 +8,14 @@ import './ActionMenu.css';
 export interface MenuAction {
   label: string;
   icon?: LucideIcon;
-  /** Without it, the item is disabled. */
+  /** An item with nothing to run is disabled. */
   run: (() => void) | undefined;
 }
 
 export function ActionMenu({ actions, variant }: { actions: readonly MenuAction[]; variant?: 'quiet' }) {
   const chosen = useRef<MenuAction['run']>(undefined);
 
-  // Only once the focus is back on the menu's button, so that a dialog returns it there too.
+  // The action runs only once the focus is back on the menu's button, so that a dialog returns it there too.
   function runChosen() {
     if (chosen.current) queueMicrotask(chosen.current);
     chosen.current = undefined;

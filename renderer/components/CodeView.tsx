@@ -6,12 +6,12 @@ import { codeTheme } from './code-theme.ts';
 
 interface CodeViewProps {
   text: string;
-  /** Its extension picks the language. */
+  /** The file's extension picks the language. */
   fileName: string;
   label: string;
-  /** The line to mark and scroll to. */
+  /** The view marks this line and scrolls to it. */
   line?: number;
-  /** Shows what changed from this text. */
+  /** Given an original, the view shows what changed from it. */
   original?: string;
 }
 
@@ -19,7 +19,7 @@ const toDocument = (text: string) => Text.of(text.split(/\r\n?|\n/));
 
 export default function CodeView({ text, fileName, label, line, original }: CodeViewProps) {
   const parent = useRef<HTMLDivElement>(null);
-  /** Keeps the reader's place when the file changes on disk. */
+  /** The snapshot keeps the reader's place when the file changes on disk. */
   const place = useRef<ReturnType<EditorView['scrollSnapshot']>>(undefined);
 
   useEffect(() => {

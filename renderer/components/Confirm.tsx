@@ -8,12 +8,12 @@ import './Confirm.css';
 interface QuestionProps {
   title: string;
   cancel?: string;
-  /** The last is the main one. */
+  /** The last answer is the main one. */
   answers: { label: string; run: () => unknown }[];
   children: ReactNode;
 }
 
-/** Opens with the focus on Cancel, so that a stray Enter never agrees. */
+/** The question opens with the focus on Cancel, so that a stray Enter never agrees. */
 function Question({ title, cancel = 'Cancel', answers, children }: QuestionProps) {
   return (
     <AlertDialog.Portal>
@@ -48,7 +48,7 @@ interface ConfirmProps {
   children: ReactNode;
 }
 
-/** A question that a button opens. */
+/** The `trigger` button opens the question. */
 export function Confirm({ trigger, title, action, onConfirm, children }: ConfirmProps) {
   const [isOpen, setOpen] = useState(false);
   useOpenDialog('modal', isOpen);
@@ -62,7 +62,7 @@ export function Confirm({ trigger, title, action, onConfirm, children }: Confirm
   );
 }
 
-/** A question that is open for as long as it is mounted. */
+/** The question is open for as long as it is mounted. */
 export function ConfirmDialog({ onClose, ...question }: QuestionProps & { onClose: () => void }) {
   useOpenDialog('modal');
   return (

@@ -127,7 +127,7 @@ function Page({ request }: Asked<'url'>) {
   );
 }
 
-/** A server's request for input. Nothing is opened or sent until the user says so. */
+/** The form answers a server's request for input. Nothing is opened or sent until the user says so. */
 export function ElicitationForm({ request }: { request: Elicitation }) {
   return request.mode === 'url' ? (
     <Page key={request.id} request={request} />

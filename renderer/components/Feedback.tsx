@@ -58,7 +58,7 @@ export function Notice({ severity, children, actions }: Message & { severity: Se
   );
 }
 
-/** Stands in for a part of a view while its request is on its way, and says why when it has failed. */
+/** A part of a view shows this while its request is on its way, or to say why the request failed. */
 export function LoadingOrError({ reply }: { reply: { message: string } | null }) {
   return reply ? <Notice severity="error">{reply.message}</Notice> : <Loading />;
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import './Field.css';
 
-/** A control under its label. */
+/** A field is a control under its label. */
 export function Field({ label, children }: { label: string; children: ReactNode }) {
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the child is the control.

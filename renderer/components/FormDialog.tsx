@@ -5,16 +5,16 @@ import { Modal } from './Modal.tsx';
 interface FormDialogProps {
   title: string;
   isNarrow?: boolean;
-  /** While it holds typing that closing would lose, Escape does not close it. */
+  /** A dirty dialog holds typing that closing would lose, so Escape does not close it. */
   isDirty?: boolean;
   onClose: () => void;
   onSubmit: () => void;
-  /** Stays in sight while the rest scrolls. */
+  /** The footer stays in sight while the rest scrolls. */
   footer: ReactNode;
   children: ReactNode;
 }
 
-/** A dialog that Ctrl/Cmd-Enter submits. It opens with the focus on no button, so that a stray Enter never agrees. */
+/** Ctrl/Cmd-Enter submits the dialog. It opens with the focus on no button, so that a stray Enter never agrees. */
 export function FormDialog({ title, isNarrow, isDirty, onClose, onSubmit, footer, children }: FormDialogProps) {
   const body = useRef<HTMLDivElement>(null);
 

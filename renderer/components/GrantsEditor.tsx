@@ -3,12 +3,12 @@ import { FREE_TOOLS, GUARDED_TOOLS } from '../../shared/vocabulary.ts';
 import './GrantsEditor.css';
 
 interface GrantsEditorProps {
-  /** Read once, so that typing is never rewritten. Give the editor a new `key` to start again. */
+  /** The grants are read once, so that typing is never rewritten. A new `key` starts the editor again. */
   initial: readonly string[];
   onChange: (grants: string[]) => void;
 }
 
-/** The tools that a task may use with nobody to ask. The main process checks what is typed. */
+/** The editor sets the tools that a task may use with nobody to ask. The main process checks what is typed. */
 export function GrantsEditor({ initial, onChange }: GrantsEditorProps) {
   const id = useId();
   const [draft, setDraft] = useState(() => {

@@ -142,7 +142,10 @@ export function Grid<Row extends { key: string }, Group extends GridGroup = neve
     activate(active, columns[columns.findIndex(({ key }) => key === activeColumn) + step]?.key);
   }
 
-  /** This runs before the list moves its active row, so Shift with an arrow selects both the row left and the row reached. */
+  /**
+   * Keys come here before the list moves its active row, so Shift with an arrow selects both the row left and the row
+   * reached.
+   */
   function handleKey(event: KeyboardEvent) {
     const press = (onRow: (row: Row) => void) => () =>
       active && (isGroup(active) ? groups?.onToggle(active) : onRow(active));

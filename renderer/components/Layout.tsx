@@ -10,7 +10,7 @@ export function ViewHeader({ title, children }: { title: string; children?: Reac
   );
 }
 
-/** A scrolling column of sections. */
+/** A page is a scrolling column of sections. */
 export function Page({ children }: { children: ReactNode }) {
   return (
     <div className="page">
@@ -34,7 +34,7 @@ export function Section({ title, aside, children }: { title: string; aside?: Rea
   );
 }
 
-/** A list, and beside it the details of what is selected. */
+/** The view has a list, and beside it the details of what is selected. */
 export function SplitView({
   children,
   detail,

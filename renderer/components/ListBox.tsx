@@ -12,7 +12,7 @@ interface ListBoxProps<Row> {
   children: (row: Row, index: number) => ReactNode;
 }
 
-/** A virtual list of which one row is selected. */
+/** A list box is a virtual list in which one row is selected. */
 export function ListBox<Row>({ label, rowClass, children, ...list }: ListBoxProps<Row>) {
   return (
     <VirtualList

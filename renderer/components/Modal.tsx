@@ -10,8 +10,8 @@ interface ModalProps extends Dialog.DialogContentProps {
 }
 
 /**
- * Open for as long as it is mounted; then the focus goes back to where it was, unless it led to another view.
- * It needs a `Dialog.Title`.
+ * The dialog is open for as long as it is mounted, and needs a `Dialog.Title`. When it closes, the focus goes back to
+ * where it was, unless the dialog led to another view.
  */
 export function Modal({ isPalette, onClose, ...content }: ModalProps) {
   useOpenDialog(isPalette ? 'palette' : 'modal');

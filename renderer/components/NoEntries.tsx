@@ -26,7 +26,7 @@ function useReport([problem, ...more]: Diagnostic[]) {
   };
 }
 
-/** The empty state of a list that comes from files. It claims that there is nothing only if they were all read. */
+/** A list that comes from files has this empty state, which claims that there is nothing only if they were all read. */
 export function NoEntries({ kinds, ...empty }: OfKinds & ComponentProps<typeof EmptyState>) {
   const snapshot = useSnapshot();
   const shorten = useShortPath();
@@ -51,7 +51,7 @@ export function NoEntries({ kinds, ...empty }: OfKinds & ComponentProps<typeof E
   );
 }
 
-/** Goes above a list that is not empty, and names a file whose entries it lacks. */
+/** The notice goes above a list that is not empty, and names a file whose entries the list lacks. */
 export function UnreadNotice({ kinds }: OfKinds) {
   const snapshot = useSnapshot();
   const report = useReport(snapshot ? unreadFiles(kinds, snapshot) : []);

@@ -5,7 +5,7 @@ import './PagedList.css';
 
 const PAGE_LENGTH = 50;
 
-/** A card of rows inside a page. A long one grows a page at a time. */
+/** The rows fill a card inside a page. A long list grows a page at a time. */
 export function PagedList<Row>({ rows, children }: { rows: readonly Row[]; children: (row: Row) => ReactNode }) {
   const [length, setLength] = useState(PAGE_LENGTH);
   return (

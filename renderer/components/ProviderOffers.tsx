@@ -20,7 +20,7 @@ export function ProviderOffers({ workspaceId, offers }: { workspaceId: string; o
   ));
 }
 
-/** Why a chat cannot start, with the quickest ways to mend that. */
+/** The notice says why a chat cannot start, and offers the quickest ways to fix that. */
 export function ModelProblem({ workspace, summary }: Omit<ViewProps, 'snapshot'>) {
   if (!summary.modelProblem) return null;
   const [cause, ...remedy] = summary.modelProblem.split(/(?<=\.) /);

@@ -2,12 +2,12 @@ import { useMemo, useState } from 'react';
 import { countOf } from '../text/format.ts';
 import { spellOut, summarize } from '../text/spell-out.ts';
 
-/** Makes the marks in a text that has been spelt out stand out from it. */
+/** In a text that has been spelt out, the names of invisible characters stand out from the rest. */
 export function HighlightedEscapes({ text }: { text: string }) {
   return text.split(/(⟦[^⟦⟧]{1,30}⟧)/).map((part, index) => (index % 2 === 1 ? <mark key={index}>{part}</mark> : part));
 }
 
-/** A stranger's text, with nothing hidden. */
+/** A stranger's text is shown with nothing hidden. */
 export function RevealedText({ text }: { text: string }) {
   return text === '' ? <em className="faint">empty</em> : <HighlightedEscapes text={spellOut(text)} />;
 }

@@ -10,7 +10,7 @@ interface SchemaFieldProps {
   field: InputField;
   text: string;
   error: string | undefined;
-  /** Words it for someone who answers a question, where a tool's form shows names and types. */
+  /** A question is worded for the person who answers it, whereas a tool's form shows names and types. */
   isQuestion?: boolean;
   onChange: (text: string) => void;
 }

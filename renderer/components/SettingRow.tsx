@@ -20,7 +20,7 @@ interface SettingRowProps {
   value: ControlValue;
   error: string | undefined;
   onChange: (value: ControlValue) => void;
-  /** A button beside the control. */
+  /** The action is a button beside the control. */
   action?: ReactNode;
 }
 

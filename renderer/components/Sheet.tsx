@@ -5,7 +5,7 @@ import { Button } from './Button.tsx';
 import { Modal } from './Modal.tsx';
 import './Sheet.css';
 
-/** A panel over the right side of the window. */
+/** A sheet is a panel over the right side of the window. */
 export function Sheet({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
   return (
     <Modal className="sheet floating" onClose={onClose}>

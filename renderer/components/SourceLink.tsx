@@ -17,7 +17,7 @@ function SourceSheet({ source: { path, line }, onClose }: { source: Source; onCl
   );
 }
 
-/** Names a file and its layer. It opens the entry in Layers or, where there is none, the file's text. */
+/** The link names a file and its layer. It opens the entry in Layers or, where there is none, the file's text. */
 export function SourceLink({ source }: { source: Source }) {
   const snapshot = useSnapshot();
   const [isShown, setShown] = useState(false);

@@ -14,7 +14,7 @@ interface WithSourceProps {
   children: (file: Output<'source.read'>) => ReactNode;
 }
 
-/** Stands in for a file while it is read, and says why when it cannot be. */
+/** The children are drawn once the file is read. If it cannot be read, the reason takes their place. */
 export function WithSource({ source, children }: WithSourceProps) {
   if (!source) return <Loading />;
   if (source.ok) return <Suspense fallback={<Loading />}>{children(source.value)}</Suspense>;

@@ -6,14 +6,14 @@ import './TabbedPane.css';
 export interface Tab {
   name: string;
   count?: number;
-  /** Mounted only while its tab is shown. Null disables the tab. */
+  /** The content is mounted only while its tab is shown. Null disables the tab. */
   content: ReactNode;
 }
 
 interface TabbedPaneProps {
   label: string;
   tabs: readonly Tab[];
-  /** While this one is disabled, the first that is not is shown. */
+  /** While the chosen tab is disabled, the first enabled one is shown. */
   chosen: string;
   onChoose: (name: string) => void;
   aside?: ReactNode;

@@ -7,18 +7,18 @@ const OVERSCAN = 4;
 interface VirtualListProps<Row> extends HTMLAttributes<HTMLDivElement> {
   rows: readonly Row[];
   rowHeight: number;
-  /** -1 for none. */
+  /** The index is -1 when no row is active. */
   activeIndex: number;
-  /** Names the active row, in a list whose rows come and go while it is being read. */
+  /** The key names the active row, in a list whose rows come and go while it is being read. */
   activeKey?: string | number;
   onActivate: (row: Row) => void;
-  /** A row's role, state and content. */
+  /** The callback gives a row its role, state and content. */
   rowProps: (row: Row, index: number) => HTMLAttributes<HTMLDivElement>;
-  /** Stays at the top, and is one row high. */
+  /** The header stays at the top, and is one row high. */
   header?: ReactNode;
 }
 
-/** Draws only the rows in sight. The list keeps the focus, and the arrow keys move its active row. */
+/** The list draws only the rows in sight. It keeps the focus, and the arrow keys move its active row. */
 export function VirtualList<Row>(props: VirtualListProps<Row>) {
   const {
     rows,

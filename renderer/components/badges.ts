@@ -19,7 +19,7 @@ import type { ShownStatus } from '../snapshot/entries.ts';
 
 export interface Badge {
   label: string;
-  /** Each has a shape of its own, so that colour is never the only sign. */
+  /** Each badge has a shape of its own, so that colour is never the only sign. */
   icon: LucideIcon;
   tone: Severity | 'good' | 'neutral';
 }

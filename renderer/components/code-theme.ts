@@ -24,7 +24,7 @@ const COLOURS = syntaxHighlighting(
   ]),
 );
 
-/** What the reader and the editor share. The file's extension picks the language. */
+/** The viewer and the editor share these extensions. The file's extension picks the language. */
 export function codeTheme(fileName: string, label: string): Extension {
   return [
     EditorView.lineWrapping,

@@ -9,7 +9,7 @@ export interface Token {
 const clike = () => import('@codemirror/legacy-modes/mode/clike');
 const script = () => import('@codemirror/legacy-modes/mode/javascript');
 
-/** By the names that a fence may give. Each grammar loads on first use. */
+/** A key lists the names that a code fence may give its language. Each grammar loads on first use. */
 const GRAMMARS: Record<string, () => Promise<StreamParser<unknown>>> = {
   'js jsx mjs cjs javascript': async () => (await script()).javascript,
   'ts tsx typescript': async () => (await script()).typescript,
@@ -36,7 +36,7 @@ const GRAMMARS: Record<string, () => Promise<StreamParser<unknown>>> = {
 
 const languages = new Map<string, Promise<StreamLanguage<unknown>>>();
 
-/** Null for a language with no grammar here. */
+/** The result is null for a language with no grammar here. */
 export async function highlight(code: string, name: string): Promise<Token[] | null> {
   const found = Object.entries(GRAMMARS).find(([names]) => names.split(' ').includes(name.toLowerCase()));
   if (!found) return null;

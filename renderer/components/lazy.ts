@@ -1,5 +1,5 @@
 import { lazy } from 'react';
 
-// Both bring large libraries, which start-up does without.
+// These components bring large libraries, which start-up does without.
 export const Markdown = lazy(() => import('./Markdown.tsx'));
 export const CodeView = lazy(() => import('./CodeView.tsx'));

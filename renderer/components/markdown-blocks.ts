@@ -4,7 +4,7 @@ const MAY_CONTINUE = /^(?:\s|[-*+](?:\s|$)|\d+(?:[.)]|$))/;
 const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/;
 
 /**
- * Cuts Markdown where the pieces render as the whole would. While a text grows only its last piece changes, so the
+ * The text is cut where the pieces render as the whole would. While a text grows only its last piece changes, so the
  * others need no parsing again.
  */
 export function splitBlocks(text: string): string[] {

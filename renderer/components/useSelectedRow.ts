@@ -1,6 +1,9 @@
 import { useEffect, useRef } from 'react';
 
-/** The row with this key or, if it has gone, the one that followed it; at the end of the list, the one before it. */
+/**
+ * The nearest row is the one with this key or, if that has gone, the one that followed it. At the end of the list, it
+ * is the one before.
+ */
 export function nearestRow<Row>(
   before: readonly Row[],
   rows: readonly Row[],
@@ -15,8 +18,8 @@ export function nearestRow<Row>(
 }
 
 /**
- * The row that a list shows as selected. When the `chosen` one is gone that is its neighbour, so that the next Delete
- * meets what the user expects. With another `search`, it is the first row.
+ * A list shows the `chosen` row as selected or, when that is gone, its neighbour, so that the next Delete meets what
+ * the user expects. Another `search` selects the first row.
  */
 export function useSelectedRow<Row>(
   rows: readonly Row[],

@@ -16,7 +16,7 @@ interface Applied {
   before: Summary | null | undefined;
 }
 
-/** It follows the snapshot, which may learn of the write only after the toast is up. */
+/** The buttons follow the snapshot, which may learn of the write only after the toast is up. */
 function NextSteps({ workspaceId, plan, journalId, before }: Applied) {
   const summary = useSnapshot()?.summary;
   const isActive = useApp(({ activeId }) => activeId === workspaceId);

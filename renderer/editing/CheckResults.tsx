@@ -20,7 +20,7 @@ interface CheckResultsProps {
   onShowLine: (line: number) => void;
 }
 
-/** What the text in the editor would bring about, were it saved. */
+/** The pane shows what the text in the editor would bring about if it were saved. */
 export function CheckResults({ path, check, onShowLine }: CheckResultsProps) {
   const shorten = useShortPath();
   if (!check) return <Loading label="Checking" />;

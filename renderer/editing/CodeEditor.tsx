@@ -39,7 +39,7 @@ interface CodeEditorProps {
   viewRef: RefObject<EditorView | null>;
   path: string;
   text: string;
-  /** Where the cursor starts. */
+  /** The cursor starts on this line. */
   line?: number;
   check: Check | null;
   onChange: (text: string) => void;
@@ -51,7 +51,7 @@ export function CodeEditor({ viewRef, path, text, line = 1, check, onChange }: C
   const report = useEffectEvent((doc: Text) => {
     if (doc.toString() === typed.current) return;
     typed.current = doc.toString();
-    // At once, or a render that lags behind the typing would put older text back.
+    // React must hear of the text at once, or a render that lags behind the typing would put older text back.
     flushSync(() => onChange(typed.current));
   });
 

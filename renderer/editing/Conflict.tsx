@@ -15,9 +15,9 @@ const CHOICES: [Choice, string][] = [
 ];
 
 interface PlacedConflict {
-  /** It holds both sides, so that a choice lapses when either changes. */
+  /** The key holds both sides, so that a choice lapses when either changes. */
   key: string;
-  /** The lines above it. */
+  /** The context is the lines above the conflict. */
   context: string[];
 }
 
@@ -48,7 +48,7 @@ interface ConflictProps {
   base: string;
   mine: string;
   theirs: string;
-  /** Goes on from the file as it is now, with this text in the editor. */
+  /** Editing goes on from the file as it is now, with this text in the editor. */
   onResolve: (text: string) => void;
 }
 

@@ -4,7 +4,7 @@ import { perform } from '../state/bridge.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { useReply } from '../state/queries.ts';
 
-/** Points out the changes that a crash or a kill left half made, until each is undone or dismissed. */
+/** A notice points out each change that a crash or a kill left half made, until it is undone or dismissed. */
 export function InterruptedNotice({ workspaceId }: { workspaceId: string }) {
   const reply = useReply('plan.cutShort', { workspaceId }, { keepsPrevious: true });
   const dismiss = (journalId: string) => perform('plan.dismiss', { workspaceId, journalId });

@@ -30,7 +30,7 @@ interface PlanBodyProps {
   workspaceId: string;
   plan: PlanView;
   unapproved: readonly ApprovalRef[];
-  /** For an undo: the edited files that the user has chosen to put back all the same. */
+  /** In an undo, the user has chosen to put these files back although they were edited since. */
   discarded: readonly string[];
   onDiscard: (files: string[]) => void;
 }

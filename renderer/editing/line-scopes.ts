@@ -1,4 +1,4 @@
-// Which entry or section each line of a file belongs to, so that a merge can tell like-shaped ones apart.
+// A line's scope is the entry or section that it belongs to. A merge uses it to tell similar entries apart.
 import { type Node, parseTree } from 'jsonc-parser';
 
 const NAMING_KEYS = ['id', 'name'];
@@ -59,7 +59,7 @@ function repeatedLines(texts: readonly (readonly string[])[]): Set<string> {
   return new Set(groups.flatMap(([line, { length }]) => (length > 1 ? [line] : [])));
 }
 
-/** Gives the scope of each line of any one of these versions of a file. */
+/** The returned function gives the scope of each line of any one of these versions of a file. */
 export function scopeFinder(
   path: string,
   versions: readonly (readonly string[])[],

@@ -1,17 +1,17 @@
 import { diff3Merge, diffIndices } from 'node-diff3';
 import { isJson, scopeFinder } from './line-scopes.ts';
 
-/** Lines that both sides changed, each in its own way. */
+/** In a conflict both sides changed the same lines, each in its own way. */
 export interface MergeConflict {
   mine: string[];
   theirs: string[];
 }
 
-/** A stretch of merged lines, or a conflict. */
+/** A part is a stretch of merged lines, or a conflict. */
 export type MergePart = string[] | MergeConflict;
 export type Choice = keyof MergeConflict | 'both';
 
-/** One side's replacement of the base's lines from `start` up to `end`. */
+/** A hunk is one side's replacement of the base's lines from `start` up to `end`. */
 interface Hunk {
   side: keyof MergeConflict;
   start: number;
@@ -37,7 +37,7 @@ function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] 
 
 const isInsertion = ({ start, end }: Hunk) => start === end;
 
-/** Whether hunks that meet without overlapping still cannot both be made. `first` ends where `second` starts. */
+/** Hunks that meet without overlapping may still rule each other out. `first` ends where `second` starts. */
 function conflictAtEdge(first: Hunk, second: Hunk): boolean {
   if (first.side === second.side || !(isInsertion(first) || isInsertion(second))) return false;
   if (isInsertion(first) && isInsertion(second)) return true;
@@ -82,7 +82,7 @@ function narrow(mine: string[], base: string[], theirs: string[]): MergePart[] {
   return [...parts, base.slice(groups.at(-1)?.end ?? 0)];
 }
 
-/** A three-way merge of the user's text and the file's, which both started from `base`. `path` gives the format. */
+/** The user's text and the file's both started from `base`, and are merged three ways. `path` gives the format. */
 export function mergeEdits(path: string, base: string, mine: string, theirs: string): MergePart[] {
   const versions = [mine, base, theirs].map((text) => text.split('\n'));
   const scopesOf = scopeFinder(path, versions);
@@ -104,7 +104,7 @@ function bothSides(path: string, { mine, theirs }: MergeConflict): string[] {
   return (needsComma ? mine.with(-1, `${last},`) : mine).concat(theirs);
 }
 
-/** The merged text, or null while a conflict has no choice. It never holds a conflict marker. */
+/** The result is null while a conflict has no choice, so it never holds a conflict marker. */
 export function mergedText(
   path: string,
   parts: readonly MergePart[],

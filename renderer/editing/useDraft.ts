@@ -4,7 +4,7 @@ import { request } from '../state/bridge.ts';
 import { type Draft, dropSavedDraft, saveDraft } from '../state/editing.ts';
 import { useLoaded } from '../state/queries.ts';
 
-/** The answer for `text`, which may be a few keystrokes old. */
+/** A check holds the answer for `text`, which may be a few keystrokes old. */
 export interface Check {
   text: string;
   reply: Reply<Output<'edit.check'>>;
@@ -28,11 +28,11 @@ export function useCheck(workspaceId: string, path: string, typed: string | unde
 export interface EditedFile {
   workspaceId: string;
   path: string;
-  /** What was unsaved when the window last closed. */
+  /** This draft was unsaved when the window last closed. */
   draft?: Draft;
 }
 
-/** It follows the file until it is edited. */
+/** The draft follows the file until the user edits it. */
 export function useDraft({ workspaceId, path, draft: kept }: EditedFile, onDisk: Draft['base'] | undefined) {
   const [draft, setDraft] = useState(kept);
   const isEdited = draft !== undefined && draft.text !== draft.base.text;

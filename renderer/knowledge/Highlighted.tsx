@@ -1,7 +1,7 @@
 import { Fragment, memo } from 'react';
 import { findMatches } from '../../shared/search-terms.ts';
 
-/** More than a person would read, and few enough to draw at once. */
+/** The limit is more than a person would read, and few enough to draw at once. */
 const MAX_MARKS = 500;
 const EXCERPT_LEAD = 30;
 const EXCERPT_LENGTH = 240;
@@ -26,7 +26,7 @@ export const Highlighted = memo(function Highlighted({ text, query }: Props) {
   );
 });
 
-/** A line's worth of the text, from a little before its first match. */
+/** An excerpt is a line's worth of the text, from a little before its first match. */
 export const Excerpt = memo(function Excerpt({ text, query }: Props) {
   const match = findMatches(text, query, 1)[0]?.start ?? 0;
   const lead = match > 2 * EXCERPT_LEAD ? match - EXCERPT_LEAD : 0;

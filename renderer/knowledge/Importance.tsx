@@ -1,6 +1,6 @@
 import { IMPORTANCE_LEVELS } from './entries.ts';
 
-/** Bars for the nearest level, with its name. */
+/** Importance shows as the bars and the name of the nearest level. */
 export function Importance({ value }: { value: number }) {
   const nearest = IMPORTANCE_LEVELS.reduce((best, level) =>
     Math.abs(level.score - value) < Math.abs(best.score - value) ? level : best,

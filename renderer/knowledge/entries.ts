@@ -12,7 +12,7 @@ export const keyOf = ({ origin, id }: KnowledgeEntry) => `${origin}:${id}`;
 
 export const addedBy = ({ origin }: KnowledgeEntry) => (origin === 'agent' ? 'Added by the agent' : 'Added by you');
 
-/** False when the summary is only the start of the text. */
+/** A summary that is only the start of the text is no title. */
 export function hasTitle({ summary, text }: KnowledgeEntry): boolean {
   const start = text.slice(0, 2000).replace(/\s+/g, ' ').trim();
   return summary.endsWith('…') ? !start.startsWith(summary.slice(0, -1)) : start !== summary;

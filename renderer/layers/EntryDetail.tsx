@@ -23,7 +23,7 @@ import { RenderedEntry } from './RenderedEntry.tsx';
 import './EntryDetail.css';
 
 interface EntryDetailProps extends EntryProblemsProps {
-  /** Every entry with its kind and ID, itself included. */
+  /** The candidates are all the entries with this kind and ID, the shown one included. */
   candidates: readonly Entry[];
   effects: ApprovalEffects;
   delegation: boolean;
@@ -38,7 +38,7 @@ function Source({ entry, line }: { entry: Entry; line: number | undefined }) {
 }
 
 function Candidates({ entry, candidates, effects, onSelect }: EntryDetailProps) {
-  // Shortened first, or `~/.agents` and the workspace's `.agents` would lose the name that they share.
+  // The paths are shortened first, or `~/.agents` and the workspace's `.agents` would lose the name that they share.
   const shorten = useShortPath();
   const paths = withoutCommonEnd(candidates.map(({ source }) => shorten(source.path)));
   return (

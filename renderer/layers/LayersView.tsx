@@ -61,7 +61,7 @@ export function LayersView({ snapshot, summary }: ViewProps) {
     const next = found[found.indexOf(row) + 1] ?? found[found.indexOf(row) - 1];
     if (next) setSelection({ rowKey: next.key });
   });
-  // The rows come first.
+  // The details wait for a second render, so that the rows are drawn first.
   const showsDetail = useDeferredValue(true, false);
   const multiSelection = useMultiSelection(found, entry);
 

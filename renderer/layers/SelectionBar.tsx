@@ -8,7 +8,7 @@ import { formatNumber } from '../text/format.ts';
 import { canSwitch } from './actions.ts';
 import './SelectionBar.css';
 
-/** Each action takes those of the checked entries that it applies to. */
+/** Each action takes those of the selected entries that it applies to. */
 export function SelectionBar({ entries, onClear }: { entries: readonly Entry[]; onClear: () => void }) {
   const keysOf = (applies: (entry: Entry) => boolean) => entries.filter(applies).map(({ key }) => key);
   const edits: Record<string, Extract<Edit, { keys: string[] }>> = {

@@ -7,7 +7,7 @@ import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import './SkillInOtherTools.css';
 
-/** Says, for each tool, whether it will load this skill. Those that will share a line. */
+/** The list says, for each tool, whether it will load this skill. The tools that will load it share a line. */
 export default function SkillInOtherTools({ workspaceId, entryKey }: { workspaceId: string; entryKey: string }) {
   const entry = useSnapshot()?.entries.find(({ key }) => key === entryKey);
   const reply = useReply('sync.skillReach', { workspaceId, key: entryKey });

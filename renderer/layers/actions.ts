@@ -15,7 +15,7 @@ export function canSwitch(entry: Entry, enabled: boolean): boolean {
   return hasOwnFile(entry) && status !== 'invalid' && (status === 'shadowed' || (status === 'disabled') === enabled);
 }
 
-/** What can be done to an entry, beside editing its text. `candidates` are all the entries with its kind and ID. */
+/** An entry has these actions beside editing its text. `candidates` are all the entries with its kind and ID. */
 export function actionsFor(entry: Entry, candidates: readonly Entry[], roots: readonly Root[]): EntryAction[] {
   const { key, kind, status, source } = entry;
   const keys = [key];

@@ -3,7 +3,7 @@ import type { Entry } from '../../shared/manifest.ts';
 import { describeSchedule } from '../../shared/schedule.ts';
 import { capitalize, formatValue } from '../text/format.ts';
 
-/** Shown as the entry's text, or of no use to a reader. */
+/** These fields are shown as the entry's text, or are of no use to a reader. */
 const NOT_LISTED = new Set(['body', 'prompt', 'text', 'fingerprint', 'intervalMinutes']);
 const ALLOW_LISTS = new Set([
   'tools',
@@ -43,7 +43,7 @@ function showField(name: string, value: unknown): string {
     .join('\n');
 }
 
-/** The fields that are set, in words, then the front matter keys that Dotdeck does not use. */
+/** The list has the fields that are set, in words, and then the front matter keys that Dotdeck does not use. */
 export function listFields(entry: Entry): { key: string; label: string; text: string }[] {
   const fields: Record<string, unknown> = { ...entry.fields };
   if (entry.kind === 'task') fields.schedule = describeSchedule(entry.fields);
@@ -67,7 +67,7 @@ export function listFields(entry: Entry): { key: string; label: string; text: st
   return [...known, ...extra].filter(({ text }) => text !== '');
 }
 
-/** The words that the entry gives the model. Only a skill's are not in the manifest. */
+/** An entry's text is what it gives the model. Only a skill's is not in the manifest. */
 export function entryText(entry: Entry, fileBody: string): string {
   const { fields } = entry;
   if (entry.kind === 'skill') return fileBody;

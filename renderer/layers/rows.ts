@@ -4,12 +4,12 @@ import type { Entry } from '../../shared/manifest.ts';
 import { type ApprovalEffects, rowKeyOf, type ShownStatus, shownStatus } from '../snapshot/entries.ts';
 import { matcher } from '../text/search.ts';
 
-/** Every entry of one kind with one ID, weakest layer first. */
+/** A row holds every entry of one kind with one ID, weakest layer first. */
 export interface IdRow {
   key: string;
   kind: Kind;
   entries: Entry[];
-  /** The entry that decides what the ID means. */
+  /** The primary entry decides what the ID means. */
   primary: Entry;
 }
 

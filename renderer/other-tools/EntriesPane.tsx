@@ -25,7 +25,7 @@ interface EntriesPaneProps {
   onShowImports: () => void;
 }
 
-/** The matrix of entry by tool, over the details of one cell. */
+/** The pane shows each entry's state in each tool, over the details of one cell. */
 export function EntriesPane({ target, matrix, onExportAll, onShowImports }: EntriesPaneProps) {
   const [filters, setFilters] = useState(NO_FILTERS);
   const [selection, select] = useState<{ key?: string; tool?: OtherToolId }>({});

@@ -10,7 +10,7 @@ import { proposeTransfer } from '../state/plans.ts';
 import { formatNumber } from '../text/format.ts';
 import { CELL_BADGES, isBehind, type SyncTarget } from './cells.ts';
 
-/** As in "2 missing, 1 drifted". */
+/** The tally reads like "2 missing, 1 drifted". */
 function tally({ rows }: Matrix, tool: OtherToolId): string {
   const byState = Map.groupBy(rows.map(({ cells }) => cells[tool]).filter(isBehind), ({ state }) => state);
   if (byState.size === 0) return 'Nothing is missing or drifted';

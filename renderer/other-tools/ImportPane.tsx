@@ -10,7 +10,7 @@ import { formatNumber } from '../text/format.ts';
 import type { SyncTarget } from './cells.ts';
 import { ImportForm } from './ImportForm.tsx';
 
-/** What only the other tools have, one tool at a time. */
+/** The pane shows what only the other tools have, one tool at a time. */
 export function ImportPane({ target, matrix }: { target: SyncTarget; matrix: Matrix }) {
   const [chosenId, choose] = useState<OtherToolId>();
   const byTool = Map.groupBy(matrix.importable, ({ tool }) => tool);

@@ -25,7 +25,7 @@ export default function OtherToolsView({ workspace }: ViewProps) {
   const reply = useReply('sync.matrix', target);
   const matrix = reply?.ok ? reply.value : undefined;
   const [tab, setTab] = useState('Entries');
-  /** The tools that the export dialog opens with; null while it is closed. */
+  /** The export dialog opens with these tools checked. The value is null while it is closed. */
   const [exporting, setExporting] = useState<OtherToolId[] | null>(null);
   const inUse = matrix?.tools.filter((tool) => tool.isPresent && tool.canExport).map(({ id }) => id) ?? [];
 

@@ -14,10 +14,10 @@ export const CELL_BADGES: Record<Cell['state'], Badge> = {
   unreadable: { label: 'Unreadable', icon: CircleX, tone: 'error' },
 };
 
-/** An export would write it. */
+/** A cell is behind when an export would write it. */
 export const isBehind = ({ state }: Cell) => state === 'missing' || state === 'drifted';
 
-/** Whose files a transfer reads and writes. */
+/** The target says whose files an import or an export reads and writes. */
 export interface SyncTarget {
   workspaceId: string;
   scope: Transfer['scope'];

@@ -12,7 +12,7 @@ import { proposeEdit } from '../state/plans.ts';
 import { useSource } from '../state/source.ts';
 import './ProblemDetail.css';
 
-/** Why a read is refused, for the problems that are about something that was never opened. */
+/** These problems are about something that was never opened, and each text says why its read is refused. */
 const NEVER_OPENED: Partial<Record<DiagnosticCode, string>> = {
   path_escape: 'Dotdeck does not follow a link out of its root, so it has read nothing behind this one.',
   not_regular_file: 'Dotdeck opens regular files only.',

@@ -25,7 +25,7 @@ function Result({ result: { isError, text, images } }: { result: ToolResult }) {
   );
 }
 
-/** What a call asks or reports while it runs, and then its result. */
+/** The outcome is what a call asks or reports while it runs, and then its result. */
 export function CallOutcome({ state: { outcome, progress, elicitation } }: { state: ToolState }) {
   if (outcome && typeof outcome === 'object') return <Result result={outcome} />;
   if (outcome !== 'calling') return null;

@@ -13,22 +13,22 @@ interface Listed {
 
 interface CatalogueProps<Row> {
   label: string;
-  /** Tells the server from every other. */
+  /** The key tells this server from every other. */
   serverKey: string;
   rows: readonly Row[];
   noteOf?: (index: number) => string | null;
-  /** What stands under the list. */
+  /** The footer stands under the list. */
   footer?: ReactNode;
-  /** What follows the selected row's name and description. */
+  /** The children follow the selected row's name and description. */
   children: (row: Row) => ReactNode;
 }
 
-/** The search and the selection of each list, so that a tool's form is still the one shown after a look elsewhere. */
+/** Each list keeps its search and selection, so that a tool's form is still the one shown after a look elsewhere. */
 const useListStates = create<Record<string, { query: string; selected?: string }>>(() => ({}));
 
 const identify = ({ uri, name }: Listed) => uri ?? name;
 
-/** A server's tools, resources or prompts, beside the one that is selected. */
+/** A catalogue lists a server's tools, resources or prompts, beside the one that is selected. */
 export function Catalogue<Row extends Listed>({
   label,
   serverKey,

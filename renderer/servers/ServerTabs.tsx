@@ -14,7 +14,7 @@ import { Catalogue } from './Catalogue.tsx';
 import { callTool, cancelCall, type Target, useToolStates } from './calls.ts';
 import { ToolForm } from './ToolForm.tsx';
 
-/** Follows the end, unless the reader has scrolled away from it. */
+/** The output follows its end, unless the reader has scrolled away from it. */
 function Stderr({ text }: { text: string }) {
   const box = useRef<HTMLPreElement>(null);
   const atEnd = useRef(true);

@@ -31,7 +31,7 @@ export function ToolForm({ tool, ...server }: Omit<Target, 'tool'> & { tool: Ser
     if (read.input) void callTool(target, read.input);
   }
 
-  /** Stays put rather than lose what the other mode cannot hold. */
+  /** The form stays in its mode if the other mode cannot hold what was typed. */
   function switchMode() {
     if (raw === null) {
       if ([...faults.keys()].some((name) => draft.get(name))) setShowsErrors(true);

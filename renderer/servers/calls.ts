@@ -1,4 +1,4 @@
-// The tools' forms and calls. They outlast the tab, the tool and the server that is shown.
+// This store keeps the tools' forms and calls, so that they outlast the tab, the tool and the server that is shown.
 
 import { create } from 'zustand';
 import type { Draft } from '../../shared/schema-form.ts';
@@ -7,30 +7,30 @@ import { bridge, perform, request } from '../state/bridge.ts';
 
 export interface Target {
   workspaceId: string;
-  /** The server's. */
+  /** The ID is the server's. */
   id: string;
   tool: string;
-  /** For the reading of one resource. */
+  /** The URI is set when the call reads one resource. */
   uri?: string;
 }
 
 export interface ToolState {
   draft: Draft;
-  /** Null while the form is shown. */
+  /** The JSON text is null while the form is shown. */
   raw: string | null;
   outcome: ToolResult | 'calling' | 'cancelled' | null;
-  /** These two count only while it is calling. */
+  /** The progress and the elicitation count only while the tool is being called. */
   progress: string;
   elicitation: Elicitation | null;
 }
 
 const BLANK: ToolState = { draft: new Map(), raw: null, outcome: null, progress: '', elicitation: null };
 const useTools = create<Record<string, ToolState>>(() => ({}));
-/** The calls under way, by their IDs. */
+/** The map holds the calls under way, by their IDs. */
 const calls = new Map<string, Target>();
 const keyOf = ({ workspaceId, id, tool, uri }: Target) => JSON.stringify([workspaceId, id, tool, uri]);
 
-/** Gives the state of any tool. */
+/** The returned function gives the state of any tool. */
 export function useToolStates(): (target: Target) => ToolState {
   const tools = useTools();
   return (target) => tools[keyOf(target)] ?? BLANK;

@@ -19,15 +19,18 @@ const STATE_BADGES: Record<ServerStatus['state'], Badge> = {
 export interface ServerRow {
   entry: EntryOf<'mcp-server'>;
   badge: Badge;
-  /** Why it is as it is. */
+  /** The message says why the server is in its state. */
   message: string | null;
-  /** Only a server that may run has one. */
+  /** Only a server that may run has a status. */
   status?: ServerStatus;
-  /** Set when the user's approval is all that it lacks. */
+  /** The item is set when the user's approval is all that the server lacks. */
   approval?: ApprovalItem;
 }
 
-/** Every server in the files. The pool has the last word: a shadowed one runs while its replacement is unapproved. */
+/**
+ * Every server in the files has a row. The pool has the last word, since a shadowed server runs while its replacement
+ * is unapproved.
+ */
 export function listServers({ entries }: Snapshot, summary: Summary, statuses: readonly ServerStatus[]): ServerRow[] {
   const servers = entries.filter((entry) => entry.kind === 'mcp-server');
   return servers.map((entry) => {

@@ -4,7 +4,7 @@ import { StartAtLogin } from '../components/StartAtLogin.tsx';
 import { copyDiagnostics, installCommand } from '../state/app.ts';
 import { perform } from '../state/bridge.ts';
 
-/** What belongs to this computer and not to the configuration file, so it needs no saving. */
+/** These settings belong to this computer and not to the configuration file, so they need no saving. */
 export function AppSettings() {
   return (
     <Section title="This computer">

@@ -40,7 +40,7 @@ function Models({ settings, onPick }: { settings: Settings; onPick: (model: stri
   );
 }
 
-/** Asks only when it is opened, so that no key goes to an address that is half typed. */
+/** The picker asks the provider only when it is opened, so that no key goes to an address that is half typed. */
 export function ModelPicker({ settings, onPick }: { settings: Settings | null; onPick: (model: string) => void }) {
   const [isOpen, setOpen] = useState(false);
   useOpenDialog('popover', isOpen);

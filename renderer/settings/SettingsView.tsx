@@ -28,7 +28,7 @@ import './SettingsView.css';
 
 const SECTIONS = [...Map.groupBy(SETTING_NAMES, (name) => FIELDS[name].section)];
 
-/** A field with what only the moment can tell: the presets there are, and the chosen provider's usual values. */
+/** A field gains what only the moment can tell: the presets there are, and the chosen provider's usual values. */
 function fieldNow(name: SettingName, providerName: string, entries: readonly Entry[]): Field {
   const field = FIELDS[name];
   if (field.control === 'preset') {

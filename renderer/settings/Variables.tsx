@@ -28,7 +28,10 @@ function describeUse({ neededBy, isSaved, origin }: Variable): string {
   return isSaved && origin !== 'saved' ? `${users}. Your saved key is not used while it is set there.` : users;
 }
 
-/** Not a `form`, since it sits inside the settings' own. The value is only ever in its field, and only until it is sent. */
+/**
+ * The editor is not a `form`, since it sits inside the settings' own. The value is only ever in its field, and only
+ * until it is sent.
+ */
 function KeyEditor({ initialName, onClose }: { initialName: string; onClose: () => void }) {
   const [name, setName] = useState(initialName);
   const [value, setValue] = useState('');

@@ -30,7 +30,7 @@ function toValue(name: SettingName, typed: ControlValue): SettingValues[SettingN
 
 const providerIn = (saved: SettingValues, edits: Edits) => providerName(String(edits.provider ?? saved.provider ?? ''));
 
-/** Adds an edit. Another provider empties the key and the endpoint, and the saved provider brings its own back. */
+/** An edit that picks another provider empties the key and the endpoint, and the saved provider brings its own back. */
 export function withEdit(saved: SettingValues, edits: Edits, edit: Edits): Edits {
   const next = { ...edits, ...edit };
   const [before, after] = [providerIn(saved, edits), providerIn(saved, next)];
@@ -40,7 +40,7 @@ export function withEdit(saved: SettingValues, edits: Edits, edit: Edits): Edits
   return before ? { ...rest, api_key: '', base_url: '' } : next;
 }
 
-/** Only what differs from the file, so that a save leaves every other line alone. */
+/** The changes are only what differs from the file, so that a save leaves every other line alone. */
 export function changesOf(saved: SettingValues, edits: Edits): Partial<SettingValues> {
   const isNewProvider = providerIn(saved, edits) !== providerIn(saved, {});
   const changes = SETTING_NAMES.flatMap((name) => {
@@ -54,7 +54,7 @@ export function changesOf(saved: SettingValues, edits: Edits): Partial<SettingVa
   return Object.fromEntries(changes);
 }
 
-/** Why each wrong change cannot be saved. */
+/** The result says why each wrong change cannot be saved. */
 export function errorsOf({ api_key, base_url }: Partial<SettingValues>): Partial<Record<SettingName, string>> {
   const errors: Partial<Record<SettingName, string>> = {};
   if (api_key) {

@@ -10,7 +10,7 @@ export interface Field extends SettingField {
 
 const TASK_CHOICES = { prompt: 'Ask first', deny: 'Never run', allow: 'Run without asking' };
 
-/** In the order shown. A setting that is missing here does not compile. */
+/** The fields are shown in this order. A setting that is missing here does not compile. */
 export const FIELDS: Record<SettingName, Field> = {
   provider: {
     section: 'Model',

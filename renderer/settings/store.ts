@@ -6,7 +6,7 @@ import { propose } from '../state/plans.ts';
 import { changesOf, type Edits, withEdit } from './edits.ts';
 
 interface Form {
-  /** The file as it was when the edits began; null until it is read. */
+  /** The form keeps the file as it was when the edits began. It is null until the file is read. */
   saved: Settings | null;
   edits: Edits;
   readError: string | null;
@@ -16,7 +16,7 @@ interface Form {
 
 const BLANK: Form = { saved: null, edits: {}, readError: null, saveError: null, saving: false };
 
-/** By workspace, and outside the view, so that edits outlive a look at another view. */
+/** Each workspace's form is kept outside the view, so that edits outlive a look at another view. */
 const useForms = create<Record<string, Form>>(() => ({}));
 
 export const useForm = (workspaceId: string) => useForms((forms) => forms[workspaceId] ?? BLANK);
@@ -37,7 +37,7 @@ export function followFile(workspaceId: string, reply: Reply<Settings>): void {
   update(workspaceId, reply.ok ? { ...BLANK, saved: reply.value } : { readError: reply.message });
 }
 
-/** Takes the file as it is now, and lays the user's changes over it. */
+/** The form takes the file as it is now, and lays the user's changes over it. */
 export async function reloadUnderEdits(workspaceId: string): Promise<void> {
   const reply = await request('settings.read', { workspaceId });
   if (!reply.ok) return update(workspaceId, { saveError: reply });

@@ -8,7 +8,7 @@ import { useSnapshotReply } from '../state/workspace.ts';
 import { FailureView } from './FailureView.tsx';
 import { VIEWS } from './views.ts';
 
-/** Keeps a fault in one view from blanking the window. React offers this to classes only. */
+/** The boundary keeps a bug in one view from blanking the window. React offers this to classes only. */
 class ViewBoundary extends Component<{ children: ReactNode }, { error: Error | null }> {
   override state: { error: Error | null } = { error: null };
 

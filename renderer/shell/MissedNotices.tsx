@@ -3,7 +3,7 @@ import { Notice } from '../components/Feedback.tsx';
 import { perform } from '../state/bridge.ts';
 import { useReply } from '../state/queries.ts';
 
-/** Shows the latest of the notifications that the system did not. */
+/** A banner shows the latest of the notifications that the system did not show. */
 export function MissedNotices() {
   const reply = useReply('app.missed', undefined);
   const notices = reply?.ok ? reply.value : [];

@@ -32,7 +32,7 @@ export function MissingWorkspaces({ onClose }: { onClose: () => void }) {
     moveDrafts(path, movedTo);
     if (movedTo !== null || missing.length === 1) onClose();
     showSuccess({ message });
-    // The view reads the database again.
+    // The view starts afresh, and so reads the database again.
     showView(useNavigation.getState().view);
   }
 

@@ -1,12 +1,12 @@
 import { isAnyDialogOpen } from '../state/dialogs.ts';
 
-/** Where work starts in a view, best first. */
-const FOCUS_TARGETS = ['main .composer textarea', 'main .virtual-list', 'main h1'];
+/** Work in a view starts at the first of these elements that it has. */
+const FOCUS_TARGETS = ['main [data-first]', 'main .virtual-list', 'main h1'];
 
 function focus(element: HTMLElement): void {
   if (element.tabIndex < 0) {
     element.tabIndex = -1;
-    // Left focusable, it would catch clicks that are meant for text or a scrolling pane inside it.
+    // If the element stayed focusable, it would catch clicks that are meant for text or a scrolling pane inside it.
     element.addEventListener('blur', () => element.removeAttribute('tabindex'), { once: true });
   }
   element.focus({ preventScroll: true });
@@ -25,7 +25,7 @@ export function keepFocus(): () => void {
 
   const observer = new MutationObserver(() => {
     if (!last || last.element.isConnected || document.activeElement !== document.body) return;
-    // A dialog looks after its own.
+    // An open dialog looks after the focus itself.
     if (isAnyDialogOpen()) return;
     const places = [last.section, ...FOCUS_TARGETS.map((selector) => document.querySelector<HTMLElement>(selector))];
     const place = places.find((one) => one?.isConnected);

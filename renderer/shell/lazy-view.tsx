@@ -2,7 +2,9 @@ import { type ComponentType, useEffect, useState } from 'react';
 
 export type LazyView<Props> = ComponentType<Props> & { preload?(): Promise<unknown> };
 
-/** Like React's `lazy`, without Suspense, which holds back whatever follows a fallback for 300 ms. */
+/**
+ * A view loads as with React's `lazy`, but without Suspense, which holds back whatever follows a fallback for 300 ms.
+ */
 export function lazyView<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
 ): LazyView<Props> {

@@ -48,7 +48,7 @@ export interface PaletteCommand {
   hint?: string;
   icon: LucideIcon;
   run: () => void;
-  /** For a command that changes something at once: what it does, for asking when it was only loosely matched. */
+  /** A command that changes something at once says here what it does. The palette asks with it after a loose match. */
   question?: string;
 }
 
@@ -170,7 +170,7 @@ function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
     }));
 }
 
-/** Everything that the palette can reach, by heading. */
+/** The result holds everything that the palette can reach, by heading. */
 export function listCommands(app: AppState, snapshot: Snapshot | null): Record<string, PaletteCommand[]> {
   return {
     Views: VIEW_IDS.map((id) => ({

@@ -3,7 +3,7 @@ import { matcher } from '../text/search.ts';
 interface Searchable {
   label: string;
   hint?: string;
-  /** Set on a command that changes something at once. */
+  /** Only a command that changes something at once has a question. */
   question?: string;
 }
 
@@ -11,7 +11,9 @@ const fold = (text: string) => text.normalize().trim().toLowerCase().replace(/â€
 
 export const isExactMatch = ({ label }: Searchable, query: string) => fold(label) === fold(query);
 
-/** Lower is better: the exact name, then names that start with the query, shortest first, then the rest. */
+/**
+ * A lower rank is better. The exact name leads, then names that start with the query, shortest first, then the rest.
+ */
 function rankOf(command: Searchable, query: string, matches: (text: string) => boolean): number {
   if (isExactMatch(command, query)) return 0;
   const { label, question } = command;
@@ -19,7 +21,7 @@ function rankOf(command: Searchable, query: string, matches: (text: string) => b
   return tier + (question ? 1 : 0) + label.length / (label.length + 1);
 }
 
-/** The commands that match, by heading. The best match is the first row, whatever its heading. */
+/** The matches are grouped by heading. The best match is the first row, whatever its heading. */
 export function searchCommands<Command extends Searchable>(
   commands: Record<string, Command[]>,
   query: string,

@@ -9,7 +9,7 @@ import { showView } from '../state/navigation.ts';
 
 export const useIsPaletteOpen = create<boolean>(() => false);
 
-/** What the palette, the native menu and the keyboard all share. */
+/** The palette, the native menu and the keyboard all share these actions. */
 export const ACTIONS: Record<ActionId, () => unknown> = {
   palette: () => useIsPaletteOpen.setState((isOpen) => !isOpen, true),
   find: () => document.querySelector<HTMLInputElement>('main input[type=search]')?.select(),
@@ -24,7 +24,7 @@ export const ACTIONS: Record<ActionId, () => unknown> = {
   install: installCommand,
 };
 
-/** Such as "Ctrl K". */
+/** The label reads like "Ctrl K". */
 export function shortcutLabel(id: CommandId): string | undefined {
   const keys = SHORTCUTS[id];
   const isMac = useApp.getState().platform === 'darwin';

@@ -26,11 +26,11 @@ interface SidebarCount {
 
 export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, tasksNeedingAttention: number) => SidebarCount } & (
   | { Content: LazyView<ViewProps> }
-  /** Shown even when the workspace does not resolve. */
+  /** A standalone view is shown even when the workspace does not resolve. */
   | { Standalone: LazyView<{ workspace: Workspace }> }
 );
 
-/** The two that most windows open on come with the page. */
+/** Overview and Layers come with the page, since most windows open on them. The rest load on first use. */
 export const VIEWS: Record<ViewId, View> = {
   overview: { icon: LayoutDashboard, Content: Overview },
   layers: {

@@ -6,7 +6,7 @@ function applySplice(list: Snapshot['diagnostics'], change: Delta['diagnostics']
   return change ? list.slice(0, change.start).concat(change.added, list.slice(change.start + change.removed)) : list;
 }
 
-/** Whatever the delta leaves alone keeps its identity, which is how views know what to fetch again. */
+/** Whatever the delta leaves alone keeps its identity, so that views need not work it out again. */
 export function applyDelta(snapshot: Snapshot, delta: Delta): Snapshot {
   const replaced = new Set([...delta.removedKeys, ...delta.changed.map(({ key }) => key)]);
   return {
@@ -21,13 +21,13 @@ export function applyDelta(snapshot: Snapshot, delta: Delta): Snapshot {
   };
 }
 
-/** Fetches a snapshot and keeps it current. Returns the function that takes each delta. */
+/** A snapshot is fetched and then kept current. The returned function takes each delta. */
 export function followSnapshot(
   fetchSnapshot: () => Promise<Reply<Snapshot>>,
   publish: (reply: Reply<Snapshot>) => void,
 ): (delta: Delta) => void {
   let current: Snapshot | null = null;
-  /** The deltas that overtook the snapshot being fetched; null between fetches. */
+  /** These deltas overtook the snapshot that is being fetched. The list is null between fetches. */
   let early: Delta[] | null = null;
 
   async function fetchAfresh() {

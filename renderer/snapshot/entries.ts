@@ -31,18 +31,18 @@ export function shownStatus(entry: Entry, { withheld, standIns }: ApprovalEffect
 
 export const rowKeyOf = ({ kind, id }: Pick<Entry, 'kind' | 'id'>) => `${kind}/${id}`;
 
-/** Whether the entry is one of several in a JSON or TOML file. */
+/** An entry shares its file when it is one of several in JSON or TOML. */
 export function sharesFile({ source }: Entry): boolean {
   return !/\.md$/i.test(source.path);
 }
 
-/** Where an agent with a folder of its own may have more settings. */
+/** An agent with a folder of its own may have more settings in this file. */
 export function agentConfigOf({ kind, source: { path } }: Entry): string | null {
   const beside = path.replace(/(?<=[/\\])agent\.md$/i, 'config.json');
   return kind === 'agent' && beside !== path ? beside : null;
 }
 
-/** The layers that a new entry of this kind can go in, nearest first. */
+/** A new entry of this kind can go in these layers, nearest first. */
 export function writableLayers(roots: readonly Root[], kind: Kind): WritableLayer[] {
   const layers: WritableLayer[] = KINDS[kind].file === null ? ['workspace'] : ['workspace', 'global'];
   return layers.filter((layer) =>

@@ -17,7 +17,10 @@ function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]):
   return kinds.some((kind) => topNameOf(kind) === name);
 }
 
-/** What may have cost entries of these kinds: the errors in their places, then the warnings of files that gave none. */
+/**
+ * These problems may have cost entries of these kinds: the errors in their places, then the warnings of files that gave
+ * none.
+ */
 export function problemsOfKinds(kinds: readonly Kind[], { entries, diagnostics, summary }: Snapshot): Diagnostic[] {
   const found = diagnostics.filter(({ source }) => concerns(source.path, kinds, summary?.roots ?? []));
   const listed = pathsOf(found.length > 0 ? entries : []);
@@ -27,7 +30,7 @@ export function problemsOfKinds(kinds: readonly Kind[], { entries, diagnostics, 
   ];
 }
 
-/** The errors in files that gave no entry at all, so that no row of a list can show them. */
+/** These errors are in files that gave no entry at all, so no row of a list can show them. */
 export function unreadFiles(kinds: readonly Kind[], snapshot: Snapshot): Diagnostic[] {
   const errors = problemsOfKinds(kinds, snapshot).filter(({ severity }) => severity === 'error');
   const listed = pathsOf(errors.length > 0 ? snapshot.entries : []);

@@ -8,7 +8,7 @@ import { type Success, showError, showSuccess, withdrawSuccess } from './toasts.
 
 const SWITCH_POSTPONED: Success = { message: 'The other workspace opens when you close this dialog.' };
 
-/** Empty until the main process has answered. */
+/** The state is empty until the main process has answered. */
 export const useApp = create<AppState>(() => ({
   open: [],
   scheduled: [],
@@ -48,7 +48,7 @@ export const chooseFolder = () => perform('workspace.choose', undefined);
 export const openExample = () => perform('workspace.openExample', undefined);
 export const activateWorkspace = (workspaceId: string) => perform('workspace.activate', { workspaceId });
 
-/** Asks first if something goes on in it. */
+/** The user is asked first if a chat or a task goes on in the workspace. */
 export async function closeWorkspace(workspaceId: string, answer?: Input<'workspace.close'>['answer']): Promise<void> {
   const reply = await request('workspace.close', { workspaceId, answer });
   if (succeeded(reply) && reply.value) showShellDialog({ type: 'close', workspaceId, activity: reply.value });

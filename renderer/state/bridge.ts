@@ -18,13 +18,13 @@ export async function request<Name extends RequestName>(name: Name, input: Input
   return reply;
 }
 
-/** Shows a failure as a toast, and tells whether all went well. */
+/** A failure is also shown to the user, as a toast. */
 export function succeeded<Value>(reply: Reply<Value>): reply is { ok: true; value: Value } {
   if (!reply.ok) showError(reply.message);
   return reply.ok;
 }
 
-/** For a request whose result arrives as an event, or not at all. */
+/** A caller uses this when the request's result arrives as an event, or not at all. */
 export async function perform<Name extends RequestName>(name: Name, input: Input<Name>): Promise<void> {
   succeeded(await request(name, input));
 }

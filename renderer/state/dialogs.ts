@@ -7,7 +7,7 @@ type DialogType = 'modal' | 'palette' | 'popover';
 /** The store counts the open dialogs of each type. */
 const useOpenDialogs = create<Record<DialogType, number>>(() => ({ modal: 0, palette: 0, popover: 0 }));
 
-/** Every component that draws a dialog calls this, so that the rest of the window knows of it. */
+/** Every component that draws a dialog calls this hook, so that the rest of the window knows of it. */
 export function useOpenDialog(type: DialogType, isOpen = true): void {
   useLayoutEffect(() => {
     if (!isOpen) return;
@@ -46,7 +46,7 @@ type ShellDialog =
   | { type: 'close'; workspaceId: string; activity: Activity }
   | { type: 'missing' };
 
-/** The open dialog that belongs to no view. */
+/** The store holds the open dialog that belongs to no view. */
 export const useShellDialog = create<ShellDialog | null>(() => null);
 
 export const showShellDialog = (dialog: ShellDialog | null) => useShellDialog.setState(dialog, true);

@@ -5,7 +5,10 @@ import { useApp } from './app.ts';
 import { request, succeeded } from './bridge.ts';
 import { showError } from './toasts.ts';
 
-/** The user's text, and the version of the file that it started from. */
+/**
+ * A draft is the user's text, with the version of the file that it started from. It is saved so that it outlasts the
+ * window, and closing or quitting need not ask.
+ */
 export interface Draft {
   base: Output<'edit.open'>;
   text: string;
@@ -36,7 +39,10 @@ type Panel =
   | { type: 'create'; kind?: Kind }
   | { type: 'history' };
 
-/** It keeps its workspace, so that a switch behind it cannot send a write elsewhere. Unsaved text opens it again. */
+/**
+ * The open panel keeps its workspace, so that a switch behind it cannot send a write elsewhere. A saved draft opens the
+ * editor again.
+ */
 export const usePanel = create<(Panel & { workspaceId: string }) | null>(() => {
   const kept = readSavedDraft();
   return kept && { type: 'editor', ...kept };

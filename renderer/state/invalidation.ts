@@ -25,7 +25,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     ...KNOWLEDGE,
     ...OTHER_TOOLS,
   ],
-  // Nothing watches these. The user changes them in another program, and then comes back.
+  // Nothing watches what these read. The user changes it in another program, and then comes back.
   'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
   'plan closed': ['plan.journal', 'plan.cutShort', ...EDITOR, ...OTHER_TOOLS],
@@ -86,7 +86,7 @@ export const queryClient = new QueryClient({
   },
 });
 
-// The default is a timer, which would hold each answer back.
+// The library's own scheduler is a timer, which would hold each answer back.
 notifyManager.setScheduler(queueMicrotask);
 
 /**

@@ -4,14 +4,14 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Kind } from '../../shared/kinds.ts';
 import { useApp } from './app.ts';
 
-/** What a view starts on. */
+/** A view starts on its target. */
 interface Target {
   entryKey?: string;
   kind?: Kind;
   problem?: Diagnostic;
   taskKey?: string;
   runId?: number;
-  /** With its form for a new item open. */
+  /** The view starts with its form for a new item open. */
   startsNew?: boolean;
   section?: 'variables';
 }
@@ -19,7 +19,7 @@ interface Target {
 interface Navigation {
   view: ViewId;
   target: Target;
-  /** Counts jumps. A view starts afresh at each, so that no filter hides the target. */
+  /** Each jump is a new visit. A view starts afresh at each, so that no filter hides the target. */
   visit: number;
 }
 

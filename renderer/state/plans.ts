@@ -9,16 +9,16 @@ import { invalidateAfter } from './invalidation.ts';
 export interface Proposal {
   workspaceId: string;
   planning: Promise<Reply<PlanView>>;
-  /** Closes the dialog. */
+  /** Settling closes the dialog. */
   settle: (isApplied: boolean) => void;
 }
 
-/** What the plan dialog is open on. */
+/** The plan dialog is open while there is a proposal. */
 export const useProposal = create<Proposal | null>(() => null);
 
 /**
- * Shows a plan, or why there is none, and gives true once the user has applied it.
- * A plan that is already shown stays as it is, so that nothing changes under a click.
+ * The dialog shows a plan, or why there is none, and the result is true once the user has applied it. A plan that is
+ * already shown stays as it is, so that nothing changes under a click.
  */
 export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>): Promise<boolean> {
   return new Promise((resolve) => {
@@ -36,7 +36,7 @@ export function proposeEdit(edit: Edit, workspaceId = useApp.getState().activeId
   return propose(workspaceId, request('edit.plan', { workspaceId, edit }));
 }
 
-/** The label of the button that takes back the change with this title. */
+/** The button that takes back the change with this title has this label. */
 export const undoLabel = (title: string) => `${reverseTitle(title).split(':', 1)}…`;
 
 export function proposeTransfer(workspaceId: string, transfer: Transfer): Promise<boolean> {

@@ -21,7 +21,7 @@ export function useQueryKey(name: RequestName, input: unknown): readonly unknown
   return [name, input, useId()];
 }
 
-/** This is `useReply` for a caller that does more than make the request. `load` runs only for an input that is not null. */
+/** A caller that does more than make the request uses this in place of `useReply`. A null input loads nothing. */
 export function useLoaded<Given, Data>(
   name: RequestName,
   input: Given | null,

@@ -10,10 +10,10 @@ export interface Review {
   items: readonly ApprovalRef[];
 }
 
-/** What the approval dialog is open on. */
+/** The approval dialog is open while there is a review. */
 export const useReview = create<Review | null>(() => null);
 
-/** Opens the approval dialog. One that is already open stays as it is, so that nothing changes under a click. */
+/** An approval dialog that is already open stays as it is, so that nothing changes under a click. */
 export function review(items: readonly ApprovalRef[], workspaceId = useApp.getState().activeId): void {
   if (!useReview.getState() && items.length > 0) useReview.setState({ workspaceId, items }, true);
 }

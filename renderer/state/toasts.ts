@@ -3,7 +3,7 @@ import { create } from 'zustand';
 
 const MAX_TOASTS = 4;
 
-/** Something that went well, and what can be done next. */
+/** A success toast says what went well, and offers what can be done next. */
 export interface Success {
   message: string;
   actions?: ReactNode;
@@ -14,7 +14,7 @@ export const useToasts = create<{ errors: string[]; success: Success | null }>((
   success: null,
 }));
 
-/** It tells of a failure, so it stays until it is dismissed or pushed out. */
+/** An error stays until it is dismissed, or pushed out by later ones. */
 export function showError(message: string): void {
   dismissError(message);
   useToasts.setState(({ errors }) => ({ errors: [...errors, message].slice(-MAX_TOASTS) }));
@@ -24,7 +24,7 @@ export function dismissError(message: string): void {
   useToasts.setState(({ errors }) => ({ errors: errors.filter((other) => other !== message) }));
 }
 
-/** Only the latest is shown. */
+/** Only the latest success is shown. */
 export function showSuccess(success: Success | null): void {
   useToasts.setState({ success });
 }

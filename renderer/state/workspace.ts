@@ -5,14 +5,14 @@ import { followSnapshot } from '../snapshot/deltas.ts';
 import { useApp } from './app.ts';
 import { bridge, request } from './bridge.ts';
 
-/** What a view gets: a workspace that resolved. */
+/** A view is given a workspace that resolved. */
 export interface ViewProps {
   workspace: Workspace;
   snapshot: Snapshot;
   summary: Summary;
 }
 
-/** The active workspace's snapshot; null while it loads. */
+/** The store holds the active workspace's snapshot, and is null while that loads. */
 export const useSnapshotReply = create<Reply<Snapshot> | null>(() => null);
 
 export function useSnapshot(): Snapshot | null {

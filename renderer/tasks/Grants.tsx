@@ -8,7 +8,7 @@ import { GrantsEditor } from '../components/GrantsEditor.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
 import { perform, request } from '../state/bridge.ts';
 
-/** Offers what a run was refused, for as long as the task still lacks it. */
+/** The notice offers to grant what a run was refused, for as long as the task still lacks it. */
 export function MissingGrants({ task: { key, grants }, run }: { task: Task; run: TaskRun }) {
   const missing = run.missingGrants.filter((grant) => !grants?.includes(grant));
   if (!grants || missing.length === 0) return null;
@@ -39,7 +39,7 @@ export function AcceptButton({ task: { key, grants } }: { task: Task }) {
   );
 }
 
-/** Leads to the skills that a run was refused. */
+/** The notice leads to the skills that a run was refused. */
 export function RefusedSkills({ task }: { task: Task }) {
   const { approval, refusedSkills } = task;
   if (refusedSkills.length === 0) return null;
@@ -53,7 +53,7 @@ export function RefusedSkills({ task }: { task: Task }) {
   );
 }
 
-/** Give it a new `key` when the grants change. */
+/** The form needs a new `key` when the grants change. */
 export function GrantsForm({ taskKey, grants }: { taskKey: string; grants: string[] }) {
   const [draft, setDraft] = useState(grants);
   const [problem, setProblem] = useState<string>();

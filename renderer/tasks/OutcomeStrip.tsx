@@ -2,7 +2,7 @@ import type { Task } from '../../shared/tasks.ts';
 import { formatTime } from '../text/time.ts';
 import { RUN_BADGES } from './badges.ts';
 
-/** Oldest first, so that the latest is at the end. */
+/** The oldest run comes first, so that the latest is at the end. */
 export function OutcomeStrip({ runs }: { runs: Task['recent'] }) {
   if (runs.length === 0) return null;
   const inOrder = runs.toReversed();

@@ -11,7 +11,7 @@ import { RUN_BADGES, TRIGGERS } from './badges.ts';
 
 interface RunListProps {
   history: Reply<TaskRun[]> | null;
-  /** For a list of several tasks' runs. */
+  /** A list of several tasks' runs names the task of each. */
   namesTasks?: boolean;
   onOpen: (run: TaskRun) => void;
 }
@@ -31,7 +31,7 @@ function RunRow({ run, title }: { run: TaskRun; title: string }) {
   );
 }
 
-/** The arrow keys move along it; a click or Enter opens a run. */
+/** The arrow keys move along the list, and a click or Enter opens a run. */
 export function RunList({ history, namesTasks, onOpen }: RunListProps) {
   const [activeId, setActiveId] = useState<number>();
   if (!history?.ok) return <LoadingOrError reply={history} />;
@@ -50,7 +50,7 @@ export function RunList({ history, namesTasks, onOpen }: RunListProps) {
       onActivate={({ id }) => setActiveId(id)}
       onKeyDown={(event) => {
         if (event.key !== 'Enter') return;
-        // Or the same key would press the button that gets the focus.
+        // The same key would otherwise press the button that gets the focus.
         event.preventDefault();
         onOpen(active);
       }}

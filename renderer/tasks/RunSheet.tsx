@@ -19,7 +19,7 @@ interface RunSheetProps {
   workspaceId: string;
   taskKey: string;
   runId: number;
-  /** Undefined once it has been deleted. */
+  /** The task is undefined once it has been deleted. */
   task: Task | undefined;
   onClose: () => void;
 }

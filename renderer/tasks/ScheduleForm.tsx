@@ -14,7 +14,7 @@ import { TimingFields } from './TimingFields.tsx';
 
 interface ScheduleFormProps {
   workspace: Workspace;
-  /** Null for a new one. */
+  /** The task is null for a new schedule. */
   task: Task | null;
   onSaved: (key: string) => void;
   onClose: () => void;

@@ -1,6 +1,8 @@
 import type { TaskDefinition } from '../../shared/tasks.ts';
 
-/** A schedule as it is typed. Each kind of timing keeps its own fields, so that trying another loses nothing. */
+/**
+ * A draft is a schedule as it is typed. Each kind of timing keeps its own fields, so that trying another loses nothing.
+ */
 export interface Draft {
   name: string;
   prompt: string;

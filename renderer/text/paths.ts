@@ -4,7 +4,7 @@ function below(folder: string | null, path: string): string | null {
     : null;
 }
 
-/** From the workspace if it lies there, else from `~`, else whole. */
+/** A path is shown from the workspace if it lies there, else from `~`, else whole. */
 export function shortenPath(path: string, userHome: string, workspacePath: string | null): string {
   if (path === userHome) return '~';
   const inWorkspace = workspacePath === userHome ? null : below(workspacePath, path);
@@ -13,7 +13,7 @@ export function shortenPath(path: string, userHome: string, workspacePath: strin
   return inHome ? `~${inHome}` : path;
 }
 
-/** Cuts off the names that all the paths end in, which leaves what tells them apart. */
+/** The names that all the paths end in are cut off, which leaves what tells the paths apart. */
 export function withoutCommonEnd(paths: readonly string[]): string[] {
   const names = paths.map((path) => path.split(/(?=[/\\])/));
   const [first = []] = names;

@@ -1,4 +1,4 @@
-/** A test for texts that hold every word of the query, in any order and letter case. */
+/** A text matches if it holds every word of the query, in any order and letter case. */
 export function matcher(query: string): (text: string) => boolean {
   const fold = (text: string) => text.normalize().toLowerCase();
   const words = fold(query).split(/\s+/).filter(Boolean);

@@ -10,12 +10,12 @@ function describeGap(gap: string): string {
   return gap.replace(/[ \t]+/g, (run) => (run.length > LONGEST_GAP ? `⟦${countOf(run.length, 'space')}⟧` : run));
 }
 
-/** Spells out invisible characters, and any white space wide enough to push what follows out of sight. */
+/** Invisible characters are spelt out, and so is any white space wide enough to push what follows out of sight. */
 export function spellOut(text: string): string {
   return revealInvisible(text).replace(/[ \t\n]{3,}/g, describeGap);
 }
 
-/** The start of a long text, and how many characters follow it. */
+/** The summary is the start of a long text, with the number of characters that follow it. */
 export function summarize(text: string): { start: string; more: number } {
   const characters = [...text];
   return {

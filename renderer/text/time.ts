@@ -1,6 +1,6 @@
 const CLOCK = { hour: 'numeric', minute: '2-digit' } as const;
 
-/** With the year only when it is not this one. */
+/** The year is shown only when it is not this one. */
 export function formatTime(time: number): string {
   const date = new Date(time);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';

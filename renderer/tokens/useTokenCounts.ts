@@ -28,7 +28,7 @@ function startWorker(): Worker {
   return started;
 }
 
-/** Estimated tokens for each text; null while they are counted. `texts` must keep its identity between renders. */
+/** The counts are estimates, and are null while they are made. `texts` must keep its identity between renders. */
 export function useTokenCounts(texts: readonly string[]): number[] | null {
   const [result, setResult] = useState<{ texts: readonly string[]; counts: number[] } | null>(null);
 

@@ -9,12 +9,12 @@ interface CardProps {
   title: string;
   subject: string;
   aside?: ReactNode;
-  /** Holds until the reader opens or closes it. */
+  /** The starting state holds until the reader opens or closes the card. */
   startsOpen?: boolean;
   children: ReactNode;
 }
 
-/** One line of a transcript that opens to show more. */
+/** A card is one line of a transcript, which opens to show more. */
 export function Card({ id, icon: Icon, title, subject, aside, startsOpen = false, children }: CardProps) {
   const { toggled, toggle } = use(RowContext);
   const isOpen = toggled[id] ?? startsOpen;
@@ -43,12 +43,12 @@ export function Card({ id, icon: Icon, title, subject, aside, startsOpen = false
 
 interface ExcerptProps {
   label: string;
-  /** Stays at its end as it grows, unless the reader has scrolled up. */
+  /** The excerpt stays at its end as it grows, unless the reader has scrolled up. */
   follows?: boolean;
   children: ReactNode;
 }
 
-/** Text exactly as it is, which scrolls when it is long. */
+/** An excerpt shows text exactly as it is, and scrolls when that is long. */
 export function Excerpt({ label, follows = false, children }: ExcerptProps) {
   const text = useRef<HTMLPreElement>(null);
   const lastHeight = useRef(0);

@@ -20,7 +20,7 @@ const ENDINGS: Partial<Record<ItemOf<'answer'>['state'], string>> = {
   replaced: 'Retried',
 };
 
-/** Empty when the provider counted nothing. */
+/** The text is empty when the provider counted nothing. */
 export function describeUsage(usage: Usage | null): string {
   if (!usage || usage.inputTokens + usage.outputTokens === 0) return '';
   return `${formatNumber(usage.inputTokens)} tokens in · ${formatNumber(usage.outputTokens)} out`;

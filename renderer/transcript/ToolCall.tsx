@@ -27,7 +27,7 @@ function Diff({ diff }: { diff: string }) {
   );
 }
 
-/** All that a call would do, with nothing cut off or invisible. */
+/** The user sees all that a call would do, with nothing cut off or invisible. */
 export function ToolCall({ item: { tool, input, diff } }: { item: ItemOf<'tool'> }) {
   if (diff) return <Diff diff={diff} />;
   const { command, ...rest } = input;

@@ -14,12 +14,15 @@ const FOLLOW_DISTANCE = 32;
 interface TranscriptProps {
   items: readonly Item[];
   isRunning?: boolean;
-  /** Without these two, it only shows. Each must keep its identity. */
+  /** Without these two callbacks, the transcript is only for reading. Each must keep its identity. */
   onRetry?: () => void;
   onShowContext?: (contextId: string) => void;
 }
 
-/** Draws only the rows in sight, and stays at the end unless the reader has scrolled up. Give each session its key. */
+/**
+ * The transcript draws only the rows in sight, and stays at the end unless the reader has scrolled up. Each session
+ * needs its own `key`.
+ */
 export function Transcript({ items, isRunning = false, onRetry, onShowContext }: TranscriptProps) {
   const rows = useMemo(() => toRows(items), [items]);
   const scroller = useRef<HTMLDivElement>(null);
@@ -38,7 +41,7 @@ export function Transcript({ items, isRunning = false, onRetry, onShowContext }:
     paddingEnd: 36,
     useFlushSync: false,
   });
-  // While it follows, the end is the anchor, and the list's own corrections would look like scrolling up.
+  // While the reader follows, the end is the anchor, and the list's own corrections would look like scrolling up.
   virtualizer.shouldAdjustScrollPositionOnItemSizeChange = (row, _, { scrollOffset }) =>
     !following.current && row.end <= (scrollOffset ?? 0);
 

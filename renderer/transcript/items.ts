@@ -14,16 +14,16 @@ export function applyChatEvent(open: OpenSession, event: ChatEvent): OpenSession
     if (known?.type !== 'tool' || known.state !== 'running') return open;
     return { ...open, items: items.with(index, { ...known, output: event.output }) };
   }
-  // After a gap, the answer's next whole version mends the text.
+  // After a gap, the answer's next whole version corrects the text.
   if (known?.type !== 'answer' || known.state !== 'streaming' || event.offset > known.text.length) return open;
   return { ...open, items: items.with(index, { ...known, text: known.text.slice(0, event.offset) + event.text }) };
 }
 
 export interface Row {
   item: Item;
-  /** For a tool: the answer that called it, when that has no words and so no row. */
+  /** A tool's row carries the answer that called it, when that answer has no words and so no row. */
   caller: ItemOf<'answer'> | undefined;
-  /** For a delegation: what the delegate did. */
+  /** A delegation's row holds what the delegate did. */
   nested: Row[];
 }
 

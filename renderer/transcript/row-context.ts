@@ -1,10 +1,10 @@
 import { createContext } from 'react';
 
 interface RowActions {
-  /** The cards that the reader opened or closed. A row out of sight is not drawn, so it cannot hold this itself. */
+  /** The reader opened or closed these cards. A row out of sight is not drawn, so it cannot hold this itself. */
   toggled: Record<number, boolean>;
   toggle: (id: number, isOpen: boolean) => void;
-  /** The notice that offers Retry. */
+  /** The notice with this ID offers Retry. */
   retryId: number | null;
   onRetry?: () => void;
   onShowContext?: (contextId: string) => void;

@@ -20,7 +20,7 @@ import {
 } from 'lucide-react';
 import type { ItemOf } from '../../shared/chat.ts';
 
-/** Each with the words that follow "wants to". */
+/** Each tool's `action` follows the words "wants to". */
 const BUILT_IN = new Map<string, { icon: LucideIcon; action: string }>([
   ['read_file', { icon: FileText, action: 'read a file' }],
   ['list_files', { icon: FolderTree, action: 'list files' }],

@@ -12,14 +12,14 @@ const TRAY =
   '--edge top --align left --widthtype pixel --width 200 --height 32 --transparent true --alpha 0 --tint 0x26272b';
 const ICON = ['16', '16'];
 
-/** Why the tray cannot be tested here, if so. In CI a missing program is a failure. */
+/** The result says why the tray cannot be tested here, if it cannot. In CI a missing program is a failure. */
 export function whyNoDesktop() {
   if (process.platform !== 'linux') return 'The tray is driven through X11.';
   const missing = process.env.CI ? [] : PROGRAMS.filter((program) => !isInstalled(program));
   return missing.length > 0 ? `These are not installed: ${missing.join(', ')}.` : undefined;
 }
 
-/** A display of its own, with a session bus, a window manager and a tray. Give the app its `env`. */
+/** The desktop is a display of its own, with a session bus, a window manager and a tray. The app needs its `env`. */
 export async function startDesktop(world: World) {
   const env: Record<string, string> = {
     ...world.env,
@@ -57,7 +57,7 @@ export async function startDesktop(world: World) {
     }).toPass({ timeout: 30_000 });
   }
 
-  /** Each key but the last opens a submenu. It starts again if the menu is redrawn before the last. */
+  /** Each key but the last opens a submenu. The choice starts again if the menu is redrawn before the last. */
   async function choose(...keys: string[]) {
     await expect(async () => {
       await openMenu();

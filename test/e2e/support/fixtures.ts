@@ -11,14 +11,14 @@ const NO_DISPLAY =
   hasDisplay() || process.env.CI || isInstalled('Xvfb') ? undefined : 'It needs a display, or the xvfb package.';
 
 interface Fixtures {
-  /** Skips a test that this platform cannot run. */
+  /** The fixture skips a test that this platform cannot run. */
   platform: undefined;
-  /** Empty at first: fill it with `world.write`. */
+  /** The world is empty until the test fills it with `world.write`. */
   world: World;
   model: MockModel;
-  /** Any that are left when the test ends fail it. A test that provokes one takes it out. */
+  /** Any error that is left when the test ends fails it. A test that provokes one takes it out. */
   pageErrors: string[];
-  /** Opens the app on `world`. A second call quits the first app, so it is a restart. */
+  /** The app opens on `world`. A second call quits the first app, so it is a restart. */
   launch: (options?: LaunchOptions) => Promise<RunningApp>;
 }
 

@@ -2,7 +2,7 @@ import type { ElectronApplication } from '@playwright/test';
 import { REQUEST_CHANNEL } from '../../../shared/channels.ts';
 import { switcher } from './window.ts';
 
-/** Records, in the main process, every reply and event that goes to the window from now on. */
+/** The main process records every reply and event that goes to the window from now on. */
 export async function recordIpc(app: ElectronApplication) {
   const page = await app.firstWindow();
   // The window opens before the handler is in place.
@@ -26,7 +26,7 @@ export async function recordIpc(app: ElectronApplication) {
     }
     return sent;
   }, REQUEST_CHANNEL);
-  // So that the first snapshot is on record too.
+  // The page loads again, so that the first snapshot is on record too.
   await page.reload();
   await switcher(page).waitFor();
   return () => record.evaluate((list) => list);

@@ -6,9 +6,9 @@ import { isRootUser } from '../../../scripts/setup/process.mjs';
 import { PROJECT_ROOT, type World } from '../../support/world.ts';
 
 export interface LaunchOptions {
-  /** An absolute path, passed as `--workspace`. */
+  /** The absolute path is passed as `--workspace`. */
   workspace?: string;
-  /** Another copy of the built app. */
+  /** The root names another copy of the built app. */
   root?: string;
   env?: Record<string, string>;
   colorScheme?: 'light' | 'dark';
@@ -19,7 +19,7 @@ const DISPLAY_VARIABLES = ['DISPLAY', 'XAUTHORITY', 'WAYLAND_DISPLAY', 'XDG_RUNT
 export const displayVariables = () =>
   Object.fromEntries(Object.entries(process.env).filter(([name]) => DISPLAY_VARIABLES.includes(name)));
 
-/** Drops a file or folder on the middle of the window, the way the system does. */
+/** A file or folder is dropped on the middle of the window, the way the system does it. */
 async function dropFolder(page: Page, folder: string) {
   // Chromium ignores a drag until the page has painted.
   await page.waitForFunction(() => performance.getEntriesByName('first-contentful-paint').length > 0);
@@ -45,7 +45,7 @@ function evaluateBetweenTasks(target) {
   return target;
 }
 
-/** Starts the built app in real Electron. Uncaught errors and `console.error` calls in its page go to `errors`. */
+/** The built app starts in real Electron. Uncaught errors and `console.error` calls in its page go to `errors`. */
 export async function launchApp(world: World, options: LaunchOptions, errors: string[]) {
   const app = await _electron.launch({
     executablePath: process.env.DOTDECK_ELECTRON,
@@ -69,7 +69,7 @@ export async function launchApp(world: World, options: LaunchOptions, errors: st
   return { app, page, drop: (folder: string) => dropFolder(page, folder), close };
 }
 
-/** Starts the app while it is running, and waits for that launch to hand over its arguments and end. */
+/** The app is started while it is running. That launch must hand over its arguments and end. */
 export async function launchAgain(env, args: string[], root = PROJECT_ROOT) {
   const child = spawn(process.env.DOTDECK_ELECTRON, [...electronFlags(env), root, ...args], { env, stdio: 'ignore' });
   expect(await once(child, 'exit')).toEqual([0, null]);

@@ -1,6 +1,8 @@
 import type { Page } from '@playwright/test';
 
-/** Names what is cut off with no ellipsis, scrolls sideways, spills over its box, or lies outside the window. */
+/**
+ * The result names what is cut off with no ellipsis, scrolls sideways, spills over its box, or lies outside the window.
+ */
 export function overflows(page: Page) {
   return page.evaluate(() => {
     const top = [...document.querySelectorAll('[role=dialog], [role=alertdialog]')].at(-1) ?? document.body;

@@ -8,7 +8,10 @@ export function showView(page: Page, name: string) {
 export const switcher = (page: Page) => page.getByRole('button', { name: /^Workspace: / });
 export const details = (page: Page) => page.getByRole('region', { name: 'Details' });
 
-/** The row of Layers for one ID. Its cells are the explicit, global and workspace layers. */
+/**
+ * The locator finds a grid's row by its name. In Layers, its cells are the configuration file and the global and
+ * workspace layers.
+ */
 export function rowOf(page: Page, id: string) {
   return page.getByRole('row').filter({ has: page.getByRole('rowheader').getByText(id, { exact: true }) });
 }
