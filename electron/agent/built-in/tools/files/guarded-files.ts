@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { comparablePath } from '../../../../fs/comparable-path.ts';
 import { isInside } from '../../../../fs/confinement.ts';
+import { realPathOf } from '../../../../fs/follow-links.ts';
 import { gitIgnoreTest, repositoryOf } from '../../../../fs/git-ignore.ts';
 import { revisionOf } from '../../../../fs/read.ts';
 import { findSecretsInFile } from '../../../../secrets/scanner.ts';
 import { isPrivateFile, TOOL_SERVER_SETTINGS, TOOL_USER_CREDENTIALS } from '../../../../tools/sensitive-files.ts';
 import type { ToolContext } from '../tool-context.ts';
-import { folderOfSkill, isInOwnHome, realPathOf } from './location.ts';
+import { folderOfSkill, isInOwnHome } from './location.ts';
 import { ripgrep } from './ripgrep.ts';
 import { readTextFile } from './text-file.ts';
 

@@ -1,14 +1,12 @@
 // Where a path really leads, and whether the agent may go there.
-import fs from 'node:fs';
 import path from 'node:path';
-import { DotdeckError, systemCode } from '../../../../../shared/errors.ts';
+import { DotdeckError } from '../../../../../shared/errors.ts';
 import { comparablePath } from '../../../../fs/comparable-path.ts';
 import { isInside } from '../../../../fs/confinement.ts';
+import { realPathOf } from '../../../../fs/follow-links.ts';
 import { expandPath } from '../../../../fs/paths.ts';
 import type { ResolvedEntryOf } from '../../../../protocol/entry.ts';
 import type { ToolContext } from '../tool-context.ts';
-
-const MAX_LINKS = 40;
 
 export type Access = 'read' | 'write';
 
@@ -20,27 +18,6 @@ export interface Location {
   root: string;
   /** What the model and the user call it. */
   shown: string;
-}
-
-/** The real path that a file has, or would have once it was made. Null when its links lead in a circle. */
-export function realPathOf(file: string, links = { left: MAX_LINKS }): string | null {
-  try {
-    return fs.realpathSync.native(file);
-  } catch (error) {
-    if (systemCode(error) === 'ELOOP') return null;
-  }
-  if (path.dirname(file) === file) return file;
-  const parent = realPathOf(path.dirname(file), links);
-  if (parent === null) return null;
-  const place = path.join(parent, path.basename(file));
-  let target: string;
-  try {
-    target = fs.readlinkSync(place);
-  } catch {
-    return place;
-  }
-  // Not `path.join`, which would cancel a `..` against a name that may itself be a link.
-  return links.left-- > 0 ? realPathOf(path.isAbsolute(target) ? target : parent + path.sep + target, links) : null;
 }
 
 /** A skill's real folder. Null once a link on the way there leads somewhere that resolution did not check. */
