@@ -152,6 +152,17 @@ describe.runIf(process.platform === 'linux')('with a watch on each folder', () =
     await shows('A');
   });
 
+  test('a link comes to life when its target appears behind another link', async () => {
+    const world = scratchWorld({
+      [`${SKILLS}/a`]: { link: '../.spare/link/../a' },
+      [`${LOCAL}/.spare/link`]: { link: 'deep/inner' },
+      [`${LOCAL}/.spare/deep/inner/note`]: '',
+    });
+    const { shows } = await follow(world);
+    world.write(skillIn(`${LOCAL}/.spare/deep/a`, 'A'));
+    await shows('A');
+  });
+
   test('the daemon holds as many descriptors after 500 folders came and went, and ends on SIGTERM', async () => {
     const world = scratchWorld(skillIn(`${SKILLS}/a`, 'A'));
     const daemon = spawn(process.execPath, [CLI, 'daemon'], { cwd: world.ws, env: world.env });

@@ -1,6 +1,7 @@
 // What must be watched to keep a resolution equal to the disk: the folders that its scan listed, and a few names.
-import { readlinkSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import path from 'node:path';
+import { entryOnDisk, followLinks, realPathOf } from '../../fs/follow-links.ts';
 import type { Disk } from '../disk.ts';
 import type { Resolution } from '../resolve.ts';
 
@@ -46,13 +47,17 @@ export function targetsOfNames(paths: Iterable<string>): WatchTargets {
   return { listed: new Map(), wanted: new Map(), named, trees: new Set() };
 }
 
-/** Where a link leads, whether or not anything is there. */
-function linkTargetOf(link: string): string[] {
-  try {
-    return [path.resolve(path.dirname(link), readlinkSync(link))];
-  } catch {
-    return [];
-  }
+/** Lists each further link that a link leads through, and the name at their end, whether or not anything is there. */
+function namesBehind(link: string): string[] {
+  if (entryOnDisk(link).type !== 'link') return [];
+  const links: string[] = [];
+  const start = path.join(realPathOf(path.dirname(link)) ?? path.dirname(link), path.basename(link));
+  const { realPath } = followLinks(start, (at) => {
+    const entry = entryOnDisk(at);
+    if (entry.type === 'link' && at !== start) links.push(at);
+    return entry;
+  });
+  return realPath === null ? links : [...links, realPath];
 }
 
 /** All that could change a resolution. */
@@ -67,7 +72,7 @@ export function watchTargetsOf({ config, scan }: Resolution): WatchTargets {
     ...config.protocol.trustedRoots,
     ...scan.sourceFolders,
     ...[...sources].filter((source) => !isCovered(source)),
-    ...scan.diagnostics.flatMap(({ code, source }) => (code === 'io_error' ? linkTargetOf(source.path) : [])),
+    ...scan.diagnostics.flatMap(({ code, source }) => (code === 'io_error' ? namesBehind(source.path) : [])),
   ]);
   const trees = [...sources].filter((source) => folders.has(source) && !hasAncestorIn(source, sources));
   return { listed: folders, wanted, named, trees: new Set(trees) };
