@@ -186,6 +186,15 @@ test.each([
   ['model-preset quick', preset({ provider: 'openai', baseUrl: 'http://localhost' }), /must be in effect/],
   ['task tidy', task('intervalMinutes: 5\nenabled: false'), /must be in effect and approved/],
   ['skill a', { ...skillIn(`${LOCAL}/skills/a`), [`${LOCAL}/skills/a/up`]: { link: '../../..' } }, /link out of/],
+  [
+    'skill a',
+    {
+      ...skillIn(`${LOCAL}/skills/a`),
+      [`${LOCAL}/skills/a/self`]: { link: '.' },
+      [`${LOCAL}/skills/a/up`]: { link: 'self/../b' },
+    },
+    /up is a link out of/,
+  ],
   ['skill a', { ...skillIn(`${LOCAL}/skills/a`), ...skillIn(`${GLOBAL}/skills/a`) }, /already has/],
 ])('the %s is not moved: %#', async (name, files, message) => {
   const { plan, keyOf } = editorOn(files);

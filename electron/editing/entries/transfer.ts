@@ -5,6 +5,7 @@ import { mayGoGlobal } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { isJsonKind } from '../../../shared/kinds.ts';
 import { isInside } from '../../fs/confinement.ts';
+import { realPathOf } from '../../fs/follow-links.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { findApprovable } from '../../trust/kinds/index.ts';
 import type { PlanBuilder } from '../plan/plan-builder.ts';
@@ -19,7 +20,11 @@ import { withListedLimits } from './server-lists.ts';
 function assertSelfContained(draft: PlanBuilder, top: string): void {
   for (const { name, state } of draft.contentsOf(top).taken) {
     const file = path.join(top, name);
-    if (state.type === 'link' && (path.isAbsolute(state.target) || !isInside(path.join(file, '..', state.target), top)))
+    if (state.type !== 'link') continue;
+    // The target must stay inside as it is written, and also once the links in it are followed.
+    const real = realPathOf(file);
+    const leadsOut = real !== null && !isInside(real, draft.realPath(top));
+    if (leadsOut || path.isAbsolute(state.target) || !isInside(path.join(file, '..', state.target), top))
       throw new DotdeckError('refused', `${file} is a link out of its folder. Replace it with a copy first.`);
   }
 }
