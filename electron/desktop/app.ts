@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, unwatchFile, watchFile } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { app, Notification, safeStorage, session } from 'electron';
@@ -21,7 +21,6 @@ import { systemKeychain } from './keychain.ts';
 import { setMenu } from './menu.ts';
 import { createNotifier, MissedNotices, notifyOfChanges } from './notifications.ts';
 import { startScheduling } from './scheduling.ts';
-import { followSettingsFile } from './settings-file.ts';
 import { loginItem } from './start-at-login.ts';
 import { Log } from './support/log.ts';
 import { logEvents } from './support/log-events.ts';
@@ -29,6 +28,7 @@ import { currentWindow, pageSettled, showWindow } from './window.ts';
 
 /** A keychain that waits for the user must not keep the app from quitting. */
 const LAST_SAVE_MS = 3000;
+const SETTINGS_POLL_MS = 500;
 
 /** It names the other chunks by their hashes, so it differs with every change of the main process's code. */
 const readBuild = () => readFileSync(path.join(PACKAGE_ROOT, 'dist', 'main.cjs'), 'utf8');
@@ -128,7 +128,10 @@ export function runApp(home: string, launch: LaunchArguments) {
   // Reads the workspace while the page loads.
   if (currentWindow()) workspaces.get(workspaces.state.activeId);
   announceState();
-  const stopFollowing = followSettingsFile(host.configFile, () => send('settings.changed', undefined));
+  // Polling follows a link, and a file that comes and goes, alike.
+  watchFile(host.configFile, { interval: SETTINGS_POLL_MS, persistent: false }, () =>
+    send('settings.changed', undefined),
+  );
   void ready.then(() => host.reactivate());
 
   app.on('activate', showWindow);
@@ -137,7 +140,7 @@ export function runApp(home: string, launch: LaunchArguments) {
   app.on('window-all-closed', () => {});
   app.once('will-quit', (event) => {
     event.preventDefault();
-    stopFollowing();
+    unwatchFile(host.configFile);
     scheduling.stop();
     void host
       .close()

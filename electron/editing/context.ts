@@ -1,12 +1,9 @@
 // A front end tells the editing service of a workspace in these terms, since editing/ knows neither hosts nor agents.
 import type { ProviderOffer } from '../../shared/workspace.ts';
-import type { Config } from '../config/config.ts';
 import type { Overrides } from '../config/protocol-settings.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { EntryApproval } from '../trust/activation.ts';
 import type { Decisions } from '../trust/decisions.ts';
-import type { ToolLinks } from './entries/plan-edit.ts';
-import type { LookUp } from './secret-references.ts';
 
 /** A plan is made against a workspace as it was last read, and its effects are measured from there. */
 export interface Baseline {
@@ -29,7 +26,6 @@ export interface EditContext extends Baseline {
   userHome: string;
   decisions: Decisions;
   providerOffers(): ProviderOffer[];
-  toolLinksOf(config: Config, lookUp: LookUp): Promise<ToolLinks>;
 }
 
 export function requireResolution({ resolution, error }: Baseline): Resolution {

@@ -13,6 +13,7 @@ import type { Preview } from './preview/preview.ts';
 import type { LookUp } from './secret-references.ts';
 
 const loadText = () => import('./text.ts');
+const loadEntries = () => import('./entries/plan-edit.ts');
 const loadFixes = () => import('./fixes/plan-fixes.ts');
 const loadQuickSettings = () => import('./settings/quick-settings.ts');
 const loadSettingsPreview = () => import('./settings/preview-settings.ts');
@@ -144,11 +145,8 @@ export class EditingService {
         return (await loadQuickSettings()).planProvider(context, edit.provider);
       case 'trustRoot':
         return (await loadQuickSettings()).planTrustedRoot(context, edit.trustRoot);
-      default: {
-        const [resolution, lookUp] = [requireResolution(context), await loadLookUp()];
-        const links = await context.toolLinksOf(resolution.config, lookUp);
-        return (await import('./entries/plan-edit.ts')).planEntryEdit(resolution, edit, lookUp, links);
-      }
+      default:
+        return (await loadEntries()).planEntryEdit(requireResolution(context), edit, await loadLookUp());
     }
   }
 

@@ -2,7 +2,6 @@
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import type { Config } from '../config/config.ts';
 import { readState, textOf } from '../editing/plan/file-state.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
@@ -10,7 +9,7 @@ import { scopeOf } from '../editing/plan/scope.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { FileReader, TextReader } from '../tools/read/files.ts';
-import { globalRootsOf, type ToolScope, toolsIn } from '../tools/registry.ts';
+import { globalRootsOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import type { EntryApproval } from '../trust/activation.ts';
 import { type SyncedEntry, syncedEntriesOf } from './entries.ts';
@@ -48,19 +47,6 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   secrets: SecretReferences;
   /** These edits wait until `flushEdits`, so that a file is parsed once for all of them. */
   pendingEdits: Map<string, () => void>;
-}
-
-export function toolScopeOf(
-  { protocol, userHome, workspace }: Config,
-  scope: WritableLayer,
-  lookUp: LookUp,
-): ToolScope {
-  return {
-    workspace: scope === 'global' ? null : workspace,
-    userHome: protocol.globalHome,
-    // The example has a home of its own, and no variable may lead it to the user's real folders.
-    lookUp: protocol.globalHome === userHome ? lookUp : () => undefined,
-  };
 }
 
 function plannedFiles(builder: PlanBuilder): FileReader {

@@ -1,7 +1,9 @@
 // This is the one table of the other coding tools, with the functions that find their files in a scope.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { WritableLayer } from '../../shared/editing.ts';
 import { OTHER_TOOL_IDS, OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
+import type { Config } from '../config/config.ts';
 import type { Variables } from '../fs/paths.ts';
 import { claudeCode } from './claude-code.ts';
 import { claudeDesktop } from './claude-desktop.ts';
@@ -29,6 +31,19 @@ export interface ToolScope {
   userHome: string;
   /** The tools would be started with these variables, some of which move their folders. */
   lookUp(name: string): string | undefined;
+}
+
+export function toolScopeOf(
+  { protocol, userHome, workspace }: Config,
+  scope: WritableLayer,
+  lookUp: ToolScope['lookUp'],
+): ToolScope {
+  return {
+    workspace: scope === 'global' ? null : workspace,
+    userHome: protocol.globalHome,
+    // The example has a home of its own, and no variable may lead it to the user's real folders.
+    lookUp: protocol.globalHome === userHome ? lookUp : () => undefined,
+  };
 }
 
 const TOOL_VARIABLES = Object.values(TOOLS).flatMap(({ pathVariables = [] }) => pathVariables);

@@ -28,7 +28,6 @@ export function editContextOf({ host, workspaces, userHome }: Context, workspace
     userHome,
     decisions,
     providerOffers: () => providerOffers(environment),
-    toolLinksOf: async (config, lookUp) => (await import('../../sync/links.ts')).toolLinksOf(config, lookUp),
   };
 }
 

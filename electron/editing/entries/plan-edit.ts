@@ -1,4 +1,4 @@
-import type { Edit, WritableLayer } from '../../../shared/editing.ts';
+import type { Edit } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
@@ -11,6 +11,7 @@ import { create } from './create.ts';
 import { EntryEditor } from './entry-editor.ts';
 import { removeEntries } from './remove.ts';
 import { setEnabled, switchOff } from './switches.ts';
+import { toolLinksOf } from './tool-links.ts';
 import { moveToGlobal, override } from './transfer.ts';
 
 type EntryEdit = Extract<Edit, { type: 'create' } | { key: string } | { keys: string[] }>;
@@ -52,15 +53,8 @@ async function assertLoads(before: Resolution, { steps }: Plan): Promise<void> {
   if (fault) throw new DotdeckError('invalid_value', fault.message);
 }
 
-/** The links in other tools' folders. One that an edit would leave dangling goes with it. */
-export type ToolLinks = Record<WritableLayer, readonly string[]>;
-
-export async function planEntryEdit(
-  resolution: Resolution,
-  edit: EntryEdit,
-  lookUp?: LookUp,
-  links: ToolLinks = { global: [], workspace: [] },
-): Promise<Plan> {
+export async function planEntryEdit(resolution: Resolution, edit: EntryEdit, lookUp: LookUp): Promise<Plan> {
+  const links = toolLinksOf(resolution.config, lookUp);
   // The user's own links may be removed wherever they lie. A repository's must not widen what a plan may touch.
   const bench = new EntryEditor(resolution, lookUp, links.global.map(PlanBuilder.locationOf));
   bench.toolLinks = [...links.workspace, ...links.global];

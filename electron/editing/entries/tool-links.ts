@@ -1,12 +1,10 @@
 // A change to an entry must not leave dangling the links among other tools' instructions, skills and agents.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { WritableLayer } from '../../shared/editing.ts';
-import type { Config } from '../config/config.ts';
-import type { ToolLinks } from '../editing/entries/plan-edit.ts';
-import type { LookUp } from '../editing/secret-references.ts';
-import { toolsIn } from '../tools/registry.ts';
-import { toolScopeOf } from './context.ts';
+import type { WritableLayer } from '../../../shared/editing.ts';
+import type { Config } from '../../config/config.ts';
+import { toolScopeOf, toolsIn } from '../../tools/registry.ts';
+import type { LookUp } from '../secret-references.ts';
 
 function linksAt(at: string): string[] {
   try {
@@ -19,7 +17,7 @@ function linksAt(at: string): string[] {
   }
 }
 
-export function toolLinksOf(config: Config, lookUp: LookUp): ToolLinks {
+export function toolLinksOf(config: Config, lookUp: LookUp): Record<WritableLayer, string[]> {
   const linksIn = (scope: WritableLayer) => {
     const tools = Object.values(toolsIn(toolScopeOf(config, scope, lookUp)));
     const paths = tools.flatMap(({ paths: { instructions, rules, skills, agents } }) =>
