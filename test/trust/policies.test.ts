@@ -20,7 +20,7 @@ function sample(kind, word) {
 
 test.each(KIND_IDS)("a repository's %s is trusted just as far as its row says", async (kind) => {
   const world = scratchWorld({
-    ...config('[dotagents]\nenabled = true\n[agent]\ndelegation = true'),
+    ...config('[agent]', 'delegation = true'),
     'ws/.agents/tasks/nightly/task.md': '---\nintervalMinutes: 60\n---\nTidy up.',
     ...sample(kind, 'one'),
   });
