@@ -22,20 +22,20 @@ import type { CreateSource, Workspace, WorkspaceOptions } from './workspaces/wor
 import { WorkspaceList } from './workspaces/workspace-list.ts';
 
 export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> {
-  /** How the audit log names this process. */
+  /** The audit log names this process so. */
   via: AuditRecord['via'];
-  /** For a process that no terminal started. Given a promise, it asks once that has settled. */
+  /** A process that no terminal started sets this. Given a promise, the host asks once that has settled. */
   askLoginShell?: boolean | Promise<unknown>;
   vault?: Vault;
   systemProxy?: SystemProxy;
-  /** Stands in for the configuration file. */
+  /** A loader stands in for the configuration file. */
   load?: typeof loadConfig;
 }
 
-/** Well within the two seconds in which another process's decision must take effect. */
+/** The poll comes well within the two seconds in which another process's decision must take effect. */
 const POLL_MS = 500;
 
-/** Wires the features together. The desktop, the command line and the library all work through it. */
+/** The host wires the features together. The desktop, the command line and the library all work through it. */
 export class Host {
   readonly services: Services;
   readonly workspaces: WorkspaceList;

@@ -1,4 +1,4 @@
-// Apart from the schemas, so that the window does not load those.
+// These rules lie apart from the schemas, so that the window does not load those.
 import type { Disclosure } from './approvals.ts';
 import type { Task } from './tasks.ts';
 
@@ -7,7 +7,7 @@ export const isRunning = ({ recent }: Pick<Task, 'recent'>) => recent[0]?.status
 export const awaitsReview = (approval: Task['approval']) =>
   approval?.state === 'pending' || approval?.state === 'changed';
 
-/** How a skill differs from the one that a task was approved with. */
+/** The table says how a skill differs from the one that a task was approved with. */
 export const SKILL_CHANGES: Record<Disclosure['skills'][number]['state'], string | null> = {
   approved: null,
   unrecorded: 'not in the approval',

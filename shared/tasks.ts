@@ -10,29 +10,30 @@ export const taskRunSchema = z.object({
   taskName: z.string(),
   trigger: z.enum(['schedule', 'startup', 'manual']),
   /**
-   * `needs-attention`: it ended, but was cut off, refused something or lacked something. `interrupted`: a crash, a quit or sleep cut it short.
-   * `stopped`: the user stopped it or withdrew its approval. Only `failed` counts towards a pause.
+   * A run that `needs-attention` ended, but was cut off, was refused something or lacked something. A crash, a quit or
+   * sleep leaves one `interrupted`. It is `stopped` when the user stopped it or withdrew its approval. Only `failed`
+   * counts towards a pause.
    */
   status: z.enum(['running', 'succeeded', 'needs-attention', 'failed', 'offline', 'interrupted', 'stopped']),
-  /** Milliseconds since 1970. */
+  /** The times are in milliseconds since 1970. */
   dueAt: z.number(),
   startedAt: z.number(),
   finishedAt: z.number().nullable(),
-  /** The start of its answer, or what went wrong. */
+  /** The message is the start of the run's answer, or what went wrong. */
   message: z.string(),
   usage: usageSchema,
-  /** The grants that would have covered its refused calls. */
+  /** These grants would have covered the run's refused calls. */
   missingGrants: z.array(z.string()),
 });
 export type TaskRun = z.infer<typeof taskRunSchema>;
 
-/** What is run, and when. `schedule` wins over `intervalMinutes`. */
+/** A definition says what is run, and when. `schedule` wins over `intervalMinutes`. */
 export const taskDefinitionSchema = z.object({
   name: z.string(),
   prompt: z.string(),
   intervalMinutes: z.number().nullable(),
   schedule: scheduleSchema.nullable(),
-  /** Of `schedule`. Absent for the machine's own. */
+  /** The times of `schedule` are in this zone, or with none in the machine's own. */
   timezone: z.string().optional(),
   runOnStartup: z.boolean(),
   profileId: z.string().nullable(),
@@ -41,35 +42,35 @@ export const taskDefinitionSchema = z.object({
 export type TaskDefinition = z.infer<typeof taskDefinitionSchema>;
 
 export const taskSchema = taskDefinitionSchema.extend({
-  /** Unique among all workspaces. */
+  /** The key is unique among all workspaces. */
   key: z.string(),
   id: z.string(),
-  /** `user`: made in the app, and kept only in the database. */
+  /** A `user` task was made in the app, and is kept only in the database. */
   origin: z.enum(['protocol', 'user']),
   layer: z.enum(['global', 'workspace']),
-  /** A real path; null for a global task. */
+  /** The workspace is a real path, or null for a global task. */
   workspace: z.string().nullable(),
-  /** Its file, while it has one. */
+  /** The path is that of the task's file, while it has one. */
   path: z.string().nullable(),
-  /** `pending`: it has never been approved, so it has no schedule yet. */
+  /** A `pending` task has never been approved, so it has no schedule yet. */
   state: z.enum(['scheduled', 'paused', 'pending']),
-  /** Why it is not scheduled or, if it is, why this process cannot run it. */
+  /** The reason says why the task is not scheduled or, if it is, why this process cannot run it. */
   reason: z.string().nullable(),
-  /** Something more that the user may not expect. */
+  /** The note tells of something more that the user may not expect. */
   note: z.string().nullable(),
   needsAttention: z.boolean(),
-  /** Why it is held, if `resume` would let it go on. */
+  /** This says why the task is held, if `resume` would let it go on. */
   heldBy: z.enum(['user', 'failures', 'configuration']).nullable(),
-  /** What `tasks.control` can do with it now. */
+  /** `tasks.control` can do these things with the task now. */
   actions: z.array(z.enum(['run', 'stop', 'pause', 'resume', 'accept', 'remove'])),
   nextRunAt: z.number().nullable(),
-  /** The tools that it may use unattended, beside the free ones; null while they cannot be set. */
+  /** The task may use these tools unattended, beside the free ones. The list is null while it cannot be set. */
   grants: z.array(z.string()).nullable(),
-  /** The workspace's skills that its runs were refused, until the user accepts them as they are now. */
+  /** The task's runs were refused these skills of the workspace, until the user accepts them as they are now. */
   refusedSkills: z.array(z.string()),
-  /** For a task that needs approval: the item to review or to revoke. */
+  /** A task that needs approval names here the item to review or to revoke. */
   approval: approvalRefSchema.extend({ state: z.enum(['pending', 'approved', 'changed', 'denied']) }).nullable(),
-  /** Latest first, ten at most. */
+  /** The list holds ten runs at most, latest first. */
   recent: z.array(taskRunSchema.pick({ id: true, status: true, startedAt: true })),
 });
 export type Task = z.infer<typeof taskSchema>;

@@ -7,39 +7,41 @@ import { PROVIDER_IDS } from './providers.ts';
 export const workspaceSchema = z.object({
   id: z.string(),
   name: z.string(),
-  /** Null for the global layer alone, which is always open and comes first. */
+  /** The path is null for the global layer alone, which is always open and comes first. */
   path: z.string().nullable(),
 });
 export type Workspace = z.infer<typeof workspaceSchema>;
 
 export const appStateSchema = z.object({
   open: z.array(workspaceSchema),
-  /** Closed workspaces whose tasks go on running. */
+  /** These workspaces are closed, and their tasks go on running. */
   scheduled: z.array(workspaceSchema),
-  /** The other closed workspaces, latest first. */
+  /** These are the other closed workspaces, latest first. */
   recent: z.array(workspaceSchema),
   activeId: z.string(),
-  /** For showing paths as `~/…`. */
+  /** The window needs the user's home to show paths as `~/…`. */
   userHome: z.string(),
   platform: z.string(),
 });
 export type AppState = z.infer<typeof appStateSchema>;
 
-/** What would go on if a workspace were closed. A task that runs `elsewhere` is in another process's hands. */
+/**
+ * The activity would go on if its workspace were closed. A task that runs `elsewhere` is in another process's hands.
+ */
 export const activitySchema = z.object({
   chats: z.array(z.string()),
   tasks: z.array(z.object({ name: z.string(), state: z.enum(['scheduled', 'running', 'elsewhere']) })),
 });
 export type Activity = z.infer<typeof activitySchema>;
 
-/** How much the database holds of one workspace. */
+/** The counts say how much the database holds of one workspace. */
 export const storedWorkspaceSchema = z.object({
   path: z.string(),
-  /** Its folder was moved or deleted, or is on a disk that is not mounted. */
+  /** The folder was moved or deleted, or is on a disk that is not mounted. */
   isMissing: z.boolean(),
   chats: z.number(),
   knowledge: z.number(),
-  /** The user's own. */
+  /** Only the user's own schedules count. */
   schedules: z.number(),
   runs: z.number(),
   /** Denials count too. */
@@ -48,7 +50,7 @@ export const storedWorkspaceSchema = z.object({
 });
 export type StoredWorkspace = z.infer<typeof storedWorkspaceSchema>;
 
-/** A provider whose usual key variable is set, so that one click can choose it. */
+/** A provider is offered when its usual key variable is set, so that one click can choose it. */
 export const providerOfferSchema = z.object({
   provider: z.enum(PROVIDER_IDS),
   model: z.string(),
@@ -56,7 +58,7 @@ export const providerOfferSchema = z.object({
 });
 export type ProviderOffer = z.infer<typeof providerOfferSchema>;
 
-/** What activation chose: unlike the entries, it leaves out what is not trusted. */
+/** The summary tells what activation chose. Unlike the entries, it leaves out what is not trusted. */
 export const summarySchema = z.object({
   protocolEnabled: z.boolean(),
   /** Strict resolution met an error, so nothing runs. */
@@ -64,22 +66,24 @@ export const summarySchema = z.object({
   roots: z.array(rootSchema),
   promptParts: z.array(promptPartSchema),
   model: modelSchema.nullable(),
-  /** Why a chat cannot start, and what to set; null when it can. */
+  /** The problem says why a chat cannot start, and what to set. It is null when a chat can. */
   modelProblem: z.string().nullable(),
   providerOffers: z.array(providerOfferSchema),
   delegation: z.boolean(),
   delegates: z.array(z.string()),
   approvals: z.array(approvalItemSchema),
-  /** Why the database cannot be used, in which case nothing counts as approved. */
+  /** The problem says why the database cannot be used, in which case nothing counts as approved. */
   storeProblem: z.string().nullable(),
-  /** Entries that win in the files but are not used, by key. */
+  /** These entries win in the files but are not used. */
   withheld: z.array(z.object({ key: z.string(), reason: z.string() })),
-  /** The keys of entries that lose in the files but are used, because what would replace them is withheld. */
+  /** These are the keys of entries that lose in the files but are used, because what would replace them is withheld. */
   standIns: z.array(z.string()),
 });
 export type Summary = z.infer<typeof summarySchema>;
 
-/** Why a workspace could not be resolved: a wrong configuration file, or a folder that is gone. */
+/**
+ * A failure says why a workspace could not be resolved, such as a wrong configuration file or a folder that is gone.
+ */
 export const failureSchema = z.object({
   message: z.string(),
   source: z.object({ path: z.string(), line: z.number() }).nullable(),
@@ -96,17 +100,17 @@ export const snapshotSchema = z.object({
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-/** Applies to the snapshot whose `sequence` is one less. An absent part did not change. */
+/** A delta applies to the snapshot whose `sequence` is one less. An absent part did not change. */
 export const deltaSchema = snapshotSchema
   .omit({ entries: true, diagnostics: true })
   .partial()
   .extend({
     workspaceId: z.string(),
     sequence: z.number(),
-    /** New entries, and those whose status or file changed, even if only in a skill's body. */
+    /** These entries are new, or their status or file changed, even if only in a skill's body. */
     changed: z.array(entrySchema),
     removedKeys: z.array(z.string()),
-    /** The stretch of the list that changed, as `splice` takes it. */
+    /** The stretch of the list that changed is given as `splice` takes it. */
     diagnostics: z.object({ start: z.number(), removed: z.number(), added: z.array(diagnosticSchema) }).optional(),
   });
 export type Delta = z.infer<typeof deltaSchema>;

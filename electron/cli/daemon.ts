@@ -36,6 +36,6 @@ export function daemon(options: CommonOptions & { once?: boolean; startup?: bool
     await runDaemon(scheduler, reporting);
     return 0;
   };
-  // Under systemd or cron it has no more of the user's environment than the app has.
+  // Under systemd or cron the daemon has no more of the user's environment than the app has.
   return withWorkspace(options, work, { askLoginShell: true, servesManyWorkspaces: true });
 }

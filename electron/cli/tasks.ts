@@ -28,11 +28,11 @@ export function runToJson(run: TaskRun) {
   return { ...run, dueAt: iso(run.dueAt), startedAt: iso(run.startedAt), finishedAt: iso(run.finishedAt) };
 }
 
-/** Reconciles first, as every `tasks` command does. */
+/** Every `tasks` command reconciles the schedules first. */
 function withTasks(options: TaskOptions, work: (listed: Listed) => number | Promise<number>): Promise<number> {
   return withWorkspace(options, async ({ host, activation, signal }) => {
     const { workspace } = activation.resolution.config;
-    // Its own workspace is read as `inspect` reads it, and the others as the app does.
+    // The command's own workspace is read as `inspect` reads it, and the others as the app does.
     const optionsOf = (path: string | null) => ({ workspace: path, servesManyWorkspaces: path !== workspace });
     const scheduler = host.scheduler({ paths: workspace ? [workspace] : [], optionsOf }).on('problem', note);
     await scheduler.load();
@@ -124,7 +124,7 @@ function change(
   });
 }
 
-/** Pauses or resumes one task or, with `--all`, sets the switch that holds them all. */
+/** The command pauses or resumes one task or, with `--all`, sets the switch that holds them all. */
 function setPaused(paused: boolean, options: TaskOptions, id?: string): Promise<number> {
   if (id !== undefined && !options.all)
     return change(options, id, paused ? 'Paused' : 'Resumed', (controls, key) =>

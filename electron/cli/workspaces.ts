@@ -11,7 +11,7 @@ import { withWorkspace } from './with-workspace.ts';
 const loadHistory = async (home: string) => (await import('../sync/file-history.ts')).fileHistoryIn(home);
 const formerPath = (written: string) => formerRealPath(expandPath(written, process.cwd(), userHomeOf(process.env)));
 
-/** For the commands that list what is stored: says where it may be, if the folder has moved. */
+/** A command that lists what is stored says with this where the rest may be, if the folder has moved. */
 export function noteMissingWorkspaces(store: Store, workspace: string | null): void {
   const move = workspace === null ? null : suspectedMove(store, workspace);
   if (move?.from)

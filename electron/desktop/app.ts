@@ -30,10 +30,12 @@ import { currentWindow, pageSettled, showWindow } from './window.ts';
 const LAST_SAVE_MS = 3000;
 const SETTINGS_POLL_MS = 500;
 
-/** It names the other chunks by their hashes, so it differs with every change of the main process's code. */
+/**
+ * The entry file names the other chunks by their hashes, so it differs with every change of the main process's code.
+ */
 const readBuild = () => readFileSync(path.join(PACKAGE_ROOT, 'dist', 'main.cjs'), 'utf8');
 
-/** Wires the core to the window, the menu and the tray. */
+/** The app wires the core to the window, the menu and the tray. */
 export function runApp(home: string, launch: LaunchArguments) {
   const { env } = process;
   const build = readBuild();
@@ -125,7 +127,7 @@ export function runApp(home: string, launch: LaunchArguments) {
   const scheduling = startScheduling(context, notifier, reveal);
   const { workspace: firstFolder } = launch;
   if (firstFolder) void perform(() => openFolder(firstFolder));
-  // Reads the workspace while the page loads.
+  // The workspace is read while the page loads.
   if (currentWindow()) workspaces.get(workspaces.state.activeId);
   announceState();
   // Polling follows a link, and a file that comes and goes, alike.
@@ -149,7 +151,7 @@ export function runApp(home: string, launch: LaunchArguments) {
   });
 
   return {
-    /** Acts on the arguments of a later launch, which has ended. */
+    /** A later launch ends at once, and hands its arguments to this one. */
     takeLaunch({ workspace, config, profile }: LaunchArguments): void {
       void perform(() => workspace && openFolder(workspace));
       if (readBuild() !== build)

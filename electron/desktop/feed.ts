@@ -23,7 +23,7 @@ function isSame(a: ResolvedEntry, b: ResolvedEntry): boolean {
 }
 
 function diffEntries(before: ResolvedEntry[], after: ResolvedEntry[]): Pick<Delta, 'changed' | 'removedKeys'> {
-  // Both are sorted, and most saves add and remove nothing.
+  // Both lists are sorted, and most saves add and remove nothing.
   if (before.length === after.length && after.every((entry, index) => entry.key === before[index]?.key)) {
     return {
       changed: after.filter((entry, index) => !isSame(entry, before[index] ?? entry)).map(toEntry),
@@ -39,7 +39,7 @@ function diffEntries(before: ResolvedEntry[], after: ResolvedEntry[]): Pick<Delt
   return { changed: changed.map(toEntry), removedKeys: [...left.keys()] };
 }
 
-/** They are sorted by file, so one file's lie together. */
+/** Diagnostics are sorted by file, so one file's lie together. */
 function diffDiagnostics(before: Diagnostic[], after: Diagnostic[]): Delta['diagnostics'] {
   const shorter = Math.min(before.length, after.length);
   let [start, fromEnd] = [0, 0];
@@ -54,14 +54,14 @@ function toFailure(error: Error): Failure {
   return { message: error.message, source: source ? { path: source.path, line: source.line ?? 1 } : null };
 }
 
-/** One open workspace as the window sees it: a snapshot, then numbered deltas. */
+/** A feed is one open workspace as the window sees it: a snapshot, then numbered deltas. */
 export class WorkspaceFeed {
   readonly workspace: Workspace;
   readonly #environment: Environment;
   readonly #send: (delta: Omit<Delta, 'workspaceId'>) => void;
-  /** Undefined until the window has asked for a snapshot. */
+  /** Nothing is sent until the window has asked for a snapshot. */
   #sent: Sent | undefined;
-  /** The latest snapshot, whose pages stay as they were while deltas go on. */
+  /** The latest snapshot is kept, so that its pages stay as they were while deltas go on. */
   #given: Sent | undefined;
 
   constructor(handle: WorkspaceHandle, environment: Environment, send: (delta: Omit<Delta, 'workspaceId'>) => void) {
@@ -83,7 +83,7 @@ export class WorkspaceFeed {
     return this.#given.entries.slice(from, from + PAGE_SIZE).map(toEntry);
   }
 
-  /** Sends whatever differs from what was last sent. */
+  /** A delta holds whatever differs from what was last sent. */
   #publish(): void {
     if (!this.#sent) return;
     const [before, after] = [this.#sent, this.#describe()];

@@ -2,7 +2,7 @@ import { revealInvisible } from '../../shared/invisible.ts';
 
 const graphemes = new Intl.Segmenter();
 
-/** A user's text as one line of at most `length` characters, with nothing invisible in it. */
+/** A user's text becomes one line of at most `length` characters, with nothing invisible in it. */
 export function shortLine(text: string, length: number): string {
   const kept: string[] = [];
   for (const { segment } of graphemes.segment(text.replace(/[ \t\r\n]+/g, ' ').trim())) {

@@ -7,7 +7,7 @@ import { SLEPT } from '../scheduler/timing.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import { shortLine } from './labels.ts';
 
-/** The notifications that the system did not show, which the window shows in their place. There is one to a subject. */
+/** The window shows the notifications that the system did not show. It keeps one for each subject. */
 export class MissedNotices {
   readonly #bySubject = new Map<string, { notice: MissedNotice; onClick: () => void }>();
   readonly #onChange: (count: number) => void;
@@ -16,7 +16,7 @@ export class MissedNotices {
     this.#onChange = onChange;
   }
 
-  /** The latest first. */
+  /** The latest notice comes first. */
   list(): MissedNotice[] {
     return [...this.#bySubject.values()].map(({ notice }) => notice).reverse();
   }
@@ -40,15 +40,15 @@ export class MissedNotices {
 export interface Notice {
   title: string;
   body: string;
-  /** It replaces the last one on this subject, so that a frequent task does not pile them up. */
+  /** A notice replaces the last one on its subject, so that a frequent task does not pile them up. */
   subject?: string;
-  /** It asks nothing of the user, so the window does not show it in the system's place. */
+  /** A routine notice asks nothing of the user, so the window does not show it in the system's place. */
   isRoutine?: boolean;
 }
 
 export interface Notifier {
   notify(notice: Notice, onClick: () => void): void;
-  /** For one that is no longer true. */
+  /** A notice is withdrawn when it is no longer true. */
   withdraw(subject: string): void;
 }
 
@@ -62,7 +62,7 @@ export function createNotifier(
   missed: MissedNotices,
   platform = process.platform,
 ): Notifier {
-  // One that is collected no longer reports its click.
+  // A notification that is garbage-collected no longer reports its click.
   const kept = new Map<string, Notification>();
 
   function withdraw(subject: string): void {
@@ -86,9 +86,9 @@ export function createNotifier(
   };
 }
 
-/** Says so when an approved item changes and so stops being used: once, however often it is then saved. */
+/** The user is told when an approved item changes and so stops being used: once, however often it is then saved. */
 export function notifyOfChanges(notifier: Notifier, workspace: Workspace, onClick: (item: ApprovalRef) => void): void {
-  /** By its key, the subject under which each changed item was told of. */
+  /** The map holds, by each changed item's key, the subject under which it was told of. */
   let known = new Map<string, string>();
   workspace.on('change', () => {
     if (!workspace.state.activation) return;
@@ -125,12 +125,12 @@ const TITLES: Partial<Record<TaskRun['status'], string>> = {
 
 function titleOf({ status, message, usage }: TaskRun, heldBy: Task['heldBy']): string | undefined {
   if (status === 'failed' && heldBy === 'failures') return 'Paused after repeated failures';
-  // Neither is tried again, so the work would be missing without a word.
+  // Neither of these runs is tried again, so the work would be missing without a word.
   const isLost = status === 'offline' ? usage.outputTokens > 0 : status === 'interrupted' && message.startsWith(SLEPT);
   return isLost ? 'Cut short' : TITLES[status];
 }
 
-/** What a notification says of a run that has ended, if there is to be one. */
+/** The result is undefined for an ending that needs no notification. */
 export function noticeOfRun(run: TaskRun, heldBy: Task['heldBy']): { title: string; body: string } | undefined {
   const title = titleOf(run, heldBy);
   const body = run.missingGrants.length > 0 ? `It may not use ${run.missingGrants.join(', ')}.` : run.message;

@@ -13,13 +13,13 @@ const RETRY_MS = 15_000;
 const REDRAW_MS = 100;
 const CANNOT_RUN = 'Tasks cannot run';
 
-/** Runs the scheduler in the app, with its tray and notifications. */
+/** The app runs the scheduler, and shows its work in the tray and in notifications. */
 export function startScheduling(
   { host, workspaces, log, send }: Context,
   notifier: Notifier,
   reveal: (what: Reveal) => void,
 ) {
-  // Through its ID, so that the example keeps its own global layer.
+  // The scheduler reads a workspace as the window does, so that the example keeps its own global layer.
   const scheduler = host.scheduler({
     optionsOf: (path) => ({ ...workspaces.optionsOf(workspaces.idOf(path)), watches: true }),
   });

@@ -12,10 +12,10 @@ import { SLEPT, watchForSleep } from './timing.ts';
 
 interface ActiveRun {
   job: Job;
-  /** That of the database in which it was claimed. */
+  /** The run was claimed in this generation of the database. */
   generation: number;
   stop: AbortController;
-  /** The machine slept while it ran, so a broken connection is not its fault. */
+  /** If the machine slept during the run, a broken connection is not the run's fault. */
   slept: boolean;
   ended: Promise<TaskRun>;
 }
@@ -25,15 +25,17 @@ export interface StartedRun {
   ended: Promise<TaskRun>;
 }
 
-/** The runs of this process, from the last look at the files to the record of how each ended. */
+/** This class holds the process's own runs, from the last look at the files to the record of how each ended. */
 export class ActiveRuns {
   readonly #scheduleStore: ScheduleStore;
   readonly #workspaces: WorkspaceList;
   readonly #execute: Execute;
   readonly #onEnd: (run: TaskRun) => void;
-  /** By schedule key. */
+  /** The map is keyed by the schedule's key. */
   readonly #active = new Map<string, ActiveRun>();
-  /** Endings that could not be stored, which would otherwise stay "running" for as long as this process lives. */
+  /**
+   * These endings could not be stored yet. Their runs would otherwise stay "running" for as long as this process lives.
+   */
   readonly #unrecorded = new Map<TaskRun, RunOutcome>();
   #isClosed = false;
 
@@ -54,8 +56,8 @@ export class ActiveRuns {
   }
 
   /**
-   * Reads the files and approvals again, and runs the task if `claim` then gets it a run. Throws a `DotdeckError` that
-   * says why it may not, or cannot, run here.
+   * The files and approvals are read again, and the task runs if `claim` then gets it a run. A `DotdeckError` says why
+   * the task may not, or cannot, run here.
    */
   async start(
     stale: StoredSchedule,
@@ -74,7 +76,7 @@ export class ActiveRuns {
     return this.#active.get(key)?.ended;
   }
 
-  /** Ends the runs that another database holds the claim for, since nothing keeps a second from starting beside them. */
+  /** A run whose claim is in another database is ended, since nothing keeps a second from starting beside it. */
   async stopStranded(): Promise<void> {
     const { generation } = this.#scheduleStore.services.store;
     const reason = new DotdeckError('stopped', 'The database was moved away or replaced during this run.');
@@ -82,7 +84,7 @@ export class ActiveRuns {
     await Promise.all(stranded.map(([key]) => this.stop(key, reason)));
   }
 
-  /** Ends the runs whose approval has been withdrawn. An edit alone ends none: a run keeps what it started with. */
+  /** A run ends when its approval is withdrawn. An edit alone ends none, because a run keeps what it started with. */
   stopRevoked(): void {
     void this.stopStranded();
     for (const [key, { job }] of this.#active) {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { realPathOf } from '../fs/follow-links.ts';
 
 /**
- * One name for a configuration file, by whichever link it is reached. The home's own file keeps its name when it
+ * A configuration file has one name, by whichever link it is reached. The home's own file keeps its name when it
  * becomes a link or its link moves, as happens under a dotfile manager.
  */
 export function configurationName(file: string, home: string): string {

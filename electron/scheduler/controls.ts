@@ -17,7 +17,7 @@ import { createSchedule, redefine } from './reconcile.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { StoredSchedule } from './schedules.ts';
 
-/** Holds a schedule of the user's own to the very rules of a task file, by reading it as one. */
+/** A schedule of the user's own is read as a task file, so that the very same rules hold for it. */
 function checkDefinition({ prompt, ...keys }: TaskDefinition): TaskDefinition {
   const refuse = (message: string) => new DotdeckError('invalid_value', message);
   if (!keys.name.trim() || !prompt.trim()) throw refuse('A schedule needs a name and a prompt.');
@@ -35,7 +35,7 @@ function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
 
-/** What a user can do to tasks. Each names one by its key. */
+/** These are the things that a user can do to tasks. Each method names a task by its key. */
 export class TaskControls {
   readonly #scheduler: Scheduler;
 
@@ -49,7 +49,7 @@ export class TaskControls {
     return this.#scheduler.list(workspace);
   }
 
-  /** Also while it is held; never while it is unapproved, disabled or broken. */
+  /** A task can be run by hand while it is held, but never while it is unapproved, disabled or broken. */
   async run(key: string): Promise<StartedRun> {
     const { scheduleStore, activeRuns } = this.#scheduler;
     scheduleStore.recover();
@@ -92,7 +92,7 @@ export class TaskControls {
     });
   }
 
-  /** Its history is kept. A task whose file comes back is scheduled again. */
+  /** The task's history is kept. A task whose file comes back is scheduled again. */
   remove(key: string): void {
     const { scheduleStore, workspaces, activeRuns } = this.#scheduler;
     if (eligibilityOf(this.#find(key), workspaces, scheduleStore.configuration).fileTask)
@@ -107,7 +107,10 @@ export class TaskControls {
     });
   }
 
-  /** Replaces the tools that it may use unattended. For a task that needs no approval, it accepts the workspace as it is. */
+  /**
+   * The grants replace the tools that the task may use unattended. For a task that needs no approval, granting also
+   * accepts the workspace as it is.
+   */
   async setGrants(key: string, written: readonly string[]): Promise<void> {
     const { scheduleStore, workspaces } = this.#scheduler;
     const { decisions, onDecision } = scheduleStore.services;
@@ -143,13 +146,15 @@ export class TaskControls {
     await onDecision();
   }
 
-  /** Keeps its tools, for the workspace as it is now. */
+  /** The task keeps its tools, which are granted again for the workspace as it is now. */
   accept(key: string): Promise<void> {
     const { scheduleStore, workspaces } = this.#scheduler;
     return this.setGrants(key, eligibilityOf(this.#find(key), workspaces, scheduleStore.configuration).grants);
   }
 
-  /** Makes a schedule of the user's own or, with a key, changes one. Gives its key. */
+  /**
+   * With no key, a new schedule of the user's own is made; with one, that schedule is changed. The result is its key.
+   */
   save(workspace: string | null, key: string | null, written: TaskDefinition, grants: readonly string[]): string {
     const { scheduleStore, workspaces } = this.#scheduler;
     const { redactor } = scheduleStore.services.environment;
@@ -204,7 +209,10 @@ export class TaskControls {
     });
   }
 
-  /** Latest first: of the workspace's tasks and the global ones that `select` picks, deleted ones too. */
+  /**
+   * The runs come latest first. They are of the workspace's tasks and the global ones that `select` picks, deleted
+   * tasks included.
+   */
   history(workspace: string | null, select: (schedule: StoredSchedule) => boolean = () => true): TaskRun[] {
     const { schedules, runs } = this.#scheduler.scheduleStore;
     const all = [...new Set([workspace, null])].flatMap((path) => schedules.in(path));

@@ -23,12 +23,15 @@ interface DispatcherOptions {
 const RETRY_WAITING_MS = 30_000;
 const SLOT_POLL_MS = 100;
 
-/** Picks the schedules that are due, and hands them to the runner while there is room. */
+/** The dispatcher picks the schedules that are due, and starts them while there is room. */
 export class Dispatcher {
-  /** By key, why a due task could not be started here. */
+  /** The map says, by key, why a due task could not be started here. */
   readonly waiting = new Map<string, { reason: string; since: number }>();
   readonly #options: DispatcherOptions;
-  /** Overdue tasks that may not run. They can stay so for months, and are not judged again until something changes. */
+  /**
+   * These tasks are overdue and may not run. They can stay so for months, and are not checked again until something
+   * changes.
+   */
   readonly #blocked = new Set<string>();
 
   constructor(options: DispatcherOptions) {
@@ -39,7 +42,7 @@ export class Dispatcher {
     this.#blocked.clear();
   }
 
-  /** Marks the tasks that have `runOnStartup` as wanting a run, unless a scheduler is already alive. */
+  /** The tasks that have `runOnStartup` are marked as wanting a run, unless a scheduler is already alive. */
   requestStartupRuns(): void {
     const { scheduleStore, workspaces } = this.#options;
     const { schedules, sharedState, configuration } = scheduleStore;
@@ -52,7 +55,7 @@ export class Dispatcher {
     }
   }
 
-  /** Returns once the runs have started, with the keys of those that found no room. */
+  /** The promise settles once the runs have started, with the keys of the tasks that found no room. */
   async startDue(withStartup: boolean, among?: ReadonlySet<string>): Promise<string[]> {
     const { schedules, runs, sharedState, configuration, system } = this.#options.scheduleStore;
     const keys = schedules
@@ -66,13 +69,13 @@ export class Dispatcher {
       const hasRoom = running.length < MAX_RUNS_AT_ONCE;
       const hasStarted = hasRoom && (await this.#start(key, withStartup));
       if (hasRoom) running = runs.running();
-      // Another process may have taken the last place while the files were read.
+      // Another process may have taken the last slot while the files were read.
       if (!hasStarted && running.length >= MAX_RUNS_AT_ONCE) withoutRoom.push(key);
     }
     return withoutRoom;
   }
 
-  /** Runs what is due now, each once, waiting for room where this or another process has taken it all. */
+  /** Each task that is due now runs once, and waits for room if this or another process has taken it all. */
   async drain(withStartup: boolean, isClosed: () => boolean): Promise<void> {
     let left = await this.startDue(withStartup);
     while (left.some((key) => this.#unblocked(key))) {
@@ -89,7 +92,7 @@ export class Dispatcher {
     return since !== undefined && Math.abs(this.#options.scheduleStore.system.now() - since) < RETRY_WAITING_MS;
   }
 
-  /** The schedule, unless something stands in its way. */
+  /** The result is undefined if the schedule is gone or may not run. */
   #unblocked(key: string): StoredSchedule | undefined {
     const { workspaces, scheduleStore } = this.#options;
     const schedule = scheduleStore.schedules.get(key);
@@ -98,7 +101,7 @@ export class Dispatcher {
     return undefined;
   }
 
-  /** True if it started. */
+  /** The result is true if the run started. */
   async #start(key: string, withStartup: boolean): Promise<boolean> {
     const { scheduleStore, activeRuns, onChange, onWaiting } = this.#options;
     const schedule = this.#unblocked(key);
@@ -110,7 +113,7 @@ export class Dispatcher {
       return started !== undefined;
     } catch (error) {
       if (!(error instanceof Error) || (error instanceof DotdeckError && error.code === 'store')) throw error;
-      // One that the files have just paused says so itself, and goes on as soon as they allow.
+      // A task that the files have just paused says so itself, and goes on as soon as they allow.
       if (!this.#unblocked(key)) return false;
       const [reason, before] = [
         scheduleStore.services.environment.redactor.text(error.message),

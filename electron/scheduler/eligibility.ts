@@ -1,5 +1,5 @@
-// This file decides whether a task may run now and, if not, why. It reads the files and approvals as they were last
-// seen, and never touches the database.
+// This file decides whether a task may run now and, if not, why. It works from the files and approvals as they were
+// last read, and never touches the database.
 import path from 'node:path';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { isInside } from '../fs/confinement.ts';
@@ -11,7 +11,6 @@ import type { WorkspaceState } from '../workspaces/workspace.ts';
 import type { WorkspaceHandle, WorkspaceList } from '../workspaces/workspace-list.ts';
 import type { StoredSchedule } from './schedules.ts';
 
-/** Why a task may not run. */
 export interface BlockReason {
   reason: string;
   /** Something is broken, which the user did not choose and must mend. */
@@ -23,20 +22,20 @@ const pause = (reason: string): BlockReason => ({ reason, isFault: false });
 
 export interface FileTask {
   entry: ResolvedEntryOf<'task'>;
-  /** Absent when it is disabled or invalid. */
+  /** A task that is disabled or invalid has no approval. */
   approval: EntryApproval | undefined;
-  /** Null when it may run. */
+  /** The reason is null when the task may run. */
   blockedBy: BlockReason | null;
 }
 
 export interface LayerTasks {
   layer: StoredSchedule['layer'];
-  /** Null when not even that is known. */
+  /** The scope is null when the global layer could not be read far enough to know it. */
   scope: string | null;
   activation: Activation | undefined;
-  /** Why nothing at all can run here, the user's own schedules included. */
+  /** A failure keeps everything here from running, the user's own schedules included. */
   failure: BlockReason | null;
-  /** Why the layer's tasks were not read, in which case none of them runs and none is retired. */
+  /** This says why the layer's tasks were not read, in which case none of them runs and none is retired. */
   unread: BlockReason | null;
   tasks: Map<string, FileTask>;
 }
@@ -53,7 +52,10 @@ export function definitionOf({ fields: { fingerprint: _, ...definition } }: Pars
   return definition;
 }
 
-/** Gives why a task with this `profileId` must wait for a broken file: it would run without a tool or a limit that it was meant to have. */
+/**
+ * The function that is returned says why a task with this `profileId` must wait for a broken file: the task would run
+ * without a tool or a limit that it was meant to have.
+ */
 function brokenDependencies({ resolution }: Activation): (profileId: string | null) => BlockReason | null {
   const { entries, diagnostics, config } = resolution;
   const isServerFile = (file: string) => path.basename(file).toLowerCase() === 'mcp.json';
@@ -87,7 +89,7 @@ function failureOf(workspace: string | null, { resolution, storeProblem }: Activ
   return resolution.strictFailure ? fault('Strictness is on and the files have an error.') : null;
 }
 
-/** `workspace` is null for the global layer, whose standing must be of no workspace. */
+/** `workspace` is null for the global layer, whose state must have been read with no workspace. */
 function readLayerTasks(workspace: string | null, { activation, error }: WorkspaceState): LayerTasks {
   const layer = workspace === null ? 'global' : 'workspace';
   const tasks = new Map<string, FileTask>();
@@ -124,7 +126,10 @@ export function layerTasksOf({ path, workspace: { state } }: WorkspaceHandle): L
   return tasks;
 }
 
-/** Why a stored task that was not seen may still be there; null when it has really been deleted. */
+/**
+ * A stored task that was not found may still be there, and the result says why. It is null when the task has really
+ * been deleted.
+ */
 export function whyNotFound({ scope, path: file }: StoredSchedule, layerTasks: LayerTasks): BlockReason | null {
   if (layerTasks.unread) return layerTasks.unread;
   if (scope !== layerTasks.scope) return pause(`Its folder, ${scope}, is no longer the one that is read.`);
@@ -137,13 +142,13 @@ export function whyNotFound({ scope, path: file }: StoredSchedule, layerTasks: L
   return error ? fault(`${error.source.path} has an error.`) : null;
 }
 
-/** Whether a stored schedule may run, by what was last seen of the files and the approvals. */
+/** An eligibility says whether a stored schedule may run, by what was last read of the files and the approvals. */
 export interface RunEligibility {
   served: WorkspaceHandle | undefined;
   fileTask: FileTask | undefined;
   definition: TaskDefinition;
   grants: string[];
-  /** Null when it may run. */
+  /** The reason is null when the schedule may run. */
   blockedBy: BlockReason | null;
 }
 
@@ -152,7 +157,7 @@ const DELETED = pause('It was deleted.');
 export const workspaceOf = ({ layer, scope }: Pick<StoredSchedule, 'layer' | 'scope'>) =>
   layer === 'workspace' ? scope : null;
 
-/** The served workspaces that have a task with this ID. */
+/** The search covers the served workspaces, and not the global layer. */
 export function workspaceTasksWithId(taskId: string, workspaces: WorkspaceList): { path: string; task: FileTask }[] {
   return workspaces.served().flatMap((served) => {
     const { unread, tasks } = layerTasksOf(served);
@@ -161,10 +166,10 @@ export function workspaceTasksWithId(taskId: string, workspaces: WorkspaceList):
   });
 }
 
-/** The version of a task that grants under the `allow` policy are given for. */
+/** Under the `allow` policy, grants are given for this version of a task. */
 export const grantedVersion = ({ fingerprint, settings }: EntryApproval) => `${fingerprint} ${settings}`;
 
-/** The version of a workspace that grants to a schedule of the user's own are given for. */
+/** Grants to a schedule of the user's own are given for this version of its workspace. */
 export const grantedTexts = ({ profileId }: TaskDefinition, { resolution: { entries, config } }: Activation) =>
   workspaceTextsHash(profileId, entries, config);
 

@@ -15,7 +15,7 @@ export type Execute = (
 ) => Promise<RunOutcome>;
 
 const MAX_MESSAGE_LENGTH = 500;
-/** By the code of what ended the run. Anything else is a failure. */
+/** The table is keyed by the code of what ended the run. Any other code is a failure. */
 const NOT_FAILURES: Record<string, TaskRun['status']> = {
   offline: 'offline',
   quit: 'interrupted',
@@ -37,7 +37,7 @@ function outcomeOf({ status, problem, reasons, text, usage, missingGrants }: Tur
   };
 }
 
-/** Runs the agent on a task's prompt, with a fresh context and nobody to ask. */
+/** The agent runs a task's prompt with a fresh context, and with nobody to ask. */
 export const runAgentOn: Execute = async (
   { schedule, definition, grants, workspace, activation, setup, checkSkill },
   run,

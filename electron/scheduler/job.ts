@@ -18,26 +18,26 @@ import { eligibilityOf, workspaceOf } from './eligibility.ts';
 import type { ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
 
-/** All that one run needs, fixed at the moment of its claim. */
+/** A job holds all that one run needs, fixed at the moment of its claim. */
 export interface Job {
   schedule: StoredSchedule;
   definition: TaskDefinition;
   grants: string[];
-  /** The verdict that lets it run; absent for one of the user's own. */
+  /** The approval lets the task run. A schedule of the user's own has none. */
   approval: EntryApproval | undefined;
   workspace: Workspace;
   activation: Activation;
   setup: AgentSetup;
-  /** Null if the run may load this skill as it is now; otherwise the reason why not. */
+  /** The result is null if the run may load this skill as it is now, and otherwise says why not. */
   checkSkill(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
 }
 
-/** The profile that `profileId` names; null when it names an agent, or nothing. */
+/** The result is null when `profileId` names an agent, or nothing. */
 export function profileOf({ profileId }: TaskDefinition, { resolution }: Activation): string | null {
   return profileId !== null && resolution.config.profileIds.includes(profileId) ? profileId : null;
 }
 
-/** Throws a `DotdeckError` that says why this process cannot run the task, as when it lacks a variable. */
+/** A `DotdeckError` says why this process cannot run the task, as when it lacks a variable. */
 export function setUpTask(
   definition: TaskDefinition,
   grants: string[],
@@ -78,9 +78,9 @@ function check(key: string, scheduleStore: ScheduleStore, workspaces: WorkspaceL
 }
 
 /**
- * Reads the files and approvals again. The function that it gives makes the last check with nothing awaited, so that
- * what is checked is what is claimed; it gives no job if the task changed meanwhile. Either throws a `DotdeckError` that
- * says why the task may not, or cannot, run here.
+ * The files and approvals are read again. The function that is returned makes the last check with nothing awaited, so
+ * that what is checked is what is claimed; it gives no job if the task changed meanwhile. Either may throw a
+ * `DotdeckError` that says why the task may not, or cannot, run here.
  */
 export async function prepareJob(
   stale: StoredSchedule,
@@ -122,8 +122,9 @@ interface GrantedTask {
 }
 
 /**
- * The record is the approval's or, for a task that needs none, that of its grants. With neither there is none, since
- * such a task runs whatever the workspace says, with the reading tools alone.
+ * A task may load the workspace's skills only as they were recorded. The record is the approval's or, for a task that
+ * needs none, that of its grants. With neither there is none, since such a task runs whatever the workspace says, with
+ * the reading tools alone.
  */
 function skillRecordOf(
   { schedule, approval, grants }: GrantedTask,
@@ -146,12 +147,14 @@ function skillRecordOf(
   };
 }
 
-/** Those that its runs were refused, and that the user has not accepted since. */
+/** The task's runs were refused these skills, and the user has not accepted them since. */
 export function refusedSkills(task: GrantedTask, scheduleStore: ScheduleStore): string[] {
   return skillRecordOf(task, scheduleStore)?.read().refused ?? [];
 }
 
-/** The plan with no description that the user has not seen, and the check that a run makes as it loads a skill. */
+/**
+ * The setup loses every description that the user has not seen, and `checkSkill` checks each skill as the run loads it.
+ */
 function guardSkills(
   task: GrantedTask,
   setup: AgentSetup,

@@ -21,11 +21,11 @@ import type { StoredSchedule } from './schedules.ts';
 export interface ListingContext {
   scheduleStore: ScheduleStore;
   workspaces: WorkspaceList;
-  /** By key, why a due task could not be started here. */
+  /** The map says, by key, why a due task could not be started here. */
   waiting: ReadonlyMap<string, { reason: string }>;
-  /** By key, why a run cannot end by itself. */
+  /** The map says, by key, why a run cannot end by itself. */
   stuck: ReadonlyMap<string, string>;
-  /** The keys of this process's own runs, which alone it can stop. */
+  /** The set holds the keys of this process's own runs, which are the only ones that it can stop. */
   runningHere: ReadonlySet<string>;
 }
 
@@ -49,7 +49,7 @@ function noteOn(taskId: string, { path }: WorkspaceHandle, workspaces: Workspace
   return `It is disabled in ${disabled.path}, but the global task with this ID still runs: a workspace cannot switch off your own schedule.`;
 }
 
-/** A task that has no schedule, because it has never been both enabled and trusted. */
+/** A task has no schedule until it has been both enabled and trusted. */
 function unscheduled(fileTask: FileTask, served: WorkspaceHandle, workspaces: WorkspaceList): Task {
   const { layer, scope } = layerTasksOf(served);
   const { id, source } = fileTask.entry;
@@ -76,7 +76,10 @@ function unscheduled(fileTask: FileTask, served: WorkspaceHandle, workspaces: Wo
   };
 }
 
-/** Gives why this process could not run a task. Most tasks share their answer, so it is worked out once for each kind. */
+/**
+ * The function that is returned says why this process could not run a task. Most tasks share their answer, so it is
+ * worked out once for each kind.
+ */
 function problemFinder(
   { activation }: LayerTasks,
   { services }: ScheduleStore,
@@ -108,7 +111,7 @@ function problemFinder(
   };
 }
 
-/** One workspace's tasks, or the global layer's, by ID. */
+/** The list holds one workspace's tasks, or the global layer's, sorted by ID. */
 export function listTasks(
   served: WorkspaceHandle,
   { scheduleStore, workspaces, waiting, stuck, runningHere }: ListingContext,
@@ -133,7 +136,7 @@ export function listTasks(
     const wait = isDue ? (stuck.size >= MAX_RUNS_AT_ONCE ? NO_ROOM : waiting.get(key)?.reason) : null;
     const problem = pause ? null : (problemWith(definition, grants) ?? wait ?? null);
     const heldBy = schedule.configuration === scheduleStore.configuration ? schedule.heldBy : 'configuration';
-    // Another configuration's, which is due and has no scheduler: it would wait for ever, and nobody would know.
+    // A due task of another configuration that has no scheduler would wait for ever, and nobody would know.
     const isAbandoned =
       heldBy === 'configuration' &&
       isDue &&

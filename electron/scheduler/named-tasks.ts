@@ -6,7 +6,7 @@ import type { Scheduler } from './scheduler.ts';
 
 const MAX_NAMED = 20;
 
-/** One workspace's tasks and the global ones, by ID, as the command line and the library name them. */
+/** The command line and the library name a task by its ID, among one workspace's tasks and the global ones. */
 export class NamedTasks {
   readonly controls: TaskControls;
   readonly #scheduler: Scheduler;
@@ -25,7 +25,7 @@ export class NamedTasks {
     return this.#scheduler.list(this.#workspace).filter(({ layer }) => !this.#onlyGlobal || layer === 'global');
   }
 
-  /** The workspace's task before the global one with its ID. */
+  /** The workspace's task wins over a global one with the same ID. */
   find(id: string): Task {
     const tasks = this.list();
     const task = tasks.find((each) => each.id === normalizeId(id));
@@ -38,7 +38,7 @@ export class NamedTasks {
     throw new DotdeckError('not_found', `There is no task "${id}" here.${others}`);
   }
 
-  /** Runs it now, and returns once it has ended. */
+  /** The task runs now, and the promise settles once the run has ended. */
   async run(id: string, signal?: AbortSignal): Promise<TaskRun> {
     const { key } = this.find(id);
     const { ended } = await this.controls.run(key);
@@ -48,7 +48,7 @@ export class NamedTasks {
     return ended.finally(() => signal?.removeEventListener('abort', stop));
   }
 
-  /** Latest first. */
+  /** The runs come latest first. */
   history(id?: string): TaskRun[] {
     const runs = this.controls.history(
       this.#onlyGlobal ? null : this.#workspace,

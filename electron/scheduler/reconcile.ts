@@ -38,8 +38,8 @@ export function createSchedule(
 }
 
 /**
- * Updates in place. The next time stays unless the timing has changed, or it passed while the task was deleted: a
- * change of branch, or an editor that saves by replacing, takes a file away only for a while.
+ * The schedule is updated in place. Its next time stays unless the timing has changed, or that time passed while the
+ * task was deleted: a change of branch, or an editor that saves by replacing, takes a file away only for a while.
  */
 export function redefine(
   scheduleStore: ScheduleStore,
@@ -62,7 +62,7 @@ export function redefine(
   });
 }
 
-/** The writes that would make a layer's schedules equal to its trusted tasks. */
+/** The writes would make a layer's schedules equal to its trusted tasks. */
 function findWrites(scheduleStore: ScheduleStore, served: WorkspaceHandle, isReread: boolean): (() => void)[] {
   const layerTasks = layerTasksOf(served);
   const { layer, scope, unread, tasks } = layerTasks;
@@ -119,12 +119,12 @@ function findWrites(scheduleStore: ScheduleStore, served: WorkspaceHandle, isRer
 }
 
 /**
- * Makes a layer's schedules equal to its trusted tasks. Unchanged files cause no write. An old reading stores only what
- * an approval vouches for, so that it cannot undo the work of a process that has seen newer files.
+ * Reconciling makes a layer's schedules equal to its trusted tasks. Unchanged files cause no write. An old reading
+ * stores only what an approval vouches for, so that it cannot undo the work of a process that has seen newer files.
  */
 export function reconcile(scheduleStore: ScheduleStore, served: WorkspaceHandle, isReread: boolean): void {
   if (findWrites(scheduleStore, served, isReread).length === 0) return;
-  // Worked out again under the lock: another process may be doing the same.
+  // The writes are worked out again under the lock, since another process may be doing the same.
   scheduleStore.services.store.write(() => {
     for (const write of findWrites(scheduleStore, served, isReread)) write();
   });

@@ -23,7 +23,7 @@ export interface RunningRun {
   owner: ProcessIdentity;
 }
 
-/** The record of runs, and the automation sessions that hold their transcripts. */
+/** This class keeps the record of runs, and the automation sessions that hold their transcripts. */
 export class Runs {
   readonly #store: Store;
 
@@ -31,7 +31,7 @@ export class Runs {
     this.#store = store;
   }
 
-  /** The one session of a schedule's layer, workspace and profile. */
+  /** The schedules of one layer, workspace and profile share one session, whose ID is returned. */
   ensureSession({ layer, scope, definition: { profileId } }: StoredSchedule, now: number): string {
     const workspace = layer === 'workspace' ? scope : '';
     const id = `automation-${fingerprintOf([layer, workspace, profileId]).slice(0, 24)}`;
@@ -60,7 +60,7 @@ export class Runs {
     return this.get(row?.id ?? 0);
   }
 
-  /** False if it had already been given an ending. */
+  /** The result is false if the run had already been given an ending. */
   finish(id: number, { status, ...outcome }: RunOutcome, now: number): boolean {
     const sql = "UPDATE runs SET status = ?, outcome = ?, finished_at = ? WHERE id = ? AND status = 'running'";
     return this.#store.run(sql, status, JSON.stringify(outcome), now, id) > 0;
@@ -107,17 +107,20 @@ export class Runs {
     );
   }
 
-  /** Lets the occurrences after `time` run, though a clock that was wrong has run them already. */
+  /** The occurrences after `time` may then run, though a clock that was wrong has run them already. */
   voidAfter(key: string, time: number): void {
     this.#store.run('UPDATE runs SET is_void = 1 WHERE schedule_key = ? AND due_at > ?', key, time);
   }
 
-  /** False once the database has been replaced by one that lacks this run, or has another under its number. */
+  /**
+   * The result is false once the database has been replaced by one that lacks this run, or has another under its
+   * number.
+   */
   holds({ id, taskKey, startedAt }: TaskRun): boolean {
     return this.#select('WHERE runs.id = ? AND schedule_key = ? AND started_at = ?', id, taskKey, startedAt).length > 0;
   }
 
-  /** Latest first. */
+  /** The runs come latest first. */
   history(keys: string[]): TaskRun[] {
     return this.#select(
       'WHERE schedule_key IN (SELECT value FROM json_each(?)) ORDER BY runs.id DESC LIMIT ?',
@@ -134,7 +137,7 @@ export class Runs {
     );
   }
 
-  /** Drops a task's oldest runs, with their transcripts. */
+  /** A task's oldest runs are dropped, with their transcripts. */
   prune(key: string): void {
     const sql = 'SELECT id, session_id AS session FROM runs WHERE schedule_key = ? ORDER BY id DESC LIMIT -1 OFFSET ?';
     for (const { id, session } of this.#store.all<{ id: number; session: string }>(sql, key, KEPT_RUNS)) {

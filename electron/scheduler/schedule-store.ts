@@ -14,14 +14,17 @@ export const FAILURES_BEFORE_PAUSE = 3;
 /** After waking, the network is often still down when a task catches up. */
 const OFFLINE_RETRY_MINUTES = [2, 10, 30];
 
-/** The clock and the processes, as this one sees them. */
+/** The scheduler learns the time, and which processes are alive, only through this, so that a test can control both. */
 export interface SystemContext {
   now(): number;
   self: ProcessIdentity;
   isAlive(process: ProcessIdentity): boolean;
 }
 
-/** All that the scheduler stores, and the transactions that keep two processes from running one occurrence. */
+/**
+ * This class holds all that the scheduler stores, and the transactions that keep two processes from running one
+ * occurrence.
+ */
 export class ScheduleStore {
   readonly schedules: Schedules;
   readonly runs: Runs;
@@ -30,7 +33,7 @@ export class ScheduleStore {
   readonly configuration: string;
   readonly system: SystemContext;
   #timeZone: string | undefined;
-  /** By key, the latest occurrence that this process has run. */
+  /** The map holds, by key, the latest occurrence that this process has run. */
   readonly #lastClaimed = new Map<string, number>();
 
   constructor(services: Services, configuration: string, system: SystemContext) {
@@ -42,7 +45,7 @@ export class ScheduleStore {
     this.sharedState = new SharedState(services.store, system.isAlive);
   }
 
-  /** The next time from now on that has not had its run. */
+  /** The plan names the next time from now on that has not had its run. */
   plan(
     { key, definition }: Pick<StoredSchedule, 'key' | 'definition'>,
     lastDue?: number,
@@ -54,7 +57,10 @@ export class ScheduleStore {
     return { nextDueAt, plannedAt };
   }
 
-  /** Takes the occurrence that is due, or gives undefined if there is none, another process has it, or enough are running. */
+  /**
+   * The claim takes the occurrence that is due. It gives undefined if there is none, another process has it, or enough
+   * are running.
+   */
   claimDue(key: string, withStartup: boolean): TaskRun | undefined {
     return this.services.store.writeDurably(() => {
       const [schedule, now, running] = [this.schedules.get(key), this.system.now(), this.runs.running()];
@@ -80,7 +86,7 @@ export class ScheduleStore {
     });
   }
 
-  /** A run that the user asked for. It leaves the schedule as it is. */
+  /** A run that the user asked for leaves the schedule as it is. */
   claimNow(schedule: StoredSchedule): TaskRun {
     return this.services.store.writeDurably(() => {
       const running = this.runs.running();
@@ -114,7 +120,7 @@ export class ScheduleStore {
     return new Transcript({ store, redactor: environment.redactor, sessionId: this.runs.sessionOf(runId), runId });
   }
 
-  /** By key, why a run that holds its task cannot end by itself. */
+  /** The map says, by key, why a run that holds its task cannot end by itself. */
   stuckRuns(): Map<string, string> {
     const stuck = this.runs.running().filter(({ owner }) => isSuspended(owner));
     return new Map(
@@ -125,7 +131,9 @@ export class ScheduleStore {
     );
   }
 
-  /** Brings a database that has replaced the one in use, such as a backup, in line with what this process has done. */
+  /**
+   * A database that has replaced the one in use, such as a backup, is brought in line with what this process has done.
+   */
   adoptDatabase(isAbandoned: (run: RunningRun) => boolean): void {
     this.#timeZone = undefined;
     if (!this.services.store.exists) return;
@@ -138,7 +146,10 @@ export class ScheduleStore {
     });
   }
 
-  /** Ends the runs of processes that have died, and follows a clock that was set back. True if it changed anything. */
+  /**
+   * Recovery ends the runs of processes that have died, and follows a clock that was set back. The result is true if it
+   * changed anything.
+   */
   recover(): boolean {
     const { store } = this.services;
     const now = this.system.now();
@@ -164,8 +175,8 @@ export class ScheduleStore {
   }
 
   /**
-   * Moves the planned times of day when the machine's zone has changed. True if it has. Only a change that this process
-   * sees counts, so that two with different `TZ` values do not move them back and forth.
+   * The planned times of day move when the machine's zone has changed, and the result is then true. Only a change that
+   * this process sees counts, so that two processes with different `TZ` values do not move them back and forth.
    */
   followTimeZone(): boolean {
     const { store } = this.services;

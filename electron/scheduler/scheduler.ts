@@ -17,11 +17,14 @@ import { SLEEP_GAP_MS } from './timing.ts';
 export interface SchedulerOptions extends Pick<ServeOptions, 'optionsOf'> {
   services: Services;
   workspaces: WorkspaceList;
-  /** Names the configuration file. */
+  /** The name is that of the configuration file. */
   configuration: string;
-  /** Real paths to serve in any case. */
+  /** The workspaces at these real paths are served in any case. */
   paths?: string[];
-  /** Whether it also serves the workspaces that are open in the app, or hold an approval or one of the user's schedules. */
+  /**
+   * If this is set, the scheduler also serves the workspaces that are open in the app, or hold an approval or one of
+   * the user's schedules.
+   */
   servesKnownWorkspaces: boolean;
   system?: SystemContext;
   execute?: Execute;
@@ -31,18 +34,24 @@ interface Events {
   /** Something that `list` would show may have changed. */
   change: [];
   ended: [run: TaskRun];
-  /** A task is due, and this process cannot run it. Told once for each reason. */
+  /** A task is due, and this process cannot run it. Each reason is told once. */
   waiting: [task: WaitingTask];
-  /** The database cannot be used. Told once for each message. */
+  /** The database cannot be used. Each message is told once. */
   problem: [message: string];
 }
 
-/** It looks at the clock this often and sets no long timer, which neither sleep nor a yearly interval can upset. */
+/**
+ * The scheduler looks at the clock this often and sets no long timer, so neither sleep nor a yearly interval can upset
+ * it.
+ */
 const TICK_MS = 1000;
-/** For what causes no event: a disk that is mounted again, and a new time zone. */
+/** A disk that is mounted again and a new time zone cause no event, so the scheduler looks for them this often. */
 const RECHECK_MS = 60_000;
 
-/** Keeps schedules equal to the trusted tasks, and runs what is due. Any number of processes may each have one. */
+/**
+ * The scheduler keeps schedules equal to the trusted tasks, and runs what is due. Any number of processes may each have
+ * one.
+ */
 export class Scheduler extends EventEmitter<Events> {
   readonly scheduleStore: ScheduleStore;
   readonly workspaces: WorkspaceList;
@@ -54,10 +63,12 @@ export class Scheduler extends EventEmitter<Events> {
   #lastTick: number | undefined;
   #lastRecheck = 0;
   #lastWrites = '';
-  /** The generations of the database that it has joined, and that its workspaces were last judged by. */
+  /**
+   * These are the generations of the database that the scheduler has joined, and in which it last read its workspaces.
+   */
   #joined = 0;
   #refreshedIn = 0;
-  /** A new object each time it is met, so that a tick can tell whether it met one. */
+  /** Each report makes a new object, so that a tick can tell whether it met a problem. */
   #problem: { message: string } | undefined;
   #phase: 'idle' | 'started' | 'closed' = 'idle';
   readonly #onListChange = () => void this.#followList().catch((error) => this.#report(error));
@@ -72,7 +83,7 @@ export class Scheduler extends EventEmitter<Events> {
     );
     this.workspaces = options.workspaces.on('served', (served) => this.#follow(served));
     this.activeRuns = new ActiveRuns(this.scheduleStore, this.workspaces, options.execute ?? runAgentOn, (run) => {
-      // Its workspace may have been served only for this run's sake.
+      // The run's workspace may have been served only for its sake.
       this.#lastWrites = '';
       this.emit('ended', run);
       this.emit('change');
@@ -88,7 +99,7 @@ export class Scheduler extends EventEmitter<Events> {
     this.on('change', () => this.#dispatcher.recheckBlocked());
   }
 
-  /** Opens the workspaces that it serves, and reconciles them. It runs nothing. */
+  /** Loading opens the served workspaces and reconciles them. It runs nothing. */
   async load(): Promise<void> {
     if (this.#isClosed) return;
     const { paths = [], servesKnownWorkspaces, configuration, optionsOf } = this.#options;
@@ -104,7 +115,7 @@ export class Scheduler extends EventEmitter<Events> {
     this.emit('change');
   }
 
-  /** Goes on until `close`. With `ticks` false, the caller calls `tick` itself. */
+  /** The scheduler goes on until `close`. With `ticks` false, the caller calls `tick` itself. */
   async start(ticks = true): Promise<void> {
     this.workspaces.off('change', this.#onListChange).on('change', this.#onListChange);
     this.workspaces.publishOpen(this.scheduleStore.configuration);
@@ -126,7 +137,9 @@ export class Scheduler extends EventEmitter<Events> {
     if (ticks) void loop();
   }
 
-  /** Runs what is due now, and returns when all of that has ended. Throws if the database cannot be used. */
+  /**
+   * What is due now runs, and the promise settles when all of it has ended. It rejects if the database cannot be used.
+   */
   async runOnce(isStartup: boolean): Promise<void> {
     await this.load();
     const { store } = this.scheduleStore.services;
@@ -138,13 +151,15 @@ export class Scheduler extends EventEmitter<Events> {
     this.activeRuns.recordEndings();
   }
 
-  /** Follows what other processes did, and starts what is due. Returns once those runs have started. */
+  /**
+   * A tick follows what other processes did, and starts what is due. The promise settles once those runs have started.
+   */
   tick(): Promise<unknown> {
     this.#ticking = this.#ticking.catch(() => {}).then(() => this.#tick().catch((error) => this.#report(error)));
     return this.#ticking;
   }
 
-  /** After sleep, when watch events may have been lost. */
+  /** The app calls this after sleep, when watch events may have been lost. */
   async wake(): Promise<void> {
     this.activeRuns.noteSleep();
     await this.workspaces.refreshServed();
@@ -154,7 +169,9 @@ export class Scheduler extends EventEmitter<Events> {
     return this.scheduleStore.sharedState.allPaused;
   }
 
-  /** One workspace's tasks and then the global ones; with no argument, all that it serves. */
+  /**
+   * The list holds one workspace's tasks and then the global ones. With no argument it covers every served workspace.
+   */
   list(workspace?: string | null): Task[] {
     const context = {
       scheduleStore: this.scheduleStore,
@@ -222,7 +239,7 @@ export class Scheduler extends EventEmitter<Events> {
     await endOrphans(this.scheduleStore.services.store);
   }
 
-  /** Starts afresh in a database that has replaced the one in use. It joins only once there is one. */
+  /** The scheduler starts afresh in a database that has replaced the one in use. It joins only once there is one. */
   async #followDatabase(): Promise<void> {
     const { sharedState, services, system, configuration } = this.scheduleStore;
     const { generation } = services.store;

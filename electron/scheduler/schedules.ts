@@ -2,15 +2,21 @@ import type { TaskDefinition } from '../../shared/tasks.ts';
 import type { Store } from '../store/store.ts';
 import type { SkillRecord } from '../trust/task-skills.ts';
 
-/** What lasts of a task. Whether it may run is never stored: each process reads that from the files and the approvals. */
+/**
+ * A schedule is what lasts of a task. Whether it may run is never stored: each process reads that from the files and
+ * the approvals.
+ */
 export interface StoredSchedule {
   key: string;
   origin: 'protocol' | 'user';
   layer: 'global' | 'workspace';
-  /** The real workspace, or the real global root; empty for a global schedule of the user's own. */
+  /**
+   * The scope is the real path of the workspace or of the global root. It is empty for a global schedule of the user's
+   * own.
+   */
   scope: string;
   taskId: string;
-  /** The configuration that made it, which alone may run it. */
+  /** Only the configuration that made the schedule may run it. */
   configuration: string;
   path: string | null;
   /** A protocol task's prompt stays in its file, and is empty here. */
@@ -19,10 +25,13 @@ export interface StoredSchedule {
   heldBy: 'user' | 'failures' | null;
   failures: number;
   nextDueAt: number;
-  /** When `nextDueAt` was worked out. */
+  /** `nextDueAt` was worked out at this time. */
   plannedAt: number;
   wantsStartup: boolean;
-  /** For a task that no approval holds grants for. A workspace's count only at `grantsFingerprint`. */
+  /**
+   * These grants are for a task that no approval holds grants for. In a workspace they count only at
+   * `grantsFingerprint`.
+   */
   grants: string[];
   grantsFingerprint: string | null;
   lastSuccessAt: number | null;
@@ -86,14 +95,14 @@ export class Schedules {
     return this.#select('WHERE key = ?', key)[0];
   }
 
-  /** A workspace's, or for null the global ones. Retired ones too. */
+  /** The result holds a workspace's schedules, or for null the global ones. Retired schedules are included. */
   in(workspace: string | null): StoredSchedule[] {
     return workspace === null
       ? this.#select("WHERE layer = 'global'")
       : this.#select("WHERE layer = 'workspace' AND scope = ?", workspace);
   }
 
-  /** The keys of those that are due, or wait for a start-up run, longest overdue first. */
+  /** The keys are of the schedules that are due or wait for a start-up run, longest overdue first. */
   dueKeys(configuration: string, now: number, withStartup: boolean): string[] {
     const sql = `SELECT key FROM schedules WHERE configuration = ? AND NOT is_retired AND held_by IS NULL
       AND (next_due_at <= ? OR (wants_startup AND ?)) ORDER BY next_due_at`;
@@ -106,12 +115,12 @@ export class Schedules {
     return this.#select('WHERE planned_at > ? AND configuration = ? AND NOT is_retired', time, configuration);
   }
 
-  /** Those that run at times of day in the machine's own zone. */
+  /** These schedules run at times of day in the machine's own zone. */
   inLocalTime(): StoredSchedule[] {
     return this.#select("WHERE definition ->> 'schedule' IS NOT NULL AND definition ->> 'timezone' IS NULL");
   }
 
-  /** Does nothing if another process has just made it. */
+  /** Nothing happens if another process has just made the schedule. */
   insert(schedule: StoredSchedule): void {
     const { names, parameters } = toColumns(schedule);
     this.#store.run(
@@ -129,7 +138,7 @@ export class Schedules {
     );
   }
 
-  /** The workspace's skills as they were when its `grants` were set. */
+  /** The record holds the workspace's skills as they were when the schedule's `grants` were set. */
   skills(key: string): SkillRecord {
     const row = this.#store.get<{ skills: string | null }>('SELECT skills FROM schedules WHERE key = ?', key);
     return JSON.parse(row?.skills ?? '{}');

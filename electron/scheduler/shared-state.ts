@@ -2,7 +2,7 @@ import type { ProcessIdentity } from '../processes/liveness.ts';
 import { readFact, writeFact } from '../store/facts.ts';
 import type { Store } from '../store/store.ts';
 
-/** What the schedulers of all processes tell each other. */
+/** The schedulers of all processes tell each other these things through the database. */
 export class SharedState {
   readonly #store: Store;
   readonly #isAlive: (process: ProcessIdentity) => boolean;
@@ -12,14 +12,14 @@ export class SharedState {
     this.#isAlive = isAlive;
   }
 
-  /** Changes whenever another process has written to the database. */
+  /** The version changes whenever another process has written to the database. */
   get version(): number {
     return this.#store.exists
       ? (this.#store.get<{ data_version: number }>('PRAGMA data_version')?.data_version ?? 0)
       : -1;
   }
 
-  /** Throws if the database cannot be written. It changes nothing. */
+  /** The check throws if the database cannot be written, and changes nothing. */
   assertWritable(): void {
     if (this.#store.exists) this.#store.run('DELETE FROM scheduler_facts WHERE 0');
   }
@@ -32,7 +32,7 @@ export class SharedState {
     writeFact(this.#store, 'all-paused', paused ? [''] : []);
   }
 
-  /** The zone in which the times of day were planned. */
+  /** The times of day were planned in this zone. */
   get timeZone(): string | undefined {
     return readFact(this.#store, 'time-zone')[0];
   }
@@ -41,7 +41,7 @@ export class SharedState {
     writeFact(this.#store, 'time-zone', [zone]);
   }
 
-  /** Those of one configuration, since one of another runs none of its schedules. */
+  /** Only the schedulers of one configuration count, since a scheduler of another runs none of its schedules. */
   hasLiveScheduler(configuration: string): boolean {
     return this.#liveSchedulers().some((value) => JSON.parse(value).configuration === configuration);
   }

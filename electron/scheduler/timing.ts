@@ -22,7 +22,10 @@ function nextMatch(pattern: string, after: number, timezone: string | undefined)
   return next?.getTime() ?? Number.MAX_SAFE_INTEGER;
 }
 
-/** The first time after `now`. Whatever was missed before `now` is left out, which is why a task catches up only once. */
+/**
+ * The result is the first time after `now`. Whatever was missed before `now` is left out, which is why a task catches
+ * up only once.
+ */
 export function nextDue({ schedule, intervalMinutes, timezone }: Timing, now: number, lastDue?: number): number {
   if (schedule) return Math.min(...patternsOf(schedule).map((pattern) => nextMatch(pattern, now, timezone)));
   const interval = (intervalMinutes ?? 0) * MINUTE;
@@ -32,8 +35,8 @@ export function nextDue({ schedule, intervalMinutes, timezone }: Timing, now: nu
 }
 
 /**
- * Where a time of day that was planned in another time zone falls in this one: on the nearest match since `plannedAt`.
- * So a journey neither drops that day's run nor adds a second.
+ * A time of day that was planned in another time zone moves to the nearest match in this one since `plannedAt`. So a
+ * journey neither drops that day's run nor adds a second.
  */
 export function inThisZone(timing: Timing, dueAt: number, plannedAt: number): number {
   const later = nextDue(timing, dueAt - 1);
@@ -41,14 +44,14 @@ export function inThisZone(timing: Timing, dueAt: number, plannedAt: number): nu
 }
 
 /**
- * Whether the clock has gone back so far since `plannedAt` that the next time must be worked out again. Times of day
- * wait out a small step, so that they do not come round twice.
+ * The next time must be worked out again when the clock has gone back far enough since `plannedAt`. Times of day wait
+ * out a small step, so that they do not come round twice.
  */
 export function isClockSetBack({ schedule }: Timing, plannedAt: number, now: number): boolean {
   return plannedAt - now > (schedule ? 180 : 1) * MINUTE;
 }
 
-/** The system's time zone as it is now, which `Date` follows from here on. */
+/** The result is the system's time zone as it is now, which `Date` follows from here on. */
 export function readTimeZone(): string {
   // Node keeps the zone that it started in until TZ is assigned or deleted, even if it was never set.
   if (process.env.TZ === undefined) delete process.env.TZ;
@@ -58,10 +61,10 @@ export function readTimeZone(): string {
 /** A timer that is this late was not merely kept waiting by a busy machine. */
 export const SLEEP_GAP_MS = 30_000;
 
-/** How the message of a run that sleep broke begins. */
+/** The message of a run that sleep broke begins with this. */
 export const SLEPT = 'The machine slept during this run.';
 
-/** Gives a function that ends the watch, and says whether the machine slept during it. */
+/** The function that is returned ends the watch, and says whether the machine slept during it. */
 export function watchForSleep(now: () => number): () => boolean {
   let [last, hasSlept] = [now(), false];
   const look = () => {

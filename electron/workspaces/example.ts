@@ -10,7 +10,10 @@ import { storedWorkspaces } from './stored.ts';
 /** Release 0.1.0 opened this folder itself, and stored the example's chats and approvals under its path. */
 export const SHIPPED_WORKSPACE = path.join(EXAMPLE_FOLDER, 'workspace');
 
-/** The copy's folders, as real paths. The global layer has a home of its own around it, for other tools' folders. */
+/**
+ * The copy's folders are given as real paths. The global layer has a home of its own around it, for other tools'
+ * folders.
+ */
 export function exampleIn(home: string) {
   const folder = path.join(fs.existsSync(home) ? fs.realpathSync.native(home) : home, 'example');
   return { folder, workspace: path.join(folder, 'workspace'), globalRoot: path.join(folder, 'home', '.agents') };
@@ -26,10 +29,10 @@ function copyTexts(from: string, to: string): void {
   }
 }
 
-/** Makes the copy afresh, in place of any that is there. */
+/** The copy is made afresh, in place of any that is there. */
 export function copyExample(home: string): void {
   const { folder, workspace, globalRoot } = exampleIn(home);
-  // It is built aside, so that a copy that was cut short is never taken for the example.
+  // The copy is built aside, so that one that was cut short is never taken for the example.
   const aside = `${folder}.new`;
   fs.rmSync(aside, { recursive: true, force: true });
   copyTexts(SHIPPED_WORKSPACE, path.join(aside, path.relative(folder, workspace)));

@@ -80,8 +80,8 @@ function moveSchedules(store: Store, from: string, to: string): void {
 }
 
 /**
- * Gives what is stored of the workspace at `from` to the one at `to`, beside what that has. Both are real paths.
- * Nothing shows that the two folders hold the same code, so no approval or tool grant moves.
+ * What the database holds of the workspace at `from` goes to the one at `to`, beside what that has. Both are real
+ * paths. Nothing shows that the two folders hold the same code, so no approval or tool grant moves.
  */
 export function relinkStored({ store, decisions }: Storage, from: string, to: string): void {
   if (from === to) throw new DotdeckError('refused', `${from} cannot be re-linked to itself.`);
@@ -97,7 +97,7 @@ export function relinkStored({ store, decisions }: Storage, from: string, to: st
   });
 }
 
-/** Erases all that is stored of a workspace whose folder is missing. */
+/** Everything that the database holds of the workspace is erased, but only if its folder is missing. */
 function forgetStored(store: Store, workspace: string): StoredWorkspace {
   const stored = requireStored(store, workspace);
   if (!stored.isMissing)

@@ -27,7 +27,7 @@ export function isMissing(workspace: string): boolean {
   return !isFolder(workspace) || realpathSync.native(workspace) !== workspace;
 }
 
-/** Every workspace that the database holds something of, by path. */
+/** The list holds every workspace of which the database has something, sorted by path. */
 export function storedWorkspaces(store: Store): StoredWorkspace[] {
   if (!store.exists) return [];
   const prefix = addedScope(null);
@@ -58,7 +58,10 @@ export function workspacesWithSchedules(store: Store): string[] {
   return store.exists ? store.all<{ scope: string }>(sql).map(({ scope }) => scope) : [];
 }
 
-/** The app has these open. It must have this configuration, since another's policy might run what the app would ask about. */
+/**
+ * The app has these workspaces open. It must have this configuration, since another's policy might run what the app
+ * would ask about.
+ */
 export function publishedWorkspaces(store: Store, configuration: string): string[] {
   const open = readFact(store, 'open-workspace').map((value) => JSON.parse(value));
   return open.filter((each) => each.configuration === configuration).map((each) => each.path);
@@ -69,7 +72,7 @@ export function publishWorkspaces(store: Store, configuration: string, paths: st
   writeFact(store, 'open-workspace', values);
 }
 
-/** The missing workspaces that this one may be: renamed in its parent folder, or moved under its name. */
+/** A missing workspace may be this one if it was renamed in its parent folder, or moved under its name. */
 function likelyOrigins(stored: readonly StoredWorkspace[], workspace: string): StoredWorkspace[] {
   return stored.filter(
     (each) =>

@@ -11,7 +11,7 @@ import type { Services } from './services.ts';
 
 export type WorkspaceState = { activation: Activation; error?: undefined } | { activation?: undefined; error: Error };
 
-/** Makes the source of a workspace's resolution, under the given profile or else the process's own. */
+/** The source resolves a workspace under the given profile, or else under the process's own. */
 export type CreateSource = (onChange: (outcome: ResolveResult) => void, profileId?: string) => ResolutionSource;
 
 export interface WorkspaceOptions
@@ -25,14 +25,17 @@ export interface WorkspaceOptions
 /** A server's scripts can lie anywhere in the workspace, of which only the agents' files are watched. */
 const SCRIPT_POLL_MS = 1500;
 
-/** One workspace under one configuration: its files, the verdict on them, and the servers that follow from it. */
+/**
+ * A `Workspace` is one folder under one configuration: its files, which of them are trusted, and the servers that
+ * follow from that.
+ */
 export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   readonly approvals: Approvals;
   readonly servers: ServerPool;
   readonly #services: Services;
   readonly #source: ResolutionSource;
   readonly #createSource: CreateSource;
-  /** This workspace under other profiles, each with servers of its own. */
+  /** The map holds this workspace under other profiles, each with servers of its own. */
   readonly #profiles = new Map<string, Workspace>();
   #chats: Chats | undefined;
   readonly #loaded = Promise.withResolvers<void>();
@@ -52,16 +55,16 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     this.approvals = new Approvals({ ...services, refresh, refreshUnder, revokeToolGrants });
     this.servers = new ServerPool({ ...services, refresh, onChange: () => this.emit('servers') });
     this.#source = createSource((outcome) => {
-      // It comes first, since a listener may throw. Those who wait go on only after this function.
+      // The promise is resolved first, since a listener may throw. Those who wait go on only after this function.
       this.#loaded.resolve();
       void this.#settle(outcome);
-      // One that fails says so in its own standing.
+      // A profile that fails says so in its own state.
       for (const other of this.#profiles.values()) other.refresh().catch(() => {});
     });
     void services.environment.ready.then(() => this.#learnSecrets());
   }
 
-  /** As last read. */
+  /** The state is that of the last reading. */
   get state(): WorkspaceState {
     return this.#state;
   }
@@ -79,20 +82,23 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     return activation?.approvals.filter((approval) => isGlobal || !isGlobalTask(approval)) ?? [];
   }
 
-  /** As last read, once it has been. */
+  /** The promise waits for the first reading, and gives the state of the last. */
   async loaded(): Promise<WorkspaceState> {
     await this.#loaded.promise;
     return this.#state;
   }
 
-  /** Reads the files and the decisions again, as is due before anything runs. Throws if they cannot be resolved. */
+  /**
+   * The files and the decisions are read again, as they must be before anything runs. The promise rejects if they
+   * cannot be resolved.
+   */
   async refresh(): Promise<Activation> {
     await this.#source.refresh();
     if (!this.#state.activation) throw this.#state.error;
     return this.#state.activation;
   }
 
-  /** Null for the process's own profile, or none. */
+  /** Null stands for the process's own profile, or for none. */
   underProfile(profileId: string | null): Workspace {
     if (profileId === null || profileId === this.#state.activation?.resolution.config.profileId) return this;
     const other =
@@ -112,7 +118,10 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     return this.#chats;
   }
 
-  /** Judges the same files again, after a decision or a saved key. Returns once servers that may not run have stopped. */
+  /**
+   * The same files are activated again, after a decision or a saved key. The promise settles once the servers that may
+   * not run have stopped.
+   */
   async reactivate(): Promise<void> {
     const resolution = this.#state.activation?.resolution;
     const others = [...this.#profiles.values()].map((other) => other.reactivate());
@@ -129,7 +138,7 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
     }
   }
 
-  /** Ends its chats' turns and, unless a task's run needs them, its servers. It stays usable. */
+  /** The chats' turns end and, unless a task's run needs them, so do the servers. The workspace stays usable. */
   async stopWork({ keepsServers = false } = {}): Promise<void> {
     await this.#chats?.close();
     const others = [...this.#profiles.values()].map((other) => other.stopWork({ keepsServers }));

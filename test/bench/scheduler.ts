@@ -25,7 +25,7 @@ async function withScheduler<T>(world: World, folder: string, work: (host: Host)
   }
 }
 
-/** With the real timers and watchers, and every thread of the process counted. */
+/** The timers and watchers are real, and every thread of the process is counted. */
 function idle(world: World, folder: string, state: string): Contender {
   return () =>
     withScheduler(world, folder, async (host) => {

@@ -140,7 +140,7 @@ test('an unreachable folder pauses a task until it is back, and deleting retires
   await pass(60);
   expect([find().state, statuses()]).toEqual(['paused', []]);
   fs.renameSync(world.path('away'), world.ws);
-  // In steps too short to be taken for sleep, and with no watch event.
+  // The clock moves in steps too short to be taken for sleep, and no watch event comes.
   for (let step = 0; step < 3; step++) await pass(0.4);
   expect(statuses()).toEqual(['succeeded']);
   world.remove(`${LOCAL}/tasks`);

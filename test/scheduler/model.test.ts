@@ -19,7 +19,7 @@ const WEIGHTS = {
   crash: 1,
   restart: 2,
 };
-/** In New York: an ordinary night, and those in which the clocks go forward and back. */
+/** In New York these are an ordinary night, and the nights in which the clocks go forward and back. */
 const STARTS = ['2027-01-12T00:10-05:00', '2027-03-14T00:10-05:00', '2027-11-07T00:10-04:00'].map(Date.parse);
 
 const names = Object.keys(VERSIONS);
@@ -31,7 +31,7 @@ const step = fc.record({
   policy: fc.constantFrom('prompt', 'allow', 'deny'),
   minutes: fc.constantFrom(1, 25, 60, 85, 200, 1440, 50_000),
   slot: fc.constantFrom(0, 1),
-  /** Whether the watch event, or the poll for decisions, comes before the next tick. */
+  /** A step is noticed if the watch event, or the poll for decisions, comes before the next tick. */
   isNoticed: fc.boolean(),
   ticks: fc.constantFrom(true, true, false),
 });

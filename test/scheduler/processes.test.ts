@@ -99,7 +99,7 @@ test('a task that a suspended command holds says so', async () => {
   const child = spawn(process.execPath, [CLI, 'tasks', 'run', 'tidy'], { cwd: world.ws, env: world.env });
   onTestFinished(() => void child.kill('SIGKILL'));
   await eventually(() => expect(model.requests()).toHaveLength(1));
-  // It must not be caught in the middle of a write, which would hold the whole database.
+  // The process must not be caught in the middle of a write, which would hold the whole database.
   const database = new Database(world.path('app/dotdeck.db'));
   database.exec('BEGIN IMMEDIATE');
   child.kill('SIGSTOP');

@@ -128,7 +128,7 @@ test('having no network is no failure, and is tried again soon', async () => {
   const { world, model } = await setUp(global());
   const { pass, find, statuses, clock } = await startScheduler(world);
   model.mock.setChaos({ disconnectRate: 1 });
-  // Skips the pauses between the attempts.
+  // The test skips the pauses between the attempts.
   const pause = vi.spyOn(timers, 'setTimeout').mockResolvedValue(undefined);
   onTestFinished(() => pause.mockRestore());
   for (const minutes of [60, 2, 10]) await pass(minutes);

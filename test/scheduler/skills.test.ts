@@ -28,7 +28,7 @@ const OWN = {
   timeoutMinutes: 5,
 };
 
-/** Its model loads the skill, and then ends. */
+/** The model loads the skill, and then ends. */
 async function start(files = FILES, policy = 'prompt') {
   const { world, model } = await setUp(files, null);
   world.write({ 'app/config.toml': model.config.replace('\n', `\nworkspace_task_trust = "${policy}"\n`) });

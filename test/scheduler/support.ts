@@ -11,14 +11,14 @@ export const named = (id: string, lines: string, root = LOCAL): Files => ({
   [`${root}/tasks/${id}/task.md`]: markdown(lines, `Do ${id}.`),
 });
 
-/** A world whose model gives `answer` to everything, or for null is left to the test. */
+/** The world's model gives `answer` to everything. With null, its answers are left to the test. */
 export async function setUp(files: Files, answer: string | null = 'Done.') {
   const model = await scratchModel();
   if (answer !== null) model.answer(answer);
   return { model, world: scratchWorld({ 'app/config.toml': model.config, ...files }) };
 }
 
-/** Through a connection of its own, as another process would. */
+/** The query goes through a connection of its own, as another process's would. */
 export function query(world: World, sql: string) {
   const database = new Database(world.path('app/dotdeck.db'));
   try {
@@ -29,14 +29,14 @@ export function query(world: World, sql: string) {
   }
 }
 
-/** For real processes, whose clock cannot be moved. */
+/** A real process's clock cannot be moved, so its schedules are. */
 export const makeDue = (world: World, at = Date.now()) => query(world, `UPDATE schedules SET next_due_at = ${at}`);
 
 export const newClock = () => ({ now: new Date(2027, 0, 4, 8).getTime() });
 
 export const unwatched = (workspace) => ({ workspace, servesManyWorkspaces: true });
 
-/** A started scheduler on a clock that the test moves. It has no watcher, so it learns of an edit only by looking. */
+/** The scheduler runs on a clock that the test moves. It has no watcher, so it learns of an edit only by looking. */
 export async function startScheduler(world: World, { clock = newClock(), env = {}, ...options } = {}) {
   const host = scratchHost(world, { env });
   const system = { now: () => clock.now, self: ownIdentity(), isAlive };
@@ -45,7 +45,7 @@ export async function startScheduler(world: World, { clock = newClock(), env = {
   await scheduler.start(false);
   const find = (id = 'tidy', layer?) =>
     scheduler.list().find((each) => each.id === id && each.layer === (layer ?? each.layer));
-  /** Moves the clock, and waits for the runs that this starts. */
+  /** The clock moves, and the promise waits for the runs that this starts. */
   const pass = async (minutes: number) => {
     clock.now += minutes * MINUTE;
     await scheduler.tick();
@@ -57,7 +57,7 @@ export async function startScheduler(world: World, { clock = newClock(), env = {
       await approveAll(workspace, grants);
       await host.refresh();
     },
-    /** Oldest first. */
+    /** The runs come oldest first. */
     runs: () => controls.history(world.ws).toReversed(),
     statuses: () =>
       controls
@@ -67,7 +67,7 @@ export async function startScheduler(world: World, { clock = newClock(), env = {
   };
 }
 
-/** Scheduler options under which a run lasts until it is stopped, or the test ends it with `ends`. */
+/** Under these scheduler options a run lasts until it is stopped, or the test ends it with `ends`. */
 export function heldRuns() {
   const ends = [];
   const execute = (_job, _run, _scheduleStore, signal) =>
@@ -78,5 +78,5 @@ export function heldRuns() {
   return { ends, execute };
 }
 
-/** An answer that takes longer than any test. */
+/** The answer takes longer than any test. */
 export const stall = (model) => model.answer('Slow. '.repeat(2000), { latency: 100, chunkSize: 1 });

@@ -9,7 +9,7 @@ afterEach(() => void vi.unstubAllEnvs());
 const [BERLIN, NEW_YORK] = ['Europe/Berlin', 'America/New_York'];
 const DAILY = 'schedule: "0 9 * * *"';
 
-// Each starts on Monday at 16:00 UTC, and wakes in the other zone on Tuesday at 10:00 UTC.
+// Each case starts on Monday at 16:00 UTC, and wakes in the other zone on Tuesday at 10:00 UTC.
 test.each([
   ['westwards, a daily task runs once that day', BERLIN, NEW_YORK, DAILY, ['05T14:00', '06T14:00']],
   ["eastwards, that day's run is not lost", NEW_YORK, BERLIN, DAILY, ['05T08:00', '06T08:00']],

@@ -18,7 +18,7 @@ const OWN = {
   timeoutMinutes: 5,
 };
 
-/** `ws` with one of everything, which is then renamed to `ws-v2`. */
+/** `ws` gets one of everything, and is then renamed to `ws-v2`. */
 async function usedAndMoved() {
   const { world } = await setUp({
     ...task('intervalMinutes: 600'),

@@ -8,10 +8,10 @@ import type { LoginItem } from '../start-at-login.ts';
 import type { Log } from '../support/log.ts';
 
 export type Handlers = { [Name in RequestName]: (input: Input<Name>) => Output<Name> | Promise<Output<Name>> };
-/** The handlers of the requests whose names start with `Area.`. */
+/** The type picks the handlers of the requests whose names start with `Area.`. */
 export type HandlersOf<Area extends string> = Pick<Handlers, Extract<RequestName, `${Area}.${string}`>>;
 
-/** What only Electron can do. Handlers get it passed in, so that they run without Electron too. */
+/** Only Electron can do these things. Handlers get them passed in, so that they run without Electron too. */
 export interface Shell {
   chooseFolder(): Promise<string | undefined>;
   chooseJsonFile(): Promise<string | undefined>;

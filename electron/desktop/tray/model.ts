@@ -17,7 +17,7 @@ export type TrayAction =
   | { type: 'pauseAll'; paused: boolean }
   | ({ type: 'reveal' } & Reveal);
 
-/** One with neither an action nor items is shown greyed. `&` marks the access key. */
+/** An item with neither an action nor items is shown greyed. `&` marks the access key. */
 export interface TrayItem {
   label: string;
   action?: TrayAction;
@@ -28,7 +28,7 @@ export interface TrayItem {
 export interface TrayModel {
   state: TrayState;
   headline: string;
-  /** With a line between each two. */
+  /** A line is drawn between each two sections. */
   sections: TrayItem[][];
 }
 
@@ -36,7 +36,7 @@ export interface TrayFacts {
   tasks: Task[];
   approvals: { workspace: string | null; item: ApprovalRef }[];
   allPaused: boolean;
-  /** Why the scheduler cannot work at all. */
+  /** The problem keeps the scheduler from working at all. */
   problem: string | null;
 }
 
@@ -46,7 +46,7 @@ const MOST_LISTED = 5;
 const MOST_RUNNABLE = 25;
 const SIX_DAYS_MS = 6 * 24 * 60 * 60_000;
 
-/** Never "today" or "in 5 minutes", which would go stale in a menu that nothing redraws. */
+/** The text never says "today" or "in 5 minutes", which would go stale in a menu that nothing redraws. */
 function formatTime(time: number, now: number): string {
   const day =
     time - now < SIX_DAYS_MS ? ({ weekday: 'short' } as const) : ({ month: 'short', day: 'numeric' } as const);

@@ -6,11 +6,11 @@ import type { TrayAction, TrayItem, TrayModel, TrayState } from './model.ts';
 
 const isMac = process.platform === 'darwin';
 
-/** Electron finds the `@2x` file beside it. */
+/** Electron finds the `@2x` file beside the icon. */
 const iconOf = (state: TrayState) =>
   path.join(PACKAGE_ROOT, 'assets', 'tray', `${state}${isMac ? 'Template' : ''}.png`);
 
-/** Gives a function that shows a model. The icon appears with the first. */
+/** The function that is returned shows a model. The icon appears with the first one. */
 export function createTray(act: (action: TrayAction) => void): (model: TrayModel) => void {
   let tray: Tray | undefined;
   let shown: TrayModel | undefined;

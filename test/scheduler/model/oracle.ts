@@ -1,13 +1,13 @@
-// What the rules say may and must run, written without any of the scheduler's code.
+// The oracle knows what the rules say may and must run. It is written without any of the scheduler's code.
 import assert from 'node:assert/strict';
 
 export const MINUTE = 60_000;
 export const PLACES = ['home', 'a', 'b', 'c'];
-/** The schedulers are started for these. They serve `c` only while it holds an approval. */
+/** The schedulers are started for these workspaces. They serve `c` only while it holds an approval. */
 export const OPEN = ['a', 'b'];
 export const idIn = (place: string) => (place === 'b' ? 'sweep' : 'tidy');
 
-/** The front matter of each version of a task's file, whose prompt is the version's name. */
+/** The table holds the front matter of each version of a task's file. The task's prompt is the version's name. */
 export const VERSIONS = {
   hourly: 'intervalMinutes: 60\nrunOnStartup: true',
   reworded: 'intervalMinutes: 60',
@@ -65,7 +65,7 @@ export class Oracle {
 
   mustRun = (place) => this.isServed(place) && this.mayRun(place);
 
-  /** In minutes. A day can have 25 hours, and a time of day that has had its run does not get another. */
+  /** The wait is in minutes. A day can have 25 hours, and a time of day that has had its run does not get another. */
   longestWait = (place) => (this.files[place] in TIMES ? 25 * 60 + this.#minutesRepeated : 61);
 
   witness(place, prompt, { trigger, dueAt }, now) {

@@ -1,4 +1,4 @@
-// Real schedulers, approvals and SQLite connections, on a clock and a process table that the test controls.
+// The rig has real schedulers, approvals and SQLite connections, on a clock and a process table that the test controls.
 import fs from 'node:fs';
 import { loadConfig } from '../../../electron/config/load.ts';
 import { resolve } from '../../../electron/protocol/resolve.ts';
@@ -52,7 +52,7 @@ export function createRig() {
     placeOf,
     forget: () => user.store.write(() => TABLES.map((table) => user.store.run(`DELETE FROM ${table}`))),
     openAsUser: (oracle, place) => new Workspace(user, sourceOf(oracle, place)),
-    /** `onRun` gets the place, the prompt, the run and a function that ends it. */
+    /** `onRun` gets the folder, the prompt, the run and a function that ends it. */
     scheduler: (slot, oracle, system, onRun) =>
       new Scheduler({
         ...{ services: slots[slot], configuration: 'model', system, servesKnownWorkspaces: true },

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { idIn, MINUTE, Oracle, PLACES } from './oracle.ts';
 
-/** Plays one sequence of events on two schedulers and on the oracle. Gives the number of runs. */
+/** One sequence of events is played on two schedulers and on the oracle. The result is the number of runs. */
 export async function simulate(rig, { start, files, approved, steps }) {
   const oracle = Object.assign(new Oracle(), { files: { ...files } });
   const processes = [];
@@ -70,7 +70,10 @@ export async function simulate(rig, { start, files, approved, steps }) {
       now -= minutes * MINUTE;
       oracle.clockWentBack(minutes);
     },
-    /** Stops a second short of the next run, so that what follows lands just before it and no wake rereads the files. */
+    /**
+     * The clock stops a second short of the next run, so that what follows lands just before it and no wake rereads the
+     * files.
+     */
     async approach() {
       const times = live().flatMap(({ scheduler }) => scheduler.list().flatMap(({ nextRunAt }) => nextRunAt ?? []));
       if (times.length === 0) return;
@@ -109,7 +112,7 @@ export async function simulate(rig, { start, files, approved, steps }) {
     for (const minutes of new Set(expected.map(oracle.longestWait).sort((a, b) => a - b))) {
       const before = ran.length;
       now += minutes * MINUTE;
-      // Four tasks need two rounds of three places.
+      // Four tasks need two rounds of three slots.
       for (let round = 0; round < 2; round++) await tick().then(finish);
       for (const place of expected.filter((each) => oracle.longestWait(each) === minutes))
         assert(ran.slice(before).includes(place), `Stuck: ${place} did not run`);
