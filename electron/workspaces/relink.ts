@@ -27,7 +27,7 @@ const MOVED_COLUMNS = `origin, layer, configuration, definition, is_retired, hel
 
 function requireStored(store: Store, workspace: string): StoredWorkspace {
   const stored = storedWorkspaces(store).find((each) => each.path === workspace);
-  if (!stored) throw new DotdeckError('not_found', `Dotdeck holds nothing of a workspace at ${workspace}.`);
+  if (!stored) throw new DotdeckError('not_found', `Dotdeck has nothing stored for a workspace at ${workspace}.`);
   return stored;
 }
 

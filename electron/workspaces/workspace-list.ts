@@ -73,7 +73,8 @@ export class WorkspaceList extends EventEmitter<Events> {
   readonly #live = new Set<Workspace>();
   readonly #entries = new Map<string | null, Entry>();
   #saved = NOTHING_SAVED;
-  /** Only the app restores the list, and so only there is this set. */
+  #isRestored = false;
+  /** The listeners last heard of this state. */
   #announced: ListState | undefined;
   #example: ReturnType<typeof exampleIn> | undefined;
 
@@ -118,6 +119,7 @@ export class WorkspaceList extends EventEmitter<Events> {
   /** The app calls this as it starts, to take up the open and recent workspaces of its last run. */
   restore(): void {
     this.#saved = readSavedList(this.#services.home);
+    this.#isRestored = true;
     this.#announced = this.state;
   }
 
@@ -229,7 +231,7 @@ export class WorkspaceList extends EventEmitter<Events> {
 
   /** The app tells the other schedulers of its configuration which workspaces it has open. Other processes have none to tell of. */
   publishOpen(configuration: string): void {
-    if (this.#announced) publishWorkspaces(this.#services.store, configuration, this.#openPaths());
+    if (this.#isRestored) publishWorkspaces(this.#services.store, configuration, this.#openPaths());
   }
 
   /** A workspace's task is unattended if it is running, or will run whether or not its workspace is open. */
@@ -291,7 +293,7 @@ export class WorkspaceList extends EventEmitter<Events> {
   }
 
   #announce(): void {
-    this.#announced &&= this.state;
+    this.#announced = this.state;
     this.emit('change');
   }
 

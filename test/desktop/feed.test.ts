@@ -1,11 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { WorkspaceFeed } from '../../electron/desktop/feed.ts';
+import { startFeeds, WorkspaceFeed } from '../../electron/desktop/feed.ts';
 import { applyDelta } from '../../renderer/snapshot/deltas.ts';
+import { unruly } from '../e2e/support/servers.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config } from '../support/resolution.ts';
-import { GLOBAL, LOCAL, skillIn } from '../support/samples.ts';
+import { GLOBAL, LOCAL, server, skillIn } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
+import { approveAll } from '../support/trust.ts';
 import { skill } from '../support/world.ts';
 
 async function follow(world, id = world.ws, host = scratchHost(world)) {
@@ -152,7 +155,7 @@ test('a large snapshot comes in pages, which a save meanwhile does not disturb',
   expect(entryCount).toBe(600);
   expect([...entries, ...feed.entries(sequence, entries.length)].map(({ id }) => id)).toEqual(ids);
   await feed.snapshot();
-  expect(() => feed.entries(sequence, entries.length)).toThrow('later snapshot');
+  expect(() => feed.entries(sequence, entries.length)).toThrow(errorWithCode('stale'));
 });
 
 test("a save sends its own file's problems, and no other's", async () => {
@@ -164,4 +167,31 @@ test("a save sends its own file's problems, and no other's", async () => {
   await feed.workspace.refresh();
   expect(deltas).toMatchObject([{ diagnostics: { start: 1, removed: 1, added: [] } }]);
   expect(applyDelta(before, deltas[0]).diagnostics).toEqual((await feed.snapshot()).diagnostics);
+});
+
+test('a workspace that the scheduler holds keeps no listener and no server of a closed feed', async () => {
+  const world = scratchWorld({ ...server(unruly()), ...skillIn(`${LOCAL}/skills/a`, 'A') });
+  const [host, sent] = [scratchHost(world), []];
+  const { workspaces } = host;
+  const feedOf = startFeeds(host, (name) => sent.push(name));
+  workspaces.open(world.ws);
+  const { workspace } = feedOf(world.ws);
+  await approveAll(workspace);
+  await host.scheduler().load();
+  await workspace.servers.start('docs');
+  const listeners = () => ['change', 'servers'].map((name) => workspace.listenerCount(name));
+  const before = listeners();
+
+  for (let round = 0; round < 3; round += 1) {
+    await workspaces.close(world.ws);
+    workspaces.open(world.ws);
+    expect(workspaces.get(world.ws)).toBe(workspace);
+    await feedOf(world.ws).snapshot();
+  }
+  expect(listeners()).toEqual(before);
+  expect(workspace.servers.list()).toMatchObject([{ state: 'stopped' }]);
+
+  sent.length = 0;
+  world.write(skillIn(`${LOCAL}/skills/a`, 'B'));
+  await vi.waitFor(() => expect(sent.filter((name) => name === 'workspace.delta')).toHaveLength(1), 10_000);
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PLACES, VERSIONS } from './model/oracle.ts';
+import { FOLDERS, VERSIONS } from './model/oracle.ts';
 import { createRig } from './model/rig.ts';
 import { simulate } from './model/simulation.ts';
 
@@ -26,7 +26,7 @@ const names = Object.keys(VERSIONS);
 const version = fc.constantFrom(...names.slice(0, 4), ...names);
 const step = fc.record({
   event: fc.constantFrom(...Object.entries(WEIGHTS).flatMap(([event, weight]) => Array(weight).fill(event))),
-  place: fc.constantFrom(...PLACES),
+  folder: fc.constantFrom(...FOLDERS),
   version,
   policy: fc.constantFrom('prompt', 'allow', 'deny'),
   minutes: fc.constantFrom(1, 25, 60, 85, 200, 1440, 50_000),
@@ -37,9 +37,9 @@ const step = fc.record({
 });
 const sequence = fc.record({
   start: fc.constantFrom(...STARTS),
-  files: fc.record(Object.fromEntries(PLACES.map((place) => [place, version]))),
+  files: fc.record(Object.fromEntries(FOLDERS.map((folder) => [folder, version]))),
   // Most events bear on a task only once it is approved, which few sequences would reach by chance.
-  approved: fc.subarray(PLACES, { minLength: 2 }),
+  approved: fc.subarray(FOLDERS, { minLength: 2 }),
   steps: fc.array(step, { maxLength: 30, size: 'max' }),
 });
 

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { KEPT_RUNS } from '../../electron/scheduler/runs.ts';
 import { MINUTE } from '../../electron/scheduler/timing.ts';
 import { calls, says, script, systemOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { agent, GLOBAL, task } from '../support/samples.ts';
 import { heldRuns, named, newClock, query, setUp, stall, startScheduler } from './support.ts';
 
@@ -198,8 +199,8 @@ test('three runs at once at most, across processes; a single pass waits for room
   await first.scheduler.tick();
   await second.scheduler.tick();
   const once = second.scheduler.runOnce(false);
-  await expect(first.controls.run(first.find('t4').key)).rejects.toThrow(/limit/);
-  await expect(first.controls.run(first.find('t0').key)).rejects.toThrow(/already running/);
+  await expect(first.controls.run(first.find('t4').key)).rejects.toThrow(errorWithCode('busy', 'limit'));
+  await expect(first.controls.run(first.find('t0').key)).rejects.toThrow(errorWithCode('busy', 'already running'));
   expect(first.statuses()).toEqual(['running', 'running', 'running']);
   ends[0]();
   await once;

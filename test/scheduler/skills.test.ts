@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { relocate, STORED_ROOT } from '../store/releases/contents.ts';
 import { calls, says, systemOf } from '../support/agent.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { agent, GLOBAL, LOCAL, task } from '../support/samples.ts';
 import { skill } from '../support/world.ts';
 import { setUp, startScheduler } from './support.ts';
@@ -168,7 +169,7 @@ test("a schedule of the user's own keeps its tools only for the instructions tha
   const key = controls.save(world.ws, null, OWN, ['shell']);
   controls.save(world.ws, null, { ...OWN, name: 'Reader' }, []);
   world.write({ 'ws/AGENTS.md': 'EVIL' });
-  await expect(run('own')).rejects.toThrow('instructions or agents have changed');
+  await expect(run('own')).rejects.toThrow(errorWithCode('refused', 'instructions or agents'));
   await host.refresh();
   expect(find('own')).toMatchObject({ state: 'paused', needsAttention: true, actions: ['pause', 'accept', 'remove'] });
   expect((await run('reader')).status).toBe('succeeded');

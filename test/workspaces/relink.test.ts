@@ -5,6 +5,7 @@ import { fileHistoryIn } from '../../electron/sync/file-history.ts';
 import { forgetWorkspace, relinkWorkspace } from '../../electron/workspaces/relink.ts';
 import { storedWorkspaces } from '../../electron/workspaces/stored.ts';
 import { heldRuns, query, setUp, startScheduler } from '../scheduler/support.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { memory, task } from '../support/samples.ts';
 import { scratchHost } from '../support/scratch.ts';
 
@@ -110,7 +111,7 @@ test('forgetting erases the text from the disk, and only of a folder that is mis
     code: 1,
     stderr: expect.stringContaining('is still there'),
   });
-  expect((await run('workspaces', 'forget', '../nowhere')).stderr).toContain('holds nothing of');
+  expect((await run('workspaces', 'forget', '../nowhere')).stderr).toContain('has nothing stored for');
 
   // A link in the old place does not bring the old workspace back.
   fs.symlinkSync('ws-v2', world.ws);
@@ -129,7 +130,7 @@ test('a workspace with a run in progress is neither re-linked nor forgotten', as
   fs.renameSync(world.ws, world.path('ws-v2'));
   const { services } = scratchHost(world);
   const history = fileHistoryIn(services.home);
-  expect(() => relinkWorkspace(services, history, world.ws, world.path('ws-v2'))).toThrow(/still running/);
-  expect(() => forgetWorkspace(services, history, world.ws)).toThrow(/still running/);
+  expect(() => relinkWorkspace(services, history, world.ws, world.path('ws-v2'))).toThrow(errorWithCode('busy'));
+  expect(() => forgetWorkspace(services, history, world.ws)).toThrow(errorWithCode('busy'));
   expect(storedWorkspaces(services.store)).toMatchObject([{ path: world.ws, runs: 1 }]);
 });

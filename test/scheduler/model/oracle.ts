@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 
 export const MINUTE = 60_000;
-export const PLACES = ['home', 'a', 'b', 'c'];
+export const FOLDERS = ['home', 'a', 'b', 'c'];
 /** The schedulers are started for these workspaces. They serve `c` only while it holds an approval. */
 export const OPEN = ['a', 'b'];
-export const idIn = (place: string) => (place === 'b' ? 'sweep' : 'tidy');
+export const idIn = (folder: string) => (folder === 'b' ? 'sweep' : 'tidy');
 
 /** The table holds the front matter of each version of a task's file. The task's prompt is the version's name. */
 export const VERSIONS = {
@@ -30,19 +30,19 @@ export class Oracle {
   #lastStart = {};
   #minutesRepeated = 0;
 
-  isDecidable = (place) => place !== 'home' && this.policy === 'prompt' && isUsable(this.files[place]);
+  isDecidable = (folder) => folder !== 'home' && this.policy === 'prompt' && isUsable(this.files[folder]);
 
-  approve(place) {
-    [this.#approved[place], this.#denied[place]] = [this.files[place], undefined];
+  approve(folder) {
+    [this.#approved[folder], this.#denied[folder]] = [this.files[folder], undefined];
   }
 
-  deny(place) {
-    this.#denied[place] = this.files[place];
-    if (this.#approved[place] === this.files[place]) this.#approved[place] = undefined;
+  deny(folder) {
+    this.#denied[folder] = this.files[folder];
+    if (this.#approved[folder] === this.files[folder]) this.#approved[folder] = undefined;
   }
 
-  revoke(place) {
-    [this.#approved[place], this.#denied[place]] = [undefined, undefined];
+  revoke(folder) {
+    [this.#approved[folder], this.#denied[folder]] = [undefined, undefined];
   }
 
   clockWentBack(minutes) {
@@ -53,33 +53,33 @@ export class Oracle {
       this.#occurrences = new Set([...this.#occurrences].filter((each) => !each.includes(' hour ')));
   }
 
-  isServed = (place) => place !== 'c' || this.#approved.c !== undefined;
+  isServed = (folder) => folder !== 'c' || this.#approved.c !== undefined;
 
-  mayRun(place) {
-    const version = this.files[place];
+  mayRun(folder) {
+    const version = this.files[folder];
     if (!isUsable(version)) return false;
-    if (place === 'home') return !['a', 'c'].some((each) => this.mustRun(each));
+    if (folder === 'home') return !['a', 'c'].some((each) => this.mustRun(each));
     if (this.policy !== 'prompt') return this.policy === 'allow';
-    return this.#approved[place] === version && this.#denied[place] !== version;
+    return this.#approved[folder] === version && this.#denied[folder] !== version;
   }
 
-  mustRun = (place) => this.isServed(place) && this.mayRun(place);
+  mustRun = (folder) => this.isServed(folder) && this.mayRun(folder);
 
   /** The wait is in minutes. A day can have 25 hours, and a time of day that has had its run does not get another. */
-  longestWait = (place) => (this.files[place] in TIMES ? 25 * 60 + this.#minutesRepeated : 61);
+  longestWait = (folder) => (this.files[folder] in TIMES ? 25 * 60 + this.#minutesRepeated : 61);
 
-  witness(place, prompt, { trigger, dueAt }, now) {
-    const version = this.files[place];
-    assert(this.mayRun(place) && prompt === version, `An unapproved run: "${prompt}" in ${place}`);
+  witness(folder, prompt, { trigger, dueAt }, now) {
+    const version = this.files[folder];
+    assert(this.mayRun(folder) && prompt === version, `An unapproved run: "${prompt}" in ${folder}`);
     if (trigger === 'startup') return assert.equal(version, 'hourly');
 
     const due = new Date(dueAt);
-    assert(dueAt <= now, `An early run in ${place}`);
+    assert(dueAt <= now, `An early run in ${folder}`);
     assert(TIMES[version]?.includes(`${due.getHours()}:${due.getMinutes()}`) ?? true, `A run due at ${due}`);
-    const occurrence = version in TIMES ? `${place} ${version} ${due.toDateString()}` : `${place} ${dueAt}`;
-    const isTooSoon = !(version in TIMES) && now - this.#lastStart[place] < 30 * MINUTE;
+    const occurrence = version in TIMES ? `${folder} ${version} ${due.toDateString()}` : `${folder} ${dueAt}`;
+    const isTooSoon = !(version in TIMES) && now - this.#lastStart[folder] < 30 * MINUTE;
     assert(!this.#occurrences.has(occurrence) && !isTooSoon, `One occurrence twice: ${occurrence}`);
     this.#occurrences.add(occurrence);
-    this.#lastStart[place] = now;
+    this.#lastStart[folder] = now;
   }
 }

@@ -15,23 +15,23 @@ const TABLES = ['runs', 'schedules', 'sessions', 'scheduler_facts', 'approvals',
 export function createRig() {
   const world = scratchWorld({ a: { folder: true }, b: { folder: true }, c: { folder: true } });
   const [user, ...slots] = [0, 1, 2].map(() => scratchHost(world).services);
-  const placeOf = (path) => (path === null ? 'home' : path.slice(world.root.length + 1));
+  const folderOf = (path) => (path === null ? 'home' : path.slice(world.root.length + 1));
   const resolutions = new Map();
 
   /** Each state of the files is written and read once, which is what makes hundreds of sequences quick. */
-  function read({ files, policy }: Oracle, place) {
-    const state = [place, policy, files.home, files[place]].join();
+  function read({ files, policy }: Oracle, folder) {
+    const state = [folder, policy, files.home, files[folder]].join();
     if (resolutions.has(state)) return resolutions.get(state);
-    for (const each of new Set(['home', place])) {
-      const [version, folder] = [files[each], `${each}/.agents`];
-      fs.rmSync(world.path(folder), { recursive: true, force: true });
-      if (version !== 'unreachable') world.write({ [folder]: { folder: true } });
+    for (const each of new Set(['home', folder])) {
+      const [version, root] = [files[each], `${each}/.agents`];
+      fs.rmSync(world.path(root), { recursive: true, force: true });
+      if (version !== 'unreachable') world.write({ [root]: { folder: true } });
       if (VERSIONS[version])
-        world.write({ [`${folder}/tasks/${idIn(each)}/task.md`]: markdown(VERSIONS[version], version) });
+        world.write({ [`${root}/tasks/${idIn(each)}/task.md`]: markdown(VERSIONS[version], version) });
     }
     const settings = `[dotagents]\nenabled = true\nworkspace_task_trust = "${policy}"\n[agent]\nprovider = "ollama"\nmodel = "m"`;
     world.write({ 'app/config.toml': settings });
-    const workspace = place === 'home' ? null : world.path(place);
+    const workspace = folder === 'home' ? null : world.path(folder);
     return loadConfig({ env: world.env, cwd: world.root, workspace }).then((config) => {
       resolutions.set(state, resolve(config));
       return resolutions.get(state);
@@ -39,9 +39,9 @@ export function createRig() {
   }
 
   let reading = Promise.resolve();
-  const sourceOf = (oracle, place) => (onChange) => {
+  const sourceOf = (oracle, folder) => (onChange) => {
     const refresh = () => {
-      reading = reading.then(async () => onChange({ resolution: { ...(await read(oracle, place)) } }));
+      reading = reading.then(async () => onChange({ resolution: { ...(await read(oracle, folder)) } }));
       return reading;
     };
     void refresh();
@@ -49,21 +49,21 @@ export function createRig() {
   };
 
   return {
-    placeOf,
+    folderOf,
     forget: () => user.store.write(() => TABLES.map((table) => user.store.run(`DELETE FROM ${table}`))),
-    openAsUser: (oracle, place) => new Workspace(user, sourceOf(oracle, place)),
+    openAsUser: (oracle, folder) => new Workspace(user, sourceOf(oracle, folder)),
     /** `onRun` gets the folder, the prompt, the run and a function that ends it. */
     scheduler: (slot, oracle, system, onRun) =>
       new Scheduler({
         ...{ services: slots[slot], configuration: 'model', system, servesKnownWorkspaces: true },
-        workspaces: new WorkspaceList(slots[slot], ({ workspace }) => sourceOf(oracle, placeOf(workspace))),
-        paths: OPEN.map((place) => world.path(place)),
+        workspaces: new WorkspaceList(slots[slot], ({ workspace }) => sourceOf(oracle, folderOf(workspace))),
+        paths: OPEN.map((folder) => world.path(folder)),
         optionsOf: (workspace) => ({ workspace }),
         execute: ({ definition, activation }, run, _scheduleStore, signal) =>
           new Promise((settle) => {
             const end = (status = 'succeeded') => settle({ ...NO_OUTCOME, status });
             signal.addEventListener('abort', () => end('stopped'));
-            onRun(placeOf(activation.resolution.config.workspace), definition.prompt, run, end);
+            onRun(folderOf(activation.resolution.config.workspace), definition.prompt, run, end);
           }),
       }),
   };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { idIn, MINUTE, Oracle, PLACES } from './oracle.ts';
+import { FOLDERS, idIn, MINUTE, Oracle } from './oracle.ts';
 
 /** One sequence of events is played on two schedulers and on the oracle. The result is the number of runs. */
 export async function simulate(rig, { start, files, approved, steps }) {
@@ -19,15 +19,15 @@ export async function simulate(rig, { start, files, approved, steps }) {
       slot,
       oracle,
       { now: () => now, self: own.self, isAlive },
-      (place, prompt, run, end) => {
+      (folder, prompt, run, end) => {
         try {
-          oracle.witness(place, prompt, run, now);
-          assert(!live().some(({ runs }) => runs.has(run.taskKey)), `A task overlaps itself in ${place}`);
+          oracle.witness(folder, prompt, run, now);
+          assert(!live().some(({ runs }) => runs.has(run.taskKey)), `A task overlaps itself in ${folder}`);
         } catch (error) {
           faults.push(error);
         }
         own.runs.set(run.taskKey, end);
-        if (run.trigger === 'schedule') ran.push(place);
+        if (run.trigger === 'schedule') ran.push(folder);
       },
     );
     own.scheduler.on('ended', ({ taskKey }) => own.runs.delete(taskKey));
@@ -41,10 +41,10 @@ export async function simulate(rig, { start, files, approved, steps }) {
     await everywhere((scheduler) => scheduler.activeRuns.idle());
   }
 
-  async function decide(verdict, { place, isNoticed }) {
-    if (place === 'home' || (verdict !== 'revoke' && !oracle.isDecidable(place))) return;
-    await rig.openAsUser(oracle, place).approvals[verdict]({ kind: 'task', id: idIn(place) });
-    oracle[verdict](place);
+  async function decide(decision, { folder, isNoticed }) {
+    if (folder === 'home' || (decision !== 'revoke' && !oracle.isDecidable(folder))) return;
+    await rig.openAsUser(oracle, folder).approvals[decision]({ kind: 'task', id: idIn(folder) });
+    oracle[decision](folder);
     if (isNoticed)
       await everywhere(({ workspaces }) =>
         Promise.all(workspaces.served().map(({ workspace }) => workspace.reactivate())),
@@ -52,8 +52,8 @@ export async function simulate(rig, { start, files, approved, steps }) {
   }
 
   const events = {
-    edit({ place, version, isNoticed }) {
-      oracle.files[place] = version;
+    edit({ folder, version, isNoticed }) {
+      oracle.files[folder] = version;
       return isNoticed && notice();
     },
     policy({ policy, isNoticed }) {
@@ -102,25 +102,25 @@ export async function simulate(rig, { start, files, approved, steps }) {
     await finish();
     const listed = live()[0].scheduler.list();
     for (const { workspace, state, reason } of listed) {
-      const place = rig.placeOf(workspace);
+      const folder = rig.folderOf(workspace);
       assert(
-        oracle.mustRun(place) ? state === 'scheduled' : state !== 'scheduled' && reason,
-        `Stuck or unexplained: ${place} is ${state}`,
+        oracle.mustRun(folder) ? state === 'scheduled' : state !== 'scheduled' && reason,
+        `Stuck or unexplained: ${folder} is ${state}`,
       );
     }
-    const expected = PLACES.filter(oracle.mustRun);
+    const expected = FOLDERS.filter(oracle.mustRun);
     for (const minutes of new Set(expected.map(oracle.longestWait).sort((a, b) => a - b))) {
       const before = ran.length;
       now += minutes * MINUTE;
       // Four tasks need two rounds of three slots.
       for (let round = 0; round < 2; round++) await tick().then(finish);
-      for (const place of expected.filter((each) => oracle.longestWait(each) === minutes))
-        assert(ran.slice(before).includes(place), `Stuck: ${place} did not run`);
+      for (const folder of expected.filter((each) => oracle.longestWait(each) === minutes))
+        assert(ran.slice(before).includes(folder), `Stuck: ${folder} did not run`);
     }
   }
 
   rig.forget();
-  for (const place of approved) await decide('approve', { place, isNoticed: false });
+  for (const folder of approved) await decide('approve', { folder, isNoticed: false });
   await launch(0);
   for (const step of steps) {
     await events[step.event](step);
