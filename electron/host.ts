@@ -22,7 +22,7 @@ import type { CreateSource, Workspace, WorkspaceOptions } from './workspaces/wor
 import { WorkspaceList } from './workspaces/workspace-list.ts';
 
 export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> {
-  /** The audit log names this process so. */
+  /** The audit log records each decision of this process under this name. */
   via: AuditRecord['via'];
   /** A process that no terminal started sets this. Given a promise, the host asks once that has settled. */
   askLoginShell?: boolean | Promise<unknown>;

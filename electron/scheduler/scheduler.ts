@@ -17,7 +17,7 @@ import { SLEEP_GAP_MS } from './timing.ts';
 export interface SchedulerOptions extends Pick<ServeOptions, 'optionsOf'> {
   services: Services;
   workspaces: WorkspaceList;
-  /** The name is that of the configuration file. */
+  /** The name, from `configurationName`, says whose schedules the scheduler runs. */
   configuration: string;
   /** The workspaces at these real paths are served in any case. */
   paths?: string[];
@@ -117,19 +117,20 @@ export class Scheduler extends EventEmitter<Events> {
 
   /** The scheduler goes on until `close`. With `ticks` false, the caller calls `tick` itself. */
   async start(ticks = true): Promise<void> {
+    const { services, sharedState, system, configuration } = this.scheduleStore;
     this.workspaces.off('change', this.#onListChange).on('change', this.#onListChange);
-    this.workspaces.publishOpen(this.scheduleStore.configuration);
+    this.workspaces.publishOpen(configuration);
     await this.load();
     if (this.#phase !== 'idle') return;
-    this.scheduleStore.services.store.writeDurably(() => {
+    services.store.writeDurably(() => {
       this.#dispatcher.requestStartupRuns();
-      this.scheduleStore.sharedState.join(this.scheduleStore.system.self, this.scheduleStore.configuration);
+      sharedState.join(system.self, configuration);
     });
-    this.#joined = this.scheduleStore.services.store.generation;
+    this.#joined = services.store.generation;
     this.scheduleStore.followTimeZone();
     this.#phase = 'started';
     // A variable that seemed to be missing may come with the login shell.
-    void this.scheduleStore.services.environment.ready.then(() => this.#isClosed || this.emit('change'));
+    void services.environment.ready.then(() => this.#isClosed || this.emit('change'));
     const loop = async () => {
       await this.tick();
       if (this.#phase === 'started') this.#timer = setTimeout(loop, TICK_MS);
@@ -193,9 +194,9 @@ export class Scheduler extends EventEmitter<Events> {
     this.workspaces.off('change', this.#onListChange);
     await Promise.all([this.activeRuns.close(), this.#ticking]);
     await this.workspaces.stopServing();
+    const { sharedState, system, configuration } = this.scheduleStore;
     try {
-      if (wasStarted)
-        this.scheduleStore.sharedState.leave(this.scheduleStore.system.self, this.scheduleStore.configuration);
+      if (wasStarted) sharedState.leave(system.self, configuration);
     } catch (error) {
       this.#report(error);
     }
