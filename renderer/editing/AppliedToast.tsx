@@ -1,9 +1,10 @@
 import type { PlanView } from '../../shared/editing.ts';
+import { reverseTitle } from '../../shared/editing.ts';
 import type { Summary } from '../../shared/workspace.ts';
 import { Button } from '../components/Button.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { useApp } from '../state/app.ts';
-import { proposeEdit, undoLabel } from '../state/plans.ts';
+import { proposeEdit } from '../state/plans.ts';
 import { review } from '../state/review.ts';
 import { showSuccess } from '../state/toasts.ts';
 import { useSnapshot } from '../state/workspace.ts';
@@ -15,6 +16,9 @@ interface Applied {
   journalId: string;
   before: Summary | null | undefined;
 }
+
+/** The button that takes back the change with this title has this label. */
+export const undoLabel = (title: string) => `${reverseTitle(title).split(':', 1)}…`;
 
 /** The buttons follow the snapshot, which may learn of the write only after the toast is up. */
 function NextSteps({ workspaceId, plan, journalId, before }: Applied) {

@@ -9,9 +9,10 @@ import { Sheet } from '../components/Sheet.tsx';
 import { PathLabel, StatusBadge } from '../components/Tags.tsx';
 import { useApp, useShortPath } from '../state/app.ts';
 import { closePanel } from '../state/editing.ts';
-import { proposeEdit, undoLabel } from '../state/plans.ts';
+import { proposeEdit } from '../state/plans.ts';
 import { useReply } from '../state/queries.ts';
 import { formatNumber } from '../text/format.ts';
+import { undoLabel } from './AppliedToast.tsx';
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const STATE_BADGES: Partial<Record<JournalRecord['state'], Badge>> = {

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { type Edit, type PlanView, reverseTitle } from '../../shared/editing.ts';
+import type { Edit, PlanView } from '../../shared/editing.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import type { Transfer } from '../../shared/sync.ts';
 import { useApp } from './app.ts';
@@ -35,9 +35,6 @@ export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>)
 export function proposeEdit(edit: Edit, workspaceId = useApp.getState().activeId): Promise<boolean> {
   return propose(workspaceId, request('edit.plan', { workspaceId, edit }));
 }
-
-/** The button that takes back the change with this title has this label. */
-export const undoLabel = (title: string) => `${reverseTitle(title).split(':', 1)}…`;
 
 export function proposeTransfer(workspaceId: string, transfer: Transfer): Promise<boolean> {
   return propose(workspaceId, request('sync.plan', { workspaceId, transfer }));
