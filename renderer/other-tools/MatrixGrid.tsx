@@ -1,11 +1,12 @@
+import { TriangleAlert } from 'lucide-react';
 import { KINDS } from '../../shared/kinds.ts';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
 import type { Cell } from '../../shared/sync.ts';
 import { Grid, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { StatusBadge } from '../components/Tags.tsx';
-import { countOf } from '../text/format.ts';
 import { CELL_BADGES, type Row } from './cells.ts';
+import { describeDropped } from './DroppedKeys.tsx';
 import './MatrixGrid.css';
 
 const ENTRY_COLUMN: NameColumn<Row> = {
@@ -17,16 +18,18 @@ const ENTRY_COLUMN: NameColumn<Row> = {
   name: ({ spelling }) => spelling,
 };
 
+/** A row is one line high, so an icon stands for the keys that are not carried. Its tooltip and the details name them. */
 function SyncState({ cell: { state, dropped } }: { cell: Cell }) {
+  const notCarried = dropped.length > 0 && `${describeDropped(dropped)}: ${dropped.join(', ')}`;
   return (
-    <span className="matrix-cell">
+    <>
       <StatusBadge badge={CELL_BADGES[state]} />
-      {dropped.length > 0 && (
-        <span className="not-carried" title={`Does not carry over: ${dropped.join(', ')}`}>
-          {countOf(dropped.length, 'key')} not carried
+      {notCarried && (
+        <span className="not-carried" role="img" aria-label={notCarried} title={notCarried}>
+          <TriangleAlert />
         </span>
       )}
-    </span>
+    </>
   );
 }
 
