@@ -261,7 +261,8 @@ export const EVENTS = {
   }),
   /** A task or one of its runs changed. */
   'tasks.changed': nothing,
-  'mcp.changed': inWorkspace.extend({ servers: z.array(serverStatusSchema) }),
+  /** A server's state, lists or output changed, in any open workspace. */
+  'mcp.changed': nothing,
   /** A call from the tool form has reported progress, or waits for the user's input. */
   'mcp.callChanged': z.object({ callId: z.string(), progress: z.string(), elicitation: elicitationSchema.nullable() }),
   'chat.event': oneSession.extend({ event: chatEventSchema }),

@@ -11,8 +11,6 @@ export const serverStatusSchema = z.object({
   /** The server gives its own name and version once it has connected. */
   identity: z.string().nullable(),
   isSignedIn: z.boolean(),
-  /** The revision goes up whenever the server's detail changes. */
-  revision: z.number(),
 });
 export type ServerStatus = z.infer<typeof serverStatusSchema>;
 

@@ -112,11 +112,7 @@ export class WorkspaceFeed {
 /** Each workspace that the window holds tells the page of its changes. A feed lasts as long as that hold. */
 export function startFeeds({ workspaces, services }: Host, send: Send): (workspaceId: string) => WorkspaceFeed {
   const feeds = new WeakMap<WorkspaceHandle, WorkspaceFeed>();
-  workspaces.on('shown', ({ path, workspace, listen }) =>
-    listen('servers', () =>
-      send('mcp.changed', { workspaceId: workspaces.idOf(path), servers: workspace.servers.list() }),
-    ),
-  );
+  workspaces.on('shown', ({ listen }) => listen('servers', () => send('mcp.changed', undefined)));
   return (workspaceId) => {
     const handle = workspaces.handleOf(workspaceId);
     const feed =

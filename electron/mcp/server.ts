@@ -46,7 +46,6 @@ export class ManagedServer {
   #state: ServerStatus['state'] = 'stopped';
   #message: string | null = null;
   #identity: string | null = null;
-  #revision = 0;
   #run: Run | undefined;
   #ended: Promise<unknown> = Promise.resolve();
   #crashes = 0;
@@ -57,7 +56,7 @@ export class ManagedServer {
     this.definition = definition;
     this.settings = settingsFingerprint(definition, dependencies.environment);
     this.#services = dependencies;
-    this.#output = new ServerOutput(dependencies.environment.redactor, () => this.#revise());
+    this.#output = new ServerOutput(dependencies.environment.redactor, () => this.#services.onChange());
   }
 
   get isActive(): boolean {
@@ -81,7 +80,6 @@ export class ManagedServer {
       message: shown(isWaiting ? missing.message : this.#message),
       identity: shown(this.#identity),
       isSignedIn: !missing && fields.url !== null && vault.names().includes(accountOf(this.definition, environment)),
-      revision: this.#revision,
     };
   }
 
@@ -156,7 +154,7 @@ export class ManagedServer {
       onProblem: (problem) => this.#run === run && this.note(problem),
       onList: (name, listing) => {
         this.lists.setList(name, listing, entry.fields);
-        this.#revise();
+        this.#services.onChange();
       },
       onToolsChanged: () => {
         this.lists.toolsVersion += 1;
@@ -171,7 +169,7 @@ export class ManagedServer {
     run.runningSince = performance.now();
     this.#identity = connection.identity;
     this.lists.setHandshake(connection, entry.fields);
-    this.#revise();
+    this.#services.onChange();
     this.#set('running', this.#crashes > 0 ? `Restarted. ${this.#message}` : this.#message);
     this.#restartIdleTimer();
     return connection;
@@ -219,11 +217,6 @@ export class ManagedServer {
   #set(state: ServerStatus['state'], message: string | null): void {
     this.#state = state;
     this.#message = message;
-    this.#services.onChange();
-  }
-
-  #revise(): void {
-    this.#revision += 1;
     this.#services.onChange();
   }
 }
