@@ -6,18 +6,18 @@ const otherToolSchema = z.enum(OTHER_TOOL_IDS);
 const kindSchema = z.enum(['instructions', 'mcp-server', 'skill', 'agent']);
 const itemSchema = z.object({ kind: kindSchema, id: z.string() });
 
-/** How one entry stands in one tool. */
-export const cellSchema = z.object({
+/** A cell tells the state of one entry in one tool. */
+const cellSchema = z.object({
   /**
-   * `native`: the tool reads Dotdeck's own file. `withheld`: it is disabled or not approved, so it is not exported.
-   * `unreadable`: the tool's file does not parse.
+   * `native` means that the tool reads Dotdeck's own file. A `withheld` entry is disabled or not approved, so it is not
+   * exported. `unreadable` means that the tool's file does not parse.
    */
   state: z.enum(['native', 'in-sync', 'drifted', 'missing', 'inexpressible', 'withheld', 'unreadable']),
-  /** One sentence on why. */
+  /** One sentence gives the reason for the state. */
   detail: z.string(),
-  /** The tool's file. */
+  /** The path is that of the tool's file. */
   path: z.string().nullable(),
-  /** The keys that do not carry over. */
+  /** These keys do not carry over. */
   dropped: z.array(z.string()),
   /** An export would replace something that Dotdeck did not write, so the user must confirm it. */
   needsConfirmation: z.boolean(),
@@ -30,24 +30,24 @@ export const matrixSchema = z.object({
   tools: z.array(
     z.object({
       id: otherToolSchema,
-      /** It has some file in this scope. */
+      /** The tool has some file in this scope. */
       isPresent: z.boolean(),
       canExport: z.boolean(),
-      /** Its files that cannot be read, each with why. */
+      /** Each message names one of the tool's files that cannot be read, and says why. */
       problems: z.array(z.string()),
     }),
   ),
   rows: z.array(
     itemSchema.extend({ spelling: z.string(), key: z.string(), cells: z.record(otherToolSchema, cellSchema) }),
   ),
-  /** What a tool has and the `.agents` folder lacks, or has in another form. */
+  /** A tool has each of these, and the `.agents` folder lacks it or has it in another form. */
   importable: z.array(
     itemSchema.extend({
       tool: otherToolSchema,
       spelling: z.string(),
       path: z.string(),
       state: z.enum(['addition', 'conflict', 'impossible']),
-      /** What it is or, if impossible, precisely why. */
+      /** The detail says what the entry is or, if it cannot be imported, precisely why. */
       detail: z.string(),
       dropped: z.array(z.string()),
     }),
@@ -61,7 +61,7 @@ export const transferSchema = z.discriminatedUnion('type', [
     type: z.literal('import'),
     scope: writableLayerSchema,
     tool: otherToolSchema,
-    /** Null for every addition. A conflict is kept unless its item says otherwise. */
+    /** Null imports every addition. A conflict is kept unless its item says otherwise. */
     items: z
       .array(
         itemSchema.extend({
@@ -75,7 +75,7 @@ export const transferSchema = z.discriminatedUnion('type', [
     type: z.literal('export'),
     scope: writableLayerSchema,
     tools: z.array(otherToolSchema).min(1),
-    /** Null for all. Linking one skill is an export of that item. */
+    /** Null exports all. Linking one skill is an export of that item. */
     items: z.array(itemSchema).nullable(),
     /** The user has confirmed replacing what Dotdeck did not write. */
     overwrite: z.boolean(),
@@ -83,11 +83,11 @@ export const transferSchema = z.discriminatedUnion('type', [
 ]);
 export type Transfer = z.infer<typeof transferSchema>;
 
-/** Whether one tool will load one skill. */
+/** A skill's reach tells whether one tool will load it. */
 export const skillReachSchema = z.object({
   tool: otherToolSchema,
   loads: z.boolean(),
-  /** Such as "not linked". */
+  /** The detail is a phrase such as "not linked". */
   detail: z.string(),
   /** An export of this skill to this tool would make it load. */
   canLink: z.boolean(),

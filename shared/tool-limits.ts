@@ -1,16 +1,17 @@
-// The one model of what an agent or a server may use. The running agent, `check`, import and export all go through it.
+// This is the one model of what an agent or a server may use. The running agent, `check`, import and export all go
+// through it.
 import type { FieldsOf } from './manifest.ts';
 import { BUILT_IN_TOOLS, KNOWN_TOOLS, splitNarrowed, toolsNamed } from './tool-names.ts';
 
-/** One tool, or a set of them. A `*` in any part stands for any text. */
+/** A rule names one tool, or a set of them. A `*` in any part stands for any text. */
 export interface Rule {
-  /** Set for the tools of an MCP server. */
+  /** Only a rule for the tools of an MCP server has a server. */
   server?: string;
-  /** With no server, one of `KNOWN_TOOLS` or else a name that nothing explains. */
+  /** With no server, the tool is one of `KNOWN_TOOLS` or else a name that nothing explains. */
   tool: string;
-  /** The commands or paths that it is narrowed to. */
+  /** The rule is narrowed to these commands or paths. */
   only?: string;
-  /** The name that it was read from. */
+  /** The rule was read from this name. */
   written?: string;
 }
 
@@ -21,7 +22,7 @@ export interface Limits {
   isReadOnly: boolean;
 }
 
-/** A tool as the agent has it: a built-in's name, or a server's ID and that server's own name for it. */
+/** The agent knows a tool by a built-in's name, or by a server's ID and that server's own name for it. */
 export type OfferedTool = Pick<Rule, 'server' | 'tool'>;
 
 export const NO_LIMITS: Limits = { allow: null, deny: [], isReadOnly: false };
@@ -50,9 +51,12 @@ export function matches(pattern: string, text: string): boolean {
   return text.startsWith(first) && text.endsWith(last) && end <= text.length - last.length;
 }
 
-// Names
+// The functions below read and write the names of tools.
 
-/** What stands before and after a server's name: in Dotdeck, Claude Code, Gemini CLI, VS Code, DotAgents and OpenCode. */
+/**
+ * These texts stand before and after a server's name in Dotdeck, Claude Code, Gemini CLI, VS Code, DotAgents and
+ * OpenCode.
+ */
 const SERVER_SPELLINGS = [
   ['', '.'],
   ['mcp__', '__'],
@@ -74,7 +78,10 @@ function asToolOf(server: string, name: string): Rule | undefined {
   return prefix === undefined ? undefined : { server, tool: name.normalize('NFC').slice(prefix.length) };
 }
 
-/** Every reading of one name. An underscore does not show where a server's name ends, so `servers` has to tell. */
+/**
+ * The result holds every reading of one name. An underscore does not show where a server's name ends, so `servers` has
+ * to tell.
+ */
 function readName(name: string, servers: readonly string[]): Rule[] {
   if (name === '*') return EVERY_TOOL;
   if (/^mcp__?\*$/i.test(name)) return [EVERY_SERVER];
@@ -86,7 +93,7 @@ function readName(name: string, servers: readonly string[]): Rule[] {
   return server ? [{ server, tool }] : [...known, { tool: name }];
 }
 
-/** A list's names, whether commas or spaces part them. Neither parts what stands in brackets, or a server's name. */
+/** Commas or spaces part a list's names. Neither parts what stands in brackets, or a server's name. */
 export function namesIn(list: readonly string[], servers: readonly string[] = []): string[] {
   const isWhole = (item: string) => servers.some((id) => id.includes(' ') && folded(item).startsWith(`${folded(id)}.`));
   const others = list.filter((item) => !isWhole(item)).join(', ');
@@ -110,7 +117,7 @@ export function rulesOf(list: readonly string[], servers: readonly string[] = []
   });
 }
 
-/** The names in a list that mean neither a built-in tool nor a tool of one of these servers. */
+/** A name is unknown if it means neither a built-in tool nor a tool of one of these servers. */
 export function unknownTools(list: readonly string[], servers: readonly string[]): string[] {
   const exists = ({ server, tool }: Rule) =>
     server === undefined
@@ -119,15 +126,15 @@ export function unknownTools(list: readonly string[], servers: readonly string[]
   return namesIn(list, servers).filter((name) => !rulesOf([name], servers).some(exists));
 }
 
-/** A name that reads back as this rule. */
+/** The name reads back as this rule. */
 export function nameOfRule({ server, tool, only }: Rule): string {
   const name = server === undefined ? tool : `${server}.${tool}`;
   return only === undefined ? name : `${name}(${only})`;
 }
 
-// Comparing and combining
+// The functions below compare and combine limits.
 
-/** Whether all that `inner` names is named by `outer`. */
+/** `outer` covers `inner` if it names all that `inner` does. */
 export function covers(outer: Rule, inner: Rule): boolean {
   const isNamed =
     outer.server === undefined || inner.server === undefined
@@ -138,7 +145,7 @@ export function covers(outer: Rule, inner: Rule): boolean {
 
 const mayMeet = (a: string, b: string) => matches(a, b) || matches(b, a) || (a.includes('*') && b.includes('*'));
 
-/** Whether a denial could touch any of what `rule` names. In doubt it does. */
+/** A denial touches a rule if it could apply to any of what the rule names. In doubt it does. */
 export function touches(denial: Rule, { server, tool }: Rule): boolean {
   if (server === undefined) return denial.server === undefined && denial.tool === tool;
   const meets = (a: string, b: string) => mayMeet(sanitized(folded(a)), sanitized(folded(b)));
@@ -154,7 +161,10 @@ export function intersect(a: Rule[] | null, b: Rule[] | null): Rule[] | null {
   return [...kept, ...within(b, a).filter((rule) => !kept.some((other) => covers(other, rule)))];
 }
 
-/** The same limits as lists alone. Read-only leaves a server's tools only where the allow list names that server. */
+/**
+ * The result says the same with lists alone. Read-only leaves a server's tools only where the allow list names that
+ * server.
+ */
 export function withoutMode(limits: Limits): Limits {
   if (!limits.isReadOnly) return limits;
   const allow = limits.allow?.filter(({ server }) => server !== '*') ?? null;
@@ -162,7 +172,7 @@ export function withoutMode(limits: Limits): Limits {
   return { allow, deny, isReadOnly: false };
 }
 
-/** Whether `a` surely allows nothing that `b` does not. */
+/** `a` is within `b` if it surely allows nothing that `b` does not. */
 export function isWithin(a: Limits, b: Limits): boolean {
   // Other tools still run commands in their read-only modes, so the mode stands in for no denial of the shell.
   const denied = a.isReadOnly ? [...a.deny, ...WRITERS] : a.deny;
@@ -177,7 +187,7 @@ export function isWithin(a: Limits, b: Limits): boolean {
 
 export const areEquivalent = (a: Limits, b: Limits) => isWithin(a, b) && isWithin(b, a);
 
-// What the files say
+// The functions below turn what the files say into limits.
 
 /** An allow list that holds `*` is none. */
 export function allowRules(list: readonly string[] | null | undefined, servers: readonly string[] = []): Rule[] | null {
@@ -209,7 +219,7 @@ export function listedLimits(lists: ListedLimits, servers: readonly string[] = [
   };
 }
 
-/** All the keys that limit an agent's tools, together. */
+/** The result joins all the keys that limit an agent's tools. */
 export function agentLimits(fields: FieldsOf<'agent'>, servers: readonly string[]): Limits {
   const { allow, deny, isReadOnly } = listedLimits(fields, servers);
   const { enabledServers, disabledServers, disabledTools, allServersDisabledByDefault } = fields.toolConfig;
@@ -229,7 +239,7 @@ export function agentLimits(fields: FieldsOf<'agent'>, servers: readonly string[
   };
 }
 
-// At run time
+// The functions below apply limits while an agent runs.
 
 /** The limits of every agent come here with no mode: see `withoutMode`. */
 export function offers({ allow, deny }: Limits, offered: OfferedTool): boolean {
@@ -240,7 +250,7 @@ export function offers({ allow, deny }: Limits, offered: OfferedTool): boolean {
   return (allow?.some(names) ?? true) && !deny.some(denies);
 }
 
-/** Whether any tool of this server could be offered. */
+/** An agent may use a server if any of its tools could be offered. */
 export function mayUseServer({ allow, deny }: Limits, server: string): boolean {
   const isNamed = (rule: Rule) => rule.server !== undefined && matches(folded(rule.server), folded(server));
   return (allow?.some(isNamed) ?? true) && !deny.some((denial) => covers(denial, { server, tool: '*' }));
@@ -253,8 +263,8 @@ const wordsOf = (text: string) =>
     .filter(Boolean);
 
 /**
- * Whether a command line could run what a denial such as `git push *` names. Its words count wherever they stand in
- * that order within one command, which sees through `sudo`, `xargs`, `sh -c` and `git -C`.
+ * The result is true if a command line could run what a denial such as `git push *` names. The denial's words count
+ * wherever they stand in that order within one command, which sees through `sudo`, `xargs`, `sh -c` and `git -C`.
  */
 export function couldRun(pattern: string, line: string): boolean {
   const [program = '*', ...wanted] = wordsOf(pattern).filter((word) => word !== '*');
@@ -283,17 +293,17 @@ export function couldRun(pattern: string, line: string): boolean {
   );
 }
 
-// Servers
+// The functions below deal with a server's own lists of tools.
 
 export type ServerLimits = Pick<FieldsOf<'mcp-server'>, 'enabledTools' | 'disabledTools'>;
 
-/** Whether a server's own lists let this tool of it be offered and called. */
+/** A server's own lists decide whether this tool of it may be offered and called. */
 export function serverOffers({ enabledTools, disabledTools }: ServerLimits, tool: string): boolean {
   const lists = (names: string[]) => names.some((name) => matches(name, tool));
   return (!enabledTools || lists(enabledTools)) && !(disabledTools && lists(disabledTools));
 }
 
-/** The lists that allow only what each of these does. A list that limits nothing is left out. */
+/** The combined lists allow only what each of these does. A list that limits nothing is left out. */
 export function combineServerLimits(...all: ServerLimits[]): ServerLimits {
   const allowLists = all.map(({ enabledTools }) =>
     enabledTools && !enabledTools.includes('*') ? enabledTools.map((tool) => ({ server: '*', tool })) : null,
@@ -313,7 +323,7 @@ export function isServerWithin(a: ServerLimits, b: ServerLimits): boolean {
   return isWithin(asLimits(a), asLimits(b));
 }
 
-/** What limits that span all of a tool's servers mean for one of them. */
+/** The result is what limits that span all of a tool's servers mean for one of them. */
 export function limitsOnServer({ allow, deny }: Limits, server: string): ServerLimits {
   const whole = { server, tool: '*' };
   const enabledTools = allow?.filter((rule) => covers({ ...rule, tool: '*' }, whole)).map(({ tool }) => tool);

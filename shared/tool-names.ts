@@ -1,9 +1,12 @@
-// How allow lists, deny lists and grants name tools.
+// Allow lists, deny lists and grants may name a tool in any of the spellings here.
 import { FREE_TOOLS, GUARDED_TOOLS } from './vocabulary.ts';
 
 export const BUILT_IN_TOOLS: readonly string[] = [...FREE_TOOLS, ...GUARDED_TOOLS];
 
-/** Each of one tool's names, with the tools that it stands for. Of two names for one tool, an export takes the first. */
+/**
+ * A table maps each of one coding tool's names to the tools that it stands for. Of two names for one tool, an export
+ * takes the first.
+ */
 export type ToolNames = Readonly<Record<string, readonly string[]>>;
 
 export const CLAUDE_NAMES: ToolNames = {
@@ -78,7 +81,7 @@ export const OPENCODE_NAMES: ToolNames = {
   todowrite: ['todo'],
 };
 
-/** By the name in lower case. A later table wins, so `edit` alone means what it does in Claude Code. */
+/** The keys are names in lower case. A later table wins, so `edit` alone means what it does in Claude Code. */
 const MEANINGS = new Map<string, readonly string[]>([
   ...[OPENCODE_NAMES, VSCODE_NAMES, GEMINI_NAMES, CLAUDE_NAMES].flatMap((names) =>
     Object.entries(names).map(([name, tools]) => [name.toLowerCase(), tools] as const),
@@ -91,21 +94,23 @@ const MEANINGS = new Map<string, readonly string[]>([
   ['delegate_to_agent', ['delegate']],
 ]);
 
-/** The built-in tools, and those that only other tools have, whose limits an export must carry too. */
+/**
+ * The known tools are the built-in ones, and those that only other tools have, whose limits an export must carry too.
+ */
 export const KNOWN_TOOLS: readonly string[] = [...new Set([...BUILT_IN_TOOLS, ...[...MEANINGS.values()].flat()])];
 
-/** The tools that have a name, in lower case, which passes the test. */
+/** The result holds each tool that has a name which, in lower case, passes the test. */
 export function toolsNamed(test: (name: string) => boolean): string[] {
   return [...new Set([...MEANINGS].flatMap(([name, tools]) => (test(name) ? tools : [])))];
 }
 
-/** The one built-in tool that a name means, in any tool's spelling and any letter case. */
+/** The result is the one built-in tool that a name means, in any tool's spelling and any letter case. */
 export function builtInNamed(name: string): string | undefined {
   const [tool = '', ...others] = MEANINGS.get(name.trim().toLowerCase()) ?? [];
   return others.length === 0 && BUILT_IN_TOOLS.includes(tool) ? tool : undefined;
 }
 
-/** Splits `shell(git diff *)` into the name and what stands in the brackets. */
+/** A narrowed name such as `shell(git diff *)` is split into the name and what stands in the brackets. */
 export function splitNarrowed(written: string): { name: string; commands: string | undefined } {
   const [, name = written, commands] = /^([^(]+)\((.*)\)$/s.exec(written.trim()) ?? [];
   return { name, commands };

@@ -4,6 +4,7 @@ import { loadConfig } from '../../electron/config/load.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
 import { planImport } from '../../electron/sync/import.ts';
 import { editorOn, snapshotOf } from '../editing/support.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { servers, syncIn } from './support.ts';
@@ -183,7 +184,7 @@ test('large resources are held neither in the plan nor in the journal, and a cha
   const stale = await planned();
   expect(stale.steps.reduce((sum, { after }) => sum + (after.bytes?.length ?? 0), 0)).toBeLessThan(5 * 2 ** 20);
   world.write({ 'ws/.claude/skills/a/9.txt': 'y'.repeat(2 ** 20) });
-  expect(() => apply(stale)).toThrow(/9.txt changed since it was read/);
+  expect(() => apply(stale)).toThrow(errorWithCode('file_changed', '9.txt'));
   expect(world.exists('ws/.agents')).toBe(false);
 
   const { notes, journalId } = apply(await planned());

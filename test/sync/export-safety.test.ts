@@ -2,6 +2,7 @@ import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { readJson } from '../../electron/formats/json.ts';
 import { editToml } from '../../electron/formats/toml-edit.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { servers, syncIn } from './support.ts';
@@ -10,7 +11,7 @@ const MCP = 'ws/.agents/mcp.json';
 const AGENT = markdown('description: Looks.', 'Look.');
 const docs = { command: 'x' };
 
-describe('an entry that is lost by a slip', () => {
+describe('an entry that is lost by a wrong name', () => {
   const SKILL = markdown('name: lint\ndescription: Lints.');
   async function exported() {
     const world = scratchWorld({
@@ -37,14 +38,14 @@ describe('an entry that is lost by a slip', () => {
     const world = await exported();
     world.remove(`ws/.agents/${gone}`);
     world.write({ [`ws/.agents/${file}`]: content });
-    await expect(syncIn(world).export(['claude-code'], true)).rejects.toThrow(why);
+    await expect(syncIn(world).export(['claude-code'], true)).rejects.toThrow(errorWithCode('parse_error', why));
   });
 
   test("a skill's link stays while its file is misnamed", async () => {
     const world = await exported();
     world.remove('ws/.agents/skills/lint/SKILL.md');
     world.write({ 'ws/.agents/skills/lint/SKILLS.md': SKILL });
-    await expect(syncIn(world).export(['claude-code'])).rejects.toThrow('skills/lint');
+    await expect(syncIn(world).export(['claude-code'])).rejects.toThrow(errorWithCode('parse_error', 'skills/lint'));
   });
 
   test('what is really deleted is removed, beside files that are no entries', async () => {

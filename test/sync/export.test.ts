@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { planUndo } from '../../electron/editing/undo.ts';
 import { readJson } from '../../electron/formats/json.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { EXPORTABLE, servers, syncIn } from './support.ts';
@@ -138,13 +139,15 @@ describe('the target', () => {
     const tools = syncIn(world);
     const plan = await tools.previewExport(['cursor', 'claude-code']);
     world.write({ 'ws/.mcp.json': '{ "mine": 1 }' });
-    expect(() => tools.apply(plan)).toThrow('changed since it was read');
+    expect(() => tools.apply(plan)).toThrow(errorWithCode('file_changed'));
     expect([world.read('ws/.mcp.json'), world.exists('ws/.cursor')]).toEqual(['{ "mine": 1 }', false]);
   });
 
   test('one with a missing brace is refused', async () => {
     const tools = syncIn(scratchWorld({ ...ONE, 'ws/.mcp.json': '{\n"mcpServers": {}' }));
-    await expect(tools.export(['claude-code'], true)).rejects.toThrow(/\.mcp\.json: Line 2: .*a closing \} is missing/);
+    await expect(tools.export(['claude-code'], true)).rejects.toThrow(
+      errorWithCode('parse_error', /\.mcp\.json: Line 2: .*a closing \} is missing/),
+    );
     expect((await tools.cell('docs', 'claude-code'))?.state).toBe('unreadable');
   });
 
@@ -177,7 +180,9 @@ describe('the target', () => {
     expect(JSON.stringify(await syncIn(world).export(EXPORTABLE))).not.toContain('personal');
     world.remove('ws/.mcp.json');
     world.write({ 'ws/.mcp.json': { link: '/home/.claude.json' } });
-    await expect(syncIn(world).export(['claude-code'])).rejects.toThrow('outside what this action may touch');
+    await expect(syncIn(world).export(['claude-code'])).rejects.toThrow(
+      errorWithCode('parse_error', 'outside what this action may touch'),
+    );
     expect([inHome(), world.read('home/.claude.json')]).toEqual([before, '{}']);
   });
 
@@ -228,6 +233,18 @@ describe('skills', () => {
     await tools.export(['claude-code'], true);
     expect(world.read('ws/.claude/skills/review/SKILL.md')).toContain('Reviews.');
     expect(world.read('ws/.claude/skills/other/SKILL.md')).toBe(theirs);
+  });
+
+  test('a skill counts as edited in the tool only where Dotdeck had linked it', async () => {
+    const other = { 'ws/.claude/skills/review/SKILL.md': markdown('description: Other.') };
+    const world = scratchWorld({ ...SKILL, ...other });
+    const tools = syncIn(world);
+    const detail = async () => (await tools.cell('review', 'claude-code'))?.detail;
+    expect(await detail()).toBe('It has different files under this name.');
+    await tools.export(['claude-code'], true);
+    world.remove('ws/.claude/skills/review');
+    world.write(other);
+    expect(await detail()).toBe('Edited in Claude Code since the last export.');
   });
 
   test.each([

@@ -16,7 +16,10 @@ export const EXPORTABLE = ['claude-code', 'codex', 'cursor', 'gemini', 'vscode',
 
 export const servers = (mcpServers: object) => ({ json: { mcpServers } });
 
-/** Whether Dotdeck lets an agent with these fields make a call: a built-in's name, `server.tool` or `$ command`. */
+/**
+ * The result is true if Dotdeck lets an agent with these fields make a call, which is a built-in's name, `server.tool`
+ * or `$ command`.
+ */
 export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
   const use = call.startsWith('$ ')
     ? { tool: 'shell', command: call.slice(2) }
@@ -24,7 +27,7 @@ export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
   return restrictionsOf(fields).every((each) => each.offers(use) && each.allows(use));
 }
 
-/** Dotdeck's other-tools features in one scope of a world, with no server waiting for approval. */
+/** The result imports and exports in one scope of a world, with no server waiting for approval. */
 export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
   const input = async () => {
     const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));

@@ -1,4 +1,4 @@
-// Which folders each layer reads, and where their links may lead. Nothing is opened here.
+// A layer's plan says which folders it reads, and where their links may lead. Nothing is opened here.
 
 import path from 'node:path';
 import type { Layer } from '../../../shared/vocabulary.ts';
@@ -7,10 +7,10 @@ import { isInsideAny } from '../../fs/confinement.ts';
 import { SKILL_FOLDERS } from '../../tools/compatible-paths.ts';
 import type { Disk } from '../disk.ts';
 
-/** The real folders that a source must lie in; null for anywhere. */
+/** A source must lie in one of these real folders. Null lets it lie anywhere. */
 export type Bounds = string[] | null;
 
-/** A layer's `.agents` folder. */
+/** A root is a layer's `.agents` folder. */
 export interface RootPlan {
   path: string;
   realPath: string | null;
@@ -23,16 +23,16 @@ export interface RootPlan {
 export interface LayerPlan {
   layer: Layer;
   root?: RootPlan;
-  /** Weakest first. */
+  /** The weakest folder comes first. */
   skillFolders: string[];
   skillBounds: Bounds;
-  /** The real folders that any of its links may lead into: its own root, and the trusted ones. */
+  /** Any of the layer's links may lead into these real folders, which are its own root and the trusted ones. */
   admitted: string[];
-  /** The real paths of the roots that are switched off. */
+  /** These are the real paths of the roots that are switched off. */
   dormant: string[];
 }
 
-/** A root's real path, unless it is missing or a link out of its bounds. */
+/** The result holds a root's real path, unless the root is missing or is a link out of its bounds. */
 function ownFolder({ realPath, bounds, isGlobalAgain }: RootPlan): string[] {
   return realPath && (!bounds || isGlobalAgain || isInsideAny(realPath, bounds)) ? [realPath] : [];
 }
@@ -61,7 +61,7 @@ function planWorkspace(workspace: string, { protocol }: Config, globalRoot: Root
   } satisfies LayerPlan;
 }
 
-/** `layers` is weakest first; `trusted` holds the real paths of the trusted roots. */
+/** `layers` starts with the weakest, and `trusted` holds the real paths of the trusted roots. */
 export function planLayers(config: Config, disk: Disk): { layers: LayerPlan[]; trusted: string[] } {
   const { protocol, lead, workspace } = config;
   const trusted = protocol.trustedRoots.flatMap((folder) => disk.realPath(folder) ?? []);

@@ -1,5 +1,6 @@
-// The keys that limit an agent's or a server's tools, in every tool's spelling. One that cannot be understood is an
-// error, so that the entry is never used without the limit that its author meant.
+// This file reads the keys that limit an agent's or a server's tools, in every tool's spelling, for Dotdeck's own files
+// and for an import alike. A key that cannot be understood is an error, so that the entry is never used without the
+// limit that its author meant.
 import {
   allowRules,
   combineServerLimits,
@@ -26,7 +27,7 @@ const ALLOW_KEYS = ['allowedTools', 'enabledTools', 'includeTools'];
 const DENY_KEYS = ['disallowedTools', 'disabledTools', 'excludeTools', 'deniedTools'];
 const RULE_KEYS = ['permission', 'permissions'];
 
-/** Each key that names a mode, with whether each of its values is read-only. */
+/** Each of these keys names a mode, and each of its values is marked as read-only or not. */
 const MODES: Record<string, Record<string, boolean>> = {
   permissionMode: {
     plan: true,
@@ -41,7 +42,7 @@ const MODES: Record<string, Record<string, boolean>> = {
   sandbox_mode: { 'read-only': true, 'workspace-write': false, 'danger-full-access': false },
 };
 
-/** Beside `tools`, which is an allow list or OpenCode's map. */
+/** These keys limit an agent besides `tools`, which is an allow list or OpenCode's map. */
 export const AGENT_LIMIT_KEYS = [...ALLOW_KEYS, ...DENY_KEYS, ...RULE_KEYS, ...Object.keys(MODES), 'readonly'];
 export const SERVER_LIMIT_KEYS = ['enabledTools', 'includeTools', 'tools', ...DENY_KEYS];
 
@@ -66,7 +67,7 @@ function isReadOnly(fields: Fields): boolean {
 
 type Step = [tool: string, pattern: string, effect: Value | undefined];
 
-/** OpenCode's `tools` map, its `permission` and its newer `permissions`, as the steps that they take in order. */
+/** OpenCode's `tools` map, its `permission` and its newer `permissions` all become steps that are taken in order. */
 function stepsOf(value: Value): Step[] {
   if (Array.isArray(value))
     return value.map((item) => (isMap(item) ? [`${item.action}`, `${item.resource}`, item.effect] : ['', '', null]));
@@ -87,7 +88,9 @@ const EFFECTS = new Map([
 const effectOf = (written: Value | undefined) => (typeof written === 'string' ? EFFECTS.get(fold(written)) : undefined);
 const SHELL: Rule = { tool: 'shell' };
 
-/** Turns steps of which the last that matches wins into two lists. An exception that lists cannot hold is not made. */
+/**
+ * The steps, of which the last that matches wins, become two lists. An exception that lists cannot hold is not made.
+ */
 function readSteps(fields: Fields, field: Field): ListedLimits {
   let allow = null as Rule[] | null;
   let deny: Rule[] = [];
@@ -127,8 +130,8 @@ function readSteps(fields: Fields, field: Field): ListedLimits {
   return { allowedTools: allow?.map(nameOfRule), disallowedTools: deny.map(nameOfRule) };
 }
 
-/** Whether `tools` is OpenCode's map of switches, and not an allow list. */
-export function isToolMap(value: Value | undefined): boolean {
+/** `tools` is either OpenCode's map of switches or an allow list. */
+function isToolMap(value: Value | undefined): boolean {
   return isMap(value) && Object.keys(value).length > 0 && Object.values(value).every(effectOf);
 }
 
@@ -156,9 +159,12 @@ function readServerTables(fields: Fields): ListedLimits {
   return { disallowedTools };
 }
 
-/** What all of these places say together, but for a list under `tools`. What limits nothing is left out. */
-export function readAgentLimits(...places: Fields[]): ListedLimits {
-  const parts = places.flatMap((fields): ListedLimits[] => [
+/**
+ * The result is what all of these sources say together, apart from a list under `tools`. What limits nothing is left
+ * out.
+ */
+export function readAgentLimits(...sources: Fields[]): ListedLimits {
+  const parts = sources.flatMap((fields): ListedLimits[] => [
     ...ALLOW_KEYS.map((key) => ({ allowedTools: readNames(fields, key) })),
     ...DENY_KEYS.map((key) => ({ disallowedTools: readNames(fields, key) })),
     ...fields.all('tools').flatMap((field) => (isToolMap(field.value) ? readSteps(fields, field) : [])),
@@ -182,7 +188,9 @@ export function readAgentLimits(...places: Fields[]): ListedLimits {
   };
 }
 
-/** The keys with which another tool holds an agent back in a way that Dotdeck has nothing for, each with a sentence. */
+/**
+ * Another tool holds an agent back with these keys in a way that Dotdeck has nothing for. Each comes with a sentence.
+ */
 export function unenforceableLimits(fields: Fields): { field: Field; message: string }[] {
   const has = (value: Value, key: string) => isMap(value) && Object.keys(value).some((each) => fold(each) === key);
   const goesBeyond = (steps: Step[]) =>

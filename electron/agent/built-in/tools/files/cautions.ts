@@ -1,4 +1,4 @@
-// The files that the user is asked about, whatever was granted.
+// The user is asked about the files that are named here, whatever was granted.
 
 import path from 'node:path';
 import { listProfiles } from '../../../../config/load.ts';
@@ -14,15 +14,15 @@ import { isInOwnHome, type Location } from './location.ts';
 
 const SHAPES_AGENT = 'decides how agents behave';
 
-/** Files and folders, wherever they lie, by what to say of them. */
+/** These files and folders are guarded wherever they lie. Each key is what the question says of them. */
 const GUARDED_NAMES: Record<string, string[]> = {
   "is part of Git's own data, which can run commands": ['.git', '.gitconfig', '.config/git'],
   [SHAPES_AGENT]: ['.agents', 'AGENTS.md', ...COMPATIBLE_NAMES],
   "is another tool's configuration": TOOL_CONFIGURATION,
 };
 
-export function readCaution({ named, real, shown }: Location, surroundings: ToolContext): string | undefined {
-  const isGuarded = readGuard(surroundings);
+export function readCaution({ named, real, shown }: Location, context: ToolContext): string | undefined {
+  const isGuarded = readGuard(context);
   return isGuarded(named) || isGuarded(real) ? `${shown} may hold secrets, which the model would see.` : undefined;
 }
 
@@ -36,7 +36,10 @@ function hasName(file: string, name: string): boolean {
 
 const withRealPaths = (files: string[]) => files.flatMap((file) => [file, realPathOf(file) ?? file]);
 
-/** What resolution reads, and what it would read if it existed. A link that leads nowhere yet has a diagnostic. */
+/**
+ * The sources are what resolution reads, and what it would read if it existed. A link that leads nowhere yet is found
+ * through its diagnostic.
+ */
 function resolutionSources({ config, scan }: Resolution): string[] {
   const agents = [config.lead, ...config.delegates.map(({ agent }) => agent)];
   const named = [
@@ -51,13 +54,13 @@ function resolutionSources({ config, scan }: Resolution): string[] {
   return [...withRealPaths([...new Set(named)]), ...scan.realSources];
 }
 
-function reasonToAsk({ named, real }: Location, surroundings: ToolContext): string | undefined {
-  const { folder, resolution } = surroundings;
+function reasonToAsk({ named, real }: Location, context: ToolContext): string | undefined {
+  const { folder, resolution } = context;
   const { userHome } = resolution.config;
   const liesIn = (places: string[]) =>
     [foldPath(named), foldPath(real)].some((file) => places.some((place) => isInside(file, foldPath(place))));
 
-  if ([named, real].some(isInOwnHome(surroundings))) return "is in Dotdeck's own folder";
+  if ([named, real].some(isInOwnHome(context))) return "is in Dotdeck's own folder";
 
   for (const [reason, names] of Object.entries(GUARDED_NAMES)) {
     if (names.some((name) => hasName(named, name) || hasName(real, name))) return reason;
@@ -69,7 +72,7 @@ function reasonToAsk({ named, real }: Location, surroundings: ToolContext): stri
   return liesIn(resolutionSources(resolution)) ? SHAPES_AGENT : undefined;
 }
 
-export function writeCaution(location: Location, surroundings: ToolContext): string | undefined {
-  const reason = reasonToAsk(location, surroundings);
-  return reason ? `${location.shown} ${reason}.` : readCaution(location, surroundings);
+export function writeCaution(location: Location, context: ToolContext): string | undefined {
+  const reason = reasonToAsk(location, context);
+  return reason ? `${location.shown} ${reason}.` : readCaution(location, context);
 }

@@ -1,4 +1,4 @@
-// The files that the agent reads only with the user's consent, and whose values no tool result shows.
+// The agent reads a guarded file only with the user's consent, and no tool result shows its values.
 import fs from 'node:fs';
 import path from 'node:path';
 import { comparablePath } from '../../../../fs/comparable-path.ts';
@@ -15,12 +15,12 @@ import { readTextFile } from './text-file.ts';
 
 /** A remote's address in this file may hold a token. */
 const GIT_CONFIG = /\/\.git\/(modules\/.+\/)?config$/;
-/** A hidden file, a format for settings, or a name that says so. */
+/** A file may hold settings if it is hidden, has a format for settings, or has a name that says so. */
 const SETTINGS_NAME =
   /^\.|\.(jsonc?|ya?ml|toml|ini|cfg|conf|properties|vars|xml|plist|xcconfig)$|(^|[._-])(config|settings|secrets?|credentials?|keys?|tokens?|passwords?|env)([._-]|$)/;
 const SETTINGS_FOLDER = /\/\.?(conf|configs?|settings|secrets?|credentials?|keys|private|local|instance)(\/[^/]+)?$/;
 const DEPENDENCY_FOLDERS = ['node_modules', 'vendor', '.venv', 'venv', 'site-packages'];
-/** The folders of a home, beside the hidden ones, in which programs keep their sign-ins. */
+/** Programs keep their sign-ins in these folders of a home, as well as in the hidden ones. */
 const APPLICATION_FOLDERS = ['Library', 'AppData'];
 /** A workspace that is one of these holds many programs' settings, and is no project of its own. */
 const SHARED_FOLDERS = /^(\.config|\.local(\/share)?|library(\/application support)?|appdata(\/\w+)?)$/;
@@ -41,10 +41,12 @@ const realHomeOf = ({ resolution }: ToolContext) =>
   realPathOf(resolution.config.userHome) ?? resolution.config.userHome;
 const isToolSettings = (folded: string) => GIT_CONFIG.test(folded) || TOOL_SERVER_SETTINGS.test(folded);
 
-/** Gives a test for the settings that programs keep in the user's home, outside the workspace's own project. */
-function homeSettingsTest(surroundings: ToolContext): (folded: string) => boolean {
-  const home = `${comparablePath(realHomeOf(surroundings))}/`;
-  const folder = `${comparablePath(surroundings.folder)}/`;
+/**
+ * The returned test matches the settings that programs keep in the user's home, outside the workspace's own project.
+ */
+function homeSettingsTest(context: ToolContext): (folded: string) => boolean {
+  const home = `${comparablePath(realHomeOf(context))}/`;
+  const folder = `${comparablePath(context.folder)}/`;
   const isHidden = (folded: string) =>
     folded.startsWith(home) &&
     (folded[home.length] === '.' ||
@@ -70,17 +72,17 @@ function ignoredSettingsTest({ folder, resolution }: ToolContext): (file: string
   };
 }
 
-/** Gives a test for absolute paths. `walked` is a folder whose walk has already passed over what Git ignores. */
-export function readGuard(surroundings: ToolContext, walked?: string): (file: string) => boolean {
-  const { folder, resolution, skills } = surroundings;
-  const isHomeSettings = homeSettingsTest(surroundings);
-  const isOwn = isInOwnHome(surroundings);
+/** The returned test takes absolute paths. `walked` is a folder whose walk has already passed over what Git ignores. */
+export function readGuard(context: ToolContext, walked?: string): (file: string) => boolean {
+  const { folder, resolution, skills } = context;
+  const isHomeSettings = homeSettingsTest(context);
+  const isOwn = isInOwnHome(context);
   const mayMeetIgnored = !walked || gitIgnoreTest(folder, resolution.config.userHome)(walked, true);
-  const isIgnoredSettings = mayMeetIgnored ? ignoredSettingsTest(surroundings) : () => false;
+  const isIgnoredSettings = mayMeetIgnored ? ignoredSettingsTest(context) : () => false;
   let skillFolders: string[] | undefined;
   const isInSkill = (file: string) => {
     skillFolders ??= skills
-      .flatMap((skill) => [path.dirname(skill.source.path), folderOfSkill(skill, surroundings) ?? []])
+      .flatMap((skill) => [path.dirname(skill.source.path), folderOfSkill(skill, context) ?? []])
       .flat();
     return skillFolders.some((each) => isInside(path.resolve(file), each));
   };
@@ -91,27 +93,30 @@ export function readGuard(surroundings: ToolContext, walked?: string): (file: st
   };
 }
 
-/** Ripgrep's arguments for not even entering the hidden folders of the user's home, when a walk starts there. */
-export function guardedFolderGlobs(folder: string, surroundings: ToolContext): string[] {
-  if (folder !== realHomeOf(surroundings)) return [];
+/** These arguments keep ripgrep from even entering the hidden folders of the user's home, when a walk starts there. */
+export function guardedFolderGlobs(folder: string, context: ToolContext): string[] {
+  if (folder !== realHomeOf(context)) return [];
   return ['--glob=!/.[!a]*/', '--glob=!/.a[!g]*/', ...APPLICATION_FOLDERS.map((name) => `--glob=!/${name}/`)];
 }
 
-/** What one agent has read for masking: each file's revision, and whether the workspace is slow to look through. */
+/**
+ * Each agent remembers the revision of every file that it has read for masking, and whether the workspace is slow to
+ * look through.
+ */
 const learned = new WeakMap<ToolContext, { revisions: Map<string, string>; isSlow: boolean }>();
 
-async function findGuardedFiles(surroundings: ToolContext, signal: AbortSignal): Promise<string[]> {
-  const { folder, resolution } = surroundings;
+async function findGuardedFiles(context: ToolContext, signal: AbortSignal): Promise<string[]> {
+  const { folder, resolution } = context;
   const { userHome } = resolution.config;
   const isIgnored = gitIgnoreTest(folder, userHome);
-  const isIgnoredSettings = ignoredSettingsTest(surroundings);
+  const isIgnoredSettings = ignoredSettingsTest(context);
   // An ignored folder is mostly a build's output, whose "keys" would mask ordinary words, unless its name says otherwise.
   const holdsSettings = (at: string) =>
     !isIgnored(at, true) || SETTINGS_FOLDER.test(comparablePath(path.relative(folder, at)));
   const skipped = ['.git', ...DEPENDENCY_FOLDERS].map((name) => `--glob=!${name}/`);
   const walk = ['--files', '--hidden', '--no-ignore', '--null', `--max-depth=${SEARCH_DEPTH}`];
   const files: string[] = [];
-  await ripgrep([...walk, ...skipped, ...guardedFolderGlobs(folder, surroundings), '.'], {
+  await ripgrep([...walk, ...skipped, ...guardedFolderGlobs(folder, context), '.'], {
     cwd: folder,
     userHome,
     signal,
@@ -125,17 +130,20 @@ async function findGuardedFiles(surroundings: ToolContext, signal: AbortSignal):
   return files.sort((a, b) => a.length - b.length).slice(0, MAX_LEARNED_FILES);
 }
 
-/** Has tool results mask the values of the workspace's guarded files, of the user's usual ones, and of those `named`. */
+/**
+ * After this call, tool results mask the values of the workspace's guarded files, of the user's usual ones, and of
+ * those `named`.
+ */
 export async function maskGuardedValues(
-  surroundings: ToolContext,
+  context: ToolContext,
   signal: AbortSignal,
   named: readonly string[] = [],
 ): Promise<void> {
-  const { folder, resolution, environment } = surroundings;
-  const known = learned.get(surroundings) ?? { revisions: new Map<string, string>(), isSlow: false };
-  learned.set(surroundings, known);
+  const { folder, resolution, environment } = context;
+  const known = learned.get(context) ?? { revisions: new Map<string, string>(), isSlow: false };
+  learned.set(context, known);
   const started = performance.now();
-  const found = known.isSlow || !fs.existsSync(folder) ? [] : await findGuardedFiles(surroundings, signal);
+  const found = known.isSlow || !fs.existsSync(folder) ? [] : await findGuardedFiles(context, signal);
   known.isSlow ||= performance.now() - started > QUICK_MS;
 
   const usual = [
