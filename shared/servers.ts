@@ -14,7 +14,7 @@ export const serverStatusSchema = z.object({
 });
 export type ServerStatus = z.infer<typeof serverStatusSchema>;
 
-export const serverToolSchema = z.object({
+const serverToolSchema = z.object({
   name: z.string(),
   description: z.string(),
   /** The input is described by a JSON Schema. */
