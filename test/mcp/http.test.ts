@@ -144,6 +144,19 @@ test('sign-in happens only when asked for; then tokens renew, step up and sign o
   expect([status('remote').isSignedIn, host.services.vault.names()]).toEqual([false, []]);
 });
 
+test('work that needs a sign-in gets one to connect and one to step up, but no third', async () => {
+  const { pool, pages } = await protectedServer();
+  const reasons = [];
+  const options = { signal: new AbortController().signal, onSignIn: (reason) => reasons.push(reason) };
+  const write = () => pool.call('remote', 'write', {});
+  expect((await pool.withSignIn('remote', write, options)).isError).toBe(false);
+  expect([reasons.length, pages.length]).toEqual([2, 2]);
+
+  const signedOut = () => pool.signOut('remote').then(write);
+  await expect(pool.withSignIn('remote', signedOut, options)).rejects.toThrow(errorWithCode('needs_sign_in'));
+  expect(pages).toHaveLength(4);
+});
+
 test('a refused refresh asks for a sign-in, and opens nothing', async () => {
   const { pool, status, grant, pages } = await protectedServer();
   await pool.signIn('remote');
