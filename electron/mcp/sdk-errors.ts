@@ -4,6 +4,7 @@ import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamable
 import { ErrorCode, LATEST_PROTOCOL_VERSION, McpError } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { DotdeckError, messageOf } from '../../shared/errors.ts';
+import { pageTitleOf } from '../network/web-page.ts';
 import { pagesRequiredBy } from './elicitation.ts';
 import { serverError, timeoutError } from './errors.ts';
 
@@ -29,7 +30,7 @@ export function readError(error: unknown): z.infer<typeof errorSchema> {
     return bodySchema.parse(JSON.parse(text)).error;
   } catch {
     // A gateway answers with a web page.
-    return { message: (statusOf(error) && /^\s*<.*?<title>([^<]+)/is.exec(text)?.[1]) || text };
+    return { message: (statusOf(error) && pageTitleOf(text)) || text };
   }
 }
 

@@ -3,6 +3,7 @@ import { DotdeckError } from '../../../../shared/errors.ts';
 import { PROVIDERS } from '../../../../shared/providers.ts';
 import { isMap } from '../../../formats/values.ts';
 import { Unreachable } from '../../../network/unreachable.ts';
+import { isWebPage, pageTitleOf } from '../../../network/web-page.ts';
 import type { Endpoint } from './endpoint.ts';
 
 const STATUS_ADVICE: Record<number, string> = {
@@ -69,14 +70,11 @@ function messageIn(value: unknown): string {
   return providerMessage && Array.isArray(value.loc) ? `${value.loc.join('.')}: ${providerMessage}` : providerMessage;
 }
 
-const isWebPage = (body: string) => /^\s*<(!doctype|html|head|body)/i.test(body);
-
 /** `error` is a body as it came, or a value from a stream. A long text is cut between words, so no key is split. */
 function providerMessageOf(error: unknown): string {
   const providerMessage = messageIn(error instanceof Error ? error.message : error);
   const title =
-    isWebPage(providerMessage) &&
-    (/<title[^>]*>([^<]+)/i.exec(providerMessage)?.[1] ?? providerMessage.replace(/<[^<>]*>/g, ' '));
+    isWebPage(providerMessage) && (pageTitleOf(providerMessage) ?? providerMessage.replace(/<[^<>]*>/g, ' '));
   const line = (title || providerMessage).replace(/\s+/g, ' ').trim();
   return line.length > MAX_MESSAGE_LENGTH
     ? `${line
