@@ -3,48 +3,56 @@ import { sourceSchema } from './diagnostics.ts';
 import { APPROVAL_KINDS } from './kinds.ts';
 import { scheduleSchema } from './manifest.ts';
 
-/** Names an item, and the version of it that the user was shown. */
+/** A reference names an item, and the version of it that the user was shown. */
 export const approvalRefSchema = z.object({
   kind: z.enum(APPROVAL_KINDS),
   id: z.string(),
   fingerprint: z.string(),
-  /** For a task that was shown: the version of its skills, time zone and limits, which its fingerprint leaves out. */
+  /** A task's fingerprint leaves out its skills, time zone and limits, so their version is given here. */
   details: z.string().optional(),
 });
 export type ApprovalRef = z.infer<typeof approvalRefSchema>;
 
-/** Something that runs, or receives prompts, only once the user has approved it. */
+/** An item runs, or receives prompts, only once the user has approved it. */
 export const approvalItemSchema = approvalRefSchema.extend({
-  /** `changed`: an earlier version was approved. */
+  /** `changed` means that an earlier version was approved. */
   state: z.enum(['pending', 'approved', 'changed', 'denied']),
   /** The task policy denies it, so no decision counts. */
   deniedByPolicy: z.boolean(),
-  /** The entry's key. */
+  /** This is the key of the item's entry. */
   key: z.string(),
   source: sourceSchema,
 });
 export type ApprovalItem = z.infer<typeof approvalItemSchema>;
 
-/** All that the user is told before deciding. Its texts are as written, so show them through `revealInvisible`. */
+/**
+ * The user is told all this before deciding. Its texts are as written, so a view must pass them through
+ * `revealInvisible`.
+ */
 export const disclosureSchema = approvalItemSchema.extend({
-  /** The real path that the approval holds for. */
+  /** The approval holds for this real path. */
   scope: z.string(),
-  /** One sentence on what approving lets happen. */
+  /** One sentence says what approving lets happen. */
   effect: z.string(),
-  /** One line of at most 280 characters: the start of a task's prompt, or a server's or a preset's masked settings. */
+  /** The summary is one line of at most 280 characters: the start of a task's prompt, or masked settings. */
   summary: z.string(),
-  /** A task's settings; absent for other kinds. `intervalMinutes` is null when it has a `schedule`. */
+  /** Only a task has these settings. `intervalMinutes` is null when it has a `schedule`. */
   intervalMinutes: z.number().nullable().optional(),
   schedule: scheduleSchema.nullable().optional(),
   timezone: z.string().nullable().optional(),
   runOnStartup: z.boolean().optional(),
   profileId: z.string().nullable().optional(),
   timeoutMinutes: z.number().optional(),
-  /** What the approval covers. A `prose` fact is long text: show its first 280 characters, and offer the rest. */
+  /**
+   * The facts are what the approval covers. A `prose` fact is long, so a view shows 280 characters and offers the rest.
+   */
   facts: z.array(z.object({ label: z.string(), text: z.string(), prose: z.boolean() })),
-  /** Against the last approval, whose literal secrets were stored masked. Null: the fact was added, or removed. */
+  /**
+   * Changes are against the last approval, whose literal secrets were stored masked. Null marks an added or removed
+   * fact.
+   */
   changes: z.array(z.object({ label: z.string(), before: z.string().nullable(), after: z.string().nullable() })),
-  /** For a workspace's task: the workspace's skills, each against the version in the last approval. */
+  /** A workspace's task lists the workspace's skills, each against the version in the last approval. */
   skills: z.array(
     z.object({
       id: z.string(),
@@ -52,17 +60,17 @@ export const disclosureSchema = approvalItemSchema.extend({
       state: z.enum(['approved', 'unrecorded', 'text-changed', 'files-changed', 'both-changed']),
     }),
   ),
-  /** The variables whose values it will receive. */
+  /** The item will receive the values of these variables. */
   variables: z.array(z.object({ name: z.string(), isSet: z.boolean() })),
-  /** Consequences that the facts do not show, such as what it replaces. */
+  /** Notes tell of consequences that the facts do not show, such as what the item replaces. */
   notes: z.array(z.string()),
-  /** For a task: the tools that its last approval let it use unattended, beside the free ones. */
+  /** A task's last approval let it use these tools unattended, beside the free ones. */
   grants: z.array(z.string()).nullable(),
 });
 export type Disclosure = z.infer<typeof disclosureSchema>;
 
 export const auditRecordSchema = z.object({
-  /** Milliseconds since 1970. */
+  /** The time is in milliseconds since 1970. */
   at: z.number(),
   action: z.enum(['approve', 'deny', 'revoke', 'grant']),
   scope: z.string(),

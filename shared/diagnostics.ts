@@ -3,7 +3,7 @@ import { DIAGNOSTIC_CODES, type DiagnosticCode, LAYERS, SEVERITIES } from './voc
 
 export const sourceSchema = z.object({
   layer: z.enum(LAYERS),
-  /** Absolute, as found: links are not resolved. */
+  /** The path is absolute, and its links are not resolved. */
   path: z.string(),
   line: z.number().optional(),
   column: z.number().optional(),
@@ -16,11 +16,11 @@ export const diagnosticSchema = z.object({
   message: z.string(),
   source: sourceSchema.required(),
   related: z.array(sourceSchema),
-  /** For `path_escape`: the folder that would admit the link as a trusted root. */
+  /** For `path_escape`, this folder would admit the link if it were a trusted root. */
   trustRoot: z.string().optional(),
-  /** What a quick fix would do, such as "Quote the value". Absent when there is none. */
+  /** The text says what a quick fix would do, such as "Quote the value". It is absent when there is none. */
   fix: z.string().optional(),
-  /** For a fix that swaps one word: the first `from` at or after the position. */
+  /** A fix that swaps one word replaces the first `from` at or after the position. */
   replace: z.object({ from: z.string(), to: z.string() }).optional(),
 });
 export type Diagnostic = z.infer<typeof diagnosticSchema>;

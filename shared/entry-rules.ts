@@ -1,17 +1,17 @@
-// Which actions an entry allows. The window offers by these, and the planner refuses by them.
+// These rules say which actions an entry allows. The window offers actions by them, and a plan is refused by them.
 
 import { isApprovalKind } from './kinds.ts';
 import type { Entry } from './manifest.ts';
 
 type Placed = Pick<Entry, 'kind' | 'status' | 'source'>;
 
-/** The configuration's own servers and delegates have none, and are changed in its text alone. */
+/** The configuration's servers and delegates have no file of their own, and are changed in its text alone. */
 export const hasOwnFile = ({ kind, source }: Placed) => source.layer !== 'explicit' || kind === 'skill';
 
 /** What needs approval goes into the global layer only once it has it, and only what is in effect can have it. */
 export const mayGoGlobal = ({ kind, status }: Placed) => status === 'effective' || !isApprovalKind(kind);
 
-/** Why no workspace can shadow the entry, as the rest of a sentence that starts with its name. */
+/** The result says why no workspace can shadow the entry. It ends a sentence that starts with the entry's name. */
 export function whyNotSwitchedOff({ kind, source }: Placed): string | undefined {
   if (source.layer === 'workspace') return 'belongs to this workspace. Disable it instead';
   if (kind === 'task') return 'runs outside every workspace, so none can switch it off. Pause or disable it instead';

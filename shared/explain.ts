@@ -5,14 +5,16 @@ import type { Layer } from './vocabulary.ts';
 import type { StoredWorkspace } from './workspace.ts';
 
 export interface EntryContext {
-  /** The entry that replaces this one. */
+  /** The winner replaces this entry. */
   winner: Entry | undefined;
-  /** The entries that this one replaces. */
+  /** This entry replaces the losers. */
   losers: readonly Entry[];
   delegation: boolean;
-  /** Whether the winner, which may be the entry itself, lacks an approval. Absent where decisions were not read. */
+  /**
+   * The winner, which may be the entry itself, lacks an approval. The value is absent where decisions were not read.
+   */
   isWithheld?: boolean;
-  /** Whether the entry is used in place of a withheld winner. */
+  /** The entry is used in place of a winner that is not approved. */
   standsIn?: boolean;
 }
 
@@ -29,7 +31,7 @@ const mayNeedApproval = ({ kind, source, status }: Entry) =>
 const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
   isWithheld || kind === 'mcp-server' ? 'once approved' : 'once it has any approval that it needs';
 
-/** Why an entry has its status, in a sentence or two. The window and `dotdeck inspect` say the same. */
+/** A sentence or two says why an entry has its status. The window and `dotdeck inspect` say the same. */
 export function explainEntry(entry: Entry, standing: EntryContext): string {
   const { losers, delegation, isWithheld } = standing;
   const noun = KINDS[entry.kind].noun;
@@ -73,7 +75,7 @@ function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: EntryCo
     : `Replaced by ${other} ${approvalCondition(winner, isWithheld)}. Until then this one applies.`;
 }
 
-/** Such as "2 chats and 1 knowledge entry". */
+/** The result reads like "2 chats and 1 knowledge entry". */
 export function describeStored({ chats, knowledge, schedules, runs, approvals, grants }: StoredWorkspace): string {
   const parts = [
     chats && count(chats, 'chat'),

@@ -5,10 +5,10 @@ import { LAYERS, STATUSES } from './vocabulary.ts';
 const optionalText = z.string().nullable();
 const textMap = z.record(z.string(), z.string());
 const parameters = z.record(z.string(), z.unknown());
-/** Null when not restricted; an empty list allows none. */
+/** Null means no restriction, and an empty list allows nothing. */
 const allowList = z.array(z.string()).nullable();
 
-/** A five-field cron expression, or times of day. Both are in the task's time zone. */
+/** A schedule is a five-field cron expression, or times of day. Both are in the task's time zone. */
 export const scheduleSchema = z.union([
   z.string(),
   z.object({ type: z.literal('daily'), times: z.array(z.string()) }),
@@ -20,21 +20,21 @@ function entryOf<K extends string, Shape extends z.ZodRawShape>(kind: K, fields:
   return z.object({
     kind: z.literal(kind),
     id: z.string(),
-    /** The ID as it was written. */
+    /** The spelling is the ID as it was written. */
     spelling: z.string(),
-    /** Unique in a manifest, and stable while the entry stays in its file. */
+    /** The key is unique in a manifest, and stable while the entry stays in its file. */
     key: z.string(),
     status: z.enum(STATUSES),
-    /** The key of the entry that replaces this one. */
+    /** The entry with this key replaces this one. */
     shadowedBy: optionalText,
     source: sourceSchema,
     fields: z.object(fields),
-    /** Front matter keys that Dotdeck has no use for. */
+    /** Dotdeck has no use for these front matter keys. */
     extra: parameters.optional(),
   });
 }
 
-/** How Dotdeck identifies itself to an HTTP server's authorization server. */
+/** With these settings Dotdeck identifies itself to an HTTP server's authorization server. */
 const oauthSettingsSchema = z
   .object({
     clientId: z.string(),
@@ -42,9 +42,9 @@ const oauthSettingsSchema = z
     privateKey: z.string(),
     privateKeyFile: z.string(),
     signingAlgorithm: z.string(),
-    /** Absent for a sign-in in the browser. */
+    /** A sign-in in the browser has no grant type. */
     grantType: z.literal('client_credentials'),
-    /** With spaces between the scopes. */
+    /** Spaces part the scopes. */
     scope: z.string(),
     issuer: z.string(),
     redirectUri: z.string(),
@@ -58,7 +58,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   entryOf('repo-instructions', { body: z.string() }),
   entryOf('skill', { name: z.string(), description: z.string(), disableModelInvocation: z.boolean() }),
   entryOf('mcp-server', {
-    /** `stdio` or `streamable-http`; as written when unsupported. */
+    /** The transport is `stdio` or `streamable-http`. An unsupported one stays as it was written. */
     transport: optionalText,
     command: optionalText,
     args: z.array(z.string()),
@@ -68,9 +68,9 @@ export const entrySchema = z.discriminatedUnion('kind', [
     headers: textMap,
     oauth: oauthSettingsSchema.optional(),
     timeout: z.number().nullable(),
-    /** Absent where `timeout` limits the start too. */
+    /** Without this, `timeout` limits the start too. */
     startupTimeout: z.number().optional(),
-    /** Absent when every tool is offered; an empty list offers none. */
+    /** Without this list every tool is offered, and an empty one offers none. */
     enabledTools: z.array(z.string()).optional(),
     disabledTools: z.array(z.string()).optional(),
     description: optionalText,
@@ -90,10 +90,10 @@ export const entrySchema = z.discriminatedUnion('kind', [
     capabilities: z.array(z.string()),
     role: z.string(),
     connection: z.string(),
-    /** A preset's ID; null for the parent's model. */
+    /** The value is a preset's ID, or null for the parent's model. */
     modelPreset: optionalText,
     tools: allowList,
-    /** The allow list that other tools' keys give. A tool must be in both. */
+    /** Other tools' keys give this allow list. A tool must be in both lists. */
     allowedTools: z.array(z.string()).optional(),
     disallowedTools: z.array(z.string()).optional(),
     readOnly: z.boolean().optional(),
@@ -111,10 +111,10 @@ export const entrySchema = z.discriminatedUnion('kind', [
   }),
   entryOf('task', {
     name: z.string(),
-    /** Null when `schedule` is set, which wins. */
+    /** The interval is null when `schedule` is set, which wins. */
     intervalMinutes: z.number().nullable(),
     schedule: scheduleSchema.nullable(),
-    /** An IANA name. Absent for the machine's own zone. */
+    /** The zone is an IANA name. Without one, the machine's own zone holds. */
     timezone: z.string().optional(),
     runOnStartup: z.boolean(),
     profileId: optionalText,
@@ -125,7 +125,7 @@ export const entrySchema = z.discriminatedUnion('kind', [
   entryOf('memory', {
     text: z.string(),
     summary: z.string(),
-    /** A note's own `summary`, where its title takes that place. */
+    /** A note's own `summary` goes here, where its title takes that place. */
     description: z.string().optional(),
     topics: z.array(z.string()),
     importance: z.number(),
@@ -141,9 +141,9 @@ export const modelSchema = z.object({
   parameters,
   baseUrl: optionalText,
   credential: optionalText,
-  /** The ID of the preset laid over the explicit model. */
+  /** The preset with this ID was laid over the configuration's model. */
   preset: optionalText,
-  /** Where each value was set, by `provider`, `model`, `baseUrl`, `credential` or `parameters.<name>`. */
+  /** The map says where each value was set, by `provider`, `model`, `baseUrl`, `credential` or `parameters.<name>`. */
   origins: z.record(z.string(), sourceSchema),
 });
 export type Model = z.infer<typeof modelSchema>;
@@ -157,16 +157,16 @@ export type PromptPart = z.infer<typeof promptPartSchema>;
 
 export const rootSchema = z.object({
   layer: z.enum(LAYERS),
-  /** The configuration file, or a `.agents` folder. */
+  /** The path is the configuration file's, or a `.agents` folder's. */
   path: z.string(),
-  /** `same-as-global`: the workspace's folder is the global one, which is read once. */
+  /** `same-as-global` means that the workspace's folder is the global one, which is read once. */
   state: z.enum(['read', 'missing', 'off', 'refused', 'same-as-global']),
 });
 export type Root = z.infer<typeof rootSchema>;
 
 export const manifestSchema = z.object({
   version: z.literal(1),
-  /** The workspace's real path. */
+  /** The workspace is given by its real path. */
   workspace: optionalText,
   protocolEnabled: z.boolean(),
   roots: z.array(rootSchema),

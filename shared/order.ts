@@ -1,13 +1,13 @@
 import type { Entry } from './manifest.ts';
 
-/** By code unit, so that the order is the same in every locale. */
+/** Texts are compared by code unit, so that the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
 type Sortable = Pick<Entry, 'kind' | 'id' | 'source' | 'key'>;
 
-/** A manifest's order. The layers' names happen to sort weakest first. */
+/** A manifest has this order. The layers' names happen to sort weakest first. */
 export function compareEntries(a: Sortable, b: Sortable): number {
   return (
     compareText(a.kind, b.kind) ||

@@ -1,4 +1,4 @@
-// Compares two entries of one name. The window holds masked values only, so it could not tell what differs.
+// The main process compares two entries of one name, because the window holds only masked values.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Comparison } from '../../shared/comparison.ts';
@@ -14,7 +14,7 @@ import { type LastRead, readOpened } from './opened-files.ts';
 const MAX_RESOURCES = 2000;
 const MAX_RESOURCE_BYTES = 64 * 1024 * 1024;
 
-/** A text as written, and as it may be shown. */
+/** A version holds a text as it was written, and as it may be shown. */
 interface Version {
   written: string;
   masked: string;
@@ -43,7 +43,7 @@ function settingsText(settings: object): string {
   return JSON.stringify(settings, tidy, 2);
 }
 
-/** The files below a skill's folder, by relative path. No link is followed. Null if there are too many. */
+/** The map holds a skill's files by relative path, with no link followed. It is null if there are too many. */
 function listResources({ realPath }: ResolvedEntry): Map<string, string> | null {
   const root = path.dirname(realPath);
   const [files, folders] = [new Map<string, string>(), [root]];

@@ -6,7 +6,7 @@ import { type FileSystem, readFolder, readText, realFileSystem, revisionOf } fro
 
 interface Loaded {
   realPath: string;
-  /** What the file was parsed as. */
+  /** A cached value is reused only where the file is parsed as the same thing again. */
   role: string;
   revision: string;
   value: unknown;
@@ -18,22 +18,24 @@ const MAX_READ_AGAIN = 32;
 
 const describeChild = (child: Dirent) => [child.name, child.isFile(), child.isDirectory(), child.isSymbolicLink()];
 
-/** What an earlier scan read, and the real paths known to have changed since; null when anything may have. */
+/** `changed` holds the real paths that have changed since that scan, and is null when anything may have. */
 export interface PreviousScan {
   disk: Disk;
   changed: ReadonlySet<string> | null;
 }
 
-/** One scan's view of the disk. It remembers what it read, so that the next scan reads only what changed. */
+/**
+ * A scan sees the disk through this class. It remembers what was read, so that the next scan reads only what changed.
+ */
 export class Disk {
   readonly fs: FileSystem;
-  /** By real path. */
+  /** The keys are real paths. */
   readonly folders = new Map<string, Dirent[]>();
-  /** By path as found. */
+  /** The keys are paths as they were found. */
   readonly files = new Map<string, Loaded>();
-  /** The only names, in lower case, that matter in some of the folders. In the others every name does. */
+  /** In these folders only the given names matter, in lower case. In the others every name does. */
   readonly wanted = new Map<string, readonly string[]>();
-  /** Folders that were listed for two purposes, and in which every name may therefore matter. */
+  /** These folders were listed for two purposes, so every name in them may matter. */
   readonly #listedAgain = new Set<string>();
   #earlier: PreviousScan | undefined;
 
@@ -42,12 +44,12 @@ export class Disk {
     this.#earlier = earlier;
   }
 
-  /** Lets go of the earlier scan, or every scan would keep all those before it alive. */
+  /** The earlier scan must be let go, or every scan would keep all those before it alive. */
   finish(): void {
     this.#earlier = undefined;
   }
 
-  /** Null when nothing is there. */
+  /** The result is null when nothing is there. */
   realPath(path: string): string | null {
     try {
       return this.fs.realpathSync(path);
@@ -56,7 +58,7 @@ export class Disk {
     }
   }
 
-  /** A folder's contents, sorted. Throws a `ReadError`. */
+  /** The children are sorted. A folder that cannot be listed throws a `ReadError`. */
   list(realPath: string): Dirent[] {
     const earlier = this.#earlier;
     const known = earlier?.changed && !earlier.changed.has(realPath) ? earlier.disk.folders.get(realPath) : undefined;
@@ -69,12 +71,12 @@ export class Disk {
     return children;
   }
 
-  /** Tells the watcher that only these names matter in a folder that has just been listed. */
+  /** The watcher may ignore all other names in this folder, which has just been listed. */
   wantOnly(realPath: string, names: readonly string[]): void {
     if (this.folders.has(realPath) && !this.#listedAgain.has(realPath)) this.wanted.set(realPath, names);
   }
 
-  /** Parses a file, or gives the earlier scan's result if it is unchanged. Throws a `ReadError`. */
+  /** An unchanged file gives the earlier scan's result. One that cannot be read throws a `ReadError`. */
   load<T>(path: string, realPath: string, role: string, parse: (text: string, revision: string) => T): T {
     let loaded = this.#earlier?.disk.files.get(path);
     if (!loaded || loaded.realPath !== realPath || loaded.role !== role || !this.#isUnchanged(loaded)) {
@@ -88,8 +90,8 @@ export class Disk {
   }
 
   /**
-   * Parses the changed files again, and gives what each was and is. Undefined if anything else has changed: a name
-   * that came or went, a link, or a file that was not or cannot be read.
+   * The result pairs each changed file's old value with its new one. It is undefined if anything else has changed: a
+   * name that came or went, a link, or a file that was not or cannot be read.
    */
   readAgain(changed: ReadonlySet<string>): { before: unknown; after: unknown }[] | undefined {
     if (changed.size > MAX_READ_AGAIN) return undefined;
@@ -119,7 +121,7 @@ export class Disk {
     return before !== undefined && isDeepStrictEqual(describe(before), describe(readFolder(realPath, this.fs)));
   }
 
-  /** As an editor's temporary file is: not there at the scan, and gone again. */
+  /** An editor's temporary file was not there at the scan, and is gone again. */
   #wasPassing(realPath: string): boolean {
     const folder = dirname(realPath);
     return !this.folders.get(folder)?.some(({ name }) => name === basename(realPath)) && this.#listsTheSame(folder);
@@ -136,7 +138,7 @@ export class Disk {
   }
 }
 
-/** For a process that resolves once. Keeping nothing spares the garbage collector half its work. */
+/** A process that resolves once needs no cache. Keeping nothing spares the garbage collector half its work. */
 export class UncachedDisk extends Disk {
   override list(realPath: string): Dirent[] {
     return readFolder(realPath, this.fs);

@@ -4,10 +4,10 @@ import type { FieldsOf } from '../../shared/manifest.ts';
 import type { Layer, Status } from '../../shared/vocabulary.ts';
 import { normalizeId } from '../formats/names.ts';
 
-/** What an entry's own file says of it, before any other is considered. */
+/** An entry's own file gives it this state, before any other entry is considered. */
 export type ParsedState = 'usable' | 'disabled' | 'invalid' | 'unsupported';
 
-/** An entry as read: unredacted, and not yet compared with any other. */
+/** A parsed entry is not masked, and has not yet been compared with any other. */
 export interface ParsedEntryOf<K extends Kind> {
   kind: K;
   id: string;
@@ -18,21 +18,21 @@ export interface ParsedEntryOf<K extends Kind> {
   fields: FieldsOf<K>;
   extra?: Record<string, unknown>;
   realPath: string;
-  /** Changes whenever the file does. */
+  /** The revision changes whenever the file does. */
   revision: string;
-  /** Orders the skill folders of one layer, and its notes; the higher wins. */
+  /** Among the skill folders or the notes of one layer, the higher priority wins. */
   strength: number;
-  /** Where the entry names a preset or a profile, which only the merge can check. */
+  /** The entry names a preset or a profile here, which only the merge can check. */
   referenceAt?: Source;
-  /** Where an agent names tools, some of which are servers'. */
+  /** An agent names its tools here, some of which are servers'. */
   toolsAt?: Source;
-  /** Where a list of DotAgents' switches this server off. */
+  /** A list of DotAgents switches this server off at these places. */
   switchedOffAt?: Required<Source>[];
-  /** Whether such a list adds to its `disabledTools`. */
+  /** Such a list adds to the server's `disabledTools`. */
   hasListedTools?: boolean;
-  /** What the global lists would switch off in a workspace's server, had the workspace none of its own. */
+  /** The global lists would switch these off in a workspace's server, if the workspace had no list of its own. */
   switchedOn?: string[];
-  /** The secrets that stand in a server's or a preset's text, even in a key that could not be read into `fields`. */
+  /** These secrets stand in a server's or a preset's text, perhaps in a key that could not be read into `fields`. */
   literalSecrets?: string[];
 }
 export type ParsedEntry = { [K in Kind]: ParsedEntryOf<K> }[Kind];
@@ -45,16 +45,16 @@ export type ResolvedEntry = { [K in Kind]: ResolvedEntryOf<K> }[Kind];
 
 export interface NameList {
   at: Source;
-  /** A server's name, or `server:tool`. */
+  /** Each name is a server's, or `server:tool`. */
   names: { name: string; at: Required<Source> }[];
 }
 
-/** What one `mcp.json` says of the other layer's servers too. A list is absent where the file lacks its key. */
+/** The lists in one `mcp.json` reach the other layer's servers too. A list is absent where the file lacks its key. */
 export interface ServerSwitches {
   layer: Source['layer'];
   servers?: NameList;
   tools?: NameList;
-  /** Where it has `mcpConfig`. */
+  /** The file has its `mcpConfig` here. */
   config?: Source;
 }
 
@@ -64,14 +64,14 @@ export interface ParseResult {
   switches?: ServerSwitches[];
 }
 
-/** A file that a reader is given, or that discovery refused on its behalf. */
+/** A reader gets this description of its file, even when discovery has refused to open it. */
 export interface EntryFile {
   layer: Layer;
   path: string;
   realPath: string;
   revision: string;
   strength: number;
-  /** The ID that the entry has when it names none. */
+  /** An entry that names no ID gets this one. */
   fallbackId: string;
 }
 
@@ -89,7 +89,6 @@ export function makeEntry<K extends Kind>(
   return { kind, id, spelling: spelling.trim(), key, state, source, fields, realPath, revision, strength };
 }
 
-/** The entries of one kind that are in effect. */
 export function effective<K extends Kind>(
   entries: readonly ResolvedEntry[],
   kind: K,

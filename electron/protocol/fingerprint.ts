@@ -10,15 +10,18 @@ function sortKeys(_key: string, value: unknown): unknown {
 const crypto = () => process.getBuiltinModule('node:crypto');
 const canonical = (value: unknown) => JSON.stringify(value, sortKeys);
 
-/** The SHA-256 of a value's canonical JSON. Stored approvals depend on this form: it may never change. */
+/**
+ * A fingerprint is the SHA-256 of a value's canonical JSON. Stored approvals depend on this form, so it may never
+ * change.
+ */
 export function fingerprintOf(value: unknown): string {
   return crypto().hash('sha256', canonical(value));
 }
 
-/** An agent's canonical JSON, which many tasks may share. */
+/** Many tasks may share an agent, so its canonical JSON is kept. */
 const agentJson = new WeakMap<FieldsOf<'agent'>, Buffer>();
 
-/** Gives `fingerprintOf({ agents, ...rest })`, with each agent's inputs by its ID, and hashes the agents only once. */
+/** The returned function equals `fingerprintOf({ agents, ...rest })`, but the agents' inputs are hashed only once. */
 export function fingerprintsWith(agents: Record<string, FieldsOf<'agent'>>): (rest: object) => string {
   // "agents" sorts before every other key of a task, so its JSON is a prefix that they all share.
   const prefix = crypto().createHash('sha256').update('{"agents":{');
@@ -71,7 +74,7 @@ export function agentInputs(agent: FieldsOf<'agent'>) {
   };
 }
 
-/** An agent's limits that its inputs leave out. Their hash is kept beside a task's approval. */
+/** An agent's inputs leave these limits out, so their hash is kept beside a task's approval. */
 export function agentLimits({ allowedTools, disallowedTools, readOnly }: FieldsOf<'agent'>) {
   const limits = { allowedTools, disallowedTools, readOnly };
   return Object.values(limits).some((limit) => limit !== undefined) ? limits : undefined;

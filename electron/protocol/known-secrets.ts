@@ -8,7 +8,7 @@ import type { ResolvedEntry } from './entry.ts';
 import { expandableTexts } from './kinds/index.ts';
 import type { Resolution } from './resolve.ts';
 
-/** A server's settings with their variables filled in. A text that lacks one is left empty. */
+/** A text that lacks one of its variables is left empty. */
 export function expandSettings(fields: FieldsOf<'mcp-server'>, environment: Environment) {
   const expand = (text: string | null, place?: 'header') =>
     text && environment.missing([text]).length === 0 ? environment.expand(text, place) : '';
@@ -23,7 +23,7 @@ export function expandSettings(fields: FieldsOf<'mcp-server'>, environment: Envi
   };
 }
 
-/** The secrets in a server's expanded settings, whether a variable gave them or they stand in the file. */
+/** A secret counts whether a variable gave it or it stands in the file. */
 export function secretsIn(settings: ReturnType<typeof expandSettings>): string[] {
   const isPath = (value: string) => /[/\\]/.test(value) && existsSync(value);
   const { clientSecret = '', privateKey = '' } = settings.oauth ?? {};
@@ -33,7 +33,7 @@ export function secretsIn(settings: ReturnType<typeof expandSettings>): string[]
 }
 
 /**
- * Tells the redactor of every secret that the configuration could use, also those of servers and models that are never
+ * The redactor learns every secret that the configuration could use, also those of servers and models that are never
  * started, since a memory or a tool may hold them all the same. Of a workspace's entries only the `approved` are
  * believed about what is secret: any other could have words of its choice hidden from its own dialog, so what `check`
  * flags in it is masked in tool results alone.

@@ -25,7 +25,7 @@ export function toRoots({ scan }: Resolution): Root[] {
   return scan.roots.map(({ layer, path, state }) => ({ layer, path, state }));
 }
 
-/** The redacted view of a resolution, which is safe to print. */
+/** A manifest is the masked view of a resolution, which is safe to print. */
 export function toManifest(resolution: Resolution): Manifest {
   const { config, entries, promptParts, model, delegates, diagnostics } = resolution;
   // Only what reads like a key is looked for in other entries, so that no file can hide another's words.

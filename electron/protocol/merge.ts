@@ -13,7 +13,7 @@ import { checkAgentPresets, selectModel } from './model.ts';
 import { type Ranking, rank } from './precedence.ts';
 import { completeTasks } from './tasks.ts';
 
-/** Who won, and what follows from it. Unredacted. */
+/** A merge says which entries won, and what follows from that. Nothing in it is masked. */
 export interface Merged extends Ranking {
   promptParts: PromptPart[];
   model: Model | null;
@@ -21,7 +21,7 @@ export interface Merged extends Ranking {
   diagnostics: Diagnostic[];
 }
 
-/** Takes from the repository's instructions what another part says: the same file, an export or an imported text. */
+/** The repository's instructions lose what another part already says: the same file, an export or an imported text. */
 function dropRepeatedInstructions(entries: ResolvedEntry[], config: Config): ResolvedEntry[] {
   const instructions = effective(entries, 'instructions');
   const parts = [...config.lead.system, ...effective(entries, 'system-prompt'), ...instructions];
@@ -75,7 +75,7 @@ function checkMemoriesAreUsed(entries: readonly ResolvedEntry[], config: Config)
   return [diagnostic('warning', 'knowledge_skipped', message, first.source)];
 }
 
-/** Picks the winners among the entries that `admit` lets in. Pure: it touches no file. */
+/** The winners are picked among the entries that `admit` lets in. The merge is pure, and touches no file. */
 export function merge(found: ParseResult, config: Config, admit: (entry: ParsedEntry) => boolean = () => true): Merged {
   const diagnostics = [...found.diagnostics];
   const admitted = switchAcrossLayers(found, diagnostics).filter(admit);

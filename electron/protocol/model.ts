@@ -13,7 +13,10 @@ export function toModel({ provider, model, parameters, baseUrl, credential, orig
   return provider && model ? { provider, model, parameters, baseUrl, credential, preset: null, origins } : null;
 }
 
-/** Lays a preset over a model. A key never travels to a provider, or a workspace's address, that it was not set for. */
+/**
+ * The preset's values replace the model's. A key never goes to a provider, or a workspace's address, that it was not
+ * set for.
+ */
 export function overlayPreset(base: ModelSettings, { id, fields, source }: Preset): Model | null {
   const sameProvider = isSameService(base, fields);
   const keepsCredential = sameProvider && !(source.layer === 'workspace' && fields.baseUrl !== null);
@@ -33,14 +36,14 @@ export function overlayPreset(base: ModelSettings, { id, fields, source }: Prese
   return model && { ...model, preset: id };
 }
 
-/** The presets that can be selected. */
+/** A profile that locks the provider leaves only that provider's presets to select. */
 export function usablePresets(entries: readonly ResolvedEntry[], { lockedProvider }: Config): Preset[] {
   return effective(entries, 'model-preset').filter(
     ({ fields }) => !lockedProvider || fields.provider === lockedProvider,
   );
 }
 
-/** Says which `.agents` folder is not read, if one is switched off. Nothing is known of what it holds. */
+/** The words name the `.agents` folder that is switched off, if any. Nothing is known of what it holds. */
 function describeWhatIsOff({ protocol, workspace }: Config): string | undefined {
   if (!protocol.enabled) return 'the protocol is off';
   const isWorkspaceOff = workspace !== null && !protocol.workspaceEnabled;
@@ -48,14 +51,14 @@ function describeWhatIsOff({ protocol, workspace }: Config): string | undefined 
   return isWorkspaceOff ? 'the workspace layer is off' : undefined;
 }
 
-/** A `models.json` that could not be read, and so hides its presets. */
+/** A `models.json` that could not be read hides its presets. */
 export function unreadPresetFile(diagnostics: readonly Diagnostic[]): string | undefined {
   const hiding = ['parse_error', 'io_error', 'limit_exceeded', 'path_escape', 'not_regular_file'];
   return diagnostics.find(({ code, source }) => hiding.includes(code) && /[/\\]models\.json$/i.test(source.path))
     ?.source.path;
 }
 
-/** Ends a sentence whose subject is a preset that is not among `usablePresets`. */
+/** The result ends a sentence whose subject is a preset that is not among `usablePresets`. */
 export function whyPresetIsUnusable(
   entries: readonly ResolvedEntry[],
   config: Config,

@@ -7,12 +7,12 @@ import type { ParsedEntry, ResolvedEntry } from './entry.ts';
 
 export interface Ranking {
   entries: ResolvedEntry[];
-  /** Each shadowed entry with the one that replaces it. */
+  /** Each pair holds a shadowed entry and the one that replaces it. */
   contests: { loser: ParsedEntry; winner: ParsedEntry }[];
 }
 
 function layerRank({ kind, source }: ParsedEntry): number {
-  // The one exception to the order of layers.
+  // An explicit delegate is the one exception to the order of layers.
   return kind === 'agent' && source.layer === 'explicit' ? LAYERS.length : LAYERS.indexOf(source.layer);
 }
 
@@ -20,7 +20,7 @@ function beats(challenger: ParsedEntry, holder: ParsedEntry): boolean {
   return (layerRank(challenger) - layerRank(holder) || challenger.strength - holder.strength) > 0;
 }
 
-/** Picks the winner of each kind and ID. The result is in a manifest's order. */
+/** Each kind and ID gets one winner. The result is in a manifest's order. */
 export function rank(found: readonly ParsedEntry[]): Ranking {
   const sorted = found.toSorted(compareEntries);
   const ranking: Ranking = { entries: [], contests: [] };

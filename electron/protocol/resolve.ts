@@ -9,7 +9,9 @@ import { fingerprintOf } from './fingerprint.ts';
 import { type Merged, merge, sortDiagnostics } from './merge.ts';
 import { findCollisions } from './precedence.ts';
 
-/** What the files say, with everything admitted. Unredacted: `toManifest` gives the form that may be shown. */
+/**
+ * A resolution is what the files say, before any approval is considered. Only `toManifest`'s masked form may be shown.
+ */
 export interface Resolution extends Merged {
   config: Config;
   scan: Scan;
@@ -36,7 +38,6 @@ function digestOf(entry: ParsedEntry, disk: Disk): string {
   return digest;
 }
 
-/** Picks the winners of a scan, and sums up what is wrong. */
 export function mergeScan(found: Scan): Resolution {
   const { config, disk } = found;
   const merged = merge(found, config);
@@ -46,12 +47,12 @@ export function mergeScan(found: Scan): Resolution {
   return { ...merged, diagnostics, config, scan: found, strictFailure };
 }
 
-/** Reads the layers and picks the winners. It starts nothing, writes nothing and expands no variable. */
+/** Resolving reads the layers and picks the winners. It starts nothing, writes nothing and expands no variable. */
 export function resolve(config: Config, { fs, earlier }: ResolveOptions = {}): Resolution {
   return resolveOn(config, new Disk(fs, earlier));
 }
 
-/** The same, for a result that is only shown: no later scan, and no tool, can build on it. */
+/** The result can only be shown, since it keeps nothing that a later scan or a tool could build on. */
 export function resolveOnce(config: Config): Resolution {
   return resolveOn(config, new UncachedDisk());
 }
@@ -61,7 +62,7 @@ function resolveOn(config: Config, disk: Disk): Resolution {
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return mergeScan(step.value);
 }
 
-/** The same as `resolve`, for a process that has other work to answer meanwhile. */
+/** The process can answer other work while this resolves. */
 export async function resolveInSlices(config: Config, { fs, earlier }: ResolveOptions = {}): Promise<Resolution> {
   const found = await runInSlices(scan(config, new Disk(fs, earlier)));
   // Merging is a slice of its own.

@@ -4,14 +4,14 @@ import { mergeScan, type Resolution, resolveInSlices } from './resolve.ts';
 
 export type ResolveResult = { resolution: Resolution; error?: undefined } | { resolution?: undefined; error: Error };
 
-/** Where a workspace's resolution comes from. It reports each one, the first unasked, through a callback. */
+/** A source gives a workspace its resolutions. It reports each one through a callback, and the first one unasked. */
 export interface ResolutionSource {
-  /** Looks at every file again, and returns once the outcome has been reported. */
+  /** A refresh looks at every file again, and returns once the outcome has been reported. */
   refresh(): Promise<unknown>;
   close(): Promise<void>;
 }
 
-/** Resolves again, reading only what changed. `changed` holds real paths, and is null when anything may have. */
+/** Only what changed is read again. `changed` holds real paths, and is null when anything may have changed. */
 export async function resolveAgain(
   load: () => Promise<Config>,
   previous: Resolution | undefined,
@@ -34,7 +34,7 @@ export function warnOfFailure(error: unknown): void {
   process.emitWarning(error instanceof Error ? error : String(error));
 }
 
-/** Reads the files when asked, and watches nothing: for a command, or a single run. */
+/** A command or a single run needs no watcher, so this source reads the files only when asked. */
 export function readOnDemand(
   load: () => Promise<Config>,
   onChange: (outcome: ResolveResult) => void,

@@ -15,7 +15,10 @@ type AgentChoice = { source: Pick<Task['source'], 'layer'>; fields: Pick<Task['f
 const workspaceEntries = (entries: readonly ResolvedEntry[]) =>
   entries.filter(({ source, kind }) => source.layer === 'workspace' && kind !== 'skill' && kind !== 'memory');
 
-/** Gives the workspace's agents that a task runs as or could delegate to. Tasks with the same ones get the same array. */
+/**
+ * A task's approval covers the workspace's agents that it runs as or could delegate to. Tasks with the same agents get
+ * the same array.
+ */
 export function agentsOfTasks(
   entries: readonly ResolvedEntry[],
   config: Config,
@@ -49,7 +52,7 @@ function ownInputs({ source: { layer }, id, fields }: Task, prompts: Record<stri
   return { layer, id, ...taskInputs(fields), prompts: layer === 'workspace' ? prompts : {} };
 }
 
-/** What a task's fingerprint covers. */
+/** A task's fingerprint covers all of this. */
 export function taskSubstance(task: Task, entries: readonly ResolvedEntry[], config: Config) {
   const agents = Object.fromEntries(
     agentsOfTasks(entries, config)(task).map(({ id, fields }) => [id, agentInputs(fields)]),
@@ -57,7 +60,7 @@ export function taskSubstance(task: Task, entries: readonly ResolvedEntry[], con
   return { ...ownInputs(task, workspacePrompts(entries)), agents };
 }
 
-/** A hash of the prompts and agents that a workspace adds to a schedule of the user's own. */
+/** The hash covers the prompts and agents that a workspace adds to a schedule of the user's own. */
 export function workspaceTextsHash(
   profileId: string | null,
   entries: readonly ResolvedEntry[],
@@ -68,7 +71,7 @@ export function workspaceTextsHash(
   return fingerprintOf([workspacePrompts(entries), versions]);
 }
 
-/** Gives the fingerprint of a task's substance, and does the work that tasks share only once. */
+/** The returned function fingerprints `taskFingerprintInputs`, but does the work that tasks share only once. */
 function taskFingerprints(entries: readonly ResolvedEntry[], config: Config): (task: Task) => string {
   const [agentsOf, prompts] = [agentsOfTasks(entries, config), workspacePrompts(entries)];
   const started = new Map<readonly Agent[], (rest: object) => string>();
@@ -81,7 +84,7 @@ function taskFingerprints(entries: readonly ResolvedEntry[], config: Config): (t
   };
 }
 
-/** Checks each task's `profileId` and sets its fingerprint. Both depend on which other entries won. */
+/** Whether a task's `profileId` is valid, and what its fingerprint is, both depend on which other entries won. */
 export function completeTasks(
   tasks: readonly Task[],
   others: readonly ResolvedEntry[],

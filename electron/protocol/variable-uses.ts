@@ -8,7 +8,9 @@ import { effective } from './entry.ts';
 import { expandableTexts } from './kinds/index.ts';
 import type { Merged } from './merge.ts';
 
-/** The same for a model, whose key comes from its provider's usual variable unless it names one. */
+/**
+ * Variables expand in a model's address and key. The key comes from its provider's usual variable unless it names one.
+ */
 export function modelTexts(
   model: Pick<Model, 'provider' | 'baseUrl' | 'credential'>,
   environment: Environment,
@@ -19,7 +21,7 @@ export function modelTexts(
   return [model.baseUrl, model.credential ?? (variable ? `\${${variable}${model.baseUrl ? ':-' : ''}}` : null)];
 }
 
-/** The variables that these results use, and those that are saved. */
+/** The list holds the variables that these results use, and those that are saved. */
 export function listVariables(results: readonly Merged[], environment: Environment): VariableList['variables'] {
   const users = results.flatMap(({ entries, model }) => [
     ...(model ? [{ name: 'The model', texts: modelTexts(model, environment) }] : []),

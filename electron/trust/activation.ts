@@ -9,18 +9,18 @@ import { type ApprovableEntry, displacedBy } from './kinds/approval-rules.ts';
 import { findApprovable } from './kinds/index.ts';
 import { approvableServer } from './kinds/mcp-server.ts';
 
-/** A approvable entry with the verdict on it. The `allow` policy reads as `approved`. */
+/** The state follows from the user's decision or the task policy. The `allow` policy reads as `approved`. */
 export interface EntryApproval extends ApprovableEntry {
   state: ApprovalItem['state'];
   decision: Decision | undefined;
 }
 
-/** What will really be used: the resolution, less what is not trusted. */
+/** An activation is what will really be used: the resolution, less what is not trusted. */
 export interface Activation extends Merged {
   resolution: Resolution;
   approvals: EntryApproval[];
   withheld: Summary['withheld'];
-  /** Why decisions could not be read, in which case nothing counts as approved. */
+  /** This says why decisions could not be read, in which case nothing counts as approved. */
   storeProblem: string | null;
 }
 
@@ -35,7 +35,6 @@ function approvalState(
   return decision.approvedFingerprint === fingerprint && hasSameSettings ? 'approved' : 'changed';
 }
 
-/** Why an item that is not approved is not used. */
 export function whyWithheld({ state, policy }: EntryApproval): string {
   if (policy === 'deny') return 'The task policy denies it.';
   if (state === 'denied') return 'You denied it.';
@@ -91,18 +90,18 @@ export function toApprovalItem({ entry, fingerprint, state, policy }: EntryAppro
   };
 }
 
-/** The items that the user has a say in, or would have but for the `deny` policy. */
+/** The user has a say in these items, or would have but for the `deny` policy. */
 export function needingApproval({ approvals }: Activation): EntryApproval[] {
   return approvals.filter(({ policy }) => policy !== 'allow');
 }
 
-/** The same, to be shown. Throws if the decisions cannot be read, since every item would seem to be pending. */
+/** Decisions that cannot be read make this throw, since every item would seem to be pending. */
 export function listApprovals(activation: Activation): ApprovalItem[] {
   if (activation.storeProblem) throw new DotdeckError('store', activation.storeProblem);
   return needingApproval(activation).map(toApprovalItem);
 }
 
-/** Whether a script of a server that the user has decided on is no longer what was judged. */
+/** A server's script can change after the user has decided on it, and no watcher covers scripts. */
 export function haveScriptsChanged({ approvals, resolution }: Activation): boolean {
   return approvals.some(
     ({ entry, fingerprint, decision }) =>

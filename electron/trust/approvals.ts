@@ -20,17 +20,17 @@ export type ItemName = Omit<ApprovalRef, 'fingerprint'> & { fingerprint?: string
 export interface ApprovalsDependencies {
   decisions: Decisions;
   environment: Environment;
-  /** Reads the files again. */
+  /** A refresh reads the files again. */
   refresh(): Promise<Activation>;
-  /** The same under a profile, which may read other skill folders. */
+  /** A profile may read other skill folders. */
   refreshUnder(profileId: string): Promise<Activation>;
-  /** Forgets the tools that were allowed in chats, and gives their number. */
+  /** The tools that were allowed in chats are forgotten, and the result is their number. */
   revokeToolGrants(): Promise<number>;
-  /** Puts a decision into effect. */
+  /** The callback puts a decision into effect. */
   onDecision(): Promise<void>;
 }
 
-/** A workspace's item before a global one with its ID. */
+/** A workspace's item comes before a global one with its ID. */
 function itemsNamed(activation: Activation, { kind, id }: ItemName): EntryApproval[] {
   return needingApproval(activation)
     .filter(({ entry }) => entry.kind === kind && entry.id === normalizeId(id))
@@ -57,7 +57,7 @@ function detailsOf({ settings }: EntryApproval, versions: SkillVersion[] = []): 
   return settings && fingerprintOf([settings, versions]).slice(0, 16);
 }
 
-/** Shows and decides one workspace's items, always against the files as they are at that moment. */
+/** One workspace's items are shown and decided here, always against the files as they are at that moment. */
 export class Approvals {
   readonly #with: ApprovalsDependencies;
 
@@ -82,7 +82,10 @@ export class Approvals {
     };
   }
 
-  /** Names the skills as they are now, if one that a run of this task was refused still differs. Otherwise null. */
+  /**
+   * The result is a hash of the skills as they are now, if one that a run was refused still differs. Otherwise it is
+   * null.
+   */
   async refusedVersion(item: EntryApproval): Promise<string | null> {
     const record = item.entry.kind === 'task' ? this.#with.decisions.skills(item) : {};
     if (!record.refused?.length) return null;
@@ -120,7 +123,7 @@ export class Approvals {
     await this.#with.onDecision();
   }
 
-  /** With no item, every decision in the workspace. Returns how many were forgotten. */
+  /** With no item, every decision in the workspace is revoked. The result says how many were. */
   async revoke(name?: ItemName): Promise<number> {
     const activation = await this.#with.refresh();
     const { resolution } = activation;
@@ -139,7 +142,7 @@ export class Approvals {
     return this.#with.decisions.audit([resolution.config.workspace ?? '', globalScopeOf(resolution)]);
   }
 
-  /** Only a workspace's task has any. */
+  /** Only a workspace's task has skills in its approval. */
   async #skillsOf({ entry }: EntryApproval, activation: Activation) {
     if (entry.kind !== 'task' || entry.source.layer !== 'workspace') return { skills: [], versions: undefined };
     const { profileId } = entry.fields;

@@ -1,23 +1,23 @@
-// What the `*` of a grant such as `shell(git diff *)` does not stand for: an argument that makes the command write a
-// file or run another program, or that names a guarded file. The words that the grant spells out are the user's choice.
+// The `*` of a grant such as `shell(git diff *)` does not stand for an argument that makes the command write a file or
+// run another program, or that names a guarded file. The words that the grant spells out are the user's choice.
 import path from 'node:path';
 
-/** How a command's words bear on the files around it. */
+/** The caller says how a command's words bear on the files around it. */
 export interface CommandFiles {
-  /** The names that the shell would put in place of a pattern; null when they are too many to look at. */
+  /** The shell would put these names in place of the pattern. Null means that they are too many to look at. */
   expand(pattern: string): string[] | null;
   isGuarded(name: string, access: 'read' | 'write'): boolean;
-  /** Whether this is the user's home or a folder above it, which hold every program's sign-in. */
+  /** The user's home, and each folder above it, holds every program's sign-in. */
   holdsHome(name: string): boolean;
 }
 
-/** What is risky in one program, beyond the long options that are so in every program. */
+/** One program has these risks, beyond the long options that are risky in every program. */
 interface Risks {
-  /** Short options, as letters. */
+  /** Each letter is a risky short option. */
   short?: string;
-  /** Long options, which may be cut short. */
+  /** A command may abbreviate these long options. */
   long?: string[];
-  /** Any other argument. */
+  /** Any other argument is risky if it matches. */
   word?: RegExp;
   /** It writes to any operand after this many. */
   operands?: number;
@@ -44,7 +44,7 @@ const SUBSTITUTION = String.raw`s([/|#,:@])(?:(?!\1)[^\\[]|\\.|\[(?:(?!\1)[^\]])
 
 const sameFor = (names: string, risks: Risks) => names.split(' ').map((name) => [name, risks] as const);
 
-/** By program, or by program and subcommand. */
+/** A key is a program, or a program and its subcommand. */
 const PROGRAMS = new Map<string, Risks>([
   ...sameFor('basename cat cmp column comm cut df dirname du echo fold head hexdump id jq', {}),
   ...sameFor('md5sum nl od paste printf ps pwd readlink realpath sha1sum sha256sum strings tac tail', {}),
@@ -166,18 +166,21 @@ const PROGRAMS = new Map<string, Risks>([
 /** Git takes these after any subcommand that shows a diff. */
 const GIT_LONG_OPTIONS = ['output', 'ext-diff'];
 
-/** Programs whose arguments are another command. */
+/** The arguments of these programs are another command. */
 const WRAPPERS = new Set(
   'command doas env eval exec nice nohup setsid stdbuf sudo time timeout watch xargs'.split(' '),
 );
 
 interface Word {
   text: string;
-  /** The same as a glob, with what was quoted escaped; undefined when the shell leaves the word as it is. */
+  /**
+   * The pattern is the word as a glob, with what was quoted escaped. It is undefined when the shell leaves the word as
+   * it is.
+   */
   pattern: string | undefined;
 }
 
-/** Splits a command that `isSimpleCommand` accepts. */
+/** The command must be one that `isSimpleCommand` accepts. */
 function wordsOf(command: string): Word[] {
   return (command.match(/(?:[^ '"]|'[^']*'|"[^"]*")+/g) ?? []).map((written) => {
     const unquote = (treat: (text: string) => string) =>
@@ -187,7 +190,7 @@ function wordsOf(command: string): Word[] {
   });
 }
 
-/** The word itself, and what follows `--file=`, `HEAD:`, `@` or `-f`. */
+/** A file's name may be the word itself, or what follows `--file=`, `HEAD:`, `@` or `-f`. */
 function namesIn(word: string): string[] {
   const tails = [...word.matchAll(/[=:@,]/g)].map(({ index }) => word.slice(index + 1));
   const attached = /^-[^-]/.test(word) ? [2, 3, 4].map((start) => word.slice(start)) : [];
@@ -207,13 +210,13 @@ function isRiskyWord(word: string, { short = '', long = [], word: pattern }: Ris
   return [...short].some((letter) => letters.includes(letter)) || (!isKnown && RISKY_LONG_OPTION.test(name));
 }
 
-/** Every file name that a command's words may stand for. */
+/** The result holds every file name that a command's words may stand for. */
 export function namesInCommand(command: string, files: Pick<CommandFiles, 'expand'>): string[] {
   const words = wordsOf(command.replace(/[;&|<>()\n\t]/g, ' '));
   return words.flatMap(({ text, pattern }) => [text, ...((pattern && files.expand(pattern)) || [])]).flatMap(namesIn);
 }
 
-/** Why the arguments that follow `prefix` in a simple command need more than the grant; undefined when they do not. */
+/** The result says why the arguments after `prefix` need more than the grant, and is undefined when they do not. */
 export function riskInArguments(command: string, prefix: string, files?: CommandFiles): string | undefined {
   const fixed = wordsOf(prefix).map(({ text }) => text);
   const free: string[] = [];

@@ -5,12 +5,12 @@ import type { StoredFact } from './facts.ts';
 import type { ApprovableEntry } from './kinds/approval-rules.ts';
 import type { SkillRecord } from './task-skills.ts';
 
-/** What is stored about one item. */
+/** The database holds one decision for each item. */
 export interface Decision {
   kind: ApprovalKind;
   id: string;
   approvedFingerprint: string | null;
-  /** Null but for a task, and for one that was approved before these were recorded. */
+  /** Only a task has this, and not one that was approved before settings were recorded. */
   approvedSettings: string | null;
   deniedFingerprint: string | null;
   grants: string[];
@@ -21,7 +21,7 @@ const parseGrants = <T extends { grants: string }>(row: T) => ({ ...row, grants:
 
 export const AUDIT_PAGE = 500;
 
-/** The user's decisions and their audit log. */
+/** This class stores the user's decisions and their audit log. */
 export class Decisions {
   readonly #store: Store;
   readonly #via: AuditRecord['via'];
@@ -33,7 +33,7 @@ export class Decisions {
     this.#now = now;
   }
 
-  /** Goes up with every decision of any process. */
+  /** The number goes up with every decision of any process. */
   get sequence(): number {
     return this.#store.exists
       ? (this.#store.get<{ last: number | null }>('SELECT max(sequence) AS last FROM audit')?.last ?? 0)
@@ -86,7 +86,7 @@ export class Decisions {
     });
   }
 
-  /** Changes the grants of an approval, if it is still for this version. */
+  /** The grants change only if the approval is still for this version. */
   setGrants({ scope, entry, fingerprint }: ApprovableEntry, grants: string[]): void {
     const sql = 'UPDATE approvals SET grants = ? WHERE scope = ? AND kind = ? AND id = ? AND approved_fingerprint = ?';
     this.#store.run(sql, JSON.stringify(grants), scope, entry.kind, entry.id, fingerprint);
@@ -108,7 +108,7 @@ export class Decisions {
     });
   }
 
-  /** Forgets one item's decisions, or all in the scope, also those whose file is gone. Returns how many. */
+  /** Without `only`, all decisions in the scope go, also those whose file is gone. The result says how many went. */
   revoke(scope: string, only?: { kind: ApprovalKind; id: string }): number {
     return this.#store.writeDurably(() => {
       const revoked = this.in(scope).filter(({ kind, id }) => !only || (kind === only.kind && id === only.id));
@@ -127,7 +127,7 @@ export class Decisions {
     });
   }
 
-  /** Latest first. */
+  /** The latest record comes first. */
   audit(scopes: string[]): AuditRecord[] {
     if (!this.#store.exists) return [];
     const sql = `SELECT at, action, scope, kind, id, fingerprint, grants, via FROM audit

@@ -18,7 +18,7 @@ export interface RealFile {
 const cache = new Map<string, { stamp: string; hash: string }>();
 let chunk: Buffer | undefined;
 
-/** Follows links. Undefined when nothing is there, or the text is no path at all. */
+/** Links are followed. The result is undefined when nothing is there, or the text is no path at all. */
 export function locate(file: string): RealFile | undefined {
   try {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
@@ -36,7 +36,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** Undefined for a file that cannot be read, or that is Dotdeck's database. */
+/** The result is undefined for a file that cannot be read, or that is Dotdeck's database. */
 function withOpen<T>({ realPath }: RealFile, read: (descriptor: number) => T): T | undefined {
   let descriptor: number | undefined;
   try {
@@ -63,7 +63,7 @@ function hashContents(descriptor: number): string {
   return hash.digest('hex');
 }
 
-/** The SHA-256 of a file's contents or, where those cannot be read, of its size and times. */
+/** The hash is the SHA-256 of a file's contents or, where those cannot be read, of its size and times. */
 export function hashFile(file: RealFile): string {
   const { ino, size, mtimeMs, ctimeMs } = file.stats;
   // No program can set the time of the last change, as it can that of the last write.

@@ -1,4 +1,4 @@
-// Collects the scripts that an approval covers: which files count as the workspace's own code, and the hash of each.
+// This file decides which files count as the workspace's own code, and collects their hashes for an approval.
 import path from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { compareText } from '../../shared/order.ts';
@@ -8,10 +8,10 @@ import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { hashFile, locate, namesIn, type RealFile, readStart } from './file-hashes.ts';
 
 export interface Script {
-  /** Its path from the workspace, and for a package's script also its name. */
+  /** The name is the path from the workspace, and for a package's script also the script's name. */
   name: string;
   hash: string;
-  /** What a person is shown of it. */
+  /** The user is shown this text for the script. */
   text: string;
 }
 
@@ -23,7 +23,7 @@ export const CODE = extensions(
 const DATA = extensions(
   'json[cl5]? ya?ml toml ini conf cfg env xml txt mdx? [ct]sv log db sqlite3? duckdb sql html? pdf',
 );
-/** `#!`, and the first bytes of ELF, Mach-O and Windows programs. */
+/** A program starts with `#!`, or with the first bytes of an ELF, Mach-O or Windows file. */
 const PROGRAM_START = /^(2321|7f454c46|c[ef]faedfe|cafebabe|4d5a9000)/;
 
 export const isData = (word: string) => DATA.test(word) || path.basename(word).startsWith('.env');
@@ -67,7 +67,7 @@ export class FoundScripts {
     }
   }
 
-  /** False if it was already found. */
+  /** The result is false if the name was already found. */
   addText(name: string, text: string): boolean {
     if (this.#found.has(name)) return false;
     this.#found.set(name, { name, hash: fingerprintOf(text), text });

@@ -4,7 +4,8 @@ import { GUARDED_TOOLS } from '../../shared/vocabulary.ts';
 import { normalizeId } from '../formats/names.ts';
 import { type CommandFiles, riskInArguments } from './command-arguments.ts';
 
-// Words and quoted text alone: nothing with which a shell joins, redirects, substitutes or escapes.
+// A simple command has only words and quoted text, and nothing with which a shell joins, redirects, substitutes or
+// escapes.
 const SIMPLE_COMMAND = /^(?:[^\p{Cc};&|<>()`$\\'"#!%^{}]|'[^\p{Cc}']*'|"[^\p{Cc}"`$\\!%]*")+$/u;
 
 export function isSimpleCommand(command: string): boolean {
@@ -12,7 +13,7 @@ export function isSimpleCommand(command: string): boolean {
   return SIMPLE_COMMAND.test(process.platform === 'win32' ? command.replaceAll("'", '') : command);
 }
 
-/** The one spelling of a tool's name or pattern: a built-in's own, `server.tool` or `server.*`. Others stay as they are. */
+/** A tool or pattern has one spelling: a built-in's own name, `server.tool` or `server.*`. Others stay as they are. */
 function canonicalTool(written: string): string {
   const name = written.trim();
   // Claude Code writes `mcp__server__tool`, and `mcp__server` for all of its tools.
@@ -22,14 +23,14 @@ function canonicalTool(written: string): string {
   return builtInNamed(name) ?? (dot > 0 ? normalizeId(name.slice(0, dot)) + name.slice(dot) : name);
 }
 
-/** Splits `shell(git diff *)` into its tool and the commands that it is narrowed to. */
+/** A grant such as `shell(git diff *)` has a tool, and the commands that it is narrowed to. */
 export function splitGrant(grant: string): { tool: string; commands: string | undefined } {
   const { name, commands } = splitNarrowed(grant);
   // Claude Code writes a prefix as `git diff:*`.
   return { tool: canonicalTool(name), commands: commands?.trim().replace(/:\*$/, ' *') };
 }
 
-/** Checks a grant as a user typed it, and gives its one spelling. */
+/** The result is the one spelling of a grant that a user typed. A grant that cannot work throws. */
 export function parseGrant(written: string): string {
   const { tool, commands } = splitGrant(written);
   const refuse = (why: string) => new DotdeckError('config', `"${written}" cannot be granted: ${why}`);
@@ -49,11 +50,11 @@ export function parseGrant(written: string): string {
 }
 
 export interface ToolUse {
-  /** A built-in's name, or `server.tool`. */
+  /** The tool is a built-in's name, or `server.tool`. */
   tool: string;
-  /** The server's ID, which may hold dots itself. */
+  /** The server's ID is given apart, because it may hold dots itself. */
   server?: string;
-  /** For `shell`. */
+  /** Only `shell` has a command. */
   command?: string;
   files?: CommandFiles;
 }
@@ -66,7 +67,7 @@ export function namesTool(pattern: string, { tool, server }: ToolUse): boolean {
   );
 }
 
-/** The start that a grant such as `shell(git diff *)` asks of a command, if this command has it. */
+/** A grant such as `shell(git diff *)` asks for a prefix, which is returned if the command has it. */
 function matchedPrefix(commands: string | undefined, command: string): string | undefined {
   const prefix = commands?.endsWith(' *') ? commands.slice(0, -2) : undefined;
   return prefix !== undefined && isSimpleCommand(command) && `${command} `.startsWith(`${prefix} `)
@@ -84,7 +85,10 @@ export function grantCovers(grant: string, use: ToolUse): boolean {
   return isSimpleCommand(command) && command === commands;
 }
 
-/** Why a command is not covered by the grant that it starts like, as a sentence. Undefined if it starts like none. */
+/**
+ * A command may start like a grant and still not be covered. The result says why, and is undefined if it starts like
+ * none.
+ */
 export function whyNotCovered(grants: readonly string[], use: ToolUse): string | undefined {
   const command = use.command?.trim() ?? '';
   for (const grant of grants) {

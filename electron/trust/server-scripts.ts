@@ -1,5 +1,5 @@
-// Finds the workspace's scripts and programs that a server's command line names. It reads no variable of the process,
-// so the app, a daemon and a command all find the same ones.
+// This file finds the workspace's scripts and programs that a server's command line names. It reads no variable of the
+// process, so the app, a daemon and a command all find the same ones.
 import path from 'node:path';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { VARIABLE_REFERENCE } from '../formats/variables.ts';
@@ -22,7 +22,7 @@ const FOLDER_OPTION = /^(cd|pushd|-C|--(directory|dir|prefix|cwd|chdir|project|f
 const PACKAGE_OPTION = /^(-w|-F|--filter|(--)?workspace)$/;
 const PRELOAD_OPTION = /^(-r|--(require|import|preload|(experimental-)?loader))$/;
 
-/** The files that these programs run without being told their names. */
+/** These programs run such files without being told their names. */
 const IMPLIED_FILES = new Map(
   Object.entries({
     make: ['GNUmakefile', 'makefile', 'Makefile'],
@@ -36,16 +36,16 @@ const IMPLIED_FILES = new Map(
 const MODULE_ENDINGS = ['.js', '.cjs', '.mjs', '.ts', '.cts', '.mts', '.tsx', '.node'];
 const PROGRAM_ENDINGS = ['', '.exe', '.cmd', '.bat', '.com'];
 
-/** Stands for a variable's value. No path can hold it. */
+/** This character stands for a variable's value, since no path can hold it. */
 const UNKNOWN = '\0';
 const SHELL_VARIABLE = /\$\{[^{}]*\}|\$\w+|\$\([^()]*\)(?=\/)|`pwd`|%\w+%/g;
 const SHELL_TOKEN = /[;&|()`\n]+|>+&?|(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()`<>"'])+/g;
-/** How deep shells and packages' scripts are followed into each other. */
+/** Shells and packages' scripts are followed into each other to this depth. */
 const MAX_DEPTH = 8;
 /** A hostile command line must not make the search slow. */
 const MAX_FOLDERS = 16;
 
-/** The words of each command in a line of shell, less the files that output goes to. */
+/** The result has the words of each command in a line of shell, less the files that output goes to. */
 function commandsIn(line: string): string[][] {
   const commands: string[][] = [[]];
   const tokens = line.match(SHELL_TOKEN) ?? [];
@@ -66,9 +66,9 @@ class ScriptSearch {
   readonly found: FoundScripts;
   readonly #workspace: string;
   readonly #home: string;
-  /** Where a relative path may start: the working folder, and each that the command line changes to. */
+  /** A relative path may start at the working folder, or at any that the command line changes to. */
   #folders: string[];
-  /** The folders that the server's own `PATH` and `PYTHONPATH` add. */
+  /** The server's own `PATH` and `PYTHONPATH` add these folders. */
   readonly #searched: string[] = [];
   readonly #visited = new Set<string>();
 
@@ -92,7 +92,7 @@ class ScriptSearch {
       .replace(SHELL_VARIABLE, standIn);
   }
 
-  /** Each path that a word may mean. A variable at its start may hold the workspace, or a folder above it. */
+  /** A word may mean several paths. A variable at its start may hold the workspace, or a folder above it. */
   #paths(word: string): string[] {
     const text = this.#expand(word);
     if (!text.includes(UNKNOWN)) return this.#folders.map((folder) => expandPath(text, folder, this.#home));
@@ -204,7 +204,7 @@ class ScriptSearch {
     if (INTERPRETERS.some((each) => each.test(name))) this.#interpreter(name, args, depth);
   }
 
-  /** The entry points of the project, crate, program or example that `cargo run` or `dotnet run` chooses. */
+  /** `cargo run` and `dotnet run` choose a project, crate, program or example, whose entry points count. */
   #project(implied: string[], written: string[]): void {
     const args = written.slice(0, written.includes('--') ? written.indexOf('--') : undefined);
     const roots = [
@@ -337,7 +337,7 @@ class ScriptSearch {
     if (isExec && call) this.#shell(call, depth);
   }
 
-  /** The packages of a monorepo that have these names, with or without their scope, or these paths. */
+  /** A monorepo's package is chosen by its name, with or without its scope, or by its path. */
   #members(roots: string[], names: string[]): string[] {
     if (names.length === 0) return [];
     const below = (folder: string) =>
@@ -366,7 +366,7 @@ class ScriptSearch {
   }
 }
 
-/** Those that exist now, by name. `workspace` is a real path. */
+/** The result lists the scripts that exist now, sorted by name. `workspace` is a real path. */
 export function scriptsOfServer(server: FieldsOf<'mcp-server'>, workspace: string, userHome: string): Script[] {
   if (server.transport !== 'stdio') return [];
   const search = new ScriptSearch(workspace, userHome);

@@ -14,19 +14,19 @@ export type SkillState = Disclosure['skills'][number]['state'];
 
 export interface SkillVersion {
   id: string;
-  /** What a model is told of the skill before it loads it. */
+  /** A model is told this of the skill before it loads it. */
   description: string;
-  /** The hash of its `SKILL.md`. */
+  /** This is the hash of the skill's `SKILL.md`. */
   text: string;
-  /** One hash of all its other files. */
+  /** One hash covers all its other files. */
   files: string;
 }
 
-/** What is stored with a task's approval or, where it needs none, with its grants. */
+/** The record is stored with a task's approval or, where it needs none, with its grants. */
 export interface SkillRecord {
-  /** Absent where they were given before skills were recorded. */
+  /** An approval that was given before skills were recorded has no versions. */
   versions?: SkillVersion[];
-  /** The IDs of the skills that runs were refused since then. */
+  /** Runs have since been refused the skills with these IDs. */
   refused?: string[];
 }
 

@@ -1,3 +1,4 @@
+import { errorWithCode } from '../support/errors.ts';
 import { expect, test } from 'vitest';
 import { splitCommandLine } from '../../electron/protocol/readers/pasted-command.ts';
 import { editorOn } from '../editing/support.ts';
@@ -26,7 +27,7 @@ test.each([
   ['make&&./srv', 'No shell'],
   ['A=1', 'no program'],
 ])('%s is refused', (line, message) => {
-  expect(() => splitCommandLine(line, '/', '/')).toThrow(message);
+  expect(() => splitCommandLine(line, '/', '/')).toThrow(errorWithCode('invalid_value', message));
 });
 
 test('a pasted command line makes a whole server, with a variable for its secret', async () => {

@@ -1,3 +1,4 @@
+import { errorWithCode } from '../support/errors.ts';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { effective } from '../../electron/protocol/entry.ts';
@@ -113,7 +114,7 @@ test('task policy outranks decisions and is never stored as one', async () => {
   await approveAll(workspace);
   world.write(config('workspace_task_trust = "deny"'));
   expect([await runs(), await states()]).toEqual([false, ['denied']]);
-  await expect(approvals.approve(await first())).rejects.toThrow(/outranks/);
+  await expect(approvals.approve(await first())).rejects.toThrow(errorWithCode('refused', '_task_trust is "deny"'));
   world.write(config());
   expect(await runs()).toBe(true);
 });

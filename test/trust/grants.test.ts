@@ -1,3 +1,4 @@
+import { errorWithCode } from '../support/errors.ts';
 import { expect, test } from 'vitest';
 import { grantCovers, parseGrant } from '../../electron/trust/grants.ts';
 
@@ -39,7 +40,7 @@ test("a server's grant covers no other server", () => {
 });
 
 test.each(['shel', 'shell(git diff | *)', 'shell(git*)', 'write_file(a)', '*'])('%j is refused as a grant', (grant) => {
-  expect(() => parseGrant(grant)).toThrow(/cannot be granted/);
+  expect(() => parseGrant(grant)).toThrow(errorWithCode('config', `"${grant}"`));
 });
 
 const under = (grant, command) => grantCovers(`shell(${grant})`, { tool: 'shell', command });

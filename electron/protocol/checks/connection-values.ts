@@ -1,11 +1,11 @@
-// What is doubtful in the texts of a server or a preset. No message quotes one, since it may be a secret.
+// These checks warn of doubtful values in a server or a preset. No message quotes a value, since it may be a secret.
 
 import { quote, type Report } from '../../base/diagnostics.ts';
 import { fold } from '../../formats/names.ts';
 import { type Field, isMap } from '../../formats/values.ts';
 import { findLiteralSecrets } from '../../secrets/scanner.ts';
 
-/** Upper case and at the start of a word, so that a password with a `$` in it is not taken for one. */
+/** The name must be in upper case and start a word, so that a password with a `$` in it is not taken for a variable. */
 const BARE_VARIABLE = /(?<=^|[\s=:/])\$([A-Z_][A-Z\d_]+)\b/g;
 const EXPANDED_KEYS = /^(?:command|args|env|cwd|url|headers|oauth|baseurl|apikey|credential)$/;
 /** After this flag a shell expands the next argument itself. */
@@ -13,7 +13,7 @@ const SCRIPT_FLAG = /^-(?:[a-z]*c|command)$/i;
 /** Local model servers take any word for a key, such as "ollama" or "not-needed". */
 const FILLER = /^[a-z-]{0,12}$/i;
 
-/** The literal secrets of an entry as its file has it, under every name that a preset gives its key and address. */
+/** A preset can give its key and its address under several names, and each of them may hold a literal secret. */
 export function secretHoldersIn(entry: object): { holder: object; pathOf(at: (string | number)[]): typeof at }[] {
   return Object.entries(entry).flatMap(([key, value]: [string, unknown]) => {
     const name = fold(key);
@@ -25,7 +25,7 @@ export function secretHoldersIn(entry: object): { holder: object; pathOf(at: (st
   });
 }
 
-/** Returns the secrets. Only a workspace's are warned of, since only its files are shared. */
+/** The result lists the secrets. Only a workspace's get a warning, since only its files are shared. */
 function checkLiteralSecrets(owner: string, field: Field, report: Report): string[] {
   let members: Map<string, Field> | undefined;
   return secretHoldersIn({ [field.key]: field.typed }).flatMap(({ holder, pathOf }) =>
@@ -58,7 +58,7 @@ function checkBareVariables(field: Field, secrets: readonly string[], report: Re
   }
 }
 
-/** Returns the literal secrets that it found. */
+/** The result lists the literal secrets in the fields. */
 export function checkConnectionValues(owner: string, fields: readonly Field[], report: Report): string[] {
   return fields.flatMap((field) => {
     const secrets = checkLiteralSecrets(owner, field, report);

@@ -7,7 +7,7 @@ const HIDDEN =
 /** The flags of England, Scotland and Wales are written with tag characters. */
 const REGION_FLAG = /\u{1f3f4}[\u{e0061}-\u{e007a}]{5}\u{e007f}/u;
 const FLAG_OR_HIDDEN = new RegExp(`(${REGION_FLAG.source})|${HIDDEN.source}`, 'gu');
-/** Holds no Latin-1 character, so the engine need not look at all at a text that has only those. */
+/** This pattern holds no Latin-1 character, so the engine can skip a text that has only those. */
 const MAYBE_HIDDEN = /[\ufe00-\ufe0f\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufeff\udb40]/;
 
 export const withoutHiddenText = (text: string) => text.replace(FLAG_OR_HIDDEN, '$1');

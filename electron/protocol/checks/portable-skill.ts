@@ -1,4 +1,4 @@
-// The Agent Skills rules for a name and a description. The protocol is looser, but other tools drop what breaks them.
+// Agent Skills has rules for a name and a description. The protocol is looser, but other tools drop what breaks them.
 
 import { FILE_START, quote } from '../../base/diagnostics.ts';
 import type { Fields } from '../../formats/fields.ts';

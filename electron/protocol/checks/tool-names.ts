@@ -7,7 +7,7 @@ import { effective, type ResolvedEntry } from '../entry.ts';
 
 const ADVICE = `Dotdeck has ${BUILT_IN_TOOLS.join(', ')}, and a server's tools as server.tool or server.*.`;
 
-/** Warns of each name in an allow list or a deny list that does not do what it seems to. */
+/** A name in an allow list or a deny list gets a warning if it does not do what it seems to. */
 export function checkToolNames(entries: readonly ResolvedEntry[], config: Config): Diagnostic[] {
   const servers = entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : []));
 

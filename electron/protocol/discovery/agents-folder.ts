@@ -22,7 +22,9 @@ for (const kind of KIND_IDS) {
 const KNOWN_NAMES = [FILES, FOLDERS, OTHER_FOLDERS].flatMap(Object.keys);
 const UNSUPPORTED = ['speakmcp-settings.json', 'dotagents-settings.json', 'layouts', '.backups'];
 
-/** The keys of DotAgents' settings that a user may expect to count. A file that cannot be read has none to name. */
+/**
+ * The sentence names the keys of DotAgents' settings that a user may expect to count. An unreadable file gives none.
+ */
 function describeSettings(explorer: Explorer, place: CheckedPath | undefined): string {
   if (!place || place.refusal || place.type !== 'file') return '';
   const { diagnostics } = explorer.context;
@@ -34,7 +36,7 @@ function describeSettings(explorer: Explorer, place: CheckedPath | undefined): s
   return keys && ` That includes ${keys}.`;
 }
 
-/** Reads one `.agents` folder, pausing between files. */
+/** The scan yields between files, so that its caller can stay responsive. */
 export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
   const { diagnostics } = explorer.context;
   const children = explorer.list(root);

@@ -16,7 +16,9 @@ function duplicateError(problem: string, [first, ...others]: [Source, ...Source[
   );
 }
 
-/** Makes entries of one kind and one source that share an ID invalid. One that is invalid anyway takes no other down. */
+/**
+ * Entries of one kind and one source that share an ID all become invalid. One that is invalid anyway does not count.
+ */
 export function rejectDuplicates(entries: ParsedEntry[], diagnostics: Diagnostic[]): ParsedEntry[] {
   const sound = entries.filter(({ state }) => state !== 'invalid');
   const repeated = new Set<string>();
@@ -46,8 +48,7 @@ function invalidate(entry: ParsedEntry): ParsedEntry {
 }
 
 /**
- * The children called `name` (given in lower case) in any letter case. Two spellings are an error unless they are
- * one real file.
+ * `name` is in lower case, and matches a child in any case. Two spellings are an error unless they are one real file.
  */
 export function findNamed(
   explorer: Explorer,
@@ -75,12 +76,12 @@ export function findNamed(
   return places;
 }
 
-/** Reads the one file of `findNamed`; of two spellings, neither counts. */
+/** Where `findNamed` found two spellings, the entries of both are invalid. */
 export function readSpellings(places: CheckedPath[], read: (place: CheckedPath) => ParsedEntry[]): ParsedEntry[] {
   return places.length === 1 && places[0] ? read(places[0]) : places.flatMap(read).map(invalidate);
 }
 
-/** Notes a real path in `seen`; false when another path has led there already. */
+/** The path is added to `seen`. The result is false when another path has led there already. */
 export function isFirstVisit(seen: Set<string>, realPath: string): boolean {
   return !seen.has(realPath) && Boolean(seen.add(realPath));
 }

@@ -30,7 +30,7 @@ export const isEntryFileName = (name: string) => /(?<!^readme)\.md$/i.test(name)
 export const stemOf = (place: CheckedPath) => place.name.slice(0, -'.md'.length);
 export const mayBeFolder = (place: CheckedPath) => place.type === 'folder' || place.type === 'missing';
 
-/** False for a folder that has been read by another path. */
+/** A folder counts as read once any path has led to it. */
 function isUnread(seen: Set<string>, folder: CheckedPath): boolean {
   return folder.refusal !== undefined || folder.type !== 'folder' || isFirstVisit(seen, folder.realPath);
 }
@@ -40,7 +40,7 @@ export function collection(kind: Kind, readChild: (explorer: Explorer, child: Ch
     const seen = explorer.seen(kind);
     const entries: ParsedEntry[] = [];
     const children = isUnread(seen, folder) ? explorer.list(folder) : [];
-    // Real folders first, so that an entry keeps its own folder's name and not an alias's.
+    // Real folders come first, so that an entry keeps its own folder's name and not an alias's.
     for (const child of children.toSorted((a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()))) {
       // Editors and macOS leave hidden companions beside the files that they touch.
       const place = child.name.startsWith('.') ? undefined : explorer.locate(folder, child);

@@ -10,7 +10,7 @@ function fileAt(path: string): EntryFile {
   return { layer: 'explicit', path, realPath: path, revision: '', strength: 0, fallbackId: '' };
 }
 
-/** The configuration's `[[mcp]]` servers and `[[delegates]]`, as entries. */
+/** The configuration's `[[mcp]]` servers and `[[delegates]]` become the entries of the explicit layer. */
 export function explicitEntries(config: Config, diagnostics: Diagnostic[]): ParsedEntry[] {
   const servers = config.servers.map(({ path, item }) =>
     readServer(fileAt(path), item, new Report(fileAt(path), diagnostics)),

@@ -9,25 +9,25 @@ import { notRegularFile, toReadError } from '../../fs/read.ts';
 import type { Disk } from '../disk.ts';
 import type { EntryFile, ParseResult, ServerSwitches } from '../entry.ts';
 
-/** A name on disk whose real path has been checked. */
+/** The real path behind this name has been through the confinement check. */
 export interface CheckedPath {
   name: string;
   path: string;
   realPath: string;
   type: 'file' | 'folder' | 'other' | 'missing';
   isLink: boolean;
-  /** Set when it may not be opened. */
+  /** A path that has a refusal may not be opened. */
   refusal?: Diagnostic;
 }
 
-/** What all the sources of one scan share. */
+/** All the sources of one scan share this state. */
 export interface ScanContext {
   disk: Disk;
   diagnostics: Diagnostic[];
   switches: ServerSwitches[];
-  /** The real paths already read, by kind, so that a second way to one is skipped. */
+  /** The scan has read these real paths for each kind, and skips a second way to one. */
   seen: Partial<Record<Kind, Set<string>>>;
-  /** Where links led, for the watcher. */
+  /** The watcher needs to know where links led. */
   linkTargets: Set<string>;
 }
 
@@ -35,7 +35,7 @@ function typeOf(item: Pick<Dirent, 'isFile' | 'isDirectory'>): CheckedPath['type
   return item.isFile() ? 'file' : item.isDirectory() ? 'folder' : 'other';
 }
 
-/** Walks one source's folders. Every file that resolution opens passes its confinement check first. */
+/** An explorer walks one source's folders. Every file that resolution opens passes its confinement check first. */
 export class Explorer {
   readonly context: ScanContext;
   readonly layer: Layer;
@@ -58,7 +58,7 @@ export class Explorer {
     this.context.diagnostics.push({ ...diagnostic(severity, code, message, { layer: this.layer, path: at }), ...fix });
   }
 
-  /** Empty, with the reason reported, when the folder may not or cannot be listed. */
+  /** A folder that may not or cannot be listed is reported, and seems empty. */
   list(folder: CheckedPath): Dirent[] {
     if (folder.refusal) {
       this.context.diagnostics.push(folder.refusal);
@@ -72,7 +72,7 @@ export class Explorer {
     }
   }
 
-  /** Undefined for a link into a folder that is switched off. */
+  /** The result is undefined for a link into a folder that is switched off. */
   locate(folder: CheckedPath, child: Dirent): CheckedPath | undefined {
     const { name } = child;
     const found = folder.path + path.sep + name;
@@ -81,7 +81,7 @@ export class Explorer {
     return { name, path: found, realPath, type: typeOf(child), isLink: false };
   }
 
-  /** Like `locate`, for a path that may hold links anywhere. */
+  /** Unlike `locate`, this method takes a path that may hold links anywhere. */
   follow(found: string): CheckedPath | undefined {
     const { fs } = this.context.disk;
     const place: CheckedPath = {
@@ -103,7 +103,7 @@ export class Explorer {
     return place;
   }
 
-  /** Hands a file's text to `read`; one that may not or cannot be opened is reported, and `read` gets null. */
+  /** `read` gets the file's text. A file that may not or cannot be opened is reported, and `read` gets null. */
   read<T>(place: CheckedPath, role: string, fallbackId: string, read: (file: EntryFile, text: string | null) => T): T {
     const { layer } = this;
     const { path, realPath } = place;
@@ -121,7 +121,7 @@ export class Explorer {
     return read(fileAt(''), null);
   }
 
-  /** Returns the entries, and keeps the rest. */
+  /** The scan keeps the diagnostics and switches, and the caller gets the entries. */
   collect({ entries, diagnostics, switches = [] }: ParseResult): ParseResult['entries'] {
     this.context.switches.push(...switches);
     for (const found of diagnostics) this.context.diagnostics.push(found);

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { isOneEditApart } from '../../formats/typos.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 
-/** The extensions that an editor or a slip gives a Markdown file, as in `SKILL.md.txt`, or none at all. */
+/** An editor or a typo can give a Markdown file these extensions, as in `SKILL.md.txt`, or none at all. */
 const TEXT_EXTENSIONS = /(\.(md|mdx|mdc|markdown|txt))*\s*$/;
 
-/** The files that were probably meant to be called `name`, such as `SKILLS.md` or `skill.txt` for `SKILL.md`. */
+/** A file such as `SKILLS.md` or `skill.txt` was probably meant to be `SKILL.md`. */
 export function findMisnamed(children: readonly Dirent[], name: string): Dirent[] {
   const stemOf = (file: string) => file.toLowerCase().replace(TEXT_EXTENSIONS, '');
   const stem = stemOf(name);

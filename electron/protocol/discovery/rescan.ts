@@ -13,8 +13,8 @@ function looksTheSame(before: ParseResult, after: ParseResult): boolean {
 }
 
 /**
- * The scan after an ordinary save, without another walk through the folders. Undefined when the change could reach
- * beyond the saved files' own entries. `changed` holds real paths.
+ * An ordinary save needs no new walk through the folders. The result is undefined when the change could reach beyond
+ * the saved files' own entries. `changed` holds real paths.
  */
 export function rescanSavedFiles(scan: Scan, changed: ReadonlySet<string>): Scan | undefined {
   const readings = scan.disk.readAgain(changed);

@@ -14,21 +14,20 @@ import { type CheckedPath, Explorer, type ScanContext } from './explorer.ts';
 import { type Bounds, type LayerPlan, planLayers, type RootPlan } from './layer-plan.ts';
 import { withTrustOffers } from './trust-offers.ts';
 
-/** Everything that the layers hold, with no winner picked. */
+/** A scan holds everything that the layers hold, with no winner picked. */
 export interface Scan extends ParseResult {
   config: Config;
   disk: Disk;
   roots: (Root & { realPath: string | null })[];
-  /** Every folder that entries come from or could come from, as named, whether or not it exists. */
+  /** Entries come or could come from these folders, which are given as named and need not exist. */
   sourceFolders: string[];
-  /** The real paths of those that were read, and of whatever links led to. */
+  /** These are the real paths of the folders that were read, and of whatever links led to. */
   realSources: string[];
 }
 
-/** A scan under way. */
 type Progress = ScanContext & Pick<Scan, 'roots' | 'sourceFolders' | 'realSources'>;
 
-/** True for a link that leads nowhere too, which is a fault where a missing folder is none. */
+/** A link that leads nowhere counts too, since that is an error where a missing folder is none. */
 function isNamed({ fs }: Disk, folder: string): boolean {
   try {
     return Boolean(fs.lstatSync(folder));
@@ -51,7 +50,7 @@ function explorerOf(progress: Progress, { layer, dormant }: LayerPlan, allowed: 
   return new Explorer(progress, layer, { allowed, dormant }, strength);
 }
 
-/** Checks the top folder of a source against its bounds. Undefined when there is nothing to read or report. */
+/** A source's top folder must lie in its bounds. The result is undefined when there is nothing to read or report. */
 function openSource(progress: Progress, plan: LayerPlan, folder: string, bounds: Bounds): CheckedPath | undefined {
   progress.sourceFolders.push(folder);
   if (!isNamed(progress.disk, folder)) return undefined;
@@ -99,8 +98,8 @@ function* scanLayer(progress: Progress, plan: LayerPlan): Generator<void, Parsed
 }
 
 /**
- * Reads every layer, pausing between files so that a caller can stay responsive. Layers go weakest first and a
- * layer's sources strongest first, because a file reached twice is credited to the first way there.
+ * The scan yields between files, so that its caller can stay responsive. Layers go weakest first and a layer's sources
+ * strongest first, because a file reached twice is credited to the first way there.
  */
 export function* scan(config: Config, disk: Disk): Generator<void, Scan> {
   const { layers, trusted } = planLayers(config, disk);

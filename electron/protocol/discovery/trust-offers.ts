@@ -1,10 +1,14 @@
-// What to trust so that a link out of its root is followed. A dotfile manager makes many links into one place.
+// This file suggests the folder to trust so that a link out of its root is followed. A dotfile manager makes many links
+// into one place.
 import path from 'node:path';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
 import { isInside } from '../../fs/confinement.ts';
 
-/** The highest folder at or above this one that is still one place: not the home, what holds the workspace, or `/opt`. */
+/**
+ * The search goes upwards, and stops below the home, a folder that holds the workspace, and a top folder such as
+ * `/opt`.
+ */
 function placeOf(folder: string, home: string, workspace: string | null): string {
   const parent = path.dirname(folder);
   const holdsWorkspace = workspace !== null && parent !== workspace && isInside(workspace, parent);
@@ -25,7 +29,7 @@ function adviceFor(folder: string, linkCount: number, { workspace }: Config): st
   return `If you trust that place, add trusted_roots = [${JSON.stringify(folder)}] under [dotagents] in the configuration, or pass ${option}.${admits}`;
 }
 
-/** Ends each `path_escape` with its remedy. One layer's links into one place get one offer: their common parent. */
+/** Each `path_escape` gets its remedy. One layer's links into one place get one offer, which is their common parent. */
 export function withTrustOffers(diagnostics: Diagnostic[], config: Config, realHome: () => string): Diagnostic[] {
   const escapes = diagnostics.filter(({ trustRoot }) => trustRoot !== undefined);
   if (escapes.length === 0) return diagnostics;

@@ -1,4 +1,4 @@
-// The keys that DotAgents gives an agent, read as that app reads them.
+// DotAgents gives an agent keys of its own, and this file reads them as that app does.
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import { quote } from '../../base/diagnostics.ts';
 import type { Fields } from '../../formats/fields.ts';
@@ -15,7 +15,7 @@ export function withGuidelines(body: string, fields: Fields): string {
   return !guidelines || body.endsWith(guidelines) ? body : `${body}\n\n${guidelines}`.trim();
 }
 
-/** Narrows the agent's own list of skills, where null is all of them. */
+/** `skillsConfig` narrows the agent's own list of skills, in which null means all of them. */
 export function readSkillsConfig(holder: Fields, listed: string[] | null): string[] | null {
   const map = holder.nested(holder.find('skillsConfig'));
   map.unknown(['allSkillsDisabledByDefault', 'enabledSkillIds']);
@@ -25,7 +25,7 @@ export function readSkillsConfig(holder: Fields, listed: string[] | null): strin
   return listed ? listed.filter((id) => enabled.includes(id)) : enabled;
 }
 
-/** The preset that `modelConfig` picks, and where. Only the provider `openai` has presets in DotAgents. */
+/** `modelConfig` can pick a preset. Only the provider `openai` has presets in DotAgents. */
 export function readModelConfig(holder: Fields, enabled: boolean) {
   const map = holder.nested(holder.find('modelConfig'));
   const [provider] = [...map.all('agentProviderId'), ...map.all('mcpToolsProviderId')];

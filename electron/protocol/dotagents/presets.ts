@@ -1,4 +1,4 @@
-// DotAgents' `models.json`: its presets name no provider, since all are endpoints in OpenAI's format.
+// The presets in DotAgents' `models.json` name no provider, since all are endpoints in OpenAI's format.
 import { isProviderId, PROVIDERS } from '../../../shared/providers.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
 import { Fields } from '../../formats/fields.ts';
@@ -7,7 +7,7 @@ import { checkSettings, reportUnsupported } from './unsupported.ts';
 
 const MODEL_KEYS = ['agentModel', 'mcpToolsModel'];
 
-/** One that has no model yet is known by its place, `modelPresets`. */
+/** A preset that has no model yet is known by its place, `modelPresets`. */
 export function isDotAgentsPreset(members: readonly Field[], container: string): boolean {
   const has = (...keys: string[]) => members.some(({ key }) => keys.includes(key));
   return !has('provider', 'model') && (has(...MODEL_KEYS) || (container === 'modelPresets' && has('baseUrl')));
@@ -29,7 +29,7 @@ export function readAgentModel(fields: Fields, id: string, enabled: boolean): st
   return model;
 }
 
-/** Names the top-level keys that have no effect here. True if the file is one of DotAgents'. */
+/** Top-level keys that have no effect here are reported. The result is true if the file is one of DotAgents'. */
 export function checkModelSettings(members: readonly Field[], report: Report): boolean {
   const fields = new Fields(members, report);
   checkSettings(members, report);

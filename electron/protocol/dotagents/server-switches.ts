@@ -28,7 +28,7 @@ function readList(fields: Fields, key: string): NameList | undefined {
   };
 }
 
-/** Gives a function that applies the lists to a server. */
+/** The function that this returns applies the lists to a server. */
 function switcher({ servers, tools }: Pick<ServerSwitches, 'servers' | 'tools'>): (server: Server) => Server {
   const places = Map.groupBy(servers?.names ?? [], ({ name }) => normalizeId(name));
   // Either name may hold a colon, so each one is tried.
@@ -50,8 +50,8 @@ function switcher({ servers, tools }: Pick<ServerSwitches, 'servers' | 'tools'>)
 }
 
 /**
- * Reads the file's servers with its lists. A server that the list names is read as disabled, and so needs no other key.
- * In a workspace, a name that the file does not define switches off the weaker server, as a bare disabled entry does.
+ * A server that the file's list names is read as disabled, and so needs no other key. In a workspace, a name that the
+ * file does not define switches off the weaker server, as a bare disabled entry does.
  */
 export function readWithSwitches(
   file: EntryFile,
@@ -88,13 +88,16 @@ export function readWithSwitches(
   return { entries, switches: servers || tools || config ? [{ layer: file.layer, servers, tools, config }] : [] };
 }
 
-/** Whether the entry is no more than a name in the list. */
+/** Such an entry is no more than a name in the list. */
 export const isOnlyListed = ({ source, switchedOffAt }: Pick<ParsedEntry, 'source' | 'switchedOffAt'>) =>
   switchedOffAt?.some(
     ({ path, line, column }) => path === source.path && line === source.line && column === source.column,
   ) ?? false;
 
-/** Says where DotAgents, in which a workspace's key replaces the global one whole, would use other servers or tools. */
+/**
+ * In DotAgents a workspace's key replaces the global one whole, so the user is told where that would give other servers
+ * or tools.
+ */
 function checkReplacedKeys(servers: Server[], global: ServerSwitches, workspace: ServerSwitches): Diagnostic[] {
   const own = new Set(servers.flatMap(({ id, source }) => (source.layer === 'workspace' ? id : [])));
   const inherited = servers.filter(({ id, source }) => source.layer === 'global' && !own.has(id));
@@ -118,16 +121,16 @@ function checkReplacedKeys(servers: Server[], global: ServerSwitches, workspace:
   return [...lists, ...note(global.config && workspace.config, inUse, say)];
 }
 
-/** What is on in a server, and off in the stricter form of it. */
+/** The result names what is on in a server, and off in the stricter form of it. */
 function differences({ id, state, fields }: Server, stricter: Server): string[] {
   const tools = stricter.fields.disabledTools?.filter((tool) => !fields.disabledTools?.includes(tool)) ?? [];
   return [...(state === stricter.state ? [] : [id]), ...tools.sort().map((tool) => `${id}:${tool}`)];
 }
 
 /**
- * Applies each layer's lists to the other's servers. A workspace's list only ever takes away from the global servers.
- * The global one holds for a workspace's servers unless the workspace has that list itself, as in DotAgents. What
- * that switches on is part of the server's approval.
+ * Each layer's lists apply to the other's servers. A workspace's list only ever takes away from the global servers. The
+ * global one holds for a workspace's servers unless the workspace has that list itself, as in DotAgents. What that
+ * switches on is part of the server's approval.
  */
 export function switchAcrossLayers({ entries, switches = [] }: ParseResult, diagnostics: Diagnostic[]): ParsedEntry[] {
   if (switches.length === 0) return entries;

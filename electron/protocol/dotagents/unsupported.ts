@@ -1,11 +1,11 @@
-// The keys of DotAgents that change what it does, and that Dotdeck has no place for. Each is named only where it is
-// not at that app's default. Its other keys are honoured elsewhere, or are about its windows, shortcuts and speech.
+// Some keys change what DotAgents does, and Dotdeck has no place for them. Each is reported only where it is not at
+// that app's default. Its other keys are honoured elsewhere, or are about its windows, shortcuts and speech.
 import type { Severity } from '../../../shared/vocabulary.ts';
 import { quote, type Report } from '../../base/diagnostics.ts';
 import type { Fields } from '../../formats/fields.ts';
 import { type Field, isMap } from '../../formats/values.ts';
 
-/** By key: how much it matters, and what happens here instead. */
+/** Each key has a severity, and words for what happens here instead. */
 type Switches = Record<string, [Severity, instead: string]>;
 
 export const AGENT_SWITCHES: Switches = {
@@ -32,7 +32,7 @@ export function checkSwitches(fields: Fields, switches: Switches): void {
   }
 }
 
-/** Each with its default, as text; null where it has none. DotAgents takes any of them from any of its JSON files. */
+/** Each value is the key's default as text, or null for none. DotAgents takes these keys from any of its JSON files. */
 const SETTINGS: Record<string, string | null> = {
   mcpRequireApprovalBeforeToolCall: 'false',
   mcpUnlimitedIterations: 'true',
@@ -89,7 +89,7 @@ const LIMITS = ['mcpRequireApprovalBeforeToolCall', 'mcpUnlimitedIterations'];
 
 const isEmpty = ({ value }: Field) => !value || ((Array.isArray(value) || isMap(value)) && !Object.keys(value).length);
 
-/** The top-level keys of a JSON file that change what DotAgents does, and nothing here. */
+/** These top-level keys of a JSON file change what DotAgents does, and nothing here. */
 export function changedSettings(members: readonly Field[]): Field[] {
   return members.filter(
     (field) => Object.hasOwn(SETTINGS, field.key) && !isEmpty(field) && field.value !== SETTINGS[field.key],
@@ -98,7 +98,7 @@ export function changedSettings(members: readonly Field[]): Field[] {
 
 export const listKeys = (fields: readonly Field[]) => fields.map(({ key }) => quote(key)).join(', ');
 
-/** One diagnostic for a whole file, which never quotes a value. */
+/** A whole file gets one diagnostic, which never quotes a value. */
 export function checkSettings(members: readonly Field[], report: Report): void {
   const changed = changedSettings(members);
   if (!changed[0]) return;

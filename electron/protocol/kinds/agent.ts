@@ -62,7 +62,7 @@ export const UNRESTRICTED: FieldsOf<'agent'>['toolConfig'] = {
   allServersDisabledByDefault: false,
 };
 
-/** The keys of an agent's `config.json`; `failed` is set when it cannot be read, as with null for `text`. */
+/** The result has `failed` set when the agent's `config.json` cannot be read, which null for `text` also means. */
 export function readAgentConfig(text: string | null, report: Report): Fields {
   const members = report.attempt(() => {
     if (text === null) return undefined;
@@ -91,7 +91,7 @@ function readToolConfig(fields: Fields, isDotAgents: boolean): FieldsOf<'agent'>
   return isDotAgents ? asDotAgentsMeansIt(written, map) : written;
 }
 
-/** The first place that names a connection other than `internal`. */
+/** The first file that names a connection other than `internal` counts. */
 function findExternalConnection(places: Fields[]) {
   for (const fields of places) {
     for (const field of fields.all('connection', 'connection-type')) {

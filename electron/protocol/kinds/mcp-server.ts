@@ -48,7 +48,7 @@ const OTHER_TOOLS_TRANSPORTS = new Map([
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const WEBSOCKET = /^(?:wss?|websockets?)$/;
 
-/** For a server that has both a command and a URL: the one that its other keys go with. */
+/** A server that has both a command and a URL probably means the one that its other keys go with. */
 export function likelyTransport(keys: readonly string[]): string {
   const has = (name: string) => keys.some((key) => fold(key) === name);
   return has('headers') && !has('args') ? 'http' : 'stdio';

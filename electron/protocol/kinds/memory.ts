@@ -21,7 +21,7 @@ const IMPORTANCE_WORDS: [number, string[]][] = [
   [1, ['critical', 'highest', 'urgent']],
 ];
 
-/** A word such as `high`, or a number from 0 to 1. */
+/** An importance is a word such as `high`, or a number from 0 to 1. */
 export function parseImportance(text: string): number | undefined {
   const word = text.trim().toLowerCase();
   const score = /^(\d*\.)?\d+$/.test(word)
@@ -62,7 +62,7 @@ function timeOf(fields: Fields): number {
   return times.find((time) => time > 0) ?? 0;
 }
 
-/** A knowledge note of DotAgents, as a memory. */
+/** A knowledge note of DotAgents is read as a memory. */
 export const noteReader: MarkdownReader<'memory'> = {
   kind: 'memory',
   keys: [...memoryReader.keys.filter((key) => key !== 'content'), 'kind', 'summary'],
@@ -97,9 +97,11 @@ const findMemories = collection('memory', (explorer, child) =>
   isEntryFileName(child.name) ? readMarkdownFile(explorer, memoryReader, child, stemOf(child)) : [],
 );
 
-// DotAgents' `knowledge` folder. A note is a `<name>/<name>.md` at any depth, and the files beside it are its assets.
 
-/** Finds the notes below one folder, and pauses after each folder that it lists. */
+/**
+ * In DotAgents' `knowledge` folder, a note is a `<name>/<name>.md` at any depth, and the files beside it are its
+ * assets.
+ */
 function* findNotes(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
   const seen = explorer.seen('memory');
   const entries: ParsedEntry[] = [];
@@ -139,7 +141,7 @@ function* findNotes(explorer: Explorer, root: CheckedPath): Generator<void, Pars
 interface Visit {
   folder: CheckedPath;
   depth: number;
-  /** Whether it lies in a note's folder. */
+  /** The folder lies in a note's folder. */
   isAsset: boolean;
 }
 

@@ -30,9 +30,9 @@ const KEYS = [
 ];
 const CONTAINERS = ['presets', 'models', 'modelpresets'];
 
-/** An object that may be a preset. */
+/** A candidate is an object that may be a preset. */
 interface Candidate {
-  /** Its ID, which a list's item may lack. */
+  /** An item of a list may lack an ID. */
   spelling: string | undefined;
   member: JsonMember;
   isDotAgents: boolean;
@@ -55,7 +55,7 @@ function readPresetParameters(fields: Fields): { parameters: Record<string, unkn
   return { parameters, baseUrl };
 }
 
-/** A parameter that stands beside `model` is not read, and is too unlike any key there to be taken for a slip. */
+/** A parameter that stands beside `model` is not read, and is too unlike any key there to be taken for a typo. */
 function checkStrayParameters(fields: Fields, report: Report): void {
   for (const { field, suggestion } of fields.unknown(KEYS)) {
     const { other, problems } = readParameters({ [field.key]: field.typed ?? field.value });

@@ -2,7 +2,7 @@ import { readMarkdownFile } from '../discovery/entry-files.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
 import type { KindModule } from './kind-module.ts';
 
-/** In the order that they join the composed prompt. */
+/** The kinds join the composed prompt in this order. */
 export const PROMPT_KINDS = ['system-prompt', 'instructions', 'repo-instructions'] as const;
 export type PromptKind = (typeof PROMPT_KINDS)[number];
 

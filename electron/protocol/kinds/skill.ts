@@ -35,7 +35,7 @@ export const skillReader: MarkdownReader<'skill'> = {
   },
 };
 
-/** A skill that a file beside it keeps from the model, whatever its front matter says. */
+/** A file beside the skill keeps it from the model, whatever its front matter says. */
 export const explicitOnlySkillReader: MarkdownReader<'skill'> = {
   ...skillReader,
   read: (input) => ({ fields: { ...skillReader.read(input).fields, disableModelInvocation: true } }),
@@ -71,10 +71,10 @@ function foldersAbove(entries: ParsedEntry[]): Set<string> {
   return folders;
 }
 
-/** Finds the skills below one source folder, and pauses after each folder that it lists. */
+/** The search covers one source folder, and yields after each folder that it lists. */
 export function* findSkills(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
   const seen = explorer.seen('skill');
-  // Kept for each source, because another may reach the same folder with more levels left to search.
+  // Each source has its own set, because another may reach the same folder with more levels left to search.
   const visited = new Set<string>();
   const entries: ParsedEntry[] = [];
   const direct: (() => void)[] = [];

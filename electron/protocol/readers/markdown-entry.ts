@@ -11,7 +11,7 @@ import { type EntryFile, makeEntry, type ParsedEntry, type ParseResult } from '.
 
 export interface MarkdownInput {
   id: string;
-  /** The name of its folder, or its file's stem. */
+  /** This is the name of the entry's folder, or its file's stem. */
   fallbackId: string;
   fields: Fields;
   body: string;
@@ -26,16 +26,16 @@ export interface EntryContent<K extends Kind> {
   disabled?: boolean;
   referenceAt?: Source;
   toolsAt?: Source;
-  /** Added to its file's. */
+  /** This adds to the priority of the entry's file. */
   strength?: number;
   /** The file is something else, so that nothing in it is a fault. */
   whyNoEntry?: string;
 }
 
-/** What one Markdown kind adds to the rules that they all share. */
+/** A reader adds one kind's rules to those that all Markdown kinds share. */
 export interface MarkdownReader<K extends Kind> {
   kind: K;
-  /** Every front matter key that it knows. Without `id` among them, the kind has one fixed ID. */
+  /** The kind knows these front matter keys. Without `id` among them, it has one fixed ID. */
   keys: readonly string[];
   read(input: MarkdownInput): EntryContent<K>;
 }
@@ -51,7 +51,7 @@ function readSpelling(fields: Fields, fallback: string): string {
   return fallback;
 }
 
-/** Reads one file as an entry. With null for `text`, gives the invalid entry of a file that could not be opened. */
+/** A null `text` means that the file could not be opened, and gives an invalid entry. */
 export function readMarkdownEntry<K extends Kind>(
   reader: MarkdownReader<K>,
   file: EntryFile,

@@ -53,7 +53,7 @@ function checkClient(settings: OAuthSettings, oauth: Fields, name: string): void
   if (issuerField && issuer && !couldBeHttpUrl(issuer)) oauth.reject(issuerField, 'an http:// or https:// address');
 }
 
-/** Undefined when it sets nothing that Dotdeck uses, so that such a server's approval holds. */
+/** The result is undefined when the server sets nothing that Dotdeck uses, so that its approval still holds. */
 export function readOAuth(server: Fields, name: string, enabled: boolean): OAuthSettings | undefined {
   const field = server.find('oauth');
   // Other tools switch their sign-in on or off here. Dotdeck signs in only when asked to.

@@ -11,9 +11,11 @@ export interface CommandLine {
 // A backslash escapes only a space or a quote, since it also parts the folders of a Windows path.
 const WORD = /(?:"(?:\\"|[^"])*"|'[^']*'|“[^”]*”|\$\{[^}]*\}|\\[ "']|[^\s"'“])+|["'“]/g;
 const QUOTED = /"((?:\\"|[^"])*)"|'([^']*)'|“([^”]*)”|\\([ "'])/g;
-/** Tested on a word less its quoted parts. A lone `&`, `|` or `;` inside a word is more likely part of an address. */
+/**
+ * A word is tested without its quoted parts. A lone `&`, `|` or `;` inside a word is more likely part of an address.
+ */
 const OPERATOR = /^(?:[&|<]$|\d?>)|&&|\|\||;$/;
-/** The mark of a command that goes on in the next line, unless it stands in quotes. */
+/** This mark continues a command on the next line, unless it stands in quotes. */
 const CONTINUATION = /("(?:\\"|[^"])*"|'[^']*')|\s[\\`^]\s/g;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
@@ -24,7 +26,7 @@ const unquote = (word: string) =>
     (_all, double?: string, ...others) => double?.replaceAll('\\"', '"') ?? others.slice(0, 3).join(''),
   );
 
-/** The program's path, where the line starts with one that has spaces and no quotes. */
+/** The line may start with a program's path that has spaces and no quotes. */
 function spacedProgram(line: string, folder: string, userHome: string): string | undefined {
   const starts = [...line.matchAll(/\s|$/g)].slice(1).map(({ index }) => line.slice(0, index));
   const isFile = (start: string) => /[/\\]/.test(start) && existsSync(expandPath(start, folder, userHome));
@@ -32,7 +34,7 @@ function spacedProgram(line: string, folder: string, userHome: string): string |
   return starts.findLast(isFile) ?? onWindows;
 }
 
-/** Splits what was pasted as a command in the way that a shell would. A relative path starts at `folder`. */
+/** A pasted command is split in the way that a shell would split it. A relative path starts at `folder`. */
 export function splitCommandLine(pasted: string, folder: string, userHome: string): CommandLine {
   // A prompt may have been copied with it.
   const line = pasted.replace(/^\$\s+/, '').replace(CONTINUATION, (_all, quoted?: string) => quoted ?? ' ');

@@ -17,7 +17,7 @@ const NICKNAMES = new Map([
 ]);
 const LAST_VALUES = [59, 23, 31, 12, 6];
 
-/** Writes out a nickname, and a step such as `5/15`, which runs from there to the end of its field. */
+/** A nickname is written out, and so is a step such as `5/15`, which runs from there to the end of its field. */
 function inFull(written: string): string {
   const fields = (NICKNAMES.get(written.toLowerCase()) ?? written).split(/\s+/);
   return fields
@@ -25,7 +25,7 @@ function inFull(written: string): string {
     .join(' ');
 }
 
-/** Why this is not a five-field cron expression with a next time; undefined when it is one. */
+/** The result is undefined for a five-field cron expression that has a next time. */
 function cronProblem(expression: string): string | undefined {
   const shape = 'a five-field cron expression, such as "0 9 * * 1-5"';
   if (expression.startsWith('@'))
@@ -67,7 +67,7 @@ export function readSchedule(fields: Fields, field: Field): Schedule | undefined
   return problem ? fields.reject(field, problem) : expression;
 }
 
-/** Undefined when the system knows no such zone. */
+/** The result is undefined when the system knows no such zone. */
 function systemNameOf(timeZone: string): string | undefined {
   try {
     return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
@@ -76,7 +76,7 @@ function systemNameOf(timeZone: string): string | undefined {
   }
 }
 
-/** The zone of a schedule's times. It may stand beside the schedule, or among its keys. */
+/** The zone may stand beside the schedule, or among its keys. */
 export function readTimeZone(fields: Fields, schedule: Field | undefined): string | undefined {
   const inner = schedule && isMap(unquoteJson(schedule.value)) ? fields.nested(schedule) : undefined;
   const holder = inner?.has(...TIME_ZONE_KEYS) ? inner : fields;

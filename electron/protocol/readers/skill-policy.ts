@@ -39,7 +39,7 @@ function readPolicy(file: EntryFile, text: string | null): Policy {
   return { allowsModel: isAllowed && diagnostics.length === 0, diagnostics };
 }
 
-/** False where the skill's policy forbids it, or may do so and cannot be read. */
+/** The model may not invoke a skill whose policy forbids that, or cannot be read. */
 export function mayModelInvoke(explorer: Explorer, skill: CheckedPath, children: readonly Dirent[]): boolean {
   const { diagnostics, disk } = explorer.context;
   const problemsBefore = diagnostics.length;

@@ -1,12 +1,12 @@
-// The system's watches for one resolution. A watch lasts as long as its folder, so a change costs only the watches of
-// the folders that it adds or replaces.
+// This file keeps the system's watches for one resolution. A watch lasts as long as its folder, so a change costs only
+// the watches of the folders that it adds or replaces.
 import fs from 'node:fs';
 import path from 'node:path';
 import { systemCode } from '../../../shared/errors.ts';
 import { forEachInSlices } from '../../base/slices.ts';
 import { hasAncestorIn, isNamed, isScanned, targetsOfNames, type WatchTargets } from './targets.ts';
 
-/** What the watches need of the system. */
+/** Tests pass in another system, so that they can play any platform. */
 export interface WatchSystem {
   platform: NodeJS.Platform;
   watch(folder: string, options: { recursive: boolean }, listener: fs.WatchListener<string>): fs.FSWatcher;
@@ -17,7 +17,7 @@ export interface WatchFailure {
   code: string;
 }
 
-/** The real path that changed; null when anything may have. */
+/** The listener gets the real path that changed, or null when anything may have. */
 export type ChangeListener = (changed: string | null) => void;
 
 interface Watch {
@@ -40,7 +40,7 @@ const DENIED = ['EACCES', 'EPERM'];
  */
 const watchesWholeTrees = (platform: NodeJS.Platform) => platform === 'darwin' || platform === 'win32';
 
-/** Tells a folder from another that has taken its path, and often its inode number too. */
+/** The identity tells a folder from another that has taken its path, and often its inode number too. */
 function identityOf(folder: string): string | undefined {
   try {
     const { ino, birthtimeMs } = fs.statSync(folder);
@@ -54,9 +54,9 @@ export class FolderWatches {
   readonly #onChange: ChangeListener;
   readonly #system: WatchSystem;
   readonly #watches = new Map<string, Watch>();
-  /** Paths at which a folder came or went. A watch at or below one may be following the old folder. */
+  /** A folder came or went at these paths, so a watch at or below one may be following the old folder. */
   #replaced = new Set<string>();
-  /** Watches that failed after they had started. Each sits out one update, or it could fail in a tight loop. */
+  /** These watches failed after they had started. Each sits out one update, or it could fail in a tight loop. */
   readonly #broken: WatchFailure[] = [];
   #targets = targetsOfNames([]);
   #closed = false;
@@ -67,8 +67,8 @@ export class FolderWatches {
   }
 
   /**
-   * Watches these targets from now on, and tries again what failed before. With `verify`, it also finds the folders
-   * that were replaced with no event. `added` holds the folders in which a change until now raised no event.
+   * An update also tries again what failed before. With `verify`, it finds the folders that were replaced with no
+   * event. `added` holds the folders in which a change until now raised no event.
    */
   async update(targets: WatchTargets, verify: boolean): Promise<{ added: string[]; failures: WatchFailure[] }> {
     const [before, replaced] = [this.#targets, this.#replaced];

@@ -11,25 +11,25 @@ import { targetsOfNames, type WatchTargets, watchTargetsOf } from './targets.ts'
 
 export interface LiveOptions {
   load(): Promise<Config>;
-  /** What to watch while the configuration cannot be loaded. */
+  /** These paths are watched while the configuration cannot be loaded. */
   fallbackNames: string[];
   onChange(outcome: ResolveResult): void;
   system?: WatchSystem;
 }
 
 interface Pass {
-  /** Real paths; null when anything may have changed. */
+  /** The set holds real paths, and is null when anything may have changed. */
   changed: Set<string> | null;
   /** More of the same change may be on its way. */
   settle: boolean;
   done: Promise<void>;
 }
 
-/** Lets a checkout or a save finish before the files that it is replacing are read. */
+/** The pause lets a checkout or a save finish before the files that it is replacing are read. */
 const SETTLE_MS = 40;
 /** The system drops events when its queue is full, and Node does not say so. A full look ends each burst. */
 const RECHECK_MS = 2000;
-/** How often the files are read, and the watches tried again, while a folder cannot be watched. */
+/** While a folder cannot be watched, the files are read and the watches tried again this often. */
 const RETRY_MS = 5000;
 /** Beyond this many, a look at every file is quicker than reading the changed ones again. */
 const MAX_CHANGED_PATHS = 1000;
@@ -56,13 +56,13 @@ function withWatchWarning({ scan, config }: Resolution, { folder, code }: WatchF
   return mergeScan({ ...scan, diagnostics: [...scan.diagnostics, warning] });
 }
 
-/** One workspace's resolution, kept equal to the disk. */
+/** This source keeps one workspace's resolution equal to the disk. */
 export class LiveResolution implements ResolutionSource {
   readonly #options: LiveOptions;
   readonly #watches: FolderWatches;
-  /** The end of the last pass. It never rejects, so that one failure does not stop the passes after it. */
+  /** The promise ends with the last pass. It never rejects, so that one failure does not stop the passes after it. */
   #latest: Promise<void> = Promise.resolve();
-  /** The pass that is queued and has not started. */
+  /** This pass is queued and has not started. */
   #next: Pass | undefined;
   #resolution: Resolution | undefined;
   #failure: WatchFailure | undefined;
@@ -76,7 +76,7 @@ export class LiveResolution implements ResolutionSource {
     this.#queue(null);
   }
 
-  /** Looks at every file again. What a run starts from, since watch events can be late or lost. */
+  /** A run starts from a look at every file, since watch events can be late or lost. */
   refresh(): Promise<void> {
     return this.#queue(null).done;
   }
@@ -142,7 +142,7 @@ export class LiveResolution implements ResolutionSource {
     clearTimeout(this.#retry);
     if (failure) this.#retry = setTimeout(() => this.#queue(null), RETRY_MS);
 
-    // Whatever changed in a folder between its reading and the start of its watch.
+    // A folder may have changed between its reading and the start of its watch.
     for (const folder of added) {
       const children = targets.named.has(folder) ? undefined : this.#resolution?.scan.disk.folders.get(folder);
       this.#queue(children ? [folder, ...children.map(({ name }) => folder + path.sep + name)] : null);

@@ -1,4 +1,4 @@
-// What must be watched to keep a resolution equal to the disk: the folders that its scan listed, and a few names.
+// A resolution stays equal to the disk if the folders that its scan listed, and a few names, are watched.
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { entryOnDisk, followLinks, realPathOf } from '../../fs/follow-links.ts';
@@ -6,17 +6,19 @@ import type { Disk } from '../disk.ts';
 import type { Resolution } from '../resolve.ts';
 
 export interface WatchTargets {
-  /** The real folders that the scan listed. A skill's resources are not among them. */
+  /** The scan listed these real folders. A skill's resources are not among them. */
   listed: ReadonlyMap<string, unknown>;
-  /** For those of them in which the scan wanted only a few names, these names. */
+  /** In some of those folders the scan wanted only these names. */
   wanted: Disk['wanted'];
-  /** By folder, in lower case: the names whose coming, going or change calls for a look at every file. */
+  /**
+   * When one of these names comes, goes or changes in its folder, every file is looked at. The names are in lower case.
+   */
   named: ReadonlyMap<string, ReadonlySet<string>>;
-  /** The outermost folders that entries are read from. */
+  /** These are the outermost folders that entries are read from. */
   trees: ReadonlySet<string>;
 }
 
-/** As a path's last part: every name in that folder. */
+/** As a path's last part, this stands for every name in that folder. */
 const ANY_NAME = '*';
 
 export function isFolder(target: string): boolean {
@@ -32,11 +34,11 @@ export function hasAncestorIn(target: string, folders: Pick<ReadonlySet<string>,
   return parent !== target && (folders.has(parent) || hasAncestorIn(parent, folders));
 }
 
-/** Watches these paths alone. One that does not exist yet is watched through its nearest folder that does. */
+/** A path that does not exist yet is watched through its nearest folder that does. */
 export function targetsOfNames(paths: Iterable<string>): WatchTargets {
   const named = new Map<string, Set<string>>();
   for (const target of paths) {
-    // Two levels that exist, so that replacing `.claude` is noticed as well as replacing `.claude/skills`.
+    // Two existing levels are watched, so that replacing `.claude` is noticed as well as replacing `.claude/skills`.
     for (let child = target, levels = 0; levels < 2 && path.dirname(child) !== child; child = path.dirname(child)) {
       const folder = path.dirname(child);
       if (!named.has(folder) && !isFolder(folder)) continue;
@@ -47,7 +49,7 @@ export function targetsOfNames(paths: Iterable<string>): WatchTargets {
   return { listed: new Map(), wanted: new Map(), named, trees: new Set() };
 }
 
-/** Lists each further link that a link leads through, and the name at their end, whether or not anything is there. */
+/** The result lists each further link that a link leads through, and the name at their end, which need not exist. */
 function namesBehind(link: string): string[] {
   if (entryOnDisk(link).type !== 'link') return [];
   const links: string[] = [];
@@ -60,7 +62,7 @@ function namesBehind(link: string): string[] {
   return realPath === null ? links : [...links, realPath];
 }
 
-/** All that could change a resolution. */
+/** The targets cover all that could change a resolution. */
 export function watchTargetsOf({ config, scan }: Resolution): WatchTargets {
   const { folders, wanted } = scan.disk;
   const sources = new Set(scan.realSources);
@@ -83,7 +85,7 @@ export function isNamed({ named }: WatchTargets, folder: string, name: string): 
   return names !== undefined && (names.has(name.toLowerCase()) || names.has(ANY_NAME));
 }
 
-/** Whether the scan would look at this name, if it were there. */
+/** The scan would look at such a name, if it were there. */
 export function isScanned({ listed, wanted }: WatchTargets, folder: string, name: string): boolean {
   return listed.has(folder) && (wanted.get(folder)?.includes(name.toLowerCase()) ?? true);
 }

@@ -10,7 +10,9 @@ import { maskText } from '../../secrets/masking.ts';
 import { scriptsOfServer } from '../server-scripts.ts';
 import { type ApprovableOf, type ApprovalRules, type Fact, fact, noteOnReplaced } from './approval-rules.ts';
 
-/** Reads the server's scripts as they are now. One that names none has the fingerprint of its settings alone. */
+/**
+ * The server's scripts are read as they are now. A server that names none has the fingerprint of its settings alone.
+ */
 export function approvableServer(
   entry: ResolvedEntryOf<'mcp-server'>,
   { config }: Resolution,

@@ -9,7 +9,9 @@ import { modelTexts } from '../../protocol/variable-uses.ts';
 import { maskText } from '../../secrets/masking.ts';
 import { type ApprovableOf, type ApprovalRules, displacedBy, fact, noteOnReplaced } from './approval-rules.ts';
 
-/** Whether a workspace's preset would send prompts or a key somewhere that the user did not choose. */
+/**
+ * A workspace's preset needs approval only if it would send prompts or a key somewhere that the user did not choose.
+ */
 function redirectsPrompts(preset: ResolvedEntryOf<'model-preset'>, resolution: Resolution): boolean {
   const lower = displacedBy(preset, resolution);
   const otherwise =
