@@ -6,7 +6,7 @@ import { dotdeckHomeOf } from './fs/paths.ts';
 import { Knowledge } from './knowledge/knowledge.ts';
 import type { SystemProxy } from './network/proxy.ts';
 import { endOrphans } from './processes/orphans.ts';
-import { readOnDemand } from './protocol/source.ts';
+import { readOnDemand } from './protocol/resolution-source.ts';
 import { LiveResolution } from './protocol/watch/live-resolution.ts';
 import { configurationName } from './scheduler/configuration.ts';
 import { TaskControls } from './scheduler/controls.ts';

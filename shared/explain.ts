@@ -32,8 +32,8 @@ const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
   isWithheld || kind === 'mcp-server' ? 'once approved' : 'once it has any approval that it needs';
 
 /** A sentence or two says why an entry has its status. The window and `dotdeck inspect` say the same. */
-export function explainEntry(entry: Entry, standing: EntryContext): string {
-  const { losers, delegation, isWithheld } = standing;
+export function explainEntry(entry: Entry, context: EntryContext): string {
+  const { losers, delegation, isWithheld } = context;
   const noun = KINDS[entry.kind].noun;
   const layers = [...new Set(losers.map((loser) => loser.source.layer))];
   const weakerCopy = entry.kind === 'skill' ? 'a copy in a weaker skill folder' : 'an older one with its ID';
@@ -45,7 +45,7 @@ export function explainEntry(entry: Entry, standing: EntryContext): string {
     case 'invalid':
       return 'Not loaded, because it has an error. It replaces nothing.';
     case 'shadowed':
-      return explainShadowed(entry, standing);
+      return explainShadowed(entry, context);
     case 'disabled':
       return others ? `Disabled here, which also switches off ${others}.` : 'Disabled in its own file.';
     case 'unsupported':

@@ -95,5 +95,5 @@ export function readParameters(parameters: Readonly<Record<string, unknown>>): R
 }
 
 export function unsupportedProviderMessage(provider: string): string {
-  return `Dotdeck lacks the provider ${quote(provider)}. Use one of ${PROVIDER_IDS.join(', ')}.`;
+  return `Dotdeck does not support the provider ${quote(provider)}. Use one of ${PROVIDER_IDS.join(', ')}.`;
 }

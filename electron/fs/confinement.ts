@@ -15,5 +15,5 @@ export function isInsideAny(realPath: string, realFolders: readonly string[]): b
 export interface Confinement {
   allowed: readonly string[];
   /** `.agents` folders that are switched off: a link into one is passed over in silence. */
-  dormant: readonly string[];
+  switchedOff: readonly string[];
 }

@@ -27,7 +27,7 @@ function winnersOf(memories: ResolvedEntryOf<'memory'>[]): ResolvedEntryOf<'memo
   const winners = new Map<string, ResolvedEntryOf<'memory'>>();
   for (const memory of memories) {
     const rival = winners.get(memory.id);
-    if (memory.state !== 'invalid' && (!rival || memory.strength > rival.strength)) winners.set(memory.id, memory);
+    if (memory.state !== 'invalid' && (!rival || memory.priority > rival.priority)) winners.set(memory.id, memory);
   }
   return [...winners.values()];
 }

@@ -1,6 +1,6 @@
 import { Host } from '../host.ts';
+import type { ResolveResult } from '../protocol/resolution-source.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import type { ResolveResult } from '../protocol/source.ts';
 import { configurationName } from '../scheduler/configuration.ts';
 import type { Scheduler } from '../scheduler/scheduler.ts';
 import type { CreateSource, Workspace, WorkspaceOptions } from '../workspaces/workspace.ts';

@@ -112,7 +112,7 @@ function restoreEntries(stored: readonly Entry[], now: Resolution): ParsedEntry[
       ...place,
       state,
       revision: '',
-      strength: status === 'shadowed' ? -1 : Number.MAX_SAFE_INTEGER,
+      priority: status === 'shadowed' ? -1 : Number.MAX_SAFE_INTEGER,
     };
   }
 

@@ -21,7 +21,7 @@ export interface ParsedEntryOf<K extends Kind> {
   /** The revision changes whenever the file does. */
   revision: string;
   /** Among the skill folders or the notes of one layer, the higher priority wins. */
-  strength: number;
+  priority: number;
   /** The entry names a preset or a profile here, which only the merge can check. */
   referenceAt?: Source;
   /** An agent names its tools here, some of which are servers'. */
@@ -70,7 +70,7 @@ export interface EntryFile {
   path: string;
   realPath: string;
   revision: string;
-  strength: number;
+  priority: number;
   /** An entry that names no ID gets this one. */
   fallbackId: string;
 }
@@ -82,11 +82,11 @@ export function makeEntry<K extends Kind>(
   state: ParsedState,
   fields: FieldsOf<K>,
 ): ParsedEntryOf<K> {
-  const { layer, path, realPath, revision, strength } = file;
+  const { layer, path, realPath, revision, priority } = file;
   const id = normalizeId(spelling);
   const key = `${kind}:${layer}:${path}:${id}`;
   const source = { layer, path };
-  return { kind, id, spelling: spelling.trim(), key, state, source, fields, realPath, revision, strength };
+  return { kind, id, spelling: spelling.trim(), key, state, source, fields, realPath, revision, priority };
 }
 
 export function effective<K extends Kind>(

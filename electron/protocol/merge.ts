@@ -9,9 +9,9 @@ import { switchAcrossLayers } from './dotagents/server-switches.ts';
 import { effective, type ParsedEntry, type ParseResult, type ResolvedEntry } from './entry.ts';
 import { DELEGATION_ROLE } from './kinds/agent.ts';
 import { PROMPT_KINDS } from './kinds/prompt.ts';
-import { checkAgentPresets, selectModel } from './model.ts';
+import { checkAgentPresets, selectModel } from './model-selection.ts';
 import { type Ranking, rank } from './precedence.ts';
-import { completeTasks } from './tasks.ts';
+import { completeTasks } from './task-fingerprint.ts';
 
 /** A merge says which entries won, and what follows from that. Nothing in it is masked. */
 export interface Merged extends Ranking {
@@ -99,7 +99,7 @@ export function merge(found: ParseResult, config: Config, admit: (entry: ParsedE
   const model = selectModel(entries, config, diagnostics);
   return {
     entries,
-    contests: [...others.contests, ...tasks.contests],
+    shadowed: [...others.shadowed, ...tasks.shadowed],
     promptParts: [...system, ...protocolPromptParts(entries)].filter((part) => part.text),
     model,
     delegates: targets.map(({ id }) => id),

@@ -8,7 +8,7 @@ import type { ParsedEntry, ResolvedEntry } from './entry.ts';
 export interface Ranking {
   entries: ResolvedEntry[];
   /** Each pair holds a shadowed entry and the one that replaces it. */
-  contests: { loser: ParsedEntry; winner: ParsedEntry }[];
+  shadowed: { loser: ParsedEntry; winner: ParsedEntry }[];
 }
 
 function layerRank({ kind, source }: ParsedEntry): number {
@@ -17,13 +17,13 @@ function layerRank({ kind, source }: ParsedEntry): number {
 }
 
 function beats(challenger: ParsedEntry, holder: ParsedEntry): boolean {
-  return (layerRank(challenger) - layerRank(holder) || challenger.strength - holder.strength) > 0;
+  return (layerRank(challenger) - layerRank(holder) || challenger.priority - holder.priority) > 0;
 }
 
 /** Each kind and ID gets one winner. The result is in a manifest's order. */
 export function rank(found: readonly ParsedEntry[]): Ranking {
   const sorted = found.toSorted(compareEntries);
-  const ranking: Ranking = { entries: [], contests: [] };
+  const ranking: Ranking = { entries: [], shadowed: [] };
   for (let start = 0, end = 1; start < sorted.length; start = end++) {
     while (sorted[end]?.id === sorted[start]?.id && sorted[end]?.kind === sorted[start]?.kind) end += 1;
     const rivals = sorted.slice(start, end);
@@ -34,7 +34,7 @@ export function rank(found: readonly ParsedEntry[]): Ranking {
       const shadower = entry.state === 'invalid' || entry === winner ? undefined : winner;
       const status: Status = shadower ? 'shadowed' : entry.state === 'usable' ? 'effective' : entry.state;
       ranking.entries.push({ ...entry, status, shadowedBy: shadower?.key ?? null });
-      if (shadower) ranking.contests.push({ loser: entry, winner: shadower });
+      if (shadower) ranking.shadowed.push({ loser: entry, winner: shadower });
     }
   }
   return ranking;
@@ -42,10 +42,10 @@ export function rank(found: readonly ParsedEntry[]): Ranking {
 
 /** Shadowing is ordinary, except where the configuration is involved or two copies of a skill have drifted apart. */
 export function findCollisions(
-  { contests }: Ranking,
+  { shadowed }: Ranking,
   sameContent: (a: ParsedEntry, b: ParsedEntry) => boolean,
 ): Diagnostic[] {
-  return contests.flatMap(({ loser, winner }) => {
+  return shadowed.flatMap(({ loser, winner }) => {
     const isSameLayer = loser.source.layer === winner.source.layer;
     if (isSameLayer ? sameContent(loser, winner) : ![loser, winner].some(({ source }) => source.layer === 'explicit'))
       return [];

@@ -21,7 +21,7 @@ import type { StoredSchedule } from './schedules.ts';
 function checkDefinition({ prompt, ...keys }: TaskDefinition): TaskDefinition {
   const refuse = (message: string) => new DotdeckError('invalid_value', message);
   if (!keys.name.trim() || !prompt.trim()) throw refuse('A schedule needs a name and a prompt.');
-  const file = { layer: 'global', path: '', realPath: '', revision: '', strength: 0, fallbackId: 'own' } as const;
+  const file = { layer: 'global', path: '', realPath: '', revision: '', priority: 0, fallbackId: 'own' } as const;
   const {
     entries: [entry],
     diagnostics,

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { isInside } from '../fs/confinement.ts';
 import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
-import { workspaceTextsHash } from '../protocol/tasks.ts';
+import { workspaceTextsHash } from '../protocol/task-fingerprint.ts';
 import { type Activation, type EntryApproval, whyWithheld } from '../trust/activation.ts';
 import { globalScopeOf } from '../trust/kinds/task.ts';
 import type { WorkspaceState } from '../workspaces/workspace.ts';

@@ -4,7 +4,7 @@ import { Chats } from '../agent/sessions/chats.ts';
 import type { LoadOptions } from '../config/load.ts';
 import { ServerPool } from '../mcp/pool.ts';
 import { learnSecrets } from '../protocol/known-secrets.ts';
-import type { ResolutionSource, ResolveResult } from '../protocol/source.ts';
+import type { ResolutionSource, ResolveResult } from '../protocol/resolution-source.ts';
 import { type Activation, activate, type EntryApproval, haveScriptsChanged } from '../trust/activation.ts';
 import { Approvals } from '../trust/approvals.ts';
 import type { Services } from './services.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadConfig } from '../../electron/config/load.ts';
-import { readOnDemand } from '../../electron/protocol/source.ts';
+import { readOnDemand } from '../../electron/protocol/resolution-source.ts';
 import { LiveResolution } from '../../electron/protocol/watch/live-resolution.ts';
 import { eventually } from '../support/eventually.ts';
 import { LOCAL, skillIn } from '../support/samples.ts';

@@ -1,6 +1,6 @@
 import type { ModelContext } from '../../../shared/chat.ts';
 import { namesServer } from '../../../shared/tool-names.ts';
-import { unreadPresetFile } from '../../protocol/model.ts';
+import { unreadPresetFile } from '../../protocol/model-selection.ts';
 import type { Capabilities } from './model/capabilities.ts';
 import { withheldPreset } from './model/choice.ts';
 import type { RunningAgent } from './running-agent.ts';

@@ -2,7 +2,7 @@
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Model } from '../../../shared/manifest.ts';
 import type { ConnectionTest } from '../../../shared/settings.ts';
-import { toModel } from '../../protocol/model.ts';
+import { toModel } from '../../protocol/model-selection.ts';
 import type { Environment } from '../../secrets/environment.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { configuredModel } from './model/choice.ts';

@@ -6,7 +6,7 @@ import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
 import type { ParsedEntry } from '../entry.ts';
 import { KIND_MODULES } from '../kinds/index.ts';
 import type { FileReader, FolderReader } from '../kinds/kind-module.ts';
-import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
+import { findNamed, readIfUnique, rejectDuplicates } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 
 const FILES: Record<string, FileReader> = {};
@@ -25,11 +25,11 @@ const UNSUPPORTED = ['speakmcp-settings.json', 'dotagents-settings.json', 'layou
 /**
  * The sentence names the keys of DotAgents' settings that a user may expect to count. An unreadable file gives none.
  */
-function describeSettings(explorer: Explorer, place: CheckedPath | undefined): string {
-  if (!place || place.refusal || place.type !== 'file') return '';
+function describeSettings(explorer: Explorer, checked: CheckedPath | undefined): string {
+  if (!checked || checked.refusal || checked.type !== 'file') return '';
   const { diagnostics } = explorer.context;
   const problemsBefore = diagnostics.length;
-  const keys = explorer.read(place, 'settings', '', (file, text) =>
+  const keys = explorer.read(checked, 'settings', '', (file, text) =>
     listKeys(changedSettings(new Report(file).attempt(() => parseJson(text ?? ''))?.members() ?? [])),
   );
   diagnostics.length = problemsBefore;
@@ -43,7 +43,7 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
   const byKind: ParsedEntry[][] = [];
 
   for (const [name, read] of Object.entries(FILES)) {
-    const entries = readSpellings(findNamed(explorer, root, children, name), (place) => read(explorer, place));
+    const entries = readIfUnique(findNamed(explorer, root, children, name), (checked) => read(explorer, checked));
     byKind.push(rejectDuplicates(entries, diagnostics));
   }
   for (const [name, find] of Object.entries({ ...FOLDERS, ...OTHER_FOLDERS })) {

@@ -6,11 +6,11 @@ import type { ParsedEntry } from '../entry.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 
 function duplicateError(problem: string, [first, ...others]: [Source, ...Source[]]): Diagnostic {
-  const places = [first, ...others.slice(0, 9)].map(({ path, line }) => (line ? `${path}:${line}` : path));
+  const paths = [first, ...others.slice(0, 9)].map(({ path, line }) => (line ? `${path}:${line}` : path));
   return diagnostic(
     'error',
     'duplicate_id',
-    `${problem}: ${places.join(' and ')}. Rename or remove all but one.`,
+    `${problem}: ${paths.join(' and ')}. Rename or remove all but one.`,
     first,
     others,
   );
@@ -56,29 +56,29 @@ export function findNamed(
   children: readonly Dirent[],
   name: string,
 ): CheckedPath[] {
-  const places: CheckedPath[] = [];
+  const paths: CheckedPath[] = [];
   for (const child of children) {
-    const place =
+    const checked =
       child.name.length === name.length && child.name.toLowerCase() === name && explorer.locate(folder, child);
-    if (!place) continue;
-    const twin = places.findIndex(({ realPath }) => realPath === place.realPath);
-    if (twin === -1) places.push(place);
-    else if (!place.isLink) places[twin] = place;
+    if (!checked) continue;
+    const twin = paths.findIndex(({ realPath }) => realPath === checked.realPath);
+    if (twin === -1) paths.push(checked);
+    else if (!checked.isLink) paths[twin] = checked;
   }
-  if (places[0] && places[1]) {
+  if (paths[0] && paths[1]) {
     const sourceOf = ({ path }: CheckedPath) => ({ layer: explorer.layer, path });
     const error = duplicateError('One name stands here in two spellings', [
-      sourceOf(places[0]),
-      ...places.slice(1).map(sourceOf),
+      sourceOf(paths[0]),
+      ...paths.slice(1).map(sourceOf),
     ]);
     explorer.context.diagnostics.push(error);
   }
-  return places;
+  return paths;
 }
 
 /** Where `findNamed` found two spellings, the entries of both are invalid. */
-export function readSpellings(places: CheckedPath[], read: (place: CheckedPath) => ParsedEntry[]): ParsedEntry[] {
-  return places.length === 1 && places[0] ? read(places[0]) : places.flatMap(read).map(invalidate);
+export function readIfUnique(paths: CheckedPath[], read: (checked: CheckedPath) => ParsedEntry[]): ParsedEntry[] {
+  return paths.length === 1 && paths[0] ? read(paths[0]) : paths.flatMap(read).map(invalidate);
 }
 
 /** The path is added to `seen`. The result is false when another path has led there already. */

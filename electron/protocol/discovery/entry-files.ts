@@ -11,24 +11,24 @@ import { findMisnamed, reportMisnamed } from './misnamed.ts';
 export function readMarkdownFile<K extends Kind>(
   explorer: Explorer,
   reader: MarkdownReader<K>,
-  place: CheckedPath,
+  checked: CheckedPath,
   fallbackId: string,
 ): ParsedEntry[] {
   return explorer.collect(
-    explorer.read(place, reader.kind, fallbackId, (file, text) => readMarkdownEntry(reader, file, text)),
+    explorer.read(checked, reader.kind, fallbackId, (file, text) => readMarkdownEntry(reader, file, text)),
   );
 }
 
 export function jsonFile(read: (file: EntryFile, text: string) => ParseResult) {
-  return (explorer: Explorer, place: CheckedPath) => {
-    const result = explorer.read(place, place.name, '', (file, text) => read(file, text ?? ''));
+  return (explorer: Explorer, checked: CheckedPath) => {
+    const result = explorer.read(checked, checked.name, '', (file, text) => read(file, text ?? ''));
     return separateKeys(explorer.collect(result));
   };
 }
 
 export const isEntryFileName = (name: string) => /(?<!^readme)\.md$/i.test(name);
-export const stemOf = (place: CheckedPath) => place.name.slice(0, -'.md'.length);
-export const mayBeFolder = (place: CheckedPath) => place.type === 'folder' || place.type === 'missing';
+export const stemOf = (checked: CheckedPath) => checked.name.slice(0, -'.md'.length);
+export const mayBeFolder = (checked: CheckedPath) => checked.type === 'folder' || checked.type === 'missing';
 
 /** A folder counts as read once any path has led to it. */
 function isUnread(seen: Set<string>, folder: CheckedPath): boolean {
@@ -43,8 +43,8 @@ export function collection(kind: Kind, readChild: (explorer: Explorer, child: Ch
     // Real folders come first, so that an entry keeps its own folder's name and not an alias's.
     for (const child of children.toSorted((a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()))) {
       // Editors and macOS leave hidden companions beside the files that they touch.
-      const place = child.name.startsWith('.') ? undefined : explorer.locate(folder, child);
-      if (place && isUnread(seen, place)) entries.push(...readChild(explorer, place));
+      const checked = child.name.startsWith('.') ? undefined : explorer.locate(folder, child);
+      if (checked && isUnread(seen, checked)) entries.push(...readChild(explorer, checked));
       yield;
     }
     return entries;

@@ -7,7 +7,7 @@ import { readServer } from '../kinds/mcp-server.ts';
 import { rejectDuplicates, separateKeys } from './duplicates.ts';
 
 function fileAt(path: string): EntryFile {
-  return { layer: 'explicit', path, realPath: path, revision: '', strength: 0, fallbackId: '' };
+  return { layer: 'explicit', path, realPath: path, revision: '', priority: 0, fallbackId: '' };
 }
 
 /** The configuration's `[[mcp]]` servers and `[[delegates]]` become the entries of the explicit layer. */

@@ -40,13 +40,13 @@ export class Explorer {
   readonly context: ScanContext;
   readonly layer: Layer;
   readonly #confinement: Confinement;
-  readonly #strength: number;
+  readonly #priority: number;
 
-  constructor(context: ScanContext, layer: Layer, confinement: Confinement, strength = 0) {
+  constructor(context: ScanContext, layer: Layer, confinement: Confinement, priority = 0) {
     this.context = context;
     this.layer = layer;
     this.#confinement = confinement;
-    this.#strength = strength;
+    this.#priority = priority;
   }
 
   seen(kind: Kind): Set<string> {
@@ -84,7 +84,7 @@ export class Explorer {
   /** Unlike `locate`, this method takes a path that may hold links anywhere. */
   follow(found: string): CheckedPath | undefined {
     const { fs } = this.context.disk;
-    const place: CheckedPath = {
+    const checked: CheckedPath = {
       name: path.basename(found),
       path: found,
       realPath: found,
@@ -92,26 +92,32 @@ export class Explorer {
       isLink: true,
     };
     try {
-      place.realPath = fs.realpathSync(found);
-      place.type = typeOf(fs.statSync(place.realPath));
+      checked.realPath = fs.realpathSync(found);
+      checked.type = typeOf(fs.statSync(checked.realPath));
     } catch (error) {
-      return { ...place, refusal: this.#describe(toReadError(error), found) };
+      return { ...checked, refusal: this.#describe(toReadError(error), found) };
     }
-    if (!isInsideAny(place.realPath, this.#confinement.allowed)) return { ...place, refusal: this.#escape(place) };
-    if (isInsideAny(place.realPath, this.#confinement.dormant)) return undefined;
-    if (place.realPath !== found) this.context.linkTargets.add(place.realPath);
-    return place;
+    if (!isInsideAny(checked.realPath, this.#confinement.allowed))
+      return { ...checked, refusal: this.#escape(checked) };
+    if (isInsideAny(checked.realPath, this.#confinement.switchedOff)) return undefined;
+    if (checked.realPath !== found) this.context.linkTargets.add(checked.realPath);
+    return checked;
   }
 
   /** `read` gets the file's text. A file that may not or cannot be opened is reported, and `read` gets null. */
-  read<T>(place: CheckedPath, role: string, fallbackId: string, read: (file: EntryFile, text: string | null) => T): T {
+  read<T>(
+    checked: CheckedPath,
+    role: string,
+    fallbackId: string,
+    read: (file: EntryFile, text: string | null) => T,
+  ): T {
     const { layer } = this;
-    const { path, realPath } = place;
-    const fileAt = (revision: string) => ({ layer, path, realPath, revision, strength: this.#strength, fallbackId });
-    let refusal = place.refusal;
+    const { path, realPath } = checked;
+    const fileAt = (revision: string) => ({ layer, path, realPath, revision, priority: this.#priority, fallbackId });
+    let refusal = checked.refusal;
     try {
-      if (!refusal && place.type !== 'file') throw notRegularFile();
-      const cacheRole = `${role} ${layer} ${this.#strength}`;
+      if (!refusal && checked.type !== 'file') throw notRegularFile();
+      const cacheRole = `${role} ${layer} ${this.#priority}`;
       if (!refusal)
         return this.context.disk.load(path, realPath, cacheRole, (text, revision) => read(fileAt(revision), text));
     } catch (error) {

@@ -29,7 +29,7 @@ export interface LayerPlan {
   /** Any of the layer's links may lead into these real folders, which are its own root and the trusted ones. */
   admitted: string[];
   /** These are the real paths of the roots that are switched off. */
-  dormant: string[];
+  switchedOff: string[];
 }
 
 /** The result holds a root's real path, unless the root is missing or is a link out of its bounds. */
@@ -38,7 +38,7 @@ function ownFolder({ realPath, bounds, isGlobalAgain }: RootPlan): string[] {
 }
 
 // A repository's link must not be able to hide other layers' files by pointing at them.
-const dormantFolder = (root: RootPlan) => (root.on || root.isGlobalAgain ? [] : ownFolder(root));
+const switchedOffFolder = (root: RootPlan) => (root.on || root.isGlobalAgain ? [] : ownFolder(root));
 
 function planWorkspace(workspace: string, { protocol }: Config, globalRoot: RootPlan, trusted: string[], disk: Disk) {
   const bounds = [workspace, ...trusted];
@@ -57,7 +57,7 @@ function planWorkspace(workspace: string, { protocol }: Config, globalRoot: Root
     skillFolders: SKILL_FOLDERS.workspace.map((folder) => path.join(workspace, folder)),
     skillBounds: [...bounds, ...ownFolder(root)],
     admitted: [...ownFolder(root), ...trusted],
-    dormant: [globalRoot, root].flatMap(dormantFolder),
+    switchedOff: [globalRoot, root].flatMap(switchedOffFolder),
   } satisfies LayerPlan;
 }
 
@@ -78,7 +78,7 @@ export function planLayers(config: Config, disk: Disk): { layers: LayerPlan[]; t
     skillFolders: SKILL_FOLDERS.global.map((folder) => path.join(protocol.globalHome, folder)),
     skillBounds: null,
     admitted: [...ownFolder(root), ...trusted],
-    dormant: dormantFolder(root),
+    switchedOff: switchedOffFolder(root),
   };
   const others = workspace === null ? [global] : [global, planWorkspace(workspace, config, root, trusted, disk)];
   const explicit: LayerPlan = {
@@ -86,7 +86,7 @@ export function planLayers(config: Config, disk: Disk): { layers: LayerPlan[]; t
     skillFolders: lead.skillPaths,
     skillBounds: null,
     admitted: trusted,
-    dormant: others.flatMap(({ dormant }) => dormant),
+    switchedOff: others.flatMap(({ switchedOff }) => switchedOff),
   };
   return { layers: [explicit, ...others], trusted };
 }

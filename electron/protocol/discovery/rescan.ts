@@ -1,7 +1,7 @@
 import type { ParseResult } from '../entry.ts';
 import type { Scan } from './scan.ts';
 
-const isFindings = (value: unknown): value is ParseResult =>
+const isParseResult = (value: unknown): value is ParseResult =>
   typeof value === 'object' && value !== null && 'entries' in value;
 
 /** Discovery looks no further into an entry than its ID, and whether it is valid. DotAgents' lists reach other files. */
@@ -22,7 +22,7 @@ export function rescanSavedFiles(scan: Scan, changed: ReadonlySet<string>): Scan
   const entries = [...scan.entries];
   let { diagnostics } = scan;
   for (const { before, after } of readings) {
-    if (!isFindings(before) || !isFindings(after) || !looksTheSame(before, after)) return undefined;
+    if (!isParseResult(before) || !isParseResult(after) || !looksTheSame(before, after)) return undefined;
     for (const [index, entry] of after.entries.entries()) {
       const old = before.entries[index];
       const at = old ? entries.indexOf(old) : -1;

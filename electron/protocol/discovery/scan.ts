@@ -8,7 +8,7 @@ import type { ParsedEntry, ParseResult } from '../entry.ts';
 import { prompt } from '../kinds/prompt.ts';
 import { findSkills } from '../kinds/skill.ts';
 import { scanAgentsFolder } from './agents-folder.ts';
-import { findNamed, readSpellings, rejectDuplicates } from './duplicates.ts';
+import { findNamed, readIfUnique, rejectDuplicates } from './duplicates.ts';
 import { explicitEntries } from './explicit.ts';
 import { type CheckedPath, Explorer, type ScanContext } from './explorer.ts';
 import { type Bounds, type LayerPlan, planLayers, type RootPlan } from './layer-plan.ts';
@@ -43,27 +43,27 @@ function readRepoInstructions(explorer: Explorer, workspace: string): ParsedEntr
   explorer.context.disk.wantOnly(workspace, ['agents.md', fallback]);
   const agentsFiles = findNamed(explorer, folder, children, 'agents.md');
   const files = agentsFiles.length > 0 ? agentsFiles : findNamed(explorer, folder, children, fallback);
-  return readSpellings(files, (file) => prompt('repo-instructions').readFile(explorer, file));
+  return readIfUnique(files, (file) => prompt('repo-instructions').readFile(explorer, file));
 }
 
-function explorerOf(progress: Progress, { layer, dormant }: LayerPlan, allowed: string[], strength = 0): Explorer {
-  return new Explorer(progress, layer, { allowed, dormant }, strength);
+function explorerOf(progress: Progress, { layer, switchedOff }: LayerPlan, allowed: string[], priority = 0): Explorer {
+  return new Explorer(progress, layer, { allowed, switchedOff }, priority);
 }
 
 /** A source's top folder must lie in its bounds. The result is undefined when there is nothing to read or report. */
 function openSource(progress: Progress, plan: LayerPlan, folder: string, bounds: Bounds): CheckedPath | undefined {
   progress.sourceFolders.push(folder);
   if (!isNamed(progress.disk, folder)) return undefined;
-  const place = explorerOf(progress, plan, bounds ?? [progress.disk.realPath(folder) ?? folder]).follow(folder);
-  if (place && !place.refusal) progress.realSources.push(place.realPath);
-  return place;
+  const checked = explorerOf(progress, plan, bounds ?? [progress.disk.realPath(folder) ?? folder]).follow(folder);
+  if (checked && !checked.refusal) progress.realSources.push(checked.realPath);
+  return checked;
 }
 
-function stateOf(root: RootPlan, place: CheckedPath | undefined): Root['state'] {
+function stateOf(root: RootPlan, checked: CheckedPath | undefined): Root['state'] {
   if (root.isGlobalAgain) return 'same-as-global';
   if (!root.on) return 'off';
-  if (!place) return 'missing';
-  return place.refusal || place.type !== 'folder' ? 'refused' : 'read';
+  if (!checked) return 'missing';
+  return checked.refusal || checked.type !== 'folder' ? 'refused' : 'read';
 }
 
 /** Without this, a check of a `.agents` folder that nobody read would find no problem in it. */
@@ -80,18 +80,21 @@ function checkProtocolIsOn({ protocol, file }: Config, layers: LayerPlan[], disk
 }
 
 function* scanRoot(progress: Progress, plan: LayerPlan, root: RootPlan): Generator<void, ParsedEntry[]> {
-  const place = root.on && !root.isGlobalAgain ? openSource(progress, plan, root.path, root.bounds) : undefined;
-  progress.roots.push({ layer: plan.layer, path: root.path, realPath: root.realPath, state: stateOf(root, place) });
+  const checked = root.on && !root.isGlobalAgain ? openSource(progress, plan, root.path, root.bounds) : undefined;
+  progress.roots.push({ layer: plan.layer, path: root.path, realPath: root.realPath, state: stateOf(root, checked) });
   const strongest = plan.skillFolders.length;
-  return place ? yield* scanAgentsFolder(explorerOf(progress, plan, plan.admitted, strongest), place) : [];
+  return checked ? yield* scanAgentsFolder(explorerOf(progress, plan, plan.admitted, strongest), checked) : [];
 }
 
 function* scanLayer(progress: Progress, plan: LayerPlan): Generator<void, ParsedEntry[]> {
   let entries = plan.root ? yield* scanRoot(progress, plan, plan.root) : [];
-  for (const [strength, folder] of [...plan.skillFolders.entries()].reverse()) {
-    const place = openSource(progress, plan, folder, plan.skillBounds);
-    if (!place) continue;
-    const skills = yield* findSkills(explorerOf(progress, plan, [place.realPath, ...plan.admitted], strength), place);
+  for (const [priority, folder] of [...plan.skillFolders.entries()].reverse()) {
+    const checked = openSource(progress, plan, folder, plan.skillBounds);
+    if (!checked) continue;
+    const skills = yield* findSkills(
+      explorerOf(progress, plan, [checked.realPath, ...plan.admitted], priority),
+      checked,
+    );
     entries = entries.concat(rejectDuplicates(skills, progress.diagnostics));
   }
   return entries;

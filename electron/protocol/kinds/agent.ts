@@ -12,7 +12,7 @@ import {
   readAllowList,
   unenforceableLimits,
 } from '../../tools/formats/limit-keys.ts';
-import { findNamed, readSpellings } from '../discovery/duplicates.ts';
+import { findNamed, readIfUnique } from '../discovery/duplicates.ts';
 import {
   collection,
   findEntryFile,
@@ -30,7 +30,7 @@ import {
   readSkillsConfig,
   withGuidelines,
 } from '../dotagents/agent.ts';
-import { isSavedByDotAgents } from '../dotagents/saved.ts';
+import { isSavedByDotAgents } from '../dotagents/detect.ts';
 import type { ParsedEntry } from '../entry.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
 import { readMarkdownEntry } from '../readers/markdown-entry.ts';
@@ -163,7 +163,7 @@ export function agentReader(config?: Fields): MarkdownReader<'agent'> {
 /** Two files make this entry, so the cache keeps their texts and not the result. */
 function readAgentFolder(explorer: Explorer, folder: CheckedPath, children: Dirent[]): ParsedEntry[] {
   const readRaw = (place: CheckedPath) => explorer.read(place, 'text', folder.name, (file, text) => ({ file, text }));
-  return readSpellings(findEntryFile(explorer, folder, children, 'agent.md'), (place) => {
+  return readIfUnique(findEntryFile(explorer, folder, children, 'agent.md'), (place) => {
     const [json, rival] = findNamed(explorer, folder, children, 'config.json').map(readRaw);
     const config =
       json && readAgentConfig(rival ? null : json.text, new Report(json.file, explorer.context.diagnostics));

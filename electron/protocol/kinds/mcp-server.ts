@@ -87,7 +87,7 @@ function readTransport(
 
   const transport = TRANSPORTS.get(fold(written));
   if (!transport) {
-    const message = `Server ${name} uses the transport ${quote(written)}${WEBSOCKET.test(fold(written)) ? ' (WebSocket)' : ''}, which Dotdeck lacks. Use "stdio" or "streamable-http", or disable it.`;
+    const message = `Server ${name} uses the transport ${quote(written)}${WEBSOCKET.test(fold(written)) ? ' (WebSocket)' : ''}, which Dotdeck does not support. Use "stdio" or "streamable-http", or disable it.`;
     const meant =
       OTHER_TOOLS_TRANSPORTS.get(fold(written)) ?? suggestKey(written, ['stdio', 'http', 'streamable-http']);
     if (enabled)
@@ -131,7 +131,7 @@ export function readServer(file: EntryFile, item: KeyedItem, report: Report): Pa
     if (enabled && transport === 'streamable-http' && url && !couldBeHttpUrl(url)) {
       fields.fail(
         'invalid_value',
-        `The "url" of server ${name} must be an http:// or https:// address.${/^wss?:/i.test(url) ? ' Dotdeck lacks the WebSocket transport.' : ''}`,
+        `The "url" of server ${name} must be an http:// or https:// address.${/^wss?:/i.test(url) ? ' Dotdeck does not support the WebSocket transport.' : ''}`,
         fields.find('url'),
       );
     }

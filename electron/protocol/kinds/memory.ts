@@ -3,7 +3,7 @@ import { summarize } from '../../base/summarize.ts';
 import type { Fields } from '../../formats/fields.ts';
 import { toList } from '../../formats/fields.ts';
 import { fold } from '../../formats/names.ts';
-import { findNamed, isFirstVisit, readSpellings } from '../discovery/duplicates.ts';
+import { findNamed, isFirstVisit, readIfUnique } from '../discovery/duplicates.ts';
 import { collection, isEntryFileName, readMarkdownFile, stemOf } from '../discovery/entry-files.ts';
 import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
 import { reportUnsupported } from '../dotagents/unsupported.ts';
@@ -80,7 +80,7 @@ export const noteReader: MarkdownReader<'memory'> = {
     }
     return {
       // Of two with one ID the newer counts, as in DotAgents, and any note beats the memory that it has replaced.
-      strength: 1 + timeOf(fields),
+      priority: 1 + timeOf(fields),
       whyNoEntry: isNote || !enabled ? undefined : 'This file has no "kind: note", so it is not read as a memory.',
       fields: {
         text,
@@ -96,7 +96,6 @@ export const noteReader: MarkdownReader<'memory'> = {
 const findMemories = collection('memory', (explorer, child) =>
   isEntryFileName(child.name) ? readMarkdownFile(explorer, memoryReader, child, stemOf(child)) : [],
 );
-
 
 /**
  * In DotAgents' `knowledge` folder, a note is a `<name>/<name>.md` at any depth, and the files beside it are its
@@ -115,7 +114,7 @@ function* findNotes(explorer: Explorer, root: CheckedPath): Generator<void, Pars
     const files = depth === 0 ? [] : findNamed(explorer, folder, children, `${folder.name.toLowerCase()}.md`);
     const read = (place: CheckedPath) =>
       explorer.read(place, 'note', folder.name, (file, text) => readMarkdownEntry(noteReader, file, text));
-    entries.push(...readSpellings(files, (place) => explorer.collect(read(place))));
+    entries.push(...readIfUnique(files, (place) => explorer.collect(read(place))));
 
     if (files.length === 0 && !isAsset && children.some(({ name }) => /(?<!^readme)\.md$/i.test(name))) {
       const message = 'The Markdown files right in this folder are not read. A note is knowledge/<name>/<name>.md.';

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { MAX_SKILL_DEPTH } from '../../base/limits.ts';
 import { POLICY_FOLDER } from '../../tools/compatible-paths.ts';
 import { checkPortableSkill } from '../checks/portable-skill.ts';
-import { findNamed, isFirstVisit, readSpellings } from '../discovery/duplicates.ts';
+import { findNamed, isFirstVisit, readIfUnique } from '../discovery/duplicates.ts';
 import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
 import { findMisnamed, reportMisnamed } from '../discovery/misnamed.ts';
-import { isSavedByDotAgents } from '../dotagents/saved.ts';
+import { isSavedByDotAgents } from '../dotagents/detect.ts';
 import { reportUnsupported } from '../dotagents/unsupported.ts';
 import type { EntryFile, ParsedEntry } from '../entry.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
@@ -89,7 +89,7 @@ export function* findSkills(explorer: Explorer, root: CheckedPath): Generator<vo
     const isForModel = unseen.length === 0 || mayModelInvoke(explorer, folder, children);
     const [role, reader] = isForModel ? ['skill', readSkill] : ['explicit-only skill', readExplicitOnlySkill];
     const read = (file: CheckedPath) => explorer.collect(explorer.read(file, role, folder.name, reader));
-    entries.push(...readSpellings(unseen, read));
+    entries.push(...readIfUnique(unseen, read));
   };
 
   const visit = (folder: CheckedPath, depth: number) => {
@@ -101,8 +101,8 @@ export function* findSkills(explorer: Explorer, root: CheckedPath): Generator<vo
     if (files.some((file) => file.isLink)) return void linked.push(() => load(folder, files, children));
     if (files.length > 0) return load(folder, files, children);
 
-    const slips = depth === 0 ? [] : findMisnamed(children, 'SKILL.md');
-    if (slips.length > 0) misnamed.push({ folder, files: slips });
+    const typos = depth === 0 ? [] : findMisnamed(children, 'SKILL.md');
+    if (typos.length > 0) misnamed.push({ folder, files: typos });
     else if (depth === 1 && children.length > 0 && children.every((child) => child.isFile())) {
       seen.add(folder.realPath);
       explorer.note(

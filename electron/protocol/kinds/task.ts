@@ -1,5 +1,5 @@
 import { fold, normalizeId } from '../../formats/names.ts';
-import { readSpellings } from '../discovery/duplicates.ts';
+import { readIfUnique } from '../discovery/duplicates.ts';
 import { collection, findEntryFile, mayBeFolder, readMarkdownFile } from '../discovery/entry-files.ts';
 import { checkSwitches, TASK_SWITCHES } from '../dotagents/unsupported.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
@@ -68,7 +68,7 @@ const findTasks = collection('task', (explorer, child) => {
     return [];
   }
   const files = findEntryFile(explorer, child, explorer.list(child), 'task.md');
-  return readSpellings(files, (file) => readMarkdownFile(explorer, taskReader, file, child.name));
+  return readIfUnique(files, (file) => readMarkdownFile(explorer, taskReader, file, child.name));
 });
 
 export const task: KindModule<'task'> = {

@@ -6,7 +6,7 @@ import { Fields } from '../../formats/fields.ts';
 import { parseDocument } from '../../formats/front-matter.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { checkHiddenText } from '../checks/hidden-text.ts';
-import { isSavedByDotAgents } from '../dotagents/saved.ts';
+import { isSavedByDotAgents } from '../dotagents/detect.ts';
 import { type EntryFile, makeEntry, type ParsedEntry, type ParseResult } from '../entry.ts';
 
 export interface MarkdownInput {
@@ -27,7 +27,7 @@ export interface EntryContent<K extends Kind> {
   referenceAt?: Source;
   toolsAt?: Source;
   /** This adds to the priority of the entry's file. */
-  strength?: number;
+  priority?: number;
   /** The file is something else, so that nothing in it is a fault. */
   whyNoEntry?: string;
 }
@@ -72,7 +72,7 @@ export function readMarkdownEntry<K extends Kind>(
   const state = !document || fields.failed ? 'invalid' : enabled && !content.disabled ? working : 'disabled';
   const entry = makeEntry(reader.kind, file, spelling, state, content.fields);
   if (content.referenceAt) entry.referenceAt = content.referenceAt;
-  entry.strength += content.strength ?? 0;
+  entry.priority += content.priority ?? 0;
   if (content.toolsAt) entry.toolsAt = content.toolsAt;
   const unknown = fields.unknown(reader.keys);
   if (unknown.length > 0) entry.extra = Object.fromEntries(unknown.map(({ field }) => [field.key, field.value]));

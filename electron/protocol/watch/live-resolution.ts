@@ -4,8 +4,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { diagnostic } from '../../base/diagnostics.ts';
 import { type Config, ConfigError } from '../../config/config.ts';
 import { isInside } from '../../fs/confinement.ts';
+import { type ResolutionSource, type ResolveResult, resolveAgain, warnOfFailure } from '../resolution-source.ts';
 import { mergeScan, type Resolution } from '../resolve.ts';
-import { type ResolutionSource, type ResolveResult, resolveAgain, warnOfFailure } from '../source.ts';
 import { FolderWatches, type WatchFailure, type WatchSystem } from './folder-watches.ts';
 import { targetsOfNames, type WatchTargets, watchTargetsOf } from './targets.ts';
 

@@ -85,7 +85,7 @@ export function unexportedKeysOf(entry: SyncedEntry<'mcp-server'>, context: Sync
 
 /** The error is what Dotdeck's own reader would say against it. */
 export function assertLoads(spelling: string, server: Server): void {
-  const file = { layer: 'global', path: '', realPath: '', revision: '', strength: 0, fallbackId: '' } as const;
+  const file = { layer: 'global', path: '', realPath: '', revision: '', priority: 0, fallbackId: '' } as const;
   const { diagnostics } = readMcpFile(
     file,
     JSON.stringify({ mcpServers: { [spelling]: { ...server, enabled: true } } }),

@@ -68,7 +68,7 @@ export function mapTexts(server: Server, change: (text: string) => string): Serv
 
 const TRANSPORTS = ['stdio', 'http', 'streamablehttp', 'local', 'remote'];
 
-/** The check reads `type`, and refuses a transport that Dotdeck lacks. */
+/** The check reads `type`, and refuses a transport that Dotdeck does not support. */
 export function checkTransport(keys: KeyReader): void {
   const type = keys.text('type');
   if (type !== undefined && !TRANSPORTS.includes(fold(type)))

@@ -3,7 +3,7 @@ import { effective, type ResolvedEntryOf } from '../../protocol/entry.ts';
 import { fingerprintOf, presetInputs } from '../../protocol/fingerprint.ts';
 import { expandableTexts } from '../../protocol/kinds/index.ts';
 import { maskModel } from '../../protocol/kinds/model-preset.ts';
-import { overlayPreset } from '../../protocol/model.ts';
+import { overlayPreset } from '../../protocol/model-selection.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { modelTexts } from '../../protocol/variable-uses.ts';
 import { maskText } from '../../secrets/masking.ts';

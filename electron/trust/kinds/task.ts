@@ -3,7 +3,7 @@ import { describeSchedule } from '../../../shared/schedule.ts';
 import type { ResolvedEntryOf } from '../../protocol/entry.ts';
 import { agentLimits, fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import { agentsOfTasks, taskSubstance } from '../../protocol/tasks.ts';
+import { agentsOfTasks, taskFingerprintInputs } from '../../protocol/task-fingerprint.ts';
 import { maskText } from '../../secrets/masking.ts';
 import { type ApprovableOf, type ApprovalRules, displacedBy, type Fact, fact } from './approval-rules.ts';
 
@@ -25,7 +25,7 @@ function settingsOfTasks({ entries, config }: Resolution): (task: ResolvedEntryO
 }
 
 function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resolution): Fact[] {
-  const task = taskSubstance(entry, entries, config);
+  const task = taskFingerprintInputs(entry, entries, config);
   return [
     ...fact('Name', task.name),
     ...fact('Schedule', describeSchedule(task)),

@@ -13,7 +13,7 @@ import {
   unreadPresetFile,
   usablePresets,
   whyPresetIsUnusable,
-} from '../../../protocol/model.ts';
+} from '../../../protocol/model-selection.ts';
 import type { Environment } from '../../../secrets/environment.ts';
 import { type Activation, whyWithheld } from '../../../trust/activation.ts';
 import { type AgentSetup, explicitSettings } from '../../setup.ts';

@@ -53,7 +53,7 @@ function ownInputs({ source: { layer }, id, fields }: Task, prompts: Record<stri
 }
 
 /** A task's fingerprint covers all of this. */
-export function taskSubstance(task: Task, entries: readonly ResolvedEntry[], config: Config) {
+export function taskFingerprintInputs(task: Task, entries: readonly ResolvedEntry[], config: Config) {
   const agents = Object.fromEntries(
     agentsOfTasks(entries, config)(task).map(({ id, fields }) => [id, agentInputs(fields)]),
   );
