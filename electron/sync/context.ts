@@ -30,9 +30,9 @@ export interface SyncInput {
 
 export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'> {
   scope: WritableLayer;
-  /** This is the workspace, or the user's home. */
+  /** The base is the workspace, or the user's home. */
   base: string;
-  /** This is the scope's `.agents` folder, which need not exist. */
+  /** The scope's `.agents` folder need not exist. */
   folder: string;
   entries: SyncedEntry[];
   tools: Record<OtherToolId, CodingTool>;

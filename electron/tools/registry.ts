@@ -1,4 +1,4 @@
-// This is the one table of the other coding tools, with the functions that find their files in a scope.
+// The other coding tools are listed here alone, with the functions that find their files in a scope.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';

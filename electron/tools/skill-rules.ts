@@ -3,7 +3,7 @@
 export interface SkillFacts {
   name: string;
   description: string;
-  /** This is the name of the skill's folder. */
+  /** The skill's folder has this name. */
   folder: string;
   /** The name stands in the front matter, and was not taken from the folder. */
   hasName: boolean;

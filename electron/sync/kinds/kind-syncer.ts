@@ -5,7 +5,10 @@ export interface KindSyncer<Entry extends SyncedEntry = SyncedEntry> {
   copies: Copy<Entry>[];
   /** Each message names one of the tool's files that cannot be read, and says why. */
   problems: string[];
-  /** This throws an `UntranslatableError`, or a `DotdeckError` if the place where the entry would go cannot be read. */
+  /**
+   * An entry that has no form in the tool throws an `UntranslatableError`, and one whose place cannot be read throws a
+   * `DotdeckError`.
+   */
   targetOf(entry: Entry): ExportTarget;
 }
 
@@ -28,7 +31,7 @@ export interface Importable<Entry extends SyncedEntry = SyncedEntry> {
   summary: string;
   dropped: string[];
   isSameAs(entry: Entry): boolean;
-  /** This throws if a part cannot be copied. It has to read every file, so a listing does not call it. */
+  /** The check throws if a part cannot be copied. It has to read every file, so a listing does not make it. */
   assertCopyable?(): void;
   /** The copy is added to the `.agents` folder under this name, or takes the place of the entry that is `replaced`. */
   write(spelling: string, replaced?: Entry): void;

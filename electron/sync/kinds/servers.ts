@@ -185,7 +185,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
     };
   }
 
-  /** This throws where the tool would run another program, or offer more tools, than Dotdeck does. */
+  /** The export is refused where the tool would run another program, or offer more tools, than Dotdeck does. */
   function assertLimitsKept(server: Server, dropped: string[], name: string): void {
     const startsInWorkspace = scope === 'workspace' && /^\.[/\\]?$/.test(server.cwd ?? '');
     if (dropped.includes('cwd') && !startsInWorkspace)

@@ -6,7 +6,7 @@ import { UntranslatableError } from './errors.ts';
 import { compact, type KeyReader } from './keys.ts';
 import type { VariableStyle } from './variable-styles.ts';
 
-/** This is an MCP server as `.agents/mcp.json` writes it. Nothing in it is empty, except perhaps an allow list. */
+/** A server has the keys that `.agents/mcp.json` gives it. Nothing in it is empty, except perhaps an allow list. */
 export interface Server extends ServerLimits {
   command?: string;
   args?: string[];
@@ -38,7 +38,7 @@ export interface ServerFormat {
   /** The keys that this function asks for are also those that an export may change. */
   read(keys: KeyReader): Server;
   write(server: Server, name: string): Record<string, unknown>;
-  /** These are the tool's keys for the tools that a server may offer, and for those that it may not. */
+  /** The tool lists under these keys the tools that a server may offer, and those that it may not. */
   toolKeys?: Record<keyof ServerLimits, string>;
   /** The result spells out what the tool does unasked and Dotdeck does not, so that an import starts as it did. */
   withDefaults?(server: Server, value: unknown): Server;

@@ -28,9 +28,9 @@ function oauthIn({ oauth }: Record<string, unknown>, known: readonly string[], r
 }
 
 export interface TranslatedServer extends ReadState {
-  /** This is what the tool's own keys say. */
+  /** `server` holds only what the tool's own keys say. */
   server: Server;
-  /** This is what Dotdeck needs in order to do the same as the tool. */
+  /** `imported` adds what Dotdeck needs in order to do the same as the tool. */
   imported: Server;
   /** Only an import reads `oauth`, so that an export is not held up by a key that it leaves alone. */
   readOAuth(knownKeys: readonly string[]): { settings: Record<string, unknown>; dropped: string[] } | undefined;

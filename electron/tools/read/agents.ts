@@ -37,7 +37,7 @@ export interface ToolAgent {
 
 /** The failures are those of the folders and of the files alike. */
 export interface ToolAgents extends ReadResult<ToolAgent> {
-  /** These are all the items of the `agent` maps. One with no prompt only adjusts an agent that is defined elsewhere. */
+  /** Every item of the `agent` maps is here. One with no prompt only adjusts an agent that is defined elsewhere. */
   inline: ToolAgent[];
   /** The result holds the keys that each settings file lays over the agent with this name. */
   overridesOf(name: string): object[];

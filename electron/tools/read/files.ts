@@ -26,7 +26,7 @@ export interface ReadResult<T> {
   found: T[];
   /** Each file that could not be read has its error here. */
   failures: Map<string, DotdeckError>;
-  /** These are the messages of the failures. */
+  /** Each failure has its message here. */
   problems: string[];
 }
 
@@ -78,7 +78,7 @@ export interface Markdown {
   /** Prose such as `Fix #12` is whole here, though YAML ends it at the `#`. */
   keys: Record<string, Value>;
   body: string;
-  /** This is false where only a lenient reader can take the front matter. */
+  /** Front matter that only a lenient reader can take does not count as YAML. */
   isYaml: boolean;
   /** Each phrase names a comment that was left out of `keys` and may have been meant as text. */
   cutComments: string[];

@@ -14,7 +14,7 @@ export interface InstructionFiles extends ReadResult<string> {
   defaultFile: string | undefined;
 }
 
-/** This matches a line such as `@AGENTS.md`, and its group is the path. */
+/** The pattern matches a line such as `@AGENTS.md`, and its group is the path. */
 export const IMPORT_LINE = /^@(\S+)[ \t]*$/gm;
 
 /** A settings file that does not parse is passed over here, since it is reported with the servers, which share it. */

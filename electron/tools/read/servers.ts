@@ -7,7 +7,7 @@ import type { ServerSwitches } from '../formats/servers.ts';
 import type { CodingTool } from '../tool.ts';
 import { type FileReader, type ReadResult, readEach, readSettings, type TextReader } from './files.ts';
 
-/** This is one server as a tool's file has it. `fromToolFormat` translates its value. */
+/** A tool's server keeps the value that its file has, which `fromToolFormat` translates. */
 export interface ToolServer {
   path: string;
   name: string;
