@@ -1,4 +1,4 @@
-// Where a path really leads, and whether the agent may go there.
+// This file decides where a path really leads, and whether the agent may go there.
 import path from 'node:path';
 import { DotdeckError } from '../../../../../shared/errors.ts';
 import { comparablePath } from '../../../../fs/comparable-path.ts';
@@ -11,16 +11,19 @@ import type { ToolContext } from '../tool-context.ts';
 export type Access = 'read' | 'write';
 
 export interface Location {
-  /** Absolute, with its links unresolved. */
+  /** The path is absolute, with its links unresolved. */
   named: string;
   real: string;
-  /** The real folder that admits it: the agent's own, or a skill's. */
+  /** The root is the real folder that admits the path: the agent's own, or a skill's. */
   root: string;
-  /** What the model and the user call it. */
+  /** The model and the user know the file by this name. */
   shown: string;
 }
 
-/** A skill's real folder. Null once a link on the way there leads somewhere that resolution did not check. */
+/**
+ * The result is a skill's real folder. It is null once a link on the way there leads somewhere that resolution did not
+ * check.
+ */
 export function folderOfSkill(
   { source, realPath }: ResolvedEntryOf<'skill'>,
   { resolution }: ToolContext,
@@ -39,12 +42,12 @@ function rootOf(real: string, access: Access, context: ToolContext): string | un
     .find((folder) => isInside(real, folder));
 }
 
-/** From the agent's folder where it lies in it, else absolute. */
+/** A path is shown from the agent's folder where it lies in that folder, and otherwise as an absolute path. */
 export function shownPath(file: string, folder: string): string {
   return isInside(file, folder) ? path.relative(folder, file).replaceAll(path.sep, '/') || '.' : file;
 }
 
-/** Throws unless the path really lies where the agent may go. */
+/** A path is refused unless it really lies where the agent may go. */
 export function locate(written: string, access: Access, context: ToolContext): Location {
   const { folder, resolution } = context;
   if (written.includes('\0')) throw new DotdeckError('bad_arguments', 'A path cannot hold a NUL character.');
@@ -64,7 +67,7 @@ export function confirmLocation({ named, real, shown }: Location, access: Access
   throw new DotdeckError('file_changed', `${shown} now leads to another place than when it was checked. Try again.`);
 }
 
-/** Gives a test for Dotdeck's own folder, less the scratch folder or the example that the agent works in. */
+/** The test holds for Dotdeck's own folder, less the scratch folder or the example that the agent works in. */
 export function isInOwnHome({ folder, resolution }: ToolContext): (file: string) => boolean {
   const { home } = resolution.config;
   const asFolder = (name: string) => `${comparablePath(name)}/`;
@@ -80,7 +83,10 @@ export function isInOwnHome({ folder, resolution }: ToolContext): (file: string)
   };
 }
 
-/** In a scheduled run, why a file of a skill may not be read: reading it would load the skill by another door. */
+/**
+ * A scheduled run may not read the files of a skill that it may not load, since reading them would load the skill all
+ * the same.
+ */
 export async function skillRefusal(real: string, context: ToolContext): Promise<string | null> {
   if (!context.checkSkill) return null;
   const holds = (skill: ResolvedEntryOf<'skill'>) =>
