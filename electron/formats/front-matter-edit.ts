@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import { DotdeckError } from '../../shared/errors.ts';
 import { Report } from '../base/diagnostics.ts';
-import { type Document, parseDocument, splitFrontMatter } from './front-matter.ts';
+import { type Document, parseDocument, splitFrontMatter, withFrontMatter } from './front-matter.ts';
 import { fold } from './names.ts';
 import type { Field, Value } from './values.ts';
 
@@ -78,13 +78,14 @@ function replacementOf(old: string[], value: FrontMatterValue | null, isCut = fa
   return [name + (inline && gap + inline) + comment, ...below.map((line) => indent + line)];
 }
 
+function newBlock(key: string, value: FrontMatterValue | null): string {
+  return withFrontMatter({ [key]: value }, '', (name, each) => replacementOf([`${name}:`], each).join('\n'));
+}
+
 function rewriteKey(text: string, fields: Field[], key: string, value: FrontMatterValue | null): string {
   const lines = splitLines(text);
   const close = closingFence(lines);
-  if (close === undefined) {
-    const ending = endingOf(lines[0]) ?? '\n';
-    return rewriteKey(`---${ending}---${ending}${text}`, fields, key, value);
-  }
+  if (close === undefined) return newBlock(key, value).replaceAll('\n', endingOf(lines[0]) ?? '\n') + text;
   const starts = fields.map(({ line }) => line - 1).sort((a, b) => a - b);
   const targets = fields.filter((field) => fold(field.key) === fold(key));
   if (targets.length === 0) {
@@ -113,7 +114,7 @@ function rewriteBody(text: string, body: string): string {
   const headLength = (closingFence(lines) ?? -1) + 1;
   const ending = endingOf(lines[headLength]) ?? endingOf(lines[0]) ?? '\n';
   // A body that opens with a rule would be taken for front matter.
-  const fences = body.startsWith('---') ? `---${ending}---${ending}` : '';
+  const fences = body.startsWith('---') ? withFrontMatter({}).replaceAll('\n', ending) : '';
   const head = lines.slice(0, headLength).join('') || fences;
   if (!body) return head;
   const old = lines.slice(headLength).join('');

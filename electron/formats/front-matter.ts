@@ -1,3 +1,5 @@
+// This file splits, reads and writes front matter. `front-matter-edit.ts` changes it in a file that has some.
+import { randomUUID } from 'node:crypto';
 import matter from 'gray-matter';
 import { ReadError, type Report } from '../base/diagnostics.ts';
 import { MAX_FRONT_MATTER_BYTES } from '../base/limits.ts';
@@ -13,8 +15,8 @@ export interface Document {
   body: string;
 }
 
-const OPENING_FENCE = /^(\s*\n)?---(?!-)[ \t]*(.*)/;
-const CLOSING_FENCE = /^\n---+[ \t]*(\n|$)/;
+const OPENING_FENCE = /^(\s*\n)?---(?!-)([^\n]*)/;
+const CLOSING_FENCE = /^\n---(-*)[ \t]*(?:\n|$)/;
 /** A flag or a number, which no `#` can be part of. */
 const NOT_TEXT = /^(true|false|yes|no|on|off|[\d.]+)$/i;
 const QUOTE = { fix: 'Quote the value' };
@@ -23,11 +25,32 @@ const looksLikeText = (comment: string) => /^\s*#\S/.test(comment);
 /** The same on the key's own line, where quotes around the rest of the line keep it. */
 const TEXT_AFTER_HASH = /^[^:]*:(?![ \t]+[&!])(?:(?![ \t]#).)*[ \t]#\S/;
 
-// gray-matter only finds the fences here. Its own engines would run `---js` as code, so none is left in place.
-const skip = () => ({});
-const NO_ENGINES = { engines: { yaml: skip, json: skip, js: skip, javascript: skip } };
+function refuseCode(): never {
+  throw new Error('Front matter is never run as code.');
+}
 
-/** Cuts a Markdown file at its fences. Throws a `ReadError`. */
+/**
+ * gray-matter would run a block that opens with `---js`. It is never shown an opening line that names a language, and
+ * its engines for code are replaced as well. Its YAML engine reads nothing, because `yaml.ts` also needs positions.
+ */
+const ENGINES = { js: refuseCode, javascript: refuseCode, yaml: { parse: () => ({}) } };
+
+/** Nearly every block closes within this many characters. */
+const HEAD_LENGTH = 1024;
+
+/** Has gray-matter split a text that opens with a bare `---`. The block that it gives starts with a newline. */
+function splitAtFences(text: string): { matter: string; content: string } {
+  // gray-matter encodes all that it is given into a buffer, which for a long body costs more than the split.
+  const head = matter(text.slice(0, HEAD_LENGTH), { engines: ENGINES });
+  if (text.length <= HEAD_LENGTH) return head;
+  if (head.content) return { matter: head.matter, content: text.slice(HEAD_LENGTH - head.content.length) };
+  // Its search for comments takes seconds over 40,000 blank lines, so a marker breaks up each long run of them.
+  const marker = randomUUID();
+  const whole = matter(text.replace(/\s{64}(?=\s)/g, `$&${marker}`), { engines: ENGINES });
+  return { matter: whole.matter.replaceAll(marker, ''), content: whole.content.replaceAll(marker, '') };
+}
+
+/** Cuts a Markdown file at its fences. `firstLine` is the line on which the block starts. Throws a `ReadError`. */
 export function splitFrontMatter(text: string): { block: string; firstLine: number; body: string } {
   const [opening, blankLines = '', language = ''] = OPENING_FENCE.exec(text) ?? [];
   if (opening === undefined) return { block: '', firstLine: 1, body: text.trim() };
@@ -36,21 +59,44 @@ export function splitFrontMatter(text: string): { block: string; firstLine: numb
   if (!/^(ya?ml)?$/i.test(language.trim())) {
     throw new ReadError('parse_error', 'Only YAML front matter is read. Leave nothing after the opening "---".', fence);
   }
-  const closeAt = text.indexOf('\n---', opening.length);
-  if (closeAt === -1) {
-    throw new ReadError(
-      'parse_error',
-      'The front matter never closes. End it with a line that holds only "---".',
-      fence,
-    );
+  const { matter: block, content } = splitAtFences(opening === '---' ? text : `---${text.slice(opening.length)}`);
+
+  // gray-matter accepts a block that never closes, and takes any line that starts with `---` for the closing fence.
+  const closeAt = opening.length + block.length;
+  if (closeAt === text.length) {
+    const message = 'The front matter never closes. End it with a line that holds only "---".';
+    throw new ReadError('parse_error', message, fence);
   }
-  const [closing] = CLOSING_FENCE.exec(text.slice(closeAt)) ?? [];
-  if (closing === undefined) {
+  const [, extraDashes] = CLOSING_FENCE.exec(text.slice(closeAt)) ?? [];
+  if (extraDashes === undefined) {
     const message = 'A line that starts with "---" closes the front matter. Move the text after it to another line.';
     throw new ReadError('parse_error', message, positionsIn(text)(closeAt + 1));
   }
-  const block = matter(`---${text.slice(opening.length, closeAt)}\n---`, NO_ENGINES).matter;
-  return { block: block.slice(1), firstLine: fence.line + 1, body: text.slice(closeAt + closing.length).trim() };
+  return {
+    // Joining copies the block, so that a value does not keep the whole file in memory.
+    block: `${block}\n`.slice(1, -1),
+    firstLine: fence.line + 1,
+    body: content.slice(extraDashes.length).trim(),
+  };
+}
+
+/** JSON is also YAML, and puts any value on one line. */
+const formatAsJson = (key: string, value: unknown) => `${key}: ${JSON.stringify(value)}`;
+
+/** Puts a new block of front matter above a body. `format` writes one key as YAML. An undefined value is left out. */
+export function withFrontMatter<Value>(
+  keys: Readonly<Record<string, Value | undefined>>,
+  body = '',
+  format: (key: string, value: Value) => string = formatAsJson,
+): string {
+  const linesOf = (data: object) =>
+    Object.entries(data).flatMap(([key, value]) => (value === undefined ? [] : format(key, value)));
+  // gray-matter trims the block, which would cut a value that ends in a wide space. A comment shields the end.
+  const yaml = { ...ENGINES.yaml, stringify: (data: object) => [...linesOf(data), '#'].join('\n') };
+  // Given a string, `stringify` would first read it as a file, and take a body that opens with `---` for front matter.
+  const written = matter.stringify({ content: body }, keys, { engines: { ...ENGINES, yaml } });
+  // The comment goes again, and so does the newline that gray-matter adds to a body that lacks one.
+  return written.replace('\n#\n---\n', '\n---\n').slice(0, body.endsWith('\n') ? undefined : -1);
 }
 
 /** The text after the front matter; all of it where the fences are broken. */

@@ -45,9 +45,9 @@ function readBlock(text: string, start: number): Item | undefined {
   return members && { key, value: Object.fromEntries(members.map((each) => [each.key, each.value])), ...place };
 }
 
-function readFields(text: string, start: number, end: number): Field[] | undefined {
+function readFields(text: string, start: number, end: number, firstLine = 1): Field[] | undefined {
   const fields: Field[] = [];
-  for (let at = start, line = 2; at < end; ) {
+  for (let at = start, line = firstLine; at < end; ) {
     const item = readPair(text, at) ?? readBlock(text, at);
     if (!item || NULL_WORDS.has(item.key) || fields.some(({ key }) => key === item.key)) return undefined;
     fields.push({ key: item.key, value: item.value, line, column: 1 });
@@ -66,6 +66,12 @@ export function readPlainFrontMatter(text: string): { fields: Field[]; bodyStart
   const end = text.indexOf('\n---\n', 3) + 1;
   if (end === 0 || end > SURELY_WITHIN_LIMIT) return undefined;
   // A slice keeps the whole file in memory for as long as any value cut from it lives. Joining makes a copy.
-  const fields = readFields(`${text.slice(0, end)}---`, 4, end);
+  const fields = readFields(`${text.slice(0, end)}---`, 4, end, 2);
   return fields && { fields, bodyStart: end + 4 };
+}
+
+/** Reads a whole YAML file that keeps to the same few forms, and gives undefined for any other. */
+export function readPlainYaml(text: string): Field[] | undefined {
+  const lines = `${text.trimEnd()}\n`;
+  return lines.length > SURELY_WITHIN_LIMIT ? undefined : readFields(lines, 0, lines.length);
 }
