@@ -5,6 +5,7 @@ import type { Task, TaskDefinition, TaskRun } from '../../shared/tasks.ts';
 import { pickRunner } from '../agent/pick-runner.ts';
 import { setupFor } from '../agent/setup.ts';
 import { runInSlices } from '../base/slices.ts';
+import { withFrontMatter } from '../formats/front-matter.ts';
 import { taskReader } from '../protocol/kinds/task.ts';
 import { readMarkdownEntry } from '../protocol/readers/markdown-entry.ts';
 import { parseGrant } from '../trust/grants.ts';
@@ -25,7 +26,7 @@ function checkDefinition({ prompt, ...keys }: TaskDefinition): TaskDefinition {
   const {
     entries: [entry],
     diagnostics,
-  } = readMarkdownEntry(taskReader, file, `---\n${JSON.stringify(keys)}\n---\n${prompt}`);
+  } = readMarkdownEntry(taskReader, file, withFrontMatter(keys, prompt));
   if (entry?.kind !== 'task' || entry.state === 'invalid')
     throw refuse(diagnostics.map(({ message }) => message).join(' '));
   return definitionOf(entry);

@@ -3,7 +3,7 @@
 import type { Dirent } from 'node:fs';
 import { Report } from '../../base/diagnostics.ts';
 import { Fields } from '../../formats/fields.ts';
-import { readPlainFrontMatter } from '../../formats/plain-front-matter.ts';
+import { readPlainYaml } from '../../formats/plain-front-matter.ts';
 import { parseYamlFields } from '../../formats/yaml.ts';
 import { POLICY_FILES, POLICY_FOLDER } from '../../tools/compatible-paths.ts';
 import { findNamed } from '../discovery/duplicates.ts';
@@ -17,13 +17,7 @@ interface Policy extends Pick<ParseResult, 'diagnostics'> {
 }
 
 /** Most of these files are as plain as front matter, and so need no parser. */
-function parseFields(text: string) {
-  const fenced = `---\n${text.trimEnd()}\n---\n`;
-  const plain = readPlainFrontMatter(fenced);
-  return plain?.bodyStart === fenced.length
-    ? plain.fields.map((field) => ({ ...field, line: field.line - 1 }))
-    : parseYamlFields(text, 1);
-}
+const parseFields = (text: string) => readPlainYaml(text) ?? parseYamlFields(text, 1);
 
 function readPolicy(file: EntryFile, text: string | null): Policy {
   if (text === null) return { allowsModel: false, diagnostics: [] };
