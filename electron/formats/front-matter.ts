@@ -1,5 +1,4 @@
 // This file splits, reads and writes front matter. `front-matter-edit.ts` changes it in a file that has some.
-import { randomUUID } from 'node:crypto';
 import matter from 'gray-matter';
 import { ReadError, type Report } from '../base/diagnostics.ts';
 import { MAX_FRONT_MATTER_BYTES } from '../base/limits.ts';
@@ -45,7 +44,7 @@ function splitAtFences(text: string): { matter: string; content: string } {
   if (text.length <= HEAD_LENGTH) return head;
   if (head.content) return { matter: head.matter, content: text.slice(HEAD_LENGTH - head.content.length) };
   // Its search for comments takes seconds over 40,000 blank lines, so a marker breaks up each long run of them.
-  const marker = randomUUID();
+  const marker = crypto.randomUUID();
   const whole = matter(text.replace(/\s{64}(?=\s)/g, `$&${marker}`), { engines: ENGINES });
   return { matter: whole.matter.replaceAll(marker, ''), content: whole.content.replaceAll(marker, '') };
 }
