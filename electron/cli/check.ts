@@ -16,25 +16,25 @@ const MOST_SINGLE_FIXES = 10;
 async function describeFixes({ diagnostics, config }: Resolution, options: CheckOptions): Promise<string[]> {
   if (!diagnostics.some(({ fix }) => fix)) return [];
   const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
-  const { together, singly, ignored, outside } = await chooseFixes(config, diagnostics, options);
+  const { together, oneAtATime, ignored, outside } = await chooseFixes(config, diagnostics, options);
   const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
   const roots = options.trustedRoot?.map((root) => ` --trusted-root ${shellWord(root)}`).join('') ?? '';
   const command = `dotdeck check${workspace}${roots} --fix`;
   const lines: string[] = [];
-  if (together.length > 0) lines.push(`"${command}${options.global ? ' --global' : ''}" can mend ${together.length}.`);
+  if (together.length > 0) lines.push(`"${command}${options.global ? ' --global' : ''}" can fix ${together.length}.`);
   if (outside.length > 0)
     lines.push(
-      `"${command} --global" can ${together.length > 0 ? 'also ' : ''}mend ${outside.length} outside this workspace.`,
+      `"${command} --global" can ${together.length > 0 ? 'also ' : ''}fix ${outside.length} outside this workspace.`,
     );
   for (const file of new Set(ignored.map(({ source }) => source.path)))
     lines.push(`Git ignores ${shortPath(file, config.userHome)}, so --fix leaves its secrets in it.`);
-  if (singly.length === 0) return lines;
-  lines.push(`${count(singly.length, 'fix', 'fixes')} can change the meaning, and must be chosen singly:`);
-  for (const { source, fix = '' } of singly.slice(0, MOST_SINGLE_FIXES)) {
-    const place = `${shortPath(source.path, config.userHome)}:${source.line}:${source.column}`;
-    lines.push(`  ${command} --only ${shellWord(place)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
+  if (oneAtATime.length === 0) return lines;
+  lines.push(`${count(oneAtATime.length, 'fix', 'fixes')} can change the meaning, and must be chosen one at a time:`);
+  for (const { source, fix = '' } of oneAtATime.slice(0, MOST_SINGLE_FIXES)) {
+    const position = `${shortPath(source.path, config.userHome)}:${source.line}:${source.column}`;
+    lines.push(`  ${command} --only ${shellWord(position)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
   }
-  if (singly.length > MOST_SINGLE_FIXES) lines.push(`  and ${singly.length - MOST_SINGLE_FIXES} more`);
+  if (oneAtATime.length > MOST_SINGLE_FIXES) lines.push(`  and ${oneAtATime.length - MOST_SINGLE_FIXES} more`);
   return lines;
 }
 

@@ -8,8 +8,8 @@ const COLOURS = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
 const NOUNS = { error: 'error', warning: 'warning', info: 'note' };
 
 export function formatDiagnostic({ severity, code, message, source }: Diagnostic, userHome: string): string {
-  const place = `${shortPath(source.path, userHome)}:${source.line}:${source.column}`;
-  return `${paint('bold', place)}: ${paint(COLOURS[severity], severity)} ${paint('dim', code)}: ${oneLine(message)}`;
+  const position = `${shortPath(source.path, userHome)}:${source.line}:${source.column}`;
+  return `${paint('bold', position)}: ${paint(COLOURS[severity], severity)} ${paint('dim', code)}: ${oneLine(message)}`;
 }
 
 export function tally(diagnostics: readonly Diagnostic[]): string {

@@ -39,7 +39,7 @@ interface UndoOptions extends PlanOptions {
 
 async function dismiss({ json }: UndoOptions, id?: string): Promise<number> {
   const changes = await editing.dismiss(id);
-  if (changes.length === 0) throw new DotdeckError('not_found', 'There is no such change that was cut short.');
+  if (changes.length === 0) throw new DotdeckError('not_found', 'There is no such incomplete change.');
   if (json) printJson({ dismissed: changes.map((change) => change.id) });
   else print(...changes.map(({ title }) => `"${oneLine(title)}" stays incomplete. It can still be undone.`));
   return 0;

@@ -62,8 +62,8 @@ export class SecretReferences {
 
   /** The texts to write in the server or preset that is named `owner`. */
   rewrites(owner: string, holder: object): Rewrite[] {
-    const byPlace = Map.groupBy(findLiteralSecrets(holder), ({ at }) => JSON.stringify(at));
-    return [...byPlace.values()].flatMap((secrets) =>
+    const byKeyPath = Map.groupBy(findLiteralSecrets(holder), ({ at }) => JSON.stringify(at));
+    return [...byKeyPath.values()].flatMap((secrets) =>
       secrets.slice(0, 1).map(({ at, text }) => ({
         at,
         text: replaceSpans(

@@ -13,7 +13,7 @@ import type { Preview } from './preview/preview.ts';
 import type { LookUp } from './secret-references.ts';
 
 const loadText = () => import('./text.ts');
-const loadEntries = () => import('./entries/plan-edit.ts');
+const loadEntries = () => import('./entries/plan-entry-edit.ts');
 const loadFixes = () => import('./fixes/plan-fixes.ts');
 const loadQuickSettings = () => import('./settings/quick-settings.ts');
 const loadSettingsPreview = () => import('./settings/preview-settings.ts');

@@ -6,15 +6,15 @@ import { PlanBuilder } from './plan/plan-builder.ts';
 /** Null when there is no file. */
 export const revisionOf = (saved: string | null) => (saved === null ? null : hash('sha256', saved));
 
-/** A draft that may touch this file alone, wherever its links lead. The caller has vouched for that. */
-export function draftOfFile(file: string, workspace: string | null): PlanBuilder {
+/** A builder that may touch this file alone, wherever its links lead. The caller has vouched for that. */
+export function builderForFile(file: string, workspace: string | null): PlanBuilder {
   const realPath = PlanBuilder.targetOf(file);
   return new PlanBuilder({ roots: [realPath], agentsFolders: [], workspace });
 }
 
 /** The file as saved. Refused unless it is still at `revision`. */
-export function readAt(draft: PlanBuilder, file: string, revision: string | null): string | null {
-  const saved = draft.readText(file);
+export function readAtRevision(builder: PlanBuilder, file: string, revision: string | null): string | null {
+  const saved = builder.readText(file);
   if (revisionOf(saved) !== revision) throw changedMeanwhile(file);
   return saved;
 }

@@ -16,7 +16,7 @@ import { PlanBuilder, type WriteScope } from './plan/plan-builder.ts';
 import { scopeOf } from './plan/scope.ts';
 import { type Preview, preview, previewAlone } from './preview/preview.ts';
 import { FIRST_FILE } from './settings/settings.ts';
-import { draftOfFile, readAt, revisionOf } from './single-file.ts';
+import { builderForFile, readAtRevision, revisionOf } from './single-file.ts';
 
 /** A file that resolution opened, one that has gone from there since, or the configuration file. */
 interface OpenedFile {
@@ -25,14 +25,14 @@ interface OpenedFile {
   /** The workspace whose journal it belongs in; null for every one. */
   workspace: string | null;
   /** Set when the file is gone: the bounds within which it, and its folders, may be made again. */
-  goneFrom?: WriteScope;
+  recreateScope?: WriteScope;
 }
 
-const gone = (file: string) =>
+const fileGone = (file: string) =>
   new DotdeckError('file_gone', `${file} is no longer there. It, or a folder above it, was moved, renamed or deleted.`);
 
 /** A missing file, if resolution would read one in its place. Throws if a link now leads out of its layer. */
-function goneFile(resolution: Resolution, file: string): OpenedFile | undefined {
+function missingFileAt(resolution: Resolution, file: string): OpenedFile | undefined {
   const { workspace, protocol, lead } = resolution.config;
   if (path.resolve(file) !== file || !/\.(md|json)$/i.test(file)) return undefined;
   const name = path.basename(file).toLowerCase();
@@ -43,23 +43,23 @@ function goneFile(resolution: Resolution, file: string): OpenedFile | undefined 
   const workspaceFolders = [workspace, protocol.workspaceRoot].filter((folder) => folder !== null);
   const layer = isInsideAny(file, workspaceFolders) && !isInside(file, protocol.globalRoot) ? 'workspace' : 'global';
   const configured = lead.skillPaths.filter((folder) => isInside(file, folder)).map(PlanBuilder.targetOf);
-  const goneFrom = scopeOf(resolution, [layer], configured);
-  return { path: file, realPath: new PlanBuilder(goneFrom).realPath(file), workspace, goneFrom };
+  const recreateScope = scopeOf(resolution, [layer], configured);
+  return { path: file, realPath: new PlanBuilder(recreateScope).realPath(file), workspace, recreateScope };
 }
 
 function fileAt(context: EditContext, file: string): OpenedFile {
   const { configFile, resolution } = context;
   if (file === configFile) return { path: file, realPath: file, workspace: null };
-  const missing = resolution && !existsSync(file) ? goneFile(resolution, file) : undefined;
+  const missing = resolution && !existsSync(file) ? missingFileAt(resolution, file) : undefined;
   return (
     missing ?? { path: file, realPath: requireOpened(context, file), workspace: resolution?.config.workspace ?? null }
   );
 }
 
 export function openText(context: EditContext, file: string): { text: string; revision: string } {
-  const { realPath, goneFrom } = fileAt(context, file);
-  if (goneFrom) throw gone(file);
-  const saved = draftOfFile(realPath, null).readText(realPath);
+  const { realPath, recreateScope } = fileAt(context, file);
+  if (recreateScope) throw fileGone(file);
+  const saved = builderForFile(realPath, null).readText(realPath);
   return { text: toPlainText(saved ?? FIRST_FILE), revision: revisionOf(saved) ?? '' };
 }
 
@@ -67,16 +67,18 @@ export function openText(context: EditContext, file: string): { text: string; re
 export function planText(context: EditContext, edit: Extract<Edit, { type: 'text' }>): Plan {
   const { revision, text } = edit;
   const file = fileAt(context, edit.path);
-  if (file.goneFrom && revision) throw gone(file.path);
-  const draft = file.goneFrom ? new PlanBuilder(file.goneFrom) : draftOfFile(file.realPath, file.workspace);
-  const next = inFormOf(readAt(draft, file.realPath, revision || null) ?? '', toPlainText(text));
+  if (file.recreateScope && revision) throw fileGone(file.path);
+  const builder = file.recreateScope
+    ? new PlanBuilder(file.recreateScope)
+    : builderForFile(file.realPath, file.workspace);
+  const next = inFormOf(readAtRevision(builder, file.realPath, revision || null) ?? '', toPlainText(text));
   if (Buffer.byteLength(next) > MAX_FILE_BYTES)
     throw new DotdeckError('limit_exceeded', 'This text is larger than 2 MiB, so it would not be read. Shorten it.');
   if (next.includes('\0'))
     throw new DotdeckError('invalid_value', 'This text holds a NUL character, so it would not be read. Remove it.');
-  draft.writeText(file.realPath, next);
+  builder.writeText(file.realPath, next);
   const name = file.path.split(path.sep).slice(-2).join('/');
-  return draft.toPlan(file.goneFrom ? `Write ${name} again` : `Edit ${name}`);
+  return builder.toPlan(file.recreateScope ? `Write ${name} again` : `Edit ${name}`);
 }
 
 /** The file's problems, and the effects, if it held this text. */
@@ -84,14 +86,14 @@ export async function checkText(context: EditContext, named: string, text: strin
   const { resolution, overrides } = context;
   const file = fileAt(context, named);
   if (!resolution) return /\.md$/i.test(file.path) ? { effects: [], diagnostics: [] } : previewAlone(file.path, text);
-  const draft = draftOfFile(file.realPath, null);
-  draft.writeText(file.realPath, text);
-  const { effects, diagnostics } = await preview(resolution, draft.toPlan('').steps, overrides);
+  const builder = builderForFile(file.realPath, null);
+  builder.writeText(file.realPath, text);
+  const { effects, diagnostics } = await preview(resolution, builder.toPlan('').steps, overrides);
   const own = diagnostics.flatMap((each) => {
     // A duplicate is reported at one of its places, and names the others.
-    const places = each.code === 'duplicate_id' ? [each.source, ...each.related] : [each.source];
-    const place = places.find((source) => source.path === file.path);
-    return place ? { ...each, source: { line: 1, column: 1, ...place } } : [];
+    const sources = each.code === 'duplicate_id' ? [each.source, ...each.related] : [each.source];
+    const found = sources.find((source) => source.path === file.path);
+    return found ? { ...each, source: { line: 1, column: 1, ...found } } : [];
   });
   return { effects, diagnostics: own };
 }

@@ -46,7 +46,7 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
   const discarded = new Set(discardEditsIn);
   const wasCutShort = record.state === 'incomplete';
 
-  function workOut(soleCopies: ReadonlySet<string>) {
+  function chooseSteps(soleCopies: ReadonlySet<string>) {
     const memory = new MemoryBudget();
     const disk = new CurrentDisk(memory.takes);
     const steps = wasCutShort ? leftoversIn(wanted, disk) : [];
@@ -61,7 +61,7 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
       state.type === 'file' && memory.takes(state.size) ? { ...state, bytes: bytesOf(state) } : state;
 
     /** Why a step cannot be taken, whatever the user decides. */
-    function obstacleTo({ path: file, after }: Step, now: FileState): string | undefined {
+    function whyBlocked({ path: file, after }: Step, now: FileState): string | undefined {
       if (now.type === 'folder' && !willBeEmpty(file)) return 'stays, since it now holds other files';
       if (after.type !== 'absent' && !willBeFolder(path.dirname(file)))
         return 'is not put back, since its folder is gone';
@@ -76,14 +76,14 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
       // The kill may have come between removing the old thing and making the new.
       const isBetween = wasCutShort && now.type === 'absent' && step.before.type !== step.after.type;
       const isEdited = !isSameState(now, step.before) && !isBetween;
-      const obstacle = obstacleTo(step, now);
-      if (isEdited && !obstacle && !step.isPrivate) edited.push(step.path);
-      if (!obstacle && (!isEdited || discarded.has(step.path))) {
+      const blocked = whyBlocked(step, now);
+      if (isEdited && !blocked && !step.isPrivate) edited.push(step.path);
+      if (!blocked && (!isEdited || discarded.has(step.path))) {
         steps.push({ ...step, before: now, after: inMemory(stateToRestore(step, now)) });
         planned.set(step.path, step.after.type);
       } else if (!step.isPrivate) {
         // A folder that stays for the sake of something already named goes without saying.
-        if (obstacle && !staying.has(step.path)) notes.push(`${step.path} ${obstacle}.`);
+        if (blocked && !staying.has(step.path)) notes.push(`${step.path} ${blocked}.`);
         staying.add(path.dirname(step.path));
         // A new folder that has been put to other use leaves nothing to undo.
         isPartial ||= step.before.type !== 'folder' || step.after.type !== 'absent';
@@ -92,13 +92,13 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
     return { steps, notes, edited, isPartial };
   }
 
-  let outcome = workOut(new Set());
+  let outcome = chooseSteps(new Set());
   // Undoing a move must not delete the moved file when its old place is taken.
   const soleCopies = outcome.isPartial ? contentsNotRestored(wanted, outcome.steps, new CurrentDisk()) : undefined;
-  if (soleCopies?.size) outcome = workOut(soleCopies);
-  const stranger = discardEditsIn.find((file) => !outcome.edited.includes(file));
-  if (stranger)
-    throw new DotdeckError('not_found', `${stranger} is not a file of "${record.title}" that was edited since.`);
+  if (soleCopies?.size) outcome = chooseSteps(soleCopies);
+  const unknownFile = discardEditsIn.find((file) => !outcome.edited.includes(file));
+  if (unknownFile)
+    throw new DotdeckError('not_found', `${unknownFile} is not a file of "${record.title}" that was edited since.`);
   // Dotdeck's own records go back only with the files that they describe.
   const steps = outcome.isPartial && outcome.steps.every((step) => step.isPrivate) ? [] : outcome.steps;
   const restored = steps.find((step) => step.after.type === 'folder' && path.basename(step.path) === '.agents');

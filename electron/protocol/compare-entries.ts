@@ -105,7 +105,7 @@ function compareResources(from: ResolvedEntry, to: ResolvedEntry): Comparison['r
 export function compareEntries(lastRead: LastRead, keys: [from: string, to: string], redactor: Redactor): Comparison {
   const { resolution } = lastRead;
   const [from, to] = keys.map((key) => resolution?.entries.find((entry) => entry.key === key));
-  if (!resolution || !from || !to) throw new DotdeckError('stale', 'One of the two is no longer there.');
+  if (!resolution || !from || !to) throw new DotdeckError('stale', 'One of the two entries is no longer there.');
   // An entry that shares its file is compared by its fields, so that its neighbours stay out of the picture.
   if (![from, to].every(({ source }) => /\.md$/i.test(source.path))) {
     const settingsOf = (entry: ResolvedEntry): Version => {

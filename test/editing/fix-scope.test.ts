@@ -13,7 +13,7 @@ test('check --fix keeps to the workspace unless --global, and check counts so', 
     'app/config.toml': '[dotagents]\nenabled = true\n[agent]\nprovidr = "ollama"\nmodel = "m"\n',
   });
   const { stdout } = await world.run(['check']);
-  expect(stdout).toContain('"dotdeck check --fix" can mend 1.\n"dotdeck check --fix --global" can also mend 2 outside');
+  expect(stdout).toContain('"dotdeck check --fix" can fix 1.\n"dotdeck check --fix --global" can also fix 2 outside');
   const [home, config] = [snapshotOf(world.home), world.read('app/config.toml')];
   expect((await world.run(['check', '--fix'])).stdout).toContain('Changed 1 file.');
   expect([snapshotOf(world.home), world.read('app/config.toml')]).toEqual([home, config]);
@@ -48,8 +48,8 @@ test('check --fix makes no fix that can change the meaning', async () => {
   const before = snapshotOf(world.ws);
   const { stdout } = await world.run(['check', '--fix']);
   expect(snapshotOf(world.ws)).toEqual(before);
-  expect(stdout).toContain('must be chosen singly');
-  expect(stdout).not.toContain('can mend');
+  expect(stdout).toContain('must be chosen one at a time');
+  expect(stdout).not.toContain('can fix');
 });
 
 test('the command that check prints makes that fix and no other', async () => {
@@ -70,7 +70,7 @@ test('a key stays in a file that Git ignores, and the fix says why', async () =>
   const { world, resolution, make } = editorOn({ ...files, 'ws/.git': { folder: true } });
   const { stdout } = await world.run(['check', '--fix']);
   expect(stdout).toContain('Git ignores .agents/mcp.json, so --fix leaves its secrets in it.');
-  expect(stdout).not.toContain('can mend');
+  expect(stdout).not.toContain('can fix');
 
   world.write({ [`${LOCAL}/skills/a/SKILL.md`]: LOOSE });
   const { notes } = await make({ type: 'fix', diagnostics: (await resolution()).diagnostics.filter(({ fix }) => fix) });

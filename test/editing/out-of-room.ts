@@ -15,9 +15,9 @@ class JournalThenLimit extends Journal {
   }
 }
 
-const draft = new PlanBuilder({ roots: [workspace], agentsFolders: [], workspace });
-draft.writeText(`${workspace}/first`, 'New.');
-draft.writeText(`${workspace}/sub/added`, 'New.');
-draft.remove(`${workspace}/gone`);
-draft.writeText(`${workspace}/last`, 'New.'.repeat(5000));
-applyPlan(draft.toPlan('Too much'), new JournalThenLimit(home));
+const builder = new PlanBuilder({ roots: [workspace], agentsFolders: [], workspace });
+builder.writeText(`${workspace}/first`, 'New.');
+builder.writeText(`${workspace}/sub/added`, 'New.');
+builder.remove(`${workspace}/gone`);
+builder.writeText(`${workspace}/last`, 'New.'.repeat(5000));
+applyPlan(builder.toPlan('Too much'), new JournalThenLimit(home));

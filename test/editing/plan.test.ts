@@ -9,29 +9,29 @@ import { planUndo } from '../../electron/editing/undo.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { snapshotOf } from './support.ts';
 
-function draftIn(files) {
+function builderIn(files) {
   const world = scratchWorld(files);
-  const draft = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
+  const builder = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
   const journal = new Journal(world.app);
-  return { world, draft, journal, apply: () => applyPlan(draft.toPlan('Change'), journal) };
+  return { world, builder, journal, apply: () => applyPlan(builder.toPlan('Change'), journal) };
 }
 
 test.each(['ws/../home/a', 'ws/out/a', 'ws/file', 'ws/dangling', 'ws/.git/hooks/a'])('%s is out of scope', (name) => {
   const links = { 'ws/out': { link: '/home' }, 'ws/file': { link: '/home/a' }, 'ws/dangling': { link: '/home/b' } };
-  const { world, draft } = draftIn({ 'home/a': 'Private.', ...links });
+  const { world, builder } = builderIn({ 'home/a': 'Private.', ...links });
   const file = `${world.root}/${name}`;
   for (const attempt of [
-    () => draft.readText(file),
-    () => draft.writeText(file, ''),
-    () => draft.copy(file, world.path('ws/c')),
+    () => builder.readText(file),
+    () => builder.writeText(file, ''),
+    () => builder.copy(file, world.path('ws/c')),
   ])
     expect(attempt).toThrow(expect.objectContaining({ code: 'path_escape' }));
 });
 
 test.each(['a', 'new'])('a folder that becomes a link after the preview is not written through: %s', (name) => {
-  const { world, draft, apply } = draftIn({ 'ws/first': '1', 'ws/sub/a': 'Same.', 'home/a': 'Same.' });
-  draft.writeText(world.path('ws/first'), '2');
-  draft.writeText(world.path('ws/sub', name), 'Changed.');
+  const { world, builder, apply } = builderIn({ 'ws/first': '1', 'ws/sub/a': 'Same.', 'home/a': 'Same.' });
+  builder.writeText(world.path('ws/first'), '2');
+  builder.writeText(world.path('ws/sub', name), 'Changed.');
   world.remove('ws/sub');
   world.write({ 'ws/sub': { link: '/home' } });
   const before = [world.home, world.ws].map(snapshotOf);
@@ -40,8 +40,8 @@ test.each(['a', 'new'])('a folder that becomes a link after the preview is not w
 });
 
 test('nothing is written when the journal cannot be, and it is private', () => {
-  const { world, draft, apply } = draftIn({ 'app/journal': 'A file.' });
-  draft.writeText(world.path('ws/a'), 'New.');
+  const { world, builder, apply } = builderIn({ 'app/journal': 'A file.' });
+  builder.writeText(world.path('ws/a'), 'New.');
   expect(apply).toThrow(/journal cannot be written/);
   expect(world.exists('ws/a')).toBe(false);
   world.remove('app');
@@ -51,8 +51,8 @@ test('nothing is written when the journal cannot be, and it is private', () => {
 });
 
 test('an undo keeps a folder that has gained a file, and can itself be undone', () => {
-  const { world, draft, journal, apply } = draftIn({});
-  draft.writeText(world.path('ws/sub/a'), 'New.');
+  const { world, builder, journal, apply } = builderIn({});
+  builder.writeText(world.path('ws/sub/a'), 'New.');
   const id = apply();
   world.write({ 'ws/sub/mine': 'By hand.' });
   const undoId = applyPlan(planUndo(journal, id), journal);
@@ -62,10 +62,10 @@ test('an undo keeps a folder that has gained a file, and can itself be undone', 
 });
 
 test('an undo gives a folder back its mode, whatever the umask', () => {
-  const { world, draft, journal, apply } = draftIn({ 'ws/team/a': 'Ours.' });
+  const { world, builder, journal, apply } = builderIn({ 'ws/team/a': 'Ours.' });
   fs.chmodSync(world.path('ws/team'), 0o777);
   const before = snapshotOf(world.ws);
-  draft.remove(world.path('ws/team'));
+  builder.remove(world.path('ws/team'));
   applyPlan(planUndo(journal, apply()), journal);
   expect(snapshotOf(world.ws)).toEqual(before);
 });
@@ -74,14 +74,14 @@ const runOutOfRoom = (world) =>
   promisify(execFile)(process.execPath, [`${import.meta.dirname}/out-of-room.ts`, world.ws, world.app]);
 
 test.runIf(process.platform === 'linux')('running out of room midway puts back what was reached', async () => {
-  const { world, journal } = draftIn({ 'ws/first': 'Old.', 'ws/gone': 'Old.', 'ws/last': 'Old.' });
+  const { world, journal } = builderIn({ 'ws/first': 'Old.', 'ws/gone': 'Old.', 'ws/last': 'Old.' });
   const before = snapshotOf(world.ws);
   await expect(runOutOfRoom(world)).rejects.toThrow(/last could not be written \(EFBIG\).* were put back/);
   expect([snapshotOf(world.ws), journal.list(world.ws)]).toEqual([before, []]);
 });
 
 test.runIf(process.platform === 'linux')('what there is no room to put back is undone later', async () => {
-  const { world, journal } = draftIn({ 'ws/first': 'Old.'.repeat(5000), 'ws/gone': 'Old.', 'ws/last': 'Old.' });
+  const { world, journal } = builderIn({ 'ws/first': 'Old.'.repeat(5000), 'ws/gone': 'Old.', 'ws/last': 'Old.' });
   const before = snapshotOf(world.ws);
   await expect(runOutOfRoom(world)).rejects.toThrow(/could not be put back/);
   const [record] = journal.list(world.ws);

@@ -42,15 +42,15 @@ test('any plan does what its overlay showed, and undo restores bytes, modes and 
       fs.chmodSync(world.path('ws/b/a'), 0o751);
       fs.chmodSync(world.path('ws/b/b'), 0o700);
       const before = snapshotOf(world.ws);
-      const draft = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: null });
+      const builder = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: null });
       for (const [method, first, second] of operations) {
         try {
-          draft[method](world.path('ws', first), method === 'copy' ? world.path('ws', second) : second);
+          builder[method](world.path('ws', first), method === 'copy' ? world.path('ws', second) : second);
         } catch (error) {
           if (!(error instanceof DotdeckError)) throw error;
         }
       }
-      const plan = draft.toPlan('Any');
+      const plan = builder.toPlan('Any');
       const shown = listWith(overlayOf(plan.steps), world.ws);
       const journal = new Journal(world.app);
       const id = applyPlan(plan, journal);

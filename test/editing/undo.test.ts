@@ -135,9 +135,9 @@ test('the journal keeps to its byte limit by dropping large old records, and not
   const world = scratchWorld({ 'ws/small': 'Small.' });
   const journal = new Journal(world.app);
   const remove = (name) => {
-    const draft = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
-    draft.remove(world.path('ws', name));
-    return applyPlan(draft.toPlan(name), journal);
+    const builder = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
+    builder.remove(world.path('ws', name));
+    return applyPlan(builder.toPlan(name), journal);
   };
   remove('small');
   for (const name of ['a', 'b', 'c']) {

@@ -11,8 +11,8 @@ import type { FormValues } from '../../protocol/kinds/kind-module.ts';
 import { isPortableName } from '../../tools/skill-rules.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
+import { assertIdFree, newFileNames, writeNewFile } from './entry-files.ts';
 import { addJsonEntry, referToSecrets } from './json-entries.ts';
-import { assertFree, namesOf, writeNew } from './places.ts';
 
 const refuse = (message: string) => new DotdeckError('invalid_value', message);
 
@@ -29,21 +29,21 @@ function readForm(kind: Kind, given: FormValues): FormValues {
 }
 
 /** Gives the plan's title. */
-export function create(bench: EntryEditor, { kind, layer, values: given }: Extract<Edit, { type: 'create' }>): string {
+export function create(editor: EntryEditor, { kind, layer, values: given }: Extract<Edit, { type: 'create' }>): string {
   const values = readForm(kind, given);
   const { id = kind, body = '' } = values;
-  const { workspace } = bench.resolution.config;
-  assertFree(bench, layer, kind, id);
+  const { workspace } = editor.resolution.config;
+  assertIdFree(editor, layer, kind, id);
   if (isJsonKind(kind)) {
-    const value = KIND_MODULES[kind].fromForm(values, bench.resolution.config);
-    addJsonEntry(bench, layer, { kind, spelling: id }, (text, at) =>
-      referToSecrets(bench, id, setJsonValue(text, at, value), at),
+    const value = KIND_MODULES[kind].fromForm(values, editor.resolution.config);
+    addJsonEntry(editor, layer, { kind, spelling: id }, (text, at) =>
+      referToSecrets(editor, id, setJsonValue(text, at, value), at),
     );
-    bench.draft.nameSecrets(bench.secrets.variablesByValue, { areTyped: true });
+    editor.builder.nameSecrets(editor.secrets.variablesByValue, { areTyped: true });
   } else {
     const isAtTop = kind === 'repo-instructions' && layer === 'workspace' && workspace;
-    const file = isAtTop ? path.join(workspace, 'AGENTS.md') : bench.placeIn(layer, ...namesOf(kind, id));
-    writeNew(bench, file, editFrontMatter('', KIND_MODULES[kind].fromForm(values), body));
+    const file = isAtTop ? path.join(workspace, 'AGENTS.md') : editor.pathIn(layer, ...newFileNames(kind, id));
+    writeNewFile(editor, file, editFrontMatter('', KIND_MODULES[kind].fromForm(values), body));
   }
   return `Create the ${nameOf({ kind, id })}`;
 }

@@ -13,10 +13,10 @@ import { PlanBuilder } from '../plan/plan-builder.ts';
 import { agentsFolderOf, scopeOf } from '../plan/scope.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../secret-references.ts';
 
-/** A draft, with the resolution whose entries and problems it is about. */
+/** A builder, with the resolution whose entries and problems it is about. */
 export class EntryEditor {
   readonly resolution: Resolution;
-  readonly draft: PlanBuilder;
+  readonly builder: PlanBuilder;
   readonly secrets: SecretReferences;
   /** The links in other tools' folders, for an edit that may remove what they lead to. */
   toolLinks: readonly string[] = [];
@@ -27,15 +27,15 @@ export class EntryEditor {
     const { config, scan, entries } = resolution;
     const named = [...config.lead.skillPaths, ...config.files].flatMap((each) => scan.disk.realPath(each) ?? []);
     this.resolution = resolution;
-    this.draft = new PlanBuilder(scopeOf(resolution, ['global', 'workspace'], [...named, ...more]));
+    this.builder = new PlanBuilder(scopeOf(resolution, ['global', 'workspace'], [...named, ...more]));
     this.secrets = new SecretReferences(variablesInUse(entries), lookUp);
   }
 
   /** Ends the plan, with the variables that its references need. */
   toPlan(title: string, options?: Parameters<PlanBuilder['toPlan']>[1]): Plan {
-    for (const name of this.secrets.variables) this.draft.variables.add(name);
-    this.draft.nameSecrets(this.secrets.variablesByValue);
-    return this.draft.toPlan(title, options);
+    for (const name of this.secrets.variables) this.builder.variables.add(name);
+    this.builder.nameSecrets(this.secrets.variablesByValue);
+    return this.builder.toPlan(title, options);
   }
 
   entries(keys: readonly string[]): ResolvedEntry[] {
@@ -53,8 +53,8 @@ export class EntryEditor {
     const loaded = scan.disk.files.get(file);
     if (!loaded && !config.files.includes(file))
       throw new DotdeckError('not_opened', `${file} cannot be read, so it is left as it is. See Problems.`);
-    if (loaded && this.draft.realPath(file) !== loaded.realPath) throw changedMeanwhile(file);
-    text = toPlainText(this.draft.readText(file) ?? '');
+    if (loaded && this.builder.realPath(file) !== loaded.realPath) throw changedMeanwhile(file);
+    text = toPlainText(this.builder.readText(file) ?? '');
     if (loaded && readText(loaded.realPath).revision !== loaded.revision) throw changedMeanwhile(file);
     this.#resolvedTexts.set(file, text);
     return text;
@@ -62,9 +62,9 @@ export class EntryEditor {
 
   /** Changes a file as plain text, and keeps its form. A missing file is an empty one. */
   change(file: string, edit: (text: string) => string): void {
-    const saved = this.draft.readText(file) ?? '';
+    const saved = this.builder.readText(file) ?? '';
     try {
-      this.draft.writeText(file, inFormOf(saved, edit(toPlainText(saved))));
+      this.builder.writeText(file, inFormOf(saved, edit(toPlainText(saved))));
     } catch (error) {
       if (!(error instanceof ReadError || error instanceof DotdeckError)) throw error;
       const line = error instanceof ReadError ? `Line ${error.at.line}: ` : '';
@@ -73,15 +73,15 @@ export class EntryEditor {
   }
 
   /** A path in a layer's `.agents` folder, in the letter case that is there. It must lead where resolution would read. */
-  placeIn(layer: WritableLayer, ...names: string[]): string {
-    const { draft, resolution } = this;
+  pathIn(layer: WritableLayer, ...names: string[]): string {
+    const { builder, resolution } = this;
     const root = agentsFolderOf(resolution, layer);
     const allowed = [root, ...resolution.config.protocol.trustedRoots].map(PlanBuilder.targetOf);
     return names.reduce((folder, name) => {
-      const spelling = draft.list(folder).find((each) => each.toLowerCase() === name.toLowerCase());
-      const place = path.join(folder, spelling ?? name);
-      if (isInsideAny(draft.realPath(place), allowed)) return place;
-      throw new DotdeckError('path_escape', `${place} leads out of ${root}, so it is not written.`);
+      const spelling = builder.list(folder).find((each) => each.toLowerCase() === name.toLowerCase());
+      const file = path.join(folder, spelling ?? name);
+      if (isInsideAny(builder.realPath(file), allowed)) return file;
+      throw new DotdeckError('path_escape', `${file} leads out of ${root}, so it is not written.`);
     }, root);
   }
 }

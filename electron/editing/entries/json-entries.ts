@@ -17,38 +17,38 @@ import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { KIND_MODULES } from '../../protocol/kinds/index.ts';
 import type { EntryEditor } from './entry-editor.ts';
-import { namesOf } from './places.ts';
+import { newFileNames } from './entry-files.ts';
 
-type Place = Pick<Source, 'line' | 'column'>;
+type Position = Pick<Source, 'line' | 'column'>;
 
 /** Gives a function for the keys that lead to the member at a place. It opens each object once, however often asked. */
-function pathsIn(root: JsonMember): (place: Place) => KeyPath | undefined {
+function pathsIn(root: JsonMember): (position: Position) => KeyPath | undefined {
   const opened = new Map<JsonMember, { members: JsonMember[]; byKey: Map<string, JsonMember[]> }>();
-  function below(parent: JsonMember, place: Place): KeyPath | undefined {
+  function below(parent: JsonMember, position: Position): KeyPath | undefined {
     let own = opened.get(parent);
     if (!own) {
       const members = parent.members();
       own = { members, byKey: Map.groupBy(members, ({ key }) => key) };
       opened.set(parent, own);
     }
-    const member = lastAtOrBefore(own.members, place, (each) => each);
-    const rest = member && (comparePositions(member, place) === 0 ? [] : below(member, place));
+    const member = lastAtOrBefore(own.members, position, (each) => each);
+    const rest = member && (comparePositions(member, position) === 0 ? [] : below(member, position));
     if (!member || !rest) return undefined;
     if (own.byKey.get(member.key)?.length !== 1)
-      throw new DotdeckError('refused', `The key "${member.key}" stands twice in its file. Remove one first.`);
+      throw new DotdeckError('refused', `The key "${member.key}" appears twice in its file. Remove one first.`);
     return [Array.isArray(parent.value) ? Number(member.key) : member.key, ...rest];
   }
-  return (place) => below(root, place);
+  return (position) => below(root, position);
 }
 
-const pathsByBench = new WeakMap<EntryEditor, Map<string, ReturnType<typeof pathsIn> | undefined>>();
+const pathsByEditor = new WeakMap<EntryEditor, Map<string, ReturnType<typeof pathsIn> | undefined>>();
 
 /** The keys that lead to an entry in its file, as that was resolved. */
-export function jsonPathOf(bench: EntryEditor, { source }: Pick<ResolvedEntry, 'source'>): KeyPath {
-  const byFile = pathsByBench.get(bench) ?? new Map<string, ReturnType<typeof pathsIn> | undefined>();
-  pathsByBench.set(bench, byFile);
+export function jsonPathOf(editor: EntryEditor, { source }: Pick<ResolvedEntry, 'source'>): KeyPath {
+  const byFile = pathsByEditor.get(editor) ?? new Map<string, ReturnType<typeof pathsIn> | undefined>();
+  pathsByEditor.set(editor, byFile);
   if (!byFile.has(source.path)) {
-    const root = parseJson(bench.resolvedText(source.path));
+    const root = parseJson(editor.resolvedText(source.path));
     byFile.set(source.path, root && pathsIn(root));
   }
   const at = byFile.get(source.path)?.(source);
@@ -87,11 +87,11 @@ export function setJsonSource(text: string, at: KeyPath, source: string): string
   return marked.replace(`"${marker}"`, () => source.replaceAll('\n', `\n${indent}`));
 }
 
-function containerOf(bench: EntryEditor, kind: JsonKind, file: string, text: string): KeyPath {
-  const sibling = bench.resolution.entries.findLast(
+function containerOf(editor: EntryEditor, kind: JsonKind, file: string, text: string): KeyPath {
+  const sibling = editor.resolution.entries.findLast(
     (entry) => entry.kind === kind && entry.source.path === file && !isOnlyListed(entry),
   );
-  if (sibling) return jsonPathOf(bench, sibling).slice(0, -1);
+  if (sibling) return jsonPathOf(editor, sibling).slice(0, -1);
   const root = parseJson(text);
   const container = KIND_MODULES[kind].containerIn(root);
   return Array.isArray(container) ? container : ((root && pathsIn(root)(container)) ?? []);
@@ -99,14 +99,14 @@ function containerOf(bench: EntryEditor, kind: JsonKind, file: string, text: str
 
 /** Adds an entry beside the others of a layer. `write` sets its value at the keys that it is given. */
 export function addJsonEntry(
-  bench: EntryEditor,
+  editor: EntryEditor,
   layer: WritableLayer,
   { kind, spelling }: { kind: JsonKind; spelling: string },
   write: (text: string, at: KeyPath) => string,
 ): void {
-  const file = bench.placeIn(layer, ...namesOf(kind, spelling));
-  bench.change(file, (text) => {
-    const container = containerOf(bench, kind, file, text);
+  const file = editor.pathIn(layer, ...newFileNames(kind, spelling));
+  editor.change(file, (text) => {
+    const container = containerOf(editor, kind, file, text);
     const others = valueAt(text, container);
     if (kind === 'model-preset' && Array.isArray(others)) {
       const at = [...container, others.length];
@@ -119,14 +119,14 @@ export function addJsonEntry(
 }
 
 /** The edits that turn the literal secrets of `entry`, which lies at these keys, into references. */
-export function secretEdits(bench: EntryEditor, owner: string, entry: object, at: KeyPath): JsonEdit[] {
+export function secretEdits(editor: EntryEditor, owner: string, entry: object, at: KeyPath): JsonEdit[] {
   return secretHoldersIn(entry).flatMap(({ holder, pathOf }) =>
-    bench.secrets
+    editor.secrets
       .rewrites(owner, holder)
       .map((rewrite) => ({ at: [...at, ...pathOf(rewrite.at)], value: rewrite.text })),
   );
 }
 
-export function referToSecrets(bench: EntryEditor, owner: string, text: string, at: KeyPath): string {
-  return editJson(text, secretEdits(bench, owner, objectAt(text, at), at));
+export function referToSecrets(editor: EntryEditor, owner: string, text: string, at: KeyPath): string {
+  return editJson(text, secretEdits(editor, owner, objectAt(text, at), at));
 }

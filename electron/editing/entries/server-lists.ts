@@ -7,22 +7,22 @@ import type { EntryEditor } from './entry-editor.ts';
 import { jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
 
 /** Removes, in one change a file, the members at these places. Items of a list are known by their old positions. */
-export function removeFromJson(bench: EntryEditor, places: readonly Source[]): void {
-  for (const [file, own] of Map.groupBy(places, ({ path }) => path)) {
-    const paths = own.map((source) => jsonPathOf(bench, { source }));
+export function removeFromJson(editor: EntryEditor, positions: readonly Source[]): void {
+  for (const [file, own] of Map.groupBy(positions, ({ path }) => path)) {
+    const paths = own.map((source) => jsonPathOf(editor, { source }));
     const removals = [...new Map(paths.map((at) => [JSON.stringify(at), { at }])).values()];
-    bench.change(file, (text) => editJson(text, removals));
+    editor.change(file, (text) => editJson(text, removals));
   }
 }
 
 /** Where lists name these servers. */
-export function listings(bench: EntryEditor, entries: readonly ResolvedEntry[]): Source[] {
-  const places = entries.flatMap(({ source, switchedOffAt = [] }) => switchedOffAt.map((at) => ({ source, at })));
-  if (places.some(({ source, at }) => source.layer !== at.layer))
-    bench.draft.notes.push(
+export function listPositionsOf(editor: EntryEditor, entries: readonly ResolvedEntry[]): Source[] {
+  const positions = entries.flatMap(({ source, switchedOffAt = [] }) => switchedOffAt.map((at) => ({ source, at })));
+  if (positions.some(({ source, at }) => source.layer !== at.layer))
+    editor.builder.notes.push(
       'The global list switches it off, so a server of that name is switched on in every workspace.',
     );
-  return places.map(({ at }) => at);
+  return positions.map(({ at }) => at);
 }
 
 /** Writes into the copy of a server, at these keys, what the lists of the file that it came from withheld. */

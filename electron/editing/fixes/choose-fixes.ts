@@ -8,7 +8,7 @@ import { isInside, isInsideAny } from '../../fs/confinement.ts';
 export interface FixChoice {
   together: Diagnostic[];
   /** They can change the meaning, or take a key out of a file that Git ignores. */
-  singly: Diagnostic[];
+  oneAtATime: Diagnostic[];
   /** Those of `singly` that lie in such a file. */
   ignored: Diagnostic[];
   /** They would be among `together`, but lie in the user's own files. */
@@ -42,7 +42,7 @@ export async function chooseFixes(
   const fixable = diagnostics.filter(({ fix }) => fix);
   const choice: FixChoice = {
     together: [],
-    singly: [],
+    oneAtATime: [],
     ignored: await secretsInIgnoredFiles(config, fixable),
     outside: [],
   };
@@ -59,7 +59,7 @@ export async function chooseFixes(
     if (!real) continue;
     const isOwn = isInsideAny(real, own) && !isInsideAny(real, users);
     for (const problem of problems) {
-      if (mayChangeMeaning(problem) || ignored.has(problem)) choice.singly.push(problem);
+      if (mayChangeMeaning(problem) || ignored.has(problem)) choice.oneAtATime.push(problem);
       else choice[global || (isOwn && problem.source.layer !== 'global') ? 'together' : 'outside'].push(problem);
     }
   }

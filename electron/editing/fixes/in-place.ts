@@ -4,7 +4,7 @@ import type { Position } from '../../base/diagnostics.ts';
 import { splitFrontMatter } from '../../formats/front-matter.ts';
 import { quoteLooseValues } from '../../formats/yaml-repair.ts';
 
-const gone = () => new DotdeckError('stale', 'What the fix would change is not where it was.');
+const textMoved = () => new DotdeckError('stale', 'What the fix would change is not where it was.');
 
 /** Replaces the first whole `from` at or after an offset, which for a nested YAML key is that of its parent. */
 export function replaceWord(text: string, start: number, { from, to }: { from: string; to: string }): string {
@@ -12,7 +12,7 @@ export function replaceWord(text: string, start: number, { from, to }: { from: s
     const end = at + from.length;
     if (!/\w/.test(text.charAt(at - 1) + text.charAt(end))) return text.slice(0, at) + to + text.slice(end);
   }
-  throw gone();
+  throw textMoved();
 }
 
 /** Writes a value as the lenient reading takes it, so that what is in effect does not change. */
@@ -20,7 +20,7 @@ export function quoteLooseValue(text: string, { line }: Position): string {
   const { block, firstLine } = splitFrontMatter(text);
   const mended = quoteLooseValues(block);
   const loose = mended.quoted.find(({ lineIndex }) => firstLine + lineIndex === line);
-  if (!loose) throw gone();
+  if (!loose) throw textMoved();
   const quoted = mended.block.split('\n')[loose.lineIndex]?.replace(/^[^:]*: /, '');
   const lines = text.split('\n');
   const key = lines[line - 1]?.slice(0, loose.column - 1).replace(/:$/, ': ');
@@ -31,6 +31,6 @@ export function quoteLooseValue(text: string, { line }: Position): string {
 export function quoteToLineEnd(text: string, { line }: Position): string {
   const lines = text.split('\n');
   const [, key, value] = /^([^:]*:[ \t]+)(.*)$/s.exec(lines[line - 1] ?? '') ?? [];
-  if (!value) throw gone();
+  if (!value) throw textMoved();
   return lines.with(line - 1, key + JSON.stringify(value.trimEnd())).join('\n');
 }

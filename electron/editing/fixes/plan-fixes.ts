@@ -30,7 +30,7 @@ const isInPlace = ({ code, replace }: Diagnostic) =>
 
 /** From the bottom up, so that no fix moves the place of one that is still to come. */
 function fixInPlace(
-  bench: EntryEditor,
+  editor: EntryEditor,
   file: string,
   resolved: string,
   problems: Diagnostic[],
@@ -45,7 +45,7 @@ function fixInPlace(
       const offset = (lineStarts[source.line - 1] ?? 0) + source.column - 1;
       const fixed = replace ? replaceWord(text, offset, replace) : quote(text, source);
       // Two renames that are each right can clash, and nothing runs on a configuration that does not load.
-      if (bench.resolution.config.files.includes(file)) parseConfig(file, fixed);
+      if (editor.resolution.config.files.includes(file)) parseConfig(file, fixed);
       text = fixed;
     });
   }
@@ -54,7 +54,7 @@ function fixInPlace(
 
 /** `entries` are the file's servers or presets, in its order. */
 function fixJson(
-  bench: EntryEditor,
+  editor: EntryEditor,
   text: string,
   entries: ResolvedEntry[],
   problems: Diagnostic[],
@@ -66,10 +66,10 @@ function fixJson(
   for (const [owner, own] of byOwner) {
     attempt(own, () => {
       if (!owner) throw new DotdeckError('stale', 'That entry is no longer there.');
-      const at = jsonPathOf(bench, owner);
+      const at = jsonPathOf(editor, owner);
       const entry = objectIn(data, at);
       const codes = new Set(own.map(({ code }) => code));
-      if (codes.has('literal_secret')) edits.push(...secretEdits(bench, owner.spelling, entry, at));
+      if (codes.has('literal_secret')) edits.push(...secretEdits(editor, owner.spelling, entry, at));
       if (codes.has('conflicting_fields'))
         edits.push({ at: [...at, 'transport'], value: likelyTransport(Object.keys(entry)) });
     });
@@ -79,17 +79,17 @@ function fixJson(
 
 /** All of one file's fixes in one change, however many there are. Those that need a position come first. */
 function fixText(
-  bench: EntryEditor,
+  editor: EntryEditor,
   file: string,
   entries: ResolvedEntry[],
   problems: Diagnostic[],
   attempt: Attempt,
 ): void {
-  bench.resolvedText(file);
-  bench.change(file, (resolved) => {
-    let text = fixInPlace(bench, file, resolved, problems.filter(isInPlace), attempt);
+  editor.resolvedText(file);
+  editor.change(file, (resolved) => {
+    let text = fixInPlace(editor, file, resolved, problems.filter(isInPlace), attempt);
     const others = problems.filter((problem) => !isInPlace(problem));
-    if (others.some(editsJson)) text = fixJson(bench, text, entries, others.filter(editsJson), attempt);
+    if (others.some(editsJson)) text = fixJson(editor, text, entries, others.filter(editsJson), attempt);
     for (const problem of others.filter((each) => !editsJson(each))) {
       attempt([problem], () => {
         if (problem.code === 'invisible_text') text = withoutHiddenText(text);
@@ -119,11 +119,11 @@ export async function planFixes(
   if (new Set(found.map(identify)).size < wanted.size)
     throw new DotdeckError('stale', 'That problem has no fix, or is no longer there. Save the file, and look again.');
 
-  const bench = new EntryEditor(resolution, lookUp);
-  const { draft } = bench;
+  const editor = new EntryEditor(resolution, lookUp);
+  const { builder } = editor;
   const spared = new Set(sparesIgnored ? await secretsInIgnoredFiles(resolution.config, found) : []);
   for (const file of new Set([...spared].map(({ source }) => source.path)))
-    draft.notes.push(
+    builder.notes.push(
       `Git ignores ${file}, so its secrets stay in it. To replace one all the same, choose its fix alone.`,
     );
   const problems = found.filter((each) => !spared.has(each)).sort((a, b) => comparePositions(a.source, b.source));
@@ -137,22 +137,22 @@ export async function planFixes(
       const file = own[0]?.source.path ?? '';
       const message = error.message.includes(file) ? error.message : `${file}: ${error.message}`;
       for (const problem of own) failures.set(problem, new DotdeckError(error.code, message));
-      draft.notes.push(`Not fixed: ${message}`);
+      builder.notes.push(`Not fixed: ${message}`);
     }
   };
   const inOrder = resolution.entries.toSorted((a, b) => comparePositions(a.source, b.source));
   const entries = Map.groupBy(inOrder, ({ source }) => source.path);
   for (const [file, own] of Map.groupBy(problems, ({ source }) => source.path)) {
     const inText = own.filter((problem) => !renamesFile(problem));
-    if (inText.length > 0) attempt(inText, () => fixText(bench, file, entries.get(file) ?? [], inText, attempt));
+    if (inText.length > 0) attempt(inText, () => fixText(editor, file, entries.get(file) ?? [], inText, attempt));
     for (const problem of own.filter(renamesFile))
       attempt([problem], () =>
-        draft.renameFile(file, path.join(path.dirname(file), problem.replace?.to ?? 'SKILL.md')),
+        builder.renameFile(file, path.join(path.dirname(file), problem.replace?.to ?? 'SKILL.md')),
       );
   }
   const [failure] = failures.values();
   if (failure && failures.size === problems.length) throw failure;
-  return bench.toPlan(
+  return editor.toPlan(
     (problems.length === 1 && problems[0]?.fix) || `Fix ${count(problems.length - failures.size, 'problem')}`,
   );
 }

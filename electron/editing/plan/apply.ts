@@ -103,7 +103,7 @@ export function applyPlan(plan: Plan, journal: Journal, { create = false } = {})
         tryToRecord(() => journal.giveUp(id, plan.title));
         throw new DotdeckError(
           cause.code,
-          `${cause.message} Some earlier changes could not be put back; undo "${plan.title}" once the cause is mended.`,
+          `${cause.message} Some earlier changes could not be put back; undo "${plan.title}" once the cause is fixed.`,
         );
       }
       journal.discard(id);

@@ -200,7 +200,7 @@ export class PlanBuilder {
     const isTaken = this.list(path.dirname(to)).includes(path.basename(to));
     if (isTaken) throw new DotdeckError('exists', `${to} is already there.`);
     if (state.type === 'file' && state.identity)
-      throw new DotdeckError('refused', `${from} has hard links, which a rename here would part. Rename it yourself.`);
+      throw new DotdeckError('refused', `${from} has hard links, which a rename here would break. Rename it yourself.`);
     if (
       state.type === 'file' &&
       state.owner &&

@@ -73,7 +73,7 @@ export function withBitsClosed(steps: Step[], closed: ReadonlyMap<string, number
     const usual = after.mode ?? (after.type === 'file' ? 0o666 : 0o777) & ~umask;
     const mode = usual & ~bits;
     if (before.type === 'file' && mode !== usual)
-      notes.push(`${step.path} gets the mode ${mode.toString(8)}, since it takes in text from a private file.`);
+      notes.push(`${step.path} gets the mode ${mode.toString(8)}, since it receives text from a private file.`);
     return { ...step, after: { ...after, mode } };
   });
 }

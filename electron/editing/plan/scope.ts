@@ -18,11 +18,11 @@ function whyOff({ protocol, file }: Config, layer: WritableLayer): string | null
 export function agentsFolderOf({ scan, config }: Resolution, layer: WritableLayer): string {
   const root = scan.roots.find((each) => each.layer === layer);
   if (!root) throw new DotdeckError('refused', 'No workspace is open.');
-  const faults: Record<string, string> = {
+  const refusals: Record<string, string> = {
     refused: `${root.path} cannot be read; see Problems.`,
     'same-as-global': "This workspace's .agents folder is the global one.",
   };
-  const refusal = whyOff(config, layer) ?? faults[root.state];
+  const refusal = whyOff(config, layer) ?? refusals[root.state];
   if (refusal) throw new DotdeckError('refused', refusal);
   return root.path;
 }

@@ -25,13 +25,13 @@ export function nameOf(entry: ResolvedEntry | Pick<ResolvedEntry, 'kind' | 'id'>
 }
 
 /** For each kind and ID, the entry that wins or, where none does, an invalid one. */
-function holdersOf({ entries }: Resolution): Map<string, ResolvedEntry> {
-  const holders = new Map<string, ResolvedEntry>();
+function winnersOf({ entries }: Resolution): Map<string, ResolvedEntry> {
+  const winners = new Map<string, ResolvedEntry>();
   for (const entry of entries) {
     const slot = `${entry.kind}:${entry.id}`;
-    if (entry.status !== 'shadowed' && (entry.status !== 'invalid' || !holders.has(slot))) holders.set(slot, entry);
+    if (entry.status !== 'shadowed' && (entry.status !== 'invalid' || !winners.has(slot))) winners.set(slot, entry);
   }
-  return holders;
+  return winners;
 }
 
 function changedKeys(before: object, after: object): string[] {
@@ -64,7 +64,7 @@ function entryEffect(
 }
 
 function entryEffects(before: Resolution, after: Resolution, bodyChanged: BodyChanged): string[] {
-  const [was, is] = [holdersOf(before), holdersOf(after)];
+  const [was, is] = [winnersOf(before), winnersOf(after)];
   const sentences = [...new Set([...is.keys(), ...was.keys()])].flatMap((slot) =>
     entryEffect(was.get(slot), is.get(slot), bodyChanged),
   );

@@ -14,7 +14,7 @@ import { maskText, maskValue } from '../../secrets/masking.ts';
 import { MASK } from '../../secrets/spans.ts';
 import type { EditContext } from '../context.ts';
 import type { Plan } from '../plan/plan.ts';
-import { draftOfFile, readAt, revisionOf } from '../single-file.ts';
+import { builderForFile, readAtRevision, revisionOf } from '../single-file.ts';
 
 /** The main configuration file, seen from one workspace. */
 export interface SettingsScope {
@@ -54,10 +54,10 @@ function open({ file, workspace, userHome }: SettingsScope, saved: string | null
   return { text, tables: document.tables, isQuorum, leadName, workspaceKey } as const;
 }
 
-type Opened = ReturnType<typeof open>;
+type SettingsFile = ReturnType<typeof open>;
 
 export function readSettings(scope: SettingsScope): Settings {
-  const saved = draftOfFile(scope.file, null).readText(scope.file);
+  const saved = builderForFile(scope.file, null).readText(scope.file);
   const { tables, isQuorum, leadName, workspaceKey } = open(scope, saved);
   const { dotagents = {}, [leadName]: lead = {} } = tables;
   const own = workspaceKey ? tables.workspaces?.[workspaceKey] : undefined;
@@ -87,7 +87,7 @@ export function readSettings(scope: SettingsScope): Settings {
   return { file: scope.file, revision: revisionOf(saved), values };
 }
 
-function keyPathOf(name: keyof SettingValues, { isQuorum, leadName, workspaceKey }: Opened): string[] {
+function keyPathOf(name: keyof SettingValues, { isQuorum, leadName, workspaceKey }: SettingsFile): string[] {
   switch (name) {
     case 'provider':
     case 'model':
@@ -111,8 +111,8 @@ function keyPathOf(name: keyof SettingValues, { isQuorum, leadName, workspaceKey
 }
 
 /** The profiles that load. One that does not cannot be used, and so overrides nothing. */
-function openProfiles(scope: SettingsScope): Map<string, Opened> {
-  const opened = new Map<string, Opened>();
+function openProfiles(scope: SettingsScope): Map<string, SettingsFile> {
+  const opened = new Map<string, SettingsFile>();
   for (const [id, file] of scope.profiles?.files ?? []) {
     try {
       opened.set(id, open({ ...scope, file }, readNamedFile(file, 'The profile').text));
@@ -124,9 +124,9 @@ function openProfiles(scope: SettingsScope): Map<string, Opened> {
 }
 
 /** A delegate or a profile that names no provider follows the main one, and would take its own key along. */
-function assertNoKeyFollows(file: Opened, profiles: Map<string, Opened>): void {
+function assertNoKeyFollows(file: SettingsFile, profiles: Map<string, SettingsFile>): void {
   const follows = (table?: AgentTable) => !table?.provider?.trim() && (table?.api_key || table?.parameters?.base_url);
-  const delegatesOf = ({ tables }: Opened) =>
+  const delegatesOf = ({ tables }: SettingsFile) =>
     (tables.delegates ?? []).filter(follows).map(({ id }) => `delegate ${quote(id)}`);
   const [follower] = [
     ...delegatesOf(file),
@@ -145,7 +145,7 @@ function assertNoKeyFollows(file: Opened, profiles: Map<string, Opened>): void {
 }
 
 /** A key and an address belong to their provider, so with another provider they go, unless `changes` sets them. */
-function withoutOldProvider(changes: Partial<SettingValues>, file: Opened, profiles: Map<string, Opened>) {
+function withoutOldProvider(changes: Partial<SettingValues>, file: SettingsFile, profiles: Map<string, SettingsFile>) {
   const lead = file.tables[file.leadName];
   const old = providerName(lead?.provider ?? '');
   if (!old || changes.provider === undefined || providerName(changes.provider ?? '') === old) return changes;
@@ -157,18 +157,19 @@ function withoutOldProvider(changes: Partial<SettingValues>, file: Opened, profi
   };
 }
 
-const valueAt = ({ tables }: Opened, at: string[]) => at.reduce<unknown>((table, key) => Object(table)[key], tables);
+const valueAt = ({ tables }: SettingsFile, at: string[]) =>
+  at.reduce<unknown>((table, key) => Object(table)[key], tables);
 
 /** Says which of the saved values another one takes the place of. */
 function overrideNotes(
   names: (keyof SettingValues)[],
-  saved: Opened,
+  saved: SettingsFile,
   profileId: string | null,
-  profile?: Opened,
+  profile?: SettingsFile,
 ): string[] {
-  const isSetIn = (file: Opened, name: keyof SettingValues) => valueAt(file, keyPathOf(name, file)) !== undefined;
-  const providerOf = (file: Opened) => providerName(file.tables[file.leadName]?.provider ?? '');
-  const isOverridden = (name: keyof SettingValues, by: Opened) => {
+  const isSetIn = (file: SettingsFile, name: keyof SettingValues) => valueAt(file, keyPathOf(name, file)) !== undefined;
+  const providerOf = (file: SettingsFile) => providerName(file.tables[file.leadName]?.provider ?? '');
+  const isOverridden = (name: keyof SettingValues, by: SettingsFile) => {
     if (name === 'api_key' || name === 'base_url')
       return isSetIn(by, name) || (isSetIn(saved, name) && ![providerOf(saved), ''].includes(providerOf(by)));
     if (name !== 'workspace_model_preset' && name !== 'selected_model_preset') return isSetIn(by, name);
@@ -188,8 +189,8 @@ function overrideNotes(
 
 /** Changes these values, and what cannot stay beside them. Refused if the file is no longer at `revision`, or would not load. */
 export function planSettings(scope: SettingsScope, revision: string | null, asked: Partial<SettingValues>): Plan {
-  const draft = draftOfFile(scope.file, null);
-  const saved = readAt(draft, scope.file, revision);
+  const builder = builderForFile(scope.file, null);
+  const saved = readAtRevision(builder, scope.file, revision);
   const file = open(scope, saved);
   const profiles = openProfiles(scope);
   const changes = withoutOldProvider(asked, file, profiles);
@@ -215,10 +216,10 @@ export function planSettings(scope: SettingsScope, revision: string | null, aske
     );
 
   const profileId = scope.profiles?.activeId ?? null;
-  draft.notes.push(...overrideNotes(names, open(scope, text), profileId, profiles.get(profileId ?? '')));
+  builder.notes.push(...overrideNotes(names, open(scope, text), profileId, profiles.get(profileId ?? '')));
   const oldKey = file.tables[file.leadName]?.api_key;
   if (oldKey && changes.api_key !== undefined && maskValue(oldKey) === MASK)
-    draft.notes.push('This takes the key itself out of the file. If you have no other copy of it, make one first.');
-  draft.writeText(scope.file, text);
-  return draft.toPlan(`Change settings: ${names.join(', ')}`);
+    builder.notes.push('This takes the key itself out of the file. If you have no other copy of it, make one first.');
+  builder.writeText(scope.file, text);
+  return builder.toPlan(`Change settings: ${names.join(', ')}`);
 }

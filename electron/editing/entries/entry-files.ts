@@ -11,7 +11,7 @@ import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
 
 /** The names that lead from a `.agents` folder to a new entry's file. */
-export function namesOf(kind: Kind, id: string): string[] {
+export function newFileNames(kind: Kind, id: string): string[] {
   const { file } = KINDS[kind];
   if (file !== null) return file.split('/').map((name) => name.replace('*', () => id));
   throw new DotdeckError(
@@ -20,9 +20,9 @@ export function namesOf(kind: Kind, id: string): string[] {
   );
 }
 
-export function writeNew(bench: EntryEditor, file: string, text: string): void {
-  if (bench.draft.state(file).type !== 'absent') throw new DotdeckError('exists', `${file} is already there.`);
-  bench.draft.writeText(file, text);
+export function writeNewFile(editor: EntryEditor, file: string, text: string): void {
+  if (editor.builder.state(file).type !== 'absent') throw new DotdeckError('exists', `${file} is already there.`);
+  editor.builder.writeText(file, text);
 }
 
 /** The names that lead from its `.agents` folder to a file of an entry. */
@@ -32,16 +32,16 @@ export function namesBelowRoot({ resolution }: EntryEditor, { source }: Resolved
 }
 
 /** Whether it is one of DotAgents' notes. */
-export function isNote(bench: EntryEditor, entry: ResolvedEntry): boolean {
-  return entry.kind === 'memory' && namesBelowRoot(bench, entry)[0]?.toLowerCase() === 'knowledge';
+export function isNote(editor: EntryEditor, entry: ResolvedEntry): boolean {
+  return entry.kind === 'memory' && namesBelowRoot(editor, entry)[0]?.toLowerCase() === 'knowledge';
 }
 
 /** The folder that belongs to an entry alone or, where it has none, its file. */
-export function homeOf(bench: EntryEditor, entry: ResolvedEntry): string {
-  const { resolution } = bench;
+export function ownPathOf(editor: EntryEditor, entry: ResolvedEntry): string {
+  const { resolution } = editor;
   const { kind, source } = entry;
   const folder = path.dirname(source.path);
-  if (isNote(bench, entry)) {
+  if (isNote(editor, entry)) {
     const holdsOthers = resolution.entries.some((other) => other !== entry && isInside(other.source.path, folder));
     return holdsOthers ? source.path : folder;
   }
@@ -50,11 +50,16 @@ export function homeOf(bench: EntryEditor, entry: ResolvedEntry): string {
   return hasFolder ? folder : source.path;
 }
 
-export function assertFree({ resolution }: EntryEditor, layer: WritableLayer, kind: Kind, spelling: string): void {
+export function assertIdFree({ resolution }: EntryEditor, layer: WritableLayer, kind: Kind, spelling: string): void {
   const id = normalizeId(spelling);
-  const rival = resolution.entries.find((each) => each.kind === kind && each.id === id && each.source.layer === layer);
-  if (rival)
-    throw new DotdeckError('exists', `The ${layer} layer already has the ${nameOf(rival)}, in ${rival.source.path}.`);
+  const existing = resolution.entries.find(
+    (each) => each.kind === kind && each.id === id && each.source.layer === layer,
+  );
+  if (existing)
+    throw new DotdeckError(
+      'exists',
+      `The ${layer} layer already has the ${nameOf(existing)}, in ${existing.source.path}.`,
+    );
 }
 
 export function assertOwnFile(entry: ResolvedEntry): void {

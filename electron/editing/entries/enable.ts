@@ -8,11 +8,11 @@ import type { KeyPath } from '../../formats/values.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
+import { removeEntries } from './delete.ts';
 import type { EntryEditor } from './entry-editor.ts';
+import { assertIdFree, assertOwnFile, isNote, newFileNames, ownPathOf, writeNewFile } from './entry-files.ts';
 import { addJsonEntry, jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
-import { assertFree, assertOwnFile, homeOf, isNote, namesOf, writeNew } from './places.ts';
-import { removeEntries } from './remove.ts';
-import { listings } from './server-lists.ts';
+import { listPositionsOf } from './server-lists.ts';
 
 const OTHER_TOOLS_NOTE =
   'Only .agents tools know "enabled". Others may still load a disabled skill, or reject its file.';
@@ -21,7 +21,7 @@ const NOTES_NOTE =
 /** What is left of front matter that held `enabled` alone, unless it keeps a rule from being read as a fence. */
 const EMPTY_FENCES = /^---\n---\n(?!\s*---)/;
 
-function switchInJson(text: string, at: KeyPath, enabled: boolean): string {
+function setEnabledInJson(text: string, at: KeyPath, enabled: boolean): string {
   const holder = objectAt(text, at);
   const [onKey, offKey] = [spellingIn(holder, 'enabled'), spellingIn(holder, 'disabled')];
   const result = offKey ? setJsonValue(text, [...at, offKey], !enabled) : text;
@@ -30,7 +30,7 @@ function switchInJson(text: string, at: KeyPath, enabled: boolean): string {
   return onKey || !(offKey || enabled) ? setJsonValue(result, [...at, onKey ?? 'enabled'], enabled) : result;
 }
 
-function switchInMarkdown(text: string, isForeignKey: boolean, enabled: boolean): string {
+function setEnabledInMarkdown(text: string, isForeignKey: boolean, enabled: boolean): string {
   const { fields } = readDocument(text);
   if (enabled && !fields.some(({ key }) => fold(key) === 'enabled')) return text;
   const dropsKey = enabled && (isForeignKey || fields.length === 1);
@@ -38,54 +38,54 @@ function switchInMarkdown(text: string, isForeignKey: boolean, enabled: boolean)
 }
 
 /** A disabled entry that holds nothing, and is there only to shadow another. */
-function isBareSwitch(bench: EntryEditor, entry: ResolvedEntry): boolean {
+function isOverrideOnly(editor: EntryEditor, entry: ResolvedEntry): boolean {
   if (isOnlyListed(entry)) return true;
-  if (entry.state !== 'disabled' || !bench.resolution.entries.some(({ shadowedBy }) => shadowedBy === entry.key))
+  if (entry.state !== 'disabled' || !editor.resolution.entries.some(({ shadowedBy }) => shadowedBy === entry.key))
     return false;
-  const text = bench.resolvedText(entry.source.path);
+  const text = editor.resolvedText(entry.source.path);
   if (isJsonKind(entry.kind)) {
-    const keys = Object.keys(objectAt(text, jsonPathOf(bench, entry)));
+    const keys = Object.keys(objectAt(text, jsonPathOf(editor, entry)));
     return keys.every((key) => ['enabled', 'disabled', 'id', 'provider'].includes(fold(key)));
   }
   const { fields, body } = readDocument(text);
-  return !body && fields.length === 1 && bench.draft.list(homeOf(bench, entry)).length <= 1;
+  return !body && fields.length === 1 && editor.builder.list(ownPathOf(editor, entry)).length <= 1;
 }
 
-export function setEnabled(bench: EntryEditor, entries: readonly ResolvedEntry[], enabled: boolean): void {
+export function setEnabled(editor: EntryEditor, entries: readonly ResolvedEntry[], enabled: boolean): void {
   entries.forEach(assertOwnFile);
   const changing = entries.filter(({ state }) => state === 'invalid' || (state === 'disabled') === enabled);
-  const bare = changing.filter((entry) => isBareSwitch(bench, entry));
-  for (const entry of changing.filter((each) => !bare.includes(each))) {
-    bench.resolvedText(entry.source.path);
-    const at = isJsonKind(entry.kind) && jsonPathOf(bench, entry);
+  const overrides = changing.filter((entry) => isOverrideOnly(editor, entry));
+  for (const entry of changing.filter((each) => !overrides.includes(each))) {
+    editor.resolvedText(entry.source.path);
+    const at = isJsonKind(entry.kind) && jsonPathOf(editor, entry);
     // The Agent Skills rules do not allow the key at all, and DotAgents' notes lack it.
-    const isForeignKey = entry.kind === 'skill' || isNote(bench, entry);
-    bench.change(entry.source.path, (text) =>
-      at ? switchInJson(text, at, enabled) : switchInMarkdown(text, isForeignKey, enabled),
+    const isForeignKey = entry.kind === 'skill' || isNote(editor, entry);
+    editor.change(entry.source.path, (text) =>
+      at ? setEnabledInJson(text, at, enabled) : setEnabledInMarkdown(text, isForeignKey, enabled),
     );
   }
   // Enabled, it would be an empty entry. Without it, the one below is back.
-  removeEntries(bench, bare, { alsoAt: enabled ? listings(bench, changing) : [] });
-  if (!enabled && changing.some((entry) => isNote(bench, entry))) bench.draft.notes.push(NOTES_NOTE);
-  if (!enabled && changing.some(({ kind }) => kind === 'skill')) bench.draft.notes.push(OTHER_TOOLS_NOTE);
+  removeEntries(editor, overrides, { alsoAt: enabled ? listPositionsOf(editor, changing) : [] });
+  if (!enabled && changing.some((entry) => isNote(editor, entry))) editor.builder.notes.push(NOTES_NOTE);
+  if (!enabled && changing.some(({ kind }) => kind === 'skill')) editor.builder.notes.push(OTHER_TOOLS_NOTE);
 }
 
-export function switchOff(bench: EntryEditor, entry: ResolvedEntry): void {
+export function switchOff(editor: EntryEditor, entry: ResolvedEntry): void {
   const { kind, spelling } = entry;
   const refusal = whyNotSwitchedOff(entry);
   if (refusal) throw new DotdeckError('refused', `The ${nameOf(entry)} ${refusal}.`);
-  assertFree(bench, 'workspace', kind, spelling);
-  if (kind === 'skill') bench.draft.notes.push(OTHER_TOOLS_NOTE);
+  assertIdFree(editor, 'workspace', kind, spelling);
+  if (kind === 'skill') editor.builder.notes.push(OTHER_TOOLS_NOTE);
   if (isJsonKind(kind)) {
-    addJsonEntry(bench, 'workspace', { kind, spelling }, (text, at) => {
+    addJsonEntry(editor, 'workspace', { kind, spelling }, (text, at) => {
       // In a list, or at the top level, only what has a provider counts as a preset.
       const needsProvider = entry.kind === 'model-preset' && (at.length === 1 || typeof at.at(-1) === 'number');
       return setJsonValue(text, at, { ...(needsProvider && { provider: entry.fields.provider }), enabled: false });
     });
   } else {
-    writeNew(
-      bench,
-      bench.placeIn('workspace', ...namesOf(kind, spelling)),
+    writeNewFile(
+      editor,
+      editor.pathIn('workspace', ...newFileNames(kind, spelling)),
       editFrontMatter('', { enabled: false }, ''),
     );
   }

@@ -6,7 +6,7 @@ import { isJsonKind } from '../../../shared/kinds.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import type { EntryEditor } from './entry-editor.ts';
-import { assertOwnFile, homeOf } from './places.ts';
+import { assertOwnFile, ownPathOf } from './entry-files.ts';
 import { removeFromJson } from './server-lists.ts';
 
 /** The links that resolution met on its way and those of other tools, each with where it leads now. */
@@ -21,35 +21,35 @@ function knownLinks({ resolution: { scan }, toolLinks }: EntryEditor): Map<strin
 }
 
 /** `leavesSecrets`: the entries have been copied, which their files of secrets never are. */
-function removeHomes(bench: EntryEditor, homes: readonly string[], leavesSecrets: boolean): void {
-  const { draft } = bench;
-  const links = knownLinks(bench);
+function removePaths(editor: EntryEditor, paths: readonly string[], leavesSecrets: boolean): void {
+  const { builder } = editor;
+  const links = knownLinks(editor);
   const gone = new Set<string>();
-  for (const home of homes) {
-    const state = draft.state(home);
-    if (state.type === 'link') draft.notes.push(`${home} is a link, so ${state.target} stays.`);
-    else gone.add(PlanBuilder.targetOf(home));
-    if (leavesSecrets) draft.removeAllButSecrets(home);
-    else draft.remove(home);
+  for (const ownPath of paths) {
+    const state = builder.state(ownPath);
+    if (state.type === 'link') builder.notes.push(`${ownPath} is a link, so ${state.target} stays.`);
+    else gone.add(PlanBuilder.targetOf(ownPath));
+    if (leavesSecrets) builder.removeAllButSecrets(ownPath);
+    else builder.remove(ownPath);
   }
   // A link may lead by way of another, so all are judged before any goes.
   const dangling = [...links].filter(
-    ([link, target]) => draft.isLink(link) && (gone.has(target) || !draft.exists(link)),
+    ([link, target]) => builder.isLink(link) && (gone.has(target) || !builder.exists(link)),
   );
   for (const [link] of dangling) {
     try {
-      draft.remove(link);
-      draft.notes.push(`The link ${link} goes too, since it would lead to nothing.`);
+      builder.remove(link);
+      builder.notes.push(`The link ${link} is removed too, since it would lead to nothing.`);
     } catch (error) {
       if (!(error instanceof DotdeckError && error.code === 'path_escape')) throw error;
-      draft.notes.push(`The link ${link} will lead to nothing. It lies outside what this action may touch.`);
+      builder.notes.push(`The link ${link} will lead to nothing. It lies outside what this action may touch.`);
     }
   }
 }
 
 /** `alsoAt`: other members of JSON files to remove in the same change, before positions move. */
 export function removeEntries(
-  bench: EntryEditor,
+  editor: EntryEditor,
   entries: readonly ResolvedEntry[],
   { leavesSecrets = false, alsoAt = [] }: { leavesSecrets?: boolean; alsoAt?: Source[] } = {},
 ): void {
@@ -59,7 +59,7 @@ export function removeEntries(
   const listed = inJson.flatMap(({ source, switchedOffAt = [] }) =>
     switchedOffAt.filter(({ path }) => path === source.path),
   );
-  removeFromJson(bench, [...inJson.map(({ source }) => source), ...listed, ...alsoAt]);
-  const homes = entries.flatMap((entry) => (isJsonKind(entry.kind) ? [] : homeOf(bench, entry)));
-  if (homes.length > 0) removeHomes(bench, homes, leavesSecrets);
+  removeFromJson(editor, [...inJson.map(({ source }) => source), ...listed, ...alsoAt]);
+  const paths = entries.flatMap((entry) => (isJsonKind(entry.kind) ? [] : ownPathOf(editor, entry)));
+  if (paths.length > 0) removePaths(editor, paths, leavesSecrets);
 }

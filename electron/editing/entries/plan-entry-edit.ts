@@ -8,11 +8,11 @@ import { nameOf } from '../preview/effects.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
 import type { LookUp } from '../secret-references.ts';
 import { create } from './create.ts';
+import { removeEntries } from './delete.ts';
+import { setEnabled, switchOff } from './enable.ts';
 import { EntryEditor } from './entry-editor.ts';
-import { removeEntries } from './remove.ts';
-import { setEnabled, switchOff } from './switches.ts';
+import { moveToGlobal, override } from './move-and-override.ts';
 import { toolLinksOf } from './tool-links.ts';
-import { moveToGlobal, override } from './transfer.ts';
 
 type EntryEdit = Extract<Edit, { type: 'create' } | { key: string } | { keys: string[] }>;
 
@@ -26,18 +26,18 @@ const describe = ([first, ...others]: ResolvedEntry[]) =>
   first && others.length === 0 ? `the ${nameOf(first)}` : `${others.length + 1} entries`;
 
 /** Gives the plan's title. */
-function workOut(bench: EntryEditor, edit: EntryEdit): string {
-  if (edit.type === 'create') return create(bench, edit);
-  const entries = bench.entries('keys' in edit ? edit.keys : [edit.key]);
+function addEdit(editor: EntryEditor, edit: EntryEdit): string {
+  if (edit.type === 'create') return create(editor, edit);
+  const entries = editor.entries('keys' in edit ? edit.keys : [edit.key]);
   switch (edit.type) {
     case 'setEnabled':
-      setEnabled(bench, entries, edit.enabled);
+      setEnabled(editor, entries, edit.enabled);
       return `${edit.enabled ? 'Enable' : 'Disable'} ${describe(entries)}`;
     case 'delete':
-      removeEntries(bench, entries);
+      removeEntries(editor, entries);
       return `Delete ${describe(entries)}`;
     default:
-      for (const entry of entries) ON_ONE_ENTRY[edit.type].work(bench, entry);
+      for (const entry of entries) ON_ONE_ENTRY[edit.type].work(editor, entry);
       return ON_ONE_ENTRY[edit.type].title(describe(entries));
   }
 }
@@ -46,19 +46,19 @@ function workOut(bench: EntryEditor, edit: EntryEdit): string {
 async function assertLoads(before: Resolution, { steps }: Plan): Promise<void> {
   const after = await resolveAfter(before, steps, { cwd: process.cwd() });
   const known = new Set(before.diagnostics.map(({ source, message }) => source.path + message));
-  const fault = after.diagnostics.find(
+  const newError = after.diagnostics.find(
     ({ severity, source, message }) =>
       severity === 'error' && source.layer !== 'explicit' && !known.has(source.path + message),
   );
-  if (fault) throw new DotdeckError('invalid_value', fault.message);
+  if (newError) throw new DotdeckError('invalid_value', newError.message);
 }
 
 export async function planEntryEdit(resolution: Resolution, edit: EntryEdit, lookUp: LookUp): Promise<Plan> {
   const links = toolLinksOf(resolution.config, lookUp);
   // The user's own links may be removed wherever they lie. A repository's must not widen what a plan may touch.
-  const bench = new EntryEditor(resolution, lookUp, links.global.map(PlanBuilder.locationOf));
-  bench.toolLinks = [...links.workspace, ...links.global];
-  const plan = bench.toPlan(workOut(bench, edit), { savesSecrets: edit.type !== 'delete' });
+  const editor = new EntryEditor(resolution, lookUp, links.global.map(PlanBuilder.locationOf));
+  editor.toolLinks = [...links.workspace, ...links.global];
+  const plan = editor.toPlan(addEdit(editor, edit), { savesSecrets: edit.type !== 'delete' });
   if (edit.type === 'create') await assertLoads(resolution, plan);
   return plan;
 }
