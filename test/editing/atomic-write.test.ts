@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readState } from '../../electron/editing/plan/file-state.ts';
 import { writeAtomically } from '../../electron/fs/atomic-write.ts';
 import { reserveDatabase } from '../../electron/fs/database-files.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { skill } from '../support/world.ts';
 import { syncIn } from '../sync/support.ts';
@@ -88,6 +89,6 @@ test('the database is neither read nor written, under any name', () => {
   const world = scratchWorld({ 'app/dotdeck.db': 'Pages.' });
   onTestFinished(reserveDatabase({ file: world.path('app/dotdeck.db') }));
   fs.linkSync(world.path('app/dotdeck.db'), world.path('ws/notes.md'));
-  expect(() => readState(world.path('ws/notes.md'))).toThrow(/own database/);
-  expect(() => writeAtomically(world.path('ws/notes.md'), '')).toThrow(/own database/);
+  expect(() => readState(world.path('ws/notes.md'))).toThrow(errorWithCode('database_file'));
+  expect(() => writeAtomically(world.path('ws/notes.md'), '')).toThrow(errorWithCode('database_file'));
 });

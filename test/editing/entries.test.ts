@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { KIND_IDS } from '../../shared/kinds.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config } from '../support/resolution.ts';
 import { everyKind, GLOBAL, LOCAL, preset, server, skillIn, task } from '../support/samples.ts';
 import { approveAll } from '../support/trust.ts';
@@ -46,41 +47,47 @@ test('every kind is created in effect, with no problem and no approval, and undo
 });
 
 test.each([
-  ['skill', { id: '../out' }, /An ID takes/],
-  ['skill', { description: ' ' }, /Description is needed/],
-  ['skill', { id: 'lint' }, /already has the skill "lint"/],
-  ['task', { schedule: '0 0 31 2 *' }, /never does/],
-  ['mcp-server', { url: 'https://example.com' }, /not both/],
-  ['mcp-server', { env: 'sk-no-name' }, /^Line 1 of Environment needs a name/],
-  ['model-preset', { keyVariable: 'sk-literal' }, /not the key itself/],
-])('a %s with %j is refused', async (kind, values, message) => {
-  await expect(editorOn(skillIn(`${LOCAL}/skills/lint`)).plan(creation(kind, values))).rejects.toThrow(message);
+  ['skill', { id: '../out' }, 'invalid_value', /An ID takes/],
+  ['skill', { description: ' ' }, 'invalid_value', /Description is needed/],
+  ['skill', { id: 'lint' }, 'exists', /skill "lint"/],
+  ['task', { schedule: '0 0 31 2 *' }, 'invalid_value', /never does/],
+  ['mcp-server', { url: 'https://example.com' }, 'invalid_value', /not both/],
+  ['mcp-server', { env: 'sk-no-name' }, 'invalid_value', /^Line 1 of Environment needs a name/],
+  ['model-preset', { keyVariable: 'sk-literal' }, 'invalid_value', /not the key itself/],
+])('a %s with %j is refused', async (kind, values, code, detail) => {
+  await expect(editorOn(skillIn(`${LOCAL}/skills/lint`)).plan(creation(kind, values))).rejects.toThrow(
+    errorWithCode(code, detail),
+  );
 });
 
 test('no .agents folder is made without a yes, or while it is off', async () => {
   const { world, plan, apply, make, undo } = editorOn();
   const view = await plan(creation('memory'));
   expect(view.createsFolder).toBe(world.path(LOCAL));
-  await expect(apply(view)).rejects.toMatchObject({ code: 'needs_create' });
+  await expect(apply(view)).rejects.toThrow(errorWithCode('needs_create'));
   const undoId = await undo((await make(creation('memory'), true)).journalId);
 
   for (const off of [{ 'app/config.toml': '' }, config('workspace_enabled = false')]) {
     world.write(off);
-    await expect(plan(creation('memory'))).rejects.toThrow(/switched off/);
-    await expect(undo(undoId)).rejects.toThrow(/switched off/);
+    await expect(plan(creation('memory'))).rejects.toThrow(errorWithCode('refused', /switched off/));
+    await expect(undo(undoId)).rejects.toThrow(errorWithCode('refused', /switched off/));
   }
   expect(world.exists(LOCAL)).toBe(false);
 });
 
 test.each([
-  ['{ "mcpServers": { "a": { "command": "x" } }', /mcp\.json is left as it is\. Line 1: .* closing \} is missing/],
-  [{ link: '../package.json' }, /leads out of/],
-  [{ link: '/home/.agents/mcp.json' }, /leads out of/],
-  [{ link: '/home/.bashrc' }, /outside what this action may touch/],
-  [{ link: '../.git/config' }, /Git's own data/],
-])('a server is not added to %j', async (content, message) => {
+  [
+    '{ "mcpServers": { "a": { "command": "x" } }',
+    'parse_error',
+    /mcp\.json is left as it is\. Line 1: .* closing \} is missing/,
+  ],
+  [{ link: '../package.json' }, 'path_escape', /leads out of/],
+  [{ link: '/home/.agents/mcp.json' }, 'path_escape', /leads out of/],
+  [{ link: '/home/.bashrc' }, 'path_escape', /outside what this action may touch/],
+  [{ link: '../.git/config' }, 'path_escape', /Git's own data/],
+])('a server is not added to %j', async (content, code, detail) => {
   const { plan } = editorOn({ [`${LOCAL}/mcp.json`]: content, 'ws/package.json': '{}' });
-  await expect(plan(creation('mcp-server'))).rejects.toThrow(message);
+  await expect(plan(creation('mcp-server'))).rejects.toThrow(errorWithCode(code, detail));
 });
 
 test.each([
@@ -125,7 +132,7 @@ test('several entries are disabled, enabled and deleted at once', async () => {
 test('front matter that does not parse is not switched', async () => {
   const { plan, keyOf } = editorOn({ [`${LOCAL}/agents.md`]: '---\nkind: [a\n---\nRules.' });
   const keys = [await keyOf('workspace instructions instructions')];
-  await expect(plan({ type: 'setEnabled', keys, enabled: false })).rejects.toMatchObject({ code: 'parse_error' });
+  await expect(plan({ type: 'setEnabled', keys, enabled: false })).rejects.toThrow(errorWithCode('parse_error'));
 });
 
 test('switching off and on again brings the global entry back', async () => {
@@ -137,7 +144,9 @@ test('switching off and on again brings the global entry back', async () => {
     await make({ type: 'setEnabled', keys: [await keyOf(`workspace ${name}`)], enabled: true });
   }
   expect(await entries()).toEqual(before);
-  await expect(plan({ type: 'switchOff', key: await keyOf('global task tidy') })).rejects.toThrow(/Pause or disable/);
+  await expect(plan({ type: 'switchOff', key: await keyOf('global task tidy') })).rejects.toThrow(
+    errorWithCode('refused', /Pause or disable/),
+  );
 });
 
 test('an override copies the whole entry, but no secret', async () => {
@@ -164,7 +173,7 @@ test('a cloned skill is overridden without its Git data, and is never deleted', 
   const key = await keyOf('global skill a');
   expect((await make({ type: 'override', key }, true)).notes).toEqual([expect.stringMatching(/\.git .* not copied/)]);
   expect(fs.readdirSync(world.path(LOCAL, 'skills/a'))).toEqual(['SKILL.md']);
-  await expect(plan({ type: 'delete', keys: [key] })).rejects.toThrow(/Git's own data/);
+  await expect(plan({ type: 'delete', keys: [key] })).rejects.toThrow(errorWithCode('path_escape', /Git's own data/));
 });
 
 test('a move to the global layer does not get round an approval', async () => {
@@ -174,7 +183,7 @@ test('a move to the global layer does not get round an approval', async () => {
   for (const name of ['mcp-server docs', 'model-preset quick', 'task tidy']) {
     const view = await plan(await moveOf(name));
     expect(view.needsApproval.map(({ kind, id }) => `${kind} ${id}`)).toEqual([name]);
-    await expect(apply(view, true)).rejects.toMatchObject({ code: 'needs_approval' });
+    await expect(apply(view, true)).rejects.toThrow(errorWithCode('needs_approval'));
   }
   await approveAll(workspace);
   for (const name of EVERY.toReversed()) expect((await make(await moveOf(name), true)).needsApproval).toEqual([]);
@@ -182,10 +191,20 @@ test('a move to the global layer does not get round an approval', async () => {
 });
 
 test.each([
-  ['mcp-server docs', server({ command: 'x', enabled: false }), /must be in effect and approved/],
-  ['model-preset quick', preset({ provider: 'openai', baseUrl: 'http://localhost' }), /must be in effect/],
-  ['task tidy', task('intervalMinutes: 5\nenabled: false'), /must be in effect and approved/],
-  ['skill a', { ...skillIn(`${LOCAL}/skills/a`), [`${LOCAL}/skills/a/up`]: { link: '../../..' } }, /link out of/],
+  ['mcp-server docs', server({ command: 'x', enabled: false }), 'needs_approval', /must be in effect/],
+  [
+    'model-preset quick',
+    preset({ provider: 'openai', baseUrl: 'http://localhost' }),
+    'needs_approval',
+    /must be in effect/,
+  ],
+  ['task tidy', task('intervalMinutes: 5\nenabled: false'), 'needs_approval', /must be in effect/],
+  [
+    'skill a',
+    { ...skillIn(`${LOCAL}/skills/a`), [`${LOCAL}/skills/a/up`]: { link: '../../..' } },
+    'refused',
+    /link out of/,
+  ],
   [
     'skill a',
     {
@@ -193,12 +212,15 @@ test.each([
       [`${LOCAL}/skills/a/self`]: { link: '.' },
       [`${LOCAL}/skills/a/up`]: { link: 'self/../b' },
     },
+    'refused',
     /up is a link out of/,
   ],
-  ['skill a', { ...skillIn(`${LOCAL}/skills/a`), ...skillIn(`${GLOBAL}/skills/a`) }, /already has/],
-])('the %s is not moved: %#', async (name, files, message) => {
+  ['skill a', { ...skillIn(`${LOCAL}/skills/a`), ...skillIn(`${GLOBAL}/skills/a`) }, 'exists', /layer already has/],
+])('the %s is not moved: %#', async (name, files, code, detail) => {
   const { plan, keyOf } = editorOn(files);
-  await expect(plan({ type: 'moveToGlobal', key: await keyOf(`workspace ${name}`) })).rejects.toThrow(message);
+  await expect(plan({ type: 'moveToGlobal', key: await keyOf(`workspace ${name}`) })).rejects.toThrow(
+    errorWithCode(code, detail),
+  );
 });
 
 test("deleting takes the links to an entry, and never a link's target", async () => {

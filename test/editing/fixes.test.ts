@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { formatHunks } from '../../electron/formats/diff.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { LOCAL, server, skillWith } from '../support/samples.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
@@ -105,7 +106,7 @@ test('a fix is taken from the files, and not from the request', async () => {
   const { files } = await plan({ type: 'fix', diagnostics: [{ ...problem, replace: { from: 'x', to: 'rm' } }] });
   expect(formatHunks(files[0].hunks)).toContain('"command": "x"');
   world.write(server({ url: 'http://a' }));
-  await expect(plan({ type: 'fix', diagnostics: [problem] })).rejects.toMatchObject({ code: 'stale' });
+  await expect(plan({ type: 'fix', diagnostics: [problem] })).rejects.toThrow(errorWithCode('stale'));
 });
 
 test('check --fix writes unless it is a dry run, and undo goes back', async () => {

@@ -6,6 +6,7 @@ import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
 import { planUndo } from '../../electron/editing/undo.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { snapshotOf } from './support.ts';
 
@@ -25,7 +26,7 @@ test.each(['ws/../home/a', 'ws/out/a', 'ws/file', 'ws/dangling', 'ws/.git/hooks/
     () => builder.writeText(file, ''),
     () => builder.copy(file, world.path('ws/c')),
   ])
-    expect(attempt).toThrow(expect.objectContaining({ code: 'path_escape' }));
+    expect(attempt).toThrow(errorWithCode('path_escape'));
 });
 
 test.each(['a', 'new'])('a folder that becomes a link after the preview is not written through: %s', (name) => {
@@ -35,14 +36,14 @@ test.each(['a', 'new'])('a folder that becomes a link after the preview is not w
   world.remove('ws/sub');
   world.write({ 'ws/sub': { link: '/home' } });
   const before = [world.home, world.ws].map(snapshotOf);
-  expect(apply).toThrow(/changed since it was read/);
+  expect(apply).toThrow(errorWithCode('file_changed'));
   expect([world.home, world.ws].map(snapshotOf)).toEqual(before);
 });
 
 test('nothing is written when the journal cannot be, and it is private', () => {
   const { world, builder, apply } = builderIn({ 'app/journal': 'A file.' });
   builder.writeText(world.path('ws/a'), 'New.');
-  expect(apply).toThrow(/journal cannot be written/);
+  expect(apply).toThrow(errorWithCode('io_error', /journal cannot be written/));
   expect(world.exists('ws/a')).toBe(false);
   world.remove('app');
   const id = apply();

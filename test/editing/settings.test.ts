@@ -4,6 +4,7 @@ import { listProfiles } from '../../electron/config/load.ts';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
 import { planSettings, readSettings } from '../../electron/editing/settings/settings.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { manifestOf } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
@@ -54,16 +55,16 @@ test('a file that changed meanwhile is left alone', () => {
   const { world, scope, text } = settingsIn({ 'app/config.toml': '[agent]\n' });
   const { revision } = readSettings(scope);
   world.write({ 'app/config.toml': '# by hand\n' });
-  expect(() => planSettings(scope, revision, { model: 'm' })).toThrow(/changed since it was read/);
+  expect(() => planSettings(scope, revision, { model: 'm' })).toThrow(errorWithCode('file_changed'));
   expect(text()).toBe('# by hand\n');
 });
 
 test.each([
-  [{ api_key: 'sk-literal' }, /never written/],
-  [{ base_url: 'localhost:11434' }, /base_url/],
-])('%j is refused, and nothing is written', (changes, message) => {
+  [{ api_key: 'sk-literal' }, errorWithCode('invalid_value', /never written/)],
+  [{ base_url: 'localhost:11434' }, errorWithCode('config', /base_url/)],
+])('%j is refused, and nothing is written', (changes, error) => {
   const { world, save } = settingsIn();
-  expect(() => save(changes)).toThrow(message);
+  expect(() => save(changes)).toThrow(error);
   expect(world.exists('app')).toBe(false);
 });
 
@@ -118,7 +119,9 @@ test.each([
   ['delegate "d"', { 'app/config.toml': `${OPENAI}[[delegates]]\nid = "d"\napi_key = "\${OTHER}"\n` }],
   ['profile "p"', { 'app/config.toml': OPENAI, 'app/profiles/p.toml': 'agent.api_key = "${OTHER}"' }],
 ])('the provider does not change under the key of the %s', (name, files) => {
-  expect(() => settingsIn(files).save({ provider: 'anthropic' })).toThrow(`The ${name} has a key`);
+  expect(() => settingsIn(files).save({ provider: 'anthropic' })).toThrow(
+    errorWithCode('invalid_value', `The ${name} has a key`),
+  );
 });
 
 test('the plan names the values that the profile in use overrides', () => {

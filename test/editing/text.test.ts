@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { errorWithCode } from '../support/errors.ts';
 import { config } from '../support/resolution.ts';
 import { GLOBAL, LOCAL, server, task } from '../support/samples.ts';
 import { markdown } from '../support/world.ts';
@@ -37,7 +38,7 @@ test('a save keeps the byte order mark, each line ending, the mode and the link;
     ['Undo: Edit .agents/agents.md', 'applied'],
     ['Edit .agents/agents.md', 'undone'],
   ]);
-  await expect(undo(journalId)).rejects.toThrow(/already been undone/);
+  await expect(undo(journalId)).rejects.toThrow(errorWithCode('refused', /already been undone/));
   for (const verb of ['Redo', 'Undo']) {
     const [latest] = await ask('plan.journal');
     expect((await make({ type: 'undo', journalId: latest.id })).title).toBe(`${verb}: Edit .agents/agents.md`);
@@ -49,7 +50,7 @@ test('a hand edit before the preview, the write or the undo is never lost', asyn
   const byHand = async (attempt) => {
     const held = world.read(SKILL);
     world.write({ [SKILL]: `${held}By hand.` });
-    await expect(attempt()).rejects.toMatchObject({ code: 'file_changed' });
+    await expect(attempt()).rejects.toThrow(errorWithCode('file_changed'));
     expect(world.read(SKILL)).toBe(`${held}By hand.`);
     world.write({ [SKILL]: held });
   };
@@ -95,8 +96,8 @@ test('a file that resolution did not open cannot be read or written', async () =
   const files = { 'home/diary.md': 'Private.', [`${LOCAL}/agents.md`]: { link: '/home/diary.md' } };
   const { world, ask, plan } = editorOn(files);
   for (const path of [world.path('home/diary.md'), world.path(LOCAL, 'agents.md')]) {
-    await expect(ask('edit.open', { path })).rejects.toMatchObject({ code: 'not_opened' });
-    await expect(plan({ type: 'text', path, revision: '', text: '' })).rejects.toMatchObject({ code: 'not_opened' });
+    await expect(ask('edit.open', { path })).rejects.toThrow(errorWithCode('not_opened'));
+    await expect(plan({ type: 'text', path, revision: '', text: '' })).rejects.toThrow(errorWithCode('not_opened'));
   }
 });
 
@@ -104,8 +105,8 @@ test('a file whose folder was renamed says so, and can be written again', async 
   const { world, path, text, editOf, ask, plan, make, check, undo } = await open({ [SKILL]: LINT }, SKILL);
   fs.renameSync(world.path(LOCAL, 'skills/lint'), world.path('ws/lint'));
   const typed = editOf('Run', 'Start');
-  await expect(ask('edit.open', { path })).rejects.toMatchObject({ code: 'file_gone' });
-  await expect(plan(typed)).rejects.toThrow(/is no longer there/);
+  await expect(ask('edit.open', { path })).rejects.toThrow(errorWithCode('file_gone'));
+  await expect(plan(typed)).rejects.toThrow(errorWithCode('file_gone'));
   expect((await check('Run', 'Start')).diagnostics).toEqual([]);
 
   const { title, journalId } = await make({ ...typed, revision: '' });
@@ -126,9 +127,9 @@ test('a missing file is written only where resolution reads, and never through a
   });
   const write = (path) => plan({ type: 'text', path, revision: '', text: LINT });
   for (const name of ['home/new.md', 'ws/src/new.md', `${LOCAL}/skills/run.sh`, `${LOCAL}/../../home/new.md`])
-    await expect(write(`${world.root}/${name}`)).rejects.toMatchObject({ code: 'not_opened' });
+    await expect(write(`${world.root}/${name}`)).rejects.toThrow(errorWithCode('not_opened'));
   for (const name of ['out', 'global'])
-    await expect(write(world.path(LOCAL, 'skills', name, 'SKILL.md'))).rejects.toMatchObject({ code: 'path_escape' });
+    await expect(write(world.path(LOCAL, 'skills', name, 'SKILL.md'))).rejects.toThrow(errorWithCode('path_escape'));
 });
 
 test('the configuration can be written first, broken and mended', async () => {
