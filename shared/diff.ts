@@ -20,7 +20,7 @@ const LINE_TYPES: Record<string, LineType> = { '+': 'added', '-': 'removed', '\\
 export const lineTypeOf = (line: string): LineType => LINE_TYPES[line.charAt(0)] ?? 'same';
 
 /**
- * Splits the diff that a tool call stores into runs of lines of one type. The library's `parsePatch` cannot serve,
+ * The diff that a tool call stores is split into runs of lines of one type. The library's `parsePatch` cannot serve,
  * because it refuses a diff that was cut to fit its record.
  */
 export function readStoredDiff(diff: string): { type: LineType; lines: string[] }[] {

@@ -5,16 +5,16 @@ import { hunkSchema } from './diff.ts';
 import { KIND_IDS } from './kinds.ts';
 import { PROVIDER_IDS } from './providers.ts';
 
-/** A write that has been worked out, and has not happened. */
+/** A plan is a write that has been prepared, and has not happened. */
 export const planSchema = z.object({
   id: z.string(),
   title: z.string(),
-  /** Empty when there is nothing to change. */
+  /** The list is empty when there is nothing to change. */
   files: z.array(
     z.object({
       path: z.string(),
       action: z.enum(['create', 'change', 'delete', 'link', 'unlink', 'rename']),
-      /** The name that a renamed file had, in the same folder. */
+      /** A renamed file had this name, in the same folder. */
       oldName: z.string().optional(),
       /** A new link leads to this path. */
       target: z.string().optional(),
@@ -22,21 +22,21 @@ export const planSchema = z.object({
       hunks: z.array(hunkSchema),
     }),
   ),
-  /** What it changes in the effective result, a sentence each. */
+  /** Each sentence tells one change to the effective result. */
   effects: z.array(z.string()),
-  /** What it leaves out or cannot carry over, and why. */
+  /** The notes say what the plan leaves out or cannot carry over, and why. */
   notes: z.array(z.string()),
-  /** Variables that the user must set, because a literal secret became a reference. */
+  /** The user must set these variables, because a literal secret became a reference. */
   variables: z.array(z.string()),
-  /** A `.agents` folder that it would create, which needs a yes of its own. */
+  /** The plan would create this `.agents` folder, which needs a yes of its own. */
   createsFolder: z.string().nullable(),
-  /** Workspace items that it would carry into the global layer. Each must be approved in its dialog first. */
+  /** The plan would carry these workspace items into the global layer. Each must be approved in its dialog first. */
   needsApproval: z.array(approvalRefSchema),
-  /** For an undo: the journal record that it undoes. */
+  /** An undo names the journal record that it undoes. */
   undoes: z.string().optional(),
-  /** For an undo: the files that were edited after the change. Each stays as it is, unless it is also in `files`. */
+  /** An undo lists the files that were edited after the change. Each stays as it is, unless it is also in `files`. */
   edited: z.array(z.string()).optional(),
-  /** For an undo: some of the change stays. */
+  /** An undo is partial when some of the change stays. */
   isPartial: z.boolean().optional(),
 });
 export type PlanView = z.infer<typeof planSchema>;
@@ -46,15 +46,15 @@ export const journalRecordSchema = z.object({
   id: z.string(),
   title: z.string(),
   at: z.number(),
-  /** `incomplete`: it was cut short, and undoing it puts back what it had reached. */
+  /** An `incomplete` change was cut short, and undoing it puts back what it had reached. */
   state: z.enum(['applied', 'incomplete', 'partly-undone', 'undone']),
   paths: z.array(z.string()),
-  /** Where it was made; null for outside any workspace. */
+  /** The change was made in this workspace, which is null outside any. */
   workspace: z.string().nullable(),
 });
 export type JournalRecord = z.infer<typeof journalRecordSchema>;
 
-/** The title of the plan that takes back the one with this title. */
+/** The result is the title of the plan that takes back the one with this title. */
 export function reverseTitle(title: string): string {
   return title.startsWith('Undo: ') ? title.replace('Undo', 'Redo') : title.replace(/^(?:Redo: )?/, 'Undo: ');
 }
@@ -62,7 +62,7 @@ export function reverseTitle(title: string): string {
 export const writableLayerSchema = z.enum(['global', 'workspace']);
 export type WritableLayer = z.infer<typeof writableLayerSchema>;
 
-/** What a user can ask to have changed. Entries are named by key. */
+/** An edit is a change that a user can ask for. Entries are named by key. */
 export const editSchema = z.discriminatedUnion('type', [
   /** `text` has `\n` line endings; the file keeps its own. `revision` is the one that `edit.open` gave. */
   z.object({ type: z.literal('text'), path: z.string(), revision: z.string(), text: z.string() }),
@@ -75,19 +75,19 @@ export const editSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('setEnabled'), keys: z.array(z.string()).min(1), enabled: z.boolean() }),
   z.object({ type: z.literal('delete'), keys: z.array(z.string()).min(1) }),
-  /** Copies a global entry into the workspace. */
+  /** An override copies a global entry into the workspace. */
   z.object({ type: z.literal('override'), key: z.string() }),
   z.object({ type: z.literal('moveToGlobal'), key: z.string() }),
-  /** Shadows a lower layer's entry with a disabled one in the workspace. */
+  /** Switching off shadows a lower layer's entry with a disabled one in the workspace. */
   z.object({ type: z.literal('switchOff'), key: z.string() }),
-  /** Applies the `fix` of each of these. */
+  /** The `fix` of each diagnostic is made. */
   z.object({ type: z.literal('fix'), diagnostics: z.array(diagnosticSchema).min(1) }),
-  /** `discardEditsIn`: those of the plan's `edited` files that are put back all the same. */
+  /** `discardEditsIn` lists those of the plan's `edited` files that are put back all the same. */
   z.object({ type: z.literal('undo'), journalId: z.string(), discardEditsIn: z.array(z.string()).optional() }),
   z.object({ type: z.literal('turnProtocolOn') }),
-  /** Takes one of the summary's `providerOffers`. */
+  /** The provider must be one of the summary's `providerOffers`. */
   z.object({ type: z.literal('useProvider'), provider: z.enum(PROVIDER_IDS) }),
-  /** Adds a `path_escape` problem's `trustRoot` to this workspace's trusted roots. */
+  /** A `path_escape` problem's `trustRoot` is added to this workspace's trusted roots. */
   z.object({ type: z.literal('trustRoot'), trustRoot: z.string() }),
 ]);
 export type Edit = z.infer<typeof editSchema>;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { STRICTNESS_LEVELS, TASK_POLICIES } from './vocabulary.ts';
 
-/** The `[dotagents]` table, as the file spells it. */
+/** The keys are those of the `[dotagents]` table, as the file spells them. */
 export const dotagentsSchema = z.object({
   enabled: z.boolean(),
   global_enabled: z.boolean(),
@@ -16,7 +16,10 @@ export const dotagentsSchema = z.object({
   global_task_trust: z.enum(TASK_POLICIES),
 });
 
-/** Every value that Settings can change, as written in the file. Null: not set, so the default holds. */
+/**
+ * Settings can change these values, which are given as written in the file. Null means that one is not set, so the
+ * default holds.
+ */
 export const settingValuesSchema = z.object({
   enabled: z.boolean(),
   global_enabled: z.boolean(),
@@ -35,7 +38,7 @@ export const settingValuesSchema = z.object({
   api_key: z.string().nullable(),
   base_url: z.string().nullable(),
   delegation: z.boolean(),
-  /** These two hold for the open workspace alone. */
+  /** This value and the next hold for the open workspace alone. */
   workspace_trusted_roots: z.array(z.string()),
   workspace_model_preset: z.string().nullable(),
 });
@@ -43,7 +46,10 @@ export type SettingValues = z.infer<typeof settingValuesSchema>;
 
 export const settingsSchema = z.object({
   file: z.string(),
-  /** Names the file's content as read; null while there is no file. A save that names an older one is refused. */
+  /**
+   * The revision names the file's content as read, and is null while there is no file. A save that names an older one
+   * is refused.
+   */
   revision: z.string().nullable(),
   values: settingValuesSchema,
 });
@@ -55,7 +61,7 @@ export interface SettingsChange {
   changes: Partial<SettingValues>;
 }
 
-/** Which model answered a test message, where, and what is known of it. */
+/** A connection test tells which model answered a test message, where, and what is known of it. */
 export const connectionTestSchema = z.object({
   model: z.string(),
   host: z.string(),

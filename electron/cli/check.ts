@@ -12,7 +12,7 @@ interface CheckOptions extends FixOptions {
 
 const MOST_SINGLE_FIXES = 10;
 
-/** What `--fix` would mend, and how to choose what it leaves. */
+/** The lines say what `--fix` would fix, and how to choose the fixes that it leaves. */
 async function describeFixes({ diagnostics, config }: Resolution, options: CheckOptions): Promise<string[]> {
   if (!diagnostics.some(({ fix }) => fix)) return [];
   const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');

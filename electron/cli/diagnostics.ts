@@ -22,7 +22,7 @@ export function tally(diagnostics: readonly Diagnostic[]): string {
   );
 }
 
-/** What has an error is missing from a list or a run, which would otherwise pass for complete. */
+/** An entry that has an error is missing from a list or a run, which would otherwise pass for complete. */
 export function noteErrors({ diagnostics }: Resolution): void {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) note(`The files have ${count(errors.length, 'error')}; "dotdeck check" lists them.`);

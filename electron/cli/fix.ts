@@ -20,7 +20,10 @@ function parsePosition(written: string): FilePosition {
   return { written, file, line: Number(line), column: column ? Number(column) : undefined };
 }
 
-/** Makes the fixes as one plan, and resolves again. With `--json` only notes are printed, as the diagnostics follow. */
+/**
+ * The fixes are made as one plan, and the files are resolved again. With `--json` only notes are printed, as the
+ * diagnostics follow.
+ */
 export async function fix(options: FixOptions): Promise<Resolution> {
   const baseline = await baselineFor(options);
   const selection = { global: options.global, only: options.only?.map(parsePosition) };

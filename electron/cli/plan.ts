@@ -78,7 +78,7 @@ function describePlan({ files, effects, notes, variables }: PlanView, userHome: 
   ];
 }
 
-/** Shows a plan, and writes it unless this is a dry run, which ends by saying `howToWrite`. */
+/** The plan is printed, and then written unless this is a dry run, which ends by saying `howToWrite`. */
 export async function showAndApply(
   view: PlanView,
   options: PlanOptions,

@@ -7,11 +7,11 @@ import type { Decisions } from '../trust/decisions.ts';
 
 /** A plan is made against a workspace as it was last read, and its effects are measured from there. */
 export interface Baseline {
-  /** The workspace has this real path, which is null for the global layer alone. */
+  /** The workspace is named by its real path, and is null for the global layer alone. */
   workspace: string | null;
-  /** There is no resolution while the configuration does not load. An edit or an undo may be about to mend that. */
+  /** There is no resolution while the configuration does not load. An edit or an undo may be about to fix that. */
   resolution: Resolution | undefined;
-  /** This error is why there is no resolution. */
+  /** The error says why there is no resolution. */
   error?: Error;
   /** A command that opens no database has no approvals. */
   approvals?: readonly EntryApproval[];
@@ -19,7 +19,7 @@ export interface Baseline {
   overrides: Overrides;
 }
 
-/** Edits of texts, settings and entries need this much more than fixes and undos do. */
+/** Only edits of texts, settings and entries need these fields. Fixes and undos do with a baseline. */
 export interface EditContext extends Baseline {
   home: string;
   configFile: string;

@@ -3,10 +3,10 @@ import { variablesIn } from '../formats/variables.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';
 import { findLiteralSecrets, type LiteralSecret } from '../secrets/scanner.ts';
 
-/** What a variable holds now; undefined when it is not set. */
+/** A look-up gives what a variable holds now, and undefined when it is not set. */
 export type LookUp = (name: string) => string | undefined;
 
-/** A text of a server or a preset, with references where its secrets were. */
+/** A rewrite is a text of a server or a preset, with references where its secrets were. */
 export interface Rewrite {
   at: LiteralSecret['at'];
   text: string;
@@ -20,7 +20,10 @@ const toVariable = (words: string) =>
     .replace(/^(?=\d)/, '_')
     .toUpperCase();
 
-/** The best name first. An `env` key is a variable's name already; any other needs its owner's to mean something. */
+/**
+ * The best name comes first. An `env` key is a variable's name already, while any other needs its owner's name to mean
+ * something.
+ */
 function namesFor(owner: string, { at, name }: LiteralSecret): string[] {
   const own = toVariable(/^(?:authorization|url|args|command)?$/i.test(name) ? 'token' : name.replace(/^x-/i, ''));
   const prefix = toVariable(owner.toLowerCase());
@@ -30,37 +33,39 @@ function namesFor(owner: string, { at, name }: LiteralSecret): string[] {
     : [qualified];
 }
 
-/** The variables to which the servers and presets among these entries refer. */
+/** A variable is in use when a server or a preset among these entries refers to it. */
 export const variablesInUse = (entries: readonly ParsedEntry[]) =>
   entries.flatMap((entry) => {
     if (entry.kind === 'model-preset') return variablesIn([JSON.stringify(entry.fields)]);
     return entry.kind === 'mcp-server' ? entry.fields.variables : [];
   });
 
-/** Turns literal secrets into `${NAME}`. Use one for a whole plan, so that two secrets never share a name. */
+/**
+ * An instance turns literal secrets into `${NAME}`. One serves a whole plan, so that two secrets never share a name.
+ */
 export class SecretReferences {
-  /** The variables that the user must set. */
+  /** The user must set these variables. */
   readonly variables = new Set<string>();
   readonly variablesByValue = new Map<string, string>();
-  /** By name; null where the value is not known. */
+  /** Each taken name maps to its value, or to null where that is not known. */
   readonly #values: Map<string, string | null>;
   readonly #lookUp: LookUp;
 
   /**
-   * `taken`: variables that other entries already use, perhaps for something else. A variable for which `lookUp` gives
-   * another value is not used either, or the server would be sent some other service's key.
+   * `taken` lists the variables that other entries already use, perhaps for something else. A variable for which
+   * `lookUp` gives another value is not used either, or the server would be sent some other service's key.
    */
   constructor(taken: Iterable<string> = [], lookUp: LookUp = () => undefined) {
     this.#lookUp = lookUp;
     this.#values = new Map([...taken].map((name) => [name, null]));
   }
 
-  /** Adds to the variables that are taken. */
+  /** These names count as taken from now on. */
   reserve(names: Iterable<string>): void {
     for (const name of names) if (!this.#values.has(name)) this.#values.set(name, null);
   }
 
-  /** The texts to write in the server or preset that is named `owner`. */
+  /** `owner` is the name of the server or preset in which the texts are to be written. */
   rewrites(owner: string, holder: object): Rewrite[] {
     const byKeyPath = Map.groupBy(findLiteralSecrets(holder), ({ at }) => JSON.stringify(at));
     return [...byKeyPath.values()].flatMap((secrets) =>
@@ -75,7 +80,7 @@ export class SecretReferences {
     );
   }
 
-  /** A copy with the rewrites made. */
+  /** The rewrites are made in a copy. */
   apply<Holder extends object>(owner: string, holder: Holder): Holder {
     const copy = structuredClone(holder);
     for (const { at, text } of this.rewrites(owner, holder)) {
@@ -86,7 +91,7 @@ export class SecretReferences {
     return copy;
   }
 
-  /** The range that a reference replaces, and its variable. */
+  /** The result has the range that a reference replaces, and its variable. */
   #referenceFor(owner: string, secret: LiteralSecret): LiteralSecret {
     const { text, start, end } = secret;
     const value = text.slice(start, end);

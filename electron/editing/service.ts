@@ -23,7 +23,7 @@ const MAX_PENDING_PLANS = 20;
 export interface EditingOptions {
   /** The journal lies in this folder, which is Dotdeck's own. */
   home: string;
-  /** Gives what `${NAME}` would stand for. It may have to wait for the login shell. */
+  /** The look-up tells what `${NAME}` would stand for. Loading it may have to wait for the login shell. */
   loadLookUp(): Promise<LookUp>;
   /** A terminal's output may be logged, so every diff there is masked. The window shows Dotdeck's own files as written. */
   masksEveryDiff?: boolean;
@@ -35,7 +35,7 @@ export interface EditingOptions {
 export interface ApplyOptions {
   /** The user has agreed to the `.agents` folder that the plan would create. */
   create?: boolean;
-  /** Reads the approvals afresh, for a plan that needs any, so that nothing gets round an approval by being moved. */
+  /** The approvals are read afresh for a plan that needs any, so that nothing gets round an approval by being moved. */
   readApprovals?(): Promise<readonly EntryApproval[]>;
 }
 
@@ -77,8 +77,9 @@ export class EditingService {
   }
 
   /**
-   * Takes a plan that was made elsewhere, such as an import's or an export's. Its diffs are masked, because other
-   * tools' files hold literal secrets, which the window is never sent. With a baseline, its effects are shown too.
+   * A plan that was made elsewhere, such as an import's or an export's, comes in here. Its diffs are masked, because
+   * other tools' files hold literal secrets, which the window is never sent. With a baseline, its effects are shown
+   * too.
    */
   propose(plan: Plan, baseline?: Baseline): Promise<PlanView> {
     return this.#present(plan, baseline, true);
@@ -91,7 +92,7 @@ export class EditingService {
     return this.#write(plan, options);
   }
 
-  /** Makes fixes at once, for a caller that shows no diff, and gives the plan's notes. */
+  /** The fixes are made at once, for a caller that shows no diff. The result is the plan's notes. */
   async applyFixes(baseline: Baseline, selection: FixSelection, options: ApplyOptions): Promise<string[]> {
     const plan = await this.#planSelectedFixes(baseline, selection);
     await this.#write(plan, options);
@@ -106,7 +107,10 @@ export class EditingService {
     return findIncompleteChanges(this.#options.home);
   }
 
-  /** Stops pointing out one incomplete change or, with no ID, all of them. The result lists those that it found. */
+  /**
+   * One incomplete change or, with no ID, each of them is no longer pointed out. The result lists the dismissed
+   * changes.
+   */
   async dismiss(journalId?: string): Promise<IncompleteChange[]> {
     const journal = await this.#journal();
     const changes = this.incompleteChanges().filter(({ id }) => !journalId || id === journalId);
@@ -127,7 +131,10 @@ export class EditingService {
     return readSettings(settingsScopeOf(context));
   }
 
-  /** Gives what would be in use once these settings are saved, so that a trial sends a key only where a save would. */
+  /**
+   * The result is what would be in use once these settings are saved, so that a trial sends a key only where a save
+   * would.
+   */
   async trySettings(context: EditContext, change: SettingsChange): Promise<Activation> {
     return (await loadSettingsPreview()).activationWith(context, change);
   }

@@ -1,4 +1,5 @@
-// The text editor's reads and writes. It shows a file as written, so there is no mask or expansion to write back.
+// The text editor reads and writes through these functions. It shows a file as written, so there is no mask or
+// expansion to write back.
 
 import { existsSync } from 'node:fs';
 import path from 'node:path';
@@ -18,20 +19,23 @@ import { type Preview, preview, previewAlone } from './preview/preview.ts';
 import { FIRST_FILE } from './settings/settings.ts';
 import { builderForFile, readAtRevision, revisionOf } from './single-file.ts';
 
-/** A file that resolution opened, one that has gone from there since, or the configuration file. */
+/** The editor takes a file that resolution opened, one that has gone from there since, or the configuration file. */
 interface OpenedFile {
   path: string;
   realPath: string;
-  /** The workspace whose journal it belongs in; null for every one. */
+  /** The change is listed in this workspace's history or, with null, in every workspace's. */
   workspace: string | null;
-  /** Set when the file is gone: the bounds within which it, and its folders, may be made again. */
+  /** A file that is gone may be made again, with its folders, within this scope. */
   recreateScope?: WriteScope;
 }
 
 const fileGone = (file: string) =>
   new DotdeckError('file_gone', `${file} is no longer there. It, or a folder above it, was moved, renamed or deleted.`);
 
-/** A missing file, if resolution would read one in its place. Throws if a link now leads out of its layer. */
+/**
+ * A missing file counts only if resolution would read one in its place. The function throws if a link now leads out of
+ * its layer.
+ */
 function missingFileAt(resolution: Resolution, file: string): OpenedFile | undefined {
   const { workspace, protocol, lead } = resolution.config;
   if (path.resolve(file) !== file || !/\.(md|json)$/i.test(file)) return undefined;
@@ -81,7 +85,7 @@ export function planText(context: EditContext, edit: Extract<Edit, { type: 'text
   return builder.toPlan(file.recreateScope ? `Write ${name} again` : `Edit ${name}`);
 }
 
-/** The file's problems, and the effects, if it held this text. */
+/** The result has the problems that the file would have with this text, and the effects. */
 export async function checkText(context: EditContext, named: string, text: string): Promise<Preview> {
   const { resolution, overrides } = context;
   const file = fileAt(context, named);

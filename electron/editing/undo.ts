@@ -10,7 +10,7 @@ import type { Journal } from './plan/journal.ts';
 import { type Plan, reversed, type Step } from './plan/plan.ts';
 import { scopeOf } from './plan/scope.ts';
 
-/** The half-written files that a killed process left in the folders of these steps. */
+/** The steps remove the half-written files that a killed process left in the folders of a change. */
 function leftoversIn(steps: readonly Step[], disk: CurrentDisk): Step[] {
   return [...new Set(steps.map((step) => path.dirname(step.path)))]
     .flatMap((folder) => [...disk.namesIn(folder)].filter(isTemporaryName).map((name) => path.join(folder, name)))
@@ -23,7 +23,7 @@ function stateToRestore({ before, after }: Step, now: FileState): FileState {
   return isFile && now.mode !== before.mode ? { ...after, mode: now.mode } : after;
 }
 
-/** The contents that these steps would have put back, and that no step does. */
+/** The hashes name the contents that the wanted steps would have put back, and that no taken step does. */
 function contentsNotRestored(wanted: readonly Step[], taken: readonly Step[], disk: CurrentDisk): Set<string> {
   const paths = new Set(taken.map((step) => step.path));
   return new Set(
@@ -36,7 +36,7 @@ function contentsNotRestored(wanted: readonly Step[], taken: readonly Step[], di
 }
 
 /**
- * The plan that puts back what a journal record changed. A file that was edited since stays as it is and is listed in
+ * The plan puts back what a journal record changed. A file that was edited since stays as it is and is listed in
  * `edited`, unless it is among `discardEditsIn`.
  */
 export function planUndo(journal: Journal, id: string, discardEditsIn: readonly string[] = []): Plan {
@@ -60,7 +60,7 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
     const inMemory = (state: FileState) =>
       state.type === 'file' && memory.takes(state.size) ? { ...state, bytes: bytesOf(state) } : state;
 
-    /** Why a step cannot be taken, whatever the user decides. */
+    /** The result says why a step cannot be taken, whatever the user decides. */
     function whyBlocked({ path: file, after }: Step, now: FileState): string | undefined {
       if (now.type === 'folder' && !willBeEmpty(file)) return 'stays, since it now holds other files';
       if (after.type !== 'absent' && !willBeFolder(path.dirname(file)))
@@ -82,7 +82,7 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
         steps.push({ ...step, before: now, after: inMemory(stateToRestore(step, now)) });
         planned.set(step.path, step.after.type);
       } else if (!step.isPrivate) {
-        // A folder that stays for the sake of something already named goes without saying.
+        // A folder that stays for the sake of something already named gets no note of its own.
         if (blocked && !staying.has(step.path)) notes.push(`${step.path} ${blocked}.`);
         staying.add(path.dirname(step.path));
         // A new folder that has been put to other use leaves nothing to undo.

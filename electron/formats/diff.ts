@@ -7,7 +7,7 @@ const CONTEXT_LINES = 3;
 const LONG_LINE = 2000;
 const CONTEXT_CHARACTERS = 200;
 
-/** How many items two sequences share at their start, and then at their end. */
+/** The counts say how many items two sequences share at their start, and then at their end. */
 function commonEnds(a: ArrayLike<string>, b: ArrayLike<string>): [head: number, tail: number] {
   const most = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
@@ -37,16 +37,16 @@ export function diffTexts(before: string, after: string): Hunk[] {
   }));
 }
 
-/** Writes hunks as a unified diff, with no file header and no final newline. */
+/** The text is a unified diff, with no file header and no final newline. */
 export function formatHunks(hunks: Hunk[]): string {
   const unnamed = { oldFileName: undefined, newFileName: undefined, oldHeader: undefined, newHeader: undefined };
   return formatPatch({ ...unnamed, hunks }, OMIT_HEADERS).slice(0, -1);
 }
 
 /**
- * Masks each line that has one of these signs as it reads once `texts`, the files that it comes from, are masked whole.
- * A secret may span lines, and what marks it, such as the flag before it, may lie outside the hunk. `mask` must keep
- * lines as lines.
+ * Each line that has one of these signs is shown as it reads once `texts`, the files that it comes from, are masked
+ * whole. A secret may span lines, and what marks it, such as the flag before it, may lie outside the hunk. `mask` must
+ * keep lines as lines.
  */
 export function maskHunks(hunks: Hunk[], texts: string[], mask: (text: string) => string, signs = ' +-'): Hunk[] {
   const masked = new Map<string, string>();
@@ -67,7 +67,7 @@ function withoutEnds(line: string, head: number, tail: number): string {
   return `${line[0]}${mark(start)}${line.slice(1 + start, line.length - end).toWellFormed()}${mark(end)}`;
 }
 
-/** Leaves out of very long lines only what does not change. The hunk must have been redacted, or a cut could split a secret. */
+/** Very long lines lose only what does not change. The hunk must have been redacted, or a cut could split a secret. */
 export function shortenUnchanged(hunk: Hunk): Hunk {
   const { lines } = hunk;
   const shortened = [...lines];

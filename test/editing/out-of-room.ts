@@ -1,5 +1,5 @@
-// Applies a plan whose last file does not fit. The kernel's limit on file size starts once the journal is written,
-// since the journal is larger than any file in it.
+// This script applies a plan whose last file does not fit. The kernel's limit on file size starts once the journal is
+// written, since the journal is larger than any file in it.
 import { execFileSync } from 'node:child_process';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';

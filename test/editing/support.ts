@@ -4,7 +4,7 @@ import { createEditingService } from '../../electron/desktop/handlers/edit-conte
 import { settingsHandlers } from '../../electron/desktop/handlers/settings.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 
-/** Every name under a folder with its bytes and mode, or its link's target. */
+/** A snapshot holds every name under a folder with its bytes and mode, or its link's target. */
 export function snapshotOf(folder) {
   return Object.fromEntries(
     fs.readdirSync(folder).map((name) => {
@@ -16,7 +16,7 @@ export function snapshotOf(folder) {
   );
 }
 
-/** The window's editing requests, on a scratch world. */
+/** The editor makes the window's editing requests on a scratch world. */
 export function editorOn(files = {}) {
   const world = scratchWorld(files);
   const host = scratchHost(world, { servesManyWorkspaces: true });
@@ -38,13 +38,13 @@ export function editorOn(files = {}) {
     plan,
     apply,
     resolution,
-    /** Plans and applies. */
+    /** The edit is planned and then applied. */
     async make(edit, create = false) {
       const view = await plan(edit);
       return { ...view, journalId: await apply(view, create) };
     },
     undo: async (journalId) => apply(await plan({ type: 'undo', journalId }), true),
-    /** The key of the entry called `layer kind id`. */
+    /** An entry is named as `layer kind id`. */
     keyOf: async (name) =>
       (await resolution()).entries.find(({ source, kind, id }) => `${source.layer} ${kind} ${id}` === name)?.key,
     entries: async () =>

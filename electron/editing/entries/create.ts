@@ -28,7 +28,7 @@ function readForm(kind: Kind, given: FormValues): FormValues {
   return values;
 }
 
-/** Gives the plan's title. */
+/** The result is the plan's title. */
 export function create(editor: EntryEditor, { kind, layer, values: given }: Extract<Edit, { type: 'create' }>): string {
   const values = readForm(kind, given);
   const { id = kind, body = '' } = values;

@@ -9,7 +9,7 @@ import type { EntryEditor } from './entry-editor.ts';
 import { assertOwnFile, ownPathOf } from './entry-files.ts';
 import { removeFromJson } from './server-lists.ts';
 
-/** The links that resolution met on its way and those of other tools, each with where it leads now. */
+/** The map holds the links that resolution met and those of other tools, each with the path that it leads to now. */
 function knownLinks({ resolution: { scan }, toolLinks }: EntryEditor): Map<string, string> {
   const met = [...scan.disk.folders].flatMap(([folder, children]) =>
     children.flatMap((child) => (child.isSymbolicLink() ? path.join(folder, child.name) : [])),
@@ -20,7 +20,7 @@ function knownLinks({ resolution: { scan }, toolLinks }: EntryEditor): Map<strin
   return targets;
 }
 
-/** `leavesSecrets`: the entries have been copied, which their files of secrets never are. */
+/** With `leavesSecrets`, the entries have been copied, and their files of secrets stay because no copy takes them. */
 function removePaths(editor: EntryEditor, paths: readonly string[], leavesSecrets: boolean): void {
   const { builder } = editor;
   const links = knownLinks(editor);
@@ -32,7 +32,7 @@ function removePaths(editor: EntryEditor, paths: readonly string[], leavesSecret
     if (leavesSecrets) builder.removeAllButSecrets(ownPath);
     else builder.remove(ownPath);
   }
-  // A link may lead by way of another, so all are judged before any goes.
+  // A link may lead by way of another, so all are checked before any is removed.
   const dangling = [...links].filter(
     ([link, target]) => builder.isLink(link) && (gone.has(target) || !builder.exists(link)),
   );
@@ -47,7 +47,7 @@ function removePaths(editor: EntryEditor, paths: readonly string[], leavesSecret
   }
 }
 
-/** `alsoAt`: other members of JSON files to remove in the same change, before positions move. */
+/** `alsoAt` names other members of JSON files, which are removed in the same change, before their positions move. */
 export function removeEntries(
   editor: EntryEditor,
   entries: readonly ResolvedEntry[],

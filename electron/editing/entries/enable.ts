@@ -18,7 +18,10 @@ const OTHER_TOOLS_NOTE =
   'Only .agents tools know "enabled". Others may still load a disabled skill, or reject its file.';
 const NOTES_NOTE =
   'DotAgents does not know "enabled" in a note. It still uses the note, and drops the key when it next saves it.';
-/** What is left of front matter that held `enabled` alone, unless it keeps a rule from being read as a fence. */
+/**
+ * Front matter that held `enabled` alone leaves empty fences. They stay only where they keep a rule from being read as
+ * a fence.
+ */
 const EMPTY_FENCES = /^---\n---\n(?!\s*---)/;
 
 function setEnabledInJson(text: string, at: KeyPath, enabled: boolean): string {
@@ -37,7 +40,7 @@ function setEnabledInMarkdown(text: string, isForeignKey: boolean, enabled: bool
   return editFrontMatter(text, { enabled: dropsKey ? undefined : enabled }).replace(EMPTY_FENCES, '');
 }
 
-/** A disabled entry that holds nothing, and is there only to shadow another. */
+/** Such an entry is disabled, holds nothing, and is there only to shadow another. */
 function isOverrideOnly(editor: EntryEditor, entry: ResolvedEntry): boolean {
   if (isOnlyListed(entry)) return true;
   if (entry.state !== 'disabled' || !editor.resolution.entries.some(({ shadowedBy }) => shadowedBy === entry.key))
@@ -64,7 +67,7 @@ export function setEnabled(editor: EntryEditor, entries: readonly ResolvedEntry[
       at ? setEnabledInJson(text, at, enabled) : setEnabledInMarkdown(text, isForeignKey, enabled),
     );
   }
-  // Enabled, it would be an empty entry. Without it, the one below is back.
+  // Enabling such an override would leave an empty entry. Removing it brings back the one below.
   removeEntries(editor, overrides, { alsoAt: enabled ? listPositionsOf(editor, changing) : [] });
   if (!enabled && changing.some((entry) => isNote(editor, entry))) editor.builder.notes.push(NOTES_NOTE);
   if (!enabled && changing.some(({ kind }) => kind === 'skill')) editor.builder.notes.push(OTHER_TOOLS_NOTE);

@@ -13,16 +13,16 @@ import { PlanBuilder } from '../plan/plan-builder.ts';
 import { agentsFolderOf, scopeOf } from '../plan/scope.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../secret-references.ts';
 
-/** A builder, with the resolution whose entries and problems it is about. */
+/** An editor joins a plan builder to the resolution whose entries and problems the plan is about. */
 export class EntryEditor {
   readonly resolution: Resolution;
   readonly builder: PlanBuilder;
   readonly secrets: SecretReferences;
-  /** The links in other tools' folders, for an edit that may remove what they lead to. */
+  /** An edit that removes an entry also removes those of these links, in other tools' folders, that lead to it. */
   toolLinks: readonly string[] = [];
   readonly #resolvedTexts = new Map<string, string>();
 
-  /** `more`: further real paths that the plan may touch. */
+  /** `more` lists further real paths that the plan may touch. */
   constructor(resolution: Resolution, lookUp?: LookUp, more: readonly string[] = []) {
     const { config, scan, entries } = resolution;
     const named = [...config.lead.skillPaths, ...config.files].flatMap((each) => scan.disk.realPath(each) ?? []);
@@ -31,7 +31,7 @@ export class EntryEditor {
     this.secrets = new SecretReferences(variablesInUse(entries), lookUp);
   }
 
-  /** Ends the plan, with the variables that its references need. */
+  /** The finished plan lists the variables that its references need. */
   toPlan(title: string, options?: Parameters<PlanBuilder['toPlan']>[1]): Plan {
     for (const name of this.secrets.variables) this.builder.variables.add(name);
     this.builder.nameSecrets(this.secrets.variablesByValue);
@@ -45,7 +45,7 @@ export class EntryEditor {
     return found;
   }
 
-  /** A file's plain text as it was resolved, which is what lines and columns refer to. */
+  /** The result is a file's plain text as it was resolved, which is what lines and columns refer to. */
   resolvedText(file: string): string {
     const { config, scan } = this.resolution;
     let text = this.#resolvedTexts.get(file);
@@ -60,7 +60,10 @@ export class EntryEditor {
     return text;
   }
 
-  /** Changes a file as plain text, and keeps its form. A missing file is an empty one. */
+  /**
+   * `edit` works on plain text, and the file keeps its byte order mark and line endings. A missing file counts as
+   * empty.
+   */
   change(file: string, edit: (text: string) => string): void {
     const saved = this.builder.readText(file) ?? '';
     try {
@@ -72,7 +75,10 @@ export class EntryEditor {
     }
   }
 
-  /** A path in a layer's `.agents` folder, in the letter case that is there. It must lead where resolution would read. */
+  /**
+   * The path lies in a layer's `.agents` folder, in the letter case that is there. It must lead where resolution would
+   * read.
+   */
   pathIn(layer: WritableLayer, ...names: string[]): string {
     const { builder, resolution } = this;
     const root = agentsFolderOf(resolution, layer);

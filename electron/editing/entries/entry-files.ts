@@ -10,7 +10,7 @@ import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
 
-/** The names that lead from a `.agents` folder to a new entry's file. */
+/** The names lead from a `.agents` folder to a new entry's file. */
 export function newFileNames(kind: Kind, id: string): string[] {
   const { file } = KINDS[kind];
   if (file !== null) return file.split('/').map((name) => name.replace('*', () => id));
@@ -25,18 +25,18 @@ export function writeNewFile(editor: EntryEditor, file: string, text: string): v
   editor.builder.writeText(file, text);
 }
 
-/** The names that lead from its `.agents` folder to a file of an entry. */
+/** The names lead from an entry's `.agents` folder to one of its files. */
 export function namesBelowRoot({ resolution }: EntryEditor, { source }: ResolvedEntry, file = source.path): string[] {
   const root = resolution.scan.roots.find(({ layer }) => layer === source.layer);
   return path.relative(root?.path ?? '', file).split(path.sep);
 }
 
-/** Whether it is one of DotAgents' notes. */
+/** DotAgents keeps its notes under `knowledge/`, and Dotdeck reads them as memories. */
 export function isNote(editor: EntryEditor, entry: ResolvedEntry): boolean {
   return entry.kind === 'memory' && namesBelowRoot(editor, entry)[0]?.toLowerCase() === 'knowledge';
 }
 
-/** The folder that belongs to an entry alone or, where it has none, its file. */
+/** The path is the folder that belongs to an entry alone or, where it has none, its file. */
 export function ownPathOf(editor: EntryEditor, entry: ResolvedEntry): string {
   const { resolution } = editor;
   const { kind, source } = entry;

@@ -1,4 +1,4 @@
-// Where servers and presets stand in their files, whichever of the accepted layouts those have.
+// These functions find and write servers and presets in their files, whichever of the accepted layouts those have.
 
 import { randomUUID } from 'node:crypto';
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
@@ -21,7 +21,10 @@ import { newFileNames } from './entry-files.ts';
 
 type Position = Pick<Source, 'line' | 'column'>;
 
-/** Gives a function for the keys that lead to the member at a place. It opens each object once, however often asked. */
+/**
+ * The returned function gives the keys that lead to the member at a position. It opens each object once, however often
+ * it is asked.
+ */
 function pathsIn(root: JsonMember): (position: Position) => KeyPath | undefined {
   const opened = new Map<JsonMember, { members: JsonMember[]; byKey: Map<string, JsonMember[]> }>();
   function below(parent: JsonMember, position: Position): KeyPath | undefined {
@@ -43,7 +46,7 @@ function pathsIn(root: JsonMember): (position: Position) => KeyPath | undefined 
 
 const pathsByEditor = new WeakMap<EntryEditor, Map<string, ReturnType<typeof pathsIn> | undefined>>();
 
-/** The keys that lead to an entry in its file, as that was resolved. */
+/** The keys lead to an entry in its file, as that file was resolved. */
 export function jsonPathOf(editor: EntryEditor, { source }: Pick<ResolvedEntry, 'source'>): KeyPath {
   const byFile = pathsByEditor.get(editor) ?? new Map<string, ReturnType<typeof pathsIn> | undefined>();
   pathsByEditor.set(editor, byFile);
@@ -61,7 +64,7 @@ const valueIn = (data: unknown, at: KeyPath): unknown =>
 
 const valueAt = (text: string, at: KeyPath) => valueIn(readJson(text), at);
 
-/** The object at these keys, or an empty one. */
+/** The result is an empty object when these keys lead to none. */
 export function objectIn(data: unknown, at: KeyPath): object {
   const value = valueIn(data, at);
   return isMap(value) ? value : {};
@@ -69,17 +72,17 @@ export function objectIn(data: unknown, at: KeyPath): object {
 
 export const objectAt = (text: string, at: KeyPath) => objectIn(readJson(text), at);
 
-/** An object's own spelling of a key. */
+/** An object may spell a key in its own way, such as in another letter case. */
 export const spellingIn = (holder: object, key: string) => Object.keys(holder).find((each) => fold(each) === fold(key));
 
-/** A value as it is written, comments and all, less the indentation of its place. */
+/** The result is a value as it is written, comments and all, less the indentation of its line. */
 export function sourceAt(text: string, at: KeyPath): string {
   const root = parseTree(text, [], { allowTrailingComma: true });
   const { offset = 0, length = 0 } = (root && findNodeAtLocation(root, [...at])) ?? {};
   return text.slice(offset, offset + length).replaceAll(`\n${indentAt(text, offset)}`, '\n');
 }
 
-/** Like `setJsonValue`, for what `sourceAt` gave. */
+/** This function works like `setJsonValue`, but takes the text that `sourceAt` gave. */
 export function setJsonSource(text: string, at: KeyPath, source: string): string {
   const marker = randomUUID();
   const marked = setJsonValue(text, at, marker);
@@ -97,7 +100,7 @@ function containerOf(editor: EntryEditor, kind: JsonKind, file: string, text: st
   return Array.isArray(container) ? container : ((root && pathsIn(root)(container)) ?? []);
 }
 
-/** Adds an entry beside the others of a layer. `write` sets its value at the keys that it is given. */
+/** The entry goes beside the others of its layer. `write` sets its value at the keys that it is given. */
 export function addJsonEntry(
   editor: EntryEditor,
   layer: WritableLayer,
@@ -118,7 +121,7 @@ export function addJsonEntry(
   });
 }
 
-/** The edits that turn the literal secrets of `entry`, which lies at these keys, into references. */
+/** The edits turn the literal secrets of `entry`, which lies at these keys, into references. */
 export function secretEdits(editor: EntryEditor, owner: string, entry: object, at: KeyPath): JsonEdit[] {
   return secretHoldersIn(entry).flatMap(({ holder, pathOf }) =>
     editor.secrets

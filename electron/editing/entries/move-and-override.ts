@@ -1,4 +1,4 @@
-// Carries an entry from one layer to the other.
+// An override and a move each carry an entry from one layer to the other.
 import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { mayGoGlobal } from '../../../shared/entry-rules.ts';

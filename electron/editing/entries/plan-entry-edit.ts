@@ -25,7 +25,7 @@ const ON_ONE_ENTRY = {
 const describe = ([first, ...others]: ResolvedEntry[]) =>
   first && others.length === 0 ? `the ${nameOf(first)}` : `${others.length + 1} entries`;
 
-/** Gives the plan's title. */
+/** The result is the plan's title. */
 function addEdit(editor: EntryEditor, edit: EntryEdit): string {
   if (edit.type === 'create') return create(editor, edit);
   const entries = editor.entries('keys' in edit ? edit.keys : [edit.key]);
@@ -42,7 +42,7 @@ function addEdit(editor: EntryEditor, edit: EntryEdit): string {
   }
 }
 
-/** A form's values are judged by the readers themselves, so that the two cannot disagree. */
+/** A form's values are checked by the readers themselves, so that the two cannot disagree. */
 async function assertLoads(before: Resolution, { steps }: Plan): Promise<void> {
   const after = await resolveAfter(before, steps, { cwd: process.cwd() });
   const known = new Set(before.diagnostics.map(({ source, message }) => source.path + message));

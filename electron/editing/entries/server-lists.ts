@@ -6,7 +6,7 @@ import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { EntryEditor } from './entry-editor.ts';
 import { jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
 
-/** Removes, in one change a file, the members at these places. Items of a list are known by their old positions. */
+/** Each file is changed once, since the items of a list are known by their old positions. */
 export function removeFromJson(editor: EntryEditor, positions: readonly Source[]): void {
   for (const [file, own] of Map.groupBy(positions, ({ path }) => path)) {
     const paths = own.map((source) => jsonPathOf(editor, { source }));
@@ -15,7 +15,7 @@ export function removeFromJson(editor: EntryEditor, positions: readonly Source[]
   }
 }
 
-/** Where lists name these servers. */
+/** The lists name these servers at the returned positions. */
 export function listPositionsOf(editor: EntryEditor, entries: readonly ResolvedEntry[]): Source[] {
   const positions = entries.flatMap(({ source, switchedOffAt = [] }) => switchedOffAt.map((at) => ({ source, at })));
   if (positions.some(({ source, at }) => source.layer !== at.layer))
@@ -25,7 +25,7 @@ export function listPositionsOf(editor: EntryEditor, entries: readonly ResolvedE
   return positions.map(({ at }) => at);
 }
 
-/** Writes into the copy of a server, at these keys, what the lists of the file that it came from withheld. */
+/** The copy of a server, at these keys, gets the limits that the lists in its old file put on it. */
 export function withListedLimits(text: string, at: KeyPath, entry: ResolvedEntry): string {
   if (entry.kind !== 'mcp-server') return text;
   const copy = objectAt(text, at);

@@ -1,4 +1,4 @@
-// Which fixes `check --fix` makes together. `check` counts by the same rule, so this file stays light.
+// This file decides which fixes `check --fix` makes together. `check` counts by the same rule, so the file stays light.
 import fs from 'node:fs';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../../shared/fix-rules.ts';
@@ -7,15 +7,15 @@ import { isInside, isInsideAny } from '../../fs/confinement.ts';
 
 export interface FixChoice {
   together: Diagnostic[];
-  /** They can change the meaning, or take a key out of a file that Git ignores. */
+  /** These fixes can change the meaning, or take a key out of a file that Git ignores. */
   oneAtATime: Diagnostic[];
-  /** Those of `singly` that lie in such a file. */
+  /** These fixes are the ones of `oneAtATime` that lie in a file that Git ignores. */
   ignored: Diagnostic[];
-  /** They would be among `together`, but lie in the user's own files. */
+  /** These fixes would be among `together`, but lie in the user's own files. */
   outside: Diagnostic[];
 }
 
-/** Undefined for a file that may not be written, where no fix can be made. */
+/** The result is undefined for a file that may not be written, where no fix can be made. */
 function writablePathOf(file: string): string | undefined {
   try {
     fs.accessSync(file, fs.constants.W_OK);
@@ -25,7 +25,7 @@ function writablePathOf(file: string): string | undefined {
   }
 }
 
-/** A repository does not share such a file, so a key in it may well be meant to stay there. */
+/** A repository does not share a file that Git ignores, so a key in it may well be meant to stay there. */
 export async function secretsInIgnoredFiles(config: Config, problems: readonly Diagnostic[]): Promise<Diagnostic[]> {
   const secrets = problems.filter(({ code }) => code === 'literal_secret');
   if (secrets.length === 0 || !config.workspace) return [];
@@ -51,7 +51,7 @@ export async function chooseFixes(
     folders.flatMap((at) => (at && fs.existsSync(at) ? fs.realpathSync.native(at) : []));
   const { workspace, protocol, home } = config;
   const own = realPaths(workspace, protocol.workspaceRoot);
-  // Either may lie inside the workspace, and a workspace's link may lead into either.
+  // The global layer and Dotdeck's home may lie inside the workspace, and a workspace's link may lead into either.
   const users = realPaths(protocol.globalRoot, home).filter((at) => !workspace || !isInside(workspace, at));
   const ignored = new Set(choice.ignored);
   for (const [file, problems] of Map.groupBy(fixable, ({ source }) => source.path)) {

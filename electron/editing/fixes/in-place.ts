@@ -1,4 +1,4 @@
-// Fixes that change a plain text at one position, and nothing above it.
+// These fixes change a plain text at one position, and nothing above it.
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Position } from '../../base/diagnostics.ts';
 import { splitFrontMatter } from '../../formats/front-matter.ts';
@@ -6,7 +6,9 @@ import { quoteLooseValues } from '../../formats/yaml-repair.ts';
 
 const textMoved = () => new DotdeckError('stale', 'What the fix would change is not where it was.');
 
-/** Replaces the first whole `from` at or after an offset, which for a nested YAML key is that of its parent. */
+/**
+ * The first whole `from` at or after `start` is replaced. For a nested YAML key, `start` is the offset of its parent.
+ */
 export function replaceWord(text: string, start: number, { from, to }: { from: string; to: string }): string {
   for (let at = text.indexOf(from, start); at !== -1; at = text.indexOf(from, at + 1)) {
     const end = at + from.length;
@@ -15,7 +17,7 @@ export function replaceWord(text: string, start: number, { from, to }: { from: s
   throw textMoved();
 }
 
-/** Writes a value as the lenient reading takes it, so that what is in effect does not change. */
+/** The value is written as the lenient reading takes it, so that what is in effect does not change. */
 export function quoteLooseValue(text: string, { line }: Position): string {
   const { block, firstLine } = splitFrontMatter(text);
   const mended = quoteLooseValues(block);
@@ -27,7 +29,7 @@ export function quoteLooseValue(text: string, { line }: Position): string {
   return lines.toSpliced(line - 1, loose.lineCount, `${key}${quoted}`).join('\n');
 }
 
-/** Takes what YAML reads as a comment into the value. */
+/** The quotes take what YAML reads as a comment into the value. */
 export function quoteToLineEnd(text: string, { line }: Position): string {
   const lines = text.split('\n');
   const [, key, value] = /^([^:]*:[ \t]+)(.*)$/s.exec(lines[line - 1] ?? '') ?? [];

@@ -20,7 +20,7 @@ import type { LookUp } from '../secret-references.ts';
 import { chooseFixes, secretsInIgnoredFiles } from './choose-fixes.ts';
 import { quoteLooseValue, quoteToLineEnd, replaceWord } from './in-place.ts';
 
-/** Runs the work for these problems. If it fails they count as not fixed, and the others go on. */
+/** An attempt runs the work for these problems. If it fails they count as not fixed, and the others go on. */
 type Attempt = (problems: readonly Diagnostic[], work: () => void) => void;
 
 const renamesFile = ({ code }: Diagnostic) => code === 'skill_file_name' || code === 'entry_file_name';
@@ -28,7 +28,7 @@ const editsJson = ({ code }: Diagnostic) => code === 'literal_secret' || code ==
 const isInPlace = ({ code, replace }: Diagnostic) =>
   Boolean(replace) || code === 'frontmatter_not_yaml' || code === 'truncated_value';
 
-/** From the bottom up, so that no fix moves the place of one that is still to come. */
+/** The fixes are made from the bottom up, so that none moves the position of one that is still to come. */
 function fixInPlace(
   editor: EntryEditor,
   file: string,
@@ -77,7 +77,7 @@ function fixJson(
   return editJson(text, edits);
 }
 
-/** All of one file's fixes in one change, however many there are. Those that need a position come first. */
+/** All of one file's fixes make one change, however many there are. Those that need a position come first. */
 function fixText(
   editor: EntryEditor,
   file: string,
@@ -105,8 +105,8 @@ const identify = ({ code, fix, source }: Diagnostic) =>
   JSON.stringify([code, fix, source.path, source.line, source.column]);
 
 /**
- * One plan for the fixes of these problems. Only what this resolution found itself is acted on. With `sparesIgnored`,
- * a secret stays in a file that Git ignores.
+ * One plan makes the fixes of all these problems. It acts only on what this resolution found itself. With
+ * `sparesIgnored`, a secret stays in a file that Git ignores.
  */
 export async function planFixes(
   resolution: Resolution,
@@ -158,7 +158,7 @@ export async function planFixes(
 }
 
 export interface FilePosition {
-  /** The user wrote the position in this way. */
+  /** An error quotes the position as the user wrote it. */
   written: string;
   file: string;
   line: number;

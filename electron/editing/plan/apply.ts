@@ -11,7 +11,7 @@ import { saveRemovedSecrets } from './removed-secrets.ts';
 const isFolderMade = (step: Step, disk = new CurrentDisk()) =>
   step.after.type === 'folder' && disk.stateAt(step.path).type === 'folder';
 
-/** False if it was not needed. */
+/** The result is false if the step was not needed. */
 function take(step: Step): boolean {
   const folder = path.dirname(step.path);
   try {
@@ -26,7 +26,7 @@ function take(step: Step): boolean {
   }
 }
 
-/** Puts back what a failed plan had reached. False if some of it could not be. */
+/** A rollback puts back what a failed plan had reached. The result is false if some of it could not be put back. */
 function rollBack(taken: readonly Step[]): boolean {
   const disk = new CurrentDisk();
   let isWhole = true;
@@ -55,7 +55,10 @@ function withJournalContents(steps: Step[], journal: Journal, id: string): Step[
   return steps.map((step) => ({ ...step, before: kept(step.before), after: kept(step.after) }));
 }
 
-/** For bookkeeping after the files are settled. A record that still says "incomplete" can be undone all the same. */
+/**
+ * Bookkeeping may fail once the files are settled, since a record that still says "incomplete" can be undone all the
+ * same.
+ */
 function tryToRecord(work: () => void): void {
   try {
     work();
@@ -65,8 +68,8 @@ function tryToRecord(work: () => void): void {
 }
 
 /**
- * The one way that Dotdeck changes a user's files: the journal first, then every step or none. Gives the journal
- * record's ID, or null when there was nothing to change.
+ * Dotdeck changes a user's files only here: it writes the journal first, and then takes every step or none. The result
+ * is the ID of the journal's record, or null when there was nothing to change.
  */
 export function applyPlan(plan: Plan, journal: Journal, { create = false } = {}): string | null {
   if (plan.steps.length === 0) {

@@ -2,7 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ABSENT, type FileState, readState } from './file-state.ts';
 
-/** The disk as it is now, for one pass over a plan's steps. It lists each folder once, however many steps lie in it. */
+/**
+ * An instance shows the disk as it is now, for one pass over a plan's steps. It lists each folder once, however many
+ * steps lie in it.
+ */
 export class CurrentDisk {
   readonly #names = new Map<string, Set<string>>();
   readonly #holds: (size: number) => boolean;
@@ -12,7 +15,7 @@ export class CurrentDisk {
     this.#holds = holds;
   }
 
-  /** None if it is no folder, or lies behind a link that has since been put in its way. */
+  /** There are no names if the path is no folder, or lies behind a link that has since been put in its way. */
   namesIn(folder: string): Set<string> {
     const known = this.#names.get(folder);
     if (known) return known;
@@ -21,7 +24,7 @@ export class CurrentDisk {
     return names;
   }
 
-  /** What is there under exactly this name, also on a disk that ignores letter case. */
+  /** Only what has exactly this name counts, also on a disk that ignores letter case. */
   stateAt(file: string): FileState {
     return this.namesIn(path.dirname(file)).has(path.basename(file)) ? readState(file, this.#holds) : ABSENT;
   }

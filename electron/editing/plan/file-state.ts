@@ -12,17 +12,17 @@ export interface FileContent {
   hash: string;
   size: number;
   bytes?: Buffer;
-  /** The file itself, or a place in the journal. */
+  /** The origin is the file itself, or a place in the journal. */
   origin?: { path: string; offset: number };
-  /** With null, a new file gets the usual one. */
+  /** When the mode is null, a new file gets the usual one. */
   mode: number | null;
-  /** Whose it was, for when it is put back. */
+  /** A file that is put back goes to this owner again. */
   owner?: Owner;
-  /** The same for all names of a file that has hard links. */
+  /** All the names of a file that has hard links share one identity. */
   identity?: string;
 }
 
-/** What stands at a path. A link is not followed. */
+/** A state tells what stands at a path. A link is not followed. */
 export type FileState =
   { type: 'absent' } | { type: 'folder'; mode?: number } | { type: 'link'; target: string } | FileContent;
 
@@ -57,7 +57,7 @@ function* readPieces(file: string, offset: number, size: number): Generator<Buff
   }
 }
 
-/** The content, a piece at a time. Throws at the end if its origin no longer holds it. */
+/** The generator gives the content a piece at a time, and throws at the end if the origin no longer holds it. */
 export function* piecesOf({ bytes, origin, size, hash }: FileContent): Generator<Buffer> {
   if (bytes) return yield bytes;
   if (!origin) throw new DotdeckError('not_found', 'The journal no longer holds that content.');
@@ -77,7 +77,7 @@ export function bytesOf(file: FileContent): Buffer {
   return file.bytes ?? Buffer.concat(Array.from(piecesOf(file), (piece) => Buffer.from(piece)));
 }
 
-/** Says which files' contents a plan holds in memory, and so shows: small ones, up to a total. */
+/** A budget says which files' contents a plan holds in memory, and so shows. It takes small ones, up to a total. */
 export class MemoryBudget {
   #left = 4 * 1024 * 1024;
 
@@ -123,16 +123,19 @@ export function readState(file: string, holds: (size: number) => boolean = () =>
   }
 }
 
-/** For a comparison, which needs no content in memory. */
+/** A comparison needs no content in memory. */
 export const peekState = (file: string) => readState(file, () => false);
 
-/** A change of mode alone is no change: it is kept, whatever it is. */
+/** A change of mode alone is no change, because the mode is kept, whatever it is. */
 export function isSameState(a: FileState, b: FileState): boolean {
   if (a.type === 'file' && b.type === 'file') return a.hash === b.hash;
   return a.type === 'link' && b.type === 'link' ? a.target === b.target : a.type === b.type;
 }
 
-/** With its byte order mark and line endings as they are; undefined when it is not UTF-8 text, or not in memory. */
+/**
+ * The text keeps its byte order mark and line endings. It is undefined when the content is not UTF-8 text, or not in
+ * memory.
+ */
 export function textOf(state: FileState): string | undefined {
   if (state.type !== 'file' || !state.bytes || state.bytes.includes(0)) return undefined;
   try {
@@ -142,14 +145,17 @@ export function textOf(state: FileState): string | undefined {
   }
 }
 
-/** Turns `from` into `to`. `check` runs at the last moment before a file is replaced, and may throw. */
+/**
+ * The path goes from the state `from` to `to`. `check` runs at the last moment before a file is replaced, and may
+ * throw.
+ */
 export function changeState(file: string, from: FileState, to: FileState, check: () => void): void {
   if (from.type !== 'file' || to.type !== 'file') check();
   if (from.type === 'folder') fs.rmdirSync(file);
   else if (from.type === 'link' || (from.type === 'file' && to.type !== 'file')) fs.unlinkSync(file);
 
   if (to.type === 'folder') {
-    // The owner must be able to fill it, and the umask must not narrow a mode that it had.
+    // The owner must be able to fill the folder, and the umask must not narrow a mode that it had.
     const mode = to.mode === undefined ? undefined : to.mode | 0o700;
     fs.mkdirSync(file, { mode });
     if (mode !== undefined) fs.chmodSync(file, mode);

@@ -13,7 +13,7 @@ export interface IncompleteChange {
 
 export interface Marker {
   title: string;
-  /** Of the process that is writing; absent once it has given up. */
+  /** The ID names the process that is writing, and is absent once that has given up. */
   pid?: number;
   at: number;
 }
@@ -31,7 +31,7 @@ function isBeingWritten({ pid, at }: Marker): boolean {
   }
 }
 
-/** The changes that were cut short, and that the user has neither undone nor dismissed. */
+/** These changes were cut short, and the user has neither undone nor dismissed them. */
 export function findIncompleteChanges(home: string): IncompleteChange[] {
   const folder = journalFolderOf(home);
   const attempt = <T>(read: () => T[]): T[] => {

@@ -24,7 +24,10 @@ const storedStateSchema = z.union([
     type: z.literal('file'),
     hash: z.string(),
     size: z.number(),
-    /** In the record's `.files`. What a change wrote is not stored: its hash is all that an undo needs. */
+    /**
+     * The offset points into the record's `.files`. What a change wrote is not stored, since its hash is all that an
+     * undo needs.
+     */
     offset: z.number().optional(),
     mode: z.number().nullable(),
     owner: z.object({ uid: z.number(), gid: z.number() }).optional(),
@@ -73,8 +76,9 @@ function realPathOf(file: string): string {
 }
 
 /**
- * What each plan found, so that it can be undone. It holds whole files, literal secrets included, so it is kept as
- * private files and not in the database. A record is a small head, with its steps and the old contents beside it.
+ * The journal keeps what each plan found, so that it can be undone. It holds whole files, literal secrets included, so
+ * it is kept as private files and not in the database. A record is a small head, with its steps and the old contents
+ * beside it.
  */
 export class Journal {
   readonly #folder: string;
@@ -85,14 +89,17 @@ export class Journal {
     this.#folder = journalFolderOf(home);
   }
 
-  /** Latest first: those made in this workspace, and those made anywhere that changed a file of the user's own. */
+  /**
+   * The list has the changes made in this workspace, and those made anywhere to a file of the user's own, the latest
+   * first.
+   */
   list(workspace: string | null, globalRoot?: string | null): JournalRecord[] {
     return this.#headsFor(workspace, globalRoot).map((head) => journalRecordSchema.parse(head));
   }
 
   /**
-   * The latest change that still stands. Undos are passed over, so that one after another goes further back. So is a
-   * change to another workspace's files, which takes its ID.
+   * The next to undo is the latest change that still stands. Undos are passed over, so that one after another goes
+   * further back. So is a change to another workspace's files, which is undone only by its ID.
    */
   nextToUndo(workspace: string | null, globalRoot?: string | null): string | undefined {
     const isUsers = this.#usersFileTest(globalRoot);
@@ -117,10 +124,10 @@ export class Journal {
     return { record, steps };
   }
 
-  /** Stores the plan as `incomplete`. Throws, before anything else is written, if it cannot. */
+  /** The plan is stored as `incomplete`. If it cannot be, the method throws before anything else is written. */
   begin({ id: planId, title, steps, workspace, undoes, isPartial }: Plan): string {
     const [last] = this.#ids();
-    // Later than every other, even if the clock has gone back.
+    // The ID sorts after every other, even if the clock has gone back.
     const id = `${Math.max(Date.now(), Number.parseInt(last ?? '0', 10) + 1)}-${planId.slice(0, 8)}`;
     const paths = steps
       .filter(({ isPrivate, before, after }) => !isPrivate && before.type !== 'folder' && after.type !== 'folder')
@@ -158,7 +165,7 @@ export class Journal {
     return id;
   }
 
-  /** What an applied record undoes is undone, and the other way round. */
+  /** When an undo's record is applied, the record that it undoes becomes undone, and the other way round. */
   mark(id: string, state: Exclude<Head['state'], 'incomplete'>): void {
     const head = this.#readHead(id);
     if (head) this.#writeJson(`${id}.json`, { ...head, state });
@@ -168,7 +175,7 @@ export class Journal {
     this.mark(head.undoes, state === 'undone' ? 'applied' : undone);
   }
 
-  /** For a change that can be neither finished nor put back, by a process that lives on. */
+  /** A process that lives on calls this for a change that it can neither finish nor put back. */
   giveUp(id: string, title: string): void {
     this.#writeJson(`${id}.incomplete`, { title, at: Date.now() } satisfies Marker);
   }
@@ -182,7 +189,10 @@ export class Journal {
     for (const ending of ENDINGS) fs.rmSync(path.join(this.#folder, `${id}.${ending}`), { force: true });
   }
 
-  /** Keeps the latest record and any that was cut short, whatever their size, and of the rest the latest that fit. */
+  /**
+   * Pruning keeps the latest record and any that was cut short, whatever their size, and of the rest the latest that
+   * fit.
+   */
   prune(): void {
     const files = fs.readdirSync(this.#folder).flatMap((name) => {
       const stats = fs.statSync(path.join(this.#folder, name), { throwIfNoEntry: false });
@@ -202,12 +212,12 @@ export class Journal {
       if (Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) fs.rmSync(path.join(this.#folder, name), { force: true });
   }
 
-  /** Whether any change was made in this workspace. */
+  /** The journal knows a workspace if any change was made in it. */
   knows(workspace: string): boolean {
     return this.#heads().some((head) => head.workspace === workspace);
   }
 
-  /** Follows a workspace that was moved, so that its changes are listed and undone in its new place. */
+  /** The records follow a workspace that was moved, so that its changes are listed and undone in its new place. */
   relink(from: string, to: string): void {
     const moved = (file: string) => (isInside(file, from) ? path.join(to, path.relative(from, file)) : file);
     for (const head of this.#heads().filter(({ workspace }) => workspace === from)) {
@@ -217,7 +227,7 @@ export class Journal {
     }
   }
 
-  /** Removes the records that changed this workspace alone, and with them the old texts of its files. */
+  /** The records that changed this workspace alone are removed, and with them the old texts of its files. */
   forget(workspace: string): void {
     for (const head of this.#heads())
       if (head.workspace === workspace && head.paths.every((file) => isInside(file, workspace))) this.discard(head.id);
@@ -227,9 +237,9 @@ export class Journal {
     return this.#ids().flatMap((id) => this.#readHead(id) ?? []);
   }
 
-  /** Tells the user's own files from those of the workspace that a change was made in. */
+  /** The test tells the user's own files from those of the workspace that a change was made in. */
   #usersFileTest(globalRoot?: string | null): (file: string, workspace: string) => boolean {
-    // These may lie inside a workspace, such as the home folder or a repository of dotfiles.
+    // These folders may lie inside a workspace, such as the home folder or a repository of dotfiles.
     const global = (globalRoot ? [this.#home, globalRoot] : [this.#home]).map(realPathOf);
     return (file, workspace) => !isInside(file, workspace) || global.some((folder) => isInside(file, folder));
   }

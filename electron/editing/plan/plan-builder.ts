@@ -13,54 +13,65 @@ import { bitsClosedAt, holdsPrivateKey, isKeyFile, isSettingsWithKey, withBitsCl
 import { findRemovedSecrets } from './removed-secrets.ts';
 
 export interface WriteScope {
-  /** Real folders. Nothing outside them is read or written, whatever a link says. */
+  /** The roots are real folders. Nothing outside them is read or written, whatever a link says. */
   roots: string[];
-  /** The `.agents` folders, as named, and why each may not be created; null when it may, after a question. */
+  /**
+   * Each `.agents` folder is listed as it is named. Its refusal says why it may not be created, and is null when it
+   * may, after a question.
+   */
   agentsFolders: { path: string; refusal: string | null }[];
   workspace: string | null;
-  /** Dotdeck's home, where the secrets that a plan removes are saved. Without it, none is. */
+  /** The secrets that a plan removes are saved in Dotdeck's home. Without a home, none is saved. */
   home?: string;
 }
 
-/** Works a plan out, within its scope. It reads the disk as the steps so far would leave it, and writes nothing. */
+/**
+ * A builder puts a plan together within its scope. It reads the disk as the steps so far would leave it, and writes
+ * nothing.
+ */
 export class PlanBuilder {
   readonly notes: string[] = [];
   readonly variables = new Set<string>();
   readonly needsApproval: Plan['needsApproval'] = [];
   readonly #scope: WriteScope;
   readonly #disk = new PlannedDisk();
-  /** The permission bits that what is written must lack, by real path. */
+  /** For each real path, the map holds the permission bits that what is written there must lack. */
   readonly #closedBits = new Map<string, number>();
   readonly #secretNames = new Map<string, string>();
   readonly #typedSecrets = new Set<string>();
-  /** By real path. */
+  /** The edits are queued by real path. */
   readonly #queuedEdits = new Map<string, JsonEdit[]>();
 
   constructor(scope: WriteScope) {
     this.#scope = scope;
   }
 
-  /** Where a path leads, in any scope, whether or not something is there. It opens no file. */
+  /** The target is where a path leads, in any scope, whether or not something is there. Finding it opens no file. */
   static targetOf(file: string): string {
     return new PlannedDisk().follow(file);
   }
 
-  /** Like `targetOf`, but a link at the last name is not followed. A plan's steps name their files so. */
+  /**
+   * The location is like the target, but a link at the last name is not followed. A plan's steps name their files so.
+   */
   static locationOf(file: string): string {
     return new PlannedDisk().locate(file);
   }
 
-  /** What stands at this name itself. */
+  /** A link at the last name is not followed. */
   state(file: string): FileState {
     return this.#stateAt(this.#confine(file, this.#disk.locate(file)));
   }
 
-  /** Where this path really leads. Throws if that is outside the scope. */
+  /** The method throws if the path leads outside the scope. */
   realPath(file: string): string {
     return this.#confine(file, this.#disk.follow(file));
   }
 
-  /** Through any link, with its byte order mark and line endings; null when there is no file. */
+  /**
+   * The text is read through any link, and keeps its byte order mark and line endings. It is null when there is no
+   * file.
+   */
   readText(file: string): string | null {
     const real = this.realPath(file);
     this.#stateAt(real);
@@ -70,17 +81,17 @@ export class PlanBuilder {
     throw new DotdeckError('io_error', `${file} is not a UTF-8 text file, so it is left as it is.`);
   }
 
-  /** Whether the plan so far leaves a link at this name. Like `exists`, it opens no file and asks for no scope. */
+  /** The answer takes in the plan so far. Like `exists`, this method opens no file and asks for no scope. */
   isLink(file: string): boolean {
     return this.#disk.locate(file) !== this.#disk.follow(file);
   }
 
-  /** Whether this path would lead to something after the plan so far. */
+  /** The answer takes in the plan so far. */
   exists(file: string): boolean {
     return this.#disk.exists(this.#disk.follow(file));
   }
 
-  /** Whether two names lead to one file, by links of either kind. */
+  /** Two names may lead to one file by symbolic or hard links. */
   isSameFile(a: string, b: string): boolean {
     const [first, second] = [a, b].map((file) => {
       const real = PlanBuilder.targetOf(file);
@@ -90,12 +101,12 @@ export class PlanBuilder {
     return first === second;
   }
 
-  /** The names in a folder, sorted; none if it is not one. */
+  /** The names are sorted. A path that is not a folder has none. */
   list(folder: string): string[] {
     return this.#disk.list(this.realPath(folder));
   }
 
-  /** Through any link, which stays a link. Missing folders are made. */
+  /** The text is written through any link, which stays a link. Missing folders are made. */
   writeText(file: string, text: string): void {
     const real = this.realPath(file);
     const current = this.#stateAt(real);
@@ -107,7 +118,7 @@ export class PlanBuilder {
     );
   }
 
-  /** Queues edits to a JSON file, which need not exist. They are made together, when it is next read or the plan ends. */
+  /** The edits are queued, and made together when the file is next read or the plan ends. The file need not exist. */
   editJson(file: string, edits: readonly JsonEdit[]): void {
     const real = this.realPath(file);
     const queue = this.#queuedEdits.get(real) ?? [];
@@ -122,7 +133,10 @@ export class PlanBuilder {
     if (bits) this.#closedBits.set(real, bits | (this.#closedBits.get(real) ?? 0));
   }
 
-  /** Tells the variable that stands for each secret, under which a removed one is saved. `areTyped`: they are in no file. */
+  /**
+   * A removed secret is saved under the name of the variable that stands for it. With `areTyped`, the secrets come from
+   * a form and are in no file.
+   */
   nameSecrets(variablesByValue: ReadonlyMap<string, string>, { areTyped = false } = {}): void {
     for (const [value, name] of variablesByValue) {
       this.#secretNames.set(value, name);
@@ -130,7 +144,7 @@ export class PlanBuilder {
     }
   }
 
-  /** For a file in Dotdeck's home that must change, and be undone, together with the rest. */
+  /** A private file lies in Dotdeck's home, and must change, and be undone, together with the rest. */
   writePrivate(file: string, text: string): void {
     this.#disk.set(this.#disk.follow(file), fileOf(Buffer.from(text), 0o600), true);
   }
@@ -146,7 +160,7 @@ export class PlanBuilder {
     this.#disk.set(at, ABSENT);
   }
 
-  /** Removes a folder, except for the files in it that a copy leaves out because they may hold secrets. */
+  /** The folder is removed, except for the files in it that a copy leaves out because they may hold secrets. */
   removeAllButSecrets(file: string, top = file): void {
     const state = this.state(file);
     if (file !== top && this.#holdsSecrets(top, file)) {
@@ -158,7 +172,10 @@ export class PlanBuilder {
     if (names.length === 0 || this.list(file).length === 0) this.remove(file);
   }
 
-  /** What a copy of `from` takes, each folder before what it holds, and what it leaves out. Throws what a copy would. */
+  /**
+   * The result lists what a copy of `from` takes, each folder before what it holds, and what it leaves out. The method
+   * throws what a copy would.
+   */
   contentsOf(from: string): { taken: { name: string; state: FileState }[]; leftOut: string[] } {
     const top = this.realPath(from);
     const contents: ReturnType<PlanBuilder['contentsOf']> = { taken: [], leftOut: [] };
@@ -177,7 +194,10 @@ export class PlanBuilder {
     return contents;
   }
 
-  /** Copies what `from` leads to, with modes, and links below it as links. With `merges`, folders may be there already. */
+  /**
+   * The copy is of what `from` leads to. It keeps modes, and links below it stay links. With `merges`, folders may be
+   * there already.
+   */
   copy(from: string, to: string, { merges = false } = {}): void {
     const source = this.realPath(from);
     if (this.#stateAt(source).type === 'absent') throw new DotdeckError('not_found', `${from} is not there.`);
@@ -193,7 +213,10 @@ export class PlanBuilder {
     this.keepAsPrivateAs(to, source);
   }
 
-  /** Removes first, so that it also works where names differ only in letter case and the disk does not tell them apart. */
+  /**
+   * The old name is removed first, so that a rename also works where names differ only in letter case and the disk does
+   * not tell them apart.
+   */
   renameFile(from: string, to: string): void {
     const state = this.state(from);
     const at = this.#confine(to, this.#disk.locate(to));
@@ -249,7 +272,7 @@ export class PlanBuilder {
 
   #holdsSecrets(top: string, file: string): boolean {
     const name = path.relative(top, file);
-    // The name is asked first, so that such a file is not even opened.
+    // The name is checked first, so that such a file is not even opened.
     if (isPrivateFile(name)) return true;
     const state = this.#disk.stateAt(this.#disk.locate(file));
     return isKeyFile(name, state) || isSettingsWithKey(name, state) || holdsPrivateKey(name, state);

@@ -2,11 +2,11 @@ import type { PlanView } from '../../../shared/editing.ts';
 import type { FileContent, FileState } from './file-state.ts';
 
 export interface Step {
-  /** Its folder is real, and its last name is not followed. */
+  /** The path's folder is real, and its last name is not followed. */
   path: string;
   before: FileState;
   after: FileState;
-  /** Dotdeck's own bookkeeping, which no diff shows. */
+  /** A private step is Dotdeck's own bookkeeping, which no diff shows. */
   isPrivate?: boolean;
 }
 
@@ -16,9 +16,9 @@ export type RemovedSecrets = Map<string, FileContent>;
 /** Steps are taken in order, and undone in reverse. */
 export interface Plan extends Omit<PlanView, 'files'> {
   steps: Step[];
-  /** The workspace that it was made in; null for the global layer alone. */
+  /** The plan was made in this workspace, which is null for the global layer alone. */
   workspace: string | null;
-  /** Saved before any step is taken, and never undone. */
+  /** These files are saved before any step is taken, and an undo leaves them. */
   removedSecrets?: RemovedSecrets;
 }
 

@@ -1,4 +1,4 @@
-// Which files are never copied or shown, and how a copy stays no easier to read than its source.
+// This file decides which files are never copied or shown, and keeps a copy no easier to read than its source.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../fs/confinement.ts';
@@ -10,7 +10,7 @@ import type { Step } from './plan.ts';
 const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY/;
 const MAX_KEY_BYTES = 16 * 1024;
 
-/** A file that is all secret: by its name, such as `.env`, or because it is a private key under any name. */
+/** A key file is all secret, by its name, such as `.env`, or because it is a private key under any name. */
 export function isKeyFile(name: string, state: FileState): boolean {
   if (state.type !== 'file') return false;
   return (
@@ -22,26 +22,29 @@ const SETTINGS_FILE =
   /(?:^|[\\/._-])(?:config|settings|auth|tokens?|keys?|secrets?|credentials?|cookies|local)(?:[._-][^\\/]*)?\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|txt)$/i;
 const SAMPLE_FILE = /example|sample|template|fixture/i;
 
-/** Such as a skill's `config.json` or `token.json`, with a real key in it. */
+/** A skill's `config.json` or `token.json` may have a real key in it. */
 export function isSettingsWithKey(name: string, state: FileState): boolean {
   if (state.type !== 'file' || state.size > MAX_KEY_BYTES || !SETTINGS_FILE.test(name) || SAMPLE_FILE.test(name))
     return false;
   return findShapes(bytesOf(state).toString()).length > 0;
 }
 
-/** As in a service account's JSON, or after a certificate. A skill cannot do without its Markdown. */
+/**
+ * A private key may stand in a service account's JSON, or after a certificate. Markdown is spared, as a skill cannot do
+ * without it.
+ */
 export function holdsPrivateKey(name: string, state: FileState): boolean {
   if (state.type !== 'file' || state.size > MAX_KEY_BYTES || /\.md$/i.test(name)) return false;
   return findKeyBlocks(bytesOf(state).toString('utf8')).some(({ lines }) => lines.length > 0);
 }
 
-/** The permission bits of the group, and of everyone else. */
+/** These masks are the permission bits of the group, and of everyone else. */
 const CLASSES = [0o070, 0o007];
 const [READ, ENTER] = [0o444, 0o111];
 
 /**
- * The permission bits of those who cannot read `source`, by its own mode or a folder's. The folders that also hold
- * `copy` guard both alike, and do not count. Windows has no such bits.
+ * The result has the permission bits of those who cannot read `source`, by its own mode or a folder's. The folders that
+ * also hold `copy` guard both alike, and do not count. Windows has no such bits.
  */
 export function bitsClosedAt(source: string, copy: string): number {
   if (process.platform === 'win32') return 0;
@@ -54,7 +57,9 @@ export function bitsClosedAt(source: string, copy: string): number {
   return closed;
 }
 
-/** Takes the bits in `closed` from what is written at or below each of its paths, and from the new folders above. */
+/**
+ * The bits in `closed` are taken from what is written at or below each of its paths, and from the new folders above.
+ */
 export function withBitsClosed(steps: Step[], closed: ReadonlyMap<string, number>, notes: string[]): Step[] {
   if (closed.size === 0) return steps;
   const ancestry = (at: string): string[] => (at === path.dirname(at) ? [] : [at, ...ancestry(path.dirname(at))]);

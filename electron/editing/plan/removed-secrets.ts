@@ -33,8 +33,8 @@ const toVariable = (name: string) =>
 const shellQuoted = (value: string) => `'${value.replaceAll("'", String.raw`'\''`)}'`;
 
 /**
- * What these steps take away and put nowhere else, with the notes that say where in `folder` it is saved. `names`
- * gives the variable for a value that became a reference, and `typed` the values that come from a form.
+ * The files save the secrets that these steps take away and put nowhere else, and the notes say where in `folder` they
+ * are. `names` gives the variable for a value that became a reference, and `typed` the values that come from a form.
  */
 export function findRemovedSecrets(
   steps: readonly Step[],
@@ -76,7 +76,7 @@ export function findRemovedSecrets(
   return { files, notes };
 }
 
-/** Throws, before anything else is written, if it cannot. */
+/** If a secret cannot be saved, the function throws before anything else is written. */
 export function saveRemovedSecrets(files: RemovedSecrets): void {
   try {
     for (const [file, content] of files) {

@@ -14,7 +14,10 @@ function whyOff({ protocol, file }: Config, layer: WritableLayer): string | null
   );
 }
 
-/** The `.agents` folder into which a layer's new entries go. It need not exist yet. Throws if it may not be written. */
+/**
+ * A layer's new entries go into this `.agents` folder, which need not exist yet. The function throws if it may not be
+ * written.
+ */
 export function agentsFolderOf({ scan, config }: Resolution, layer: WritableLayer): string {
   const root = scan.roots.find((each) => each.layer === layer);
   if (!root) throw new DotdeckError('refused', 'No workspace is open.');
@@ -27,7 +30,7 @@ export function agentsFolderOf({ scan, config }: Resolution, layer: WritableLaye
   return root.path;
 }
 
-/** What a plan on these layers may touch, with any `more` real folders. */
+/** The scope holds what a plan on these layers may touch, with any `more` real folders. */
 export function scopeOf(
   { scan, config }: Resolution,
   layers: readonly WritableLayer[],

@@ -12,7 +12,7 @@ import { isKeyFile } from './privacy.ts';
 
 type Change = Step & { oldName?: string };
 
-/** Folders go without saying. A removal and a creation that differ only in a name's letter case are one rename. */
+/** Folders are not listed. A removal and a creation that differ only in a name's letter case are one rename. */
 function changesIn({ steps }: Plan): Change[] {
   const shown = steps.filter(
     ({ isPrivate, before, after }) =>
@@ -50,7 +50,7 @@ function describe(change: Change, masksSecrets: boolean): PlannedFile {
   return { path, action, hunks: hunksOf(change, masksSecrets) };
 }
 
-/** Gives a plan as the user is shown it. With `masksSecrets`, its diffs hold no literal secret. */
+/** The view is a plan as the user is shown it. With `masksSecrets`, its diffs hold no literal secret. */
 export function viewOf(plan: Plan, { masksSecrets = false } = {}): PlanView {
   const { steps, workspace: _workspace, removedSecrets: _secrets, ...shown } = plan;
   const changes = changesIn(plan);

@@ -1,4 +1,5 @@
-// What differs between two resolutions, a sentence each. It names fields and never quotes one, which may be a secret.
+// Each effect is a sentence on what differs between two resolutions. It names fields and never quotes a value, which
+// may be a secret.
 
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -10,11 +11,11 @@ import type { Resolution } from '../../protocol/resolve.ts';
 import { findApprovable } from '../../trust/kinds/index.ts';
 
 const MAX_ENTRY_SENTENCES = 40;
-/** These follow from other fields. */
+/** These fields follow from others. */
 const DERIVED_FIELDS = ['fingerprint', 'variables'];
 const LIST = new Intl.ListFormat('en-GB');
 
-/** Whether the text of a skill, which a resolution does not keep, differs between two versions of it. */
+/** A resolution does not keep a skill's text, so the caller says whether it differs between two versions. */
 export type BodyChanged = (before: ResolvedEntry, after: ResolvedEntry) => boolean;
 
 export function nameOf(entry: ResolvedEntry | Pick<ResolvedEntry, 'kind' | 'id'>): string {
@@ -24,7 +25,7 @@ export function nameOf(entry: ResolvedEntry | Pick<ResolvedEntry, 'kind' | 'id'>
     : `${KINDS[kind].noun} ${quote(isUuid(id) && 'fields' in entry ? labelOf(entry) : id)}`;
 }
 
-/** For each kind and ID, the entry that wins or, where none does, an invalid one. */
+/** For each kind and ID, the map holds the entry that wins or, where none does, an invalid one. */
 function winnersOf({ entries }: Resolution): Map<string, ResolvedEntry> {
   const winners = new Map<string, ResolvedEntry>();
   for (const entry of entries) {
@@ -85,7 +86,7 @@ function trustEffects(before: Resolution, after: Resolution): string[] {
   });
 }
 
-/** What can be said of a resolution as a whole. A sentence is an effect when it was not true before. */
+/** The facts describe a resolution as a whole. A fact is an effect when it was not true before. */
 function factsOf(resolution: Resolution): string[] {
   const { config, model, delegates, strictFailure, diagnostics } = resolution;
   const isGated = findApprovable(resolution).some(

@@ -28,7 +28,7 @@ function configFailure(error: unknown, file: string): Preview {
   };
 }
 
-/** What would be in effect, and what would be wrong, after these steps. */
+/** A preview tells what would be in effect, and what would be wrong, after these steps. */
 export async function preview(before: Resolution, steps: readonly Step[], overrides: Overrides): Promise<Preview> {
   try {
     const after = await resolveAfter(before, steps, overrides);
@@ -42,7 +42,7 @@ export async function preview(before: Resolution, steps: readonly Step[], overri
   }
 }
 
-/** All that can be said of a configuration file's text while there is no resolution to compare with. */
+/** While there is no resolution to compare with, a configuration file's text can only be parsed. */
 export function previewAlone(file: string, text: string): Preview {
   try {
     return { effects: [], diagnostics: parseConfig(file, text).diagnostics };

@@ -43,7 +43,10 @@ function configOver(fs: FileSystem, config: Config, overrides: Overrides): Confi
   return next;
 }
 
-/** Resolves again as if these steps had been taken, rereading only what they touch. Throws a `ConfigError`. */
+/**
+ * The workspace is resolved again as if these steps had been taken, and only what they touch is read again. A
+ * configuration that would not load throws a `ConfigError`.
+ */
 export async function resolveAfter(
   { config, scan }: Resolution,
   steps: readonly Step[],

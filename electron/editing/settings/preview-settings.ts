@@ -11,7 +11,7 @@ import { planSettings, settingsScopeOf } from './settings.ts';
 
 const LIST = new Intl.ListFormat('en-GB');
 
-/** Each setting that a preset can override, with its name in a model and in a sentence. */
+/** A preset can override these settings. Each has its name in the file, in a model and in a sentence. */
 const MODEL_SETTINGS = [
   ['provider', 'provider', 'provider'],
   ['model', 'model', 'model'],
@@ -19,7 +19,10 @@ const MODEL_SETTINGS = [
   ['base_url', 'baseUrl', 'endpoint'],
 ] as const;
 
-/** Says where a preset keeps these changes from taking effect. `after` is what would be in use once they are saved. */
+/**
+ * The notes say where a preset keeps these changes from taking effect. `after` is what would be in use once they are
+ * saved.
+ */
 function presetNotes(changes: Partial<SettingValues>, after: Activation): string[] {
   const { model, config, diagnostics } = after.resolution;
   const notes: string[] = [];

@@ -1,4 +1,4 @@
-// The changes to the configuration that a view offers as one button.
+// A view offers each of these changes to the configuration as one button.
 
 import { DotdeckError } from '../../../shared/errors.ts';
 import { PROVIDERS, type ProviderId } from '../../../shared/providers.ts';

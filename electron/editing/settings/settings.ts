@@ -16,12 +16,12 @@ import type { EditContext } from '../context.ts';
 import type { Plan } from '../plan/plan.ts';
 import { builderForFile, readAtRevision, revisionOf } from '../single-file.ts';
 
-/** The main configuration file, seen from one workspace. */
+/** A scope is the main configuration file, seen from one workspace. */
 export interface SettingsScope {
   file: string;
   workspace: string | null;
   userHome: string;
-  /** Each profile's file, by ID, and the one that is laid over the main file. */
+  /** The profiles' files are listed by ID. The active one is laid over the main file. */
   profiles?: { files: ReadonlyMap<string, string>; activeId: string | null };
 }
 
@@ -110,7 +110,7 @@ function keyPathOf(name: keyof SettingValues, { isQuorum, leadName, workspaceKey
   }
 }
 
-/** The profiles that load. One that does not cannot be used, and so overrides nothing. */
+/** A profile that does not load is left out. It cannot be used, and so overrides nothing. */
 function openProfiles(scope: SettingsScope): Map<string, SettingsFile> {
   const opened = new Map<string, SettingsFile>();
   for (const [id, file] of scope.profiles?.files ?? []) {
@@ -160,7 +160,7 @@ function withoutOldProvider(changes: Partial<SettingValues>, file: SettingsFile,
 const valueAt = ({ tables }: SettingsFile, at: string[]) =>
   at.reduce<unknown>((table, key) => Object(table)[key], tables);
 
-/** Says which of the saved values another one takes the place of. */
+/** The notes say which of the saved values a profile or the workspace overrides. */
 function overrideNotes(
   names: (keyof SettingValues)[],
   saved: SettingsFile,
@@ -187,7 +187,10 @@ function overrideNotes(
   return notes;
 }
 
-/** Changes these values, and what cannot stay beside them. Refused if the file is no longer at `revision`, or would not load. */
+/**
+ * The plan changes these values, and what cannot stay beside them. It is refused if the file is no longer at
+ * `revision`, or would not load.
+ */
 export function planSettings(scope: SettingsScope, revision: string | null, asked: Partial<SettingValues>): Plan {
   const builder = builderForFile(scope.file, null);
   const saved = readAtRevision(builder, scope.file, revision);
