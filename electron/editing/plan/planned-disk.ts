@@ -7,16 +7,19 @@ import type { Step } from './plan.ts';
 
 export const MAX_STEPS = 20_000;
 
-/** The disk as a plan's steps would leave it. It confines nothing: `Draft` does. */
+/** An instance shows the disk as a plan's steps would leave it. It confines nothing, since `PlanBuilder` does. */
 export class PlannedDisk {
-  /** Each path as first read, so that a change made between reading and applying is noticed. */
+  /** Each path is kept as it was first read, so that a change made between reading and applying is noticed. */
   readonly #originals = new Map<string, FileState>();
   /** Paths share their ancestors, so the disk is asked about each name only once. */
   readonly #entriesOnDisk = new Map<string, PathEntry>();
   readonly #steps = new Map<string, Step>();
-  /** The names that have a step, by folder. */
+  /** The names that have a step are listed by folder. */
   readonly #plannedNames = new Map<string, Set<string>>();
-  /** Of each file with hard links that the plan writes, the name that has the step. One write serves all its names. */
+  /**
+   * For each file with hard links that the plan writes, the map holds the name that has the step. One write serves all
+   * its names.
+   */
   readonly #writtenNames = new Map<string, string>();
   readonly #memory = new MemoryBudget();
 
@@ -24,20 +27,20 @@ export class PlannedDisk {
     return this.#steps.get(this.#nameWritten(at))?.after ?? this.#original(at);
   }
 
-  /** For a real path. It opens no file. */
+  /** `at` must be a real path. No file is opened. */
   exists(at: string): boolean {
     const planned = this.#steps.get(at)?.after;
     return planned ? planned.type !== 'absent' : !this.#isInNewFolder(at) && fs.existsSync(at);
   }
 
-  /** Like `stateAt`, with a file's content in memory from now on. */
+  /** A file's content is kept in memory from now on. */
   loadedStateAt(at: string): FileState {
     const state = this.stateAt(at);
     if (state.type === 'file') state.bytes ??= bytesOf(state);
     return state;
   }
 
-  /** Changes what a file holds, under all of its names. */
+  /** The file's content changes under all of its names. */
   write(at: string, after: FileState): void {
     const name = this.#nameWritten(at);
     const before = this.#original(name);
@@ -45,20 +48,20 @@ export class PlannedDisk {
     this.set(name, after);
   }
 
-  /** Resolves the links in all but the last name. */
+  /** The links in all but the last name are resolved. */
   locate(file: string): string {
     const parent = path.dirname(file);
     return parent === file ? file : path.join(this.follow(parent), path.basename(file));
   }
 
-  /** Resolves every link, whether or not anything is at the end. */
+  /** Every link is resolved, whether or not anything is at the end. */
   follow(file: string): string {
     const { realPath } = followLinks(file, (at) => this.#entryAt(at));
     if (realPath === null) throw new DotdeckError('io_error', `The links at ${file} lead in a circle.`);
     return realPath;
   }
 
-  /** The names in a real folder, sorted; none if it is not one. */
+  /** `folder` must be a real path. The names are sorted, and there are none if it is no folder. */
   list(folder: string): string[] {
     const onDisk = this.#original(folder).type === 'folder' ? fs.readdirSync(folder) : [];
     return [...new Set([...onDisk, ...(this.#plannedNames.get(folder) ?? [])])]
@@ -84,12 +87,12 @@ export class PlannedDisk {
     this.#steps.set(at, { path: at, before, after, ...(isPrivate && { isPrivate }) });
   }
 
-  /** For a name that only seems taken, on a disk that ignores letter case. */
+  /** A name may only seem taken, on a disk that ignores letter case. */
   assumeAbsent(at: string): void {
     this.#originals.set(at, ABSENT);
   }
 
-  /** In the order in which they must be made. */
+  /** The steps come in the order in which they must be taken. */
   changes(): Step[] {
     return [...this.#steps.values()].filter(({ before, after }) => !isSameState(before, after));
   }

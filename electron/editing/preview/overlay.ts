@@ -7,7 +7,7 @@ import type { Step } from '../plan/plan.ts';
 
 const systemError = (code: string | undefined) => Object.assign(new Error(code), { code });
 
-/** All that resolution asks of a `Dirent` or `Stats`. */
+/** Resolution asks no more than this of a `Dirent` or `Stats`. */
 const describe = (name: string, { type }: FileState) =>
   ({
     name,
@@ -16,7 +16,7 @@ const describe = (name: string, { type }: FileState) =>
     isSymbolicLink: () => type === 'link',
   }) as Dirent & Stats;
 
-/** The disk as these steps would leave it. */
+/** The overlay shows the disk as these steps would leave it. */
 export function overlayOf(steps: readonly Step[]): Required<FileSystem> {
   const planned = new Map(steps.map((step) => [step.path, step]));
   const byFolder = Map.groupBy(steps, (step) => path.dirname(step.path));
