@@ -3,7 +3,7 @@ import path from 'node:path';
 import { normalizeId } from '../formats/names.ts';
 import { dotdeckHomeOf, expandPath, userHomeOf, type Variables } from '../fs/paths.ts';
 import { toReadError } from '../fs/read.ts';
-import { combineDocuments, type Surroundings } from './combine.ts';
+import { buildConfig, type ConfigLocations } from './build-config.ts';
 import { type Config, ConfigError } from './config.ts';
 import { type ConfigDocument, impliedDocument, readNamedFile } from './document.ts';
 import type { Overrides } from './protocol-settings.ts';
@@ -47,7 +47,7 @@ async function readDocument(file: string, what: string): Promise<ConfigDocument>
 /** The configuration file and the profile, not yet combined. */
 export interface ConfigFiles {
   documents: ConfigDocument[];
-  surroundings: Surroundings;
+  locations: ConfigLocations;
 }
 
 /** Throws a `ConfigError`. */
@@ -76,12 +76,12 @@ export async function readConfigFiles(options: LoadOptions): Promise<ConfigFiles
   }
   return {
     documents,
-    surroundings: { file, fileExists, home, userHome: userHomeOf(options.env), profileId, profileIds },
+    locations: { file, fileExists, home, userHome: userHomeOf(options.env), profileId, profileIds },
   };
 }
 
 /** Reads the explicit configuration. Throws a `ConfigError`. */
 export async function loadConfig(options: LoadOptions): Promise<Config> {
-  const { documents, surroundings } = await readConfigFiles(options);
-  return combineDocuments(documents, surroundings, options);
+  const { documents, locations } = await readConfigFiles(options);
+  return buildConfig(documents, locations, options);
 }

@@ -33,7 +33,7 @@ function checkTables(data: unknown, sourceOf: ConfigDocument['sourceOf']): Confi
   }
   if (checked.data.agent && checked.data.planner) {
     throw new ConfigError(
-      '[agent] and [planner] cannot stand together. Keep [planner] for a quorum, else [agent].',
+      '[agent] and [planner] cannot both be set. Keep [planner] for a quorum, or else [agent].',
       sourceOf(['planner']),
     );
   }

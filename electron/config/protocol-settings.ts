@@ -42,13 +42,14 @@ export function readProtocolSettings(
   overrides: Overrides,
   userHome: string,
 ): Pick<Config, 'workspace' | 'protocol'> {
-  const holderOf = (key: keyof Dotagents) => documents.findLast(({ tables }) => tables.dotagents?.[key] !== undefined);
-  const settingOf = <Key extends keyof Dotagents>(key: Key) => holderOf(key)?.tables.dotagents?.[key];
+  const lastDocumentWith = (key: keyof Dotagents) =>
+    documents.findLast(({ tables }) => tables.dotagents?.[key] !== undefined);
+  const settingOf = <Key extends keyof Dotagents>(key: Key) => lastDocumentWith(key)?.tables.dotagents?.[key];
   const expand = (written: string, document?: ConfigDocument) =>
     expandPath(written, document ? folderOf(document) : '.', userHome);
   const pathOf = (key: 'workspace' | 'global_root' | 'workspace_root') => {
     const written = settingOf(key);
-    return written ? expand(written, holderOf(key)) : undefined;
+    return written ? expand(written, lastDocumentWith(key)) : undefined;
   };
 
   const configured = pathOf('workspace');
@@ -57,11 +58,13 @@ export function readProtocolSettings(
     : (configured ?? overrides.defaultWorkspace ?? overrides.cwd);
   const workspace = overrides.workspace === null ? null : realFolder(named);
   if (workspace === null && overrides.workspace !== null) {
-    const source = overrides.workspace ? undefined : holderOf('workspace')?.sourceOf(['dotagents', 'workspace']);
+    const source = overrides.workspace
+      ? undefined
+      : lastDocumentWith('workspace')?.sourceOf(['dotagents', 'workspace']);
     throw new ConfigError(`The workspace ${named} does not exist or is not a folder.`, source);
   }
 
-  const trustedRoots = settingOf('trusted_roots')?.map((root) => expand(root, holderOf('trusted_roots'))) ?? [];
+  const trustedRoots = settingOf('trusted_roots')?.map((root) => expand(root, lastDocumentWith('trusted_roots'))) ?? [];
   const namedRoots = overrides.trustedRoots?.map((root) => expandPath(root, overrides.cwd, userHome)) ?? [];
   const absent = namedRoots.find((root) => realFolder(root) === null);
   if (absent) throw new ConfigError(`The trusted root ${absent} does not exist or is not a folder.`);

@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Edit } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
-import { inFormOf, toPlainText } from '../formats/line-endings.ts';
+import { toPlainText, withLineEndingsOf } from '../formats/line-endings.ts';
 import { isInside, isInsideAny } from '../fs/confinement.ts';
 import { requireOpened } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -75,7 +75,7 @@ export function planText(context: EditContext, edit: Extract<Edit, { type: 'text
   const builder = file.recreateScope
     ? new PlanBuilder(file.recreateScope)
     : builderForFile(file.realPath, file.workspace);
-  const next = inFormOf(readAtRevision(builder, file.realPath, revision || null) ?? '', toPlainText(text));
+  const next = withLineEndingsOf(readAtRevision(builder, file.realPath, revision || null) ?? '', toPlainText(text));
   if (Buffer.byteLength(next) > MAX_FILE_BYTES)
     throw new DotdeckError('limit_exceeded', 'This text is larger than 2 MiB, so it would not be read. Shorten it.');
   if (next.includes('\0'))

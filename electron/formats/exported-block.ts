@@ -10,7 +10,10 @@ export function splitBlock(text: string): { exported: string | undefined; rest: 
   const rest = text.replace(BLOCK, '');
   const exported = BLOCK.exec(text)?.[1]?.trim();
   if (/^<!-- dotdeck:(?:begin|end)\b/m.test(`${rest}\n${exported}`))
-    throw new DotdeckError('parse_error', 'It needs one "dotdeck:begin" comment and, after it, one "dotdeck:end".');
+    throw new DotdeckError(
+      'parse_error',
+      'The file needs one "dotdeck:begin" comment and, after it, one "dotdeck:end".',
+    );
   return { exported, rest };
 }
 

@@ -7,7 +7,7 @@ import { readPlainFrontMatter } from './plain-front-matter.ts';
 import { positionsIn } from './positions.ts';
 import type { Field } from './values.ts';
 import { parseYamlFields, type YamlField } from './yaml.ts';
-import { type LooseValue, PROSE_KEYS, quoteDotAgentsTexts, quoteLooseValues } from './yaml-repair.ts';
+import { PROSE_KEYS, type QuotedValue, quoteDotAgentsTexts, quoteInvalidValues } from './yaml-repair.ts';
 
 export interface Document {
   fields: Field[];
@@ -109,7 +109,7 @@ export function bodyOf(text: string): string {
 
 function parseLeniently(written: string, firstLine: number, report: Report): YamlField[] {
   const { block, notYaml } = quoteDotAgentsTexts(written);
-  const warn = ({ key, lineIndex, column }: LooseValue) => {
+  const warn = ({ key, lineIndex, column }: QuotedValue) => {
     const message = `The value of "${key}" is not valid YAML. Dotdeck reads it as text, but other tools will drop this file. Put the value in quotes.`;
     // DotAgents takes off the quotes, but would keep the backslashes that escape what is inside them.
     const needsEscapes = notYaml.length > 0 && /["\\]/.test(written.split('\n')[lineIndex] ?? '');
@@ -121,10 +121,10 @@ function parseLeniently(written: string, firstLine: number, report: Report): Yam
     return parseYamlFields(block, firstLine);
   } catch (error) {
     if (!(error instanceof ReadError) || error.code !== 'parse_error') throw error;
-    const mended = quoteLooseValues(block);
-    if (mended.quoted.length === 0) throw error;
-    const fields = parseYamlFields(mended.block, firstLine);
-    mended.quoted.forEach(warn);
+    const repaired = quoteInvalidValues(block);
+    if (repaired.quoted.length === 0) throw error;
+    const fields = parseYamlFields(repaired.block, firstLine);
+    repaired.quoted.forEach(warn);
     return fields;
   }
 }

@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { createScanner, getNodeValue, type Node } from 'jsonc-parser';
+import { createScanner, findNodeAtLocation, getNodeValue, type Node, parseTree } from 'jsonc-parser';
 import { DotdeckError } from '../../shared/errors.ts';
 import { readJson, readJsonTree } from './json.ts';
 import { indentAt, replaceSpans, type TextRange } from './text-edit.ts';
@@ -178,3 +178,18 @@ export function editJson(text: string, edits: readonly JsonEdit[]): string {
 }
 
 export const setJsonValue = (text: string, at: KeyPath, value: unknown) => editJson(text, [{ at, value }]);
+
+/** A value as it is written, comments and all, less the indentation of its place. */
+export function sourceAt(text: string, at: KeyPath): string {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const { offset = 0, length = 0 } = (root && findNodeAtLocation(root, [...at])) ?? {};
+  return text.slice(offset, offset + length).replaceAll(`\n${indentAt(text, offset)}`, '\n');
+}
+
+/** Like `setJsonValue`, for what `sourceAt` gave. */
+export function setJsonSource(text: string, at: KeyPath, source: string): string {
+  const marker = randomUUID();
+  const marked = setJsonValue(text, at, marker);
+  const indent = indentAt(marked, marked.indexOf(marker));
+  return marked.replace(`"${marker}"`, () => source.replaceAll('\n', `\n${indent}`));
+}

@@ -65,10 +65,10 @@ export function parseJson(text: string): JsonMember | undefined {
       return { key: String(name ? name.value : index), offset: child.offset, node: value ?? child };
     });
 
-  const asTyped = (node: Node): Value => {
-    if (node.type === 'array') return (node.children ?? []).map(asTyped);
+  const toValue = (node: Node): Value => {
+    if (node.type === 'array') return (node.children ?? []).map(toValue);
     if (node.type === 'object')
-      return Object.fromEntries(childrenOf(node).map((child) => [child.key, asTyped(child.node)]));
+      return Object.fromEntries(childrenOf(node).map((child) => [child.key, toValue(child.node)]));
     if (node.type === 'null') return null;
     return node.type === 'string' ? String(node.value) : text.slice(node.offset, node.offset + node.length);
   };
@@ -76,7 +76,7 @@ export function parseJson(text: string): JsonMember | undefined {
   const toMember = ({ key, offset, node }: { key: string; offset: number; node: Node }): JsonMember => ({
     key,
     ...positionOf(offset),
-    value: asTyped(node),
+    value: toValue(node),
     // Cloned because the parser's objects have no prototype.
     typed: structuredClone(getNodeValue(node)),
     members: () => childrenOf(node).map(toMember),

@@ -23,7 +23,7 @@ function alignLines(before: string[], after: string[]): (number | undefined)[] {
 }
 
 /** Gives `plain` the form of `saved`: its byte order mark, each line's own ending, and the commonest for new lines. */
-export function inFormOf(saved: string, plain: string): string {
+export function withLineEndingsOf(saved: string, plain: string): string {
   const mark = saved.startsWith(BOM) ? BOM : '';
   const endings = saved.match(/\r\n?|\n/g) ?? [];
   const byUse = [...Map.groupBy(endings, String).values()].sort((a, b) => b.length - a.length);

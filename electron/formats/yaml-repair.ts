@@ -23,7 +23,7 @@ const LABELS = new Set([
 ]);
 const TAG = /<(\/?)([a-z][\w-]*)(?: [^<>]*)?>/gi;
 
-export interface LooseValue {
+export interface QuotedValue {
   key: string;
   /** 0-based, in the block. */
   lineIndex: number;
@@ -88,11 +88,11 @@ function joinProse(first: string, rest: readonly string[]): string {
 }
 
 /** Quotes each `key: value` whose value YAML rejects, keeping every line where it was. */
-export function quoteLooseValues(block: string): { block: string; quoted: LooseValue[] } {
+export function quoteInvalidValues(block: string): { block: string; quoted: QuotedValue[] } {
   const lines = block.split('\n');
   const anchors = new Set(block.match(/(?<=\s&)\S+/g));
   const blocks = taggedBlocks(lines);
-  const quoted: LooseValue[] = [];
+  const quoted: QuotedValue[] = [];
 
   for (let index = 0; index < lines.length; index += 1) {
     const [line, indent = '', key = '', first = ''] = KEY_LINE.exec(lines[index] ?? '') ?? [];
@@ -153,8 +153,8 @@ function quoteTaskName(block: string): string {
  * Quotes the texts of a note, or of an agent, a skill or a task that DotAgents has saved, keeping every line where
  * it was. `notYaml` holds those of a skill that other tools, which read the same file, cannot parse.
  */
-export function quoteDotAgentsTexts(block: string): { block: string; notYaml: LooseValue[] } {
-  const notYaml: LooseValue[] = [];
+export function quoteDotAgentsTexts(block: string): { block: string; notYaml: QuotedValue[] } {
+  const notYaml: QuotedValue[] = [];
   if (!isNote(block) && !isStamped(block)) return { block: quoteTaskName(block), notYaml };
   const isSkill = /^kind: skill$/m.test(block);
   const lines = block.split('\n').map((line, lineIndex, all) => {

@@ -20,7 +20,7 @@ function withDescriptor(descriptor: number, work: (descriptor: number) => void):
 }
 
 /** False if this user may not give a file that owner and group. */
-function giveOwner(descriptor: number, { uid, gid }: fs.Stats): boolean {
+function copyOwner(descriptor: number, { uid, gid }: fs.Stats): boolean {
   const now = fs.fstatSync(descriptor);
   try {
     if (now.uid !== uid || now.gid !== gid) fs.fchownSync(descriptor, uid, gid);
@@ -34,9 +34,9 @@ function writeAt(descriptor: number, bytes: Buffer, start: number): void {
   for (let at = start; at < bytes.length; ) at += fs.writeSync(descriptor, bytes, at, bytes.length - at, at);
 }
 
-/** Puts the content of `draft` into the file that is there, so that its other names, owner and group stay. */
-function overwrite(target: string, draft: string, mode: number | undefined): void {
-  const bytes = fs.readFileSync(draft);
+/** Puts the content of `temporary` into the file that is there, so that its other names, owner and group stay. */
+function overwrite(target: string, temporary: string, mode: number | undefined): void {
+  const bytes = fs.readFileSync(temporary);
   withDescriptor(openUnlessDatabase(target, fs.constants.O_RDWR).descriptor, (descriptor) => {
     const old = fs.readFileSync(descriptor);
     if (mode !== undefined) fs.fchmodSync(descriptor, mode);
@@ -75,7 +75,7 @@ export function writeAtomically(
   { setsMode = false } = {},
 ): void {
   const exists = fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
-  let draft: string | undefined;
+  let temporary: string | undefined;
   try {
     const target = exists ? fs.realpathSync(file) : file;
     const old = exists ? fs.statSync(target) : undefined;
@@ -85,21 +85,21 @@ export function writeAtomically(
     const oldMode = old && old.mode & 0o7777;
     const mode = setsMode ? newMode : (oldMode ?? newMode);
     let canRename = !old || old.nlink <= 1;
-    draft = path.join(path.dirname(target), `.dotdeck-${randomUUID()}.tmp`);
-    withDescriptor(fs.openSync(draft, 'wx', mode === undefined ? undefined : 0o600), (descriptor) => {
+    temporary = path.join(path.dirname(target), `.dotdeck-${randomUUID()}.tmp`);
+    withDescriptor(fs.openSync(temporary, 'wx', mode === undefined ? undefined : 0o600), (descriptor) => {
       for (const piece of typeof content === 'function' ? content() : [content]) fs.writeFileSync(descriptor, piece);
-      if (old) canRename &&= giveOwner(descriptor, old);
+      if (old) canRename &&= copyOwner(descriptor, old);
       else adoptFolderOwner(target, descriptor);
       if (canRename && mode !== undefined) fs.fchmodSync(descriptor, mode);
       fs.fsyncSync(descriptor);
     });
     beforeSwap();
-    if (canRename) fs.renameSync(draft, target);
-    else overwrite(target, draft, mode === oldMode ? undefined : mode);
+    if (canRename) fs.renameSync(temporary, target);
+    else overwrite(target, temporary, mode === oldMode ? undefined : mode);
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
-    throw new DotdeckError('io_error', `${file} could not be written (${systemCode(error)}), and is as it was.`);
+    throw new DotdeckError('io_error', `${file} could not be written (${systemCode(error)}), and is unchanged.`);
   } finally {
-    if (draft && fs.existsSync(draft)) fs.rmSync(draft, { force: true });
+    if (temporary && fs.existsSync(temporary)) fs.rmSync(temporary, { force: true });
   }
 }

@@ -10,7 +10,7 @@ export interface Owner {
 export const isRoot = () => process.geteuid?.() === 0;
 
 /** Does nothing where this user, or this disk, cannot: the file is there all the same. A link is not followed. */
-export function tryToGive(file: string | number, { uid, gid }: Owner): void {
+export function trySetOwner(file: string | number, { uid, gid }: Owner): void {
   try {
     if (typeof file === 'number') fs.fchownSync(file, uid, gid);
     else fs.lchownSync(file, uid, gid);
@@ -23,7 +23,7 @@ export function tryToGive(file: string | number, { uid, gid }: Owner): void {
 export function adoptFolderOwner(file: string, descriptor?: number): void {
   if (!isRoot()) return;
   const folder = fs.statSync(path.dirname(file));
-  if (folder.uid !== 0 && (folder.mode & 0o002) === 0) tryToGive(descriptor ?? file, folder);
+  if (folder.uid !== 0 && (folder.mode & 0o002) === 0) trySetOwner(descriptor ?? file, folder);
 }
 
 /** Makes a folder and those above it that are missing. */

@@ -35,7 +35,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission is denied. Give your user read access',
   ELOOP: 'its links lead in a circle. Point the link at a real file or folder',
   ENOENT: 'it leads to nothing. Restore its target, or remove it',
-  ENOTDIR: 'a file stands where a folder belongs. Make it a folder, or remove it',
+  ENOTDIR: 'there is a file where a folder should be. Make it a folder, or remove it',
 };
 
 export function toReadError(error: unknown): ReadError {
@@ -46,10 +46,7 @@ export function toReadError(error: unknown): ReadError {
 }
 
 export function notRegularFile(): ReadError {
-  return new ReadError(
-    'not_regular_file',
-    'A folder, pipe or device stands where a file belongs. Put a plain file here.',
-  );
+  return new ReadError('not_regular_file', 'This is a folder, pipe or device, not a file. Put a plain file here.');
 }
 
 export function revisionOf(stats: nodeFs.Stats): string {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { DotdeckError } from '../../shared/errors.ts';
 import { PACKAGE_ROOT } from '../base/package-root.ts';
-import { damaged } from '../store/open.ts';
+import { damagedDatabaseError } from '../store/open.ts';
 import type { SearchReply, SearchRequest } from './worker.ts';
 
 const IDLE_MS = 30_000;
@@ -40,7 +40,7 @@ export class SearchThread {
     this.#thread.worker.ref();
     const reply = await pending.promise;
     if ('json' in reply) return JSON.parse(reply.json);
-    if (reply.code?.startsWith('SQLITE_CORRUPT')) throw damaged(this.#file);
+    if (reply.code?.startsWith('SQLITE_CORRUPT')) throw damagedDatabaseError(this.#file);
     throw new DotdeckError('store', `The database ${this.#file} cannot be searched: ${reply.message}.`);
   }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { OnApproval } from '../../shared/approvals.ts';
-import { combineDocuments, hasQuorum, type IsDropped } from '../config/combine.ts';
+import { buildConfig, hasQuorum, type IsDropped } from '../config/build-config.ts';
 import type { Config } from '../config/config.ts';
 import type { ConfigDocument } from '../config/document.ts';
 import type { ConfigFiles, LoadOptions } from '../config/load.ts';
@@ -74,12 +74,12 @@ export const tablesOf = (settings: ConfigSources) => documentsOf(settings).map((
 
 export function configOf({ env, cwd }: BuilderState, settings: ConfigSources): Config {
   const { files, workspace, isDropped } = settings;
-  const surroundings = {
-    ...(files?.surroundings ?? { file: BUILDER, fileExists: true, profileId: null, profileIds: [] }),
+  const locations = {
+    ...(files?.locations ?? { file: BUILDER, fileExists: true, profileId: null, profileIds: [] }),
     home: dotdeckHomeOf(env),
     userHome: userHomeOf(env),
   };
-  const config = combineDocuments(documentsOf(settings), surroundings, { cwd, workspace, isDropped });
+  const config = buildConfig(documentsOf(settings), locations, { cwd, workspace, isDropped });
   settings.stored?.check(config);
   return config;
 }

@@ -2,7 +2,7 @@
 // refused.
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Manifest } from '../../shared/manifest.ts';
-import type { IsDropped } from '../config/combine.ts';
+import type { IsDropped } from '../config/build-config.ts';
 import { type Config, ConfigError } from '../config/config.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { ParsedEntry } from '../protocol/entry.ts';

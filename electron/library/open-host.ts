@@ -28,7 +28,7 @@ const holdsValue = (table: unknown): boolean =>
  */
 function configurationOf({ settings: { files, builders }, ready }: PreparedState): string {
   if (!files || ready || builders.some(({ tables }) => holdsValue(tables))) return 'the library';
-  return configurationName(files.surroundings.file, files.surroundings.home);
+  return configurationName(files.locations.file, files.locations.home);
 }
 
 /** A built agent has its own host and workspace. Its scheduler is made when it is first asked for. */
@@ -40,7 +40,7 @@ export function openHost(state: PreparedState): { host: Host; workspace: Workspa
     env,
     cwd,
     via: 'library',
-    configFile: settings.files?.surroundings.file,
+    configFile: settings.files?.locations.file,
     // The workspace stays the one that was built, even if a file comes to name another.
     load: async ({ workspace, profile }) => ({
       ...(await reload({ ...state, settings: { ...settings, workspace: config.workspace ?? undefined } }, profile)),

@@ -11,7 +11,7 @@ import { flagIn, writtenValues } from './written-values.ts';
 /** A place where secrets are common, such as a query. A manifest hides it there, but the value is not looked for elsewhere. */
 export const MASK_IN_PLACE = 1;
 /** It may well be a secret, so it is masked wherever it turns up. */
-export const MASK_EVERYWHERE = 2;
+const MASK_EVERYWHERE = 2;
 /** It very likely is one: `check` warns of it, and a fix or an import makes it a variable. */
 export const WARN = 3;
 

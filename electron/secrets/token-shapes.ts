@@ -4,7 +4,7 @@ import { isLongHex, isUuid, looksRandom } from './randomness.ts';
 import type { Span } from './spans.ts';
 
 /** No shape is longer, which bounds what a stream must hold back. */
-export const MAX_SHAPE_LENGTH = 16_384;
+const MAX_SHAPE_LENGTH = 16_384;
 /** No rule looks further back from the start of a secret. */
 export const MAX_CONTEXT_LENGTH = 512;
 

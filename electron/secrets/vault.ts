@@ -41,7 +41,7 @@ function readFile(file: string): Map<string, string> {
     const cause = systemCode(error) ?? 'it is not the JSON that Dotdeck wrote';
     throw new DotdeckError(
       'io_error',
-      `${file} cannot be read (${cause}). Mend it or delete it, and start Dotdeck again.`,
+      `${file} cannot be read (${cause}). Fix it or delete it, and start Dotdeck again.`,
     );
   }
 }
@@ -58,25 +58,25 @@ export function encryptedVault(
 ): Vault {
   /** Null for one that has been forgotten. */
   const values = new Map<string, string | null>();
-  let sealed: Map<string, string> | undefined;
+  let encrypted: Map<string, string> | undefined;
 
   /** Throws for a file that cannot be read now, so that it is not written over. */
-  function readSealed(): Map<string, string> {
-    sealed ??= readFile(file);
-    return sealed;
+  function readEncrypted(): Map<string, string> {
+    encrypted ??= readFile(file);
+    return encrypted;
   }
 
   async function store(name: string, value: string | null): Promise<void> {
-    const next = new Map(readSealed());
-    const wasSealed = next.delete(name);
+    const next = new Map(readEncrypted());
+    const wasStored = next.delete(name);
     if (value !== null && (await keychain.isAvailable()))
       next.set(name, (await keychain.encrypt(value)).toString('base64'));
-    if (wasSealed || next.has(name)) write(file, JSON.stringify(Object.fromEntries(next), null, 2));
-    sealed = next;
+    if (wasStored || next.has(name)) write(file, JSON.stringify(Object.fromEntries(next), null, 2));
+    encrypted = next;
   }
 
-  /** False for one that another keychain sealed: it reads as unset, and stays in the file. */
-  async function unseal(name: string, bytes: string): Promise<boolean> {
+  /** False for one that another keychain encrypted: it reads as unset, and stays in the file. */
+  async function decrypt(name: string, bytes: string): Promise<boolean> {
     const opened = await keychain.decrypt(Buffer.from(bytes, 'base64')).catch(() => undefined);
     if (!opened) return false;
     if (!values.has(name)) values.set(name, opened.text);
@@ -86,14 +86,14 @@ export function encryptedVault(
   }
 
   async function open(): Promise<void> {
-    const stored = [...readSealed()];
+    const stored = [...readEncrypted()];
     // The keychain is asked only when needed, since macOS may prompt for it.
     const isAvailable = stored.length > 0 && (await keychain.isAvailable().catch(() => false));
-    let closed = 0;
-    for (const [name, bytes] of stored) if (!(isAvailable && (await unseal(name, bytes)))) closed += 1;
-    if (closed > 0)
+    let unopened = 0;
+    for (const [name, bytes] of stored) if (!(isAvailable && (await decrypt(name, bytes)))) unopened += 1;
+    if (unopened > 0)
       warn(
-        `The system's keychain did not open ${closed} of the keys and sign-ins in ${file}. ` +
+        `The system's keychain did not open ${unopened} of the keys and sign-ins in ${file}. ` +
           'Unlock it and start Dotdeck again, or enter them again.',
       );
   }
@@ -103,10 +103,10 @@ export function encryptedVault(
     isDurable: () => keychain.isAvailable(),
     settled: () => queue,
     names: () =>
-      [...new Set([...values.keys(), ...(sealed?.keys() ?? [])])].filter((name) => values.get(name) !== null),
+      [...new Set([...values.keys(), ...(encrypted?.keys() ?? [])])].filter((name) => values.get(name) !== null),
     get: (name) => values.get(name) ?? undefined,
     set(name, value) {
-      readSealed();
+      readEncrypted();
       values.set(name, value);
       queue = queue
         .then(() => store(name, value))

@@ -13,7 +13,7 @@ const BUSY_TIMEOUT_MS = 5000;
 /** Checking a larger file at every start would be felt; damage there shows when a query meets it. */
 const MAX_CHECKED_BYTES = 16 * 1024 * 1024;
 
-export function damaged(file: string): DotdeckError {
+export function damagedDatabaseError(file: string): DotdeckError {
   return new DotdeckError(
     'store',
     `The database ${file} is damaged, and was left as it is. Restore it from a backup, or move it away, with its -wal and -shm files, to start afresh.`,
@@ -40,7 +40,7 @@ function assertUsable(file: string, size: number): void {
       );
     }
     const needsCheck = size <= MAX_CHECKED_BYTES || version < MIGRATIONS.length;
-    if (needsCheck && database.pragma('quick_check(1)', { simple: true }) !== 'ok') throw damaged(file);
+    if (needsCheck && database.pragma('quick_check(1)', { simple: true }) !== 'ok') throw damagedDatabaseError(file);
   } finally {
     database.close();
   }

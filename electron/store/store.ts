@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type Sqlite from 'better-sqlite3';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { filesOfDatabase, identitiesOf, type ReservedDatabase, reserveDatabase } from '../fs/database-files.ts';
-import { damaged, openDatabase } from './open.ts';
+import { damagedDatabaseError, openDatabase } from './open.ts';
 
 type Parameter = string | number | null;
 
@@ -21,7 +21,7 @@ function isReadOnly(file: string): boolean {
 
 function explain(error: unknown, file: string): unknown {
   const code = systemCode(error) ?? '';
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(file);
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damagedDatabaseError(file);
   if (!/^(SQLITE_|E[A-Z]+$)/.test(code)) return error;
   // SQLite blames the database, though the cause may be a file beside it.
   const locked = LACKS_ACCESS.test(code) ? [...filesOfDatabase(file), path.dirname(file)].filter(isReadOnly) : [];

@@ -36,7 +36,7 @@ function useStandIn(downloadFailure) {
     writeFileSync(inPackage('path.txt'), 'electron');
   } catch (error) {
     throw new SetupError(
-      `No Electron could be had.\n  Its own download: ${downloadFailure}\n  The conda-forge route: ${error.message}\n` +
+      `Electron could not be installed.\n  Its own download: ${downloadFailure}\n  The conda-forge route: ${error.message}\n` +
         'Set ELECTRON_MIRROR to a mirror that you can reach, or ELECTRON_OVERRIDE_DIST_PATH to an unpacked Electron.',
     );
   }

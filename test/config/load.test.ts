@@ -184,6 +184,6 @@ testCases({
 
 test('a file where the profiles belong stops the command', async () => {
   await expect(inspect({ 'app/profiles': 'notes' })).rejects.toThrow(
-    /profiles: .*a file stands where a folder belongs/,
+    /profiles: .*there is a file where a folder should be/,
   );
 });

@@ -81,7 +81,7 @@ test.runIf(process.platform === 'linux')('a write in place that runs out of room
   fs.linkSync(world.path('ws/a'), world.path('ws/b'));
   const script = `const { execFileSync } = await import('node:child_process');
     writeAtomically(file, 'New.'.repeat(5000), () => execFileSync('prlimit', ['--pid=' + process.pid, '--fsize=8192']));`;
-  expect(() => runWith(world.path('ws/a'), script)).toThrow(/EFBIG\), and is as it was/);
+  expect(() => runWith(world.path('ws/a'), script)).toThrow(/EFBIG\), and is unchanged/);
   expect(world.read('ws/b')).toBe('Old.');
 });
 

@@ -6,7 +6,7 @@ import { Journal } from '../../electron/editing/plan/journal.ts';
 import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
 import { overlayOf } from '../../electron/editing/preview/overlay.ts';
 import { planUndo } from '../../electron/editing/undo.ts';
-import { inFormOf, toPlainText } from '../../electron/formats/line-endings.ts';
+import { toPlainText, withLineEndingsOf } from '../../electron/formats/line-endings.ts';
 import { realFileSystem } from '../../electron/fs/read.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -18,8 +18,8 @@ test('a text keeps its form: unchanged it is the same bytes, and changed it read
   const text = (...units) => fc.string({ unit: fc.constantFrom('a', 'b', '\n', ...units) });
   await fc.assert(
     fc.property(text('\r', '\r\n'), text(), (saved, edited) => {
-      expect(inFormOf(saved, toPlainText(saved))).toBe(saved);
-      expect(toPlainText(inFormOf(saved, edited))).toBe(edited);
+      expect(withLineEndingsOf(saved, toPlainText(saved))).toBe(saved);
+      expect(toPlainText(withLineEndingsOf(saved, edited))).toBe(edited);
     }),
     RUNS,
   );

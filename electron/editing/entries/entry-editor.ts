@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { ReadError } from '../../base/diagnostics.ts';
-import { inFormOf, toPlainText } from '../../formats/line-endings.ts';
+import { toPlainText, withLineEndingsOf } from '../../formats/line-endings.ts';
 import { isInsideAny } from '../../fs/confinement.ts';
 import { readText } from '../../fs/read.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
@@ -67,7 +67,7 @@ export class EntryEditor {
   change(file: string, edit: (text: string) => string): void {
     const saved = this.builder.readText(file) ?? '';
     try {
-      this.builder.writeText(file, inFormOf(saved, edit(toPlainText(saved))));
+      this.builder.writeText(file, withLineEndingsOf(saved, edit(toPlainText(saved))));
     } catch (error) {
       if (!(error instanceof ReadError || error instanceof DotdeckError)) throw error;
       const line = error instanceof ReadError ? `Line ${error.at.line}: ` : '';

@@ -1,7 +1,5 @@
 // These functions find and write servers and presets in their files, whichever of the accepted layouts those have.
 
-import { randomUUID } from 'node:crypto';
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import type { Source } from '../../../shared/diagnostics.ts';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
@@ -10,7 +8,6 @@ import { type JsonMember, parseJson, readJson } from '../../formats/json.ts';
 import { editJson, type JsonEdit, setJsonValue } from '../../formats/json-edit.ts';
 import { fold } from '../../formats/names.ts';
 import { comparePositions, lastAtOrBefore } from '../../formats/positions.ts';
-import { indentAt } from '../../formats/text-edit.ts';
 import { isMap, type KeyPath } from '../../formats/values.ts';
 import { secretHoldersIn } from '../../protocol/checks/connection-values.ts';
 import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
@@ -74,21 +71,6 @@ export const objectAt = (text: string, at: KeyPath) => objectIn(readJson(text), 
 
 /** An object may spell a key in its own way, such as in another letter case. */
 export const spellingIn = (holder: object, key: string) => Object.keys(holder).find((each) => fold(each) === fold(key));
-
-/** The result is a value as it is written, comments and all, less the indentation of its line. */
-export function sourceAt(text: string, at: KeyPath): string {
-  const root = parseTree(text, [], { allowTrailingComma: true });
-  const { offset = 0, length = 0 } = (root && findNodeAtLocation(root, [...at])) ?? {};
-  return text.slice(offset, offset + length).replaceAll(`\n${indentAt(text, offset)}`, '\n');
-}
-
-/** This function works like `setJsonValue`, but takes the text that `sourceAt` gave. */
-export function setJsonSource(text: string, at: KeyPath, source: string): string {
-  const marker = randomUUID();
-  const marked = setJsonValue(text, at, marker);
-  const indent = indentAt(marked, marked.indexOf(marker));
-  return marked.replace(`"${marker}"`, () => source.replaceAll('\n', `\n${indent}`));
-}
 
 function containerOf(editor: EntryEditor, kind: JsonKind, file: string, text: string): KeyPath {
   const sibling = editor.resolution.entries.findLast(

@@ -4,6 +4,7 @@ import type { WritableLayer } from '../../../shared/editing.ts';
 import { mayGoGlobal } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { isJsonKind } from '../../../shared/kinds.ts';
+import { setJsonSource, sourceAt } from '../../formats/json-edit.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { realPathOf } from '../../fs/follow-links.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
@@ -13,7 +14,7 @@ import { nameOf } from '../preview/effects.ts';
 import { removeEntries } from './delete.ts';
 import type { EntryEditor } from './entry-editor.ts';
 import { assertIdFree, isNote, namesBelowRoot, newFileNames, ownPathOf } from './entry-files.ts';
-import { addJsonEntry, jsonPathOf, referToSecrets, setJsonSource, sourceAt } from './json-entries.ts';
+import { addJsonEntry, jsonPathOf, referToSecrets } from './json-entries.ts';
 import { withListedLimits } from './server-lists.ts';
 
 /** From its new place, a link out of the folder would lead to something else, or to nothing. */

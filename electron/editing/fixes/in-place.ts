@@ -2,7 +2,7 @@
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Position } from '../../base/diagnostics.ts';
 import { splitFrontMatter } from '../../formats/front-matter.ts';
-import { quoteLooseValues } from '../../formats/yaml-repair.ts';
+import { quoteInvalidValues } from '../../formats/yaml-repair.ts';
 
 const textMoved = () => new DotdeckError('stale', 'What the fix would change is not where it was.');
 
@@ -20,7 +20,7 @@ export function replaceWord(text: string, start: number, { from, to }: { from: s
 /** The value is written as the lenient reading takes it, so that what is in effect does not change. */
 export function quoteLooseValue(text: string, { line }: Position): string {
   const { block, firstLine } = splitFrontMatter(text);
-  const mended = quoteLooseValues(block);
+  const mended = quoteInvalidValues(block);
   const loose = mended.quoted.find(({ lineIndex }) => firstLine + lineIndex === line);
   if (!loose) throw textMoved();
   const quoted = mended.block.split('\n')[loose.lineIndex]?.replace(/^[^:]*: /, '');

@@ -4,7 +4,7 @@ import { DotdeckError, systemCode } from '../../../shared/errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { openUnlessDatabase } from '../../fs/database-files.ts';
 import { makeLink, readLink } from '../../fs/links.ts';
-import { adoptFolderOwner, type Owner, tryToGive } from '../../fs/ownership.ts';
+import { adoptFolderOwner, type Owner, trySetOwner } from '../../fs/ownership.ts';
 
 /** A file's content is known by its hash. It is in memory, or at `origin`, or both. */
 export interface FileContent {
@@ -169,6 +169,6 @@ export function changeState(file: string, from: FileState, to: FileState, check:
     const isReplaced = from.type === 'file';
     const setsMode = isReplaced && to.mode !== null && to.mode !== from.mode;
     writeAtomically(file, () => piecesOf(to), isReplaced ? check : undefined, to.mode ?? undefined, { setsMode });
-    if (!isReplaced && to.owner) tryToGive(file, to.owner);
+    if (!isReplaced && to.owner) trySetOwner(file, to.owner);
   }
 }

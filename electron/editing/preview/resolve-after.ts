@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { combineDocuments } from '../../config/combine.ts';
+import { buildConfig } from '../../config/build-config.ts';
 import { type AgentSettings, type Config, ConfigError } from '../../config/config.ts';
 import { listProfiles } from '../../config/load.ts';
 import { parseConfig } from '../../config/parse.ts';
@@ -35,7 +35,7 @@ function configOver(fs: FileSystem, config: Config, overrides: Overrides): Confi
   const profile = profileId === null ? undefined : listProfiles(home).get(profileId);
   const documents = [fileExists ? documentOf(file) : parseConfig(file, 'dotagents.enabled = true')];
   if (profile) documents.push(documentOf(profile));
-  const next = combineDocuments(documents, { file, fileExists, home, userHome, profileId, profileIds }, overrides);
+  const next = buildConfig(documents, { file, fileExists, home, userHome, profileId, profileIds }, overrides);
 
   const reread = (part: AgentSettings['system'][number]) =>
     part.realPath ? { ...part, text: readConfigFile(fs, part.source.path, splitFrontMatter).body } : part;

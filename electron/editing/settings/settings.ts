@@ -2,7 +2,7 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { providerName } from '../../../shared/providers.ts';
 import type { Settings, SettingValues } from '../../../shared/settings.ts';
 import { quote } from '../../base/diagnostics.ts';
-import { hasQuorum } from '../../config/combine.ts';
+import { hasQuorum } from '../../config/build-config.ts';
 import { ConfigError } from '../../config/config.ts';
 import { type ConfigDocument, readNamedFile } from '../../config/document.ts';
 import { listProfiles } from '../../config/load.ts';

@@ -13,19 +13,19 @@ import type { ConfigTables } from './schema.ts';
 const DEFAULT_PARALLEL_DELEGATIONS = 5;
 
 /** What is known about a configuration before its files' contents are. */
-export type Surroundings = Pick<Config, 'file' | 'fileExists' | 'home' | 'userHome' | 'profileId' | 'profileIds'>;
+export type ConfigLocations = Pick<Config, 'file' | 'fileExists' | 'home' | 'userHome' | 'profileId' | 'profileIds'>;
 
-function asTyped(value: unknown): Value {
-  if (Array.isArray(value)) return value.map(asTyped);
+function withScalarsAsText(value: unknown): Value {
+  if (Array.isArray(value)) return value.map(withScalarsAsText);
   if (typeof value !== 'object' || value === null) return String(value);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asTyped(item)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withScalarsAsText(item)]));
 }
 
 /** Whether a library caller took this server or delegate out of its manifest. */
 export type IsDropped = (kind: 'mcp-server' | 'agent', id: string, table: object) => boolean;
 
 /** The last file's list, with a library caller's over it, name by name. */
-function listed<Table>(
+function mergeList<Table>(
   documents: readonly ConfigDocument[],
   select: (tables: ConfigTables) => Table[] | undefined,
   nameOf: (table: Table) => string,
@@ -45,7 +45,7 @@ function listed<Table>(
 }
 
 function readServers(documents: readonly ConfigDocument[], isDropped?: IsDropped): Config['servers'] {
-  return listed(
+  return mergeList(
     documents,
     ({ mcp }) => mcp,
     ({ name }) => name,
@@ -56,7 +56,11 @@ function readServers(documents: readonly ConfigDocument[], isDropped?: IsDropped
         const { line = FILE_START.line, column = FILE_START.column } = document.sourceOf(['mcp', index, ...at]);
         return { line, column };
       };
-      const fields = Object.entries(keys).map(([key, value]) => ({ key, value: asTyped(value), ...positionOf(key) }));
+      const fields = Object.entries(keys).map(([key, value]) => ({
+        key,
+        value: withScalarsAsText(value),
+        ...positionOf(key),
+      }));
       return { path: document.path, item: { spelling: name, fields, ...positionOf() } };
     });
 }
@@ -66,7 +70,7 @@ function readDelegates(
   userHome: string,
   isDropped?: IsDropped,
 ): DelegateSettings[] {
-  return listed(
+  return mergeList(
     documents,
     ({ delegates }) => delegates,
     ({ id }) => id,
@@ -100,17 +104,17 @@ export function hasQuorum(documents: readonly ConfigDocument[]): boolean {
 }
 
 /** Lays a profile over the main file, and applies the defaults and the overrides. */
-export function combineDocuments(
+export function buildConfig(
   documents: readonly ConfigDocument[],
-  surroundings: Surroundings,
+  locations: ConfigLocations,
   overrides: Overrides & { isDropped?: IsDropped },
 ): Config {
-  const { userHome } = surroundings;
-  const holderOf = (select: (tables: ConfigTables) => unknown) =>
+  const { userHome } = locations;
+  const lastDocumentWith = (select: (tables: ConfigTables) => unknown) =>
     documents.findLast(({ tables }) => select(tables) !== undefined);
   const last = <T>(select: (tables: ConfigTables) => T | undefined) => {
-    const holder = holderOf(select);
-    return holder && select(holder.tables);
+    const document = lastDocumentWith(select);
+    return document && select(document.tables);
   };
 
   const leadLayers = documents.flatMap((document): AgentLayer[] => {
@@ -132,12 +136,12 @@ export function combineDocuments(
     ...agents.flatMap(checkProvider),
     ...agents.flatMap(checkParameters),
   ];
-  const policyHolder = holderOf((tables) => tables.dotagents?.workspace_task_trust);
-  if (policyHolder && protocol.workspaceTaskTrust === 'allow') {
+  const policyDocument = lastDocumentWith((tables) => tables.dotagents?.workspace_task_trust);
+  if (policyDocument && protocol.workspaceTaskTrust === 'allow') {
     const message =
       'workspace_task_trust = "allow" lets any repository that you open run its tasks unasked. Set it to "prompt".';
     diagnostics.push(
-      diagnostic('warning', 'unsafe_policy', message, policyHolder.sourceOf(['dotagents', 'workspace_task_trust'])),
+      diagnostic('warning', 'unsafe_policy', message, policyDocument.sourceOf(['dotagents', 'workspace_task_trust'])),
     );
   }
 
@@ -145,7 +149,7 @@ export function combineDocuments(
     system.flatMap(({ realPath, source }) => (realPath ? [source.path] : [])),
   );
   return {
-    ...surroundings,
+    ...locations,
     files: [...documents.flatMap(({ path, folder }) => (folder === undefined ? path : [])), ...systemFiles],
     workspace,
     lockedProvider: last((tables) => tables.profile?.lock_provider) ? lead.model.provider : null,
