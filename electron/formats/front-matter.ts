@@ -37,12 +37,16 @@ const ENGINES = { js: refuseCode, javascript: refuseCode, yaml: { parse: () => (
 /** Nearly every block closes within this many characters. */
 const HEAD_LENGTH = 1024;
 
-/** Has gray-matter split a text that opens with a bare `---`. The block that it gives starts with a newline. */
+/** gray-matter splits a text that opens with a bare `---`. The block that it gives starts with a newline. */
 function splitAtFences(text: string): { matter: string; content: string } {
-  // gray-matter encodes all that it is given into a buffer, which for a long body costs more than the split.
-  const head = matter(text.slice(0, HEAD_LENGTH), { engines: ENGINES });
-  if (text.length <= HEAD_LENGTH) return head;
-  if (head.content) return { matter: head.matter, content: text.slice(HEAD_LENGTH - head.content.length) };
+  // It encodes all that it is given into a buffer, which for a long body costs more than the split. So it first gets
+  // the text up to a blank line, and then a longer start. Either is enough if some of the body is in it.
+  const start = text.slice(0, HEAD_LENGTH);
+  for (const head of [start.slice(0, start.indexOf('\n\n', 3) + 2), start]) {
+    if (head.length < '---\n---'.length) continue;
+    const split = matter(head, { engines: ENGINES });
+    if (split.content) return { matter: split.matter, content: text.slice(head.length - split.content.length) };
+  }
   // Its search for comments takes seconds over 40,000 blank lines, so a marker breaks up each long run of them.
   const marker = crypto.randomUUID();
   const whole = matter(text.replace(/\s{64}(?=\s)/g, `$&${marker}`), { engines: ENGINES });
