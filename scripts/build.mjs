@@ -1,4 +1,5 @@
-// Builds dist/: `node scripts/build.mjs [--if-stale] [node] [renderer] [types]`, all parts by default.
+// This script builds dist/: `node scripts/build.mjs [--if-stale] [node] [renderer] [types]`. By default it builds all
+// parts.
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';

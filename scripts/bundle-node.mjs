@@ -1,11 +1,11 @@
-// Bundles all that runs with Node's powers into dist/.
+// This file bundles all that runs with Node's powers into dist/.
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { licencesOf } from './licences.mjs';
 import { inRoot, root } from './setup/process.mjs';
 
 /**
- * Each is one file with lazy chunks, so that a command pays only for the code that it runs. The programs are
+ * Each bundle is one file with lazy chunks, so that a command pays only for the code that it runs. The programs are
  * CommonJS, which starts faster: importing `node:fs` or `node:util` as a module loads all that they load lazily.
  */
 const BUNDLES = [
@@ -16,11 +16,11 @@ const BUNDLES = [
   { input: 'electron/knowledge/worker.ts', name: 'knowledge-worker', format: 'esm' },
 ];
 
-/** Imports, by importer and name, that get an empty module. */
+/** These imports, matched by importer and name, get an empty module. */
 const LEFT_OUT = [
   // Dotdeck gives gray-matter its own engines. The stock ones bring a second YAML parser, and run `---js` as code.
   { importer: /node_modules.gray-matter/, name: /\/engines$/ },
-  // For subcommands that are programs of their own, which Dotdeck has none of. It is slow to load.
+  // Commander needs this slow module only for subcommands that are programs of their own, and Dotdeck has none.
   { importer: /node_modules.commander/, name: /^node:child_process$/ },
 ];
 const EMPTY = '\0empty.cjs';
@@ -34,7 +34,7 @@ const leaveOut = {
   load: { filter: { id: /empty\.cjs$/ }, handler: (id) => (id === EMPTY ? 'module.exports = {};' : null) },
 };
 
-/** Gives the files that went into it. */
+/** The result lists the files that went into the bundle. */
 async function bundle({ input, name, format }) {
   const extension = format === 'cjs' ? 'cjs' : 'js';
   const { output } = await build({
@@ -53,7 +53,7 @@ async function bundle({ input, name, format }) {
       chunkFileNames: `chunks/${name}/[name]-[hash].${extension}`,
       dynamicImportInCjs: false,
       strict: true,
-      // Less to parse at each start. Names stay, so that a stack trace can still be read.
+      // Minified code leaves less to parse at each start. Names stay, so that a stack trace can still be read.
       minify: { mangle: false },
       comments: false,
       codeSplitting: name !== 'preload' && { groups: [{ name: 'start', tags: ['$initial'] }] },

@@ -1,4 +1,4 @@
-// For `npm start`, after Electron has failed: says what to do if its sandbox is the cause.
+// `npm start` runs this after Electron has failed. It says what to do if Electron's sandbox is the cause.
 import { spawnSync } from 'node:child_process';
 import { explainSandboxFailure, readSandboxFacts } from '../electron/cli/sandbox-failure.ts';
 import { say } from './setup/process.mjs';

@@ -1,10 +1,11 @@
-// Packages the app for this system into release/. Arguments go to electron-builder; `--dir` skips the installers.
+// This script packages the app for this system into release/. Arguments go to electron-builder; `--dir` skips the
+// installers.
 import { readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { findElectron } from './setup/electron.mjs';
 import { inRoot, run } from './setup/process.mjs';
 
-/** The Electron that the tests ran on, which is the stand-in where its own download is unreachable. */
+/** The package gets the Electron that the tests ran on, which is the stand-in where its own download is unreachable. */
 function installedElectron() {
   if (process.platform !== 'linux') return [];
   const folder = realpathSync(path.dirname(findElectron()));

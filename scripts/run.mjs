@@ -1,5 +1,5 @@
-// Behind `npm start`, `npm test` and their kin: installs and builds what a task needs, then runs it.
-// A fresh clone starts here on whatever Node it has, so this file and setup/ import no package.
+// `npm start`, `npm test` and the like run this script, which installs and builds what a task needs and then runs it. A
+// fresh clone starts here on whatever Node it has, so this file and setup/ import no package.
 import { findNode, installDependencies } from './setup/dependencies.mjs';
 import { electronFlags, hasDisplay } from './setup/display.mjs';
 import { installElectron } from './setup/electron.mjs';
@@ -34,7 +34,7 @@ function openApp(node, args) {
   return status;
 }
 
-/** Each task's steps. A step returns an exit status, and the first that fails ends the task. */
+/** Each task is a list of steps. A step returns an exit status, and the first that fails ends the task. */
 const TASKS = {
   setup: [build()],
   start: [build('node', 'renderer'), openApp],

@@ -1,4 +1,4 @@
-// Draws the tray's PNGs from the SVGs beside them: `node scripts/tray-icons.mjs`. It needs ImageMagick.
+// This script draws the tray's PNGs from the SVGs beside them: `node scripts/tray-icons.mjs`. It needs ImageMagick.
 import { readdirSync } from 'node:fs';
 import { inRoot, runOrFail } from './setup/process.mjs';
 

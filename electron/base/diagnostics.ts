@@ -3,7 +3,7 @@ import { DotdeckError, type ErrorCode } from '../../shared/errors.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { DiagnosticCode, Layer, Severity } from '../../shared/vocabulary.ts';
 
-/** 1-based, in the file. */
+/** Lines and columns count from 1, in the whole file. */
 export interface Position {
   line: number;
   column: number;
@@ -13,7 +13,10 @@ export type Fix = Pick<Diagnostic, 'fix' | 'replace'>;
 
 export const FILE_START: Position = { line: 1, column: 1 };
 
-/** Thrown when a whole file or folder cannot be read; whoever named it turns this into a diagnostic. */
+/**
+ * A reader throws this when a whole file or folder cannot be read. The code that named the file turns it into a
+ * diagnostic.
+ */
 export class ReadError extends Error {
   readonly code: DiagnosticCode & ErrorCode;
   readonly at: Position;
@@ -25,7 +28,7 @@ export class ReadError extends Error {
   }
 }
 
-/** Turns a `ReadError` into a `DotdeckError` that names the line, for a caller that reports no diagnostics. */
+/** A `ReadError` becomes a `DotdeckError` that names the line, for a caller that reports no diagnostics. */
 export function withLineInMessage<T>(read: () => T): T {
   try {
     return read();
@@ -46,7 +49,7 @@ export function diagnostic(
   return { severity, code, message, source: { layer, path, line, column }, related };
 }
 
-/** Collects what is wrong with one file. */
+/** A report collects what is wrong with one file. */
 export class Report {
   readonly layer: Layer;
   readonly path: string;
@@ -66,7 +69,7 @@ export class Report {
     this.diagnostics.push({ ...diagnostic(severity, code, message, this.sourceAt(at)), ...fix });
   }
 
-  /** Runs `read`; a `ReadError` becomes an error, and the result undefined. */
+  /** If `read` throws a `ReadError`, the report gains an error and the result is undefined. */
   attempt<T>(read: () => T): T | undefined {
     try {
       return read();
@@ -78,12 +81,14 @@ export class Report {
   }
 }
 
-/** A user's text inside a message: quoted, escaped and short, with what cannot be seen spelt out. */
+/** A user's text goes into a message quoted, escaped and shortened, with its invisible characters spelt out. */
 export function quote(text: string): string {
   return revealInvisible(JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text));
 }
 
-/** A sentence, after a space, that names the first character of a faulty text that cannot be seen. Empty if all can. */
+/**
+ * The result is a space and a sentence that names the text's first invisible character. It is empty if there is none.
+ */
 export function pointOutInvisible(text: string): string {
   const [spelt] = /⟦U\+\w+⟧/.exec(revealInvisible(text)) ?? [];
   if (!spelt) return '';

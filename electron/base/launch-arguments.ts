@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 
-/** What `dotdeck open` tells the app. */
+/** `dotdeck open` passes these to the app. */
 export interface LaunchArguments {
   workspace?: string;
   config?: string;
@@ -20,7 +20,7 @@ export function sandboxFlags(userId: number | undefined): string[] {
 
 export function fromArgv(argv: string[]): LaunchArguments {
   const options = Object.fromEntries(NAMES.map((name) => [name, { type: 'string' } as const]));
-  // Not strict, because Chromium's own switches stand among them.
+  // The parse is not strict, because Chromium's own switches stand among the arguments.
   const { values } = parseArgs({ args: argv, options, strict: false });
   return Object.fromEntries(NAMES.flatMap((name) => (typeof values[name] === 'string' ? [[name, values[name]]] : [])));
 }

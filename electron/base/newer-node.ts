@@ -5,14 +5,14 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { DotdeckError } from '../../shared/errors.ts';
 
-/** The Node that was installed beside Dotdeck. */
+/** A newer Node is installed beside Dotdeck, as an optional dependency. */
 function findNode(): string | undefined {
   const name = `node-${process.platform}-${process.arch}`;
   const folders = createRequire(import.meta.url).resolve.paths(name) ?? [];
   return folders.map((folder) => path.join(folder, name, 'bin', 'node')).find((file) => existsSync(file));
 }
 
-/** Runs this same program again on a newer Node, and exits as that does. */
+/** The same program runs again on a newer Node, and this process exits with its status. */
 export async function restartOnNewerNode(whyNeeded: string): Promise<never> {
   const node = findNode();
   if (!node || node === process.execPath) throw new DotdeckError('old_node', whyNeeded);

@@ -6,10 +6,10 @@ function findRoot(folder: string): string {
   return isTop || existsSync(path.join(folder, 'package.json')) ? folder : findRoot(path.dirname(folder));
 }
 
-/** The folder that holds `dist/` and `assets/`, from the source and from any chunk of the bundle. */
+/** The root holds `dist/` and `assets/`. It is found from the source and from any chunk of the bundle alike. */
 export const PACKAGE_ROOT = findRoot(import.meta.dirname);
 
 export const IS_PACKAGED = PACKAGE_ROOT.endsWith('.asar');
 
-/** The packaged app keeps it outside its archive. */
+/** The packaged app keeps the example outside its archive. */
 export const EXAMPLE_FOLDER = path.join(IS_PACKAGED ? `${PACKAGE_ROOT}.unpacked` : PACKAGE_ROOT, 'assets', 'example');

@@ -1,8 +1,9 @@
+// Long work runs in slices of a few milliseconds, so that the app stays responsive.
 import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 6;
 
-/** Runs an iterator to its end, and lets the process answer other work meanwhile. Gives what it returns. */
+/** The iterator runs to its end while the process also answers other work. The result is what the iterator returns. */
 export async function runInSlices<Result>(steps: Iterator<unknown, Result>): Promise<Result> {
   let sliceEnd = performance.now() + SLICE_MS;
   for (let step = steps.next(); ; step = steps.next()) {

@@ -9,7 +9,7 @@ import { type AgentSettings, ConfigError, type ModelSettings } from './config.ts
 import { type ConfigDocument, folderOf, readNamedFile } from './document.ts';
 import type { AgentTable } from './schema.ts';
 
-/** An agent's table in one file. */
+/** A layer is an agent's table in one file. */
 export interface AgentLayer {
   table: AgentTable;
   document: ConfigDocument;
@@ -19,7 +19,7 @@ export interface AgentLayer {
 const hostOf = (address: string) => URL.parse(address)?.host ?? address;
 
 /**
- * Whether settings laid over `base` still mean the same service, and so may inherit its key and its address.
+ * Settings laid over `base` may inherit its key and its address only while they mean the same service.
  * `openai-compatible` names no service, so there the host does.
  */
 export function isSameService(
@@ -83,7 +83,7 @@ function readSystemFile(file: string, namedAt: Source): AgentSettings['system'][
   }
 }
 
-/** Lays an agent's tables over each other, key by key; lists are replaced. */
+/** An agent's tables are laid over each other key by key, and a list is replaced whole. */
 export function readAgentSettings(layers: readonly AgentLayer[], userHome: string): AgentSettings {
   const expand = (written: string, { document }: AgentLayer) => expandPath(written, folderOf(document), userHome);
   const systemLayer = layers.findLast(({ table }) => table.system !== undefined);

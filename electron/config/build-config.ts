@@ -12,7 +12,7 @@ import type { ConfigTables } from './schema.ts';
 
 const DEFAULT_PARALLEL_DELEGATIONS = 5;
 
-/** What is known about a configuration before its files' contents are. */
+/** These parts of a configuration are known before its files are read. */
 export type ConfigLocations = Pick<Config, 'file' | 'fileExists' | 'home' | 'userHome' | 'profileId' | 'profileIds'>;
 
 function withScalarsAsText(value: unknown): Value {
@@ -21,10 +21,10 @@ function withScalarsAsText(value: unknown): Value {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withScalarsAsText(item)]));
 }
 
-/** Whether a library caller took this server or delegate out of its manifest. */
+/** The callback says whether a library caller took this server or delegate out of its manifest. */
 export type IsDropped = (kind: 'mcp-server' | 'agent', id: string, table: object) => boolean;
 
-/** The last file's list, with a library caller's over it, name by name. */
+/** The last file's list counts, and a library caller's items replace those of the same name. */
 function mergeList<Table>(
   documents: readonly ConfigDocument[],
   select: (tables: ConfigTables) => Table[] | undefined,
@@ -97,13 +97,13 @@ function checkParameters({ model: { parameters, origins } }: AgentSettings): Dia
   });
 }
 
-/** Whether the last file that has an agent at all has a quorum. */
+/** The last file that has an agent at all decides whether there is a quorum. */
 export function hasQuorum(documents: readonly ConfigDocument[]): boolean {
   const tables = documents.findLast(({ tables }) => tables.agent ?? tables.planner ?? tables.quorum)?.tables;
   return tables !== undefined && !tables.agent;
 }
 
-/** Lays a profile over the main file, and applies the defaults and the overrides. */
+/** A profile is laid over the main file, and then the defaults and the overrides are applied. */
 export function buildConfig(
   documents: readonly ConfigDocument[],
   locations: ConfigLocations,

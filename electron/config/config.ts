@@ -6,20 +6,20 @@ import type { KeyedItem } from '../formats/values.ts';
 
 export type TaskPolicy = (typeof TASK_POLICIES)[number];
 
-/** A model that may be only partly set. */
+/** A model may be only partly set. */
 export interface ModelSettings extends Pick<Model, 'parameters' | 'baseUrl' | 'credential' | 'origins'> {
   provider: string | null;
   model: string | null;
 }
 
-/** What `[agent]`, `[planner]` and each of `[[delegates]]` have in common. */
+/** `[agent]`, `[planner]` and each of `[[delegates]]` have these settings in common. */
 export interface AgentSettings {
   model: ModelSettings;
   /** `realPath` is set for a part that comes from a file. */
   system: { text: string; source: Source; realPath: string | null }[];
-  /** Null when not restricted. */
+  /** The list is null when the tools are not restricted. */
   tools: string[] | null;
-  /** Where `tools` is set. */
+  /** `tools` is set at this place. */
   toolsAt?: Source;
   skillPaths: string[];
   repoInstructions: boolean;
@@ -33,22 +33,24 @@ export interface DelegateSettings {
   agent: AgentSettings;
 }
 
-/** The explicit configuration, with its profile, its defaults and the command's options applied. Paths are absolute. */
+/**
+ * The explicit configuration has its profile, its defaults and the command's options applied. Its paths are absolute.
+ */
 export interface Config {
-  /** The main file, whether or not it exists; "the builder" for a library caller that loads none. */
+  /** The main file need not exist. For a library caller that loads none, its name is "the builder". */
   file: string;
   fileExists: boolean;
-  /** Every file that was read to make this. */
+  /** The list holds every file that was read to make this configuration. */
   files: string[];
-  /** Dotdeck's own folder. */
+  /** The home is Dotdeck's own folder, not the user's. */
   home: string;
   userHome: string;
-  /** A real path; null for the global layer alone. */
+  /** The workspace is a real path, or null for the global layer alone. */
   workspace: string | null;
   profileId: string | null;
   profileIds: string[];
   lockedProvider: string | null;
-  /** The agent, or a quorum's planner. */
+  /** The lead is the agent, or a quorum's planner. */
   lead: AgentSettings;
   isQuorum: boolean;
   delegation: boolean;
@@ -63,9 +65,12 @@ export interface Config {
     globalEnabled: boolean;
     workspaceEnabled: boolean;
     globalRoot: string;
-    /** Holds the other tools' global folders, such as `.claude`: the user's home, unless the global layer has a stand-in. */
+    /**
+     * This folder holds the other tools' global folders, such as `.claude`. It is the user's home, unless the global
+     * layer has a stand-in.
+     */
     globalHome: string;
-    /** Null for the workspace's own `.agents`. */
+    /** The root is null for the workspace's own `.agents`. */
     workspaceRoot: string | null;
     trustedRoots: string[];
     selectedPreset: { id: string; source: Source } | null;

@@ -7,25 +7,28 @@ import { readText, toReadError } from '../fs/read.ts';
 import { ConfigError } from './config.ts';
 import type { ConfigTables } from './schema.ts';
 
-/** One file of the configuration, checked. */
+/** A document is one file of the configuration, after it has been checked. */
 export interface ConfigDocument {
   path: string;
-  /** Set where no file holds it: the folder that its relative paths start at. Its servers and delegates add to the files'. */
+  /**
+   * A document that no file holds has a folder, at which its relative paths start. Its servers and delegates add to
+   * those of the files.
+   */
   folder?: string;
   tables: ConfigTables;
   diagnostics: Diagnostic[];
   sourceOf(at: KeyPath): Source;
 }
 
-/** Where a document's relative paths start. */
+/** A document's relative paths start at this folder. */
 export const folderOf = ({ path, folder }: ConfigDocument): string => folder ?? dirname(path);
 
-/** The configuration that is implied where there is no file. */
+/** Where there is no file, a document is implied. */
 export function impliedDocument(path: string, tables: ConfigTables): ConfigDocument {
   return { path, tables, diagnostics: [], sourceOf: () => ({ layer: 'explicit', path }) };
 }
 
-/** Reads a file that the user named, which may be a link to anywhere. */
+/** The user named this file, so it may be a link to anywhere. */
 export function readNamedFile(path: string, what: string, namedAt?: Source): { text: string; realPath: string } {
   try {
     const realPath = realpathSync.native(path);

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../fs/confinement.ts';
 
-/** Null for anything but a folder. */
+/** The result is null for anything but a folder. */
 export function realFolder(folder: string): string | null {
   try {
     return statSync(folder).isDirectory() ? realpathSync.native(folder) : null;
@@ -11,7 +11,7 @@ export function realFolder(folder: string): string | null {
   }
 }
 
-/** True for a link that leads nowhere too: the scan reports it, where passing over it would read another folder. */
+/** A link that leads nowhere counts, because the scan reports it. To pass over it would read another folder. */
 export function hasName(folder: string, name: string): boolean {
   try {
     return Boolean(lstatSync(path.join(folder, name)));
@@ -21,8 +21,8 @@ export function hasName(folder: string, name: string): boolean {
 }
 
 /**
- * The real folders from `start` up to the root of its repository, nearest first, less the home and all above it.
- * Outside a repository there are none. `.git` is a file in a worktree or a submodule.
+ * The result lists the real folders from `start` up to the root of its repository, nearest first, without the home and
+ * all above it. Outside a repository there are none. `.git` is a file in a worktree or a submodule.
  */
 export function foldersUpToGitRoot(start: string, userHome: string): string[] {
   const home = realFolder(userHome) ?? userHome;
@@ -34,7 +34,10 @@ export function foldersUpToGitRoot(start: string, userHome: string): string[] {
   }
 }
 
-/** The workspace of a command that names none: the nearest folder with `.agents` in its repository, else the root. */
+/**
+ * A command that names no workspace gets the nearest folder with `.agents` in its repository, or else the repository's
+ * root.
+ */
 export function findWorkspace(cwd: string, userHome: string): string {
   const start = realFolder(cwd) ?? cwd;
   const folders = foldersUpToGitRoot(start, userHome);

@@ -18,7 +18,7 @@ export function configFileOf({ env, cwd, configFile }: Pick<LoadOptions, 'env' |
   return configFile ? expandPath(configFile, cwd, userHomeOf(env)) : path.join(dotdeckHomeOf(env), 'config.toml');
 }
 
-/** Turns a failed look at a path into a `ConfigError` that names it. */
+/** A failed look at a path becomes a `ConfigError` that names the path. */
 function lookAt<T>(target: string, look: () => T): T {
   try {
     return look();
@@ -29,7 +29,7 @@ function lookAt<T>(target: string, look: () => T): T {
 
 const exists = (target: string) => lookAt(target, () => lstatSync(target, { throwIfNoEntry: false }) !== undefined);
 
-/** Each profile's file, by ID. */
+/** The map gives each profile's file by its ID. */
 export function listProfiles(home: string): Map<string, string> {
   const folder = path.join(home, 'profiles');
   const names = exists(folder) ? lookAt(folder, () => readdirSync(folder).sort()) : [];
@@ -44,13 +44,13 @@ async function readDocument(file: string, what: string): Promise<ConfigDocument>
   return parseConfig(file, text);
 }
 
-/** The configuration file and the profile, not yet combined. */
+/** The configuration file and the profile have been read, but not yet merged. */
 export interface ConfigFiles {
   documents: ConfigDocument[];
   locations: ConfigLocations;
 }
 
-/** Throws a `ConfigError`. */
+/** A file that is missing or wrong throws a `ConfigError`. */
 export async function readConfigFiles(options: LoadOptions): Promise<ConfigFiles> {
   const home = dotdeckHomeOf(options.env);
   const file = configFileOf(options);
@@ -80,7 +80,7 @@ export async function readConfigFiles(options: LoadOptions): Promise<ConfigFiles
   };
 }
 
-/** Reads the explicit configuration. Throws a `ConfigError`. */
+/** A wrong configuration or option throws a `ConfigError`. */
 export async function loadConfig(options: LoadOptions): Promise<Config> {
   const { documents, locations } = await readConfigFiles(options);
   return buildConfig(documents, locations, options);

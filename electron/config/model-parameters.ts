@@ -1,4 +1,4 @@
-// The model parameters that Dotdeck knows. `check` and a run both go by this table, so they cannot disagree.
+// This file lists the model parameters that Dotdeck knows. `check` and a run both go by it, so they cannot disagree.
 
 import { PROVIDER_IDS } from '../../shared/providers.ts';
 import { quote } from '../base/diagnostics.ts';
@@ -6,7 +6,7 @@ import { fold } from '../formats/names.ts';
 
 interface Rule<T> {
   expected: string;
-  /** Gives undefined for a wrong value. */
+  /** The result is undefined for a wrong value. */
   read(value: unknown): T | undefined;
 }
 
@@ -34,7 +34,9 @@ const TEXTS: Rule<string[]> = {
   },
 };
 
-/** By the AI SDK's name for each, except the last three, which Dotdeck reads itself and never sends. */
+/**
+ * Each rule has the AI SDK's name for its parameter, except the last three, which Dotdeck reads itself and never sends.
+ */
 const RULES = {
   temperature: NUMBER,
   topP: NUMBER,
@@ -50,7 +52,7 @@ const RULES = {
   idleTimeout: numberRule('a number of seconds, above 0 and up to 86400', (number) => number > 0 && number <= 86_400),
 };
 
-/** By the folded name that a file gives. */
+/** The keys are the names that a file gives, folded. */
 const NAMES = new Map<string, keyof typeof RULES>([
   ['temperature', 'temperature'],
   ['topp', 'topP'],
@@ -72,9 +74,9 @@ export type KnownParameters = { [Name in keyof typeof RULES]?: NonNullable<Retur
 
 export interface ReadParameters {
   known: KnownParameters;
-  /** A provider's own options, as written. */
+  /** A provider's own options stay as they were written. */
   other: Record<string, unknown>;
-  /** Each known parameter that has a wrong value, by its name as written. */
+  /** Each known parameter with a wrong value is listed by its name as written. */
   problems: { name: string; message: string }[];
 }
 

@@ -40,7 +40,7 @@ function checkTables(data: unknown, sourceOf: ConfigDocument['sourceOf']): Confi
   return checked.data;
 }
 
-/** Whether the key can take this name: no neighbour has it, and the configuration would still load. */
+/** A key can take a new name if no neighbour has it and the configuration would still load. */
 function canRename(data: unknown, at: KeyPath, name: string, sourceOf: ConfigDocument['sourceOf']): boolean {
   const renamed = structuredClone(data);
   const table = at.slice(0, -1).reduce((outer, key) => outer[key], Object(renamed));
@@ -53,7 +53,10 @@ function canRename(data: unknown, at: KeyPath, name: string, sourceOf: ConfigDoc
   }
 }
 
-/** Checks configuration data. Throws a `ConfigError` that names the key. Only a text, with its `outline`, gets fixes. */
+/**
+ * A wrong value throws a `ConfigError` that names its key. Only data that came from a text, with its `outline`, gets
+ * fixes.
+ */
 export function checkConfig(
   path: string,
   data: unknown,

@@ -6,18 +6,24 @@ import { type ConfigDocument, folderOf } from './document.ts';
 import { realFolder } from './find-workspace.ts';
 import type { ConfigTables } from './schema.ts';
 
-/** What a command line, or the app, sets on top of the files. */
+/** A command line, or the app, sets these on top of the files. */
 export interface Overrides {
   cwd: string;
-  /** Null for the global layer alone; when absent, the configured workspace, else `defaultWorkspace`. */
+  /**
+   * Null means the global layer alone. When this is absent, the configured workspace is used, or else
+   * `defaultWorkspace`.
+   */
   workspace?: string | null;
-  /** When absent, `cwd`. */
+  /** The default is `cwd`. */
   defaultWorkspace?: string;
   preset?: string;
   strict?: boolean;
-  /** Added to the configured ones. They may be relative to `cwd`. */
+  /** These roots add to the configured ones, and may be relative to `cwd`. */
   trustedRoots?: string[];
-  /** Stands in for the global `.agents` folder, and its parent for the home that holds it, as in the example. */
+  /**
+   * This folder stands in for the global `.agents` folder, and its parent for the home that holds it, as in the
+   * example.
+   */
   globalRoot?: string;
   /** One process serves many workspaces, so `workspace_root` is for the configured one alone. */
   servesManyWorkspaces?: boolean;
@@ -25,7 +31,7 @@ export interface Overrides {
 
 type Dotagents = NonNullable<ConfigTables['dotagents']>;
 
-/** The key of the `[workspaces]` table that stands for this workspace in a file. */
+/** Several keys of a file's `[workspaces]` table may stand for one workspace, since each is a path. */
 export function workspaceKeys(
   { path: file, tables }: ConfigDocument,
   workspace: string | null,

@@ -40,7 +40,7 @@ const serverSchema = z
   .partial()
   .required({ name: true });
 
-/** A configuration file or a profile. */
+/** A configuration file and a profile have the same schema. */
 export const configFileSchema = z
   .object({
     agent: agentSchema,
@@ -59,7 +59,7 @@ export const configFileSchema = z
   .partial();
 export type ConfigTables = z.infer<typeof configFileSchema>;
 
-/** The keys of `data` that `schema` does not list, each with the keys that it does list there. */
+/** Each key of `data` that `schema` does not list comes with the keys that the schema does list there. */
 export function findUnknownKeys(
   data: unknown,
   schema: z.core.$ZodType = configFileSchema,

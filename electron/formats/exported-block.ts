@@ -5,7 +5,7 @@ const BEGIN = '<!-- dotdeck:begin (exported from .agents/agents.md; edit it ther
 const END = '<!-- dotdeck:end -->';
 const BLOCK = /^<!-- dotdeck:begin\b.*\r?\n([\s\S]*)^<!-- dotdeck:end -->[ \t]*(?:\r?\n|$)/m;
 
-/** The exported text, if there is any, and all the rest. */
+/** `exported` is undefined when the text has no exported block, and `rest` is all that stands around it. */
 export function splitBlock(text: string): { exported: string | undefined; rest: string } {
   const rest = text.replace(BLOCK, '');
   const exported = BLOCK.exec(text)?.[1]?.trim();
@@ -32,5 +32,5 @@ export function withoutBlock(text: string): string {
   return text.trimEnd().endsWith(END) ? rest.replace(/(?<=\n)\r?\n$/, '') : rest;
 }
 
-/** Whether all of `part` stands in `text`, as whole lines. */
+/** All of `part` must stand in `text`, as whole lines. */
 export const hasParagraphs = (text: string, part: string) => `\n${text.trim()}\n`.includes(`\n${part}\n`);

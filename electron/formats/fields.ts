@@ -13,7 +13,7 @@ function isAbsent(value: Value): boolean {
   return value === null || (typeof value === 'string' && value.trim() === '');
 }
 
-/** A list or map that was written as JSON inside quotes. */
+/** A list or a map may have been written as JSON inside quotes. */
 export function unquoteJson(value: Value): Value {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
   try {
@@ -23,7 +23,7 @@ export function unquoteJson(value: Value): Value {
   }
 }
 
-/** Undefined when the value is neither a list of text nor comma-separated text. */
+/** The result is undefined when the value is neither a list of text nor comma-separated text. */
 export function toList(written: Value): string[] | undefined {
   const value = unquoteJson(written);
   if (typeof value === 'string') {
@@ -37,12 +37,14 @@ export function toList(written: Value): string[] | undefined {
   return Array.isArray(value) && value.every((item) => typeof item === 'string') ? value : undefined;
 }
 
-/** Typed access to one entry's keys. A wrong value is reported, reads as absent, and sets `failed`. */
+/**
+ * An instance gives typed access to one entry's keys. A wrong value is reported, reads as absent, and sets `failed`.
+ */
 export class Fields {
   failed = false;
   readonly report: Report;
   readonly #fields: readonly Field[];
-  /** Each field's key, folded. */
+  /** The keys are folded, and in the order of the fields. */
   readonly keys: readonly string[];
   readonly #start: Position;
 
@@ -53,7 +55,7 @@ export class Fields {
     this.#start = start;
   }
 
-  /** The keys of a nested map. Their errors fail this entry too. */
+  /** The errors in a nested map fail this entry too. */
   nested(field: Field | undefined): Fields {
     const value = field && unquoteJson(field.value);
     if (field && !isMap(value)) this.reject(field, 'a map of keys and values');
@@ -73,20 +75,20 @@ export class Fields {
     this.report.add('error', code, message, at, fix);
   }
 
-  /** Never quotes the value, which may be a secret. */
+  /** The message never quotes the value, which may be a secret. */
   reject(field: Field, expected: string): undefined {
     const cause = typeof field.value === 'string' ? pointOutInvisible(field.value) : '';
     this.fail('invalid_value', `${quote(field.key)} must be ${expected}.${cause}`, field);
     return undefined;
   }
 
-  /** Every key that is set under one of these names. */
+  /** The result holds every key that is set under one of these names. */
   all(...names: string[]): Field[] {
     const wanted = names.map(foldKnown);
     return this.#fields.filter((field, index) => wanted.includes(this.keys[index] ?? '') && !isAbsent(field.value));
   }
 
-  /** The key that is set under one of these names; two that disagree are an error. */
+  /** A key may be set under any of these names. Two that disagree are an error. */
   find(...names: string[]): Field | undefined {
     const found = this.all(...names);
     const first = found[0];
@@ -143,7 +145,10 @@ export class Fields {
     return this.reject(field, 'a map of names to text, such as { "NAME": "value" }');
   }
 
-  /** The keys not among `known`. One that looks like a slip for a known key of `minLength` letters gets a warning. */
+  /**
+   * The result holds the keys that are not among `known`. One that looks like a typo for a known key of `minLength`
+   * letters gets a warning.
+   */
   unknown(known: readonly string[], minLength = 6): { field: Field; suggestion: string | undefined }[] {
     const unknown = [];
     for (const field of this.#fields) {

@@ -1,5 +1,5 @@
-// The one editor of Markdown files with front matter. It changes the lines of the keys that it is given and no other
-// byte, and reads each result again before it returns it.
+// This is the one editor of Markdown files with front matter. It changes the lines of the keys that it is given and no
+// other byte, and reads each result again before it returns it.
 import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import { DotdeckError } from '../../shared/errors.ts';
@@ -27,19 +27,22 @@ const endingOf = (line = '') => /\r\n?$|\n$/.exec(line)?.[0];
 const splitLines = (text: string) => text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? ([] as string[]);
 const indentOf = (line = '') => /^ */.exec(line)?.[0] ?? '';
 
-/** Reads a file as it was saved, with any byte order mark and line endings. Throws a `ReadError`. */
+/**
+ * The text may have a byte order mark and any line endings, as it was saved. One that does not parse throws a
+ * `ReadError`.
+ */
 export function readDocument(text: string): Document {
   return parseDocument(withNewlines(text.replace(/^\ufeff/, '')), new Report({ layer: 'global', path: '' }));
 }
 
-/** The value as the reader gives it back, which is with every scalar as text. */
+/** The reader gives a value back with every scalar as text. */
 function asRead(value: FrontMatterValue): Value {
   if (typeof value !== 'object') return String(value);
   if (Array.isArray(value)) return [...value];
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, asRead(member)]));
 }
 
-/** The YAML of a value: what goes after the key's colon, and the lines that go below it. */
+/** `inline` goes after the key's colon, and the lines of `below` go under it. */
 function formatValue(value: FrontMatterValue, asBlockList: boolean): { inline: string; below: string[] } {
   const isFlowList = Array.isArray(value) && !asBlockList;
   const format = (forceQuotes: boolean) =>
@@ -59,7 +62,7 @@ function formatValue(value: FrontMatterValue, asBlockList: boolean): { inline: s
   return { inline: inline.replace(/^ /, ''), below };
 }
 
-/** The index of the closing fence among the lines, or undefined for a file without front matter. */
+/** The result is an index among the lines, or undefined for a file without front matter. */
 function closingFence(lines: string[]): number | undefined {
   const { firstLine } = splitFrontMatter(withNewlines(lines.join('')));
   return firstLine === 1
@@ -67,7 +70,7 @@ function closingFence(lines: string[]): number | undefined {
     : lines.findIndex((line, index) => index >= firstLine - 1 && line.startsWith('---'));
 }
 
-/** What stands in place of a key's lines, which are given without their endings. */
+/** The result replaces a key's lines. Both are without their line endings. */
 function replacementOf(old: string[], value: FrontMatterValue | null, isCut = false): string[] {
   const [, name = '', gap = ' ', after = ''] = KEY_LINE.exec(old[0] ?? '') ?? [];
   const indent = indentOf(name);
@@ -123,7 +126,7 @@ function rewriteBody(text: string, body: string): string {
   return head + (head && !endingOf(head) ? ending : '') + before + body.replaceAll('\n', ending) + after;
 }
 
-/** Undefined where the edit has broken the file. */
+/** The result is undefined where the edit has broken the file. */
 function readAgain(text: string): Document | undefined {
   return new Report({ layer: 'global', path: '' }).attempt(() => readDocument(text));
 }
@@ -161,9 +164,9 @@ function setBody(text: string, body: string): string {
 }
 
 /**
- * Sets or removes top-level keys, each in whatever spelling the file has, and sets the body if one is given. An empty
- * `text` gives a new file. Throws a `ReadError` if `text` does not parse, and a `DotdeckError` if the edit would change
- * anything else.
+ * An edit sets or removes top-level keys, each in whatever spelling the file has, and sets the body if one is given. An
+ * empty `text` gives a new file. A `text` that does not parse throws a `ReadError`, and an edit that would change
+ * anything else throws a `DotdeckError`.
  */
 export function editFrontMatter(text: string, changes: FrontMatterChanges, body?: string): string {
   const mark = text.startsWith('\ufeff') ? '\ufeff' : '';

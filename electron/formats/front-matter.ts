@@ -16,12 +16,12 @@ export interface Document {
 
 const OPENING_FENCE = /^(\s*\n)?---(?!-)([^\n]*)/;
 const CLOSING_FENCE = /^\n---(-*)[ \t]*(?:\n|$)/;
-/** A flag or a number, which no `#` can be part of. */
+/** No `#` can be part of a flag or a number. */
 const NOT_TEXT = /^(true|false|yes|no|on|off|[\d.]+)$/i;
 const QUOTE = { fix: 'Quote the value' };
 /** `#12` is probably meant as text, where `# why` is probably meant as a comment. */
 const looksLikeText = (comment: string) => /^\s*#\S/.test(comment);
-/** The same on the key's own line, where quotes around the rest of the line keep it. */
+/** This pattern finds such text on the key's own line, where quotes around the rest of the line would keep it. */
 const TEXT_AFTER_HASH = /^[^:]*:(?![ \t]+[&!])(?:(?![ \t]#).)*[ \t]#\S/;
 
 function refuseCode(): never {
@@ -53,7 +53,10 @@ function splitAtFences(text: string): { matter: string; content: string } {
   return { matter: whole.matter.replaceAll(marker, ''), content: whole.content.replaceAll(marker, '') };
 }
 
-/** Cuts a Markdown file at its fences. `firstLine` is the line on which the block starts. Throws a `ReadError`. */
+/**
+ * A Markdown file is cut at its fences, and `firstLine` is the line on which the block starts. Broken fences throw a
+ * `ReadError`.
+ */
 export function splitFrontMatter(text: string): { block: string; firstLine: number; body: string } {
   const [opening, blankLines = '', language = ''] = OPENING_FENCE.exec(text) ?? [];
   if (opening === undefined) return { block: '', firstLine: 1, body: text.trim() };
@@ -86,7 +89,10 @@ export function splitFrontMatter(text: string): { block: string; firstLine: numb
 /** JSON is also YAML, and puts any value on one line. */
 const formatAsJson = (key: string, value: unknown) => `${key}: ${JSON.stringify(value)}`;
 
-/** Puts a new block of front matter above a body. `format` writes one key as YAML. An undefined value is left out. */
+/**
+ * The result is a new block of front matter above the body. `format` writes one key as YAML, and an undefined value is
+ * left out.
+ */
 export function withFrontMatter<Value>(
   keys: Readonly<Record<string, Value | undefined>>,
   body = '',
@@ -102,7 +108,7 @@ export function withFrontMatter<Value>(
   return written.replace('\n#\n---\n', '\n---\n').slice(0, body.endsWith('\n') ? undefined : -1);
 }
 
-/** The text after the front matter; all of it where the fences are broken. */
+/** The body is the text after the front matter, or all of the text where the fences are broken. */
 export function bodyOf(text: string): string {
   try {
     return splitFrontMatter(text).body;
@@ -133,7 +139,7 @@ function parseLeniently(written: string, firstLine: number, report: Report): Yam
   }
 }
 
-/** Warns where a comment may have cut a value short. `line` is the key's own. */
+/** A comment that may have cut a value short gets a warning. `line` is the key's own line. */
 function checkComments({ comments, ...field }: YamlField, line: string, report: Report): Field {
   const { key, value } = field;
   const [comment] = comments;
@@ -152,7 +158,7 @@ function checkComments({ comments, ...field }: YamlField, line: string, report: 
   return field;
 }
 
-/** The full reading, which `parseDocument` skips for plain front matter. Throws a `ReadError`. */
+/** This is the full reading, which `parseDocument` skips for plain front matter. A fault throws a `ReadError`. */
 export function parseYamlDocument(text: string, report: Report): Document {
   const { block, firstLine, body } = splitFrontMatter(text);
   if (Buffer.byteLength(block) > MAX_FRONT_MATTER_BYTES) {
@@ -165,7 +171,7 @@ export function parseYamlDocument(text: string, report: Report): Document {
   return { fields, body };
 }
 
-/** Reads a Markdown file with optional front matter. Throws a `ReadError`. */
+/** A Markdown file need not have front matter. Front matter that cannot be read throws a `ReadError`. */
 export function parseDocument(text: string, report: Report): Document {
   const plain = readPlainFrontMatter(text);
   return plain ? { fields: plain.fields, body: text.slice(plain.bodyStart).trim() } : parseYamlDocument(text, report);

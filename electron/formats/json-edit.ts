@@ -1,4 +1,4 @@
-// Edits to JSON with comments that change no other byte. The parser's own `modify` reformats lines and drops comments.
+// These edits to JSON with comments change no other byte. The parser's own `modify` reformats lines and drops comments.
 
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
@@ -8,23 +8,23 @@ import { readJson, readJsonTree } from './json.ts';
 import { indentAt, replaceSpans, type TextRange } from './text-edit.ts';
 import type { KeyPath } from './values.ts';
 
-/** Sets the value at these keys. With no value, it removes what is there. */
+/** An edit sets the value at these keys. With no value, it removes what is there. */
 export interface JsonEdit {
   at: KeyPath;
   value?: unknown;
 }
 
-/** A range of the text, and what takes its place. */
+/** `text` takes the place of the range. */
 interface Replacement extends TextRange {
   text: string;
 }
 
-/** A text, with the layout that new values take from it. */
+/** New values take their layout from the document. */
 interface Document {
   text: string;
   eol: string;
   indentUnit: string;
-  /** Stands where a member was removed, until the space around it has been closed up. */
+  /** This marker stands where a member was removed, until the space around it has been closed up. */
   gap: string;
 }
 
@@ -37,7 +37,7 @@ function startsLine(text: string, offset: number): boolean {
   return start === 0 || text[start - 1] === '\n';
 }
 
-/** Over several lines from `indent`, or on one for null. */
+/** The value runs over several lines that start at `indent`, or takes one line when that is null. */
 function format({ eol, indentUnit }: Document, value: unknown, indent: string | null): string {
   if (indent === null) return JSON.stringify(value, null, 1).replace(/\n */g, ' ');
   return JSON.stringify(value, null, indentUnit).replaceAll('\n', eol + indent);
@@ -96,7 +96,7 @@ function closeGaps(text: string, gap: string): string {
     .replace(new RegExp(`[ \\t]*${gap}`, 'g'), '');
 }
 
-/** What these edits make of a plain value that lies `depth` keys down. Undefined when they leave none. */
+/** The edits are applied to a plain value that lies `depth` keys down. The result is undefined when they leave none. */
 function valueAfter(value: unknown, edits: readonly JsonEdit[], depth: number): unknown {
   const whole = edits.findLastIndex(({ at }) => at.length === depth);
   const start = whole === -1 ? value : edits[whole]?.value;
@@ -155,8 +155,8 @@ function replacementsIn(
 }
 
 /**
- * Makes many edits in a time that grows with the text and their number, not with the product of the two. Objects on the
- * way to a value are made, and of two edits to one place the later wins. An index is that of the text as given, and one
+ * Many edits take a time that grows with the text and their number, not with the product of the two. Objects on the way
+ * to a value are made, and of two edits to one place the later wins. An index is that of the text as given, and one
  * past the end of a list appends. A removed key goes with its repeats, and the comments around it stay.
  */
 export function editJson(text: string, edits: readonly JsonEdit[]): string {
@@ -179,14 +179,14 @@ export function editJson(text: string, edits: readonly JsonEdit[]): string {
 
 export const setJsonValue = (text: string, at: KeyPath, value: unknown) => editJson(text, [{ at, value }]);
 
-/** A value as it is written, comments and all, less the indentation of its place. */
+/** A value's source is its text as written, comments and all, less the indentation of its line. */
 export function sourceAt(text: string, at: KeyPath): string {
   const root = parseTree(text, [], { allowTrailingComma: true });
   const { offset = 0, length = 0 } = (root && findNodeAtLocation(root, [...at])) ?? {};
   return text.slice(offset, offset + length).replaceAll(`\n${indentAt(text, offset)}`, '\n');
 }
 
-/** Like `setJsonValue`, for what `sourceAt` gave. */
+/** `source` is a text that `sourceAt` gave, and goes in as it is written. */
 export function setJsonSource(text: string, at: KeyPath, source: string): string {
   const marker = randomUUID();
   const marked = setJsonValue(text, at, marker);

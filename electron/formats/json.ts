@@ -22,9 +22,12 @@ const ADVICE: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   ValueExpected: 'a value is missing',
 };
 
-/** A key of an object, or an item of a list. Unlike a parsed object, it keeps its place and its repeated keys. */
+/**
+ * A member is a key of an object, or an item of a list. Unlike a parsed object, it keeps its place and its repeated
+ * keys.
+ */
 export interface JsonMember extends Field {
-  /** Its own members, when it is an object or a list. */
+  /** Only an object or a list has members of its own. */
   members(): JsonMember[];
 }
 
@@ -54,7 +57,9 @@ function parseCheckedTree(text: string, positionOf = positionsIn(text)): Node | 
   return root;
 }
 
-/** Reads JSON with comments and trailing commas; undefined when the file is empty. Throws a `ReadError`. */
+/**
+ * The JSON may have comments and trailing commas. An empty file gives undefined, and a broken one throws a `ReadError`.
+ */
 export function parseJson(text: string): JsonMember | undefined {
   const positionOf = positionsIn(text);
   const root = parseCheckedTree(text, positionOf);
@@ -77,7 +82,7 @@ export function parseJson(text: string): JsonMember | undefined {
     key,
     ...positionOf(offset),
     value: toValue(node),
-    // Cloned because the parser's objects have no prototype.
+    // The value is cloned because the parser's objects have no prototype.
     typed: structuredClone(getNodeValue(node)),
     members: () => childrenOf(node).map(toMember),
   });
@@ -85,7 +90,7 @@ export function parseJson(text: string): JsonMember | undefined {
   return root && toMember({ key: '', offset: root.offset, node: root });
 }
 
-/** Gives the syntax tree of a file as it was saved, or undefined if it holds no value. Throws a `DotdeckError`. */
+/** The text is a file as it was saved. One with no value gives undefined, and a broken one throws a `DotdeckError`. */
 export function readJsonTree(text: string): Node | undefined {
   // A space in place of the byte order mark keeps every offset.
   const source = text.replace(/^\ufeff/, ' ');
@@ -100,13 +105,13 @@ export function readJsonTree(text: string): Node | undefined {
   return withLineInMessage(() => parseCheckedTree(source));
 }
 
-/** Gives the value of a file as it was saved, or undefined if it holds none. Throws a `DotdeckError`. */
+/** The result is a plain value. The text is taken, and refused, as by `readJsonTree`. */
 export function readJson(text: string): unknown {
   const root = readJsonTree(text);
   return root && structuredClone(getNodeValue(root));
 }
 
-/** The keys of the JSON object at a path whose values hold a comment. */
+/** The result names those keys of the object at a path whose values hold a comment. */
 export function commentedKeys(text: string, at: readonly string[]): Set<string> {
   const found = new Set<string>();
   const open: (string | number)[][] = [];

@@ -3,12 +3,12 @@ import { diffArrays } from 'diff';
 const BOM = '\ufeff';
 const DIFF_TIME_LIMIT_MS = 500;
 
-/** A file's text as readers and editors see it: no byte order mark, and `\n` line endings. */
+/** Readers and editors see a file's text with no byte order mark, and with `\n` line endings. */
 export function toPlainText(saved: string): string {
   return saved.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
 }
 
-/** For each new line, the index of the old line that it repeats or replaces. */
+/** Each new line gets the index of the old line that it repeats or replaces. */
 function alignLines(before: string[], after: string[]): (number | undefined)[] {
   const changes = diffArrays(before, after, { timeout: DIFF_TIME_LIMIT_MS });
   if (!changes) return after.map((_, index) => index);
@@ -22,7 +22,7 @@ function alignLines(before: string[], after: string[]): (number | undefined)[] {
   });
 }
 
-/** Gives `plain` the form of `saved`: its byte order mark, each line's own ending, and the commonest for new lines. */
+/** `plain` gets the byte order mark of `saved` and each line's own ending. A new line gets the commonest ending. */
 export function withLineEndingsOf(saved: string, plain: string): string {
   const mark = saved.startsWith(BOM) ? BOM : '';
   const endings = saved.match(/\r\n?|\n/g) ?? [];

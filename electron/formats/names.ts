@@ -11,7 +11,7 @@ export function fold(word: string): string {
 
 const knownWords = new Map<string, string>();
 
-/** `fold` for the few names that the code itself spells, which are asked for in every file. */
+/** The few names that the code itself spells are asked for in every file, so their folded forms are cached. */
 export function foldKnown(name: string): string {
   let folded = knownWords.get(name);
   if (folded === undefined) {

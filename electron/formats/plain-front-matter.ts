@@ -1,17 +1,19 @@
+// This is the fast path. A property test holds it to the YAML parser.
 import { MAX_FRONT_MATTER_BYTES } from '../base/limits.ts';
 import type { Field, Value } from './values.ts';
 
-// No control, space-like or non-character code point, whose meaning in YAML depends on where it stands.
+// These ranges hold no control, space-like or non-character code point, whose meaning in YAML depends on where it
+// stands.
 const BEYOND_ASCII = String.raw`\u00a1-\u167f\u2010-\u2027\u3001-\ud7ff`;
 const KEY = String.raw`([A-Za-z][\w-]{0,99}):`;
-/** Starts with a letter or digit, and holds no comment and no colon that starts a mapping. */
+/** An unquoted value starts with a letter or digit, and holds no comment and no colon that starts a mapping. */
 const UNQUOTED = `([A-Za-z0-9](?:[ !"$-9;-~${BEYOND_ASCII}]|:(?=[!-~]))*)`;
-/** Holds no escape. */
+/** A quoted value holds no escape. */
 const QUOTED = String.raw`"([ !#-[\]-~${BEYOND_ASCII}]*)"|'([ -&(-~${BEYOND_ASCII}]*)'`;
 const TEXT_LINE = `[!-~${BEYOND_ASCII}][ -~${BEYOND_ASCII}]*`;
 
 const PAIR = new RegExp(String.raw`${KEY} +(?:${UNQUOTED}|${QUOTED})\n`, 'y');
-/** A key above lines of one indentation: a `>` or `|` text, or else a map. */
+/** A block is a key above lines of one indentation, which are a `>` or `|` text, or else a map. */
 const BLOCK = new RegExp(String.raw`${KEY}(?: +([>|])(-?))?\n( +)(${TEXT_LINE}(?:\n\4${TEXT_LINE})*)\n`, 'y');
 
 const NULL_WORDS = new Set(['null', 'Null', 'NULL']);
@@ -58,8 +60,8 @@ function readFields(text: string, start: number, end: number, firstLine = 1): Fi
 }
 
 /**
- * Reads front matter that keeps to the few forms that nearly all skills use, several times faster than the YAML
- * parser. Gives undefined for anything else.
+ * Nearly all skills keep to a few forms of front matter, and this reads those several times faster than the YAML
+ * parser. The result is undefined for anything else.
  */
 export function readPlainFrontMatter(text: string): { fields: Field[]; bodyStart: number } | undefined {
   if (!text.startsWith('---\n')) return undefined;
@@ -70,7 +72,7 @@ export function readPlainFrontMatter(text: string): { fields: Field[]; bodyStart
   return fields && { fields, bodyStart: end + 4 };
 }
 
-/** Reads a whole YAML file that keeps to the same few forms, and gives undefined for any other. */
+/** A whole YAML file may keep to the same few forms. The result is undefined for any other. */
 export function readPlainYaml(text: string): Field[] | undefined {
   const lines = `${text.trimEnd()}\n`;
   return lines.length > SURELY_WITHIN_LIMIT ? undefined : readFields(lines, 0, lines.length);

@@ -1,6 +1,6 @@
 import type { Position } from '../base/diagnostics.ts';
 
-/** Turns offsets in `text` into positions. `firstLine` is the file's line on which `text` starts. */
+/** The result turns an offset in `text` into a position. `firstLine` is the file's line on which `text` starts. */
 export function positionsIn(text: string, firstLine = 1): (offset: number) => Position {
   const starts = [0];
   for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
@@ -20,7 +20,7 @@ type Place = { line?: number; column?: number };
 export const comparePositions = (a: Place, b: Place) =>
   (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0);
 
-/** Of items in the order of their places, the last that starts at or before this one. */
+/** The items must be in the order of their places. */
 export function lastAtOrBefore<T>(items: readonly T[], place: Place, placeOf: (item: T) => Place): T | undefined {
   let [low, high] = [0, items.length];
   while (low < high) {

@@ -8,10 +8,10 @@ import { isMap, type KeyPath, startsWithPath } from './values.ts';
 export type TomlValue = string | number | boolean | string[];
 type Pair = Extract<OutlineItem, { type: 'pair' }>;
 
-/** What may follow an array's item on its line: a comma, which is the group, and a comment. */
+/** A comma, which is the group, and a comment may follow an array's item on its line. */
 const REST_OF_LINE = /^([ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=\r?\n)/;
 
-/** The space that puts a new line's item in this one's column. */
+/** This much space puts an item on a new line in the same column as the given one. */
 const indentOfItem = (text: string, { range: [start] }: AST.TOMLContentNode) =>
   text.slice(lineStart(text, start), start).replace(/\S/g, ' ');
 
@@ -24,7 +24,7 @@ function formatKey(keys: readonly string[]): string {
   return keys.map((key) => (/^[\w-]+$/.test(key) ? key : formatValue(key))).join('.');
 }
 
-/** Cuts a range out, with its line if nothing else stands there. */
+/** The range goes, and so does its line if nothing else stands there. */
 function cut(text: string, [start, end]: readonly [number, number]): string {
   const from = lineStart(text, start);
   const rest = /^[ \t]*(\r?\n|$)/.exec(text.slice(end))?.[0];
@@ -32,7 +32,7 @@ function cut(text: string, [start, end]: readonly [number, number]): string {
   return splice(text, start, end + (/^[ \t]*/.exec(text.slice(end))?.[0].length ?? 0));
 }
 
-/** Cuts one item out of an inline table or an array, with its comma. */
+/** An item of an inline table or an array goes with its comma. */
 function cutItem(text: string, [start, end]: readonly [number, number]): string {
   const commaAfter = /^\s*,/.exec(text.slice(end))?.[0];
   if (commaAfter) return cut(text, [start, end + commaAfter.length]);
@@ -50,7 +50,10 @@ function appendItem(text: string, node: AST.TOMLArray, added: string, eol: strin
   return splice(text, end, end + restOfLine.length, line);
 }
 
-/** An item that has a line to itself, with that line's comment and the lines of comments right above it. */
+/**
+ * An item that has a line to itself owns that line's comment and the lines of comments right above it. Any other item
+ * gives undefined.
+ */
 function linesOfItem(text: string, { range: [start, end] }: AST.TOMLContentNode) {
   const [rest, comma = ''] = REST_OF_LINE.exec(text.slice(end)) ?? [];
   if (rest === undefined || text.slice(lineStart(text, start), start).trim()) return undefined;
@@ -60,7 +63,7 @@ function linesOfItem(text: string, { range: [start, end] }: AST.TOMLContentNode)
   return { from, to: end + rest.length, head, comment, hasComma: comma !== '' };
 }
 
-/** Takes an item out. The comment on its own line goes with it, since it would otherwise describe another. */
+/** The comment on the item's own line goes with it, since it would otherwise describe another. */
 function removeItem(text: string, item: AST.TOMLContentNode): string {
   const [start, end] = item.range;
   const lines = linesOfItem(text, item);
@@ -73,7 +76,7 @@ function removeItem(text: string, item: AST.TOMLContentNode): string {
     : cutItem(text, item.range);
 }
 
-/** Exchanges two items, and their comments too where each has a line to itself. `first` stands before `second`. */
+/** The items' comments are exchanged too, where each has a line to itself. `first` must stand before `second`. */
 function swapItems(text: string, first: AST.TOMLContentNode, second: AST.TOMLContentNode): string {
   const [a, b] = [linesOfItem(text, first), linesOfItem(text, second)];
   if (!a || !b)
@@ -86,7 +89,7 @@ function swapItems(text: string, first: AST.TOMLContentNode, second: AST.TOMLCon
   return splice(lower, a.from, a.to, b.head + (a.hasComma ? ',' : '') + b.comment);
 }
 
-/** One step from an array towards `wanted`. An item that stays keeps its text and its comments. */
+/** Each call takes the array one step towards `wanted`. An item that stays keeps its text and its comments. */
 function stepArray(text: string, node: AST.TOMLArray, wanted: string[], eol: string): string {
   const values = node.elements.map((item) => getStaticTOMLValue(item));
   const index = node.elements.findIndex((_, at) => values[at] !== wanted[at]);
@@ -130,7 +133,7 @@ function insert(text: string, outline: OutlineItem[], at: readonly string[], val
   return `${text}${gap}[${formatKey(at.slice(0, -1))}]${eol}${formatKey(at.slice(-1))} = ${formatValue(value)}${eol}`;
 }
 
-/** Sets a key in a table, or removes it for null, and changes no other byte. */
+/** Null removes the key. No other byte of the text changes. */
 export function setTomlValue(text: string, at: readonly string[], value: TomlValue | null): string {
   if (text.startsWith('\ufeff')) return `\ufeff${setTomlValue(text.slice(1), at, value)}`;
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
@@ -174,7 +177,7 @@ const editInTurn = (text: string, edits: readonly TomlEdit[]) =>
     text,
   );
 
-/** Which table of the second level, such as one server's, a path lies in. */
+/** A path lies in one table of the second level, such as one server's. */
 const tableOf = (at: KeyPath) => JSON.stringify(at.slice(0, 2));
 
 /**

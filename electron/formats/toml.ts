@@ -5,12 +5,12 @@ import { type KeyPath, startsWithPath } from './values.ts';
 
 export type Container = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 
-/** A table or a key in a TOML text, with its full path. */
+/** An item is a table or a key in a TOML text, with its full path. */
 export type OutlineItem =
   | { at: KeyPath; type: 'table'; node: Container }
   | { at: KeyPath; type: 'pair'; node: AST.TOMLKeyValue; parent: Container };
 
-/** Throws a `ReadError` if the text is not TOML. */
+/** A text that is not TOML throws a `ReadError`. */
 export function parseToml(text: string): unknown {
   try {
     return parse(text);
@@ -23,12 +23,12 @@ export function parseToml(text: string): unknown {
   }
 }
 
-/** Reads a TOML file as it was saved. Throws a `DotdeckError` that names the line. */
+/** The text is a file as it was saved. A broken one throws a `DotdeckError` that names the line. */
 export function readToml(text: string): unknown {
   return withLineInMessage(() => structuredClone(parseToml(text.replace(/^\ufeff/, ''))));
 }
 
-/** Where everything stands in a TOML text, which the parser that reads the values does not tell. */
+/** An outline says where everything stands in a TOML text, which the parser that reads the values does not tell. */
 export function outlineToml(text: string): OutlineItem[] {
   const items: OutlineItem[] = [];
   const addValue = (node: AST.TOMLContentNode, at: KeyPath) => {
@@ -51,7 +51,7 @@ export function outlineToml(text: string): OutlineItem[] {
   return items;
 }
 
-/** The position of a key or, if it is not written, of the nearest table that would hold it. */
+/** A key that is not written gets the position of the nearest table that would hold it. */
 export function locateKey(outline: readonly OutlineItem[], at: KeyPath): { line: number; column: number } {
   const item = outline.find((each) => startsWithPath(each.at, at));
   if (!item) return locateKey(outline, at.slice(0, -1));

@@ -2,7 +2,7 @@ import { withoutInvisible } from '../../shared/invisible.ts';
 import type { Fix } from '../base/diagnostics.ts';
 import { fold, foldKnown } from './names.ts';
 
-/** One letter added, dropped or changed, or two neighbours swapped. */
+/** An edit adds, drops or changes one letter, or swaps two neighbours. */
 export function isOneEditApart(a: string, b: string): boolean {
   if (a === b || Math.abs(a.length - b.length) > 1) return false;
   let same = 0;
@@ -12,7 +12,7 @@ export function isOneEditApart(a: string, b: string): boolean {
   return restMatches(1, 1) || restMatches(1, 0) || restMatches(0, 1) || (swapped && restMatches(2, 2));
 }
 
-/** The known key, of at least `minLength` letters, that `key` is probably a slip for. */
+/** The result is the known key, of at least `minLength` letters, for which `key` is probably a typo. */
 export function suggestKey(key: string, known: readonly string[], minLength = 0): string | undefined {
   const folded = fold(key);
   const visible = withoutInvisible(folded);

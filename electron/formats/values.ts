@@ -1,17 +1,20 @@
+// Front matter, JSON and TOML are all read into these shapes.
 import type { Position } from '../base/diagnostics.ts';
 
-/** A value with every scalar kept as typed: `010` stays text until a reader asks for a number. */
+/** A value keeps every scalar as it was typed: `010` stays text until a reader asks for a number. */
 export type Value = string | null | Value[] | { [key: string]: Value };
 
-/** One key of a front matter block or a JSON object. */
+/** A field is one key of a front matter block or a JSON object. */
 export interface Field extends Position {
   key: string;
   value: Value;
-  /** The value with JSON's or TOML's own types, where the format has them. */
+  /** The value has JSON's or TOML's own types here, where the format has them. */
   typed?: unknown;
-  /** For prose that YAML ends at a `#` which was probably meant as text, as in `Fix #12`: the whole of it. */
+  /**
+   * YAML may end prose at a `#` that was probably meant as text, as in `Fix #12`. The whole of the prose is kept here.
+   */
   uncut?: string;
-  /** A map's own keys, with their places and repeats, where the format keeps them. */
+  /** A map gives its own keys, with their places and repeats, where the format keeps them. */
   members?(): Field[];
 }
 
@@ -19,10 +22,10 @@ export function isMap(value: unknown): value is { [key: string]: Value } {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** One of several entries in a JSON or TOML file. */
+/** An item is one of several entries in a JSON or TOML file. */
 export interface KeyedItem extends Position {
   spelling: string;
-  /** Null when its value is not an object. */
+  /** The fields are null when the item's value is not an object. */
   fields: readonly Field[] | null;
 }
 

@@ -1,3 +1,4 @@
+// People and DotAgents write front matter that is not quite YAML. These functions quote its values so that it parses.
 import { fold } from './names.ts';
 import { isYamlSyntax } from './yaml.ts';
 
@@ -6,16 +7,16 @@ const BLOCK_SCALAR = /^[|>][-+\d]{0,2}\s*(#.*)?$/;
 const NESTED_LINE = /^\s*(-\s|[\w.-]+:(\s|$))/;
 const CLOSERS: Record<string, string> = { '[': ']', '{': '}', '"': '"', "'": "'" };
 
-/** Folded. Their values are sentences, in which any `#` or colon may be text. */
+/** The values of these folded keys are sentences, in which any `#` or colon may be text. */
 export const PROSE_KEYS = new Set([
   ...['name', 'displayname', 'title', 'description', 'summary'],
   ...['content', 'guidelines', 'whentouse', 'argumenthint'],
 ]);
 const LONG_KEYS = ['description', 'summary', 'content', 'guidelines', 'whentouse'];
-/** Folded. A line with such a key is never taken for text, or a limit could vanish into a description. */
+/** A line with such a folded key is never taken for text, or a limit could vanish into a description. */
 const SETTING =
   /tool|server|permission|mode|skill|hook|connection|^(id|kind|role|name|title|description|tags|colou?r|enabled|disabled?|readonly|schedule|timezone|tz|policy|features|importance|capabilities)$/;
-/** A limit that lacks its colon. */
+/** This pattern matches a limit that lacks its colon. */
 const BROKEN_LIMIT = /^([\w-]*[tT]ools|permission\w*|readonly|enabled|disabled?)[ \t]*[ =;]/;
 const LABELS = new Set([
   ...['user', 'human', 'assistant', 'example', 'examples', 'commentary'],
@@ -25,7 +26,7 @@ const TAG = /<(\/?)([a-z][\w-]*)(?: [^<>]*)?>/gi;
 
 export interface QuotedValue {
   key: string;
-  /** 0-based, in the block. */
+  /** The index counts from 0, in the block. */
   lineIndex: number;
   lineCount: number;
   column: number;
@@ -37,7 +38,7 @@ function isUnclosed(value: string): boolean {
   return closer !== undefined && !value.includes(closer, 1);
 }
 
-/** For each line that opens a tag such as `<example>`, the line that closes it. */
+/** The map leads from each line that opens a tag such as `<example>` to the line that closes it. */
 function taggedBlocks(lines: readonly string[]): Map<number, number> {
   const [ends, open] = [new Map<number, number>(), new Map<string, number>()];
   for (const [index, line] of lines.entries()) {
@@ -51,7 +52,7 @@ function taggedBlocks(lines: readonly string[]): Map<number, number> {
   return ends;
 }
 
-/** Whether a line below some prose starts the next key, and is no label such as `Context:` or `user:`. */
+/** A line below some prose may start the next key, or be a mere label such as `Context:` or `user:`. */
 function startsKey(line: string, depth: number): boolean {
   const [, indent = '', key] = /^(\s*)["']?([\w.\p{Cf}-]+)["']?\s*:/u.exec(line) ?? [];
   if (key === undefined) return BROKEN_LIMIT.test(line);
@@ -60,7 +61,7 @@ function startsKey(line: string, depth: number): boolean {
   return indent.length <= depth && !isLabel;
 }
 
-/** The last line of prose that goes on below its key, indented or not. */
+/** Prose may go on below its key, indented or not. The result is the index of its last line. */
 function endOfProse(lines: readonly string[], start: number, depth: number, blocks: Map<number, number>): number {
   let end = start;
   for (let index = start, blockEnd = start; index < lines.length; index += 1) {
@@ -72,7 +73,7 @@ function endOfProse(lines: readonly string[], start: number, depth: number, bloc
   return end;
 }
 
-/** Whether YAML takes these lines, with no label standing twice as if it were a key. */
+/** YAML must take these lines, and no label may stand twice as if it were a key. */
 function areYaml(lines: readonly string[]): boolean {
   const keys = lines.flatMap((line) => /^[\w-]+(?=:)/.exec(line)?.[0] ?? []);
   return new Set(keys).size === keys.length && isYamlSyntax(lines.join('\n'));
@@ -87,7 +88,7 @@ function joinProse(first: string, rest: readonly string[]): string {
   return /^(["'])(.*)\1$/s.exec(text)?.[2] ?? text;
 }
 
-/** Quotes each `key: value` whose value YAML rejects, keeping every line where it was. */
+/** Each `key: value` whose value YAML rejects is quoted, and every line stays where it was. */
 export function quoteInvalidValues(block: string): { block: string; quoted: QuotedValue[] } {
   const lines = block.split('\n');
   const anchors = new Set(block.match(/(?<=\s&)\S+/g));
@@ -132,7 +133,7 @@ export function quoteInvalidValues(block: string): { block: string; quoted: Quot
 
 // DotAgents does not write YAML: a value is the rest of its line, whatever that holds.
 
-/** Comma-separated, unless a person has written a list. */
+/** These values are comma-separated, unless a person has written a list. */
 const LIST_KEYS = ['tags', 'references'];
 const TEXT_KEYS = ['group', 'series', 'filePath'];
 
@@ -150,8 +151,8 @@ function quoteTaskName(block: string): string {
 }
 
 /**
- * Quotes the texts of a note, or of an agent, a skill or a task that DotAgents has saved, keeping every line where
- * it was. `notYaml` holds those of a skill that other tools, which read the same file, cannot parse.
+ * The texts of a note, or of an agent, a skill or a task that DotAgents has saved, are quoted, and every line stays
+ * where it was. `notYaml` holds those of a skill that other tools, which read the same file, cannot parse.
  */
 export function quoteDotAgentsTexts(block: string): { block: string; notYaml: QuotedValue[] } {
   const notYaml: QuotedValue[] = [];

@@ -21,13 +21,13 @@ const UNSPACED_KEY = /^[\w-]+:(?=[^ \t\n])/m;
 const FALSELY_SPACED_KEY = /^[\w-]+:(?=[^\P{Zs} ]|\p{Cf})/mu;
 
 export interface YamlField extends Field {
-  /** The comments that end its unquoted texts, each with the space before it. */
+  /** These comments end the field's unquoted texts. Each has the space before it. */
   comments: string[];
 }
 
 const tooDeep = () => new ReadError('limit_exceeded', 'The front matter is nested more than 64 deep. Flatten it.');
 
-/** Walks the value as if its aliases were written out, and stops at the first limit passed. */
+/** The walk sees the value as if its aliases were written out, and stops at the first limit passed. */
 function checkExpansion(root: unknown): void {
   let bytes = 0;
   const visit = (value: unknown, depth: number) => {
@@ -45,14 +45,14 @@ function checkExpansion(root: unknown): void {
   visit(root, 1);
 }
 
-/** The comment at this offset, with any lines like `#12` that are indented below it as if the text went on. */
+/** The comment includes any lines like `#12` that are indented below it as if the text went on. */
 function commentAt(block: string, offset: number, keyIndent: number): string {
   const comment = new RegExp(String.raw`:?((?:[ \t]+#.*|[ \t]*)(?:\n {${keyIndent + 1},}#\S.*)*)`, 'y');
   comment.lastIndex = offset;
   return comment.exec(block)?.[1]?.trimEnd() ?? '';
 }
 
-/** Each top-level key's offset, and the comments that end the unquoted texts in its value. */
+/** The map gives each top-level key's offset, and the comments that end the unquoted texts in its value. */
 function locateKeys(block: string, events: Event[]): Map<string, { offset: number; comments: string[] }> {
   const keys = new Map<string, { offset: number; comments: string[] }>();
   let key = { end: 0, indent: 0, comments: [] as string[] };
@@ -76,7 +76,9 @@ function locateKeys(block: string, events: Event[]): Map<string, { offset: numbe
   return keys;
 }
 
-/** Reads a front matter block that starts on the file's line `firstLine`. Throws a `ReadError`. */
+/**
+ * The block starts on the file's line `firstLine`. One that is not a YAML map, or passes a limit, throws a `ReadError`.
+ */
 export function parseYamlFields(block: string, firstLine: number): YamlField[] {
   const positionOf = positionsIn(block, firstLine);
   const checkSpacing = (pattern: RegExp) => {

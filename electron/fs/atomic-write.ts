@@ -8,7 +8,7 @@ import { adoptFolderOwner } from './ownership.ts';
 /** A function gives the content in pieces, so that a large file is never in memory whole. */
 export type Content = string | Uint8Array | (() => Iterable<Uint8Array>);
 
-/** Whether a file has the name of those that a write uses, and that only a killed process leaves behind. */
+/** A write uses a file of such a name, which only a killed process leaves behind. */
 export const isTemporaryName = (name: string) => /^\.dotdeck-[\da-f-]{36}\.tmp$/.test(name);
 
 function withDescriptor(descriptor: number, work: (descriptor: number) => void): void {
@@ -19,7 +19,7 @@ function withDescriptor(descriptor: number, work: (descriptor: number) => void):
   }
 }
 
-/** False if this user may not give a file that owner and group. */
+/** The result is false if this user may not give a file that owner and group. */
 function copyOwner(descriptor: number, { uid, gid }: fs.Stats): boolean {
   const now = fs.fstatSync(descriptor);
   try {
@@ -34,7 +34,7 @@ function writeAt(descriptor: number, bytes: Buffer, start: number): void {
   for (let at = start; at < bytes.length; ) at += fs.writeSync(descriptor, bytes, at, bytes.length - at, at);
 }
 
-/** Puts the content of `temporary` into the file that is there, so that its other names, owner and group stay. */
+/** The content of `temporary` goes into the file that is there, so that its other names, owner and group stay. */
 function overwrite(target: string, temporary: string, mode: number | undefined): void {
   const bytes = fs.readFileSync(temporary);
   withDescriptor(openUnlessDatabase(target, fs.constants.O_RDWR).descriptor, (descriptor) => {
@@ -62,8 +62,8 @@ function overwrite(target: string, temporary: string, mode: number | undefined):
 }
 
 /**
- * Replaces a file's content, or leaves it as it was. Links of both kinds, the mode, the owner and the group are kept.
- * A rename does it in one step; a file whose hard links or owner a rename would lose is written in place.
+ * A file gets all of its new content, or stays as it was. Links of both kinds, the mode, the owner and the group are
+ * kept. A rename does it in one step; a file whose hard links or owner a rename would lose is written in place.
  * `beforeSwap` runs at the last moment, and may throw to call the write off. `newMode` is for a new file and, with
  * `setsMode`, also for one that is there.
  */

@@ -11,9 +11,9 @@ export function isInsideAny(realPath: string, realFolders: readonly string[]): b
   return realFolders.some((folder) => isInside(realPath, folder));
 }
 
-/** Where the links of one source may lead. All paths are real. */
+/** A confinement says where the links of one source may lead. All its paths are real. */
 export interface Confinement {
   allowed: readonly string[];
-  /** `.agents` folders that are switched off: a link into one is passed over in silence. */
+  /** A link into one of these `.agents` folders is passed over in silence. */
   switchedOff: readonly string[];
 }

@@ -5,7 +5,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 
 type Identity = Pick<fs.Stats, 'dev' | 'ino'>;
 
-/** A database that this process uses, with the identities of its files while it is open. */
+/** This process uses the database. `opened` holds the identities of its files while it is open. */
 export interface ReservedDatabase {
   file: string;
   opened?: readonly string[];
@@ -15,10 +15,10 @@ const reserved = new Set<ReservedDatabase>();
 
 const keyOf = ({ dev, ino }: Identity) => `${dev}:${ino}`;
 
-/** The database, its write-ahead log and the log's index. */
+/** The files are the database, its write-ahead log and the log's index. */
 export const filesOfDatabase = (file: string) => [file, `${file}-wal`, `${file}-shm`];
 
-/** The identity of each of those files as it is now; empty for one that is not there. */
+/** Each of those files has its identity as it is now, which is empty for one that is not there. */
 export function identitiesOf(database: string): string[] {
   return filesOfDatabase(database).map((file) => {
     try {
@@ -30,13 +30,13 @@ export function identitiesOf(database: string): string[] {
   });
 }
 
-/** Keeps readers away from a database until the returned function is called. */
+/** Readers are kept away from the database until the returned function is called. */
 export function reserveDatabase(database: ReservedDatabase): () => void {
   reserved.add(database);
   return () => void reserved.delete(database);
 }
 
-/** Ask with the result of `stat`, before the file is opened. A hard link has the same identity. */
+/** The stats must come from `stat`, before the file is opened. A hard link has the same identity. */
 export function isDatabaseFile(stats: Identity): boolean {
   for (const { file, opened } of reserved) if ((opened ?? identitiesOf(file)).includes(keyOf(stats))) return true;
   return false;
@@ -48,7 +48,7 @@ export class DatabaseFileError extends DotdeckError {
   }
 }
 
-/** Opens a file whose name came from a user, a repository or a model. Throws `DatabaseFileError` for a database. */
+/** A name that came from a user, a repository or a model may lead to a database, which throws a `DatabaseFileError`. */
 export function openUnlessDatabase(
   file: string,
   flags: number,

@@ -19,7 +19,7 @@ export interface FollowedPath {
   errorCode: string | undefined;
 }
 
-/** Says what the disk holds at a name, without following a link there or opening a file. */
+/** A link at the name is not followed, and no file is opened. */
 export function entryOnDisk(file: string): PathEntry {
   try {
     // A missing file must not throw, because making an error costs more than the call.
@@ -40,8 +40,8 @@ function splitPath(written: string, from: string): { start: string; names: strin
 }
 
 /**
- * Walks a path name by name, as the system does, and goes on past what is missing. `entryAt` may describe a disk that
- * exists only in a plan. It is asked only about paths whose folder is real.
+ * The walk goes name by name, as the system's does, and goes on past what is missing. `entryAt` may describe a disk
+ * that exists only in a plan, and is asked only about paths whose folder is real.
  */
 export function followLinks(file: string, entryAt: (realPath: string) => PathEntry = entryOnDisk): FollowedPath {
   let { start: realPath, names } = splitPath(file, '');
@@ -74,7 +74,10 @@ function asSpeltOnDisk(realPath: string): string {
   }
 }
 
-/** Gives the real path that a file has, or would have once it was made. It is null when the links lead in a circle. */
+/**
+ * The result is the real path that a file has, or would have once it was made. It is null when the links lead in a
+ * circle.
+ */
 export function realPathOf(file: string): string | null {
   try {
     return fs.realpathSync.native(file);

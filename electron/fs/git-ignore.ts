@@ -1,4 +1,5 @@
-// Whether Git ignores a path, from the rules alone. Git itself is not asked, since a clone's settings can make it run programs.
+// This file works out from the rules alone whether Git ignores a path. Git itself is not asked, since a clone's
+// settings can make it run programs.
 import fs from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
@@ -8,7 +9,7 @@ const MAX_RULE_BYTES = 1024 * 1024;
 
 const newRules = () => ignore({ ignorecase: false, allowRelativePaths: true });
 
-/** Empty for a file that is missing or cannot be read, which Git passes over too. */
+/** A file that is missing or cannot be read has no rules, since Git passes over it too. */
 function readRules(file: string): string {
   try {
     const { descriptor, stats } = openUnlessDatabase(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
@@ -24,13 +25,13 @@ function readRules(file: string): string {
   }
 }
 
-/** The nearest folder at or above this one that holds `.git`. */
+/** The repository is the nearest folder at or above this one that holds `.git`. */
 export function repositoryOf(folder: string): string | undefined {
   if (fs.existsSync(path.join(folder, '.git'))) return folder;
   return path.dirname(folder) === folder ? undefined : repositoryOf(path.dirname(folder));
 }
 
-/** The rules that the user has for every repository. */
+/** The user's own rules hold in every repository. */
 function userRules(userHome: string): string {
   const configs = ['.config/git/config', '.gitconfig'].map((name) => readRules(path.join(userHome, name))).join('\n');
   const named = [...configs.matchAll(/^\s*excludesfile\s*=\s*"?([^"\r\n]+?)"?\s*$/gim)].at(-1)?.[1];
@@ -47,7 +48,7 @@ function testOwnName(rules: Ignore, names: string[], isFolder: boolean): ReturnT
 }
 
 /**
- * Gives a test for real paths in the repository that holds `folder` or, outside Git, in `folder` itself. It reads each
+ * The test takes real paths in the repository that holds `folder` or, outside Git, in `folder` itself. It reads each
  * `.gitignore` once. Given `top`, only the rules at and below that folder count.
  */
 export function gitIgnoreTest(

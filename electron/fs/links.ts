@@ -5,7 +5,7 @@ import path from 'node:path';
 
 const isOnDrive = (file: string) => /^[a-z]:\\/i.test(file);
 
-/** What a link in the real folder `from` holds, to lead to the real folder `to`. */
+/** A link in the real folder `from` holds this target to lead to the real folder `to`. */
 export function folderLinkTarget(from: string, to: string, platform = process.platform): string {
   if (platform !== 'win32') return path.posix.relative(from, to);
   return isOnDrive(from) && isOnDrive(to) ? to : path.win32.relative(from, to);

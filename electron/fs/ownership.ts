@@ -9,7 +9,10 @@ export interface Owner {
 
 export const isRoot = () => process.geteuid?.() === 0;
 
-/** Does nothing where this user, or this disk, cannot: the file is there all the same. A link is not followed. */
+/**
+ * Nothing happens where this user, or this disk, cannot set the owner, since the file is there all the same. A link is
+ * not followed.
+ */
 export function trySetOwner(file: string | number, { uid, gid }: Owner): void {
   try {
     if (typeof file === 'number') fs.fchownSync(file, uid, gid);
@@ -19,14 +22,17 @@ export function trySetOwner(file: string | number, { uid, gid }: Owner): void {
   }
 }
 
-/** For something that was just made. A folder that everyone may write to, such as /tmp, is nobody's. */
+/**
+ * Something that was just made goes to its folder's owner. A folder that everyone may write to, such as /tmp, is
+ * nobody's.
+ */
 export function adoptFolderOwner(file: string, descriptor?: number): void {
   if (!isRoot()) return;
   const folder = fs.statSync(path.dirname(file));
   if (folder.uid !== 0 && (folder.mode & 0o002) === 0) trySetOwner(descriptor ?? file, folder);
 }
 
-/** Makes a folder and those above it that are missing. */
+/** The missing folders above it are made too. */
 export function makeFolder(folder: string, mode?: number): void {
   const first = fs.mkdirSync(folder, { recursive: true, mode });
   if (first === undefined || !isRoot()) return;

@@ -14,7 +14,6 @@ export function withHome(env: Variables, platform = process.platform): Variables
   return new Proxy(env, { get: (all, name) => (name === 'HOME' ? userHomeOf(all, platform) : Reflect.get(all, name)) });
 }
 
-/** Where the platform keeps applications' configuration. */
 export function platformConfigFolder(env: Variables, platform = process.platform): string {
   const home = userHomeOf(env, platform);
   if (platform === 'darwin') return path.join(home, 'Library', 'Application Support');
@@ -28,14 +27,14 @@ export function dotdeckHomeOf(env: Variables): string {
     : path.join(platformConfigFolder(env), 'dotdeck');
 }
 
-/** Makes a path absolute: `~/` is the user's home, and a relative one starts at `base`. */
+/** The result is absolute: `~/` is the user's home, and a relative path starts at `base`. */
 export function expandPath(written: string, base: string, userHome: string): string {
   return /^~($|[/\\])/.test(written)
     ? path.resolve(path.join(userHome, written.slice(1)))
     : path.resolve(base, written);
 }
 
-/** Expands a leading `~/` in a word that need not be a path, such as a command or its argument. */
+/** Only a leading `~/` expands, since the word may be a command or its argument and need not be a path. */
 export function expandHome(word: string, userHome: string): string {
   return /^~[/\\]/.test(word) ? path.join(userHome, word.slice(1)) : word;
 }

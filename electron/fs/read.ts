@@ -1,22 +1,22 @@
-// Reading one file or one folder, within the limits.
+// These functions read one file or one folder, within the limits.
 import nodeFs from 'node:fs';
 import { systemCode } from '../../shared/errors.ts';
 import { ReadError } from '../base/diagnostics.ts';
 import { MAX_FILE_BYTES, MAX_FOLDER_NAMES } from '../base/limits.ts';
 import { openUnlessDatabase } from './database-files.ts';
 
-/** All that resolution does to the disk. */
+/** Resolution does no more than this to the disk. */
 export interface FileSystem {
   readdirSync(path: string, options: { withFileTypes: true }): nodeFs.Dirent[];
   realpathSync(path: string): string;
   statSync(path: string): nodeFs.Stats;
   lstatSync(path: string): nodeFs.Stats;
   openSync(path: string, flags: number): number;
-  /** For a preview: what a file would hold, in place of what it does. */
+  /** A preview gives what a file would hold here, in place of what it does hold. */
   unsavedBytes?(realPath: string): Uint8Array | undefined;
 }
 
-// Named one by one: spreading the module would load all that it loads lazily.
+// The functions are named one by one, because spreading the module would load all that it loads lazily.
 export const realFileSystem: FileSystem = {
   readdirSync: nodeFs.readdirSync,
   realpathSync: nodeFs.realpathSync.native,
@@ -69,7 +69,7 @@ function checkSize(bytes: number): void {
   );
 }
 
-/** Reads a regular file by its real path, with `\n` line endings. Throws a `ReadError`. */
+/** The text has `\n` line endings. Anything but a readable, regular file of text throws a `ReadError`. */
 export function readText(realPath: string, fs: FileSystem = realFileSystem): { text: string; revision: string } {
   const unsaved = fs.unsavedBytes?.(realPath);
   if (unsaved) {
@@ -95,7 +95,7 @@ export function readText(realPath: string, fs: FileSystem = realFileSystem): { t
   }
 }
 
-/** A folder's contents, sorted. Throws a `ReadError`. */
+/** The contents are sorted. A folder that cannot be read, or holds too many names, throws a `ReadError`. */
 export function readFolder(realPath: string, fs: FileSystem): nodeFs.Dirent[] {
   let children: nodeFs.Dirent[];
   try {

@@ -10,7 +10,7 @@ import { isDistinctive, isPlainWord, secretsInVariable } from './scanner.ts';
 import { memoryVault, type Vault } from './vault.ts';
 
 const MIN_SECRET_LENGTH = 8;
-/** Sets saved keys apart from the OAuth tokens in the same vault. */
+/** This prefix sets saved keys apart from the OAuth tokens in the same vault. */
 const SAVED = 'variable:';
 
 export class MissingEnvironment extends DotdeckError {
@@ -26,10 +26,13 @@ export class MissingEnvironment extends DotdeckError {
   }
 }
 
-/** Where `${NAME}` gets its value: the process, the login shell, then saved keys. It tells the redactor of each secret it gives out. */
+/**
+ * `${NAME}` gets its value from the process, then the login shell, then the saved keys. The redactor is told of each
+ * secret that is given out.
+ */
 export class Environment {
   readonly redactor = new Redactor();
-  /** Settles once the saved keys are open, and the login shell has answered or been given up on. */
+  /** The promise settles once the saved keys are open, and the login shell has answered or been given up on. */
   readonly ready: Promise<void>;
   readonly network: Network;
   readonly #process: Variables;
@@ -71,12 +74,12 @@ export class Environment {
     return this.#vault.names().flatMap((name) => (name.startsWith(SAVED) ? [name.slice(SAVED.length)] : []));
   }
 
-  /** Null forgets it. */
+  /** Null forgets the saved key. */
   save(name: string, value: string | null): void {
     this.#vault.set(SAVED + name, value);
   }
 
-  /** The names in these texts that have neither a value nor a default. */
+  /** A variable in these texts is missing when it has neither a value nor a default. */
   missing(texts: readonly (string | null)[]): string[] {
     const references = texts.flatMap((text) => [...(text ?? '').matchAll(VARIABLE_REFERENCE)]);
     const unset = references.flatMap(([, name = '', fallback]) =>
@@ -85,7 +88,10 @@ export class Environment {
     return [...new Set(unset)].sort();
   }
 
-  /** Expands once: a value that itself holds `${…}` stays as it is. Throws `MissingEnvironment`. */
+  /**
+   * A text expands once, so a value that itself holds `${…}` stays as it is. An unset variable throws
+   * `MissingEnvironment`.
+   */
   expand(text: string, place: 'header' | 'other' = 'other'): string {
     const missing = this.missing([text]);
     if (missing.length > 0) throw new MissingEnvironment(missing);
@@ -109,14 +115,17 @@ export class Environment {
     return credential;
   }
 
-  /** Has the secrets of all variables masked in tool results, since a file or a command can show one that is not in use. */
+  /**
+   * The secrets of all variables are then masked in tool results, since a file or a command can show one that is not in
+   * use.
+   */
   learnUnusedSecrets(): void {
     for (const [name, value = ''] of [...Object.entries(this.#loginShell), ...Object.entries(this.#process)])
       for (const secret of secretsInVariable(name, value))
         this.redactor.results.add(secret, secret === value ? name : '');
   }
 
-  /** The process's and the login shell's variables, without any that is a secret or holds one. */
+  /** The result holds the process's and the login shell's variables, without any that is a secret or holds one. */
   withoutSecrets(): Variables {
     // Looking a saved key up tells the redactor of it.
     for (const name of this.savedNames()) this.lookUp(name);
@@ -131,7 +140,7 @@ export class Environment {
     return { ...Object.fromEntries(kept), ...(searchPath && { PATH: searchPath }) };
   }
 
-  /** The process's own `PATH`, after whatever the login shell adds to it. */
+  /** The process's own `PATH` comes after whatever the login shell adds to it. */
   #searchPath(): string {
     const folders = (variables: Variables) => variables.PATH?.split(path.delimiter).filter(Boolean) ?? [];
     const own = folders(this.#process);

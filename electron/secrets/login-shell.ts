@@ -10,8 +10,8 @@ function parseVariables(listing: string): Variables {
 }
 
 /**
- * The variables that the user's login shell sets, which an app started from the desktop lacks. Gives none if the
- * shell fails, or takes too long.
+ * An app that is started from the desktop lacks the variables that the user's login shell sets. A shell that fails, or
+ * takes too long, gives none.
  */
 export function readLoginShell(env: Variables, timeLimitMs = TIME_LIMIT_MS): Promise<Variables> {
   if (process.platform === 'win32' || !env.SHELL) return Promise.resolve({});
@@ -36,7 +36,7 @@ export function readLoginShell(env: Variables, timeLimitMs = TIME_LIMIT_MS): Pro
       try {
         if (shell.pid) process.kill(-shell.pid, 'SIGKILL');
       } catch {
-        // It ended meanwhile.
+        // The shell ended meanwhile.
       }
       finish({});
     }, timeLimitMs);

@@ -1,4 +1,4 @@
-// Applies the scanner to settings as people write them into files. Expanded secrets never get this far.
+// This file applies the scanner to settings as people write them into files. Expanded secrets never get this far.
 import {
   findSecrets,
   findSecretsInFile,
@@ -22,7 +22,7 @@ export function maskValues(map: Record<string, string>): Record<string, string> 
 
 const maskSetting = (text: string, name: string) => maskSpans(text, findSecrets(text, name, MASK_IN_PLACE));
 
-/** Masks what is secret in a URL or a command line. */
+/** The text is a URL or a command line. */
 export function maskText(text: string): string {
   return maskSetting(text, '');
 }
@@ -31,7 +31,7 @@ export function maskArguments(args: readonly string[]): string[] {
   return args.map((argument, index) => maskSetting(argument, flagIn(args[index - 1])));
 }
 
-/** Masks the literal secrets in a file's text, and their copies elsewhere in it. Lines stay lines. */
+/** The literal secrets in a file's text are masked, and so are their copies elsewhere in it. Lines stay lines. */
 export function maskLiteralSecrets(source: string): string {
   const found = findSecretsInFile(source);
   const copies = new StringSet(found.flatMap(({ values }) => values).filter(isDistinctive)).findIn(source);
@@ -49,14 +49,16 @@ function maskNested(value: unknown, key: string, isSecret: boolean): unknown {
   return typeof value === 'string' ? maskSetting(value, key) : value;
 }
 
-/** Masks free-form data by its keys' names, at any depth. */
+/** Free-form data is masked by the names of its keys, at any depth. */
 export function maskParameters(map: Record<string, unknown>, allSecret = false): Record<string, unknown> {
   return Object.fromEntries(
     Object.entries(map).map(([key, value]) => [key, maskNested(value, key, allSecret || isSecretKey(key))]),
   );
 }
 
-/** Changes every string in plain data, keys too. A part in which nothing changes is returned as it is, not copied. */
+/**
+ * Every string in plain data is changed, keys too. A part in which nothing changes is returned as it is, not copied.
+ */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;

@@ -1,6 +1,10 @@
-// Tells a generated key from a name that a person made up. Entropy cannot: a long slug has as much as a short key.
+// These tests tell a generated key from a name that a person made up. Entropy cannot: a long slug has as much as a
+// short key.
 
-/** For each letter, the letters that commonly follow it. These cover nine in ten pairs of English, and a third of all. */
+/**
+ * Each letter is listed with the letters that commonly follow it. These cover nine in ten pairs of English, and a third
+ * of all pairs.
+ */
 const FOLLOWERS =
   'a:bcdgiklmnprstuvy b:aeiloru c:acehiklortu d:adeiosu e:acdefglmnpqrstvwx f:aefilou g:aehinrsu h:aeiortu i:abcdefglmnoprstvz j:s k:eis l:adeilostuy m:aeimop n:acdefgikostuv o:bcdgklmnoprstuvw p:aeiloprstu q:u r:acdegikmnorstuy s:acehiopstuy t:acehioprstuy u:abcegilmnprst v:aei w:aehio x:pt y:p z:e';
 const COMMON_PAIRS = new Set(FOLLOWERS.split(' ').flatMap((row) => [...row.slice(2)].map((next) => row[0] + next)));
@@ -15,7 +19,7 @@ export const isUuid = (text: string) => /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{1
 const isNaturalPair = (pair: string) =>
   /^\d\d$/.test(pair) || (COMMON_PAIRS.has(pair.toLowerCase()) && !/^[a-z][A-Z]$/.test(pair));
 
-/** Whether this reads as random letters and digits. Hexadecimal does not count. */
+/** Random letters and digits count, but hexadecimal does not. */
 export function looksRandom(text: string): boolean {
   if (text.length < 16 || !/^[\w+/=.~-]+$/.test(text)) return false;
   const parts = text

@@ -4,9 +4,9 @@ import { maskSpans, mergeSpans, type Span } from './spans.ts';
 import { StringSet } from './string-set.ts';
 import { findShapes, MAX_CONTEXT_LENGTH, startOfUnfinishedShape } from './token-shapes.ts';
 
-/** Redacts text that arrives in pieces. */
+/** A stream redacts text that arrives in pieces. */
 export interface RedactingStream {
-  /** Returns what is now safe to pass on, holding back an end that could be the start of a secret. */
+  /** The result is what is now safe to pass on. An end that could be the start of a secret is held back. */
   push(chunk: string): string;
   flush(): string;
 }
@@ -20,20 +20,20 @@ function formsOf(secret: string): string[] {
   return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed()), ...lines];
 }
 
-/** Masks the secrets that it was told of. All output passes through it. */
+/** A redactor masks the secrets that it was told of. All output passes through it. */
 export class Redactor {
-  /** True until the login shell has answered. What can wait is not stored before then. */
+  /** The flag is true until the login shell has answered. What can wait is not stored before then. */
   expectsMore = false;
   /**
-   * The redactor for what tools and servers return. It masks all that this one does, anything of a known shape, and
-   * what an unapproved file calls a secret. This one does neither, so that nobody can hide words from a question by
-   * giving them a secret's look, and so that what the user writes reaches the model as written.
+   * `results` redacts what tools and servers return. It masks all that this redactor does, and also anything of a known
+   * shape and what an unapproved file calls a secret. This one does neither, so that nobody can hide words from a
+   * question by giving them a secret's look, and so that what the user writes reaches the model as written.
    */
   readonly results: Redactor;
   readonly #parent: Redactor | undefined;
   readonly #added = new Set<string>();
   readonly #forms = new StringSet();
-  /** Values such as "postgres", which are masked only where they stand as a secret. */
+  /** Values such as "postgres" are masked only where they stand as a secret. */
   readonly #commonWords = new StringSet();
 
   constructor(parent?: Redactor) {
@@ -41,7 +41,7 @@ export class Redactor {
     this.results = parent ? this : new Redactor(this);
   }
 
-  /** `name` is the key or variable that holds it, where nothing else says that it is a secret. */
+  /** `name` is the key or variable that holds the value, where nothing else says that it is a secret. */
   add(secret: string, name = ''): void {
     if (this.#parent && mayBeName(name, secret)) {
       this.#commonWords.add(secret);
@@ -54,7 +54,10 @@ export class Redactor {
     else for (const form of formsOf(secret)) this.#forms.add(form);
   }
 
-  /** Stops masking the plain words that also name something, which could not be shown or chosen under a mask. */
+  /**
+   * A plain word that also names something is no longer masked, since that thing could not be shown or chosen under a
+   * mask.
+   */
   spareWords(isName: (word: string) => boolean): void {
     this.#forms.deleteWhere((form) => isPlainWord(form) && isName(form));
   }
@@ -69,7 +72,7 @@ export class Redactor {
     return spans.length === 0 ? text : maskSpans(text, spans);
   }
 
-  /** Redacts every string in plain data, keys too. */
+  /** Every string in plain data is redacted, keys too. */
   value<T>(value: T): T {
     return mapStrings(value, (text) => this.text(text));
   }
@@ -108,7 +111,7 @@ export class Redactor {
     return this.#parent ? [this.#parent.#forms, this.#forms] : [this.#forms];
   }
 
-  /** The secrets that start at `from` or later, in order. */
+  /** The spans are in order, and start at `from` or later. */
   #find(text: string, from = 0): Span[] {
     let spans = this.#parent ? findShapes(text) : [];
     for (const forms of this.#sets()) {

@@ -1,5 +1,5 @@
-// Decides what a secret is, for all of Dotdeck. Each finding has a score, and each use has a threshold. Warning has the
-// highest, so whatever `check` warns of is also masked.
+// The scanner decides what a secret is, for all of Dotdeck. Each finding has a score, and each use has a threshold.
+// Warning has the highest, so whatever `check` warns of is also masked.
 import { unescape as unescapeUrl } from 'node:querystring';
 import { fold } from '../formats/names.ts';
 import { isMap } from '../formats/values.ts';
@@ -8,11 +8,14 @@ import { mergeSpans, type Span } from './spans.ts';
 import { findKeyBlocks, findShapes, isPlaceholder } from './token-shapes.ts';
 import { flagIn, writtenValues } from './written-values.ts';
 
-/** A place where secrets are common, such as a query. A manifest hides it there, but the value is not looked for elsewhere. */
+/**
+ * The value stands where secrets are common, as in a query. A manifest hides it there, but it is not looked for
+ * elsewhere.
+ */
 export const MASK_IN_PLACE = 1;
-/** It may well be a secret, so it is masked wherever it turns up. */
+/** The value may well be a secret, so it is masked wherever it turns up. */
 const MASK_EVERYWHERE = 2;
-/** It very likely is one: `check` warns of it, and a fix or an import makes it a variable. */
+/** The value very likely is a secret: `check` warns of it, and a fix or an import makes it a variable. */
 export const WARN = 3;
 
 interface Finding extends Span {
@@ -20,7 +23,7 @@ interface Finding extends Span {
 }
 
 export interface LiteralSecret extends Span {
-  /** The keys that lead to the text, such as `['env', 'API_KEY']` or `['args', 2]`. */
+  /** These keys lead to the text, as `['env', 'API_KEY']` or `['args', 2]` do. */
   at: (string | number)[];
   text: string;
 }
@@ -45,28 +48,28 @@ const SWITCH =
   /^(?:true|false|yes|no|on|off|none|null|auto|default|enabled|disabled|required|optional|oauth2?|oidc|basic|bearer|jwt|api[_-]?key|include|omit|same-origin|[01]|\*+)?$/i;
 const PATH =
   /^(?:~|\.{0,2})\/[\w.@-]+(?:\/[\w.@ -]+)*\/?$|^[a-z]:[\\/]|^[\w./\\-]+\.(?:json|ya?ml|toml|txt|pem|key|crt|p8|p12|pub|[cm]?[jt]s|py)$/i;
-/** A variable in any tool's syntax, or a command's output. */
+/** A reference is a variable in any tool's syntax, or a command's output. */
 const REFERENCE = /\$\{|\{\{|\{(?:env|file):|^\$\w+$|^\$[A-Z_]+\/|^\$\(|^%\w+%$/;
 const ONLY_REFERENCES = /^(?:[A-Za-z]+ )?(?:\$\{(?:env:)?[A-Za-z_]\w*\})+$/;
 const SCHEME = /^(?:Bearer|Basic|Token)(?: +|$)/i;
 const PLAIN_HEADER = /^(?:accept(?:-.*)?|content-.*|user-agent|origin|referer|.*-version)$/i;
 
-/** Such as "postgres" or "changeme", which people use as passwords on their own machines, and in much else. */
+/** People use words such as "postgres" or "changeme" as passwords on their own machines, and in much else. */
 export function isPlainWord(text: string): boolean {
   return /^[A-Za-z][a-z]{0,11}$/.test(text);
 }
 
-/** Whether masking this value in every text would hit little else. */
+/** A distinctive value can be masked in every text and hit little else. */
 export function isDistinctive(value: string): boolean {
   return value.length >= 8 && !isPlainWord(value);
 }
 
-/** Whether this is words under a name that need not mean a credential, as in `STORAGE_KEY=auth_token`. */
+/** Words under a key that need not mean a credential may be a mere name, as in `STORAGE_KEY=auth_token`. */
 export function mayBeName(name: string, value: string): boolean {
   return name !== '' && !SURE_NAME.test(wordsOf(name)) && /^[a-z]{1,12}(?:[_./:-][a-z]{1,12}){1,3}$/i.test(value);
 }
 
-/** Whether this is nothing but references, after at most a scheme word. */
+/** One scheme word may stand before the references. */
 export function isOnlyReferences(value: string): boolean {
   return ONLY_REFERENCES.test(value);
 }
@@ -79,7 +82,7 @@ const wordsOf = (name: string) =>
     .replace(/^_|_$/g, '')
     .toLowerCase();
 
-/** The score of a value under this name, unless the value itself says otherwise. */
+/** A value under this name gets this score, unless the value itself says otherwise. */
 function scoreOfName(name: string): number {
   if (!/key|token|secret|pass|auth|pat|pw|bearer|cookie|credential/i.test(name)) return 0;
   const written = wordsOf(name);
@@ -90,7 +93,7 @@ function scoreOfName(name: string): number {
   return SECRET_WORD.test(words) ? MASK_EVERYWHERE : least;
 }
 
-/** Whether a value is a switch, a number, a path or an address, although its name suggests a secret. */
+/** A value may be a switch, a number, a path or an address, although its name suggests a secret. */
 function isSetting(name: string, value: string): boolean {
   if (/^\d[\d_.,]*[kms]?$/i.test(value) && !SWITCH.test(value)) {
     const words = wordsOf(name);
@@ -115,7 +118,7 @@ function scoreOf(name: string, value: string): number {
   return isGenerated && !/(?:id|hash|sha\d*|public)$/i.test(name) ? WARN : score;
 }
 
-/** The findings in one text. They are added in no order, and may overlap. */
+/** The findings in one text are added in no order, and may overlap. */
 class Findings {
   readonly all: Finding[] = [];
   readonly text: string;
@@ -129,7 +132,7 @@ class Findings {
       this.all.push({ start, end, score, name });
   }
 
-  /** A value that has a name. A scheme word such as `Bearer` is no part of the secret, and itself announces one. */
+  /** A scheme word such as `Bearer` is no part of a named value's secret, and itself announces one. */
   addNamed(start: number, end: number, name: string): void {
     const from = start + (SCHEME.exec(this.text.slice(start, end))?.[0].length ?? 0);
     const value = this.text.slice(from, end);
@@ -156,7 +159,7 @@ const QUERY_VALUE = /[?&]([^\s=&#?]*)=([^\s&#]+)/g;
 
 /** A proxy or a Go database address has no scheme. The port sets it apart from `npm:name@1.2.3`. */
 const BARE_LOGIN = /^[\w.%\\-]+:([^\s/]+)@(?:[a-z\d.-]+:\d+(?:\/|$)|tcp\()/di;
-/** curl's `--user name:password`. Docker's flag of that name takes a user and a group. */
+/** curl takes `--user name:password`. Docker's flag of that name takes a user and a group. */
 const USER_FLAG_VALUE = /^[^\s:]+:(?!\d+$|[a-z]+$)(\S+)$/d;
 
 function scanAddresses(found: Findings, key: string): void {
@@ -189,7 +192,8 @@ function scanAddresses(found: Findings, key: string): void {
   }
 }
 
-// `token=…`, `"apiKey":"…"`, `Authorization: …` and `--token …`, anywhere in a command line or an address.
+// This pattern finds `token=…`, `"apiKey":"…"`, `Authorization: …` and `--token …`, anywhere in a command line or an
+// address.
 const NAME = /(?<![\w.-])(?<!\$\{)([\w.-]+)(=|\\?["']\s*:\s*|:(?!\/\/) *|(?:["']?, *| +)(?=\S))/g;
 const QUOTED_VALUE = /\\"(.*?)(?:\\"|$)|"([^"\\]*(?:\\.[^"\\]*)*)|'([^']*)/dsy;
 const BARE_VALUE = /((?:(?:Bearer|Basic|Token) +)?[^\s&;"']+)/diy;
@@ -261,17 +265,20 @@ function scan(text: string, name: string, isHeader = false): Finding[] {
 
 const reaching = (threshold: number, findings: Finding[]) => findings.filter(({ score }) => score >= threshold);
 
-/** The secrets in one setting, such as an argument or an address, in order. `name` is its key, or the flag before it. */
+/**
+ * The text is one setting, such as an argument or an address, and `name` is its key or the flag before it. The spans
+ * are in order.
+ */
 export function findSecrets(text: string, name: string, threshold: number): Span[] {
   return mergeSpans(reaching(threshold, scan(text, name)));
 }
 
-/** Whether all that stands under this key of free-form data is masked in place. */
+/** All that stands under a secret key of free-form data is masked in place. */
 export function isSecretKey(key: string): boolean {
   return scoreOfName(key) === WARN || SECRET_ENDING.test(wordsOf(key)) || /^env$|headers$/.test(fold(key));
 }
 
-/** The texts of a server or a preset that can hold a secret, each with its findings. */
+/** The result lists the texts of a server or a preset that can hold a secret, each with its findings. */
 function scanSettings(holder: object): { at: LiteralSecret['at']; text: string; findings: Finding[] }[] {
   const within = (at: LiteralSecret['at'], text: unknown, name: string, isHeader = false) =>
     typeof text === 'string' ? [{ at, text, findings: scan(text, name, isHeader) }] : [];
@@ -285,7 +292,7 @@ function scanSettings(holder: object): { at: LiteralSecret['at']; text: string; 
   });
 }
 
-/** What `check` warns of in a server or a preset, given as its file has it or as its entry's `fields`. */
+/** `check` warns of these secrets. `holder` is a server or a preset, as its file has it or as its entry's `fields`. */
 export function findLiteralSecrets(holder: object): LiteralSecret[] {
   return scanSettings(holder).flatMap(({ at, text, findings }) =>
     mergeSpans(reaching(WARN, findings)).map((span) => ({ ...span, at, text })),
@@ -300,28 +307,34 @@ function valuesOf(text: string, findings: readonly Span[]): string[] {
   });
 }
 
-/** The values to mask everywhere, of a server's or a preset's settings. */
+/** These values of a server's or a preset's settings are masked everywhere. */
 export function secretsInSettings(holder: object): string[] {
   return scanSettings(holder).flatMap(({ text, findings }) => valuesOf(text, reaching(MASK_EVERYWHERE, findings)));
 }
 
-/** The same for an environment variable. Its value is the real one, so nothing in it is a reference or a placeholder. */
+/**
+ * These parts of a variable's value are masked everywhere. The value is the real one, so nothing in it is a reference
+ * or a placeholder.
+ */
 export function secretsInVariable(name: string, value: string): string[] {
   const isNamed = scoreOfName(name) >= MASK_EVERYWHERE && !isSetting(name, value);
   return [...(isNamed ? [value] : []), ...valuesOf(value, reaching(WARN, scan(value, '')))];
 }
 
-/** Whether a variable of this name is a secret, unless its value shows otherwise. */
+/** A variable of such a name is a secret, unless its value shows otherwise. */
 export function isSecretName(name: string): boolean {
   return scoreOfName(name) >= MASK_EVERYWHERE;
 }
 
-/** Whether this key of another tool's server has to do with signing in. */
+/** The key is one of another tool's server. */
 export function isSignInKey(key: string): boolean {
   return isSecretName(key) || /auth|token|credential|header|^env_?file$|^scopes$|^targetAudience$/i.test(key);
 }
 
-/** A value that is generated, and not named as a hash or an ID. In a file of credentials, that is enough. */
+/**
+ * A value is unexplained when it is generated, and not named as a hash or an ID. In a file of credentials, that makes
+ * it a secret.
+ */
 function isUnexplained(name: string, value: string): boolean {
   if (
     /(?:^|_)(?:u?u?ids?|sha\d*|hash|commit|rev|digest|integrity|checksum|version|model|public)(?:_|$)/.test(
@@ -340,7 +353,7 @@ const ASSIGNMENT = /^(?:export )?([A-Z][A-Z\d_]*)=(?!["']|\$[A-Z_{(][^a-z]*$|\$[
 /** Rails' `master.key` and Docker's secrets are one value with no name. Forty hexadecimal digits are a commit. */
 const LONE_VALUE = /^\s*(?![\da-f]{40}\s*$)(?=\S*[a-z]\d+[a-z]|\S*\d[a-z]+\d)([^\s=:/.]{12,})\s*$/di;
 
-/** The secrets that only their place in a file of credentials gives away. */
+/** Only their place in a file of credentials gives these secrets away. */
 function findByPlace(source: string): Span[] {
   const spanOf = (match: RegExpExecArray, name: string): Span => {
     const [start = 0, end = 0] = match.indices?.at(-1) ?? [];
@@ -355,7 +368,7 @@ function findByPlace(source: string): Span[] {
   });
 }
 
-/** Where the secrets stand in the text of a settings file, whether it parses or not, each with its value. */
+/** The source is the text of a settings file, which need not parse. Each span comes with the secret's values. */
 export function findSecretsInFile(source: string, holdsCredentials = false): (Span & { values: string[] })[] {
   const whole = [...findShapes(source), ...(holdsCredentials ? findByPlace(source) : [])];
   const found = whole.map((span) => ({ ...span, values: valuesOf(source, [span]) }));

@@ -3,7 +3,7 @@ import type { Span } from './spans.ts';
 /** Shorter strings are ignored: they would be found in every text. */
 const MIN_LENGTH = 4;
 
-/** The place in a table, whose length is a power of two, for the four characters at `at`. */
+/** The four characters at `at` hash to this slot. The table's length must be a power of two. */
 const slotIn = (table: Uint8Array, text: string, at: number) =>
   (text.charCodeAt(at) * 29_791 +
     text.charCodeAt(at + 1) * 961 +
@@ -11,7 +11,7 @@ const slotIn = (table: Uint8Array, text: string, at: number) =>
     text.charCodeAt(at + 3)) &
   (table.length - 1);
 
-/** Finds any of its strings in a text, in one pass, however many they are. */
+/** A set finds any of its strings in a text in one pass, however many they are. */
 export class StringSet {
   readonly #strings = new Set<string>();
   #index: { sorted: string[]; starts: Uint8Array; maxLength: number } | undefined;
@@ -36,7 +36,7 @@ export class StringSet {
     }
   }
 
-  /** From left to right, the longest that starts at each place. */
+  /** The search goes from left to right, and takes the longest string that starts at each place. */
   findIn(text: string, from = 0): Span[] {
     const spans: Span[] = [];
     if (this.#strings.size === 0) return spans;
@@ -51,7 +51,10 @@ export class StringSet {
     return spans;
   }
 
-  /** Where the text ends in the beginning of one of the strings; its length if it does not. */
+  /**
+   * The text may end in the beginning of one of the strings. The result is where that starts, or else the text's
+   * length.
+   */
   startOfUnfinished(text: string, from: number): number {
     const { sorted, starts, maxLength } = this.#indexed();
     for (let at = Math.max(from, text.length - maxLength); at < text.length; at += 1) {
@@ -77,7 +80,7 @@ export class StringSet {
     return this.#index;
   }
 
-  /** How many of the strings sort before this text, or equal it. */
+  /** The count is of the strings that sort before this text, or equal it. */
   #countUpTo(text: string): number {
     const { sorted } = this.#indexed();
     let [low, high] = [0, sorted.length];

@@ -1,5 +1,5 @@
-// The scanner's rules for secrets that give themselves away in any text, even source code or prose. Each rule starts at
-// a fixed string and reads a bounded stretch, so the time is linear in the text.
+// These are the scanner's rules for secrets that give themselves away in any text, even source code or prose. Each rule
+// starts at a fixed string and reads a bounded stretch, so the time is linear in the text.
 import { isLongHex, isUuid, looksRandom } from './randomness.ts';
 import type { Span } from './spans.ts';
 
@@ -12,7 +12,10 @@ const alphanumeric = (min: number) => new RegExp(`[A-Za-z\\d]{${min},8192}`, 'y'
 const urlSafe = (min: number) => new RegExp(`[\\w-]{${min},8192}`, 'y');
 const base64 = (min: number) => new RegExp(`[A-Za-z\\d+/_]{${min},8192}={0,2}`, 'y');
 
-/** Prefixes, and what follows them. The formats agree with gitleaks' rules where it has one, with looser lengths. */
+/**
+ * Each row has prefixes, and what follows them. The formats agree with gitleaks' rules where it has one, with looser
+ * lengths.
+ */
 const TOKENS: [prefixes: string, rest: RegExp][] = [
   ['ghp_ gho_ ghu_ ghs_ ghr_ github_pat_', /\w{16,8192}(?:\.[\w-]{8,4096}){0,2}/y], // GitHub
   ['glpat- gldt- glrt- glptt- glcbt- gloas- glagent-', /[\w-]{16,8192}(?:\.[a-z\d]{2}\.?[a-z\d]{7,9})?/y], // GitLab
@@ -45,7 +48,7 @@ const WORD_START = String.raw`(?<![\w-])|(?<![\w-])-|\\[nrt]|%[\dA-F]{2}|\[[\d;]
 const AT_WORD_START = new RegExp(`(?<=${WORD_START})`, 'y');
 const PREFIX = new RegExp(PREFIXES.join('|').replaceAll('.', '\\.'), 'g');
 
-/** What documentation writes where a secret would be. */
+/** Documentation writes these where a secret would be. */
 const PLACEHOLDER = /x{8}|X{8}|EXAMPLE|\.\.\.|…|\*\*\*|^<.*>$|^\[.*\]$|^x{3,}$/;
 const PLACEHOLDER_WORD = /(?:^|[_ -])(?:your|placeholder|redacted|replace[_ -]?(?:me|with))(?:[_ -]|$)|[_ -]here$/i;
 export const isPlaceholder = (text: string) => PLACEHOLDER.test(text) || PLACEHOLDER_WORD.test(text);
@@ -79,7 +82,9 @@ const CREDENTIAL_NAME =
   /(?:(?:api|access|secret|private|account|auth|refresh|session|bot|oauth)[_-]?(?:key|token)|secret|passw(?:or)?d|_auth)$/i;
 const CREDENTIAL_VARIABLE = /^(?!.*(?:PUBLIC|PUBLISHABLE|PAGE|CACHE))[A-Z\d_]*(?:_KEY|TOKEN|_PAT)$/;
 
-/** A generated value right after a credential's name, or after the scheme of an `Authorization` header. */
+/**
+ * A credential is a generated value right after a credential's name, or after the scheme of an `Authorization` header.
+ */
 function addCredentials(text: string, spans: Span[]): void {
   CREDENTIAL.lastIndex = 0;
   for (let match = CREDENTIAL.exec(text); match; match = CREDENTIAL.exec(text)) {
@@ -96,27 +101,30 @@ function addCredentials(text: string, spans: Span[]): void {
   }
 }
 
-/** An address from its `://` on: who signs in, the host, and the path. */
+/** The match starts at an address's `://`. The groups are who signs in, the host, and the path. */
 const ADDRESS =
   /:\/\/(?:([^\s/"'`<>\\]{1,400})@)?([\w.:${}[\]-]{0,260})((?:\/[\w.~%+=@:${}-]{0,2048}(?!\/\/)){0,24})/dg;
 const SAMPLE_PASSWORD =
   /^(?:(?:my|your|some|the|test|db|super|user)?[_-]?(?:p[a@]ss(?:w[o0]r?d|phrase)?|pwd?|secret|token|(?:api)?[_-]?key)\d?|x-oauth-basic|changeme|example|.{0,3}|[A-Z]+(?:_[A-Z]+)+)$/;
 const TEMPLATE = /[{}[\]]|^[$%]\w+%?$|\$\(/;
-/** Their paths hold the IDs of documents, files and commits. */
+/** The paths on these hosts hold the IDs of documents, files and commits. */
 const DOCUMENT_HOST =
   /(?:^|\.)(?:(?:github|githubusercontent|gitlab|figma|dropbox|youtube|airtable|loom|medium|miro|spotify|notion)\.com|(?:docs|drive|chrome|chromewebstore)\.google\.com|notion\.(?:so|site)|huggingface\.co|bitbucket\.org)$/i;
 const BEFORE_ID =
   /^(?:d|ids?|(?:account|app|agent|asset|base|blob|board|channel|commit|database|deployment|doc|document|file|folder|image|org|organization|page|project|server|space|team|tenant|tree|user|workflow|workspace)s?|ipfs|static|sha\d*)$/i;
 const BEFORE_SECRET = /^(?:s|k|(?:api[_-]?)?keys?|tokens?|secrets?|auth)$/i;
 const WEBHOOK = /^(?:(?:incoming)?web-?hooks?(?:b2|-test)?|hooks?)$/i;
-/** Hosts whose addresses are all secret: webhooks, and services that put a key after the version. */
+/** Every address on these hosts is secret: they are webhooks, or services that put a key after the version. */
 const SECRET_HOST = /(?:^|\.)(?:(?:web)?hooks?\.|infura\.io$|alchemy\.com$|quiknode\.pro$|pipedream\.net$)/i;
 
 /** Where a secret is expected, this is enough. A camel-case name with a version in it is still a name. */
 const isLettersAndDigits = (part: string) =>
   /^(?=.*\d)(?=.*[a-z])[a-z\d]{20,}=*$/i.test(part) && !/(?:[A-Z][a-z]{2,}){2}/.test(part);
 
-/** The parts of an address's path that work as a password. `isSetting`: a program is set up to connect to it. */
+/**
+ * Some parts of an address's path work as a password. `isSetting` says that a program is set up to connect to the
+ * address.
+ */
 function addPathTokens(host: string, path: string, offset: number, isSetting: boolean, spans: Span[]): void {
   if (path.length < 16 || (DOCUMENT_HOST.test(host) && !host.startsWith('mcp.'))) return;
   const parts = path.split('/');
@@ -163,12 +171,12 @@ function addAddressSecrets(text: string, isSetting: boolean, spans: Span[]): voi
 }
 
 const KEY_HEADER = /-----BEGIN [A-Z\d ]{0,40}PRIVATE KEY(?: BLOCK)?-----/g;
-/** A line of the key, or its footer. A `+` that starts a line is left, since it may be a diff's. */
+/** A part is a line of the key, or its footer. A `+` that starts a line is left, since it may be a diff's. */
 const KEY_PART = /-----(?:END|BEGIN) [A-Z\d ]{0,50}-----|(?<!\\)(?!^\+)[A-Za-z\d+/]{32,8192}={0,2}/m;
-/** Room for a PEM header such as `DEK-Info`, or for what `grep -n` puts before a line. */
+/** The gap leaves room for a PEM header such as `DEK-Info`, or for what `grep -n` puts before a line. */
 const MAX_KEY_GAP = 200;
 
-/** A private key in PEM form. It `isOpen` when the text ends where more of it could follow. */
+/** A block is a private key in PEM form. It `isOpen` when the text ends where more of it could follow. */
 export interface KeyBlock {
   start: number;
   bodyStart: number;
@@ -213,7 +221,7 @@ function lastKeyLine(gap: string, followsOthers: boolean): RegExpExecArray | und
   return /^\s+[\w+/=-]{12,}\s+$/.test(gap) && !isPlaceholder(gap.trim()) ? words[0] : undefined;
 }
 
-/** The secrets that a text holds by their shape alone, in no order. They may overlap, and none spans lines. */
+/** These secrets are known by their shape alone. They come in no order and may overlap, and none spans lines. */
 export function findShapes(text: string, isSetting = false): Span[] {
   const spans: Span[] = [];
   if (text.length < 12) return spans;
@@ -224,7 +232,7 @@ export function findShapes(text: string, isSetting = false): Span[] {
   return spans;
 }
 
-/** Where a shape may have begun that more text could complete; the text's length if nowhere. */
+/** The result is where a shape may have begun that more text could complete, or else the text's length. */
 export function startOfUnfinishedShape(text: string): number {
   const key = findKeyBlocks(text).find(({ isOpen }) => isOpen);
   if (key) return key.bodyStart;

@@ -2,15 +2,15 @@ import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 
-/** Holds saved keys and OAuth tokens. */
+/** A vault holds saved keys and OAuth tokens. */
 export interface Vault {
-  /** False when what it holds ends with the process. */
+  /** The answer is false when what the vault holds ends with the process. */
   isDurable(): Promise<boolean>;
-  /** Settles once what was stored can be read, and what has been set is stored. It never rejects. */
+  /** The promise settles once what was stored can be read, and what has been set is stored. It never rejects. */
   settled(): Promise<void>;
   names(): string[];
   get(name: string): string | undefined;
-  /** Null forgets it. */
+  /** Null forgets the value. */
   set(name: string, value: string | null): void;
 }
 
@@ -47,8 +47,8 @@ function readFile(file: string): Map<string, string> {
 }
 
 /**
- * Keeps each value in `file`, encrypted by the keychain; while there is none, in memory alone. The keychain may wait for
- * the user, so it works in the background, and `warn` hears of what failed there.
+ * The vault keeps each value in `file`, encrypted by the keychain, or in memory alone while there is no keychain. The
+ * keychain may wait for the user, so it works in the background, and `warn` hears of what failed there.
  */
 export function encryptedVault(
   file: string,
@@ -56,11 +56,11 @@ export function encryptedVault(
   write: (file: string, text: string) => void,
   warn: (message: string) => void = () => {},
 ): Vault {
-  /** Null for one that has been forgotten. */
+  /** A value that has been forgotten is null. */
   const values = new Map<string, string | null>();
   let encrypted: Map<string, string> | undefined;
 
-  /** Throws for a file that cannot be read now, so that it is not written over. */
+  /** A file that cannot be read now throws, so that it is not written over. */
   function readEncrypted(): Map<string, string> {
     encrypted ??= readFile(file);
     return encrypted;
@@ -75,7 +75,9 @@ export function encryptedVault(
     encrypted = next;
   }
 
-  /** False for one that another keychain encrypted: it reads as unset, and stays in the file. */
+  /**
+   * The result is false for a value that another keychain encrypted. That value reads as unset, and stays in the file.
+   */
   async function decrypt(name: string, bytes: string): Promise<boolean> {
     const opened = await keychain.decrypt(Buffer.from(bytes, 'base64')).catch(() => undefined);
     if (!opened) return false;

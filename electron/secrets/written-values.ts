@@ -1,21 +1,24 @@
-// Finds the values in a settings file of any common format. It is no parser, because the file may be broken, cut short
-// or of an unknown format, and its secrets must be found all the same.
+// This file finds the values in a settings file of any common format. It is no parser, because the file may be broken,
+// cut short or of an unknown format, and its secrets must be found all the same.
 
-/** A value, and the key or flag that names it. */
+/** `name` is the key or flag that names the value. */
 export interface WrittenValue {
   name: string;
-  /** Without its quotes and escapes. */
+  /** The text is without its quotes and escapes. */
   text: string;
-  /** Where an offset in `text` lies in the file. */
+  /** The result is where an offset in `text` lies in the file. */
   offsetOf(at: number): number;
 }
 
 const QUOTED = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("?)|'([^'\n]*)'/g;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
-/** `NAME=`, `name = ` and `name: `, also in a list, in a comment or after `export`; `.netrc`'s `password `. */
+/**
+ * A line may start with `NAME=`, `name = ` or `name: `, also in a list, in a comment or after `export`, or with
+ * `.netrc`'s `password `.
+ */
 const LINE_START =
   /^\s*(?:[#;]+ *)?(- +)?(?:export +)?(?:([\w.-]+)[ \t]*(?:=|:(?=\s|$))[ \t]*|(?:(?:machine|login|account) +\S+ +|default +)*(password)[ \t]+(?=\S+(?: +(?:login|account) +\S+)*\s*$))?/;
-/** `.pgpass`, and XML such as Maven's settings. */
+/** `.pgpass`, and XML such as Maven's settings, have values in the middle of a line. */
 const NAMED_IN_LINE = /^\s*[\w.*-]+:(?:\d+|\*):[^\s:]+:[^\s:]+:(\S+)$|<([\w.-]+)>([^<>]+)<\//dg;
 const CODE = /^[A-Za-z_][\w.]*[([].*[)\]][;,]?$|\s(?:[|&]|\$\()/;
 
@@ -55,7 +58,7 @@ function* quotedValues(source: string): Generator<WrittenValue> {
 }
 
 function* unquotedValues(source: string): Generator<WrittenValue> {
-  /** The name that the line before leaves to this one: a flag in a list, or the key of a block of text. */
+  /** The line before may leave a name to this one: a flag in a list, or the key of a block of text. */
   let carried = '';
   for (const { 0: line, index } of source.matchAll(/[^\r\n]+/g)) {
     const [lead = '', dash, key, netrcKey] = LINE_START.exec(line) ?? [];
@@ -73,7 +76,7 @@ function* unquotedValues(source: string): Generator<WrittenValue> {
   }
 }
 
-/** In no order. A stretch of the file may come twice, as a quoted text and as part of its line. */
+/** The values come in no order. A stretch of the file may come twice, as a quoted text and as part of its line. */
 export function* writtenValues(source: string): Generator<WrittenValue> {
   yield* quotedValues(source);
   yield* unquotedValues(source);

@@ -1,6 +1,6 @@
 import { KNOWLEDGE_TABLES } from './knowledge-tables.ts';
 
-/** Numbered by position: a database at version N has had the first N. A released one is never edited. */
+/** Migrations are numbered by position: a database at version N has had the first N. A released one is never edited. */
 export const MIGRATIONS: readonly string[] = [
   `
   -- The latest decisions on one item. "scope" is the real workspace or, for a global task, the real global root.

@@ -28,7 +28,7 @@ function connect(file: string, readonly: boolean): Sqlite.Database {
 
 const versionOf = (database: Sqlite.Database) => Number(database.pragma('user_version', { simple: true }));
 
-/** Through a read-only connection, because closing any other would fold the log into the file. */
+/** The check uses a read-only connection, because closing any other would fold the log into the file. */
 function assertUsable(file: string, size: number): void {
   const database = connect(file, true);
   try {
@@ -69,7 +69,7 @@ function createEmpty(file: string, before: readonly string[]): void {
   adoptFolderOwner(file);
 }
 
-/** Opens and migrates the database. One that is damaged, or from a newer release, is refused untouched. */
+/** The database is migrated as it opens. One that is damaged, or from a newer release, is refused untouched. */
 export function openDatabase(file: string): Sqlite.Database {
   makeFolder(path.dirname(file), 0o700);
   const before = identitiesOf(file);
@@ -95,7 +95,7 @@ export function openDatabase(file: string): Sqlite.Database {
     database.function('words_of', (text) => wordsOf(String(text)));
     database.function('labels_of', (entry) => labelsOf(JSON.parse(String(entry))));
     const migrate = database.transaction(() => {
-      // Read again under the lock: another process may have just done this.
+      // The version is read again under the lock, since another process may have just migrated.
       for (const migration of MIGRATIONS.slice(versionOf(database))) database.exec(migration);
       database.pragma(`user_version = ${MIGRATIONS.length}`);
     });

@@ -29,7 +29,10 @@ function explain(error: unknown, file: string): unknown {
   return new DotdeckError('store', `The database ${file} cannot be used: ${cause}.`);
 }
 
-/** The one database, shared by every Dotdeck process. Each feature keeps its own queries. It opens on first use. */
+/**
+ * The store is the one database, which every Dotdeck process shares. It opens on first use, and each feature keeps its
+ * own queries.
+ */
 export class Store {
   readonly file: string;
   #database: Sqlite.Database | undefined;
@@ -46,13 +49,13 @@ export class Store {
     this.#release = reserveDatabase(this.#reserved);
   }
 
-  /** False while nothing was ever stored, so that a mere look need not create the file. */
+  /** The store does not exist until something is stored, so that a mere look need not create the file. */
   get exists(): boolean {
     this.#followReplacement();
     return this.#database !== undefined || statSync(this.file, { throwIfNoEntry: false }) !== undefined;
   }
 
-  /** Goes up when the file is moved away or replaced. What was read before then is of another database. */
+  /** The number goes up when the file is moved away or replaced. What was read before then is of another database. */
   get generation(): number {
     this.#followReplacement();
     return this.#generation;
@@ -66,17 +69,17 @@ export class Store {
     return this.#guard(() => this.#prepare(sql).get(...parameters) as Row | undefined);
   }
 
-  /** Returns how many rows changed. */
+  /** The result is the number of rows that changed. */
   run(sql: string, ...parameters: Parameter[]): number {
     return this.#guard(() => this.#prepare(sql).run(...parameters).changes);
   }
 
-  /** One short transaction that takes the write lock at its start. `work` must not await. */
+  /** `work` runs in one short transaction that takes the write lock at its start, and must not await. */
   write<T>(work: () => T): T {
     return this.#guard(() => this.#open().transaction(work).immediate());
   }
 
-  /** Like `write`, and on disk before it returns: for decisions and claims, which must survive a power cut. */
+  /** The write is on disk before this returns, because decisions and claims must survive a power cut. */
   writeDurably<T>(work: () => T): T {
     const database = this.#guard(() => this.#open());
     if (database.inTransaction) return work();
@@ -88,7 +91,10 @@ export class Store {
     }
   }
 
-  /** Like `write`, for what the user deletes: no file of the database holds it afterwards. Never nest it in a write. */
+  /**
+   * `work` deletes something for the user, and no file of the database holds it afterwards. The call must never be
+   * nested in a write.
+   */
   erase<T>(work: () => T): T {
     const result = this.write(work);
     try {
@@ -138,7 +144,7 @@ export class Store {
       // The moved file gets what its log still holds, so that it is whole by itself.
       if (opened?.[0] !== now[0]) database.pragma('wal_checkpoint(PASSIVE)');
     } catch {
-      // It was probably moved away for being damaged.
+      // The file was probably moved away for being damaged.
     }
     this.#disconnect();
     this.#generation += 1;

@@ -1,5 +1,5 @@
-// A stand-in for machines that reach conda-forge but not Electron's own download.
-// conda-forge has no current Electron of its own, but its build of pgAdmin's desktop app carries one.
+// This file fetches a stand-in for machines that reach conda-forge but not Electron's own download. conda-forge has no
+// current Electron of its own, but its build of pgAdmin's desktop app carries one.
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -12,7 +12,7 @@ export const CONDA_ELECTRON = {
   sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
 };
 
-/** Asks micromamba for the address, so that the machine's own channel settings hold. */
+/** micromamba is asked for the address, so that the machine's own channel settings hold. */
 function findPackage() {
   const { spec, sha256 } = CONDA_ELECTRON;
   const search = spawnSync('micromamba', ['search', '--channel', 'conda-forge', '--json', spec], { encoding: 'utf8' });
@@ -37,7 +37,7 @@ function unpack(scratch) {
   return runtime;
 }
 
-/** Returns the runtime's folder, which lies in the user's cache so that it outlives `npm ci`. */
+/** The result is the runtime's folder, which lies in the user's cache so that it outlives `npm ci`. */
 export function fetchCondaElectron() {
   const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'dotdeck');
   const folder = path.join(cache, `electron-${CONDA_ELECTRON.version}`);

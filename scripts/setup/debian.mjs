@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { isInstalled, isRootUser, runOrFail, say } from './process.mjs';
 
-/** What a bare container lacks. Newer releases add `t64` to the names of some libraries. */
+/** A bare container lacks these packages. Newer releases add `t64` to the names of some libraries. */
 const PACKAGES = [
   'fonts-dejavu-core',
   'libasound2',
@@ -14,7 +14,7 @@ const PACKAGES = [
   'libxtst6',
   'xauth',
   'xvfb',
-  // The desktop on which the tray is tested.
+  // The rest make the desktop on which the tray is tested.
   'dbus',
   'openbox',
   'trayer',
@@ -23,7 +23,10 @@ const PACKAGES = [
 
 const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
 
-/** Only as root: on a person's own machine a desktop has these already, and nothing should ask for a password. */
+/**
+ * Only root installs them: on a person's own machine a desktop has these already, and nothing should ask for a
+ * password.
+ */
 export function installSystemPackages() {
   if (!isRootUser || !isInstalled('apt-get') || succeeds('dpkg', '-s', ...PACKAGES)) return;
   const missing = PACKAGES.filter((name) => !succeeds('dpkg', '-s', name) && !succeeds('dpkg', '-s', `${name}t64`));

@@ -4,7 +4,7 @@ import { inRoot, runOrFail, SetupError, say } from './process.mjs';
 
 const readJson = (...names) => JSON.parse(readFileSync(inRoot(...names), 'utf8'));
 
-/** Compares versions rather than times, which every `git checkout` changes. */
+/** Versions are compared rather than times, which every `git checkout` changes. */
 function matchesLockfile() {
   return Object.entries(readJson('package-lock.json').packages).every(([folder, locked]) => {
     if (!folder.startsWith('node_modules/')) return true;
@@ -23,7 +23,7 @@ export function installDependencies() {
   });
 }
 
-/** The Node that came as an optional dependency, where there is one; else the machine's, if it is new enough. */
+/** The Node that came as an optional dependency is preferred. Where there is none, the machine's must be new enough. */
 export function findNode() {
   const installed = inRoot('node_modules/.bin/node');
   const node = existsSync(installed) ? installed : process.execPath;

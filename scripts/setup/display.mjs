@@ -6,7 +6,7 @@ export function hasDisplay() {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }
 
-/** Starts Xvfb on a free display and names it in `env`. Resolves to a function that stops it. */
+/** Xvfb starts on a free display, which is then named in `env`. The promise gives a function that stops it. */
 export function startXvfb(env = process.env) {
   const args = ['-displayfd', '1', '-screen', '0', '1920x1200x24', '-nolisten', 'tcp', '-noreset'];
   const server = spawn('Xvfb', args, { stdio: ['ignore', 'pipe', 'ignore'] });

@@ -17,7 +17,7 @@ function hasBinary() {
   );
 }
 
-/** Returns why the download failed, or null. */
+/** The result says why the download failed, and is null if it worked. */
 function download(node) {
   say('Downloading Electron.');
   const { status, error, stderr } = spawnSync(node, [inPackage('install.js')], {
@@ -43,10 +43,10 @@ function useStandIn(downloadFailure) {
   say(`Using Electron ${CONDA_ELECTRON.version} from conda-forge. After \`npm ci\`, the download is tried again.`);
 }
 
-/** Returns the path of Electron's binary, after fetching it if need be. */
+/** The result is the path of Electron's binary, which is fetched if need be. */
 export function findElectron(node = process.execPath) {
   if (!hasBinary()) {
-    // Half a download, or a link to a cache that has been emptied.
+    // Half a download may be left there, or a link to a cache that has been emptied.
     rmSync(inPackage('dist'), { recursive: true, force: true });
     const failure = download(node);
     if (failure !== null) useStandIn(failure);
@@ -54,7 +54,7 @@ export function findElectron(node = process.execPath) {
   return require('electron');
 }
 
-/** The same, with the system's libraries that it loads. */
+/** Unlike `findElectron`, this also installs the system's libraries that Electron loads. */
 export function installElectron(node) {
   installSystemPackages();
   return findElectron(node);

@@ -6,14 +6,14 @@ export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const inRoot = (...names) => path.join(root, ...names);
 export const isRootUser = process.getuid?.() === 0;
 
-/** A failure that its message explains in full, so it is printed without a stack. */
+/** The message explains such a failure in full, so it is printed without a stack. */
 export class SetupError extends Error {}
 
 export function say(message) {
   console.error(`dotdeck: ${message}`);
 }
 
-/** Runs a program in the project's folder, on this terminal, and returns its exit status. */
+/** The program runs in the project's folder and on this terminal. The result is its exit status. */
 export function run(program, args, options = {}) {
   const { error, status } = spawnSync(program, args, { cwd: root, stdio: 'inherit', ...options });
   if (error) throw new SetupError(`Could not start ${program}: ${error.message}`);

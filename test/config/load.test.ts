@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ConfigError } from '../../electron/config/config.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config, each, inspect, testCases } from '../support/resolution.ts';
 import { LOCAL, skillIn } from '../support/samples.ts';
 
@@ -184,6 +185,6 @@ testCases({
 
 test('a file where the profiles belong stops the command', async () => {
   await expect(inspect({ 'app/profiles': 'notes' })).rejects.toThrow(
-    /profiles: .*there is a file where a folder should be/,
+    errorWithCode('config', /profiles: .*there is a file where a folder should be/),
   );
 });

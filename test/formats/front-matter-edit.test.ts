@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { editFrontMatter, readDocument } from '../../electron/formats/front-matter-edit.ts';
+import { errorWithCode } from '../support/errors.ts';
 
 const RUNS = { seed: 20_261_229, numRuns: 400 };
 
@@ -53,7 +54,9 @@ test.each([
 
 test('front matter that a line edit would damage is refused', () => {
   for (const block of ['{ enabled: true, a: b }', 'enabled: &on true\na: *on'])
-    expect(() => editFrontMatter(`---\n${block}\n---\n`, { enabled: false })).toThrow(/Edit the text/);
+    expect(() => editFrontMatter(`---\n${block}\n---\n`, { enabled: false })).toThrow(
+      errorWithCode('refused', '"enabled"'),
+    );
 });
 
 const NEIGHBOURS = [

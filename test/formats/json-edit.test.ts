@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readJson } from '../../electron/formats/json.ts';
 import { editJson, setJsonValue } from '../../electron/formats/json-edit.ts';
+import { errorWithCode } from '../support/errors.ts';
 
 test.each([
   ['', '{\n  "a": {\n    "b": 1\n  }\n}\n'],
@@ -25,9 +26,9 @@ test.each([
 });
 
 test('refuses a text that does not parse, or has another shape', () => {
-  expect(() => setJsonValue('{\n"a": 1', ['b'], 1)).toThrow('Line 2: This file is not valid JSON: a closing } is');
-  expect(() => readJson('['.repeat(100_000))).toThrow('nested more than 64 deep');
-  expect(() => setJsonValue('{"a": []}', ['a', 'b'], 1)).toThrow('"a" must be an object');
+  expect(() => setJsonValue('{\n"a": 1', ['b'], 1)).toThrow(errorWithCode('parse_error', /^Line 2: .*a closing \}/));
+  expect(() => readJson('['.repeat(100_000))).toThrow(errorWithCode('parse_error', '64 deep'));
+  expect(() => setJsonValue('{"a": []}', ['a', 'b'], 1)).toThrow(errorWithCode('invalid_value', '"a" must'));
 });
 
 test('adding a key and removing it gives back the bytes', async () => {

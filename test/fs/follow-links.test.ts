@@ -27,7 +27,7 @@ const folderOf = (child) => fc.record({ type: fc.constant('folder'), children: f
 const tree = folderOf(fc.oneof(link, folderOf(fc.oneof(link, file, folderOf(fc.oneof(link, file)))), file));
 const paths = fc.array(relativePath, { minLength: 25, maxLength: 25 });
 
-/** Lists a tree, each folder before what it holds. An absolute link starts at `top`. */
+/** Each folder is listed before what it holds. An absolute link starts at `top`. */
 function entriesOf(node, top, at = top) {
   if (node.type === 'link') return [[at, { type: 'link', target: (node.isAbsolute ? `${top}/` : '') + node.target }]];
   const below = Object.entries(node.children ?? {}).flatMap(([key, child]) => entriesOf(child, top, `${at}/${key}`));
@@ -42,7 +42,7 @@ function write(entries) {
   }
 }
 
-/** Gives a new folder's path at each call. They lie so deep that `..` stays in the scratch folder. */
+/** Each call of the result gives a new folder's path. The folders lie so deep that `..` stays in the scratch folder. */
 function freshFolders() {
   const { root } = scratchWorld();
   let count = 0;

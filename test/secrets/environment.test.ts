@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Environment } from '../../electron/secrets/environment.ts';
 import { readLoginShell } from '../../electron/secrets/login-shell.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
 test('the three forms expand, once', () => {
@@ -9,7 +10,9 @@ test('the three forms expand, once', () => {
 });
 
 test('every unset variable is named', () => {
-  expect(() => new Environment({}).expand('${B} ${constructor}')).toThrow('The variables B, constructor are not set.');
+  expect(() => new Environment({}).expand('${B} ${constructor}')).toThrow(
+    errorWithCode('missing_environment', 'variables B, constructor are'),
+  );
 });
 
 test('keys and header values are secrets; paths, ports and short values are not', () => {

@@ -49,7 +49,7 @@ const sample = fc.record({
   length: fc.constantFrom(10, 24, 32),
 });
 
-/** One server a sample, each on a line of its own. */
+/** Each sample gets one server, on a line of its own. */
 function filesOf(samples) {
   const cores = samples.map(({ generate, length }, index) => generate(length, index));
   const lines = samples.map(

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { Environment } from '../../electron/secrets/environment.ts';
 import { encryptedVault } from '../../electron/secrets/vault.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
 function vaultIn(world, { key = 1, available = true, write = fs.writeFileSync, warnings = [] } = {}) {
@@ -16,7 +17,7 @@ function vaultIn(world, { key = 1, available = true, write = fs.writeFileSync, w
   return encryptedVault(world.path('secrets.json'), keychain, write, (message) => warnings.push(message));
 }
 
-/** Sets these at once, while the vault is still opening, and waits until they are stored. */
+/** The values are set at once, while the vault is still opening, and the promise waits until they are stored. */
 async function used(vault, ...values) {
   for (const [name, value] of values) vault.set(name, value);
   await vault.settled();
@@ -73,7 +74,7 @@ test.each([
   const [world, warnings] = [scratchWorld({ 'secrets.json': content }), []];
   const vault = await used(vaultIn(world, { write: () => expect.unreachable(), warnings }));
   expect([vault.names(), vault.get('a'), warnings]).toEqual([[], undefined, [expect.stringContaining(cause)]]);
-  expect(() => vault.set('a', 'value')).toThrow(cause);
+  expect(() => vault.set('a', 'value')).toThrow(errorWithCode('io_error', cause));
 });
 
 test('an editor may leave the file empty, or add a byte order mark', async () => {

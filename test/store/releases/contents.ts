@@ -1,10 +1,10 @@
 import Database from 'better-sqlite3';
 import { GLOBAL, LOCAL, memory, server, task } from '../../support/samples.ts';
 
-/** Stands for the scratch folder in a stored database. */
+/** This path stands for the scratch folder in a stored database. */
 export const STORED_ROOT = '/world';
 
-/** The files that the stored databases were made from. */
+/** The stored databases were made from these files. */
 export const FILES = {
   ...server({ command: 'docs-server' }),
   ...task('intervalMinutes: 525600', 'Tidy up.', LOCAL),
@@ -12,7 +12,7 @@ export const FILES = {
   [`${GLOBAL}/agents.md`]: 'Answer briefly.',
 };
 
-/** Changes the folder that the paths in a database start with. */
+/** The paths in the database that start with `from` then start with `to`. */
 export function relocate(file: string, from: string, to: string): void {
   const database = new Database(file);
   database.pragma('foreign_keys = OFF');

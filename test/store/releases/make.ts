@@ -1,4 +1,5 @@
-// At each release that adds a migration, after a build: `npx node test/store/releases/make.ts`, and commit the database.
+// Each release that adds a migration needs a database. After a build, run `npx node test/store/releases/make.ts` and
+// commit the result.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
