@@ -140,8 +140,9 @@ function parseLeniently(written: string, firstLine: number, report: Report): Yam
 }
 
 /** A comment that may have cut a value short gets a warning. `line` is the key's own line. */
-function checkComments({ comments, ...field }: YamlField, line: string, report: Report): Field {
-  const { key, value } = field;
+function checkComments(parsed: YamlField, line: string, report: Report): Field {
+  const { key, value, comments } = parsed;
+  const field = { key, value, line: parsed.line, column: parsed.column };
   const [comment] = comments;
   if (comment === undefined) return field;
   const cut = `" #" starts a YAML comment, so "${key}" ends there. Put the value in quotes to keep all of it`;

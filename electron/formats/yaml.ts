@@ -104,7 +104,8 @@ export function parseYamlFields(block: string, firstLine: number): YamlField[] {
     const keys = locateKeys(block, events);
     return Object.entries(data).map(([key, value]) => {
       const { offset = 0, comments = [] } = keys.get(key) ?? {};
-      return { key, value, ...positionOf(offset), comments };
+      const { line, column } = positionOf(offset);
+      return { key, value, line, column, comments };
     });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
