@@ -25,6 +25,8 @@ export function asWritten(target: string, platform = process.platform): string {
 export const readLink = (link: string) => asWritten(fs.readlinkSync(link));
 
 export function makeLink(link: string, target: string): void {
-  const isFile = fs.statSync(path.resolve(path.dirname(link), target), { throwIfNoEntry: false })?.isFile() ?? false;
+  // Only Windows cares what a link leads to. A target that cannot be reached, as in a circle, is no file.
+  const leadsTo = path.resolve(path.dirname(link), target);
+  const isFile = fs.existsSync(leadsTo) && fs.statSync(leadsTo).isFile();
   fs.symlinkSync(target, link, linkType(link, target, isFile));
 }

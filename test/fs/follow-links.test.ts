@@ -165,3 +165,12 @@ test('a preview reads the skill that a planned link/../f really leads to', async
   const { entries } = await resolveAfter(before, builder.toPlan('Link').steps, options);
   expect(entries.map(({ realPath }) => realPath)).toEqual([world.path('ws/.agents/.spare/deep/f/SKILL.md')]);
 });
+
+test('a plan makes a link that leads into a circle, or through a file', () => {
+  const world = scratchWorld({ 'ws/circle': { link: 'circle' }, 'ws/file': '' });
+  const builder = new PlanBuilder({ roots: [world.ws], agentsFolders: [], workspace: world.ws });
+  builder.link(world.path('ws/a'), 'circle');
+  builder.link(world.path('ws/b'), 'file/below');
+  applyPlan(builder.toPlan('Link'), new Journal(world.app));
+  expect(['ws/a', 'ws/b'].map((name) => fs.readlinkSync(world.path(name)))).toEqual(['circle', 'file/below']);
+});
