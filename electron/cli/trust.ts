@@ -40,7 +40,7 @@ const indent = (text: string, margin: string) => text.replace(/^/gm, margin);
 
 function describe(item: Disclosure): string[] {
   const rows: [string, string][] = [
-    ['Holds for', item.scope],
+    ['Applies to', item.scope],
     ['Source', item.source.path],
     ...item.facts.map(({ label, text }): [string, string] => [label, text]),
     ...item.variables.map(({ name, isSet }): [string, string] => ['Receives', `${name}${isSet ? '' : ' (not set)'}`]),
