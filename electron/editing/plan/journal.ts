@@ -5,6 +5,7 @@ import { type JournalRecord, journalRecordSchema } from '../../../shared/editing
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { type Content, writeAtomically } from '../../fs/atomic-write.ts';
 import { isInside } from '../../fs/confinement.ts';
+import { realPathOf } from '../../fs/follow-links.ts';
 import { makeFolder } from '../../fs/ownership.ts';
 import { type FileState, fileOf, piecesOf } from './file-state.ts';
 import { journalFolderOf, type Marker } from './incomplete.ts';
@@ -66,14 +67,6 @@ function fromStored(stored: StoredState, contents: string): FileState {
 
 export const bytesReplacedBy = (steps: readonly Step[]) =>
   steps.reduce((sum, { before }) => sum + (before.type === 'file' ? before.size : 0), 0);
-
-function realPathOf(file: string): string {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return file;
-  }
-}
 
 /**
  * The journal keeps what each plan found, so that it can be undone. It holds whole files, literal secrets included, so
@@ -240,12 +233,12 @@ export class Journal {
   /** The test tells the user's own files from those of the workspace that a change was made in. */
   #usersFileTest(globalRoot?: string | null): (file: string, workspace: string) => boolean {
     // These folders may lie inside a workspace, such as the home folder or a repository of dotfiles.
-    const global = (globalRoot ? [this.#home, globalRoot] : [this.#home]).map(realPathOf);
+    const global = (globalRoot ? [this.#home, globalRoot] : [this.#home]).map((at) => realPathOf(at) ?? at);
     return (file, workspace) => !isInside(file, workspace) || global.some((folder) => isInside(file, folder));
   }
 
   #headsFor(workspace: string | null, globalRoot?: string | null): Head[] {
-    const home = realPathOf(this.#home);
+    const home = realPathOf(this.#home) ?? this.#home;
     const isUsers = this.#usersFileTest(globalRoot);
     return this.#heads().filter(({ workspace: own, paths }) => {
       if (own === null || own === workspace) return true;
