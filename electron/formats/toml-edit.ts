@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
 import { type AST, getStaticTOMLValue } from 'toml-eslint-parser';
 import { lineStart, splice } from './text-edit.ts';
-import { type Container, type OutlineItem, outlineToml } from './toml.ts';
+import { type Container, type OutlineItem, outlineToml, readToml } from './toml.ts';
 import { isMap, type KeyPath, startsWithPath } from './values.ts';
 
 export type TomlValue = string | number | boolean | string[];
@@ -220,5 +220,16 @@ export function editToml(text: string, edits: readonly TomlEdit[]): string {
   return editInTurn(
     old + gap + (old.trim() ? added : added.trimStart()),
     edits.filter((edit) => !standsAlone(edit)),
+  );
+}
+
+/** An undefined value removes its key. A new key goes first, since the keys of the top level must come before any table. */
+export function setTopLevelKeys(text: string, keys: Readonly<Record<string, unknown>>): string {
+  const present = Object(readToml(text));
+  const added = Object.entries(keys).filter(([key, value]) => value !== undefined && !Object.hasOwn(present, key));
+  const head = added.length > 0 ? `${stringify(Object.fromEntries(added)).trimEnd()}\n` : '';
+  return editToml(
+    head + text,
+    Object.entries(keys).map(([key, value]) => ({ at: [key], value })),
   );
 }

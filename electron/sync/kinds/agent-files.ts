@@ -1,10 +1,7 @@
 // A sub-agent is written here into each form that a tool may keep it in: Markdown, TOML and a map in JSON.
-import { stringify } from 'smol-toml';
 import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
 import { fold } from '../../formats/names.ts';
-import { readToml } from '../../formats/toml.ts';
-import { editToml } from '../../formats/toml-edit.ts';
-import { valueAt } from '../../tools/formats/keys.ts';
+import { setTopLevelKeys } from '../../formats/toml-edit.ts';
 import { type AgentText, TOML_PROMPT_KEY, type ToolAgent } from '../../tools/read/agents.ts';
 import { inFile, readMarkdown } from '../../tools/read/files.ts';
 import type { AgentFormat } from '../../tools/tool.ts';
@@ -29,15 +26,7 @@ function editMarkdownAgent(format: AgentFormat, text: string, name: string, chan
 }
 
 function editTomlAgent(text: string, name: string, { description, prompt, limits }: AgentChange): string {
-  const keys = Object.entries({ name, description, ...limits, [TOML_PROMPT_KEY]: prompt });
-  const present = readToml(text);
-  const absent = keys.filter(([key, value]) => value !== undefined && valueAt(present, [key]) === undefined);
-  // Keys of the top level must come before any table.
-  const whole = (absent.length > 0 ? `${stringify(Object.fromEntries(absent)).trimEnd()}\n` : '') + text;
-  return editToml(
-    whole,
-    keys.map(([key, value]) => ({ at: [key], value })),
-  );
+  return setTopLevelKeys(text, { name, description, ...limits, [TOML_PROMPT_KEY]: prompt });
 }
 
 export function writeAgent(
