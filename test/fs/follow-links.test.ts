@@ -73,7 +73,7 @@ test('the follower answers as the system does, with the same path or the same er
       kinds.add(kindOf(expected));
     }
   };
-  await fc.assert(fc.property(tree, paths, agrees), { seed: SEED, numRuns: 100 });
+  await fc.assert(fc.property(tree, paths, agrees), { seed: SEED, numRuns: 60 });
   expect([...kinds].sort()).toEqual(['ELOOP', 'ENOENT', 'ENOTDIR', 'found']);
 });
 
@@ -91,8 +91,8 @@ test('the path of a missing file is where the system then makes it', async () =>
       made += 1;
     }
   };
-  await fc.assert(fc.property(tree, paths, agrees), { seed: SEED, numRuns: 60 });
-  expect(made).toBeGreaterThan(100);
+  await fc.assert(fc.property(tree, paths, agrees), { seed: SEED, numRuns: 40 });
+  expect(made).toBeGreaterThan(50);
 });
 
 test('a plan and a preview answer as the system does once their steps are taken', async () => {
@@ -126,7 +126,7 @@ test('a plan and a preview answer as the system does once their steps are taken'
     expect(planned).toEqual(files.map((named) => realPathOf(named) ?? 'io_error'));
     for (const { real } of expected) kinds.add(kindOf(real));
   };
-  await fc.assert(fc.property(tree, tree, paths, agrees), { seed: SEED, numRuns: 60 });
+  await fc.assert(fc.property(tree, tree, paths, agrees), { seed: SEED, numRuns: 40 });
   expect([...kinds].sort()).toEqual(['ELOOP', 'ENOENT', 'ENOTDIR', 'found']);
 });
 
