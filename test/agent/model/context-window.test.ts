@@ -246,7 +246,7 @@ test("a cut result stays near its limit, and a command's keeps its end", () => {
   const lines = fc.array(fc.oneof(fc.lorem(), fc.constant(CHINESE), fc.string({ unit: 'grapheme' })), {
     size: 'large',
   });
-  fc.assert(
+  return fc.assert(
     fc.property(lines, fc.integer({ min: 100, max: 400 }), fc.boolean(), (parts, limit, keepsEnd) => {
       const text = `${parts.join('\n')}\n[Exit code 1.]`;
       const cut = cutToTokens(text, limit, keepsEnd);

@@ -168,7 +168,7 @@ test.each([
   ['<think> is a tag.', true, '<think> is a tag.'],
   ['<think>And so on, and', false, ''],
 ])('%j gives the same text however it is split', (whole, isComplete, text) => {
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(fc.nat(whole.length)), (cuts) => {
       const ends = [...cuts.toSorted((a, b) => a - b), whole.length];
       const filter = new ThinkTagFilter();

@@ -86,7 +86,7 @@ test('whatever a server writes comes out as the providers take it', () => {
     };
     return { schema: fc.record(keys, { requiredKeys: [] }) };
   });
-  fc.assert(
+  return fc.assert(
     fc.property(schema, fc.boolean(), (written, inlines) => {
       expect(schemasArePlain({ tools: [{ name: 't', schema: normalizeSchema(written, inlines) }] })).toBeUndefined();
     }),

@@ -36,7 +36,7 @@ test.each(CASES)('%s, whole or a character at a time', (_, written, expected) =>
 
 test('the result does not depend on the chunks, and holds no escape', () => {
   const pieces = fc.constantFrom(...'\x1b\x1b[[]\r\n\n\b\x0712;AKJHGm7x\\', '\n'.repeat(60), 'x'.repeat(3000));
-  fc.assert(
+  return fc.assert(
     fc.property(fc.array(pieces, { maxLength: 60, size: 'max' }), (chunks) => {
       expect(resolve(...chunks)).toBe(resolve(chunks.join('')));
       for (const control of '\x1b\r\b') expect(resolve(...chunks)).not.toContain(control);
