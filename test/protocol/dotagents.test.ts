@@ -1,4 +1,3 @@
-import { errorWithCode } from '../support/errors.ts';
 import { expect, test } from 'vitest';
 import { factsOf } from '../../electron/trust/facts.ts';
 import { calls, EVERYTHING_SERVER, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
@@ -12,6 +11,7 @@ import {
   savedTask,
   uuid,
 } from '../support/dotagents.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { each, inspect, invalid, listEntries, testCases } from '../support/resolution.ts';
 import { agent, GLOBAL, LOCAL } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
@@ -316,5 +316,7 @@ test('a whole folder gives the model the servers, tools, skills, agents and note
   expect(JSON.stringify(last).match(/On \w+days/g)).toEqual(['On Tuesdays']);
 
   expect(await chats.create({ agentId: 'reviewer' })).toMatchObject({ agentId: uuid(1) });
-  await expect(chats.create({ agentId: 'Twin' })).rejects.toThrow(errorWithCode('not_found', `Use one of their IDs: ${uuid(2)}, ${uuid(3)}.`));
+  await expect(chats.create({ agentId: 'Twin' })).rejects.toThrow(
+    errorWithCode('not_found', `Use one of their IDs: ${uuid(2)}, ${uuid(3)}.`),
+  );
 });

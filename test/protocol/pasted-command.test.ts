@@ -1,7 +1,7 @@
-import { errorWithCode } from '../support/errors.ts';
 import { expect, test } from 'vitest';
 import { splitCommandLine } from '../../electron/protocol/readers/pasted-command.ts';
 import { editorOn } from '../editing/support.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
 
 test.each([

@@ -1,7 +1,7 @@
-import { errorWithCode } from '../support/errors.ts';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { effective } from '../../electron/protocol/entry.ts';
+import { errorWithCode } from '../support/errors.ts';
 import { config } from '../support/resolution.ts';
 import { GLOBAL, LOCAL, preset, server, task } from '../support/samples.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';

@@ -1,6 +1,6 @@
-import { errorWithCode } from '../support/errors.ts';
 import { expect, test } from 'vitest';
 import { grantCovers, parseGrant } from '../../electron/trust/grants.ts';
+import { errorWithCode } from '../support/errors.ts';
 
 const covers = (command) => grantCovers('shell(git diff *)', { tool: 'shell', command });
 
