@@ -58,7 +58,7 @@ export interface Run {
    * may.
    */
   checkSkill?(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
-  /** Each reason is something that only a person can mend. The run goes on, and then needs attention. */
+  /** Each reason is something that only a person can fix. The run goes on, and then needs attention. */
   reasons: Reason[];
   oneQuestionAtATime<T>(work: () => Promise<T>): Promise<T>;
   /** The set holds the narrowest grant for each call that nobody was there to allow. */

@@ -27,7 +27,7 @@ export interface AgentSetup {
 }
 
 function trace({ kind, source, text }: PromptPart): TracedText {
-  return { label: kind === 'system' ? 'Explicit system prompt' : KINDS[kind].heading, source, text };
+  return { label: kind === 'system' ? 'Configured prompt' : KINDS[kind].heading, source, text };
 }
 
 export function explicitSettings(

@@ -116,7 +116,7 @@ export function notifyOfChanges(notifier: Notifier, workspace: Workspace, onClic
   });
 }
 
-/** The other endings are the user's own doing, or mend themselves. */
+/** The other endings are the user's own doing, or fix themselves. */
 const TITLES: Partial<Record<TaskRun['status'], string>> = {
   succeeded: 'Finished',
   'needs-attention': 'Needs attention',

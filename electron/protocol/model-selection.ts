@@ -91,7 +91,7 @@ export function selectModel(
   const unread = unreadPresetFile(diagnostics);
   const cause = whyPresetIsUnusable(entries, config, selected.id, unread);
   const withNone = unread
-    ? 'Mend models.json, or select no preset.'
+    ? 'Fix models.json, or select no preset.'
     : describeWhatIsOff(config)
       ? 'Turn that on under [dotagents], or select no preset.'
       : 'No preset is usable; add one to models.json.';
@@ -121,7 +121,7 @@ export function checkAgentPresets(
     const cause = whyPresetIsUnusable(defined.get(modelPreset) ?? [], config, modelPreset, unread);
     const outcome =
       (unread || defined.has(modelPreset)) && !inEffect.has(modelPreset)
-        ? 'so the agent cannot run. Mend or enable that preset'
+        ? 'so the agent cannot run. Fix or enable that preset'
         : "so the agent gets its parent's model. Name a usable preset of models.json";
     const message = `Agent ${quote(labelOf(agent))} asks for the preset ${quote(modelPreset)}, which ${cause}, ${outcome}, or write "inherit".`;
     return [diagnostic('warning', 'unresolved_reference', message, referenceAt ?? source)];

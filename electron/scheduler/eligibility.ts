@@ -13,7 +13,7 @@ import type { StoredSchedule } from './schedules.ts';
 
 export interface BlockReason {
   reason: string;
-  /** Something is broken, which the user did not choose and must mend. */
+  /** Something is broken, which the user did not choose and must fix. */
   isFault: boolean;
 }
 

@@ -50,8 +50,8 @@ export const runAgentOn: Execute = async (
   try {
     const transcript = scheduleStore.transcriptOf(run.id);
     const lastSuccess = schedule.lastSuccessAt === null ? 'never' : new Date(schedule.lastSuccessAt).toISOString();
-    const activeRuns = pickRunner();
-    const { effort } = activeRuns.selectModel(setup, activation, scheduleStore.services.environment);
+    const runner = pickRunner();
+    const { effort } = runner.selectModel(setup, activation, scheduleStore.services.environment);
     const result = await runTurn({
       services: scheduleStore.services,
       workspace,
@@ -68,7 +68,7 @@ export const runAgentOn: Execute = async (
         `This is run ${run.id}, of a scheduled task. Nobody is there to answer questions.`,
         `The task last succeeded: ${lastSuccess}`,
       ],
-      conversation: activeRuns.startConversation(),
+      conversation: runner.startConversation(),
       scratchName: `task ${schedule.taskId}`,
     });
     return outcomeOf(result);

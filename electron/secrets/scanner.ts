@@ -16,7 +16,7 @@ export const MASK_IN_PLACE = 1;
 /** The value may well be a secret, so it is masked wherever it turns up. */
 const MASK_EVERYWHERE = 2;
 /** The value very likely is a secret: `check` warns of it, and a fix or an import makes it a variable. */
-export const WARN = 3;
+const WARN = 3;
 
 interface Finding extends Span {
   score: number;

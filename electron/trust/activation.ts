@@ -113,6 +113,6 @@ export function assertRunnable({ strictFailure }: Resolution): void {
   if (strictFailure)
     throw new DotdeckError(
       'strict_failure',
-      'Strictness is on and the files have an error, so nothing runs. Mend the errors first.',
+      'Strictness is on and the files have an error, so nothing runs. Fix the errors first.',
     );
 }

@@ -59,7 +59,7 @@ export interface ToolUse {
   files?: CommandFiles;
 }
 
-export function namesTool(pattern: string, { tool, server }: ToolUse): boolean {
+function namesTool(pattern: string, { tool, server }: ToolUse): boolean {
   if (server === undefined) return pattern === tool;
   const rest = pattern.slice(server.length);
   return (

@@ -147,7 +147,7 @@ test.each([
   [
     'is in a file that does not parse',
     { 'ws/.agents/models.json': '{' },
-    'models.json cannot be read, so nothing runs on it. Mend',
+    'models.json cannot be read, so nothing runs on it. Fix',
   ],
   ['is invalid', preset({ provider: 'ollama' }), 'is invalid'],
 ])('the explicit model does not answer for a selected preset that %s, unless it is picked', async (_, files, why) => {

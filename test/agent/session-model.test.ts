@@ -56,11 +56,11 @@ test('a name that never answered is neither kept nor replaced unasked', async ()
   const { model, chats, id, send, requests, configure } = await start();
   script(model, [REFUSED, says('Yes.')]);
   await send();
-  configure(model.config.replace('mock-model', 'mended'));
+  configure(model.config.replace('mock-model', 'fixed'));
   await expect(send()).rejects.toMatchObject(CHANGED);
   await chats.switchModel(id, null);
   await send();
-  expect(requests().map((request) => request.model)).toEqual(['mock-model', 'mended']);
+  expect(requests().map((request) => request.model)).toEqual(['mock-model', 'fixed']);
 });
 
 test.each([

@@ -268,7 +268,7 @@ test('problems are fixed one at a time, or all at once', async ({ world, launch 
   for (const id of ids) expect(world.read(skillFile(id))).toBe(text(id, '"Use when: asked"'));
 });
 
-test('a broken configuration file is mended in the editor', async ({ world, launch }) => {
+test('a broken configuration file is fixed in the editor', async ({ world, launch }) => {
   world.write({ 'app/config.toml': '[dotagents]\nenabled = = true\n' });
   const { page } = await launch({ workspace: world.ws });
   await showView(page, 'Settings');

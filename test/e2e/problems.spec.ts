@@ -3,7 +3,7 @@ import { expect, test } from './support/fixtures.ts';
 import { applyPlan, planDialog } from './support/plans.ts';
 import { button, details, rowOf, showView } from './support/window.ts';
 
-test('a problem opens its source at the line, and goes when it is mended', async ({ world, launch }) => {
+test('a problem opens its source at the line, and goes when it is fixed', async ({ world, launch }) => {
   const file = 'ws/.agents/skills/review/SKILL.md';
   world.write({ [file]: markdown('description: Reviews code\nenabled: perhaps') });
   const { page } = await launch({ workspace: world.ws });

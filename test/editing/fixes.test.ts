@@ -95,7 +95,7 @@ test.each([
   '[agent]\n[planer]',
   'agnet.model = "a"\nagnet.provider = "b"',
   '[[delegate]]\nid = "a"\n[[delegate]]\nid = "b"',
-])('no rename is offered that would break the configuration, or mend half of it: %j', async (text) => {
+])('no rename is offered that would break the configuration, or fix half of it: %j', async (text) => {
   const { diagnostics } = await editorOn({ 'app/config.toml': text }).resolution();
   expect(diagnostics.map(({ message, fix }) => [/Did you mean/.test(message), fix])).toEqual([[true, undefined]]);
 });

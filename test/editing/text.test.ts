@@ -132,7 +132,7 @@ test('a missing file is written only where resolution reads, and never through a
     await expect(write(world.path(LOCAL, 'skills', name, 'SKILL.md'))).rejects.toThrow(errorWithCode('path_escape'));
 });
 
-test('the configuration can be written first, broken and mended', async () => {
+test('the configuration can be written first, broken and fixed', async () => {
   const { world, editOf, check, make, ask, path } = await open({ [SKILL]: LINT }, 'app/config.toml');
   expect((await check('= true', '= false')).effects).toEqual([
     'The skill "lint" is no longer in effect.',

@@ -89,7 +89,7 @@ test('a search reads the database that has replaced the one it knew', async () =
   expect(await found()).toEqual(['Deploys are on Tuesdays.']);
 });
 
-test.skipIf(process.platform === 'win32')('a read-only file beside the database is named, and can be mended', () => {
+test.skipIf(process.platform === 'win32')('a read-only file beside the database is named, and can be fixed', () => {
   const world = scratchWorld();
   // Root may write to anything, so the program gives that up once its code is loaded.
   const program = `

@@ -1,4 +1,4 @@
-// Files in the shapes that DotAgents saves: sorted keys, no quotes, and every default written out.
+// These files have the shapes that DotAgents saves: sorted keys, no quotes, and every default written out.
 import { GLOBAL } from './samples.ts';
 import type { Files } from './world.ts';
 

@@ -3,7 +3,7 @@ import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** A loopback server that records each request as it came, headers unmasked, before `respond` answers it. */
+/** This loopback server records each request as it came, headers unmasked, before `respond` answers it. */
 export async function recordingServer(respond = (_request, response) => response.writeHead(404).end()) {
   const requests = [];
   const server = http.createServer(async (incoming, response) => {
@@ -21,7 +21,7 @@ export async function recordingServer(respond = (_request, response) => response
   return { url: `http://127.0.0.1:${server.address().port}`, requests };
 }
 
-/** Stands in front of the mock model, to see the requests in each provider's own format. */
+/** The proxy stands in front of the mock model, to see the requests in each provider's own format. */
 export function recordingProxy(target: string) {
   return recordingServer(async ({ method, url, body }, response) => {
     const answer = await fetch(target + url, { method, body, headers: { 'content-type': 'application/json' } });

@@ -10,7 +10,7 @@ import type { Files, World } from './world.ts';
 
 export type Flags = Omit<Parameters<typeof loadConfig>[0], 'env' | 'cwd'>;
 
-/** What `dotdeck inspect --json` would print in `ws/`, without the cost of a process. */
+/** The result is what `dotdeck inspect --json` would print in `ws/`, without the cost of a process. */
 export async function manifestOf(world: World, flags: Flags = {}, fs?: FileSystem) {
   const config = await loadConfig({ env: world.env, cwd: world.ws, ...flags });
   return toManifest(resolve(config, { fs }));
@@ -20,7 +20,7 @@ export function inspect(files: Files, flags?: Flags) {
   return manifestOf(scratchWorld(files), flags);
 }
 
-/** A configuration file that turns the protocol on. Lines before any table header belong to `[dotagents]`. */
+/** The configuration file turns the protocol on. Lines before any table header belong to `[dotagents]`. */
 export function config(...lines: string[]): Files {
   return { 'app/config.toml': ['[dotagents]', 'enabled = true', ...lines, ''].join('\n') };
 }
@@ -28,7 +28,7 @@ export function config(...lines: string[]): Files {
 export const listEntries = ({ entries }: Manifest) =>
   entries.map(({ status, source, kind, id }) => `${status} ${source.layer} ${kind} ${id}`);
 
-/** Advice that the short skills and made-up keys of most rows would get. `test/protocol/checks.test.ts` covers it. */
+/** The short skills and made-up keys of most rows would get this advice. `test/protocol/checks.test.ts` covers it. */
 const ADVICE = ['skill_not_portable', 'skill_file_name', 'literal_secret'];
 const problemsOf = ({ diagnostics }: Manifest) => diagnostics.filter(({ code }) => !ADVICE.includes(code));
 
@@ -38,22 +38,22 @@ export const listProblems = (manifest: Manifest) =>
 export interface Case {
   files: Files;
   flags?: Flags;
-  /** Every entry, as `status layer kind id`, in the manifest's order. */
+  /** The list holds every entry, as `status layer kind id`, in the manifest's order. */
   entries?: string[];
-  /** The status of the last entry, and some of its fields. */
+  /** The last entry must have this status, and these among its fields. */
   status?: string;
   fields?: Record<string, unknown>;
-  /** Every diagnostic, as `severity code`. Left out, there must be none. */
+  /** The list holds every diagnostic, as `severity code`. If it is left out, there must be none. */
   problems?: string[];
-  /** Where the first diagnostic points: the end of `path`, `path:line` or `path:line:column`. */
+  /** The first diagnostic points here: the end of `path`, `path:line` or `path:line:column`. */
   at?: string;
-  /** Text that the diagnostics hold, and text that is nowhere in the manifest. */
+  /** The diagnostics must hold the texts in `says`, and the manifest none of those in `hides`. */
   says?: string[];
   hides?: string[];
   manifest?: Record<string, unknown>;
 }
 
-/** The outcome of an entry that has one error. */
+/** An entry that has one error has this outcome. */
 export const invalid = (code: string) => ({ status: 'invalid', problems: [`error ${code}`] });
 
 function check(manifest: Manifest, expected: Case) {
@@ -76,14 +76,14 @@ function check(manifest: Manifest, expected: Case) {
   expect(manifestSchema.safeParse(manifest).error).toBeUndefined();
 }
 
-/** Makes a test of each row. */
+/** Each row becomes a test. */
 export function testCases(cases: Record<string, Case>) {
   for (const [name, expected] of Object.entries(cases)) {
     test(name, async () => check(await inspect(expected.files, expected.flags), expected));
   }
 }
 
-/** The same rule for several spellings of an input. */
+/** One rule is tested with several spellings of an input. */
 export function each<Input>(title: string, inputs: Input[], make: (input: Input) => Case) {
   return Object.fromEntries(inputs.map((input) => [`${title}: ${JSON.stringify(input)}`, make(input)]));
 }

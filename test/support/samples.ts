@@ -1,4 +1,4 @@
-// One small entry of each kind, in the workspace unless a root is given.
+// Each sample is one small entry, in the workspace unless a root is given.
 import { type Files, markdown, skill } from './world.ts';
 
 export const GLOBAL = 'home/.agents';

@@ -1,4 +1,4 @@
-// For Vitest: parts that clean up after the test that asked for them.
+// These parts clean up after the Vitest test that asked for them.
 import { onTestFinished } from 'vitest';
 import { Host, type HostOptions } from '../../electron/host.ts';
 import { createWorld, type Files, type World } from './world.ts';
@@ -17,7 +17,7 @@ export async function scratchModel() {
   return model;
 }
 
-/** Dotdeck's core, in this process, as a command run in `ws/` would have it. */
+/** The host is Dotdeck's core, in this process, as a command run in `ws/` would have it. */
 export function scratchHost(world: World, options: Partial<HostOptions> = {}) {
   const host = new Host({ cwd: world.ws, via: 'library', ...options, env: { ...world.env, ...options.env } });
   onTestFinished(() => host.close());

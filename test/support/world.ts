@@ -10,7 +10,7 @@ export const CLI = path.join(PROJECT_ROOT, 'dist/cli.cjs');
 
 /** A link's target is written as given, except that one starting with `/` starts at the world's root. */
 export type Content = string | Uint8Array | { json: unknown } | { link: string } | { pipe: true } | { folder: true };
-/** By path from the world's root, such as `ws/.agents/mcp.json`. */
+/** The keys are paths from the world's root, such as `ws/.agents/mcp.json`. */
 export type Files = Record<string, Content>;
 export type World = ReturnType<typeof createWorld>;
 
@@ -24,8 +24,9 @@ function create(file: string, content: Content, root: string) {
 }
 
 /**
- * A scratch folder holding `home/` (the user's) and `ws/` (a workspace). Dotdeck's own home is `app/`, which exists
- * only once something is written there. Tests get one that removes itself from `scratch.ts` or the e2e fixtures.
+ * A world is a scratch folder that holds `home/` (the user's) and `ws/` (a workspace). Dotdeck's own home is `app/`,
+ * which exists only once something is written there. Tests get one that removes itself from `scratch.ts` or the e2e
+ * fixtures.
  */
 export function createWorld(files: Files = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'dotdeck-test-')));
@@ -37,7 +38,7 @@ export function createWorld(files: Files = {}) {
     for (const [name, content] of Object.entries(more)) create(at(name), content, root);
   }
 
-  /** Runs the built `dotdeck` command, in `ws/` unless told otherwise. */
+  /** The built `dotdeck` command runs in `ws/`, unless it is told otherwise. */
   async function run(args: string[], options: { env?: Record<string, string>; cwd?: string; input?: string } = {}) {
     const child = spawn(process.execPath, [CLI, ...args], {
       cwd: at(options.cwd ?? 'ws'),
@@ -60,18 +61,16 @@ export function createWorld(files: Files = {}) {
     path: at,
     write,
     run,
-    /** What the command prints with `--json`, parsed. */
     json: async (...args: string[]) => JSON.parse((await run([...args, '--json'])).stdout),
     read: (name: string) => fs.readFileSync(at(name), 'utf8'),
     exists: (name: string) => fs.existsSync(at(name)),
-    /** Every path in the world, to show that nothing was created. */
+    /** The list holds every path in the world, so a test can show that nothing was created. */
     list: () => fs.readdirSync(root, { recursive: true, encoding: 'utf8' }).sort(),
     remove: (name: string) => fs.rmSync(at(name), { recursive: true }),
     dispose: () => fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
   };
 }
 
-/** A Markdown file with these front matter lines. */
 export function markdown(frontMatter: string, body = ''): string {
   return `---\n${frontMatter}\n---\n${body}\n`;
 }

@@ -14,7 +14,7 @@ import type { Delegate } from './tools/delegate.ts';
 
 const MAX_STEPS = 100;
 
-/** A delegate that has no model to talk to makes the run need attention, since its parent cannot mend that. */
+/** A delegate that has no model to talk to makes the run need attention, since its parent cannot fix that. */
 function usableChoice(run: Run, agent: Parameters<Delegate>[0], parent: ModelChoice): ModelChoice {
   try {
     const choice = delegateChoice(run.activation, agent, parent);

@@ -56,7 +56,7 @@ export function compareWithSession(
     previous.address === undefined
       ? isSameDestination(traced?.baseUrl, environment.redactor.value(maskModel(offered)).baseUrl)
       : !previous.address || !now.address || previous.address.digest === now.address.digest;
-  // A name that has never answered may be a typo that the user has since mended, so it is not kept unasked.
+  // A name that has never answered may be a typo that the user has since fixed, so it is not kept unasked.
   if (previous.provider === now.provider && isSameAddress && (previous.model === now.model || answered)) {
     const address = now.address ?? previous.address;
     return { model: { ...previous, address }, change: null };

@@ -37,7 +37,7 @@ export async function loadedEditContext(context: Context, workspaceId: string): 
   return editContextOf(context, workspaceId);
 }
 
-/** The files are read again first. A configuration that does not load is no failure here, as an edit may mend it. */
+/** The files are read again first. A configuration that does not load is no failure here, as an edit may fix it. */
 export async function freshEditContext(context: Context, workspaceId: string): Promise<EditContext> {
   await Promise.allSettled([context.workspaces.get(workspaceId).refresh()]);
   return editContextOf(context, workspaceId);

@@ -20,10 +20,10 @@ export function replaceWord(text: string, start: number, { from, to }: { from: s
 /** The value is written as the lenient reading takes it, so that what is in effect does not change. */
 export function quoteLooseValue(text: string, { line }: Position): string {
   const { block, firstLine } = splitFrontMatter(text);
-  const mended = quoteInvalidValues(block);
-  const loose = mended.quoted.find(({ lineIndex }) => firstLine + lineIndex === line);
+  const fixed = quoteInvalidValues(block);
+  const loose = fixed.quoted.find(({ lineIndex }) => firstLine + lineIndex === line);
   if (!loose) throw textMoved();
-  const quoted = mended.block.split('\n')[loose.lineIndex]?.replace(/^[^:]*: /, '');
+  const quoted = fixed.block.split('\n')[loose.lineIndex]?.replace(/^[^:]*: /, '');
   const lines = text.split('\n');
   const key = lines[line - 1]?.slice(0, loose.column - 1).replace(/:$/, ': ');
   return lines.toSpliced(line - 1, loose.lineCount, `${key}${quoted}`).join('\n');

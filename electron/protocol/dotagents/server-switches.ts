@@ -10,7 +10,7 @@ import { isMap, type KeyedItem } from '../../formats/values.ts';
 import type { EntryFile, NameList, ParsedEntry, ParsedEntryOf, ParseResult, ServerSwitches } from '../entry.ts';
 import { checkSettings } from './unsupported.ts';
 
-export const SERVERS_KEY = 'mcpRuntimeDisabledServers';
+const SERVERS_KEY = 'mcpRuntimeDisabledServers';
 const TOOLS_KEY = 'mcpDisabledTools';
 
 type Server = ParsedEntryOf<'mcp-server'>;

@@ -63,7 +63,7 @@ export const UNRESTRICTED: FieldsOf<'agent'>['toolConfig'] = {
 };
 
 /** The result has `failed` set when the agent's `config.json` cannot be read, which null for `text` also means. */
-export function readAgentConfig(text: string | null, report: Report): Fields {
+function readAgentConfig(text: string | null, report: Report): Fields {
   const members = report.attempt(() => {
     if (text === null) return undefined;
     const root = parseJson(text);
@@ -103,7 +103,7 @@ function findExternalConnection(places: Fields[]) {
 }
 
 /** `config` holds the keys of the `config.json` beside the agent's file, if there is one. */
-export function agentReader(config?: Fields): MarkdownReader<'agent'> {
+function agentReader(config?: Fields): MarkdownReader<'agent'> {
   return {
     kind: 'agent',
     keys: ['id', 'name', 'displayName', 'description', 'guidelines', 'capabilities', 'enabled', 'role', ...CONFIG_KEYS],

@@ -172,7 +172,7 @@ export function readServer(file: EntryFile, item: KeyedItem, report: Report): Pa
   });
 }
 
-export function findServerMaps(root: JsonMember): JsonMember[] {
+function findServerMaps(root: JsonMember): JsonMember[] {
   const named = (parent: JsonMember, ...keys: string[]) =>
     parent.members().filter(({ key }) => keys.includes(fold(key)));
   return [

@@ -30,7 +30,7 @@ export function parseImportance(text: string): number | undefined {
   return score !== undefined && score <= 1 ? score : undefined;
 }
 
-export function readImportance(fields: Fields): number {
+function readImportance(fields: Fields): number {
   const field = fields.find('importance');
   if (!field) return DEFAULT_IMPORTANCE;
   const score = typeof field.value === 'string' ? parseImportance(field.value) : undefined;
@@ -41,7 +41,7 @@ export function readImportance(fields: Fields): number {
   return DEFAULT_IMPORTANCE;
 }
 
-export const memoryReader: MarkdownReader<'memory'> = {
+const memoryReader: MarkdownReader<'memory'> = {
   kind: 'memory',
   keys: ['id', 'enabled', 'title', 'content', 'tags', 'importance'],
   read({ fields, body, enabled }) {
@@ -63,7 +63,7 @@ function timeOf(fields: Fields): number {
 }
 
 /** A knowledge note of DotAgents is read as a memory. */
-export const noteReader: MarkdownReader<'memory'> = {
+const noteReader: MarkdownReader<'memory'> = {
   kind: 'memory',
   keys: [...memoryReader.keys.filter((key) => key !== 'content'), 'kind', 'summary'],
   read({ fields, body, enabled }) {

@@ -127,7 +127,7 @@ function findCandidates(root: JsonMember): Candidate[] {
   return contained.some(hasProvider) || contained.some(isSwitch) ? contained : candidatesIn(root).filter(hasProvider);
 }
 
-export function readModelsFile(file: EntryFile, text: string): ParseResult {
+function readModelsFile(file: EntryFile, text: string): ParseResult {
   const report = new Report(file);
   const root = report.attempt(() => parseJson(text));
   const candidates = root ? findCandidates(root) : [];

@@ -14,7 +14,7 @@ import { readMarkdownEntry } from '../readers/markdown-entry.ts';
 import { mayModelInvoke } from '../readers/skill-policy.ts';
 import type { KindModule } from './kind-module.ts';
 
-export const skillReader: MarkdownReader<'skill'> = {
+const skillReader: MarkdownReader<'skill'> = {
   kind: 'skill',
   keys: ['name', 'description', 'id', 'enabled', 'disable-model-invocation'],
   read({ id, fallbackId, fields, enabled }) {
@@ -36,7 +36,7 @@ export const skillReader: MarkdownReader<'skill'> = {
 };
 
 /** A file beside the skill keeps it from the model, whatever its front matter says. */
-export const explicitOnlySkillReader: MarkdownReader<'skill'> = {
+const explicitOnlySkillReader: MarkdownReader<'skill'> = {
   ...skillReader,
   read: (input) => ({ fields: { ...skillReader.read(input).fields, disableModelInvocation: true } }),
 };

@@ -47,7 +47,7 @@ test.each([
     ),
     object({ a: { ...number, minimum: 0, exclusiveMinimum: 0 }, b: {}, c: {}, d: {}, e: {} }, { required: ['a'] }),
   ],
-])('a schema with %s is mended', (_what, written, sent) => {
+])('a schema with %s is fixed', (_what, written, sent) => {
   expect(normalizeSchema(written)).toEqual(sent);
 });
 
