@@ -43,6 +43,8 @@ export function formatHunks(hunks: Hunk[]): string {
   return formatPatch({ ...unnamed, hunks }, OMIT_HEADERS).slice(0, -1);
 }
 
+const splitLines = (text: string) => text.split(/\r?\n|\r$/);
+
 /**
  * Each line that has one of these signs is shown as it reads once `texts`, the files that it comes from, are masked
  * whole. A secret may span lines, and what marks it, such as the flag before it, may lie outside the hunk. `mask` must
@@ -51,7 +53,7 @@ export function formatHunks(hunks: Hunk[]): string {
 export function maskHunks(hunks: Hunk[], texts: string[], mask: (text: string) => string, signs = ' +-'): Hunk[] {
   const masked = new Map<string, string>();
   for (const text of hunks.length > 0 ? texts : []) {
-    const [written = [], shown = []] = [text, mask(text)].map((each) => each.split(/\r?\n|\r$/));
+    const [written = [], shown = []] = [text, mask(text)].map(splitLines);
     for (const [index, line] of written.entries()) if (shown[index] !== line) masked.set(line, shown[index] ?? '');
   }
   const maskLine = (line: string) => {
@@ -59,6 +61,25 @@ export function maskHunks(hunks: Hunk[], texts: string[], mask: (text: string) =
     return signs.includes(sign) ? sign + (masked.get(text) ?? text) : line;
   };
   return hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(maskLine) }));
+}
+
+/**
+ * The lines of the new file are masked by their number, and not by their text. An added line that only equals a line of
+ * a secret, such as a closing brace, must stay in sight.
+ */
+export function maskNewLines(hunks: Hunk[], after: string, mask: (text: string) => string): Hunk[] {
+  if (hunks.length === 0) return hunks;
+  const [written = [], shown = []] = [after, mask(after)].map(splitLines);
+  return hunks.map((hunk) => {
+    let next = hunk.newStart - 1;
+    const lines = hunk.lines.map((line) => {
+      if (!/^[ +]/.test(line)) return line;
+      const index = next++;
+      // A line that differs from the file has been masked already, so only `mask` can add to that.
+      return line.charAt(0) + (line.slice(1) === written[index] ? (shown[index] ?? '') : mask(line.slice(1)));
+    });
+    return { ...hunk, lines };
+  });
 }
 
 function withoutEnds(line: string, head: number, tail: number): string {

@@ -82,6 +82,14 @@ test('a diff masks a new secret that spans lines, and an old one after a byte or
   expect(diff).toBe('@@ -1,2 +1,3 @@\n \ufeff***\n-port=1\n+***\n+***');
 });
 
+test('a diff shows an added line that only equals a line of a secret elsewhere in the file', async () => {
+  const secret = '{\n"k": "Zx81Qw93Lm27Pa55Tr"\n}';
+  const { environment, prepare } = await toolsIn({ 'ws/a': `${secret}\n1\n2\n3\n4\nend\n` });
+  environment.redactor.add(secret);
+  const { diff } = await prepare('edit_file', edit('end', 'if (x) {\nrun()\n}'));
+  expect(diff).toBe('@@ -5,4 +5,6 @@\n 2\n 3\n 4\n-end\n+if (x) {\n+run()\n+}');
+});
+
 test('a sample token that the model wrote can be edited by its text, which opens no secret beside it', async () => {
   const sample = `token = 'ghp_${'1234567890'.repeat(3)}';`;
   const { world, call } = await toolsIn({ 'ws/a': `${sample}\nkey=${SECRET}\n` });

@@ -1,7 +1,7 @@
 // `write_file` and `edit_file` share these checks, the diff, and the write that follows an approval.
 import path from 'node:path';
 import { DotdeckError, systemCode } from '../../../../../shared/errors.ts';
-import { diffTexts, formatHunks, maskHunks, shortenUnchanged } from '../../../../formats/diff.ts';
+import { diffTexts, formatHunks, maskHunks, maskNewLines, shortenUnchanged } from '../../../../formats/diff.ts';
 import { writeAtomically } from '../../../../fs/atomic-write.ts';
 import { makeFolder } from '../../../../fs/ownership.ts';
 import type { Redactor } from '../../../../secrets/redactor.ts';
@@ -34,7 +34,7 @@ function masksSecret(before: string, after: string, redactor: Redactor): boolean
 /** The user must see what gets written, so a repository's own files have a say only in how the old lines are masked. */
 function maskedDiff(before: string, after: string, redactor: Redactor): string {
   const withOldMasked = maskHunks(diffTexts(before, after), [before], (text) => redactor.results.text(text), ' -');
-  const hunks = maskHunks(withOldMasked, [after], (text) => redactor.text(text), ' +');
+  const hunks = maskNewLines(withOldMasked, after, (text) => redactor.text(text));
   return formatHunks(hunks.map(shortenUnchanged));
 }
 
