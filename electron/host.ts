@@ -17,6 +17,7 @@ import { memoryVault, type Vault } from './secrets/vault.ts';
 import { Store } from './store/store.ts';
 import { Decisions } from './trust/decisions.ts';
 import { copyExample } from './workspaces/example.ts';
+import { type FileHistory, forgetWorkspace, relinkWorkspace } from './workspaces/relink.ts';
 import type { Services } from './workspaces/services.ts';
 import type { CreateSource, Workspace, WorkspaceOptions } from './workspaces/workspace.ts';
 import { WorkspaceList } from './workspaces/workspace-list.ts';
@@ -103,11 +104,18 @@ export class Host {
     await Promise.allSettled(this.workspaces.all().map((workspace) => workspace.refresh()));
   }
 
-  /** A path that was re-linked or forgotten stands for nothing any more, so the window and the scheduler let go of it. */
-  async dropWorkspace(path: string): Promise<void> {
-    await this.workspaces.close(this.workspaces.idOf(path), { staysRecent: false });
-    await this.reactivate();
-    await this.scheduler().reload();
+  /** What was stored for `from` moves to `folder`, which the window opens. The result is that workspace's ID. */
+  async relinkWorkspace(history: FileHistory, from: string, folder: string): Promise<string> {
+    const id = this.workspaces.idOfFolder(folder);
+    relinkWorkspace(this.services, history, from, this.workspaces.pathOf(id) ?? id);
+    this.workspaces.open(id);
+    await this.#dropWorkspace(from);
+    return id;
+  }
+
+  async forgetWorkspace(history: FileHistory, path: string): Promise<void> {
+    forgetWorkspace(this.services, history, path);
+    await this.#dropWorkspace(path);
   }
 
   async resetExample(): Promise<void> {
@@ -124,6 +132,13 @@ export class Host {
     await this.services.knowledge.close();
     await this.services.environment.network.close();
     this.services.store.close();
+  }
+
+  /** A path that was re-linked or forgotten stands for nothing any more, so the window and the scheduler let go of it. */
+  async #dropWorkspace(path: string): Promise<void> {
+    await this.workspaces.close(this.workspaces.idOf(path), { staysRecent: false });
+    await this.reactivate();
+    await this.scheduler().reload();
   }
 
   #sourceOf({ source, watches, ...options }: WorkspaceOptions): CreateSource {

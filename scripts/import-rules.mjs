@@ -61,7 +61,7 @@ const BANS = {
     {
       except: [],
       group: [importOf('built-in'), '!./built-in/runner.ts', '!**/built-in/settings.ts'],
-      message: 'Only the built-in runner knows of endpoints and keys. Go through the interface in agent/runner.ts.',
+      message: 'Only the built-in runner uses endpoints and keys. Go through the interface in agent/runner.ts.',
     },
     {
       only: ['protocol', 'tools', 'config'],

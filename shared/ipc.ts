@@ -27,7 +27,7 @@ import {
   toolResultSchema,
 } from './servers.ts';
 import { connectionTestSchema, settingsSchema, settingValuesSchema } from './settings.ts';
-import { matrixSchema, skillReachSchema, transferSchema } from './sync.ts';
+import { matrixSchema, skillSupportSchema, transferSchema } from './sync.ts';
 import { taskDefinitionSchema, taskListSchema, taskRunSchema, taskSchema } from './tasks.ts';
 import { variableNameSchema, variablesSchema } from './variables.ts';
 import { activitySchema, appStateSchema, deltaSchema, snapshotSchema, storedWorkspaceSchema } from './workspace.ts';
@@ -51,7 +51,7 @@ export const REQUESTS = {
   'app.startsAtLogin': { input: nothing, output: z.boolean() },
   'app.setStartsAtLogin': { input: z.object({ on: z.boolean() }), output: z.void() },
   /** The answer lists the notifications that the system did not show, the latest first. */
-  'app.missed': { input: nothing, output: z.array(missedNoticeSchema) },
+  'app.missedNotices': { input: nothing, output: z.array(missedNoticeSchema) },
   /** The app does what a click on the notification would have done. */
   'app.openMissed': { input: z.object({ subject: z.string() }), output: z.void() },
   'app.clearMissed': { input: z.object({ subjects: z.array(z.string()) }), output: z.void() },
@@ -225,11 +225,11 @@ export const REQUESTS = {
   /** The latest change comes first. */
   'plan.journal': { input: inWorkspace, output: z.array(journalRecordSchema) },
   /** A crash or a kill left these changes half made, and the user has neither undone nor dismissed them. */
-  'plan.cutShort': { input: inWorkspace, output: z.array(z.object({ id: z.string(), title: z.string() })) },
+  'plan.incomplete': { input: inWorkspace, output: z.array(z.object({ id: z.string(), title: z.string() })) },
   'plan.dismiss': { input: inWorkspace.extend({ journalId: z.string() }), output: z.void() },
 
   'sync.matrix': { input: inWorkspace.extend({ scope: writableLayerSchema }), output: matrixSchema },
-  'sync.skillReach': { input: inWorkspace.extend({ key: z.string() }), output: z.array(skillReachSchema) },
+  'sync.skillSupport': { input: inWorkspace.extend({ key: z.string() }), output: z.array(skillSupportSchema) },
 
   /** Each of these requests fails with `knowledge_off` when the store is switched off. */
   'knowledge.search': {
@@ -246,7 +246,7 @@ export const EVENTS = {
   'app.changed': appStateSchema,
   /** Something that the user asked for outside the page, as from a menu, went wrong. */
   'app.notice': z.object({ message: z.string() }),
-  'app.missedChanged': nothing,
+  'app.missedNoticesChanged': nothing,
   /** The user chose an item of the native menu. */
   'app.command': z.object({ id: z.enum(COMMAND_IDS) }),
   'workspace.delta': deltaSchema,

@@ -84,7 +84,7 @@ export const transferSchema = z.discriminatedUnion('type', [
 export type Transfer = z.infer<typeof transferSchema>;
 
 /** A skill's reach tells whether one tool will load it. */
-export const skillReachSchema = z.object({
+export const skillSupportSchema = z.object({
   tool: otherToolSchema,
   loads: z.boolean(),
   /** The detail is a phrase such as "not linked". */
@@ -92,4 +92,4 @@ export const skillReachSchema = z.object({
   /** An export of this skill to this tool would make it load. */
   canLink: z.boolean(),
 });
-export type SkillReach = z.infer<typeof skillReachSchema>;
+export type SkillSupport = z.infer<typeof skillSupportSchema>;

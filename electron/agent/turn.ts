@@ -40,7 +40,7 @@ export interface TurnOptions
   message?: { text: string; effort?: string };
   /** A scratch folder of this name stands in for the workspace where there is none. */
   scratchName: string;
-  /** Nobody reads a task's answer as it comes, so what it was given and did not get is never taken as intended. */
+  /** Nobody reads a task's answer as it comes, so a run that lacks something that it was granted needs attention. */
   isTask?: boolean;
 }
 

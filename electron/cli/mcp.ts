@@ -2,10 +2,9 @@ import pLimit from 'p-limit';
 import { messageOf } from '../../shared/errors.ts';
 import { describeDeclined, type Elicit } from '../../shared/servers.ts';
 import { ConfigError } from '../config/config.ts';
-import { normalizeId } from '../formats/names.ts';
 import { isMap } from '../formats/values.ts';
 import type { Caller } from '../mcp/calls.ts';
-import { withResourceTool } from '../mcp/resources.ts';
+import { listAllTools } from '../mcp/list-all-tools.ts';
 import { assertRunnable } from '../trust/activation.ts';
 import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
@@ -34,21 +33,7 @@ function shorten(description: string): string {
 export function tools(options: CommonOptions, only?: string): Promise<number> {
   return withServers(options, async ({ activation, workspace: { servers }, signal }) => {
     assertRunnable(activation.resolution);
-    for (const notice of servers.approvalNotices(only)) note(notice);
-    const toolsOf = async (server: string) => {
-      const listTools = () => servers.listTools(server, { signal });
-      const list = await servers.withSignIn(server, listTools, { signal, onSignIn: note });
-      for (const { message } of list.warnings) note(`MCP server "${server}": ${message}`);
-      return withResourceTool(list).map(({ name, description }) => ({ server, name, description }));
-    };
-    const noteFailure = (error: unknown) => void note(messageOf(error));
-    const lists = await Promise.all(
-      only === undefined
-        ? servers.list().map(({ id }) => toolsOf(id).catch(noteFailure))
-        : [toolsOf(normalizeId(only))],
-    );
-    const rows = lists.flatMap((list) => list ?? []);
-    const hasFailed = lists.includes(undefined);
+    const { rows, hasFailed } = await listAllTools(servers, { only, signal, onNotice: note });
     if (options.json) printJson(rows);
     else if (rows.length === 0) print(`No ${hasFailed ? 'other ' : ''}MCP server offers a tool here.`);
     else

@@ -45,7 +45,7 @@ async function dismiss({ json }: UndoOptions, id?: string): Promise<number> {
   return 0;
 }
 
-/** The command exits with 1 when some of the change stays. */
+/** An undo exits with 1 when some of the change stays. */
 export async function undo(options: UndoOptions, id?: string): Promise<number> {
   if (options.dismiss) return dismiss(options, id);
   if (options.overwrite && !id)

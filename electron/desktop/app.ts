@@ -68,7 +68,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     announceState();
   });
   const missed = new MissedNotices((count) => {
-    send('app.missedChanged', undefined);
+    send('app.missedNoticesChanged', undefined);
     if (process.platform !== 'win32') app.setBadgeCount(count);
   });
   const notifier = createNotifier(Notification, missed);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { clipboard, dialog, type OpenDialogOptions, shell } from 'electron';
 import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';
 import { type DialogKind, dialogFolders } from './dialog-folders.ts';
-import type { Shell } from './handlers/context.ts';
+import type { DesktopActions } from './handlers/context.ts';
 import { currentWindow } from './window.ts';
 
 const JSON_FILES = [{ name: 'JSON', extensions: ['json'] }];
@@ -17,7 +17,7 @@ async function choose(kind: DialogKind, given: OpenDialogOptions): Promise<strin
   return filePaths[0];
 }
 
-export const electronShell: Shell = {
+export const electronShell: DesktopActions = {
   chooseFolder: () => choose('workspace', { title: 'Open a workspace', properties: ['openDirectory'] }),
   chooseJsonFile: () => choose('session', { properties: ['openFile'], filters: JSON_FILES }),
   async chooseWhereToSave(name) {

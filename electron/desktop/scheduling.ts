@@ -50,7 +50,7 @@ export function startScheduling(
       if (phase === 'stopped') return;
       send('tasks.changed', undefined);
       const facts = trayFacts(scheduler, problem);
-      showInTray(trayModel(redactor.value(facts), Date.now(), (path) => workspaces.describe(workspaces.idOf(path))));
+      showInTray(trayModel(redactor.value(facts), Date.now(), workspaces));
       workspaces.noteTasks(facts.tasks);
     }, REDRAW_MS);
   }

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { systemCode } from '../../shared/errors.ts';
-import { readLink } from './links.ts';
+import { readLink } from './platform-links.ts';
 
 /** Linux gives up on a path after this many links. */
 const MAX_LINKS = 40;

@@ -12,7 +12,7 @@ import { parseGrant } from '../trust/grants.ts';
 import { type SkillRecord, toRecord, versionsIn } from '../trust/task-skills.ts';
 import { idForName } from '../workspaces/schedule-key.ts';
 import type { StartedRun } from './active-runs.ts';
-import { definitionOf, eligibilityOf, grantedTexts, grantedVersion, layerTasksOf } from './eligibility.ts';
+import { definitionOf, eligibilityOf, layerTasksOf, taskVersion, workspaceTextsVersion } from './eligibility.ts';
 import { profileOf } from './job.ts';
 import { createSchedule, redefine } from './reconcile.ts';
 import type { Scheduler } from './scheduler.ts';
@@ -122,10 +122,10 @@ export class TaskControls {
     if (schedule.origin === 'protocol' && approval?.state !== 'approved')
       throw new DotdeckError('refused', 'Only a task that is enabled and approved can be granted tools.');
     let skills: SkillRecord = {};
-    let grantsFingerprint = approval ? grantedVersion(approval) : null;
+    let grantsFingerprint = approval ? taskVersion(approval) : null;
     if (approval?.policy !== 'prompt' && grants.length > 0 && served?.path) {
       const own = await served.workspace.refresh();
-      grantsFingerprint ??= grantedTexts(definition, own);
+      grantsFingerprint ??= workspaceTextsVersion(definition, own);
       const { resolution } = await served.workspace.underProfile(profileOf(definition, own)).refresh();
       skills = toRecord(await runInSlices(versionsIn(resolution)), scheduleStore.services.environment.redactor);
     }
@@ -183,7 +183,7 @@ export class TaskControls {
       isDeepStrictEqual(stored.grants.toSorted(), checkedGrants.toSorted());
     const accepted =
       !isAsGranted && checkedGrants.length > 0 && served?.path && activation
-        ? { texts: grantedTexts(definition, activation), skills: runToEnd(versionsIn(activation.resolution)) }
+        ? { texts: workspaceTextsVersion(definition, activation), skills: runToEnd(versionsIn(activation.resolution)) }
         : undefined;
 
     return this.#write(() => {

@@ -1,5 +1,5 @@
-// This file decides whether a task may run now and, if not, why. It works from the files and approvals as they were
-// last read, and never touches the database.
+// This file decides whether a task's files and approvals, as they were last read, let it run and, if not, why. It never
+// touches the database, so pauses and free slots are left to the schedule store and the dispatcher.
 import path from 'node:path';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { isInside } from '../fs/confinement.ts';
@@ -36,7 +36,7 @@ export interface LayerTasks {
   /** A failure keeps everything here from running, the user's own schedules included. */
   failure: BlockReason | null;
   /** This says why the layer's tasks were not read, in which case none of them runs and none is retired. */
-  unread: BlockReason | null;
+  whyNotRead: BlockReason | null;
   tasks: Map<string, FileTask>;
 }
 
@@ -95,12 +95,13 @@ function readLayerTasks(workspace: string | null, { activation, error }: Workspa
   const tasks = new Map<string, FileTask>();
   if (!activation) {
     const failure = fault(error.message);
-    return { layer, scope: workspace, activation, failure, unread: failure, tasks };
+    return { layer, scope: workspace, activation, failure, whyNotRead: failure, tasks };
   }
 
   const { resolution } = activation;
   const failure = failureOf(workspace, activation);
-  const unread = failure ?? ROOT_STATES[resolution.scan.roots.find((root) => root.layer === layer)?.state ?? 'missing'];
+  const whyNotRead =
+    failure ?? ROOT_STATES[resolution.scan.roots.find((root) => root.layer === layer)?.state ?? 'missing'];
   const approvals = new Map(activation.approvals.map((item) => [item.entry.key, item]));
   const brokenFor = brokenDependencies(activation);
 
@@ -111,10 +112,10 @@ function readLayerTasks(workspace: string | null, { activation, error }: Workspa
     tasks.set(entry.id, {
       entry,
       approval,
-      blockedBy: unread ?? whyFileBlocks(entry, approval, activation) ?? brokenFor(entry.fields.profileId),
+      blockedBy: whyNotRead ?? whyFileBlocks(entry, approval, activation) ?? brokenFor(entry.fields.profileId),
     });
   }
-  return { layer, scope: workspace ?? globalScopeOf(resolution), activation, failure, unread, tasks };
+  return { layer, scope: workspace ?? globalScopeOf(resolution), activation, failure, whyNotRead, tasks };
 }
 
 const tasksByState = new WeakMap<WorkspaceState, LayerTasks>();
@@ -131,7 +132,7 @@ export function layerTasksOf({ path, workspace: { state } }: WorkspaceHandle): L
  * been deleted.
  */
 export function whyNotFound({ scope, path: file }: StoredSchedule, layerTasks: LayerTasks): BlockReason | null {
-  if (layerTasks.unread) return layerTasks.unread;
+  if (layerTasks.whyNotRead) return layerTasks.whyNotRead;
   if (scope !== layerTasks.scope) return pause(`Its folder, ${scope}, is no longer the one that is read.`);
   // Under another profile, or in a single command, a workspace's tasks can be read from another folder.
   const root = layerTasks.activation?.resolution.scan.roots.find(({ layer }) => layer === 'workspace');
@@ -160,17 +161,17 @@ export const workspaceOf = ({ layer, scope }: Pick<StoredSchedule, 'layer' | 'sc
 /** The search covers the served workspaces, and not the global layer. */
 export function workspaceTasksWithId(taskId: string, workspaces: WorkspaceList): { path: string; task: FileTask }[] {
   return workspaces.served().flatMap((served) => {
-    const { unread, tasks } = layerTasksOf(served);
-    const task = unread ? undefined : tasks.get(taskId);
+    const { whyNotRead, tasks } = layerTasksOf(served);
+    const task = whyNotRead ? undefined : tasks.get(taskId);
     return served.path !== null && task ? [{ path: served.path, task }] : [];
   });
 }
 
 /** Under the `allow` policy, grants are given for this version of a task. */
-export const grantedVersion = ({ fingerprint, settings }: EntryApproval) => `${fingerprint} ${settings}`;
+export const taskVersion = ({ fingerprint, settings }: EntryApproval) => `${fingerprint} ${settings}`;
 
 /** Grants to a schedule of the user's own are given for this version of its workspace. */
-export const grantedTexts = ({ profileId }: TaskDefinition, { resolution: { entries, config } }: Activation) =>
+export const workspaceTextsVersion = ({ profileId }: TaskDefinition, { resolution: { entries, config } }: Activation) =>
   workspaceTextsHash(profileId, entries, config);
 
 export const TEXTS_CHANGED = fault(
@@ -180,7 +181,7 @@ export const TEXTS_CHANGED = fault(
 function whyUserScheduleIsBlocked(schedule: StoredSchedule, activation: Activation): BlockReason | null {
   const { definition, grants, grantsFingerprint } = schedule;
   const isBound = grants.length > 0 && grantsFingerprint !== null;
-  const hasChanged = isBound && grantsFingerprint !== grantedTexts(definition, activation);
+  const hasChanged = isBound && grantsFingerprint !== workspaceTextsVersion(definition, activation);
   return brokenDependencies(activation)(definition.profileId) ?? (hasChanged ? TEXTS_CHANGED : null);
 }
 
@@ -189,7 +190,7 @@ function grantsOf(schedule: StoredSchedule, fileTask: FileTask | undefined): str
   if (approval?.policy === 'prompt') return approval.decision?.grants ?? [];
   const isBoundToVersion = schedule.origin === 'protocol' && schedule.layer === 'workspace';
   // Grants from before settings were recorded name the fingerprint alone.
-  const versions: (string | null)[] = approval ? [grantedVersion(approval), approval.fingerprint] : [];
+  const versions: (string | null)[] = approval ? [taskVersion(approval), approval.fingerprint] : [];
   return !isBoundToVersion || versions.includes(schedule.grantsFingerprint) ? schedule.grants : [];
 }
 

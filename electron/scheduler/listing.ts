@@ -116,12 +116,12 @@ export function listTasks(
   served: WorkspaceHandle,
   { scheduleStore, workspaces, waiting, stuck, runningHere }: ListingContext,
 ): Task[] {
-  const { scope, unread, tasks: fileTasks } = layerTasksOf(served);
+  const { scope, whyNotRead, tasks: fileTasks } = layerTasksOf(served);
   const { allPaused } = scheduleStore.sharedState;
   const problemWith = problemFinder(layerTasksOf(served), scheduleStore);
   const schedules = scheduleStore.schedules
     .in(served.path)
-    .filter((each) => !each.isRetired && (each.origin === 'user' || each.scope === scope || unread));
+    .filter((each) => !each.isRetired && (each.origin === 'user' || each.scope === scope || whyNotRead));
 
   const describe = (schedule: StoredSchedule): Task => {
     const { key, taskId: id, origin, layer, path } = schedule;

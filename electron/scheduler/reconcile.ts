@@ -65,8 +65,8 @@ export function redefine(
 /** The writes would make a layer's schedules equal to its trusted tasks. */
 function findWrites(scheduleStore: ScheduleStore, served: WorkspaceHandle, isReread: boolean): (() => void)[] {
   const layerTasks = layerTasksOf(served);
-  const { layer, scope, unread, tasks } = layerTasks;
-  if (unread || scope === null) return [];
+  const { layer, scope, whyNotRead, tasks } = layerTasks;
+  if (whyNotRead || scope === null) return [];
   const stored = new Map(
     scheduleStore.schedules
       .in(served.path)

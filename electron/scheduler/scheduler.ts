@@ -268,7 +268,8 @@ export class Scheduler extends EventEmitter<Events> {
     if (hasMissedEvents || Math.abs(now - this.#lastRecheck) > RECHECK_MS) {
       this.#lastRecheck = now;
       await this.workspaces.refreshServed(
-        (served) => hasMissedEvents || (layerTasksOf(served).unread !== null && schedules.in(served.path).length > 0),
+        (served) =>
+          hasMissedEvents || (layerTasksOf(served).whyNotRead !== null && schedules.in(served.path).length > 0),
       );
       if (this.scheduleStore.followTimeZone()) this.emit('change');
     }

@@ -1,5 +1,5 @@
 import type { ProcessIdentity } from '../processes/liveness.ts';
-import { readFact, writeFact } from '../store/facts.ts';
+import { readFact, writeFact } from '../store/scheduler-facts.ts';
 import type { Store } from '../store/store.ts';
 
 /** The schedulers of all processes tell each other these things through the database. */

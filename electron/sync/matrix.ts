@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
-import type { Matrix, SkillReach } from '../../shared/sync.ts';
+import type { Matrix, SkillSupport } from '../../shared/sync.ts';
 import { flatMapInSlices } from '../base/slices.ts';
 import { isPresent } from '../tools/registry.ts';
 import { cellOf, createSyncers, problemsOf, statusOf } from './compare.ts';
@@ -44,7 +44,7 @@ const asPhrase = (sentence: string) =>
   sentence.replace(/^(?:Its?|Not|Linked|Edited)\b/, (word) => word.toLowerCase()).replace(/\.$/, '');
 
 /** The result tells which tools will load a skill. */
-export function skillReachOf(input: SyncInput, key: string): SkillReach[] {
+export function skillSupportOf(input: SyncInput, key: string): SkillSupport[] {
   const entry = input.resolution.entries.find((each) => each.key === key);
   if (entry?.kind !== 'skill') throw new DotdeckError('not_found', 'That skill is no longer there.');
   const { layer } = entry.source;

@@ -43,7 +43,7 @@ export interface ToolPaths {
   /** The tool reads this file, if it exists, in place of `instructions`. */
   overridingInstructions?: string;
   /** A new file of instructions must start with this text. */
-  instructionsHeader?: string;
+  instructionsFrontMatter?: Record<string, string>;
   /** The tool also takes instructions from these files and folders of Markdown files. They are only imported. */
   rules?: string[];
   /** An export adds servers to the first of these files that exists, or else to the first of all. */

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { VSCODE_NAMES } from '../../shared/tool-names.ts';
-import { withFrontMatter } from '../formats/front-matter.ts';
 import { platformConfigFolder } from '../fs/paths.ts';
 import { CLAUDE_SKILLS } from './compatible-paths.ts';
 import { allowListWriter, type LimitFormat } from './formats/agent-limits.ts';
@@ -28,7 +27,7 @@ export const vscode: ToolDefinition = {
   globalPaths: (at, env) => ({
     home: path.join(platformConfigFolder(env), 'Code'),
     instructions: [at('.copilot/instructions/agents.instructions.md')],
-    instructionsHeader: withFrontMatter({ applyTo: '**' }),
+    instructionsFrontMatter: { applyTo: '**' },
     rules: [at('.copilot/instructions')],
     servers: [path.join(platformConfigFolder(env), 'Code/User/mcp.json')],
     skills: [at('.copilot/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],

@@ -14,7 +14,7 @@ import { isMissing, storedWorkspaces } from './stored.ts';
 type Storage = Pick<Services, 'store' | 'decisions'>;
 
 /** The journal and the export records lie outside the database. `sync/file-history.ts` provides them. */
-interface FileHistory {
+export interface FileHistory {
   knows(workspace: string): boolean;
   relink(from: string, to: string): void;
   forget(workspace: string): void;

@@ -6,7 +6,7 @@ import { compareText } from '../../shared/order.ts';
 import type { StoredWorkspace } from '../../shared/workspace.ts';
 import { addedScope } from '../knowledge/scopes.ts';
 import { isFolder } from '../protocol/watch/targets.ts';
-import { readFact, writeFact } from '../store/facts.ts';
+import { readFact, writeFact } from '../store/scheduler-facts.ts';
 import type { Store } from '../store/store.ts';
 
 type Part = Exclude<keyof StoredWorkspace, 'path' | 'isMissing'>;

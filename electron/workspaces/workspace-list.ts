@@ -17,21 +17,21 @@ import { type CreateSource, Workspace, type WorkspaceOptions } from './workspace
 const MAX_RECENT = 10;
 
 /** The window and the scheduler share one `Workspace` for a folder, so that it is read and watched once. */
-type User = 'window' | 'scheduler';
+type Holder = 'window' | 'scheduler';
 
-/** A handle is one user's hold on a shared workspace. What that user keeps of the workspace hangs on it. */
+/** The window and the scheduler each reach a shared workspace through a handle of their own. */
 export interface WorkspaceHandle {
   /** The path is a real path, or null for the global layer. */
   readonly path: string | null;
   readonly workspace: Workspace;
-  /** The listener is removed when this user lets go, since the other may keep the workspace open. */
+  /** The listener is removed when this holder lets go, since the other may keep the workspace open. */
   listen(event: 'change' | 'servers', listener: () => void): void;
 }
 
 interface Entry {
   workspace: Workspace;
-  users: Map<User, { handle: WorkspaceHandle; removeListeners: (() => void)[] }>;
-  /** A user that has let go counts here until it has stopped its work. */
+  holders: Map<Holder, { handle: WorkspaceHandle; removeListeners: (() => void)[] }>;
+  /** A holder that has let go counts here until it has stopped its work. */
   leaving: number;
   /** A workspace whose tasks go on by themselves stays listed in the window after it is closed. */
   hasUnattendedTasks: boolean;
@@ -53,7 +53,7 @@ type ListState = Pick<AppState, 'open' | 'scheduled' | 'recent' | 'activeId'>;
 interface Events {
   /** The list's `state` has changed. */
   change: [];
-  /** A shared workspace has been opened for its first user. */
+  /** A shared workspace has been opened for its first holder. */
   opened: [workspace: Workspace, path: string | null];
   /** The window has taken hold of a workspace. */
   shown: [handle: WorkspaceHandle];
@@ -216,11 +216,11 @@ export class WorkspaceList extends EventEmitter<Events> {
 
   /** The handles come in the order in which the scheduler took them, so the global layer's is first. */
   served(): WorkspaceHandle[] {
-    return [...this.#entries.values()].flatMap(({ users }) => users.get('scheduler')?.handle ?? []);
+    return [...this.#entries.values()].flatMap(({ holders }) => holders.get('scheduler')?.handle ?? []);
   }
 
   servedAt(path: string | null): WorkspaceHandle | undefined {
-    return this.#entries.get(path)?.users.get('scheduler')?.handle;
+    return this.#entries.get(path)?.holders.get('scheduler')?.handle;
   }
 
   /** The files of the served workspaces are read again. A workspace that fails says so in its state. */
@@ -254,7 +254,7 @@ export class WorkspaceList extends EventEmitter<Events> {
 
   // These methods serve the host.
 
-  /** The workspace has one user, such as a command, and stays open until `closeAll`. */
+  /** The workspace has one holder, such as a command, and stays open until `closeAll`. */
   openUnshared(options: WorkspaceOptions): Workspace {
     const workspace = new Workspace(this.#services, this.#sourceOf(options));
     this.#live.add(workspace);
@@ -297,14 +297,14 @@ export class WorkspaceList extends EventEmitter<Events> {
     this.emit('change');
   }
 
-  #acquire(path: string | null, user: User, getOptions: () => WorkspaceOptions): WorkspaceHandle {
+  #acquire(path: string | null, holder: Holder, getOptions: () => WorkspaceOptions): WorkspaceHandle {
     const shared = this.#entries.get(path);
-    const held = shared?.users.get(user);
+    const held = shared?.holders.get(holder);
     if (held) return held.handle;
 
     const entry: Entry = shared ?? {
       workspace: this.openUnshared(getOptions()),
-      users: new Map(),
+      holders: new Map(),
       leaving: 0,
       hasUnattendedTasks: false,
     };
@@ -318,28 +318,28 @@ export class WorkspaceList extends EventEmitter<Events> {
         removeListeners.push(() => workspace.off(event, listener));
       },
     };
-    entry.users.set(user, { handle, removeListeners });
+    entry.holders.set(holder, { handle, removeListeners });
     // The entry moves to the end, so that the order of `served` does not depend on what the window opened first.
-    if (user === 'scheduler') this.#entries.delete(path);
+    if (holder === 'scheduler') this.#entries.delete(path);
     this.#entries.set(path, entry);
     if (!shared) this.emit('opened', workspace, path);
-    this.emit(user === 'window' ? 'shown' : 'served', handle);
+    this.emit(holder === 'window' ? 'shown' : 'served', handle);
     return handle;
   }
 
-  /** A workspace is closed once its last user has let go, and has finished `stop`. */
-  async #release(path: string | null, user: User, stop?: (workspace: Workspace) => Promise<void>): Promise<void> {
+  /** A workspace is closed once its last holder has let go, and has finished `stop`. */
+  async #release(path: string | null, holder: Holder, stop?: (workspace: Workspace) => Promise<void>): Promise<void> {
     const entry = this.#entries.get(path);
-    const held = entry?.users.get(user);
+    const held = entry?.holders.get(holder);
     if (!entry || !held) return;
-    entry.users.delete(user);
+    entry.holders.delete(holder);
     for (const remove of held.removeListeners) remove();
     entry.leaving += 1;
     try {
       if (stop) await stop(entry.workspace);
     } finally {
       entry.leaving -= 1;
-      if (entry.users.size + entry.leaving === 0 && this.#entries.get(path) === entry) {
+      if (entry.holders.size + entry.leaving === 0 && this.#entries.get(path) === entry) {
         this.#entries.delete(path);
         await this.#end(entry.workspace);
       }

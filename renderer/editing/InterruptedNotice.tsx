@@ -6,7 +6,7 @@ import { useReply } from '../state/queries.ts';
 
 /** A notice points out each change that a crash or a kill left half made, until it is undone or dismissed. */
 export function InterruptedNotice({ workspaceId }: { workspaceId: string }) {
-  const reply = useReply('plan.cutShort', { workspaceId }, { keepsPrevious: true });
+  const reply = useReply('plan.incomplete', { workspaceId }, { keepsPrevious: true });
   const dismiss = (journalId: string) => perform('plan.dismiss', { workspaceId, journalId });
 
   return (reply?.ok ? reply.value : []).map(({ id, title }) => (

@@ -10,7 +10,7 @@ import './SkillInOtherTools.css';
 /** The list says, for each tool, whether it will load this skill. The tools that will load it share a line. */
 export default function SkillInOtherTools({ workspaceId, entryKey }: { workspaceId: string; entryKey: string }) {
   const entry = useSnapshot()?.entries.find(({ key }) => key === entryKey);
-  const reply = useReply('sync.skillReach', { workspaceId, key: entryKey });
+  const reply = useReply('sync.skillSupport', { workspaceId, key: entryKey });
   if (!reply || !entry) return null;
   if (!reply.ok) return <Notice severity="error">{reply.message}</Notice>;
 

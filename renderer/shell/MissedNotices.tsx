@@ -5,7 +5,7 @@ import { useReply } from '../state/queries.ts';
 
 /** A banner shows the latest of the notifications that the system did not show. */
 export function MissedNotices() {
-  const reply = useReply('app.missed', undefined);
+  const reply = useReply('app.missedNotices', undefined);
   const notices = reply?.ok ? reply.value : [];
   const [latest, ...earlier] = notices;
   if (!latest) return null;

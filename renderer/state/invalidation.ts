@@ -8,7 +8,7 @@ type WindowChange = 'snapshot changed' | 'window focused' | 'plan closed';
 type ChatChange = `chat.event:${ChatEvent['type']}`;
 
 const KNOWLEDGE = ['knowledge.search', 'knowledge.topics'] as const;
-const OTHER_TOOLS = ['sync.matrix', 'sync.skillReach'] as const;
+const OTHER_TOOLS = ['sync.matrix', 'sync.skillSupport'] as const;
 const EDITOR = ['edit.open', 'edit.check'] as const;
 
 const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
@@ -17,7 +17,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     'source.compare',
     'variables.list',
     'trust.audit',
-    'plan.cutShort',
+    'plan.incomplete',
     'chat.preview',
     'chat.choices',
     'chat.open',
@@ -28,11 +28,11 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
   // Nothing watches what these read. The user changes it in another program, and then comes back.
   'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
-  'plan closed': ['plan.journal', 'plan.cutShort', ...EDITOR, ...OTHER_TOOLS],
+  'plan closed': ['plan.journal', 'plan.incomplete', ...EDITOR, ...OTHER_TOOLS],
 };
 
 const AFTER_EVENT: StaleAfter<EventName> = {
-  'app.missedChanged': ['app.missed'],
+  'app.missedNoticesChanged': ['app.missedNotices'],
   'settings.changed': ['settings.read'],
   'mcp.changed': ['mcp.list', 'mcp.detail', 'chat.preview'],
   'tasks.changed': ['tasks.list', 'tasks.history', 'tasks.transcript'],
@@ -54,7 +54,7 @@ const AFTER_REQUEST: StaleAfter<RequestName> = {
   'trust.revoke': ['trust.audit'],
   'variables.save': ['variables.list'],
   'variables.forget': ['variables.list'],
-  'plan.dismiss': ['plan.cutShort'],
+  'plan.dismiss': ['plan.incomplete'],
   'knowledge.add': KNOWLEDGE,
   'knowledge.remove': KNOWLEDGE,
   'chat.send': ['chat.list'],

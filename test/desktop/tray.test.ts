@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { noticeOfRun } from '../../electron/desktop/notifications.ts';
 import { trayModel } from '../../electron/desktop/tray/model.ts';
 import { SLEPT } from '../../electron/scheduler/timing.ts';
+import { scratchHost, scratchWorld } from '../support/scratch.ts';
 import { PROJECT_ROOT } from '../support/world.ts';
 
 const NOW = Date.UTC(2030, 0, 1);
@@ -15,13 +16,12 @@ const running = task('a', { recent: [{ status: 'running' }], actions: ['stop'] }
 const troubled = task('b', { needsAttention: true });
 const approval = { workspace: '/code/shop', item: { kind: 'task', id: 'deploy', fingerprint: 'f' } };
 
-const describeWorkspace = (folder) => ({
-  id: folder ?? 'global',
-  name: path.basename(folder ?? 'Global'),
-  path: folder,
-});
 const modelOf = (facts) =>
-  trayModel({ tasks: [], approvals: [], allPaused: false, problem: null, ...facts }, NOW, describeWorkspace);
+  trayModel(
+    { tasks: [], approvals: [], allPaused: false, problem: null, ...facts },
+    NOW,
+    scratchHost(scratchWorld()).workspaces,
+  );
 const itemOf = (facts, label) =>
   modelOf(facts)
     .sections.flat()

@@ -100,7 +100,7 @@ test('a refusal says why', async () => {
   );
   await expect(pool.start('off')).rejects.toThrow(errorWithCode('unavailable', '"off" is disabled'));
   await expect(pool.start('bad')).rejects.toThrow(errorWithCode('unavailable', '"bad" is invalid'));
-  await expect(pool.start('nope')).rejects.toThrow(errorWithCode('not_found', '"nope"'));
+  await expect(pool.start('nope')).rejects.toThrow(errorWithCode('not_found', '"nope" is not defined'));
   world.write(config('strictness = "strict"'));
   await workspace.refresh();
   await expect(pool.start('fine')).rejects.toMatchObject({ code: 'strict_failure' });

@@ -36,7 +36,7 @@ test('a server that goes away during a call is connected again', async () => {
       .write(': working\n\n', () => response.socket.end());
   });
   const { pool, status } = await open(servers({ remote: { url: remote.url } }));
-  await expect(pool.call('remote', 'die', {})).rejects.toThrow(errorWithCode('unreachable'));
+  await expect(pool.call('remote', 'die', {})).rejects.toThrow(errorWithCode('unreachable', 'cannot be reached'));
   isDown = false;
   await eventually(() => expect(status('remote').state).toBe('running'));
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { asWritten, folderLinkTarget, linkType } from '../../electron/fs/links.ts';
 import { withHome } from '../../electron/fs/paths.ts';
+import { asWritten, folderLinkTarget, linkType } from '../../electron/fs/platform-links.ts';
 import { claudeDesktopFile } from '../../electron/tools/claude-desktop.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { syncIn } from './support.ts';

@@ -56,7 +56,7 @@ test('a closed workspace is listed as scheduled while its tasks run, and then as
   expect(listed()).toEqual([[world.ws], [], 1]);
   controls.pause(find().key);
   expect(listed()).toEqual([[], [world.ws], 2]);
-  await host.dropWorkspace(world.ws);
+  await workspaces.close(world.ws, { staysRecent: false });
   expect(() => workspaces.activate(world.ws)).toThrow(errorWithCode('unknown_workspace'));
   expect(JSON.parse(world.read('app/workspaces.json'))).toEqual({ open: [], recent: [], activeId: 'global' });
 });

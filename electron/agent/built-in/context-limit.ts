@@ -9,9 +9,7 @@ import { itemsOf, modelNameOf, notify, notifyOnce, type RunningAgent } from './r
 /** The estimate can be this many times too high, as for Hindi or Thai on a tokenizer that knows them well. */
 const ESTIMATE_SLACK = 2;
 
-/**
- * The limit keeps one agent within its model's context. It decides when to compact, when to refuse, and what to advise.
- */
+/** This class keeps one agent within its model's context. It decides when to compact or refuse, and what to advise. */
 export class ContextLimit {
   readonly #agent: RunningAgent;
   /** The window is null when its length is not known. */
@@ -29,7 +27,7 @@ export class ContextLimit {
   }
 
   /** Compacting before the context is full is only a precaution, so its failure ends no turn. */
-  async compactInTime(): Promise<boolean> {
+  async compactIfNearlyFull(): Promise<boolean> {
     const { window } = this;
     const items = itemsOf(this.#agent);
     if (!window?.holds([]) || !this.canFit() || !window.isNearlyFull(items, modelNameOf(this.#agent))) return false;

@@ -94,7 +94,7 @@ export class ModelClient {
   async answer(): Promise<ModelReply> {
     const { run, endpoint } = this.#agent;
     if (this.#setup.toolbox.isStale()) await this.#setUp(this.#setup.capabilities);
-    let compactions = (await this.#setup.limit.compactInTime()) ? 1 : 0;
+    let compactions = (await this.#setup.limit.compactIfNearlyFull()) ? 1 : 0;
     const makeRoom = async () =>
       ++compactions <= MAX_COMPACTIONS_A_STEP && this.#setup.limit.canFit() && this.#setup.limit.compact();
 

@@ -9,7 +9,7 @@ export function appHandlers(context: Context): HandlersOf<'app'> {
     'app.openLink': ({ url }) => shell.openLink(url),
     'app.startsAtLogin': () => loginItem.isOn(),
     'app.setStartsAtLogin': ({ on }) => loginItem.set(on),
-    'app.missed': () => missed.list(),
+    'app.missedNotices': () => missed.list(),
     'app.openMissed': ({ subject }) => missed.open(subject),
     'app.clearMissed'({ subjects }) {
       for (const subject of subjects) missed.remove(subject);

@@ -15,7 +15,7 @@ export function chatHandlers({ workspaces, send, shell }: Context): HandlersOf<'
   const questions = new OpenQuestions();
   const chatsOf = ({ workspaceId }: { workspaceId: string }) => workspaces.get(workspaceId).chats();
   const chatOf = async (input: OneSession) => (await chatsOf(input)).chat(input.sessionId);
-  const watch = ({ result }: { result: Promise<unknown> }) =>
+  const reportFailure = ({ result }: { result: Promise<unknown> }) =>
     void result.catch((error) => send('app.notice', { message: messageOf(error) }));
 
   const optionsFor = ({ workspaceId, sessionId }: OneSession): SendOptions => ({
@@ -29,7 +29,7 @@ export function chatHandlers({ workspaces, send, shell }: Context): HandlersOf<'
 
   const controls = {
     stop: async (input: OneSession) => (await chatOf(input)).stop(),
-    retry: async (input: OneSession) => watch(await (await chatOf(input)).retry(optionsFor(input))),
+    retry: async (input: OneSession) => reportFailure(await (await chatOf(input)).retry(optionsFor(input))),
     compact: async (input: OneSession) => (await chatOf(input)).compact(optionsFor(input)),
     refreshPrompt: async (input: OneSession) => (await chatsOf(input)).refreshPrompt(input.sessionId),
   };
@@ -39,7 +39,7 @@ export function chatHandlers({ workspaces, send, shell }: Context): HandlersOf<'
     'chat.list': async (input) => (await chatsOf(input)).sessions.page(input.search),
     'chat.create': async (input) => (await chatsOf(input)).create(input.choice),
     'chat.open': async (input) => (await chatsOf(input)).open(input.sessionId),
-    'chat.send': async (input) => watch(await (await chatOf(input)).send(input.text, optionsFor(input))),
+    'chat.send': async (input) => reportFailure(await (await chatOf(input)).send(input.text, optionsFor(input))),
     'chat.control': (input) => controls[input.action](input),
     'chat.decide': ({ sessionId, itemId, verdict }) => questions.answer(sessionId, itemId, verdict),
     'chat.rename': async (input) => (await chatsOf(input)).rename(input.sessionId, input.title),

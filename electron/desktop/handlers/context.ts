@@ -12,7 +12,7 @@ export type Handlers = { [Name in RequestName]: (input: Input<Name>) => Output<N
 export type HandlersOf<Area extends string> = Pick<Handlers, Extract<RequestName, `${Area}.${string}`>>;
 
 /** Only Electron can do these things. Handlers get them passed in, so that they run without Electron too. */
-export interface Shell {
+export interface DesktopActions {
   chooseFolder(): Promise<string | undefined>;
   chooseJsonFile(): Promise<string | undefined>;
   chooseWhereToSave(suggestedName: string): Promise<string | undefined>;
@@ -25,7 +25,7 @@ export interface Context {
   host: Host;
   workspaces: WorkspaceList;
   feedOf(workspaceId: string): WorkspaceFeed;
-  shell: Shell;
+  shell: DesktopActions;
   loginItem: LoginItem;
   log: Log;
   missed: MissedNotices;

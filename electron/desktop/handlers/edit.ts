@@ -13,7 +13,7 @@ export function editHandlers(context: Context, editing: EditingService): Handler
       return editing.apply(planId, { create, readApprovals });
     },
     'plan.journal': ({ workspaceId }) => editing.history(editContextOf(context, workspaceId)),
-    'plan.cutShort': () => editing.incompleteChanges(),
+    'plan.incomplete': () => editing.incompleteChanges(),
     async 'plan.dismiss'({ journalId }) {
       await editing.dismiss(journalId);
     },

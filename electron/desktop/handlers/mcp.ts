@@ -1,5 +1,5 @@
 import { giveAnswer } from '../elicitations.ts';
-import { toolCalls } from '../tool-calls.ts';
+import { toolCalls } from '../tool-form-calls.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 export function mcpHandlers({ workspaces, send }: Context): HandlersOf<'mcp'> {

@@ -19,9 +19,9 @@ export function syncHandlers(context: Context, editing: EditingService): Handler
     async 'sync.matrix'({ workspaceId, scope }) {
       return (await loadSync()).matrixOf(await inputFor(workspaceId), scope);
     },
-    async 'sync.skillReach'({ workspaceId, key }) {
+    async 'sync.skillSupport'({ workspaceId, key }) {
       const input = await inputFor(workspaceId, { asLastRead: true });
-      return (await loadSync()).skillReachOf(input, key);
+      return (await loadSync()).skillSupportOf(input, key);
     },
     async 'sync.plan'({ workspaceId, transfer }) {
       const input = await inputFor(workspaceId);

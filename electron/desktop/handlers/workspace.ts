@@ -1,6 +1,5 @@
 import { EXAMPLE_ID } from '../../../shared/commands.ts';
 import { closeWorkspace } from '../../workspaces/close.ts';
-import { forgetWorkspace, relinkWorkspace } from '../../workspaces/relink.ts';
 import { missingWorkspaces } from '../../workspaces/stored.ts';
 import type { Context, HandlersOf } from './context.ts';
 
@@ -20,17 +19,9 @@ export function workspaceHandlers({ host, workspaces, feedOf, shell }: Context):
     'workspace.missing': ({ workspaceId }) => missingWorkspaces(services.store, workspaces.pathOf(workspaceId)),
     async 'workspace.relink'({ path, workspaceId }) {
       const folder = workspaceId === null ? await shell.chooseFolder() : workspaces.handleOf(workspaceId).path;
-      if (!folder) return null;
-      const id = workspaces.idOfFolder(folder);
-      relinkWorkspace(services, await loadHistory(), path, workspaces.pathOf(id) ?? id);
-      workspaces.open(id);
-      await host.dropWorkspace(path);
-      return id;
+      return folder ? host.relinkWorkspace(await loadHistory(), path, folder) : null;
     },
-    async 'workspace.forget'({ path }) {
-      forgetWorkspace(services, await loadHistory(), path);
-      await host.dropWorkspace(path);
-    },
+    'workspace.forget': async ({ path }) => host.forgetWorkspace(await loadHistory(), path),
     'workspace.snapshot': ({ workspaceId }) => feedOf(workspaceId).snapshot(),
     'workspace.entries': ({ workspaceId, sequence, from }) => feedOf(workspaceId).entries(sequence, from),
   };

@@ -7,6 +7,7 @@ import { awaitsReview, isRunning } from '../../../shared/task-rules.ts';
 import type { Task } from '../../../shared/tasks.ts';
 import type { Workspace } from '../../../shared/workspace.ts';
 import type { Scheduler } from '../../scheduler/scheduler.ts';
+import type { WorkspaceList } from '../../workspaces/workspace-list.ts';
 import { menuText } from '../labels.ts';
 
 export type TrayState = 'idle' | 'running' | 'paused' | 'attention';
@@ -84,7 +85,8 @@ function runNow(tasks: TrayTask[]): TrayItem {
   return { label: '&Run now', ...(items.length > 0 && { items: atMost(MOST_RUNNABLE, items, shown) }) };
 }
 
-export function trayModel(facts: TrayFacts, now: number, describe: (path: string | null) => Workspace): TrayModel {
+export function trayModel(facts: TrayFacts, now: number, workspaces: WorkspaceList): TrayModel {
+  const describe = (path: string | null) => workspaces.describe(workspaces.idOf(path));
   const { allPaused, problem } = facts;
   const tasks = facts.tasks.map((task) => ({ ...task, workspace: describe(task.workspace) }));
   const approvals = facts.approvals.map(({ workspace, item }) => ({ workspace: describe(workspace), item }));

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { DotdeckError, systemCode } from '../../../shared/errors.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
 import { openUnlessDatabase } from '../../fs/database-files.ts';
-import { makeLink, readLink } from '../../fs/links.ts';
 import { adoptFolderOwner, type Owner, trySetOwner } from '../../fs/ownership.ts';
+import { makeLink, readLink } from '../../fs/platform-links.ts';
 
 /** A file's content is known by its hash. It is in memory, or at `origin`, or both. */
 export interface FileContent {

@@ -13,6 +13,7 @@ import {
   unenforceableLimits,
 } from '../../tools/formats/limit-keys.ts';
 import { findNamed, readIfUnique } from '../discovery/duplicates.ts';
+import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
 import {
   collection,
   findEntryFile,
@@ -20,8 +21,7 @@ import {
   mayBeFolder,
   readMarkdownFile,
   stemOf,
-} from '../discovery/entry-files.ts';
-import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
+} from '../discovery/reader-helpers.ts';
 import {
   asDotAgentsMeansIt,
   checkDotAgentsKeys,

@@ -11,7 +11,7 @@ import { couldBeHttpUrl, variablesIn } from '../../formats/variables.ts';
 import { copyMasker, mapStrings, maskArguments, maskText, maskValues } from '../../secrets/masking.ts';
 import { secretsInSettings } from '../../secrets/scanner.ts';
 import { readServerLimits, SERVER_LIMIT_KEYS } from '../../tools/formats/limit-keys.ts';
-import { jsonFile } from '../discovery/entry-files.ts';
+import { jsonFile } from '../discovery/reader-helpers.ts';
 import { isDotAgentsFile, readWithSwitches } from '../dotagents/server-switches.ts';
 import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
 import { readKeyedEntry } from '../readers/keyed-entry.ts';

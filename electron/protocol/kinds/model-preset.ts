@@ -9,7 +9,7 @@ import { fold } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
 import { couldBeHttpUrl } from '../../formats/variables.ts';
 import { maskParameters, maskText, maskValue } from '../../secrets/masking.ts';
-import { jsonFile } from '../discovery/entry-files.ts';
+import { jsonFile } from '../discovery/reader-helpers.ts';
 import { checkModelSettings, isDotAgentsPreset, providerOf, readAgentModel } from '../dotagents/presets.ts';
 import type { EntryFile, ParsedEntryOf, ParseResult } from '../entry.ts';
 import { readKeyedEntry } from '../readers/keyed-entry.ts';

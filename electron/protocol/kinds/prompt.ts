@@ -1,4 +1,4 @@
-import { readMarkdownFile } from '../discovery/entry-files.ts';
+import { readMarkdownFile } from '../discovery/reader-helpers.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
 import type { KindModule } from './kind-module.ts';
 

@@ -1,6 +1,6 @@
 import { fold, normalizeId } from '../../formats/names.ts';
 import { readIfUnique } from '../discovery/duplicates.ts';
-import { collection, findEntryFile, mayBeFolder, readMarkdownFile } from '../discovery/entry-files.ts';
+import { collection, findEntryFile, mayBeFolder, readMarkdownFile } from '../discovery/reader-helpers.ts';
 import { checkSwitches, TASK_SWITCHES } from '../dotagents/unsupported.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
 import { readSchedule, readTimeZone, TIME_ZONE_KEYS } from '../readers/schedule.ts';

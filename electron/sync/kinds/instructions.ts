@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { appendParagraphs, hasParagraphs, splitBlock, withBlock, withoutBlock } from '../../formats/exported-block.ts';
-import { splitFrontMatter } from '../../formats/front-matter.ts';
+import { splitFrontMatter, withFrontMatter } from '../../formats/front-matter.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { normalizeId } from '../../formats/names.ts';
@@ -29,7 +29,8 @@ const ID = 'instructions';
 
 export function instructionSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { builder, records, base, resolution } = context;
-  const { instructionsHeader = '' } = tool.paths;
+  const { instructionsFrontMatter } = tool.paths;
+  const instructionsHeader = instructionsFrontMatter ? withFrontMatter(instructionsFrontMatter) : '';
   const listing = listInstructions(tool, context.files);
   const read = (file: string) => inFile(file, () => splitBlock(readInstructions(file, context.files) ?? ''));
   const exists = (file: string) => builder.readText(file) !== null;

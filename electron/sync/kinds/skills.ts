@@ -3,7 +3,7 @@ import path from 'node:path';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
-import { folderLinkTarget } from '../../fs/links.ts';
+import { folderLinkTarget } from '../../fs/platform-links.ts';
 import { readText } from '../../fs/read.ts';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
 import { inFile, readEach, readMarkdown } from '../../tools/read/files.ts';

@@ -33,7 +33,7 @@ export interface Consequences extends Pick<Disclosure, 'effect' | 'notes'> {
   texts: (string | null)[];
   /** The summary is made from this text, or else from the masked facts. */
   summary?: string;
-  /** Only this kind has these keys of a disclosure. */
+  /** The kind adds these keys to the disclosure, as a task adds its schedule. */
   ownKeys?: Partial<Disclosure>;
 }
 

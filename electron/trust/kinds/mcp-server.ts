@@ -24,7 +24,7 @@ export function approvableServer(
   return { entry, scope, policy: 'prompt', scripts, fingerprint };
 }
 
-/** Quoted wherever a space or a line break could make one argument look like two. */
+/** A text is quoted wherever a space or a line break could make one argument look like two. */
 const quoteIfUnclear = (text: string) => (/^[^\s"]+$/.test(text) ? text : JSON.stringify(text));
 
 function serverFacts({ transport, command, args, cwd, env, url, headers, oauth = {} }: FieldsOf<'mcp-server'>): Fact[] {

@@ -41,7 +41,7 @@ test('a write that was approved for one place does not go to another in the work
   const { world, prepare } = await toolsIn({ 'ws/.git/hooks': { folder: true } });
   const call = await prepare('write_file', { path: 'sub/pre-commit', content: 'x' });
   world.write({ 'ws/sub': { link: '.git/hooks' } });
-  await expect(call.run()).rejects.toThrow(errorWithCode('file_changed'));
+  await expect(call.run()).rejects.toThrow(errorWithCode('file_changed', 'another place'));
 });
 
 test("a skill's real folder can be read, but not written or left", async () => {

@@ -56,7 +56,7 @@ test('an edit is refused if the file changed or appeared since its diff was show
   const { world, prepare } = await toolsIn({ 'ws/a': 'one' });
   const calls = [await prepare('edit_file', edit('one', '1')), await prepare('write_file', { path: 'b', content: '' })];
   world.write({ 'ws/a': 'one mine', 'ws/b': 'mine' });
-  for (const call of calls) await expect(call.run()).rejects.toThrow(errorWithCode('file_changed'));
+  for (const call of calls) await expect(call.run()).rejects.toThrow(errorWithCode('file_changed', 'has changed'));
   expect([world.read('ws/a'), world.read('ws/b')]).toEqual(['one mine', 'mine']);
 });
 

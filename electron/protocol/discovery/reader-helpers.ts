@@ -1,4 +1,4 @@
-// The kinds' modules build their readers from these: one for a Markdown file, a JSON file, and a folder of entries.
+// The modules in kinds/ build their readers from these: one for a Markdown file, a JSON file, and a folder of entries.
 
 import type { Dirent } from 'node:fs';
 import type { Kind } from '../../../shared/kinds.ts';
