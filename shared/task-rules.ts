@@ -1,10 +1,10 @@
 // These rules lie apart from the schemas, so that the window does not load those.
-import type { Disclosure } from './approvals.ts';
+import type { ApprovalItem, Disclosure } from './approvals.ts';
 import type { Task } from './tasks.ts';
 
 export const isRunning = ({ recent }: Pick<Task, 'recent'>) => recent[0]?.status === 'running';
 
-export const awaitsReview = (approval: Task['approval']) =>
+export const awaitsReview = (approval: Pick<ApprovalItem, 'state'> | null) =>
   approval?.state === 'pending' || approval?.state === 'changed';
 
 /** The table says how a skill differs from the one that a task was approved with. */

@@ -1,5 +1,5 @@
 // Skills use the placeholders of Claude Code: https://code.claude.com/docs/en/skills
-import { fold } from '../formats/names.ts';
+import { valueByFoldedKey } from '../formats/names.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
 /** A skill can ask for these facts about the run that loads it. */
@@ -32,12 +32,9 @@ function splitSkillArguments(text: string): string[] {
   return words;
 }
 
-const valueAt = (table: Record<string, unknown> | undefined, key: string) =>
-  Object.entries(table ?? {}).find(([written]) => fold(written) === key)?.[1];
-
 /** The front matter's `arguments` is a list, or names with spaces between them. */
 function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
-  const declared = valueAt(extra, 'arguments');
+  const declared = valueByFoldedKey(extra, 'arguments');
   if (typeof declared === 'string') return declared.match(/[^\s,]+/g) ?? [];
   return Array.isArray(declared) ? declared.map((name) => (typeof name === 'string' ? name : '')) : [];
 }
@@ -47,7 +44,7 @@ function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
  * them only outside code, and only as far as it counts up from the first with no gap.
  */
 function shortForms(body: string, { extra }: ResolvedEntryOf<'skill'>) {
-  if (['arguments', 'argumenthint'].some((key) => valueAt(extra, key) !== undefined))
+  if (['arguments', 'argumenthint'].some((key) => valueByFoldedKey(extra, key) !== undefined))
     return { isInCode: () => false, count: Number.POSITIVE_INFINITY };
   const prose = body.replace(CODE, (code) => ' '.repeat(code.length));
   const isInCode = (offset: number) => prose[offset] === ' ';

@@ -5,6 +5,7 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import type { Item, Reason, Usage } from '../../shared/chat.ts';
 import { DotdeckError, type ErrorCode, messageOf } from '../../shared/errors.ts';
+import { awaitsReview } from '../../shared/task-rules.ts';
 import { namesServer } from '../../shared/tool-names.ts';
 import { normalizeId } from '../formats/names.ts';
 import { unavailableServerError } from '../mcp/errors.ts';
@@ -86,9 +87,7 @@ function missedSkillOf({ transcript, activation }: Run, isTask: boolean): Reason
  */
 function absentServersOf({ activation, permissions }: Run, isTask: boolean): Reason[] {
   const { entries, diagnostics } = activation.resolution;
-  const waiting = activation.approvals.flatMap(({ entry, state }) =>
-    state === 'pending' || state === 'changed' ? entry : [],
-  );
+  const waiting = activation.approvals.filter(awaitsReview).map(({ entry }) => entry);
   const tried = [
     ...effective(activation.entries, 'mcp-server'),
     ...waiting.filter(({ kind }) => kind === 'mcp-server'),

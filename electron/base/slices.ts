@@ -26,3 +26,7 @@ export async function flatMapInSlices<T, R>(items: Iterable<T>, work: (item: T) 
   await forEachInSlices(items, (item) => results.push(...work(item)));
   return results;
 }
+
+export function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}

@@ -1,6 +1,7 @@
 import { app, powerMonitor } from 'electron';
 import { messageOf } from '../../shared/errors.ts';
 import type { Reveal } from '../../shared/ipc.ts';
+import { workspaceOf } from '../scheduler/eligibility.ts';
 import type { Context } from './handlers/context.ts';
 import type { Notice, Notifier } from './notifications.ts';
 import { noticeOfRun } from './notifications.ts';
@@ -66,7 +67,7 @@ export function startScheduling(
 
   function tellOfTask(taskKey: string, notice: Notice, runId?: number): void {
     const schedule = scheduler.scheduleStore.schedules.get(taskKey);
-    const workspaceId = workspaces.idOf(schedule?.layer === 'workspace' ? schedule.scope : null);
+    const workspaceId = workspaces.idOf(schedule ? workspaceOf(schedule) : null);
     const open = () => reveal({ workspaceId, target: { view: 'tasks', taskKey, runId } });
     notifier.notify({ ...redactor.value(notice), subject: taskKey }, open);
   }

@@ -1,10 +1,12 @@
 // This is the one editor of Markdown files with front matter. It changes the lines of the keys that it is given and no
 // other byte, and reads each result again before it returns it.
+
 import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import { DotdeckError } from '../../shared/errors.ts';
 import { Report } from '../base/diagnostics.ts';
 import { type Document, parseDocument, splitFrontMatter, withFrontMatter } from './front-matter.ts';
+import { toPlainText } from './line-endings.ts';
 import { fold } from './names.ts';
 import type { Field, Value } from './values.ts';
 
@@ -32,7 +34,7 @@ const indentOf = (line = '') => /^ */.exec(line)?.[0] ?? '';
  * `ReadError`.
  */
 export function readDocument(text: string): Document {
-  return parseDocument(withNewlines(text.replace(/^\ufeff/, '')), new Report({ layer: 'global', path: '' }));
+  return parseDocument(toPlainText(text), new Report({ layer: 'global', path: '' }));
 }
 
 /** The reader gives a value back with every scalar as text. */

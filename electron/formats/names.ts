@@ -20,3 +20,15 @@ export function foldKnown(name: string): string {
   }
   return folded;
 }
+
+/** A slug keeps the letters and digits of a text, so it can be typed or be a file's name. It may be empty. */
+export function slugOf(text: string): string {
+  return text
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .slice(0, 60)
+    .replace(/^-|-$/g, '');
+}
+
+/** `key` must be folded already. */
+export const valueByFoldedKey = (table: Record<string, unknown> | undefined, key: string) =>
+  Object.entries(table ?? {}).find(([written]) => fold(written) === key)?.[1];

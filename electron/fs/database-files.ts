@@ -61,3 +61,12 @@ export function openUnlessDatabase(
   if (isDatabaseFile(stats)) throw new DatabaseFileError(file);
   return { descriptor, stats };
 }
+
+export function readUnlessDatabase(file: string, flags = fs.constants.O_RDONLY): Buffer {
+  const { descriptor } = openUnlessDatabase(file, flags);
+  try {
+    return fs.readFileSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

@@ -1,8 +1,9 @@
 // A manifest that was copied, or stored and read back, is restored here. Its secrets are masked, and anyone may have
 // edited it. So it is trusted only as far as a workspace is, since approvals judge what a workspace says. An entry of any
 // other layer needs no approval, so it counts only where the user's own files, or the builder, have it too.
+
 import * as z from 'zod';
-import { isApprovalKind, KINDS } from '../../shared/kinds.ts';
+import { isApprovalKind, isJsonKind, KINDS } from '../../shared/kinds.ts';
 import { type Entry, type Manifest, manifestSchema } from '../../shared/manifest.ts';
 import { type Config, ConfigError } from '../config/config.ts';
 import { isInsideAny } from '../fs/confinement.ts';
@@ -68,7 +69,7 @@ function assertUsable(entry: Entry, { config, scan }: Resolution): void {
     )
   )
     throw unusable(entry, `is from ${source.path}, which this builder does not read. Call preview() again`);
-  if ((kind === 'mcp-server' || kind === 'model-preset') && holdsMask(fields))
+  if (isJsonKind(kind) && holdsMask(fields))
     throw unusable(
       entry,
       `has a masked value, and ${source.path} no longer holds the entry as it was stored. Write the value as a \${NAME} reference and call preview() again`,

@@ -1,11 +1,12 @@
 // The client credentials grant is for a client that acts for itself. It needs no person, so it works in a scheduled
 // task too.
+
 import { createPrivateKey, type KeyObject } from 'node:crypto';
-import { closeSync, constants, readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from '@modelcontextprotocol/sdk/client/auth.js';
 import { createPrivateKeyJwtAuth } from '@modelcontextprotocol/sdk/client/auth-extensions.js';
 import { DotdeckError } from '../../shared/errors.ts';
-import { openUnlessDatabase } from '../fs/database-files.ts';
+import { readUnlessDatabase } from '../fs/database-files.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import { type Challenge, serverError } from './errors.ts';
@@ -26,12 +27,7 @@ function readKeyFile(file: string): Buffer {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw serverError(`Its "privateKeyFile", ${file}, is not a file.`);
   if (stats.size > MAX_KEY_BYTES) throw serverError(`Its "privateKeyFile", ${file}, is too large to be a key.`);
-  const { descriptor } = openUnlessDatabase(file, constants.O_RDONLY);
-  try {
-    return readFileSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+  return readUnlessDatabase(file);
 }
 
 function parseKey(pem: string): KeyObject {

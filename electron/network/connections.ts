@@ -1,8 +1,7 @@
-import { closeSync, constants, readFileSync } from 'node:fs';
 import { unescape as decodePercents } from 'node:querystring';
 import tls from 'node:tls';
 import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit as UndiciInit } from 'undici';
-import { openUnlessDatabase } from '../fs/database-files.ts';
+import { readUnlessDatabase } from '../fs/database-files.ts';
 import { basicAuthorization } from './addresses.ts';
 import { Unreachable } from './unreachable.ts';
 
@@ -19,19 +18,10 @@ interface Pool {
 /** Callers have limits of their own, and a local model can take longer than the client's five minutes to begin. */
 const NO_TIME_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
-function readUnlessDatabase(file: string): string {
-  const { descriptor } = openUnlessDatabase(file, constants.O_RDONLY);
-  try {
-    return readFileSync(descriptor, 'utf8');
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 function trustStore(certificateFiles: string[], unreadFiles: string[]): tls.SecureContext {
   const added = certificateFiles.flatMap((file) => {
     try {
-      return readUnlessDatabase(file);
+      return readUnlessDatabase(file).toString();
     } catch {
       // A stale variable is no reason to fail, so it is named only when a certificate is refused.
       unreadFiles.push(file);

@@ -1,9 +1,10 @@
 // The main process compares two entries of one name, because the window holds only masked values.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Comparison } from '../../shared/comparison.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import { openUnlessDatabase } from '../fs/database-files.ts';
+import { readUnlessDatabase } from '../fs/database-files.ts';
 import { maskLiteralSecrets } from '../secrets/masking.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { ResolvedEntry } from './entry.ts';
@@ -60,15 +61,7 @@ function listResources({ realPath }: ResolvedEntry): Map<string, string> | null 
 }
 
 function readBytes(file: string): Buffer {
-  const { descriptor } = openUnlessDatabase(
-    file,
-    fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK,
-  );
-  try {
-    return fs.readFileSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return readUnlessDatabase(file, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
 }
 
 /** Only names are given, because a resource such as `.env` may be nothing but secrets. */

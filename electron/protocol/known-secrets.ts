@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { isJsonKind } from '../../shared/kinds.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { isProviderId, keyVariablesOf, PROVIDERS } from '../../shared/providers.ts';
 import { variablesIn } from '../formats/variables.ts';
@@ -44,7 +45,7 @@ export function learnSecrets(
   approved: readonly ResolvedEntry[] = [],
 ): void {
   const { redactor } = environment;
-  const configured = entries.filter(({ kind }) => kind === 'mcp-server' || kind === 'model-preset');
+  const configured = entries.filter(({ kind }) => isJsonKind(kind));
   const believed = [...configured.filter(({ source }) => source.layer !== 'workspace'), ...approved];
   const models = [config.lead.model, ...config.delegates.map(({ agent }) => agent.model)];
   const presets = believed.flatMap((entry) => (entry.kind === 'model-preset' ? [entry.fields] : []));

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { runInSlices } from '../base/slices.ts';
+import { runInSlices, runToEnd } from '../base/slices.ts';
 import type { Config } from '../config/config.ts';
 import { type FileSystem, readText } from '../fs/read.ts';
 import { type Scan, scan } from './discovery/scan.ts';
@@ -58,8 +58,7 @@ export function resolveOnce(config: Config): Resolution {
 }
 
 function resolveOn(config: Config, disk: Disk): Resolution {
-  const steps = scan(config, disk);
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return mergeScan(step.value);
+  return mergeScan(runToEnd(scan(config, disk)));
 }
 
 /** The process can answer other work while this resolves. */

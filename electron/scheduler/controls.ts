@@ -4,7 +4,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import type { Task, TaskDefinition, TaskRun } from '../../shared/tasks.ts';
 import { pickRunner } from '../agent/pick-runner.ts';
 import { setupFor } from '../agent/setup.ts';
-import { runInSlices } from '../base/slices.ts';
+import { runInSlices, runToEnd } from '../base/slices.ts';
 import { withFrontMatter } from '../formats/front-matter.ts';
 import { taskReader } from '../protocol/kinds/task.ts';
 import { readMarkdownEntry } from '../protocol/readers/markdown-entry.ts';
@@ -30,10 +30,6 @@ function checkDefinition({ prompt, ...keys }: TaskDefinition): TaskDefinition {
   if (entry?.kind !== 'task' || entry.state === 'invalid')
     throw refuse(diagnostics.map(({ message }) => message).join(' '));
   return definitionOf(entry);
-}
-
-function runToEnd<Result>(steps: Iterator<unknown, Result>): Result {
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
 
 /** These are the things that a user can do to tasks. Each method names a task by its key. */

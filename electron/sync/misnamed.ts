@@ -1,5 +1,7 @@
 // An entry can vanish because a key, a file or a folder is misnamed. That must not pass for its deletion.
+
 import path from 'node:path';
+import { topNameOf } from '../../shared/kinds.ts';
 import { readJson } from '../formats/json.ts';
 import { normalizeId } from '../formats/names.ts';
 import { suggestKey } from '../formats/typos.ts';
@@ -8,13 +10,7 @@ import { isInside } from '../fs/confinement.ts';
 import { readEach } from '../tools/read/files.ts';
 import type { SyncContext } from './context.ts';
 import type { EntryRef, SyncedKind } from './entries.ts';
-
-const NAMES: Record<SyncedKind, string> = {
-  instructions: 'agents.md',
-  skill: 'skills',
-  'mcp-server': 'mcp.json',
-  agent: 'agents',
-};
+import { SYNCED_KINDS } from './entries.ts';
 
 const stemOf = (name: string) => normalizeId(name).replace(/^\./, '').replace(/\..*/, '');
 /** The stems are the name itself, and what is left of it without each of its extensions. */
@@ -37,12 +33,12 @@ export function misnamedEntryFinder({
   const list = (at: string) => readEach([at], (each) => builder.list(each)).found;
 
   function examine(kind: SyncedKind): (id: string) => string | undefined {
-    const [proper, names] = [NAMES[kind], list(folder)];
+    const [proper, names] = [topNameOf(kind) ?? '', list(folder)];
     const own = names.find((name) => name.toLowerCase() === proper);
     if (!own) {
       const isNear = (name: string) =>
         stemOf(name).startsWith(stemOf(proper)) || suggestKey(stemOf(name), [stemOf(proper)]);
-      const stray = names.find((name) => !Object.values(NAMES).includes(name.toLowerCase()) && isNear(name));
+      const stray = names.find((name) => !SYNCED_KINDS.map(topNameOf).includes(name.toLowerCase()) && isNear(name));
       return () => stray && `${path.join(folder, stray)} is not read. Name it ${proper}, or move it away.`;
     }
     const at = path.join(folder, own);

@@ -4,6 +4,7 @@ import type { ApprovalItem } from '../../shared/approvals.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { APPROVAL_KINDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
+import { awaitsReview } from '../../shared/task-rules.ts';
 import { LAYERS } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { APPROVAL_BADGES } from '../components/badges.ts';
@@ -15,7 +16,7 @@ import { NoEntries } from '../components/NoEntries.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
-import { approvalName, isWaiting, waitingIn } from '../snapshot/approvals.ts';
+import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { perform } from '../state/bridge.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
@@ -25,7 +26,7 @@ import { PolicyNotice } from './PolicyNotice.tsx';
 import './ApprovalsView.css';
 
 const GROUPS: Record<string, (item: ApprovalItem) => boolean> = {
-  'Waiting for you': isWaiting,
+  'Waiting for you': awaitsReview,
   Approved: ({ state }) => state === 'approved',
   Denied: ({ state }) => state === 'denied',
 };

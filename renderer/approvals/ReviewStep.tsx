@@ -1,13 +1,14 @@
 import { Dialog } from 'radix-ui';
 import { useEffect, useRef, useState } from 'react';
 import type { Disclosure } from '../../shared/approvals.ts';
+import { awaitsReview } from '../../shared/task-rules.ts';
 import { Button } from '../components/Button.tsx';
 import { APPROVAL_BADGES } from '../components/badges.ts';
 import { Notice } from '../components/Feedback.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
-import { approvalName, isWaiting } from '../snapshot/approvals.ts';
+import { approvalName } from '../snapshot/approvals.ts';
 import { request } from '../state/bridge.ts';
 import { capitalize } from '../text/format.ts';
 import { changedSkills } from './disclosures.ts';
@@ -87,7 +88,7 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
           </span>
           <span className="grow" />
           <Dialog.Close asChild>
-            <Button variant="quiet">{first && isWaiting(first) ? 'Not now' : 'Close'}</Button>
+            <Button variant="quiet">{first && awaitsReview(first) ? 'Not now' : 'Close'}</Button>
           </Dialog.Close>
           {progress && <Button onClick={() => onDone([])}>Skip</Button>}
           {first && first.state !== 'denied' && (

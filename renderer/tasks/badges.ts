@@ -8,7 +8,7 @@ import {
   TriangleAlert,
   WifiOff,
 } from 'lucide-react';
-import { awaitsReview } from '../../shared/task-rules.ts';
+import { awaitsReview, isRunning } from '../../shared/task-rules.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
 import { APPROVAL_BADGES, type Badge, OUTCOME_BADGES } from '../components/badges.ts';
 
@@ -31,7 +31,7 @@ export const TRIGGERS: Record<TaskRun['trigger'], string> = {
 export function badgeOf({ state, approval, needsAttention, recent }: Task): Badge {
   // A run that a suspended process holds is not getting anywhere.
   const isStuck = state === 'paused' && needsAttention && !awaitsReview(approval);
-  if (recent[0]?.status === 'running' && !isStuck) return RUN_BADGES.running;
+  if (isRunning({ recent }) && !isStuck) return RUN_BADGES.running;
   if (approval && approval.state !== 'approved') return APPROVAL_BADGES[approval.state];
   if (state === 'paused') return { label: 'Paused', icon: CirclePause, tone: needsAttention ? 'warning' : 'neutral' };
   return needsAttention ? RUN_BADGES['needs-attention'] : { label: 'Scheduled', icon: Clock, tone: 'good' };

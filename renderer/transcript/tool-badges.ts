@@ -19,6 +19,7 @@ import {
   SquareTerminal,
 } from 'lucide-react';
 import type { ItemOf } from '../../shared/chat.ts';
+import type { Badge } from '../components/badges.ts';
 
 /** Each tool's `action` follows the words "wants to". */
 const BUILT_IN = new Map<string, { icon: LucideIcon; action: string }>([
@@ -36,7 +37,7 @@ const BUILT_IN = new Map<string, { icon: LucideIcon; action: string }>([
 
 export const describeTool = (tool: string) => BUILT_IN.get(tool) ?? { icon: Plug, action: `use ${tool}` };
 
-export const STATE_BADGES: Record<ItemOf<'tool'>['state'], { label: string; icon: LucideIcon; tone: string }> = {
+export const STATE_BADGES: Record<ItemOf<'tool'>['state'], Badge> = {
   waiting: { label: 'Queued', icon: Clock, tone: 'neutral' },
   asking: { label: 'Needs you', icon: CircleHelp, tone: 'warning' },
   running: { label: 'Running', icon: LoaderCircle, tone: 'info' },

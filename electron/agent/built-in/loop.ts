@@ -56,7 +56,6 @@ export async function runAgent(
   const delegate = delegatorFor(run, setup, choice);
   const client = await ModelClient.start({
     run,
-    setup,
     parentId,
     endpoint,
     modelNotice: choice.notice,

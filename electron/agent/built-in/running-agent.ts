@@ -1,13 +1,11 @@
 import type { Item } from '../../../shared/chat.ts';
 import type { Run } from '../run.ts';
-import type { AgentSetup } from '../setup.ts';
 import { visibleItems } from './history.ts';
 import type { Endpoint } from './model/endpoint.ts';
 
 /** A running agent is the lead, whose items have no parent, or the delegate under one `delegate` call. */
 export interface RunningAgent {
   run: Run;
-  setup: AgentSetup;
   parentId: number | null;
   endpoint: Endpoint;
   /** The notice tells the user why the model is not the one that was asked for. */

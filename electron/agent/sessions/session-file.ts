@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, constants, readFileSync, statSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import {
   contextSchema,
@@ -9,9 +9,10 @@ import {
   tracedTextSchema,
 } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { slugOf } from '../../formats/names.ts';
 import { encodingOf } from '../../formats/text-encoding.ts';
 import { writeAtomically } from '../../fs/atomic-write.ts';
-import { openUnlessDatabase } from '../../fs/database-files.ts';
+import { readUnlessDatabase } from '../../fs/database-files.ts';
 import type { Sessions } from './sessions.ts';
 import { Transcript, type TranscriptOptions } from './transcript.ts';
 
@@ -51,11 +52,7 @@ export function exportSession(sessions: Sessions, id: string, items: Item[]): st
 }
 
 export function fileNameFor({ title }: Session): string {
-  const name = title
-    .replace(/[^\p{L}\p{N}]+/gu, '-')
-    .slice(0, 60)
-    .replace(/^-|-$/g, '');
-  return `${name || 'session'}.json`;
+  return `${slugOf(title) || 'session'}.json`;
 }
 
 /** Only its owner can read the file, even where it replaces one that others could. */
@@ -69,13 +66,8 @@ export function readSessionFile(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new DotdeckError('bad_session', `${file} is not a file.`);
   if (stats.size > MAX_FILE_BYTES) throw new DotdeckError('bad_session', `${file} ${TOO_LARGE}`);
-  const { descriptor } = openUnlessDatabase(file, constants.O_RDONLY);
-  try {
-    const bytes = readFileSync(descriptor);
-    return new TextDecoder(encodingOf(bytes)).decode(bytes);
-  } finally {
-    closeSync(descriptor);
-  }
+  const bytes = readUnlessDatabase(file);
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 
 function parse(json: string): z.infer<typeof fileSchema> {

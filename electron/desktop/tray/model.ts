@@ -134,7 +134,7 @@ export function trayFacts(scheduler: Scheduler, problem: string | null): TrayFac
     .served()
     .flatMap(({ path, workspace }) =>
       workspace.ownApprovals
-        .filter(({ state }) => state === 'pending' || state === 'changed')
+        .filter(awaitsReview)
         .map(({ entry: { kind, id }, fingerprint }) => ({ workspace: path, item: { kind, id, fingerprint } })),
     );
   try {

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { type JournalRecord, journalRecordSchema } from '../../../shared/editing.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { type Content, writeAtomically } from '../../fs/atomic-write.ts';
-import { isInside } from '../../fs/confinement.ts';
+import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { realPathOf } from '../../fs/follow-links.ts';
 import { makeFolder } from '../../fs/ownership.ts';
 import { type FileState, fileOf, piecesOf } from './file-state.ts';
@@ -234,7 +234,7 @@ export class Journal {
   #usersFileTest(globalRoot?: string | null): (file: string, workspace: string) => boolean {
     // These folders may lie inside a workspace, such as the home folder or a repository of dotfiles.
     const global = (globalRoot ? [this.#home, globalRoot] : [this.#home]).map((at) => realPathOf(at) ?? at);
-    return (file, workspace) => !isInside(file, workspace) || global.some((folder) => isInside(file, folder));
+    return (file, workspace) => !isInside(file, workspace) || isInsideAny(file, global);
   }
 
   #headsFor(workspace: string | null, globalRoot?: string | null): Head[] {

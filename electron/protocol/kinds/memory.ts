@@ -116,7 +116,7 @@ function* findNotes(explorer: Explorer, root: CheckedPath): Generator<void, Pars
       explorer.read(place, 'note', folder.name, (file, text) => readMarkdownEntry(noteReader, file, text));
     entries.push(...readIfUnique(files, (place) => explorer.collect(read(place))));
 
-    if (files.length === 0 && !isAsset && children.some(({ name }) => /(?<!^readme)\.md$/i.test(name))) {
+    if (files.length === 0 && !isAsset && children.some(({ name }) => isEntryFileName(name))) {
       const message = 'The Markdown files right in this folder are not read. A note is knowledge/<name>/<name>.md.';
       explorer.note('info', 'unknown_artifact', message, folder.path);
     }

@@ -6,6 +6,7 @@ import { checkPortableSkill } from '../checks/portable-skill.ts';
 import { findNamed, isFirstVisit, readIfUnique } from '../discovery/duplicates.ts';
 import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
 import { findMisnamed, reportMisnamed } from '../discovery/misnamed.ts';
+import { isEntryFileName } from '../discovery/reader-helpers.ts';
 import { isSavedByDotAgents } from '../dotagents/detect.ts';
 import { reportUnsupported } from '../dotagents/unsupported.ts';
 import type { EntryFile, ParsedEntry } from '../entry.ts';
@@ -52,7 +53,7 @@ function reportLooseFile(explorer: Explorer, folder: CheckedPath, { name }: Dire
   const loose = path.join(folder.path, name);
   const advice = 'A skill needs a folder of its own, so this file is not loaded. Move it to skills/<name>/SKILL.md.';
   if (name.toLowerCase() === 'skill.md') explorer.note('warning', 'unknown_artifact', advice, loose);
-  else if (/(?<!^readme)\.md$/i.test(name)) explorer.note('info', 'nothing_loaded', advice, loose);
+  else if (isEntryFileName(name)) explorer.note('info', 'nothing_loaded', advice, loose);
 }
 
 function checkFileName(explorer: Explorer, [file, rival]: CheckedPath[], children: Dirent[]): void {

@@ -43,9 +43,10 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
     if (!body) throw new UntranslatableError('It holds no text.');
     if (/^<!-- dotdeck:/m.test(body))
       throw new UntranslatableError('It holds the comments that mark an export. Remove them.');
-    const imports = importedFiles(tool, first, read(first).rest, resolution.config.userHome);
-    const file = imports.includes(repositoryFile) && read(first).exported === undefined ? repositoryFile : first;
-    const { exported, rest } = read(file);
+    const inFirst = read(first);
+    const imports = importedFiles(tool, first, inFirst.rest, resolution.config.userHome);
+    const file = imports.includes(repositoryFile) && inFirst.exported === undefined ? repositoryFile : first;
+    const { exported, rest } = file === first ? inFirst : read(file);
     // What was imported from here would otherwise stand twice: as it was, and as it is now.
     const isOrigin = exported === undefined && records.matches(imported(file), fingerprintOf(rest));
     const write = () => {

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { PIXEL } from '../../mcp/support.ts';
 import { errorWithCode } from '../../support/errors.ts';
 import { listedServers, strictChat } from '../../support/providers/index.ts';
 import { STRICT } from '../../support/providers/rules.ts';
 import { LOCAL } from '../../support/samples.ts';
 import { skill } from '../../support/world.ts';
 
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const ODD_TOOLS = [
   {
     name: 'find',

@@ -1,11 +1,12 @@
 // This file decides which model an agent gets, from the configuration, the presets and the user's pick.
+
 import { labelOf } from '../../../../shared/agent-names.ts';
 import type { ChatChoices } from '../../../../shared/chat.ts';
 import { DotdeckError } from '../../../../shared/errors.ts';
 import type { Model } from '../../../../shared/manifest.ts';
 import { isSameService } from '../../../config/agent-settings.ts';
 import type { ModelSettings } from '../../../config/config.ts';
-import { fold, normalizeId } from '../../../formats/names.ts';
+import { normalizeId, valueByFoldedKey } from '../../../formats/names.ts';
 import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
 import {
   overlayPreset,
@@ -137,7 +138,7 @@ export function modelFor(activation: Activation, setup: AgentSetup): ModelChoice
 }
 
 export function effortOf(model: Model | null): string | undefined {
-  const [, effort] = Object.entries(model?.parameters ?? {}).find(([name]) => fold(name) === 'reasoningeffort') ?? [];
+  const effort = valueByFoldedKey(model?.parameters, 'reasoningeffort');
   return effort === undefined ? undefined : String(effort);
 }
 

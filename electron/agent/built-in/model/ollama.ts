@@ -1,6 +1,7 @@
 // This client speaks Ollama's own API, since its `/v1` ignores `num_ctx`, and drops the start of a long request without
 // a word. Ollama publishes no package for the AI SDK, and other people's send no `truncate` and lose the errors in a
 // stream.
+
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
@@ -11,6 +12,7 @@ import type {
   LanguageModelV4StreamPart,
 } from '@ai-sdk/provider';
 import * as z from 'zod';
+import { tryParseJson } from '../../../../shared/json.ts';
 import { readParameters } from '../../../config/model-parameters.ts';
 import type { ClientSettings, Endpoint, ModelDescription } from './endpoint.ts';
 import { bearer, besideV1, fetchJson } from './http.ts';
@@ -134,13 +136,7 @@ const lineSchema = z.object({
   eval_count: z.number().optional(),
 });
 
-function parseLine(line: string): z.infer<typeof lineSchema> | undefined {
-  try {
-    return lineSchema.parse(JSON.parse(line || '{}'));
-  } catch {
-    return undefined;
-  }
-}
+const parseLine = (line: string) => lineSchema.safeParse(tryParseJson(line || '{}')).data;
 
 /** The parts end with no `finish` when the body stops early, or is not Ollama's. */
 async function* toParts(body: ReadableStream<Uint8Array>): AsyncGenerator<LanguageModelV4StreamPart> {

@@ -1,6 +1,7 @@
 import type { TracedText } from '../../../../shared/chat.ts';
 import { messageOf } from '../../../../shared/errors.ts';
 import { describeDeclined, READ_RESOURCE, type ServerTool } from '../../../../shared/servers.ts';
+import { awaitsReview } from '../../../../shared/task-rules.ts';
 import { serverOffers } from '../../../../shared/tool-limits.ts';
 import type { ServerPool } from '../../../mcp/pool.ts';
 import { withResourceTool } from '../../../mcp/resources.ts';
@@ -63,10 +64,9 @@ async function toolsOf(access: ServerAccess, server: ResolvedEntryOf<'mcp-server
 /** The servers that `mayUse` names are started. One that cannot be had costs only its own tools. */
 export async function serverTools(run: ServerAccess, mayUse: (id: string) => boolean): Promise<ServerTools> {
   const servers = effective(run.activation.entries, 'mcp-server').filter(({ id }) => mayUse(id));
-  const waiting = run.activation.approvals.filter(
-    ({ entry, state }) =>
-      entry.kind === 'mcp-server' && (state === 'pending' || state === 'changed') && mayUse(entry.id),
-  );
+  const waiting = run.activation.approvals
+    .filter(awaitsReview)
+    .filter(({ entry }) => entry.kind === 'mcp-server' && mayUse(entry.id));
   const missing = waiting.map(({ entry }) => ({
     server: entry.id,
     message: `The workspace's MCP server "${entry.id}" waits for approval, so it is not used.`,
