@@ -45,11 +45,14 @@ function repairMessage(message: Record<string, unknown>): object {
   return { ...head, result: rest };
 }
 
+/** No shorter whole number can be rounded. */
+const LONG_NUMBER = /\d{16}/;
+
 /** A whole number that JavaScript would round, such as a 64-bit ID, becomes text and keeps its digits. */
 export function parseExactly(text: string): unknown {
   const keepDigits = (_key: string, value: unknown, { source = '' } = {}) =>
     /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
-  return JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
+  return JSON.parse(text, LONG_NUMBER.test(text) ? keepDigits : undefined);
 }
 
 /** A text may hold one JSON-RPC message or a batch. Any other text gives none. */
@@ -57,8 +60,8 @@ export function parseMessages(text: string): object[] {
   try {
     const messages = [JSON.parse(text)].flat();
     // Elsewhere, as in a schema, a number must stay a number.
-    const isData = messages.some((each) => each?.result?.structuredContent);
-    return (isData ? [parseExactly(text)].flat() : messages).flatMap((each) =>
+    const mayBeRounded = messages.some((each) => each?.result?.structuredContent) && LONG_NUMBER.test(text);
+    return (mayBeRounded ? [parseExactly(text)].flat() : messages).flatMap((each) =>
       isMap(each) && each.jsonrpc === '2.0' ? repairMessage(each) : [],
     );
   } catch {

@@ -169,7 +169,6 @@ export class ManagedServer {
     run.runningSince = performance.now();
     this.#identity = connection.identity;
     this.lists.setHandshake(connection, entry.fields);
-    this.#services.onChange();
     this.#set('running', this.#crashes > 0 ? `Restarted. ${this.#message}` : this.#message);
     this.#restartIdleTimer();
     return connection;

@@ -40,8 +40,6 @@ const AFTER_EVENT: StaleAfter<EventName> = {
 
 const AFTER_CHAT_EVENT: StaleAfter<ChatChange> = {
   'chat.event:session': ['chat.list', 'chat.grants'],
-  // A tool call that stops asking may have been allowed for good.
-  'chat.event:item': ['chat.grants'],
 };
 
 const AFTER_REQUEST: StaleAfter<RequestName> = {
@@ -57,6 +55,8 @@ const AFTER_REQUEST: StaleAfter<RequestName> = {
   'plan.dismiss': ['plan.incomplete'],
   'knowledge.add': KNOWLEDGE,
   'knowledge.remove': KNOWLEDGE,
+  // The answer to a question may allow a tool for good.
+  'chat.decide': ['chat.grants'],
   'chat.send': ['chat.list'],
   'chat.import': ['chat.list'],
   'chat.delete': ['chat.list'],
