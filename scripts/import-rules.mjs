@@ -15,6 +15,7 @@ export const ORDER = {
     ['editing'],
     ['mcp', 'knowledge'],
     ['trust'],
+    ['inspection'],
     ['protocol'],
     ['tools'],
     ['config', 'processes'],

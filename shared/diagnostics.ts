@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { LOADING_TOOL_IDS } from './loading.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode, LAYERS, SEVERITIES } from './vocabulary.ts';
 
 export const sourceSchema = z.object({
@@ -16,6 +17,8 @@ export const diagnosticSchema = z.object({
   message: z.string(),
   source: sourceSchema.required(),
   related: z.array(sourceSchema),
+  /** The problem is one that these other tools have. Dotdeck's own problems have no such list. */
+  tools: z.array(z.enum(LOADING_TOOL_IDS)).optional(),
   /** For `path_escape`, this folder would admit the link if it were a trusted root. */
   trustRoot: z.string().optional(),
   /** The text says what a quick fix would do, such as "Quote the value". It is absent when there is none. */

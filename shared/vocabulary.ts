@@ -16,11 +16,14 @@ export const STRICTNESS_LEVELS = ['compatibility', 'strict'] as const;
 /** Each code has a title for people. `docs/diagnostics.md` lists the same. */
 export const DIAGNOSTIC_CODES = {
   bare_variable: 'Variable without braces',
+  broken_import: 'Import that is not loaded',
   collision: 'Same ID in two places',
   conflicting_fields: 'Conflicting keys',
   duplicate_id: 'Duplicate ID',
   entry_file_name: 'Misnamed agent or task file',
   frontmatter_not_yaml: 'Front matter is not valid YAML',
+  ignored_file: 'File that its tool does not read',
+  ignored_key: 'Key that a tool ignores',
   invalid_value: 'Invalid value',
   invisible_text: 'Invisible characters',
   io_error: 'Unreadable file or folder',
@@ -37,6 +40,7 @@ export const DIAGNOSTIC_CODES = {
   short_timeout: 'Timeout under a second',
   skill_file_name: 'Skill file not named SKILL.md',
   skill_not_portable: 'Skill breaks the Agent Skills rules',
+  skill_undescribed: 'Skill listed with no description',
   truncated_value: 'Value cut short by a comment',
   unknown_artifact: 'Unknown file or folder',
   unknown_field: 'Unknown key',

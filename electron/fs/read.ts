@@ -27,7 +27,7 @@ export const realFileSystem: FileSystem = {
 
 // A file can turn into a pipe or a link between being listed and being opened.
 const READ_FLAGS = nodeFs.constants.O_RDONLY | nodeFs.constants.O_NONBLOCK | nodeFs.constants.O_NOFOLLOW;
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const buffer = Buffer.allocUnsafeSlow(MAX_FILE_BYTES);
 
 const CAUSES: Record<string, string> = {
@@ -56,7 +56,7 @@ export function revisionOf(stats: nodeFs.Stats): string {
 function decode(bytes: Uint8Array): string {
   try {
     const text = utf8.decode(bytes);
-    if (!text.includes('\0')) return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+    if (!text.includes('\0')) return text;
   } catch {}
   throw new ReadError('io_error', 'This file is not UTF-8 text. Save it again with the UTF-8 encoding.');
 }
@@ -71,6 +71,17 @@ function checkSize(bytes: number): void {
 
 /** The text has `\n` line endings. Anything but a readable, regular file of text throws a `ReadError`. */
 export function readText(realPath: string, fs: FileSystem = realFileSystem): { text: string; revision: string } {
+  const { text: saved, revision } = readSaved(realPath, fs);
+  const text = saved.startsWith('\ufeff') ? saved.slice(1) : saved;
+  return { text: text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text, revision };
+}
+
+/** The text keeps its line endings and any byte order mark. It is refused as by `readText`. */
+export function readTextAsSaved(realPath: string): string {
+  return readSaved(realPath, realFileSystem).text;
+}
+
+function readSaved(realPath: string, fs: FileSystem): { text: string; revision: string } {
   const unsaved = fs.unsavedBytes?.(realPath);
   if (unsaved) {
     checkSize(unsaved.length);

@@ -6,11 +6,11 @@ import { isInside } from '../../../../fs/confinement.ts';
 import { realPathOf } from '../../../../fs/follow-links.ts';
 import { gitIgnoreTest, repositoryOf } from '../../../../fs/git-ignore.ts';
 import { revisionOf } from '../../../../fs/read.ts';
+import { ripgrep } from '../../../../processes/ripgrep.ts';
 import { findSecretsInFile } from '../../../../secrets/scanner.ts';
 import { isPrivateFile, TOOL_SERVER_SETTINGS, TOOL_USER_CREDENTIALS } from '../../../../tools/sensitive-files.ts';
 import type { ToolContext } from '../tool-context.ts';
 import { folderOfSkill, isInOwnHome } from './location.ts';
-import { ripgrep } from './ripgrep.ts';
 import { readTextFile } from './text-file.ts';
 
 /** A remote's address in this file may hold a token. */

@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { DotdeckError, systemCode } from '../../../../../shared/errors.ts';
 import { realPathOf } from '../../../../fs/follow-links.ts';
+import { type RipgrepOptions, ripgrep, unreadableIn, walkArguments } from '../../../../processes/ripgrep.ts';
 import { MASK } from '../../../../secrets/spans.ts';
 import { builtInTool, type Tool } from '../tool.ts';
 import type { ToolContext } from '../tool-context.ts';
@@ -11,7 +12,6 @@ import { globFilter } from './globs.ts';
 import { guardedFolderGlobs, readGuard } from './guarded-files.ts';
 import { Listing } from './listing.ts';
 import { confirmLocation, type Location, locate, shownPath, skillRefusal } from './location.ts';
-import { type RipgrepOptions, ripgrep, unreadableIn, walkArguments } from './ripgrep.ts';
 import { excerpt, linesOf, readTextFile } from './text-file.ts';
 import { isFolderAt, shallowestFirst } from './walk.ts';
 

@@ -3,9 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { DotdeckError, messageOf } from '../../../../../shared/errors.ts';
-import { gitIgnoreTest, repositoryOf } from '../../../../fs/git-ignore.ts';
-import type { Location } from './location.ts';
+import { DotdeckError, messageOf } from '../../shared/errors.ts';
+import { gitIgnoreTest, repositoryOf } from '../fs/git-ignore.ts';
 
 const MAX_ERROR_CHARACTERS = 100_000;
 
@@ -72,8 +71,11 @@ const hasRulesAbove = (folder: string): boolean =>
   path.dirname(folder) !== folder &&
   (existsSync(path.join(folder, '..', '.gitignore')) || hasRulesAbove(path.dirname(folder)));
 
-/** These arguments make ripgrep, run in this folder, pass over just what Git would. It follows no link. */
-export function walkArguments({ real, root }: Pick<Location, 'real' | 'root'>, userHome: string): string[] {
+/**
+ * These arguments make ripgrep, run in the folder `real` of the workspace `root`, pass over just what Git would. It
+ * follows no link.
+ */
+export function walkArguments({ real, root }: { real: string; root: string }, userHome: string): string[] {
   const isInGit = repositoryOf(real) !== undefined;
   // A folder that was asked for by name is entered even if it is ignored, and rules outside the workspace are not its own.
   const dropsOuterRules = gitIgnoreTest(root, userHome)(real, true) || (!isInGit && hasRulesAbove(root));

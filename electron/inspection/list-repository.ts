@@ -1,0 +1,81 @@
+// Ripgrep lists the repository, so that ignored trees are never entered and nothing of the repository's is run.
+import fs from 'node:fs';
+import path from 'node:path';
+import { forEachInSlices } from '../base/slices.ts';
+import { gitIgnoreTest } from '../fs/git-ignore.ts';
+import { ripgrep, unreadableIn, walkArguments } from '../processes/ripgrep.ts';
+import { isAgentName } from '../tools/load/agent-files.ts';
+import { TOOL_CHECKOUTS } from '../tools/sensitive-files.ts';
+
+export const MAX_LISTED_FILES = 1_000_000;
+
+export interface RepositoryListing {
+  /** Each name starts at the root, and has forward slashes. Links and ignored files are not among them. */
+  files: string[];
+  /** These folders hold an agent file or a tool's folder, even an ignored one. The outermost come first. */
+  agentFolders: string[];
+  /** Each sentence names a part that was not searched. */
+  gaps: string[];
+}
+
+/** These trees hold other people's projects, or further copies of this one, whether or not Git ignores them. */
+const SKIPPED = ['node_modules', ...TOOL_CHECKOUTS];
+
+const isSkipped = (name: string) => [...SKIPPED, '.git'].some((each) => `/${name}`.endsWith(`/${each}`));
+
+function childrenOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // Ripgrep has named a folder that cannot be read.
+    return [];
+  }
+}
+
+/**
+ * Ripgrep names no link and no ignored file, yet `CLAUDE.md` is often the one and `CLAUDE.local.md` the other. So the
+ * folders that it entered are looked into once more.
+ */
+async function findAgentFolders(root: string, folders: Set<string>, userHome: string): Promise<string[]> {
+  const isIgnored = gitIgnoreTest(root, userHome);
+  const found: string[] = [];
+  await forEachInSlices(folders, (name) => {
+    const folder = name ? path.join(root, name) : root;
+    const children = childrenOf(folder);
+    if (children.some((child) => isAgentName(child.name))) found.push(folder);
+    for (const child of children) {
+      if (!child.isDirectory()) continue;
+      const below = name ? `${name}/${child.name}` : child.name;
+      // A folder of nothing but links or ignored files has not been named.
+      if (!folders.has(below) && !isSkipped(below) && !isIgnored(path.join(folder, child.name), true))
+        folders.add(below);
+    }
+  });
+  return found.sort();
+}
+
+/** The root is a real path. */
+export async function listRepository(root: string, userHome: string, signal: AbortSignal): Promise<RepositoryListing> {
+  const files: string[] = [];
+  const folders = new Set(['']);
+  let last = '';
+  function onRecord(record: string): boolean {
+    const name = record.slice('./'.length);
+    const folder = name.slice(0, Math.max(name.lastIndexOf('/'), 0));
+    for (let at = folder; at !== last && !folders.has(at); at = at.slice(0, Math.max(at.lastIndexOf('/'), 0)))
+      folders.add(at);
+    last = folder;
+    return files.push(name) < MAX_LISTED_FILES;
+  }
+  const args = [...walkArguments({ real: root, root }, userHome), ...SKIPPED.map((name) => `--glob=!**/${name}`)];
+  const stderr = await ripgrep(['--files', ...args, '.'], { cwd: root, userHome, signal, separator: '\0', onRecord });
+  if (files.length >= MAX_LISTED_FILES) {
+    const gap = 'The folder holds over a million files, so the folders below the start were not searched.';
+    return { files: [], agentFolders: [], gaps: [gap] };
+  }
+  return {
+    files,
+    agentFolders: await findAgentFolders(root, folders, userHome),
+    gaps: unreadableIn(stderr).map((name) => `${name} cannot be read.`),
+  };
+}

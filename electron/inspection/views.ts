@@ -1,0 +1,45 @@
+// A view is the form of an inspection that may be shown. It holds no server's settings.
+import type { ToolEntry, ToolView } from '../../shared/inspection.ts';
+import { LOADED_KIND_IDS, type ViewedToolId } from '../../shared/loading.ts';
+import { isInside } from '../fs/confinement.ts';
+import type { LoadedEntry } from '../tools/load/loader.ts';
+import type { Inspection } from './inspect-tools.ts';
+
+const MAX_DESCRIPTION = 300;
+
+export function layerOf(file: string, { examined: { root, home } }: Inspection): ToolEntry['layer'] {
+  return isInside(file, root) && !isInside(home, root) ? 'workspace' : 'global';
+}
+
+function toToolEntry(entry: LoadedEntry, inspection: Inspection): ToolEntry {
+  const { kind, id, path, state, reason, line, description, cut, importedBy, globs, plugin, related } = entry;
+  const realPath = inspection.files.realPath(path);
+  return {
+    kind,
+    id,
+    path,
+    state,
+    reason,
+    layer: entry.layer ?? layerOf(path, inspection),
+    line,
+    description: description?.slice(0, MAX_DESCRIPTION),
+    realPath: realPath === path ? undefined : realPath,
+    isUnopened: entry.isUnopened || inspection.files.leadsOutside(path, importedBy) || undefined,
+    cut,
+    importedBy,
+    globs,
+    plugin,
+    related: related ?? (entry.hiddenBy ? [entry.hiddenBy] : undefined),
+    fix: entry.fix?.title,
+  };
+}
+
+/** The entries are grouped by kind, and otherwise keep the tool's own order. */
+export function toView(
+  { tool, checkedAgainst, entries }: { tool: ViewedToolId; checkedAgainst: string; entries: readonly LoadedEntry[] },
+  inspection: Inspection,
+): ToolView {
+  const byKind = Map.groupBy(entries, ({ kind }) => kind);
+  const sorted = LOADED_KIND_IDS.flatMap((kind) => byKind.get(kind) ?? []);
+  return { tool, checkedAgainst, entries: sorted.map((entry) => toToolEntry(entry, inspection)) };
+}

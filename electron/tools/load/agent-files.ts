@@ -1,0 +1,162 @@
+// This file knows an agent file by its name and place, whether or not any tool reads it there. So a misplaced file is
+// shown as ignored, and is never absent.
+import path from 'node:path';
+import type { LoadedKind } from '../../../shared/loading.ts';
+import { isMap } from '../../formats/values.ts';
+import { valueAt } from '../formats/keys.ts';
+import { asJsonWithComments, asToml } from './documents.ts';
+import type { Files } from './files.ts';
+import { relativeName, shownPath, walk } from './folders.ts';
+import type { AgentFile, Start } from './loader.ts';
+
+type Owner = AgentFile['owner'];
+
+/** These files stand directly in a folder of a repository, or in a tool's folder. */
+const LOOSE_FILES = new Map<string, [LoadedKind, Owner]>([
+  ['AGENTS.md', ['instructions', null]],
+  ['AGENT.md', ['instructions', null]],
+  ['AGENTS.local.md', ['instructions', null]],
+  ['AGENTS.override.md', ['instructions', 'codex']],
+  ['CLAUDE.md', ['instructions', 'claude-code']],
+  ['CLAUDE.local.md', ['instructions', 'claude-code']],
+  ['GEMINI.md', ['instructions', 'gemini']],
+  ['GEMINI.local.md', ['instructions', 'gemini']],
+  ['copilot-instructions.md', ['instructions', 'vscode']],
+  ['.cursorrules', ['instructions', 'cursor']],
+  ['.windsurfrules', ['instructions', null]],
+  ['.clinerules', ['instructions', null]],
+  ['.mcp.json', ['settings', 'claude-code']],
+  ['opencode.json', ['settings', 'opencode']],
+  ['opencode.jsonc', ['settings', 'opencode']],
+]);
+const FOLDED_FILES = new Map([...LOOSE_FILES].map(([name, value]) => [name.toLowerCase(), value]));
+
+/** Dotdeck has no rules for the makers of the last few folders, whose files are listed all the same. */
+const TOOL_FOLDERS = new Map<string, Owner>([
+  ['.agents', null],
+  ['.claude', 'claude-code'],
+  ['.codex', 'codex'],
+  ['.gemini', 'gemini'],
+  ['.opencode', 'opencode'],
+  ['.cursor', 'cursor'],
+  ['.github', 'vscode'],
+  ['.vscode', 'vscode'],
+  ['.copilot', 'vscode'],
+  ...['.agent', '.windsurf', '.kiro', '.roo', '.continue', '.qwen', '.junie'].map((name) => [name, null] as const),
+]);
+
+/** A tool's folder keeps each kind in a folder of one of these names. */
+const COLLECTIONS = new Map<string, LoadedKind>([
+  ...['rules', 'instructions', 'steering'].map((name) => [name, 'rule'] as const),
+  ...['skills', 'skill'].map((name) => [name, 'skill'] as const),
+  ...['commands', 'command', 'prompts', 'workflows'].map((name) => [name, 'command'] as const),
+  ...['agents', 'agent', 'chatmodes'].map((name) => [name, 'agent'] as const),
+  ['hooks', 'settings'],
+]);
+
+const ENTRY_FILE = /(\.(instructions|prompt|agent|chatmode))?\.(mdc?|markdown|toml|txt)$/i;
+const SETTINGS_FILE = /^(settings(\.local)?|config|hooks|mcp([_-]config)?)\.(jsonc?|toml)$/;
+const SERVER_ROOTS = ['mcpServers', 'mcp_servers', 'servers', 'mcp'];
+const MAX_SKILL_DEPTH = 5;
+
+/** A folder that holds such a name is searched. */
+export function isAgentName(name: string): boolean {
+  return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name);
+}
+
+/** A folder that cannot be listed is taken to hold the kind that its name, or its nearest parent's, suggests. */
+export function kindOfFolder(folder: string): LoadedKind {
+  const names = folder.split(path.sep);
+  const inside = names.slice(names.findLastIndex((name) => TOOL_FOLDERS.has(name)) + 1);
+  return inside.flatMap((name) => COLLECTIONS.get(name) ?? [])[0] ?? 'settings';
+}
+
+/** `.github` and `.vscode` are mostly for other things than agents. */
+function isForAgents(toolFolder: string, name: string): boolean {
+  if (toolFolder === '.vscode') return name === 'mcp.json';
+  return toolFolder !== '.github' || !/^(workflows|config\.|settings\.)/.test(name);
+}
+
+/** The search ends at a skill's folder, since the files below it are that skill's own. */
+function skillsIn(files: Files, folder: string, depth = 0): string[] {
+  const names = files.list(folder);
+  const own = names.filter((name) => /^skills?\.md$/i.test(name));
+  if (depth > 0 && own.length > 0) return own.map((name) => path.join(folder, name));
+  return names.flatMap((name) => {
+    const at = path.join(folder, name);
+    const type = files.typeOf(at);
+    if (type === 'file') return depth === 0 && /\.md$/i.test(name) && !isAboutFolder(name) ? at : [];
+    if (type === 'broken') return depth === 0 ? at : [];
+    const mayEnter = type === 'folder' && depth < MAX_SKILL_DEPTH && name !== 'node_modules' && name !== '.git';
+    return mayEnter ? skillsIn(files, at, depth + 1) : [];
+  });
+}
+
+const isAboutFolder = (name: string) => /^(readme|license|changelog)\b/i.test(name) || LOOSE_FILES.has(name);
+
+function idIn(kind: LoadedKind, collection: string, file: string): string {
+  if (kind === 'skill' && /^skills?\.md$/i.test(path.basename(file))) return path.basename(path.dirname(file));
+  const name = relativeName(file, collection).replace(ENTRY_FILE, '');
+  return kind === 'agent' ? name.replace(/\/agent$/i, '') : name;
+}
+
+/** A settings file stands for its servers too. One that does not parse is left to the tool that reads it. */
+function withServers(files: Files, file: AgentFile): AgentFile[] {
+  const { value } = files.parse(file.path, file.path.endsWith('.toml') ? asToml : asJsonWithComments);
+  const root = SERVER_ROOTS.find((key) => isMap(valueAt(value?.data, [key])));
+  const servers = Object.entries((root && valueAt(value?.data, [root])) || {}).flatMap(([id, server]): AgentFile[] =>
+    root && isMap(server) ? [{ ...file, kind: 'mcp-server', id, line: value?.lineOf(root, id) }] : [],
+  );
+  const holdsOnlyServers = /mcp/.test(path.basename(file.path)) && servers.length > 0;
+  return holdsOnlyServers ? servers : [file, ...servers];
+}
+
+/** `toolFolder` is a folder such as `.claude`, and `name` is what it would be called in a repository. */
+function inToolFolder(files: Files, start: Start, folder: string, toolFolder: string, name: string): AgentFile[] {
+  const owner = TOOL_FOLDERS.get(name) ?? null;
+  return files.list(toolFolder).flatMap((child): AgentFile[] => {
+    if (!isForAgents(name, child)) return [];
+    const at = path.join(toolFolder, child);
+    const common = { folder, place: relativeName(at, folder), owner };
+    if (!files.isFolder(at)) {
+      const kind = SETTINGS_FILE.test(child) ? 'settings' : FOLDED_FILES.get(child.toLowerCase())?.[0];
+      return kind ? [{ ...common, kind, id: shownPath(at, start), path: at }] : [];
+    }
+    const kind = COLLECTIONS.get(child);
+    if (!kind) return [];
+    const pattern = kind === 'settings' ? /\.json$/ : ENTRY_FILE;
+    const found =
+      kind === 'skill'
+        ? skillsIn(files, at)
+        : walk(files, at, { depth: kind === 'settings' ? 1 : undefined }).filter(
+            (file) => pattern.test(file) && !isAboutFolder(path.basename(file)),
+          );
+    const idOf = (file: string) => (kind === 'settings' ? shownPath(file, start) : idIn(kind, at, file));
+    return found.map((file) => ({ ...common, kind, id: idOf(file), path: file }));
+  });
+}
+
+/** Another letter case counts only on the way to the start folder. Lower down, `docs/agents.md` is a page of a manual. */
+function inFolder(files: Files, start: Start, folder: string, inAnyCase: boolean): AgentFile[] {
+  return files.list(folder).flatMap((name): AgentFile[] => {
+    const at = path.join(folder, name);
+    if (TOOL_FOLDERS.has(name)) return inToolFolder(files, start, folder, at, name);
+    const [kind, owner = null] = (inAnyCase ? FOLDED_FILES.get(name.toLowerCase()) : LOOSE_FILES.get(name)) ?? [];
+    return kind && !files.isFolder(at)
+      ? [{ kind, id: shownPath(at, start), path: at, folder, place: name, owner }]
+      : [];
+  });
+}
+
+/** The result lists the agent files of the repository and of the home. `onPath` runs from the root to the start. */
+export function findAgentFiles(files: Files, start: Start, onPath: readonly string[]): AgentFile[] {
+  const { home } = start;
+  const isInToolFolder = (folder: string) => TOOL_FOLDERS.has(path.basename(folder)) && !onPath.includes(folder);
+  const folders = [...new Set([...onPath, ...files.agentFolders])].filter((each) => !isInToolFolder(each));
+  const found = [
+    ...folders.flatMap((folder) => (folder === home ? [] : inFolder(files, start, folder, onPath.includes(folder)))),
+    // The home is not listed, since it changes all the time and is watched for what is asked of it.
+    ...[...TOOL_FOLDERS.keys()].flatMap((name) => inToolFolder(files, start, home, path.join(home, name), name)),
+  ];
+  return found.flatMap((file) => (file.kind === 'settings' ? withServers(files, file) : file));
+}

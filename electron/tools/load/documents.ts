@@ -1,0 +1,50 @@
+// These parsers are for `Files.parse`. Each takes a text as it was saved, and throws a `ReadError` that has the line.
+import { type ParseError, parseTree } from 'jsonc-parser';
+import { ReadError } from '../../base/diagnostics.ts';
+import { parseJson } from '../../formats/json.ts';
+import { toPlainText } from '../../formats/line-endings.ts';
+import { positionsIn } from '../../formats/positions.ts';
+import { locateKey, type OutlineItem, outlineToml, parseToml } from '../../formats/toml.ts';
+
+/** A settings file has its values, and knows where each key is written. */
+export interface SettingsFile {
+  /** An empty file has no data. */
+  data: unknown;
+  /** A key that is not written gets the line of the nearest one above it that is. */
+  lineOf(...at: string[]): number;
+}
+
+/** The JSON may have comments and trailing commas. */
+export function asJsonWithComments(saved: string): SettingsFile {
+  const root = parseJson(toPlainText(saved));
+  return {
+    data: root?.typed,
+    lineOf(...at) {
+      const member = at.reduce((parent, name) => parent?.members().findLast(({ key }) => key === name) ?? parent, root);
+      return member?.line ?? 1;
+    },
+  };
+}
+
+/** A tool that uses `JSON.parse` refuses comments and trailing commas. */
+export function asJson(saved: string): SettingsFile {
+  const file = asJsonWithComments(saved);
+  const text = toPlainText(saved);
+  const errors: ParseError[] = [];
+  parseTree(text, errors, { disallowComments: true, allowEmptyContent: true });
+  if (!errors[0]) return file;
+  const message = 'This file must be plain JSON, with no comment and no comma before a closing bracket.';
+  throw new ReadError('parse_error', message, positionsIn(text)(errors[0].offset));
+}
+
+export function asToml(saved: string): SettingsFile {
+  const text = toPlainText(saved);
+  let outline: OutlineItem[] | undefined;
+  return {
+    data: structuredClone(parseToml(text)),
+    lineOf(...at) {
+      outline ??= outlineToml(text);
+      return locateKey(outline, at).line;
+    },
+  };
+}

@@ -1,0 +1,186 @@
+// The loaders see the disk through this class. It follows links as the tools do, but opens nothing that a repository
+// reaches outside itself. It reads each file once, however many tools ask.
+import fs from 'node:fs';
+import path from 'node:path';
+import { ReadError } from '../../base/diagnostics.ts';
+import { isInside, isInsideAny } from '../../fs/confinement.ts';
+import { realPathOf } from '../../fs/follow-links.ts';
+import { readFolder, readTextAsSaved, realFileSystem } from '../../fs/read.ts';
+
+/** `outside` means that the file was not opened. Any other code means that it could not be read or parsed. */
+export interface Failure {
+  code: ReadError['code'] | 'outside';
+  message: string;
+  line?: number;
+}
+
+export type Read<Value> = { value: Value; failure?: undefined } | { value?: undefined; failure: Failure };
+
+export interface FilesOptions {
+  /** Links and imports that start in this real folder may not leave it. It is null where all files are the user's. */
+  repository: string | null;
+  /** They may also lead into these real folders. */
+  trustedRoots?: readonly string[];
+  /** These real folders of the repository hold an agent file or a tool's folder, and come outermost first. */
+  agentFolders?: readonly string[];
+}
+
+interface Node {
+  /** A link that leads nowhere is `broken`, and a pipe or a device is `other`. */
+  type: 'file' | 'folder' | 'other' | 'broken' | undefined;
+  realPath: string;
+}
+
+function statsOf(file: string, stat: typeof fs.lstatSync): fs.Stats | undefined {
+  try {
+    return stat(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+const typeOf = (stats: fs.Stats | fs.Dirent) => (stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other');
+
+/** The result turns the `ReadError` of a reader or a parser into a failure. */
+export function attempt<Value>(read: () => Value): Read<Value> {
+  try {
+    return { value: read() };
+  } catch (error) {
+    if (!(error instanceof ReadError)) throw error;
+    const line = error.code === 'parse_error' ? error.at.line : undefined;
+    return { failure: { code: error.code, message: error.message, line } };
+  }
+}
+
+/** Every path is absolute and normal. */
+export class Files {
+  readonly agentFolders: readonly string[];
+  /** These folders were asked for and not listed, because a link of the repository leads out to them. */
+  readonly unlisted = new Set<string>();
+  /** These folders are there, and could not be listed. */
+  readonly unreadable = new Map<string, Failure>();
+  readonly #repository: string | null;
+  readonly #allowed: readonly string[];
+  readonly #nodes = new Map<string, Node>();
+  readonly #folders = new Map<string, readonly string[]>();
+  readonly #texts = new Map<string, Read<string>>();
+  readonly #parsed = new Map<unknown, Map<string, Read<unknown>>>();
+
+  constructor({ repository, trustedRoots = [], agentFolders = [] }: FilesOptions) {
+    this.#repository = repository;
+    this.#allowed = repository === null ? [] : [repository, ...trustedRoots];
+    this.agentFolders = agentFolders;
+  }
+
+  typeOf(file: string): Node['type'] {
+    return this.#nodeAt(file).type;
+  }
+
+  isFile(file: string): boolean {
+    return this.typeOf(file) === 'file';
+  }
+
+  isFolder(file: string): boolean {
+    return this.typeOf(file) === 'folder';
+  }
+
+  /** A link that leads nowhere does not exist. */
+  exists(file: string): boolean {
+    const type = this.typeOf(file);
+    return type !== undefined && type !== 'broken';
+  }
+
+  /** A missing file has the real path that it would get. */
+  realPath(file: string): string {
+    return this.#nodeAt(file).realPath;
+  }
+
+  /** The name itself is a link, whatever the folders above it are. */
+  isLink(file: string): boolean {
+    return this.realPath(file) !== path.join(this.realPath(path.dirname(file)), path.basename(file));
+  }
+
+  /** `namedIn` is the file whose import or setting gave the path. The repository's files may name only its own. */
+  leadsOutside(file: string, namedIn = file): boolean {
+    const repository = this.#repository;
+    if (repository === null) return false;
+    const isFromRepository = isInside(file, repository) || isInside(namedIn, repository);
+    return isFromRepository && !isInsideAny(this.realPath(file), this.#allowed);
+  }
+
+  /** The names are sorted. Anything but a folder that may be opened has none. */
+  list(folder: string, namedIn?: string): readonly string[] {
+    const { type, realPath } = this.#nodeAt(folder);
+    if (type !== 'folder') return [];
+    if (this.leadsOutside(folder, namedIn)) {
+      this.unlisted.add(folder);
+      return [];
+    }
+    const known = this.#folders.get(realPath);
+    if (known) return known;
+    const { value: children = [], failure } = attempt(() => readFolder(realPath, realFileSystem));
+    if (failure) this.unreadable.set(folder, failure);
+    for (const child of children) {
+      const at = path.join(realPath, child.name);
+      if (!child.isSymbolicLink()) this.#nodes.set(at, { type: typeOf(child), realPath: at });
+    }
+    const names = children.map(({ name }) => name);
+    this.#folders.set(realPath, names);
+    return names;
+  }
+
+  /** The text is as it was saved, with its line endings and any byte order mark, since the tools differ over those. */
+  read(file: string, namedIn?: string): Read<string> {
+    const realPath = this.realPath(file);
+    if (this.leadsOutside(file, namedIn)) {
+      const where = realPath === file ? 'It lies' : `It leads to ${realPath},`;
+      return { failure: { code: 'outside', message: `${where} outside the repository, so Dotdeck did not open it.` } };
+    }
+    const text = this.#texts.get(realPath) ?? attempt(() => readTextAsSaved(realPath));
+    this.#texts.set(realPath, text);
+    return text;
+  }
+
+  /** `parse` may throw a `ReadError`. Its result is kept under the function itself, so it must not be made inline. */
+  parse<Value>(file: string, parse: (text: string) => Value, namedIn?: string): Read<Value> {
+    const { value: text, failure } = this.read(file, namedIn);
+    if (failure) return { failure };
+    const results = this.#parsed.get(parse) ?? new Map<string, Read<unknown>>();
+    this.#parsed.set(parse, results);
+    const realPath = this.realPath(file);
+    const result = results.get(realPath) ?? attempt(() => parse(text));
+    results.set(realPath, result);
+    return result as Read<Value>;
+  }
+
+  /** An answer stays true until one of these names, or a name in one of these real folders, changes. */
+  dependencies(): { names: string[]; folders: string[] } {
+    return { names: [...this.#nodes.keys()], folders: [...this.#folders.keys()] };
+  }
+
+  #nodeAt(file: string): Node {
+    let node = this.#nodes.get(file);
+    if (!node) {
+      node = this.#lookUp(file);
+      this.#nodes.set(file, node);
+    }
+    return node;
+  }
+
+  /** A name's real path follows from its folder's, so only a link costs a walk. */
+  #lookUp(file: string): Node {
+    const folder = path.dirname(file);
+    if (folder === file) return { type: 'folder', realPath: file };
+    const parent = this.#nodeAt(folder);
+    const at = parent.realPath === folder ? file : path.join(parent.realPath, path.basename(file));
+    if (parent.type !== 'folder') return { type: undefined, realPath: at };
+    if (at !== file) return this.#nodeAt(at);
+    const stats = statsOf(at, fs.lstatSync);
+    if (!stats?.isSymbolicLink()) return { type: stats && typeOf(stats), realPath: at };
+    const [target, realPath] = [statsOf(at, fs.statSync), realPathOf(at) ?? at];
+    const node: Node = { type: target ? typeOf(target) : 'broken', realPath };
+    // The target is kept as a name of its own, so that it is among the dependencies.
+    if (!this.#nodes.has(realPath)) this.#nodes.set(realPath, { type: target && typeOf(target), realPath });
+    return node;
+  }
+}

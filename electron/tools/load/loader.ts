@@ -1,0 +1,88 @@
+// These types say what a tool's loader is given and what it answers. A loader is pure: it reads through `Files` alone,
+// and what it finds never enters Dotdeck's own merge.
+import type { FolderTrust, ToolEntry } from '../../../shared/inspection.ts';
+import type { LoadedKind, LoadingToolId } from '../../../shared/loading.ts';
+import type { DiagnosticCode } from '../../../shared/vocabulary.ts';
+import type { Variables } from '../../fs/paths.ts';
+import type { Files } from './files.ts';
+
+/** A start says where, and as whom, the tool would be started. Its paths are real. */
+export interface Start {
+  cwd: string;
+  /** The nearest folder at or above `cwd` that holds `.git`, if any does. */
+  gitRoot: string | null;
+  home: string;
+  env: Variables;
+  platform: NodeJS.Platform;
+  /** The folder counts as trusted, and what waits for a yes as accepted, whatever the tool has recorded. */
+  assumeTrusted: boolean;
+}
+
+export interface Loader {
+  /** `npm run test:agents` compares the loader with this version. The value is `FROM_DOCUMENTATION` where none runs. */
+  checkedAgainst: string;
+  load(files: Files, start: Start): Loaded;
+  /** An agent file that `load` did not list is `ignored`. This may give a better reason than that it is not read. */
+  whyIgnored?(file: AgentFile, files: Files, start: Start): Pick<LoadedEntry, 'reason' | 'fix'> | undefined;
+}
+
+export interface Loaded {
+  /** Instructions come in the order in which the model gets them. */
+  entries: LoadedEntry[];
+  findings: Finding[];
+  trust: FolderTrust;
+}
+
+/** The fields that follow from the path alone are added afterwards. */
+export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix'> {
+  /** The layer is set only where the path would mislead, as for a project's server in one of the user's files. */
+  layer?: ToolEntry['layer'];
+  fix?: ToolFix;
+  /** The tool would load these instructions if this other file were not there. */
+  hiddenBy?: string;
+  /** The patterns in `globs` start at this folder. */
+  globsFrom?: string;
+  /** A server's settings are as its file has them. They may hold secrets, so they are compared and never shown. */
+  definition?: unknown;
+}
+
+/** An agent file is known by its name and place, whether or not any tool reads it there. */
+export interface AgentFile {
+  kind: LoadedKind;
+  id: string;
+  path: string;
+  line?: number;
+  /** A tool would have to start in, or reach, this folder to find the file. It is the home for the user's own. */
+  folder: string;
+  /** The place is the file's name or its collection's within that folder, such as `CLAUDE.md` or `.cursor/rules`. */
+  place: string;
+  /** The file was written for this tool, which is therefore in use. Many tools share `AGENTS.md`, so it has no owner. */
+  owner: LoadingToolId | null;
+}
+
+/** A finding is a fault that no entry's state shows, such as an import that leads nowhere. */
+export interface Finding {
+  code: Extract<DiagnosticCode, 'broken_import' | 'ignored_file' | 'ignored_key' | 'skill_undescribed'>;
+  /** The message names the tool and the consequence. */
+  message: string;
+  path: string;
+  line?: number;
+  fix?: ToolFix;
+}
+
+/** A fix is data, which `editing/` turns into a plan. Its title reads like "Add @AGENTS.md to CLAUDE.md". */
+export type ToolFix = {
+  title: string;
+  path: string;
+} /** The line becomes the first of the text, below any front matter. A missing file is made. */ & (
+  | { type: 'addLine'; line: string }
+  | { type: 'rename'; name: string }
+  | { type: 'delete' }
+  /** A link to `target` is made at `path`. */
+  | { type: 'link'; target: string }
+  /** The key is in JSON, TOML or front matter, by the file's name. A missing file is made, and null removes the key. */
+  | { type: 'setKey'; at: string[]; value: string | number | boolean | string[] | null }
+  /** The key is a top-level one, in JSON or front matter. */
+  | { type: 'renameKey'; from: string; to: string }
+  | { type: 'removeByteOrderMark' }
+);

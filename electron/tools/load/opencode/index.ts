@@ -1,0 +1,7 @@
+import { FROM_DOCUMENTATION } from '../../../../shared/loading.ts';
+import type { Loader } from '../loader.ts';
+
+export const opencodeLoader: Loader = {
+  checkedAgainst: FROM_DOCUMENTATION,
+  load: () => ({ entries: [], findings: [], trust: { isTrusted: null, reason: 'Its rules are not written yet.' } }),
+};
