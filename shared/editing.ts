@@ -2,7 +2,9 @@ import * as z from 'zod';
 import { approvalRefSchema } from './approvals.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { hunkSchema } from './diff.ts';
+import { toolStartSchema } from './inspection.ts';
 import { KIND_IDS } from './kinds.ts';
+import { LOADED_KIND_IDS, LOADING_TOOL_IDS } from './loading.ts';
 import { PROVIDER_IDS } from './providers.ts';
 
 /** A plan is a write that has been prepared, and has not happened. */
@@ -82,6 +84,14 @@ export const editSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('switchOff'), key: z.string() }),
   /** The `fix` of each diagnostic is made. */
   z.object({ type: z.literal('fix'), diagnostics: z.array(diagnosticSchema).min(1) }),
+  /** The `fix` of this entry of `tools.inspect` is made. */
+  toolStartSchema.extend({
+    type: z.literal('toolFix'),
+    tool: z.enum(LOADING_TOOL_IDS),
+    kind: z.enum(LOADED_KIND_IDS),
+    id: z.string(),
+    path: z.string(),
+  }),
   /** `discardEditsIn` lists those of the plan's `edited` files that are put back all the same. */
   z.object({ type: z.literal('undo'), journalId: z.string(), discardEditsIn: z.array(z.string()).optional() }),
   z.object({ type: z.literal('turnProtocolOn') }),

@@ -48,6 +48,14 @@ export const folderTrustSchema = z.object({
 });
 export type FolderTrust = z.infer<typeof folderTrustSchema>;
 
+/** The window chooses how the tools start. By default they start in the workspace, with the trust that they recorded. */
+export const toolStartSchema = z.object({
+  /** The folder is absolute, and lies in the workspace's repository. */
+  startIn: z.string().optional(),
+  assumeTrusted: z.boolean().optional(),
+});
+export type ToolStart = z.infer<typeof toolStartSchema>;
+
 /** This says where Dotdeck looked, so that an empty answer claims no more than that. */
 export const examinedSchema = z.object({
   /** The tools would start in this folder. */

@@ -18,7 +18,9 @@ import { comparisonSchema } from './comparison.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { editSchema, journalRecordSchema, planSchema, writableLayerSchema } from './editing.ts';
 import type { ErrorCode } from './errors.ts';
+import { inspectionSchema, toolStartSchema } from './inspection.ts';
 import { knowledgeEntrySchema, knowledgeQuerySchema, newKnowledgeSchema } from './knowledge.ts';
+import { VIEWED_TOOL_IDS } from './loading.ts';
 import {
   elicitationAnswerSchema,
   elicitationSchema,
@@ -34,7 +36,7 @@ import { activitySchema, appStateSchema, deltaSchema, snapshotSchema, storedWork
 
 const nothing = z.undefined();
 const inWorkspace = z.object({ workspaceId: z.string() });
-/** The path must be one that the workspace's snapshot names. */
+/** The path must be one that the workspace's snapshot names, or that `tools.inspect` gave. */
 const namedFile = inWorkspace.extend({ path: z.string() });
 const oneServer = inWorkspace.extend({ id: z.string() });
 const oneSession = inWorkspace.extend({ sessionId: z.string() });
@@ -106,6 +108,15 @@ export const REQUESTS = {
   /** `from` and `to` are entries' keys. */
   'source.compare': { input: inWorkspace.extend({ from: z.string(), to: z.string() }), output: comparisonSchema },
   'source.reveal': { input: namedFile, output: z.void() },
+
+  /** The answer says what each tool loads. A tool that is not present has entries only if `alsoTools` asks for them. */
+  'tools.inspect': {
+    input: inWorkspace.extend({
+      ...toolStartSchema.shape,
+      alsoTools: z.union([z.array(z.enum(VIEWED_TOOL_IDS)), z.literal('all')]).optional(),
+    }),
+    output: inspectionSchema,
+  },
 
   'settings.read': { input: inWorkspace, output: settingsSchema },
   /** These two requests ask the provider that the settings would give once saved. */
@@ -250,6 +261,8 @@ export const EVENTS = {
   /** The user chose an item of the native menu. */
   'app.command': z.object({ id: z.enum(COMMAND_IDS) }),
   'workspace.delta': deltaSchema,
+  /** `tools.inspect` would now give another answer for this workspace. */
+  'tools.changed': inWorkspace,
   /** The configuration file changed on disk. */
   'settings.changed': nothing,
   /** The user clicked a notification, or a row of the tray's menu. The workspace is already active. */

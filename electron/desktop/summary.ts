@@ -5,7 +5,7 @@ import { toRoots } from '../protocol/manifest.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { type Activation, needingApproval, toApprovalItem } from '../trust/activation.ts';
 
-function standInsOf({ resolution, entries, withheld }: Activation): string[] {
+export function standInsOf({ resolution, entries, withheld }: Activation): string[] {
   if (withheld.length === 0) return [];
   const keys = new Set(withheld.map(({ key }) => key));
   const displaced = new Set(

@@ -146,6 +146,8 @@ export class EditingService {
         return (await loadText()).planText(context, edit);
       case 'fix':
         return (await loadFixes()).planFixes(requireResolution(context), edit.diagnostics, await loadLookUp());
+      case 'toolFix':
+        throw new DotdeckError('refused', 'Dotdeck cannot make this fix.');
       case 'turnProtocolOn':
         return (await loadQuickSettings()).planProtocolOn(context);
       case 'useProvider':

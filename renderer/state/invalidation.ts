@@ -15,6 +15,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
   'snapshot changed': [
     'source.read',
     'source.compare',
+    'tools.inspect',
     'variables.list',
     'trust.audit',
     'plan.incomplete',
@@ -34,6 +35,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
 const AFTER_EVENT: StaleAfter<EventName> = {
   'app.missedNoticesChanged': ['app.missedNotices'],
   'settings.changed': ['settings.read'],
+  'tools.changed': ['tools.inspect', 'source.read', ...EDITOR],
   'mcp.changed': ['mcp.list', 'mcp.detail', 'chat.preview'],
   'tasks.changed': ['tasks.list', 'tasks.history', 'tasks.transcript'],
 };

@@ -9,6 +9,7 @@ import { settingsHandlers } from './settings.ts';
 import { sourceHandlers } from './source.ts';
 import { syncHandlers } from './sync.ts';
 import { taskHandlers } from './tasks.ts';
+import { toolHandlers } from './tools.ts';
 import { trustHandlers } from './trust.ts';
 import { variableHandlers } from './variables.ts';
 import { workspaceHandlers } from './workspace.ts';
@@ -19,6 +20,7 @@ export function createHandlers(context: Context): Handlers {
     ...appHandlers(context),
     ...workspaceHandlers(context),
     ...sourceHandlers(context),
+    ...toolHandlers(context),
     ...settingsHandlers(context, editing),
     ...trustHandlers(context),
     ...mcpHandlers(context),

@@ -64,6 +64,11 @@ export function isAgentName(name: string): boolean {
   return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name);
 }
 
+/** The folder has such a name as `.claude`. */
+export function isToolFolderName(name: string): boolean {
+  return TOOL_FOLDERS.has(name);
+}
+
 /** A folder that cannot be listed is taken to hold the kind that its name, or its nearest parent's, suggests. */
 export function kindOfFolder(folder: string): LoadedKind {
   const names = folder.split(path.sep);
