@@ -1,5 +1,6 @@
 import { count } from '../../shared/count.ts';
 import { ConfigError } from '../config/config.ts';
+import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { resolveFor } from './common-options.ts';
 import { formatDiagnostic, tally } from './diagnostics.ts';
@@ -49,7 +50,10 @@ export async function check(options: CheckOptions): Promise<number> {
   if (options.only && !options.fix)
     throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
   const resolution = await (options.fix ? (await import('./fix.ts')).fix(options) : resolveFor(options));
-  const { diagnostics, entries, config } = resolution;
+  const { entries, config } = resolution;
+  const { inspectFor, problemsOfTools } = await import('./other-tools.ts');
+  const inspection = await inspectFor(config, options);
+  const diagnostics = sortDiagnostics([...resolution.diagnostics, ...problemsOfTools(inspection)]);
   if (options.json) printJson(diagnostics);
   else {
     const lines = diagnostics.map((each) => formatDiagnostic(each, config.userHome));

@@ -3,6 +3,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { APPROVAL_KINDS } from '../../shared/kinds.ts';
+import { VIEWED_TOOL_IDS } from '../../shared/loading.ts';
 import { OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
 import { findIncompleteChanges } from '../editing/plan/incomplete.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
@@ -67,7 +68,14 @@ export const program = new Command('dotdeck')
   });
 
 add(program, 'open [dir]', 'open the app on a workspace', async () => (await import('./open.ts')).open);
-add(program, 'inspect', 'show what is in effect, and why', async () => (await import('./inspect.ts')).inspect);
+add(program, 'inspect', 'show what is in effect, and why', async () => (await import('./inspect.ts')).inspect)
+  .addOption(
+    new Option('--as <tool>', 'show what this tool loads when it starts in the folder').choices([
+      ...VIEWED_TOOL_IDS,
+      'all',
+    ]),
+  )
+  .option('--assume-trusted', 'with --as: answer as if you had trusted the folder in that tool');
 add(program, 'check', 'list the problems; exit 1 on any error', async () => check)
   .option('--fix', "make the workspace's fixes that cannot change the meaning, and show the diff")
   .option('--global', "with --fix: also fix the user's own files, such as ~/.agents")

@@ -4,10 +4,13 @@ import { explainEntry } from '../../shared/explain.ts';
 import { KIND_IDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry, Manifest, Root } from '../../shared/manifest.ts';
 import type { Status } from '../../shared/vocabulary.ts';
+import { ConfigError } from '../config/config.ts';
 import { toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { type CommonOptions, resolveFor } from './common-options.ts';
+import { resolveFor } from './common-options.ts';
 import { formatDiagnostic, tally } from './diagnostics.ts';
+import { describeOtherTools, type InspectAsOptions, inspectAs } from './inspect-as.ts';
+import { inspectFor } from './other-tools.ts';
 import { note, oneLine, paint, print, printJson, shortPath } from './terminal.ts';
 
 const MARKS = {
@@ -99,7 +102,9 @@ function outcomeLines(
   ];
 }
 
-export async function inspect(options: CommonOptions): Promise<number> {
+export async function inspect(options: InspectAsOptions): Promise<number> {
+  if (options.as) return inspectAs(options.as, options);
+  if (options.assumeTrusted) throw new ConfigError('--assume-trusted goes with --as TOOL or --as all.');
   const resolution = await resolveFor(options);
   const manifest = toManifest(resolution);
   const { userHome } = resolution.config;
@@ -117,6 +122,7 @@ export async function inspect(options: CommonOptions): Promise<number> {
       outcomeLines(manifest, resolution),
       [heading(tally(manifest.diagnostics))],
       problems,
+      describeOtherTools(await inspectFor(resolution.config, options), options),
     ];
     print(sections.flat().join('\n'));
   }

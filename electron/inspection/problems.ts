@@ -1,8 +1,13 @@
-// This file decides which of the tools' answers are worth a warning.
+// This file decides which of the tools' answers are worth a warning. Only a tool that is present gets any.
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { isInUse, type LoadingToolId, TOOL_NAMES } from '../../shared/loading.ts';
+import type { DiagnosticCode, Severity } from '../../shared/vocabulary.ts';
 import { diagnostic } from '../base/diagnostics.ts';
-import type { ToolFix } from '../tools/load/loader.ts';
-import type { Inspection } from './inspect-tools.ts';
+import { shownPath } from '../tools/load/folders.ts';
+import type { LoadedEntry, ToolFix } from '../tools/load/loader.ts';
+import { differingServers } from './differing-servers.ts';
+import { globMatcher } from './glob-matches.ts';
+import type { InspectedTool, Inspection } from './inspect-tools.ts';
 import { layerOf } from './views.ts';
 
 export interface ToolProblem {
@@ -11,16 +16,124 @@ export interface ToolProblem {
   fix?: ToolFix;
 }
 
+/** A fault is one tool's problem, before it is joined with those of other tools at the same place. */
+interface Fault {
+  code: DiagnosticCode;
+  severity?: Severity;
+  message: string;
+  path: string;
+  line?: number;
+  related?: string[];
+  fix?: ToolFix;
+}
+
+/** A hidden file costs nothing if the model gets this share of its lines from other files. */
+const COVERED_SHARE = 0.9;
+
+const listOf = (names: readonly string[]) => new Intl.ListFormat('en-GB').format(names);
+
+function faultAt(code: DiagnosticCode, { path, line, reason, related, fix }: LoadedEntry): Fault {
+  return { code, message: reason, path, line, related, fix };
+}
+
+function linesOf(file: string, { files }: Inspection): string[] {
+  return (files.read(file).value ?? '').split('\n').flatMap((line) => line.trim() || []);
+}
+
+function hiddenInstructions({ tool, entries }: InspectedTool, inspection: Inspection): Fault[] {
+  const hidden = entries.filter(({ hiddenBy, state }) => hiddenBy && !isInUse(state));
+  if (hidden.length === 0) return [];
+  const sent = entries.filter(
+    ({ kind, state, isUnopened }) => (kind === 'instructions' || kind === 'rule') && isInUse(state) && !isUnopened,
+  );
+  const sentLines = new Set(sent.flatMap(({ path }) => linesOf(path, inspection)));
+  const owners = new Map(inspection.agentFiles.map(({ path, owner }) => [path, owner]));
+  return hidden.flatMap((entry): Fault[] => {
+    // A file that was written for another tool is only this one's last resort.
+    if ((owners.get(entry.path) ?? tool) !== tool) return [];
+    const lines = linesOf(entry.path, inspection);
+    if (lines.filter((line) => sentLines.has(line)).length >= lines.length * COVERED_SHARE) return [];
+    const hider = entry.hiddenBy ?? '';
+    // A short file that only sends its reader to the one that is loaded loses nothing.
+    if (lines.length <= 5 && lines.some((line) => line.includes(shownPath(hider, inspection.start)))) return [];
+    return [{ ...faultAt('instructions_hidden', entry), related: [hider] }];
+  });
+}
+
+/** It does not matter which of several equal copies wins. */
+function nameConflicts({ entries }: InspectedTool, { files }: Inspection): Fault[] {
+  const rivals = Map.groupBy(
+    entries.filter(({ state }) => state === 'conflict'),
+    ({ kind, id }) => `${kind} ${id}`,
+  );
+  return [...rivals.values()].flatMap((group) => {
+    const texts = new Set(group.map(({ path }) => files.read(path).value?.replace(/\s+/g, ' ').trim() ?? path));
+    const [first] = group.toSorted((a, b) => b.path.length - a.path.length);
+    if (!first || texts.size < 2) return [];
+    const related = group.flatMap(({ path }) => (path === first.path ? [] : path));
+    return { ...faultAt('name_conflict', first), related };
+  });
+}
+
+function entryFaults({ tool, entries }: InspectedTool, inspection: Inspection, matchesAFile: GlobTest): Fault[] {
+  return entries.flatMap((entry): Fault | Fault[] => {
+    const { kind, state, cut, globs = [], globsFrom, path, plugin } = entry;
+    // The user cannot fix a plugin's files, which an update would replace.
+    if (plugin !== undefined && kind !== 'plugin') return [];
+    if (entry.isUnopened) return { ...faultAt('not_examined', entry), severity: 'info' };
+    if (state === 'cut') return { ...faultAt('instructions_cut', entry), line: cut?.line };
+    if (state === 'rejected') return faultAt('rejected_by_tool', entry);
+    const isScoped = state === 'on-demand' && globs.length > 0 && layerOf(path, inspection) === 'workspace';
+    if (!isScoped || matchesAFile(globs, globsFrom ?? inspection.examined.root)) return [];
+    const patterns = globs.length > 3 ? `${globs.slice(0, 3).join(', ')} or its other patterns` : globs.join(' or ');
+    const message = `${TOOL_NAMES[tool]} has no file to apply this ${kind} to: none in the repository matches ${patterns}. Files that Git ignores were not examined.`;
+    return { code: 'unmatched_glob', message, path };
+  });
+}
+
+type GlobTest = ReturnType<typeof globMatcher>;
+
+/** Tools that have the same thing to say of one place say it once. */
+function joinMessages(faults: readonly (Fault & { tools: LoadingToolId[] })[]): string {
+  const alike = Map.groupBy(faults, ({ tools: [tool], message }) =>
+    tool ? message.replaceAll(TOOL_NAMES[tool], '') : message,
+  );
+  const sentences = [...alike.values()].map(([first, ...rest]) => {
+    const others = [...new Set(rest.flatMap(({ tools }) => tools))].filter((tool) => !first?.tools.includes(tool));
+    const also = others.length > 0 ? ` The same goes for ${listOf(others.map((tool) => TOOL_NAMES[tool]))}.` : '';
+    return `${first?.message}${also}`;
+  });
+  return sentences.join(' ');
+}
+
 export function findToolProblems(inspection: Inspection): ToolProblem[] {
   const present = Object.values(inspection.tools).filter(({ isPresent }) => isPresent);
-  return present.flatMap(({ tool, findings }) =>
-    findings.map(({ code, message, path, line, fix }) => ({
-      diagnostic: {
-        ...diagnostic('warning', code, message, { layer: layerOf(path, inspection), path, line }),
-        tools: [tool],
-        fix: fix?.title,
-      },
-      fix,
-    })),
+  const matchesAFile = globMatcher(inspection);
+  const faults: (Fault & { tools: LoadingToolId[] })[] = [
+    ...present.flatMap((each) =>
+      [
+        ...hiddenInstructions(each, inspection),
+        ...entryFaults(each, inspection, matchesAFile),
+        ...nameConflicts(each, inspection),
+        ...each.findings,
+      ].map((fault) => ({ ...fault, tools: [each.tool] })),
+    ),
+    ...differingServers(present, inspection).map((found) => ({ ...found, code: 'server_differs' as const })),
+  ];
+  const sourceOf = (path: string, line?: number) => ({ layer: layerOf(path, inspection), path, line });
+  // A file that several tools reach, each through a link of its own, has one problem.
+  const byPlace = Map.groupBy(
+    faults,
+    ({ code, path, line }) => `${code} ${line ?? 1} ${inspection.files.realPath(path)}`,
   );
+  return [...byPlace.values()].flatMap((group) => {
+    const first = group.find(({ path }) => inspection.files.realPath(path) === path) ?? group[0];
+    if (!first) return [];
+    const { severity = 'warning', code, path, line } = first;
+    const related = [...new Set(group.flatMap((fault) => fault.related ?? []))].map((file) => sourceOf(file));
+    const fix = group.find((fault) => fault.fix)?.fix;
+    const tools = [...new Set(group.flatMap((fault) => fault.tools))];
+    const found = diagnostic(severity, code, joinMessages(group), sourceOf(path, line), related);
+    return { diagnostic: { ...found, tools, ...(fix && { fix: fix.title }) }, fix };
+  });
 }

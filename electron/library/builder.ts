@@ -37,6 +37,7 @@ function builderOf(state: BuilderState): Builder {
     onToolCall: (onToolCall) => extend({ onToolCall }),
     onElicitation: (onElicitation) => extend({ onElicitation }),
     preview: (options) => preview(state, options?.home),
+    inspect: (async (options) => (await import('./inspect.ts')).inspect(state, options)) as Builder['inspect'],
     async build(options) {
       if (!options?.home) throw new ConfigError('build() needs { home }, the folder for the database.');
       const prepared = await prepare(state, options.home);

@@ -19,6 +19,8 @@ export type {
 } from '../../shared/chat.ts';
 export type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 export { DotdeckError, type ErrorCode } from '../../shared/errors.ts';
+export type { ToolEntry, ToolView } from '../../shared/inspection.ts';
+export type { LoadState, ViewedToolId } from '../../shared/loading.ts';
 export type { Entry, Manifest, Model } from '../../shared/manifest.ts';
 export type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
 export type { Task, TaskRun } from '../../shared/tasks.ts';

@@ -11,6 +11,8 @@ import type {
   Usage,
   Verdict,
 } from '../../shared/chat.ts';
+import type { ToolView } from '../../shared/inspection.ts';
+import type { ViewedToolId } from '../../shared/loading.ts';
 import type { Manifest } from '../../shared/manifest.ts';
 import type { Elicitation, ElicitationAnswer } from '../../shared/servers.ts';
 import type { Task, TaskRun } from '../../shared/tasks.ts';
@@ -77,6 +79,11 @@ export interface BuildOptions {
   home: string;
 }
 
+export interface InspectOptions extends Partial<BuildOptions> {
+  /** The folder counts as trusted, whatever the tool has recorded. */
+  assumeTrusted?: boolean;
+}
+
 /**
  * A manifest is plain data, which survives `structuredClone` and JSON. `settings` is Dotdeck's own, and must be stored
  * unchanged.
@@ -114,6 +121,9 @@ export interface Builder {
    * it is set.
    */
   preview(options?: Partial<BuildOptions>): Promise<ReadyManifest>;
+  /** The answer is that of `dotdeck inspect --as`, for a tool that starts in the workspace. It starts no agent. */
+  inspect(options: InspectOptions & { as: ViewedToolId }): Promise<ToolView>;
+  inspect(options: InspectOptions & { as: 'all' }): Promise<ToolView[]>;
   build(options: BuildOptions): Promise<Dotdeck>;
 }
 

@@ -78,6 +78,16 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
   return { ...merged, resolution, approvals, withheld, storeProblem };
 }
 
+/** These entries lose in the files but are used, because what would replace them is withheld. */
+export function standInsOf({ resolution, entries, withheld }: Activation): string[] {
+  if (withheld.length === 0) return [];
+  const keys = new Set(withheld.map(({ key }) => key));
+  const displaced = new Set(
+    resolution.entries.filter(({ shadowedBy }) => keys.has(shadowedBy ?? '')).map(({ key }) => key),
+  );
+  return entries.filter(({ key, status }) => status === 'effective' && displaced.has(key)).map(({ key }) => key);
+}
+
 export function toApprovalItem({ entry, fingerprint, state, policy }: EntryApproval): ApprovalItem {
   return {
     kind: entry.kind,

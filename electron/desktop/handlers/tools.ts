@@ -1,4 +1,4 @@
-import { standInsOf } from '../summary.ts';
+import { standInsOf } from '../../trust/activation.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 export function toolHandlers({ host, workspaces }: Context): HandlersOf<'tools'> {
