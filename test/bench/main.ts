@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { longChat } from './chat.ts';
 import { check1000, check10000 } from './check.ts';
 import { growth } from './growth.ts';
+import { inspectAll } from './inspect.ts';
 import { knowledgeSearch } from './knowledge.ts';
 import { launch, memory } from './launch.ts';
 import { largeWorkspace } from './layers.ts';
@@ -18,6 +19,7 @@ import { watching } from './watch.ts';
 const BENCHMARKS: Record<string, Benchmark> = {
   'check-1000': check1000,
   'check-10000': check10000,
+  inspect: inspectAll,
   save: oneSave,
   launch,
   memory,

@@ -55,6 +55,7 @@ const COLLECTIONS = new Map<string, LoadedKind>([
 ]);
 
 const ENTRY_FILE = /(\.(instructions|prompt|agent|chatmode))?\.(mdc?|markdown|toml|txt)$/i;
+const SKILL_FILE = /^skills?\.md$/i;
 const SETTINGS_FILE = /^(settings(\.local)?|config|hooks|mcp([_-]config)?)\.(jsonc?|toml)$/;
 const SERVER_ROOTS = ['mcpServers', 'mcp_servers', 'servers', 'mcp'];
 const MAX_SKILL_DEPTH = 5;
@@ -83,24 +84,30 @@ function isForAgents(toolFolder: string, name: string): boolean {
 }
 
 /** The search ends at a skill's folder, since the files below it are that skill's own. */
-function skillsIn(files: Files, folder: string, depth = 0): string[] {
+function skillsIn(files: Files, folder: string, above: readonly string[] = []): string[] {
+  const isTop = above.length === 0;
+  if (files.leadsOutside(folder)) {
+    const file = path.join(folder, 'SKILL.md');
+    return [files.isFile(file) ? file : folder];
+  }
   const names = files.list(folder);
-  const own = names.filter((name) => /^skills?\.md$/i.test(name));
-  if (depth > 0 && own.length > 0) return own.map((name) => path.join(folder, name));
+  const own = names.filter((name) => SKILL_FILE.test(name));
+  if (!isTop && own.length > 0) return own.map((name) => folder + path.sep + name);
+  const entered = [...above, files.realPath(folder)];
   return names.flatMap((name) => {
-    const at = path.join(folder, name);
+    const at = folder + path.sep + name;
     const type = files.typeOf(at);
-    if (type === 'file') return depth === 0 && /\.md$/i.test(name) && !isAboutFolder(name) ? at : [];
-    if (type === 'broken') return depth === 0 ? at : [];
-    const mayEnter = type === 'folder' && depth < MAX_SKILL_DEPTH && name !== 'node_modules' && name !== '.git';
-    return mayEnter ? skillsIn(files, at, depth + 1) : [];
+    if (type === 'file') return isTop && /\.md$/i.test(name) && !isAboutFolder(name) ? at : [];
+    if (type === 'broken') return isTop ? at : [];
+    const mayEnter = type === 'folder' && above.length < MAX_SKILL_DEPTH && name !== 'node_modules' && name !== '.git';
+    return mayEnter && !entered.includes(files.realPath(at)) ? skillsIn(files, at, entered) : [];
   });
 }
 
 const isAboutFolder = (name: string) => /^(readme|license|changelog)\b/i.test(name) || LOOSE_FILES.has(name);
 
 function idIn(kind: LoadedKind, collection: string, file: string): string {
-  if (kind === 'skill' && /^skills?\.md$/i.test(path.basename(file))) return path.basename(path.dirname(file));
+  if (kind === 'skill' && SKILL_FILE.test(path.basename(file))) return path.basename(path.dirname(file));
   const name = relativeName(file, collection).replace(ENTRY_FILE, '');
   return kind === 'agent' ? name.replace(/\/agent$/i, '') : name;
 }
@@ -119,6 +126,11 @@ function withServers(files: Files, file: AgentFile): AgentFile[] {
 /** `toolFolder` is a folder such as `.claude`, and `name` is what it would be called in a repository. */
 function inToolFolder(files: Files, start: Start, folder: string, toolFolder: string, name: string): AgentFile[] {
   const owner = TOOL_FOLDERS.get(name) ?? null;
+  // A link that is not followed stands for whatever is behind it.
+  const asLink = (at: string): AgentFile[] => [
+    { kind: kindOfFolder(at), id: shownPath(at, start), path: at, folder, place: relativeName(at, folder), owner },
+  ];
+  if (files.isFolder(toolFolder) && files.leadsOutside(toolFolder)) return asLink(toolFolder);
   return files.list(toolFolder).flatMap((child): AgentFile[] => {
     if (!isForAgents(name, child)) return [];
     const at = path.join(toolFolder, child);
@@ -129,6 +141,7 @@ function inToolFolder(files: Files, start: Start, folder: string, toolFolder: st
     }
     const kind = COLLECTIONS.get(child);
     if (!kind) return [];
+    if (files.leadsOutside(at)) return asLink(at);
     const pattern = kind === 'settings' ? /\.json$/ : ENTRY_FILE;
     const found =
       kind === 'skill'
