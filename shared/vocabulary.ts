@@ -47,6 +47,7 @@ export const DIAGNOSTIC_CODES = {
   skill_file_name: 'Skill file not named SKILL.md',
   skill_not_portable: 'Skill breaks the Agent Skills rules',
   skill_undescribed: 'Skill listed with no description',
+  tools_not_checked: 'Other tools not checked',
   truncated_value: 'Value cut short by a comment',
   unknown_artifact: 'Unknown file or folder',
   unknown_field: 'Unknown key',

@@ -77,11 +77,7 @@ export function readText(realPath: string, fs: FileSystem = realFileSystem): { t
 }
 
 /** The text keeps its line endings and any byte order mark. It is refused as by `readText`. */
-export function readTextAsSaved(realPath: string): string {
-  return readSaved(realPath, realFileSystem).text;
-}
-
-function readSaved(realPath: string, fs: FileSystem): { text: string; revision: string } {
+export function readSaved(realPath: string, fs: FileSystem): { text: string; revision: string } {
   const unsaved = fs.unsavedBytes?.(realPath);
   if (unsaved) {
     checkSize(unsaved.length);

@@ -8,7 +8,7 @@ import { realPathOf } from '../fs/follow-links.ts';
 import { repositoryOf } from '../fs/git-ignore.ts';
 import type { Variables } from '../fs/paths.ts';
 import { findAgentFiles } from '../tools/load/agent-files.ts';
-import { Files } from '../tools/load/files.ts';
+import { Files, type FilesOptions } from '../tools/load/files.ts';
 import { foldersDownTo } from '../tools/load/folders.ts';
 import { LOADERS } from '../tools/load/index.ts';
 import type { AgentFile, Finding, LoadedEntry, Start } from '../tools/load/loader.ts';
@@ -16,7 +16,7 @@ import { toolsIn } from '../tools/registry.ts';
 import { ignoredEntries, knownFiles, unlistedEntries } from './ignored.ts';
 import { listRepository, type RepositoryListing } from './list-repository.ts';
 
-export interface InspectOptions {
+export interface InspectOptions extends Pick<FilesOptions, 'within' | 'overlay' | 'earlier'> {
   /** The tools would start in this folder. */
   cwd: string;
   home: string;
@@ -25,6 +25,8 @@ export interface InspectOptions {
   /** The repository's links and imports may also lead into these folders. */
   trustedRoots?: readonly string[];
   signal?: AbortSignal;
+  /** A caller that keeps a repository's listing gives it through this function. */
+  list?(...args: Parameters<typeof listRepository>): RepositoryListing | Promise<RepositoryListing>;
 }
 
 export interface InspectedTool {
@@ -43,6 +45,7 @@ export interface Inspection {
   start: Start;
   examined: Examined;
   files: Files;
+  listing: RepositoryListing;
   /** The names start at `examined.root`. They are null where the root was not listed. */
   repositoryFiles: readonly string[] | null;
   /** Some tool reads each of these files, or was meant to. */
@@ -52,6 +55,7 @@ export interface Inspection {
 
 const HOME_LISTING: RepositoryListing = {
   files: [],
+  folders: [],
   agentFolders: [],
   gaps: ['The folders below the home were not searched.'],
 };
@@ -66,15 +70,18 @@ function presentTools(found: readonly AgentFile[], files: Files, { home, env }: 
 
 export async function inspectTools(options: InspectOptions): Promise<Inspection> {
   const { env, assumeTrusted = false, signal = new AbortController().signal } = options;
+  const { within, overlay, earlier, list = listRepository } = options;
   const real = (folder: string) => realPathOf(path.resolve(folder)) ?? folder;
   const [cwd, home] = [real(options.cwd), real(options.home)];
-  const gitRoot = repositoryOf(cwd) ?? null;
+  const nearest = repositoryOf(cwd);
+  const gitRoot = nearest && isInside(nearest, within ?? nearest) ? nearest : null;
   const start: Start = { cwd, gitRoot, home, env, platform: process.platform, assumeTrusted };
   // A home that is itself a repository, as dotfiles make it, holds the user's files and not a project's.
   const root = gitRoot && !isInside(home, gitRoot) ? gitRoot : cwd;
   const repository = isInside(home, root) ? null : root;
-  const listing = repository ? await listRepository(repository, home, signal) : HOME_LISTING;
-  const files = new Files({ repository, trustedRoots: options.trustedRoots?.map(real), ...listing });
+  const listing = repository ? await list(repository, home, signal) : HOME_LISTING;
+  const trustedRoots = options.trustedRoots?.map(real);
+  const files = new Files({ repository, trustedRoots, agentFolders: listing.agentFolders, within, overlay, earlier });
   const found = findAgentFiles(files, start, foldersDownTo(cwd, root));
   const present = presentTools(found, files, start);
 
@@ -109,6 +116,7 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
     start,
     examined: { start: cwd, root, home, fileCount: listing.files.length, gaps },
     files,
+    listing,
     repositoryFiles: listing.files.length > 0 ? listing.files : null,
     agentFiles,
     tools: Object.fromEntries(completed),

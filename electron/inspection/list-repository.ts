@@ -12,6 +12,8 @@ export const MAX_LISTED_FILES = 1_000_000;
 export interface RepositoryListing {
   /** Each name starts at the root, and has forward slashes. Links and ignored files are not among them. */
   files: string[];
+  /** The names of the folders that were searched are written the same way. The root's is empty. */
+  folders: string[];
   /** These folders hold an agent file or a tool's folder, even an ignored one. The outermost come first. */
   agentFolders: string[];
   /** Each sentence names a part that was not searched. */
@@ -21,7 +23,7 @@ export interface RepositoryListing {
 /** These trees hold other people's projects, or further copies of this one, whether or not Git ignores them. */
 const SKIPPED = ['node_modules', ...TOOL_CHECKOUTS];
 
-const isSkipped = (name: string) => [...SKIPPED, '.git'].some((each) => `/${name}`.endsWith(`/${each}`));
+export const isSkipped = (name: string) => [...SKIPPED, '.git'].some((each) => `/${name}`.endsWith(`/${each}`));
 
 function childrenOf(folder: string): fs.Dirent[] {
   try {
@@ -71,11 +73,13 @@ export async function listRepository(root: string, userHome: string, signal: Abo
   const stderr = await ripgrep(['--files', ...args, '.'], { cwd: root, userHome, signal, separator: '\0', onRecord });
   if (files.length >= MAX_LISTED_FILES) {
     const gap = 'The folder holds over a million files, so the folders below the start were not searched.';
-    return { files: [], agentFolders: [], gaps: [gap] };
+    return { files: [], folders: [], agentFolders: [], gaps: [gap] };
   }
+  const agentFolders = await findAgentFolders(root, folders, userHome);
   return {
     files,
-    agentFolders: await findAgentFolders(root, folders, userHome),
+    folders: [...folders],
+    agentFolders,
     gaps: unreadableIn(stderr).map((name) => `${name} cannot be read.`),
   };
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { ReadError } from '../../base/diagnostics.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { realPathOf } from '../../fs/follow-links.ts';
-import { readFolder, readTextAsSaved, realFileSystem } from '../../fs/read.ts';
+import { type FileSystem, readFolder, readSaved, realFileSystem, revisionOf } from '../../fs/read.ts';
 
 /** `outside` means that the file was not opened. Any other code means that it could not be read or parsed. */
 export interface Failure {
@@ -23,6 +23,19 @@ export interface FilesOptions {
   trustedRoots?: readonly string[];
   /** These real folders of the repository hold an agent file or a tool's folder, and come outermost first. */
   agentFolders?: readonly string[];
+  /** Nothing outside this real folder is seen, but for the folders on the way to it. */
+  within?: string;
+  /** A preview gives the disk as a plan would leave it. */
+  overlay?: FileSystem;
+  /** What these files read and parsed is used again wherever it has not changed since. */
+  earlier?: Files;
+}
+
+interface Content {
+  /** A file that could not be read has no revision. */
+  revision?: string;
+  text: Read<string>;
+  parsed: Map<unknown, Read<unknown>>;
 }
 
 interface Node {
@@ -31,7 +44,9 @@ interface Node {
   realPath: string;
 }
 
-function statsOf(file: string, stat: typeof fs.lstatSync): fs.Stats | undefined {
+type Stat = (file: string, options: { throwIfNoEntry: false }) => fs.Stats | undefined;
+
+function statsOf(file: string, stat: Stat): fs.Stats | undefined {
   try {
     return stat(file, { throwIfNoEntry: false });
   } catch {
@@ -63,10 +78,15 @@ export class Files {
   readonly #allowed: readonly string[];
   readonly #nodes = new Map<string, Node>();
   readonly #folders = new Map<string, readonly string[]>();
-  readonly #texts = new Map<string, Read<string>>();
-  readonly #parsed = new Map<unknown, Map<string, Read<unknown>>>();
+  readonly #contents = new Map<string, Content>();
+  readonly #earlier: ReadonlyMap<string, Content> | undefined;
+  readonly #within: string | undefined;
+  readonly #overlay: FileSystem | undefined;
 
-  constructor({ repository, trustedRoots = [], agentFolders = [] }: FilesOptions) {
+  constructor({ repository, trustedRoots = [], agentFolders = [], within, overlay, earlier }: FilesOptions) {
+    this.#within = within;
+    this.#overlay = overlay;
+    if (earlier) this.#earlier = earlier.#contents;
     this.#repository = repository;
     this.#allowed = repository === null ? [] : [repository, ...trustedRoots];
     this.agentFolders = agentFolders;
@@ -111,14 +131,14 @@ export class Files {
   /** The names are sorted. Anything but a folder that may be opened has none. */
   list(folder: string, namedIn?: string): readonly string[] {
     const { type, realPath } = this.#nodeAt(folder);
-    if (type !== 'folder') return [];
+    if (type !== 'folder' || !this.#isSeen(realPath)) return [];
     if (this.leadsOutside(folder, namedIn)) {
       this.unlisted.add(folder);
       return [];
     }
     const known = this.#folders.get(realPath);
     if (known) return known;
-    const { value: children = [], failure } = attempt(() => readFolder(realPath, realFileSystem));
+    const { value: children = [], failure } = attempt(() => readFolder(realPath, this.#overlay ?? realFileSystem));
     if (failure) this.unreadable.set(folder, failure);
     for (const child of children) {
       const at = path.join(realPath, child.name);
@@ -136,26 +156,52 @@ export class Files {
       const where = realPath === file ? 'It lies' : `It leads to ${realPath},`;
       return { failure: { code: 'outside', message: `${where} outside the repository, so Dotdeck did not open it.` } };
     }
-    const text = this.#texts.get(realPath) ?? attempt(() => readTextAsSaved(realPath));
-    this.#texts.set(realPath, text);
-    return text;
+    return this.#contentAt(realPath).text;
   }
 
   /** `parse` may throw a `ReadError`. Its result is kept under the function itself, so it must not be made inline. */
   parse<Value>(file: string, parse: (text: string) => Value, namedIn?: string): Read<Value> {
     const { value: text, failure } = this.read(file, namedIn);
     if (failure) return { failure };
-    const results = this.#parsed.get(parse) ?? new Map<string, Read<unknown>>();
-    this.#parsed.set(parse, results);
-    const realPath = this.realPath(file);
-    const result = results.get(realPath) ?? attempt(() => parse(text));
-    results.set(realPath, result);
+    const { parsed } = this.#contentAt(this.realPath(file));
+    const result = parsed.get(parse) ?? attempt(() => parse(text));
+    parsed.set(parse, result);
     return result as Read<Value>;
   }
 
   /** An answer stays true until one of these names, or a name in one of these real folders, changes. */
   dependencies(): { names: string[]; folders: string[] } {
     return { names: [...this.#nodes.keys()], folders: [...this.#folders.keys()] };
+  }
+
+  /** These are the real paths of the files that were read, or that could not be. */
+  opened(): string[] {
+    return [...this.#contents.keys()];
+  }
+
+  #isSeen(realPath: string): boolean {
+    return this.#within === undefined || isInside(realPath, this.#within);
+  }
+
+  #contentAt(realPath: string): Content {
+    const content = this.#contents.get(realPath) ?? this.#unchangedAt(realPath) ?? this.#readContent(realPath);
+    this.#contents.set(realPath, content);
+    return content;
+  }
+
+  #unchangedAt(realPath: string): Content | undefined {
+    const content = this.#earlier?.get(realPath);
+    if (!content || this.#overlay?.unsavedBytes?.(realPath) || !this.isFile(realPath)) return undefined;
+    const stats = statsOf(realPath, fs.lstatSync);
+    return stats && revisionOf(stats) === content.revision ? content : undefined;
+  }
+
+  #readContent(realPath: string): Content {
+    const { value, failure } = attempt(() => {
+      if (!this.#isSeen(realPath)) throw new ReadError('io_error', `This lies outside ${this.#within}.`);
+      return readSaved(realPath, this.#overlay ?? realFileSystem);
+    });
+    return { revision: value?.revision, text: failure ? { failure } : { value: value.text }, parsed: new Map() };
   }
 
   #nodeAt(file: string): Node {
@@ -175,9 +221,12 @@ export class Files {
     const at = parent.realPath === folder ? file : path.join(parent.realPath, path.basename(file));
     if (parent.type !== 'folder') return { type: undefined, realPath: at };
     if (at !== file) return this.#nodeAt(at);
-    const stats = statsOf(at, fs.lstatSync);
+    if (!this.#isSeen(at) && !isInside(this.#within ?? at, at)) return { type: undefined, realPath: at };
+    const disk = this.#overlay ?? fs;
+    const stats = statsOf(at, disk.lstatSync);
     if (!stats?.isSymbolicLink()) return { type: stats && typeOf(stats), realPath: at };
-    const [target, realPath] = [statsOf(at, fs.statSync), realPathOf(at) ?? at];
+    const target = statsOf(at, disk.statSync);
+    const realPath = (target && this.#overlay?.realpathSync(at)) ?? realPathOf(at) ?? at;
     const node: Node = { type: target ? typeOf(target) : 'broken', realPath };
     // The target is kept as a name of its own, so that it is among the dependencies.
     if (!this.#nodes.has(realPath)) this.#nodes.set(realPath, { type: target && typeOf(target), realPath });
