@@ -1,0 +1,124 @@
+// `npm run test:agents` compares Dotdeck's loaders with the real agents.
+import os from 'node:os';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import pLimit from 'p-limit';
+import { LOADERS } from '../../electron/tools/load/index.ts';
+import { AGENT_IDS, type Agent, type AgentId, type Answer, hasAgent, loadAgent } from './agent.ts';
+import { disagreements } from './compare.ts';
+import { CACHE, install } from './install.ts';
+import { isIsolated, restartIsolated } from './isolate.ts';
+import { build, hashOf, viewOf } from './layout.ts';
+import { seeded } from './random.ts';
+import { LEAST_SEEDS, readRecording, record, recordingOf } from './recordings.ts';
+import { answerOf, endRuns, runTurn } from './run.ts';
+
+const USAGE = `Usage: npm run test:agents -- [${AGENT_IDS.join('|')}]... [options]
+
+  --seeds 1-50,77  Try these layouts. The default is 1-${LEAST_SEEDS} and every other recorded seed.
+  --record         Keep the tool's answers in test/agents/recorded/, which npm test replays.
+  --replay         Run no tool. Take its answers from the recording, or from an earlier run on this machine.
+  --version X      Run this version of one tool, and not its loader's checkedAgainst.
+  --keep           Keep each scratch folder. Its run/ holds the requests and the tool's output.
+  --jobs N         Run this many turns at a time. The default is one for every two cores.`;
+
+function readOptions() {
+  const [text, flag] = [{ type: 'string' }, { type: 'boolean' }] as const;
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { seeds: text, version: text, jobs: text, record: flag, replay: flag, keep: flag, help: flag },
+  });
+  const tools = positionals.map((name) => {
+    const tool = AGENT_IDS.find((id) => id === name || id === `${name}-code`);
+    if (!tool) throw new Error(`There is no tool "${name}".\n\n${USAGE}`);
+    return tool;
+  });
+  if (values.version && tools.length !== 1) throw new Error('--version needs exactly one tool.');
+  const jobs = Number(values.jobs ?? Math.ceil(os.availableParallelism() / 2));
+  if (!Number.isInteger(jobs) || jobs < 1) throw new Error('--jobs takes a whole number from 1 up.');
+  const seeds = values.seeds === undefined ? undefined : parseSeeds(values.seeds);
+  return { ...values, jobs, seeds, tools: tools.length > 0 ? tools : AGENT_IDS.filter(hasAgent) };
+}
+type Options = ReturnType<typeof readOptions>;
+
+function parseSeeds(text: string): number[] {
+  return text.split(',').flatMap((part) => {
+    const [, from, to = from] = /^(\d{1,6})(?:-(\d{1,6}))?$/.exec(part) ?? [];
+    if (!from || Number(to) < Number(from)) throw new Error(`--seeds takes a list such as 1-50,77, not "${text}".`);
+    return Array.from({ length: Number(to) - Number(from) + 1 }, (_, index) => Number(from) + index);
+  });
+}
+
+function versionOf(tool: AgentId, options: Options): string {
+  const version = options.version ?? LOADERS[tool].checkedAgainst;
+  if (!/^\d+\.\d+\.\d+[\w.+-]*$/.test(version))
+    throw new Error(`"${version}" is no exact version of ${tool}. Give one with --version, or in its checkedAgainst.`);
+  return version;
+}
+
+/** The result lists the disagreements. Every answer is also kept in the cache, so that any seed can be replayed. */
+async function trySeed(tool: AgentId, agent: Agent, seed: number, options: Options): Promise<string[]> {
+  const version = versionOf(tool, options);
+  const cached = path.join(CACHE, 'answers', `${tool}-${version}.jsonl`);
+  const layout = agent.layout(seeded(seed));
+  const key = { seed, version, layout: hashOf(layout) };
+  const world = build(layout);
+  try {
+    // Dotdeck looks first, since the tool writes to its home.
+    const view = await viewOf(tool, layout, world);
+    let answer: Answer | undefined;
+    if (options.replay) {
+      const known = [cached, recordingOf(tool)].flatMap(readRecording);
+      answer = known.find((each) => each.version === version && each.layout === key.layout)?.answer;
+      if (!answer) throw new Error('The tool has not been run on this layout. Leave out --replay.');
+    } else {
+      answer = answerOf(agent, await runTurn(agent, install(agent, version), layout, world), layout);
+      record(cached, { ...key, answer });
+    }
+    if (options.record) record(recordingOf(tool), { ...key, answer });
+    return disagreements(agent, view, answer);
+  } finally {
+    if (options.keep) console.log(`${tool}, seed ${seed}: kept in ${world.root}`);
+    else world.dispose();
+  }
+}
+
+async function agrees(tool: AgentId, options: Options): Promise<boolean> {
+  const agent = await loadAgent(tool);
+  const recorded = readRecording(recordingOf(tool)).map(({ seed }) => seed);
+  const seeds = [...new Set(options.seeds ?? [...parseSeeds(`1-${LEAST_SEEDS}`), ...recorded])];
+  const failed: number[] = [];
+  await pLimit(options.jobs).map(seeds, async (seed) => {
+    const found = await trySeed(tool, agent, seed, options).catch((error) => [`  ${error.message}`]);
+    if (found.length === 0) return options.replay || console.log(`${tool}, seed ${seed}: agrees`);
+    failed.push(seed);
+    const { cwd, reads = [] } = agent.layout(seeded(seed));
+    const where = `started in ${cwd}${reads.length > 0 ? `, read ${reads.join(', ')}` : ''}`;
+    console.log([`${tool}, seed ${seed}: DIFFERS (${where})`, ...found].join('\n'));
+  });
+  const rest = failed.length > 0 ? ` The rest: --seeds ${failed.sort((one, other) => one - other)}` : '';
+  console.log(`${tool} ${versionOf(tool, options)}: ${seeds.length - failed.length} of ${seeds.length} agree.${rest}`);
+  return failed.length === 0;
+}
+
+async function main(): Promise<number> {
+  const options = readOptions();
+  if (options.help) {
+    console.log(USAGE);
+    return 0;
+  }
+  if (!options.replay && !isIsolated()) {
+    for (const tool of options.tools) install(await loadAgent(tool), versionOf(tool, options));
+    return restartIsolated();
+  }
+  const results: boolean[] = [];
+  for (const tool of options.tools) results.push(await agrees(tool, options));
+  return results.every(Boolean) ? 0 : 1;
+}
+
+process.on('exit', endRuns);
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+process.exitCode = await main().catch((error) => {
+  console.error(error.message);
+  return 2;
+});
