@@ -13,6 +13,8 @@ export type Source = z.infer<typeof sourceSchema>;
 
 export const diagnosticSchema = z.object({
   severity: z.enum(SEVERITIES),
+  /** A warning that costs nothing here keeps its severity for programs, and people are shown it as a note. */
+  isMinor: z.boolean().optional(),
   code: z.enum(Object.keys(DIAGNOSTIC_CODES) as DiagnosticCode[]),
   message: z.string(),
   source: sourceSchema.required(),

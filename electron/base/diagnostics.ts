@@ -9,7 +9,7 @@ export interface Position {
   column: number;
 }
 
-export type Fix = Pick<Diagnostic, 'fix' | 'replace'>;
+export type Fix = Pick<Diagnostic, 'fix' | 'replace' | 'isMinor'>;
 
 export const FILE_START: Position = { line: 1, column: 1 };
 

@@ -1,9 +1,10 @@
 import { count } from '../../shared/count.ts';
+import { joinSameFaults } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { resolveFor } from './common-options.ts';
-import { formatDiagnostic, tally } from './diagnostics.ts';
+import { formatProblems, tally } from './diagnostics.ts';
 import type { FixOptions } from './fix.ts';
 import { oneLine, paint, print, printJson, shellWord, shortPath } from './terminal.ts';
 
@@ -53,10 +54,10 @@ export async function check(options: CheckOptions): Promise<number> {
   const { entries, config } = resolution;
   const { inspectFor, problemsOfTools } = await import('./other-tools.ts');
   const inspection = await inspectFor(config, options);
-  const diagnostics = sortDiagnostics([...resolution.diagnostics, ...problemsOfTools(inspection)]);
+  const diagnostics = sortDiagnostics(joinSameFaults([...resolution.diagnostics, ...problemsOfTools(inspection)]));
   if (options.json) printJson(diagnostics);
   else {
-    const lines = diagnostics.map((each) => formatDiagnostic(each, config.userHome));
+    const lines = formatProblems(diagnostics, config.userHome);
     const total = `${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}.`;
     print(lines.concat(await describeFixes(resolution, options), describeLayersOff(resolution), total).join('\n'));
   }

@@ -8,7 +8,7 @@ import { ConfigError } from '../config/config.ts';
 import { toManifest } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { resolveFor } from './common-options.ts';
-import { formatDiagnostic, tally } from './diagnostics.ts';
+import { formatProblems, tally } from './diagnostics.ts';
 import { describeOtherTools, type InspectAsOptions, inspectAs } from './inspect-as.ts';
 import { inspectFor } from './other-tools.ts';
 import { note, oneLine, paint, print, printJson, shortPath } from './terminal.ts';
@@ -114,7 +114,7 @@ export async function inspect(options: InspectAsOptions): Promise<number> {
     const roots = manifest.roots.map(({ layer, path, state }) =>
       `  ${layer.padEnd(9)}  ${shortPath(path, userHome)}  ${paint('dim', ROOT_STATES[state])}`.trimEnd(),
     );
-    const problems = manifest.diagnostics.map((each) => `  ${formatDiagnostic(each, userHome)}`);
+    const problems = formatProblems(manifest.diagnostics, userHome).map((line) => `  ${line}`);
     const sections = [
       [paint('bold', 'Layers, weakest first')],
       roots,

@@ -119,12 +119,16 @@ export function bodyOf(text: string): string {
 
 function parseLeniently(written: string, firstLine: number, report: Report): YamlField[] {
   const { block, notYaml } = quoteDotAgentsTexts(written);
+  // Most tools are as lenient as Dotdeck. One that is present and refuses the file gives a warning of its own.
+  const cost = /skill\.md$/i.test(report.path)
+    ? 'a strict reader, such as Copilot CLI, refuses the skill'
+    : 'a program that takes only YAML cannot';
   const warn = ({ key, lineIndex, column }: QuotedValue) => {
-    const message = `The value of "${key}" is not valid YAML. Dotdeck reads it as text, but other tools will drop this file. Put the value in quotes.`;
+    const message = `The value of "${key}" is not valid YAML. Dotdeck reads it as text, but ${cost}. Put the value in quotes.`;
     // DotAgents takes off the quotes, but would keep the backslashes that escape what is inside them.
     const needsEscapes = notYaml.length > 0 && /["\\]/.test(written.split('\n')[lineIndex] ?? '');
     const at = { line: firstLine + lineIndex, column };
-    report.add('warning', 'frontmatter_not_yaml', message, at, needsEscapes ? undefined : QUOTE);
+    report.add('warning', 'frontmatter_not_yaml', message, at, { ...(!needsEscapes && QUOTE), isMinor: true });
   };
   notYaml.forEach(warn);
   try {

@@ -9,6 +9,8 @@ import { effective, type ParsedEntryOf, type ResolvedEntry } from './entry.ts';
 
 type Preset = ParsedEntryOf<'model-preset'>;
 
+const CLAUDE_MODELS = ['haiku', 'sonnet', 'opus'];
+
 export function toModel({ provider, model, parameters, baseUrl, credential, origins }: ModelSettings): Model | null {
   return provider && model ? { provider, model, parameters, baseUrl, credential, preset: null, origins } : null;
 }
@@ -124,6 +126,9 @@ export function checkAgentPresets(
         ? 'so the agent cannot run. Fix or enable that preset'
         : "so the agent gets its parent's model. Name a usable preset of models.json";
     const message = `Agent ${quote(labelOf(agent))} asks for the preset ${quote(modelPreset)}, which ${cause}, ${outcome}, or write "inherit".`;
-    return [diagnostic('warning', 'unresolved_reference', message, referenceAt ?? source)];
+    const found = diagnostic('warning', 'unresolved_reference', message, referenceAt ?? source);
+    // Such an agent was written for Claude Code, and Dotdeck hands it no work while delegation is off.
+    const isMinor = CLAUDE_MODELS.includes(modelPreset) && !config.delegation && !unread && !defined.has(modelPreset);
+    return isMinor ? { ...found, isMinor } : found;
   });
 }

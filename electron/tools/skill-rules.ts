@@ -10,9 +10,12 @@ export interface SkillFacts {
   isYaml: boolean;
 }
 
+export const MAX_NAME_LENGTH = 64;
+export const MAX_DESCRIPTION_LENGTH = 1024;
+
 /** The Agent Skills specification has this rule for a name. */
 export function isPortableName(name: string): boolean {
-  return name.length <= 64 && /^[a-z\d]+(?:-[a-z\d]+)*$/.test(name);
+  return name.length <= MAX_NAME_LENGTH && /^[a-z\d]+(?:-[a-z\d]+)*$/.test(name);
 }
 
 /** Each rule returns what is wrong, or false if nothing is. */

@@ -2,6 +2,7 @@ import type { ComponentProps } from 'react';
 import { useMemo } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Entry } from '../../shared/manifest.ts';
+import { shownSeverity } from '../../shared/problem-groups.ts';
 import type { Severity } from '../../shared/vocabulary.ts';
 import { problemsOf } from '../snapshot/problems.ts';
 import { showView } from '../state/navigation.ts';
@@ -37,7 +38,7 @@ export function EntryProblems({ entry, entries, diagnostics }: EntryProblemsProp
       {problems.slice(0, MAX_PROBLEMS).map((problem) => (
         <div key={`${problem.source.path}:${problem.source.line}:${problem.message}`} className="entry-finding">
           <ProblemButton
-            severity={problem.severity}
+            severity={shownSeverity(problem)}
             title="Show in Problems"
             onClick={() => showView('problems', { problem })}
           >

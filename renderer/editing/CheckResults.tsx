@@ -1,3 +1,4 @@
+import { shownSeverity } from '../../shared/problem-groups.ts';
 import { ProblemButton } from '../components/EntryProblems.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { useShortPath } from '../state/app.ts';
@@ -31,9 +32,9 @@ export function CheckResults({ path, check, onShowLine }: CheckResultsProps) {
       <section className="stack" aria-label="Problems" aria-live="polite">
         <Heading title="Problems" count={diagnostics.length} />
         {diagnostics.length === 0 && <p className="faint">None.</p>}
-        {diagnostics.slice(0, MAX_ROWS).map(({ severity, message, source }, index) => (
-          <ProblemButton key={index} severity={severity} onClick={() => onShowLine(source.line)}>
-            {message.replace(path, shorten)} <span className="number">Line {source.line}</span>
+        {diagnostics.slice(0, MAX_ROWS).map((problem, index) => (
+          <ProblemButton key={index} severity={shownSeverity(problem)} onClick={() => onShowLine(problem.source.line)}>
+            {problem.message.replace(path, shorten)} <span className="number">Line {problem.source.line}</span>
           </ProblemButton>
         ))}
       </section>

@@ -7,6 +7,7 @@ import { EditorView, highlightSpecialChars, keymap } from '@codemirror/view';
 import { type RefObject, useEffect, useEffectEvent, useRef } from 'react';
 import { flushSync } from 'react-dom';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { shownSeverity } from '../../shared/problem-groups.ts';
 import { codeTheme } from '../components/code-theme.ts';
 import type { Check } from './useDraft.ts';
 import './CodeEditor.css';
@@ -23,10 +24,11 @@ const EDITING = [
 
 const lineAt = (doc: Text, line: number) => doc.line(Math.min(Math.max(line, 1), doc.lines));
 
-function toEditorDiagnostic(doc: Text, { severity, message, source }: Diagnostic): EditorDiagnostic {
+function toEditorDiagnostic(doc: Text, problem: Diagnostic): EditorDiagnostic {
+  const { message, source } = problem;
   const { from, to } = lineAt(doc, source.line);
   const start = from + Math.max(source.column - 1, 0);
-  return { severity, message, from: start < to ? start : from, to };
+  return { severity: shownSeverity(problem), message, from: start < to ? start : from, to };
 }
 
 export function goToLine(view: EditorView, line: number): void {

@@ -1,10 +1,12 @@
 import { revealInvisible } from '../../shared/invisible.ts';
+import { countProblems } from '../../shared/problem-groups.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
+import { pressingProblems } from '../snapshot/problems.ts';
 import { showView } from '../state/navigation.ts';
 import { useReply } from '../state/queries.ts';
 import { review } from '../state/review.ts';
@@ -15,9 +17,7 @@ import './Attention.css';
 const MAX_WAITING = 4;
 
 export function Attention({ workspace, snapshot, summary }: ViewProps) {
-  const counts = (['error', 'warning'] as const)
-    .map((severity) => ({ severity, count: snapshot.diagnostics.filter((one) => one.severity === severity).length }))
-    .filter(({ count }) => count > 0);
+  const counts = countProblems(pressingProblems(snapshot.diagnostics));
   const [worst] = counts;
   const waiting = waitingIn(summary);
   const unlisted = waiting.length - MAX_WAITING;
@@ -31,8 +31,7 @@ export function Attention({ workspace, snapshot, summary }: ViewProps) {
         {summary.storeProblem && <Notice severity="error">{summary.storeProblem}</Notice>}
         {worst && (
           <Notice severity={worst.severity} actions={<Button onClick={() => showView('problems')}>Review</Button>}>
-            <strong>{counts.map(({ severity, count }) => countOf(count, severity)).join(' and ')}</strong> in the files
-            that were read.
+            <strong>{counts.map(({ text }) => text).join(' and ')}</strong> in the files that were read.
           </Notice>
         )}
         {waiting.slice(0, MAX_WAITING).map((item) => (

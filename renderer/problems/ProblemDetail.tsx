@@ -1,16 +1,22 @@
 import { FileLock, ShieldCheck } from 'lucide-react';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
+import { type ProblemGroup, toolNamesOf } from '../../shared/problem-groups.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { FixButton } from '../components/EditButtons.tsx';
 import { EmptyState } from '../components/Feedback.tsx';
+import { ListBox } from '../components/ListBox.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { LayerTag, PathLabel, SeverityIcon } from '../components/Tags.tsx';
 import { useShortPath } from '../state/app.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { useSource } from '../state/source.ts';
 import './ProblemDetail.css';
+
+const PLACE_HEIGHT = 26;
+/** Half a row shows that the list goes on. */
+const PLACES_IN_SIGHT = 5.5;
 
 /** These problems are about something that was never opened, and each text says why its read is refused. */
 const NEVER_OPENED: Partial<Record<DiagnosticCode, string>> = {
@@ -36,18 +42,44 @@ function ProblemSource({ source: { path, line }, code }: { source: Source; code:
   );
 }
 
-export function ProblemDetail({ problem }: { problem: Diagnostic }) {
-  const { severity, code, message, source, related, trustRoot } = problem;
+interface ProblemDetailProps {
+  group: ProblemGroup;
+  /** The pane shows this one of the group's places. */
+  problem: Diagnostic;
+  onSelect: (problem: Diagnostic) => void;
+}
+
+function Places({ group, problem, onSelect }: ProblemDetailProps) {
+  const { places } = group;
+  return (
+    <div className="problem-places" style={{ height: Math.min(places.length, PLACES_IN_SIGHT) * PLACE_HEIGHT }}>
+      <ListBox
+        label="Places"
+        rows={places}
+        rowHeight={PLACE_HEIGHT}
+        rowClass="inline"
+        activeIndex={places.indexOf(problem)}
+        onActivate={onSelect}
+      >
+        {({ source }) => <PathLabel path={source.path} line={source.line} />}
+      </ListBox>
+    </div>
+  );
+}
+
+export function ProblemDetail({ group, problem, onSelect }: ProblemDetailProps) {
+  const { code, message, source, related, trustRoot } = problem;
   const shorten = useShortPath();
   return (
     <>
       <div className="detail-head">
         <div className="inline">
-          <SeverityIcon severity={severity} />
+          <SeverityIcon severity={group.severity} />
           <h2 className="grow">{DIAGNOSTIC_CODES[code]}</h2>
           <LayerTag layer={source.layer} />
         </div>
         <p>{message.replace(source.path, shorten)}</p>
+        {problem.tools && <p className="faint">It concerns {toolNamesOf(problem)}.</p>}
         {related.map(({ layer, path, line }) => (
           <div key={`${path}:${line}`} className="inline">
             <span className="number">See also</span>
@@ -71,6 +103,7 @@ export function ProblemDetail({ problem }: { problem: Diagnostic }) {
           </div>
         )}
       </div>
+      {group.places.length > 1 && <Places group={group} problem={problem} onSelect={onSelect} />}
       <ProblemSource source={source} code={code} />
       <FileBar path={source.path} line={source.line} offersEdit={!(code in NEVER_OPENED)} />
     </>

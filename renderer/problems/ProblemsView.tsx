@@ -2,6 +2,14 @@ import { CircleCheck, Wrench } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
+import {
+  countProblems,
+  groupProblems,
+  joinSameFaults,
+  type ProblemGroup,
+  shownSeverity,
+  toolNamesOf,
+} from '../../shared/problem-groups.ts';
 import { SEVERITIES, type Severity } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
 import { SEVERITY_BADGES } from '../components/badges.ts';
@@ -28,27 +36,31 @@ const SEVERITY_OPTIONS: Option<Severity | ''>[] = [
 ];
 
 /** Problems have no key, and their lines move as a file is edited, so the closest match keeps the selection. */
-const keyOf = ({ message, source }: Diagnostic) => `${source.path}\n${message}`;
-
-function describeCounts(diagnostics: readonly Diagnostic[]): string {
-  const bySeverity = Map.groupBy(diagnostics, ({ severity }) => severity);
-  return [...bySeverity]
-    .sort(([a], [b]) => SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b))
-    .map(([severity, { length }]) => countOf(length, SEVERITY_BADGES[severity].label.toLowerCase()))
-    .join(' · ');
+function findPlace(problems: readonly Diagnostic[], selected: Diagnostic): Diagnostic | undefined {
+  const alike = problems.filter(({ code, source }) => code === selected.code && source.path === selected.source.path);
+  const isOnLine = ({ source }: Diagnostic) => source.line === selected.source.line;
+  const same = alike.filter(({ message }) => message === selected.message);
+  return same.find(isOnLine) ?? same[0] ?? alike.find(isOnLine);
 }
 
-function ProblemRow({ problem: { severity, message, source, code, fix } }: { problem: Diagnostic }) {
+const keyOf = ({ key }: ProblemGroup) => key;
+
+function ProblemRow({ group: { severity, places } }: { group: ProblemGroup }) {
   const shorten = useShortPath();
+  const [{ message, source, code }] = places;
+  const tools = toolNamesOf(places[0]);
   return (
     <>
       <SeverityIcon severity={severity} />
       <span className="truncate">{message.replace(source.path, shorten)}</span>
       <span className="inline">
-        <PathLabel path={source.path} line={source.line} />
+        <span className="inline problem-where">
+          {places.length > 1 && <strong>{countOf(places.length, 'place')}</strong>}
+          <PathLabel path={source.path} line={source.line} />
+        </span>
         <span className="inline problem-code number">
-          {fix && <Wrench role="img" aria-label="Has a quick fix" />}
-          {code}
+          {places.some(({ fix }) => fix) && <Wrench role="img" aria-label="Has a quick fix" />}
+          <span className="truncate">{tools || code}</span>
         </span>
       </span>
     </>
@@ -56,20 +68,23 @@ function ProblemRow({ problem: { severity, message, source, code, fix } }: { pro
 }
 
 export default function ProblemsView({ snapshot }: ViewProps) {
-  const { diagnostics } = snapshot;
+  const diagnostics = useMemo(() => joinSameFaults(snapshot.diagnostics), [snapshot.diagnostics]);
+  const counts = useMemo(() => countProblems(groupProblems(diagnostics)), [diagnostics]);
   const [selected, setSelected] = useState(useNavigation((navigation) => navigation.target.problem));
   const [filters, setFilters] = useState(NO_FILTERS);
   const problems = useMemo(() => {
     const matches = matcher(filters.query);
     return diagnostics.filter(
-      ({ severity, message, code, source }) =>
-        (!filters.severity || severity === filters.severity) && matches(`${message} ${code} ${source.path}`),
+      (each) =>
+        (!filters.severity || shownSeverity(each) === filters.severity) &&
+        matches(`${each.message} ${each.code} ${each.source.path} ${toolNamesOf(each)}`),
     );
   }, [diagnostics, filters]);
+  const groups = useMemo(() => groupProblems(problems), [problems]);
   const fixable = problems.filter((problem) => problem.fix && !mayChangeMeaning(problem));
-  const chosen =
-    selected && (problems.includes(selected) ? selected : problems.find((each) => keyOf(each) === keyOf(selected)));
-  const active = useSelectedRow(problems, keyOf, chosen, filters);
+  const place = selected && findPlace(problems, selected);
+  const chosen = place && groups.find(({ places }) => places.includes(place));
+  const active = useSelectedRow(groups, keyOf, chosen, filters);
 
   return (
     <>
@@ -85,7 +100,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
           value={filters.severity}
           onChange={(severity) => setFilters({ ...filters, severity })}
         />
-        <span className="header-count number">{describeCounts(diagnostics)}</span>
+        <span className="header-count number">{counts.map(({ text }) => text).join(' · ')}</span>
         {fixable.length > 0 && (
           <Button
             icon={Wrench}
@@ -97,21 +112,25 @@ export default function ProblemsView({ snapshot }: ViewProps) {
         )}
       </ViewHeader>
       {active ? (
-        <SplitView detail={<ProblemDetail problem={active} />}>
+        <SplitView
+          detail={
+            <ProblemDetail group={active} problem={(chosen && place) ?? active.places[0]} onSelect={setSelected} />
+          }
+        >
           <ListBox
             label="Problems"
-            rows={problems}
+            rows={groups}
             rowHeight={56}
             rowClass="problem-row"
-            activeIndex={problems.indexOf(active)}
+            activeIndex={groups.indexOf(active)}
             activeKey={JSON.stringify(selected)}
-            onActivate={setSelected}
+            onActivate={({ places }) => setSelected(places[0])}
           >
-            {(problem) => <ProblemRow problem={problem} />}
+            {(group) => <ProblemRow group={group} />}
           </ListBox>
         </SplitView>
       ) : diagnostics.length > 0 ? (
-        <NoMatch onClear={() => setFilters(NO_FILTERS)}>The search looks at messages, codes and paths.</NoMatch>
+        <NoMatch onClear={() => setFilters(NO_FILTERS)}>The search looks at messages, codes, paths and tools.</NoMatch>
       ) : (
         <NoEntries kinds={[]} icon={CircleCheck} title="No problems">
           Dotdeck checks each file as you save it, and lists any problem here.

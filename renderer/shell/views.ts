@@ -16,6 +16,7 @@ import type { Snapshot, Workspace } from '../../shared/workspace.ts';
 import { LayersView } from '../layers/LayersView.tsx';
 import { Overview } from '../overview/Overview.tsx';
 import { waitingIn } from '../snapshot/approvals.ts';
+import { pressingProblems } from '../snapshot/problems.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { type LazyView, lazyView } from './lazy-view.tsx';
 
@@ -42,7 +43,7 @@ export const VIEWS: Record<ViewId, View> = {
     icon: TriangleAlert,
     Content: lazyView(() => import('../problems/ProblemsView.tsx')),
     badge: ({ diagnostics }) => ({
-      count: diagnostics.filter(({ severity }) => severity !== 'info').length,
+      count: pressingProblems(diagnostics).length,
       urgent: diagnostics.some(({ severity }) => severity === 'error'),
     }),
   },

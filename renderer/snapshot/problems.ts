@@ -1,8 +1,18 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { type Kind, topNameOf } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
+import { groupProblems, type ProblemGroup } from '../../shared/problem-groups.ts';
 import type { Snapshot } from '../../shared/workspace.ts';
 import { agentConfigOf, sharesFile } from './entries.ts';
+
+const pressing = new WeakMap<readonly Diagnostic[], ProblemGroup[]>();
+
+/** The sidebar and Overview count these at every render: errors and warnings, each once however many places have it. */
+export function pressingProblems(diagnostics: readonly Diagnostic[]): ProblemGroup[] {
+  const groups = pressing.get(diagnostics) ?? groupProblems(diagnostics).filter(({ severity }) => severity !== 'info');
+  pressing.set(diagnostics, groups);
+  return groups;
+}
 
 const pathsOf = (entries: Snapshot['entries']) => new Set(entries.map(({ source }) => source.path));
 

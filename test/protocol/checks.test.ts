@@ -14,10 +14,10 @@ const inTags = (text) =>
 
 test.each([
   ['a sound skill', described(1024), []],
-  ['a long description', described(1025), ['warning skill_not_portable 3:1']],
+  ['a long description', described(1025), ['info skill_not_portable 3:1']],
   ['no name', skillWith(''), ['info skill_not_portable 1:1 Add the name']],
-  ['a name with capitals', skillWith('name: Lint'), ['warning skill_not_portable 3:1']],
-  ["a name that is not the folder's", skillWith('name: other'), ['warning skill_not_portable 3:1']],
+  ['a name with capitals', skillWith('name: Lint'), ['info skill_not_portable 3:1']],
+  ["a name that is not the folder's", skillWith('name: other'), ['info skill_not_portable 3:1']],
   ['a disabled skill', skillWith('enabled: false'), []],
   [
     'a skill file in lower case',

@@ -1,27 +1,38 @@
-// Agent Skills has rules for a name and a description. The protocol is looser, but other tools drop what breaks them.
+// Agent Skills has rules for a name and a description. Dotdeck asks for none of them and most tools ask for few, so these
+// are notes, for a skill that is to be shared. A tool that is present and refuses the skill gives a warning of its own.
 
 import { FILE_START, quote } from '../../base/diagnostics.ts';
 import type { Fields } from '../../formats/fields.ts';
-import { isPortableName } from '../../tools/skill-rules.ts';
+import { isPortableName, MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from '../../tools/skill-rules.ts';
 
-const MAX_DESCRIPTION_LENGTH = 1024;
 const NAME_RULE = 'up to 64 lower-case letters and digits, with single hyphens between them';
+const STRICT_TOOLS = 'By their documentation, VS Code and Cursor';
 
 export function checkPortableSkill(fields: Fields, folder: string, name: string | undefined, description = ''): void {
   const { report } = fields;
-  const warn = (key: string, problem: string) =>
-    report.add('warning', 'skill_not_portable', `Other tools may reject this skill: ${problem}.`, fields.all(key)[0]);
+  const note = (key: string, message: string) => report.add('info', 'skill_not_portable', message, fields.all(key)[0]);
 
   if (name === undefined) {
     const canFix = isPortableName(folder);
     const advice = canFix ? `Add "name: ${folder}"` : `Give it and its folder one of ${NAME_RULE}`;
-    const message = `Other tools may reject this skill, since it has no "name". ${advice}.`;
+    const message = `Gemini CLI and OpenCode do not load a skill that has no "name". ${advice}.`;
     report.add('info', 'skill_not_portable', message, FILE_START, canFix ? { fix: 'Add the name' } : undefined);
+  } else if ([...name].length > MAX_NAME_LENGTH) {
+    note(
+      'name',
+      `Codex and Copilot CLI do not load a skill whose name has over ${MAX_NAME_LENGTH} characters. Shorten it.`,
+    );
   } else if (!isPortableName(name)) {
-    warn('name', `its name must be ${NAME_RULE}`);
+    note('name', `${STRICT_TOOLS} load a skill only if its name is ${NAME_RULE}.`);
   } else if (name !== folder) {
-    warn('name', `its name must be that of its folder, ${quote(folder)}. Rename one of them`);
+    note(
+      'name',
+      `${STRICT_TOOLS} load a skill only if its name is its folder's, ${quote(folder)}. Rename one of them.`,
+    );
   }
-  if (description.length > MAX_DESCRIPTION_LENGTH)
-    warn('description', `its description has ${description.length} characters. Shorten it to 1,024`);
+  if (description.length > MAX_DESCRIPTION_LENGTH) {
+    const limit =
+      'Agent Skills allows 1,024 characters in a description, and Copilot CLI refuses a skill that has more';
+    note('description', `${limit}. This one has ${description.length}.`);
+  }
 }

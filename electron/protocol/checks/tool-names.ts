@@ -14,19 +14,26 @@ export function checkToolNames(entries: readonly ResolvedEntry[], config: Config
   function check(who: string, at: Source, allowed: string[], denied: string[] = []): Diagnostic[] {
     // To deny a tool that only other tools have is harmless here, and matters in an export.
     const isOthers = (name: string) => rulesOf([name]).every((rule) => rule.server === undefined && !isUnknown(rule));
+    const unmatched = unknownTools(allowed, servers);
+    // An agent's file is exported too, so it has reason to allow what only other tools have.
+    const lacking = at.layer === 'explicit' ? [] : unmatched.filter(isOthers);
     const unknown = [
-      ...unknownTools(allowed, servers),
+      ...unmatched.filter((name) => !lacking.includes(name)),
       ...unknownTools(denied, servers).filter((name) => !isOthers(name)),
     ];
     const narrowed = namesIn([...allowed, ...denied], servers).filter((name) =>
       rulesOf([name], servers).some(({ tool, only }) => only !== undefined && tool !== 'shell' && tool !== 'delegate'),
     );
     const list = (names: string[]) => [...new Set(names)].map(quote).join(', ');
+    const warn = (names: string[], outcome: string, more = {}) =>
+      names.length > 0
+        ? [{ ...diagnostic('warning', 'unresolved_reference', `${who} names ${list(names)}${outcome}`, at), ...more }]
+        : [];
     return [
-      unknown.length > 0 && `${who} names ${list(unknown)}, but no built-in tool or server matches. ${ADVICE}`,
-      narrowed.length > 0 &&
-        `${who} names ${list(narrowed)}. Only shell can be narrowed, so the whole tool is withheld.`,
-    ].flatMap((message) => (message ? diagnostic('warning', 'unresolved_reference', message, at) : []));
+      ...warn(unknown, `, but no built-in tool or server matches. ${ADVICE}`),
+      ...warn(lacking, ', which only other tools have. In Dotdeck the agent runs without.', { isMinor: true }),
+      ...warn(narrowed, '. Only shell can be narrowed, so the whole tool is withheld.'),
+    ];
   }
 
   return [

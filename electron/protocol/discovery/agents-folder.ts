@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { KIND_IDS, topNameOf } from '../../../shared/kinds.ts';
-import { Report } from '../../base/diagnostics.ts';
+import { quote, Report } from '../../base/diagnostics.ts';
 import { parseJson } from '../../formats/json.ts';
 import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
 import type { ParsedEntry } from '../entry.ts';
@@ -59,13 +59,14 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
     if (UNSUPPORTED.includes(lower)) {
       const keys = lower.endsWith('.json') ? describeSettings(explorer, explorer.locate(root, child)) : '';
       const message = `Dotdeck does not use DotAgents' ${name}, so nothing in it has any effect here.${keys}`;
-      explorer.note('warning', 'unsupported_artifact', message, at);
+      // Only a setting that the user changed is missed.
+      explorer.note('warning', 'unsupported_artifact', message, at, keys ? undefined : { isMinor: true });
     } else if (!KNOWN_NAMES.includes(lower)) {
       const known = KNOWN_NAMES.join(', ');
       explorer.note(
         'info',
         'unknown_artifact',
-        `${name} is not part of the protocol and is not read. The names read here are ${known}.`,
+        `${quote(name)} is not part of the protocol, so Dotdeck does not read it. The names read here are ${known}.`,
         at,
       );
     }

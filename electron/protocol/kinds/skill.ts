@@ -51,7 +51,8 @@ const readExplicitOnlySkill = (file: EntryFile, text: string | null) =>
 
 function reportLooseFile(explorer: Explorer, folder: CheckedPath, { name }: Dirent): void {
   const loose = path.join(folder.path, name);
-  const advice = 'A skill needs a folder of its own, so this file is not loaded. Move it to skills/<name>/SKILL.md.';
+  const advice =
+    'A skill needs a folder of its own, so this file is not loaded. If it is a skill, move it to skills/<name>/SKILL.md.';
   if (name.toLowerCase() === 'skill.md') explorer.note('warning', 'unknown_artifact', advice, loose);
   else if (isEntryFileName(name)) explorer.note('info', 'nothing_loaded', advice, loose);
 }
@@ -59,7 +60,7 @@ function reportLooseFile(explorer: Explorer, folder: CheckedPath, { name }: Dire
 function checkFileName(explorer: Explorer, [file, rival]: CheckedPath[], children: Dirent[]): void {
   if (!file || rival || file.refusal || file.type !== 'file' || children.some(({ name }) => name === 'SKILL.md'))
     return;
-  const message = `Several tools look only for SKILL.md, in capitals, and miss ${file.name}. Rename it.`;
+  const message = `Claude Code, Codex, Gemini CLI and OpenCode look for SKILL.md, in capitals, and on Linux they miss ${file.name}. Rename it.`;
   explorer.note('info', 'skill_file_name', message, file.path, { fix: 'Rename it to SKILL.md' });
 }
 
