@@ -81,7 +81,7 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
   const repository = isInside(home, root) ? null : root;
   const listing = repository ? await list(repository, home, signal) : HOME_LISTING;
   const trustedRoots = options.trustedRoots?.map(real);
-  const files = new Files({ repository, trustedRoots, agentFolders: listing.agentFolders, within, overlay, earlier });
+  const files = new Files({ repository, trustedRoots, ...listing, within, overlay, earlier });
   const found = findAgentFiles(files, start, foldersDownTo(cwd, root));
   const present = presentTools(found, files, start);
 

@@ -23,6 +23,8 @@ export interface FilesOptions {
   trustedRoots?: readonly string[];
   /** These real folders of the repository hold an agent file or a tool's folder, and come outermost first. */
   agentFolders?: readonly string[];
+  /** These are the names of the repository's files, from its root and with forward slashes. */
+  files?: readonly string[];
   /** Nothing outside this real folder is seen, but for the folders on the way to it. */
   within?: string;
   /** A preview gives the disk as a plan would leave it. */
@@ -75,6 +77,7 @@ export class Files {
   /** These folders are there, and could not be listed. */
   readonly unreadable = new Map<string, Failure>();
   readonly #repository: string | null;
+  readonly #repositoryFiles: readonly string[];
   readonly #allowed: readonly string[];
   readonly #nodes = new Map<string, Node>();
   readonly #folders = new Map<string, readonly string[]>();
@@ -83,7 +86,16 @@ export class Files {
   readonly #within: string | undefined;
   readonly #overlay: FileSystem | undefined;
 
-  constructor({ repository, trustedRoots = [], agentFolders = [], within, overlay, earlier }: FilesOptions) {
+  constructor({
+    repository,
+    trustedRoots = [],
+    agentFolders = [],
+    files = [],
+    within,
+    overlay,
+    earlier,
+  }: FilesOptions) {
+    this.#repositoryFiles = files;
     this.#within = within;
     this.#overlay = overlay;
     if (earlier) this.#earlier = earlier.#contents;
@@ -118,6 +130,19 @@ export class Files {
   /** The name itself is a link, whatever the folders above it are. */
   isLink(file: string): boolean {
     return this.realPath(file) !== path.join(this.realPath(path.dirname(file)), path.basename(file));
+  }
+
+  /** The answer follows links. It shows a file's owner and mode, and whether two names are one file. */
+  stats(file: string): fs.Stats | undefined {
+    return this.exists(file) ? statsOf(this.realPath(file), fs.statSync) : undefined;
+  }
+
+  /** These folders of the repository hold a file of this name. It serves for a name that only a setting gives. */
+  foldersHolding(name: string): string[] {
+    const repository = this.#repository ?? '';
+    return this.#repositoryFiles
+      .filter((file) => file.endsWith(name) && (file === name || file.at(-name.length - 1) === '/'))
+      .map((file) => path.resolve(repository, file.slice(0, -name.length)));
   }
 
   /** `namedIn` is the file whose import or setting gave the path. The repository's files may name only its own. */
