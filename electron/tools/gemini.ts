@@ -18,8 +18,8 @@ const pathsAt = (at: JoinPath) => ({
 });
 
 /** `GEMINI_CLI_HOME` stands for the home folder, not for `.gemini`. */
-const inGeminiHome = (home: string, env: Variables) => (name: string) =>
-  path.resolve(env.GEMINI_CLI_HOME || home, name);
+export const geminiHomeOf = (home: string, env: Variables) => env.GEMINI_CLI_HOME || home;
+const inGeminiHome = (home: string, env: Variables) => (name: string) => path.resolve(geminiHomeOf(home, env), name);
 const userSettings = (at: JoinPath) => [at('.gemini/settings.json'), at('.gemini/mcp-server-enablement.json')];
 
 function switches(settings: unknown[], name: string): ServerSwitches {

@@ -1,7 +1,99 @@
-import { FROM_DOCUMENTATION } from '../../../../shared/loading.ts';
-import type { Loader } from '../loader.ts';
+// This loader says what Gemini CLI loads.
+import { isInUse } from '../../../../shared/loading.ts';
+import type { Files } from '../files.ts';
+import type { Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
+import { loadAgents } from './agents.ts';
+import { loadCommands } from './commands.ts';
+import { loadExtensions } from './extensions.ts';
+import { loadInstructions } from './instructions.ts';
+import { Launch } from './launch.ts';
+import { loadServers } from './servers.ts';
+import { findSettings, Settings, type SettingsLayer, withEnvFile } from './settings.ts';
+import { loadSkills } from './skills.ts';
+import { loadSystemPrompt } from './system-prompt.ts';
+import { findTrust, type Trust } from './trust.ts';
+import { findUnread, whyIgnored } from './unread.ts';
 
-export const geminiLoader: Loader = {
-  checkedAgainst: FROM_DOCUMENTATION,
-  load: () => ({ entries: [], findings: [], trust: { isTrusted: null, reason: 'Its rules are not written yet.' } }),
-};
+const INSECURE =
+  'Gemini CLI skips a system file unless root owns it and every folder above it, and nobody else may write there.';
+
+/** A file that does not parse keeps Gemini CLI from starting, even the project's in a folder that it does not trust. */
+function addSettings(launch: Launch, layers: readonly SettingsLayer[], { record }: Trust): void {
+  const read: Omit<SettingsLayer, 'scope'>[] = [
+    ...layers.filter((layer) => layer.failure?.code === 'parse_error' || launch.settings.layers.includes(layer)),
+    ...(record ? [record] : []),
+  ];
+  for (const { path, failure, isInsecure } of read) {
+    const name = launch.settingsEntry(path);
+    if (isInsecure) launch.list.add({ ...name, state: 'rejected', reason: INSECURE });
+    else if (!failure) launch.list.add({ ...name, state: 'loaded', reason: 'Gemini CLI reads it at the start.' });
+    else {
+      const entry = launch.addUnread(name, failure);
+      if (entry.state === 'rejected') launch.stopAt(entry);
+    }
+  }
+}
+
+function launchIn(files: Files, start: Start, layers: readonly SettingsLayer[], trust: Trust): Launch {
+  const { isTrusted } = trust;
+  const settings = new Settings(
+    layers.filter(({ scope }) => isTrusted || scope !== 'project'),
+    start.env,
+  );
+  const launch = new Launch(files, start, isTrusted ? withEnvFile(settings, files, start) : settings, isTrusted);
+  addSettings(launch, layers, trust);
+  const extensions = loadExtensions(launch);
+  const prompt = loadSystemPrompt(launch);
+  loadInstructions(launch, extensions);
+  loadSkills(launch, extensions, prompt);
+  loadCommands(launch, extensions);
+  loadAgents(launch, extensions, prompt);
+  loadServers(launch, extensions);
+  if (isTrusted) findUnread(launch);
+  return launch;
+}
+
+const wouldLoad = ({ state }: LoadedEntry) => isInUse(state) || state === 'untrusted';
+
+/** The settings keep their states when Gemini CLI does not start, since it has read them by then. */
+function entriesOf({ list, stop }: Launch): LoadedEntry[] {
+  if (!stop) return list.entries;
+  return list.entries.map((entry) =>
+    wouldLoad(entry) && entry.kind !== 'settings' ? { ...entry, state: 'ignored', related: undefined, ...stop } : entry,
+  );
+}
+
+/** An entry is `untrusted` only if trust would let it load. Any other keeps the state that it would have even then. */
+function withHeldBack(actual: Launch, onceTrusted: Launch): LoadedEntry[] {
+  const keyOf = ({ kind, id, path }: LoadedEntry) => `${kind}\0${id}\0${path}`;
+  const heldBack = (entry: LoadedEntry): LoadedEntry => {
+    const what = entry.kind === 'mcp-server' ? 'starts no server' : 'does not read this';
+    const also =
+      entry.kind === 'agent' && entry.state === 'untrusted' ? ' It then asks you to acknowledge the sub-agent.' : '';
+    return {
+      ...entry,
+      state: 'untrusted',
+      reason: `Gemini CLI ${what} until you trust this folder.${also}`,
+      related: undefined,
+    };
+  };
+  const entries = new Map(
+    entriesOf(actual).map((entry) => [keyOf(entry), entry.state === 'untrusted' ? heldBack(entry) : entry]),
+  );
+  for (const entry of entriesOf(onceTrusted)) {
+    const known = entries.get(keyOf(entry));
+    if (!known || (!wouldLoad(known) && wouldLoad(entry)))
+      entries.set(keyOf(entry), wouldLoad(entry) ? heldBack(entry) : entry);
+  }
+  return [...entries.values()];
+}
+
+function load(files: Files, start: Start): Loaded {
+  const layers = findSettings(files, start);
+  const found = findTrust(layers, files, start);
+  const trusted = launchIn(files, start, layers, { ...found, isTrusted: true });
+  const entries = found.isTrusted ? entriesOf(trusted) : withHeldBack(launchIn(files, start, layers, found), trusted);
+  return { entries, findings: trusted.list.findings, trust: { isTrusted: found.isTrusted, reason: found.reason } };
+}
+
+export const geminiLoader: Loader = { checkedAgainst: '0.72.0', load, whyIgnored };

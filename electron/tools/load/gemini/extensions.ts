@@ -1,0 +1,152 @@
+// Gemini CLI's plugins are its extensions, which are installed for the user and switched on or off by folder.
+import path from 'node:path';
+import { ReadError } from '../../../base/diagnostics.ts';
+import { isMap } from '../../../formats/values.ts';
+import { listAt, valueAt } from '../../formats/keys.ts';
+import type { SettingsFile } from '../documents.ts';
+import { asJsonObject } from './json.ts';
+import type { Launch, Verdict } from './launch.ts';
+import { textsOf } from './settings.ts';
+
+export const MANIFEST = 'gemini-extension.json';
+
+export interface Extension {
+  name: string;
+  folder: string;
+  manifest: { path: string; file: SettingsFile };
+  instructions: string[];
+  /** The contents of an extension that is switched off get this verdict. */
+  off?: Verdict;
+}
+
+function asManifest(saved: string): SettingsFile {
+  const file = asJsonObject(saved);
+  const [name, version] = [valueAt(file.data, ['name']), valueAt(file.data, ['version'])];
+  if (!name || !version) throw new ReadError('parse_error', 'It needs a name and a version.');
+  if (/^[a-z\d-]+$/i.test(String(name))) return file;
+  const at = { line: file.lineOf('name'), column: 1 };
+  throw new ReadError('parse_error', 'The name may have only letters, digits and dashes.', at);
+}
+
+function asEnablement(saved: string): SettingsFile {
+  const file = asJsonObject(saved);
+  for (const [name, value] of Object.entries(file.data as object)) {
+    const rules = valueAt(value, ['overrides']);
+    if (Array.isArray(rules) && textsOf(rules).length === rules.length) continue;
+    const at = { line: file.lineOf(name), column: 1 };
+    throw new ReadError('parse_error', 'Each extension needs a list of folders under "overrides".', at);
+  }
+  return file;
+}
+
+/** A rule is a folder between slashes, in which `*` stands for anything. One that starts with `!` switches off. */
+function isOffIn(folder: string, rules: readonly string[]): boolean {
+  const slashed = `/${folder.replaceAll('\\', '/')}/`.replace(/^\/\/|\/\/$/g, '/');
+  const matches = (rule: string) => {
+    const parts = rule.replace(/^!/, '').split(/(\/?\*)/);
+    const source = parts.map((part, index) =>
+      index % 2 ? `(?:${part.slice(0, -1)}.*)?` : part.replace(/\W/g, '\\$&'),
+    );
+    return new RegExp(`^${source.join('')}$`).test(slashed);
+  };
+  return rules.findLast(matches)?.startsWith('!') ?? false;
+}
+
+function matchesPattern(pattern: string, source: string): boolean {
+  try {
+    return new RegExp(pattern).test(source);
+  } catch {
+    return false;
+  }
+}
+
+/** The settings may bar an extension for where it was installed from. */
+function barredBySource(launch: Launch, source: unknown, type: unknown): Verdict | undefined {
+  const { files, settings, start } = launch;
+  const allowed = settings.winner('security', 'allowedExtensions');
+  const patterns = textsOf(allowed?.value);
+  if (allowed && patterns.length > 0) {
+    const local = typeof source === 'string' && source ? path.resolve(start.cwd, source) : undefined;
+    const origin = local && (files.exists(local) ? files.realPath(local) : String(source));
+    const isAllowed = origin && patterns.some((pattern) => matchesPattern(pattern, origin));
+    return isAllowed ? undefined : launch.disabledBy('security.allowedExtensions', allowed);
+  }
+  const blocking = settings.winner('security', 'blockGitExtensions');
+  const isBlocked = (type === 'git' || type === 'github-release') && settings.isOn('security', 'blockGitExtensions');
+  return blocking && isBlocked ? launch.disabledBy('security.blockGitExtensions', blocking) : undefined;
+}
+
+function instructionsOf({ files }: Launch, folder: string, manifest: SettingsFile): string[] {
+  return textsOf(valueAt(manifest.data, ['contextFileName']) || 'GEMINI.md')
+    .map((name) => name.replace(/\$\{(\/|pathSeparator)\}/g, path.sep))
+    .filter((name) => !path.win32.isAbsolute(name) && !name.includes('..'))
+    .map((name) => path.resolve(folder, name))
+    .filter((file) => files.isFile(file));
+}
+
+function addHooks(launch: Launch, { name: plugin, folder, off }: Extension): void {
+  const file = path.join(folder, 'hooks/hooks.json');
+  if (!launch.files.exists(file)) return;
+  const entry = { ...launch.settingsEntry(file), plugin };
+  const { value, failure } = launch.files.parse(file, asJsonObject);
+  const switchedOff = launch.settings.off('hooksConfig', 'enabled');
+  const verdict = off ?? (switchedOff && launch.disabledBy('hooksConfig.enabled', switchedOff));
+  if (verdict) launch.list.add({ ...entry, ...verdict });
+  else if (failure) launch.addUnread(entry, failure);
+  else if (!isMap(valueAt(value.data, ['hooks'])))
+    launch.addUnread(entry, { code: 'parse_error', message: 'It needs an object under "hooks".' });
+  else launch.list.add({ ...entry, state: 'loaded', reason: `Gemini CLI reads it with the extension ${plugin}.` });
+}
+
+/** The result is in the order of the folders' names, and includes the extensions that are switched off. */
+export function loadExtensions(launch: Launch): Extension[] {
+  const { files, list, start } = launch;
+  const installed = launch.inUserFolder('extensions');
+  const enablementFile = path.join(installed, 'extension-enablement.json');
+  const enablement = launch.readSettings(enablementFile, asEnablement, 'Every extension is on in its place.');
+  const firstOfName = new Map<string, string>();
+
+  return files.list(installed).flatMap((folderName) => {
+    const at = path.join(installed, folderName);
+    if (folderName.endsWith('.lock') || !files.isFolder(at)) return [];
+    const install = files.parse(path.join(at, '.gemini-extension-install.json'), asJsonObject).value?.data;
+    const [source, type] = [valueAt(install, ['source']), valueAt(install, ['type'])];
+    const folder = type === 'link' && typeof source === 'string' ? path.resolve(start.cwd, source) : at;
+    const manifest = path.join(folder, MANIFEST);
+    if (!files.exists(manifest)) {
+      const reason = `Gemini CLI skips this extension, because ${launch.show(manifest)} is not there.`;
+      list.add({ kind: 'plugin', id: folderName, path: at, state: 'rejected', reason });
+      return [];
+    }
+    const { value: file, failure } = files.parse(manifest, asManifest);
+    if (failure) {
+      launch.addUnread({ kind: 'plugin', id: folderName, path: manifest }, failure, 'Nothing of the extension loads.');
+      return [];
+    }
+
+    const name = String(valueAt(file.data, ['name']));
+    const barred = barredBySource(launch, source, type);
+    const switchedOff: Verdict | undefined = isOffIn(start.cwd, listAt(enablement?.data, [name, 'overrides']) ?? [])
+      ? {
+          state: 'disabled',
+          reason: `${launch.show(enablementFile)} switches the extension ${name} off in this folder.`,
+          related: [enablementFile],
+        }
+      : undefined;
+    const off = barred ?? switchedOff;
+    const [description] = textsOf(valueAt(file.data, ['description']));
+    const verdict: Verdict = off ?? { state: 'loaded', reason: 'Gemini CLI has this extension installed and on.' };
+    const entry = list.add({ kind: 'plugin', id: name, path: manifest, description, ...verdict });
+    const twin = barred ? undefined : firstOfName.get(name);
+    if (twin) {
+      const reason = `${launch.show(twin)} has the same name.`;
+      launch.stopAt(Object.assign(entry, { state: 'rejected', reason, related: [twin] }));
+      return [];
+    }
+    if (!barred) firstOfName.set(name, manifest);
+    const instructions = instructionsOf(launch, folder, file);
+    const extension = { name, folder, manifest: { path: manifest, file }, instructions, off };
+    addHooks(launch, extension);
+    return extension;
+  });
+}

@@ -1,0 +1,89 @@
+// A launch is one start of Gemini CLI, in a folder that it either trusts or does not.
+import path from 'node:path';
+import { TOOL_NAMES } from '../../../../shared/loading.ts';
+import type { SettingsFile } from '../documents.ts';
+import { EntryList, type EntryName } from '../entries.ts';
+import type { Failure, Files } from '../files.ts';
+import { shownPath } from '../folders.ts';
+import type { LoadedEntry, Start } from '../loader.ts';
+import { hasByteOrderMark } from './json.ts';
+import { homeOf, type Setting, type Settings, startsInHome } from './settings.ts';
+
+export type Verdict = Pick<LoadedEntry, 'state' | 'reason' | 'related'>;
+
+export class Launch {
+  readonly files: Files;
+  readonly start: Start;
+  readonly settings: Settings;
+  readonly isTrusted: boolean;
+  /** `GEMINI_CLI_HOME` may put this elsewhere than the user's home. */
+  readonly home: string;
+  readonly list = new EntryList(TOOL_NAMES.gemini);
+  /** Gemini CLI exits with an error before it asks the model anything. */
+  stop: Omit<Verdict, 'state'> | undefined;
+
+  constructor(files: Files, start: Start, settings: Settings, isTrusted: boolean) {
+    this.files = files;
+    this.start = start;
+    this.settings = settings;
+    this.isTrusted = isTrusted;
+    this.home = homeOf(start);
+  }
+
+  show(file: string): string {
+    return shownPath(file, this.start);
+  }
+
+  inUserFolder(...names: string[]): string {
+    return path.join(this.home, '.gemini', ...names);
+  }
+
+  /** The result is undefined where Gemini CLI reads no project's folder. */
+  inProjectFolder(name: string): string | undefined {
+    const isRead = this.isTrusted && !startsInHome(this.files, this.start);
+    return isRead ? path.join(this.start.cwd, '.gemini', name) : undefined;
+  }
+
+  /** `key` names the setting that switches the entry off. */
+  disabledBy(key: string, { layer }: Setting): Verdict {
+    const reason = `${key} in ${this.show(layer.path)} switches it off in Gemini CLI.`;
+    return { state: 'disabled', reason, related: [layer.path] };
+  }
+
+  settingsEntry(file: string): EntryName {
+    return { kind: 'settings', id: this.show(file), path: file };
+  }
+
+  /** `cost` is a sentence that says what else is lost if Gemini CLI refuses the file. */
+  addUnread(name: EntryName, failure: Failure, cost?: string): LoadedEntry {
+    const entry = this.list.addUnread(name, failure);
+    if (entry.state !== 'rejected') return entry;
+    if (cost) entry.reason += ` ${cost}`;
+    if (failure.message.includes('byte order mark') && hasByteOrderMark(this.files.read(name.path).value))
+      entry.fix = { type: 'removeByteOrderMark', path: name.path, title: 'Remove the byte order mark' };
+    return entry;
+  }
+
+  /** A file of switches is listed if it is there. The result is undefined if it is not, or cannot be used. */
+  readSettings(file: string, parse: (saved: string) => SettingsFile, cost: string): SettingsFile | undefined {
+    if (!this.files.exists(file)) return undefined;
+    const { value, failure } = this.files.parse(file, parse);
+    if (failure) this.addUnread(this.settingsEntry(file), failure, cost);
+    else this.list.add({ ...this.settingsEntry(file), state: 'loaded', reason: 'Gemini CLI reads it at the start.' });
+    return value;
+  }
+
+  /** The entry has a fault that keeps Gemini CLI from starting. */
+  stopAt(entry: LoadedEntry): void {
+    entry.reason += ' Gemini CLI does not start until this is fixed.';
+    const reason = `Gemini CLI does not start here until ${this.show(entry.path)} is fixed.`;
+    this.stop ??= { reason, related: [entry.path] };
+  }
+
+  /** The setting's value keeps Gemini CLI from starting. The value is never quoted. */
+  stopAtSetting({ layer, line }: Setting, fault: string): void {
+    const entry = this.list.entries.find((each) => each.kind === 'settings' && each.path === layer.path);
+    if (entry?.state !== 'loaded') return;
+    this.stopAt(Object.assign(entry, { state: 'rejected', line, reason: `Line ${line}: ${fault}` }));
+  }
+}

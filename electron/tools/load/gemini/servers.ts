@@ -1,0 +1,116 @@
+// The strongest settings file gives a server whole. An extension's server of the same name fills in what it leaves out.
+import { isMap } from '../../../formats/values.ts';
+import { valueAt } from '../../formats/keys.ts';
+import type { SettingsFile } from '../documents.ts';
+import type { LoadedEntry } from '../loader.ts';
+import type { Extension } from './extensions.ts';
+import { asJsonObject } from './json.ts';
+import type { Launch, Verdict } from './launch.ts';
+import { type Setting, textsOf } from './settings.ts';
+
+interface Server {
+  entry: LoadedEntry;
+  file?: SettingsFile;
+}
+
+const STARTS: Verdict = { state: 'loaded', reason: 'Gemini CLI connects to it at the start.' };
+const ALLOW_LIST_ORDER = ['system', 'defaults', 'user', 'project'];
+
+const isReachable = ({ entry }: Server) =>
+  ['command', 'url', 'httpUrl'].some((key) => valueAt(entry.definition, [key]));
+const folded = (name: string) => name.trim().toLowerCase();
+
+function addServers({ list }: Launch, path: string, file?: SettingsFile, extension?: Extension): Server[] {
+  const servers = valueAt(file?.data, ['mcpServers']);
+  return Object.entries(isMap(servers) ? servers : {}).map(([id, definition]) => {
+    const place = { path, line: file?.lineOf('mcpServers', id), plugin: extension?.name };
+    return { entry: list.add({ kind: 'mcp-server', id, ...place, definition, ...(extension?.off ?? STARTS) }), file };
+  });
+}
+
+/** `mcp.serverCommand` gives one more server, which is always called `mcp`. */
+function addCommandServer({ list, settings }: Launch): Server[] {
+  const setting = settings.winner('mcp', 'serverCommand');
+  if (!setting?.value) return [];
+  const { layer, line } = setting;
+  const definition = { command: valueAt(layer.file?.data, ['mcp', 'serverCommand']) };
+  return [{ entry: list.add({ kind: 'mcp-server', id: 'mcp', path: layer.path, line, definition, ...STARTS }) }];
+}
+
+/** The result says whether a switch has a server off. */
+function readSwitches(launch: Launch): (name: string) => Verdict | undefined {
+  const listsAt = (key: string) => launch.settings.all('mcp', key).filter(({ value }) => Array.isArray(value));
+  const rank = ({ layer }: Setting) => ALLOW_LIST_ORDER.indexOf(layer.scope);
+  const [excluded, allowLists] = [
+    listsAt('excluded'),
+    listsAt('allowed').sort((one, other) => rank(one) - rank(other)),
+  ];
+  const lacks = (list: Setting, name: string) => !textsOf(list.value).map(folded).includes(folded(name));
+  // Only what every list allows is allowed. Where they have nothing in common, Gemini CLI allows everything.
+  const allowed = textsOf(allowLists[0]?.value).filter((name) => !allowLists.some((list) => lacks(list, name)));
+  const file = launch.inUserFolder('mcp-server-enablement.json');
+  const enablement = launch.readSettings(file, asJsonObject, 'No MCP server starts until this is fixed.');
+  const isBroken = launch.files.exists(file) && !enablement;
+
+  return (name) => {
+    const barring = allowLists.find((list) => lacks(list, name)) ?? allowLists[0];
+    if (barring && allowed.length > 0 && !allowed.includes(name)) return launch.disabledBy('mcp.allowed', barring);
+    const excluding = excluded.find(({ value }) => textsOf(value).includes(name));
+    if (excluding) return launch.disabledBy('mcp.excluded', excluding);
+    if (!isBroken && (valueAt(enablement?.data, [folded(name), 'enabled']) ?? true)) return undefined;
+    const reason = isBroken
+      ? `Gemini CLI starts no server while it cannot read ${launch.show(file)}.`
+      : `${launch.show(file)} switches it off in Gemini CLI.`;
+    return { state: 'disabled', reason, related: [file] };
+  };
+}
+
+function findIgnoredSwitch(launch: Launch, { entry: { id, path, definition, plugin }, file }: Server): void {
+  const isMeantOff = {
+    enabled: valueAt(definition, ['enabled']) === false,
+    disabled: valueAt(definition, ['disabled']) === true,
+  };
+  const key = isMeantOff.enabled ? 'enabled' : isMeantOff.disabled && 'disabled';
+  if (!key || plugin) return;
+  const value = [...textsOf(valueAt(file?.data, ['mcp', 'excluded'])), id];
+  launch.list.find({
+    code: 'ignored_key',
+    message: `Gemini CLI ignores "${key}", and starts the server ${id} all the same. mcp.excluded switches one off.`,
+    path,
+    line: file?.lineOf('mcpServers', id, key),
+    fix: { type: 'setKey', path, at: ['mcp', 'excluded'], value, title: `Add ${id} to mcp.excluded` },
+  });
+}
+
+export function loadServers(launch: Launch, extensions: readonly Extension[]): void {
+  const servers = [
+    ...launch.settings.layers.flatMap(({ path, file }) => addServers(launch, path, file)),
+    ...addCommandServer(launch),
+    ...extensions.flatMap((each) => addServers(launch, each.manifest.path, each.manifest.file, each)),
+  ].filter(({ entry }) => entry.state === 'loaded');
+  const switchedOff = readSwitches(launch);
+
+  for (const [name, group] of Map.groupBy(servers, ({ entry }) => entry.id)) {
+    const [own, extensions] = [group.findLast(({ entry }) => !entry.plugin), group.find(({ entry }) => entry.plugin)];
+    const winners = own && isReachable(own) ? [own] : [own, extensions].filter((server) => server !== undefined);
+    const winner = winners[0]?.entry.path ?? '';
+    const off = switchedOff(name);
+    for (const server of group) {
+      const { entry } = server;
+      if (!winners.includes(server)) {
+        const merging = server === extensions ? ' It takes from here only the keys that are not set there.' : '';
+        const reason = `Gemini CLI takes the server of this name from ${launch.show(winner)}.${merging}`;
+        Object.assign(entry, { state: 'shadowed', reason, related: [winner] });
+      } else if (!winners.some(isReachable)) {
+        const reason = 'Gemini CLI skips this server, because it has no command, url or httpUrl.';
+        Object.assign(entry, { state: 'rejected', reason });
+      } else if (off) Object.assign(entry, off);
+      else {
+        if (!isReachable(server))
+          entry.reason = `Gemini CLI adds these keys to the server of the extension ${extensions?.entry.plugin}.`;
+        if (!launch.isTrusted) entry.state = 'untrusted';
+        findIgnoredSwitch(launch, server);
+      }
+    }
+  }
+}

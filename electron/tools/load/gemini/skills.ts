@@ -1,0 +1,151 @@
+// Gemini CLI takes skills from extensions, the home and the start folder. A later one replaces an earlier of its name.
+import path from 'node:path';
+import { ReadError } from '../../../base/diagnostics.ts';
+import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
+import { valueAt } from '../../formats/keys.ts';
+import { attempt } from '../files.ts';
+import type { LoadedEntry } from '../loader.ts';
+import type { Extension } from './extensions.ts';
+import { frontMatterOf, parseYaml } from './front-matter.ts';
+import type { Launch } from './launch.ts';
+import type { SystemPrompt } from './system-prompt.ts';
+
+interface Skill {
+  name: string;
+  description: string;
+  /** With this line the author meant to keep the skill from the model. */
+  hiding?: { written: string; line: number };
+}
+
+type Described = Partial<Pick<Skill, 'name' | 'description'>>;
+
+const HIDING = /^(disable-model-invocation: *true|enabled: *false)[ \t]*(?:#.*)?$/m;
+const unquoted = (text: string) => /^(["'])(.*)\1$/s.exec(text)?.[2] ?? text;
+
+/** Where YAML gives no two texts, Gemini CLI looks for the two keys line by line, at any depth and in any letter case. */
+function readLoosely(block: string): Described {
+  let name: string | undefined;
+  let parts: string[] | undefined;
+  /** The description that is being read has this indentation. */
+  let openAt: number | undefined;
+  for (const line of block.split(/\r?\n/)) {
+    const [, indent = '', key = '', rest = ''] = /^([ \t]*)(?:([\w-]+)[ \t]*:)?(.*)$/s.exec(line) ?? [];
+    if (key.toLowerCase() === 'name') [name, openAt] = [unquoted(rest.trim()), undefined];
+    else if (key.toLowerCase() === 'description')
+      [parts, openAt] = [[rest.trim().replace(/^[>|][-+]?$/, '')], indent.length];
+    else if (openAt !== undefined && (key ? indent.length > openAt : /^[^#]/.test(rest))) parts?.push(line.trim());
+    else openAt = undefined;
+  }
+  return { name, description: parts && unquoted(parts.filter(Boolean).join(' ')) };
+}
+
+function readAsYaml(saved: string, block: string): Described | undefined {
+  const plain = readPlainFrontMatter(saved)?.fields.filter(({ key }) => key === 'name' || key === 'description');
+  // The fast path keeps every value as text, so it serves only where YAML would do the same.
+  const isText = plain?.every(({ value }) => typeof value === 'string' && /^(?!(true|false)$)[a-z]/i.test(value));
+  const data = isText
+    ? Object.fromEntries(plain?.map(({ key, value }) => [key, value]) ?? [])
+    : attempt(() => parseYaml(block)).value;
+  const [name, description] = [valueAt(data, ['name']), valueAt(data, ['description'])];
+  return typeof name === 'string' && typeof description === 'string' ? { name, description } : undefined;
+}
+
+function asSkill(saved: string): Skill {
+  const block = frontMatterOf(saved);
+  const { name, description } = readAsYaml(saved, block) ?? readLoosely(block);
+  if (name === undefined || description === undefined)
+    throw new ReadError('parse_error', `The front matter has no ${name === undefined ? 'name' : 'description'}.`);
+  const match = HIDING.exec(block);
+  const hiding = match?.[1]
+    ? { written: match[1], line: block.slice(0, match.index).split('\n').length + 1 }
+    : undefined;
+  return { name: name.replace(/[:\\/<>*?"|]/g, '-'), description, hiding };
+}
+
+/** A skill lies one folder deep, or is the folder of skills itself. */
+function skillFiles({ files }: Launch, folder: string): string[] {
+  const names = files.list(folder).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+  const folders = names.length > 0 ? [folder, ...names.map((name) => folder + path.sep + name)] : [];
+  return folders.map((each) => `${each}${path.sep}SKILL.md`).filter((file) => files.isFile(file));
+}
+
+function addSkill(launch: Launch, file: string, extension?: Extension): LoadedEntry {
+  const { files, list } = launch;
+  const { value: skill, failure } = files.parse(file, asSkill);
+  const id = skill?.name ?? path.basename(path.dirname(file));
+  const name = { kind: 'skill', id, path: file, description: skill?.description, plugin: extension?.name } as const;
+  if (extension?.off) return list.add({ ...name, ...extension.off });
+  if (!failure) return list.add({ ...name, state: 'loaded', reason: 'Gemini CLI lists it to the model.' });
+  const entry = list.addUnread(name, failure);
+  if (failure.message.endsWith('has no name.') && /^description:/m.test(files.read(file).value ?? ''))
+    entry.fix = { type: 'setKey', path: file, at: ['name'], value: id, title: `Add name: ${id}` };
+  return entry;
+}
+
+/** `groups` has the skills of one name, folder by folder. The result holds those that can win. */
+function settle(launch: Launch, groups: LoadedEntry[][]): LoadedEntry[] {
+  const { files } = launch;
+  const strongest = groups.at(-1) ?? [];
+  const rivals = [...Map.groupBy(strongest, (entry) => files.realPath(entry.path)).values()].flatMap(
+    ([first]) => first ?? [],
+  );
+  const [winner] = rivals;
+  for (const entry of groups.flat()) {
+    if (!winner || rivals.includes(entry)) continue;
+    const isSameFile = files.realPath(entry.path) === files.realPath(winner.path);
+    const reason = isSameFile
+      ? `Gemini CLI gets this same file as ${launch.show(winner.path)}.`
+      : `Gemini CLI takes the skill of this name from ${launch.show(winner.path)}.`;
+    Object.assign(entry, { state: 'shadowed', reason, related: [winner.path] });
+  }
+  for (const entry of rivals.length > 1 ? rivals : []) {
+    const related = rivals.flatMap((other) => (other === entry ? [] : other.path));
+    const reason = `${launch.show(related[0] ?? '')} has the same name. Gemini CLI lists whichever it happens to find last.`;
+    Object.assign(entry, { state: 'conflict', reason, related });
+  }
+  return rivals;
+}
+
+export function loadSkills(launch: Launch, extensions: readonly Extension[], prompt?: SystemPrompt): void {
+  const { files, settings, start, list } = launch;
+  const bases = new Set([launch.home, ...(launch.inProjectFolder('skills') ? [start.cwd] : [])]);
+  const places: { folder: string; extension?: Extension }[] = [
+    ...extensions.map((extension) => ({ folder: path.join(extension.folder, 'skills'), extension })),
+    ...[...bases].flatMap((base) =>
+      ['.gemini', '.agents'].map((name) => ({ folder: path.join(base, name, 'skills') })),
+    ),
+  ];
+  const byName = new Map<string, LoadedEntry[][]>();
+  for (const { folder, extension } of places) {
+    const entries = skillFiles(launch, folder).map((file) => addSkill(launch, file, extension));
+    const usable = entries.filter(({ state }) => state === 'loaded');
+    for (const [name, group] of Map.groupBy(usable, ({ id }) => id))
+      byName.set(name, [...(byName.get(name) ?? []), group]);
+  }
+
+  const allOff = settings.off('skills', 'enabled');
+  const disabled = new Map(settings.items('skills', 'disabled').map((item) => [item.value.toLowerCase(), item]));
+  let isAnyListed = false;
+  for (const [name, groups] of byName) {
+    const named = disabled.get(name.toLowerCase());
+    const off = allOff
+      ? launch.disabledBy('skills.enabled', allOff)
+      : named && launch.disabledBy('skills.disabled', named);
+    if (off) {
+      for (const entry of groups.flat()) Object.assign(entry, off);
+      continue;
+    }
+    isAnyListed = true;
+    const winners = groups.length === 1 && groups[0]?.length === 1 ? groups[0] : settle(launch, groups);
+    for (const { path: file, plugin } of winners) {
+      const hiding = files.parse(file, asSkill).value?.hiding;
+      if (!hiding || plugin) continue;
+      const message = `Gemini CLI ignores "${hiding.written}", and offers this skill to the model. Only skills.disabled in its settings hides one.`;
+      list.find({ code: 'ignored_key', message, path: file, line: hiding.line });
+    }
+  }
+  if (isAnyListed && prompt && !prompt.hasSkills) {
+    const message = `This system prompt has no \${AgentSkills}, so Gemini CLI gives the model the skills' names without their descriptions.`;
+    list.find({ code: 'skill_undescribed', message, path: prompt.path });
+  }
+}
