@@ -33,9 +33,12 @@ const configsIn = (top: string) => [path.join(top, 'opencode.json'), path.join(t
 const agentsIn = (home: string) => [path.join(home, 'agents'), path.join(home, 'agent')];
 const sharedSkills = (at: JoinPath) => [at('.agents/skills'), at(CLAUDE_SKILLS)];
 
+export const usualFolderOf = (inHome: (name: string) => string, env: Variables) =>
+  path.resolve(env.XDG_CONFIG_HOME || inHome('.config'), 'opencode');
+
 /** OpenCode reads what its variables name as well as its usual folder, and lets the former win. */
 function userPaths(at: JoinPath, env: Variables) {
-  const usual = path.resolve(env.XDG_CONFIG_HOME || at('.config'), 'opencode');
+  const usual = usualFolderOf(at, env);
   const home = path.resolve(env.OPENCODE_CONFIG_DIR || usual);
   const homes = [...new Set([home, usual])];
   const named = env.OPENCODE_CONFIG ? [path.resolve(env.OPENCODE_CONFIG)] : [];

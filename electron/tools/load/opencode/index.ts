@@ -1,7 +1,94 @@
-import { FROM_DOCUMENTATION } from '../../../../shared/loading.ts';
-import type { Loader } from '../loader.ts';
+// This loader says what OpenCode loads. It has no trust, and one faulty settings file keeps it from starting at all.
+import { isInUse } from '../../../../shared/loading.ts';
+import { EntryList } from '../entries.ts';
+import type { Files } from '../files.ts';
+import { shownPath } from '../folders.ts';
+import type { Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
+import { loadAgents } from './agents.ts';
+import { type Config, readLayers, withoutRepeats } from './config.ts';
+import type { Context } from './context.ts';
+import { addDefinitions, isConfig, readDefinitions } from './definitions.ts';
+import { loadInstructions } from './instructions.ts';
+import { placesOf, type Switch, switchesSetIn } from './places.ts';
+import { loadPlugins, loadTools } from './plugins.ts';
+import { describeMismatch } from './schema.ts';
+import { loadServers } from './servers.ts';
+import { loadSkills } from './skills.ts';
+import { whyIgnored } from './why-ignored.ts';
 
-export const opencodeLoader: Loader = {
-  checkedAgainst: FROM_DOCUMENTATION,
-  load: () => ({ entries: [], findings: [], trust: { isTrusted: null, reason: 'Its rules are not written yet.' } }),
-};
+const BUILT_IN_COMMANDS = ['init', 'review'];
+
+function addDropped({ list }: Context, config: Config): void {
+  for (const { key, at, mismatch } of config.dropped) {
+    const reason = `OpenCode passes over this. ${config.hide(describeMismatch(mismatch))}`;
+    const [kind, id] = [key === 'mcp' ? 'mcp-server' : key, config.hide(at.at(-1) ?? '')] as const;
+    list.add({ kind, id, ...config.locate(...at, ...mismatch.at), state: 'rejected', reason });
+  }
+}
+
+function loadWith(files: Files, start: Start, switches: readonly Switch[]): Context {
+  const context: Context = {
+    files,
+    start,
+    places: placesOf(files, start, switches),
+    list: new EntryList('OpenCode'),
+    fatal: [],
+    shown: (file) => shownPath(file, start),
+  };
+  const layers = readLayers(context);
+  const configs = layers.filter(isConfig);
+  loadInstructions(context, configs);
+  const { agents, commands } = readDefinitions(context, layers);
+  const rules = loadAgents(context, configs, agents);
+  const byName = Map.groupBy(commands, ({ name }) => name);
+  for (const definitions of byName.values())
+    addDefinitions(context, definitions, {
+      state: 'on-demand',
+      reason: 'OpenCode sends this when you run the command.',
+    });
+  loadSkills(context, configs, rules, new Set([...BUILT_IN_COMMANDS, ...byName.keys()]));
+  loadServers(context, withoutRepeats(configs));
+  loadPlugins(context, layers);
+  loadTools(context, rules);
+  for (const config of withoutRepeats(configs)) addDropped(context, config);
+  return context;
+}
+
+/** What a variable switches off is whatever OpenCode would use without it. */
+function addSwitchedOff({ files, start, list }: Context, switches: readonly Switch[]): void {
+  const keyOf = ({ kind, id, path, line }: LoadedEntry) => [kind, id, path, line].join('\0');
+  const listed = new Set(list.entries.map(keyOf));
+  const unlisted = new Set(files.unlisted);
+  for (const [index, name] of switches.entries()) {
+    for (const entry of loadWith(files, start, switches.slice(index + 1)).list.entries) {
+      if (listed.has(keyOf(entry)) || entry.state === 'ignored') continue;
+      listed.add(keyOf(entry));
+      const reason = `${name} is set, so OpenCode does not load this.`;
+      list.add({ ...entry, state: 'disabled', reason, related: undefined, fix: undefined });
+    }
+  }
+  for (const folder of files.unlisted) if (!unlisted.has(folder)) files.unlisted.delete(folder);
+}
+
+/** The other entries keep their reasons, so that they still say what the fix would bring back. */
+function stopAt(fault: LoadedEntry, { list, shown }: Context): void {
+  const culprit = fault.kind === 'settings' ? fault.id : shown(fault.path);
+  for (const entry of list.entries) {
+    if (!isInUse(entry.state) || entry.kind === 'settings') continue;
+    const reason = `OpenCode loads nothing until ${culprit} is fixed. After that: ${entry.reason}`;
+    Object.assign(entry, { state: 'ignored', reason, related: [fault.path] });
+  }
+}
+
+function load(files: Files, start: Start): Loaded {
+  const switches = switchesSetIn(start);
+  const context = loadWith(files, start, switches);
+  addSwitchedOff(context, switches);
+  if (context.fatal[0]) stopAt(context.fatal[0], context);
+  return context.list.finish({
+    isTrusted: null,
+    reason: 'OpenCode has no trust: it loads and runs what any folder holds.',
+  });
+}
+
+export const opencodeLoader: Loader = { checkedAgainst: '1.19.5', load, whyIgnored };
