@@ -68,9 +68,9 @@ function presentTools(found: readonly AgentFile[], files: Files, { home, env }: 
   ]);
 }
 
-export async function inspectTools(options: InspectOptions): Promise<Inspection> {
-  const { env, assumeTrusted = false, signal = new AbortController().signal } = options;
-  const { within, overlay, earlier, list = listRepository } = options;
+/** The result says where the tools start, and which folders bound what may be read. All its paths are real. */
+export function startOf(options: InspectOptions) {
+  const { env, assumeTrusted = false, within } = options;
   const real = (folder: string) => realPathOf(path.resolve(folder)) ?? folder;
   const [cwd, home] = [real(options.cwd), real(options.home)];
   const nearest = repositoryOf(cwd);
@@ -78,9 +78,14 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
   const start: Start = { cwd, gitRoot, home, env, platform: process.platform, assumeTrusted };
   // A home that is itself a repository, as dotfiles make it, holds the user's files and not a project's.
   const root = gitRoot && !isInside(home, gitRoot) ? gitRoot : cwd;
-  const repository = isInside(home, root) ? null : root;
+  return { start, root, repository: isInside(home, root) ? null : root, trustedRoots: options.trustedRoots?.map(real) };
+}
+
+export async function inspectTools(options: InspectOptions): Promise<Inspection> {
+  const { within, overlay, earlier, list = listRepository, signal = new AbortController().signal } = options;
+  const { start, root, repository, trustedRoots } = startOf(options);
+  const { cwd, home } = start;
   const listing = repository ? await list(repository, home, signal) : HOME_LISTING;
-  const trustedRoots = options.trustedRoots?.map(real);
   const files = new Files({ repository, trustedRoots, ...listing, within, overlay, earlier });
   const found = findAgentFiles(files, start, foldersDownTo(cwd, root));
   const present = presentTools(found, files, start);

@@ -236,10 +236,15 @@ export class PlanBuilder {
     this.#disk.set(at, state);
   }
 
+  /** The result holds the steps so far. */
+  steps(): Plan['steps'] {
+    for (const real of this.#queuedEdits.keys()) this.#stateAt(real);
+    return this.#disk.changes();
+  }
+
   /** `savesSecrets` is false for a plan whose very purpose is to delete. */
   toPlan(title: string, { savesSecrets = true } = {}): Plan {
-    for (const real of this.#queuedEdits.keys()) this.#stateAt(real);
-    const steps = withBitsClosed(this.#disk.changes(), this.#closedBits, this.notes);
+    const steps = withBitsClosed(this.steps(), this.#closedBits, this.notes);
     const created = this.#scope.agentsFolders.find((folder) =>
       steps.some((step) => step.after.type === 'folder' && step.path === this.#disk.follow(folder.path)),
     );
