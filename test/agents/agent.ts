@@ -88,6 +88,7 @@ export interface View {
   /** Dotdeck searched this folder, and the home. */
   root: string;
   findings: { code: string; path: string; message: string }[];
+  isTrusted: boolean | null;
 }
 
 export interface Disagreement {

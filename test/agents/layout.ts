@@ -52,5 +52,6 @@ export async function viewOf(tool: AgentId, layout: Layout, world: World): Promi
     assumeTrusted: layout.assumeTrusted,
   });
   const entries = tools[tool].entries.map((entry) => ({ ...entry, name: nameOf(entry, world) }));
-  return { entries, layout, world, root: examined.root, findings: tools[tool].findings };
+  const { findings, trust } = tools[tool];
+  return { entries, layout, world, root: examined.root, findings, isTrusted: trust.isTrusted };
 }
