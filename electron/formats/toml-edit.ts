@@ -126,7 +126,10 @@ function insert(text: string, outline: OutlineItem[], at: readonly string[], val
   const hasDottedSibling = outline.some(
     (item) => item.type === 'pair' && item.parent === table.node && item.at[0] === at[0],
   );
-  if (table.at.length > 0 || hasDottedSibling) {
+  // The keys of the top level must come before any table.
+  if (at.length === 1 && !table.node.body.some((node) => node.type === 'TOMLKeyValue'))
+    return `${formatKey(at)} = ${formatValue(value)}${eol}${text.trim() ? eol : ''}${text}`;
+  if (at.length === 1 || table.at.length > 0 || hasDottedSibling) {
     return insertInto(text, table.node, `${formatKey(at.slice(table.at.length))} = ${formatValue(value)}`, eol);
   }
   const gap = text.trim() ? (text.endsWith('\n') ? eol : eol + eol) : '';
