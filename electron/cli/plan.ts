@@ -45,7 +45,8 @@ export async function baselineFor(options: CommonOptions): Promise<Baseline> {
   const overrides = toLoadOptions(options);
   const config = await loadConfig(overrides);
   noteWhatIsNotRead(config);
-  return { workspace: config.workspace, resolution: resolve(config), overrides };
+  const tools = { inspect: async () => (await import('./other-tools.ts')).inspectFor(config, options) };
+  return { workspace: config.workspace, resolution: resolve(config), overrides, tools };
 }
 
 const LINE_COLOURS: Partial<Record<LineType, 'green' | 'red'>> = { added: 'green', removed: 'red' };

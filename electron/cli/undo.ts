@@ -15,7 +15,8 @@ function baselineEvenIfBroken(options: PlanOptions): Promise<Baseline> {
   return baselineFor(options).catch((error) => {
     if (!(error instanceof ConfigError && error.source)) throw error;
     const workspace = realpathSync.native(options.workspace ?? findWorkspace(process.cwd(), userHomeOf(process.env)));
-    return { workspace, resolution: undefined, error, overrides: toLoadOptions(options) };
+    const tools = { inspect: () => Promise.reject(error) };
+    return { workspace, resolution: undefined, error, overrides: toLoadOptions(options), tools };
   });
 }
 

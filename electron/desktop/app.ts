@@ -137,7 +137,7 @@ export function runApp(home: string, launch: LaunchArguments) {
   void ready.then(() => host.reactivate());
 
   app.on('activate', showWindow);
-  app.on('browser-window-focus', () => void host.refresh());
+  app.on('browser-window-focus', () => void host.refresh().then(() => workspaces.refreshTools()));
   // With no listener, Electron would quit. The scheduler goes on, and another launch brings the window back.
   app.on('window-all-closed', () => {});
   app.once('will-quit', (event) => {

@@ -8,9 +8,11 @@ import { ConfigError } from '../config/config.ts';
 import type { Host } from '../host.ts';
 import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
+import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import type { WorkspaceHandle } from '../workspaces/workspace-list.ts';
+import type { WorkspaceTools } from '../workspaces/workspace-tools.ts';
 import { summarize } from './summary.ts';
 
 const PAGE_SIZE = 500;
@@ -57,6 +59,7 @@ function toFailure(error: Error): Failure {
 /** A feed is one open workspace as the window sees it: a snapshot, then numbered deltas. */
 export class WorkspaceFeed {
   readonly workspace: Workspace;
+  readonly #tools: WorkspaceTools;
   readonly #environment: Environment;
   readonly #send: (delta: Omit<Delta, 'workspaceId'>) => void;
   /** Nothing is sent until the window has asked for a snapshot. */
@@ -66,15 +69,19 @@ export class WorkspaceFeed {
 
   constructor(handle: WorkspaceHandle, environment: Environment, send: (delta: Omit<Delta, 'workspaceId'>) => void) {
     this.workspace = handle.workspace;
+    this.#tools = handle.tools;
     this.#environment = environment;
     this.#send = send;
     handle.listen('change', () => this.#publish());
+    handle.tools.on('problems', () => this.#publish());
   }
 
   async snapshot(): Promise<Snapshot & { entryCount: number }> {
     await this.workspace.loaded();
     this.#sent ??= { ...this.#describe(), sequence: 0 };
     this.#given = this.#sent;
+    // The other tools' problems come by a later delta.
+    this.#tools.follow();
     return { ...this.#sent, entries: this.entries(this.#sent.sequence, 0), entryCount: this.#sent.entries.length };
   }
 
@@ -104,7 +111,9 @@ export class WorkspaceFeed {
   #describe(): Omit<Sent, 'sequence'> {
     const { activation, error } = this.workspace.state;
     if (!activation) return { entries: [], diagnostics: [], summary: null, failure: toFailure(error) };
-    const { entries, diagnostics } = activation.resolution;
+    const { entries, diagnostics: own } = activation.resolution;
+    const ofTools = this.#tools.diagnostics;
+    const diagnostics = ofTools.length > 0 ? sortDiagnostics([...own, ...ofTools]) : own;
     return { entries, diagnostics, summary: summarize(activation, this.#environment), failure: null };
   }
 }
@@ -112,7 +121,10 @@ export class WorkspaceFeed {
 /** Each workspace that the window holds tells the page of its changes. A feed lasts as long as that hold. */
 export function startFeeds({ workspaces, services }: Host, send: Send): (workspaceId: string) => WorkspaceFeed {
   const feeds = new WeakMap<WorkspaceHandle, WorkspaceFeed>();
-  workspaces.on('shown', ({ listen }) => listen('servers', () => send('mcp.changed', undefined)));
+  workspaces.on('shown', ({ path, listen, tools }) => {
+    listen('servers', () => send('mcp.changed', undefined));
+    tools.on('change', () => send('tools.changed', { workspaceId: workspaces.idOf(path) }));
+  });
   return (workspaceId) => {
     const handle = workspaces.handleOf(workspaceId);
     const feed =

@@ -1,9 +1,19 @@
 // A front end tells the editing service of a workspace in these terms, since editing/ knows neither hosts nor agents.
+import type { ToolStart } from '../../shared/inspection.ts';
 import type { ProviderOffer } from '../../shared/workspace.ts';
 import type { Overrides } from '../config/protocol-settings.ts';
+import type { Inspection } from '../inspection/inspect-tools.ts';
+import type { ToolFiles } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { EntryApproval } from '../trust/activation.ts';
 import type { Decisions } from '../trust/decisions.ts';
+
+export interface OtherTools {
+  /** The tools' files are read afresh. */
+  inspect(start?: ToolStart): Promise<Inspection>;
+  /** A front end that follows the files has this last inspection, once it has made one. */
+  readonly latest?: Inspection;
+}
 
 /** A plan is made against a workspace as it was last read, and its effects are measured from there. */
 export interface Baseline {
@@ -17,10 +27,12 @@ export interface Baseline {
   approvals?: readonly EntryApproval[];
   /** The configuration was loaded with these options, and is loaded with them again to preview a change to it. */
   overrides: Overrides;
+  tools: OtherTools;
 }
 
 /** Only edits of texts, settings and entries need these fields. Fixes and undos do with a baseline. */
 export interface EditContext extends Baseline {
+  tools: OtherTools & ToolFiles;
   home: string;
   configFile: string;
   userHome: string;

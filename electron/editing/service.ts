@@ -15,6 +15,7 @@ import type { LookUp } from './secret-references.ts';
 const loadText = () => import('./text.ts');
 const loadEntries = () => import('./entries/plan-entry-edit.ts');
 const loadFixes = () => import('./fixes/plan-fixes.ts');
+const loadToolFixes = () => import('./fixes/plan-tool-fix.ts');
 const loadQuickSettings = () => import('./settings/quick-settings.ts');
 const loadSettingsPreview = () => import('./settings/preview-settings.ts');
 
@@ -47,6 +48,19 @@ function missingApprovals({ needsApproval }: Plan, approvals: readonly EntryAppr
   );
 }
 
+/** A front end that follows the other tools' files also shows what a plan changes for those tools. */
+async function withToolEffects(plan: Plan, { tools, resolution }: Baseline): Promise<Plan> {
+  if (!resolution || !tools.latest || plan.steps.length === 0) return plan;
+  const { toolEffectsOf } = await import('./preview/tool-effects.ts');
+  try {
+    return { ...plan, effects: await toolEffectsOf(await tools.inspect(), plan.steps) };
+  } catch (error) {
+    // The edit may be the very one that removes the cause.
+    if (!(error instanceof DotdeckError)) throw error;
+    return { ...plan, notes: [...plan.notes, `The effects on other tools are not known. ${error.message}`] };
+  }
+}
+
 /** Each method that plans gives a view to show, and keeps the plan, so that `apply` writes just what was shown. */
 export class EditingService {
   readonly #options: EditingOptions;
@@ -58,6 +72,12 @@ export class EditingService {
 
   async plan(context: EditContext, edit: Edit): Promise<PlanView> {
     if (edit.type === 'undo') return this.planUndo(context, edit.journalId, edit.discardEditsIn);
+    if (edit.type === 'text') {
+      const { plan, isToolSettings } = await (await loadText()).planText(context, edit);
+      return this.#present(await withToolEffects(plan, context), context, isToolSettings || undefined);
+    }
+    if (edit.type === 'toolFix' || (edit.type === 'fix' && edit.diagnostics.some(({ tools }) => tools)))
+      return this.propose(await this.#planToolFix(context, edit), context);
     return this.#present(await this.#planEdit(context, edit), context);
   }
 
@@ -73,7 +93,8 @@ export class EditingService {
   async planUndo(baseline: Baseline, journalId?: string, discardEditsIn?: readonly string[]): Promise<PlanView> {
     const { planUndoIn } = await import('./undo.ts');
     // The undo of an export shows other tools' files.
-    return this.propose(planUndoIn(await this.#journal(), baseline, journalId, discardEditsIn), baseline);
+    const plan = planUndoIn(await this.#journal(), baseline, journalId, discardEditsIn);
+    return this.propose(await withToolEffects(plan, baseline), baseline);
   }
 
   /**
@@ -139,15 +160,11 @@ export class EditingService {
     return (await loadSettingsPreview()).activationWith(context, change);
   }
 
-  async #planEdit(context: EditContext, edit: Exclude<Edit, { type: 'undo' }>): Promise<Plan> {
+  async #planEdit(context: EditContext, edit: Exclude<Edit, { type: 'undo' | 'text' | 'toolFix' }>): Promise<Plan> {
     const { loadLookUp } = this.#options;
     switch (edit.type) {
-      case 'text':
-        return (await loadText()).planText(context, edit);
       case 'fix':
         return (await loadFixes()).planFixes(requireResolution(context), edit.diagnostics, await loadLookUp());
-      case 'toolFix':
-        throw new DotdeckError('refused', 'Dotdeck cannot make this fix.');
       case 'turnProtocolOn':
         return (await loadQuickSettings()).planProtocolOn(context);
       case 'useProvider':
@@ -159,8 +176,20 @@ export class EditingService {
     }
   }
 
+  async #planToolFix(context: EditContext, edit: Extract<Edit, { type: 'toolFix' | 'fix' }>): Promise<Plan> {
+    const { planToolFix, fixOfEntry, fixOfProblem } = await loadToolFixes();
+    const inspection = await context.tools.inspect(edit.type === 'toolFix' ? edit : undefined);
+    const fix = edit.type === 'toolFix' ? fixOfEntry(inspection, edit) : fixOfProblem(inspection, edit.diagnostics);
+    return planToolFix(requireResolution(context), inspection, fix);
+  }
+
   async #planSelectedFixes(baseline: Baseline, selection: FixSelection): Promise<Plan> {
-    return (await loadFixes()).planSelectedFixes(requireResolution(baseline), selection, this.#options.loadLookUp);
+    const resolution = requireResolution(baseline);
+    const { fixableAt, planSelectedFixes } = await loadFixes();
+    const missing = selection.only?.find((position) => fixableAt(resolution.diagnostics, position).length === 0);
+    if (!missing) return planSelectedFixes(resolution, selection, this.#options.loadLookUp);
+    const [{ planToolFix, fixAtPosition }, inspection] = await Promise.all([loadToolFixes(), baseline.tools.inspect()]);
+    return planToolFix(resolution, inspection, fixAtPosition(inspection, selection, missing));
   }
 
   async #present(bare: Plan, baseline?: Baseline, masksSecrets = this.#options.masksEveryDiff): Promise<PlanView> {

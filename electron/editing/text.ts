@@ -8,18 +8,21 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { toPlainText, withLineEndingsOf } from '../formats/line-endings.ts';
 import { isInside, isInsideAny } from '../fs/confinement.ts';
-import { requireOpened } from '../protocol/opened-files.ts';
+import { requireOpened, toolFileAt } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
 import type { EditContext } from './context.ts';
-import type { Plan } from './plan/plan.ts';
+import type { Plan, Step } from './plan/plan.ts';
 import { PlanBuilder, type WriteScope } from './plan/plan-builder.ts';
 import { scopeOf } from './plan/scope.ts';
 import { type Preview, preview, previewAlone } from './preview/preview.ts';
 import { FIRST_FILE } from './settings/settings.ts';
 import { builderForFile, readAtRevision, revisionOf } from './single-file.ts';
 
-/** The editor takes a file that resolution opened, one that has gone from there since, or the configuration file. */
+/**
+ * The editor takes a file that resolution opened, another tool's file, one that has gone since, or the configuration
+ * file.
+ */
 interface OpenedFile {
   path: string;
   realPath: string;
@@ -27,6 +30,8 @@ interface OpenedFile {
   workspace: string | null;
   /** A file that is gone may be made again, with its folders, within this scope. */
   recreateScope?: WriteScope;
+  /** Only other tools read the file. */
+  isOfTools?: boolean;
 }
 
 const fileGone = (file: string) =>
@@ -51,26 +56,35 @@ function missingFileAt(resolution: Resolution, file: string): OpenedFile | undef
   return { path: file, realPath: new PlanBuilder(recreateScope).realPath(file), workspace, recreateScope };
 }
 
-function fileAt(context: EditContext, file: string): OpenedFile {
+async function fileAt(context: EditContext, file: string): Promise<OpenedFile> {
   const { configFile, resolution } = context;
   if (file === configFile) return { path: file, realPath: file, workspace: null };
   const missing = resolution && !existsSync(file) ? missingFileAt(resolution, file) : undefined;
-  return (
-    missing ?? { path: file, realPath: requireOpened(context, file), workspace: resolution?.config.workspace ?? null }
-  );
+  if (missing) return missing;
+  const workspace = resolution?.config.workspace ?? null;
+  const realPath = await toolFileAt(context, file);
+  if (!resolution || !realPath) return { path: file, realPath: requireOpened(context, file), workspace };
+  const recreateScope = existsSync(realPath) ? undefined : { ...scopeOf(resolution, []), roots: [realPath] };
+  return { path: file, realPath, workspace, recreateScope, isOfTools: true };
 }
 
-export function openText(context: EditContext, file: string): { text: string; revision: string } {
-  const { realPath, recreateScope } = fileAt(context, file);
+export async function openText(context: EditContext, file: string): Promise<{ text: string; revision: string }> {
+  const { realPath, recreateScope } = await fileAt(context, file);
   if (recreateScope) throw fileGone(file);
   const saved = builderForFile(realPath, null).readText(realPath);
   return { text: toPlainText(saved ?? FIRST_FILE), revision: revisionOf(saved) ?? '' };
 }
 
+export interface TextPlan {
+  plan: Plan;
+  /** The file is another tool's settings, whose diffs are masked. */
+  isToolSettings: boolean;
+}
+
 /** An empty `revision` says that there is no file, and so writes one that is gone again. */
-export function planText(context: EditContext, edit: Extract<Edit, { type: 'text' }>): Plan {
+export async function planText(context: EditContext, edit: Extract<Edit, { type: 'text' }>): Promise<TextPlan> {
   const { revision, text } = edit;
-  const file = fileAt(context, edit.path);
+  const file = await fileAt(context, edit.path);
   if (file.recreateScope && revision) throw fileGone(file.path);
   const builder = file.recreateScope
     ? new PlanBuilder(file.recreateScope)
@@ -82,22 +96,38 @@ export function planText(context: EditContext, edit: Extract<Edit, { type: 'text
     throw new DotdeckError('invalid_value', 'This text holds a NUL character, so it would not be read. Remove it.');
   builder.writeText(file.realPath, next);
   const name = file.path.split(path.sep).slice(-2).join('/');
-  return builder.toPlan(file.recreateScope ? `Write ${name} again` : `Edit ${name}`);
+  const plan = builder.toPlan(file.recreateScope ? `Write ${name} again` : `Edit ${name}`);
+  return { plan, isToolSettings: Boolean(file.isOfTools) && !/\.(mdc?|markdown)$/i.test(file.realPath) };
+}
+
+/** One of Dotdeck's own files does not wait for the first inspection. */
+async function checkForTools(context: EditContext, file: OpenedFile, steps: Step[], text: string): Promise<Preview> {
+  const inspection = context.tools.latest;
+  if (!inspection || file.path === context.configFile) return { effects: [], diagnostics: [] };
+  const { previewForTools, syntaxErrorsOf } = await import('./preview/tool-preview.ts');
+  const { effects, diagnostics } = await previewForTools(inspection, steps, file.path);
+  const errors = file.isOfTools ? syntaxErrorsOf(inspection, file.path, text) : [];
+  return { effects, diagnostics: [...errors, ...diagnostics] };
 }
 
 /** The result has the problems that the file would have with this text, and the effects. */
 export async function checkText(context: EditContext, named: string, text: string): Promise<Preview> {
   const { resolution, overrides } = context;
-  const file = fileAt(context, named);
+  const file = await fileAt(context, named);
   if (!resolution) return /\.md$/i.test(file.path) ? { effects: [], diagnostics: [] } : previewAlone(file.path, text);
   const builder = builderForFile(file.realPath, null);
-  builder.writeText(file.realPath, text);
-  const { effects, diagnostics } = await preview(resolution, builder.toPlan('').steps, overrides);
+  // The other tools mind a byte order mark and line endings, so the text is tried as it would be saved.
+  builder.writeText(file.realPath, withLineEndingsOf(builder.readText(file.realPath) ?? '', toPlainText(text)));
+  const { steps } = builder.toPlan('');
+  const [{ effects, diagnostics }, ofTools] = await Promise.all([
+    preview(resolution, steps, overrides),
+    checkForTools(context, file, steps, text),
+  ]);
   const own = diagnostics.flatMap((each) => {
     // A duplicate is reported at one of its places, and names the others.
     const sources = each.code === 'duplicate_id' ? [each.source, ...each.related] : [each.source];
     const found = sources.find((source) => source.path === file.path);
     return found ? { ...each, source: { line: 1, column: 1, ...found } } : [];
   });
-  return { effects, diagnostics: own };
+  return { effects: [...ofTools.effects, ...effects], diagnostics: [...own, ...ofTools.diagnostics] };
 }

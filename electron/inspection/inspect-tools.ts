@@ -46,6 +46,8 @@ export interface Inspection {
   examined: Examined;
   files: Files;
   listing: RepositoryListing;
+  /** The inspection was made with these options. Their folders are real. */
+  limits: Pick<InspectOptions, 'trustedRoots' | 'within'>;
   /** The names start at `examined.root`. They are null where the root was not listed. */
   repositoryFiles: readonly string[] | null;
   /** Some tool reads each of these files, or was meant to. */
@@ -122,6 +124,7 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
     examined: { start: cwd, root, home, fileCount: listing.files.length, gaps },
     files,
     listing,
+    limits: { trustedRoots, within },
     repositoryFiles: listing.files.length > 0 ? listing.files : null,
     agentFiles,
     tools: Object.fromEntries(completed),

@@ -2,44 +2,42 @@
 import path from 'node:path';
 import type { InspectionView } from '../../shared/inspection.ts';
 import type { ViewedToolId } from '../../shared/loading.ts';
-import { isInside } from '../fs/confinement.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { isToolFolderName } from '../tools/load/agent-files.ts';
 import { type ApprovalEffects, dotdeckView } from './dotdeck-view.ts';
 import type { Inspection } from './inspect-tools.ts';
-import { toView } from './views.ts';
 
-export interface WindowViewOptions {
+/** These tools have their entries even if they are not present. */
+export type AlsoTools = readonly ViewedToolId[] | 'all';
+
+/** Dotdeck's agent always starts in the workspace, whatever start is chosen for the other tools. */
+export interface InWorkspace {
+  inspection: Inspection;
   resolution: Resolution;
   effects: ApprovalEffects;
-  /** These tools have their entries even if they are not present. */
-  alsoTools?: readonly ViewedToolId[] | 'all';
 }
 
 const DOTDECK_TRUST = { isTrusted: null, reason: 'Dotdeck asks about each item, and not about the folder.' };
 
-function startFoldersOf(
-  { examined: { root, start }, agentFiles, files }: Inspection,
-  workspace: string | null,
-): string[] {
+export function startFoldersOf({ examined: { root, start }, agentFiles, files }: Inspection): string[] {
   const isPlain = (folder: string) => !path.relative(root, folder).split(path.sep).some(isToolFolderName);
-  const listed = new Set(files.agentFolders);
-  // A file that is known only as an import makes no folder special.
-  const holders = new Set(agentFiles.flatMap(({ folder }) => (listed.has(folder) ? folder : [])));
-  const below = [...holders].filter((folder) => isInside(folder, root) && isPlain(folder));
-  return [...new Set([root, workspace ?? root, start, ...below])].sort();
+  // A `.github` that holds only workflows, or a file that is known only as an import, makes no folder special.
+  const holders = new Set(agentFiles.map(({ folder }) => folder));
+  const below = files.agentFolders.filter((folder) => holders.has(folder) && isPlain(folder));
+  return [...new Set([root, start, ...below])].sort();
 }
 
-export function toWindowView(inspection: Inspection, options: WindowViewOptions): InspectionView {
-  const { resolution, effects, alsoTools = [] } = options;
-  const others = Object.values(inspection.tools).map((inspected) => {
-    const { tool, isPresent, trust } = inspected;
-    const isWanted = isPresent || alsoTools === 'all' || alsoTools.includes(tool);
-    return { ...toView(isWanted ? inspected : { ...inspected, entries: [] }, inspection), isPresent, trust };
-  });
+export function toWindowView(
+  chosen: { inspection: Inspection; tools: InspectionView['tools'] },
+  { inspection, resolution, effects }: InWorkspace,
+  alsoTools: AlsoTools = [],
+): InspectionView {
+  const others = chosen.tools.map((view) =>
+    view.isPresent || alsoTools === 'all' || alsoTools.includes(view.tool) ? view : { ...view, entries: [] },
+  );
   return {
-    examined: inspection.examined,
-    startFolders: startFoldersOf(inspection, resolution.config.workspace),
+    examined: chosen.inspection.examined,
+    startFolders: startFoldersOf(inspection),
     tools: [...others, { ...dotdeckView(inspection, resolution, effects), isPresent: true, trust: DOTDECK_TRUST }],
   };
 }

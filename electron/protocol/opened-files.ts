@@ -1,4 +1,5 @@
-// The window may see and edit only the files that resolution opened, since only those have been through confinement.
+// The window may see and edit only the files that resolution opened, or that an inspection of the other tools
+// allows, since only those have been through confinement.
 import { realpathSync } from 'node:fs';
 import { DotdeckError, messageOf } from '../../shared/errors.ts';
 import { ConfigError } from '../config/config.ts';
@@ -6,10 +7,18 @@ import { bodyOf } from '../formats/front-matter.ts';
 import { readText, toReadError } from '../fs/read.ts';
 import type { Resolution } from './resolve.ts';
 
+/** The inspection of the other tools answers for the files that are not Dotdeck's own. */
+export interface ToolFiles {
+  names(path: string): Promise<boolean>;
+  /** The result is undefined for a file that it does not know. It throws for one that may not be shown. */
+  realPathOf(path: string): Promise<string | undefined>;
+}
+
 /** A workspace that was read has a resolution, or else an error that may name the configuration file at fault. */
 export interface LastRead {
   resolution: Resolution | undefined;
   error?: Error;
+  tools?: ToolFiles;
 }
 
 /** The result is the real path behind a file that resolution opened, and undefined for any other. */
@@ -32,21 +41,39 @@ export function requireOpened(lastRead: LastRead, path: string): string {
 }
 
 export function readOpened(lastRead: LastRead, path: string): { text: string; body: string } {
+  return readAt(() => requireOpened(lastRead, path));
+}
+
+function readAt(locate: () => string): { text: string; body: string } {
   try {
-    const { text } = readText(requireOpened(lastRead, path));
+    const { text } = readText(locate());
     return { text, body: bodyOf(text) };
   } catch (error) {
     throw new DotdeckError('not_opened', messageOf(error));
   }
 }
 
-/** A path belongs to a workspace if it is the configuration file, or if resolution opened or names it. */
-export function assertInWorkspace(lastRead: LastRead & { configFile: string }, path: string): void {
-  const { resolution, configFile } = lastRead;
+/** The result is undefined for one of Dotdeck's own files, which so never waits for an inspection. */
+export async function toolFileAt(lastRead: LastRead, path: string): Promise<string | undefined> {
+  const { resolution, tools } = lastRead;
+  const isOwn = !resolution || resolution.config.files.includes(path) || resolution.scan.disk.files.has(path);
+  return isOwn ? undefined : tools?.realPathOf(path);
+}
+
+/** The file is one of Dotdeck's own, or another tool's. */
+export async function readShown(lastRead: LastRead, path: string): Promise<{ text: string; body: string }> {
+  const realPath = await toolFileAt(lastRead, path);
+  return realPath ? readAt(() => realPath) : readOpened(lastRead, path);
+}
+
+/** A path belongs to a workspace if it is the configuration file, or if resolution or an inspection names it. */
+export async function assertInWorkspace(lastRead: LastRead & { configFile: string }, path: string): Promise<void> {
+  const { resolution, configFile, tools } = lastRead;
   const sources = [resolution?.entries, resolution?.diagnostics].flatMap(
     (list) => list?.map(({ source }) => source) ?? [],
   );
   const isNamed = [...sources, ...(resolution?.scan.roots ?? [])].some((named) => named.path === path);
-  if (path !== configFile && !isNamed && !openedPath(lastRead, path))
+  if (path === configFile || isNamed || openedPath(lastRead, path)) return;
+  if (!resolution || !(await tools?.names(path)))
     throw new DotdeckError('refused', 'That path is not part of this workspace.');
 }

@@ -70,6 +70,11 @@ export class Environment {
     return saved ? { value: saved, origin: 'saved' } : undefined;
   }
 
+  /** Another tool would be started with these variables. Dotdeck's saved keys are not among them. */
+  ofShell(): Variables {
+    return { ...this.#loginShell, ...Object.fromEntries(Object.entries(this.#process).filter(([, value]) => value)) };
+  }
+
   savedNames(): string[] {
     return this.#vault.names().flatMap((name) => (name.startsWith(SAVED) ? [name.slice(SAVED.length)] : []));
   }

@@ -13,6 +13,7 @@ import { GLOBAL_ID, NOTHING_SAVED, readSavedList, type SavedList, writeSavedList
 import type { Services } from './services.ts';
 import { publishedWorkspaces, publishWorkspaces, workspacesWithSchedules } from './stored.ts';
 import { type CreateSource, Workspace, type WorkspaceOptions } from './workspace.ts';
+import { WorkspaceTools } from './workspace-tools.ts';
 
 const MAX_RECENT = 10;
 
@@ -24,6 +25,8 @@ export interface WorkspaceHandle {
   /** The path is a real path, or null for the global layer. */
   readonly path: string | null;
   readonly workspace: Workspace;
+  /** Only the window asks what the other tools load, so the scheduler's handle never reads or watches their files. */
+  readonly tools: WorkspaceTools;
   /** The listener is removed when this holder lets go, since the other may keep the workspace open. */
   listen(event: 'change' | 'servers', listener: () => void): void;
 }
@@ -179,6 +182,11 @@ export class WorkspaceList extends EventEmitter<Events> {
     this.open(id);
   }
 
+  /** The other tools' files are looked at again, in each workspace in which the window has asked about them. */
+  async refreshTools(): Promise<void> {
+    await Promise.all(this.#handles().map(({ tools }) => tools.refresh()));
+  }
+
   /** The scheduler may keep the workspace open, so the chats and servers that the window started are stopped here. */
   async close(id: string, { keepsServers = false, staysRecent = true } = {}): Promise<void> {
     const { open, recent, activeId } = this.#saved;
@@ -268,8 +276,13 @@ export class WorkspaceList extends EventEmitter<Events> {
   }
 
   async closeAll(): Promise<void> {
+    const closing = this.#handles().map(({ tools }) => tools.close());
     this.#entries.clear();
-    await Promise.all(this.all().map((workspace) => this.#end(workspace)));
+    await Promise.all([...closing, ...this.all().map((workspace) => this.#end(workspace))]);
+  }
+
+  #handles(): WorkspaceHandle[] {
+    return [...this.#entries.values()].flatMap(({ holders }) => [...holders.values()].map(({ handle }) => handle));
   }
 
   get #exampleFolders() {
@@ -310,9 +323,12 @@ export class WorkspaceList extends EventEmitter<Events> {
     };
     const { workspace } = entry;
     const removeListeners: (() => void)[] = [];
+    // The example lies in Dotdeck's home, where the folders above it are the user's own.
+    const within = this.idOf(path) === EXAMPLE_ID ? this.#exampleFolders.folder : undefined;
     const handle: WorkspaceHandle = {
       path,
       workspace,
+      tools: new WorkspaceTools(workspace, this.#services.environment, within),
       listen(event, listener) {
         workspace.on(event, listener);
         removeListeners.push(() => workspace.off(event, listener));
@@ -336,7 +352,7 @@ export class WorkspaceList extends EventEmitter<Events> {
     for (const remove of held.removeListeners) remove();
     entry.leaving += 1;
     try {
-      if (stop) await stop(entry.workspace);
+      await Promise.all([held.handle.tools.close(), stop?.(entry.workspace)]);
     } finally {
       entry.leaving -= 1;
       if (entry.holders.size + entry.leaving === 0 && this.#entries.get(path) === entry) {

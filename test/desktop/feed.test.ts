@@ -179,6 +179,7 @@ test('a workspace that the scheduler holds keeps no listener and no server of a 
   await approveAll(workspace);
   await host.scheduler().load();
   await workspace.servers.start('docs');
+  await feedOf(world.ws).snapshot();
   const listeners = () => ['change', 'servers'].map((name) => workspace.listenerCount(name));
   const before = listeners();
 

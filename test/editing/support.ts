@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { editHandlers } from '../../electron/desktop/handlers/edit.ts';
 import { createEditingService } from '../../electron/desktop/handlers/edit-context.ts';
 import { settingsHandlers } from '../../electron/desktop/handlers/settings.ts';
+import { sourceHandlers } from '../../electron/desktop/handlers/source.ts';
+import { toolHandlers } from '../../electron/desktop/handlers/tools.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 
 /** A snapshot holds every name under a folder with its bytes and mode, or its link's target. */
@@ -21,9 +23,16 @@ export function editorOn(files = {}) {
   const world = scratchWorld(files);
   const host = scratchHost(world, { servesManyWorkspaces: true });
   host.workspaces.open(world.ws);
-  const context = { host, workspaces: host.workspaces, userHome: world.home };
+  const revealed = [];
+  const shell = { reveal: (file) => revealed.push(file) };
+  const context = { host, workspaces: host.workspaces, userHome: world.home, shell };
   const editing = createEditingService(context);
-  const handlers = { ...editHandlers(context, editing), ...settingsHandlers(context, editing) };
+  const handlers = {
+    ...editHandlers(context, editing),
+    ...settingsHandlers(context, editing),
+    ...sourceHandlers(context),
+    ...toolHandlers(context),
+  };
   const workspace = host.workspaces.get(world.ws);
 
   const ask = async (name, input = {}) => handlers[name]({ workspaceId: world.ws, ...input });
@@ -35,6 +44,7 @@ export function editorOn(files = {}) {
     host,
     workspace,
     ask,
+    revealed,
     plan,
     apply,
     resolution,

@@ -9,18 +9,24 @@ export function createEditingService({ host }: Context): EditingService {
   return new EditingService({
     home,
     loadLookUp: () => environment.ready.then(() => (name) => environment.get(name)),
-    afterWrite: () => host.refresh(),
+    async afterWrite() {
+      await host.refresh();
+      // A large repository takes a while to list, and `tools.changed` tells the window of the outcome.
+      void host.workspaces.refreshTools();
+    },
   });
 }
 
 /** The context holds the workspace as it was last read. A workspace that is not open is refused. */
 export function editContextOf({ host, workspaces, userHome }: Context, workspaceId: string): EditContext {
-  const { activation, error } = workspaces.get(workspaceId).state;
+  const { workspace, tools } = workspaces.handleOf(workspaceId);
+  const { activation, error } = workspace.state;
   const { home, decisions, environment } = host.services;
   return {
     workspace: workspaces.pathOf(workspaceId),
     resolution: activation?.resolution,
     error,
+    tools,
     approvals: activation?.approvals,
     overrides: { cwd: process.cwd(), servesManyWorkspaces: true, ...workspaces.optionsOf(workspaceId) },
     home,

@@ -101,7 +101,7 @@ function fixText(
   });
 }
 
-const identify = ({ code, fix, source }: Diagnostic) =>
+export const identify = ({ code, fix, source }: Diagnostic) =>
   JSON.stringify([code, fix, source.path, source.line, source.column]);
 
 /**
@@ -172,22 +172,16 @@ export interface FixSelection {
   global?: boolean;
 }
 
-function fixableAt(diagnostics: readonly Diagnostic[], { written, file, line, column }: FilePosition): Diagnostic[] {
-  const target = PlanBuilder.targetOf(file);
-  const found = diagnostics.filter(
-    ({ fix, source }) =>
-      fix &&
-      source.line === line &&
-      (column === undefined || source.column === column) &&
-      PlanBuilder.targetOf(source.path) === target,
-  );
-  if (found.length > 0) return found;
-  throw new DotdeckError(
-    'not_found',
-    `No problem at ${written} has a fix. Run "dotdeck check" to see where the problems are now.`,
-  );
+export function isAt({ source }: Diagnostic, { file, line, column }: FilePosition): boolean {
+  const isAtColumn = column === undefined || source.column === column;
+  return source.line === line && isAtColumn && PlanBuilder.targetOf(source.path) === PlanBuilder.targetOf(file);
 }
 
+export function fixableAt(diagnostics: readonly Diagnostic[], position: FilePosition): Diagnostic[] {
+  return diagnostics.filter((each) => each.fix && isAt(each, position));
+}
+
+/** Each of the `only` positions has a fix among Dotdeck's own problems. */
 export async function planSelectedFixes(
   resolution: Resolution,
   { only, global }: FixSelection,

@@ -53,5 +53,5 @@ export function previewAlone(file: string, text: string): Preview {
 
 export async function withEffects(plan: Plan, { resolution, overrides }: Baseline): Promise<Plan> {
   if (!resolution || plan.steps.length === 0) return plan;
-  return { ...plan, effects: (await preview(resolution, plan.steps, overrides)).effects };
+  return { ...plan, effects: [...plan.effects, ...(await preview(resolution, plan.steps, overrides)).effects] };
 }

@@ -1,4 +1,4 @@
-// This file keeps the system's watches for one resolution. A watch lasts as long as its folder, so a change costs only
+// This file keeps the system's watches for one resolution or inspection. A watch lasts as long as its folder, so a change costs only
 // the watches of the folders that it adds or replaces.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -32,13 +32,14 @@ const THIS_SYSTEM: WatchSystem = {
 };
 
 const GONE = ['ENOENT', 'ENOTDIR'];
-const DENIED = ['EACCES', 'EPERM'];
+
+export const isDenied = ({ code }: Pick<WatchFailure, 'code'>) => code === 'EACCES' || code === 'EPERM';
 
 /**
  * Linux watches single folders. macOS and Windows watch a whole tree for the price of one folder, and on Windows a
  * watch on each folder would keep the folders above it from being renamed.
  */
-const watchesWholeTrees = (platform: NodeJS.Platform) => platform === 'darwin' || platform === 'win32';
+export const watchesWholeTrees = (platform: NodeJS.Platform) => platform === 'darwin' || platform === 'win32';
 
 /** The identity tells a folder from another that has taken its path, and often its inode number too. */
 function identityOf(folder: string): string | undefined {
@@ -104,7 +105,7 @@ export class FolderWatches {
         // A folder that has gone since the scan may be back already. One that is only on the way to a name, as
         // `/home` is, need not be readable.
         if (GONE.includes(code)) this.#onChange(null);
-        else if (targets.listed.has(folder) || !DENIED.includes(code)) failures.push({ folder, code });
+        else if (targets.listed.has(folder) || !isDenied({ code })) failures.push({ folder, code });
       }
     });
     return { added, failures };

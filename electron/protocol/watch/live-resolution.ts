@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import { diagnostic } from '../../base/diagnostics.ts';
 import { type Config, ConfigError } from '../../config/config.ts';
 import { isInside } from '../../fs/confinement.ts';
@@ -30,7 +31,7 @@ const SETTLE_MS = 40;
 /** The system drops events when its queue is full, and Node does not say so. A full look ends each burst. */
 const RECHECK_MS = 2000;
 /** While a folder cannot be watched, the files are read and the watches tried again this often. */
-const RETRY_MS = 5000;
+export const RETRY_MS = 5000;
 /** Beyond this many, a look at every file is quicker than reading the changed ones again. */
 const MAX_CHANGED_PATHS = 1000;
 
@@ -49,11 +50,14 @@ function looksComplete(file: string): boolean {
   }
 }
 
-function withWatchWarning({ scan, config }: Resolution, { folder, code }: WatchFailure): Resolution {
+export function watchWarning({ folder, code }: WatchFailure, layer: 'global' | 'workspace'): Diagnostic {
   const message = `${folder} cannot be watched (${code}), so a change may take ${RETRY_MS / 1000} seconds to be noticed. ${REMEDIES[code] ?? ''}`;
-  const layer = config.workspace && isInside(folder, config.workspace) ? 'workspace' : 'global';
-  const warning = diagnostic('warning', 'watch_failed', message.trim(), { layer, path: folder });
-  return mergeScan({ ...scan, diagnostics: [...scan.diagnostics, warning] });
+  return diagnostic('warning', 'watch_failed', message.trim(), { layer, path: folder });
+}
+
+function withWatchWarning({ scan, config }: Resolution, failure: WatchFailure): Resolution {
+  const layer = config.workspace && isInside(failure.folder, config.workspace) ? 'workspace' : 'global';
+  return mergeScan({ ...scan, diagnostics: [...scan.diagnostics, watchWarning(failure, layer)] });
 }
 
 /** This source keeps one workspace's resolution equal to the disk. */

@@ -50,7 +50,7 @@ export function targetsOfNames(paths: Iterable<string>): WatchTargets {
 }
 
 /** The result lists each further link that a link leads through, and the name at their end, which need not exist. */
-function namesBehind(link: string): string[] {
+export function namesBehind(link: string): string[] {
   if (entryOnDisk(link).type !== 'link') return [];
   const links: string[] = [];
   const start = path.join(realPathOf(path.dirname(link)) ?? path.dirname(link), path.basename(link));

@@ -1,0 +1,146 @@
+// This file says which folders are watched for an inspection, and which of their events can change its answer.
+import fs from 'node:fs';
+import path from 'node:path';
+import { entryOnDisk } from '../fs/follow-links.ts';
+import { gitIgnoreTest } from '../fs/git-ignore.ts';
+import { readText } from '../fs/read.ts';
+import { watchesWholeTrees } from '../protocol/watch/folder-watches.ts';
+import { namesBehind, type WatchTargets } from '../protocol/watch/targets.ts';
+import { isAgentName } from '../tools/load/agent-files.ts';
+import { attempt } from '../tools/load/files.ts';
+import type { Inspection } from './inspect-tools.ts';
+import { isSkipped } from './list-repository.ts';
+
+/** A change calls for nothing, for the loaders to run again, or for the repository to be listed again first. */
+export type Staleness = 'none' | 'files' | 'listing';
+
+/** Where each folder costs a watch, only this many of a repository's are watched for an agent file that may come. */
+export const MAX_SPARE_FOLDERS = 1000;
+
+/** Git writes one of these once a switch, a pull or a reset has changed the files. */
+const GIT_NAMES = ['HEAD', 'ORIG_HEAD'];
+
+/** A worktree or a submodule names its Git folder in a file. */
+function gitFolderOf(root: string): string | undefined {
+  const at = path.join(root, '.git');
+  if (entryOnDisk(at).type === 'folder') return at;
+  const named = /^gitdir: (.+)/.exec(attempt(() => readText(at).text).value ?? '')?.[1];
+  return named && fs.existsSync(path.resolve(root, named)) ? path.resolve(root, named) : undefined;
+}
+
+const depthOf = (folder: string) => folder.split(path.sep).length;
+
+/** Names are compared in lower case, since on some disks a file answers to any spelling. */
+export class Dependencies {
+  /** The loaders listed these folders. */
+  readonly #listed = new Set<string>();
+  /** In these folders they asked only for these names. */
+  readonly #wanted = new Map<string, Set<string>>();
+  readonly #types = new Map<string, string | undefined>();
+  /** The text of these files was read, or can be shown. */
+  readonly #texts = new Map<string, string>();
+  readonly #gitFiles = new Set<string>();
+  /** Each searched folder of a repository has the inspection that searched it. */
+  readonly #searched = new Map<string, Inspection>();
+  readonly #ignoreTests = new Map<Inspection, ReturnType<typeof gitIgnoreTest>>();
+  readonly #roots = new Set<string>();
+
+  /** `shown` holds the real paths of the files that the window may show. */
+  add(inspection: Inspection, shown: Iterable<string>): void {
+    const { files, listing, examined } = inspection;
+    const { names, folders } = files.dependencies();
+    for (const folder of folders) this.#listed.add(folder);
+    for (const file of [...files.opened(), ...shown]) this.#texts.set(file.toLowerCase(), file);
+    for (const name of names) {
+      const folder = path.dirname(name);
+      // Any other name is known by its real path too, or lies below one that is missing.
+      if (folder === name || !files.isFolder(folder) || files.realPath(folder) !== folder) continue;
+      const isLink = files.realPath(name) !== name;
+      this.#types.set(name, isLink ? 'link' : files.typeOf(name));
+      for (const each of isLink ? [name, ...namesBehind(name)] : [name]) this.#want(each);
+    }
+    if (listing.folders.length === 0 || this.#roots.has(examined.root)) return;
+    this.#roots.add(examined.root);
+    for (const name of listing.folders) this.#searched.set(path.join(examined.root, name), inspection);
+    const gitFolder = gitFolderOf(examined.root);
+    for (const file of gitFolder ? GIT_NAMES.map((name) => path.join(gitFolder, name)) : []) {
+      this.#gitFiles.add(file);
+      this.#want(file);
+    }
+  }
+
+  /** A failure to watch such a folder would leave the answer behind the disk. */
+  isListed(folder: string): boolean {
+    return this.#listed.has(folder);
+  }
+
+  /** With `hasSpare`, the repository's other folders are watched too, the outermost first. */
+  targets(hasSpare: boolean, platform: NodeJS.Platform): WatchTargets {
+    const searched = hasSpare ? [...this.#searched.keys()] : [];
+    const isLimited = searched.length > MAX_SPARE_FOLDERS && !watchesWholeTrees(platform);
+    const byDepth = () => [...Map.groupBy(searched, depthOf)].sort(([a], [b]) => a - b).flatMap(([, each]) => each);
+    const whole = new Set([...this.#listed, ...(isLimited ? byDepth().slice(0, MAX_SPARE_FOLDERS) : searched)]);
+    // On macOS a watch on the disk's root would hear of every change to the disk.
+    const partial = [...this.#wanted].filter(([folder]) => !whole.has(folder) && path.dirname(folder) !== folder);
+    return {
+      listed: new Map([...partial.map(([folder]) => folder), ...whole].map((folder) => [folder, true])),
+      wanted: new Map(partial.map(([folder, names]) => [folder, [...names]])),
+      named: new Map(),
+      trees: this.#roots,
+    };
+  }
+
+  /** The disk is looked at now, so a temporary file that has gone again counts for nothing. */
+  stalenessAfter(changed: string): Staleness {
+    const [folder, name] = [path.dirname(changed), path.basename(changed)];
+    const { type } = entryOnDisk(changed);
+    if (this.#gitFiles.has(changed) || this.#changesListing(changed, type)) return 'listing';
+    if (this.#texts.has(changed.toLowerCase())) return 'files';
+    if (!this.#listed.has(folder) && !this.#wanted.get(folder)?.has(name.toLowerCase())) return 'none';
+    return type === 'link' || type !== (this.#types.get(changed) ?? 'absent') ? 'files' : 'none';
+  }
+
+  /** A folder may have changed between its reading and the start of its watch, which raised no event. */
+  stalenessSince(time: number, folder: string): Staleness {
+    if (!hasChangedSince(time, folder)) return 'none';
+    return this.#searched.has(folder) ? 'listing' : 'files';
+  }
+
+  /** The same goes for the texts in these folders. */
+  textsIn(folders: ReadonlySet<string>): string[] {
+    return [...this.#texts.values()].filter((file) => folders.has(path.dirname(file)));
+  }
+
+  #want(file: string): void {
+    const folder = path.dirname(file);
+    if (this.#listed.has(folder)) return;
+    const names = this.#wanted.get(folder);
+    if (names || entryOnDisk(folder).type === 'folder')
+      this.#wanted.set(folder, (names ?? new Set<string>()).add(path.basename(file).toLowerCase()));
+  }
+
+  #changesListing(changed: string, type: string): boolean {
+    const [folder, name] = [path.dirname(changed), path.basename(changed)];
+    const inspection = this.#searched.get(folder);
+    if (!inspection) return false;
+    if (name === '.gitignore') return true;
+    if (name === '.git') return (type !== 'absent') !== (inspection.start.gitRoot === folder);
+    if (type !== 'absent' && isAgentName(name) && !inspection.listing.agentFolders.includes(folder)) return true;
+    if (type !== 'folder' || this.#searched.has(changed) || isSkipped(changed.replaceAll(path.sep, '/'))) return false;
+    const { root, home } = inspection.examined;
+    const isIgnored = this.#ignoreTests.get(inspection) ?? gitIgnoreTest(root, home);
+    this.#ignoreTests.set(inspection, isIgnored);
+    return !isIgnored(changed, true);
+  }
+}
+
+/** A file's times come from a clock that lags by up to this much. */
+const CLOCK_LAG_MS = 20;
+
+function hasChangedSince(time: number, file: string): boolean {
+  try {
+    return fs.lstatSync(file).ctimeMs >= time - CLOCK_LAG_MS;
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,296 @@
+// This file keeps one workspace's inspection equal to the disk, for as long as the window shows that workspace.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { DotdeckError, messageOf } from '../../shared/errors.ts';
+import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
+import { diagnostic } from '../base/diagnostics.ts';
+import { forEachInSlices } from '../base/slices.ts';
+import { isInside } from '../fs/confinement.ts';
+import { realPathOf } from '../fs/follow-links.ts';
+import { revisionOf } from '../fs/read.ts';
+import { warnOfFailure } from '../protocol/resolution-source.ts';
+import { FolderWatches, isDenied, type WatchFailure, type WatchSystem } from '../protocol/watch/folder-watches.ts';
+import { RETRY_MS, watchWarning } from '../protocol/watch/live-resolution.ts';
+import { isFolder } from '../protocol/watch/targets.ts';
+import { Dependencies, type Staleness } from './dependencies.ts';
+import { type Inspection, type InspectOptions, inspectTools } from './inspect-tools.ts';
+import { listRepository, type RepositoryListing } from './list-repository.ts';
+import { findToolProblems } from './problems.ts';
+import { type NamedFile, namedFilesOf } from './shown-files.ts';
+import { toView } from './views.ts';
+import { startFoldersOf } from './window-view.ts';
+
+export interface Answer {
+  inspection: Inspection;
+  tools: InspectionView['tools'];
+  named: ReadonlyMap<string, NamedFile>;
+}
+
+/** The fingerprint covers all that the window can show of an answer, the files' texts included. */
+type Outcome = { fingerprint: string } & ({ answer: Answer; error?: undefined } | { answer?: undefined; error: Error });
+
+export interface LiveInspectionOptions {
+  inspect: InspectOptions;
+  /** An answer that had been given is now another. */
+  onChange(): void;
+  /** The `diagnostics` may be others. */
+  onProblems(): void;
+  system?: WatchSystem;
+}
+
+/** The pause lets a save or a checkout finish, and Dotdeck's own view of it go first. */
+const SETTLE_MS = 120;
+/** After a slow pass the pause is longer by up to this, so that a stream of changes leaves time for other work. */
+const MAX_REST_MS = 500;
+/** With more changed paths than this, the system may have dropped some events. */
+const MAX_CHANGED_PATHS = 1000;
+/** Beside the default, the starts that were last asked about are kept up to date. */
+const MAX_OTHER_STARTS = 2;
+const DEFAULT = '';
+
+const RANKS: readonly Staleness[] = ['none', 'files', 'listing'];
+const worse = (a: Staleness, b: Staleness) => (RANKS.indexOf(a) > RANKS.indexOf(b) ? a : b);
+const shownIn = ({ named }: Pick<Answer, 'named'>) => [...named.values()].flatMap(({ realPath }) => realPath ?? []);
+
+function revisionAt(file: string): string {
+  try {
+    return revisionOf(fs.lstatSync(file));
+  } catch {
+    return '';
+  }
+}
+
+async function outcomeOf(inspection: Inspection): Promise<Outcome> {
+  const digest = createHash('sha1').update(JSON.stringify([inspection.examined, startFoldersOf(inspection)]));
+  const tools: Answer['tools'] = [];
+  await forEachInSlices(Object.values(inspection.tools), (inspected) => {
+    const view = { ...toView(inspected, inspection), isPresent: inspected.isPresent, trust: inspected.trust };
+    tools.push(view);
+    digest.update(JSON.stringify(view));
+  });
+  const named = namedFilesOf(inspection);
+  await forEachInSlices(shownIn({ named }), (file) => digest.update(revisionAt(file)));
+  return { answer: { inspection, tools, named }, fingerprint: digest.digest('hex') };
+}
+
+export class LiveInspection {
+  readonly #options: LiveInspectionOptions;
+  readonly #watches: FolderWatches;
+  readonly #closing = new AbortController();
+  /** The start that was asked about last comes last. */
+  readonly #starts = new Map<string, ToolStart>([[DEFAULT, {}]]);
+  readonly #outcomes = new Map<string, Outcome>();
+  readonly #listings = new Map<string, RepositoryListing>();
+  readonly #changed = new Set<string>();
+  #dependencies = new Dependencies();
+  #staleness: Staleness = 'listing';
+  /** The promise ends with the last pass, and never rejects. */
+  #latest: Promise<void> = Promise.resolve();
+  /** This pass is queued and has not started. */
+  #next: Promise<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #restMs = 0;
+  #problems: Diagnostic[] = [];
+  #watchFailure: WatchFailure | undefined;
+  #hasSpareWatches = true;
+
+  constructor(options: LiveInspectionOptions) {
+    this.#options = options;
+    this.#watches = new FolderWatches((changed) => this.#onEvent(changed), options.system);
+    void this.#queue();
+  }
+
+  /** These are the tools' problems for the default start, and what kept Dotdeck from finding or following them. */
+  get diagnostics(): Diagnostic[] {
+    const failure = this.#watchFailure;
+    return failure ? [...this.#problems, watchWarning(failure, this.#layerOf(failure.folder))] : this.#problems;
+  }
+
+  /** These are the answers so far. The default start's is first, unless it failed. */
+  get answers(): Answer[] {
+    return [...this.#outcomes.values()].flatMap(({ answer }) => answer ?? []);
+  }
+
+  get latest(): Inspection | undefined {
+    return this.#outcomes.get(DEFAULT)?.answer?.inspection;
+  }
+
+  /** The last answer is given, unless there is none or it must be `fresh`. The start is followed from now on. */
+  async answer(start: ToolStart = {}, { fresh = false } = {}): Promise<Answer> {
+    const key = await this.#follow(start);
+    if (fresh) this.#staleness = worse(this.#staleness, 'files');
+    if (fresh || !this.#outcomes.has(key)) await this.#queue();
+    const outcome = this.#outcomes.get(key);
+    if (!outcome) throw new DotdeckError('cancelled', 'The tools were not inspected, since that is no longer wanted.');
+    if (!outcome.answer) throw outcome.error;
+    return outcome.answer;
+  }
+
+  /** Everything is looked at again, since not every folder is watched and events can be lost. */
+  refresh(): Promise<void> {
+    this.#staleness = 'listing';
+    return this.#queue();
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#watches.close();
+    await this.#latest;
+    clearTimeout(this.#timer);
+    clearTimeout(this.#retry);
+  }
+
+  async #follow({ startIn, assumeTrusted = false }: ToolStart): Promise<string> {
+    if (startIn === undefined && !assumeTrusted) return DEFAULT;
+    const { start, root, home } = (await this.answer()).inspection.examined;
+    const folder = startIn === undefined ? start : path.isAbsolute(startIn) ? realPathOf(startIn) : null;
+    // The folders below the home are no repository.
+    if (!folder || !(isInside(home, root) ? folder === root : isInside(folder, root)))
+      throw new DotdeckError('refused', `${startIn} is not in this workspace's repository.`);
+    if (folder === start && !assumeTrusted) return DEFAULT;
+    const key = `${assumeTrusted} ${folder}`;
+    this.#starts.delete(key);
+    this.#starts.set(key, { startIn: folder, assumeTrusted });
+    for (const old of [...this.#starts.keys()].slice(1, -MAX_OTHER_STARTS)) {
+      this.#starts.delete(old);
+      this.#outcomes.delete(old);
+    }
+    return key;
+  }
+
+  #onEvent(changed: string | null): void {
+    if (changed === null || this.#changed.size >= MAX_CHANGED_PATHS) this.#staleness = 'listing';
+    else this.#changed.add(changed);
+    this.#queueSoon();
+  }
+
+  #queueSoon(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      void this.#queue();
+    }, SETTLE_MS + this.#restMs).unref();
+  }
+
+  #queue(): Promise<void> {
+    if (this.#next) return this.#next;
+    const watched = this.#latest.then(() => this.#run());
+    this.#latest = watched.then((watch) => watch?.()).catch(warnOfFailure);
+    // Those who wait for an answer do not wait for its watches.
+    this.#next = watched.then(
+      () => {},
+      () => {},
+    );
+    return this.#next;
+  }
+
+  /** The result sets the watches for the new answers, if there are any. */
+  async #run(): Promise<(() => Promise<void>) | undefined> {
+    this.#next = undefined;
+    const changes = [...this.#changed].map((changed) => this.#dependencies.stalenessAfter(changed));
+    const staleness = changes.reduce(worse, this.#staleness);
+    this.#changed.clear();
+    this.#staleness = 'none';
+    const due = [...this.#starts].filter(([key]) => staleness !== 'none' || !this.#outcomes.has(key));
+    if (due.length === 0) return undefined;
+    if (staleness === 'listing') this.#listings.clear();
+
+    const startedAt = Date.now();
+    let hasChanged = false;
+    for (const [key, start] of due) {
+      const outcome = await this.#inspect(key, start);
+      if (!outcome) return undefined;
+      const before = this.#outcomes.get(key);
+      hasChanged ||= before !== undefined && before.fingerprint !== outcome.fingerprint;
+      if (this.#starts.has(key)) this.#outcomes.set(key, outcome);
+    }
+    this.#restMs = Math.min(Date.now() - startedAt, MAX_REST_MS);
+    if (hasChanged) this.#options.onChange();
+    this.#options.onProblems();
+    return () => this.#watch(startedAt, staleness === 'listing');
+  }
+
+  /** There is no outcome once this is closed. */
+  async #inspect(key: string, { startIn, assumeTrusted }: ToolStart): Promise<Outcome | undefined> {
+    const { signal } = this.#closing;
+    const { inspect } = this.#options;
+    const cwd = startIn ?? inspect.cwd;
+    try {
+      signal.throwIfAborted();
+      if (!isFolder(cwd)) throw new DotdeckError('not_a_folder', `${cwd} is not a folder.`);
+      const inspection = await inspectTools({
+        ...inspect,
+        cwd,
+        assumeTrusted,
+        signal,
+        earlier: (this.#outcomes.get(key)?.answer?.inspection ?? this.latest)?.files,
+        list: async (root, ...rest) => {
+          const listing = this.#listings.get(root) ?? (await listRepository(root, ...rest));
+          this.#listings.set(root, listing);
+          return listing;
+        },
+      });
+      await setImmediate();
+      if (key === DEFAULT) this.#problems = findToolProblems(inspection).map((problem) => problem.diagnostic);
+      const outcome = await outcomeOf(inspection);
+      signal.throwIfAborted();
+      return outcome;
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      if (!(error instanceof DotdeckError)) warnOfFailure(error);
+      const message = `Dotdeck could not work out what other tools load here. ${messageOf(error)}`;
+      const source = { layer: this.#layerOf(cwd), path: cwd };
+      if (key === DEFAULT) this.#problems = [diagnostic('warning', 'tools_not_checked', message, source)];
+      const code = error instanceof DotdeckError ? error.code : 'internal';
+      return { error: new DotdeckError(code, message), fingerprint: message };
+    }
+  }
+
+  async #watch(startedAt: number, verify: boolean): Promise<void> {
+    // After a failure the old watches stay, so that the change which removes its cause is noticed.
+    if (!this.latest || this.#closing.signal.aborted) return;
+    const dependencies = new Dependencies();
+    await forEachInSlices(this.answers, (answer) => dependencies.add(answer.inspection, shownIn(answer)));
+    this.#dependencies = dependencies;
+    const platform = this.#options.system?.platform ?? process.platform;
+    const { added, failures } = await this.#watches.update(
+      dependencies.targets(this.#hasSpareWatches, platform),
+      verify,
+    );
+    // A folder that is only on the way to a name, as `/home` is, need not be readable.
+    const failure = failures.find((each) => dependencies.isListed(each.folder) || !isDenied(each));
+    let staleness: Staleness = 'none';
+    if (failure && this.#hasSpareWatches && !isDenied(failure)) {
+      // The system is short of watches, so it gets back those that are not needed.
+      this.#hasSpareWatches = false;
+      staleness = 'files';
+    } else {
+      this.#noteWatchFailure(failure);
+    }
+    await forEachInSlices([...added, ...dependencies.textsIn(new Set(added))], (file) => {
+      staleness = worse(staleness, dependencies.stalenessSince(startedAt, file));
+    });
+    this.#staleness = worse(this.#staleness, staleness);
+    if (staleness !== 'none') this.#queueSoon();
+  }
+
+  #noteWatchFailure(failure: WatchFailure | undefined): void {
+    const isNews = failure?.folder !== this.#watchFailure?.folder;
+    this.#watchFailure = failure;
+    if (isNews) this.#options.onProblems();
+    clearTimeout(this.#retry);
+    if (!failure) return;
+    this.#retry = setTimeout(() => {
+      this.#staleness = worse(this.#staleness, 'files');
+      void this.#queue();
+    }, RETRY_MS).unref();
+  }
+
+  #layerOf(folder: string): 'global' | 'workspace' {
+    const { cwd, home } = this.#options.inspect;
+    return isInside(folder, cwd) && !isInside(home, cwd) ? 'workspace' : 'global';
+  }
+}

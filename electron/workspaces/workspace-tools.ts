@@ -1,0 +1,144 @@
+// The window asks about a workspace's other tools through this class. It is loaded at launch, so it imports the
+// loaders when they are first needed.
+import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
+import { realPathOf } from '../fs/follow-links.ts';
+import type { Inspection, InspectOptions } from '../inspection/inspect-tools.ts';
+import type { LiveInspection } from '../inspection/live-inspection.ts';
+import { inspectOptionsOf } from '../inspection/options.ts';
+import type { AlsoTools } from '../inspection/window-view.ts';
+import { warnOfFailure } from '../protocol/resolution-source.ts';
+import type { Environment } from '../secrets/environment.ts';
+import { type Activation, standInsOf } from '../trust/activation.ts';
+import type { Workspace } from './workspace.ts';
+
+interface Events {
+  /** An answer of `view`, or the text of a file in it, is now another. */
+  change: [];
+  /** The `diagnostics` may be others. */
+  problems: [];
+}
+
+/** Nothing is read or watched until the first question, or until `follow`. */
+export class WorkspaceTools extends EventEmitter<Events> {
+  readonly #workspace: Workspace;
+  readonly #environment: Environment;
+  readonly #within: string | undefined;
+  /** A file that was shown stays open to its editor when it is deleted, or when no tool names it any more. */
+  readonly #shown = new Map<string, string>();
+  readonly #onWorkspaceChange = () => this.follow();
+  #running: { live: LiveInspection; options: InspectOptions } | undefined;
+  #isFollowing = false;
+  #isClosed = false;
+
+  /** The tools see nothing outside `within`, if that is given. */
+  constructor(workspace: Workspace, environment: Environment, within?: string) {
+    super();
+    this.#workspace = workspace;
+    this.#environment = environment;
+    this.#within = within;
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return this.#running?.live.diagnostics ?? [];
+  }
+
+  /** This is the last inspection for the default start, if one has been made. */
+  get latest(): Inspection | undefined {
+    return this.#running?.live.latest;
+  }
+
+  /** The inspection starts, and then follows the disk. Its failures are among the `diagnostics`. */
+  follow(): void {
+    // A workspace that cannot be read says so itself.
+    this.#live().catch((error) => error instanceof DotdeckError || warnOfFailure(error));
+  }
+
+  /** An inspection that has started looks at everything again. */
+  async refresh(): Promise<void> {
+    await this.#running?.live.refresh();
+  }
+
+  async view({ alsoTools, ...start }: ToolStart & { alsoTools?: AlsoTools } = {}): Promise<InspectionView> {
+    const live = await this.#live();
+    const { toWindowView } = await import('../inspection/window-view.ts');
+    const [chosen, { inspection }] = [await live.answer(start), await live.answer()];
+    const activation = this.#activation();
+    const effects = { withheld: activation.withheld, standIns: standInsOf(activation) };
+    return toWindowView(chosen, { inspection, resolution: activation.resolution, effects }, alsoTools);
+  }
+
+  /** The files are read again, as they must be before a fix is planned. */
+  async inspect(start?: ToolStart): Promise<Inspection> {
+    return (await (await this.#live()).answer(start, { fresh: true })).inspection;
+  }
+
+  async names(file: string): Promise<boolean> {
+    return (await this.#verdictsOn(file)).length > 0;
+  }
+
+  /** The result is undefined for a file that no inspection names. The method throws for one that may not be shown. */
+  async realPathOf(file: string): Promise<string | undefined> {
+    const verdicts = await this.#verdictsOn(file);
+    const checked = verdicts.length > 0 ? verdicts.find(({ realPath }) => realPath)?.realPath : this.#shown.get(file);
+    if (checked === undefined) {
+      if (verdicts[0]?.refusal) throw new DotdeckError('not_opened', verdicts[0].refusal);
+      return undefined;
+    }
+    // A link that was put in its way since then has not been through confinement.
+    if (realPathOf(file) !== checked)
+      throw new DotdeckError('not_opened', 'This now leads elsewhere than when Dotdeck looked at it.');
+    if (existsSync(checked)) this.#shown.set(file, checked);
+    return this.#shown.get(file) === checked ? checked : undefined;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    this.#workspace.off('change', this.#onWorkspaceChange);
+    this.removeAllListeners();
+    await this.#running?.live.close();
+  }
+
+  async #verdictsOn(file: string) {
+    const live = await this.#live();
+    await live.answer();
+    return live.answers.flatMap(({ named }) => named.get(file) ?? []);
+  }
+
+  #activation(): Activation {
+    const { activation, error } = this.#workspace.state;
+    if (!activation) throw error;
+    return activation;
+  }
+
+  /** The login shell's variables can move a tool's folder. The app asks for them once its page has been painted. */
+  async #live(): Promise<LiveInspection> {
+    if (!this.#isFollowing && !this.#isClosed) this.#workspace.on('change', this.#onWorkspaceChange);
+    this.#isFollowing = true;
+    await Promise.all([this.#workspace.loaded(), this.#environment.ready]);
+    const { LiveInspection } = await import('../inspection/live-inspection.ts');
+    if (this.#isClosed) throw new DotdeckError('unknown_workspace', 'That workspace is not open.');
+    const { config } = this.#activation().resolution;
+    const options = { ...inspectOptionsOf(config, this.#environment.ofShell()), within: this.#within };
+    const old = this.#running;
+    if (old && isDeepStrictEqual(old.options, options)) return old.live;
+
+    const live = new LiveInspection({
+      inspect: options,
+      onChange: () => this.emit('change'),
+      onProblems: () => this.emit('problems'),
+    });
+    this.#running = { live, options };
+    if (old) {
+      // The configuration now trusts other folders.
+      this.#shown.clear();
+      this.emit('change');
+      await old.live.close();
+    }
+    return live;
+  }
+}
