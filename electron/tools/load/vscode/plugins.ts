@@ -1,0 +1,44 @@
+// These are the plugins that Copilot CLI installed, and those that a setting names. VS Code keeps the record of those
+// from its own marketplaces, and of which are switched off, in a database that Dotdeck does not read.
+import path from 'node:path';
+import { expandPath } from '../../../fs/paths.ts';
+import { addPlugin, addPluginServers, type PluginFormat, placesOf } from '../editors/plugin.ts';
+import type { Origin, Search } from '../editors/search.ts';
+import { addHookFile } from './hooks.ts';
+import { filesAt } from './locations.ts';
+import type { Settings } from './settings.ts';
+import { addAgent, addCommand, addSkillsAt } from './skills.ts';
+
+const LOCATIONS_KEY = 'chat.pluginLocations';
+const FORMAT: PluginFormat = {
+  manifests: ['.plugin/plugin.json', 'plugin.json', '.github/plugin/plugin.json', '.claude-plugin/plugin.json'],
+  name: /^[a-z\d-]{1,64}$/,
+  reason: 'VS Code loads this plugin, unless you switched it off there.',
+};
+
+function addWithParts(search: Search, settings: Settings, folder: string, { namedIn, off }: Origin): void {
+  const plugin = addPlugin(search, folder, FORMAT, { namedIn, off: settings.whyOff('chat.plugins.enabled') ?? off });
+  if (!plugin) return;
+  const { origin } = plugin;
+  const markdownOf = (key: string) =>
+    placesOf(plugin, key, key)
+      .flatMap((place) => filesAt(search, { ...origin, path: place }))
+      .filter((file) => /(?<!README)\.md$/.test(file));
+  for (const place of placesOf(plugin, 'skills', 'skills')) addSkillsAt(search, settings, { ...origin, path: place });
+  for (const file of markdownOf('commands')) addCommand(search, origin, file);
+  for (const file of markdownOf('agents')) addAgent(search, origin, file);
+  for (const file of placesOf(plugin, 'hooks', 'hooks.json', 'hooks/hooks.json'))
+    addHookFile(search, settings, origin, file);
+  addPluginServers(search, plugin, '.mcp.json');
+}
+
+export function addPlugins(search: Search, settings: Settings): void {
+  const { files, start } = search;
+  for (const [name, { value, file }] of settings.map(LOCATIONS_KEY)) {
+    const off = value === false ? settings.switchedOff(LOCATIONS_KEY, file) : undefined;
+    addWithParts(search, settings, expandPath(name, start.cwd, start.home), { namedIn: file, off });
+  }
+  const within = (folder: string) => files.list(folder).map((name) => path.join(folder, name));
+  for (const folder of within(path.join(start.home, '.copilot', 'installed-plugins')).flatMap(within))
+    addWithParts(search, settings, folder, {});
+}
