@@ -95,7 +95,8 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
         )}
         {approvals.length === 0 && (
           <NoEntries kinds={APPROVAL_KINDS} icon={ShieldCheck} title="Nothing needs approval">
-            A workspace's MCP servers, tasks and model endpoints wait here, and none is used until you approve it.
+            The MCP servers, tasks and model endpoints in a workspace's <code>.agents</code> wait here, and Dotdeck uses
+            none until you approve it. Other tools ask you about their own.
           </NoEntries>
         )}
         {Object.entries(GROUPS).map(([title, belongs]) => {

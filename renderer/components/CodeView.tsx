@@ -1,6 +1,6 @@
 import { unifiedMergeView } from '@codemirror/merge';
 import { EditorState, Text } from '@codemirror/state';
-import { Decoration, EditorView } from '@codemirror/view';
+import { Decoration, EditorView, WidgetType } from '@codemirror/view';
 import { useEffect, useRef } from 'react';
 import { codeTheme } from './code-theme.ts';
 
@@ -11,13 +11,36 @@ interface CodeViewProps {
   label: string;
   /** The view marks this line and scrolls to it. */
   line?: number;
+  /** The text is dimmed from this line on, under a note that says why. */
+  cut?: { line: number; note: string };
   /** Given an original, the view shows what changed from it. */
   original?: string;
 }
 
 const toDocument = (text: string) => Text.of(text.split(/\r\n?|\n/));
 
-export default function CodeView({ text, fileName, label, line, original }: CodeViewProps) {
+class CutNote extends WidgetType {
+  readonly note: string;
+
+  constructor(note: string) {
+    super();
+    this.note = note;
+  }
+
+  toDOM(): HTMLElement {
+    return Object.assign(document.createElement('div'), { className: 'cm-cut-note', textContent: this.note });
+  }
+}
+
+function markCut(doc: Text, line: number, note: string) {
+  const { from } = doc.line(Math.min(line, doc.lines));
+  const widget = Decoration.widget({ widget: new CutNote(note), block: true, side: -1 }).range(from);
+  const lost = from < doc.length ? [Decoration.mark({ class: 'cm-lost' }).range(from, doc.length)] : [];
+  return EditorView.decorations.of(Decoration.set([widget, ...lost], true));
+}
+
+export default function CodeView({ text, fileName, label, cut, line = cut?.line, original }: CodeViewProps) {
+  const { line: cutLine, note } = cut ?? {};
   const parent = useRef<HTMLDivElement>(null);
   /** The snapshot keeps the reader's place when the file changes on disk. */
   const place = useRef<ReturnType<EditorView['scrollSnapshot']>>(undefined);
@@ -38,6 +61,7 @@ export default function CodeView({ text, fileName, label, line, original }: Code
           : EditorView.decorations.of(
               Decoration.set(Decoration.line({ attributes: { 'aria-current': 'location' } }).range(marked)),
             ),
+        cutLine && note ? markCut(doc, cutLine, note) : [],
         original === undefined
           ? []
           : unifiedMergeView({ original: toDocument(original), mergeControls: false, gutter: false }),
@@ -48,7 +72,7 @@ export default function CodeView({ text, fileName, label, line, original }: Code
     };
     view.scrollDOM.addEventListener('scrollend', remember);
     return () => view.destroy();
-  }, [text, fileName, label, line, original]);
+  }, [text, fileName, label, line, cutLine, note, original]);
 
   return <div ref={parent} className="code-view" />;
 }

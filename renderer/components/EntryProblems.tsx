@@ -33,6 +33,11 @@ export interface EntryProblemsProps {
 
 export function EntryProblems({ entry, entries, diagnostics }: EntryProblemsProps) {
   const problems = useMemo(() => problemsOf(entry, entries, diagnostics), [entry, entries, diagnostics]);
+  return <ProblemList problems={problems} />;
+}
+
+/** The list has the first few problems, each with its fix. */
+export function ProblemList({ problems }: { problems: readonly Diagnostic[] }) {
   return (
     <>
       {problems.slice(0, MAX_PROBLEMS).map((problem) => (

@@ -31,9 +31,15 @@ export function NoMatch({ children, onClear }: { children: ReactNode; onClear: (
   );
 }
 
-export function Failure({ title, children, onRetry }: { title: string; children: ReactNode; onRetry?: () => void }) {
+export function Failure({ title, children, actions, onRetry }: Message & { title: string; onRetry?: () => void }) {
+  const buttons = (onRetry || actions) && (
+    <>
+      {onRetry && <Button onClick={onRetry}>Try again</Button>}
+      {actions}
+    </>
+  );
   return (
-    <EmptyState icon={CircleX} title={title} actions={onRetry && <Button onClick={onRetry}>Try again</Button>}>
+    <EmptyState icon={CircleX} title={title} actions={buttons}>
       {children}
     </EmptyState>
   );

@@ -28,6 +28,8 @@ export interface NameColumn<Row> {
   heading: string;
   icon: (row: Row) => ReactNode;
   name: (row: Row) => string;
+  /** A mark stands after the name, and stays when the summary has no room. */
+  mark?: (row: Row) => ReactNode;
   summary?: (row: Row) => string;
 }
 
@@ -107,6 +109,7 @@ function NameCell<Row>({
         column.icon(row)
       )}
       <span className="grid-name truncate">{name}</span>
+      {column.mark?.(row)}
       {column.summary && <span className="grid-summary truncate">{column.summary(row)}</span>}
     </span>
   );

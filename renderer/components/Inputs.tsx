@@ -5,6 +5,8 @@ import './Inputs.css';
 export interface Option<Value extends string = string> {
   value: Value;
   label: string;
+  /** The options of a group are listed under this heading. */
+  group?: string;
 }
 
 interface SelectProps<Value extends string> extends Omit<ComponentProps<'select'>, 'onChange'> {
@@ -17,11 +19,20 @@ export function Select<Value extends string>({ options, onChange, ...rest }: Sel
   return (
     <span className="select">
       <select className="input truncate" onChange={(event) => onChange(event.target.value as Value)} {...rest}>
-        {options.map(({ value, label }) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
+        {[...Map.groupBy(options, ({ group }) => group)].map(([group, members]) => {
+          const items = members.map(({ value, label }) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ));
+          return group ? (
+            <optgroup key={group} label={group}>
+              {items}
+            </optgroup>
+          ) : (
+            items
+          );
+        })}
       </select>
       <ChevronDown />
     </span>

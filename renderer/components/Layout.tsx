@@ -39,13 +39,15 @@ export function SplitView({
   children,
   detail,
   narrowList,
+  wideList,
 }: {
   children: ReactNode;
   detail: ReactNode;
   narrowList?: boolean;
+  wideList?: boolean;
 }) {
   return (
-    <div className="split" data-narrow-list={narrowList}>
+    <div className="split" data-narrow-list={narrowList} data-wide-list={wideList}>
       <div className="split-list">{children}</div>
       <section className="split-detail" aria-label="Details">
         {detail}

@@ -7,6 +7,7 @@ import { useShortPath } from '../state/app.ts';
 import { showView } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { countOf } from '../text/format.ts';
+import { BesideOthers } from './BesideOthers.tsx';
 import { Button } from './Button.tsx';
 import { EmptyState, Notice } from './Feedback.tsx';
 
@@ -26,8 +27,13 @@ function useReport([problem, ...more]: Diagnostic[]) {
   };
 }
 
+interface NoEntriesProps extends OfKinds, ComponentProps<typeof EmptyState> {
+  /** Given this title, the state names what other tools have of these kinds, where they have any. */
+  titleBesideOthers?: string;
+}
+
 /** A list that comes from files has this empty state, which claims that there is nothing only if they were all read. */
-export function NoEntries({ kinds, ...empty }: OfKinds & ComponentProps<typeof EmptyState>) {
+export function NoEntries({ kinds, titleBesideOthers, ...empty }: NoEntriesProps) {
   const snapshot = useSnapshot();
   const shorten = useShortPath();
   const report = useReport(snapshot ? problemsOfKinds(kinds, snapshot) : []);
@@ -39,7 +45,12 @@ export function NoEntries({ kinds, ...empty }: OfKinds & ComponentProps<typeof E
       </EmptyState>
     );
   }
-  if (off.length === 0) return <EmptyState {...empty} />;
+  if (off.length === 0)
+    return titleBesideOthers ? (
+      <BesideOthers {...{ kinds, empty }} title={titleBesideOthers} />
+    ) : (
+      <EmptyState {...empty} />
+    );
   return (
     <EmptyState
       icon={PowerOff}

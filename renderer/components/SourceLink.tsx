@@ -8,7 +8,7 @@ import { FileBar, SourceView } from './SourceView.tsx';
 import { LayerTag, PathLabel } from './Tags.tsx';
 import './SourceLink.css';
 
-function SourceSheet({ source: { path, line }, onClose }: { source: Source; onClose: () => void }) {
+export function SourceSheet({ path, line, onClose }: { path: string; line?: number; onClose: () => void }) {
   return (
     <Sheet title="Source" onClose={onClose}>
       <SourceView source={useSource(path, { isFrozen: true })} path={path} line={line} />
@@ -35,7 +35,7 @@ export function SourceLink({ source }: { source: Source }) {
         <PathLabel path={source.path} />
         <LayerTag layer={source.layer} />
       </button>
-      {isShown && <SourceSheet source={source} onClose={() => setShown(false)} />}
+      {isShown && <SourceSheet path={source.path} line={source.line} onClose={() => setShown(false)} />}
     </>
   );
 }

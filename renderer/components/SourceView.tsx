@@ -1,5 +1,5 @@
 import { FileX, FolderOpen, Pencil } from 'lucide-react';
-import { type ReactNode, Suspense } from 'react';
+import { type ComponentProps, type ReactNode, Suspense } from 'react';
 import type { Output } from '../../shared/ipc.ts';
 import { openEditor } from '../state/editing.ts';
 import { revealSource, type SourceReply } from '../state/source.ts';
@@ -25,10 +25,15 @@ export function WithSource({ source, children }: WithSourceProps) {
   );
 }
 
-export function SourceView({ source, path, line }: { source: SourceReply | null; path: string; line?: number }) {
+interface SourceViewProps extends Pick<ComponentProps<typeof CodeView>, 'line' | 'cut'> {
+  source: SourceReply | null;
+  path: string;
+}
+
+export function SourceView({ source, path, line, cut }: SourceViewProps) {
   return (
     <WithSource source={source}>
-      {({ text }) => <CodeView key={path} text={text} fileName={path} line={line} label="Source" />}
+      {({ text }) => <CodeView key={path} text={text} fileName={path} line={line} cut={cut} label="Source" />}
     </WithSource>
   );
 }

@@ -1,7 +1,8 @@
+import type { LoadState } from '../../shared/loading.ts';
 import type { Layer, Severity } from '../../shared/vocabulary.ts';
 import type { ShownStatus } from '../snapshot/entries.ts';
 import { useShortPath } from '../state/app.ts';
-import { type Badge, SEVERITY_BADGES, STATUS_BADGES } from './badges.ts';
+import { type Badge, LOAD_BADGES, SEVERITY_BADGES, STATUS_BADGES } from './badges.ts';
 import './Tags.css';
 
 export function StatusBadge({ badge: { label, icon: Icon, tone } }: { badge: Badge }) {
@@ -15,6 +16,15 @@ export function StatusBadge({ badge: { label, icon: Icon, tone } }: { badge: Bad
 
 export function EntryStatusBadge({ status }: { status: ShownStatus }) {
   return <StatusBadge badge={STATUS_BADGES[status]} />;
+}
+
+/** Only a state that needs attention has coloured words. */
+export function LoadBadge({ state }: { state: LoadState }) {
+  return (
+    <span className="load-state" data-state={state}>
+      <StatusBadge badge={LOAD_BADGES[state]} />
+    </span>
+  );
 }
 
 export const LAYER_LABELS: Record<Layer, string> = {

@@ -1,19 +1,24 @@
 import {
   CircleCheck,
   CircleDashed,
+  CircleDot,
   CircleMinus,
   CirclePause,
   CircleSlash,
   CircleX,
   Info,
   type LucideIcon,
+  Minus,
+  Scissors,
   ShieldAlert,
   ShieldCheck,
   ShieldQuestionMark,
   ShieldX,
+  Split,
   TriangleAlert,
 } from 'lucide-react';
 import type { ApprovalItem } from '../../shared/approvals.ts';
+import { LOAD_STATE_LABELS, type LoadState } from '../../shared/loading.ts';
 import type { Severity } from '../../shared/vocabulary.ts';
 import type { ShownStatus } from '../snapshot/entries.ts';
 
@@ -32,6 +37,24 @@ export const STATUS_BADGES: Record<ShownStatus, Badge> = {
   withheld: { label: 'Not in use', icon: CirclePause, tone: 'warning' },
   unsupported: { label: 'Unsupported', icon: CircleSlash, tone: 'warning' },
   invalid: { label: 'Invalid', icon: CircleX, tone: 'error' },
+};
+
+const loadBadge = (state: LoadState, icon: LucideIcon, tone: Badge['tone']) => ({
+  label: LOAD_STATE_LABELS[state],
+  icon,
+  tone,
+});
+
+export const LOAD_BADGES: Record<LoadState, Badge> = {
+  loaded: loadBadge('loaded', CircleCheck, 'good'),
+  cut: loadBadge('cut', Scissors, 'warning'),
+  'on-demand': loadBadge('on-demand', CircleDot, 'good'),
+  conflict: loadBadge('conflict', Split, 'warning'),
+  shadowed: loadBadge('shadowed', CircleDashed, 'neutral'),
+  disabled: loadBadge('disabled', CircleMinus, 'neutral'),
+  untrusted: loadBadge('untrusted', ShieldQuestionMark, 'warning'),
+  rejected: loadBadge('rejected', CircleX, 'error'),
+  ignored: loadBadge('ignored', Minus, 'neutral'),
 };
 
 export const APPROVAL_BADGES: Record<ApprovalItem['state'], Badge> = {

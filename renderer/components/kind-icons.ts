@@ -5,14 +5,19 @@ import {
   CalendarClock,
   Cpu,
   FileText,
+  ListChecks,
   type LucideIcon,
   MessageSquareText,
   Plug,
+  Puzzle,
+  Settings2,
   Sparkles,
+  SquareSlash,
 } from 'lucide-react';
 import type { Kind } from '../../shared/kinds.ts';
+import type { LoadedKind } from '../../shared/loading.ts';
 
-export const KIND_ICONS: Record<Kind, LucideIcon> = {
+export const KIND_ICONS: Record<Kind | LoadedKind, LucideIcon> = {
   'system-prompt': MessageSquareText,
   instructions: FileText,
   'repo-instructions': BookOpen,
@@ -22,4 +27,8 @@ export const KIND_ICONS: Record<Kind, LucideIcon> = {
   agent: Bot,
   task: CalendarClock,
   memory: Brain,
+  rule: ListChecks,
+  command: SquareSlash,
+  plugin: Puzzle,
+  settings: Settings2,
 };

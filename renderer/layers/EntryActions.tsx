@@ -1,6 +1,6 @@
 import { Pencil } from 'lucide-react';
 import type { Entry, Root } from '../../shared/manifest.ts';
-import { ActionMenu } from '../components/ActionMenu.tsx';
+import { ActionMenu, type MenuAction } from '../components/ActionMenu.tsx';
 import { Button } from '../components/Button.tsx';
 import { sharesFile } from '../snapshot/entries.ts';
 import { openEditor } from '../state/editing.ts';
@@ -17,11 +17,16 @@ interface EntryActionsProps {
   roots: readonly Root[];
 }
 
-export function EntryActions({ entry, candidates, roots }: EntryActionsProps) {
-  const actions = actionsFor(entry, candidates, roots).map(({ label, edit }) => ({
+export function menuActionsFor({ entry, candidates, roots }: EntryActionsProps): MenuAction[] {
+  return actionsFor(entry, candidates, roots).map(({ label, edit }) => ({
     label: `${label}…`,
     run: () => proposeEdit(edit),
   }));
+}
+
+export function EntryActions(props: EntryActionsProps) {
+  const { entry } = props;
+  const actions = menuActionsFor(props);
   return (
     <div className="inline entry-actions">
       <Button icon={Pencil} onClick={() => editEntry(entry)}>

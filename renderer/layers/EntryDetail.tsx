@@ -1,25 +1,24 @@
-import { useMemo, useState } from 'react';
+import { useState } from 'react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { explainEntry } from '../../shared/explain.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
-import { unknownTools } from '../../shared/tool-limits.ts';
 import { EntryProblems, type EntryProblemsProps } from '../components/EntryProblems.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
-import { FileBar, SourceView } from '../components/SourceView.tsx';
+import { FileBar } from '../components/SourceView.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
 import { EntryStatusBadge, LayerTag, PathLabel } from '../components/Tags.tsx';
-import { type ApprovalEffects, agentConfigOf, sharesFile, shownStatus } from '../snapshot/entries.ts';
+import { type ApprovalEffects, sharesFile, shownStatus } from '../snapshot/entries.ts';
 import { useShortPath } from '../state/app.ts';
 import { useSource } from '../state/source.ts';
-import { capitalize, countOf } from '../text/format.ts';
+import { capitalize } from '../text/format.ts';
 import { withoutCommonEnd } from '../text/paths.ts';
-import { useTokenCounts } from '../tokens/useTokenCounts.ts';
-import { Comparison } from './Comparison.tsx';
+import { AgentConfigBar, comparisonOf, SourceTab, TokenCount, UnknownTools } from './detail-parts.tsx';
 import { EntryActions } from './EntryActions.tsx';
 import { entryText } from './fields.ts';
 import { RenderedEntry } from './RenderedEntry.tsx';
+import { SkillInOtherTools } from './SkillInOtherTools.tsx';
 import './EntryDetail.css';
 
 interface EntryDetailProps extends EntryProblemsProps {
@@ -29,12 +28,6 @@ interface EntryDetailProps extends EntryProblemsProps {
   delegation: boolean;
   roots: readonly Root[];
   onSelect: (entry: Entry) => void;
-}
-
-/** A file may hold a literal secret, so it is read only while this tab is shown. */
-function Source({ entry, line }: { entry: Entry; line: number | undefined }) {
-  const { path } = entry.source;
-  return <SourceView source={useSource(path)} path={path} line={line} />;
 }
 
 function Candidates({ entry, candidates, effects, onSelect }: EntryDetailProps) {
@@ -69,30 +62,28 @@ export function EntryDetail(props: EntryDetailProps) {
   // Only a skill's text is not in its entry.
   const source = useSource(entry.kind === 'skill' ? path : null);
   const text = entryText(entry, source?.ok ? source.value.body : '');
-  const [tokens] = useTokenCounts(useMemo(() => (text ? [text] : []), [text])) ?? [];
 
   const winner = candidates.find(({ key }) => key === entry.shadowedBy);
   const losers = candidates.filter(({ shadowedBy }) => shadowedBy === entry.key);
-  const other = winner ?? losers.at(-1) ?? candidates.find((candidate) => candidate !== entry);
   const [chosenTab, setTab] = useState('Rendered');
   const held = effects.withheld.get(entry.key);
   const isWithheld = effects.withheld.has((winner ?? entry).key);
   const standsIn = effects.standIns.includes(entry.key);
-  const tools = entry.kind === 'agent' ? entry.fields.tools : null;
-  const serverIds = tools ? props.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : [])) : [];
-  const unknown = unknownTools(tools ?? [], serverIds);
-  const configFile = agentConfigOf(entry);
-  const hasConfigFile = useSource(configFile)?.ok;
   // An invalid entry has nothing to render, and a lone one nothing to compare.
   const tabs = [
     {
       name: 'Rendered',
-      content: entry.status === 'invalid' ? null : <RenderedEntry entry={entry} source={source} text={text} />,
+      content:
+        entry.status === 'invalid' ? null : (
+          <RenderedEntry entry={entry} source={source} text={text}>
+            {entry.kind === 'skill' && <SkillInOtherTools entry={entry} />}
+          </RenderedEntry>
+        ),
     },
-    { name: 'Source', content: <Source entry={entry} line={line} /> },
+    { name: 'Source', content: <SourceTab path={path} line={line} /> },
     {
       name: 'Compare',
-      content: other ? <Comparison from={winner ? entry : other} to={winner ? other : entry} /> : null,
+      content: comparisonOf(entry, candidates),
     },
   ];
 
@@ -118,12 +109,7 @@ export function EntryDetail(props: EntryDetailProps) {
             {held.reason}
           </Notice>
         )}
-        {unknown.length > 0 && (
-          <Notice severity="warning">
-            <strong>Unknown tools:</strong> <code>{unknown.join(', ')}</code>. Name a built-in tool, or a server's as{' '}
-            <code>server.tool</code>.
-          </Notice>
-        )}
+        <UnknownTools {...props} />
         {candidates.length > 1 && <Candidates {...props} />}
         <EntryProblems {...props} />
       </div>
@@ -133,19 +119,10 @@ export function EntryDetail(props: EntryDetailProps) {
         chosen={chosenTab}
         onChoose={setTab}
         contentKey={entry.key}
-        aside={
-          tokens !== undefined && (
-            <span
-              className="number"
-              title={entry.kind === 'skill' ? 'Estimated, when the skill is loaded' : 'Estimated'}
-            >
-              ~{countOf(tokens, 'token')}
-            </span>
-          )
-        }
+        aside={<TokenCount text={text} isSkill={entry.kind === 'skill'} />}
       />
       <FileBar path={path} line={line} offersEdit={false} />
-      {configFile && hasConfigFile && <FileBar path={configFile} />}
+      <AgentConfigBar entry={entry} />
     </>
   );
 }

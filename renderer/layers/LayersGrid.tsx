@@ -3,7 +3,7 @@ import { labelOf } from '../../shared/agent-names.ts';
 import { hasOwnFile } from '../../shared/entry-rules.ts';
 import { KINDS, type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
-import { LAYERS, type Layer } from '../../shared/vocabulary.ts';
+import type { Layer } from '../../shared/vocabulary.ts';
 import { STATUS_BADGES } from '../components/badges.ts';
 import { Grid, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
@@ -68,6 +68,7 @@ function EntryButton({ entry, effects, isSelected, onSelect }: EntryButtonProps)
 
 interface LayersGridProps {
   rows: readonly Row[];
+  layers: readonly Layer[];
   selection: Selection;
   effects: ApprovalEffects;
   delegation: boolean;
@@ -76,9 +77,10 @@ interface LayersGridProps {
   onToggle: (kind: Kind) => void;
 }
 
-/** The grid has a row for each ID, grouped by kind, and a column for each layer. */
+/** The grid has a row for each ID, grouped by kind, and a column for each layer that holds an entry. */
 export function LayersGrid({
   rows,
+  layers,
   selection,
   effects,
   delegation,
@@ -132,7 +134,7 @@ export function LayersGrid({
       label="Entries by layer"
       className="layers-grid"
       nameColumn={ID_COLUMN}
-      columns={LAYERS.map((layer) => ({
+      columns={layers.map((layer) => ({
         key: layer,
         heading: <LayerTag layer={layer} />,
         cell: (row) => cellOf(row, layer),

@@ -1,22 +1,32 @@
-import { lazy, Suspense } from 'react';
+import { type ReactNode, Suspense } from 'react';
 import type { Entry } from '../../shared/manifest.ts';
 import { Loading } from '../components/Feedback.tsx';
 import { Markdown } from '../components/lazy.ts';
 import { WithSource } from '../components/SourceView.tsx';
-import { useApp } from '../state/app.ts';
 import type { SourceReply } from '../state/source.ts';
 import { listFields } from './fields.ts';
 import './RenderedEntry.css';
 
-const SkillInOtherTools = lazy(() => import('./SkillInOtherTools.tsx'));
-
 /** Parsing more Markdown than this would stall the window. */
 const MAX_RENDERED_CHARACTERS = 60_000;
 
-export function RenderedEntry({ entry, source, text }: { entry: Entry; source: SourceReply | null; text: string }) {
-  const workspaceId = useApp((app) => app.activeId);
-  const fields = listFields(entry);
-  const body = text && (
+export function Fields({ fields }: { fields: readonly { key: string; label: string; text: string }[] }) {
+  if (fields.length === 0) return null;
+  return (
+    <dl className="entry-fields">
+      {fields.map(({ key, label, text }) => (
+        <div key={key}>
+          <dt>{label}</dt>
+          <dd>{text}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function RenderedText({ text }: { text: string }) {
+  if (!text) return null;
+  return (
     <div className="entry-text stack">
       <Markdown text={text.slice(0, MAX_RENDERED_CHARACTERS)} />
       {text.length > MAX_RENDERED_CHARACTERS && (
@@ -24,25 +34,22 @@ export function RenderedEntry({ entry, source, text }: { entry: Entry; source: S
       )}
     </div>
   );
+}
+
+interface RenderedEntryProps {
+  entry: Entry;
+  source: SourceReply | null;
+  text: string;
+  /** The children go between the fields and the text. */
+  children?: ReactNode;
+}
+
+export function RenderedEntry({ entry, source, text, children }: RenderedEntryProps) {
+  const body = <RenderedText text={text} />;
   return (
     <>
-      {fields.length > 0 && (
-        <dl className="entry-fields">
-          {fields.map(({ key, label, text: value }) => (
-            <div key={key}>
-              <dt>{label}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
-      )}
-      {entry.kind === 'skill' && (
-        <div className="entry-other-tools">
-          <Suspense>
-            <SkillInOtherTools workspaceId={workspaceId} entryKey={entry.key} />
-          </Suspense>
-        </div>
-      )}
+      <Fields fields={listFields(entry)} />
+      {children}
       {entry.kind === 'skill' ? (
         <WithSource source={source}>{() => body}</WithSource>
       ) : (

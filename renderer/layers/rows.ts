@@ -1,5 +1,5 @@
 import { labelOf } from '../../shared/agent-names.ts';
-import { KIND_IDS, type Kind, summarizeEntry } from '../../shared/kinds.ts';
+import { type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import { type ApprovalEffects, rowKeyOf, type ShownStatus, shownStatus } from '../snapshot/entries.ts';
 import { matcher } from '../text/search.ts';
@@ -13,9 +13,9 @@ export interface IdRow {
   primary: Entry;
 }
 
-export interface GroupRow {
+export interface GroupRow<OfKind = Kind> {
   key: string;
-  kind: Kind;
+  kind: OfKind;
   count: number;
   isExpanded: boolean;
 }
@@ -50,9 +50,14 @@ export function filterRows(
   );
 }
 
-export function withGroups(rows: readonly IdRow[], collapsed: ReadonlySet<Kind>): Row[] {
+/** Each kind's rows go under a heading, in the order of `kinds`. */
+export function withGroups<OfKind extends string, Member extends { kind: OfKind }>(
+  rows: readonly Member[],
+  kinds: readonly OfKind[],
+  collapsed: ReadonlySet<OfKind>,
+): (Member | GroupRow<OfKind>)[] {
   const byKind = Map.groupBy(rows, ({ kind }) => kind);
-  return KIND_IDS.flatMap((kind) => {
+  return kinds.flatMap((kind) => {
     const members = byKind.get(kind);
     if (!members) return [];
     const isExpanded = !collapsed.has(kind);

@@ -6,7 +6,7 @@ import { EmptyState } from '../components/Feedback.tsx';
 import { SplitView } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
 import { SeverityIcon } from '../components/Tags.tsx';
-import { formatNumber } from '../text/format.ts';
+import { formatList, formatNumber } from '../text/format.ts';
 import type { SyncTarget } from './cells.ts';
 import { ImportForm } from './ImportForm.tsx';
 
@@ -21,8 +21,8 @@ export function ImportPane({ target, matrix }: { target: SyncTarget; matrix: Mat
     return (
       <EmptyState icon={CircleCheck} title="Nothing to import">
         {found.length > 0
-          ? `There is nothing new in the files of ${new Intl.ListFormat('en').format(found)}.`
-          : `No other tool has files ${target.scope === 'global' ? 'in your home folder' : 'in this workspace'}.`}
+          ? `There is nothing new among the instructions, servers, skills and agents of ${formatList(found)}.`
+          : `No other tool has instructions, servers, skills or agents that Dotdeck can import ${target.scope === 'global' ? 'in your home folder' : 'in this workspace'}.`}
       </EmptyState>
     );
   }

@@ -6,6 +6,7 @@ import { Failure, Loading } from '../components/Feedback.tsx';
 import { type Option, Select } from '../components/Inputs.tsx';
 import { ViewHeader } from '../components/Layout.tsx';
 import { TabbedPane } from '../components/TabbedPane.tsx';
+import { useNavigation } from '../state/navigation.ts';
 import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import type { SyncTarget } from './cells.ts';
@@ -20,11 +21,12 @@ const SCOPES: Option<SyncTarget['scope']>[] = [
 ];
 
 export default function OtherToolsView({ workspace }: ViewProps) {
-  const [scope, setScope] = useState<SyncTarget['scope']>('workspace');
+  const importInto = useNavigation((navigation) => navigation.target.importInto);
+  const [scope, setScope] = useState<SyncTarget['scope']>(importInto ?? 'workspace');
   const target: SyncTarget = { workspaceId: workspace.id, scope: workspace.path ? scope : 'global' };
   const reply = useReply('sync.matrix', target);
   const matrix = reply?.ok ? reply.value : undefined;
-  const [tab, setTab] = useState('Entries');
+  const [tab, setTab] = useState(importInto ? 'Import' : 'Entries');
   /** The export dialog opens with these tools checked. The value is null while it is closed. */
   const [exporting, setExporting] = useState<OtherToolId[] | null>(null);
   const inUse = matrix?.tools.filter((tool) => tool.isPresent && tool.canExport).map(({ id }) => id) ?? [];

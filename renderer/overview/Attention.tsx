@@ -1,39 +1,85 @@
 import { revealInvisible } from '../../shared/invisible.ts';
-import { countProblems } from '../../shared/problem-groups.ts';
+import { countProblems, type ProblemGroup } from '../../shared/problem-groups.ts';
 import { Button } from '../components/Button.tsx';
+import { FixButton } from '../components/EditButtons.tsx';
+import { ProblemButton } from '../components/EntryProblems.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { pressingProblems } from '../snapshot/problems.ts';
+import { useShortPath } from '../state/app.ts';
 import { showView } from '../state/navigation.ts';
 import { useReply } from '../state/queries.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, countOf } from '../text/format.ts';
+import { leadingOfEach } from './leading.ts';
 import './Attention.css';
 
 const MAX_WAITING = 4;
+const MAX_PROBLEMS = 4;
 
-export function Attention({ workspace, snapshot, summary }: ViewProps) {
-  const counts = countProblems(pressingProblems(snapshot.diagnostics));
+/** The first few problems are told in full. Errors lead, and the repository's come before the user's. */
+function leadingProblems(groups: readonly ProblemGroup[]): ProblemGroup[] {
+  const rankOf = ({ severity, places: [{ source }] }: ProblemGroup) =>
+    2 * Number(severity !== 'error') + Number(source.layer !== 'workspace');
+  const sorted = groups.toSorted((a, b) => rankOf(a) - rankOf(b));
+  return leadingOfEach(sorted, ({ places: [{ code }] }) => code, MAX_PROBLEMS);
+}
+
+function Problem({ group: { severity, places } }: { group: ProblemGroup }) {
+  const shorten = useShortPath();
+  const [problem] = places;
+  const { message, source } = problem;
+  return (
+    <div className="attention-problem">
+      <ProblemButton severity={severity} title="Show in Problems" onClick={() => showView('problems', { problem })}>
+        <strong>
+          {shorten(source.path)}
+          {places.length > 1 && ` and ${countOf(places.length - 1, 'other place')}`}
+        </strong>{' '}
+        {message.replace(source.path, shorten)}
+      </ProblemButton>
+      {places.length === 1 && <FixButton problem={problem} />}
+    </div>
+  );
+}
+
+/** A user of other tools may never need a model, so its problem is here only if `includesModel`. */
+export function Attention({ workspace, snapshot, summary, includesModel }: ViewProps & { includesModel: boolean }) {
+  const problems = pressingProblems(snapshot.diagnostics);
+  const counts = countProblems(problems);
   const [worst] = counts;
   const waiting = waitingIn(summary);
   const unlisted = waiting.length - MAX_WAITING;
   const listed = useReply('variables.list', { workspaceId: workspace.id });
   const unset = listed?.ok ? listed.value.variables.filter(({ origin, isOptional }) => !origin && !isOptional) : [];
-  if (!worst && !summary.modelProblem && !summary.storeProblem && waiting.length + unset.length === 0) return null;
+  if (
+    !worst &&
+    !(includesModel && summary.modelProblem) &&
+    !summary.storeProblem &&
+    waiting.length + unset.length === 0
+  )
+    return null;
 
   return (
-    <Section title="Waiting for you">
+    <Section
+      title="Needs attention"
+      aside={
+        worst && (
+          <button type="button" className="text-button fact-change" onClick={() => showView('problems')}>
+            {counts.map(({ text }) => text).join(' and ')} in Problems
+          </button>
+        )
+      }
+    >
       <div className="card divided attention">
         {summary.storeProblem && <Notice severity="error">{summary.storeProblem}</Notice>}
-        {worst && (
-          <Notice severity={worst.severity} actions={<Button onClick={() => showView('problems')}>Review</Button>}>
-            <strong>{counts.map(({ text }) => text).join(' and ')}</strong> in the files that were read.
-          </Notice>
-        )}
+        {leadingProblems(problems).map((group) => (
+          <Problem key={group.key} group={group} />
+        ))}
         {waiting.slice(0, MAX_WAITING).map((item) => (
           <Notice key={item.key} severity="warning" actions={<ReviewButton item={item} />}>
             <strong>{capitalize(approvalName(item))}:</strong>{' '}
@@ -54,7 +100,7 @@ export function Attention({ workspace, snapshot, summary }: ViewProps) {
             {revealInvisible(unset.map(({ name, neededBy }) => `${name} (${neededBy.join(', ')})`).join(', '))}.
           </Notice>
         )}
-        <ModelProblem workspace={workspace} summary={summary} />
+        {includesModel && <ModelProblem workspace={workspace} summary={summary} />}
       </div>
     </Section>
   );

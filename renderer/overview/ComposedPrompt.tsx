@@ -103,6 +103,7 @@ export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
               kinds={['system-prompt', 'instructions']}
               icon={MessageSquareText}
               title="No prompt yet"
+              titleBesideOthers="Dotdeck’s agent has no prompt here"
               actions={<CreateButton kind="instructions" label="Write instructions…" />}
             >
               Write <code>.agents/system-prompt.md</code> or <code>.agents/agents.md</code>, and it appears here as you

@@ -31,7 +31,7 @@ export function InEffect({ snapshot, summary }: ViewProps) {
           <p className="fact faint">
             {snapshot.diagnostics.some(({ severity }) => severity === 'error')
               ? 'No entry could be read. Problems says why.'
-              : 'No entries were found in the sources below.'}
+              : 'Dotdeck found no entries of its own in the sources below.'}
           </p>
         )}
         {KIND_IDS.map((kind) => {

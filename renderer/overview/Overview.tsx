@@ -1,10 +1,14 @@
 import { Page, ViewHeader } from '../components/Layout.tsx';
+import { ModelProblem } from '../components/ProviderOffers.tsx';
 import { useApp } from '../state/app.ts';
+import { useInspection } from '../state/inspection.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { shortenPath } from '../text/paths.ts';
 import { Attention } from './Attention.tsx';
 import { ComposedPrompt } from './ComposedPrompt.tsx';
+import { Differences } from './Differences.tsx';
 import { Delegation, InEffect, ModelInUse, Roots } from './Facts.tsx';
+import { LoadedByTools, NoOtherTools } from './LoadedByTools.tsx';
 import { Welcome } from './Welcome.tsx';
 import './Overview.css';
 
@@ -12,11 +16,16 @@ export function Overview(props: ViewProps) {
   const { workspace, snapshot, summary } = props;
   const firstRun = useApp(({ open }) => open.length === 1);
   const userHome = useApp((app) => app.userHome);
+  const state = useInspection();
+  const { inspection, hasOtherTools } = state;
+  // Until a workspace's first answer, the page keeps the top for the tools.
+  const leadsWithTools = hasOtherTools !== false;
   const nothingYet =
     snapshot.entries.length === 0 &&
     snapshot.diagnostics.length === 0 &&
     !summary.model &&
     summary.promptParts.length === 0;
+  const showsAgent = !(firstRun && nothingYet);
 
   return (
     <>
@@ -27,8 +36,16 @@ export function Overview(props: ViewProps) {
       </ViewHeader>
       <Page>
         {firstRun && <Welcome {...props} />}
-        <Attention {...props} />
-        {!(firstRun && nothingYet) && (
+        {leadsWithTools && <LoadedByTools {...state} />}
+        <Attention {...props} includesModel={!leadsWithTools || !showsAgent} />
+        {inspection && hasOtherTools && <Differences inspection={inspection} summary={summary} />}
+        {showsAgent && leadsWithTools && (
+          <div className="overview-agent stack">
+            <h2>Dotdeck’s own agent</h2>
+            <ModelProblem workspace={workspace} summary={summary} />
+          </div>
+        )}
+        {showsAgent && (
           <div className="overview-columns">
             <ComposedPrompt parts={summary.promptParts} />
             <div className="overview-facts">
@@ -39,6 +56,7 @@ export function Overview(props: ViewProps) {
             </div>
           </div>
         )}
+        {!leadsWithTools && showsAgent && <NoOtherTools {...state} />}
       </Page>
     </>
   );

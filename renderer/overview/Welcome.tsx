@@ -15,9 +15,7 @@ export function Welcome({ snapshot, summary }: ViewProps) {
     <section className="welcome" aria-label="Welcome">
       <img src={iconUrl} alt="" width={56} height={56} />
       <h2>Welcome to Dotdeck</h2>
-      <p>
-        Drop a repository anywhere on this window to see what its <code>.agents</code> folder puts in effect, and why.
-      </p>
+      <p>Drop a repository anywhere on this window to see what each of your coding tools loads there, and why.</p>
       <div className="inline">
         <OpenButtons />
         {found === 0 && <CreateButton label="Create an entry…" />}

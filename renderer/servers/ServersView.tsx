@@ -68,7 +68,12 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
           </ListBox>
         </SplitView>
       ) : (
-        <NoEntries kinds={['mcp-server']} icon={Plug} title="No MCP servers yet">
+        <NoEntries
+          kinds={['mcp-server']}
+          icon={Plug}
+          title="No MCP servers yet"
+          titleBesideOthers="Dotdeck has no MCP servers of its own"
+        >
           Dotdeck looked in <code>.agents/mcp.json</code> and its configuration file. Add one with New server, or import
           another tool's in Other tools.
         </NoEntries>

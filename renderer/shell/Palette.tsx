@@ -4,6 +4,7 @@ import { useMemo, useState } from 'react';
 import { Modal } from '../components/Modal.tsx';
 import { useApp } from '../state/app.ts';
 import { showShellDialog } from '../state/dialogs.ts';
+import { useInspection } from '../state/inspection.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { formatNumber } from '../text/format.ts';
 import { listCommands, type PaletteCommand } from './palette-commands.ts';
@@ -16,8 +17,9 @@ const MAX_ROWS_IN_GROUP = 30;
 export default function Palette({ onClose }: { onClose: () => void }) {
   const app = useApp();
   const snapshot = useSnapshot();
+  const { inspection } = useInspection();
   const [query, setQuery] = useState('');
-  const commands = useMemo(() => listCommands(app, snapshot), [app, snapshot]);
+  const commands = useMemo(() => listCommands(app, snapshot, inspection), [app, snapshot, inspection]);
   const groups = searchCommands(commands, query);
 
   function choose(command: PaletteCommand) {

@@ -23,13 +23,16 @@ import {
 } from 'lucide-react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
+import type { InspectionView } from '../../shared/inspection.ts';
 import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
+import { LOADED_KINDS, TOOL_NAMES } from '../../shared/loading.ts';
 import type { AppState, Snapshot } from '../../shared/workspace.ts';
 import { STATUS_BADGES } from '../components/badges.ts';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LAYER_LABELS } from '../components/Tags.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { approvalEffectsOf, shownStatus } from '../snapshot/entries.ts';
+import { placeOfVerdict, toolRowsOf, usersOf } from '../snapshot/tool-rows.ts';
 import { activateWorkspace, chooseFolder, openExample, resetExample } from '../state/app.ts';
 import { perform } from '../state/bridge.ts';
 import { showMissingWorkspaces } from '../state/dialogs.ts';
@@ -170,8 +173,28 @@ function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
     }));
 }
 
+/** Dotdeck's own entries are listed already, so these are the rows in which it has none. */
+function listToolEntries(inspection: InspectionView | undefined): PaletteCommand[] {
+  return (inspection ? toolRowsOf(inspection) : []).flatMap(({ key, kind, name, layer, verdicts }) => {
+    const [first] = verdicts;
+    if (!first || verdicts.some(({ tool, entry }) => tool === 'dotdeck' && entry.state !== 'ignored')) return [];
+    const users = usersOf(verdicts).map((tool) => TOOL_NAMES[tool]);
+    return {
+      key,
+      label: name,
+      hint: `${capitalize(LOADED_KINDS[kind].noun)} · ${LAYER_LABELS[layer]} · ${users.join(', ') || 'Not used'}`,
+      icon: KIND_ICONS[kind],
+      run: () => showView('layers', { loaded: { viewAs: 'all', place: placeOfVerdict(first) } }),
+    };
+  });
+}
+
 /** The result holds everything that the palette can reach, by heading. */
-export function listCommands(app: AppState, snapshot: Snapshot | null): Record<string, PaletteCommand[]> {
+export function listCommands(
+  app: AppState,
+  snapshot: Snapshot | null,
+  inspection: InspectionView | undefined,
+): Record<string, PaletteCommand[]> {
   return {
     Views: VIEW_IDS.map((id) => ({
       key: id,
@@ -189,7 +212,7 @@ export function listCommands(app: AppState, snapshot: Snapshot | null): Record<s
       icon: !app.open.includes(workspace) ? History : workspace.path ? Folder : Globe,
       run: () => activateWorkspace(workspace.id),
     })),
-    Entries: listEntries(snapshot),
+    Entries: [...listEntries(snapshot), ...listToolEntries(inspection)],
     Edit: listEdits(snapshot),
   };
 }

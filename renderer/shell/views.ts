@@ -34,11 +34,7 @@ export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, tasksNeeding
 /** Overview and Layers come with the page, since most windows open on them. The rest load on first use. */
 export const VIEWS: Record<ViewId, View> = {
   overview: { icon: LayoutDashboard, Content: Overview },
-  layers: {
-    icon: Layers,
-    Content: LayersView,
-    badge: ({ entries }) => ({ count: entries.length }),
-  },
+  layers: { icon: Layers, Content: LayersView },
   problems: {
     icon: TriangleAlert,
     Content: lazyView(() => import('../problems/ProblemsView.tsx')),

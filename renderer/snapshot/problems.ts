@@ -32,7 +32,8 @@ function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]):
  * none.
  */
 export function problemsOfKinds(kinds: readonly Kind[], { entries, diagnostics, summary }: Snapshot): Diagnostic[] {
-  const found = diagnostics.filter(({ source }) => concerns(source.path, kinds, summary?.roots ?? []));
+  // Another tool's problem costs Dotdeck nothing.
+  const found = diagnostics.filter(({ source, tools }) => !tools && concerns(source.path, kinds, summary?.roots ?? []));
   const listed = pathsOf(found.length > 0 ? entries : []);
   return [
     ...found.filter(({ severity }) => severity === 'error'),

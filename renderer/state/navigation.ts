@@ -2,12 +2,22 @@ import { create } from 'zustand';
 import { isViewId, type ViewId } from '../../shared/commands.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Kind } from '../../shared/kinds.ts';
+import type { LoadedKind, LoadState } from '../../shared/loading.ts';
+import type { Place } from '../snapshot/tool-rows.ts';
 import { useApp } from './app.ts';
+import type { ViewAs } from './inspection.ts';
+
+export type StateFilter = LoadState | 'in-use' | 'differs';
 
 /** A view starts on its target. */
-interface Target {
+export interface Target {
   entryKey?: string;
+  /** Layers shows Dotdeck's own entries of this kind. */
   kind?: Kind;
+  /** Layers shows what tools load, for this visit alone. */
+  loaded?: { viewAs: ViewAs; kind?: LoadedKind; state?: StateFilter; place?: Place };
+  /** Other tools starts on what can be imported into this layer. */
+  importInto?: 'workspace' | 'global';
   problem?: Diagnostic;
   taskKey?: string;
   runId?: number;

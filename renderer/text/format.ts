@@ -1,3 +1,5 @@
+import { TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
+
 export function formatNumber(value: number): string {
   return value.toLocaleString('en-US');
 }
@@ -13,3 +15,13 @@ export function capitalize(text: string): string {
 export function formatValue(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
+
+const LIST = new Intl.ListFormat('en-GB');
+
+/** The result reads like "a, b and c" or, past `limit` items, like "a, b and 3 more". */
+export function formatList(items: readonly string[], limit = items.length): string {
+  const more = items.length - limit;
+  return LIST.format(more > 1 ? [...items.slice(0, limit), `${formatNumber(more)} more`] : items);
+}
+
+export const nameTools = (tools: readonly ViewedToolId[]) => formatList(tools.map((tool) => TOOL_NAMES[tool]));

@@ -70,7 +70,7 @@ test('every view of the example passes axe in the dark, and a comparison in both
   await checkViews(page);
 
   await showView(page, 'Layers');
-  await rowOf(page, 'code-review').click();
+  await rowOf(page, 'code-review').getByRole('rowheader').click();
   await page.getByRole('tab', { name: 'Compare' }).click();
   await expect(page.locator('.cm-changedText').first()).toBeVisible();
   for (const colorScheme of ['dark', 'light'] as const) {

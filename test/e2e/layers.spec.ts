@@ -17,7 +17,7 @@ test('a dropped folder shows the winner beside what it shadows', async ({ world,
   await expect(switcher(page)).toHaveText('ws');
   await showView(page, 'Layers');
 
-  await expect(rowOf(page, 'review').getByRole('gridcell')).toHaveText(['', 'Shadowed', 'In effect']);
+  await expect(rowOf(page, 'review').getByRole('gridcell')).toHaveText(['Shadowed', 'In effect']);
   await expect(details(page)).toContainText('Replaces the global skill.');
   await expect(page.getByRole('tabpanel')).toContainText('Check style and tests.');
 
@@ -38,7 +38,7 @@ test('the view follows an edit on disk', async ({ world, launch }) => {
   await expect(page.getByRole('tabpanel')).toContainText('Only the body changed.');
 
   world.remove(REVIEW);
-  await expect(rowOf(page, 'review').getByRole('gridcell')).toHaveText(['', 'In effect', '']);
+  await expect(rowOf(page, 'review').getByRole('gridcell')).toHaveText(['In effect']);
   await expect(page.getByRole('tabpanel')).toContainText('Check style only.');
 });
 
@@ -125,9 +125,9 @@ test('a global server is in use until the workspace one of its name is approved'
   await expect(page.getByRole('main').getByRole('button', { name: 'MCP servers' })).toHaveText('MCP servers1 of 2');
   await showView(page, 'Layers');
   const cells = rowOf(page, 'docs').getByRole('gridcell');
-  await expect(cells).toHaveText(['', 'In effect', 'Approve…']);
+  await expect(cells).toHaveText(['In effect', 'Approve…']);
   await expect(details(page)).toContainText('Replaces the global MCP server once approved.');
-  await cells.nth(1).getByRole('button').click();
+  await cells.first().getByRole('button').click();
   await expect(details(page)).toContainText('In use until the workspace MCP server of its name is approved.');
   await page.getByRole('tab', { name: 'Compare' }).click();
   await expect(page.locator('.cm-changedLine')).toContainText('"MODE": "***"  (another value)');
@@ -135,7 +135,7 @@ test('a global server is in use until the workspace one of its name is approved'
 
   const [{ fingerprint }] = await world.json('trust', 'list');
   await world.run(['trust', 'approve', 'mcp-server', 'docs', '--fingerprint', fingerprint]);
-  await expect(cells).toHaveText(['', 'Shadowed', 'In effect']);
+  await expect(cells).toHaveText(['Shadowed', 'In effect']);
 });
 
 test('two entries are called the same only if all their files are', async ({ world, launch }) => {

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { GLOBAL, skillIn } from '../support/samples.ts';
 import { expect, test } from './support/fixtures.ts';
-import { axeViolations, button, details, region, rowOf, showView } from './support/window.ts';
+import { axeViolations, button, details, region, rowOf, showView, viewAs } from './support/window.ts';
 
 const SECRET = 'ghp_0123456789abcdefghijklmnopqrstuvwxyz';
 const COLUMNS = ['Claude Code', 'Codex', 'Cursor', 'Gemini CLI', 'VS Code', 'OpenCode'];
@@ -74,16 +74,18 @@ test('a workspace imports with a conflict and a secret, links a skill, and undoe
   await undo(page);
 
   await showView(page, 'Layers');
+  await viewAs(page, 'Dotdeck');
   await rowOf(page, 'review').click();
   const reach = page.getByRole('list', { name: 'In other tools' });
-  await expect(reach).toContainText('Claude Code: not linked');
+  const inClaude = reach.getByRole('listitem').filter({ hasText: /^Claude Code/ });
+  await expect(inClaude).toContainText('Ignored');
   expect(await axeViolations(page)).toEqual([]);
-  await button(reach, 'Link to Claude Code').click();
+  await inClaude.getByRole('button', { name: /^Link/ }).click();
   await apply(page);
-  await expect(reach).toContainText('Loads in Claude Code, Codex');
+  await expect(inClaude).toContainText('Loaded');
   expect(realpathSync(world.path('ws/.claude/skills/review'))).toBe(world.path('ws/.agents/skills/review'));
   await undo(page);
-  await expect(reach).toContainText('Claude Code: not linked');
+  await expect(inClaude).toContainText('Ignored');
   expect(world.exists('ws/.claude/skills/review')).toBe(false);
 });
 

@@ -4,14 +4,15 @@ import { skillIn, task } from '../support/samples.ts';
 import { skill } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { applyPlan } from './support/plans.ts';
-import { axeViolations, button, details, rowOf, showView, switcher } from './support/window.ts';
+import { axeViolations, button, details, rowOf, showView, switcher, viewAs } from './support/window.ts';
 
 test('the first run offers the example, and creates no .agents folder', async ({ world, launch }) => {
   const { page } = await launch();
   await page.getByRole('button', { name: 'Open the example' }).click();
   await expect(page.getByText(/^About [\d,]+ tokens$/)).toBeVisible();
   await showView(page, 'Layers');
-  await expect(rowOf(page, 'code-review').getByRole('gridcell')).toHaveText(['', 'Shadowed', 'In effect']);
+  await viewAs(page, 'Dotdeck');
+  await expect(rowOf(page, 'code-review').getByRole('gridcell')).toHaveText(['Shadowed', 'In effect']);
   expect(world.list().filter((path) => path.includes('.agents') && !path.startsWith('app/example/'))).toEqual([]);
 });
 
@@ -72,6 +73,7 @@ test("the example is a private copy that can be edited and reset, and shows none
   expect(matrix.ok).toBe(true);
   expect(JSON.stringify(matrix)).not.toContain(world.home);
 
+  await viewAs(page, 'Dotdeck');
   await button(details(page), 'Edit').click();
   await page.getByRole('textbox', { name: 'Text of the file' }).fill(skill('Adds a currency.'));
   await button(page, 'Save…').click();

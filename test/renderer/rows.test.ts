@@ -43,7 +43,11 @@ test('a withheld entry is not in effect', () => {
 });
 
 test('a collapsed group keeps its heading alone', () => {
-  expect(withGroups(rows, new Set(['skill'])).map(({ key }) => key)).toEqual(['skill', 'agent', 'agent/review']);
+  expect(withGroups(rows, ['skill', 'agent'], new Set(['skill'])).map(({ key }) => key)).toEqual([
+    'skill',
+    'agent',
+    'agent/review',
+  ]);
 });
 
 test('entries that share a file each get their own problems', () => {

@@ -9,8 +9,8 @@ export const switcher = (page: Page) => page.getByRole('button', { name: /^Works
 export const details = (page: Page) => page.getByRole('region', { name: 'Details' });
 
 /**
- * The locator finds a grid's row by its name. In Layers, its cells are the configuration file and the global and
- * workspace layers.
+ * The locator finds a grid's row by its name. In Layers, its cells are the tools or, viewed as Dotdeck, the layers
+ * that hold an entry.
  */
 export function rowOf(page: Page, id: string) {
   return page.getByRole('row').filter({ has: page.getByRole('rowheader').getByText(id, { exact: true }) });
@@ -27,3 +27,5 @@ export async function axeViolations(page: Page) {
 
 export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true });
 export const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
+
+export const viewAs = (page: Page, label: string) => page.getByLabel('View as').selectOption({ label });

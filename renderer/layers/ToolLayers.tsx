@@ -1,0 +1,178 @@
+import { Layers } from 'lucide-react';
+import { useDeferredValue, useMemo, useState } from 'react';
+import { hasOwnFile } from '../../shared/entry-rules.ts';
+import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
+import { LOADED_KIND_IDS, type LoadedKind, type LoadingToolId, type ViewedToolId } from '../../shared/loading.ts';
+import { CreateButton } from '../components/EditButtons.tsx';
+import { describeGaps, Examined } from '../components/Examined.tsx';
+import { EmptyState, NoMatch, Notice } from '../components/Feedback.tsx';
+import { SplitView } from '../components/Layout.tsx';
+import { UnreadNotice } from '../components/NoEntries.tsx';
+import { useSelectedRow } from '../components/useSelectedRow.ts';
+import { rowKeyOf } from '../snapshot/entries.ts';
+import {
+  comparedTools,
+  isAt,
+  otherToolsOf,
+  ownEntryOf,
+  type Place,
+  placeOfEntry,
+  placeOfVerdict,
+  rowAt,
+  toolRowsOf,
+  type Verdict,
+} from '../snapshot/tool-rows.ts';
+import { useApp } from '../state/app.ts';
+import { proposeEdit } from '../state/plans.ts';
+import { shortenPath } from '../text/paths.ts';
+import { type ListProps, useGroups, useReportShown } from './list.ts';
+import { ToolBar } from './ToolBar.tsx';
+import { editFile, ToolDetail } from './ToolDetail.tsx';
+import { ToolGrid } from './ToolGrid.tsx';
+import { filterToolRows, rowsAs, type ShownRow, type ToolFilters } from './tool-filters.ts';
+import { filesOf, leadingVerdict } from './verdicts.ts';
+
+interface ToolLayersProps extends ListProps<ToolFilters> {
+  inspection: InspectionView;
+  viewAs: LoadingToolId | 'all';
+  start: ToolStart;
+  onAssumeTrusted: (assume: boolean) => void;
+}
+
+interface Selection {
+  rowKey?: string;
+  /** The place picks one of the row's files, or finds the row if that has no key yet. */
+  place?: Place;
+  tool?: ViewedToolId;
+  /** The group is set while the keyboard is on its heading. */
+  group?: LoadedKind;
+}
+
+function chosenVerdict(row: ShownRow, { place, tool }: Selection): Verdict | undefined {
+  const verdicts = place ? row.verdicts.filter((verdict) => isAt(verdict, place)) : [];
+  const exact = verdicts.filter(({ entry }) => entry.path === place?.path);
+  const ofTool = exact.find((verdict) => verdict.tool === (tool ?? row.own?.tool));
+  return ofTool ?? leadingVerdict(exact) ?? row.own ?? leadingVerdict(row.verdicts);
+}
+
+/** The list has what every tool that is present loads, or what one tool does. */
+export function ToolLayers(props: ToolLayersProps) {
+  const { workspace, snapshot, inspection, viewAs, first, onClearFilters } = props;
+  const [picked, setSelection] = useState<Selection>();
+  const userHome = useApp((app) => app.userHome);
+  const applied = useDeferredValue(props.filters);
+
+  const everything = toolRowsOf(inspection);
+  const all: ShownRow[] = useMemo(
+    () => (viewAs === 'all' ? everything : rowsAs(everything, viewAs)),
+    [everything, viewAs],
+  );
+  const found = useMemo(() => {
+    const compared = [...new Set([...comparedTools(inspection), ...(viewAs === 'all' ? [] : [viewAs])])];
+    return filterToolRows(all, applied, { compared, shorten: (path) => shortenPath(path, userHome, workspace.path) });
+  }, [all, applied, inspection, viewAs, userHome, workspace.path]);
+  const groups = useGroups(found, LOADED_KIND_IDS, applied);
+
+  // An entry that has just been created may reach the snapshot and the inspection after this list has opened.
+  const firstPlace = useMemo(() => {
+    if (!first.entryKey) return first.place;
+    const entry = snapshot.entries.findLast((each) => each.key === first.entryKey || rowKeyOf(each) === first.entryKey);
+    return entry && placeOfEntry(entry);
+  }, [first, snapshot.entries]);
+  const selection = picked ?? { place: firstPlace };
+  const { rowKey, place } = selection;
+  const chosen = useMemo(
+    () => (rowKey ? found.find(({ key }) => key === rowKey) : undefined) ?? (place && rowAt(found, place)),
+    [found, rowKey, place],
+  );
+  const row = useSelectedRow(found, ({ key }) => key, chosen, applied);
+  const verdict = row && chosenVerdict(row, selection);
+  useReportShown(props.shown, verdict && placeOfVerdict(verdict));
+  // The details wait for a second render, so that the rows are drawn first.
+  const showsDetail = useDeferredValue(true, false);
+
+  const tools: ViewedToolId[] =
+    viewAs === 'all' ? ['dotdeck', ...otherToolsOf(inspection).map(({ tool }) => tool)] : [viewAs];
+  const viewed = inspection.tools.find(({ tool }) => tool === viewAs);
+  const { gaps } = inspection.examined;
+
+  const select = ({ key }: ShownRow, at?: Verdict) =>
+    setSelection({ rowKey: key, place: at && placeOfVerdict(at), tool: at?.tool });
+
+  /** The arrows step through the row's files, as they do through an ID's entries in Dotdeck's view. */
+  function step(from: ShownRow, by: number) {
+    const files = filesOf(from);
+    const next = files[files.findIndex(({ path }) => path === verdict?.entry.path) + by];
+    if (next) setSelection({ rowKey: from.key, place: placeOfVerdict(next.leading) });
+  }
+
+  function edit(from: ShownRow) {
+    if (!verdict) return;
+    // The selection stays on this file even if the edit makes another one lead.
+    select(from, verdict);
+    editFile(verdict);
+  }
+
+  function remove(from: ShownRow | undefined) {
+    const own = from && verdict && ownEntryOf(verdict, from, snapshot.entries);
+    if (own && hasOwnFile(own)) void proposeEdit({ type: 'delete', keys: [own.key] });
+  }
+
+  /** The result is false if no row has the file. */
+  function goTo(path: string): boolean {
+    const there = rowAt(all, { path });
+    if (!there) return false;
+    if (found.includes(there)) groups.open(there.kind);
+    else onClearFilters();
+    setSelection({ rowKey: there.key, place: { path } });
+    return true;
+  }
+
+  return (
+    <>
+      {viewed && <ToolBar tool={viewed} isAssumed={props.start.assumeTrusted} onAssume={props.onAssumeTrusted} />}
+      {workspace.path && gaps.length > 0 && all.length > 0 && (
+        <Notice severity="info">
+          <strong>Not all was examined.</strong> {describeGaps(gaps)}
+        </Notice>
+      )}
+      {viewAs === 'all' && <UnreadNotice kinds={['model-preset', 'task', 'memory']} />}
+      {row && verdict ? (
+        <SplitView
+          wideList
+          detail={
+            showsDetail && (
+              <ToolDetail
+                {...props}
+                {...{ row, verdict, tools }}
+                rows={everything}
+                onSelect={(at) => select(row, at)}
+                onGoTo={goTo}
+              />
+            )
+          }
+        >
+          <ToolGrid
+            rows={groups.rows}
+            tools={tools}
+            showsReasons={viewAs !== 'all'}
+            diagnostics={snapshot.diagnostics}
+            activeKey={selection.group ?? row.key}
+            onSelect={select}
+            onSelectGroup={(group) => setSelection({ ...selection, rowKey: row.key, group })}
+            onToggle={groups.toggle}
+            onStep={step}
+            onEnter={edit}
+            onDelete={remove}
+          />
+        </SplitView>
+      ) : all.length > 0 ? (
+        <NoMatch onClear={onClearFilters}>The search looks at names, descriptions and paths.</NoMatch>
+      ) : (
+        <EmptyState icon={Layers} title="No agent files were found" actions={<CreateButton label="Create an entry…" />}>
+          <Examined examined={inspection.examined} />
+        </EmptyState>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+// These functions choose and group the rows that Layers shows for all tools, or for one.
+import type { ToolEntry } from '../../shared/inspection.ts';
+import { isInUse, type LoadedKind, type ViewedToolId } from '../../shared/loading.ts';
+import { countedEntry, type ToolRow, toolsDiffer, type Verdict } from '../snapshot/tool-rows.ts';
+import type { StateFilter } from '../state/navigation.ts';
+import { matcher } from '../text/search.ts';
+
+export interface ToolFilters {
+  query: string;
+  kind: LoadedKind | '';
+  state: StateFilter | '';
+}
+
+/** In the view of one tool, a row stands for one of that tool's entries. */
+export interface ShownRow extends ToolRow {
+  own?: Verdict;
+}
+
+/**
+ * Each entry that the tool looks at has a row, so that one which is shadowed or rejected shows its own reason. A copy
+ * that the tool ignores has none beside it. What the tool uses comes first.
+ */
+export function rowsAs(rows: readonly ToolRow[], tool: ViewedToolId): ShownRow[] {
+  const shown = rows.flatMap((row) => {
+    const counted = countedEntry(row, tool);
+    if (!counted) return [];
+    const rest = row.verdicts.flatMap(({ tool: other, entry }) =>
+      other === tool && entry !== counted && entry.state !== 'ignored' ? entry : [],
+    );
+    const rowOf = (entry: ToolEntry, index: number): ShownRow => ({
+      ...row,
+      key: index === 0 ? row.key : `${row.key}\n${index}`,
+      name: entry.id,
+      layer: entry.layer,
+      own: { tool, entry },
+    });
+    return [counted, ...rest].map(rowOf);
+  });
+  const rankOf = ({ own, layer }: ShownRow) => 2 * Number(layer === 'global') + Number(own?.entry.state === 'ignored');
+  return [...Map.groupBy(shown, ({ kind }) => kind).values()].flatMap((ofKind) =>
+    ofKind.sort((a, b) => rankOf(a) - rankOf(b)),
+  );
+}
+
+const searchTexts = new WeakMap<ToolRow, string>();
+
+/** Tools mostly repeat each other's words, so the text has each once. Paths are searched as they are shown. */
+function searchTextOf(row: ToolRow, shorten: (path: string) => string): string {
+  let text = searchTexts.get(row);
+  if (text === undefined) {
+    const words = new Set<string | undefined>();
+    for (const { entry } of row.verdicts) words.add(entry.id).add(entry.description).add(shorten(entry.path));
+    text = [...words].join(' ');
+    searchTexts.set(row, text);
+  }
+  return text;
+}
+
+interface FilterContext {
+  compared: readonly ViewedToolId[];
+  shorten: (path: string) => string;
+}
+
+export function filterToolRows(
+  rows: readonly ShownRow[],
+  { query, kind, state }: ToolFilters,
+  { compared, shorten }: FilterContext,
+): ShownRow[] {
+  const matches = matcher(query);
+  function hasState(row: ShownRow): boolean {
+    if (state === 'differs') return toolsDiffer(row, compared);
+    const verdicts = row.own ? [row.own] : row.verdicts;
+    if (state === 'in-use') return verdicts.some(({ entry }) => isInUse(entry.state));
+    // A tool that uses one of a row's files does not ignore the row.
+    if (state === 'ignored' && !row.own) return verdicts.some(({ tool }) => countedEntry(row, tool)?.state === state);
+    return verdicts.some(({ entry }) => entry.state === state);
+  }
+  return rows.filter(
+    (row) =>
+      (!kind || row.kind === kind) && (!state || hasState(row)) && (!query || matches(searchTextOf(row, shorten))),
+  );
+}

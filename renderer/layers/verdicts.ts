@@ -1,0 +1,93 @@
+// These functions decide what the details say of a row: which verdicts, in which order, and on which lines.
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { type LoadState, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
+import { countedEntry, isPartOfFile, type ToolRow, type Verdict } from '../snapshot/tool-rows.ts';
+import { capitalize } from '../text/format.ts';
+
+/** What needs attention comes first, then what is in use, and then the rest. */
+const ORDER: readonly LoadState[] = [
+  'rejected',
+  'cut',
+  'conflict',
+  'untrusted',
+  'loaded',
+  'on-demand',
+  'shadowed',
+  'disabled',
+  'ignored',
+];
+
+const byAttention = (a: Verdict, b: Verdict) => ORDER.indexOf(a.entry.state) - ORDER.indexOf(b.entry.state);
+
+/** A row opens on the file that most needs attention, and on a file rather than a link to it. */
+export function leadingVerdict(verdicts: readonly Verdict[]): Verdict | undefined {
+  const isLink = ({ entry }: Verdict) => Number(entry.realPath !== undefined);
+  const isGlobal = ({ entry }: Verdict) => Number(entry.layer === 'global');
+  return verdicts.toSorted((a, b) => byAttention(a, b) || isGlobal(a) - isGlobal(b) || isLink(a) - isLink(b))[0];
+}
+
+export interface RowFile {
+  path: string;
+  leading: Verdict;
+  verdicts: Verdict[];
+}
+
+/** The repository's files come before the user's, and files before links. */
+export function filesOf({ verdicts: all }: ToolRow): RowFile[] {
+  const files = [...Map.groupBy(all, ({ entry }) => entry.path)].flatMap(([path, verdicts]) => {
+    const leading = leadingVerdict(verdicts);
+    return leading ? { path, leading, verdicts } : [];
+  });
+  const rankOf = ({ leading: { entry } }: RowFile) => 2 * Number(entry.layer === 'global') + Number(!!entry.realPath);
+  return files.sort((a, b) => rankOf(a) - rankOf(b) || (a.path < b.path ? -1 : 1));
+}
+
+/** Each tool speaks of the entry that counts for it and, if it looks at the chosen file too, of that one. */
+export function verdictsOn(row: ToolRow, tools: readonly ViewedToolId[], path: string): Verdict[] {
+  return tools.flatMap((tool) => {
+    const counted = countedEntry(row, tool);
+    if (!counted) return [];
+    const chosen = row.verdicts.flatMap((each) => (each.tool === tool && each.entry.path === path ? each.entry : []));
+    const entries =
+      counted.state === 'ignored'
+        ? [chosen[0] ?? counted]
+        : [counted, ...chosen.filter((entry) => entry !== counted && (entry.state !== 'ignored' || entry.fix))];
+    return entries.map((entry) => ({ tool, entry }));
+  });
+}
+
+export interface VerdictLine {
+  /** The first verdict stands for all, since they have one file, state and reason. */
+  first: Verdict;
+  verdicts: Verdict[];
+  reason: string;
+}
+
+function withoutSubject({ tool, entry: { reason } }: Verdict): string {
+  const subject = `${TOOL_NAMES[tool]} `;
+  return reason.startsWith(subject) ? capitalize(reason.slice(subject.length)) : reason;
+}
+
+/** Tools with one reason share a line, which then leaves out the name that each reason starts with. */
+export function toLines(verdicts: readonly Verdict[]): VerdictLine[] {
+  const groups = Map.groupBy(verdicts.toSorted(byAttention), (verdict) =>
+    [verdict.entry.state, verdict.entry.path, verdict.entry.cut?.line, withoutSubject(verdict)].join('\n'),
+  );
+  return [...groups.values()].flatMap((group) => {
+    const [first] = group;
+    if (!first) return [];
+    return { first, verdicts: group, reason: group.length > 1 ? withoutSubject(first) : first.entry.reason };
+  });
+}
+
+/** In a file that holds several entries, one owns the lines from its own to the next one's. */
+export function problemsAt(verdict: Verdict, rows: readonly ToolRow[], diagnostics: readonly Diagnostic[]) {
+  const { path, realPath, line: start = 1 } = verdict.entry;
+  const inFile = diagnostics.filter(({ source }) => source.path === path || source.path === realPath);
+  if (inFile.length === 0 || !isPartOfFile(verdict)) return inFile;
+  let end = Infinity;
+  for (const { verdicts } of rows)
+    for (const { entry } of verdicts)
+      if (entry.path === path && entry.line && entry.line > start) end = Math.min(end, entry.line);
+  return inFile.filter(({ source: { line } }) => line >= start && line < end);
+}

@@ -1,0 +1,188 @@
+import { useMemo } from 'react';
+import type { InspectionView } from '../../shared/inspection.ts';
+import {
+  describeCheckedAgainst,
+  FROM_DOCUMENTATION,
+  isInUse,
+  LOAD_STATE_LABELS,
+  LOADED_KINDS,
+  type LoadedKind,
+  type LoadState,
+  TOOL_NAMES,
+} from '../../shared/loading.ts';
+import { Button } from '../components/Button.tsx';
+import { LOAD_BADGES } from '../components/badges.ts';
+import { Examined } from '../components/Examined.tsx';
+import { Loading, Notice } from '../components/Feedback.tsx';
+import { Section } from '../components/Layout.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
+import { countedEntry, type InspectedTool, otherToolsOf, toolRowsOf } from '../snapshot/tool-rows.ts';
+import type { InspectionState } from '../state/inspection.ts';
+import { showView, type Target } from '../state/navigation.ts';
+import { countOf, formatNumber, nameTools } from '../text/format.ts';
+import './LoadedByTools.css';
+
+const COUNTED_KINDS: readonly LoadedKind[] = [
+  'instructions',
+  'rule',
+  'skill',
+  'command',
+  'agent',
+  'mcp-server',
+  'plugin',
+];
+const NOTED_STATES: readonly LoadState[] = ['rejected', 'cut', 'conflict', 'untrusted'];
+
+const showLoaded = (loaded: Target['loaded']) => showView('layers', { loaded });
+
+function ToolLine({ inspected, kinds }: { inspected: InspectedTool; kinds: readonly LoadedKind[] }) {
+  const { tool: viewAs, entries, checkedAgainst } = inspected;
+  const name = TOOL_NAMES[viewAs];
+  const { used, byState } = useMemo(
+    () => ({
+      used: Map.groupBy(
+        entries.filter(({ state }) => isInUse(state)),
+        ({ kind }) => kind,
+      ),
+      byState: Map.groupBy(entries, ({ state }) => state),
+    }),
+    [entries],
+  );
+  return (
+    <tr>
+      <th scope="row">
+        <div className="inline wrap">
+          <button
+            type="button"
+            className="loaded-tool"
+            title={`View as ${name}, with ${describeCheckedAgainst(checkedAgainst)}`}
+            onClick={() => showLoaded({ viewAs })}
+          >
+            {name}
+          </button>
+          {NOTED_STATES.map((state) => {
+            const count = byState.get(state)?.length;
+            if (!count) return null;
+            const label = `${formatNumber(count)} ${state === 'conflict' ? 'in conflict' : LOAD_STATE_LABELS[state].toLowerCase()}`;
+            return (
+              <button
+                key={state}
+                type="button"
+                className="loaded-state"
+                aria-label={`${name}: ${label}`}
+                onClick={() => showLoaded({ viewAs, state })}
+              >
+                <StatusBadge badge={{ ...LOAD_BADGES[state], label }} />
+              </button>
+            );
+          })}
+        </div>
+      </th>
+      {kinds.map((kind) => {
+        const count = used.get(kind)?.length ?? 0;
+        return (
+          <td key={kind}>
+            <button
+              type="button"
+              className="loaded-count"
+              data-none={count === 0}
+              aria-label={`${name}: ${countOf(count, LOADED_KINDS[kind].noun)}`}
+              onClick={() => showLoaded({ viewAs, kind })}
+            >
+              {formatNumber(count)}
+            </button>
+          </td>
+        );
+      })}
+    </tr>
+  );
+}
+
+function LoadedTable({ inspection }: { inspection: InspectionView }) {
+  const tools = otherToolsOf(inspection);
+  const kinds = COUNTED_KINDS.filter((kind) =>
+    tools.some(({ entries }) => entries.some((entry) => entry.kind === kind)),
+  );
+  const fromDocs = tools.flatMap(({ tool, checkedAgainst }) => (checkedAgainst === FROM_DOCUMENTATION ? tool : []));
+  return (
+    <>
+      <div className="card">
+        <table className="loaded-table">
+          <thead>
+            <tr>
+              <th scope="col">Tool</th>
+              {kinds.map((kind) => (
+                <th key={kind} scope="col">
+                  {LOADED_KINDS[kind].heading}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {tools.map((inspected) => (
+              <ToolLine key={inspected.tool} inspected={inspected} kinds={kinds} />
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <p className="faint loaded-note">
+        {kinds.length > 0
+          ? 'The counts include what loads on demand.'
+          : 'No instructions, skills or servers were found.'}{' '}
+        {fromDocs.length > 0 && `The rules for ${nameTools(fromDocs)} come from documentation alone. `}
+        <Examined examined={inspection.examined} />
+      </p>
+    </>
+  );
+}
+
+function NotRead({ reply, retry }: InspectionState) {
+  if (reply?.ok !== false) return null;
+  return (
+    <Notice severity="error" actions={<Button onClick={retry}>Try again</Button>}>
+      <strong>The tools’ files could not be read.</strong> {reply.message}
+    </Notice>
+  );
+}
+
+function AllToolsLink() {
+  return (
+    <button type="button" className="text-button fact-change" onClick={() => showLoaded({ viewAs: 'all' })}>
+      Show all in Layers
+    </button>
+  );
+}
+
+/** The table counts what each tool that is present can use. Every part of it opens Layers. */
+export function LoadedByTools(state: InspectionState) {
+  const { reply, inspection } = state;
+  return (
+    <Section title="What your tools load here" aside={inspection && <AllToolsLink />}>
+      {!reply && (
+        <div className="card inline loaded-waiting">
+          <Loading label="Reading the tools’ files" />
+        </div>
+      )}
+      <NotRead {...state} />
+      {inspection && <LoadedTable inspection={inspection} />}
+    </Section>
+  );
+}
+
+/** With no other tool present, the page still says where Dotdeck looked, and whether it left any agent file unread. */
+export function NoOtherTools(state: InspectionState) {
+  const { inspection } = state;
+  if (!inspection) return <NotRead {...state} />;
+  const hasIgnored = inspection.tools.some(({ entries }) => entries.some((entry) => entry.state === 'ignored'));
+  const unread = hasIgnored
+    ? toolRowsOf(inspection).filter((row) => countedEntry(row, 'dotdeck')?.state === 'ignored')
+    : [];
+  return (
+    <Section title="Other tools" aside={unread.length > 0 && <AllToolsLink />}>
+      <p className="card fact faint">
+        None was found. {unread.length > 0 && `Dotdeck’s agent leaves ${countOf(unread.length, 'agent file')} unread. `}
+        <Examined examined={inspection.examined} />
+      </p>
+    </Section>
+  );
+}
