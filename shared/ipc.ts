@@ -29,7 +29,7 @@ import {
   toolResultSchema,
 } from './servers.ts';
 import { connectionTestSchema, settingsSchema, settingValuesSchema } from './settings.ts';
-import { matrixSchema, skillSupportSchema, transferSchema } from './sync.ts';
+import { matrixSchema, transferSchema } from './sync.ts';
 import { taskDefinitionSchema, taskListSchema, taskRunSchema, taskSchema } from './tasks.ts';
 import { variableNameSchema, variablesSchema } from './variables.ts';
 import { activitySchema, appStateSchema, deltaSchema, snapshotSchema, storedWorkspaceSchema } from './workspace.ts';
@@ -240,7 +240,6 @@ export const REQUESTS = {
   'plan.dismiss': { input: inWorkspace.extend({ journalId: z.string() }), output: z.void() },
 
   'sync.matrix': { input: inWorkspace.extend({ scope: writableLayerSchema }), output: matrixSchema },
-  'sync.skillSupport': { input: inWorkspace.extend({ key: z.string() }), output: z.array(skillSupportSchema) },
 
   /** Each of these requests fails with `knowledge_off` when the store is switched off. */
   'knowledge.search': {

@@ -82,14 +82,3 @@ export const transferSchema = z.discriminatedUnion('type', [
   }),
 ]);
 export type Transfer = z.infer<typeof transferSchema>;
-
-/** A skill's reach tells whether one tool will load it. */
-export const skillSupportSchema = z.object({
-  tool: otherToolSchema,
-  loads: z.boolean(),
-  /** The detail is a phrase such as "not linked". */
-  detail: z.string(),
-  /** An export of this skill to this tool would make it load. */
-  canLink: z.boolean(),
-});
-export type SkillSupport = z.infer<typeof skillSupportSchema>;

@@ -9,7 +9,7 @@ export type { SyncInput } from './context.ts';
 export { type EntryRef, keyOf, SYNCED_KINDS } from './entries.ts';
 export { checkExport, isDrift, toolsInUse } from './export.ts';
 export { listImportable, planToolImport } from './import.ts';
-export { matrixOf, skillSupportOf } from './matrix.ts';
+export { matrixOf } from './matrix.ts';
 
 export function planTransfer(input: SyncInput, transfer: Transfer): Promise<Plan> {
   return transfer.type === 'import' ? planImport(input, transfer) : planExport(input, transfer);

@@ -8,7 +8,7 @@ type WindowChange = 'snapshot changed' | 'window focused' | 'plan closed';
 type ChatChange = `chat.event:${ChatEvent['type']}`;
 
 const KNOWLEDGE = ['knowledge.search', 'knowledge.topics'] as const;
-const OTHER_TOOLS = ['sync.matrix', 'sync.skillSupport'] as const;
+const OTHER_TOOLS = ['sync.matrix'] as const;
 const EDITOR = ['edit.open', 'edit.check'] as const;
 
 const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {

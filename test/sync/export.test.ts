@@ -200,10 +200,8 @@ describe('skills', () => {
   test('Claude Code needs a link, and the others read .agents', async () => {
     const world = scratchWorld(SKILL);
     const tools = syncIn(world);
-    expect(await tools.reach('review')).toMatchObject({
-      'claude-code': { loads: false, detail: 'not linked', canLink: true },
-      codex: { loads: true, canLink: false },
-    });
+    expect(await tools.cell('review', 'claude-code')).toMatchObject({ state: 'missing', detail: 'Not linked.' });
+    expect(await tools.cell('review', 'codex')).toMatchObject({ state: 'native' });
     expect((await tools.export(EXPORTABLE)).files).toEqual([
       {
         path: world.path('ws/.claude/skills/review'),
@@ -212,7 +210,7 @@ describe('skills', () => {
         hunks: [],
       },
     ]);
-    expect((await tools.reach('review'))['claude-code']?.loads).toBe(true);
+    expect(await tools.cell('review', 'claude-code')).toMatchObject({ state: 'in-sync' });
     expect((await tools.matrix()).importable).toEqual([]);
     world.remove('ws/.agents/skills/review');
     expect((await tools.export(['claude-code'])).files).toMatchObject([{ action: 'unlink' }]);
@@ -248,19 +246,18 @@ describe('skills', () => {
   });
 
   test.each([
-    ['a/skill.md', 'name: a', 'codex', false, 'SKILL.md, in capitals'],
-    ['a/SKILL.md', 'name: Other', 'vscode', false, 'that of its folder'],
-    ['a/SKILL.md', 'enabled: true', 'gemini', false, 'needs a "name"'],
-    ['a/SKILL.md', 'name: Other', 'cursor', false, 'that of its folder'],
-    ['a/SKILL.md', 'name: Other', 'codex', true, 'reads its folder'],
-    ['a/SKILL.md', `name: ${'a'.repeat(65)}`, 'codex', false, 'longer than 64'],
-    ['a/SKILL.md', 'name: a\nhint: use when: asked', 'codex', false, 'not valid YAML'],
-    ['a/SKILL.md', 'name: a\nhint: use when: asked', 'cursor', false, 'not valid YAML'],
-    ['a/SKILL.md', 'name: a', 'claude-desktop', false, 'it reads no skills'],
-    ['a/SKILL.md', 'enabled: false', 'codex', true, 'though it is disabled'],
-  ])('%s with "%s" in %s', async (file, line, tool, loads, why) => {
+    ['a/skill.md', 'name: a', 'codex', 'inexpressible', 'SKILL.md, in capitals'],
+    ['a/SKILL.md', 'name: Other', 'vscode', 'inexpressible', 'that of its folder'],
+    ['a/SKILL.md', 'enabled: true', 'gemini', 'inexpressible', 'needs a "name"'],
+    ['a/SKILL.md', 'name: Other', 'cursor', 'inexpressible', 'that of its folder'],
+    ['a/SKILL.md', 'name: Other', 'codex', 'native', 'reads'],
+    ['a/SKILL.md', `name: ${'a'.repeat(65)}`, 'codex', 'inexpressible', 'longer than 64'],
+    ['a/SKILL.md', 'name: a\nhint: use when: asked', 'codex', 'inexpressible', 'not valid YAML'],
+    ['a/SKILL.md', 'name: a\nhint: use when: asked', 'cursor', 'inexpressible', 'not valid YAML'],
+    ['a/SKILL.md', 'name: a', 'claude-desktop', 'inexpressible', 'It reads no skills'],
+  ])('%s with "%s" in %s', async (file, line, tool, state, why) => {
     const world = scratchWorld({ [`ws/.agents/skills/${file}`]: markdown(`${line}\ndescription: A.`) });
-    expect((await syncIn(world).reach('a'))[tool]).toMatchObject({ loads, detail: expect.stringContaining(why) });
+    expect(await syncIn(world).cell('a', tool)).toMatchObject({ state, detail: expect.stringContaining(why) });
   });
 });
 

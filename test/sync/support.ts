@@ -5,7 +5,7 @@ import { Journal } from '../../electron/editing/plan/journal.ts';
 import type { Plan } from '../../electron/editing/plan/plan.ts';
 import { viewOf } from '../../electron/editing/plan/view.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
-import { matrixOf, planTransfer, skillSupportOf } from '../../electron/sync/index.ts';
+import { matrixOf, planTransfer } from '../../electron/sync/index.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
@@ -50,9 +50,5 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
     import: async (tool: OtherToolId, items: Extract<Transfer, { type: 'import' }>['items'] = null) =>
       apply(await planTransfer(await input(), { type: 'import', scope, tool, items })),
     cell: async (id: string, tool: OtherToolId) => (await matrix()).rows.find((row) => row.id === id)?.cells[tool],
-    async reach(id: string) {
-      const key = (await entries()).find((entry) => entry.id === id)?.key ?? '';
-      return Object.fromEntries(skillSupportOf(await input(), key).map(({ tool, ...reach }) => [tool, reach]));
-    },
   };
 }

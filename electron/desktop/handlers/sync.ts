@@ -7,21 +7,17 @@ const loadSync = () => import('../../sync/index.ts');
 
 export function syncHandlers(context: Context, editing: EditingService): HandlersOf<'sync'> {
   const { host, workspaces } = context;
-  async function inputFor(workspaceId: string, { asLastRead = false } = {}): Promise<SyncInput> {
+  async function inputFor(workspaceId: string): Promise<SyncInput> {
     const { environment } = host.services;
     const workspace = workspaces.get(workspaceId);
     await environment.ready;
-    const { resolution, approvals } = (asLastRead && workspace.state.activation) || (await workspace.refresh());
+    const { resolution, approvals } = await workspace.refresh();
     return { resolution, approvals, lookUp: (name) => environment.get(name) };
   }
 
   return {
     async 'sync.matrix'({ workspaceId, scope }) {
       return (await loadSync()).matrixOf(await inputFor(workspaceId), scope);
-    },
-    async 'sync.skillSupport'({ workspaceId, key }) {
-      const input = await inputFor(workspaceId, { asLastRead: true });
-      return (await loadSync()).skillSupportOf(input, key);
     },
     async 'sync.plan'({ workspaceId, transfer }) {
       const input = await inputFor(workspaceId);

@@ -41,15 +41,10 @@ function factsOf({ source, realPath, fields }: Entry): SkillFacts {
   return facts;
 }
 
-/** With `only`, the syncer knows of that one name, and lists no folder. */
-export function skillSyncer(context: SyncContext, tool: CodingTool, only?: string): KindSyncer<Entry> {
+export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { builder } = context;
   const [own] = tool.paths.skills ?? [];
-  const list = (folder: string) =>
-    only
-      ? [only].filter((name) => builder.state(path.join(builder.realPath(folder), name)).type !== 'absent')
-      : builder.list(folder);
-  const listing = listSkills(tool, { list });
+  const listing = listSkills(tool, { list: (folder) => builder.list(folder) });
   const folders = listing.found.map(({ folder, names }) => ({
     folder,
     real: builder.realPath(folder),
