@@ -16,11 +16,9 @@ const SAFE_KEYS = ['description', 'title', 'command', 'url', 'provider'];
 
 /**
  * A fix may change the meaning when it rests on a guess at what the text means. Such a fix is never made along with
- * others.
+ * others. Nor is a fix that only another tool's problem has, whose codes are never among the safe ones.
  */
-export function mayChangeMeaning({ code, source, replace, tools }: Diagnostic): boolean {
-  // Such a fix is there to change what another tool loads.
-  if (tools) return true;
+export function mayChangeMeaning({ code, source, replace }: Diagnostic): boolean {
   if (code === 'unknown_field') return !SAFE_KEYS.includes(replace?.to ?? '');
   // Dotdeck reads a skill's file in any letter case already, and under no other name.
   if (code === 'skill_file_name') return !/[/\\]skill\.md$/i.test(source.path);

@@ -1,5 +1,6 @@
 // The window and the command line change a user's files through this service alone. It is loaded at launch, so it
 // imports each planner when that is first needed.
+import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Edit, JournalRecord, PlanView } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Settings, SettingsChange } from '../../shared/settings.ts';
@@ -61,6 +62,11 @@ async function withToolEffects(plan: Plan, { tools, resolution }: Baseline): Pro
   }
 }
 
+/** One of Dotdeck's own problems may name tools too, once it is joined with theirs. It keeps its own fix. */
+function isOnlyOfTools({ tools, code, source }: Diagnostic, { resolution }: Baseline): boolean {
+  return Boolean(tools) && !resolution?.diagnostics.some((own) => own.code === code && own.source.path === source.path);
+}
+
 /** Each method that plans gives a view to show, and keeps the plan, so that `apply` writes just what was shown. */
 export class EditingService {
   readonly #options: EditingOptions;
@@ -76,7 +82,10 @@ export class EditingService {
       const { plan, isToolSettings } = await (await loadText()).planText(context, edit);
       return this.#present(await withToolEffects(plan, context), context, isToolSettings || undefined);
     }
-    if (edit.type === 'toolFix' || (edit.type === 'fix' && edit.diagnostics.some(({ tools }) => tools)))
+    if (
+      edit.type === 'toolFix' ||
+      (edit.type === 'fix' && edit.diagnostics.some((each) => isOnlyOfTools(each, context)))
+    )
       return this.propose(await this.#planToolFix(context, edit), context);
     return this.#present(await this.#planEdit(context, edit), context);
   }

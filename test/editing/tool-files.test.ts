@@ -91,3 +91,28 @@ test.each([
   expect(diagnostics.filter(({ severity }) => severity === 'error').map(({ source }) => source.line)).toEqual(lines);
   expect(world.read(name)).toBe('');
 });
+
+test('an unsaved text has the problems and effects that it would have for the tools', async () => {
+  const name = 'ws/.opencode/skills/a/SKILL.md';
+  const { ask, world } = editorOn({ [name]: '---\nname: a\ndescription: Does a.\n---\n' });
+  const check = (text) => ask('edit.check', { path: world.path(name), text });
+  expect(await check(world.read(name))).toEqual({ diagnostics: [], effects: [] });
+  expect((await check(`${world.read(name)}More`)).effects).toEqual([
+    'OpenCode will read the new text of the skill "a".',
+  ]);
+  expect(await check('---\ndescription: Does a.\n---\n')).toMatchObject({
+    diagnostics: [{ code: 'rejected_by_tool', tools: ['opencode'] }],
+    effects: ['OpenCode will reject the skill "a".'],
+  });
+});
+
+test("neither an imported credentials file nor the user's file that a repository names is shown", async () => {
+  const { ask, world } = editorOn({
+    'ws/.git/HEAD': '',
+    'ws/opencode.json': { json: { instructions: ['.env', '~/notes.md'] } },
+    'ws/.env': KEY,
+    'home/notes.md': KEY,
+  });
+  await expect(ask('source.read', { path: world.path('ws/.env') })).rejects.toThrow(/keys or sign-in tokens/);
+  await expect(ask('source.read', { path: world.path('home/notes.md') })).rejects.toThrow(/outside the repository/);
+});

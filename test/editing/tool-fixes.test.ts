@@ -3,8 +3,12 @@ import { expect, test } from 'vitest';
 import { planToolFix } from '../../electron/editing/fixes/plan-tool-fix.ts';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
+import { mayChangeMeaning } from '../../shared/fix-rules.ts';
+import { joinSameFaults } from '../../shared/problem-groups.ts';
 import { errorWithCode } from '../support/errors.ts';
 import { inspectWorld } from '../support/loading.ts';
+import { scratchWorld } from '../support/scratch.ts';
+import { skill } from '../support/world.ts';
 import { editorOn } from './support.ts';
 
 /** The fix is given as a loader would give it. Its result is returned, once an undo has been seen to restore all. */
@@ -87,4 +91,58 @@ test.each([
     'ws/broken.json': '{',
   };
   await expect(afterFix(files, fix, () => {})).rejects.toThrow(errorWithCode(code));
+});
+
+const UNNAMED = { 'ws/.opencode/skills/a/SKILL.md': skill('Does a.'), 'ws/.git/HEAD': '' };
+
+async function problemsOf({ ask, host, world }) {
+  await ask('tools.inspect');
+  return host.workspaces.handleOf(world.ws).tools.diagnostics;
+}
+
+test("an entry's fix says what each tool will load, and so does its undo", async () => {
+  const editor = editorOn({ 'ws/AGENTS.md': 'Be brief.', 'ws/.gemini/settings.json': '{}\n', 'ws/.git/HEAD': '' });
+  const { ask, make, plan, world } = editor;
+  world.write({ 'home/.gemini/trustedFolders.json': { json: { [world.ws]: 'TRUST_FOLDER' } } });
+  const { entries } = (await ask('tools.inspect')).tools.find(({ tool }) => tool === 'gemini');
+  const { kind, id, path, fix } = entries.find((entry) => entry.id === 'AGENTS.md');
+  const edit = { type: 'toolFix', tool: 'gemini', kind, id, path };
+  const { title, effects, journalId } = await make(edit);
+  expect(title).toBe(fix);
+  expect(effects).toContain('Gemini CLI will load AGENTS.md.');
+  expect(world.read('ws/.gemini/settings.json')).toContain('AGENTS.md');
+  await expect(plan(edit)).rejects.toThrow(errorWithCode('stale'));
+  expect((await plan({ type: 'undo', journalId })).effects).toContain('Gemini CLI will no longer load AGENTS.md.');
+});
+
+test("a tool's problem is fixed alone, and never with others", async () => {
+  const editor = editorOn({ ...UNNAMED, 'ws/.opencode/skills/b/SKILL.md': skill('Does b.') });
+  const diagnostics = await problemsOf(editor);
+  expect(diagnostics.map(mayChangeMeaning)).toEqual([true, true]);
+  await expect(editor.plan({ type: 'fix', diagnostics })).rejects.toThrow(errorWithCode('refused'));
+  const { effects } = await editor.make({ type: 'fix', diagnostics: diagnostics.slice(0, 1) });
+  expect(effects).toEqual(['OpenCode will load the skill "a".']);
+  await editor.host.workspaces.refreshTools();
+  expect(await problemsOf(editor)).toEqual(diagnostics.slice(1));
+});
+
+test("Dotdeck's own problem keeps its fix when it is joined with a tool's", async () => {
+  const editor = editorOn({ 'ws/.agents/skills/a/SKILL.md': skill('Does a.'), 'ws/opencode.json': '{}' });
+  const diagnostics = joinSameFaults([...(await editor.resolution()).diagnostics, ...(await problemsOf(editor))]);
+  expect(diagnostics).toMatchObject([{ code: 'skill_not_portable', tools: ['opencode'] }]);
+  expect(diagnostics.map(mayChangeMeaning)).toEqual([false]);
+  await editor.make({ type: 'fix', diagnostics });
+  expect(editor.world.read('ws/.agents/skills/a/SKILL.md')).toContain('name: a');
+});
+
+test("check makes a tool's fix only at its position, and in the user's files only with --global", async () => {
+  const [own, users] = ['ws/.opencode/skills/a/SKILL.md', 'home/.config/opencode/skills/b/SKILL.md'];
+  const world = scratchWorld({ ...UNNAMED, [users]: skill('Does b.') });
+  const fix = (name, ...more) => world.run(['check', '--fix', '--only', `${world.path(name)}:1`, ...more]);
+  await world.run(['check', '--fix', '--global']);
+  expect((await fix(users)).stderr).toContain('--global');
+  expect(world.read(own) + world.read(users)).not.toContain('name:');
+  expect((await fix(own)).stdout).toContain('OpenCode will load the skill "a".');
+  await fix(users, '--global');
+  expect([world.read(own), world.read(users)]).toEqual(['a', 'b'].map((id) => expect.stringContaining(`name: ${id}`)));
 });

@@ -6,6 +6,7 @@ import { startFeeds } from '../../electron/desktop/feed.ts';
 import { MAX_SPARE_FOLDERS } from '../../electron/inspection/dependencies.ts';
 import { LiveInspection } from '../../electron/inspection/live-inspection.ts';
 import { prepareExample } from '../../electron/workspaces/example.ts';
+import { applyDelta } from '../../renderer/snapshot/deltas.ts';
 import { EXAMPLE_ID } from '../../shared/commands.ts';
 import { inspectionSchema } from '../../shared/inspection.ts';
 import { errorWithCode } from '../support/errors.ts';
@@ -217,4 +218,43 @@ test.each([
   for (let round = 0; round < 3; round += 1) await live.refresh();
   expect(refused).not.toEqual([]);
   expect(live.diagnostics.map(({ code }) => code)).toEqual(codes);
+});
+
+test("the tools' problems come by a delta, in order among Dotdeck's, and stop nothing under strictness", async () => {
+  const world = scratchWorld({
+    ...config('strictness = "strict"'),
+    'ws/.opencode/skills/a/SKILL.md': skill('Does a.'),
+    'ws/.agents/skills/b/SKILL.md': '---\nname: b\ndescription: Does b.\n---\n',
+    'ws/.agents/stray.txt': '',
+    'ws/AGENTS.md': 'Hidden\u202etext',
+  });
+  const { feed, sent } = show(world);
+  const first = await feed.snapshot();
+  const codes = () =>
+    sent
+      .filter(({ name }) => name === 'workspace.delta')
+      .reduce(applyDelta, first)
+      .diagnostics.map(({ code }) => code);
+  expect(codes()).toEqual(['unknown_artifact', 'invisible_text']);
+  await eventually(() => expect(codes()).toEqual(['unknown_artifact', 'rejected_by_tool', 'invisible_text']));
+  expect((await feed.snapshot()).summary).toEqual(first.summary);
+  world.remove('ws/.opencode/skills/a');
+  await eventually(() => expect(codes()).toEqual(['unknown_artifact', 'invisible_text']));
+});
+
+test("a tool's record of trust is followed, also for a start that assumes it", async () => {
+  const world = scratchWorld({
+    ...REPOSITORY,
+    'ws/GEMINI.md': 'Be brief.',
+    'home/.gemini/settings.json': { json: { security: { folderTrust: { enabled: true } } } },
+  });
+  const { settled, entries } = show(world);
+  const states = async (start) =>
+    (await entries('gemini', start)).flatMap(({ kind, state }) => (kind === 'instructions' ? state : []));
+  expect([await states(), await states({ assumeTrusted: true })]).toEqual([['untrusted'], ['loaded']]);
+  await settled();
+  world.write({ 'home/.gemini/trustedFolders.json': { json: { [world.ws]: 'TRUST_FOLDER' } } });
+  await eventually(async () => expect(await states()).toEqual(['loaded']));
+  world.remove('ws/GEMINI.md');
+  await eventually(async () => expect(await states({ assumeTrusted: true })).toEqual([]));
 });
