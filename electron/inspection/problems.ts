@@ -81,7 +81,7 @@ function entryFaults({ tool, entries }: InspectedTool, inspection: Inspection, m
     // The user cannot fix a plugin's files, which an update would replace.
     if (plugin !== undefined && kind !== 'plugin') return [];
     if (entry.isUnopened) return { ...faultAt('not_examined', entry), severity: 'info' };
-    if (state === 'cut') return { ...faultAt('instructions_cut', entry), line: cut?.line };
+    if (state === 'cut' || cut) return { ...faultAt('instructions_cut', entry), line: cut?.line };
     if (state === 'rejected') return faultAt('rejected_by_tool', entry);
     const isScoped = state === 'on-demand' && globs.length > 0 && layerOf(path, inspection) === 'workspace';
     if (!isScoped || matchesAFile(globs, globsFrom ?? inspection.examined.root)) return [];

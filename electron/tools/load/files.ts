@@ -122,6 +122,11 @@ export class Files {
     return type !== undefined && type !== 'broken';
   }
 
+  /** The size is known even of a file that cannot be read as text, or may not be opened. */
+  sizeOf(file: string): number {
+    return (this.isFile(file) && statsOf(this.realPath(file), (this.#overlay ?? fs).statSync)?.size) || 0;
+  }
+
   /** A missing file has the real path that it would get. */
   realPath(file: string): string {
     return this.#nodeAt(file).realPath;
