@@ -1,7 +1,105 @@
-import { FROM_DOCUMENTATION } from '../../../../shared/loading.ts';
-import type { Loader } from '../loader.ts';
+// This is what Codex loads. Two things cut across all kinds, and are settled here: trust, and a config that stops it.
+import type { FolderTrust } from '../../../../shared/inspection.ts';
+import { isInUse, TOOL_NAMES } from '../../../../shared/loading.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { EntryList } from '../entries.ts';
+import type { Files } from '../files.ts';
+import { shownPath } from '../folders.ts';
+import type { Finding, Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
+import { addAgents } from './agents.ts';
+import { type Context, readConfig } from './config.ts';
+import { addInstructions } from './instructions.ts';
+import { addPlugins } from './plugins.ts';
+import type { TrustRecord } from './project.ts';
+import { addServers } from './servers.ts';
+import { addSettings } from './settings.ts';
+import { skillRoots } from './skill-folders.ts';
+import { addSkills } from './skills.ts';
+import { explainer } from './why-ignored.ts';
+
+/** `whyIgnored` is asked about every other tool's file, so it keeps what `load` worked out for the same start. */
+const explainers = new WeakMap<Start, ReturnType<typeof explainer>>();
+
+function collect(files: Files, start: Start, skills: 'all' | 'of plugins'): Context {
+  const context = { files, start, config: readConfig(files, start), list: new EntryList(TOOL_NAMES.codex) };
+  addInstructions(context);
+  const plugins = addPlugins(context);
+  addSkills(skills === 'all' ? skillRoots(context, plugins.skillRoots) : plugins.skillRoots, context);
+  addAgents(context);
+  addServers(plugins.servers, context);
+  addSettings(context);
+  return context;
+}
+
+function describeRecord(record: TrustRecord | undefined, { config, start }: Context): string {
+  const file = shownPath(config.user.file, start);
+  if (!record) return `${file} does not record this project as trusted.`;
+  return `${file} records ${shownPath(record.folder, start)} as ${record.level === 'trusted' ? 'trusted' : 'untrusted'}.`;
+}
+
+function trustOf(context: Context): FolderTrust {
+  const { config, start } = context;
+  if (start.assumeTrusted) return { isTrusted: true, reason: 'The folder is assumed to be trusted.' };
+  const refused = config.layers.find(({ isTrusted }) => !isTrusted);
+  const record = config.distrust ?? (refused ? refused.record : config.record);
+  if (record?.level === 'trusted') return { isTrusted: true, reason: describeRecord(record, context) };
+  const gets = config.distrust
+    ? 'only its skills'
+    : 'its instructions and skills, but not its settings, servers or sub-agents';
+  return { isTrusted: false, reason: `${describeRecord(record, context)} Codex loads ${gets}.` };
+}
+
+/** What trust would add is found by loading again as if it were given. Its faults are worth knowing beforehand. */
+function addUntrusted(context: Context): void {
+  const { files, start, config, list } = context;
+  const refused = config.layers.filter(({ isTrusted }) => !isTrusted);
+  if (refused.length === 0 && !config.distrust) return;
+  const trusted = collect(files, { ...start, assumeTrusted: true }, 'of plugins').list;
+  const keyOf = ({ kind, id, path: file }: LoadedEntry) => `${kind}\0${file}\0${id}`;
+  const known = new Set(list.entries.map(keyOf));
+  for (const entry of trusted.entries.filter((each) => !known.has(keyOf(each)))) {
+    if (entry.state === 'rejected') {
+      list.add({ ...entry, reason: `${entry.reason} This matters once Codex trusts the project.` });
+      continue;
+    }
+    const layer = refused.find(({ folder }) => isInside(entry.path, folder));
+    const record = layer ? layer.record : (config.distrust ?? refused[0]?.record);
+    const { cut, fix, hiddenBy, ...rest } = entry;
+    const reason = `Codex takes this only from a project that it trusts. ${describeRecord(record, context)}`;
+    list.add(
+      entry.state === 'ignored' && !cut ? entry : { ...rest, state: 'untrusted', reason, related: [config.user.file] },
+    );
+  }
+  const isInRefused = ({ path: file }: Finding) => refused.some(({ folder }) => isInside(file, folder));
+  list.findings.push(...trusted.findings.filter(isInRefused));
+}
+
+function whyStopped({ config, files, start }: Context): Pick<LoadedEntry, 'reason' | 'related'> | undefined {
+  if (start.env.CODEX_HOME && !files.isFolder(config.home))
+    return { reason: `Codex does not start, because CODEX_HOME names ${config.home}, which is no folder.` };
+  const [stop] = config.stops;
+  if (!stop) return undefined;
+  const where = `${stop.line ? `line ${stop.line} of ` : ''}${shownPath(stop.layer.file, start)}`;
+  return { reason: `Codex does not start until ${where} is fixed, so it loads nothing.`, related: [stop.layer.file] };
+}
+
+function load(files: Files, start: Start): Loaded {
+  const context = collect(files, start, 'all');
+  addUntrusted(context);
+  const loaded = context.list.finish(trustOf(context));
+  const listed = new Map(loaded.entries.map(({ path: file }) => [files.realPath(file), file]));
+  explainers.set(start, explainer(context, listed));
+  const stopped = whyStopped(context);
+  if (!stopped) return loaded;
+  const entries = loaded.entries.map((entry): LoadedEntry => {
+    const { cut, fix, ...rest } = entry;
+    return isInUse(entry.state) || entry.state === 'untrusted' ? { ...rest, state: 'ignored', ...stopped } : entry;
+  });
+  return { ...loaded, entries };
+}
 
 export const codexLoader: Loader = {
-  checkedAgainst: FROM_DOCUMENTATION,
-  load: () => ({ entries: [], findings: [], trust: { isTrusted: null, reason: 'Its rules are not written yet.' } }),
+  checkedAgainst: '0.177.3',
+  load,
+  whyIgnored: (file, _files, start) => explainers.get(start)?.(file),
 };

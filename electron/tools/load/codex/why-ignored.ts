@@ -1,0 +1,84 @@
+// This file says why Codex passes over an agent file that looks as if it were meant for it.
+import path from 'node:path';
+import { isInside } from '../../../fs/confinement.ts';
+import { listAt } from '../../formats/keys.ts';
+import { relativeName, shownPath } from '../folders.ts';
+import type { AgentFile, LoadedEntry } from '../loader.ts';
+import { type Context, fileToSet } from './config.ts';
+import { byteLimit, FALLBACK_KEY, namesInOrder } from './instructions.ts';
+import { MAX_SKILL_DEPTH, MAX_SKILL_FOLDERS, MAX_SKILL_NAMES, skillRoots } from './skill-folders.ts';
+
+type Seen = Omit<Context, 'list'>;
+type Why = Pick<LoadedEntry, 'reason' | 'fix'>;
+
+const PLACES = /^(\.agents\/skills|\.codex\/(skills|agents|config\.toml|hooks\.json))$/;
+
+function whyNotHere({ folder }: AgentFile, { config, start }: Seen): string {
+  if (!isInside(start.cwd, folder))
+    return `Codex reads this only when it starts in ${shownPath(folder, start)} or below.`;
+  const [root = start.cwd] = config.project.folders;
+  return `Codex looks no higher than ${shownPath(root, start)}, which it takes for the project's root.`;
+}
+
+/** The fix is offered only if the file would then be sent whole. */
+function fallBackTo(file: AgentFile, { config, files, start }: Seen): Why {
+  const name = path.basename(file.path);
+  const names = namesInOrder(config);
+  const firstIn = (folder: string, among: string[]) =>
+    among.map((each) => path.join(folder, each)).find((each) => files.isFile(each));
+  const reason = `Codex reads ${name} only if ${FALLBACK_KEY} lists it, and only in a folder with no AGENTS.md.`;
+  const target = fileToSet(config, FALLBACK_KEY);
+  if (!target || config.distrust || config.stops.length > 0 || firstIn(file.folder, names)) return { reason };
+  const sent = config.project.folders.flatMap((folder) => firstIn(folder, [...names, name]) ?? []);
+  if (sent.reduce((sum, each) => sum + files.sizeOf(each), 0) > byteLimit(config)) return { reason };
+  const value = [...(listAt(config.merged, [FALLBACK_KEY]) ?? []), name];
+  const title = `Add ${name} to ${FALLBACK_KEY} in ${shownPath(target, start)}`;
+  return { reason, fix: { type: 'setKey', path: target, at: [FALLBACK_KEY], value, title } };
+}
+
+function whyNotSkill(file: string, root: string, { files }: Seen): Why {
+  const folders = relativeName(file, root).split('/').slice(0, -1);
+  if (folders.some((name) => name.startsWith('.')))
+    return { reason: 'Codex does not look for skills in a folder whose name starts with a dot.' };
+  if (path.basename(file) !== 'SKILL.md') {
+    const canRename = folders.length > 0 && !files.list(path.dirname(file)).includes('SKILL.md');
+    return {
+      reason: 'Codex takes a skill only from a file named SKILL.md, in capitals.',
+      fix: canRename
+        ? { type: 'rename', path: file, name: 'SKILL.md', title: 'Rename the file to SKILL.md' }
+        : undefined,
+    };
+  }
+  if (folders.length > MAX_SKILL_DEPTH)
+    return { reason: `Codex looks for skills only ${MAX_SKILL_DEPTH} folders deep.` };
+  const [most, mostNames] = [MAX_SKILL_FOLDERS, MAX_SKILL_NAMES].map((each) => each.toLocaleString('en-GB'));
+  return { reason: `Codex stops searching a skills folder after ${most} folders or ${mostNames} names.` };
+}
+
+/** `listed` holds the real paths of the files that have an entry. */
+export function explainer(seen: Seen, listed: ReadonlyMap<string, string>): (file: AgentFile) => Why | undefined {
+  const { config, files, start } = seen;
+  const roots = skillRoots(seen).reverse();
+  const names = namesInOrder(config);
+  const usualHome = path.join(start.home, '.codex');
+  return (file) => {
+    const { kind, place, folder } = file;
+    const twin = listed.get(files.realPath(file.path));
+    if (twin && twin !== file.path) return { reason: `Codex finds this same file as ${shownPath(twin, start)}.` };
+    const root = kind === 'skill' && roots.find((each) => file.path.startsWith(each.folder + path.sep));
+    if (root) return whyNotSkill(file.path, root.folder, seen);
+    if (isInside(file.path, usualHome) && files.realPath(usualHome) !== files.realPath(config.home))
+      return { reason: `CODEX_HOME makes Codex read ${shownPath(config.home, start)} in place of ~/.codex.` };
+    if (place === '.codex/prompts') return { reason: 'Codex no longer has custom prompts. A skill does the same job.' };
+    if (place === '.codex/rules')
+      return { reason: 'Codex reads only .rules files here, which say what commands may run.' };
+    if (place === '.codex/agents' && !/\.toml$|config\.toml$/.test(file.path))
+      return { reason: 'Codex takes a sub-agent only from a file that ends in .toml.' };
+    if (place === '.mcp.json') return { reason: 'Codex does not read .mcp.json. It takes servers from config.toml.' };
+    const isOnPath = config.project.folders.includes(folder);
+    if (!isOnPath) return names.includes(place) || PLACES.test(place) ? { reason: whyNotHere(file, seen) } : undefined;
+    if (place === 'CLAUDE.md' && !names.includes(place)) return fallBackTo(file, seen);
+    const meant = names.find((name) => name !== place && name.toLowerCase() === place.toLowerCase());
+    return meant ? { reason: `Codex looks for ${meant}, in exactly those letters.` } : undefined;
+  };
+}

@@ -1,0 +1,69 @@
+// Codex reads YAML into fixed types. So a number is text where it wants text, and a key that it does not know may hold
+// anything or come twice. These functions read a document's tree in that way.
+import { eventsToAst, FAILSAFE_SCHEMA, type Node, parseEvents, SCALAR_STYLE, visit, YAMLException } from 'js-yaml';
+import { ReadError } from '../../../base/diagnostics.ts';
+
+/** A hostile file could otherwise be parsed again for each of its lines. */
+const MAX_INDENTED_LINES = 100;
+
+export function refusal(message: string, line = 1): ReadError {
+  return new ReadError('parse_error', message, { line, column: 1 });
+}
+
+export class YamlDocument {
+  readonly root: Node | undefined;
+  readonly #anchors = new Map<string, Node>();
+
+  /** The text starts on the file's line `firstLine`. One that is not YAML throws a `ReadError`. */
+  constructor(lines: readonly string[], firstLine = 1) {
+    const documents = parse([...lines], firstLine);
+    if (documents.length > 1) throw refusal('It holds more than one YAML document.', firstLine);
+    this.root = documents[0]?.contents ?? undefined;
+    visit(documents, (node) => {
+      if (node.kind !== 'alias' && node.anchor) this.#anchors.set(node.anchor, node);
+      if (node.kind === 'alias' && !this.#anchors.has(node.anchor)) {
+        const line = lines.findIndex((each) => each.includes(`*${node.anchor}`)) + firstLine;
+        throw refusal('It is not valid YAML: a value that starts with * needs quotes.', line);
+      }
+    });
+  }
+
+  /** A key with nothing after it counts as an empty map. `name` stands for the map in a message. */
+  field(map: Node | undefined, key: string, name: string): Node | undefined {
+    if (!map || plainText(map) === '') return undefined;
+    if (map.kind !== 'mapping') throw refusal(`${name} must be a set of keys.`);
+    const [first, second] = map.items.filter((item) => item.key.kind === 'scalar' && item.key.value === key);
+    if (second) throw refusal(`It has "${key}" twice.`);
+    return first?.value.kind === 'alias' ? this.#anchors.get(first.value.anchor) : first?.value;
+  }
+
+  text(map: Node | undefined, key: string, name: string): string | undefined {
+    const node = unlessNull(this.field(map, key, name));
+    if (node && node.kind !== 'scalar') throw refusal(`Its "${key}" must be text. Put the value in quotes.`);
+    return node?.value;
+  }
+}
+
+function parse(lines: string[], firstLine: number) {
+  for (let indented = 0; ; indented += 1) {
+    const source = lines.join('\n');
+    try {
+      return eventsToAst(parseEvents(source, {}), { source, schema: FAILSAFE_SCHEMA });
+    } catch (error) {
+      if (!(error instanceof YAMLException)) throw error;
+      const at = Math.min(error.mark?.line ?? 0, lines.length - 1);
+      // Codex's parser lets a quoted text or a bracket run on to a line of any indentation.
+      if (error.reason !== 'deficient indentation' || indented === MAX_INDENTED_LINES)
+        throw refusal(`It is not valid YAML: ${error.reason}.`, at + firstLine);
+      lines[at] = `        ${lines[at]}`;
+    }
+  }
+}
+
+export function plainText(node: Node | undefined): string | undefined {
+  return node?.kind === 'scalar' && node.style === SCALAR_STYLE.PLAIN ? node.value : undefined;
+}
+
+export function unlessNull(node: Node | undefined): Node | undefined {
+  return /^(|~|null|Null|NULL)$/.test(plainText(node) ?? '.') ? undefined : node;
+}
