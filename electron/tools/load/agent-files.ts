@@ -62,7 +62,8 @@ const MAX_SKILL_DEPTH = 5;
 
 /** A folder that holds such a name is searched. */
 export function isAgentName(name: string): boolean {
-  return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name);
+  // OpenCode falls back to CONTEXT.md, which is an agent file only where it does.
+  return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name) || name === 'CONTEXT.md';
 }
 
 /** The folder has such a name as `.claude`. */
