@@ -2,6 +2,7 @@
 
 import { asJson } from '../documents.ts';
 import { attempt } from '../files.ts';
+import type { LoadedEntry } from '../loader.ts';
 import { type Config, strongestWith } from './config.ts';
 import type { Context } from './context.ts';
 import { addDefinitions, type Definition, type Verdict } from './definitions.ts';
@@ -49,9 +50,10 @@ function findDefault(context: Context, configs: readonly Config[], agents: Map<s
   const config = strongestWith(configs, 'default_agent');
   const wanted = config?.data.default_agent;
   const [name] = [...agents].find(([each, agent]) => (!wanted || each === wanted) && canLead(agent)) ?? [];
-  // A folder that Dotdeck did not open may hold the agent.
-  const isUnsure = context.files.unlisted.size > 0 || context.list.entries.some(({ isUnopened }) => isUnopened);
-  if (name !== undefined || isUnsure || context.fatal.length > 0) return name;
+  if (name !== undefined || context.fatal.length > 0) return name;
+  // A file or folder that Dotdeck did not open may hold the agent.
+  const mayHoldIt = ({ kind, isUnopened }: LoadedEntry) => isUnopened && (kind === 'agent' || kind === 'settings');
+  if (context.files.unlisted.size > 0 || context.list.entries.some(mayHoldIt)) return undefined;
   const culprit = wanted ? config : agents.get('build')?.definitions.at(-1)?.source;
   const entry = context.list.entries.find(({ kind, path }) => kind === 'settings' && path === culprit?.file);
   const why = wanted

@@ -1,6 +1,6 @@
 // OpenCode reads the front matter of skills, agents and commands with gray-matter. After a failure it turns each value
 // that holds a colon into a block of text, and tries once more.
-import { CORE_SCHEMA, load, mergeTag, timestampTag, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, legacyMapTag, load, mergeTag, timestampTag, YAMLException } from 'js-yaml';
 import { ReadError } from '../../../base/diagnostics.ts';
 import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { isMap } from '../../../formats/values.ts';
@@ -15,19 +15,25 @@ export interface Markdown {
   isRepaired?: boolean;
 }
 
-const SCHEMA = CORE_SCHEMA.withTags(mergeTag, timestampTag);
-const MAX_INDENTED_LINES = 100;
+const SCHEMA = CORE_SCHEMA.withTags(legacyMapTag, mergeTag, timestampTag);
+const MAX_FORGIVEN_LINES = 100;
 
-/** OpenCode's older parser lets a quoted text or a bracket go on at any indentation. */
-function parseYaml(block: string, triesLeft = MAX_INDENTED_LINES): unknown {
+/** OpenCode's older parser passes over a tab that indents, and lets a quote or bracket go on at any indentation. */
+function forgiven(line: string, reason: string): string {
+  if (reason === 'deficient indentation') return line && `        ${line}`;
+  return line.replace(/^( *)\t[ \t]*/, '$1');
+}
+
+function parseYaml(block: string, triesLeft = MAX_FORGIVEN_LINES): unknown {
   try {
     return load(block, { schema: SCHEMA });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const index = error.mark?.line ?? 0;
     const lines = block.split('\n');
-    if (error.reason === 'deficient indentation' && triesLeft > 0 && lines[index])
-      return parseYaml(lines.with(index, `        ${lines[index]}`).join('\n'), triesLeft - 1);
+    const [written = ''] = lines.slice(index);
+    const changed = forgiven(written, error.reason);
+    if (changed !== written && triesLeft > 0) return parseYaml(lines.with(index, changed).join('\n'), triesLeft - 1);
     const line = Math.min(index + 1, block.trimEnd().split('\n').length);
     const reason = error.reason
       .replace('deficient indentation', 'a bracket or quote never closes')

@@ -18,7 +18,7 @@ interface Plugin {
   verdict: Verdict;
 }
 
-const INDEX_FILES = ['index.ts', 'index.tsx', 'index.js', 'index.mjs', 'index.cjs'];
+const ENDINGS = ['.ts', '.tsx', '.js', '.mjs', '.cjs'];
 const RUNS: Verdict = { state: 'loaded', reason: 'OpenCode runs this plugin when it starts, and asks nothing first.' };
 
 function scriptsIn({ files }: Context, parent: string, name: string): string[] {
@@ -47,8 +47,8 @@ function namedPlugin({ files }: Context, source: Config, spec: string, index: nu
     const reason = 'OpenCode installs this package and runs it when it starts. Dotdeck did not look at what it adds.';
     return { identity: name ?? spec, entry: { ...place, id }, source, verdict: { state: 'loaded', reason } };
   }
-  const inside = ['package.json', ...INDEX_FILES].map((name) => path.join(named, name));
-  const file = [named, ...inside].find((each) => files.isFile(each));
+  const inside = ['package.json', ...ENDINGS.map((ending) => `index${ending}`)].map((name) => path.join(named, name));
+  const file = [named, ...inside, ...ENDINGS.map((ending) => named + ending)].find((each) => files.isFile(each));
   const id = source.hide(path.parse(named).name);
   if (file) return { identity: file, entry: { ...entryOf(file), id, importedBy: source.file }, source, verdict: RUNS };
   const reason = `OpenCode finds no plugin at ${source.hide(spec)}.`;

@@ -46,11 +46,10 @@ function verdictOn(server: Server, winner: Server | undefined, off: Config | und
     };
   const why = mismatch && !isSwitch ? describeMismatch(mismatch) : winner && whyUnusable(winner.data);
   if (why) return { state: 'rejected', reason: `OpenCode cannot start a server from this. ${server.config.hide(why)}` };
-  if (isSwitch)
-    return {
-      state: 'loaded',
-      reason: `This only switches the server. OpenCode starts it as ${winner?.config.name} defines it.`,
-    };
+  if (isSwitch) {
+    const reason = `OpenCode takes this server from ${winner?.config.name}. This only says whether it is on.`;
+    return { state: 'shadowed', reason, related: winner?.config.file ? [winner.config.file] : undefined };
+  }
   return {
     state: 'loaded',
     reason: `OpenCode ${server.data.type === 'local' ? 'starts' : 'connects to'} this server, and asks nothing first.`,
