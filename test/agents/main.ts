@@ -89,12 +89,16 @@ async function agrees(tool: AgentId, options: Options): Promise<boolean> {
   const seeds = [...new Set(options.seeds ?? [...parseSeeds(`1-${LEAST_SEEDS}`), ...recorded])];
   const failed: number[] = [];
   await pLimit(options.jobs).map(seeds, async (seed) => {
-    const found = await trySeed(tool, agent, seed, options).catch((error) => [`  ${error.message}`]);
+    let verdict = 'DIFFERS';
+    const found = await trySeed(tool, agent, seed, options).catch((error) => {
+      verdict = 'NOT COMPARED';
+      return [`  ${error.message}`];
+    });
     if (found.length === 0) return options.replay || console.log(`${tool}, seed ${seed}: agrees`);
     failed.push(seed);
     const { cwd, reads = [] } = agent.layout(seeded(seed));
     const where = `started in ${cwd}${reads.length > 0 ? `, read ${reads.join(', ')}` : ''}`;
-    console.log([`${tool}, seed ${seed}: DIFFERS (${where})`, ...found].join('\n'));
+    console.log([`${tool}, seed ${seed}: ${verdict} (${where})`, ...found].join('\n'));
   });
   const rest = failed.length > 0 ? ` The rest: --seeds ${failed.sort((one, other) => one - other)}` : '';
   console.log(`${tool} ${versionOf(tool, options)}: ${seeds.length - failed.length} of ${seeds.length} agree.${rest}`);
