@@ -29,8 +29,8 @@ import { readCommonKeys, type ServerSwitches, writeCommonKeys } from './formats/
 import { braces } from './formats/variable-styles.ts';
 import type { ToolDefinition } from './tool.ts';
 
-const stateFile = (home: string, env: Variables) => path.resolve(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
-const ownFile = (home: string, env: Variables, name = '') =>
+export const stateFile = (home: string, env: Variables) => path.resolve(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
+export const ownFile = (home: string, env: Variables, name = '') =>
   path.resolve(env.CLAUDE_CONFIG_DIR || path.join(home, '.claude'), name);
 const userSettings = (home: string, env: Variables) => [stateFile(home, env), ownFile(home, env, 'settings.json')];
 

@@ -1,7 +1,39 @@
-import { FROM_DOCUMENTATION } from '../../../../shared/loading.ts';
-import type { Loader } from '../loader.ts';
+// This loader says what Claude Code loads. It answers for `claude -p`, which asks nothing first.
+import { isInUse } from '../../../../shared/loading.ts';
+import type { Files } from '../files.ts';
+import type { Loaded, Loader, Start } from '../loader.ts';
+import { loadAgents } from './agents.ts';
+import { loadInstructions } from './instructions.ts';
+import { reportMisplaced, whyIgnored } from './misplaced.ts';
+import { managedFolder } from './places.ts';
+import { loadPlugins } from './plugins.ts';
+import { loadServers } from './servers.ts';
+import { BARE_MODES, Session, type Verdict } from './session.ts';
+import { loadSkills } from './skills.ts';
 
-export const claudeCodeLoader: Loader = {
-  checkedAgainst: FROM_DOCUMENTATION,
-  load: () => ({ entries: [], findings: [], trust: { isTrusted: null, reason: 'Its rules are not written yet.' } }),
-};
+function verdictOnAll(session: Session): Verdict | undefined {
+  const { state } = session.places;
+  const reason = `Claude Code does not start while ${session.shown(state)} is not valid JSON.`;
+  if (session.isStateBroken) return { state: 'ignored', reason, related: [state] };
+  return BARE_MODES.flatMap((name) => session.switchedOffBy(name, 'loads nothing but its settings') ?? [])[0];
+}
+
+export function loadClaudeCode(files: Files, start: Start, managed = managedFolder(start.platform)): Loaded {
+  const session = new Session(files, start, managed);
+  loadInstructions(session);
+  const plugins = loadPlugins(session);
+  loadSkills(session, plugins);
+  loadAgents(session, plugins.agents);
+  loadServers(session, plugins.servers);
+  reportMisplaced(session);
+
+  const loaded = session.list.finish(session.trust);
+  const verdict = verdictOnAll(session);
+  if (!verdict) return loaded;
+  const entries = loaded.entries.map((entry) =>
+    entry.kind !== 'settings' && isInUse(entry.state) ? { ...entry, ...verdict, cut: undefined } : entry,
+  );
+  return { ...loaded, entries };
+}
+
+export const claudeCodeLoader: Loader = { checkedAgainst: '2.1.358', load: loadClaudeCode, whyIgnored };

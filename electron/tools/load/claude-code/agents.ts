@@ -1,0 +1,100 @@
+// This file decides which sub-agents Claude Code offers to the model.
+import path from 'node:path';
+import { walk } from '../folders.ts';
+import type { LoadedEntry } from '../loader.ts';
+import { asMarkdown, lineOfKey, type Markdown, textOf } from './front-matter.ts';
+import { projectFolders } from './places.ts';
+import type { Session } from './session.ts';
+import { agentHooksFault } from './settings-faults.ts';
+
+export interface AgentFile {
+  path: string;
+  /** Files of one folder have no order among them. */
+  folder: string;
+  plugin?: string;
+  /** A plugin's sub-agent has this before its name. */
+  prefix?: string;
+  namedIn?: string;
+}
+
+const MAX_NAME = 256;
+
+export function agentFilesIn({ files }: Session, folder: string, namedIn?: string): AgentFile[] {
+  return walk(files, folder, { namedIn }).flatMap((file) =>
+    file.endsWith('.md') ? { path: file, folder, namedIn } : [],
+  );
+}
+
+function faultOf(markdown: Markdown): { line: number; message: string } | undefined {
+  const { keys, block, fault } = markdown;
+  const { name, description } = keys;
+  const at = (key: string, message: string) => ({ line: lineOfKey(markdown, key), message });
+  if (fault) return fault;
+  if (block === undefined)
+    return { line: 1, message: 'it does not start with front matter that has a name and a description' };
+  if (typeof name !== 'string' || name === '') return at('name', 'its front matter has no name in words');
+  if (/^-|:/.test(name)) return at('name', 'a name may not start with "-" or hold ":"');
+  if (name.length > MAX_NAME) return at('name', `its name is longer than ${MAX_NAME} characters`);
+  if (typeof description !== 'string' || description === '') return at('description', 'it has no description in words');
+  const hooks = agentHooksFault(keys);
+  return hooks && at('hooks', hooks.message);
+}
+
+function read(session: Session, file: AgentFile): LoadedEntry {
+  const { path: at, folder, plugin, prefix = '', namedIn } = file;
+  const stem = path.basename(at, '.md');
+  const name = { kind: 'agent', id: prefix + stem, path: at, ...(plugin && { plugin }) } as const;
+  const { value, failure } = session.files.parse(at, asMarkdown, namedIn);
+  if (failure) return session.list.addUnread(name, failure);
+  // A plugin's file needs no front matter.
+  const fault = plugin ? undefined : faultOf(value);
+  if (fault) {
+    const isReading = /^readme$/i.test(stem) || stem === 'CLAUDE' || stem === 'AGENTS' || path.dirname(at) !== folder;
+    if (isReading && !/^(name|description):/m.test(value.block ?? ''))
+      return session.list.add({
+        ...name,
+        state: 'ignored',
+        reason: 'Claude Code takes a file with no name for no sub-agent.',
+      });
+    const reason = `Claude Code skips this sub-agent, because ${fault.message}.`;
+    return session.list.add({ ...name, state: 'rejected', reason, line: fault.line });
+  }
+  const id = prefix + (textOf(value.keys.name) ?? stem);
+  // `Task` is the older name of the tool that starts a sub-agent.
+  const denial = session.denial(['Agent', 'Task'], id);
+  const verdict = denial
+    ? session.disabledBy(denial.path, 'has a rule against it in permissions.deny')
+    : ({ state: 'loaded', reason: 'Claude Code lists it to the model.' } as const);
+  return session.list.add({ ...name, id, ...verdict, description: textOf(value.keys.description) });
+}
+
+export function loadAgents(session: Session, fromPlugins: readonly AgentFile[]): void {
+  const { files, start, places } = session;
+  const folders = new Set([
+    path.join(places.managed, '.claude', 'agents'),
+    ...projectFolders(files, start, places, 'agents'),
+    path.join(places.user, 'agents'),
+  ]);
+  const own = [...folders].flatMap((folder) => agentFilesIn(session, folder));
+  const once = [...Map.groupBy(own, (file) => files.realPath(file.path)).values()].flatMap((links) =>
+    links.slice(0, 1),
+  );
+  const found = [...once, ...fromPlugins].map((file) => ({ file, entry: read(session, file) }));
+
+  const offered = found.filter(({ entry }) => entry.state === 'loaded');
+  for (const [id, rivals] of Map.groupBy(offered, ({ entry }) => entry.id)) {
+    const [first] = rivals;
+    if (!first || rivals.length === 1) continue;
+    const tied = rivals.filter(({ file }) => file.folder === first.file.folder).map(({ file }) => file.path);
+    for (const { file, entry } of rivals) {
+      if (!tied.includes(file.path)) {
+        const why = "of two sub-agents of one name, the project's beats yours, and the nearer beats the farther";
+        Object.assign(entry, session.shadowedBy(first.file.path, why));
+      } else if (tied.length > 1) {
+        const related = tied.filter((other) => other !== file.path);
+        const reason = `${session.shown(related[0] ?? '')} is also named ${id}. Claude Code keeps one of them, by the order in which the disk lists them.`;
+        Object.assign(entry, { state: 'conflict', reason, related });
+      }
+    }
+  }
+}

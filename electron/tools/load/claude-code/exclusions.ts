@@ -1,0 +1,53 @@
+// Two settings keep a file of instructions from the model: `claudeMdExcludes`, and a rule that denies reading it.
+import path from 'node:path';
+import ignore from 'ignore';
+import picomatch from 'picomatch';
+import { isInside } from '../../../fs/confinement.ts';
+import { relativeName } from '../folders.ts';
+import type { Scope, Session, Settings, Verdict } from './session.ts';
+
+type Test = (file: string) => boolean;
+
+/** The pattern is matched against the absolute path, so a relative one excludes nothing. */
+function excludeTest(pattern: string): Test {
+  try {
+    const isMatch = picomatch(pattern.replaceAll('\\', '/'), { dot: true });
+    return (file) => isMatch(file.replaceAll(path.sep, '/'));
+  } catch {
+    return () => false;
+  }
+}
+
+/** The pattern is a line of a `.gitignore`, in a folder that its first signs choose. */
+function denyTest({ start, places }: Session, rule: string, from: Settings): Test | undefined {
+  if (rule === 'Read' || rule === 'Read(*)') return () => true;
+  const [, sign = '', pattern] = /^Read\((\/\/|~\/|\/|\.\/)?(.+)\)$/.exec(rule) ?? [];
+  if (!pattern) return undefined;
+  const anchors: Record<string, string> = {
+    '//': path.parse(start.cwd).root,
+    '~/': start.home,
+    '/': from.scope === 'user' ? places.user : start.cwd,
+  };
+  const folder = anchors[sign] ?? start.cwd;
+  const matcher = ignore({ allowRelativePaths: true }).add(
+    (sign in anchors ? '/' : '') + pattern.replace(/\/\*\*$/, ''),
+  );
+  return (file) => file !== folder && isInside(file, folder) && matcher.ignores(relativeName(file, folder));
+}
+
+/** The result says what keeps a file out, by its own path or by its real one. */
+export function exclusionsOf(session: Session): (file: string, scope: Scope) => Verdict | undefined {
+  const excludes = session
+    .listed('claudeMdExcludes')
+    .map(({ value, file }) => ({ test: excludeTest(value), file, deed: 'matches it in claudeMdExcludes' }));
+  const denials = session.listed('permissions', 'deny').flatMap(({ value, file }) => {
+    const test = denyTest(session, value, file);
+    return test ? { test, file, deed: 'has a Read rule in permissions.deny that matches it' } : [];
+  });
+  const all = [...excludes, ...denials];
+  return (file, scope) => {
+    const rules = scope === 'managed' ? [] : scope === 'user' ? excludes : all;
+    const rule = rules.find(({ test }) => test(file) || test(session.files.realPath(file)));
+    return rule && session.disabledBy(rule.file.path, rule.deed);
+  };
+}

@@ -1,0 +1,47 @@
+// Claude Code keeps notes of its own for each project, and sends the start of their index with the instructions.
+import path from 'node:path';
+import type { LoadedEntry } from '../loader.ts';
+import { isOff } from './front-matter.ts';
+import type { Session } from './session.ts';
+
+const [MAX_LINES, MAX_CHARACTERS] = [200, 25_000];
+const SWITCH = 'CLAUDE_CODE_DISABLE_AUTO_MEMORY';
+
+function folderOf(session: Session): string {
+  const { places, start } = session;
+  const chosen = String(session.setting(['autoMemoryDirectory'], ['user', 'managed'])?.value ?? '');
+  if (chosen.startsWith('~/')) return path.join(start.home, chosen.slice(2));
+  if (path.isAbsolute(chosen)) return path.normalize(chosen);
+  return path.join(places.user, 'projects', places.project.replace(/[^A-Za-z0-9]/g, '-'), 'memory');
+}
+
+export function autoMemory(session: Session): LoadedEntry[] {
+  const file = path.join(folderOf(session), 'MEMORY.md');
+  const saved = session.files.isFile(file) && session.files.read(file).value;
+  if (!saved || saved.trim() === '') return [];
+  const name = { kind: 'instructions', id: session.shown(file), path: file } as const;
+  const enabled = session.setting(['autoMemoryEnabled']);
+  const isSetOff = enabled?.value === false && !isOff(session.variable(SWITCH).value);
+  const off =
+    session.switchedOffBy(SWITCH, 'keeps no notes of its own') ??
+    (isSetOff && session.disabledBy(enabled.file.path, 'sets autoMemoryEnabled to false'));
+  if (off) return [{ ...name, ...off }];
+
+  const text = saved.trim();
+  let kept = text.split('\n', MAX_LINES).join('\n');
+  if (kept.length > MAX_CHARACTERS)
+    kept = kept.slice(0, Math.max(kept.lastIndexOf('\n', MAX_CHARACTERS), 0) || MAX_CHARACTERS);
+  const reason = "This is the index of Claude Code's own notes on the project, which it sends at the start";
+  if (kept === text) return [{ ...name, state: 'loaded', reason: `${reason}.` }];
+  const head = saved.slice(0, saved.indexOf(kept) + kept.length);
+  const line = head.split('\n').length + (saved[head.length] === '\n' ? 1 : 0);
+  const cut = { line, keptBytes: Buffer.byteLength(head), totalBytes: Buffer.byteLength(saved) };
+  return [
+    {
+      ...name,
+      state: 'cut',
+      cut,
+      reason: `${reason}, but only up to 200 lines or 25,000 characters. The model gets nothing from line ${line} on.`,
+    },
+  ];
+}

@@ -1,0 +1,249 @@
+// This file decides which plugins Claude Code loads: those of a marketplace, and those that lie among the skills.
+import path from 'node:path';
+import { isMap } from '../../../formats/values.ts';
+import { valueAt } from '../../formats/keys.ts';
+import { asJson } from '../documents.ts';
+import { foldersDownTo } from '../folders.ts';
+import type { LoadedEntry } from '../loader.ts';
+import { textOf } from './front-matter.ts';
+import { mainCheckoutOf } from './places.ts';
+import { CONTENT_KEYS, type Contents, contentsOf, type Declaration, namesAt, type Plugin } from './plugin-contents.ts';
+import type { Session, Setting, Verdict } from './session.ts';
+import type { PluginSkills } from './skills.ts';
+
+export const MANIFEST = path.join('.claude-plugin', 'plugin.json');
+
+/** A plugin is there only for an entry that is `loaded`. */
+interface Candidate {
+  entry: LoadedEntry;
+  plugin?: Plugin;
+}
+
+const keysOf = (value: unknown) => Object.keys(isMap(value) ? value : {});
+
+function pluginsFolder(session: Session): string {
+  const moved = textOf(session.start.env.CLAUDE_CODE_PLUGIN_CACHE_DIR);
+  return moved ? absolute(session, moved) : path.join(session.places.user, 'plugins');
+}
+
+function absolute({ start }: Session, name: string, from = start.cwd): string {
+  return name.startsWith('~/') ? path.join(start.home, name.slice(2)) : path.resolve(from, name);
+}
+
+function dataOf({ files }: Session, file: string): unknown {
+  return files.isFile(file) ? files.parse(file, asJson).value?.data : undefined;
+}
+
+function manifestFault(manifest: Declaration): string | undefined {
+  const name = valueAt(manifest.data, ['name']);
+  if (typeof name !== 'string' || !/^\S+$/.test(name)) return 'it needs a "name" with no spaces';
+  const isWrong = (key: string) => (name: string) => !name.startsWith('./') && !(key === 'skills' && name === '.');
+  const key = ['commands', 'agents', 'skills'].find((each) => namesAt(manifest, each).some(isWrong(each)));
+  if (key) return `each path in "${key}" must start with "./"`;
+  return namesAt(manifest, 'agents').every((file) => file.endsWith('.md'))
+    ? undefined
+    : '"agents" must name .md files, not folders';
+}
+
+/** The manifest is optional. One with a fault costs the whole plugin. */
+function withManifest(session: Session, plugin: Plugin, reason: string): Candidate {
+  const { id, root, listing, namedIn } = plugin;
+  const file = path.join(root, MANIFEST);
+  const name = { kind: 'plugin', id, path: file } as const;
+  if (!session.files.isFile(file)) {
+    const description = textOf(valueAt(listing?.data, ['description']));
+    const line = listing?.file.lineOf(...listing.at);
+    return {
+      plugin,
+      entry: session.list.add({ ...name, path: listing?.path ?? root, line, description, state: 'loaded', reason }),
+    };
+  }
+  const { value, failure } = session.files.parse(file, asJson, namedIn);
+  if (failure) return { entry: session.list.addUnread(name, failure) };
+  const manifest = { path: file, file: value, at: [], data: value.data };
+  const isDeclaredTwice =
+    valueAt(listing?.data, ['strict']) === false &&
+    CONTENT_KEYS.some((key) => valueAt(listing?.data, [key]) !== undefined);
+  const fault =
+    manifestFault(manifest) ?? (isDeclaredTwice && 'its marketplace declares its contents too, with "strict": false');
+  if (fault)
+    return {
+      entry: session.list.add({
+        ...name,
+        state: 'rejected',
+        reason: `Claude Code skips this plugin, because ${fault}.`,
+      }),
+    };
+  const description = textOf(valueAt(value.data, ['description']));
+  const entry = session.list.add({ ...name, state: 'loaded', reason, description });
+  return { entry, plugin: { ...plugin, name: String(valueAt(value.data, ['name'])), manifest } };
+}
+
+interface Marketplace {
+  root: string;
+  catalogue: string;
+  /** The plugins of a marketplace on this disk are read where they lie, and need no installing. */
+  isLocal: boolean;
+  namedIn?: string;
+}
+
+function marketplaceOf(session: Session, name: string): Marketplace | undefined {
+  const known = valueAt(dataOf(session, path.join(pluginsFolder(session), 'known_marketplaces.json')), [name]);
+  const extra = session.setting(
+    ['extraKnownMarketplaces', name],
+    session.isProjectTrusted ? undefined : ['user', 'managed'],
+  );
+  const source = valueAt(known ?? extra?.value, ['source']);
+  const isLocal = ['directory', 'file'].includes(String(valueAt(source, ['source'])));
+  const place =
+    textOf(valueAt(known, ['installLocation'])) ?? (isLocal ? textOf(valueAt(source, ['path'])) : undefined);
+  if (!place) return undefined;
+  const at = absolute(session, place, session.places.project);
+  const common = { isLocal, namedIn: known ? undefined : extra?.file.path };
+  if (session.files.isFile(at)) return { ...common, root: path.dirname(path.dirname(at)), catalogue: at };
+  return { ...common, root: at, catalogue: path.join(at, '.claude-plugin', 'marketplace.json') };
+}
+
+function listingOf({ files }: Session, { catalogue, namedIn }: Marketplace, name: string): Declaration | undefined {
+  const file = files.isFile(catalogue) ? files.parse(catalogue, asJson, namedIn).value : undefined;
+  const plugins = valueAt(file?.data, ['plugins']);
+  if (!file || !Array.isArray(plugins)) return undefined;
+  const index = plugins.findIndex((each) => valueAt(each, ['name']) === name);
+  return index === -1 ? undefined : { path: catalogue, file, at: ['plugins', String(index)], data: plugins[index] };
+}
+
+/** An install for one project serves its whole repository, and no other. */
+function installedAt(session: Session, records: unknown): string | undefined {
+  const { files, start, places } = session;
+  const record = [records].flat().find((each) => {
+    const folder = textOf(valueAt(each, ['projectPath']));
+    if (!['project', 'local'].includes(String(valueAt(each, ['scope'])))) return isMap(each);
+    if (!folder) return false;
+    const root = foldersDownTo(absolute(session, folder)).findLast((above) => files.exists(path.join(above, '.git')));
+    return folder === start.cwd || (root !== undefined && mainCheckoutOf(files, root) === places.project);
+  });
+  const folder = textOf(valueAt(record, ['installPath']));
+  return folder && absolute(session, folder);
+}
+
+function fromMarketplace(session: Session, id: string, enabled: Setting, records: unknown): Candidate {
+  const { files } = session;
+  const { file } = enabled;
+  const add = (verdict: Verdict) => ({
+    entry: session.list.add({
+      kind: 'plugin',
+      id,
+      path: file.path,
+      line: file.lineOf('enabledPlugins', id),
+      ...verdict,
+    }),
+  });
+  if (enabled.value === false) return add(session.disabledBy(file.path, 'switches it off in enabledPlugins'));
+  const lacking = (what: string) =>
+    add({ state: 'ignored', reason: `${session.shown(file.path)} enables this plugin, but Claude Code ${what}.` });
+  const [name = '', marketplaceName = ''] = id.split('@');
+  const marketplace = marketplaceOf(session, marketplaceName);
+  if (!marketplace) return lacking('has not added its marketplace on this machine');
+  const { root: shelf, catalogue, isLocal, namedIn } = marketplace;
+  if (files.leadsOutside(catalogue, namedIn)) {
+    const failure = {
+      code: 'outside',
+      message: 'Its marketplace lies outside the repository, so Dotdeck did not open it.',
+    } as const;
+    return { entry: session.list.addUnread({ kind: 'plugin', id, path: file.path }, failure) };
+  }
+  const listing = listingOf(session, marketplace, name);
+  if (!listing) return lacking('does not find it in its copy of the marketplace');
+  const source = valueAt(listing.data, ['source']);
+  const liesInPlace = isLocal && typeof source === 'string';
+  const root = liesInPlace ? path.resolve(shelf, source) : installedAt(session, records);
+  if (!root || !files.isFolder(root)) return lacking('has not installed it for this folder');
+  const reason = `Claude Code loads it, since ${session.shown(file.path)} enables it.`;
+  return withManifest(session, { id, name, root, listing, namedIn: liesInPlace ? catalogue : undefined }, reason);
+}
+
+function fromMarketplaces(session: Session): Candidate[] {
+  const record = path.join(pluginsFolder(session), 'installed_plugins.json');
+  const installed = valueAt(dataOf(session, record), ['plugins']);
+  const named = session.settings.flatMap(({ data }) => keysOf(valueAt(data, ['enabledPlugins'])));
+  return [...new Set([...named, ...keysOf(installed)])].flatMap((id): Candidate | [] => {
+    if (/@(builtin|skills-dir|synced|inline)$/.test(id)) return [];
+    const [enabled, records] = [session.setting(['enabledPlugins', id]), valueAt(installed, [id])];
+    if (enabled) return fromMarketplace(session, id, enabled, records);
+    if (!installedAt(session, records)) return [];
+    const reason = 'Claude Code has it installed, but no settings file here has it in enabledPlugins.';
+    return { entry: session.list.add({ kind: 'plugin', id, path: record, state: 'disabled', reason }) };
+  });
+}
+
+/** A project's count only in the start folder itself. */
+function amongSkills(session: Session, switchedOff: Map<string, Verdict>): Candidate[] {
+  const { files, places, start } = session;
+  const [own, projects] = [path.join(places.user, 'skills'), path.join(start.cwd, '.claude', 'skills')];
+  const taken = new Map<string, string>();
+  return [...new Set([own, projects])].flatMap((folder) =>
+    files.list(folder).flatMap((name): Candidate | [] => {
+      const root = folder + path.sep + name;
+      if (name.startsWith('.') || !files.isFile(root + path.sep + MANIFEST)) return [];
+      const scope = folder === own ? 'user' : 'project';
+      const reason = 'Claude Code loads this folder among the skills as a plugin.';
+      const { entry, plugin } = withManifest(
+        session,
+        { id: `${name}@skills-dir`, name, root, amongSkills: scope },
+        reason,
+      );
+      if (!plugin) return { entry };
+      const id = `${plugin.name}@skills-dir`;
+      const [enabled, winner] = [session.setting(['enabledPlugins', id]), taken.get(id)];
+      let verdict: Verdict | undefined;
+      if (enabled?.value === false) {
+        verdict = session.disabledBy(enabled.file.path, `switches off ${id} in enabledPlugins`);
+        switchedOff.set(path.join(root, 'SKILL.md'), verdict);
+      } else if (scope === 'project' && !session.isProjectTrusted) {
+        verdict = {
+          state: 'untrusted',
+          reason: "Claude Code loads a project's own plugin only once you trust the project, even under claude -p.",
+        };
+      } else if (winner) verdict = session.shadowedBy(winner, 'it has the same name');
+      else if (!enabled && valueAt(plugin.manifest?.data, ['defaultEnabled']) === false)
+        verdict = session.disabledBy(entry.path, 'sets defaultEnabled to false');
+      if (!winner) taken.set(id, entry.path);
+      Object.assign(entry, { id }, verdict);
+      return verdict ? { entry } : { entry, plugin: { ...plugin, id } };
+    }),
+  );
+}
+
+/** A plugin that needs another is dropped with it, which may in turn drop a third. */
+function withoutUnmetNeeds(candidates: Candidate[]): Plugin[] {
+  const loaded = candidates.filter(({ entry, plugin }) => plugin && entry.state === 'loaded');
+  const has = (id: string) => loaded.some(({ entry }) => entry.id === id || entry.id.startsWith(`${id}@`));
+  for (const { entry, plugin } of loaded) {
+    const marketplace = entry.id.slice(entry.id.indexOf('@'));
+    const needs = [valueAt(plugin?.manifest?.data, ['dependencies']) ?? []].flat().map((need) => {
+      const [name, from] = [textOf(valueAt(need, ['name']) ?? need) ?? '', textOf(valueAt(need, ['marketplace']))];
+      return name.includes('@') || plugin?.amongSkills ? name : name + (from ? `@${from}` : marketplace);
+    });
+    const unmet = needs.find((id) => !has(id));
+    if (unmet === undefined) continue;
+    Object.assign(entry, {
+      state: 'disabled',
+      reason: `Claude Code leaves it out: it needs ${unmet}, which is not loaded.`,
+    });
+    return withoutUnmetNeeds(candidates);
+  }
+  return loaded.flatMap(({ plugin }) => plugin ?? []);
+}
+
+export function loadPlugins(session: Session): Contents & PluginSkills {
+  const switchedOff = new Map<string, Verdict>();
+  const plugins = withoutUnmetNeeds([...fromMarketplaces(session), ...amongSkills(session, switchedOff)]);
+  const contents = plugins.map((plugin) => contentsOf(session, plugin));
+  return {
+    commands: contents.flatMap(({ commands }) => commands),
+    skills: contents.flatMap(({ skills }) => skills),
+    agents: contents.flatMap(({ agents }) => agents),
+    servers: contents.flatMap(({ servers }) => servers),
+    switchedOff,
+  };
+}
