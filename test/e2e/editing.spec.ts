@@ -222,7 +222,7 @@ test('entries are switched, moved and deleted, and the history puts them back', 
   await expect(rowOf(page, 'shared').getByRole('gridcell')).toHaveText(['Shadowed', 'Disabled']);
   await chooseAction(page, 'shared', 'Enable');
   await applyPlan(page);
-  await expect(rowOf(page, 'shared').getByRole('gridcell')).toHaveText(['In effect']);
+  await expect(rowOf(page, 'shared').getByRole('gridcell')).toHaveText(['In effect', '']);
   await chooseAction(page, 'shared', 'Override in this workspace');
   await applyPlan(page);
   expect(world.read(skillFile('shared'))).toBe(skill('For every workspace'));
