@@ -1,7 +1,7 @@
 // These parsers are for `Files.parse`. Each takes a text as it was saved, and throws a `ReadError` that has the line.
 import { type ParseError, parseTree } from 'jsonc-parser';
 import { ReadError } from '../../base/diagnostics.ts';
-import { parseJson } from '../../formats/json.ts';
+import { type JsonMember, parseJson } from '../../formats/json.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { positionsIn } from '../../formats/positions.ts';
 import { locateKey, type OutlineItem, outlineToml, parseToml } from '../../formats/toml.ts';
@@ -17,12 +17,16 @@ export interface SettingsFile {
 /** The JSON may have comments and trailing commas. */
 export function asJsonWithComments(saved: string): SettingsFile {
   const root = parseJson(toPlainText(saved));
+  // Listing an object's members copies them, so a file of many servers lists them only once.
+  const listed = new Map<JsonMember, Map<string, JsonMember>>();
+  function memberOf(parent: JsonMember, name: string): JsonMember {
+    const members = listed.get(parent) ?? new Map(parent.members().map((each) => [each.key, each]));
+    listed.set(parent, members);
+    return members.get(name) ?? parent;
+  }
   return {
     data: root?.typed,
-    lineOf(...at) {
-      const member = at.reduce((parent, name) => parent?.members().findLast(({ key }) => key === name) ?? parent, root);
-      return member?.line ?? 1;
-    },
+    lineOf: (...at) => (root ? at.reduce(memberOf, root).line : 1),
   };
 }
 
