@@ -20,6 +20,8 @@ export function knownFiles(found: readonly AgentFile[], entries: readonly Loaded
   const known = new Map(found.map((file) => [keyOf(file), file]));
   for (const entry of entries) {
     const { kind, id, path: file, line, plugin } = entry;
+    // The start folder stands in for the file of an entry that a variable defines.
+    if (file === start.cwd) continue;
     if (plugin !== undefined || kind === 'plugin' || known.has(keyOf(entry))) continue;
     const [folder, place] = [path.dirname(file), shownPath(file, start)];
     known.set(keyOf(entry), { kind, id, path: file, line, folder, place, owner: null });
