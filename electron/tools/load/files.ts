@@ -48,6 +48,8 @@ interface Node {
 
 type Stat = (file: string, options: { throwIfNoEntry: false }) => fs.Stats | undefined;
 
+const MAX_PATH_LENGTH = 4096;
+
 function statsOf(file: string, stat: Stat): fs.Stats | undefined {
   try {
     return stat(file, { throwIfNoEntry: false });
@@ -247,6 +249,8 @@ export class Files {
   #lookUp(file: string): Node {
     const folder = path.dirname(file);
     if (folder === file) return { type: 'folder', realPath: file };
+    // An import may name a path of any length, and each of its folders would cost a level of the stack.
+    if (file.length > MAX_PATH_LENGTH) return { type: undefined, realPath: file };
     const parent = this.#nodeAt(folder);
     const at = parent.realPath === folder ? file : path.join(parent.realPath, path.basename(file));
     if (parent.type !== 'folder') return { type: undefined, realPath: at };
