@@ -66,7 +66,7 @@ describe('instructions', () => {
   test('an import that was meant as a file is reported when it fails, and a name in prose is not', async () => {
     const lines = ['@alice @types/node @/components `@code.md`', '@gone.md', 'See @a.md.', '@../out.md', '@~/own.md'];
     const { states, found, entry } = await load({
-      'ws/GEMINI.md': lines.join('\r\n'),
+      'ws/GEMINI.md': [...lines, `@${'a/'.repeat(50_000)}`].join('\r\n'),
       ...Object.fromEntries(['ws/a.md', 'out.md', 'home/own.md'].map((name) => [name, 'Text'])),
     });
     expect(found).toEqual([2, 3, 4, 5].map((line) => `broken_import ws/GEMINI.md:${line}`));

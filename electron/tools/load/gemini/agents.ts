@@ -5,6 +5,7 @@ import { type AgentDefinition, asAgents } from './agent-file.ts';
 import type { Extension } from './extensions.ts';
 import { asJsonObject } from './json.ts';
 import type { Launch, Verdict } from './launch.ts';
+import { textsOf } from './settings.ts';
 import type { SystemPrompt } from './system-prompt.ts';
 
 const BUILT_IN = ['codebase_investigator', 'cli_help', 'generalist'];
@@ -15,23 +16,37 @@ function isAcknowledged(launch: Launch, { name, fingerprint }: AgentDefinition):
   return launch.start.assumeTrusted || valueAt(record?.data, [launch.start.cwd, name]) === fingerprint;
 }
 
+/** The model calls every sub-agent through one tool, and is told of none if the settings take that tool away. */
+function withoutTool(launch: Launch): Verdict | undefined {
+  const isAgentTool = (name: string) => name === 'invoke_agent' || name === 'AgentTool';
+  const core = launch.settings.winner('tools', 'core');
+  if (core?.value && !textsOf(core.value).some((name) => isAgentTool(name.replace(/\(.*/s, '')))) {
+    const reason = `tools.core in ${launch.show(core.layer.path)} leaves out invoke_agent, so Gemini CLI offers no sub-agent.`;
+    return { state: 'disabled', reason, related: [core.layer.path] };
+  }
+  const excluded = launch.settings.items('tools', 'exclude').find(({ value }) => isAgentTool(value));
+  return excluded && launch.disabledBy('tools.exclude', excluded);
+}
+
 export function loadAgents(launch: Launch, extensions: readonly Extension[], prompt?: SystemPrompt): void {
   const { files, settings, list } = launch;
-  const project = launch.inProjectFolder('agents');
+  const project = launch.takesCommandsAndAgents && launch.inProjectFolder('agents');
   const places: { folder: string; extension?: Extension }[] = [
     ...(project ? [{ folder: project }] : []),
     { folder: launch.inUserFolder('agents') },
     ...extensions.map((extension) => ({ folder: path.join(extension.folder, 'agents'), extension })),
   ];
   const builtIn = [...BUILT_IN, ...(settings.isOn('agents', 'overrides', BROWSER, 'enabled') ? [BROWSER] : [])];
-  const allOff = settings.off('experimental', 'enableAgents');
+  const mainSwitch = settings.off('experimental', 'enableAgents');
+  const allOff = mainSwitch && launch.disabledBy('experimental.enableAgents', mainSwitch);
+  const toolOff = prompt?.hasAgents ? undefined : withoutTool(launch);
   const winners = new Map<string, string>();
 
   function verdictOf(agent: AgentDefinition, file: string, isProjects: boolean): Verdict {
     const { name } = agent;
-    if (allOff) return launch.disabledBy('experimental.enableAgents', allOff);
     const off = settings.off('agents', 'overrides', name, 'enabled');
     if (off) return launch.disabledBy('agents.overrides', off);
+    if (toolOff) return toolOff;
     if (builtIn.includes(name))
       return { state: 'shadowed', reason: 'Gemini CLI has a sub-agent of its own by this name, and keeps that one.' };
     const winner = winners.get(name);
@@ -74,10 +89,11 @@ export function loadAgents(launch: Launch, extensions: readonly Extension[], pro
         if (!extension) list.find({ code: 'ignored_file', message: reason, path: file });
       } else {
         const { value: agents = [], failure } = files.parse(file, asAgents);
-        if (failure && extension?.off) list.add({ ...name, ...extension.off });
+        const off = extension?.off ?? allOff;
+        if (failure && off) list.add({ ...name, ...off });
         else if (failure) list.addUnread(name, failure);
         for (const agent of agents) {
-          const verdict = extension?.off ?? verdictOf(agent, file, folder === project);
+          const verdict = off ?? verdictOf(agent, file, folder === project);
           list.add({ ...name, id: agent.name, description: agent.description, ...verdict });
         }
       }

@@ -87,11 +87,11 @@ function addCommands(launch: Launch, folder: string, prefix: string, extension?:
 
 /** The skills must have been listed. */
 export function loadCommands(launch: Launch, extensions: readonly Extension[]): void {
-  const project = launch.inProjectFolder('commands');
+  const project = launch.takesCommandsAndAgents && launch.inProjectFolder('commands');
   const commands = [
     ...addCommands(launch, launch.inUserFolder('commands'), 'user.'),
     ...(project ? addCommands(launch, project, 'workspace.') : []),
-    ...(launch.isTrusted ? extensions : []).flatMap((extension) =>
+    ...(launch.takesCommandsAndAgents ? extensions : []).flatMap((extension) =>
       addCommands(launch, path.join(extension.folder, 'commands'), `${extension.name}:`, extension),
     ),
   ];

@@ -38,10 +38,14 @@ export class Launch {
     return path.join(this.home, '.gemini', ...names);
   }
 
-  /** The result is undefined where Gemini CLI reads no project's folder. */
+  /** With the check of trust off, these load even where a variable says that the folder is not trusted. */
+  get takesCommandsAndAgents(): boolean {
+    return this.isTrusted || this.settings.off('security', 'folderTrust', 'enabled') !== undefined;
+  }
+
+  /** The result is undefined in the home, whose `.gemini` is the user's. */
   inProjectFolder(name: string): string | undefined {
-    const isRead = this.isTrusted && !startsInHome(this.files, this.start);
-    return isRead ? path.join(this.start.cwd, '.gemini', name) : undefined;
+    return startsInHome(this.files, this.start) ? undefined : path.join(this.start.cwd, '.gemini', name);
   }
 
   /** `key` names the setting that switches the entry off. */

@@ -80,6 +80,7 @@ function expand(value: unknown, env: Variables): unknown {
 export class Settings {
   readonly layers: readonly SettingsLayer[];
   readonly env: Variables;
+  readonly #known = new Map<string, Setting[]>();
 
   constructor(layers: readonly SettingsLayer[], env: Variables) {
     this.layers = layers;
@@ -87,11 +88,16 @@ export class Settings {
   }
 
   /** The weakest comes first. Variables are filled into a text, and into the texts of a list. */
-  all(...at: string[]): Setting[] {
-    return this.layers.flatMap((layer) => {
-      const value = valueAt(layer.file?.data, at);
-      return value === undefined ? [] : { value: expand(value, this.env), layer, line: layer.file?.lineOf(...at) };
-    });
+  all(...at: string[]): readonly Setting[] {
+    const key = at.join('\0');
+    const all =
+      this.#known.get(key) ??
+      this.layers.flatMap((layer) => {
+        const value = valueAt(layer.file?.data, at);
+        return value === undefined ? [] : { value: expand(value, this.env), layer, line: layer.file?.lineOf(...at) };
+      });
+    this.#known.set(key, all);
+    return all;
   }
 
   winner(...at: string[]): Setting | undefined {

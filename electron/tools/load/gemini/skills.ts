@@ -108,7 +108,7 @@ function settle(launch: Launch, groups: LoadedEntry[][]): LoadedEntry[] {
 
 export function loadSkills(launch: Launch, extensions: readonly Extension[], prompt?: SystemPrompt): void {
   const { files, settings, start, list } = launch;
-  const bases = new Set([launch.home, ...(launch.inProjectFolder('skills') ? [start.cwd] : [])]);
+  const bases = new Set([launch.home, ...(launch.isTrusted && launch.inProjectFolder('skills') ? [start.cwd] : [])]);
   const places: { folder: string; extension?: Extension }[] = [
     ...extensions.map((extension) => ({ folder: path.join(extension.folder, 'skills'), extension })),
     ...[...bases].flatMap((base) =>

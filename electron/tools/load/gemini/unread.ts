@@ -36,8 +36,12 @@ function addNameFix(settings: Settings, file: string, name: string, start: Start
   return { type: 'setKey', path: file, at: ['context', 'fileName'], value, title };
 }
 
+/** Each inspection has a start of its own, and asks about many files. */
+const settingsByStart = new WeakMap<Start, Settings>();
+
 function explainInstructions(file: AgentFile, files: Files, start: Start): Explanation | undefined {
-  const settings = new Settings(findSettings(files, start), start.env);
+  const settings = settingsByStart.get(start) ?? new Settings(findSettings(files, start), start.env);
+  settingsByStart.set(start, settings);
   const [folder, name] = [path.dirname(file.path), path.basename(file.path)];
   const names = instructionNames(settings);
   const isUsers = folder === path.join(homeOf(start), '.gemini');
