@@ -1,6 +1,7 @@
 // The window may see and edit only the files that an inspection names, and that lie where Dotdeck would open them.
 import path from 'node:path';
 import { isInside } from '../fs/confinement.ts';
+import { PRIVATE_REFUSAL } from '../protocol/opened-files.ts';
 import { isPrivateFile } from '../tools/sensitive-files.ts';
 import type { Inspection } from './inspect-tools.ts';
 
@@ -10,7 +11,6 @@ export type NamedFile = { realPath: string; refusal?: undefined } | { realPath?:
 const AGENT_TEXT = /\.(mdc?|markdown|txt|jsonc?|toml)$/i;
 
 const OUTSIDE = 'This leads outside the repository, so Dotdeck did not open it.';
-const PRIVATE = 'This file can hold keys or sign-in tokens, so Dotdeck does not show it. Open it in your own editor.';
 
 /** The result has every path that the tools' entries and findings name. */
 export function namedFilesOf({ tools, files, examined: { root, home } }: Inspection): Map<string, NamedFile> {
@@ -31,7 +31,7 @@ export function namedFilesOf({ tools, files, examined: { root, home } }: Inspect
   function judge(file: string): NamedFile {
     if (files.leadsOutside(file)) return { refusal: OUTSIDE };
     const realPath = files.realPath(file);
-    if (isPrivateFile(file) || isPrivateFile(realPath)) return { refusal: PRIVATE };
+    if (isPrivateFile(file) || isPrivateFile(realPath)) return { refusal: PRIVATE_REFUSAL };
     if (path.relative(root, realPath).split(path.sep).includes('.git'))
       return { refusal: "This is Git's own data, which Dotdeck does not show." };
     if (opened.has(realPath) || (isInside(file, root) && !isInside(home, root))) return { realPath };

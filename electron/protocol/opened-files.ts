@@ -5,7 +5,11 @@ import { DotdeckError, messageOf } from '../../shared/errors.ts';
 import { ConfigError } from '../config/config.ts';
 import { bodyOf } from '../formats/front-matter.ts';
 import { readText, toReadError } from '../fs/read.ts';
+import { isPrivateFile } from '../tools/sensitive-files.ts';
 import type { Resolution } from './resolve.ts';
+
+export const PRIVATE_REFUSAL =
+  'This file can hold keys or sign-in tokens, so Dotdeck does not show it. Open it in your own editor.';
 
 /** The inspection of the other tools answers for the files that are not Dotdeck's own. */
 export interface ToolFiles {
@@ -31,13 +35,16 @@ function openedPath({ resolution, error }: LastRead, path: string): string | und
 }
 
 export function requireOpened(lastRead: LastRead, path: string): string {
+  let realPath: string | undefined;
   try {
-    const realPath = openedPath(lastRead, path);
-    if (realPath) return realPath;
+    realPath = openedPath(lastRead, path);
   } catch (error) {
     throw new DotdeckError('not_opened', toReadError(error).message);
   }
-  throw new DotdeckError('not_opened', 'Dotdeck did not open this, so there is no text to show.');
+  if (!realPath) throw new DotdeckError('not_opened', 'Dotdeck did not open this, so there is no text to show.');
+  // A link can give a credentials file the name of an agent file.
+  if (isPrivateFile(realPath) && !isPrivateFile(path)) throw new DotdeckError('not_opened', PRIVATE_REFUSAL);
+  return realPath;
 }
 
 export function readOpened(lastRead: LastRead, path: string): { text: string; body: string } {

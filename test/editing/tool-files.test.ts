@@ -116,3 +116,24 @@ test("neither an imported credentials file nor the user's file that a repository
   await expect(ask('source.read', { path: world.path('ws/.env') })).rejects.toThrow(/keys or sign-in tokens/);
   await expect(ask('source.read', { path: world.path('home/notes.md') })).rejects.toThrow(/outside the repository/);
 });
+
+test("Claude Code's state file is revealed and never shown, and an import is edited like any file", async () => {
+  const editor = editorOn({
+    'home/.claude.json': { json: { mcpServers: { a: { command: 'a', env: { API_KEY: KEY } } } } },
+    'ws/CLAUDE.md': '@docs/style.md\n',
+    'ws/docs/style.md': 'One',
+  });
+  const { ask, world, revealed } = editor;
+  const path = world.path('home/.claude.json');
+  await expect(ask('edit.open', { path })).rejects.toThrow(/keys or sign-in tokens/);
+  await ask('source.reveal', { path });
+  expect(revealed).toEqual([path]);
+  expect(JSON.stringify(await ask('tools.inspect', { alsoTools: 'all' }))).not.toContain(KEY);
+  const { effects } = await edit(editor, 'ws/docs/style.md', () => 'Two');
+  expect(effects).toEqual([expect.stringMatching(/^Claude Code.* will read the new text of docs\/style.md.$/)]);
+});
+
+test("a credentials file is not shown through a link that Dotdeck's own scan follows", async () => {
+  const { ask, world } = editorOn({ 'ws/.env': KEY, 'ws/AGENTS.md': { link: '.env' } });
+  await expect(ask('source.read', { path: world.path('ws/AGENTS.md') })).rejects.toThrow(errorWithCode('not_opened'));
+});

@@ -146,3 +146,12 @@ test("check makes a tool's fix only at its position, and in the user's files onl
   await fix(users, '--global');
   expect([world.read(own), world.read(users)]).toEqual(['a', 'b'].map((id) => expect.stringContaining(`name: ${id}`)));
 });
+
+test('the fix for instructions that another file hides makes Claude Code load them', async () => {
+  const editor = editorOn({ 'ws/AGENTS.md': 'Be brief.', 'ws/CLAUDE.local.md': 'Mine.\r\n', 'ws/.git/HEAD': '' });
+  const diagnostics = await problemsOf(editor);
+  expect(diagnostics).toMatchObject([{ code: 'instructions_hidden' }]);
+  expect((await editor.make({ type: 'fix', diagnostics })).effects).toContain('Claude Code will load AGENTS.md.');
+  await editor.host.workspaces.refreshTools();
+  expect(await problemsOf(editor)).toEqual([]);
+});
