@@ -40,6 +40,9 @@ export interface EditContext extends Baseline {
   providerOffers(): ProviderOffer[];
 }
 
+/** With more agent files than this, running the tools' rules again would hold up each save for a second or more. */
+export const isTooLargeToPreview = ({ agentFiles }: Inspection) => agentFiles.length > 2000;
+
 export function requireResolution({ resolution, error }: Baseline): Resolution {
   if (!resolution) throw error;
   return resolution;

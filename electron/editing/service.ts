@@ -5,7 +5,7 @@ import type { Edit, JournalRecord, PlanView } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Settings, SettingsChange } from '../../shared/settings.ts';
 import type { Activation, EntryApproval } from '../trust/activation.ts';
-import { type Baseline, type EditContext, requireResolution } from './context.ts';
+import { type Baseline, type EditContext, isTooLargeToPreview, requireResolution } from './context.ts';
 import type { FixSelection } from './fixes/plan-fixes.ts';
 import { findIncompleteChanges, type IncompleteChange } from './plan/incomplete.ts';
 import type { Journal } from './plan/journal.ts';
@@ -52,13 +52,18 @@ function missingApprovals({ needsApproval }: Plan, approvals: readonly EntryAppr
 /** A front end that follows the other tools' files also shows what a plan changes for those tools. */
 async function withToolEffects(plan: Plan, { tools, resolution }: Baseline): Promise<Plan> {
   if (!resolution || !tools.latest || plan.steps.length === 0) return plan;
+  const unknown = (why: string) => ({
+    ...plan,
+    notes: [...plan.notes, `The effects on other tools are not known. ${why}`],
+  });
+  if (isTooLargeToPreview(tools.latest)) return unknown('There are too many agent files to work them out quickly.');
   const { toolEffectsOf } = await import('./preview/tool-effects.ts');
   try {
     return { ...plan, effects: await toolEffectsOf(await tools.inspect(), plan.steps) };
   } catch (error) {
     // The edit may be the very one that removes the cause.
     if (!(error instanceof DotdeckError)) throw error;
-    return { ...plan, notes: [...plan.notes, `The effects on other tools are not known. ${error.message}`] };
+    return unknown(error.message);
   }
 }
 

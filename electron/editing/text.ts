@@ -11,7 +11,7 @@ import { isInside, isInsideAny } from '../fs/confinement.ts';
 import { requireOpened, toolFileAt } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
-import type { EditContext } from './context.ts';
+import { type EditContext, isTooLargeToPreview } from './context.ts';
 import type { Plan, Step } from './plan/plan.ts';
 import { PlanBuilder, type WriteScope } from './plan/plan-builder.ts';
 import { scopeOf } from './plan/scope.ts';
@@ -105,8 +105,9 @@ async function checkForTools(context: EditContext, file: OpenedFile, steps: Step
   const inspection = context.tools.latest;
   if (!inspection || file.path === context.configFile) return { effects: [], diagnostics: [] };
   const { previewForTools, syntaxErrorsOf } = await import('./preview/tool-preview.ts');
-  const { effects, diagnostics } = await previewForTools(inspection, steps, file.path);
   const errors = file.isOfTools ? syntaxErrorsOf(inspection, file.path, text) : [];
+  if (isTooLargeToPreview(inspection)) return { effects: [], diagnostics: errors };
+  const { effects, diagnostics } = await previewForTools(inspection, steps, file.path);
   return { effects, diagnostics: [...errors, ...diagnostics] };
 }
 

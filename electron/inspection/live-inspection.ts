@@ -43,8 +43,6 @@ export interface LiveInspectionOptions {
 
 /** The pause lets a save or a checkout finish, and Dotdeck's own view of it go first. */
 const SETTLE_MS = 120;
-/** After a slow pass the pause is longer by up to this, so that a stream of changes leaves time for other work. */
-const MAX_REST_MS = 500;
 /** With more changed paths than this, the system may have dropped some events. */
 const MAX_CHANGED_PATHS = 1000;
 /** Beside the default, the starts that were last asked about are kept up to date. */
@@ -93,7 +91,8 @@ export class LiveInspection {
   #next: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #retry: NodeJS.Timeout | undefined;
-  #restMs = 0;
+  /** A pass is followed by a rest of its own length, so that a stream of changes leaves time for other work. */
+  #restsUntil = 0;
   #problems: Diagnostic[] = [];
   #watchFailure: WatchFailure | undefined;
   #hasSpareWatches = true;
@@ -169,10 +168,11 @@ export class LiveInspection {
   }
 
   #queueSoon(): void {
+    const pause = Math.max(SETTLE_MS, this.#restsUntil - performance.now());
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       void this.#queue();
-    }, SETTLE_MS + this.#restMs).unref();
+    }, pause).unref();
   }
 
   #queue(): Promise<void> {
@@ -198,7 +198,7 @@ export class LiveInspection {
     if (due.length === 0) return undefined;
     if (staleness === 'listing') this.#listings.clear();
 
-    const startedAt = Date.now();
+    const [startedAt, timedFrom] = [Date.now(), performance.now()];
     let hasChanged = false;
     for (const [key, start] of due) {
       const outcome = await this.#inspect(key, start);
@@ -207,7 +207,8 @@ export class LiveInspection {
       hasChanged ||= before !== undefined && before.fingerprint !== outcome.fingerprint;
       if (this.#starts.has(key)) this.#outcomes.set(key, outcome);
     }
-    this.#restMs = Math.min(Date.now() - startedAt, MAX_REST_MS);
+    const now = performance.now();
+    this.#restsUntil = now + (now - timedFrom);
     if (hasChanged) this.#options.onChange();
     this.#options.onProblems();
     return () => this.#watch(startedAt, staleness === 'listing');
