@@ -20,7 +20,7 @@ export function Examined({ examined: { root, home, fileCount, gaps } }: Pick<Ins
     useApp((app) => app.userHome),
     null,
   );
-  const repository = fileCount > 0 ? `among ${countOf(fileCount, 'file')} in ${folder}` : `in ${folder}`;
+  const repository = fileCount > 0 ? `${countOf(fileCount, 'file')} in ${folder}` : folder;
   const where = root === home ? '' : `${repository}, and `;
-  return `Dotdeck looked ${where}in the tools’ folders in your home. ${describeGaps(gaps)}`.trim();
+  return `Dotdeck searched ${where}the tools’ folders in your home. ${describeGaps(gaps)}`.trim();
 }

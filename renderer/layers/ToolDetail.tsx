@@ -245,7 +245,7 @@ export function ToolDetail(props: ToolDetailProps) {
     );
   const note =
     cut &&
-    `${TOOL_NAMES[cutBy.tool]} stops in line ${formatNumber(cut.line)}, after ${formatNumber(cut.keptBytes)} of ${countOf(cut.totalBytes, 'byte')}`;
+    `${TOOL_NAMES[cutBy.tool]} cuts here, at ${formatNumber(cut.keptBytes)} of ${countOf(cut.totalBytes, 'byte')}`;
   const tabs = [
     { name: 'Rendered', content: <Suspense fallback={<Loading />}>{rendered}</Suspense> },
     {

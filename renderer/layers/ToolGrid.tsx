@@ -14,14 +14,16 @@ import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LoadBadge, SeverityIcon } from '../components/Tags.tsx';
 import { countedEntry, isPartOfFile, type Verdict } from '../snapshot/tool-rows.ts';
 import { useShortPath } from '../state/app.ts';
-import { formatNumber } from '../text/format.ts';
+import { capitalize, formatNumber } from '../text/format.ts';
 import type { GroupRow } from './rows.ts';
 import type { ShownRow } from './tool-filters.ts';
-import { filesOf } from './verdicts.ts';
+import { filesOf, withoutSubject } from './verdicts.ts';
 import './ToolGrid.css';
 
 /** The names keep this many pixels, and the tools' columns share the rest. */
 const NAME_WIDTH = 230;
+/** In a narrower list, one tool's reasons are left to the details. */
+const WIDTH_FOR_REASONS = 480;
 const COLUMN_WIDTH = { least: 28, most: 104 };
 
 /** A narrow column is headed by the first of these, and a very narrow one by the second. */
@@ -58,8 +60,7 @@ function useWidth() {
 interface ToolGridProps {
   rows: readonly (ShownRow | GroupRow<LoadedKind>)[];
   tools: readonly ViewedToolId[];
-  /** The view of one tool has room for its reasons. */
-  showsReasons: boolean;
+  isOneTool: boolean;
   diagnostics: readonly Diagnostic[];
   activeKey: string;
   onSelect: (row: ShownRow, verdict?: Verdict) => void;
@@ -71,11 +72,12 @@ interface ToolGridProps {
 }
 
 /** The grid has a row for each thing that a tool could load, grouped by kind, and a column for each tool. */
-export function ToolGrid({ tools, showsReasons, diagnostics, onSelect, ...props }: ToolGridProps) {
+export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: ToolGridProps) {
   const shorten = useShortPath();
   const { ref, width } = useWidth();
   const room = Math.floor((width - NAME_WIDTH) / tools.length);
-  const density = showsReasons ? 'full' : densityOf(room);
+  const showsReasons = isOneTool && width >= WIDTH_FOR_REASONS;
+  const density = densityOf(room);
   const columnWidth = Math.min(Math.max(room, COLUMN_WIDTH.least), density === 'narrow' ? 40 : COLUMN_WIDTH.most);
   const problems = useMemo(
     () =>
@@ -122,7 +124,7 @@ export function ToolGrid({ tools, showsReasons, diagnostics, onSelect, ...props 
           <Globe />
         </span>
       ),
-    summary: showsReasons ? undefined : summaryOf,
+    summary: isOneTool ? undefined : summaryOf,
   };
 
   function columnOf(tool: ViewedToolId) {
@@ -162,7 +164,7 @@ export function ToolGrid({ tools, showsReasons, diagnostics, onSelect, ...props 
   const reasonColumn = {
     key: 'reason',
     heading: 'Why',
-    cell: ({ own }: ShownRow) => <span className="tool-reason truncate">{own?.entry.reason}</span>,
+    cell: ({ own }: ShownRow) => <span className="tool-reason truncate">{own && capitalize(withoutSubject(own))}</span>,
     tooltip: ({ own }: ShownRow) => own?.entry.reason ?? '',
   };
 

@@ -155,7 +155,7 @@ export function ToolLayers(props: ToolLayersProps) {
           <ToolGrid
             rows={groups.rows}
             tools={tools}
-            showsReasons={viewAs !== 'all'}
+            isOneTool={viewAs !== 'all'}
             diagnostics={snapshot.diagnostics}
             activeKey={selection.group ?? row.key}
             onSelect={select}

@@ -67,20 +67,22 @@ export function VerdictList({ label, verdicts, path, own, start, extras }: Verdi
 
   return (
     <ul className="plain-list verdicts" aria-label={label}>
-      {lines.map(({ first, verdicts: sharing, reason }) => (
-        <li key={`${first.tool}:${first.entry.state}:${first.entry.path}:${reason}`} data-state={first.entry.state}>
+      {lines.map(({ first, verdicts: sharing, text }) => (
+        <li key={`${first.tool}:${first.entry.state}:${first.entry.path}:${text}`} data-state={first.entry.state}>
           <div className="verdict-head">
-            <strong>
-              {sharing.map(({ tool }, index) => (
-                <Fragment key={tool}>
-                  {index > 0 && ', '}
-                  <span>{TOOL_NAMES[tool]}</span>
-                </Fragment>
-              ))}
-            </strong>
+            <p>
+              <strong>
+                {sharing.map(({ tool }, index) => (
+                  <Fragment key={tool}>
+                    {index > 0 && ', '}
+                    <span>{TOOL_NAMES[tool]}</span>
+                  </Fragment>
+                ))}
+              </strong>
+              {text}
+            </p>
             <LoadBadge state={first.entry.state} />
           </div>
-          <p>{reason}</p>
           {first.entry.path !== path && <PathLabel path={first.entry.path} />}
           <div className="verdict-actions">
             {extras?.(first)}

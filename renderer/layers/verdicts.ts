@@ -2,7 +2,6 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { type LoadState, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import { countedEntry, isPartOfFile, type ToolRow, type Verdict } from '../snapshot/tool-rows.ts';
-import { capitalize } from '../text/format.ts';
 
 /** What needs attention comes first, then what is in use, and then the rest. */
 const ORDER: readonly LoadState[] = [
@@ -17,13 +16,19 @@ const ORDER: readonly LoadState[] = [
   'ignored',
 ];
 
-const byAttention = (a: Verdict, b: Verdict) => ORDER.indexOf(a.entry.state) - ORDER.indexOf(b.entry.state);
+/** A state with a fix needs more attention than any that is in use. */
+function rankOf({ entry: { state, fix } }: Verdict): number {
+  return Math.min(ORDER.indexOf(state), fix ? ORDER.indexOf('untrusted') : Infinity);
+}
+
+const byAttention = (a: Verdict, b: Verdict) => rankOf(a) - rankOf(b);
+const byState = (a: Verdict, b: Verdict) => ORDER.indexOf(a.entry.state) - ORDER.indexOf(b.entry.state);
 
 /** A row opens on the file that most needs attention, and on a file rather than a link to it. */
 export function leadingVerdict(verdicts: readonly Verdict[]): Verdict | undefined {
   const isLink = ({ entry }: Verdict) => Number(entry.realPath !== undefined);
   const isGlobal = ({ entry }: Verdict) => Number(entry.layer === 'global');
-  return verdicts.toSorted((a, b) => byAttention(a, b) || isGlobal(a) - isGlobal(b) || isLink(a) - isLink(b))[0];
+  return verdicts.toSorted((a, b) => byState(a, b) || isGlobal(a) - isGlobal(b) || isLink(a) - isLink(b))[0];
 }
 
 export interface RowFile {
@@ -38,8 +43,8 @@ export function filesOf({ verdicts: all }: ToolRow): RowFile[] {
     const leading = leadingVerdict(verdicts);
     return leading ? { path, leading, verdicts } : [];
   });
-  const rankOf = ({ leading: { entry } }: RowFile) => 2 * Number(entry.layer === 'global') + Number(!!entry.realPath);
-  return files.sort((a, b) => rankOf(a) - rankOf(b) || (a.path < b.path ? -1 : 1));
+  const orderOf = ({ leading: { entry } }: RowFile) => 2 * Number(entry.layer === 'global') + Number(!!entry.realPath);
+  return files.sort((a, b) => orderOf(a) - orderOf(b) || (a.path < b.path ? -1 : 1));
 }
 
 /** Each tool speaks of the entry that counts for it and, if it looks at the chosen file too, of that one. */
@@ -60,15 +65,17 @@ export interface VerdictLine {
   /** The first verdict stands for all, since they have one file, state and reason. */
   first: Verdict;
   verdicts: Verdict[];
-  reason: string;
+  /** The text follows the tools' names. */
+  text: string;
 }
 
-function withoutSubject({ tool, entry: { reason } }: Verdict): string {
+/** Most reasons start with the tool's name, which a line or a column has shown already. */
+export function withoutSubject({ tool, entry: { reason } }: Verdict): string {
   const subject = `${TOOL_NAMES[tool]} `;
-  return reason.startsWith(subject) ? capitalize(reason.slice(subject.length)) : reason;
+  return reason.startsWith(subject) ? reason.slice(subject.length) : reason;
 }
 
-/** Tools with one reason share a line, which then leaves out the name that each reason starts with. */
+/** Tools with one reason share a line. */
 export function toLines(verdicts: readonly Verdict[]): VerdictLine[] {
   const groups = Map.groupBy(verdicts.toSorted(byAttention), (verdict) =>
     [verdict.entry.state, verdict.entry.path, verdict.entry.cut?.line, withoutSubject(verdict)].join('\n'),
@@ -76,7 +83,9 @@ export function toLines(verdicts: readonly Verdict[]): VerdictLine[] {
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
     if (!first) return [];
-    return { first, verdicts: group, reason: group.length > 1 ? withoutSubject(first) : first.entry.reason };
+    const rest = withoutSubject(first);
+    const isSentence = group.length === 1 && rest !== first.entry.reason;
+    return { first, verdicts: group, text: `${isSentence ? '' : ':'} ${rest}` };
   });
 }
 

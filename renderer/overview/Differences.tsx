@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import type { InspectionView } from '../../shared/inspection.ts';
-import { LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
+import { LOADED_KINDS, TOOL_NAMES, VIEWED_TOOL_IDS, type ViewedToolId } from '../../shared/loading.ts';
 import type { Summary } from '../../shared/workspace.ts';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { Section } from '../components/Layout.tsx';
@@ -18,8 +18,8 @@ const list = (tools: readonly ViewedToolId[]) => tools.map((tool) => TOOL_NAMES[
 
 /** The text names whichever side has fewer tools. */
 function describe({ tools: { whole = [], part = [], none = [] } }: Difference): string {
-  const users = [...whole, ...part];
-  const reach = users.length <= none.length ? `Only ${list(users)}` : `Not in ${list(none)}`;
+  const users = VIEWED_TOOL_IDS.filter((tool) => whole.includes(tool) || part.includes(tool));
+  const reach = users.length <= none.length ? `Only in ${list(users)}` : `Not in ${list(none)}`;
   return [...(none.length > 0 ? [reach] : []), ...(part.length > 0 ? [`Cut in ${list(part)}`] : [])].join(' · ');
 }
 

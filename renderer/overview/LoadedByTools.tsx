@@ -3,7 +3,6 @@ import type { InspectionView } from '../../shared/inspection.ts';
 import {
   describeCheckedAgainst,
   FROM_DOCUMENTATION,
-  isInUse,
   LOAD_STATE_LABELS,
   LOADED_KINDS,
   type LoadedKind,
@@ -16,10 +15,17 @@ import { Examined } from '../components/Examined.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
-import { countedEntry, type InspectedTool, otherToolsOf, toolRowsOf } from '../snapshot/tool-rows.ts';
+import {
+  countedEntry,
+  type InspectedTool,
+  otherToolsOf,
+  reachOf,
+  type ToolRow,
+  toolRowsOf,
+} from '../snapshot/tool-rows.ts';
 import type { InspectionState } from '../state/inspection.ts';
 import { showView, type Target } from '../state/navigation.ts';
-import { countOf, formatNumber, nameTools } from '../text/format.ts';
+import { countOf, formatList, formatNumber, nameTools } from '../text/format.ts';
 import './LoadedByTools.css';
 
 const COUNTED_KINDS: readonly LoadedKind[] = [
@@ -31,27 +37,38 @@ const COUNTED_KINDS: readonly LoadedKind[] = [
   'mcp-server',
   'plugin',
 ];
+const MAX_NAMES = 3;
 const NOTED_STATES: readonly LoadState[] = ['rejected', 'cut', 'conflict', 'untrusted'];
 
 const showLoaded = (loaded: Target['loaded']) => showView('layers', { loaded });
 
-function ToolLine({ inspected, kinds }: { inspected: InspectedTool; kinds: readonly LoadedKind[] }) {
+interface ToolLineProps {
+  inspected: InspectedTool;
+  rows: readonly ToolRow[];
+  kinds: readonly LoadedKind[];
+}
+
+function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
   const { tool: viewAs, entries, checkedAgainst } = inspected;
   const name = TOOL_NAMES[viewAs];
-  const { used, byState } = useMemo(
+  // Rows are counted and not entries, since a tool may find one skill by several paths.
+  const { used, byState, first } = useMemo(
     () => ({
       used: Map.groupBy(
-        entries.filter(({ state }) => isInUse(state)),
+        rows.filter((row) => reachOf(row, viewAs) !== 'none'),
         ({ kind }) => kind,
       ),
       byState: Map.groupBy(entries, ({ state }) => state),
+      first: entries.flatMap(({ kind, state, id }) =>
+        kind === 'instructions' && (state === 'loaded' || state === 'cut') ? id : [],
+      ),
     }),
-    [entries],
+    [rows, entries, viewAs],
   );
   return (
     <tr>
       <th scope="row">
-        <div className="inline wrap">
+        <div className="loaded-head">
           <button
             type="button"
             className="loaded-tool"
@@ -60,22 +77,29 @@ function ToolLine({ inspected, kinds }: { inspected: InspectedTool; kinds: reado
           >
             {name}
           </button>
-          {NOTED_STATES.map((state) => {
-            const count = byState.get(state)?.length;
-            if (!count) return null;
-            const label = `${formatNumber(count)} ${state === 'conflict' ? 'in conflict' : LOAD_STATE_LABELS[state].toLowerCase()}`;
-            return (
-              <button
-                key={state}
-                type="button"
-                className="loaded-state"
-                aria-label={`${name}: ${label}`}
-                onClick={() => showLoaded({ viewAs, state })}
-              >
-                <StatusBadge badge={{ ...LOAD_BADGES[state], label }} />
-              </button>
-            );
-          })}
+          <span className="loaded-states">
+            {NOTED_STATES.map((state) => {
+              const count = byState.get(state)?.length;
+              if (!count) return null;
+              const label = `${formatNumber(count)} ${state === 'conflict' ? 'in conflict' : LOAD_STATE_LABELS[state].toLowerCase()}`;
+              return (
+                <button
+                  key={state}
+                  type="button"
+                  className="loaded-state"
+                  aria-label={`${name}: ${label}`}
+                  onClick={() => showLoaded({ viewAs, state })}
+                >
+                  <StatusBadge badge={{ ...LOAD_BADGES[state], label }} />
+                </button>
+              );
+            })}
+          </span>
+          {first.length > 0 && (
+            <span className="loaded-first truncate" title={first.join('\n')}>
+              Starts with {formatList(first, MAX_NAMES)}
+            </span>
+          )}
         </div>
       </th>
       {kinds.map((kind) => {
@@ -120,7 +144,7 @@ function LoadedTable({ inspection }: { inspection: InspectionView }) {
           </thead>
           <tbody>
             {tools.map((inspected) => (
-              <ToolLine key={inspected.tool} inspected={inspected} kinds={kinds} />
+              <ToolLine key={inspected.tool} inspected={inspected} rows={toolRowsOf(inspection)} kinds={kinds} />
             ))}
           </tbody>
         </table>

@@ -109,8 +109,8 @@ test('tools with one reason share a line, after what needs attention', () => {
     cursor: said('rejected', 'Cursor needs a name.'),
   };
   const lines = toLines(verdictsOn(rowsOf(byTool)[0], Object.keys(byTool), '/r/x/a/SKILL.md'));
-  expect(lines.map(({ verdicts, reason }) => [verdicts.map(({ tool }) => tool), reason])).toEqual([
-    [['cursor'], 'Cursor needs a name.'],
-    [['codex', 'gemini'], 'Does not read x.'],
+  expect(lines.map(({ verdicts, text }) => [verdicts.map(({ tool }) => tool), text])).toEqual([
+    [['cursor'], ' needs a name.'],
+    [['codex', 'gemini'], ': does not read x.'],
   ]);
 });
