@@ -16,16 +16,22 @@ const NOUNS: Record<Severity, string> = { error: 'error', warning: 'warning', in
 
 /** A tool's message is about the same fault as Dotdeck's own code if it matches that code's pattern. */
 const SAME_FAULT: Partial<Record<DiagnosticCode, RegExp>> = {
-  frontmatter_not_yaml: /YAML/,
-  missing_field: /description|front matter/,
-  parse_error: /YAML|front matter|cannot use this file/,
+  frontmatter_not_yaml: /YAML|every other key/,
+  missing_field: /description|must start with front matter/,
+  parse_error: /YAML|front matter|every other key|cannot use this file/,
   skill_file_name: /SKILL\.md/,
-  skill_not_portable: /\bname\b|1,024/,
+  skill_not_portable: /no name|needs a "name"|name is longer/,
 };
-const REFUSALS: readonly DiagnosticCode[] = ['rejected_by_tool', 'ignored_file'];
+/** These codes of the tools can stem from a fault in a file's front matter or name. */
+const CONSEQUENCES: readonly DiagnosticCode[] = [
+  'rejected_by_tool',
+  'ignored_file',
+  'ignored_key',
+  'skill_undescribed',
+];
 
-/** A value is a quotation, a path, a pattern or a number. A list of them counts as one. */
-const ONE_VALUE = String.raw`(?:"(?:[^"\\]|\\.)*"|(?<!\S)[^\s"]*?(?:[/\\*]|\.[a-z])(?:\S*[^\s.,:;])?|\b\d(?:[\d,]*\d)?\b)`;
+/** A value is a quotation, a path, a pattern, a name with hyphens or a number. A list of them counts as one. */
+const ONE_VALUE = String.raw`(?:"(?:[^"\\]|\\.)*"|(?<!\S)[^\s"]*?(?:[/\\*]|\.[a-z])(?:\S*[^\s.,:;])?|\b\w+(?:-\w+)+|\b\d(?:[\d,]*\d)?\b)`;
 const VALUES = new RegExp(`${ONE_VALUE}(?:(?:,| or| and) ${ONE_VALUE})*`, 'g');
 
 export const shownSeverity = ({ severity, isMinor }: Diagnostic): Severity => (isMinor ? 'info' : severity);
@@ -33,33 +39,31 @@ export const shownSeverity = ({ severity, isMinor }: Diagnostic): Severity => (i
 export const toolNamesOf = ({ tools = [] }: Diagnostic) => tools.map((tool) => TOOL_NAMES[tool]).join(', ');
 
 /** Dotdeck's own diagnostic keeps its code, place and fix, and gains what the fault costs in the tools. */
-function join({ isMinor: _, ...own }: Diagnostic, ofTools: Diagnostic): Diagnostic {
+function join({ isMinor: _, ...own }: Diagnostic, ofTools: Diagnostic[]): Diagnostic[] {
   const isNote = own.severity === 'info';
   if (isNote && !own.fix) return ofTools;
-  return {
-    ...own,
-    severity: isNote ? ofTools.severity : own.severity,
-    message: isNote ? ofTools.message : `${own.message} ${ofTools.message}`,
-    tools: ofTools.tools,
-  };
+  const message = (isNote ? ofTools : [own, ...ofTools]).map((each) => each.message).join(' ');
+  const tools = [...new Set(ofTools.flatMap((each) => each.tools ?? []))];
+  return [{ ...own, severity: isNote ? 'warning' : own.severity, message, tools }];
 }
 
-/** A fault that Dotdeck's scan found, and for which a tool refuses the file, becomes one diagnostic. */
+/** A fault that Dotdeck's scan found, and that costs something in a tool too, becomes one diagnostic. */
 export function joinSameFaults(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const refusals = Map.groupBy(
-    diagnostics.filter(({ code }) => REFUSALS.includes(code)),
+  const byPath = Map.groupBy(
+    diagnostics.filter(({ code }) => CONSEQUENCES.includes(code)),
     ({ source }) => source.path,
   );
   const taken = new Set<Diagnostic>();
-  const joined = diagnostics.map((own) => {
+  const joined = new Map<Diagnostic, Diagnostic[]>();
+  for (const own of diagnostics) {
     const pattern = own.tools ? undefined : SAME_FAULT[own.code];
     const same =
-      pattern && refusals.get(own.source.path)?.find((each) => !taken.has(each) && pattern.test(each.message));
-    if (!same) return own;
-    taken.add(same);
-    return join(own, same);
-  });
-  return joined.filter((_, index) => !taken.has(diagnostics[index] as Diagnostic));
+      pattern && byPath.get(own.source.path)?.filter((each) => !taken.has(each) && pattern.test(each.message));
+    if (!same?.length) continue;
+    for (const each of same) taken.add(each);
+    joined.set(own, join(own, same));
+  }
+  return diagnostics.flatMap((each) => joined.get(each) ?? (taken.has(each) ? [] : each));
 }
 
 /** Each error has to be read and fixed, so errors are repeats only if they agree in their values too. */
@@ -81,7 +85,7 @@ export function groupProblems(diagnostics: readonly Diagnostic[]): ProblemGroup[
 export function ownValuesOf({ message, source }: Diagnostic, { places: [first] }: ProblemGroup): string[] {
   const usual = first.message.match(VALUES) ?? [];
   const names = source.path.split(/[/\\]/).flatMap((name) => [name, name.replace(/\.\w+$/, '')]);
-  const isInPath = (value: string) => source.path.endsWith(value) || names.some((name) => `"${name}"` === value);
+  const isInPath = (value: string) => source.path.endsWith(value) || names.includes(value.replace(/^"|"$/g, ''));
   return (message.match(VALUES) ?? []).filter((value, index) => value !== usual[index] && !isInPath(value));
 }
 

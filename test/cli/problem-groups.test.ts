@@ -68,3 +68,29 @@ test.each([
   expect(tally(diagnostics)).toBe(shown);
   expect(pressingProblems(diagnostics)).toHaveLength(shown === '1 note' ? 0 : 1);
 });
+
+test.each([
+  ['no name', 'description: x', 'warning skill_not_portable', ['opencode'], 'Add the name'],
+  ['no description', 'name: s0', 'error missing_field', ['codex', 'opencode'], undefined],
+  [
+    'a stray quote',
+    'name: s0\ndescription: "a" b',
+    'warning frontmatter_not_yaml',
+    ['codex', 'opencode'],
+    'Quote the value',
+  ],
+  ['a long name', `name: ${'a'.repeat(65)}\ndescription: x`, 'warning rejected_by_tool', ['codex'], undefined],
+])('a skill with %s is one problem, which names the tools that refuse it', async (_, frontMatter, name, tools, fix) => {
+  const present = { 'home/.codex': { folder: true }, 'home/.config/opencode': { folder: true } } as const;
+  const world = scratchWorld({ ...present, ...skills(1, () => frontMatter) });
+  const found = JSON.parse((await world.run(['check', '--json'])).stdout);
+  expect(found.map((each) => [`${each.severity} ${each.code}`, each.tools, each.fix, each.isMinor])).toEqual([
+    [name, tools, fix, undefined],
+  ]);
+});
+
+test('two faults of one skill stay apart', async () => {
+  const file = { 'ws/.agents/skills/a/SKILL.md': `\ufeff${markdown('description: x')}` };
+  const { stdout } = await scratchWorld({ 'home/.codex': { folder: true }, ...file }).run(['check']);
+  expect(stdout).toMatch(/warning rejected_by_tool \[Codex\]: .*byte order mark.*\n.* info skill_not_portable: /);
+});

@@ -61,3 +61,23 @@ test('every view says that the protocol is off, and offers to turn it on', async
   await applyPlan(page);
   await expect(rowOf(page, 'review')).toBeVisible();
 });
+
+test('a repeated problem is one row, which names its tools and opens and fixes each place', async ({
+  world,
+  launch,
+}) => {
+  const nameless = ['a', 'b', 'c'].map((name) => [`ws/.agents/skills/${name}/SKILL.md`, skill(`Does ${name}.`)]);
+  world.write({ ...Object.fromEntries(nameless), 'home/.config/opencode': { folder: true } });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Problems');
+  await expect(page.getByText('1 warning (3 places)')).toBeVisible();
+  await expect(page.getByRole('listbox', { name: 'Problems' }).getByRole('option')).toHaveText([/3 places.*OpenCode/]);
+
+  const places = page.getByRole('listbox', { name: 'Places' }).getByRole('option');
+  await places.nth(1).click();
+  await expect(details(page)).toContainText('description: Does b.');
+  await button(page, 'Add the name…').click();
+  await applyPlan(page);
+  await expect(places).toHaveCount(2);
+  expect(world.read('ws/.agents/skills/b/SKILL.md')).toContain('name: b');
+});

@@ -6,7 +6,6 @@ import type { Fields } from '../../formats/fields.ts';
 import { isPortableName, MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from '../../tools/skill-rules.ts';
 
 const NAME_RULE = 'up to 64 lower-case letters and digits, with single hyphens between them';
-const STRICT_TOOLS = 'By their documentation, VS Code and Cursor';
 
 export function checkPortableSkill(fields: Fields, folder: string, name: string | undefined, description = ''): void {
   const { report } = fields;
@@ -22,13 +21,9 @@ export function checkPortableSkill(fields: Fields, folder: string, name: string 
       'name',
       `Codex and Copilot CLI do not load a skill whose name has over ${MAX_NAME_LENGTH} characters. Shorten it.`,
     );
-  } else if (!isPortableName(name)) {
-    note('name', `${STRICT_TOOLS} load a skill only if its name is ${NAME_RULE}.`);
   } else if (name !== folder) {
-    note(
-      'name',
-      `${STRICT_TOOLS} load a skill only if its name is its folder's, ${quote(folder)}. Rename one of them.`,
-    );
+    const names = `Codex, Gemini CLI and OpenCode call this skill ${quote(name)}, and Claude Code, Cursor and VS Code ${quote(folder)}`;
+    note('name', `${names}, after its folder. Make the two the same to invoke it by one name everywhere.`);
   }
   if (description.length > MAX_DESCRIPTION_LENGTH) {
     const limit =
