@@ -10,9 +10,10 @@ const itemSchema = z.object({ kind: kindSchema, id: z.string() });
 const cellSchema = z.object({
   /**
    * `native` means that the tool reads Dotdeck's own file. A `withheld` entry is disabled or not approved, so it is not
-   * exported. `unreadable` means that the tool's file does not parse.
+   * exported. `unreadable` means that the tool's file does not parse. `not-loaded` means that the tool has the same, and
+   * that something which no export changes keeps it from the model.
    */
-  state: z.enum(['native', 'in-sync', 'drifted', 'missing', 'inexpressible', 'withheld', 'unreadable']),
+  state: z.enum(['native', 'in-sync', 'not-loaded', 'drifted', 'missing', 'inexpressible', 'withheld', 'unreadable']),
   /** One sentence gives the reason for the state. */
   detail: z.string(),
   /** The path is that of the tool's file. */
@@ -21,6 +22,8 @@ const cellSchema = z.object({
   dropped: z.array(z.string()),
   /** An export would replace something that Dotdeck did not write, so the user must confirm it. */
   needsConfirmation: z.boolean(),
+  /** The tool loads it only once the user has trusted the folder, or approved the item, there. The text says which. */
+  waitsFor: z.string().optional(),
   /** An export would remove the tool's copy. */
   isRemoval: z.boolean().optional(),
 });

@@ -4,7 +4,7 @@ import { ConfigError } from '../config/config.ts';
 import { checkExport, isDrift, keyOf, planTransfer, type SyncInput, toolsInUse } from '../sync/index.ts';
 import { resolveFor } from './common-options.ts';
 import { formatDiagnostic } from './diagnostics.ts';
-import { print, printJson, printTable } from './terminal.ts';
+import { oneLine, print, printJson, printTable } from './terminal.ts';
 import { itemsFrom, runTransfer, scopeFrom, syncInputOf, type TransferOptions } from './transfer.ts';
 
 interface ExportOptions extends TransferOptions {
@@ -32,15 +32,22 @@ async function check(options: ExportOptions): Promise<number> {
     printJson(result);
     return Number(!inSync);
   }
-  const shown = findings.filter((each) => each.dropped.length > 0 || each.state === 'inexpressible' || isDrift(each));
+  const unloaded = findings.filter(({ state }) => state === 'not-loaded');
+  const shown = findings.filter(
+    (each) => each.dropped.length > 0 || ['inexpressible', 'not-loaded'].includes(each.state) || isDrift(each),
+  );
   const rows = shown.map(({ tool, state, detail, dropped, ...item }) => {
     return [tool, keyOf(item), state, dropped.length > 0 ? `${detail} Not carried: ${dropped.join(', ')}.` : detail];
   });
   if (rows.length > 0) printTable(['TOOL', 'ITEM', 'STATE', 'DETAIL'], rows);
   for (const diagnostic of diagnostics) print(formatDiagnostic(diagnostic, input.resolution.config.userHome));
+  const waiting = findings.filter(({ waitsFor }) => waitsFor);
+  for (const [reason, { length }] of Map.groupBy(waiting, ({ waitsFor = '' }) => waitsFor))
+    print(`${count(length, 'item')} not loaded yet. ${oneLine(reason)}`);
   const drifted = findings.filter(isDrift).length;
   const trouble = drifted > 0 ? `${count(drifted, 'item')} out of sync.` : 'Not all of .agents could be read.';
-  print(inSync ? `No drift in ${selection.tools.join(', ')}.` : trouble);
+  const caveat = unloaded.length > 0 ? `, but ${count(unloaded.length, 'item is', 'items are')} not loaded` : '';
+  print(inSync ? `No drift in ${selection.tools.join(', ')}${caveat}.` : trouble);
   return Number(!inSync);
 }
 

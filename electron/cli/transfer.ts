@@ -32,7 +32,7 @@ export function itemsFrom({ only }: TransferOptions): EntryRef[] | null {
 /** Work that hands no server to another tool needs no approvals, and so no database. */
 export function syncInputOf(resolution: Resolution, approvals: SyncInput['approvals'] = []): SyncInput {
   const loadReferenceLookUp = () => referenceLookUp(resolution.config.home);
-  return { resolution, approvals, lookUp: (name) => process.env[name], loadReferenceLookUp };
+  return { resolution, approvals, env: process.env, lookUp: (name) => process.env[name], loadReferenceLookUp };
 }
 
 export async function runTransfer(plan: Plan, options: TransferOptions): Promise<void> {

@@ -13,6 +13,7 @@ import { instructionSyncer } from './kinds/instructions.ts';
 import type { Copy, ExportTarget, KindSyncer } from './kinds/kind-syncer.ts';
 import { serverSyncer } from './kinds/servers.ts';
 import { skillSyncer } from './kinds/skills.ts';
+import type { Verdict } from './loading.ts';
 import { misnamedEntryFinder } from './misnamed.ts';
 
 export type Syncers = Record<SyncedKind, KindSyncer>;
@@ -103,16 +104,30 @@ function removalWithNote(
   return removed && { ...removed, addToPlan };
 }
 
+/** A copy that is the same counts for no more than what the tool makes of it. */
+function withVerdict(status: SyncStatus, verdict: Verdict | undefined): SyncStatus {
+  if (!verdict) return status;
+  const { state, reason } = verdict;
+  if (state === 'not-loaded') return { ...status, state, detail: reason };
+  return {
+    ...status,
+    detail: `${status.detail} ${reason}`,
+    ...(state === 'waiting' && { waitsFor: reason }),
+  };
+}
+
 function compareWith(
   target: ExportTarget,
   entry: SyncedEntry,
-  { records, builder }: SyncContext,
+  { records, builder, loading }: SyncContext,
   tool: CodingTool,
 ): SyncStatus {
   const { path, dropped, match, detail, fingerprint } = target;
   const location = { kind: entry.kind, id: entry.id, path };
   const more = { path, dropped };
-  if (match === 'native') return createStatus('native', `${tool.name} reads this file itself.`, more);
+  const agreed = (state: Cell['state'], text: string) =>
+    withVerdict(createStatus(state, text, more), loading.verdictOn(tool, entry, path));
+  if (match === 'native') return agreed('native', `${tool.name} reads this file itself.`);
   if (match === 'same') {
     const signIn = entry.kind === 'mcp-server' ? dropped.filter(isSignInKey) : [];
     return signIn.length > 0
@@ -121,7 +136,7 @@ function compareWith(
           `The rest agrees, but its sign-in (${signIn.join(', ')}) does not carry over.`,
           more,
         )
-      : createStatus('in-sync', detail ?? `${tool.name} has the same.`, more);
+      : agreed('in-sync', detail ?? `${tool.name} has the same.`);
   }
   if (tool.importOnly) return createStatus('inexpressible', tool.importOnly);
   const addToPlan = () => {

@@ -1,19 +1,27 @@
 // A comparison or a plan works in one scope, on the context that is made here.
+
+import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import { readState, textOf } from '../editing/plan/file-state.ts';
+import { ABSENT, type FileState, readState, textOf } from '../editing/plan/file-state.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
+import { PlannedDisk } from '../editing/plan/planned-disk.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
+import { overlayOf } from '../editing/preview/overlay.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
+import type { Variables } from '../fs/paths.ts';
+import type { InspectOptions } from '../inspection/inspect-tools.ts';
+import { inspectOptionsOf } from '../inspection/options.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { FileReader, TextReader } from '../tools/read/files.ts';
-import { globalRootsOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
+import { globalRootsOf, pathVariablesOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import type { EntryApproval } from '../trust/activation.ts';
 import { type SyncedEntry, syncedEntriesOf } from './entries.ts';
 import { ExportRecords } from './export-records.ts';
+import { Loading } from './loading.ts';
 
 /** A front end gives this to every function of sync. */
 export interface SyncInput {
@@ -21,6 +29,10 @@ export interface SyncInput {
   approvals: readonly EntryApproval[];
   /** A tool would be started with these variables, some of which move its folder. */
   lookUp: LookUp;
+  /** These are the variables of the user's shell, which can switch parts of a tool's loading off. */
+  env: Variables;
+  /** The tools see nothing outside this folder, as in the example. */
+  within?: string;
   /**
    * The result tells what a `${NAME}` would stand for, where that is more than `lookUp` knows. It may start a login
    * shell, so a plan asks for it only when a secret may become a reference.
@@ -47,6 +59,10 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   secrets: SecretReferences;
   /** These edits wait until `flushEdits`, so that a file is parsed once for all of them. */
   pendingEdits: Map<string, () => void>;
+  /** The tools are asked what they load in this way. */
+  loadOptions: InspectOptions;
+  /** This is what they load now, or as of the last `loadAsPlanned`. */
+  loading: Loading;
 }
 
 function plannedFiles(builder: PlanBuilder): FileReader {
@@ -68,6 +84,22 @@ function filesOnDisk({ scan }: Resolution): TextReader {
   };
 }
 
+function loadOptionsOf(input: SyncInput, scope: WritableLayer, folder: string): InspectOptions {
+  const { config } = input.resolution;
+  const options = {
+    ...inspectOptionsOf(config, { ...input.env, ...pathVariablesOf(input.lookUp) }),
+    within: input.within,
+  };
+  // The configuration may put the `.agents` folder outside the repository, and links then lead there.
+  if (scope === 'workspace')
+    return {
+      ...options,
+      trustedRoots: [...(options.trustedRoots ?? []), ...(config.protocol.workspaceRoot ? [folder] : [])],
+    };
+  // The user's files are judged with no project's beside them.
+  return { ...options, cwd: path.parse(options.home).root, assumeTrusted: true };
+}
+
 export function createContext(input: SyncInput, scope: WritableLayer, lookUpReference = input.lookUp): SyncContext {
   const { resolution, approvals, lookUp } = input;
   const { config, scan } = resolution;
@@ -84,6 +116,7 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
 
   const toolRoots = scope === 'global' ? globalRootsOf(toolScope).map((root) => PlanBuilder.targetOf(root)) : [];
   const builder = new PlanBuilder({ ...scopeOf(resolution, [scope], toolRoots), workspace });
+  const loadOptions = loadOptionsOf(input, scope, root.path);
   return {
     resolution,
     approvals,
@@ -99,12 +132,38 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
     lookUpReference,
     secrets: new SecretReferences(variablesInUse(scan.entries), lookUpReference),
     pendingEdits: new Map(),
+    loadOptions,
+    loading: new Loading(loadOptions),
   };
 }
 
 export function flushEdits({ pendingEdits }: SyncContext): void {
   for (const flush of pendingEdits.values()) flush();
   pendingEdits.clear();
+}
+
+/** From here on, the tools are asked about the disk as the plan so far would leave it. */
+export function loadAsPlanned(context: SyncContext): void {
+  flushEdits(context);
+  const steps = context.builder.steps();
+  if (steps.length > 0) context.loading = new Loading(context.loadOptions, overlayOf(steps));
+}
+
+/** The result is what the tools would load if these files were made too. They do not enter the plan. */
+export function loadingWith({ builder, loadOptions }: SyncContext, added: [string, FileState][]): Loading {
+  const disk = new PlannedDisk();
+  const folders = new Map(added.map(([file]) => [path.dirname(file), '']));
+  for (const folder of folders.keys()) {
+    const real = disk.follow(folder);
+    folders.set(folder, real);
+    if (!disk.exists(real)) disk.set(real, { type: 'folder' });
+  }
+  // These steps are not put on the disk, which takes only as many as a plan may have.
+  const steps = added.map(([file, after]) => {
+    return { path: path.join(folders.get(path.dirname(file)) ?? '', path.basename(file)), before: ABSENT, after };
+  });
+  const byPath = new Map([...disk.changes(), ...steps, ...builder.steps()].map((step) => [step.path, step]));
+  return new Loading(loadOptions, overlayOf([...byPath.values()]));
 }
 
 export function finishPlan(context: SyncContext, title: string): Plan {

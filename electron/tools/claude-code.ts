@@ -92,7 +92,7 @@ const claudeLimits: LimitFormat = {
 export const claudeCode: ToolDefinition = {
   workspacePaths: (at, { inHome, env }) => ({
     home: at('.claude'),
-    // AGENTS.md is read only while there is no CLAUDE.md, so making one would hide it.
+    // A lone AGENTS.md is written to, since a new CLAUDE.md would hide it.
     instructions: [at(CLAUDE_INSTRUCTIONS), at('.claude/CLAUDE.md'), at('AGENTS.md')],
     rules: [at('.claude/rules')],
     servers: [at('.mcp.json')],
@@ -132,5 +132,4 @@ export const claudeCode: ToolDefinition = {
     requiredKey: (server) => server.url && 'type',
   },
   agents: { suffix: '.md', limits: claudeLimits, overridesIn },
-  followsImports: true,
 };

@@ -146,5 +146,4 @@ export const codex: ToolDefinition = {
     toolKeys: { enabledTools: 'enabled_tools', disabledTools: 'disabled_tools' },
   },
   agents: { suffix: '.toml', limits: readOnlyFormat('Codex', 'sandbox_mode', 'read-only') },
-  skillRules: ['yaml', 'described', 'shortName', 'shortDescription'],
 };

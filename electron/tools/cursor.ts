@@ -21,5 +21,4 @@ export const cursor: ToolDefinition = {
   guarded: { configuration: ['.cursor', '.cursorrules'], serverSettings: ['.cursor/mcp.json'] },
   servers: { syntax: 'json', root: 'mcpServers', variables: editor, read: readCommonKeys, write: writeCommonKeys },
   agents: { suffix: '.md', limits: readOnlyFormat('Cursor', 'readonly', true) },
-  skillRules: ['yaml', 'named', 'described', 'standardName'],
 };

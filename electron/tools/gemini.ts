@@ -94,6 +94,4 @@ export const gemini: ToolDefinition = {
       disable: valueAt(settings, ['agents', 'overrides', name, 'enabled']) === false,
     }),
   },
-  followsImports: true,
-  skillRules: ['named', 'described'],
 };

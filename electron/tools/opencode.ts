@@ -12,7 +12,6 @@ import { OPENCODE_NAMES } from '../../shared/tool-names.ts';
 import type { FrontMatterValue } from '../formats/front-matter-edit.ts';
 import { isMap } from '../formats/values.ts';
 import type { Variables } from '../fs/paths.ts';
-import { CLAUDE_SKILLS } from './compatible-paths.ts';
 import {
   allowedBesides,
   allowedName,
@@ -31,7 +30,7 @@ import type { JoinPath, ToolDefinition } from './tool.ts';
 
 const configsIn = (top: string) => [path.join(top, 'opencode.json'), path.join(top, 'opencode.jsonc')];
 const agentsIn = (home: string) => [path.join(home, 'agents'), path.join(home, 'agent')];
-const sharedSkills = (at: JoinPath) => [at('.agents/skills'), at(CLAUDE_SKILLS)];
+const skillsIn = (home: string) => [path.join(home, 'skills'), path.join(home, 'skill')];
 
 export const usualFolderOf = (inHome: (name: string) => string, env: Variables) =>
   path.resolve(env.XDG_CONFIG_HOME || inHome('.config'), 'opencode');
@@ -49,7 +48,8 @@ function userPaths(at: JoinPath, env: Variables) {
     servers: named.length > 0 ? named : configsIn(home),
     moreServers: configs,
     settings: configs,
-    skills: [...homes.map((each) => path.join(each, 'skills')), ...sharedSkills(at)],
+    skills: [path.join(home, 'skills')],
+    moreSkills: [...new Set([...homes, at('.opencode')])].flatMap(skillsIn).slice(1),
     agents: homes.flatMap(agentsIn),
     inlineAgents: configs,
   };
@@ -130,7 +130,8 @@ export const opencode: ToolDefinition = {
     servers: configsIn(at()),
     moreServers: configsIn(at('.opencode')),
     settings: [...userPaths(inHome, env).settings, ...configsIn(at()), ...configsIn(at('.opencode'))],
-    skills: [at('.opencode/skills'), ...sharedSkills(at)],
+    skills: [at('.opencode/skills')],
+    moreSkills: [at('.opencode/skill')],
     agents: agentsIn(at('.opencode')),
     inlineAgents: [...configsIn(at('.opencode')), ...configsIn(at())],
   }),
@@ -178,5 +179,4 @@ export const opencode: ToolDefinition = {
     limits: opencodeLimits,
     overridesIn: (settings, name) => valueAt(settings, ['agent', name]),
   },
-  skillRules: ['named', 'described'],
 };

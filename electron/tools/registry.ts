@@ -49,9 +49,12 @@ export function toolScopeOf(
 const TOOL_VARIABLES = Object.values(TOOLS).flatMap(({ pathVariables = [] }) => pathVariables);
 const PLATFORM_VARIABLES = ['XDG_CONFIG_HOME', 'APPDATA', 'LOCALAPPDATA'];
 
+export function pathVariablesOf(lookUp: ToolScope['lookUp']): Variables {
+  return Object.fromEntries([...TOOL_VARIABLES, ...PLATFORM_VARIABLES].map((name) => [name, lookUp(name)]));
+}
+
 export function toolsIn({ workspace, userHome, lookUp }: ToolScope): Record<OtherToolId, CodingTool> {
-  const variables = [...TOOL_VARIABLES, ...PLATFORM_VARIABLES].map((name) => [name, lookUp(name)]);
-  const env: Variables = { ...Object.fromEntries(variables), HOME: userHome, USERPROFILE: userHome };
+  const env: Variables = { ...pathVariablesOf(lookUp), HOME: userHome, USERPROFILE: userHome };
   const inHome: JoinPath = (...names) => path.join(userHome, ...names);
   const tools = OTHER_TOOL_IDS.map((id): [OtherToolId, CodingTool] => {
     const definition = TOOLS[id];

@@ -4,7 +4,6 @@ import type { OtherToolId } from '../../shared/other-tools.ts';
 import type { Variables } from '../fs/paths.ts';
 import type { LimitFormat } from './formats/agent-limits.ts';
 import type { ServerFormat } from './formats/servers.ts';
-import type { SkillRule } from './skill-rules.ts';
 
 export interface ToolDefinition {
   workspacePaths(inWorkspace: JoinPath, user: { inHome: JoinPath; env: Variables }): ToolPaths;
@@ -14,10 +13,6 @@ export interface ToolDefinition {
   guarded: GuardedNames;
   servers: ServerFormat;
   agents?: AgentFormat;
-  /** A skill must meet these rules for the tool to load it. */
-  skillRules?: SkillRule[];
-  /** The tool takes a line such as `@AGENTS.md` in its instructions to bring that file in. */
-  followsImports?: boolean;
   /** A tool that is never exported to has a sentence here that says why. */
   importOnly?: string;
 }
@@ -38,7 +33,7 @@ export interface ToolPaths {
   home?: string;
   /** An export writes the first of these files that exists, or else the first of all. */
   instructions?: string[];
-  /** This setting names other files in the folder of `instructions`, which the tool then reads in their place. */
+  /** This setting names other files in the folder of `instructions`, which the tool then reads as well. */
   instructionsSetting?: SettingPath;
   /** The tool reads this file, if it exists, in place of `instructions`. */
   overridingInstructions?: string;
@@ -56,6 +51,8 @@ export interface ToolPaths {
   privateServers?: SettingPath;
   /** The tool's own folder comes first, and is where an export puts its links. */
   skills?: string[];
+  /** These further folders of skills are the tool's own too. They are only imported. */
+  moreSkills?: string[];
   /** An export puts new sub-agents into the first folder. */
   agents?: string[];
   /** These JSON files may hold sub-agents too, under the key `agent`. */

@@ -48,5 +48,4 @@ export const vscode: ToolDefinition = {
     write: (server) => ({ type: server.url ? 'http' : 'stdio', ...writeCommonKeys(server), cwd: server.cwd }),
   },
   agents: { suffix: '.agent.md', limits: vscodeLimits },
-  skillRules: ['named', 'described', 'standardName'],
 };

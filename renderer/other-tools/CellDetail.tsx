@@ -5,7 +5,7 @@ import { Confirm } from '../components/Confirm.tsx';
 import { PathLabel, StatusBadge } from '../components/Tags.tsx';
 import { showView } from '../state/navigation.ts';
 import { proposeTransfer } from '../state/plans.ts';
-import { CELL_BADGES, isBehind, type Row, type SyncTarget } from './cells.ts';
+import { badgeOf, isBehind, type Row, type SyncTarget } from './cells.ts';
 import { DroppedKeys } from './DroppedKeys.tsx';
 
 interface CellProps {
@@ -58,7 +58,7 @@ export function CellDetail({ onExportAll, ...props }: CellProps & { onExportAll:
           {row.spelling}
         </h2>
         <span className="number">in {OTHER_TOOL_NAMES[tool]}</span>
-        <StatusBadge badge={CELL_BADGES[cell.state]} />
+        <StatusBadge badge={badgeOf(cell)} />
       </div>
       <p aria-live="polite">{cell.detail}</p>
       <DroppedKeys keys={cell.dropped} />

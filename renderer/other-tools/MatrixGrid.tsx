@@ -5,7 +5,7 @@ import type { Cell } from '../../shared/sync.ts';
 import { Grid, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { StatusBadge } from '../components/Tags.tsx';
-import { CELL_BADGES, type Row } from './cells.ts';
+import { badgeOf, type Row } from './cells.ts';
 import { describeDropped } from './DroppedKeys.tsx';
 import './MatrixGrid.css';
 
@@ -19,11 +19,12 @@ const ENTRY_COLUMN: NameColumn<Row> = {
 };
 
 /** A row is one line high, so an icon stands for the keys that are not carried. Its tooltip and the details name them. */
-function SyncState({ cell: { state, dropped } }: { cell: Cell }) {
+function SyncState({ cell }: { cell: Cell }) {
+  const { dropped } = cell;
   const notCarried = dropped.length > 0 && `${describeDropped(dropped)}: ${dropped.join(', ')}`;
   return (
     <>
-      <StatusBadge badge={CELL_BADGES[state]} />
+      <StatusBadge badge={badgeOf(cell)} />
       {notCarried && (
         <span className="not-carried" role="img" aria-label={notCarried} title={notCarried}>
           <TriangleAlert />

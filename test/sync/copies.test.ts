@@ -178,7 +178,7 @@ test('large resources are held neither in the plan nor in the journal, and a cha
   const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
   const planned = async () =>
     planImport(
-      { resolution, approvals: [], lookUp: () => undefined },
+      { resolution, approvals: [], env: {}, lookUp: () => undefined },
       { type: 'import', scope: 'workspace', tool: 'claude-code', items: null },
     );
   const stale = await planned();

@@ -247,13 +247,14 @@ describe('skills', () => {
 
   test.each([
     ['a/skill.md', 'name: a', 'codex', 'inexpressible', 'SKILL.md, in capitals'],
-    ['a/SKILL.md', 'name: Other', 'vscode', 'inexpressible', 'that of its folder'],
-    ['a/SKILL.md', 'enabled: true', 'gemini', 'inexpressible', 'needs a "name"'],
-    ['a/SKILL.md', 'name: Other', 'cursor', 'inexpressible', 'that of its folder'],
+    ['a/SKILL.md', 'name: Other', 'vscode', 'native', 'reads'],
+    ['a/SKILL.md', 'enabled: true', 'gemini', 'inexpressible', 'no name'],
+    ['a/SKILL.md', 'name: Other', 'claude-code', 'missing', 'Not linked'],
     ['a/SKILL.md', 'name: Other', 'codex', 'native', 'reads'],
     ['a/SKILL.md', `name: ${'a'.repeat(65)}`, 'codex', 'inexpressible', 'longer than 64'],
-    ['a/SKILL.md', 'name: a\nhint: use when: asked', 'codex', 'inexpressible', 'not valid YAML'],
-    ['a/SKILL.md', 'name: a\nhint: use when: asked', 'cursor', 'inexpressible', 'not valid YAML'],
+    ['a/SKILL.md', 'name: a\nhint: use when: asked', 'codex', 'native', 'reads'],
+    ['a/SKILL.md', 'name: a\nhint: "use" when asked', 'codex', 'inexpressible', 'not valid YAML'],
+    ['a/skill.md', 'name: a', 'claude-code', 'inexpressible', 'SKILL.md, in capitals'],
     ['a/SKILL.md', 'name: a', 'claude-desktop', 'inexpressible', 'It reads no skills'],
   ])('%s with "%s" in %s', async (file, line, tool, state, why) => {
     const world = scratchWorld({ [`ws/.agents/skills/${file}`]: markdown(`${line}\ndescription: A.`) });

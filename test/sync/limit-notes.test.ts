@@ -11,7 +11,9 @@ test('a read-only mode that still runs commands and servers is not said to lack 
     [OWN]: agent('disallowedTools: Write, Edit'),
     'ws/.agents/mcp.json': servers({ s: { command: 'x' } }),
   };
-  expect((await syncIn(scratchWorld(files)).export(['codex', 'cursor'])).notes).toEqual([]);
+  expect((await syncIn(scratchWorld(files)).export(['codex', 'cursor'])).notes).toEqual([
+    expect.stringContaining('not loaded yet'),
+  ]);
 });
 
 test('an import says when a denial of some paths takes the whole tool', async () => {

@@ -33,7 +33,7 @@ const theirs = (tool, lines) => ({
   [FILES[tool]]:
     tool === 'codex'
       ? `name = "a"\ndescription = "Looks."\ndeveloper_instructions = "Look."\n${lines}\n`
-      : agent(lines),
+      : agent(`name: a\n${lines}`),
 });
 const entryOf = async (tools, kind = 'agent') => (await tools.entries()).find((entry) => entry.kind === kind);
 
@@ -125,7 +125,7 @@ describe('importing an agent', () => {
       });
       await tools.export(['gemini'], true);
       expect(world.read(FILES.gemini).match(/description/gi)).toHaveLength(1);
-      expect((await tools.cell('a', 'gemini'))?.state).toBe('in-sync');
+      expect((await tools.export(['gemini'], true)).files).toEqual([]);
     },
   );
 });
@@ -171,6 +171,7 @@ describe('exporting an agent', () => {
     const tools = syncIn(scratchWorld({ [OWN]: agent('tools: Read, shell(git diff *)') }));
     expect((await tools.export(['gemini', 'claude-code', 'opencode'])).notes).toEqual([
       expect.stringContaining('Gemini CLI cannot express its limits exactly, so there it lacks shell(git diff *).'),
+      expect.stringContaining('not loaded yet'),
     ]);
   });
 

@@ -31,7 +31,7 @@ export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
 export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
   const input = async () => {
     const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
-    return { resolution, approvals: [], lookUp: (name: string) => env[name] };
+    return { resolution, approvals: [], env, lookUp: (name: string) => env[name] };
   };
   const apply = (plan: Plan) => {
     const journalId = applyPlan(plan, new Journal(world.app), { create: true });

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { fromToolFormat } from '../../electron/tools/formats/translate-server.ts';
 import { readAgents } from '../../electron/tools/read/agents.ts';
-import { importedFiles, listInstructions, readInstructions } from '../../electron/tools/read/instructions.ts';
+import { listInstructions, readInstructions } from '../../electron/tools/read/instructions.ts';
 import { readServers } from '../../electron/tools/read/servers.ts';
 import { listSkills, readSkill } from '../../electron/tools/read/skills.ts';
 import { toolsIn } from '../../electron/tools/registry.ts';
@@ -59,19 +59,20 @@ test('agents are read in each of their forms, and a file that does not parse cos
   expect([...codex.failures]).toEqual([[world.path('ws/.codex/agents/broken.toml'), errorWithCode('parse_error')]]);
 });
 
-test('skills are read from every folder that the tool looks in', () => {
+test("skills are read from the tool's own folders alone", () => {
   const { tools } = toolsWith({
-    'ws/.cursor/skills/own/SKILL.md': markdown('description: Own.'),
+    'ws/.opencode/skills/own/SKILL.md': markdown('description: Own.'),
+    'ws/.opencode/skill/more/skill.md': markdown('description: More.'),
     'ws/.claude/skills/shared/skill.md': markdown('description: Shared.'),
   });
-  const skills = listSkills(tools.cursor, disk).found.flatMap(({ folder, names }) =>
+  const skills = listSkills(tools.opencode, disk).found.flatMap(({ folder, names }) =>
     names.map((name) => readSkill(path.join(folder, name), disk)),
   );
-  expect(skills.map(({ keys }) => keys.description)).toEqual(['Own.', 'Shared.']);
+  expect(skills.map(({ keys }) => keys.description)).toEqual(['Own.', 'More.']);
 });
 
-test('instructions are read with their rules and imports', () => {
-  const { world, tools } = toolsWith({
+test('instructions are read with their rules', () => {
+  const { tools } = toolsWith({
     'ws/CLAUDE.md': '\ufeffBe brief.\r\n@docs/style.md\r\n',
     'ws/.claude/rules/api/errors.md': 'Use codes.',
   });
@@ -79,5 +80,4 @@ test('instructions are read with their rules and imports', () => {
   const files = listInstructions(tool, disk).found;
   const texts = files.flatMap((file) => readInstructions(file, disk) ?? []);
   expect(texts).toEqual(['Be brief.\n@docs/style.md\n', 'Use codes.']);
-  expect(importedFiles(tool, files[0], texts[0], world.path('home'))).toEqual([world.path('ws/docs/style.md')]);
 });

@@ -1,5 +1,7 @@
+import { EXAMPLE_ID } from '../../../shared/commands.ts';
 import type { EditingService } from '../../editing/service.ts';
 import type { SyncInput } from '../../sync/index.ts';
+import { exampleIn } from '../../workspaces/example.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { editContextOf } from './edit-context.ts';
 
@@ -12,7 +14,8 @@ export function syncHandlers(context: Context, editing: EditingService): Handler
     const workspace = workspaces.get(workspaceId);
     await environment.ready;
     const { resolution, approvals } = await workspace.refresh();
-    return { resolution, approvals, lookUp: (name) => environment.get(name) };
+    const within = workspaceId === EXAMPLE_ID ? exampleIn(host.services.home).folder : undefined;
+    return { resolution, approvals, within, env: environment.ofShell(), lookUp: (name) => environment.get(name) };
   }
 
   return {

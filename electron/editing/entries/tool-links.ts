@@ -20,8 +20,8 @@ function linksAt(at: string): string[] {
 export function toolLinksOf(config: Config, lookUp: LookUp): Record<WritableLayer, string[]> {
   const linksIn = (scope: WritableLayer) => {
     const tools = Object.values(toolsIn(toolScopeOf(config, scope, lookUp)));
-    const paths = tools.flatMap(({ paths: { instructions, rules, skills, agents } }) =>
-      [instructions, rules, skills, agents].flatMap((each) => each ?? []),
+    const paths = tools.flatMap(({ paths: { instructions, rules, skills, moreSkills, agents } }) =>
+      [instructions, rules, skills, moreSkills, agents].flatMap((each) => each ?? []),
     );
     return [...new Set(paths)].flatMap(linksAt);
   };

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { isInUse } from '../../../shared/loading.ts';
+import { fileOf } from '../../editing/plan/file-state.ts';
 import { appendParagraphs, hasParagraphs, splitBlock, withBlock, withoutBlock } from '../../formats/exported-block.ts';
 import { splitFrontMatter, withFrontMatter } from '../../formats/front-matter.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
@@ -11,16 +13,16 @@ import { UntranslatableError } from '../../tools/formats/errors.ts';
 import { inFile, readEach } from '../../tools/read/files.ts';
 import {
   IMPORT_LINE,
-  importedFiles,
   isConditionalRule,
   listInstructions,
   otherRuleKeys,
   readInstructions,
 } from '../../tools/read/instructions.ts';
 import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
+import { loadingWith, type SyncContext } from '../context.ts';
 import { editText, inAgentsFolder } from '../edits.ts';
 import type { SyncedEntry } from '../entries.ts';
+import type { Loading } from '../loading.ts';
 import type { Copy, ExportTarget, Importable, KindSyncer } from './kind-syncer.ts';
 
 type Entry = SyncedEntry<'instructions'>;
@@ -37,16 +39,41 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
   const [agentsFile, repositoryFile] = [path.join(context.folder, 'agents.md'), path.join(base, 'AGENTS.md')];
   const imported = (file: string) => ({ kind: 'imported', id: ID, path: file });
 
+  /** The result is true if the tool brings `file` in through the imports of its own files in this scope. */
+  function isImported(file: string, loading: Loading): boolean {
+    const seen = new Set<string>();
+    const importerOf = (at: string) =>
+      loading.entriesAt(tool, at, 'instructions').find(({ state, importedBy }) => importedBy && isInUse(state))
+        ?.importedBy;
+    for (let at = importerOf(file); at !== undefined && !seen.has(at); at = importerOf(at)) {
+      if (listing.candidates.includes(at)) return true;
+      seen.add(at);
+    }
+    return false;
+  }
+
+  /** A tool may load several of its files together, and the block then stays in the one that has it. */
+  function chooseFile(): string | undefined {
+    const present = listing.candidates.filter(exists);
+    const isLoaded = (file: string) => context.loading.takesInstructions(tool, file);
+    const first =
+      present.find((file) => isLoaded(file) && read(file).exported !== undefined) ?? present[0] ?? listing.defaultFile;
+    if (!first || context.scope === 'global' || !present.includes(first) || read(first).exported !== undefined)
+      return first;
+    // An import of an AGENTS.md that is still to be written counts too.
+    const loading = exists(repositoryFile)
+      ? context.loading
+      : loadingWith(context, [[repositoryFile, fileOf(Buffer.from('Text.'), null)]]);
+    return isImported(repositoryFile, loading) ? repositoryFile : first;
+  }
+
   function targetOf({ fields: { body }, realPath, source }: Entry): ExportTarget {
-    const first = listing.candidates.find(exists) ?? listing.defaultFile;
-    if (!first) throw new UntranslatableError(`${tool.name} keeps no instructions in a file in this scope.`);
+    const file = chooseFile();
+    if (!file) throw new UntranslatableError(`${tool.name} keeps no instructions in a file in this scope.`);
     if (!body) throw new UntranslatableError('It holds no text.');
     if (/^<!-- dotdeck:/m.test(body))
       throw new UntranslatableError('It holds the comments that mark an export. Remove them.');
-    const inFirst = read(first);
-    const imports = importedFiles(tool, first, inFirst.rest, resolution.config.userHome);
-    const file = imports.includes(repositoryFile) && inFirst.exported === undefined ? repositoryFile : first;
-    const { exported, rest } = file === first ? inFirst : read(file);
+    const { exported, rest } = read(file);
     // What was imported from here would otherwise stand twice: as it was, and as it is now.
     const isOrigin = exported === undefined && records.matches(imported(file), fingerprintOf(rest));
     const write = () => {
@@ -54,14 +81,14 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
         file === repositoryFile && !exists(file) ? effective(resolution.entries, 'repo-instructions') : [];
       if (hidden)
         builder.notes.push(
-          `Dotdeck and OpenCode will read the new AGENTS.md and not ${path.basename(hidden.source.path)}. To keep its text, import it first.`,
+          `Dotdeck will read the new AGENTS.md and not ${path.basename(hidden.source.path)}. To keep its text, import it first.`,
         );
       editText(context, file, (text) => withBlock(isOrigin ? '' : text || instructionsHeader, body));
       return fingerprintOf(body);
     };
     const target = { path: file, dropped: [], write };
-    if (imports.includes(source.path) || builder.isSameFile(builder.realPath(file), realPath))
-      return { ...target, match: 'native' };
+    if (builder.isSameFile(builder.realPath(file), realPath)) return { ...target, match: 'native' };
+    if (isImported(source.path, context.loading)) return { ...target, path: source.path, match: 'native' };
     if (exported !== undefined)
       return { ...target, match: exported === body ? 'same' : 'different', fingerprint: fingerprintOf(exported) };
     if (isOrigin) return { ...target, match: rest.trim() === body ? 'same' : 'different' };

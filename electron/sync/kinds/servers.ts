@@ -251,7 +251,6 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
     const onOneSide = [...onlyHere, ...onlyThere].filter((key) => onlyHere.includes(key) !== onlyThere.includes(key));
     const match = !copy ? 'absent' : agreed ? 'same' : 'different';
     const hasSecret = match === 'different' && translated && findLiteralSecrets(translated.server).length > 0;
-    const isOff = match === 'same' && copy && switchesOf(copy.name).isOff;
     const replacesAdded = added.some(
       (key) => !isDeepStrictEqual(valueAt(translated?.server, [key]), valueAt(carried, [key])),
     );
@@ -260,9 +259,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
       match,
       detail: hasSecret
         ? `${tool.name} has a version with a literal secret, which an export replaces with a reference.`
-        : isOff
-          ? `${tool.name} has the same, and its settings switch it off.`
-          : undefined,
+        : undefined,
       fingerprint: replacesAdded ? undefined : fingerprint,
       dropped: [...dropped.filter((key) => !TOOL_LISTS.includes(key)), ...onOneSide, ...Object.keys(kept)],
       write() {

@@ -4,18 +4,23 @@ import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { folderLinkTarget } from '../../fs/platform-links.ts';
-import { readText } from '../../fs/read.ts';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { inFile, readEach, readMarkdown } from '../../tools/read/files.ts';
+import type { LoadedEntry } from '../../tools/load/loader.ts';
+import { readEach } from '../../tools/read/files.ts';
 import { listSkills, readSkill } from '../../tools/read/skills.ts';
-import { type SkillFacts, whySkillIsRejected } from '../../tools/skill-rules.ts';
 import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
+import { loadingWith, type SyncContext } from '../context.ts';
 import { editText, inAgentsFolder } from '../edits.ts';
 import type { SyncedEntry } from '../entries.ts';
+import type { Loading } from '../loading.ts';
 import type { Copy, ExportTarget, Importable, KindSyncer } from './kind-syncer.ts';
 
 type Entry = SyncedEntry<'skill'>;
+
+const MISNAMED = 'Its file must be named SKILL.md, in capitals.';
+
+/** The tool passes over the skill for something in its own files, which no link changes. */
+const isRefused = ({ state }: LoadedEntry) => state === 'rejected' || state === 'ignored';
 
 /** The digest is equal for two folders that hold the same, apart from what a copy leaves out. */
 function digestOf({ builder }: SyncContext, folder: string): string {
@@ -28,28 +33,14 @@ function digestOf({ builder }: SyncContext, folder: string): string {
   return hash.digest('hex');
 }
 
-// Every tool asks where each skill lies and what it declares, so each answer is worked out once.
+// Every tool asks where each skill lies, so the answer is worked out once.
 const realFolders = new WeakMap<Entry, string>();
-const knownFacts = new WeakMap<Entry['fields'], SkillFacts>();
-
-function factsOf({ source, realPath, fields }: Entry): SkillFacts {
-  const known = knownFacts.get(fields);
-  if (known) return known;
-  const { keys, isYaml } = inFile(source.path, () => readMarkdown(readText(realPath).text));
-  const facts = { ...fields, isYaml, hasName: Boolean(keys.name), folder: path.basename(path.dirname(source.path)) };
-  knownFacts.set(fields, facts);
-  return facts;
-}
 
 export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { builder } = context;
   const [own] = tool.paths.skills ?? [];
-  const listing = listSkills(tool, { list: (folder) => builder.list(folder) });
-  const folders = listing.found.map(({ folder, names }) => ({
-    folder,
-    real: builder.realPath(folder),
-    names: new Set(names),
-  }));
+  const listing = listSkills(tool, context.files);
+  const ownNames = new Set(listing.found.find(({ folder }) => folder === own)?.names);
   /** Only a link can be Dotdeck's work. */
   const fingerprintAt = (at: string) => {
     const state = builder.state(at);
@@ -58,21 +49,48 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
   const leadsTo = (at: string) => readEach([at], () => [builder.realPath(at)]).found[0];
   const agentsFolder = leadsTo(context.folder) ?? context.folder;
 
+  const nameOf = ({ source }: Entry) => path.basename(path.dirname(source.path));
+  /** A link of the user's may lead the tool to a workspace's skill, but on this machine alone. */
+  const reachedAs = ({ source }: Entry) =>
+    context.loading
+      .entriesAt(tool, source.path, 'skill')
+      .filter((each) => context.scope === 'global' || isInside(each.path, context.base));
+
+  let linked: Loading | undefined;
+  /** The result says why the tool would refuse the skill even with a link in its folder. */
+  function whyNoLinkHelps(entry: Entry, folder: string): string | undefined {
+    linked ??= loadingWith(
+      context,
+      context.entries
+        .filter((each): each is Entry => each.kind === 'skill' && !ownNames.has(nameOf(each)))
+        .map((each) => [path.join(folder, nameOf(each)), { type: 'link', target: path.dirname(each.source.path) }]),
+    );
+    const file = path.join(folder, nameOf(entry), path.basename(entry.source.path));
+    const [found] = linked.entriesAt(tool, file, 'skill');
+    if (found) return isRefused(found) ? found.reason : undefined;
+    return path.basename(file) === 'SKILL.md' ? linked.whyIgnored(tool, file, 'skill') : MISNAMED;
+  }
+
   function targetOf(entry: Entry): ExportTarget {
     if (!own) throw new UntranslatableError('It reads no skills from files.');
-    const rejection = whySkillIsRejected(tool.skillRules ?? [], path.basename(entry.source.path), () => factsOf(entry));
-    if (rejection) throw new UntranslatableError(rejection);
     const source = realFolders.get(entry) ?? builder.realPath(path.dirname(entry.source.path));
     realFolders.set(entry, source);
-    const name = path.basename(path.dirname(entry.source.path));
-    const paths = folders.filter(({ names }) => names.has(name)).map(({ real }) => path.join(real, name));
-    const reaching = paths.filter((at) => at === source || leadsTo(at) === source);
-    const isNative = reaching.some((at) => at === source || at === path.dirname(entry.source.path));
+    const reaching = reachedAs(entry);
+    const [best] = reaching;
+    if (best && isRefused(best)) throw new UntranslatableError(best.reason);
     const failure = listing.failures.get(own);
-    if (failure && reaching.length === 0) throw failure;
+    if (failure && !best) throw failure;
 
-    const link = path.join(own, name);
-    const isTaken = folders.some(({ folder, names }) => folder === own && names.has(name));
+    const link = path.join(own, nameOf(entry));
+    const isTaken = ownNames.has(nameOf(entry));
+    const refusal = best || isTaken ? undefined : whyNoLinkHelps(entry, own);
+    if (refusal) throw new UntranslatableError(refusal);
+    const isNative = reaching.some(({ path: file }) => {
+      const folder = path.dirname(file);
+      return (
+        file === entry.source.path || path.join(leadsTo(path.dirname(folder)) ?? '', path.basename(folder)) === source
+      );
+    });
     const write = () => {
       if (isTaken) builder.remove(link);
       builder.link(link, folderLinkTarget(builder.realPath(own), source));
@@ -80,7 +98,8 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
     };
     const target = { path: link, dropped: [], fingerprint: isTaken ? fingerprintAt(link) : undefined, write };
     if (isNative) return { ...target, path: entry.source.path, match: 'native' };
-    if (reaching[0]) return { ...target, path: isTaken ? link : reaching[0], match: 'same', detail: 'Linked.' };
+    if (isTaken && leadsTo(link) === source) return { ...target, match: 'same', detail: 'Linked.' };
+    if (best) return { ...target, path: path.dirname(best.path), match: 'same', detail: 'Linked.' };
     if (!isTaken) return { ...target, match: 'absent', detail: 'Not linked.' };
     if (leadsTo(link) && digestOf(context, link) === digestOf(context, source))
       return { ...target, match: 'same', detail: 'It has a copy with the same files.' };
@@ -118,10 +137,9 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
     };
   }
 
-  const copies = folders
-    .filter(({ folder }) => folder === own)
+  const copies = listing.found
     .flatMap(({ folder, names }) =>
-      [...names].filter((name) => !name.startsWith('.')).map((name) => path.join(folder, name)),
+      names.filter((name) => !name.startsWith('.')).map((name) => path.join(folder, name)),
     )
     .map(
       (folder): Copy<Entry> => ({

@@ -78,8 +78,6 @@ export interface Markdown {
   /** Prose such as `Fix #12` is whole here, though YAML ends it at the `#`. */
   keys: Record<string, Value>;
   body: string;
-  /** Front matter that only a lenient reader can take does not count as YAML. */
-  isYaml: boolean;
   /** Each phrase names a comment that was left out of `keys` and may have been meant as text. */
   cutComments: string[];
 }
@@ -94,7 +92,6 @@ export function readMarkdown(text: string): Markdown {
   return {
     keys: Object.fromEntries(fields.map(({ key, value, uncut }) => [key, uncut ?? value])),
     body,
-    isYaml: !diagnostics.some(({ code }) => code === 'frontmatter_not_yaml'),
     cutComments: fields.filter(isCut).map(({ key }) => `the comment after ${key}`),
   };
 }

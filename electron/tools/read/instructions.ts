@@ -1,14 +1,13 @@
 import path from 'node:path';
 import { readJson } from '../../formats/json.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
-import { expandPath } from '../../fs/paths.ts';
 import { valueAt } from '../formats/keys.ts';
 import type { CodingTool } from '../tool.ts';
 import { type FileReader, findFiles, inFile, type ReadResult, readEach } from './files.ts';
 
 /** What was found is every file that may hold instructions or a rule, whether or not it exists. */
 export interface InstructionFiles extends ReadResult<string> {
-  /** The tool reads the first of these files that exists. */
+  /** An export writes the first of these files that exists. */
   candidates: string[];
   /** New instructions go into this file when none of the candidates exists. */
   defaultFile: string | undefined;
@@ -26,7 +25,7 @@ function configuredFiles({ paths }: CodingTool, files: FileReader): string[] {
     [valueAt(readJson(files.readText(file) ?? ''), setting.at)].flat(),
   );
   const names = found.filter((name): name is string => typeof name === 'string' && /^[^/\\]+\.md$/i.test(name));
-  return names.length > 0 ? names.map((name) => path.join(path.dirname(usual), name)) : instructions;
+  return [...new Set([...names.map((name) => path.join(path.dirname(usual), name)), ...instructions])];
 }
 
 export function listInstructions(tool: CodingTool, files: FileReader): InstructionFiles {
@@ -41,12 +40,6 @@ export function listInstructions(tool: CodingTool, files: FileReader): Instructi
 export function readInstructions(file: string, files: FileReader): string | null {
   const text = inFile(file, () => files.readText(file));
   return text === null ? null : toPlainText(text);
-}
-
-/** The result holds the absolute path of each file that the tool brings in through an `@` line of this text. */
-export function importedFiles(tool: CodingTool, file: string, text: string, userHome: string): string[] {
-  const lines = tool.followsImports ? [...text.matchAll(IMPORT_LINE)] : [];
-  return lines.map(([, name = '']) => expandPath(name, path.dirname(file), userHome));
 }
 
 /**

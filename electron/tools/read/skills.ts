@@ -12,9 +12,11 @@ export interface ToolSkill extends Markdown {
   file: string;
 }
 
-/** The tool's own folder comes first. No skill is opened, since most callers need only the names. */
+/** The folders are the tool's own, and the one for links comes first. No skill is opened, since most callers need only the names. */
 export function listSkills({ paths }: CodingTool, files: Pick<FileReader, 'list'>): ReadResult<SkillFolder> {
-  return readEach(paths.skills ?? [], (folder) => [{ folder, names: files.list(folder) }]);
+  return readEach([...(paths.skills ?? []).slice(0, 1), ...(paths.moreSkills ?? [])], (folder) => [
+    { folder, names: files.list(folder) },
+  ]);
 }
 
 /** The result is undefined when the folder has no `SKILL.md` in any letter case. */

@@ -1,0 +1,126 @@
+// Sync asks the tools' loaders, through this file, whether a tool loads what was exported to it.
+import path from 'node:path';
+import { isInUse, LOAD_STATES, type LoadedKind } from '../../shared/loading.ts';
+import { withoutBlock } from '../formats/exported-block.ts';
+import { toPlainText } from '../formats/line-endings.ts';
+import { normalizeId } from '../formats/names.ts';
+import type { FileSystem } from '../fs/read.ts';
+import { type InspectOptions, startOf } from '../inspection/inspect-tools.ts';
+import { Files } from '../tools/load/files.ts';
+import { shownPath } from '../tools/load/folders.ts';
+import { LOADERS } from '../tools/load/index.ts';
+import type { LoadedEntry, Start } from '../tools/load/loader.ts';
+import type { CodingTool } from '../tools/tool.ts';
+import type { SyncedEntry } from './entries.ts';
+
+/** A verdict says why a tool does not load a copy as Dotdeck has it. */
+export interface Verdict {
+  /** A copy that is `waiting` loads once the user has trusted or approved it in the tool. One that is `partial` loads. */
+  state: 'not-loaded' | 'waiting' | 'partial';
+  reason: string;
+}
+
+interface Answer {
+  entries: LoadedEntry[];
+  /** The entries of one real file come in the order of their states, with the one that loads first. */
+  byFile: Map<string, LoadedEntry[]>;
+}
+
+const NO_ANSWER: Answer = { entries: [], byFile: new Map() };
+
+/** A tool may take exported instructions as a rule that always applies. */
+const isKind = (entry: LoadedEntry, kind: LoadedKind) =>
+  entry.kind === kind || (kind === 'instructions' && entry.kind === 'rule');
+
+const withFix = ({ reason, fix }: Pick<LoadedEntry, 'reason' | 'fix'>) =>
+  fix ? `${reason} To fix it: ${fix.title}.` : reason;
+
+/** The class holds what each tool would load on one state of the disk. No loader runs until it is asked. */
+export class Loading {
+  readonly #files: Files;
+  readonly #start: Start;
+  readonly #answers = new Map<string, Answer>();
+
+  constructor(options: InspectOptions, overlay?: FileSystem) {
+    const { start, repository, trustedRoots } = startOf(options);
+    this.#start = start;
+    this.#files = new Files({ repository, trustedRoots, within: options.within, overlay });
+  }
+
+  /** The folder counts as trusted here, since trust differs from one machine to the next and an export must not. */
+  entries(tool: CodingTool): readonly LoadedEntry[] {
+    return this.#answer(tool, true).entries;
+  }
+
+  /** The result holds the tool's entries for this file, by whatever path it reaches it. */
+  entriesAt(tool: CodingTool, file: string, kind: LoadedKind, assumeTrusted = true): LoadedEntry[] {
+    const entries = this.#answer(tool, assumeTrusted).byFile.get(this.#files.realPath(file)) ?? [];
+    return entries.filter((entry) => isKind(entry, kind));
+  }
+
+  takesInstructions(tool: CodingTool, file: string): boolean {
+    return this.entriesAt(tool, file, 'instructions').some(({ state }) => isInUse(state));
+  }
+
+  shown(file: string): string {
+    return shownPath(file, this.#start);
+  }
+
+  /** The result says why the tool does not look at this file at all. */
+  whyIgnored(tool: CodingTool, file: string, kind: LoadedKind): string {
+    const [folder, place] = [this.#start.cwd, this.shown(file)];
+    const known = { kind, id: place, path: file, folder, place, owner: null };
+    const own =
+      tool.id === 'claude-desktop' ? undefined : LOADERS[tool.id].whyIgnored?.(known, this.#files, this.#start);
+    return own ? withFix(own) : `${tool.name} does not read ${place}.`;
+  }
+
+  /** `at` is the tool's copy, which for a skill may be its folder. The result is undefined if the tool loads it. */
+  verdictOn(tool: CodingTool, entry: SyncedEntry, at: string): Verdict | undefined {
+    if (tool.id === 'claude-desktop') return undefined;
+    const file = entry.kind === 'skill' && this.#files.isFolder(at) ? path.join(at, 'SKILL.md') : at;
+    const find = (assumeTrusted: boolean) => {
+      const entries = this.entriesAt(tool, file, entry.kind, assumeTrusted);
+      const named = entries.find(({ id }) => normalizeId(id) === entry.id);
+      return entry.kind === 'mcp-server' ? named : entries[0];
+    };
+    const found = find(true) ?? this.entriesAt(tool, file, 'settings').find(({ state }) => !isInUse(state));
+    if (!found) return { state: 'not-loaded', reason: this.whyIgnored(tool, file, entry.kind) };
+    if (!isInUse(found.state)) return { state: 'not-loaded', reason: withFix(found) };
+    if (entry.kind === 'instructions' && found.cut && found.cut.line <= this.#lastLineOf(entry.fields.body, file))
+      return { state: 'not-loaded', reason: `The exported text is cut. ${withFix(found)}` };
+
+    const recorded = this.#start.assumeTrusted ? undefined : find(false);
+    if (recorded && !isInUse(recorded.state)) return { state: 'waiting', reason: recorded.reason };
+    if (found.state === 'conflict') return { state: 'partial', reason: found.reason };
+    if (entry.kind === 'skill' && entry.fields.disableModelInvocation && found.state === 'loaded')
+      return {
+        state: 'partial',
+        reason: `${tool.name} offers it to the model, though it is meant for the user alone.`,
+      };
+    return undefined;
+  }
+
+  /** The file holds more than what Dotdeck exported to it. */
+  hasOwnText(file: string): boolean {
+    return withoutBlock(this.#files.read(file).value ?? '').trim() !== '';
+  }
+
+  #lastLineOf(body: string, file: string): number {
+    const text = toPlainText(this.#files.read(file).value ?? '');
+    const start = text.indexOf(body);
+    return start < 0 ? Infinity : text.slice(0, start + body.length).split('\n').length;
+  }
+
+  #answer({ id }: CodingTool, assumeTrusted: boolean): Answer {
+    if (id === 'claude-desktop') return NO_ANSWER;
+    const key = `${id} ${assumeTrusted}`;
+    const known = this.#answers.get(key);
+    if (known) return known;
+    const { entries } = LOADERS[id].load(this.#files, { ...this.#start, assumeTrusted });
+    const ranked = entries.toSorted((a, b) => LOAD_STATES.indexOf(a.state) - LOAD_STATES.indexOf(b.state));
+    const answer = { entries, byFile: Map.groupBy(ranked, (entry) => this.#files.realPath(entry.path)) };
+    this.#answers.set(key, answer);
+    return answer;
+  }
+}
