@@ -16,7 +16,7 @@ import { TabbedPane } from '../components/TabbedPane.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
 import { approvalEffectsOf, rowKeyOf } from '../snapshot/entries.ts';
 import { problemsOf } from '../snapshot/problems.ts';
-import { isPartOfFile, ownEntryOf, type ToolRow, usersOf, type Verdict } from '../snapshot/tool-rows.ts';
+import { isPartOfFile, ownEntryOf, realPathOf, type ToolRow, usersOf, type Verdict } from '../snapshot/tool-rows.ts';
 import { useShortPath } from '../state/app.ts';
 import { openEditor } from '../state/editing.ts';
 import { type SourceReply, useSource } from '../state/source.ts';
@@ -138,10 +138,11 @@ function RenderedFile({
 /** Copies of one skill or rule in several tools' folders often drift apart. */
 function CopyComparison({ from, to }: { from: string; to: string }) {
   const [before, after] = [useSource(from), useSource(to)];
+  const names = withoutCommonEnd([from, to].map(useShortPath()));
   return (
     <>
       <p className="comparison-key">
-        <code>−</code> <PathLabel path={from} /> <code>+</code> <PathLabel path={to} />
+        <code>−</code> <PathLabel path={names[0] ?? from} /> <code>+</code> <PathLabel path={names[1] ?? to} />
       </p>
       <WithSource source={before}>
         {({ text: original }) => (
@@ -160,9 +161,9 @@ function CopyComparison({ from, to }: { from: string; to: string }) {
 }
 
 function copyComparisonOf({ entry }: Verdict, files: readonly RowFile[]): ReactNode {
-  const realOf = ({ path, realPath = path }: ToolEntry) => realPath;
   const other = files.find(
-    ({ leading }) => isProse(leading.entry) && !leading.entry.isUnopened && realOf(leading.entry) !== realOf(entry),
+    ({ leading }) =>
+      isProse(leading.entry) && !leading.entry.isUnopened && realPathOf(leading.entry) !== realPathOf(entry),
   );
   return other && isProse(entry) ? <CopyComparison from={other.path} to={entry.path} /> : null;
 }

@@ -167,7 +167,13 @@ export function ToolLayers(props: ToolLayersProps) {
           />
         </SplitView>
       ) : all.length > 0 ? (
-        <NoMatch onClear={onClearFilters}>The search looks at names, descriptions and paths.</NoMatch>
+        <NoMatch onClear={onClearFilters}>
+          {applied.query ? (
+            'The search looks at names, descriptions and paths.'
+          ) : (
+            <Examined examined={inspection.examined} />
+          )}
+        </NoMatch>
       ) : (
         <EmptyState icon={Layers} title="No agent files were found" actions={<CreateButton label="Create an entry…" />}>
           <Examined examined={inspection.examined} />

@@ -1,7 +1,7 @@
 // These functions choose and group the rows that Layers shows for all tools, or for one.
 import type { ToolEntry } from '../../shared/inspection.ts';
 import { isInUse, type LoadedKind, type ViewedToolId } from '../../shared/loading.ts';
-import { countedEntry, type ToolRow, toolsDiffer, type Verdict } from '../snapshot/tool-rows.ts';
+import { countedEntry, realPathOf, type ToolRow, toolsDiffer, type Verdict } from '../snapshot/tool-rows.ts';
 import type { StateFilter } from '../state/navigation.ts';
 import { matcher } from '../text/search.ts';
 
@@ -17,15 +17,15 @@ export interface ShownRow extends ToolRow {
 }
 
 /**
- * Each entry that the tool looks at has a row, so that one which is shadowed or rejected shows its own reason. A copy
- * that the tool ignores has none beside it. What the tool uses comes first.
+ * Each entry that the tool looks at has a row, so that one which is shadowed or rejected shows its own reason. A link
+ * to the same file, or a copy that the tool ignores, has none beside it. What the tool uses comes first.
  */
 export function rowsAs(rows: readonly ToolRow[], tool: ViewedToolId): ShownRow[] {
   const shown = rows.flatMap((row) => {
     const counted = countedEntry(row, tool);
     if (!counted) return [];
     const rest = row.verdicts.flatMap(({ tool: other, entry }) =>
-      other === tool && entry !== counted && entry.state !== 'ignored' ? entry : [],
+      other === tool && entry.state !== 'ignored' && realPathOf(entry) !== realPathOf(counted) ? entry : [],
     );
     const rowOf = (entry: ToolEntry, index: number): ShownRow => ({
       ...row,

@@ -47,8 +47,8 @@ function Problem({ group: { severity, places } }: { group: ProblemGroup }) {
   );
 }
 
-/** A user of other tools may never need a model, so its problem is here only if `includesModel`. */
-export function Attention({ workspace, snapshot, summary, includesModel }: ViewProps & { includesModel: boolean }) {
+/** A user of other tools may never need a model, so beside them its problem goes with Dotdeck's own agent. */
+export function Attention({ workspace, snapshot, summary, besideTools }: ViewProps & { besideTools: boolean }) {
   const problems = pressingProblems(snapshot.diagnostics);
   const counts = countProblems(problems);
   const [worst] = counts;
@@ -56,12 +56,7 @@ export function Attention({ workspace, snapshot, summary, includesModel }: ViewP
   const unlisted = waiting.length - MAX_WAITING;
   const listed = useReply('variables.list', { workspaceId: workspace.id });
   const unset = listed?.ok ? listed.value.variables.filter(({ origin, isOptional }) => !origin && !isOptional) : [];
-  if (
-    !worst &&
-    !(includesModel && summary.modelProblem) &&
-    !summary.storeProblem &&
-    waiting.length + unset.length === 0
-  )
+  if (!worst && (besideTools || !summary.modelProblem) && !summary.storeProblem && waiting.length + unset.length === 0)
     return null;
 
   return (
@@ -82,7 +77,7 @@ export function Attention({ workspace, snapshot, summary, includesModel }: ViewP
         ))}
         {waiting.slice(0, MAX_WAITING).map((item) => (
           <Notice key={item.key} severity="warning" actions={<ReviewButton item={item} />}>
-            <strong>{capitalize(approvalName(item))}:</strong>{' '}
+            <strong>{besideTools ? `Dotdeck’s ${approvalName(item)}` : capitalize(approvalName(item))}:</strong>{' '}
             {summary.withheld.find(({ key }) => key === item.key)?.reason}
           </Notice>
         ))}
@@ -100,7 +95,7 @@ export function Attention({ workspace, snapshot, summary, includesModel }: ViewP
             {revealInvisible(unset.map(({ name, neededBy }) => `${name} (${neededBy.join(', ')})`).join(', '))}.
           </Notice>
         )}
-        {includesModel && <ModelProblem workspace={workspace} summary={summary} />}
+        {!besideTools && <ModelProblem workspace={workspace} summary={summary} />}
       </div>
     </Section>
   );

@@ -58,6 +58,8 @@ export function Differences({ inspection, summary }: { inspection: InspectionVie
     summary.model || summary.roots.some(({ path, state }) => state === 'read' && path.endsWith('.agents'));
   if (tools.includes('dotdeck') && !usesDotdeck) return null;
 
+  if (differences.length === 0 && toolRowsOf(inspection).every(({ kind }) => kind === 'settings')) return null;
+
   const count = differences.reduce((sum, { rows }) => sum + rows.length, 0);
   const all = count > 0 && (
     <button
@@ -71,7 +73,9 @@ export function Differences({ inspection, summary }: { inspection: InspectionVie
   return (
     <Section title={tools.length > 2 ? 'Where they differ' : `Where ${nameTools(tools)} differ`} aside={all}>
       <div className="card divided fact-links">
-        {count === 0 && <p className="fact faint">Whatever one of them can use here, so can the rest.</p>}
+        {count === 0 && (
+          <p className="fact faint">Nowhere: each can use all that the others can, settings and plugins aside.</p>
+        )}
         {leadingOfEach(differences, ({ kind }) => kind, MAX_DIFFERENCES).map((difference) => (
           <DifferenceLine key={difference.rows[0]?.key} difference={difference} />
         ))}

@@ -37,6 +37,8 @@ const COUNTED_KINDS: readonly LoadedKind[] = [
   'mcp-server',
   'plugin',
 ];
+/** The other kinds have a column only where there is a file of theirs. */
+const ALWAYS_COUNTED: readonly LoadedKind[] = ['instructions', 'skill', 'mcp-server'];
 const MAX_NAMES = 3;
 const NOTED_STATES: readonly LoadState[] = ['rejected', 'cut', 'conflict', 'untrusted'];
 
@@ -124,8 +126,9 @@ function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
 
 function LoadedTable({ inspection }: { inspection: InspectionView }) {
   const tools = otherToolsOf(inspection);
-  const kinds = COUNTED_KINDS.filter((kind) =>
-    tools.some(({ entries }) => entries.some((entry) => entry.kind === kind)),
+  const kinds = COUNTED_KINDS.filter(
+    (kind) =>
+      ALWAYS_COUNTED.includes(kind) || tools.some(({ entries }) => entries.some((entry) => entry.kind === kind)),
   );
   const fromDocs = tools.flatMap(({ tool, checkedAgainst }) => (checkedAgainst === FROM_DOCUMENTATION ? tool : []));
   return (
@@ -150,9 +153,7 @@ function LoadedTable({ inspection }: { inspection: InspectionView }) {
         </table>
       </div>
       <p className="faint loaded-note">
-        {kinds.length > 0
-          ? 'The counts include what loads on demand.'
-          : 'No instructions, skills or servers were found.'}{' '}
+        The counts include what loads on demand.{' '}
         {fromDocs.length > 0 && `The rules for ${nameTools(fromDocs)} come from documentation alone. `}
         <Examined examined={inspection.examined} />
       </p>

@@ -37,7 +37,7 @@ export function Overview(props: ViewProps) {
       <Page>
         {firstRun && <Welcome {...props} />}
         {leadsWithTools && <LoadedByTools {...state} />}
-        <Attention {...props} includesModel={!leadsWithTools || !showsAgent} />
+        <Attention {...props} besideTools={leadsWithTools} />
         {inspection && hasOtherTools && <Differences inspection={inspection} summary={summary} />}
         {showsAgent && leadsWithTools && (
           <div className="overview-agent stack">

@@ -40,6 +40,8 @@ export function isPartOfFile({ tool, entry: { kind, path, state } }: Verdict): b
   return SHARED_KINDS.has(kind) || isDotdeckConfiguration || /\.jsonc?$|config\.toml$/.test(path);
 }
 
+export const realPathOf = ({ path, realPath = path }: ToolEntry) => realPath;
+
 function fileKeyOf(verdict: Verdict): string {
   const { kind, id, path, realPath = path } = verdict.entry;
   return isPartOfFile(verdict) ? `${realPath}\n${kind}\n${id}` : realPath;

@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
 import { launchApp } from '../e2e/support/launch.ts';
+import type { Files } from '../support/world.ts';
 import { prepareDesktop } from './support/desktop.ts';
 import { longestTaskDuring } from './support/long-tasks.ts';
 import type { Benchmark } from './support/measure.ts';
@@ -38,12 +39,13 @@ async function showAllRows(page: Page) {
   await page.waitForTimeout(1000);
 }
 
-export const largeWorkspace: Benchmark = {
-  title: 'the window on 10,000 entries',
+const windowOn = (title: string, files: Files): Benchmark => ({
+  title,
   repeats: 5,
   async prepare(world, onEnd) {
     await prepareDesktop(onEnd);
     generateSkills(world, COUNT);
+    world.write(files);
     const { page, close } = await launchApp(world, { workspace: world.ws }, []);
     onEnd(close);
     await page.getByRole('navigation').waitFor();
@@ -75,4 +77,12 @@ export const largeWorkspace: Benchmark = {
     };
   },
   targets: (result) => [LOAD, SEARCH, SCROLL].map((label) => ({ label, value: result[label].ms, atMost: 50 })),
-};
+});
+
+export const largeWorkspace = windowOn('the window on 10,000 entries', {});
+
+/** A tool whose folder is in the home is present, so Layers has a column for each of these. */
+export const largeWorkspaceAsTools = windowOn(
+  'the window on 10,000 skills, with four other tools',
+  Object.fromEntries(['.claude', '.codex', '.gemini', '.cursor'].map((name) => [`home/${name}`, { folder: true }])),
+);

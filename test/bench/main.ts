@@ -7,7 +7,7 @@ import { growth } from './growth.ts';
 import { inspectAll } from './inspect.ts';
 import { knowledgeSearch } from './knowledge.ts';
 import { launch, memory } from './launch.ts';
-import { largeWorkspace } from './layers.ts';
+import { largeWorkspace, largeWorkspaceAsTools } from './layers.ts';
 import { oneSave } from './save.ts';
 import { scheduler } from './scheduler.ts';
 import { fileSearch } from './search.ts';
@@ -24,6 +24,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   launch,
   memory,
   layers: largeWorkspace,
+  'layers-tools': largeWorkspaceAsTools,
   chat: longChat,
   knowledge: knowledgeSearch,
   scheduler,
