@@ -1,5 +1,4 @@
 import { count } from '../../shared/count.ts';
-import { joinSameFaults } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -54,7 +53,7 @@ export async function check(options: CheckOptions): Promise<number> {
   const { entries, config } = resolution;
   const { inspectFor, problemsOfTools } = await import('./other-tools.ts');
   const inspection = await inspectFor(config, options);
-  const diagnostics = sortDiagnostics(joinSameFaults([...resolution.diagnostics, ...problemsOfTools(inspection)]));
+  const diagnostics = sortDiagnostics([...resolution.diagnostics, ...problemsOfTools(inspection)]);
   if (options.json) printJson(diagnostics);
   else {
     const lines = formatProblems(diagnostics, config.userHome);

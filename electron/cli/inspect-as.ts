@@ -41,7 +41,7 @@ const MAX_ID_COLUMN = 40;
 const heading = (text: string) => `\n${paint('bold', text)}`;
 const labelOf = (state: LoadState) => LOAD_STATE_LABELS[state].toLowerCase();
 const widthOf = (ids: readonly string[]) =>
-  ids.reduce((most, id) => Math.max(most, Math.min(id.length, MAX_ID_COLUMN)), 0);
+  ids.reduce((most, { length }) => (length > MAX_ID_COLUMN ? most : Math.max(most, length)), 0);
 
 function examinedLines({ examined: { root, home, fileCount, gaps } }: Inspection): string[] {
   const listed = fileCount > 0 ? ` (${count(fileCount, 'file')}, without those that Git ignores)` : '';
@@ -50,26 +50,34 @@ function examinedLines({ examined: { root, home, fileCount, gaps } }: Inspection
 }
 
 /** Entries with one state and one reason stand above that reason, which is then said once. */
-function linesOfKind(entries: readonly ToolEntry[], home: string): string[] {
+function linesOfKind(all: readonly ToolEntry[], home: string): string[] {
+  const realFileOf = ({ path, realPath = path, id, line }: ToolEntry) => (line ? `${realPath} ${id}` : realPath);
+  const read = new Set(all.flatMap((entry) => (entry.state === 'ignored' ? [] : realFileOf(entry))));
+  const entries = all.filter((entry) => entry.state !== 'ignored' || !read.has(realFileOf(entry)));
+  const links = all.length - entries.length;
   const idWidth = widthOf(entries.map(({ id }) => id));
   const byState = Map.groupBy(entries, ({ state }) => state);
   const sorted = LOAD_STATES.flatMap((state) => byState.get(state) ?? []);
-  return [...Map.groupBy(sorted, ({ state, reason, fix }) => `${state} ${reason} ${fix}`).values()].flatMap((group) => {
-    const [first] = group;
-    if (!first) return [];
-    const { state, reason, fix } = first;
-    const [mark, colour] = MARKS[state];
-    const start = (id: string) =>
-      `  ${paint(colour, mark)} ${oneLine(id).padEnd(idWidth)}  ${paint(colour, labelOf(state).padEnd(9))}  `;
-    const rows = group.map(({ id, path, line }) => {
-      const place = shortPath(path, home) + (line ? `:${line}` : '');
-      return (start(id) + (place === id ? '' : paint('dim', place))).trimEnd();
-    });
-    const shown =
-      state === 'ignored' && rows.length > 4 ? [...rows.slice(0, 3), `    and ${rows.length - 3} more`] : rows;
-    const why = `      ${oneLine(reason)}${fix ? ` Fix: ${oneLine(fix)}.` : ''}`;
-    return [...shown, state === 'loaded' || state === 'ignored' ? paint('dim', why) : why];
-  });
+  const lines = [...Map.groupBy(sorted, ({ state, reason, fix }) => `${state} ${reason} ${fix}`).values()].flatMap(
+    (group) => {
+      const [first] = group;
+      if (!first) return [];
+      const { state, reason, fix } = first;
+      const [mark, colour] = MARKS[state];
+      const start = (id: string) =>
+        `  ${paint(colour, mark)} ${oneLine(id).padEnd(idWidth)}  ${paint(colour, labelOf(state).padEnd(9))}  `;
+      const rows = group.map(({ id, path, line }) => {
+        const place = shortPath(path, home) + (line ? `:${line}` : '');
+        return (start(id) + (place === id ? '' : paint('dim', place))).trimEnd();
+      });
+      const shown =
+        state === 'ignored' && rows.length > 4 ? [...rows.slice(0, 3), `    and ${rows.length - 3} more`] : rows;
+      const why = `      ${oneLine(reason)}${fix ? ` Fix: ${oneLine(fix)}.` : ''}`;
+      return [...shown, state === 'loaded' || state === 'ignored' ? paint('dim', why) : why];
+    },
+  );
+  const leftOut = `  Left out: ${count(links, 'other path')} to the same ${links === 1 ? 'file' : 'files'}, through links.`;
+  return links > 0 ? [...lines, paint('dim', leftOut)] : lines;
 }
 
 function describeOne({ tool, checkedAgainst, entries }: ToolView, inspection: Inspection): string[] {

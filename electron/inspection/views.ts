@@ -2,6 +2,7 @@
 import type { ToolEntry, ToolView } from '../../shared/inspection.ts';
 import { LOADED_KIND_IDS, type ViewedToolId } from '../../shared/loading.ts';
 import { isInside } from '../fs/confinement.ts';
+import { maskLiteralSecrets } from '../secrets/masking.ts';
 import type { LoadedEntry } from '../tools/load/loader.ts';
 import type { Inspection } from './inspect-tools.ts';
 
@@ -9,6 +10,16 @@ const MAX_DESCRIPTION = 300;
 
 export function layerOf(file: string, { examined: { root, home } }: Inspection): ToolEntry['layer'] {
   return isInside(file, root) && !isInside(home, root) ? 'workspace' : 'global';
+}
+
+const descriptions = new WeakMap<Inspection, Map<string, string>>();
+
+/** Most tools give one file the same description, which is therefore searched for secrets only once. */
+function shownDescription(written: string, inspection: Inspection): string {
+  const known = descriptions.get(inspection) ?? new Map<string, string>();
+  const shown = known.get(written) ?? maskLiteralSecrets(written).slice(0, MAX_DESCRIPTION);
+  descriptions.set(inspection, known.set(written, shown));
+  return shown;
 }
 
 function toToolEntry(entry: LoadedEntry, inspection: Inspection): ToolEntry {
@@ -22,7 +33,7 @@ function toToolEntry(entry: LoadedEntry, inspection: Inspection): ToolEntry {
     reason,
     layer: entry.layer ?? layerOf(path, inspection),
     line,
-    description: description?.slice(0, MAX_DESCRIPTION),
+    description: description && shownDescription(description, inspection),
     realPath: realPath === path ? undefined : realPath,
     isUnopened: entry.isUnopened || inspection.files.leadsOutside(path, importedBy) || undefined,
     cut,

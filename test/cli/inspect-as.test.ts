@@ -1,0 +1,106 @@
+import { expect, test } from 'vitest';
+import { agent } from '../../electron/library/index.ts';
+import { toolViewSchema } from '../../shared/inspection.ts';
+import { errorWithCode } from '../support/errors.ts';
+import { scratchWorld } from '../support/scratch.ts';
+import { markdown } from '../support/world.ts';
+
+const TOKEN = ['ghp', 'x7Kq2LmZ9vB4nR8tW1cY5dF3hJ6sA0pE4uGo'].join('_');
+const REPOSITORY = {
+  'ws/.git/HEAD': '',
+  'ws/AGENTS.md': 'Use tabs.',
+  'ws/CLAUDE.local.md': 'Mine.',
+  'ws/pkg/AGENTS.md': 'Use spaces here.',
+  'ws/.mcp.json': { json: { mcpServers: { docs: { command: 'docs', args: ['--token', TOKEN] } } } },
+  'ws/.codex/config.toml': '[mcp_servers.search]\ncommand = "search"\n',
+  'ws/.claude/skills/tidy/SKILL.md': markdown(`description: Tidies with ${TOKEN}.`, 'Steps.'),
+};
+
+const stateOf = ({ entries }, id) => entries.find((entry) => entry.id === id)?.state;
+
+test('--as gives one tool, or a list of all, and needs no .agents folder', async () => {
+  const world = scratchWorld(REPOSITORY);
+  const before = world.list();
+  const [one, all] = await Promise.all([
+    world.json('inspect', '--as', 'claude-code'),
+    world.json('inspect', '--as', 'all'),
+  ]);
+  expect(Object.keys(one)).toEqual(['tool', 'checkedAgainst', 'entries']);
+  expect(one.entries).toContainEqual(
+    expect.objectContaining({
+      kind: 'instructions',
+      path: world.path('ws/AGENTS.md'),
+      state: 'ignored',
+      reason: expect.stringContaining('CLAUDE.local.md'),
+    }),
+  );
+  expect(all.map(({ tool, checkedAgainst }) => [tool, checkedAgainst.replace(/\d+/g, 'N')])).toEqual([
+    ...['claude-code', 'codex', 'gemini', 'opencode'].map((tool) => [tool, 'N.N.N']),
+    ...['cursor', 'vscode'].map((tool) => [tool, 'documentation']),
+    ['dotdeck', 'N.N.N'],
+  ]);
+  expect(all[0]).toEqual(one);
+  for (const view of all) expect(toolViewSchema.parse(view)).toEqual(view);
+  expect(JSON.stringify(all)).not.toContain(TOKEN);
+  expect(world.list()).toEqual(before);
+
+  const builder = agent().environment(world.env).config().workspace(world.ws);
+  expect(await builder.inspect({ as: 'all' })).toStrictEqual(all);
+  await expect(builder.inspect({ as: 'emacs' })).rejects.toEqual(errorWithCode('config'));
+});
+
+test('the tool starts in the folder of -C, or else where the command is run', async () => {
+  const world = scratchWorld(REPOSITORY);
+  const inPackage = await world.run(['inspect', '--as', 'codex', '--json'], { cwd: 'ws/pkg' });
+  expect(stateOf(JSON.parse(inPackage.stdout), 'pkg/AGENTS.md')).toBe('loaded');
+  expect(await world.json('inspect', '--as', 'codex', '-C', 'pkg')).toEqual(JSON.parse(inPackage.stdout));
+  const atRoot = await world.run(['inspect', '--as', 'codex', '--json', '-C', '..'], { cwd: 'ws/pkg' });
+  expect(stateOf(JSON.parse(atRoot.stdout), 'pkg/AGENTS.md')).toBe('ignored');
+});
+
+test("--assume-trusted lifts a tool's trust and Dotdeck's approvals, and records neither", async () => {
+  const world = scratchWorld({
+    ...REPOSITORY,
+    'ws/.agents/mcp.json': { json: { mcpServers: { own: { command: 'own' } } } },
+  });
+  const states = async (...flags) => {
+    const views = await world.json('inspect', '--as', 'all', ...flags);
+    return [stateOf(views[1], 'search'), stateOf(views.at(-1), 'own')];
+  };
+  expect(await states('--assume-trusted')).toEqual(['loaded', 'loaded']);
+  expect(await states()).toEqual(['untrusted', 'untrusted']);
+  const [{ fingerprint }] = await world.json('trust', 'list');
+  await world.run(['trust', 'approve', 'mcp-server', 'own', '--fingerprint', fingerprint]);
+  expect(await states()).toEqual(['untrusted', 'loaded']);
+  expect(await world.run(['inspect', '--assume-trusted'])).toMatchObject({ code: 2, stdout: '' });
+});
+
+test('the text gives the reasons, and a plain inspect ends by naming what other tools have', async () => {
+  const world = scratchWorld({ ...REPOSITORY, 'ws/.claude/rules/\u001b[2Jred.md': 'Red.' });
+  const [one, all, plain, manifest] = await Promise.all([
+    world.run(['inspect', '--as', 'claude-code']),
+    world.run(['inspect', '--as', 'all']),
+    world.run(['inspect']),
+    world.json('inspect'),
+  ]);
+  expect(one.stdout).toMatch(/ AGENTS\.md +ignored\n.*CLAUDE\.local\.md.* Fix: Add @AGENTS\.md/);
+  expect(one.stdout + all.stdout).not.toContain('\u001b');
+  expect(all.stdout).toMatch(/^ {2}docs +loaded +ignored/m);
+  expect(all.stdout).toContain('Cursor: rules from documentation alone.');
+  expect(plain.stdout).toMatch(
+    /Other tools\n {2}Claude Code .*1 skill, 1 MCP server.*\n {2}Codex .*untrusted\n.*--as.*\n$/,
+  );
+  expect(manifest.diagnostics.filter(({ tools }) => tools)).toEqual([]);
+});
+
+test("check warns of the tools' problems under codes of their own, and still passes", async () => {
+  const world = scratchWorld({
+    ...REPOSITORY,
+    'ws/.agents/skills/small/skill.md': markdown('name: small\ndescription: Small.'),
+  });
+  const { stdout, code } = await world.run(['check', '--json']);
+  const found = JSON.parse(stdout);
+  expect(code).toBe(0);
+  expect(found).toContainEqual(expect.objectContaining({ code: 'instructions_hidden', severity: 'warning' }));
+  expect(found.filter(({ tools }) => !tools)).toEqual((await world.json('inspect')).diagnostics);
+});
