@@ -1,11 +1,12 @@
 // This file lists Gemini CLI's instruction files in the order in which the model gets them, each before its imports.
 import path from 'node:path';
-import { TOOL_NAMES } from '../../../../shared/loading.ts';
+import ignore from 'ignore';
+import { isInUse, TOOL_NAMES } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { isAgentName, isToolFolderName } from '../agent-files.ts';
 import { EntryList, type EntryName } from '../entries.ts';
-import { foldersDownTo } from '../folders.ts';
+import { foldersDownTo, relativeName } from '../folders.ts';
 import type { Finding, LoadedEntry } from '../loader.ts';
 import type { Extension } from './extensions.ts';
 import { findImports, type Import } from './imports.ts';
@@ -59,7 +60,8 @@ function inFolder(launch: Launch, folder: string, verdict: Verdict, namedIn?: st
   return instructionNames(launch.settings).flatMap((name) => {
     const file = path.resolve(path.join(folder, name));
     // A project may add a name such as AGENTS.md, but may not have Dotdeck open just any file of the user's.
-    const by = namedIn ?? (/^[\w.-]+\.md$/.test(name) ? undefined : namesFile);
+    const isHarmless = isAgentName(name) || (folder === launch.inUserFolder() && /^[\w.-]+\.md$/.test(name));
+    const by = namedIn ?? (isHarmless && name.endsWith('.md') ? undefined : namesFile);
     return launch.files.isFile(file) ? { ...verdict, path: file, namedIn: by } : [];
   });
 }
@@ -77,7 +79,6 @@ function privateMemory(launch: Launch): Candidate[] {
 }
 
 function projectFiles(launch: Launch, workspace: ReturnType<typeof workspaceFolders>): Candidate[] {
-  const markersFile = projectFileOf(launch.settings.winner('context', 'memoryBoundaryMarkers'));
   return workspace.flatMap(({ folder, setting }) => {
     const reason = setting
       ? `Gemini CLI reads it at the start, for a folder in context.includeDirectories of ${launch.show(setting.layer.path)}.`
@@ -85,18 +86,27 @@ function projectFiles(launch: Launch, workspace: ReturnType<typeof workspaceFold
     const folders = foldersDownTo(folder, boundaryOf(launch, folder));
     return folders
       .slice(folders.indexOf(launch.inUserFolder()) + 1)
-      .flatMap((each) => inFolder(launch, each, { state: 'loaded', reason }, projectFileOf(setting) ?? markersFile));
+      .flatMap((each) => inFolder(launch, each, { state: 'loaded', reason }, projectFileOf(setting)));
   });
 }
 
+const asIgnoreRules = (text: string) => ignore().add(text);
+
 /** A file directly in a folder such as `.gemini` counts as ignored, since the model has no work to do there. */
 function filesBelow(launch: Launch, workspace: ReturnType<typeof workspaceFolders>): Candidate[] {
-  const { files } = launch;
+  const { files, start, settings } = launch;
+  const ignoreFile = path.join(start.cwd, '.geminiignore');
+  const isRespected = !settings.off('context', 'fileFiltering', 'respectGeminiIgnore');
+  const rules = isRespected ? files.parse(ignoreFile, asIgnoreRules).value : undefined;
   const ownNames = instructionNames(launch.settings).filter((name) => !isAgentName(name));
   const folders = [...files.agentFolders, ...ownNames.flatMap((name) => files.foldersHolding(name))];
   const isBelow = (folder: string) => workspace.some((each) => each.folder !== folder && isInside(folder, each.folder));
   return [...new Set(folders)].sort().flatMap((folder) => {
     if (!isBelow(folder) || isToolFolderName(path.basename(folder))) return [];
+    if (isInside(folder, start.cwd) && folder !== start.cwd && rules?.ignores(`${relativeName(folder, start.cwd)}/`)) {
+      const reason = `Gemini CLI would add it when the model reads in ${launch.show(folder)}, which .geminiignore forbids.`;
+      return inFolder(launch, folder, { state: 'ignored', reason, related: [ignoreFile] });
+    }
     const reason = `Gemini CLI adds it when the model opens something in ${launch.show(folder)}.`;
     return inFolder(launch, folder, { state: 'on-demand', reason });
   });
@@ -119,7 +129,7 @@ class InstructionList {
 
   /** Gemini CLI reads a file once, by the first of its names that it meets, and sorts by whole paths after that. */
   addSorted(candidates: Candidate[]): void {
-    for (const candidate of candidates) if (candidate.state !== 'disabled') this.#firstNameOf(candidate);
+    for (const candidate of candidates) if (isInUse(candidate.state)) this.#firstNameOf(candidate);
     this.add(candidates.toSorted((one, other) => (one.path < other.path ? -1 : Number(one.path > other.path))));
   }
 
@@ -127,8 +137,8 @@ class InstructionList {
     const launch = this.#launch;
     for (const { namedIn, ...candidate } of candidates) {
       const entry: LoadedEntry = { kind: 'instructions', id: launch.show(candidate.path), ...candidate };
-      const first = entry.state === 'disabled' ? entry.path : this.#firstNameOf(entry);
-      if (entry.state === 'disabled') this.#keep(entry);
+      const first = isInUse(entry.state) ? this.#firstNameOf(entry) : entry.path;
+      if (!isInUse(entry.state)) this.#keep(entry);
       else if (first !== entry.path) {
         const reason = `Gemini CLI gets this same file as ${launch.show(first)}.`;
         this.#keep({ ...entry, state: 'ignored', reason, related: [first] });
@@ -158,9 +168,8 @@ class InstructionList {
   }
 
   #keep(entry: LoadedEntry): void {
-    const isSent = (each?: LoadedEntry) => each?.state === 'loaded' || each?.state === 'on-demand';
     const known = this.#entries.get(entry.path);
-    if (known && (isSent(known) || !isSent(entry))) return;
+    if (known && (isInUse(known.state) || !isInUse(entry.state))) return;
     this.#entries.delete(entry.path);
     this.#entries.set(entry.path, entry);
   }

@@ -1,4 +1,5 @@
 // The strongest settings file gives a server whole. An extension's server of the same name fills in what it leaves out.
+import { resolve } from 'node:path';
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
@@ -6,7 +7,7 @@ import type { LoadedEntry } from '../loader.ts';
 import type { Extension } from './extensions.ts';
 import { asJsonObject } from './json.ts';
 import type { Launch, Verdict } from './launch.ts';
-import { type Setting, textsOf } from './settings.ts';
+import { isOnlyRoots, type Setting, textsOf } from './settings.ts';
 
 interface Server {
   entry: LoadedEntry;
@@ -14,6 +15,7 @@ interface Server {
 }
 
 const STARTS: Verdict = { state: 'loaded', reason: 'Gemini CLI connects to it at the start.' };
+const INTERPRETER = /(?:^|\/)(?:(?:ba|z|da)?sh|node|python[23]?|ruby|perl|php|tsx)$/;
 const ALLOW_LIST_ORDER = ['system', 'defaults', 'user', 'project'];
 
 const isReachable = ({ entry }: Server) =>
@@ -35,6 +37,21 @@ function addCommandServer({ list, settings }: Launch): Server[] {
   const { layer, line } = setting;
   const definition = { command: valueAt(layer.file?.data, ['mcp', 'serverCommand']) };
   return [{ entry: list.add({ kind: 'mcp-server', id: 'mcp', path: layer.path, line, definition, ...STARTS }) }];
+}
+
+/** Gemini CLI bars a system file's server, and every other of its name, if others than root could change what it runs. */
+function barredAsInsecure({ files, start, settings }: Launch, name: string): Verdict | undefined {
+  const isInsecure = ({ value, layer }: Setting) => {
+    if (layer.scope === 'user' || layer.scope === 'project') return false;
+    const [[command = ''], [cwd = '']] = [textsOf(valueAt(value, ['command'])), textsOf(valueAt(value, ['cwd']))];
+    const script = INTERPRETER.test(command) && textsOf(valueAt(value, ['args'])).find((arg) => !arg.startsWith('-'));
+    return [...(command.includes('/') ? [command] : []), ...(script ? [script] : [])]
+      .map((each) => resolve(start.cwd, cwd, each))
+      .some((file) => files.exists(file) && !isOnlyRoots(files, file, start));
+  };
+  const file = settings.all('mcpServers', name).find(isInsecure)?.layer.path;
+  const reason = `Gemini CLI bars this name, because ${file} gives it a program that others than root could change.`;
+  return file === undefined ? undefined : { state: 'rejected', reason, related: [file] };
 }
 
 /** The result says whether a switch has a server off. */
@@ -94,7 +111,7 @@ export function loadServers(launch: Launch, extensions: readonly Extension[]): v
     const [own, extensions] = [group.findLast(({ entry }) => !entry.plugin), group.find(({ entry }) => entry.plugin)];
     const winners = own && isReachable(own) ? [own] : [own, extensions].filter((server) => server !== undefined);
     const winner = winners[0]?.entry.path ?? '';
-    const off = switchedOff(name);
+    const off = barredAsInsecure(launch, name) ?? switchedOff(name);
     for (const server of group) {
       const { entry } = server;
       if (!winners.includes(server)) {

@@ -37,7 +37,7 @@ export const homeOf = ({ cwd, home, env }: Start) => path.resolve(cwd, geminiHom
 export const startsInHome = (files: Files, start: Start) => files.realPath(homeOf(start)) === start.cwd;
 
 /** Windows has access lists in place of a mode, and Dotdeck does not read those. */
-function isOnlyRoots(files: Files, file: string, { platform }: Start): boolean {
+export function isOnlyRoots(files: Files, file: string, { platform }: Start): boolean {
   if (platform === 'win32') return true;
   return [...foldersDownTo(file), ...foldersDownTo(files.realPath(file))].every((each) => {
     const stats = files.stats(each);
