@@ -82,8 +82,12 @@ describe('instructions', () => {
 
   test('a pattern that would take very long to match is given up, and not called broken', async () => {
     const instructions = ['+(a|a*)+(a|a*)b', '{a,b}'.repeat(30), `${'*a'.repeat(40)}b`];
-    const { findings } = await load({ 'ws/opencode.json': { json: { instructions } }, [`ws/${'a'.repeat(200)}`]: '' });
+    const { findings, named } = await load({
+      'ws/opencode.json': { json: { instructions } },
+      [`ws/${'a'.repeat(200)}`]: '',
+    });
     expect(findings.map(({ line }) => line)).toEqual([5]);
+    expect(named('instructions')).toMatchObject([3, 4].map((line) => ({ line, isUnopened: true })));
   });
 });
 

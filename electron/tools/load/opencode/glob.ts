@@ -33,11 +33,18 @@ function expandBraces(pattern: string): string[] {
   return done;
 }
 
+/** A repeated group is quick only if its choices are plain words that start differently. */
+function isSlow(part: string): boolean {
+  const groups = [...part.matchAll(/[*+]\(([^)]*)/g)].map(([, choices = '']) => choices.split('|'));
+  const isPlain = (choices: string[]) =>
+    choices.every((each) => /^[\w.-]+$/.test(each)) && new Set(choices.map(([first]) => first)).size === choices.length;
+  return !groups.every(isPlain) || (part.match(/[*+]|[?@!]\(/g)?.length ?? 0) > MAX_REPEATS;
+}
+
 function matcherOf(part: string, dot: boolean): ((name: string) => boolean) | undefined {
   if (!/[[\\{]/.test(part) && !EXTENDED.test(part))
     return (name) => (dot || !name.startsWith('.') || part.startsWith('.')) && matchesWildcard(part, name);
-  if (part.length > 1000 || /[*+]\([^)]*[*+(|]/.test(part) || part.split(/[*+]/).length > MAX_REPEATS + 1)
-    return undefined;
+  if (part.length > 1000 || isSlow(part)) return undefined;
   const escaped = EXTENDED.test(part) ? part : part.replace(/(?<!\\)[()]/g, '\\$&');
   return picomatch(escaped, { dot, nonegate: true, posix: true });
 }

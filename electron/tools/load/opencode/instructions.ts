@@ -31,6 +31,35 @@ function searchFor({ files, start, places }: Context, written: string, namedIn: 
   return search;
 }
 
+/** The user's own relative pattern is meant for whichever project has such a file, and a local file is optional. */
+function mustMatch({ start, places }: Context, { folder }: Config, pattern: string): boolean {
+  if (pattern.includes('.local.')) return false;
+  if (path.isAbsolute(expandHome(pattern, start))) return true;
+  const isOfProject = places.upwards.some((each) => each === folder || path.join(each, '.opencode') === folder);
+  return isOfProject && folder !== path.join(start.home, '.opencode');
+}
+
+/** A pattern that matches nothing is a finding, unless Dotdeck left a part of the search out. Then it says that. */
+function reportGaps(context: Context, config: Config, pattern: string, index: number, search: Search): void {
+  const { files, start, list, shown } = context;
+  const [named, place] = [quote(config.hide(pattern)), config.locate('instructions', `${index}`)];
+  const isAbove = (folder: string) => !start.gitRoot && folder !== start.cwd && isInside(start.cwd, folder);
+  const gaps = [...search.unsearched].filter((folder) => !isAbove(folder));
+  const outside = gaps.filter((folder) => files.leadsOutside(folder, config.file));
+  const unopened = { kind: 'instructions', state: 'loaded', isUnopened: true } as const;
+  for (const folder of outside) {
+    const reason = `"instructions" in ${config.name} names files in this folder. It is outside the repository, so Dotdeck did not open it.`;
+    list.add({ ...unopened, id: shown(folder), path: folder, reason, importedBy: config.file });
+  }
+  if (gaps.length > outside.length) {
+    const reason = `OpenCode sends the files that match ${named}. The search would take too long, so Dotdeck did not finish it.`;
+    list.add({ ...unopened, id: config.hide(pattern), ...place, reason });
+  }
+  if (search.found.size > 0 || gaps.length > 0 || !config.file || !mustMatch(context, config, pattern)) return;
+  const message = `${named} in "instructions" matches no file, so OpenCode sends nothing for it.`;
+  list.find({ code: 'broken_import', message, ...place });
+}
+
 export function loadInstructions(context: Context, configs: readonly Config[]): void {
   const { files, start, places, list, shown } = context;
   const readsClaude = !places.isSet('OPENCODE_DISABLE_CLAUDE_CODE', 'OPENCODE_DISABLE_CLAUDE_CODE_PROMPT');
@@ -79,27 +108,18 @@ export function loadInstructions(context: Context, configs: readonly Config[]): 
     for (const [index, pattern] of (listAt(config.data, ['instructions']) ?? []).entries()) {
       if (tried.has(pattern)) continue;
       tried.add(pattern);
-      const place = () => config.locate('instructions', String(index));
       if (isAddress(pattern)) {
-        addresses.push({ kind: 'instructions', id: config.hide(hostOf(pattern)), ...place() });
+        addresses.push({
+          kind: 'instructions',
+          id: config.hide(hostOf(pattern)),
+          ...config.locate('instructions', `${index}`),
+        });
         continue;
       }
-      const { found, unsearched } = searchFor(context, pattern, config.file);
-      for (const file of found) add(file, 'loaded', `"instructions" in ${config.name} names this file.`, config.file);
-      for (const folder of unsearched) {
-        if (isInside(start.cwd, folder) || !files.leadsOutside(folder, config.file)) continue;
-        const reason = `"instructions" in ${config.name} names files in this folder. It is outside the repository, so Dotdeck did not open it.`;
-        list.add({ ...nameOf(folder), state: 'loaded', reason, importedBy: config.file, isUnopened: true });
-      }
-      // The user's own relative pattern is meant for whichever project has such a file, and a local file is optional.
-      const isForHere =
-        path.isAbsolute(expandHome(pattern, start)) ||
-        (config.folder !== path.join(start.home, '.opencode') &&
-          places.upwards.some((folder) => [folder, path.join(folder, '.opencode')].includes(config.folder)));
-      const wasSearched = [...unsearched].every((folder) => folder !== start.cwd && isInside(start.cwd, folder));
-      if (found.size > 0 || !wasSearched || !isForHere || !config.file || /\.local\./.test(pattern)) continue;
-      const message = `${quote(config.hide(pattern))} in "instructions" matches no file, so OpenCode sends nothing for it.`;
-      list.find({ code: 'broken_import', message, path: config.file, line: place().line });
+      const search = searchFor(context, pattern, config.file);
+      const reason = `"instructions" in ${config.name} names this file.`;
+      for (const file of search.found) add(file, 'loaded', reason, config.file);
+      reportGaps(context, config, pattern, index, search);
     }
   }
   for (const entry of addresses) {
