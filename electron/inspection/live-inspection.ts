@@ -91,8 +91,12 @@ export class LiveInspection {
   #next: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #retry: NodeJS.Timeout | undefined;
-  /** A pass is followed by a rest of its own length, so that a stream of changes leaves time for other work. */
+  /**
+   * A pass is followed by a rest of its own length, so that a stream of changes leaves time for other work. A listing
+   * does not count, since it holds nothing up.
+   */
   #restsUntil = 0;
+  #busySince = 0;
   #problems: Diagnostic[] = [];
   #watchFailure: WatchFailure | undefined;
   #hasSpareWatches = true;
@@ -198,7 +202,8 @@ export class LiveInspection {
     if (due.length === 0) return undefined;
     if (staleness === 'listing') this.#listings.clear();
 
-    const [startedAt, timedFrom] = [Date.now(), performance.now()];
+    const startedAt = Date.now();
+    this.#busySince = performance.now();
     let hasChanged = false;
     for (const [key, start] of due) {
       const outcome = await this.#inspect(key, start);
@@ -208,7 +213,7 @@ export class LiveInspection {
       if (this.#starts.has(key)) this.#outcomes.set(key, outcome);
     }
     const now = performance.now();
-    this.#restsUntil = now + (now - timedFrom);
+    this.#restsUntil = now + (now - this.#busySince);
     if (hasChanged) this.#options.onChange();
     this.#options.onProblems();
     return () => this.#watch(startedAt, staleness === 'listing');
@@ -229,7 +234,10 @@ export class LiveInspection {
         signal,
         earlier: (this.#outcomes.get(key)?.answer?.inspection ?? this.latest)?.files,
         list: async (root, ...rest) => {
-          const listing = this.#listings.get(root) ?? (await listRepository(root, ...rest));
+          const kept = this.#listings.get(root);
+          if (kept) return kept;
+          const listing = await listRepository(root, ...rest);
+          this.#busySince = performance.now();
           this.#listings.set(root, listing);
           return listing;
         },

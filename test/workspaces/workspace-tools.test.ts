@@ -258,3 +258,13 @@ test("a tool's record of trust is followed, also for a start that assumes it", a
   world.remove('ws/GEMINI.md');
   await eventually(async () => expect(await states({ assumeTrusted: true })).toEqual([]));
 });
+
+test("a server that is added to Claude Code's state file is followed, though the file is replaced whole", async () => {
+  const world = scratchWorld({ 'home/.claude.json': '{}' });
+  const { settled, entries, changes } = show(world);
+  await settled();
+  world.write({ 'home/next.tmp': { json: { mcpServers: { docs: { command: 'docs' } } } } });
+  fs.renameSync(world.path('home/next.tmp'), world.path('home/.claude.json'));
+  await eventually(() => expect(changes()).not.toEqual([]));
+  expect(await entries('claude-code')).toContainEqual(expect.objectContaining({ id: 'docs', state: 'loaded' }));
+});

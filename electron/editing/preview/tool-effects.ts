@@ -64,9 +64,8 @@ function changeOfState(was: LoadedEntry | undefined, is: LoadedEntry): string | 
 }
 
 /** Each sentence names the present tools for which one thing changes. */
-export function toolEffectsBetween(before: Inspection, after: Inspection): string[] {
-  const textOf = ({ files }: Inspection, { path: file, importedBy }: LoadedEntry) => files.read(file, importedBy).value;
-  const opened = new Set(after.files.opened());
+export function toolEffectsBetween(before: Inspection, after: Inspection, steps: readonly Step[]): string[] {
+  const touched = new Set(steps.map((step) => step.path));
 
   function changeOf(was: LoadedEntry | undefined, is: LoadedEntry): string | undefined {
     if (was?.state !== is.state || was.cut?.line !== is.cut?.line) return changeOfState(was, is);
@@ -78,8 +77,7 @@ export function toolEffectsBetween(before: Inspection, after: Inspection): strin
       return isDeepStrictEqual(was.definition, is.definition) ? undefined : `use the new settings of ${nameOf(is)}`;
     // Several entries can share a settings file, and of a cut file the edit may lie in the part that is lost.
     const isWholeFile = is.state !== 'cut' && (is.kind === 'settings' || !/\.jsonc?$|config\.toml$/.test(is.path));
-    const isEdited = isWholeFile && opened.has(realPath) && textOf(before, was) !== textOf(after, is);
-    return isEdited ? `read the new text of ${nameOf(is)}` : undefined;
+    return isWholeFile && touched.has(realPath) ? `read the new text of ${nameOf(is)}` : undefined;
   }
 
   const changes = LOADING_TOOL_IDS.flatMap((tool) => {
@@ -103,5 +101,5 @@ export function toolEffectsBetween(before: Inspection, after: Inspection): strin
 }
 
 export async function toolEffectsOf(before: Inspection, steps: readonly Step[]): Promise<string[]> {
-  return steps.length === 0 ? [] : toolEffectsBetween(before, await inspectAfter(before, steps));
+  return steps.length === 0 ? [] : toolEffectsBetween(before, await inspectAfter(before, steps), steps);
 }

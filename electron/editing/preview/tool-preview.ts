@@ -33,5 +33,5 @@ export async function previewForTools(before: Inspection, steps: readonly Step[]
   const diagnostics = findToolProblems(after).flatMap(({ diagnostic: found }) =>
     after.files.realPath(found.source.path) === realPath ? { ...found, source: { ...found.source, path: file } } : [],
   );
-  return { effects: toolEffectsBetween(before, after), diagnostics };
+  return { effects: toolEffectsBetween(before, after, steps), diagnostics };
 }
