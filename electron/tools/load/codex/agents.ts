@@ -6,7 +6,7 @@ import { listAt, valueAt } from '../../formats/keys.ts';
 import { asToml } from '../documents.ts';
 import { shownPath, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
-import { type Context, isBlank, type Layer, pairsAt, resolveIn, switchedOffBy, textAt } from './config.ts';
+import { type Context, isBlank, isFault, type Layer, pairsAt, resolveIn, switchedOffBy, textAt } from './config.ts';
 import { agentFileFaults, describeFault, type KeyFault } from './shapes.ts';
 
 type Place = Pick<LoadedEntry, 'id' | 'path' | 'line' | 'related'>;
@@ -43,6 +43,7 @@ function valueFault(data: unknown): KeyFault | undefined {
 function readFile(file: string, context: Context, table?: Agent): Agent | undefined {
   const place = { id: table?.id ?? path.parse(file).name, path: file, related: table && [table.path] };
   const { value, failure } = context.files.parse(file, asToml, table?.path);
+  if (failure && isFault(failure)) return reject({ ...place, line: failure.line }, failure.message, context);
   if (failure) {
     context.list.addUnread({ kind: 'agent', ...place }, failure);
     return undefined;

@@ -120,6 +120,9 @@ export function resolveIn({ folder }: Layer, name: string, { home }: Start): str
 /** Codex counts as white space what Unicode does, so a byte order mark is text. */
 export const isBlank = (text: string) => !/\P{White_Space}/u.test(text);
 
+/** Codex too fails on such a file. The other failures come from Dotdeck's own limits. */
+export const isFault = ({ code }: Failure) => code !== 'outside' && code !== 'limit_exceeded';
+
 function readLayer(files: Files, scope: Layer['scope'], folder: string, name = 'config.toml'): Layer {
   const file = path.join(folder, name);
   const { value: written, failure } = files.exists(file) ? files.parse(file, asToml) : {};
@@ -153,10 +156,13 @@ function unresolvedPaths(layer: Layer): Stop[] {
   );
 }
 
-function findStops(files: Files, start: Start, active: Layer[], merged: unknown): Stop[] {
-  const unread = active.flatMap((layer): Stop[] => {
-    const { code, line, message = '' } = layer.failure ?? {};
-    return code === 'parse_error' || code === 'not_regular_file' ? [{ layer, at: [], line, text: message }] : [];
+function findStops(files: Files, start: Start, layers: Layer[], merged: unknown): Stop[] {
+  const active = layers.filter(({ isTrusted }) => isTrusted);
+  // Codex opens even an untrusted project's file, and forgives it only for not being TOML.
+  const unread = layers.flatMap((layer): Stop[] => {
+    const { failure, isTrusted } = layer;
+    const stops = failure && isFault(failure) && (isTrusted || failure.code !== 'parse_error');
+    return stops ? [{ layer, at: [], line: failure.line, text: failure.message }] : [];
   });
   if (unread.length > 0) return unread;
 
@@ -213,6 +219,6 @@ export function readConfig(files: Files, start: Start): Config {
   const merged = mergeAll(active);
   const [nearest] = trustRecords(merged, [cwd, project.mainCheckout], start);
   const distrust = !assumeTrusted && nearest?.level === 'untrusted' ? nearest : undefined;
-  const stops = findStops(files, start, active, merged);
+  const stops = findStops(files, start, layers, merged);
   return { home, user, project, layers, active, merged, record: recordFor(cwd), distrust, stops };
 }

@@ -59,7 +59,8 @@ function addUntrusted(context: Context): void {
   const known = new Set(list.entries.map(keyOf));
   for (const entry of trusted.entries.filter((each) => !known.has(keyOf(each)))) {
     if (entry.state === 'rejected') {
-      list.add({ ...entry, reason: `${entry.reason} This matters once Codex trusts the project.` });
+      const stopsNow = config.stops.some(({ layer }) => layer.file === entry.path);
+      list.add(stopsNow ? entry : { ...entry, reason: `${entry.reason} This matters once Codex trusts the project.` });
       continue;
     }
     const layer = refused.find(({ folder }) => isInside(entry.path, folder));

@@ -141,7 +141,7 @@ function addWithinLimit(file: string, room: number, fix: ToolFix | undefined, co
     return spent;
   }
 
-  const rule = `It takes ${count(limit, 'byte')} of a project's instructions in all (${LIMIT_KEY})`;
+  const rule = `It takes ${limit.toLocaleString('en-GB')} bytes of a project's instructions in all (${LIMIT_KEY})`;
   const used = room < limit ? `, and the folders above use ${(limit - room).toLocaleString('en-GB')}` : '';
   const cutTo = (state: LoadedEntry['state'], what: string, line?: number) => {
     const cut = line === undefined ? undefined : { line, keptBytes: spent, totalBytes };

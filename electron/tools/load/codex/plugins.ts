@@ -109,6 +109,9 @@ function addPlugin(id: string, context: Context): Installed | undefined {
   const allOff = switchedOffBy(config, 'features', 'plugins');
   const off = allOff ?? switchedOffBy(config, 'plugins', id, 'enabled');
   const { value: manifest, failure } = file && !off ? files.parse(file, asStrictJson) : {};
+  const mistyped = ['name', 'version', 'description'].find(
+    (key) => typeof (valueAt(manifest?.data, [key]) ?? '') !== 'string',
+  );
   if (off) {
     const reason = `${shownPath(off.file, start)} switches off ${allOff ? "all of Codex's plugins" : 'this plugin for Codex'}.`;
     list.add({ ...entry, state: 'disabled', reason, related: [off.file] });
@@ -120,6 +123,9 @@ function addPlugin(id: string, context: Context): Installed | undefined {
   } else if (!file || !manifest) {
     const reason = `Codex finds no .codex-plugin/plugin.json in ${shownPath(folder, start)}.`;
     list.add({ ...entry, state: 'rejected', reason });
+  } else if (files.isLink(file) || mistyped) {
+    const why = mistyped ? `Its "${mistyped}" must be text.` : 'Its manifest may not be a link.';
+    list.add({ ...entry, state: 'rejected', reason: `Codex rejects this plugin. ${why}` });
   } else {
     const reason = `${shownPath(layer.file, start)} enables this plugin, so Codex loads its skills and servers.`;
     list.add({ ...entry, state: 'loaded', reason, description: textAt(manifest.data, ['description']) });

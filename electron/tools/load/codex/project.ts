@@ -28,8 +28,13 @@ function mainCheckoutOf(files: Files, checkout: string): string | undefined {
   const named = /^gitdir:(.+)$/.exec(files.read(git).value?.trim() ?? '')?.[1];
   if (named === undefined) return undefined;
   const own = path.resolve(checkout, named.trim());
-  const isWorktree = path.basename(path.dirname(own)) === 'worktrees' && files.isFolder(own);
-  return isWorktree ? files.realPath(path.resolve(own, '../../..')) : undefined;
+  if (path.basename(path.dirname(own)) !== 'worktrees') return undefined;
+  // Git's own record must point back here. It is only compared, so nothing of it is shown.
+  const back = files.read(path.join(own, 'gitdir')).value?.trim();
+  const main = files.realPath(path.resolve(own, '../../..'));
+  return back && files.realPath(path.resolve(own, back)) === git && files.exists(path.join(main, '.git'))
+    ? main
+    : undefined;
 }
 
 export function findProject(files: Files, { cwd }: Start, markers: readonly string[] = ['.git']): Project {

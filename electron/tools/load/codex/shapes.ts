@@ -20,6 +20,7 @@ const text = is('text', isText);
 const flag = is('true or false, without quotes', (value) => typeof value === 'boolean');
 const integer = is('a whole number', Number.isInteger);
 const amount = is('a whole number from 0 up', (value) => Number.isInteger(value) && Number(value) >= 0);
+const positive = is('a whole number from 1 up', (value) => Number.isInteger(value) && Number(value) > 0);
 const seconds = is('a number from 0 up', (value) => typeof value === 'number' && value >= 0);
 const texts = is('a list of texts', (value) => Array.isArray(value) && value.every(isText));
 const word = is('text that is not empty', (value) => isText(value) && value !== '');
@@ -34,13 +35,20 @@ function table(keys: Record<string, Shape> = {}, others: Shape = anything): Shap
       : [{ at, text: 'must be a table' }];
 }
 
-/** Codex takes an empty list for a table of fixed keys that sets none. */
+/** Codex takes a list for a table of fixed keys, by position. That passes for an empty one, and for one `[[skills]]`. */
 function section(keys?: Record<string, Shape>, others?: Shape): Shape {
   const shape = table(keys, others);
-  return (value, at) => (Array.isArray(value) && value.length === 0 ? [] : shape(value, at));
+  return (value, at) => {
+    const passes = Array.isArray(value) && value.length <= (at.join() === 'skills' ? 1 : 0) && value.every(isMap);
+    return passes ? [] : shape(value, at);
+  };
 }
 
 const each = (shape: Shape, names: string) => Object.fromEntries(names.split(/\s+/).map((name) => [name, shape]));
+
+const isVariable = (item: unknown) =>
+  isText(item) ||
+  (isMap(item) && isText(item.name) && [undefined, 'local', 'remote'].some((each) => each === item.source));
 
 const SERVER_KEYS: Record<string, Shape> = {
   ...each(text, 'command cwd url bearer_token bearer_token_env_var oauth_resource name'),
@@ -49,10 +57,8 @@ const SERVER_KEYS: Record<string, Shape> = {
   ...each(flag, 'enabled required supports_parallel_tool_calls'),
   ...each(seconds, 'startup_timeout_sec tool_timeout_sec'),
   startup_timeout_ms: amount,
-  env_vars: is(
-    'a list of names',
-    (value) => Array.isArray(value) && value.every((item) => isText(item) || isMap(item)),
-  ),
+  env_vars: is('a list of names', (value) => Array.isArray(value) && value.every(isVariable)),
+  default_tools_approval_mode: oneOf('auto', 'prompt', 'writes', 'approve'),
   oauth: section(),
   tools: table({}, section()),
 };
@@ -114,7 +120,8 @@ const CONFIG_KEYS: Record<string, Shape> = {
     ghost_snapshot goals history hooks mcp_enterprise_managed_auth memories notice orchestrator otel permissions
     realtime responses rollout_trace sandbox_workspace_write shell_environment_policy tool_suggest tools tui windows`,
   ),
-  ...each(table(), 'desktop marketplaces model_providers profiles responses_api_metadata'),
+  ...each(table(), 'desktop marketplaces profiles responses_api_metadata'),
+  model_providers: table({}, table({ wire_api: is('"responses"', (value) => value === 'responses') })),
   ...each(texts, 'js_repl_node_module_dirs notify project_doc_fallback_filenames project_root_markers'),
   ...each(integer, 'model_auto_compact_token_limit model_context_window'),
   ...each(word, 'model_reasoning_effort plan_mode_reasoning_effort'),
@@ -130,21 +137,20 @@ const CONFIG_KEYS: Record<string, Shape> = {
     is('true or false, without quotes', (value) => typeof value === 'boolean' || isMap(value)),
   ),
   mcp_servers: table({}, serverFaults),
-  plugins: table({}, (value, at) =>
-    isMap(value) || at.at(-1)?.includes('@') ? table({ enabled: flag })(value, at) : [],
-  ),
+  plugins: table({}, table({ enabled: flag })),
   projects: table({}, section({ trust_level: oneOf('trusted', 'untrusted') })),
   skills: section({
     bundled: section({ enabled: flag }),
     include_instructions: flag,
-    max_context_tokens: is('a whole number from 1 up', (value) => Number.isInteger(value) && Number(value) > 0),
+    max_context_tokens: positive,
     config: skillRules,
   }),
   agents: table(
     {
       ...each(flag, 'enabled interrupt_message'),
       ...each(text, 'default_subagent_model default_subagent_reasoning_effort'),
-      ...each(amount, 'job_max_runtime_seconds max_concurrent_threads_per_session max_threads'),
+      ...each(positive, 'max_concurrent_threads_per_session max_threads'),
+      job_max_runtime_seconds: amount,
       max_depth: integer,
     },
     section({ description: text, config_file: text, nickname_candidates: texts }),

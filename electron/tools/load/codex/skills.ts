@@ -3,7 +3,7 @@ import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import { shownPath } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
-import { type Context, resolveIn, switchedOffBy, textAt } from './config.ts';
+import { type Context, isFault, resolveIn, switchedOffBy, textAt } from './config.ts';
 import { namespaceFinder } from './plugin-manifest.ts';
 import { asSkillFile, asSkillPolicy, oneLine, type SkillFile, whyNameIsRefused } from './skill-file.ts';
 import { findSkills, type SkillRoot } from './skill-folders.ts';
@@ -36,7 +36,7 @@ function readSkill(file: string, root: SkillRoot, { files, list }: Context): Ski
   const name = skill?.name || oneLine(folderName(files.realPath(file)));
   const refused = skill && whyNameIsRefused(name);
   if (skill && !refused) return { ...skill, name };
-  if (failure?.code === 'limit_exceeded' || failure?.code === 'outside') {
+  if (failure && !isFault(failure)) {
     list.addUnread(entry, failure);
     return undefined;
   }

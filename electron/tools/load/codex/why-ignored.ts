@@ -55,7 +55,7 @@ function whyNotSkill(file: string, root: string, { files }: Seen): Why {
   return { reason: `Codex stops searching a skills folder after ${most} folders or ${mostNames} names.` };
 }
 
-/** `listed` holds the real paths of the files that have an entry. */
+/** `listed` gives the path of each entry by its real path. */
 export function explainer(seen: Seen, listed: ReadonlyMap<string, string>): (file: AgentFile) => Why | undefined {
   const { config, files, start } = seen;
   const roots = skillRoots(seen).reverse();

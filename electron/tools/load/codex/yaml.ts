@@ -16,7 +16,13 @@ export class YamlDocument {
 
   /** The text starts on the file's line `firstLine`. One that is not YAML throws a `ReadError`. */
   constructor(lines: readonly string[], firstLine = 1) {
-    const documents = parse([...lines], firstLine);
+    const tabbed = lines.findIndex((line) => /^\t\s*$/.test(line));
+    if (tabbed !== -1) throw refusal('It is not valid YAML: an empty line holds a tab.', tabbed + firstLine);
+    // Codex's parser follows YAML 1.1, which has three more line breaks.
+    const documents = parse(
+      lines.flatMap((line) => line.split(/[\u0085\u2028\u2029]/)),
+      firstLine,
+    );
     if (documents.length > 1) throw refusal('It holds more than one YAML document.', firstLine);
     this.root = documents[0]?.contents ?? undefined;
     visit(documents, (node) => {
