@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
-import { syncIn } from './support.ts';
+import { EXPORTABLE, servers, syncIn } from './support.ts';
 
 const GIT = { 'ws/.git/HEAD': 'ref: refs/heads/main\n' };
 const INSTRUCTIONS = { ...GIT, 'ws/.agents/agents.md': 'Be brief.' };
@@ -121,4 +121,22 @@ test('a sub-agent waits in Gemini CLI for trust, and then to be acknowledged', a
   const cell = await syncIn(world, 'workspace', { GEMINI_CLI_TRUST_WORKSPACE: 'true' }).cell('critic', 'gemini');
   expect(cell).toMatchObject({ state: 'in-sync', waitsFor: expect.stringContaining('acknowledge') });
   expect((await world.run(['export', '--check'])).stdout).toContain('1 item not loaded yet.');
+});
+
+test.each([
+  ['workspace', 'ws'],
+  ['global', 'home'],
+] as const)('every tool loads all of a plain %s export', async (scope, top) => {
+  const world = scratchWorld({
+    ...GIT,
+    ...skillAt(`${top}/.agents/skills/review`),
+    [`${top}/.agents/agents.md`]: 'Be brief.',
+    [`${top}/.agents/agents/critic.md`]: markdown('description: Finds faults', 'Look.'),
+    [`${top}/.agents/mcp.json`]: servers({ Docs: { command: 'docs' }, web: { url: 'https://example.com/mcp' } }),
+  });
+  const tools = syncIn(world, scope);
+  await tools.export(EXPORTABLE);
+  const cells = (await tools.matrix()).rows.flatMap((row) => EXPORTABLE.map((tool) => row.cells[tool]));
+  const others = cells.filter(({ state }) => state !== 'native' && state !== 'in-sync').map(({ detail }) => detail);
+  expect(others).toEqual(scope === 'global' ? [expect.stringContaining('Cursor keeps no instructions')] : []);
 });

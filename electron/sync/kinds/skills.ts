@@ -63,6 +63,7 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
       context,
       context.entries
         .filter((each): each is Entry => each.kind === 'skill' && !ownNames.has(nameOf(each)))
+        .filter((each) => reachedAs(each).length === 0)
         .map((each) => [path.join(folder, nameOf(each)), { type: 'link', target: path.dirname(each.source.path) }]),
     );
     const file = path.join(folder, nameOf(entry), path.basename(entry.source.path));
