@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
-import { asMarkdown, lineOfKey, type Markdown, textOf } from './front-matter.ts';
+import { asMarkdown, isTooLarge, lineOfKey, type Markdown, textOf } from './front-matter.ts';
 import { projectFolders } from './places.ts';
 import type { Session } from './session.ts';
 import { agentHooksFault } from './settings-faults.ts';
@@ -18,6 +18,8 @@ export interface AgentFile {
 }
 
 const MAX_NAME = 256;
+/** An entry names no more of its rivals than this. */
+const MAX_RIVALS = 10;
 
 export function agentFilesIn({ files }: Session, folder: string, namedIn?: string): AgentFile[] {
   return walk(files, folder, { namedIn }).flatMap((file) =>
@@ -29,6 +31,7 @@ function faultOf(markdown: Markdown): { line: number; message: string } | undefi
   const { keys, block, fault } = markdown;
   const { name, description } = keys;
   const at = (key: string, message: string) => ({ line: lineOfKey(markdown, key), message });
+  if (isTooLarge(markdown, 'agent')) return { line: 1, message: 'it is larger than 1 MB' };
   if (fault) return fault;
   if (block === undefined)
     return { line: 1, message: 'it does not start with front matter that has a name and a description' };
@@ -87,11 +90,11 @@ export function loadAgents(session: Session, fromPlugins: readonly AgentFile[]):
     if (!first || rivals.length === 1) continue;
     const tied = rivals.filter(({ file }) => file.folder === first.file.folder).map(({ file }) => file.path);
     for (const { file, entry } of rivals) {
-      if (!tied.includes(file.path)) {
+      if (file.folder !== first.file.folder) {
         const why = "of two sub-agents of one name, the project's beats yours, and the nearer beats the farther";
         Object.assign(entry, session.shadowedBy(first.file.path, why));
       } else if (tied.length > 1) {
-        const related = tied.filter((other) => other !== file.path);
+        const related = tied.slice(0, MAX_RIVALS).filter((other) => other !== file.path);
         const reason = `${session.shown(related[0] ?? '')} is also named ${id}. Claude Code keeps one of them, by the order in which the disk lists them.`;
         Object.assign(entry, { state: 'conflict', reason, related });
       }

@@ -11,6 +11,8 @@ export interface Markdown {
   body: string;
   /** The body starts on this line of the file. */
   bodyLine: number;
+  /** This is the size of the file. */
+  bytes: number;
   fault?: { line: number; message: string };
 }
 
@@ -18,6 +20,8 @@ export interface Markdown {
 const BLOCK = /^(---\s*\n)(.*?)---\s*/s;
 const PAIR = /^([A-Za-z_-]+):[ \t]+(.+)$/gm;
 const NEEDS_QUOTES = /[{}[\]*&#!|>%@`]|: /;
+/** In a file with CRLF line endings, one such value stops the second try. */
+const UNCLEAR = /\s#|^[&|>"']|^\*[\w-]+$|^\[.*[^\]\s]\s*$|^\{[^}]*$/;
 /** The fast path leaves every value as text, where YAML would make a number or a boolean of these. */
 const MAY_BE_TYPED = /^(\d|(true|false)$)/i;
 
@@ -26,26 +30,30 @@ const countLines = (text: string) => text.split('\n').length;
 function parse(block: string): { data?: unknown; error?: YAMLException } {
   try {
     // With `json`, the last of two equal keys wins.
-    return { data: /^\s*[^\s#]/m.test(block) ? load(block, { json: true }) : {} };
+    return { data: /^[ \t]*[^\s#]/m.test(block) ? load(block, { json: true }) : {} };
   } catch (error) {
     return { error: error instanceof YAMLException ? error : new YAMLException('it is nested too deeply') };
   }
 }
 
 /** Claude Code tries a second time, with quotes round each top-level value that holds YAML's own signs. */
-function withQuotes(block: string): string {
+function withQuotes(block: string, hasCrlf: boolean): string {
+  let isClear = true;
   const quoted = block.replace(PAIR, (line, key: string, value: string) => {
     const isWhole = /^(["']).*\1$/.test(value) || (/^\[.*\]$/.test(value) && Array.isArray(parse(value).data));
-    return isWhole || !NEEDS_QUOTES.test(value) ? line : `${key}: ${JSON.stringify(value)}`;
+    if (isWhole || !NEEDS_QUOTES.test(value)) return line;
+    if (hasCrlf && UNCLEAR.test(value)) isClear = false;
+    return `${key}: ${JSON.stringify(value)}`;
   });
-  return quoted.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+  return (isClear ? quoted : block).replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
 }
 
 export function asMarkdown(saved: string): Markdown {
   const text = saved.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
-  const [whole, opening = '', block] = BLOCK.exec(text) ?? [];
-  if (whole === undefined || block === undefined) return { keys: {}, body: text, bodyLine: 1 };
-  const parts = { block, body: text.slice(whole.length), bodyLine: countLines(whole) };
+  const bytes = Buffer.byteLength(saved);
+  const [whole, opening = '', block] = (text.includes('---', 3) && BLOCK.exec(text)) || [];
+  if (whole === undefined || block === undefined) return { keys: {}, body: text, bodyLine: 1, bytes };
+  const parts = { block, body: text.slice(whole.length), bodyLine: countLines(whole), bytes };
 
   const plain = readPlainFrontMatter(text);
   const isTyped = plain?.fields.some(({ value }) => typeof value === 'string' && MAY_BE_TYPED.test(value));
@@ -53,7 +61,7 @@ export function asMarkdown(saved: string): Markdown {
     return { ...parts, keys: Object.fromEntries(plain.fields.map(({ key, value }) => [key, value])) };
 
   const first = parse(block);
-  const { data, error } = first.error ? parse(withQuotes(block)) : first;
+  const { data, error } = first.error ? parse(withQuotes(block, saved.includes('\r\n'))) : first;
   if (!error) return { ...parts, keys: isMap(data) ? data : {} };
   const line = countLines(opening) + Math.min(error.mark?.line ?? 0, countLines(block.trimEnd()) - 1);
   const message = block.endsWith('\n')
@@ -61,6 +69,11 @@ export function asMarkdown(saved: string): Markdown {
     : 'the "---" within a line ends its front matter early';
   return { ...parts, keys: {}, fault: { line, message } };
 }
+
+/** Claude Code skips a larger file of each kind. */
+const MAX_BYTES = { skill: 1_000_000, command: 2 ** 20, agent: 2 ** 20 };
+
+export const isTooLarge = ({ bytes }: Markdown, kind: keyof typeof MAX_BYTES) => bytes > MAX_BYTES[kind];
 
 /** A key that is not written gets the first line. */
 export function lineOfKey({ block = '' }: Markdown, key: string): number {

@@ -43,7 +43,7 @@ const BLOCK_TAG =
   /^ {0,3}<\/?(address|article|aside|blockquote|body|caption|center|d[dlt]|details|dialog|div|fieldset|figure|footer|form|h[1-6]|head|header|hr|html|iframe|li|link|main|menu|meta|nav|[ou]l|option|p|param|search|section|summary|table|tbody|t[dhr]|tfoot|thead|title)(\s|\/?>|$)/i;
 const TAG = String.raw`</?[A-Za-z][\w-]*(?:\s+[A-Za-z_:][\w.:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'=<>]+))?)*\s*/?>`;
 const LONE_TAG = new RegExp(`^ {0,3}${TAG}\\s*$`);
-const COMMENTS = /<!--.*?-->/gs;
+
 // Each part has a bound, so that a long line of signs that never close takes linear time.
 const NOT_PROSE = new RegExp(
   String.raw`\\[!-/:-@[-\x60{-~\n]|(?<!\x60)(\x60+)(?!\x60).{1,2000}?(?<!\x60)\1(?!\x60)|<!--.{0,2000}?-->|${TAG}|!\[[^\]]{0,500}\]\([^)]{0,500}\)`,
@@ -52,6 +52,8 @@ const NOT_PROSE = new RegExp(
 const LINK = /\[([^[\]]{0,500})\](\([^)]{0,500}\))/g;
 const EMPHASIS = /(?<![\w*])(\*{1,3}|_{1,3})(?![\s*_])(.{1,500}?)(?<![\s*_])\1(?![\w*])/gs;
 const IMPORT = /(?<=^|\s)@((?:[^\s\\]|\\ )+)/g;
+/** Punctuation is taken for part of any other name. */
+const AFTER_MARKDOWN = /(?<=\.md)[.,:;!?)\]}]+$/i;
 const MAX_NESTING = 20;
 
 const isBlank = (line: string) => line.trim() === '';
@@ -59,6 +61,12 @@ const blanked = (text: string) => text.replace(/[^\n]/g, ' ');
 const endsParagraph = (line: string) =>
   [FENCE, QUOTE, HEADING, RULE, COMMENT_START, RAW_START, BLOCK_TAG].some((start) => start.test(line)) ||
   /^ {0,3}([*+-]|1[.)]) /.test(line);
+
+/** The search ends with the last comment's end, so that many comments that never close take linear time. */
+function withoutComments(text: string, comments: RegExp): string {
+  const end = text.lastIndexOf('-->') + '-->'.length;
+  return text.slice(0, end).replace(comments, blanked) + text.slice(end);
+}
 
 /** Spaces take the place of all that is not prose, since an import may start straight after any of it. */
 function proseOf(text: string): string {
@@ -73,7 +81,7 @@ function proseOf(text: string): string {
 function importsInText(text: string, firstLine: number, isIncidental = false): Import[] {
   return text.split('\n').flatMap((line, index) =>
     [...line.matchAll(IMPORT)].flatMap(([, written = '']) => {
-      const name = written.replace(/#.*/, '').replaceAll('\\ ', ' ');
+      const name = written.replace(/#.*/, '').replaceAll('\\ ', ' ').replace(AFTER_MARKDOWN, '');
       return /^([\w.-]|~\/|\/.)/.test(name) ? { name, line: firstLine + index, isIncidental } : [];
     }),
   );
@@ -111,7 +119,7 @@ function importsInBlocks(lines: string[], firstLine: number, depth = 0, isInItem
       found.push(importsInBlocks([line.slice(item[0].length), ...rest], firstLine + at, depth + 1, true));
     } else if (COMMENT_START.test(line)) {
       end = endOf((each) => each.includes('-->'), at) + 1;
-      const rest = lines.slice(at, end).join('\n').replace(COMMENTS, blanked);
+      const rest = withoutComments(lines.slice(at, end).join('\n'), /<!--.*?-->/gs);
       if (end <= lines.length) found.push(importsInText(rest, firstLine + at));
     } else if (raw) {
       end = endOf((each) => each.toLowerCase().includes(`</${raw.toLowerCase()}>`), at) + 1;
@@ -136,6 +144,5 @@ export function asInstructions(saved: string): Instructions {
   const { body, bodyLine } = markdown;
   const linesOf = () => body.split(/\r|\n/).map((line) => line.replace(/^\t+/, (tabs) => '    '.repeat(tabs.length)));
   const imports = body.includes('@') ? importsInBlocks(linesOf(), bodyLine) : [];
-  const text = body.includes('-->') ? body.replace(/^ {0,3}<!--.*?-->/gms, '') : body;
-  return { ...markdown, imports, text: text.trim() };
+  return { ...markdown, imports, text: withoutComments(body, /^ {0,3}<!--.*?-->/gms).trim() };
 }

@@ -74,7 +74,10 @@ class Instructions {
     this.#reader = new InstructionReader(session);
     this.#mode = modeOf(session);
     this.#above = foldersDownTo(session.start.cwd);
-    this.#below = agentFoldersBelow(session.files, session.start.cwd);
+    // A `.claude` folder is read with the folder that holds it.
+    this.#below = agentFoldersBelow(session.files, session.start.cwd).filter(
+      (each) => path.basename(each) !== '.claude',
+    );
   }
 
   entries(): LoadedEntry[] {
@@ -163,13 +166,14 @@ class Instructions {
   }
 
   /** A folder's `AGENTS.md` follows its other files, and comes before those of the folders below it. */
-  #insert(added: Taken[], { folder, isBelow }: Source): void {
+  #insert(added: Taken[], agentsFile: Source): void {
+    const folder = folderOf(this.#session, agentsFile);
     const isDeeper = ({ entry, source }: Taken) => {
       if (source.scope !== 'project' || entry.state !== 'loaded') return false;
       const own = folderOf(this.#session, source);
       return own !== folder && isInside(own, folder);
     };
-    const at = isBelow ? -1 : this.#taken.findIndex(isDeeper);
+    const at = agentsFile.isBelow ? -1 : this.#taken.findIndex(isDeeper);
     this.#taken.splice(at === -1 ? this.#taken.length : at, 0, ...added);
   }
 

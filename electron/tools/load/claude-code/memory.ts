@@ -7,18 +7,18 @@ import type { Session } from './session.ts';
 const [MAX_LINES, MAX_CHARACTERS] = [200, 25_000];
 const SWITCH = 'CLAUDE_CODE_DISABLE_AUTO_MEMORY';
 
-function folderOf(session: Session): string {
-  const { places, start } = session;
-  const chosen = String(session.setting(['autoMemoryDirectory'], ['user', 'managed'])?.value ?? '');
+function folderOf({ places, start }: Session, chosen: string): string {
   if (chosen.startsWith('~/')) return path.join(start.home, chosen.slice(2));
   if (path.isAbsolute(chosen)) return path.normalize(chosen);
   return path.join(places.user, 'projects', places.project.replace(/[^A-Za-z0-9]/g, '-'), 'memory');
 }
 
 export function autoMemory(session: Session): LoadedEntry[] {
-  const file = path.join(folderOf(session), 'MEMORY.md');
-  const saved = session.files.isFile(file) && session.files.read(file).value;
-  if (!saved || saved.trim() === '') return [];
+  const chosen = session.setting(['autoMemoryDirectory']);
+  const file = path.join(folderOf(session, String(chosen?.value ?? '')), 'MEMORY.md');
+  if (!session.files.isFile(file)) return [];
+  const { value: saved, failure } = session.files.read(file, chosen?.file.path);
+  if (saved?.trim() === '') return [];
   const name = { kind: 'instructions', id: session.shown(file), path: file } as const;
   const enabled = session.setting(['autoMemoryEnabled']);
   const isSetOff = enabled?.value === false && !isOff(session.variable(SWITCH).value);
@@ -27,11 +27,12 @@ export function autoMemory(session: Session): LoadedEntry[] {
     (isSetOff && session.disabledBy(enabled.file.path, 'sets autoMemoryEnabled to false'));
   if (off) return [{ ...name, ...off }];
 
+  const reason = "This is the index of Claude Code's own notes on the project, which it sends at the start";
+  if (failure) return [{ ...name, state: 'loaded', reason: `${reason}. ${failure.message}`, isUnopened: true }];
   const text = saved.trim();
   let kept = text.split('\n', MAX_LINES).join('\n');
   if (kept.length > MAX_CHARACTERS)
     kept = kept.slice(0, Math.max(kept.lastIndexOf('\n', MAX_CHARACTERS), 0) || MAX_CHARACTERS);
-  const reason = "This is the index of Claude Code's own notes on the project, which it sends at the start";
   if (kept === text) return [{ ...name, state: 'loaded', reason: `${reason}.` }];
   const head = saved.slice(0, saved.indexOf(kept) + kept.length);
   const line = head.split('\n').length + (saved[head.length] === '\n' ? 1 : 0);

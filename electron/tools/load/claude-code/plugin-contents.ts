@@ -9,7 +9,8 @@ import { type AgentFile, agentFilesIn } from './agents.ts';
 import { asMarkdown, textOf } from './front-matter.ts';
 import type { ServerFile } from './servers.ts';
 import type { Session } from './session.ts';
-import { commandsIn, type SkillFile, skillsIn } from './skills.ts';
+import type { SkillFile } from './skill-names.ts';
+import { commandsIn, skillsIn } from './skills.ts';
 
 /** A declaration is a plugin's manifest, or its entry in a marketplace. */
 export interface Declaration {

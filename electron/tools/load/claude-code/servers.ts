@@ -48,6 +48,7 @@ function faultOf(id: string, server: unknown): string | undefined {
   return firstFault(server, [
     ['a list of text', isTextList, isRemote(server) ? '' : 'args'],
     ['an object whose values are text', isMapOf(isText), isRemote(server) ? 'headers' : 'env'],
+    ['an object', isMap, isRemote(server) ? 'oauth' : ''],
     ['a number above 0', isPositive, 'timeout'],
     ['true or false', isBoolean, 'alwaysLoad'],
   ])?.message;

@@ -28,8 +28,9 @@ export interface Setting<Value = unknown> {
 /** A verdict is the part of an entry that says what becomes of it. */
 export type Verdict = Pick<LoadedEntry, 'state' | 'reason' | 'related'>;
 
-/** A project's settings cannot set these variables. */
 export const BARE_MODES = ['CLAUDE_CODE_SAFE_MODE', 'CLAUDE_CODE_SIMPLE'];
+/** A project's settings cannot set these variables. */
+const USERS_VARIABLES = [...BARE_MODES, 'CLAUDE_CODE_DISABLE_ATTACHMENTS'];
 
 const SCOPE_REASONS: Record<Scope, string> = {
   user: 'Claude Code reads your settings in every folder.',
@@ -99,8 +100,10 @@ export class Session {
 
   /** The `env` of a settings file beats the shell's. */
   variable(name: string): { value: unknown; file?: Settings } {
-    const scopes = BARE_MODES.includes(name) ? (['user', 'managed'] as const) : undefined;
-    return this.setting(['env', name], scopes) ?? { value: this.start.env[name] };
+    const scopes = USERS_VARIABLES.includes(name) ? (['user', 'managed'] as const) : undefined;
+    return (
+      this.setting(['env', name], scopes) ?? { value: valueAt(this.state?.data, ['env', name]) ?? this.start.env[name] }
+    );
   }
 
   /** The result is undefined unless the variable is on. */
@@ -131,14 +134,19 @@ export class Session {
     return this.start.assumeTrusted || this.recorded('hasTrustDialogAccepted') === true;
   }
 
+  /** This is the outermost folder whose recorded trust reaches the start. */
+  get trustedFolder(): string | undefined {
+    return [...foldersDownTo(this.start.cwd, this.start.gitRoot), this.places.project].find(
+      (folder) => valueAt(this.state?.data, [...recordKeys(folder), 'hasTrustDialogAccepted']) === true,
+    );
+  }
+
   get trust(): FolderTrust {
     if (this.start.assumeTrusted) return { isTrusted: true, reason: 'The folder is taken to be trusted.' };
     const state = this.shown(this.places.state);
     if (!this.state && this.files.isFile(this.places.state))
       return { isTrusted: null, reason: `Claude Code records trust in ${state}, which Dotdeck cannot read.` };
-    const trusted = [this.places.project, ...foldersDownTo(this.start.cwd, this.start.gitRoot).reverse()].find(
-      (folder) => valueAt(this.state?.data, [...recordKeys(folder), 'hasTrustDialogAccepted']) === true,
-    );
+    const trusted = this.trustedFolder;
     if (trusted) return { isTrusted: true, reason: `${state} records that you trust ${trusted}.` };
     const reason = `${state} records no trust in this folder. An interactive session asks first; claude -p does not, and loads what is shown here.`;
     return { isTrusted: false, reason };

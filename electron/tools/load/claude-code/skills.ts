@@ -2,24 +2,12 @@
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
 import { agentFoldersBelow, relativeName, walk } from '../folders.ts';
-import { asMarkdown, isOff, isOn, type Markdown, patternsOf, textOf } from './front-matter.ts';
+import { asMarkdown, isOff, isOn, isTooLarge, type Markdown, patternsOf, textOf } from './front-matter.ts';
 import { reportDottedPatterns } from './instruction-findings.ts';
 import { projectFolders } from './places.ts';
 import type { Session, Verdict } from './session.ts';
-import { fitToBudget, type Listed } from './skill-budget.ts';
-
-export interface SkillFile {
-  kind: 'skill' | 'command';
-  id: string;
-  path: string;
-  plugin?: string;
-  /** This file's setting gave the path. */
-  namedIn?: string;
-  /** A plugin's manifest may describe a command. */
-  description?: string;
-  /** The skill serves this folder below the start folder. */
-  below?: string;
-}
+import { fitToBudget } from './skill-budget.ts';
+import { type Found, isBuiltIn, type SkillFile, settleNames } from './skill-names.ts';
 
 export interface PluginSkills {
   commands: SkillFile[];
@@ -28,11 +16,8 @@ export interface PluginSkills {
   switchedOff: Map<string, Verdict>;
 }
 
-interface Found extends Listed {
-  file: SkillFile;
-}
-
 const { compare } = new Intl.Collator('en');
+const BAD_NAME = /[<>"]|^\s|\s$/;
 const isReserved = (name: string) => /^(synced$|anthropic-skills(:|$))/i.test(name);
 const isSkillFile = (file: string) => path.basename(file).toLowerCase() === 'skill.md';
 
@@ -97,6 +82,15 @@ function verdictOf(session: Session, file: SkillFile, markdown: Markdown, globs:
       state: 'rejected',
       reason: `Claude Code keeps the name "${id}" for skills from claude.ai. Rename the folder.`,
     };
+  const fault = isTooLarge(markdown, file.kind)
+    ? 'it is larger than 1 MB'
+    : BAD_NAME.test(id) && 'its name holds <, > or ", or starts or ends with a space';
+  if (fault) return { state: 'rejected', reason: `Claude Code skips this ${file.kind}, because ${fault}.` };
+  if (globs && isBuiltIn(id))
+    return {
+      state: 'rejected',
+      reason: `Claude Code never lists this skill: one with paths cannot take the name of its own /${id}.`,
+    };
   const override = plugin ? undefined : session.setting(['skillOverrides', id]);
   if (override?.value === 'off') return session.disabledBy(override.file.path, 'switches it off in skillOverrides');
 
@@ -114,15 +108,14 @@ function verdictOf(session: Session, file: SkillFile, markdown: Markdown, globs:
       reason: `Claude Code does not list it to the model, because ${hidden}. You can run it as /${id}.`,
     };
   }
-  if (below)
-    return { state: 'on-demand', reason: `Claude Code lists it once it reads a file in ${session.shown(below)}.` };
-  if (globs) return { state: 'on-demand', reason: 'Claude Code lists it once it reads a file that matches its paths.' };
-  if (override?.value === 'name-only')
-    return {
-      state: 'loaded',
-      reason: `Claude Code lists it by name alone, as ${overriddenIn} asks in skillOverrides.`,
-    };
-  const how = isDescribed ? '' : ', with its first line in place of a description';
+  const how =
+    override?.value === 'name-only'
+      ? `, by name alone, as ${overriddenIn} asks in skillOverrides`
+      : isDescribed
+        ? ''
+        : ', with its first line in place of a description';
+  const awaited = below ? `a file in ${session.shown(below)}` : globs && 'a file that matches its paths';
+  if (awaited) return { state: 'on-demand', reason: `Claude Code lists it once it reads ${awaited}${how}.` };
   return { state: 'loaded', reason: `Claude Code lists it to the model${how}.` };
 }
 
@@ -130,13 +123,15 @@ function read(session: Session, file: SkillFile, switchedOff: Verdict | undefine
   const { kind, id, path: at, plugin, namedIn, below } = file;
   const name = { kind, id, path: at, ...(plugin && { plugin }) };
   const { value, failure } = session.files.parse(at, asMarkdown, namedIn);
-  const markdown = value ?? { keys: {}, body: '', bodyLine: 1 };
+  // A file that Dotdeck cannot read is taken to be an ordinary one, with a description.
+  const markdown: Markdown = value ?? { keys: { description: id }, body: '', bodyLine: 1, bytes: 0 };
   const { keys, fault } = markdown;
   const globs = kind === 'skill' && !plugin && !below ? patternsOf(keys.paths) : undefined;
   const verdict = switchedOff ?? verdictOf(session, file, markdown, globs);
   if (failure) {
-    const entry = session.list.addUnread({ ...name, state: verdict.state }, failure);
-    return { file, entry, text: '' };
+    const why = failure.code === 'outside' ? '' : 'Dotdeck cannot tell what it holds. ';
+    const reason = `${verdict.reason} ${why}${failure.message}`;
+    return { file, entry: session.list.add({ ...name, ...verdict, reason, isUnopened: true }), text: '' };
   }
   if (fault && !plugin) {
     const message = `Claude Code ignores the description and every other key of this ${kind}, because ${fault.message}.`;
@@ -154,37 +149,6 @@ function read(session: Session, file: SkillFile, switchedOff: Verdict | undefine
   const isNameOnly = !plugin && session.setting(['skillOverrides', id])?.value === 'name-only';
   const alias = kind === 'skill' || plugin ? textOf(keys.name) : undefined;
   return { file, entry, alias, text: isNameOnly ? '' : text.filter(Boolean).join(' - ') };
-}
-
-function whyStronger(winner: SkillFile, loser: SkillFile): string {
-  if (winner.plugin) return 'it has the same name, and is found first';
-  if (winner.kind !== loser.kind) return 'a skill beats a command of the same name';
-  return `of two ${winner.kind}s of one name, yours beats the project's, and the nearer beats the farther`;
-}
-
-/** The model and the user each get the first of a name that is open to them, so a hidden skill hides no listed one. */
-function settleNames(session: Session, found: readonly Found[]): void {
-  const usable = found.filter(({ entry }) => entry.state === 'loaded' || entry.state === 'on-demand');
-  for (const [id, rivals] of Map.groupBy(usable, ({ file }) => file.id)) {
-    if (rivals.length === 1) continue;
-    const atStart = rivals.filter(({ file, entry }) => !file.below && !entry.globs);
-    // Of several that wait for a path, the weakest is the one that stays.
-    const waiting = atStart.length > 0 ? undefined : rivals.findLast(({ entry }) => entry.globs);
-    const listed = atStart.find(({ entry }) => entry.state === 'loaded');
-    const winner = listed ?? atStart[0] ?? waiting;
-    for (const rival of rivals) {
-      const { file, entry } = rival;
-      if (file.below) entry.id = `${relativeName(file.below, session.start.cwd)}:${id}`;
-      else if (winner && rival !== winner && rival !== atStart[0]) {
-        const why = entry.globs ? 'it has the same name' : whyStronger(winner.file, file);
-        Object.assign(entry, session.shadowedBy(winner.file.path, why));
-      }
-    }
-    if (listed && atStart[0] && atStart[0] !== listed) {
-      listed.entry.reason += ` But /${id} runs ${session.shown(atStart[0].file.path)}.`;
-      listed.entry.related = [atStart[0].file.path];
-    }
-  }
 }
 
 /** Two things take the list away from the model, and leave the user able to run what is in it. */
