@@ -14,7 +14,10 @@ export interface Start {
   home: string;
   env: Variables;
   platform: NodeJS.Platform;
-  /** The folder counts as trusted, and what waits for a yes as accepted, whatever the tool has recorded. */
+  /**
+   * The folder counts as trusted, and what waits for a yes as accepted, whatever the tool has recorded. Leave to import
+   * from outside the start folder is no part of that.
+   */
   assumeTrusted: boolean;
 }
 
