@@ -2,3 +2,9 @@
 export const REQUEST_CHANNEL = 'dotdeck:request';
 export const DROP_CHANNEL = 'dotdeck:drop';
 export const eventChannel = (name: string) => `dotdeck:event:${name}`;
+
+/**
+ * The answer to this request travels as JSON text. It can hold tens of thousands of objects, which Electron would copy
+ * one by one, and then once more into the page.
+ */
+export const ANSWERED_IN_JSON = 'tools.inspect';

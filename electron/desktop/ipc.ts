@@ -1,6 +1,6 @@
 import { type IpcMainInvokeEvent, ipcMain } from 'electron';
 import * as z from 'zod';
-import { DROP_CHANNEL, eventChannel, REQUEST_CHANNEL } from '../../shared/channels.ts';
+import { ANSWERED_IN_JSON, DROP_CHANNEL, eventChannel, REQUEST_CHANNEL } from '../../shared/channels.ts';
 import { DotdeckError, messageOf, traceOf } from '../../shared/errors.ts';
 import type { Send } from '../../shared/ipc.ts';
 import { type EventName, type Payload, REQUESTS, type Reply, type RequestName } from '../../shared/ipc.ts';
@@ -58,7 +58,8 @@ export function serveRequests({ host, log }: Context, handlers: Handlers, onDrop
       // The contract pairs each name with its input; the compiler cannot follow that through a union.
       const handler = handlers[name] as (input: unknown) => unknown;
       const output = await handler(REQUESTS[name].input.parse(input));
-      return SHOWS_FILES.includes(name) ? output : redactor.value(output);
+      const shown = SHOWS_FILES.includes(name) ? output : redactor.value(output);
+      return name === ANSWERED_IN_JSON ? JSON.stringify(shown) : shown;
     }),
   );
   ipcMain.handle(DROP_CHANNEL, (event, path: unknown) => reply(event, () => onDrop(z.string().parse(path))));

@@ -48,9 +48,12 @@ const searchTexts = new WeakMap<ToolRow, string>();
 function searchTextOf(row: ToolRow, shorten: (path: string) => string): string {
   let text = searchTexts.get(row);
   if (text === undefined) {
-    const words = new Set<string | undefined>();
-    for (const { entry } of row.verdicts) words.add(entry.id).add(entry.description).add(shorten(entry.path));
-    text = [...words].join(' ');
+    const [words, paths]: [string[], string[]] = [[], []];
+    for (const { entry } of row.verdicts) {
+      for (const word of [entry.id, entry.description]) if (word && !words.includes(word)) words.push(word);
+      if (!paths.includes(entry.path)) paths.push(entry.path);
+    }
+    text = [...words, ...paths.map(shorten)].join(' ');
     searchTexts.set(row, text);
   }
   return text;

@@ -1,3 +1,4 @@
+import { ANSWERED_IN_JSON } from '../../shared/channels.ts';
 import type { Bridge, Input, Output, Reply, RequestName } from '../../shared/ipc.ts';
 import { invalidateAfter } from './invalidation.ts';
 import { showError } from './toasts.ts';
@@ -11,11 +12,19 @@ declare global {
 /** The type leaves out `request`, so that every request goes through the function below. */
 export const bridge: Omit<Bridge, 'request'> = window.dotdeck;
 
+let lastParsed: { text: string; value: unknown } | undefined;
+
+/** An answer that has not changed keeps its identity, so that no view works it out again. */
+function parseAnswer<Value>(text: string): Value {
+  if (lastParsed?.text !== text) lastParsed = { text, value: JSON.parse(text) };
+  return lastParsed.value as Value;
+}
+
 /** Once the main process has answered, whatever the request may have changed is asked again. */
 export async function request<Name extends RequestName>(name: Name, input: Input<Name>): Promise<Reply<Output<Name>>> {
   const reply = await window.dotdeck.request(name, input);
   invalidateAfter(name);
-  return reply;
+  return reply.ok && name === ANSWERED_IN_JSON ? { ok: true, value: parseAnswer(String(reply.value)) } : reply;
 }
 
 /** A failure is also shown to the user, as a toast. */
