@@ -1,5 +1,5 @@
 import { FileLock, Link2, Pencil } from 'lucide-react';
-import { type ReactNode, Suspense, useMemo, useState } from 'react';
+import { type MouseEvent, type ReactNode, Suspense, useMemo, useState } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { ToolEntry, ToolStart } from '../../shared/inspection.ts';
 import { LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
@@ -219,14 +219,16 @@ export function ToolDetail(props: ToolDetailProps) {
     );
     const waitingEntry = shown.tool === 'dotdeck' ? ownEntryOf(shown, row, snapshot.entries) : undefined;
     const waiting = waitingEntry && effects.withheld.get(waitingEntry.key)?.waiting;
-    function showCut() {
+    function showCut({ currentTarget }: MouseEvent) {
       onSelect(shown);
       setTab('Source');
+      // In a small window the tabs lie below the reasons.
+      currentTarget.closest('.split-detail')?.querySelector('.tabs')?.scrollIntoView({ block: 'nearest' });
     }
     return (
       <>
         {waiting && <ReviewButton item={waiting} />}
-        {at && ((chosenTab && chosenTab !== 'Source') || shown.entry !== cutBy?.entry) && (
+        {at && (
           <button type="button" className="text-button" onClick={showCut}>
             Show line {formatNumber(at.line)}
           </button>

@@ -69,21 +69,24 @@ export function VerdictList({ label, verdicts, path, own, start, extras }: Verdi
     <ul className="plain-list verdicts" aria-label={label}>
       {lines.map(({ first, verdicts: sharing, text }) => (
         <li key={`${first.tool}:${first.entry.state}:${first.entry.path}:${text}`} data-state={first.entry.state}>
-          <div className="verdict-head">
-            <p>
-              <strong>
-                {sharing.map(({ tool }, index) => (
-                  <Fragment key={tool}>
-                    {index > 0 && ', '}
-                    <span>{TOOL_NAMES[tool]}</span>
-                  </Fragment>
-                ))}
-              </strong>
-              {text}
-            </p>
-            <LoadBadge state={first.entry.state} />
-          </div>
-          {first.entry.path !== path && <PathLabel path={first.entry.path} />}
+          <LoadBadge state={first.entry.state} />
+          <p>
+            <strong>
+              {sharing.map(({ tool }, index) => (
+                <Fragment key={tool}>
+                  {index > 0 && (index === sharing.length - 1 ? ' and ' : ', ')}
+                  <span>{TOOL_NAMES[tool]}</span>
+                </Fragment>
+              ))}
+            </strong>
+            {text}
+          </p>
+          {first.entry.path !== path && (
+            <div className="inline verdict-file">
+              <span className="number">File</span>
+              <PathLabel path={first.entry.path} />
+            </div>
+          )}
           <div className="verdict-actions">
             {extras?.(first)}
             {sharing.map(fixOf)}

@@ -84,6 +84,9 @@ export function toLines(verdicts: readonly Verdict[]): VerdictLine[] {
     const [first] = group;
     if (!first) return [];
     const rest = withoutSubject(first);
+    // The commonest reason is simple enough to be put in the plural.
+    if (group.length > 1 && /^does not read \S+$/.test(rest))
+      return { first, verdicts: group, text: ` ${rest.replace('does', 'do')}` };
     const isSentence = group.length === 1 && rest !== first.entry.reason;
     return { first, verdicts: group, text: `${isSentence ? '' : ':'} ${rest}` };
   });

@@ -77,7 +77,7 @@ test('a workspace imports with a conflict and a secret, links a skill, and undoe
   await viewAs(page, 'Dotdeck');
   await rowOf(page, 'review').click();
   const reach = page.getByRole('list', { name: 'In other tools' });
-  const inClaude = reach.getByRole('listitem').filter({ hasText: /^Claude Code/ });
+  const inClaude = reach.getByRole('listitem').filter({ hasText: 'Claude Code' });
   await expect(inClaude).toContainText('Ignored');
   expect(await axeViolations(page)).toEqual([]);
   await inClaude.getByRole('button', { name: /^Link/ }).click();

@@ -73,7 +73,9 @@ test('four tools are compared, and one is viewed from a folder, with its cut and
   await expect(difference).toContainText('Cut in Codex');
   await expectSound(page, 'Overview');
   await difference.click();
+  await button(page, 'Show line 513').click();
   await expect(page.locator('[aria-current=location]')).toContainText('Rule 513:');
+  await expect(page.locator('.cm-cut-note')).toBeInViewport();
   await expect(page.locator('.cm-lost').first()).toContainText('Rule 513:');
 
   await test.step('a link shares its row, and seven columns fit', async () => {
@@ -119,4 +121,12 @@ test('four tools are compared, and one is viewed from a folder, with its cut and
     await applyPlan(page);
     await expect(cells(page, 'pdf-forms').first()).toHaveText('Disabled');
   });
+
+  await button(page, 'Create…').click();
+  await page.getByLabel('ID', { exact: true }).fill('audit');
+  await page.getByRole('dialog').getByLabel('Description').fill('Audits the prices');
+  await page.getByRole('dialog').getByRole('textbox').last().fill('Check each price.');
+  await button(page.getByRole('dialog'), 'Create…').click();
+  await applyPlan(page);
+  await expect(details(page).getByRole('heading')).toHaveText('audit');
 });

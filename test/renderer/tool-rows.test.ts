@@ -111,6 +111,6 @@ test('tools with one reason share a line, after what needs attention', () => {
   const lines = toLines(verdictsOn(rowsOf(byTool)[0], Object.keys(byTool), '/r/x/a/SKILL.md'));
   expect(lines.map(({ verdicts, text }) => [verdicts.map(({ tool }) => tool), text])).toEqual([
     [['cursor'], ' needs a name.'],
-    [['codex', 'gemini'], ': does not read x.'],
+    [['codex', 'gemini'], ' do not read x.'],
   ]);
 });
