@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Files as LoaderFiles } from '../../../electron/tools/load/files.ts';
 import { codeIn } from '../../../electron/tools/load/gemini/imports.ts';
+import { geminiLoader } from '../../../electron/tools/load/gemini/index.ts';
 import { loadAs } from '../../support/loading.ts';
 import { scratchWorld } from '../../support/scratch.ts';
 import { type Files, markdown } from '../../support/world.ts';
@@ -246,6 +248,36 @@ describe('settings, servers and extensions', () => {
     const { entries: after } = await loadAs('gemini', world, { env: TRUSTED });
     expect(after.map(({ state }) => state)).toEqual(['loaded', ...Array(7).fill('disabled')]);
   });
+});
+
+test('no value in a file of settings makes the loader throw', () => {
+  const keys =
+    `name version contextFileName context fileName includeDirectories memoryBoundaryMarkers mcpServers mcp allowed
+    excluded skills disabled agents overrides enabled tools core type source toString constructor __proto__`.split(
+      /\s+/,
+    );
+  const scalar = fc.constantFrom(null, 0, true, '', 'a', 'link', '\0', '../..', '$constructor', '![*', '/');
+  const mapOf = (values) => fc.dictionary(fc.constantFrom(...keys), values, { maxKeys: 20, size: 'max' });
+  const value = fc.oneof(scalar, fc.array(scalar));
+  const world = scratchWorld({
+    'ws/GEMINI.md': 'Text',
+    'ws/low/GEMINI.md': 'Text',
+    'ws/.gemini/agents/a.md': named('a'),
+  });
+  const inExtensions = ['a/gemini-extension.json', 'a/.gemini-extension-install.json', 'extension-enablement.json'];
+  const names = [USER, PROJECT, ...inExtensions.map((name) => `home/.gemini/extensions/${name}`)];
+  const start = { cwd: world.ws, gitRoot: null, home: world.home, env: {}, platform: process.platform };
+  const listsSettings = fc.property(mapOf(fc.oneof(value, mapOf(value))), fc.boolean(), (json, assumeTrusted) => {
+    world.write({
+      ...Object.fromEntries(names.map((name) => [name, { json }])),
+      'ws/.geminiignore': '[z-a]\\\n(\\\\[',
+    });
+    const files = new LoaderFiles({ repository: world.ws, agentFolders: [world.path('ws/low')] });
+    expect(geminiLoader.load(files, { ...start, assumeTrusted }).entries.map(({ path: file }) => file)).toContain(
+      world.path(USER),
+    );
+  });
+  fc.assert(listsSettings, { seed: 1, numRuns: 100 });
 });
 
 describe('trust', () => {

@@ -23,7 +23,7 @@ function asManifest(saved: string): SettingsFile {
   const file = asJsonObject(saved);
   const [name, version] = [valueAt(file.data, ['name']), valueAt(file.data, ['version'])];
   if (!name || !version) throw new ReadError('parse_error', 'It needs a name and a version.');
-  if (/^[a-z\d-]+$/i.test(String(name))) return file;
+  if (typeof name !== 'object' && /^[a-z\d-]+$/i.test(String(name))) return file;
   const at = { line: file.lineOf('name'), column: 1 };
   throw new ReadError('parse_error', 'The name may have only letters, digits and dashes.', at);
 }

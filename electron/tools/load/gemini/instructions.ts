@@ -1,7 +1,7 @@
 // This file lists Gemini CLI's instruction files in the order in which the model gets them, each before its imports.
 import path from 'node:path';
 import ignore from 'ignore';
-import { isInUse, TOOL_NAMES } from '../../../../shared/loading.ts';
+import { isInUse, type LoadState, TOOL_NAMES } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { isAgentName, isToolFolderName } from '../agent-files.ts';
@@ -119,7 +119,7 @@ class InstructionList {
   readonly #launch: Launch;
   /** A file is one entry, however many ways lead to it. */
   readonly #entries = new Map<string, LoadedEntry>();
-  readonly #findings = new Map<string, { finding: Finding; target: string }>();
+  readonly #findings = new Map<string, { finding: Finding; target: string; state: LoadState }>();
   /** Each file has the names under which it is read. */
   readonly #names = new Map<string, Candidate[]>();
 
@@ -151,8 +151,10 @@ class InstructionList {
   finish(): void {
     for (const entry of this.#entries.values()) this.#launch.list.add(entry);
     // An import that fails costs nothing if its file reaches the model in another way.
-    for (const { finding, target } of this.#findings.values())
-      if (this.#entries.get(target)?.state !== 'loaded') this.#launch.list.find(finding);
+    for (const { finding, target, state } of this.#findings.values()) {
+      const arrives = this.#entries.get(target)?.state;
+      if (arrives !== 'loaded' && arrives !== state) this.#launch.list.find(finding);
+    }
   }
 
   /** Of two names in folders side by side, the model may come to either first, so both count. */
@@ -224,9 +226,9 @@ class InstructionList {
 
     const message = `Gemini CLI does not import @${written} into ${importer.id}: ${fault}.`;
     if (files.isFile(target)) this.#keep({ ...name, state: 'ignored', reason: message });
-    if (files.isFile(target) || isMeantAsFile(bare)) {
+    if (!plugin && (files.isFile(target) || isMeantAsFile(bare))) {
       const finding: Finding = { code: 'broken_import', message, path: importedBy, line };
-      this.#findings.set(`${importedBy}\0${written}`, { finding, target });
+      this.#findings.set(`${importedBy}\0${written}`, { finding, target, state });
     }
     return undefined;
   }
