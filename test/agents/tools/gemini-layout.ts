@@ -243,6 +243,13 @@ function addSkills(draft: Draft, folder: string, add = draft.add.bind(draft)): v
   }
 }
 
+/** Two skills of one folder share a name, and a third is linked into the other folder. */
+function addTwinSkills(draft: Draft): void {
+  const [own, shared] = draft.random.shuffle(['.gemini', '.agents']).map((name) => `${draft.cwd}/${name}/skills`);
+  for (const folder of ['one', 'two']) draft.add(skill(`${own}/${folder}/SKILL.md`, { name: 'twin' }));
+  draft.add({ ...skill(`${own}/both/SKILL.md`), ...linkTo(`${shared}/both`, `${own}/both`) });
+}
+
 /** The result has each file's text under the sub-agent's name. */
 function addAgents(draft: Draft, folder: string, add = draft.add.bind(draft)): Record<string, string> {
   const { random } = draft;
@@ -445,5 +452,6 @@ export function geminiLayout(random: Random): Layout {
   mayBeAbsent.push(...Object.keys(files).filter((name) => /^home\/[^.]/.test(name) && !name.startsWith(searched)));
   const reads = random.subset(draft.folders, 0.35).map((folder) => `${folder}/code.ts`);
   const prompt = prompts.length > 0 && random.chance(0.85) ? random.pick(prompts) : undefined;
+  if (random.chance(0.1) && cwd !== 'home') addTwinSkills(draft);
   return { files, cwd, env, reads, prompt, mayBeAbsent };
 }
