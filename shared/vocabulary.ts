@@ -19,6 +19,7 @@ export const DIAGNOSTIC_CODES = {
   broken_import: 'Import that is not loaded',
   collision: 'Same ID in two places',
   conflicting_fields: 'Conflicting keys',
+  credentials_link: 'Link to a credentials file',
   duplicate_id: 'Duplicate ID',
   entry_file_name: 'Misnamed agent or task file',
   frontmatter_not_yaml: 'Front matter is not valid YAML',

@@ -1,5 +1,9 @@
 import { count } from '../../shared/count.ts';
+import { TOOL_NAMES } from '../../shared/loading.ts';
+import { groupProblems } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
+import type { Inspection } from '../inspection/inspect-tools.ts';
+import type { ToolProblem } from '../inspection/problems.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { resolveFor } from './common-options.ts';
@@ -14,10 +18,17 @@ interface CheckOptions extends FixOptions {
 const MOST_SINGLE_FIXES = 10;
 
 /** The lines say what `--fix` would fix, and how to choose the fixes that it leaves. */
-async function describeFixes({ diagnostics, config }: Resolution, options: CheckOptions): Promise<string[]> {
-  if (!diagnostics.some(({ fix }) => fix)) return [];
+async function describeFixes(
+  { diagnostics, config }: Resolution,
+  ofTools: readonly ToolProblem[],
+  options: CheckOptions,
+): Promise<string[]> {
+  if (![...diagnostics, ...ofTools].some(({ fix }) => fix)) return [];
   const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
-  const { together, oneAtATime, ignored, outside } = await chooseFixes(config, diagnostics, options);
+  const { together, ignored, outside, ...choice } = await chooseFixes(config, diagnostics, options);
+  const toolFixes = ofTools.filter(({ fix }) => fix);
+  const oneAtATime = [...choice.oneAtATime, ...toolFixes.map(({ diagnostic }) => diagnostic)];
+  const needsGlobal = new Set(toolFixes.flatMap(({ diagnostic, isFixGlobal }) => (isFixGlobal ? diagnostic : [])));
   const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
   const roots = options.trustedRoot?.map((root) => ` --trusted-root ${shellWord(root)}`).join('') ?? '';
   const command = `dotdeck check${workspace}${roots} --fix`;
@@ -31,9 +42,13 @@ async function describeFixes({ diagnostics, config }: Resolution, options: Check
     lines.push(`Git ignores ${shortPath(file, config.userHome)}, so --fix leaves its secrets in it.`);
   if (oneAtATime.length === 0) return lines;
   lines.push(`${count(oneAtATime.length, 'fix', 'fixes')} can change the meaning, and must be chosen one at a time:`);
-  for (const { source, fix = '' } of oneAtATime.slice(0, MOST_SINGLE_FIXES)) {
+  // Each kind of problem gets its line before any repeat does.
+  const firsts = groupProblems(oneAtATime).map(({ places: [first] }) => first);
+  for (const problem of [...new Set([...firsts, ...oneAtATime])].slice(0, MOST_SINGLE_FIXES)) {
+    const { source, fix = '' } = problem;
+    const global = needsGlobal.has(problem) ? ' --global' : '';
     const position = `${shortPath(source.path, config.userHome)}:${source.line}:${source.column}`;
-    lines.push(`  ${command} --only ${shellWord(position)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
+    lines.push(`  ${command}${global} --only ${shellWord(position)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
   }
   if (oneAtATime.length > MOST_SINGLE_FIXES) lines.push(`  and ${oneAtATime.length - MOST_SINGLE_FIXES} more`);
   return lines;
@@ -46,19 +61,29 @@ function describeLayersOff({ scan, config }: Resolution): string[] {
     .map(({ layer, path }) => `${shortPath(path, config.userHome)} was not checked, since ${layer}_enabled is false.`);
 }
 
+function describeToolsChecked({ tools }: Inspection): string {
+  const names = Object.values(tools).flatMap(({ tool, isPresent }) => (isPresent ? TOOL_NAMES[tool] : []));
+  return names.length > 0 ? `, and in what ${new Intl.ListFormat('en-GB').format(names)} would load` : '';
+}
+
 export async function check(options: CheckOptions): Promise<number> {
   if (options.only && !options.fix)
     throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
   const resolution = await (options.fix ? (await import('./fix.ts')).fix(options) : resolveFor(options));
   const { entries, config } = resolution;
-  const { inspectFor, problemsOfTools } = await import('./other-tools.ts');
+  const [{ inspectFor }, { findToolProblems }] = await Promise.all([
+    import('./other-tools.ts'),
+    import('../inspection/problems.ts'),
+  ]);
   const inspection = await inspectFor(config, options);
-  const diagnostics = sortDiagnostics([...resolution.diagnostics, ...problemsOfTools(inspection)]);
+  const ofTools = findToolProblems(inspection);
+  const diagnostics = sortDiagnostics([...resolution.diagnostics, ...ofTools.map(({ diagnostic }) => diagnostic)]);
   if (options.json) printJson(diagnostics);
   else {
     const lines = formatProblems(diagnostics, config.userHome);
-    const total = `${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}.`;
-    print(lines.concat(await describeFixes(resolution, options), describeLayersOff(resolution), total).join('\n'));
+    const fixes = await describeFixes(resolution, ofTools, options);
+    const total = `${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}${describeToolsChecked(inspection)}.`;
+    print(lines.concat(fixes, describeLayersOff(resolution), inspection.examined.gaps.map(oneLine), total).join('\n'));
   }
   return diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
 }

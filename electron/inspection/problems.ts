@@ -14,6 +14,8 @@ export interface ToolProblem {
   diagnostic: Diagnostic;
   /** The diagnostic's own `fix` is the title of this one. */
   fix?: ToolFix;
+  /** The fix changes one of the user's own files, wherever the problem is. */
+  isFixGlobal: boolean;
 }
 
 /** A fault is one tool's problem, before it is joined with those of other tools at the same place. */
@@ -134,6 +136,7 @@ export function findToolProblems(inspection: Inspection): ToolProblem[] {
     const fix = group.find((fault) => fault.fix)?.fix;
     const tools = [...new Set(group.flatMap((fault) => fault.tools))];
     const found = diagnostic(severity, code, joinMessages(group), sourceOf(path, line), related);
-    return { diagnostic: { ...found, tools, ...(fix && { fix: fix.title }) }, fix };
+    const isFixGlobal = fix !== undefined && layerOf(fix.path, inspection) === 'global';
+    return { diagnostic: { ...found, tools, ...(fix && { fix: fix.title }) }, fix, isFixGlobal };
   });
 }

@@ -104,3 +104,14 @@ test("check warns of the tools' problems under codes of their own, and still pas
   expect(found).toContainEqual(expect.objectContaining({ code: 'instructions_hidden', severity: 'warning' }));
   expect(found.filter(({ tools }) => !tools)).toEqual((await world.json('inspect')).diagnostics);
 });
+
+test('each fix that check prints can be pasted, and takes its problem away', async () => {
+  const world = scratchWorld({ ...REPOSITORY, 'ws/AGENTS.md': 'Use tabs.\n'.repeat(4000) });
+  const { stdout } = await world.run(['check']);
+  const commands = [...stdout.matchAll(/^ {2}dotdeck (check .*?) {2}#/gm)].map(([, words]) => words.split(' '));
+  expect(commands.map((words) => words.includes('--global'))).toEqual([false, true]);
+  for (const words of commands) expect(await world.run(words)).toMatchObject({ code: 0 });
+  expect(world.read('home/.codex/config.toml')).toMatch(/^project_doc_max_bytes = \d+$/m);
+  const after = await world.run(['check']);
+  expect(after.stdout).toMatch(/^No problems in .*, and in what Claude Code and Codex would load\.$/m);
+});

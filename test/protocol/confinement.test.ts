@@ -38,6 +38,11 @@ testCases({
     entries: [],
     ...escapes,
   })),
+  ...each("a workspace's link to credentials is not followed", ['.env', '.git/config', 'certs/site.key'], (name) => ({
+    files: { [`ws/${name}`]: 'PRIVATE', 'ws/AGENTS.md': { link: name } },
+    problems: ['error credentials_link'],
+    hides: ['PRIVATE'],
+  })),
   'a chain is judged by its end': {
     files: {
       ...outside,

@@ -118,14 +118,15 @@ export function fixAtPosition(
   { only = [], global }: FixSelection,
   missing: FilePosition,
 ): ToolFix {
-  const fix = findToolProblems(inspection).find((each) => each.fix && isAt(each.diagnostic, missing))?.fix;
+  const { fix, isFixGlobal } =
+    findToolProblems(inspection).find((each) => each.fix && isAt(each.diagnostic, missing)) ?? {};
   if (!fix)
     throw new DotdeckError(
       'not_found',
       `No problem at ${missing.written} has a fix. Run "dotdeck check" to see where the problems are now.`,
     );
   if (only.length > 1) throw oneAtATime();
-  if (!global && layerOf(fix.path, inspection) !== 'workspace')
+  if (isFixGlobal && !global)
     throw new DotdeckError('refused', `That fix changes ${fix.path}, which is outside this repository. Add --global.`);
   return fix;
 }

@@ -6,6 +6,7 @@ import type { DiagnosticCode, Layer, Severity } from '../../../shared/vocabulary
 import { diagnostic, type Fix, ReadError } from '../../base/diagnostics.ts';
 import { type Confinement, isInsideAny } from '../../fs/confinement.ts';
 import { notRegularFile, toReadError } from '../../fs/read.ts';
+import { isPrivateFile } from '../../tools/sensitive-files.ts';
 import type { Disk } from '../disk.ts';
 import type { EntryFile, ParseResult, ServerSwitches } from '../entry.ts';
 
@@ -33,6 +34,12 @@ export interface ScanContext {
 
 function typeOf(item: Pick<Dirent, 'isFile' | 'isDirectory'>): CheckedPath['type'] {
   return item.isFile() ? 'file' : item.isDirectory() ? 'folder' : 'other';
+}
+
+/** A clone's `AGENTS.md` could otherwise put the user's own `.env`, or the token in `.git/config`, into every prompt. */
+function leadsToCredentials({ path: link, realPath, type }: CheckedPath): boolean {
+  const isPrivate = (file: string) => isPrivateFile(file) || /[/\\]\.git[/\\]/i.test(file);
+  return type === 'file' && realPath !== link && isPrivate(realPath) && !isPrivate(link);
 }
 
 /** An explorer walks one source's folders. Every file that resolution opens passes its confinement check first. */
@@ -100,6 +107,13 @@ export class Explorer {
     if (!isInsideAny(checked.realPath, this.#confinement.allowed))
       return { ...checked, refusal: this.#escape(checked) };
     if (isInsideAny(checked.realPath, this.#confinement.switchedOff)) return undefined;
+    if (this.layer === 'workspace' && leadsToCredentials(checked)) {
+      const message = `${found} leads to ${checked.realPath}, which can hold keys or sign-in tokens, so it is not read. Remove the link.`;
+      return {
+        ...checked,
+        refusal: diagnostic('error', 'credentials_link', message, { layer: this.layer, path: found }),
+      };
+    }
     if (checked.realPath !== found) this.context.linkTargets.add(checked.realPath);
     return checked;
   }
