@@ -77,7 +77,11 @@ function nameConflicts({ entries }: InspectedTool, { files }: Inspection): Fault
   });
 }
 
-function entryFaults({ tool, entries }: InspectedTool, inspection: Inspection, matchesAFile: GlobTest): Fault[] {
+function entryFaults(
+  { tool, entries, findings }: InspectedTool,
+  inspection: Inspection,
+  matchesAFile: GlobTest,
+): Fault[] {
   return entries.flatMap((entry): Fault | Fault[] => {
     const { kind, state, cut, globs = [], globsFrom, path, plugin } = entry;
     // The user cannot fix a plugin's files, which an update would replace.
@@ -85,6 +89,11 @@ function entryFaults({ tool, entries }: InspectedTool, inspection: Inspection, m
     if (entry.isUnopened) return { ...faultAt('not_examined', entry), severity: 'info' };
     if (state === 'cut' || cut) return { ...faultAt('instructions_cut', entry), line: cut?.line };
     if (state === 'rejected') return faultAt('rejected_by_tool', entry);
+    const isMisnamed = kind === 'skill' && state === 'ignored' && entry.fix?.type === 'rename';
+    if (isMisnamed && !findings.some((finding) => finding.path === path)) {
+      const message = `${TOOL_NAMES[tool]} needs the name SKILL.md, in capitals, so it never finds this skill.`;
+      return { ...faultAt('ignored_file', entry), message };
+    }
     const isScoped = state === 'on-demand' && globs.length > 0 && layerOf(path, inspection) === 'workspace';
     if (!isScoped || matchesAFile(globs, globsFrom ?? inspection.examined.root)) return [];
     const patterns = globs.length > 3 ? `${globs.slice(0, 3).join(', ')} or its other patterns` : globs.join(' or ');

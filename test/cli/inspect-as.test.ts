@@ -109,7 +109,7 @@ test('each fix that check prints can be pasted, and takes its problem away', asy
   const world = scratchWorld({ ...REPOSITORY, 'ws/AGENTS.md': 'Use tabs.\n'.repeat(4000) });
   const { stdout } = await world.run(['check']);
   const commands = [...stdout.matchAll(/^ {2}dotdeck (check .*?) {2}#/gm)].map(([, words]) => words.split(' '));
-  expect(commands.map((words) => words.includes('--global'))).toEqual([false, true]);
+  expect(commands.map((words) => words.includes('--global'))).toEqual([false, true, false]);
   for (const words of commands) expect(await world.run(words)).toMatchObject({ code: 0 });
   expect(world.read('home/.codex/config.toml')).toMatch(/^project_doc_max_bytes = \d+$/m);
   const after = await world.run(['check']);

@@ -56,6 +56,11 @@ test.each([
     ['rejected_by_tool', '.agents/skills/tidy/SKILL.md:1', 'gemini', 'opencode'],
   ],
   [
+    "a skill's file has its name in lower case",
+    { ...HOMES.codex, ...HOMES.gemini, 'ws/.agents/skills/tidy/skill.md': named('tidy') },
+    ['ignored_file', '.agents/skills/tidy/skill.md:1', 'codex', 'gemini'],
+  ],
+  [
     'two skills of one name differ',
     { 'ws/.opencode/skills/tidy/SKILL.md': named('tidy', 'One.'), 'ws/.agents/skills/tidy/SKILL.md': named('tidy') },
     ['name_conflict', '.opencode/skills/tidy/SKILL.md:1', 'opencode'],
