@@ -62,7 +62,7 @@ function hiddenInstructions({ tool, entries }: InspectedTool, inspection: Inspec
   });
 }
 
-/** It does not matter which of several equal copies wins. */
+/** It does not matter which of several equal copies wins. An entry that is alone clashes with a built-in one. */
 function nameConflicts({ entries }: InspectedTool, { files }: Inspection): Fault[] {
   const rivals = Map.groupBy(
     entries.filter(({ state }) => state === 'conflict'),
@@ -71,7 +71,7 @@ function nameConflicts({ entries }: InspectedTool, { files }: Inspection): Fault
   return [...rivals.values()].flatMap((group) => {
     const texts = new Set(group.map(({ path }) => files.read(path).value?.replace(/\s+/g, ' ').trim() ?? path));
     const [first] = group.toSorted((a, b) => b.path.length - a.path.length);
-    if (!first || texts.size < 2) return [];
+    if (!first || (group.length > 1 && texts.size === 1)) return [];
     const related = group.flatMap(({ path }) => (path === first.path ? [] : path));
     return { ...faultAt('name_conflict', first), related };
   });

@@ -113,5 +113,5 @@ test('each fix that check prints can be pasted, and takes its problem away', asy
   for (const words of commands) expect(await world.run(words)).toMatchObject({ code: 0 });
   expect(world.read('home/.codex/config.toml')).toMatch(/^project_doc_max_bytes = \d+$/m);
   const after = await world.run(['check']);
-  expect(after.stdout).toMatch(/^No problems in .*, and in what Claude Code and Codex would load\.$/m);
+  expect(after.stdout).toMatch(/^1 note in .*, and in what Claude Code and Codex would load\.$/m);
 });
