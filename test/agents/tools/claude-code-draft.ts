@@ -8,6 +8,8 @@ export interface Draft {
   random: Random;
   root: string;
   cwd: string;
+  /** Dotdeck opens nothing that a project names outside this folder: the repository, or else the start folder. */
+  confine: string;
   /** The state file records the project under this folder. */
   project: string;
   /** This is the user's own folder, such as `home/.claude`. */

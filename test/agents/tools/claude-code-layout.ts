@@ -75,6 +75,7 @@ export function layout(random: Random): Layout {
   const isHome = root === 'home';
   const cwd = isHome ? root : random.pick([root, root, `${root}/pkg`]);
   const project = recorded ?? cwd;
+  const confine = recorded && recorded !== 'home' ? root : cwd;
   const isMoved = random.chance(0.12);
   const [user, stateFile] = isMoved ? ['config', 'config/.claude.json'] : ['home/.claude', 'home/.claude.json'];
   // Dotdeck does not search below the home, and says so.
@@ -87,7 +88,7 @@ export function layout(random: Random): Layout {
     ...[`${project}/.claude/settings.json`, `${project}/.claude/settings.local.json`],
   ];
   const draft: Draft = {
-    ...{ random, root, cwd, project, user, stateFile, mayBeAbsent: [] },
+    ...{ random, root, cwd, confine, project, user, stateFile, mayBeAbsent: [] },
     folders: [...above, ...inside],
     env: isMoved ? { CLAUDE_CONFIG_DIR: `${ROOT}/config` } : {},
     has: (name) => name in files,
@@ -121,7 +122,7 @@ export function layout(random: Random): Layout {
   const readable = [`${root}/pkg/src/deep/a.ts`, `${root}/pkg/src/b.py`, `${root}/docs/c.txt`, `${cwd}/d.ts`];
   const reads = random.subset(readable, 0.6).filter((name) => name.startsWith(`${cwd}/`));
   // Dotdeck searches the repository and the tools' folders in the home. In the rest of the home it lists what is read.
-  const searched = [recorded && recorded !== 'home' ? root : cwd, 'home/.claude'];
+  const searched = [confine, 'home/.claude'];
   const unsearched = Object.keys(files).filter(
     (name) =>
       name.startsWith('home/') && !searched.some((folder) => folder !== 'home' && name.startsWith(`${folder}/`)),

@@ -34,7 +34,7 @@ function addManySkills(draft: Draft): void {
 }
 
 export function addSkills(draft: Draft): void {
-  const { random, root } = draft;
+  const { random, root, confine } = draft;
   if (random.chance(0.1)) {
     const shared = random.subset(NAMES).map((name) => skill(`${root}/.agents/skills/${name}/SKILL.md`));
     draft.add(...shared, linkTo(`${root}/.claude/skills`, `${root}/.agents/skills`));
@@ -43,7 +43,7 @@ export function addSkills(draft: Draft): void {
     for (const name of random.subset(NAMES, 0.4)) {
       const at = `${folder}/skills/${name}`;
       const form = random.int(0, 13);
-      const shared = `${root}/.agents/skills/${random.pick(NAMES)}`;
+      const shared = `${confine}/.agents/skills/${random.pick(NAMES)}`;
       // Dotdeck does not open a skill that a repository links to outside itself, so every link leads inwards.
       if (form <= 1) draft.add(skill(`${shared}/SKILL.md`, optionsFor(draft, SKILL_KEYS)), linkTo(at, shared));
       else if (form === 2)
@@ -149,9 +149,9 @@ function addPlugin(draft: Draft, root: string, name: string, needsManifest: bool
 }
 
 function addMarketplace(draft: Draft): void {
-  const { random, user, project, root } = draft;
+  const { random, user, project, confine } = draft;
   const isLocal = random.chance(0.35);
-  const shelf = isLocal ? `${root}/market` : `${user}/plugins/marketplaces/shop`;
+  const shelf = isLocal ? `${confine}/market` : `${user}/plugins/marketplaces/shop`;
   const source = isLocal
     ? { source: 'directory', path: `${ROOT}/${shelf}` }
     : { source: 'github', repo: 'example/shop' };
