@@ -1,6 +1,5 @@
 // These types say what the comparison needs to know of a real agent. Each `tools/<tool>.ts` exports one as `agent`.
 // Every name of a file starts at the scratch folder, as `ws/AGENTS.md` and `home/.codex/config.toml` do.
-import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { LoadedEntry } from '../../electron/tools/load/loader.ts';
@@ -112,10 +111,6 @@ export interface Agent extends Program {
   compare?(view: View, answer: Answer): Disagreement[];
 }
 
-const moduleOf = (tool: AgentId) => path.join(import.meta.dirname, 'tools', `${tool}.ts`);
-
-export const hasAgent = (tool: AgentId) => fs.existsSync(moduleOf(tool));
-
 export async function loadAgent(tool: AgentId): Promise<Agent> {
-  return (await import(pathToFileURL(moduleOf(tool)).href)).agent;
+  return (await import(pathToFileURL(path.join(import.meta.dirname, 'tools', `${tool}.ts`)).href)).agent;
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import pLimit from 'p-limit';
 import { LOADERS } from '../../electron/tools/load/index.ts';
-import { AGENT_IDS, type Agent, type AgentId, type Answer, hasAgent, loadAgent } from './agent.ts';
+import { AGENT_IDS, type Agent, type AgentId, type Answer, loadAgent } from './agent.ts';
 import { disagreements } from './compare.ts';
 import { CACHE, install } from './install.ts';
 import { isIsolated, restartIsolated } from './isolate.ts';
@@ -37,7 +37,7 @@ function readOptions() {
   const jobs = Number(values.jobs ?? Math.ceil(os.availableParallelism() / 2));
   if (!Number.isInteger(jobs) || jobs < 1) throw new Error('--jobs takes a whole number from 1 up.');
   const seeds = values.seeds === undefined ? undefined : parseSeeds(values.seeds);
-  return { ...values, jobs, seeds, tools: tools.length > 0 ? tools : AGENT_IDS.filter(hasAgent) };
+  return { ...values, jobs, seeds, tools: tools.length > 0 ? tools : AGENT_IDS };
 }
 type Options = ReturnType<typeof readOptions>;
 
