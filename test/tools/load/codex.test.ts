@@ -214,7 +214,7 @@ describe('skills', () => {
     });
     expect(entry(`${SKILLS}/.dot/SKILL.md`).reason).toContain('starts with a dot');
     expect(entry(`${SKILLS}/quiet/SKILL.md`).state).toBe('on-demand');
-    expect(findings).toEqual([]);
+    expect(findings).toMatchObject([{ code: 'ignored_file', path: entry(`${SKILLS}/lower/skill.md`).path }]);
   });
 
   test('two skills of one name are both listed, and each names the other', async () => {

@@ -47,8 +47,7 @@ function verdictOn(layer: Layer, id: string, context: Context): Verdict {
   const others = config.active.filter(
     (other) => other !== layer && valueAt(other.data, [ROOT, id]) !== undefined && contributes(other, id, context),
   );
-  const names = (layers: Layer[]) =>
-    new Intl.ListFormat('en-GB').format(layers.map(({ file }) => shownPath(file, start)));
+  const names = (layers: Layer[]) => layers.map(({ file }) => shownPath(file, start)).join(' and ');
   if (!contributes(layer, id, context)) {
     const stronger = others.filter((other) => config.active.indexOf(other) > config.active.indexOf(layer));
     const reason = `Codex merges servers key by key, and every key of this one is replaced by ${names(stronger)}.`;

@@ -67,7 +67,7 @@ function reportKeys(layer: Layer, { config, files, list, start }: Context): void
 
   if (scope === 'project') {
     const keys = [...USER_ONLY_KEYS, 'project_root_markers', 'skills.config'].filter((key) => has(...key.split('.')));
-    const names = new Intl.ListFormat('en-GB').format(keys.map((key) => `"${key}"`));
+    const names = keys.map((key) => `"${key}"`).join(', ');
     const message = `Codex ignores ${names} in a project's file. Only ${shownPath(config.user.file, start)} can set that.`;
     if (keys[0]) report(keys[0].split('.'), message);
     return;

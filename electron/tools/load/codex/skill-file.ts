@@ -21,15 +21,12 @@ export interface SkillPolicy {
 
 const HIDING_KEY = /^(?:(disable-model-invocation): +["']?true|(enabled): +["']?false)\b/i;
 const isFence = (line: string) => /^\p{White_Space}*---\p{White_Space}*$/u.test(line);
-export const oneLine = (text = '') =>
-  text
-    .split(/\p{White_Space}+/u)
-    .filter(Boolean)
-    .join(' ');
+export const oneLine = (text = '') => text.replace(/\p{White_Space}+/gu, ' ').replace(/^ | $/g, '');
 
 function frontMatterLines(text: string): string[] {
   const lines = text.split(/\r?\n/);
   if (text.startsWith('\ufeff')) throw refusal('It starts with a byte order mark, so Codex sees no front matter.');
+  if (/^---\r(?!\n)/.test(text)) throw refusal('Its lines end in a carriage return alone. Save it with LF or CRLF.');
   if (!isFence(lines[0] ?? '')) throw refusal('It must start with front matter between two --- lines.');
   const end = lines.findIndex((line, index) => index > 0 && isFence(line));
   if (end === -1) throw refusal('Its front matter has no closing --- line.');

@@ -18,6 +18,8 @@ export interface FoundSkills {
   skills: string[];
   /** Codex passes over a SKILL.md that is itself a link. */
   links: string[];
+  /** These are a skill's file in other letters, with no SKILL.md beside them. */
+  misnamed: string[];
   /** These folders lead out of the repository. */
   unopened: string[];
 }
@@ -46,7 +48,7 @@ export function skillRoots(
 
 /** The walk goes level by level, into skills' own folders too, and enters each real folder once. */
 export function findSkills(files: Files, root: SkillRoot): FoundSkills {
-  const found: FoundSkills = { skills: [], links: [], unopened: [] };
+  const found: FoundSkills = { skills: [], links: [], misnamed: [], unopened: [] };
   if (!files.isFolder(root.folder)) return found;
   const isFlat = root.plugin?.isFlat;
   const queue = [{ folder: root.folder, depth: 0 }];
@@ -63,6 +65,8 @@ export function findSkills(files: Files, root: SkillRoot): FoundSkills {
       const type = files.typeOf(file);
       if (type === 'file' && name === 'SKILL.md' && (!isFlat || depth === 1))
         found[files.isLink(file) ? 'links' : 'skills'].push(file);
+      else if (type === 'file' && depth === 1 && /^skill\.md$/i.test(name) && !files.list(folder).includes('SKILL.md'))
+        found.misnamed.push(file);
       if (type !== 'folder' || name.startsWith('.') || depth === MAX_SKILL_DEPTH) continue;
       const realPath = files.realPath(file);
       if (entered.has(realPath) || entered.size === MAX_SKILL_FOLDERS) continue;

@@ -8,6 +8,7 @@ import { namespaceFinder } from './plugin-manifest.ts';
 import { asSkillFile, asSkillPolicy, oneLine, type SkillFile, whyNameIsRefused } from './skill-file.ts';
 import { findSkills, type SkillRoot } from './skill-folders.ts';
 import { fitList, type Listed } from './skill-list.ts';
+import { whyMisnamed } from './why-ignored.ts';
 
 /** A reason names no more rivals than this, so that many skills of one name stay cheap. */
 const MAX_RELATED = 5;
@@ -149,7 +150,7 @@ export function addSkills(roots: SkillRoot[], context: Context): void {
   const usable: LoadedEntry[] = [];
   const linked: string[] = [];
   for (const root of roots) {
-    const { skills, links, unopened } = findSkills(files, root);
+    const { skills, links, misnamed, unopened } = findSkills(files, root);
     const ofRoot = verdictOfRoot(root, context);
     const isUsersToFix = !root.plugin && root.scope !== 'built-in';
     for (const file of skills.filter(isNew)) {
@@ -176,7 +177,13 @@ export function addSkills(roots: SkillRoot[], context: Context): void {
       listed.push({ entry, root });
       if (isUsersToFix) reportHidingKey(entry, skill, context);
     }
-    if (isUsersToFix) linked.push(...links);
+    if (isUsersToFix) {
+      linked.push(...links);
+      for (const file of misnamed) {
+        const { reason, fix } = whyMisnamed(file, true);
+        list.find({ code: 'ignored_file', message: reason, path: file, fix });
+      }
+    }
     for (const folder of unopened) if (isNew(path.join(folder, 'SKILL.md'))) addUnopened(folder, root, context);
   }
   // A link costs nothing if Codex finds its target elsewhere.

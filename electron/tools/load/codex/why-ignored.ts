@@ -36,23 +36,25 @@ function fallBackTo(file: AgentFile, { config, files, start }: Seen): Why {
   return { reason, fix: { type: 'setKey', path: target, at: [FALLBACK_KEY], value, title } };
 }
 
+export function whyMisnamed(file: string, canRename: boolean): Why {
+  return {
+    reason: 'Codex takes a skill only from a file named SKILL.md, in capitals.',
+    fix: canRename ? { type: 'rename', path: file, name: 'SKILL.md', title: 'Rename the file to SKILL.md' } : undefined,
+  };
+}
+
 function whyNotSkill(file: string, root: string, { files }: Seen): Why {
   const folders = relativeName(file, root).split('/').slice(0, -1);
   if (folders.some((name) => name.startsWith('.')))
     return { reason: 'Codex does not look for skills in a folder whose name starts with a dot.' };
-  if (path.basename(file) !== 'SKILL.md') {
-    const canRename = folders.length > 0 && !files.list(path.dirname(file)).includes('SKILL.md');
-    return {
-      reason: 'Codex takes a skill only from a file named SKILL.md, in capitals.',
-      fix: canRename
-        ? { type: 'rename', path: file, name: 'SKILL.md', title: 'Rename the file to SKILL.md' }
-        : undefined,
-    };
-  }
+  if (path.basename(file) !== 'SKILL.md')
+    return whyMisnamed(file, folders.length > 0 && !files.list(path.dirname(file)).includes('SKILL.md'));
   if (folders.length > MAX_SKILL_DEPTH)
     return { reason: `Codex looks for skills only ${MAX_SKILL_DEPTH} folders deep.` };
-  const [most, mostNames] = [MAX_SKILL_FOLDERS, MAX_SKILL_NAMES].map((each) => each.toLocaleString('en-GB'));
-  return { reason: `Codex stops searching a skills folder after ${most} folders or ${mostNames} names.` };
+
+  return {
+    reason: `Codex stops searching a skills folder after ${MAX_SKILL_FOLDERS} folders or ${MAX_SKILL_NAMES} names.`,
+  };
 }
 
 /** `listed` gives the path of each entry by its real path. */
