@@ -197,7 +197,7 @@ function addNamedInstructions(draft: Draft): void {
   }
 }
 
-function addSkills(draft: Draft): string[] {
+function addSkills(draft: Draft): void {
   const { random, levels, cwd, own } = draft;
   const shared = ['home', ...levels].flatMap((at) => [`${at}/.claude/skills`, `${at}/.agents/skills`]);
   const folders = [...shared, ...own.flatMap((at) => [`${at}/skills`, `${at}/skill`]), `${cwd}/.codex/skills`];
@@ -209,7 +209,6 @@ function addSkills(draft: Draft): string[] {
     draft.set(file, ['skills'], random.chance(0.25) ? paths : { paths });
     folders.push(folder, folder);
   }
-  const commands: string[] = [];
   for (const folder of random.subset(folders, 0.45)) {
     const name = random.chance(0.3) ? random.pick(SKILLS) : draft.unique('skill');
     const isAlone = !SKILLS.includes(name);
@@ -226,7 +225,6 @@ function addSkills(draft: Draft): string[] {
     const more = random.subset([...extras, 'note: "one\ntwo"', 'tags: [a,\nb]'], 0.07);
     draft.add(skill(file, { name, fault, more, saved: random.pick(WAYS) }));
     if (!/\/\.(claude|agents|opencode|codex)\//.test(file)) draft.optional.push(file);
-    if (isAlone && fault === 'no-description') commands.push(name);
     // A link stays within the start folder or within the home, so that Dotdeck follows it.
     const scope = [cwd, 'home'].find((at) => folder.startsWith(`${at}/.`));
     if (scope && isAlone && random.chance(0.3)) {
@@ -234,7 +232,6 @@ function addSkills(draft: Draft): string[] {
       draft.add(linkTo(link, path.posix.dirname(file)));
     }
   }
-  return commands;
 }
 
 function addAgents(draft: Draft): void {
@@ -399,7 +396,7 @@ export function layout(random: Random): Layout {
   const draft = new Draft(random);
   addInstructions(draft);
   addNamedInstructions(draft);
-  const hidden = addSkills(draft);
+  addSkills(draft);
   addAgents(draft);
   addCommands(draft);
   addServers(draft);
@@ -434,7 +431,6 @@ export function layout(random: Random): Layout {
     delete files[`${usual}/command/${name}.md`];
     draft.add(command(`${usual}/commands/${name}.md`));
   }
-  const invoked = name ?? (random.chance(0.5) ? hidden.find((each) => isSurelyFound(files, each)) : undefined);
   // Dotdeck looks for files that no tool reads only in the project and in the tools' folders of the home.
   const isSearched = (name: string) =>
     (top !== 'home' && name.startsWith(`${draft.isRepository ? top : cwd}/`)) || /^home\/\.(?!config)/.test(name);
@@ -444,12 +440,7 @@ export function layout(random: Random): Layout {
     cwd,
     env,
     reads: reads.map((each) => `${each}/read.ts`),
-    prompt: invoked && `/${invoked}`,
+    prompt: name && `/${name}`,
     mayBeAbsent,
   };
-}
-
-function isSurelyFound(files: Files, name: string): boolean {
-  const file = ['skills', 'skill'].map((each) => files[`home/.opencode/${each}/${name}/SKILL.md`]).find(Boolean);
-  return typeof file === 'string' && !/hint/.test(file);
 }

@@ -26,13 +26,14 @@ function withMatchesSorted(names: string[]): string[] {
 const isUsed = ({ state }: Entry) => state === 'loaded' || state === 'conflict';
 const isLeader = ({ reason }: Entry) => reason.startsWith('OpenCode starts a session with');
 
-/** What the user runs as a command is in the first request. */
+/** A command brings in its own text, and any server that waits for one. */
 function withCommandRun(view: View): View {
-  const isRun = ({ kind, id, state }: Entry) =>
-    ['command', 'skill'].includes(kind) && state !== 'ignored' && view.layout.prompt === `/${id}`;
-  const isSent = (entry: Entry) =>
-    isRun(entry) && (entry.state === 'on-demand' || (entry.kind === 'skill' && entry.state === 'disabled'));
-  return { ...view, entries: view.entries.map((entry) => (isSent(entry) ? { ...entry, state: 'loaded' } : entry)) };
+  const { prompt } = view.layout;
+  function isBrought({ kind, id, state }: Entry): boolean {
+    if (kind === 'mcp-server') return state === 'on-demand' && prompt !== undefined;
+    return kind === 'command' && prompt === `/${id}` && state === 'on-demand';
+  }
+  return { ...view, entries: view.entries.map((entry) => (isBrought(entry) ? { ...entry, state: 'loaded' } : entry)) };
 }
 
 function compareLists(view: View, more: Record<string, string[]>): Disagreement[] {
@@ -94,10 +95,12 @@ export const agent: Agent = {
     return { ...answer, instructions: withMatchesSorted(answer.instructions), more };
   },
   // The marker is in the description, and in a body that only the first agent and a command send.
-  shows: (entry, view) =>
-    entry.kind === 'agent'
-      ? isLeader(entry) || (isDescriber(entry, view) && entry.description !== '')
-      : entry.kind !== 'skill' || entry.description !== '',
+  shows(entry, view) {
+    if (entry.kind === 'agent') return isLeader(entry) || (isDescriber(entry, view) && entry.description !== '');
+    // A plugin shows only by the tool that it adds, and so not where there is no request.
+    if (entry.kind === 'plugin') return !view.entries.some(({ reason }) => reason.startsWith(STOPS));
+    return entry.kind !== 'skill' || entry.description !== '';
+  },
   reaches: ({ kind, path: file }, read) => kind === 'instructions' && isInside(read, file.replace(/\/[^/]+$/, '')),
   compare: (view, answer) => [
     ...compare(withCommandRun(view), answer, agent),

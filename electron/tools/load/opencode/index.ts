@@ -71,12 +71,15 @@ function addSwitchedOff({ files, start, list }: Context, switches: readonly Swit
 }
 
 /** The other entries keep their reasons, so that they still say what the fix would bring back. */
-function stopAt(fault: LoadedEntry, { list, shown }: Context): void {
+function stopAt(fault: LoadedEntry, { list, lacksAgent, shown }: Context): void {
+  const untouched = lacksAgent ? ['settings', 'plugin'] : ['settings'];
   const culprit = fault.kind === 'settings' ? fault.id : shown(fault.path);
   for (const entry of list.entries) {
-    if (!isInUse(entry.state) || entry.kind === 'settings') continue;
-    const reason = `OpenCode loads nothing until ${culprit} is fixed. After that: ${entry.reason}`;
-    Object.assign(entry, { state: 'ignored', reason, related: [fault.path] });
+    if (!isInUse(entry.state) || untouched.includes(entry.kind)) continue;
+    const mayStart = lacksAgent && entry.kind === 'mcp-server';
+    const rest = mayStart ? 'It still starts this server when you run a command.' : `After that: ${entry.reason}`;
+    const reason = `OpenCode sends the model nothing until ${culprit} is fixed. ${rest}`;
+    Object.assign(entry, { state: mayStart ? 'on-demand' : 'ignored', reason, related: [fault.path] });
   }
 }
 
