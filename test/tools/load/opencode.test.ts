@@ -127,6 +127,15 @@ describe('skills', () => {
     expect(codes).toEqual(['ignored_file', 'skill_undescribed']);
   });
 
+  test.each([
+    [skill('a', '\nthe-hint: b: c'), 'needs quotes'],
+    [skill('a').replace('description: ', 'description:\u00a0'), 'U+00A0'],
+    [skill('a').replaceAll('\n', '\r'), 'carriage return'],
+  ])('the reason for dropping %j names the cause', async (text, words) => {
+    const { named } = await load({ 'ws/.claude/skills/a/SKILL.md': text });
+    expect(named('skill')).toMatchObject([{ state: 'rejected', reason: expect.stringContaining(words) }]);
+  });
+
   test('a key that hides a skill from other tools is a finding, until a permission denies the skill', async () => {
     const files = { 'ws/.claude/skills/ship/SKILL.md': skill('ship', '\ndisable-model-invocation: true') };
     const { findings } = await load(files);

@@ -1,7 +1,7 @@
 // OpenCode reads the front matter of skills, agents and commands with gray-matter. After a failure it turns each value
 // that holds a colon into a block of text, and tries once more.
 import { CORE_SCHEMA, legacyMapTag, load, mergeTag, timestampTag, YAMLException } from 'js-yaml';
-import { ReadError } from '../../../base/diagnostics.ts';
+import { pointOutInvisible, ReadError } from '../../../base/diagnostics.ts';
 import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { isMap } from '../../../formats/values.ts';
 import { attempt, type Failure } from '../files.ts';
@@ -24,6 +24,13 @@ function forgiven(line: string, reason: string): string {
   return line.replace(/^( *)\t[ \t]*/, '$1');
 }
 
+/** The parser words the commonest slips as faults of indentation, and may quote a value. */
+function explain(reason: string, line: string): string {
+  if (reason === 'deficient indentation') return 'a bracket or quote never closes';
+  if (reason.startsWith('bad indentation') && /^[\w-]+: /.test(line)) return 'this value needs quotes around it';
+  return reason.replace(/ ["!].*/s, '');
+}
+
 function parseYaml(block: string, triesLeft = MAX_FORGIVEN_LINES): unknown {
   try {
     return load(block, { schema: SCHEMA });
@@ -35,16 +42,20 @@ function parseYaml(block: string, triesLeft = MAX_FORGIVEN_LINES): unknown {
     const changed = forgiven(written, error.reason);
     if (changed !== written && triesLeft > 0) return parseYaml(lines.with(index, changed).join('\n'), triesLeft - 1);
     const line = Math.min(index + 1, block.trimEnd().split('\n').length);
-    const reason = error.reason
-      .replace('deficient indentation', 'a bracket or quote never closes')
-      .replace(/ ["!].*/s, '');
-    throw new ReadError('parse_error', `The front matter is not valid YAML: ${reason}.`, { line, column: 1 });
+    const cause = pointOutInvisible(/^[^:]*:?.?/.exec(lines[line - 1]?.trimEnd() ?? '')?.[0] ?? '');
+    const message = `The front matter is not valid YAML: ${explain(error.reason, written)}.${cause}`;
+    throw new ReadError('parse_error', message, { line, column: 1 });
   }
 }
 
 /** A block that never closes runs to the end of the file. Its first line is what is left of the opening fence. */
 function readKeys(text: string): Keys {
   if (!text.startsWith('---') || text[3] === '-') return {};
+  if (/^---\r[^\n]/.test(text))
+    throw new ReadError(
+      'parse_error',
+      'Its lines end in a carriage return alone. Save it with LF or CRLF line endings.',
+    );
   const language = /^---(.*)/.exec(text)?.[1] ?? '';
   const end = text.indexOf('\n---', 3);
   const block = text.slice(3 + language.length, end < 0 ? undefined : end);
