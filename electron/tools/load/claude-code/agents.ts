@@ -73,10 +73,12 @@ function read(session: Session, file: AgentFile): LoadedEntry {
 
 export function loadAgents(session: Session, fromPlugins: readonly AgentFile[]): void {
   const { files, start, places } = session;
+  const projects = projectFolders(files, start, places, 'agents');
   const folders = new Set([
     path.join(places.managed, '.claude', 'agents'),
-    ...projectFolders(files, start, places, 'agents'),
+    ...projects.filter((folder) => !session.isAboveTrust(folder)),
     path.join(places.user, 'agents'),
+    ...projects,
   ]);
   const own = [...folders].flatMap((folder) => agentFilesIn(session, folder));
   const once = [...Map.groupBy(own, (file) => files.realPath(file.path)).values()].flatMap((links) =>
@@ -91,7 +93,9 @@ export function loadAgents(session: Session, fromPlugins: readonly AgentFile[]):
     const tied = rivals.filter(({ file }) => file.folder === first.file.folder).map(({ file }) => file.path);
     for (const { file, entry } of rivals) {
       if (file.folder !== first.file.folder) {
-        const why = "of two sub-agents of one name, the project's beats yours, and the nearer beats the farther";
+        const why = session.isAboveTrust(file.path)
+          ? 'it has the same name, and this file lies above the folder that you trust'
+          : "of two sub-agents of one name, the project's beats yours, and the nearer beats the farther";
         Object.assign(entry, session.shadowedBy(first.file.path, why));
       } else if (tied.length > 1) {
         const related = tied.slice(0, MAX_RIVALS).filter((other) => other !== file.path);

@@ -110,7 +110,11 @@ class Instructions {
   /** Where a variable has moved the user's folder, the one left in the home is not taken for a project's. */
   #namesIn(folder: string, names: readonly string[]): string[] {
     const { start, places } = this.#session;
-    const isLeftBehind = folder === start.home && folder !== start.cwd && places.user !== path.join(folder, '.claude');
+    const isLeftBehind =
+      folder === start.home &&
+      folder !== start.cwd &&
+      folder !== start.gitRoot &&
+      places.user !== path.join(folder, '.claude');
     const isCopied = isMainCheckout(this.#session, folder);
     return names
       .filter((name) => !(isLeftBehind && name.startsWith('.claude')) && (!isCopied || name === 'CLAUDE.local.md'))
@@ -153,7 +157,9 @@ class Instructions {
           this.#reader.passOver({ kind, id, path: file }, this.#hidden(source, hider, beside));
         } else {
           const fresh = this.#reader.read(source, seen).filter(({ entry, text }) => {
-            if (paths.has(entry.path)) return false;
+            // What a `CLAUDE.md` below the start imports counts as sent, even where it was dropped.
+            const wasImported = source.isBelow && this.#reader.passedOver.get(entry.path)?.importedBy !== undefined;
+            if (paths.has(entry.path) || wasImported) return false;
             const twin = text === undefined ? undefined : byText.get(text)?.find((each) => repeats(source, each));
             if (twin) this.#reader.passOver(entry, session.shadowedBy(twin.entry.path, 'it has the same text'));
             return !twin;

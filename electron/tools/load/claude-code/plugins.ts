@@ -192,14 +192,15 @@ function amongSkills(session: Session, switchedOff: Map<string, Verdict>): Candi
         { id: `${name}@skills-dir`, name, root, amongSkills: scope },
         reason,
       );
-      if (!plugin) return { entry };
-      const id = `${plugin.name}@skills-dir`;
+      // A manifest that is rejected still gives the name by which the folder is switched off.
+      const id = `${textOf(valueAt(dataOf(session, entry.path), ['name'])) ?? name}@skills-dir`;
       const [enabled, winner] = [session.setting(['enabledPlugins', id]), taken.get(id)];
       let verdict: Verdict | undefined;
       if (enabled?.value === false) {
         verdict = session.disabledBy(enabled.file.path, `switches off ${id} in enabledPlugins`);
         switchedOff.set(path.join(root, 'SKILL.md'), verdict);
-      } else if (scope === 'project' && !session.isProjectTrusted) {
+      } else if (!plugin) return { entry };
+      else if (scope === 'project' && !session.isProjectTrusted) {
         verdict = {
           state: 'untrusted',
           reason: "Claude Code loads a project's own plugin only once you trust the project, even under claude -p.",
@@ -209,7 +210,7 @@ function amongSkills(session: Session, switchedOff: Map<string, Verdict>): Candi
         verdict = session.disabledBy(entry.path, 'sets defaultEnabled to false');
       if (!winner) taken.set(id, entry.path);
       Object.assign(entry, { id }, verdict);
-      return verdict ? { entry } : { entry, plugin: { ...plugin, id } };
+      return verdict || !plugin ? { entry } : { entry, plugin: { ...plugin, id } };
     }),
   );
 }

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { FolderTrust } from '../../../../shared/inspection.ts';
 import { isMap } from '../../../formats/values.ts';
+import { isInsideAny } from '../../../fs/confinement.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import { asJson, type SettingsFile } from '../documents.ts';
 import { EntryList } from '../entries.ts';
@@ -139,6 +140,12 @@ export class Session {
     return [...foldersDownTo(this.start.cwd, this.start.gitRoot), this.places.project].find(
       (folder) => valueAt(this.state?.data, [...recordKeys(folder), 'hasTrustDialogAccepted']) === true,
     );
+  }
+
+  /** Outside Git, the search goes on above the trusted folder, and what it finds there counts for less. */
+  isAboveTrust(file: string): boolean {
+    const trusted = this.start.gitRoot === null ? this.trustedFolder : undefined;
+    return trusted !== undefined && !isInsideAny(file, [trusted, this.places.user, this.places.managed]);
   }
 
   get trust(): FolderTrust {

@@ -1,6 +1,5 @@
 // This file decides which of several skills and commands gets a name.
 import { isInUse } from '../../../../shared/loading.ts';
-import { isInside } from '../../../fs/confinement.ts';
 import { relativeName } from '../folders.ts';
 import type { Session } from './session.ts';
 import type { Listed } from './skill-budget.ts';
@@ -35,10 +34,9 @@ export const isBuiltIn = (name: string) => BUILT_IN.has(name);
 
 /** Outside Git, a skill from above the trusted folder gives its name up to any that has it in its front matter. */
 function yieldToTrusted(session: Session, found: readonly Found[]): void {
-  const { places, trustedFolder } = session;
-  if (session.start.gitRoot !== null || trustedFolder === undefined) return;
-  const isAbove = ({ file }: Found) =>
-    !file.plugin && ![trustedFolder, places.user, places.managed].some((folder) => isInside(file.path, folder));
+  if (session.start.gitRoot !== null) return;
+  const above = new Set(found.filter(({ file }) => !file.plugin && session.isAboveTrust(file.path)));
+  const isAbove = (each: Found) => above.has(each);
   const claims = Map.groupBy(
     found.filter((each) => !each.file.plugin && !isAbove(each) && each.alias !== each.file.id),
     ({ alias }) => alias,
