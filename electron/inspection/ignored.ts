@@ -71,7 +71,10 @@ export function ignoredEntries(answer: Answer, known: readonly AgentFile[], file
     const own = whyIgnored?.(file, files, start);
     if (own) return own;
     if (byPath.has(file.path)) return { reason: `${name} reads this file, but does not take this from it.` };
-    return { reason: `${name} does not read ${file.folder === start.home ? `~/${file.place}` : file.place}.` };
+    const place = file.folder === start.home ? `~/${file.place}` : file.place;
+    // A tool may use a file in its own folder for something other than a session, such as a review on its server.
+    if (file.owner === tool) return { reason: `By the rules that Dotdeck knows, ${name} does not load ${place} here.` };
+    return { reason: `${name} does not read ${place}.` };
   }
 
   return known.flatMap((file): LoadedEntry[] => {

@@ -43,6 +43,13 @@ test("a file that no tool reads is in every tool's view, as ignored", async () =
     'ws/.gemini/GEMINI.md': 'Misplaced.',
     'ws/.windsurf/rules/old.md': 'Old.',
     'ws/AGENTS.local.md': 'Mine.',
+    'ws/packages/sdk/skills/setup/SKILL.md': named('setup'),
+    'ws/.windsurf/skills/outer/inner/SKILL.md': named('inner'),
+    'ws/.windsurf/skills/outer/SKILL.md': named('outer'),
+    'ws/docs/style.mdc': 'Style.',
+    'ws/plugins/lint/.claude-plugin/plugin.json': { json: { name: 'lint' } },
+    'ws/plugins/lint/commands/fix.md': 'Fix.',
+    'ws/.cursor/environment.json': '{}',
     'home/.claude/AGENTS.md': 'Misplaced.',
   };
   const world = scratchWorld({

@@ -3,6 +3,7 @@
 import path from 'node:path';
 import type { LoadedKind } from '../../../shared/loading.ts';
 import { isMap } from '../../formats/values.ts';
+import { isInside } from '../../fs/confinement.ts';
 import { valueAt } from '../formats/keys.ts';
 import { asJsonWithComments, asToml } from './documents.ts';
 import type { Files } from './files.ts';
@@ -23,8 +24,9 @@ const LOOSE_FILES = new Map<string, [LoadedKind, Owner]>([
   ['GEMINI.local.md', ['instructions', 'gemini']],
   ['copilot-instructions.md', ['instructions', 'vscode']],
   ['.cursorrules', ['instructions', 'cursor']],
-  ['.windsurfrules', ['instructions', null]],
-  ['.clinerules', ['instructions', null]],
+  ...['.windsurfrules', '.clinerules', 'CODEX.md', 'WARP.md', 'QWEN.md', 'BUGBOT.md'].map(
+    (name): [string, [LoadedKind, Owner]] => [name, ['instructions', null]],
+  ),
   ['.mcp.json', ['settings', 'claude-code']],
   ['opencode.json', ['settings', 'opencode']],
   ['opencode.jsonc', ['settings', 'opencode']],
@@ -51,12 +53,26 @@ const COLLECTIONS = new Map<string, LoadedKind>([
   ...['skills', 'skill'].map((name) => [name, 'skill'] as const),
   ...['commands', 'command', 'prompts', 'workflows'].map((name) => [name, 'command'] as const),
   ...['agents', 'agent', 'chatmodes'].map((name) => [name, 'agent'] as const),
+  ['output-styles', 'instructions'],
   ['hooks', 'settings'],
 ]);
 
 const ENTRY_FILE = /(\.(instructions|prompt|agent|chatmode))?\.(mdc?|markdown|toml|txt)$/i;
 const SKILL_FILE = /^skills?\.md$/i;
 const SETTINGS_FILE = /^(settings(\.local)?|config|hooks|mcp([_-]config)?)\.(jsonc?|toml)$/;
+const DATA_FILE = /(?<!package(-lock)?|tsconfig)\.(jsonc?|toml|ya?ml)$/;
+
+/** These names mark an agent file wherever it lies, as in a skill that the repository ships to its own users. */
+const STRAY_FILES: [RegExp, LoadedKind][] = [
+  [/(^|\/)SKILL\.md$/, 'skill'],
+  [/\.(mdc|instructions\.md)$/, 'rule'],
+  [/\.prompt\.md$/, 'command'],
+  [/\.(agent|chatmode)\.md$/, 'agent'],
+  [/(^|\/)(\.\w+-plugin\/(plugin|marketplace)|\.agents\/plugins\/marketplace|gemini-extension)\.json$/, 'settings'],
+  [/(^|\/)mcp\.json$/, 'settings'],
+];
+const PLUGIN_MANIFEST = /(^|\/)\.\w+-plugin\/plugin\.json$/;
+const PLUGIN_PARTS = ['commands', 'agents', 'rules', 'hooks'];
 const SERVER_ROOTS = ['mcpServers', 'mcp_servers', 'servers', 'mcp'];
 const MAX_SKILL_DEPTH = 5;
 
@@ -105,7 +121,7 @@ function skillsIn(files: Files, folder: string, above: readonly string[] = []): 
   });
 }
 
-const isAboutFolder = (name: string) => /^(readme|license|changelog)\b/i.test(name) || LOOSE_FILES.has(name);
+const isAboutFolder = (name: string) => /^(readme|licen[cs]e|changelog)(\.|$)/i.test(name) || LOOSE_FILES.has(name);
 
 function idIn(kind: LoadedKind, collection: string, file: string): string {
   if (kind === 'skill' && SKILL_FILE.test(path.basename(file))) return path.basename(path.dirname(file));
@@ -115,6 +131,7 @@ function idIn(kind: LoadedKind, collection: string, file: string): string {
 
 /** A settings file stands for its servers too. One that does not parse is left to the tool that reads it. */
 function withServers(files: Files, file: AgentFile): AgentFile[] {
+  if (!SETTINGS_FILE.test(path.basename(file.path)) && !LOOSE_FILES.has(path.basename(file.path))) return [file];
   const { value } = files.parse(file.path, file.path.endsWith('.toml') ? asToml : asJsonWithComments);
   const root = SERVER_ROOTS.find((key) => isMap(valueAt(value?.data, [key])));
   const servers = Object.entries((root && valueAt(value?.data, [root])) || {}).flatMap(([id, server]): AgentFile[] =>
@@ -122,6 +139,29 @@ function withServers(files: Files, file: AgentFile): AgentFile[] {
   );
   const holdsOnlyServers = /mcp/.test(path.basename(file.path)) && servers.length > 0;
   return holdsOnlyServers ? servers : [file, ...servers];
+}
+
+/** In the home a tool's folder also holds its state, and `.github` holds much else, so only usual names count there. */
+function kindOfFile(name: string, takesAnyName: boolean): LoadedKind | undefined {
+  if ((takesAnyName ? DATA_FILE : SETTINGS_FILE).test(name)) return 'settings';
+  if (takesAnyName && name.endsWith('.md') && !isAboutFolder(name)) return 'instructions';
+  return FOLDED_FILES.get(name.toLowerCase())?.[0];
+}
+
+function inCollection(files: Files, start: Start, collection: string, kind: LoadedKind) {
+  const pattern = kind === 'settings' ? /\.(json|hook)$/ : ENTRY_FILE;
+  const found =
+    kind === 'skill'
+      ? skillsIn(files, collection)
+      : walk(files, collection, { depth: kind === 'settings' ? 1 : undefined }).filter(
+          (file) => pattern.test(file) && !isAboutFolder(path.basename(file)),
+        );
+  const goesByPath = kind === 'settings' || kind === 'instructions';
+  return found.map((file) => ({
+    kind,
+    id: goesByPath ? shownPath(file, start) : idIn(kind, collection, file),
+    path: file,
+  }));
 }
 
 /** `toolFolder` is a folder such as `.claude`, and `name` is what it would be called in a repository. */
@@ -137,21 +177,13 @@ function inToolFolder(files: Files, start: Start, folder: string, toolFolder: st
     const at = path.join(toolFolder, child);
     const common = { folder, place: relativeName(at, folder), owner };
     if (!files.isFolder(at)) {
-      const kind = SETTINGS_FILE.test(child) ? 'settings' : FOLDED_FILES.get(child.toLowerCase())?.[0];
+      const kind = kindOfFile(child, folder !== start.home && name !== '.github');
       return kind ? [{ ...common, kind, id: shownPath(at, start), path: at }] : [];
     }
     const kind = COLLECTIONS.get(child);
     if (!kind) return [];
     if (files.leadsOutside(at)) return asLink(at);
-    const pattern = kind === 'settings' ? /\.json$/ : ENTRY_FILE;
-    const found =
-      kind === 'skill'
-        ? skillsIn(files, at)
-        : walk(files, at, { depth: kind === 'settings' ? 1 : undefined }).filter(
-            (file) => pattern.test(file) && !isAboutFolder(path.basename(file)),
-          );
-    const idOf = (file: string) => (kind === 'settings' ? shownPath(file, start) : idIn(kind, at, file));
-    return found.map((file) => ({ ...common, kind, id: idOf(file), path: file }));
+    return inCollection(files, start, at, kind).map((file) => ({ ...common, ...file }));
   });
 }
 
@@ -167,6 +199,25 @@ function inFolder(files: Files, start: Start, folder: string, inAnyCase: boolean
   });
 }
 
+/** No tool looks for these files where they lie. A plugin's source is among them, since only an installed copy loads. */
+function strayFiles(files: Files, start: Start, root: string): AgentFile[] {
+  const placed = (collection: string) => ({ folder: root, place: relativeName(collection, root), owner: null });
+  return files.repositoryFiles.flatMap((name): AgentFile[] => {
+    const kind = /\.(mdc?|json)$/.test(name) && STRAY_FILES.find(([pattern]) => pattern.test(name))?.[1];
+    if (!kind) return [];
+    const file = path.join(root, name);
+    const [folder, above] = [path.dirname(file), path.join(file, '../..')];
+    if (kind === 'skill')
+      return [{ ...placed(isInside(root, above) ? file : above), kind, id: path.basename(folder), path: file }];
+    const own = { ...placed(file), kind, id: kind === 'settings' ? name : idIn(kind, folder, file), path: file };
+    const parts = (PLUGIN_MANIFEST.test(name) ? files.list(above) : []).flatMap((child) => {
+      const [at, partKind] = [path.join(above, child), PLUGIN_PARTS.includes(child) && COLLECTIONS.get(child)];
+      return partKind ? inCollection(files, start, at, partKind).map((part) => ({ ...placed(at), ...part })) : [];
+    });
+    return [own, ...parts];
+  });
+}
+
 /** The result lists the agent files of the repository and of the home. `onPath` runs from the root to the start. */
 export function findAgentFiles(files: Files, start: Start, onPath: readonly string[]): AgentFile[] {
   const { home } = start;
@@ -177,5 +228,9 @@ export function findAgentFiles(files: Files, start: Start, onPath: readonly stri
     // The home is not listed, since it changes all the time and is watched for what is asked of it.
     ...[...TOOL_FOLDERS.keys()].flatMap((name) => inToolFolder(files, start, home, path.join(home, name), name)),
   ];
-  return found.flatMap((file) => (file.kind === 'settings' ? withServers(files, file) : file));
+  const known = new Set(found.map((file) => file.path));
+  const strays = strayFiles(files, start, onPath[0] ?? start.cwd).filter(
+    (file) => !known.has(file.path) && known.add(file.path),
+  );
+  return [...found, ...strays].flatMap((file) => (file.kind === 'settings' ? withServers(files, file) : file));
 }

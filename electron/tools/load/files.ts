@@ -74,12 +74,12 @@ export function attempt<Value>(read: () => Value): Read<Value> {
 /** Every path is absolute and normal. */
 export class Files {
   readonly agentFolders: readonly string[];
+  readonly repositoryFiles: readonly string[];
   /** These folders were asked for and not listed, because a link of the repository leads out to them. */
   readonly unlisted = new Set<string>();
   /** These folders are there, and could not be listed. */
   readonly unreadable = new Map<string, Failure>();
   readonly #repository: string | null;
-  readonly #repositoryFiles: readonly string[];
   readonly #allowed: readonly string[];
   readonly #nodes = new Map<string, Node>();
   readonly #folders = new Map<string, readonly string[]>();
@@ -97,7 +97,7 @@ export class Files {
     overlay,
     earlier,
   }: FilesOptions) {
-    this.#repositoryFiles = files;
+    this.repositoryFiles = files;
     this.#within = within;
     this.#overlay = overlay;
     if (earlier) this.#earlier = earlier.#contents;
@@ -147,7 +147,7 @@ export class Files {
   /** These folders of the repository hold a file of this name. It serves for a name that only a setting gives. */
   foldersHolding(name: string): string[] {
     const repository = this.#repository ?? '';
-    return this.#repositoryFiles
+    return this.repositoryFiles
       .filter((file) => file.endsWith(name) && (file === name || file.at(-name.length - 1) === '/'))
       .map((file) => path.resolve(repository, file.slice(0, -name.length)));
   }

@@ -149,6 +149,8 @@ test('the location settings add places and switch off the usual ones', async () 
     ...each(['ws/tools/s/SKILL.md', 'ws/packages/x/SKILL.md'], skill('A job.')),
   });
   expect(states).toEqual({
+    ...each(['ws/docs/two.prompt.md', 'ws/packages/x/SKILL.md'], 'ignored'),
+    ...each(['ws/packages/x/d.instructions.md', 'ws/unused/e.instructions.md'], 'ignored'),
     ...each([`${USER}/settings.json`, SETTINGS, 'home/mine/deep/b.instructions.md'], 'loaded'),
     ...each(['ws/packages/x/ai/c.instructions.md', 'ws/docs/f.agent.md', 'ws/tools/s/SKILL.md'], 'loaded'),
     'ws/.claude/rules/a.md': 'disabled',
