@@ -35,19 +35,26 @@ function denyTest({ start, places }: Session, rule: string, from: Settings): Tes
   return (file) => file !== folder && isInside(file, folder) && matcher.ignores(relativeName(file, folder));
 }
 
-/** The result says what keeps a file out, by its own path or by its real one. */
-export function exclusionsOf(session: Session): (file: string, scope: Scope) => Verdict | undefined {
+/** The result says what keeps a file out. A denial also goes by a link's target, and an exclusion only for a rule. */
+export function exclusionsOf(session: Session): (file: string, scope: Scope, isRule?: boolean) => Verdict | undefined {
   const excludes = session
     .listed('claudeMdExcludes')
-    .map(({ value, file }) => ({ test: excludeTest(value), file, deed: 'matches it in claudeMdExcludes' }));
+    .map(({ value, file }) => ({
+      test: excludeTest(value),
+      file,
+      followsLinks: false,
+      deed: 'matches it in claudeMdExcludes',
+    }));
   const denials = session.listed('permissions', 'deny').flatMap(({ value, file }) => {
     const test = denyTest(session, value, file);
-    return test ? { test, file, deed: 'has a Read rule in permissions.deny that matches it' } : [];
+    return test ? { test, file, followsLinks: true, deed: 'has a Read rule in permissions.deny that matches it' } : [];
   });
   const all = [...excludes, ...denials];
-  return (file, scope) => {
+  return (file, scope, isRule) => {
     const rules = scope === 'managed' ? [] : scope === 'user' ? excludes : all;
-    const rule = rules.find(({ test }) => test(file) || test(session.files.realPath(file)));
+    const rule = rules.find(
+      ({ test, followsLinks }) => test(file) || ((followsLinks || isRule) && test(session.files.realPath(file))),
+    );
     return rule && session.disabledBy(rule.file.path, rule.deed);
   };
 }

@@ -112,7 +112,8 @@ export class InstructionReader {
     const realPath = files.realPath(name.path);
     if (seen.has(realPath)) return [];
     const hasLeft = step.hasLeft && isOfProject(source);
-    const refusal = this.#exclusionOf(name.path, source.scope) ?? (hasLeft && this.#outsideVerdict(step));
+    const refusal =
+      this.#exclusionOf(name.path, source.scope, name.kind === 'rule') ?? (hasLeft && this.#outsideVerdict(step));
     if (refusal)
       return this.passOver(name, {
         ...refusal,
