@@ -2,7 +2,7 @@ import { useRef, useState } from 'react';
 import type { ToolStart } from '../../shared/inspection.ts';
 import { Button } from '../components/Button.tsx';
 import { CreateButton, HistoryButton } from '../components/EditButtons.tsx';
-import { Failure, Loading } from '../components/Feedback.tsx';
+import { Failure, Loading, Notice } from '../components/Feedback.tsx';
 import { SearchInput } from '../components/Inputs.tsx';
 import { ViewHeader } from '../components/Layout.tsx';
 import type { Place } from '../snapshot/tool-rows.ts';
@@ -115,6 +115,11 @@ export function LayersView(props: ViewProps) {
           </span>
         </span>
       </ViewHeader>
+      {isDotdeck && !choice && reply?.ok === false && (
+        <Notice severity="warning" actions={<Button onClick={retry}>Try again</Button>}>
+          <strong>Only Dotdeck’s own entries are shown.</strong> {reply.message}
+        </Notice>
+      )}
       {content()}
     </div>
   );

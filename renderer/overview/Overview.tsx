@@ -18,8 +18,8 @@ export function Overview(props: ViewProps) {
   const userHome = useApp((app) => app.userHome);
   const state = useInspection();
   const { inspection, hasOtherTools } = state;
-  // Until a workspace's first answer, the page keeps the top for the tools.
-  const leadsWithTools = hasOtherTools !== false;
+  // Until a workspace's first answer, the page keeps the top for the tools, unless the welcome has it.
+  const leadsWithTools = hasOtherTools ?? !firstRun;
   const nothingYet =
     snapshot.entries.length === 0 &&
     snapshot.diagnostics.length === 0 &&
