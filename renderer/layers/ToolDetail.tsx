@@ -279,7 +279,7 @@ export function ToolDetail(props: ToolDetailProps) {
             <LayerTag layer={own?.source.layer ?? entry.layer} />
             <span className="faint">{capitalize(LOADED_KINDS[row.kind].noun)}</span>
             {!isNamedByPath && otherNames.length > 0 && (
-              <span className="faint">Also named {otherNames.join(', ')}</span>
+              <span className="faint truncate">Also named {otherNames.join(', ')}</span>
             )}
           </div>
         </div>
