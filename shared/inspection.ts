@@ -76,6 +76,13 @@ export const inspectionSchema = z.object({
   /** A tool would load something else if it started in one of these folders. They are absolute, and the root is first. */
   startFolders: z.array(z.string()),
   /** Every tool is listed, and Dotdeck too. One that is not present has its entries only if it was asked for. */
-  tools: z.array(toolViewSchema.extend({ isPresent: z.boolean(), trust: folderTrustSchema })),
+  tools: z.array(
+    toolViewSchema.extend({
+      isPresent: z.boolean(),
+      trust: folderTrustSchema,
+      /** A fault keeps the tool from answering, and the entries show what it will load once that is fixed. */
+      whyStopped: z.string().optional(),
+    }),
+  ),
 });
 export type InspectionView = z.infer<typeof inspectionSchema>;

@@ -8,6 +8,8 @@ import {
   LOAD_STATES,
   LOADED_KIND_IDS,
   LOADED_KINDS,
+  LOADING_TOOL_IDS,
+  type LoadingToolId,
   type LoadState,
   TOOL_NAMES,
   type ViewedToolId,
@@ -47,6 +49,11 @@ function examinedLines({ examined: { root, home, fileCount, gaps } }: Inspection
   const listed = fileCount > 0 ? ` (${count(fileCount, 'file')}, without those that Git ignores)` : '';
   const sentence = `Examined ${oneLine(root)}${listed}, the folders above it and the tools' folders in ${oneLine(home)}.`;
   return ['', ...[sentence, ...gaps.map(oneLine)].map((line) => paint('dim', line))];
+}
+
+function stopLines(tools: readonly LoadingToolId[], inspection: Inspection): string[] {
+  const reasons = tools.flatMap((tool) => inspection.tools[tool].whyStopped ?? []);
+  return reasons.map((reason) => paint('red', `${oneLine(reason)} What is shown for it holds after that.`));
 }
 
 /** Entries with one state and one reason stand above that reason, which is then said once. */
@@ -90,13 +97,13 @@ function describeOne({ tool, checkedAgainst, entries }: ToolView, inspection: In
   });
   return [
     `${paint('bold', TOOL_NAMES[tool])}, started in ${oneLine(start)} ${paint('dim', `(${basis})`)}`,
-    ...(tool === 'dotdeck' ? [] : [oneLine(inspection.tools[tool].trust.reason)]),
+    ...(tool === 'dotdeck' ? [] : [oneLine(inspection.tools[tool].trust.reason), ...stopLines([tool], inspection)]),
     ...(sections.length > 0 ? sections : ['', 'No agent file was found.']),
   ];
 }
 
 /** The table has a row for each name, and each cell has the state that counts most for its tool. */
-function describeAll(views: readonly ToolView[], { examined }: Inspection): string[] {
+function describeAll(views: readonly ToolView[], inspection: Inspection): string[] {
   const all = views.flatMap(({ entries }, column) => entries.map((entry) => ({ entry, column })));
   const idWidth = widthOf(all.map(({ entry }) => entry.id));
   const names = views.map(({ tool }) => TOOL_NAMES[tool].padEnd('on demand'.length));
@@ -117,7 +124,8 @@ function describeAll(views: readonly ToolView[], { examined }: Inspection): stri
     tool === 'dotdeck' ? [] : `${TOOL_NAMES[tool]}: ${describeCheckedAgainst(checkedAgainst)}.`,
   );
   return [
-    `${paint('bold', 'Every tool')}, started in ${oneLine(examined.start)}`,
+    `${paint('bold', 'Every tool')}, started in ${oneLine(inspection.examined.start)}`,
+    ...stopLines(LOADING_TOOL_IDS, inspection),
     ...(sections.length > 0
       ? [...sections, '', '"dotdeck inspect --as TOOL" gives the reasons.']
       : ['', 'No agent file was found.']),
@@ -151,6 +159,10 @@ export function describeOtherTools(inspection: Inspection, { workspace }: Common
   return [
     heading('Other tools'),
     ...(rows.length > 0 ? rows : ["  No file of another tool was found in this folder's repository or in the home."]),
+    ...stopLines(
+      present.map(({ tool }) => tool),
+      inspection,
+    ).map((line) => `  ${line}`),
     paint(
       'dim',
       `  "${command} ${present[0]?.tool ?? 'all'}" shows what ${present[0] ? 'it' : 'each'} would load here, and why.`,

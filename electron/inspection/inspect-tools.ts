@@ -38,6 +38,7 @@ export interface InspectedTool {
   /** Every known agent file is here, as `ignored` if the tool does not read it. */
   entries: LoadedEntry[];
   findings: Finding[];
+  whyStopped?: string;
 }
 
 /** An inspection holds servers' settings as written. Only `views.ts` makes a form of it that may be shown. */

@@ -65,7 +65,8 @@ async function outcomeOf(inspection: Inspection): Promise<Outcome> {
   const digest = createHash('sha1').update(JSON.stringify([inspection.examined, startFoldersOf(inspection)]));
   const tools: Answer['tools'] = [];
   await forEachInSlices(Object.values(inspection.tools), (inspected) => {
-    const view = { ...toView(inspected, inspection), isPresent: inspected.isPresent, trust: inspected.trust };
+    const { isPresent, trust, whyStopped } = inspected;
+    const view = { ...toView(inspected, inspection), isPresent, trust, whyStopped };
     tools.push(view);
     digest.update(JSON.stringify(view));
   });

@@ -3,6 +3,7 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isInUse, type LoadingToolId, TOOL_NAMES } from '../../shared/loading.ts';
 import type { DiagnosticCode, Severity } from '../../shared/vocabulary.ts';
 import { diagnostic } from '../base/diagnostics.ts';
+import { isInstructionsName } from '../tools/load/agent-files.ts';
 import { shownPath } from '../tools/load/folders.ts';
 import type { LoadedEntry, ToolFix } from '../tools/load/loader.ts';
 import { differingServers } from './differing-servers.ts';
@@ -51,8 +52,8 @@ function hiddenInstructions({ tool, entries }: InspectedTool, inspection: Inspec
   const sentLines = new Set(sent.flatMap(({ path }) => linesOf(path, inspection)));
   const owners = new Map(inspection.agentFiles.map(({ path, owner }) => [path, owner]));
   return hidden.flatMap((entry): Fault[] => {
-    // A file that was written for another tool is only this one's last resort.
-    if ((owners.get(entry.path) ?? tool) !== tool) return [];
+    // A file that was written for another tool, or is no agent file by its name, is only this one's last resort.
+    if ((owners.get(entry.path) ?? tool) !== tool || !isInstructionsName(entry.path)) return [];
     const lines = linesOf(entry.path, inspection);
     if (lines.filter((line) => sentLines.has(line)).length >= lines.length * COVERED_SHARE) return [];
     const hider = entry.hiddenBy ?? '';

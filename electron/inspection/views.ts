@@ -1,9 +1,9 @@
 // A view is the form of an inspection that may be shown. It holds no server's settings.
 import type { ToolEntry, ToolView } from '../../shared/inspection.ts';
-import { LOADED_KIND_IDS, type ViewedToolId } from '../../shared/loading.ts';
+import { isInUse, LOADED_KIND_IDS } from '../../shared/loading.ts';
 import { isInside } from '../fs/confinement.ts';
 import { maskLiteralSecrets } from '../secrets/masking.ts';
-import type { LoadedEntry } from '../tools/load/loader.ts';
+import type { Loaded, LoadedEntry } from '../tools/load/loader.ts';
 import type { Inspection } from './inspect-tools.ts';
 
 const MAX_DESCRIPTION = 300;
@@ -22,7 +22,7 @@ function shownDescription(written: string, inspection: Inspection): string {
   return shown;
 }
 
-function toToolEntry(entry: LoadedEntry, inspection: Inspection): ToolEntry {
+function toToolEntry(entry: LoadedEntry, inspection: Inspection, whyStopped?: string): ToolEntry {
   const { kind, id, path, state, reason, line, description, cut, importedBy, globs, plugin, related } = entry;
   const realPath = inspection.files.realPath(path);
   return {
@@ -30,7 +30,7 @@ function toToolEntry(entry: LoadedEntry, inspection: Inspection): ToolEntry {
     id,
     path,
     state,
-    reason,
+    reason: whyStopped && isInUse(state) && kind !== 'settings' ? `${whyStopped} After that: ${reason}` : reason,
     layer: entry.layer ?? layerOf(path, inspection),
     line,
     description: description && shownDescription(description, inspection),
@@ -47,10 +47,10 @@ function toToolEntry(entry: LoadedEntry, inspection: Inspection): ToolEntry {
 
 /** The entries are grouped by kind, and otherwise keep the tool's own order. */
 export function toView(
-  { tool, checkedAgainst, entries }: { tool: ViewedToolId; checkedAgainst: string; entries: readonly LoadedEntry[] },
+  { tool, checkedAgainst, entries, whyStopped }: Omit<ToolView, 'entries'> & Pick<Loaded, 'entries' | 'whyStopped'>,
   inspection: Inspection,
 ): ToolView {
   const byKind = Map.groupBy(entries, ({ kind }) => kind);
   const sorted = LOADED_KIND_IDS.flatMap((kind) => byKind.get(kind) ?? []);
-  return { tool, checkedAgainst, entries: sorted.map((entry) => toToolEntry(entry, inspection)) };
+  return { tool, checkedAgainst, entries: sorted.map((entry) => toToolEntry(entry, inspection, whyStopped)) };
 }

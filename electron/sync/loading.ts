@@ -24,6 +24,7 @@ interface Answer {
   entries: LoadedEntry[];
   /** The entries of one real file come in the order of their states, with the one that loads first. */
   byFile: Map<string, LoadedEntry[]>;
+  whyStopped?: string;
 }
 
 const NO_ANSWER: Answer = { entries: [], byFile: new Map() };
@@ -87,6 +88,8 @@ export class Loading {
     const found = find(true) ?? this.entriesAt(tool, file, 'settings').find(({ state }) => !isInUse(state));
     if (!found) return { state: 'not-loaded', reason: this.whyIgnored(tool, file, entry.kind) };
     if (!isInUse(found.state)) return { state: 'not-loaded', reason: withFix(found) };
+    const { whyStopped } = this.#answer(tool, true);
+    if (whyStopped) return { state: 'not-loaded', reason: whyStopped };
     if (entry.kind === 'instructions' && found.cut && found.cut.line <= this.#lastLineOf(entry.fields.body, file))
       return { state: 'not-loaded', reason: `The exported text is cut. ${withFix(found)}` };
 
@@ -117,9 +120,9 @@ export class Loading {
     const key = `${id} ${assumeTrusted}`;
     const known = this.#answers.get(key);
     if (known) return known;
-    const { entries } = LOADERS[id].load(this.#files, { ...this.#start, assumeTrusted });
+    const { entries, whyStopped } = LOADERS[id].load(this.#files, { ...this.#start, assumeTrusted });
     const ranked = entries.toSorted((a, b) => LOAD_STATES.indexOf(a.state) - LOAD_STATES.indexOf(b.state));
-    const answer = { entries, byFile: Map.groupBy(ranked, (entry) => this.#files.realPath(entry.path)) };
+    const answer = { entries, whyStopped, byFile: Map.groupBy(ranked, (entry) => this.#files.realPath(entry.path)) };
     this.#answers.set(key, answer);
     return answer;
   }

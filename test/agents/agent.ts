@@ -77,6 +77,8 @@ export interface Answer {
 export interface Entry extends LoadedEntry {
   /** An answer has the entry under this name: its real file's, or `file#id` for a server. */
   name: string;
+  /** The entry would be in use but for a fault that stops the tool, and counts as ignored. */
+  isHeldUp?: boolean;
 }
 
 /** This is Dotdeck's side of a comparison. The paths in its entries are absolute. */

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { inspectTools } from '../../electron/inspection/inspect-tools.ts';
 import { relativeName } from '../../electron/tools/load/folders.ts';
 import type { LoadedEntry } from '../../electron/tools/load/loader.ts';
+import { isInUse } from '../../shared/loading.ts';
 import { createWorld, type World } from '../support/world.ts';
 import type { AgentId, Layout, View } from './agent.ts';
 import { NODE, ROOT, SERVER } from './files.ts';
@@ -51,7 +52,13 @@ export async function viewOf(tool: AgentId, layout: Layout, world: World): Promi
     env: { ...world.env, ...filledIn(layout.env, world) },
     assumeTrusted: layout.assumeTrusted,
   });
-  const entries = tools[tool].entries.map((entry) => ({ ...entry, name: nameOf(entry, world) }));
-  const { findings, trust } = tools[tool];
+  const { findings, trust, whyStopped } = tools[tool];
+  // A tool that a fault stops must use nothing, whatever it will use once that is fixed.
+  const isHeldUp = ({ kind, state }: LoadedEntry) => whyStopped && kind !== 'settings' && isInUse(state);
+  const entries = tools[tool].entries.map((entry) => ({
+    ...entry,
+    ...(isHeldUp(entry) && { state: 'ignored' as const, reason: whyStopped, cut: undefined, isHeldUp: true }),
+    name: nameOf(entry, world),
+  }));
   return { entries, layout, world, root: examined.root, findings, isTrusted: trust.isTrusted };
 }

@@ -115,3 +115,14 @@ test('each fix that check prints can be pasted, and takes its problem away', asy
   const after = await world.run(['check']);
   expect(after.stdout).toMatch(/^1 note in .*, and in what Claude Code and Codex would load\.$/m);
 });
+
+test('a file that stops its tool is rejected at its line, and the rest say what holds once it is fixed', async () => {
+  const world = scratchWorld({ ...REPOSITORY, 'home/.codex/config.toml': 'model = "a"\nhalf =' });
+  const { entries } = await world.json('inspect', '--as', 'codex');
+  expect(entries).toContainEqual(expect.objectContaining({ id: '~/.codex/config.toml', state: 'rejected', line: 2 }));
+  expect(entries.find(({ id }) => id === 'AGENTS.md')).toMatchObject({
+    state: 'loaded',
+    reason: expect.stringMatching(/^Codex does not start until .*config.toml is fixed. After that: /),
+  });
+  expect((await world.run(['inspect'])).stdout).toContain('Codex does not start');
+});

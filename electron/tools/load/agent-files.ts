@@ -82,6 +82,11 @@ export function isAgentName(name: string): boolean {
   return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name) || name === 'CONTEXT.md';
 }
 
+/** A file of this name is written for agents. OpenCode's `CONTEXT.md` is as often a glossary. */
+export function isInstructionsName(file: string): boolean {
+  return LOOSE_FILES.get(path.basename(file))?.[0] === 'instructions';
+}
+
 /** The folder has such a name as `.claude`. */
 export function isToolFolderName(name: string): boolean {
   return TOOL_FOLDERS.has(name);

@@ -34,6 +34,11 @@ export interface Loaded {
   entries: LoadedEntry[];
   findings: Finding[];
   trust: FolderTrust;
+  /**
+   * The sentence names a fault that keeps the tool from answering at all. The other entries keep the states that they
+   * will have once it is fixed, so that one broken file hides nothing else.
+   */
+  whyStopped?: string;
 }
 
 /** The fields that follow from the path alone are added afterwards. */

@@ -26,11 +26,12 @@ function withMatchesSorted(names: string[]): string[] {
 const isUsed = ({ state }: Entry) => state === 'loaded' || state === 'conflict';
 const isLeader = ({ reason }: Entry) => reason.startsWith('OpenCode starts a session with');
 
-/** A command brings in its own text, and any server that waits for one. */
+/** A command brings in its own text. It also starts the servers where OpenCode fails only for want of an agent. */
 function withCommandRun(view: View): View {
   const { prompt } = view.layout;
-  function isBrought({ kind, id, state }: Entry): boolean {
-    if (kind === 'mcp-server') return state === 'on-demand' && prompt !== undefined;
+  const lacksAgent = view.entries.some(({ reason }) => reason.includes('a sub-agent, hidden or disabled'));
+  function isBrought({ kind, id, state, isHeldUp = false }: Entry): boolean {
+    if (kind === 'mcp-server') return isHeldUp && lacksAgent && prompt !== undefined;
     return kind === 'command' && prompt === `/${id}` && state === 'on-demand';
   }
   return { ...view, entries: view.entries.map((entry) => (isBrought(entry) ? { ...entry, state: 'loaded' } : entry)) };

@@ -161,13 +161,10 @@ describe('a config that stops Codex', () => {
     ['[mcp_servers.db]\nenabled = false', `${PROJECT}#db`, 1],
     [Buffer.from('# é', 'latin1'), PROJECT, undefined],
   ])('%s', async (config, culprit, line) => {
-    const { entry, entries } = await load(project({ [PROJECT]: config, 'ws/AGENTS.md': 'A' }));
+    const { entry, entries, whyStopped } = await load(project({ [PROJECT]: config, 'ws/AGENTS.md': 'A' }));
     expect(entries.filter(({ state }) => state === 'rejected')).toEqual([entry(culprit)]);
     expect(entry(culprit).line).toBe(line);
-    expect(entry('ws/AGENTS.md')).toMatchObject({
-      state: 'ignored',
-      reason: expect.stringContaining('does not start'),
-    });
+    expect([whyStopped, entry('ws/AGENTS.md').state]).toEqual([expect.stringContaining('does not start'), 'loaded']);
     expect(entries.map(({ reason }) => reason).join()).not.toContain('12345678');
   });
 });

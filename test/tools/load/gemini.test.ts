@@ -217,12 +217,9 @@ describe('settings, servers and extensions', () => {
     ['', 1, 'one JSON object'],
     ['{\n"context": {"includeDirectories": ["secret-name"]}}', 2, 'not there'],
   ])('the settings %j keep Gemini CLI from starting', async (text, line, cause) => {
-    const { entry, entries } = await load({ [PROJECT]: text, 'ws/GEMINI.md': 'Text' });
+    const { entry, entries, whyStopped } = await load({ [PROJECT]: text, 'ws/GEMINI.md': 'Text' });
     expect(entry(PROJECT)).toMatchObject({ state: 'rejected', line, reason: expect.stringContaining(cause) });
-    expect(entry('ws/GEMINI.md')).toMatchObject({
-      state: 'ignored',
-      reason: expect.stringContaining('does not start'),
-    });
+    expect([whyStopped, entry('ws/GEMINI.md').state]).toEqual([expect.stringContaining('does not start'), 'loaded']);
     expect(JSON.stringify(entries)).not.toContain('secret-name');
   });
 

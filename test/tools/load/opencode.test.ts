@@ -274,9 +274,9 @@ describe('settings', () => {
     ['ws/.opencode/agents/a.md', agent('description: Helps.\ntools: Read, Grep'), 3, '"tools" must be'],
     ['ws/.opencode/commands/a.md', markdown('description:'), 2, '"description" must be text'],
   ])('a fault in %s keeps OpenCode from loading anything: %j', async (file, text, line, words) => {
-    const { entry, world } = await load({ 'ws/AGENTS.md': 'Root.', [file]: text });
+    const { entry, whyStopped } = await load({ 'ws/AGENTS.md': 'Root.', [file]: text });
     expect(entry(file)).toMatchObject({ state: 'rejected', line, reason: expect.stringContaining(words) });
-    expect(entry('ws/AGENTS.md')).toMatchObject({ state: 'ignored', related: [world.path(file)] });
+    expect([whyStopped, entry('ws/AGENTS.md').state]).toEqual([expect.stringContaining(file.slice(5)), 'loaded']);
   });
 
   test.each(['', '\ufeff{"unknown": 1,} // Done.', '{\n// {file:gone.txt}\n"snapshot": {env:ON}}'])(

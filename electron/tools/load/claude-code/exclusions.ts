@@ -37,14 +37,12 @@ function denyTest({ start, places }: Session, rule: string, from: Settings): Tes
 
 /** The result says what keeps a file out. A denial also goes by a link's target, and an exclusion only for a rule. */
 export function exclusionsOf(session: Session): (file: string, scope: Scope, isRule?: boolean) => Verdict | undefined {
-  const excludes = session
-    .listed('claudeMdExcludes')
-    .map(({ value, file }) => ({
-      test: excludeTest(value),
-      file,
-      followsLinks: false,
-      deed: 'matches it in claudeMdExcludes',
-    }));
+  const excludes = session.listed('claudeMdExcludes').map(({ value, file }) => ({
+    test: excludeTest(value),
+    file,
+    followsLinks: false,
+    deed: 'matches it in claudeMdExcludes',
+  }));
   const denials = session.listed('permissions', 'deny').flatMap(({ value, file }) => {
     const test = denyTest(session, value, file);
     return test ? { test, file, followsLinks: true, deed: 'has a Read rule in permissions.deny that matches it' } : [];

@@ -8,15 +8,8 @@ import { reportMisplaced, whyIgnored } from './misplaced.ts';
 import { managedFolder } from './places.ts';
 import { loadPlugins } from './plugins.ts';
 import { loadServers } from './servers.ts';
-import { BARE_MODES, Session, type Verdict } from './session.ts';
+import { BARE_MODES, Session } from './session.ts';
 import { loadSkills } from './skills.ts';
-
-function verdictOnAll(session: Session): Verdict | undefined {
-  const { state } = session.places;
-  const reason = `Claude Code does not start while ${session.shown(state)} is not valid JSON.`;
-  if (session.isStateBroken) return { state: 'ignored', reason, related: [state] };
-  return BARE_MODES.flatMap((name) => session.switchedOffBy(name, 'loads nothing but its settings') ?? [])[0];
-}
 
 export function loadClaudeCode(files: Files, start: Start, managed = managedFolder(start.platform)): Loaded {
   const session = new Session(files, start, managed);
@@ -27,8 +20,9 @@ export function loadClaudeCode(files: Files, start: Start, managed = managedFold
   loadServers(session, plugins.servers);
   reportMisplaced(session);
 
-  const loaded = session.list.finish(session.trust);
-  const verdict = verdictOnAll(session);
+  const broken = `Claude Code does not start while ${session.shown(session.places.state)} is not valid JSON.`;
+  const loaded = { ...session.list.finish(session.trust), whyStopped: session.isStateBroken ? broken : undefined };
+  const [verdict] = BARE_MODES.flatMap((name) => session.switchedOffBy(name, 'loads nothing but its settings') ?? []);
   if (!verdict) return loaded;
   const entries = loaded.entries.map((entry) =>
     entry.kind !== 'settings' && isInUse(entry.state) ? { ...entry, ...verdict, cut: undefined } : entry,

@@ -1,6 +1,6 @@
 // This is what Codex loads. Two things cut across all kinds, and are settled here: trust, and a config that stops it.
 import type { FolderTrust } from '../../../../shared/inspection.ts';
-import { isInUse, TOOL_NAMES } from '../../../../shared/loading.ts';
+import { TOOL_NAMES } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { EntryList } from '../entries.ts';
 import type { Files } from '../files.ts';
@@ -75,13 +75,11 @@ function addUntrusted(context: Context): void {
   list.findings.push(...trusted.findings.filter(isInRefused));
 }
 
-function whyStopped({ config, files, start }: Context): Pick<LoadedEntry, 'reason' | 'related'> | undefined {
+function whyStopped({ config, files, start }: Context): string | undefined {
   if (start.env.CODEX_HOME && !files.isFolder(config.home))
-    return { reason: `Codex does not start, because CODEX_HOME names ${config.home}, which is no folder.` };
+    return `Codex does not start while CODEX_HOME names ${config.home}, which is no folder.`;
   const [stop] = config.stops;
-  if (!stop) return undefined;
-  const where = `${stop.line ? `line ${stop.line} of ` : ''}${shownPath(stop.layer.file, start)}`;
-  return { reason: `Codex does not start until ${where} is fixed, so it loads nothing.`, related: [stop.layer.file] };
+  return stop && `Codex does not start until ${shownPath(stop.layer.file, start)} is fixed.`;
 }
 
 function load(files: Files, start: Start): Loaded {
@@ -90,13 +88,7 @@ function load(files: Files, start: Start): Loaded {
   const loaded = context.list.finish(trustOf(context));
   const listed = new Map(loaded.entries.map(({ path: file }) => [files.realPath(file), file]));
   explainers.set(start, explainer(context, listed));
-  const stopped = whyStopped(context);
-  if (!stopped) return loaded;
-  const entries = loaded.entries.map((entry): LoadedEntry => {
-    const { cut, fix, ...rest } = entry;
-    return isInUse(entry.state) || entry.state === 'untrusted' ? { ...rest, state: 'ignored', ...stopped } : entry;
-  });
-  return { ...loaded, entries };
+  return { ...loaded, whyStopped: whyStopped(context) };
 }
 
 export const codexLoader: Loader = {

@@ -55,14 +55,6 @@ function launchIn(files: Files, start: Start, layers: readonly SettingsLayer[], 
 
 const wouldLoad = ({ state }: LoadedEntry) => isInUse(state) || state === 'untrusted';
 
-/** The settings keep their states when Gemini CLI does not start, since it has read them by then. */
-function entriesOf({ list, stop }: Launch): LoadedEntry[] {
-  if (!stop) return list.entries;
-  return list.entries.map((entry) =>
-    wouldLoad(entry) && entry.kind !== 'settings' ? { ...entry, state: 'ignored', related: undefined, ...stop } : entry,
-  );
-}
-
 /** An entry is `untrusted` only if trust would let it load. Any other keeps the state that it would have even then. */
 function withHeldBack(actual: Launch, onceTrusted: Launch): LoadedEntry[] {
   const keyOf = ({ kind, id, path }: LoadedEntry) => `${kind}\0${id}\0${path}`;
@@ -78,9 +70,9 @@ function withHeldBack(actual: Launch, onceTrusted: Launch): LoadedEntry[] {
     };
   };
   const entries = new Map(
-    entriesOf(actual).map((entry) => [keyOf(entry), entry.state === 'untrusted' ? heldBack(entry) : entry]),
+    actual.list.entries.map((entry) => [keyOf(entry), entry.state === 'untrusted' ? heldBack(entry) : entry]),
   );
-  for (const entry of entriesOf(onceTrusted)) {
+  for (const entry of onceTrusted.list.entries) {
     const known = entries.get(keyOf(entry));
     if (!known || (!wouldLoad(known) && wouldLoad(entry)))
       entries.set(keyOf(entry), wouldLoad(entry) ? heldBack(entry) : entry);
@@ -92,8 +84,13 @@ function load(files: Files, start: Start): Loaded {
   const layers = findSettings(files, start);
   const found = findTrust(layers, files, start);
   const trusted = launchIn(files, start, layers, { ...found, isTrusted: true });
-  const entries = found.isTrusted ? entriesOf(trusted) : withHeldBack(launchIn(files, start, layers, found), trusted);
-  return { entries, findings: trusted.list.findings, trust: { isTrusted: found.isTrusted, reason: found.reason } };
+  const actual = found.isTrusted ? trusted : launchIn(files, start, layers, found);
+  return {
+    entries: found.isTrusted ? trusted.list.entries : withHeldBack(actual, trusted),
+    findings: trusted.list.findings,
+    trust: { isTrusted: found.isTrusted, reason: found.reason },
+    whyStopped: actual.whyStopped,
+  };
 }
 
 export const geminiLoader: Loader = { checkedAgainst: '0.72.0', load, whyIgnored };

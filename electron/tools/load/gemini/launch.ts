@@ -20,7 +20,7 @@ export class Launch {
   readonly home: string;
   readonly list = new EntryList(TOOL_NAMES.gemini);
   /** Gemini CLI exits with an error before it asks the model anything. */
-  stop: Omit<Verdict, 'state'> | undefined;
+  whyStopped: string | undefined;
 
   constructor(files: Files, start: Start, settings: Settings, isTrusted: boolean) {
     this.files = files;
@@ -80,8 +80,7 @@ export class Launch {
   /** The entry has a fault that keeps Gemini CLI from starting. */
   stopAt(entry: LoadedEntry): void {
     entry.reason += ' Gemini CLI does not start until this is fixed.';
-    const reason = `Gemini CLI does not start here until ${this.show(entry.path)} is fixed.`;
-    this.stop ??= { reason, related: [entry.path] };
+    this.whyStopped ??= `Gemini CLI does not start here until ${this.show(entry.path)} is fixed.`;
   }
 
   /** The setting's value keeps Gemini CLI from starting. The value is never quoted. */

@@ -16,7 +16,7 @@ export function loadSystemPrompt(launch: Launch): SystemPrompt | undefined {
   const written = /^(1|true)$/i.test(value) ? '.gemini/system.md' : value.replace(/^~(?=$|\/)/, () => launch.home);
   const file = path.resolve(start.cwd, written);
   if (!files.isFile(file)) {
-    launch.stop ??= { reason: 'Gemini CLI does not start here, because the file for GEMINI_SYSTEM_MD is not there.' };
+    launch.whyStopped ??= 'Gemini CLI does not start here until the file for GEMINI_SYSTEM_MD is there.';
     return undefined;
   }
   const entry = { kind: 'instructions', id: launch.show(file), path: file } as const;

@@ -68,7 +68,6 @@ function findDefault(context: Context, configs: readonly Config[], agents: Map<s
     state: 'rejected',
     reason,
   } as const;
-  context.lacksAgent = true;
   context.fatal.push(entry ? Object.assign(entry, rejected) : context.list.add(rejected));
   return undefined;
 }

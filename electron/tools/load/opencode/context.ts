@@ -11,8 +11,6 @@ export interface Context {
   list: EntryList;
   /** Each of these entries keeps OpenCode from starting. */
   fatal: LoadedEntry[];
-  /** OpenCode notices a missing agent only at the first message, when its plugins are running. */
-  lacksAgent?: boolean;
   shown(file: string): string;
 }
 

@@ -1,5 +1,4 @@
 // This loader says what OpenCode loads. It has no trust, and one faulty settings file keeps it from starting at all.
-import { isInUse } from '../../../../shared/loading.ts';
 import { EntryList } from '../entries.ts';
 import type { Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
@@ -70,28 +69,17 @@ function addSwitchedOff({ files, start, list }: Context, switches: readonly Swit
   for (const folder of files.unlisted) if (!unlisted.has(folder)) files.unlisted.delete(folder);
 }
 
-/** The other entries keep their reasons, so that they still say what the fix would bring back. */
-function stopAt(fault: LoadedEntry, { list, lacksAgent, shown }: Context): void {
-  const untouched = lacksAgent ? ['settings', 'plugin'] : ['settings'];
-  const culprit = fault.kind === 'settings' ? fault.id : shown(fault.path);
-  for (const entry of list.entries) {
-    if (!isInUse(entry.state) || untouched.includes(entry.kind)) continue;
-    const mayStart = lacksAgent && entry.kind === 'mcp-server';
-    const rest = mayStart ? 'It still starts this server when you run a command.' : `After that: ${entry.reason}`;
-    const reason = `OpenCode sends the model nothing until ${culprit} is fixed. ${rest}`;
-    Object.assign(entry, { state: mayStart ? 'on-demand' : 'ignored', reason, related: [fault.path] });
-  }
+function whyStopped({ fatal: [fault], shown }: Context): string | undefined {
+  const culprit = fault && (fault.kind === 'settings' ? fault.id : shown(fault.path));
+  return culprit && `OpenCode sends the model nothing until ${culprit} is fixed.`;
 }
 
 function load(files: Files, start: Start): Loaded {
   const switches = switchesSetIn(start);
   const context = loadWith(files, start, switches);
   addSwitchedOff(context, switches);
-  if (context.fatal[0]) stopAt(context.fatal[0], context);
-  return context.list.finish({
-    isTrusted: null,
-    reason: 'OpenCode has no trust: it loads and runs what any folder holds.',
-  });
+  const trust = { isTrusted: null, reason: 'OpenCode has no trust: it loads and runs what any folder holds.' };
+  return { ...context.list.finish(trust), whyStopped: whyStopped(context) };
 }
 
 export const opencodeLoader: Loader = { checkedAgainst: '1.19.5', load, whyIgnored };
