@@ -1,4 +1,4 @@
-import { count } from './count.ts';
+import { count, listOf } from './count.ts';
 import { isApprovalKind, KINDS } from './kinds.ts';
 import type { Entry } from './manifest.ts';
 import type { Layer } from './vocabulary.ts';
@@ -85,5 +85,5 @@ export function describeStored({ chats, knowledge, schedules, runs, approvals, g
     approvals && count(approvals, 'approval'),
     grants && count(grants, 'tool grant'),
   ];
-  return new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== 0));
+  return listOf(parts.filter((part) => part !== 0));
 }

@@ -1,4 +1,4 @@
-import { count } from '../../shared/count.ts';
+import { count, listOf } from '../../shared/count.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
 import { groupProblems } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
@@ -63,7 +63,7 @@ function describeLayersOff({ scan, config }: Resolution): string[] {
 
 function describeToolsChecked({ tools }: Inspection): string {
   const names = Object.values(tools).flatMap(({ tool, isPresent }) => (isPresent ? TOOL_NAMES[tool] : []));
-  return names.length > 0 ? `, and in what ${new Intl.ListFormat('en-GB').format(names)} would load` : '';
+  return names.length > 0 ? `, and in what ${listOf(names)} would load` : '';
 }
 
 export async function check(options: CheckOptions): Promise<number> {

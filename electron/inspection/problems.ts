@@ -1,4 +1,5 @@
 // This file decides which of the tools' answers are worth a warning. Only a tool that is present gets any.
+import { listOf } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isInUse, type LoadingToolId, TOOL_NAMES } from '../../shared/loading.ts';
 import type { DiagnosticCode, Severity } from '../../shared/vocabulary.ts';
@@ -32,8 +33,6 @@ interface Fault {
 
 /** A hidden file costs nothing if the model gets this share of its lines from other files. */
 const COVERED_SHARE = 0.9;
-
-const listOf = (names: readonly string[]) => new Intl.ListFormat('en-GB').format(names);
 
 function faultAt(code: DiagnosticCode, { path, line, reason, related, fix }: LoadedEntry): Fault {
   return { code, message: reason, path, line, related, fix };

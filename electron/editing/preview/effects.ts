@@ -4,6 +4,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isUuid, labelOf } from '../../../shared/agent-names.ts';
+import { listOf } from '../../../shared/count.ts';
 import { KINDS } from '../../../shared/kinds.ts';
 import { quote } from '../../base/diagnostics.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
@@ -13,7 +14,6 @@ import { findApprovable } from '../../trust/kinds/index.ts';
 const MAX_ENTRY_SENTENCES = 40;
 /** These fields follow from others. */
 const DERIVED_FIELDS = ['fingerprint', 'variables'];
-const LIST = new Intl.ListFormat('en-GB');
 
 /** A resolution does not keep a skill's text, so the caller says whether it differs between two versions. */
 export type BodyChanged = (before: ResolvedEntry, after: ResolvedEntry) => boolean;
@@ -61,7 +61,7 @@ function entryEffect(
   const words = changed.map((key) =>
     key === 'body' ? 'text' : key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
   );
-  return words.length > 0 ? [`The ${nameOf(after)} changes its ${LIST.format(words)}.`] : [];
+  return words.length > 0 ? [`The ${nameOf(after)} changes its ${listOf(words)}.`] : [];
 }
 
 function entryEffects(before: Resolution, after: Resolution, bodyChanged: BodyChanged): string[] {
@@ -100,7 +100,7 @@ function factsOf(resolution: Resolution): string[] {
       ? `The model is ${model.provider} ${model.model}${isGated ? ', as long as its preset is approved' : ''}.`
       : 'No model is set.',
     `Delegation is ${onOff(config.delegation)}.`,
-    delegates.length > 0 ? `Work can be delegated to ${LIST.format(delegates)}.` : 'There is no agent to delegate to.',
+    delegates.length > 0 ? `Work can be delegated to ${listOf(delegates)}.` : 'There is no agent to delegate to.',
     `The knowledge store is ${onOff(config.knowledgeEnabled)}.`,
     `The files have ${errors || 'no'} error${errors === 1 ? '' : 's'}.`,
     strictFailure ? 'Nothing runs, since strictness is on.' : 'Strictness no longer keeps anything from running.',
@@ -116,7 +116,7 @@ function leadEffects(before: Resolution, after: Resolution): string[] {
     credential: model?.credential ?? null,
   });
   const changed = changedKeys(leadOf(before), leadOf(after));
-  return changed.length > 0 ? [`The main agent changes its ${LIST.format(changed)}.`] : [];
+  return changed.length > 0 ? [`The main agent changes its ${listOf(changed)}.`] : [];
 }
 
 export function effectsBetween(before: Resolution, after: Resolution, bodyChanged: BodyChanged): string[] {

@@ -1,7 +1,7 @@
 // This file says what a plan changes for each other tool, by running the loaders again on the disk as it would be.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { count } from '../../../shared/count.ts';
+import { count, listOf } from '../../../shared/count.ts';
 import { isInUse, LOAD_STATES, LOADED_KINDS, LOADING_TOOL_IDS, TOOL_NAMES } from '../../../shared/loading.ts';
 import { quote } from '../../base/diagnostics.ts';
 import { isInside } from '../../fs/confinement.ts';
@@ -90,9 +90,8 @@ export function toolEffectsBetween(before: Inspection, after: Inspection, steps:
     const others = [...is].flatMap(([key, entry]) => changeOf(was.get(key), entry) ?? []);
     return [...others, ...gone].map((change) => ({ change, tool }));
   });
-  const list = new Intl.ListFormat('en-GB');
   const sentences = [...Map.groupBy(changes, ({ change }) => change)].map(
-    ([change, same]) => `${list.format(same.map(({ tool }) => TOOL_NAMES[tool]))} will ${change}.`,
+    ([change, same]) => `${listOf(same.map(({ tool }) => TOOL_NAMES[tool]))} will ${change}.`,
   );
   const more = sentences.length - MAX_EFFECTS;
   return more > 1

@@ -1,4 +1,5 @@
 // These functions tell what settings would put in use, before they are saved.
+import { listOf } from '../../../shared/count.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { SettingsChange, SettingValues } from '../../../shared/settings.ts';
 import { quote } from '../../base/diagnostics.ts';
@@ -8,8 +9,6 @@ import { type EditContext, requireResolution } from '../context.ts';
 import type { Plan } from '../plan/plan.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
 import { planSettings, settingsScopeOf } from './settings.ts';
-
-const LIST = new Intl.ListFormat('en-GB');
 
 /** A preset can override these settings. Each has its name in the file, in a model and in a sentence. */
 const MODEL_SETTINGS = [
@@ -35,7 +34,7 @@ function presetNotes(changes: Partial<SettingValues>, after: Activation): string
   if (model?.preset && overridden.length > 0) {
     const when = waiting ? 'Once it is approved, the' : 'The';
     notes.push(
-      `${when} selected preset ${quote(model.preset)} overrides the ${LIST.format(overridden)} set here. To use what you set, select no preset.`,
+      `${when} selected preset ${quote(model.preset)} overrides the ${listOf(overridden)} set here. To use what you set, select no preset.`,
     );
   }
 

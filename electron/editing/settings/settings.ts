@@ -1,3 +1,4 @@
+import { listOf } from '../../../shared/count.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { providerName } from '../../../shared/providers.ts';
 import type { Settings, SettingValues } from '../../../shared/settings.ts';
@@ -36,8 +37,6 @@ export const FIRST_FILE = `# Dotdeck's configuration. Comments and keys that you
 # Starting Dotdeck turned the .agents protocol on. Without this line it is off.
 enabled = true
 `;
-
-const LIST = new Intl.ListFormat('en-GB');
 
 const refuse = (message: string) => new DotdeckError('invalid_value', message);
 
@@ -179,7 +178,7 @@ function overrideNotes(
   const notes: string[] = [];
   if (profileId && overridden.length > 0) {
     notes.push(
-      `The profile ${quote(profileId)} overrides ${LIST.format(overridden)}. What you set applies without that profile; to change it now, edit the profile's file.`,
+      `The profile ${quote(profileId)} overrides ${listOf(overridden)}. What you set applies without that profile; to change it now, edit the profile's file.`,
     );
   }
   if (names.includes('selected_model_preset') && saved.workspaceKey && isSetIn(saved, 'workspace_model_preset'))
