@@ -61,8 +61,8 @@ function describeLayersOff({ scan, config }: Resolution): string[] {
     .map(({ layer, path }) => `${shortPath(path, config.userHome)} was not checked, since ${layer}_enabled is false.`);
 }
 
-function describeToolsChecked({ tools }: Inspection): string {
-  const names = Object.values(tools).flatMap(({ tool, isPresent }) => (isPresent ? TOOL_NAMES[tool] : []));
+function describeToolsChecked(inspection: Inspection | undefined): string {
+  const names = Object.values(inspection?.tools ?? {}).map(({ tool }) => TOOL_NAMES[tool]);
   return names.length > 0 ? `, and in what ${listOf(names)} would load` : '';
 }
 
@@ -71,19 +71,19 @@ export async function check(options: CheckOptions): Promise<number> {
     throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
   const resolution = await (options.fix ? (await import('./fix.ts')).fix(options) : resolveFor(options));
   const { entries, config } = resolution;
-  const [{ inspectFor }, { findToolProblems }] = await Promise.all([
-    import('./other-tools.ts'),
-    import('../inspection/problems.ts'),
-  ]);
-  const inspection = await inspectFor(config, options);
-  const ofTools = findToolProblems(inspection);
+  const inspection = await (await import('./other-tools.ts')).inspectPresent(config, options);
+  const ofTools = inspection ? (await import('../inspection/problems.ts')).findToolProblems(inspection) : [];
   const diagnostics = sortDiagnostics([...resolution.diagnostics, ...ofTools.map(({ diagnostic }) => diagnostic)]);
   if (options.json) printJson(diagnostics);
   else {
     const lines = formatProblems(diagnostics, config.userHome);
     const fixes = await describeFixes(resolution, ofTools, options);
     const total = `${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}${describeToolsChecked(inspection)}.`;
-    print(lines.concat(fixes, describeLayersOff(resolution), inspection.examined.gaps.map(oneLine), total).join('\n'));
+    print(
+      lines
+        .concat(fixes, describeLayersOff(resolution), inspection?.examined.gaps.map(oneLine) ?? [], total)
+        .join('\n'),
+    );
   }
   return diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
 }

@@ -1,11 +1,25 @@
-// `check` and `inspect` ask about the other tools through this function.
+// `check` and `inspect` ask about the other tools through these functions. The loaders are imported only if needed.
 import type { Config } from '../config/config.ts';
-import { type Inspection, inspectTools } from '../inspection/inspect-tools.ts';
-import { inspectOptionsOf } from '../inspection/options.ts';
+import type { Inspection } from '../inspection/inspect-tools.ts';
+import { type InspectOptions, inspectOptionsOf } from '../inspection/options.ts';
+import { mayHaveTools } from '../inspection/presence.ts';
 import type { CommonOptions } from './common-options.ts';
 
 /** `-C` names the start folder exactly. Without it, the tools start where the command was run. */
+function optionsOf(config: Config, { workspace }: CommonOptions): InspectOptions {
+  return inspectOptionsOf(config, process.env, workspace === undefined ? process.cwd() : undefined);
+}
+
+async function inspect(options: InspectOptions): Promise<Inspection> {
+  return (await import('../inspection/inspect-tools.ts')).inspectTools(options);
+}
+
 export function inspectFor(config: Config, options: CommonOptions & { assumeTrusted?: boolean }): Promise<Inspection> {
-  const cwd = options.workspace === undefined ? process.cwd() : undefined;
-  return inspectTools({ ...inspectOptionsOf(config, process.env, cwd), assumeTrusted: options.assumeTrusted });
+  return inspect({ ...optionsOf(config, options), assumeTrusted: options.assumeTrusted });
+}
+
+/** The inspection has only the tools that are present, and is undefined where there is plainly none. */
+export async function inspectPresent(config: Config, common: CommonOptions): Promise<Inspection | undefined> {
+  const options = optionsOf(config, common);
+  return (await mayHaveTools(options)) ? inspect({ ...options, onlyPresent: true }) : undefined;
 }

@@ -14,7 +14,7 @@ export function realFolder(folder: string): string | null {
 /** A link that leads nowhere counts, because the scan reports it. To pass over it would read another folder. */
 export function hasName(folder: string, name: string): boolean {
   try {
-    return Boolean(lstatSync(path.join(folder, name)));
+    return Boolean(lstatSync(path.join(folder, name), { throwIfNoEntry: false }));
   } catch {
     return false;
   }

@@ -6,7 +6,7 @@ import { gitIgnoreTest } from '../fs/git-ignore.ts';
 import { readText } from '../fs/read.ts';
 import { watchesWholeTrees } from '../protocol/watch/folder-watches.ts';
 import { namesBehind, type WatchTargets } from '../protocol/watch/targets.ts';
-import { isAgentName } from '../tools/load/agent-files.ts';
+import { isAgentName } from '../tools/load/agent-names.ts';
 import { attempt } from '../tools/load/files.ts';
 import type { Inspection } from './inspect-tools.ts';
 import { isSkipped } from './list-repository.ts';

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { isInUse, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import { isInside } from '../fs/confinement.ts';
-import { kindOfFolder } from '../tools/load/agent-files.ts';
+import { kindOfFolder } from '../tools/load/agent-names.ts';
 import type { Files } from '../tools/load/files.ts';
 import { shownPath } from '../tools/load/folders.ts';
 import type { AgentFile, Loaded, LoadedEntry, Loader, Start } from '../tools/load/loader.ts';

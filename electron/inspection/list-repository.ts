@@ -4,7 +4,7 @@ import path from 'node:path';
 import { forEachInSlices } from '../base/slices.ts';
 import { gitIgnoreTest } from '../fs/git-ignore.ts';
 import { ripgrep, unreadableIn, walkArguments } from '../processes/ripgrep.ts';
-import { isAgentName } from '../tools/load/agent-files.ts';
+import { isAgentName } from '../tools/load/agent-names.ts';
 import { TOOL_CHECKOUTS } from '../tools/sensitive-files.ts';
 
 export const MAX_LISTED_FILES = 1_000_000;
@@ -56,6 +56,31 @@ async function findAgentFolders(root: string, folders: Set<string>, userHome: st
   return found.sort();
 }
 
+const walkOf = (root: string, userHome: string) => walkArguments({ real: root, root }, userHome);
+
+/** The search ends at the first file that has one of these names, in any letter case, or lies in a folder that has. */
+export async function holdsAnyOf(
+  names: readonly string[],
+  skipped: string,
+  root: string,
+  userHome: string,
+): Promise<boolean> {
+  const globs = names.flatMap((name) => [`--iglob=**/${name}`, `--iglob=**/${name}/**`]);
+  let isFound = false;
+  const skipping = [...SKIPPED, '.git', skipped].map((name) => `--iglob=!**/${name}`);
+  await ripgrep(['--files', ...walkOf(root, userHome), ...globs, ...skipping, '.'], {
+    cwd: root,
+    userHome,
+    signal: new AbortController().signal,
+    separator: '\0',
+    onRecord() {
+      isFound = true;
+      return false;
+    },
+  });
+  return isFound;
+}
+
 /** The root is a real path. */
 export async function listRepository(root: string, userHome: string, signal: AbortSignal): Promise<RepositoryListing> {
   const files: string[] = [];
@@ -69,7 +94,7 @@ export async function listRepository(root: string, userHome: string, signal: Abo
     last = folder;
     return files.push(name) < MAX_LISTED_FILES;
   }
-  const args = [...walkArguments({ real: root, root }, userHome), ...SKIPPED.map((name) => `--glob=!**/${name}`)];
+  const args = [...walkOf(root, userHome), ...SKIPPED.map((name) => `--glob=!**/${name}`)];
   const stderr = await ripgrep(['--files', ...args, '.'], { cwd: root, userHome, signal, separator: '\0', onRecord });
   if (files.length >= MAX_LISTED_FILES) {
     const gap = 'The folder holds over a million files, so the folders below the start were not searched.';

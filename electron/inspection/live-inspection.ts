@@ -16,8 +16,9 @@ import { FolderWatches, isDenied, type WatchFailure, type WatchSystem } from '..
 import { RETRY_MS, watchWarning } from '../protocol/watch/live-resolution.ts';
 import { isFolder } from '../protocol/watch/targets.ts';
 import { Dependencies, type Staleness } from './dependencies.ts';
-import { type Inspection, type InspectOptions, inspectTools } from './inspect-tools.ts';
+import { type Inspection, inspectTools } from './inspect-tools.ts';
 import { listRepository, type RepositoryListing } from './list-repository.ts';
+import type { InspectOptions } from './options.ts';
 import { findToolProblems } from './problems.ts';
 import { type NamedFile, namedFilesOf } from './shown-files.ts';
 import { toView } from './views.ts';

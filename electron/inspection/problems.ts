@@ -4,7 +4,7 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isInUse, type LoadingToolId, TOOL_NAMES } from '../../shared/loading.ts';
 import type { DiagnosticCode, Severity } from '../../shared/vocabulary.ts';
 import { diagnostic } from '../base/diagnostics.ts';
-import { isInstructionsName } from '../tools/load/agent-files.ts';
+import { isInstructionsName } from '../tools/load/agent-names.ts';
 import { shownPath } from '../tools/load/folders.ts';
 import type { LoadedEntry, ToolFix } from '../tools/load/loader.ts';
 import { differingServers } from './differing-servers.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { InspectionView } from '../../shared/inspection.ts';
 import type { ViewedToolId } from '../../shared/loading.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { isToolFolderName } from '../tools/load/agent-files.ts';
+import { isToolFolderName } from '../tools/load/agent-names.ts';
 import { type ApprovalEffects, dotdeckView } from './dotdeck-view.ts';
 import type { Inspection } from './inspect-tools.ts';
 

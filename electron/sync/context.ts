@@ -12,7 +12,7 @@ import { scopeOf } from '../editing/plan/scope.ts';
 import { overlayOf } from '../editing/preview/overlay.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
 import type { Variables } from '../fs/paths.ts';
-import type { InspectOptions } from '../inspection/inspect-tools.ts';
+import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf } from '../inspection/options.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { FileReader, TextReader } from '../tools/read/files.ts';

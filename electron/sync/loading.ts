@@ -5,7 +5,7 @@ import { withoutBlock } from '../formats/exported-block.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { FileSystem } from '../fs/read.ts';
-import { type InspectOptions, startOf } from '../inspection/inspect-tools.ts';
+import { type InspectOptions, startOf } from '../inspection/options.ts';
 import { Files } from '../tools/load/files.ts';
 import { shownPath } from '../tools/load/folders.ts';
 import { LOADERS } from '../tools/load/index.ts';

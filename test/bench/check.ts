@@ -4,17 +4,24 @@ import { type Benchmark, nodeProcess } from './support/measure.ts';
 import { generateSkills } from './support/skills.ts';
 
 const DOTDECK = '`dotdeck check`';
+const WITH_TOOLS = '`dotdeck check`, with Claude Code and Codex present';
 const SKILLS = '`skills list --json`';
 const SKILLS_REF = '`skills-ref to-prompt`';
 const BARE = 'Bare read';
 
 function contenders(world: World, count: number) {
   const folders = generateSkills(world, count);
+  world.write({ 'user/.claude': { folder: true }, 'user/.codex': { folder: true } });
   const peer = (file: string) => path.join(PROJECT_ROOT, 'node_modules', file);
   const bareRead = path.join(import.meta.dirname, 'support/bare-read.mjs');
   return {
     [DOTDECK]: nodeProcess(world, [CLI, 'check'], (out) =>
       out.replaceAll(',', '').includes(`No problems in ${count} entries`),
+    ),
+    [WITH_TOOLS]: nodeProcess(
+      { ...world, env: { ...world.env, HOME: world.path('user'), USERPROFILE: world.path('user') } },
+      [CLI, 'check'],
+      (out) => out.includes('what Claude Code and Codex would load'),
     ),
     [SKILLS]: nodeProcess(
       world,

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { inspectTools } from '../../electron/inspection/inspect-tools.ts';
+import { mayHaveTools } from '../../electron/inspection/presence.ts';
 import { LOADING_TOOL_IDS } from '../../shared/loading.ts';
 import { inspectWorld, loadAs } from '../support/loading.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -143,6 +144,28 @@ test('a tool is present by its folder in the home or by a file that was written 
   });
   const { tools } = await inspectWorld(world, { env: { CODEX_HOME: world.path('elsewhere/codex') } });
   expect(LOADING_TOOL_IDS.filter((tool) => tools[tool].isPresent)).toEqual(['codex', 'cursor']);
+});
+
+test.each([
+  ['ws/AGENTS.md', false],
+  ['ws/.github/workflows/ci.yml', false],
+  ['ws/.vscode/settings.json', false],
+  ['ws/.agents/skills/tidy/CLAUDE.md', false],
+  ['ws/node_modules/left-pad/CLAUDE.md', false],
+  ['ws/dist/CLAUDE.md', false],
+  ['ws/claude.md', true],
+  ['ws/pkg/CLAUDE.local.md', true],
+  ['ws/pkg/.cursor/rules/style.mdc', true],
+  ['ws/pkg/.github/prompts/ship.prompt.md', true],
+  ['ws/.github/copilot-instructions.md', true],
+  ['ws/.vscode/mcp.json', true],
+  ['home/.copilot/skills/tidy/SKILL.md', true],
+  ['home/.config/opencode/tui.json', true],
+])('the quick test for a tool agrees with the inspection on %s', async (name, isPresent) => {
+  const world = scratchWorld({ ...GIT, 'ws/.gitignore': 'dist/\nCLAUDE.local.md\n.cursor/\n', [name]: '' });
+  const options = { cwd: world.ws, home: world.home, env: {} };
+  const { tools } = await inspectTools({ ...options, onlyPresent: true });
+  expect([await mayHaveTools(options), Object.keys(tools).length > 0]).toEqual([isPresent, isPresent]);
 });
 
 test('the folders below the home are not searched, and the answer says so', async () => {

@@ -11,7 +11,7 @@ import type { Inspection } from '../../inspection/inspect-tools.ts';
 import { findToolProblems } from '../../inspection/problems.ts';
 import { layerOf } from '../../inspection/views.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import { isToolFolderName } from '../../tools/load/agent-files.ts';
+import { isToolFolderName } from '../../tools/load/agent-names.ts';
 import type { ToolFix } from '../../tools/load/loader.ts';
 import { toolsIn } from '../../tools/registry.ts';
 import type { Plan } from '../plan/plan.ts';

@@ -6,7 +6,7 @@ import { isInUse, LOAD_STATES, LOADED_KINDS, LOADING_TOOL_IDS, TOOL_NAMES } from
 import { quote } from '../../base/diagnostics.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
-import { isAgentName } from '../../tools/load/agent-files.ts';
+import { isAgentName } from '../../tools/load/agent-names.ts';
 import { shownPath } from '../../tools/load/folders.ts';
 import type { LoadedEntry } from '../../tools/load/loader.ts';
 import type { Step } from '../plan/plan.ts';

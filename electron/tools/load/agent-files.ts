@@ -5,57 +5,11 @@ import type { LoadedKind } from '../../../shared/loading.ts';
 import { isMap } from '../../formats/values.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { valueAt } from '../formats/keys.ts';
+import { COLLECTIONS, FOLDED_FILES, isForAgents, kindOfFolder, LOOSE_FILES, TOOL_FOLDERS } from './agent-names.ts';
 import { asJsonWithComments, asToml } from './documents.ts';
 import type { Files } from './files.ts';
 import { relativeName, shownPath, walk } from './folders.ts';
 import type { AgentFile, Start } from './loader.ts';
-
-type Owner = AgentFile['owner'];
-
-/** These files stand directly in a folder of a repository, or in a tool's folder. */
-const LOOSE_FILES = new Map<string, [LoadedKind, Owner]>([
-  ['AGENTS.md', ['instructions', null]],
-  ['AGENT.md', ['instructions', null]],
-  ['AGENTS.local.md', ['instructions', null]],
-  ['AGENTS.override.md', ['instructions', 'codex']],
-  ['CLAUDE.md', ['instructions', 'claude-code']],
-  ['CLAUDE.local.md', ['instructions', 'claude-code']],
-  ['GEMINI.md', ['instructions', 'gemini']],
-  ['GEMINI.local.md', ['instructions', 'gemini']],
-  ['copilot-instructions.md', ['instructions', 'vscode']],
-  ['.cursorrules', ['instructions', 'cursor']],
-  ...['.windsurfrules', '.clinerules', 'CODEX.md', 'WARP.md', 'QWEN.md', 'BUGBOT.md'].map(
-    (name): [string, [LoadedKind, Owner]] => [name, ['instructions', null]],
-  ),
-  ['.mcp.json', ['settings', 'claude-code']],
-  ['opencode.json', ['settings', 'opencode']],
-  ['opencode.jsonc', ['settings', 'opencode']],
-]);
-const FOLDED_FILES = new Map([...LOOSE_FILES].map(([name, value]) => [name.toLowerCase(), value]));
-
-/** Dotdeck has no rules for the makers of the last few folders, whose files are listed all the same. */
-const TOOL_FOLDERS = new Map<string, Owner>([
-  ['.agents', null],
-  ['.claude', 'claude-code'],
-  ['.codex', 'codex'],
-  ['.gemini', 'gemini'],
-  ['.opencode', 'opencode'],
-  ['.cursor', 'cursor'],
-  ['.github', 'vscode'],
-  ['.vscode', 'vscode'],
-  ['.copilot', 'vscode'],
-  ...['.agent', '.windsurf', '.kiro', '.roo', '.continue', '.qwen', '.junie'].map((name) => [name, null] as const),
-]);
-
-/** A tool's folder keeps each kind in a folder of one of these names. */
-const COLLECTIONS = new Map<string, LoadedKind>([
-  ...['rules', 'instructions', 'steering'].map((name) => [name, 'rule'] as const),
-  ...['skills', 'skill'].map((name) => [name, 'skill'] as const),
-  ...['commands', 'command', 'prompts', 'workflows'].map((name) => [name, 'command'] as const),
-  ...['agents', 'agent', 'chatmodes'].map((name) => [name, 'agent'] as const),
-  ['output-styles', 'instructions'],
-  ['hooks', 'settings'],
-]);
 
 const ENTRY_FILE = /(\.(instructions|prompt|agent|chatmode))?\.(mdc?|markdown|toml|txt)$/i;
 const SKILL_FILE = /^skills?\.md$/i;
@@ -75,35 +29,6 @@ const PLUGIN_MANIFEST = /(^|\/)\.\w+-plugin\/plugin\.json$/;
 const PLUGIN_PARTS = ['commands', 'agents', 'rules', 'hooks'];
 const SERVER_ROOTS = ['mcpServers', 'mcp_servers', 'servers', 'mcp'];
 const MAX_SKILL_DEPTH = 5;
-
-/** A folder that holds such a name is searched. */
-export function isAgentName(name: string): boolean {
-  // OpenCode falls back to CONTEXT.md, which is an agent file only where it does.
-  return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name) || name === 'CONTEXT.md';
-}
-
-/** A file of this name is written for agents. OpenCode's `CONTEXT.md` is as often a glossary. */
-export function isInstructionsName(file: string): boolean {
-  return LOOSE_FILES.get(path.basename(file))?.[0] === 'instructions';
-}
-
-/** The folder has such a name as `.claude`. */
-export function isToolFolderName(name: string): boolean {
-  return TOOL_FOLDERS.has(name);
-}
-
-/** A folder that cannot be listed is taken to hold the kind that its name, or its nearest parent's, suggests. */
-export function kindOfFolder(folder: string): LoadedKind {
-  const names = folder.split(path.sep);
-  const inside = names.slice(names.findLastIndex((name) => TOOL_FOLDERS.has(name)) + 1);
-  return inside.flatMap((name) => COLLECTIONS.get(name) ?? [])[0] ?? 'settings';
-}
-
-/** `.github` and `.vscode` are mostly for other things than agents. */
-function isForAgents(toolFolder: string, name: string): boolean {
-  if (toolFolder === '.vscode') return name === 'mcp.json';
-  return toolFolder !== '.github' || !/^(workflows|config\.|settings\.)/.test(name);
-}
 
 /** The search ends at a skill's folder, since the files below it are that skill's own. */
 function skillsIn(files: Files, folder: string, above: readonly string[] = []): string[] {

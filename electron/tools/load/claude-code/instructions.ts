@@ -1,7 +1,7 @@
 // This file decides which instructions and rules Claude Code reads, and in which order.
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
-import { isToolFolderName } from '../agent-files.ts';
+import { isToolFolderName } from '../agent-names.ts';
 import { agentFoldersBelow, foldersDownTo, relativeName } from '../folders.ts';
 import type { LoadedEntry, ToolFix } from '../loader.ts';
 import { InstructionReader, type Source, type Taken } from './instruction-reader.ts';

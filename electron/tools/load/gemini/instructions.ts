@@ -4,7 +4,7 @@ import ignore from 'ignore';
 import { isInUse, type LoadState, TOOL_NAMES } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
-import { isAgentName, isToolFolderName } from '../agent-files.ts';
+import { isAgentName, isToolFolderName } from '../agent-names.ts';
 import { EntryList, type EntryName } from '../entries.ts';
 import { foldersDownTo, relativeName } from '../folders.ts';
 import type { Finding, LoadedEntry } from '../loader.ts';

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
-import { isToolFolderName } from '../agent-files.ts';
+import { isToolFolderName } from '../agent-names.ts';
 import type { Files } from '../files.ts';
 import { relativeName, shownPath, walk } from '../folders.ts';
 import type { AgentFile, LoadedEntry, Start, ToolFix } from '../loader.ts';

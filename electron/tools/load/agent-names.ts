@@ -1,0 +1,91 @@
+// These are the names of agent files and of the tools' folders. The file loads no parser, since every `check` asks it.
+import path from 'node:path';
+import type { LoadedKind, LoadingToolId } from '../../../shared/loading.ts';
+
+type Owner = LoadingToolId | null;
+
+/** These files stand directly in a folder of a repository, or in a tool's folder. */
+export const LOOSE_FILES = new Map<string, [LoadedKind, Owner]>([
+  ['AGENTS.md', ['instructions', null]],
+  ['AGENT.md', ['instructions', null]],
+  ['AGENTS.local.md', ['instructions', null]],
+  ['AGENTS.override.md', ['instructions', 'codex']],
+  ['CLAUDE.md', ['instructions', 'claude-code']],
+  ['CLAUDE.local.md', ['instructions', 'claude-code']],
+  ['GEMINI.md', ['instructions', 'gemini']],
+  ['GEMINI.local.md', ['instructions', 'gemini']],
+  ['copilot-instructions.md', ['instructions', 'vscode']],
+  ['.cursorrules', ['instructions', 'cursor']],
+  ...['.windsurfrules', '.clinerules', 'CODEX.md', 'WARP.md', 'QWEN.md', 'BUGBOT.md'].map(
+    (name): [string, [LoadedKind, Owner]] => [name, ['instructions', null]],
+  ),
+  ['.mcp.json', ['settings', 'claude-code']],
+  ['opencode.json', ['settings', 'opencode']],
+  ['opencode.jsonc', ['settings', 'opencode']],
+]);
+export const FOLDED_FILES = new Map([...LOOSE_FILES].map(([name, value]) => [name.toLowerCase(), value]));
+
+/** Dotdeck has no rules for the makers of the last few folders, whose files are listed all the same. */
+export const TOOL_FOLDERS = new Map<string, Owner>([
+  ['.agents', null],
+  ['.claude', 'claude-code'],
+  ['.codex', 'codex'],
+  ['.gemini', 'gemini'],
+  ['.opencode', 'opencode'],
+  ['.cursor', 'cursor'],
+  ['.github', 'vscode'],
+  ['.vscode', 'vscode'],
+  ['.copilot', 'vscode'],
+  ...['.agent', '.windsurf', '.kiro', '.roo', '.continue', '.qwen', '.junie'].map((name) => [name, null] as const),
+]);
+
+/** A tool's folder keeps each kind in a folder of one of these names. */
+export const COLLECTIONS = new Map<string, LoadedKind>([
+  ...['rules', 'instructions', 'steering'].map((name) => [name, 'rule'] as const),
+  ...['skills', 'skill'].map((name) => [name, 'skill'] as const),
+  ...['commands', 'command', 'prompts', 'workflows'].map((name) => [name, 'command'] as const),
+  ...['agents', 'agent', 'chatmodes'].map((name) => [name, 'agent'] as const),
+  ['output-styles', 'instructions'],
+  ['hooks', 'settings'],
+]);
+
+/** A folder that holds such a name is searched. */
+export function isAgentName(name: string): boolean {
+  // OpenCode falls back to CONTEXT.md, which is an agent file only where it does.
+  return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name) || name === 'CONTEXT.md';
+}
+
+/** A file of this name is written for agents. OpenCode's `CONTEXT.md` is as often a glossary. */
+export function isInstructionsName(file: string): boolean {
+  return LOOSE_FILES.get(path.basename(file))?.[0] === 'instructions';
+}
+
+/** The folder has such a name as `.claude`. */
+export function isToolFolderName(name: string): boolean {
+  return TOOL_FOLDERS.has(name);
+}
+
+/** A folder that cannot be listed is taken to hold the kind that its name, or its nearest parent's, suggests. */
+export function kindOfFolder(folder: string): LoadedKind {
+  const names = folder.split(path.sep);
+  const inside = names.slice(names.findLastIndex((name) => TOOL_FOLDERS.has(name)) + 1);
+  return inside.flatMap((name) => COLLECTIONS.get(name) ?? [])[0] ?? 'settings';
+}
+
+/** `.github` and `.vscode` are mostly for other things than agents. */
+export function isForAgents(toolFolder: string, name: string): boolean {
+  if (toolFolder === '.vscode') return name === 'mcp.json';
+  return toolFolder !== '.github' || !/^(workflows|config\.|settings\.)/.test(name);
+}
+
+const isShared = (toolFolder: string) => toolFolder === '.github' || toolFolder === '.vscode';
+
+/** Whatever was written for one tool alone has one of these names, or lies in a folder that has. */
+export const OWNED_NAMES = [
+  ...[...LOOSE_FILES].flatMap(([name, [, owner]]) => (owner ? name : [])),
+  ...[...TOOL_FOLDERS].flatMap(([name, owner]) => {
+    if (!isShared(name)) return owner ? name : [];
+    const children = [...COLLECTIONS.keys(), 'mcp.json', 'hooks.json'];
+    return children.flatMap((child) => (isForAgents(name, child) ? `${name}/${child}` : []));
+  }),
+];
