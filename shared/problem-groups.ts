@@ -14,21 +14,16 @@ export interface ProblemGroup {
 
 const NOUNS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
 
-/** A tool's message is about the same fault as Dotdeck's own code if it matches that code's pattern. */
-const SAME_FAULT: Partial<Record<DiagnosticCode, RegExp>> = {
-  frontmatter_not_yaml: /YAML|every other key/,
-  missing_field: /description|must start with front matter/,
-  parse_error: /YAML|front matter|every other key|cannot use this file/,
-  skill_file_name: /SKILL\.md/,
-  skill_not_portable: /no name|needs a "name"|name is longer/,
+const UNREADABLE_KEYS: readonly DiagnosticCode[] = ['rejected_by_tool', 'ignored_key', 'skill_undescribed'];
+
+/** A fault that Dotdeck reports under one of these codes has, in the tools, the consequences that are listed for it. */
+const CONSEQUENCES: Partial<Record<DiagnosticCode, readonly DiagnosticCode[]>> = {
+  frontmatter_not_yaml: UNREADABLE_KEYS,
+  parse_error: UNREADABLE_KEYS,
+  missing_field: ['rejected_by_tool', 'skill_undescribed'],
+  skill_file_name: ['ignored_file'],
+  skill_not_portable: ['rejected_by_tool'],
 };
-/** These codes of the tools can stem from a fault in a file's front matter or name. */
-const CONSEQUENCES: readonly DiagnosticCode[] = [
-  'rejected_by_tool',
-  'ignored_file',
-  'ignored_key',
-  'skill_undescribed',
-];
 
 /** A value is a quotation, a path, a pattern, a name with hyphens or a number. A list of them counts as one. */
 const ONE_VALUE = String.raw`(?:"(?:[^"\\]|\\.)*"|(?<!\S)[^\s"]*?(?:[/\\*]|\.[a-z])(?:\S*[^\s.,:;])?|\b\w+(?:-\w+)+|\b\d(?:[\d,]*\d)?\b)`;
@@ -50,15 +45,14 @@ function join({ isMinor: _, ...own }: Diagnostic, ofTools: Diagnostic[]): Diagno
 /** A fault that Dotdeck's scan found, and that costs something in a tool too, becomes one diagnostic. */
 export function joinSameFaults(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const byPath = Map.groupBy(
-    diagnostics.filter(({ code }) => CONSEQUENCES.includes(code)),
+    diagnostics.filter(({ tools }) => tools),
     ({ source }) => source.path,
   );
   const taken = new Set<Diagnostic>();
   const joined = new Map<Diagnostic, Diagnostic[]>();
   for (const own of diagnostics) {
-    const pattern = own.tools ? undefined : SAME_FAULT[own.code];
-    const same =
-      pattern && byPath.get(own.source.path)?.filter((each) => !taken.has(each) && pattern.test(each.message));
+    const codes = own.tools ? undefined : CONSEQUENCES[own.code];
+    const same = codes && byPath.get(own.source.path)?.filter((each) => !taken.has(each) && codes.includes(each.code));
     if (!same?.length) continue;
     for (const each of same) taken.add(each);
     joined.set(own, join(own, same));
