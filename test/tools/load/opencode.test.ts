@@ -1,7 +1,7 @@
 // The comparison with the real program covers what reaches the model. These tests cover what Dotdeck says about it.
 import matter from 'gray-matter';
 import { describe, expect, test } from 'vitest';
-import { asMarkdown } from '../../../electron/tools/load/opencode/markdown.ts';
+import { asMarkdown } from '../../../electron/tools/load/opencode/front-matter.ts';
 import { matchesWildcard } from '../../../electron/tools/load/opencode/permissions.ts';
 import { loadAs } from '../../support/loading.ts';
 import { scratchWorld } from '../../support/scratch.ts';

@@ -2,10 +2,10 @@
 import path from 'node:path';
 import { walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
+import type { Context } from './context.ts';
 import { asMarkdown, isTooLarge, lineOfKey, type Markdown, textOf } from './front-matter.ts';
 import { projectFolders } from './places.ts';
-import type { Session } from './session.ts';
-import { agentHooksFault } from './settings-faults.ts';
+import { agentHooksFault } from './schema.ts';
 
 export interface AgentFile {
   path: string;
@@ -21,7 +21,7 @@ const MAX_NAME = 256;
 /** An entry names no more of its rivals than this. */
 const MAX_RIVALS = 10;
 
-export function agentFilesIn({ files }: Session, folder: string, namedIn?: string): AgentFile[] {
+export function agentFilesIn({ files }: Context, folder: string, namedIn?: string): AgentFile[] {
   return walk(files, folder, { namedIn }).flatMap((file) =>
     file.endsWith('.md') ? { path: file, folder, namedIn } : [],
   );
@@ -43,48 +43,48 @@ function faultOf(markdown: Markdown): { line: number; message: string } | undefi
   return hooks && at('hooks', hooks.message);
 }
 
-function read(session: Session, file: AgentFile): LoadedEntry {
+function read(context: Context, file: AgentFile): LoadedEntry {
   const { path: at, folder, plugin, prefix = '', namedIn } = file;
   const stem = path.basename(at, '.md');
   const name = { kind: 'agent', id: prefix + stem, path: at, ...(plugin && { plugin }) } as const;
-  const { value, failure } = session.files.parse(at, asMarkdown, namedIn);
-  if (failure) return session.list.addUnread(name, failure);
+  const { value, failure } = context.files.parse(at, asMarkdown, namedIn);
+  if (failure) return context.list.addUnread(name, failure);
   // A plugin's file needs no front matter.
   const fault = plugin ? undefined : faultOf(value);
   if (fault) {
     const isReading = /^readme$/i.test(stem) || stem === 'CLAUDE' || stem === 'AGENTS' || path.dirname(at) !== folder;
     if (isReading && !/^(name|description):/m.test(value.block ?? ''))
-      return session.list.add({
+      return context.list.add({
         ...name,
         state: 'ignored',
         reason: 'Claude Code takes a file with no name for no sub-agent.',
       });
     const reason = `Claude Code skips this sub-agent, because ${fault.message}.`;
-    return session.list.add({ ...name, state: 'rejected', reason, line: fault.line });
+    return context.list.add({ ...name, state: 'rejected', reason, line: fault.line });
   }
   const id = prefix + (textOf(value.keys.name) ?? stem);
   // `Task` is the older name of the tool that starts a sub-agent.
-  const denial = session.denial(['Agent', 'Task'], id);
+  const denial = context.denial(['Agent', 'Task'], id);
   const verdict = denial
-    ? session.disabledBy(denial.path, 'has a rule against it in permissions.deny')
+    ? context.disabledBy(denial.path, 'has a rule against it in permissions.deny')
     : ({ state: 'loaded', reason: 'Claude Code lists it to the model.' } as const);
-  return session.list.add({ ...name, id, ...verdict, description: textOf(value.keys.description) });
+  return context.list.add({ ...name, id, ...verdict, description: textOf(value.keys.description) });
 }
 
-export function loadAgents(session: Session, fromPlugins: readonly AgentFile[]): void {
-  const { files, start, places } = session;
+export function loadAgents(context: Context, fromPlugins: readonly AgentFile[]): void {
+  const { files, start, places } = context;
   const projects = projectFolders(files, start, places, 'agents');
   const folders = new Set([
     path.join(places.managed, '.claude', 'agents'),
-    ...projects.filter((folder) => !session.isAboveTrust(folder)),
+    ...projects.filter((folder) => !context.isAboveTrust(folder)),
     path.join(places.user, 'agents'),
     ...projects,
   ]);
-  const own = [...folders].flatMap((folder) => agentFilesIn(session, folder));
+  const own = [...folders].flatMap((folder) => agentFilesIn(context, folder));
   const once = [...Map.groupBy(own, (file) => files.realPath(file.path)).values()].flatMap((links) =>
     links.slice(0, 1),
   );
-  const found = [...once, ...fromPlugins].map((file) => ({ file, entry: read(session, file) }));
+  const found = [...once, ...fromPlugins].map((file) => ({ file, entry: read(context, file) }));
 
   const offered = found.filter(({ entry }) => entry.state === 'loaded');
   for (const [id, rivals] of Map.groupBy(offered, ({ entry }) => entry.id)) {
@@ -93,13 +93,13 @@ export function loadAgents(session: Session, fromPlugins: readonly AgentFile[]):
     const tied = rivals.filter(({ file }) => file.folder === first.file.folder).map(({ file }) => file.path);
     for (const { file, entry } of rivals) {
       if (file.folder !== first.file.folder) {
-        const why = session.isAboveTrust(file.path)
+        const why = context.isAboveTrust(file.path)
           ? 'it has the same name, and this file lies above the folder that you trust'
           : "of two sub-agents of one name, the project's beats yours, and the nearer beats the farther";
-        Object.assign(entry, session.shadowedBy(first.file.path, why));
+        Object.assign(entry, context.shadowedBy(first.file.path, why));
       } else if (tied.length > 1) {
         const related = tied.slice(0, MAX_RIVALS).filter((other) => other !== file.path);
-        const reason = `${session.shown(related[0] ?? '')} is also named ${id}. Claude Code keeps one of them, by the order in which the disk lists them.`;
+        const reason = `${context.shown(related[0] ?? '')} is also named ${id}. Claude Code keeps one of them, by the order in which the disk lists them.`;
         Object.assign(entry, { state: 'conflict', reason, related });
       }
     }

@@ -4,7 +4,7 @@ import ignore from 'ignore';
 import picomatch from 'picomatch';
 import { isInside } from '../../../fs/confinement.ts';
 import { relativeName } from '../folders.ts';
-import type { Scope, Session, Settings, Verdict } from './session.ts';
+import type { Context, Scope, Settings, Verdict } from './context.ts';
 
 type Test = (file: string) => boolean;
 
@@ -19,7 +19,7 @@ function excludeTest(pattern: string): Test {
 }
 
 /** The pattern is a line of a `.gitignore`, in a folder that its first signs choose. */
-function denyTest({ start, places }: Session, rule: string, from: Settings): Test | undefined {
+function denyTest({ start, places }: Context, rule: string, from: Settings): Test | undefined {
   if (rule === 'Read' || rule === 'Read(*)') return () => true;
   const [, sign = '', pattern] = /^Read\((\/\/|~\/|\/|\.\/)?(.+)\)$/.exec(rule) ?? [];
   if (!pattern) return undefined;
@@ -36,23 +36,23 @@ function denyTest({ start, places }: Session, rule: string, from: Settings): Tes
 }
 
 /** The result says what keeps a file out. A denial also goes by a link's target, and an exclusion only for a rule. */
-export function exclusionsOf(session: Session): (file: string, scope: Scope, isRule?: boolean) => Verdict | undefined {
-  const excludes = session.listed('claudeMdExcludes').map(({ value, file }) => ({
+export function exclusionsOf(context: Context): (file: string, scope: Scope, isRule?: boolean) => Verdict | undefined {
+  const excludes = context.listed('claudeMdExcludes').map(({ value, file }) => ({
     test: excludeTest(value),
     file,
     followsLinks: false,
     deed: 'matches it in claudeMdExcludes',
   }));
-  const denials = session.listed('permissions', 'deny').flatMap(({ value, file }) => {
-    const test = denyTest(session, value, file);
+  const denials = context.listed('permissions', 'deny').flatMap(({ value, file }) => {
+    const test = denyTest(context, value, file);
     return test ? { test, file, followsLinks: true, deed: 'has a Read rule in permissions.deny that matches it' } : [];
   });
   const all = [...excludes, ...denials];
   return (file, scope, isRule) => {
     const rules = scope === 'managed' ? [] : scope === 'user' ? excludes : all;
     const rule = rules.find(
-      ({ test, followsLinks }) => test(file) || ((followsLinks || isRule) && test(session.files.realPath(file))),
+      ({ test, followsLinks }) => test(file) || ((followsLinks || isRule) && test(context.files.realPath(file))),
     );
-    return rule && session.disabledBy(rule.file.path, rule.deed);
+    return rule && context.disabledBy(rule.file.path, rule.deed);
   };
 }

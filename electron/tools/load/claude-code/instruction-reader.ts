@@ -3,11 +3,11 @@ import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { relativeName, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
+import type { Context, Scope, Verdict } from './context.ts';
 import { exclusionsOf } from './exclusions.ts';
 import { patternsOf } from './front-matter.ts';
 import { asInstructions, type Import, isImportable } from './imports.ts';
 import { reportImport, reportMissingImport, reportRuleKeys } from './instruction-findings.ts';
-import type { Scope, Session, Verdict } from './session.ts';
 
 const MAX_IMPORT_DEPTH = 4;
 
@@ -48,21 +48,21 @@ const isOfProject = ({ scope }: Source) => scope === 'project' || scope === 'loc
 export class InstructionReader {
   /** These files were passed over. Each is listed only if no other way brings it in. */
   readonly passedOver = new Map<string, LoadedEntry>();
-  readonly #session: Session;
+  readonly #context: Context;
   readonly #exclusionOf: ReturnType<typeof exclusionsOf>;
   readonly #reported = new Set<string>();
   readonly #isApproved: boolean;
 
-  constructor(session: Session) {
-    this.#session = session;
-    this.#exclusionOf = exclusionsOf(session);
+  constructor(context: Context) {
+    this.#context = context;
+    this.#exclusionOf = exclusionsOf(context);
     // Trust in the folder does not give this approval, so `assumeTrusted` does not either.
-    this.#isApproved = session.recorded('hasClaudeMdExternalIncludesApproved') === true;
+    this.#isApproved = context.recorded('hasClaudeMdExternalIncludesApproved') === true;
   }
 
   /** The file would give the model some text. One that Dotdeck may not open is taken to. */
   hasText(file: string): boolean {
-    const { files } = this.#session;
+    const { files } = this.#context;
     return files.isFile(file) && !this.isExcluded(file) && files.parse(file, asInstructions).value?.text !== '';
   }
 
@@ -76,21 +76,21 @@ export class InstructionReader {
   }
 
   rulesIn(folder: string, common: Pick<Source, 'scope' | 'folder' | 'isBelow'>): Source[] {
-    return walk(this.#session.files, folder)
+    return walk(this.#context.files, folder)
       .filter((file) => file.endsWith('.md'))
       .map((file) => ({ ...common, path: file, kind: 'rule', id: relativeName(file, folder).slice(0, -3) }));
   }
 
   /** The file comes first, and then what it imports. */
   read(source: Source, seen: Set<string>): Taken[] {
-    const { files } = this.#session;
+    const { files } = this.#context;
     const { kind, id, path: file } = source;
     if (!files.isFile(file)) return [];
     const name = { kind, id, path: file };
     const realPath = files.realPath(file);
     if (kind === 'rule' && !isImportable(realPath)) {
       const reason = `This link leads to a ${path.extname(realPath)} file, which Claude Code does not read as a rule.`;
-      this.#session.list.find({ code: 'ignored_file', message: reason, path: file });
+      this.#context.list.find({ code: 'ignored_file', message: reason, path: file });
       return this.passOver(name, { state: 'ignored', reason });
     }
     const hasLeft = kind === 'rule' && realPath !== file && !this.#isWithinStart(file);
@@ -103,12 +103,12 @@ export class InstructionReader {
   }
 
   #isWithinStart(file: string): boolean {
-    return isInside(this.#session.files.realPath(file), this.#session.start.cwd);
+    return isInside(this.#context.files.realPath(file), this.#context.start.cwd);
   }
 
   #take(step: Step): Taken[] {
     const { name, source, seen } = step;
-    const { files } = this.#session;
+    const { files } = this.#context;
     const realPath = files.realPath(name.path);
     if (seen.has(realPath)) return [];
     const hasLeft = step.hasLeft && isOfProject(source);
@@ -138,31 +138,31 @@ export class InstructionReader {
 
     const isFirst = !this.#reported.has(realPath);
     this.#reported.add(realPath);
-    if (isFirst && name.kind === 'rule') reportRuleKeys(this.#session, name.path, value);
+    if (isFirst && name.kind === 'rule') reportRuleKeys(this.#context, name.path, value);
     const imported = value.imports.flatMap((each) => this.#follow(step, each, isFirst));
     if (globs && hasLeft) return [...this.passOver(name, this.#neverOnDemand(step)), ...imported];
     return [{ entry, source, text: value.text }, ...imported];
   }
 
   #follow(from: Step, written: Import, mayReport: boolean): Taken[] {
-    const session = this.#session;
-    const { files, start } = session;
+    const context = this.#context;
+    const { files, start } = context;
     const importedBy = from.name.path;
     const file = written.name.startsWith('~/')
       ? path.join(start.home, written.name.slice(2))
       : path.resolve(path.dirname(files.realPath(importedBy)), written.name);
     if (!files.isFile(file)) {
-      if (mayReport) reportMissingImport(session, importedBy, written, file);
+      if (mayReport) reportMissingImport(context, importedBy, written, file);
       return [];
     }
-    const name: Name = { kind: 'instructions', id: session.shown(file), path: file, importedBy };
+    const name: Name = { kind: 'instructions', id: context.shown(file), path: file, importedBy };
     if (from.seen.has(files.realPath(file))) return [];
     const why = !isImportable(file)
       ? `it does not take ${path.extname(file)} files for text`
       : from.depth === MAX_IMPORT_DEPTH && `it follows imports only ${MAX_IMPORT_DEPTH} deep`;
     if (why) {
-      if (mayReport && !written.isIncidental) reportImport(session, importedBy, written, why);
-      const reason = `${session.shown(importedBy)} imports this file, but Claude Code leaves it out: ${why}.`;
+      if (mayReport && !written.isIncidental) reportImport(context, importedBy, written, why);
+      const reason = `${context.shown(importedBy)} imports this file, but Claude Code leaves it out: ${why}.`;
       return this.passOver(name, { state: 'ignored', reason });
     }
     return this.#take({ ...from, name, depth: from.depth + 1, hasLeft: from.hasLeft || !this.#isWithinStart(file) });
@@ -170,7 +170,7 @@ export class InstructionReader {
 
   #wayOut({ name }: Step): string {
     const from = name.importedBy
-      ? `${this.#session.shown(name.importedBy)} imports this file from`
+      ? `${this.#context.shown(name.importedBy)} imports this file from`
       : 'This rule is linked from';
     return `${from} outside the folder in which Claude Code starts`;
   }
@@ -187,7 +187,7 @@ export class InstructionReader {
   }
 
   #verdict({ name, source }: Step, globs: string[] | undefined): Verdict {
-    const shown = (file: string) => this.#session.shown(file);
+    const shown = (file: string) => this.#context.shown(file);
     const origin = name.importedBy ? `${shown(name.importedBy)} imports this file. ` : '';
     if (globs)
       return {

@@ -4,9 +4,9 @@ import { isInside } from '../../../fs/confinement.ts';
 import { isToolFolderName } from '../agent-names.ts';
 import { agentFoldersBelow, foldersDownTo, relativeName } from '../folders.ts';
 import type { LoadedEntry, ToolFix } from '../loader.ts';
+import type { Context, Scope, Verdict } from './context.ts';
 import { InstructionReader, type Source, type Taken } from './instruction-reader.ts';
 import { autoMemory } from './memory.ts';
-import type { Scope, Session, Verdict } from './session.ts';
 
 const CLAUDE_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 const AGENTS_FILES = ['AGENTS.md', '.claude/AGENTS.md'];
@@ -23,31 +23,31 @@ interface Mode {
   verdict?: Verdict;
 }
 
-function modeOf(session: Session): Mode {
+function modeOf(context: Context): Mode {
   const first = (at: (id: string) => string[], scopes?: Scope[]) =>
-    AGENTS_PLUGINS.flatMap((id) => session.setting(at(id), scopes) ?? [])[0];
+    AGENTS_PLUGINS.flatMap((id) => context.setting(at(id), scopes) ?? [])[0];
   const enabled = first((id) => ['enabledPlugins', id]);
   if (enabled?.value === false)
     return {
       name: 'claude-md',
-      verdict: session.disabledBy(enabled.file.path, 'switches off the reading of AGENTS.md'),
+      verdict: context.disabledBy(enabled.file.path, 'switches off the reading of AGENTS.md'),
     };
   const option = (key: string) => first((id) => ['pluginConfigs', id, 'options', key], ['user', 'managed']);
   const [chosen, older] = [option('instructionFiles'), option('projectInstructions')];
   const named = MODES.find((mode) => mode === chosen?.value && mode !== FALLBACK);
   const [name, from] = named ? [named, chosen] : [OLDER_MODES[String(older?.value)] ?? 'claude-md', older];
   return from
-    ? { name, verdict: session.disabledBy(from.file.path, `sets instructionFiles to ${name}`) }
+    ? { name, verdict: context.disabledBy(from.file.path, `sets instructionFiles to ${name}`) }
     : { name: FALLBACK };
 }
 
 /** A worktree within its main checkout has its own copy of that checkout's shared files. */
-function isMainCheckout({ start: { gitRoot }, places: { project } }: Session, folder: string): boolean {
+function isMainCheckout({ start: { gitRoot }, places: { project } }: Context, folder: string): boolean {
   return gitRoot !== null && isInside(gitRoot, project) && isInside(folder, project) && !isInside(folder, gitRoot);
 }
 
 /** A file is known by the folder that holds it or its `.claude`. A linked rule goes by where it really is. */
-function folderOf({ files }: Session, source: Source): string {
+function folderOf({ files }: Context, source: Source): string {
   const file = source.kind === 'rule' ? files.realPath(source.path) : source.path;
   const own = file.lastIndexOf(`${path.sep}.claude${path.sep}`);
   return own === -1 ? path.dirname(file) : file.slice(0, own);
@@ -61,7 +61,7 @@ function repeats(agentsFile: Source, { entry, source }: Taken): boolean {
 }
 
 class Instructions {
-  readonly #session: Session;
+  readonly #context: Context;
   readonly #reader: InstructionReader;
   readonly #mode: Mode;
   readonly #seen = new Set<string>();
@@ -69,19 +69,19 @@ class Instructions {
   readonly #below: string[];
   readonly #taken: Taken[] = [];
 
-  constructor(session: Session) {
-    this.#session = session;
-    this.#reader = new InstructionReader(session);
-    this.#mode = modeOf(session);
-    this.#above = foldersDownTo(session.start.cwd);
+  constructor(context: Context) {
+    this.#context = context;
+    this.#reader = new InstructionReader(context);
+    this.#mode = modeOf(context);
+    this.#above = foldersDownTo(context.start.cwd);
     // A `.claude` folder is read with the folder that holds it.
-    this.#below = agentFoldersBelow(session.files, session.start.cwd).filter(
+    this.#below = agentFoldersBelow(context.files, context.start.cwd).filter(
       (each) => path.basename(each) !== '.claude',
     );
   }
 
   entries(): LoadedEntry[] {
-    const { files, places, start } = this.#session;
+    const { files, places, start } = this.#context;
     const own = (scope: Scope, folder: string, rules: string): Source[] => [
       this.#source(path.join(folder, 'CLAUDE.md'), start.cwd, scope),
       ...this.#reader.rulesIn(path.join(folder, rules), { scope, folder: start.cwd, isBelow: false }),
@@ -103,19 +103,19 @@ class Instructions {
   }
 
   #source(file: string, folder: string, scope: Scope = 'project'): Source {
-    const isBelow = !isInside(this.#session.start.cwd, folder);
-    return { path: file, kind: 'instructions', id: this.#session.shown(file), scope, folder, isBelow };
+    const isBelow = !isInside(this.#context.start.cwd, folder);
+    return { path: file, kind: 'instructions', id: this.#context.shown(file), scope, folder, isBelow };
   }
 
   /** Where a variable has moved the user's folder, the one left in the home is not taken for a project's. */
   #namesIn(folder: string, names: readonly string[]): string[] {
-    const { start, places } = this.#session;
+    const { start, places } = this.#context;
     const isLeftBehind =
       folder === start.home &&
       folder !== start.cwd &&
       folder !== start.gitRoot &&
       places.user !== path.join(folder, '.claude');
-    const isCopied = isMainCheckout(this.#session, folder);
+    const isCopied = isMainCheckout(this.#context, folder);
     return names
       .filter((name) => !(isLeftBehind && name.startsWith('.claude')) && (!isCopied || name === 'CLAUDE.local.md'))
       .map((name) => path.join(folder, name));
@@ -130,13 +130,13 @@ class Instructions {
   }
 
   #claudeFilesIn(folder: string): string[] {
-    const usersOwn = path.join(this.#session.places.user, 'CLAUDE.md');
+    const usersOwn = path.join(this.#context.places.user, 'CLAUDE.md');
     return this.#namesIn(folder, CLAUDE_FILES).filter((file) => file !== usersOwn && this.#reader.hasText(file));
   }
 
   #addAgentsFiles(): void {
-    const session = this.#session;
-    const { files } = session;
+    const context = this.#context;
+    const { files } = context;
     const onPath = this.#above.toReversed().flatMap((folder) => this.#claudeFilesIn(folder));
     const byText = Map.groupBy(this.#taken, ({ text }) => text);
     const paths = new Set(this.#taken.flatMap(({ entry }) => (entry.globs ? [] : entry.path)));
@@ -161,7 +161,7 @@ class Instructions {
             const wasImported = source.isBelow && this.#reader.passedOver.get(entry.path)?.importedBy !== undefined;
             if (paths.has(entry.path) || wasImported) return false;
             const twin = text === undefined ? undefined : byText.get(text)?.find((each) => repeats(source, each));
-            if (twin) this.#reader.passOver(entry, session.shadowedBy(twin.entry.path, 'it has the same text'));
+            if (twin) this.#reader.passOver(entry, context.shadowedBy(twin.entry.path, 'it has the same text'));
             return !twin;
           });
           for (const each of fresh) byText.set(each.text, [...(byText.get(each.text) ?? []), each]);
@@ -173,10 +173,10 @@ class Instructions {
 
   /** A folder's `AGENTS.md` follows its other files, and comes before those of the folders below it. */
   #insert(added: Taken[], agentsFile: Source): void {
-    const folder = folderOf(this.#session, agentsFile);
+    const folder = folderOf(this.#context, agentsFile);
     const isDeeper = ({ entry, source }: Taken) => {
       if (source.scope !== 'project' || entry.state !== 'loaded') return false;
-      const own = folderOf(this.#session, source);
+      const own = folderOf(this.#context, source);
       return own !== folder && isInside(own, folder);
     };
     const at = agentsFile.isBelow ? -1 : this.#taken.findIndex(isDeeper);
@@ -184,8 +184,8 @@ class Instructions {
   }
 
   #hidden(source: Source, hider: string, beside: string[]): Verdict & Partial<LoadedEntry> {
-    const { cwd } = this.#session.start;
-    const reason = `Claude Code reads AGENTS.md only where there is no CLAUDE.md or CLAUDE.local.md, so ${this.#session.shown(hider)} hides this file.`;
+    const { cwd } = this.#context.start;
+    const reason = `Claude Code reads AGENTS.md only where there is no CLAUDE.md or CLAUDE.local.md, so ${this.#context.shown(hider)} hides this file.`;
     // An `AGENTS.md` within a skill's folder is that skill's reading, and was never meant to load by itself.
     const isInToolFolder = source.isBelow && relativeName(source.folder, cwd).split('/').some(isToolFolderName);
     if (isInToolFolder) return { state: 'ignored', reason, related: [hider] };
@@ -194,27 +194,27 @@ class Instructions {
 
   /** An import works only from within the start folder, and a link's target may be shared with other folders. */
   #fixFor({ path: hidden, folder, isBelow }: Source, beside: string[]): ToolFix {
-    const { files, places, start } = this.#session;
+    const { files, places, start } = this.#context;
     const importer = beside[0] ?? path.join(folder, 'CLAUDE.md');
     const isOwn =
       files.realPath(importer) === importer && !files.isFolder(importer) && !this.#reader.isExcluded(importer);
     const isReached = isBelow ? isInside(files.realPath(hidden), start.cwd) : this.#reader.mayImport(hidden);
     if (isOwn && isReached) {
       const line = `@${relativeName(hidden, path.dirname(importer))}`;
-      return { title: `Add ${line} to ${this.#session.shown(importer)}`, path: importer, type: 'addLine', line };
+      return { title: `Add ${line} to ${this.#context.shown(importer)}`, path: importer, type: 'addLine', line };
     }
     const file = path.join(places.user, 'settings.json');
     const at = ['pluginConfigs', AGENTS_PLUGINS[0] ?? '', 'options', 'instructionFiles'];
-    const title = `Have Claude Code read both files, in ${this.#session.shown(file)}`;
+    const title = `Have Claude Code read both files, in ${this.#context.shown(file)}`;
     return { title, path: file, type: 'setKey', at, value: BOTH };
   }
 }
 
-export function loadInstructions(session: Session): void {
-  const all = session.switchedOffBy('CLAUDE_CODE_DISABLE_CLAUDE_MDS', 'loads no instructions');
-  const later = all ?? session.switchedOffBy('CLAUDE_CODE_DISABLE_ATTACHMENTS', 'adds nothing when it reads a file');
-  for (const entry of [...new Instructions(session).entries(), ...autoMemory(session)]) {
+export function loadInstructions(context: Context): void {
+  const all = context.switchedOffBy('CLAUDE_CODE_DISABLE_CLAUDE_MDS', 'loads no instructions');
+  const later = all ?? context.switchedOffBy('CLAUDE_CODE_DISABLE_ATTACHMENTS', 'adds nothing when it reads a file');
+  for (const entry of [...new Instructions(context).entries(), ...autoMemory(context)]) {
     const verdict = entry.state === 'on-demand' ? later : all;
-    session.list.add(verdict ? { ...entry, ...verdict, hiddenBy: undefined, fix: undefined, cut: undefined } : entry);
+    context.list.add(verdict ? { ...entry, ...verdict, hiddenBy: undefined, fix: undefined, cut: undefined } : entry);
   }
 }

@@ -1,30 +1,30 @@
 // Claude Code keeps notes of its own for each project, and sends the start of their index with the instructions.
 import path from 'node:path';
 import type { LoadedEntry } from '../loader.ts';
+import type { Context } from './context.ts';
 import { isOff } from './front-matter.ts';
-import type { Session } from './session.ts';
 
 const [MAX_LINES, MAX_CHARACTERS] = [200, 25_000];
 const SWITCH = 'CLAUDE_CODE_DISABLE_AUTO_MEMORY';
 
-function folderOf({ places, start }: Session, chosen: string): string {
+function folderOf({ places, start }: Context, chosen: string): string {
   if (chosen.startsWith('~/')) return path.join(start.home, chosen.slice(2));
   if (path.isAbsolute(chosen)) return path.normalize(chosen);
   return path.join(places.user, 'projects', places.project.replace(/[^A-Za-z0-9]/g, '-'), 'memory');
 }
 
-export function autoMemory(session: Session): LoadedEntry[] {
-  const chosen = session.setting(['autoMemoryDirectory']);
-  const file = path.join(folderOf(session, String(chosen?.value ?? '')), 'MEMORY.md');
-  if (!session.files.isFile(file)) return [];
-  const { value: saved, failure } = session.files.read(file, chosen?.file.path);
+export function autoMemory(context: Context): LoadedEntry[] {
+  const chosen = context.setting(['autoMemoryDirectory']);
+  const file = path.join(folderOf(context, String(chosen?.value ?? '')), 'MEMORY.md');
+  if (!context.files.isFile(file)) return [];
+  const { value: saved, failure } = context.files.read(file, chosen?.file.path);
   if (saved?.trim() === '') return [];
-  const name = { kind: 'instructions', id: session.shown(file), path: file } as const;
-  const enabled = session.setting(['autoMemoryEnabled']);
-  const isSetOff = enabled?.value === false && !isOff(session.variable(SWITCH).value);
+  const name = { kind: 'instructions', id: context.shown(file), path: file } as const;
+  const enabled = context.setting(['autoMemoryEnabled']);
+  const isSetOff = enabled?.value === false && !isOff(context.variable(SWITCH).value);
   const off =
-    session.switchedOffBy(SWITCH, 'keeps no notes of its own') ??
-    (isSetOff && session.disabledBy(enabled.file.path, 'sets autoMemoryEnabled to false'));
+    context.switchedOffBy(SWITCH, 'keeps no notes of its own') ??
+    (isSetOff && context.disabledBy(enabled.file.path, 'sets autoMemoryEnabled to false'));
   if (off) return [{ ...name, ...off }];
 
   const reason = "This is the index of Claude Code's own notes on the project, which it sends at the start";

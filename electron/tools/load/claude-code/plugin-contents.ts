@@ -6,9 +6,9 @@ import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
 import { relativeName } from '../folders.ts';
 import { type AgentFile, agentFilesIn } from './agents.ts';
+import type { Context } from './context.ts';
 import { asMarkdown, textOf } from './front-matter.ts';
 import type { ServerFile } from './servers.ts';
-import type { Session } from './session.ts';
 import type { SkillFile } from './skill-names.ts';
 import { commandsIn, skillsIn } from './skills.ts';
 
@@ -58,17 +58,17 @@ function placesFor(plugin: Plugin, key: string): string[] {
   return [...new Set([...(isReplaced ? [] : [path.join(plugin.root, key)]), ...declared(plugin, key)])];
 }
 
-function commandsOf(session: Session, plugin: Plugin): SkillFile[] {
+function commandsOf(context: Context, plugin: Plugin): SkillFile[] {
   const { namedIn } = plugin;
   const found = placesFor(plugin, 'commands').flatMap((place): SkillFile[] =>
-    session.files.isFile(place)
+    context.files.isFile(place)
       ? [{ kind: 'command', id: path.basename(place, '.md'), path: place, namedIn }]
-      : commandsIn(session, place, namedIn),
+      : commandsIn(context, place, namedIn),
   );
   const named = valueAt(plugin.manifest?.data, ['commands']);
   const mapped = Object.entries(isMap(named) ? named : {}).flatMap(([id, command]) =>
     within(plugin, [textOf(valueAt(command, ['source'])) ?? '.'])
-      .filter((file) => session.files.isFile(file))
+      .filter((file) => context.files.isFile(file))
       .map(
         (file): SkillFile => ({
           kind: 'command',
@@ -82,8 +82,8 @@ function commandsOf(session: Session, plugin: Plugin): SkillFile[] {
   return [...found, ...mapped];
 }
 
-function skillsOf(session: Session, plugin: Plugin): SkillFile[] {
-  const { files } = session;
+function skillsOf(context: Context, plugin: Plugin): SkillFile[] {
+  const { files } = context;
   const { root, listing, namedIn, amongSkills } = plugin;
   const [usual, more] = [path.join(root, 'skills'), declared(plugin, 'skills')];
   // Plugins that share their marketplace's root each take only the skills that they name.
@@ -93,7 +93,7 @@ function skillsOf(session: Session, plugin: Plugin): SkillFile[] {
   const folders = new Set([...(sharesRoot ? [] : [usual]), ...more, ...(hasNoOthers ? [root] : [])]);
   const found = [...folders].flatMap((folder): SkillFile[] => {
     const file = path.join(folder, 'SKILL.md');
-    if (!files.isFile(file)) return folder === root && hasNoOthers ? [] : skillsIn(session, folder, namedIn);
+    if (!files.isFile(file)) return folder === root && hasNoOthers ? [] : skillsIn(context, folder, namedIn);
     if (folder === root && amongSkills) return [];
     const id = textOf(files.parse(file, asMarkdown, namedIn).value?.keys.name) ?? path.basename(folder);
     return [{ kind: 'skill', id, path: file, namedIn }];
@@ -101,11 +101,11 @@ function skillsOf(session: Session, plugin: Plugin): SkillFile[] {
   return [...Map.groupBy(found, (skill) => skill.path).values()].flatMap((same) => same.slice(0, 1));
 }
 
-function agentsOf(session: Session, plugin: Plugin): AgentFile[] {
+function agentsOf(context: Context, plugin: Plugin): AgentFile[] {
   const { id, name, namedIn } = plugin;
   return placesFor(plugin, 'agents').flatMap((place): AgentFile[] => {
-    if (session.files.isFile(place)) return [{ path: place, folder: place, plugin: id, prefix: `${name}:`, namedIn }];
-    return agentFilesIn(session, place, namedIn).map((agent) => {
+    if (context.files.isFile(place)) return [{ path: place, folder: place, plugin: id, prefix: `${name}:`, namedIn }];
+    return agentFilesIn(context, place, namedIn).map((agent) => {
       const folders = relativeName(agent.path, place).split('/').slice(0, -1);
       return { ...agent, plugin: id, prefix: [name, ...folders, ''].join(':') };
     });
@@ -113,7 +113,7 @@ function agentsOf(session: Session, plugin: Plugin): AgentFile[] {
 }
 
 /** The strongest comes first. A plugin's file may leave out the `mcpServers` key. */
-function serversOf(session: Session, plugin: Plugin): ServerFile[] {
+function serversOf(context: Context, plugin: Plugin): ServerFile[] {
   const { id, name, root, manifest, listing, namedIn, amongSkills } = plugin;
   const common = {
     scope: 'plugin',
@@ -134,7 +134,7 @@ function serversOf(session: Session, plugin: Plugin): ServerFile[] {
   );
   const paths = new Set([...declared(plugin, 'mcpServers').reverse(), path.join(root, '.mcp.json')]);
   const inFiles = [...paths].flatMap((at): ServerFile | [] => {
-    const file = at.endsWith('.json') ? session.readJson(at, namedIn, id) : undefined;
+    const file = at.endsWith('.json') ? context.readJson(at, namedIn, id) : undefined;
     if (!file) return [];
     const keys = valueAt(file.data, ['mcpServers']) ? ['mcpServers'] : [];
     return { ...common, path: at, file, at: keys, servers: valueAt(file.data, keys) };
@@ -142,19 +142,19 @@ function serversOf(session: Session, plugin: Plugin): ServerFile[] {
   return [...inline, ...inFiles];
 }
 
-export function contentsOf(session: Session, plugin: Plugin): Contents {
+export function contentsOf(context: Context, plugin: Plugin): Contents {
   const named = (file: SkillFile) => ({ ...file, id: `${plugin.name}:${file.id}`, plugin: plugin.id });
   const hooks = path.join(plugin.root, 'hooks', 'hooks.json');
-  if (session.readJson(hooks, plugin.namedIn, plugin.id))
-    session.addSettings(hooks, {
+  if (context.readJson(hooks, plugin.namedIn, plugin.id))
+    context.addSettings(hooks, {
       state: 'loaded',
       reason: 'Claude Code reads the hooks of this plugin.',
       plugin: plugin.id,
     });
   return {
-    commands: commandsOf(session, plugin).map(named),
-    skills: skillsOf(session, plugin).map(named),
-    agents: agentsOf(session, plugin),
-    servers: serversOf(session, plugin),
+    commands: commandsOf(context, plugin).map(named),
+    skills: skillsOf(context, plugin).map(named),
+    agents: agentsOf(context, plugin),
+    servers: serversOf(context, plugin),
   };
 }

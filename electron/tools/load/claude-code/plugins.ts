@@ -5,10 +5,10 @@ import { valueAt } from '../../formats/keys.ts';
 import { asJson } from '../documents.ts';
 import { foldersDownTo } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
+import type { Context, Setting, Verdict } from './context.ts';
 import { textOf } from './front-matter.ts';
 import { mainCheckoutOf } from './places.ts';
 import { CONTENT_KEYS, type Contents, contentsOf, type Declaration, namesAt, type Plugin } from './plugin-contents.ts';
-import type { Session, Setting, Verdict } from './session.ts';
 import type { PluginSkills } from './skills.ts';
 
 export const MANIFEST = path.join('.claude-plugin', 'plugin.json');
@@ -21,16 +21,16 @@ interface Candidate {
 
 const keysOf = (value: unknown) => Object.keys(isMap(value) ? value : {});
 
-function pluginsFolder(session: Session): string {
-  const moved = textOf(session.start.env.CLAUDE_CODE_PLUGIN_CACHE_DIR);
-  return moved ? absolute(session, moved) : path.join(session.places.user, 'plugins');
+function pluginsFolder(context: Context): string {
+  const moved = textOf(context.start.env.CLAUDE_CODE_PLUGIN_CACHE_DIR);
+  return moved ? absolute(context, moved) : path.join(context.places.user, 'plugins');
 }
 
-function absolute({ start }: Session, name: string, from = start.cwd): string {
+function absolute({ start }: Context, name: string, from = start.cwd): string {
   return name.startsWith('~/') ? path.join(start.home, name.slice(2)) : path.resolve(from, name);
 }
 
-function dataOf({ files }: Session, file: string): unknown {
+function dataOf({ files }: Context, file: string): unknown {
   return files.isFile(file) ? files.parse(file, asJson).value?.data : undefined;
 }
 
@@ -46,20 +46,20 @@ function manifestFault(manifest: Declaration): string | undefined {
 }
 
 /** The manifest is optional. One with a fault costs the whole plugin. */
-function withManifest(session: Session, plugin: Plugin, reason: string): Candidate {
+function withManifest(context: Context, plugin: Plugin, reason: string): Candidate {
   const { id, root, listing, namedIn } = plugin;
   const file = path.join(root, MANIFEST);
   const name = { kind: 'plugin', id, path: file } as const;
-  if (!session.files.isFile(file)) {
+  if (!context.files.isFile(file)) {
     const description = textOf(valueAt(listing?.data, ['description']));
     const line = listing?.file.lineOf(...listing.at);
     return {
       plugin,
-      entry: session.list.add({ ...name, path: listing?.path ?? root, line, description, state: 'loaded', reason }),
+      entry: context.list.add({ ...name, path: listing?.path ?? root, line, description, state: 'loaded', reason }),
     };
   }
-  const { value, failure } = session.files.parse(file, asJson, namedIn);
-  if (failure) return { entry: session.list.addUnread(name, failure) };
+  const { value, failure } = context.files.parse(file, asJson, namedIn);
+  if (failure) return { entry: context.list.addUnread(name, failure) };
   const manifest = { path: file, file: value, at: [], data: value.data };
   const isDeclaredTwice =
     valueAt(listing?.data, ['strict']) === false &&
@@ -68,14 +68,14 @@ function withManifest(session: Session, plugin: Plugin, reason: string): Candida
     manifestFault(manifest) ?? (isDeclaredTwice && 'its marketplace declares its contents too, with "strict": false');
   if (fault)
     return {
-      entry: session.list.add({
+      entry: context.list.add({
         ...name,
         state: 'rejected',
         reason: `Claude Code skips this plugin, because ${fault}.`,
       }),
     };
   const description = textOf(valueAt(value.data, ['description']));
-  const entry = session.list.add({ ...name, state: 'loaded', reason, description });
+  const entry = context.list.add({ ...name, state: 'loaded', reason, description });
   return { entry, plugin: { ...plugin, name: String(valueAt(value.data, ['name'])), manifest } };
 }
 
@@ -87,24 +87,24 @@ interface Marketplace {
   namedIn?: string;
 }
 
-function marketplaceOf(session: Session, name: string): Marketplace | undefined {
-  const known = valueAt(dataOf(session, path.join(pluginsFolder(session), 'known_marketplaces.json')), [name]);
-  const extra = session.setting(
+function marketplaceOf(context: Context, name: string): Marketplace | undefined {
+  const known = valueAt(dataOf(context, path.join(pluginsFolder(context), 'known_marketplaces.json')), [name]);
+  const extra = context.setting(
     ['extraKnownMarketplaces', name],
-    session.isProjectTrusted ? undefined : ['user', 'managed'],
+    context.isProjectTrusted ? undefined : ['user', 'managed'],
   );
   const source = valueAt(known ?? extra?.value, ['source']);
   const isLocal = ['directory', 'file'].includes(String(valueAt(source, ['source'])));
   const place =
     textOf(valueAt(known, ['installLocation'])) ?? (isLocal ? textOf(valueAt(source, ['path'])) : undefined);
   if (!place) return undefined;
-  const at = absolute(session, place, session.places.project);
+  const at = absolute(context, place, context.places.project);
   const common = { isLocal, namedIn: known ? undefined : extra?.file.path };
-  if (session.files.isFile(at)) return { ...common, root: path.dirname(path.dirname(at)), catalogue: at };
+  if (context.files.isFile(at)) return { ...common, root: path.dirname(path.dirname(at)), catalogue: at };
   return { ...common, root: at, catalogue: path.join(at, '.claude-plugin', 'marketplace.json') };
 }
 
-function listingOf({ files }: Session, { catalogue, namedIn }: Marketplace, name: string): Declaration | undefined {
+function listingOf({ files }: Context, { catalogue, namedIn }: Marketplace, name: string): Declaration | undefined {
   const file = files.isFile(catalogue) ? files.parse(catalogue, asJson, namedIn).value : undefined;
   const plugins = valueAt(file?.data, ['plugins']);
   if (!file || !Array.isArray(plugins)) return undefined;
@@ -113,24 +113,24 @@ function listingOf({ files }: Session, { catalogue, namedIn }: Marketplace, name
 }
 
 /** An install for one project serves its whole repository, and no other. */
-function installedAt(session: Session, records: unknown): string | undefined {
-  const { files, start, places } = session;
+function installedAt(context: Context, records: unknown): string | undefined {
+  const { files, start, places } = context;
   const record = [records].flat().find((each) => {
     const folder = textOf(valueAt(each, ['projectPath']));
     if (!['project', 'local'].includes(String(valueAt(each, ['scope'])))) return isMap(each);
     if (!folder) return false;
-    const root = foldersDownTo(absolute(session, folder)).findLast((above) => files.exists(path.join(above, '.git')));
+    const root = foldersDownTo(absolute(context, folder)).findLast((above) => files.exists(path.join(above, '.git')));
     return folder === start.cwd || (root !== undefined && mainCheckoutOf(files, root) === places.project);
   });
   const folder = textOf(valueAt(record, ['installPath']));
-  return folder && absolute(session, folder);
+  return folder && absolute(context, folder);
 }
 
-function fromMarketplace(session: Session, id: string, enabled: Setting, records: unknown): Candidate {
-  const { files } = session;
+function fromMarketplace(context: Context, id: string, enabled: Setting, records: unknown): Candidate {
+  const { files } = context;
   const { file } = enabled;
   const add = (verdict: Verdict) => ({
-    entry: session.list.add({
+    entry: context.list.add({
       kind: 'plugin',
       id,
       path: file.path,
@@ -138,11 +138,11 @@ function fromMarketplace(session: Session, id: string, enabled: Setting, records
       ...verdict,
     }),
   });
-  if (enabled.value === false) return add(session.disabledBy(file.path, 'switches it off in enabledPlugins'));
+  if (enabled.value === false) return add(context.disabledBy(file.path, 'switches it off in enabledPlugins'));
   const lacking = (what: string) =>
-    add({ state: 'ignored', reason: `${session.shown(file.path)} enables this plugin, but Claude Code ${what}.` });
+    add({ state: 'ignored', reason: `${context.shown(file.path)} enables this plugin, but Claude Code ${what}.` });
   const [name = '', marketplaceName = ''] = id.split('@');
-  const marketplace = marketplaceOf(session, marketplaceName);
+  const marketplace = marketplaceOf(context, marketplaceName);
   if (!marketplace) return lacking('has not added its marketplace on this machine');
   const { root: shelf, catalogue, isLocal, namedIn } = marketplace;
   if (files.leadsOutside(catalogue, namedIn)) {
@@ -150,35 +150,35 @@ function fromMarketplace(session: Session, id: string, enabled: Setting, records
       code: 'outside',
       message: 'Its marketplace lies outside the repository, so Dotdeck did not open it.',
     } as const;
-    return { entry: session.list.addUnread({ kind: 'plugin', id, path: file.path }, failure) };
+    return { entry: context.list.addUnread({ kind: 'plugin', id, path: file.path }, failure) };
   }
-  const listing = listingOf(session, marketplace, name);
+  const listing = listingOf(context, marketplace, name);
   if (!listing) return lacking('does not find it in its copy of the marketplace');
   const source = valueAt(listing.data, ['source']);
   const liesInPlace = isLocal && typeof source === 'string';
-  const root = liesInPlace ? path.resolve(shelf, source) : installedAt(session, records);
+  const root = liesInPlace ? path.resolve(shelf, source) : installedAt(context, records);
   if (!root || !files.isFolder(root)) return lacking('has not installed it for this folder');
-  const reason = `Claude Code loads it, since ${session.shown(file.path)} enables it.`;
-  return withManifest(session, { id, name, root, listing, namedIn: liesInPlace ? catalogue : undefined }, reason);
+  const reason = `Claude Code loads it, since ${context.shown(file.path)} enables it.`;
+  return withManifest(context, { id, name, root, listing, namedIn: liesInPlace ? catalogue : undefined }, reason);
 }
 
-function fromMarketplaces(session: Session): Candidate[] {
-  const record = path.join(pluginsFolder(session), 'installed_plugins.json');
-  const installed = valueAt(dataOf(session, record), ['plugins']);
-  const named = session.settings.flatMap(({ data }) => keysOf(valueAt(data, ['enabledPlugins'])));
+function fromMarketplaces(context: Context): Candidate[] {
+  const record = path.join(pluginsFolder(context), 'installed_plugins.json');
+  const installed = valueAt(dataOf(context, record), ['plugins']);
+  const named = context.settings.flatMap(({ data }) => keysOf(valueAt(data, ['enabledPlugins'])));
   return [...new Set([...named, ...keysOf(installed)])].flatMap((id): Candidate | [] => {
     if (/@(builtin|skills-dir|synced|inline)$/.test(id)) return [];
-    const [enabled, records] = [session.setting(['enabledPlugins', id]), valueAt(installed, [id])];
-    if (enabled) return fromMarketplace(session, id, enabled, records);
-    if (!installedAt(session, records)) return [];
+    const [enabled, records] = [context.setting(['enabledPlugins', id]), valueAt(installed, [id])];
+    if (enabled) return fromMarketplace(context, id, enabled, records);
+    if (!installedAt(context, records)) return [];
     const reason = 'Claude Code has it installed, but no settings file here has it in enabledPlugins.';
-    return { entry: session.list.add({ kind: 'plugin', id, path: record, state: 'disabled', reason }) };
+    return { entry: context.list.add({ kind: 'plugin', id, path: record, state: 'disabled', reason }) };
   });
 }
 
 /** A project's count only in the start folder itself. */
-function amongSkills(session: Session, switchedOff: Map<string, Verdict>): Candidate[] {
-  const { files, places, start } = session;
+function amongSkills(context: Context, switchedOff: Map<string, Verdict>): Candidate[] {
+  const { files, places, start } = context;
   const [own, projects] = [path.join(places.user, 'skills'), path.join(start.cwd, '.claude', 'skills')];
   const taken = new Map<string, string>();
   return [...new Set([own, projects])].flatMap((folder) =>
@@ -188,26 +188,26 @@ function amongSkills(session: Session, switchedOff: Map<string, Verdict>): Candi
       const scope = folder === own ? 'user' : 'project';
       const reason = 'Claude Code loads this folder among the skills as a plugin.';
       const { entry, plugin } = withManifest(
-        session,
+        context,
         { id: `${name}@skills-dir`, name, root, amongSkills: scope },
         reason,
       );
       // A manifest that is rejected still gives the name by which the folder is switched off.
-      const id = `${textOf(valueAt(dataOf(session, entry.path), ['name'])) ?? name}@skills-dir`;
-      const [enabled, winner] = [session.setting(['enabledPlugins', id]), taken.get(id)];
+      const id = `${textOf(valueAt(dataOf(context, entry.path), ['name'])) ?? name}@skills-dir`;
+      const [enabled, winner] = [context.setting(['enabledPlugins', id]), taken.get(id)];
       let verdict: Verdict | undefined;
       if (enabled?.value === false) {
-        verdict = session.disabledBy(enabled.file.path, `switches off ${id} in enabledPlugins`);
+        verdict = context.disabledBy(enabled.file.path, `switches off ${id} in enabledPlugins`);
         switchedOff.set(path.join(root, 'SKILL.md'), verdict);
       } else if (!plugin) return { entry };
-      else if (scope === 'project' && !session.isProjectTrusted) {
+      else if (scope === 'project' && !context.isProjectTrusted) {
         verdict = {
           state: 'untrusted',
           reason: "Claude Code loads a project's own plugin only once you trust the project, even under claude -p.",
         };
-      } else if (winner) verdict = session.shadowedBy(winner, 'it has the same name');
+      } else if (winner) verdict = context.shadowedBy(winner, 'it has the same name');
       else if (!enabled && valueAt(plugin.manifest?.data, ['defaultEnabled']) === false)
-        verdict = session.disabledBy(entry.path, 'sets defaultEnabled to false');
+        verdict = context.disabledBy(entry.path, 'sets defaultEnabled to false');
       if (!winner) taken.set(id, entry.path);
       Object.assign(entry, { id }, verdict);
       return verdict || !plugin ? { entry } : { entry, plugin: { ...plugin, id } };
@@ -236,10 +236,10 @@ function withoutUnmetNeeds(candidates: Candidate[]): Plugin[] {
   return loaded.flatMap(({ plugin }) => plugin ?? []);
 }
 
-export function loadPlugins(session: Session): Contents & PluginSkills {
+export function loadPlugins(context: Context): Contents & PluginSkills {
   const switchedOff = new Map<string, Verdict>();
-  const plugins = withoutUnmetNeeds([...fromMarketplaces(session), ...amongSkills(session, switchedOff)]);
-  const contents = plugins.map((plugin) => contentsOf(session, plugin));
+  const plugins = withoutUnmetNeeds([...fromMarketplaces(context), ...amongSkills(context, switchedOff)]);
+  const contents = plugins.map((plugin) => contentsOf(context, plugin));
   return {
     commands: contents.flatMap(({ commands }) => commands),
     skills: contents.flatMap(({ skills }) => skills),

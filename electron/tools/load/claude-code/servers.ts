@@ -5,8 +5,8 @@ import { listAt, valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
 import { foldersDownTo } from '../folders.ts';
 import type { LoadedEntry, ToolFix } from '../loader.ts';
-import type { Session, Verdict } from './session.ts';
-import { firstFault, isBoolean, isMapOf, isPositive, isText, isTextList } from './settings-faults.ts';
+import type { Context, Verdict } from './context.ts';
+import { firstFault, isBoolean, isMapOf, isPositive, isText, isTextList } from './schema.ts';
 
 export interface ServerFile {
   path: string;
@@ -69,16 +69,16 @@ function matches(item: unknown, id: string, server: unknown): boolean | undefine
   return address.startsWith(head) && address.endsWith(tail) && from <= address.length - tail.length;
 }
 
-function policyOn(session: Session, id: string, server: unknown): Verdict | undefined {
+function policyOn(context: Context, id: string, server: unknown): Verdict | undefined {
   const lists = (key: string) =>
-    session.settings.flatMap((file) => {
+    context.settings.flatMap((file) => {
       const items = valueAt(file.data, [key]);
       return Array.isArray(items) ? [{ file, items: items as unknown[] }] : [];
     });
   const denial = lists('deniedMcpServers').find(({ items }) => items.some((item) => matches(item, id, server)));
-  if (denial) return session.disabledBy(denial.file.path, 'lists it in deniedMcpServers');
+  if (denial) return context.disabledBy(denial.file.path, 'lists it in deniedMcpServers');
 
-  const isManagedOnly = session.setting(['allowManagedMcpServersOnly'], ['managed'])?.value === true;
+  const isManagedOnly = context.setting(['allowManagedMcpServersOnly'], ['managed'])?.value === true;
   const allowed = lists('allowedMcpServers').filter(({ file }) => !isManagedOnly || file.scope === 'managed');
   const items = allowed.flatMap((list) => list.items);
   // Once the list names any command, or any address, a name is not enough for a server of that kind.
@@ -86,35 +86,35 @@ function policyOn(session: Session, id: string, server: unknown): Verdict | unde
     (item) => valueAt(item, ['serverName']) === undefined && isMap(item) && matches(item, id, server) !== undefined,
   );
   if (!allowed[0] || (exact.length > 0 ? exact : items).some((item) => matches(item, id, server))) return undefined;
-  return session.disabledBy(allowed[0].file.path, 'has a list of allowedMcpServers that lacks it');
+  return context.disabledBy(allowed[0].file.path, 'has a list of allowedMcpServers that lacks it');
 }
 
 /** The user's answer about a project's server is in any settings file, or in the record of the project. */
-function answerIn(session: Session, key: string, id: string): string | undefined {
+function answerIn(context: Context, key: string, id: string): string | undefined {
   const names = (value: unknown) => [value].flat().some((name) => isText(name) && normalised(name) === normalised(id));
-  const file = session.settings.find(({ data }) => names(valueAt(data, [key])));
-  return file?.path ?? (names(session.recorded(key)) ? session.places.state : undefined);
+  const file = context.settings.find(({ data }) => names(valueAt(data, [key])));
+  return file?.path ?? (names(context.recorded(key)) ? context.places.state : undefined);
 }
 
-function reasonToStart(session: Session, { scope, needsApproval }: ServerFile, id: string): string {
+function reasonToStart(context: Context, { scope, needsApproval }: ServerFile, id: string): string {
   const approvesAll = [
-    session.setting(['enableAllProjectMcpServers'])?.value,
-    session.recorded('enableAllProjectMcpServers'),
+    context.setting(['enableAllProjectMcpServers'])?.value,
+    context.recorded('enableAllProjectMcpServers'),
   ];
   const isApproved =
-    session.isProjectTrusted && (approvesAll.includes(true) || answerIn(session, 'enabledMcpjsonServers', id));
-  if (!needsApproval || isApproved || session.start.assumeTrusted) return SCOPE_REASONS[scope];
+    context.isProjectTrusted && (approvesAll.includes(true) || answerIn(context, 'enabledMcpjsonServers', id));
+  if (!needsApproval || isApproved || context.start.assumeTrusted) return SCOPE_REASONS[scope];
   return 'Claude Code starts it at once under claude -p. An interactive session asks you to approve it first.';
 }
 
-function projectFile(session: Session, file: string, scope: ServerFile['scope']): ServerFile[] {
-  const read = session.readJson(file);
+function projectFile(context: Context, file: string, scope: ServerFile['scope']): ServerFile[] {
+  const read = context.readJson(file);
   if (!read) return [];
   const servers = valueAt(read.data, ['mcpServers']);
   const keys = isMap(read.data) ? Object.keys(read.data) : [];
   if (!isMap(servers) && keys.length > 0) {
     const from = keys.find((key) => ['servers', 'mcp_servers', 'mcp'].includes(key));
-    const canRename = from !== undefined && servers === undefined && session.files.realPath(file) === file;
+    const canRename = from !== undefined && servers === undefined && context.files.realPath(file) === file;
     const fix: ToolFix = {
       title: `Rename ${from} to mcpServers`,
       path: file,
@@ -123,16 +123,16 @@ function projectFile(session: Session, file: string, scope: ServerFile['scope'])
       to: 'mcpServers',
     };
     const reason = 'Claude Code starts no server from this file, because it has no "mcpServers" object.';
-    session.addSettings(file, { state: 'rejected', reason, line: read.lineOf(from ?? ''), ...(canRename && { fix }) });
+    context.addSettings(file, { state: 'rejected', reason, line: read.lineOf(from ?? ''), ...(canRename && { fix }) });
   } else if (Object.keys(servers ?? {}).length === 0) {
-    session.addSettings(file, { state: 'loaded', reason: 'Claude Code reads this file, which defines no server.' });
+    context.addSettings(file, { state: 'loaded', reason: 'Claude Code reads this file, which defines no server.' });
   }
   return [{ path: file, file: read, at: ['mcpServers'], servers, scope, needsApproval: scope === 'project' }];
 }
 
 /** The strongest file comes first. */
-function serverFiles(session: Session): ServerFile[] {
-  const { state, places, start } = session;
+function serverFiles(context: Context): ServerFile[] {
+  const { state, places, start } = context;
   const own = (scope: ServerFile['scope'], ...at: string[]): ServerFile[] =>
     state
       ? [
@@ -146,24 +146,24 @@ function serverFiles(session: Session): ServerFile[] {
         ]
       : [];
   return [
-    ...projectFile(session, path.join(places.managed, 'managed-mcp.json'), 'managed'),
-    ...own('local', ...session.recordAt),
+    ...projectFile(context, path.join(places.managed, 'managed-mcp.json'), 'managed'),
+    ...own('local', ...context.recordAt),
     ...foldersDownTo(start.cwd)
       .reverse()
-      .flatMap((folder) => projectFile(session, path.join(folder, '.mcp.json'), 'project')),
+      .flatMap((folder) => projectFile(context, path.join(folder, '.mcp.json'), 'project')),
     ...own('user'),
   ];
 }
 
-function reportIgnoredSwitch(session: Session, source: ServerFile, { id, definition }: LoadedEntry): void {
+function reportIgnoredSwitch(context: Context, source: ServerFile, { id, definition }: LoadedEntry): void {
   const key =
     valueAt(definition, ['disabled']) === true ? 'disabled' : valueAt(definition, ['enabled']) === false && 'enabled';
   if (!key || source.plugin) return;
-  const file = path.join(session.start.cwd, '.claude', 'settings.json');
-  const listed = listAt(session.settings.find((each) => each.path === file)?.data, ['disabledMcpjsonServers']) ?? [];
-  const title = `Add ${id} to disabledMcpjsonServers in ${session.shown(file)}`;
+  const file = path.join(context.start.cwd, '.claude', 'settings.json');
+  const listed = listAt(context.settings.find((each) => each.path === file)?.data, ['disabledMcpjsonServers']) ?? [];
+  const title = `Add ${id} to disabledMcpjsonServers in ${context.shown(file)}`;
   const fix: ToolFix = { title, path: file, type: 'setKey', at: ['disabledMcpjsonServers'], value: [...listed, id] };
-  session.list.find({
+  context.list.find({
     code: 'ignored_key',
     message: `Claude Code ignores "${key}" on a server, and starts ${id} all the same.`,
     path: source.path,
@@ -172,58 +172,58 @@ function reportIgnoredSwitch(session: Session, source: ServerFile, { id, definit
   });
 }
 
-function reportServersInSettings(session: Session, known: ReadonlySet<string>): void {
-  for (const file of session.settings) {
+function reportServersInSettings(context: Context, known: ReadonlySet<string>): void {
+  for (const file of context.settings) {
     const servers = valueAt(file.data, ['mcpServers']);
     const lost = Object.keys(isMap(servers) ? servers : {}).filter((id) => !known.has(id));
     if (lost.length === 0) continue;
-    const place = file.scope === 'user' ? session.shown(session.places.state) : '.mcp.json';
+    const place = file.scope === 'user' ? context.shown(context.places.state) : '.mcp.json';
     const message = `Claude Code ignores "mcpServers" in a settings file, so it does not start ${lost.join(', ')}. Servers go in ${place}.`;
-    session.list.find({ code: 'ignored_key', message, path: file.path, line: file.lineOf('mcpServers') });
+    context.list.find({ code: 'ignored_key', message, path: file.path, line: file.lineOf('mcpServers') });
   }
 }
 
-export function loadServers(session: Session, fromPlugins: readonly ServerFile[]): void {
-  const sources = [...serverFiles(session), ...fromPlugins];
+export function loadServers(context: Context, fromPlugins: readonly ServerFile[]): void {
+  const sources = [...serverFiles(context), ...fromPlugins];
   const managed = sources.find(({ scope }) => scope === 'managed');
-  const switchedOff = [session.recorded('disabledMcpServers')].flat();
+  const switchedOff = [context.recorded('disabledMcpServers')].flat();
   const [byName, byEndpoint] = [new Map<string, string>(), new Map<string, string>()];
 
   function verdictOn(source: ServerFile, id: string, server: unknown): Verdict {
     const fault = faultOf(id, server);
     if (fault) return { state: 'rejected', reason: `Claude Code skips the server ${id}, because ${fault}.` };
-    if (managed && source !== managed) return session.disabledBy(managed.path, 'names the only servers that may run');
-    const refusedIn = source.needsApproval && answerIn(session, 'disabledMcpjsonServers', id);
-    if (refusedIn) return session.disabledBy(refusedIn, 'lists it in disabledMcpjsonServers');
+    if (managed && source !== managed) return context.disabledBy(managed.path, 'names the only servers that may run');
+    const refusedIn = source.needsApproval && answerIn(context, 'disabledMcpjsonServers', id);
+    if (refusedIn) return context.disabledBy(refusedIn, 'lists it in disabledMcpjsonServers');
     const winner = byName.get(id);
     if (winner)
-      return session.shadowedBy(
+      return context.shadowedBy(
         winner,
         'of two servers of one name, your own for this project comes first, then the nearest .mcp.json',
       );
     byName.set(id, source.path);
-    if (switchedOff.includes(id)) return session.disabledBy(session.places.state, 'switches it off for this project');
-    const refusal = policyOn(session, id, server);
+    if (switchedOff.includes(id)) return context.disabledBy(context.places.state, 'switches it off for this project');
+    const refusal = policyOn(context, id, server);
     if (refusal) return refusal;
     const endpoint = JSON.stringify(isRemote(server) ? valueAt(server, ['url']) : commandOf(server));
     // The variable gives each plugin's command a folder of its own.
     const twin = source.plugin && !endpoint.includes('CLAUDE_PLUGIN_') && byEndpoint.get(endpoint);
-    if (twin) return session.shadowedBy(twin, 'a server there has the same command or address');
+    if (twin) return context.shadowedBy(twin, 'a server there has the same command or address');
     byEndpoint.set(endpoint, source.path);
-    return { state: 'loaded', reason: reasonToStart(session, source, id) };
+    return { state: 'loaded', reason: reasonToStart(context, source, id) };
   }
 
   for (const source of sources) {
     const { path: file, at, servers, scope, plugin, prefix = '' } = source;
     for (const [name, definition] of Object.entries(isMap(servers) ? servers : {})) {
       const id = prefix + name;
-      const entry = session.list.add({
+      const entry = context.list.add({
         ...{ kind: 'mcp-server', id, path: file, line: source.file.lineOf(...at, name), definition },
         ...verdictOn(source, id, definition),
         ...(plugin && { plugin }),
         ...(scope === 'local' && { layer: 'workspace' }),
       });
-      if (entry.state === 'loaded') reportIgnoredSwitch(session, source, entry);
+      if (entry.state === 'loaded') reportIgnoredSwitch(context, source, entry);
       const lacksType = isMap(definition) && definition.type === undefined && definition.command === undefined;
       if (entry.state === 'rejected' && lacksType && isText(definition.url) && !plugin) {
         const value = /\/sse\/?$/.test(String(definition.url)) ? 'sse' : 'http';
@@ -238,7 +238,7 @@ export function loadServers(session: Session, fromPlugins: readonly ServerFile[]
     }
   }
   reportServersInSettings(
-    session,
-    new Set(session.list.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : []))),
+    context,
+    new Set(context.list.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : []))),
   );
 }

@@ -1,8 +1,8 @@
 // The list of skills has a budget. Every name is kept, and a description only while there is room for it.
 import { valueAt } from '../../formats/keys.ts';
 import type { LoadedEntry } from '../loader.ts';
+import type { Context } from './context.ts';
 import { isOn } from './front-matter.ts';
-import type { Session } from './session.ts';
 
 export interface Listed {
   entry: LoadedEntry;
@@ -19,14 +19,14 @@ const MAX_DESCRIPTION = 1536;
 const positive = (value: unknown) => (Number(value) > 0 ? Number(value) : undefined);
 
 /** The budget is a share of the model's context, at three characters a token, or four for the older models. */
-function budgetOf(session: Session): number {
-  const model = String(session.variable('ANTHROPIC_MODEL').value ?? session.setting(['model'])?.value);
+function budgetOf(context: Context): number {
+  const model = String(context.variable('ANTHROPIC_MODEL').value ?? context.setting(['model'])?.value);
   const isOlder = /claude-(3|[a-z]+-4)/.test(model);
   const isSmall =
-    isOn(session.variable('CLAUDE_CODE_DISABLE_1M_CONTEXT').value) || (isOlder && !model.includes('[1m]'));
-  const share = positive(session.setting(['skillListingBudgetFraction'])?.value) ?? 0.01;
+    isOn(context.variable('CLAUDE_CODE_DISABLE_1M_CONTEXT').value) || (isOlder && !model.includes('[1m]'));
+  const share = positive(context.setting(['skillListingBudgetFraction'])?.value) ?? 0.01;
   const byModel = Math.floor((isSmall ? 200_000 : 1_000_000) * (isOlder ? 4 : 3) * share);
-  return positive(session.variable('SLASH_COMMAND_TOOL_CHAR_BUDGET').value) ?? byModel;
+  return positive(context.variable('SLASH_COMMAND_TOOL_CHAR_BUDGET').value) ?? byModel;
 }
 
 function sizeOfName({ entry: { id, plugin }, alias }: Listed): number {
@@ -35,14 +35,14 @@ function sizeOfName({ entry: { id, plugin }, alias }: Listed): number {
   return `- ${id}\n`.length + (other === undefined || other === id ? 0 : ` (${other})`.length);
 }
 
-export function fitToBudget(session: Session, listed: readonly Listed[]): void {
-  const budget = budgetOf(session);
-  const most = positive(session.setting(['skillListingMaxDescChars'])?.value) ?? MAX_DESCRIPTION;
+export function fitToBudget(context: Context, listed: readonly Listed[]): void {
+  const budget = budgetOf(context);
+  const most = positive(context.setting(['skillListingMaxDescChars'])?.value) ?? MAX_DESCRIPTION;
   const isBare =
-    session.setting(['disableBundledSkills'])?.value === true ||
-    isOn(session.variable('CLAUDE_CODE_DISABLE_BUNDLED_SKILLS').value);
+    context.setting(['disableBundledSkills'])?.value === true ||
+    isOn(context.variable('CLAUDE_CODE_DISABLE_BUNDLED_SKILLS').value);
   const usesOf = ({ entry }: Listed) =>
-    positive(valueAt(session.state?.data, ['skillUsage', entry.id, 'usageCount'])) ?? 0;
+    positive(valueAt(context.state?.data, ['skillUsage', entry.id, 'usageCount'])) ?? 0;
 
   let room =
     budget + 1 - (isBare ? BUILT_IN.few : BUILT_IN.all) - listed.reduce((sum, each) => sum + sizeOfName(each), 0);
@@ -60,7 +60,7 @@ export function fitToBudget(session: Session, listed: readonly Listed[]): void {
   });
   const first = dropped.find(({ entry }) => !entry.plugin) ?? dropped[0];
   if (!first) return;
-  session.list.find({
+  context.list.find({
     code: 'skill_undescribed',
     message: `Claude Code lists about ${dropped.length} of ${listed.length} skills and commands by name alone, so the model cannot tell when to use them. Its list has room for ${limit}. Shorten the descriptions, switch some off, or raise skillListingBudgetFraction.`,
     path: first.entry.path,

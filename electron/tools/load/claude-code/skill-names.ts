@@ -1,7 +1,7 @@
 // This file decides which of several skills and commands gets a name.
 import { isInUse } from '../../../../shared/loading.ts';
 import { relativeName } from '../folders.ts';
-import type { Session } from './session.ts';
+import type { Context } from './context.ts';
 import type { Listed } from './skill-budget.ts';
 
 export interface SkillFile {
@@ -33,9 +33,9 @@ const BUILT_IN = new Set(
 export const isBuiltIn = (name: string) => BUILT_IN.has(name);
 
 /** Outside Git, a skill from above the trusted folder gives its name up to any that has it in its front matter. */
-function yieldToTrusted(session: Session, found: readonly Found[]): void {
-  if (session.start.gitRoot !== null) return;
-  const above = new Set(found.filter(({ file }) => !file.plugin && session.isAboveTrust(file.path)));
+function yieldToTrusted(context: Context, found: readonly Found[]): void {
+  if (context.start.gitRoot !== null) return;
+  const above = new Set(found.filter(({ file }) => !file.plugin && context.isAboveTrust(file.path)));
   const isAbove = (each: Found) => above.has(each);
   const claims = Map.groupBy(
     found.filter((each) => !each.file.plugin && !isAbove(each) && each.alias !== each.file.id),
@@ -46,13 +46,13 @@ function yieldToTrusted(session: Session, found: readonly Found[]): void {
     const later = claims.get(id)?.[0];
     const [first] = rivals;
     if (claim) {
-      const verdict = session.shadowedBy(claim.file.path, 'it has this name in its front matter, and is trusted');
+      const verdict = context.shadowedBy(claim.file.path, 'it has this name in its front matter, and is trusted');
       for (const { entry } of rivals.filter(isAbove)) Object.assign(entry, verdict);
     } else if (later && first && isAbove(first)) {
       const heir = rivals.find((each) => !isAbove(each) && each.entry.state === 'loaded');
       if (!heir) continue;
-      const reason = `Claude Code lists it once ${session.shown(later.file.path)} arrives and displaces ${session.shown(first.file.path)}.`;
-      const when = { globs: later.entry.globs ?? ['**'], globsFrom: later.file.below ?? session.start.cwd };
+      const reason = `Claude Code lists it once ${context.shown(later.file.path)} arrives and displaces ${context.shown(first.file.path)}.`;
+      const when = { globs: later.entry.globs ?? ['**'], globsFrom: later.file.below ?? context.start.cwd };
       Object.assign(heir.entry, { state: 'on-demand', reason, related: [first.file.path] }, when);
       heir.isSettled = true;
     }
@@ -66,9 +66,9 @@ function whyStronger(winner: SkillFile, loser: SkillFile): string {
 }
 
 /** The model and the user each get the first of a name that is open to them, so a hidden skill hides no listed one. */
-export function settleNames(session: Session, found: readonly Found[]): void {
+export function settleNames(context: Context, found: readonly Found[]): void {
   const isOpen = ({ entry, isSettled }: Found) => isInUse(entry.state) && !isSettled;
-  yieldToTrusted(session, found.filter(isOpen));
+  yieldToTrusted(context, found.filter(isOpen));
   const usable = found.filter(isOpen);
   // A plugin's skill also answers to the bare name in its front matter, which a skill that comes later cannot then have.
   const aliased = new Map(usable.flatMap(({ file, alias }) => (file.plugin && alias ? [[alias, file.path]] : [])));
@@ -82,15 +82,15 @@ export function settleNames(session: Session, found: readonly Found[]): void {
     const winner = listed ?? atStart[0] ?? waiting;
     for (const rival of rivals) {
       const { file, entry } = rival;
-      if (file.below) entry.id = `${relativeName(file.below, session.start.cwd)}:${id}`;
-      else if (holder && entry.globs) Object.assign(entry, session.shadowedBy(holder, 'it has the same name'));
+      if (file.below) entry.id = `${relativeName(file.below, context.start.cwd)}:${id}`;
+      else if (holder && entry.globs) Object.assign(entry, context.shadowedBy(holder, 'it has the same name'));
       else if (winner && rival !== winner && rival !== atStart[0]) {
         const why = entry.globs ? 'it has the same name' : whyStronger(winner.file, file);
-        Object.assign(entry, session.shadowedBy(winner.file.path, why));
+        Object.assign(entry, context.shadowedBy(winner.file.path, why));
       }
     }
     if (listed && atStart[0] && atStart[0] !== listed) {
-      listed.entry.reason += ` But /${id} runs ${session.shown(atStart[0].file.path)}.`;
+      listed.entry.reason += ` But /${id} runs ${context.shown(atStart[0].file.path)}.`;
       listed.entry.related = [atStart[0].file.path];
     }
   }

@@ -7,7 +7,7 @@ import { asToml } from '../documents.ts';
 import { shownPath, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
 import { type Context, isBlank, isFault, type Layer, pairsAt, resolveIn, switchedOffBy, textAt } from './config.ts';
-import { agentFileFaults, describeFault, type KeyFault } from './shapes.ts';
+import { agentFileFaults, describeFault, type KeyFault } from './schema.ts';
 
 type Place = Pick<LoadedEntry, 'id' | 'path' | 'line' | 'related'>;
 
@@ -84,7 +84,7 @@ function agentsOf(layer: Layer, context: Context): Agent[] {
   return [...declared, ...loose];
 }
 
-export function addAgents(context: Context): void {
+export function loadAgents(context: Context): void {
   const { config, list, start } = context;
   const merged = new Map<string, Merged>();
   const valid: Agent[] = [];

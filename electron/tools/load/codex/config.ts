@@ -8,8 +8,8 @@ import type { EntryList } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
 import type { Start } from '../loader.ts';
-import { findProject, type Project, type TrustRecord, trustRecords } from './project.ts';
-import { configFaults, describeFault, type KeyFault } from './shapes.ts';
+import { findProject, type Project, type TrustRecord, trustRecords } from './places.ts';
+import { configFaults, describeFault, type KeyFault } from './schema.ts';
 
 /** Codex drops these from a project's file, since they say where credentials go and what runs. */
 export const USER_ONLY_KEYS = [

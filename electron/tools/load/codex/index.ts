@@ -6,28 +6,28 @@ import { EntryList } from '../entries.ts';
 import type { Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
 import type { Finding, Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
-import { addAgents } from './agents.ts';
+import { loadAgents } from './agents.ts';
 import { type Context, readConfig } from './config.ts';
-import { addInstructions } from './instructions.ts';
-import { addPlugins } from './plugins.ts';
-import type { TrustRecord } from './project.ts';
-import { addServers } from './servers.ts';
-import { addSettings } from './settings.ts';
+import { loadInstructions } from './instructions.ts';
+import type { TrustRecord } from './places.ts';
+import { loadPlugins } from './plugins.ts';
+import { loadServers } from './servers.ts';
+import { loadSettings } from './settings.ts';
 import { skillRoots } from './skill-folders.ts';
-import { addSkills } from './skills.ts';
+import { loadSkills } from './skills.ts';
 import { explainer } from './why-ignored.ts';
 
 /** `whyIgnored` is asked about every other tool's file, so it keeps what `load` worked out for the same start. */
 const explainers = new WeakMap<Start, ReturnType<typeof explainer>>();
 
-function collect(files: Files, start: Start, skills: 'all' | 'of plugins'): Context {
+function loadWith(files: Files, start: Start, skills: 'all' | 'of plugins'): Context {
   const context = { files, start, config: readConfig(files, start), list: new EntryList(TOOL_NAMES.codex) };
-  addInstructions(context);
-  const plugins = addPlugins(context);
-  addSkills(skills === 'all' ? skillRoots(context, plugins.skillRoots) : plugins.skillRoots, context);
-  addAgents(context);
-  addServers(plugins.servers, context);
-  addSettings(context);
+  loadInstructions(context);
+  const plugins = loadPlugins(context);
+  loadSkills(skills === 'all' ? skillRoots(context, plugins.skillRoots) : plugins.skillRoots, context);
+  loadAgents(context);
+  loadServers(plugins.servers, context);
+  loadSettings(context);
   return context;
 }
 
@@ -54,7 +54,7 @@ function addUntrusted(context: Context): void {
   const { files, start, config, list } = context;
   const refused = config.layers.filter(({ isTrusted }) => !isTrusted);
   if (refused.length === 0 && !config.distrust) return;
-  const trusted = collect(files, { ...start, assumeTrusted: true }, 'of plugins').list;
+  const trusted = loadWith(files, { ...start, assumeTrusted: true }, 'of plugins').list;
   const keyOf = ({ kind, id, path: file }: LoadedEntry) => `${kind}\0${file}\0${id}`;
   const known = new Set(list.entries.map(keyOf));
   for (const entry of trusted.entries.filter((each) => !known.has(keyOf(each)))) {
@@ -83,7 +83,7 @@ function whyStopped({ config, files, start }: Context): string | undefined {
 }
 
 function load(files: Files, start: Start): Loaded {
-  const context = collect(files, start, 'all');
+  const context = loadWith(files, start, 'all');
   addUntrusted(context);
   const loaded = context.list.finish(trustOf(context));
   const listed = new Map(loaded.entries.map(({ path: file }) => [files.realPath(file), file]));

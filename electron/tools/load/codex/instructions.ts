@@ -182,7 +182,7 @@ function addProjects(context: Context): void {
   }
 }
 
-export function addInstructions(context: Context): void {
+export function loadInstructions(context: Context): void {
   addFromConfig(context);
   addUsersOwn(context);
   if (!context.config.distrust) addProjects(context);

@@ -134,7 +134,7 @@ function addPlugin(id: string, context: Context): Installed | undefined {
   return undefined;
 }
 
-export function addPlugins(context: Context): PluginContents {
+export function loadPlugins(context: Context): PluginContents {
   const ids = pairsAt(context.config.merged, ['plugins']).flatMap(([id, table]) => (isMap(table) ? id : []));
   const installed = ids.sort().flatMap((id) => addPlugin(id, context) ?? []);
   return {

@@ -5,7 +5,7 @@ import { shownPath } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
 import { type Context, type Layer, pairsAt, setterOf, switchedOffBy } from './config.ts';
 import type { PluginServer } from './plugins.ts';
-import { describeFault, serverFaults } from './shapes.ts';
+import { describeFault, serverFaults } from './schema.ts';
 
 type Verdict = Pick<LoadedEntry, 'state' | 'reason'> & Partial<LoadedEntry>;
 
@@ -108,7 +108,7 @@ function verdictInPlugin(server: PluginServer, taken: Map<string, string>, { con
   return isValidName(id) ? { state: 'loaded', reason: `Codex starts it for the plugin ${plugin}.` } : BAD_NAME;
 }
 
-export function addServers(ofPlugins: PluginServer[], context: Context): void {
+export function loadServers(ofPlugins: PluginServer[], context: Context): void {
   const { config, list } = context;
   for (const layer of config.active) {
     for (const [id, definition] of pairsAt(layer.data, [ROOT])) {

@@ -153,7 +153,7 @@ function reportFiles({ folder, scope }: Layer, context: Context): void {
     );
 }
 
-export function addSettings(context: Context): void {
+export function loadSettings(context: Context): void {
   const { config, files, list } = context;
   for (const layer of config.active) {
     addConfigFile(layer, context);

@@ -5,9 +5,9 @@ import { shownPath } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
 import { type Context, isFault, resolveIn, switchedOffBy, textAt } from './config.ts';
 import { namespaceFinder } from './plugin-manifest.ts';
+import { fitToBudget, type Listed } from './skill-budget.ts';
 import { asSkillFile, asSkillPolicy, oneLine, type SkillFile, whyNameIsRefused } from './skill-file.ts';
 import { findSkills, type SkillRoot } from './skill-folders.ts';
-import { fitList, type Listed } from './skill-list.ts';
 import { whyMisnamed } from './why-ignored.ts';
 
 /** A reason names no more rivals than this, so that many skills of one name stay cheap. */
@@ -52,7 +52,7 @@ function readSkill(file: string, root: SkillRoot, { files, list }: Context): Ski
   return undefined;
 }
 
-function verdictOfPolicy(entry: LoadedEntry, { files, list }: Context): Verdict | undefined {
+function verdictOnPolicy(entry: LoadedEntry, { files, list }: Context): Verdict | undefined {
   if (!files.list(path.dirname(entry.path)).includes('agents')) return undefined;
   const file = policyFileOf(entry.path);
   if (!files.isFile(file)) return undefined;
@@ -116,7 +116,7 @@ function noteSameNames(usable: LoadedEntry[]): void {
 }
 
 /** Codex marks the folder of its built-in skills, and replaces one that lacks the mark. */
-function verdictOfRoot({ scope, folder }: SkillRoot, { config, files, start }: Context): Verdict | undefined {
+function verdictOnRoot({ scope, folder }: SkillRoot, { config, files, start }: Context): Verdict | undefined {
   if (scope !== 'built-in') return undefined;
   const off = switchedOffBy(config, 'skills', 'bundled', 'enabled');
   if (off) {
@@ -127,7 +127,7 @@ function verdictOfRoot({ scope, folder }: SkillRoot, { config, files, start }: C
   return { state: 'ignored', reason: 'Codex replaces this folder with its built-in skills when it starts.' };
 }
 
-export function addSkills(roots: SkillRoot[], context: Context): void {
+export function loadSkills(roots: SkillRoot[], context: Context): void {
   const { config, files, list, start } = context;
   const isSwitchedOff = switchedOffTest(context);
   const namespaceOf = namespaceFinder(files);
@@ -151,7 +151,7 @@ export function addSkills(roots: SkillRoot[], context: Context): void {
   const linked: string[] = [];
   for (const root of roots) {
     const { skills, links, misnamed, unopened } = findSkills(files, root);
-    const ofRoot = verdictOfRoot(root, context);
+    const ofRoot = verdictOnRoot(root, context);
     const isUsersToFix = !root.plugin && root.scope !== 'built-in';
     for (const file of skills.filter(isNew)) {
       const skill = readSkill(file, root, context);
@@ -170,7 +170,7 @@ export function addSkills(roots: SkillRoot[], context: Context): void {
       });
       Object.assign(
         entry,
-        ofRoot ?? (isSwitchedOff(id, file) ? switchedOff : (verdictOfPolicy(entry, context) ?? unlisted)),
+        ofRoot ?? (isSwitchedOff(id, file) ? switchedOff : (verdictOnPolicy(entry, context) ?? unlisted)),
       );
       if (entry.state === 'loaded' || entry.state === 'on-demand') usable.push(entry);
       if (entry.state !== 'loaded') continue;
@@ -189,8 +189,8 @@ export function addSkills(roots: SkillRoot[], context: Context): void {
   // A link costs nothing if Codex finds its target elsewhere.
   for (const file of linked) if (!seen.has(files.realPath(file))) reportLink(file, context);
 
-  const stateOfBuiltIn = roots.flatMap((root) => verdictOfRoot(root, context)?.state ?? [])[0];
+  const stateOfBuiltIn = roots.flatMap((root) => verdictOnRoot(root, context)?.state ?? [])[0];
   const inUse = roots.filter(({ scope }) => scope !== 'built-in' || stateOfBuiltIn !== 'disabled');
-  fitList(listed, inUse, stateOfBuiltIn === undefined, context);
+  fitToBudget(listed, inUse, stateOfBuiltIn === undefined, context);
   noteSameNames(usable);
 }

@@ -3,15 +3,15 @@
 import path from 'node:path';
 import { FROM_DOCUMENTATION } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';
-import { notSkillFile, openedElsewhere } from '../editors/elsewhere.ts';
+import { Context } from '../editors/context.ts';
 import { addSettings, hooksVerdict, isClaudeSettings } from '../editors/hooks.ts';
-import { Search } from '../editors/search.ts';
 import { addServers } from '../editors/servers.ts';
+import { notSkillFile, openedElsewhere } from '../editors/why-ignored.ts';
 import { relativeName } from '../folders.ts';
 import type { AgentFile, Loader, Start } from '../loader.ts';
-import { addInstructions, addRules } from './instructions.ts';
-import { addPlugins } from './plugins.ts';
-import { AGENT_PLACES, addCommandsAndAgents, addSkills, NESTED_SKILL_PLACES } from './skills.ts';
+import { loadInstructions, loadRules } from './instructions.ts';
+import { loadPlugins } from './plugins.ts';
+import { AGENT_PLACES, loadCommandsAndAgents, loadSkills, NESTED_SKILL_PLACES } from './skills.ts';
 
 const SERVER_FILE = '.cursor/mcp.json';
 const HOOK_FILES = ['.cursor/hooks.json', '.claude/settings.local.json', '.claude/settings.json'];
@@ -33,23 +33,23 @@ const PLACES = new Set([
   ...['.cursor/rules', '.cursor/commands', '.claude/skills', '.codex/skills'],
 ]);
 
-function addServersAndSettings(search: Search): void {
-  const { cwd, home } = search.start;
+function loadServersAndSettings(context: Context): void {
+  const { cwd, home } = context.start;
   for (const folder of [cwd, home]) {
     const reason =
       'Cursor starts this server unless it waits for your approval or is switched off, which Dotdeck cannot see.';
-    addServers(search, { path: path.join(folder, SERVER_FILE), root: 'mcpServers', reason, isOwn: true });
+    addServers(context, { path: path.join(folder, SERVER_FILE), root: 'mcpServers', reason, isOwn: true });
     const isHere = (name: string) => folder === cwd || !PROJECT_FILES.includes(name);
     for (const file of HOOK_FILES.filter(isHere).map((name) => path.join(folder, name))) {
       const runs = isClaudeSettings(file)
         ? "Cursor runs Claude Code's hooks too, unless Third-Party Imports is off in its settings."
         : 'Cursor runs these hooks.';
-      addSettings(search, {}, file, (data) => hooksVerdict(search, file, data, runs));
+      addSettings(context, {}, file, (data) => hooksVerdict(context, file, data, runs));
     }
     for (const [name, reads] of Object.entries(SETTINGS_FILES))
-      if (isHere(name)) addSettings(search, {}, path.join(folder, name), () => ({ state: 'loaded', reason: reads }));
+      if (isHere(name)) addSettings(context, {}, path.join(folder, name), () => ({ state: 'loaded', reason: reads }));
   }
-  search.shadowRepeats('mcp-server');
+  context.shadowRepeats('mcp-server');
 }
 
 function whyIgnored(file: AgentFile, start: Start): string | undefined {
@@ -70,16 +70,16 @@ function whyIgnored(file: AgentFile, start: Start): string | undefined {
 export const cursorLoader: Loader = {
   checkedAgainst: FROM_DOCUMENTATION,
   load(files, start) {
-    const search = new Search('cursor', files, start);
-    addInstructions(search);
-    addRules(search);
-    addSkills(search);
-    addCommandsAndAgents(search);
-    addServersAndSettings(search);
-    addPlugins(search);
-    for (const kind of ['skill', 'command', 'agent', 'mcp-server'] as const) search.noteRepeats(kind);
+    const context = new Context('cursor', files, start);
+    loadInstructions(context);
+    loadRules(context);
+    loadSkills(context);
+    loadCommandsAndAgents(context);
+    loadServersAndSettings(context);
+    loadPlugins(context);
+    for (const kind of ['skill', 'command', 'agent', 'mcp-server'] as const) context.noteRepeats(kind);
     const reason = 'Cursor asks for no trust in a folder unless you turn that on, and Dotdeck cannot read its answers.';
-    return search.finish({ isTrusted: null, reason });
+    return context.finish({ isTrusted: null, reason });
   },
   whyIgnored(file, _files, start) {
     const reason = whyIgnored(file, start);

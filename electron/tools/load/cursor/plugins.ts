@@ -2,9 +2,9 @@
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
+import type { Context, Verdict } from '../editors/context.ts';
 import { addSettings, hooksVerdict } from '../editors/hooks.ts';
-import { addPlugin, addPluginServers, type Plugin, type PluginFormat, placesOf } from '../editors/plugin.ts';
-import type { Search, Verdict } from '../editors/search.ts';
+import { addPlugin, addPluginServers, type Plugin, type PluginFormat, placesOf } from '../editors/plugins.ts';
 import { walk } from '../folders.ts';
 import { addRule } from './instructions.ts';
 import { addAgent, addCommand, addSkill } from './skills.ts';
@@ -20,8 +20,8 @@ const LINKED_OUT: Verdict = {
   reason: 'Cursor skips a link that leads out of ~/.cursor/plugins/local. Put a copy of the plugin there.',
 };
 
-function addParts(search: Search, plugin: Plugin): void {
-  const { files, start } = search;
+function addParts(context: Context, plugin: Plugin): void {
+  const { files, start } = context;
   const { folder, origin, manifest, parsed } = plugin;
   const filesOf = (key: string, pattern: RegExp) =>
     placesOf(plugin, key, key)
@@ -30,27 +30,27 @@ function addParts(search: Search, plugin: Plugin): void {
 
   const isOneSkill = valueAt(parsed.data, ['skills']) === undefined && !files.isFolder(path.join(folder, 'skills'));
   const skills = isOneSkill ? [path.join(folder, 'SKILL.md')] : filesOf('skills', /[/\\]SKILL\.md$/);
-  for (const file of skills) addSkill(search, origin, file, start.cwd);
-  addPluginServers(search, plugin, 'mcp.json');
+  for (const file of skills) addSkill(context, origin, file, start.cwd);
+  addPluginServers(context, plugin, 'mcp.json');
   // A manifest at the top is the open standard's, which knows only skills and servers.
   if (path.dirname(manifest) === folder) return;
 
   const markdown = /\.(mdc?|markdown)$/;
-  for (const file of filesOf('rules', markdown)) addRule(search, origin, path.parse(file).name, file, start.cwd);
-  for (const file of filesOf('agents', markdown)) addAgent(search, origin, file);
+  for (const file of filesOf('rules', markdown)) addRule(context, origin, path.parse(file).name, file, start.cwd);
+  for (const file of filesOf('agents', markdown)) addAgent(context, origin, file);
   for (const file of filesOf('commands', /\.(mdc?|markdown|txt)$/))
-    addCommand(search, origin, path.parse(file).name, file);
+    addCommand(context, origin, path.parse(file).name, file);
   for (const file of placesOf(plugin, 'hooks', 'hooks/hooks.json'))
-    addSettings(search, origin, file, (data) => hooksVerdict(search, file, data, 'Cursor runs these hooks.'));
+    addSettings(context, origin, file, (data) => hooksVerdict(context, file, data, 'Cursor runs these hooks.'));
 }
 
-export function addPlugins(search: Search): void {
-  const { files, start } = search;
+export function loadPlugins(context: Context): void {
+  const { files, start } = context;
   const local = path.join(start.home, '.cursor', 'plugins', 'local');
   for (const name of files.list(local)) {
     const folder = path.join(local, name);
     const off = isInside(files.realPath(folder), files.realPath(local)) ? undefined : LINKED_OUT;
-    const plugin = addPlugin(search, folder, FORMAT, { off });
-    if (plugin) addParts(search, plugin);
+    const plugin = addPlugin(context, folder, FORMAT, { off });
+    if (plugin) addParts(context, plugin);
   }
 }

@@ -3,7 +3,7 @@ import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments, type SettingsFile } from '../documents.ts';
 import type { ToolFix } from '../loader.ts';
-import type { Origin, Search } from './search.ts';
+import type { Context, Origin } from './context.ts';
 
 export interface ServerFile extends Origin {
   path: string;
@@ -22,12 +22,12 @@ function serversAt({ data, lineOf }: SettingsFile, file: string, root: string) {
 }
 
 /** The servers may also stand in a plugin's manifest. The result is how many the file defines. */
-export function addServersIn(search: Search, parsed: SettingsFile, source: ServerFile): number {
+export function addServersIn(context: Context, parsed: SettingsFile, source: ServerFile): number {
   const servers = serversAt(parsed, source.path, source.root);
   for (const server of servers) {
     const canStart = ['command', 'url'].some((key) => typeof server.definition[key] === 'string');
-    const fault = `${search.editor} cannot start this server, which has neither a "command" nor a "url".`;
-    search.addFrom(source, {
+    const fault = `${context.editor} cannot start this server, which has neither a "command" nor a "url".`;
+    context.addFrom(source, {
       ...server,
       state: canStart ? 'loaded' : 'rejected',
       reason: canStart ? source.reason : fault,
@@ -36,27 +36,27 @@ export function addServersIn(search: Search, parsed: SettingsFile, source: Serve
   return servers.length;
 }
 
-function addMisplaced(search: Search, parsed: SettingsFile, { path, root }: ServerFile): number {
+function addMisplaced(context: Context, parsed: SettingsFile, { path, root }: ServerFile): number {
   const from = root === 'servers' ? 'mcpServers' : 'servers';
   const servers = serversAt(parsed, path, from);
-  const reason = `${search.editor} takes servers from "${root}", and so starts none of those under "${from}".`;
+  const reason = `${context.editor} takes servers from "${root}", and so starts none of those under "${from}".`;
   const rename: ToolFix = { type: 'renameKey', title: `Rename "${from}" to "${root}"`, path, from, to: root };
   const fix = valueAt(parsed.data, [root]) === undefined && { fix: rename };
-  for (const server of servers) search.add({ ...server, state: 'ignored', reason, ...fix });
+  for (const server of servers) context.add({ ...server, state: 'ignored', reason, ...fix });
   const lost = servers.filter(({ id }) => valueAt(parsed.data, [root, id]) === undefined);
-  if (lost.length > 0) search.find({ code: 'ignored_key', message: reason, path, line: parsed.lineOf(from), ...fix });
+  if (lost.length > 0) context.find({ code: 'ignored_key', message: reason, path, line: parsed.lineOf(from), ...fix });
   return servers.length;
 }
 
-export function addServers(search: Search, source: ServerFile): void {
-  if (!search.takes(source.path)) return;
-  const name = { kind: 'settings', id: search.shown(source.path), path: source.path } as const;
-  const { value: parsed, failure } = search.files.parse(source.path, asJsonWithComments, source.namedIn);
+export function addServers(context: Context, source: ServerFile): void {
+  if (!context.takes(source.path)) return;
+  const name = { kind: 'settings', id: context.shown(source.path), path: source.path } as const;
+  const { value: parsed, failure } = context.files.parse(source.path, asJsonWithComments, source.namedIn);
   if (failure) {
-    search.addFailed(source, name, failure);
+    context.addFailed(source, name, failure);
     return;
   }
-  const count = addServersIn(search, parsed, source) + (source.isOwn ? addMisplaced(search, parsed, source) : 0);
-  const reason = `${search.editor} reads this file, which has no server under "${source.root}".`;
-  if (count === 0) search.addFrom(source, { ...name, state: 'loaded', reason });
+  const count = addServersIn(context, parsed, source) + (source.isOwn ? addMisplaced(context, parsed, source) : 0);
+  const reason = `${context.editor} reads this file, which has no server under "${source.root}".`;
+  if (count === 0) context.addFrom(source, { ...name, state: 'loaded', reason });
 }

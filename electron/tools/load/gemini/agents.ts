@@ -2,66 +2,66 @@
 import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import { type AgentDefinition, asAgents } from './agent-file.ts';
-import type { Extension } from './extensions.ts';
+import type { Context, Verdict } from './context.ts';
 import { asJsonObject } from './json.ts';
-import type { Launch, Verdict } from './launch.ts';
+import type { Extension } from './plugins.ts';
 import { textsOf } from './settings.ts';
 import type { SystemPrompt } from './system-prompt.ts';
 
 const BUILT_IN = ['codebase_investigator', 'cli_help', 'generalist'];
 const BROWSER = 'browser_agent';
 
-function isAcknowledged(launch: Launch, { name, fingerprint }: AgentDefinition): boolean {
-  const record = launch.files.parse(launch.inUserFolder('acknowledgments/agents.json'), asJsonObject).value;
-  return launch.start.assumeTrusted || valueAt(record?.data, [launch.start.cwd, name]) === fingerprint;
+function isAcknowledged(context: Context, { name, fingerprint }: AgentDefinition): boolean {
+  const record = context.files.parse(context.inUserFolder('acknowledgments/agents.json'), asJsonObject).value;
+  return context.start.assumeTrusted || valueAt(record?.data, [context.start.cwd, name]) === fingerprint;
 }
 
 /** The model calls every sub-agent through one tool, and is told of none if the settings take that tool away. */
-function withoutTool(launch: Launch): Verdict | undefined {
+function withoutTool(context: Context): Verdict | undefined {
   const isAgentTool = (name: string) => name === 'invoke_agent' || name === 'AgentTool';
-  const core = launch.settings.winner('tools', 'core');
+  const core = context.settings.winner('tools', 'core');
   if (core?.value && !textsOf(core.value).some((name) => isAgentTool(name.replace(/\(.*/s, '')))) {
-    const reason = `tools.core in ${launch.show(core.layer.path)} leaves out invoke_agent, so Gemini CLI offers no sub-agent.`;
+    const reason = `tools.core in ${context.shown(core.layer.path)} leaves out invoke_agent, so Gemini CLI offers no sub-agent.`;
     return { state: 'disabled', reason, related: [core.layer.path] };
   }
-  const excluded = launch.settings.items('tools', 'exclude').find(({ value }) => isAgentTool(value));
-  return excluded && launch.disabledBy('tools.exclude', excluded);
+  const excluded = context.settings.items('tools', 'exclude').find(({ value }) => isAgentTool(value));
+  return excluded && context.disabledBy('tools.exclude', excluded);
 }
 
-export function loadAgents(launch: Launch, extensions: readonly Extension[], prompt?: SystemPrompt): void {
-  const { files, settings, list } = launch;
-  const project = launch.takesCommandsAndAgents && launch.inProjectFolder('agents');
+export function loadAgents(context: Context, extensions: readonly Extension[], prompt?: SystemPrompt): void {
+  const { files, settings, list } = context;
+  const project = context.takesCommandsAndAgents && context.inProjectFolder('agents');
   const places: { folder: string; extension?: Extension }[] = [
     ...(project ? [{ folder: project }] : []),
-    { folder: launch.inUserFolder('agents') },
+    { folder: context.inUserFolder('agents') },
     ...extensions.map((extension) => ({ folder: path.join(extension.folder, 'agents'), extension })),
   ];
   const builtIn = [...BUILT_IN, ...(settings.isOn('agents', 'overrides', BROWSER, 'enabled') ? [BROWSER] : [])];
   const mainSwitch = settings.off('experimental', 'enableAgents');
-  const allOff = mainSwitch && launch.disabledBy('experimental.enableAgents', mainSwitch);
-  const toolOff = prompt?.hasAgents ? undefined : withoutTool(launch);
+  const allOff = mainSwitch && context.disabledBy('experimental.enableAgents', mainSwitch);
+  const toolOff = prompt?.hasAgents ? undefined : withoutTool(context);
   const winners = new Map<string, string>();
 
-  function verdictOf(agent: AgentDefinition, file: string, isProjects: boolean): Verdict {
+  function verdictOn(agent: AgentDefinition, file: string, isProjects: boolean): Verdict {
     const { name } = agent;
     const off = settings.off('agents', 'overrides', name, 'enabled');
-    if (off) return launch.disabledBy('agents.overrides', off);
+    if (off) return context.disabledBy('agents.overrides', off);
     if (toolOff) return toolOff;
     if (builtIn.includes(name))
       return { state: 'shadowed', reason: 'Gemini CLI has a sub-agent of its own by this name, and keeps that one.' };
     const winner = winners.get(name);
     if (winner) {
-      const reason = `Gemini CLI takes the sub-agent of this name from ${launch.show(winner)}.`;
+      const reason = `Gemini CLI takes the sub-agent of this name from ${context.shown(winner)}.`;
       return { state: 'shadowed', reason, related: [winner] };
     }
-    if (isProjects && !isAcknowledged(launch, agent)) {
+    if (isProjects && !isAcknowledged(context, agent)) {
       const reason =
         "Gemini CLI uses a project's sub-agent only once you have acknowledged it there, and asks again after each change.";
       return { state: 'untrusted', reason };
     }
     winners.set(name, file);
     if (prompt && !prompt.hasAgents) {
-      const reason = `${launch.show(prompt.path)} has no \${SubAgents}, so Gemini CLI does not list it to the model. It runs when you name it.`;
+      const reason = `${context.shown(prompt.path)} has no \${SubAgents}, so Gemini CLI does not list it to the model. It runs when you name it.`;
       return { state: 'on-demand', reason, related: [prompt.path] };
     }
     return {
@@ -93,7 +93,7 @@ export function loadAgents(launch: Launch, extensions: readonly Extension[], pro
         if (failure && off) list.add({ ...name, ...off });
         else if (failure) list.addUnread(name, failure);
         for (const agent of agents) {
-          const verdict = off ?? verdictOf(agent, file, folder === project);
+          const verdict = off ?? verdictOn(agent, file, folder === project);
           list.add({ ...name, id: agent.name, description: agent.description, ...verdict });
         }
       }

@@ -6,9 +6,9 @@ import { valueAt } from '../../formats/keys.ts';
 import { asToml } from '../documents.ts';
 import { relativeName, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
-import type { Extension } from './extensions.ts';
+import type { Context } from './context.ts';
 import { hasByteOrderMark } from './json.ts';
-import type { Launch } from './launch.ts';
+import type { Extension } from './plugins.ts';
 
 const BUILT_IN = `about auth bug bug-memory chat clear commands compress copy corgi directory docs editor export-session
   extensions footer gemma help ide init mcp memory model policies privacy quit resume rewind settings setup-github
@@ -28,7 +28,7 @@ const BUILT_IN_IF_ON = { restore: ['general', 'checkpointing', 'enabled'], voice
 
 const MAX_NAME_PART = 50;
 
-function builtInNames({ settings }: Launch): Set<string> {
+function builtInNames({ settings }: Context): Set<string> {
   return new Set([
     ...BUILT_IN,
     ...Object.entries(BUILT_IN_UNLESS_OFF).flatMap(([name, at]) => (settings.off(...at) ? [] : name)),
@@ -70,8 +70,8 @@ function nameOf(file: string, folder: string): string {
 }
 
 /** `prefix` goes before a command's name once that name is taken. */
-function addCommands(launch: Launch, folder: string, prefix: string, extension?: Extension) {
-  const { files, list } = launch;
+function addCommands(context: Context, folder: string, prefix: string, extension?: Extension) {
+  const { files, list } = context;
   return walk(files, folder).flatMap((file) => {
     if (!file.endsWith('.toml')) return [];
     const { value, failure } = files.parse(file, asCommand);
@@ -80,24 +80,24 @@ function addCommands(launch: Launch, folder: string, prefix: string, extension?:
     const runs = { ...name, state: 'on-demand', reason: `Gemini CLI sends it when you type /${id}.` } as const;
     let entry: LoadedEntry;
     if (extension?.off) entry = list.add({ ...name, ...extension.off });
-    else entry = failure ? launch.addUnread(runs, failure) : list.add(runs);
+    else entry = failure ? context.addUnread(runs, failure) : list.add(runs);
     return entry.state === 'on-demand' ? { entry, prefix } : [];
   });
 }
 
 /** The skills must have been listed. */
-export function loadCommands(launch: Launch, extensions: readonly Extension[]): void {
-  const project = launch.takesCommandsAndAgents && launch.inProjectFolder('commands');
+export function loadCommands(context: Context, extensions: readonly Extension[]): void {
+  const project = context.takesCommandsAndAgents && context.inProjectFolder('commands');
   const commands = [
-    ...addCommands(launch, launch.inUserFolder('commands'), 'user.'),
-    ...(project ? addCommands(launch, project, 'workspace.') : []),
-    ...(launch.takesCommandsAndAgents ? extensions : []).flatMap((extension) =>
-      addCommands(launch, path.join(extension.folder, 'commands'), `${extension.name}:`, extension),
+    ...addCommands(context, context.inUserFolder('commands'), 'user.'),
+    ...(project ? addCommands(context, project, 'workspace.') : []),
+    ...(context.takesCommandsAndAgents ? extensions : []).flatMap((extension) =>
+      addCommands(context, path.join(extension.folder, 'commands'), `${extension.name}:`, extension),
     ),
   ];
   if (commands.length === 0) return;
-  const builtIn = builtInNames(launch);
-  const skills = launch.list.entries.filter(
+  const builtIn = builtInNames(context);
+  const skills = context.list.entries.filter(
     ({ kind, state, plugin }) => kind === 'skill' && state === 'loaded' && !plugin,
   );
   const skillNames = new Set(skills.map(({ id }) => id));
@@ -111,7 +111,7 @@ export function loadCommands(launch: Launch, extensions: readonly Extension[]): 
       if (builtIn.has(name) || related[0]) {
         const cause = builtIn.has(name)
           ? `Gemini CLI has a command of its own called /${name}.`
-          : `${launch.show(related[0] ?? '')} has the same name, so /${name} runs neither in Gemini CLI.`;
+          : `${context.shown(related[0] ?? '')} has the same name, so /${name} runs neither in Gemini CLI.`;
         Object.assign(entry, { state: 'conflict', reason: `${cause} Type ${instead} for this one.`, related });
       } else if (skillNames.has(name))
         entry.reason += ` A skill has the same name, so in an interactive session it is ${instead}.`;

@@ -4,59 +4,59 @@ import type { Files } from '../files.ts';
 import type { Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
 import { loadAgents } from './agents.ts';
 import { loadCommands } from './commands.ts';
-import { loadExtensions } from './extensions.ts';
+import { Context } from './context.ts';
 import { loadInstructions } from './instructions.ts';
-import { Launch } from './launch.ts';
+import { loadExtensions } from './plugins.ts';
 import { loadServers } from './servers.ts';
 import { findSettings, Settings, type SettingsLayer, withEnvFile } from './settings.ts';
 import { loadSkills } from './skills.ts';
 import { loadSystemPrompt } from './system-prompt.ts';
 import { findTrust, type Trust } from './trust.ts';
-import { findUnread, whyIgnored } from './unread.ts';
+import { reportMisplaced, whyIgnored } from './why-ignored.ts';
 
 const INSECURE =
   'Gemini CLI skips a system file unless root owns it and every folder above it, and nobody else may write there.';
 
 /** A file that does not parse keeps Gemini CLI from starting, even the project's in a folder that it does not trust. */
-function addSettings(launch: Launch, layers: readonly SettingsLayer[], { record }: Trust): void {
+function addSettings(context: Context, layers: readonly SettingsLayer[], { record }: Trust): void {
   const read: Omit<SettingsLayer, 'scope'>[] = [
-    ...layers.filter((layer) => layer.failure?.code === 'parse_error' || launch.settings.layers.includes(layer)),
+    ...layers.filter((layer) => layer.failure?.code === 'parse_error' || context.settings.layers.includes(layer)),
     ...(record ? [record] : []),
   ];
   for (const { path, failure, isInsecure } of read) {
-    const name = launch.settingsEntry(path);
-    if (isInsecure) launch.list.add({ ...name, state: 'rejected', reason: INSECURE });
-    else if (!failure) launch.list.add({ ...name, state: 'loaded', reason: 'Gemini CLI reads it at the start.' });
+    const name = context.settingsEntry(path);
+    if (isInsecure) context.list.add({ ...name, state: 'rejected', reason: INSECURE });
+    else if (!failure) context.list.add({ ...name, state: 'loaded', reason: 'Gemini CLI reads it at the start.' });
     else {
-      const entry = launch.addUnread(name, failure);
-      if (entry.state === 'rejected') launch.stopAt(entry);
+      const entry = context.addUnread(name, failure);
+      if (entry.state === 'rejected') context.stopAt(entry);
     }
   }
 }
 
-function launchIn(files: Files, start: Start, layers: readonly SettingsLayer[], trust: Trust): Launch {
+function loadWith(files: Files, start: Start, layers: readonly SettingsLayer[], trust: Trust): Context {
   const { isTrusted } = trust;
   const settings = new Settings(
     layers.filter(({ scope }) => isTrusted || scope !== 'project'),
     start.env,
   );
-  const launch = new Launch(files, start, isTrusted ? withEnvFile(settings, files, start) : settings, isTrusted);
-  addSettings(launch, layers, trust);
-  const extensions = loadExtensions(launch);
-  const prompt = loadSystemPrompt(launch);
-  loadInstructions(launch, extensions);
-  loadSkills(launch, extensions, prompt);
-  loadCommands(launch, extensions);
-  loadAgents(launch, extensions, prompt);
-  loadServers(launch, extensions);
-  if (isTrusted) findUnread(launch);
-  return launch;
+  const context = new Context(files, start, isTrusted ? withEnvFile(settings, files, start) : settings, isTrusted);
+  addSettings(context, layers, trust);
+  const extensions = loadExtensions(context);
+  const prompt = loadSystemPrompt(context);
+  loadInstructions(context, extensions);
+  loadSkills(context, extensions, prompt);
+  loadCommands(context, extensions);
+  loadAgents(context, extensions, prompt);
+  loadServers(context, extensions);
+  if (isTrusted) reportMisplaced(context);
+  return context;
 }
 
 const wouldLoad = ({ state }: LoadedEntry) => isInUse(state) || state === 'untrusted';
 
 /** An entry is `untrusted` only if trust would let it load. Any other keeps the state that it would have even then. */
-function withHeldBack(actual: Launch, onceTrusted: Launch): LoadedEntry[] {
+function withHeldBack(actual: Context, onceTrusted: Context): LoadedEntry[] {
   const keyOf = ({ kind, id, path }: LoadedEntry) => `${kind}\0${id}\0${path}`;
   const heldBack = (entry: LoadedEntry): LoadedEntry => {
     const what = entry.kind === 'mcp-server' ? 'starts no server' : 'does not read this';
@@ -83,8 +83,8 @@ function withHeldBack(actual: Launch, onceTrusted: Launch): LoadedEntry[] {
 function load(files: Files, start: Start): Loaded {
   const layers = findSettings(files, start);
   const found = findTrust(layers, files, start);
-  const trusted = launchIn(files, start, layers, { ...found, isTrusted: true });
-  const actual = found.isTrusted ? trusted : launchIn(files, start, layers, found);
+  const trusted = loadWith(files, start, layers, { ...found, isTrusted: true });
+  const actual = found.isTrusted ? trusted : loadWith(files, start, layers, found);
   return {
     entries: found.isTrusted ? trusted.list.entries : withHeldBack(actual, trusted),
     findings: trusted.list.findings,

@@ -8,10 +8,10 @@ import { isAgentName, isToolFolderName } from '../agent-names.ts';
 import { EntryList, type EntryName } from '../entries.ts';
 import { foldersDownTo, relativeName } from '../folders.ts';
 import type { Finding, LoadedEntry } from '../loader.ts';
-import type { Extension } from './extensions.ts';
+import type { Context, Verdict } from './context.ts';
 import { findImports, type Import } from './imports.ts';
 import { asJsonObject } from './json.ts';
-import type { Launch, Verdict } from './launch.ts';
+import type { Extension } from './plugins.ts';
 import { type Setting, type Settings, textsOf } from './settings.ts';
 
 const DEFAULT_NAME = 'GEMINI.md';
@@ -34,7 +34,7 @@ export function instructionNames(settings: Settings): string[] {
 const projectFileOf = (setting?: Setting) => (setting?.layer.scope === 'project' ? setting.layer.path : undefined);
 
 /** The result is the nearest folder, at or above this one, that holds `.git` or what the settings name instead. */
-export function boundaryOf({ files, settings }: Pick<Launch, 'files' | 'settings'>, folder: string): string {
+export function boundaryOf({ files, settings }: Pick<Context, 'files' | 'settings'>, folder: string): string {
   const markers = textsOf(settings.winner('context', 'memoryBoundaryMarkers')?.value ?? '.git').filter(
     (marker) => !path.isAbsolute(marker) && !marker.includes('..'),
   );
@@ -43,72 +43,72 @@ export function boundaryOf({ files, settings }: Pick<Launch, 'files' | 'settings
 }
 
 /** The start folder comes first, and then those of `context.includeDirectories`. */
-function workspaceFolders(launch: Launch): { folder: string; setting?: Setting }[] {
-  const { files, start, settings, home } = launch;
+function workspaceFolders(context: Context): { folder: string; setting?: Setting }[] {
+  const { files, start, settings, home } = context;
   const included = settings.items('context', 'includeDirectories').flatMap((setting) => {
     const written = setting.value.replace(/^(~(?=$|\/)|%userprofile%)/i, () => home);
     const folder = files.realPath(path.resolve(start.cwd, written));
     if (files.isFolder(folder)) return { folder, setting };
-    launch.stopAtSetting(setting, 'context.includeDirectories names a folder that is not there.');
+    context.stopAtSetting(setting, 'context.includeDirectories names a folder that is not there.');
     return [];
   });
   return [{ folder: start.cwd }, ...included];
 }
 
-function inFolder(launch: Launch, folder: string, verdict: Verdict, namedIn?: string): Candidate[] {
-  const namesFile = projectFileOf(launch.settings.winner('context', 'fileName'));
-  return instructionNames(launch.settings).flatMap((name) => {
+function inFolder(context: Context, folder: string, verdict: Verdict, namedIn?: string): Candidate[] {
+  const namesFile = projectFileOf(context.settings.winner('context', 'fileName'));
+  return instructionNames(context.settings).flatMap((name) => {
     const file = path.resolve(path.join(folder, name));
     // A project may add a name such as AGENTS.md, but may not have Dotdeck open just any file of the user's.
-    const isHarmless = isAgentName(name) || (folder === launch.inUserFolder() && /^[\w.-]+\.md$/.test(name));
+    const isHarmless = isAgentName(name) || (folder === context.inUserFolder() && /^[\w.-]+\.md$/.test(name));
     const by = namedIn ?? (isHarmless && name.endsWith('.md') ? undefined : namesFile);
-    return launch.files.isFile(file) ? { ...verdict, path: file, namedIn: by } : [];
+    return context.files.isFile(file) ? { ...verdict, path: file, namedIn: by } : [];
   });
 }
 
 /** Gemini CLI keeps notes of its own for each start folder. */
-function privateMemory(launch: Launch): Candidate[] {
-  const { files, start } = launch;
-  const projects = files.parse(launch.inUserFolder('projects.json'), asJsonObject).value?.data;
+function privateMemory(context: Context): Candidate[] {
+  const { files, start } = context;
+  const projects = files.parse(context.inUserFolder('projects.json'), asJsonObject).value?.data;
   const id = valueAt(projects, ['projects', start.platform === 'win32' ? start.cwd.toLowerCase() : start.cwd]);
   if (typeof id !== 'string' || !/^[a-z0-9-]+$/.test(id)) return [];
-  const folder = launch.inUserFolder('tmp', id, 'memory');
+  const folder = context.inUserFolder('tmp', id, 'memory');
   const verdict: Verdict = { state: 'loaded', reason: 'Gemini CLI keeps these private notes for this folder.' };
   const index = path.join(folder, 'MEMORY.md');
-  return files.isFile(index) ? [{ ...verdict, path: index }] : inFolder(launch, folder, verdict);
+  return files.isFile(index) ? [{ ...verdict, path: index }] : inFolder(context, folder, verdict);
 }
 
-function projectFiles(launch: Launch, workspace: ReturnType<typeof workspaceFolders>): Candidate[] {
+function projectFiles(context: Context, workspace: ReturnType<typeof workspaceFolders>): Candidate[] {
   return workspace.flatMap(({ folder, setting }) => {
     const reason = setting
-      ? `Gemini CLI reads it at the start, for a folder in context.includeDirectories of ${launch.show(setting.layer.path)}.`
+      ? `Gemini CLI reads it at the start, for a folder in context.includeDirectories of ${context.shown(setting.layer.path)}.`
       : "Gemini CLI reads it at the start, as it does in each folder from the project's root to the start folder.";
-    const folders = foldersDownTo(folder, boundaryOf(launch, folder));
+    const folders = foldersDownTo(folder, boundaryOf(context, folder));
     return folders
-      .slice(folders.indexOf(launch.inUserFolder()) + 1)
-      .flatMap((each) => inFolder(launch, each, { state: 'loaded', reason }, projectFileOf(setting)));
+      .slice(folders.indexOf(context.inUserFolder()) + 1)
+      .flatMap((each) => inFolder(context, each, { state: 'loaded', reason }, projectFileOf(setting)));
   });
 }
 
 const asIgnoreRules = (text: string) => ignore().add(text);
 
 /** A file directly in a folder such as `.gemini` counts as ignored, since the model has no work to do there. */
-function filesBelow(launch: Launch, workspace: ReturnType<typeof workspaceFolders>): Candidate[] {
-  const { files, start, settings } = launch;
+function filesBelow(context: Context, workspace: ReturnType<typeof workspaceFolders>): Candidate[] {
+  const { files, start, settings } = context;
   const ignoreFile = path.join(start.cwd, '.geminiignore');
   const isRespected = !settings.off('context', 'fileFiltering', 'respectGeminiIgnore');
   const rules = isRespected ? files.parse(ignoreFile, asIgnoreRules).value : undefined;
-  const ownNames = instructionNames(launch.settings).filter((name) => !isAgentName(name));
+  const ownNames = instructionNames(context.settings).filter((name) => !isAgentName(name));
   const folders = [...files.agentFolders, ...ownNames.flatMap((name) => files.foldersHolding(name))];
   const isBelow = (folder: string) => workspace.some((each) => each.folder !== folder && isInside(folder, each.folder));
   return [...new Set(folders)].sort().flatMap((folder) => {
     if (!isBelow(folder) || isToolFolderName(path.basename(folder))) return [];
     if (isInside(folder, start.cwd) && folder !== start.cwd && rules?.ignores(`${relativeName(folder, start.cwd)}/`)) {
-      const reason = `Gemini CLI would add it when the model reads in ${launch.show(folder)}, which .geminiignore forbids.`;
-      return inFolder(launch, folder, { state: 'ignored', reason, related: [ignoreFile] });
+      const reason = `Gemini CLI would add it when the model reads in ${context.shown(folder)}, which .geminiignore forbids.`;
+      return inFolder(context, folder, { state: 'ignored', reason, related: [ignoreFile] });
     }
-    const reason = `Gemini CLI adds it when the model opens something in ${launch.show(folder)}.`;
-    return inFolder(launch, folder, { state: 'on-demand', reason });
+    const reason = `Gemini CLI adds it when the model opens something in ${context.shown(folder)}.`;
+    return inFolder(context, folder, { state: 'on-demand', reason });
   });
 }
 
@@ -116,15 +116,15 @@ function filesBelow(launch: Launch, workspace: ReturnType<typeof workspaceFolder
 const isMeantAsFile = (written: string) => /^\.\.?\/.|\.(md|mdc|markdown|txt)$/i.test(written);
 
 class InstructionList {
-  readonly #launch: Launch;
+  readonly #context: Context;
   /** A file is one entry, however many ways lead to it. */
   readonly #entries = new Map<string, LoadedEntry>();
   readonly #findings = new Map<string, { finding: Finding; target: string; state: LoadState }>();
   /** Each file has the names under which it is read. */
   readonly #names = new Map<string, Candidate[]>();
 
-  constructor(launch: Launch) {
-    this.#launch = launch;
+  constructor(context: Context) {
+    this.#context = context;
   }
 
   /** Gemini CLI reads a file once, by the first of its names that it meets, and sorts by whole paths after that. */
@@ -134,32 +134,32 @@ class InstructionList {
   }
 
   add(candidates: Candidate[]): void {
-    const launch = this.#launch;
+    const context = this.#context;
     for (const { namedIn, ...candidate } of candidates) {
-      const entry: LoadedEntry = { kind: 'instructions', id: launch.show(candidate.path), ...candidate };
+      const entry: LoadedEntry = { kind: 'instructions', id: context.shown(candidate.path), ...candidate };
       const first = isInUse(entry.state) ? this.#firstNameOf(entry) : entry.path;
       if (!isInUse(entry.state)) this.#keep(entry);
       else if (first !== entry.path) {
-        const reason = `Gemini CLI gets this same file as ${launch.show(first)}.`;
+        const reason = `Gemini CLI gets this same file as ${context.shown(first)}.`;
         this.#keep({ ...entry, state: 'ignored', reason, related: [first] });
-      } else if (launch.files.read(entry.path, namedIn).value?.trim() === '')
+      } else if (context.files.read(entry.path, namedIn).value?.trim() === '')
         this.#keep({ ...entry, state: 'ignored', reason: 'It is empty, so Gemini CLI sends nothing of it.' });
       else this.#addWithImports(entry, namedIn);
     }
   }
 
   finish(): void {
-    for (const entry of this.#entries.values()) this.#launch.list.add(entry);
+    for (const entry of this.#entries.values()) this.#context.list.add(entry);
     // An import that fails costs nothing if its file reaches the model in another way.
     for (const { finding, target, state } of this.#findings.values()) {
       const arrives = this.#entries.get(target)?.state;
-      if (arrives !== 'loaded' && arrives !== state) this.#launch.list.find(finding);
+      if (arrives !== 'loaded' && arrives !== state) this.#context.list.find(finding);
     }
   }
 
   /** Of two names in folders side by side, the model may come to either first, so both count. */
   #firstNameOf(candidate: Candidate): string {
-    const stats = this.#launch.files.stats(candidate.path);
+    const stats = this.#context.files.stats(candidate.path);
     const identity = stats ? `${stats.dev}:${stats.ino}` : candidate.path;
     const names = this.#names.get(identity) ?? [];
     const first = names.find(
@@ -177,10 +177,10 @@ class InstructionList {
   }
 
   #addWithImports(top: LoadedEntry, topNamedIn?: string): void {
-    const launch = this.#launch;
-    const { files } = launch;
+    const context = this.#context;
+    const { files } = context;
     // The flat format has no limit of depth, and takes a file's last import first. It does not apply on demand.
-    const isFlat = top.state === 'loaded' && launch.settings.winner('context', 'importFormat')?.value === 'flat';
+    const isFlat = top.state === 'loaded' && context.settings.winner('context', 'importFormat')?.value === 'flat';
     const depths = new Map<string, number>();
     const pending = [{ entry: top, depth: 0 }];
     let root: string | undefined;
@@ -193,7 +193,7 @@ class InstructionList {
       const { value: imports = [], failure } = files.parse(entry.path, findImports, entry.importedBy ?? topNamedIn);
       this.#keep(failure ? new EntryList(TOOL_NAMES.gemini).addUnread(entry, failure) : entry);
       const imported = imports.flatMap((each) => {
-        root ??= boundaryOf(launch, path.dirname(top.path));
+        root ??= boundaryOf(context, path.dirname(top.path));
         return this.#follow(entry, each, root, depth === MAX_IMPORT_DEPTH) ?? [];
       });
       for (const each of isFlat ? imported : imported.reverse())
@@ -203,17 +203,17 @@ class InstructionList {
 
   /** The result is the entry of the file that the import brings in, if it brings one. */
   #follow(importer: LoadedEntry, { written, line }: Import, root: string, isTooDeep: boolean): LoadedEntry | undefined {
-    const launch = this.#launch;
-    const { files } = launch;
+    const context = this.#context;
+    const { files } = context;
     const resolve = (name: string) =>
       name.startsWith('~/')
-        ? path.resolve(launch.start.home, `.${name.slice(1)}`)
+        ? path.resolve(context.start.home, `.${name.slice(1)}`)
         : path.resolve(importer.path, '..', name);
     const bare = written.slice(0, written.search(/[.,;:!?)\]*"']{0,8}$/));
     const exact = resolve(written);
     const target = files.isFile(exact) ? exact : resolve(bare);
     const { state, plugin, path: importedBy } = importer;
-    const name: EntryName = { kind: 'instructions', id: launch.show(target), path: target, importedBy, plugin };
+    const name: EntryName = { kind: 'instructions', id: context.shown(target), path: target, importedBy, plugin };
 
     let fault: string | undefined;
     if (!files.isFile(target)) fault = files.isFolder(target) ? 'it is a folder' : 'there is no such file';
@@ -221,7 +221,7 @@ class InstructionList {
     else if (target !== exact) fault = 'it takes the punctuation for part of the name';
     else if (isTooDeep) fault = `it follows imports only ${MAX_IMPORT_DEPTH} deep`;
     else if (!isInside(files.realPath(target), files.realPath(root)))
-      fault = `the file lies outside ${launch.show(root)}`;
+      fault = `the file lies outside ${context.shown(root)}`;
     if (!fault) return { ...name, state, reason: `${importer.id} imports it, and Gemini CLI follows that import.` };
 
     const message = `Gemini CLI does not import @${written} into ${importer.id}: ${fault}.`;
@@ -234,23 +234,23 @@ class InstructionList {
   }
 }
 
-export function loadInstructions(launch: Launch, extensions: readonly Extension[]): void {
-  const names = launch.settings.winner('context', 'fileName');
+export function loadInstructions(context: Context, extensions: readonly Extension[]): void {
+  const names = context.settings.winner('context', 'fileName');
   if (names?.value && [names.value].flat().some((name) => typeof name !== 'string'))
-    launch.stopAtSetting(names, 'context.fileName must be a name or a list of names.');
-  const workspace = workspaceFolders(launch);
-  const list = new InstructionList(launch);
+    context.stopAtSetting(names, 'context.fileName must be a name or a list of names.');
+  const workspace = workspaceFolders(context);
+  const list = new InstructionList(context);
   const reason = "Gemini CLI reads the user's instructions wherever it starts.";
-  list.add(inFolder(launch, launch.inUserFolder(), { state: 'loaded', reason }));
-  list.add(privateMemory(launch));
+  list.add(inFolder(context, context.inUserFolder(), { state: 'loaded', reason }));
+  list.add(privateMemory(context));
   const fromExtensions = extensions.flatMap(({ name: plugin, instructions, off }) => {
     const verdict: Verdict = off ?? { state: 'loaded', reason: `Gemini CLI reads it with the extension ${plugin}.` };
     return instructions.map((file) => ({ ...verdict, path: file, plugin }));
   });
   list.addSorted(fromExtensions);
-  if (launch.isTrusted) {
-    list.addSorted(projectFiles(launch, workspace));
-    list.add(filesBelow(launch, workspace));
+  if (context.isTrusted) {
+    list.addSorted(projectFiles(context, workspace));
+    list.add(filesBelow(context, workspace));
   }
   list.finish();
 }

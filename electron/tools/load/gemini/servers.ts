@@ -4,9 +4,9 @@ import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
 import type { LoadedEntry } from '../loader.ts';
-import type { Extension } from './extensions.ts';
+import type { Context, Verdict } from './context.ts';
 import { asJsonObject } from './json.ts';
-import type { Launch, Verdict } from './launch.ts';
+import type { Extension } from './plugins.ts';
 import { isOnlyRoots, type Setting, textsOf } from './settings.ts';
 
 interface Server {
@@ -22,7 +22,7 @@ const isReachable = ({ entry }: Server) =>
   ['command', 'url', 'httpUrl'].some((key) => valueAt(entry.definition, [key]));
 const folded = (name: string) => name.trim().toLowerCase();
 
-function addServers({ list }: Launch, path: string, file?: SettingsFile, extension?: Extension): Server[] {
+function addServers({ list }: Context, path: string, file?: SettingsFile, extension?: Extension): Server[] {
   const servers = valueAt(file?.data, ['mcpServers']);
   return Object.entries(isMap(servers) ? servers : {}).map(([id, definition]) => {
     const place = { path, line: file?.lineOf('mcpServers', id), plugin: extension?.name };
@@ -31,7 +31,7 @@ function addServers({ list }: Launch, path: string, file?: SettingsFile, extensi
 }
 
 /** `mcp.serverCommand` gives one more server, which is always called `mcp`. */
-function addCommandServer({ list, settings }: Launch): Server[] {
+function addCommandServer({ list, settings }: Context): Server[] {
   const setting = settings.winner('mcp', 'serverCommand');
   if (!setting?.value) return [];
   const { layer, line } = setting;
@@ -40,7 +40,7 @@ function addCommandServer({ list, settings }: Launch): Server[] {
 }
 
 /** Gemini CLI bars a system file's server, and every other of its name, if others than root could change what it runs. */
-function barredAsInsecure({ files, start, settings }: Launch, name: string): Verdict | undefined {
+function barredAsInsecure({ files, start, settings }: Context, name: string): Verdict | undefined {
   const isInsecure = ({ value, layer }: Setting) => {
     if (layer.scope === 'user' || layer.scope === 'project') return false;
     const [[command = ''], [cwd = '']] = [textsOf(valueAt(value, ['command'])), textsOf(valueAt(value, ['cwd']))];
@@ -55,8 +55,8 @@ function barredAsInsecure({ files, start, settings }: Launch, name: string): Ver
 }
 
 /** The result says whether a switch has a server off. */
-function readSwitches(launch: Launch): (name: string) => Verdict | undefined {
-  const listsAt = (key: string) => launch.settings.all('mcp', key).filter(({ value }) => Array.isArray(value));
+function readSwitches(context: Context): (name: string) => Verdict | undefined {
+  const listsAt = (key: string) => context.settings.all('mcp', key).filter(({ value }) => Array.isArray(value));
   const rank = ({ layer }: Setting) => ALLOW_LIST_ORDER.indexOf(layer.scope);
   const [excluded, allowLists] = [
     listsAt('excluded'),
@@ -65,24 +65,24 @@ function readSwitches(launch: Launch): (name: string) => Verdict | undefined {
   const lacks = (list: Setting, name: string) => !textsOf(list.value).map(folded).includes(folded(name));
   // Only what every list allows is allowed. Where they have nothing in common, Gemini CLI allows everything.
   const allowed = textsOf(allowLists[0]?.value).filter((name) => !allowLists.some((list) => lacks(list, name)));
-  const file = launch.inUserFolder('mcp-server-enablement.json');
-  const enablement = launch.readSettings(file, asJsonObject, 'No MCP server starts until this is fixed.');
-  const isBroken = launch.files.exists(file) && !enablement;
+  const file = context.inUserFolder('mcp-server-enablement.json');
+  const enablement = context.readSettings(file, asJsonObject, 'No MCP server starts until this is fixed.');
+  const isBroken = context.files.exists(file) && !enablement;
 
   return (name) => {
     const barring = allowLists.find((list) => lacks(list, name)) ?? allowLists[0];
-    if (barring && allowed.length > 0 && !allowed.includes(name)) return launch.disabledBy('mcp.allowed', barring);
+    if (barring && allowed.length > 0 && !allowed.includes(name)) return context.disabledBy('mcp.allowed', barring);
     const excluding = excluded.find(({ value }) => textsOf(value).includes(name));
-    if (excluding) return launch.disabledBy('mcp.excluded', excluding);
+    if (excluding) return context.disabledBy('mcp.excluded', excluding);
     if (!isBroken && (valueAt(enablement?.data, [folded(name), 'enabled']) ?? true)) return undefined;
     const reason = isBroken
-      ? `Gemini CLI starts no server while it cannot read ${launch.show(file)}.`
-      : `${launch.show(file)} switches it off in Gemini CLI.`;
+      ? `Gemini CLI starts no server while it cannot read ${context.shown(file)}.`
+      : `${context.shown(file)} switches it off in Gemini CLI.`;
     return { state: 'disabled', reason, related: [file] };
   };
 }
 
-function findIgnoredSwitch(launch: Launch, { entry: { id, path, definition, plugin }, file }: Server): void {
+function reportIgnoredSwitch(context: Context, { entry: { id, path, definition, plugin }, file }: Server): void {
   const isMeantOff = {
     enabled: valueAt(definition, ['enabled']) === false,
     disabled: valueAt(definition, ['disabled']) === true,
@@ -90,7 +90,7 @@ function findIgnoredSwitch(launch: Launch, { entry: { id, path, definition, plug
   const key = isMeantOff.enabled ? 'enabled' : isMeantOff.disabled && 'disabled';
   if (!key || plugin) return;
   const value = [...textsOf(valueAt(file?.data, ['mcp', 'excluded'])), id];
-  launch.list.find({
+  context.list.find({
     code: 'ignored_key',
     message: `Gemini CLI ignores "${key}", and starts the server ${id} all the same. mcp.excluded switches one off.`,
     path,
@@ -99,24 +99,24 @@ function findIgnoredSwitch(launch: Launch, { entry: { id, path, definition, plug
   });
 }
 
-export function loadServers(launch: Launch, extensions: readonly Extension[]): void {
+export function loadServers(context: Context, extensions: readonly Extension[]): void {
   const servers = [
-    ...launch.settings.layers.flatMap(({ path, file }) => addServers(launch, path, file)),
-    ...addCommandServer(launch),
-    ...extensions.flatMap((each) => addServers(launch, each.manifest.path, each.manifest.file, each)),
+    ...context.settings.layers.flatMap(({ path, file }) => addServers(context, path, file)),
+    ...addCommandServer(context),
+    ...extensions.flatMap((each) => addServers(context, each.manifest.path, each.manifest.file, each)),
   ].filter(({ entry }) => entry.state === 'loaded');
-  const switchedOff = readSwitches(launch);
+  const switchedOff = readSwitches(context);
 
   for (const [name, group] of Map.groupBy(servers, ({ entry }) => entry.id)) {
     const [own, extensions] = [group.findLast(({ entry }) => !entry.plugin), group.find(({ entry }) => entry.plugin)];
     const winners = own && isReachable(own) ? [own] : [own, extensions].filter((server) => server !== undefined);
     const winner = winners[0]?.entry.path ?? '';
-    const off = barredAsInsecure(launch, name) ?? switchedOff(name);
+    const off = barredAsInsecure(context, name) ?? switchedOff(name);
     for (const server of group) {
       const { entry } = server;
       if (!winners.includes(server)) {
         const merging = server === extensions ? ' It takes from here only the keys that are not set there.' : '';
-        const reason = `Gemini CLI takes the server of this name from ${launch.show(winner)}.${merging}`;
+        const reason = `Gemini CLI takes the server of this name from ${context.shown(winner)}.${merging}`;
         Object.assign(entry, { state: 'shadowed', reason, related: [winner] });
       } else if (!winners.some(isReachable)) {
         const reason = 'Gemini CLI skips this server, because it has no command, url or httpUrl.';
@@ -125,8 +125,8 @@ export function loadServers(launch: Launch, extensions: readonly Extension[]): v
       else {
         if (!isReachable(server))
           entry.reason = `Gemini CLI adds these keys to the server of the extension ${extensions?.entry.plugin}.`;
-        if (!launch.isTrusted) entry.state = 'untrusted';
-        findIgnoredSwitch(launch, server);
+        if (!context.isTrusted) entry.state = 'untrusted';
+        reportIgnoredSwitch(context, server);
       }
     }
   }

@@ -5,9 +5,9 @@ import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { attempt } from '../files.ts';
 import type { LoadedEntry } from '../loader.ts';
-import type { Extension } from './extensions.ts';
+import type { Context } from './context.ts';
 import { frontMatterOf, parseYaml } from './front-matter.ts';
-import type { Launch } from './launch.ts';
+import type { Extension } from './plugins.ts';
 import type { SystemPrompt } from './system-prompt.ts';
 
 interface Skill {
@@ -63,14 +63,14 @@ function asSkill(saved: string): Skill {
 }
 
 /** A skill lies one folder deep, or is the folder of skills itself. */
-function skillFiles({ files }: Launch, folder: string): string[] {
+function skillFiles({ files }: Context, folder: string): string[] {
   const names = files.list(folder).filter((name) => !name.startsWith('.') && name !== 'node_modules');
   const folders = names.length > 0 ? [folder, ...names.map((name) => folder + path.sep + name)] : [];
   return folders.map((each) => `${each}${path.sep}SKILL.md`).filter((file) => files.isFile(file));
 }
 
-function addSkill(launch: Launch, file: string, extension?: Extension): LoadedEntry {
-  const { files, list } = launch;
+function addSkill(context: Context, file: string, extension?: Extension): LoadedEntry {
+  const { files, list } = context;
   const { value: skill, failure } = files.parse(file, asSkill);
   const id = skill?.name ?? path.basename(path.dirname(file));
   const name = { kind: 'skill', id, path: file, description: skill?.description, plugin: extension?.name } as const;
@@ -83,8 +83,8 @@ function addSkill(launch: Launch, file: string, extension?: Extension): LoadedEn
 }
 
 /** `groups` has the skills of one name, folder by folder. The result holds those that can win. */
-function settle(launch: Launch, groups: LoadedEntry[][]): LoadedEntry[] {
-  const { files } = launch;
+function settle(context: Context, groups: LoadedEntry[][]): LoadedEntry[] {
+  const { files } = context;
   const strongest = groups.at(-1) ?? [];
   const rivals = [...Map.groupBy(strongest, (entry) => files.realPath(entry.path)).values()].flatMap(
     ([first]) => first ?? [],
@@ -94,21 +94,21 @@ function settle(launch: Launch, groups: LoadedEntry[][]): LoadedEntry[] {
     if (!winner || rivals.includes(entry)) continue;
     const isSameFile = files.realPath(entry.path) === files.realPath(winner.path);
     const reason = isSameFile
-      ? `Gemini CLI gets this same file as ${launch.show(winner.path)}.`
-      : `Gemini CLI takes the skill of this name from ${launch.show(winner.path)}.`;
+      ? `Gemini CLI gets this same file as ${context.shown(winner.path)}.`
+      : `Gemini CLI takes the skill of this name from ${context.shown(winner.path)}.`;
     Object.assign(entry, { state: 'shadowed', reason, related: [winner.path] });
   }
   for (const entry of rivals.length > 1 ? rivals : []) {
     const related = rivals.flatMap((other) => (other === entry ? [] : other.path));
-    const reason = `${launch.show(related[0] ?? '')} has the same name. Gemini CLI lists whichever it happens to find last.`;
+    const reason = `${context.shown(related[0] ?? '')} has the same name. Gemini CLI lists whichever it happens to find last.`;
     Object.assign(entry, { state: 'conflict', reason, related });
   }
   return rivals;
 }
 
-export function loadSkills(launch: Launch, extensions: readonly Extension[], prompt?: SystemPrompt): void {
-  const { files, settings, start, list } = launch;
-  const bases = new Set([launch.home, ...(launch.isTrusted && launch.inProjectFolder('skills') ? [start.cwd] : [])]);
+export function loadSkills(context: Context, extensions: readonly Extension[], prompt?: SystemPrompt): void {
+  const { files, settings, start, list } = context;
+  const bases = new Set([context.home, ...(context.isTrusted && context.inProjectFolder('skills') ? [start.cwd] : [])]);
   const places: { folder: string; extension?: Extension }[] = [
     ...extensions.map((extension) => ({ folder: path.join(extension.folder, 'skills'), extension })),
     ...[...bases].flatMap((base) =>
@@ -117,7 +117,7 @@ export function loadSkills(launch: Launch, extensions: readonly Extension[], pro
   ];
   const byName = new Map<string, LoadedEntry[][]>();
   for (const { folder, extension } of places) {
-    const entries = skillFiles(launch, folder).map((file) => addSkill(launch, file, extension));
+    const entries = skillFiles(context, folder).map((file) => addSkill(context, file, extension));
     const usable = entries.filter(({ state }) => state === 'loaded');
     for (const [name, group] of Map.groupBy(usable, ({ id }) => id))
       byName.set(name, [...(byName.get(name) ?? []), group]);
@@ -129,14 +129,14 @@ export function loadSkills(launch: Launch, extensions: readonly Extension[], pro
   for (const [name, groups] of byName) {
     const named = disabled.get(name.toLowerCase());
     const off = allOff
-      ? launch.disabledBy('skills.enabled', allOff)
-      : named && launch.disabledBy('skills.disabled', named);
+      ? context.disabledBy('skills.enabled', allOff)
+      : named && context.disabledBy('skills.disabled', named);
     if (off) {
       for (const entry of groups.flat()) Object.assign(entry, off);
       continue;
     }
     isAnyListed = true;
-    const winners = groups.length === 1 && groups[0]?.length === 1 ? groups[0] : settle(launch, groups);
+    const winners = groups.length === 1 && groups[0]?.length === 1 ? groups[0] : settle(context, groups);
     for (const { path: file, plugin } of winners) {
       const hiding = files.parse(file, asSkill).value?.hiding;
       if (!hiding || plugin) continue;

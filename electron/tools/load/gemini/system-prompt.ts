@@ -1,6 +1,6 @@
 // `GEMINI_SYSTEM_MD` replaces Gemini CLI's own system prompt, which is where it lists skills and sub-agents.
 import path from 'node:path';
-import type { Launch } from './launch.ts';
+import type { Context } from './context.ts';
 
 export interface SystemPrompt {
   path: string;
@@ -9,17 +9,17 @@ export interface SystemPrompt {
 }
 
 /** The result is undefined where the built-in prompt stands, or where Dotdeck cannot tell what replaces it. */
-export function loadSystemPrompt(launch: Launch): SystemPrompt | undefined {
-  const { files, start, settings, list } = launch;
+export function loadSystemPrompt(context: Context): SystemPrompt | undefined {
+  const { files, start, settings, list } = context;
   const value = settings.env.GEMINI_SYSTEM_MD?.trim() ?? '';
   if (/^(0|false|)$/i.test(value)) return undefined;
-  const written = /^(1|true)$/i.test(value) ? '.gemini/system.md' : value.replace(/^~(?=$|\/)/, () => launch.home);
+  const written = /^(1|true)$/i.test(value) ? '.gemini/system.md' : value.replace(/^~(?=$|\/)/, () => context.home);
   const file = path.resolve(start.cwd, written);
   if (!files.isFile(file)) {
-    launch.whyStopped ??= 'Gemini CLI does not start here until the file for GEMINI_SYSTEM_MD is there.';
+    context.whyStopped ??= 'Gemini CLI does not start here until the file for GEMINI_SYSTEM_MD is there.';
     return undefined;
   }
-  const entry = { kind: 'instructions', id: launch.show(file), path: file } as const;
+  const entry = { kind: 'instructions', id: context.shown(file), path: file } as const;
   // A value from a `.env` file may be the repository's.
   const { value: text, failure } = files.read(file, start.env.GEMINI_SYSTEM_MD ? file : start.cwd);
   if (failure) {

@@ -6,7 +6,7 @@ import { relativeName, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
 import { type Config, fileNamedBy, keysOf, type Layer } from './config.ts';
 import { addFatal, type Context, nameSome } from './context.ts';
-import { asMarkdown, lineOfKey } from './markdown.ts';
+import { asMarkdown, lineOfKey } from './front-matter.ts';
 import { entriesOf, type Keys } from './newer-forms.ts';
 import type { Source } from './permissions.ts';
 import { AGENT, COMMAND, describeMismatch } from './schema.ts';

@@ -3,17 +3,17 @@
 import path from 'node:path';
 import { FROM_DOCUMENTATION, isInUse } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';
-import { notSkillFile, openedElsewhere } from '../editors/elsewhere.ts';
-import { Search } from '../editors/search.ts';
+import { Context } from '../editors/context.ts';
+import { notSkillFile, openedElsewhere } from '../editors/why-ignored.ts';
 import { relativeName } from '../folders.ts';
 import type { AgentFile, Loader, Start } from '../loader.ts';
-import { addHooks } from './hooks.ts';
-import { addInstructions, addRules, PROJECT_FILES } from './instructions.ts';
-import { LOCATIONS } from './locations.ts';
-import { addPlugins } from './plugins.ts';
-import { addServerFiles, DISCOVERY, discoverableFiles, PROJECT_SERVER_FILES, settleServers } from './servers.ts';
+import { loadHooks } from './hooks.ts';
+import { loadInstructions, loadRules, PROJECT_FILES } from './instructions.ts';
+import { LOCATIONS } from './places.ts';
+import { loadPlugins } from './plugins.ts';
+import { DISCOVERY, discoverableFiles, loadServers, PROJECT_SERVER_FILES, settleServers } from './servers.ts';
 import { Settings } from './settings.ts';
-import { addSkillsCommandsAndAgents } from './skills.ts';
+import { loadSkillsCommandsAndAgents } from './skills.ts';
 
 const PLACES = new Set([...Object.keys(PROJECT_FILES), ...Object.values(LOCATIONS).flatMap(({ usual }) => usual)]);
 const ENDINGS: Record<string, string> = { rule: '.instructions.md', command: '.prompt.md', agent: '.md' };
@@ -49,30 +49,30 @@ function whyIgnored(file: AgentFile, start: Start): string | undefined {
 export const vscodeLoader: Loader = {
   checkedAgainst: FROM_DOCUMENTATION,
   load(files, start) {
-    const search = new Search('vscode', files, start);
+    const context = new Context('vscode', files, start);
     const settings = new Settings(files, start);
-    addInstructions(search, settings);
-    addRules(search, settings);
-    addSkillsCommandsAndAgents(search, settings);
-    addServerFiles(search, settings);
-    addHooks(search, settings);
-    addPlugins(search, settings);
-    settleServers(search, settings);
-    search.shadowRepeats('skill');
-    search.noteRepeats('command');
-    search.noteRepeats('agent');
+    loadInstructions(context, settings);
+    loadRules(context, settings);
+    loadSkillsCommandsAndAgents(context, settings);
+    loadServers(context, settings);
+    loadHooks(context, settings);
+    loadPlugins(context, settings);
+    settleServers(context, settings);
+    context.shadowRepeats('skill');
+    context.noteRepeats('command');
+    context.noteRepeats('agent');
 
     const allOff = settings.get('chat.disableAIFeatures');
     if (allOff?.value === true) {
       const off = settings.switchedOff('chat.disableAIFeatures', allOff.file);
-      for (const entry of search.entries)
+      for (const entry of context.entries)
         if (isInUse(entry.state) || entry.state === 'rejected') Object.assign(entry, off);
-      search.findings.length = 0;
+      context.findings.length = 0;
     }
-    settings.addFiles(search);
+    settings.addFiles(context);
     const reason =
       'VS Code keeps its trust where Dotdeck cannot read it. This is what it loads in a folder that you trust.';
-    return search.finish({ isTrusted: null, reason });
+    return context.finish({ isTrusted: null, reason });
   },
   whyIgnored(file, _files, start) {
     const reason = whyIgnored(file, start);

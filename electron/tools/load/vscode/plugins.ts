@@ -2,10 +2,10 @@
 // from its own marketplaces, and of which are switched off, in a database that Dotdeck does not read.
 import path from 'node:path';
 import { expandPath } from '../../../fs/paths.ts';
-import { addPlugin, addPluginServers, type PluginFormat, placesOf } from '../editors/plugin.ts';
-import type { Origin, Search } from '../editors/search.ts';
+import type { Context, Origin } from '../editors/context.ts';
+import { addPlugin, addPluginServers, type PluginFormat, placesOf } from '../editors/plugins.ts';
 import { addHookFile } from './hooks.ts';
-import { filesAt } from './locations.ts';
+import { filesAt } from './places.ts';
 import type { Settings } from './settings.ts';
 import { addAgent, addCommand, addSkillsAt } from './skills.ts';
 
@@ -16,29 +16,29 @@ const FORMAT: PluginFormat = {
   reason: 'VS Code loads this plugin, unless you switched it off there.',
 };
 
-function addWithParts(search: Search, settings: Settings, folder: string, { namedIn, off }: Origin): void {
-  const plugin = addPlugin(search, folder, FORMAT, { namedIn, off: settings.whyOff('chat.plugins.enabled') ?? off });
+function addWithParts(context: Context, settings: Settings, folder: string, { namedIn, off }: Origin): void {
+  const plugin = addPlugin(context, folder, FORMAT, { namedIn, off: settings.whyOff('chat.plugins.enabled') ?? off });
   if (!plugin) return;
   const { origin } = plugin;
   const markdownOf = (key: string) =>
     placesOf(plugin, key, key)
-      .flatMap((place) => filesAt(search, { ...origin, path: place }))
+      .flatMap((place) => filesAt(context, { ...origin, path: place }))
       .filter((file) => /(?<!README)\.md$/.test(file));
-  for (const place of placesOf(plugin, 'skills', 'skills')) addSkillsAt(search, settings, { ...origin, path: place });
-  for (const file of markdownOf('commands')) addCommand(search, origin, file);
-  for (const file of markdownOf('agents')) addAgent(search, origin, file);
+  for (const place of placesOf(plugin, 'skills', 'skills')) addSkillsAt(context, settings, { ...origin, path: place });
+  for (const file of markdownOf('commands')) addCommand(context, origin, file);
+  for (const file of markdownOf('agents')) addAgent(context, origin, file);
   for (const file of placesOf(plugin, 'hooks', 'hooks.json', 'hooks/hooks.json'))
-    addHookFile(search, settings, origin, file);
-  addPluginServers(search, plugin, '.mcp.json');
+    addHookFile(context, settings, origin, file);
+  addPluginServers(context, plugin, '.mcp.json');
 }
 
-export function addPlugins(search: Search, settings: Settings): void {
-  const { files, start } = search;
+export function loadPlugins(context: Context, settings: Settings): void {
+  const { files, start } = context;
   for (const [name, { value, file }] of settings.map(LOCATIONS_KEY)) {
     const off = value === false ? settings.switchedOff(LOCATIONS_KEY, file) : undefined;
-    addWithParts(search, settings, expandPath(name, start.cwd, start.home), { namedIn: file, off });
+    addWithParts(context, settings, expandPath(name, start.cwd, start.home), { namedIn: file, off });
   }
   const within = (folder: string) => files.list(folder).map((name) => path.join(folder, name));
   for (const folder of within(path.join(start.home, '.copilot', 'installed-plugins')).flatMap(within))
-    addWithParts(search, settings, folder, {});
+    addWithParts(context, settings, folder, {});
 }

@@ -6,7 +6,7 @@ import { isMap } from '../../../formats/values.ts';
 import { platformConfigFolder } from '../../../fs/paths.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments } from '../documents.ts';
-import type { Search, Verdict } from '../editors/search.ts';
+import type { Context, Verdict } from '../editors/context.ts';
 import type { Files } from '../files.ts';
 import { foldersDownTo, shownPath } from '../folders.ts';
 import type { Start } from '../loader.ts';
@@ -89,16 +89,16 @@ export class Settings {
   }
 
   /** Most settings files have nothing to do with agents, and are not listed. */
-  addFiles(search: Search): void {
+  addFiles(context: Context): void {
     for (const { file, data } of this.#layers) {
-      const name = { kind: 'settings', id: search.shown(file), path: file } as const;
-      const { failure } = search.files.parse(file, asJsonWithComments);
-      if (failure && failure.code !== 'parse_error') search.addUnread(name, failure);
+      const name = { kind: 'settings', id: context.shown(file), path: file } as const;
+      const { failure } = context.files.parse(file, asJsonWithComments);
+      if (failure && failure.code !== 'parse_error') context.addUnread(name, failure);
       if (!isMap(data) || !Object.keys(data).some((key) => /^(chat|github\.copilot)(\.|$)/.test(key))) continue;
       const reason = failure
         ? `VS Code uses what it can make out of this file, which has a fault. Line ${failure.line}: ${failure.message}`
         : "VS Code takes the chat's settings from this file.";
-      search.add({ ...name, state: 'loaded', reason, ...(failure && { line: failure.line }) });
+      context.add({ ...name, state: 'loaded', reason, ...(failure && { line: failure.line }) });
     }
   }
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { asHeader } from '../../../electron/tools/load/editors/header.ts';
+import { asFrontMatter } from '../../../electron/tools/load/editors/front-matter.ts';
 import { markdown } from '../../support/world.ts';
 
 test.each([
@@ -26,7 +26,7 @@ test.each([
 ])('%j has its patterns, however the file is saved', (written, patterns) => {
   const text = markdown(`description: Use when: asked\n${written}\nalwaysApply: true`, 'globs: body');
   for (const saved of [text, `\uFEFF${text.replaceAll('\n', '\r\n')}`, text.replaceAll('\n', '  \n')]) {
-    const header = asHeader(saved);
+    const header = asFrontMatter(saved);
     expect(header.patterns('globs')).toEqual(patterns);
     expect([header.text('description'), header.isTrue('alwaysApply')]).toEqual(['Use when: asked', true]);
     expect(header.lineOf('globs')).toBe(3);
@@ -34,13 +34,13 @@ test.each([
 });
 
 test('a fault in one key costs no other, and a folded text is joined', () => {
-  const header = asHeader(markdown('tags: [one, two\ndescription: >\n  One\n  two.\nname: a\nname: b'));
+  const header = asFrontMatter(markdown('tags: [one, two\ndescription: >\n  One\n  two.\nname: a\nname: b'));
   expect([header.text('description'), header.text('name')]).toEqual(['One two.', 'a']);
 });
 
 test('front matter starts on the first line', () => {
-  expect(asHeader(`\n${markdown('name: a')}`).text('name')).toBeUndefined();
-  expect(asHeader('---\nname: a\nText.').isUnclosed).toBe(true);
+  expect(asFrontMatter(`\n${markdown('name: a')}`).text('name')).toBeUndefined();
+  expect(asFrontMatter('---\nname: a\nText.').isUnclosed).toBe(true);
 });
 
 test('no text makes the reader throw, or gives an empty pattern', () => {
@@ -64,7 +64,7 @@ test('no text makes the reader throw, or gives an empty pattern', () => {
     '\0',
   );
   const property = fc.property(fc.array(piece, { maxLength: 20 }), (pieces) => {
-    expect(asHeader(`---\nglobs: ${pieces.join('')}\n---\n`).patterns('globs')).not.toContain('');
+    expect(asFrontMatter(`---\nglobs: ${pieces.join('')}\n---\n`).patterns('globs')).not.toContain('');
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });

@@ -8,9 +8,9 @@ import { asJsonWithComments } from '../documents.ts';
 import type { Files } from '../files.ts';
 import { shownPath, walk } from '../folders.ts';
 import type { AgentFile, LoadedEntry, Start, ToolFix } from '../loader.ts';
+import type { Context } from './context.ts';
 import { asMarkdown } from './front-matter.ts';
 import { MANIFEST } from './plugins.ts';
-import type { Session } from './session.ts';
 
 type Explanation = Pick<LoadedEntry, 'reason' | 'fix'>;
 
@@ -43,7 +43,7 @@ function misnamed(files: Files, file: string, collection: string): Explanation |
 }
 
 /** Each result stands for a folder or a file directly in `skills`. */
-function lostSkills({ files }: Session, folder: string): string[] {
+function lostSkills({ files }: Context, folder: string): string[] {
   return files.list(folder).flatMap((name) => {
     const at = folder + path.sep + name;
     if (files.isFile(at)) return /\.md$/.test(name) && files.parse(at, asMarkdown).value?.keys.description ? at : [];
@@ -55,8 +55,8 @@ function lostSkills({ files }: Session, folder: string): string[] {
   });
 }
 
-export function reportMisplaced(session: Session): void {
-  const { files, places, list } = session;
+export function reportMisplaced(context: Context): void {
+  const { files, places, list } = context;
   const used = new Set(list.entries.map((entry) => files.realPath(entry.path)));
   const servers = new Set(list.entries.flatMap(({ kind, id }) => (kind === 'mcp-server' ? id : [])));
   for (const own of new Set([places.user, ...places.nearby.map((folder) => path.join(folder, '.claude'))])) {
@@ -64,7 +64,7 @@ export function reportMisplaced(session: Session): void {
       const folder = path.join(own, kind);
       const lost =
         kind === 'skills'
-          ? lostSkills(session, folder)
+          ? lostSkills(context, folder)
           : walk(files, folder).filter((file) => /\.(mdc|markdown|MD)$/.test(file));
       for (const file of lost) {
         const isTwin = used.has(files.realPath(file)) || used.has(files.realPath(file.replace(/\.\w+$/, '.md')));
@@ -75,7 +75,7 @@ export function reportMisplaced(session: Session): void {
     for (const file of SERVER_FILES.map((name) => path.join(own, name)).filter((each) => files.isFile(each))) {
       const defined = valueAt(files.parse(file, asJsonWithComments).value?.data, ['mcpServers']);
       const lost = Object.keys(isMap(defined) ? defined : {}).filter((id) => !servers.has(id));
-      const place = own === places.user ? session.shown(places.state) : '.mcp.json, beside the .claude folder';
+      const place = own === places.user ? context.shown(places.state) : '.mcp.json, beside the .claude folder';
       const message = `Claude Code does not read this file, so it does not start ${lost.join(', ')}. Servers go in ${place}.`;
       if (lost.length > 0) list.find({ code: 'ignored_file', message, path: file });
     }

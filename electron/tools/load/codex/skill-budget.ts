@@ -72,7 +72,7 @@ function layOut(lines: Line[], roots: SkillRoot[], budget: number, { files }: Co
 }
 
 /** `roots` holds the folder of the built-in skills unless they are switched off. */
-export function fitList(listed: Listed[], roots: SkillRoot[], isInstalled: boolean, context: Context): void {
+export function fitToBudget(listed: Listed[], roots: SkillRoot[], isInstalled: boolean, context: Context): void {
   const { config, list, start } = context;
   const builtIn = roots.find(({ scope }) => scope === 'built-in');
   const lines: Line[] = [

@@ -1,4 +1,4 @@
-// A session is what Claude Code knows before it loads anything: its folders, its settings and its record of the project.
+// The context is what Claude Code knows before it loads anything: its folders, its settings and its record of the project.
 import path from 'node:path';
 import type { FolderTrust } from '../../../../shared/inspection.ts';
 import { isMap } from '../../../formats/values.ts';
@@ -11,7 +11,7 @@ import { foldersDownTo, shownPath } from '../folders.ts';
 import type { LoadedEntry, Start } from '../loader.ts';
 import { isOn } from './front-matter.ts';
 import { type Places, placesOf } from './places.ts';
-import { settingsFault } from './settings-faults.ts';
+import { settingsFault } from './schema.ts';
 
 export type Scope = 'user' | 'project' | 'local' | 'managed';
 
@@ -40,7 +40,7 @@ const SCOPE_REASONS: Record<Scope, string> = {
   managed: "Claude Code reads your organisation's settings, which beat all others.",
 };
 
-export class Session {
+export class Context {
   readonly files: Files;
   readonly start: Start;
   readonly places: Places;

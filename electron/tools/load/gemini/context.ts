@@ -1,4 +1,4 @@
-// A launch is one start of Gemini CLI, in a folder that it either trusts or does not.
+// A context is one start of Gemini CLI, in a folder that it either trusts or does not.
 import path from 'node:path';
 import { TOOL_NAMES } from '../../../../shared/loading.ts';
 import type { SettingsFile } from '../documents.ts';
@@ -11,7 +11,7 @@ import { homeOf, type Setting, type Settings, startsInHome } from './settings.ts
 
 export type Verdict = Pick<LoadedEntry, 'state' | 'reason' | 'related'>;
 
-export class Launch {
+export class Context {
   readonly files: Files;
   readonly start: Start;
   readonly settings: Settings;
@@ -30,7 +30,7 @@ export class Launch {
     this.home = homeOf(start);
   }
 
-  show(file: string): string {
+  shown(file: string): string {
     return shownPath(file, this.start);
   }
 
@@ -50,12 +50,12 @@ export class Launch {
 
   /** `key` names the setting that switches the entry off. */
   disabledBy(key: string, { layer }: Setting): Verdict {
-    const reason = `${key} in ${this.show(layer.path)} switches it off in Gemini CLI.`;
+    const reason = `${key} in ${this.shown(layer.path)} switches it off in Gemini CLI.`;
     return { state: 'disabled', reason, related: [layer.path] };
   }
 
   settingsEntry(file: string): EntryName {
-    return { kind: 'settings', id: this.show(file), path: file };
+    return { kind: 'settings', id: this.shown(file), path: file };
   }
 
   /** `cost` is a sentence that says what else is lost if Gemini CLI refuses the file. */
@@ -80,7 +80,7 @@ export class Launch {
   /** The entry has a fault that keeps Gemini CLI from starting. */
   stopAt(entry: LoadedEntry): void {
     entry.reason += ' Gemini CLI does not start until this is fixed.';
-    this.whyStopped ??= `Gemini CLI does not start here until ${this.show(entry.path)} is fixed.`;
+    this.whyStopped ??= `Gemini CLI does not start here until ${this.shown(entry.path)} is fixed.`;
   }
 
   /** The setting's value keeps Gemini CLI from starting. The value is never quoted. */

@@ -40,7 +40,7 @@ function splitPatterns(text: string): string[] {
   return [...patterns, text.slice(from)].flatMap((pattern) => unquoted(pattern) || []);
 }
 
-export class Header {
+export class FrontMatter {
   /** The front matter runs to the end of the file. */
   readonly isUnclosed: boolean;
   readonly #keys: ReadonlyMap<string, Key>;
@@ -73,13 +73,14 @@ export class Header {
 }
 
 /** This parser is for `Files.parse`, and refuses nothing. Of a repeated key, the first counts. */
-export function asHeader(saved: string): Header {
+export function asFrontMatter(saved: string): FrontMatter {
   const plain = readPlainFrontMatter(saved);
-  if (plain) return new Header(new Map(plain.fields.map(({ key, line, value }) => [key, { line, read: () => value }])));
+  if (plain)
+    return new FrontMatter(new Map(plain.fields.map(({ key, line, value }) => [key, { line, read: () => value }])));
   const keys = new Map<string, Key>();
-  if (!/^\uFEFF?---/.test(saved)) return new Header(keys);
+  if (!/^\uFEFF?---/.test(saved)) return new FrontMatter(keys);
   const lines = toPlainText(saved).split('\n');
-  if (!FENCE.test(lines[0] ?? '')) return new Header(keys);
+  if (!FENCE.test(lines[0] ?? '')) return new FrontMatter(keys);
   const end = lines.findIndex((line, index) => index > 0 && FENCE.test(line));
   let rest: string[] = [];
   for (const [index, line] of lines.slice(1, end === -1 ? undefined : end).entries()) {
@@ -97,5 +98,5 @@ export function asHeader(saved: string): Header {
     };
     if (!keys.has(key)) keys.set(key, { line: index + 2, read });
   }
-  return new Header(keys, end === -1);
+  return new FrontMatter(keys, end === -1);
 }

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { expandPath } from '../../../fs/paths.ts';
-import type { Origin, Search } from '../editors/search.ts';
+import type { Context, Origin } from '../editors/context.ts';
 import { relativeName, walk } from '../folders.ts';
 import type { Settings } from './settings.ts';
 
@@ -52,7 +52,7 @@ const GLOB_SIGN = /[*?[{]/;
 const isUsers = (written: string) => written.startsWith('~/') || path.isAbsolute(written);
 
 /** The project's locations come before the user's, since that is how two skills of one name are told apart. */
-export function locationsOf(kind: Kind, { start }: Search, settings: Settings): Location[] {
+export function locationsOf(kind: Kind, { start }: Context, settings: Settings): Location[] {
   const { key, usual } = LOCATIONS[kind];
   const isFree = kind === 'rule' || kind === 'command';
   const written = [...settings.map(key, usual)].sort(([a], [b]) => Number(isUsers(a)) - Number(isUsers(b)));
@@ -79,7 +79,7 @@ export function locationsOf(kind: Kind, { start }: Search, settings: Settings): 
 }
 
 /** A depth of 1 takes only the folder's own files. A pattern sets its own depth. */
-export function filesAt({ files }: Search, { path: place, pattern, namedIn }: Location, depth = 1): string[] {
+export function filesAt({ files }: Context, { path: place, pattern, namedIn }: Location, depth = 1): string[] {
   if (pattern === undefined) return files.isFile(place) ? [place] : walk(files, place, { depth, namedIn });
   const isMatch = picomatch(pattern, { dot: true, nocase: true });
   const found = walk(files, place, { depth: pattern.includes('**') ? undefined : pattern.split('/').length, namedIn });

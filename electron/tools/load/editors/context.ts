@@ -1,4 +1,4 @@
-// Cursor and VS Code look in different places, but treat what they find there alike. A search holds one's answer so far.
+// Cursor and VS Code look in different places, but treat what they find there alike. A context holds one's answer so far.
 import path from 'node:path';
 import { isInUse, LOADED_KINDS, type LoadedKind, TOOL_NAMES } from '../../../../shared/loading.ts';
 import { quote } from '../../../base/diagnostics.ts';
@@ -6,7 +6,7 @@ import { EntryList, type EntryName } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
 import type { LoadedEntry, Start } from '../loader.ts';
-import { asHeader, type Header } from './header.ts';
+import { asFrontMatter, type FrontMatter } from './front-matter.ts';
 
 export type Verdict = Pick<LoadedEntry, 'state' | 'reason'> & Partial<LoadedEntry>;
 
@@ -25,7 +25,7 @@ export interface MisnamedRule {
   rightName: string;
 }
 
-export class Search extends EntryList {
+export class Context extends EntryList {
   readonly editor: string;
   readonly files: Files;
   readonly start: Start;
@@ -59,12 +59,12 @@ export class Search extends EntryList {
   }
 
   /** `judge` gives a Markdown file its state from its front matter. A file that is not read keeps the one in `name`. */
-  addDocument(origin: Origin, name: EntryName, judge: (header: Header) => Verdict): LoadedEntry | undefined {
+  addDocument(origin: Origin, name: EntryName, judge: (frontMatter: FrontMatter) => Verdict): LoadedEntry | undefined {
     if (!this.takes(name.path)) return undefined;
-    const { value: header, failure } = this.files.parse(name.path, asHeader, origin.namedIn);
+    const { value: frontMatter, failure } = this.files.parse(name.path, asFrontMatter, origin.namedIn);
     if (failure) return this.addFailed(origin, name, failure);
-    const description = name.kind === 'instructions' ? undefined : header.text('description');
-    return this.addFrom(origin, { ...name, ...(description && { description }), ...judge(header) });
+    const description = name.kind === 'instructions' ? undefined : frontMatter.text('description');
+    return this.addFrom(origin, { ...name, ...(description && { description }), ...judge(frontMatter) });
   }
 
   /** The first entry of each name wins. */
@@ -91,7 +91,7 @@ export class Search extends EntryList {
   }
 
   /** One finding names all the skills that lack a description. */
-  findUndescribed(skills: readonly LoadedEntry[], consequence: string): void {
+  reportUndescribed(skills: readonly LoadedEntry[], consequence: string): void {
     const own = skills.filter(({ state, plugin }) => isInUse(state) && plugin === undefined);
     if (!own[0]) return;
     const names = own.slice(0, 3).map(({ id }) => quote(id));

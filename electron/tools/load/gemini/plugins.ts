@@ -4,8 +4,8 @@ import { ReadError } from '../../../base/diagnostics.ts';
 import { isMap } from '../../../formats/values.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
+import type { Context, Verdict } from './context.ts';
 import { asJsonObject } from './json.ts';
-import type { Launch, Verdict } from './launch.ts';
 import { textsOf } from './settings.ts';
 
 export const MANIFEST = 'gemini-extension.json';
@@ -61,22 +61,22 @@ function matchesPattern(pattern: string, source: string): boolean {
 }
 
 /** The settings may bar an extension for where it was installed from. */
-function barredBySource(launch: Launch, source: unknown, type: unknown): Verdict | undefined {
-  const { files, settings, start } = launch;
+function barredBySource(context: Context, source: unknown, type: unknown): Verdict | undefined {
+  const { files, settings, start } = context;
   const allowed = settings.winner('security', 'allowedExtensions');
   const patterns = textsOf(allowed?.value);
   if (allowed && patterns.length > 0) {
     const local = typeof source === 'string' && source ? path.resolve(start.cwd, source) : undefined;
     const origin = local && (files.exists(local) ? files.realPath(local) : String(source));
     const isAllowed = origin && patterns.some((pattern) => matchesPattern(pattern, origin));
-    return isAllowed ? undefined : launch.disabledBy('security.allowedExtensions', allowed);
+    return isAllowed ? undefined : context.disabledBy('security.allowedExtensions', allowed);
   }
   const blocking = settings.winner('security', 'blockGitExtensions');
   const isBlocked = (type === 'git' || type === 'github-release') && settings.isOn('security', 'blockGitExtensions');
-  return blocking && isBlocked ? launch.disabledBy('security.blockGitExtensions', blocking) : undefined;
+  return blocking && isBlocked ? context.disabledBy('security.blockGitExtensions', blocking) : undefined;
 }
 
-function instructionsOf({ files }: Launch, folder: string, manifest: SettingsFile): string[] {
+function instructionsOf({ files }: Context, folder: string, manifest: SettingsFile): string[] {
   return textsOf(valueAt(manifest.data, ['contextFileName']) || 'GEMINI.md')
     .map((name) => name.replace(/\$\{(\/|pathSeparator)\}/g, path.sep))
     .filter((name) => !path.win32.isAbsolute(name) && !name.includes('..'))
@@ -84,26 +84,26 @@ function instructionsOf({ files }: Launch, folder: string, manifest: SettingsFil
     .filter((file) => files.isFile(file));
 }
 
-function addHooks(launch: Launch, { name: plugin, folder, off }: Extension): void {
+function addHooks(context: Context, { name: plugin, folder, off }: Extension): void {
   const file = path.join(folder, 'hooks/hooks.json');
-  if (!launch.files.exists(file)) return;
-  const entry = { ...launch.settingsEntry(file), plugin };
-  const { value, failure } = launch.files.parse(file, asJsonObject);
-  const switchedOff = launch.settings.off('hooksConfig', 'enabled');
-  const verdict = off ?? (switchedOff && launch.disabledBy('hooksConfig.enabled', switchedOff));
-  if (verdict) launch.list.add({ ...entry, ...verdict });
-  else if (failure) launch.addUnread(entry, failure);
+  if (!context.files.exists(file)) return;
+  const entry = { ...context.settingsEntry(file), plugin };
+  const { value, failure } = context.files.parse(file, asJsonObject);
+  const switchedOff = context.settings.off('hooksConfig', 'enabled');
+  const verdict = off ?? (switchedOff && context.disabledBy('hooksConfig.enabled', switchedOff));
+  if (verdict) context.list.add({ ...entry, ...verdict });
+  else if (failure) context.addUnread(entry, failure);
   else if (!isMap(valueAt(value.data, ['hooks'])))
-    launch.addUnread(entry, { code: 'parse_error', message: 'It needs an object under "hooks".' });
-  else launch.list.add({ ...entry, state: 'loaded', reason: `Gemini CLI reads it with the extension ${plugin}.` });
+    context.addUnread(entry, { code: 'parse_error', message: 'It needs an object under "hooks".' });
+  else context.list.add({ ...entry, state: 'loaded', reason: `Gemini CLI reads it with the extension ${plugin}.` });
 }
 
 /** The result is in the order of the folders' names, and includes the extensions that are switched off. */
-export function loadExtensions(launch: Launch): Extension[] {
-  const { files, list, start } = launch;
-  const installed = launch.inUserFolder('extensions');
+export function loadExtensions(context: Context): Extension[] {
+  const { files, list, start } = context;
+  const installed = context.inUserFolder('extensions');
   const enablementFile = path.join(installed, 'extension-enablement.json');
-  const enablement = launch.readSettings(enablementFile, asEnablement, 'Every extension is on in its place.');
+  const enablement = context.readSettings(enablementFile, asEnablement, 'Every extension is on in its place.');
   const firstOfName = new Map<string, string>();
 
   return files.list(installed).flatMap((folderName) => {
@@ -114,22 +114,22 @@ export function loadExtensions(launch: Launch): Extension[] {
     const folder = type === 'link' && typeof source === 'string' ? path.resolve(start.cwd, source) : at;
     const manifest = path.join(folder, MANIFEST);
     if (!files.exists(manifest)) {
-      const reason = `Gemini CLI skips this extension, because ${launch.show(manifest)} is not there.`;
+      const reason = `Gemini CLI skips this extension, because ${context.shown(manifest)} is not there.`;
       list.add({ kind: 'plugin', id: folderName, path: at, state: 'rejected', reason });
       return [];
     }
     const { value: file, failure } = files.parse(manifest, asManifest);
     if (failure) {
-      launch.addUnread({ kind: 'plugin', id: folderName, path: manifest }, failure, 'Nothing of the extension loads.');
+      context.addUnread({ kind: 'plugin', id: folderName, path: manifest }, failure, 'Nothing of the extension loads.');
       return [];
     }
 
     const name = String(valueAt(file.data, ['name']));
-    const barred = barredBySource(launch, source, type);
+    const barred = barredBySource(context, source, type);
     const switchedOff: Verdict | undefined = isOffIn(start.cwd, listAt(enablement?.data, [name, 'overrides']) ?? [])
       ? {
           state: 'disabled',
-          reason: `${launch.show(enablementFile)} switches the extension ${name} off in this folder.`,
+          reason: `${context.shown(enablementFile)} switches the extension ${name} off in this folder.`,
           related: [enablementFile],
         }
       : undefined;
@@ -139,14 +139,14 @@ export function loadExtensions(launch: Launch): Extension[] {
     const entry = list.add({ kind: 'plugin', id: name, path: manifest, description, ...verdict });
     const twin = barred ? undefined : firstOfName.get(name);
     if (twin) {
-      const reason = `${launch.show(twin)} has the same name.`;
-      launch.stopAt(Object.assign(entry, { state: 'rejected', reason, related: [twin] }));
+      const reason = `${context.shown(twin)} has the same name.`;
+      context.stopAt(Object.assign(entry, { state: 'rejected', reason, related: [twin] }));
       return [];
     }
     if (!barred) firstOfName.set(name, manifest);
-    const instructions = instructionsOf(launch, folder, file);
+    const instructions = instructionsOf(context, folder, file);
     const extension = { name, folder, manifest: { path: manifest, file }, instructions, off };
-    addHooks(launch, extension);
+    addHooks(context, extension);
     return extension;
   });
 }

@@ -6,9 +6,9 @@ import { isToolFolderName } from '../agent-names.ts';
 import type { Files } from '../files.ts';
 import { relativeName, shownPath, walk } from '../folders.ts';
 import type { AgentFile, LoadedEntry, Start, ToolFix } from '../loader.ts';
-import { MANIFEST } from './extensions.ts';
+import type { Context } from './context.ts';
 import { boundaryOf, instructionNames } from './instructions.ts';
-import type { Launch } from './launch.ts';
+import { MANIFEST } from './plugins.ts';
 import { findSettings, homeOf, Settings, textsOf } from './settings.ts';
 
 type Explanation = Pick<LoadedEntry, 'reason' | 'fix'>;
@@ -113,7 +113,7 @@ export function whyIgnored(file: AgentFile, files: Files, start: Start): Explana
   return explainMissed(file.kind, file.path, path.join(file.folder, file.place), files);
 }
 
-function findMovedKeys({ settings, list }: Launch): void {
+function reportMovedKeys({ settings, list }: Context): void {
   for (const [key, at] of Object.entries(MOVED_KEYS)) {
     for (const { layer, line } of settings.winner(...at) ? [] : settings.all(key)) {
       const value = textsOf(valueAt(layer.file?.data, [key]));
@@ -134,16 +134,16 @@ function findMovedKeys({ settings, list }: Launch): void {
 }
 
 /** Everything that Gemini CLI does read must have been listed. */
-export function findUnread(launch: Launch): void {
-  const { files, list } = launch;
-  findMovedKeys(launch);
+export function reportMisplaced(context: Context): void {
+  const { files, list } = context;
+  reportMovedKeys(context);
   const listed = new Set(list.entries.map((entry) => files.realPath(entry.path)));
   const report = (file: string, explanation?: Explanation) => {
     if (explanation && !listed.has(files.realPath(file)))
       list.find({ code: 'ignored_file', message: explanation.reason, path: file, fix: explanation.fix });
   };
-  const project = launch.inProjectFolder('');
-  for (const folder of [launch.inUserFolder(), ...(project ? [project] : [])]) {
+  const project = context.inProjectFolder('');
+  for (const folder of [context.inUserFolder(), ...(project ? [project] : [])]) {
     for (const [kind, name] of [
       ['command', 'commands'],
       ['skill', 'skills'],
