@@ -14,6 +14,13 @@ export interface SettingsFile {
   lineOf(...at: string[]): number;
 }
 
+/** A parser throws this where the tool would refuse the file. */
+export function refusal(message: string, line = 1): ReadError {
+  return new ReadError('parse_error', message, { line, column: 1 });
+}
+
+export const hasByteOrderMark = (saved: string) => saved.startsWith('\ufeff');
+
 /** The JSON may have comments and trailing commas. */
 export function asJsonWithComments(saved: string): SettingsFile {
   const root = parseJson(toPlainText(saved));

@@ -5,6 +5,8 @@ import type { Finding, Loaded, LoadedEntry } from './loader.ts';
 
 export type EntryName = Pick<LoadedEntry, 'kind' | 'id' | 'path'> & Partial<LoadedEntry>;
 
+export const ASSUMED_TRUST = { isTrusted: true, reason: 'The folder is assumed to be trusted.' } satisfies FolderTrust;
+
 export class EntryList {
   readonly entries: LoadedEntry[] = [];
   readonly findings: Finding[] = [];

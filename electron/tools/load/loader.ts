@@ -26,7 +26,7 @@ export interface Loader {
   checkedAgainst: string;
   load(files: Files, start: Start): Loaded;
   /** An agent file that `load` did not list is `ignored`. This may give a better reason than that it is not read. */
-  whyIgnored?(file: AgentFile, files: Files, start: Start): Pick<LoadedEntry, 'reason' | 'fix'> | undefined;
+  whyIgnored?(file: AgentFile, files: Files, start: Start): Explanation | undefined;
 }
 
 export interface Loaded {
@@ -53,6 +53,11 @@ export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix
   /** A server's settings are as its file has them. They may hold secrets, so they are compared and never shown. */
   definition?: unknown;
 }
+
+/** A verdict is the part of an entry that says what becomes of it. */
+export type Verdict = Pick<LoadedEntry, 'state' | 'reason'> & Partial<LoadedEntry>;
+
+export type Explanation = Pick<LoadedEntry, 'reason' | 'fix'>;
 
 /** An agent file is known by its name and place, whether or not any tool reads it there. */
 export interface AgentFile {

@@ -1,9 +1,12 @@
 // This file decides which sub-agents Claude Code offers to the model.
+
 import path from 'node:path';
 import { walk } from '../folders.ts';
+import { lineOfKey } from '../front-matter.ts';
 import type { LoadedEntry } from '../loader.ts';
+import { distinctFiles, rivalsOf } from '../names.ts';
 import type { Context } from './context.ts';
-import { asMarkdown, isTooLarge, lineOfKey, type Markdown, textOf } from './front-matter.ts';
+import { asMarkdown, isTooLarge, type Markdown, textOf } from './front-matter.ts';
 import { projectFolders } from './places.ts';
 import { agentHooksFault } from './schema.ts';
 
@@ -18,8 +21,6 @@ export interface AgentFile {
 }
 
 const MAX_NAME = 256;
-/** An entry names no more of its rivals than this. */
-const MAX_RIVALS = 10;
 
 export function agentFilesIn({ files }: Context, folder: string, namedIn?: string): AgentFile[] {
   return walk(files, folder, { namedIn }).flatMap((file) =>
@@ -30,7 +31,7 @@ export function agentFilesIn({ files }: Context, folder: string, namedIn?: strin
 function faultOf(markdown: Markdown): { line: number; message: string } | undefined {
   const { keys, block, fault } = markdown;
   const { name, description } = keys;
-  const at = (key: string, message: string) => ({ line: lineOfKey(markdown, key), message });
+  const at = (key: string, message: string) => ({ line: lineOfKey(block ?? '', key, 2), message });
   if (isTooLarge(markdown, 'agent')) return { line: 1, message: 'it is larger than 1 MB' };
   if (fault) return fault;
   if (block === undefined)
@@ -81,16 +82,13 @@ export function loadAgents(context: Context, fromPlugins: readonly AgentFile[]):
     ...projects,
   ]);
   const own = [...folders].flatMap((folder) => agentFilesIn(context, folder));
-  const once = [...Map.groupBy(own, (file) => files.realPath(file.path)).values()].flatMap((links) =>
-    links.slice(0, 1),
-  );
-  const found = [...once, ...fromPlugins].map((file) => ({ file, entry: read(context, file) }));
+  const found = [...distinctFiles(files, own), ...fromPlugins].map((file) => ({ file, entry: read(context, file) }));
 
   const offered = found.filter(({ entry }) => entry.state === 'loaded');
   for (const [id, rivals] of Map.groupBy(offered, ({ entry }) => entry.id)) {
     const [first] = rivals;
     if (!first || rivals.length === 1) continue;
-    const tied = rivals.filter(({ file }) => file.folder === first.file.folder).map(({ file }) => file.path);
+    const tied = rivals.filter(({ file }) => file.folder === first.file.folder).map(({ file }) => file);
     for (const { file, entry } of rivals) {
       if (file.folder !== first.file.folder) {
         const why = context.isAboveTrust(file.path)
@@ -98,7 +96,7 @@ export function loadAgents(context: Context, fromPlugins: readonly AgentFile[]):
           : "of two sub-agents of one name, the project's beats yours, and the nearer beats the farther";
         Object.assign(entry, context.shadowedBy(first.file.path, why));
       } else if (tied.length > 1) {
-        const related = tied.slice(0, MAX_RIVALS).filter((other) => other !== file.path);
+        const related = rivalsOf(file, tied);
         const reason = `${context.shown(related[0] ?? '')} is also named ${id}. Claude Code keeps one of them, by the order in which the disk lists them.`;
         Object.assign(entry, { state: 'conflict', reason, related });
       }

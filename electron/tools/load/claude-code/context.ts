@@ -1,14 +1,15 @@
 // The context is what Claude Code knows before it loads anything: its folders, its settings and its record of the project.
+
 import path from 'node:path';
 import type { FolderTrust } from '../../../../shared/inspection.ts';
 import { isMap } from '../../../formats/values.ts';
 import { isInsideAny } from '../../../fs/confinement.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import { asJson, type SettingsFile } from '../documents.ts';
-import { EntryList } from '../entries.ts';
+import { ASSUMED_TRUST, EntryList } from '../entries.ts';
 import type { Files } from '../files.ts';
 import { foldersDownTo, shownPath } from '../folders.ts';
-import type { LoadedEntry, Start } from '../loader.ts';
+import type { Start, Verdict } from '../loader.ts';
 import { isOn } from './front-matter.ts';
 import { type Places, placesOf } from './places.ts';
 import { settingsFault } from './schema.ts';
@@ -25,9 +26,6 @@ export interface Setting<Value = unknown> {
   value: Value;
   file: Settings;
 }
-
-/** A verdict is the part of an entry that says what becomes of it. */
-export type Verdict = Pick<LoadedEntry, 'state' | 'reason' | 'related'>;
 
 export const BARE_MODES = ['CLAUDE_CODE_SAFE_MODE', 'CLAUDE_CODE_SIMPLE'];
 /** A project's settings cannot set these variables. */
@@ -70,7 +68,7 @@ export class Context {
     return shownPath(file, this.start);
   }
 
-  addSettings(file: string, rest: Verdict & Partial<LoadedEntry>): void {
+  addSettings(file: string, rest: Verdict): void {
     this.list.add({ kind: 'settings', id: this.shown(file), path: file, ...rest });
   }
 
@@ -149,7 +147,7 @@ export class Context {
   }
 
   get trust(): FolderTrust {
-    if (this.start.assumeTrusted) return { isTrusted: true, reason: 'The folder is taken to be trusted.' };
+    if (this.start.assumeTrusted) return ASSUMED_TRUST;
     const state = this.shown(this.places.state);
     if (!this.state && this.files.isFile(this.places.state))
       return { isTrusted: null, reason: `Claude Code records trust in ${state}, which Dotdeck cannot read.` };

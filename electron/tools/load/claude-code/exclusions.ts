@@ -1,10 +1,12 @@
 // Two settings keep a file of instructions from the model: `claudeMdExcludes`, and a rule that denies reading it.
+
 import path from 'node:path';
 import ignore from 'ignore';
 import picomatch from 'picomatch';
 import { isInside } from '../../../fs/confinement.ts';
 import { relativeName } from '../folders.ts';
-import type { Context, Scope, Settings, Verdict } from './context.ts';
+import type { Verdict } from '../loader.ts';
+import type { Context, Scope, Settings } from './context.ts';
 
 type Test = (file: string) => boolean;
 

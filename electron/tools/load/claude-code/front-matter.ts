@@ -1,7 +1,8 @@
 // Claude Code reads the front matter of rules, skills, commands and sub-agents in one way, which forgives some bad YAML.
+
 import { load, YAMLException } from 'js-yaml';
-import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { isMap } from '../../../formats/values.ts';
+import { readPlainKeys } from '../front-matter.ts';
 
 export interface Markdown {
   /** Front matter that does not parse has no keys. */
@@ -22,8 +23,6 @@ const PAIR = /^([A-Za-z_-]+):[ \t]+(.+)$/gm;
 const NEEDS_QUOTES = /[{}[\]*&#!|>%@`]|: /;
 /** In a file with CRLF line endings, one such value stops the second try. */
 const UNCLEAR = /\s#|^[&|>"']|^\*[\w-]+$|^\[.*[^\]\s]\s*$|^\{[^}]*$/;
-/** The fast path leaves every value as text, where YAML would make a number or a boolean of these. */
-const MAY_BE_TYPED = /^(\d|(true|false)$)/i;
 
 const countLines = (text: string) => text.split('\n').length;
 
@@ -55,10 +54,8 @@ export function asMarkdown(saved: string): Markdown {
   if (whole === undefined || block === undefined) return { keys: {}, body: text, bodyLine: 1, bytes };
   const parts = { block, body: text.slice(whole.length), bodyLine: countLines(whole), bytes };
 
-  const plain = readPlainFrontMatter(text);
-  const isTyped = plain?.fields.some(({ value }) => typeof value === 'string' && MAY_BE_TYPED.test(value));
-  if (plain && !isTyped && plain.bodyStart === opening.length + block.length + 4)
-    return { ...parts, keys: Object.fromEntries(plain.fields.map(({ key, value }) => [key, value])) };
+  const plain = readPlainKeys(text);
+  if (plain?.bodyStart === opening.length + block.length + 4) return { ...parts, keys: plain.keys };
 
   const first = parse(block);
   const { data, error } = first.error ? parse(withQuotes(block, saved.includes('\r\n'))) : first;
@@ -74,11 +71,6 @@ export function asMarkdown(saved: string): Markdown {
 const MAX_BYTES = { skill: 1_000_000, command: 2 ** 20, agent: 2 ** 20 };
 
 export const isTooLarge = ({ bytes }: Markdown, kind: keyof typeof MAX_BYTES) => bytes > MAX_BYTES[kind];
-
-/** A key that is not written gets the first line. */
-export function lineOfKey({ block = '' }: Markdown, key: string): number {
-  return block.split('\n').findIndex((line) => line.startsWith(`${key}:`)) + 2;
-}
 
 /** Front matter and variables say yes in the same words. */
 export const isOn = (value: unknown) => typeof value !== 'object' && /^(true|yes|on|1)$/i.test(String(value).trim());

@@ -1,7 +1,10 @@
 // These are the faults in a file of instructions that cost its writer something, and that Claude Code does not report.
+
 import path from 'node:path';
+import { renameKeyFix } from '../fixes.ts';
+import { lineOfKey } from '../front-matter.ts';
 import type { Context } from './context.ts';
-import { asMarkdown, isOn, lineOfKey, type Markdown, patternsOf } from './front-matter.ts';
+import { asMarkdown, isOn, type Markdown, patternsOf } from './front-matter.ts';
 import type { Import } from './imports.ts';
 
 /** Other tools scope a rule with these keys. */
@@ -41,8 +44,8 @@ export function reportDottedPatterns(context: Context, file: string, markdown: M
     code: 'ignored_key',
     message: `Claude Code matches no file with ${dotted}, because it starts with "./", so that pattern never brings this in.`,
     path: file,
-    line: lineOfKey(markdown, 'paths'),
-    fix: { title: 'Remove "./" from paths', path: file, type: 'setKey', at: ['paths'], value },
+    line: lineOfKey(markdown.block ?? '', 'paths', 2),
+    fix: { title: 'Remove "./" from "paths"', path: file, type: 'setKey', at: ['paths'], value },
   });
 }
 
@@ -64,9 +67,7 @@ export function reportRuleKeys(context: Context, file: string, markdown: Markdow
     code: 'ignored_key',
     message: `Claude Code ignores "${key}" and reads "paths", so ${consequence}.`,
     path: file,
-    line: lineOfKey(markdown, key),
-    fix: canRename
-      ? { title: `Rename ${key} to paths`, path: file, type: 'renameKey', from: key, to: 'paths' }
-      : undefined,
+    line: lineOfKey(block, key, 2),
+    fix: canRename ? renameKeyFix(file, key, 'paths') : undefined,
   });
 }

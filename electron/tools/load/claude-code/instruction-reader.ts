@@ -1,9 +1,11 @@
 // This class reads a file of instructions, or a rule, with all that it imports.
+
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
+import { expandHome } from '../../../fs/paths.ts';
 import { relativeName, walk } from '../folders.ts';
-import type { LoadedEntry } from '../loader.ts';
-import type { Context, Scope, Verdict } from './context.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
+import type { Context, Scope } from './context.ts';
 import { exclusionsOf } from './exclusions.ts';
 import { patternsOf } from './front-matter.ts';
 import { asInstructions, type Import, isImportable } from './imports.ts';
@@ -97,7 +99,7 @@ export class InstructionReader {
     return this.#take({ name, source, depth: 0, hasLeft, seen });
   }
 
-  passOver(name: Name, verdict: Verdict & Partial<LoadedEntry>): [] {
+  passOver(name: Name, verdict: Verdict): [] {
     if (!this.passedOver.has(name.path)) this.passedOver.set(name.path, { ...name, ...verdict });
     return [];
   }
@@ -112,18 +114,21 @@ export class InstructionReader {
     const realPath = files.realPath(name.path);
     if (seen.has(realPath)) return [];
     const hasLeft = step.hasLeft && isOfProject(source);
-    const refusal =
+    const barred =
       this.#exclusionOf(name.path, source.scope, name.kind === 'rule') ?? (hasLeft && this.#outsideVerdict(step));
-    if (refusal)
+    if (barred)
       return this.passOver(name, {
-        ...refusal,
+        ...barred,
         ...(files.leadsOutside(name.path, name.importedBy) && { isUnopened: true }),
       });
 
     seen.add(realPath);
     const { value, failure } = files.parse(name.path, asInstructions, name.importedBy);
     if (value?.text === '')
-      return this.passOver(name, { state: 'ignored', reason: 'Claude Code skips a file with no text.' });
+      return this.passOver(name, {
+        state: 'ignored',
+        reason: 'This file has no text, so Claude Code sends nothing of it.',
+      });
     // Even a file that a rule imports goes by its own patterns, and not by the rule's.
     const globs = source.kind === 'rule' ? patternsOf(value?.keys.paths) : undefined;
     const entry: LoadedEntry = {
@@ -148,9 +153,7 @@ export class InstructionReader {
     const context = this.#context;
     const { files, start } = context;
     const importedBy = from.name.path;
-    const file = written.name.startsWith('~/')
-      ? path.join(start.home, written.name.slice(2))
-      : path.resolve(path.dirname(files.realPath(importedBy)), written.name);
+    const file = path.resolve(path.dirname(files.realPath(importedBy)), expandHome(written.name, start.home));
     if (!files.isFile(file)) {
       if (mayReport) reportMissingImport(context, importedBy, written, file);
       return [];

@@ -1,10 +1,11 @@
 // This file decides which instructions and rules Claude Code reads, and in which order.
+
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { isToolFolderName } from '../agent-names.ts';
 import { agentFoldersBelow, foldersDownTo, relativeName } from '../folders.ts';
-import type { LoadedEntry, ToolFix } from '../loader.ts';
-import type { Context, Scope, Verdict } from './context.ts';
+import type { LoadedEntry, ToolFix, Verdict } from '../loader.ts';
+import type { Context, Scope } from './context.ts';
 import { InstructionReader, type Source, type Taken } from './instruction-reader.ts';
 import { autoMemory } from './memory.ts';
 
@@ -183,7 +184,7 @@ class Instructions {
     this.#taken.splice(at === -1 ? this.#taken.length : at, 0, ...added);
   }
 
-  #hidden(source: Source, hider: string, beside: string[]): Verdict & Partial<LoadedEntry> {
+  #hidden(source: Source, hider: string, beside: string[]): Verdict {
     const { cwd } = this.#context.start;
     const reason = `Claude Code reads AGENTS.md only where there is no CLAUDE.md or CLAUDE.local.md, so ${this.#context.shown(hider)} hides this file.`;
     // An `AGENTS.md` within a skill's folder is that skill's reading, and was never meant to load by itself.

@@ -1,5 +1,7 @@
 // Claude Code keeps notes of its own for each project, and sends the start of their index with the instructions.
+
 import path from 'node:path';
+import { expandHome } from '../../../fs/paths.ts';
 import type { LoadedEntry } from '../loader.ts';
 import type { Context } from './context.ts';
 import { isOff } from './front-matter.ts';
@@ -8,8 +10,8 @@ const [MAX_LINES, MAX_CHARACTERS] = [200, 25_000];
 const SWITCH = 'CLAUDE_CODE_DISABLE_AUTO_MEMORY';
 
 function folderOf({ places, start }: Context, chosen: string): string {
-  if (chosen.startsWith('~/')) return path.join(start.home, chosen.slice(2));
-  if (path.isAbsolute(chosen)) return path.normalize(chosen);
+  const folder = expandHome(chosen, start.home);
+  if (path.isAbsolute(folder)) return path.normalize(folder);
   return path.join(places.user, 'projects', places.project.replace(/[^A-Za-z0-9]/g, '-'), 'memory');
 }
 

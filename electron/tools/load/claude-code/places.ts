@@ -1,10 +1,12 @@
 // This file says in which folders Claude Code looks, for one start.
+
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { ownFile, stateFile } from '../../claude-code.ts';
 import type { Files } from '../files.ts';
 import { foldersDownTo } from '../folders.ts';
 import type { Start } from '../loader.ts';
+import { sharedGitFolderOf } from '../worktrees.ts';
 
 export interface Places {
   /** The user's own files are here, in `~/.claude` unless a variable moves it. */
@@ -24,16 +26,9 @@ export function managedFolder(platform: NodeJS.Platform): string {
   return platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 }
 
-/** A worktree counts only if its main checkout names it in turn, so a repository cannot claim another's trust. */
+/** A bare repository stands for its own main checkout. */
 export function mainCheckoutOf(files: Files, root: string): string {
-  const dotGit = path.join(root, '.git');
-  const named = files.isFile(dotGit) && /^gitdir: *(.+)/.exec(files.read(dotGit).value ?? '')?.[1];
-  if (!named) return root;
-  const own = files.realPath(path.resolve(root, named.trim()));
-  const [worktrees, backLink] = [path.dirname(own), path.join(own, 'gitdir')];
-  if (path.basename(worktrees) !== 'worktrees' || !files.isFile(backLink)) return root;
-  if (files.realPath(path.resolve(own, files.read(backLink).value?.trim() ?? '')) !== dotGit) return root;
-  const common = path.dirname(worktrees);
+  const common = sharedGitFolderOf(files, root) ?? path.join(root, '.git');
   return path.basename(common) === '.git' ? path.dirname(common) : common;
 }
 

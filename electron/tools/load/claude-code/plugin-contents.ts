@@ -1,10 +1,11 @@
 // This file lists what one plugin brings, by its folders, its manifest and its marketplace's entry for it.
+
 import path from 'node:path';
-import { isMap } from '../../../formats/values.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
 import { relativeName } from '../folders.ts';
+import { pairsAt, textsOf } from '../values.ts';
 import { type AgentFile, agentFilesIn } from './agents.ts';
 import type { Context } from './context.ts';
 import { asMarkdown, textOf } from './front-matter.ts';
@@ -43,7 +44,7 @@ export interface Contents {
 export const CONTENT_KEYS = ['commands', 'agents', 'skills', 'hooks', 'outputStyles'];
 
 export const namesAt = (declaration: Declaration | undefined, key: string) =>
-  [valueAt(declaration?.data, [key])].flat().filter((name) => typeof name === 'string');
+  textsOf(valueAt(declaration?.data, [key]));
 
 /** A path may not leave the plugin. */
 const within = ({ root }: Plugin, names: string[]) =>
@@ -65,8 +66,8 @@ function commandsOf(context: Context, plugin: Plugin): SkillFile[] {
       ? [{ kind: 'command', id: path.basename(place, '.md'), path: place, namedIn }]
       : commandsIn(context, place, namedIn),
   );
-  const named = valueAt(plugin.manifest?.data, ['commands']);
-  const mapped = Object.entries(isMap(named) ? named : {}).flatMap(([id, command]) =>
+
+  const mapped = pairsAt(plugin.manifest?.data, ['commands']).flatMap(([id, command]) =>
     within(plugin, [textOf(valueAt(command, ['source'])) ?? '.'])
       .filter((file) => context.files.isFile(file))
       .map(

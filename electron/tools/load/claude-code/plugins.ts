@@ -1,11 +1,14 @@
 // This file decides which plugins Claude Code loads: those of a marketplace, and those that lie among the skills.
+
 import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
+import { expandHome } from '../../../fs/paths.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJson } from '../documents.ts';
 import { foldersDownTo } from '../folders.ts';
-import type { LoadedEntry } from '../loader.ts';
-import type { Context, Setting, Verdict } from './context.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
+import { keysAt } from '../values.ts';
+import type { Context, Setting } from './context.ts';
 import { textOf } from './front-matter.ts';
 import { mainCheckoutOf } from './places.ts';
 import { CONTENT_KEYS, type Contents, contentsOf, type Declaration, namesAt, type Plugin } from './plugin-contents.ts';
@@ -19,15 +22,13 @@ interface Candidate {
   plugin?: Plugin;
 }
 
-const keysOf = (value: unknown) => Object.keys(isMap(value) ? value : {});
-
 function pluginsFolder(context: Context): string {
   const moved = textOf(context.start.env.CLAUDE_CODE_PLUGIN_CACHE_DIR);
   return moved ? absolute(context, moved) : path.join(context.places.user, 'plugins');
 }
 
 function absolute({ start }: Context, name: string, from = start.cwd): string {
-  return name.startsWith('~/') ? path.join(start.home, name.slice(2)) : path.resolve(from, name);
+  return path.resolve(from, expandHome(name, start.home));
 }
 
 function dataOf({ files }: Context, file: string): unknown {
@@ -165,8 +166,8 @@ function fromMarketplace(context: Context, id: string, enabled: Setting, records
 function fromMarketplaces(context: Context): Candidate[] {
   const record = path.join(pluginsFolder(context), 'installed_plugins.json');
   const installed = valueAt(dataOf(context, record), ['plugins']);
-  const named = context.settings.flatMap(({ data }) => keysOf(valueAt(data, ['enabledPlugins'])));
-  return [...new Set([...named, ...keysOf(installed)])].flatMap((id): Candidate | [] => {
+  const named = context.settings.flatMap(({ data }) => keysAt(data, ['enabledPlugins']));
+  return [...new Set([...named, ...keysAt(installed)])].flatMap((id): Candidate | [] => {
     if (/@(builtin|skills-dir|synced|inline)$/.test(id)) return [];
     const [enabled, records] = [context.setting(['enabledPlugins', id]), valueAt(installed, [id])];
     if (enabled) return fromMarketplace(context, id, enabled, records);

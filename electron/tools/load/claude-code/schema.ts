@@ -1,15 +1,13 @@
 // One value of the wrong type makes Claude Code skip a whole settings file. These are the keys for which that was seen.
+
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
+import { isBoolean, isMapOf, isText, isTextList } from '../values.ts';
 
 type Check = [expected: string, isValid: (value: unknown) => boolean, keys: string];
 
-export const isText = (value: unknown): value is string => typeof value === 'string';
-export const isTextList = (value: unknown) => Array.isArray(value) && value.every(isText);
 export const isPositive = (value: unknown) => typeof value === 'number' && value > 0;
-export const isBoolean = (value: unknown) => typeof value === 'boolean';
-export const isMapOf = (isValid: (value: unknown) => boolean) => (value: unknown) =>
-  isMap(value) && Object.values(value).every(isValid);
+
 const isOneOf = (words: string) => (value: unknown) => words.split(' ').some((word) => word === value);
 
 const HANDLER_KEYS: Record<string, string> = {

@@ -1,12 +1,16 @@
 // This file decides which MCP servers Claude Code starts.
+
 import path from 'node:path';
+import { listOf } from '../../../../shared/count.ts';
 import { isMap } from '../../../formats/values.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
+import { renameKeyFix } from '../fixes.ts';
 import { foldersDownTo } from '../folders.ts';
-import type { LoadedEntry, ToolFix } from '../loader.ts';
-import type { Context, Verdict } from './context.ts';
-import { firstFault, isBoolean, isMapOf, isPositive, isText, isTextList } from './schema.ts';
+import type { LoadedEntry, ToolFix, Verdict } from '../loader.ts';
+import { foreignSwitchOf, isBoolean, isMapOf, isText, isTextList, keysAt, pairsAt } from '../values.ts';
+import type { Context } from './context.ts';
+import { firstFault, isPositive } from './schema.ts';
 
 export interface ServerFile {
   path: string;
@@ -111,19 +115,13 @@ function projectFile(context: Context, file: string, scope: ServerFile['scope'])
   const read = context.readJson(file);
   if (!read) return [];
   const servers = valueAt(read.data, ['mcpServers']);
-  const keys = isMap(read.data) ? Object.keys(read.data) : [];
+  const keys = keysAt(read.data);
   if (!isMap(servers) && keys.length > 0) {
     const from = keys.find((key) => ['servers', 'mcp_servers', 'mcp'].includes(key));
     const canRename = from !== undefined && servers === undefined && context.files.realPath(file) === file;
-    const fix: ToolFix = {
-      title: `Rename ${from} to mcpServers`,
-      path: file,
-      type: 'renameKey',
-      from: from ?? '',
-      to: 'mcpServers',
-    };
+    const fix = canRename ? renameKeyFix(file, from, 'mcpServers') : undefined;
     const reason = 'Claude Code starts no server from this file, because it has no "mcpServers" object.';
-    context.addSettings(file, { state: 'rejected', reason, line: read.lineOf(from ?? ''), ...(canRename && { fix }) });
+    context.addSettings(file, { state: 'rejected', reason, line: read.lineOf(from ?? ''), fix });
   } else if (Object.keys(servers ?? {}).length === 0) {
     context.addSettings(file, { state: 'loaded', reason: 'Claude Code reads this file, which defines no server.' });
   }
@@ -156,8 +154,7 @@ function serverFiles(context: Context): ServerFile[] {
 }
 
 function reportIgnoredSwitch(context: Context, source: ServerFile, { id, definition }: LoadedEntry): void {
-  const key =
-    valueAt(definition, ['disabled']) === true ? 'disabled' : valueAt(definition, ['enabled']) === false && 'enabled';
+  const key = foreignSwitchOf(definition);
   if (!key || source.plugin) return;
   const file = path.join(context.start.cwd, '.claude', 'settings.json');
   const listed = listAt(context.settings.find((each) => each.path === file)?.data, ['disabledMcpjsonServers']) ?? [];
@@ -174,11 +171,10 @@ function reportIgnoredSwitch(context: Context, source: ServerFile, { id, definit
 
 function reportServersInSettings(context: Context, known: ReadonlySet<string>): void {
   for (const file of context.settings) {
-    const servers = valueAt(file.data, ['mcpServers']);
-    const lost = Object.keys(isMap(servers) ? servers : {}).filter((id) => !known.has(id));
+    const lost = keysAt(file.data, ['mcpServers']).filter((id) => !known.has(id));
     if (lost.length === 0) continue;
     const place = file.scope === 'user' ? context.shown(context.places.state) : '.mcp.json';
-    const message = `Claude Code ignores "mcpServers" in a settings file, so it does not start ${lost.join(', ')}. Servers go in ${place}.`;
+    const message = `Claude Code ignores "mcpServers" in a settings file, so it does not start ${listOf(lost)}. Servers go in ${place}.`;
     context.list.find({ code: 'ignored_key', message, path: file.path, line: file.lineOf('mcpServers') });
   }
 }
@@ -203,8 +199,8 @@ export function loadServers(context: Context, fromPlugins: readonly ServerFile[]
       );
     byName.set(id, source.path);
     if (switchedOff.includes(id)) return context.disabledBy(context.places.state, 'switches it off for this project');
-    const refusal = policyOn(context, id, server);
-    if (refusal) return refusal;
+    const barred = policyOn(context, id, server);
+    if (barred) return barred;
     const endpoint = JSON.stringify(isRemote(server) ? valueAt(server, ['url']) : commandOf(server));
     // The variable gives each plugin's command a folder of its own.
     const twin = source.plugin && !endpoint.includes('CLAUDE_PLUGIN_') && byEndpoint.get(endpoint);
@@ -215,10 +211,14 @@ export function loadServers(context: Context, fromPlugins: readonly ServerFile[]
 
   for (const source of sources) {
     const { path: file, at, servers, scope, plugin, prefix = '' } = source;
-    for (const [name, definition] of Object.entries(isMap(servers) ? servers : {})) {
+    for (const [name, definition] of pairsAt(servers)) {
       const id = prefix + name;
       const entry = context.list.add({
-        ...{ kind: 'mcp-server', id, path: file, line: source.file.lineOf(...at, name), definition },
+        kind: 'mcp-server',
+        id,
+        path: file,
+        line: source.file.lineOf(...at, name),
+        definition,
         ...verdictOn(source, id, definition),
         ...(plugin && { plugin }),
         ...(scope === 'local' && { layer: 'workspace' }),

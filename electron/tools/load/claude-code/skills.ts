@@ -1,8 +1,11 @@
 // Claude Code treats a command as a skill in one file. Both go into one list for the model, under one set of names.
+
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
 import { agentFoldersBelow, relativeName, walk } from '../folders.ts';
-import type { Context, Verdict } from './context.ts';
+import type { Verdict } from '../loader.ts';
+import { distinctFiles } from '../names.ts';
+import type { Context } from './context.ts';
 import { asMarkdown, isOff, isOn, isTooLarge, type Markdown, patternsOf, textOf } from './front-matter.ts';
 import { reportDottedPatterns } from './instruction-findings.ts';
 import { projectFolders } from './places.ts';
@@ -159,13 +162,8 @@ function withoutList(context: Context): string | undefined {
 }
 
 export function loadSkills(context: Context, plugins: PluginSkills): void {
-  const seen = new Set<string>();
-  const isFirstLink = (file: SkillFile) => {
-    const realPath = context.files.realPath(file.path);
-    return !seen.has(realPath) && seen.add(realPath);
-  };
   const files = [
-    ...ownFiles(context).filter(isFirstLink),
+    ...distinctFiles(context.files, ownFiles(context)),
     ...plugins.commands,
     ...plugins.skills,
     ...filesBelow(context),

@@ -1,29 +1,24 @@
 // This file explains the files that Claude Code does not read, and warns of those in its own folder that were meant for it.
+
 import path from 'node:path';
-import { isMap } from '../../../formats/values.ts';
+import { listOf } from '../../../../shared/count.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { ownFile } from '../../claude-code.ts';
-import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments } from '../documents.ts';
 import type { Files } from '../files.ts';
+import { renameFix, whyMisspelt, whyNotSkillFile } from '../fixes.ts';
 import { shownPath, walk } from '../folders.ts';
-import type { AgentFile, LoadedEntry, Start, ToolFix } from '../loader.ts';
+import type { AgentFile, Explanation, Start } from '../loader.ts';
+import { keysAt } from '../values.ts';
 import type { Context } from './context.ts';
 import { asMarkdown } from './front-matter.ts';
 import { MANIFEST } from './plugins.ts';
-
-type Explanation = Pick<LoadedEntry, 'reason' | 'fix'>;
 
 const INSTRUCTION_NAMES = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md'];
 const READ_PLACES =
   /^(CLAUDE(\.local)?\.md|AGENTS\.md|\.mcp\.json|\.claude\/((CLAUDE|AGENTS)\.md|rules|skills|commands|agents|settings(\.local)?\.json))$/;
 const SERVER_FILES = ['mcp.json', '.mcp.json'];
 const ONE_LEVEL = 'Claude Code looks for a skill only at skills/<name>/SKILL.md';
-
-function renamed(files: Files, file: string, name: string): ToolFix | undefined {
-  if (files.exists(path.join(path.dirname(file), name))) return undefined;
-  return { title: `Rename ${path.basename(file)} to ${name}`, path: file, type: 'rename', name };
-}
 
 /** The file is in one of Claude Code's collections, and has the wrong name or depth for it. */
 function misnamed(files: Files, file: string, collection: string): Explanation | undefined {
@@ -32,14 +27,10 @@ function misnamed(files: Files, file: string, collection: string): Explanation |
     if (ext === '.md') return undefined;
     const reason = `Claude Code reads only .md files here, so it never loads this ${ext} file.`;
     const isMarkdown = /^\.(mdc?|markdown)$/i.test(ext) && files.realPath(file) === file;
-    return { reason, fix: isMarkdown ? renamed(files, file, `${name}.md`) : undefined };
+    return { reason, fix: isMarkdown ? renameFix(files, file, `${name}.md`) : undefined };
   }
   if (path.dirname(path.dirname(file)) !== collection) return { reason: `${ONE_LEVEL}, so it never finds this one.` };
-  if (base === 'SKILL.md') return undefined;
-  return {
-    reason: `Claude Code needs the name SKILL.md, in capitals, so it never finds this skill.`,
-    fix: renamed(files, file, 'SKILL.md'),
-  };
+  return base === 'SKILL.md' ? undefined : whyNotSkillFile('Claude Code', files, file);
 }
 
 /** Each result stands for a folder or a file directly in `skills`. */
@@ -73,10 +64,11 @@ export function reportMisplaced(context: Context): void {
       }
     }
     for (const file of SERVER_FILES.map((name) => path.join(own, name)).filter((each) => files.isFile(each))) {
-      const defined = valueAt(files.parse(file, asJsonWithComments).value?.data, ['mcpServers']);
-      const lost = Object.keys(isMap(defined) ? defined : {}).filter((id) => !servers.has(id));
+      const lost = keysAt(files.parse(file, asJsonWithComments).value?.data, ['mcpServers']).filter(
+        (id) => !servers.has(id),
+      );
       const place = own === places.user ? context.shown(places.state) : '.mcp.json, beside the .claude folder';
-      const message = `Claude Code does not read this file, so it does not start ${lost.join(', ')}. Servers go in ${place}.`;
+      const message = `Claude Code does not read this file, so it does not start ${listOf(lost)}. Servers go in ${place}.`;
       if (lost.length > 0) list.find({ code: 'ignored_file', message, path: file });
     }
   }
@@ -104,12 +96,8 @@ export function whyIgnored(file: AgentFile, files: Files, start: Start): Explana
   const { kind, path: at, folder, place } = file;
   const { cwd, home, env } = start;
   if (place === '.agents/skills') return linkToSkill(file, files, start);
-  const spelling = INSTRUCTION_NAMES.find((name) => name !== place && name.toLowerCase() === place.toLowerCase());
-  if (spelling)
-    return {
-      reason: `Claude Code needs the name ${spelling}, in just those letters.`,
-      fix: renamed(files, at, spelling),
-    };
+  const misspelt = place.includes('/') ? undefined : whyMisspelt('Claude Code', files, at, INSTRUCTION_NAMES);
+  if (misspelt) return misspelt;
   if (!READ_PLACES.test(place)) return undefined;
 
   const user = ownFile(home, env);

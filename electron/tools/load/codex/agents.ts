@@ -1,12 +1,15 @@
 // A sub-agent is a TOML file in a layer's `agents` folder, or a table under `[agents]`. The nearest of a name wins, and
 // takes what it lacks from the one that it replaces.
+
 import path from 'node:path';
+import { compareText } from '../../../../shared/order.ts';
 import { isMap } from '../../../formats/values.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import { asToml } from '../documents.ts';
 import { shownPath, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
-import { type Context, isBlank, isFault, type Layer, pairsAt, resolveIn, switchedOffBy, textAt } from './config.ts';
+import { pairsAt, textAt } from '../values.ts';
+import { type Context, isBlank, isFault, type Layer, resolveIn, switchedOffBy } from './config.ts';
 import { agentFileFaults, describeFault, type KeyFault } from './schema.ts';
 
 type Place = Pick<LoadedEntry, 'id' | 'path' | 'line' | 'related'>;
@@ -63,7 +66,7 @@ function agentsOf(layer: Layer, context: Context): Agent[] {
   const named = new Set<string>();
   const tables = pairsAt(layer.data, ['agents']).filter(([, table]) => isMap(table));
   const declared = tables
-    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .sort(([one], [other]) => compareText(one, other))
     .flatMap(([id, table]) => {
       const place = { id, path: layer.file, line: layer.written?.lineOf('agents', id) };
       const fault = valueFault(table);

@@ -1,6 +1,8 @@
 // This file reads Codex's config files, decides which of them count, and merges those key by key.
+
 import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
+import { expandPath } from '../../../fs/paths.ts';
 import { codex } from '../../codex.ts';
 import { listAt, omit, valueAt } from '../../formats/keys.ts';
 import { asToml, type SettingsFile } from '../documents.ts';
@@ -8,6 +10,7 @@ import type { EntryList } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
 import type { Start } from '../loader.ts';
+import { pairsAt, textAt } from '../values.ts';
 import { findProject, type Project, type TrustRecord, trustRecords } from './places.ts';
 import { configFaults, describeFault, type KeyFault } from './schema.ts';
 
@@ -80,16 +83,6 @@ function merge(weak: unknown, strong: unknown): unknown {
 
 const mergeAll = (layers: Layer[]) => layers.reduce<unknown>((sum, { data }) => merge(sum, data), {});
 
-export function pairsAt(data: unknown, at: string[]): [string, unknown][] {
-  const table = valueAt(data, at);
-  return isMap(table) ? Object.entries(table) : [];
-}
-
-export function textAt(data: unknown, at: string[]): string | undefined {
-  const value = valueAt(data, at);
-  return typeof value === 'string' ? value : undefined;
-}
-
 export function numberAt(data: unknown, at: string[]): number | undefined {
   const value = valueAt(data, at);
   return typeof value === 'number' && value >= 0 ? value : undefined;
@@ -114,7 +107,7 @@ export function fileToSet(config: Config, key: string): string | undefined {
 
 /** A path in a config file starts at that file's folder, or with `~` at the home. */
 export function resolveIn({ folder }: Layer, name: string, { home }: Start): string {
-  return /^~($|[/\\])/.test(name) ? path.resolve(home, `.${name.slice(1)}`) : path.resolve(folder, name);
+  return expandPath(name, folder, home);
 }
 
 /** Codex counts as white space what Unicode does, so a byte order mark is text. */

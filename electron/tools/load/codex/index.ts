@@ -1,11 +1,13 @@
 // This is what Codex loads. Two things cut across all kinds, and are settled here: trust, and a config that stops it.
+
 import type { FolderTrust } from '../../../../shared/inspection.ts';
 import { TOOL_NAMES } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';
-import { EntryList } from '../entries.ts';
+import { ASSUMED_TRUST, EntryList } from '../entries.ts';
 import type { Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
-import type { Finding, Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
+import type { Finding, Loaded, Loader, Start } from '../loader.ts';
+import { keyOf } from '../names.ts';
 import { loadAgents } from './agents.ts';
 import { type Context, readConfig } from './config.ts';
 import { loadInstructions } from './instructions.ts';
@@ -39,7 +41,7 @@ function describeRecord(record: TrustRecord | undefined, { config, start }: Cont
 
 function trustOf(context: Context): FolderTrust {
   const { config, start } = context;
-  if (start.assumeTrusted) return { isTrusted: true, reason: 'The folder is assumed to be trusted.' };
+  if (start.assumeTrusted) return ASSUMED_TRUST;
   const refused = config.layers.find(({ isTrusted }) => !isTrusted);
   const record = config.distrust ?? (refused ? refused.record : config.record);
   if (record?.level === 'trusted') return { isTrusted: true, reason: describeRecord(record, context) };
@@ -55,7 +57,7 @@ function addUntrusted(context: Context): void {
   const refused = config.layers.filter(({ isTrusted }) => !isTrusted);
   if (refused.length === 0 && !config.distrust) return;
   const trusted = loadWith(files, { ...start, assumeTrusted: true }, 'of plugins').list;
-  const keyOf = ({ kind, id, path: file }: LoadedEntry) => `${kind}\0${file}\0${id}`;
+
   const known = new Set(list.entries.map(keyOf));
   for (const entry of trusted.entries.filter((each) => !known.has(keyOf(each)))) {
     if (entry.state === 'rejected') {

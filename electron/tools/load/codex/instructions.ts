@@ -1,10 +1,12 @@
 // Codex takes one instruction file from its home, and one from each folder between the project's root and the start.
+
 import path from 'node:path';
 import { count } from '../../../../shared/count.ts';
 import { listAt } from '../../formats/keys.ts';
 import { shownPath } from '../folders.ts';
 import type { LoadedEntry, ToolFix } from '../loader.ts';
-import { type Config, type Context, fileToSet, isBlank, numberAt, resolveIn, setterOf, textAt } from './config.ts';
+import { textAt } from '../values.ts';
+import { type Config, type Context, fileToSet, isBlank, numberAt, resolveIn, setterOf } from './config.ts';
 
 export const USUAL_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
 export const FALLBACK_KEY = 'project_doc_fallback_filenames';
@@ -30,7 +32,7 @@ function addEmpty(file: string, context: Context): void {
   context.list.add({
     ...named(file, context),
     state: 'ignored',
-    reason: 'This file is empty, so Codex sends nothing.',
+    reason: 'This file is empty, so Codex sends nothing of it.',
   });
 }
 

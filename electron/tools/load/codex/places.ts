@@ -1,10 +1,12 @@
 // This file finds where Codex takes a project to start, and what the user has recorded about trusting it.
+
 import path from 'node:path';
-import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { Files } from '../files.ts';
 import { foldersDownTo } from '../folders.ts';
 import type { Start } from '../loader.ts';
+import { pairsAt } from '../values.ts';
+import { sharedGitFolderOf } from '../worktrees.ts';
 
 export interface Project {
   /** Instructions and `.agents/skills` come from these folders, which run from the root down to the start. */
@@ -25,16 +27,9 @@ export interface TrustRecord {
 function mainCheckoutOf(files: Files, checkout: string): string | undefined {
   const git = path.join(checkout, '.git');
   if (files.isFolder(git)) return checkout;
-  const named = /^gitdir:(.+)$/.exec(files.read(git).value?.trim() ?? '')?.[1];
-  if (named === undefined) return undefined;
-  const own = path.resolve(checkout, named.trim());
-  if (path.basename(path.dirname(own)) !== 'worktrees') return undefined;
-  // Git's own record must point back here. It is only compared, so nothing of it is shown.
-  const back = files.read(path.join(own, 'gitdir')).value?.trim();
-  const main = files.realPath(path.resolve(own, '../../..'));
-  return back && files.realPath(path.resolve(own, back)) === git && files.exists(path.join(main, '.git'))
-    ? main
-    : undefined;
+  const shared = sharedGitFolderOf(files, checkout);
+  const main = shared && path.dirname(shared);
+  return main && files.exists(path.join(main, '.git')) ? main : undefined;
 }
 
 export function findProject(files: Files, { cwd }: Start, markers: readonly string[] = ['.git']): Project {
@@ -52,9 +47,8 @@ export function findProject(files: Files, { cwd }: Start, markers: readonly stri
 
 /** A record is for one folder, spelt exactly, and never for those below it. The result keeps the folders' order. */
 export function trustRecords(config: unknown, folders: (string | undefined)[], { platform }: Start): TrustRecord[] {
-  const projects = valueAt(config, ['projects']);
   const fold = (name: string) => (platform === 'win32' ? name.toLowerCase() : name);
-  const recorded = Object.entries(isMap(projects) ? projects : {});
+  const recorded = pairsAt(config, ['projects']);
   return folders.flatMap((folder) => {
     const record = folder === undefined ? undefined : recorded.find(([key]) => fold(key) === fold(folder));
     return folder && record ? { folder, level: valueAt(record[1], ['trust_level']) } : [];

@@ -1,15 +1,15 @@
 // A manifest makes a folder a plugin, and gives its name to the skills below it. Codex takes other tools' manifests too.
+
 import path from 'node:path';
-import { asJson, type SettingsFile } from '../documents.ts';
+import { asJson, hasByteOrderMark, refusal, type SettingsFile } from '../documents.ts';
 import type { Files } from '../files.ts';
-import { textAt } from './config.ts';
-import { refusal } from './yaml.ts';
+import { textAt } from '../values.ts';
 
 const MANIFEST_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
 
 /** Codex's JSON parser takes no byte order mark, and no empty file. */
 export function asStrictJson(text: string): SettingsFile {
-  if (text.startsWith('\ufeff')) throw refusal('It starts with a byte order mark.');
+  if (hasByteOrderMark(text)) throw refusal('It starts with a byte order mark.');
   if (text.trim() === '') throw refusal('It is empty.');
   return asJson(text);
 }

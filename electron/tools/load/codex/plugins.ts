@@ -1,11 +1,15 @@
 // A plugin is named in a config file and installed in Codex's cache. It brings skills and MCP servers.
+
 import path from 'node:path';
+import { compareText } from '../../../../shared/order.ts';
 import { isMap } from '../../../formats/values.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
+import type { EntryName } from '../entries.ts';
 import { shownPath } from '../folders.ts';
-import { type Context, pairsAt, setterOf, switchedOffBy, textAt } from './config.ts';
+import { pairsAt, textAt, textsOf } from '../values.ts';
+import { type Context, setterOf, switchedOffBy } from './config.ts';
 import { asStrictJson, manifestIn } from './plugin-manifest.ts';
 import type { SkillRoot } from './skill-folders.ts';
 
@@ -35,7 +39,7 @@ const VERSION = /^(\d+)\.(\d+)\.(\d+)(?:-([\w.-]+))?(?:\+[\w.-]+)?$/;
 
 function compareVersions(one: string, other: string): number {
   const [first, second] = [VERSION.exec(one), VERSION.exec(other)];
-  if (!first || !second) return one < other ? -1 : 1;
+  if (!first || !second) return compareText(one, other);
   const byNumber = [1, 2, 3].map((part) => Number(first[part]) - Number(second[part])).find(Boolean);
   const byRelease = Number(!first[4]) - Number(!second[4]);
   return byNumber || byRelease || one.localeCompare(other, 'en', { numeric: true });
@@ -55,8 +59,8 @@ function installedFolder(id: string, { config, files }: Context): string | undef
 
 /** A manifest's path counts only if it starts with `./` and stays in the plugin. */
 function declared({ manifest, folder }: Installed, key: string): string[] {
-  return [valueAt(manifest.data, [key])].flat().flatMap((name) => {
-    if (typeof name !== 'string' || !name.startsWith('./') || name === './') return [];
+  return textsOf(valueAt(manifest.data, [key])).flatMap((name) => {
+    if (!name.startsWith('./') || name === './') return [];
     const file = path.resolve(folder, name);
     return isInside(file, folder) && !name.split('/').includes('..') ? file : [];
   });
@@ -104,7 +108,7 @@ function addPlugin(id: string, context: Context): Installed | undefined {
   const isPortable = textAt(portable?.data, ['$schema'])?.startsWith('https://agent-plugins.org/schemas/') ?? false;
   const file = isPortable ? atRoot : folder && manifestIn(files, folder);
   const place = file ? { path: file } : { path: layer.file, line: layer.written?.lineOf('plugins', id) };
-  const entry = { kind: 'plugin', id, ...place, related: [layer.file] } satisfies Parameters<typeof list.addUnread>[0];
+  const entry = { kind: 'plugin', id, ...place, related: [layer.file] } satisfies EntryName;
 
   const allOff = switchedOffBy(config, 'features', 'plugins');
   const off = allOff ?? switchedOffBy(config, 'plugins', id, 'enabled');

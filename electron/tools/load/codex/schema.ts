@@ -1,5 +1,7 @@
 // Codex refuses a whole file for one value of the wrong type. These checks find such values, and never quote one.
+
 import { isMap } from '../../../formats/values.ts';
+import { isBoolean, isText, isTextList } from '../values.ts';
 
 export interface KeyFault {
   at: string[];
@@ -14,15 +16,14 @@ const is =
   (value, at) =>
     test(value) ? [] : [{ at, text: `must be ${expected}` }];
 
-const isText = (value: unknown) => typeof value === 'string';
 const anything: Shape = () => [];
 const text = is('text', isText);
-const flag = is('true or false, without quotes', (value) => typeof value === 'boolean');
+const flag = is('true or false, without quotes', isBoolean);
 const integer = is('a whole number', Number.isInteger);
 const amount = is('a whole number from 0 up', (value) => Number.isInteger(value) && Number(value) >= 0);
 const positive = is('a whole number from 1 up', (value) => Number.isInteger(value) && Number(value) > 0);
 const seconds = is('a number from 0 up', (value) => typeof value === 'number' && value >= 0);
-const texts = is('a list of texts', (value) => Array.isArray(value) && value.every(isText));
+const texts = is('a list of texts', isTextList);
 const word = is('text that is not empty', (value) => isText(value) && value !== '');
 const oneOf = (...words: string[]) => is(`one of ${words.join(', ')}`, (value) => words.some((each) => each === value));
 

@@ -1,13 +1,15 @@
 // Codex merges the tables of one MCP server key by key, so several files can each give a part of it.
+
+import { listOf } from '../../../../shared/count.ts';
 import { isMap } from '../../../formats/values.ts';
 import { omit, valueAt } from '../../formats/keys.ts';
 import { shownPath } from '../folders.ts';
-import type { LoadedEntry } from '../loader.ts';
-import { type Context, type Layer, pairsAt, setterOf, switchedOffBy } from './config.ts';
+import type { Verdict } from '../loader.ts';
+import { shadowedByName } from '../names.ts';
+import { pairsAt } from '../values.ts';
+import { type Context, type Layer, setterOf, switchedOffBy } from './config.ts';
 import type { PluginServer } from './plugins.ts';
 import { describeFault, serverFaults } from './schema.ts';
-
-type Verdict = Pick<LoadedEntry, 'state' | 'reason'> & Partial<LoadedEntry>;
 
 const ROOT = 'mcp_servers';
 
@@ -47,7 +49,7 @@ function verdictOn(layer: Layer, id: string, context: Context): Verdict {
   const others = config.active.filter(
     (other) => other !== layer && valueAt(other.data, [ROOT, id]) !== undefined && contributes(other, id, context),
   );
-  const names = (layers: Layer[]) => layers.map(({ file }) => shownPath(file, start)).join(' and ');
+  const names = (layers: Layer[]) => listOf(layers.map(({ file }) => shownPath(file, start)));
   if (!contributes(layer, id, context)) {
     const stronger = others.filter((other) => config.active.indexOf(other) > config.active.indexOf(layer));
     const reason = `Codex merges servers key by key, and every key of this one is replaced by ${names(stronger)}.`;
@@ -63,7 +65,7 @@ function verdictOn(layer: Layer, id: string, context: Context): Verdict {
 }
 
 function reportKeys({ file, written }: Layer, id: string, definition: unknown, { list, config }: Context): void {
-  for (const [key, value] of pairsAt(definition, [])) {
+  for (const [key, value] of pairsAt(definition)) {
     const cost = IGNORED_KEYS.get(key);
     if (!cost || value === false || /^(\[\]|\{\})$/.test(JSON.stringify(value))) continue;
     // The switch takes effect here only if no stronger file sets it.
@@ -94,10 +96,7 @@ function verdictInPlugin(server: PluginServer, taken: Map<string, string>, { con
   const policy = ['plugins', plugin, ROOT, id];
   const off = switchedOffBy(config, ...policy, 'enabled');
   const winner = setterOf(config, ROOT, id)?.file ?? taken.get(id);
-  if (winner) {
-    const reason = `Codex takes the server of this name from ${shownPath(winner, start)}.`;
-    return { state: 'shadowed', reason, related: [winner] };
-  }
+  if (winner) return shadowedByName('Codex', 'mcp-server', winner, start);
   if (off) {
     const reason = `${shownPath(off.file, start)} switches this server off for Codex.`;
     return { state: 'disabled', reason, related: [off.file] };

@@ -1,9 +1,12 @@
 // This file lists Codex's settings files, and reports the keys and files that were meant for it and have no effect.
+
 import path from 'node:path';
+import { listOf } from '../../../../shared/count.ts';
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { relativeName, shownPath } from '../folders.ts';
-import { type Context, type Layer, pairsAt, resolveIn, switchedOffBy, textAt, USER_ONLY_KEYS } from './config.ts';
+import { keysAt, pairsAt, textAt, textsOf } from '../values.ts';
+import { type Context, type Layer, resolveIn, switchedOffBy, USER_ONLY_KEYS } from './config.ts';
 import { FALLBACK_KEY, isBareName } from './instructions.ts';
 import { asStrictJson } from './plugin-manifest.ts';
 
@@ -43,7 +46,7 @@ function addConfigFile(layer: Layer, context: Context): void {
 }
 
 function misplacedKeys(table: unknown, at: string[]): string[][] {
-  return pairsAt(table, []).flatMap(([key, value]) => {
+  return pairsAt(table).flatMap(([key, value]) => {
     if (isMap(value)) return key === 'profiles' ? [] : misplacedKeys(value, [...at, key]);
     return at.length > 0 && TOP_LEVEL_KEYS.includes(key) ? [[...at, key]] : [];
   });
@@ -59,7 +62,7 @@ function reportKeys(layer: Layer, { config, files, list, start }: Context): void
   for (const [key, cost] of UNKNOWN_KEYS) if (has(key)) report([key], `Codex ignores "${key}", ${cost}.`);
   for (const at of misplacedKeys(data, []))
     report(at, `Codex ignores "${at.at(-1)}" within a table. Move it above the file's first [table].`);
-  if ([valueAt(data, [FALLBACK_KEY])].flat().some((name) => typeof name === 'string' && name && !isBareName(name)))
+  if (textsOf(valueAt(data, [FALLBACK_KEY])).some((name) => name && !isBareName(name)))
     report(
       [FALLBACK_KEY],
       `Codex ignores a path in ${FALLBACK_KEY}, and so never reads that file. It takes only names.`,
@@ -67,7 +70,7 @@ function reportKeys(layer: Layer, { config, files, list, start }: Context): void
 
   if (scope === 'project') {
     const keys = [...USER_ONLY_KEYS, 'project_root_markers', 'skills.config'].filter((key) => has(...key.split('.')));
-    const names = keys.map((key) => `"${key}"`).join(', ');
+    const names = listOf(keys.map((key) => `"${key}"`));
     const message = `Codex ignores ${names} in a project's file. Only ${shownPath(config.user.file, start)} can set that.`;
     if (keys[0]) report(keys[0].split('.'), message);
     return;
@@ -101,7 +104,7 @@ function addHooks({ folder, scope }: Layer, context: Context): void {
   const entry = named(file, context);
   const off = switchedOffBy(config, 'features', 'hooks');
   const { value, failure } = files.parse(file, asStrictJson, own);
-  const stray = pairsAt(value?.data, []).find(([key]) => key !== 'hooks' && key !== 'description')?.[0];
+  const stray = keysAt(value?.data).find((key) => key !== 'hooks' && key !== 'description');
   if (off) {
     const reason = `${shownPath(off.file, start)} switches off Codex's hooks.`;
     list.add({ ...entry, state: 'disabled', reason, related: [off.file] });

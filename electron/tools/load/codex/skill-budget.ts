@@ -1,6 +1,8 @@
 // The model's list of skills has a budget of tokens. This file works out which skills, and descriptions, fit in it.
+
 import path from 'node:path';
 import { count } from '../../../../shared/count.ts';
+import { compareText } from '../../../../shared/order.ts';
 import { relativeName, shownPath } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
 import { type Context, numberAt, switchedOffBy } from './config.ts';
@@ -31,7 +33,7 @@ interface Line {
 }
 
 const tokensOf = (bytes: number) => Math.ceil(bytes / 4);
-const byText = (one: string, other: string) => (one < other ? -1 : Number(one > other));
+
 const sizeOfLine = (name: string, where: string) => Buffer.byteLength(`- ${name}: (file: ${where})\n`);
 
 function budgetOf({ config: { merged } }: Context): number {
@@ -83,8 +85,8 @@ export function fitToBudget(listed: Listed[], roots: SkillRoot[], isInstalled: b
   lines.sort(
     (one, other) =>
       SCOPES.indexOf(one.root.scope) - SCOPES.indexOf(other.root.scope) ||
-      byText(one.name, other.name) ||
-      byText(realPathOf(one), realPathOf(other)),
+      compareText(one.name, other.name) ||
+      compareText(realPathOf(one), realPathOf(other)),
   );
   const budget = budgetOf(context);
   const { left, room } = layOut(lines, roots, budget, context);

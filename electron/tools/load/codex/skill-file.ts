@@ -1,8 +1,10 @@
 // These parsers read a skill's SKILL.md and its agents/openai.yaml as Codex does.
+
 import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { isMap } from '../../../formats/values.ts';
+import { hasByteOrderMark, refusal } from '../documents.ts';
 import { attempt } from '../files.ts';
-import { plainText, refusal, unlessNull, YamlDocument } from './yaml.ts';
+import { plainText, unlessNull, YamlDocument } from './yaml.ts';
 
 const MAX_NAME = 64;
 
@@ -25,7 +27,7 @@ export const oneLine = (text = '') => text.replace(/\p{White_Space}+/gu, ' ').re
 
 function frontMatterLines(text: string): string[] {
   const lines = text.split(/\r?\n/);
-  if (text.startsWith('\ufeff')) throw refusal('It starts with a byte order mark, so Codex sees no front matter.');
+  if (hasByteOrderMark(text)) throw refusal('It starts with a byte order mark, so Codex sees no front matter.');
   if (/^---\r(?!\n)/.test(text)) throw refusal('Its lines end in a carriage return alone. Save it with LF or CRLF.');
   if (!isFence(lines[0] ?? '')) throw refusal('It must start with front matter between two --- lines.');
   const end = lines.findIndex((line, index) => index > 0 && isFence(line));

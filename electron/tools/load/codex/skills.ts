@@ -1,19 +1,17 @@
 // Codex lists every skill that it finds, whatever its name, unless the user or the skill's own policy hides it.
+
 import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
+import { byteOrderMarkFix, whyNotSkillFile } from '../fixes.ts';
 import { shownPath } from '../folders.ts';
-import type { LoadedEntry } from '../loader.ts';
-import { type Context, isFault, resolveIn, switchedOffBy, textAt } from './config.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
+import { rivalsOf } from '../names.ts';
+import { textAt } from '../values.ts';
+import { type Context, isFault, resolveIn, switchedOffBy } from './config.ts';
 import { namespaceFinder } from './plugin-manifest.ts';
 import { fitToBudget, type Listed } from './skill-budget.ts';
 import { asSkillFile, asSkillPolicy, oneLine, type SkillFile, whyNameIsRefused } from './skill-file.ts';
 import { findSkills, type SkillRoot } from './skill-folders.ts';
-import { whyMisnamed } from './why-ignored.ts';
-
-/** A reason names no more rivals than this, so that many skills of one name stay cheap. */
-const MAX_RELATED = 5;
-
-type Verdict = Pick<LoadedEntry, 'state' | 'reason' | 'related'>;
 
 const folderName = (file: string) => path.basename(path.dirname(file));
 const policyFileOf = (file: string) => path.join(path.dirname(file), 'agents', 'openai.yaml');
@@ -41,13 +39,13 @@ function readSkill(file: string, root: SkillRoot, { files, list }: Context): Ski
     list.addUnread(entry, failure);
     return undefined;
   }
-  const title = 'Remove the byte order mark';
+
   list.add({
     ...entry,
     state: 'rejected',
     reason: `Codex rejects this skill. ${refused ?? failure?.message}`,
     line: failure?.line,
-    fix: files.read(file).value?.startsWith('\ufeff') ? { type: 'removeByteOrderMark', path: file, title } : undefined,
+    fix: byteOrderMarkFix(files, file),
   });
   return undefined;
 }
@@ -106,11 +104,11 @@ function addUnopened(folder: string, root: SkillRoot, { files, list, start }: Co
 function noteSameNames(usable: LoadedEntry[]): void {
   for (const [name, group] of Map.groupBy(usable, ({ id }) => id)) {
     if (group.length === 1) continue;
-    const some = group.slice(0, MAX_RELATED + 1);
+
     for (const entry of group) {
       const state = entry.state === 'loaded' ? entry.reason : 'Codex does not show this skill to the model.';
       entry.reason = `${state} Another has the same name, so typing $${name} loads neither.`;
-      entry.related = some.flatMap((other) => (other === entry ? [] : other.path));
+      entry.related = rivalsOf(entry, group);
     }
   }
 }
@@ -180,7 +178,7 @@ export function loadSkills(roots: SkillRoot[], context: Context): void {
     if (isUsersToFix) {
       linked.push(...links);
       for (const file of misnamed) {
-        const { reason, fix } = whyMisnamed(file, true);
+        const { reason, fix } = whyNotSkillFile('Codex', files, file);
         list.find({ code: 'ignored_file', message: reason, path: file, fix });
       }
     }

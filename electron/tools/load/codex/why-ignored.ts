@@ -1,15 +1,17 @@
 // This file says why Codex passes over an agent file that looks as if it were meant for it.
+
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { listAt } from '../../formats/keys.ts';
+import { whyMisspelt, whyNotSkillFile } from '../fixes.ts';
 import { relativeName, shownPath } from '../folders.ts';
-import type { AgentFile, LoadedEntry } from '../loader.ts';
+import type { AgentFile, Explanation } from '../loader.ts';
+import { sameFileAs } from '../names.ts';
 import { type Context, fileToSet } from './config.ts';
 import { byteLimit, FALLBACK_KEY, namesInOrder } from './instructions.ts';
 import { MAX_SKILL_DEPTH, MAX_SKILL_FOLDERS, MAX_SKILL_NAMES, skillRoots } from './skill-folders.ts';
 
 type Seen = Omit<Context, 'list'>;
-type Why = Pick<LoadedEntry, 'reason' | 'fix'>;
 
 const PLACES = /^(\.agents\/skills|\.codex\/(skills|agents|config\.toml|hooks\.json))$/;
 
@@ -21,7 +23,7 @@ function whyNotHere({ folder }: AgentFile, { config, start }: Seen): string {
 }
 
 /** The fix is offered only if the file would then be sent whole. */
-function fallBackTo(file: AgentFile, { config, files, start }: Seen): Why {
+function fallBackTo(file: AgentFile, { config, files, start }: Seen): Explanation {
   const name = path.basename(file.path);
   const names = namesInOrder(config);
   const firstIn = (folder: string, among: string[]) =>
@@ -36,19 +38,11 @@ function fallBackTo(file: AgentFile, { config, files, start }: Seen): Why {
   return { reason, fix: { type: 'setKey', path: target, at: [FALLBACK_KEY], value, title } };
 }
 
-export function whyMisnamed(file: string, canRename: boolean): Why {
-  return {
-    reason: 'Codex takes a skill only from a file named SKILL.md, in capitals.',
-    fix: canRename ? { type: 'rename', path: file, name: 'SKILL.md', title: 'Rename the file to SKILL.md' } : undefined,
-  };
-}
-
-function whyNotSkill(file: string, root: string, { files }: Seen): Why {
+function whyNotSkill(file: string, root: string, { files }: Seen): Explanation {
   const folders = relativeName(file, root).split('/').slice(0, -1);
   if (folders.some((name) => name.startsWith('.')))
     return { reason: 'Codex does not look for skills in a folder whose name starts with a dot.' };
-  if (path.basename(file) !== 'SKILL.md')
-    return whyMisnamed(file, folders.length > 0 && !files.list(path.dirname(file)).includes('SKILL.md'));
+  if (path.basename(file) !== 'SKILL.md') return whyNotSkillFile('Codex', files, file, folders.length > 0);
   if (folders.length > MAX_SKILL_DEPTH)
     return { reason: `Codex looks for skills only ${MAX_SKILL_DEPTH} folders deep.` };
 
@@ -58,7 +52,10 @@ function whyNotSkill(file: string, root: string, { files }: Seen): Why {
 }
 
 /** `listed` gives the path of each entry by its real path. */
-export function explainer(seen: Seen, listed: ReadonlyMap<string, string>): (file: AgentFile) => Why | undefined {
+export function explainer(
+  seen: Seen,
+  listed: ReadonlyMap<string, string>,
+): (file: AgentFile) => Explanation | undefined {
   const { config, files, start } = seen;
   const roots = skillRoots(seen).reverse();
   const names = namesInOrder(config);
@@ -66,7 +63,7 @@ export function explainer(seen: Seen, listed: ReadonlyMap<string, string>): (fil
   return (file) => {
     const { kind, place, folder } = file;
     const twin = listed.get(files.realPath(file.path));
-    if (twin && twin !== file.path) return { reason: `Codex finds this same file as ${shownPath(twin, start)}.` };
+    if (twin && twin !== file.path) return { reason: sameFileAs('Codex', twin, start).reason };
     const root = kind === 'skill' && roots.find((each) => file.path.startsWith(each.folder + path.sep));
     if (root) return whyNotSkill(file.path, root.folder, seen);
     if (isInside(file.path, usualHome) && files.realPath(usualHome) !== files.realPath(config.home))
@@ -74,13 +71,12 @@ export function explainer(seen: Seen, listed: ReadonlyMap<string, string>): (fil
     if (place === '.codex/prompts') return { reason: 'Codex no longer has custom prompts. A skill does the same job.' };
     if (place === '.codex/rules')
       return { reason: 'Codex reads only .rules files here, which say what commands may run.' };
-    if (place === '.codex/agents' && !/\.toml$|config\.toml$/.test(file.path))
+    if (place === '.codex/agents' && !file.path.endsWith('.toml'))
       return { reason: 'Codex takes a sub-agent only from a file that ends in .toml.' };
     if (place === '.mcp.json') return { reason: 'Codex does not read .mcp.json. It takes servers from config.toml.' };
     const isOnPath = config.project.folders.includes(folder);
     if (!isOnPath) return names.includes(place) || PLACES.test(place) ? { reason: whyNotHere(file, seen) } : undefined;
     if (place === 'CLAUDE.md' && !names.includes(place)) return fallBackTo(file, seen);
-    const meant = names.find((name) => name !== place && name.toLowerCase() === place.toLowerCase());
-    return meant ? { reason: `Codex looks for ${meant}, in exactly those letters.` } : undefined;
+    return place.includes('/') ? undefined : whyMisspelt('Codex', files, file.path, names);
   };
 }

@@ -1,14 +1,11 @@
 // Codex reads YAML into fixed types. So a number is text where it wants text, and a key that it does not know may hold
 // anything or come twice. These functions read a document's tree in that way.
-import { eventsToAst, FAILSAFE_SCHEMA, type Node, parseEvents, SCALAR_STYLE, visit, YAMLException } from 'js-yaml';
-import { ReadError } from '../../../base/diagnostics.ts';
 
-/** A hostile file could otherwise be parsed again for each of its lines. */
-const MAX_INDENTED_LINES = 100;
+import { eventsToAst, FAILSAFE_SCHEMA, type Node, parseEvents, SCALAR_STYLE, visit } from 'js-yaml';
+import { refusal } from '../documents.ts';
+import { parseForgiving } from '../front-matter.ts';
 
-export function refusal(message: string, line = 1): ReadError {
-  return new ReadError('parse_error', message, { line, column: 1 });
-}
+const parseTree = (source: string) => eventsToAst(parseEvents(source, {}), { source, schema: FAILSAFE_SCHEMA });
 
 export class YamlDocument {
   readonly root: Node | undefined;
@@ -19,10 +16,9 @@ export class YamlDocument {
     const tabbed = lines.findIndex((line) => /^\t\s*$/.test(line));
     if (tabbed !== -1) throw refusal('It is not valid YAML: an empty line holds a tab.', tabbed + firstLine);
     // Codex's parser follows YAML 1.1, which has three more line breaks.
-    const documents = parse(
-      lines.flatMap((line) => line.split(/[\u0085\u2028\u2029]/)),
-      firstLine,
-    );
+    const text = lines.join('\n').replace(/[\u0085\u2028\u2029]/g, '\n');
+    const { data: documents, fault } = parseForgiving(text, parseTree);
+    if (fault) throw refusal(`It is not valid YAML: ${fault.reason}.`, fault.index + firstLine);
     if (documents.length > 1) throw refusal('It holds more than one YAML document.', firstLine);
     this.root = documents[0]?.contents ?? undefined;
     visit(documents, (node) => {
@@ -47,22 +43,6 @@ export class YamlDocument {
     const node = unlessNull(this.field(map, key, name));
     if (node && node.kind !== 'scalar') throw refusal(`Its "${key}" must be text. Put the value in quotes.`);
     return node?.value;
-  }
-}
-
-function parse(lines: string[], firstLine: number) {
-  for (let indented = 0; ; indented += 1) {
-    const source = lines.join('\n');
-    try {
-      return eventsToAst(parseEvents(source, {}), { source, schema: FAILSAFE_SCHEMA });
-    } catch (error) {
-      if (!(error instanceof YAMLException)) throw error;
-      const at = Math.min(error.mark?.line ?? 0, lines.length - 1);
-      // Codex's parser lets a quoted text or a bracket run on to a line of any indentation.
-      if (error.reason !== 'deficient indentation' || indented === MAX_INDENTED_LINES)
-        throw refusal(`It is not valid YAML: ${error.reason}.`, at + firstLine);
-      lines[at] = `        ${lines[at]}`;
-    }
   }
 }
 

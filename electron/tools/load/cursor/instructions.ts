@@ -1,17 +1,12 @@
 // Cursor reads plain instructions and `.mdc` rules in the folder that it opens, and in the folders below it.
+
 import path from 'node:path';
-import {
-  type Context,
-  isReadme,
-  type MisnamedRule,
-  namePatterns,
-  type Origin,
-  type Verdict,
-} from '../editors/context.ts';
+import { type Context, isReadme, type MisnamedRule, namePatterns, type Origin } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';
 import { shownFolder } from '../editors/why-ignored.ts';
+import { renameKeyFix } from '../fixes.ts';
 import { agentFoldersBelow, relativeName, walk } from '../folders.ts';
-import type { LoadedEntry, ToolFix } from '../loader.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
 
 /** Other tools give a rule its patterns under these keys. */
 const OTHER_GLOB_KEYS = ['paths', 'applyTo', 'glob'];
@@ -67,7 +62,7 @@ function reportOtherGlobKey(context: Context, frontMatter: FrontMatter, file: st
   const from = OTHER_GLOB_KEYS.find((key) => frontMatter.patterns(key).length > 0);
   if (!from || frontMatter.isTrue('alwaysApply') || frontMatter.patterns('globs').length > 0) return;
   const message = `Cursor takes a rule's patterns from "globs", and not from "${from}", so no file brings this rule in.`;
-  const fix: ToolFix = { type: 'renameKey', title: `Rename "${from}" to "globs"`, path: file, from, to: 'globs' };
+  const fix = renameKeyFix(file, from, 'globs');
   // Behind a link, the file may need its key for another tool.
   const mayFix = frontMatter.lineOf('globs') === undefined && context.files.realPath(file) === file;
   context.find({ code: 'ignored_key', message, path: file, line: frontMatter.lineOf(from), ...(mayFix && { fix }) });

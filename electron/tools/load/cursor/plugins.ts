@@ -1,11 +1,13 @@
 // Cursor documents one folder of plugins. It keeps no readable record of those that came from a marketplace.
+
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
-import type { Context, Verdict } from '../editors/context.ts';
+import type { Context } from '../editors/context.ts';
 import { addSettings, hooksVerdict } from '../editors/hooks.ts';
 import { addPlugin, addPluginServers, type Plugin, type PluginFormat, placesOf } from '../editors/plugins.ts';
 import { walk } from '../folders.ts';
+import type { Verdict } from '../loader.ts';
 import { addRule } from './instructions.ts';
 import { addAgent, addCommand, addSkill } from './skills.ts';
 

@@ -1,11 +1,12 @@
 // Cursor finds skills, commands and sub-agents in its own folders, and in some of Claude Code's and Codex's.
+
 import path from 'node:path';
 import { cursor } from '../../cursor.ts';
-import { type Context, namePatterns, type Origin, type Verdict } from '../editors/context.ts';
+import { type Context, namePatterns, type Origin } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';
 import { shownFolder } from '../editors/why-ignored.ts';
 import { agentFoldersBelow, relativeName, walk } from '../folders.ts';
-import type { LoadedEntry } from '../loader.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
 
 export const NESTED_SKILL_PLACES = ['.cursor/skills', '.agents/skills'];
 /** Of two sub-agents of one name, that of the earlier place wins. */

@@ -1,14 +1,15 @@
 // Cursor and VS Code look in different places, but treat what they find there alike. A context holds one's answer so far.
+
 import path from 'node:path';
-import { isInUse, LOADED_KINDS, type LoadedKind, TOOL_NAMES } from '../../../../shared/loading.ts';
+import { isInUse, type LoadedKind, TOOL_NAMES } from '../../../../shared/loading.ts';
 import { quote } from '../../../base/diagnostics.ts';
 import { EntryList, type EntryName } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
+import { renameFix } from '../fixes.ts';
 import { shownPath } from '../folders.ts';
-import type { LoadedEntry, Start } from '../loader.ts';
+import type { LoadedEntry, Start, Verdict } from '../loader.ts';
+import { nameSome, shadowedByName } from '../names.ts';
 import { asFrontMatter, type FrontMatter } from './front-matter.ts';
-
-export type Verdict = Pick<LoadedEntry, 'state' | 'reason'> & Partial<LoadedEntry>;
 
 /** An origin says how the editor came to look in a place. */
 export interface Origin {
@@ -70,8 +71,8 @@ export class Context extends EntryList {
   /** The first entry of each name wins. */
   shadowRepeats(kind: LoadedKind): void {
     for (const [winner, ...losers] of this.#repeats(kind)) {
-      const reason = `${this.editor} takes the ${LOADED_KINDS[kind].noun} of this name from ${this.shown(winner.path)}.`;
-      for (const entry of losers) Object.assign(entry, { state: 'shadowed', reason, related: [winner.path] });
+      const verdict = shadowedByName(this.editor, kind, winner.path, this.start);
+      for (const entry of losers) Object.assign(entry, verdict);
     }
   }
 
@@ -94,8 +95,7 @@ export class Context extends EntryList {
   reportUndescribed(skills: readonly LoadedEntry[], consequence: string): void {
     const own = skills.filter(({ state, plugin }) => isInUse(state) && plugin === undefined);
     if (!own[0]) return;
-    const names = own.slice(0, 3).map(({ id }) => quote(id));
-    const listed = new Intl.ListFormat('en-GB').format(own.length > 3 ? [...names, `${own.length - 3} more`] : names);
+    const listed = nameSome(own.map(({ id }) => quote(id)));
     const subject = own.length === 1 ? `The skill ${listed} has` : `The skills ${listed} have`;
     this.find({
       code: 'skill_undescribed',
@@ -117,8 +117,7 @@ export class Context extends EntryList {
       const isMeant = files.exists(path.join(folder, rightName)) || text.includes(name);
       // Behind a link, the file may need its name for another tool.
       const mayRename = !isMeant && files.realPath(folder) === folder;
-      const fix =
-        mayRename && ({ type: 'rename', title: `Rename to ${rightName}`, path: file, name: rightName } as const);
+      const fix = mayRename && renameFix(files, file, rightName);
       this.add({ kind: 'rule', id, path: file, state: 'ignored', reason, ...(fix && { fix }) });
       if (!isMeant) this.find({ code: 'ignored_file', message: reason, path: file, ...(fix && { fix }) });
     }

@@ -1,8 +1,9 @@
 // Both editors run the hooks in files of their own, and can run those in Claude Code's settings.
-import { isMap } from '../../../formats/values.ts';
-import { valueAt } from '../../formats/keys.ts';
+
 import { asJsonWithComments } from '../documents.ts';
-import type { Context, Origin, Verdict } from './context.ts';
+import type { Verdict } from '../loader.ts';
+import { keysAt } from '../values.ts';
+import type { Context, Origin } from './context.ts';
 
 export const isClaudeSettings = (file: string) => /[/\\]\.claude[/\\]settings(\.local)?\.json$/.test(file);
 
@@ -21,8 +22,7 @@ export function addSettings(context: Context, origin: Origin, file: string, judg
 }
 
 export function hooksVerdict({ editor }: Context, file: string, data: unknown, reason: string): Verdict {
-  const hooks = valueAt(data, ['hooks']);
-  if (isMap(hooks) && Object.keys(hooks).length > 0) return { state: 'loaded', reason };
+  if (keysAt(data, ['hooks']).length > 0) return { state: 'loaded', reason };
   return isClaudeSettings(file)
     ? { state: 'ignored', reason: `${editor} would take hooks from this file, which has none.` }
     : { state: 'loaded', reason: `${editor} reads this file, which has nothing under "hooks".` };

@@ -1,9 +1,11 @@
 // A plugin's manifest names it, and may move each of its parts from the usual place.
+
 import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments, type SettingsFile } from '../documents.ts';
+import { textsOf } from '../values.ts';
 import type { Context, Origin } from './context.ts';
 import { addServers, addServersIn } from './servers.ts';
 
@@ -46,8 +48,7 @@ export function addPlugin(context: Context, folder: string, format: PluginFormat
 
 /** A key in the manifest takes the place of the usual names. A path that leaves the plugin is not followed. */
 export function placesOf({ folder, parsed }: Plugin, key: string, ...usual: string[]): string[] {
-  const written = [valueAt(parsed.data, [key]) ?? usual].flat();
-  const places = written.flatMap((name) => (typeof name === 'string' ? path.resolve(folder, name) : []));
+  const places = textsOf(valueAt(parsed.data, [key]) ?? usual).map((name) => path.resolve(folder, name));
   return places.filter((place) => isInside(place, folder));
 }
 

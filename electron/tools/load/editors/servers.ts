@@ -1,8 +1,10 @@
 // Both editors keep their MCP servers in JSON files, under one key.
+
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments, type SettingsFile } from '../documents.ts';
-import type { ToolFix } from '../loader.ts';
+import { renameKeyFix } from '../fixes.ts';
+import { pairsAt } from '../values.ts';
 import type { Context, Origin } from './context.ts';
 
 export interface ServerFile extends Origin {
@@ -15,8 +17,7 @@ export interface ServerFile extends Origin {
 }
 
 function serversAt({ data, lineOf }: SettingsFile, file: string, root: string) {
-  const servers = valueAt(data, [root]);
-  return Object.entries(isMap(servers) ? servers : {}).flatMap(([id, definition]) =>
+  return pairsAt(data, [root]).flatMap(([id, definition]) =>
     isMap(definition) ? { kind: 'mcp-server' as const, id, path: file, line: lineOf(root, id), definition } : [],
   );
 }
@@ -40,8 +41,8 @@ function addMisplaced(context: Context, parsed: SettingsFile, { path, root }: Se
   const from = root === 'servers' ? 'mcpServers' : 'servers';
   const servers = serversAt(parsed, path, from);
   const reason = `${context.editor} takes servers from "${root}", and so starts none of those under "${from}".`;
-  const rename: ToolFix = { type: 'renameKey', title: `Rename "${from}" to "${root}"`, path, from, to: root };
-  const fix = valueAt(parsed.data, [root]) === undefined && { fix: rename };
+
+  const fix = valueAt(parsed.data, [root]) === undefined && { fix: renameKeyFix(path, from, root) };
   for (const server of servers) context.add({ ...server, state: 'ignored', reason, ...fix });
   const lost = servers.filter(({ id }) => valueAt(parsed.data, [root, id]) === undefined);
   if (lost.length > 0) context.find({ code: 'ignored_key', message: reason, path, line: parsed.lineOf(from), ...fix });

@@ -1,10 +1,14 @@
 // Gemini CLI holds a sub-agent's front matter to a strict schema: one key that it does not know costs the whole file.
+
 import { createHash } from 'node:crypto';
 import { GEMINI_NAMES } from '../../../../shared/tool-names.ts';
-import { quote, ReadError } from '../../../base/diagnostics.ts';
+import { quote } from '../../../base/diagnostics.ts';
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
-import { frontMatterOf, lineOfKey, parseYaml } from './front-matter.ts';
+import { refusal } from '../documents.ts';
+import { lineOfKey } from '../front-matter.ts';
+import { isBoolean, isText, isTextList } from '../values.ts';
+import { FIRST_LINE, frontMatterOf, parseYaml } from './front-matter.ts';
 
 export interface AgentDefinition {
   name: string;
@@ -18,15 +22,13 @@ type Test = (value: unknown) => boolean;
 /** Each key has a test, and the words that end "It must be …". */
 type Schema = Record<string, [Test, string]>;
 
-const isText = (value: unknown): value is string => typeof value === 'string';
 const isFilled: Test = (value) => isText(value) && value !== '';
 const isNumber: Test = (value) => typeof value === 'number' && !Number.isNaN(value);
 const isCount: Test = (value) => Number.isInteger(value) && Number(value) > 0;
 const isUrl: Test = (value) => isText(value) && URL.canParse(value);
 const isTable = (value: unknown): value is object => isMap(value) && !(value instanceof Date);
-const listOf = (test: Test) => (value: unknown) => Array.isArray(value) && value.every(test);
-const mapOf = (test: Test) => (value: unknown) => isTable(value) && Object.values(value).every(test);
-const isTexts = listOf(isText);
+const isListOf = (test: Test) => (value: unknown) => Array.isArray(value) && value.every(test);
+const isTableOf = (test: Test) => (value: unknown) => isTable(value) && Object.values(value).every(test);
 
 /** Each of the keys may be absent, and other keys may be there. */
 const withKeys = (tests: Record<string, Test>) => (value: unknown) =>
@@ -50,13 +52,13 @@ const OTHER_TOOL = /^discovered_tool_|^mcp_[A-Za-z\d.:-]+_(?:\*|(?!_+$)[\w.:-]+)
 const isTool: Test = (value) => isText(value) && (TOOLS.has(value) || OTHER_TOOL.test(value));
 
 const isOAuth = withKeys({
-  ...{ client_id: isText, client_secret: isText, token_param_name: isText, scopes: isTexts, audiences: isTexts },
+  ...{ client_id: isText, client_secret: isText, token_param_name: isText, scopes: isTextList, audiences: isTextList },
   ...{ authorization_url: isUrl, token_url: isUrl, issuer: isUrl, redirect_uri: isUrl, registration_url: isUrl },
 });
 
 function isServerAuth(auth: unknown): boolean {
   const type = valueAt(auth, ['type']);
-  return type === 'oauth' ? isOAuth(auth) : type === 'google-credentials' && withKeys({ scopes: isTexts })(auth);
+  return type === 'oauth' ? isOAuth(auth) : type === 'google-credentials' && withKeys({ scopes: isTextList })(auth);
 }
 
 function isRemoteAuth(auth: unknown): boolean {
@@ -71,11 +73,11 @@ function isRemoteAuth(auth: unknown): boolean {
 }
 
 const isServer = withKeys({
-  ...{ command: isText, args: isTexts, env: mapOf(isText), cwd: isText, description: isText, timeout: isNumber },
-  ...{ url: isText, http_url: isText, tcp: isText, headers: mapOf(isText), auth: isServerAuth },
-  ...{ include_tools: isTexts, exclude_tools: isTexts },
+  ...{ command: isText, args: isTextList, env: isTableOf(isText), cwd: isText, description: isText, timeout: isNumber },
+  ...{ url: isText, http_url: isText, tcp: isText, headers: isTableOf(isText), auth: isServerAuth },
+  ...{ include_tools: isTextList, exclude_tools: isTextList },
   type: (value) => value === 'sse' || value === 'http',
-  trust: (value) => typeof value === 'boolean',
+  trust: isBoolean,
 });
 
 const COMMON: Schema = {
@@ -87,8 +89,8 @@ const LOCAL: Schema = {
   ...COMMON,
   kind: [(value) => value === 'local', 'local or remote'],
   description: [isFilled, 'a text'],
-  tools: [listOf(isTool), "a list of Gemini CLI's own names for tools, such as read_file"],
-  mcp_servers: [mapOf(isServer), 'a map of names to valid servers'],
+  tools: [isListOf(isTool), "a list of Gemini CLI's own names for tools, such as read_file"],
+  mcp_servers: [isTableOf(isServer), 'a map of names to valid servers'],
   model: [isText, 'a text'],
   temperature: [isNumber, 'a number'],
   max_turns: [isCount, 'a whole number above 0'],
@@ -110,8 +112,7 @@ const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 export function asAgents(saved: string): AgentDefinition[] {
   const block = frontMatterOf(saved);
   const parsed = parseYaml(block);
-  const fault = (message: string, key = '') =>
-    new ReadError('parse_error', message, { line: lineOfKey(block, key), column: 1 });
+  const fault = (message: string, key = '') => refusal(message, lineOfKey(block, key, FIRST_LINE));
 
   return (Array.isArray(parsed) ? parsed : [parsed]).map((data: unknown) => {
     if (!isTable(data)) throw fault('The front matter is not a set of keys.');

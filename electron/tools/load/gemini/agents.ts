@@ -1,11 +1,14 @@
 // The first sub-agent of a name wins in Gemini CLI: its own, then the project's, the user's and the extensions'.
+
 import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
+import type { Verdict } from '../loader.ts';
+import { shadowedByName } from '../names.ts';
+import { textsOf } from '../values.ts';
 import { type AgentDefinition, asAgents } from './agent-file.ts';
-import type { Context, Verdict } from './context.ts';
+import type { Context } from './context.ts';
 import { asJsonObject } from './json.ts';
 import type { Extension } from './plugins.ts';
-import { textsOf } from './settings.ts';
 import type { SystemPrompt } from './system-prompt.ts';
 
 const BUILT_IN = ['codebase_investigator', 'cli_help', 'generalist'];
@@ -50,10 +53,7 @@ export function loadAgents(context: Context, extensions: readonly Extension[], p
     if (builtIn.includes(name))
       return { state: 'shadowed', reason: 'Gemini CLI has a sub-agent of its own by this name, and keeps that one.' };
     const winner = winners.get(name);
-    if (winner) {
-      const reason = `Gemini CLI takes the sub-agent of this name from ${context.shown(winner)}.`;
-      return { state: 'shadowed', reason, related: [winner] };
-    }
+    if (winner) return shadowedByName('Gemini CLI', 'agent', winner, context.start);
     if (isProjects && !isAcknowledged(context, agent)) {
       const reason =
         "Gemini CLI uses a project's sub-agent only once you have acknowledged it there, and asks again after each change.";

@@ -1,13 +1,13 @@
 // Gemini CLI's commands are TOML files. The model is never shown them, and a name that two share runs neither.
+
 import path from 'node:path';
 import { ParseError, parseTOML } from 'toml-eslint-parser';
-import { ReadError } from '../../../base/diagnostics.ts';
 import { valueAt } from '../../formats/keys.ts';
-import { asToml } from '../documents.ts';
+import { asToml, hasByteOrderMark, refusal } from '../documents.ts';
 import { relativeName, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
+import { rivalsOf } from '../names.ts';
 import type { Context } from './context.ts';
-import { hasByteOrderMark } from './json.ts';
 import type { Extension } from './plugins.ts';
 
 const BUILT_IN = `about auth bug bug-memory chat clear commands compress copy corgi directory docs editor export-session
@@ -38,25 +38,26 @@ function builtInNames({ settings }: Context): Set<string> {
 
 /** Gemini CLI's parser is older than Dotdeck's. These are the differences that a prompt can meet. */
 function checkOlderToml(saved: string, prompt: string): void {
-  if (hasByteOrderMark(saved)) throw new ReadError('parse_error', 'It starts with a byte order mark.');
+  if (hasByteOrderMark(saved)) throw refusal('It starts with a byte order mark.');
   const quotes = /["']$/.test(prompt) ? saved.search(/(?:(?<!\\)""""|'''')[ \t]*$/m) : -1;
   if (quotes >= 0) {
-    const at = { line: saved.slice(0, quotes).split('\n').length, column: 1 };
-    throw new ReadError('parse_error', 'A quotation mark stands right before the three that end the text.', at);
+    throw refusal(
+      'A quotation mark stands right before the three that end the text.',
+      saved.slice(0, quotes).split('\n').length,
+    );
   }
   try {
     if (/\\[ex]/.test(saved)) parseTOML(saved, { tomlVersion: '1.0.0' });
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
-    throw new ReadError('parse_error', 'This file is not valid TOML 1.0.', { line: error.lineNumber, column: 1 });
+    throw refusal('This file is not valid TOML 1.0.', error.lineNumber);
   }
 }
 
 function asCommand(saved: string): { description?: string } {
   const file = asToml(saved);
   const [prompt, description] = [valueAt(file.data, ['prompt']), valueAt(file.data, ['description'])];
-  const needsText = (key: string) =>
-    new ReadError('parse_error', `It needs a text under "${key}".`, { line: file.lineOf(key), column: 1 });
+  const needsText = (key: string) => refusal(`It needs a text under "${key}".`, file.lineOf(key));
   if (typeof prompt !== 'string') throw needsText('prompt');
   if (description !== undefined && typeof description !== 'string') throw needsText('description');
   checkOlderToml(saved, prompt);
@@ -103,10 +104,11 @@ export function loadCommands(context: Context, extensions: readonly Extension[])
   const skillNames = new Set(skills.map(({ id }) => id));
   for (const [name, group] of Map.groupBy(commands, ({ entry }) => entry.id)) {
     const renamed = new Map<string, number>();
+    const namesakes = group.map(({ entry }) => entry);
     for (const { entry, prefix } of group) {
       const earlier = renamed.get(prefix) ?? 0;
       renamed.set(prefix, earlier + 1);
-      const related = group.flatMap((other) => (other.entry === entry ? [] : other.entry.path));
+      const related = rivalsOf(entry, namesakes);
       const instead = `/${prefix}${name}${earlier || ''}`;
       if (builtIn.has(name) || related[0]) {
         const cause = builtIn.has(name)

@@ -1,15 +1,14 @@
 // A context is one start of Gemini CLI, in a folder that it either trusts or does not.
+
 import path from 'node:path';
 import { TOOL_NAMES } from '../../../../shared/loading.ts';
 import type { SettingsFile } from '../documents.ts';
 import { EntryList, type EntryName } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
+import { byteOrderMarkFix } from '../fixes.ts';
 import { shownPath } from '../folders.ts';
-import type { LoadedEntry, Start } from '../loader.ts';
-import { hasByteOrderMark } from './json.ts';
+import type { LoadedEntry, Start, Verdict } from '../loader.ts';
 import { homeOf, type Setting, type Settings, startsInHome } from './settings.ts';
-
-export type Verdict = Pick<LoadedEntry, 'state' | 'reason' | 'related'>;
 
 export class Context {
   readonly files: Files;
@@ -63,8 +62,7 @@ export class Context {
     const entry = this.list.addUnread(name, failure);
     if (entry.state !== 'rejected') return entry;
     if (cost) entry.reason += ` ${cost}`;
-    if (failure.message.includes('byte order mark') && hasByteOrderMark(this.files.read(name.path).value))
-      entry.fix = { type: 'removeByteOrderMark', path: name.path, title: 'Remove the byte order mark' };
+    if (failure.message.includes('byte order mark')) entry.fix = byteOrderMarkFix(this.files, name.path);
     return entry;
   }
 

@@ -1,7 +1,9 @@
 // This loader says what Gemini CLI loads.
+
 import { isInUse } from '../../../../shared/loading.ts';
 import type { Files } from '../files.ts';
 import type { Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
+import { keyOf } from '../names.ts';
 import { loadAgents } from './agents.ts';
 import { loadCommands } from './commands.ts';
 import { Context } from './context.ts';
@@ -57,7 +59,6 @@ const wouldLoad = ({ state }: LoadedEntry) => isInUse(state) || state === 'untru
 
 /** An entry is `untrusted` only if trust would let it load. Any other keeps the state that it would have even then. */
 function withHeldBack(actual: Context, onceTrusted: Context): LoadedEntry[] {
-  const keyOf = ({ kind, id, path }: LoadedEntry) => `${kind}\0${id}\0${path}`;
   const heldBack = (entry: LoadedEntry): LoadedEntry => {
     const what = entry.kind === 'mcp-server' ? 'starts no server' : 'does not read this';
     const also =

@@ -1,18 +1,23 @@
 // This file lists Gemini CLI's instruction files in the order in which the model gets them, each before its imports.
+
 import path from 'node:path';
 import ignore from 'ignore';
 import { isInUse, type LoadState, TOOL_NAMES } from '../../../../shared/loading.ts';
+import { compareText } from '../../../../shared/order.ts';
 import { isInside } from '../../../fs/confinement.ts';
+import { expandHome } from '../../../fs/paths.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { isAgentName, isToolFolderName } from '../agent-names.ts';
 import { EntryList, type EntryName } from '../entries.ts';
 import { foldersDownTo, relativeName } from '../folders.ts';
-import type { Finding, LoadedEntry } from '../loader.ts';
-import type { Context, Verdict } from './context.ts';
+import type { Finding, LoadedEntry, Verdict } from '../loader.ts';
+import { sameFileAs } from '../names.ts';
+import { textsOf } from '../values.ts';
+import type { Context } from './context.ts';
 import { findImports, type Import } from './imports.ts';
 import { asJsonObject } from './json.ts';
 import type { Extension } from './plugins.ts';
-import { type Setting, type Settings, textsOf } from './settings.ts';
+import type { Setting, Settings } from './settings.ts';
 
 const DEFAULT_NAME = 'GEMINI.md';
 const MAX_IMPORT_DEPTH = 5;
@@ -130,7 +135,7 @@ class InstructionList {
   /** Gemini CLI reads a file once, by the first of its names that it meets, and sorts by whole paths after that. */
   addSorted(candidates: Candidate[]): void {
     for (const candidate of candidates) if (isInUse(candidate.state)) this.#firstNameOf(candidate);
-    this.add(candidates.toSorted((one, other) => (one.path < other.path ? -1 : Number(one.path > other.path))));
+    this.add(candidates.toSorted((one, other) => compareText(one.path, other.path)));
   }
 
   add(candidates: Candidate[]): void {
@@ -139,11 +144,10 @@ class InstructionList {
       const entry: LoadedEntry = { kind: 'instructions', id: context.shown(candidate.path), ...candidate };
       const first = isInUse(entry.state) ? this.#firstNameOf(entry) : entry.path;
       if (!isInUse(entry.state)) this.#keep(entry);
-      else if (first !== entry.path) {
-        const reason = `Gemini CLI gets this same file as ${context.shown(first)}.`;
-        this.#keep({ ...entry, state: 'ignored', reason, related: [first] });
-      } else if (context.files.read(entry.path, namedIn).value?.trim() === '')
-        this.#keep({ ...entry, state: 'ignored', reason: 'It is empty, so Gemini CLI sends nothing of it.' });
+      else if (first !== entry.path)
+        this.#keep({ ...entry, ...sameFileAs('Gemini CLI', first, context.start), state: 'ignored' });
+      else if (context.files.read(entry.path, namedIn).value?.trim() === '')
+        this.#keep({ ...entry, state: 'ignored', reason: 'This file is empty, so Gemini CLI sends nothing of it.' });
       else this.#addWithImports(entry, namedIn);
     }
   }
@@ -205,10 +209,7 @@ class InstructionList {
   #follow(importer: LoadedEntry, { written, line }: Import, root: string, isTooDeep: boolean): LoadedEntry | undefined {
     const context = this.#context;
     const { files } = context;
-    const resolve = (name: string) =>
-      name.startsWith('~/')
-        ? path.resolve(context.start.home, `.${name.slice(1)}`)
-        : path.resolve(importer.path, '..', name);
+    const resolve = (name: string) => path.resolve(importer.path, '..', expandHome(name, context.start.home));
     const bare = written.slice(0, written.search(/[.,;:!?)\]*"']{0,8}$/));
     const exact = resolve(written);
     const target = files.isFile(exact) ? exact : resolve(bare);

@@ -1,16 +1,12 @@
 // These parsers are for `Files.parse`. Gemini CLI reads its JSON files with `JSON.parse`, and each must be one object.
+
 import { visit } from 'jsonc-parser';
-import { ReadError } from '../../../base/diagnostics.ts';
 import { isMap } from '../../../formats/values.ts';
-import { asJson, asJsonWithComments, type SettingsFile } from '../documents.ts';
-
-const BYTE_ORDER_MARK = '\ufeff';
-
-export const hasByteOrderMark = (saved = '') => saved.startsWith(BYTE_ORDER_MARK);
+import { asJson, asJsonWithComments, hasByteOrderMark, refusal, type SettingsFile } from '../documents.ts';
 
 function checked(saved: string, file: SettingsFile): SettingsFile {
-  if (hasByteOrderMark(saved)) throw new ReadError('parse_error', 'It starts with a byte order mark.');
-  if (!isMap(file.data)) throw new ReadError('parse_error', 'It must hold one JSON object, if only {}.');
+  if (hasByteOrderMark(saved)) throw refusal('It starts with a byte order mark.');
+  if (!isMap(file.data)) throw refusal('It must hold one JSON object, if only {}.');
   return file;
 }
 
@@ -27,7 +23,7 @@ export function asSettings(saved: string): SettingsFile {
       line = startLine + 1;
     },
     onError() {
-      throw new ReadError('parse_error', 'A comma stands before a closing bracket.', { line, column: 1 });
+      throw refusal('A comma stands before a closing bracket.', line);
     },
   });
   return file;

@@ -1,12 +1,14 @@
 // Gemini CLI's plugins are its extensions, which are installed for the user and switched on or off by folder.
+
 import path from 'node:path';
-import { ReadError } from '../../../base/diagnostics.ts';
 import { isMap } from '../../../formats/values.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
-import type { Context, Verdict } from './context.ts';
+import { refusal } from '../documents.ts';
+import type { Verdict } from '../loader.ts';
+import { isTextList, pairsAt, textsOf } from '../values.ts';
+import type { Context } from './context.ts';
 import { asJsonObject } from './json.ts';
-import { textsOf } from './settings.ts';
 
 export const MANIFEST = 'gemini-extension.json';
 
@@ -22,19 +24,17 @@ export interface Extension {
 function asManifest(saved: string): SettingsFile {
   const file = asJsonObject(saved);
   const [name, version] = [valueAt(file.data, ['name']), valueAt(file.data, ['version'])];
-  if (!name || !version) throw new ReadError('parse_error', 'It needs a name and a version.');
+  if (!name || !version) throw refusal('It needs a name and a version.');
   if (typeof name !== 'object' && /^[a-z\d-]+$/i.test(String(name))) return file;
-  const at = { line: file.lineOf('name'), column: 1 };
-  throw new ReadError('parse_error', 'The name may have only letters, digits and dashes.', at);
+  throw refusal('The name may have only letters, digits and dashes.', file.lineOf('name'));
 }
 
 function asEnablement(saved: string): SettingsFile {
   const file = asJsonObject(saved);
-  for (const [name, value] of Object.entries(file.data as object)) {
+  for (const [name, value] of pairsAt(file.data)) {
     const rules = valueAt(value, ['overrides']);
-    if (Array.isArray(rules) && textsOf(rules).length === rules.length) continue;
-    const at = { line: file.lineOf(name), column: 1 };
-    throw new ReadError('parse_error', 'Each extension needs a list of folders under "overrides".', at);
+    if (isTextList(rules)) continue;
+    throw refusal('Each extension needs a list of folders under "overrides".', file.lineOf(name));
   }
   return file;
 }

@@ -1,13 +1,15 @@
 // The strongest settings file gives a server whole. An extension's server of the same name fills in what it leaves out.
+
 import { resolve } from 'node:path';
-import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
-import type { LoadedEntry } from '../loader.ts';
-import type { Context, Verdict } from './context.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
+import { shadowedByName } from '../names.ts';
+import { foreignSwitchOf, pairsAt, textsOf } from '../values.ts';
+import type { Context } from './context.ts';
 import { asJsonObject } from './json.ts';
 import type { Extension } from './plugins.ts';
-import { isOnlyRoots, type Setting, textsOf } from './settings.ts';
+import { isOnlyRoots, type Setting } from './settings.ts';
 
 interface Server {
   entry: LoadedEntry;
@@ -23,8 +25,7 @@ const isReachable = ({ entry }: Server) =>
 const folded = (name: string) => name.trim().toLowerCase();
 
 function addServers({ list }: Context, path: string, file?: SettingsFile, extension?: Extension): Server[] {
-  const servers = valueAt(file?.data, ['mcpServers']);
-  return Object.entries(isMap(servers) ? servers : {}).map(([id, definition]) => {
+  return pairsAt(file?.data, ['mcpServers']).map(([id, definition]) => {
     const place = { path, line: file?.lineOf('mcpServers', id), plugin: extension?.name };
     return { entry: list.add({ kind: 'mcp-server', id, ...place, definition, ...(extension?.off ?? STARTS) }), file };
   });
@@ -83,11 +84,7 @@ function readSwitches(context: Context): (name: string) => Verdict | undefined {
 }
 
 function reportIgnoredSwitch(context: Context, { entry: { id, path, definition, plugin }, file }: Server): void {
-  const isMeantOff = {
-    enabled: valueAt(definition, ['enabled']) === false,
-    disabled: valueAt(definition, ['disabled']) === true,
-  };
-  const key = isMeantOff.enabled ? 'enabled' : isMeantOff.disabled && 'disabled';
+  const key = foreignSwitchOf(definition);
   if (!key || plugin) return;
   const value = [...textsOf(valueAt(file?.data, ['mcp', 'excluded'])), id];
   context.list.find({
@@ -116,8 +113,8 @@ export function loadServers(context: Context, extensions: readonly Extension[]):
       const { entry } = server;
       if (!winners.includes(server)) {
         const merging = server === extensions ? ' It takes from here only the keys that are not set there.' : '';
-        const reason = `Gemini CLI takes the server of this name from ${context.shown(winner)}.${merging}`;
-        Object.assign(entry, { state: 'shadowed', reason, related: [winner] });
+        const verdict = shadowedByName('Gemini CLI', 'mcp-server', winner, context.start);
+        Object.assign(entry, verdict, { reason: verdict.reason + merging });
       } else if (!winners.some(isReachable)) {
         const reason = 'Gemini CLI skips this server, because it has no command, url or httpUrl.';
         Object.assign(entry, { state: 'rejected', reason });

@@ -1,4 +1,5 @@
 // Gemini CLI merges four settings files. This file finds them, and says which one gives a key its value.
+
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Variables } from '../../../fs/paths.ts';
@@ -8,6 +9,7 @@ import type { SettingsFile } from '../documents.ts';
 import type { Failure, Files } from '../files.ts';
 import { foldersDownTo } from '../folders.ts';
 import type { Start } from '../loader.ts';
+import { textsOf } from '../values.ts';
 import { asSettings } from './json.ts';
 
 export interface SettingsLayer {
@@ -120,8 +122,6 @@ export class Settings {
     return Boolean(this.winner(...at)?.value) && !this.off(...at);
   }
 }
-
-export const textsOf = (value: unknown) => [value].flat().filter((item) => typeof item === 'string');
 
 /** In a trusted folder, the nearest `.env` file adds variables. It replaces none that is set. */
 export function withEnvFile(settings: Settings, files: Files, start: Start): Settings {

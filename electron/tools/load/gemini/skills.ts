@@ -1,10 +1,13 @@
 // Gemini CLI takes skills from extensions, the home and the start folder. A later one replaces an earlier of its name.
+
 import path from 'node:path';
-import { ReadError } from '../../../base/diagnostics.ts';
-import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { valueAt } from '../../formats/keys.ts';
+import { refusal } from '../documents.ts';
 import { attempt } from '../files.ts';
+import { addSkillNameFix } from '../fixes.ts';
+import { readPlainKeys } from '../front-matter.ts';
 import type { LoadedEntry } from '../loader.ts';
+import { distinctFiles, rivalsOf, sameFileAs, shadowedByName } from '../names.ts';
 import type { Context } from './context.ts';
 import { frontMatterOf, parseYaml } from './front-matter.ts';
 import type { Extension } from './plugins.ts';
@@ -40,12 +43,7 @@ function readLoosely(block: string): Described {
 }
 
 function readAsYaml(saved: string, block: string): Described | undefined {
-  const plain = readPlainFrontMatter(saved)?.fields.filter(({ key }) => key === 'name' || key === 'description');
-  // The fast path keeps every value as text, so it serves only where YAML would do the same.
-  const isText = plain?.every(({ value }) => typeof value === 'string' && /^(?!(true|false)$)[a-z]/i.test(value));
-  const data = isText
-    ? Object.fromEntries(plain?.map(({ key, value }) => [key, value]) ?? [])
-    : attempt(() => parseYaml(block)).value;
+  const data = readPlainKeys(saved, ['name', 'description'])?.keys ?? attempt(() => parseYaml(block)).value;
   const [name, description] = [valueAt(data, ['name']), valueAt(data, ['description'])];
   return typeof name === 'string' && typeof description === 'string' ? { name, description } : undefined;
 }
@@ -54,7 +52,7 @@ function asSkill(saved: string): Skill {
   const block = frontMatterOf(saved);
   const { name, description } = readAsYaml(saved, block) ?? readLoosely(block);
   if (name === undefined || description === undefined)
-    throw new ReadError('parse_error', `The front matter has no ${name === undefined ? 'name' : 'description'}.`);
+    throw refusal(`The front matter has no ${name === undefined ? 'name' : 'description'}.`);
   const match = HIDING.exec(block);
   const hiding = match?.[1]
     ? { written: match[1], line: block.slice(0, match.index).split('\n').length + 1 }
@@ -78,28 +76,25 @@ function addSkill(context: Context, file: string, extension?: Extension): Loaded
   if (!failure) return list.add({ ...name, state: 'loaded', reason: 'Gemini CLI lists it to the model.' });
   const entry = list.addUnread(name, failure);
   if (failure.message.endsWith('has no name.') && /^description:/m.test(files.read(file).value ?? ''))
-    entry.fix = { type: 'setKey', path: file, at: ['name'], value: id, title: `Add name: ${id}` };
+    entry.fix = addSkillNameFix(file, id);
   return entry;
 }
 
 /** `groups` has the skills of one name, folder by folder. The result holds those that can win. */
 function settle(context: Context, groups: LoadedEntry[][]): LoadedEntry[] {
-  const { files } = context;
-  const strongest = groups.at(-1) ?? [];
-  const rivals = [...Map.groupBy(strongest, (entry) => files.realPath(entry.path)).values()].flatMap(
-    ([first]) => first ?? [],
-  );
-  const [winner] = rivals;
+  const { files, start } = context;
+  const rivals = distinctFiles(files, groups.at(-1) ?? []);
+  const [[winner], canWin] = [rivals, new Set(rivals)];
   for (const entry of groups.flat()) {
-    if (!winner || rivals.includes(entry)) continue;
+    if (!winner || canWin.has(entry)) continue;
     const isSameFile = files.realPath(entry.path) === files.realPath(winner.path);
-    const reason = isSameFile
-      ? `Gemini CLI gets this same file as ${context.shown(winner.path)}.`
-      : `Gemini CLI takes the skill of this name from ${context.shown(winner.path)}.`;
-    Object.assign(entry, { state: 'shadowed', reason, related: [winner.path] });
+    const verdict = isSameFile
+      ? sameFileAs('Gemini CLI', winner.path, start)
+      : shadowedByName('Gemini CLI', 'skill', winner.path, start);
+    Object.assign(entry, verdict);
   }
   for (const entry of rivals.length > 1 ? rivals : []) {
-    const related = rivals.flatMap((other) => (other === entry ? [] : other.path));
+    const related = rivalsOf(entry, rivals);
     const reason = `${context.shown(related[0] ?? '')} has the same name. Gemini CLI lists whichever it happens to find last.`;
     Object.assign(entry, { state: 'conflict', reason, related });
   }

@@ -1,11 +1,14 @@
 // Gemini CLI trusts a folder by a variable, else by a setting, else by the longest rule that the user has recorded.
+
 import path from 'node:path';
 import type { FolderTrust } from '../../../../shared/inspection.ts';
-import { ReadError } from '../../../base/diagnostics.ts';
 import { isInside } from '../../../fs/confinement.ts';
+import { refusal } from '../documents.ts';
+import { ASSUMED_TRUST } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
 import type { Start } from '../loader.ts';
+import { pairsAt } from '../values.ts';
 import { asSettings } from './json.ts';
 import { homeOf, Settings, type SettingsLayer } from './settings.ts';
 
@@ -20,11 +23,11 @@ const COST = "It reads nothing of the project's, starts no MCP server, and refus
 
 function asRules(saved: string): [folder: string, level: unknown][] {
   const file = asSettings(saved);
-  const rules = Object.entries(file.data as object);
+  const rules = pairsAt(file.data);
   const [faulty] = rules.find(([, level]) => !LEVELS.includes(level)) ?? [];
   if (faulty === undefined) return rules;
   const message = `Each folder needs one of ${LEVELS.join(', ')}.`;
-  throw new ReadError('parse_error', message, { line: file.lineOf(faulty), column: 1 });
+  throw refusal(message, file.lineOf(faulty));
 }
 
 function recordedTrust(files: Files, start: Start): Trust {
@@ -59,7 +62,7 @@ export function findTrust(layers: readonly SettingsLayer[], files: Files, start:
     isTrusted: false,
     reason: `${name} tells Gemini CLI not to trust this folder. ${COST}`,
   });
-  if (start.assumeTrusted) return { isTrusted: true, reason: 'The folder is assumed to be trusted.' };
+  if (start.assumeTrusted) return ASSUMED_TRUST;
   if (env.GEMINI_RESTRICTED_MODE === 'true') return distrustedBy('GEMINI_RESTRICTED_MODE');
   if (env.GEMINI_CLI_TRUST_WORKSPACE === 'false') return distrustedBy('GEMINI_CLI_TRUST_WORKSPACE');
   if (env.GEMINI_CLI_TRUST_WORKSPACE === 'true')

@@ -1,17 +1,18 @@
 // This file explains the files and keys that Gemini CLI passes over, and reports those that were plainly meant for it.
+
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { isToolFolderName } from '../agent-names.ts';
 import type { Files } from '../files.ts';
+import { whyMisspelt, whyNotSkillFile } from '../fixes.ts';
 import { relativeName, shownPath, walk } from '../folders.ts';
-import type { AgentFile, LoadedEntry, Start, ToolFix } from '../loader.ts';
+import type { AgentFile, Explanation, Start, ToolFix } from '../loader.ts';
+import { textsOf } from '../values.ts';
 import type { Context } from './context.ts';
 import { boundaryOf, instructionNames } from './instructions.ts';
 import { MANIFEST } from './plugins.ts';
-import { findSettings, homeOf, Settings, textsOf } from './settings.ts';
-
-type Explanation = Pick<LoadedEntry, 'reason' | 'fix'>;
+import { findSettings, homeOf, Settings } from './settings.ts';
 
 const PLACES = new Set(['skills', 'commands', 'agents', 'settings.json'].map((name) => `.gemini/${name}`)).add(
   '.agents/skills',
@@ -62,12 +63,8 @@ function explainInstructions(file: AgentFile, files: Files, start: Start): Expla
       ? { reason: "Gemini CLI looks no higher than the project's root, which context.memoryBoundaryMarkers may move." }
       : { reason: `Gemini CLI reads it only when it starts in ${shown}, or above or below that folder.` };
   }
-  const meant = names.find((each) => each !== name && each.toLowerCase() === name.toLowerCase());
-  if (meant && !isInToolFolder) {
-    const fix: ToolFix = { type: 'rename', path: file.path, name: meant, title: `Rename it to ${meant}` };
-    const isFree = !files.exists(path.join(folder, meant));
-    return { reason: `Gemini CLI looks for ${meant}, in exactly those letters.`, fix: isFree ? fix : undefined };
-  }
+  const misspelt = isInToolFolder ? undefined : whyMisspelt('Gemini CLI', files, file.path, names);
+  if (misspelt) return misspelt;
   if (name !== 'AGENTS.md' || isInToolFolder || names.includes(name)) return undefined;
   const settingsFile = path.join(isUsers ? homeOf(start) : start.cwd, '.gemini/settings.json');
   return {
@@ -89,13 +86,7 @@ function explainMissed(
   if (kind !== 'skill') return undefined;
   if (parts.length > 2) return { reason: 'Gemini CLI looks for skills only one folder deep.' };
   if (parts[0]?.startsWith('.')) return { reason: 'Gemini CLI skips a skill whose folder starts with a dot.' };
-  const reason =
-    'Gemini CLI reads a skill only from a file called SKILL.md, in exactly those letters, in its own folder.';
-  const canRename = parts.length === 2 && !files.exists(path.join(path.dirname(file), 'SKILL.md'));
-  return {
-    reason,
-    fix: canRename ? { type: 'rename', path: file, name: 'SKILL.md', title: 'Rename it to SKILL.md' } : undefined,
-  };
+  return whyNotSkillFile('Gemini CLI', files, file, parts.length === 2);
 }
 
 export function whyIgnored(file: AgentFile, files: Files, start: Start): Explanation | undefined {

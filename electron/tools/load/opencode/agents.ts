@@ -2,10 +2,10 @@
 
 import { asJson } from '../documents.ts';
 import { attempt } from '../files.ts';
-import type { LoadedEntry } from '../loader.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
 import { type Config, strongestWith } from './config.ts';
 import type { Context } from './context.ts';
-import { addDefinitions, type Definition, type Verdict } from './definitions.ts';
+import { addDefinitions, type Definition } from './definitions.ts';
 import type { Keys } from './newer-forms.ts';
 import { findDenial, mergeRules, type Rule, spreadPermission, toolsAsPermission } from './permissions.ts';
 

@@ -1,17 +1,18 @@
 // This file reads OpenCode's settings, from the weakest source to the strongest.
+
 import path from 'node:path';
-import { ReadError } from '../../../base/diagnostics.ts';
 import { toPlainText } from '../../../formats/line-endings.ts';
 import { isMap } from '../../../formats/values.ts';
+import { expandHome } from '../../../fs/paths.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
-import { asJsonWithComments, asToml, type SettingsFile } from '../documents.ts';
+import { asJsonWithComments, asToml, refusal, type SettingsFile } from '../documents.ts';
 import type { EntryName } from '../entries.ts';
 import { attempt } from '../files.ts';
 import type { ToolFix } from '../loader.ts';
 import { addFatal, type Context } from './context.ts';
 import { type Converted, convertNewerForms, findNewerPermissions } from './newer-forms.ts';
 import type { Source } from './permissions.ts';
-import { CONFIG_NAMES, expandHome } from './places.ts';
+import { CONFIG_NAMES } from './places.ts';
 import { CONFIG, describeMismatch } from './schema.ts';
 
 const CONTENT = 'OPENCODE_CONFIG_CONTENT';
@@ -34,10 +35,8 @@ export interface Config extends Converted, Source {
 /** A folder stands for the agents and commands in it. */
 export type Layer = Config | string;
 
-const faultAt = (line: number, message: string) => new ReadError('parse_error', message, { line, column: 1 });
-
 export function fileNamedBy(token: string, folder: string, { start }: Context): string {
-  return path.resolve(folder, expandHome(token.slice('{file:'.length, -1), start));
+  return path.resolve(folder, expandHome(token.slice('{file:'.length, -1), start.home));
 }
 
 /** OpenCode puts the values into the text before it parses that. `values` gains each one, with what stood for it. */
@@ -55,7 +54,7 @@ function substitute(context: Context, text: string, source: Source, folder: stri
     if (line.trimStart().startsWith('//')) return line;
     return line.replace(/\{file:[^}]{1,4096}\}/g, (token) => {
       const file = fileNamedBy(token, folder, context);
-      if (!files.isFile(file)) throw faultAt(index + 1, `There is no file for ${hideValues(token)}.`);
+      if (!files.isFile(file)) throw refusal(`There is no file for ${hideValues(token)}.`, index + 1);
       const { value } = files.read(file, source.file);
       return JSON.stringify(value === undefined ? hideValues(token) : keep(value.trim(), token)).slice(1, -1);
     });
@@ -64,13 +63,13 @@ function substitute(context: Context, text: string, source: Source, folder: stri
 }
 
 function check({ data, lineOf }: SettingsFile): Converted {
-  if (data === undefined) throw faultAt(1, 'The file holds no JSON. Write {} in it, or delete it.');
-  if (!isMap(data)) throw faultAt(1, 'The settings must be a set of keys and values.');
+  if (data === undefined) throw refusal('The file holds no JSON. Write {} in it, or delete it.');
+  if (!isMap(data)) throw refusal('The settings must be a set of keys and values.');
   const refused = findNewerPermissions(data);
-  if (refused) throw faultAt(lineOf(...refused), 'This version takes the key "permission", and refuses "permissions".');
+  if (refused) throw refusal('This version takes the key "permission", and refuses "permissions".', lineOf(...refused));
   const converted = convertNewerForms(data);
   const mismatch = CONFIG(converted.data);
-  if (mismatch) throw faultAt(lineOf(...mismatch.at), describeMismatch(mismatch));
+  if (mismatch) throw refusal(describeMismatch(mismatch), lineOf(...mismatch.at));
   return converted;
 }
 

@@ -1,13 +1,16 @@
 // An agent or a command may be defined in several files and settings, which OpenCode merges key by key.
+
 import path from 'node:path';
-import { valueAt } from '../../formats/keys.ts';
 import type { EntryName } from '../entries.ts';
 import { relativeName, walk } from '../folders.ts';
-import type { LoadedEntry } from '../loader.ts';
+import { lineOfKey } from '../front-matter.ts';
+import type { Verdict } from '../loader.ts';
+import { nameSome, rivalsOf } from '../names.ts';
+import { pairsAt, textAt } from '../values.ts';
 import { type Config, fileNamedBy, keysOf, type Layer } from './config.ts';
-import { addFatal, type Context, nameSome } from './context.ts';
-import { asMarkdown, lineOfKey } from './front-matter.ts';
-import { entriesOf, type Keys } from './newer-forms.ts';
+import { addFatal, type Context } from './context.ts';
+import { asMarkdown } from './front-matter.ts';
+import type { Keys } from './newer-forms.ts';
 import type { Source } from './permissions.ts';
 import { AGENT, COMMAND, describeMismatch } from './schema.ts';
 
@@ -29,11 +32,8 @@ export interface Definition {
   isDefault?: boolean;
 }
 
-export type Verdict = Pick<LoadedEntry, 'state' | 'reason' | 'related'>;
-
 const kindOf = (key: Key) => (key === 'command' ? 'command' : 'agent');
 const promptKeyOf = (key: Key) => (key === 'command' ? 'template' : 'prompt');
-const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 function readFile(context: Context, key: Key, file: string, folder: string, faulty: Set<string>): Definition[] {
   const { files, list, shown } = context;
@@ -43,7 +43,10 @@ function readFile(context: Context, key: Key, file: string, folder: string, faul
   // gray-matter remembers a text that it failed on as having no keys, so a second copy is not repaired.
   const isCopy = faulty.has(text);
   if (value?.fault || failure?.code === 'parse_error') faulty.add(text);
-  if (failure && !isCopy) return list.addUnread(entry, failure) && [];
+  if (failure && !isCopy) {
+    list.addUnread(entry, failure);
+    return [];
+  }
 
   const fault = value?.fault ?? failure;
   const isPlainText = fault && (isCopy || !value?.isRepaired);
@@ -51,7 +54,7 @@ function readFile(context: Context, key: Key, file: string, folder: string, faul
   const data: Keys = { name: entry.id, ...keys, [promptKeyOf(key)]: '' };
   const mismatch = (key === 'command' ? COMMAND : AGENT)(data);
   if (mismatch) {
-    const [message, line] = [describeMismatch(mismatch), lineOfKey(text, mismatch.at[0])];
+    const [message, line] = [describeMismatch(mismatch), lineOfKey(text, mismatch.at[0] ?? '')];
     if (key === 'mode') list.addUnread(entry, { code: 'parse_error', message, line });
     else addFatal(context, entry, { message, line });
     return [];
@@ -61,7 +64,7 @@ function readFile(context: Context, key: Key, file: string, folder: string, faul
     list.find({ code: 'ignored_key', message, path: file, line: fault.line });
   }
   const name = typeof data.name === 'object' ? entry.id : String(data.name);
-  const described = { ...entry, id: name, description: textOf(data.description) };
+  const described = { ...entry, id: name, description: textAt(data, ['description']) };
   if (key === 'mode') data.mode = 'primary';
   return [{ name, data, entry: described, source: { file, name: shown(file) }, rivals: [], isPlainText }];
 }
@@ -74,22 +77,22 @@ function definitionsInFolder(context: Context, key: Key, parent: string, faulty:
     return all.flatMap((file) => (file.endsWith('.md') ? readFile(context, key, file, folder, faulty) : []));
   });
   for (const namesakes of Map.groupBy(found, ({ name }) => name).values()) {
-    const paths = namesakes.slice(0, 20).map(({ entry }) => entry.path);
-    for (const each of namesakes) each.rivals = paths.filter((file) => file !== each.entry.path);
+    const entries = namesakes.map(({ entry }) => entry);
+    for (const each of namesakes) each.rivals = rivalsOf(each.entry, entries);
   }
   return found;
 }
 
 function definitionsInConfig(context: Context, key: Key, config: Config): Definition[] {
-  return entriesOf(config.data[key]).map(([name, value]) => {
+  return pairsAt(config.data[key]).map(([name, value]) => {
     const data: Keys = { ...Object(value), ...(key === 'mode' && { mode: 'primary' }) };
     const at = keysOf(config, key, name);
-    const description = textOf(data.description);
-    const prompt = [promptKeyOf(key), 'system'].map((each) => textOf(valueAt(config.written, [...at, each]))).join();
+    const description = textAt(data, ['description']);
+    const prompt = [promptKeyOf(key), 'system'].map((each) => textAt(config.written, [...at, each])).join();
     const token = /\{file:[^{}]+\}/.exec(prompt)?.[0];
     const entry: EntryName = {
       kind: kindOf(key),
-      id: config.hide((key !== 'command' && textOf(data.name)) || name),
+      id: config.hide((key !== 'command' && textAt(data, ['name'])) || name),
       description: description && config.hide(description),
       ...config.locate(...at),
     };

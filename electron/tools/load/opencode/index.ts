@@ -1,8 +1,10 @@
 // This loader says what OpenCode loads. It has no trust, and one faulty settings file keeps it from starting at all.
+
 import { EntryList } from '../entries.ts';
 import type { Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
 import type { Loaded, LoadedEntry, Loader, Start } from '../loader.ts';
+import { keyOf } from '../names.ts';
 import { loadAgents } from './agents.ts';
 import { type Config, readLayers, withoutRepeats } from './config.ts';
 import type { Context } from './context.ts';
@@ -55,13 +57,14 @@ function loadWith(files: Files, start: Start, switches: readonly Switch[]): Cont
 
 /** What a variable switches off is whatever OpenCode would use without it. */
 function addSwitchedOff({ files, start, list }: Context, switches: readonly Switch[]): void {
-  const keyOf = ({ kind, id, path, line }: LoadedEntry) => [kind, id, path, line].join('\0');
-  const listed = new Set(list.entries.map(keyOf));
+  // One settings file can define a name twice, under an older key and a newer.
+  const placeOf = (entry: LoadedEntry) => `${keyOf(entry)}\0${entry.line}`;
+  const listed = new Set(list.entries.map(placeOf));
   const unlisted = new Set(files.unlisted);
   for (const [index, name] of switches.entries()) {
     for (const entry of loadWith(files, start, switches.slice(index + 1)).list.entries) {
-      if (listed.has(keyOf(entry)) || entry.state === 'ignored') continue;
-      listed.add(keyOf(entry));
+      if (listed.has(placeOf(entry)) || entry.state === 'ignored') continue;
+      listed.add(placeOf(entry));
       const reason = `${name} is set, so OpenCode does not load this.`;
       list.add({ ...entry, state: 'disabled', reason, related: undefined, fix: undefined });
     }

@@ -1,13 +1,14 @@
 // This file lists the instructions that OpenCode sends: the user's, the project's, and those that its settings name.
+
 import path from 'node:path';
 import { quote } from '../../../base/diagnostics.ts';
 import { isInside } from '../../../fs/confinement.ts';
+import { expandHome } from '../../../fs/paths.ts';
 import { listAt } from '../../formats/keys.ts';
 import type { EntryName } from '../entries.ts';
 import { addToInstructions, type Config, configsWithList } from './config.ts';
 import type { Context } from './context.ts';
 import { glob, type Search } from './glob.ts';
-import { expandHome } from './places.ts';
 
 const isAddress = (text: string) => /^https?:\/\//.test(text);
 
@@ -17,7 +18,7 @@ export const hostOf = (address: string) => `${URL.parse(address)?.origin ?? 'htt
 /** A relative pattern is tried in each folder on the way up. An absolute one has wildcards only in its last part. */
 function searchFor({ files, start, places }: Context, written: string, namedIn: string | undefined): Search {
   const search: Search = { namedIn, found: new Set(), unsearched: new Set() };
-  const pattern = expandHome(written, start);
+  const pattern = expandHome(written, start.home);
   if (path.isAbsolute(pattern)) {
     glob(files, path.resolve(path.dirname(pattern)), path.basename(pattern), false, search);
     return search;
@@ -34,7 +35,7 @@ function searchFor({ files, start, places }: Context, written: string, namedIn: 
 /** The user's own relative pattern is meant for whichever project has such a file, and a local file is optional. */
 function mustMatch({ start, places }: Context, { folder }: Config, pattern: string): boolean {
   if (pattern.includes('.local.')) return false;
-  if (path.isAbsolute(expandHome(pattern, start))) return true;
+  if (path.isAbsolute(expandHome(pattern, start.home))) return true;
   const isOfProject = places.upwards.some((each) => each === folder || path.join(each, '.opencode') === folder);
   return isOfProject && folder !== path.join(start.home, '.opencode');
 }

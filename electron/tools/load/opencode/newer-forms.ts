@@ -1,6 +1,8 @@
 // OpenCode reads some settings in the form of its version 2 too, by turning them into its own.
+
 import { isMap } from '../../../formats/values.ts';
 import { omit, pick, valueAt } from '../../formats/keys.ts';
+import { keysAt, pairsAt } from '../values.ts';
 import { type Mismatch, NEWER } from './schema.ts';
 
 export type Keys = Record<string, unknown>;
@@ -14,14 +16,11 @@ export interface Converted {
 }
 
 export const isAddress = (text: string) => /^https?:\/\//i.test(text);
-export const entriesOf = (value: unknown): [string, unknown][] => (isMap(value) ? Object.entries(value) : []);
 const has = (value: unknown, ...names: string[]) => isMap(value) && names.some((name) => Object.hasOwn(value, name));
 
 /** The key `permissions` is the one form that OpenCode refuses. The result says where it stands. */
 export function findNewerPermissions(data: unknown): string[] | undefined {
-  const agents = ['agents', 'agent', 'mode'].flatMap((key) =>
-    entriesOf(valueAt(data, [key])).map(([name]) => [key, name]),
-  );
+  const agents = ['agents', 'agent', 'mode'].flatMap((key) => keysAt(data, [key]).map((name) => [key, name]));
   return [[], ...agents].find((at) => has(valueAt(data, at), 'permissions'))?.concat('permissions');
 }
 
@@ -44,7 +43,7 @@ function convertServers(servers: Keys, { moved, dropped }: Converted): Keys {
   const isTimeout =
     !NEWER.timeout(timeout) &&
     !isServer(timeout) &&
-    (entriesOf(timeout).length === 0 || has(timeout, 'startup', 'catalog', 'execution'));
+    (pairsAt(timeout).length === 0 || has(timeout, 'startup', 'catalog', 'execution'));
   const result = new Map<string, unknown>();
   for (const [name, server] of Object.entries(servers)) {
     if ((name === 'servers' && isNested) || (name === 'timeout' && isTimeout)) continue;
@@ -54,7 +53,7 @@ function convertServers(servers: Keys, { moved, dropped }: Converted): Keys {
       has(valueAt(server, ['oauth']), 'client_id', 'client_secret', 'callback_port', 'redirect_uri');
     result.set(name, isNewer && !NEWER.server(server) ? toServer(server as Keys) : server);
   }
-  for (const [name, server] of isNested ? entriesOf(nested) : []) {
+  for (const [name, server] of isNested ? pairsAt(nested) : []) {
     if (result.has(name)) continue;
     const at = ['mcp', 'servers', name];
     const isOlder = typeof valueAt(server, ['enabled']) === 'boolean' && !has(server, 'disabled');
@@ -76,8 +75,8 @@ export function convertNewerForms(written: Keys): Converted {
   }
   for (const key of ['agent', 'command'] as const) {
     if (!isMap(data[`${key}s`]) || (has(data, key) && !isMap(data[key]))) continue;
-    const merged = new Map(entriesOf(data[key]));
-    for (const [name, newer] of entriesOf(data[`${key}s`])) {
+    const merged = new Map(pairsAt(data[key]));
+    for (const [name, newer] of pairsAt(data[`${key}s`])) {
       if (merged.has(name)) continue;
       const [at, mismatch] = [[`${key}s`, name], NEWER[key](newer)];
       if (mismatch) converted.dropped.push({ key, at, mismatch });

@@ -1,6 +1,8 @@
 // A permission that denies a skill, a sub-agent or a tool also takes it out of the list that the model gets.
+
 import { isMap } from '../../../formats/values.ts';
-import { entriesOf, type Keys } from './newer-forms.ts';
+import { pairsAt } from '../values.ts';
+import type { Keys } from './newer-forms.ts';
 
 /** A rule keeps the name of the file or variable that set it. */
 export interface Rule {
@@ -40,7 +42,7 @@ const matches = (pattern: string, text: string) =>
 
 /** The older key `tools` stands for permissions. */
 export function toolsAsPermission(tools: unknown): Keys {
-  return Object.fromEntries(entriesOf(tools).map(([name, isOn]) => [name, isOn ? 'allow' : 'deny']));
+  return Object.fromEntries(pairsAt(tools).map(([name, isOn]) => [name, isOn ? 'allow' : 'deny']));
 }
 
 export const spreadPermission = (value: unknown): Keys =>
@@ -53,7 +55,7 @@ export function mergeRules(settings: readonly Setting[]): Rule[] {
     for (const [tool, action] of Object.entries(spreadPermission(value))) {
       const before = tools.get(tool);
       const patterns = before instanceof Map ? before : new Map<string, Rule>();
-      for (const [pattern, each] of entriesOf(action)) patterns.set(pattern, { tool, pattern, action: each, source });
+      for (const [pattern, each] of pairsAt(action)) patterns.set(pattern, { tool, pattern, action: each, source });
       tools.set(tool, isMap(action) ? patterns : { tool, pattern: '*', action, source });
     }
   }

@@ -60,8 +60,3 @@ export function placesOf(files: Files, start: Start, switches: readonly Switch[]
   const own = [...new Set([usual, ...dotted, ...(named ? [named] : [])])];
   return { upwards, usual, named, user, own, managed: managedFolder(start), isSet };
 }
-
-/** A path in a setting may start with `~/`. */
-export function expandHome(name: string, { home }: Start): string {
-  return name.startsWith('~/') ? path.join(home, name.slice(2)) : name;
-}

@@ -1,12 +1,14 @@
 // Plugins and custom tools are programs. This file says which OpenCode runs, and cannot say what they then add.
+
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { EntryName } from '../entries.ts';
+import { renameKeyFix } from '../fixes.ts';
 import { walk } from '../folders.ts';
-import type { ToolFix } from '../loader.ts';
+import type { Verdict } from '../loader.ts';
 import { type Config, configsWithList, type Layer } from './config.ts';
 import type { Context } from './context.ts';
-import { isConfig, type Verdict } from './definitions.ts';
+import { isConfig } from './definitions.ts';
 import { findDenial, type Rule, type Source } from './permissions.ts';
 import { PLUGINS } from './schema.ts';
 
@@ -88,13 +90,7 @@ export function loadPlugins(context: Context, layers: readonly Layer[]): void {
   for (const { file, data, locate } of new Map(configs.map((config) => [config.file, config])).values()) {
     if (!file || data.plugin !== undefined || !Array.isArray(data.plugins) || data.plugins.length === 0) continue;
     const message = 'This version of OpenCode ignores "plugins", and runs none of them. Its key is "plugin".';
-    const fix: ToolFix = {
-      type: 'renameKey',
-      title: 'Rename "plugins" to "plugin"',
-      path: file,
-      from: 'plugins',
-      to: 'plugin',
-    };
+    const fix = renameKeyFix(file, 'plugins', 'plugin');
     list.find({ code: 'ignored_key', message, ...locate('plugins'), fix: PLUGINS(data.plugins) ? undefined : fix });
   }
 }

@@ -1,6 +1,8 @@
 // OpenCode does not start if a key that it knows has a value of the wrong kind. This file says what it accepts. It does
 // without zod, which takes longer to load than the whole inspection takes to run.
+
 import { isMap } from '../../../formats/values.ts';
+import { isBoolean, isText } from '../values.ts';
 
 export interface Mismatch {
   at: string[];
@@ -17,8 +19,8 @@ const when =
 
 const isWhole = (value: unknown, least: number) => Number.isSafeInteger(value) && Number(value) >= least;
 const anything: Shape = () => undefined;
-const text = when('text', (value) => typeof value === 'string');
-const flag = when('true or false', (value) => typeof value === 'boolean');
+const text = when('text', isText);
+const flag = when('true or false', isBoolean);
 const number = when('a number', Number.isFinite);
 const count = when('a whole number', (value) => isWhole(value, 0));
 const positive = when('a whole number above 0', (value) => isWhole(value, 1));
@@ -35,7 +37,7 @@ function firstMismatch(value: object, shapeOf: (key: string) => Shape): Mismatch
   return undefined;
 }
 
-const listOf =
+const list =
   (item: Shape): Shape =>
   (value) =>
     Array.isArray(value) ? firstMismatch(value, () => item) : { at: [], expected: 'a list' };
@@ -62,7 +64,7 @@ const either =
 
 const mapOf = (item: Shape) => keys({}, [], item);
 const all = (shape: Shape, names: string) => Object.fromEntries(names.split(' ').map((name) => [name, shape]));
-const [texts, textMap, anyMap] = [listOf(text), mapOf(text), mapOf(anything)];
+const [texts, textMap, anyMap] = [list(text), mapOf(text), mapOf(anything)];
 
 const action = oneOf('ask', 'allow', 'deny');
 const permission = either(
@@ -106,11 +108,11 @@ export const SERVERS = mapOf((value) =>
 );
 
 const prices = { ...all(number, 'input output cache_read cache_write') };
-const media = listOf(oneOf('text', 'audio', 'image', 'video', 'pdf'));
+const media = list(oneOf('text', 'audio', 'image', 'video', 'pdf'));
 const model = keys({
   ...all(text, 'id name family release_date'),
   ...all(flag, 'attachment reasoning temperature tool_call experimental'),
-  reasoning_options: listOf(keys({ type: oneOf('effort', 'toggle', 'budget_tokens') }, ['type'])),
+  reasoning_options: list(keys({ type: oneOf('effort', 'toggle', 'budget_tokens') }, ['type'])),
   interleaved: either(flag, text, keys({ field: text }, ['field'])),
   cost: keys({ ...prices, context_over_200k: keys(prices, ['input', 'output']) }, ['input', 'output']),
   limit: keys(all(number, 'context input output'), ['context', 'output']),
@@ -145,7 +147,7 @@ const languageServer = either(
   keys({ ...all(texts, 'command extensions'), disabled: flag, env: textMap, initialization: anyMap }, ['command']),
 );
 
-export const PLUGINS = listOf(
+export const PLUGINS = list(
   when(
     'a name, or a list of a name and its options',
     (value) => !text(value) || (Array.isArray(value) && value.length === 2 && !text(value[0]) && isMap(value[1])),
@@ -182,7 +184,7 @@ export const CONFIG = keys({
     ...all(flag, 'disable_paste_summary batch_tool openTelemetry continue_loop_on_deny'),
     primary_tools: texts,
     mcp_timeout: positive,
-    policies: listOf(keys({ effect: oneOf('allow', 'deny'), resource: text }, ['action', 'effect', 'resource'])),
+    policies: list(keys({ effect: oneOf('allow', 'deny'), resource: text }, ['action', 'effect', 'resource'])),
   }),
 });
 

@@ -1,11 +1,13 @@
 // This file lists OpenCode's MCP servers. Those of one name are merged key by key, and the strongest file decides.
+
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
-import type { ToolFix } from '../loader.ts';
+import { renameKeyFix } from '../fixes.ts';
+import type { Verdict } from '../loader.ts';
+import { pairsAt } from '../values.ts';
 import { type Config, keysOf } from './config.ts';
 import type { Context } from './context.ts';
-import type { Verdict } from './definitions.ts';
-import { entriesOf, type Keys } from './newer-forms.ts';
+import type { Keys } from './newer-forms.ts';
 import { describeMismatch, SERVER, SERVERS } from './schema.ts';
 
 interface Server {
@@ -59,14 +61,12 @@ function verdictOn(server: Server, winner: Server | undefined, off: Config | und
 function addForeignServers({ list }: Context, config: Config): void {
   const { file, data } = config;
   for (const root of FOREIGN_ROOTS) {
-    const servers = entriesOf(data[root]).filter(([, server]) => isMap(server));
+    const servers = pairsAt(data[root]).filter(([, server]) => isMap(server));
     if (!file || servers.length === 0) continue;
     const reason = `OpenCode ignores "${root}", and starts no server from it. Its key for servers is "mcp".`;
     // Under "mcp", a server in another tool's form would keep OpenCode from starting.
     const fits = data.mcp === undefined && !SERVERS(data[root]) && servers.every(([, server]) => !SERVER(server));
-    const fix: ToolFix | undefined = fits
-      ? { type: 'renameKey', title: `Rename "${root}" to "mcp"`, path: file, from: root, to: 'mcp' }
-      : undefined;
+    const fix = fits ? renameKeyFix(file, root, 'mcp') : undefined;
     list.find({ code: 'ignored_key', message: reason, ...config.locate(root), fix });
     for (const [name] of servers)
       list.add({
@@ -83,7 +83,7 @@ function addForeignServers({ list }: Context, config: Config): void {
 export function loadServers(context: Context, configs: readonly Config[]): void {
   const { list } = context;
   const all = configs.flatMap((config) =>
-    entriesOf(config.data.mcp).map(([name, data]): Server => ({ name, config, data: Object(data) })),
+    pairsAt(config.data.mcp).map(([name, data]): Server => ({ name, config, data: Object(data) })),
   );
   for (const [name, servers] of Map.groupBy(all, (server) => server.name)) {
     const winner = servers.findLast(({ data }) => !SERVER(data));

@@ -1,17 +1,21 @@
 // This file lists OpenCode's skills. OpenCode reads them all at once, so of two with one name, the last to be read wins.
+
 import path from 'node:path';
 import { quote } from '../../../base/diagnostics.ts';
 import { isInside } from '../../../fs/confinement.ts';
+import { expandHome } from '../../../fs/paths.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
+import { addSkillNameFix, whyNotSkillFile } from '../fixes.ts';
 import { walk } from '../folders.ts';
-import type { LoadedEntry, ToolFix } from '../loader.ts';
+import { lineOfKey } from '../front-matter.ts';
+import type { ToolFix, Verdict } from '../loader.ts';
+import { nameSome, rivalsOf, sameFileAs } from '../names.ts';
 import { type Config, fileToFix, strongestWith } from './config.ts';
-import { type Context, nameSome } from './context.ts';
-import { asMarkdown, lineOfKey, type Markdown } from './front-matter.ts';
+import type { Context } from './context.ts';
+import { asMarkdown, type Markdown } from './front-matter.ts';
 import { hostOf } from './instructions.ts';
 import type { Keys } from './newer-forms.ts';
 import { findDenial, type Rule } from './permissions.ts';
-import { expandHome } from './places.ts';
 
 interface SkillFolder {
   folder: string;
@@ -26,9 +30,6 @@ interface Skill {
   data: Keys;
 }
 
-/** More rivals than this would make the answer grow with the square of their number. */
-const MAX_RIVALS = 20;
-
 function skillFolders(context: Context, configs: readonly Config[]): SkillFolder[] {
   const { files, start, places, list } = context;
   const readsClaude = !places.isSet('OPENCODE_DISABLE_CLAUDE_CODE', 'OPENCODE_DISABLE_CLAUDE_CODE_SKILLS');
@@ -37,10 +38,12 @@ function skillFolders(context: Context, configs: readonly Config[]): SkillFolder
     : [...(readsClaude ? ['.claude'] : []), '.agents'];
   const config = strongestWith(configs, 'skills', 'paths');
   const named = (listAt(config?.data, ['skills', 'paths']) ?? []).map((written, index) => {
-    const folder = path.resolve(start.cwd, expandHome(written, start));
-    const isForHere = !config?.isUsual || path.isAbsolute(expandHome(written, start));
+    const folder = path.resolve(start.cwd, expandHome(written, start.home));
+    const isForHere = !config?.isUsual || path.isAbsolute(expandHome(written, start.home));
     if (config?.file && isForHere && !files.isFolder(folder)) {
-      const from = path.isAbsolute(expandHome(written, start)) ? '' : ' It looks from the folder in which it starts.';
+      const from = path.isAbsolute(expandHome(written, start.home))
+        ? ''
+        : ' It looks from the folder in which it starts.';
       const message = `OpenCode finds no folder ${quote(config.hide(written))}, so it loads no skills from there.${from}`;
       list.find({ code: 'broken_import', message, ...config.locate('skills', 'paths', String(index)) });
     }
@@ -68,11 +71,9 @@ function readSkill({ files, list }: Context, file: string, namedIn?: string): Sk
   if (value && !rejected) return { name: String(value.data.name), file, data: value.data };
   const entry = { kind: 'skill', id: path.basename(path.dirname(file)), path: file } as const;
   if (failure) return void list.addUnread(entry, failure);
-  const text = files.read(file, namedIn).value;
+  const text = files.read(file, namedIn).value ?? '';
   const lacksOnlyName = !value.fault && value.data.name === undefined && typeof value.data.description === 'string';
-  const fix: ToolFix | undefined = lacksOnlyName
-    ? { type: 'setKey', title: `Add "name: ${entry.id}"`, path: file, at: ['name'], value: entry.id }
-    : undefined;
+  const fix = lacksOnlyName ? addSkillNameFix(file, entry.id) : undefined;
   const line = rejected?.key ? lineOfKey(text, rejected.key) : (value.fault?.line ?? 1);
   return void list.add({
     ...entry,
@@ -84,7 +85,7 @@ function readSkill({ files, list }: Context, file: string, namedIn?: string): Sk
 }
 
 function findSkills(context: Context, configs: readonly Config[]): Skill[] {
-  const { files, places, list, shown } = context;
+  const { files, places, list } = context;
   const seen = new Set<string>();
   return skillFolders(context, configs).flatMap(({ folder, isShared, namedIn }) => {
     const found = walk(files, folder, { namedIn, accepts: (name) => isShared || !name.startsWith('.') });
@@ -94,8 +95,7 @@ function findSkills(context: Context, configs: readonly Config[]): Skill[] {
       seen.add(file);
       if (name.endsWith('SKILL.md')) return readSkill(context, file, namedIn) ?? [];
       if (files.list(path.dirname(file), namedIn).includes('SKILL.md')) return [];
-      const reason = 'OpenCode reads a skill only from a file named SKILL.md, in capitals.';
-      const fix: ToolFix = { type: 'rename', title: `Rename ${shown(file)} to SKILL.md`, path: file, name: 'SKILL.md' };
+      const { reason, fix } = whyNotSkillFile('OpenCode', files, file);
       list.add({ kind: 'skill', id: path.basename(path.dirname(file)), path: file, state: 'ignored', reason, fix });
       if (places.own.includes(path.dirname(folder)))
         list.find({ code: 'ignored_file', message: reason, path: file, fix });
@@ -124,7 +124,7 @@ function reportIgnoredKey(context: Context, configs: readonly Config[], skill: S
     code: 'ignored_key',
     message: `OpenCode ignores "${key}: ${data[key]}", and offers this skill to the model.`,
     path: file,
-    line: lineOfKey(context.files.read(file).value, key),
+    line: lineOfKey(context.files.read(file).value ?? '', key),
     fix: denySkill(context, configs, skill),
   });
 }
@@ -144,19 +144,16 @@ export function loadSkills(
     // A file that is reached by several paths goes by the one that has no link in it.
     const distinct = byFile.map(([real, all]) => ({ all, main: all.find(({ file }) => file === real) ?? all[0] }));
 
-    function stateOf(skill: Skill, main: Skill): Pick<LoadedEntry, 'state' | 'reason' | 'related'> {
+    const mains = distinct.flatMap(({ main }) => (main ? { path: main.file } : []));
+
+    function verdictOn(skill: Skill, main: Skill): Verdict {
       if (denial) {
         const reason = `A permission in ${denial.name} denies this skill, so OpenCode does not offer it to the model.`;
         return { state: 'disabled', reason, related: denial.file ? [denial.file] : undefined };
       }
-      if (skill !== main) {
-        const reason = `This is the same file as ${shown(main.file)}, and OpenCode lists it once.`;
-        return { state: 'shadowed', reason, related: [main.file] };
-      }
+      if (skill !== main) return sameFileAs('OpenCode', main.file, context.start);
       if (distinct.length > 1) {
-        const related = distinct
-          .slice(0, MAX_RIVALS)
-          .flatMap((each) => (each.main === skill ? [] : (each.main?.file ?? [])));
+        const related = rivalsOf({ path: skill.file }, mains);
         const reason = `This name is also that of ${nameSome(related.map(shown))}. OpenCode keeps one of them, and not the same one on every run.`;
         return { state: 'conflict', reason, related };
       }
@@ -171,7 +168,7 @@ export function loadSkills(
     for (const { all, main } of distinct) {
       for (const skill of all) {
         const description = skill.data.description as string | undefined;
-        list.add({ kind: 'skill', id: name, path: skill.file, description, ...stateOf(skill, main ?? skill) });
+        list.add({ kind: 'skill', id: name, path: skill.file, description, ...verdictOn(skill, main ?? skill) });
       }
       if (main && !denial && main.data.description !== undefined) reportIgnoredKey(context, configs, main);
     }

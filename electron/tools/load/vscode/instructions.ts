@@ -1,10 +1,12 @@
 // VS Code sends some files with every request, and its rules where their patterns match. It promises no order.
+
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
-import { type Context, isReadme, type MisnamedRule, namePatterns, type Verdict } from '../editors/context.ts';
+import { type Context, isReadme, type MisnamedRule, namePatterns } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';
 import { agentFoldersBelow, relativeName } from '../folders.ts';
-import type { LoadedEntry, ToolFix } from '../loader.ts';
+import type { LoadedEntry, ToolFix, Verdict } from '../loader.ts';
+import { sameFileAs } from '../names.ts';
 import { filesAt, locationsOf } from './places.ts';
 import type { Settings, Switch } from './settings.ts';
 
@@ -55,9 +57,7 @@ export function loadInstructions(context: Context, settings: Settings): void {
   for (const [realPath, twins] of Map.groupBy(sent, (entry) => files.realPath(entry.path))) {
     const kept = twins.find((entry) => entry.path === realPath) ?? twins[0];
     for (const entry of twins) {
-      if (!kept || entry === kept) continue;
-      const reason = `VS Code sends this same file once, as ${context.shown(kept.path)}.`;
-      Object.assign(entry, { state: 'shadowed', reason, related: [kept.path] });
+      if (kept && entry !== kept) Object.assign(entry, sameFileAs('VS Code', kept.path, start));
     }
   }
 

@@ -1,15 +1,16 @@
 // VS Code's switches are in the user's settings.json and in the open folder's, and the folder's win.
+
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { toPlainText } from '../../../formats/line-endings.ts';
-import { isMap } from '../../../formats/values.ts';
 import { platformConfigFolder } from '../../../fs/paths.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments } from '../documents.ts';
-import type { Context, Verdict } from '../editors/context.ts';
+import type { Context } from '../editors/context.ts';
 import type { Files } from '../files.ts';
 import { foldersDownTo, shownPath } from '../folders.ts';
-import type { Start } from '../loader.ts';
+import type { Start, Verdict } from '../loader.ts';
+import { keysAt, pairsAt } from '../values.ts';
 
 const DEFAULTS = {
   'chat.includeApplyingInstructions': true,
@@ -83,8 +84,7 @@ export class Settings {
   map(key: string, defaults: readonly string[] = []): Map<string, Setting> {
     const merged = new Map<string, Setting>(defaults.map((name) => [name, { value: true }]));
     for (const { value: written, file } of this.#written(key))
-      for (const [name, value] of Object.entries(isMap(written) ? written : {}))
-        merged.set(name.trim(), { value, file });
+      for (const [name, value] of pairsAt(written)) merged.set(name.trim(), { value, file });
     return merged;
   }
 
@@ -94,7 +94,7 @@ export class Settings {
       const name = { kind: 'settings', id: context.shown(file), path: file } as const;
       const { failure } = context.files.parse(file, asJsonWithComments);
       if (failure && failure.code !== 'parse_error') context.addUnread(name, failure);
-      if (!isMap(data) || !Object.keys(data).some((key) => /^(chat|github\.copilot)(\.|$)/.test(key))) continue;
+      if (!keysAt(data).some((key) => /^(chat|github\.copilot)(\.|$)/.test(key))) continue;
       const reason = failure
         ? `VS Code uses what it can make out of this file, which has a fault. Line ${failure.line}: ${failure.message}`
         : "VS Code takes the chat's settings from this file.";

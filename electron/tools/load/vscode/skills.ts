@@ -1,8 +1,9 @@
 // VS Code finds skills, prompt files and custom agents directly in their locations, and no deeper.
+
 import path from 'node:path';
-import type { Context, Origin, Verdict } from '../editors/context.ts';
+import type { Context, Origin } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';
-import type { LoadedEntry } from '../loader.ts';
+import type { LoadedEntry, Verdict } from '../loader.ts';
 import { filesAt, type Location, locationsOf } from './places.ts';
 import type { Settings } from './settings.ts';
 
