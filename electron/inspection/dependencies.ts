@@ -8,6 +8,7 @@ import { watchesWholeTrees } from '../protocol/watch/folder-watches.ts';
 import { namesBehind, type WatchTargets } from '../protocol/watch/targets.ts';
 import { isAgentName } from '../tools/load/agent-names.ts';
 import { attempt } from '../tools/load/files.ts';
+import { relativeName } from '../tools/load/folders.ts';
 import type { Inspection } from './inspect-tools.ts';
 import { isSkipped } from './list-repository.ts';
 
@@ -19,6 +20,9 @@ export const MAX_SPARE_FOLDERS = 1000;
 
 /** Git writes one of these once a switch, a pull or a reset has changed the files. */
 const GIT_NAMES = ['HEAD', 'ORIG_HEAD'];
+
+/** Only the listing finds an agent file outside the tools' folders, and each such file has one of these endings. */
+const MAY_BE_AGENT_FILE = /\.(mdc?|json)$/;
 
 /** A worktree or a submodule names its Git folder in a file. */
 function gitFolderOf(root: string): string | undefined {
@@ -43,6 +47,7 @@ export class Dependencies {
   /** Each searched folder of a repository has the inspection that searched it. */
   readonly #searched = new Map<string, Inspection>();
   readonly #ignoreTests = new Map<Inspection, ReturnType<typeof gitIgnoreTest>>();
+  readonly #listedFiles = new Map<Inspection, Set<string>>();
   readonly #roots = new Set<string>();
 
   /** `shown` holds the real paths of the files that the window may show. */
@@ -126,11 +131,29 @@ export class Dependencies {
     if (name === '.gitignore') return true;
     if (name === '.git') return (type !== 'absent') !== (inspection.start.gitRoot === folder);
     if (type !== 'absent' && isAgentName(name) && !inspection.listing.agentFolders.includes(folder)) return true;
-    if (type !== 'folder' || this.#searched.has(changed) || isSkipped(changed.replaceAll(path.sep, '/'))) return false;
+    if (type === 'absent' && this.#searched.has(changed)) return true;
+    if (type === 'folder') {
+      const isNew = !this.#searched.has(changed) && !isSkipped(changed.replaceAll(path.sep, '/'));
+      return isNew && !this.#isIgnored(changed, true, inspection);
+    }
+    if (!MAY_BE_AGENT_FILE.test(name)) return false;
+    if (this.#wasListed(changed, inspection)) return type !== 'file';
+    return type === 'file' && !this.#isIgnored(changed, false, inspection);
+  }
+
+  #wasListed(file: string, inspection: Inspection): boolean {
+    const { listing, examined } = inspection;
+    const names =
+      this.#listedFiles.get(inspection) ?? new Set(listing.files.filter((name) => MAY_BE_AGENT_FILE.test(name)));
+    this.#listedFiles.set(inspection, names);
+    return names.has(relativeName(file, examined.root));
+  }
+
+  #isIgnored(file: string, isFolder: boolean, inspection: Inspection): boolean {
     const { root, home } = inspection.examined;
     const isIgnored = this.#ignoreTests.get(inspection) ?? gitIgnoreTest(root, home);
     this.#ignoreTests.set(inspection, isIgnored);
-    return !isIgnored(changed, true);
+    return isIgnored(file, isFolder);
   }
 }
 

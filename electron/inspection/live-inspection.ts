@@ -21,8 +21,7 @@ import { listRepository, type RepositoryListing } from './list-repository.ts';
 import type { InspectOptions } from './options.ts';
 import { findToolProblems } from './problems.ts';
 import { type NamedFile, namedFilesOf } from './shown-files.ts';
-import { toView } from './views.ts';
-import { startFoldersOf } from './window-view.ts';
+import { startFoldersOf, toWindowTool } from './window-view.ts';
 
 export interface Answer {
   inspection: Inspection;
@@ -66,8 +65,7 @@ async function outcomeOf(inspection: Inspection): Promise<Outcome> {
   const digest = createHash('sha1').update(JSON.stringify([inspection.examined, startFoldersOf(inspection)]));
   const tools: Answer['tools'] = [];
   await forEachInSlices(Object.values(inspection.tools), (inspected) => {
-    const { isPresent, trust, whyStopped } = inspected;
-    const view = { ...toView(inspected, inspection), isPresent, trust, whyStopped };
+    const view = toWindowTool(inspected, inspection);
     tools.push(view);
     digest.update(JSON.stringify(view));
   });

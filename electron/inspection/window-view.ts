@@ -5,7 +5,8 @@ import type { ViewedToolId } from '../../shared/loading.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { isToolFolderName } from '../tools/load/agent-names.ts';
 import { type ApprovalEffects, dotdeckView } from './dotdeck-view.ts';
-import type { Inspection } from './inspect-tools.ts';
+import type { InspectedTool, Inspection } from './inspect-tools.ts';
+import { toView } from './views.ts';
 
 /** These tools have their entries even if they are not present. */
 export type AlsoTools = readonly ViewedToolId[] | 'all';
@@ -25,6 +26,14 @@ export function startFoldersOf({ examined: { root, start }, agentFiles, files }:
   const holders = new Set(agentFiles.map(({ folder }) => folder));
   const below = files.agentFolders.filter((folder) => holders.has(folder) && isPlain(folder));
   return [...new Set([root, start, ...below])].sort();
+}
+
+/** The window links to an entry's related files. A reason may also name one that is missing, or a folder. */
+export function toWindowTool(inspected: InspectedTool, inspection: Inspection): InspectionView['tools'][number] {
+  const { isPresent, trust, whyStopped } = inspected;
+  const view = toView(inspected, inspection);
+  for (const entry of view.entries) entry.related &&= entry.related.filter((file) => inspection.files.isFile(file));
+  return { ...view, isPresent, trust, whyStopped };
 }
 
 export function toWindowView(

@@ -108,6 +108,28 @@ test('agent files that come, move and go are followed, also in folders that had 
   await shows('ws/new/er/.cursor/rules/c.mdc');
 });
 
+test('an agent file that only the listing finds is followed too', async () => {
+  const world = scratchWorld({ ...REPOSITORY, 'ws/skills/a/SKILL.md': skill('A'), 'ws/docs/old.mdc': 'Old' });
+  const { settled, shows } = show(world);
+  await settled();
+  world.remove('ws/docs/old.mdc');
+  await shows('ws/skills/a/SKILL.md');
+  world.write({ 'ws/docs/new.prompt.md': 'New' });
+  await shows('ws/docs/new.prompt.md', 'ws/skills/a/SKILL.md');
+  fs.renameSync(world.path('ws/skills'), world.path('moved'));
+  await shows('ws/docs/new.prompt.md');
+});
+
+test('a related file is named only while it is there', async () => {
+  const world = scratchWorld({ ...REPOSITORY, 'ws/.codex/config.toml': '[mcp_servers.docs]\ncommand = "docs"\n' });
+  const { settled, entries } = show(world);
+  const related = async () => (await entries('codex')).find(({ id }) => id === 'docs').related;
+  expect(await related()).toEqual([]);
+  await settled();
+  world.write({ 'home/.codex/config.toml': '' });
+  await eventually(async () => expect(await related()).toEqual([world.path('home/.codex/config.toml')]));
+});
+
 test('an edit is told of without a new listing, and a change that alters nothing is not', async () => {
   const world = scratchWorld({
     ...REPOSITORY,
