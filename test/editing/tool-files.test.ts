@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { errorWithCode } from '../support/errors.ts';
+import { eventually } from '../support/eventually.ts';
 import { editorOn } from './support.ts';
 
 const KEY = 'sk-live-4f9a8b7c6d5e4f3a2b1c0d9e8f7a6b5c';
@@ -104,6 +105,16 @@ test('an unsaved text has the problems and effects that it would have for the to
     diagnostics: [{ code: 'rejected_by_tool', tools: ['opencode'] }],
     effects: ['OpenCode will reject the skill "a".'],
   });
+});
+
+test('an edit that stops a tool says so first, and so does one that repairs it', async () => {
+  const name = 'ws/opencode.json';
+  const { ask, world } = editorOn({ [name]: '{}' });
+  const effects = async (text) => (await ask('edit.check', { path: world.path(name), text })).effects;
+  await ask('edit.open', { path: world.path(name) });
+  expect((await effects('{'))[0]).toBe('After this, OpenCode sends the model nothing until opencode.json is fixed.');
+  world.write({ [name]: '{' });
+  await eventually(async () => expect((await effects('{}'))[0]).toBe('OpenCode will work here again.'));
 });
 
 test("neither an imported credentials file nor the user's file that a repository names is shown", async () => {

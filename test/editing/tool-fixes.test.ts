@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { planToolFix } from '../../electron/editing/fixes/plan-tool-fix.ts';
 import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal } from '../../electron/editing/plan/journal.ts';
+import { viewOf } from '../../electron/editing/plan/view.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import { joinSameFaults } from '../../shared/problem-groups.ts';
 import { errorWithCode } from '../support/errors.ts';
@@ -60,6 +61,13 @@ test.each([
 ])('%j leaves %j', async (fix, expected) => {
   const names = await afterFix({ 'ws/a/one.md': 'One' }, fix, (world) => world.list());
   expect(names.filter((name) => /^ws.*one/.test(name))).toEqual(expected);
+});
+
+test('a rename is shown as one, with no diff', async () => {
+  const editor = editorOn({ 'ws/a/one.md': 'One' });
+  const fix = { type: 'rename', title: 'Rename it', path: editor.world.path('ws/a/one.md'), name: 'one.mdc' };
+  const plan = await planToolFix(await editor.resolution(), await inspectWorld(editor.world), fix);
+  expect(viewOf(plan).files).toEqual([{ action: 'rename', oldName: 'one.md', path: `${fix.path}c`, hunks: [] }]);
 });
 
 test('a link is relative, and its folder is made', async () => {

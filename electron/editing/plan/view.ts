@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { count } from '../../../shared/count.ts';
 import type { Hunk } from '../../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../../shared/editing.ts';
@@ -12,19 +12,36 @@ import { isKeyFile } from './privacy.ts';
 
 type Change = Step & { oldName?: string };
 
-/** Folders are not listed. A removal and a creation that differ only in a name's letter case are one rename. */
+/** A removal and a creation that have the same key, and are alone in that, are one rename. */
+function joinRenames(changes: Change[], keyOf: (change: Change) => unknown): Change[] {
+  const groups = Map.groupBy(changes, keyOf);
+  return changes.flatMap((change) => {
+    const group = groups.get(keyOf(change)) ?? [];
+    if (group.length !== 2) return change;
+    const from = group.find(({ after }) => after.type === 'absent');
+    const to = group.find(({ before }) => before.type === 'absent');
+    if (!from || !to || basename(from.path) === basename(to.path)) return change;
+    return change === to ? { ...to, before: from.before, oldName: basename(from.path) } : [];
+  });
+}
+
+/** The files that come or go in one folder with one content have one key. Any other change is its own. */
+function contentKeyOf(change: Change): unknown {
+  const { path, before, after } = change;
+  const only = before.type === 'absent' ? after : after.type === 'absent' ? before : undefined;
+  return only?.type === 'file' ? `${dirname(path)}\n${only.hash}` : change;
+}
+
+/** Folders are not listed. A renamed file keeps its content, or its name but for the letter case. */
 function changesIn({ steps }: Plan): Change[] {
   const shown = steps.filter(
     ({ isPrivate, before, after }) =>
       !isPrivate && [before, after].some(({ type }) => type === 'file' || type === 'link'),
   );
-  return [...Map.groupBy(shown, ({ path }) => path.toLowerCase()).values()].flatMap((group) => {
-    const [from, to] = group;
-    const isRename = group.length === 2 && from?.after.type === 'absent' && to?.before.type === 'absent';
-    return isRename && basename(from.path) !== basename(to.path)
-      ? { ...to, before: from.before, oldName: basename(from.path) }
-      : group;
-  });
+  return joinRenames(
+    joinRenames(shown, ({ path }) => path.toLowerCase()),
+    contentKeyOf,
+  );
 }
 
 const isOnDiskOnly = ({ before, after }: Step) =>

@@ -80,9 +80,15 @@ export function toolEffectsBetween(before: Inspection, after: Inspection, steps:
     return isWholeFile && touched.has(realPath) ? `read the new text of ${nameOf(is)}` : undefined;
   }
 
-  const changes = LOADING_TOOL_IDS.flatMap((tool) => {
+  const present = LOADING_TOOL_IDS.filter((tool) => before.tools[tool].isPresent || after.tools[tool].isPresent);
+  // A tool that a fault stops keeps its entries' states, so those say nothing of it.
+  const stops = present.flatMap((tool) => {
+    const [was, is] = [before.tools[tool].whyStopped, after.tools[tool].whyStopped];
+    if (is) return is === was ? [] : `After this, ${is}`;
+    return was ? `${TOOL_NAMES[tool]} will work here again.` : [];
+  });
+  const changes = present.flatMap((tool) => {
     const [old, next] = [before.tools[tool], after.tools[tool]];
-    if (!old.isPresent && !next.isPresent) return [];
     const [was, is] = [byName(old.entries), byName(next.entries)];
     const gone = [...was].flatMap(([key, entry]) =>
       !is.has(key) && isInUse(entry.state) ? `no longer load ${nameOf(entry)}` : [],
@@ -94,9 +100,8 @@ export function toolEffectsBetween(before: Inspection, after: Inspection, steps:
     ([change, same]) => `${listOf(same.map(({ tool }) => TOOL_NAMES[tool]))} will ${change}.`,
   );
   const more = sentences.length - MAX_EFFECTS;
-  return more > 1
-    ? [...sentences.slice(0, MAX_EFFECTS), `Other tools will see ${count(more, 'more change')}.`]
-    : sentences;
+  if (more <= 1) return [...stops, ...sentences];
+  return [...stops, ...sentences.slice(0, MAX_EFFECTS), `Other tools will see ${count(more, 'more change')}.`];
 }
 
 export async function toolEffectsOf(before: Inspection, steps: readonly Step[]): Promise<string[]> {
