@@ -1,7 +1,7 @@
 import type { ComponentProps } from 'react';
 import { KIND_IDS, type Kind } from '../../shared/kinds.ts';
 import { LOADED_KINDS, type LoadedKind } from '../../shared/loading.ts';
-import { placeOfVerdict, type ToolRow, toolRowsOf } from '../snapshot/tool-rows.ts';
+import { isUnread, placeOfVerdict, type ToolRow, toolRowsOf } from '../snapshot/tool-rows.ts';
 import { useInspection } from '../state/inspection.ts';
 import { showView } from '../state/navigation.ts';
 import { countOf, formatList, nameTools } from '../text/format.ts';
@@ -49,11 +49,13 @@ export function BesideOthers({ kinds, title, empty }: BesideOthersProps) {
     );
   }
   const wanted = kinds.length === KIND_IDS.length ? undefined : kinds.flatMap((kind) => LOADED_AS[kind] ?? []);
-  const rows = (inspection ? toolRowsOf(inspection) : []).filter(
+  const others = (inspection ? toolRowsOf(inspection) : []).filter(
     ({ kind, verdicts }) =>
       (!wanted || wanted.includes(kind)) &&
       !verdicts.some(({ tool, entry }) => tool === 'dotdeck' && entry.state !== 'ignored'),
   );
+  // What no tool reads is not counted as a tool's.
+  const rows = others.every(isUnread) ? others : others.filter((row) => !isUnread(row));
   const [first] = rows;
   if (!first) return <EmptyState {...empty} />;
 

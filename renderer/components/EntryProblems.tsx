@@ -5,6 +5,7 @@ import type { Entry } from '../../shared/manifest.ts';
 import { shownSeverity } from '../../shared/problem-groups.ts';
 import type { Severity } from '../../shared/vocabulary.ts';
 import { problemsOf } from '../snapshot/problems.ts';
+import { useShortPath } from '../state/app.ts';
 import { showView } from '../state/navigation.ts';
 import { FixButton } from './EditButtons.tsx';
 import { SeverityIcon } from './Tags.tsx';
@@ -36,8 +37,9 @@ export function EntryProblems({ entry, entries, diagnostics }: EntryProblemsProp
   return <ProblemList problems={problems} />;
 }
 
-/** The list has the first few problems, each with its fix. */
-export function ProblemList({ problems }: { problems: readonly Diagnostic[] }) {
+/** The list has the first few problems, each with its fix. One that lies in none of the `paths` names its file. */
+export function ProblemList({ problems, paths }: { problems: readonly Diagnostic[]; paths?: readonly string[] }) {
+  const shorten = useShortPath();
   return (
     <>
       {problems.slice(0, MAX_PROBLEMS).map((problem) => (
@@ -47,6 +49,7 @@ export function ProblemList({ problems }: { problems: readonly Diagnostic[] }) {
             title="Show in Problems"
             onClick={() => showView('problems', { problem })}
           >
+            {paths?.includes(problem.source.path) === false && <strong>{shorten(problem.source.path)}: </strong>}
             {problem.message}
           </ProblemButton>
           <FixButton problem={problem} />

@@ -28,6 +28,8 @@ export interface NameColumn<Row> {
   heading: string;
   icon: (row: Row) => ReactNode;
   name: (row: Row) => string;
+  /** A name that is a path loses its start, since the end tells files apart. */
+  isPath?: (row: Row) => boolean;
   /** A mark stands after the name, and stays when the summary has no room. */
   mark?: (row: Row) => ReactNode;
   summary?: (row: Row) => string;
@@ -108,7 +110,9 @@ function NameCell<Row>({
       ) : (
         column.icon(row)
       )}
-      <span className="grid-name truncate">{name}</span>
+      <span className="grid-name truncate" dir={column.isPath?.(row) ? 'rtl' : undefined}>
+        <bdi dir="ltr">{name}</bdi>
+      </span>
       {column.mark?.(row)}
       {column.summary && <span className="grid-summary truncate">{column.summary(row)}</span>}
     </span>

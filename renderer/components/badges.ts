@@ -9,6 +9,7 @@ import {
   Info,
   type LucideIcon,
   Minus,
+  OctagonX,
   Scissors,
   ShieldAlert,
   ShieldCheck,
@@ -56,6 +57,8 @@ export const LOAD_BADGES: Record<LoadState, Badge> = {
   rejected: loadBadge('rejected', CircleX, 'error'),
   ignored: loadBadge('ignored', Minus, 'neutral'),
 };
+
+export const STOPPED_BADGE: Badge = { label: 'Stopped', icon: OctagonX, tone: 'error' };
 
 export const APPROVAL_BADGES: Record<ApprovalItem['state'], Badge> = {
   pending: STATUS_BADGES.waiting,

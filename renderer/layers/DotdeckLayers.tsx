@@ -13,9 +13,11 @@ import { entryAt, placeOfEntry } from '../snapshot/tool-rows.ts';
 import { EntryDetail } from './EntryDetail.tsx';
 import { LayersGrid, type Selection } from './LayersGrid.tsx';
 import { type ListProps, useGroups, useReportShown } from './list.ts';
-import { type Filters, filterRows, groupById } from './rows.ts';
+import { type Filters, filterRows, groupById, type IdRow } from './rows.ts';
 import { SelectionBar } from './SelectionBar.tsx';
 import { useMultiSelection } from './useMultiSelection.ts';
+
+const BY_KIND = { order: KIND_IDS, groupOf: ({ kind }: IdRow) => kind };
 
 /** The list has Dotdeck's own entries, with a column for each layer. */
 export function DotdeckLayers({
@@ -38,7 +40,7 @@ export function DotdeckLayers({
     [snapshot.entries],
   );
   const found = useMemo(() => filterRows(all, applied, effects), [all, applied, effects]);
-  const { rows, toggle } = useGroups(found, KIND_IDS, applied);
+  const { rows, toggle } = useGroups(found, BY_KIND, applied);
   const layers = useMemo(
     () => LAYERS.filter((layer) => snapshot.entries.some(({ source }) => source.layer === layer)),
     [snapshot.entries],

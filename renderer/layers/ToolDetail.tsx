@@ -2,7 +2,7 @@ import { FileLock, Link2, Pencil } from 'lucide-react';
 import { type MouseEvent, type ReactNode, Suspense, useMemo, useState } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { ToolEntry, ToolStart } from '../../shared/inspection.ts';
-import { LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
+import { isInUse, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import { ActionMenu } from '../components/ActionMenu.tsx';
 import { Button } from '../components/Button.tsx';
@@ -16,7 +16,15 @@ import { TabbedPane } from '../components/TabbedPane.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
 import { approvalEffectsOf, rowKeyOf } from '../snapshot/entries.ts';
 import { problemsOf } from '../snapshot/problems.ts';
-import { isPartOfFile, ownEntryOf, realPathOf, type ToolRow, usersOf, type Verdict } from '../snapshot/tool-rows.ts';
+import {
+  isNamedByPath,
+  isPartOfFile,
+  ownEntryOf,
+  realPathOf,
+  type ToolRow,
+  usersOf,
+  type Verdict,
+} from '../snapshot/tool-rows.ts';
 import { useShortPath } from '../state/app.ts';
 import { openEditor } from '../state/editing.ts';
 import { type SourceReply, useSource } from '../state/source.ts';
@@ -29,7 +37,7 @@ import { entryText } from './fields.ts';
 import { Fields, RenderedEntry, RenderedText } from './RenderedEntry.tsx';
 import type { ShownRow } from './tool-filters.ts';
 import { VerdictList } from './VerdictList.tsx';
-import { filesOf, problemsAt, type RowFile, verdictsOn } from './verdicts.ts';
+import { filesOf, problemsOfRow, type RowFile, verdictsOn } from './verdicts.ts';
 import './ToolDetail.css';
 
 const MAX_RELATED = 3;
@@ -66,7 +74,7 @@ function RelatedFile({ path, onGoTo }: { path: string; onGoTo: ToolDetailProps['
   );
 }
 
-function Files({ files, verdict, tools, onSelect }: ToolDetailProps & { files: readonly RowFile[] }) {
+function Files({ row, files, verdict, tools, onSelect }: ToolDetailProps & { files: readonly RowFile[] }) {
   const shorten = useShortPath();
   const names = withoutCommonEnd(files.map(({ path }) => shorten(path)));
   return (
@@ -76,6 +84,7 @@ function Files({ files, verdict, tools, onSelect }: ToolDetailProps & { files: r
         const used =
           users.length > 2 ? countOf(users.length, 'tool') : users.map((tool) => TOOL_NAMES[tool]).join(', ');
         const { realPath } = leading.entry;
+        const isLinked = row.verdicts.some(({ entry }) => entry.realPath === path && isInUse(entry.state));
         return (
           <li key={path}>
             <button
@@ -87,7 +96,7 @@ function Files({ files, verdict, tools, onSelect }: ToolDetailProps & { files: r
               <PathLabel path={names[index] ?? path} />
               {realPath && <Link2 className="faint" role="img" aria-label={`A link to ${shorten(realPath)}`} />}
               <span className="number" title={users.length > 0 ? `Used by ${nameTools(users)}` : undefined}>
-                {used || 'Not used'}
+                {used || (isLinked ? 'Used through a link' : 'Not used')}
               </span>
             </button>
           </li>
@@ -169,13 +178,20 @@ function copyComparisonOf({ entry }: Verdict, files: readonly RowFile[]): ReactN
 }
 
 /** A problem that only repeats a tool's reason, or that is another tool's, is left out. */
-function useProblems({ verdict, rows, tools, snapshot }: ToolDetailProps, own: Entry | undefined, said: Verdict[]) {
+function useProblems(
+  { row, verdict, rows, tools, snapshot }: ToolDetailProps,
+  own: Entry | undefined,
+  said: Verdict[],
+) {
   const { entries, diagnostics } = snapshot;
   const all = useMemo(
     () => [
-      ...new Set([...problemsAt(verdict, rows, diagnostics), ...(own ? problemsOf(own, entries, diagnostics) : [])]),
+      ...new Set([
+        ...problemsOfRow(row, verdict, rows, diagnostics),
+        ...(own ? problemsOf(own, entries, diagnostics) : []),
+      ]),
     ],
-    [verdict, rows, own, entries, diagnostics],
+    [row, verdict, rows, own, entries, diagnostics],
   );
   const isShown = ({ tools: affected }: Diagnostic) =>
     (affected ?? ['dotdeck' as const]).some((tool) => tools.includes(tool));
@@ -210,7 +226,6 @@ export function ToolDetail(props: ToolDetailProps) {
   const line = isPartOfFile(verdict) || entry.state === 'rejected' ? entry.line : undefined;
   const [chosenTab, setTab] = useState<string>();
   const otherNames = [...new Set(row.verdicts.map((each) => each.entry.id))].filter((id) => id !== row.name);
-  const isNamedByPath = row.kind === 'instructions' || row.kind === 'settings';
 
   function extras(shown: Verdict) {
     const { cut: at, related = [], importedBy } = shown.entry;
@@ -278,14 +293,14 @@ export function ToolDetail(props: ToolDetailProps) {
           <div className="inline wrap entry-facts">
             <LayerTag layer={own?.source.layer ?? entry.layer} />
             <span className="faint">{capitalize(LOADED_KINDS[row.kind].noun)}</span>
-            {!isNamedByPath && otherNames.length > 0 && (
+            {!isNamedByPath(row) && otherNames.length > 0 && (
               <span className="faint truncate">Also named {otherNames.join(', ')}</span>
             )}
           </div>
         </div>
         <VerdictList label="What each tool does" verdicts={said} {...{ path, own, start, extras }} />
         {own && tools.includes('dotdeck') && <UnknownTools entry={own} entries={snapshot.entries} />}
-        <ProblemList problems={problems} />
+        <ProblemList problems={problems} paths={[path, realPathOf(entry)]} />
         {files.length > 1 && <Files {...props} files={files} />}
       </div>
       {isUnopened ? (

@@ -1,23 +1,16 @@
 import { Globe } from 'lucide-react';
-import { type CSSProperties, type MouseEvent, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { type CSSProperties, type MouseEvent, useLayoutEffect, useRef, useState } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import {
-  LOAD_STATE_LABELS,
-  LOADED_KINDS,
-  type LoadedKind,
-  TOOL_NAMES,
-  type ViewedToolId,
-} from '../../shared/loading.ts';
-import { shownSeverity } from '../../shared/problem-groups.ts';
+import { LOAD_STATE_LABELS, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import { Grid, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LoadBadge, SeverityIcon } from '../components/Tags.tsx';
-import { countedEntry, isPartOfFile, type Verdict } from '../snapshot/tool-rows.ts';
+import { countedEntry, isNamedByPath, isPartOfFile, type Verdict } from '../snapshot/tool-rows.ts';
 import { useShortPath } from '../state/app.ts';
 import { capitalize, formatNumber } from '../text/format.ts';
 import type { GroupRow } from './rows.ts';
-import type { ShownRow } from './tool-filters.ts';
-import { filesOf, withoutSubject } from './verdicts.ts';
+import type { RowGroup, ShownRow } from './tool-filters.ts';
+import { filesOf, withoutStop, withoutSubject } from './verdicts.ts';
 import './ToolGrid.css';
 
 /** The names keep this many pixels, and the tools' columns share the rest. */
@@ -58,35 +51,29 @@ function useWidth() {
 }
 
 interface ToolGridProps {
-  rows: readonly (ShownRow | GroupRow<LoadedKind>)[];
+  rows: readonly (ShownRow | GroupRow<RowGroup>)[];
   tools: readonly ViewedToolId[];
   isOneTool: boolean;
-  diagnostics: readonly Diagnostic[];
+  /** The errors and warnings go by their files. */
+  problems: ReadonlyMap<string, readonly Diagnostic[]>;
+  whyStopped: (tool: ViewedToolId) => string | undefined;
   activeKey: string;
   onSelect: (row: ShownRow, verdict?: Verdict) => void;
-  onSelectGroup: (kind: LoadedKind) => void;
-  onToggle: (kind: LoadedKind) => void;
+  onSelectGroup: (group: RowGroup) => void;
+  onToggle: (group: RowGroup) => void;
   onStep: (row: ShownRow, step: number) => void;
   onEnter: (row: ShownRow) => void;
   onDelete: (row: ShownRow | undefined) => void;
 }
 
 /** The grid has a row for each thing that a tool could load, grouped by kind, and a column for each tool. */
-export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: ToolGridProps) {
+export function ToolGrid({ tools, isOneTool, problems, whyStopped, onSelect, ...props }: ToolGridProps) {
   const shorten = useShortPath();
   const { ref, width } = useWidth();
   const room = Math.floor((width - NAME_WIDTH) / tools.length);
   const showsReasons = isOneTool && width >= WIDTH_FOR_REASONS;
   const density = densityOf(room);
   const columnWidth = Math.min(Math.max(room, COLUMN_WIDTH.least), density === 'narrow' ? 40 : COLUMN_WIDTH.most);
-  const problems = useMemo(
-    () =>
-      Map.groupBy(
-        diagnostics.filter((problem) => shownSeverity(problem) !== 'info'),
-        ({ source }) => source.path,
-      ),
-    [diagnostics],
-  );
 
   const entryOf = (row: ShownRow, tool: ViewedToolId) => row.own?.entry ?? countedEntry(row, tool);
 
@@ -104,8 +91,7 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
   function summaryOf(row: ShownRow): string {
     const description = row.verdicts.find(({ entry }) => entry.description)?.entry.description;
     const paths = filesOf(row).map(({ path }) => shorten(path));
-    const isNamedByPath = row.kind === 'instructions' || row.kind === 'settings';
-    if (!isNamedByPath) return description ?? paths.join(', ');
+    if (!isNamedByPath(row)) return description ?? paths.join(', ');
     const importedBy = row.verdicts.find(({ entry }) => entry.importedBy)?.entry.importedBy;
     if (paths.length > 1) return `also as ${paths.filter((path) => !row.name.endsWith(path)).join(', ')}`;
     return importedBy ? `imported by ${shorten(importedBy)}` : '';
@@ -118,6 +104,7 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
       return problem ? <SeverityIcon severity={problem.severity} /> : <Icon className="faint" />;
     },
     name: ({ name }) => name,
+    isPath: isNamedByPath,
     mark: ({ layer }) =>
       layer === 'global' && (
         <span className="global-mark" role="img" aria-label="Global" title="Global: from your own files">
@@ -130,6 +117,7 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
   function columnOf(tool: ViewedToolId) {
     const [short, shortest] = SHORT_NAMES[tool];
     const shown = { full: TOOL_NAMES[tool], words: short, icons: short, narrow: shortest }[density];
+    const stop = whyStopped(tool);
     function cell(row: ShownRow) {
       const entry = entryOf(row, tool);
       if (!entry) return null;
@@ -138,7 +126,7 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
         if (entry) onSelect(row, { tool, entry });
       }
       return (
-        <button type="button" tabIndex={-1} className="tool-cell" onClick={choose}>
+        <button type="button" tabIndex={-1} className="tool-cell" data-stopped={Boolean(stop)} onClick={choose}>
           <LoadBadge state={entry.state} />
         </button>
       );
@@ -146,10 +134,15 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
     return {
       key: tool,
       heading:
-        shown === TOOL_NAMES[tool] ? (
+        shown === TOOL_NAMES[tool] && !stop ? (
           shown
         ) : (
-          <span role="img" aria-label={TOOL_NAMES[tool]} title={TOOL_NAMES[tool]}>
+          <span
+            role="img"
+            className={stop && 'tool-stopped'}
+            aria-label={stop ? `${TOOL_NAMES[tool]}, stopped` : TOOL_NAMES[tool]}
+            title={stop ?? TOOL_NAMES[tool]}
+          >
             {shown}
           </span>
         ),
@@ -164,7 +157,11 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
   const reasonColumn = {
     key: 'reason',
     heading: 'Why',
-    cell: ({ own }: ShownRow) => <span className="tool-reason truncate">{own && capitalize(withoutSubject(own))}</span>,
+    cell: ({ own }: ShownRow) => (
+      <span className="tool-reason truncate">
+        {own && capitalize(withoutSubject(withoutStop(own, whyStopped(own.tool))))}
+      </span>
+    ),
     tooltip: ({ own }: ShownRow) => own?.entry.reason ?? '',
   };
 
@@ -176,7 +173,7 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
       data-reasons={showsReasons}
       style={{ '--tool-width': `${columnWidth}px` } as CSSProperties}
     >
-      <Grid<ShownRow, GroupRow<LoadedKind>>
+      <Grid<ShownRow, GroupRow<RowGroup>>
         label="Entries by tool"
         className="tool-grid"
         nameColumn={nameColumn}
@@ -190,7 +187,7 @@ export function ToolGrid({ tools, isOneTool, diagnostics, onSelect, ...props }: 
         groups={{
           heading: ({ kind, count }) => (
             <>
-              <strong>{LOADED_KINDS[kind].heading}</strong>
+              <strong>{kind === 'unread' ? 'Not read here by your tools' : LOADED_KINDS[kind].heading}</strong>
               <span className="number">{formatNumber(count)}</span>
             </>
           ),

@@ -1,13 +1,15 @@
 import { Layers } from 'lucide-react';
-import { useDeferredValue, useMemo, useState } from 'react';
+import { useCallback, useDeferredValue, useMemo, useState } from 'react';
 import { hasOwnFile } from '../../shared/entry-rules.ts';
 import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
-import { LOADED_KIND_IDS, type LoadedKind, type LoadingToolId, type ViewedToolId } from '../../shared/loading.ts';
+import type { LoadingToolId, ViewedToolId } from '../../shared/loading.ts';
+import { shownSeverity } from '../../shared/problem-groups.ts';
 import { CreateButton } from '../components/EditButtons.tsx';
 import { describeGaps, Examined } from '../components/Examined.tsx';
 import { EmptyState, NoMatch, Notice } from '../components/Feedback.tsx';
 import { SplitView } from '../components/Layout.tsx';
 import { UnreadNotice } from '../components/NoEntries.tsx';
+import { StoppedTools } from '../components/StoppedTools.tsx';
 import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { rowKeyOf } from '../snapshot/entries.ts';
 import {
@@ -29,8 +31,19 @@ import { type ListProps, useGroups, useReportShown } from './list.ts';
 import { ToolBar } from './ToolBar.tsx';
 import { editFile, ToolDetail } from './ToolDetail.tsx';
 import { ToolGrid } from './ToolGrid.tsx';
-import { filterToolRows, rowsAs, type ShownRow, type ToolFilters } from './tool-filters.ts';
+import {
+  filterToolRows,
+  groupOfRow,
+  ROW_GROUPS,
+  type RowGroup,
+  rowsAs,
+  type ShownRow,
+  type ToolFilters,
+} from './tool-filters.ts';
 import { filesOf, leadingVerdict } from './verdicts.ts';
+
+/** With more rows than this, the group of what no tool reads starts collapsed. */
+const MAX_UNREAD_SHOWN = 5;
 
 interface ToolLayersProps extends ListProps<ToolFilters> {
   inspection: InspectionView;
@@ -45,7 +58,7 @@ interface Selection {
   place?: Place;
   tool?: ViewedToolId;
   /** The group is set while the keyboard is on its heading. */
-  group?: LoadedKind;
+  group?: RowGroup;
 }
 
 function chosenVerdict(row: ShownRow, { place, tool }: Selection): Verdict | undefined {
@@ -63,15 +76,23 @@ export function ToolLayers(props: ToolLayersProps) {
   const applied = useDeferredValue(props.filters);
 
   const everything = toolRowsOf(inspection);
-  const all: ShownRow[] = useMemo(
-    () => (viewAs === 'all' ? everything : rowsAs(everything, viewAs)),
-    [everything, viewAs],
+  const problems = useMemo(
+    () =>
+      Map.groupBy(
+        snapshot.diagnostics.filter((problem) => shownSeverity(problem) !== 'info'),
+        ({ source }) => source.path,
+      ),
+    [snapshot.diagnostics],
   );
+  const groupOf = useCallback((each: ShownRow) => groupOfRow(each, problems), [problems]);
+  const all: ShownRow[] = useMemo(() => {
+    const byGroup = Map.groupBy(viewAs === 'all' ? everything : rowsAs(everything, viewAs), groupOf);
+    return ROW_GROUPS.flatMap((group) => byGroup.get(group) ?? []);
+  }, [everything, viewAs, groupOf]);
   const found = useMemo(() => {
     const compared = [...new Set([...comparedTools(inspection), ...(viewAs === 'all' ? [] : [viewAs])])];
     return filterToolRows(all, applied, { compared, shorten: (path) => shortenPath(path, userHome, workspace.path) });
   }, [all, applied, inspection, viewAs, userHome, workspace.path]);
-  const groups = useGroups(found, LOADED_KIND_IDS, applied);
 
   // An entry that has just been created may reach the snapshot and the inspection after this list has opened.
   const firstPlace = useMemo(() => {
@@ -86,6 +107,11 @@ export function ToolLayers(props: ToolLayersProps) {
     [found, rowKey, place],
   );
   const row = useSelectedRow(found, ({ key }) => key, chosen, applied);
+  // The unread rows are last. They stay in sight if they are few, were searched for, or hold the selection.
+  const tooMany = found.at(-1 - MAX_UNREAD_SHOWN);
+  const isFolded =
+    tooMany && groupOf(tooMany) === 'unread' && !applied.query && !applied.state && row && groupOf(row) !== 'unread';
+  const groups = useGroups(found, { order: ROW_GROUPS, groupOf, folded: isFolded ? 'unread' : undefined }, applied);
   const verdict = row && chosenVerdict(row, selection);
   useReportShown(props.shown, verdict && placeOfVerdict(verdict));
   // The details wait for a second render, so that the rows are drawn first.
@@ -122,7 +148,7 @@ export function ToolLayers(props: ToolLayersProps) {
   function goTo(path: string): boolean {
     const there = rowAt(all, { path });
     if (!there) return false;
-    if (found.includes(there)) groups.open(there.kind);
+    if (found.includes(there)) groups.open(groupOf(there));
     else onClearFilters();
     setSelection({ rowKey: there.key, place: { path } });
     return true;
@@ -130,6 +156,10 @@ export function ToolLayers(props: ToolLayersProps) {
 
   return (
     <>
+      <StoppedTools
+        tools={inspection.tools.filter(({ tool }) => tools.includes(tool))}
+        onShow={({ path }) => goTo(path)}
+      />
       {viewed && <ToolBar tool={viewed} isAssumed={props.start.assumeTrusted} onAssume={props.onAssumeTrusted} />}
       {workspace.path && gaps.length > 0 && all.length > 0 && (
         <Notice severity="info">
@@ -156,7 +186,8 @@ export function ToolLayers(props: ToolLayersProps) {
             rows={groups.rows}
             tools={tools}
             isOneTool={viewAs !== 'all'}
-            diagnostics={snapshot.diagnostics}
+            problems={problems}
+            whyStopped={(of) => inspection.tools.find(({ tool }) => tool === of)?.whyStopped}
             activeKey={selection.group ?? row.key}
             onSelect={select}
             onSelectGroup={(group) => setSelection({ ...selection, rowKey: row.key, group })}

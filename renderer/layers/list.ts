@@ -18,20 +18,30 @@ export function useReportShown(shown: RefObject<Place | undefined>, place: Place
   });
 }
 
-/** The rows go under their kinds' headings. Another filter opens every group again. */
-export function useGroups<Kind extends string, Row extends { kind: Kind }>(
+interface Grouping<Group, Row> {
+  order: readonly Group[];
+  groupOf: (row: Row) => Group;
+  /** This group is collapsed until the user opens it. */
+  folded?: Group;
+}
+
+/** The rows go under their groups' headings. Another filter undoes what the user opened and collapsed. */
+export function useGroups<Group extends string, Row>(
   found: readonly Row[],
-  kinds: readonly Kind[],
+  { order, groupOf, folded }: Grouping<Group, Row>,
   filters: unknown,
 ) {
-  const [closed, setClosed] = useState<{ filters: unknown; kinds: ReadonlySet<Kind> }>();
-  const collapsed = closed?.filters === filters ? closed?.kinds : undefined;
-  const rows = useMemo(() => withGroups(found, kinds, collapsed ?? new Set<Kind>()), [found, kinds, collapsed]);
-  const setOpen = (kind: Kind, isOpen: boolean) =>
-    setClosed({ filters, kinds: new Set(kinds.filter((other) => (other === kind ? !isOpen : collapsed?.has(other)))) });
+  const [chosen, setChosen] = useState<{ filters: unknown; isOpen: ReadonlyMap<Group, boolean> }>();
+  const isOpen = chosen?.filters === filters ? chosen?.isOpen : undefined;
+  const collapsed = useMemo(
+    () => new Set(order.filter((group) => !(isOpen?.get(group) ?? group !== folded))),
+    [order, isOpen, folded],
+  );
+  const rows = useMemo(() => withGroups(found, order, collapsed, groupOf), [found, order, collapsed, groupOf]);
+  const setOpen = (group: Group, to: boolean) => setChosen({ filters, isOpen: new Map(isOpen).set(group, to) });
   return {
     rows,
-    toggle: (kind: Kind) => setOpen(kind, collapsed?.has(kind) ?? false),
-    open: (kind: Kind) => setOpen(kind, true),
+    toggle: (group: Group) => setOpen(group, collapsed.has(group)),
+    open: (group: Group) => setOpen(group, true),
   };
 }

@@ -51,12 +51,13 @@ export function filterRows(
 }
 
 /** Each kind's rows go under a heading, in the order of `kinds`. */
-export function withGroups<OfKind extends string, Member extends { kind: OfKind }>(
+export function withGroups<OfKind extends string, Member>(
   rows: readonly Member[],
   kinds: readonly OfKind[],
   collapsed: ReadonlySet<OfKind>,
+  kindOf: (row: Member) => OfKind,
 ): (Member | GroupRow<OfKind>)[] {
-  const byKind = Map.groupBy(rows, ({ kind }) => kind);
+  const byKind = Map.groupBy(rows, kindOf);
   return kinds.flatMap((kind) => {
     const members = byKind.get(kind);
     if (!members) return [];

@@ -1,7 +1,7 @@
 // These functions choose and group the rows that Layers shows for all tools, or for one.
 import type { ToolEntry } from '../../shared/inspection.ts';
-import { isInUse, type LoadedKind, type ViewedToolId } from '../../shared/loading.ts';
-import { countedEntry, realPathOf, type ToolRow, toolsDiffer, type Verdict } from '../snapshot/tool-rows.ts';
+import { isInUse, LOADED_KIND_IDS, type LoadedKind, type ViewedToolId } from '../../shared/loading.ts';
+import { countedEntry, isUnread, realPathOf, type ToolRow, toolsDiffer, type Verdict } from '../snapshot/tool-rows.ts';
 import type { StateFilter } from '../state/navigation.ts';
 import { matcher } from '../text/search.ts';
 
@@ -40,6 +40,17 @@ export function rowsAs(rows: readonly ToolRow[], tool: ViewedToolId): ShownRow[]
   return [...Map.groupBy(shown, ({ kind }) => kind).values()].flatMap((ofKind) =>
     ofKind.sort((a, b) => rankOf(a) - rankOf(b)),
   );
+}
+
+/** The rows are grouped by kind, and what no tool reads comes last. */
+export type RowGroup = LoadedKind | 'unread';
+export const ROW_GROUPS: readonly RowGroup[] = [...LOADED_KIND_IDS, 'unread'];
+
+/** Instructions, a plugin that a setting names, and a file with a fix or a warning were meant to load, so they stay. */
+export function groupOfRow(row: ToolRow, problemsByFile: ReadonlyMap<string, unknown>): RowGroup {
+  const isMeant = ({ entry }: Verdict) =>
+    entry.kind === 'instructions' || entry.kind === 'plugin' || entry.fix || problemsByFile.has(entry.path);
+  return isUnread(row) && !row.verdicts.some(isMeant) ? 'unread' : row.kind;
 }
 
 const searchTexts = new WeakMap<ToolRow, string>();

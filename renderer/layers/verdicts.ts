@@ -1,7 +1,9 @@
 // These functions decide what the details say of a row: which verdicts, in which order, and on which lines.
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { type LoadState, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
-import { countedEntry, isPartOfFile, type ToolRow, type Verdict } from '../snapshot/tool-rows.ts';
+import { shownSeverity } from '../../shared/problem-groups.ts';
+import { countedEntry, isPartOfFile, realPathOf, type ToolRow, type Verdict } from '../snapshot/tool-rows.ts';
+import type { ShownRow } from './tool-filters.ts';
 
 /** What needs attention comes first, then what is in use, and then the rest. */
 const ORDER: readonly LoadState[] = [
@@ -37,13 +39,15 @@ export interface RowFile {
   verdicts: Verdict[];
 }
 
-/** The repository's files come before the user's, and files before links. */
+/** What no tool reads comes last. The repository's files come before the user's, and files before links. */
 export function filesOf({ verdicts: all }: ToolRow): RowFile[] {
   const files = [...Map.groupBy(all, ({ entry }) => entry.path)].flatMap(([path, verdicts]) => {
     const leading = leadingVerdict(verdicts);
     return leading ? { path, leading, verdicts } : [];
   });
-  const orderOf = ({ leading: { entry } }: RowFile) => 2 * Number(entry.layer === 'global') + Number(!!entry.realPath);
+  const read = new Set(all.flatMap(({ entry }) => (entry.state === 'ignored' ? [] : [entry.path, realPathOf(entry)])));
+  const orderOf = ({ leading: { entry } }: RowFile) =>
+    4 * Number(!read.has(entry.path)) + 2 * Number(entry.layer === 'global') + Number(!!entry.realPath);
   return files.sort((a, b) => orderOf(a) - orderOf(b) || (a.path < b.path ? -1 : 1));
 }
 
@@ -75,6 +79,13 @@ export function withoutSubject({ tool, entry: { reason } }: Verdict): string {
   return reason.startsWith(subject) ? reason.slice(subject.length) : reason;
 }
 
+/** A stopped tool starts its reasons with the fault, which a column of them would repeat in every row. */
+export function withoutStop({ tool, entry }: Verdict, whyStopped: string | undefined): Verdict {
+  return whyStopped
+    ? { tool, entry: { ...entry, reason: entry.reason.replace(`${whyStopped} After that: `, '') } }
+    : { tool, entry };
+}
+
 /** Tools with one reason share a line. */
 export function toLines(verdicts: readonly Verdict[]): VerdictLine[] {
   const groups = Map.groupBy(verdicts.toSorted(byAttention), (verdict) =>
@@ -87,8 +98,8 @@ export function toLines(verdicts: readonly Verdict[]): VerdictLine[] {
     // The commonest reason is simple enough to be put in the plural.
     if (group.length > 1 && /^does not read \S+$/.test(rest))
       return { first, verdicts: group, text: ` ${rest.replace('does', 'do')}` };
-    const isSentence = group.length === 1 && rest !== first.entry.reason;
-    return { first, verdicts: group, text: `${isSentence ? '' : ':'} ${rest}` };
+    const joint = rest === first.entry.reason ? ':' : group.length > 1 ? ': Each' : '';
+    return { first, verdicts: group, text: `${joint} ${rest}` };
   });
 }
 
@@ -102,4 +113,16 @@ export function problemsAt(verdict: Verdict, rows: readonly ToolRow[], diagnosti
     for (const { entry } of verdicts)
       if (entry.path === path && entry.line && entry.line > start) end = Math.min(end, entry.line);
   return inFile.filter(({ source: { line } }) => line >= start && line < end);
+}
+
+/** The icon of a row for all tools stands for each of its files, so its details have the others' warnings too. */
+export function problemsOfRow(
+  row: ShownRow,
+  shown: Verdict,
+  rows: readonly ToolRow[],
+  diagnostics: readonly Diagnostic[],
+) {
+  const others = row.own ? [] : filesOf(row).flatMap(({ leading }) => problemsAt(leading, rows, diagnostics));
+  const warnings = others.filter((problem) => shownSeverity(problem) !== 'info');
+  return [...new Set([...problemsAt(shown, rows, diagnostics), ...warnings])];
 }

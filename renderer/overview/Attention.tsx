@@ -15,19 +15,10 @@ import { useReply } from '../state/queries.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, countOf } from '../text/format.ts';
-import { leadingOfEach } from './leading.ts';
+import { leadingProblems } from './leading.ts';
 import './Attention.css';
 
 const MAX_WAITING = 4;
-const MAX_PROBLEMS = 4;
-
-/** The first few problems are told in full. Errors lead, and the repository's come before the user's. */
-function leadingProblems(groups: readonly ProblemGroup[]): ProblemGroup[] {
-  const rankOf = ({ severity, places: [{ source }] }: ProblemGroup) =>
-    2 * Number(severity !== 'error') + Number(source.layer !== 'workspace');
-  const sorted = groups.toSorted((a, b) => rankOf(a) - rankOf(b));
-  return leadingOfEach(sorted, ({ places: [{ code }] }) => code, MAX_PROBLEMS);
-}
 
 function Problem({ group: { severity, places } }: { group: ProblemGroup }) {
   const shorten = useShortPath();

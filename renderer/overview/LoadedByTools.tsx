@@ -10,10 +10,11 @@ import {
   TOOL_NAMES,
 } from '../../shared/loading.ts';
 import { Button } from '../components/Button.tsx';
-import { LOAD_BADGES } from '../components/badges.ts';
+import { LOAD_BADGES, STOPPED_BADGE } from '../components/badges.ts';
 import { Examined } from '../components/Examined.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
+import { StoppedTools } from '../components/StoppedTools.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
 import {
   countedEntry,
@@ -37,7 +38,7 @@ const COUNTED_KINDS: readonly LoadedKind[] = [
   'mcp-server',
   'plugin',
 ];
-/** The other kinds have a column only where there is a file of theirs. */
+/** The other kinds have a column only where some tool looks at a file of theirs. */
 const ALWAYS_COUNTED: readonly LoadedKind[] = ['instructions', 'skill', 'mcp-server'];
 const MAX_NAMES = 3;
 const NOTED_STATES: readonly LoadState[] = ['rejected', 'cut', 'conflict', 'untrusted'];
@@ -51,7 +52,7 @@ interface ToolLineProps {
 }
 
 function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
-  const { tool: viewAs, entries, checkedAgainst } = inspected;
+  const { tool: viewAs, entries, checkedAgainst, whyStopped } = inspected;
   const name = TOOL_NAMES[viewAs];
   // Rows are counted and not entries, since a tool may find one skill by several paths.
   const { used, byState, first } = useMemo(
@@ -80,6 +81,7 @@ function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
             {name}
           </button>
           <span className="loaded-states">
+            {whyStopped && <StatusBadge badge={STOPPED_BADGE} />}
             {NOTED_STATES.map((state) => {
               const count = byState.get(state)?.length;
               if (!count) return null;
@@ -97,7 +99,7 @@ function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
               );
             })}
           </span>
-          {first.length > 0 && (
+          {first.length > 0 && !whyStopped && (
             <span className="loaded-first truncate" title={first.join('\n')}>
               Starts with {formatList(first, MAX_NAMES)}
             </span>
@@ -111,7 +113,7 @@ function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
             <button
               type="button"
               className="loaded-count"
-              data-none={count === 0}
+              data-faint={count === 0 || Boolean(whyStopped)}
               aria-label={`${name}: ${countOf(count, LOADED_KINDS[kind].noun)}`}
               onClick={() => showLoaded({ viewAs, kind })}
             >
@@ -128,11 +130,13 @@ function LoadedTable({ inspection }: { inspection: InspectionView }) {
   const tools = otherToolsOf(inspection);
   const kinds = COUNTED_KINDS.filter(
     (kind) =>
-      ALWAYS_COUNTED.includes(kind) || tools.some(({ entries }) => entries.some((entry) => entry.kind === kind)),
+      ALWAYS_COUNTED.includes(kind) ||
+      tools.some(({ entries }) => entries.some((entry) => entry.kind === kind && entry.state !== 'ignored')),
   );
   const fromDocs = tools.flatMap(({ tool, checkedAgainst }) => (checkedAgainst === FROM_DOCUMENTATION ? tool : []));
   return (
     <>
+      <StoppedTools tools={tools} onShow={({ path }, viewAs) => showLoaded({ viewAs, place: { path } })} />
       <div className="card">
         <table className="loaded-table">
           <thead>

@@ -23,6 +23,7 @@ import {
 } from 'lucide-react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
+import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import type { InspectionView } from '../../shared/inspection.ts';
 import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
 import { LOADED_KINDS, TOOL_NAMES } from '../../shared/loading.ts';
@@ -32,7 +33,7 @@ import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LAYER_LABELS } from '../components/Tags.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { approvalEffectsOf, shownStatus } from '../snapshot/entries.ts';
-import { placeOfVerdict, toolRowsOf, usersOf } from '../snapshot/tool-rows.ts';
+import { isUnread, placeOfVerdict, toolRowsOf, usersOf } from '../snapshot/tool-rows.ts';
 import { activateWorkspace, chooseFolder, openExample, resetExample } from '../state/app.ts';
 import { perform } from '../state/bridge.ts';
 import { showMissingWorkspaces } from '../state/dialogs.ts';
@@ -124,7 +125,7 @@ function listActions({ open, activeId }: AppState): PaletteCommand[] {
 }
 
 function listEdits(snapshot: Snapshot | null): PaletteCommand[] {
-  const diagnostics = snapshot?.diagnostics.filter(({ fix }) => fix) ?? [];
+  const diagnostics = snapshot?.diagnostics.filter((problem) => problem.fix && !mayChangeMeaning(problem)) ?? [];
   const fixAll = {
     key: 'fix',
     label: 'Fix all problems…',
@@ -173,10 +174,13 @@ function listEntries(snapshot: Snapshot | null): PaletteCommand[] {
     }));
 }
 
-/** Dotdeck's own entries are listed already, so these are the rows in which it has none. */
+/** Dotdeck's own entries are listed already, so these are the rows in which it has none. Unread ones come last. */
 function listToolEntries(inspection: InspectionView | undefined): PaletteCommand[] {
-  return (inspection ? toolRowsOf(inspection) : []).flatMap(({ key, kind, name, layer, verdicts }) => {
-    const [first] = verdicts;
+  const { read = [], unread = [] } = Object.groupBy(inspection ? toolRowsOf(inspection) : [], (row) =>
+    isUnread(row) ? 'unread' : 'read',
+  );
+  return [...read, ...unread].flatMap(({ key, kind, name, layer, verdicts }) => {
+    const first = verdicts.find(({ entry }) => entry.state !== 'ignored') ?? verdicts[0];
     if (!first || verdicts.some(({ tool, entry }) => tool === 'dotdeck' && entry.state !== 'ignored')) return [];
     const users = usersOf(verdicts).map((tool) => TOOL_NAMES[tool]);
     return {

@@ -33,6 +33,9 @@ const SHARED_KINDS = new Set<LoadedKind>(['mcp-server', 'plugin', 'model-preset'
 /** Each tool has its own settings and plugins, and only Dotdeck has the last kinds, so these always differ. */
 const NOT_COMPARED = new Set<LoadedKind>(['settings', 'plugin', 'model-preset', 'task', 'memory']);
 
+/** These kinds have no names of their own. */
+export const isNamedByPath = ({ kind }: { kind: LoadedKind }) => kind === 'instructions' || kind === 'settings';
+
 /** The entry is one of several that its file may hold. */
 export function isPartOfFile({ tool, entry: { kind, path, state } }: Verdict): boolean {
   if (kind === 'settings') return false;
@@ -57,7 +60,7 @@ function namingEntry(verdicts: readonly Verdict[], first: Verdict): ToolEntry {
 }
 
 function rowKeyOf({ kind, id, path, plugin = '' }: ToolEntry, fileKey: string): string {
-  if (kind === 'instructions' || kind === 'settings') return fileKey;
+  if (isNamedByPath({ kind })) return fileKey;
   // Rules of one name do not replace each other, so they are one thing only in the tool folders of one folder.
   const scope = kind === 'rule' ? path.replace(/^(.*)[/\\]\.[^/\\]+[/\\].*$/, '$1') : '';
   return `${kind}\n${plugin}\n${scope}\n${id.toLowerCase()}`;
@@ -127,6 +130,11 @@ export function reachOf(row: ToolRow, tool: ViewedToolId): Reach {
 /** Tools differ on a row when one can use it and another cannot, or gets only a part. */
 export function toolsDiffer(row: ToolRow, tools: readonly ViewedToolId[]): boolean {
   return !NOT_COMPARED.has(row.kind) && new Set(tools.map((tool) => reachOf(row, tool))).size > 1;
+}
+
+/** No tool that was asked looks at these files, as at a skill that the repository ships to its own users. */
+export function isUnread({ verdicts }: ToolRow): boolean {
+  return verdicts.every(({ entry }) => entry.state === 'ignored');
 }
 
 /** These tools can use one of the verdicts' files. */

@@ -35,7 +35,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
 const AFTER_EVENT: StaleAfter<EventName> = {
   'app.missedNoticesChanged': ['app.missedNotices'],
   'settings.changed': ['settings.read'],
-  'tools.changed': ['tools.inspect', 'source.read', ...EDITOR],
+  'tools.changed': ['tools.inspect', 'source.read', ...EDITOR, ...OTHER_TOOLS],
   'mcp.changed': ['mcp.list', 'mcp.detail', 'chat.preview'],
   'tasks.changed': ['tasks.list', 'tasks.history', 'tasks.transcript'],
 };

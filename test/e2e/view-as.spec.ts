@@ -17,7 +17,7 @@ test('a repository with no .agents is shown, fixed and edited, and the views fol
   world,
   launch,
 }) => {
-  world.write(CLAUDE_ONLY);
+  world.write({ ...CLAUDE_ONLY, 'ws/examples/mcp.json': { json: { mcpServers: { sample: { command: 'sample' } } } } });
   const { page } = await launch({ workspace: world.ws });
   await expect(region(page, 'Needs attention')).toContainText('AGENTS.md');
   await expect(region(page, 'Needs attention')).not.toContainText('model');
@@ -60,6 +60,33 @@ test('a repository with no .agents is shown, fixed and edited, and the views fol
   world.write({ 'ws/.claude/rules/api.md': 'Changed on disk.', 'ws/GEMINI.md': 'Be brief.' });
   await expect(page.getByRole('tabpanel')).toContainText('Changed on disk.');
   await expect(cells(page, 'GEMINI.md')).toHaveCount(3);
+
+  await test.step('skills that the repository only ships are folded away, and found by a search', async () => {
+    world.write(Object.fromEntries([...'abcdef'].map((name) => [`ws/skills/ship-${name}/SKILL.md`, 'Shipped.'])));
+    await expect(page.getByRole('row', { name: 'Not read here by your tools 7', expanded: false })).toBeVisible();
+    await page.getByRole('searchbox').fill('ship-');
+    await expect(page.getByRole('rowheader')).toHaveCount(6);
+  });
+
+  await test.step("the palette's Fix all leaves the tools' fixes out", async () => {
+    await page.keyboard.press('ControlOrMeta+k');
+    await page.getByRole('dialog').getByRole('combobox').fill('Edit the configuration');
+    await expect(page.getByRole('dialog').getByRole('option').first()).toContainText('Edit the configuration');
+    await page.getByRole('dialog').getByRole('combobox').fill('Fix all problems');
+    await expect(page.getByRole('option', { name: /^Edit the configuration|^Fix all/ })).toHaveCount(0);
+    await page.keyboard.press('Escape');
+  });
+
+  await test.step('a tool that a broken file stops says so first', async () => {
+    world.write({ 'ws/opencode.json': '{' });
+    await expect(page.getByRole('columnheader', { name: 'OpenCode, stopped' })).toBeVisible();
+    await showView(page, 'Overview');
+    await expect(page.getByRole('alert')).toContainText('OpenCode sends the model nothing until opencode.json is');
+    await button(page, 'Show the file').click();
+    await expect(details(page).getByRole('heading').first()).toHaveText('opencode.json');
+    await expect(page.getByRole('alert')).toContainText('OpenCode sends the model nothing');
+    await expect(cells(page, 'AGENTS.md')).toHaveText(['Loaded', /^Sends every AGENTS\.md/]);
+  });
 });
 
 test('four tools are compared, and one is viewed from a folder, with its cut and its trust', async ({

@@ -46,3 +46,11 @@ test('the main process is asked while the machine is offline', async () => {
   await tasks.answer('listed');
   expect(tasks.shown()).toBe('listed');
 });
+
+test("Other tools follows a change to a tool's files", async () => {
+  const matrix = show('sync.matrix');
+  await matrix.answer('before');
+  invalidateAfter('tools.changed');
+  await settled();
+  expect(matrix.fetches).toHaveLength(2);
+});

@@ -43,7 +43,7 @@ test('a withheld entry is not in effect', () => {
 });
 
 test('a collapsed group keeps its heading alone', () => {
-  expect(withGroups(rows, ['skill', 'agent'], new Set(['skill'])).map(({ key }) => key)).toEqual([
+  expect(withGroups(rows, ['skill', 'agent'], new Set(['skill']), ({ kind }) => kind).map(({ key }) => key)).toEqual([
     'skill',
     'agent',
     'agent/review',

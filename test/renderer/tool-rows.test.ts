@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { filterToolRows, rowsAs } from '../../renderer/layers/tool-filters.ts';
-import { problemsAt, toLines, verdictsOn } from '../../renderer/layers/verdicts.ts';
+import { filterToolRows, groupOfRow, rowsAs } from '../../renderer/layers/tool-filters.ts';
+import { filesOf, problemsAt, problemsOfRow, toLines, verdictsOn } from '../../renderer/layers/verdicts.ts';
 import { findDifferences } from '../../renderer/overview/find-differences.ts';
+import { leadingProblems } from '../../renderer/overview/leading.ts';
 import { comparedTools, countedEntry, rowAt, toolRowsOf } from '../../renderer/snapshot/tool-rows.ts';
 
 const entry = (kind, id, path, state, more = {}) => ({
@@ -113,4 +114,43 @@ test('tools with one reason share a line, after what needs attention', () => {
     [['cursor'], ' needs a name.'],
     [['codex', 'gemini'], ' do not read x.'],
   ]);
+});
+
+test('a reason that several tools share still has a subject', () => {
+  const said = (tool) => [skill('a', 'x/a', 'loaded', { reason: `${tool} lists it.` })];
+  const [row] = rowsOf({ codex: said('Codex'), cursor: said('Cursor') });
+  expect(toLines(row.verdicts).map(({ text }) => text)).toEqual([': Each lists it.']);
+});
+
+test('what no tool reads has a group of its own, unless it was meant to load', () => {
+  const rows = rowsOf({
+    codex: [
+      entry('instructions', 'web/AGENTS.md', '/r/web/AGENTS.md', 'ignored'),
+      skill('fixable', 'skills/fixable', 'ignored', { fix: 'Link it' }),
+      skill('off', 'skills/off', 'disabled'),
+      skill('shipped', 'skills/shipped', 'ignored'),
+      skill('warned', 'skills/warned', 'ignored'),
+    ],
+  });
+  const problems = new Map([['/r/skills/warned/SKILL.md', []]]);
+  expect(names(rows.filter((row) => groupOfRow(row, problems) === 'unread'))).toEqual(['shipped']);
+});
+
+test("a row's unread copies come after the file that is read, and after the link to it", () => {
+  const link = skill('a', '.claude/skills/a', 'loaded', { realPath: '/r/skills/a/SKILL.md' });
+  const [row] = rowsOf({ 'claude-code': [skill('a', 'docs/a', 'ignored'), skill('a', 'skills/a', 'ignored'), link] });
+  expect(filesOf(row).map(({ path }) => path.split('/')[2])).toEqual(['skills', '.claude', 'docs']);
+});
+
+test('Overview tells of hidden instructions before lesser warnings that sort above them', () => {
+  const codes = ['ignored_key', 'ignored_file', 'server_differs', 'broken_import', 'instructions_hidden'];
+  const groups = codes.map((code) => ({ severity: 'warning', places: [{ code, source: { layer: 'workspace' } }] }));
+  expect(leadingProblems(groups)[0]).toBe(groups[4]);
+});
+
+test("a row's details have the warning of its other file, which its icon stands for", () => {
+  const rows = rowsOf({ codex: [skill('a', 'x/a', 'loaded')], cursor: [skill('a', 'y/a', 'loaded')] });
+  const warning = { severity: 'warning', code: 'ignored_key', source: { path: '/r/y/a/SKILL.md' } };
+  const of = (row) => problemsOfRow(row, row.verdicts[0], rows, [warning]);
+  expect([of(rows[0]), of(rowsAs(rows, 'codex')[0])]).toEqual([[warning], []]);
 });
