@@ -36,7 +36,8 @@ export const toolNamesOf = ({ tools = [] }: Diagnostic) => tools.map((tool) => T
 /** Dotdeck's own diagnostic keeps its code, place and fix, and gains what the fault costs in the tools. */
 function join({ isMinor: _, ...own }: Diagnostic, ofTools: Diagnostic[]): Diagnostic[] {
   const isNote = own.severity === 'info';
-  if (isNote && !own.fix) return ofTools;
+  // A skill can break the Agent Skills rules in one way and a tool's in another, so only the tool's word stands.
+  if (own.code === 'skill_not_portable' || (isNote && !own.fix)) return ofTools;
   const message = (isNote ? ofTools : [own, ...ofTools]).map((each) => each.message).join(' ');
   const tools = [...new Set(ofTools.flatMap((each) => each.tools ?? []))];
   return [{ ...own, severity: isNote ? 'warning' : own.severity, message, tools }];

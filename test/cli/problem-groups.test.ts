@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { formatProblems, tally } from '../../electron/cli/diagnostics.ts';
 import { pressingProblems } from '../../renderer/snapshot/problems.ts';
+import { joinSameFaults } from '../../shared/problem-groups.ts';
 import { config, inspect } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
@@ -70,7 +71,7 @@ test.each([
 });
 
 test.each([
-  ['no name', 'description: x', 'warning skill_not_portable', ['opencode'], 'Add the name'],
+  ['no name', 'description: x', 'warning rejected_by_tool', ['opencode'], expect.stringContaining('s0')],
   ['no description', 'name: s0', 'error missing_field', ['codex', 'opencode'], undefined],
   [
     'a stray quote',
@@ -83,14 +84,14 @@ test.each([
 ])('a skill with %s is one problem, which names the tools that refuse it', async (_, frontMatter, name, tools, fix) => {
   const present = { 'home/.codex': { folder: true }, 'home/.config/opencode': { folder: true } } as const;
   const world = scratchWorld({ ...present, ...skills(1, () => frontMatter) });
-  const found = JSON.parse((await world.run(['check', '--json'])).stdout);
+  const found = joinSameFaults(await world.json('check'));
   expect(found.map((each) => [`${each.severity} ${each.code}`, each.tools, each.fix, each.isMinor])).toEqual([
     [name, tools, fix, undefined],
   ]);
 });
 
-test('two faults of one skill stay apart', async () => {
+test("a tool's warning is not put under the code of another fault of that skill", async () => {
   const file = { 'ws/.agents/skills/a/SKILL.md': `\ufeff${markdown('description: x')}` };
   const { stdout } = await scratchWorld({ 'home/.codex': { folder: true }, ...file }).run(['check']);
-  expect(stdout).toMatch(/warning rejected_by_tool \[Codex\]: .*byte order mark.*\n.* info skill_not_portable: /);
+  expect(stdout).toMatch(/warning rejected_by_tool \[Codex\]: .*byte order mark/);
 });

@@ -135,10 +135,9 @@ test("a tool's problem is fixed alone, and never with others", async () => {
 });
 
 test("Dotdeck's own problem keeps its fix when it is joined with a tool's", async () => {
-  const editor = editorOn({ 'ws/.agents/skills/a/SKILL.md': skill('Does a.'), 'ws/opencode.json': '{}' });
+  const editor = editorOn({ 'ws/.agents/skills/a/skill.md': skill('Does a.\nname: a'), 'ws/opencode.json': '{}' });
   const diagnostics = joinSameFaults([...(await editor.resolution()).diagnostics, ...(await problemsOf(editor))]);
-  expect(diagnostics).toMatchObject([{ code: 'skill_not_portable', tools: ['opencode'] }]);
-  expect(diagnostics.map(mayChangeMeaning)).toEqual([false]);
+  expect(diagnostics).toMatchObject([{ code: 'skill_file_name', tools: ['opencode'] }]);
   await editor.make({ type: 'fix', diagnostics });
   expect(editor.world.read('ws/.agents/skills/a/SKILL.md')).toContain('name: a');
 });
