@@ -6,7 +6,10 @@ import { relativeName } from '../../electron/tools/load/folders.ts';
 import type { Agent, Answer, Disagreement, Entry, View } from './agent.ts';
 import { isSentWhole, markedFiles, sizeOfKept, textOf } from './observe.ts';
 
-type Rules = Pick<Agent, 'shows' | 'reaches' | 'winners'>;
+type Rules = Pick<Agent, 'shows' | 'reaches' | 'winners'> & {
+  /** The order in which the disk lists a folder decides which of these two files comes first. */
+  isUnordered?(one: string, other: string): boolean;
+};
 
 /** A file serves the folder that holds it or, within a tool's folder such as `.claude`, the folder that holds that. */
 export function folderServed({ path: file }: Entry, { world }: View): string {
@@ -102,7 +105,12 @@ export function compare(view: View, answer: Answer, rules: Rules = {}): Disagree
 
   const inBoth = (name: string) => answer.instructions.includes(name) && wanted.instructions.includes(name);
   const [real, ours] = [answer.instructions.filter(inBoth), wanted.instructions.filter(inBoth)];
-  if (real.join() !== ours.join()) {
+  const isSwapped = (name: string, index: number) =>
+    real
+      .slice(index + 1)
+      .some((later) => ours.indexOf(later) < ours.indexOf(name) && !rules.isUnordered?.(name, later));
+  const isInOrder = real.join() === ours.join() || (real.length === ours.length && !real.some(isSwapped));
+  if (!isInOrder) {
     const name = real.find((each, index) => each !== ours[index]) ?? ours[real.length];
     found.push({ name, tool: `sent ${real.join(', ')}; Dotdeck's order is ${ours.join(', ')}` });
   }

@@ -44,6 +44,20 @@ function shows(entry: Entry): boolean {
   return !isNameOnly(entry) && Boolean(entry.description?.includes(marker(entry.name)));
 }
 
+/**
+ * An `AGENTS.md` goes before the first file that really lies below its folder. That may be a linked rule, whose place
+ * among the other rules of its folder is the one in which the disk lists it.
+ */
+function straddlesLink(agentsFile: string, rule: string, { entries, world }: View): boolean {
+  const rules = /^.*\/\.claude\/rules\//.exec(world.path(rule))?.[0];
+  if (!rules || !agentsFile.endsWith('/AGENTS.md')) return false;
+  const folder = folderServed(world.path(agentsFile));
+  return entries.some(({ kind, state, path: file, name }) => {
+    const isLinkedRule = kind === 'rule' && state === 'loaded' && file.startsWith(rules) && world.path(name) !== file;
+    return isLinkedRule && isInside(world.path(name), folder) && folderServed(world.path(name)) !== folder;
+  });
+}
+
 export const agent: Agent = {
   ...PROGRAMS['claude-code'],
   layout,
@@ -73,6 +87,8 @@ export const agent: Agent = {
         tool: `${real.has(id) ? 'had' : 'did not have'} the name ${id} among its ${list}`,
       }));
     });
-    return [...compare(view, answer, { shows, reaches }), ...names];
+    const isUnordered = (one: string, other: string) =>
+      straddlesLink(one, other, view) || straddlesLink(other, one, view);
+    return [...compare(view, answer, { shows, reaches, isUnordered }), ...names];
   },
 };
