@@ -22,9 +22,13 @@ export const geminiHomeOf = (home: string, env: Variables) => env.GEMINI_CLI_HOM
 const inGeminiHome = (home: string, env: Variables) => (name: string) => path.resolve(geminiHomeOf(home, env), name);
 const userSettings = (at: JoinPath) => [at('.gemini/settings.json'), at('.gemini/mcp-server-enablement.json')];
 
+/**
+ * Import errs on the side of keeping a server off. Gemini CLI 0.72 no longer reads the older keys, and compares the
+ * names in `mcp.excluded` by letter case, but whoever wrote such a list meant the server not to run.
+ */
 function switches(settings: unknown[], name: string): ServerSwitches {
   const id = name.trim().toLowerCase();
-  // Gemini CLI's older settings have each of these keys at the top.
+  // Older versions had each of these keys at the top.
   const lists = (at: string[], older: string) =>
     settings.flatMap((data) => [listAt(data, at) ?? [], listAt(data, [older]) ?? []]);
   const names = (list: string[]) => list.some((each) => each.trim().toLowerCase() === id);
