@@ -28,7 +28,7 @@ export interface YamlField extends Field {
 const tooDeep = () => new ReadError('limit_exceeded', 'The front matter is nested more than 64 deep. Flatten it.');
 
 /** The walk sees the value as if its aliases were written out, and stops at the first limit passed. */
-function checkExpansion(root: unknown): void {
+export function checkExpansion(root: unknown): void {
   let bytes = 0;
   const visit = (value: unknown, depth: number) => {
     bytes += typeof value === 'string' ? Buffer.byteLength(value) || 1 : 1;

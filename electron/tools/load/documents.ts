@@ -1,10 +1,12 @@
 // These parsers are for `Files.parse`. Each takes a text as it was saved, and throws a `ReadError` that has the line.
 import { type ParseError, parseTree } from 'jsonc-parser';
+import { ParseError as TomlOutlineError } from 'toml-eslint-parser';
 import { ReadError } from '../../base/diagnostics.ts';
+import { MAX_NESTING } from '../../base/limits.ts';
 import { type JsonMember, parseJson } from '../../formats/json.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { positionsIn } from '../../formats/positions.ts';
-import { locateKey, type OutlineItem, outlineToml, parseToml } from '../../formats/toml.ts';
+import { outlineToml, parseToml } from '../../formats/toml.ts';
 
 /** A settings file has its values, and knows where each key is written. */
 export interface SettingsFile {
@@ -48,14 +50,34 @@ export function asJson(saved: string): SettingsFile {
   throw new ReadError('parse_error', message, positionsIn(text)(errors[0].offset));
 }
 
+/** One dotted key can nest a table deeper than any walk of it could go. */
+function checkNesting(value: unknown, depth = 1): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > MAX_NESTING) throw new ReadError('limit_exceeded', 'This TOML is nested more than 64 deep. Flatten it.');
+  for (const child of Object.values(value)) checkNesting(child, depth + 1);
+}
+
+/** The map gives the line on which each path of keys first stands. It is empty if the two parsers disagree. */
+function linesOfKeys(text: string): Map<string, number> {
+  const lines = new Map<string, number>();
+  try {
+    for (const { at, node } of outlineToml(text).reverse())
+      for (let length = 0; length <= at.length; length += 1)
+        lines.set(at.slice(0, length).join('\0'), node.loc.start.line);
+  } catch (error) {
+    if (!(error instanceof TomlOutlineError)) throw error;
+  }
+  return lines;
+}
+
 export function asToml(saved: string): SettingsFile {
   const text = toPlainText(saved);
-  let outline: OutlineItem[] | undefined;
-  return {
-    data: structuredClone(parseToml(text)),
-    lineOf(...at) {
-      outline ??= outlineToml(text);
-      return locateKey(outline, at).line;
-    },
-  };
+  const data = parseToml(text);
+  checkNesting(data);
+  let lines: Map<string, number> | undefined;
+  function lineOf(...at: string[]): number {
+    lines ??= linesOfKeys(text);
+    return lines.get(at.join('\0')) ?? (at.length > 0 ? lineOf(...at.slice(0, -1)) : 1);
+  }
+  return { data: structuredClone(data), lineOf };
 }

@@ -6,6 +6,8 @@ import type { Start } from './loader.ts';
 
 /** A walk goes no deeper than this, whatever the tool would do. */
 const MAX_DEPTH = 12;
+/** Links can multiply the ways to a folder at each level, so a walk enters one real folder only this often. */
+const MAX_VISITS = 16;
 
 /** The folders run from `top` down to `bottom`, and include both. With no `top`, they start at the disk's root. */
 export function foldersDownTo(bottom: string, top: string | null = null): string[] {
@@ -38,8 +40,13 @@ export function walk(
 ): string[] {
   const found: string[] = [];
   const entered: string[] = [];
+  const visits = new Map<string, number>();
   function visit(at: string): void {
-    entered.push(files.realPath(at));
+    const realPath = files.realPath(at);
+    const earlier = visits.get(realPath) ?? 0;
+    if (earlier === MAX_VISITS) return;
+    visits.set(realPath, earlier + 1);
+    entered.push(realPath);
     for (const name of files.list(at, namedIn)) {
       const file = at + path.sep + name;
       if (accepts && !accepts(name, file)) continue;

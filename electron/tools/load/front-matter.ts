@@ -1,12 +1,14 @@
 // Each tool finds the front matter in its own way, and forgives other faults. This file holds what they have in common.
 import { CORE_SCHEMA, mergeTag, timestampTag, YAMLException } from 'js-yaml';
+import { MAX_FILE_BYTES } from '../../base/limits.ts';
 import { readPlainFrontMatter } from '../../formats/plain-front-matter.ts';
 import { isMap, type Value } from '../../formats/values.ts';
+import { checkExpansion } from '../../formats/yaml.ts';
 
 /** This is how version 4 of js-yaml, which Gemini CLI and OpenCode have, gives values their types. */
 export const OLDER_SCHEMA = CORE_SCHEMA.withTags(mergeTag, timestampTag);
 
-/** Each forgiven line costs one more parse of the whole text. */
+/** Each forgiven line costs one more parse of the whole text, so a long text is forgiven fewer. */
 const MAX_FORGIVEN_LINES = 100;
 
 const isSurelyText = (value: Value): boolean =>
@@ -34,7 +36,13 @@ export function lineOfKey(text: string, key: string, firstLine = 1): number {
   return index === -1 ? 1 : firstLine + index;
 }
 
-export interface YamlFault {
+/** Aliases can make a few lines stand for millions of values. Such data throws a `ReadError`, before anything walks it. */
+export function withinLimits<Data>(source: string, data: Data): Data {
+  if (/&\S/.test(source) && /\*\S/.test(source)) checkExpansion(data);
+  return data;
+}
+
+interface YamlFault {
   reason: string;
   /** The lines are counted from 0. */
   index: number;
@@ -59,7 +67,8 @@ export function parseForgiving<Data>(
       if (!(error instanceof YAMLException)) throw error;
       const [reason, index] = [error.reason, Math.min(error.mark?.line ?? 0, lines.length - 1)];
       const changed = forgive(lines[index] ?? '', reason);
-      if (changed === lines[index] || forgiven === MAX_FORGIVEN_LINES) return { fault: { reason, index } };
+      const isSpent = forgiven === MAX_FORGIVEN_LINES || forgiven * text.length > MAX_FILE_BYTES;
+      if (changed === lines[index] || isSpent) return { fault: { reason, index } };
       lines[index] = changed;
     }
   }

@@ -31,3 +31,11 @@ export function foreignSwitchOf(server: unknown): 'enabled' | 'disabled' | undef
   if (valueAt(server, ['enabled']) === false) return 'enabled';
   return valueAt(server, ['disabled']) === true ? 'disabled' : undefined;
 }
+
+const ADDRESS = /([a-z][a-z\d+.-]{0,30}:)\/\//i;
+
+/** An address may hold a key before its host or anywhere after it, so a setting that has one is shown by its host. */
+export function shownValue(written: string): string {
+  const address = ADDRESS.exec(written);
+  return address ? `${address[1]}//${URL.parse(written.slice(address.index))?.host ?? ''}/…` : written;
+}

@@ -2,7 +2,7 @@
 
 import { load, YAMLException } from 'js-yaml';
 import { isMap } from '../../../formats/values.ts';
-import { readPlainKeys } from '../front-matter.ts';
+import { readPlainKeys, withinLimits } from '../front-matter.ts';
 
 export interface Markdown {
   /** Front matter that does not parse has no keys. */
@@ -59,7 +59,7 @@ export function asMarkdown(saved: string): Markdown {
 
   const first = parse(block);
   const { data, error } = first.error ? parse(withQuotes(block, saved.includes('\r\n'))) : first;
-  if (!error) return { ...parts, keys: isMap(data) ? data : {} };
+  if (!error) return { ...parts, keys: isMap(data) ? withinLimits(block, data) : {} };
   const line = countLines(opening) + Math.min(error.mark?.line ?? 0, countLines(block.trimEnd()) - 1);
   const message = block.endsWith('\n')
     ? `its front matter is not valid YAML (${error.reason})`

@@ -16,7 +16,11 @@ const AGENTS_FILES = ['AGENTS.md', '.claude/AGENTS.md'];
 const AGENTS_PLUGINS = ['cc-plugin-agents-md@builtin', 'agents-md@builtin'];
 const [FALLBACK, BOTH] = ['claude-md-or-agents-md', 'claude-md-and-agents-md'];
 const MODES = [FALLBACK, BOTH, 'claude-md', 'managed-only'];
-const OLDER_MODES: Record<string, string> = { 'agents-fallback': FALLBACK, both: BOTH, none: 'managed-only' };
+const OLDER_MODES = new Map<unknown, string>([
+  ['agents-fallback', FALLBACK],
+  ['both', BOTH],
+  ['none', 'managed-only'],
+]);
 
 interface Mode {
   name: string;
@@ -36,7 +40,7 @@ function modeOf(context: Context): Mode {
   const option = (key: string) => first((id) => ['pluginConfigs', id, 'options', key], ['user', 'managed']);
   const [chosen, older] = [option('instructionFiles'), option('projectInstructions')];
   const named = MODES.find((mode) => mode === chosen?.value && mode !== FALLBACK);
-  const [name, from] = named ? [named, chosen] : [OLDER_MODES[String(older?.value)] ?? 'claude-md', older];
+  const [name, from] = named ? [named, chosen] : [OLDER_MODES.get(older?.value) ?? 'claude-md', older];
   return from
     ? { name, verdict: context.disabledBy(from.file.path, `sets instructionFiles to ${name}`) }
     : { name: FALLBACK };

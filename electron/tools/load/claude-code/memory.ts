@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expandHome } from '../../../fs/paths.ts';
 import type { LoadedEntry } from '../loader.ts';
 import type { Context } from './context.ts';
-import { isOff } from './front-matter.ts';
+import { isOff, textOf } from './front-matter.ts';
 
 const [MAX_LINES, MAX_CHARACTERS] = [200, 25_000];
 const SWITCH = 'CLAUDE_CODE_DISABLE_AUTO_MEMORY';
@@ -17,7 +17,7 @@ function folderOf({ places, start }: Context, chosen: string): string {
 
 export function autoMemory(context: Context): LoadedEntry[] {
   const chosen = context.setting(['autoMemoryDirectory']);
-  const file = path.join(folderOf(context, String(chosen?.value ?? '')), 'MEMORY.md');
+  const file = path.join(folderOf(context, textOf(chosen?.value) ?? ''), 'MEMORY.md');
   if (!context.files.isFile(file)) return [];
   const { value: saved, failure } = context.files.read(file, chosen?.file.path);
   if (saved?.trim() === '') return [];

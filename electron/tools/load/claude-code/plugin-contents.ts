@@ -5,7 +5,7 @@ import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
 import { relativeName } from '../folders.ts';
-import { pairsAt, textsOf } from '../values.ts';
+import { pairsAt, textAt, textsOf } from '../values.ts';
 import { type AgentFile, agentFilesIn } from './agents.ts';
 import type { Context } from './context.ts';
 import { asMarkdown, textOf } from './front-matter.ts';
@@ -88,8 +88,7 @@ function skillsOf(context: Context, plugin: Plugin): SkillFile[] {
   const { root, listing, namedIn, amongSkills } = plugin;
   const [usual, more] = [path.join(root, 'skills'), declared(plugin, 'skills')];
   // Plugins that share their marketplace's root each take only the skills that they name.
-  const sharesRoot =
-    /^\.\/?$/.test(String(valueAt(listing?.data, ['source']))) && namesAt(listing, 'skills').length > 0;
+  const sharesRoot = /^\.\/?$/.test(textAt(listing?.data, ['source']) ?? '') && namesAt(listing, 'skills').length > 0;
   const hasNoOthers = more.length === 0 && !files.isFolder(usual);
   const folders = new Set([...(sharesRoot ? [] : [usual]), ...more, ...(hasNoOthers ? [root] : [])]);
   const found = [...folders].flatMap((folder): SkillFile[] => {

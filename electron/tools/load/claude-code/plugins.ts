@@ -7,7 +7,7 @@ import { valueAt } from '../../formats/keys.ts';
 import { asJson } from '../documents.ts';
 import { foldersDownTo } from '../folders.ts';
 import type { LoadedEntry, Verdict } from '../loader.ts';
-import { keysAt } from '../values.ts';
+import { keysAt, textAt } from '../values.ts';
 import type { Context, Setting } from './context.ts';
 import { textOf } from './front-matter.ts';
 import { mainCheckoutOf } from './places.ts';
@@ -95,7 +95,7 @@ function marketplaceOf(context: Context, name: string): Marketplace | undefined 
     context.isProjectTrusted ? undefined : ['user', 'managed'],
   );
   const source = valueAt(known ?? extra?.value, ['source']);
-  const isLocal = ['directory', 'file'].includes(String(valueAt(source, ['source'])));
+  const isLocal = ['directory', 'file'].includes(textAt(source, ['source']) ?? '');
   const place =
     textOf(valueAt(known, ['installLocation'])) ?? (isLocal ? textOf(valueAt(source, ['path'])) : undefined);
   if (!place) return undefined;
@@ -118,7 +118,7 @@ function installedAt(context: Context, records: unknown): string | undefined {
   const { files, start, places } = context;
   const record = [records].flat().find((each) => {
     const folder = textOf(valueAt(each, ['projectPath']));
-    if (!['project', 'local'].includes(String(valueAt(each, ['scope'])))) return isMap(each);
+    if (!['project', 'local'].includes(textAt(each, ['scope']) ?? '')) return isMap(each);
     if (!folder) return false;
     const root = foldersDownTo(absolute(context, folder)).findLast((above) => files.exists(path.join(above, '.git')));
     return folder === start.cwd || (root !== undefined && mainCheckoutOf(files, root) === places.project);

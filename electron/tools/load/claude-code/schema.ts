@@ -10,17 +10,17 @@ export const isPositive = (value: unknown) => typeof value === 'number' && value
 
 const isOneOf = (words: string) => (value: unknown) => words.split(' ').some((word) => word === value);
 
-const HANDLER_KEYS: Record<string, string> = {
-  command: 'command',
-  prompt: 'prompt',
-  agent: 'prompt',
-  http: 'url',
-  mcp_tool: 'tool',
-};
+const HANDLER_KEYS = new Map<unknown, string>([
+  ['command', 'command'],
+  ['prompt', 'prompt'],
+  ['agent', 'prompt'],
+  ['http', 'url'],
+  ['mcp_tool', 'tool'],
+]);
 
 function isHookGroup(group: unknown): boolean {
   const handlers = valueAt(group, ['hooks']);
-  const isHandler = (each: unknown) => isText(valueAt(each, [HANDLER_KEYS[String(valueAt(each, ['type']))] ?? '']));
+  const isHandler = (each: unknown) => isText(valueAt(each, [HANDLER_KEYS.get(valueAt(each, ['type'])) ?? '']));
   return Array.isArray(handlers) && handlers.every(isHandler);
 }
 

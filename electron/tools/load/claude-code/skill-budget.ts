@@ -2,7 +2,7 @@
 import { valueAt } from '../../formats/keys.ts';
 import type { LoadedEntry } from '../loader.ts';
 import type { Context } from './context.ts';
-import { isOn } from './front-matter.ts';
+import { isOn, textOf } from './front-matter.ts';
 
 export interface Listed {
   entry: LoadedEntry;
@@ -16,11 +16,11 @@ export interface Listed {
 const BUILT_IN = { all: 6317, few: 276 };
 const MAX_DESCRIPTION = 1536;
 
-const positive = (value: unknown) => (Number(value) > 0 ? Number(value) : undefined);
+const positive = (value: unknown) => (Number(textOf(value)) > 0 ? Number(value) : undefined);
 
 /** The budget is a share of the model's context, at three characters a token, or four for the older models. */
 function budgetOf(context: Context): number {
-  const model = String(context.variable('ANTHROPIC_MODEL').value ?? context.setting(['model'])?.value);
+  const model = textOf(context.variable('ANTHROPIC_MODEL').value ?? context.setting(['model'])?.value) ?? '';
   const isOlder = /claude-(3|[a-z]+-4)/.test(model);
   const isSmall =
     isOn(context.variable('CLAUDE_CODE_DISABLE_1M_CONTEXT').value) || (isOlder && !model.includes('[1m]'));

@@ -9,7 +9,7 @@ import { asToml } from '../documents.ts';
 import { shownPath, walk } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
 import { pairsAt, textAt } from '../values.ts';
-import { type Context, isBlank, isFault, type Layer, resolveIn, switchedOffBy } from './config.ts';
+import { type Context, isBlank, isFault, type Layer, resolveIn, shownFile, switchedOffBy } from './config.ts';
 import { agentFileFaults, describeFault, type KeyFault } from './schema.ts';
 
 type Place = Pick<LoadedEntry, 'id' | 'path' | 'line' | 'related'>;
@@ -76,7 +76,7 @@ function agentsOf(layer: Layer, context: Context): Agent[] {
       if (name === undefined) return agent;
       const file = resolveIn(layer, name, start);
       if (!files.isFile(file))
-        return reject(place, `Its config_file, ${shownPath(file, start)}, is not there.`, context) ?? [];
+        return reject(place, `Its config_file, ${shownFile(name, file, start)}, is not there.`, context) ?? [];
       named.add(file);
       return readFile(file, context, agent) ?? [];
     });

@@ -10,7 +10,7 @@ import type { EntryList } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
 import { shownPath } from '../folders.ts';
 import type { Start } from '../loader.ts';
-import { pairsAt, textAt } from '../values.ts';
+import { pairsAt, shownValue, textAt } from '../values.ts';
 import { findProject, type Project, type TrustRecord, trustRecords } from './places.ts';
 import { configFaults, describeFault, type KeyFault } from './schema.ts';
 
@@ -110,6 +110,11 @@ export function resolveIn({ folder }: Layer, name: string, { home }: Start): str
   return expandPath(name, folder, home);
 }
 
+/** Codex takes an address for a path too, and a reason must not show the key that one may hold. */
+export function shownFile(written: string, file: string, start: Start): string {
+  return written.includes('://') ? shownValue(written) : shownPath(file, start);
+}
+
 /** Codex counts as white space what Unicode does, so a byte order mark is text. */
 export const isBlank = (text: string) => !/\P{White_Space}/u.test(text);
 
@@ -177,7 +182,8 @@ function findStops(files: Files, start: Start, layers: Layer[], merged: unknown)
     if (!layer || name === undefined) continue;
     const file = resolveIn(layer, name, start);
     const problem = files.isFile(file) ? isBlank(files.read(file, layer.file).value ?? '.') && 'empty' : 'not there';
-    if (problem) stops.push(...stopsAt({ at: [key], text: `names ${shownPath(file, start)}, which is ${problem}` }));
+    if (problem)
+      stops.push(...stopsAt({ at: [key], text: `names ${shownFile(name, file, start)}, which is ${problem}` }));
   }
   // A path that a stronger layer replaces does no harm.
   const isInForce = ({ layer, at }: Stop) => setterOf({ active }, ...at) === layer;

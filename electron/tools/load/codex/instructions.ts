@@ -26,7 +26,13 @@ export const byteLimit = ({ merged }: Config) => numberAt(merged, [LIMIT_KEY]) ?
 const named = (file: string, { start }: Context) =>
   ({ kind: 'instructions', id: shownPath(file, start), path: file }) as const;
 
-const isEmpty = (file: string, { files }: Context) => isBlank(files.read(file).value ?? '.');
+/** A project may add a name, but may not have Dotdeck open a file of that name above it. */
+function read(file: string, { config, files }: Context, namedIn?: string) {
+  const isUsual = USUAL_NAMES.includes(path.basename(file));
+  return files.read(file, namedIn ?? (isUsual ? undefined : setterOf(config, FALLBACK_KEY)?.file));
+}
+
+const isEmpty = (file: string, context: Context) => isBlank(read(file, context).value ?? '.');
 
 function addEmpty(file: string, context: Context): void {
   context.list.add({
@@ -37,7 +43,7 @@ function addEmpty(file: string, context: Context): void {
 }
 
 function addWhole(file: string, reason: string, context: Context, namedIn?: string): void {
-  const { failure } = context.files.read(file, namedIn);
+  const { failure } = read(file, context, namedIn);
   const entry = { ...named(file, context), related: namedIn ? [namedIn] : undefined };
   if (failure) context.list.addUnread(entry, failure);
   else context.list.add({ ...entry, state: 'loaded', reason });
@@ -132,7 +138,7 @@ function whySent(file: string, { config, start }: Context): string {
 function addWithinLimit(file: string, room: number, fix: ToolFix | undefined, context: Context): number {
   const { files, list, config } = context;
   const limit = byteLimit(config);
-  const { value: text, failure } = files.read(file);
+  const { value: text, failure } = read(file, context);
   const bytes = text === undefined ? undefined : Buffer.from(text);
   const totalBytes = bytes?.length ?? files.sizeOf(file);
   const [kept, lost] = [bytes?.subarray(0, room).toString(), bytes?.subarray(room).toString()];
@@ -165,7 +171,7 @@ function addProjects(context: Context): void {
   const found = config.project.folders.map((folder) =>
     names.map((name) => path.join(folder, name)).filter((file) => files.isFile(file)),
   );
-  const sizeOf = (file: string) => Buffer.byteLength(files.read(file).value ?? '') || files.sizeOf(file);
+  const sizeOf = (file: string) => Buffer.byteLength(read(file, context).value ?? '') || files.sizeOf(file);
   const needed = found.reduce((sum, [first]) => sum + (first ? sizeOf(first) : 0), 0);
   const fix = raiseLimit(needed, context);
   let room = byteLimit(config);

@@ -2,7 +2,7 @@
 
 import { loadAll } from 'js-yaml';
 import { refusal } from '../documents.ts';
-import { OLDER_SCHEMA, parseForgiving } from '../front-matter.ts';
+import { OLDER_SCHEMA, parseForgiving, withinLimits } from '../front-matter.ts';
 
 /** The front matter starts on this line of the file. */
 export const FIRST_LINE = 2;
@@ -22,5 +22,5 @@ export function parseYaml(block: string): unknown {
   const { data, fault } = parseForgiving(block, (source) => loadAll(source, { schema: OLDER_SCHEMA }));
   if (fault) throw refusal(`The front matter is not valid YAML: ${fault.reason}.`, FIRST_LINE + fault.index);
   if (data.length > 1) throw refusal('The front matter holds more than one YAML document.', FIRST_LINE);
-  return data[0];
+  return withinLimits(block, data[0]);
 }

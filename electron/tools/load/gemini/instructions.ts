@@ -9,9 +9,11 @@ import { expandHome } from '../../../fs/paths.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { isAgentName, isToolFolderName } from '../agent-names.ts';
 import { EntryList, type EntryName } from '../entries.ts';
+import type { Files } from '../files.ts';
 import { foldersDownTo, relativeName } from '../folders.ts';
 import type { Finding, LoadedEntry, Verdict } from '../loader.ts';
 import { sameFileAs } from '../names.ts';
+import { patternFilter } from '../patterns.ts';
 import { textsOf } from '../values.ts';
 import type { Context } from './context.ts';
 import { findImports, type Import } from './imports.ts';
@@ -95,20 +97,26 @@ function projectFiles(context: Context, workspace: ReturnType<typeof workspaceFo
   });
 }
 
-const asIgnoreRules = (text: string) => ignore().add(text);
+function ignoreFilter(files: Files, file: string) {
+  const text = files.read(file).value ?? '';
+  return patternFilter(files, file, text.split('\n'), () => {
+    const rules = ignore().add(text);
+    return (name) => rules.ignores(name);
+  });
+}
 
 /** A file directly in a folder such as `.gemini` counts as ignored, since the model has no work to do there. */
 function filesBelow(context: Context, workspace: ReturnType<typeof workspaceFolders>): Candidate[] {
   const { files, start, settings } = context;
   const ignoreFile = path.join(start.cwd, '.geminiignore');
   const isRespected = !settings.off('context', 'fileFiltering', 'respectGeminiIgnore');
-  const rules = isRespected ? files.parse(ignoreFile, asIgnoreRules).value : undefined;
+  const ignored = isRespected && files.isFile(ignoreFile) ? ignoreFilter(files, ignoreFile) : undefined;
   const ownNames = instructionNames(context.settings).filter((name) => !isAgentName(name));
   const folders = [...files.agentFolders, ...ownNames.flatMap((name) => files.foldersHolding(name))];
   const isBelow = (folder: string) => workspace.some((each) => each.folder !== folder && isInside(folder, each.folder));
   return [...new Set(folders)].sort().flatMap((folder) => {
     if (!isBelow(folder) || isToolFolderName(path.basename(folder))) return [];
-    if (isInside(folder, start.cwd) && folder !== start.cwd && rules?.ignores(`${relativeName(folder, start.cwd)}/`)) {
+    if (isInside(folder, start.cwd) && folder !== start.cwd && ignored?.([`${relativeName(folder, start.cwd)}/`])[0]) {
       const reason = `Gemini CLI would add it when the model reads in ${context.shown(folder)}, which .geminiignore forbids.`;
       return inFolder(context, folder, { state: 'ignored', reason, related: [ignoreFile] });
     }

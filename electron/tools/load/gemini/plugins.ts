@@ -5,7 +5,9 @@ import { isMap } from '../../../formats/values.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
 import { refusal } from '../documents.ts';
+import type { Files } from '../files.ts';
 import type { Verdict } from '../loader.ts';
+import { patternFilter } from '../patterns.ts';
 import { isTextList, pairsAt, textsOf } from '../values.ts';
 import type { Context } from './context.ts';
 import { asJsonObject } from './json.ts';
@@ -39,25 +41,23 @@ function asEnablement(saved: string): SettingsFile {
   return file;
 }
 
-/** A rule is a folder between slashes, in which `*` stands for anything. One that starts with `!` switches off. */
-function isOffIn(folder: string, rules: readonly string[]): boolean {
-  const slashed = `/${folder.replaceAll('\\', '/')}/`.replace(/^\/\/|\/\/$/g, '/');
-  const matches = (rule: string) => {
-    const parts = rule.replace(/^!/, '').split(/(\/?\*)/);
-    const source = parts.map((part, index) =>
-      index % 2 ? `(?:${part.slice(0, -1)}.*)?` : part.replace(/\W/g, '\\$&'),
-    );
-    return new RegExp(`^${source.join('')}$`).test(slashed);
-  };
-  return rules.findLast(matches)?.startsWith('!') ?? false;
+/** `source` is the file that has the regular expression. */
+function matches(files: Files, source: string, pattern: string, text: string): boolean {
+  const filter = patternFilter(files, source, [pattern], () => (name) => new RegExp(pattern).test(name));
+  return filter([text]).length > 0;
 }
 
-function matchesPattern(pattern: string, source: string): boolean {
-  try {
-    return new RegExp(pattern).test(source);
-  } catch {
-    return false;
-  }
+/** A rule is a folder between slashes, in which `*` stands for anything. One that starts with `!` switches off. */
+function isOffHere({ files, start }: Context, source: string, rules: readonly string[]): boolean {
+  const slashed = `/${start.cwd.replaceAll('\\', '/')}/`.replace(/^\/\/|\/\/$/g, '/');
+  const applies = (rule: string) => {
+    const parts = rule.replace(/^!/, '').split(/(\/?\*)/);
+    const pattern = parts.map((part, index) =>
+      index % 2 ? `(?:${part.slice(0, -1)}.*)?` : part.replace(/\W/g, '\\$&'),
+    );
+    return matches(files, source, `^${pattern.join('')}$`, slashed);
+  };
+  return rules.findLast(applies)?.startsWith('!') ?? false;
 }
 
 /** The settings may bar an extension for where it was installed from. */
@@ -68,7 +68,7 @@ function barredBySource(context: Context, source: unknown, type: unknown): Verdi
   if (allowed && patterns.length > 0) {
     const local = typeof source === 'string' && source ? path.resolve(start.cwd, source) : undefined;
     const origin = local && (files.exists(local) ? files.realPath(local) : String(source));
-    const isAllowed = origin && patterns.some((pattern) => matchesPattern(pattern, origin));
+    const isAllowed = origin && patterns.some((pattern) => matches(files, allowed.layer.path, pattern, origin));
     return isAllowed ? undefined : context.disabledBy('security.allowedExtensions', allowed);
   }
   const blocking = settings.winner('security', 'blockGitExtensions');
@@ -126,7 +126,8 @@ export function loadExtensions(context: Context): Extension[] {
 
     const name = String(valueAt(file.data, ['name']));
     const barred = barredBySource(context, source, type);
-    const switchedOff: Verdict | undefined = isOffIn(start.cwd, listAt(enablement?.data, [name, 'overrides']) ?? [])
+    const rules = listAt(enablement?.data, [name, 'overrides']) ?? [];
+    const switchedOff: Verdict | undefined = isOffHere(context, enablementFile, rules)
       ? {
           state: 'disabled',
           reason: `${context.shown(enablementFile)} switches the extension ${name} off in this folder.`,

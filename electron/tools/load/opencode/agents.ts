@@ -110,7 +110,7 @@ export function loadAgents(context: Context, configs: readonly Config[], definit
         state: 'on-demand',
         reason: 'This is a primary agent, which OpenCode does not offer to the model as a sub-agent.',
       };
-    const denial = findDenial(rules, 'task', String(data.name ?? name));
+    const denial = findDenial(rules, 'task', typeof data.name === 'object' ? name : String(data.name ?? name));
     if (denial) {
       const reason = `A permission in ${denial.name} denies this sub-agent, so OpenCode does not offer it to the model.`;
       return { state: 'disabled', reason, related: denial.file ? [denial.file] : undefined };

@@ -2,11 +2,11 @@
 // that holds a colon into a block of text, and tries once more.
 
 import { legacyMapTag, load } from 'js-yaml';
-import { pointOutInvisible } from '../../../base/diagnostics.ts';
+import { pointOutInvisible, ReadError } from '../../../base/diagnostics.ts';
 import { isMap } from '../../../formats/values.ts';
 import { refusal } from '../documents.ts';
 import { attempt, type Failure } from '../files.ts';
-import { indentRunOn, OLDER_SCHEMA, parseForgiving, readPlainKeys } from '../front-matter.ts';
+import { indentRunOn, OLDER_SCHEMA, parseForgiving, readPlainKeys, withinLimits } from '../front-matter.ts';
 import type { Keys } from './newer-forms.ts';
 
 export interface Markdown {
@@ -34,7 +34,7 @@ function explain(reason: string, line: string): string {
 
 function parseYaml(block: string): unknown {
   const { data, fault } = parseForgiving(block, (source) => load(source, { schema: SCHEMA }), forgive);
-  if (!fault) return data;
+  if (!fault) return withinLimits(block, data);
   const lines = block.trimEnd().split('\n');
   const line = Math.min(fault.index + 1, lines.length);
   const cause = pointOutInvisible(/^[^:]*:?.?/.exec(lines[line - 1]?.trimEnd() ?? '')?.[0] ?? '');
@@ -74,6 +74,7 @@ export function asMarkdown(saved: string): Markdown {
   if (plain) return { data: plain.keys };
   const { value: data, failure: fault } = attempt(() => readKeys(saved.replace(/^\ufeff/, '')));
   if (!fault) return { data };
+  if (fault.code === 'limit_exceeded') throw new ReadError(fault.code, fault.message);
   const repaired = withColonsAsText(saved);
   // gray-matter remembers a text before it parses it, so a second try at the same text finds no keys and no fault.
   if (repaired === saved) return { data: {}, fault };

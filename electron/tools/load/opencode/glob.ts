@@ -6,6 +6,7 @@ import { matchesWildcard } from './permissions.ts';
 
 const MAX_FOLDERS = 50_000;
 const MAX_ALTERNATIVES = 256;
+const MAX_PATTERN_LENGTH = 4096;
 /** A regular expression with more repeats than this can backtrack for a very long time. */
 const MAX_REPEATS = 3;
 
@@ -20,8 +21,9 @@ export interface Search {
   unsearched: Set<string>;
 }
 
-/** The innermost braces go first. A pattern with too many alternatives gives none. */
+/** The innermost braces go first. A pattern that is too long, or has too many alternatives, gives none. */
 function expandBraces(pattern: string): string[] {
+  if (pattern.length > MAX_PATTERN_LENGTH) return [];
   const all = new Set([pattern]);
   const done: string[] = [];
   for (const each of all) {

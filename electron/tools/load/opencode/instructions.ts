@@ -6,14 +6,12 @@ import { isInside } from '../../../fs/confinement.ts';
 import { expandHome } from '../../../fs/paths.ts';
 import { listAt } from '../../formats/keys.ts';
 import type { EntryName } from '../entries.ts';
+import { shownValue } from '../values.ts';
 import { addToInstructions, type Config, configsWithList } from './config.ts';
 import type { Context } from './context.ts';
 import { glob, type Search } from './glob.ts';
 
 const isAddress = (text: string) => /^https?:\/\//.test(text);
-
-/** An address may hold a key anywhere after its host. */
-export const hostOf = (address: string) => `${URL.parse(address)?.origin ?? 'https://'}/…`;
 
 /** A relative pattern is tried in each folder on the way up. An absolute one has wildcards only in its last part. */
 function searchFor({ files, start, places }: Context, written: string, namedIn: string | undefined): Search {
@@ -43,7 +41,7 @@ function mustMatch({ start, places }: Context, { folder }: Config, pattern: stri
 /** A pattern that matches nothing is a finding, unless Dotdeck left a part of the search out. Then it says that. */
 function reportGaps(context: Context, config: Config, pattern: string, index: number, search: Search): void {
   const { files, start, list, shown } = context;
-  const [named, place] = [quote(config.hide(pattern)), config.locate('instructions', `${index}`)];
+  const [named, place] = [quote(shownValue(config.hide(pattern))), config.locate('instructions', `${index}`)];
   const isAbove = (folder: string) => !start.gitRoot && folder !== start.cwd && isInside(start.cwd, folder);
   const gaps = [...search.unsearched].filter((folder) => !isAbove(folder));
   const outside = gaps.filter((folder) => files.leadsOutside(folder, config.file));
@@ -54,7 +52,7 @@ function reportGaps(context: Context, config: Config, pattern: string, index: nu
   }
   if (gaps.length > outside.length) {
     const reason = `OpenCode sends the files that match ${named}. The search would take too long, so Dotdeck did not finish it.`;
-    list.add({ ...unopened, id: config.hide(pattern), ...place, reason });
+    list.add({ ...unopened, id: shownValue(config.hide(pattern)), ...place, reason });
   }
   if (search.found.size > 0 || gaps.length > 0 || !config.file || !mustMatch(context, config, pattern)) return;
   const message = `${named} in "instructions" matches no file, so OpenCode sends nothing for it.`;
@@ -112,7 +110,7 @@ export function loadInstructions(context: Context, configs: readonly Config[]): 
       if (isAddress(pattern)) {
         addresses.push({
           kind: 'instructions',
-          id: config.hide(hostOf(pattern)),
+          id: shownValue(config.hide(pattern)),
           ...config.locate('instructions', `${index}`),
         });
         continue;

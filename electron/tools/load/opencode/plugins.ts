@@ -6,6 +6,7 @@ import type { EntryName } from '../entries.ts';
 import { renameKeyFix } from '../fixes.ts';
 import { walk } from '../folders.ts';
 import type { Verdict } from '../loader.ts';
+import { shownValue } from '../values.ts';
 import { type Config, configsWithList, type Layer } from './config.ts';
 import type { Context } from './context.ts';
 import { isConfig } from './definitions.ts';
@@ -44,8 +45,9 @@ function namedPlugin({ files }: Context, source: Config, spec: string, index: nu
   const named = fileOf(spec, source.folder);
   if (named === undefined) {
     const name = /^((?:@[\w.-]+\/)?[\w.-]+)(?:@|$)/.exec(spec)?.[1];
-    // An address may hold a password, so only its last part is shown.
-    const id = source.hide(name ?? /[\w.-]*$/.exec(spec.replace(/[?#].*/s, '').slice(-200))?.[0] ?? '');
+    // Any other form may hold a password, so only its last part is shown.
+    const lastPart = /[\w.-]*$/.exec(spec.replace(/[?#].*/s, '').slice(-200))?.[0] ?? '';
+    const id = spec.includes('://') && !name ? shownValue(source.hide(spec)) : source.hide(name ?? lastPart);
     const reason = 'OpenCode installs this package and runs it when it starts. Dotdeck did not look at what it adds.';
     return { identity: name ?? spec, entry: { ...place, id }, source, verdict: { state: 'loaded', reason } };
   }
@@ -53,8 +55,9 @@ function namedPlugin({ files }: Context, source: Config, spec: string, index: nu
   const file = [named, ...inside, ...ENDINGS.map((ending) => named + ending)].find((each) => files.isFile(each));
   const id = source.hide(path.parse(named).name);
   if (file) return { identity: file, entry: { ...entryOf(file), id, importedBy: source.file }, source, verdict: RUNS };
-  const reason = `OpenCode finds no plugin at ${source.hide(spec)}.`;
-  return { identity: named, entry: { ...place, id }, source, verdict: { state: 'rejected', reason } };
+  const shown = shownValue(source.hide(spec));
+  const verdict: Verdict = { state: 'rejected', reason: `OpenCode finds no plugin at ${shown}.` };
+  return { identity: named, entry: { ...place, id: spec.includes('://') ? shown : id }, source, verdict };
 }
 
 export function loadPlugins(context: Context, layers: readonly Layer[]): void {

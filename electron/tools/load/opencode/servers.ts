@@ -4,7 +4,7 @@ import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { renameKeyFix } from '../fixes.ts';
 import type { Verdict } from '../loader.ts';
-import { pairsAt } from '../values.ts';
+import { isText, pairsAt } from '../values.ts';
 import { type Config, keysOf } from './config.ts';
 import type { Context } from './context.ts';
 import type { Keys } from './newer-forms.ts';
@@ -27,7 +27,7 @@ const FOREIGN_KEYS = {
 function whyUnusable({ type, command, url }: Keys): string | undefined {
   if (type === 'local') return valueAt({ ...Object(command) }, ['0']) ? undefined : 'Its "command" is empty.';
   // A file that Dotdeck did not open may hold the address.
-  return URL.canParse(String(url)) || String(url).includes('{file:') ? undefined : 'Its "url" is not an address.';
+  return isText(url) && (URL.canParse(url) || url.includes('{file:')) ? undefined : 'Its "url" is not an address.';
 }
 
 function verdictOn(server: Server, winner: Server | undefined, off: Config | undefined): Verdict {

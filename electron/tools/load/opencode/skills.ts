@@ -10,10 +10,10 @@ import { walk } from '../folders.ts';
 import { lineOfKey } from '../front-matter.ts';
 import type { ToolFix, Verdict } from '../loader.ts';
 import { nameSome, rivalsOf, sameFileAs } from '../names.ts';
+import { shownValue } from '../values.ts';
 import { type Config, fileToFix, strongestWith } from './config.ts';
 import type { Context } from './context.ts';
 import { asMarkdown, type Markdown } from './front-matter.ts';
-import { hostOf } from './instructions.ts';
 import type { Keys } from './newer-forms.ts';
 import { findDenial, type Rule } from './permissions.ts';
 
@@ -44,7 +44,7 @@ function skillFolders(context: Context, configs: readonly Config[]): SkillFolder
       const from = path.isAbsolute(expandHome(written, start.home))
         ? ''
         : ' It looks from the folder in which it starts.';
-      const message = `OpenCode finds no folder ${quote(config.hide(written))}, so it loads no skills from there.${from}`;
+      const message = `OpenCode finds no folder ${quote(shownValue(config.hide(written)))}, so it loads no skills from there.${from}`;
       list.find({ code: 'broken_import', message, ...config.locate('skills', 'paths', String(index)) });
     }
     return { folder, namedIn: config?.file };
@@ -179,10 +179,11 @@ export function loadSkills(
     list.find({ code: 'skill_undescribed', message, path: undescribed[0].file });
   }
   const config = strongestWith(configs, 'skills', 'urls');
-  for (const [index, address] of (listAt(config?.data, ['skills', 'urls']) ?? []).entries()) {
-    if (!config) continue;
+  if (!config) return;
+  for (const [index, address] of (listAt(config.data, ['skills', 'urls']) ?? []).entries()) {
     const reason = 'OpenCode downloads skills from this address. Dotdeck did not fetch them.';
     const place = config.locate('skills', 'urls', String(index));
-    list.add({ kind: 'skill', id: config.hide(hostOf(address)), ...place, state: 'loaded', reason, isUnopened: true });
+    const id = address.includes('://') ? shownValue(config.hide(address)) : '…';
+    list.add({ kind: 'skill', id, ...place, state: 'loaded', reason, isUnopened: true });
   }
 }

@@ -1,9 +1,11 @@
 // Each kind of file has its usual locations, which a setting can switch off and add to.
+
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { expandPath } from '../../../fs/paths.ts';
 import type { Context, Origin } from '../editors/context.ts';
 import { relativeName, walk } from '../folders.ts';
+import { patternFilter } from '../patterns.ts';
 import type { Settings } from './settings.ts';
 
 /** Only the locations of rules and commands may be absolute, or hold a pattern. */
@@ -81,7 +83,9 @@ export function locationsOf(kind: Kind, { start }: Context, settings: Settings):
 /** A depth of 1 takes only the folder's own files. A pattern sets its own depth. */
 export function filesAt({ files }: Context, { path: place, pattern, namedIn }: Location, depth = 1): string[] {
   if (pattern === undefined) return files.isFile(place) ? [place] : walk(files, place, { depth, namedIn });
-  const isMatch = picomatch(pattern, { dot: true, nocase: true });
+  const matching = patternFilter(files, namedIn ?? place, [pattern], () =>
+    picomatch(pattern, { dot: true, nocase: true }),
+  );
   const found = walk(files, place, { depth: pattern.includes('**') ? undefined : pattern.split('/').length, namedIn });
-  return found.filter((file) => isMatch(relativeName(file, place)));
+  return matching(found.map((file) => relativeName(file, place))).map((name) => path.join(place, name));
 }

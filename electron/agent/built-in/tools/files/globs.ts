@@ -1,27 +1,17 @@
 import path from 'node:path';
-import vm from 'node:vm';
+
 import picomatch from 'picomatch';
 import { DotdeckError } from '../../../../../shared/errors.ts';
+import { runInTime } from '../../../../base/time-limit.ts';
 import type { Location } from './location.ts';
 
 const MATCH_LIMIT_MS = 1000;
 
-let context: vm.Context | undefined;
-const call = new vm.Script('work()');
-
-/** A glob becomes a regular expression, which can backtrack for hours. Only the time-out of `vm` can break into one. */
+/** A glob becomes a regular expression, which can backtrack for hours. */
 export function matchInTime<T>(work: () => T): T {
-  context ??= vm.createContext();
-  context.work = work;
-  try {
-    return call.runInContext(context, { timeout: MATCH_LIMIT_MS });
-  } catch (error) {
-    // The time-out is an Error of the other context.
-    if (Object(error).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new DotdeckError('limit_exceeded', 'The glob took too long to match. Use fewer wildcards.');
-  } finally {
-    context.work = undefined;
-  }
+  const result = runInTime(MATCH_LIMIT_MS, work);
+  if (!result) throw new DotdeckError('limit_exceeded', 'The glob took too long to match. Use fewer wildcards.');
+  return result.value;
 }
 
 /**
