@@ -17,6 +17,8 @@ export const toolEntrySchema = z.object({
   description: z.string().optional(),
   /** The path leads through a link to this one. */
   realPath: z.string().optional(),
+  /** The tool gets this same file at that other path, whose entry is the one to count. */
+  sameAs: z.string().optional(),
   /** Dotdeck did not read the file, as it reads none that a repository links to or imports from outside itself. */
   isUnopened: z.boolean().optional(),
   /** The model gets `keptBytes` of the file, and `line` is the first that it does not get whole. */
@@ -37,6 +39,8 @@ export const toolViewSchema = z.object({
   tool: z.enum(VIEWED_TOOL_IDS),
   /** The value is the tool's version, or else `documentation`. */
   checkedAgainst: z.string(),
+  /** A fault keeps the tool from answering, and the entries show what it will load once that is fixed. */
+  whyStopped: z.string().optional(),
   entries: z.array(toolEntrySchema),
 });
 export type ToolView = z.infer<typeof toolViewSchema>;
@@ -80,8 +84,6 @@ export const inspectionSchema = z.object({
     toolViewSchema.extend({
       isPresent: z.boolean(),
       trust: folderTrustSchema,
-      /** A fault keeps the tool from answering, and the entries show what it will load once that is fixed. */
-      whyStopped: z.string().optional(),
     }),
   ),
 });

@@ -58,9 +58,7 @@ function stopLines(tools: readonly LoadingToolId[], inspection: Inspection): str
 
 /** Entries with one state and one reason stand above that reason, which is then said once. */
 function linesOfKind(all: readonly ToolEntry[], home: string): string[] {
-  const realFileOf = ({ path, realPath = path, id, line }: ToolEntry) => (line ? `${realPath} ${id}` : realPath);
-  const read = new Set(all.flatMap((entry) => (entry.state === 'ignored' ? [] : realFileOf(entry))));
-  const entries = all.filter((entry) => entry.state !== 'ignored' || !read.has(realFileOf(entry)));
+  const entries = all.filter(({ sameAs }) => sameAs === undefined);
   const links = all.length - entries.length;
   const idWidth = widthOf(entries.map(({ id }) => id));
   const byState = Map.groupBy(entries, ({ state }) => state);

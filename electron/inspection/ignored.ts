@@ -37,10 +37,12 @@ export function unlistedEntries(tool: ViewedToolId, loaded: Loaded, files: Files
     unlisted.some((other) => other !== folder && isInside(folder, other));
   return unlisted.flatMap((folder) => {
     if (isShown(folder)) return [];
+    const skill = path.join(folder, 'SKILL.md');
     return {
       kind: kindOfFolder(folder),
-      id: shownPath(folder, start),
-      path: folder,
+      ...(files.isFile(skill)
+        ? { id: path.basename(folder), path: skill }
+        : { id: shownPath(folder, start), path: folder }),
       state: loaded.trust.isTrusted === false ? 'untrusted' : 'loaded',
       reason: `${TOOL_NAMES[tool]} looks in this folder. It leads to ${files.realPath(folder)}, outside the repository, so Dotdeck did not open it.`,
       isUnopened: true,
@@ -62,12 +64,15 @@ export function ignoredEntries(answer: Answer, known: readonly AgentFile[], file
   const inUse = entries.filter(({ state }) => isInUse(state));
   const byRealFile = new Map(inUse.map((entry) => [keyOf({ ...entry, path: files.realPath(entry.path) }), entry]));
 
-  function explain(file: AgentFile): Pick<LoadedEntry, 'reason' | 'fix' | 'related'> {
+  function explain(file: AgentFile): Pick<LoadedEntry, 'reason' | 'fix' | 'related' | 'twin'> {
     const realPath = files.realPath(file.path);
     if (files.typeOf(file.path) === 'broken')
       return { reason: `This link leads to ${shownPath(realPath, start)}, which is not there.` };
     const twin = byRealFile.get(keyOf({ ...file, path: realPath }));
-    if (twin) return { reason: `${name} gets this same file as ${shownPath(twin.path, start)}.`, related: [twin.path] };
+    if (twin)
+      return { reason: `${name} gets this same file as ${shownPath(twin.path, start)}.`, related: [twin.path], twin };
+    if (file.isAbove && !byPath.has(file.path))
+      return { reason: `${name} does not read ${file.place} in ${shownPath(file.folder, start)} when it starts here.` };
     const own = whyIgnored?.(file, files, start);
     if (own) return own;
     if (byPath.has(file.path)) return { reason: `${name} reads this file, but does not take this from it.` };

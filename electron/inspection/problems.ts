@@ -1,4 +1,5 @@
 // This file decides which of the tools' answers are worth a warning. Only a tool that is present gets any.
+import { dirname } from 'node:path';
 import { listOf } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isInUse, type LoadingToolId, TOOL_NAMES } from '../../shared/loading.ts';
@@ -51,14 +52,17 @@ function hiddenInstructions({ tool, entries }: InspectedTool, inspection: Inspec
   const sentLines = new Set(sent.flatMap(({ path }) => linesOf(path, inspection)));
   const owners = new Map(inspection.agentFiles.map(({ path, owner }) => [path, owner]));
   return hidden.flatMap((entry): Fault[] => {
-    // A file that was written for another tool, or is no agent file by its name, is only this one's last resort.
-    if ((owners.get(entry.path) ?? tool) !== tool || !isInstructionsName(entry.path)) return [];
+    const hider = entry.hiddenBy ?? '';
+    // Another tool's file is only this one's last resort, and is no loss beside a file of this tool's own.
+    const isForOther = (owners.get(entry.path) ?? tool) !== tool;
+    const hasOwnBeside = sent.some(({ path }) => dirname(path) === dirname(entry.path));
+    if (!isInstructionsName(entry.path) || (isForOther && hasOwnBeside)) return [];
     const lines = linesOf(entry.path, inspection);
     if (lines.filter((line) => sentLines.has(line)).length >= lines.length * COVERED_SHARE) return [];
-    const hider = entry.hiddenBy ?? '';
     // A short file that only sends its reader to the one that is loaded loses nothing.
     if (lines.length <= 5 && lines.some((line) => line.includes(shownPath(hider, inspection.start)))) return [];
-    return [{ ...faultAt('instructions_hidden', entry), related: [hider] }];
+    const severity = isForOther && layerOf(entry.path, inspection) === 'global' ? 'info' : 'warning';
+    return [{ ...faultAt('instructions_hidden', entry), severity, related: [hider] }];
   });
 }
 

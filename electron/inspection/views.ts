@@ -23,8 +23,10 @@ function shownDescription(written: string, inspection: Inspection): string {
 }
 
 function toToolEntry(entry: LoadedEntry, inspection: Inspection, whyStopped?: string): ToolEntry {
-  const { kind, id, path, state, reason, line, description, cut, importedBy, globs, plugin, related } = entry;
+  const { kind, id, path, reason, line, description, importedBy, globs, plugin, related, twin } = entry;
   const realPath = inspection.files.realPath(path);
+  // The file behind a link that the tool follows does reach the model, and must not be called ignored.
+  const { state, cut } = twin && realPath === path ? twin : entry;
   return {
     kind,
     id,
@@ -35,6 +37,7 @@ function toToolEntry(entry: LoadedEntry, inspection: Inspection, whyStopped?: st
     line,
     description: description && shownDescription(description, inspection),
     realPath: realPath === path ? undefined : realPath,
+    sameAs: twin?.path,
     isUnopened: entry.isUnopened || inspection.files.leadsOutside(path, importedBy) || undefined,
     cut,
     importedBy,
@@ -47,10 +50,15 @@ function toToolEntry(entry: LoadedEntry, inspection: Inspection, whyStopped?: st
 
 /** The entries are grouped by kind, and otherwise keep the tool's own order. */
 export function toView(
-  { tool, checkedAgainst, entries, whyStopped }: Omit<ToolView, 'entries'> & Pick<Loaded, 'entries' | 'whyStopped'>,
+  { tool, checkedAgainst, entries, whyStopped }: Omit<ToolView, 'entries'> & Pick<Loaded, 'entries'>,
   inspection: Inspection,
 ): ToolView {
   const byKind = Map.groupBy(entries, ({ kind }) => kind);
   const sorted = LOADED_KIND_IDS.flatMap((kind) => byKind.get(kind) ?? []);
-  return { tool, checkedAgainst, entries: sorted.map((entry) => toToolEntry(entry, inspection, whyStopped)) };
+  return {
+    tool,
+    checkedAgainst,
+    whyStopped,
+    entries: sorted.map((entry) => toToolEntry(entry, inspection, whyStopped)),
+  };
 }

@@ -30,10 +30,10 @@ export function startFoldersOf({ examined: { root, start }, agentFiles, files }:
 
 /** The window links to an entry's related files. A reason may also name one that is missing, or a folder. */
 export function toWindowTool(inspected: InspectedTool, inspection: Inspection): InspectionView['tools'][number] {
-  const { isPresent, trust, whyStopped } = inspected;
+  const { isPresent, trust } = inspected;
   const view = toView(inspected, inspection);
   for (const entry of view.entries) entry.related &&= entry.related.filter((file) => inspection.files.isFile(file));
-  return { ...view, isPresent, trust, whyStopped };
+  return { ...view, isPresent, trust };
 }
 
 export function toWindowView(

@@ -61,9 +61,12 @@ function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
         rows.filter((row) => reachOf(row, viewAs) !== 'none'),
         ({ kind }) => kind,
       ),
-      byState: Map.groupBy(entries, ({ state }) => state),
-      first: entries.flatMap(({ kind, state, id }) =>
-        kind === 'instructions' && (state === 'loaded' || state === 'cut') ? id : [],
+      byState: Map.groupBy(
+        entries.filter(({ sameAs }) => !sameAs),
+        ({ state }) => state,
+      ),
+      first: entries.flatMap(({ kind, state, id, sameAs }) =>
+        kind === 'instructions' && !sameAs && (state === 'loaded' || state === 'cut') ? id : [],
       ),
     }),
     [rows, entries, viewAs],

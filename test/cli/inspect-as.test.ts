@@ -126,3 +126,17 @@ test('a file that stops its tool is rejected at its line, and the rest say what 
   });
   expect((await world.run(['inspect'])).stdout).toContain('Codex does not start');
 });
+
+test('a file that a tool gets through a link has the state of that link, and names it', async () => {
+  const world = scratchWorld({
+    'ws/AGENTS.md': 'Use tabs.',
+    'ws/CLAUDE.md': { link: 'AGENTS.md' },
+    'ws/GEMINI.md': { link: 'AGENTS.md' },
+  });
+  const { entries } = await world.json('inspect', '--as', 'claude-code');
+  expect(entries.map(({ id, state, sameAs }) => [id, state, sameAs])).toEqual([
+    ['CLAUDE.md', 'loaded', undefined],
+    ['AGENTS.md', 'loaded', world.path('ws/CLAUDE.md')],
+    ['GEMINI.md', 'ignored', world.path('ws/CLAUDE.md')],
+  ]);
+});

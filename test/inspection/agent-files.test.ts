@@ -52,6 +52,10 @@ test("a file that no tool reads is in every tool's view, as ignored", async () =
     'ws/plugins/lint/commands/fix.md': 'Fix.',
     'ws/.cursor/environment.json': '{}',
     'home/.claude/AGENTS.md': 'Misplaced.',
+    'home/GEMINI.md': 'Misplaced.',
+    'home/.config/opencode/skills/.old/SKILL.md': named('old'),
+    'GEMINI.md': 'Above.',
+    '.agents/skills/above/SKILL.md': named('above'),
   };
   const world = scratchWorld({
     ...GIT,

@@ -16,9 +16,9 @@ const named = (name, body = 'Steps.') => markdown(`name: ${name}\ndescription: D
 const lines = (count) => Array.from({ length: count }, (_, index) => `Rule ${index}.`.padEnd(99)).join('\n');
 const servers = (server, root = 'mcpServers') => ({ json: { [root]: { db: server } } });
 
-async function problemsIn(files) {
+async function problemsIn(files, cwd?) {
   const world = scratchWorld({ 'ws/.git/HEAD': '', 'ws/src/app.ts': '', ...files });
-  return findToolProblems(await inspectWorld(world)).map(({ diagnostic: { source, ...rest } }) => ({
+  return findToolProblems(await inspectWorld(world, { cwd })).map(({ diagnostic: { source, ...rest } }) => ({
     ...rest,
     place: `${path.relative(world.ws, source.path)}:${source.line}`,
   }));
@@ -29,6 +29,17 @@ test.each([
     'a local file hides AGENTS.md',
     { 'ws/AGENTS.md': 'Use tabs.', 'ws/CLAUDE.local.md': 'Mine.' },
     ['instructions_hidden', 'AGENTS.md:1', 'claude-code'],
+  ],
+  [
+    "AGENTS.md hides a package's CLAUDE.md from OpenCode",
+    {
+      ...HOMES.opencode,
+      'ws/AGENTS.md': 'Tabs.',
+      'ws/CLAUDE.md': { link: 'AGENTS.md' },
+      'ws/src/CLAUDE.md': 'Spaces.',
+    },
+    ['instructions_hidden', 'src/CLAUDE.md:1', 'opencode'],
+    'ws/src',
   ],
   [
     'an empty override hides AGENTS.md',
@@ -78,8 +89,8 @@ test.each([
     },
     ['server_differs', '.mcp.json:3', 'claude-code', 'cursor'],
   ],
-])('there is one warning when %s', async (_, files, [code, place, ...tools]) => {
-  const problems = await problemsIn(files);
+])('there is one warning when %s', async (_, files, [code, place, ...tools], cwd?) => {
+  const problems = await problemsIn(files, cwd);
   expect(problems).toMatchObject([{ severity: 'warning', code, place, tools }]);
   expect(JSON.stringify(problems)).not.toContain('-secret');
 });

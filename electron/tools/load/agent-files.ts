@@ -5,10 +5,11 @@ import type { LoadedKind } from '../../../shared/loading.ts';
 import { isMap } from '../../formats/values.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { valueAt } from '../formats/keys.ts';
+import { opencode } from '../opencode.ts';
 import { COLLECTIONS, FOLDED_FILES, isForAgents, kindOfFolder, LOOSE_FILES, TOOL_FOLDERS } from './agent-names.ts';
 import { asJsonWithComments, asToml } from './documents.ts';
 import type { Files } from './files.ts';
-import { relativeName, shownPath, walk } from './folders.ts';
+import { foldersDownTo, relativeName, shownPath, walk } from './folders.ts';
 import type { AgentFile, Start } from './loader.ts';
 
 const ENTRY_FILE = /(\.(instructions|prompt|agent|chatmode))?\.(mdc?|markdown|toml|txt)$/i;
@@ -118,8 +119,14 @@ function inToolFolder(files: Files, start: Start, folder: string, toolFolder: st
 }
 
 /** Another letter case counts only on the way to the start folder. Lower down, `docs/agents.md` is a page of a manual. */
-function inFolder(files: Files, start: Start, folder: string, inAnyCase: boolean): AgentFile[] {
-  return files.list(folder).flatMap((name): AgentFile[] => {
+function inFolder(
+  files: Files,
+  start: Start,
+  folder: string,
+  inAnyCase: boolean,
+  names = files.list(folder),
+): AgentFile[] {
+  return names.flatMap((name): AgentFile[] => {
     const at = path.join(folder, name);
     if (TOOL_FOLDERS.has(name)) return inToolFolder(files, start, folder, at, name);
     const [kind, owner = null] = (inAnyCase ? FOLDED_FILES.get(name.toLowerCase()) : LOOSE_FILES.get(name)) ?? [];
@@ -148,18 +155,30 @@ function strayFiles(files: Files, start: Start, root: string): AgentFile[] {
   });
 }
 
+/** These folders are not listed, since they change all the time and are watched for what is asked of them. */
+function aboveRoot(files: Files, start: Start, root: string): AgentFile[] {
+  const folders = new Set([...foldersDownTo(root).slice(0, -1), start.home]);
+  return [...folders].flatMap((folder) => {
+    const names = [...LOOSE_FILES.keys(), ...(folder === start.home ? [] : TOOL_FOLDERS.keys())];
+    const present = names.filter((name) => files.exists(path.join(folder, name)));
+    return inFolder(files, start, folder, false, present).map((file) => ({ ...file, owner: null, isAbove: true }));
+  });
+}
+
 /** The result lists the agent files of the repository and of the home. `onPath` runs from the root to the start. */
 export function findAgentFiles(files: Files, start: Start, onPath: readonly string[]): AgentFile[] {
-  const { home } = start;
+  const { home, env } = start;
+  const root = onPath[0] ?? start.cwd;
+  const opencodeHome = opencode.globalPaths((...names) => path.join(home, ...names), env).home;
   const isInToolFolder = (folder: string) => TOOL_FOLDERS.has(path.basename(folder)) && !onPath.includes(folder);
   const folders = [...new Set([...onPath, ...files.agentFolders])].filter((each) => !isInToolFolder(each));
   const found = [
     ...folders.flatMap((folder) => (folder === home ? [] : inFolder(files, start, folder, onPath.includes(folder)))),
-    // The home is not listed, since it changes all the time and is watched for what is asked of it.
     ...[...TOOL_FOLDERS.keys()].flatMap((name) => inToolFolder(files, start, home, path.join(home, name), name)),
+    ...(opencodeHome ? inToolFolder(files, start, home, opencodeHome, '.opencode') : []),
   ];
   const known = new Set(found.map((file) => file.path));
-  const strays = strayFiles(files, start, onPath[0] ?? start.cwd).filter(
+  const strays = [...strayFiles(files, start, root), ...aboveRoot(files, start, root)].filter(
     (file) => !known.has(file.path) && known.add(file.path),
   );
   return [...found, ...strays].flatMap((file) => (file.kind === 'settings' ? withServers(files, file) : file));

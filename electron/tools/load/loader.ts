@@ -42,12 +42,14 @@ export interface Loaded {
 }
 
 /** The fields that follow from the path alone are added afterwards. */
-export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix'> {
+export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix' | 'sameAs'> {
   /** The layer is set only where the path would mislead, as for a project's server in one of the user's files. */
   layer?: ToolEntry['layer'];
   fix?: ToolFix;
   /** The tool would load these instructions if this other file were not there. */
   hiddenBy?: string;
+  /** The tool does not read this path, but gets the same file as this other entry, through a link. */
+  twin?: LoadedEntry;
   /** The patterns in `globs` start at this folder. */
   globsFrom?: string;
   /** A server's settings are as its file has them. They may hold secrets, so they are compared and never shown. */
@@ -71,6 +73,8 @@ export interface AgentFile {
   place: string;
   /** The file was written for this tool, which is therefore in use. Many tools share `AGENTS.md`, so it has no owner. */
   owner: LoadingToolId | null;
+  /** The file lies above the repository, or loose in the home. */
+  isAbove?: boolean;
 }
 
 /** A finding is a fault that no entry's state shows, such as an import that leads nowhere. */
