@@ -7,3 +7,8 @@ export function count(number: number, noun: string, plural = `${noun}s`): string
 export function listOf(names: readonly string[]): string {
   return names.length > 1 ? `${names.slice(0, -1).join(', ')} and ${names.at(-1)}` : names.join('');
 }
+
+/** The result reads like "32,768". `toLocaleString` gives the same for a whole number, but takes milliseconds to set up. */
+export function withCommas(number: number): string {
+  return String(number).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',');
+}

@@ -1,4 +1,5 @@
 // The list of skills has a budget. Every name is kept, and a description only while there is room for it.
+import { withCommas } from '../../../../shared/count.ts';
 import { valueAt } from '../../formats/keys.ts';
 import type { LoadedEntry } from '../loader.ts';
 import type { Context } from './context.ts';
@@ -47,7 +48,7 @@ export function fitToBudget(context: Context, listed: readonly Listed[]): void {
   let room =
     budget + 1 - (isBare ? BUILT_IN.few : BUILT_IN.all) - listed.reduce((sum, each) => sum + sizeOfName(each), 0);
   const described = listed.filter(({ text }) => text !== '').sort((one, other) => usesOf(other) - usesOf(one));
-  const limit = `about ${budget.toLocaleString('en-GB')} characters`;
+  const limit = `about ${withCommas(budget)} characters`;
   const dropped = described.filter(({ entry, text }) => {
     const size = ': '.length + Math.min(text.length, most);
     if (size > room) {
@@ -55,7 +56,7 @@ export function fitToBudget(context: Context, listed: readonly Listed[]): void {
       return true;
     }
     room -= size;
-    if (text.length > most) entry.reason += ` Its description is cut at ${most.toLocaleString('en-GB')} characters.`;
+    if (text.length > most) entry.reason += ` Its description is cut at ${withCommas(most)} characters.`;
     return false;
   });
   const first = dropped.find(({ entry }) => !entry.plugin) ?? dropped[0];

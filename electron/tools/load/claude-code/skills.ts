@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
+import { compareText } from '../../../../shared/order.ts';
 import { agentFoldersBelow, relativeName, walk } from '../folders.ts';
 import type { Verdict } from '../loader.ts';
 import { distinctFiles } from '../names.ts';
@@ -19,17 +20,22 @@ export interface PluginSkills {
   switchedOff: Map<string, Verdict>;
 }
 
-const { compare } = new Intl.Collator('en');
 const BAD_NAME = /[<>"]|^\s|\s$/;
 const isReserved = (name: string) => /^(synced$|anthropic-skills(:|$))/i.test(name);
 const isSkillFile = (file: string) => path.basename(file).toLowerCase() === 'skill.md';
 
+/** Claude Code sorts as English does. The usual names have that order by code unit too, which needs no slow collator. */
+function sortedByName(found: SkillFile[]): SkillFile[] {
+  const compare = found.every(({ id }) => /^[a-z\d-]*$/.test(id)) ? compareText : new Intl.Collator('en').compare;
+  return found.sort((one, other) => compare(one.id, other.id));
+}
+
 export function skillsIn({ files }: Context, folder: string, namedIn?: string): SkillFile[] {
-  return files
+  const found = files
     .list(folder, namedIn)
-    .toSorted(compare)
     .map((id): SkillFile => ({ kind: 'skill', id, path: `${folder}${path.sep}${id}${path.sep}SKILL.md`, namedIn }))
     .filter((skill) => files.isFile(skill.path));
+  return sortedByName(found);
 }
 
 /** A folder with a `SKILL.md` is one command, and the files beside that one are its own. */
@@ -56,9 +62,7 @@ function ownFiles(context: Context): SkillFile[] {
   ];
   return [
     ...folders('skills').flatMap((folder) => skillsIn(context, folder)),
-    ...folders('commands')
-      .flatMap((folder) => commandsIn(context, folder))
-      .sort((one, other) => compare(one.id, other.id)),
+    ...sortedByName(folders('commands').flatMap((folder) => commandsIn(context, folder))),
   ];
 }
 

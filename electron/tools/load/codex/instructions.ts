@@ -1,14 +1,14 @@
 // Codex takes one instruction file from its home, and one from each folder between the project's root and the start.
 
 import path from 'node:path';
-import { count } from '../../../../shared/count.ts';
+import { count, withCommas } from '../../../../shared/count.ts';
 import { listAt } from '../../formats/keys.ts';
 import { shownPath } from '../folders.ts';
 import type { LoadedEntry, ToolFix } from '../loader.ts';
 import { textAt } from '../values.ts';
 import { type Config, type Context, fileToSet, isBlank, numberAt, resolveIn, setterOf } from './config.ts';
 
-export const USUAL_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
+const USUAL_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
 export const FALLBACK_KEY = 'project_doc_fallback_filenames';
 const LIMIT_KEY = 'project_doc_max_bytes';
 const DEFAULT_LIMIT = 32_768;
@@ -149,8 +149,8 @@ function addWithinLimit(file: string, room: number, fix: ToolFix | undefined, co
     return spent;
   }
 
-  const rule = `It takes ${limit.toLocaleString('en-GB')} bytes of a project's instructions in all (${LIMIT_KEY})`;
-  const used = room < limit ? `, and the folders above use ${(limit - room).toLocaleString('en-GB')}` : '';
+  const rule = `It takes ${withCommas(limit)} bytes of a project's instructions in all (${LIMIT_KEY})`;
+  const used = room < limit ? `, and the folders above use ${withCommas(limit - room)}` : '';
   const cutTo = (state: LoadedEntry['state'], what: string, line?: number) => {
     const cut = line === undefined ? undefined : { line, keptBytes: spent, totalBytes };
     const isUnopened = failure?.code === 'outside' || undefined;

@@ -38,7 +38,7 @@ export function addSkillsAt(context: Context, settings: Settings, location: Loca
     let isUndescribed = false;
     const entry = context.addDocument(
       origin,
-      { kind: 'skill', id, path: path.join(location.path, id, 'SKILL.md') },
+      { kind: 'skill', id, path: [location.path, id, 'SKILL.md'].join(path.sep) },
       (frontMatter) => {
         isUndescribed = !frontMatter.text('description') && !frontMatter.isTrue('disable-model-invocation');
         return verdictOnSkill(frontMatter, id);

@@ -28,8 +28,9 @@ function whyPassedOver(file: AgentFile, files: Files): Explanation | undefined {
 }
 
 export function whyIgnored(file: AgentFile, files: Files, start: Start): Explanation | undefined {
-  const { place, folder } = file;
-  const source = Object.entries(discoverableFiles(start)).find(([, each]) => each === file.path)?.[0];
+  const { kind, place, folder } = file;
+  const sources = kind === 'mcp-server' || kind === 'settings' ? Object.entries(discoverableFiles(start)) : [];
+  const source = sources.find(([, each]) => each === file.path)?.[0];
   if (source) return { reason: `VS Code takes servers from this file only if "${source}" is on in ${DISCOVERY}.` };
   if (place === 'copilot-instructions.md') return { reason: 'VS Code looks for this file in .github.' };
   if (place === '.github/chatmodes')
