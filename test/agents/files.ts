@@ -61,7 +61,7 @@ const fenced = (...lines: string[]) => ['---', ...lines, '---', ''].join('\n');
 const whole = ({ name, description, more }: Fields) => fenced(`name: ${name}`, `description: ${description}`, ...more);
 
 /** Each makes the front matter of a skill or sub-agent, with a fault that some tool forgives and another does not. */
-export const FAULTS = {
+const FAULTS = {
   none: whole,
   'no-name': ({ description, more }: Fields) => fenced(`description: ${description}`, ...more),
   'no-description': ({ name, more }: Fields) => fenced(`name: ${name}`, ...more),

@@ -5,7 +5,7 @@ import type { AgentId, Answer } from './agent.ts';
 
 export const LEAST_SEEDS = 50;
 
-export interface Recorded {
+interface Recorded {
   seed: number;
   version: string;
   /** This is the layout's hash, by which a changed generator is noticed. */

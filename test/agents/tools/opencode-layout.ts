@@ -19,7 +19,7 @@ import {
 import type { Random } from '../random.ts';
 
 /** A settings file holds several agents and commands, so each has a marker of its own. */
-export const inlineMarker = (file: string, kind: string, id: string) => `INLINE(${file}#${kind}:${id})`;
+const inlineMarker = (file: string, kind: string, id: string) => `INLINE(${file}#${kind}:${id})`;
 
 /** One pattern matches several files in a folder of such a name, in the order in which the disk lists them. */
 export const MANY = /^.*\/many-\d+\//;

@@ -21,7 +21,7 @@ export interface PluginServer {
   definition: unknown;
 }
 
-export interface PluginContents {
+interface PluginContents {
   skillRoots: SkillRoot[];
   servers: PluginServer[];
 }

@@ -16,7 +16,7 @@ export interface SkillFile {
   hidingKey?: { key: string; line: number };
 }
 
-export interface SkillPolicy {
+interface SkillPolicy {
   isListed: boolean;
   isForCodex: boolean;
 }

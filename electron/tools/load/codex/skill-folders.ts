@@ -14,7 +14,7 @@ export interface SkillRoot {
   plugin?: { id: string; name: string; folder: string; isFlat: boolean };
 }
 
-export interface FoundSkills {
+interface FoundSkills {
   skills: string[];
   /** Codex passes over a SKILL.md that is itself a link. */
   links: string[];
