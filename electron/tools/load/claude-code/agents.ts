@@ -1,5 +1,4 @@
 // This file decides which sub-agents Claude Code offers to the model.
-
 import path from 'node:path';
 import { walk } from '../folders.ts';
 import { lineOfKey } from '../front-matter.ts';

@@ -1,5 +1,4 @@
 // The context is what Claude Code knows before it loads anything: its folders, its settings and its record of the project.
-
 import path from 'node:path';
 import type { FolderTrust } from '../../../../shared/inspection.ts';
 import { isMap } from '../../../formats/values.ts';

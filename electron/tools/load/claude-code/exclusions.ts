@@ -1,5 +1,4 @@
 // Two settings keep a file of instructions from the model: `claudeMdExcludes`, and a rule that denies reading it.
-
 import path from 'node:path';
 import ignore from 'ignore';
 import picomatch from 'picomatch';

@@ -1,5 +1,4 @@
 // Claude Code reads the front matter of rules, skills, commands and sub-agents in one way, which forgives some bad YAML.
-
 import { load, YAMLException } from 'js-yaml';
 import { isMap } from '../../../formats/values.ts';
 import { readPlainKeys, withinLimits } from '../front-matter.ts';

@@ -1,5 +1,4 @@
 // These are the faults in a file of instructions that cost its writer something, and that Claude Code does not report.
-
 import path from 'node:path';
 import { renameKeyFix } from '../fixes.ts';
 import { lineOfKey } from '../front-matter.ts';

@@ -1,5 +1,4 @@
 // This class reads a file of instructions, or a rule, with all that it imports.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { expandHome } from '../../../fs/paths.ts';

@@ -1,5 +1,4 @@
 // This file decides which instructions and rules Claude Code reads, and in which order.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { isToolFolderName } from '../agent-names.ts';

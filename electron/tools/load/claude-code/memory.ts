@@ -1,5 +1,4 @@
 // Claude Code keeps notes of its own for each project, and sends the start of their index with the instructions.
-
 import path from 'node:path';
 import { expandHome } from '../../../fs/paths.ts';
 import type { LoadedEntry } from '../loader.ts';

@@ -1,5 +1,4 @@
 // This file says in which folders Claude Code looks, for one start.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { ownFile, stateFile } from '../../claude-code.ts';

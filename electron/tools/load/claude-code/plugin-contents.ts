@@ -1,5 +1,4 @@
 // This file lists what one plugin brings, by its folders, its manifest and its marketplace's entry for it.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';

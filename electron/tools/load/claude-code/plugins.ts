@@ -1,5 +1,4 @@
 // This file decides which plugins Claude Code loads: those of a marketplace, and those that lie among the skills.
-
 import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
 import { expandHome } from '../../../fs/paths.ts';

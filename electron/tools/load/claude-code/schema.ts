@@ -1,5 +1,4 @@
 // One value of the wrong type makes Claude Code skip a whole settings file. These are the keys for which that was seen.
-
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { isBoolean, isMapOf, isText, isTextList } from '../values.ts';

@@ -1,5 +1,4 @@
 // This file decides which MCP servers Claude Code starts.
-
 import path from 'node:path';
 import { listOf } from '../../../../shared/count.ts';
 import { isMap } from '../../../formats/values.ts';

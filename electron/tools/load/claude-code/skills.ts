@@ -1,5 +1,4 @@
 // Claude Code treats a command as a skill in one file. Both go into one list for the model, under one set of names.
-
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
 import { compareText } from '../../../../shared/order.ts';

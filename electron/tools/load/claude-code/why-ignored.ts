@@ -1,5 +1,4 @@
 // This file explains the files that Claude Code does not read, and warns of those in its own folder that were meant for it.
-
 import path from 'node:path';
 import { listOf } from '../../../../shared/count.ts';
 import { isInside } from '../../../fs/confinement.ts';

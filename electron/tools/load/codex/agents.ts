@@ -1,6 +1,5 @@
 // A sub-agent is a TOML file in a layer's `agents` folder, or a table under `[agents]`. The nearest of a name wins, and
 // takes what it lacks from the one that it replaces.
-
 import path from 'node:path';
 import { compareText } from '../../../../shared/order.ts';
 import { isMap } from '../../../formats/values.ts';

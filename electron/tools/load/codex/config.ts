@@ -1,5 +1,4 @@
 // This file reads Codex's config files, decides which of them count, and merges those key by key.
-
 import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
 import { expandPath } from '../../../fs/paths.ts';

@@ -1,5 +1,4 @@
 // This is what Codex loads. Two things cut across all kinds, and are settled here: trust, and a config that stops it.
-
 import type { FolderTrust } from '../../../../shared/inspection.ts';
 import { TOOL_NAMES } from '../../../../shared/loading.ts';
 import { isInside } from '../../../fs/confinement.ts';

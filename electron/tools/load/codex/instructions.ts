@@ -1,5 +1,4 @@
 // Codex takes one instruction file from its home, and one from each folder between the project's root and the start.
-
 import path from 'node:path';
 import { count, withCommas } from '../../../../shared/count.ts';
 import { listAt } from '../../formats/keys.ts';

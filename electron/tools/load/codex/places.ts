@@ -1,5 +1,4 @@
 // This file finds where Codex takes a project to start, and what the user has recorded about trusting it.
-
 import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import type { Files } from '../files.ts';

@@ -1,5 +1,4 @@
 // A manifest makes a folder a plugin, and gives its name to the skills below it. Codex takes other tools' manifests too.
-
 import path from 'node:path';
 import { asJson, hasByteOrderMark, refusal, type SettingsFile } from '../documents.ts';
 import type { Files } from '../files.ts';

@@ -1,5 +1,4 @@
 // A plugin is named in a config file and installed in Codex's cache. It brings skills and MCP servers.
-
 import path from 'node:path';
 import { compareText } from '../../../../shared/order.ts';
 import { isMap } from '../../../formats/values.ts';

@@ -1,5 +1,4 @@
 // Codex refuses a whole file for one value of the wrong type. These checks find such values, and never quote one.
-
 import { isMap } from '../../../formats/values.ts';
 import { isBoolean, isText, isTextList } from '../values.ts';
 

@@ -1,5 +1,4 @@
 // Codex merges the tables of one MCP server key by key, so several files can each give a part of it.
-
 import { listOf } from '../../../../shared/count.ts';
 import { isMap } from '../../../formats/values.ts';
 import { omit, valueAt } from '../../formats/keys.ts';

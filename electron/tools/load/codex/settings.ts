@@ -1,5 +1,4 @@
 // This file lists Codex's settings files, and reports the keys and files that were meant for it and have no effect.
-
 import path from 'node:path';
 import { listOf } from '../../../../shared/count.ts';
 import { isMap } from '../../../formats/values.ts';

@@ -1,5 +1,4 @@
 // The model's list of skills has a budget of tokens. This file works out which skills, and descriptions, fit in it.
-
 import path from 'node:path';
 import { count } from '../../../../shared/count.ts';
 import { compareText } from '../../../../shared/order.ts';

@@ -1,5 +1,4 @@
 // These parsers read a skill's SKILL.md and its agents/openai.yaml as Codex does.
-
 import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { isMap } from '../../../formats/values.ts';
 import { hasByteOrderMark, refusal } from '../documents.ts';

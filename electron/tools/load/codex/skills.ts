@@ -1,5 +1,4 @@
 // Codex lists every skill that it finds, whatever its name, unless the user or the skill's own policy hides it.
-
 import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import { byteOrderMarkFix, whyNotSkillFile } from '../fixes.ts';

@@ -1,5 +1,4 @@
 // This file says why Codex passes over an agent file that looks as if it were meant for it.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { listAt } from '../../formats/keys.ts';

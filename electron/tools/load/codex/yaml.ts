@@ -1,6 +1,5 @@
 // Codex reads YAML into fixed types. So a number is text where it wants text, and a key that it does not know may hold
 // anything or come twice. These functions read a document's tree in that way.
-
 import { eventsToAst, FAILSAFE_SCHEMA, type Node, parseEvents, SCALAR_STYLE, visit } from 'js-yaml';
 import { refusal } from '../documents.ts';
 import { parseForgiving } from '../front-matter.ts';

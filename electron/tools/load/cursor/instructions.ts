@@ -1,5 +1,4 @@
 // Cursor reads plain instructions and `.mdc` rules in the folder that it opens, and in the folders below it.
-
 import path from 'node:path';
 import { type Context, isReadme, type MisnamedRule, namePatterns, type Origin } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';

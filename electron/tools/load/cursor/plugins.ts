@@ -1,5 +1,4 @@
 // Cursor documents one folder of plugins. It keeps no readable record of those that came from a marketplace.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';

@@ -1,5 +1,4 @@
 // Cursor finds skills, commands and sub-agents in its own folders, and in some of Claude Code's and Codex's.
-
 import path from 'node:path';
 import { cursor } from '../../cursor.ts';
 import { type Context, namePatterns, type Origin } from '../editors/context.ts';

@@ -1,5 +1,4 @@
 // This file says why Cursor passes over an agent file that looks as if it were meant for it.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { notSkillFile, openedElsewhere } from '../editors/why-ignored.ts';

@@ -1,5 +1,4 @@
 // Cursor and VS Code look in different places, but treat what they find there alike. A context holds one's answer so far.
-
 import path from 'node:path';
 import { isInUse, type LoadedKind, TOOL_NAMES } from '../../../../shared/loading.ts';
 import { quote } from '../../../base/diagnostics.ts';

@@ -1,5 +1,4 @@
 // Both editors run the hooks in files of their own, and can run those in Claude Code's settings.
-
 import { asJsonWithComments } from '../documents.ts';
 import type { Verdict } from '../loader.ts';
 import { keysAt } from '../values.ts';

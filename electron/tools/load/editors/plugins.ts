@@ -1,5 +1,4 @@
 // A plugin's manifest names it, and may move each of its parts from the usual place.
-
 import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
 import { isInside } from '../../../fs/confinement.ts';

@@ -1,5 +1,4 @@
 // Both editors keep their MCP servers in JSON files, under one key.
-
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments, type SettingsFile } from '../documents.ts';

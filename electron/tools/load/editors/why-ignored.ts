@@ -1,5 +1,4 @@
 // An editor reads from the folder that it opens, which need not be the repository's root.
-
 import path from 'node:path';
 import type { Files } from '../files.ts';
 import { whyNotSkillFile } from '../fixes.ts';

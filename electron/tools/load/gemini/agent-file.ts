@@ -1,5 +1,4 @@
 // Gemini CLI holds a sub-agent's front matter to a strict schema: one key that it does not know costs the whole file.
-
 import { createHash } from 'node:crypto';
 import { GEMINI_NAMES } from '../../../../shared/tool-names.ts';
 import { quote } from '../../../base/diagnostics.ts';

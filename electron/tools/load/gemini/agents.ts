@@ -1,5 +1,4 @@
 // The first sub-agent of a name wins in Gemini CLI: its own, then the project's, the user's and the extensions'.
-
 import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import type { Verdict } from '../loader.ts';

@@ -1,5 +1,4 @@
 // Gemini CLI's commands are TOML files. The model is never shown them, and a name that two share runs neither.
-
 import path from 'node:path';
 import { ParseError, parseTOML } from 'toml-eslint-parser';
 import { valueAt } from '../../formats/keys.ts';

@@ -1,5 +1,4 @@
 // A context is one start of Gemini CLI, in a folder that it either trusts or does not.
-
 import path from 'node:path';
 import { TOOL_NAMES } from '../../../../shared/loading.ts';
 import type { SettingsFile } from '../documents.ts';

@@ -1,5 +1,4 @@
 // Gemini CLI finds the front matter of skills and sub-agents in one way, and reads it with js-yaml 4.
-
 import { loadAll } from 'js-yaml';
 import { refusal } from '../documents.ts';
 import { OLDER_SCHEMA, parseForgiving, withinLimits } from '../front-matter.ts';

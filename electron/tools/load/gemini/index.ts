@@ -1,5 +1,4 @@
 // This loader says what Gemini CLI loads.
-
 import { isInUse } from '../../../../shared/loading.ts';
 import type { Files } from '../files.ts';
 import type { Loaded, LoadedEntry, Loader, Start } from '../loader.ts';

@@ -1,5 +1,4 @@
 // This file lists Gemini CLI's instruction files in the order in which the model gets them, each before its imports.
-
 import path from 'node:path';
 import ignore from 'ignore';
 import { isInUse, type LoadState, TOOL_NAMES } from '../../../../shared/loading.ts';

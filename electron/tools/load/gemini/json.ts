@@ -1,5 +1,4 @@
 // These parsers are for `Files.parse`. Gemini CLI reads its JSON files with `JSON.parse`, and each must be one object.
-
 import { visit } from 'jsonc-parser';
 import { isMap } from '../../../formats/values.ts';
 import { asJson, asJsonWithComments, hasByteOrderMark, refusal, type SettingsFile } from '../documents.ts';

@@ -1,5 +1,4 @@
 // Gemini CLI's plugins are its extensions, which are installed for the user and switched on or off by folder.
-
 import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';

@@ -1,5 +1,4 @@
 // The strongest settings file gives a server whole. An extension's server of the same name fills in what it leaves out.
-
 import { resolve } from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';

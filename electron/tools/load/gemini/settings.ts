@@ -1,5 +1,4 @@
 // Gemini CLI merges four settings files. This file finds them, and says which one gives a key its value.
-
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Variables } from '../../../fs/paths.ts';

@@ -1,5 +1,4 @@
 // Gemini CLI takes skills from extensions, the home and the start folder. A later one replaces an earlier of its name.
-
 import path from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import { refusal } from '../documents.ts';

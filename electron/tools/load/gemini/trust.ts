@@ -1,5 +1,4 @@
 // Gemini CLI trusts a folder by a variable, else by a setting, else by the longest rule that the user has recorded.
-
 import path from 'node:path';
 import type { FolderTrust } from '../../../../shared/inspection.ts';
 import { isInside } from '../../../fs/confinement.ts';

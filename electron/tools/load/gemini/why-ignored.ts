@@ -1,5 +1,4 @@
 // This file explains the files and keys that Gemini CLI passes over, and reports those that were plainly meant for it.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { valueAt } from '../../formats/keys.ts';

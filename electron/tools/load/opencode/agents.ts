@@ -1,5 +1,4 @@
 // This file decides which agents OpenCode offers to the model, and whose permissions hold when a session starts.
-
 import { asJson } from '../documents.ts';
 import { attempt } from '../files.ts';
 import type { LoadedEntry, Verdict } from '../loader.ts';

@@ -1,5 +1,4 @@
 // This file reads OpenCode's settings, from the weakest source to the strongest.
-
 import path from 'node:path';
 import { toPlainText } from '../../../formats/line-endings.ts';
 import { isMap } from '../../../formats/values.ts';

@@ -1,5 +1,4 @@
 // An agent or a command may be defined in several files and settings, which OpenCode merges key by key.
-
 import path from 'node:path';
 import type { EntryName } from '../entries.ts';
 import { relativeName, walk } from '../folders.ts';

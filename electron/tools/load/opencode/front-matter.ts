@@ -1,6 +1,5 @@
 // OpenCode reads the front matter of skills, agents and commands with gray-matter. After a failure it turns each value
 // that holds a colon into a block of text, and tries once more.
-
 import { legacyMapTag, load } from 'js-yaml';
 import { pointOutInvisible, ReadError } from '../../../base/diagnostics.ts';
 import { isMap } from '../../../formats/values.ts';

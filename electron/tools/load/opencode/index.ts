@@ -1,5 +1,4 @@
 // This loader says what OpenCode loads. It has no trust, and one faulty settings file keeps it from starting at all.
-
 import { EntryList } from '../entries.ts';
 import type { Files } from '../files.ts';
 import { shownPath } from '../folders.ts';

@@ -1,5 +1,4 @@
 // This file lists the instructions that OpenCode sends: the user's, the project's, and those that its settings name.
-
 import path from 'node:path';
 import { quote } from '../../../base/diagnostics.ts';
 import { isInside } from '../../../fs/confinement.ts';

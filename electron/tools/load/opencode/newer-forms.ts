@@ -1,5 +1,4 @@
 // OpenCode reads some settings in the form of its version 2 too, by turning them into its own.
-
 import { isMap } from '../../../formats/values.ts';
 import { omit, pick, valueAt } from '../../formats/keys.ts';
 import { keysAt, pairsAt } from '../values.ts';

@@ -1,5 +1,4 @@
 // A permission that denies a skill, a sub-agent or a tool also takes it out of the list that the model gets.
-
 import { isMap } from '../../../formats/values.ts';
 import { pairsAt } from '../values.ts';
 import type { Keys } from './newer-forms.ts';

@@ -1,5 +1,4 @@
 // Plugins and custom tools are programs. This file says which OpenCode runs, and cannot say what they then add.
-
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { EntryName } from '../entries.ts';

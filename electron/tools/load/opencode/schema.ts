@@ -1,6 +1,5 @@
 // OpenCode does not start if a key that it knows has a value of the wrong kind. This file says what it accepts. It does
 // without zod, which takes longer to load than the whole inspection takes to run.
-
 import { isMap } from '../../../formats/values.ts';
 import { isBoolean, isText } from '../values.ts';
 

@@ -1,5 +1,4 @@
 // This file lists OpenCode's MCP servers. Those of one name are merged key by key, and the strongest file decides.
-
 import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { renameKeyFix } from '../fixes.ts';

@@ -1,5 +1,4 @@
 // This file lists OpenCode's skills. OpenCode reads them all at once, so of two with one name, the last to be read wins.
-
 import path from 'node:path';
 import { quote } from '../../../base/diagnostics.ts';
 import { isInside } from '../../../fs/confinement.ts';

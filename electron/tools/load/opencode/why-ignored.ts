@@ -1,5 +1,4 @@
 // This file says why OpenCode does not read an agent file, where "it does not read that place" would be untrue.
-
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import type { Files } from '../files.ts';

@@ -1,5 +1,4 @@
 // VS Code sends some files with every request, and its rules where their patterns match. It promises no order.
-
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
 import { type Context, isReadme, type MisnamedRule, namePatterns } from '../editors/context.ts';

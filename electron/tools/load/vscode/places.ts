@@ -1,5 +1,4 @@
 // Each kind of file has its usual locations, which a setting can switch off and add to.
-
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { expandPath } from '../../../fs/paths.ts';

@@ -1,5 +1,4 @@
 // VS Code's switches are in the user's settings.json and in the open folder's, and the folder's win.
-
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { toPlainText } from '../../../formats/line-endings.ts';

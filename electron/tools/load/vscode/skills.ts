@@ -1,5 +1,4 @@
 // VS Code finds skills, prompt files and custom agents directly in their locations, and no deeper.
-
 import path from 'node:path';
 import type { Context, Origin } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';
