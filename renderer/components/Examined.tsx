@@ -1,3 +1,4 @@
+import { EXAMPLE_ID } from '../../shared/commands.ts';
 import type { InspectionView } from '../../shared/inspection.ts';
 import { useApp } from '../state/app.ts';
 import { countOf } from '../text/format.ts';
@@ -20,7 +21,8 @@ export function Examined({ examined: { root, home, fileCount, gaps } }: Pick<Ins
     useApp((app) => app.userHome),
     null,
   );
+  const whose = useApp((app) => app.activeId) === EXAMPLE_ID ? 'the example’s own' : 'your';
   const repository = fileCount > 0 ? `${countOf(fileCount, 'file')} in ${folder}` : folder;
   const where = root === home ? '' : `${repository}, and `;
-  return `Dotdeck searched ${where}the tools’ folders in your home. ${describeGaps(gaps)}`.trim();
+  return `Dotdeck searched ${where}the tools’ folders in ${whose} home. ${describeGaps(gaps)}`.trim();
 }

@@ -55,6 +55,14 @@ export function LayersView(props: ViewProps) {
     if (shown.current) setFirst({ entryKey: undefined, place: shown.current });
   }
 
+  /** Nothing is untrusted any more, so that filter would empty the list. The selection shows what became of it. */
+  function assume(isAssumed: boolean) {
+    setAssumeTrusted(isAssumed);
+    if (!isAssumed || toolFilters.state !== 'untrusted') return;
+    setToolFilters({ ...toolFilters, state: '' });
+    setFirst({ entryKey: undefined, place: shown.current });
+  }
+
   function moveStart(folder: string | undefined) {
     remember(workspaceId, { startIn: folder });
     setStartIn(folder);
@@ -90,7 +98,7 @@ export function LayersView(props: ViewProps) {
         {...common}
         {...{ inspection, viewAs, start }}
         filters={toolFilters}
-        onAssumeTrusted={setAssumeTrusted}
+        onAssumeTrusted={assume}
       />
     );
   }

@@ -74,13 +74,13 @@ function RelatedFile({ path, onGoTo }: { path: string; onGoTo: ToolDetailProps['
   );
 }
 
-function Files({ row, files, verdict, tools, onSelect }: ToolDetailProps & { files: readonly RowFile[] }) {
+function Files({ row, files, verdict, onSelect }: ToolDetailProps & { files: readonly RowFile[] }) {
   const shorten = useShortPath();
   const names = withoutCommonEnd(files.map(({ path }) => shorten(path)));
   return (
     <ul className="card divided plain-list candidates row-files" aria-label="Files">
       {files.map(({ path, leading, verdicts }, index) => {
-        const users = usersOf(verdicts).filter((tool) => tools.includes(tool));
+        const users = usersOf(verdicts);
         const used =
           users.length > 2 ? countOf(users.length, 'tool') : users.map((tool) => TOOL_NAMES[tool]).join(', ');
         const { realPath } = leading.entry;

@@ -125,6 +125,8 @@ test('four tools are compared, and one is viewed from a folder, with its cut and
   await expect(region(page, 'About Codex')).toContainText(/checked against version \d/);
   await page.getByRole('searchbox').fill('docs');
   await expect(cells(page, 'docs').first()).toHaveText('Untrusted');
+  await expect(details(page).getByRole('button', { name: /^\.mcp\.json/ })).toContainText('Claude Code');
+  await page.getByLabel('State', { exact: true }).selectOption('untrusted');
   await page.getByLabel('Assume trusted').check();
   await expect(cells(page, 'docs').first()).toHaveText('Loaded');
   await expectSound(page, 'Codex');

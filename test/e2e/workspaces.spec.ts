@@ -10,6 +10,7 @@ test('the first run offers the example, and creates no .agents folder', async ({
   const { page } = await launch();
   await page.getByRole('button', { name: 'Open the example' }).click();
   await expect(page.getByText(/^About [\d,]+ tokens$/)).toBeVisible();
+  await expect(page.getByText('the tools’ folders in the example’s own home')).toBeVisible();
   await showView(page, 'Layers');
   await viewAs(page, 'Dotdeck');
   await expect(rowOf(page, 'code-review').getByRole('gridcell')).toHaveText(['Shadowed', 'In effect']);
