@@ -67,7 +67,13 @@ function Places({ group, problem, onSelect }: ProblemDetailProps) {
   );
 }
 
-export function ProblemDetail({ group, problem, onSelect }: ProblemDetailProps) {
+/** Fix all makes the fixes of the `notes`, though none of them is listed. */
+export function ProblemDetail({
+  group,
+  problem,
+  notes,
+  onSelect,
+}: ProblemDetailProps & { notes: readonly Diagnostic[] }) {
   const { code, message, source, related, trustRoot } = problem;
   const shorten = useShortPath();
   return (
@@ -92,7 +98,7 @@ export function ProblemDetail({ group, problem, onSelect }: ProblemDetailProps) 
             <FixButton problem={problem} />
           </div>
         )}
-        {problem.fix && mayChangeMeaning(problem) && (
+        {problem.fix && mayChangeMeaning(problem) && !notes.some((note) => note.source.path === source.path) && (
           <p className="faint">It can change the meaning, so Fix all leaves it out.</p>
         )}
         {trustRoot && (

@@ -43,6 +43,15 @@ function findPlace(problems: readonly Diagnostic[], selected: Diagnostic): Diagn
   return same.find(isOnLine) ?? same[0] ?? alike.find(isOnLine);
 }
 
+/** A tool's warning is shown in place of Dotdeck's note on the same skill, whose fix Fix all still makes. */
+function hiddenNotesOf(shown: readonly Diagnostic[], all: readonly Diagnostic[]): Diagnostic[] {
+  const rejected = new Set(shown.flatMap(({ code, source }) => (code === 'rejected_by_tool' ? source.path : [])));
+  const listed = new Set(shown);
+  return all.filter(
+    (each) => each.code === 'skill_not_portable' && each.fix && rejected.has(each.source.path) && !listed.has(each),
+  );
+}
+
 const keyOf = ({ key }: ProblemGroup) => key;
 
 function ProblemRow({ group: { severity, places } }: { group: ProblemGroup }) {
@@ -81,7 +90,8 @@ export default function ProblemsView({ snapshot }: ViewProps) {
     );
   }, [diagnostics, filters]);
   const groups = useMemo(() => groupProblems(problems), [problems]);
-  const fixable = problems.filter((problem) => problem.fix && !mayChangeMeaning(problem));
+  const notes = useMemo(() => hiddenNotesOf(problems, snapshot.diagnostics), [problems, snapshot.diagnostics]);
+  const fixable = [...problems, ...notes].filter((problem) => problem.fix && !mayChangeMeaning(problem));
   const place = selected && findPlace(problems, selected);
   const chosen = place && groups.find(({ places }) => places.includes(place));
   const active = useSelectedRow(groups, keyOf, chosen, filters);
@@ -114,7 +124,12 @@ export default function ProblemsView({ snapshot }: ViewProps) {
       {active ? (
         <SplitView
           detail={
-            <ProblemDetail group={active} problem={(chosen && place) ?? active.places[0]} onSelect={setSelected} />
+            <ProblemDetail
+              group={active}
+              problem={(chosen && place) ?? active.places[0]}
+              notes={notes}
+              onSelect={setSelected}
+            />
           }
         >
           <ListBox

@@ -76,8 +76,11 @@ test('a repeated problem is one row, which names its tools and opens and fixes e
   const places = page.getByRole('listbox', { name: 'Places' }).getByRole('option');
   await places.nth(1).click();
   await expect(details(page)).toContainText('description: Does b.');
-  await button(page, 'Add the name…').click();
+  await button(page, 'Add "name: b"…').click();
   await applyPlan(page);
   await expect(places).toHaveCount(2);
   expect(world.read('ws/.agents/skills/b/SKILL.md')).toContain('name: b');
+  await button(page, 'Fix all (2)…').click();
+  await applyPlan(page);
+  await expect(page.getByText('No problems')).toBeVisible();
 });
