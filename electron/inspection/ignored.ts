@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { isInUse, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import { isInside } from '../fs/confinement.ts';
-import { kindOfFolder } from '../tools/load/agent-names.ts';
+import { isInstructionsName, isSharedFolder, kindOfFolder } from '../tools/load/agent-names.ts';
 import type { Files } from '../tools/load/files.ts';
 import { shownPath } from '../tools/load/folders.ts';
 import type { AgentFile, Loaded, LoadedEntry, Loader, Start } from '../tools/load/loader.ts';
@@ -73,6 +73,8 @@ export function ignoredEntries(answer: Answer, known: readonly AgentFile[], file
       return { reason: `${name} gets this same file as ${shownPath(twin.path, start)}.`, related: [twin.path], twin };
     if (file.isAbove && !byPath.has(file.path))
       return { reason: `${name} does not read ${file.place} in ${shownPath(file.folder, start)} when it starts here.` };
+    if (isInstructionsName(file.path) && isSharedFolder(path.dirname(file.path)))
+      return { reason: `${name} does not read ${shownPath(file.path, start)} at the start.` };
     const own = whyIgnored?.(file, files, start);
     if (own) return own;
     if (byPath.has(file.path)) return { reason: `${name} reads this file, but does not take this from it.` };

@@ -2,15 +2,13 @@
 // that came with a shared skill shows nothing about the tools of those who installed that skill.
 import path from 'node:path';
 import { hasName } from '../config/find-workspace.ts';
-import { OWNED_NAMES } from '../tools/load/agent-names.ts';
+import { OWNED_NAMES, SHARED_FOLDER } from '../tools/load/agent-names.ts';
 import type { Files } from '../tools/load/files.ts';
 import { foldersDownTo, relativeName } from '../tools/load/folders.ts';
 import type { AgentFile, Start } from '../tools/load/loader.ts';
 import { toolsIn } from '../tools/registry.ts';
 import { holdsAnyOf } from './list-repository.ts';
 import { type InspectOptions, startOf } from './options.ts';
-
-const SHARED_FOLDER = '.agents';
 
 function homeFoldersOf({ home, env }: Start): { id: string; folder: string }[] {
   const tools = Object.values(toolsIn({ workspace: null, userHome: home, lookUp: (name) => env[name] }));

@@ -99,7 +99,7 @@ function entryFaults(
       return { ...faultAt('ignored_file', entry), message };
     }
     const isScoped = state === 'on-demand' && globs.length > 0 && layerOf(path, inspection) === 'workspace';
-    if (!isScoped || matchesAFile(globs, globsFrom ?? inspection.examined.root)) return [];
+    if (!isScoped || matchesAFile(globs, globsFrom ?? inspection.examined.root, path)) return [];
     const patterns = globs.length > 3 ? `${globs.slice(0, 3).join(', ')} or its other patterns` : globs.join(' or ');
     const message = `${TOOL_NAMES[tool]} has no file to apply this ${kind} to: none in the repository matches ${patterns}. Files that Git ignores were not examined.`;
     return { code: 'unmatched_glob', message, path };

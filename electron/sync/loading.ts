@@ -87,6 +87,7 @@ export class Loading {
     };
     const found = find(true) ?? this.entriesAt(tool, file, 'settings').find(({ state }) => !isInUse(state));
     if (!found) return { state: 'not-loaded', reason: this.whyIgnored(tool, file, entry.kind) };
+    if (found.state === 'untrusted') return { state: 'waiting', reason: (find(false) ?? found).reason };
     if (!isInUse(found.state)) return { state: 'not-loaded', reason: withFix(found) };
     const { whyStopped } = this.#answer(tool, true);
     if (whyStopped) return { state: 'not-loaded', reason: whyStopped };

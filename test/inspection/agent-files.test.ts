@@ -47,6 +47,7 @@ test("a file that no tool reads is in every tool's view, as ignored", async () =
     'ws/packages/sdk/skills/setup/SKILL.md': named('setup'),
     'ws/.windsurf/skills/outer/inner/SKILL.md': named('inner'),
     'ws/.windsurf/skills/outer/SKILL.md': named('outer'),
+    'ws/.agents/AGENTS.md': 'Misplaced.',
     'ws/docs/style.mdc': 'Style.',
     'ws/plugins/lint/.claude-plugin/plugin.json': { json: { name: 'lint' } },
     'ws/plugins/lint/commands/fix.md': 'Fix.',
@@ -94,6 +95,8 @@ test('a link or an import that leads out of the repository is named, and not ope
   expect(at('claude-code', 'ws/.claude/skills')).toMatchObject({ kind: 'skill', isUnopened: true });
   for (const tool of LOADING_TOOL_IDS) expect([tool, at(tool, 'ws/.agents/skills/one')?.kind]).toEqual([tool, 'skill']);
 
+  expect(at('opencode', 'ws/.agents/skills/one/SKILL.md')).toMatchObject({ state: 'loaded', isUnopened: true });
+
   const trusting = await inspectTools({
     cwd: world.ws,
     home: world.home,
@@ -124,6 +127,18 @@ test('a pipe, a circle of links and a file that is not text cost only themselves
     expect(names).toEqual(expect.arrayContaining(['CLAUDE.md', 'GEMINI.md', '.mcp.json', 'AGENTS.override.md']));
     expect(names.length).toBeLessThan(12);
   }
+});
+
+test('links that multiply the ways to a folder do not multiply the work', async () => {
+  const links = [1, 2, 3, 4].flatMap((level) =>
+    Array.from({ length: 40 }, (_, index) => [`ws/level-${level}/link-${index}`, { link: `../level-${level + 1}` }]),
+  );
+  const world = scratchWorld({
+    ...Object.fromEntries(links),
+    'ws/level-5/SKILL.md': named('deep'),
+    'ws/.cursor/skills': { link: '../level-1' },
+  });
+  expect((await inspectWorld(world)).agentFiles.length).toBeLessThan(50);
 });
 
 test("reading runs none of the programs that a repository's Git settings name", async () => {

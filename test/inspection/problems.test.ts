@@ -57,6 +57,32 @@ test.each([
     ['broken_import', 'CLAUDE.md:2', 'claude-code'],
   ],
   [
+    "a start in a package loses the root's import",
+    { 'ws/CLAUDE.md': '@AGENTS.md', 'ws/AGENTS.md': 'Use tabs.' },
+    ['broken_import', 'CLAUDE.md:1', 'claude-code'],
+    'ws/src',
+  ],
+  [
+    "a start in a package would cut that package's file",
+    { ...HOMES.codex, 'ws/AGENTS.md': lines(200), 'ws/src/AGENTS.md': lines(200) },
+    ['instructions_cut', 'src/AGENTS.md:128', 'codex'],
+  ],
+  [
+    'Codex has two skills of one name',
+    { 'ws/.codex/skills/tidy/SKILL.md': named('tidy'), 'ws/.agents/skills/tidy/SKILL.md': named('tidy') },
+    ['name_conflict', '.agents/skills/tidy/SKILL.md:1', 'codex'],
+  ],
+  [
+    'a skill is switched off in a way that Claude Code ignores',
+    { 'ws/.claude/skills/tidy/SKILL.md': markdown('description: Tidies.\nenabled: false') },
+    ['ignored_key', '.claude/skills/tidy/SKILL.md:1', 'claude-code'],
+  ],
+  [
+    "a skill's name is not its folder's",
+    { 'home/.cursor': FOLDER, 'home/.config/Code': FOLDER, 'ws/.agents/skills/tidy/SKILL.md': named('clean') },
+    ['rejected_by_tool', '.agents/skills/tidy/SKILL.md:2', 'cursor', 'vscode'],
+  ],
+  [
     'a file does not parse',
     { 'ws/.mcp.json': '{\n  "mcpServers": {}\n  "more": 1\n}' },
     ['rejected_by_tool', '.mcp.json:3', 'claude-code'],
@@ -116,6 +142,10 @@ test.each([
     `a rule has the pattern ${glob}`,
     { 'ws/.claude/rules/code.md': markdown(`paths: ["api/**", "${glob}"]`, 'Check input.') },
   ]),
+  [
+    'a pattern takes too long to match',
+    { 'ws/.cursor/rules/slow.mdc': markdown(`globs: ${'*a'.repeat(20)}[b]`, 'Slow.'), [`ws/${'a'.repeat(200)}`]: '' },
+  ],
   ["the user's rule is for other repositories", { 'home/.claude/rules/go.md': markdown('paths: ["**/*.go"]', 'Go.') }],
   [
     "a server differs only in each tool's spelling",

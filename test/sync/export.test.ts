@@ -247,7 +247,7 @@ describe('skills', () => {
 
   test.each([
     ['a/skill.md', 'name: a', 'codex', 'inexpressible', 'SKILL.md, in capitals'],
-    ['a/SKILL.md', 'name: Other', 'vscode', 'native', 'reads'],
+    ['a/SKILL.md', 'name: Other', 'vscode', 'inexpressible', "not its folder's"],
     ['a/SKILL.md', 'enabled: true', 'gemini', 'inexpressible', 'no name'],
     ['a/SKILL.md', 'name: Other', 'claude-code', 'missing', 'Not linked'],
     ['a/SKILL.md', 'name: Other', 'codex', 'native', 'reads'],

@@ -22,8 +22,8 @@ export function checkPortableSkill(fields: Fields, folder: string, name: string 
       `Codex and Copilot CLI do not load a skill whose name has over ${MAX_NAME_LENGTH} characters. Shorten it.`,
     );
   } else if (name !== folder) {
-    const names = `Codex, Gemini CLI and OpenCode call this skill ${quote(name)}, and Claude Code, Cursor and VS Code ${quote(folder)}`;
-    note('name', `${names}, after its folder. Make the two the same to invoke it by one name everywhere.`);
+    const names = `Codex, Gemini CLI and OpenCode call this skill ${quote(name)}, and Claude Code ${quote(folder)}`;
+    note('name', `${names}, after its folder. Cursor and VS Code require the two to be the same.`);
   }
   if (description.length > MAX_DESCRIPTION_LENGTH) {
     const limit =

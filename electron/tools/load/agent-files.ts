@@ -9,7 +9,7 @@ import { opencode } from '../opencode.ts';
 import { COLLECTIONS, FOLDED_FILES, isForAgents, kindOfFolder, LOOSE_FILES, TOOL_FOLDERS } from './agent-names.ts';
 import { asJsonWithComments, asToml } from './documents.ts';
 import type { Files } from './files.ts';
-import { foldersDownTo, relativeName, shownPath, walk } from './folders.ts';
+import { foldersDownTo, MAX_VISITS, relativeName, shownPath, walk } from './folders.ts';
 import type { AgentFile, Start } from './loader.ts';
 
 const ENTRY_FILE = /(\.(instructions|prompt|agent|chatmode))?\.(mdc?|markdown|toml|txt)$/i;
@@ -32,8 +32,16 @@ const SERVER_ROOTS = ['mcpServers', 'mcp_servers', 'servers', 'mcp'];
 const MAX_SKILL_DEPTH = 5;
 
 /** The search ends at a skill's folder, since the files below it are that skill's own. */
-function skillsIn(files: Files, folder: string, above: readonly string[] = []): string[] {
+function skillsIn(
+  files: Files,
+  folder: string,
+  above: readonly string[] = [],
+  visits = new Map<string, number>(),
+): string[] {
   const isTop = above.length === 0;
+  const earlier = visits.get(files.realPath(folder)) ?? 0;
+  if (earlier === MAX_VISITS) return [];
+  visits.set(files.realPath(folder), earlier + 1);
   if (files.leadsOutside(folder)) {
     const file = path.join(folder, 'SKILL.md');
     return [files.isFile(file) ? file : folder];
@@ -48,7 +56,7 @@ function skillsIn(files: Files, folder: string, above: readonly string[] = []): 
     if (type === 'file') return isTop && /\.md$/i.test(name) && !isAboutFolder(name) ? at : [];
     if (type === 'broken') return isTop ? at : [];
     const mayEnter = type === 'folder' && above.length < MAX_SKILL_DEPTH && name !== 'node_modules' && name !== '.git';
-    return mayEnter && !entered.includes(files.realPath(at)) ? skillsIn(files, at, entered) : [];
+    return mayEnter && !entered.includes(files.realPath(at)) ? skillsIn(files, at, entered, visits) : [];
   });
 }
 

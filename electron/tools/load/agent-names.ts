@@ -78,13 +78,20 @@ export function isForAgents(toolFolder: string, name: string): boolean {
   return toolFolder !== '.github' || !/^(workflows|config\.|settings\.)/.test(name);
 }
 
-const isShared = (toolFolder: string) => toolFolder === '.github' || toolFolder === '.vscode';
+const holdsOtherThings = (toolFolder: string) => toolFolder === '.github' || toolFolder === '.vscode';
+
+export const SHARED_FOLDER = '.agents';
+
+/** Instructions directly in this folder are meant for every session, and would arrive only with a read beside them. */
+export function isSharedFolder(folder: string): boolean {
+  return path.basename(folder) === SHARED_FOLDER;
+}
 
 /** Whatever was written for one tool alone has one of these names, or lies in a folder that has. */
 export const OWNED_NAMES = [
   ...[...LOOSE_FILES].flatMap(([name, [, owner]]) => (owner ? name : [])),
   ...[...TOOL_FOLDERS].flatMap(([name, owner]) => {
-    if (!isShared(name)) return owner ? name : [];
+    if (!holdsOtherThings(name)) return owner ? name : [];
     const children = [...COLLECTIONS.keys(), 'mcp.json', 'hooks.json'];
     return children.flatMap((child) => (isForAgents(name, child) ? `${name}/${child}` : []));
   }),

@@ -1,13 +1,14 @@
 // These functions name and walk the folders that the tools search.
 import path from 'node:path';
 import { isInside } from '../../fs/confinement.ts';
+import { isSharedFolder } from './agent-names.ts';
 import type { Files } from './files.ts';
 import type { Start } from './loader.ts';
 
 /** A walk goes no deeper than this, whatever the tool would do. */
 const MAX_DEPTH = 12;
 /** Links can multiply the ways to a folder at each level, so a walk enters one real folder only this often. */
-const MAX_VISITS = 16;
+export const MAX_VISITS = 16;
 
 /** The folders run from `top` down to `bottom`, and include both. With no `top`, they start at the disk's root. */
 export function foldersDownTo(bottom: string, top: string | null = null): string[] {
@@ -17,7 +18,7 @@ export function foldersDownTo(bottom: string, top: string | null = null): string
 
 /** These folders lie below `folder` and hold an agent file or a tool's folder. The outermost come first. */
 export function agentFoldersBelow(files: Files, folder: string): string[] {
-  return files.agentFolders.filter((each) => each !== folder && isInside(each, folder));
+  return files.agentFolders.filter((each) => each !== folder && isInside(each, folder) && !isSharedFolder(each));
 }
 
 export interface WalkOptions {

@@ -14,10 +14,7 @@ export interface Start {
   home: string;
   env: Variables;
   platform: NodeJS.Platform;
-  /**
-   * The folder counts as trusted, and what waits for a yes as accepted, whatever the tool has recorded. Leave to import
-   * from outside the start folder is no part of that.
-   */
+  /** The folder counts as trusted, whatever the tool has recorded. An approval that trust does not give is not assumed. */
   assumeTrusted: boolean;
 }
 
@@ -79,19 +76,20 @@ export interface AgentFile {
 
 /** A finding is a fault that no entry's state shows, such as an import that leads nowhere. */
 export interface Finding {
-  code: Extract<DiagnosticCode, 'broken_import' | 'ignored_file' | 'ignored_key' | 'skill_undescribed'>;
+  code: DiagnosticCode;
   /** The message names the tool and the consequence. */
   message: string;
   path: string;
   line?: number;
+  related?: string[];
   fix?: ToolFix;
 }
 
 /** A fix is data, which `editing/` turns into a plan. Its title reads like "Add @AGENTS.md to CLAUDE.md". */
-export type ToolFix = {
-  title: string;
-  path: string;
-} /** The line becomes the first of the text, below any front matter. A missing file is made. */ & (
+export type ToolFix = { title: string; path: string } & FixAction;
+
+type FixAction =
+  /** The line becomes the first of the text, below any front matter. A missing file is made. */
   | { type: 'addLine'; line: string }
   | { type: 'rename'; name: string }
   | { type: 'delete' }
@@ -101,5 +99,4 @@ export type ToolFix = {
   | { type: 'setKey'; at: string[]; value: string | number | boolean | string[] | null }
   /** The key is a top-level one, in JSON or front matter. */
   | { type: 'renameKey'; from: string; to: string }
-  | { type: 'removeByteOrderMark' }
-);
+  | { type: 'removeByteOrderMark' };

@@ -131,7 +131,7 @@ test("a skill's front matter and place decide when it is listed", async () => {
     'ws/web/.claude/skills/unread/SKILL.md': skill('A job.'),
   });
   expect(Object.fromEntries(Object.entries(states).map(([name, state]) => [name.split('/').at(-2), state]))).toEqual({
-    ...{ other: 'loaded', bare: 'loaded', typed: 'on-demand', scoped: 'on-demand', legacy: 'on-demand' },
+    ...{ other: 'rejected', bare: 'loaded', typed: 'on-demand', scoped: 'on-demand', legacy: 'on-demand' },
     ...{ lower: 'ignored', '.hidden': 'ignored', nested: 'on-demand', unread: 'ignored' },
   });
   expect(entry('ws/.cursor/skills/other/SKILL.md').id).toBe('other');

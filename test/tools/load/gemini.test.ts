@@ -191,7 +191,7 @@ describe('skills, commands and sub-agents', () => {
     expect((await loadAs('gemini', world, { env: TRUSTED })).states).toEqual({ [own]: 'loaded', [users]: 'shadowed' });
     world.write({ [own]: `${text}More.` });
     expect((await loadAs('gemini', world, { env: TRUSTED })).states[own]).toBe('untrusted');
-    expect((await loadAs('gemini', world, { assumeTrusted: true })).states[own]).toBe('loaded');
+    expect((await loadAs('gemini', world, { assumeTrusted: true })).states[own]).toBe('untrusted');
   });
 });
 

@@ -13,6 +13,8 @@ const SETTINGS = 'ws/.vscode/settings.json';
 const HOOKS = { json: { hooks: { Stop: [{ type: 'command', command: 'true' }] } } };
 
 const each = (names, value) => Object.fromEntries(names.map((name) => [name, value]));
+const skillsAt = (...names) =>
+  Object.fromEntries(names.map((name) => [name, markdown(`name: ${name.split('/').at(-2)}\ndescription: A job.`)]));
 const ALWAYS = [
   ...['ws/.github/copilot-instructions.md', 'home/.copilot/copilot-instructions.md', 'ws/AGENTS.md'],
   ...['ws/CLAUDE.md', 'ws/.claude/CLAUDE.md', 'ws/CLAUDE.local.md', 'home/.claude/CLAUDE.md'],
@@ -67,6 +69,7 @@ test('the folders above the open one are searched only with the setting, and nev
   const names = ['ws/AGENTS.md', 'ws/.github/skills/a/SKILL.md', 'ws/a/.github/agents/b.agent.md'];
   const files = {
     ...each(names, skill('A job.')),
+    ...skillsAt('ws/.github/skills/a/SKILL.md'),
     'ws/.mcp.json': { json: { mcpServers: { m: { command: 'm' } } } },
     'ws/a/b/x': '',
   };
@@ -146,7 +149,7 @@ test('the location settings add places and switch off the usual ones', async () 
     ...each(['ws/.claude/rules/a.md', 'home/mine/deep/b.instructions.md', 'ws/packages/x/ai/c.instructions.md'], rule),
     ...each(['ws/packages/x/d.instructions.md', 'ws/unused/e.instructions.md'], rule),
     ...each(['ws/docs/one.prompt.md', 'ws/docs/two.prompt.md', 'ws/docs/f.agent.md', 'ws/docs/page.md'], 'Text.'),
-    ...each(['ws/tools/s/SKILL.md', 'ws/packages/x/SKILL.md'], skill('A job.')),
+    ...skillsAt('ws/tools/s/SKILL.md', 'ws/packages/x/SKILL.md'),
   });
   expect(states).toEqual({
     ...each(['ws/docs/two.prompt.md', 'ws/packages/x/SKILL.md'], 'ignored'),
@@ -172,14 +175,11 @@ test("a repository's settings make Dotdeck open nothing outside it", async () =>
   expect(JSON.stringify(entries)).not.toContain('PRIVATE');
 });
 
-test("a skill goes by its folder's name, and the first of a name wins", async () => {
+test('the first skill of a name wins, and none is found in a lower folder', async () => {
   const { states, entry } = await load({
-    'ws/.agents/skills/a/SKILL.md': markdown('name: other\ndescription: A job.'),
-    ...each(
-      ['ws/.github/skills/a/SKILL.md', 'ws/.claude/skills/b/SKILL.md', 'home/.agents/skills/b/SKILL.md'],
-      skill('A job.'),
-    ),
-    ...each(['home/.copilot/skills/c/SKILL.md', 'ws/.github/skills/group/d/SKILL.md'], skill('A job.')),
+    ...skillsAt('ws/.agents/skills/a/SKILL.md', 'ws/.github/skills/a/SKILL.md'),
+    ...skillsAt('ws/.claude/skills/b/SKILL.md', 'home/.agents/skills/b/SKILL.md'),
+    ...skillsAt('home/.copilot/skills/c/SKILL.md', 'ws/.github/skills/group/d/SKILL.md'),
   });
   expect(states).toEqual({
     ...each(
@@ -189,24 +189,25 @@ test("a skill goes by its folder's name, and the first of a name wins", async ()
     ...each(['ws/.github/skills/a/SKILL.md', 'home/.agents/skills/b/SKILL.md'], 'shadowed'),
     'ws/.github/skills/group/d/SKILL.md': 'ignored',
   });
-  expect(entry('ws/.agents/skills/a/SKILL.md')).toMatchObject({
-    id: 'a',
-    reason: expect.stringContaining("folder's name"),
-  });
   expect(entry('ws/.github/skills/group/d/SKILL.md').reason).toContain('directly within');
 });
 
-test('a skill with no description is kept from the model, and one finding names them all', async () => {
-  const { entries, findings } = await load({
-    ...each(['ws/.github/skills/a/SKILL.md', 'ws/.github/skills/b/SKILL.md'], 'Steps.'),
-    'ws/.github/skills/c/SKILL.md': markdown('disable-model-invocation: true'),
-    'ws/.github/skills/d/SKILL.md': markdown('disable-model-invocation: true\nuser-invocable: false'),
-    'ws/.github/skills/e/SKILL.md': skill('x'.repeat(1025)),
-  });
-  expect(entries.map(({ state }) => state)).toEqual(['on-demand', 'on-demand', 'on-demand', 'disabled', 'loaded']);
-  expect(entries[4].reason).toContain('cut at 1,024');
-  expect(findings).toMatchObject([{ code: 'skill_undescribed', message: expect.stringContaining('"a" and "b" have') }]);
-});
+test.each([
+  ['a', 'name: other\ndescription: A job.', 'rejected', 'Set "name" to a'],
+  ['a', 'description: A job.', 'rejected', 'Add "name: a"'],
+  ['a', 'name: a', 'rejected', undefined],
+  ['Big_Job', 'name: Big_Job\ndescription: A job.', 'rejected', undefined],
+  ['a', `name: a\ndescription: ${'x'.repeat(1025)}`, 'rejected', undefined],
+  ['a', `name: a\ndescription: ${'x'.repeat(1024)}`, 'loaded', undefined],
+  ['a', 'name: a\ndescription: A job.\ndisable-model-invocation: true', 'on-demand', undefined],
+  ['a', 'name: a\ndescription: A job.\ndisable-model-invocation: true\nuser-invocable: false', 'disabled', undefined],
+])(
+  'skill %# in the folder %s keeps to the documented rules, or is rejected',
+  async (folder, frontMatter, state, fix) => {
+    const { entries } = await load({ [`ws/.github/skills/${folder}/SKILL.md`]: markdown(frontMatter) });
+    expect(entries.map((entry) => [entry.state, entry.fix?.title])).toEqual([[state, fix]]);
+  },
+);
 
 test('prompt files wait to be typed, and agents are offered unless they are hidden', async () => {
   const { entries } = await load({
@@ -269,7 +270,7 @@ test("plugins come from Copilot CLI's folder and from a setting", async () => {
   const at = 'home/.copilot/installed-plugins/market/one';
   const { entries } = await load({
     [`${at}/.claude-plugin/plugin.json`]: { json: { name: 'tidy' } },
-    ...each([`${at}/skills/a/SKILL.md`, `${at}/skills/b/SKILL.md`, 'home/.claude/skills/a/SKILL.md'], skill('A job.')),
+    ...skillsAt(`${at}/skills/a/SKILL.md`, `${at}/skills/b/SKILL.md`, 'home/.claude/skills/a/SKILL.md'),
     [`${at}/agents/c.agent.md`]: 'Text.',
     [`${at}/.mcp.json`]: { json: { mcpServers: { m: SERVER } } },
     [`${USER}/settings.json`]: { json: { 'chat.pluginLocations': { '~/off': false, '~/bad': true } } },

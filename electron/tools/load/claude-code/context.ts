@@ -141,7 +141,8 @@ export class Context {
 
   /** Outside Git, the search goes on above the trusted folder, and what it finds there counts for less. */
   isAboveTrust(file: string): boolean {
-    const trusted = this.start.gitRoot === null ? this.trustedFolder : undefined;
+    const assumed = this.start.assumeTrusted ? this.start.cwd : undefined;
+    const trusted = this.start.gitRoot === null ? (this.trustedFolder ?? assumed) : undefined;
     return trusted !== undefined && !isInsideAny(file, [trusted, this.places.user, this.places.managed]);
   }
 

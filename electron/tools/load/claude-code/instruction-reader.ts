@@ -167,7 +167,19 @@ export class InstructionReader {
       const reason = `${context.shown(importedBy)} imports this file, but Claude Code leaves it out: ${why}.`;
       return this.passOver(name, { state: 'ignored', reason });
     }
-    return this.#take({ ...from, name, depth: from.depth + 1, hasLeft: from.hasLeft || !this.#isWithinStart(file) });
+    const taken = this.#take({
+      ...from,
+      name,
+      depth: from.depth + 1,
+      hasLeft: from.hasLeft || !this.#isWithinStart(file),
+    });
+    // An import of the user's own file is meant to wait for a yes, and one of the repository's is not.
+    const isHeldBack = taken.length === 0 && this.passedOver.get(file)?.state === 'untrusted';
+    if (mayReport && isHeldBack && isInside(files.realPath(file), start.gitRoot ?? start.cwd)) {
+      const why = `it starts in ${context.shown(start.cwd)}, and takes no file from outside that folder until you approve external imports`;
+      reportImport(context, importedBy, written, why);
+    }
+    return taken;
   }
 
   #wayOut({ name }: Step): string {

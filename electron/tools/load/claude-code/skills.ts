@@ -143,6 +143,10 @@ function read(context: Context, file: SkillFile, switchedOff: Verdict | undefine
     const message = `Claude Code ignores the description and every other key of this ${kind}, because ${fault.message}.`;
     context.list.find({ code: 'ignored_key', message, path: at, line: fault.line });
   }
+  if (isOff(keys.enabled) && verdict.state === 'loaded' && !plugin) {
+    const message = `Claude Code ignores "enabled", and offers this ${kind} to the model. To stop that, set it to "off" in skillOverrides.`;
+    context.list.find({ code: 'ignored_key', message, path: at });
+  }
   if (globs) reportDottedPatterns(context, at, markdown);
   const description = file.description ?? textOf(keys.description) ?? firstLineOf(markdown);
   const entry = context.list.add({

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { count, withCommas } from '../../../../shared/count.ts';
 import { listAt } from '../../formats/keys.ts';
-import { shownPath } from '../folders.ts';
+import { agentFoldersBelow, foldersDownTo, shownPath } from '../folders.ts';
 import type { LoadedEntry, ToolFix } from '../loader.ts';
 import { textAt } from '../values.ts';
 import { type Config, type Context, fileToSet, isBlank, numberAt, resolveIn, setterOf } from './config.ts';
@@ -164,6 +164,34 @@ function addWithinLimit(file: string, room: number, fix: ToolFix | undefined, co
   return spent;
 }
 
+/** A check at the root must also tell of a package whose instructions do not fit once Codex starts there. */
+function reportCutsBelow(room: number, context: Context): void {
+  const { files, list, config, start } = context;
+  const names = namesInOrder(config);
+  const fileIn = (folder: string) => names.map((name) => path.join(folder, name)).find((file) => files.isFile(file));
+  const bytesOf = (file?: string) => Buffer.from((file && read(file, context).value) ?? '');
+  for (const folder of start.gitRoot ? agentFoldersBelow(files, start.cwd) : []) {
+    const [file, between] = [fileIn(folder), foldersDownTo(folder, start.cwd).slice(1)];
+    // A repository or a config of its own on the way may give the package another limit.
+    const isApart = between.some((each) =>
+      ['.git', '.codex/config.toml'].some((name) => files.exists(path.join(each, name))),
+    );
+    if (!file || isApart) continue;
+    const left = between.slice(0, -1).reduce((sum, each) => sum - bytesOf(fileIn(each)).length, room);
+    const bytes = bytesOf(file);
+    if (left <= 0 || isBlank(bytes.subarray(left).toString())) continue;
+    const [line, limit] = [bytes.subarray(0, left).toString().split('\n').length, byteLimit(config)];
+    const message = `When Codex starts in ${shownPath(folder, start)}, it cuts this file at line ${line}. It takes ${withCommas(limit)} bytes of a project's instructions in all (${LIMIT_KEY}), and the folders above use ${withCommas(limit - left)}.`;
+    list.find({
+      code: 'instructions_cut',
+      message,
+      path: file,
+      line,
+      fix: raiseLimit(limit - left + bytes.length, context),
+    });
+  }
+}
+
 function addProjects(context: Context): void {
   const { files, list, config, start } = context;
   const names = namesInOrder(config);
@@ -187,6 +215,7 @@ function addProjects(context: Context): void {
     else room -= addWithinLimit(first, room, fix, context);
     for (const file of rest) addHidden(file, first, context);
   }
+  if (room > 0) reportCutsBelow(room, context);
 }
 
 export function loadInstructions(context: Context): void {

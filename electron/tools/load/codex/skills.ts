@@ -1,5 +1,6 @@
 // Codex lists every skill that it finds, whatever its name, unless the user or the skill's own policy hides it.
 import path from 'node:path';
+import { quote } from '../../../base/diagnostics.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { byteOrderMarkFix, whyNotSkillFile } from '../fixes.ts';
 import { shownPath } from '../folders.ts';
@@ -100,10 +101,12 @@ function addUnopened(folder: string, root: SkillRoot, { files, list, start }: Co
   if (failure) list.addUnread({ kind: 'skill', id, path: file }, failure);
 }
 
-function noteSameNames(usable: LoadedEntry[]): void {
+function noteSameNames(usable: LoadedEntry[], { list }: Context): void {
   for (const [name, group] of Map.groupBy(usable, ({ id }) => id)) {
+    const own = group.findLast(({ plugin }) => plugin === undefined);
     if (group.length === 1) continue;
-
+    const message = `Codex has ${group.length} skills named ${quote(name)}. It lists them all, and typing $${name} loads none.`;
+    if (own) list.find({ code: 'name_conflict', message, path: own.path, related: rivalsOf(own, group) });
     for (const entry of group) {
       const state = entry.state === 'loaded' ? entry.reason : 'Codex does not show this skill to the model.';
       entry.reason = `${state} Another has the same name, so typing $${name} loads neither.`;
@@ -189,5 +192,5 @@ export function loadSkills(roots: SkillRoot[], context: Context): void {
   const stateOfBuiltIn = roots.flatMap((root) => verdictOnRoot(root, context)?.state ?? [])[0];
   const inUse = roots.filter(({ scope }) => scope !== 'built-in' || stateOfBuiltIn !== 'disabled');
   fitToBudget(listed, inUse, stateOfBuiltIn === undefined, context);
-  noteSameNames(usable);
+  noteSameNames(usable, context);
 }

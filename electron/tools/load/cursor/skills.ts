@@ -3,6 +3,7 @@ import path from 'node:path';
 import { cursor } from '../../cursor.ts';
 import { type Context, namePatterns, type Origin } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';
+import { verdictOnName } from '../editors/skill-name.ts';
 import { shownFolder } from '../editors/why-ignored.ts';
 import { agentFoldersBelow, relativeName, walk } from '../folders.ts';
 import type { LoadedEntry, Verdict } from '../loader.ts';
@@ -31,11 +32,14 @@ function verdictOnSkill(context: Context, frontMatter: FrontMatter, id: string, 
   return { state: 'loaded', reason: frontMatter.text('description') ? `${lists}.` : `${lists}, with no description.` };
 }
 
-/** A skill goes by its folder's name. Cursor only warns of a `name` that differs, or that is too long. */
 export function addSkill(context: Context, origin: Origin, file: string, folder: string): LoadedEntry | undefined {
   const id = path.basename(path.dirname(file));
   const name = { kind: 'skill', id, path: file, state: folder === context.start.cwd ? 'loaded' : 'on-demand' } as const;
-  return context.addDocument(origin, name, (frontMatter) => verdictOnSkill(context, frontMatter, id, folder));
+  return context.addDocument(
+    origin,
+    name,
+    (frontMatter) => verdictOnName('Cursor', frontMatter, id, file) ?? verdictOnSkill(context, frontMatter, id, folder),
+  );
 }
 
 export function loadSkills(context: Context): void {

@@ -15,7 +15,7 @@ const BROWSER = 'browser_agent';
 
 function isAcknowledged(context: Context, { name, fingerprint }: AgentDefinition): boolean {
   const record = context.files.parse(context.inUserFolder('acknowledgments/agents.json'), asJsonObject).value;
-  return context.start.assumeTrusted || valueAt(record?.data, [context.start.cwd, name]) === fingerprint;
+  return valueAt(record?.data, [context.start.cwd, name]) === fingerprint;
 }
 
 /** The model calls every sub-agent through one tool, and is told of none if the settings take that tool away. */

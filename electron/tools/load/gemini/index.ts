@@ -77,6 +77,9 @@ function withHeldBack(actual: Context, onceTrusted: Context): LoadedEntry[] {
     if (!known || (!wouldLoad(known) && wouldLoad(entry)))
       entries.set(keyOf(entry), wouldLoad(entry) ? heldBack(entry) : entry);
   }
+  for (const entry of entries.values())
+    if (entry.state === 'loaded' && entry.kind !== 'settings')
+      entry.reason += ' But gemini -p refuses to start until you trust this folder.';
   return [...entries.values()];
 }
 

@@ -4,6 +4,7 @@ import { quote } from '../../../base/diagnostics.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { expandHome } from '../../../fs/paths.ts';
 import { listAt } from '../../formats/keys.ts';
+import { isSharedFolder } from '../agent-names.ts';
 import type { EntryName } from '../entries.ts';
 import { shownValue } from '../values.ts';
 import { addToInstructions, type Config, configsWithList } from './config.ts';
@@ -127,7 +128,9 @@ export function loadInstructions(context: Context, configs: readonly Config[]): 
   }
 
   // OpenCode compares the paths as text, so `app-tests` counts as lying below `app`.
-  for (const folder of files.agentFolders.filter((each) => each !== start.cwd && each.startsWith(start.cwd))) {
+  for (const folder of files.agentFolders.filter(
+    (each) => each !== start.cwd && each.startsWith(start.cwd) && !isSharedFolder(each),
+  )) {
     const [first, ...rest] = names.map((name) => path.join(folder, name)).filter((file) => files.exists(file));
     if (!first) continue;
     add(first, 'on-demand', `OpenCode adds this file when the model reads a file in or below ${shown(folder)}.`);

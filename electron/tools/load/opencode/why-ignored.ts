@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import type { Files } from '../files.ts';
 import { whyMisspelt, whyNotSkillFile } from '../fixes.ts';
-import { shownPath } from '../folders.ts';
+import { relativeName, shownPath } from '../folders.ts';
 import type { AgentFile, Explanation, Start } from '../loader.ts';
 import { CONFIG_NAMES } from './places.ts';
 
@@ -25,7 +25,13 @@ export function whyIgnored(
   if (isCollection && kind !== 'skill') return { reason: `OpenCode reads only files that end in .md from ${place}.` };
   if (isCollection && path.basename(file) !== 'SKILL.md')
     return whyNotSkillFile('OpenCode', files, file, path.dirname(file) !== path.join(folder, place));
-  if (isCollection) return { reason: `In ${place}, OpenCode enters no folder whose name starts with a dot.` };
+  if (
+    isCollection &&
+    relativeName(file, path.join(folder, place))
+      .split('/')
+      .some((name) => name.startsWith('.'))
+  )
+    return { reason: `In ${place}, OpenCode enters no folder whose name starts with a dot.` };
   const misspelt = place.includes('/') ? undefined : whyMisspelt('OpenCode', files, file, INSTRUCTIONS);
   if (misspelt || (kind !== 'rule' && kind !== 'instructions')) return misspelt;
   const [shown, it] = [folder === start.home ? `~/${place}` : place, kind === 'rule' ? 'the file' : 'it'];

@@ -1,12 +1,13 @@
 // VS Code finds skills, prompt files and custom agents directly in their locations, and no deeper.
 import path from 'node:path';
+import { isPortableName, MAX_DESCRIPTION_LENGTH } from '../../skill-rules.ts';
 import type { Context, Origin } from '../editors/context.ts';
 import type { FrontMatter } from '../editors/front-matter.ts';
-import type { LoadedEntry, Verdict } from '../loader.ts';
+import { rejectedByDocumentation, verdictOnName } from '../editors/skill-name.ts';
+import { addSkillNameFix } from '../fixes.ts';
+import type { Verdict } from '../loader.ts';
 import { filesAt, type Location, locationsOf } from './places.ts';
 import type { Settings } from './settings.ts';
-
-const MAX_DESCRIPTION_LENGTH = 1024;
 
 /** The model may not call it, so all depends on whether the user may. */
 function forUserAlone(frontMatter: FrontMatter, why: string, how: string): Verdict {
@@ -15,36 +16,35 @@ function forUserAlone(frontMatter: FrontMatter, why: string, how: string): Verdi
     : { state: 'on-demand', reason: `${why} ${how}` };
 }
 
-function verdictOnSkill(frontMatter: FrontMatter, id: string): Verdict {
-  const description = frontMatter.text('description');
-  const how = `It arrives when you type /${id}.`;
-  if (frontMatter.isTrue('disable-model-invocation'))
-    return forUserAlone(frontMatter, 'VS Code hides this skill from the model.', how);
-  if (!description)
-    return forUserAlone(frontMatter, 'VS Code does not list a skill with no description to the model.', how);
-  const isRenamed = (frontMatter.text('name') ?? id) !== id;
-  const notes = [
-    ...(isRenamed ? [`under its folder's name, and not its "name"`] : []),
-    ...(description.length > MAX_DESCRIPTION_LENGTH ? ['with its description cut at 1,024 characters'] : []),
-  ];
-  return { state: 'loaded', reason: `${['VS Code lists this skill to the model', ...notes].join(', ')}.` };
+function faultOf(frontMatter: FrontMatter, id: string, file: string): Verdict | undefined {
+  const rejected = (fault: string, key: string) => rejectedByDocumentation('VS Code', fault, frontMatter.lineOf(key));
+  const description = frontMatter.text('description') ?? '';
+  const misnamed = verdictOnName('VS Code', frontMatter, id, file);
+  if (misnamed) return misnamed;
+  if (!isPortableName(id))
+    return rejected('unless its name has up to 64 lower-case letters, digits and hyphens', 'name');
+  if (!description) return rejected('that has no "description"', 'description');
+  if (!frontMatter.text('name')) return { ...rejected('that has no "name"', 'name'), fix: addSkillNameFix(file, id) };
+  if (description.length <= MAX_DESCRIPTION_LENGTH) return undefined;
+  return rejected('whose description has over 1,024 characters', 'description');
 }
 
-/** The result lists the skills that the model would be offered if they had a description. */
-export function addSkillsAt(context: Context, settings: Settings, location: Location): LoadedEntry[] {
+function verdictOnSkill(frontMatter: FrontMatter, id: string): Verdict {
+  return frontMatter.isTrue('disable-model-invocation')
+    ? forUserAlone(frontMatter, 'VS Code hides this skill from the model.', `It arrives when you type /${id}.`)
+    : { state: 'loaded', reason: 'VS Code lists this skill to the model.' };
+}
+
+export function addSkillsAt(context: Context, settings: Settings, location: Location): void {
   const origin = { ...location, off: settings.whyOff('chat.useAgentSkills') ?? location.off };
-  return context.files.list(location.path, location.namedIn).flatMap((id) => {
-    let isUndescribed = false;
-    const entry = context.addDocument(
+  for (const id of context.files.list(location.path, location.namedIn)) {
+    const file = [location.path, id, 'SKILL.md'].join(path.sep);
+    context.addDocument(
       origin,
-      { kind: 'skill', id, path: [location.path, id, 'SKILL.md'].join(path.sep) },
-      (frontMatter) => {
-        isUndescribed = !frontMatter.text('description') && !frontMatter.isTrue('disable-model-invocation');
-        return verdictOnSkill(frontMatter, id);
-      },
+      { kind: 'skill', id, path: file },
+      (frontMatter) => faultOf(frontMatter, id, file) ?? verdictOnSkill(frontMatter, id),
     );
-    return entry && isUndescribed ? entry : [];
-  });
+  }
 }
 
 export function addCommand(context: Context, origin: Origin, file: string): void {
@@ -79,9 +79,8 @@ function isAgentFile(file: string): boolean {
 }
 
 export function loadSkillsCommandsAndAgents(context: Context, settings: Settings): void {
-  const undescribed = locationsOf('skill', context, settings).flatMap((at) => addSkillsAt(context, settings, at));
+  for (const location of locationsOf('skill', context, settings)) addSkillsAt(context, settings, location);
   context.shadowRepeats('skill');
-  context.reportUndescribed(undescribed, "VS Code's model is offered no such skill.");
   for (const location of locationsOf('command', context, settings))
     for (const file of filesAt(context, location)) if (file.endsWith('.prompt.md')) addCommand(context, location, file);
   for (const location of locationsOf('agent', context, settings))
