@@ -14,6 +14,7 @@ import {
   TOOL_NAMES,
   type ViewedToolId,
 } from '../../shared/loading.ts';
+import { countedEntry, isNamedByPath, joinTools, type ToolRow } from '../../shared/tool-rows.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import { resolveOnce } from '../protocol/resolve.ts';
@@ -40,6 +41,7 @@ const MARKS = {
 } as const satisfies Record<LoadState, unknown>;
 
 const MAX_ID_COLUMN = 40;
+const MOST_UNREAD = 20;
 const heading = (text: string) => `\n${paint('bold', text)}`;
 const labelOf = (state: LoadState) => LOAD_STATE_LABELS[state].toLowerCase();
 const widthOf = (ids: readonly string[]) =>
@@ -100,24 +102,42 @@ function describeOne({ tool, checkedAgainst, entries }: ToolView, inspection: In
   ];
 }
 
-/** The table has a row for each name, and each cell has the state that counts most for its tool. */
+/** The table has the window's rows. Those that no tool reads come last, since a repository may ship hundreds. */
 function describeAll(views: readonly ToolView[], inspection: Inspection): string[] {
-  const all = views.flatMap(({ entries }, column) => entries.map((entry) => ({ entry, column })));
-  const idWidth = widthOf(all.map(({ entry }) => entry.id));
-  const names = views.map(({ tool }) => TOOL_NAMES[tool].padEnd('on demand'.length));
-  const cell = (states: readonly LoadState[], column: number) => {
-    const state = LOAD_STATES.find((each) => states.includes(each)) ?? 'ignored';
-    return paint(MARKS[state][1], labelOf(state).padEnd(names[column]?.length ?? 0));
+  const all = joinTools(views);
+  const rows = all.filter(({ verdicts }) => verdicts.some(({ entry }) => entry.state !== 'ignored'));
+  const unread = all.filter((row) => row.verdicts.every(({ entry }) => entry.state === 'ignored'));
+  // Tools may get one text under several names, through links.
+  const labelOfRow = (row: ToolRow) =>
+    oneLine(isNamedByPath(row) ? [...new Set(row.verdicts.map(({ entry }) => entry.id))].sort().join(' = ') : row.name);
+  const headings = rows.map(({ kind }) => LOADED_KINDS[kind].heading);
+  const idWidth = widthOf([...rows.map(labelOfRow), ...headings]);
+  const titleOf = (tool: ViewedToolId) => TOOL_NAMES[tool].padEnd('on demand'.length);
+  const cell = (row: ToolRow, tool: ViewedToolId) => {
+    const state = countedEntry(row, tool)?.state ?? 'ignored';
+    return paint(MARKS[state][1], labelOf(state).padEnd(titleOf(tool).length));
   };
-  const byKind = Map.groupBy(all, ({ entry }) => entry.kind);
-  const sections = LOADED_KIND_IDS.flatMap((kind) => {
-    const rows = [...Map.groupBy(byKind.get(kind) ?? [], ({ entry }) => entry.id)].map(([id, members]) => {
-      const statesIn = (column: number) => members.flatMap((each) => (each.column === column ? each.entry.state : []));
-      return `  ${oneLine(id).padEnd(idWidth)}  ${names.map((_, column) => cell(statesIn(column), column)).join('  ')}`.trimEnd();
-    });
-    const top = `${paint('bold', LOADED_KINDS[kind].heading.padEnd(idWidth + 2))}  ${paint('dim', names.join('  ').trimEnd())}`;
-    return rows.length > 0 ? ['', top, ...rows] : [];
-  });
+  // A name that is too long for its column gets a line of its own.
+  const fitted = (name: string) => (name.length > idWidth ? `${name}\n  ${' '.repeat(idWidth)}` : name.padEnd(idWidth));
+  const titles = paint(
+    'dim',
+    views
+      .map(({ tool }) => titleOf(tool))
+      .join('  ')
+      .trimEnd(),
+  );
+  const sections = [...Map.groupBy(rows, ({ kind }) => kind)].flatMap(([kind, ofKind]) => [
+    `\n${paint('bold', LOADED_KINDS[kind].heading.padEnd(idWidth + 2))}  ${titles}`,
+    ...ofKind.map((row) =>
+      `  ${fitted(labelOfRow(row))}  ${views.map(({ tool }) => cell(row, tool)).join('  ')}`.trimEnd(),
+    ),
+  ]);
+  if (unread.length > 0) {
+    const paths = [...new Set(unread.flatMap(({ verdicts }) => verdicts.map(({ entry }) => entry.path)))];
+    const shown = paths.slice(0, MOST_UNREAD).map((file) => `  ${shortPath(file, inspection.examined.home)}`);
+    const more = paths.length > MOST_UNREAD ? [`  and ${paths.length - MOST_UNREAD} more; --json lists them all`] : [];
+    sections.push(heading('Ignored by every tool'), ...shown, ...more);
+  }
   const bases = views.flatMap(({ tool, checkedAgainst }) =>
     tool === 'dotdeck' ? [] : `${TOOL_NAMES[tool]}: ${describeCheckedAgainst(checkedAgainst)}.`,
   );

@@ -23,7 +23,7 @@ export function knownFiles(found: readonly AgentFile[], entries: readonly Loaded
     // The start folder stands in for the file of an entry that a variable defines.
     if (file === start.cwd) continue;
     if (plugin !== undefined || kind === 'plugin' || known.has(keyOf(entry))) continue;
-    const [folder, place] = [path.dirname(file), shownPath(file, start)];
+    const [folder, place] = [path.dirname(file), path.basename(file)];
     known.set(keyOf(entry), { kind, id, path: file, line, folder, place, owner: null });
   }
   return [...known.values()];
@@ -78,7 +78,9 @@ export function ignoredEntries(answer: Answer, known: readonly AgentFile[], file
     const own = whyIgnored?.(file, files, start);
     if (own) return own;
     if (byPath.has(file.path)) return { reason: `${name} reads this file, but does not take this from it.` };
-    const place = file.folder === start.home ? `~/${file.place}` : file.place;
+    const shown = shownPath(path.join(file.folder, file.place), start);
+    // A folder with a name such as `skills` would read as a plain word.
+    const place = /[/.]/.test(shown) || path.basename(file.path) === shown ? shown : `${shown}/`;
     // A tool may use a file in its own folder for something other than a session, such as a review on its server.
     if (file.owner === tool) return { reason: `By the rules that Dotdeck knows, ${name} does not load ${place} here.` };
     return { reason: `${name} does not read ${place}.` };

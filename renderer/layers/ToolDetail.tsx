@@ -4,6 +4,7 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { ToolEntry, ToolStart } from '../../shared/inspection.ts';
 import { isInUse, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import type { Entry } from '../../shared/manifest.ts';
+import { isNamedByPath, isPartOfFile, realPathOf, type ToolRow, type Verdict } from '../../shared/tool-rows.ts';
 import { ActionMenu } from '../components/ActionMenu.tsx';
 import { Button } from '../components/Button.tsx';
 import { ProblemList } from '../components/EntryProblems.tsx';
@@ -16,15 +17,7 @@ import { TabbedPane } from '../components/TabbedPane.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
 import { approvalEffectsOf, rowKeyOf } from '../snapshot/entries.ts';
 import { problemsOf } from '../snapshot/problems.ts';
-import {
-  isNamedByPath,
-  isPartOfFile,
-  ownEntryOf,
-  realPathOf,
-  type ToolRow,
-  usersOf,
-  type Verdict,
-} from '../snapshot/tool-rows.ts';
+import { ownEntryOf, usersOf } from '../snapshot/tool-rows.ts';
 import { useShortPath } from '../state/app.ts';
 import { openEditor } from '../state/editing.ts';
 import { type SourceReply, useSource } from '../state/source.ts';

@@ -4,6 +4,7 @@ import { hasOwnFile } from '../../shared/entry-rules.ts';
 import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
 import type { LoadingToolId, ViewedToolId } from '../../shared/loading.ts';
 import { shownSeverity } from '../../shared/problem-groups.ts';
+import type { Verdict } from '../../shared/tool-rows.ts';
 import { CreateButton } from '../components/EditButtons.tsx';
 import { describeGaps, Examined } from '../components/Examined.tsx';
 import { EmptyState, NoMatch, Notice } from '../components/Feedback.tsx';
@@ -22,7 +23,6 @@ import {
   placeOfVerdict,
   rowAt,
   toolRowsOf,
-  type Verdict,
 } from '../snapshot/tool-rows.ts';
 import { useApp } from '../state/app.ts';
 import { proposeEdit } from '../state/plans.ts';

@@ -2,7 +2,7 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { type LoadState, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import { shownSeverity } from '../../shared/problem-groups.ts';
-import { countedEntry, isPartOfFile, realPathOf, type ToolRow, type Verdict } from '../snapshot/tool-rows.ts';
+import { countedEntry, isPartOfFile, realPathOf, type ToolRow, type Verdict } from '../../shared/tool-rows.ts';
 import type { ShownRow } from './tool-filters.ts';
 
 /** What needs attention comes first, then what is in use, and then the rest. */

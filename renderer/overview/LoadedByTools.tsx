@@ -9,6 +9,7 @@ import {
   type LoadState,
   TOOL_NAMES,
 } from '../../shared/loading.ts';
+import { countedEntry, type ToolRow } from '../../shared/tool-rows.ts';
 import { Button } from '../components/Button.tsx';
 import { LOAD_BADGES, STOPPED_BADGE } from '../components/badges.ts';
 import { Examined } from '../components/Examined.tsx';
@@ -16,14 +17,7 @@ import { Loading, Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { StoppedTools } from '../components/StoppedTools.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
-import {
-  countedEntry,
-  type InspectedTool,
-  otherToolsOf,
-  reachOf,
-  type ToolRow,
-  toolRowsOf,
-} from '../snapshot/tool-rows.ts';
+import { type InspectedTool, otherToolsOf, reachOf, toolRowsOf } from '../snapshot/tool-rows.ts';
 import type { InspectionState } from '../state/inspection.ts';
 import { showView, type Target } from '../state/navigation.ts';
 import { countOf, formatList, formatNumber, nameTools } from '../text/format.ts';

@@ -1,5 +1,6 @@
 import type { LoadedKind, ViewedToolId } from '../../shared/loading.ts';
-import { type Reach, reachOf, type ToolRow, toolsDiffer } from '../snapshot/tool-rows.ts';
+import type { ToolRow } from '../../shared/tool-rows.ts';
+import { type Reach, reachOf, toolsDiffer } from '../snapshot/tool-rows.ts';
 
 /** The rows of a difference have one kind, and reach the same tools. */
 export interface Difference {

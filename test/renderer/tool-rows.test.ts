@@ -3,7 +3,8 @@ import { filterToolRows, groupOfRow, rowsAs } from '../../renderer/layers/tool-f
 import { filesOf, problemsAt, problemsOfRow, toLines, verdictsOn } from '../../renderer/layers/verdicts.ts';
 import { findDifferences } from '../../renderer/overview/find-differences.ts';
 import { leadingProblems } from '../../renderer/overview/leading.ts';
-import { comparedTools, countedEntry, rowAt, toolRowsOf } from '../../renderer/snapshot/tool-rows.ts';
+import { comparedTools, rowAt, toolRowsOf } from '../../renderer/snapshot/tool-rows.ts';
+import { countedEntry } from '../../shared/tool-rows.ts';
 
 const entry = (kind, id, path, state, more = {}) => ({
   kind,
