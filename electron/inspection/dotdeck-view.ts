@@ -43,6 +43,14 @@ const STATES: Record<Status, LoadState> = {
   unsupported: 'rejected',
 };
 
+/** Beside the other tools' reasons, this says more than that no other layer has the entry. */
+const USES: Partial<Record<LoadedKind, string>> = {
+  instructions: 'Dotdeck sends it with every request.',
+  skill: 'Dotdeck lists it to the model.',
+  agent: 'Dotdeck offers this sub-agent to the model.',
+  'mcp-server': 'Dotdeck starts it for a chat.',
+};
+
 type Verdict = Pick<LoadedEntry, 'state' | 'reason'>;
 
 /** An entry can be in effect and still not be in a request. */
@@ -77,7 +85,10 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
       isWithheld: withheld.has((winner ?? entry).key),
       standsIn,
     });
-    if (standsIn || entry.status === 'effective') return whenInEffect(entry, resolution, reason);
+    const verdict = whenInEffect(entry, resolution, reason);
+    const isPlain = entry.status === 'effective' && verdict.state === 'loaded' && !losersByKey.has(entry.key);
+    if (isPlain) return { ...verdict, reason: USES[KINDS[entry.kind]] ?? reason };
+    if (standsIn || entry.status === 'effective') return verdict;
     const state = STATES[entry.status];
     const error = errors.get(entry.source.path)?.find(({ source }) => source.line >= (entry.source.line ?? 1));
     const cause = state === 'rejected' && error ? ` Line ${error.source.line}: ${error.message}` : '';

@@ -157,6 +157,7 @@ test('a tool is present by its folder in the home or by a file that was written 
     'ws/AGENTS.md': 'Shared by all.',
     'ws/.agents/skills/tidy/SKILL.md': named('tidy'),
     'ws/.github/workflows/ci.yml': '',
+    'ws/.github/prompts/triage.md': 'For a workflow.',
     'ws/.vscode/settings.json': '{}',
     'ws/pkg/.cursor/rules/style.mdc': 'Style.',
     'elsewhere/codex': { folder: true },

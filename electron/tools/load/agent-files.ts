@@ -122,7 +122,13 @@ function inToolFolder(files: Files, start: Start, folder: string, toolFolder: st
     const kind = COLLECTIONS.get(child);
     if (!kind) return [];
     if (files.leadsOutside(at)) return asLink(at);
-    return inCollection(files, start, at, kind).map((file) => ({ ...common, ...file }));
+    // Workflows keep their own prompts in `.github/prompts` too.
+    const isOthers = (file: string) => name === '.github' && kind === 'command' && !file.endsWith('.prompt.md');
+    return inCollection(files, start, at, kind).map((file) => ({
+      ...common,
+      ...file,
+      owner: isOthers(file.path) ? null : owner,
+    }));
   });
 }
 
