@@ -1,4 +1,5 @@
 // Dotdeck's own agent is one more reader of the files. This file puts its resolution into the other tools' terms.
+import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { labelOf } from '../../shared/agent-names.ts';
 import { explainEntry } from '../../shared/explain.ts';
@@ -7,10 +8,12 @@ import { type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { LoadedKind, LoadState } from '../../shared/loading.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import type { Status } from '../../shared/vocabulary.ts';
+import { isInside } from '../fs/confinement.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
 import { shownPath } from '../tools/load/folders.ts';
-import type { LoadedEntry } from '../tools/load/loader.ts';
+import type { AgentFile, Explanation, LoadedEntry } from '../tools/load/loader.ts';
 import { ignoredEntries } from './ignored.ts';
 import type { Inspection } from './inspect-tools.ts';
 import { toView } from './views.ts';
@@ -111,6 +114,16 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
   });
 }
 
+/** Dotdeck passes over these files for a reason other than their place. */
+function whyIgnored({ path: file }: AgentFile, { scan, config }: Resolution): Explanation | undefined {
+  if (scan.entries.some(({ kind, source }) => kind === 'repo-instructions' && source.path === file))
+    return { reason: 'Dotdeck leaves this file out, because its other instructions already say the same.' };
+  if (config.workspace && config.lead.repoInstructions && file === join(config.workspace, CLAUDE_INSTRUCTIONS))
+    return { reason: `Dotdeck reads ${CLAUDE_INSTRUCTIONS} only where there is no AGENTS.md.` };
+  const off = scan.roots.find(({ state, path }) => state === 'off' && isInside(file, path));
+  return off && { reason: `Dotdeck's configuration has this .agents folder switched off.` };
+}
+
 /** Without `effects`, everything that needs an approval counts as approved. */
 export function dotdeckView(inspection: Inspection, resolution: Resolution, effects = NO_EFFECTS): ToolView {
   const { agentFiles, files, start } = inspection;
@@ -120,7 +133,12 @@ export function dotdeckView(inspection: Inspection, resolution: Resolution, effe
     resolution.diagnostics.flatMap((each) => (each.severity === 'error' ? [[each.source.path, each] as const] : [])),
   );
   // A file that does not parse has a diagnostic, and may have no entry.
-  const ignored = ignoredEntries({ tool: 'dotdeck', entries }, agentFiles, files, start).map((entry): LoadedEntry => {
+  const ignored = ignoredEntries(
+    { tool: 'dotdeck', entries, whyIgnored: (file) => whyIgnored(file, resolution) },
+    agentFiles,
+    files,
+    start,
+  ).map((entry): LoadedEntry => {
     const failure = listed.has(entry.path) ? undefined : failures.get(entry.path);
     if (!failure) return entry;
     const { line } = failure.source;

@@ -140,3 +140,20 @@ test('a file that a tool gets through a link has the state of that link, and nam
     ['GEMINI.md', 'ignored', world.path('ws/CLAUDE.md')],
   ]);
 });
+
+test("Dotdeck's own view says why it passes over a file that it knows", async () => {
+  const world = scratchWorld({
+    'ws/.agents/agents.md': 'Use tabs.',
+    'ws/AGENTS.md': 'Use tabs.',
+    'ws/CLAUDE.md': 'Other.',
+  });
+  const reasons = async (builder) =>
+    Object.fromEntries((await builder.inspect({ as: 'dotdeck' })).entries.map(({ id, reason }) => [id, reason]));
+  const builder = agent().environment(world.env).workspace(world.ws);
+  expect(await reasons(builder.protocol({ enabled: true }))).toEqual({
+    '.agents/agents.md': expect.stringContaining('every request'),
+    'AGENTS.md': expect.stringContaining('already say the same'),
+    'CLAUDE.md': expect.stringContaining('no AGENTS.md'),
+  });
+  expect((await reasons(builder))['.agents/agents.md']).toContain('switched off');
+});
