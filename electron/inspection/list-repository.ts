@@ -10,7 +10,7 @@ import { TOOL_CHECKOUTS } from '../tools/sensitive-files.ts';
 export const MAX_LISTED_FILES = 1_000_000;
 
 export interface RepositoryListing {
-  /** Each name starts at the root, and has forward slashes. Links and ignored files are not among them. */
+  /** Each name starts at the root, and has forward slashes. Ignored files are not among them. */
   files: string[];
   /** The names of the folders that were searched are written the same way. The root's is empty. */
   folders: string[];
@@ -36,9 +36,14 @@ function childrenOf(folder: string): fs.Dirent[] {
 
 /**
  * Ripgrep names no link and no ignored file, yet `CLAUDE.md` is often the one and `CLAUDE.local.md` the other. So the
- * folders that it entered are looked into once more.
+ * folders that it entered are looked into once more, and `files` gains their links.
  */
-async function findAgentFolders(root: string, folders: Set<string>, userHome: string): Promise<string[]> {
+async function findAgentFolders(
+  root: string,
+  folders: Set<string>,
+  files: string[],
+  userHome: string,
+): Promise<string[]> {
   const isIgnored = gitIgnoreTest(root, userHome);
   const found: string[] = [];
   await forEachInSlices(folders, (name) => {
@@ -46,8 +51,10 @@ async function findAgentFolders(root: string, folders: Set<string>, userHome: st
     const children = childrenOf(folder);
     if (children.some((child) => isAgentName(child.name))) found.push(folder);
     for (const child of children) {
-      if (!child.isDirectory()) continue;
+      if (child.isFile()) continue;
       const below = name ? `${name}/${child.name}` : child.name;
+      if (child.isSymbolicLink() && !isIgnored(path.join(folder, child.name))) files.push(below);
+      if (!child.isDirectory()) continue;
       // A folder of nothing but links or ignored files has not been named.
       if (!folders.has(below) && !isSkipped(below) && !isIgnored(path.join(folder, child.name), true))
         folders.add(below);
@@ -100,7 +107,7 @@ export async function listRepository(root: string, userHome: string, signal: Abo
     const gap = 'The folder holds over a million files, so the folders below the start were not searched.';
     return { files: [], folders: [], agentFolders: [], gaps: [gap] };
   }
-  const agentFolders = await findAgentFolders(root, folders, userHome);
+  const agentFolders = await findAgentFolders(root, folders, files, userHome);
   return {
     files,
     folders: [...folders],

@@ -88,7 +88,7 @@ function kindOfFile(name: string, takesAnyName: boolean): LoadedKind | undefined
 }
 
 function inCollection(files: Files, start: Start, collection: string, kind: LoadedKind) {
-  const pattern = kind === 'settings' ? /\.(json|hook)$/ : ENTRY_FILE;
+  const pattern = kind === 'settings' ? /\.(json|toml|hook)$/ : ENTRY_FILE;
   const found =
     kind === 'skill'
       ? skillsIn(files, collection)
@@ -115,6 +115,7 @@ function inToolFolder(files: Files, start: Start, folder: string, toolFolder: st
     if (!isForAgents(name, child)) return [];
     const at = path.join(toolFolder, child);
     const common = { folder, place: relativeName(at, folder), owner };
+    if (COLLECTIONS.has(child) && files.typeOf(at) === 'broken') return asLink(at);
     if (!files.isFolder(at)) {
       const kind = kindOfFile(child, folder !== start.home && name !== '.github');
       return kind ? [{ ...common, kind, id: shownPath(at, start), path: at }] : [];

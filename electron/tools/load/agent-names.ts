@@ -47,6 +47,7 @@ export const COLLECTIONS = new Map<string, LoadedKind>([
   ...['agents', 'agent', 'chatmodes'].map((name) => [name, 'agent'] as const),
   ['output-styles', 'instructions'],
   ['hooks', 'settings'],
+  ['environments', 'settings'],
 ]);
 
 /** A folder that holds such a name is searched. */
