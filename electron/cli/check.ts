@@ -71,8 +71,7 @@ export async function check(options: CheckOptions): Promise<number> {
     throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
   const resolution = await (options.fix ? (await import('./fix.ts')).fix(options) : resolveFor(options));
   const { entries, config } = resolution;
-  const inspection = await (await import('./other-tools.ts')).inspectPresent(config, options);
-  const ofTools = inspection ? (await import('../inspection/problems.ts')).findToolProblems(inspection) : [];
+  const { inspection, problems: ofTools } = await (await import('./other-tools.ts')).checkTools(config, options);
   const diagnostics = sortDiagnostics([...resolution.diagnostics, ...ofTools.map(({ diagnostic }) => diagnostic)]);
   if (options.json) printJson(diagnostics);
   else {

@@ -1,5 +1,6 @@
 import { labelOf } from '../../shared/agent-names.ts';
 import { count } from '../../shared/count.ts';
+import { messageOf } from '../../shared/errors.ts';
 import { explainEntry } from '../../shared/explain.ts';
 import { KIND_IDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry, Manifest, Root } from '../../shared/manifest.ts';
@@ -122,7 +123,10 @@ export async function inspect(options: InspectAsOptions): Promise<number> {
       outcomeLines(manifest, resolution),
       [heading(tally(manifest.diagnostics))],
       problems,
-      describeOtherTools(await inspectFor(resolution.config, options), options),
+      await inspectFor(resolution.config, options).then(
+        (inspection) => describeOtherTools(inspection, options),
+        (error) => [heading('Other tools'), `  Not examined. ${oneLine(messageOf(error))}`],
+      ),
     ];
     print(sections.flat().join('\n'));
   }

@@ -3,6 +3,7 @@ import type { Config } from '../config/config.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import { type InspectOptions, inspectOptionsOf } from '../inspection/options.ts';
 import { mayHaveTools } from '../inspection/presence.ts';
+import type { ToolProblem } from '../inspection/problems.ts';
 import type { CommonOptions } from './common-options.ts';
 
 /** `-C` names the start folder exactly. Without it, the tools start where the command was run. */
@@ -18,8 +19,19 @@ export function inspectFor(config: Config, options: CommonOptions & { assumeTrus
   return inspect({ ...optionsOf(config, options), assumeTrusted: options.assumeTrusted });
 }
 
-/** The inspection has only the tools that are present, and is undefined where there is plainly none. */
-export async function inspectPresent(config: Config, common: CommonOptions): Promise<Inspection | undefined> {
+/** The inspection has only the tools that are present. There is none where no tool is, or where it failed. */
+export async function checkTools(
+  config: Config,
+  common: CommonOptions,
+): Promise<{ inspection?: Inspection; problems: ToolProblem[] }> {
   const options = optionsOf(config, common);
-  return (await mayHaveTools(options)) ? inspect({ ...options, onlyPresent: true }) : undefined;
+  const loadProblems = () => import('../inspection/problems.ts');
+  try {
+    if (!(await mayHaveTools(options))) return { problems: [] };
+    const inspection = await inspect({ ...options, onlyPresent: true });
+    return { inspection, problems: (await loadProblems()).findToolProblems(inspection) };
+  } catch (error) {
+    const diagnostic = (await loadProblems()).notChecked(error, { layer: 'workspace', path: options.cwd });
+    return { problems: [{ diagnostic, isFixGlobal: false }] };
+  }
 }

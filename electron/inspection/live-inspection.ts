@@ -4,9 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import { DotdeckError, messageOf } from '../../shared/errors.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
-import { diagnostic } from '../base/diagnostics.ts';
 import { forEachInSlices } from '../base/slices.ts';
 import { isInside } from '../fs/confinement.ts';
 import { realPathOf } from '../fs/follow-links.ts';
@@ -19,7 +18,7 @@ import { Dependencies, type Staleness } from './dependencies.ts';
 import { type Inspection, inspectTools } from './inspect-tools.ts';
 import { listRepository, type RepositoryListing } from './list-repository.ts';
 import type { InspectOptions } from './options.ts';
-import { findToolProblems } from './problems.ts';
+import { findToolProblems, notChecked } from './problems.ts';
 import { type NamedFile, namedFilesOf } from './shown-files.ts';
 import { startFoldersOf, toWindowTool } from './window-view.ts';
 
@@ -250,9 +249,9 @@ export class LiveInspection {
     } catch (error) {
       if (signal.aborted) return undefined;
       if (!(error instanceof DotdeckError)) warnOfFailure(error);
-      const message = `Dotdeck could not work out what other tools load here. ${messageOf(error)}`;
-      const source = { layer: this.#layerOf(cwd), path: cwd };
-      if (key === DEFAULT) this.#problems = [diagnostic('warning', 'tools_not_checked', message, source)];
+      const problem = notChecked(error, { layer: this.#layerOf(cwd), path: cwd });
+      const { message } = problem;
+      if (key === DEFAULT) this.#problems = [problem];
       const code = error instanceof DotdeckError ? error.code : 'internal';
       return { error: new DotdeckError(code, message), fingerprint: message };
     }

@@ -157,3 +157,13 @@ test("Dotdeck's own view says why it passes over a file that it knows", async ()
   });
   expect((await reasons(builder))['.agents/agents.md']).toContain('switched off');
 });
+
+test('where ripgrep cannot start, check and inspect say so and still do their own work', async () => {
+  const world = scratchWorld({ ...REPOSITORY, 'ws/.agents/mcp.json': '{' });
+  // The package picks its program by this variable, and has none for such a processor.
+  const env = { npm_config_arch: 'none' };
+  const checked = JSON.parse((await world.run(['check', '--json'], { env })).stdout);
+  expect(checked.map(({ code }) => code)).toEqual(expect.arrayContaining(['parse_error', 'tools_not_checked']));
+  expect((await world.run(['inspect'], { env })).stdout).toMatch(/parse_error.*Other tools\n {2}Not examined/s);
+  expect(await world.run(['inspect', '--as', 'codex'], { env })).toMatchObject({ code: 1, stdout: '' });
+});
