@@ -191,6 +191,8 @@ export function loadServers(context: Context, fromPlugins: readonly ServerFile[]
     const refusedIn = source.needsApproval && answerIn(context, 'disabledMcpjsonServers', id);
     if (refusedIn) return context.disabledBy(refusedIn, 'lists it in disabledMcpjsonServers');
     const winner = byName.get(id);
+    if (winner === source.path)
+      return { state: 'shadowed', reason: `Claude Code uses the ${id} that this file has for this project instead.` };
     if (winner)
       return context.shadowedBy(
         winner,
