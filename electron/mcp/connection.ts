@@ -120,11 +120,17 @@ export class Connection {
 
   async #fetchList(name: ListName): Promise<void> {
     const { limitMs, onList } = this.#context;
-    const { client } = this.#session;
+    const session = this.#session;
+    const { client } = session;
     const requestPage = (cursor: unknown) =>
       client.request({ method: `${name}/list`, params: { cursor } }, ResultSchema, { timeout: limitMs });
     const listing = readList(name, client.getServerCapabilities()?.[name] && requestPage);
-    onList(name, await this.#waitFor(`list its ${name}`, listing, name === 'tools'));
+    try {
+      onList(name, await this.#waitFor(`list its ${name}`, listing, name === 'tools'));
+    } catch (error) {
+      // A session that is being replaced may refuse the request, and the new one reads every list again.
+      if (session === this.#session && !this.#sessions.get(session)) throw error;
+    }
   }
 
   #readAgain(name: ListName): void {
