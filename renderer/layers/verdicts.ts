@@ -60,7 +60,10 @@ export function verdictsOn(row: ToolRow, tools: readonly ViewedToolId[], path: s
     const entries =
       counted.state === 'ignored'
         ? [chosen[0] ?? counted]
-        : [counted, ...chosen.filter((entry) => entry !== counted && (entry.state !== 'ignored' || entry.fix))];
+        : [
+            counted,
+            ...chosen.filter((entry) => entry !== counted && !entry.sameAs && (entry.state !== 'ignored' || entry.fix)),
+          ];
     return entries.map((entry) => ({ tool, entry }));
   });
 }
