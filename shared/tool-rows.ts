@@ -86,3 +86,8 @@ export function countedEntry({ verdicts }: ToolRow, tool: ViewedToolId): ToolEnt
     if (other === tool && (!best || LOAD_STATES.indexOf(entry.state) < LOAD_STATES.indexOf(best.state))) best = entry;
   return best;
 }
+
+/** No tool that was asked looks at these files, as at a skill that the repository ships to its own users. */
+export function isUnread({ verdicts }: ToolRow): boolean {
+  return verdicts.every(({ entry }) => entry.state === 'ignored');
+}

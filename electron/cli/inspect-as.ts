@@ -14,14 +14,14 @@ import {
   TOOL_NAMES,
   type ViewedToolId,
 } from '../../shared/loading.ts';
-import { countedEntry, isNamedByPath, joinTools, type ToolRow } from '../../shared/tool-rows.ts';
+import { countedEntry, isNamedByPath, isUnread, joinTools, type ToolRow } from '../../shared/tool-rows.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import { resolveOnce } from '../protocol/resolve.ts';
 import { viewAs, viewAsAll } from '../workspaces/tool-views.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { inspectFor } from './other-tools.ts';
-import { oneLine, paint, print, printJson, shellWord, shortPath } from './terminal.ts';
+import { heading, oneLine, paint, print, printJson, shellWord, shortPath } from './terminal.ts';
 
 export interface InspectAsOptions extends CommonOptions {
   as?: ViewedToolId | 'all';
@@ -42,7 +42,6 @@ const MARKS = {
 
 const MAX_ID_COLUMN = 40;
 const MOST_UNREAD = 20;
-const heading = (text: string) => `\n${paint('bold', text)}`;
 const labelOf = (state: LoadState) => LOAD_STATE_LABELS[state].toLowerCase();
 const widthOf = (ids: readonly string[]) =>
   ids.reduce((most, { length }) => (length > MAX_ID_COLUMN ? most : Math.max(most, length)), 0);
@@ -105,8 +104,7 @@ function describeOne({ tool, checkedAgainst, entries }: ToolView, inspection: In
 /** The table has the window's rows. Those that no tool reads come last, since a repository may ship hundreds. */
 function describeAll(views: readonly ToolView[], inspection: Inspection): string[] {
   const all = joinTools(views);
-  const rows = all.filter(({ verdicts }) => verdicts.some(({ entry }) => entry.state !== 'ignored'));
-  const unread = all.filter((row) => row.verdicts.every(({ entry }) => entry.state === 'ignored'));
+  const [rows, unread] = [all.filter((row) => !isUnread(row)), all.filter(isUnread)];
   // Tools may get one text under several names, through links.
   const labelOfRow = (row: ToolRow) =>
     oneLine(isNamedByPath(row) ? [...new Set(row.verdicts.map(({ entry }) => entry.id))].sort().join(' = ') : row.name);
@@ -191,7 +189,7 @@ export function describeOtherTools(inspection: Inspection, { workspace }: Common
 export async function inspectAs(tool: ViewedToolId | 'all', options: InspectAsOptions): Promise<number> {
   const config = await loadConfig(toLoadOptions(options));
   if (tool === 'dotdeck') noteWhatIsNotRead(config);
-  const inspection = await inspectFor(config, options);
+  const inspection = await inspectFor(config, options, { assumeTrusted: options.assumeTrusted });
   const resolve = () => resolveOnce(config);
   const answer = await (tool === 'all' ? viewAsAll(inspection, resolve) : viewAs(tool, inspection, resolve));
   if (options.json) printJson(answer);

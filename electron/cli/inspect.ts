@@ -12,7 +12,7 @@ import { resolveFor } from './common-options.ts';
 import { formatProblems, tally } from './diagnostics.ts';
 import { describeOtherTools, type InspectAsOptions, inspectAs } from './inspect-as.ts';
 import { inspectFor } from './other-tools.ts';
-import { note, oneLine, paint, print, printJson, shortPath } from './terminal.ts';
+import { heading, note, oneLine, paint, print, printJson, shortPath } from './terminal.ts';
 
 const MARKS = {
   effective: ['●', 'green'],
@@ -30,7 +30,6 @@ const ROOT_STATES: Record<Root['state'], string> = {
   'same-as-global': 'the global folder, read once',
 };
 
-const heading = (text: string) => `\n${paint('bold', text)}`;
 const MAX_ID_COLUMN = 32;
 
 function clip(text: string, width: number): string {
@@ -123,7 +122,7 @@ export async function inspect(options: InspectAsOptions): Promise<number> {
       outcomeLines(manifest, resolution),
       [heading(tally(manifest.diagnostics))],
       problems,
-      await inspectFor(resolution.config, options).then(
+      await inspectFor(resolution.config, options, { onlyPresent: true }).then(
         (inspection) => describeOtherTools(inspection, options),
         (error) => [heading('Other tools'), `  Not examined. ${oneLine(messageOf(error))}`],
       ),

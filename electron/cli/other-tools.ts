@@ -15,8 +15,12 @@ async function inspect(options: InspectOptions): Promise<Inspection> {
   return (await import('../inspection/inspect-tools.ts')).inspectTools(options);
 }
 
-export function inspectFor(config: Config, options: CommonOptions & { assumeTrusted?: boolean }): Promise<Inspection> {
-  return inspect({ ...optionsOf(config, options), assumeTrusted: options.assumeTrusted });
+export function inspectFor(
+  config: Config,
+  common: CommonOptions,
+  more: Pick<InspectOptions, 'assumeTrusted' | 'onlyPresent'> = {},
+): Promise<Inspection> {
+  return inspect({ ...optionsOf(config, common), ...more });
 }
 
 /** The inspection has only the tools that are present. There is none where no tool is, or where it failed. */

@@ -30,6 +30,8 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
   return stream.isTTY ? styleText(style, text, { stream }) : text;
 }
 
+export const heading = (text: string) => `\n${paint('bold', text)}`;
+
 export function write(text: string, stream: NodeJS.WriteStream = process.stdout): void {
   stream.write(redactor.text(text));
 }

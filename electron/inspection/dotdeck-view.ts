@@ -13,7 +13,7 @@ import { toEntry } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
 import { shownPath } from '../tools/load/folders.ts';
-import type { AgentFile, Explanation, LoadedEntry } from '../tools/load/loader.ts';
+import type { AgentFile, Explanation, LoadedEntry, Verdict } from '../tools/load/loader.ts';
 import { ignoredEntries } from './ignored.ts';
 import type { Inspection } from './inspect-tools.ts';
 import { toView } from './views.ts';
@@ -53,8 +53,6 @@ const USES: Partial<Record<LoadedKind, string>> = {
   agent: 'Dotdeck offers this sub-agent to the model.',
   'mcp-server': 'Dotdeck starts it for a chat.',
 };
-
-type Verdict = Pick<LoadedEntry, 'state' | 'reason'>;
 
 /** An entry can be in effect and still not be in a request. */
 function whenInEffect(entry: Entry, { config }: Resolution, reason: string): Verdict {

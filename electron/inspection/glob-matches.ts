@@ -27,10 +27,11 @@ function matchesAnyName(written: string, names: readonly string[], files: Files,
 }
 
 /** The test says whether any file below a folder matches one of the patterns. It is true where that is not known. */
-export function globMatcher({ files, repositoryFiles, examined: { root } }: Inspection) {
+export function globMatcher({ files, examined: { root } }: Inspection) {
+  const { repositoryFiles } = files;
   const answers = new Map<string, boolean>();
   return (globs: readonly string[], folder: string, rule: string): boolean => {
-    if (!repositoryFiles || !isInside(folder, root)) return true;
+    if (repositoryFiles.length === 0 || !isInside(folder, root)) return true;
     const prefix = folder === root ? '' : `${relativeName(folder, root)}/`;
     return globs.some((glob) => {
       const key = `${prefix}\0${glob}`;

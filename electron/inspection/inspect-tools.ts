@@ -32,8 +32,6 @@ export interface Inspection {
   listing: RepositoryListing;
   /** The inspection was made with these options. Their folders are real. */
   limits: Pick<InspectOptions, 'trustedRoots' | 'within'>;
-  /** The names start at `examined.root`. They are null where the root was not listed. */
-  repositoryFiles: readonly string[] | null;
   /** Some tool reads each of these files, or was meant to. */
   agentFiles: AgentFile[];
   /** With `onlyPresent`, a tool that is not present is left out. */
@@ -90,7 +88,6 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
     files,
     listing,
     limits: { trustedRoots, within },
-    repositoryFiles: listing.files.length > 0 ? listing.files : null,
     agentFiles,
     tools: Object.fromEntries(completed),
   };

@@ -7,7 +7,7 @@ import { ripgrep, unreadableIn, walkArguments } from '../processes/ripgrep.ts';
 import { isAgentName } from '../tools/load/agent-names.ts';
 import { TOOL_CHECKOUTS } from '../tools/sensitive-files.ts';
 
-export const MAX_LISTED_FILES = 1_000_000;
+const MAX_LISTED_FILES = 1_000_000;
 
 export interface RepositoryListing {
   /** Each name starts at the root, and has forward slashes. Ignored files are not among them. */

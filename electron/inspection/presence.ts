@@ -6,12 +6,12 @@ import { OWNED_NAMES, SHARED_FOLDER } from '../tools/load/agent-names.ts';
 import type { Files } from '../tools/load/files.ts';
 import { foldersDownTo, relativeName } from '../tools/load/folders.ts';
 import type { AgentFile, Start } from '../tools/load/loader.ts';
-import { toolsIn } from '../tools/registry.ts';
+import { toolsInHome } from '../tools/registry.ts';
 import { holdsAnyOf } from './list-repository.ts';
 import { type InspectOptions, startOf } from './options.ts';
 
 function homeFoldersOf({ home, env }: Start): { id: string; folder: string }[] {
-  const tools = Object.values(toolsIn({ workspace: null, userHome: home, lookUp: (name) => env[name] }));
+  const tools = toolsInHome(home, env);
   return tools.flatMap(({ id, paths }) => (paths.home ? { id, folder: paths.home } : []));
 }
 

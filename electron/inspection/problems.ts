@@ -8,7 +8,7 @@ import type { DiagnosticCode, Severity } from '../../shared/vocabulary.ts';
 import { diagnostic } from '../base/diagnostics.ts';
 import { isInstructionsName } from '../tools/load/agent-names.ts';
 import { shownPath } from '../tools/load/folders.ts';
-import type { LoadedEntry, ToolFix } from '../tools/load/loader.ts';
+import type { Finding, LoadedEntry, ToolFix } from '../tools/load/loader.ts';
 import { differingServers } from './differing-servers.ts';
 import { globMatcher } from './glob-matches.ts';
 import type { InspectedTool, Inspection } from './inspect-tools.ts';
@@ -23,14 +23,8 @@ export interface ToolProblem {
 }
 
 /** A fault is one tool's problem, before it is joined with those of other tools at the same place. */
-interface Fault {
-  code: DiagnosticCode;
+interface Fault extends Finding {
   severity?: Severity;
-  message: string;
-  path: string;
-  line?: number;
-  related?: string[];
-  fix?: ToolFix;
 }
 
 /** A hidden file costs nothing if the model gets this share of its lines from other files. */
@@ -51,12 +45,13 @@ function hiddenInstructions({ tool, entries }: InspectedTool, inspection: Inspec
     ({ kind, state, isUnopened }) => (kind === 'instructions' || kind === 'rule') && isInUse(state) && !isUnopened,
   );
   const sentLines = new Set(sent.flatMap(({ path }) => linesOf(path, inspection)));
+  const sentFolders = new Set(sent.map(({ path }) => dirname(path)));
   const owners = new Map(inspection.agentFiles.map(({ path, owner }) => [path, owner]));
   return hidden.flatMap((entry): Fault[] => {
     const hider = entry.hiddenBy ?? '';
     // Another tool's file is only this one's last resort, and is no loss beside a file of this tool's own.
     const isForOther = (owners.get(entry.path) ?? tool) !== tool;
-    const hasOwnBeside = sent.some(({ path }) => dirname(path) === dirname(entry.path));
+    const hasOwnBeside = sentFolders.has(dirname(entry.path));
     if (!isInstructionsName(entry.path) || (isForOther && hasOwnBeside)) return [];
     const lines = linesOf(entry.path, inspection);
     if (lines.filter((line) => sentLines.has(line)).length >= lines.length * COVERED_SHARE) return [];

@@ -67,6 +67,11 @@ export function toolsIn({ workspace, userHome, lookUp }: ToolScope): Record<Othe
   return Object.fromEntries(tools) as Record<OtherToolId, CodingTool>;
 }
 
+/** The result lists every tool with the paths of the user's own files. */
+export function toolsInHome(userHome: string, env: Variables): CodingTool[] {
+  return Object.values(toolsIn({ workspace: null, userHome, lookUp: (name) => env[name] }));
+}
+
 /** The tools keep the user's own files in these places, which a variable may have moved out of the user's home. */
 export function globalRootsOf(scope: Omit<ToolScope, 'workspace'>): string[] {
   const folders = Object.values(toolsIn({ ...scope, workspace: null })).flatMap(({ paths: { home, servers = [] } }) => [

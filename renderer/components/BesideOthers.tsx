@@ -1,8 +1,8 @@
 import type { ComponentProps } from 'react';
 import { KIND_IDS, type Kind } from '../../shared/kinds.ts';
 import { LOADED_KINDS, type LoadedKind } from '../../shared/loading.ts';
-import type { ToolRow } from '../../shared/tool-rows.ts';
-import { isUnread, placeOfVerdict, toolRowsOf } from '../snapshot/tool-rows.ts';
+import { isUnread, type ToolRow } from '../../shared/tool-rows.ts';
+import { placeOfVerdict, toolRowsOf } from '../snapshot/tool-rows.ts';
 import { useInspection } from '../state/inspection.ts';
 import { showView } from '../state/navigation.ts';
 import { countOf, formatList, nameTools } from '../text/format.ts';

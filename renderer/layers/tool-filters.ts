@@ -1,8 +1,8 @@
 // These functions choose and group the rows that Layers shows for all tools, or for one.
 import type { ToolEntry } from '../../shared/inspection.ts';
 import { isInUse, LOADED_KIND_IDS, type LoadedKind, type ViewedToolId } from '../../shared/loading.ts';
-import { countedEntry, realPathOf, type ToolRow, type Verdict } from '../../shared/tool-rows.ts';
-import { isUnread, toolsDiffer } from '../snapshot/tool-rows.ts';
+import { countedEntry, isUnread, realPathOf, type ToolRow, type Verdict } from '../../shared/tool-rows.ts';
+import { toolsDiffer } from '../snapshot/tool-rows.ts';
 import type { StateFilter } from '../state/navigation.ts';
 import { matcher } from '../text/search.ts';
 

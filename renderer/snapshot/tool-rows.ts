@@ -56,11 +56,6 @@ export function toolsDiffer(row: ToolRow, tools: readonly ViewedToolId[]): boole
   return !NOT_COMPARED.has(row.kind) && new Set(tools.map((tool) => reachOf(row, tool))).size > 1;
 }
 
-/** No tool that was asked looks at these files, as at a skill that the repository ships to its own users. */
-export function isUnread({ verdicts }: ToolRow): boolean {
-  return verdicts.every(({ entry }) => entry.state === 'ignored');
-}
-
 /** These tools can use one of the verdicts' files. */
 export function usersOf(verdicts: readonly Verdict[]): ViewedToolId[] {
   return [...new Set(verdicts.flatMap(({ tool, entry }) => (isInUse(entry.state) ? tool : [])))];

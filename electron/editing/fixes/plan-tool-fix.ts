@@ -13,7 +13,7 @@ import { layerOf } from '../../inspection/views.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { isToolFolderName } from '../../tools/load/agent-names.ts';
 import type { ToolFix } from '../../tools/load/loader.ts';
-import { toolsIn } from '../../tools/registry.ts';
+import { toolsInHome } from '../../tools/registry.ts';
 import type { Plan } from '../plan/plan.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import { scopeOf } from '../plan/scope.ts';
@@ -27,7 +27,7 @@ const fixGone = () =>
 function isInToolsOwnFolder(file: string, { start: { home, env }, files }: Inspection): boolean {
   const [first = '', ...rest] = path.relative(home, file).split(path.sep);
   if (isToolFolderName(first) && rest.length > 0) return true;
-  const tools = Object.values(toolsIn({ workspace: null, userHome: home, lookUp: (name) => env[name] }));
+  const tools = toolsInHome(home, env);
   const places = tools.flatMap(({ paths }) => [...(paths.home ? [paths.home] : []), ...(paths.servers ?? [])]);
   return isInsideAny(file, [...places, ...places.map((place) => files.realPath(place))]);
 }
