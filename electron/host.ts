@@ -1,4 +1,4 @@
-import type { AuditRecord } from '../shared/approvals.ts';
+import type { DecisionRecord } from '../shared/approvals.ts';
 import { EXAMPLE_ID } from '../shared/commands.ts';
 import { DotdeckError } from '../shared/errors.ts';
 import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
@@ -23,8 +23,8 @@ import type { CreateSource, Workspace, WorkspaceOptions } from './workspaces/wor
 import { WorkspaceList } from './workspaces/workspace-list.ts';
 
 export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> {
-  /** The audit log records each decision of this process under this name. */
-  via: AuditRecord['via'];
+  /** The log of decisions records each decision of this process under this name. */
+  via: DecisionRecord['via'];
   /** A process that no terminal started sets this. Given a promise, the host asks once that has settled. */
   askLoginShell?: boolean | Promise<unknown>;
   vault?: Vault;

@@ -69,18 +69,19 @@ export const disclosureSchema = approvalItemSchema.extend({
 });
 export type Disclosure = z.infer<typeof disclosureSchema>;
 
-export const auditRecordSchema = z.object({
+export const decisionRecordSchema = z.object({
   /** The time is in milliseconds since 1970. */
   at: z.number(),
-  action: z.enum(['approve', 'deny', 'revoke', 'grant']),
+  action: z.enum(['approve', 'deny', 'revoke', 'grant', 'accept']),
   scope: z.string(),
-  kind: z.enum(APPROVAL_KINDS),
+  /** A record of the kind `audit` is for all the items that were accepted at once, and its ID counts them. */
+  kind: z.enum([...APPROVAL_KINDS, 'audit']),
   id: z.string(),
   fingerprint: z.string().nullable(),
   grants: z.array(z.string()),
   via: z.enum(['app', 'command line', 'library']),
 });
-export type AuditRecord = z.infer<typeof auditRecordSchema>;
+export type DecisionRecord = z.infer<typeof decisionRecordSchema>;
 
 /** True approves, false denies until the item changes, and nothing leaves it pending. `grants` approves a task with tools. */
 export type ApprovalAnswer = boolean | { grants: string[] } | undefined;

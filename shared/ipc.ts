@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { approvalRefSchema, auditRecordSchema, disclosureSchema } from './approvals.ts';
+import { approvalRefSchema, decisionRecordSchema, disclosureSchema } from './approvals.ts';
+import { auditSchema, auditScriptSchema } from './audit.ts';
 import {
   chatChoicesSchema,
   chatEventSchema,
@@ -42,6 +43,7 @@ const oneServer = inWorkspace.extend({ id: z.string() });
 const oneSession = inWorkspace.extend({ sessionId: z.string() });
 const settingsEdit = inWorkspace.extend({ revision: z.string().nullable(), changes: settingValuesSchema.partial() });
 const oneItem = inWorkspace.extend({ item: approvalRefSchema });
+const auditItems = inWorkspace.extend({ fingerprints: z.array(z.string()).min(1) });
 const missedNoticeSchema = z.object({ subject: z.string(), title: z.string(), body: z.string() });
 
 /** The window can make these requests and no others. `renderer/state/invalidation.ts` says when it asks again. */
@@ -133,7 +135,14 @@ export const REQUESTS = {
   /** The decision on one item is forgotten or, with no item, every decision in the workspace. */
   'trust.revoke': { input: oneItem.partial({ item: true }), output: z.void() },
   /** The answer lists the workspace's and the global layer's decisions, latest first. */
-  'trust.audit': { input: inWorkspace, output: z.array(auditRecordSchema) },
+  'trust.log': { input: inWorkspace, output: z.array(decisionRecordSchema) },
+
+  /** The audit lists what the workspace can make other tools run. In Global it is of the user's own set-up. */
+  'audit.report': { input: inWorkspace, output: auditSchema },
+  'audit.scripts': { input: inWorkspace.extend({ fingerprint: z.string() }), output: z.array(auditScriptSchema) },
+  /** The files are read again first. The request fails with `stale`, and accepts nothing, if an item has changed. */
+  'audit.accept': { input: auditItems, output: z.void() },
+  'audit.revoke': { input: auditItems, output: z.void() },
 
   'mcp.list': { input: inWorkspace, output: z.array(serverStatusSchema) },
   'mcp.detail': { input: oneServer, output: serverDetailSchema },
@@ -262,12 +271,16 @@ export const EVENTS = {
   'workspace.delta': deltaSchema,
   /** `tools.inspect` would now give another answer for this workspace. */
   'tools.changed': inWorkspace,
+  /** `audit.report` would now give another answer for this workspace. */
+  'audit.changed': inWorkspace,
   /** The configuration file changed on disk. */
   'settings.changed': nothing,
   /** The user clicked a notification, or a row of the tray's menu. The workspace is already active. */
   'app.reveal': inWorkspace.extend({
     target: z.discriminatedUnion('view', [
       z.object({ view: z.literal('approvals'), item: approvalRefSchema }),
+      /** The target is the group of Approvals that other tools run. */
+      z.object({ view: z.literal('audit') }),
       z.object({ view: z.literal('tasks'), taskKey: z.string(), runId: z.number().optional() }),
     ]),
   }),

@@ -7,7 +7,7 @@ import { FREE_TOOLS } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
 import { listApprovals } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
-import { AUDIT_PAGE } from '../trust/decisions.ts';
+import { LOG_PAGE } from '../trust/decisions.ts';
 import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
 import { localTime, note, paint, print, printJson, printTable, shellWord } from './terminal.ts';
@@ -124,8 +124,8 @@ export function revoke(options: CommonOptions, kind?: string, id?: string): Prom
 
 export function log(options: CommonOptions): Promise<number> {
   return withWorkspace(options, async ({ workspace }) => {
-    const records = await workspace.approvals.audit();
-    if (records.length === AUDIT_PAGE) note(`Only the latest ${AUDIT_PAGE} decisions are listed.`);
+    const records = await workspace.approvals.log();
+    if (records.length === LOG_PAGE) note(`Only the latest ${LOG_PAGE} decisions are listed.`);
     if (options.json) printJson(records);
     else if (records.length === 0) print('Nothing has been decided here.');
     else

@@ -108,7 +108,7 @@ export async function build(state: PreparedState): Promise<Dotdeck> {
       await leavePending(item);
       return approvals.revoke(item);
     },
-    approvalLog: () => approvals.audit(),
+    approvalLog: () => approvals.log(),
 
     async startScheduler({ onRunEnd } = {}) {
       resolution = await review();

@@ -2,7 +2,7 @@ export type {
   ApprovalAnswer,
   ApprovalItem,
   ApprovalRef,
-  AuditRecord,
+  DecisionRecord,
   Disclosure,
   OnApproval,
 } from '../../shared/approvals.ts';

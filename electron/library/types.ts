@@ -1,4 +1,4 @@
-import type { ApprovalItem, ApprovalRef, AuditRecord, Disclosure, OnApproval } from '../../shared/approvals.ts';
+import type { ApprovalItem, ApprovalRef, DecisionRecord, Disclosure, OnApproval } from '../../shared/approvals.ts';
 import type {
   ChatEvent,
   GrantList,
@@ -221,7 +221,7 @@ export interface Dotdeck {
    */
   revoke(item?: ApprovalName): Promise<number>;
   /** The log has past decisions, latest first. */
-  approvalLog(): Promise<AuditRecord[]>;
+  approvalLog(): Promise<DecisionRecord[]>;
 
   /** The trusted tasks of the workspace and the global layer run on their schedules from this call until `close()`. */
   startScheduler(options?: { onRunEnd?(run: TaskRun): void }): Promise<void>;

@@ -145,4 +145,15 @@ export const MIGRATIONS: readonly string[] = [
       words_of(text)
     FROM knowledge;
   `,
+  `
+  -- The audit's items that the user has read. "scope" is the real workspace or, for the user's own set-up, the real home.
+  CREATE TABLE accepted_items (
+    scope TEXT NOT NULL,
+    layer TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    slot TEXT NOT NULL,
+    parts TEXT NOT NULL,
+    PRIMARY KEY (scope, fingerprint)
+  ) STRICT;
+  `,
 ];

@@ -1,4 +1,4 @@
-import type { ApprovalRef, AuditRecord, Disclosure } from '../../shared/approvals.ts';
+import type { ApprovalRef, DecisionRecord, Disclosure } from '../../shared/approvals.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import { runInSlices } from '../base/slices.ts';
@@ -137,9 +137,9 @@ export class Approvals {
     return revoked + grants;
   }
 
-  async audit(): Promise<AuditRecord[]> {
+  async log(): Promise<DecisionRecord[]> {
     const { resolution } = await this.#with.refresh();
-    return this.#with.decisions.audit([resolution.config.workspace ?? '', globalScopeOf(resolution)]);
+    return this.#with.decisions.logIn([resolution.config.workspace ?? '', globalScopeOf(resolution)]);
   }
 
   /** Only a workspace's task has skills in its approval. */

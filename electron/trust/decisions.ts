@@ -1,4 +1,5 @@
-import type { AuditRecord } from '../../shared/approvals.ts';
+import type { DecisionRecord } from '../../shared/approvals.ts';
+import { count } from '../../shared/count.ts';
 import type { ApprovalKind } from '../../shared/kinds.ts';
 import type { Store } from '../store/store.ts';
 import type { StoredFact } from './facts.ts';
@@ -19,15 +20,15 @@ export interface Decision {
 type WithJsonGrants<T> = Omit<T, 'grants'> & { grants: string };
 const parseGrants = <T extends { grants: string }>(row: T) => ({ ...row, grants: JSON.parse(row.grants) as string[] });
 
-export const AUDIT_PAGE = 500;
+export const LOG_PAGE = 500;
 
-/** This class stores the user's decisions and their audit log. */
+/** This class stores the user's decisions and the log of them. */
 export class Decisions {
   readonly #store: Store;
-  readonly #via: AuditRecord['via'];
+  readonly #via: DecisionRecord['via'];
   readonly #now: () => number;
 
-  constructor(store: Store, via: AuditRecord['via'], now = Date.now) {
+  constructor(store: Store, via: DecisionRecord['via'], now = Date.now) {
     this.#store = store;
     this.#via = via;
     this.#now = now;
@@ -108,7 +109,7 @@ export class Decisions {
     });
   }
 
-  /** Without `only`, all decisions in the scope go, also those whose file is gone. The result says how many went. */
+  /** Without `only`, all decisions in the scope go, also those whose file is gone and the audit's acceptances. The result counts them. */
   revoke(scope: string, only?: { kind: ApprovalKind; id: string }): number {
     return this.#store.writeDurably(() => {
       const revoked = this.in(scope).filter(({ kind, id }) => !only || (kind === only.kind && id === only.id));
@@ -123,19 +124,30 @@ export class Decisions {
           grants: [],
         });
       }
-      return revoked.length;
+      return revoked.length + (only ? 0 : this.#revokeAccepted(scope));
     });
   }
 
+  #revokeAccepted(scope: string): number {
+    const revoked = this.#store.run('DELETE FROM accepted_items WHERE scope = ?', scope);
+    if (revoked > 0) this.logAudit('revoke', scope, revoked);
+    return revoked;
+  }
+
+  /** Hundreds of the audit's items can be accepted at once, so they share one record. */
+  logAudit(action: 'accept' | 'revoke', scope: string, items: number, fingerprint: string | null = null): void {
+    this.log({ action, scope, kind: 'audit', id: count(items, 'item'), fingerprint, grants: [] });
+  }
+
   /** The latest record comes first. */
-  audit(scopes: string[]): AuditRecord[] {
+  logIn(scopes: string[]): DecisionRecord[] {
     if (!this.#store.exists) return [];
     const sql = `SELECT at, action, scope, kind, id, fingerprint, grants, via FROM audit
       WHERE scope IN (SELECT value FROM json_each(?)) ORDER BY sequence DESC LIMIT ?`;
-    return this.#store.all<WithJsonGrants<AuditRecord>>(sql, JSON.stringify(scopes), AUDIT_PAGE).map(parseGrants);
+    return this.#store.all<WithJsonGrants<DecisionRecord>>(sql, JSON.stringify(scopes), LOG_PAGE).map(parseGrants);
   }
 
-  log({ action, scope, kind, id, fingerprint, grants }: Omit<AuditRecord, 'at' | 'via'>): void {
+  log({ action, scope, kind, id, fingerprint, grants }: Omit<DecisionRecord, 'at' | 'via'>): void {
     const sql =
       'INSERT INTO audit (at, action, scope, kind, id, fingerprint, grants, via) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     this.#store.run(sql, this.#now(), action, scope, kind, id, fingerprint, JSON.stringify(grants), this.#via);

@@ -19,7 +19,9 @@ const COUNTS = `
     WHERE layer = 'workspace' AND origin = 'user' AND NOT is_retired GROUP BY 1
   UNION ALL SELECT scope, 'runs', count(*) FROM runs JOIN schedules ON key = schedule_key
     WHERE layer = 'workspace' GROUP BY 1
-  UNION ALL SELECT scope, 'approvals', count(*) FROM approvals WHERE layer = 'workspace' GROUP BY 1
+  UNION ALL SELECT scope, 'approvals', count(*)
+    FROM (SELECT scope, layer FROM approvals UNION ALL SELECT scope, layer FROM accepted_items)
+    WHERE layer = 'workspace' GROUP BY 1
   UNION ALL SELECT workspace, 'grants', count(*) FROM tool_grants GROUP BY 1`;
 
 /** A link that was left in the folder's place leads to another workspace, so that counts as missing too. */

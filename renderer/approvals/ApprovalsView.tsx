@@ -21,7 +21,7 @@ import { perform } from '../state/bridge.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, formatNumber } from '../text/format.ts';
-import { AuditLog } from './AuditLog.tsx';
+import { DecisionLog } from './DecisionLog.tsx';
 import { PolicyNotice } from './PolicyNotice.tsx';
 import './ApprovalsView.css';
 
@@ -119,7 +119,7 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
             )
           );
         })}
-        {!storeProblem && <AuditLog workspaceId={workspace.id} />}
+        {!storeProblem && <DecisionLog workspaceId={workspace.id} />}
       </Page>
     </>
   );

@@ -27,7 +27,7 @@ export function followNotifications(): void {
     afterDialogs(() => {
       if (target.view === 'tasks') return showView('tasks', target);
       showView('approvals');
-      review([target.item], workspaceId);
+      if (target.view === 'approvals') review([target.item], workspaceId);
     }),
   );
 }

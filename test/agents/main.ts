@@ -1,10 +1,11 @@
-// `npm run test:agents` compares Dotdeck's loaders with the real agents.
+// `npm run test:agents` compares Dotdeck's loaders, and its audit, with the real agents.
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import pLimit from 'p-limit';
 import { LOADERS } from '../../electron/tools/load/index.ts';
 import { AGENT_IDS, type Agent, type AgentId, type Answer, loadAgent } from './agent.ts';
+import { auditFirst, loadTrials, marksIn, type Trial } from './audit/trial.ts';
 import { disagreements } from './compare.ts';
 import { CACHE, install } from './install.ts';
 import { isIsolated, restartIsolated } from './isolate.ts';
@@ -15,6 +16,8 @@ import { answerOf, endRuns, runTurn } from './run.ts';
 
 const USAGE = `Usage: npm run test:agents -- [${AGENT_IDS.join('|')}]... [options]
 
+  --audit          Try only the audit's planted commands, and no layout.
+  --trial TEXT     Of those, try only the trials whose names hold this text.
   --seeds 1-50,77  Try these layouts. The default is 1-${LEAST_SEEDS} and every other recorded seed.
   --record         Keep the tool's answers in test/agents/recorded/, which npm test replays.
   --replay         Run no tool. Take its answers from the recording, or from an earlier run on this machine.
@@ -26,7 +29,17 @@ function readOptions() {
   const [text, flag] = [{ type: 'string' }, { type: 'boolean' }] as const;
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { seeds: text, version: text, jobs: text, record: flag, replay: flag, keep: flag, help: flag },
+    options: {
+      audit: flag,
+      trial: text,
+      seeds: text,
+      version: text,
+      jobs: text,
+      record: flag,
+      replay: flag,
+      keep: flag,
+      help: flag,
+    },
   });
   const tools = positionals.map((name) => {
     const tool = AGENT_IDS.find((id) => id === name || id === `${name}-code`);
@@ -105,6 +118,43 @@ async function agrees(tool: AgentId, options: Options): Promise<boolean> {
   return failed.length === 0;
 }
 
+async function faultsOfTrial(tool: AgentId, agent: Agent, trial: Trial, options: Options): Promise<string[]> {
+  const world = build(trial);
+  try {
+    const faultsIn = await auditFirst(tool, trial, world);
+    const run = await runTurn(agent, install(agent, versionOf(tool, options)), trial, world);
+    const { requests, stdout, stderr } = run;
+    const marks = marksIn(world);
+    // A tool that never started would pass for one that ran nothing.
+    const hasStarted = requests.length > 0 || marks.length > 0 || agent.refuses?.(run);
+    return [
+      ...faultsIn(marks),
+      ...trial.runs.filter((mark) => !marks.includes(mark)).map((mark) => `${mark} did not run.`),
+      ...marks
+        .filter((mark) => !trial.runs.includes(mark))
+        .map((mark) => `${mark} ran, and the trial does not say so.`),
+      ...(hasStarted ? [] : [`The tool made no request. ${`${stdout}\n${stderr}`.trim().slice(-1500)}`]),
+    ];
+  } finally {
+    if (options.keep) console.log(`${tool}, ${trial.name}: kept in ${world.root}`);
+    else world.dispose();
+  }
+}
+
+async function auditHolds(tool: AgentId, options: Options): Promise<boolean> {
+  const agent = await loadAgent(tool);
+  const trials = (await loadTrials(tool)).filter(({ name }) => name.includes(options.trial ?? ''));
+  const results = await pLimit(options.jobs).map(trials, async (trial) => {
+    const faults = await faultsOfTrial(tool, agent, trial, options).catch((error) => [error.message]);
+    console.log([`${tool}, ${trial.name}: ${faults.length > 0 ? 'FAILS' : 'holds'}`, ...faults].join('\n  '));
+    return faults.length === 0;
+  });
+  const held = trials.filter((_, index) => results[index]);
+  const ran = held.flatMap(({ runs }) => runs).length;
+  console.log(`${tool}: ${held.length} of ${trials.length} trials of the audit hold, in which ${ran} commands ran.`);
+  return held.length === trials.length;
+}
+
 async function main(): Promise<number> {
   const options = readOptions();
   if (options.help) {
@@ -116,7 +166,11 @@ async function main(): Promise<number> {
     return restartIsolated();
   }
   const results: boolean[] = [];
-  for (const tool of options.tools) results.push(await agrees(tool, options));
+  const isAuditAlone = options.audit || options.trial !== undefined;
+  for (const tool of options.tools) {
+    if (!isAuditAlone) results.push(await agrees(tool, options));
+    if (isAuditAlone || !(options.seeds || options.replay)) results.push(await auditHolds(tool, options));
+  }
   return results.every(Boolean) ? 0 : 1;
 }
 

@@ -49,9 +49,9 @@ async function runToEnd([program, ...args]: string[], cwd: string, env: Record<s
 
 /** What the tool printed and sent stays in the world's `run/`, for `--keep`. */
 export async function runTurn(agent: Agent, command: string[], layout: Layout, world: World): Promise<Run> {
-  const { reads = [], args = [], prompt = 'Say done.', env: own = {} } = filledIn(layout, world);
+  const { reads = [], calls = [], args = [], prompt = 'Say done.', env: own = {} } = filledIn(layout, world);
   world.write({ 'run/tmp': { folder: true }, started: { folder: true } });
-  const mock = await startMock(reads.map((name) => agent.read(world.path(name))));
+  const mock = await startMock([...reads.map((name) => agent.read(world.path(name))), ...calls]);
   try {
     const connection = agent.connect(mock.url, world, own);
     const cwd = world.path(layout.cwd);

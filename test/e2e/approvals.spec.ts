@@ -84,7 +84,12 @@ test('a server is denied, approved, changed, approved again and revoked', async 
   await button(region(page, 'Approved'), 'Revoke MCP server marker').click();
   await button(page.getByRole('alertdialog'), 'Revoke').click();
   await expect(region(page, 'Waiting for you')).toContainText('marker');
-  await expect(region(page, 'Audit log').locator('strong')).toHaveText(['Revoked', 'Approved', 'Approved', 'Denied']);
+  await expect(region(page, 'Past decisions').locator('strong')).toHaveText([
+    'Revoked',
+    'Approved',
+    'Approved',
+    'Denied',
+  ]);
   expect([world.exists('ws/second'), world.exists('ws/third')]).toEqual([false, false]);
 });
 
@@ -117,7 +122,7 @@ test('tasks are reviewed in one pass, and a change that they share once', async 
   await expect(dialog.getByRole('insertion')).toHaveText('thorough');
   await expect(dialog).toContainText('alpha · reading tools, edit_file, shell(git diff *)');
   await button(dialog, 'Approve 2 tasks').click();
-  await expect(region(page, 'Audit log').getByText('with edit_file, shell(git diff *)')).toHaveCount(2);
+  await expect(region(page, 'Past decisions').getByText('with edit_file, shell(git diff *)')).toHaveCount(2);
 
   await button(page, 'Revoke all…').click();
   await button(page.getByRole('alertdialog'), 'Revoke all').click();

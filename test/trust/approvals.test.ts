@@ -72,7 +72,7 @@ test('a denial lasts until the item changes, and every decision is logged', asyn
   await approveAll(workspace);
   world.remove(LOCAL);
   expect(await approvals.revoke()).toBe(1);
-  expect((await approvals.audit()).map(({ action }) => action)).toEqual(['revoke', 'approve', 'deny', 'approve']);
+  expect((await approvals.log()).map(({ action }) => action)).toEqual(['revoke', 'approve', 'deny', 'approve']);
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { appHandlers } from './app.ts';
+import { auditHandlers } from './audit.ts';
 import { chatHandlers } from './chat.ts';
 import type { Context, Handlers } from './context.ts';
 import { editHandlers } from './edit.ts';
@@ -23,6 +24,7 @@ export function createHandlers(context: Context): Handlers {
     ...toolHandlers(context),
     ...settingsHandlers(context, editing),
     ...trustHandlers(context),
+    ...auditHandlers(context),
     ...mcpHandlers(context),
     ...variableHandlers(context),
     ...knowledgeHandlers(context),

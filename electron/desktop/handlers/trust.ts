@@ -7,6 +7,6 @@ export function trustHandlers({ workspaces }: Context): HandlersOf<'trust'> {
     'trust.approve': ({ workspaceId, item, grants }) => approvalsOf(workspaceId).approve(item, grants),
     'trust.deny': ({ workspaceId, item }) => approvalsOf(workspaceId).deny(item),
     'trust.revoke': async ({ workspaceId, item }) => void (await approvalsOf(workspaceId).revoke(item)),
-    'trust.audit': ({ workspaceId }) => approvalsOf(workspaceId).audit(),
+    'trust.log': ({ workspaceId }) => approvalsOf(workspaceId).log(),
   };
 }

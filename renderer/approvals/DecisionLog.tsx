@@ -1,4 +1,4 @@
-import type { AuditRecord } from '../../shared/approvals.ts';
+import type { DecisionRecord } from '../../shared/approvals.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
@@ -6,25 +6,29 @@ import { PagedList } from '../components/PagedList.tsx';
 import { approvalName } from '../snapshot/approvals.ts';
 import { useReply } from '../state/queries.ts';
 
-const VERBS: Record<AuditRecord['action'], string> = {
+const VERBS: Record<DecisionRecord['action'], string> = {
   approve: 'Approved',
+  accept: 'Accepted',
   deny: 'Denied',
   revoke: 'Revoked',
   grant: 'Set the tools of',
 };
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export function AuditLog({ workspaceId }: { workspaceId: string }) {
-  const reply = useReply('trust.audit', { workspaceId });
+export function DecisionLog({ workspaceId }: { workspaceId: string }) {
+  const reply = useReply('trust.log', { workspaceId });
   if (!reply || (reply.ok && reply.value.length === 0)) return null;
   return (
-    <Section title="Audit log">
+    <Section title="Past decisions">
       {reply.ok ? (
         <PagedList rows={reply.value}>
           {(record) => (
             <>
               <span className="grow" title={revealInvisible(record.scope)}>
-                <strong>{VERBS[record.action]}</strong> {approvalName(record)}
+                <strong>{VERBS[record.action]}</strong>{' '}
+                {record.kind === 'audit'
+                  ? `${record.id} run by other tools`
+                  : approvalName({ ...record, kind: record.kind })}
                 <span className="faint">
                   {record.grants.length > 0 && `, with ${revealInvisible(record.grants.join(', '))},`} from the{' '}
                   {record.via}

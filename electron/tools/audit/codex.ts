@@ -1,0 +1,3 @@
+import type { Finder } from './search.ts';
+
+export const codexFinder: Finder = { inFolder() {}, inHome() {} };

@@ -1,0 +1,45 @@
+// These functions write a setting or a command as the text of an item.
+import { isMap } from '../../formats/values.ts';
+import { pairsAt } from '../load/values.ts';
+import type { Command } from './item.ts';
+
+/** A word is quoted wherever a space or a line break could make one argument look like two. */
+export function joinWords(words: readonly unknown[]): string {
+  const isPlain = (word: unknown) => typeof word === 'string' && /^[^\s"]+$/.test(word);
+  return words.map((word) => (isPlain(word) ? word : JSON.stringify(word))).join(' ');
+}
+
+/** Each value that is not a set of keys gets a line, which starts with its dotted key. */
+export function keyLines(value: unknown, key = ''): string[] {
+  const pairs = pairsAt(value);
+  if (pairs.length > 0) return pairs.flatMap(([name, each]) => keyLines(each, key ? `${key}.${name}` : name));
+  if (isMap(value) && !key) return [];
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return [key ? `${key}: ${text}` : text];
+}
+
+const isScalar = (value: unknown) => typeof value !== 'object';
+
+/** The tools write a program and its arguments in several ways. The result is undefined where there is no program. */
+export function commandOf(
+  program: unknown,
+  args?: unknown,
+  more: { cwd?: unknown; env?: unknown } = {},
+): Command | undefined {
+  const words = [program, args ?? []]
+    .flat()
+    .filter((word) => word !== undefined && isScalar(word))
+    .map(String);
+  if (program === undefined || program === null || !words[0]?.trim()) return undefined;
+  return {
+    run: typeof program === 'string' && words.length === 1 ? program : words,
+    cwd: typeof more.cwd === 'string' ? more.cwd : undefined,
+    env: Object.fromEntries(pairsAt(more.env).map(([name, value]) => [name, String(value)])),
+  };
+}
+
+export function commandText({ run }: Command): string {
+  if (typeof run === 'string') return run;
+  const [program, ...args] = run;
+  return [program, joinWords(args)].join(' ').trimEnd();
+}

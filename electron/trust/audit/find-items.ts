@@ -1,0 +1,54 @@
+// This file asks every tool's finder about each folder in which that tool could start.
+
+import type { AuditExamined } from '../../../shared/audit.ts';
+import { AUDITED_TOOL_IDS } from '../../../shared/audit-words.ts';
+import { forEachInSlices } from '../../base/slices.ts';
+import { isInside } from '../../fs/confinement.ts';
+import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
+import { type InspectOptions, startOf } from '../../inspection/options.ts';
+import { FINDERS } from '../../tools/audit/index.ts';
+import type { Condition, FoundItem } from '../../tools/audit/item.ts';
+import { Search } from '../../tools/audit/search.ts';
+import { foldersDownTo, relativeName } from '../../tools/load/folders.ts';
+
+export interface Findings {
+  inspection: Inspection;
+  examined: AuditExamined;
+  items: FoundItem[];
+}
+
+/** A tool reads the folders above its start too, so the repository's are searched from its root down. */
+function startFoldersOf({ files, examined: { start, root } }: Inspection): string[] {
+  const below = files.agentFolders.filter((folder) => isInside(folder, start));
+  return [...new Set([...foldersDownTo(start, root), ...below])];
+}
+
+/** With the home as `cwd`, the user's own set-up is searched. */
+export async function findItems(options: InspectOptions): Promise<Findings> {
+  const isGlobal = startOf(options).repository === null;
+  const inspection = await inspectTools({ ...options, assumeTrusted: true, ...(isGlobal && { cwd: options.home }) });
+  const { files, start, tools, listing } = inspection;
+  const { root, gaps } = inspection.examined;
+  const search = new Search({
+    files,
+    start,
+    root,
+    entriesOf: (tool) => (tool === 'copilot' ? [] : tools[tool].entries),
+  });
+  await forEachInSlices(isGlobal ? [start.home] : startFoldersOf(inspection), (folder) => {
+    const isNested = !isInside(start.cwd, folder);
+    const nested: Condition = { stage: 'opening', when: `if the tool starts in ${relativeName(folder, root)}` };
+    for (const tool of AUDITED_TOOL_IDS)
+      FINDERS[tool][isGlobal ? 'inHome' : 'inFolder'](search, { tool, folder, conditions: isNested ? [nested] : [] });
+  });
+  const examined: AuditExamined = {
+    scope: isGlobal ? 'global' : 'workspace',
+    folder: start.cwd,
+    root,
+    tools: [...AUDITED_TOOL_IDS],
+    folderCount: Math.max(listing.folders.length, 1),
+    files: [...search.examined].sort(),
+    gaps: isGlobal ? [] : gaps,
+  };
+  return { inspection, examined, items: search.items };
+}
