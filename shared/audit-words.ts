@@ -67,4 +67,7 @@ export function sectionOf({ stage, asks }: { stage: Stage; asks: Asks }): AuditS
 /** The user has not accepted this version of the item. */
 export const isUnread = ({ state }: { state: AuditState }) => state !== 'accepted';
 
+/** A fingerprint is shown, and may be given, by this many of its first characters. */
+export const SHORT_FINGERPRINT = 12;
+
 export const ACCEPTING_MEANS = 'Dotdeck cannot stop these tools. Accepting an item only means "I have read this".';

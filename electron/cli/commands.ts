@@ -182,6 +182,24 @@ takesItem(
 );
 add(trust, 'log', 'list past decisions', async () => (await loadTrust()).log);
 
+const loadAudit = () => import('./audit.ts');
+const auditing = 'list all that the workspace can make your other tools run';
+const audit = add(program, 'audit', auditing, async () => (await loadAudit()).list)
+  .option('--global', 'audit your own set-up, with its plugins')
+  .option('--check', 'list only what is new or changed, and exit 1 if anything is')
+  .option('--verbose', 'shorten nothing, and name every file that was read');
+add(audit, 'show <fingerprint>', 'show an item whole, with its scripts', async () => (await loadAudit()).show);
+add(
+  audit,
+  'accept [fingerprints...]',
+  'record that you have read these items',
+  async () => (await loadAudit()).accept,
+).option('--all', 'accept every item as it is now');
+add(audit, 'revoke [fingerprints...]', 'make these items new again', async () => (await loadAudit()).revoke).option(
+  '--all',
+  'revoke every item',
+);
+
 const mcp = program.command('mcp').description('use the MCP servers that are in effect and approved');
 add(mcp, 'tools [id]', 'list the tools of every server, or of one', async () => (await import('./mcp.ts')).tools);
 add(mcp, 'call <id> <tool> [json]', 'call a tool with a JSON object', async () => (await import('./mcp.ts')).call);

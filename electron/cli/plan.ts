@@ -1,7 +1,5 @@
 import { count } from '../../shared/count.ts';
-import { type Hunk, type LineType, lineTypeOf } from '../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
-import { revealInvisible } from '../../shared/invisible.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Baseline } from '../editing/context.ts';
 import { EditingService } from '../editing/service.ts';
@@ -9,7 +7,8 @@ import { formatHunks } from '../formats/diff.ts';
 import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';
 import { resolve } from '../protocol/resolve.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
-import { oneLine, paint, plain, print, printJson, shortPath } from './terminal.ts';
+import { describeHunk } from './hunks.ts';
+import { oneLine, paint, print, printJson, shortPath } from './terminal.ts';
 
 export interface PlanOptions extends CommonOptions {
   dryRun?: boolean;
@@ -47,17 +46,6 @@ export async function baselineFor(options: CommonOptions): Promise<Baseline> {
   noteWhatIsNotRead(config);
   const tools = { inspect: async () => (await import('./other-tools.ts')).inspectFor(config, options) };
   return { workspace: config.workspace, resolution: resolve(config), overrides, tools };
-}
-
-const LINE_COLOURS: Partial<Record<LineType, 'green' | 'red'>> = { added: 'green', removed: 'red' };
-
-function describeHunk(hunk: Hunk): string[] {
-  const lines = hunk.lines.map((line) => {
-    const [colour, safe] = [LINE_COLOURS[lineTypeOf(line)], plain(revealInvisible(line))];
-    return colour ? paint(colour, safe) : safe;
-  });
-  const header = formatHunks([{ ...hunk, lines: [] }]);
-  return [paint('dim', header), ...lines];
 }
 
 /** In JSON, a file's `diff` is a unified diff's text, or a link's target. */

@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { entryOnDisk } from '../fs/follow-links.ts';
 import { gitIgnoreTest } from '../fs/git-ignore.ts';
-import { readText } from '../fs/read.ts';
+import { gitFolderOf } from '../fs/git-index.ts';
 import { watchesWholeTrees } from '../protocol/watch/folder-watches.ts';
 import { namesBehind, type WatchTargets } from '../protocol/watch/targets.ts';
 import { isAgentName } from '../tools/load/agent-names.ts';
-import { attempt } from '../tools/load/files.ts';
 import { relativeName } from '../tools/load/folders.ts';
 import type { Inspection } from './inspect-tools.ts';
 import { isSkipped } from './list-repository.ts';
@@ -23,14 +22,6 @@ const GIT_NAMES = ['HEAD', 'ORIG_HEAD'];
 
 /** Only the listing finds an agent file outside the tools' folders, and each such file has one of these endings. */
 const MAY_BE_AGENT_FILE = /\.(mdc?|json)$/;
-
-/** A worktree or a submodule names its Git folder in a file. */
-function gitFolderOf(root: string): string | undefined {
-  const at = path.join(root, '.git');
-  if (entryOnDisk(at).type === 'folder') return at;
-  const named = /^gitdir: (.+)/.exec(attempt(() => readText(at).text).value ?? '')?.[1];
-  return named && fs.existsSync(path.resolve(root, named)) ? path.resolve(root, named) : undefined;
-}
 
 const depthOf = (folder: string) => folder.split(path.sep).length;
 

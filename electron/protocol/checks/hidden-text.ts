@@ -12,10 +12,13 @@ const MAYBE_HIDDEN = /[\ufe00-\ufe0f\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufef
 
 export const withoutHiddenText = (text: string) => text.replace(FLAG_OR_HIDDEN, '$1');
 
+export function findHiddenText(text: string): RegExpExecArray[] {
+  return MAYBE_HIDDEN.test(text) ? [...text.matchAll(FLAG_OR_HIDDEN)].filter(([, flag]) => flag === undefined) : [];
+}
+
 /** A model reads these characters, and a person who reviews the file does not see them. */
 export function checkHiddenText(text: string, report: Report): void {
-  if (!MAYBE_HIDDEN.test(text)) return;
-  const found = [...text.matchAll(FLAG_OR_HIDDEN)].filter(([, flag]) => flag === undefined);
+  const found = findHiddenText(text);
   const [first] = found;
   if (!first) return;
   const total = found.reduce((sum, [run]) => sum + [...run].length, 0);

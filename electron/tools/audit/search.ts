@@ -90,7 +90,11 @@ export class Search {
   walk(place: Place, name: string, options: WalkOptions = {}): string[] {
     const { files } = this;
     files.unlisted.clear();
-    const found = walk(files, path.resolve(place.folder, name), { namedIn: place.namedIn, ...options });
+    const found = walk(files, path.resolve(place.folder, name), {
+      namedIn: place.namedIn,
+      entersAll: true,
+      ...options,
+    });
     for (const folder of [...files.unlisted]) {
       const { failure } = files.read(folder, place.namedIn);
       if (failure) this.addUnreadable({ ...place, path: folder }, failure);
@@ -98,18 +102,19 @@ export class Search {
     return found;
   }
 
-  addUnreadable(source: Source, { code, message, line = 1 }: Failure): undefined {
+  /** The target is the file that was not read, where the source only names it. */
+  addUnreadable(source: Source, { code, message, line = 1 }: Failure, target = source.path): undefined {
     if (code !== 'outside') this.examined.add(source.path);
     this.add(source, {
       kind: 'unreadable',
       name: path.basename(source.path),
       line,
-      what: 'May hold anything, and is read',
+      what: 'Was not examined, and may take effect',
       text: message,
-      definition: code === 'outside' ? this.files.realPath(source.path) : null,
+      definition: code === 'outside' ? this.files.realPath(target) : null,
       timing: AT_START,
       gate: { asks: 'unknown', reason: `Dotdeck cannot tell what ${auditedToolName(source.tool)} makes of it.` },
-      files: [source.path],
+      files: target === source.path ? [target] : [],
     });
   }
 }

@@ -28,16 +28,18 @@ export interface WalkOptions {
   accepts?(name: string, file: string): boolean;
   /** This file's setting gave the folder. */
   namedIn?: string;
+  /** The audit also enters `node_modules`, and goes as deep as a path can, since a stranger would hide a file there. */
+  entersAll?: boolean;
 }
 
 /**
  * The result lists the files at and below a folder, in the order of their names. Links are followed, but never round a
- * circle, and no walk enters `node_modules` or `.git`.
+ * circle, and `node_modules` and `.git` are not entered.
  */
 export function walk(
   files: Files,
   folder: string,
-  { depth = MAX_DEPTH, accepts, namedIn }: WalkOptions = {},
+  { entersAll, depth = entersAll ? Number.POSITIVE_INFINITY : MAX_DEPTH, accepts, namedIn }: WalkOptions = {},
 ): string[] {
   const found: string[] = [];
   const entered: string[] = [];
@@ -53,7 +55,8 @@ export function walk(
       if (accepts && !accepts(name, file)) continue;
       const type = files.typeOf(file);
       if (type === 'file') found.push(file);
-      const mayEnter = type === 'folder' && entered.length < depth && name !== 'node_modules' && name !== '.git';
+      const mayEnter =
+        type === 'folder' && entered.length < depth && (entersAll || name !== 'node_modules') && name !== '.git';
       if (mayEnter && !entered.includes(files.realPath(file))) visit(file);
     }
     entered.pop();

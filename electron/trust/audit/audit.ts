@@ -1,6 +1,6 @@
 // An audit lists what a folder can make the user's other tools run. It runs none of it, and writes nothing there.
 import type { AuditExamined, AuditItem, AuditReport, AuditScript, GateView } from '../../../shared/audit.ts';
-import { AUDITED_TOOL_IDS, type AuditedToolId } from '../../../shared/audit-words.ts';
+import { AUDITED_TOOL_IDS, type AuditedToolId, SHORT_FINGERPRINT } from '../../../shared/audit-words.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { flatMapInSlices } from '../../base/slices.ts';
 import type { Inspection } from '../../inspection/inspect-tools.ts';
@@ -22,9 +22,6 @@ export interface AuditServices {
   /** The redactor knows the user's saved and expanded secrets. */
   environment: { redactor: { text: Mask } };
 }
-
-/** A fingerprint may be given by its start, if that is at least this long. */
-export const SHORT_FINGERPRINT = 12;
 
 function toGate({ source: { tool }, gate, isOff, offSwitch }: FoundItem, mask: Mask): GateView {
   const own = isOff ? { isOff } : offSwitch && { offSwitch: mask(offSwitch.title) };
@@ -53,6 +50,10 @@ export class Audit {
     return new Audit(findings, await joinItems(findings), services);
   }
 
+  get fingerprints(): string[] {
+    return this.#items.map(({ fingerprint }) => fingerprint);
+  }
+
   /** These are the real paths of the scripts that the fingerprints cover. */
   get scriptFiles(): string[] {
     return [...new Set(this.#items.flatMap(({ scripts }) => scripts.flatMap(({ realPath }) => realPath ?? [])))];
@@ -69,6 +70,11 @@ export class Audit {
     }
     const items = await flatMapInSlices(this.#items, (item) => [this.#toView(item, pairs.get(item))]);
     return { examined: { ...this.examined, gaps }, items };
+  }
+
+  item(fingerprint: string): AuditItem {
+    const item = this.#find(fingerprint);
+    return this.#toView(item, this.#pairs().get(item));
   }
 
   scripts(fingerprint: string): AuditScript[] {

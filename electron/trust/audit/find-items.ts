@@ -5,11 +5,14 @@ import { AUDITED_TOOL_IDS } from '../../../shared/audit-words.ts';
 import { forEachInSlices } from '../../base/slices.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
+import { listRepository } from '../../inspection/list-repository.ts';
 import { type InspectOptions, startOf } from '../../inspection/options.ts';
 import { FINDERS } from '../../tools/audit/index.ts';
 import type { Condition, FoundItem } from '../../tools/audit/item.ts';
 import { Search } from '../../tools/audit/search.ts';
 import { foldersDownTo, relativeName } from '../../tools/load/folders.ts';
+import { findHiddenTexts } from './hidden-text.ts';
+import { withTrackedFiles } from './listing.ts';
 
 export interface Findings {
   inspection: Inspection;
@@ -26,7 +29,13 @@ function startFoldersOf({ files, examined: { start, root } }: Inspection): strin
 /** With the home as `cwd`, the user's own set-up is searched. */
 export async function findItems(options: InspectOptions): Promise<Findings> {
   const isGlobal = startOf(options).repository === null;
-  const inspection = await inspectTools({ ...options, assumeTrusted: true, ...(isGlobal && { cwd: options.home }) });
+  const { list = listRepository } = options;
+  const inspection = await inspectTools({
+    ...options,
+    ...(isGlobal && { cwd: options.home }),
+    assumeTrusted: true,
+    list: async (root, ...rest) => withTrackedFiles(await list(root, ...rest), root),
+  });
   const { files, start, tools, listing } = inspection;
   const { root, gaps } = inspection.examined;
   const search = new Search({
@@ -35,12 +44,14 @@ export async function findItems(options: InspectOptions): Promise<Findings> {
     root,
     entriesOf: (tool) => (tool === 'copilot' ? [] : tools[tool].entries),
   });
-  await forEachInSlices(isGlobal ? [start.home] : startFoldersOf(inspection), (folder) => {
+  const folders = isGlobal ? [start.home] : startFoldersOf(inspection);
+  await forEachInSlices(folders, (folder) => {
     const isNested = !isInside(start.cwd, folder);
     const nested: Condition = { stage: 'opening', when: `if the tool starts in ${relativeName(folder, root)}` };
     for (const tool of AUDITED_TOOL_IDS)
       FINDERS[tool][isGlobal ? 'inHome' : 'inFolder'](search, { tool, folder, conditions: isNested ? [nested] : [] });
   });
+  await findHiddenTexts(search, inspection, isGlobal);
   const examined: AuditExamined = {
     scope: isGlobal ? 'global' : 'workspace',
     folder: start.cwd,

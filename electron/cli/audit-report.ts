@@ -1,0 +1,195 @@
+// This file prints the audit. Every line of a repository's text starts with a bar, so none can pass for Dotdeck's own.
+import type { AuditExamined, AuditItem, AuditReport, AuditScript, GateView } from '../../shared/audit.ts';
+import {
+  ACCEPTING_MEANS,
+  type Asks,
+  AUDIT_KINDS,
+  AUDIT_SECTIONS,
+  AUDIT_STATES,
+  type AuditKind,
+  auditedToolName,
+  isUnread,
+  SHORT_FINGERPRINT,
+  sectionOf,
+} from '../../shared/audit-words.ts';
+import { count, listOf, withCommas } from '../../shared/count.ts';
+import { revealInvisible } from '../../shared/invisible.ts';
+import { userHomeOf } from '../fs/paths.ts';
+import { describeHunk } from './hunks.ts';
+import { heading, oneLine, paint, shellWord, shortPath } from './terminal.ts';
+
+export interface ReportOptions {
+  workspace?: string;
+  global?: boolean;
+  /** The accepted items are left out. */
+  check?: boolean;
+  /** Nothing is shortened. */
+  verbose?: boolean;
+}
+
+const MOST_CHARACTERS = 400;
+const MOST_DIFF_LINES = 40;
+/** What waits to be invoked or installed is only counted, once a section has more of it than this. */
+const MOST_LISTED = 12;
+
+const placeOf = (file: string) => revealInvisible(shortPath(file, userHomeOf(process.env)));
+const shortOf = ({ fingerprint }: AuditItem) => fingerprint.slice(0, SHORT_FINGERPRINT);
+const quoted = (text: string, margin: string) =>
+  text.split('\n').map((line) => `${margin}${paint('dim', '|')} ${line}`.trimEnd());
+
+/** A command that is printed for the user to run must be about the same folder. */
+function commandFor({ workspace, global }: ReportOptions, rest: string): string {
+  return oneLine(
+    ['dotdeck audit', rest, global ? '--global' : workspace ? `-C ${shellWord(workspace)}` : ''].join(' '),
+  );
+}
+
+const HOW_IT_ASKS: Record<Asks | 'off', string> = {
+  no: 'unasked in',
+  unknown: 'perhaps unasked in',
+  trust: 'with folder trust in',
+  yes: 'after a question in',
+  off: 'switched off in',
+};
+
+function describeGates(gates: readonly GateView[]): string {
+  const groups = Map.groupBy(gates, ({ isOff, asks }) => (isOff ? 'off' : asks));
+  const phrases = Object.entries(HOW_IT_ASKS).flatMap(([asks, words]) => {
+    const tools = [...groups].find(([key]) => key === asks)?.[1].map(({ tool }) => auditedToolName(tool));
+    return tools ? `${words} ${listOf(tools)}` : [];
+  });
+  return phrases.join('; ');
+}
+
+/** White space goes first, or it could push the rest of a command out of sight. */
+function shorten({ kind, text }: AuditItem): string {
+  const lines = text.split('\n').flatMap((line) => line.replace(/\s+/g, ' ').trim() || []);
+  const joined = lines.join(kind === 'allow-rule' || kind === 'allowed-tools' ? ', ' : '\n');
+  const rest = joined.length - MOST_CHARACTERS;
+  if (rest <= MOST_CHARACTERS / 4) return joined;
+  return `${joined.slice(0, MOST_CHARACTERS).toWellFormed()}${paint('yellow', `… and ${withCommas(rest)} more characters`)}`;
+}
+
+function cautionLines({ cautions }: AuditItem, margin: string): string[] {
+  return cautions.map(({ message, script, line }) => {
+    const place = script ? ` (${script}${line ? `:${line}` : ''})` : '';
+    return paint('yellow', `${margin}! ${oneLine(message + place)}`);
+  });
+}
+
+function changeLines({ changes }: AuditItem, margin: string, most = Number.POSITIVE_INFINITY): string[] {
+  return changes.flatMap(({ label, hunks, note = '' }) => {
+    const lines = hunks.flatMap(describeHunk);
+    const rest = lines.length > most ? [paint('yellow', `… and ${count(lines.length - most, 'more line')}`)] : [];
+    return [
+      `${margin}${oneLine(`Changed: ${label}${note && `. ${note}`}`)}`,
+      ...[...lines.slice(0, most), ...rest].map((line) => `${margin}  ${line}`),
+    ];
+  });
+}
+
+/** The name is left out where the text or the time already gives it. */
+function sentenceOf({ kind, name, what, when, text }: AuditItem): string {
+  const isNamed =
+    kind === 'mcp-server' || (['settings-command', 'task', 'allow-rule'].includes(kind) && !text.startsWith(name));
+  return oneLine(`${what}${isNamed ? ` (${name})` : ''} ${when}`);
+}
+
+const STATE_COLOURS = { new: 'cyan', changed: 'red', accepted: 'dim' } as const;
+
+function itemLines(items: readonly AuditItem[], { verbose }: ReportOptions): string[] {
+  const margin = '      ';
+  return items.flatMap((item) => [
+    `    ${sentenceOf(item)} ${paint('dim', `· line ${item.line} · ${shortOf(item)} ·`)} ${paint(STATE_COLOURS[item.state], item.state)}`,
+    ...quoted(verbose ? item.text : shorten(item), margin),
+    ...cautionLines(item, margin),
+    ...changeLines(item, margin, verbose ? undefined : MOST_DIFF_LINES),
+  ]);
+}
+
+function countKinds(items: readonly AuditItem[]): string {
+  const words = (kind: AuditKind): { noun: string; plural?: string } => AUDIT_KINDS[kind];
+  const kinds = [...Map.groupBy(items, ({ kind }) => kind)];
+  return listOf(kinds.map(([kind, own]) => count(own.length, words(kind).noun, words(kind).plural)));
+}
+
+function sectionLines(items: readonly AuditItem[], options: ReportOptions): string[] {
+  const isPlain = ({ stage, state, cautions, kind }: AuditItem) =>
+    (stage === 'invoked' || stage === 'inactive') &&
+    state !== 'changed' &&
+    cautions.length === 0 &&
+    kind !== 'hidden-text';
+  const counted =
+    options.verbose || items.length <= MOST_LISTED ? new Set<AuditItem>() : new Set(items.filter(isPlain));
+  const listed = items.filter((item) => !counted.has(item));
+  const groups = Map.groupBy(listed, ({ path, gates }) => `  ${paint('bold', placeOf(path))}, ${describeGates(gates)}`);
+  const files = count(new Set([...counted].map(({ path }) => path)).size, 'file');
+  const rest = `  ${listed.length > 0 ? 'And ' : ''}${countKinds([...counted])}, in ${files}, which --verbose lists.`;
+  return [
+    ...[...groups].flatMap(([title, own]) => [title, ...itemLines(own, options)]),
+    ...(counted.size > 0 ? [rest] : []),
+  ];
+}
+
+function summaryOf({ examined: { scope, folder }, items }: AuditReport): string {
+  const subject = scope === 'global' ? 'Your own set-up' : revealInvisible(oneLine(folder));
+  if (items.length === 0)
+    return `Dotdeck found nothing in ${scope === 'global' ? 'your own set-up' : subject} that makes another tool run something.`;
+  const states = AUDIT_STATES.flatMap((state) => {
+    const own = items.filter((item) => item.state === state);
+    return own.length > 0 ? `${own.length} ${state}` : [];
+  });
+  return `${subject} has ${count(items.length, 'item')} that other tools can run or obey: ${listOf(states)}.`;
+}
+
+function examinedLines(
+  { scope, tools, folderCount, files, gaps }: AuditExamined,
+  { verbose }: ReportOptions,
+): string[] {
+  const where = scope === 'global' ? "the tools' own folders" : count(folderCount, 'folder');
+  const sentence = `Searched ${where} for the files of ${listOf(tools.map(auditedToolName))}, and read ${count(files.length, 'file')}.`;
+  const listed = verbose ? files.map((file) => `  ${placeOf(file)}`) : [];
+  return [
+    ...[sentence, ...listed].map((line) => paint('dim', line)),
+    ...gaps.map((gap) => paint('yellow', oneLine(gap))),
+  ];
+}
+
+export function describeReport(report: AuditReport, options: ReportOptions): string[] {
+  const shown = options.check ? report.items.filter(isUnread) : report.items;
+  const sections = [...Map.groupBy(shown, sectionOf)];
+  const reasons = new Set(shown.flatMap(({ gates }) => gates.map(({ reason }) => `  ${oneLine(reason)}`)));
+  const next = [
+    ACCEPTING_MEANS,
+    `To read an item whole, with its scripts: ${commandFor(options, 'show FINGERPRINT')}`,
+    `To accept: ${commandFor(options, 'accept FINGERPRINT…')}, or --all for every item`,
+  ];
+  return [
+    summaryOf(report),
+    ...sections.flatMap(([section, items]) => [heading(AUDIT_SECTIONS[section]), ...sectionLines(items, options)]),
+    ...(reasons.size > 0 ? [heading('What the tools ask'), ...[...reasons].sort(), ''] : []),
+    ...examinedLines(report.examined, options),
+    ...(shown.some(isUnread) ? next : []),
+  ];
+}
+
+export function describeItem(item: AuditItem, scripts: readonly AuditScript[], options: ReportOptions): string[] {
+  return [
+    paint('bold', oneLine(`${AUDIT_KINDS[item.kind].noun} ${item.name}: ${item.state}`)),
+    `${placeOf(item.path)}:${item.line}`,
+    `${oneLine(`${item.what} ${item.when}`)}.`,
+    ...quoted(item.text, '  '),
+    ...cautionLines(item, '  '),
+    '',
+    ...item.gates.map(({ reason }) => oneLine(reason)),
+    ...(item.changes.length > 0 ? [heading('Since you accepted it'), ...changeLines(item, '  ')] : []),
+    ...scripts.flatMap(({ name, text, note }) => [
+      `${heading(oneLine(name))} ${paint('dim', `(${oneLine(note)})`)}`,
+      ...(text === null ? [] : quoted(text.trimEnd(), '  ')),
+    ]),
+    '',
+    isUnread(item)
+      ? `To accept: ${commandFor(options, `accept ${item.fingerprint}`)}`
+      : `Fingerprint: ${item.fingerprint}`,
+  ];
+}
