@@ -15,6 +15,11 @@ export interface Script {
   text: string;
 }
 
+export interface FoundScript extends Script {
+  /** A package's script and a link to the outside are no file. */
+  file?: RealFile;
+}
+
 const extensions = (list: string) => new RegExp(`\\.(${list.replaceAll(' ', '|')})$`, 'i');
 export const CODE = extensions(
   '[cm]?[jt]s [jt]sx py[cwz]? rb php phar pl pm lua r jl go rs java jar class kts? groovy scala clj cs csx fsx ' +
@@ -30,7 +35,7 @@ export const isData = (word: string) => DATA.test(word) || path.basename(word).s
 export const asMap = (value: unknown) => new Map(typeof value === 'object' && value ? Object.entries(value) : []);
 
 export class FoundScripts {
-  readonly #found = new Map<string, Script>();
+  readonly #found = new Map<string, FoundScript>();
   readonly #walked = new Set<string>();
   readonly #workspace: string;
 
@@ -42,8 +47,14 @@ export class FoundScripts {
     return this.#found.size;
   }
 
+  /** The iterator also gives the scripts that are found while it runs. */
+  values(): Iterable<FoundScript> {
+    return this.#found.values();
+  }
+
   sorted(): Script[] {
-    return [...this.#found.values()].sort((a, b) => compareText(a.name, b.name));
+    const scripts = [...this.values()].map(({ name, hash, text }) => ({ name, hash, text }));
+    return scripts.sort((a, b) => compareText(a.name, b.name));
   }
 
   nameOf(file: string): string {
@@ -60,7 +71,12 @@ export class FoundScripts {
     if (!real?.stats.isFile()) return;
     if (isInside(real.realPath, this.#workspace)) {
       const [name, hash] = [this.nameOf(real.realPath), hashFile(real)];
-      this.#found.set(name, { name, hash, text: `${real.stats.size} bytes, checksum ${hash.slice(0, 12)}` });
+      this.#found.set(name, {
+        name,
+        hash,
+        text: `${real.stats.size} bytes, checksum ${hash.slice(0, 12)}`,
+        file: real,
+      });
     } else if (isInside(file, this.#workspace)) {
       // The workspace chooses where its link leads, but not what is there.
       this.addText(this.nameOf(file), `A link to ${real.realPath}`);

@@ -7,7 +7,7 @@ import { expandableTexts } from '../../protocol/kinds/index.ts';
 import { maskServer } from '../../protocol/kinds/mcp-server.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { maskText } from '../../secrets/masking.ts';
-import { scriptsOfServer } from '../server-scripts.ts';
+import { scriptsOfServer } from '../script-search.ts';
 import { type ApprovableOf, type ApprovalRules, type Fact, fact, noteOnReplaced } from './approval-rules.ts';
 
 /**

@@ -1,5 +1,6 @@
-// This file finds the workspace's scripts and programs that a server's command line names. It reads no variable of the
-// process, so the app, a daemon and a command all find the same ones.
+// This file finds the workspace's scripts and programs that a command line names. It reads no variable of the process,
+// so the app, a daemon and a command all find the same ones. Stored approvals depend on what it finds for a server, so
+// the audit reads further in a subclass.
 import path from 'node:path';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { VARIABLE_REFERENCE } from '../formats/variables.ts';
@@ -37,7 +38,7 @@ const MODULE_ENDINGS = ['.js', '.cjs', '.mjs', '.ts', '.cts', '.mts', '.tsx', '.
 const PROGRAM_ENDINGS = ['', '.exe', '.cmd', '.bat', '.com'];
 
 /** This character stands for a variable's value, since no path can hold it. */
-const UNKNOWN = '\0';
+export const UNKNOWN = '\0';
 const SHELL_VARIABLE = /\$\{[^{}]*\}|\$\w+|\$\([^()]*\)(?=\/)|`pwd`|%\w+%/g;
 const SHELL_TOKEN = /[;&|()`\n]+|>+&?|(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()`<>"'])+/g;
 /** Shells and packages' scripts are followed into each other to this depth. */
@@ -62,63 +63,63 @@ const isOption = (word = '') => word.startsWith('-');
 const valuesOf = (args: string[], option: RegExp) => args.filter((_word, index) => option.test(args[index - 1] ?? ''));
 const textsOf = (values: Iterable<unknown>) => [...values].filter((value) => typeof value === 'string');
 
-class ScriptSearch {
+export class ScriptSearch {
   readonly found: FoundScripts;
-  readonly #workspace: string;
-  readonly #home: string;
+  protected readonly workspace: string;
+  protected readonly home: string;
   /** A relative path may start at the working folder, or at any that the command line changes to. */
-  #folders: string[];
+  protected folders: string[];
   /** The server's own `PATH` and `PYTHONPATH` add these folders. */
-  readonly #searched: string[] = [];
+  protected readonly searched: string[] = [];
   readonly #visited = new Set<string>();
 
-  constructor(workspace: string, home: string) {
-    this.found = new FoundScripts(workspace);
-    this.#workspace = workspace;
-    this.#home = home;
-    this.#folders = [workspace];
+  constructor(workspace: string, home: string, found = new FoundScripts(workspace)) {
+    this.found = found;
+    this.workspace = workspace;
+    this.home = home;
+    this.folders = [workspace];
   }
 
   server({ command, args, cwd, env }: FieldsOf<'mcp-server'>): void {
-    if (cwd) this.#folders = this.#paths(cwd).map((folder) => locate(folder)?.realPath ?? folder);
-    for (const [name, value] of Object.entries(env)) this.#variable(name, value, 0);
-    this.#command([command ?? '', ...args], 0);
+    if (cwd) this.folders = this.paths(cwd).map((folder) => locate(folder)?.realPath ?? folder);
+    for (const [name, value] of Object.entries(env)) this.variable(name, value, 0);
+    this.command([command ?? '', ...args], 0);
   }
 
-  #expand(text: string): string {
-    const standIn = (name: string) => (/^\W*(HOME|USERPROFILE)\W*$/.test(name) ? this.#home : UNKNOWN);
+  protected expand(text: string): string {
+    const standIn = (name: string) => (/^\W*(HOME|USERPROFILE)\W*$/.test(name) ? this.home : UNKNOWN);
     return text
       .replace(VARIABLE_REFERENCE, (_all, name: string, fallback?: string) => fallback || standIn(name))
       .replace(SHELL_VARIABLE, standIn);
   }
 
   /** A word may mean several paths. A variable at its start may hold the workspace, or a folder above it. */
-  #paths(word: string): string[] {
-    const text = this.#expand(word);
-    if (!text.includes(UNKNOWN)) return this.#folders.map((folder) => expandPath(text, folder, this.#home));
+  protected paths(word: string): string[] {
+    const text = this.expand(word);
+    if (!text.includes(UNKNOWN)) return this.folders.map((folder) => expandPath(text, folder, this.home));
     const rest = text.slice(text.lastIndexOf(UNKNOWN) + 1).split(/[/\\]/);
-    const below = rest.slice(rest.indexOf(path.basename(this.#workspace)) + 1);
-    return [...this.#folders, this.#workspace].flatMap((folder) =>
+    const below = rest.slice(rest.indexOf(path.basename(this.workspace)) + 1);
+    return [...this.folders, this.workspace].flatMap((folder) =>
       [rest, below].map((each) => path.join(folder, ...each)),
     );
   }
 
-  #variable(name: string, value: string, depth: number): void {
+  protected variable(name: string, value: string, depth: number): void {
     if (/^(PYTHON)?PATH$/i.test(name)) {
-      const folders = this.#expand(value).split(path.delimiter);
+      const folders = this.expand(value).split(path.delimiter);
       const named = folders.filter((folder) => folder !== UNKNOWN).slice(0, MAX_FOLDERS * 4);
-      this.#searched.push(
-        ...named.flatMap((folder) => this.#paths(folder)).filter((each) => isInside(each, this.#workspace)),
+      this.searched.push(
+        ...named.flatMap((folder) => this.paths(folder)).filter((each) => isInside(each, this.workspace)),
       );
-    } else if (name === 'NODE_OPTIONS') this.#command(['node', ...commandsIn(value).flat()], depth + 1);
-    else if (name === 'BASH_ENV') for (const file of this.#paths(value)) this.found.add(file);
-    else for (const word of new Set([value, ...value.split(/\s+/)])) this.#anyWord(word);
+    } else if (name === 'NODE_OPTIONS') this.command(['node', ...commandsIn(value).flat()], depth + 1);
+    else if (name === 'BASH_ENV') for (const file of this.paths(value)) this.found.add(file);
+    else for (const word of new Set([value, ...value.split(/\s+/)])) this.anyWord(word);
   }
 
   /** Whatever takes it, a word counts if it names code, as in `-javaagent:x.jar`, `server.py:app` or `lib/*.js`. */
-  #anyWord(word: string): void {
-    for (const part of new Set([word, ...this.#expand(word).split(/[=,;]|(?<!^[a-z]):/i)])) {
-      for (const file of this.#paths(part)) {
+  protected anyWord(word: string): void {
+    for (const part of new Set([word, ...this.expand(word).split(/[=,;]|(?<!^[a-z]):/i)])) {
+      for (const file of this.paths(part)) {
         const [folder, name] = [path.dirname(file), path.basename(file)];
         const [start = '', end] = name.split('*');
         const matches =
@@ -128,70 +129,70 @@ class ScriptSearch {
     }
   }
 
-  #shell(line: string, depth: number): void {
+  protected shell(line: string, depth: number): void {
     // Several shells in one command line would each bring the same line here.
-    const visit = JSON.stringify([line, this.#folders]);
+    const visit = JSON.stringify([line, this.folders]);
     if (this.#visited.has(visit)) return;
     this.#visited.add(visit);
-    for (const words of commandsIn(this.#expand(line))) {
+    for (const words of commandsIn(this.expand(line))) {
       const start = words.findIndex((word) => !/^(\w+=|(exec|then|else|do|if|\{)$)/.test(word));
       const [program = '', operand = ''] = start < 0 ? [] : words.slice(start);
       for (const word of start < 0 ? words : words.slice(0, start)) this.#assignment(word, depth);
-      if (program === '.' || program === 'source') for (const file of this.#paths(operand)) this.found.add(file);
-      if (program) this.#command(words.slice(start), depth + 1);
+      if (program === '.' || program === 'source') for (const file of this.paths(operand)) this.found.add(file);
+      if (program) this.command(words.slice(start), depth + 1);
     }
   }
 
   #assignment(word: string, depth: number): void {
     const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(word) ?? [];
-    if (name) this.#variable(name, value, depth + 1);
+    if (name) this.variable(name, value, depth + 1);
   }
 
-  #command(written: string[], depth: number): void {
+  protected command(written: string[], depth: number): void {
     if (depth > MAX_DEPTH) return;
     const words = written.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
     for (const [index, word] of words.entries()) {
-      const folders = FOLDER_OPTION.test(words[index - 1] ?? '') ? this.#paths(word) : [];
+      const folders = FOLDER_OPTION.test(words[index - 1] ?? '') ? this.paths(word) : [];
       const real = folders.map(locate).flatMap((each) => (each?.stats.isDirectory() ? each.realPath : []));
-      this.#folders = [...new Set([...this.#folders, ...real])].slice(0, MAX_FOLDERS);
+      this.folders = [...new Set([...this.folders, ...real])].slice(0, MAX_FOLDERS);
     }
     const [command = ''] = words;
     const programs = /[/\\]/.test(command)
-      ? this.#paths(command)
-      : this.#searched.map((folder) => path.join(folder, command));
+      ? this.paths(command)
+      : this.searched.map((folder) => path.join(folder, command));
     for (const file of programs) for (const ending of PROGRAM_ENDINGS) this.found.add(file + ending);
 
     const launchers = new Set<string>();
     for (const [index, word] of words.entries()) {
       // A bare command is looked for in PATH, and never means a file in the folder.
-      if (index > 0) this.#anyWord(word);
+      if (index > 0) this.anyWord(word);
       this.#assignment(word, depth);
       // A launcher may stand anywhere, as in `env A=1 timeout 60 uv run python x`.
       const name = programName(word).replace('docker-compose', 'compose');
       const isLauncher = IMPLIED_FILES.has(name) || LAUNCHERS.some((each) => each.test(name));
       if (!isLauncher || launchers.has(name)) continue;
       launchers.add(name);
-      this.#launcher(name, words.slice(index + 1), depth);
+      this.launcher(name, words.slice(index + 1), depth);
     }
   }
 
-  #launcher(name: string, args: string[], depth: number): void {
+  protected launcher(name: string, args: string[], depth: number): void {
     const operands = args.filter((word) => !isOption(word));
     const implied = IMPLIED_FILES.get(name);
     const chosen = valuesOf(args, /^(-f|--(make|just|task)?file)$/);
     if (implied && /^(cargo|dotnet)$/.test(name)) {
       if (args.includes('run')) this.#project(implied, args);
     } else if (implied)
-      for (const file of (chosen.length > 0 ? chosen : implied).flatMap((each) => this.#paths(each)))
+      for (const file of (chosen.length > 0 ? chosen : implied).flatMap((each) => this.paths(each)))
         this.found.add(file);
     if (name === 'go' && operands[0] === 'run')
-      for (const folder of this.#paths(operands[1] ?? '.')) this.found.addFolder(folder, /(?<!_test)\.go$/, false);
+      for (const folder of this.paths(operands[1] ?? '.')) this.found.addFolder(folder, /(?<!_test)\.go$/, false);
     if (name === 'java') {
       const [classPath = '.'] = valuesOf(args, /^--?(cp|class-?path)$/);
       for (const folder of classPath
         .split(path.delimiter)
         .slice(0, MAX_FOLDERS)
-        .flatMap((each) => this.#paths(each))) {
+        .flatMap((each) => this.paths(each))) {
         if (path.basename(folder) === '*') this.found.addFolder(path.dirname(folder), /\.jar$/i, false);
         for (const word of operands) this.found.add(path.join(folder, `${word.replaceAll('.', '/')}.class`));
       }
@@ -199,7 +200,7 @@ class ScriptSearch {
     if (PACKAGE_RUNNER.test(name) && (name !== 'node' || args.includes('--run')))
       this.#packageRunner(name, args, depth);
     if (PYTHON_APP_SERVER.test(name))
-      for (const word of operands) if (/^[\w.]+:[\w.]+$/.test(word)) this.#pythonModule(word);
+      for (const word of operands) if (/^[\w.]+:[\w.]+$/.test(word)) this.pythonModule(word);
     if (PYTHON_RUNNER.test(name)) this.#pythonRunner(args);
     if (INTERPRETERS.some((each) => each.test(name))) this.#interpreter(name, args, depth);
   }
@@ -218,7 +219,7 @@ class ScriptSearch {
       ...valuesOf(args, /^--bin$/).map((name) => `src/bin/${name}`),
       ...valuesOf(args, /^--example$/).map((name) => `examples/${name}`),
     ].flatMap((stem) => [`${stem}.rs`, `${stem}/main.rs`]);
-    for (const root of roots.slice(0, MAX_FOLDERS).flatMap((each) => this.#paths(each)))
+    for (const root of roots.slice(0, MAX_FOLDERS).flatMap((each) => this.paths(each)))
       for (const file of [...implied, ...targets.slice(0, MAX_FOLDERS)]) this.found.add(path.join(root, file));
   }
 
@@ -230,13 +231,13 @@ class ScriptSearch {
       if (SHELL.test(name) && SHELL_CODE_OPTION.test(word)) {
         // Windows' shells take all the rest as the command; the others take one word, and pass on the rest as "$@".
         const rest = args.slice(index + 1).filter((each, at) => at > 0 || each !== '--');
-        this.#shell(rest.join(/^(cmd|pwsh|powershell)$/.test(name) ? ' ' : '\n'), depth);
+        this.shell(rest.join(/^(cmd|pwsh|powershell)$/.test(name) ? ' ' : '\n'), depth);
         return;
       }
       const module = isPython ? /^-[A-Za-ln-z]*m(.*)$/.exec(word) : null;
-      if (module) this.#pythonModule(module[1] || next);
+      if (module) this.pythonModule(module[1] || next);
       const isInline = !SHELL.test(name) && (isPython ? /^-[a-zA-Z]*c$/ : /^(-e|-p|--eval|--print|eval)$/).test(word);
-      if (isInline) this.#inlineCode(next, isPython);
+      if (isInline) this.inlineCode(next, isPython);
       if (module || isInline) return;
       // Some take a subcommand first, as in `deno run`, and cmd's options begin with a slash.
       if (isOption(word) || (/^(\/[a-z]|run|watch)$/i.test(word) && !/^(node|.*sh|py.*)$/.test(name))) continue;
@@ -245,27 +246,26 @@ class ScriptSearch {
       if (PRELOAD_OPTION.test(before) && isJavaScript && !/[/\\]/.test(word)) continue;
       if (mayBeValue && isData(word)) continue;
       const count = this.found.size;
-      for (const file of this.#paths(word)) {
+      for (const file of this.paths(word)) {
         this.found.add(file);
-        if (isJavaScript) this.#javaScriptModule(file);
+        if (isJavaScript) this.javaScriptModule(file);
         if (isPython) this.found.add(path.join(file, '__main__.py'));
       }
       if (!mayBeValue || (!PRELOAD_OPTION.test(before) && (CODE.test(word) || this.found.size > count))) return;
     }
   }
 
-  #inlineCode(code: string, isPython: boolean): void {
+  protected inlineCode(code: string, isPython: boolean): void {
     for (const [, text = ''] of code.matchAll(/['"`]([^'"`]+)(?=['"`])/g)) {
-      this.#anyWord(text);
-      if (!isPython && /^\.\.?\//.test(text)) for (const file of this.#paths(text)) this.#javaScriptModule(file);
+      this.anyWord(text);
+      if (!isPython && /^\.\.?\//.test(text)) for (const file of this.paths(text)) this.javaScriptModule(file);
     }
     if (isPython)
-      for (const [, name = ''] of code.matchAll(/(?:^|[;\n])[ \t]*(?:from|import) +([\w.]+)/g))
-        this.#pythonModule(name);
+      for (const [, name = ''] of code.matchAll(/(?:^|[;\n])[ \t]*(?:from|import) +([\w.]+)/g)) this.pythonModule(name);
   }
 
   /** Node finds a module without its ending, and in a folder by `main` or as `index`. */
-  #javaScriptModule(file: string): void {
+  protected javaScriptModule(file: string): void {
     const main = textsOf([this.found.readJson(path.join(file, 'package.json')).get('main')]).map((each) =>
       path.resolve(file, each),
     );
@@ -275,10 +275,10 @@ class ScriptSearch {
   }
 
   /** The whole package counts, since its `__main__.py` seldom holds more than an import. */
-  #pythonModule(name: string): void {
+  protected pythonModule(name: string): void {
     const [top = ''] = name.split(/[.:]/);
     if (!top) return;
-    for (const folder of [...this.#folders.flatMap((each) => [each, path.join(each, 'src')]), ...this.#searched]) {
+    for (const folder of [...this.folders.flatMap((each) => [each, path.join(each, 'src')]), ...this.searched]) {
       this.found.add(path.join(folder, `${top}.py`));
       this.found.addFolder(path.join(folder, top), /\.py$/, true);
     }
@@ -287,16 +287,16 @@ class ScriptSearch {
   /** `uv run serve` runs the function that `pyproject.toml` gives for `serve`. */
   #pythonRunner(args: string[]): void {
     const isInProject = args.some((word) => word === 'run' || /^\.($|[./])/.test(word) || FOLDER_OPTION.test(word));
-    for (const file of isInProject ? this.#folders.map((folder) => path.join(folder, 'pyproject.toml')) : []) {
+    for (const file of isInProject ? this.folders.map((folder) => path.join(folder, 'pyproject.toml')) : []) {
       for (const [, key = '', target = ''] of this.found
         .readOwn(file)
         .matchAll(/^[ \t]*["']?([\w.-]+)["']? *= *["']([\w.]+:[\w.]+)["']/gm)) {
         if (args.includes(key) && this.found.addText(`${this.found.nameOf(file)}: ${key}`, target))
-          this.#pythonModule(target);
+          this.pythonModule(target);
       }
     }
     const [module] = valuesOf(args, /^(-m|--module)$/);
-    if (module) this.#pythonModule(module);
+    if (module) this.pythonModule(module);
   }
 
   /** The named script's line counts, and what that names in turn, but not the rest of `package.json`. */
@@ -304,7 +304,7 @@ class ScriptSearch {
     const words = args.slice(0, args.includes('--') && args.includes('run') ? args.indexOf('--') : undefined);
     const operands = words.filter((word) => !isOption(word));
     const isExec = runner.endsWith('x') || /^(exec|x|dlx)$/.test(operands[0] ?? '');
-    const roots = this.#folders.map((each) => this.#packageFolder(each));
+    const roots = this.folders.map((each) => this.#packageFolder(each));
     for (const folder of [...roots, ...this.#members(roots, valuesOf(words, PACKAGE_OPTION))]) {
       const file = path.join(folder, 'package.json');
       const own = this.found.readJson(file);
@@ -314,7 +314,7 @@ class ScriptSearch {
         if (!isExec) continue;
         if (own.get('name') === word || asMap(own.get('bin')).has(word)) this.#packagePrograms(folder);
         if (word === operands[runner.endsWith('x') ? 0 : 1] && /^[./~]/.test(word))
-          for (const each of this.#paths(word)) this.#packagePrograms(each);
+          for (const each of this.paths(word)) this.#packagePrograms(each);
       }
       if (isExec) continue;
       const names = operands.flatMap((word) => [`pre${word}`, word, `post${word}`]);
@@ -326,15 +326,15 @@ class ScriptSearch {
         for (const name of names) {
           const [line] = textsOf([scripts.get(name), asMap(scripts.get(name)).get('command')]);
           if (line === undefined || !this.found.addText(`${this.found.nameOf(source)}: ${name}`, line)) continue;
-          const outer = this.#folders;
-          this.#folders = [folder];
-          this.#shell(line, depth);
-          this.#folders = outer;
+          const outer = this.folders;
+          this.folders = [folder];
+          this.shell(line, depth);
+          this.folders = outer;
         }
       }
     }
     const [call] = valuesOf(args, /^(-c|--call)$/);
-    if (isExec && call) this.#shell(call, depth);
+    if (isExec && call) this.shell(call, depth);
   }
 
   /** A monorepo's package is chosen by its name, with or without its scope, or by its path. */
@@ -342,20 +342,20 @@ class ScriptSearch {
     if (names.length === 0) return [];
     const below = (folder: string) =>
       namesIn(folder).flatMap((name) => (/^(\.|node_modules$)/.test(name) ? [] : path.join(folder, name)));
-    const near = [...new Set(roots)].filter((root) => isInside(root, this.#workspace)).flatMap(below);
+    const near = [...new Set(roots)].filter((root) => isInside(root, this.workspace)).flatMap(below);
     const named = [...near, ...near.flatMap(below)].filter((folder) => {
       const [name] = textsOf([this.found.readJson(path.join(folder, 'package.json')).get('name')]);
       return name !== undefined && (names.includes(name) || names.includes(name.replace(/^@.*\//, '')));
     });
-    const given = names.filter((name) => name.startsWith('.')).flatMap((name) => this.#paths(name));
+    const given = names.filter((name) => name.startsWith('.')).flatMap((name) => this.paths(name));
     return [...named, ...given].slice(0, MAX_FOLDERS);
   }
 
   /** Package managers look upwards for `package.json`. */
   #packageFolder(start: string): string {
-    for (let folder = start; isInside(folder, this.#workspace); folder = path.dirname(folder)) {
+    for (let folder = start; isInside(folder, this.workspace); folder = path.dirname(folder)) {
       if (['package.json', 'deno.json', 'deno.jsonc'].some((name) => locate(path.join(folder, name)))) return folder;
-      if (folder === this.#workspace) break;
+      if (folder === this.workspace) break;
     }
     return start;
   }
