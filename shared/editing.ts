@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { approvalRefSchema } from './approvals.ts';
+import { AUDITED_TOOL_IDS } from './audit-words.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { hunkSchema } from './diff.ts';
 import { toolStartSchema } from './inspection.ts';
@@ -92,6 +93,8 @@ export const editSchema = z.discriminatedUnion('type', [
     id: z.string(),
     path: z.string(),
   }),
+  /** This item of `audit.report` is switched off in one tool, by the `offSwitch` of that tool's gate. */
+  z.object({ type: z.literal('auditSwitchOff'), fingerprint: z.string(), tool: z.enum(AUDITED_TOOL_IDS) }),
   /** `discardEditsIn` lists those of the plan's `edited` files that are put back all the same. */
   z.object({ type: z.literal('undo'), journalId: z.string(), discardEditsIn: z.array(z.string()).optional() }),
   z.object({ type: z.literal('turnProtocolOn') }),

@@ -6,6 +6,7 @@ import type { Inspection } from '../inspection/inspect-tools.ts';
 import type { ToolFiles } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { EntryApproval } from '../trust/activation.ts';
+import type { Audit } from '../trust/audit/audit.ts';
 import type { Decisions } from '../trust/decisions.ts';
 
 export interface OtherTools {
@@ -38,6 +39,7 @@ export interface EditContext extends Baseline {
   userHome: string;
   decisions: Decisions;
   providerOffers(): ProviderOffer[];
+  freshAudit(): Promise<Audit>;
 }
 
 /** With more agent files than this, running the tools' rules again would hold up each save for a second or more. */

@@ -87,6 +87,7 @@ export class EditingService {
       const { plan, isToolSettings } = await (await loadText()).planText(context, edit);
       return this.#present(await withToolEffects(plan, context), context, isToolSettings || undefined);
     }
+    if (edit.type === 'auditSwitchOff') return this.propose(await this.#planOffSwitch(context, edit), context);
     if (
       edit.type === 'toolFix' ||
       (edit.type === 'fix' && edit.diagnostics.some((each) => isOnlyOfTools(each, context)))
@@ -174,7 +175,10 @@ export class EditingService {
     return (await loadSettingsPreview()).activationWith(context, change);
   }
 
-  async #planEdit(context: EditContext, edit: Exclude<Edit, { type: 'undo' | 'text' | 'toolFix' }>): Promise<Plan> {
+  async #planEdit(
+    context: EditContext,
+    edit: Exclude<Edit, { type: 'undo' | 'text' | 'toolFix' | 'auditSwitchOff' }>,
+  ): Promise<Plan> {
     const { loadLookUp } = this.#options;
     switch (edit.type) {
       case 'fix':
@@ -195,6 +199,11 @@ export class EditingService {
     const inspection = await context.tools.inspect(edit.type === 'toolFix' ? edit : undefined);
     const fix = edit.type === 'toolFix' ? fixOfEntry(inspection, edit) : fixOfProblem(inspection, edit.diagnostics);
     return planToolFix(requireResolution(context), inspection, fix);
+  }
+
+  async #planOffSwitch(context: EditContext, edit: Extract<Edit, { type: 'auditSwitchOff' }>): Promise<Plan> {
+    const [{ planOffSwitch }, audit] = await Promise.all([import('./fixes/plan-off-switch.ts'), context.freshAudit()]);
+    return planOffSwitch(requireResolution(context), audit.inspection, audit.offSwitch(edit.fingerprint, edit.tool));
   }
 
   async #planSelectedFixes(baseline: Baseline, selection: FixSelection): Promise<Plan> {

@@ -15,6 +15,7 @@ import type { AlsoTools } from '../inspection/window-view.ts';
 import { warnOfFailure } from '../protocol/resolution-source.ts';
 import type { Environment } from '../secrets/environment.ts';
 import { type Activation, standInsOf } from '../trust/activation.ts';
+import type { Audit, AuditServices } from '../trust/audit/audit.ts';
 import type { Workspace } from './workspace.ts';
 
 interface Events {
@@ -76,6 +77,13 @@ export class WorkspaceTools extends EventEmitter<Events> {
   /** The files are read again, as they must be before a fix is planned. */
   async inspect(start?: ToolStart): Promise<Inspection> {
     return (await (await this.#live()).answer(start, { fresh: true })).inspection;
+  }
+
+  async audit(services: AuditServices): Promise<Audit> {
+    await Promise.all([this.#workspace.loaded(), this.#environment.ready]);
+    const { Audit } = await import('../trust/audit/audit.ts');
+    const { config } = this.#activation().resolution;
+    return Audit.of({ ...inspectOptionsOf(config, this.#environment.ofShell()), within: this.#within }, services);
   }
 
   async names(file: string): Promise<boolean> {
