@@ -38,7 +38,7 @@ const quoted = (text: string, margin: string) =>
   text.split('\n').map((line) => `${margin}${paint('dim', '|')} ${line}`.trimEnd());
 
 /** A command that is printed for the user to run must be about the same folder. */
-function commandFor({ workspace, global }: ReportOptions, rest: string): string {
+export function commandFor({ workspace, global }: ReportOptions, rest: string): string {
   return oneLine(
     ['dotdeck audit', rest, global ? '--global' : workspace ? `-C ${shellWord(workspace)}` : ''].join(' '),
   );

@@ -1,14 +1,14 @@
 // These commands list what a folder can make other tools run, and record what the user has read.
 import { isUnread } from '../../shared/audit-words.ts';
 import { count } from '../../shared/count.ts';
-import { ConfigError } from '../config/config.ts';
+import { type Config, ConfigError } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
 import { inspectOptionsOf } from '../inspection/options.ts';
 import { Environment } from '../secrets/environment.ts';
 import { Store } from '../store/store.ts';
-import { Audit } from '../trust/audit/audit.ts';
+import { Audit, type AuditServices } from '../trust/audit/audit.ts';
 import { Decisions } from '../trust/decisions.ts';
-import { describeItem, describeReport } from './audit-report.ts';
+import { commandFor, describeItem, describeReport } from './audit-report.ts';
 import { type CommonOptions, toLoadOptions } from './common-options.ts';
 import { print, printJson } from './terminal.ts';
 
@@ -34,6 +34,17 @@ async function withAudit(options: AuditOptions, work: (audit: Audit) => Promise<
   } finally {
     store.close();
   }
+}
+
+/** An empty list of approvals would be false comfort, so it ends with this line. */
+export async function aboutOtherTools(
+  config: Config,
+  services: AuditServices,
+  options: CommonOptions,
+): Promise<string> {
+  const { items } = await (await Audit.of(inspectOptionsOf(config, process.env), services)).report();
+  const unread = count(items.filter(isUnread).length, 'item');
+  return `Approvals do not stop other tools. "${commandFor(options, '')}" lists what those can run here: ${unread} that you have not accepted.`;
 }
 
 export function list(options: AuditOptions): Promise<number> {

@@ -8,6 +8,7 @@ import { ConfigError } from '../config/config.ts';
 import { listApprovals } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
 import { LOG_PAGE } from '../trust/decisions.ts';
+import { aboutOtherTools } from './audit.ts';
 import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
 import { localTime, note, paint, print, printJson, printTable, shellWord } from './terminal.ts';
@@ -16,11 +17,11 @@ import { withWorkspace } from './with-workspace.ts';
 const nameOf = (kind: string, id: string): ItemName => ({ kind: kind as ApprovalKind, id });
 
 export function list(options: CommonOptions): Promise<number> {
-  return withWorkspace(options, async ({ activation }) => {
+  return withWorkspace(options, async ({ host, activation }) => {
     const items = listApprovals(activation);
     noteErrors(activation.resolution);
     if (options.json) printJson(items);
-    else if (items.length === 0) print('Nothing here needs approval.');
+    else if (items.length === 0) print('Nothing in .agents needs approval.');
     else
       printTable(
         ['KIND', 'ID', 'LAYER', 'STATE'],
@@ -31,6 +32,7 @@ export function list(options: CommonOptions): Promise<number> {
           item.deniedByPolicy ? 'denied by policy' : item.state,
         ]),
       );
+    if (!options.json) print(await aboutOtherTools(activation.resolution.config, host.services, options));
     return 0;
   });
 }

@@ -10,25 +10,53 @@ export interface Acceptance {
   slot: string;
   /** The digest is of the item's own settings, without its scripts. */
   digest: string;
+  text: string;
+}
+
+/** More pairs than this in one slot are joined in the order in which they are written. */
+const MOST_COMPARED = 10_000;
+
+/** The result is the share of their words that two texts have in common. */
+function likeness(one: string, other: string): number {
+  const [a = new Set(), b = new Set()] = [one, other].map((text) => new Set(text.match(/\w+/g)));
+  const shared = [...a].filter((word) => b.has(word)).length;
+  return shared / Math.max(a.size + b.size - shared, 1);
 }
 
 /**
- * The map gives each item its acceptance. An item that has none of its own takes one of its slot that no item has any
- * more, and is then a change to it. One whose scripts alone changed chooses first.
+ * The map gives each item its acceptance. An item that has none of its own is a change to one of its slot that no item
+ * has any more: to the one with the same settings, if only its scripts changed, or else to the most like it.
  */
 export function pairWithAccepted(items: readonly Item[], accepted: readonly Acceptance[]): Map<Item, Acceptance> {
+  const byFingerprint = new Map(accepted.map((each) => [each.fingerprint, each]));
   const pairs = new Map<Item, Acceptance>();
-  const free = Map.groupBy(accepted, ({ slot }) => slot);
-  const tests: ((item: Item, acceptance: Acceptance) => boolean)[] = [
-    (item, { fingerprint }) => item.fingerprint === fingerprint,
-    (item, { digest }) => fingerprintOf([item.first.definition]) === digest,
-    () => true,
-  ];
-  for (const isPair of tests) {
-    for (const item of items) {
-      const candidates = pairs.has(item) ? [] : (free.get(item.slot) ?? []);
-      const index = candidates.findIndex((acceptance) => isPair(item, acceptance));
-      if (index !== -1) for (const acceptance of candidates.splice(index, 1)) pairs.set(item, acceptance);
+  for (const item of items) {
+    const own = byFingerprint.get(item.fingerprint);
+    if (own) pairs.set(item, own);
+  }
+  const taken = new Set(pairs.values());
+  const free = Map.groupBy(
+    accepted.filter((each) => !taken.has(each)),
+    ({ slot }) => slot,
+  );
+  for (const [slot, rest] of Map.groupBy(
+    items.filter((item) => !pairs.has(item)),
+    ({ slot }) => slot,
+  )) {
+    const earlier = free.get(slot) ?? [];
+    const isMany = rest.length * earlier.length > MOST_COMPARED;
+    const candidates = rest.flatMap((item, index) => {
+      const digest = earlier.length > 0 && fingerprintOf([item.first.definition]);
+      return (isMany ? earlier.slice(index, index + 1) : earlier).map((acceptance) => ({
+        item,
+        acceptance,
+        score: acceptance.digest === digest ? 2 : likeness(item.first.text, acceptance.text),
+      }));
+    });
+    for (const { item, acceptance } of candidates.sort((a, b) => b.score - a.score)) {
+      if (pairs.has(item) || taken.has(acceptance)) continue;
+      pairs.set(item, acceptance);
+      taken.add(acceptance);
     }
   }
   return pairs;
@@ -58,7 +86,7 @@ export class Acceptances {
 
   in(scope: string): Acceptance[] {
     const sql =
-      "SELECT fingerprint, slot, parts ->> '$[0].digest' AS digest FROM accepted_items WHERE scope = ? ORDER BY rowid";
+      "SELECT fingerprint, slot, parts ->> '$[0].digest' AS digest, parts ->> '$[0].text' AS text FROM accepted_items WHERE scope = ? ORDER BY rowid";
     return this.#store.exists ? this.#store.all<Acceptance>(sql, scope) : [];
   }
 
