@@ -12,8 +12,11 @@ const AGENT_TEXT = /\.(mdc?|markdown|txt|jsonc?|toml)$/i;
 
 const OUTSIDE = 'This leads outside the repository, so Dotdeck did not open it.';
 
-/** The result has every path that the tools' entries and findings name. */
-export function namedFilesOf({ tools, files, examined: { root, home } }: Inspection): Map<string, NamedFile> {
+/** The result has every path that the tools' entries and findings name or, given `only`, those paths. */
+export function namedFilesOf(
+  { tools, files, examined: { root, home } }: Inspection,
+  only?: readonly string[],
+): Map<string, NamedFile> {
   const answers = Object.values(tools);
   const entries = answers.flatMap((answer) => answer.entries);
   const own = new Set(entries.map((entry) => entry.path));
@@ -42,5 +45,5 @@ export function namedFilesOf({ tools, files, examined: { root, home } }: Inspect
       : { refusal: 'Dotdeck did not open this, so there is no text to show.' };
   }
 
-  return new Map([...new Set([...own, ...mentioned])].map((file) => [file, judge(file)]));
+  return new Map([...new Set(only ?? [...own, ...mentioned])].map((file) => [file, judge(file)]));
 }

@@ -17,9 +17,30 @@ export interface RealFile {
 
 const cache = new Map<string, { stamp: string; hash: string }>();
 let chunk: Buffer | undefined;
+let noted: LookUps | undefined;
+
+/** A search for scripts gives the same result until one of these paths changes. */
+export class LookUps {
+  /** These names were looked for, whether or not they were there. */
+  readonly names = new Set<string>();
+  readonly folders = new Set<string>();
+  /** These real paths were read or hashed. */
+  readonly texts = new Set<string>();
+
+  /** All that `search` asks of this file is noted, so it must not be asynchronous. */
+  during<T>(search: () => T): T {
+    noted = this;
+    try {
+      return search();
+    } finally {
+      noted = undefined;
+    }
+  }
+}
 
 /** Links are followed. The result is undefined when nothing is there, or the text is no path at all. */
 export function locate(file: string): RealFile | undefined {
+  noted?.names.add(file);
   try {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     return stats && { realPath: fs.realpathSync.native(file), stats };
@@ -29,6 +50,7 @@ export function locate(file: string): RealFile | undefined {
 }
 
 export function namesIn(folder: string): string[] {
+  noted?.folders.add(folder);
   try {
     return fs.readdirSync(folder).sort();
   } catch {
@@ -51,6 +73,7 @@ function withOpen<T>({ realPath }: RealFile, read: (descriptor: number) => T): T
 }
 
 export function readStart(file: RealFile, maxBytes: number): Buffer {
+  noted?.texts.add(file.realPath);
   const bytes = Buffer.alloc(Math.min(file.stats.size, maxBytes));
   return bytes.subarray(0, withOpen(file, (descriptor) => fs.readSync(descriptor, bytes, 0, bytes.length, 0)) ?? 0);
 }
@@ -65,6 +88,7 @@ function hashContents(descriptor: number): string {
 
 /** The hash is the SHA-256 of a file's contents or, where those cannot be read, of its size and times. */
 export function hashFile(file: RealFile): string {
+  noted?.texts.add(file.realPath);
   const { ino, size, mtimeMs, ctimeMs } = file.stats;
   // No program can set the time of the last change, as it can that of the last write.
   const stamp = [ino, size, mtimeMs, ctimeMs].join();

@@ -10,6 +10,7 @@ import type { FoundItem } from '../../tools/audit/item.ts';
 import { relativeName } from '../../tools/load/folders.ts';
 import type { ToolFix } from '../../tools/load/loader.ts';
 import type { Decisions } from '../decisions.ts';
+import { LookUps } from '../file-hashes.ts';
 import { type Acceptance, Acceptances, pairWithAccepted } from './acceptances.ts';
 import { cautionsOf } from './cautions.ts';
 import { type Findings, findItems } from './find-items.ts';
@@ -32,13 +33,16 @@ function toGate({ source: { tool }, gate, isOff, offSwitch }: FoundItem, mask: M
 export class Audit {
   readonly inspection: Inspection;
   readonly examined: AuditExamined;
+  /** The search for the items' scripts looked at these paths, of which the inspection knows nothing. */
+  readonly lookUps: LookUps;
   readonly #items: readonly Item[];
   readonly #acceptances: Acceptances;
   readonly #redact: Mask;
 
-  private constructor({ inspection, examined }: Findings, items: Item[], services: AuditServices) {
+  private constructor({ inspection, examined }: Findings, items: Item[], lookUps: LookUps, services: AuditServices) {
     this.inspection = inspection;
     this.examined = examined;
+    this.lookUps = lookUps;
     this.#items = items;
     this.#acceptances = new Acceptances(services);
     this.#redact = (text) => services.environment.redactor.text(text);
@@ -47,11 +51,17 @@ export class Audit {
   /** With the home as `cwd`, the user's own set-up is audited. */
   static async of(options: InspectOptions, services: AuditServices): Promise<Audit> {
     const findings = await findItems(options);
-    return new Audit(findings, await joinItems(findings), services);
+    const lookUps = new LookUps();
+    return new Audit(findings, await joinItems(findings, lookUps), lookUps, services);
   }
 
   get fingerprints(): string[] {
     return this.#items.map(({ fingerprint }) => fingerprint);
+  }
+
+  /** The items stand in these files, which come in the order of the report. */
+  get itemFiles(): string[] {
+    return [...new Set(this.#items.map(({ path }) => path))];
   }
 
   /** These are the real paths of the scripts that the fingerprints cover. */

@@ -6,6 +6,7 @@ import { isInside } from '../../fs/confinement.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Condition, FoundItem } from '../../tools/audit/item.ts';
 import { relativeName } from '../../tools/load/folders.ts';
+import type { LookUps } from '../file-hashes.ts';
 import type { Findings } from './find-items.ts';
 import { type CoveredScript, scriptsOf } from './scripts.ts';
 
@@ -51,11 +52,10 @@ function inReadingOrder(a: Item, b: Item): number {
   );
 }
 
-export async function joinItems({
-  items,
-  inspection: { files, start },
-  examined: { root },
-}: Findings): Promise<Item[]> {
+export async function joinItems(
+  { items, inspection: { files, start }, examined: { root } }: Findings,
+  lookUps: LookUps,
+): Promise<Item[]> {
   // A file that two tools reach by two names is one file, unless it lies outside and so was not opened.
   const pathOf = ({ source }: FoundItem) =>
     isInside(files.realPath(source.path), root) ? files.realPath(source.path) : source.path;
@@ -68,7 +68,7 @@ export async function joinItems({
     const byTool = sorted.filter(
       (each, index) => index === sorted.findIndex(({ source }) => source.tool === each.source.tool),
     );
-    const [slot, scripts] = [slotOf(first), scriptsOf(group, { root, home: start.home })];
+    const [slot, scripts] = [slotOf(first), lookUps.during(() => scriptsOf(group, { root, home: start.home }))];
     // Stored acceptances depend on these inputs, so they may never change.
     const fingerprint = fingerprintOf([slot, first.definition, scripts.map(({ name, hash }) => [name, hash])]);
     return [{ first, byTool, path: pathOf(first), slot, scripts, fingerprint }];
