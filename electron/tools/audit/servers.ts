@@ -11,7 +11,7 @@ export interface Server {
   settings: Record<string, unknown>;
 }
 
-const ADDRESS_KEYS = ['url', 'httpUrl', 'serverUrl', 'tcp'];
+const ADDRESS_KEYS = ['url', 'httpUrl', 'http_url', 'serverUrl', 'tcp'];
 /** A tool runs these commands to get a server's headers. */
 const HELPER_KEYS = ['headersHelper', 'http_headers_helper'];
 /** The fingerprint covers these keys, but they do not bear on what runs. */

@@ -72,7 +72,13 @@ export interface Variable {
 }
 
 /** Any variable can change what a program does, as `NODE_OPTIONS` and `BASH_ENV` do, so each is an item. */
-export function addVariable(search: Search, source: Source, { name, value, line }: Variable, gate: Gate): void {
+export function addVariable(
+  search: Search,
+  source: Source,
+  { name, value, line }: Variable,
+  gate: Gate,
+  more: Partial<Description> = {},
+): void {
   const isEndpoint = ENDPOINT_NAME.test(name);
   const text = isText(value) ? value : JSON.stringify(value);
   search.add(source, {
@@ -81,10 +87,12 @@ export function addVariable(search: Search, source: Source, { name, value, line 
     line,
     what: isEndpoint ? 'Sets an address' : 'Sets a variable',
     text: `${name}=${text}`,
-    definition: value,
+    // A secret is often known only by its name, and the definition is stored and shown in a diff.
+    definition: { [name]: value },
     commands: [{ run: [], env: { [name]: text } }],
     timing: AT_START,
     gate,
+    ...more,
   });
 }
 
