@@ -3,7 +3,7 @@ import { claudeCodeFinder } from './claude-code.ts';
 import { codexFinder } from './codex.ts';
 import { copilotFinder } from './copilot.ts';
 import { cursorFinder } from './cursor.ts';
-import { geminiFinder } from './gemini.ts';
+import { geminiFinder } from './gemini/index.ts';
 import { opencodeFinder } from './opencode.ts';
 import type { Finder } from './search.ts';
 import { vscodeFinder } from './vscode.ts';

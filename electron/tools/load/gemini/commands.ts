@@ -63,7 +63,7 @@ function asCommand(saved: string): { description?: string } {
   return { description };
 }
 
-function nameOf(file: string, folder: string): string {
+export function nameOfCommand(file: string, folder: string): string {
   const shortened = (part: string) => (part.length > MAX_NAME_PART ? `${part.slice(0, MAX_NAME_PART - 3)}...` : part);
   const parts = relativeName(file, folder).slice(0, -'.toml'.length).split('/');
   return parts.map((part) => shortened(part.replace(/[^\w.-]/g, '_'))).join(':');
@@ -75,7 +75,7 @@ function addCommands(context: Context, folder: string, prefix: string, extension
   return walk(files, folder).flatMap((file) => {
     if (!file.endsWith('.toml')) return [];
     const { value, failure } = files.parse(file, asCommand);
-    const id = nameOf(file, folder);
+    const id = nameOfCommand(file, folder);
     const name = { kind: 'command', id, path: file, description: value?.description, plugin: extension?.name } as const;
     const runs = { ...name, state: 'on-demand', reason: `Gemini CLI sends it when you type /${id}.` } as const;
     let entry: LoadedEntry;

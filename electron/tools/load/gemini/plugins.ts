@@ -12,6 +12,7 @@ import type { Context } from './context.ts';
 import { asJsonObject } from './json.ts';
 
 export const MANIFEST = 'gemini-extension.json';
+export const INSTALL_RECORD = '.gemini-extension-install.json';
 
 export interface Extension {
   name: string;
@@ -97,6 +98,12 @@ function addHooks(context: Context, { name: plugin, folder, off }: Extension): v
   else context.list.add({ ...entry, state: 'loaded', reason: `Gemini CLI reads it with the extension ${plugin}.` });
 }
 
+/** A linked extension has only its record of installation at `at`, and its files where that says. */
+export function folderOfExtension(at: string, install: unknown, cwd: string): string {
+  const source = valueAt(install, ['source']);
+  return valueAt(install, ['type']) === 'link' && typeof source === 'string' ? path.resolve(cwd, source) : at;
+}
+
 /** The result is in the order of the folders' names, and includes the extensions that are switched off. */
 export function loadExtensions(context: Context): Extension[] {
   const { files, list, start } = context;
@@ -108,9 +115,9 @@ export function loadExtensions(context: Context): Extension[] {
   return files.list(installed).flatMap((folderName) => {
     const at = path.join(installed, folderName);
     if (folderName.endsWith('.lock') || !files.isFolder(at)) return [];
-    const install = files.parse(path.join(at, '.gemini-extension-install.json'), asJsonObject).value?.data;
+    const install = files.parse(path.join(at, INSTALL_RECORD), asJsonObject).value?.data;
     const [source, type] = [valueAt(install, ['source']), valueAt(install, ['type'])];
-    const folder = type === 'link' && typeof source === 'string' ? path.resolve(start.cwd, source) : at;
+    const folder = folderOfExtension(at, install, start.cwd);
     const manifest = path.join(folder, MANIFEST);
     if (!files.exists(manifest)) {
       const reason = `Gemini CLI skips this extension, because ${context.shown(manifest)} is not there.`;

@@ -1,3 +1,0 @@
-import type { Finder } from './search.ts';
-
-export const geminiFinder: Finder = { inFolder() {}, inHome() {} };
