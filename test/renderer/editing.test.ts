@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { numberLines } from '../../renderer/editing/diff-lines.ts';
 import { actionsFor } from '../../renderer/layers/actions.ts';
+import { numberLines } from '../../renderer/text/diff-lines.ts';
 import { unknownTools } from '../../shared/tool-limits.ts';
 
 test('the lines of a diff carry their numbers in the file', () => {

@@ -24,3 +24,10 @@ export function numberLines(hunks: readonly Hunk[]): DiffLine[] {
     return index === 0 ? numbered : [GAP, ...numbered];
   });
 }
+
+export function linesOfFile(text: string): DiffLine[] {
+  return text
+    .replace(/\n$/, '')
+    .split('\n')
+    .map((line, index) => ({ type: 'same', number: index + 1, text: line }));
+}
