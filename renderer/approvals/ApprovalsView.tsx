@@ -21,6 +21,7 @@ import { perform } from '../state/bridge.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, formatNumber } from '../text/format.ts';
+import { AuditGroup } from './AuditGroup.tsx';
 import { DecisionLog } from './DecisionLog.tsx';
 import { PolicyNotice } from './PolicyNotice.tsx';
 import './ApprovalsView.css';
@@ -80,6 +81,7 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
           onConfirm={() => revoke()}
         >
           <p>Its servers stop, its tasks pause, and all that you approved or denied here waits for you again.</p>
+          <p>What you accepted under Run by other tools counts as unread again. That stops none of it.</p>
         </Confirm>
         {waiting.length > 1 && (
           <Button variant="primary" onClick={() => review(waiting)}>
@@ -93,32 +95,42 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
             <strong>Decisions cannot be read, so nothing counts as approved.</strong> {storeProblem}
           </Notice>
         )}
-        {approvals.length === 0 && (
-          <NoEntries kinds={APPROVAL_KINDS} icon={ShieldCheck} title="Nothing needs approval">
-            The MCP servers, tasks and model endpoints in a workspace's <code>.agents</code> wait here, and Dotdeck uses
-            none until you approve it. Other tools ask you about their own.
-          </NoEntries>
-        )}
-        {Object.entries(GROUPS).map(([title, belongs]) => {
-          const items = approvals.filter(belongs);
-          const barred = LAYERS.filter((layer) =>
-            items.some((one) => one.deniedByPolicy && one.source.layer === layer),
-          );
-          return (
-            items.length > 0 && (
-              <Section key={title} title={title}>
-                {barred.map((layer) => (
-                  <PolicyNotice key={layer} layer={layer} />
-                ))}
-                <PagedList rows={items}>
-                  {(item) => (
-                    <ItemRow key={item.key} item={item} entry={entries.get(item.key)} onRevoke={() => revoke(item)} />
-                  )}
-                </PagedList>
-              </Section>
-            )
-          );
-        })}
+        <div className="approval-group">
+          <Section title="Run by Dotdeck">
+            {approvals.length === 0 && (
+              <NoEntries kinds={APPROVAL_KINDS} icon={ShieldCheck} title="Dotdeck itself has nothing to ask you about.">
+                The MCP servers, tasks and model endpoints in a workspace's <code>.agents</code> wait here, and Dotdeck
+                uses none until you approve it.
+              </NoEntries>
+            )}
+            {Object.entries(GROUPS).map(([title, belongs]) => {
+              const items = approvals.filter(belongs);
+              const barred = LAYERS.filter((layer) =>
+                items.some((one) => one.deniedByPolicy && one.source.layer === layer),
+              );
+              return (
+                items.length > 0 && (
+                  <Section key={title} title={title} heading="h3">
+                    {barred.map((layer) => (
+                      <PolicyNotice key={layer} layer={layer} />
+                    ))}
+                    <PagedList rows={items}>
+                      {(item) => (
+                        <ItemRow
+                          key={item.key}
+                          item={item}
+                          entry={entries.get(item.key)}
+                          onRevoke={() => revoke(item)}
+                        />
+                      )}
+                    </PagedList>
+                  </Section>
+                )
+              );
+            })}
+          </Section>
+        </div>
+        <AuditGroup workspaceId={workspace.id} />
         {!storeProblem && <DecisionLog workspaceId={workspace.id} />}
       </Page>
     </>

@@ -2,7 +2,7 @@ import { Dialog } from 'radix-ui';
 import { useEffect, useRef, useState } from 'react';
 import type { Disclosure } from '../../shared/approvals.ts';
 import { awaitsReview } from '../../shared/task-rules.ts';
-import { Button } from '../components/Button.tsx';
+import { Button, ConsentButton } from '../components/Button.tsx';
 import { APPROVAL_BADGES } from '../components/badges.ts';
 import { Notice } from '../components/Feedback.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
@@ -97,17 +97,11 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
             </Button>
           )}
           {first && !first.deniedByPolicy && (first.state !== 'approved' || first.grants) && (
-            <Button
-              variant="primary"
-              disabled={busy || isStale}
-              onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
-              // The second half of a double click was meant for whatever was here before.
-              onClick={({ detail }) => detail < 2 && decide('approve')}
-            >
+            <ConsentButton variant="primary" disabled={busy || isStale} onClick={() => decide('approve')}>
               {first.state === 'approved'
                 ? `Approve these ${changedSkills(first).length > 0 ? 'skills and tools' : 'tools'}`
                 : `Approve${several}`}
-            </Button>
+            </ConsentButton>
           )}
         </div>
       </footer>

@@ -15,3 +15,17 @@ export function Button({ variant = 'plain', icon: Icon, children, ...rest }: But
     </button>
   );
 }
+
+/**
+ * The button records that the user agrees, so Enter does not press it. Nor does the second half of a double click,
+ * which was meant for whatever was here before.
+ */
+export function ConsentButton({ onClick, ...rest }: ButtonProps) {
+  return (
+    <Button
+      {...rest}
+      onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+      onClick={(event) => event.detail < 2 && onClick?.(event)}
+    />
+  );
+}

@@ -2,7 +2,7 @@ import { AlertDialog } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { useState } from 'react';
 import { useOpenDialog } from '../state/dialogs.ts';
-import { Button } from './Button.tsx';
+import { Button, ConsentButton } from './Button.tsx';
 import './Confirm.css';
 
 interface QuestionProps {
@@ -10,11 +10,14 @@ interface QuestionProps {
   cancel?: string;
   /** The last answer is the main one. */
   answers: { label: string; run: () => unknown }[];
+  /** The answers record that the user agrees, so Enter gives none of them. */
+  isConsent?: boolean;
   children: ReactNode;
 }
 
 /** The question opens with the focus on Cancel, so that a stray Enter never agrees. */
-function Question({ title, cancel = 'Cancel', answers, children }: QuestionProps) {
+function Question({ title, cancel = 'Cancel', answers, isConsent, children }: QuestionProps) {
+  const Answer = isConsent ? ConsentButton : Button;
   return (
     <AlertDialog.Portal>
       <AlertDialog.Overlay className="scrim" />
@@ -29,9 +32,9 @@ function Question({ title, cancel = 'Cancel', answers, children }: QuestionProps
           </AlertDialog.Cancel>
           {answers.map(({ label, run }, index) => (
             <AlertDialog.Action key={label} asChild>
-              <Button variant={index === answers.length - 1 ? 'primary' : 'plain'} onClick={() => run()}>
+              <Answer variant={index === answers.length - 1 ? 'primary' : 'plain'} onClick={() => run()}>
                 {label}
-              </Button>
+              </Answer>
             </AlertDialog.Action>
           ))}
         </div>

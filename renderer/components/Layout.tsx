@@ -19,14 +19,22 @@ export function Page({ children }: { children: ReactNode }) {
   );
 }
 
-export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
+interface SectionProps {
+  title: string;
+  /** A section inside another has the lower heading. */
+  heading?: 'h2' | 'h3';
+  aside?: ReactNode;
+  children: ReactNode;
+}
+
+export function Section({ title, heading: Heading = 'h2', aside, children }: SectionProps) {
   const id = useId();
   return (
     <section className="stack" aria-labelledby={id}>
       <div className="inline">
-        <h2 id={id} className="grow">
+        <Heading id={id} className="grow">
           {title}
-        </h2>
+        </Heading>
         {aside}
       </div>
       {children}

@@ -5,13 +5,20 @@ import './PagedList.css';
 
 const PAGE_LENGTH = 50;
 
+interface PagedListProps<Row> {
+  rows: readonly Row[];
+  /** With a key, a row keeps its state and the focus while others come and go. */
+  keyOf?: (row: Row) => string;
+  children: (row: Row, index: number) => ReactNode;
+}
+
 /** The rows fill a card inside a page. A long list grows a page at a time. */
-export function PagedList<Row>({ rows, children }: { rows: readonly Row[]; children: (row: Row) => ReactNode }) {
+export function PagedList<Row>({ rows, keyOf, children }: PagedListProps<Row>) {
   const [length, setLength] = useState(PAGE_LENGTH);
   return (
     <ul className="card divided plain-list paged-list">
       {rows.slice(0, length).map((row, index) => (
-        <li key={index}>{children(row)}</li>
+        <li key={keyOf?.(row) ?? index}>{children(row, index)}</li>
       ))}
       {rows.length > length && (
         <li>

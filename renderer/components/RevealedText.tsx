@@ -25,3 +25,9 @@ export function CollapsibleText({ text }: { text: string }) {
     </>
   );
 }
+
+/** A long text is cut where there is no room for a button, and says by how much. */
+export function ShortenedText({ text }: { text: string }) {
+  const { start, more } = useMemo(() => summarize(spellOut(text)), [text]);
+  return <HighlightedEscapes text={more === 0 ? start : `${start}⟦${countOf(more, 'more character')}⟧`} />;
+}

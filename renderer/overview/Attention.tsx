@@ -1,5 +1,6 @@
 import { revealInvisible } from '../../shared/invisible.ts';
 import { countProblems, type ProblemGroup } from '../../shared/problem-groups.ts';
+import { AuditFailure } from '../components/AuditNotices.tsx';
 import { Button } from '../components/Button.tsx';
 import { FixButton } from '../components/EditButtons.tsx';
 import { ProblemButton } from '../components/EntryProblems.tsx';
@@ -10,10 +11,12 @@ import { ReviewButton } from '../components/ReviewButton.tsx';
 import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { pressingProblems } from '../snapshot/problems.ts';
 import { useShortPath } from '../state/app.ts';
-import { showView } from '../state/navigation.ts';
+import { useAudit } from '../state/audit.ts';
+import { showAudit, showView } from '../state/navigation.ts';
 import { useReply } from '../state/queries.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { describeUnread, needingAttention } from '../text/audit.ts';
 import { capitalize, countOf } from '../text/format.ts';
 import { leadingProblems } from './leading.ts';
 import './Attention.css';
@@ -47,8 +50,10 @@ export function Attention({ workspace, snapshot, summary, besideTools }: ViewPro
   const unlisted = waiting.length - MAX_WAITING;
   const listed = useReply('variables.list', { workspaceId: workspace.id });
   const unset = listed?.ok ? listed.value.variables.filter(({ origin, isOptional }) => !origin && !isOptional) : [];
-  if (!worst && (besideTools || !summary.modelProblem) && !summary.storeProblem && waiting.length + unset.length === 0)
-    return null;
+  const audit = useAudit();
+  const unread = needingAttention(audit.report);
+  const hasFault = worst || summary.storeProblem || audit.reply?.ok === false || (!besideTools && summary.modelProblem);
+  if (!hasFault && waiting.length + unset.length + unread.length === 0) return null;
 
   return (
     <Section
@@ -63,6 +68,12 @@ export function Attention({ workspace, snapshot, summary, besideTools }: ViewPro
     >
       <div className="card divided attention">
         {summary.storeProblem && <Notice severity="error">{summary.storeProblem}</Notice>}
+        <AuditFailure {...audit} />
+        {unread.length > 0 && (
+          <Notice severity="warning" actions={<Button onClick={showAudit}>Show the items</Button>}>
+            <strong>Run by other tools:</strong> {describeUnread(unread)}
+          </Notice>
+        )}
         {leadingProblems(problems).map((group) => (
           <Problem key={group.key} group={group} />
         ))}

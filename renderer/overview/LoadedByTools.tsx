@@ -18,6 +18,7 @@ import { Section } from '../components/Layout.tsx';
 import { StoppedTools } from '../components/StoppedTools.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
 import { type InspectedTool, otherToolsOf, reachOf, toolRowsOf } from '../snapshot/tool-rows.ts';
+import { useAudit } from '../state/audit.ts';
 import type { InspectionState } from '../state/inspection.ts';
 import { showView, type Target } from '../state/navigation.ts';
 import { countOf, formatList, formatNumber, nameTools } from '../text/format.ts';
@@ -198,6 +199,7 @@ export function LoadedByTools(state: InspectionState) {
 /** With no other tool present, the page still says where Dotdeck looked, and whether it left any agent file unread. */
 export function NoOtherTools(state: InspectionState) {
   const { inspection } = state;
+  const hasItems = Boolean(useAudit().report?.items.length);
   if (!inspection) return <NotRead {...state} />;
   const hasIgnored = inspection.tools.some(({ entries }) => entries.some((entry) => entry.state === 'ignored'));
   const unread = hasIgnored
@@ -206,7 +208,8 @@ export function NoOtherTools(state: InspectionState) {
   return (
     <Section title="Other tools" aside={unread.length > 0 && <AllToolsLink />}>
       <p className="card fact faint">
-        None was found. {unread.length > 0 && `Dotdeck’s agent leaves ${countOf(unread.length, 'agent file')} unread. `}
+        {hasItems ? 'None was found, but Approvals lists what they would run.' : 'None was found.'}{' '}
+        {unread.length > 0 && `Dotdeck’s agent leaves ${countOf(unread.length, 'agent file')} unread. `}
         <Examined examined={inspection.examined} />
       </p>
     </Section>

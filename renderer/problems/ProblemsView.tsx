@@ -11,6 +11,7 @@ import {
   toolNamesOf,
 } from '../../shared/problem-groups.ts';
 import { SEVERITIES, type Severity } from '../../shared/vocabulary.ts';
+import { UnreadItemsLink } from '../components/AuditNotices.tsx';
 import { Button } from '../components/Button.tsx';
 import { SEVERITY_BADGES } from '../components/badges.ts';
 import { NoMatch } from '../components/Feedback.tsx';
@@ -149,6 +150,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
       ) : (
         <NoEntries kinds={[]} icon={CircleCheck} title="No problems">
           Dotdeck checks each file as you save it, and lists any problem here.
+          <UnreadItemsLink />
         </NoEntries>
       )}
     </>

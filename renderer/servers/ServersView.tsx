@@ -2,6 +2,7 @@ import { Plug } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { ServerStatus } from '../../shared/servers.ts';
+import { UnreadItemsLink } from '../components/AuditNotices.tsx';
 import { CreateButton } from '../components/EditButtons.tsx';
 import { Loading } from '../components/Feedback.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
@@ -76,6 +77,7 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
         >
           Dotdeck looked in <code>.agents/mcp.json</code> and its configuration file. Add one with New server, or import
           another tool's in Other tools.
+          <UnreadItemsLink kind="mcp-server" />
         </NoEntries>
       )}
     </>

@@ -1,6 +1,7 @@
 import { Search } from 'lucide-react';
 import { VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
 import type { Workspace } from '../../shared/workspace.ts';
+import { useAudit } from '../state/audit.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { useAttentionCount } from '../tasks/useAttentionCount.ts';
@@ -13,7 +14,7 @@ import './Sidebar.css';
 export function Sidebar({ workspace }: { workspace: Workspace }) {
   const current = useNavigation((navigation) => navigation.view);
   const snapshot = useSnapshot();
-  const tasksNeedingAttention = useAttentionCount(workspace.id);
+  const later = { tasksNeedingAttention: useAttentionCount(workspace.id), audit: useAudit().report };
 
   return (
     <aside className="sidebar" aria-label="Sidebar">
@@ -21,7 +22,7 @@ export function Sidebar({ workspace }: { workspace: Workspace }) {
       <nav aria-label="Views">
         {VIEW_IDS.map((id) => {
           const { icon: Icon, badge } = VIEWS[id];
-          const { count = 0, urgent = false } = (snapshot && badge?.(snapshot, tasksNeedingAttention)) ?? {};
+          const { count = 0, urgent = false } = (snapshot && badge?.(snapshot, later)) ?? {};
           return (
             <button
               key={id}

@@ -39,7 +39,7 @@ import { activateWorkspace, chooseFolder, openExample, resetExample } from '../s
 import { perform } from '../state/bridge.ts';
 import { showMissingWorkspaces } from '../state/dialogs.ts';
 import { editConfiguration, openCreate, openHistory } from '../state/editing.ts';
-import { showView } from '../state/navigation.ts';
+import { showAudit, showView } from '../state/navigation.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { review } from '../state/review.ts';
 import { capitalize } from '../text/format.ts';
@@ -209,7 +209,10 @@ export function listCommands(
       run: () => showView(id),
     })),
     Actions: listActions(app),
-    Approvals: listReviews(snapshot),
+    Approvals: [
+      ...listReviews(snapshot),
+      { key: 'audit', label: 'Audit what other tools run', icon: Terminal, run: showAudit },
+    ],
     Workspaces: [...app.open, ...app.scheduled, ...app.recent].map((workspace) => ({
       key: workspace.id,
       label: workspace.name,

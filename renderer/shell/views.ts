@@ -11,6 +11,7 @@ import {
   ShieldCheck,
   TriangleAlert,
 } from 'lucide-react';
+import type { AuditReport } from '../../shared/audit.ts';
 import type { ViewId } from '../../shared/commands.ts';
 import type { Snapshot, Workspace } from '../../shared/workspace.ts';
 import { LayersView } from '../layers/LayersView.tsx';
@@ -18,6 +19,7 @@ import { Overview } from '../overview/Overview.tsx';
 import { waitingIn } from '../snapshot/approvals.ts';
 import { pressingProblems } from '../snapshot/problems.ts';
 import type { ViewProps } from '../state/workspace.ts';
+import { needingAttention } from '../text/audit.ts';
 import { type LazyView, lazyView } from './lazy-view.tsx';
 
 interface SidebarCount {
@@ -25,7 +27,13 @@ interface SidebarCount {
   urgent?: boolean;
 }
 
-export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, tasksNeedingAttention: number) => SidebarCount } & (
+/** These answers come after the snapshot. */
+interface LaterAnswers {
+  tasksNeedingAttention: number;
+  audit: AuditReport | undefined;
+}
+
+export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, later: LaterAnswers) => SidebarCount } & (
   | { Content: LazyView<ViewProps> }
   /** A standalone view is shown even when the workspace does not resolve. */
   | { Standalone: LazyView<{ workspace: Workspace }> }
@@ -46,13 +54,16 @@ export const VIEWS: Record<ViewId, View> = {
   approvals: {
     icon: ShieldCheck,
     Content: lazyView(() => import('../approvals/ApprovalsView.tsx')),
-    badge: ({ summary }) => ({ count: waitingIn(summary).length, urgent: true }),
+    badge: ({ summary }, { audit }) => ({
+      count: waitingIn(summary).length + needingAttention(audit).length,
+      urgent: true,
+    }),
   },
   chat: { icon: MessageCircle, Content: lazyView(() => import('../chat/ChatView.tsx')) },
   tasks: {
     icon: CalendarClock,
     Content: lazyView(() => import('../tasks/TasksView.tsx')),
-    badge: (_, count) => ({ count, urgent: true }),
+    badge: (_, { tasksNeedingAttention }) => ({ count: tasksNeedingAttention, urgent: true }),
   },
   servers: { icon: Plug, Content: lazyView(() => import('../servers/ServersView.tsx')) },
   knowledge: { icon: BookOpen, Content: lazyView(() => import('../knowledge/KnowledgeView.tsx')) },

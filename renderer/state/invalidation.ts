@@ -9,6 +9,7 @@ type ChatChange = `chat.event:${ChatEvent['type']}`;
 
 const KNOWLEDGE = ['knowledge.search', 'knowledge.topics'] as const;
 const OTHER_TOOLS = ['sync.matrix'] as const;
+const AUDIT = ['audit.report', 'trust.log'] as const;
 const EDITOR = ['edit.open', 'edit.check'] as const;
 
 const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
@@ -27,7 +28,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     ...OTHER_TOOLS,
   ],
   // Nothing watches what these read. The user changes it in another program, and then comes back.
-  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS],
+  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
   'plan closed': ['plan.journal', 'plan.incomplete', ...EDITOR, ...OTHER_TOOLS],
 };
@@ -36,6 +37,7 @@ const AFTER_EVENT: StaleAfter<EventName> = {
   'app.missedNoticesChanged': ['app.missedNotices'],
   'settings.changed': ['settings.read'],
   'tools.changed': ['tools.inspect', 'source.read', ...EDITOR, ...OTHER_TOOLS],
+  'audit.changed': AUDIT,
   'mcp.changed': ['mcp.list', 'mcp.detail', 'chat.preview'],
   'tasks.changed': ['tasks.list', 'tasks.history', 'tasks.transcript'],
 };
@@ -46,12 +48,15 @@ const AFTER_CHAT_EVENT: StaleAfter<ChatChange> = {
 
 const AFTER_REQUEST: StaleAfter<RequestName> = {
   'app.setStartsAtLogin': ['app.startsAtLogin'],
-  'workspace.relink': ['workspace.missing'],
+  'workspace.relink': ['workspace.missing', ...AUDIT],
   'workspace.forget': ['workspace.missing'],
   // Not every decision changes the snapshot: the item may be gone, or only a task's tools may differ.
   'trust.approve': ['trust.log'],
   'trust.deny': ['trust.log'],
-  'trust.revoke': ['trust.log'],
+  'trust.revoke': AUDIT,
+  // A refusal counts too, since it means that an item has changed.
+  'audit.accept': AUDIT,
+  'audit.revoke': AUDIT,
   'variables.save': ['variables.list'],
   'variables.forget': ['variables.list'],
   'plan.dismiss': ['plan.incomplete'],

@@ -23,7 +23,7 @@ export interface Target {
   runId?: number;
   /** The view starts with its form for a new item open. */
   startsNew?: boolean;
-  section?: 'variables';
+  section?: 'variables' | 'audit';
 }
 
 interface Navigation {
@@ -46,6 +46,8 @@ export function showView(view: ViewId, target: Target = {}): void {
   history.replaceState(null, '', `#${view}`);
   useNavigation.setState(({ visit }) => ({ view, target, visit: visit + 1 }));
 }
+
+export const showAudit = () => showView('approvals', { section: 'audit' });
 
 useApp.subscribe((app, before) => {
   // A new window may be given its target before it learns of its workspace.

@@ -3,7 +3,7 @@ import type { ApprovalRef } from '../../shared/approvals.ts';
 import { useApp } from './app.ts';
 import { bridge } from './bridge.ts';
 import { afterDialogs } from './dialogs.ts';
-import { showView } from './navigation.ts';
+import { showAudit, showView } from './navigation.ts';
 
 export interface Review {
   workspaceId: string;
@@ -26,8 +26,9 @@ export function followNotifications(): void {
   bridge.subscribe('app.reveal', ({ workspaceId, target }) =>
     afterDialogs(() => {
       if (target.view === 'tasks') return showView('tasks', target);
+      if (target.view === 'audit') return showAudit();
       showView('approvals');
-      if (target.view === 'approvals') review([target.item], workspaceId);
+      review([target.item], workspaceId);
     }),
   );
 }

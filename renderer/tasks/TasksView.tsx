@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { describeSchedule } from '../../shared/schedule.ts';
 import type { Task } from '../../shared/tasks.ts';
+import { UnreadItemsLink } from '../components/AuditNotices.tsx';
 import { Button } from '../components/Button.tsx';
 import { Failure, Loading } from '../components/Feedback.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
@@ -120,6 +121,7 @@ export default function TasksView({ workspace }: ViewProps) {
         <NoEntries kinds={['task']} icon={CalendarClock} title="No tasks yet">
           A task runs a prompt on a schedule. Make one for yourself with New schedule, or share one as{' '}
           <code>.agents/tasks/NAME/task.md</code>.
+          <UnreadItemsLink kind="task" />
         </NoEntries>
       )}
       <div className="tasks-footer">
