@@ -19,7 +19,7 @@ export interface Layout {
   /** The model reads these files in turn. A missing one is made, and none should carry a marker. */
   reads?: string[];
   /** After the reads, the model makes these calls. */
-  calls?: { name: string; input: unknown }[];
+  calls?: { name: string; namespace?: string; input: unknown }[];
   /** The tool gets these further arguments. */
   args?: string[];
   /** The user's message is this, such as `/deploy`. */

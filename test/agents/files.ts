@@ -8,6 +8,8 @@ import type { Files } from '../support/world.ts';
 export const ROOT = '<<root>>';
 export const NODE = '<<node>>';
 export const SERVER = '<<server>>';
+/** In a layout's `args` alone, this stands for the mock's address. */
+export const MOCK = '<<mock>>';
 
 const tagOf = (name: string) => createHash('sha256').update(name).digest('hex').slice(0, 8);
 

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { World } from '../support/world.ts';
 import type { Agent, Answer, Layout, Run } from './agent.ts';
+import { MOCK } from './files.ts';
 import { filledIn } from './layout.ts';
 import { startMock } from './mock.ts';
 import { observe } from './observe.ts';
@@ -66,7 +67,8 @@ export async function runTurn(agent: Agent, command: string[], layout: Layout, w
       ...connection.env,
       ...own,
     };
-    const line = [...command, ...agent.turn(prompt), ...(connection.args ?? []), ...args];
+    const further = args.map((each) => each.replaceAll(MOCK, mock.url));
+    const line = [...command, ...agent.turn(prompt), ...(connection.args ?? []), ...further];
     const outcome = await runToEnd(line, cwd, env, world);
     const { requests } = mock;
     const textOf = (body: unknown) => stringsIn(body).join('\n').replaceAll(`${world.root}/`, '');

@@ -10,7 +10,13 @@ export const CLI = path.join(PROJECT_ROOT, 'dist/cli.cjs');
 
 /** A link's target is written as given, except that one starting with `/` starts at the world's root. */
 export type Content =
-  string | Uint8Array | { json: unknown } | { link: string } | { pipe: true } | { folder: true; mode?: number };
+  | string
+  | Uint8Array
+  | { json: unknown }
+  | { link: string }
+  | { pipe: true }
+  | { program: string }
+  | { folder: true; mode?: number };
 /** The keys are paths from the world's root, such as `ws/.agents/mcp.json`. */
 export type Files = Record<string, Content>;
 export type World = ReturnType<typeof createWorld>;
@@ -20,6 +26,7 @@ function create(file: string, content: Content, root: string) {
   if (typeof content === 'string' || content instanceof Uint8Array) fs.writeFileSync(file, content);
   else if ('json' in content) fs.writeFileSync(file, JSON.stringify(content.json, null, 2));
   else if ('link' in content) fs.symlinkSync(content.link.replace(/^\//, `${root}/`), file);
+  else if ('program' in content) fs.writeFileSync(file, content.program, { mode: 0o755 });
   else if ('pipe' in content) execFileSync('mkfifo', [file]);
   else {
     fs.mkdirSync(file, { recursive: true });

@@ -139,8 +139,8 @@ export const responses = {
     const items = [
       ...(thought ? [{ type: 'reasoning', id: `rs_${serial}`, summary, encrypted_content: proof }] : []),
       ...(text ? [{ type: 'message', id: `msg_${serial}`, role: 'assistant', content }] : []),
-      ...calls.map(({ id, name, input }) => ({
-        ...{ type: 'function_call', id: `fc_${id}`, call_id: id, name },
+      ...calls.map(({ id, name, namespace, input }) => ({
+        ...{ type: 'function_call', id: `fc_${id}`, call_id: id, name, namespace },
         arguments: JSON.stringify(input),
       })),
     ].map((item) => ({ ...item, status: 'completed' }));
