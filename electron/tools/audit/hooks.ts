@@ -13,6 +13,8 @@ export interface Hook {
   /** A handler that names no type is a command. */
   type: string;
   handler: Record<string, unknown>;
+  /** These keys and indexes lead to the handler. */
+  at: readonly string[];
 }
 
 /** A handler may have a command for each system or shell. */
@@ -92,7 +94,7 @@ export function addHooks(
   for (const [event, value] of pairsAt(document.data, at)) {
     if (NOT_AN_EVENT.test(event)) continue;
     for (const { at: place, handler, matcher } of handlersIn(value, [...at, event])) {
-      const hook = { event, type: textAt(handler, ['type']) ?? 'command', handler };
+      const hook = { event, type: textAt(handler, ['type']) ?? 'command', handler, at: place };
       const adjusted = typeof gate === 'function' ? gate(hook) : { gate };
       if (!adjusted) continue;
       const key = [...COMMAND_KEYS, 'url', 'prompt'].find((each) => each in handler);
