@@ -1,6 +1,6 @@
 import type { AuditedToolId } from '../../../shared/audit-words.ts';
 import { claudeCodeFinder } from './claude-code.ts';
-import { codexFinder } from './codex.ts';
+import { codexFinder } from './codex/index.ts';
 import { copilotFinder } from './copilot.ts';
 import { cursorFinder } from './cursor.ts';
 import { geminiFinder } from './gemini/index.ts';

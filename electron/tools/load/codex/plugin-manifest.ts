@@ -18,6 +18,13 @@ export function manifestIn(files: Files, folder: string): string | undefined {
   return held.map((name) => path.join(folder, name, 'plugin.json')).find((file) => files.isFile(file));
 }
 
+/** A plugin that follows agent-plugins.org has its manifest at its root. */
+export function portableManifestIn(files: Files, folder: string): string | undefined {
+  const file = path.join(folder, 'plugin.json');
+  const manifest = files.isFile(file) ? files.parse(file, asStrictJson).value : undefined;
+  return textAt(manifest?.data, ['$schema'])?.startsWith('https://agent-plugins.org/schemas/') ? file : undefined;
+}
+
 /** The result names the plugin that a real folder lies in, whether or not that plugin is installed. */
 export function namespaceFinder(files: Files): (folder: string) => string | undefined {
   const known = new Map<string, string | undefined>();

@@ -9,7 +9,7 @@ import type { EntryName } from '../entries.ts';
 import { shownPath } from '../folders.ts';
 import { pairsAt, textAt, textsOf } from '../values.ts';
 import { type Context, setterOf, switchedOffBy } from './config.ts';
-import { asStrictJson, manifestIn } from './plugin-manifest.ts';
+import { asStrictJson, manifestIn, portableManifestIn } from './plugin-manifest.ts';
 import type { SkillRoot } from './skill-folders.ts';
 
 export interface PluginServer {
@@ -45,7 +45,7 @@ function compareVersions(one: string, other: string): number {
 }
 
 /** Codex uses the version called `local`, or else the highest. */
-function installedFolder(id: string, { config, files }: Context): string | undefined {
+export function installedFolder(id: string, { config, files }: Pick<Context, 'config' | 'files'>): string | undefined {
   const [, name, marketplace] = /^([\w-]+(?:\.[\w-]+)*)@([\w-]+)$/.exec(id) ?? [];
   if (!name || !marketplace) return undefined;
   const base = path.join(config.home, 'plugins', 'cache', marketplace, name);
@@ -102,10 +102,9 @@ function addPlugin(id: string, context: Context): Installed | undefined {
   const { config, files, list, start } = context;
   const layer = setterOf(config, 'plugins', id, 'enabled') ?? setterOf(config, 'plugins', id) ?? config.user;
   const folder = installedFolder(id, context);
-  const atRoot = folder && path.join(folder, 'plugin.json');
-  const portable = atRoot && files.isFile(atRoot) ? files.parse(atRoot, asStrictJson).value : undefined;
-  const isPortable = textAt(portable?.data, ['$schema'])?.startsWith('https://agent-plugins.org/schemas/') ?? false;
-  const file = isPortable ? atRoot : folder && manifestIn(files, folder);
+  const portable = folder && portableManifestIn(files, folder);
+  const isPortable = Boolean(portable);
+  const file = portable || (folder && manifestIn(files, folder));
   const place = file ? { path: file } : { path: layer.file, line: layer.written?.lineOf('plugins', id) };
   const entry = { kind: 'plugin', id, ...place, related: [layer.file] } satisfies EntryName;
 

@@ -1,3 +1,0 @@
-import type { Finder } from './search.ts';
-
-export const codexFinder: Finder = { inFolder() {}, inHome() {} };
