@@ -96,6 +96,7 @@ export class Host {
 
   /** Every open workspace applies the decisions again, without reading its files. */
   async reactivate(): Promise<void> {
+    this.workspaces.noteDecision();
     await Promise.all(this.workspaces.all().map((workspace) => workspace.reactivate()));
   }
 

@@ -121,9 +121,10 @@ export class WorkspaceFeed {
 /** Each workspace that the window holds tells the page of its changes. A feed lasts as long as that hold. */
 export function startFeeds({ workspaces, services }: Host, send: Send): (workspaceId: string) => WorkspaceFeed {
   const feeds = new WeakMap<WorkspaceHandle, WorkspaceFeed>();
-  workspaces.on('shown', ({ path, listen, tools }) => {
+  workspaces.on('shown', ({ path, listen, tools, audit }) => {
     listen('servers', () => send('mcp.changed', undefined));
     tools.on('change', () => send('tools.changed', { workspaceId: workspaces.idOf(path) }));
+    audit.on('change', () => send('audit.changed', { workspaceId: workspaces.idOf(path) }));
   });
   return (workspaceId) => {
     const handle = workspaces.handleOf(workspaceId);

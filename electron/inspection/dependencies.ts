@@ -17,8 +17,14 @@ export type Staleness = 'none' | 'files' | 'listing';
 /** Where each folder costs a watch, only this many of a repository's are watched for an agent file that may come. */
 export const MAX_SPARE_FOLDERS = 1000;
 
-/** Git writes one of these once a switch, a pull or a reset has changed the files. */
-const GIT_NAMES = ['HEAD', 'ORIG_HEAD'];
+/** A pull writes `ORIG_HEAD` before it changes the files, and one of the last two afterwards. */
+const GIT_NAMES = ['HEAD', 'ORIG_HEAD', 'logs/HEAD', 'reftable/tables.list'];
+
+/** Git writes one of these files for each switch, pull or reset. */
+export function gitFilesOf(root: string): string[] {
+  const gitFolder = gitFolderOf(root);
+  return gitFolder ? GIT_NAMES.map((name) => path.join(gitFolder, name)) : [];
+}
 
 /** Only the listing finds an agent file outside the tools' folders, and each such file has one of these endings. */
 const MAY_BE_AGENT_FILE = /\.(mdc?|json)$/;
@@ -58,8 +64,7 @@ export class Dependencies {
     if (listing.folders.length === 0 || this.#roots.has(examined.root)) return;
     this.#roots.add(examined.root);
     for (const name of listing.folders) this.#searched.set(path.join(examined.root, name), inspection);
-    const gitFolder = gitFolderOf(examined.root);
-    for (const file of gitFolder ? GIT_NAMES.map((name) => path.join(gitFolder, name)) : []) {
+    for (const file of gitFilesOf(examined.root)) {
       this.#gitFiles.add(file);
       this.#want(file);
     }
@@ -107,6 +112,19 @@ export class Dependencies {
     return [...this.#texts.values()].filter((file) => folders.has(path.dirname(file)));
   }
 
+  /** The earlier dependencies lacked these names. With none at all, every watch is new, and the list is empty. */
+  namesNewSince(earlier: Dependencies): string[] {
+    if (earlier.#types.size === 0) return [];
+    return [...this.#types.keys()].filter((name) => !earlier.#types.has(name));
+  }
+
+  /** The name has come or gone since it was looked for, or its text has been written since `time`. */
+  hasChangedUnseen(time: number, name: string): boolean {
+    const [was, is] = [this.#types.get(name) ?? 'absent', entryOnDisk(name).type];
+    if ((was === 'absent') !== (is === 'absent')) return true;
+    return is === 'file' && this.#texts.has(name.toLowerCase()) && hasChangedSince(time, name);
+  }
+
   #want(file: string): void {
     const folder = path.dirname(file);
     if (this.#listed.has(folder)) return;
@@ -151,7 +169,7 @@ export class Dependencies {
 /** A file's times come from a clock that lags by up to this much. */
 const CLOCK_LAG_MS = 20;
 
-function hasChangedSince(time: number, file: string): boolean {
+export function hasChangedSince(time: number, file: string): boolean {
   try {
     return fs.lstatSync(file).ctimeMs >= time - CLOCK_LAG_MS;
   } catch {

@@ -31,8 +31,25 @@ export interface Answer {
 /** The fingerprint covers all that the window can show of an answer, the files' texts included. */
 type Outcome = { fingerprint: string } & ({ answer: Answer; error?: undefined } | { answer?: undefined; error: Error });
 
-export interface LiveInspectionOptions {
+/** A study, as the audit is, makes an inspection of its own. It shares the listing, the parsed files and the watches. */
+export interface Study {
+  inspection: Inspection;
+  /** The study also rests on the text of these real paths, which its inspection did not read. */
+  texts: Iterable<string>;
+  named: ReadonlyMap<string, NamedFile>;
+}
+
+interface Pass {
+  startedAt: number;
+  staleness: Staleness;
+}
+
+export interface LiveInspectionOptions<Made extends Study> {
   inspect: InspectOptions;
+  /** Once it has been asked for, the study is made again after each pass, for the default start. */
+  makeStudy(options: InspectOptions): Promise<Made>;
+  /** The study has been made again, or has failed. */
+  onStudy(): void;
   /** An answer that had been given is now another. */
   onChange(): void;
   /** The `diagnostics` may be others. */
@@ -51,6 +68,9 @@ const DEFAULT = '';
 const RANKS: readonly Staleness[] = ['none', 'files', 'listing'];
 const worse = (a: Staleness, b: Staleness) => (RANKS.indexOf(a) > RANKS.indexOf(b) ? a : b);
 const shownIn = ({ named }: Pick<Answer, 'named'>) => [...named.values()].flatMap(({ realPath }) => realPath ?? []);
+
+const noLongerWanted = () =>
+  new DotdeckError('cancelled', 'The tools were not inspected, since that is no longer wanted.');
 
 function revisionAt(file: string): string {
   try {
@@ -73,8 +93,8 @@ async function outcomeOf(inspection: Inspection): Promise<Outcome> {
   return { answer: { inspection, tools, named }, fingerprint: digest.digest('hex') };
 }
 
-export class LiveInspection {
-  readonly #options: LiveInspectionOptions;
+export class LiveInspection<Made extends Study> {
+  readonly #options: LiveInspectionOptions<Made>;
   readonly #watches: FolderWatches;
   readonly #closing = new AbortController();
   /** The start that was asked about last comes last. */
@@ -88,6 +108,10 @@ export class LiveInspection {
   #latest: Promise<void> = Promise.resolve();
   /** This pass is queued and has not started. */
   #next: Promise<void> | undefined;
+  /** The promise ends with the study of the last pass, and never rejects. */
+  #studied: Promise<unknown> = Promise.resolve();
+  #isStudyWanted = false;
+  #study: { made: Made; error?: undefined } | { made?: undefined; error: unknown } | undefined;
   #timer: NodeJS.Timeout | undefined;
   #retry: NodeJS.Timeout | undefined;
   /**
@@ -100,7 +124,7 @@ export class LiveInspection {
   #watchFailure: WatchFailure | undefined;
   #hasSpareWatches = true;
 
-  constructor(options: LiveInspectionOptions) {
+  constructor(options: LiveInspectionOptions<Made>) {
     this.#options = options;
     this.#watches = new FolderWatches((changed) => this.#onEvent(changed), options.system);
     void this.#queue();
@@ -121,13 +145,32 @@ export class LiveInspection {
     return this.#outcomes.get(DEFAULT)?.answer?.inspection;
   }
 
+  get latestStudy(): Made | undefined {
+    return this.#study?.made;
+  }
+
+  /** The last study is given, unless there is none or it must be `fresh`. It is kept up to date from now on. */
+  async study({ fresh = false } = {}): Promise<Made> {
+    this.#isStudyWanted = true;
+    if (fresh) this.#staleness = worse(this.#staleness, 'files');
+    // A pass that is under way makes the first study before it sets its watches.
+    else if (!this.#study) await this.#studied;
+    if (fresh || !this.#study) {
+      void this.#queue();
+      await this.#studied;
+    }
+    if (!this.#study || this.#closing.signal.aborted) throw noLongerWanted();
+    if (!this.#study.made) throw this.#study.error;
+    return this.#study.made;
+  }
+
   /** The last answer is given, unless there is none or it must be `fresh`. The start is followed from now on. */
   async answer(start: ToolStart = {}, { fresh = false } = {}): Promise<Answer> {
     const key = await this.#follow(start);
     if (fresh) this.#staleness = worse(this.#staleness, 'files');
     if (fresh || !this.#outcomes.has(key)) await this.#queue();
     const outcome = this.#outcomes.get(key);
-    if (!outcome) throw new DotdeckError('cancelled', 'The tools were not inspected, since that is no longer wanted.');
+    if (!outcome) throw noLongerWanted();
     if (!outcome.answer) throw outcome.error;
     return outcome.answer;
   }
@@ -180,25 +223,27 @@ export class LiveInspection {
 
   #queue(): Promise<void> {
     if (this.#next) return this.#next;
-    const watched = this.#latest.then(() => this.#run());
-    this.#latest = watched.then((watch) => watch?.()).catch(warnOfFailure);
-    // Those who wait for an answer do not wait for its watches.
-    this.#next = watched.then(
+    const inspected = this.#latest.then(() => this.#run());
+    const studied = inspected.then((pass) => pass && this.#makeStudy(pass));
+    this.#latest = studied.then((pass) => pass && this.#watch(pass)).catch(warnOfFailure);
+    // Those who wait for an answer do not wait for the study, and nobody waits for the watches.
+    this.#studied = studied.catch(() => {});
+    this.#next = inspected.then(
       () => {},
       () => {},
     );
     return this.#next;
   }
 
-  /** The result sets the watches for the new answers, if there are any. */
-  async #run(): Promise<(() => Promise<void>) | undefined> {
+  /** There is no pass where nothing is due, or once this is closed. */
+  async #run(): Promise<Pass | undefined> {
     this.#next = undefined;
     const changes = [...this.#changed].map((changed) => this.#dependencies.stalenessAfter(changed));
     const staleness = changes.reduce(worse, this.#staleness);
     this.#changed.clear();
     this.#staleness = 'none';
     const due = [...this.#starts].filter(([key]) => staleness !== 'none' || !this.#outcomes.has(key));
-    if (due.length === 0) return undefined;
+    if (due.length === 0 && (this.#study || !this.#isStudyWanted)) return undefined;
     if (staleness === 'listing') this.#listings.clear();
 
     const startedAt = Date.now();
@@ -211,36 +256,55 @@ export class LiveInspection {
       hasChanged ||= before !== undefined && before.fingerprint !== outcome.fingerprint;
       if (this.#starts.has(key)) this.#outcomes.set(key, outcome);
     }
-    const now = performance.now();
-    this.#restsUntil = now + (now - this.#busySince);
     if (hasChanged) this.#options.onChange();
     this.#options.onProblems();
-    return () => this.#watch(startedAt, staleness === 'listing');
+    return { startedAt, staleness };
+  }
+
+  async #makeStudy(pass: Pass): Promise<Pass> {
+    const { inspect, makeStudy, onStudy } = this.#options;
+    const before = this.#study;
+    if (this.#isStudyWanted && (!before || pass.staleness !== 'none')) {
+      try {
+        this.#study = { made: await makeStudy(this.#optionsFor(inspect.cwd, before?.made?.inspection)) };
+      } catch (error) {
+        this.#study = { error };
+      }
+      if (!this.#closing.signal.aborted) onStudy();
+    }
+    const now = performance.now();
+    this.#restsUntil = now + (now - this.#busySince);
+    return pass;
+  }
+
+  /** The method throws where there is nothing to inspect. */
+  #optionsFor(cwd: string, earlier = this.latest): InspectOptions {
+    const { signal } = this.#closing;
+    signal.throwIfAborted();
+    if (!isFolder(cwd)) throw new DotdeckError('not_a_folder', `${cwd} is not a folder.`);
+    return {
+      ...this.#options.inspect,
+      cwd,
+      signal,
+      earlier: earlier?.files,
+      list: async (root, ...rest) => {
+        const kept = this.#listings.get(root);
+        if (kept) return kept;
+        const listing = await listRepository(root, ...rest);
+        this.#busySince = performance.now();
+        this.#listings.set(root, listing);
+        return listing;
+      },
+    };
   }
 
   /** There is no outcome once this is closed. */
   async #inspect(key: string, { startIn, assumeTrusted }: ToolStart): Promise<Outcome | undefined> {
     const { signal } = this.#closing;
-    const { inspect } = this.#options;
-    const cwd = startIn ?? inspect.cwd;
+    const cwd = startIn ?? this.#options.inspect.cwd;
     try {
-      signal.throwIfAborted();
-      if (!isFolder(cwd)) throw new DotdeckError('not_a_folder', `${cwd} is not a folder.`);
-      const inspection = await inspectTools({
-        ...inspect,
-        cwd,
-        assumeTrusted,
-        signal,
-        earlier: (this.#outcomes.get(key)?.answer?.inspection ?? this.latest)?.files,
-        list: async (root, ...rest) => {
-          const kept = this.#listings.get(root);
-          if (kept) return kept;
-          const listing = await listRepository(root, ...rest);
-          this.#busySince = performance.now();
-          this.#listings.set(root, listing);
-          return listing;
-        },
-      });
+      const earlier = this.#outcomes.get(key)?.answer?.inspection;
+      const inspection = await inspectTools({ ...this.#optionsFor(cwd, earlier), assumeTrusted });
       await setImmediate();
       if (key === DEFAULT) this.#problems = findToolProblems(inspection).map((problem) => problem.diagnostic);
       const outcome = await outcomeOf(inspection);
@@ -257,16 +321,19 @@ export class LiveInspection {
     }
   }
 
-  async #watch(startedAt: number, verify: boolean): Promise<void> {
+  async #watch({ startedAt, staleness: cause }: Pass): Promise<void> {
     // After a failure the old watches stay, so that the change which removes its cause is noticed.
     if (!this.latest || this.#closing.signal.aborted) return;
     const dependencies = new Dependencies();
     await forEachInSlices(this.answers, (answer) => dependencies.add(answer.inspection, shownIn(answer)));
+    const study = this.latestStudy;
+    if (study) dependencies.add(study.inspection, study.texts);
+    const before = this.#dependencies;
     this.#dependencies = dependencies;
     const platform = this.#options.system?.platform ?? process.platform;
     const { added, failures } = await this.#watches.update(
       dependencies.targets(this.#hasSpareWatches, platform),
-      verify,
+      cause === 'listing',
     );
     // A folder that is only on the way to a name, as `/home` is, need not be readable.
     const failure = failures.find((each) => dependencies.isListed(each.folder) || !isDenied(each));
@@ -280,6 +347,10 @@ export class LiveInspection {
     }
     await forEachInSlices([...added, ...dependencies.textsIn(new Set(added))], (file) => {
       staleness = worse(staleness, dependencies.stalenessSince(startedAt, file));
+    });
+    // A folder that was watched for other names raised no event for these.
+    await forEachInSlices(dependencies.namesNewSince(before), (file) => {
+      if (dependencies.hasChangedUnseen(startedAt, file)) staleness = worse(staleness, 'files');
     });
     this.#staleness = worse(this.#staleness, staleness);
     if (staleness !== 'none') this.#queueSoon();

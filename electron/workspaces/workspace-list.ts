@@ -13,6 +13,7 @@ import { GLOBAL_ID, NOTHING_SAVED, readSavedList, type SavedList, writeSavedList
 import type { Services } from './services.ts';
 import { publishedWorkspaces, publishWorkspaces, workspacesWithSchedules } from './stored.ts';
 import { type CreateSource, Workspace, type WorkspaceOptions } from './workspace.ts';
+import { WorkspaceAudit } from './workspace-audit.ts';
 import { WorkspaceTools } from './workspace-tools.ts';
 
 const MAX_RECENT = 10;
@@ -27,6 +28,7 @@ export interface WorkspaceHandle {
   readonly workspace: Workspace;
   /** Only the window asks what the other tools load, so the scheduler's handle never reads or watches their files. */
   readonly tools: WorkspaceTools;
+  readonly audit: WorkspaceAudit;
   /** The listener is removed when this holder lets go, since the other may keep the workspace open. */
   listen(event: 'change' | 'servers', listener: () => void): void;
 }
@@ -62,6 +64,8 @@ interface Events {
   shown: [handle: WorkspaceHandle];
   /** The scheduler has taken hold of a workspace. */
   served: [handle: WorkspaceHandle];
+  /** The decisions may be others, by the work of this process or another. */
+  decided: [];
 }
 
 /**
@@ -115,6 +119,11 @@ export class WorkspaceList extends EventEmitter<Events> {
   /** The app reads a workspace with these options. The example has a global layer of its own. */
   optionsOf(id: string): Pick<WorkspaceOptions, 'workspace' | 'globalRoot'> {
     return { workspace: this.pathOf(id), ...(id === EXAMPLE_ID && { globalRoot: this.#exampleFolders.globalRoot }) };
+  }
+
+  /** The tools see nothing outside the result. The example lies in Dotdeck's home, below folders that are the user's own. */
+  withinOf(id: string): string | undefined {
+    return id === EXAMPLE_ID ? this.#exampleFolders.folder : undefined;
   }
 
   // These methods serve the window.
@@ -275,6 +284,11 @@ export class WorkspaceList extends EventEmitter<Events> {
     return [...this.#live];
   }
 
+  noteDecision(): void {
+    for (const { audit } of this.#handles()) audit.compare();
+    this.emit('decided');
+  }
+
   async closeAll(): Promise<void> {
     const closing = this.#handles().map(({ tools }) => tools.close());
     this.#entries.clear();
@@ -323,12 +337,12 @@ export class WorkspaceList extends EventEmitter<Events> {
     };
     const { workspace } = entry;
     const removeListeners: (() => void)[] = [];
-    // The example lies in Dotdeck's home, where the folders above it are the user's own.
-    const within = this.idOf(path) === EXAMPLE_ID ? this.#exampleFolders.folder : undefined;
+    const tools = new WorkspaceTools(workspace, this.#services, this.withinOf(this.idOf(path)));
     const handle: WorkspaceHandle = {
       path,
       workspace,
-      tools: new WorkspaceTools(workspace, this.#services.environment, within),
+      tools,
+      audit: new WorkspaceAudit(tools, this.#services),
       listen(event, listener) {
         workspace.on(event, listener);
         removeListeners.push(() => workspace.off(event, listener));
@@ -350,6 +364,7 @@ export class WorkspaceList extends EventEmitter<Events> {
     if (!entry || !held) return;
     entry.holders.delete(holder);
     for (const remove of held.removeListeners) remove();
+    held.handle.audit.removeAllListeners();
     entry.leaving += 1;
     try {
       await Promise.all([held.handle.tools.close(), stop?.(entry.workspace)]);

@@ -13,9 +13,10 @@ import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf } from '../inspection/options.ts';
 import type { AlsoTools } from '../inspection/window-view.ts';
 import { warnOfFailure } from '../protocol/resolution-source.ts';
-import type { Environment } from '../secrets/environment.ts';
 import { type Activation, standInsOf } from '../trust/activation.ts';
-import type { Audit, AuditServices } from '../trust/audit/audit.ts';
+import type { Audit } from '../trust/audit/audit.ts';
+import type { AuditStudy } from './audit-study.ts';
+import type { Services } from './services.ts';
 import type { Workspace } from './workspace.ts';
 
 interface Events {
@@ -23,25 +24,34 @@ interface Events {
   change: [];
   /** The `diagnostics` may be others. */
   problems: [];
+  /** `audit` would now give another audit, whose report may be the same. */
+  audited: [];
 }
 
 /** Nothing is read or watched until the first question, or until `follow`. */
 export class WorkspaceTools extends EventEmitter<Events> {
   readonly #workspace: Workspace;
-  readonly #environment: Environment;
+  readonly #services: Services;
   readonly #within: string | undefined;
   /** A file that was shown stays open to its editor when it is deleted, or when no tool names it any more. */
   readonly #shown = new Map<string, string>();
-  readonly #onWorkspaceChange = () => this.follow();
-  #running: { live: LiveInspection; options: InspectOptions } | undefined;
+  readonly #onWorkspaceChange = () => {
+    this.follow();
+    // There is no audit while the configuration does not load.
+    const [before, { error }] = [this.#error, this.#workspace.state];
+    this.#error = error;
+    if (before || error) this.emit('audited');
+  };
+  #error: Error | undefined;
+  #running: { live: LiveInspection<AuditStudy>; options: InspectOptions } | undefined;
   #isFollowing = false;
   #isClosed = false;
 
   /** The tools see nothing outside `within`, if that is given. */
-  constructor(workspace: Workspace, environment: Environment, within?: string) {
+  constructor(workspace: Workspace, services: Services, within?: string) {
     super();
     this.#workspace = workspace;
-    this.#environment = environment;
+    this.#services = services;
     this.#within = within;
   }
 
@@ -79,11 +89,9 @@ export class WorkspaceTools extends EventEmitter<Events> {
     return (await (await this.#live()).answer(start, { fresh: true })).inspection;
   }
 
-  async audit(services: AuditServices): Promise<Audit> {
-    await Promise.all([this.#workspace.loaded(), this.#environment.ready]);
-    const { Audit } = await import('../trust/audit/audit.ts');
-    const { config } = this.#activation().resolution;
-    return Audit.of({ ...inspectOptionsOf(config, this.#environment.ofShell()), within: this.#within }, services);
+  /** The last audit is given, unless it must be `fresh`. It follows the disk from now on. */
+  async audit(options?: { fresh: boolean }): Promise<Audit> {
+    return (await (await this.#live()).study(options)).audit;
   }
 
   async names(file: string): Promise<boolean> {
@@ -115,7 +123,7 @@ export class WorkspaceTools extends EventEmitter<Events> {
   async #verdictsOn(file: string) {
     const live = await this.#live();
     await live.answer();
-    return live.answers.flatMap(({ named }) => named.get(file) ?? []);
+    return [...live.answers, live.latestStudy].flatMap((each) => each?.named.get(file) ?? []);
   }
 
   #activation(): Activation {
@@ -125,19 +133,22 @@ export class WorkspaceTools extends EventEmitter<Events> {
   }
 
   /** The login shell's variables can move a tool's folder. The app asks for them once its page has been painted. */
-  async #live(): Promise<LiveInspection> {
+  async #live(): Promise<LiveInspection<AuditStudy>> {
     if (!this.#isFollowing && !this.#isClosed) this.#workspace.on('change', this.#onWorkspaceChange);
     this.#isFollowing = true;
-    await Promise.all([this.#workspace.loaded(), this.#environment.ready]);
+    await Promise.all([this.#workspace.loaded(), this.#services.environment.ready]);
+    this.#error ??= this.#workspace.state.error;
     const { LiveInspection } = await import('../inspection/live-inspection.ts');
     if (this.#isClosed) throw new DotdeckError('unknown_workspace', 'That workspace is not open.');
     const { config } = this.#activation().resolution;
-    const options = { ...inspectOptionsOf(config, this.#environment.ofShell()), within: this.#within };
+    const options = { ...inspectOptionsOf(config, this.#services.environment.ofShell()), within: this.#within };
     const old = this.#running;
     if (old && isDeepStrictEqual(old.options, options)) return old.live;
 
     const live = new LiveInspection({
       inspect: options,
+      makeStudy: async (each) => (await import('./audit-study.ts')).auditStudyOf(each, this.#services),
+      onStudy: () => this.emit('audited'),
       onChange: () => this.emit('change'),
       onProblems: () => this.emit('problems'),
     });
@@ -146,6 +157,7 @@ export class WorkspaceTools extends EventEmitter<Events> {
       // The configuration now trusts other folders.
       this.#shown.clear();
       this.emit('change');
+      this.emit('audited');
       await old.live.close();
     }
     return live;

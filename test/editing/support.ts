@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { auditHandlers } from '../../electron/desktop/handlers/audit.ts';
 import { editHandlers } from '../../electron/desktop/handlers/edit.ts';
 import { createEditingService } from '../../electron/desktop/handlers/edit-context.ts';
 import { settingsHandlers } from '../../electron/desktop/handlers/settings.ts';
@@ -32,6 +33,7 @@ export function editorOn(files = {}) {
     ...settingsHandlers(context, editing),
     ...sourceHandlers(context),
     ...toolHandlers(context),
+    ...auditHandlers(context),
   };
   const workspace = host.workspaces.get(world.ws);
 

@@ -34,7 +34,7 @@ export function editContextOf({ host, workspaces, userHome }: Context, workspace
     userHome,
     decisions,
     providerOffers: () => providerOffers(environment),
-    freshAudit: () => tools.audit(host.services),
+    freshAudit: () => tools.audit({ fresh: true }),
   };
 }
 
