@@ -17,7 +17,7 @@ export interface AgentGates {
   remote: Gate;
 }
 
-/** A sloppy description is common, and runs nothing. An escape can spell any key. */
+/** Front matter that does not parse is common, and is an item only if it seems to have one of these keys. */
 const MAY_GRANT_POWER = /mcp_servers|agent_card|\\[xuU]/;
 const CARD_KEYS = ['agent_card_url', 'agent_card_json'];
 
@@ -26,7 +26,7 @@ export const whileAgentRuns = (name: string): Timing => ({ stage: 'invoked', whe
 /** The front matter may be a list of remote sub-agents, which no other tool's reader takes. */
 function asAgentFile(saved: string) {
   const block = attempt(() => frontMatterOf(saved)).value ?? '';
-  const data = MAY_GRANT_POWER.test(block) ? parseYaml(block) : undefined;
+  const data = MAY_GRANT_POWER.test(block) ? parseYaml(block) : attempt(() => parseYaml(block)).value;
   const lines = toPlainText(block).split('\n');
   const lineHolding = (text: string) =>
     FIRST_LINE +
@@ -34,7 +34,7 @@ function asAgentFile(saved: string) {
       0,
       lines.findIndex((line) => line.includes(text)),
     );
-  return { data, lineHolding, lineOf: (...at: string[]) => asMarkdownFile(saved).lineOf(...at) };
+  return { data, lineHolding, lineOf: asMarkdownFile(saved).lineOf };
 }
 
 function addRemote(search: Search, file: Source, agent: object, lineHolding: (text: string) => number, gate: Gate) {

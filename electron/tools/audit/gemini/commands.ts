@@ -44,15 +44,19 @@ function asCommand(saved: string) {
   return { body, bodyLine, lines, embeds };
 }
 
+function asEmbedded(saved: string) {
+  const body = toPlainText(saved);
+  return { body, bodyLine: 1, lines: bracedIn(body, '!{') };
+}
+
 /** Gemini CLI gives the model such a file as it is, and not as text. */
 const MEDIA = /\.(png|jpe?g|gif|webp|bmp|ico|pdf|mp[34]|wav|mov|webm)$/i;
 
 function addEmbedded(search: Search, place: Place, name: string, how: { timing: Timing; gate: Gate }): void {
   const at = path.resolve(place.folder, name);
   for (const file of search.files.isFolder(at) ? search.walk(place, at) : [at]) {
-    const read = MEDIA.test(file) ? undefined : search.text(place, file);
-    const body = toPlainText(read?.value ?? '');
-    if (read) addShellLines(search, { ...read, body, bodyLine: 1 }, bracedIn(body, '!{'), how);
+    const read = !MEDIA.test(file) && search.parse(place, file, asEmbedded);
+    if (read && read.value.lines.length > 0) addShellLines(search, { ...read, ...read.value }, read.value.lines, how);
   }
 }
 

@@ -63,13 +63,13 @@ function addSettingsFile(search: Search, file: Document, envFile: EnvFile | unde
   }
 }
 
-/** Gemini CLI takes all of this from a home with no question. */
-function addHome(search: Search, place: Place, home: string, gate: Gate, shell: Gate): void {
+/** A project's `.env` can make one of its folders the home, and `project` is then the data of its settings. */
+function addHome(search: Search, place: Place, home: string, gate: Gate, shell: Gate, project?: unknown): void {
   const inHome = (name: string) => path.join(home, '.gemini', name);
   addPolicies(search, place, inHome('policies'), gate);
   addCommands(search, place, inHome('commands'), shell);
   addAgents(search, place, inHome('agents'), { local: gate, remote: gate });
-  addInstalled(search, place, home, gate, new Switches(search, place.namedIn && {}));
+  addInstalled(search, place, home, gate, new Switches(search, project));
 }
 
 /** These files need no agent file beside them, so no other call would come to their folders. */
@@ -97,7 +97,15 @@ export const geminiFinder: Finder = {
     const home = variablesOf(envFile).GEMINI_CLI_HOME;
     const hasRules = home || found.some(({ kind, name }) => kind === 'allow-rule' && name !== 'mcp.allowed');
     const shell = hasRules ? SHELL_WITH_RULES : SHELL;
-    if (home) addHome(search, { ...place, namedIn: envFile?.path }, path.resolve(place.folder, home), TRUST, shell);
+    if (home)
+      addHome(
+        search,
+        { ...place, namedIn: envFile?.path },
+        path.resolve(place.folder, home),
+        TRUST,
+        shell,
+        settings?.data ?? {},
+      );
     addCommands(search, place, path.join(place.folder, '.gemini/commands'), shell);
     addAgents(search, place, '.gemini/agents', { local: NEW_AGENT, remote: NEW_REMOTE_AGENT });
     addSandboxFiles(search, place, TRUST);

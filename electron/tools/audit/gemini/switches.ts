@@ -58,7 +58,7 @@ export class Switches {
     const states = this.#project === undefined ? this.#search.files.parse(enablement, asJsonObject).value : undefined;
     if (valueAt(states?.data, [id.trim().toLowerCase(), 'enabled']) === false)
       return this.#offBy('Its entry', enablement);
-    const title = `Switch off every server called ${id} in Gemini CLI, in all folders, with mcp.excluded in ${this.#search.shown(this.#file)}`;
+    const title = `Switch off every server called ${id} in Gemini CLI, in all folders, with mcp.excluded in ${this.#search.shown(this.#file)} (in an editor, a project's own mcp.excluded would replace it)`;
     return { gate, offSwitch: { type: 'setKey', path: this.#file, at, value: [...textsOf(listed), id], title } };
   }
 }
