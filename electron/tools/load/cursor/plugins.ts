@@ -10,7 +10,7 @@ import type { Verdict } from '../loader.ts';
 import { addRule } from './instructions.ts';
 import { addAgent, addCommand, addSkill } from './skills.ts';
 
-const FORMAT: PluginFormat = {
+export const FORMAT: PluginFormat = {
   manifests: ['.cursor-plugin/plugin.json', 'plugin.json'],
   name: /^[a-z\d]([a-z\d.-]*[a-z\d])?$/,
   reason: 'Cursor loads the plugins in ~/.cursor/plugins/local, unless your team forbids that.',
