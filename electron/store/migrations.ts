@@ -155,5 +155,12 @@ export const MIGRATIONS: readonly string[] = [
     parts TEXT NOT NULL,
     PRIMARY KEY (scope, fingerprint)
   ) STRICT;
+
+  -- Where items are accepted, these are the ones that the user left unread, and the changes that the app has told of.
+  CREATE TABLE audit_news (
+    scope TEXT PRIMARY KEY,
+    unread TEXT NOT NULL DEFAULT '[]',
+    told TEXT NOT NULL DEFAULT '[]'
+  ) STRICT;
   `,
 ];

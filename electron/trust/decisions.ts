@@ -130,6 +130,7 @@ export class Decisions {
 
   #revokeAccepted(scope: string): number {
     const revoked = this.#store.run('DELETE FROM accepted_items WHERE scope = ?', scope);
+    this.#store.run('DELETE FROM audit_news WHERE scope = ?', scope);
     if (revoked > 0) this.logAudit('revoke', scope, revoked);
     return revoked;
   }

@@ -114,6 +114,7 @@ function forgetStored(store: Store, workspace: string): StoredWorkspace {
     store.run('DELETE FROM knowledge WHERE scope = ?', addedScope(workspace));
     store.run('DELETE FROM approvals WHERE scope = ?', workspace);
     store.run('DELETE FROM accepted_items WHERE scope = ?', workspace);
+    store.run('DELETE FROM audit_news WHERE scope = ?', workspace);
     store.run('DELETE FROM audit WHERE scope = ?', workspace);
   });
   return stored;

@@ -69,6 +69,13 @@ export interface Accepted {
   replaces?: Acceptance;
 }
 
+export interface AcceptedScope {
+  scope: string;
+  layer: 'workspace' | 'global';
+  /** The number goes up with every decision in the scope. */
+  lastDecision: number;
+}
+
 export class Acceptances {
   readonly #store: Store;
   readonly #decisions: Decisions;
@@ -79,9 +86,10 @@ export class Acceptances {
   }
 
   /** The user has accepted something in each of these real folders. */
-  scopes(): string[] {
-    const sql = 'SELECT DISTINCT scope FROM accepted_items';
-    return this.#store.exists ? this.#store.all<{ scope: string }>(sql).map(({ scope }) => scope) : [];
+  scopes(): AcceptedScope[] {
+    const sql = `SELECT scope, layer, (SELECT max(sequence) FROM audit WHERE scope = accepted_items.scope) AS lastDecision
+      FROM accepted_items GROUP BY scope`;
+    return this.#store.exists ? this.#store.all<AcceptedScope>(sql) : [];
   }
 
   in(scope: string): Acceptance[] {

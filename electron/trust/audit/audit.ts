@@ -15,6 +15,7 @@ import { type Acceptance, Acceptances, pairWithAccepted } from './acceptances.ts
 import { cautionsOf } from './cautions.ts';
 import { type Findings, findItems } from './find-items.ts';
 import { conditionsOf, type Item, joinItems, stageOf } from './items.ts';
+import { News } from './news.ts';
 import { compareParts, type Mask, maskFor, partsOf, shownScript } from './parts.ts';
 
 export interface AuditServices {
@@ -35,6 +36,7 @@ export class Audit {
   readonly examined: AuditExamined;
   /** The search for the items' scripts looked at these paths, of which the inspection knows nothing. */
   readonly lookUps: LookUps;
+  readonly news: News;
   readonly #items: readonly Item[];
   readonly #acceptances: Acceptances;
   readonly #redact: Mask;
@@ -45,6 +47,7 @@ export class Audit {
     this.lookUps = lookUps;
     this.#items = items;
     this.#acceptances = new Acceptances(services);
+    this.news = new News(services.store, this.#acceptances, examined.folder, items);
     this.#redact = (text) => services.environment.redactor.text(text);
   }
 
@@ -112,7 +115,8 @@ export class Audit {
       if (replaces?.fingerprint === item.fingerprint) return [];
       return { item, parts: partsOf(item, maskFor(item, this.#redact)), replaces };
     });
-    this.#acceptances.accept(this.examined.folder, this.examined.scope, accepted);
+    const { folder, scope } = this.examined;
+    if (accepted.length > 0) this.news.around(() => this.#acceptances.accept(folder, scope, accepted));
     return accepted.length;
   }
 
@@ -122,7 +126,7 @@ export class Audit {
     const pairs = this.#pairs();
     const named = fingerprints?.flatMap((fingerprint) => pairs.get(this.#find(fingerprint)) ?? []);
     const revoked = named ? [...new Set(named)] : this.#acceptances.in(folder);
-    this.#acceptances.revoke(folder, revoked);
+    if (revoked.length > 0) this.news.around(() => this.#acceptances.revoke(folder, revoked));
     return revoked.length;
   }
 
