@@ -1,6 +1,7 @@
 import type { DecisionRecord } from '../shared/approvals.ts';
 import { EXAMPLE_ID } from '../shared/commands.ts';
 import { DotdeckError } from '../shared/errors.ts';
+import type { Config } from './config/config.ts';
 import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
 import { dotdeckHomeOf } from './fs/paths.ts';
 import { Knowledge } from './knowledge/knowledge.ts';
@@ -17,6 +18,7 @@ import { memoryVault, type Vault } from './secrets/vault.ts';
 import { Store } from './store/store.ts';
 import { Decisions } from './trust/decisions.ts';
 import { copyExample } from './workspaces/example.ts';
+import type { KnownAudits, KnownAuditsOptions } from './workspaces/known-audits.ts';
 import { type FileHistory, forgetWorkspace, relinkWorkspace } from './workspaces/relink.ts';
 import type { Services } from './workspaces/services.ts';
 import type { CreateSource, Workspace, WorkspaceOptions } from './workspaces/workspace.ts';
@@ -45,6 +47,7 @@ export class Host {
   readonly #poll = setInterval(() => this.#followOthers(), POLL_MS).unref();
   readonly #tidied: Promise<void>;
   #scheduler: Scheduler | undefined;
+  #knownAudits: Promise<KnownAudits> | undefined;
   #lastDecision: string | undefined;
 
   constructor(options: HostOptions) {
@@ -90,6 +93,16 @@ export class Host {
     return this.#scheduler;
   }
 
+  /** From the first call on, the folders in which the user has accepted items are followed. */
+  knownAudits(options: Pick<KnownAuditsOptions, 'pauses' | 'system'> = {}): Promise<KnownAudits> {
+    const { services, workspaces } = this;
+    this.#knownAudits ??= import('./workspaces/known-audits.ts').then(
+      ({ KnownAudits }) =>
+        new KnownAudits({ services, workspaces, configOf: (each) => this.#configOf(each), ...options }),
+    );
+    return this.#knownAudits;
+  }
+
   tasks(): TaskControls {
     return new TaskControls(this.scheduler());
   }
@@ -129,6 +142,7 @@ export class Host {
   async close(): Promise<void> {
     clearInterval(this.#poll);
     await this.#scheduler?.close();
+    await (await this.#knownAudits)?.close();
     await Promise.all([this.#tidied, this.workspaces.closeAll()]);
     await this.services.knowledge.close();
     await this.services.environment.network.close();
@@ -142,12 +156,15 @@ export class Host {
     await this.scheduler().reload();
   }
 
+  #configOf(options: WorkspaceOptions): Promise<Config> {
+    return (this.#options.load ?? loadConfig)({ ...this.#options, ...options });
+  }
+
   #sourceOf({ source, watches, ...options }: WorkspaceOptions): CreateSource {
     if (source) return source;
     const fallbackNames = [this.configFile, ...(options.workspace ? [options.workspace] : [])];
-    const loadWith = this.#options.load ?? loadConfig;
     return (onChange, profileId) => {
-      const load = () => loadWith({ ...this.#options, ...options, ...(profileId && { profile: profileId }) });
+      const load = () => this.#configOf({ ...options, ...(profileId && { profile: profileId }) });
       // Under another profile a workspace is read again whenever this one is, so it needs no watcher of its own.
       return watches && !profileId
         ? new LiveResolution({ load, fallbackNames, onChange })

@@ -2,6 +2,8 @@ import { app, powerMonitor } from 'electron';
 import { messageOf } from '../../shared/errors.ts';
 import type { Reveal } from '../../shared/ipc.ts';
 import { workspaceOf } from '../scheduler/eligibility.ts';
+import type { KnownAudits } from '../workspaces/known-audits.ts';
+import { notifyOfNews } from './audit-notices.ts';
 import type { Context } from './handlers/context.ts';
 import type { Notice, Notifier } from './notifications.ts';
 import { noticeOfRun } from './notifications.ts';
@@ -14,7 +16,7 @@ const RETRY_MS = 15_000;
 const REDRAW_MS = 100;
 const CANNOT_RUN = 'Tasks cannot run';
 
-/** The app runs the scheduler, and shows its work in the tray and in notifications. */
+/** The app runs the scheduler, and shows its work and the audits' news in the tray and in notifications. */
 export function startScheduling(
   { host, workspaces, log, send }: Context,
   notifier: Notifier,
@@ -28,6 +30,7 @@ export function startScheduling(
   const showInTray = createTray((action) => void act(action).catch(tellOfRefusal));
   let phase: 'waiting' | 'started' | 'stopped' = 'waiting';
   let problem: string | null = null;
+  let audits: KnownAudits | undefined;
   let lastTold = '';
   let isRedrawDue = false;
 
@@ -50,7 +53,7 @@ export function startScheduling(
       isRedrawDue = false;
       if (phase === 'stopped') return;
       send('tasks.changed', undefined);
-      const facts = trayFacts(scheduler, problem);
+      const facts = trayFacts(scheduler, problem, audits?.news ?? []);
       showInTray(trayModel(redactor.value(facts), Date.now(), workspaces));
       workspaces.noteTasks(facts.tasks);
     }, REDRAW_MS);
@@ -84,6 +87,13 @@ export function startScheduling(
     }
   }
 
+  async function followAudits(): Promise<void> {
+    if (phase === 'stopped') return;
+    audits = await host.knownAudits();
+    audits.on('change', noteChange).on('problem', (message) => log.write('error', message));
+    notifyOfNews(notifier, audits, workspaces, reveal);
+  }
+
   scheduler.on('change', () => {
     problem = null;
     noteChange();
@@ -98,7 +108,8 @@ export function startScheduling(
   });
   powerMonitor.on('resume', () => void scheduler.wake());
   app.on('browser-window-created', () => phase === 'started' && noteChange());
-  void pageSettled().then(start);
+  app.on('browser-window-focus', () => audits?.refresh());
+  void pageSettled().then(start).then(followAudits);
 
   return {
     stop(): void {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { entryOnDisk } from '../fs/follow-links.ts';
 import { gitIgnoreTest } from '../fs/git-ignore.ts';
 import { gitFolderOf } from '../fs/git-index.ts';
+import { revisionOf } from '../fs/read.ts';
 import { watchesWholeTrees } from '../protocol/watch/folder-watches.ts';
 import { namesBehind, type WatchTargets } from '../protocol/watch/targets.ts';
 import { isAgentName } from '../tools/load/agent-names.ts';
@@ -163,6 +164,15 @@ export class Dependencies {
     const isIgnored = this.#ignoreTests.get(inspection) ?? gitIgnoreTest(root, home);
     this.#ignoreTests.set(inspection, isIgnored);
     return isIgnored(file, isFolder);
+  }
+}
+
+/** A missing file's revision is empty. */
+export function revisionAt(file: string): string {
+  try {
+    return revisionOf(fs.lstatSync(file));
+  } catch {
+    return '';
   }
 }
 

@@ -1,6 +1,5 @@
 // This file keeps one workspace's inspection equal to the disk, for as long as the window shows that workspace.
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
@@ -9,12 +8,11 @@ import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
 import { forEachInSlices } from '../base/slices.ts';
 import { isInside } from '../fs/confinement.ts';
 import { realPathOf } from '../fs/follow-links.ts';
-import { revisionOf } from '../fs/read.ts';
 import { warnOfFailure } from '../protocol/resolution-source.ts';
 import { FolderWatches, isDenied, type WatchFailure, type WatchSystem } from '../protocol/watch/folder-watches.ts';
 import { RETRY_MS, watchWarning } from '../protocol/watch/live-resolution.ts';
 import { isFolder } from '../protocol/watch/targets.ts';
-import { Dependencies, type Staleness } from './dependencies.ts';
+import { Dependencies, revisionAt, type Staleness } from './dependencies.ts';
 import { type Inspection, inspectTools } from './inspect-tools.ts';
 import { listRepository, type RepositoryListing } from './list-repository.ts';
 import type { InspectOptions } from './options.ts';
@@ -71,14 +69,6 @@ const shownIn = ({ named }: Pick<Answer, 'named'>) => [...named.values()].flatMa
 
 const noLongerWanted = () =>
   new DotdeckError('cancelled', 'The tools were not inspected, since that is no longer wanted.');
-
-function revisionAt(file: string): string {
-  try {
-    return revisionOf(fs.lstatSync(file));
-  } catch {
-    return '';
-  }
-}
 
 async function outcomeOf(inspection: Inspection): Promise<Outcome> {
   const digest = createHash('sha1').update(JSON.stringify([inspection.examined, startFoldersOf(inspection)]));

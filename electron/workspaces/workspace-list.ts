@@ -161,6 +161,10 @@ export class WorkspaceList extends EventEmitter<Events> {
     return this.#acquire(this.pathOf(id), 'window', () => ({ ...this.optionsOf(id), watches: true }));
   }
 
+  shown(): WorkspaceHandle[] {
+    return [...this.#entries.values()].flatMap(({ holders }) => holders.get('window')?.handle ?? []);
+  }
+
   get(id: string): Workspace {
     return this.handleOf(id).workspace;
   }

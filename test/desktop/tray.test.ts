@@ -18,7 +18,7 @@ const approval = { workspace: '/code/shop', item: { kind: 'task', id: 'deploy', 
 
 const modelOf = (facts) =>
   trayModel(
-    { tasks: [], approvals: [], allPaused: false, problem: null, ...facts },
+    { tasks: [], approvals: [], auditNews: [], allPaused: false, problem: null, ...facts },
     NOW,
     scratchHost(scratchWorld()).workspaces,
   );
@@ -61,6 +61,18 @@ describe('the tray', () => {
       },
     ]);
     expect(itemOf(facts, '&Run now')).toEqual({ label: '&Run now' });
+  });
+
+  test("a workspace's changed and added items have a row that opens its audit, and its name is only text", () => {
+    const workspaceId = '/code/R&D\tCtrl+Q';
+    const facts = { auditNews: [{ workspaceId, changed: 1, added: 2 }] };
+    expect(modelOf(facts)).toMatchObject({ state: 'attention', headline: '3 items waiting for you' });
+    expect(sectionOf(facts, 'Run by other tools')).toEqual([
+      {
+        label: 'Read 1 changed and 2 added items (R&&D Ctrl+Q)…',
+        action: { type: 'reveal', workspaceId, target: { view: 'audit' } },
+      },
+    ]);
   });
 
   test('the next runs are the soonest, and long lists end in a row that runs nothing', () => {

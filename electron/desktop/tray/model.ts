@@ -7,7 +7,9 @@ import { awaitsReview, isRunning } from '../../../shared/task-rules.ts';
 import type { Task } from '../../../shared/tasks.ts';
 import type { Workspace } from '../../../shared/workspace.ts';
 import type { Scheduler } from '../../scheduler/scheduler.ts';
+import type { AuditNews } from '../../workspaces/known-audits.ts';
 import type { WorkspaceList } from '../../workspaces/workspace-list.ts';
+import { describeNews } from '../audit-notices.ts';
 import { menuText } from '../labels.ts';
 
 export type TrayState = 'idle' | 'running' | 'paused' | 'attention';
@@ -36,6 +38,7 @@ export interface TrayModel {
 export interface TrayFacts {
   tasks: Task[];
   approvals: { workspace: string | null; item: ApprovalRef }[];
+  auditNews: AuditNews[];
   allPaused: boolean;
   /** The problem keeps the scheduler from working at all. */
   problem: string | null;
@@ -87,7 +90,7 @@ function runNow(tasks: TrayTask[]): TrayItem {
 
 export function trayModel(facts: TrayFacts, now: number, workspaces: WorkspaceList): TrayModel {
   const describe = (path: string | null) => workspaces.describe(workspaces.idOf(path));
-  const { allPaused, problem } = facts;
+  const { auditNews, allPaused, problem } = facts;
   const tasks = facts.tasks.map((task) => ({ ...task, workspace: describe(task.workspace) }));
   const approvals = facts.approvals.map(({ workspace, item }) => ({ workspace: describe(workspace), item }));
   const troubled = tasks.filter((task) => task.needsAttention && !awaitsReview(task.approval));
@@ -95,7 +98,10 @@ export function trayModel(facts: TrayFacts, now: number, workspaces: WorkspaceLi
   const upcoming = tasks
     .flatMap((task) => (task.nextRunAt === null ? [] : [{ task, time: task.nextRunAt }]))
     .sort((a, b) => a.time - b.time);
-  const waiting = approvals.length + troubled.length;
+  const waiting = auditNews.reduce(
+    (sum, { changed, added }) => sum + changed + added,
+    approvals.length + troubled.length,
+  );
 
   const states: [holds: boolean, TrayState, string][] = [
     [problem !== null, 'attention', 'Tasks cannot run'],
@@ -110,7 +116,15 @@ export function trayModel(facts: TrayFacts, now: number, workspaces: WorkspaceLi
     label: `Review ${KINDS[item.kind].noun} ${named(item.id, workspace)}…`,
     action: reveal(workspace, { view: 'approvals', item }),
   }));
+  const readings = auditNews.map((news) => {
+    const workspace = workspaces.describe(news.workspaceId);
+    return {
+      label: `Read ${describeNews(news)} (${menuText(workspace.name, 24)})…`,
+      action: reveal(workspace, { view: 'audit' }),
+    };
+  });
   const lists = {
+    'Run by other tools': readings,
     'Waiting for approval': reviews,
     'Needs attention': troubled.map((task) => taskItem(task)),
     Running: running.map((task) => taskItem(task)),
@@ -129,7 +143,7 @@ export function trayModel(facts: TrayFacts, now: number, workspaces: WorkspaceLi
   return { state, headline, sections };
 }
 
-export function trayFacts(scheduler: Scheduler, problem: string | null): TrayFacts {
+export function trayFacts(scheduler: Scheduler, problem: string | null, auditNews: AuditNews[]): TrayFacts {
   const approvals = scheduler.workspaces
     .served()
     .flatMap(({ path, workspace }) =>
@@ -138,9 +152,9 @@ export function trayFacts(scheduler: Scheduler, problem: string | null): TrayFac
         .map(({ entry: { kind, id }, fingerprint }) => ({ workspace: path, item: { kind, id, fingerprint } })),
     );
   try {
-    return { tasks: scheduler.list(), approvals, allPaused: scheduler.allPaused, problem };
+    return { tasks: scheduler.list(), approvals, auditNews, allPaused: scheduler.allPaused, problem };
   } catch (error) {
     if (!(error instanceof DotdeckError)) throw error;
-    return { tasks: [], approvals: [], allPaused: false, problem: error.message };
+    return { tasks: [], approvals: [], auditNews, allPaused: false, problem: error.message };
   }
 }
