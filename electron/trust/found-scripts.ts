@@ -18,6 +18,7 @@ export interface Script {
 export interface FoundScript extends Script {
   /** A package's script and a link to the outside are no file. */
   file?: RealFile;
+  isLink?: boolean;
 }
 
 const extensions = (list: string) => new RegExp(`\\.(${list.replaceAll(' ', '|')})$`, 'i');
@@ -77,16 +78,18 @@ export class FoundScripts {
         text: `${real.stats.size} bytes, checksum ${hash.slice(0, 12)}`,
         file: real,
       });
-    } else if (isInside(file, this.#workspace)) {
-      // The workspace chooses where its link leads, but not what is there.
-      this.addText(this.nameOf(file), `A link to ${real.realPath}`);
-    }
+    } else this.addLink(file, real.realPath);
+  }
+
+  /** The workspace chooses where its link leads, but not what is there. */
+  protected addLink(file: string, target: string): void {
+    if (isInside(file, this.#workspace)) this.addText(this.nameOf(file), `A link to ${target}`, true);
   }
 
   /** The result is false if the name was already found. */
-  addText(name: string, text: string): boolean {
+  addText(name: string, text: string, isLink = false): boolean {
     if (this.#found.has(name)) return false;
-    this.#found.set(name, { name, hash: fingerprintOf(text), text });
+    this.#found.set(name, { name, hash: fingerprintOf(text), text, isLink });
     return true;
   }
 
@@ -109,11 +112,15 @@ export class FoundScripts {
     if (!real?.stats.isDirectory() || !isInside(real.realPath, this.#workspace) || this.#walked.has(real.realPath))
       return;
     this.#walked.add(real.realPath);
-    for (const name of namesIn(real.realPath)) {
+    for (const name of this.namesIn(real.realPath)) {
       if (pattern.test(name)) this.add(path.join(real.realPath, name));
       else if (isDeep && /^(?!__pycache__$|node_modules$)[\p{L}\p{N}_]+$/u.test(name))
         this.addFolder(path.join(real.realPath, name), pattern, true);
     }
+  }
+
+  namesIn(folder: string): string[] {
+    return namesIn(folder);
   }
 
   readOwn(file: string): string {

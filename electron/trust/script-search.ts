@@ -6,19 +6,19 @@ import type { FieldsOf } from '../../shared/manifest.ts';
 import { VARIABLE_REFERENCE } from '../formats/variables.ts';
 import { isInside } from '../fs/confinement.ts';
 import { expandPath } from '../fs/paths.ts';
-import { locate, namesIn } from './file-hashes.ts';
+import { locate } from './file-hashes.ts';
 import { asMap, CODE, FoundScripts, isData, type Script } from './found-scripts.ts';
 
-const SHELL = /^((ba|da|z|k|a|fi)?sh|cmd|pwsh|powershell)$/;
+export const SHELL = /^((ba|da|z|k|a|fi)?sh|cmd|pwsh|powershell)$/;
 const JAVASCRIPT = /^(node(js|mon)?|bun|deno|tsx|ts-node|vite-node|jiti)$/;
 const PYTHON = /^(pythonw?[\d.]*|pypy[\d.]*|py)$/;
 const OTHER_INTERPRETER = /^(ruby|perl|php|lua(jit)?|rscript|julia|elixir)$/;
 const PACKAGE_RUNNER = /^(npm|npx|pnpm|pnpx|yarn|bunx?|node|deno)$/;
 const PYTHON_RUNNER = /^(uvx?|pipx|poetry|pdm|hatch|rye|pipenv)$/;
 const PYTHON_APP_SERVER = /^(uvicorn|gunicorn|hypercorn|daphne|granian)$/;
-const INTERPRETERS = [SHELL, JAVASCRIPT, PYTHON, OTHER_INTERPRETER];
+export const INTERPRETERS = [SHELL, JAVASCRIPT, PYTHON, OTHER_INTERPRETER];
 const LAUNCHERS = [...INTERPRETERS, PACKAGE_RUNNER, PYTHON_RUNNER, PYTHON_APP_SERVER, /^(go|java)$/];
-const SHELL_CODE_OPTION = /^(-[a-z]*c|\/[ck]|-command)$/i;
+export const SHELL_CODE_OPTION = /^(-[a-z]*c|\/[ck]|-command)$/i;
 const FOLDER_OPTION = /^(cd|pushd|-C|--(directory|dir|prefix|cwd|chdir|project|from|workspace)|-w)$/;
 const PACKAGE_OPTION = /^(-w|-F|--filter|(--)?workspace)$/;
 const PRELOAD_OPTION = /^(-r|--(require|import|preload|(experimental-)?loader))$/;
@@ -42,9 +42,9 @@ export const UNKNOWN = '\0';
 const SHELL_VARIABLE = /\$\{[^{}]*\}|\$\w+|\$\([^()]*\)(?=\/)|`pwd`|%\w+%/g;
 const SHELL_TOKEN = /[;&|()`\n]+|>+&?|(?:"[^"]*"|'[^']*'|\\ |[^\s;&|()`<>"'])+/g;
 /** Shells and packages' scripts are followed into each other to this depth. */
-const MAX_DEPTH = 8;
+export const MAX_DEPTH = 8;
 /** A hostile command line must not make the search slow. */
-const MAX_FOLDERS = 16;
+export const MAX_FOLDERS = 16;
 
 /** The result has the words of each command in a line of shell, less the files that output goes to. */
 function commandsIn(line: string): string[][] {
@@ -58,7 +58,8 @@ function commandsIn(line: string): string[][] {
   return commands;
 }
 
-const programName = (word: string) => (word.split(/[/\\]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd)$/, '');
+export const programName = (word: string) =>
+  (word.split(/[/\\]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd)$/, '');
 const isOption = (word = '') => word.startsWith('-');
 const valuesOf = (args: string[], option: RegExp) => args.filter((_word, index) => option.test(args[index - 1] ?? ''));
 const textsOf = (values: Iterable<unknown>) => [...values].filter((value) => typeof value === 'string');
@@ -123,7 +124,9 @@ export class ScriptSearch {
         const [folder, name] = [path.dirname(file), path.basename(file)];
         const [start = '', end] = name.split('*');
         const matches =
-          end === undefined ? [] : namesIn(folder).filter((each) => each.startsWith(start) && each.endsWith(end));
+          end === undefined
+            ? []
+            : this.found.namesIn(folder).filter((each) => each.startsWith(start) && each.endsWith(end));
         for (const each of [name, ...(CODE.test(name) ? matches : [])]) this.found.addIfCode(path.join(folder, each));
       }
     }
@@ -341,7 +344,7 @@ export class ScriptSearch {
   #members(roots: string[], names: string[]): string[] {
     if (names.length === 0) return [];
     const below = (folder: string) =>
-      namesIn(folder).flatMap((name) => (/^(\.|node_modules$)/.test(name) ? [] : path.join(folder, name)));
+      this.found.namesIn(folder).flatMap((name) => (/^(\.|node_modules$)/.test(name) ? [] : path.join(folder, name)));
     const near = [...new Set(roots)].filter((root) => isInside(root, this.workspace)).flatMap(below);
     const named = [...near, ...near.flatMap(below)].filter((folder) => {
       const [name] = textsOf([this.found.readJson(path.join(folder, 'package.json')).get('name')]);

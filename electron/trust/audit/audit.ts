@@ -12,7 +12,6 @@ import type { ToolFix } from '../../tools/load/loader.ts';
 import type { Decisions } from '../decisions.ts';
 import { LookUps } from '../file-hashes.ts';
 import { type Acceptance, Acceptances, pairWithAccepted } from './acceptances.ts';
-import { cautionsOf } from './cautions.ts';
 import { type Findings, findItems } from './find-items.ts';
 import { conditionsOf, type Item, joinItems, stageOf } from './items.ts';
 import { News } from './news.ts';
@@ -168,7 +167,7 @@ export class Audit {
       stage: stageOf(first),
       asks: first.gate.asks,
       gates: inOrder.map((found) => toGate(found, mask)),
-      cautions: cautionsOf(first, scripts).map((caution) => ({
+      cautions: item.cautions.map((caution) => ({
         ...caution,
         message: mask(caution.message),
         ...(caution.script && { script: mask(caution.script) }),

@@ -1,9 +1,139 @@
 // This file points out what is worth a closer look in an item or in its scripts.
+import path from 'node:path';
 import type { Caution } from '../../../shared/audit.ts';
+import { CAUTION_TYPES } from '../../../shared/audit-words.ts';
+import { isInside } from '../../fs/confinement.ts';
 import type { FoundItem } from '../../tools/audit/item.ts';
-import type { CoveredScript } from './scripts.ts';
+import { isText } from '../../tools/load/values.ts';
+import { locate } from '../file-hashes.ts';
+import { asMap, FoundScripts } from '../found-scripts.ts';
+import { credentialReadsIn, credentialReadsInSettings } from './credential-reads.ts';
+import { downloadsRunIn } from './downloads.ts';
+import { type Fetched, fetchedBy, isFromElsewhere, isFromGit, isPinned, packagesWith } from './packages.ts';
+import type { Code } from './programs.ts';
+import type { CoveredScript, ScriptScope } from './scripts.ts';
+import { Steps, stepsOf } from './steps.ts';
 
-/** The messages may quote the item, so they are masked before they are shown. */
-export function cautionsOf(_item: FoundItem, _scripts: readonly CoveredScript[]): Caution[] {
-  return [];
+/** An item has at most this many cautions of one type. The last then says how many more there are. */
+const MAX_OF_A_TYPE = 3;
+const DEPENDENCY_KEYS = ['dependencies', 'devDependencies', 'optionalDependencies'];
+
+/** A caution about this program holds only if the project does not depend on it. */
+type Candidate = Caution & { unlessInstalled?: string };
+
+interface Reading {
+  candidates: Candidate[];
+  /** The commands change to these folders, as written. */
+  folders: string[];
+}
+
+function aboutPackage({ written, kind, verb, prefersInstalled }: Fetched): Candidate {
+  const message = isFromGit(written)
+    ? `${verb} code from ${written} with no fixed commit.`
+    : `${verb} the ${kind === 'image' ? 'image' : 'package'} ${written} with no fixed version.`;
+  return { type: 'unpinned-package', message, ...(prefersInstalled && { unlessInstalled: written }) };
+}
+
+function read(steps: Steps): Reading {
+  const downloads = downloadsRunIn(steps).map(({ host, line }): Candidate => {
+    const from = host && !/[$%{]/.test(host) ? ` from ${host}` : '';
+    return { type: 'piped-download', message: `Downloads code${from} and runs it.`, line };
+  });
+  const packages = steps.all.flatMap((step) =>
+    fetchedBy(step).flatMap((fetched) => (isPinned(fetched) ? [] : { ...aboutPackage(fetched), line: step.line })),
+  );
+  const reads = credentialReadsIn(steps).map((seen): Candidate => ({ type: 'credentials', ...seen }));
+  const folders = steps.all.flatMap(({ name, args }) => (name === 'cd' ? args.slice(0, 1) : []));
+  return { candidates: [...downloads, ...packages, ...reads], folders: [...new Set(folders)].slice(0, 16) };
+}
+
+function inSettings({ text, packages = [], commands = [], kind }: FoundItem): Candidate[] {
+  const unpinned = packages.filter((written) => isFromElsewhere(written) && !isPinned({ written, kind: 'npm' }));
+  const runsCommand = commands.some(({ run }) => run.length > 0);
+  // A prompt or a variable is no command, but a model or a program may be led to run what it holds.
+  const quoted = runsCommand ? [] : (text.match(/\b(?:(?:ba|z)?sh .{0,8}\()?(?:curl|wget) [^\n`]{0,300}/g) ?? []);
+  const downloads = quoted.slice(0, 16).flatMap((line) => {
+    const { candidates } = read(Steps.ofCode(line.replace(/(\| *(?:sudo )?\w+).*/, '$1'), 'shell'));
+    return line.includes('://') ? candidates.filter(({ type }) => type === 'piped-download') : [];
+  });
+  const reads = kind === 'hidden-text' ? [] : credentialReadsInSettings(text, runsCommand);
+  return [
+    ...downloads.map(({ type, message }) => ({
+      type,
+      message: message.replace('Downloads', 'Has a command that downloads'),
+    })),
+    ...unpinned.map((written) => aboutPackage({ written, kind: 'npm', verb: 'Installs' })),
+    ...reads.map((message): Candidate => ({ type: 'credentials', message })),
+  ];
+}
+
+/** The first of each message stays. */
+function fewOf(cautions: readonly Caution[]): Caution[] {
+  const distinct = [...Map.groupBy(cautions, ({ message }) => message).values()].flatMap((same) => same.slice(0, 1));
+  return CAUTION_TYPES.flatMap((type) => {
+    const all = distinct.filter((each) => each.type === type);
+    const more = all.length - MAX_OF_A_TYPE;
+    const remark = more === 1 ? ' There is one more like it.' : ` There are ${more} more like it.`;
+    return all
+      .slice(0, MAX_OF_A_TYPE)
+      .map((each, at) => (more > 0 && at === MAX_OF_A_TYPE - 1 ? { ...each, message: each.message + remark } : each));
+  });
+}
+
+/** One audit reads each script and each `package.json` once. */
+export class Cautions {
+  readonly #scope: ScriptScope;
+  readonly #readings = new Map<Code, Reading>();
+  readonly #dependencies = new Map<string, Set<string>>();
+
+  constructor(scope: ScriptScope) {
+    this.#scope = scope;
+  }
+
+  /** The messages may quote the item, so they are masked before they are shown. */
+  of(item: FoundItem, scripts: readonly CoveredScript[]): Caution[] {
+    const { kind, source, commands = [] } = item;
+    // A rule that permits a command does not run it.
+    const isRule = kind === 'allow-rule' || kind === 'allowed-tools' || kind === 'mode' || kind === 'unreadable';
+    const starts = [source.folder, ...commands.flatMap(({ cwd }) => this.#folderAt(cwd, source.folder))];
+    const own = isRule ? [] : [...this.#holding(read(Steps.ofCommands(commands)), starts), ...inSettings(item)];
+    const inScripts = scripts.flatMap(({ name, code, realPath }) => {
+      if (!code) return [];
+      const reading = this.#readings.get(code) ?? read(stepsOf(code));
+      this.#readings.set(code, reading);
+      const folder = path.dirname(realPath ?? path.join(this.#scope.root, name.split(': ')[0] ?? ''));
+      return this.#holding(reading, [...starts, folder]).map((caution) => ({ ...caution, script: name }));
+    });
+    return fewOf([...own.map(({ type, message }) => ({ type, message })), ...inScripts]);
+  }
+
+  /** A variable at the start of a folder is taken for the project's. */
+  #folderAt(written: string | undefined, project: string): string[] {
+    return written ? [path.resolve(project, written.replace(/^\$(\w+|\{[^{}]*\}|\(.*\))/, '.'))] : [];
+  }
+
+  #holding({ candidates, folders }: Reading, starts: readonly string[]): Caution[] {
+    const all = [...starts, ...folders.flatMap((folder) => this.#folderAt(folder, starts[0] ?? ''))];
+    const known = candidates.some((each) => each.unlessInstalled) ? all.map((each) => this.#dependenciesAt(each)) : [];
+    return candidates.flatMap(({ unlessInstalled: program, ...caution }) =>
+      program && packagesWith(program).some((name) => known.some((names) => names.has(name))) ? [] : caution,
+    );
+  }
+
+  /** A runner looks upwards from its folder, and also finds the programs of the package itself. */
+  #dependenciesAt(folder: string): Set<string> {
+    const { root, home, isGlobal } = this.#scope;
+    if (!isInside(folder, root) || (isGlobal && folder === home) || folder.length > 1000) return new Set();
+    const known = this.#dependencies.get(folder);
+    if (known) return known;
+    const file = path.join(folder, 'package.json');
+    const own = locate(file) ? new FoundScripts(root).readJson(file) : new Map<string, unknown>();
+    const names = new Set([
+      ...[...DEPENDENCY_KEYS, 'bin'].flatMap((key) => [...asMap(own.get(key)).keys()]),
+      ...(own.has('bin') ? [own.get('name')].filter(isText) : []),
+      ...(folder === root ? [] : this.#dependenciesAt(path.dirname(folder))),
+    ]);
+    this.#dependencies.set(folder, names);
+    return names;
+  }
 }

@@ -1,4 +1,6 @@
 // Several tools may read one hook or server. This file joins their findings into one item, and gives it its fingerprint.
+
+import type { Caution } from '../../../shared/audit.ts';
 import { ASKS, AUDIT_KIND_IDS, AUDIT_SECTION_IDS, STAGES, type Stage, sectionOf } from '../../../shared/audit-words.ts';
 import { compareText } from '../../../shared/order.ts';
 import { flatMapInSlices } from '../../base/slices.ts';
@@ -7,8 +9,9 @@ import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Condition, FoundItem } from '../../tools/audit/item.ts';
 import { relativeName } from '../../tools/load/folders.ts';
 import type { LookUps } from '../file-hashes.ts';
+import { Cautions } from './cautions.ts';
 import type { Findings } from './find-items.ts';
-import { type CoveredScript, scriptsOf } from './scripts.ts';
+import { type CoveredScript, CoveredScripts } from './scripts.ts';
 
 /** An item holds its texts as written. Only `audit.ts` makes a form of it that may be shown. */
 export interface Item {
@@ -20,6 +23,7 @@ export interface Item {
   /** The slot stays the same when the item is edited. Several items can share one, as the hooks of one event do. */
   slot: string;
   scripts: CoveredScript[];
+  cautions: Caution[];
   fingerprint: string;
 }
 
@@ -53,7 +57,7 @@ function inReadingOrder(a: Item, b: Item): number {
 }
 
 export async function joinItems(
-  { items, inspection: { files, start }, examined: { root } }: Findings,
+  { items, inspection: { files, start }, examined: { root, scope } }: Findings,
   lookUps: LookUps,
 ): Promise<Item[]> {
   // A file that two tools reach by two names is one file, unless it lies outside and so was not opened.
@@ -61,6 +65,8 @@ export async function joinItems(
     isInside(files.realPath(source.path), root) ? files.realPath(source.path) : source.path;
   const slotOf = (found: FoundItem) => fingerprintOf([relativeName(pathOf(found), root), found.kind, found.name]);
   const groups = Map.groupBy(items, (found) => slotOf(found) + fingerprintOf([found.definition]));
+  const within = { root, home: start.home, isGlobal: scope === 'global' };
+  const [covered, cautions] = [new CoveredScripts(within), new Cautions(within)];
   const joined = await flatMapInSlices(groups.values(), (group): Item[] => {
     const sorted = group.toSorted(byLeastAsking);
     const [first] = sorted;
@@ -68,10 +74,10 @@ export async function joinItems(
     const byTool = sorted.filter(
       (each, index) => index === sorted.findIndex(({ source }) => source.tool === each.source.tool),
     );
-    const [slot, scripts] = [slotOf(first), lookUps.during(() => scriptsOf(group, { root, home: start.home }))];
+    const [slot, scripts] = [slotOf(first), lookUps.during(() => covered.of(group))];
     // Stored acceptances depend on these inputs, so they may never change.
     const fingerprint = fingerprintOf([slot, first.definition, scripts.map(({ name, hash }) => [name, hash])]);
-    return [{ first, byTool, path: pathOf(first), slot, scripts, fingerprint }];
+    return [{ first, byTool, path: pathOf(first), slot, scripts, cautions: cautions.of(first, scripts), fingerprint }];
   });
   return joined.sort(inReadingOrder);
 }

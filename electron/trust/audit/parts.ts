@@ -3,12 +3,10 @@ import type { AuditItem } from '../../../shared/audit.ts';
 import { revealInvisible } from '../../../shared/invisible.ts';
 import { diffTexts, shortenUnchanged } from '../../formats/diff.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
-import { isMap } from '../../formats/values.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { copyMasker, maskLiteralSecrets } from '../../secrets/masking.ts';
-import { secretsInSettings } from '../../secrets/scanner.ts';
 import type { Item } from './items.ts';
 import type { CoveredScript } from './scripts.ts';
+import { SecretMask } from './secret-mask.ts';
 
 /** A part's texts are masked. Its digest is of what was written, so that a change under a mask still shows. */
 export interface Part {
@@ -25,9 +23,9 @@ export interface Part {
 export type Mask = (text: string) => string;
 
 /** The result masks a text of this item, and spells out what cannot be seen in it. */
-export function maskFor({ first: { definition } }: Item, redact: Mask): Mask {
-  const maskCopies = copyMasker(isMap(definition) ? secretsInSettings(definition) : []);
-  return (text) => revealInvisible(redact(maskLiteralSecrets(maskCopies(text))));
+export function maskFor({ first, scripts }: Item, redact: Mask): Mask {
+  const secrets = new SecretMask(first, scripts);
+  return (text) => revealInvisible(redact(secrets.text(text)));
 }
 
 export function shownScript({ text }: CoveredScript, mask: Mask): string | undefined {

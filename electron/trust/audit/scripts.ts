@@ -1,12 +1,16 @@
-// This file finds the scripts that an item's fingerprint covers.
+// This file finds the scripts that an item's fingerprint covers: those that it names, and those that they run in turn.
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { compareText } from '../../../shared/order.ts';
+import { encodingOf } from '../../formats/text-encoding.ts';
+import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { FoundItem } from '../../tools/audit/item.ts';
-import { isPrivateFile } from '../../tools/sensitive-files.ts';
 import { readStart } from '../file-hashes.ts';
 import type { FoundScript } from '../found-scripts.ts';
-import { ScriptSearch } from '../script-search.ts';
+import { ItemSearch, type Setting } from './item-search.ts';
+import { INSTALLED, Installed, MAX_NAMED_FILES, NamedFiles } from './named-files.ts';
+import type { Code } from './programs.ts';
+import { languageOf } from './source-code.ts';
 
 export interface CoveredScript {
   /** The name is the path from the root, and for a package's script also the script's name. */
@@ -18,57 +22,160 @@ export interface CoveredScript {
   text?: string;
   /** The note describes the script where its text cannot. */
   note: string;
+  /** Cautions are looked for in this. A script that is not UTF-8 has it too. */
+  code?: Code;
 }
 
 export interface ScriptScope {
   /** Only the scripts in this real folder are covered. */
   root: string;
   home: string;
+  /** The user's own set-up is audited. */
+  isGlobal: boolean;
 }
 
 const MAX_TEXT_BYTES = 256 * 1024;
+/** Scripts are followed into each other to this depth, and until they have added this many. */
+const MAX_LEVELS = 6;
+const MAX_IN_TURN = 200;
 
-class ItemSearch extends ScriptSearch {
-  #variables = new Map<string, string>();
+const NOT_ALL: CoveredScript = {
+  name: '(more scripts, which are not covered)',
+  hash: fingerprintOf('not covered'),
+  note:
+    'The search reached a limit, so the item may run scripts that are not listed, and a change to those does not bring it back. ' +
+    `It covers ${MAX_NAMED_FILES} named files, and ${MAX_IN_TURN} more that those run, up to ${MAX_LEVELS} deep. A very long or deeply nested command also ends it.`,
+};
 
-  item({ source, commands = [], files = [] }: FoundItem): void {
-    this.#variables = new Map(Object.entries(source.variables ?? {}));
-    for (const name of ['CLAUDE_PROJECT_DIR', 'GEMINI_PROJECT_DIR', 'CURSOR_PROJECT_DIR', 'workspaceFolder'])
-      this.#variables.set(name, source.folder);
-    for (const file of files) {
-      if (file.endsWith(path.sep)) this.found.addFolder(file, /\./, true);
-      else this.found.add(file);
-    }
-    for (const { run, cwd, env = {} } of commands) {
-      this.folders = [source.folder];
-      if (cwd) this.folders = this.paths(cwd);
-      for (const [name, value] of Object.entries(env)) this.variable(name, value, 0);
-      if (typeof run === 'string') this.shell(run, 0);
-      else this.command([...run], 0);
-    }
-  }
-
-  protected override expand(text: string): string {
-    return super.expand(text.replace(/\$\{?(\w+)\}?/g, (all, name: string) => this.#variables.get(name) ?? all));
-  }
+/** A named script has the folders in which it may start, if a command runs it. */
+interface Named {
+  found: FoundScript;
+  runIn: readonly string[] | undefined;
+  isPrivate: boolean;
 }
 
-function toCovered({ name, hash, text: note, file }: FoundScript): CoveredScript {
-  if (!file) return { name, hash, note, ...(!note.startsWith('A link to ') && { text: note }) };
-  const { realPath, stats } = file;
-  const bytes = stats.size > MAX_TEXT_BYTES || isPrivateFile(realPath) ? undefined : readStart(file, MAX_TEXT_BYTES);
-  return {
-    name,
-    hash,
-    realPath,
-    note,
-    ...(bytes && isUtf8(bytes) && !bytes.includes(0) && { text: bytes.toString() }),
-  };
+interface Names {
+  named: Named[];
+  isCut: boolean;
 }
 
-/** The items are the same one, as several tools read it. The result is sorted by name. */
-export function scriptsOf(items: readonly FoundItem[], { root, home }: ScriptScope): CoveredScript[] {
-  const search = new ItemSearch(root, home);
-  for (const item of items) search.item(item);
-  return [...search.found.values()].map(toCovered).sort((a, b) => compareText(a.name, b.name));
+function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
+  const text = JSON.stringify(key);
+  const value = cache.get(text) ?? make();
+  cache.set(text, value);
+  return value;
+}
+
+/** Many items name the same scripts, so one audit reads and searches each once. */
+export class CoveredScripts {
+  readonly #scope: ScriptScope;
+  readonly #installed: Installed;
+  readonly #searches = new Map<string, Names>();
+  readonly #read = new Map<string, { script: CoveredScript; code?: Code }>();
+
+  constructor(scope: ScriptScope) {
+    this.#scope = scope;
+    this.#installed = new Installed(scope.root);
+  }
+
+  /** The items are the same one, as several tools read it. The result is sorted by name. */
+  of(items: readonly FoundItem[]): CoveredScript[] {
+    const covered = new Map<string, Named>();
+    let isCut = false;
+    for (const item of items) {
+      const setting = this.#settingOf(item);
+      const followed = new Set<string>();
+      let [level, inTurn] = [[this.#namedByItem(item, setting)], 0];
+      for (let depth = 0; level.length > 0; depth += 1) {
+        isCut ||= level.some((each) => each.isCut);
+        const next: Names[] = [];
+        for (const named of level.flatMap((each) => each.named)) {
+          const { name } = named.found;
+          const known = covered.get(name);
+          if (known && named.isPrivate) covered.set(name, named);
+          if (followed.has(name)) continue;
+          if (depth > MAX_LEVELS || (depth > 0 && ++inTurn > MAX_IN_TURN)) isCut = true;
+          else {
+            followed.add(name);
+            if (!known) covered.set(name, named);
+            next.push(this.#namedByScript(named, setting));
+          }
+        }
+        level = next;
+      }
+    }
+    const scripts = [...covered.values()].map((named) => this.#readOnce(named).script);
+    return [...scripts, ...(isCut ? [NOT_ALL] : [])].sort((a, b) => compareText(a.name, b.name));
+  }
+
+  #settingOf({ source }: FoundItem): Setting {
+    const { root, home, isGlobal } = this.#scope;
+    const project = isGlobal ? undefined : source.folder;
+    return { root, home, project, variables: source.variables ?? {}, file: source.path };
+  }
+
+  #search(key: unknown[], setting: Setting, work: (files: NamedFiles, search: () => ItemSearch) => void): Names {
+    return cached(this.#searches, [key, setting], () => {
+      const files = new NamedFiles(setting.root, this.#installed);
+      work(files, () => new ItemSearch(setting, files));
+      const named = [...files.values()].map((found) => {
+        const realPath = found.file?.realPath ?? '';
+        return { found, runIn: files.runIn.get(realPath), isPrivate: files.private.has(realPath) };
+      });
+      return { named, isCut: files.isCut };
+    });
+  }
+
+  #namedByItem({ source, commands = [], files: listed = [] }: FoundItem, setting: Setting): Names {
+    // A hook of the user's own starts in whichever project is open, unless its tool gives it a folder.
+    const start = this.#scope.isGlobal && source.folder === setting.home ? [] : [source.folder];
+    return this.#search([commands, listed, start], setting, (files, search) => {
+      for (const file of listed) {
+        if (/[/\\]$/.test(file)) files.addAll(path.resolve(file));
+        else files.add(file);
+      }
+      for (const command of commands) search().run(command, start);
+    });
+  }
+
+  #namedByScript(named: Named, setting: Setting): Names {
+    const [{ code }, file] = [this.#readOnce(named), named.found.file?.realPath];
+    if (!code || !file) return { named: [], isCut: false };
+    const start = named.runIn ?? (setting.project ? [setting.project] : []);
+    return this.#search([start], { ...setting, file }, (_files, search) =>
+      search().script(code.text, code.language, start),
+    );
+  }
+
+  #readOnce({ found, runIn, isPrivate }: Named): { script: CoveredScript; code?: Code } {
+    const { name, hash, text: about, file, isLink } = found;
+    return cached(this.#read, [name, hash, isPrivate, runIn !== undefined], () => {
+      if (isLink) return { script: { name, hash, note: `${about}, which lies outside and was not opened.` } };
+      if (!file)
+        return {
+          script: { name, hash, text: about, note: "A package's script", code: { language: 'shell', text: about } },
+        };
+      const described = (...remarks: string[]) => ({
+        name,
+        hash,
+        realPath: file.realPath,
+        note: [about, ...remarks].join('. '),
+      });
+      const unread = 'and what it runs in turn is not covered.';
+      if (file.stats.size > MAX_TEXT_BYTES) return { script: described(`It is too long to show, ${unread}`) };
+      const bytes = readStart(file, MAX_TEXT_BYTES);
+      if (bytes.length < file.stats.size) return { script: described(`It cannot be read, ${unread}`) };
+      const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+      // A shell refuses a file only if its first line is not text.
+      if (/^[^\n]*\0/.test(text)) return { script: described(`It is not text, ${unread}`) };
+      const isPackage = INSTALLED.test(name) && !/(^|\/)\.?bin\/[^/]*$/.test(name);
+      const language = languageOf(name, text, runIn !== undefined);
+      const code = language && { language, text };
+      if (isPrivate) return { script: described('It may hold credentials, so it is not shown.'), code };
+      if (!isUtf8(bytes) || bytes.includes(0))
+        return { script: { ...described('It is not UTF-8 text, so it is not shown.'), code }, code };
+      const remarks = isPackage ? [`It is part of an installed package, ${unread}`] : [];
+      return { script: { ...described(...remarks), text: bytes.toString(), code }, code: isPackage ? undefined : code };
+    });
+  }
 }

@@ -1,0 +1,115 @@
+// This file masks the secrets in an item's texts. The author of a text chooses what looks like a secret there, so the
+// mask leaves whatever runs: a command after a secret's name, and the name of a program, script, package or host.
+import { isMap } from '../../formats/values.ts';
+import { isLongHex, looksRandom } from '../../secrets/randomness.ts';
+import { findSecretsInFile, isDistinctive, secretsInSettings } from '../../secrets/scanner.ts';
+import { maskSpans, mergeSpans, type Span } from '../../secrets/spans.ts';
+import { StringSet } from '../../secrets/string-set.ts';
+import { findShapes } from '../../secrets/token-shapes.ts';
+import type { FoundItem } from '../../tools/audit/item.ts';
+import { hostIn, isDownload } from './downloads.ts';
+import { fetchedBy } from './packages.ts';
+import { operandsOf } from './programs.ts';
+import type { CoveredScript } from './scripts.ts';
+import { Steps, stepsOf } from './steps.ts';
+
+const PIECE = /[^\s;&|<>()`"']+/g;
+const HOLDS_COMMAND = /(`|[$<]\()\S{0,200}\s|\w\(["'`]|\s(\||&&)|(\||&&|;)\s+\S+\s|-----BEGIN /;
+/** What follows a secret on its line is searched again, this many times over. */
+const MAX_DEPTH = 8;
+
+/** Text that is taken for a program by mistake, as in PowerShell, may be a token. */
+const mayBeToken = (word: string) =>
+  !/^\/+(usr|bin)\//.test(word) && (looksRandom(word) || isLongHex(word) || findShapes(word).length > 0);
+
+function namesRunBy({ all }: Steps): string[] {
+  return all.flatMap((step) => {
+    const { program, runs, args, isAssigned } = step;
+    const started = [isAssigned ? '' : program, runs && 'file' in runs ? runs.file : ''];
+    const packages = fetchedBy(step).map(({ written }) => written);
+    const bareHosts = operandsOf(isDownload(step) ? args : []).flatMap(
+      (word) => /^[\w.-]+\.[a-z]+(?=\/|$)/.exec(word) ?? [],
+    );
+    return [
+      ...started.filter((word) => /^[\w./\\~-]+$/.test(word) && !mayBeToken(word)),
+      ...packages.filter((written) => !written.includes('://')),
+      ...bareHosts.filter((word) => !mayBeToken(word)),
+      ...args.flatMap((word) => hostIn([word]) ?? []),
+    ];
+  });
+}
+
+export class SecretMask {
+  readonly #item: FoundItem;
+  readonly #scripts: readonly CoveredScript[];
+  /** The item's settings name these as secrets. */
+  readonly #secrets: string[];
+  /** No shell reads these values, so any character in them is part of the secret. */
+  readonly #values: Set<string>;
+  #run?: { names: Set<string>; distinctive: StringSet };
+
+  constructor(item: FoundItem, scripts: readonly CoveredScript[]) {
+    this.#item = item;
+    this.#scripts = scripts;
+    const settings = isMap(item.definition) ? item.definition : {};
+    const { command: _line, ...data } = settings;
+    const variables = (item.commands ?? []).flatMap(({ env = {} }) => secretsInSettings({ env }));
+    this.#values = new Set([...secretsInSettings(data), ...variables]);
+    this.#secrets = [...secretsInSettings(settings), ...variables];
+  }
+
+  /** Lines stay lines. */
+  text(text: string): string {
+    const found = findSecretsInFile(text);
+    const secrets = [...this.#secrets, ...found.flatMap(({ values }) => values)].filter(isDistinctive);
+    const spans = [...found, ...new StringSet(secrets).findIn(text)].flatMap((span) => this.#narrowed(text, span, 0));
+    // A secret that was cut out of a longer stretch may have copies too.
+    const cut = spans.map(({ start, end }) => text.slice(start, end)).filter(isDistinctive);
+    return maskSpans(
+      text,
+      mergeSpans([...spans, ...new StringSet(cut).findIn(text).filter((span) => !this.#isRun(text, span))]),
+    );
+  }
+
+  /** Most texts hold no secret, so what the item runs is worked out only when one does. */
+  #isRun(text: string, { start, end }: Span): boolean {
+    if (!this.#run) {
+      const { commands = [], packages = [] } = this.#item;
+      const steps = [Steps.ofCommands(commands), ...this.#scripts.flatMap(({ code }) => (code ? stepsOf(code) : []))];
+      const files = this.#scripts.flatMap(({ name }) => [name, name.split('/').at(-1) ?? '']);
+      const names = [...steps.flatMap(namesRunBy), ...files, ...packages.filter((each) => !each.includes('://'))];
+      this.#run = { names: new Set(names), distinctive: new StringSet(names.filter(isDistinctive)) };
+    }
+    const { names, distinctive } = this.#run;
+    const from = Math.max(0, start - 200);
+    return (
+      (text.slice(start, end).match(PIECE) ?? []).some((piece) => names.has(piece)) ||
+      distinctive.findIn(text.slice(from, end + 200)).some((near) => from + near.start < end && from + near.end > start)
+    );
+  }
+
+  /** Of a stretch that holds code, only the value at its start is masked, and the secrets further on in it. */
+  #narrowed(text: string, span: Span, depth: number): Span[] {
+    const { start, end, name } = span;
+    const value = text.slice(start, end);
+    const isQuoted = /^(""|''|"\\)$/.test(`${text[start - 1]}${text[end]}`);
+    const isInAddress = text[end] === '@' && !/\s/.test(value);
+    const isData = isQuoted || isInAddress || this.#values.has(value) || !/[\s;&|<>(`]/.test(value);
+    if (isData && !HOLDS_COMMAND.test(value) && !this.#isRun(text, span)) return [span];
+
+    const first = /^(?:(?!\$[({])[^\s;&|<>()`"'])*/.exec(value)?.[0] ?? '';
+    const own = { start, end: start + first.length, name };
+    const isSecret = /\w/.test(first) && !first.startsWith('-----') && text[own.end] !== '(' && !this.#isRun(text, own);
+    const restStart = own.end + Number(first === '');
+    const rest = text.slice(restStart, end);
+    const inRest = depth < MAX_DEPTH ? mergeSpans(findSecretsInFile(rest)) : [];
+    const shapes = findShapes(value).map((each) => ({ ...each, start: start + each.start, end: start + each.end }));
+    return [
+      ...(isSecret ? [own] : []),
+      ...shapes.filter((each) => !this.#isRun(text, each)),
+      ...inRest.flatMap((each) =>
+        this.#narrowed(text, { ...each, start: restStart + each.start, end: restStart + each.end }, depth + 1),
+      ),
+    ];
+  }
+}
