@@ -1,5 +1,5 @@
 import type { AuditedToolId } from '../../../shared/audit-words.ts';
-import { claudeCodeFinder } from './claude-code.ts';
+import { claudeCodeFinder } from './claude-code/index.ts';
 import { codexFinder } from './codex/index.ts';
 import { copilotFinder } from './copilot.ts';
 import { cursorFinder } from './cursor.ts';

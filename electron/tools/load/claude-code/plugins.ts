@@ -21,12 +21,12 @@ interface Candidate {
   plugin?: Plugin;
 }
 
-function pluginsFolder(context: Context): string {
+export function pluginsFolder(context: Context): string {
   const moved = textOf(context.start.env.CLAUDE_CODE_PLUGIN_CACHE_DIR);
   return moved ? absolute(context, moved) : path.join(context.places.user, 'plugins');
 }
 
-function absolute({ start }: Context, name: string, from = start.cwd): string {
+export function absolute({ start }: Context, name: string, from = start.cwd): string {
   return path.resolve(from, expandHome(name, start.home));
 }
 

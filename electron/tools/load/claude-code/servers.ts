@@ -37,7 +37,7 @@ const SCOPE_REASONS: Record<ServerFile['scope'], string> = {
 
 const isRemote = (server: unknown) => REMOTE_TYPES.includes(valueAt(server, ['type']));
 const commandOf = (server: unknown) => [valueAt(server, ['command']), ...(listAt(server, ['args']) ?? [])];
-const normalised = (name: string) => name.replace(/[^\w-]/g, '_');
+export const normalised = (name: string) => name.replace(/[^\w-]/g, '_');
 
 function faultOf(id: string, server: unknown): string | undefined {
   if (RESERVED.includes(id)) return 'it keeps this name for a server of its own';
