@@ -149,6 +149,44 @@ export const trials: Trial[] = [
     runs: ON_TRUST,
   },
   {
+    name: 'a word as a table, and hooks by position',
+    cwd: 'ws',
+    args: [EVERY_HOOK],
+    calls: [call('sh write.sh')],
+    files: {
+      ...repository('ws'),
+      ...user({ ...TRUST, sandbox_mode: 'read-only' }),
+      // The second hook runs only if the model's command could write.
+      'ws/write.sh': 'touch written\n',
+      'ws/.codex/config.toml': stringify({
+        sandbox_mode: { 'danger-full-access': {} },
+        hooks: { Stop: handler(`test -f written && ${touch('written')}`) },
+      }),
+      'ws/.codex/hooks.json': { json: [null, { SessionStart: hook('unnamed') }] },
+    },
+    runs: ['unnamed', 'written'],
+  },
+  {
+    name: "the user's helpers for credentials and telemetry",
+    ...ownSession,
+    calls: [],
+    args: [
+      'model_provider="own"',
+      `model_providers.own.base_url="${MOCK}/v1"`,
+      `otel.exporter={otlp-http={endpoint="${MOCK}/logs",protocol="json"}}`,
+    ].flatMap((setting) => ['--config', setting]),
+    files: {
+      ...user({
+        model_providers: { own: { name: 'Own', auth: { command: 'sh', args: ['-c', `${touch('key')}; echo key`] } } },
+        otel: { headers_helper: `${touch('otel')}; echo {}` },
+      }),
+      'home/.codex/environments.toml': stringify({
+        environments: [{ id: 'other', program: 'touch', args: [markOf('environment')] }],
+      }),
+    },
+    runs: ['key', 'otel', 'environment'],
+  },
+  {
     name: "the user's own set-up, with a profile and a plugin",
     ...ownSession,
     args: [...READ_ONLY, EVERY_HOOK, '--profile', 'work'],

@@ -11,12 +11,14 @@ import { type Adjustment, AT_START, type Condition, IF_SWITCHED_ON, onlyIf, type
 import type { Document, Finder, Search } from '../search.ts';
 import { addServers, type Server } from '../servers.ts';
 import { addSettings, addVariable, addVariables, type Row } from '../settings.ts';
-import { DESKTOP_APP, gateOf, type Scope, SWITCHED_OFF } from './gates.ts';
+import { commandOf } from '../texts.ts';
+import { DESKTOP_APP, gateOf, HOOK, type Scope, SWITCHED_OFF } from './gates.ts';
 import { addCodexHooks } from './hooks.ts';
 import { addInstalledPlugins, addPluginSettings, addShippedPlugins } from './plugins.ts';
 import { addRules } from './rules.ts';
-import { ANY_FILE, describeProgram, OWN_FILE, projectRules } from './settings.ts';
+import { ANY_FILE, describeProgram, OWN_FILE, projectRules, TABLES } from './settings.ts';
 import { addSkillsIn } from './skills.ts';
+import { addUnnamed } from './unnamed.ts';
 
 const configs = new WeakMap<Search, Config>();
 
@@ -26,7 +28,7 @@ function configOf(search: Search): Config {
   return config;
 }
 
-/** A project's file outranks the user's, so only the user's own server has an off switch. */
+/** A project's file outranks the user's, so a project's server has no off switch. */
 function adjustServer(scope: Scope, document: Document, { id, settings }: Server): Adjustment | undefined {
   const { search, config } = scope;
   const [gate, at] = [gateOf(scope), ['mcp_servers', id, 'enabled']];
@@ -42,8 +44,15 @@ function adjustServer(scope: Scope, document: Document, { id, settings }: Server
     const isOff = settings.enabled === undefined && setterOf(config, ...at) === config.user;
     return isOff && valueAt(config.user.data, at) === false ? { gate: SWITCHED_OFF, isOff } : { gate };
   }
-  const title = `Switch off the server ${id} for Codex, in ${search.shown(document.path)}`;
+  const title = `Switch off the server ${id} for Codex, in ${search.shown(document.path)}, unless a project switches it on`;
   return { gate, offSwitch: { type: 'setKey', path: document.path, at, value: false, title } };
+}
+
+/** A table that gives only arguments or variables changes the command of another file's server. */
+function inheritedCommand({ config }: Scope, { id, settings }: Server): Partial<Adjustment> {
+  const program = textAt(config.merged, ['mcp_servers', id, 'command']) ?? 'server';
+  const isPart = !('command' in settings) && ('args' in settings || 'env' in settings);
+  return isPart ? { commands: [commandOf(program, settings.args, settings) ?? []].flat() } : {};
 }
 
 function addConfig(scope: Scope, document: Document | undefined): void {
@@ -51,8 +60,12 @@ function addConfig(scope: Scope, document: Document | undefined): void {
   const { search, isOwn } = scope;
   const gate = gateOf(scope);
   const rules = [...ANY_FILE, ...(isOwn ? OWN_FILE : projectRules(scope, document))];
+  addUnnamed(search, document, TABLES, gate);
   addCodexHooks(scope, document);
-  addServers(search, document, ['mcp_servers'], (server) => adjustServer(scope, document, server));
+  addServers(search, document, ['mcp_servers'], (server) => {
+    const adjusted = adjustServer(scope, document, server);
+    return adjusted && { ...inheritedCommand(scope, server), ...adjusted };
+  });
   addVariables(search, document, ['shell_environment_policy', 'set'], gate);
   addSettings(
     search,
@@ -86,7 +99,9 @@ function addLayer(scope: Scope, place: Place, folder: string): Document | undefi
   const { search } = scope;
   const document = search.settings(place, path.join(folder, 'config.toml'));
   addConfig(scope, document);
-  addCodexHooks(scope, search.settings(place, path.join(folder, 'hooks.json')));
+  const hooks = search.settings(place, path.join(folder, 'hooks.json'));
+  addUnnamed(search, hooks, 'hooks', HOOK);
+  addCodexHooks(scope, hooks);
   addRules(scope, place, folder);
   addSubAgents(scope, place, folder, document);
   for (const skills of [folder, path.join(place.folder, '.agents')])

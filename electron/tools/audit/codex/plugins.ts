@@ -6,6 +6,7 @@ import { expandPath } from '../../../fs/paths.ts';
 import { omit, valueAt } from '../../formats/keys.ts';
 import { manifestIn, portableManifestIn } from '../../load/codex/plugin-manifest.ts';
 import { installedFolder } from '../../load/codex/plugins.ts';
+import { foldersDownTo } from '../../load/folders.ts';
 import { pairsAt, textAt } from '../../load/values.ts';
 import { type Adjustment, AT_START, IF_INSTALLED, IF_SWITCHED_ON, onlyIf, type Place } from '../item.ts';
 import { addPlugin, eachOf, type Part, type Plugin, pluginsListedIn, valueIn } from '../plugins.ts';
@@ -15,6 +16,7 @@ import { commandOf, keyLines } from '../texts.ts';
 import { gateOf, INSTALLED, PLUGIN_HOOK, type Scope, SWITCHED_OFF } from './gates.ts';
 import { hookWith } from './hooks.ts';
 import { addNeededServers } from './skills.ts';
+import { addUnnamed } from './unnamed.ts';
 
 const MANIFEST = '.codex-plugin/plugin.json';
 const CATALOGUES = [
@@ -59,6 +61,9 @@ function addContents(scope: Scope, place: Place, { root, listing, adjusted, serv
       hooks: (hook) => ({ ...hookWith(PLUGIN_HOOK, hook), ...adjusted }),
       servers,
     });
+    for (const document of plugin.declarations) addUnnamed(search, document, '', serverGate);
+    for (const document of plugin.documents('hooks')) addUnnamed(search, document, 'hooks', PLUGIN_HOOK);
+    for (const document of plugin.documents('mcpServers')) addUnnamed(search, document, '* mcpServers.*', serverGate);
     for (const skill of plugin.skillFiles()) addNeededServers(search, plugin.place, skill);
   }
 }
@@ -93,6 +98,7 @@ export function addPluginSettings(scope: Scope, document: Document): void {
 function addCatalogue(scope: Scope, place: Place, folder: string, name: string, isEnabled: (id: string) => boolean) {
   const catalogue = scope.search.settings(onlyIf(place, IF_INSTALLED), path.join(folder, name));
   if (!catalogue) return;
+  addUnnamed(scope.search, catalogue, 'plugins.*', INSTALLED);
   const idOf = (listing: Part) => `${textAt(valueIn(listing), ['name'])}@${textAt(catalogue.data, ['name'])}`;
   const shipped = pluginsListedIn(catalogue, folder);
   for (const { root, listing } of shipped) {
@@ -121,7 +127,7 @@ function addCatalogue(scope: Scope, place: Place, folder: string, name: string, 
   }
 }
 
-/** `document` is the config of the place's folder. It may switch on a plugin of the root's catalogue, or of one it names. */
+/** `document` is the config of the place's folder. It may switch on a plugin of a catalogue above, or of one it names. */
 export function addShippedPlugins(scope: Scope, place: Place, document: Document | undefined): void {
   const { search, config } = scope;
   const named = [document?.data, config.merged].flatMap((data) =>
@@ -129,7 +135,10 @@ export function addShippedPlugins(scope: Scope, place: Place, document: Document
   );
   const bases = [place.folder, path.join(place.folder, '.codex')];
   const sources = named.flatMap((source) => bases.map((base) => expandPath(source, base, search.start.home)));
-  const folders = new Set([place.folder, ...(document ? [search.root, ...sources] : [])]);
+  const folders = new Set([
+    place.folder,
+    ...(document ? [...foldersDownTo(place.folder, search.root), ...sources] : []),
+  ]);
   const isEnabled = (id: string) => isEnabledIn(document?.data, id) || isEnabledIn(config.merged, id);
   const inRepository = { ...place, namedIn: path.join(place.folder, '.codex') };
   for (const folder of folders)
@@ -156,7 +165,7 @@ export function addInstalledPlugins(scope: Scope, place: Place): void {
       addContents(scope, onlyIf(place, IF_SWITCHED_ON), { root, adjusted: { gate: SWITCHED_OFF, isOff: true } });
     else if (!isEnabledIn(config.merged, id)) addContents(scope, onlyIf(place, IF_SWITCHED_ON), { root });
     else {
-      const title = `Switch off the whole plugin ${id} for Codex, in ${search.shown(config.user.file)}`;
+      const title = `Switch off the whole plugin ${id} for Codex, in ${search.shown(config.user.file)}, unless a project switches it on`;
       const offSwitch = { type: 'setKey', path: config.user.file, at, value: false, title } as const;
       addContents(scope, place, { root, adjusted: { offSwitch } });
     }

@@ -22,8 +22,11 @@ const rowsOf =
 const modes = rowsOf('mode', { stage: 'session', when: 'throughout a session' });
 const endpoints = rowsOf('endpoint', AT_START);
 const when = (isItem: (value: unknown) => boolean) => ({ isItem });
-const is = (wanted: unknown) => when((value) => value === wanted);
-const isNot = (...usual: string[]) => when((value) => isText(value) && !usual.includes(value));
+
+/** Codex also takes one of its fixed words as a table's only key, as in `{ never = {} }`. */
+const wordOf = (value: unknown) => (isMap(value) ? Object.keys(value)[0] : value);
+const is = (...wanted: unknown[]) => when((value) => wanted.includes(wordOf(value)));
+const isNot = (...usual: unknown[]) => when((value) => !usual.includes(wordOf(value)));
 
 /** A command is a list of words, or a table with `command` and `args`. */
 export function describeProgram(value: unknown) {
@@ -36,12 +39,13 @@ export function describeProgram(value: unknown) {
 const programs = (keys: string, what: string, timing: Timing) =>
   rowsOf('settings-command', timing)(keys, what, { describe: describeProgram });
 
-const allows = (value: unknown): boolean =>
-  value === true || value === 'allow' || (typeof value === 'object' && Object.values(value ?? {}).some(allows));
+/** A table that only denies, or builds on the read-only profile, loosens nothing. */
+const grants = (table: unknown) =>
+  /[:,[]true|"(allow|read|write|full|mitm|\w+_url|:workspace|:danger-full-access)"/.test(JSON.stringify(table));
 
-/** A profile that only builds on the read-only one, and denies more, loosens nothing. */
-const grants = (profile: unknown) =>
-  allows(profile) || /"(read|write|full|:workspace|:danger-full-access)"|"mitm":/.test(JSON.stringify(profile));
+/** The rows below, and the readers of hooks, servers and plugins, look for named keys in these tables. */
+export const TABLES = `hooks mcp_servers.* sandbox_workspace_write shell_environment_policy permissions.* windows
+  plugins.* marketplaces.* apps.* apps.*.tools.* apps.*.links.* features.network_proxy`;
 
 export const ANY_FILE: Rule[] = [
   modes('approval_policy', 'Runs commands without asking you', is('never')),
@@ -58,11 +62,11 @@ export const ANY_FILE: Rule[] = [
   modes('shell_environment_policy.experimental_use_profile', 'Loads your shell profile for commands'),
   modes('web_search', 'Lets the model fetch live web pages', is('live')),
   modes('features.web_search_request features.web_search', 'Lets the model fetch live web pages'),
-  modes('browser_use computer_use', 'Lets the model use these sites or programs', when(allows)),
+  modes('browser_use computer_use', 'Lets the model use these sites or programs', when(grants)),
   rowsOf('allow-rule', EACH_CALL)(
     'apps.*.default_tools_approval_mode apps.*.tools.*.approval_mode apps.*.links.*.default_tools_approval_mode',
     "Lets an app's tools run without a question",
-    { ...is('approve'), describe: (value, at) => ({ text: `${at.join('.')}: ${value}` }) },
+    { ...is('approve'), describe: (_, at) => ({ text: `${at.join('.')}: approve` }) },
   ),
   rowsOf('endpoint', { stage: 'invoked', when: 'when you sign in to an MCP server' })(
     'mcp_oauth_callback_url mcp_enterprise_managed_auth',
@@ -113,7 +117,7 @@ export function projectRules({ search, config }: Scope, document: Document): Rul
     modes(
       'sandbox_mode default_permissions',
       'Lets commands write, though your own settings do not',
-      when((value) => isReadOnly && (value === 'workspace-write' || value === ':workspace')),
+      is(...(isReadOnly ? ['workspace-write', ':workspace'] : [])),
     ),
     ...limits.map(([key, limit]) =>
       modes(

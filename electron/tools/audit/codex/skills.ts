@@ -36,6 +36,8 @@ export function addNeededServers(search: Search, place: Place, skill: string): v
 }
 
 export function addSkillsIn(search: Search, place: Place, folder: string): void {
-  const { skills } = findSkills(search.files, { folder, scope: 'project' });
+  const { skills, unopened } = findSkills(search.files, { folder, scope: 'project' });
+  // The walk makes an item of a link that leads out of the repository.
+  for (const link of unopened) search.walk(place, link);
   for (const skill of skills) addNeededServers(search, place, skill);
 }
