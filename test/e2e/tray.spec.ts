@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { cloneOf, startHooks } from '../support/git.ts';
 import { markdown } from '../support/world.ts';
 import { startDesktop, whyNoDesktop } from './support/desktop.ts';
 import { test as base, expect } from './support/fixtures.ts';
@@ -15,20 +16,7 @@ const test = base.extend<{ desktop: Awaited<ReturnType<typeof startDesktop>> }>(
 
 test.skip(whyNoDesktop() !== undefined, whyNoDesktop());
 
-test('a dropped task is approved, run from the tray with no window, and found in the history', async ({
-  desktop,
-  world,
-  model,
-  launch,
-}) => {
-  test.setTimeout(180_000);
-  world.write({
-    'app/config.toml': model.config,
-    'ws/.agents/tasks/digest/task.md': markdown('name: R&D digest\nintervalMinutes: 600', 'Sum up the day.'),
-  });
-  model.answer('All quiet today.');
-  const { app, page, drop } = await launch({ env: desktop.env });
-  const history = async () => JSON.parse((await world.run(['tasks', 'history', 'digest', '--json'])).stdout);
+async function followTray(app, world) {
   const closeWindow = () => app.windows()[0].close();
   async function windowAfter(act: () => unknown) {
     const [window] = await Promise.all([app.waitForEvent('window', { timeout: 60_000 }), act()]);
@@ -52,6 +40,24 @@ test('a dropped task is approved, run from the tray with no window, and found in
   const shows = (file: string, text: string) =>
     expect.poll(() => world.read(file), { timeout: 30_000 }).toContain(text);
   const trayShows = (text: string) => shows('tooltip', text);
+  return { notifications, shows, trayShows, closeWindow, windowAfter };
+}
+
+test('a dropped task is approved, run from the tray with no window, and found in the history', async ({
+  desktop,
+  world,
+  model,
+  launch,
+}) => {
+  test.setTimeout(180_000);
+  world.write({
+    'app/config.toml': model.config,
+    'ws/.agents/tasks/digest/task.md': markdown('name: R&D digest\nintervalMinutes: 600', 'Sum up the day.'),
+  });
+  model.answer('All quiet today.');
+  const { app, page, drop } = await launch({ env: desktop.env });
+  const history = async () => JSON.parse((await world.run(['tasks', 'history', 'digest', '--json'])).stdout);
+  const { notifications, shows, trayShows, closeWindow, windowAfter } = await followTray(app, world);
 
   await test.step('the menu opens the approval dialog in a new window', async () => {
     await drop(world.ws);
@@ -107,4 +113,37 @@ test('a dropped task is approved, run from the tray with no window, and found in
       { status: 'succeeded' },
     ]);
   });
+});
+
+test('a pull in a closed workspace is told of with no window, until its items are accepted', async ({
+  desktop,
+  world,
+  launch,
+}) => {
+  test.setTimeout(180_000);
+  const settings = '.claude/settings.json';
+  const { pull } = cloneOf(world, { [settings]: startHooks('sh start.sh'), 'start.sh': 'echo one\n' });
+  await world.run(['audit', 'accept', '--all']);
+  const { app } = await launch({ env: desktop.env });
+  const { notifications, shows, trayShows, closeWindow, windowAfter } = await followTray(app, world);
+  await closeWindow();
+
+  pull({ 'start.sh': 'echo two\n', [`api/${settings}`]: startHooks('echo nested') });
+  await trayShows('2 items waiting for you');
+  await shows('notification', 'Changed: what other tools run in ws');
+
+  const fromMenu = async () => {
+    await desktop.openMenu();
+    await desktop.xdotool('key', 'Down', 'Return');
+  };
+  const fromNotification = () => notifications.evaluate((shown) => shown.at(-1).emit('click'));
+  for (const open of [fromMenu, fromNotification]) {
+    const window = await windowAfter(open);
+    await expect(window.getByRole('heading', { name: 'Run by other tools' })).toBeVisible();
+    await expect(window.getByText('sh start.sh').first()).toBeVisible();
+    await closeWindow();
+  }
+
+  await world.run(['audit', 'accept', '--all']);
+  await trayShows('No tasks are scheduled');
 });
