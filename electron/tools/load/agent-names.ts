@@ -52,8 +52,8 @@ export const COLLECTIONS = new Map<string, LoadedKind>([
 
 /** A folder that holds such a name is searched. */
 export function isAgentName(name: string): boolean {
-  // OpenCode falls back to CONTEXT.md, which is an agent file only where it does.
-  return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name) || name === 'CONTEXT.md';
+  // OpenCode falls back to CONTEXT.md, which is an agent file only where it does. Its tui.json can name plugins.
+  return LOOSE_FILES.has(name) || TOOL_FOLDERS.has(name) || ['CONTEXT.md', 'tui.json', 'tui.jsonc'].includes(name);
 }
 
 /** A file of this name is written for agents. OpenCode's `CONTEXT.md` is as often a glossary. */
