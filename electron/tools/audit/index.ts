@@ -4,7 +4,7 @@ import { codexFinder } from './codex/index.ts';
 import { copilotFinder } from './copilot.ts';
 import { cursorFinder } from './cursor.ts';
 import { geminiFinder } from './gemini/index.ts';
-import { opencodeFinder } from './opencode.ts';
+import { opencodeFinder } from './opencode/index.ts';
 import type { Finder } from './search.ts';
 import { vscodeFinder } from './vscode.ts';
 

@@ -16,7 +16,7 @@ import { CONFIG, describeMismatch } from './schema.ts';
 
 const CONTENT = 'OPENCODE_CONFIG_CONTENT';
 /** A shorter value is no secret, and would be found all over a text. */
-const MIN_HIDDEN_LENGTH = 6;
+export const MIN_HIDDEN_LENGTH = 6;
 
 export interface Config extends Converted, Source {
   /** Relative paths of plugins and of `{file:…}` start here. */

@@ -20,7 +20,7 @@ interface Plugin {
   verdict: Verdict;
 }
 
-const ENDINGS = ['.ts', '.tsx', '.js', '.mjs', '.cjs'];
+export const ENDINGS = ['.ts', '.tsx', '.js', '.mjs', '.cjs'];
 const RUNS: Verdict = { state: 'loaded', reason: 'OpenCode runs this plugin when it starts, and asks nothing first.' };
 
 function scriptsIn({ files }: Context, parent: string, name: string): string[] {
@@ -30,7 +30,7 @@ function scriptsIn({ files }: Context, parent: string, name: string): string[] {
 
 const entryOf = (file: string): EntryName => ({ kind: 'plugin', id: path.parse(file).name, path: file });
 
-function fileOf(spec: string, folder: string): string | undefined {
+export function fileOf(spec: string, folder: string): string | undefined {
   if (spec.startsWith('.') || path.isAbsolute(spec)) return path.resolve(folder, spec);
   try {
     return spec.startsWith('file://') ? path.resolve(fileURLToPath(spec)) : undefined;

@@ -1,3 +1,0 @@
-import type { Finder } from './search.ts';
-
-export const opencodeFinder: Finder = { inFolder() {}, inHome() {} };

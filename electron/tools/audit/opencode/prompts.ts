@@ -1,0 +1,125 @@
+// This file lists what OpenCode's commands, skills and agents can run or allow.
+import path from 'node:path';
+import { toPlainText } from '../../../formats/line-endings.ts';
+import { attempt } from '../../load/files.ts';
+import { relativeName } from '../../load/folders.ts';
+import { lineOfKey } from '../../load/front-matter.ts';
+import { asMarkdown } from '../../load/opencode/front-matter.ts';
+import { pairsAt, textAt } from '../../load/values.ts';
+import { onlyIf, type Place, type Source } from '../item.ts';
+import type { Search } from '../search.ts';
+import { addShellLines, type ShellLine, shellLinesIn } from '../shell-lines.ts';
+import { nameOfSkill, ON_INVOKING, whileInUse } from '../skills.ts';
+import { filesIn } from './code.ts';
+import type { Config } from './config.ts';
+import { AT_LAUNCH, UNASKED } from './gates.ts';
+import { addRules, whileAgentRuns } from './permissions.ts';
+
+/** Arguments are put in first, so an empty one may stand between the two marks. */
+const SHELL_LINES = [/!`([^`]+)`/g, /!\$[$\dA-Z]+`([^`]+)`/g];
+const ON_RUNNING = { timing: ON_INVOKING, gate: UNASKED };
+/** A sloppy description is common, and allows nothing. An escape can spell any key. */
+const MAY_ALLOW = /permission|tools|\\[xuU]/;
+
+const shellLinesOf = (text: string): ShellLine[] => SHELL_LINES.flatMap((pattern) => shellLinesIn(text, pattern));
+
+/** The parts are those that gray-matter finds. A block that never closes runs to the end of the file. */
+function split(saved: string) {
+  const text = toPlainText(saved).replace(/^\ufeff+/, '');
+  const opening = /^---(?!-)([^\n]*)/.exec(text);
+  if (!opening) return { text, language: '', block: '', body: text, bodyLine: 1 };
+  const close = text.indexOf('\n---');
+  const [end, start] = close < 0 ? [text.length, text.length] : [close, close + '\n---'.length];
+  const [block, bodyLine] = [text.slice(opening[0].length, end), text.slice(0, start).split('\n').length];
+  return { text, language: opening[1]?.trim() ?? '', block, body: text.slice(start), bodyLine };
+}
+
+/** gray-matter evaluates front matter that opens with `---js`, and OpenCode reads every such file as it starts. */
+function readPrompt(search: Search, place: Place, file: string) {
+  const saved = search.text(place, file);
+  if (!saved) return undefined;
+  const source: Source = { ...place, path: saved.path };
+  const parts = split(saved.value);
+  const isCode = /^(js|javascript)$/i.test(parts.language);
+  if (isCode)
+    search.add(source, {
+      kind: 'plugin',
+      name: 'front matter',
+      line: 1,
+      what: 'Runs its front matter as JavaScript',
+      text: parts.block.trim(),
+      definition: parts.block,
+      timing: AT_LAUNCH,
+      gate: UNASKED,
+    });
+  const parse = () => {
+    const { value, failure } = attempt(() => asMarkdown(saved.value));
+    return { data: value?.data ?? {}, fault: value?.isRepaired ? undefined : (value?.fault ?? failure) };
+  };
+  return { source, isCode, parse, ...parts };
+}
+
+function addCommand(search: Search, place: Place, file: string, name: string): void {
+  const prompt = readPrompt(search, place, file);
+  if (!prompt || shellLinesOf(prompt.text).length === 0) return;
+  const { data, fault } = prompt.parse();
+  const source = onlyIf(prompt.source, whileInUse(`/${textAt(data, ['name']) ?? name}`));
+  // OpenCode may take the whole file for the command where its front matter does not parse.
+  for (const part of [prompt, ...(fault ? [{ body: prompt.text, bodyLine: 1 }] : [])])
+    addShellLines(search, { ...source, body: part.body, bodyLine: part.bodyLine }, shellLinesOf(part.body), ON_RUNNING);
+}
+
+function addAgent(search: Search, place: Place, file: string, name: string, leaders: ReadonlySet<string>): void {
+  const prompt = readPrompt(search, place, file);
+  if (!prompt || prompt.isCode || !MAY_ALLOW.test(prompt.block)) return;
+  const { data, fault } = prompt.parse();
+  if (fault) search.addUnreadable(prompt.source, fault);
+  const id = textAt(data, ['name']) ?? name;
+  const document = { ...prompt.source, data, lineOf: (key = '') => lineOfKey(prompt.text, key) };
+  const condition = leaders.has(id) ? undefined : whileAgentRuns(`the agent ${id}`);
+  addRules(search, document, [{ at: [] }], { name: 'permission', condition });
+}
+
+/** OpenCode offers every skill as a command too, and runs its shell lines then. It does not when the model loads one. */
+export function addSkills(search: Search, place: Place, folder: string): void {
+  for (const file of search.walk(place, folder))
+    if (/^skill\.md$/i.test(path.basename(file))) addCommand(search, place, file, nameOfSkill(file));
+}
+
+/** The parent is one of OpenCode's own folders. */
+export function addPrompts(search: Search, place: Place, parent: string, leaders: ReadonlySet<string>): void {
+  const named = (folder: string, depth?: number) =>
+    filesIn(search, place, path.join(parent, folder), depth)
+      .filter((file) => /\.md$/i.test(file))
+      .map((file) => [file, relativeName(file, parent).replace(/^[^/]*\/|\.md$/gi, '')] as const);
+  for (const [file, name] of named('command')) addCommand(search, place, file, name);
+  for (const [file, name] of [...named('agent'), ...named('mode', 1)]) addAgent(search, place, file, name, leaders);
+  for (const name of ['skill', 'skills']) addSkills(search, place, path.join(parent, name));
+}
+
+/** A line that has a token is shown as it is written. One that comes from another file stands at the key that names it. */
+function linesOfTemplate(config: Config, template: string): string[] {
+  const commandsIn = (text: string) => shellLinesOf(text).map(({ command }) => command);
+  const written = commandsIn(template);
+  const known = new Set(written.map((line) => String(config.fill(line)).trim()));
+  const brought = commandsIn(String(config.fill(template))).filter((line) => !known.has(line));
+  return [...written, ...brought.map(config.hide)];
+}
+
+export function addInlineCommands(search: Search, config: Config): void {
+  for (const key of ['command', 'commands'])
+    for (const [name, command] of pairsAt(config.data, [key]))
+      for (const text of linesOfTemplate(config, textAt(command, ['template']) ?? ''))
+        search.add(config, {
+          ...ON_RUNNING,
+          kind: 'shell-line',
+          name: `${key}.${name}`,
+          line: config.lineOf(key, name, 'template'),
+          what: 'Runs a command',
+          text,
+          definition: text,
+          commands: [{ run: String(config.fill(text)) }],
+          files: config.filesIn(text),
+          condition: whileInUse(`/${name}`),
+        });
+}
