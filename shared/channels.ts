@@ -4,7 +4,7 @@ export const DROP_CHANNEL = 'dotdeck:drop';
 export const eventChannel = (name: string) => `dotdeck:event:${name}`;
 
 /**
- * The answer to this request travels as JSON text. It can hold tens of thousands of objects, which Electron would copy
- * one by one, and then once more into the page.
+ * The answers to these requests travel as JSON text. They can hold tens of thousands of objects, which Electron would
+ * copy one by one, and then once more into the page.
  */
-export const ANSWERED_IN_JSON = 'tools.inspect';
+export const ANSWERED_IN_JSON: readonly string[] = ['tools.inspect', 'audit.report'];

@@ -59,7 +59,7 @@ export function serveRequests({ host, log }: Context, handlers: Handlers, onDrop
       const handler = handlers[name] as (input: unknown) => unknown;
       const output = await handler(REQUESTS[name].input.parse(input));
       const shown = SHOWS_FILES.includes(name) ? output : redactor.value(output);
-      return name === ANSWERED_IN_JSON ? JSON.stringify(shown) : shown;
+      return ANSWERED_IN_JSON.includes(name) ? JSON.stringify(shown) : shown;
     }),
   );
   ipcMain.handle(DROP_CHANNEL, (event, path: unknown) => reply(event, () => onDrop(z.string().parse(path))));

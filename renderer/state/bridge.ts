@@ -12,19 +12,21 @@ declare global {
 /** The type leaves out `request`, so that every request goes through the function below. */
 export const bridge: Omit<Bridge, 'request'> = window.dotdeck;
 
-let lastParsed: { text: string; value: unknown } | undefined;
+const lastParsed = new Map<RequestName, { text: string; value: unknown }>();
 
 /** An answer that has not changed keeps its identity, so that no view works it out again. */
-function parseAnswer<Value>(text: string): Value {
-  if (lastParsed?.text !== text) lastParsed = { text, value: JSON.parse(text) };
-  return lastParsed.value as Value;
+function parseAnswer<Value>(name: RequestName, text: string): Value {
+  if (lastParsed.get(name)?.text !== text) lastParsed.set(name, { text, value: JSON.parse(text) });
+  return lastParsed.get(name)?.value as Value;
 }
 
 /** Once the main process has answered, whatever the request may have changed is asked again. */
 export async function request<Name extends RequestName>(name: Name, input: Input<Name>): Promise<Reply<Output<Name>>> {
   const reply = await window.dotdeck.request(name, input);
   invalidateAfter(name);
-  return reply.ok && name === ANSWERED_IN_JSON ? { ok: true, value: parseAnswer(String(reply.value)) } : reply;
+  return reply.ok && ANSWERED_IN_JSON.includes(name)
+    ? { ok: true, value: parseAnswer(name, String(reply.value)) }
+    : reply;
 }
 
 /** A failure is also shown to the user, as a toast. */
