@@ -1,5 +1,5 @@
 // This group of Approvals lists what the workspace can make other tools run.
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState, useTransition } from 'react';
 import type { AuditItem, AuditReport } from '../../shared/audit.ts';
 import { ACCEPTING_MEANS, AUDIT_SECTION_IDS, AUDIT_SECTIONS, isUnread, sectionOf } from '../../shared/audit-words.ts';
 import { AuditFailure } from '../components/AuditNotices.tsx';
@@ -14,7 +14,7 @@ import { useAudit } from '../state/audit.ts';
 import { perform, request } from '../state/bridge.ts';
 import { useNavigation } from '../state/navigation.ts';
 import { showError } from '../state/toasts.ts';
-import { describeUnread, isChanged } from '../text/audit.ts';
+import { describeNotable, describeUnread, isChanged } from '../text/audit.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 import { AuditExamined } from './AuditExamined.tsx';
 import { AuditRow, countUnreadRows } from './AuditRow.tsx';
@@ -30,38 +30,43 @@ const keyOf = ({ fingerprint }: AuditItem) => fingerprint;
 interface AcceptAllProps {
   unread: readonly AuditItem[];
   isLate: (item: AuditItem) => boolean;
-  onAccept: (items: readonly AuditItem[]) => void;
+  onAccept: (items: readonly AuditItem[]) => Promise<boolean>;
 }
 
 /** The question keeps the items that were listed when it opened, so one that changes behind it is not accepted. */
 function AcceptAll({ unread, isLate, onAccept }: AcceptAllProps) {
-  const [asked, setAsked] = useState<{ items: readonly AuditItem[]; unshown: number; opener: HTMLElement }>();
-  const late = asked?.items.filter(isLate).length ?? 0;
+  const [asked, setAsked] = useState<{ items: readonly AuditItem[]; warnings: string[]; opener: HTMLElement }>();
+  const [isAccepting, startAccepting] = useTransition();
+
+  function ask(opener: HTMLElement) {
+    const [unseen, late] = [unread.length - countUnreadRows(), unread.filter(isLate).length];
+    const warnings = describeNotable(unread);
+    if (late > 0) warnings.push(`${formatNumber(late)} appeared or changed while this view was open.`);
+    if (unseen > 0) warnings.push(`You have not seen ${formatNumber(unseen)} of them, behind Show more.`);
+    setAsked({ items: unread, warnings, opener });
+  }
+
   function close() {
     setAsked(undefined);
+    // The dialog holds the focus until it has gone.
     requestAnimationFrame(() => asked?.opener.focus());
   }
+
   return (
     <>
       {unread.length > 1 && (
-        <Button
-          onClick={({ currentTarget: opener }) =>
-            setAsked({ items: unread, unshown: unread.length - countUnreadRows(), opener })
-          }
-        >
-          Accept all {formatNumber(unread.length)}…
+        <Button onClick={({ currentTarget }) => isAccepting || ask(currentTarget)}>
+          {isAccepting ? 'Accepting…' : `Accept all ${formatNumber(unread.length)}…`}
         </Button>
       )}
       {asked && (
         <ConfirmDialog
           isConsent
           title={`Have you read all ${countOf(asked.items.length, 'item')}?`}
-          answers={[{ label: 'Accept all', run: () => onAccept(asked.items) }]}
+          answers={[{ label: 'Accept all', run: () => startAccepting(async () => void (await onAccept(asked.items))) }]}
           onClose={close}
         >
-          <p>{describeUnread(asked.items)}</p>
-          {asked.unshown > 0 && <p>{formatNumber(asked.unshown)} of them you have not seen, behind Show more.</p>}
-          {late > 0 && <p>{formatNumber(late)} of them appeared or changed while this view was open.</p>}
+          {asked.warnings.length > 0 && <Notice severity="warning">{asked.warnings.join(' ')}</Notice>}
           <p>{ACCEPTING_MEANS}</p>
         </ConfirmDialog>
       )}
@@ -69,11 +74,11 @@ function AcceptAll({ unread, isLate, onAccept }: AcceptAllProps) {
   );
 }
 
-function describeReport({ items, examined }: AuditReport): string {
+function describeReport({ items }: AuditReport): string {
   const unread = items.filter(isUnread);
   if (unread.length > 0) return describeUnread(unread);
   if (items.length > 0) return 'You have accepted every item. One that changes comes back here, with its diff.';
-  return `Dotdeck found no item in the files that it read${examined.gaps.length > 0 ? ', but could not examine everything' : ''}.`;
+  return 'Dotdeck found no hook, server or other item in what it examined.';
 }
 
 function Group({ aside, children }: { aside?: ReactNode; children: ReactNode }) {
@@ -119,11 +124,13 @@ function Report({ workspaceId, report }: { workspaceId: string; report: AuditRep
     <Group aside={<AcceptAll unread={unread} isLate={isLate} onAccept={accept} />}>
       <div>
         <p role="status">{describeReport(report)}</p>
-        <p className="faint">
-          {examined.scope === 'global' &&
-            'This is your own set-up, so the sidebar counts only what changes once accepted. '}
-          {ACCEPTING_MEANS}
-        </p>
+        {items.length > 0 && (
+          <p className="faint">
+            {ACCEPTING_MEANS}
+            {examined.scope === 'global' &&
+              ' This is your own set-up, so the sidebar counts only what changes after you accept it.'}
+          </p>
+        )}
       </div>
       {examined.gaps.length > 0 && (
         <Notice severity="warning">

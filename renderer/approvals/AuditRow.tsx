@@ -1,5 +1,5 @@
 import { ChevronRight, CircleDot, TriangleAlert } from 'lucide-react';
-import { type KeyboardEvent, useId, useRef, useState } from 'react';
+import { type KeyboardEvent, useId, useRef, useState, useTransition } from 'react';
 import type { AuditItem, Caution } from '../../shared/audit.ts';
 import { isUnread } from '../../shared/audit-words.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
@@ -63,6 +63,7 @@ interface AuditRowProps {
 export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRevoke }: AuditRowProps) {
   const { kind, name, what, when, text, path, line, gates, cautions, scripts, state } = item;
   const [isOpen, setOpen] = useState(startsOpen);
+  const [isAccepting, startAccepting] = useTransition();
   const toggle = useRef<HTMLButtonElement>(null);
   const headline = useId();
   const Words = isOpen ? RevealedText : ShortenedText;
@@ -102,8 +103,8 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
         {isChanged(item) && <StatusBadge badge={APPROVAL_BADGES.changed} />}
       </div>
       {isUnread(item) ? (
-        <ConsentButton aria-describedby={headline} onClick={accept}>
-          Accept
+        <ConsentButton aria-describedby={headline} onClick={() => isAccepting || startAccepting(accept)}>
+          {isAccepting ? 'Accepting…' : 'Accept'}
         </ConsentButton>
       ) : (
         <Button aria-describedby={headline} onClick={onRevoke}>

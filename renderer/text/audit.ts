@@ -10,22 +10,24 @@ export function needingAttention(report: AuditReport | undefined): AuditItem[] {
   return report?.items.filter(report.examined.scope === 'global' ? isChanged : isUnread) ?? [];
 }
 
-/** The result reads like "13 unread items, 2 of them on opening with no question. 1 has changed since you accepted it." */
-export function describeUnread(items: readonly AuditItem[]): string {
-  const unread = items.length;
-  const unasked = items.filter((item) => sectionOf(item) === 'unasked').length;
-  const changed = items.filter(isChanged).length;
-  const cautioned = items.filter(({ cautions }) => cautions.length > 0).length;
-  const share = unread === 1 ? '' : ` ${formatNumber(unasked)} of them`;
-  const some = (count: number, one: string, several: string) =>
-    count === 0 ? [] : `${unread === 1 ? 'It' : formatNumber(count)} ${count === 1 ? one : several}.`;
+/** Each sentence counts items that deserve a second look, as in "2 have cautions." */
+export function describeNotable(items: readonly AuditItem[]): string[] {
+  function sentence(test: (item: AuditItem) => boolean, one: string, several: string) {
+    const { length } = items.filter(test);
+    return length === 0 ? [] : [`${items.length === 1 ? 'It' : formatNumber(length)} ${length === 1 ? one : several}.`];
+  }
   return [
-    `${countOf(unread, 'unread item')}${unasked > 0 ? `,${share} on opening with no question` : ''}.`,
-    some(changed, 'has changed since you accepted it', 'have changed since you accepted them'),
-    some(cautioned, 'has a caution', 'have cautions'),
-  ]
-    .flat()
-    .join(' ');
+    ...sentence(isChanged, 'has changed since you accepted it', 'have changed since you accepted them'),
+    ...sentence(({ cautions }) => cautions.length > 0, 'has a caution', 'have cautions'),
+  ];
+}
+
+/** The result starts like "13 unread items, 2 of them on opening with no question." */
+export function describeUnread(items: readonly AuditItem[]): string {
+  const unasked = items.filter((item) => sectionOf(item) === 'unasked').length;
+  const share = items.length === 1 ? '' : ` ${formatNumber(unasked)} of them`;
+  const opening = unasked > 0 ? `,${share} on opening with no question` : '';
+  return [`${countOf(items.length, 'unread item')}${opening}.`, ...describeNotable(items)].join(' ');
 }
 
 const GATE_PHRASES: Record<Asks | 'off', [one: string, several: string]> = {
