@@ -107,8 +107,9 @@ const CASES: Case[] = [
     ],
   ],
   [
-    "nothing for a nested folder's hooks, or for keys that a repository may not set",
+    "nothing for a nested folder's hooks, an agent's plain texts, or keys that a repository may not set",
     {
+      'ws/.github/agents/a.md': markdown('hooks:\n  pre: echo before\n  post:\n    - echo after'),
       'ws/app/.github/hooks/a.json': flatHook('sessionStart', 'x'),
       [SETTINGS]: line({ statusLine: { command: 'x' }, allowedUrls: ['*'], deniedUrls: ['*'] }),
     },
@@ -126,11 +127,11 @@ test.each(CASES)('the audit lists %s', async (_, files, rows) => {
 });
 
 test.each([SETTINGS, 'ws/.claude/settings.json'])('a plugin that %s enables runs from its folder', async (file) => {
-  const items = await itemsFor('copilot', inRepository({ ...MARKET, [file]: line(PLUGINS) }));
-  expect(items).toMatchObject([
-    { kind: 'hook', path: 'ws/market/on/hooks.json', stage: 'opening' },
-    { kind: 'plugin', path: file, text: expect.stringContaining('on@team') },
-    { kind: 'plugin', path: file, text: expect.stringContaining('./market') },
+  const at = file.slice('ws/'.length);
+  expect(await rowsFor('copilot', { ...MARKET, [file]: line(PLUGINS) })).toEqual([
+    'hook market/on/hooks.json:1 opening trust: ./on.sh',
+    `plugin ${at}:1 opening trust: on@team`,
+    `plugin ${at}:1 opening trust: team.source.source: directory\nteam.source.path: ./market`,
   ]);
 });
 
@@ -178,7 +179,7 @@ test("Claude Code's files give one item each, whichever tools read them", async 
   });
   const { items } = await auditWorld(world);
   expect(items).toHaveLength(7);
-  for (const { tools } of items) expect(tools).toContain('copilot');
+  for (const { tools } of items) expect(tools).toEqual(expect.arrayContaining(['claude-code', 'copilot']));
   expect(items.find(({ text }) => text === './stop.sh')?.tools.toSorted()).toEqual([
     ...['claude-code', 'copilot', 'cursor', 'vscode'],
   ]);
@@ -198,6 +199,12 @@ test("an edited script, or a file beside an extension's, brings its item back", 
   };
   const scripts = ['ws/tools/a.sh', 'ws/b.sh', 'ws/.github/extensions/helper/lib/c.mjs'];
   expect(await changedBy(files, scripts)).toEqual(['agentStop', 'helper', 'sessionEnd']);
+});
+
+test("a plugin's hook covers a script of the plugin, where it starts, and one of the project", async () => {
+  const hooks = { sessionStart: [{ bash: './own.sh' }], sessionEnd: [{ bash: '$CLAUDE_PROJECT_DIR/end.sh' }] };
+  const files = { ...MARKET, [SETTINGS]: line(PLUGINS), 'ws/market/on/hooks.json': line({ hooks }) };
+  expect(await changedBy(files, ['ws/market/on/own.sh', 'ws/end.sh'])).toEqual(['sessionEnd', 'sessionStart']);
 });
 
 test('any key may hold any type', async () => {

@@ -67,6 +67,22 @@ const CASES: Case[] = [
     ['allow-rule dev/all.code-workspace:3 session trust: git', 'task dev/all.code-workspace:2 opening yes: make'],
   ],
   [
+    "the hooks that a workspace file's setting adds in each of its folders, and nothing from a folder outside",
+    {
+      'ws/all.code-workspace': line({
+        folders: ['../outside', 'a', 'b'].map((path) => ({ path })),
+        settings: { 'chat.hookFilesLocations': { h: true } },
+      }),
+      'ws/a/README.md': '',
+      'ws/b/h/x.json': flatHook('Stop', './x.sh'),
+      'outside/.mcp.json': server('mcpServers', 'not ours'),
+    },
+    [
+      'hook all.code-workspace:1 opening trust: chat.hookFilesLocations.h: true',
+      'hook b/h/x.json:1 session trust: ./x.sh',
+    ],
+  ],
+  [
     "the folder's own leave for its tasks",
     { ...ONE_TASK, [SETTINGS]: line({ 'task.allowAutomaticTasks': 'on' }) },
     [

@@ -195,8 +195,7 @@ function addUsersPlugins(search: Search, place: Place, settings: readonly Docume
 }
 
 export const copilotFinder: Finder = {
-  inFolder(search, start) {
-    const place = { ...start, variables: { COPILOT_PROJECT_DIR: start.folder } };
+  inFolder(search, place) {
     const isTop = search.start.gitRoot === null || search.files.exists(path.join(place.folder, '.git'));
     if (isTop) addRepositorySettings(search, place);
     for (const name of ['.mcp.json', '.github/mcp.json'])

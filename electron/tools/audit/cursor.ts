@@ -122,10 +122,8 @@ function addCloudSetUp(search: Search, place: Place): void {
 
 function readPlugin(search: Search, place: Place, plugin: Plugin): void {
   const variables = { CURSOR_PLUGIN_ROOT: plugin.root, PLUGIN_ROOT: plugin.root };
-  // A plugin's relative commands are written from its own folder.
-  const inner = { ...place, folder: plugin.root, variables };
   const usual = { mcpServers: ['mcp.json', '.mcp.json'] };
-  addPlugin(search, inner, { ...plugin, usual }, { hooks: UNSTATED, servers: APPROVED });
+  addPlugin(search, { ...place, variables }, { ...plugin, usual }, { hooks: UNSTATED, servers: APPROVED });
 }
 
 const PLUGINS = {

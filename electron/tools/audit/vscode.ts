@@ -84,7 +84,7 @@ function taskGate({ user, settings, isHome, gate }: Window): Adjustment {
 /** The result lists the files in a kind's usual locations, and in those that the window's or the user's settings add. */
 function filesIn(search: Search, window: Window, kind: 'settings' | 'agent'): { place: Place; file: string }[] {
   const { key, usual } = LOCATIONS[kind];
-  const { place, settings, user, isHome } = window;
+  const { place, folders, settings, user, isHome } = window;
   const isInHome = (name: string) => name.startsWith('~/') || path.isAbsolute(name);
   const users = [...user.map(key, usual)].flatMap(([name, { value }]) => (value || usual.includes(name) ? name : []));
   const known = window.workspace ? [] : users.filter((name) => isInHome(name) === isHome);
@@ -92,9 +92,11 @@ function filesIn(search: Search, window: Window, kind: 'settings' | 'agent'): { 
     pairsAt(data, [key]).flatMap(([name, isOn]) => (isOn && !usual.includes(name) ? { name, namedIn } : [])),
   );
   return [...known.map((name) => ({ name, namedIn: undefined })), ...added].flatMap(({ name, namedIn }) => {
-    const [at, named] = [expandPath(name.trim(), place.folder, search.start.home), { ...place, namedIn }];
-    const files = search.files.isFile(at) ? [at] : search.walk(named, at, { depth: 1 });
-    return files.map((file) => ({ place: named, file }));
+    return folders.flatMap((folder) => {
+      const [at, named] = [expandPath(name.trim(), folder, search.start.home), { ...place, folder, namedIn }];
+      const files = search.files.isFile(at) ? [at] : search.walk(named, at, { depth: 1 });
+      return files.map((file) => ({ place: named, file }));
+    });
   });
 }
 
@@ -107,13 +109,14 @@ function addClaudeHooks(search: Search, { settings, user, gate }: Window, place:
 }
 
 function addAllHooks(search: Search, window: Window): void {
-  const { place: opened, settings, workspace, gate } = window;
+  const { place: opened, folders, settings, workspace, gate } = window;
   const { key, usual } = LOCATIONS.settings;
   for (const { place, file } of filesIn(search, window, 'settings')) {
     if (isClaudeSettings(file)) addClaudeHooks(search, window, place, file);
     else addHookFiles(search, place, [file], gate);
   }
-  if (workspace) for (const name of CLAUDE_SETTINGS) addClaudeHooks(search, window, opened, name);
+  for (const folder of workspace ? folders : [])
+    for (const name of CLAUDE_SETTINGS) addClaudeHooks(search, window, { ...opened, folder }, name);
   const isItem = (value: unknown) => pairsAt(value).some(([name, isOn]) => isOn && !usual.includes(name));
   const what = 'Takes hooks from these places too';
   addEditorSettings(search, settings, [{ keys: [key], kind: 'hook', what, timing: AT_START, gate, isItem }]);
@@ -210,7 +213,7 @@ export const vscodeFinder: Finder = {
   inHome(search, place) {
     const user = usersSettings(search);
     const read = (name: string): Document[] => [search.settings(place, path.join(user.userFolder, name)) ?? []].flat();
-    const window = { place, settings: read('settings.json'), user, isHome: true, gate: OWN };
+    const window = { place, folders: [place.folder], settings: read('settings.json'), user, isHome: true, gate: OWN };
     for (const tasks of read('tasks.json')) addAutomaticTasks(search, tasks, taskGate(window));
     addWindow(search, window);
     for (const root of installedPlugins(search.files, path.join(place.folder, '.copilot')))

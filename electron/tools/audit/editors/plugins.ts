@@ -16,14 +16,19 @@ export interface PluginFormat {
   read(search: Search, place: Place, plugin: Plugin): void;
 }
 
+/** A plugin's commands start in its own folder and may name the project's, so their scripts are looked for from both. */
+function addFromBothFolders(search: Search, place: Place, plugin: Plugin, { read }: PluginFormat): void {
+  for (const folder of new Set([plugin.root, place.folder])) read(search, { ...place, folder }, plugin);
+}
+
 export function addInstalledPlugin(
   search: Search,
   place: Place,
   plugin: Omit<Plugin, 'manifest'>,
-  { manifests, read }: PluginFormat,
+  format: PluginFormat,
 ): void {
-  const manifest = manifests.find((name) => search.files.exists(path.join(plugin.root, name))) ?? 'plugin.json';
-  if (search.files.isFolder(plugin.root)) read(search, place, { ...plugin, manifest });
+  const manifest = format.manifests.find((name) => search.files.exists(path.join(plugin.root, name))) ?? 'plugin.json';
+  if (search.files.isFolder(plugin.root)) addFromBothFolders(search, place, { ...plugin, manifest }, format);
 }
 
 /** A plugin's source may lie in any folder, so all of them are read with the root. */
@@ -34,7 +39,7 @@ export function addShippedPlugins(search: Search, place: Place, format: PluginFo
   const pattern = new RegExp(`(?<=^|/)(${folders})/(plugin|marketplace)\\.json$`);
   for (const { file, folder } of repositoryFilesLike(search, pattern)) {
     if (path.basename(file) === 'plugin.json') {
-      format.read(search, shipped, { root: folder, manifest: relativeName(file, folder) });
+      addFromBothFolders(search, shipped, { root: folder, manifest: relativeName(file, folder) }, format);
       continue;
     }
     const catalogue = search.settings(shipped, file);

@@ -109,33 +109,35 @@ export function repositoryFilesLike(search: Search, pattern: RegExp): { file: st
 /** What the editor opens has settings, and a workspace file also has its tasks and servers beside them. */
 export interface Opened {
   place: Place;
+  /** A relative path in a setting starts at each of these. */
+  folders: string[];
   settings: Document[];
   workspace?: Document;
 }
 
-const withOlderNames = (place: Place): Place => ({
-  ...place,
-  variables: { workspaceRoot: place.folder, cwd: place.folder },
-});
+/** In a task, `cwd` is one more name for the folder. */
+const withCwd = (place: Place): Place => ({ ...place, variables: { cwd: place.folder } });
 
 function openWorkspaceFile(search: Search, place: Place, file: string): Opened[] {
   const condition = { stage: 'opening', when: `if you open ${relativeName(file, search.root)}` } as const;
   const read = search.settings(onlyIf(place, condition), file);
   if (!read) return [];
+  const names = eachOf({ document: read, at: ['folders'] }).flatMap((part) => textAt(valueIn(part), ['path']) ?? []);
+  const listed = new Set(names.map((name) => path.resolve(path.dirname(file), name)));
+  const folders = [...listed].filter((folder) => isInside(folder, search.root) && search.files.isFolder(folder));
   // The file's tasks start in its first folder.
-  const [first] = eachOf({ document: read, at: ['folders'] }).flatMap((part) => textAt(valueIn(part), ['path']) ?? []);
-  const inner = withOlderNames({ ...onlyIf(place, condition), folder: path.resolve(path.dirname(file), first ?? '.') });
+  const inner = withCwd({ ...onlyIf(place, condition), folder: folders[0] ?? path.dirname(file) });
   const workspace = { ...read, ...inner };
-  return [{ place: inner, workspace, settings: [asDocument({ document: workspace, at: ['settings'] })] }];
+  return [{ place: inner, folders, workspace, settings: [asDocument({ document: workspace, at: ['settings'] })] }];
 }
 
 /** A workspace file may lie in any folder, so all of them are opened with the root. */
 export function openedAt(search: Search, at: Place): Opened[] {
-  const place = withOlderNames(at);
+  const place = withCwd(at);
   const settings = search.settings(place, '.vscode/settings.json');
   const listed = at.folder === search.root ? repositoryFilesLike(search, /(?<=^|\/)[^/]*\.code-workspace$/i) : [];
   return [
-    { place, settings: settings ? [settings] : [] },
+    { place, folders: [place.folder], settings: settings ? [settings] : [] },
     ...listed.flatMap(({ file }) => openWorkspaceFile(search, at, file)),
   ];
 }
