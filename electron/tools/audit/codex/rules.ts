@@ -98,7 +98,7 @@ function ruleText(call: Call): string {
 
 /** A rule lets the scripts that it names run, so they are covered too. */
 const scriptsIn = (words: readonly string[]): Command[] =>
-  words.flatMap((word) => (/[./]/.test(word) ? { run: [word.includes('/') ? word : `./${word}`] } : []));
+  [...new Set(words)].flatMap((word) => (/[./]/.test(word) ? { run: [word.includes('/') ? word : `./${word}`] } : []));
 
 function describe(text: string) {
   const tokens = tokensOf(text);
