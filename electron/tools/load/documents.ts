@@ -65,7 +65,8 @@ function linesOfKeys(text: string): Map<string, number> {
       for (let length = 0; length <= at.length; length += 1)
         lines.set(at.slice(0, length).join('\0'), node.loc.start.line);
   } catch (error) {
-    if (!(error instanceof TomlOutlineError)) throw error;
+    // The outline's parser runs out of stack on a very long text value.
+    if (!(error instanceof TomlOutlineError || error instanceof RangeError)) throw error;
   }
   return lines;
 }

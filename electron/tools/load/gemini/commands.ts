@@ -48,6 +48,8 @@ function checkOlderToml(saved: string, prompt: string): void {
   try {
     if (/\\[ex]/.test(saved)) parseTOML(saved, { tomlVersion: '1.0.0' });
   } catch (error) {
+    // The parser runs out of stack on a very long prompt, which has already been read as newer TOML.
+    if (error instanceof RangeError) return;
     if (!(error instanceof ParseError)) throw error;
     throw refusal('This file is not valid TOML 1.0.', error.lineNumber);
   }
