@@ -245,6 +245,7 @@ describe('commands', () => {
         [5, 'c'],
       ],
     ],
+    ['a very long prompt', `prompt = '''\\x${'a'.repeat(200_000)}\n!{ls}'''`, [[2, 'ls']]],
     ['nothing to run', 'prompt = "!{ } !`ls` !{never {ends}"', []],
   ])('%s', async ([, text, lines]) => {
     const items = await found({ [COMMAND]: text });

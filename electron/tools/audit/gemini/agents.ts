@@ -1,5 +1,7 @@
 // A local sub-agent may bring servers. A remote one has an address, and may run a command to sign in there.
 import path from 'node:path';
+import { ReadError } from '../../../base/diagnostics.ts';
+import { MAX_FRONT_MATTER_BYTES } from '../../../base/limits.ts';
 import { toPlainText } from '../../../formats/line-endings.ts';
 import { isMap } from '../../../formats/values.ts';
 import { omit, pick, valueAt } from '../../formats/keys.ts';
@@ -7,7 +9,6 @@ import { attempt } from '../../load/files.ts';
 import { FIRST_LINE, frontMatterOf, parseYaml } from '../../load/gemini/front-matter.ts';
 import { pairsAt, textAt } from '../../load/values.ts';
 import { AT_START, type Gate, type Place, type Source, type Timing } from '../item.ts';
-import { asMarkdownFile } from '../markdown.ts';
 import type { Search } from '../search.ts';
 import { keyLines } from '../texts.ts';
 import { addTrustingServers } from './servers.ts';
@@ -26,15 +27,17 @@ export const whileAgentRuns = (name: string): Timing => ({ stage: 'invoked', whe
 /** The front matter may be a list of remote sub-agents, which no other tool's reader takes. */
 function asAgentFile(saved: string) {
   const block = attempt(() => frontMatterOf(saved)).value ?? '';
+  if (Buffer.byteLength(block) > MAX_FRONT_MATTER_BYTES)
+    throw new ReadError('limit_exceeded', 'The front matter is larger than 64 KB.');
   const data = MAY_GRANT_POWER.test(block) ? parseYaml(block) : attempt(() => parseYaml(block)).value;
   const lines = toPlainText(block).split('\n');
-  const lineHolding = (text: string) =>
-    FIRST_LINE +
-    Math.max(
-      0,
-      lines.findIndex((line) => line.includes(text)),
-    );
-  return { data, lineHolding, lineOf: asMarkdownFile(saved).lineOf };
+  const keys = lines.map((line) => line.split(':', 1).join().replace(/["']/g, '').trim());
+  function lineHolding(text: string): number {
+    const index = lines.findIndex((line) => line.includes(text));
+    return FIRST_LINE + Math.max(index, 0);
+  }
+  const lineOf = (...at: string[]) => FIRST_LINE + at.reduce((from, key) => Math.max(from, keys.indexOf(key, from)), 0);
+  return { data, lineHolding, lineOf };
 }
 
 function addRemote(search: Search, file: Source, agent: object, lineHolding: (text: string) => number, gate: Gate) {

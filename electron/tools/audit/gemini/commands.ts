@@ -52,8 +52,7 @@ function asEmbedded(saved: string) {
 /** Gemini CLI gives the model such a file as it is, and not as text. */
 const MEDIA = /\.(png|jpe?g|gif|webp|bmp|ico|pdf|mp[34]|wav|mov|webm)$/i;
 
-function addEmbedded(search: Search, place: Place, name: string, how: { timing: Timing; gate: Gate }): void {
-  const at = path.resolve(place.folder, name);
+function addEmbedded(search: Search, place: Place, at: string, how: { timing: Timing; gate: Gate }): void {
   for (const file of search.files.isFolder(at) ? search.walk(place, at) : [at]) {
     const read = !MEDIA.test(file) && search.parse(place, file, asEmbedded);
     if (read && read.value.lines.length > 0) addShellLines(search, { ...read, ...read.value }, read.value.lines, how);
@@ -62,12 +61,17 @@ function addEmbedded(search: Search, place: Place, name: string, how: { timing: 
 
 /** The folder is absolute. */
 export function addCommands(search: Search, place: Place, folder: string, gate: Gate): void {
+  const embedded = new Set<string>();
   for (const file of search.walk(place, folder)) {
     const read = /\.toml$/i.test(file) && search.parse(place, file, asCommand);
     if (!read) continue;
     const timing: Timing = { stage: 'invoked', when: `when you type /${nameOfCommand(file, folder)}` };
     addShellLines(search, { ...place, path: file, ...read.value }, read.value.lines, { timing, gate });
-    for (const name of new Set(read.value.embeds))
-      addEmbedded(search, { ...place, namedIn: file }, name, { timing, gate });
+    for (const name of read.value.embeds) {
+      // Many names can lead to one folder, which is searched only for the first.
+      const at = search.files.realPath(path.resolve(place.folder, name));
+      if (!embedded.has(at)) addEmbedded(search, { ...place, namedIn: file }, at, { timing, gate });
+      embedded.add(at);
+    }
   }
 }
