@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { platformConfigFolder } from '../../electron/fs/paths.ts';
+import { editorOn } from '../editing/support.ts';
 import { itemsFor, withAudit } from '../support/audit.ts';
 import { markdown } from '../support/world.ts';
 import {
@@ -271,6 +272,14 @@ test("a task's off switch is in the user's settings, and counts unless the folde
   expect(await gate()).toMatchObject({ isOff: true });
   world.write({ [SETTINGS]: line({ task: { allowAutomaticTasks: 'on' } }) });
   expect(await gate()).toEqual({ tool: 'vscode', asks: 'unknown', reason: expect.any(String) });
+});
+
+test("the off switch is written as a flat key, and keeps the user's comments", async () => {
+  const file = `${USER}/settings.json`;
+  const editor = editorOn({ ...ONE_TASK, [file]: '{\n  // Mine\n  "editor.fontSize": 14,\n}\n' });
+  const [{ fingerprint }] = (await editor.ask('audit.report')).items;
+  await editor.make({ type: 'auditSwitchOff', fingerprint, tool: 'vscode' });
+  expect(editor.world.read(file)).toMatch(/\/\/ Mine[\s\S]*"task\.allowAutomaticTasks": "off"/);
 });
 
 test('a nested folder has its condition, and a broken file or a place outside is an item', async () => {

@@ -1,6 +1,7 @@
 // This finder lists what a repository, or the user's own set-up, can make Cursor run. It follows Cursor's documentation.
 import path from 'node:path';
 import { isMap } from '../../formats/values.ts';
+import { compact, omit } from '../formats/keys.ts';
 import { FORMAT as PLUGIN_FORMAT } from '../load/cursor/plugins.ts';
 import { HOOK_FILES, SERVER_FILE } from '../load/cursor/settings.ts';
 import { isClaudeSettings } from '../load/editors/hooks.ts';
@@ -14,7 +15,6 @@ import { addPlugin, type Plugin } from './plugins.ts';
 import type { Finder, Search } from './search.ts';
 import { addServers } from './servers.ts';
 import { addSettings, type Row } from './settings.ts';
-import { keyLines } from './texts.ts';
 
 const UNASKED: Gate = { asks: 'no', reason: 'Cursor does not ask, unless you have switched its workspace trust on.' };
 const OWN: Gate = { asks: 'no', reason: 'Cursor does not ask.' };
@@ -68,7 +68,7 @@ function addPermissions(search: Search, place: Place, cliFile: string, gate: Gat
     allows('mcpAllowlist', 'Lets these MCP tools run without a question'),
     {
       ...allows('autoRun', 'Tells the model that reviews calls what to allow'),
-      isItem: (value) => keyLines(value).some((line) => !/^block_instructions|: \[\]$/.test(line)),
+      isItem: (value) => isMap(value) && Object.keys(compact(omit(value, ['block_instructions']))).length > 0,
     },
   ]);
   addSettings(search, search.settings(place, cliFile), [

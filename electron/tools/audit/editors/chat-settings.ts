@@ -28,7 +28,7 @@ function allows(keys: string[], what: string, gate: Gate): EditorRow {
         .map(([pattern, rule]) => (rule === true ? pattern : `${pattern}: ${JSON.stringify(rule)}`))
         .join('\n'),
       // A pattern between slashes is a regular expression, and one with a star or a colon is no script's path.
-      commands: loosening(rules).flatMap(([run]) => (/^[^/]/.test(run) && /^[^*:]*\/[^*:]*$/.test(run) ? { run } : [])),
+      commands: loosening(rules).flatMap(([run]) => (run.includes('/') && !/^\/|[*:]/.test(run) ? { run } : [])),
     }),
   };
 }

@@ -30,9 +30,7 @@ const keysOf = (value: unknown): Keys => (isMap(value) ? value : {});
 const wordsOf = (value: unknown) =>
   [value ?? []].flat().flatMap((word) => [isMap(word) ? (word.value ?? []) : word].flat().filter(isText));
 
-/** The editor gives a script of `package.json` such a name, whether or not the file lists it. */
-const NPM_NAME = /^npm: (.+?)(?: - (.+))?$/;
-
+/** The editor names a script of `package.json` `npm: build`, or `npm: build - app` in a lower folder. */
 function nameOf(task: unknown): string {
   if (isText(task)) return task;
   const [script, folder] = [textAt(task, ['script']), textAt(task, ['path'])];
@@ -41,7 +39,7 @@ function nameOf(task: unknown): string {
 }
 
 function scriptCommand(name: string): Command[] {
-  const [, script, cwd] = NPM_NAME.exec(name) ?? [];
+  const [script, cwd] = name.startsWith('npm: ') ? name.slice('npm: '.length).split(' - ', 2) : [];
   return script ? [{ run: script === 'install' ? ['npm', script] : ['npm', 'run', script], cwd }] : [];
 }
 
