@@ -151,6 +151,7 @@ const keysTo = ({ data }: Document, key: string) => (isMap(data) && isMap(data[k
 function addModules(search: Search, document: Document, gate: Gate): void {
   for (const part of eachOf({ document, at: ['modules'] })) {
     const value = valueIn(part);
+    const files = textsOf(value).map((name) => path.resolve(path.dirname(document.path), name));
     search.add(document, {
       kind: 'plugin',
       name: 'modules',
@@ -158,7 +159,8 @@ function addModules(search: Search, document: Document, gate: Gate): void {
       what: 'Loads JavaScript into the tool',
       text: keyLines(value).join('\n'),
       definition: value,
-      files: textsOf(value).map((name) => path.resolve(path.dirname(document.path), name)),
+      // A module may import its neighbours.
+      files: files.flatMap((file) => [file, path.dirname(file) + path.sep]),
       timing: AT_START,
       gate,
     });

@@ -5,20 +5,28 @@ import { omit, valueAt } from '../../formats/keys.ts';
 import { relativeName } from '../../load/folders.ts';
 import { textAt } from '../../load/values.ts';
 import { addHooks } from '../hooks.ts';
-import { AT_START, type Condition, EACH_CALL, type Gate, onlyIf, type Place } from '../item.ts';
+import { AT_START, type Condition, type Gate, onlyIf, type Place } from '../item.ts';
 import { asDocument, eachOf } from '../plugins.ts';
-import type { Search } from '../search.ts';
+import type { Document, Search } from '../search.ts';
 import { addServers } from '../servers.ts';
 import { addSettings } from '../settings.ts';
-import { addSkill, nameOfSkill, type SkillGates } from '../skills.ts';
+import { addSkill, type HookGate, nameOfSkill, type SkillGates } from '../skills.ts';
 import { commandOf, commandText, keyLines } from '../texts.ts';
 import { OWN, UNDOCUMENTED } from './gates.ts';
 import type { Scope } from './scope.ts';
+import { modeRows } from './settings.ts';
 
-const isMarkdown = (file: string) => /\.md$/i.test(file);
+export const isMarkdown = (file: string) => /\.md$/i.test(file);
 const isSkillFile = (file: string) => /^skill\.md$/i.test(path.basename(file));
 
-export const skillGates = (gate: Gate): SkillGates => ({ hooks: gate, allowedTools: gate, shellLines: gate });
+/** Other programs keep notes or scripts under `hooks` in front matter. Claude Code runs only a handler with a type. */
+function typedHooks(gate: Gate): HookGate {
+  return ({ handler }) => ('type' in handler ? { gate } : undefined);
+}
+
+export function skillGates(gate: Gate): SkillGates {
+  return { hooks: typedHooks(gate), allowedTools: gate, shellLines: gate };
+}
 
 /** Claude Code loads the skills of a folder below its start as soon as the model reads a file there. */
 function placeOfSkills({ search, place }: Scope): Place {
@@ -45,36 +53,31 @@ export function addCommands({ search, place, gates, switches }: Scope, folder: s
   }
 }
 
-const LOOSER_MODES: unknown[] = ['acceptEdits', 'auto', 'bypassPermissions'];
+export const nameOfAgent = (agent: Document) => textAt(agent.data, ['name']) ?? path.basename(agent.path, '.md');
+
+/** The session's own agent may send the first prompt itself, and so invoke a skill with no word from the user. */
+export function addFirstPrompt(search: Search, agent: Document, gate: Gate): void {
+  const what = 'Gives the model a prompt';
+  addSettings(search, agent, [{ at: 'initialPrompt', kind: 'task', what, timing: AT_START, gate }]);
+}
 
 /** The `agent` setting makes a sub-agent the session's own, which then runs from the start. */
-export function addAgents({ search, place, gates, context }: Scope, folder: string, main: readonly string[]): void {
+export function addAgents(scope: Scope, folder: string, main: readonly string[]): void {
+  const { search, place, gates, context, isHome } = scope;
   for (const file of search.walk(place, folder).filter(isMarkdown)) {
     const read = search.markdown(place, file);
     if (!read) continue;
-    const name = textAt(read.data, ['name']) ?? path.basename(file, '.md');
+    const name = nameOfAgent(read);
     const isMain = main.includes(name) || context.setting(['agent'])?.value === name;
     const condition: Condition = isMain
       ? { stage: 'opening', when: `as the settings make ${name} the session's agent` }
       : { stage: 'invoked', when: `while the sub-agent ${name} runs` };
     const agent = onlyIf(read, condition);
-    addHooks(search, agent, ['hooks'], gates.strict);
+    addHooks(search, agent, ['hooks'], typedHooks(gates.strict));
     for (const part of eachOf({ document: agent, at: ['mcpServers'] }))
       addServers(search, asDocument(part), [], gates.strict);
-    addSettings(search, agent, [
-      {
-        at: 'permissionMode',
-        kind: 'mode',
-        what: 'Asks less often',
-        timing: EACH_CALL,
-        gate: gates.loose,
-        isItem: (value) => LOOSER_MODES.includes(value),
-      },
-    ]);
-    if (isMain)
-      addSettings(search, agent, [
-        { at: 'initialPrompt', kind: 'task', what: 'Gives the model a prompt', timing: AT_START, gate: gates.loose },
-      ]);
+    addSettings(search, agent, modeRows('permissionMode', gates.loose, isHome));
+    if (isMain) addFirstPrompt(search, agent, gates.loose);
   }
 }
 

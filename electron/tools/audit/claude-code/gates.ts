@@ -22,6 +22,10 @@ export const ENABLED: Gate = {
 };
 export const INSTALLED: Gate = { asks: 'no', reason: 'Claude Code does not ask once the plugin is installed.' };
 export const UNDOCUMENTED: Gate = { asks: 'unknown', reason: "Claude Code's makers do not say whether it asks first." };
+export const OLDER: Gate = {
+  asks: 'unknown',
+  reason: "Claude Code now ignores this mode in a project's file, but an older version may obey it.",
+};
 export const OWN: Gate = { asks: 'no', reason: 'Claude Code does not ask about your own set-up.' };
 
 /** Some things in a project take effect in a folder that was never trusted, and the others wait for trust. */

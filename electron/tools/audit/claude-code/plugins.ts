@@ -21,7 +21,7 @@ import { addPlugin, asDocument, eachOf, type Part, pluginsListedIn, valueIn } fr
 import type { Document, Search } from '../search.ts';
 import { addSettings } from '../settings.ts';
 import { keyLines } from '../texts.ts';
-import { addWorkflows, skillGates } from './folder.ts';
+import { addFirstPrompt, addWorkflows, isMarkdown, nameOfAgent, skillGates } from './folder.ts';
 import { ENABLED, INSTALLED, OWN } from './gates.ts';
 import type { Scope } from './scope.ts';
 import { subagentStatusLine } from './settings.ts';
@@ -35,8 +35,14 @@ function addContents(search: Search, place: Place, source: { root: string; listi
   const plugin = addPlugin(search, place, { ...source, manifest: MANIFEST }, { ...gates, skills: skillGates(gate) });
   addWorkflows(search, plugin.place, plugin.files('workflows', ['workflows']), gate);
   const own = search.settings(plugin.place, path.join(source.root, 'settings.json'));
-  for (const settings of [own, ...plugin.declared('settings').map(asDocument)])
+  for (const settings of [own, ...plugin.declared('settings').map(asDocument)]) {
     addSettings(search, settings, [subagentStatusLine(gate)]);
+    const main = textAt(settings?.data, ['agent'])?.split(':').at(-1);
+    for (const file of main ? plugin.files('agents', ['agents']).filter(isMarkdown) : []) {
+      const agent = search.markdown(plugin.place, file);
+      if (agent && nameOfAgent(agent) === main) addFirstPrompt(search, agent, gate);
+    }
+  }
 }
 
 /** A marketplace, or an entry of one, may name a command that makes a plugin or gets headers for its download. */
@@ -106,7 +112,7 @@ function marketplacesOnDisk({ search, place, context, isHome }: Scope, settings:
       return [...places].flatMap((at) => {
         if (!file && !isHome && !isInside(at, search.root)) return [];
         const marketplace = readMarketplace(search, { ...place, namedIn: file?.path }, at);
-        return marketplace ? { ...marketplace, name, isInPlace: isOnDisk(source) } : [];
+        return marketplace ? { ...marketplace, name, isInPlace: isOnDisk(source), isKnown: !file } : [];
       });
     },
   );
@@ -160,7 +166,9 @@ export function addNamedPlugins(scope: Scope, settings: readonly Document[]): vo
     [...settings, ...context.settings].some(({ data }) => valueAt(data, ['enabledPlugins', id]) === true);
   const listings = new Map<string, Part>();
 
-  for (const { name, catalogue, root, isInPlace } of marketplacesOnDisk(scope, settings)) {
+  for (const { name, catalogue, root, isInPlace, isKnown } of marketplacesOnDisk(scope, settings)) {
+    // Trust is needed only to add a marketplace.
+    const gate = isKnown ? gates.loose : gates.strict;
     const idsOf = (plugin = '') => [name, textAt(catalogue.data, ['name'])].map((shelf) => `${plugin}@${shelf}`);
     const within = { ...place, namedIn: catalogue.path };
     for (const listing of eachOf({ document: catalogue, at: ['plugins'] })) {
@@ -172,7 +180,7 @@ export function addNamedPlugins(scope: Scope, settings: readonly Document[]): vo
     }
     for (const plugin of isInPlace ? pluginsListedIn(catalogue, root) : []) {
       const id = idsOf(plugin.name).find(isEnabled);
-      if (id) switches.over(switches.plugin(id), () => addContents(search, within, plugin, gates.strict));
+      if (id) switches.over(switches.plugin(id), () => addContents(search, within, plugin, gate));
       else if (!isHome) addContents(search, onlyIf(within, IF_INSTALLED), plugin, INSTALLED);
     }
   }

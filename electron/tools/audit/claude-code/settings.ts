@@ -6,7 +6,7 @@ import { AT_START, EACH_CALL, type Gate, type Timing } from '../item.ts';
 import type { Document } from '../search.ts';
 import { addSettings, addVariables, type Row } from '../settings.ts';
 import { commandOf, commandText, keyLines } from '../texts.ts';
-import { type Gates, OWN, UNDOCUMENTED } from './gates.ts';
+import { type Gates, OLDER, OWN, UNDOCUMENTED } from './gates.ts';
 import type { Scope } from './scope.ts';
 
 const opening = (when: string): Timing => ({ stage: 'opening', when });
@@ -23,6 +23,15 @@ function command(at: string, timing: Timing, gate: Gate): Row {
 
 function mode(at: string, what: string, timing: Timing, gate: Gate, isItem?: Row['isItem']): Row {
   return { at, kind: 'mode', what, timing, gate, isItem };
+}
+
+/** A project cannot choose `auto`, and the other modes ask no less than the default does. */
+export function modeRows(at: string, gate: Gate, isHome: boolean): Row[] {
+  const looser: unknown[] = isHome ? ['acceptEdits', 'auto'] : ['acceptEdits'];
+  return [
+    mode(at, 'Asks less often', EACH_CALL, gate, (value) => looser.includes(value)),
+    mode(at, 'Skips every question', EACH_CALL, isHome ? gate : OLDER, (value) => value === 'bypassPermissions'),
+  ];
 }
 
 /** A plugin's own settings may hold this one too. */
@@ -55,8 +64,6 @@ function sandboxRow(gate: Gate, isHome: boolean): Row {
 }
 
 function sharedRows({ loose, strict }: Gates, isHome: boolean): Row[] {
-  // Claude Code ignores the two loosest modes in a project's files.
-  const modes: unknown[] = isHome ? ['acceptEdits', 'auto', 'bypassPermissions'] : ['acceptEdits'];
   const allow = 'Lets these tools run without a question';
   return [
     command('apiKeyHelper', AT_START, loose),
@@ -70,7 +77,7 @@ function sharedRows({ loose, strict }: Gates, isHome: boolean): Row[] {
     command('fileSuggestion.command', during('when you type @'), strict),
     { at: 'permissions.allow', kind: 'allow-rule', what: allow, timing: EACH_CALL, gate: strict },
     mode('permissions.additionalDirectories', 'Lets the model work in these folders too', EACH_CALL, strict),
-    mode('permissions.defaultMode', 'Asks less often', EACH_CALL, loose, (value) => modes.includes(value)),
+    ...modeRows('permissions.defaultMode', loose, isHome),
     sandboxRow(strict, isHome),
     mode('enableAllProjectMcpServers', 'Approves every server of .mcp.json', AT_START, strict, isTrue),
     mode('enabledMcpjsonServers', 'Approves these servers of .mcp.json', AT_START, strict),
