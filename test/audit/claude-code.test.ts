@@ -243,7 +243,7 @@ describe('the rest of .claude', () => {
     };
     const [helper, line] = await itemsOf(files);
     expect(helper.when).toMatch(/if the tool starts in api$/);
-    expect(line.when).toMatch(/if the tool starts in api or reads a file there$/);
+    expect(line.when).toMatch(/if the tool starts in api or reads a file there,/);
   });
 
   test('a text made to slow the search for shell lines is read', async () => {
