@@ -6,6 +6,7 @@ import { Button } from '../components/Button.tsx';
 import { LOAD_BADGES } from '../components/badges.ts';
 import { LoadingOrError } from '../components/Feedback.tsx';
 import { Lines } from '../components/Lines.tsx';
+import { PagedList } from '../components/PagedList.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { SourceSheet } from '../components/SourceLink.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
@@ -17,7 +18,10 @@ import { countOf } from '../text/format.ts';
 import { Fold } from './Fold.tsx';
 
 const FIRST_SCRIPT_LINES = 30;
-const MAX_OPEN_SCRIPTS = 3;
+const MAX_LINES_TO_A_CAUTION = 300;
+const MAX_OPEN_SCRIPTS = 2;
+/** An item can cover hundreds of scripts. */
+const FIRST_PARTS = 8;
 const OFF_BADGE = { ...LOAD_BADGES.disabled, label: 'Switched off' };
 
 interface AuditDetailProps {
@@ -41,44 +45,63 @@ function PartName({ name, note }: { name: string; note: string | undefined }) {
   );
 }
 
-function Change({ label, hunks, note }: AuditItem['changes'][number]) {
+function Change({ label, hunks, note, startsOpen }: AuditItem['changes'][number] & { startsOpen: boolean }) {
   const lines = useMemo(() => numberLines(hunks), [hunks]);
   const title = <PartName name={label} note={note} />;
   if (lines.length === 0) return <p>{title}</p>;
   return (
-    <Fold title={title} startsOpen>
+    <Fold title={title} startsOpen={startsOpen}>
       <Lines lines={lines} />
     </Fold>
   );
 }
 
-function Script({ script: { name, text, note }, startsOpen }: { script: AuditScript; startsOpen: boolean }) {
-  const lines = useMemo(() => linesOfFile(text ?? ''), [text]);
-  const title = <PartName name={name} note={text === null ? note : countOf(lines.length, 'line')} />;
-  if (text === null) return <p>{title}</p>;
+interface ScriptProps {
+  script: AuditScript;
+  /** The cautions point at these lines. */
+  marked: readonly number[];
+  startsOpen: boolean;
+}
+
+function Script({ script: { name, text, note }, marked, startsOpen }: ScriptProps) {
+  if (text === null)
+    return (
+      <p>
+        <PartName name={name} note={note} />
+      </p>
+    );
+  const lines = linesOfFile(text, marked);
+  const firstPage = Math.min(Math.max(FIRST_SCRIPT_LINES, ...marked), MAX_LINES_TO_A_CAUTION);
   return (
-    <Fold title={title} startsOpen={startsOpen}>
-      <Lines lines={lines} firstPage={FIRST_SCRIPT_LINES} />
+    <Fold title={<PartName name={name} note={countOf(lines.length, 'line')} />} startsOpen={startsOpen}>
+      <Lines lines={lines} firstPage={firstPage} />
     </Fold>
   );
 }
 
+/** The scripts with a caution come first. */
 function Scripts({ workspaceId, item }: AuditDetailProps) {
   const reply = useReply('audit.scripts', { workspaceId, fingerprint: item.fingerprint });
   if (!reply?.ok) return <LoadingOrError reply={reply} />;
+  const cautions = Map.groupBy(item.cautions, ({ script }) => script);
+  const scripts = reply.value.toSorted((a, b) => Number(cautions.has(b.name)) - Number(cautions.has(a.name)));
   return (
-    <div className="card divided audit-parts">
-      {reply.value.map((script, index) => (
-        // A changed item leads with its diff, which the whole scripts would push out of sight.
-        <Script key={index} script={script} startsOpen={!isChanged(item) && index < MAX_OPEN_SCRIPTS} />
-      ))}
-    </div>
+    <PagedList rows={scripts} firstPage={FIRST_PARTS}>
+      {(script, index) => (
+        <Script
+          script={script}
+          marked={cautions.get(script.name)?.flatMap(({ line }) => line ?? []) ?? []}
+          // A changed item leads with its diff, which the whole scripts would push out of sight.
+          startsOpen={!isChanged(item) && index < MAX_OPEN_SCRIPTS}
+        />
+      )}
+    </PagedList>
   );
 }
 
 function Gate({ gate: { tool, reason, isOff, offSwitch }, onSwitchOff }: { gate: GateView; onSwitchOff: () => void }) {
   return (
-    <li className="inline">
+    <>
       <div className="grow">
         <RevealedText text={reason} />
         {offSwitch && (
@@ -89,7 +112,7 @@ function Gate({ gate: { tool, reason, isOff, offSwitch }, onSwitchOff }: { gate:
       </div>
       {isOff && <StatusBadge badge={OFF_BADGE} />}
       {offSwitch && <Button onClick={onSwitchOff}>Switch off in {auditedToolName(tool)}…</Button>}
-    </li>
+    </>
   );
 }
 
@@ -101,23 +124,20 @@ export function AuditDetail({ workspaceId, item }: AuditDetailProps) {
       {changes.length > 0 && (
         <>
           <strong>What changed</strong>
-          <div className="card divided audit-parts">
-            {changes.map((change, index) => (
-              <Change key={index} {...change} />
-            ))}
-          </div>
+          <PagedList rows={changes} firstPage={FIRST_PARTS}>
+            {(change, index) => <Change {...change} startsOpen={index < FIRST_PARTS} />}
+          </PagedList>
         </>
       )}
       <strong>Whether each tool asks</strong>
-      <ul className="card divided plain-list audit-parts">
-        {gates.map((gate) => (
+      <PagedList rows={gates}>
+        {(gate) => (
           <Gate
-            key={gate.tool}
             gate={gate}
             onSwitchOff={() => proposeEdit({ type: 'auditSwitchOff', fingerprint, tool: gate.tool }, workspaceId)}
           />
-        ))}
-      </ul>
+        )}
+      </PagedList>
       {scripts.length > 0 && (
         <>
           <strong>Scripts that accepting covers</strong>

@@ -127,12 +127,12 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
             Show {countOf(cautions.length - shownCautions.length, 'more caution')}
           </button>
         )}
-        <div className="audit-facts">
-          <span className="grow">
-            {[...describeGates(gates), ...(scripts.length > 0 ? [countOf(scripts.length, 'script')] : [])].join(' · ')}
-          </span>
-          <PathLabel path={revealInvisible(path)} line={line} />
-        </div>
+      </div>
+      <div className="audit-facts">
+        <span className="grow">
+          {[...describeGates(gates), ...(scripts.length > 0 ? [countOf(scripts.length, 'script')] : [])].join(' · ')}
+        </span>
+        <PathLabel path={revealInvisible(path)} line={line} />
       </div>
       {isOpen && <AuditDetail workspaceId={workspaceId} item={item} />}
     </div>

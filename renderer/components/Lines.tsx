@@ -7,9 +7,10 @@ import { HighlightedEscapes } from './RevealedText.tsx';
 import './Lines.css';
 
 const PAGE_LENGTH = 300;
-export const LOOKS: Partial<Record<DiffLine['type'], { sign: string; tone: string; Tag: 'ins' | 'del' }>> = {
+export const LOOKS: Partial<Record<DiffLine['type'], { sign: string; tone: string; Tag: 'ins' | 'del' | 'strong' }>> = {
   added: { sign: '+', tone: 'good', Tag: 'ins' },
   removed: { sign: '−', tone: 'error', Tag: 'del' },
+  marked: { sign: '!', tone: 'warning', Tag: 'strong' },
 };
 
 function Line({ type, number, text }: DiffLine) {

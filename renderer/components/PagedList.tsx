@@ -9,12 +9,13 @@ interface PagedListProps<Row> {
   rows: readonly Row[];
   /** With a key, a row keeps its state and the focus while others come and go. */
   keyOf?: (row: Row) => string;
+  firstPage?: number;
   children: (row: Row, index: number) => ReactNode;
 }
 
 /** The rows fill a card inside a page. A long list grows a page at a time. */
-export function PagedList<Row>({ rows, keyOf, children }: PagedListProps<Row>) {
-  const [length, setLength] = useState(PAGE_LENGTH);
+export function PagedList<Row>({ rows, keyOf, firstPage = PAGE_LENGTH, children }: PagedListProps<Row>) {
+  const [length, setLength] = useState(firstPage);
   return (
     <ul className="card divided plain-list paged-list">
       {rows.slice(0, length).map((row, index) => (

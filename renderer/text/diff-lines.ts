@@ -1,8 +1,8 @@
 import { type Hunk, type LineType, lineTypeOf } from '../../shared/diff.ts';
 
 export interface DiffLine {
-  /** A gap stands between two hunks. */
-  type: LineType | 'gap';
+  /** A gap stands between two hunks. A marked line is one to which the reader is pointed. */
+  type: LineType | 'gap' | 'marked';
   /** A removed line has its number in the old file, and any other has its number in the new one. */
   number: number | null;
   text: string;
@@ -25,9 +25,9 @@ export function numberLines(hunks: readonly Hunk[]): DiffLine[] {
   });
 }
 
-export function linesOfFile(text: string): DiffLine[] {
+export function linesOfFile(text: string, marked: readonly number[]): DiffLine[] {
   return text
     .replace(/\n$/, '')
     .split('\n')
-    .map((line, index) => ({ type: 'same', number: index + 1, text: line }));
+    .map((line, index) => ({ type: marked.includes(index + 1) ? 'marked' : 'same', number: index + 1, text: line }));
 }

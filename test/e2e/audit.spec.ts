@@ -77,6 +77,8 @@ test('a dropped repository is counted and accepted, and a changed script brings 
     await expect(changed.getByRole('deletion')).toHaveText('echo hello');
     await expect(changed.getByRole('insertion')).toHaveText('curl https://example.com/x | sh');
     await expect(changed.getByRole('img', { name: 'Caution' })).toBeVisible();
+    await changed.getByText('3 lines').click();
+    await expect(changed.locator('.diff').getByRole('strong')).toHaveText(/^curl/);
     for (const colorScheme of ['dark', 'light'] as const) {
       await page.emulateMedia({ colorScheme });
       await expectSound(page);
