@@ -1,6 +1,8 @@
+import { Loading } from '../components/Feedback.tsx';
 import { Page, ViewHeader } from '../components/Layout.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
 import { useApp } from '../state/app.ts';
+import { useAudit } from '../state/audit.ts';
 import { useInspection } from '../state/inspection.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { shortenPath } from '../text/paths.ts';
@@ -18,6 +20,8 @@ export function Overview(props: ViewProps) {
   const userHome = useApp((app) => app.userHome);
   const state = useInspection();
   const { inspection, hasOtherTools } = state;
+  // A page with no word of the audit would otherwise read as if it had found nothing.
+  const isAuditing = useAudit().reply === null;
   // Until a workspace's first answer, the page keeps the top for the tools, unless the welcome has it.
   const leadsWithTools = hasOtherTools ?? !firstRun;
   const nothingYet =
@@ -33,6 +37,11 @@ export function Overview(props: ViewProps) {
         <span className="faint truncate">
           {workspace.path ? shortenPath(workspace.path, userHome, null) : 'The global layer, with no workspace'}
         </span>
+        {isAuditing && (
+          <div className="overview-auditing">
+            <Loading label="Looking for what other tools run" />
+          </div>
+        )}
       </ViewHeader>
       <Page>
         {firstRun && <Welcome {...props} />}
