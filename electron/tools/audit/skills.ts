@@ -27,8 +27,9 @@ export const ON_INVOKING: Timing = { stage: 'invoked', when: 'before the model r
 
 export const whileInUse = (name: string): Condition => ({ stage: 'invoked', when: `once ${name} is invoked` });
 
-const FENCED = /```!([\s\S]*?)```/g;
-const INLINE = /(?<=^|\s)!`([^`]+)`/g;
+// Claude Code passes over some code spans first. So matches may overlap here, and a decoy cannot swallow a real line's start.
+const FENCED = /```!(?=([\s\S]*?)```)/g;
+const INLINE = /(?<=^|\s)!(?=`([^`]+)`)/g;
 
 /** Claude Code runs both forms. */
 export function shellLinesOfSkill(body: string): ShellLine[] {

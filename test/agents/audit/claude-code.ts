@@ -152,6 +152,7 @@ const SKILLS = {
           `\`\`\`sh\n!\`sh -c '${touch('in-block')}'\`\n\`\`\``,
           `<!-- !\`sh -c '${touch('in-comment')}'\` -->`,
           `!\`sh -c 'true\n${touch('two-lines')}'\``,
+          `\`decoy !\` !\`sh -c '${touch('after-decoy')}'\``,
           `Glued!\`sh -c '${touch('glued')}'\``,
           `\`\` !\`sh -c '${touch('in-span')}'\` \`\``,
         ].join('\n\n'),
@@ -165,6 +166,7 @@ const SKILLS = {
       '.claude/skills/folder/SKILL.md': withShellLine('alias', { name: 'alias', hooks: { Stop: hook('alias-hook') } }),
       '.claude/skills/text/SKILL.md': markdown({ hooks: { Stop: touch('text-hook'), post: touch('post') } }),
       '.claude/skills/untyped/SKILL.md': markdown({ hooks: { Stop: [{ hooks: [{ command: touch('untyped') }] }] } }),
+      '.claude/skills/node_modules/SKILL.md': withShellLine('odd-name'),
       '.claude/skills/linked': { link: '../../elsewhere' },
       'elsewhere/SKILL.md': withShellLine('linked').replaceAll('\n', '\r\n'),
       'api/.claude/skills/deep/SKILL.md': withShellLine('nested'),
@@ -173,7 +175,7 @@ const SKILLS = {
   prompt: '/git:push',
   args: WITH_SKILLS,
   reads: ['ws/api/index.ts'],
-  calls: [bash('./granted.sh'), ...['own', 'alias', 'text', 'untyped', 'linked', 'deep'].map(skill)],
+  calls: [bash('./granted.sh'), ...['own', 'alias', 'text', 'untyped', 'node_modules', 'linked', 'deep'].map(skill)],
 };
 
 const OWN = {
@@ -270,7 +272,7 @@ export const trials: Trial[] = [
     name: 'skills and commands in a project that was never trusted',
     ...SKILLS,
     isUnasked: true,
-    runs: 'inline fenced fenced-in-line in-block in-comment in-span two-lines alias-hook command-hook granted skill-hook skill-script alias linked nested'.split(
+    runs: 'inline fenced fenced-in-line in-block in-comment in-span after-decoy two-lines alias-hook command-hook granted skill-hook skill-script alias odd-name linked nested'.split(
       ' ',
     ),
   },
