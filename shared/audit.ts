@@ -20,6 +20,7 @@ export type Caution = z.infer<typeof cautionSchema>;
 /** A gate says whether one tool asks before the item takes effect. */
 export const gateSchema = z.object({
   tool: toolSchema,
+  stage: z.enum(STAGES),
   asks: z.enum(ASKS),
   /** The sentence names the tool. */
   reason: z.string(),
@@ -49,6 +50,8 @@ export const auditItemSchema = z.object({
   /** These two are of the tool that acts soonest and asks least. */
   stage: z.enum(STAGES),
   asks: z.enum(ASKS),
+  /** The item holds only if a tool is started in a folder below the workspace. */
+  isNested: z.boolean(),
   gates: z.array(gateSchema),
   cautions: z.array(cautionSchema),
   /** The fingerprint also covers these scripts, which are named from the root. */

@@ -29,8 +29,8 @@ export interface ReportOptions {
 
 const MOST_CHARACTERS = 400;
 const MOST_DIFF_LINES = 40;
-/** What waits to be invoked or installed is only counted, once a section has more of it than this. */
-const MOST_LISTED = 12;
+/** A person can read about this many items in a minute. */
+const MOST_LISTED = 20;
 
 const placeOf = (file: string) => revealInvisible(shortPath(file, userHomeOf(process.env)));
 const shortOf = ({ fingerprint }: AuditItem) => fingerprint.slice(0, SHORT_FINGERPRINT);
@@ -51,6 +51,10 @@ const HOW_IT_ASKS: Record<Asks | 'off', string> = {
   yes: 'after a question in',
   off: 'switched off in',
 };
+
+/** A tool in which the item waits to be switched on is left out, unless it waits in all of them. */
+const gatesOf = ({ stage, gates }: AuditItem) =>
+  gates.filter((gate) => stage === 'inactive' || gate.stage !== 'inactive' || gate.isOff);
 
 function describeGates(gates: readonly GateView[]): string {
   const groups = Map.groupBy(gates, ({ isOff, asks }) => (isOff ? 'off' : asks));
@@ -113,21 +117,50 @@ function countKinds(items: readonly AuditItem[]): string {
   return listOf(kinds.map(([kind, own]) => count(own.length, words(kind).noun, words(kind).plural)));
 }
 
-function sectionLines(items: readonly AuditItem[], options: ReportOptions): string[] {
-  const isPlain = ({ stage, state, cautions, kind }: AuditItem) =>
-    (stage === 'invoked' || stage === 'inactive') &&
-    state !== 'changed' &&
-    cautions.length === 0 &&
-    kind !== 'hidden-text';
-  const counted =
-    options.verbose || items.length <= MOST_LISTED ? new Set<AuditItem>() : new Set(items.filter(isPlain));
-  const listed = items.filter((item) => !counted.has(item));
-  const groups = Map.groupBy(listed, ({ path, gates }) => `  ${paint('bold', placeOf(path))}, ${describeGates(gates)}`);
-  const files = count(new Set([...counted].map(({ path }) => path)).size, 'file');
-  const rest = `  ${listed.length > 0 ? 'And ' : ''}${countKinds([...counted])}, in ${files}, which --verbose lists.`;
+/** However long the report grows, it lists these items. */
+function isUrgent({ stage, state, kind, isNested, cautions }: AuditItem): boolean {
+  const actsByItself = (stage === 'opening' || stage === 'session') && !isNested;
+  const isAlarming = cautions.some(({ type }) => type !== 'unpinned-package');
+  return actsByItself || isAlarming || state === 'changed' || kind === 'hidden-text';
+}
+
+/** The rest of a section is listed whole or not at all, so that no item stands out by chance. */
+function chooseListed(items: readonly AuditItem[]): Set<AuditItem> {
+  const listed = new Set(items.filter(isUrgent));
+  const rest = Map.groupBy(
+    items.filter((item) => !listed.has(item)),
+    (item) => `${sectionOf(item)} ${item.isNested}`,
+  );
+  for (const group of rest.values()) {
+    if (listed.size + group.length > MOST_LISTED && group.length > 1) continue;
+    for (const item of group) listed.add(item);
+  }
+  return listed;
+}
+
+function countedLines(counted: readonly AuditItem[], isAll: boolean): string[] {
+  if (counted.length === 0) return [];
+  const files = count(new Set(counted.map(({ path }) => path)).size, 'file');
+  const where = counted.every(({ isNested }) => isNested) ? `${files} of nested folders` : files;
+  const unpinned = counted.filter(({ cautions }) => cautions.length > 0).length;
+  return [
+    `  ${isAll ? '' : 'And '}${countKinds(counted)} in ${where}, which --verbose lists.`,
+    ...(unpinned > 0 ? [paint('yellow', `    ! ${unpinned} of them can run a package with no fixed version.`)] : []),
+  ];
+}
+
+function sectionLines(items: readonly AuditItem[], listed: ReadonlySet<AuditItem>, options: ReportOptions): string[] {
+  const titleOf = (item: AuditItem) => `  ${paint('bold', placeOf(item.path))}, ${describeGates(gatesOf(item))}`;
+  const groups = Map.groupBy(
+    items.filter((item) => listed.has(item)),
+    titleOf,
+  );
   return [
     ...[...groups].flatMap(([title, own]) => [title, ...itemLines(own, options)]),
-    ...(counted.size > 0 ? [rest] : []),
+    ...countedLines(
+      items.filter((item) => !listed.has(item)),
+      groups.size === 0,
+    ),
   ];
 }
 
@@ -158,7 +191,8 @@ function examinedLines(
 export function describeReport(report: AuditReport, options: ReportOptions): string[] {
   const shown = options.check ? report.items.filter(isUnread) : report.items;
   const sections = [...Map.groupBy(shown, sectionOf)];
-  const reasons = new Set(shown.flatMap(({ gates }) => gates.map(({ reason }) => `  ${oneLine(reason)}`)));
+  const listed = options.verbose ? new Set(shown) : chooseListed(shown);
+  const reasons = new Set([...listed].flatMap(gatesOf).map(({ reason }) => `  ${oneLine(reason)}`));
   const next = [
     ACCEPTING_MEANS,
     `To read an item whole, with its scripts: ${commandFor(options, 'show FINGERPRINT')}`,
@@ -166,7 +200,10 @@ export function describeReport(report: AuditReport, options: ReportOptions): str
   ];
   return [
     summaryOf(report),
-    ...sections.flatMap(([section, items]) => [heading(AUDIT_SECTIONS[section]), ...sectionLines(items, options)]),
+    ...sections.flatMap(([section, items]) => [
+      heading(AUDIT_SECTIONS[section]),
+      ...sectionLines(items, listed, options),
+    ]),
     ...(reasons.size > 0 ? [heading('What the tools ask'), ...[...reasons].sort(), ''] : []),
     ...examinedLines(report.examined, options),
     ...(shown.some(isUnread) ? next : []),

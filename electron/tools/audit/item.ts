@@ -13,6 +13,8 @@ export interface Condition {
   stage: Stage;
   /** The phrase reads like "if the tool starts in packages/api". */
   when: string;
+  /** The condition is that the tool starts in a folder below the workspace. */
+  isNested?: boolean;
 }
 
 export interface Gate {

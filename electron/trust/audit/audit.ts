@@ -24,9 +24,10 @@ export interface AuditServices {
   environment: { redactor: { text: Mask } };
 }
 
-function toGate({ source: { tool }, gate, isOff, offSwitch }: FoundItem, mask: Mask): GateView {
+function toGate(found: FoundItem, mask: Mask): GateView {
+  const { source, gate, isOff, offSwitch } = found;
   const own = isOff ? { isOff } : offSwitch && { offSwitch: mask(offSwitch.title) };
-  return { tool, asks: gate.asks, reason: mask(gate.reason), ...own };
+  return { tool: source.tool, stage: stageOf(found), asks: gate.asks, reason: mask(gate.reason), ...own };
 }
 
 /** An audit is of the files as they were at one moment. The acceptances are read anew for each answer. */
@@ -166,6 +167,7 @@ export class Audit {
       what: first.what,
       stage: stageOf(first),
       asks: first.gate.asks,
+      isNested: conditionsOf(first).some(({ isNested }) => isNested),
       gates: inOrder.map((found) => toGate(found, mask)),
       cautions: item.cautions.map((caution) => ({
         ...caution,

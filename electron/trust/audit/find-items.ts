@@ -47,7 +47,11 @@ export async function findItems(options: InspectOptions): Promise<Findings> {
   const folders = isGlobal ? [start.home] : startFoldersOf(inspection);
   await forEachInSlices(folders, (folder) => {
     const isNested = !isInside(start.cwd, folder);
-    const nested: Condition = { stage: 'opening', when: `if the tool starts in ${relativeName(folder, root)}` };
+    const nested: Condition = {
+      stage: 'opening',
+      when: `if the tool starts in ${relativeName(folder, root)}`,
+      isNested,
+    };
     for (const tool of AUDITED_TOOL_IDS)
       FINDERS[tool][isGlobal ? 'inHome' : 'inFolder'](search, { tool, folder, conditions: isNested ? [nested] : [] });
   });
