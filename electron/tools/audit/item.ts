@@ -89,6 +89,11 @@ export const EACH_CALL: Timing = { stage: 'session', when: 'whenever the model c
 export const IF_INSTALLED: Condition = { stage: 'inactive', when: 'if you install this plugin' };
 export const IF_SWITCHED_ON: Condition = { stage: 'inactive', when: 'if it is switched on' };
 
+/** The folder is named from the repository's root. */
+export function ifStartedIn(folder: string): Condition {
+  return { stage: 'opening', when: `if the tool starts in ${folder}`, isNested: true };
+}
+
 export function onlyIf<Where extends Place>(place: Where, condition: Condition): Where {
   return { ...place, conditions: [...place.conditions, condition] };
 }

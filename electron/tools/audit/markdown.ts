@@ -1,5 +1,4 @@
 // A skill, a command or a sub-agent is read here, since its front matter can run things as settings do.
-import { toPlainText } from '../../formats/line-endings.ts';
 import { asMarkdown } from '../load/claude-code/front-matter.ts';
 import type { SettingsFile } from '../load/documents.ts';
 import type { Failure } from '../load/files.ts';
@@ -15,30 +14,49 @@ export interface MarkdownFile extends SettingsFile {
 /** A sloppy description is common, and runs nothing. An escape can spell any key. */
 const MAY_GRANT_POWER = /hooks|allowed.?tools|mcp.?servers|permission|\\[xuU]/i;
 
-/** Each key is looked for below the one before it, and an index counts the items of a list. */
-function lineIn(block: string, at: readonly string[]): number {
-  const lines = block.split('\n');
-  let found = 0;
-  for (const [depth, key] of at.entries()) {
-    const isIndex = /^\d+$/.test(key);
-    const isKey = (line: string) =>
-      (depth === 0 ? line : line.replace(/^[\s-]+/, '')).replace(/["']/g, '').startsWith(`${key}:`);
-    const later = [...lines.keys()].filter((index) => index >= found && (isIndex ? index > found : true));
-    const dash = later.map((index) => /^\s*- /.exec(lines[index] ?? '')?.[0]).find(Boolean) ?? '- ';
-    const matches = later.filter((index) => (isIndex ? lines[index]?.startsWith(dash) : isKey(lines[index] ?? '')));
-    found = matches[isIndex ? Number(key) : 0] ?? found;
+interface Outline {
+  line: number;
+  column: number;
+  children: Map<string, Outline>;
+}
+
+/** The outline follows the indentation alone, since the block need not be YAML that every parser takes. */
+function outlineOf(block: string): Outline {
+  const root: Outline = { line: 0, column: -1, children: new Map() };
+  const open = [root];
+  function enter(line: number, column: number, key?: string): void {
+    while ((open.at(-1) ?? root).column >= column) open.pop();
+    const { children } = open.at(-1) ?? root;
+    const child = { line, column, children: new Map() };
+    children.set(key ?? String(children.size), child);
+    open.push(child);
   }
-  return found;
+  for (const [line, text] of block.split('\n').entries()) {
+    const [, indent = '', dash = '', key] = /^(\s*)(-\s+)?(?:["']?([^\s:"'#][^:"']*)["']?:)?/.exec(text) ?? [];
+    // The items of a list may stand in the same column as its key.
+    if (dash) enter(line, indent.length + 0.5);
+    if (key) enter(line, indent.length + dash.length, key.trim());
+  }
+  return root;
+}
+
+function lineIn(outline: Outline, [key = '', ...rest]: readonly string[]): number {
+  const child = outline.children.get(key);
+  return child ? lineIn(child, rest) : outline.line;
 }
 
 /** Claude Code forgives the most in front matter, so its reader finds whatever another tool's would. */
 export function asMarkdownFile(saved: string): MarkdownFile {
   const { keys, block = '', body, bodyLine, fault } = asMarkdown(saved);
-  const firstLine = () => (block ? toPlainText(saved).split(block)[0]?.split('\n').length : undefined) ?? 1;
+  const firstLine = /^\ufeff?---\s*\n/.exec(saved)?.[0].split('\n').length ?? 1;
+  let outline: Outline | undefined;
   const message = `${fault?.message.replace(/^./, (letter) => letter.toUpperCase())}.`;
   return {
     data: keys,
-    lineOf: (...at) => firstLine() + lineIn(block, at),
+    lineOf(...at) {
+      outline ??= outlineOf(block);
+      return firstLine + lineIn(outline, at);
+    },
     body,
     bodyLine,
     ...(fault && MAY_GRANT_POWER.test(block) && { fault: { code: 'parse_error', message, line: fault.line } }),

@@ -8,7 +8,7 @@ import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts
 import { listRepository } from '../../inspection/list-repository.ts';
 import { type InspectOptions, startOf } from '../../inspection/options.ts';
 import { FINDERS } from '../../tools/audit/index.ts';
-import type { Condition, FoundItem } from '../../tools/audit/item.ts';
+import { type FoundItem, ifStartedIn } from '../../tools/audit/item.ts';
 import { Search } from '../../tools/audit/search.ts';
 import { foldersDownTo, relativeName } from '../../tools/load/folders.ts';
 import { findHiddenTexts } from './hidden-text.ts';
@@ -46,14 +46,9 @@ export async function findItems(options: InspectOptions): Promise<Findings> {
   });
   const folders = isGlobal ? [start.home] : startFoldersOf(inspection);
   await forEachInSlices(folders, (folder) => {
-    const isNested = !isInside(start.cwd, folder);
-    const nested: Condition = {
-      stage: 'opening',
-      when: `if the tool starts in ${relativeName(folder, root)}`,
-      isNested,
-    };
+    const conditions = isInside(start.cwd, folder) ? [] : [ifStartedIn(relativeName(folder, root))];
     for (const tool of AUDITED_TOOL_IDS)
-      FINDERS[tool][isGlobal ? 'inHome' : 'inFolder'](search, { tool, folder, conditions: isNested ? [nested] : [] });
+      FINDERS[tool][isGlobal ? 'inHome' : 'inFolder'](search, { tool, folder, conditions });
   });
   await findHiddenTexts(search, inspection, isGlobal);
   const examined: AuditExamined = {

@@ -32,7 +32,7 @@ export function skillGates(gate: Gate): SkillGates {
 function placeOfSkills({ search, place }: Scope): Place {
   if (place.conditions.length === 0) return place;
   const when = `if the tool starts in ${relativeName(place.folder, search.root)} or reads a file there`;
-  return { ...place, conditions: [{ stage: 'opening', when }] };
+  return { ...place, conditions: [{ stage: 'opening', when, isNested: true }] };
 }
 
 export function addSkills(scope: Scope, folder: string): void {

@@ -7,7 +7,7 @@ import { MANIFEST } from '../../load/gemini/plugins.ts';
 import { findSettings, homeOf, Settings } from '../../load/gemini/settings.ts';
 import { keysAt } from '../../load/values.ts';
 import { addHooks } from '../hooks.ts';
-import { AT_START, type FoundItem, type Gate, IF_INSTALLED, onlyIf, type Place } from '../item.ts';
+import { AT_START, type FoundItem, type Gate, IF_INSTALLED, ifStartedIn, onlyIf, type Place } from '../item.ts';
 import type { Document, Finder, Search } from '../search.ts';
 import { addSettings } from '../settings.ts';
 import { addAgents, whileAgentRuns } from './agents.ts';
@@ -81,8 +81,7 @@ function addScattered(search: Search, place: Place): void {
   const called = new Set([start.cwd, ...files.agentFolders]);
   for (const folder of files.foldersHolding('.env')) {
     if (called.has(folder) || !isInside(folder, start.cwd) || path.basename(folder) === '.gemini') continue;
-    const when = `if the tool starts in ${relativeName(folder, root)}`;
-    const file = findEnvFile(search, onlyIf({ ...place, folder }, { stage: 'opening', when }), [folder]);
+    const file = findEnvFile(search, onlyIf({ ...place, folder }, ifStartedIn(relativeName(folder, root))), [folder]);
     if (file) addEnvFile(search, file);
   }
 }
