@@ -162,7 +162,12 @@ test("a server's off switch adds to the user's list, and a hook has none", async
     'home/.copilot/settings.json': line({ disabledMcpServers: ['old'], disableAllHooks: true }),
   });
   const [hook, before] = await itemsFor('copilot', world);
-  expect(hook?.gates).toContainEqual({ tool: 'copilot', asks: 'no', reason: expect.any(String) });
+  expect(hook?.gates).toContainEqual({
+    tool: 'copilot',
+    stage: expect.any(String),
+    asks: 'no',
+    reason: expect.any(String),
+  });
   const fix = await withAudit(world, {}, (audit) => audit.offSwitch(before?.fingerprint ?? '', 'copilot'));
   expect(fix).toMatchObject({ path: world.path('home/.copilot/settings.json'), value: ['old', 'docs'] });
   world.write({ 'home/.copilot/settings.json': line({ disabledMcpServers: ['old', 'docs'] }) });
@@ -175,7 +180,9 @@ test("Claude Code's files give one item each, whichever tools read them", async 
     'ws/.mcp.json': server('mcpServers', 'one'),
     'ws/.claude/skills/a/SKILL.md': markdown('allowed-tools: Bash'),
     'ws/.claude/commands/b.md': markdown('allowed-tools: [Bash]'),
-    'ws/.claude/agents/c.md': markdown('name: c\ndescription: c\nhooks:\n  Stop:\n    - hooks:\n        - command: x'),
+    'ws/.claude/agents/c.md': markdown(
+      'name: c\ndescription: c\nhooks:\n  Stop:\n    - hooks:\n        - {type: command, command: x}',
+    ),
   });
   const { items } = await auditWorld(world);
   expect(items).toHaveLength(7);

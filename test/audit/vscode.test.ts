@@ -271,7 +271,7 @@ test("a task's off switch is in the user's settings, and counts unless the folde
   world.write({ [`${USER}/settings.json`]: line({ 'task.allowAutomaticTasks': 'off' }) });
   expect(await gate()).toMatchObject({ isOff: true });
   world.write({ [SETTINGS]: line({ task: { allowAutomaticTasks: 'on' } }) });
-  expect(await gate()).toEqual({ tool: 'vscode', asks: 'unknown', reason: expect.any(String) });
+  expect(await gate()).toEqual({ tool: 'vscode', stage: 'opening', asks: 'unknown', reason: expect.any(String) });
 });
 
 test("the off switch is written as a flat key, and keeps the user's comments", async () => {
