@@ -116,7 +116,7 @@ export class ItemSearch extends ScriptSearch {
     let values = [known];
     for (const part of partsOfWord(word.slice(known.length))) {
       const ends = typeof part === 'string' ? [part] : depth > MAX_DEPTH ? [UNKNOWN] : this.#expansion(part, depth + 1);
-      if (!this.#files.spend((values.length * ends.length) / 10)) return [];
+      if (!this.#files.spend((values.length * ends.length * (1 + (ends[0]?.length ?? 0) / 100)) / 10)) return [];
       const joined = values.flatMap((start) => ends.map((end) => start + end));
       values = joined.map((each) => (each.length > MAX_PATH_LENGTH ? UNKNOWN : each));
       // Many values of a text that is no path, such as a message, lose nothing.
@@ -391,9 +391,7 @@ export class ItemSearch extends ScriptSearch {
     const isInstall = verb ? /^(i|ci|install)$/.test(verb) : name === 'yarn' && args.length === 0;
     // An install runs these scripts of the package itself.
     if (isInstall && /^(npm|pnpm|yarn|bun)$/.test(name)) super.launcher(name, ['install', 'prepare'], depth);
-    const dataWords = this.#dataWords;
-    super.launcher(name, args, depth);
-    this.#dataWords = dataWords;
+    if (this.#files.spend(args.length)) super.launcher(name, args, depth);
   }
 
   protected override inlineCode(code: string, isPython: boolean): void {
@@ -405,6 +403,7 @@ export class ItemSearch extends ScriptSearch {
 
   #source(code: string, language: Language): void {
     const folder = path.dirname(this.#setting.file);
+    this.#files.spend(code.length / 100);
     for (const name of language === 'javascript' ? new Set(javaScriptImportsIn(code)) : []) {
       const file = path.resolve(folder, name);
       // Node runs a required file of any other ending as JavaScript.

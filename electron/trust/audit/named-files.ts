@@ -7,7 +7,7 @@ import { FoundScripts } from '../found-scripts.ts';
 
 export const MAX_NAMED_FILES = 1000;
 /** A step is one look at the disk, one word, or a short stretch of text. */
-const MAX_STEPS = 50_000;
+export const MAX_STEPS = 50_000;
 const MAX_INDEX_BYTES = 64 * 2 ** 20;
 export const INSTALLED = /(^|\/)(node_modules|\.?venv)\//;
 /** Programs write these into a folder of code as they run. */
@@ -56,7 +56,7 @@ export class NamedFiles extends FoundScripts {
   folders: () => readonly string[] | undefined = () => undefined;
   readonly #root: string;
   readonly #installed: Installed;
-  #steps = 0;
+  steps = 0;
 
   constructor(root: string, installed: Installed) {
     super(root);
@@ -66,9 +66,9 @@ export class NamedFiles extends FoundScripts {
 
   /** The result is false once the search has used up its steps. */
   spend(steps = 1): boolean {
-    this.#steps += steps;
-    this.isCut ||= this.#steps > MAX_STEPS;
-    return this.#steps <= MAX_STEPS;
+    this.steps += steps;
+    this.isCut ||= this.steps > MAX_STEPS;
+    return this.steps <= MAX_STEPS;
   }
 
   override add(file: string): void {

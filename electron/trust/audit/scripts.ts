@@ -8,7 +8,7 @@ import type { FoundItem } from '../../tools/audit/item.ts';
 import { readStart } from '../file-hashes.ts';
 import type { FoundScript } from '../found-scripts.ts';
 import { ItemSearch, type Setting } from './item-search.ts';
-import { INSTALLED, Installed, MAX_NAMED_FILES, NamedFiles } from './named-files.ts';
+import { INSTALLED, Installed, MAX_NAMED_FILES, MAX_STEPS, NamedFiles } from './named-files.ts';
 import type { Code } from './programs.ts';
 import { languageOf } from './source-code.ts';
 
@@ -38,6 +38,7 @@ const MAX_TEXT_BYTES = 256 * 1024;
 /** Scripts are followed into each other to this depth, and until they have added this many. */
 const MAX_LEVELS = 6;
 const MAX_IN_TURN = 200;
+const MAX_ITEM_STEPS = MAX_STEPS * 4;
 
 const NOT_ALL: CoveredScript = {
   name: '(more scripts, which are not covered)',
@@ -57,6 +58,7 @@ interface Named {
 interface Names {
   named: Named[];
   isCut: boolean;
+  steps: number;
 }
 
 function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
@@ -80,32 +82,36 @@ export class CoveredScripts {
 
   /** The items are the same one, as several tools read it. The result is sorted by name. */
   of(items: readonly FoundItem[]): CoveredScript[] {
-    const covered = new Map<string, Named>();
+    const covered = new Map<string, CoveredScript>();
     let isCut = false;
     for (const item of items) {
       const setting = this.#settingOf(item);
       const followed = new Set<string>();
-      let [level, inTurn] = [[this.#namedByItem(item, setting)], 0];
-      for (let depth = 0; level.length > 0; depth += 1) {
-        isCut ||= level.some((each) => each.isCut);
-        const next: Names[] = [];
-        for (const named of level.flatMap((each) => each.named)) {
+      let [inTurn, steps] = [0, 0];
+      // The queue grows while it is read, so the nearest scripts come first.
+      const queue = [{ ...this.#namedByItem(item, setting), level: 0 }];
+      for (const { named: all, level, isCut: wasCut } of queue) {
+        isCut ||= wasCut;
+        for (const named of all) {
           const { name } = named.found;
-          const known = covered.get(name);
-          if (known && named.isPrivate) covered.set(name, named);
+          // A file is private if any of the names that lead to it is.
+          if (named.isPrivate && covered.has(name)) covered.set(name, this.#readOnce(named).script);
           if (followed.has(name)) continue;
-          if (depth > MAX_LEVELS || (depth > 0 && ++inTurn > MAX_IN_TURN)) isCut = true;
-          else {
-            followed.add(name);
-            if (!known) covered.set(name, named);
-            next.push(this.#namedByScript(named, setting));
-          }
+          const isWithin = level === 0 || (level <= MAX_LEVELS && inTurn < MAX_IN_TURN);
+          isCut ||= !isWithin || steps > MAX_ITEM_STEPS;
+          if (!isWithin) continue;
+          followed.add(name);
+          inTurn += Number(level > 0);
+          const { script } = this.#readOnce(named);
+          if (!covered.has(name)) covered.set(name, steps > MAX_ITEM_STEPS ? { ...script, code: undefined } : script);
+          if (steps > MAX_ITEM_STEPS) continue;
+          const next = this.#namedByScript(named, setting);
+          steps += next.steps;
+          queue.push({ ...next, level: level + 1 });
         }
-        level = next;
       }
     }
-    const scripts = [...covered.values()].map((named) => this.#readOnce(named).script);
-    return [...scripts, ...(isCut ? [NOT_ALL] : [])].sort((a, b) => compareText(a.name, b.name));
+    return [...covered.values(), ...(isCut ? [NOT_ALL] : [])].sort((a, b) => compareText(a.name, b.name));
   }
 
   #settingOf({ source }: FoundItem): Setting {
@@ -122,7 +128,7 @@ export class CoveredScripts {
         const realPath = found.file?.realPath ?? '';
         return { found, runIn: files.runIn.get(realPath), isPrivate: files.private.has(realPath) };
       });
-      return { named, isCut: files.isCut };
+      return { named, isCut: files.isCut, steps: files.steps };
     });
   }
 
@@ -140,7 +146,7 @@ export class CoveredScripts {
 
   #namedByScript(named: Named, setting: Setting): Names {
     const [{ code }, file] = [this.#readOnce(named), named.found.file?.realPath];
-    if (!code || !file) return { named: [], isCut: false };
+    if (!code || !file) return { named: [], isCut: false, steps: 0 };
     const start = named.runIn ?? (setting.project ? [setting.project] : []);
     return this.#search([start], { ...setting, file }, (_files, search) =>
       search().script(code.text, code.language, start),

@@ -28,6 +28,7 @@ export interface Expansion {
 }
 
 const MAX_NESTING = 24;
+const MAX_WORDS = 30_000;
 /** Each here-document that never ends costs a search of the whole text. */
 const MAX_UNENDED = 8;
 const KEYWORD = /^(if|then|elif|else|fi|do|done|while|until|!|\{|\})$/;
@@ -46,6 +47,7 @@ class Reader {
   #at = 0;
   #depth: number;
   #unended = 0;
+  #words = 0;
   #documents: { command: ShellCommand; end: string; isQuoted: boolean }[] = [];
 
   constructor(text: string, lineAt: (offset: number) => number, depth = 0) {
@@ -61,6 +63,12 @@ class Reader {
     return match;
   }
 
+  /** An expansion counts as a word too. */
+  #count(): void {
+    this.#words += 1;
+    this.isCut ||= this.#words > MAX_WORDS;
+  }
+
   /** The commands end at the closing character, or with the text. */
   commands(closer = ''): ShellCommand[] {
     const all: ShellCommand[] = [];
@@ -74,7 +82,7 @@ class Reader {
       const isPipe = /^\|&?$/.test(operator);
       command = { ...blank(), pipedFrom: isPipe ? all.at(-1) : undefined, isChained: isPipe || operator === '&&' };
     };
-    while (this.#at < this.#text.length) {
+    while (this.#at < this.#text.length && !this.isCut) {
       if (this.#take(BLANKS)) continue;
       const { words } = command;
       const next = this.#text[this.#at];
@@ -138,7 +146,8 @@ class Reader {
   #word(inner: ShellCommand[], closer: string): string {
     const [text, start] = [this.#text, this.#at];
     let word = '';
-    while (this.#at < text.length) {
+    this.#count();
+    while (this.#at < text.length && !this.isCut) {
       const [char = '', next = ''] = [text[this.#at], text[this.#at + 1]];
       const plain = this.#take(PLAIN)?.[0];
       if (plain) word += plain;
@@ -200,6 +209,7 @@ class Reader {
   #expansion(): Expansion | undefined {
     const start = this.#at;
     const opening = this.#text.slice(start, start + 2);
+    this.#count();
     const written = () => this.#text.slice(start, this.#at);
     if (/^(`|[$<>]\()/.test(opening)) {
       const closer = opening.startsWith('`') ? '`' : ')';
@@ -234,7 +244,7 @@ function append(list: ShellCommand[], more: readonly ShellCommand[] = []): void 
   for (const command of more) list.push(command);
 }
 
-/** The text `isCut` where its substitutions nest too deep, and the rest of it is then not read. */
+/** The text `isCut` where it has too many words or nests too deep, and the rest of it is then not read. */
 export function parseShell(text: string): { commands: ShellCommand[]; isCut: boolean } {
   const positionOf = positionsIn(text);
   const reader = new Reader(text, (offset) => positionOf(offset).line);
