@@ -98,7 +98,7 @@ test.each([
   ['npx prettier --write src/app.ts src/*.ts', []],
   ['F=src/app.ts; uv run ruff check "$F"; git add src/app.ts', []],
   ['jq . < state.json > h/b.js; cat h/a.sh; echo "Run h/a.sh" # h/a.sh', []],
-  ['node "$SOME_FILE"', []],
+  ['node "$SOME_FILE"; echo $((A * 2)); find . -name "*.js"', []],
   ['sh h/pipe.sh; sh < h/pipe.sh', []],
 ])('%j names %j', (item, expected) => expect(names(shared, item)).toEqual(expected));
 
@@ -241,14 +241,14 @@ test('a text is given only where it may be shown, and a note says why not', () =
 test('a limit that cuts the search is listed among the scripts', () => {
   const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, at) => entry(at)));
   const world = scratchWorld({
-    ...many(9, (at) => [`ws/chain/${at}.js`, `require('./${at + 1}')`]),
+    ...many(202, (at) => [`ws/chain/${at}.js`, `require('./${at + 1}')`]),
     ...many(1001, (at) => [`ws/wide/${at}.sh`, '']),
-    'ws/all.sh': 'for f in wide/[12]*.sh wide/1*.sh wide/2*.sh; do sh $f; done',
+    'ws/all.sh': 'for f in wide/1*.sh wide/2*.sh; do sh $f; done',
     'ws/loop.sh': './loop.sh',
   });
-  expect(names(world, 'node chain/2.js')).toHaveLength(7);
+  expect(names(world, 'node chain/1.js')).toHaveLength(201);
   expect(names(world, './loop.sh')).toEqual(['loop.sh']);
-  const cut = ['node chain/1.js', './all.sh', { files: [`${world.ws}/wide/`] }, `${'$('.repeat(30)}./loop.sh`];
+  const cut = ['node chain/0.js', './all.sh', { files: [`${world.ws}/wide/`] }, `${'$('.repeat(30)}./loop.sh`];
   for (const item of [...cut, `${'x;'.repeat(60_000)}./loop.sh`]) expect(names(world, item)).toContain(NOT_ALL);
 });
 

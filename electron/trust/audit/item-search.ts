@@ -5,7 +5,7 @@ import { isInside } from '../../fs/confinement.ts';
 import { expandPath } from '../../fs/paths.ts';
 import type { Command } from '../../tools/audit/item.ts';
 import { locate } from '../file-hashes.ts';
-import { CODE, isData } from '../found-scripts.ts';
+import { CODE } from '../found-scripts.ts';
 import { MAX_DEPTH, MAX_FOLDERS, programName, ScriptSearch, UNKNOWN } from '../script-search.ts';
 import type { NamedFiles } from './named-files.ts';
 import {
@@ -23,7 +23,7 @@ import {
   whatRuns,
 } from './programs.ts';
 import { commandFrom, type Expansion, parseShell, partsOfWord, type ShellCommand } from './shell-syntax.ts';
-import { commandsStartedIn, javaScriptImportsIn, pathsIn, pythonImportsIn } from './source-code.ts';
+import { commandsStartedIn, javaScriptImportsIn, loadsByPath, pathsIn, pythonImportsIn } from './source-code.ts';
 
 export interface Setting {
   root: string;
@@ -48,6 +48,7 @@ const CHECKER = oneOf(`prettier eslint(_d)? biome oxlint oxfmt dprint stylelint 
   pyright shellcheck shfmt gofmt goimports rustfmt rubocop clang-format wc diff cmp (md5|sha\\d*)sum`);
 const RUNNER_WORD = oneOf('npx bunx pnpx uvx npm pnpm yarn bun uv poetry pipx bundle exec dlx run python3?');
 const CODE_OPTION = /^(-[crf]|--(config|plugin|require|parser|formatter|pre|file))$/;
+const PATTERN_OPTION = /^(-i?(name|path)|--(include|exclude|glob))$/;
 const MAX_VALUES = 16;
 const MAX_PATH_LENGTH = 4096;
 
@@ -274,7 +275,7 @@ export class ItemSearch extends ScriptSearch {
   protected override anyWord(word: string): void {
     if (this.#dataWords.has(word)) return;
     for (const part of new Set([word, ...word.split(/[=,;]|(?<!^[a-z]|\$\{?env):(?!-)/i)]))
-      for (const file of this.paths(part)) this.found.addIfCode(file);
+      for (const file of part.includes('*') && !CODE.test(part) ? [] : this.paths(part)) this.found.addIfCode(file);
   }
 
   protected override shell(line: string, depth: number): void {
@@ -332,6 +333,7 @@ export class ItemSearch extends ScriptSearch {
       this.#dataWords = new Set(
         args.filter((word, at) => !word.startsWith('-') && !CODE_OPTION.test(args[at - 1] ?? '')),
       );
+    for (const [at, word] of args.entries()) if (PATTERN_OPTION.test(args[at - 1] ?? '')) this.#dataWords.add(word);
     if (/awk$|^sed$/.test(name) && args.includes('-f')) this.#addAny(args[args.indexOf('-f') + 1] ?? '');
     this.#fedCode(command, call, depth);
 
@@ -425,9 +427,10 @@ export class ItemSearch extends ScriptSearch {
         if (parts.length > 0) this.found.add(`${path.join(base, ...parts)}.py`);
       }
     }
-    // A script builds the path of one beside it in many ways, but its name is there as a text.
-    for (const word of new Set(pathsIn(code).map((each) => each.replace(/^\$?\{[^{}]*\}\//, ''))))
-      if (CODE.test(word) && !isData(word) && !/[\s*]/.test(word)) this.found.addIfCode(path.join(folder, word));
+    // A script that starts or loads others builds their paths in many ways, but their names are there as texts.
+    const texts = loadsByPath(code) ? pathsIn(code).map((each) => each.replace(/^\$?\{[^{}]*\}\//, '')) : [];
+    for (const word of new Set(texts))
+      if (CODE.test(word) && !/[\s*]/.test(word)) this.found.addIfCode(path.join(folder, word));
     for (const { run } of commandsStartedIn(code)) this.#start(run, 0);
   }
 }

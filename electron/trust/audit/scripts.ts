@@ -35,8 +35,7 @@ export interface ScriptScope {
 }
 
 const MAX_TEXT_BYTES = 256 * 1024;
-/** Scripts are followed into each other to this depth, and until they have added this many. */
-const MAX_LEVELS = 6;
+/** Scripts are followed into each other until they have added this many. */
 const MAX_IN_TURN = 200;
 const MAX_ITEM_STEPS = MAX_STEPS * 4;
 
@@ -45,7 +44,7 @@ const NOT_ALL: CoveredScript = {
   hash: fingerprintOf('not covered'),
   note:
     'The search reached a limit, so the item may run scripts that are not listed, and a change to those does not bring it back. ' +
-    `It covers ${MAX_NAMED_FILES} named files, and ${MAX_IN_TURN} more that those run, up to ${MAX_LEVELS} deep. A very long or deeply nested command also ends it.`,
+    `It covers ${MAX_NAMED_FILES} named files, and ${MAX_IN_TURN} more that those run. A very long or deeply nested command also ends it.`,
 };
 
 /** A named script has the folders in which it may start, if a command runs it. */
@@ -89,25 +88,25 @@ export class CoveredScripts {
       const followed = new Set<string>();
       let [inTurn, steps] = [0, 0];
       // The queue grows while it is read, so the nearest scripts come first.
-      const queue = [{ ...this.#namedByItem(item, setting), level: 0 }];
-      for (const { named: all, level, isCut: wasCut } of queue) {
+      const queue = [{ ...this.#namedByItem(item, setting), isDirect: true }];
+      for (const { named: all, isDirect, isCut: wasCut } of queue) {
         isCut ||= wasCut;
         for (const named of all) {
           const { name } = named.found;
           // A file is private if any of the names that lead to it is.
           if (named.isPrivate && covered.has(name)) covered.set(name, this.#readOnce(named).script);
           if (followed.has(name)) continue;
-          const isWithin = level === 0 || (level <= MAX_LEVELS && inTurn < MAX_IN_TURN);
+          const isWithin = isDirect || inTurn < MAX_IN_TURN;
           isCut ||= !isWithin || steps > MAX_ITEM_STEPS;
           if (!isWithin) continue;
           followed.add(name);
-          inTurn += Number(level > 0);
+          inTurn += Number(!isDirect);
           const { script } = this.#readOnce(named);
           if (!covered.has(name)) covered.set(name, steps > MAX_ITEM_STEPS ? { ...script, code: undefined } : script);
           if (steps > MAX_ITEM_STEPS) continue;
           const next = this.#namedByScript(named, setting);
           steps += next.steps;
-          queue.push({ ...next, level: level + 1 });
+          queue.push({ ...next, isDirect: false });
         }
       }
     }

@@ -59,6 +59,11 @@ export function pathsIn(code: string): string[] {
 
 const START =
   /(?:(?<![\w.])|\b(?:child_process|childProcess|cp|Bun)\.|child_process["']\)\.)(?:exec|execFile|spawn|execa|execaCommand|fork)(?:Sync)?\(|\b(?:subprocess\.\w{1,20}|os\.(?:system|popen)|Popen)\(|\$(?=`)/g;
+const LOAD = /\b(?:require|import)\((?!\s{0,80}["'])|\b(?:importlib|runpy)\b/;
+
+/** The script starts a program, or loads a module whose path it works out. */
+export const loadsByPath = (code: string) => LOAD.test(code) || code.search(START) !== -1;
+
 const ARGUMENT = new RegExp(`[\\s,[]{0,200}(?:f?(?:${LITERAL.source})|([\\w.]{1,80})(?=\\s{0,80}[,\\]]))`, 'y');
 
 /** A script starts a line of shell, or a program with arguments. One that the script works out is a variable here. */
