@@ -57,7 +57,7 @@ test.each([
   'sh `git rev-parse --show-toplevel`/h/a.sh',
   'R="$(git rev-parse --show-toplevel 2>/dev/null || echo .)"; S="$R/h"; exec "$S/a.sh"',
   'export D=h && sh $D/a.sh',
-  'RUN="sh h/a.sh"; $RUN',
+  'RUN="sh h/a.sh"; RUN="$RUN --fast"; $RUN',
   'cd "$CLAUDE_PROJECT_DIR/h" && ./a.sh',
   '(cd h; sh a.sh)',
   '.\\h\\a.sh',
@@ -75,6 +75,7 @@ test.each([
   'sh <<END\nh/a.sh\nEND',
   'echo $((1 << n))\nh/a.sh',
   '$UNKNOWN/h/a.sh',
+  'sh h/[a].s?',
 ])('%s names the script', (command) => expect(names(shared, command)).toEqual(A));
 
 test.each([
@@ -84,6 +85,7 @@ test.each([
   ['C=$(<h/plain.txt); sh -c "$C"', ['h/plain.txt']],
   ['source <(sed 1d h/plain.txt)', ['h/plain.txt']],
   ['h/with\\ space.sh', ['h/with space.sh']],
+  ['h/with space.sh', ['h/with space.sh']],
   ['powershell -ExecutionPolicy Bypass -File .\\h\\w.ps1', ['h/w.ps1']],
   [['node', '${workspaceFolder}/h/b.js'], ['h/b.js']],
   [['bash', '-lc', 'cd web && h/a.sh'], ['web/h/a.sh']],
@@ -169,6 +171,16 @@ test.each([
 ])('%s with %j also covers %s', (name, text, other) => {
   const world = scratchWorld({ [`ws/h/${name}`]: text, [`ws/h/${other}`]: 'true', 'ws/h/other.sh': '' });
   expect(names(world, `h/${name}`)).toEqual([`h/${name}`, `h/${other}`]);
+});
+
+test('a script is read in the language that runs it, and beside the link that starts it', () => {
+  const world = scratchWorld({
+    'ws/h/link': { link: '../shell.js' },
+    'ws/shell.js': 'node "$(dirname "$0")/bare"',
+    'ws/h/bare': "require('./b')",
+    'ws/h/b.js': '',
+  });
+  expect(names(world, 'sh h/link')).toEqual(['h/b.js', 'h/bare', 'shell.js']);
 });
 
 test("a script's data and types are not covered, and the script that it is told to start is", () => {

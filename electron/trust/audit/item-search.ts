@@ -5,9 +5,9 @@ import { isInside } from '../../fs/confinement.ts';
 import { expandPath } from '../../fs/paths.ts';
 import type { Command } from '../../tools/audit/item.ts';
 import { locate } from '../file-hashes.ts';
-import { CODE } from '../found-scripts.ts';
+import { CODE, isData } from '../found-scripts.ts';
 import { MAX_DEPTH, MAX_FOLDERS, programName, ScriptSearch, UNKNOWN } from '../script-search.ts';
-import type { NamedFiles } from './named-files.ts';
+import type { NamedFiles, Start } from './named-files.ts';
 import {
   ASSIGNMENT,
   type Call,
@@ -49,7 +49,7 @@ const CHECKER = oneOf(`prettier eslint(_d)? biome oxlint oxfmt dprint stylelint 
 const RUNNER_WORD = oneOf('npx bunx pnpx uvx npm pnpm yarn bun uv poetry pipx bundle exec dlx run python3?');
 const CODE_OPTION = /^(-[crf]|--(config|plugin|require|parser|formatter|pre|file))$/;
 const PATTERN_OPTION = /^(-i?(name|path)|--(include|exclude|glob))$/;
-const MAX_VALUES = 16;
+const MAX_VALUES = 64;
 const MAX_PATH_LENGTH = 4096;
 
 function onlyLooksAt({ name, args }: Call): boolean {
@@ -63,7 +63,9 @@ export class ItemSearch extends ScriptSearch {
   readonly #setting: Setting;
   /** A variable keeps every value that it is given, since any branch may be the one that runs. */
   readonly #assigned = new Map<string, { written: string[]; values: string[] }>();
-  #isInScript = false;
+  /** A script is started by one of these paths. An item's own command has none. */
+  #names: readonly string[] = [];
+  readonly #entered = new Set<string>();
   /** The words of the present command are data, and name no code. */
   #dataWords = new Set<string>();
 
@@ -82,14 +84,16 @@ export class ItemSearch extends ScriptSearch {
       this.#assign(name, [value]);
       if (run.length === 0 && SEARCH_VARIABLE.test(name)) this.#searchedFolders(value);
     }
+    // A tool that starts a server with no shell takes the whole text for the program's path.
+    if (typeof run === 'string' && run.includes('/') && run.length < MAX_PATH_LENGTH) this.#addAny(run);
     this.#start(run, 0);
   }
 
-  script(text: string, language: Language, start: readonly string[]): void {
+  script(text: string, language: Language, { folders, names }: Start): void {
     const { file } = this.#setting;
-    this.#isInScript = true;
+    this.#names = names;
     // A Windows script joins its own folder to a name in ways that are not read here.
-    this.folders = [...start, ...(/\.(psm?1|bat|cmd)$/i.test(file) ? [path.dirname(file)] : [])];
+    this.folders = [...folders, ...(/\.(psm?1|bat|cmd)$/i.test(file) ? [path.dirname(file)] : [])];
     if (language === 'shell') this.shell(text, 0);
     else this.#source(text, language);
   }
@@ -121,7 +125,7 @@ export class ItemSearch extends ScriptSearch {
       const joined = values.flatMap((start) => ends.map((end) => start + end));
       values = joined.map((each) => (each.length > MAX_PATH_LENGTH ? UNKNOWN : each));
       // Many values of a text that is no path, such as a message, lose nothing.
-      values = /\s/.test(word) ? [...new Set(values)].slice(0, MAX_VALUES) : this.#limited(values, MAX_VALUES * 4);
+      values = /\s/.test(word) ? [...new Set(values)].slice(0, MAX_VALUES) : this.#limited(values, MAX_VALUES * 2);
     }
     return values;
   }
@@ -143,8 +147,8 @@ export class ItemSearch extends ScriptSearch {
     if (HOME_VARIABLE.test(name)) return [home, ...assigned];
     if (/^(PWD|CD|cwd)$/.test(name)) return this.folders;
     if (/^(\/|pathSeparator)$/.test(name)) return ['/'];
-    if (this.#isInScript && /^(0|BASH_SOURCE)$/.test(name)) return [file];
-    if (this.#isInScript && /^(PSScriptRoot|~dp0)$/i.test(name)) return [path.dirname(file) + path.sep];
+    if (this.#names.length > 0 && /^(0|BASH_SOURCE)$/.test(name)) return [...this.#names];
+    if (this.#names.length > 0 && /^(PSScriptRoot|~dp0)$/i.test(name)) return [path.dirname(file) + path.sep];
     return this.#assigned.has(name) ? assigned : [UNKNOWN];
   }
 
@@ -162,7 +166,7 @@ export class ItemSearch extends ScriptSearch {
       return /^(echo|realpath|g?readlink)$/.test(name) ? values() : [UNKNOWN];
     });
     this.folders = outer;
-    return this.#limited(printed, MAX_VALUES * 4);
+    return this.#limited(printed, MAX_VALUES);
   }
 
   #repositories(): string[] {
@@ -191,7 +195,9 @@ export class ItemSearch extends ScriptSearch {
     const spellings = this.#values(word, depth).flatMap((value) =>
       value.includes('\\') ? [value, value.replaceAll('\\', '/'), value.replaceAll('\\', '')] : value,
     );
-    const paths = spellings.flatMap((value) => this.#resolved(value));
+    // Any other wildcard is read as a star, which matches no less.
+    const starred = spellings.flatMap((value) => (/^[^?[*]/.test(value) ? value.replace(/\?|\[[^[\]/]*\]/g, '*') : []));
+    const paths = [...new Set([...spellings, ...starred])].flatMap((value) => this.#resolved(value));
     // Windows would ask another machine about a path that starts with two separators.
     const local = paths.filter((each) => !each.startsWith('\\\\') || isInside(each, this.workspace));
     return this.#files.spend(local.length) ? [...new Set(local)].flatMap((each) => this.#matching(each)) : [];
@@ -245,14 +251,14 @@ export class ItemSearch extends ScriptSearch {
   #assign(name: string, written: readonly string[]): void {
     const known = this.#assigned.get(name);
     const values = [...written.flatMap((word) => this.#values(word)), ...(known?.values ?? [])];
-    // A variable with more values than this is a message or a counter, or stands for any folder.
     const distinct = [...new Set(values)];
+    // A message or a counter may have many values, of which none is a loss.
+    const dropped = distinct.splice(MAX_VALUES);
+    this.#files.isCut ||= dropped.some((value) => CODE.test(value));
     this.#assigned.set(name, {
-      written: [...written, ...(known?.written ?? [])].slice(0, MAX_VALUES),
-      values: distinct.length > MAX_VALUES ? [...distinct.slice(0, MAX_VALUES - 1), UNKNOWN] : distinct,
+      written: [...new Set([...written, ...(known?.written ?? [])])].slice(0, MAX_VALUES),
+      values: dropped.length > 0 ? [...distinct, UNKNOWN] : distinct,
     });
-    this.#files.isCut ||=
-      distinct.slice(MAX_VALUES - 1).some((value) => CODE.test(value)) && distinct.length > MAX_VALUES;
   }
 
   protected override variable(name: string, value: string, depth: number): void {
@@ -268,14 +274,15 @@ export class ItemSearch extends ScriptSearch {
     }
   }
 
-  #addAny(word: string): void {
-    for (const file of this.paths(word)) this.found.add(file);
+  #addAny(word: string, language?: Language): void {
+    for (const file of this.paths(word)) this.#files.add(file, language);
   }
 
   protected override anyWord(word: string): void {
     if (this.#dataWords.has(word)) return;
     for (const part of new Set([word, ...word.split(/[=,;]|(?<!^[a-z]|\$\{?env):(?!-)/i)]))
-      for (const file of part.includes('*') && !CODE.test(part) ? [] : this.paths(part)) this.found.addIfCode(file);
+      for (const file of /[*?]|\[(?![\d@]\])/.test(part) && !CODE.test(part) ? [] : this.paths(part))
+        this.found.addIfCode(file);
   }
 
   protected override shell(line: string, depth: number): void {
@@ -336,14 +343,17 @@ export class ItemSearch extends ScriptSearch {
     for (const [at, word] of args.entries()) if (PATTERN_OPTION.test(args[at - 1] ?? '')) this.#dataWords.add(word);
     if (/awk$|^sed$/.test(name) && args.includes('-f')) this.#addAny(args[args.indexOf('-f') + 1] ?? '');
     this.#fedCode(command, call, depth);
+    this.#commandInVariable(call, depth);
 
-    const known = new Set(this.#files.runIn.keys());
+    const known = new Set(this.#files.starts.keys());
     if (isSourcing(call) || /[$%`\\]/.test(program) || CODE.test(program))
       this.#addAny(isSourcing(call) ? (args[0] ?? '') : program);
+    const runs = whatRuns(call);
+    if (runs && 'file' in runs && !isData(runs.file)) this.#addAny(runs.file, runs.language);
     this.command(command.words, depth);
     if (command.words[0] !== program) this.command([program], depth);
     // A script that starts others is mostly given the name of one beside it, as in `run-hook.cmd session-start`.
-    const folders = [...this.#files.runIn.keys()].filter((file) => !known.has(file)).map((file) => path.dirname(file));
+    const folders = [...this.#files.starts.keys()].filter((file) => !known.has(file)).map((file) => path.dirname(file));
     for (const folder of new Set(folders))
       for (const word of args.filter((each) => /^\w[\w.-]*$/.test(each) && !this.#dataWords.has(each)))
         for (const ending of ['', '.sh', '.js', '.py']) this.found.addIfCode(path.join(folder, word + ending));
@@ -382,10 +392,17 @@ export class ItemSearch extends ScriptSearch {
         this.#addAny(word);
     }
     if (runs && 'code' in runs && /^(eval|trap|iex|invoke-expression)$/.test(call.name)) this.shell(runs.code, depth);
-    for (const written of this.#writtenFor(call.program)) {
-      const [first, ...rest] = parseShell(written).commands;
-      if (first) this.#commands([{ ...first, words: [...first.words, ...call.args] }, ...rest], depth + 1);
+  }
+
+  /** A variable may hold a program with its first arguments, and may name itself, as in `RUN="$RUN --fast"`. */
+  #commandInVariable({ program, args }: Call, depth: number): void {
+    if (this.#entered.has(program)) return;
+    this.#entered.add(program);
+    for (const written of this.#writtenFor(program)) {
+      const [first, ...rest] = this.#files.spend(written.length / 10) ? parseShell(written).commands : [];
+      if (first) this.#commands([{ ...first, words: [...first.words, ...args] }, ...rest], depth + 1);
     }
+    this.#entered.delete(program);
   }
 
   protected override launcher(name: string, args: string[], depth: number): void {

@@ -4,6 +4,7 @@ import { isInside } from '../../fs/confinement.ts';
 import { isPrivateFile } from '../../tools/sensitive-files.ts';
 import { locate, namesIn, readStart } from '../file-hashes.ts';
 import { FoundScripts } from '../found-scripts.ts';
+import type { Language } from './programs.ts';
 
 export const MAX_NAMED_FILES = 1000;
 /** A step is one look at the disk, one word, or a short stretch of text. */
@@ -45,13 +46,22 @@ export class Installed {
   }
 }
 
+/** This says how a script is started. */
+export interface Start {
+  folders: readonly string[];
+  /** A script that is started through a link looks for its neighbours beside the link. */
+  names: readonly string[];
+  /** It is given to an interpreter of this language, whatever its name suggests. */
+  language?: Language;
+}
+
 export class NamedFiles extends FoundScripts {
   /** A limit has ended the search early. */
   isCut = false;
   /** A link with a private name leads to these real paths, or they have such a name themselves. */
   readonly private = new Set<string>();
-  /** A command runs each of these real paths, and starts it in one of the folders. */
-  readonly runIn = new Map<string, readonly string[]>();
+  /** A command runs each of these real paths. */
+  readonly starts = new Map<string, Start>();
   /** The files that are added now are run in these folders. */
   folders: () => readonly string[] | undefined = () => undefined;
   readonly #root: string;
@@ -71,7 +81,7 @@ export class NamedFiles extends FoundScripts {
     return this.steps <= MAX_STEPS;
   }
 
-  override add(file: string): void {
+  override add(file: string, language?: Language): void {
     const real = this.spend() ? locate(file) : undefined;
     if (!real?.stats.isFile()) return;
     const names = [file, real.realPath].filter((each) => isInside(each, this.#root)).map((each) => this.nameOf(each));
@@ -82,8 +92,13 @@ export class NamedFiles extends FoundScripts {
     }
     super.add(file);
     if (isPrivateFile(file) || isPrivateFile(real.realPath)) this.private.add(real.realPath);
-    const [known = [], folders] = [this.runIn.get(real.realPath), this.folders()];
-    if (folders) this.runIn.set(real.realPath, [...new Set([...known, ...folders])]);
+    const [known, folders] = [this.starts.get(real.realPath), this.folders()];
+    if (!folders) return;
+    this.starts.set(real.realPath, {
+      folders: [...new Set([...(known?.folders ?? []), ...folders])],
+      names: [...new Set([real.realPath, ...(known?.names ?? []), file])],
+      language: language ?? known?.language,
+    });
   }
 
   override addIfCode(file: string): void {

@@ -8,7 +8,7 @@ import type { FoundItem } from '../../tools/audit/item.ts';
 import { readStart } from '../file-hashes.ts';
 import type { FoundScript } from '../found-scripts.ts';
 import { ItemSearch, type Setting } from './item-search.ts';
-import { INSTALLED, Installed, MAX_NAMED_FILES, MAX_STEPS, NamedFiles } from './named-files.ts';
+import { INSTALLED, Installed, MAX_NAMED_FILES, MAX_STEPS, NamedFiles, type Start } from './named-files.ts';
 import type { Code } from './programs.ts';
 import { languageOf } from './source-code.ts';
 
@@ -47,10 +47,10 @@ const NOT_ALL: CoveredScript = {
     `It covers ${MAX_NAMED_FILES} named files, and ${MAX_IN_TURN} more that those run. A very long or deeply nested command also ends it.`,
 };
 
-/** A named script has the folders in which it may start, if a command runs it. */
 interface Named {
   found: FoundScript;
-  runIn: readonly string[] | undefined;
+  /** A file that a command runs has this. */
+  start: Start | undefined;
   isPrivate: boolean;
 }
 
@@ -125,7 +125,7 @@ export class CoveredScripts {
       work(files, () => new ItemSearch(setting, files));
       const named = [...files.values()].map((found) => {
         const realPath = found.file?.realPath ?? '';
-        return { found, runIn: files.runIn.get(realPath), isPrivate: files.private.has(realPath) };
+        return { found, start: files.starts.get(realPath), isPrivate: files.private.has(realPath) };
       });
       return { named, isCut: files.isCut, steps: files.steps };
     });
@@ -146,15 +146,15 @@ export class CoveredScripts {
   #namedByScript(named: Named, setting: Setting): Names {
     const [{ code }, file] = [this.#readOnce(named), named.found.file?.realPath];
     if (!code || !file) return { named: [], isCut: false, steps: 0 };
-    const start = named.runIn ?? (setting.project ? [setting.project] : []);
+    const start = named.start ?? { folders: setting.project ? [setting.project] : [], names: [file] };
     return this.#search([start], { ...setting, file }, (_files, search) =>
       search().script(code.text, code.language, start),
     );
   }
 
-  #readOnce({ found, runIn, isPrivate }: Named): { script: CoveredScript; code?: Code } {
+  #readOnce({ found, start, isPrivate }: Named): { script: CoveredScript; code?: Code } {
     const { name, hash, text: about, file, isLink } = found;
-    return cached(this.#read, [name, hash, isPrivate, runIn !== undefined], () => {
+    return cached(this.#read, [name, hash, isPrivate, start !== undefined, start?.language], () => {
       if (isLink) return { script: { name, hash, note: `${about}, which lies outside and was not opened.` } };
       if (!file)
         return {
@@ -174,7 +174,7 @@ export class CoveredScripts {
       // A shell refuses a file only if its first line is not text.
       if (/^[^\n]*\0/.test(text)) return { script: described(`It is not text, ${unread}`) };
       const isPackage = INSTALLED.test(name) && !/(^|\/)\.?bin\/[^/]*$/.test(name);
-      const language = languageOf(name, text, runIn !== undefined);
+      const language = start?.language ?? languageOf(name, text, start !== undefined);
       const code = language && { language, text };
       if (isPrivate) return { script: described('It may hold credentials, so it is not shown.'), code };
       if (!isUtf8(bytes) || bytes.includes(0))
