@@ -52,6 +52,9 @@ const PATTERN_OPTION = /^(-i?(name|path)|--(include|exclude|glob))$/;
 const MAX_VALUES = 64;
 const MAX_PATH_LENGTH = 4096;
 
+const fits = (pattern: string, text: string) =>
+  pattern.length === text.length && pattern.split('').every((char, at) => char === '?' || char === text[at]);
+
 function onlyLooksAt({ name, args }: Call): boolean {
   if (name === 'git') return /^(add|diff|log|show|status|blame|ls-files|checkout|restore|grep)$/.test(args[0] ?? '');
   const tool = [name, ...operandsOf(args).map(programName)].find((word) => !RUNNER_WORD.test(word)) ?? '';
@@ -195,9 +198,9 @@ export class ItemSearch extends ScriptSearch {
     const spellings = this.#values(word, depth).flatMap((value) =>
       value.includes('\\') ? [value, value.replaceAll('\\', '/'), value.replaceAll('\\', '')] : value,
     );
-    // Any other wildcard is read as a star, which matches no less.
-    const starred = spellings.flatMap((value) => (/^[^?[*]/.test(value) ? value.replace(/\?|\[[^[\]/]*\]/g, '*') : []));
-    const paths = [...new Set([...spellings, ...starred])].flatMap((value) => this.#resolved(value));
+    // A set of characters is read as any one character, and also as the name that it may be.
+    const wild = spellings.map((value) => value.replace(/\[[^[\]/]*\]/g, '?'));
+    const paths = [...new Set([...spellings, ...wild])].flatMap((value) => this.#resolved(value));
     // Windows would ask another machine about a path that starts with two separators.
     const local = paths.filter((each) => !each.startsWith('\\\\') || isInside(each, this.workspace));
     return this.#files.spend(local.length) ? [...new Set(local)].flatMap((each) => this.#matching(each)) : [];
@@ -218,16 +221,19 @@ export class ItemSearch extends ScriptSearch {
   }
 
   #matching(file: string): string[] {
-    const star = file.indexOf('*');
+    const star = file.search(/[*?]/);
     if (star === -1) return [file];
     const [from, to] = [file.lastIndexOf(path.sep, star), (file + path.sep).indexOf(path.sep, star)];
     const [folder, pieces] = [file.slice(0, from), file.slice(from + 1, to).split('*')];
     const [start = '', end = ''] = [pieces[0], pieces.at(-1)];
-    return this.#files
+    const matches = this.#files
       .namesIn(folder)
-      .filter((name) => name.startsWith(start) && name.endsWith(end) && !name.includes('*'))
+      .filter((name) => fits(start, name.slice(0, start.length)) && fits(end, name.slice(name.length - end.length)))
+      .filter((name) => (pieces.length > 1 || name.length === start.length) && !/[*?]/.test(name))
       .filter((name) => start !== '' || !name.startsWith('.'))
       .flatMap((name) => this.#matching(path.join(folder, name) + file.slice(to)));
+    // A file's own name may hold such a character.
+    return [file, ...matches];
   }
 
   #foldersAt(word: string, depth = 0): string[] {
