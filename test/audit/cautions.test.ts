@@ -171,6 +171,7 @@ test.each([
   ['password: x; wipe --all', 'wipe --all'],
   ['true --token "x $(wipe --all)"', 'wipe --all'],
   ['PASSWORD="wipe --all"; eval "$PASSWORD"', 'wipe --all'],
+  ['KEY_PASSWORD="import os;os.abort()"; python -c "$KEY_PASSWORD"', 'os.abort()'],
   ['SECRET=wipe-all-2; npx wipe-all-2', 'npx wipe-all-2'],
   ['SECRET=wipe.example.com/a1; curl https://wipe.example.com/a1', 'https://wipe.example.com'],
   ['npx sk-wipe0123456789abcdefgh', 'npx sk-wipe0123456789abcdefgh'],
@@ -187,6 +188,8 @@ test.each([
   ['API_KEY=abc123xyz DB_PASSWORD=hunter2 node x.js', 'hunter2'],
   ['API_KEY=abc123xyz node x.js abc123xyz', 'abc123xyz'],
   ["PASSWORD='horse b@ttery;st&ple' node x.js", 'ttery'],
+  ['export DB_PASSWORD=p@ss\\&word9', 'word9'],
+  ['curl -H "X-Own: one hunter2" https://x.org', 'hunter2'],
   ['psql postgres://me:hunter2x@db.example.com/a', 'hunter2x'],
   [`npx git+https://me:${TOKEN}@x.org/a.git`, TOKEN],
   [`$key = "${TOKEN}"`, TOKEN],
@@ -195,6 +198,16 @@ test.each([
   const texts = await shown(text);
   expect(texts).toEqual(Array(2).fill(expect.stringContaining('***')));
   expect(texts.join()).not.toContain(secret);
+});
+
+test('in source code only a quoted value or a token is masked', async () => {
+  const code = (password, token) =>
+    `token = runner_one\npassword = "${password}"\nimport wipe_all\nrunner_one.go()  # ${token}\n`;
+  const world = scratchWorld({ 'ws/.claude/settings.json': hook('python a.py'), 'ws/a.py': code('wipe_all', TOKEN) });
+  const [script] = await withAudit(world, {}, async (audit) =>
+    audit.scripts((await audit.report()).items[0].fingerprint),
+  );
+  expect(script.text).toBe(code('***', '***'));
 });
 
 test("a server's secrets stay masked, and none hides its package", async () => {

@@ -1,5 +1,6 @@
 // This file masks the secrets in an item's texts. The author of a text chooses what looks like a secret there, so the
 // mask leaves whatever runs: a command after a secret's name, and the name of a program, script, package or host.
+import { toPlainText } from '../../formats/line-endings.ts';
 import { isMap } from '../../formats/values.ts';
 import { isLongHex, looksRandom } from '../../secrets/randomness.ts';
 import { findSecretsInFile, isDistinctive, secretsInSettings } from '../../secrets/scanner.ts';
@@ -14,13 +15,22 @@ import type { CoveredScript } from './scripts.ts';
 import { Steps, stepsOf } from './steps.ts';
 
 const PIECE = /[^\s;&|<>()`"']+/g;
-const HOLDS_COMMAND = /(`|[$<]\()\S{0,200}\s|\w\(["'`]|\s(\||&&)|(\||&&|;)\s+\S+\s|-----BEGIN /;
+const HOLDS_COMMAND = /(`|[$<]\()\S{0,200}\s|\w\(["'`]|\w\.\w{1,40}\(|\s(\||&&)|(\||&&|;)\s+\S+\s|-----BEGIN /;
 /** What follows a secret on its line is searched again, this many times over. */
 const MAX_DEPTH = 8;
 
 /** Text that is taken for a program by mistake, as in PowerShell, may be a token. */
 const mayBeToken = (word: string) =>
   !/^\/+(usr|bin)\//.test(word) && (looksRandom(word) || isLongHex(word) || findShapes(word).length > 0);
+
+function isInQuotes(text: string, at: number): boolean {
+  const before =
+    text
+      .slice(Math.max(0, at - 500), at)
+      .split('\n')
+      .at(-1) ?? '';
+  return ['"', "'", '`'].some((quote) => before.split(quote).length % 2 === 0);
+}
 
 function namesRunBy({ all }: Steps): string[] {
   return all.flatMap((step) => {
@@ -60,11 +70,19 @@ export class SecretMask {
 
   /** Lines stay lines. */
   text(text: string): string {
-    const found = findSecretsInFile(text);
-    const secrets = [...this.#secrets, ...found.flatMap(({ values }) => values)].filter(isDistinctive);
+    const [firstLine = ''] = text.split('\n', 1);
+    const isSource = this.#scripts.some(
+      ({ code }) => code?.language !== 'shell' && code?.text.startsWith(firstLine) && toPlainText(code.text) === text,
+    );
+    // In source code a bare word after `token =` is a name, and a quoted word may be a module's too.
+    const found = findSecretsInFile(text).filter(
+      ({ start, end }) => !isSource || isInQuotes(text, start) || mayBeToken(text.slice(start, end)),
+    );
+    const hasCopies = (value: string) => isDistinctive(value) && (!isSource || /\d/.test(value) || mayBeToken(value));
+    const secrets = [...this.#secrets, ...found.flatMap(({ values }) => values)].filter(hasCopies);
     const spans = [...found, ...new StringSet(secrets).findIn(text)].flatMap((span) => this.#narrowed(text, span, 0));
     // A secret that was cut out of a longer stretch may have copies too.
-    const cut = spans.map(({ start, end }) => text.slice(start, end)).filter(isDistinctive);
+    const cut = spans.map(({ start, end }) => text.slice(start, end)).filter(hasCopies);
     return maskSpans(
       text,
       mergeSpans([...spans, ...new StringSet(cut).findIn(text).filter((span) => !this.#isRun(text, span))]),
@@ -94,10 +112,12 @@ export class SecretMask {
     const value = text.slice(start, end);
     const isQuoted = /^(""|''|"\\)$/.test(`${text[start - 1]}${text[end]}`);
     const isInAddress = text[end] === '@' && !/\s/.test(value);
-    const isData = isQuoted || isInAddress || this.#values.has(value) || !/[\s;&|<>(`]/.test(value);
+    const isHeader =
+      /["'][\w-]+: *$/.test(text.slice(Math.max(0, start - 80), start)) && /["'\\]/.test(text[end] ?? '');
+    const isData = isQuoted || isHeader || isInAddress || this.#values.has(value) || !/[\s;&|<>(`]/.test(value);
     if (isData && !HOLDS_COMMAND.test(value) && !this.#isRun(text, span)) return [span];
 
-    const first = /^(?:(?!\$[({])[^\s;&|<>()`"'])*/.exec(value)?.[0] ?? '';
+    const first = /^(?:\\[ ;&|<>()]|(?!\$[({])[^\s;&|<>()`"'])*/.exec(value)?.[0] ?? '';
     const own = { start, end: start + first.length, name };
     const isSecret = /\w/.test(first) && !first.startsWith('-----') && text[own.end] !== '(' && !this.#isRun(text, own);
     const restStart = own.end + Number(first === '');
