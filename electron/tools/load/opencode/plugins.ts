@@ -91,7 +91,7 @@ export function loadPlugins(context: Context, layers: readonly Layer[]): void {
   }
   for (const { file, data, locate } of new Map(configs.map((config) => [config.file, config])).values()) {
     if (!file || data.plugin !== undefined || !Array.isArray(data.plugins) || data.plugins.length === 0) continue;
-    const message = 'This version of OpenCode ignores "plugins", and runs none of them. Its key is "plugin".';
+    const message = 'This version of OpenCode sets up plugins from "plugin". It may still run the code in "plugins".';
     const fix = renameKeyFix(file, 'plugins', 'plugin');
     list.find({ code: 'ignored_key', message, ...locate('plugins'), fix: PLUGINS(data.plugins) ? undefined : fix });
   }
