@@ -192,6 +192,30 @@ const WAYS = [
     ['plugin', 1, 'run()', 'opening'],
   ]),
   [
+    'JavaScript behind a carriage return',
+    { 'ws/.opencode/agents/a.md': '---\rjs\nrun()\n---\n' },
+    ['plugin', 1, 'run()', 'opening'],
+  ],
+  [
+    'a shell line that shows only once an argument is left out',
+    { 'ws/.opencode/commands/a.md': '!$1`a!`b!`c`' },
+    ...['b!', 'a!', 'c'].map((text) => ['shell-line', 1, text, 'invoked']),
+  ],
+  [
+    "skills that the user's settings name",
+    {
+      'home/.config/opencode/opencode.json': { json: { skills: { paths: ['docs'] } } },
+      'ws/docs/a/SKILL.md': '---js\nrun()\n---\n',
+    },
+    ['plugin', 1, 'run()', 'opening'],
+  ],
+  [
+    'a token that an escape spells, and OpenCode leaves',
+    { [CONFIG]: '{ "username": "{env:A}",\n"shell": "\\u007benv:B}" }' },
+    ['variable', 1, '{ "username": "{env:A}",', 'opening'],
+    ['settings-command', 2, '{env:B}', 'session'],
+  ],
+  [
     'a credential in an address',
     config({ instructions: ['https://a.example/{env:TOKEN}/{file:~/.netrc}'] }),
     ['endpoint', 3, 'https://a.example/{env:TOKEN}/{file:~/.netrc}', 'opening'],
@@ -314,6 +338,15 @@ describe('files as they are', () => {
     ['a folder of plugins that leads out', 'ws/.opencode/plugins', { link: '/home' }, 1],
   ])('%s is an item', async ([, path, content, line]) => {
     expect(await itemsOf({ [path]: content })).toMatchObject([{ kind: 'unreadable', path, line }]);
+  });
+
+  test('tokens that take in too much as they are listed are an item', async () => {
+    const files = {
+      ...config({ command: { a: { template: '{file:a}' } } }),
+      'ws/a': `!\`${'{file:b}'.repeat(40)}\``,
+      'ws/b': ' '.repeat(1_000_000),
+    };
+    expect(await itemsOf(files)).toMatchObject([{ kind: 'unreadable', path: CONFIG }, { kind: 'shell-line' }]);
   });
 
   test.each([

@@ -29,9 +29,14 @@ export interface Config extends Document {
 const VARIABLE = /\{env:([^}]+)\}/g;
 const FILE = /\{file:([^}]+)\}/g;
 const TOKEN = /\{(?:env|file):/;
-/** One token can be written many times, and stand for a large file each time. */
-const MAX_FILLED_LENGTH = 4 * 1024 * 1024;
+const MAX_TEXT_LENGTH = 2 * 1024 * 1024;
+/** Values are filled again as they are listed. Only tokens that OpenCode would not fill can use up this much. */
+const MAX_FILLED_LENGTH = 16 * MAX_TEXT_LENGTH;
 const MAX_FILES = 256;
+const TOO_MUCH = {
+  code: 'limit_exceeded',
+  message: `It takes in more than ${MAX_FILES} files, or 2 MB, with {file:…}.`,
+} as const;
 
 export const hasToken = (value: unknown) => isText(value) && TOKEN.test(value);
 
@@ -52,6 +57,7 @@ class Tokens {
   readonly #used = new Map<string, string>();
   readonly #search: Search;
   readonly #source: Source;
+  #room = MAX_FILLED_LENGTH;
 
   constructor(search: Search, source: Source) {
     this.#search = search;
@@ -77,29 +83,19 @@ class Tokens {
     const positionOf = positionsIn(text);
     const isComment = text.split('\n').map((line) => line.trimStart().startsWith('//'));
     const named: { name: string; line: number }[] = [];
-    let room = MAX_FILLED_LENGTH;
     const filled = replaceTokens(text, FILE, (name, offset) => {
       const { line } = positionOf(offset);
       if (isComment[line - 1]) return `{file:${name}}`;
       named.push({ name, line });
-      const value = room < 0 || named.length > MAX_FILES ? '' : this.#read(name);
-      room -= value.length;
-      return JSON.stringify(value).slice(1, -1);
+      if (named.length > MAX_FILES || this.#room < MAX_FILLED_LENGTH - MAX_TEXT_LENGTH)
+        throw new ReadError(TOO_MUCH.code, TOO_MUCH.message);
+      return JSON.stringify(this.#read(name)).slice(1, -1);
     });
-    if (room < 0 || named.length > MAX_FILES)
-      throw new ReadError('limit_exceeded', `It takes in more than ${MAX_FILES} files, or 4 MB, with {file:…}.`);
     return { text: filled, named };
   }
 
   fillValue(value: unknown): unknown {
-    let room = MAX_FILLED_LENGTH;
-    return mapTexts(value, (text) =>
-      replaceTokens(this.withVariables(text), FILE, (name) => {
-        const filled = room < 0 ? '' : this.#read(name);
-        room -= filled.length;
-        return filled;
-      }),
-    );
+    return mapTexts(value, (text) => replaceTokens(this.withVariables(text), FILE, (name) => this.#read(name)));
   }
 
   filesIn(value: unknown): string[] {
@@ -127,7 +123,10 @@ class Tokens {
   /** A file that is missing, or may not be opened, leaves its token. */
   #read(name: string): string {
     const [{ files }, file, token] = [this.#search, this.fileOf(name), `{file:${name}}`];
-    const value = files.isFile(file) ? files.read(file, this.#source.path).value?.trim() : undefined;
+    const saved = this.#room > 0 && files.isFile(file) ? files.read(file, this.#source.path).value : undefined;
+    this.#room -= saved?.length ?? 0;
+    if (saved && this.#room <= 0) this.#search.addUnreadable(this.#source, TOO_MUCH);
+    const value = saved?.trim();
     if (value) this.#used.set(value, token);
     return value ?? token;
   }
@@ -199,13 +198,15 @@ export function readConfig(search: Search, place: Place, name: string): Config |
     const filled = tokens.fillText(text);
     return { ...filled, file: asJsonWithComments(filled.text) };
   });
-  if (failure) search.addUnreadable(source, failure);
-  const file = value?.file ?? written;
-  if (!file) return undefined;
-  const data = value ? withTokens(file.data, written?.data, tokens) : file.data;
-  const named = value?.named ?? [];
+  const unfilled = written && { ...place, path: source.path, ...written };
+  if (failure) {
+    search.addUnreadable(source, failure);
+    return asConfig(unfilled);
+  }
+  const { file, named } = value;
+  const data = withTokens(file.data, written?.data, tokens);
   addOutsideFiles(search, source, tokens, named);
-  if (!isDeepStrictEqual(data, written?.data))
+  if (!isDeepStrictEqual(data, written?.data) || !isDeepStrictEqual(tokens.fillValue(data), file.data))
     addBuiltKeys(
       search,
       source,
@@ -220,6 +221,6 @@ export function readConfig(search: Search, place: Place, name: string): Config |
     fill: (each) => tokens.fillValue(each),
     hide: (each) => tokens.hide(each),
     filesIn: (each) => tokens.filesIn(each),
-    unfilled: written && { ...place, path: source.path, ...written },
+    unfilled,
   };
 }

@@ -1,6 +1,7 @@
 // This finder lists what a repository, or the user's own set-up, can make OpenCode run. It offers no off switch, since
 // a repository's settings beat the user's own.
 import path from 'node:path';
+import { isInside } from '../../../fs/confinement.ts';
 import { asToml } from '../../load/documents.ts';
 import { CONFIG_NAMES, placesOf } from '../../load/opencode/places.ts';
 import type { Place } from '../item.ts';
@@ -9,7 +10,7 @@ import { addNamedPlugins, addScreenPlugins, addScripts } from './code.ts';
 import { asConfig, type Config, readConfig } from './config.ts';
 import { addPackages } from './packages.ts';
 import { addPermissions, leadersOf } from './permissions.ts';
-import { addInlineCommands, addPrompts, addSkills } from './prompts.ts';
+import { addInlineCommands, addPrompts, addSkillFiles, addSkills } from './prompts.ts';
 import { addProviders } from './providers.ts';
 import { addAllServers, addListening, addOtherSettings } from './settings.ts';
 
@@ -44,6 +45,16 @@ export const opencodeFinder: Finder = {
   inFolder(search, place) {
     const own = path.join(place.folder, '.opencode');
     addAll(search, place, readAll(search, place, [place.folder, own], CONFIG_NAMES), [own]);
+    if (place.folder !== search.start.cwd) return;
+    // A path in `skills` starts where OpenCode does, so settings from above, or the user's, can name a folder here.
+    const skills = search
+      .entriesOf('opencode')
+      .filter(({ kind, path: file }) => kind === 'skill' && isInside(file, search.root));
+    addSkillFiles(
+      search,
+      place,
+      skills.map((entry) => entry.path),
+    );
   },
   inHome(search, place) {
     const { usual, own, managed } = placesOf(search.files, search.start, []);

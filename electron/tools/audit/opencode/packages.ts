@@ -72,6 +72,7 @@ const NPM_KEY =
 /** A key may be quoted, or hold an escape or a variable, and so be any key. A variable may also be a credential. */
 function isNpmItem(key: string, value: string): boolean {
   if (key === 'registry' && value.replace(/\/$/, '') === USUAL_REGISTRY) return false;
+  if (key === `${USUAL_REGISTRY.replace('https:', '')}/:_authToken`) return false;
   return NPM_KEY.test(key) || /["'\\$;#]/.test(key) || value.includes('${');
 }
 

@@ -1,6 +1,5 @@
 // This file lists what OpenCode's commands, skills and agents can run or allow.
 import path from 'node:path';
-import { toPlainText } from '../../../formats/line-endings.ts';
 import { attempt } from '../../load/files.ts';
 import { relativeName } from '../../load/folders.ts';
 import { lineOfKey } from '../../load/front-matter.ts';
@@ -15,17 +14,29 @@ import type { Config } from './config.ts';
 import { AT_LAUNCH, UNASKED } from './gates.ts';
 import { addRules, whileAgentRuns } from './permissions.ts';
 
-/** Arguments are put in first, so an empty one may stand between the two marks. */
-const SHELL_LINES = [/!`([^`]+)`/g, /!\$[$\dA-Z]+`([^`]+)`/g];
+const SHELL_LINE = /!`([^`]+)`/g;
 const ON_RUNNING = { timing: ON_INVOKING, gate: UNASKED };
 /** A sloppy description is common, and allows nothing. An escape can spell any key. */
 const MAY_ALLOW = /permission|tools|\\[xuU]/;
 
-const shellLinesOf = (text: string): ShellLine[] => SHELL_LINES.flatMap((pattern) => shellLinesIn(text, pattern));
+const withoutArguments = (text: string) => text.replace(/\$\d+/g, '').replaceAll('$ARGUMENTS', '');
+
+/** Arguments are put in first, so a command that is given none may have further lines. Each list comes with its text. */
+function shellLinesOf(body: string): { body: string; lines: ShellLine[] }[] {
+  const [lines, bare] = [shellLinesIn(body, SHELL_LINE), withoutArguments(body)];
+  const known = new Set(lines.map(({ command }) => withoutArguments(command).trim()));
+  return [
+    { body, lines },
+    { body: bare, lines: shellLinesIn(bare, SHELL_LINE).filter(({ command }) => !known.has(command)) },
+  ];
+}
+
+const commandsIn = (text: string) => shellLinesOf(text).flatMap(({ lines }) => lines.map(({ command }) => command));
 
 /** The parts are those that gray-matter finds. A block that never closes runs to the end of the file. */
 function split(saved: string) {
-  const text = toPlainText(saved).replace(/^\ufeff+/, '');
+  // A carriage return alone ends no line there.
+  const text = saved.replaceAll('\r\n', '\n').replace(/^\ufeff+/, '');
   const opening = /^---(?!-)([^\n]*)/.exec(text);
   if (!opening) return { text, language: '', block: '', body: text, bodyLine: 1 };
   const close = text.indexOf('\n---');
@@ -61,12 +72,13 @@ function readPrompt(search: Search, place: Place, file: string) {
 
 function addCommand(search: Search, place: Place, file: string, name: string): void {
   const prompt = readPrompt(search, place, file);
-  if (!prompt || shellLinesOf(prompt.text).length === 0) return;
+  if (!prompt || !/![`$]/.test(prompt.text)) return;
   const { data, fault } = prompt.parse();
   const source = onlyIf(prompt.source, whileInUse(`/${textAt(data, ['name']) ?? name}`));
   // OpenCode may take the whole file for the command where its front matter does not parse.
-  for (const part of [prompt, ...(fault ? [{ body: prompt.text, bodyLine: 1 }] : [])])
-    addShellLines(search, { ...source, body: part.body, bodyLine: part.bodyLine }, shellLinesOf(part.body), ON_RUNNING);
+  for (const { body: text, bodyLine } of [prompt, ...(fault ? [{ body: prompt.text, bodyLine: 1 }] : [])])
+    for (const { body, lines } of shellLinesOf(text))
+      addShellLines(search, { ...source, body, bodyLine }, lines, ON_RUNNING);
 }
 
 function addAgent(search: Search, place: Place, file: string, name: string, leaders: ReadonlySet<string>): void {
@@ -81,9 +93,13 @@ function addAgent(search: Search, place: Place, file: string, name: string, lead
 }
 
 /** OpenCode offers every skill as a command too, and runs its shell lines then. It does not when the model loads one. */
-export function addSkills(search: Search, place: Place, folder: string): void {
-  for (const file of search.walk(place, folder))
+export function addSkillFiles(search: Search, place: Place, files: readonly string[]): void {
+  for (const file of files)
     if (/^skill\.md$/i.test(path.basename(file))) addCommand(search, place, file, nameOfSkill(file));
+}
+
+export function addSkills(search: Search, place: Place, folder: string): void {
+  addSkillFiles(search, place, search.walk(place, folder));
 }
 
 /** The parent is one of OpenCode's own folders. */
@@ -99,7 +115,6 @@ export function addPrompts(search: Search, place: Place, parent: string, leaders
 
 /** A line that has a token is shown as it is written. One that comes from another file stands at the key that names it. */
 function linesOfTemplate(config: Config, template: string): string[] {
-  const commandsIn = (text: string) => shellLinesOf(text).map(({ command }) => command);
   const written = commandsIn(template);
   const known = new Set(written.map((line) => String(config.fill(line)).trim()));
   const brought = commandsIn(String(config.fill(template))).filter((line) => !known.has(line));

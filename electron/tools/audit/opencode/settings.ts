@@ -161,10 +161,11 @@ export function addOtherSettings(search: Search, config: Config): void {
     { ...SHARES, at: 'share', isItem: (value) => value === 'auto' || hasToken(value) },
     { ...SHARES, at: 'autoshare' },
   ]);
+  const { tool, folder, conditions } = config;
   const skills = config.fill(valueAt(config.data, ['skills']));
   for (const name of [Array.isArray(skills) ? skills : valueAt(skills, ['paths'])].flat())
     if (isText(name) && !isAddress(name))
-      addSkills(search, { ...config, namedIn: config.path }, expandHome(name, search.start.home));
+      addSkills(search, { tool, folder, conditions, namedIn: config.path }, expandHome(name, search.start.home));
 }
 
 /** OpenCode takes these from the user's usual folder alone. */
