@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { Cautions } from '../../electron/trust/audit/cautions.ts';
+import { Cautions } from '../../electron/trust/audit/cautions/cautions.ts';
 import { auditWorld, withAudit } from '../support/audit.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { createWorld } from '../support/world.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { CoveredScripts } from '../../electron/trust/audit/scripts.ts';
+import { CoveredScripts } from '../../electron/trust/audit/scripts/covered-scripts.ts';
 import { acceptAll, auditWorld, withAudit } from '../support/audit.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { createWorld } from '../support/world.ts';

@@ -12,7 +12,7 @@ import { type FoundItem, ifStartedIn } from '../../tools/audit/item.ts';
 import { Search } from '../../tools/audit/search.ts';
 import { foldersDownTo, relativeName } from '../../tools/load/folders.ts';
 import { findHiddenTexts } from './hidden-text.ts';
-import { withTrackedFiles } from './listing.ts';
+import { withTrackedFiles } from './tracked-files.ts';
 
 export interface Findings {
   inspection: Inspection;

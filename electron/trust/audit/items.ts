@@ -9,9 +9,9 @@ import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Condition, FoundItem } from '../../tools/audit/item.ts';
 import { relativeName } from '../../tools/load/folders.ts';
 import type { LookUps } from '../file-hashes.ts';
-import { Cautions } from './cautions.ts';
+import { Cautions } from './cautions/cautions.ts';
 import type { Findings } from './find-items.ts';
-import { type CoveredScript, CoveredScripts } from './scripts.ts';
+import { type CoveredScript, CoveredScripts } from './scripts/covered-scripts.ts';
 
 /** An item holds its texts as written. Only `audit.ts` makes a form of it that may be shown. */
 export interface Item {

@@ -5,7 +5,7 @@ import { diffTexts, shortenUnchanged } from '../../formats/diff.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Item } from './items.ts';
-import type { CoveredScript } from './scripts.ts';
+import type { CoveredScript } from './scripts/covered-scripts.ts';
 import { SecretMask } from './secret-mask.ts';
 
 /** A part's texts are masked. Its digest is of what was written, so that a change under a mask still shows. */

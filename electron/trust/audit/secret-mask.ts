@@ -8,11 +8,11 @@ import { maskSpans, mergeSpans, type Span } from '../../secrets/spans.ts';
 import { StringSet } from '../../secrets/string-set.ts';
 import { findShapes } from '../../secrets/token-shapes.ts';
 import type { FoundItem } from '../../tools/audit/item.ts';
-import { hostIn, isDownload } from './downloads.ts';
-import { fetchedBy } from './packages.ts';
-import { operandsOf } from './programs.ts';
-import type { CoveredScript } from './scripts.ts';
-import { Steps, stepsOf } from './steps.ts';
+import { hostIn, isDownload } from './cautions/downloads.ts';
+import { Invocations, invocationsOf } from './commands/invocations.ts';
+import { fetchedBy } from './commands/packages.ts';
+import { operandsOf } from './commands/programs.ts';
+import type { CoveredScript } from './scripts/covered-scripts.ts';
 
 const PIECE = /[^\s;&|<>()`"']+/g;
 const HOLDS_COMMAND = /(`|[$<]\()\S{0,200}\s|\w\(["'`]|\w\.\w{1,40}\(|\s(\||&&)|(\||&&|;)\s+\S+\s|-----BEGIN /;
@@ -32,12 +32,12 @@ function isInQuotes(text: string, at: number): boolean {
   return ['"', "'", '`'].some((quote) => before.split(quote).length % 2 === 0);
 }
 
-function namesRunBy({ all }: Steps): string[] {
-  return all.flatMap((step) => {
-    const { program, runs, args, isAssigned } = step;
+function namesRunBy({ all }: Invocations): string[] {
+  return all.flatMap((invocation) => {
+    const { program, runs, args, isAssigned } = invocation;
     const started = [isAssigned ? '' : program, runs && 'file' in runs ? runs.file : ''];
-    const packages = fetchedBy(step).map(({ written }) => written);
-    const bareHosts = operandsOf(isDownload(step) ? args : []).flatMap(
+    const packages = fetchedBy(invocation).map(({ written }) => written);
+    const bareHosts = operandsOf(isDownload(invocation) ? args : []).flatMap(
       (word) => /^[\w.-]+\.[a-z]+(?=\/|$)/.exec(word) ?? [],
     );
     return [
@@ -93,9 +93,12 @@ export class SecretMask {
   #isRun(text: string, { start, end }: Span): boolean {
     if (!this.#run) {
       const { commands = [], packages = [] } = this.#item;
-      const steps = [Steps.ofCommands(commands), ...this.#scripts.flatMap(({ code }) => (code ? stepsOf(code) : []))];
+      const invocations = [
+        Invocations.ofCommands(commands),
+        ...this.#scripts.flatMap(({ code }) => (code ? invocationsOf(code) : [])),
+      ];
       const files = this.#scripts.flatMap(({ name }) => [name, name.split('/').at(-1) ?? '']);
-      const names = [...steps.flatMap(namesRunBy), ...files, ...packages.filter((each) => !each.includes('://'))];
+      const names = [...invocations.flatMap(namesRunBy), ...files, ...packages.filter((each) => !each.includes('://'))];
       this.#run = { names: new Set(names), distinctive: new StringSet(names.filter(isDistinctive)) };
     }
     const { names, distinctive } = this.#run;

@@ -1,18 +1,18 @@
 // This file points out what is worth a closer look in an item or in its scripts.
 import path from 'node:path';
-import type { Caution } from '../../../shared/audit.ts';
-import { CAUTION_TYPES } from '../../../shared/audit-words.ts';
-import { isInside } from '../../fs/confinement.ts';
-import type { FoundItem } from '../../tools/audit/item.ts';
-import { isText } from '../../tools/load/values.ts';
-import { locate } from '../file-hashes.ts';
-import { asMap, FoundScripts } from '../found-scripts.ts';
+import type { Caution } from '../../../../shared/audit.ts';
+import { CAUTION_TYPES } from '../../../../shared/audit-words.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import type { FoundItem } from '../../../tools/audit/item.ts';
+import { isText } from '../../../tools/load/values.ts';
+import { locate } from '../../file-hashes.ts';
+import { asMap, FoundScripts } from '../../found-scripts.ts';
+import { Invocations, invocationsOf } from '../commands/invocations.ts';
+import { type Fetched, fetchedBy, isFromElsewhere, isFromGit, isPinned, packagesWith } from '../commands/packages.ts';
+import type { Code } from '../commands/programs.ts';
+import type { CoveredScript, ScriptScope } from '../scripts/covered-scripts.ts';
 import { credentialReadsIn, credentialReadsInSettings } from './credential-reads.ts';
 import { downloadsRunIn } from './downloads.ts';
-import { type Fetched, fetchedBy, isFromElsewhere, isFromGit, isPinned, packagesWith } from './packages.ts';
-import type { Code } from './programs.ts';
-import type { CoveredScript, ScriptScope } from './scripts.ts';
-import { Steps, stepsOf } from './steps.ts';
 
 /** An item has at most this many cautions of one type. The last then says how many more there are. */
 const MAX_OF_A_TYPE = 3;
@@ -21,7 +21,7 @@ const DEPENDENCY_KEYS = ['dependencies', 'devDependencies', 'optionalDependencie
 /** A caution about this program holds only if the project does not depend on it. */
 type Candidate = Caution & { unlessInstalled?: string };
 
-interface Reading {
+interface Analysis {
   candidates: Candidate[];
   /** The commands change to these folders, as written. */
   folders: string[];
@@ -34,16 +34,18 @@ function aboutPackage({ written, kind, verb, prefersInstalled }: Fetched): Candi
   return { type: 'unpinned-package', message, ...(prefersInstalled && { unlessInstalled: written }) };
 }
 
-function read(steps: Steps): Reading {
-  const downloads = downloadsRunIn(steps).map(({ host, line }): Candidate => {
+function analyse(invocations: Invocations): Analysis {
+  const downloads = downloadsRunIn(invocations).map(({ host, line }): Candidate => {
     const from = host && !/[$%{]/.test(host) ? ` from ${host}` : '';
     return { type: 'piped-download', message: `Downloads code${from} and runs it.`, line };
   });
-  const packages = steps.all.flatMap((step) =>
-    fetchedBy(step).flatMap((fetched) => (isPinned(fetched) ? [] : { ...aboutPackage(fetched), line: step.line })),
+  const packages = invocations.all.flatMap((invocation) =>
+    fetchedBy(invocation).flatMap((fetched) =>
+      isPinned(fetched) ? [] : { ...aboutPackage(fetched), line: invocation.line },
+    ),
   );
-  const reads = credentialReadsIn(steps).map((seen): Candidate => ({ type: 'credentials', ...seen }));
-  const folders = steps.all.flatMap(({ name, args }) => (name === 'cd' ? args.slice(0, 1) : []));
+  const reads = credentialReadsIn(invocations).map((each): Candidate => ({ type: 'credentials', ...each }));
+  const folders = invocations.all.flatMap(({ name, args }) => (name === 'cd' ? args.slice(0, 1) : []));
   return { candidates: [...downloads, ...packages, ...reads], folders: [...new Set(folders)].slice(0, 16) };
 }
 
@@ -53,7 +55,7 @@ function inSettings({ text, packages = [], commands = [], kind }: FoundItem): Ca
   // A prompt or a variable is no command, but a model or a program may be led to run what it holds.
   const quoted = runsCommand ? [] : (text.match(/\b(?:(?:ba|z)?sh .{0,8}\()?(?:curl|wget) [^\n`]{0,300}/g) ?? []);
   const downloads = quoted.slice(0, 16).flatMap((line) => {
-    const { candidates } = read(Steps.ofCode(line.replace(/(\| *(?:sudo )?\w+).*/, '$1'), 'shell'));
+    const { candidates } = analyse(Invocations.ofCode(line.replace(/(\| *(?:sudo )?\w+).*/, '$1'), 'shell'));
     return line.includes('://') ? candidates.filter(({ type }) => type === 'piped-download') : [];
   });
   const reads = kind === 'hidden-text' ? [] : credentialReadsInSettings(text, runsCommand);
@@ -68,7 +70,7 @@ function inSettings({ text, packages = [], commands = [], kind }: FoundItem): Ca
 }
 
 /** The first of each message stays. */
-function fewOf(cautions: readonly Caution[]): Caution[] {
+function capped(cautions: readonly Caution[]): Caution[] {
   const distinct = [...Map.groupBy(cautions, ({ message }) => message).values()].flatMap((same) => same.slice(0, 1));
   return CAUTION_TYPES.flatMap((type) => {
     const all = distinct.filter((each) => each.type === type);
@@ -83,7 +85,7 @@ function fewOf(cautions: readonly Caution[]): Caution[] {
 /** One audit reads each script and each `package.json` once. */
 export class Cautions {
   readonly #scope: ScriptScope;
-  readonly #readings = new Map<Code, Reading>();
+  readonly #analyses = new Map<Code, Analysis>();
   readonly #dependencies = new Map<string, Set<string>>();
 
   constructor(scope: ScriptScope) {
@@ -96,15 +98,17 @@ export class Cautions {
     // A rule that permits a command does not run it.
     const isRule = kind === 'allow-rule' || kind === 'allowed-tools' || kind === 'mode' || kind === 'unreadable';
     const starts = [source.folder, ...commands.flatMap(({ cwd }) => this.#folderAt(cwd, source.folder))];
-    const own = isRule ? [] : [...this.#holding(read(Steps.ofCommands(commands)), starts), ...inSettings(item)];
+    const own = isRule
+      ? []
+      : [...this.#confirmed(analyse(Invocations.ofCommands(commands)), starts), ...inSettings(item)];
     const inScripts = scripts.flatMap(({ name, code, realPath }) => {
       if (!code) return [];
-      const reading = this.#readings.get(code) ?? read(stepsOf(code));
-      this.#readings.set(code, reading);
+      const analysis = this.#analyses.get(code) ?? analyse(invocationsOf(code));
+      this.#analyses.set(code, analysis);
       const folder = path.dirname(realPath ?? path.join(this.#scope.root, name.split(': ')[0] ?? ''));
-      return this.#holding(reading, [...starts, folder]).map((caution) => ({ ...caution, script: name }));
+      return this.#confirmed(analysis, [...starts, folder]).map((caution) => ({ ...caution, script: name }));
     });
-    return fewOf([...own.map(({ type, message }) => ({ type, message })), ...inScripts]);
+    return capped([...own.map(({ type, message }) => ({ type, message })), ...inScripts]);
   }
 
   /** A variable at the start of a folder is taken for the project's. */
@@ -112,7 +116,7 @@ export class Cautions {
     return written ? [path.resolve(project, written.replace(/^\$(\w+|\{[^{}]*\}|\(.*\))/, '.'))] : [];
   }
 
-  #holding({ candidates, folders }: Reading, starts: readonly string[]): Caution[] {
+  #confirmed({ candidates, folders }: Analysis, starts: readonly string[]): Caution[] {
     const all = [...starts, ...folders.flatMap((folder) => this.#folderAt(folder, starts[0] ?? ''))];
     const known = candidates.some((each) => each.unlessInstalled) ? all.map((each) => this.#dependenciesAt(each)) : [];
     return candidates.flatMap(({ unlessInstalled: program, ...caution }) =>

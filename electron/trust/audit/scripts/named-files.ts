@@ -1,14 +1,14 @@
 // This file collects the files that one item or one script names, within the audit's limits.
 import path from 'node:path';
-import { isInside } from '../../fs/confinement.ts';
-import { isPrivateFile } from '../../tools/sensitive-files.ts';
-import { locate, namesIn, readStart } from '../file-hashes.ts';
-import { FoundScripts } from '../found-scripts.ts';
-import type { Language } from './programs.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { isPrivateFile } from '../../../tools/sensitive-files.ts';
+import { locate, namesIn, readStart } from '../../file-hashes.ts';
+import { FoundScripts } from '../../found-scripts.ts';
+import type { Language } from '../commands/programs.ts';
 
 export const MAX_NAMED_FILES = 1000;
 /** A step is one look at the disk, one word, or a short stretch of text. */
-export const MAX_STEPS = 50_000;
+export const MAX_COST = 50_000;
 const MAX_INDEX_BYTES = 64 * 2 ** 20;
 export const INSTALLED = /(^|\/)(node_modules|\.?venv)\//;
 /** Programs write these into a folder of code as they run. */
@@ -47,7 +47,7 @@ export class Installed {
 }
 
 /** This says how a script is started. */
-export interface Start {
+export interface Launch {
   folders: readonly string[];
   /** A script that is started through a link looks for its neighbours beside the link. */
   names: readonly string[];
@@ -57,16 +57,16 @@ export interface Start {
 
 export class NamedFiles extends FoundScripts {
   /** A limit has ended the search early. */
-  isCut = false;
+  isTruncated = false;
   /** A link with a private name leads to these real paths, or they have such a name themselves. */
   readonly private = new Set<string>();
   /** A command runs each of these real paths. */
-  readonly starts = new Map<string, Start>();
+  readonly launches = new Map<string, Launch>();
   /** The files that are added now are run in these folders. */
   folders: () => readonly string[] | undefined = () => undefined;
   readonly #root: string;
   readonly #installed: Installed;
-  steps = 0;
+  cost = 0;
 
   constructor(root: string, installed: Installed) {
     super(root);
@@ -74,11 +74,11 @@ export class NamedFiles extends FoundScripts {
     this.#installed = installed;
   }
 
-  /** The result is false once the search has used up its steps. */
-  spend(steps = 1): boolean {
-    this.steps += steps;
-    this.isCut ||= this.steps > MAX_STEPS;
-    return this.steps <= MAX_STEPS;
+  /** The result is false once the search has used up its cost. */
+  spend(cost = 1): boolean {
+    this.cost += cost;
+    this.isTruncated ||= this.cost > MAX_COST;
+    return this.cost <= MAX_COST;
   }
 
   override add(file: string, language?: Language): void {
@@ -87,14 +87,14 @@ export class NamedFiles extends FoundScripts {
     const names = [file, real.realPath].filter((each) => isInside(each, this.#root)).map((each) => this.nameOf(each));
     if (names.every((name) => this.#installed.has(name))) return;
     if (this.size >= MAX_NAMED_FILES) {
-      this.spend(MAX_STEPS);
+      this.spend(MAX_COST);
       return;
     }
     super.add(file);
     if (isPrivateFile(file) || isPrivateFile(real.realPath)) this.private.add(real.realPath);
-    const [known, folders] = [this.starts.get(real.realPath), this.folders()];
+    const [known, folders] = [this.launches.get(real.realPath), this.folders()];
     if (!folders) return;
-    this.starts.set(real.realPath, {
+    this.launches.set(real.realPath, {
       folders: [...new Set([...(known?.folders ?? []), ...folders])],
       names: [...new Set([real.realPath, ...(known?.names ?? []), file])],
       language: language ?? known?.language,

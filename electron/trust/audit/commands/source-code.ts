@@ -1,8 +1,8 @@
 // This file reads what a JavaScript, TypeScript or Python script plainly imports and starts. It is no parser: each
 // pattern starts at a fixed word and reads a bounded stretch.
 import path from 'node:path';
-import { positionsIn } from '../../formats/positions.ts';
-import { CODE } from '../found-scripts.ts';
+import { positionsIn } from '../../../formats/positions.ts';
+import { CODE } from '../../found-scripts.ts';
 import { callOf, type Language, languageOfProgram } from './programs.ts';
 
 /** These files hold many recipes, of which a command runs few. */

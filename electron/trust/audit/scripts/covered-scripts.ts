@@ -1,16 +1,16 @@
 // This file finds the scripts that an item's fingerprint covers: those that it names, and those that they run in turn.
 import { isUtf8 } from 'node:buffer';
 import path from 'node:path';
-import { compareText } from '../../../shared/order.ts';
-import { encodingOf } from '../../formats/text-encoding.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import type { FoundItem } from '../../tools/audit/item.ts';
-import { readStart } from '../file-hashes.ts';
-import type { FoundScript } from '../found-scripts.ts';
-import { ItemSearch, type Setting } from './item-search.ts';
-import { INSTALLED, Installed, MAX_NAMED_FILES, MAX_STEPS, NamedFiles, type Start } from './named-files.ts';
-import type { Code } from './programs.ts';
-import { languageOf } from './source-code.ts';
+import { compareText } from '../../../../shared/order.ts';
+import { encodingOf } from '../../../formats/text-encoding.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import type { FoundItem } from '../../../tools/audit/item.ts';
+import { readStart } from '../../file-hashes.ts';
+import type { FoundScript } from '../../found-scripts.ts';
+import type { Code } from '../commands/programs.ts';
+import { languageOf } from '../commands/source-code.ts';
+import { ItemSearch, type SearchContext } from './item-search.ts';
+import { INSTALLED, Installed, type Launch, MAX_COST, MAX_NAMED_FILES, NamedFiles } from './named-files.ts';
 
 export interface CoveredScript {
   /** The name is the path from the root, and for a package's script also the script's name. */
@@ -36,28 +36,28 @@ export interface ScriptScope {
 
 const MAX_TEXT_BYTES = 256 * 1024;
 /** Scripts are followed into each other until they have added this many. */
-const MAX_IN_TURN = 200;
-const MAX_ITEM_STEPS = MAX_STEPS * 4;
+const MAX_INDIRECT = 200;
+const MAX_ITEM_COST = MAX_COST * 4;
 
-const NOT_ALL: CoveredScript = {
+const LIMIT_REACHED: CoveredScript = {
   name: '(more scripts, which are not covered)',
   hash: fingerprintOf('not covered'),
   note:
     'The search reached a limit, so the item may run scripts that are not listed, and a change to those does not bring it back. ' +
-    `It covers ${MAX_NAMED_FILES} named files, and ${MAX_IN_TURN} more that those run. A very long or deeply nested command also ends it.`,
+    `It covers ${MAX_NAMED_FILES} named files, and ${MAX_INDIRECT} more that those run. A very long or deeply nested command also ends it.`,
 };
 
-interface Named {
+interface NamedScript {
   found: FoundScript;
   /** A file that a command runs has this. */
-  start: Start | undefined;
+  start: Launch | undefined;
   isPrivate: boolean;
 }
 
-interface Names {
-  named: Named[];
-  isCut: boolean;
-  steps: number;
+interface SearchResult {
+  named: NamedScript[];
+  isTruncated: boolean;
+  cost: number;
 }
 
 function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
@@ -71,7 +71,7 @@ function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
 export class CoveredScripts {
   readonly #scope: ScriptScope;
   readonly #installed: Installed;
-  readonly #searches = new Map<string, Names>();
+  readonly #searches = new Map<string, SearchResult>();
   readonly #read = new Map<string, { script: CoveredScript; code?: Code }>();
 
   constructor(scope: ScriptScope) {
@@ -82,59 +82,63 @@ export class CoveredScripts {
   /** The items are the same one, as several tools read it. The result is sorted by name. */
   of(items: readonly FoundItem[]): CoveredScript[] {
     const covered = new Map<string, CoveredScript>();
-    let isCut = false;
+    let isTruncated = false;
     for (const item of items) {
-      const setting = this.#settingOf(item);
+      const context = this.#contextOf(item);
       const followed = new Set<string>();
-      let [inTurn, steps] = [0, 0];
+      let [indirect, cost] = [0, 0];
       // The queue grows while it is read, so the nearest scripts come first.
-      const queue = [{ ...this.#namedByItem(item, setting), isDirect: true }];
-      for (const { named: all, isDirect, isCut: wasCut } of queue) {
-        isCut ||= wasCut;
+      const queue = [{ ...this.#namedByItem(item, context), isDirect: true }];
+      for (const { named: all, isDirect, isTruncated: wasTruncated } of queue) {
+        isTruncated ||= wasTruncated;
         for (const named of all) {
           const { name } = named.found;
           // A file is private if any of the names that lead to it is.
           if (named.isPrivate && covered.has(name)) covered.set(name, this.#readOnce(named).script);
           if (followed.has(name)) continue;
-          const isWithin = isDirect || inTurn < MAX_IN_TURN;
-          isCut ||= !isWithin || steps > MAX_ITEM_STEPS;
+          const isWithin = isDirect || indirect < MAX_INDIRECT;
+          isTruncated ||= !isWithin || cost > MAX_ITEM_COST;
           if (!isWithin) continue;
           followed.add(name);
-          inTurn += Number(!isDirect);
+          indirect += Number(!isDirect);
           const { script } = this.#readOnce(named);
-          if (!covered.has(name)) covered.set(name, steps > MAX_ITEM_STEPS ? { ...script, code: undefined } : script);
-          if (steps > MAX_ITEM_STEPS) continue;
-          const next = this.#namedByScript(named, setting);
-          steps += next.steps;
+          if (!covered.has(name)) covered.set(name, cost > MAX_ITEM_COST ? { ...script, code: undefined } : script);
+          if (cost > MAX_ITEM_COST) continue;
+          const next = this.#namedByScript(named, context);
+          cost += next.cost;
           queue.push({ ...next, isDirect: false });
         }
       }
     }
-    return [...covered.values(), ...(isCut ? [NOT_ALL] : [])].sort((a, b) => compareText(a.name, b.name));
+    return [...covered.values(), ...(isTruncated ? [LIMIT_REACHED] : [])].sort((a, b) => compareText(a.name, b.name));
   }
 
-  #settingOf({ source }: FoundItem): Setting {
+  #contextOf({ source }: FoundItem): SearchContext {
     const { root, home, isGlobal } = this.#scope;
     const project = isGlobal ? undefined : source.folder;
     return { root, home, project, variables: source.variables ?? {}, file: source.path };
   }
 
-  #search(key: unknown[], setting: Setting, work: (files: NamedFiles, search: () => ItemSearch) => void): Names {
-    return cached(this.#searches, [key, setting], () => {
-      const files = new NamedFiles(setting.root, this.#installed);
-      work(files, () => new ItemSearch(setting, files));
+  #search(
+    key: unknown[],
+    context: SearchContext,
+    work: (files: NamedFiles, search: () => ItemSearch) => void,
+  ): SearchResult {
+    return cached(this.#searches, [key, context], () => {
+      const files = new NamedFiles(context.root, this.#installed);
+      work(files, () => new ItemSearch(context, files));
       const named = [...files.values()].map((found) => {
         const realPath = found.file?.realPath ?? '';
-        return { found, start: files.starts.get(realPath), isPrivate: files.private.has(realPath) };
+        return { found, start: files.launches.get(realPath), isPrivate: files.private.has(realPath) };
       });
-      return { named, isCut: files.isCut, steps: files.steps };
+      return { named, isTruncated: files.isTruncated, cost: files.cost };
     });
   }
 
-  #namedByItem({ source, commands = [], files: listed = [] }: FoundItem, setting: Setting): Names {
+  #namedByItem({ source, commands = [], files: listed = [] }: FoundItem, context: SearchContext): SearchResult {
     // A hook of the user's own starts in whichever project is open, unless its tool gives it a folder.
-    const start = this.#scope.isGlobal && source.folder === setting.home ? [] : [source.folder];
-    return this.#search([commands, listed, start], setting, (files, search) => {
+    const start = this.#scope.isGlobal && source.folder === context.home ? [] : [source.folder];
+    return this.#search([commands, listed, start], context, (files, search) => {
       for (const file of listed) {
         if (/[/\\]$/.test(file)) files.addAll(path.resolve(file));
         else files.add(file);
@@ -143,16 +147,16 @@ export class CoveredScripts {
     });
   }
 
-  #namedByScript(named: Named, setting: Setting): Names {
+  #namedByScript(named: NamedScript, context: SearchContext): SearchResult {
     const [{ code }, file] = [this.#readOnce(named), named.found.file?.realPath];
-    if (!code || !file) return { named: [], isCut: false, steps: 0 };
-    const start = named.start ?? { folders: setting.project ? [setting.project] : [], names: [file] };
-    return this.#search([start], { ...setting, file }, (_files, search) =>
+    if (!code || !file) return { named: [], isTruncated: false, cost: 0 };
+    const start = named.start ?? { folders: context.project ? [context.project] : [], names: [file] };
+    return this.#search([start], { ...context, file }, (_files, search) =>
       search().script(code.text, code.language, start),
     );
   }
 
-  #readOnce({ found, start, isPrivate }: Named): { script: CoveredScript; code?: Code } {
+  #readOnce({ found, start, isPrivate }: NamedScript): { script: CoveredScript; code?: Code } {
     const { name, hash, text: about, file, isLink } = found;
     return cached(this.#read, [name, hash, isPrivate, start !== undefined, start?.language], () => {
       if (isLink) return { script: { name, hash, note: `${about}, which lies outside and was not opened.` } };

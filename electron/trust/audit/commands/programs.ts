@@ -1,5 +1,5 @@
 // This file knows what common programs do with their words: which start another, run a text, or only look at a file.
-import { INTERPRETERS, programName, SHELL, SHELL_CODE_OPTION } from '../script-search.ts';
+import { INTERPRETERS, programName, SHELL, SHELL_CODE_OPTION } from '../../script-search.ts';
 import type { ShellCommand } from './shell-syntax.ts';
 
 export const oneOf = (names: string) => new RegExp(`^(?:${names.trim().split(/\s+/).join('|')})$`);

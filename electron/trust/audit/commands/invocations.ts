@@ -1,5 +1,5 @@
 // This file lists the commands that a text runs, also within `sh -c`, `eval` and a script's calls of other programs.
-import type { Command } from '../../tools/audit/item.ts';
+import type { Command } from '../../../tools/audit/item.ts';
 import {
   ASSIGNMENT,
   type Call,
@@ -14,15 +14,15 @@ import {
 import { commandFrom, parseShell, partsOfWord, type ShellCommand } from './shell-syntax.ts';
 import { commandsStartedIn, withoutComments } from './source-code.ts';
 
-/** A step's words have the values of the variables that were assigned before it. */
-export interface Step extends Call {
+/** An invocation's words have the values of the variables that were assigned before it. */
+export interface Invocation extends Call {
   line: number;
   runs: Runs | undefined;
   input: string | undefined;
   body: string | undefined;
   outputs: string[];
-  pipedFrom: Step | undefined;
-  pipedTo?: Step;
+  pipedFrom: Invocation | undefined;
+  pipedTo?: Invocation;
 }
 
 /** A stretch of another language than shell starts on this line. It has no comments. */
@@ -36,25 +36,25 @@ const MAX_VALUE_LENGTH = 2000;
 /** Variables and shells within shells can make a short text long, so only this many characters are read. */
 const MAX_CHARACTERS = 2 ** 20;
 
-export class Steps {
-  readonly all: Step[] = [];
+export class Invocations {
+  readonly all: Invocation[] = [];
   readonly sources: Source[] = [];
   readonly #variables = new Map<string, string>();
   #left = MAX_CHARACTERS;
 
-  static ofCommands(commands: readonly Command[]): Steps {
-    const steps = new Steps();
+  static ofCommands(commands: readonly Command[]): Invocations {
+    const invocations = new Invocations();
     for (const { run, env = {} } of commands) {
-      for (const [name, value] of Object.entries(env)) steps.#variables.set(name, value);
-      steps.#start(run, 0, 1);
+      for (const [name, value] of Object.entries(env)) invocations.#variables.set(name, value);
+      invocations.#start(run, 0, 1);
     }
-    return steps;
+    return invocations;
   }
 
-  static ofCode(text: string, language: Language): Steps {
-    const steps = new Steps();
-    steps.#code(text, language, 0);
-    return steps;
+  static ofCode(text: string, language: Language): Invocations {
+    const invocations = new Invocations();
+    invocations.#code(text, language, 0);
+    return invocations;
   }
 
   #start(run: Command['run'], depth: number, line: number): void {
@@ -89,32 +89,32 @@ export class Steps {
   }
 
   #commands(commands: readonly ShellCommand[], depth: number, outerLine?: number): void {
-    const steps = new Map<ShellCommand | undefined, Step>();
+    const invocations = new Map<ShellCommand | undefined, Invocation>();
     for (const command of commands) {
       this.#commands(command.inner, depth, outerLine);
       const fill = (word: string) => this.#filledIn(word);
       const call = callOf(command.words.map(fill));
-      const step: Step = {
+      const invocation: Invocation = {
         ...call,
         line: outerLine ?? command.line,
         runs: whatRuns(call),
         input: command.input && fill(command.input),
         body: command.body && fill(command.body),
         outputs: command.outputs.map(fill),
-        pipedFrom: steps.get(command.pipedFrom),
+        pipedFrom: invocations.get(command.pipedFrom),
       };
-      if (step.pipedFrom) step.pipedFrom.pipedTo = step;
-      steps.set(command, step);
-      this.all.push(step);
+      if (invocation.pipedFrom) invocation.pipedFrom.pipedTo = invocation;
+      invocations.set(command, invocation);
+      this.all.push(invocation);
       for (const word of [...call.assignments, ...(DECLARATION.test(call.name) ? call.args : [])]) {
         const [, name, value = ''] = ASSIGNMENT.exec(word) ?? [];
         if (name) this.#variables.set(name, value);
       }
-      this.#within(step, call.program !== callOf(command.words).program, depth + 1);
+      this.#within(invocation, call.program !== callOf(command.words).program, depth + 1);
     }
   }
 
-  #within({ program, args, runs, body, pipedFrom, line }: Step, isFromVariable: boolean, depth: number): void {
+  #within({ program, args, runs, body, pipedFrom, line }: Invocation, isFromVariable: boolean, depth: number): void {
     // A variable may hold a program with its first arguments.
     if (isFromVariable && /^[^\s$`]+\s/.test(program)) this.#code([program, ...args].join(' '), 'shell', depth, line);
     if (runs && 'code' in runs) this.#code(runs.code, runs.language, depth, line);
@@ -124,11 +124,11 @@ export class Steps {
   }
 }
 
-const known = new WeakMap<Code, Steps>();
+const known = new WeakMap<Code, Invocations>();
 
 /** Many items have the same script, which is read once. */
-export function stepsOf(code: Code): Steps {
-  const steps = known.get(code) ?? Steps.ofCode(code.text, code.language);
-  known.set(code, steps);
-  return steps;
+export function invocationsOf(code: Code): Invocations {
+  const invocations = known.get(code) ?? Invocations.ofCode(code.text, code.language);
+  known.set(code, invocations);
+  return invocations;
 }

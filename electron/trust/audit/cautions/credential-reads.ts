@@ -1,13 +1,13 @@
 // This file finds where a command, a script or a setting reads credentials, or sends a secret variable away.
-import { positionsIn } from '../../formats/positions.ts';
-import { isSecretName } from '../../secrets/scanner.ts';
-import { isPrivateFile } from '../../tools/sensitive-files.ts';
+import { positionsIn } from '../../../formats/positions.ts';
+import { isSecretName } from '../../../secrets/scanner.ts';
+import { isPrivateFile } from '../../../tools/sensitive-files.ts';
+import type { Invocation, Invocations } from '../commands/invocations.ts';
+import { DECLARATION, isSourcing, oneOf, operandsOf, PRINTS_FILE, READS_NO_FILE } from '../commands/programs.ts';
+import { pathsIn } from '../commands/source-code.ts';
 import { hostIn, isDownload } from './downloads.ts';
-import { DECLARATION, isSourcing, oneOf, operandsOf, PRINTS_FILE, READS_NO_FILE } from './programs.ts';
-import { pathsIn } from './source-code.ts';
-import type { Step, Steps } from './steps.ts';
 
-export interface Seen {
+export interface CredentialRead {
   message: string;
   line: number;
 }
@@ -43,10 +43,10 @@ function secretsSent(texts: readonly string[], host: string | undefined, bare: r
   return [...names.filter(isSecretName), ...bare].map((name) => `Sends the variable ${name} to ${to}.`);
 }
 
-function filesReadBy(step: Step): string[] {
-  const { name, args, input = '' } = step;
+function filesReadBy(invocation: Invocation): string[] {
+  const { name, args, input = '' } = invocation;
   const operands = operandsOf(args);
-  if (isSourcing(step)) return operands.slice(0, 1);
+  if (isSourcing(invocation)) return operands.slice(0, 1);
   if (READS_NO_FILE.test(name) || DECLARATION.test(name)) return [input];
   if (TAKES_PATTERN.test(name))
     return [input, ...operands.slice(1).filter((word) => !/^(-e|-E|--arg)$/.test(args[args.indexOf(word) - 1] ?? ''))];
@@ -65,7 +65,7 @@ function filesReadBy(step: Step): string[] {
   return [input, ...given];
 }
 
-function dumpsEnvironment({ name, args, pipedTo }: Step): boolean {
+function dumpsEnvironment({ name, args, pipedTo }: Invocation): boolean {
   const isDump = /^(env|printenv|set|export)$/.test(name)
     ? args.every((word) => /^-[0p]$/.test(word))
     : /^(gci|dir|ls|get-childitem)$/.test(name) && /^env:\\?$/i.test(args[0] ?? '');
@@ -75,22 +75,23 @@ function dumpsEnvironment({ name, args, pipedTo }: Step): boolean {
   );
 }
 
-function seenIn(step: Step): string[] {
-  const { name, args } = step;
+function readsBy(invocation: Invocation): string[] {
+  const { name, args } = invocation;
   const start = [name, ...args.slice(0, 6)].join(' ');
   const asked = PRINTS_SECRET.flatMap((pattern) => pattern.exec(start)?.[0] ?? []);
   const host = hostIn(args);
   const sent = args.filter((word, at) => word.includes('://') || /^(-H|--headers?)$/.test(args[at - 1] ?? ''));
-  const isSending = isDownload(step) || (host !== undefined && !READS_NO_FILE.test(name) && !DECLARATION.test(name));
+  const isSending =
+    isDownload(invocation) || (host !== undefined && !READS_NO_FILE.test(name) && !DECLARATION.test(name));
   return [
-    ...filesReadBy(step).filter(isCredentials).map(readsFile),
+    ...filesReadBy(invocation).filter(isCredentials).map(readsFile),
     ...asked.map((command) => `Reads a stored credential with ${command}.`),
-    ...(dumpsEnvironment(step) ? [WHOLE_ENVIRONMENT] : []),
-    ...(isSending && isRemote(host) ? secretsSent(isDownload(step) ? args : sent, host) : []),
+    ...(dumpsEnvironment(invocation) ? [WHOLE_ENVIRONMENT] : []),
+    ...(isSending && isRemote(host) ? secretsSent(isDownload(invocation) ? args : sent, host) : []),
   ];
 }
 
-export function credentialReadsIn({ all, sources }: Steps): Seen[] {
+export function credentialReadsIn({ all, sources }: Invocations): CredentialRead[] {
   const inCode = sources.flatMap(({ text, line }) => {
     const positionOf = positionsIn(text, line);
     const reads = [...text.matchAll(READ_IN_CODE)].flatMap(({ 1: after, 2: before, index }) => {
@@ -105,7 +106,10 @@ export function credentialReadsIn({ all, sources }: Steps): Seen[] {
     const dumps = [...text.matchAll(DUMP_IN_CODE)].map(({ index }) => ({ message: WHOLE_ENVIRONMENT, index }));
     return [...reads, ...dumps].map(({ message, index }) => ({ message, line: positionOf(index).line }));
   });
-  return [...all.flatMap((step) => seenIn(step).map((message) => ({ message, line: step.line }))), ...inCode];
+  return [
+    ...all.flatMap((invocation) => readsBy(invocation).map((message) => ({ message, line: invocation.line }))),
+    ...inCode,
+  ];
 }
 
 /** An item's text has a line for each setting. A variable that is only given to a program is ordinary. */

@@ -1,13 +1,12 @@
 // This file finds the files that an item's commands, or one script, name. It adds to the search for a server's scripts
 // what hooks need: the tools' variables, a fuller reading of shell, and a script's imports.
 import path from 'node:path';
-import { isInside } from '../../fs/confinement.ts';
-import { expandPath } from '../../fs/paths.ts';
-import type { Command } from '../../tools/audit/item.ts';
-import { locate } from '../file-hashes.ts';
-import { CODE, isData } from '../found-scripts.ts';
-import { MAX_DEPTH, MAX_FOLDERS, programName, ScriptSearch, UNKNOWN } from '../script-search.ts';
-import type { NamedFiles, Start } from './named-files.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { expandPath } from '../../../fs/paths.ts';
+import type { Command } from '../../../tools/audit/item.ts';
+import { locate } from '../../file-hashes.ts';
+import { CODE, isData } from '../../found-scripts.ts';
+import { MAX_DEPTH, MAX_FOLDERS, programName, ScriptSearch, UNKNOWN } from '../../script-search.ts';
 import {
   ASSIGNMENT,
   type Call,
@@ -21,11 +20,18 @@ import {
   READS_NO_FILE,
   upstreamOf,
   whatRuns,
-} from './programs.ts';
-import { commandFrom, type Expansion, parseShell, partsOfWord, type ShellCommand } from './shell-syntax.ts';
-import { commandsStartedIn, javaScriptImportsIn, loadsByPath, pathsIn, pythonImportsIn } from './source-code.ts';
+} from '../commands/programs.ts';
+import { commandFrom, type Expansion, parseShell, partsOfWord, type ShellCommand } from '../commands/shell-syntax.ts';
+import {
+  commandsStartedIn,
+  javaScriptImportsIn,
+  loadsByPath,
+  pathsIn,
+  pythonImportsIn,
+} from '../commands/source-code.ts';
+import type { Launch, NamedFiles } from './named-files.ts';
 
-export interface Setting {
+export interface SearchContext {
   root: string;
   home: string;
   /** In the user's own set-up the project is whichever is open, so there is none. */
@@ -63,7 +69,7 @@ function onlyLooksAt({ name, args }: Call): boolean {
 
 export class ItemSearch extends ScriptSearch {
   readonly #files: NamedFiles;
-  readonly #setting: Setting;
+  readonly #context: SearchContext;
   /** A variable keeps every value that it is given, since any branch may be the one that runs. */
   readonly #assigned = new Map<string, { written: string[]; values: string[] }>();
   /** A script is started by one of these paths. An item's own command has none. */
@@ -72,10 +78,10 @@ export class ItemSearch extends ScriptSearch {
   /** The words of the present command are data, and name no code. */
   #dataWords = new Set<string>();
 
-  constructor(setting: Setting, files: NamedFiles) {
-    super(setting.root, setting.home, files);
+  constructor(context: SearchContext, files: NamedFiles) {
+    super(context.root, context.home, files);
     this.#files = files;
-    this.#setting = setting;
+    this.#context = context;
     files.folders = () => this.folders;
   }
 
@@ -92,8 +98,8 @@ export class ItemSearch extends ScriptSearch {
     this.#start(run, 0);
   }
 
-  script(text: string, language: Language, { folders, names }: Start): void {
-    const { file } = this.#setting;
+  script(text: string, language: Language, { folders, names }: Launch): void {
+    const { file } = this.#context;
     this.#names = names;
     // A Windows script joins its own folder to a name in ways that are not read here.
     this.folders = [...folders, ...(/\.(psm?1|bat|cmd)$/i.test(file) ? [path.dirname(file)] : [])];
@@ -108,7 +114,7 @@ export class ItemSearch extends ScriptSearch {
 
   #limited<T>(values: readonly T[], limit: number): T[] {
     const distinct = [...new Set(values)];
-    this.#files.isCut ||= distinct.length > limit;
+    this.#files.isTruncated ||= distinct.length > limit;
     return distinct.slice(0, limit);
   }
 
@@ -143,7 +149,7 @@ export class ItemSearch extends ScriptSearch {
   }
 
   #variableValues(name: string): string[] {
-    const { project, variables, file, home } = this.#setting;
+    const { project, variables, file, home } = this.#context;
     const assigned = this.#assigned.get(name)?.values ?? [];
     if (Object.hasOwn(variables, name)) return [variables[name] ?? '', ...assigned];
     if (PROJECT_VARIABLE.test(name)) return [...(project ? [project] : []), ...assigned];
@@ -173,7 +179,7 @@ export class ItemSearch extends ScriptSearch {
   }
 
   #repositories(): string[] {
-    const { project, root } = this.#setting;
+    const { project, root } = this.#context;
     if (!project) return [];
     return [this.#foldersAbove(project).find((folder) => locate(path.join(folder, '.git'))) ?? root];
   }
@@ -182,7 +188,7 @@ export class ItemSearch extends ScriptSearch {
   #foldersAbove(start: string): string[] {
     const folders: string[] = [];
     for (let folder = start; isInside(folder, this.workspace); folder = path.dirname(folder)) {
-      if (folder !== this.workspace || this.#setting.project) folders.push(folder);
+      if (folder !== this.workspace || this.#context.project) folders.push(folder);
       if (folder === this.workspace) break;
     }
     return folders;
@@ -190,7 +196,7 @@ export class ItemSearch extends ScriptSearch {
 
   /** A variable that is not known may hold any of these. */
   #likelyFolders(): string[] {
-    const { file, variables } = this.#setting;
+    const { file, variables } = this.#context;
     return [...new Set([...this.folders, ...Object.values(variables), ...this.#foldersAbove(path.dirname(file))])];
   }
 
@@ -260,7 +266,7 @@ export class ItemSearch extends ScriptSearch {
     const distinct = [...new Set(values)];
     // A message or a counter may have many values, of which none is a loss.
     const dropped = distinct.splice(MAX_VALUES);
-    this.#files.isCut ||= dropped.some((value) => CODE.test(value));
+    this.#files.isTruncated ||= dropped.some((value) => CODE.test(value));
     this.#assigned.set(name, {
       written: [...new Set([...written, ...(known?.written ?? [])])].slice(0, MAX_VALUES),
       values: dropped.length > 0 ? [...distinct, UNKNOWN] : distinct,
@@ -293,14 +299,14 @@ export class ItemSearch extends ScriptSearch {
 
   protected override shell(line: string, depth: number): void {
     if (!this.#files.spend(line.length / 100)) return;
-    const { commands, isCut } = parseShell(line);
-    this.#files.isCut ||= isCut;
+    const { commands, isTruncated } = parseShell(line);
+    this.#files.isTruncated ||= isTruncated;
     this.#commands(commands, depth + 1);
   }
 
   /** After `cd x &&` the folder is certain. Further on, the `cd` may have failed or have been in a branch. */
   #commands(commands: readonly ShellCommand[], depth: number): void {
-    this.#files.isCut ||= depth > MAX_DEPTH && commands.length > 0;
+    this.#files.isTruncated ||= depth > MAX_DEPTH && commands.length > 0;
     if (depth > MAX_DEPTH) return;
     const [outer, dataWords] = [this.folders, this.#dataWords];
     let [possible, current] = [outer, outer];
@@ -351,7 +357,7 @@ export class ItemSearch extends ScriptSearch {
     this.#fedCode(command, call, depth);
     this.#commandInVariable(call, depth);
 
-    const known = new Set(this.#files.starts.keys());
+    const known = new Set(this.#files.launches.keys());
     if (isSourcing(call) || /[$%`\\]/.test(program) || CODE.test(program))
       this.#addAny(isSourcing(call) ? (args[0] ?? '') : program);
     const runs = whatRuns(call);
@@ -359,7 +365,9 @@ export class ItemSearch extends ScriptSearch {
     this.command(command.words, depth);
     if (command.words[0] !== program) this.command([program], depth);
     // A script that starts others is mostly given the name of one beside it, as in `run-hook.cmd session-start`.
-    const folders = [...this.#files.starts.keys()].filter((file) => !known.has(file)).map((file) => path.dirname(file));
+    const folders = [...this.#files.launches.keys()]
+      .filter((file) => !known.has(file))
+      .map((file) => path.dirname(file));
     for (const folder of new Set(folders))
       for (const word of args.filter((each) => /^\w[\w.-]*$/.test(each) && !this.#dataWords.has(each)))
         for (const ending of ['', '.sh', '.js', '.py']) this.found.addIfCode(path.join(folder, word + ending));
@@ -427,7 +435,7 @@ export class ItemSearch extends ScriptSearch {
   }
 
   #source(code: string, language: Language): void {
-    const folder = path.dirname(this.#setting.file);
+    const folder = path.dirname(this.#context.file);
     this.#files.spend(code.length / 100);
     for (const name of language === 'javascript' ? new Set(javaScriptImportsIn(code)) : []) {
       const file = path.resolve(folder, name);

@@ -1,9 +1,9 @@
 // This file finds the downloads that a command or a script hands to a shell or an interpreter.
 import path from 'node:path';
-import { positionsIn } from '../../formats/positions.ts';
-import { type Call, callOf, oneOf, PRINTS_FILE } from './programs.ts';
-import { parseShell } from './shell-syntax.ts';
-import type { Step, Steps } from './steps.ts';
+import { positionsIn } from '../../../formats/positions.ts';
+import type { Invocation, Invocations } from '../commands/invocations.ts';
+import { type Call, callOf, oneOf, PRINTS_FILE } from '../commands/programs.ts';
+import { parseShell } from '../commands/shell-syntax.ts';
 
 /** One that stands in a word has the line of that word's command. */
 type Download = Call & { line?: number };
@@ -31,7 +31,7 @@ function downloadIn(word = ''): Call | undefined {
     .find(isDownload);
 }
 
-function savedBy({ name, args, outputs, pipedTo }: Step): string[] {
+function savedBy({ name, args, outputs, pipedTo }: Invocation): string[] {
   const option = name === 'wget' ? /^(-[a-zA-Z]*O|--output-document)$/ : /^(-[a-zA-Z]*o|--output|-OutFile)$/;
   const named = args.flatMap((word, at) =>
     option.test(args[at - 1] ?? '') ? word : (/^--output(?:-document)?=(.+)/.exec(word)?.[1] ?? []),
@@ -46,28 +46,31 @@ function savedBy({ name, args, outputs, pipedTo }: Step): string[] {
 }
 
 /** The result gives each download that is run, with its line and, where the text names it, its host. */
-export function downloadsRunIn({ all, sources }: Steps): { host: string | undefined; line: number }[] {
+export function downloadsRunIn({ all, sources }: Invocations): { host: string | undefined; line: number }[] {
   const found: ReturnType<typeof downloadsRunIn> = [];
   const saved = new Map<string, Call>();
   const savedAs = (file?: string) => (file ? saved.get(path.posix.normalize(file)) : undefined);
-  const fedBy = (step: Step | undefined, depth = 0): Call | undefined => {
-    if (!step || depth > 16) return undefined;
-    const words = /^(echo|printf)$/.test(step.name) || PRINTS_FILE.test(step.name) ? step.args : [];
-    const fed = [step.input, step.body, ...words].map((word) => downloadIn(word) ?? savedAs(word));
-    return isDownload(step) ? step : (fed.find(Boolean) ?? fedBy(step.pipedFrom, depth + 1));
+  const fedBy = (invocation: Invocation | undefined, depth = 0): Call | undefined => {
+    if (!invocation || depth > 16) return undefined;
+    const words = /^(echo|printf)$/.test(invocation.name) || PRINTS_FILE.test(invocation.name) ? invocation.args : [];
+    const fed = [invocation.input, invocation.body, ...words].map((word) => downloadIn(word) ?? savedAs(word));
+    return isDownload(invocation) ? invocation : (fed.find(Boolean) ?? fedBy(invocation.pipedFrom, depth + 1));
   };
-  for (const [index, step] of all.entries()) {
-    const { runs, program, name, line } = step;
-    if (isDownload(step)) for (const file of savedBy(step)) saved.set(path.posix.normalize(file), step);
+  for (const [index, invocation] of all.entries()) {
+    const { runs, program, name, line } = invocation;
+    if (isDownload(invocation))
+      for (const file of savedBy(invocation)) saved.set(path.posix.normalize(file), invocation);
     const given = runs && ('file' in runs ? runs.file : 'code' in runs ? runs.code : undefined);
     // PowerShell puts the download in brackets, which part it from `iex` and from its address.
     const bracketed = /^(iex|invoke-expression)$/.test(name) ? all.slice(index + 1, index + 4) : [];
-    const near = bracketed.filter((each) => each.line === line && !step.pipedFrom);
+    const near = bracketed.filter((each) => each.line === line && !invocation.pipedFrom);
     const isAddress = runs && 'file' in runs && /^(deno|bun)$/.test(name) && /^https?:/.test(runs.file);
     const download: Download | undefined =
-      (runs && 'isInput' in runs ? (fedBy(step) ?? near.find(isDownload)) : undefined) ??
+      (runs && 'isInput' in runs ? (fedBy(invocation) ?? near.find(isDownload)) : undefined) ??
       [given, program].map((word) => downloadIn(word) ?? savedAs(word)).find(Boolean) ??
-      (isAddress || (name === 'uv' && step.args[0] === 'run' && ADDRESS.test(step.args[1] ?? '')) ? step : undefined);
+      (isAddress || (name === 'uv' && invocation.args[0] === 'run' && ADDRESS.test(invocation.args[1] ?? ''))
+        ? invocation
+        : undefined);
     if (!download) continue;
     const host = hostIn([...download.args, ...near.map((each) => each.program)]);
     found.push({ host, line: download.line ?? line });

@@ -1,6 +1,6 @@
 // This file splits shell text into commands, so that what runs can be told from a comment, a pattern or a quoted text.
 // It reads any text without failing, and reads PowerShell and batch files as far as they look like a POSIX shell's.
-import { positionsIn } from '../../formats/positions.ts';
+import { positionsIn } from '../../../formats/positions.ts';
 
 /** A word is without its quotes. Its variables and substitutions are as written. */
 export interface ShellCommand {
@@ -41,7 +41,7 @@ const VARIABLE = /\$(?:env:(?=\w))?([A-Za-z_]\w*|[\d@*])|%(~dp0)|%([A-Za-z_]\w+)
 const IN_BRACES = /^(?:env:(?=\w))?(\w+|\/)(?:\[[^\]]*\])?(.*)$/is;
 
 class Reader {
-  isCut = false;
+  isTruncated = false;
   readonly #text: string;
   readonly #lineAt: (offset: number) => number;
   #at = 0;
@@ -66,7 +66,7 @@ class Reader {
   /** An expansion counts as a word too. */
   #count(): void {
     this.#words += 1;
-    this.isCut ||= this.#words > MAX_WORDS;
+    this.isTruncated ||= this.#words > MAX_WORDS;
   }
 
   /** The commands end at the closing character, or with the text. */
@@ -82,7 +82,7 @@ class Reader {
       const isPipe = /^\|&?$/.test(operator);
       command = { ...blank(), pipedFrom: isPipe ? all.at(-1) : undefined, isChained: isPipe || operator === '&&' };
     };
-    while (this.#at < this.#text.length && !this.isCut) {
+    while (this.#at < this.#text.length && !this.isTruncated) {
       if (this.#take(BLANKS)) continue;
       const { words } = command;
       const next = this.#text[this.#at];
@@ -139,7 +139,7 @@ class Reader {
       command.body = this.#text.slice(start, stop);
       const body = new Reader(isQuoted ? '' : command.body, (offset) => this.#lineAt(start + offset), this.#depth + 1);
       for (const part of body.parts()) if (typeof part !== 'string') append(command.inner, part.commands);
-      this.isCut ||= body.isCut;
+      this.isTruncated ||= body.isTruncated;
     }
   }
 
@@ -147,7 +147,7 @@ class Reader {
     const [text, start] = [this.#text, this.#at];
     let word = '';
     this.#count();
-    while (this.#at < text.length && !this.isCut) {
+    while (this.#at < text.length && !this.isTruncated) {
       const [char = '', next = ''] = [text[this.#at], text[this.#at + 1]];
       const plain = this.#take(PLAIN)?.[0];
       if (plain) word += plain;
@@ -197,7 +197,7 @@ class Reader {
   /** The work starts after the opening characters, and stops before the closing one. */
   #nested<T>(opening: number, read: () => T): T | undefined {
     if (this.#depth >= MAX_NESTING) {
-      [this.isCut, this.#at] = [true, this.#text.length];
+      [this.isTruncated, this.#at] = [true, this.#text.length];
       return undefined;
     }
     [this.#at, this.#depth] = [this.#at + opening, this.#depth + 1];
@@ -220,7 +220,7 @@ class Reader {
       const commands: ShellCommand[] = [];
       const [, name = '', rest] = IN_BRACES.exec(this.#nested(1, () => this.#quoted('}', commands)) ?? '') ?? [];
       // Both of those steps passed over the closing brace.
-      if (!this.isCut) this.#at -= 1;
+      if (!this.isTruncated) this.#at -= 1;
       return { written: written(), name, rest, commands };
     }
     const name = this.#take(VARIABLE)?.slice(1).find(Boolean);
@@ -244,11 +244,11 @@ function append(list: ShellCommand[], more: readonly ShellCommand[] = []): void 
   for (const command of more) list.push(command);
 }
 
-/** The text `isCut` where it has too many words or nests too deep, and the rest of it is then not read. */
-export function parseShell(text: string): { commands: ShellCommand[]; isCut: boolean } {
+/** The text `isTruncated` where it has too many words or nests too deep, and the rest of it is then not read. */
+export function parseShell(text: string): { commands: ShellCommand[]; isTruncated: boolean } {
   const positionOf = positionsIn(text);
   const reader = new Reader(text, (offset) => positionOf(offset).line);
-  return { commands: reader.commands(), isCut: reader.isCut };
+  return { commands: reader.commands(), isTruncated: reader.isTruncated };
 }
 
 /** The result has a word's plain stretches and its expansions, as any shell or tool writes a variable. */
