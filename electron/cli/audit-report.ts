@@ -1,8 +1,8 @@
 // This file prints the audit. Every line of a repository's text starts with a bar, so none can pass for Dotdeck's own.
-import type { AuditExamined, AuditItem, AuditReport, AuditScript, GateView } from '../../shared/audit.ts';
+import type { AuditExamined, AuditItem, AuditReport, AuditScript } from '../../shared/audit.ts';
+import { describeGates, isRuleList, mainGatesOf, needsName } from '../../shared/audit-text.ts';
 import {
   ACCEPTING_MEANS,
-  type Asks,
   AUDIT_KINDS,
   AUDIT_SECTIONS,
   AUDIT_STATES,
@@ -44,31 +44,10 @@ export function commandFor({ workspace, global }: ReportOptions, rest: string): 
   );
 }
 
-const HOW_IT_ASKS: Record<Asks | 'off', string> = {
-  no: 'unasked in',
-  unknown: 'perhaps unasked in',
-  trust: 'with folder trust in',
-  yes: 'after a question in',
-  off: 'switched off in',
-};
-
-/** A tool in which the item waits to be switched on is left out, unless it waits in all of them. */
-const gatesOf = ({ stage, gates }: AuditItem) =>
-  gates.filter((gate) => stage === 'inactive' || gate.stage !== 'inactive' || gate.isOff);
-
-function describeGates(gates: readonly GateView[]): string {
-  const groups = Map.groupBy(gates, ({ isOff, asks }) => (isOff ? 'off' : asks));
-  const phrases = Object.entries(HOW_IT_ASKS).flatMap(([asks, words]) => {
-    const tools = [...groups].find(([key]) => key === asks)?.[1].map(({ tool }) => auditedToolName(tool));
-    return tools ? `${words} ${listOf(tools)}` : [];
-  });
-  return phrases.join('; ');
-}
-
 /** White space goes first, or it could push the rest of a command out of sight. */
-function shorten({ kind, text }: AuditItem): string {
-  const lines = text.split('\n').flatMap((line) => line.replace(/\s+/g, ' ').trim() || []);
-  const joined = lines.join(kind === 'allow-rule' || kind === 'allowed-tools' ? ', ' : '\n');
+function shorten(item: AuditItem): string {
+  const lines = item.text.split('\n').flatMap((line) => line.replace(/\s+/g, ' ').trim() || []);
+  const joined = lines.join(isRuleList(item) ? ', ' : '\n');
   const rest = joined.length - MOST_CHARACTERS;
   if (rest <= MOST_CHARACTERS / 4) return joined;
   return `${joined.slice(0, MOST_CHARACTERS).toWellFormed()}${paint('yellow', `… and ${withCommas(rest)} more characters`)}`;
@@ -92,12 +71,7 @@ function changeLines({ changes }: AuditItem, margin: string, most = Number.POSIT
   });
 }
 
-/** The name is left out where the text or the time already gives it. */
-function sentenceOf({ kind, name, what, when, text }: AuditItem): string {
-  const isNamed =
-    kind === 'mcp-server' || (['settings-command', 'task', 'allow-rule'].includes(kind) && !text.startsWith(name));
-  return oneLine(`${what}${isNamed ? ` (${name})` : ''} ${when}`);
-}
+const sentenceOf = (item: AuditItem) => oneLine(`${item.what} ${item.when}${needsName(item) ? ` · ${item.name}` : ''}`);
 
 const STATE_COLOURS = { new: 'cyan', changed: 'red', accepted: 'dim' } as const;
 
@@ -150,7 +124,7 @@ function countedLines(counted: readonly AuditItem[], isAll: boolean): string[] {
 }
 
 function sectionLines(items: readonly AuditItem[], listed: ReadonlySet<AuditItem>, options: ReportOptions): string[] {
-  const titleOf = (item: AuditItem) => `  ${paint('bold', placeOf(item.path))}, ${describeGates(gatesOf(item))}`;
+  const titleOf = (item: AuditItem) => `  ${paint('bold', placeOf(item.path))}: ${describeGates(item).join('; ')}`;
   const groups = Map.groupBy(
     items.filter((item) => listed.has(item)),
     titleOf,
@@ -192,7 +166,7 @@ export function describeReport(report: AuditReport, options: ReportOptions): str
   const shown = options.check ? report.items.filter(isUnread) : report.items;
   const sections = [...Map.groupBy(shown, sectionOf)];
   const listed = options.verbose ? new Set(shown) : chooseListed(shown);
-  const reasons = new Set([...listed].flatMap(gatesOf).map(({ reason }) => `  ${oneLine(reason)}`));
+  const reasons = new Set([...listed].flatMap(mainGatesOf).map(({ reason }) => `  ${oneLine(reason)}`));
   const next = [
     ACCEPTING_MEANS,
     `To read an item whole, with its scripts: ${commandFor(options, 'show FINGERPRINT')}`,

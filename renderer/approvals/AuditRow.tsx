@@ -1,13 +1,14 @@
 import { ChevronRight, CircleDot, TriangleAlert } from 'lucide-react';
 import { type KeyboardEvent, useId, useRef, useState, useTransition } from 'react';
 import type { AuditItem, Caution } from '../../shared/audit.ts';
+import { describeGates, isRuleList, needsName } from '../../shared/audit-text.ts';
 import { isUnread } from '../../shared/audit-words.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Button, ConsentButton } from '../components/Button.tsx';
 import { APPROVAL_BADGES, type Badge } from '../components/badges.ts';
 import { CollapsibleText, RevealedText, ShortenedText } from '../components/RevealedText.tsx';
 import { PathLabel, StatusBadge } from '../components/Tags.tsx';
-import { describeGates, isChanged } from '../text/audit.ts';
+import { isChanged } from '../text/audit.ts';
 import { countOf } from '../text/format.ts';
 import { AuditDetail } from './AuditDetail.tsx';
 
@@ -61,15 +62,13 @@ interface AuditRowProps {
 }
 
 export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRevoke }: AuditRowProps) {
-  const { kind, name, what, when, text, path, line, gates, cautions, scripts, state } = item;
+  const { name, what, when, text, path, line, cautions, scripts, state } = item;
   const [isOpen, setOpen] = useState(startsOpen);
   const [isAccepting, startAccepting] = useTransition();
   const toggle = useRef<HTMLButtonElement>(null);
   const headline = useId();
   const Words = isOpen ? RevealedText : ShortenedText;
   const shownCautions = isOpen ? cautions : cautions.slice(0, MAX_CAUTIONS);
-  const isNamed = text.startsWith(name) || when.includes(name) || path.endsWith(name);
-  const isList = kind === 'allow-rule' || kind === 'allowed-tools';
 
   /** The focus goes on to the next row's text and not to its button, so that a second Space accepts nothing. */
   async function accept() {
@@ -91,7 +90,7 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
           <ChevronRight className="faint" />
           <span id={headline}>
             <strong>{what}</strong> <Words text={when} />
-            {!isNamed && (
+            {needsName(item) && (
               <span className="faint">
                 {' · '}
                 <Words text={name} />
@@ -116,7 +115,7 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
           {isOpen ? (
             <RevealedText text={text} />
           ) : (
-            <CollapsibleText text={isList ? text.replaceAll('\n', ', ') : text} />
+            <CollapsibleText text={isRuleList(item) ? text.replaceAll('\n', ', ') : text} />
           )}
         </div>
         {shownCautions.map((caution, index) => (
@@ -130,7 +129,7 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
       </div>
       <div className="audit-facts">
         <span className="grow">
-          {[...describeGates(gates), ...(scripts.length > 0 ? [countOf(scripts.length, 'script')] : [])].join(' · ')}
+          {[...describeGates(item), ...(scripts.length > 0 ? [countOf(scripts.length, 'script')] : [])].join(' · ')}
         </span>
         <PathLabel path={revealInvisible(path)} line={line} />
       </div>

@@ -1,7 +1,7 @@
 // These functions count and describe the audit's items for the sidebar, Overview and Approvals.
-import type { AuditItem, AuditReport, GateView } from '../../shared/audit.ts';
-import { ASKS, type Asks, auditedToolName, isUnread, sectionOf } from '../../shared/audit-words.ts';
-import { countOf, formatList, formatNumber } from './format.ts';
+import type { AuditItem, AuditReport } from '../../shared/audit.ts';
+import { isUnread, sectionOf } from '../../shared/audit-words.ts';
+import { countOf, formatNumber } from './format.ts';
 
 export const isChanged = ({ state }: AuditItem) => state === 'changed';
 
@@ -28,21 +28,4 @@ export function describeUnread(items: readonly AuditItem[]): string {
   const share = items.length === 1 ? '' : ` ${formatNumber(unasked)} of them`;
   const opening = unasked > 0 ? `,${share} on opening with no question` : '';
   return [`${countOf(items.length, 'unread item')}${opening}.`, ...describeNotable(items)].join(' ');
-}
-
-const GATE_PHRASES: Record<Asks | 'off', [one: string, several: string]> = {
-  no: ['can act unasked', 'can act unasked'],
-  unknown: ['is not known to ask', 'are not known to ask'],
-  trust: ['asks only to trust the folder', 'ask only to trust the folder'],
-  yes: ['asks first', 'ask first'],
-  off: ['has it switched off', 'have it switched off'],
-};
-
-/** There is a phrase for each group of tools that ask alike, and those that ask least come first. */
-export function describeGates(gates: readonly GateView[]): string[] {
-  const byAnswer = Map.groupBy(gates, ({ asks, isOff }) => (isOff ? 'off' : asks));
-  return [...ASKS, 'off' as const].flatMap((answer) => {
-    const names = byAnswer.get(answer)?.map(({ tool }) => auditedToolName(tool));
-    return names ? `${formatList(names)} ${GATE_PHRASES[answer][names.length > 1 ? 1 : 0]}` : [];
-  });
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { describeGates, describeUnread } from '../../renderer/text/audit.ts';
+import { describeUnread } from '../../renderer/text/audit.ts';
+import { describeGates } from '../../shared/audit-text.ts';
 
 const item = (more = {}) => ({ stage: 'opening', asks: 'no', state: 'new', cautions: [], ...more });
 
@@ -21,9 +22,7 @@ test('tools that ask alike share a phrase, and those that ask least lead', () =>
     { tool: 'cursor', asks: 'unknown' },
     { tool: 'copilot', asks: 'yes' },
   ];
-  expect(describeGates(gates)).toEqual([
-    'Cursor is not known to ask',
-    'Codex and Copilot CLI ask first',
-    'Claude Code has it switched off',
-  ]);
+  expect(
+    describeGates({ stage: 'opening', gates: [...gates, { tool: 'gemini', stage: 'inactive', asks: 'yes' }] }),
+  ).toEqual(['Cursor is not known to ask', 'Codex and Copilot CLI ask first', 'Claude Code has it switched off']);
 });

@@ -44,8 +44,7 @@ export class Switches {
     // Claude Code skips a file with a fault, and any switch in it.
     const isObeyed = !search.files.exists(file) || context.settings.some((each) => each.path === file);
     this.#file = isObeyed && (isHome || this.isPersonal(file)) ? file : undefined;
-    const reach = isHome ? 'in every project that does not set otherwise' : 'in this project';
-    this.#where = `${reach}, in ${search.shown(file)}`;
+    this.#where = isHome ? 'in every project that does not set otherwise' : 'in this project';
   }
 
   /** A repository could commit a switch in a file that Claude Code skips for a fault which Dotdeck does not know. */
@@ -57,7 +56,7 @@ export class Switches {
   }
 
   hooks(): Switch {
-    return this.#key(['disableAllHooks'], true, "every hook and the status line, your own and your plugins' too,");
+    return this.#key(['disableAllHooks'], true, 'the status line and all hooks, even your own,');
   }
 
   shellLines(): Switch {
