@@ -4,6 +4,7 @@ import { CLI, type Files, markdown, type World } from '../support/world.ts';
 import { type Benchmark, nodeProcess } from './support/measure.ts';
 
 const DOTDECK = '`dotdeck inspect --as all --json`';
+const AUDIT = '`dotdeck audit --json`';
 const BARE = 'Bare listing and read';
 const [AGENT_FILES, ALL_FILES, FILES_A_FOLDER, PACKAGES] = [500, 100_000, 10, 40];
 
@@ -72,6 +73,11 @@ export const inspectAll: Benchmark = {
         world,
         [CLI, 'inspect', '--as', 'all', '--json'],
         (out) => pathsIn(out).size === AGENT_FILES,
+      ),
+      [AUDIT]: nodeProcess(
+        world,
+        [CLI, 'audit', '--json'],
+        (out) => JSON.parse(out).examined.files.length === AGENT_FILES,
       ),
       [BARE]: nodeProcess(
         world,

@@ -49,7 +49,7 @@ export const opencodeFinder: Finder = {
     // A path in `skills` starts where OpenCode does, so settings from above, or the user's, can name a folder here.
     const skills = search
       .entriesOf('opencode')
-      .filter(({ kind, path: file }) => kind === 'skill' && isInside(file, search.root));
+      .filter(({ kind, state, path: file }) => kind === 'skill' && state !== 'ignored' && isInside(file, search.root));
     addSkillFiles(
       search,
       place,
