@@ -1,5 +1,5 @@
 // This file prints the audit. Every line of a repository's text starts with a bar, so none can pass for Dotdeck's own.
-import type { AuditExamined, AuditItem, AuditReport, AuditScript } from '../../shared/audit.ts';
+import type { AuditExamined, AuditItem, AuditReport, AuditScript, GateView } from '../../shared/audit.ts';
 import { describeGates, isRuleList, mainGatesOf, needsName } from '../../shared/audit-text.ts';
 import {
   ACCEPTING_MEANS,
@@ -44,6 +44,10 @@ export function commandFor({ workspace, global }: ReportOptions, rest: string): 
   );
 }
 
+/** A file's title has said that much already. */
+const saysMore = ({ tool, reason }: GateView) =>
+  reason !== `${auditedToolName(tool)} asks only whether you trust the folder.`;
+
 /** White space goes first, or it could push the rest of a command out of sight. */
 function shorten(item: AuditItem): string {
   const lines = item.text.split('\n').flatMap((line) => line.replace(/\s+/g, ' ').trim() || []);
@@ -75,14 +79,19 @@ const sentenceOf = (item: AuditItem) => oneLine(`${item.what} ${item.when}${need
 
 const STATE_COLOURS = { new: 'cyan', changed: 'red', accepted: 'dim' } as const;
 
+/** One command often serves several events. It is printed once, below all of them. */
 function itemLines(items: readonly AuditItem[], { verbose }: ReportOptions): string[] {
   const margin = '      ';
-  return items.flatMap((item) => [
-    `    ${sentenceOf(item)} ${paint('dim', `· line ${item.line} · ${shortOf(item)} ·`)} ${paint(STATE_COLOURS[item.state], item.state)}`,
+  const titleOf = (item: AuditItem) =>
+    `    ${sentenceOf(item)} ${paint('dim', `· line ${item.line} · ${shortOf(item)} ·`)} ${paint(STATE_COLOURS[item.state], item.state)}`;
+  const bodyOf = (item: AuditItem) => [
     ...quoted(verbose ? item.text : shorten(item), margin),
     ...cautionLines(item, margin),
     ...changeLines(item, margin, verbose ? undefined : MOST_DIFF_LINES),
-  ]);
+  ];
+  // Two texts may differ only in the part that is cut off.
+  const groups = Map.groupBy(items, (item) => JSON.stringify([item.text, bodyOf(item)]));
+  return [...groups.values()].flatMap((own) => [...own.map(titleOf), ...own.slice(0, 1).flatMap(bodyOf)]);
 }
 
 function countKinds(items: readonly AuditItem[]): string {
@@ -166,7 +175,8 @@ export function describeReport(report: AuditReport, options: ReportOptions): str
   const shown = options.check ? report.items.filter(isUnread) : report.items;
   const sections = [...Map.groupBy(shown, sectionOf)];
   const listed = options.verbose ? new Set(shown) : chooseListed(shown);
-  const reasons = new Set([...listed].flatMap(mainGatesOf).map(({ reason }) => `  ${oneLine(reason)}`));
+  const gates = [...listed].flatMap(mainGatesOf).filter(saysMore);
+  const reasons = new Set(gates.map(({ reason }) => `  ${oneLine(reason)}`));
   const next = [
     ACCEPTING_MEANS,
     `To read an item whole, with its scripts: ${commandFor(options, 'show FINGERPRINT')}`,

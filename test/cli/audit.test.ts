@@ -85,6 +85,13 @@ test("a repository's text cannot drive the terminal, pass for Dotdeck's own or b
   expect(stdout).not.toMatch(/^(All|Event|b\/)/m);
 });
 
+test('a command that serves several events is printed once, and folder trust is not explained twice', async () => {
+  const hooks = { BeforeTool: on('guard'), AfterAgent: on('other'), AfterTool: on('guard') };
+  const { stdout } = await scratchWorld({ 'ws/.gemini/settings.json': { json: { hooks } } }).run(['audit']);
+  expect(stdout).toMatch(/before each tool call.*\n.*after each tool call.*\n +\| guard\n.*a turn.*\n +\| other\n/);
+  expect(stdout.match(/trust/g)).toHaveLength(1);
+});
+
 test("the manual's post-merge hook shows what a pull changed, and nothing that it left alone", async () => {
   const world = scratchWorld({
     ...Object.fromEntries(Object.entries(FILES).map(([name, content]) => [name.replace('ws', 'origin'), content])),
