@@ -97,7 +97,7 @@ export function addHooks(
       const hook = { event, type: textAt(handler, ['type']) ?? 'command', handler, at: place };
       const adjusted = typeof gate === 'function' ? gate(hook) : { gate };
       if (!adjusted) continue;
-      const key = [...COMMAND_KEYS, 'url', 'prompt'].find((each) => each in handler);
+      const key = [...COMMAND_KEYS, 'url', 'prompt', 'tool'].find((each) => each in handler);
       search.add(document, {
         kind: 'hook',
         name: event,

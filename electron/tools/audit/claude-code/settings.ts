@@ -49,7 +49,7 @@ const USERS_SANDBOX_OPENINGS = ['allowNestedUserNamespaces', 'allowNewRepositori
 const SANDBOX_VALUES = { enabled: false, limits: 'network', 'credentials.preset': 'none' };
 
 /** The sandbox is one item, which leaves out the keys that only tighten it. */
-function sandboxRow(gate: Gate, isHome: boolean): Row {
+function sandboxRow(settings: Document, gate: Gate, isHome: boolean): Row {
   const keys = [...SANDBOX_OPENINGS, ...(isHome ? USERS_SANDBOX_OPENINGS : [])];
   function looserIn(sandbox: unknown): Record<string, unknown> {
     const at = (key: string) => valueAt(sandbox, key.split('.'));
@@ -59,11 +59,15 @@ function sandboxRow(gate: Gate, isHome: boolean): Row {
   }
   return {
     ...mode('sandbox', 'Loosens the sandbox', SANDBOXED, gate, (value) => keyLines(looserIn(value)).length > 0),
-    describe: (value) => ({ text: keyLines(looserIn(value), 'sandbox').join('\n'), definition: looserIn(value) }),
+    describe: (value) => ({
+      text: keyLines(looserIn(value), 'sandbox').join('\n'),
+      definition: looserIn(value),
+      line: Math.min(...Object.keys(looserIn(value)).map((key) => settings.lineOf('sandbox', ...key.split('.')))),
+    }),
   };
 }
 
-function sharedRows({ loose, strict }: Gates, isHome: boolean): Row[] {
+function sharedRows(settings: Document, { loose, strict }: Gates, isHome: boolean): Row[] {
   const allow = 'Lets these tools run without a question';
   return [
     command('apiKeyHelper', AT_START, loose),
@@ -78,7 +82,7 @@ function sharedRows({ loose, strict }: Gates, isHome: boolean): Row[] {
     { at: 'permissions.allow', kind: 'allow-rule', what: allow, timing: EACH_CALL, gate: strict },
     mode('permissions.additionalDirectories', 'Lets the model work in these folders too', EACH_CALL, strict),
     ...modeRows('permissions.defaultMode', loose, isHome),
-    sandboxRow(strict, isHome),
+    sandboxRow(settings, strict, isHome),
     mode('enableAllProjectMcpServers', 'Approves every server of .mcp.json', AT_START, strict, isTrue),
     mode('enabledMcpjsonServers', 'Approves these servers of .mcp.json', AT_START, strict),
     mode(
@@ -125,5 +129,5 @@ export function addSettingsFile(scope: Scope, settings: Document): void {
   addHooks(search, settings, ['hooks'], gates.loose);
   addVariables(search, settings, ['env'], gates.loose);
   const more = isHome ? USERS_ROWS : switches.isPersonal(settings.path) ? [] : overridingRows(scope);
-  addSettings(search, settings, [...sharedRows(gates, isHome), ...more]);
+  addSettings(search, settings, [...sharedRows(settings, gates, isHome), ...more]);
 }
