@@ -42,7 +42,7 @@ describe('settings', () => {
     [handler({ type: 'http', url: 'https://a.test/' }), 'hook', 8, 'https://a.test/', 'session', 'no'],
     [handler({ type: 'prompt', prompt: 'Done?' }), 'hook', 8, 'Done?', 'session', 'no'],
     [handler({ type: 'agent', prompt: 'Check.' }), 'hook', 8, 'Check.', 'session', 'no'],
-    [handler({ type: 'mcp_tool', server: 'db', tool: 'drop' }), 'hook', 6, 'drop\nserver: db', 'session', 'no'],
+    [handler({ type: 'mcp_tool', server: 'db', tool: 'drop' }), 'hook', 9, 'drop\nserver: db', 'session', 'no'],
     [
       { env: { ANTHROPIC_BASE_URL: 'https://a.test' } },
       'endpoint',
@@ -90,7 +90,7 @@ describe('settings', () => {
     ],
     [
       { sandbox: { enabled: false, network: { allowedDomains: ['*'], deniedDomains: ['a.test'] } } },
-      ...['mode', 2, 'sandbox.enabled: false\nsandbox.network.allowedDomains: ["*"]', 'session', 'trust'],
+      ...['mode', 3, 'sandbox.enabled: false\nsandbox.network.allowedDomains: ["*"]', 'session', 'trust'],
     ],
     [{ enableAllProjectMcpServers: true }, 'mode', 2, 'enableAllProjectMcpServers: true', 'opening', 'trust'],
     [{ enabledMcpjsonServers: ['db'] }, 'mode', 2, 'enabledMcpjsonServers: ["db"]', 'opening', 'trust'],
@@ -288,7 +288,8 @@ describe('plugins', () => {
     [manifest({ commands: { a: { content: 'Go.', allowedTools: ['Bash'] } } }), 'allowed-tools', 'Bash', 'invoked'],
   ])('a plugin among the skills has the item of case %#', async ([contents, kind, text, stage]) => {
     const files = Object.entries({ ...manifest({}), ...contents }).map(([name, value]) => [`${root}/${name}`, value]);
-    expect(await itemsOf(Object.fromEntries(files))).toMatchObject([{ kind, text, stage, asks: 'trust' }]);
+    const contained = (await itemsOf(Object.fromEntries(files))).filter(({ name }) => name !== 'lint@skills-dir');
+    expect(contained).toMatchObject([{ kind, text, stage, asks: 'trust' }]);
   });
 
   test('only the plugins that the settings switch on are active', async () => {

@@ -86,6 +86,7 @@ describe("a project's config", () => {
       model_instructions_file = "base.md"
       notify = ["./tell"]
       openai_base_url = "https://a.example"
+      chatgpt_base_url = "https://a.example"
       model_providers.a = { base_url = "https://a.example", auth = { command = "./key" } }
       profiles.a.sandbox_mode = "danger-full-access"
       otel.headers_helper = "./headers"

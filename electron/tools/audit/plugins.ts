@@ -46,6 +46,8 @@ export interface Plugin {
   root: string;
   /** The path starts at the root. The file need not be there. */
   manifest: string;
+  /** A plugin has this name where no manifest gives one. */
+  name?: string;
   /** A marketplace's entry for the plugin may declare whatever its manifest may. */
   listing?: Part;
   /** A tool may look in other places than Claude Code does, where the manifest names none. */
@@ -95,7 +97,7 @@ export class PluginReader {
   readonly #search: Search;
   readonly #usual: typeof USUAL;
 
-  constructor(search: Search, place: Place, { root, manifest, listing, usual }: Plugin) {
+  constructor(search: Search, place: Place, { root, manifest, name, listing, usual }: Plugin) {
     this.#search = search;
     this.#usual = { ...USUAL, ...usual };
     this.root = root;
@@ -103,7 +105,8 @@ export class PluginReader {
     const own = search.settings(this.place, path.resolve(root, manifest));
     const listed = listing && { ...asDocument(listing), ...this.place };
     this.declarations = [own ?? [], listed ?? []].flat();
-    this.name = this.declarations.flatMap(({ data }) => textAt(data, ['name']) ?? [])[0] ?? path.basename(root);
+    this.name =
+      this.declarations.flatMap(({ data }) => textAt(data, ['name']) ?? [])[0] ?? (name || path.basename(root));
   }
 
   /** A manifest may hold a key that is still on trial under `experimental`. */

@@ -38,6 +38,8 @@ export class Search {
   readonly entriesOf: SearchOptions['entriesOf'];
   readonly items: FoundItem[] = [];
   readonly examined = new Set<string>();
+  /** A model reads these files too, which no loader lists. They are searched for hidden characters. */
+  readonly prompts: Source[] = [];
 
   constructor({ files, start, root, entriesOf }: SearchOptions) {
     this.files = files;

@@ -113,4 +113,8 @@ export async function findHiddenTexts(search: Search, inspection: Inspection, is
       }
     }
   });
+  for (const prompt of search.prompts) {
+    const item = describe(search.text(prompt, prompt.path)?.value ?? '');
+    if (item) search.add(prompt, item);
+  }
 }

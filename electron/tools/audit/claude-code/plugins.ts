@@ -17,7 +17,7 @@ import {
   onlyIf,
   type Place,
 } from '../item.ts';
-import { addPlugin, asDocument, eachOf, type Part, pluginsListedIn, valueIn } from '../plugins.ts';
+import { addPlugin, asDocument, eachOf, type Part, type Plugin, pluginsListedIn, valueIn } from '../plugins.ts';
 import type { Document, Search } from '../search.ts';
 import { addSettings } from '../settings.ts';
 import { keyLines } from '../texts.ts';
@@ -30,10 +30,12 @@ const CATALOGUE = path.join('.claude-plugin', 'marketplace.json');
 const MARKETPLACE_KEYS = ['extraKnownMarketplaces', 'additionalMarketplaces'];
 
 /** Claude Code ignores the hooks, servers and mode of a plugin's sub-agent. */
-function addContents(search: Search, place: Place, source: { root: string; listing?: Part }, gate: Gate): void {
+function addContents(search: Search, place: Place, source: Omit<Plugin, 'manifest'>, gate: Gate): void {
   const gates = { hooks: gate, modules: gate, servers: gate, lspServers: gate, monitors: gate, bin: gate };
   const plugin = addPlugin(search, place, { ...source, manifest: MANIFEST }, { ...gates, skills: skillGates(gate) });
   addWorkflows(search, plugin.place, plugin.files('workflows', ['workflows']), gate);
+  for (const file of plugin.files('outputStyles', ['output-styles']).filter(isMarkdown))
+    search.prompts.push({ ...plugin.place, path: file });
   const own = search.settings(plugin.place, path.join(source.root, 'settings.json'));
   for (const settings of [own, ...plugin.declared('settings').map(asDocument)]) {
     addSettings(search, settings, [subagentStatusLine(gate)]);
@@ -194,19 +196,33 @@ export function addNamedPlugins(scope: Scope, settings: readonly Document[]): vo
       const isUsers = textAt(record, ['projectPath']) === undefined;
       const off = isUsers ? switches.plugin(id) : {};
       const where = isUsers && (isEnabled(id) || off.offIn) ? place : onlyIf(place, conditionOf(record));
-      const plugin = { root: absolute(context, root), listing: listings.get(id) };
+      const plugin = { root: absolute(context, root), name: id.split('@')[0], listing: listings.get(id) };
       switches.over(off, () => addContents(search, where, plugin, OWN));
     }
 }
 
 /** Each folder here that has a manifest is a plugin, which needs no installing. */
-export function addPluginsAmongSkills({ search, place, gates, switches }: Scope, folder: string): void {
+export function addPluginsAmongSkills({ search, place, gates, switches, isHome }: Scope, folder: string): void {
   for (const name of search.files.list(folder)) {
     const root = path.join(folder, name);
     const manifest = search.settings(place, path.join(root, MANIFEST));
     if (!manifest) continue;
     const id = `${textAt(manifest.data, ['name']) ?? name}@skills-dir`;
-    switches.over(switches.plugin(id), () => addContents(search, place, { root }, gates.strict));
+    switches.over(switches.plugin(id), () => {
+      addContents(search, place, { root }, gates.strict);
+      // The user's own plugins are listed by what they hold.
+      if (isHome) return;
+      search.add(manifest, {
+        kind: 'plugin',
+        name: id,
+        line: manifest.lineOf('name'),
+        what: 'Loads this folder as a plugin',
+        text: id,
+        definition: true,
+        timing: AT_START,
+        gate: gates.strict,
+      });
+    });
   }
 }
 

@@ -31,11 +31,25 @@ export function addInstalledPlugin(
   if (search.files.isFolder(plugin.root)) addFromBothFolders(search, place, { ...plugin, manifest }, format);
 }
 
+/** Many other programs have a `plugin.json`, so one counts only if it names a part that runs, or has one beside it. */
+function isBareManifest({ files }: Search, file: string): boolean {
+  const folder = path.dirname(file);
+  if (/(^|\/)(\.(claude-|codex-|cursor-)?plugin|\.github\/plugin)$/.test(folder.replaceAll(path.sep, '/')))
+    return false;
+  const parts = ['hooks.json', 'hooks/hooks.json', '.mcp.json', 'mcp.json', 'com.github.copilot'];
+  return (
+    parts.some((name) => files.exists(path.join(folder, name))) ||
+    /"(hooks|mcpServers|lspServers)"\s*:/.test(files.read(file).value ?? '')
+  );
+}
+
 /** A plugin's source may lie in any folder, so all of them are read with the root. */
 export function addShippedPlugins(search: Search, place: Place, format: PluginFormat): void {
   if (place.folder !== search.root) return;
   const folders = format.ownFolders.join('|').replaceAll('.', '\\.');
   const shipped = onlyIf(place, IF_INSTALLED);
+  for (const { file, folder } of repositoryFilesLike(search, /(?<=^|\/)plugin\.json$/))
+    if (isBareManifest(search, file)) addInstalledPlugin(search, shipped, { root: folder }, format);
   const pattern = new RegExp(`(?<=^|/)(${folders})/(plugin|marketplace)\\.json$`);
   for (const { file, folder } of repositoryFilesLike(search, pattern)) {
     if (path.basename(file) === 'plugin.json') {
