@@ -108,10 +108,17 @@ export async function listRepository(root: string, userHome: string, signal: Abo
     return { files: [], folders: [], agentFolders: [], gaps: [gap] };
   }
   const agentFolders = await findAgentFolders(root, folders, files, userHome);
+  // Node cannot open a name that is not UTF-8 by the text that it makes of it.
+  const misnamed = [...folders].filter(
+    (name) => path.basename(name).includes('\ufffd') && !fs.existsSync(path.join(root, name)),
+  );
   return {
     files,
     folders: [...folders],
     agentFolders,
-    gaps: unreadableIn(stderr).map((name) => `${name} cannot be read.`),
+    gaps: [
+      ...unreadableIn(stderr).map((name) => `${name} cannot be read.`),
+      ...misnamed.map((name) => `${name} was not searched, since its name is not UTF-8.`),
+    ],
   };
 }

@@ -68,7 +68,8 @@ function addPermissions(search: Search, place: Place, cliFile: string, gate: Gat
     allows('mcpAllowlist', 'Lets these MCP tools run without a question'),
     {
       ...allows('autoRun', 'Tells the model that reviews calls what to allow'),
-      isItem: (value) => isMap(value) && Object.keys(compact(omit(value, ['block_instructions']))).length > 0,
+      isItem: (value) =>
+        isMap(value) ? Object.keys(compact(omit(value, ['block_instructions']))).length > 0 : Boolean(value),
     },
   ]);
   addSettings(search, search.settings(place, cliFile), [

@@ -9,13 +9,15 @@ export function joinWords(words: readonly unknown[]): string {
   return words.map((word) => (isPlain(word) ? word : JSON.stringify(word))).join(' ');
 }
 
+/** `String` would throw on a set of keys that has one named `toString`. */
+export const valueText = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+
 /** Each value that is not a set of keys gets a line, which starts with its dotted key. */
 export function keyLines(value: unknown, key = ''): string[] {
   const pairs = pairsAt(value);
   if (pairs.length > 0) return pairs.flatMap(([name, each]) => keyLines(each, key ? `${key}.${name}` : name));
   if (isMap(value) && !key) return [];
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
-  return [key ? `${key}: ${text}` : text];
+  return [key ? `${key}: ${valueText(value)}` : valueText(value)];
 }
 
 const isScalar = (value: unknown) => typeof value !== 'object';
@@ -34,7 +36,7 @@ export function commandOf(
   return {
     run: typeof program === 'string' && words.length === 1 ? program : words,
     cwd: typeof more.cwd === 'string' ? more.cwd : undefined,
-    env: Object.fromEntries(pairsAt(more.env).map(([name, value]) => [name, String(value)])),
+    env: Object.fromEntries(pairsAt(more.env).map(([name, value]) => [name, valueText(value)])),
   };
 }
 

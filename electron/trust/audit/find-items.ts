@@ -1,18 +1,19 @@
 // This file asks every tool's finder about each folder in which that tool could start.
 
 import type { AuditExamined } from '../../../shared/audit.ts';
-import { AUDITED_TOOL_IDS } from '../../../shared/audit-words.ts';
+import { AUDITED_TOOL_IDS, auditedToolName } from '../../../shared/audit-words.ts';
 import { forEachInSlices } from '../../base/slices.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
 import { listRepository } from '../../inspection/list-repository.ts';
 import { type InspectOptions, startOf } from '../../inspection/options.ts';
 import { FINDERS } from '../../tools/audit/index.ts';
-import { type FoundItem, ifStartedIn } from '../../tools/audit/item.ts';
+import { type FoundItem, ifStartedIn, type Place } from '../../tools/audit/item.ts';
 import { Search } from '../../tools/audit/search.ts';
 import { foldersDownTo, relativeName } from '../../tools/load/folders.ts';
 import { findHiddenTexts } from './hidden-text.ts';
 import { withTrackedFiles } from './tracked-files.ts';
+import { unlistedHooks } from './unlisted-hooks.ts';
 
 export interface Findings {
   inspection: Inspection;
@@ -24,6 +25,16 @@ export interface Findings {
 function startFoldersOf({ files, examined: { start, root } }: Inspection): string[] {
   const below = files.agentFolders.filter((folder) => isInside(folder, start));
   return [...new Set([...foldersDownTo(start, root), ...below])];
+}
+
+/** A file that makes one finder fail must not hide what the others find, nor pass for one that was examined. */
+function searchPlace(search: Search, place: Place, isGlobal: boolean): void {
+  try {
+    FINDERS[place.tool][isGlobal ? 'inHome' : 'inFolder'](search, place);
+  } catch (error) {
+    const message = `Dotdeck failed on ${auditedToolName(place.tool)}'s files in this folder: ${String(error)}`;
+    search.addUnreadable({ ...place, path: place.folder }, { code: 'parse_error', message });
+  }
 }
 
 /** With the home as `cwd`, the user's own set-up is searched. */
@@ -47,8 +58,7 @@ export async function findItems(options: InspectOptions): Promise<Findings> {
   const folders = isGlobal ? [start.home] : startFoldersOf(inspection);
   await forEachInSlices(folders, (folder) => {
     const conditions = isInside(start.cwd, folder) ? [] : [ifStartedIn(relativeName(folder, root))];
-    for (const tool of AUDITED_TOOL_IDS)
-      FINDERS[tool][isGlobal ? 'inHome' : 'inFolder'](search, { tool, folder, conditions });
+    for (const tool of AUDITED_TOOL_IDS) searchPlace(search, { tool, folder, conditions }, isGlobal);
   });
   await findHiddenTexts(search, inspection, isGlobal);
   const examined: AuditExamined = {
@@ -58,7 +68,7 @@ export async function findItems(options: InspectOptions): Promise<Findings> {
     tools: [...AUDITED_TOOL_IDS],
     folderCount: Math.max(listing.folders.length, 1),
     files: [...search.examined].sort(),
-    gaps: isGlobal ? [] : gaps,
+    gaps: isGlobal ? [] : [...gaps, ...(await unlistedHooks(search))],
   };
   return { inspection, examined, items: search.items };
 }

@@ -8,7 +8,7 @@ import { isText, pairsAt } from '../../load/values.ts';
 import { AT_START, EACH_CALL, type Timing } from '../item.ts';
 import type { Document } from '../search.ts';
 import type { Row } from '../settings.ts';
-import { commandOf, commandText, keyLines } from '../texts.ts';
+import { commandOf, commandText, keyLines, valueText } from '../texts.ts';
 import type { Scope } from './gates.ts';
 
 /** The file in which a row is found decides its gate. */
@@ -108,7 +108,7 @@ export const OWN_FILE: Rule[] = [
 export function projectRules({ search, config }: Scope, document: Document): Rule[] {
   const own = (...at: string[]) => valueAt(config.user.data, at);
   const isReadOnly = own('sandbox_mode') === 'read-only' || own('default_permissions') === ':read-only';
-  const fileOf = (name: unknown) => expandPath(String(name), path.dirname(document.path), search.start.home);
+  const fileOf = (name: unknown) => expandPath(valueText(name), path.dirname(document.path), search.start.home);
   const isOutside = (name: unknown) => isText(name) && !isInside(search.files.realPath(fileOf(name)), search.root);
   const limits = pairsAt(own('shell_environment_policy')).filter(([key]) =>
     ['inherit', 'ignore_default_excludes', 'exclude', 'include_only', 'filters'].includes(key),

@@ -1,6 +1,8 @@
 // These are the settings of VS Code's chat that allow, loosen or redirect something.
+
+import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
-import { pairsAt } from '../../load/values.ts';
+import { pairsAt, textsOf } from '../../load/values.ts';
 import { AT_START, EACH_CALL, type Gate, ON_OPENING } from '../item.ts';
 import { type EditorRow, forEachSystem, profileRow } from './settings.ts';
 
@@ -22,14 +24,18 @@ function allows(keys: string[], what: string, gate: Gate): EditorRow {
     what,
     timing: EACH_CALL,
     gate,
-    isItem: (rules) => loosening(rules).length > 0,
-    describe: (rules) => ({
-      text: loosening(rules)
-        .map(([pattern, rule]) => (rule === true ? pattern : `${pattern}: ${JSON.stringify(rule)}`))
-        .join('\n'),
-      // A pattern between slashes is a regular expression, and one with a star or a colon is no script's path.
-      commands: loosening(rules).flatMap(([run]) => (run.includes('/') && !/^\/|[*:]/.test(run) ? { run } : [])),
-    }),
+    // The setting should hold rules, but `true` or a list is plainly meant to allow.
+    isItem: (rules) => rules === true || textsOf(rules).length > 0 || loosening(rules).length > 0,
+    describe: (rules) =>
+      !isMap(rules)
+        ? {}
+        : {
+            text: loosening(rules)
+              .map(([pattern, rule]) => (rule === true ? pattern : `${pattern}: ${JSON.stringify(rule)}`))
+              .join('\n'),
+            // A pattern between slashes is a regular expression, and one with a star or a colon is no script's path.
+            commands: loosening(rules).flatMap(([run]) => (run.includes('/') && !/^\/|[*:]/.test(run) ? { run } : [])),
+          },
   };
 }
 

@@ -43,7 +43,9 @@ function addProviderCode(search: Search, config: Config, at: string[]): void {
 /** A key that the repository brings puts the conversations in another's account. One of the user's own moves nothing. */
 function isUsersKey({ files, root, start }: Search, config: Config, key: unknown): boolean {
   const isCommitted = (file: string) => files.repositoryFiles.includes(relativeName(files.realPath(file), root));
-  return root === start.home || (/^\{(env|file):[^}]*\}$/.test(String(key)) && !config.filesIn(key).some(isCommitted));
+  return (
+    root === start.home || (isText(key) && /^\{(env|file):[^}]*\}$/.test(key) && !config.filesIn(key).some(isCommitted))
+  );
 }
 
 function addRoute(search: Search, config: Config, id: string, provider: unknown): void {

@@ -7,7 +7,7 @@ import type { SettingsFile } from '../documents.ts';
 import { renameKeyFix } from '../fixes.ts';
 import { foldersDownTo } from '../folders.ts';
 import type { LoadedEntry, ToolFix, Verdict } from '../loader.ts';
-import { foreignSwitchOf, isBoolean, isMapOf, isText, isTextList, keysAt, pairsAt } from '../values.ts';
+import { foreignSwitchOf, isBoolean, isMapOf, isText, isTextList, keysAt, pairsAt, textAt } from '../values.ts';
 import type { Context } from './context.ts';
 import { firstFault, isPositive } from './schema.ts';
 
@@ -63,7 +63,7 @@ function matches(item: unknown, id: string, server: unknown): boolean | undefine
   if (command) return isRemote(server) ? undefined : JSON.stringify(command) === JSON.stringify(commandOf(server));
   if (typeof url !== 'string') return valueAt(item, ['serverName']) === id;
   if (!isRemote(server)) return undefined;
-  const address = String(valueAt(server, ['url']));
+  const address = textAt(server, ['url']) ?? '';
   const [head = '', ...parts] = url.split('*');
   const tail = parts.pop();
   if (tail === undefined) return address === url;
