@@ -49,6 +49,16 @@ export function locate(file: string): RealFile | undefined {
   }
 }
 
+/** The result is as the link has it, and is undefined for anything but a link. */
+export function linkTarget(file: string): string | undefined {
+  noted?.names.add(file);
+  try {
+    return fs.lstatSync(file).isSymbolicLink() ? fs.readlinkSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export function namesIn(folder: string): string[] {
   noted?.folders.add(folder);
   try {

@@ -16,9 +16,10 @@ export interface Script {
 }
 
 export interface FoundScript extends Script {
-  /** A package's script and a link to the outside are no file. */
+  /** A package's script and a link are no file. */
   file?: RealFile;
-  isLink?: boolean;
+  /** A link leads inside the workspace, or outside it. */
+  link?: 'inside' | 'outside';
 }
 
 const extensions = (list: string) => new RegExp(`\\.(${list.replaceAll(' ', '|')})$`, 'i');
@@ -83,13 +84,13 @@ export class FoundScripts {
 
   /** The workspace chooses where its link leads, but not what is there. */
   protected addLink(file: string, target: string): void {
-    if (isInside(file, this.#workspace)) this.addText(this.nameOf(file), `A link to ${target}`, true);
+    if (isInside(file, this.#workspace)) this.addText(this.nameOf(file), `A link to ${target}`, 'outside');
   }
 
   /** The result is false if the name was already found. */
-  addText(name: string, text: string, isLink = false): boolean {
+  addText(name: string, text: string, link?: FoundScript['link']): boolean {
     if (this.#found.has(name)) return false;
-    this.#found.set(name, { name, hash: fingerprintOf(text), text, isLink });
+    this.#found.set(name, { name, hash: fingerprintOf(text), text, link });
     return true;
   }
 

@@ -29,6 +29,22 @@ test.for([
   expect(await textsOf(world)).toEqual(['committed']);
 });
 
+test("a hook is found under a submodule's own ignore rule, and behind a committed link", async () => {
+  const world = scratchWorld({
+    'ws/.gitignore': 'build/\n',
+    'ws/build/.claude': { link: '../kept' },
+    'ws/kept/settings.json': hook('linked'),
+    'ws/sub/.gitignore': 'out/\n',
+    'ws/sub/out/.claude/settings.json': hook('in the submodule'),
+  });
+  for (const folder of ['sub', '.']) {
+    git(world, '-C', folder, 'init');
+    git(world, '-C', folder, 'add', '--force', '.');
+    git(world, '-C', folder, '-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '-m', 'Start');
+  }
+  expect(await textsOf(world)).toEqual(['linked', 'in the submodule']);
+});
+
 test('an index that cannot be read is named as a gap', async () => {
   const world = scratchWorld({ 'ws/.git/index': 'DIRC\0\0\0\x02\x7f\0\0\0', 'ws/.claude/settings.json': hook('a') });
   const { examined, items } = await auditWorld(world);

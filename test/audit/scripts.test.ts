@@ -26,6 +26,8 @@ const shared = createWorld({
   'ws/h/with space.sh': 'true',
   'ws/h/plain.txt': 'true',
   'ws/h/pipe.sh': { pipe: true },
+  'ws/h/parts/10-first': 'true',
+  'ws/down': { link: 'h/parts' },
   'ws/bin/git': '#!/bin/sh',
   'ws/bin/notes.md': 'Text.',
   'ws/lib/x.so.1': 'x',
@@ -76,9 +78,22 @@ test.each([
   'echo $((1 << n))\nh/a.sh',
   '$UNKNOWN/h/a.sh',
   'sh h/[a].s?',
+  'sh h/{a,none}.sh',
+  "sh $'h/\\x61.\\163h'",
+  'S=h; S+=/a.sh; sh $S',
+  'sh ${CI:+h/a.sh}',
+  'mkdir -p out && cd out && ../h/a.sh',
+  'sh down/../a.sh',
+  'ls h/a*.sh | xargs -n1 sh',
+  'for f in $(ls h/a*.sh); do sh $f; done',
 ])('%s names the script', (command) => expect(names(shared, command)).toEqual(A));
 
 test.each([
+  ['sh -e h/plain.txt', ['h/plain.txt']],
+  ['node --env-file state.json h/b.js', ['h/b.js']],
+  ['run-parts h/parts', ['h/parts/10-first']],
+  ['find . -name "a.*" -exec sh {} \\;', ['h/a.sh', 'web/h/a.sh']],
+  ['find h/parts -type f | xargs -I {} bash {}', ['h/parts/10-first']],
   ['bash < h/plain.txt', ['h/plain.txt']],
   ['cat h/plain.txt | tr -d x | sh', ['h/plain.txt']],
   ['eval "$(cat h/plain.txt)"', ['h/plain.txt']],
@@ -101,6 +116,7 @@ test.each([
   ['F=src/app.ts; uv run ruff check "$F"; git add src/app.ts', []],
   ['jq . < state.json > h/b.js; cat h/a.sh; echo "Run h/a.sh" # h/a.sh', []],
   ['node "$SOME_FILE"; echo $((A * 2)); find . -name "*.js"', []],
+  ['find src -exec wc {} +; ls src/*.ts | xargs npx prettier', []],
   ['sh h/pipe.sh; sh < h/pipe.sh', []],
 ])('%j names %j', (item, expected) => expect(names(shared, item)).toEqual(expected));
 
@@ -142,7 +158,7 @@ test('a folder is covered whole, but for what programs write there', () => {
     'ws/h/not-run.sh': '',
     'outside/x.js': '',
   });
-  expect(names(world, { files: [`${world.ws}/p/`] })).toEqual(['p/a.md', 'p/away', 'p/deep-er/LICENCE']);
+  expect(names(world, { files: [`${world.ws}/p/`] })).toEqual(['p/a.md', 'p/away', 'p/deep-er/LICENCE', 'p/loop']);
 });
 
 test.each([
@@ -180,7 +196,7 @@ test('a script is read in the language that runs it, and beside the link that st
     'ws/h/bare': "require('./b')",
     'ws/h/b.js': '',
   });
-  expect(names(world, 'sh h/link')).toEqual(['h/b.js', 'h/bare', 'shell.js']);
+  expect(names(world, 'sh h/link')).toEqual(['h/b.js', 'h/bare', 'h/link', 'shell.js']);
 });
 
 test("a script's data and types are not covered, and the script that it is told to start is", () => {
@@ -194,19 +210,76 @@ test("a script's data and types are not covered, and the script that it is told 
   expect(names(world, 'bun h/a.ts start')).toEqual(['h/a.ts', 'h/start.sh']);
 });
 
+const INSTALLED = { 'node_modules/prettier/cli.js': '1', 'node_modules/.bin/prettier': { link: '../prettier/cli.js' } };
+const PRETTIER = ['node_modules/.bin/prettier', 'node_modules/prettier/cli.js'];
+const below = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, it]) => [`${folder}/${name}`, it]));
+const gitIn =
+  (world, folder) =>
+  (...args) =>
+    execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], {
+      cwd: world.path(folder),
+      env: world.env,
+      stdio: 'ignore',
+    });
+
 test('an installed program is covered only where the repository may have committed it', () => {
-  const world = scratchWorld({
-    'ws/node_modules/prettier/cli.js': '1',
-    'ws/node_modules/.bin/prettier': { link: '../prettier/cli.js' },
-    'ws/package.json': '{}',
-  });
-  const git = (...args) => execFileSync('git', args, { cwd: world.ws, env: world.env, stdio: 'ignore' });
-  expect(names(world, 'npx prettier')).toEqual(['node_modules/prettier/cli.js']);
+  const world = scratchWorld({ ...below('ws', INSTALLED), 'ws/package.json': '{}' });
+  const git = gitIn(world, 'ws');
+  expect(names(world, 'npx prettier')).toEqual(PRETTIER);
   git('init');
   git('add', 'package.json');
+  git('update-index', '--index-version', '4');
   expect(names(world, 'npx prettier')).toEqual([]);
   git('add', 'node_modules/.bin');
-  expect(names(world, 'npx prettier')).toEqual(['node_modules/prettier/cli.js']);
+  expect(names(world, 'npx prettier')).toEqual(PRETTIER);
+});
+
+test('a worktree and a submodule each say by their own index what is installed', () => {
+  const world = scratchWorld({ 'ws/package.json': '{}' });
+  const git = gitIn(world, 'ws');
+  git('init');
+  git('add', '.');
+  git('commit', '-m', 'Start');
+  git('worktree', 'add', '../tree');
+  git('-c', 'protocol.file.allow=always', 'submodule', 'add', world.ws, 'sub');
+  world.write({ ...below('tree', INSTALLED), ...below('ws/sub', INSTALLED) });
+  expect(names({ ...world, ws: world.path('tree') }, 'npx prettier')).toEqual([]);
+  expect(names(world, 'cd sub && npx prettier')).toEqual([]);
+  gitIn(world, 'ws/sub')('add', '.');
+  expect(names(world, 'cd sub && npx prettier')).toEqual(PRETTIER.map((name) => `sub/${name}`));
+});
+
+test("bytecode and a folder's data are covered once they are committed", () => {
+  const files = ['p/__pycache__/a.cpython-312.pyc', 'p/a.py', 'p/state.json'];
+  const world = scratchWorld(Object.fromEntries(files.map((name) => [`ws/${name}`, ''])));
+  const [git, folder] = [gitIn(world, 'ws'), { files: [`${world.ws}/p/`] }];
+  git('init');
+  expect([names(world, folder), names(world, 'python p/a.py')]).toEqual([['p/a.py'], ['p/a.py']]);
+  git('add', '.');
+  expect([names(world, folder), names(world, 'python p/a.py')]).toEqual([files, files.slice(0, 2)]);
+});
+
+test.each([
+  ['./run', 'a/x.sh', 'b/x.sh'],
+  ['run/x.sh', 'a', 'b'],
+])('a link that is turned to another covered script counts as a change to %s', (start, ...targets) => {
+  const [before, after] = targets.map((link) => {
+    const world = scratchWorld({ 'ws/a/x.sh': 'one', 'ws/b/x.sh': 'two', 'ws/run': { link } });
+    return covered(world, `${start} --force; a/x.sh; b/x.sh`).map(({ hash }) => hash);
+  });
+  expect(after).not.toEqual(before);
+});
+
+test('a script is followed from each folder in which it is started', () => {
+  const world = scratchWorld({ 'ws/go.sh': './x.sh', 'ws/web.sh': 'cd web && ../go.sh', 'ws/web/x.sh': '' });
+  expect(names(world, './go.sh; ./web.sh')).toEqual(['go.sh', 'web.sh', 'web/x.sh']);
+});
+
+test('a script whose language is not read says so', () => {
+  const world = scratchWorld({ 'ws/Makefile': 'all:\n\tsh a.sh', 'ws/a.rb': 'load "b"' });
+  const notes = covered(world, 'make; ruby a.rb').map(({ note }) => note);
+  expect(notes).toEqual(Array(2).fill(expect.stringContaining('may not be covered')));
 });
 
 test("in the user's own set-up, a path in the project names nothing", () => {
@@ -240,6 +313,7 @@ test('a text is given only where it may be shown, and a note says why not', () =
   const command = './long.sh; ./latin.sh; ./program; . .env; . .env.local; ./away.sh; ../outside/x.sh; npm run go';
   expect(covered(world, command).map(({ name, text, note }) => [name, text ?? note])).toEqual([
     ['.env', expect.stringContaining('may hold credentials')],
+    ['.env.local', 'A link to values'],
     ['a.sh', 'é'],
     ['away.sh', expect.stringContaining('lies outside')],
     ['latin.sh', expect.stringContaining('not UTF-8')],

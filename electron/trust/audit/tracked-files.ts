@@ -5,13 +5,17 @@ import { forEachInSlices } from '../../base/slices.ts';
 import { trackedNames } from '../../fs/git-index.ts';
 import type { RepositoryListing } from '../../inspection/list-repository.ts';
 import { isAgentName } from '../../tools/load/agent-names.ts';
+import { locate } from '../file-hashes.ts';
+
+function statsOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
 
 export async function withTrackedFiles(listing: RepositoryListing, root: string): Promise<RepositoryListing> {
-  const tracked = trackedNames(root);
-  if (!tracked) {
-    const gap = "Git's index cannot be read, so the folders that Git ignores were not searched for committed files.";
-    return { ...listing, gaps: [...listing.gaps, gap] };
-  }
   // A repository that is too large to list has no folders, and its gap says so.
   if (listing.folders.length === 0) return listing;
   const [files, folders, agentFolders] = [
@@ -19,21 +23,32 @@ export async function withTrackedFiles(listing: RepositoryListing, root: string)
     new Set(listing.folders),
     new Set(listing.agentFolders),
   ];
-  await forEachInSlices(tracked, (name) => {
-    if (files.has(name)) return;
-    const parts = name.split('/');
-    // A sparse checkout lacks some files, a submodule is a folder, and an index that was made by hand may name any path.
-    if (
-      parts.includes('..') ||
-      !fs.existsSync(path.join(root, name)) ||
-      fs.statSync(path.join(root, name)).isDirectory()
-    )
-      return;
-    files.add(name);
-    for (const [index, part] of parts.entries()) {
-      folders.add(parts.slice(0, index).join('/'));
-      if (isAgentName(part)) agentFolders.add(path.join(root, ...parts.slice(0, index)));
-    }
-  });
-  return { files: [...files], folders: [...folders], agentFolders: [...agentFolders].sort(), gaps: listing.gaps };
+  const gaps = [...listing.gaps];
+  // The set grows by each submodule, which has an index of its own.
+  const repositories = new Set(['']);
+  for (const prefix of repositories) {
+    const tracked = trackedNames(path.join(root, prefix));
+    if (!tracked)
+      gaps.push(
+        `Git's index${prefix && ` of ${prefix}`} cannot be read, so the folders that Git ignores were not searched for committed files.`,
+      );
+    await forEachInSlices(tracked ?? [], (own) => {
+      const name = prefix + own;
+      if (files.has(name)) return;
+      const parts = name.split('/');
+      // A sparse checkout lacks some files, and an index that was made by hand may name any path.
+      const stats = name.split(/[/\\]/).some((part) => /^\.{0,2}$/.test(part))
+        ? undefined
+        : statsOf(path.join(root, name));
+      if (stats?.isDirectory() && locate(path.join(root, name))?.realPath === path.join(root, name))
+        repositories.add(`${name}/`);
+      if (!stats || stats.isDirectory()) return;
+      files.add(name);
+      for (const [index, part] of parts.entries()) {
+        folders.add(parts.slice(0, index).join('/'));
+        if (isAgentName(part)) agentFolders.add(path.join(root, ...parts.slice(0, index)));
+      }
+    });
+  }
+  return { files: [...files], folders: [...folders], agentFolders: [...agentFolders].sort(), gaps };
 }

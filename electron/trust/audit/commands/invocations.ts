@@ -6,8 +6,8 @@ import {
   type Code,
   callOf,
   DECLARATION,
+  echoedBy,
   type Language,
-  operandsOf,
   type Runs,
   whatRuns,
 } from './programs.ts';
@@ -119,8 +119,7 @@ export class Invocations {
     if (isFromVariable && /^[^\s$`]+\s/.test(program)) this.#code([program, ...args].join(' '), 'shell', depth, line);
     if (runs && 'code' in runs) this.#code(runs.code, runs.language, depth, line);
     if (!runs || !('isInput' in runs)) return;
-    const echoed = pipedFrom && /^(echo|printf)$/.test(pipedFrom.name) ? operandsOf(pipedFrom.args).join(' ') : '';
-    this.#code(body ?? echoed, runs.language, depth, line);
+    this.#code(body ?? (pipedFrom ? echoedBy(pipedFrom) : ''), runs.language, depth, line);
   }
 }
 

@@ -1,6 +1,5 @@
 // This file knows what common programs do with their words: which start another, run a text, or only look at a file.
 import { INTERPRETERS, programName, SHELL, SHELL_CODE_OPTION } from '../../script-search.ts';
-import type { ShellCommand } from './shell-syntax.ts';
 
 export const oneOf = (names: string) => new RegExp(`^(?:${names.trim().split(/\s+/).join('|')})$`);
 export const ASSIGNMENT = /^([A-Za-z_]\w*)\+?=(.*)$/s;
@@ -27,6 +26,13 @@ export const PRINTS_FILE = oneOf(`cat tac head tail sed [gm]?awk [ef]?grep rg cu
 export const READS_NO_FILE = oneOf(`echo printf test \\[\\[? : true false case for ls stat rm rmdir mkdir touch chmod
   chown tee basename dirname realpath readlink which command hash exit return read unset write-host write-output
   test-path rem ::.*`);
+
+/** These programs check or format the code that they are given, and do not run it. */
+const CHECKER = oneOf(`prettier eslint(_d)? biome oxlint oxfmt dprint stylelint tsc ruff black isort flake8 pylint mypy
+  pyright shellcheck shfmt gofmt goimports rustfmt rubocop clang-format wc diff cmp (md5|sha\\d*)sum`);
+const RUNNER_WORD = oneOf('npx bunx pnpx uvx npm pnpm yarn bun uv poetry pipx bundle exec dlx run python3?');
+const CODE_OPTION = /^(-[crf]|--(config|plugin|require|parser|formatter|pre|file))$/;
+const PATTERN_OPTION = /^(-i?(name|path)|--(include|exclude|glob))$/;
 
 /** This is what a command runs, once its variables and such programs as `env` or `timeout` are set aside. */
 export interface Call {
@@ -65,6 +71,24 @@ export function callOf(words: readonly string[]): Call {
 export const operandsOf = (args: readonly string[]) => args.filter((word) => !word.startsWith('-'));
 export const isInterpreter = (name: string) => INTERPRETERS.some((each) => each.test(name));
 export const isSourcing = ({ program }: Call) => program === '.' || program === 'source';
+
+function onlyLooksAtFiles({ name, args }: Call): boolean {
+  if (name === 'git') return /^(add|diff|log|show|status|blame|ls-files|checkout|restore|grep)$/.test(args[0] ?? '');
+  const tool = [name, ...operandsOf(args).map(programName)].find((word) => !RUNNER_WORD.test(word)) ?? '';
+  return PRINTS_FILE.test(name) || CHECKER.test(tool.replace(/@.*/, ''));
+}
+
+/** These arguments are patterns, or files that are only read, so the code that they name does not run. */
+export function dataWordsOf(call: Call): string[] {
+  const onlyLooks = onlyLooksAtFiles(call);
+  return call.args.filter((word, at) => {
+    const option = call.args[at - 1] ?? '';
+    return PATTERN_OPTION.test(option) || (onlyLooks && !word.startsWith('-') && !CODE_OPTION.test(option));
+  });
+}
+
+/** The result is what `echo` or `printf` prints, and is empty for any other program. */
+export const echoedBy = ({ name, args }: Call) => (/^(echo|printf)$/.test(name) ? operandsOf(args).join(' ') : '');
 
 export type Language = 'shell' | 'javascript' | 'python' | 'other';
 
@@ -110,8 +134,8 @@ export function whatRuns(call: Call): Runs | undefined {
 }
 
 /** The result lists the commands before this one in its pipe, the nearest first. */
-export function upstreamOf({ pipedFrom }: ShellCommand): ShellCommand[] {
-  const commands: ShellCommand[] = [];
+export function upstreamOf<T extends { pipedFrom?: T }>({ pipedFrom }: T): T[] {
+  const commands: T[] = [];
   for (let each = pipedFrom; each && commands.length < 16; each = each.pipedFrom) commands.push(each);
   return commands;
 }

@@ -1,5 +1,6 @@
 // This file splits shell text into commands, so that what runs can be told from a comment, a pattern or a quoted text.
 // It reads any text without failing, and reads PowerShell and batch files as far as they look like a POSIX shell's.
+// A parser for Bash alone would drop the backslashes of their paths, and give up at their brackets.
 import { positionsIn } from '../../../formats/positions.ts';
 
 /** A word is without its quotes. Its variables and substitutions are as written. */
@@ -39,6 +40,12 @@ const PLAIN = /[^\s;&|()<>"'`$\\]+/y;
 const QUOTED_PLAIN = /[^"'`$\\%{}]+/y;
 const VARIABLE = /\$(?:env:(?=\w))?([A-Za-z_]\w*|[\d@*])|%(~dp0)|%([A-Za-z_]\w+)%|\{env:(\w+)\}/iy;
 const IN_BRACES = /^(?:env:(?=\w))?(\w+|\/)(?:\[[^\]]*\])?(.*)$/is;
+
+/** Bash's `$'…'` may give a character by its number, as in `\x61` or `\141`. */
+const withCodesDecoded = (text = '') =>
+  text.replace(/\\(?:x([\da-fA-F]{1,2})|u([\da-fA-F]{1,4})|([0-7]{1,3})|.)/gs, (all, byte, unit, octal) =>
+    (byte ?? unit ?? octal) ? String.fromCharCode(Number.parseInt(byte ?? unit ?? octal, octal ? 8 : 16)) : all,
+  );
 
 class Reader {
   isTruncated = false;
@@ -156,7 +163,7 @@ class Reader {
       else if (char === '\\') word += this.#escaped(/[^\w.]/);
       else if (char === "'" || (char === '$' && next === "'")) {
         const quoted = this.#take(char === '$' ? /\$'((?:[^'\\]|\\.){0,8192})'/sy : /'([^']*)'/y);
-        word += quoted ? quoted[1] : text[this.#at++];
+        word += quoted ? (char === '$' ? withCodesDecoded(quoted[1]) : quoted[1]) : text[this.#at++];
       } else if (char === '$' || char === '`' || (/[<>]/.test(char) && next === '(')) {
         const expansion = this.#expansion();
         append(inner, expansion?.commands);

@@ -9,14 +9,16 @@ import { readStart } from '../../file-hashes.ts';
 import type { FoundScript } from '../../found-scripts.ts';
 import type { Code } from '../commands/programs.ts';
 import { languageOf } from '../commands/source-code.ts';
-import { ItemSearch, type SearchContext } from './item-search.ts';
-import { INSTALLED, Installed, type Launch, MAX_COST, MAX_NAMED_FILES, NamedFiles } from './named-files.ts';
+import { CommittedFiles, INSTALLED } from './committed-files.ts';
+import { ItemSearch } from './item-search.ts';
+import { type Launch, MAX_COST, MAX_NAMED_FILES, NamedFiles } from './named-files.ts';
+import type { SearchContext } from './word-expansion.ts';
 
 export interface CoveredScript {
   /** The name is the path from the root, and for a package's script also the script's name. */
   name: string;
   hash: string;
-  /** The real path is that of a file, which a package's script and a link to the outside are not. */
+  /** The real path is that of a file, which a package's script and a link are not. */
   realPath?: string;
   /** The text is as written, so it may hold secrets. A script whose text is not shown has none. */
   text?: string;
@@ -50,14 +52,60 @@ const LIMIT_REACHED: CoveredScript = {
 interface NamedScript {
   found: FoundScript;
   /** A file that a command runs has this. */
-  start: Launch | undefined;
+  launch: Launch | undefined;
   isPrivate: boolean;
+}
+
+interface ReadScript {
+  script: CoveredScript;
+  /** This is searched for further scripts. */
+  code?: Code;
 }
 
 interface SearchResult {
   named: NamedScript[];
   isTruncated: boolean;
   cost: number;
+}
+
+function readScript({ found, launch, isPrivate }: NamedScript): ReadScript {
+  const { name, hash, text: about, file, link } = found;
+  if (link)
+    return {
+      script: { name, hash, note: link === 'inside' ? about : `${about}, which lies outside and was not opened.` },
+    };
+  if (!file)
+    return {
+      script: { name, hash, text: about, note: "A package's script", code: { language: 'shell', text: about } },
+    };
+  const described = (...remarks: string[]) => ({
+    name,
+    hash,
+    realPath: file.realPath,
+    note: [about, ...remarks].join('. '),
+  });
+  const unread = 'and what it runs in turn is not covered.';
+  if (file.stats.size > MAX_TEXT_BYTES) return { script: described(`It is too long to show, ${unread}`) };
+  const bytes = readStart(file, MAX_TEXT_BYTES);
+  if (bytes.length < file.stats.size) return { script: described(`It cannot be read, ${unread}`) };
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  // A shell refuses a file only if its first line is not text.
+  if (/^[^\n]*\0/.test(text)) return { script: described(`It is not text, ${unread}`) };
+  const language = launch?.language ?? languageOf(name, text, launch !== undefined);
+  const code = language && { language, text };
+  if (isPrivate) return { script: described('It may hold credentials, so it is not shown.'), code };
+  if (!isUtf8(bytes) || bytes.includes(0))
+    return { script: { ...described('It is not UTF-8 text, so it is not shown.'), code }, code };
+  const shown = (...remarks: string[]) => ({ ...described(...remarks), text: bytes.toString(), code });
+  if (INSTALLED.test(name) && !/(^|\/)\.?bin\/[^/]*$/.test(name))
+    return { script: shown(`It is part of an installed package, ${unread}`) };
+  const isForeign = language === 'other' || (launch !== undefined && language === undefined);
+  return {
+    script: isForeign
+      ? shown('Dotdeck does not read its language, so what it runs in turn may not be covered.')
+      : shown(),
+    code,
+  };
 }
 
 function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
@@ -70,13 +118,13 @@ function cached<T>(cache: Map<string, T>, key: unknown[], make: () => T): T {
 /** Many items name the same scripts, so one audit reads and searches each once. */
 export class CoveredScripts {
   readonly #scope: ScriptScope;
-  readonly #installed: Installed;
+  readonly #committed: CommittedFiles;
   readonly #searches = new Map<string, SearchResult>();
-  readonly #read = new Map<string, { script: CoveredScript; code?: Code }>();
+  readonly #read = new Map<string, ReadScript>();
 
   constructor(scope: ScriptScope) {
     this.#scope = scope;
-    this.#installed = new Installed(scope.root);
+    this.#committed = new CommittedFiles(scope.root);
   }
 
   /** The items are the same one, as several tools read it. The result is sorted by name. */
@@ -95,11 +143,13 @@ export class CoveredScripts {
           const { name } = named.found;
           // A file is private if any of the names that lead to it is.
           if (named.isPrivate && covered.has(name)) covered.set(name, this.#readOnce(named).script);
-          if (followed.has(name)) continue;
+          // A script names other files when it is started in another folder.
+          const visit = JSON.stringify([name, named.launch?.folders]);
+          if (followed.has(visit)) continue;
           const isWithin = isDirect || indirect < MAX_INDIRECT;
           isTruncated ||= !isWithin || cost > MAX_ITEM_COST;
           if (!isWithin) continue;
-          followed.add(name);
+          followed.add(visit);
           indirect += Number(!isDirect);
           const { script } = this.#readOnce(named);
           if (!covered.has(name)) covered.set(name, cost > MAX_ITEM_COST ? { ...script, code: undefined } : script);
@@ -125,11 +175,11 @@ export class CoveredScripts {
     work: (files: NamedFiles, search: () => ItemSearch) => void,
   ): SearchResult {
     return cached(this.#searches, [key, context], () => {
-      const files = new NamedFiles(context.root, this.#installed);
+      const files = new NamedFiles(context.root, this.#committed);
       work(files, () => new ItemSearch(context, files));
       const named = [...files.values()].map((found) => {
         const realPath = found.file?.realPath ?? '';
-        return { found, start: files.launches.get(realPath), isPrivate: files.private.has(realPath) };
+        return { found, launch: files.launches.get(realPath), isPrivate: files.private.has(realPath) };
       });
       return { named, isTruncated: files.isTruncated, cost: files.cost };
     });
@@ -150,41 +200,15 @@ export class CoveredScripts {
   #namedByScript(named: NamedScript, context: SearchContext): SearchResult {
     const [{ code }, file] = [this.#readOnce(named), named.found.file?.realPath];
     if (!code || !file) return { named: [], isTruncated: false, cost: 0 };
-    const start = named.start ?? { folders: context.project ? [context.project] : [], names: [file] };
-    return this.#search([start], { ...context, file }, (_files, search) =>
-      search().script(code.text, code.language, start),
+    const launch = named.launch ?? { folders: context.project ? [context.project] : [], names: [file] };
+    return this.#search([launch], { ...context, file }, (_files, search) =>
+      search().script(code.text, code.language, launch),
     );
   }
 
-  #readOnce({ found, start, isPrivate }: NamedScript): { script: CoveredScript; code?: Code } {
-    const { name, hash, text: about, file, isLink } = found;
-    return cached(this.#read, [name, hash, isPrivate, start !== undefined, start?.language], () => {
-      if (isLink) return { script: { name, hash, note: `${about}, which lies outside and was not opened.` } };
-      if (!file)
-        return {
-          script: { name, hash, text: about, note: "A package's script", code: { language: 'shell', text: about } },
-        };
-      const described = (...remarks: string[]) => ({
-        name,
-        hash,
-        realPath: file.realPath,
-        note: [about, ...remarks].join('. '),
-      });
-      const unread = 'and what it runs in turn is not covered.';
-      if (file.stats.size > MAX_TEXT_BYTES) return { script: described(`It is too long to show, ${unread}`) };
-      const bytes = readStart(file, MAX_TEXT_BYTES);
-      if (bytes.length < file.stats.size) return { script: described(`It cannot be read, ${unread}`) };
-      const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
-      // A shell refuses a file only if its first line is not text.
-      if (/^[^\n]*\0/.test(text)) return { script: described(`It is not text, ${unread}`) };
-      const isPackage = INSTALLED.test(name) && !/(^|\/)\.?bin\/[^/]*$/.test(name);
-      const language = start?.language ?? languageOf(name, text, start !== undefined);
-      const code = language && { language, text };
-      if (isPrivate) return { script: described('It may hold credentials, so it is not shown.'), code };
-      if (!isUtf8(bytes) || bytes.includes(0))
-        return { script: { ...described('It is not UTF-8 text, so it is not shown.'), code }, code };
-      const remarks = isPackage ? [`It is part of an installed package, ${unread}`] : [];
-      return { script: { ...described(...remarks), text: bytes.toString(), code }, code: isPackage ? undefined : code };
-    });
+  #readOnce(named: NamedScript): ReadScript {
+    const { found, launch, isPrivate } = named;
+    const key = [found.name, found.hash, isPrivate, launch !== undefined, launch?.language];
+    return cached(this.#read, key, () => readScript(named));
   }
 }

@@ -2,49 +2,16 @@
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
 import { isPrivateFile } from '../../../tools/sensitive-files.ts';
-import { locate, namesIn, readStart } from '../../file-hashes.ts';
-import { FoundScripts } from '../../found-scripts.ts';
+import { linkTarget, locate, namesIn } from '../../file-hashes.ts';
+import { FoundScripts, isData } from '../../found-scripts.ts';
 import type { Language } from '../commands/programs.ts';
+import type { CommittedFiles } from './committed-files.ts';
 
 export const MAX_NAMED_FILES = 1000;
-/** A step is one look at the disk, one word, or a short stretch of text. */
+/** One look at the disk, one word or a short stretch of text costs 1. */
 export const MAX_COST = 50_000;
-const MAX_INDEX_BYTES = 64 * 2 ** 20;
-export const INSTALLED = /(^|\/)(node_modules|\.?venv)\//;
 /** Programs write these into a folder of code as they run. */
 const WRITTEN_BY_PROGRAMS = /^(\.git|__pycache__|\.DS_Store|\.(mypy|pytest|ruff)_cache)$|\.log$/;
-
-/**
- * What a package manager installed is not the repository's own, and would bring an item back after each install. A
- * repository can commit such a folder too, so a file counts as installed only where Git's index shows that it did not.
- */
-export class Installed {
-  readonly #root: string;
-  #index: Buffer | null | undefined;
-
-  constructor(root: string) {
-    this.#root = root;
-  }
-
-  /** The name is a path from the root, with slashes. */
-  has(name: string): boolean {
-    if (!INSTALLED.test(name) || /[^ -~]/.test(name)) return false;
-    if (this.#index === undefined) this.#index = this.#readIndex();
-    // A submodule has an index of its own.
-    for (let folder = path.posix.dirname(name); folder !== '.'; folder = path.posix.dirname(folder))
-      if (locate(path.join(this.#root, folder, '.git'))) return false;
-    return this.#index !== null && !this.#index.includes(name);
-  }
-
-  /** Versions 2 and 3 hold each path in full, unless the index is split. */
-  #readIndex(): Buffer | null {
-    const file = locate(path.join(this.#root, '.git', 'index'));
-    if (!file || !isInside(file.realPath, this.#root) || file.stats.size > MAX_INDEX_BYTES) return null;
-    if (namesIn(path.dirname(file.realPath)).some((name) => name.startsWith('sharedindex.'))) return null;
-    const index = readStart(file, MAX_INDEX_BYTES);
-    return /^444952430000000[23]$/.test(index.toString('hex', 0, 8)) ? index : null;
-  }
-}
 
 /** This says how a script is started. */
 export interface Launch {
@@ -65,32 +32,43 @@ export class NamedFiles extends FoundScripts {
   /** The files that are added now are run in these folders. */
   folders: () => readonly string[] | undefined = () => undefined;
   readonly #root: string;
-  readonly #installed: Installed;
+  readonly #committed: CommittedFiles;
   cost = 0;
 
-  constructor(root: string, installed: Installed) {
+  constructor(root: string, committed: CommittedFiles) {
     super(root);
     this.#root = root;
-    this.#installed = installed;
+    this.#committed = committed;
   }
 
-  /** The result is false once the search has used up its cost. */
+  /** The result is false once the search has used up its budget. */
   spend(cost = 1): boolean {
     this.cost += cost;
     this.isTruncated ||= this.cost > MAX_COST;
     return this.cost <= MAX_COST;
   }
 
+  /** The result has the distinct values, up to the limit. */
+  atMost<T>(values: readonly T[], limit: number): T[] {
+    const distinct = [...new Set(values)];
+    this.isTruncated ||= distinct.length > limit;
+    return distinct.slice(0, limit);
+  }
+
   override add(file: string, language?: Language): void {
     const real = this.spend() ? locate(file) : undefined;
     if (!real?.stats.isFile()) return;
     const names = [file, real.realPath].filter((each) => isInside(each, this.#root)).map((each) => this.nameOf(each));
-    if (names.every((name) => this.#installed.has(name))) return;
+    if (names.every((name) => this.#committed.isInstalled(name))) return;
     if (this.size >= MAX_NAMED_FILES) {
       this.spend(MAX_COST);
       return;
     }
     super.add(file);
+    if (isInside(real.realPath, this.#root)) {
+      if (file !== real.realPath) this.#addLinksIn(file);
+      if (file.endsWith('.py')) this.#addBytecodeOf(file);
+    }
     if (isPrivateFile(file) || isPrivateFile(real.realPath)) this.private.add(real.realPath);
     const [known, folders] = [this.launches.get(real.realPath), this.folders()];
     if (!folders) return;
@@ -99,6 +77,22 @@ export class NamedFiles extends FoundScripts {
       names: [...new Set([real.realPath, ...(known?.names ?? []), file])],
       language: language ?? known?.language,
     });
+  }
+
+  /** Links between scripts that are all covered could otherwise be swapped unnoticed. */
+  #addLinksIn(file: string): void {
+    for (let at = file; at !== this.#root && isInside(at, this.#root) && this.spend(); at = path.dirname(at)) {
+      const target = linkTarget(at);
+      if (target !== undefined && !this.#committed.isInstalled(this.nameOf(at)))
+        this.addText(this.nameOf(at), `A link to ${target.replaceAll(path.sep, '/')}`, 'inside');
+    }
+  }
+
+  /** Python runs committed bytecode in place of its source, without comparing them if the bytecode says so. */
+  #addBytecodeOf(source: string): void {
+    const [cache, start] = [path.join(path.dirname(source), '__pycache__'), path.basename(source, 'py')];
+    for (const file of this.namesIn(cache).flatMap((name) => (name.startsWith(start) ? path.join(cache, name) : [])))
+      if (file.endsWith('.pyc') && this.#committed.has(this.nameOf(file))) this.add(file);
   }
 
   override addIfCode(file: string): void {
@@ -116,15 +110,33 @@ export class NamedFiles extends FoundScripts {
     return this.spend(names.length / 10) ? names : [];
   }
 
+  /** The result has the folder and those below it, less what is installed or written by programs. */
+  foldersIn(start: string): string[] {
+    const folders = new Set([start]);
+    for (const folder of folders)
+      for (const name of this.namesIn(folder)) {
+        const below = path.join(folder, name);
+        const isOwn = !WRITTEN_BY_PROGRAMS.test(name) && !this.#committed.isInstalled(this.nameOf(below));
+        if (isOwn && this.spend() && locate(below)?.stats.isDirectory() && linkTarget(below) === undefined)
+          folders.add(below);
+      }
+    return [...folders];
+  }
+
   /** Every file at and below the folder counts. A link to a folder outside counts by where it leads. */
-  addAll(folder: string, walked = new Set<string>()): void {
-    const real = locate(folder);
-    if (!real || walked.has(real.realPath)) return;
-    walked.add(real.realPath);
-    if (!real.stats.isDirectory()) this.add(folder);
-    else if (!isInside(real.realPath, this.#root)) this.addLink(folder, real.realPath);
-    else if (path.basename(folder) !== 'node_modules' || !this.#installed.has(`${this.nameOf(real.realPath)}/`))
+  addAll(file: string, walked = new Set<string>()): void {
+    const real = locate(file);
+    if (!real) return;
+    if (!real.stats.isDirectory()) {
+      // Data that is not committed is most likely the code's own state.
+      if (!isData(file) || this.#committed.has(this.nameOf(file)) !== false) this.add(file);
+    } else if (!isInside(real.realPath, this.#root)) this.addLink(file, real.realPath);
+    else if (!this.#committed.isInstalled(this.nameOf(real.realPath))) {
+      this.#addLinksIn(file);
+      if (walked.has(real.realPath)) return;
+      walked.add(real.realPath);
       for (const name of this.namesIn(real.realPath))
         if (!WRITTEN_BY_PROGRAMS.test(name) && this.spend()) this.addAll(path.join(real.realPath, name), walked);
+    }
   }
 }
