@@ -3,6 +3,7 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import { fold } from '../formats/names.ts';
 import { isMap } from '../formats/values.ts';
+import { findPasswordOptions } from './password-options.ts';
 import { isLongHex, isUuid, looksRandom } from './randomness.ts';
 import { mergeSpans, type Span } from './spans.ts';
 import { findKeyBlocks, findShapes, isPlaceholder } from './token-shapes.ts';
@@ -244,6 +245,13 @@ function scanNamedValues(found: Findings): void {
   }
 }
 
+function passwordsGivenIn(text: string): Finding[] {
+  return findPasswordOptions(text).map((span) => ({
+    ...span,
+    score: scoreOf(span.name, text.slice(span.start, span.end)),
+  }));
+}
+
 /** `name` is the text's key, or the flag before it. */
 function scan(text: string, name: string, isHeader = false): Finding[] {
   const found = new Findings(text);
@@ -257,6 +265,7 @@ function scan(text: string, name: string, isHeader = false): Finding[] {
     found.add(start, end, MASK_IN_PLACE);
   scanAddresses(found, name);
   scanNamedValues(found);
+  for (const { start, end, score, name } of passwordsGivenIn(text)) found.add(start, end, score, name);
   for (const shape of findShapes(text, true))
     found.add(shape.start, shape.end, WARN, shape.end - shape.start === text.length ? name : shape.name);
   for (const key of findKeyBlocks(text)) if (key.lines.length > 0) found.add(key.start, key.end, WARN, 'private-key');
@@ -370,7 +379,9 @@ function findByPlace(source: string): Span[] {
 
 /** The source is the text of a settings file, which need not parse. Each span comes with the secret's values. */
 export function findSecretsInFile(source: string, holdsCredentials = false): (Span & { values: string[] })[] {
-  const whole = [...findShapes(source), ...(holdsCredentials ? findByPlace(source) : [])];
+  // A command may go on over several lines.
+  const passwords = reaching(MASK_EVERYWHERE, passwordsGivenIn(source));
+  const whole = [...findShapes(source), ...passwords, ...(holdsCredentials ? findByPlace(source) : [])];
   const found = whole.map((span) => ({ ...span, values: valuesOf(source, [span]) }));
   for (const { name, text, offsetOf } of writtenValues(source)) {
     const spans: Span[] = reaching(MASK_EVERYWHERE, scan(text, name));

@@ -41,14 +41,16 @@ const verbatim = (name: string, text: string, start: number): WrittenValue => ({
 });
 
 function* quotedValues(source: string): Generator<WrittenValue> {
-  let [previous, previousEnd, isDefined] = ['', 0, false];
+  let [previous, previousEnd, isDefined, name] = ['', 0, false, ''];
   for (const { 0: all, 1: escapable, 3: literal = '', index } of source.matchAll(QUOTED)) {
     const between = source.slice(previousEnd, index).trim();
     const bareKey = /(?<![\w.-])([\w.-]+)\s*[:=]$/.exec(between.slice(-200))?.[1];
     // PHP writes `'key' => 'value'` and `define('KEY', 'value')`.
     const followsKey = /^(?:[:=]|=>)$/.test(between) || (isDefined && between === ',');
     isDefined = between.endsWith('define(');
-    const name = followsKey ? previous : (bareKey ?? flagIn(previous));
+    // Three quotes read as an empty text and the start of another, which keeps the name.
+    const isTripleQuoted = previous === '' && index === previousEnd;
+    if (!isTripleQuoted) name = followsKey ? previous : (bareKey ?? flagIn(previous));
     const written = escapable ?? literal;
     const value = (escapable?.includes('\\') ? unescaped : verbatim)(name, written, index + 1);
     [previous, previousEnd] = [value.text, index + all.length];

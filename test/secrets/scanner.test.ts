@@ -45,6 +45,36 @@ test.each(Object.entries(TOKENS))('a bare token of %s is flagged and masked', (_
   expect(maskArguments(['serve', token])).toEqual(['serve', '***']);
 });
 
+test.each([
+  `curl -u me:${SECRET} https://a.example`,
+  `curl -H 'Accept: a;b' -fsSu "me:${SECRET}" https://a.example`,
+  `true && curl.exe --proxy-user='me:${SECRET}' https://a.example`,
+  `curl -s \\\r\n  -u \${NAME:-me}:${SECRET} https://a.example`,
+  `mysqldump -u root -p${SECRET} app`,
+  `sshpass -p ${SECRET} ssh -p 2222 host`,
+  `redis-cli -a ${SECRET} ping`,
+  `docker login -u me -p '${SECRET}' a.example`,
+])('the password in %j is flagged and masked', (line) => {
+  expect(flagged({ args: ['-c', line] })).toEqual([SECRET]);
+  for (const text of [line, JSON.stringify({ command: line })])
+    expect(maskLiteralSecrets(text)).toBe(text.replace(SECRET, '***'));
+});
+
+test.each([
+  'curl -u "$NAME:$PASS" https://a.example:8443',
+  'curl -u me:${PASS} -u me -u me: -u me:$(pass show a) -u "me:<password>" -u ${env:LOGIN} https://a.example',
+  'curl https://a.example | docker run -u app:app-2 a; date -u +%H:%M',
+  'mysql -p app -P3306; mysql -p"$PASS"; docker run -p 80:80 mysql --port 1; sshpass -e ssh -p 2222 host',
+  'docker run --name mysql -p3306:3306 a',
+])('%s has no password', (line) => {
+  expect([flagged({ args: ['-c', line] }), maskLiteralSecrets(line)]).toEqual([[], line]);
+});
+
+test('a secret between three quotes is found', () => {
+  expect(secretsInFile(`password = """${SECRET}"""\nname = '''a-b'''`)).toEqual([SECRET]);
+  expect(secretsInFile(`password = '''${SECRET}'''`)).toEqual([SECRET]);
+});
+
 test('a finding ends with the secret, so that a fix can replace it', () => {
   const key = random(24);
   const args = [
@@ -216,6 +246,7 @@ test.each([
   'key="',
   'token=a;',
   '-H ',
+  'curl -u ',
   'sk-a.',
   'eyJaaaaaaaaa-',
   '\\"',
