@@ -153,6 +153,7 @@ export class Audit {
     const { folder, root } = this.examined;
     const mask = maskFor(item, this.#redact);
     const isChanged = acceptance !== undefined && acceptance.fingerprint !== fingerprint;
+    const accepted = isChanged && this.#acceptances.partsOf(folder, acceptance);
     const inOrder = AUDITED_TOOL_IDS.flatMap((tool) => byTool.filter(({ source }) => source.tool === tool));
     return {
       kind: first.kind,
@@ -175,13 +176,7 @@ export class Audit {
         ...(caution.script && { script: mask(caution.script) }),
       })),
       scripts: scripts.map(({ name }) => mask(name)),
-      changes: isChanged
-        ? compareParts(
-            this.#acceptances.partsOf(folder, acceptance),
-            partsOf(item, mask),
-            mask(relativeName(path, root)),
-          )
-        : [],
+      changes: accepted ? compareParts(accepted, partsOf(item, mask, accepted), mask(relativeName(path, root))) : [],
     };
   }
 }

@@ -4,6 +4,7 @@ import { revealInvisible } from '../../../shared/invisible.ts';
 import { diffTexts, shortenUnchanged } from '../../formats/diff.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
+import type { Language } from './commands/programs.ts';
 import type { Item } from './items.ts';
 import type { CoveredScript } from './scripts/covered-scripts.ts';
 import { SecretMask } from './secret-mask.ts';
@@ -20,28 +21,30 @@ export interface Part {
   settings?: string;
 }
 
-export type Mask = (text: string) => string;
+export type Mask = (text: string, language?: Language) => string;
 
 /** The result masks a text of this item, and spells out what cannot be seen in it. */
-export function maskFor({ first, scripts }: Item, redact: Mask): Mask {
+export function maskFor({ first, scripts }: Item, redact: (text: string) => string): Mask {
   const secrets = new SecretMask(first, scripts);
-  return (text) => revealInvisible(redact(secrets.text(text)));
+  return (text, language) => revealInvisible(redact(secrets.text(text, language)));
 }
 
-export function shownScript({ text }: CoveredScript, mask: Mask): string | undefined {
-  return text === undefined ? undefined : mask(toPlainText(text));
+export function shownScript({ text, code }: CoveredScript, mask: Mask): string | undefined {
+  return text === undefined ? undefined : mask(toPlainText(text), code?.language);
 }
 
-export function partsOf({ first, scripts }: Item, mask: Mask): Part[] {
+/** A script that is among the `accepted` parts is taken from there, since a long one is slow to mask. */
+export function partsOf({ first, scripts }: Item, mask: Mask, accepted: readonly Part[] = []): Part[] {
+  const known = new Map(accepted.map((part) => [part.label, part]));
   const settings = mask(JSON.stringify(first.definition ?? null, null, 2));
   return [
     { digest: fingerprintOf([first.definition]), text: mask(first.text), settings },
-    ...scripts.map((script) => ({
-      label: mask(script.name),
-      digest: script.hash,
-      text: shownScript(script, mask),
-      note: mask(script.note),
-    })),
+    ...scripts.map((script) => {
+      const label = mask(script.name);
+      const earlier = known.get(label);
+      if (earlier?.digest === script.hash) return earlier;
+      return { label, digest: script.hash, text: shownScript(script, mask), note: mask(script.note) };
+    }),
   ];
 }
 

@@ -1,6 +1,5 @@
 // This file masks the secrets in an item's texts. The author of a text chooses what looks like a secret there, so the
 // mask leaves whatever runs: a command after a secret's name, and the name of a program, script, package or host.
-import { toPlainText } from '../../formats/line-endings.ts';
 import { isMap } from '../../formats/values.ts';
 import { isLongHex, looksRandom } from '../../secrets/randomness.ts';
 import { findSecretsInFile, isDistinctive, secretsInSettings } from '../../secrets/scanner.ts';
@@ -11,7 +10,7 @@ import type { FoundItem } from '../../tools/audit/item.ts';
 import { hostIn, isDownload } from './cautions/downloads.ts';
 import { Invocations, invocationsOf } from './commands/invocations.ts';
 import { fetchedBy } from './commands/packages.ts';
-import { operandsOf } from './commands/programs.ts';
+import { echoedBy, type Language, operandsOf, upstreamOf } from './commands/programs.ts';
 import type { CoveredScript } from './scripts/covered-scripts.ts';
 
 const PIECE = /[^\s;&|<>()`"']+/g;
@@ -32,16 +31,32 @@ function isInQuotes(text: string, at: number): boolean {
   return ['"', "'", '`'].some((quote) => before.split(quote).length % 2 === 0);
 }
 
+/** In source code a bare word after `token =` is mostly a name. One with a digit is taken for that only if it recurs. */
+function nameTestFor(code: string): (span: Span) => boolean {
+  let uses: Map<string, string[]> | undefined;
+  return ({ start, end }) => {
+    const value = code.slice(start, end);
+    if (isInQuotes(code, start) || mayBeToken(value)) return false;
+    const [word = ''] = /\w+/.exec(value) ?? [];
+    if (!/^[A-Za-z_]\w*\d/.test(word)) return true;
+    uses ??= Map.groupBy(code.match(/\w+/g) ?? [], (each) => each);
+    return (uses.get(word)?.length ?? 0) > 1 || /[.(]/.test(value);
+  };
+}
+
 function namesRunBy({ all }: Invocations): string[] {
   return all.flatMap((invocation) => {
     const { program, runs, args, isAssigned } = invocation;
     const started = [isAssigned ? '' : program, runs && 'file' in runs ? runs.file : ''];
+    // A text that is decoded on its way to a shell is a program, however random it looks.
+    const piped = runs && 'isInput' in runs ? upstreamOf(invocation).slice(1).map(echoedBy) : [];
     const packages = fetchedBy(invocation).map(({ written }) => written);
     const bareHosts = operandsOf(isDownload(invocation) ? args : []).flatMap(
       (word) => /^[\w.-]+\.[a-z]+(?=\/|$)/.exec(word) ?? [],
     );
     return [
       ...started.filter((word) => /^[\w./\\~-]+$/.test(word) && !mayBeToken(word)),
+      ...piped.filter((text) => text !== '' && findShapes(text).length === 0),
       ...packages.filter((written) => !written.includes('://')),
       ...bareHosts.filter((word) => !mayBeToken(word)),
       ...args.flatMap((word) => hostIn([word]) ?? []),
@@ -56,7 +71,7 @@ export class SecretMask {
   readonly #secrets: string[];
   /** No shell reads these values, so any character in them is part of the secret. */
   readonly #values: Set<string>;
-  #run?: { names: Set<string>; distinctive: StringSet };
+  #running?: { names: Set<string>; distinctive: StringSet };
 
   constructor(item: FoundItem, scripts: readonly CoveredScript[]) {
     this.#item = item;
@@ -68,16 +83,12 @@ export class SecretMask {
     this.#secrets = [...secretsInSettings(settings), ...variables];
   }
 
-  /** Lines stay lines. */
-  text(text: string): string {
-    const [firstLine = ''] = text.split('\n', 1);
-    const isSource = this.#scripts.some(
-      ({ code }) => code?.language !== 'shell' && code?.text.startsWith(firstLine) && toPlainText(code.text) === text,
-    );
-    // In source code a bare word after `token =` is a name, and a quoted word may be a module's too.
-    const found = findSecretsInFile(text).filter(
-      ({ start, end }) => !isSource || isInQuotes(text, start) || mayBeToken(text.slice(start, end)),
-    );
+  /** Lines stay lines. A script's text comes with its language. */
+  text(text: string, language: Language = 'shell'): string {
+    const isSource = language !== 'shell';
+    const isName = nameTestFor(text);
+    const found = findSecretsInFile(text).filter((span) => !isSource || !isName(span));
+    // A quoted word in source code may be a module's name too.
     const hasCopies = (value: string) => isDistinctive(value) && (!isSource || /\d/.test(value) || mayBeToken(value));
     const secrets = [...this.#secrets, ...found.flatMap(({ values }) => values)].filter(hasCopies);
     const spans = [...found, ...new StringSet(secrets).findIn(text)].flatMap((span) => this.#narrowed(text, span, 0));
@@ -91,7 +102,7 @@ export class SecretMask {
 
   /** Most texts hold no secret, so what the item runs is worked out only when one does. */
   #isRun(text: string, { start, end }: Span): boolean {
-    if (!this.#run) {
+    if (!this.#running) {
       const { commands = [], packages = [] } = this.#item;
       const invocations = [
         Invocations.ofCommands(commands),
@@ -99,9 +110,9 @@ export class SecretMask {
       ];
       const files = this.#scripts.flatMap(({ name }) => [name, name.split('/').at(-1) ?? '']);
       const names = [...invocations.flatMap(namesRunBy), ...files, ...packages.filter((each) => !each.includes('://'))];
-      this.#run = { names: new Set(names), distinctive: new StringSet(names.filter(isDistinctive)) };
+      this.#running = { names: new Set(names), distinctive: new StringSet(names.filter(isDistinctive)) };
     }
-    const { names, distinctive } = this.#run;
+    const { names, distinctive } = this.#running;
     const from = Math.max(0, start - 200);
     return (
       (text.slice(start, end).match(PIECE) ?? []).some((piece) => names.has(piece)) ||

@@ -28,16 +28,21 @@ interface Analysis {
 }
 
 function aboutPackage({ written, kind, verb, prefersInstalled }: Fetched): Candidate {
+  // A variable's value may have been filled in here, where no name marks it as a secret.
+  const shown = written.replace(/(?<=:\/\/)[^/]*@|\?.*/g, '');
   const message = isFromGit(written)
-    ? `${verb} code from ${written} with no fixed commit.`
-    : `${verb} the ${kind === 'image' ? 'image' : 'package'} ${written} with no fixed version.`;
+    ? `${verb} code from ${shown} with no fixed commit.`
+    : `${verb} the ${kind === 'image' ? 'image' : 'package'} ${shown} with no fixed version.`;
   return { type: 'unpinned-package', message, ...(prefersInstalled && { unlessInstalled: written }) };
 }
 
 function analyse(invocations: Invocations): Analysis {
-  const downloads = downloadsRunIn(invocations).map(({ host, line }): Candidate => {
+  const downloads = downloadsRunIn(invocations).map(({ host, line, isUnpacked }): Candidate => {
     const from = host && !/[$%{]/.test(host) ? ` from ${host}` : '';
-    return { type: 'piped-download', message: `Downloads code${from} and runs it.`, line };
+    const message = isUnpacked
+      ? `Downloads an archive${from}, unpacks it and then runs a file from that folder.`
+      : `Downloads code${from} and runs it.`;
+    return { type: 'piped-download', message, line };
   });
   const packages = invocations.all.flatMap((invocation) =>
     fetchedBy(invocation).flatMap((fetched) =>
