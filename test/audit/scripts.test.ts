@@ -82,6 +82,7 @@ test.each([
   "sh $'h/\\x61.\\163h'",
   'S=h; S+=/a.sh; sh $S',
   'sh ${CI:+h/a.sh}',
+  'A=(x); A+=(h/a.sh); sh "${A[0]}"',
   'mkdir -p out && cd out && ../h/a.sh',
   'sh down/../a.sh',
   'ls h/a*.sh | xargs -n1 sh',

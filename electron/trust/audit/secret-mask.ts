@@ -88,7 +88,7 @@ export class SecretMask {
     const isSource = language !== 'shell';
     const isName = nameTestFor(text);
     const found = findSecretsInFile(text).filter((span) => !isSource || !isName(span));
-    // A quoted word in source code may be a module's name too.
+    // A quoted word in source code may be a module's name too, so its other uses stay.
     const hasCopies = (value: string) => isDistinctive(value) && (!isSource || /\d/.test(value) || mayBeToken(value));
     const secrets = [...this.#secrets, ...found.flatMap(({ values }) => values)].filter(hasCopies);
     const spans = [...found, ...new StringSet(secrets).findIn(text)].flatMap((span) => this.#narrowed(text, span, 0));

@@ -159,7 +159,9 @@ export class ItemSearch extends ScriptSearch {
       // Any other variable counts where it is used, since it may only name a file to check.
       if (name === 'export' || (program && !isDeclaration) || SEARCH_VARIABLE.test(key))
         this.variable(key, value, depth);
-      this.#words.assign(key, [word.startsWith(`${key}+`) ? `\${${key}}${value}` : value], this.folders);
+      // `+=` adds an item to an array, or an end to a path.
+      const longer = word.startsWith(`${key}+`) && /^[\w./][\w./-]*$/.test(value) ? [`\${${key}}${value}`] : [];
+      this.#words.assign(key, [value, ...longer], this.folders);
     }
     if (name === 'for') {
       const items = args.slice(2).flatMap((word) => this.#splitVariable(word));
@@ -172,6 +174,8 @@ export class ItemSearch extends ScriptSearch {
     const isDeclaration = DECLARATION.test(name) || name === 'set';
     this.#assignments(call, isDeclaration, depth);
     if (!program || isDeclaration) return;
+    if (name === 'mkdir')
+      for (const folder of operandsOf(args).flatMap((word) => this.paths(word))) this.#words.madeFolders.add(folder);
     const isOwn = /[/\\]/.test(program) || this.searched.length > 0;
     if (READS_NO_FILE.test(name) && !isSourcing(call)) {
       if (isOwn) this.command([program], depth);

@@ -47,6 +47,8 @@ function withBracesExpanded(word: string): string[] {
 export class WordExpander {
   /** A script is started by one of these paths, which `$0` stands for. An item's own command has none. */
   scriptPaths: readonly string[] = [];
+  /** The commands make these folders, which need not exist yet, as in `mkdir out && cd out && ../build.sh`. */
+  readonly madeFolders = new Set<string>();
   readonly #context: SearchContext;
   readonly #files: NamedFiles;
   /** A variable keeps every value that it is given, since any branch may be the one that runs. */
@@ -217,9 +219,11 @@ export class WordExpander {
   foldersAt(word: string, folders: Folders, depth = 0): string[] {
     const guessed = this.values(word, folders, depth).includes(UNKNOWN) ? this.likelyFolders(folders) : [];
     const paths = [...this.paths(word, folders, depth), ...guessed];
-    const real = paths.map(locate).flatMap((each) => (each?.stats.isDirectory() ? each.realPath : []));
-    // The command may make the folder first, as in `mkdir out && cd out && ../build.sh`.
-    return this.#files.atMost(real.length > 0 ? real : paths.slice(0, 1), MAX_FOLDERS);
+    const real = paths.flatMap((each) => {
+      const found = locate(each);
+      return found?.stats.isDirectory() ? found.realPath : this.madeFolders.has(each) ? each : [];
+    });
+    return this.#files.atMost(real, MAX_FOLDERS);
   }
 
   /** The word is a list of paths, as `PATH` is. */
