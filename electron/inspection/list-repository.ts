@@ -1,6 +1,7 @@
 // Ripgrep lists the repository, so that ignored trees are never entered and nothing of the repository's is run.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { forEachInSlices } from '../base/slices.ts';
 import { gitIgnoreTest } from '../fs/git-ignore.ts';
 import { ripgrep, unreadableIn, walkArguments } from '../processes/ripgrep.ts';
@@ -8,6 +9,8 @@ import { isAgentName } from '../tools/load/agent-names.ts';
 import { TOOL_CHECKOUTS } from '../tools/sensitive-files.ts';
 
 const MAX_LISTED_FILES = 1_000_000;
+/** Most repositories are listed sooner, and so pay nothing for the search for endless rules. */
+const PATIENCE_MS = 300;
 
 export interface RepositoryListing {
   /** Each name starts at the root, and has forward slashes. Ignored files are not among them. */
@@ -88,8 +91,55 @@ export async function holdsAnyOf(
   return isFound;
 }
 
+function isEndless(file: string): boolean {
+  try {
+    const stats = fs.statSync(file);
+    return !stats.isFile() && !stats.isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Ripgrep never ends where a file of ignore rules is a pipe or a device, and a clone can bring a link to one. */
+async function findEndlessRules(root: string, userHome: string, signal: AbortSignal): Promise<string | undefined> {
+  await sleep(PATIENCE_MS, undefined, { signal });
+  const isIgnored = gitIgnoreTest(root, userHome);
+  const folders = [''];
+  for (const folder of folders) {
+    signal.throwIfAborted();
+    const at = (name: string) => path.posix.join(folder, name);
+    const endless = ['.gitignore', '.git/info/exclude'].map(at).find((name) => isEndless(path.join(root, name)));
+    if (endless) return endless;
+    const children = await fs.promises.readdir(path.join(root, folder), { withFileTypes: true }).catch(() => []);
+    for (const child of children)
+      if (child.isDirectory() && !isSkipped(at(child.name)) && !isIgnored(path.join(root, at(child.name)), true))
+        folders.push(at(child.name));
+  }
+}
+
 /** The root is a real path. */
 export async function listRepository(root: string, userHome: string, signal: AbortSignal): Promise<RepositoryListing> {
+  const [stuck, walked] = [new AbortController(), new AbortController()];
+  const endless = findEndlessRules(root, userHome, walked.signal).catch(() => undefined);
+  void endless.then((name) => name && stuck.abort());
+  try {
+    return await listWith([], root, userHome, AbortSignal.any([signal, stuck.signal]));
+  } catch (error) {
+    if (!stuck.signal.aborted) throw error;
+    const listing = await listWith(['--no-ignore-vcs'], root, userHome, signal);
+    const gap = `${await endless} is a pipe or a device, so Git's ignore rules were not followed.`;
+    return { ...listing, gaps: [...listing.gaps, gap] };
+  } finally {
+    walked.abort();
+  }
+}
+
+async function listWith(
+  flags: string[],
+  root: string,
+  userHome: string,
+  signal: AbortSignal,
+): Promise<RepositoryListing> {
   const files: string[] = [];
   const folders = new Set(['']);
   let last = '';
@@ -101,7 +151,7 @@ export async function listRepository(root: string, userHome: string, signal: Abo
     last = folder;
     return files.push(name) < MAX_LISTED_FILES;
   }
-  const args = [...walkOf(root, userHome), ...SKIPPED.map((name) => `--glob=!**/${name}`)];
+  const args = [...walkOf(root, userHome), ...flags, ...SKIPPED.map((name) => `--glob=!**/${name}`)];
   const stderr = await ripgrep(['--files', ...args, '.'], { cwd: root, userHome, signal, separator: '\0', onRecord });
   if (files.length >= MAX_LISTED_FILES) {
     const gap = 'The folder holds over a million files, so the folders below the start were not searched.';

@@ -1,4 +1,5 @@
 // These tests are of files that no tool would write, and of what the audit says where it lists nothing.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { FINDERS } from '../../electron/tools/audit/index.ts';
@@ -39,6 +40,18 @@ test.runIf(process.platform === 'linux')('a folder whose name is not UTF-8 is na
   fs.renameSync(odd, world.path('ws/a'));
   expect(examined.gaps).toEqual(['a\ufffd was not searched, since its name is not UTF-8.']);
 });
+
+test.skipIf(process.platform === 'win32').for(['.gitignore', 'a/.gitignore', '.git/info/exclude'])(
+  'a pipe in place of %s does not hold the audit up',
+  async (name) => {
+    const world = inRepository({ [`ws/${name}`]: '', 'ws/a/.cursor/hooks.json': flatHook('stop', 'run') });
+    fs.rmSync(world.path(`ws/${name}`));
+    execFileSync('mkfifo', [world.path(`ws/${name}`)]);
+    const { examined, items } = await auditWorld(world);
+    expect(items.map(({ text }) => text)).toEqual(['run']);
+    expect(examined.gaps).toEqual([expect.stringContaining(`${name} is a pipe or a device`)]);
+  },
+);
 
 test('hooks that none of the tools loads are named, and are no items', async () => {
   const { examined, items } = await auditWorld(
