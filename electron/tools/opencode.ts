@@ -138,7 +138,7 @@ export const opencode: ToolDefinition = {
   globalPaths: userPaths,
   pathVariables: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR'],
   guarded: {
-    configuration: ['.opencode', '.config/opencode', 'opencode.json', 'opencode.jsonc'],
+    configuration: ['.opencode', '.config/opencode', 'opencode.json', 'opencode.jsonc', 'tui.json', 'tui.jsonc'],
     serverSettings: ['opencode.json', 'opencode.jsonc'],
     credentials: ['opencode/auth.json'],
   },

@@ -37,6 +37,7 @@ export const vscode: ToolDefinition = {
     configuration: [
       ...['.vscode', 'Code/User/mcp.json', 'Code/User/settings.json', 'Code/User/profiles', '.copilot'],
       ...['.github/copilot-instructions.md', '.github/instructions', '.github/skills', '.github/agents'],
+      ...['.github/hooks', '.github/copilot', '.github/extensions', '.github/mcp.json', '.github/lsp.json'],
     ],
     serverSettings: ['.vscode/mcp.json'],
   },

@@ -97,6 +97,12 @@ test('writing to what steers an agent or another tool needs consent', async () =
       'docs/later.json',
       'not-yet/a/SKILL.md',
     ]),
+    "another tool's configuration": [
+      '.github/hooks/a.json',
+      '.github/copilot/settings.json',
+      '.github/mcp.json',
+      'tui.json',
+    ],
     'another tool': ['.claude/settings.json', '.Cursor/mcp.json', '.vscode/mcp.json', 'opencode.json', 'servers.json'],
   };
   for (const [reason, paths] of Object.entries(expected)) {
