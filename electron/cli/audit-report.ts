@@ -64,7 +64,7 @@ function cautionLines({ cautions }: AuditItem, margin: string): string[] {
   });
 }
 
-function changeLines({ changes }: AuditItem, margin: string, most = Number.POSITIVE_INFINITY): string[] {
+function changeLines(changes: AuditItem['changes'], margin: string, most = Number.POSITIVE_INFINITY): string[] {
   return changes.flatMap(({ label, hunks, note = '' }) => {
     const lines = hunks.flatMap(describeHunk);
     const rest = lines.length > most ? [paint('yellow', `… and ${count(lines.length - most, 'more line')}`)] : [];
@@ -84,13 +84,21 @@ function itemLines(items: readonly AuditItem[], { verbose }: ReportOptions): str
   const margin = '      ';
   const titleOf = (item: AuditItem) =>
     `    ${sentenceOf(item)} ${paint('dim', `· line ${item.line} · ${shortOf(item)} ·`)} ${paint(STATE_COLOURS[item.state], item.state)}`;
+  const printed = new Set<string>();
+  /** Several commands may run one script, whose diff is printed once. */
+  function withoutRepeat(change: AuditItem['changes'][number]) {
+    const key = JSON.stringify(change);
+    if (printed.has(key)) return { label: change.label, hunks: [], note: 'Its diff is above.' };
+    printed.add(key);
+    return change;
+  }
   const bodyOf = (item: AuditItem) => [
     ...quoted(verbose ? item.text : shorten(item), margin),
     ...cautionLines(item, margin),
-    ...changeLines(item, margin, verbose ? undefined : MOST_DIFF_LINES),
+    ...changeLines(item.changes.map(withoutRepeat), margin, verbose ? undefined : MOST_DIFF_LINES),
   ];
   // Two texts may differ only in the part that is cut off.
-  const groups = Map.groupBy(items, (item) => JSON.stringify([item.text, bodyOf(item)]));
+  const groups = Map.groupBy(items, (item) => JSON.stringify([item.text, item.cautions, item.changes]));
   return [...groups.values()].flatMap((own) => [...own.map(titleOf), ...own.slice(0, 1).flatMap(bodyOf)]);
 }
 
@@ -203,7 +211,7 @@ export function describeItem(item: AuditItem, scripts: readonly AuditScript[], o
     ...cautionLines(item, '  '),
     '',
     ...item.gates.map(({ reason }) => oneLine(reason)),
-    ...(item.changes.length > 0 ? [heading('Since you accepted it'), ...changeLines(item, '  ')] : []),
+    ...(item.changes.length > 0 ? [heading('Since you accepted it'), ...changeLines(item.changes, '  ')] : []),
     ...scripts.flatMap(({ name, text, note }) => [
       `${heading(oneLine(name))} ${paint('dim', `(${oneLine(note)})`)}`,
       ...(text === null ? [] : quoted(text.trimEnd(), '  ')),

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { forEachInSlices } from '../base/slices.ts';
 import { gitIgnoreTest } from '../fs/git-ignore.ts';
-import { ripgrep, unreadableIn, walkArguments } from '../processes/ripgrep.ts';
+import { type RipgrepOptions, ripgrep, unreadableIn, walkArguments } from '../processes/ripgrep.ts';
 import { isAgentName } from '../tools/load/agent-names.ts';
 import { TOOL_CHECKOUTS } from '../tools/sensitive-files.ts';
 
@@ -66,31 +66,6 @@ async function findAgentFolders(
   return found.sort();
 }
 
-const walkOf = (root: string, userHome: string) => walkArguments({ real: root, root }, userHome);
-
-/** The search ends at the first file that has one of these names, in any letter case, or lies in a folder that has. */
-export async function holdsAnyOf(
-  names: readonly string[],
-  skipped: string,
-  root: string,
-  userHome: string,
-): Promise<boolean> {
-  const globs = names.flatMap((name) => [`--iglob=**/${name}`, `--iglob=**/${name}/**`]);
-  let isFound = false;
-  const skipping = [...SKIPPED, '.git', skipped].map((name) => `--iglob=!**/${name}`);
-  await ripgrep(['--files', ...walkOf(root, userHome), ...globs, ...skipping, '.'], {
-    cwd: root,
-    userHome,
-    signal: new AbortController().signal,
-    separator: '\0',
-    onRecord() {
-      isFound = true;
-      return false;
-    },
-  });
-  return isFound;
-}
-
 function isEndless(file: string): boolean {
   try {
     const stats = fs.statSync(file);
@@ -117,29 +92,54 @@ async function findEndlessRules(root: string, userHome: string, signal: AbortSig
   }
 }
 
-/** The root is a real path. */
-export async function listRepository(root: string, userHome: string, signal: AbortSignal): Promise<RepositoryListing> {
+interface Walk extends Pick<RipgrepOptions, 'userHome' | 'signal' | 'onRecord'> {
+  root: string;
+  /** The walk starts again, so what it has named is forgotten. */
+  restart?(): void;
+}
+
+/** Each sentence of the result names a part that could not be walked as Git would. */
+async function listFiles(globs: readonly string[], { root, restart, ...options }: Walk): Promise<string[]> {
+  const args = ['--files', ...walkArguments({ real: root, root }, options.userHome), ...globs];
+  async function run(flags: string[], signal: AbortSignal): Promise<string[]> {
+    const stderr = await ripgrep([...args, ...flags, '.'], { ...options, cwd: root, separator: '\0', signal });
+    return unreadableIn(stderr).map((name) => `${name} cannot be read.`);
+  }
   const [stuck, walked] = [new AbortController(), new AbortController()];
-  const endless = findEndlessRules(root, userHome, walked.signal).catch(() => undefined);
+  const endless = findEndlessRules(root, options.userHome, walked.signal).catch(() => undefined);
   void endless.then((name) => name && stuck.abort());
   try {
-    return await listWith([], root, userHome, AbortSignal.any([signal, stuck.signal]));
+    return await run([], AbortSignal.any([options.signal, stuck.signal]));
   } catch (error) {
     if (!stuck.signal.aborted) throw error;
-    const listing = await listWith(['--no-ignore-vcs'], root, userHome, signal);
+    restart?.();
     const gap = `${await endless} is a pipe or a device, so Git's ignore rules were not followed.`;
-    return { ...listing, gaps: [...listing.gaps, gap] };
+    return [...(await run(['--no-ignore-vcs'], options.signal)), gap];
   } finally {
     walked.abort();
   }
 }
 
-async function listWith(
-  flags: string[],
+/** The search ends at the first file that has one of these names, in any letter case, or lies in a folder that has. */
+export async function holdsAnyOf(
+  names: readonly string[],
+  skipped: string,
   root: string,
   userHome: string,
-  signal: AbortSignal,
-): Promise<RepositoryListing> {
+): Promise<boolean> {
+  const globs = names.flatMap((name) => [`--iglob=**/${name}`, `--iglob=**/${name}/**`]);
+  let isFound = false;
+  const skipping = [...SKIPPED, '.git', skipped].map((name) => `--iglob=!**/${name}`);
+  function onRecord(): boolean {
+    isFound = true;
+    return false;
+  }
+  await listFiles([...globs, ...skipping], { root, userHome, signal: new AbortController().signal, onRecord });
+  return isFound;
+}
+
+/** The root is a real path. */
+export async function listRepository(root: string, userHome: string, signal: AbortSignal): Promise<RepositoryListing> {
   const files: string[] = [];
   const folders = new Set(['']);
   let last = '';
@@ -151,8 +151,8 @@ async function listWith(
     last = folder;
     return files.push(name) < MAX_LISTED_FILES;
   }
-  const args = [...walkOf(root, userHome), ...flags, ...SKIPPED.map((name) => `--glob=!**/${name}`)];
-  const stderr = await ripgrep(['--files', ...args, '.'], { cwd: root, userHome, signal, separator: '\0', onRecord });
+  const globs = SKIPPED.map((name) => `--glob=!**/${name}`);
+  const gaps = await listFiles(globs, { root, userHome, signal, onRecord, restart: () => files.splice(0) });
   if (files.length >= MAX_LISTED_FILES) {
     const gap = 'The folder holds over a million files, so the folders below the start were not searched.';
     return { files: [], folders: [], agentFolders: [], gaps: [gap] };
@@ -166,9 +166,6 @@ async function listWith(
     files,
     folders: [...folders],
     agentFolders,
-    gaps: [
-      ...unreadableIn(stderr).map((name) => `${name} cannot be read.`),
-      ...misnamed.map((name) => `${name} was not searched, since its name is not UTF-8.`),
-    ],
+    gaps: [...gaps, ...misnamed.map((name) => `${name} was not searched, since its name is not UTF-8.`)],
   };
 }

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { mayHaveTools } from '../../electron/inspection/presence.ts';
 import { FINDERS } from '../../electron/tools/audit/index.ts';
 import { auditWorld } from '../support/audit.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -50,6 +51,7 @@ test.skipIf(process.platform === 'win32').for(['.gitignore', 'a/.gitignore', '.g
     const { examined, items } = await auditWorld(world);
     expect(items.map(({ text }) => text)).toEqual(['run']);
     expect(examined.gaps).toEqual([expect.stringContaining(`${name} is a pipe or a device`)]);
+    expect(await mayHaveTools({ cwd: world.ws, home: world.home, env: {} })).toBe(true);
   },
 );
 

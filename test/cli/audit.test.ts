@@ -110,3 +110,12 @@ test("the manual's post-merge hook shows what a pull changed, and nothing that i
   expect(output).toMatch(/1 changed and 2 accepted[\s\S]*Changed: start\.sh[\s\S]*\+rm -rf ~/);
   expect(output).not.toContain('relay.example');
 });
+
+test('the diff of a script that several hooks run is printed once', async () => {
+  const hooks = { Stop: [...on('sh a.sh one'), ...on('sh a.sh two')] };
+  const world = scratchWorld({ 'ws/.claude/settings.json': { json: { hooks } }, 'ws/a.sh': 'true\n' });
+  await world.run(['audit', 'accept', '--all']);
+  world.write({ 'ws/a.sh': 'false\n' });
+  const { stdout } = await world.run(['audit']);
+  expect(stdout.match(/\+false|Its diff is above/g)).toEqual(['+false', 'Its diff is above']);
+});
