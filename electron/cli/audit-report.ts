@@ -77,13 +77,15 @@ function changeLines(changes: AuditItem['changes'], margin: string, most = Numbe
 
 const sentenceOf = (item: AuditItem) => oneLine(`${item.what} ${item.when}${needsName(item) ? ` · ${item.name}` : ''}`);
 
-const STATE_COLOURS = { new: 'cyan', changed: 'red', accepted: 'dim' } as const;
+/** The first line counts the states, so only an item that is not new says its own. */
+function titleOf(item: AuditItem): string {
+  const state = item.state === 'new' ? '' : ` ${paint(item.state === 'changed' ? 'red' : 'dim', item.state)}`;
+  return `    ${sentenceOf(item)} ${paint('dim', `(line ${item.line}, ${shortOf(item)})`)}${state}`;
+}
 
 /** One command often serves several events. It is printed once, below all of them. */
 function itemLines(items: readonly AuditItem[], { verbose }: ReportOptions): string[] {
   const margin = '      ';
-  const titleOf = (item: AuditItem) =>
-    `    ${sentenceOf(item)} ${paint('dim', `· line ${item.line} · ${shortOf(item)} ·`)} ${paint(STATE_COLOURS[item.state], item.state)}`;
   const printed = new Set<string>();
   /** Several commands may run one script, whose diff is printed once. */
   function withoutRepeat(change: AuditItem['changes'][number]) {
@@ -141,10 +143,10 @@ function countedLines(counted: readonly AuditItem[], isAll: boolean): string[] {
 }
 
 function sectionLines(items: readonly AuditItem[], listed: ReadonlySet<AuditItem>, options: ReportOptions): string[] {
-  const titleOf = (item: AuditItem) => `  ${paint('bold', placeOf(item.path))}: ${describeGates(item).join('; ')}`;
+  const fileOf = (item: AuditItem) => `  ${paint('bold', placeOf(item.path))}: ${describeGates(item).join('; ')}`;
   const groups = Map.groupBy(
     items.filter((item) => listed.has(item)),
-    titleOf,
+    fileOf,
   );
   return [
     ...[...groups].flatMap(([title, own]) => [title, ...itemLines(own, options)]),
