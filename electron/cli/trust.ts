@@ -8,7 +8,6 @@ import { ConfigError } from '../config/config.ts';
 import { listApprovals } from '../trust/activation.ts';
 import type { ItemName } from '../trust/approvals.ts';
 import { LOG_PAGE } from '../trust/decisions.ts';
-import { aboutOtherTools } from './audit.ts';
 import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
 import { localTime, note, paint, print, printJson, printTable, shellWord } from './terminal.ts';
@@ -32,7 +31,9 @@ export function list(options: CommonOptions): Promise<number> {
           item.deniedByPolicy ? 'denied by policy' : item.state,
         ]),
       );
-    if (!options.json) print(await aboutOtherTools(activation.resolution.config, host.services, options));
+    if (options.json) return 0;
+    const { aboutOtherTools } = await import('./audit.ts');
+    print(await aboutOtherTools(activation.resolution.config, host.services, options));
     return 0;
   });
 }

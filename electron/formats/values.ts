@@ -34,3 +34,6 @@ export type KeyPath = readonly (string | number)[];
 export function startsWithPath(whole: KeyPath, start: KeyPath): boolean {
   return start.every((key, index) => whole[index] === key);
 }
+
+/** A text is quoted wherever a space or a line break could make one argument look like two. */
+export const quoteIfUnclear = (text: string) => (/^[^\s"]+$/.test(text) ? text : JSON.stringify(text));

@@ -10,7 +10,7 @@ import { addInstalledPlugin, addShippedPlugins, withEnvFile } from './editors/pl
 import { addTerminalSettings, openedAt } from './editors/settings.ts';
 import { addTasksOf } from './editors/tasks.ts';
 import { addHooks } from './hooks.ts';
-import { EACH_CALL, type Gate, type Place, type Timing } from './item.ts';
+import { EACH_CALL, EACH_COMMAND, type Gate, type Place, type Timing } from './item.ts';
 import { addPlugin, type Plugin } from './plugins.ts';
 import type { Finder, Search } from './search.ts';
 import { addServers } from './servers.ts';
@@ -30,7 +30,6 @@ const INHERITED: Gate = {
 const IMPORTED_EVENTS =
   /^(SessionStart|SessionEnd|UserPromptSubmit|PreToolUse|PostToolUse|Stop|SubagentStop|PreCompact)$/;
 
-const IN_COMMANDS: Timing = { stage: 'session', when: 'whenever the model runs a command' };
 const NEW_WORKTREE: Timing = { stage: 'invoked', when: 'when a worktree is made' };
 const IN_CLOUD: Timing = { stage: 'invoked', when: "when a cloud agent's machine is set up" };
 
@@ -57,7 +56,7 @@ function addHooksAndServers(search: Search, place: Place, gate: Gate): void {
 function addPermissions(search: Search, place: Place, cliFile: string, gate: Gate): void {
   const allows = (at: string, what: string): Row => ({ at, kind: 'allow-rule', what, timing: EACH_CALL, gate });
   const loosens = (at: string, what: string, isItem?: Row['isItem']): Row => ({
-    ...{ at, kind: 'mode', what, timing: IN_COMMANDS, gate },
+    ...{ at, kind: 'mode', what, timing: EACH_COMMAND, gate },
     ...(isItem && { isItem }),
   });
   addSettings(search, search.settings(place, '.cursor/permissions.json'), [

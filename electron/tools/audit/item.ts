@@ -85,6 +85,8 @@ export interface FoundItem extends Description {
 export const AT_START: Timing = { stage: 'opening', when: 'when a session starts' };
 export const ON_OPENING: Timing = { stage: 'opening', when: 'when the folder is opened' };
 export const EACH_CALL: Timing = { stage: 'session', when: 'whenever the model calls a tool' };
+export const EACH_COMMAND: Timing = { stage: 'session', when: 'whenever the model runs a command' };
+export const IN_SESSION: Timing = { stage: 'session', when: 'throughout a session' };
 
 export const IF_INSTALLED: Condition = { stage: 'inactive', when: 'if you install this plugin' };
 export const IF_SWITCHED_ON: Condition = { stage: 'inactive', when: 'if it is switched on' };

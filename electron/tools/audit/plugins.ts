@@ -6,7 +6,7 @@ import { omit } from '../formats/keys.ts';
 import { relativeName } from '../load/folders.ts';
 import { isText, pairsAt, textAt, textsOf } from '../load/values.ts';
 import { addHooks } from './hooks.ts';
-import { AT_START, type Description, type Gate, onlyIf, type Place } from './item.ts';
+import { AT_START, type Description, EACH_COMMAND, type Gate, onlyIf, type Place } from './item.ts';
 import type { Document, Search } from './search.ts';
 import { addServers } from './servers.ts';
 import { addShellLines } from './shell-lines.ts';
@@ -14,13 +14,14 @@ import {
   addAllowedTools,
   addSkill,
   type HookGate,
+  isSkillFile,
   nameOfSkill,
   ON_INVOKING,
   type SkillGates,
   shellLinesOfSkill,
   whileInUse,
 } from './skills.ts';
-import { commandOf, commandText, keyLines } from './texts.ts';
+import { commandOf, commandWithVariables, keyLines } from './texts.ts';
 
 /** A tool has no gate for a part that it ignores. */
 export interface PluginGates {
@@ -141,10 +142,7 @@ export class PluginReader {
   skillFiles(): string[] {
     const skills = this.files('skills', [...this.#usual.skills, 'SKILL.md'], 2);
     const commands = this.files('commands', this.#usual.commands);
-    return [
-      ...skills.filter((file) => /^skill\.md$/i.test(path.basename(file))),
-      ...commands.filter((file) => /\.md$/i.test(file)),
-    ];
+    return [...skills.filter(isSkillFile), ...commands.filter((file) => /\.md$/i.test(file))];
   }
 }
 
@@ -200,7 +198,7 @@ function addProgram(search: Search, part: Part, program: Program): void {
   search.add(part.document, {
     kind: 'settings-command',
     line: part.document.lineOf(...part.at, 'command'),
-    text: [commandText(command), ...keyLines({ ...command.env }, '').map((line) => `env.${line}`)].join('\n'),
+    text: commandWithVariables(command),
     definition: settings,
     commands: [command],
     ...program,
@@ -242,7 +240,7 @@ function addBin(search: Search, { place, root }: PluginReader, gate: Gate): void
       text: names.join('\n'),
       definition: names,
       files: programs,
-      timing: { stage: 'session', when: 'whenever the model runs a command' },
+      timing: EACH_COMMAND,
       gate,
     },
   );
@@ -291,6 +289,12 @@ export function addPlugin(search: Search, place: Place, source: Plugin, gates: P
     addMappedCommands(search, plugin, skills);
   }
   return plugin;
+}
+
+/** A marketplace may take a plugin from an npm package. */
+export function packagesIn(source: unknown): string[] {
+  const [name, version] = [textAt(source, ['package']), textAt(source, ['version'])];
+  return name ? [version ? `${name}@${version}` : name] : [];
 }
 
 /** These plugins of a marketplace lie beside it, where their paths start at `root`. The others are fetched. */

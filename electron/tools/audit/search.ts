@@ -52,6 +52,13 @@ export class Search {
     this.items.push({ ...description, source });
   }
 
+  /** The result lists the items that `find` adds. */
+  foundBy(find: () => void): FoundItem[] {
+    const from = this.items.length;
+    find();
+    return this.items.slice(from);
+  }
+
   shown(file: string): string {
     return shownPath(file, this.start);
   }

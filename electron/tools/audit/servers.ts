@@ -49,11 +49,7 @@ export function addServers(
   gate: Gate | ((server: Server) => Adjustment | undefined),
 ): void {
   if (!document) return;
-  const listed = at.reduce<unknown>(
-    (value, key) => Object.entries(value ?? {}).find(([name]) => name === key)?.[1],
-    document.data,
-  );
-  for (const [id, settings] of pairsAt(listed)) {
+  for (const [id, settings] of pairsAt(document.data, at)) {
     if (!isMap(settings) || Object.keys(settings).length === 0) continue;
     const adjusted = typeof gate === 'function' ? gate({ id, settings }) : { gate };
     if (!adjusted) continue;

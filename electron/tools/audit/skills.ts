@@ -36,8 +36,10 @@ export function shellLinesOfSkill(body: string): ShellLine[] {
   return [...shellLinesIn(body, FENCED), ...shellLinesIn(body, INLINE)];
 }
 
+export const isSkillFile = (file: string) => /^skill\.md$/i.test(path.basename(file));
+
 export function nameOfSkill(file: string): string {
-  return /^skill\.md$/i.test(path.basename(file)) ? path.basename(path.dirname(file)) : path.basename(file, '.md');
+  return isSkillFile(file) ? path.basename(path.dirname(file)) : path.basename(file, '.md');
 }
 
 /** The result is the file as it was read, with its condition, so that a finder can list further keys. */

@@ -1,12 +1,10 @@
 // These functions write a setting or a command as the text of an item.
-import { isMap } from '../../formats/values.ts';
+import { isMap, quoteIfUnclear } from '../../formats/values.ts';
 import { pairsAt } from '../load/values.ts';
 import type { Command } from './item.ts';
 
-/** A word is quoted wherever a space or a line break could make one argument look like two. */
 export function joinWords(words: readonly unknown[]): string {
-  const isPlain = (word: unknown) => typeof word === 'string' && /^[^\s"]+$/.test(word);
-  return words.map((word) => (isPlain(word) ? word : JSON.stringify(word))).join(' ');
+  return words.map((word) => (typeof word === 'string' ? quoteIfUnclear(word) : JSON.stringify(word))).join(' ');
 }
 
 /** `String` would throw on a set of keys that has one named `toString`. */
@@ -44,4 +42,8 @@ export function commandText({ run }: Command): string {
   if (typeof run === 'string') return run;
   const [program, ...args] = run;
   return [program, joinWords(args)].join(' ').trimEnd();
+}
+
+export function commandWithVariables(command: Command): string {
+  return [commandText(command), ...keyLines({ ...command.env }).map((line) => `env.${line}`)].join('\n');
 }

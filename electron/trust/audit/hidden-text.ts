@@ -56,7 +56,7 @@ function describe(saved: string): Description | undefined {
 const withCopilot = (tool: AuditedToolId): AuditedToolId[] => (tool === 'vscode' ? [tool, 'copilot'] : [tool]);
 
 interface ReadFile {
-  entry: Pick<LoadedEntry, 'kind' | 'path' | 'importedBy' | 'isUnopened' | 'line'>;
+  entry: Pick<LoadedEntry, 'kind' | 'path' | 'importedBy'>;
   places: Place[];
 }
 
@@ -106,11 +106,10 @@ export async function findHiddenTexts(search: Search, inspection: Inspection, is
       : [];
     for (const name of new Set([entry.path, ...pages])) {
       const text = search.text(first, name);
+      // Each tool's own failed read adds it to the item for the unreadable file.
+      if (!text) for (const place of places.slice(1)) search.text(place, name);
       const item = text && describe(text.value);
-      for (const place of item || !text ? places : []) {
-        if (item) search.add({ ...place, path: name }, item);
-        else search.text(place, name);
-      }
+      if (item) for (const place of places) search.add({ ...place, path: name }, item);
     }
   });
   for (const prompt of search.prompts) {

@@ -1,19 +1,12 @@
 // A repository can commit files below a folder that it tells Git to ignore. A clone has them, so the audit lists them too.
-import fs from 'node:fs';
+
 import path from 'node:path';
 import { forEachInSlices } from '../../base/slices.ts';
+import { entryOnDisk } from '../../fs/follow-links.ts';
 import { trackedNames } from '../../fs/git-index.ts';
 import type { RepositoryListing } from '../../inspection/list-repository.ts';
 import { isAgentName } from '../../tools/load/agent-names.ts';
 import { locate } from '../file-hashes.ts';
-
-function statsOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 export async function withTrackedFiles(listing: RepositoryListing, root: string): Promise<RepositoryListing> {
   // A repository that is too large to list has no folders, and its gap says so.
@@ -37,12 +30,11 @@ export async function withTrackedFiles(listing: RepositoryListing, root: string)
       if (files.has(name)) return;
       const parts = name.split('/');
       // A sparse checkout lacks some files, and an index that was made by hand may name any path.
-      const stats = name.split(/[/\\]/).some((part) => /^\.{0,2}$/.test(part))
-        ? undefined
-        : statsOf(path.join(root, name));
-      if (stats?.isDirectory() && locate(path.join(root, name))?.realPath === path.join(root, name))
-        repositories.add(`${name}/`);
-      if (!stats || stats.isDirectory()) return;
+      if (name.split(/[/\\]/).some((part) => /^\.{0,2}$/.test(part))) return;
+      const file = path.join(root, name);
+      const { type } = entryOnDisk(file);
+      if (type === 'folder' && locate(file)?.realPath === file) repositories.add(`${name}/`);
+      if (type === 'absent' || type === 'folder') return;
       files.add(name);
       for (const [index, part] of parts.entries()) {
         folders.add(parts.slice(0, index).join('/'));

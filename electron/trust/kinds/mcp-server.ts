@@ -1,5 +1,6 @@
 import type { FieldsOf, OAuthSettings } from '../../../shared/manifest.ts';
 import { compareText } from '../../../shared/order.ts';
+import { quoteIfUnclear } from '../../formats/values.ts';
 import { variablesIn } from '../../formats/variables.ts';
 import { effective, type ResolvedEntryOf } from '../../protocol/entry.ts';
 import { fingerprintOf, serverInputs } from '../../protocol/fingerprint.ts';
@@ -23,9 +24,6 @@ export function approvableServer(
   const fingerprint = fingerprintOf({ ...serverInputs(entry.fields), ...hashes, switchedOn: entry.switchedOn });
   return { entry, scope, policy: 'prompt', scripts, fingerprint };
 }
-
-/** A text is quoted wherever a space or a line break could make one argument look like two. */
-const quoteIfUnclear = (text: string) => (/^[^\s"]+$/.test(text) ? text : JSON.stringify(text));
 
 function serverFacts({ transport, command, args, cwd, env, url, headers, oauth = {} }: FieldsOf<'mcp-server'>): Fact[] {
   const each = (label: string, map: Record<string, string>) =>

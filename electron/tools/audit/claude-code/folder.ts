@@ -10,14 +10,13 @@ import { asDocument, eachOf } from '../plugins.ts';
 import type { Document, Search } from '../search.ts';
 import { addServers } from '../servers.ts';
 import { addSettings } from '../settings.ts';
-import { addSkill, type HookGate, nameOfSkill, type SkillGates } from '../skills.ts';
-import { commandOf, commandText, keyLines } from '../texts.ts';
+import { addSkill, type HookGate, isSkillFile, nameOfSkill, type SkillGates } from '../skills.ts';
+import { commandOf, commandWithVariables } from '../texts.ts';
 import { OWN, UNDOCUMENTED } from './gates.ts';
 import type { Scope } from './scope.ts';
 import { modeRows } from './settings.ts';
 
 export const isMarkdown = (file: string) => /\.md$/i.test(file);
-const isSkillFile = (file: string) => /^skill\.md$/i.test(path.basename(file));
 
 /** Other programs keep notes or scripts under `hooks` in front matter. Claude Code runs only a handler with a type. */
 function typedHooks(gate: Gate): HookGate {
@@ -131,7 +130,7 @@ export function addTasks({ search, place, gates }: Scope): void {
       isItem: (launch) => launchOf(launch) !== undefined,
       describe(launch) {
         const command = launchOf(launch) ?? { run: [] };
-        const text = [commandText(command), ...keyLines({ ...command.env }).map((line) => `env.${line}`)].join('\n');
+        const text = commandWithVariables(command);
         return { name: textAt(launch, ['name']) ?? 'configurations', text, commands: [command] };
       },
     },

@@ -25,10 +25,9 @@ function addContents(scope: Scope, settings: Document[], foldersOf: (kind: strin
 
 /** These switches reach furthest, so they go only to the items that have no other. */
 function withWideSwitches({ search, switches }: Scope, find: () => void): void {
-  const from = search.items.length;
-  find();
+  const found = search.foundBy(find);
   const [hooks, shellLines] = [switches.hooks(), switches.shellLines()];
-  for (const item of search.items.slice(from)) {
+  for (const item of found) {
     if (item.kind === 'hook' || item.name === 'statusLine.command') switches.give(item, hooks);
     if (item.kind === 'shell-line') switches.give(item, shellLines);
   }

@@ -17,7 +17,16 @@ import {
   onlyIf,
   type Place,
 } from '../item.ts';
-import { addPlugin, asDocument, eachOf, type Part, type Plugin, pluginsListedIn, valueIn } from '../plugins.ts';
+import {
+  addPlugin,
+  asDocument,
+  eachOf,
+  type Part,
+  type Plugin,
+  packagesIn,
+  pluginsListedIn,
+  valueIn,
+} from '../plugins.ts';
 import type { Document, Search } from '../search.ts';
 import { addSettings } from '../settings.ts';
 import { keyLines } from '../texts.ts';
@@ -52,11 +61,6 @@ function commandsIn(value: unknown): Command[] {
   if (typeof value !== 'object' || value === null) return [];
   const own = ['command', 'headersHelper'].flatMap((key) => textAt(value, [key]) ?? []).map((run) => ({ run }));
   return [...own, ...['source', 'plugins'].flatMap((key) => [valueAt(value, [key])].flat().flatMap(commandsIn))];
-}
-
-function packagesIn(source: unknown): string[] {
-  const [name, version] = [textAt(source, ['package']), textAt(source, ['version'])];
-  return name ? [version ? `${name}@${version}` : name] : [];
 }
 
 function addSource(search: Search, listing: Part, gate: Gate): void {

@@ -85,9 +85,7 @@ export class Switches {
 
   /** The switch goes to the items that `find` adds, unless they already have a narrower one. */
   over(off: Switch, find: () => void): void {
-    const from = this.#search.items.length;
-    find();
-    for (const item of this.#search.items.slice(from)) this.give(item, off);
+    for (const item of this.#search.foundBy(find)) this.give(item, off);
   }
 
   give(item: FoundItem, { offIn, fix }: Switch): void {

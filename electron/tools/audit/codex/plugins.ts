@@ -9,7 +9,7 @@ import { installedFolder } from '../../load/codex/plugins.ts';
 import { foldersDownTo } from '../../load/folders.ts';
 import { pairsAt, textAt } from '../../load/values.ts';
 import { type Adjustment, AT_START, IF_INSTALLED, IF_SWITCHED_ON, onlyIf, type Place } from '../item.ts';
-import { addPlugin, eachOf, type Part, type Plugin, pluginsListedIn, valueIn } from '../plugins.ts';
+import { addPlugin, eachOf, type Part, type Plugin, packagesIn, pluginsListedIn, valueIn } from '../plugins.ts';
 import type { Document } from '../search.ts';
 import type { Server } from '../servers.ts';
 import { commandOf, keyLines } from '../texts.ts';
@@ -109,7 +109,6 @@ function addCatalogue(scope: Scope, place: Place, folder: string, name: string, 
   for (const listing of eachOf({ document: catalogue, at: ['plugins'] })) {
     if (local.has(valueIn(listing)) || !isEnabled(idOf(listing))) continue;
     const source = valueAt(valueIn(listing), ['source']) ?? null;
-    const [npm, version] = ['package', 'version'].map((key) => textAt(source, [key]));
     scope.search.add(
       { ...place, path: catalogue.path },
       {
@@ -119,7 +118,7 @@ function addCatalogue(scope: Scope, place: Place, folder: string, name: string, 
         what: 'Fetches a plugin, whose contents Dotdeck has not seen',
         text: keyLines(source).join('\n'),
         definition: source,
-        packages: npm ? [version ? `${npm}@${version}` : npm] : [],
+        packages: packagesIn(source),
         timing: AT_START,
         gate: gateOf(scope),
       },
@@ -146,9 +145,8 @@ export function addShippedPlugins(scope: Scope, place: Place, document: Document
       for (const name of CATALOGUES) addCatalogue(scope, inRepository, folder, name, isEnabled);
 
   if (place.folder !== search.root) return;
-  for (const file of search.files.repositoryFiles)
-    if (`/${file}`.endsWith(`/${MANIFEST}`))
-      addContents(scope, onlyIf(inRepository, IF_INSTALLED), { root: path.join(search.root, file, '../..') });
+  for (const root of search.files.foldersHolding(MANIFEST))
+    addContents(scope, onlyIf(inRepository, IF_INSTALLED), { root });
 }
 
 /** A plugin that no config names may be switched on through the user's account. */

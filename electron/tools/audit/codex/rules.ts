@@ -3,7 +3,7 @@ import path from 'node:path';
 import { toPlainText } from '../../../formats/line-endings.ts';
 import { positionsIn } from '../../../formats/positions.ts';
 import { textsOf } from '../../load/values.ts';
-import type { Command, Place } from '../item.ts';
+import { type Command, EACH_COMMAND, type Place } from '../item.ts';
 import { joinWords } from '../texts.ts';
 import { gateOf, type Scope } from './gates.ts';
 
@@ -133,7 +133,7 @@ export function addRules(scope: Scope, place: Place, folder: string): void {
       line: positionsIn(text)(offset).line,
       ...described,
       definition: described.text,
-      timing: { stage: 'session', when: 'whenever the model runs a command' },
+      timing: EACH_COMMAND,
       gate: gateOf(scope),
     });
   }

@@ -5,7 +5,7 @@ import { isInside } from '../../../fs/confinement.ts';
 import { expandPath } from '../../../fs/paths.ts';
 import { pick, valueAt } from '../../formats/keys.ts';
 import { isText, pairsAt } from '../../load/values.ts';
-import { AT_START, EACH_CALL, type Timing } from '../item.ts';
+import { AT_START, EACH_CALL, IN_SESSION, type Timing } from '../item.ts';
 import type { Document } from '../search.ts';
 import type { Row } from '../settings.ts';
 import { commandOf, commandText, keyLines, valueText } from '../texts.ts';
@@ -19,7 +19,7 @@ const rowsOf =
   (keys: string, what: string, more: Partial<Rule> = {}): Rule[] =>
     keys.split(/\s+/).map((at) => ({ at, kind, what, timing, ...more }));
 
-const modes = rowsOf('mode', { stage: 'session', when: 'throughout a session' });
+const modes = rowsOf('mode', IN_SESSION);
 const endpoints = rowsOf('endpoint', AT_START);
 const when = (isItem: (value: unknown) => boolean) => ({ isItem });
 

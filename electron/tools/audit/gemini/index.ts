@@ -7,7 +7,7 @@ import { MANIFEST } from '../../load/gemini/plugins.ts';
 import { findSettings, homeOf, Settings } from '../../load/gemini/settings.ts';
 import { keysAt } from '../../load/values.ts';
 import { addHooks } from '../hooks.ts';
-import { AT_START, type FoundItem, type Gate, IF_INSTALLED, ifStartedIn, onlyIf, type Place } from '../item.ts';
+import { AT_START, type Gate, IF_INSTALLED, ifStartedIn, onlyIf, type Place } from '../item.ts';
 import type { Document, Finder, Search } from '../search.ts';
 import { addSettings } from '../settings.ts';
 import { addAgents, whileAgentRuns } from './agents.ts';
@@ -21,20 +21,13 @@ import { asSettingsFile, OWN_KEYS, PROJECT_KEYS } from './settings.ts';
 import { Switches } from './switches.ts';
 import { addEnvFile, addFilledIn, addOwnEnvFile, type EnvFile, findEnvFile } from './variables.ts';
 
-/** The result lists the items that `add` found. */
-function itemsOf(search: Search, add: () => void): FoundItem[] {
-  const before = search.items.length;
-  add();
-  return search.items.slice(before);
-}
-
 const variablesOf = (file: EnvFile | undefined): Variables =>
   Object.fromEntries(file?.value.map(({ name, value }) => [name, value]) ?? []);
 
 function addSettingsFile(search: Search, file: Document, envFile: EnvFile | undefined, isProjects: boolean): void {
   const gate = isProjects ? TRUST : OWN;
   const switches = new Switches(search, isProjects ? file.data : undefined);
-  const found = itemsOf(search, () => {
+  const found = search.foundBy(() => {
     addHooks(search, file, ['hooks'], (hook) => switches.hook(hook, gate));
     addTrustingServers(search, file, ['mcpServers'], (id) => switches.server(id, gate));
     for (const name of keysAt(file.data, ['agents', 'overrides'])) {
@@ -92,7 +85,7 @@ export const geminiFinder: Finder = {
     const envFile = findEnvFile(search, place, foldersDownTo(place.folder, search.root).reverse());
     if (envFile) addEnvFile(search, envFile);
     const settings = search.settings(place, '.gemini/settings.json', asSettingsFile);
-    const found = itemsOf(search, () => settings && addSettingsFile(search, settings, envFile, true));
+    const found = search.foundBy(() => settings && addSettingsFile(search, settings, envFile, true));
     const home = variablesOf(envFile).GEMINI_CLI_HOME;
     const hasRules = home || found.some(({ kind, name }) => kind === 'allow-rule' && name !== 'mcp.allowed');
     const shell = hasRules ? SHELL_WITH_RULES : SHELL;

@@ -3,7 +3,7 @@ import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments, type SettingsFile } from '../../load/documents.ts';
 import { pairsAt, textsOf } from '../../load/values.ts';
-import { AT_START, EACH_CALL, IF_SWITCHED_ON, type Timing } from '../item.ts';
+import { AT_START, EACH_CALL, IF_SWITCHED_ON, IN_SESSION, type Timing } from '../item.ts';
 import type { Row } from '../settings.ts';
 import { keyLines } from '../texts.ts';
 
@@ -15,7 +15,6 @@ export function asSettingsFile(saved: string): SettingsFile {
 }
 
 const invoked = (when: string): Timing => ({ stage: 'invoked', when });
-const IN_SESSION: Timing = { stage: 'session', when: 'throughout a session' };
 const IN_BROWSER = invoked('when the browser sub-agent runs');
 
 /** Gemini CLI fills variables into any text, so a value is an item unless it is known to be harmless. */

@@ -8,7 +8,7 @@ import { pairsAt, textAt } from '../../load/values.ts';
 import { onlyIf, type Place, type Source } from '../item.ts';
 import type { Search } from '../search.ts';
 import { addShellLines, type ShellLine, shellLinesIn } from '../shell-lines.ts';
-import { nameOfSkill, ON_INVOKING, whileInUse } from '../skills.ts';
+import { isSkillFile, nameOfSkill, ON_INVOKING, whileInUse } from '../skills.ts';
 import { filesIn } from './code.ts';
 import type { Config } from './config.ts';
 import { AT_LAUNCH, UNASKED } from './gates.ts';
@@ -94,8 +94,7 @@ function addAgent(search: Search, place: Place, file: string, name: string, lead
 
 /** OpenCode offers every skill as a command too, and runs its shell lines then. It does not when the model loads one. */
 export function addSkillFiles(search: Search, place: Place, files: readonly string[]): void {
-  for (const file of files)
-    if (/^skill\.md$/i.test(path.basename(file))) addCommand(search, place, file, nameOfSkill(file));
+  for (const file of files) if (isSkillFile(file)) addCommand(search, place, file, nameOfSkill(file));
 }
 
 export function addSkills(search: Search, place: Place, folder: string): void {
