@@ -1,4 +1,5 @@
 // This is the one table of the kinds of entry. It loads no zod, so that `dotdeck check` starts quickly.
+import { HOOK_EVENTS } from './hooks.ts';
 import type { Entry, FieldsOf } from './manifest.ts';
 import { PROVIDER_IDS } from './providers.ts';
 import { describeSchedule } from './schedule.ts';
@@ -84,6 +85,46 @@ const TABLE = {
     trust: 'task-approval',
     summarize: firstLine,
     form: [body('Instructions', '# About this repository\n\n## Commands\n\n## Conventions\n')],
+  },
+  rule: {
+    noun: 'rule',
+    heading: 'Rules',
+    file: 'rules/*.md',
+    trust: 'task-approval',
+    summarize: (fields) => fields.globs.join(', ') || fields.description || firstLine(fields),
+    form: [
+      id,
+      { name: 'globs', label: 'Files', control: 'line', hint: 'Globs, such as src/**, docs/*.md. Empty means always.' },
+      { name: 'description', label: 'Description', control: 'line' },
+      body('Rule', '- '),
+    ],
+  },
+  command: {
+    noun: 'command',
+    heading: 'Commands',
+    file: 'commands/*.md',
+    trust: 'own-approval',
+    summarize: (fields) => fields.description || firstLine(fields),
+    form: [
+      id,
+      description('What it does.'),
+      { name: 'argumentHint', label: 'Arguments', control: 'line', hint: 'What to type after it, such as [file].' },
+      body('Prompt', 'Review $ARGUMENTS'),
+    ],
+  },
+  hook: {
+    noun: 'hook',
+    heading: 'Hooks',
+    file: 'hooks.json',
+    trust: 'own-approval',
+    summarize: ({ handlers }) => handlers.map(({ event, command, type }) => `${event}: ${command ?? type}`).join(' · '),
+    form: [
+      id,
+      { name: 'event', label: 'Event', control: HOOK_EVENTS, isRequired: true, initial: 'PreToolUse' },
+      { name: 'matcher', label: 'Matcher', control: 'line', hint: 'Such as Bash, or Edit|Write. Empty matches all.' },
+      { name: 'command', label: 'Command', control: 'line', isRequired: true },
+      { name: 'timeout', label: 'Time limit', control: 'line', hint: 'In seconds.' },
+    ],
   },
   skill: {
     noun: 'skill',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { diagnosticSchema, sourceSchema } from './diagnostics.ts';
-import { LAYERS, STATUSES } from './vocabulary.ts';
+import { LAYERS, RULE_TRIGGERS, STATUSES } from './vocabulary.ts';
 
 const optionalText = z.string().nullable();
 const textMap = z.record(z.string(), z.string());
@@ -52,10 +52,39 @@ const oauthSettingsSchema = z
   .partial();
 export type OAuthSettings = z.infer<typeof oauthSettingsSchema>;
 
+/** A handler is one thing that a hook does at one event, in Claude Code's terms. */
+const hookHandlerSchema = z.object({
+  event: z.string(),
+  /** Null matches every call or occasion. */
+  matcher: optionalText,
+  /** Dotdeck runs the type `command` alone. */
+  type: z.string(),
+  command: optionalText,
+  /** The limit is in seconds. */
+  timeout: z.number().nullable(),
+  /** The handler's other keys stay as they were written. */
+  extra: parameters.optional(),
+});
+export type HookHandler = z.infer<typeof hookHandlerSchema>;
+
 export const entrySchema = z.discriminatedUnion('kind', [
   entryOf('system-prompt', { body: z.string() }),
   entryOf('instructions', { body: z.string() }),
   entryOf('repo-instructions', { body: z.string() }),
+  entryOf('rule', {
+    trigger: z.enum(RULE_TRIGGERS),
+    description: z.string(),
+    /** The globs start at the workspace. Only the trigger `glob` has any. */
+    globs: z.array(z.string()),
+    body: z.string(),
+  }),
+  entryOf('command', {
+    description: z.string(),
+    argumentHint: optionalText,
+    /** `$ARGUMENTS` stands for all that follows the command's name, and `$1` for its first word. */
+    body: z.string(),
+  }),
+  entryOf('hook', { handlers: z.array(hookHandlerSchema) }),
   entryOf('skill', { name: z.string(), description: z.string(), disableModelInvocation: z.boolean() }),
   entryOf('mcp-server', {
     /** The transport is `stdio` or `streamable-http`. An unsupported one stays as it was written. */
@@ -149,7 +178,7 @@ export const modelSchema = z.object({
 export type Model = z.infer<typeof modelSchema>;
 
 export const promptPartSchema = z.object({
-  kind: z.enum(['system', 'system-prompt', 'instructions', 'repo-instructions']),
+  kind: z.enum(['system', 'system-prompt', 'instructions', 'repo-instructions', 'rule']),
   source: sourceSchema,
   text: z.string(),
 });

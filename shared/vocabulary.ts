@@ -10,6 +10,10 @@ export type Status = (typeof STATUSES)[number];
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** A rule applies always, to the files that its globs match, when the model asks for it, or when the user does. */
+export const RULE_TRIGGERS = ['always_on', 'glob', 'model_decision', 'manual'] as const;
+export type RuleTrigger = (typeof RULE_TRIGGERS)[number];
+
 export const TASK_POLICIES = ['prompt', 'deny', 'allow'] as const;
 export const STRICTNESS_LEVELS = ['compatibility', 'strict'] as const;
 

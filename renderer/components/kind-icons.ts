@@ -13,6 +13,7 @@ import {
   Settings2,
   Sparkles,
   SquareSlash,
+  Webhook,
 } from 'lucide-react';
 import type { Kind } from '../../shared/kinds.ts';
 import type { LoadedKind } from '../../shared/loading.ts';
@@ -29,6 +30,7 @@ export const KIND_ICONS: Record<Kind | LoadedKind, LucideIcon> = {
   memory: Brain,
   rule: ListChecks,
   command: SquareSlash,
+  hook: Webhook,
   plugin: Puzzle,
   settings: Settings2,
 };

@@ -2,11 +2,14 @@ import { isJsonKind, type JsonKind, type Kind } from '../../../shared/kinds.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import type { ParsedEntry } from '../entry.ts';
 import { agent } from './agent.ts';
+import { command } from './command.ts';
+import { hook } from './hook.ts';
 import type { JsonKindModules, KindModule } from './kind-module.ts';
 import { mcpServer } from './mcp-server.ts';
 import { memory } from './memory.ts';
 import { modelPreset } from './model-preset.ts';
 import { prompt } from './prompt.ts';
+import { rule } from './rule.ts';
 import { skill } from './skill.ts';
 import { task } from './task.ts';
 
@@ -14,6 +17,9 @@ export const KIND_MODULES: { [K in Kind]: KindModule<K> } = {
   'system-prompt': prompt('system-prompt'),
   instructions: prompt('instructions'),
   'repo-instructions': prompt('repo-instructions'),
+  rule,
+  command,
+  hook,
   skill,
   'mcp-server': mcpServer,
   'model-preset': modelPreset,

@@ -1,0 +1,14 @@
+// Hooks are written with Claude Code's names for events. This file loads no zod, so that `dotdeck check` starts quickly.
+
+/** Dotdeck's own agent sends these events. A hook may name others, for the tools that have them. */
+export const HOOK_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'Stop',
+  'SubagentStart',
+  'SubagentStop',
+  'PreCompact',
+] as const;
+export type HookEvent = (typeof HOOK_EVENTS)[number];
