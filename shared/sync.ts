@@ -2,8 +2,12 @@ import * as z from 'zod';
 import { writableLayerSchema } from './editing.ts';
 import { OTHER_TOOL_IDS } from './other-tools.ts';
 
+/** A plan takes the kinds in this order. */
+export const SYNCED_KINDS = ['instructions', 'rule', 'skill', 'command', 'mcp-server', 'agent', 'hook'] as const;
+export type SyncedKind = (typeof SYNCED_KINDS)[number];
+
 const otherToolSchema = z.enum(OTHER_TOOL_IDS);
-const kindSchema = z.enum(['instructions', 'mcp-server', 'skill', 'agent']);
+const kindSchema = z.enum(SYNCED_KINDS);
 const itemSchema = z.object({ kind: kindSchema, id: z.string() });
 
 /** A cell tells the state of one entry in one tool. */

@@ -1,11 +1,12 @@
 // The import and export commands share these options, and this way to show and write a plan.
 import type { WritableLayer } from '../../shared/editing.ts';
+import { SYNCED_KINDS } from '../../shared/sync.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { referenceLookUp } from '../secrets/look-up-variables.ts';
-import { type EntryRef, SYNCED_KINDS, type SyncInput } from '../sync/index.ts';
+import type { EntryRef, SyncInput } from '../sync/index.ts';
 import type { CommonOptions } from './common-options.ts';
 import { editing, showAndApply } from './plan.ts';
 

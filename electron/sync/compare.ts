@@ -1,16 +1,19 @@
 // This file compares Dotdeck's entries with one tool's copies, and decides what an export does about each.
 import { DotdeckError } from '../../shared/errors.ts';
-import type { Cell } from '../../shared/sync.ts';
+import { type Cell, SYNCED_KINDS, type SyncedKind } from '../../shared/sync.ts';
 import { isInside } from '../fs/confinement.ts';
 import { isSignInKey } from '../secrets/scanner.ts';
 import { LostLimitError, UntranslatableError } from '../tools/formats/errors.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import { whyWithheld } from '../trust/activation.ts';
 import type { SyncContext } from './context.ts';
-import { keyOf, type NamedEntry, nameOf, SYNCED_KINDS, type SyncedEntry, type SyncedKind } from './entries.ts';
+import { keyOf, type NamedEntry, nameOf, type SyncedEntry } from './entries.ts';
 import { agentSyncer } from './kinds/agents.ts';
+import { commandSyncer } from './kinds/commands.ts';
+import { hookSyncer } from './kinds/hooks.ts';
 import { instructionSyncer } from './kinds/instructions.ts';
 import type { Copy, ExportTarget, KindSyncer } from './kinds/kind-syncer.ts';
+import { ruleSyncer } from './kinds/rules.ts';
 import { serverSyncer } from './kinds/servers.ts';
 import { skillSyncer } from './kinds/skills.ts';
 import type { Verdict } from './loading.ts';
@@ -19,9 +22,12 @@ import { misnamedEntryFinder } from './misnamed.ts';
 export type Syncers = Record<SyncedKind, KindSyncer>;
 export const createSyncers = (context: SyncContext, tool: CodingTool): Syncers => ({
   instructions: instructionSyncer(context, tool),
+  rule: ruleSyncer(context, tool),
   skill: skillSyncer(context, tool),
+  command: commandSyncer(context, tool),
   'mcp-server': serverSyncer(context, tool),
   agent: agentSyncer(context, tool),
+  hook: hookSyncer(context, tool),
 });
 
 /** One file may serve two kinds. */
@@ -126,8 +132,13 @@ function compareWith(
   const location = { kind: entry.kind, id: entry.id, path };
   const more = { path, dropped };
   const agreed = (state: Cell['state'], text: string) =>
-    withVerdict(createStatus(state, text, more), loading.verdictOn(tool, entry, path));
-  if (match === 'native') return agreed('native', `${tool.name} reads this file itself.`);
+    withVerdict(
+      createStatus(state, text, more),
+      target.verdict ? target.verdict() : loading.verdictOn(tool, entry, path),
+    );
+  if (match === 'native') return agreed('native', detail ?? `${tool.name} reads this file itself.`);
+  if (match === 'elsewhere')
+    return createStatus('in-sync', detail ?? `${tool.name} reads ${loading.shown(path)}.`, more);
   if (match === 'same') {
     const signIn = entry.kind === 'mcp-server' ? dropped.filter(isSignInKey) : [];
     return signIn.length > 0
@@ -140,7 +151,8 @@ function compareWith(
   }
   if (tool.importOnly) return createStatus('inexpressible', tool.importOnly);
   const addToPlan = () => {
-    records.record(location, target.write());
+    target.write();
+    records.record(location, target.wanted);
     if (entry.kind !== 'skill') builder.keepAsPrivateAs(path, entry.realPath);
   };
   if (match === 'absent')
@@ -156,8 +168,11 @@ export function statusOf(entry: SyncedEntry, context: SyncContext, tool: CodingT
   const skipped = whyNotExported(entry, context);
   const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
   let result: SyncStatus;
+  let isSecond = false;
   try {
-    result = compareWith(syncer.targetOf(entry), entry, context, tool);
+    const target = syncer.targetOf(entry);
+    isSecond = target.match === 'elsewhere';
+    result = compareWith(target, entry, context, tool);
   } catch (error) {
     if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
     result = createStatus(error instanceof UntranslatableError ? 'inexpressible' : 'unreadable', error.message);
@@ -168,7 +183,7 @@ export function statusOf(entry: SyncedEntry, context: SyncContext, tool: CodingT
           path: copy.path,
         });
   }
-  if (!skipped) return result;
+  if (!skipped) return (isSecond && copy && removalWithNote(context, tool, entry, copy, result.detail)) || result;
   const { why, isFinal } = skipped;
   if (result.state === 'native') return { ...result, detail: `${why} ${tool.name} reads this file all the same.` };
   const removed = copy && isFinal ? removal(context, entry.kind, copy, why) : undefined;

@@ -11,9 +11,10 @@ import { PlannedDisk } from '../editing/plan/planned-disk.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
 import { overlayOf } from '../editing/preview/overlay.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
+import { isInside } from '../fs/confinement.ts';
 import type { Variables } from '../fs/paths.ts';
 import type { InspectOptions } from '../inspection/options.ts';
-import { inspectOptionsOf } from '../inspection/options.ts';
+import { inspectOptionsOf, startOf } from '../inspection/options.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { FileReader, TextReader } from '../tools/read/files.ts';
 import { globalRootsOf, pathVariablesOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
@@ -46,8 +47,14 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   base: string;
   /** The scope's `.agents` folder need not exist. */
   folder: string;
+  /** The folder's links are resolved here. */
+  realFolder: string;
   entries: SyncedEntry[];
   tools: Record<OtherToolId, CodingTool>;
+  /** These tools get exports: those of `dotdeck.toml`, and those that this export names. */
+  team: OtherToolId[];
+  /** Adopt is gathering every tool's files, rather than importing one's. */
+  isAdopting: boolean;
   builder: PlanBuilder;
   /** This reader sees the scope's files as the plan so far would leave them. */
   files: FileReader;
@@ -63,6 +70,8 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   loadOptions: InspectOptions;
   /** This is what they load now, or as of the last `loadAsPlanned`. */
   loading: Loading;
+  /** The tools load this on any machine, with none of the user's files. It alone decides what a workspace's export writes. */
+  teamLoading: Loading;
 }
 
 function plannedFiles(builder: PlanBuilder): FileReader {
@@ -100,6 +109,15 @@ function loadOptionsOf(input: SyncInput, scope: WritableLayer, folder: string): 
   return { ...options, cwd: path.parse(options.home).root, assumeTrusted: true };
 }
 
+/** A workspace's tools get a home that holds nothing, and see nothing outside the repository. */
+function withoutMachine(options: InspectOptions, scope: WritableLayer): InspectOptions {
+  if (scope === 'global') return options;
+  const { root } = startOf(options);
+  const isLinkedOut = options.trustedRoots?.some((folder) => !isInside(folder, root));
+  const home = path.join(path.parse(root).root, 'no-home');
+  return { ...options, home, env: {}, assumeTrusted: true, within: isLinkedOut ? options.within : root };
+}
+
 export function createContext(input: SyncInput, scope: WritableLayer, lookUpReference = input.lookUp): SyncContext {
   const { resolution, approvals, lookUp } = input;
   const { config, scan } = resolution;
@@ -123,7 +141,10 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
     scope,
     base,
     folder: root.path,
+    realFolder: PlanBuilder.targetOf(root.path),
     entries: syncedEntriesOf(resolution, scope),
+    team: [],
+    isAdopting: false,
     tools: toolsIn(toolScope),
     builder,
     files: plannedFiles(builder),
@@ -134,6 +155,7 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
     pendingEdits: new Map(),
     loadOptions,
     loading: new Loading(loadOptions),
+    teamLoading: new Loading(withoutMachine(loadOptions, scope)),
   };
 }
 
@@ -146,11 +168,14 @@ export function flushEdits({ pendingEdits }: SyncContext): void {
 export function loadAsPlanned(context: SyncContext): void {
   flushEdits(context);
   const steps = context.builder.steps();
-  if (steps.length > 0) context.loading = new Loading(context.loadOptions, overlayOf(steps));
+  if (steps.length === 0) return;
+  const overlay = overlayOf(steps);
+  context.loading = new Loading(context.loadOptions, overlay);
+  context.teamLoading = new Loading(withoutMachine(context.loadOptions, context.scope), overlay);
 }
 
-/** The result is what the tools would load if these files were made too. They do not enter the plan. */
-export function loadingWith({ builder, loadOptions }: SyncContext, added: [string, FileState][]): Loading {
+/** The result is what the tools would load on any machine if these files were made too. They do not enter the plan. */
+export function loadingWith({ builder, loadOptions, scope }: SyncContext, added: [string, FileState][]): Loading {
   const disk = new PlannedDisk();
   const folders = new Map(added.map(([file]) => [path.dirname(file), '']));
   for (const folder of folders.keys()) {
@@ -163,7 +188,7 @@ export function loadingWith({ builder, loadOptions }: SyncContext, added: [strin
     return { path: path.join(folders.get(path.dirname(file)) ?? '', path.basename(file)), before: ABSENT, after };
   });
   const byPath = new Map([...disk.changes(), ...steps, ...builder.steps()].map((step) => [step.path, step]));
-  return new Loading(loadOptions, overlayOf([...byPath.values()]));
+  return new Loading(withoutMachine(loadOptions, scope), overlayOf([...byPath.values()]));
 }
 
 export function finishPlan(context: SyncContext, title: string): Plan {

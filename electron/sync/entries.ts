@@ -2,14 +2,13 @@
 import { labelOf as agentLabelOf, isUuid } from '../../shared/agent-names.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { KINDS } from '../../shared/kinds.ts';
+import { SYNCED_KINDS, type SyncedKind } from '../../shared/sync.ts';
 import { quote } from '../base/diagnostics.ts';
 import { isOnlyListed } from '../protocol/dotagents/server-switches.ts';
 import type { ParsedEntry, ResolvedEntry } from '../protocol/entry.ts';
 import { rank } from '../protocol/precedence.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 
-export const SYNCED_KINDS = ['instructions', 'skill', 'mcp-server', 'agent'] as const;
-export type SyncedKind = (typeof SYNCED_KINDS)[number];
 export type SyncedEntry<K extends SyncedKind = SyncedKind> = Extract<ResolvedEntry, { kind: K }>;
 
 /** A reference names one entry, whether Dotdeck has it, another tool has it, or both do. */

@@ -51,8 +51,17 @@ export class ExportRecords {
     this.#shared = readRecords(sharedFileOf(home));
   }
 
-  matches(location: CopyLocation, fingerprint: string): boolean {
-    return this.#recordOf(location) === fingerprint;
+  matches(location: CopyLocation, fingerprint: string | undefined): boolean {
+    return fingerprint !== undefined && this.#recordOf(location) === fingerprint;
+  }
+
+  /** The result lists what is recorded in one file. An entry has several records where a merge left them. */
+  inFile(kind: string, file: string): { id: string; fingerprint: string }[] {
+    return [...new Map([...this.#shared, ...this.#fingerprints])].flatMap(([key, fingerprint]) =>
+      key.startsWith(`${kind}:`) && key.endsWith(`:${file}`) && typeof fingerprint === 'string'
+        ? { id: key.slice(kind.length + 1, -file.length - 1), fingerprint }
+        : [],
+    );
   }
 
   /** The result is true if Dotdeck has written there, whatever is there now. */

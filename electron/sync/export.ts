@@ -69,6 +69,7 @@ export async function checkExport(
   { scope, tools, items }: Pick<Export, 'scope' | 'tools' | 'items'>,
 ): Promise<ExportCheck> {
   const context = createContext({ ...input, approvals: [] }, scope);
+  context.team = tools;
   const byTool = tools.map(async (tool) => {
     const statuses = await compareWithTool(context, tool, items);
     return statuses.map(({ status, ...entry }) => ({ tool, ...entry, ...cellOf(status) }));
@@ -117,6 +118,7 @@ export async function planExport(input: SyncInput, { scope, tools, items, overwr
     notes.push(`${source.path} is not exported in full: ${message}`);
   notes.push(...describeOtherLayersLimits(context.resolution));
   const ids = [...new Set(tools)];
+  context.team = ids;
   const before = context.loading;
   /** For each tool, the map holds the path of each entry that it will have, by the entry's key. */
   const copies = new Map<OtherToolId, Map<string, string>>();

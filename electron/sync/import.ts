@@ -1,7 +1,7 @@
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import type { Matrix, Transfer } from '../../shared/sync.ts';
+import { type Matrix, SYNCED_KINDS, type Transfer } from '../../shared/sync.ts';
 import { flatMapInSlices, forEachInSlices } from '../base/slices.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
@@ -13,7 +13,7 @@ import type { CodingTool } from '../tools/tool.ts';
 import { createSyncers, problemsOf, type Syncers } from './compare.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput } from './context.ts';
 import { assertFileName } from './edits.ts';
-import { type EntryRef, keyOf, nameOf, SYNCED_KINDS, type SyncedEntry } from './entries.ts';
+import { type EntryRef, keyOf, nameOf, type SyncedEntry } from './entries.ts';
 import type { Copy, Importable } from './kinds/kind-syncer.ts';
 
 type Import = Extract<Transfer, { type: 'import' }>;

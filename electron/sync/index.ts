@@ -6,7 +6,7 @@ import { planExport } from './export.ts';
 import { planImport } from './import.ts';
 
 export type { SyncInput } from './context.ts';
-export { type EntryRef, keyOf, SYNCED_KINDS } from './entries.ts';
+export { type EntryRef, keyOf } from './entries.ts';
 export { checkExport, isDrift, toolsInUse } from './export.ts';
 export { listImportable, planToolImport } from './import.ts';
 export { matrixOf } from './matrix.ts';

@@ -78,15 +78,16 @@ export class Loading {
 
   /** `at` is the tool's copy, which for a skill may be its folder. The result is undefined if the tool loads it. */
   verdictOn(tool: CodingTool, entry: SyncedEntry, at: string): Verdict | undefined {
-    if (tool.id === 'claude-desktop') return undefined;
+    if (tool.id === 'claude-desktop' || entry.kind === 'hook') return undefined;
+    const { kind } = entry;
     const file = entry.kind === 'skill' && this.#files.isFolder(at) ? path.join(at, 'SKILL.md') : at;
     const find = (assumeTrusted: boolean) => {
-      const entries = this.entriesAt(tool, file, entry.kind, assumeTrusted);
+      const entries = this.entriesAt(tool, file, kind, assumeTrusted);
       const named = entries.find(({ id }) => normalizeId(id) === entry.id);
       return entry.kind === 'mcp-server' ? named : entries[0];
     };
     const found = find(true) ?? this.entriesAt(tool, file, 'settings').find(({ state }) => !isInUse(state));
-    if (!found) return { state: 'not-loaded', reason: this.whyIgnored(tool, file, entry.kind) };
+    if (!found) return { state: 'not-loaded', reason: this.whyIgnored(tool, file, kind) };
     if (found.state === 'untrusted') return { state: 'waiting', reason: (find(false) ?? found).reason };
     if (!isInUse(found.state)) return { state: 'not-loaded', reason: withFix(found) };
     const { whyStopped } = this.#answer(tool, true);

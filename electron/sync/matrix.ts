@@ -10,6 +10,7 @@ import { importableFrom } from './import.ts';
 
 export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<Matrix> {
   const context = createContext(input, scope);
+  context.team = Object.values(context.tools).flatMap((tool) => (isPresent(tool, context.base) ? tool.id : []));
   const columns = await flatMapInSlices(Object.values(context.tools), (tool) => [
     { tool, syncers: createSyncers(context, tool) },
   ]);

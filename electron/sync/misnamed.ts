@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 import { topNameOf } from '../../shared/kinds.ts';
+import { SYNCED_KINDS, type SyncedKind } from '../../shared/sync.ts';
 import { readJson } from '../formats/json.ts';
 import { normalizeId } from '../formats/names.ts';
 import { suggestKey } from '../formats/typos.ts';
@@ -9,8 +10,7 @@ import { isMap } from '../formats/values.ts';
 import { isInside } from '../fs/confinement.ts';
 import { readEach } from '../tools/read/files.ts';
 import type { SyncContext } from './context.ts';
-import type { EntryRef, SyncedKind } from './entries.ts';
-import { SYNCED_KINDS } from './entries.ts';
+import type { EntryRef } from './entries.ts';
 
 const stemOf = (name: string) => normalizeId(name).replace(/^\./, '').replace(/\..*/, '');
 /** The stems are the name itself, and what is left of it without each of its extensions. */

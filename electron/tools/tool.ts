@@ -41,6 +41,8 @@ export interface ToolPaths {
   instructionsFrontMatter?: Record<string, string>;
   /** The tool also takes instructions from these files and folders of Markdown files. They are only imported. */
   rules?: string[];
+  /** An export puts new commands into the first of these folders. */
+  commands?: string[];
   /** An export adds servers to the first of these files that exists, or else to the first of all. */
   servers?: string[];
   /** An export updates a server that is in one of these files, but adds none to them. */
@@ -57,6 +59,8 @@ export interface ToolPaths {
   agents?: string[];
   /** These JSON files may hold sub-agents too, under the key `agent`. */
   inlineAgents?: string[];
+  /** An export adds hooks to the first of these files. */
+  hooks?: string[];
 }
 
 interface SettingPath {

@@ -104,7 +104,8 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
     const own = limitsOf(entry);
     const copyLimits = pick(copy?.otherKeys ?? {}, limitKeys);
     if (builder.realPath(file) === entry.realPath) {
-      if (isWithin(enforced(copyLimits), own)) return { path: file, match: 'native', dropped: [], write: () => '' };
+      if (isWithin(enforced(copyLimits), own))
+        return { path: file, match: 'native', dropped: [], wanted: '', write() {} };
       throw new UntranslatableError(
         `Its file is a link to Dotdeck's own, whose limits ${tool.name} does not read. Remove the link.`,
       );
@@ -136,12 +137,11 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
       detail: (match === 'same' && narrowing) || undefined,
       fingerprint:
         copy && written && !byHand.some((key) => key in changes) ? fingerprintWith(copy, written) : undefined,
+      wanted: fingerprintWith({ text, otherKeys: hasLimits ? omit(copyLimits, kept) : (wanted ?? {}) }, limitKeys),
       dropped: [...new Set([...lostKeys(entry), ...Object.keys(omit(copy?.otherKeys ?? {}, limitKeys)), ...kept])],
       write() {
         writeAgent(context, format, copy ?? { file, name: entry.spelling }, { ...text, limits: changes });
         if (narrowing) builder.notes.push(`The agent ${quote(entry.spelling)}: ${narrowing}`);
-        const otherKeys = hasLimits ? omit(copyLimits, kept) : (wanted ?? {});
-        return fingerprintWith({ text, otherKeys }, limitKeys);
       },
     };
   };

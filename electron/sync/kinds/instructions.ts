@@ -84,9 +84,8 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
           `Dotdeck will read the new AGENTS.md and not ${path.basename(hidden.source.path)}. To keep its text, import it first.`,
         );
       editText(context, file, (text) => withBlock(isOrigin ? '' : text || instructionsHeader, body));
-      return fingerprintOf(body);
     };
-    const target = { path: file, dropped: [], write };
+    const target = { path: file, dropped: [], wanted: fingerprintOf(body), write };
     if (builder.isSameFile(builder.realPath(file), realPath)) return { ...target, match: 'native' };
     if (isImported(source.path, context.loading)) return { ...target, path: source.path, match: 'native' };
     if (exported !== undefined)
@@ -157,7 +156,12 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
       ...(isReadHere
         ? []
         : [
-            { ...copy, id: normalizeId(spelling), fingerprint: () => '', toImportable: () => importableOf(file, rest) },
+            {
+              ...copy,
+              id: normalizeId(spelling),
+              fingerprint: () => undefined,
+              toImportable: () => importableOf(file, rest),
+            },
           ]),
     ];
   }

@@ -1,4 +1,5 @@
 import type { SyncedEntry } from '../entries.ts';
+import type { Verdict } from '../loading.ts';
 
 /** A syncer imports and exports one kind, for one tool in one scope. Whatever it writes goes into the context's plan. */
 export interface KindSyncer<Entry extends SyncedEntry = SyncedEntry> {
@@ -12,14 +13,17 @@ export interface KindSyncer<Entry extends SyncedEntry = SyncedEntry> {
   targetOf(entry: Entry): ExportTarget;
 }
 
-/** A copy is one server, agent, skill or file of instructions as the tool has it, whoever wrote it. */
+/** A copy is one entry as the tool has it, whoever wrote it. */
 export interface Copy<Entry extends SyncedEntry = SyncedEntry> {
   id: string;
   spelling: string;
   path: string;
-  /** The fingerprint covers the part that an export would replace. */
-  fingerprint(): string;
-  /** Additions are keys or comments that Dotdeck did not write, which a removal would take with it. */
+  /**
+   * The fingerprint covers the part that an export would replace. It goes into the lock, so it is the same on every
+   * machine, covers no secret, and cannot be guessed without the content. A copy with none is never Dotdeck's.
+   */
+  fingerprint(): string | undefined;
+  /** Additions are keys, comments or secrets that Dotdeck did not write, which a removal would take with it. */
   hasAdditions?(): boolean;
   remove(): void;
   /** The result is undefined when the copy has nothing to import. One that has no form here throws an `UntranslatableError`. */
@@ -30,23 +34,35 @@ export interface Copy<Entry extends SyncedEntry = SyncedEntry> {
 export interface Importable<Entry extends SyncedEntry = SyncedEntry> {
   summary: string;
   dropped: string[];
+  /** Adopt leaves the copy where it is, for this reason. An import that names its tool still takes it. */
+  whyNotAdopted?: string;
   isSameAs(entry: Entry): boolean;
   /** The check throws if a part cannot be copied. It has to read every file, so a listing does not make it. */
   assertCopyable?(): void;
   /** The copy is added to the `.agents` folder under this name, or takes the place of the entry that is `replaced`. */
   write(spelling: string, replaced?: Entry): void;
+  /** The result is what a Markdown file of `.agents` with this text would say once replaced. A merge needs it. */
+  applyTo?(text: string): string;
 }
 
 /** A target is where one of Dotdeck's entries goes in a tool, with what is there now. */
 export interface ExportTarget {
   path: string;
-  /** `native` means that the tool reads the entry's own file. */
-  match: 'native' | 'same' | 'different' | 'absent';
+  /**
+   * `native` means that the tool reads the entry's own file. `elsewhere` means that it reads a copy that is exported for
+   * another tool, at `path`, so that one of its own would be a second.
+   */
+  match: 'native' | 'elsewhere' | 'same' | 'different' | 'absent';
   /** The fingerprint is of what is there now. It is left out if an export would replace something that was added by hand. */
   fingerprint?: string;
+  /** The copy would have this fingerprint once written. It changes when the entry does, which tells which side changed. */
+  wanted: string;
   dropped: string[];
   /** This sentence is shown in place of the usual one for the match. */
   detail?: string;
-  /** The result is the fingerprint of what was written. */
-  write(): string;
+  /** The loaders list no entry of its kind for the copy, so the syncer says itself what the tool makes of it. */
+  verdict?(): Verdict | undefined;
+  write(): void;
+  /** Adopt writes this copy although it is the same, as when a link can take the place of a folder. */
+  isRedundant?: boolean;
 }

@@ -238,7 +238,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
         throw new UntranslatableError(
           "Its file is a link to Dotdeck's own, which spells this server another way. Remove the link.",
         );
-      return { path, match: 'native', dropped: write(asWritten, entry.spelling).dropped, write: () => '' };
+      return { path, match: 'native', dropped: write(asWritten, entry.spelling).dropped, wanted: '', write() {} };
     }
     // A literal secret is never copied into one more file.
     const [fresh = asWritten, ...others] = withReferences(entry.spelling, asWritten, translated?.server);
@@ -261,6 +261,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
         ? `${tool.name} has a version with a literal secret, which an export replaces with a reference.`
         : undefined,
       fingerprint: replacesAdded ? undefined : fingerprint,
+      wanted: fingerprintOf(omit(carried, Object.keys(kept))),
       dropped: [...dropped.filter((key) => !TOOL_LISTS.includes(key)), ...onOneSide, ...Object.keys(kept)],
       write() {
         // Nobody knows who wrote the lists of tools in a copy that cannot be read.
@@ -269,7 +270,6 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
         );
         edit(path, editsFor(copy?.value, [root, copy?.name ?? entry.spelling], value, replaceable));
         listVariables(server, references);
-        return fingerprintOf(omit(carried, Object.keys(kept)));
       },
     };
   }
@@ -279,7 +279,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
       id: normalizeId(copy.name),
       spelling: copy.name,
       path: copy.path,
-      fingerprint: () => (copy.isPrivate ? '' : examine(copy).fingerprint),
+      fingerprint: () => (copy.isPrivate ? undefined : examine(copy).fingerprint),
       hasAdditions() {
         const { translated, added } = examine(copy);
         return copy.hasComments || added.length > 0 || Boolean(translated?.hasOtherKeys);

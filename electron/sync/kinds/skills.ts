@@ -44,7 +44,7 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
   /** Only a link can be Dotdeck's work. */
   const fingerprintAt = (at: string) => {
     const state = builder.state(at);
-    return state.type === 'link' ? `link:${state.target}` : state.type;
+    return state.type === 'link' ? `link:${state.target}` : undefined;
   };
   const leadsTo = (at: string) => readEach([at], () => [builder.realPath(at)]).found[0];
   const agentsFolder = leadsTo(context.folder) ?? context.folder;
@@ -92,12 +92,13 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
         file === entry.source.path || path.join(leadsTo(path.dirname(folder)) ?? '', path.basename(folder)) === source
       );
     });
+    const linkTarget = failure ? '' : folderLinkTarget(builder.realPath(own), source);
     const write = () => {
       if (isTaken) builder.remove(link);
-      builder.link(link, folderLinkTarget(builder.realPath(own), source));
-      return fingerprintAt(link);
+      builder.link(link, linkTarget);
     };
-    const target = { path: link, dropped: [], fingerprint: isTaken ? fingerprintAt(link) : undefined, write };
+    const fingerprint = isTaken ? fingerprintAt(link) : undefined;
+    const target = { path: link, dropped: [], fingerprint, wanted: `link:${linkTarget}`, write };
     if (isNative) return { ...target, path: entry.source.path, match: 'native' };
     if (isTaken && leadsTo(link) === source) return { ...target, match: 'same', detail: 'Linked.' };
     if (best) return { ...target, path: path.dirname(best.path), match: 'same', detail: 'Linked.' };
@@ -147,7 +148,7 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
         id: normalizeId(path.basename(folder)),
         spelling: path.basename(folder),
         path: folder,
-        fingerprint: () => readEach([folder], () => [fingerprintAt(folder)]).found[0] ?? '',
+        fingerprint: () => readEach([folder], () => [fingerprintAt(folder)]).found[0],
         remove: () => builder.remove(folder),
         toImportable: () => importableOf(folder),
       }),
