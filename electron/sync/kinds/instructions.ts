@@ -29,6 +29,41 @@ type Entry = SyncedEntry<'instructions'>;
 
 const ID = 'instructions';
 
+/** The result is true if the tool brings `file` in through the imports of its own files in this scope. */
+function isImported(context: SyncContext, tool: CodingTool, file: string, loading: Loading): boolean {
+  const { candidates } = listInstructions(tool, context.files);
+  const seen = new Set<string>();
+  const importerOf = (at: string) =>
+    loading.entriesAt(tool, at, 'instructions').find(({ state, importedBy }) => importedBy && isInUse(state))
+      ?.importedBy;
+  for (let at = importerOf(file); at !== undefined && !seen.has(at); at = importerOf(at)) {
+    if (candidates.includes(at)) return true;
+    seen.add(at);
+  }
+  return false;
+}
+
+/**
+ * The result is the file that takes the tool's exported instructions, which need not exist. A tool may load several of
+ * its files together, and the block then stays in the one that has it.
+ */
+export function instructionsFileOf(context: SyncContext, tool: CodingTool): string | undefined {
+  const { candidates, defaultFile } = listInstructions(tool, context.files);
+  const exists = (file: string) => context.builder.readText(file) !== null;
+  const hasBlock = (file: string) =>
+    inFile(file, () => splitBlock(readInstructions(file, context.files) ?? '')).exported !== undefined;
+  const present = candidates.filter(exists);
+  const isLoaded = (file: string) => context.teamLoading.takesInstructions(tool, file);
+  const first = present.find((file) => hasBlock(file) && isLoaded(file)) ?? present[0] ?? defaultFile;
+  if (!first || context.scope === 'global' || !present.includes(first) || hasBlock(first)) return first;
+  // An import of an AGENTS.md that is still to be written counts too.
+  const repositoryFile = path.join(context.base, 'AGENTS.md');
+  const loading = exists(repositoryFile)
+    ? context.teamLoading
+    : loadingWith(context, [[repositoryFile, fileOf(Buffer.from('Text.'), null)]]);
+  return isImported(context, tool, repositoryFile, loading) ? repositoryFile : first;
+}
+
 export function instructionSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { builder, records, base, resolution } = context;
   const { instructionsFrontMatter } = tool.paths;
@@ -39,36 +74,8 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
   const [agentsFile, repositoryFile] = [path.join(context.folder, 'agents.md'), path.join(base, 'AGENTS.md')];
   const imported = (file: string) => ({ kind: 'imported', id: ID, path: file });
 
-  /** The result is true if the tool brings `file` in through the imports of its own files in this scope. */
-  function isImported(file: string, loading: Loading): boolean {
-    const seen = new Set<string>();
-    const importerOf = (at: string) =>
-      loading.entriesAt(tool, at, 'instructions').find(({ state, importedBy }) => importedBy && isInUse(state))
-        ?.importedBy;
-    for (let at = importerOf(file); at !== undefined && !seen.has(at); at = importerOf(at)) {
-      if (listing.candidates.includes(at)) return true;
-      seen.add(at);
-    }
-    return false;
-  }
-
-  /** A tool may load several of its files together, and the block then stays in the one that has it. */
-  function chooseFile(): string | undefined {
-    const present = listing.candidates.filter(exists);
-    const isLoaded = (file: string) => context.loading.takesInstructions(tool, file);
-    const first =
-      present.find((file) => isLoaded(file) && read(file).exported !== undefined) ?? present[0] ?? listing.defaultFile;
-    if (!first || context.scope === 'global' || !present.includes(first) || read(first).exported !== undefined)
-      return first;
-    // An import of an AGENTS.md that is still to be written counts too.
-    const loading = exists(repositoryFile)
-      ? context.loading
-      : loadingWith(context, [[repositoryFile, fileOf(Buffer.from('Text.'), null)]]);
-    return isImported(repositoryFile, loading) ? repositoryFile : first;
-  }
-
   function targetOf({ fields: { body }, realPath, source }: Entry): ExportTarget {
-    const file = chooseFile();
+    const file = instructionsFileOf(context, tool);
     if (!file) throw new UntranslatableError(`${tool.name} keeps no instructions in a file in this scope.`);
     if (!body) throw new UntranslatableError('It holds no text.');
     if (/^<!-- dotdeck:/m.test(body))
@@ -87,7 +94,8 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
     };
     const target = { path: file, dropped: [], wanted: fingerprintOf(body), write };
     if (builder.isSameFile(builder.realPath(file), realPath)) return { ...target, match: 'native' };
-    if (isImported(source.path, context.loading)) return { ...target, path: source.path, match: 'native' };
+    if (isImported(context, tool, source.path, context.teamLoading))
+      return { ...target, path: source.path, match: 'native' };
     if (exported !== undefined)
       return { ...target, match: exported === body ? 'same' : 'different', fingerprint: fingerprintOf(exported) };
     if (isOrigin) return { ...target, match: rest.trim() === body ? 'same' : 'different' };
