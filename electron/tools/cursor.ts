@@ -14,7 +14,8 @@ export const cursor: ToolDefinition = {
   workspacePaths: (at) => ({
     ...pathsAt(at),
     instructions: [at('AGENTS.md')],
-    rules: [at('.cursorrules'), at('.cursor/rules')],
+    moreInstructions: [at('.cursorrules')],
+    rules: [at('.cursor/rules')],
   }),
   // Cursor keeps the user's rules in its settings window.
   globalPaths: pathsAt,

@@ -39,7 +39,9 @@ export interface ToolPaths {
   overridingInstructions?: string;
   /** A new file of instructions must start with this text. */
   instructionsFrontMatter?: Record<string, string>;
-  /** The tool also takes instructions from these files and folders of Markdown files. They are only imported. */
+  /** The tool also takes instructions from these files. They are only imported. */
+  moreInstructions?: string[];
+  /** The tool keeps a file for each rule in the first of these folders. */
   rules?: string[];
   /** An export puts new commands into the first of these folders. */
   commands?: string[];

@@ -19,7 +19,8 @@ const vscodeLimits: LimitFormat = {
 export const vscode: ToolDefinition = {
   workspacePaths: (at) => ({
     instructions: [at('AGENTS.md')],
-    rules: [at('.github/copilot-instructions.md'), at('.github/instructions')],
+    moreInstructions: [at('.github/copilot-instructions.md')],
+    rules: [at('.github/instructions')],
     servers: [at('.vscode/mcp.json')],
     skills: [at('.github/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
     agents: [at('.github/agents')],

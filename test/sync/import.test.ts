@@ -104,7 +104,6 @@ test.each([
   ['.mcp.json', servers({ a: { args: ['x'] } }), 'neither "command" nor "url"'],
   ['.mcp.json', servers({ a: { command: 'x', args: 'y' } }), '"args" must be a list'],
   ['.cursor/mcp.json', servers({ a: { command: '${command:pick}' } }), 'only the editor can fill in'],
-  ['.cursor/rules/ts.mdc', markdown('globs: *.ts\nalwaysApply: false', 'Use types.'), 'only to some files'],
   ['opencode.json', { json: { agent: { a: { prompt: '{file:./a.txt}' } } } }, 'its prompt from a file'],
   ['.claude/agents/a.md', markdown('name: ../../a', 'Hi.'), 'cannot name a folder'],
 ])('says why %s cannot be imported', async (file, content, why) => {
@@ -162,7 +161,7 @@ test('skills come with their files, and agents with their limits', async () => {
 test('instructions are gathered, and their old text is replaced only when confirmed', async () => {
   const world = scratchWorld({
     'ws/GEMINI.md': '\ufeffBe brief.\r\n',
-    'ws/.cursor/rules/all.mdc': markdown('alwaysApply: true', 'Use tabs.'),
+    'ws/.cursorrules': 'Use tabs.',
   });
   const tools = syncIn(world);
   await tools.import('gemini');

@@ -71,7 +71,7 @@ test("skills are read from the tool's own folders alone", () => {
   expect(skills.map(({ keys }) => keys.description)).toEqual(['Own.', 'More.']);
 });
 
-test('instructions are read with their rules', () => {
+test('instructions are read without the rules', () => {
   const { tools } = toolsWith({
     'ws/CLAUDE.md': '\ufeffBe brief.\r\n@docs/style.md\r\n',
     'ws/.claude/rules/api/errors.md': 'Use codes.',
@@ -79,5 +79,5 @@ test('instructions are read with their rules', () => {
   const tool = tools['claude-code'];
   const files = listInstructions(tool, disk).found;
   const texts = files.flatMap((file) => readInstructions(file, disk) ?? []);
-  expect(texts).toEqual(['Be brief.\n@docs/style.md\n', 'Use codes.']);
+  expect(texts).toEqual(['Be brief.\n@docs/style.md\n']);
 });

@@ -3,9 +3,9 @@ import { readJson } from '../../formats/json.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { valueAt } from '../formats/keys.ts';
 import type { CodingTool } from '../tool.ts';
-import { type FileReader, findFiles, inFile, type ReadResult, readEach } from './files.ts';
+import { type FileReader, inFile, type ReadResult, readEach } from './files.ts';
 
-/** What was found is every file that may hold instructions or a rule, whether or not it exists. */
+/** What was found is every file that may hold instructions, whether or not it exists. */
 export interface InstructionFiles extends ReadResult<string> {
   /** An export writes the first of these files that exists. */
   candidates: string[];
@@ -29,10 +29,10 @@ function configuredFiles({ paths }: CodingTool, files: FileReader): string[] {
 }
 
 export function listInstructions(tool: CodingTool, files: FileReader): InstructionFiles {
-  const { overridingInstructions, rules = [] } = tool.paths;
+  const { overridingInstructions, moreInstructions = [] } = tool.paths;
   const configured = configuredFiles(tool, files);
   const candidates = overridingInstructions ? [overridingInstructions, ...configured] : configured;
-  const listing = readEach(rules, (at) => (files.isFile(at) ? [at] : findFiles(files, at, /\.mdc?$/)));
+  const listing = readEach(moreInstructions, (at) => (files.isFile(at) ? [at] : []));
   return { ...listing, found: [...new Set([...candidates, ...listing.found])], candidates, defaultFile: configured[0] };
 }
 
