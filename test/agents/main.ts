@@ -1,11 +1,12 @@
-// `npm run test:agents` compares Dotdeck's loaders, and its audit, with the real agents.
+// `npm run test:agents` compares Dotdeck's loaders, its audit and its exports with the real agents.
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import pLimit from 'p-limit';
 import { LOADERS } from '../../electron/tools/load/index.ts';
-import { AGENT_IDS, type Agent, type AgentId, type Answer, loadAgent } from './agent.ts';
-import { auditFirst, loadTrials, marksIn, type Trial } from './audit/trial.ts';
+import type { World } from '../support/world.ts';
+import { AGENT_IDS, type Agent, type AgentId, type Answer, type Layout, loadAgent, type Run } from './agent.ts';
+import { auditFirst, faultsOfMarks, loadTrials, marksIn } from './audit/trial.ts';
 import { disagreements } from './compare.ts';
 import { CACHE, install } from './install.ts';
 import { isIsolated, restartIsolated } from './isolate.ts';
@@ -13,11 +14,13 @@ import { build, hashOf, viewOf } from './layout.ts';
 import { seeded } from './random.ts';
 import { LEAST_SEEDS, readRecording, record, recordingOf } from './recordings.ts';
 import { answerOf, endRuns, runTurn } from './run.ts';
+import { exportFirst, faultsOfRun, loadSyncTrials } from './sync/trial.ts';
 
 const USAGE = `Usage: npm run test:agents -- [${AGENT_IDS.join('|')}]... [options]
 
   --audit          Try only the audit's planted commands, and no layout.
-  --trial TEXT     Of those, try only the trials whose names hold this text.
+  --sync           Try only what Dotdeck exports, and no layout.
+  --trial TEXT     Of those two, try only the trials whose names hold this text.
   --seeds 1-50,77  Try these layouts. The default is 1-${LEAST_SEEDS} and every other recorded seed.
   --record         Keep the tool's answers in test/agents/recorded/, which npm test replays.
   --replay         Run no tool. Take its answers from the recording, or from an earlier run on this machine.
@@ -31,6 +34,7 @@ function readOptions() {
     allowPositionals: true,
     options: {
       audit: flag,
+      sync: flag,
       trial: text,
       seeds: text,
       version: text,
@@ -118,40 +122,61 @@ async function agrees(tool: AgentId, options: Options): Promise<boolean> {
   return failed.length === 0;
 }
 
-async function faultsOfTrial(tool: AgentId, agent: Agent, trial: Trial, options: Options): Promise<string[]> {
-  const world = build(trial);
-  try {
-    const faultsIn = await auditFirst(tool, trial, world);
-    const run = await runTurn(agent, install(agent, versionOf(tool, options)), trial, world);
-    const { requests, stdout, stderr } = run;
-    const marks = marksIn(world);
-    // A tool that never started would pass for one that ran nothing.
-    const hasStarted = requests.length > 0 || marks.length > 0 || agent.refuses?.(run);
-    return [
-      ...faultsIn(marks),
-      ...trial.runs.filter((mark) => !marks.includes(mark)).map((mark) => `${mark} did not run.`),
-      ...marks
-        .filter((mark) => !trial.runs.includes(mark))
-        .map((mark) => `${mark} ran, and the trial does not say so.`),
-      ...(hasStarted ? [] : [`The tool made no request. ${`${stdout}\n${stderr}`.trim().slice(-1500)}`]),
-    ];
-  } finally {
-    if (options.keep) console.log(`${tool}, ${trial.name}: kept in ${world.root}`);
-    else world.dispose();
+type Named = Layout & { name: string };
+/** This looks at a trial's world before the agent does. The result then lists the faults of the run. */
+type Judge<T> = (trial: T, world: World) => Promise<(run: Run) => string[]>;
+
+const noRequest = ({ stdout, stderr }: Run) =>
+  `The tool made no request. ${`${stdout}\n${stderr}`.trim().slice(-1500)}`;
+
+/** The result holds the trials that were tried, and those of them that hold. */
+async function tryEach<T extends Named>(tool: AgentId, all: T[], options: Options, judge: Judge<T>) {
+  const agent = await loadAgent(tool);
+  async function faultsOf(trial: T): Promise<string[]> {
+    const world = build(trial);
+    try {
+      const faultsIn = await judge(trial, world);
+      return faultsIn(await runTurn(agent, install(agent, versionOf(tool, options)), trial, world));
+    } finally {
+      if (options.keep) console.log(`${tool}, ${trial.name}: kept in ${world.root}`);
+      else world.dispose();
+    }
   }
+  const trials = all.filter(({ name }) => name.includes(options.trial ?? ''));
+  const results = await pLimit(options.jobs).map(trials, async (trial) => {
+    const faults = await faultsOf(trial).catch((error) => [error.message]);
+    console.log([`${tool}, ${trial.name}: ${faults.length > 0 ? 'FAILS' : 'holds'}`, ...faults].join('\n  '));
+    return faults.length === 0;
+  });
+  return { trials, held: trials.filter((_, index) => results[index]) };
 }
 
 async function auditHolds(tool: AgentId, options: Options): Promise<boolean> {
   const agent = await loadAgent(tool);
-  const trials = (await loadTrials(tool)).filter(({ name }) => name.includes(options.trial ?? ''));
-  const results = await pLimit(options.jobs).map(trials, async (trial) => {
-    const faults = await faultsOfTrial(tool, agent, trial, options).catch((error) => [error.message]);
-    console.log([`${tool}, ${trial.name}: ${faults.length > 0 ? 'FAILS' : 'holds'}`, ...faults].join('\n  '));
-    return faults.length === 0;
+  const { trials, held } = await tryEach(tool, await loadTrials(tool), options, async (trial, world) => {
+    const faultsIn = await auditFirst(tool, trial, world);
+    return (run) => {
+      const marks = marksIn(world);
+      // A tool that never started would pass for one that ran nothing.
+      const hasStarted = run.requests.length > 0 || marks.length > 0 || agent.refuses?.(run);
+      return [...faultsIn(marks), ...faultsOfMarks(trial.runs, marks), ...(hasStarted ? [] : [noRequest(run)])];
+    };
   });
-  const held = trials.filter((_, index) => results[index]);
   const ran = held.flatMap(({ runs }) => runs).length;
   console.log(`${tool}: ${held.length} of ${trials.length} trials of the audit hold, in which ${ran} commands ran.`);
+  return held.length === trials.length;
+}
+
+async function syncHolds(tool: AgentId, options: Options): Promise<boolean> {
+  const { trials, held } = await tryEach(tool, await loadSyncTrials(tool), options, async (trial, world) => {
+    const faults = await exportFirst(tool, trial, world);
+    return (run) => {
+      // A hook may stop the turn before its first request.
+      const hasStarted = run.requests.length > 0 || marksIn(world).length > 0;
+      return [...faults, ...faultsOfRun(trial, run), ...(hasStarted ? [] : [noRequest(run)])];
+    };
+  });
+  console.log(`${tool}: ${held.length} of ${trials.length} trials of sync hold.`);
   return held.length === trials.length;
 }
 
@@ -166,10 +191,13 @@ async function main(): Promise<number> {
     return restartIsolated();
   }
   const results: boolean[] = [];
-  const isAuditAlone = options.audit || options.trial !== undefined;
+  const isOneChosen = options.audit || options.sync;
+  const areTrialsAlone = isOneChosen || options.trial !== undefined;
   for (const tool of options.tools) {
-    if (!isAuditAlone) results.push(await agrees(tool, options));
-    if (isAuditAlone || !(options.seeds || options.replay)) results.push(await auditHolds(tool, options));
+    if (!areTrialsAlone) results.push(await agrees(tool, options));
+    if (!areTrialsAlone && (options.seeds || options.replay)) continue;
+    if (options.audit || !isOneChosen) results.push(await auditHolds(tool, options));
+    if (options.sync || !isOneChosen) results.push(await syncHolds(tool, options));
   }
   return results.every(Boolean) ? 0 : 1;
 }

@@ -71,7 +71,7 @@ export const PROGRAMS: Record<AgentId, Program> = {
         },
       };
     },
-    turn: (prompt) => ['run', ...(prompt.startsWith('/') ? ['--command', prompt.slice(1)] : [prompt])],
+    turn: (prompt) => ['run', ...(prompt.startsWith('/') ? ['--command', ...prompt.slice(1).split(' ')] : [prompt])],
     read: (file) => ({ name: 'read', input: { filePath: file } }),
   },
 };

@@ -75,3 +75,8 @@ export async function auditFirst(tool: AgentId, trial: Trial, world: World): Pro
 export function marksIn(world: World): string[] {
   return fs.readdirSync(world.path('marks')).map((name) => path.basename(name, '.mark'));
 }
+
+export const faultsOfMarks = (wanted: string[], made: string[]) => [
+  ...wanted.filter((mark) => !made.includes(mark)).map((mark) => `${mark} did not run.`),
+  ...made.filter((mark) => !wanted.includes(mark)).map((mark) => `${mark} ran, and the trial does not say so.`),
+];
