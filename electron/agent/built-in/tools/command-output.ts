@@ -1,15 +1,11 @@
 import type { Readable } from 'node:stream';
-import { finished } from 'node:stream/promises';
 import type { Redactor } from '../../../secrets/redactor.ts';
+import { drain } from '../../run-shell-line.ts';
 import { TerminalScreen } from './terminal-screen.ts';
 import type { OnOutput } from './tool.ts';
 
 const HEAD_CHARACTERS = 15_000;
 const TAIL_CHARACTERS = 30_000;
-/**
- * Output is awaited only this long once the tree has ended, since a process that got away could hold it open for ever.
- */
-const DRAIN_MS = 1000;
 const SHOW_MS = 200;
 
 /** An excerpt keeps the start and the end of a text that arrives in pieces. */
@@ -91,11 +87,7 @@ export function collectOutput(
     });
   return async () => {
     clearInterval(timer);
-    await Promise.all(
-      streams.map((stream) =>
-        finished(stream, { signal: AbortSignal.timeout(DRAIN_MS) }).catch(() => stream.destroy()),
-      ),
-    );
+    await Promise.all(streams.map(drain));
     if (failure) throw failure.error;
     const onScreen = redacting.push(screen.text) + redacting.flush();
     show(onScreen);

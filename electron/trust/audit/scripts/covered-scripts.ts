@@ -4,7 +4,7 @@ import path from 'node:path';
 import { compareText } from '../../../../shared/order.ts';
 import { encodingOf } from '../../../formats/text-encoding.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
-import type { FoundItem } from '../../../tools/audit/item.ts';
+import type { FoundItem, Source } from '../../../tools/audit/item.ts';
 import { readStart } from '../../file-hashes.ts';
 import type { FoundScript } from '../../found-scripts.ts';
 import type { Code } from '../commands/programs.ts';
@@ -35,6 +35,9 @@ export interface ScriptScope {
   /** The user's own set-up is audited. */
   isGlobal: boolean;
 }
+
+/** The search needs this much of an item. */
+type SearchedItem = Pick<FoundItem, 'commands' | 'files'> & { source: Pick<Source, 'path' | 'folder' | 'variables'> };
 
 const MAX_TEXT_BYTES = 256 * 1024;
 /** Scripts are followed into each other until they have added this many. */
@@ -128,7 +131,7 @@ export class CoveredScripts {
   }
 
   /** The items are the same one, as several tools read it. The result is sorted by name. */
-  of(items: readonly FoundItem[]): CoveredScript[] {
+  of(items: readonly SearchedItem[]): CoveredScript[] {
     const covered = new Map<string, CoveredScript>();
     let isTruncated = false;
     for (const item of items) {
@@ -163,7 +166,7 @@ export class CoveredScripts {
     return [...covered.values(), ...(isTruncated ? [LIMIT_REACHED] : [])].sort((a, b) => compareText(a.name, b.name));
   }
 
-  #contextOf({ source }: FoundItem): SearchContext {
+  #contextOf({ source }: SearchedItem): SearchContext {
     const { root, home, isGlobal } = this.#scope;
     const project = isGlobal ? undefined : source.folder;
     return { root, home, project, variables: source.variables ?? {}, file: source.path };
@@ -185,7 +188,7 @@ export class CoveredScripts {
     });
   }
 
-  #namedByItem({ source, commands = [], files: listed = [] }: FoundItem, context: SearchContext): SearchResult {
+  #namedByItem({ source, commands = [], files: listed = [] }: SearchedItem, context: SearchContext): SearchResult {
     // A hook of the user's own starts in whichever project is open, unless its tool gives it a folder.
     const start = this.#scope.isGlobal && source.folder === context.home ? [] : [source.folder];
     return this.#search([commands, listed, start], context, (files, search) => {
