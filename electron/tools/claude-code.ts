@@ -100,6 +100,7 @@ export const claudeCode: ToolDefinition = {
     privateServers: { file: stateFile(inHome(), env), at: ['projects', at(), 'mcpServers'] },
     skills: [at(CLAUDE_SKILLS)],
     agents: [at('.claude/agents')],
+    commands: [at('.claude/commands')],
   }),
   globalPaths(at, env) {
     const own = (name = '') => ownFile(at(), env, name);
@@ -111,6 +112,7 @@ export const claudeCode: ToolDefinition = {
       settings: userSettings(at(), env),
       skills: [own('skills')],
       agents: [own('agents')],
+      commands: [own('commands')],
     };
   },
   pathVariables: ['CLAUDE_CONFIG_DIR'],

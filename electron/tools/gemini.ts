@@ -15,6 +15,7 @@ const pathsAt = (at: JoinPath) => ({
   servers: [at('.gemini/settings.json')],
   skills: [at('.gemini/skills'), at('.agents/skills')],
   agents: [at('.gemini/agents')],
+  commands: [at('.gemini/commands')],
 });
 
 /** `GEMINI_CLI_HOME` stands for the home folder, not for `.gemini`. */

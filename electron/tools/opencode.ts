@@ -30,6 +30,7 @@ import type { JoinPath, ToolDefinition } from './tool.ts';
 
 const configsIn = (top: string) => [path.join(top, 'opencode.json'), path.join(top, 'opencode.jsonc')];
 const agentsIn = (home: string) => [path.join(home, 'agents'), path.join(home, 'agent')];
+const commandsIn = (home: string) => [path.join(home, 'commands'), path.join(home, 'command')];
 const skillsIn = (home: string) => [path.join(home, 'skills'), path.join(home, 'skill')];
 
 export const usualFolderOf = (inHome: (name: string) => string, env: Variables) =>
@@ -52,6 +53,7 @@ function userPaths(at: JoinPath, env: Variables) {
     moreSkills: [...new Set([...homes, at('.opencode')])].flatMap(skillsIn).slice(1),
     agents: homes.flatMap(agentsIn),
     inlineAgents: configs,
+    commands: homes.flatMap(commandsIn),
   };
 }
 
@@ -133,6 +135,7 @@ export const opencode: ToolDefinition = {
     skills: [at('.opencode/skills')],
     moreSkills: [at('.opencode/skill')],
     agents: agentsIn(at('.opencode')),
+    commands: commandsIn(at('.opencode')),
     inlineAgents: [...configsIn(at('.opencode')), ...configsIn(at())],
   }),
   globalPaths: userPaths,

@@ -89,6 +89,6 @@ export function globalRootsOf(scope: Omit<ToolScope, 'workspace'>): string[] {
 export function isPresent({ paths }: CodingTool, base: string): boolean {
   const { home, instructions = [], rules = [], servers = [], skills = [], agents = [] } = paths;
   const own = [home, ...instructions, ...rules, ...servers, skills[0], ...agents];
-  own.push(...(paths.moreInstructions ?? []));
+  own.push(...(paths.commands ?? []), ...(paths.moreInstructions ?? []));
   return own.some((at) => at && at !== path.join(base, 'AGENTS.md') && existsSync(at));
 }

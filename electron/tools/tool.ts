@@ -59,7 +59,7 @@ export interface ToolPaths {
   moreSkills?: string[];
   /** An export puts new sub-agents into the first folder. */
   agents?: string[];
-  /** These JSON files may hold sub-agents too, under the key `agent`. */
+  /** These JSON files may hold sub-agents too, under the key `agent`, and commands under `command`. */
   inlineAgents?: string[];
   /** An export adds hooks to the first of these files. */
   hooks?: string[];

@@ -24,6 +24,7 @@ export const vscode: ToolDefinition = {
     servers: [at('.vscode/mcp.json')],
     skills: [at('.github/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
     agents: [at('.github/agents')],
+    commands: [at('.github/prompts')],
   }),
   globalPaths: (at, env) => ({
     home: path.join(platformConfigFolder(env), 'Code'),
@@ -33,11 +34,13 @@ export const vscode: ToolDefinition = {
     servers: [path.join(platformConfigFolder(env), 'Code/User/mcp.json')],
     skills: [at('.copilot/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
     agents: [at('.copilot/agents')],
+    commands: [path.join(platformConfigFolder(env), 'Code/User/prompts')],
   }),
   guarded: {
     configuration: [
       ...['.vscode', 'Code/User/mcp.json', 'Code/User/settings.json', 'Code/User/profiles', '.copilot'],
       ...['.github/copilot-instructions.md', '.github/instructions', '.github/skills', '.github/agents'],
+      ...['.github/prompts', 'Code/User/prompts'],
       ...['.github/hooks', '.github/copilot', '.github/extensions', '.github/mcp.json', '.github/lsp.json'],
     ],
     serverSettings: ['.vscode/mcp.json'],
