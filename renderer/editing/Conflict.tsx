@@ -1,10 +1,17 @@
 import { Check } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
+import {
+  type Choice,
+  isConflict,
+  type MergeConflict,
+  type MergePart,
+  mergedText,
+  mergeEdits,
+} from '../../shared/merge-edits.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { countOf } from '../text/format.ts';
-import { type Choice, isConflict, type MergeConflict, type MergePart, mergedText, mergeEdits } from './merge-edits.ts';
 import './Conflict.css';
 
 const CONTEXT_LINES = 2;

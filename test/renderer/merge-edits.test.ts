@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import * as toml from 'smol-toml';
 import { expect, test } from 'vitest';
-import { isConflict, mergedText, mergeEdits } from '../../renderer/editing/merge-edits.ts';
+import { isConflict, mergedText, mergeEdits } from '../../shared/merge-edits.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const lines = (text) => text.replaceAll(' ', '\n');

@@ -1,5 +1,6 @@
 import type { Item, Usage } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { estimateTokens, lengthOfTokens } from '../../base/tokens.ts';
 import type { Run } from '../run.ts';
 import { isComplete } from '../runner.ts';
 import { asText, tokensOf } from './context-window.ts';
@@ -10,7 +11,6 @@ import type { Endpoint } from './model/endpoint.ts';
 import { knownParameters } from './model/language-model.ts';
 import { withRetries } from './model/retries.ts';
 import { notify } from './running-agent.ts';
-import { estimateTokens, lengthOfTokens } from './tokens.ts';
 
 const INSTRUCTIONS = `Summarize this conversation between a user and an agent, so that the agent can go on from the summary alone.
 Keep the user's requests and constraints, the decisions made, the files and commands involved, what is done, and what is left.

@@ -1,7 +1,7 @@
 // This file estimates how full a model's context is, and words what the user is told when it is too full.
 import type { Item, ModelContext } from '../../../shared/chat.ts';
+import { estimateTokens, lengthOfTokens } from '../../base/tokens.ts';
 import { composePrompt } from '../../protocol/merge.ts';
-import { estimateTokens, lengthOfTokens } from './tokens.ts';
 
 const IMAGE_TOKENS = 1000;
 /** A message's role and the marks around it take this many tokens. */

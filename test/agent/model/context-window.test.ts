@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { encode } from 'gpt-tokenizer';
 import { describe, expect, test } from 'vitest';
 import { cutToTokens } from '../../../electron/agent/built-in/context-window.ts';
-import { estimateTokens } from '../../../electron/agent/built-in/tokens.ts';
+import { estimateTokens } from '../../../electron/base/tokens.ts';
 import { errorWithCode } from '../../support/errors.ts';
 import { recordingServer } from '../../support/http.ts';
 import { chatCompletions } from '../../support/providers/formats.ts';
