@@ -100,6 +100,8 @@ export const claudeCode: ToolDefinition = {
     privateServers: { file: stateFile(inHome(), env), at: ['projects', at(), 'mcpServers'] },
     skills: [at(CLAUDE_SKILLS)],
     agents: [at('.claude/agents')],
+    hooks: [at('.claude/settings.json')],
+    privateHooks: [at('.claude/settings.local.json')],
     commands: [at('.claude/commands')],
   }),
   globalPaths(at, env) {
@@ -112,6 +114,7 @@ export const claudeCode: ToolDefinition = {
       settings: userSettings(at(), env),
       skills: [own('skills')],
       agents: [own('agents')],
+      hooks: [own('settings.json')],
       commands: [own('commands')],
     };
   },

@@ -121,6 +121,7 @@ const pathsIn = (home: string, instructions: string, sharedSkills: string) => ({
   servers: [path.join(home, 'config.toml')],
   skills: [path.join(home, 'skills'), sharedSkills],
   agents: [path.join(home, 'agents')],
+  hooks: [path.join(home, 'hooks.json'), path.join(home, 'config.toml')],
   // Codex no longer reads its prompts, so a command goes to it as a skill.
   commands: [path.join(home, 'skills'), path.join(home, 'prompts')],
 });

@@ -8,6 +8,7 @@ const pathsAt = (at: JoinPath) => ({
   servers: [at('.cursor/mcp.json')],
   skills: ['.cursor', '.agents', '.claude', '.codex'].map((folder) => at(`${folder}/skills`)),
   agents: [at('.cursor/agents')],
+  hooks: [at('.cursor/hooks.json')],
   commands: [at('.cursor/commands')],
 });
 

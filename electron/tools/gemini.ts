@@ -15,6 +15,7 @@ const pathsAt = (at: JoinPath) => ({
   servers: [at('.gemini/settings.json')],
   skills: [at('.gemini/skills'), at('.agents/skills')],
   agents: [at('.gemini/agents')],
+  hooks: [at('.gemini/settings.json')],
   commands: [at('.gemini/commands')],
 });
 

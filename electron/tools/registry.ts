@@ -90,5 +90,6 @@ export function isPresent({ paths }: CodingTool, base: string): boolean {
   const { home, instructions = [], rules = [], servers = [], skills = [], agents = [] } = paths;
   const own = [home, ...instructions, ...rules, ...servers, skills[0], ...agents];
   own.push(...(paths.commands ?? []), ...(paths.moreInstructions ?? []));
+  own.push(paths.hookFolder, ...(paths.hooks ?? []));
   return own.some((at) => at && at !== path.join(base, 'AGENTS.md') && existsSync(at));
 }

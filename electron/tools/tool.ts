@@ -63,6 +63,10 @@ export interface ToolPaths {
   inlineAgents?: string[];
   /** An export adds hooks to the first of these files. */
   hooks?: string[];
+  /** Every JSON file in this folder holds hooks too. */
+  hookFolder?: string;
+  /** The hooks in these files are one person's. They are only imported. */
+  privateHooks?: string[];
 }
 
 interface SettingPath {

@@ -24,6 +24,9 @@ export const vscode: ToolDefinition = {
     servers: [at('.vscode/mcp.json')],
     skills: [at('.github/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
     agents: [at('.github/agents')],
+    hooks: [at('.github/hooks/dotdeck.json'), at('.github/copilot/settings.json')],
+    hookFolder: at('.github/hooks'),
+    privateHooks: [at('.github/copilot/settings.local.json')],
     commands: [at('.github/prompts')],
   }),
   globalPaths: (at, env) => ({
@@ -34,6 +37,8 @@ export const vscode: ToolDefinition = {
     servers: [path.join(platformConfigFolder(env), 'Code/User/mcp.json')],
     skills: [at('.copilot/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
     agents: [at('.copilot/agents')],
+    hooks: [at('.copilot/hooks/dotdeck.json'), at('.copilot/settings.json')],
+    hookFolder: at('.copilot/hooks'),
     commands: [path.join(platformConfigFolder(env), 'Code/User/prompts')],
   }),
   guarded: {
