@@ -12,3 +12,6 @@ export const HOOK_EVENTS = [
   'PreCompact',
 ] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
+
+/** A file in Claude Code's shape names no hook, and reads as one hook with this ID. */
+export const UNNAMED_HOOK = 'hooks';

@@ -37,6 +37,7 @@ export const DIAGNOSTIC_CODES = {
   knowledge_skipped: 'The knowledge store is off, so memories are not used',
   limit_exceeded: 'File or folder too large',
   literal_secret: 'Secret in a workspace file',
+  long_timeout: 'Timeout that looks like milliseconds',
   missing_field: 'Missing required field',
   name_conflict: 'Name with no stable winner',
   not_examined: 'File that Dotdeck did not open',

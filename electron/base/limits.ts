@@ -4,3 +4,4 @@ export const MAX_NESTING = 64;
 export const MAX_FOLDER_NAMES = 50_000;
 export const MAX_SKILL_DEPTH = 4;
 export const MAX_NOTE_DEPTH = 8;
+export const MAX_TREE_DEPTH = 8;

@@ -6,6 +6,7 @@ import { dump } from 'js-yaml';
 import { DotdeckError } from '../../shared/errors.ts';
 import { Report } from '../base/diagnostics.ts';
 import { type Document, parseDocument, splitFrontMatter, withFrontMatter } from './front-matter.ts';
+import { quoteGlobs } from './globs.ts';
 import { toPlainText } from './line-endings.ts';
 import { fold } from './names.ts';
 import type { Field, Value } from './values.ts';
@@ -34,7 +35,9 @@ const indentOf = (line = '') => /^ */.exec(line)?.[0] ?? '';
  * `ReadError`.
  */
 export function readDocument(text: string): Document {
-  return parseDocument(toPlainText(text), new Report({ layer: 'global', path: '' }));
+  const [plain, report] = [toPlainText(text), new Report({ layer: 'global', path: '' })];
+  // A rule may have a list of unquoted globs, which its reader takes.
+  return report.attempt(() => parseDocument(plain, report)) ?? parseDocument(plain, report, quoteGlobs);
 }
 
 /** The reader gives a value back with every scalar as text. */

@@ -14,6 +14,9 @@ export interface Document {
   body: string;
 }
 
+/** A kind may have values that people write in a way that is not YAML. A repair quotes them, and moves no line. */
+export type Repair = (block: string) => string;
+
 const OPENING_FENCE = /^(\s*\n)?---(?!-)([^\n]*)/;
 const CLOSING_FENCE = /^\n---(-*)[ \t]*(?:\n|$)/;
 /** No `#` can be part of a flag or a number. */
@@ -164,20 +167,22 @@ function checkComments(parsed: YamlField, line: string, report: Report): Field {
 }
 
 /** This is the full reading, which `parseDocument` skips for plain front matter. A fault throws a `ReadError`. */
-export function parseYamlDocument(text: string, report: Report): Document {
+export function parseYamlDocument(text: string, report: Report, repair?: Repair): Document {
   const { block, firstLine, body } = splitFrontMatter(text);
   if (Buffer.byteLength(block) > MAX_FRONT_MATTER_BYTES) {
     throw new ReadError('limit_exceeded', 'The front matter is larger than 64 KiB. Move long text into the body.');
   }
   const lines = block.split('\n');
-  const fields = parseLeniently(block, firstLine, report).map((field) =>
+  const fields = parseLeniently(repair?.(block) ?? block, firstLine, report).map((field) =>
     checkComments(field, lines[field.line - firstLine] ?? '', report),
   );
   return { fields, body };
 }
 
 /** A Markdown file need not have front matter. Front matter that cannot be read throws a `ReadError`. */
-export function parseDocument(text: string, report: Report): Document {
+export function parseDocument(text: string, report: Report, repair?: Repair): Document {
   const plain = readPlainFrontMatter(text);
-  return plain ? { fields: plain.fields, body: text.slice(plain.bodyStart).trim() } : parseYamlDocument(text, report);
+  return plain
+    ? { fields: plain.fields, body: text.slice(plain.bodyStart).trim() }
+    : parseYamlDocument(text, report, repair);
 }

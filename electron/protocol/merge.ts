@@ -10,7 +10,7 @@ import { effective, type ParsedEntry, type ParseResult, type ResolvedEntry } fro
 import { DELEGATION_ROLE } from './kinds/agent.ts';
 import { PROMPT_KINDS } from './kinds/prompt.ts';
 import { checkAgentPresets, selectModel } from './model-selection.ts';
-import { type Ranking, rank } from './precedence.ts';
+import { findCommandsBehindSkills, findHooksThatStayOn, type Ranking, rank } from './precedence.ts';
 import { completeTasks } from './task-fingerprint.ts';
 
 /** A merge says which entries won, and what follows from that. Nothing in it is masked. */
@@ -27,7 +27,8 @@ function dropRepeatedInstructions(entries: ResolvedEntry[], config: Config): Res
   const parts = [...config.lead.system, ...effective(entries, 'system-prompt'), ...instructions];
   // Where the file that it was exported from is not read, the export is all that there is.
   const hasOrigin = entries.some(
-    ({ kind, source, status }) => kind === 'instructions' && source.layer === 'workspace' && status !== 'invalid',
+    ({ kind, source, status }) =>
+      (kind === 'instructions' || kind === 'rule') && source.layer === 'workspace' && status !== 'invalid',
   );
   return entries.flatMap((entry) => {
     if (entry.kind !== 'repo-instructions') return entry;
@@ -45,6 +46,17 @@ function protocolPromptParts(entries: readonly ResolvedEntry[]): PromptPart[] {
     source,
     text: fields.body,
   }));
+}
+
+/** The rules that are always on come last, the user's before the workspace's. One that the prompt already says is left out. */
+function withRules(parts: PromptPart[], entries: readonly ResolvedEntry[]): PromptPart[] {
+  const rules = effective(entries, 'rule').filter(({ fields }) => fields.trigger === 'always_on');
+  const before = rules.length > 0 ? composePrompt(parts) : '';
+  const said = new Set<string>();
+  const added = rules
+    .toSorted((a, b) => compareText(a.source.layer, b.source.layer))
+    .filter(({ fields: { body } }) => !said.has(body) && said.add(body) && !hasParagraphs(before, body));
+  return parts.concat(added.map(({ kind, source, fields }) => ({ kind, source, text: fields.body })));
 }
 
 export function composePrompt(parts: readonly { text: string }[]): string {
@@ -100,7 +112,7 @@ export function merge(found: ParseResult, config: Config, admit: (entry: ParsedE
   return {
     entries,
     shadowed: [...others.shadowed, ...tasks.shadowed],
-    promptParts: [...system, ...protocolPromptParts(entries)].filter((part) => part.text),
+    promptParts: withRules([...system, ...protocolPromptParts(entries)], entries).filter((part) => part.text),
     model,
     delegates: targets.map(({ id }) => id),
     diagnostics: [
@@ -108,6 +120,8 @@ export function merge(found: ParseResult, config: Config, admit: (entry: ParsedE
       ...checkAgentPresets(entries, config, diagnostics),
       ...checkToolNames(entries, config),
       ...checkMemoriesAreUsed(entries, config),
+      ...findCommandsBehindSkills(entries),
+      ...findHooksThatStayOn(entries),
     ],
   };
 }

@@ -1,25 +1,34 @@
 import path from 'node:path';
-import { KIND_IDS, topNameOf } from '../../../shared/kinds.ts';
+import { KIND_IDS, type Kind, topNameOf } from '../../../shared/kinds.ts';
 import { quote, Report } from '../../base/diagnostics.ts';
 import { parseJson } from '../../formats/json.ts';
 import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
 import type { ParsedEntry } from '../entry.ts';
-import { KIND_MODULES } from '../kinds/index.ts';
+import { KIND_MODULES, otherFoldersOf } from '../kinds/index.ts';
 import type { FileReader, FolderReader } from '../kinds/kind-module.ts';
+import { withSeverityOf } from '../leniency.ts';
 import { findNamed, readIfUnique, rejectDuplicates } from './duplicates.ts';
 import type { CheckedPath, Explorer } from './explorer.ts';
 
-const FILES: Record<string, FileReader> = {};
-const FOLDERS: Record<string, FolderReader> = {};
-const OTHER_FOLDERS: Record<string, FolderReader> = {};
-for (const kind of KIND_IDS) {
-  const [name, module] = [topNameOf(kind), KIND_MODULES[kind]];
-  if (!name) continue;
-  if ('readFile' in module) FILES[name] = module.readFile;
-  else FOLDERS[name] = module.readFolder;
-  if ('otherFolders' in module) Object.assign(OTHER_FOLDERS, module.otherFolders);
-}
-const KNOWN_NAMES = [FILES, FOLDERS, OTHER_FOLDERS].flatMap(Object.keys);
+/** A place is a name at the top of the folder. Only a kind's own place refuses an ID that it holds twice. */
+type Place = { name: string; kind: Kind } & ({ readFile: FileReader } | { readFolder: FolderReader; mayRepeat?: true });
+
+const OWN_PLACES = KIND_IDS.flatMap((kind): Place[] => {
+  const name = topNameOf(kind);
+  return name ? [{ name, kind, ...KIND_MODULES[kind] }] : [];
+});
+const PLACES = [
+  ...OWN_PLACES.filter((place) => 'readFile' in place),
+  ...OWN_PLACES.filter((place) => 'readFolder' in place),
+  ...KIND_IDS.flatMap((kind) =>
+    Object.entries(otherFoldersOf(kind)).map(
+      ([name, readFolder]): Place => ({ name, kind, readFolder, mayRepeat: true }),
+    ),
+  ),
+];
+const KNOWN_NAMES = PLACES.map(({ name }) => name);
+/** Sync keeps these files here, and resolution has no use for them. */
+const SYNC_NAMES = ['dotdeck.toml', 'dotdeck.lock', '.gitattributes'];
 const UNSUPPORTED = ['speakmcp-settings.json', 'dotagents-settings.json', 'layouts', '.backups'];
 
 /**
@@ -42,15 +51,14 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
   const children = explorer.list(root);
   const byKind: ParsedEntry[][] = [];
 
-  for (const [name, read] of Object.entries(FILES)) {
-    const entries = readIfUnique(findNamed(explorer, root, children, name), (checked) => read(explorer, checked));
-    byKind.push(rejectDuplicates(entries, diagnostics));
-  }
-  for (const [name, find] of Object.entries({ ...FOLDERS, ...OTHER_FOLDERS })) {
+  for (const place of PLACES) {
+    const problemsBefore = diagnostics.length;
+    const found = findNamed(explorer, root, children, place.name);
     let entries: ParsedEntry[] = [];
-    for (const folder of findNamed(explorer, root, children, name))
-      entries = entries.concat(yield* find(explorer, folder));
-    byKind.push(name in OTHER_FOLDERS ? entries : rejectDuplicates(entries, diagnostics));
+    if ('readFile' in place) entries = readIfUnique(found, (checked) => place.readFile(explorer, checked));
+    else for (const folder of found) entries = entries.concat(yield* place.readFolder(explorer, folder));
+    byKind.push('mayRepeat' in place ? entries : rejectDuplicates(entries, diagnostics));
+    for (const each of withSeverityOf(place.kind, diagnostics.splice(problemsBefore))) diagnostics.push(each);
   }
   for (const child of children) {
     const { name } = child;
@@ -61,7 +69,7 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
       const message = `Dotdeck does not use DotAgents' ${name}, so nothing in it has any effect here.${keys}`;
       // Only a setting that the user changed is missed.
       explorer.note('warning', 'unsupported_artifact', message, at, keys ? undefined : { isMinor: true });
-    } else if (!KNOWN_NAMES.includes(lower)) {
+    } else if (!KNOWN_NAMES.includes(lower) && !SYNC_NAMES.includes(lower)) {
       const known = KNOWN_NAMES.join(', ');
       explorer.note(
         'info',

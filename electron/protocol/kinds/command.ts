@@ -1,24 +1,38 @@
-import { collection, isEntryFileName, readMarkdownFile, stemOf } from '../discovery/reader-helpers.ts';
+import { quote } from '../../base/diagnostics.ts';
+import { markdownTree } from '../discovery/markdown-tree.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
 import type { KindModule } from './kind-module.ts';
+
+/** A hint such as `[a] [b]` is not YAML, and `[a]` would be a list. One that goes on below its line is left to YAML. */
+const UNQUOTED_HINT = /^(argument[-_]?hint:[ \t]+)([[{].*)$(?!\n[ \t]+\S)/gim;
 
 export const commandReader: MarkdownReader<'command'> = {
   kind: 'command',
   keys: ['enabled', 'description', 'argument-hint'],
-  read({ fields, body }) {
-    // YAML reads an unquoted `[file]` as a list.
-    const hint = fields.find('argument-hint')?.value;
-    const argumentHint = Array.isArray(hint) ? `[${hint.join(', ')}]` : typeof hint === 'string' ? hint : null;
+  repair: (block) => block.replace(UNQUOTED_HINT, (_, key: string, hint: string) => key + JSON.stringify(hint.trim())),
+  read({ id, fields, body, enabled }) {
+    const hints = [fields.find('argument-hint')?.value].flat().filter((hint) => typeof hint === 'string');
+    if (enabled && !body)
+      fields.fail('missing_field', 'This command has no prompt, so it is not used. Write it below the front matter.');
+    if (enabled && /\s/.test(id)) {
+      const message = `A space ends a command's name, so ${quote(`/${id}`)} cannot be typed. Rename it, with hyphens.`;
+      fields.report.add('warning', 'invalid_value', message);
+    }
+    const argumentHint = hints.join(' ').trim() || null;
     return { fields: { description: fields.text('description') ?? '', argumentHint, body } };
   },
 };
 
-const findCommands = collection('command', (explorer, child) =>
-  isEntryFileName(child.name) ? readMarkdownFile(explorer, commandReader, child, stemOf(child)) : [],
-);
+/** `workflows` is Antigravity's name for the folder. Of two with one name, the one in `commands` wins. */
+const workflowReader: MarkdownReader<'command'> = {
+  ...commandReader,
+  read: (input) => ({ ...commandReader.read(input), priority: -1 }),
+};
+
+export const COMMAND_FILES = { extension: /\.md$/i, separator: ':' };
 
 export const command: KindModule<'command'> = {
-  readFolder: findCommands,
-  otherFolders: { workflows: findCommands },
+  readFolder: markdownTree(commandReader, COMMAND_FILES),
+  otherFolders: { workflows: markdownTree(workflowReader, COMMAND_FILES) },
   fromForm: ({ description, argumentHint }) => ({ description, 'argument-hint': argumentHint }),
 };

@@ -4,7 +4,7 @@ import type { ParsedEntry } from '../entry.ts';
 import { agent } from './agent.ts';
 import { command } from './command.ts';
 import { hook } from './hook.ts';
-import type { JsonKindModules, KindModule } from './kind-module.ts';
+import type { FolderReader, JsonKindModules, KindModule } from './kind-module.ts';
 import { mcpServer } from './mcp-server.ts';
 import { memory } from './memory.ts';
 import { modelPreset } from './model-preset.ts';
@@ -27,6 +27,11 @@ export const KIND_MODULES: { [K in Kind]: KindModule<K> } = {
   task,
   memory,
 };
+
+export function otherFoldersOf(kind: Kind): Record<string, FolderReader> {
+  const module = KIND_MODULES[kind];
+  return ('otherFolders' in module && module.otherFolders) || {};
+}
 
 type JsonEntry = Extract<ParsedEntry, { kind: JsonKind }>;
 

@@ -3,11 +3,12 @@ import type { Kind } from '../../../shared/kinds.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import { diagnostic, quote, Report } from '../../base/diagnostics.ts';
 import { Fields } from '../../formats/fields.ts';
-import { parseDocument } from '../../formats/front-matter.ts';
+import { parseDocument, type Repair } from '../../formats/front-matter.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { checkHiddenText } from '../checks/hidden-text.ts';
 import { isSavedByDotAgents } from '../dotagents/detect.ts';
 import { type EntryFile, makeEntry, type ParsedEntry, type ParseResult } from '../entry.ts';
+import { withSeverityOf } from '../leniency.ts';
 
 export interface MarkdownInput {
   id: string;
@@ -37,6 +38,9 @@ export interface MarkdownReader<K extends Kind> {
   kind: K;
   /** The kind knows these front matter keys. Without `id` among them, it has one fixed ID. */
   keys: readonly string[];
+  /** A typo is pointed out only in a key of at least this many letters. */
+  minTypoLength?: number;
+  repair?: Repair;
   read(input: MarkdownInput): EntryContent<K>;
 }
 
@@ -58,7 +62,7 @@ export function readMarkdownEntry<K extends Kind>(
   text: string | null,
 ): ParseResult {
   const report = new Report(file);
-  const document = text === null ? undefined : report.attempt(() => parseDocument(text, report));
+  const document = text === null ? undefined : report.attempt(() => parseDocument(text, report, reader.repair));
   const fields = new Fields(document?.fields ?? [], report);
   const spelling = reader.keys.includes('id') ? readSpelling(fields, file.fallbackId) : file.fallbackId;
   const enabled = document !== undefined && (fields.flag('enabled') ?? true);
@@ -74,7 +78,7 @@ export function readMarkdownEntry<K extends Kind>(
   if (content.referenceAt) entry.referenceAt = content.referenceAt;
   entry.priority += content.priority ?? 0;
   if (content.toolsAt) entry.toolsAt = content.toolsAt;
-  const unknown = fields.unknown(reader.keys);
+  const unknown = fields.unknown(reader.keys, reader.minTypoLength);
   if (unknown.length > 0) entry.extra = Object.fromEntries(unknown.map(({ field }) => [field.key, field.value]));
-  return { entries: [entry as ParsedEntry], diagnostics: report.diagnostics };
+  return { entries: [entry as ParsedEntry], diagnostics: withSeverityOf(reader.kind, report.diagnostics) };
 }

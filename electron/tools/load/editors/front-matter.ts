@@ -1,5 +1,6 @@
 // Cursor and VS Code take front matter that is not quite YAML, such as `globs: *.ts`. So each key is read by itself, and
 // one that YAML refuses is taken as it is written.
+import { splitPatterns, unquoted } from '../../../formats/globs.ts';
 import { toPlainText } from '../../../formats/line-endings.ts';
 import { readPlainFrontMatter } from '../../../formats/plain-front-matter.ts';
 import { isMap, type Value } from '../../../formats/values.ts';
@@ -15,8 +16,6 @@ interface Key {
 const FENCE = /^---\s*$/;
 const KEY = /^["']?([\w-]+)["']?[ \t]*:(.*)$/;
 
-const unquoted = (text: string) => text.trim().replace(/^(["'])(.*)\1$/s, '$2');
-
 function readValue(first: string, below: readonly string[]): Value {
   const parsed = attempt(() => parseYamlFields([`key: ${first}`, ...below].join('\n'), 1)).value?.[0];
   if (parsed && !isMap(parsed.value)) return parsed.value;
@@ -24,20 +23,6 @@ function readValue(first: string, below: readonly string[]): Value {
   if (lines.every((line) => line.startsWith('- '))) return lines.map((line) => unquoted(line.slice(2)));
   const text = lines.join(' ');
   return /^\[[^[\]]*\]$/.test(text) ? splitPatterns(text.slice(1, -1)) : text;
-}
-
-/** A comma inside braces or brackets belongs to its pattern. */
-function splitPatterns(text: string): string[] {
-  const patterns: string[] = [];
-  let [depth, from] = [0, 0];
-  for (const { 0: sign, index } of text.matchAll(/[{}[\],]/g)) {
-    if (sign !== ',') depth = Math.max(depth + ('{['.includes(sign) ? 1 : -1), 0);
-    else if (depth === 0) {
-      patterns.push(text.slice(from, index));
-      from = index + 1;
-    }
-  }
-  return [...patterns, text.slice(from)].flatMap((pattern) => unquoted(pattern) || []);
 }
 
 export class FrontMatter {
