@@ -1,13 +1,14 @@
 // Exported instructions stand between two comments, so that the rest of the file stays its author's.
 import { DotdeckError } from '../../shared/errors.ts';
+import { splitRuleBlock, withoutRules } from './rule-block.ts';
 
 const BEGIN = '<!-- dotdeck:begin (exported from .agents/agents.md; edit it there) -->';
 const END = '<!-- dotdeck:end -->';
 const BLOCK = /^<!-- dotdeck:begin\b.*\r?\n([\s\S]*)^<!-- dotdeck:end -->[ \t]*(?:\r?\n|$)/m;
 
-/** `exported` is undefined when the text has no exported block, and `rest` is all that stands around it. */
+/** `exported` is undefined when the text has no exported block, and `rest` is the file's own text, without rules. */
 export function splitBlock(text: string): { exported: string | undefined; rest: string } {
-  const rest = text.replace(BLOCK, '');
+  const rest = withoutRules(text.replace(BLOCK, ''));
   const exported = BLOCK.exec(text)?.[1]?.trim();
   if (/^<!-- dotdeck:(?:begin|end)\b/m.test(`${rest}\n${exported}`))
     throw new DotdeckError(
@@ -25,6 +26,12 @@ export function appendParagraphs(text: string, more: string): string {
 export function withBlock(text: string, body: string): string {
   const block = `${BEGIN}\n${body}\n${END}`;
   return BLOCK.test(text) ? text.replace(BLOCK, () => `${block}\n`) : appendParagraphs(text, block);
+}
+
+/** The block takes the place of the file's own text. The block of rules is no part of that, and stays. */
+export function withOnlyBlock(text: string, body: string): string {
+  const rules = splitRuleBlock(text).block.trimEnd();
+  return rules ? appendParagraphs(withBlock('', body), rules) : withBlock('', body);
 }
 
 export function withoutBlock(text: string): string {

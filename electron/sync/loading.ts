@@ -4,6 +4,7 @@ import { isInUse, LOAD_STATES, type LoadedKind } from '../../shared/loading.ts';
 import { withoutBlock } from '../formats/exported-block.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { normalizeId } from '../formats/names.ts';
+import { withoutRules } from '../formats/rule-block.ts';
 import type { FileSystem } from '../fs/read.ts';
 import { type InspectOptions, startOf } from '../inspection/options.ts';
 import { Files } from '../tools/load/files.ts';
@@ -108,7 +109,7 @@ export class Loading {
 
   /** The file holds more than what Dotdeck exported to it. */
   hasOwnText(file: string): boolean {
-    return withoutBlock(this.#files.read(file).value ?? '').trim() !== '';
+    return withoutRules(withoutBlock(this.#files.read(file).value ?? '')).trim() !== '';
   }
 
   #lastLineOf(body: string, file: string): number {

@@ -1,7 +1,14 @@
 import path from 'node:path';
 import { isInUse } from '../../../shared/loading.ts';
 import { fileOf } from '../../editing/plan/file-state.ts';
-import { appendParagraphs, hasParagraphs, splitBlock, withBlock, withoutBlock } from '../../formats/exported-block.ts';
+import {
+  appendParagraphs,
+  hasParagraphs,
+  splitBlock,
+  withBlock,
+  withOnlyBlock,
+  withoutBlock,
+} from '../../formats/exported-block.ts';
 import { splitFrontMatter, withFrontMatter } from '../../formats/front-matter.ts';
 import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
@@ -90,7 +97,9 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
         builder.notes.push(
           `Dotdeck will read the new AGENTS.md and not ${path.basename(hidden.source.path)}. To keep its text, import it first.`,
         );
-      editText(context, file, (text) => withBlock(isOrigin ? '' : text || instructionsHeader, body));
+      editText(context, file, (text) =>
+        isOrigin ? withOnlyBlock(text, body) : withBlock(text || instructionsHeader, body),
+      );
     };
     const target = { path: file, dropped: [], wanted: fingerprintOf(body), write };
     if (builder.isSameFile(builder.realPath(file), realPath)) return { ...target, match: 'native' };

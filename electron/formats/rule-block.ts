@@ -1,0 +1,143 @@
+// Rules go into a file of instructions in a block of their own. Each is one line that names its file, or its whole text.
+import { DotdeckError } from '../../shared/errors.ts';
+import { compareText } from '../../shared/order.ts';
+import { normalizeId } from './names.ts';
+
+const BEGIN = '<!-- dotdeck:rules:begin (exported from .agents/rules; edit them there) -->';
+const END = '<!-- dotdeck:rules:end -->';
+const TEXT_END = '<!-- dotdeck:rule:end -->';
+const MARK = /^<!-- dotdeck:rules:(begin|end)\b.*(?:\r?\n|$)/gm;
+const TEXT_BEGIN = /^<!-- dotdeck:rule (.+) -->$/;
+const BULLET = /^[-*+] +/;
+const RULE_FILE = /(?:^|\/)rules\/([^/]+)\.md$/i;
+
+export interface BlockRule {
+  name: string;
+  /** The text is the rule's own, rather than a line of the index. */
+  isWhole: boolean;
+  text: string;
+}
+
+/** A part has no rule if it was added by hand. */
+interface Part {
+  written: string;
+  id?: string;
+  rule?: BlockRule;
+}
+
+export function splitRuleBlock(text: string): { before: string; block: string; inside: string; after: string } {
+  const [begin, end, ...more] = text.includes('dotdeck:rules:') ? text.matchAll(MARK) : [];
+  if (!begin) return { before: text, block: '', inside: '', after: '' };
+  if (begin[1] !== 'begin' || end?.[1] !== 'end' || more.length > 0)
+    throw new DotdeckError(
+      'parse_error',
+      'The file needs one "dotdeck:rules:begin" comment and, after it, one "dotdeck:rules:end".',
+    );
+  const stop = end.index + end[0].length;
+  return {
+    before: text.slice(0, begin.index),
+    block: text.slice(begin.index, stop),
+    inside: text.slice(begin.index + begin[0].length, end.index),
+    after: text.slice(stop),
+  };
+}
+
+function lineRuleOf(line: string): BlockRule | undefined {
+  const names = line.split('`').flatMap((span, index) => (index % 2 === 1 && RULE_FILE.exec(span)?.[1]) || []);
+  const name = BULLET.test(line) ? names.at(-1) : undefined;
+  return name ? { name, isWhole: false, text: line.replace(BULLET, '') } : undefined;
+}
+
+function partsOf(inside: string): Part[] {
+  const lines = inside.split('\n').map((line) => line.replace(/\r$/, ''));
+  const parts: Part[] = [];
+  const seen = new Set<string>();
+  for (let at = 0; at < lines.length; at++) {
+    const [start, line] = [at, lines[at]?.trimEnd() ?? ''];
+    const name = TEXT_BEGIN.exec(line)?.[1];
+    let rule: BlockRule | undefined;
+    if (name) {
+      do at++;
+      while (at < lines.length && !lines[at]?.startsWith('<!-- dotdeck:rule'));
+      if (lines[at]?.trimEnd() !== TEXT_END)
+        throw new DotdeckError('parse_error', `The rule "${name}" needs a "dotdeck:rule:end" comment after its text.`);
+      const text = lines.slice(start + 1, at).join('\n');
+      rule = { name, isWhole: true, text: text.trim() };
+    } else {
+      // A formatter may wrap a long line, and indents the rest of it.
+      while (BULLET.test(line) && /^ +\S/.test(lines[at + 1] ?? '')) at++;
+      const pieces = lines.slice(start, at + 1).map((each) => each.trimStart());
+      rule = BULLET.test(line) ? lineRuleOf(pieces.join(' ').trimEnd()) : undefined;
+    }
+    const written = lines.slice(start, at + 1).join('\n');
+    const [id, last] = [rule && normalizeId(rule.name), parts.at(-1)];
+    if (id !== undefined && !seen.has(id)) {
+      seen.add(id);
+      parts.push({ written, id, rule });
+    } else if (last && !last.rule) last.written += `\n${written}`;
+    else if (line) parts.push({ written });
+  }
+  return parts;
+}
+
+const joined = (texts: string[]) => texts.flatMap((text) => text.trimEnd() || []).join('\n\n');
+
+/** `added` is the text in the block that belongs to no rule. */
+export function readRuleBlock(text: string): { rules: Map<string, BlockRule>; added: string } {
+  const parts = partsOf(splitRuleBlock(text).inside);
+  return {
+    rules: new Map(parts.flatMap(({ id, rule }) => (id !== undefined && rule ? [[id, rule] as const] : []))),
+    added: joined(parts.flatMap(({ rule, written }) => (rule ? [] : written))),
+  };
+}
+
+/** The text takes the block's place, or goes to the end of a file that has none. An empty one takes the gap with it. */
+export function replaceRuleBlock(text: string, replacement: string): string {
+  const { before, block, after } = splitRuleBlock(text);
+  if (!replacement)
+    return !block ? text : after ? before + after.replace(/^\r?\n/, '') : before.replace(/(?<=\n)\r?\n$/, '');
+  const gap = block || !before || /\n\r?\n$/.test(before) ? '' : before.endsWith('\n') ? '\n' : '\n\n';
+  return `${before}${gap}${replacement.trimEnd()}\n${after}`;
+}
+
+/**
+ * Each change sets the rule with its ID, and null removes it. The rules are sorted and stand a blank line apart, so
+ * that Git merges changes to different ones. What was added by hand stays, even once the block has gone.
+ */
+export function editRuleBlock(text: string, changes: ReadonlyMap<string, BlockRule | null>): string {
+  const parts = partsOf(splitRuleBlock(text).inside);
+  const present = new Set(parts.map(({ id }) => id));
+  const partOf = (id: string, rule: BlockRule | null | undefined): Part[] => {
+    if (!rule) return [];
+    const written = rule.isWhole ? `<!-- dotdeck:rule ${rule.name} -->\n${rule.text}\n${TEXT_END}` : `- ${rule.text}`;
+    return [{ id, rule, written }];
+  };
+  const fresh = [...changes.keys()]
+    .filter((id) => !present.has(id))
+    .sort(compareText)
+    .reverse();
+  const edited: Part[] = [];
+  const addUpTo = (limit?: string) => {
+    for (let id = fresh.at(-1); id !== undefined && (!limit || compareText(id, limit) < 0); id = fresh.at(-1)) {
+      edited.push(...partOf(id, changes.get(id)));
+      fresh.pop();
+    }
+  };
+  for (const part of parts) {
+    if (part.id !== undefined) addUpTo(part.id);
+    edited.push(...(part.id !== undefined && changes.has(part.id) ? partOf(part.id, changes.get(part.id)) : [part]));
+  }
+  addUpTo();
+  const texts = edited.map(({ written }) => written);
+  return replaceRuleBlock(text, joined(edited.some(({ rule }) => rule) ? [BEGIN, ...texts, END] : texts));
+}
+
+/** The result keeps what was added to the block by hand. A block that cannot be read stays whole. */
+export function withoutRules(text: string): string {
+  try {
+    return replaceRuleBlock(text, readRuleBlock(text).added);
+  } catch (error) {
+    if (error instanceof DotdeckError) return text;
+    throw error;
+  }
+}
