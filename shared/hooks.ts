@@ -6,6 +6,7 @@ export const HOOK_EVENTS = [
   'UserPromptSubmit',
   'PreToolUse',
   'PostToolUse',
+  'PostToolUseFailure',
   'Stop',
   'SubagentStart',
   'SubagentStop',
@@ -15,3 +16,6 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 /** A file in Claude Code's shape names no hook, and reads as one hook with this ID. */
 export const UNNAMED_HOOK = 'hooks';
+
+/** These events are about one call of a tool, whose name their matchers test. */
+export const isToolEvent = (event: string) => /^(PreToolUse|PostToolUse(Failure)?)$/.test(event);
