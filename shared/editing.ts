@@ -5,8 +5,20 @@ import { diagnosticSchema } from './diagnostics.ts';
 import { hunkSchema } from './diff.ts';
 import { toolStartSchema } from './inspection.ts';
 import { KIND_IDS } from './kinds.ts';
-import { LOADED_KIND_IDS, LOADING_TOOL_IDS } from './loading.ts';
+import { LOADED_KIND_IDS, LOADING_TOOL_IDS, VIEWED_TOOL_IDS } from './loading.ts';
+import { OTHER_TOOL_IDS } from './other-tools.ts';
 import { PROVIDER_IDS } from './providers.ts';
+
+/** All or part of an entry cannot go to this tool, or come from it. */
+export const notCarriedSchema = z.object({
+  tool: z.enum(OTHER_TOOL_IDS),
+  kind: z.enum(KIND_IDS),
+  id: z.string(),
+  reason: z.string(),
+  /** The entry itself is carried, and only some of its keys are not. */
+  isPartial: z.boolean(),
+});
+export type NotCarried = z.infer<typeof notCarriedSchema>;
 
 /** A plan is a write that has been prepared, and has not happened. */
 export const planSchema = z.object({
@@ -35,6 +47,10 @@ export const planSchema = z.object({
   createsFolder: z.string().nullable(),
   /** The plan would carry these workspace items into the global layer. Each must be approved in its dialog first. */
   needsApproval: z.array(approvalRefSchema),
+  /** An import or an export lists what it cannot carry, which its notes tell too. */
+  notCarried: z.array(notCarriedSchema).optional(),
+  /** It also estimates the tokens that each tool's instructions, rules, skills and sub-agents add to every request. */
+  tokens: z.array(z.object({ tool: z.enum(VIEWED_TOOL_IDS), before: z.number(), after: z.number() })).optional(),
   /** An undo names the journal record that it undoes. */
   undoes: z.string().optional(),
   /** An undo lists the files that were edited after the change. Each stays as it is, unless it is also in `files`. */

@@ -18,3 +18,6 @@ export const OTHER_TOOL_NAMES: Record<OtherToolId, string> = {
   opencode: 'OpenCode',
   'claude-desktop': 'Claude Desktop',
 };
+
+/** An import can keep the entry that `.agents` has, replace it, or give the tool's version another name. */
+export const CONFLICT_CHOICES = ['keep', 'replace', 'rename'] as const;

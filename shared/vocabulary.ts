@@ -14,6 +14,10 @@ export type Severity = (typeof SEVERITIES)[number];
 export const RULE_TRIGGERS = ['always_on', 'glob', 'model_decision', 'manual'] as const;
 export type RuleTrigger = (typeof RULE_TRIGGERS)[number];
 
+/** A team commits these two files in `.agents`, for sync. */
+export const TEAM_SETTINGS_NAME = 'dotdeck.toml';
+export const LOCK_NAME = 'dotdeck.lock';
+
 export const TASK_POLICIES = ['prompt', 'deny', 'allow'] as const;
 export const STRICTNESS_LEVELS = ['compatibility', 'strict'] as const;
 

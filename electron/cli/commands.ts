@@ -4,7 +4,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { APPROVAL_KINDS } from '../../shared/kinds.ts';
 import { VIEWED_TOOL_IDS } from '../../shared/loading.ts';
-import { OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
+import { CONFLICT_CHOICES, OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
 import { findIncompleteChanges } from '../editing/plan/incomplete.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
 import { check } from './check.ts';
@@ -33,7 +33,6 @@ const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 function addSyncOptions(command: Command): Command {
   return command
     .option('--global', "use the user's files and ~/.agents, not the workspace's")
-    .option('--only <kind:id>', 'only this item, as in mcp-server:github; may be repeated', collect)
     .option('--write', 'write the changes; without it they are only shown');
 }
 
@@ -103,23 +102,40 @@ add(
   .option('--agent <id>', 'talk directly to the agent with this ID or name')
   .option('--allow <tool>', 'allow a tool without asking, as in "shell(git diff *)"; may be repeated', collect);
 
-const importing = "bring another tool's setup into .agents; with no tool, list what there is";
+const onConflict = () =>
+  new Option(
+    '--on-conflict <choice>',
+    'where .agents has another version: keep it (the default), replace it, or rename the other',
+  ).choices(CONFLICT_CHOICES);
+const toTool = (description: string) =>
+  new Option('--to <tool>', `${description}; may be repeated`).choices(OTHER_TOOL_IDS).argParser(collectTool);
+const onlyItem = () =>
+  new Option('--only <kind:id>', 'only this item, as in mcp-server:github; may be repeated').argParser(collect);
+
+const adopting = "gather every tool's files and edits into .agents, and export to the tools in use";
+addSyncOptions(add(program, 'adopt', adopting, async () => (await import('./adopt.ts')).adopt))
+  .addOption(onConflict())
+  .addOption(toTool('a further tool to export to'));
+
+const importing = "bring another tool's set-up, or its edits, into .agents; with no tool, list what there is";
 addSyncOptions(add(program, 'import', importing, async () => (await import('./import.ts')).importFrom))
   .addOption(new Option('--from <tool>', 'the tool to import from').choices(OTHER_TOOL_IDS))
-  .addOption(
-    new Option('--on-conflict <choice>', 'what to do when .agents already has an entry of that name')
-      .choices(['keep', 'replace', 'rename'])
-      .default('keep'),
-  )
+  .addOption(onlyItem())
+  .addOption(onConflict())
   .option('--create', 'create the .agents folder if there is none');
 
-const exporting = 'export .agents to other tools; by default, to those in use';
+const exporting = 'export .agents to other tools; by default, to those in dotdeck.toml';
 addSyncOptions(add(program, 'export', exporting, async () => (await import('./export.ts')).exportTo))
+  .addOption(toTool('a tool to export to'))
+  .addOption(onlyItem())
+  .option('--overwrite', 'also replace what was edited there, or what Dotdeck did not write')
+  .addOption(new Option('--check', 'write nothing; exit 1 if a tool has drifted').conflicts(['write', 'overwrite']))
   .addOption(
-    new Option('--to <tool>', 'a tool to export to; may be repeated').choices(OTHER_TOOL_IDS).argParser(collectTool),
-  )
-  .option('--overwrite', 'also replace what Dotdeck did not write')
-  .addOption(new Option('--check', 'write nothing; exit 1 if a tool has drifted').conflicts(['write', 'overwrite']));
+    new Option('--accept <reason>', 'with --to and --only: accept that the item differs there').conflicts([
+      'check',
+      'overwrite',
+    ]),
+  );
 
 const sessions = program.command('sessions').description("manage this workspace's chat sessions");
 const loadSessions = () => import('./sessions.ts');

@@ -1,11 +1,12 @@
 import { count } from '../../shared/count.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
+import { describeNotCarried, describeTokens } from '../../shared/sync-text.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Baseline } from '../editing/context.ts';
 import { EditingService } from '../editing/service.ts';
 import { formatHunks } from '../formats/diff.ts';
 import { dotdeckHomeOf, userHomeOf } from '../fs/paths.ts';
-import { resolve } from '../protocol/resolve.ts';
+import { type Resolution, resolve } from '../protocol/resolve.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
 import { describeHunk } from './hunks.ts';
 import { oneLine, paint, print, printJson, shortPath } from './terminal.ts';
@@ -40,18 +41,23 @@ export const editing = new EditingService({
 });
 
 /** A plan builds on what the scan has read, which `resolveFor` does not keep. */
-export async function baselineFor(options: CommonOptions): Promise<Baseline> {
-  const overrides = toLoadOptions(options);
-  const config = await loadConfig(overrides);
+export async function resolveToChange(options: CommonOptions): Promise<Resolution> {
+  const config = await loadConfig(toLoadOptions(options));
   noteWhatIsNotRead(config);
+  return resolve(config);
+}
+
+export async function baselineFor(options: CommonOptions): Promise<Baseline> {
+  const resolution = await resolveToChange(options);
+  const { config } = resolution;
   const tools = { inspect: async () => (await import('./other-tools.ts')).inspectFor(config, options) };
-  return { workspace: config.workspace, resolution: resolve(config), overrides, tools };
+  return { workspace: config.workspace, resolution, overrides: toLoadOptions(options), tools };
 }
 
 /** In JSON, a file's `diff` is a unified diff's text, or a link's target. */
 const fileAsJson = ({ target, hunks, ...file }: PlannedFile) => ({ ...file, diff: target ?? formatHunks(hunks) });
 
-function describePlan({ files, effects, notes, variables }: PlanView, userHome: string): string[] {
+function describePlan({ files, effects, notes, variables, tokens = [] }: PlanView, userHome: string): string[] {
   const section = (heading: string, items: string[]) =>
     items.length === 0 ? [] : [paint('bold', heading), ...items.map((item) => `  ${oneLine(item)}`), ''];
   return [
@@ -62,6 +68,7 @@ function describePlan({ files, effects, notes, variables }: PlanView, userHome: 
       return [heading, ...hunks.flatMap(describeHunk), ''];
     }),
     ...section('Effects', effects),
+    ...section('Tokens in every request, estimated', tokens.map(describeTokens)),
     ...section('Notes', notes),
     ...section('Variables to set', variables),
   ];
@@ -79,8 +86,10 @@ export async function showAndApply(
   // An undo with no file left to put back still settles its record.
   const hasWork = length > 0 || (view.undoes !== undefined && !view.isPartial);
   const journalId = !hasWork || options.dryRun ? null : await editing.apply(view.id, { create: options.create });
+  const loss = describeNotCarried(view.notCarried ?? []);
+  const say = (outcome: string) => print(loss ? `${outcome} ${loss}; see the notes.` : outcome);
   if (options.json) printJson({ ...view, files: view.files.map(fileAsJson), applied: journalId !== null, journalId });
-  else if (length === 0) print('Nothing to change.');
-  else if (options.dryRun) print(`Nothing was written. To write this, ${howToWrite}.`);
-  else print(`Changed ${count(length, 'file')}.`);
+  else if (length === 0) say('Nothing to change.');
+  else if (options.dryRun) say(`Nothing was written. To write this, ${howToWrite}.`);
+  else say(`Changed ${count(length, 'file')}.`);
 }

@@ -1,4 +1,4 @@
-// The import and export commands share these options, and this way to show and write a plan.
+// Import, export and adopt share these options, and this way to show and write a plan.
 import type { WritableLayer } from '../../shared/editing.ts';
 import { SYNCED_KINDS } from '../../shared/sync.ts';
 import { ConfigError } from '../config/config.ts';
@@ -39,4 +39,19 @@ export function syncInputOf(resolution: Resolution, approvals: SyncInput['approv
 export async function runTransfer(plan: Plan, options: TransferOptions): Promise<void> {
   const flags = plan.createsFolder && !options.create ? '--write --create' : '--write';
   await showAndApply(await editing.propose(plan), { ...options, dryRun: !options.write }, `add ${flags}`);
+}
+
+/** Work that may hand a server or a hook to another tool runs inside this function, which reads the user's decisions. */
+export async function withApprovals(
+  options: TransferOptions,
+  work: (input: SyncInput) => Promise<number>,
+): Promise<number> {
+  const [{ withWorkspace }, { activate }] = await Promise.all([
+    import('./with-workspace.ts'),
+    import('../trust/activation.ts'),
+  ]);
+  return withWorkspace(options, ({ host, activation: { resolution, approvals } }) => {
+    const approvalsIn = (next: Resolution) => activate(next, host.services.decisions).approvals;
+    return work({ ...syncInputOf(resolution, approvals), approvalsIn });
+  });
 }

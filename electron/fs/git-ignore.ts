@@ -49,15 +49,18 @@ function testOwnName(rules: Ignore, names: string[], isFolder: boolean): ReturnT
 
 /**
  * The test takes real paths in the repository that holds `folder` or, outside Git, in `folder` itself. It reads each
- * `.gitignore` once. Given `top`, only the rules at and below that folder count.
+ * `.gitignore` once. Given `top`, only the rules at and below that folder count. With no `userHome`, only those
+ * that a clone has do.
  */
 export function gitIgnoreTest(
   folder: string,
-  userHome: string,
+  userHome: string | null,
   top = repositoryOf(folder) ?? folder,
 ): (file: string, isFolder?: boolean) => boolean {
   const general =
-    repositoryOf(top) === top ? [userRules(userHome), readRules(path.join(top, '.git/info/exclude'))] : [];
+    userHome !== null && repositoryOf(top) === top
+      ? [userRules(userHome), readRules(path.join(top, '.git/info/exclude'))]
+      : [];
   const known = new Map<string, Ignore>();
   const rulesIn = (at: string) => {
     const rules =

@@ -1,13 +1,16 @@
 // This file compares Dotdeck's entries with one tool's copies, and decides what an export does about each.
 import { DotdeckError } from '../../shared/errors.ts';
+import { isJsonKind } from '../../shared/kinds.ts';
 import { type Cell, SYNCED_KINDS, type SyncedKind } from '../../shared/sync.ts';
+import { toPlainText } from '../formats/line-endings.ts';
 import { isInside } from '../fs/confinement.ts';
 import { isSignInKey } from '../secrets/scanner.ts';
 import { LostLimitError, UntranslatableError } from '../tools/formats/errors.ts';
+import { readEach } from '../tools/read/files.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import { whyWithheld } from '../trust/activation.ts';
 import type { SyncContext } from './context.ts';
-import { keyOf, type NamedEntry, nameOf, type SyncedEntry } from './entries.ts';
+import { type EntryRef, keyOf, type NamedEntry, nameOf, type SyncedEntry } from './entries.ts';
 import { agentSyncer } from './kinds/agents.ts';
 import { commandSyncer } from './kinds/commands.ts';
 import { hookSyncer } from './kinds/hooks.ts';
@@ -16,8 +19,9 @@ import type { Copy, ExportTarget, KindSyncer } from './kinds/kind-syncer.ts';
 import { ruleSyncer } from './kinds/rules.ts';
 import { serverSyncer } from './kinds/servers.ts';
 import { skillSyncer } from './kinds/skills.ts';
-import type { Verdict } from './loading.ts';
+import type { Loading, Verdict } from './loading.ts';
 import { misnamedEntryFinder } from './misnamed.ts';
+import { findDifference } from './team-settings.ts';
 
 export type Syncers = Record<SyncedKind, KindSyncer>;
 export const createSyncers = (context: SyncContext, tool: CodingTool): Syncers => ({
@@ -38,13 +42,17 @@ export const problemsOf = (syncers: Syncers) => [
 /** A status is a cell of the matrix, together with what an export does about it. */
 export interface SyncStatus extends Cell {
   addToPlan?: () => void;
+  /** The copy agrees with its entry, and this records it as Dotdeck's. */
+  claim?: () => void;
+  /** The function says what the tool makes of its copy, once a plan is complete. */
+  verdictIn?: (loading: Loading) => Verdict | undefined;
 }
 
 export interface EntryStatus extends NamedEntry {
   status: SyncStatus;
 }
 
-export const cellOf = ({ addToPlan: _, ...cell }: SyncStatus): Cell => cell;
+export const cellOf = ({ addToPlan: _, claim: __, verdictIn: ___, ...cell }: SyncStatus): Cell => cell;
 
 const createStatus = (state: Cell['state'], detail: string, more: Partial<SyncStatus> = {}): SyncStatus => ({
   state,
@@ -64,13 +72,11 @@ function findBy<T>(list: readonly T[], keyOfItem: (item: T) => string, key: stri
   return index.get(key)?.[0] as T | undefined;
 }
 
-/** `isFinal` means that the entry is not just waiting, so an earlier export of it should go. */
-function whyNotExported(entry: SyncedEntry, { approvals }: SyncContext): { why: string; isFinal: boolean } | undefined {
-  if (entry.status === 'disabled') return { why: 'It is disabled.', isFinal: true };
-  if (entry.status !== 'effective') return { why: 'Dotdeck cannot use it; see Problems.', isFinal: false };
+/** The result says why this user may not hand the entry to another tool. That never touches a copy that is there. */
+function whyUnapproved(entry: SyncedEntry, { approvals }: SyncContext) {
   const approval = findBy(approvals, (each) => each.entry.key, entry.key);
   return approval && approval.state !== 'approved'
-    ? { why: whyWithheld(approval), isFinal: approval.state === 'denied' }
+    ? { why: whyWithheld(approval), needsApproval: approval.state !== 'denied' }
     : undefined;
 }
 
@@ -78,7 +84,7 @@ function whyNotExported(entry: SyncedEntry, { approvals }: SyncContext): { why: 
 function removal(context: SyncContext, kind: SyncedKind, copy: Copy, why: string): SyncStatus | undefined {
   const location = { kind, id: copy.id, path: copy.path };
   const isAsExported = context.records.matches(location, copy.fingerprint()) && !copy.hasAdditions?.();
-  if (!isAsExported && !(copy.hasAdditions && context.records.has(location))) return undefined;
+  if (!isAsExported && !context.records.has(location)) return undefined;
   const addToPlan = () => {
     copy.remove();
     context.records.record(location, undefined);
@@ -91,6 +97,7 @@ function removal(context: SyncContext, kind: SyncedKind, copy: Copy, why: string
     addToPlan,
     needsConfirmation: !isAsExported,
     isRemoval: true,
+    changedIn: isAsExported ? 'agents' : 'both',
   });
 }
 
@@ -122,75 +129,136 @@ function withVerdict(status: SyncStatus, verdict: Verdict | undefined): SyncStat
   };
 }
 
-function compareWith(
-  target: ExportTarget,
-  entry: SyncedEntry,
-  { records, builder, loading }: SyncContext,
-  tool: CodingTool,
-): SyncStatus {
-  const { path, dropped, match, detail, fingerprint } = target;
+/** A merge starts from the text that an entry's file had, where that file is the entry's alone. */
+function mergeableText({ builder }: SyncContext, { kind, source }: SyncedEntry): string | undefined {
+  if (kind === 'skill' || isJsonKind(kind)) return undefined;
+  const [text] = readEach([source.path], (file) => [builder.readText(file)]).found;
+  return text ? toPlainText(text) : undefined;
+}
+
+function sideThatChanged({ records }: SyncContext, entry: SyncedEntry, target: ExportTarget): Cell['changedIn'] {
+  const location = { kind: entry.kind, id: entry.id, path: target.path };
+  if (records.matches(location, target.fingerprint)) return 'agents';
+  const hasEntryChanged = records.hasEntryChanged(location, target.wanted);
+  return hasEntryChanged === undefined ? undefined : hasEntryChanged ? 'both' : 'tool';
+}
+
+const DIFFERENCES = {
+  agents: () => 'Changed in .agents since the last export.',
+  tool: (name: string) => `Edited in ${name} since the last export.`,
+  both: (name: string) => `Changed both in .agents and in ${name} since the last export.`,
+  unknown: (name: string) => `${name} has another version, which Dotdeck did not write.`,
+};
+
+function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncContext, tool: CodingTool): SyncStatus {
+  const { records, builder, loading } = context;
+  const { path, dropped, match, detail, fingerprint, wanted } = target;
   const location = { kind: entry.kind, id: entry.id, path };
-  const more = { path, dropped };
-  const agreed = (state: Cell['state'], text: string) =>
-    withVerdict(
-      createStatus(state, text, more),
-      target.verdict ? target.verdict() : loading.verdictOn(tool, entry, path),
-    );
-  if (match === 'native') return agreed('native', detail ?? `${tool.name} reads this file itself.`);
-  if (match === 'elsewhere')
-    return createStatus('in-sync', detail ?? `${tool.name} reads ${loading.shown(path)}.`, more);
-  if (match === 'same') {
-    const signIn = entry.kind === 'mcp-server' ? dropped.filter(isSignInKey) : [];
-    return signIn.length > 0
-      ? createStatus(
-          'inexpressible',
-          `The rest agrees, but its sign-in (${signIn.join(', ')}) does not carry over.`,
-          more,
-        )
-      : agreed('in-sync', detail ?? `${tool.name} has the same.`);
-  }
-  if (tool.importOnly) return createStatus('inexpressible', tool.importOnly);
+  const verdictIn = (state: Loading) => (target.verdict ? target.verdict() : state.verdictOn(tool, entry, path));
+  const more = { path, dropped, verdictIn };
+  const record = (copy: string) => records.record(location, copy, { wanted, text: mergeableText(context, entry) });
   const addToPlan = () => {
     target.write();
-    records.record(location, target.wanted);
+    record(wanted);
     if (entry.kind !== 'skill') builder.keepAsPrivateAs(path, entry.realPath);
   };
-  if (match === 'absent')
-    return createStatus('missing', detail ?? `${tool.name} does not have it.`, { ...more, addToPlan });
-  const isAsExported = fingerprint !== undefined && records.matches(location, fingerprint);
-  const why = isAsExported
-    ? 'It changed here since it was exported.'
-    : `${tool.name} has another version, which Dotdeck did not write.`;
-  return createStatus('drifted', detail ?? why, { ...more, addToPlan, needsConfirmation: !isAsExported });
+  const agreed = (state: Cell['state'], text: string) =>
+    withVerdict(createStatus(state, detail ?? text, more), verdictIn(loading));
+
+  if (match === 'native') return agreed('native', `${tool.name} reads this file itself.`);
+  if (match === 'elsewhere') return agreed('in-sync', `${tool.name} reads ${loading.shown(path)}.`);
+  if (match === 'same') {
+    const signIn = entry.kind === 'mcp-server' ? dropped.filter(isSignInKey) : [];
+    const lacksSignIn = `The rest agrees, but its sign-in (${signIn.join(', ')}) does not carry over.`;
+    return {
+      ...(signIn.length > 0
+        ? createStatus('inexpressible', lacksSignIn, more)
+        : agreed('in-sync', `${tool.name} has the same.`)),
+      ...(fingerprint !== undefined && !tool.importOnly && { claim: () => record(fingerprint) }),
+      ...(context.isAdopting && target.isRedundant && { addToPlan }),
+    };
+  }
+  if (tool.importOnly) return createStatus('inexpressible', tool.importOnly);
+  if (match === 'absent') {
+    const isIgnored = context.scope === 'workspace' && context.repository.isIgnored(path);
+    const status = createStatus('missing', detail ?? `${tool.name} does not have it.`, { ...more, addToPlan });
+    return isIgnored ? { ...status, isIgnored } : status;
+  }
+  const changedIn = sideThatChanged(context, entry, target);
+  const why = detail ?? DIFFERENCES[changedIn ?? 'unknown'](tool.name);
+  return createStatus('drifted', why, { ...more, addToPlan, changedIn, needsConfirmation: changedIn !== 'agents' });
+}
+
+/** The status leaves out whether the entry may be exported. */
+function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
+  const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
+  try {
+    const target = syncer.targetOf(entry);
+    const status = compareWith(target, entry, context, tool);
+    const second = target.match === 'elsewhere' && copy?.path !== target.path ? copy : undefined;
+    return (second && removalWithNote(context, tool, entry, second, status.detail)) || status;
+  } catch (error) {
+    if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
+    if (!(error instanceof LostLimitError && copy))
+      return createStatus(error instanceof UntranslatableError ? 'inexpressible' : 'unreadable', error.message);
+    const stays = `${error.message} ${tool.name} has one by this name, which stays.`;
+    return (
+      removalWithNote(context, tool, entry, copy, error.message) ??
+      createStatus('inexpressible', stays, { path: copy.path })
+    );
+  }
+}
+
+function withAcceptance(status: SyncStatus, context: SyncContext, tool: CodingTool, ref: EntryRef): SyncStatus {
+  const { state, path } = status;
+  const accepted = ['missing', 'drifted', 'withheld'].includes(state) && findDifference(context.settings, tool.id, ref);
+  return accepted
+    ? createStatus('accepted', `The team accepts this difference. ${accepted.reason}`.trim(), { path })
+    : status;
+}
+
+function exportStatus(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
+  const status = compare(entry, context, tool, syncer);
+  const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
+  const withheld = (why: string) =>
+    createStatus('withheld', copy ? `${why} ${tool.name} has one by this name.` : why, { path: copy?.path ?? null });
+
+  if (entry.status !== 'effective') {
+    const isDisabled = entry.status === 'disabled';
+    const why = isDisabled ? 'It is disabled.' : 'Dotdeck cannot use it; see Problems.';
+    if (status.state === 'native')
+      return {
+        ...status,
+        detail: `${why} ${tool.name} reads this file all the same.`,
+        dropped: isDisabled ? ['enabled'] : [],
+      };
+    return (isDisabled && copy && removal(context, entry.kind, copy, why)) || withheld(why);
+  }
+  const unapproved = whyUnapproved(entry, context);
+  if (!unapproved) return status;
+  // A tool that would get it through another's file has it only once that file does.
+  const location = { kind: entry.kind, id: entry.id, path: status.path ?? '' };
+  const isAwaited = ['in-sync', 'not-loaded'].includes(status.state) && !status.claim && !context.records.has(location);
+  return status.addToPlan || isAwaited
+    ? { ...withheld(unapproved.why), needsApproval: unapproved.needsApproval }
+    : status;
 }
 
 export function statusOf(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
-  const skipped = whyNotExported(entry, context);
-  const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
-  let result: SyncStatus;
-  let isSecond = false;
-  try {
-    const target = syncer.targetOf(entry);
-    isSecond = target.match === 'elsewhere';
-    result = compareWith(target, entry, context, tool);
-  } catch (error) {
-    if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
-    result = createStatus(error instanceof UntranslatableError ? 'inexpressible' : 'unreadable', error.message);
-    if (error instanceof LostLimitError && copy)
-      result =
-        removalWithNote(context, tool, entry, copy, error.message) ??
-        createStatus('inexpressible', `${error.message} ${tool.name} has one by this name, which stays.`, {
-          path: copy.path,
-        });
-  }
-  if (!skipped) return (isSecond && copy && removalWithNote(context, tool, entry, copy, result.detail)) || result;
-  const { why, isFinal } = skipped;
-  if (result.state === 'native') return { ...result, detail: `${why} ${tool.name} reads this file all the same.` };
-  const removed = copy && isFinal ? removal(context, entry.kind, copy, why) : undefined;
-  return (
-    removed ??
-    createStatus('withheld', copy ? `${why} ${tool.name} has one by this name.` : why, { path: copy?.path ?? null })
-  );
+  return withAcceptance(exportStatus(entry, context, tool, syncer), context, tool, entry);
+}
+
+/** The result is undefined for a copy that agrees with its entry, or where it is not known which side changed. */
+export function changedSideOf(
+  entry: SyncedEntry,
+  context: SyncContext,
+  syncer: KindSyncer,
+  copy: Copy,
+): Cell['changedIn'] {
+  const [target] = readEach([copy.path], () => [syncer.targetOf(entry)]).found;
+  return target?.match === 'different' && target.path === copy.path
+    ? sideThatChanged(context, entry, target)
+    : undefined;
 }
 
 /** A file that did not load hides its entries, which must not pass for deleted. */
@@ -202,12 +270,12 @@ export function loadErrorsOf({ resolution, scope, folder }: SyncContext) {
       source.layer === scope &&
       hiding.includes(code) &&
       isInside(source.path, folder) &&
-      !/^(?:tasks|memories|models\.json|system-prompt\.md)/i.test(source.path.slice(folder.length + 1)),
+      !/^(?:tasks|memories|knowledge|models\.json|system-prompt\.md)/i.test(source.path.slice(folder.length + 1)),
   );
 }
 
 /** A stale copy is one that Dotdeck wrote, of an entry that is gone. */
-export function staleCopiesOf(context: SyncContext, syncers: Syncers): EntryStatus[] {
+export function staleCopiesOf(context: SyncContext, tool: CodingTool, syncers: Syncers): EntryStatus[] {
   const root = context.resolution.scan.roots.find(({ layer }) => layer === context.scope);
   if (root?.state !== 'read' || loadErrorsOf(context).length > 0) return [];
   const present = new Set(context.entries.map(keyOf));
@@ -224,9 +292,8 @@ export function staleCopiesOf(context: SyncContext, syncers: Syncers): EntryStat
       if (!removed) return [];
       const cause = findMisnamed({ kind, id });
       const refusal = cause && `The ${nameOf({ kind, id, spelling })} seems gone, perhaps by mistake. ${cause}`;
-      return [
-        { kind, id, spelling, status: refusal ? createStatus('unreadable', refusal, { path: copy.path }) : removed },
-      ];
+      const status = refusal ? createStatus('unreadable', refusal, { path: copy.path }) : removed;
+      return [{ kind, id, spelling, status: withAcceptance(status, context, tool, { kind, id }) }];
     }),
   );
 }

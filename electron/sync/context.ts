@@ -10,24 +10,32 @@ import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { PlannedDisk } from '../editing/plan/planned-disk.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
 import { overlayOf } from '../editing/preview/overlay.ts';
+import { resolveAfter } from '../editing/preview/resolve-after.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
 import { isInside } from '../fs/confinement.ts';
 import type { Variables } from '../fs/paths.ts';
 import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf, startOf } from '../inspection/options.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { ownPathsOf } from '../tools/own-paths.ts';
 import type { FileReader, TextReader } from '../tools/read/files.ts';
-import { globalRootsOf, pathVariablesOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
+import { globalRootsOf, isPresent, pathVariablesOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import type { EntryApproval } from '../trust/activation.ts';
+import { type RepositoryFiles, repositoryFilesOf } from './committed.ts';
 import { type SyncedEntry, syncedEntriesOf } from './entries.ts';
 import { ExportRecords } from './export-records.ts';
 import { Loading } from './loading.ts';
+import type { Summary } from './summary.ts';
+import { readLock, readSettings, saveLock } from './team-files.ts';
+import type { TeamSettings } from './team-settings.ts';
 
 /** A front end gives this to every function of sync. */
 export interface SyncInput {
   resolution: Resolution;
   approvals: readonly EntryApproval[];
+  /** Adopt asks this about the entries that it is about to bring in. */
+  approvalsIn?(resolution: Resolution): readonly EntryApproval[];
   /** A tool would be started with these variables, some of which move its folder. */
   lookUp: LookUp;
   /** These are the variables of the user's shell, which can switch parts of a tool's loading off. */
@@ -51,7 +59,7 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   realFolder: string;
   entries: SyncedEntry[];
   tools: Record<OtherToolId, CodingTool>;
-  /** These tools get exports: those of `dotdeck.toml`, and those that this export names. */
+  /** These tools get exports: those of `dotdeck.toml`, or else those in use, and any that this export names. */
   team: OtherToolId[];
   /** Adopt is gathering every tool's files, rather than importing one's. */
   isAdopting: boolean;
@@ -61,6 +69,8 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   /** This reader sees the disk, since the plan of a workspace can reach none of the user's files. */
   userFiles: TextReader;
   records: ExportRecords;
+  settings: TeamSettings;
+  repository: RepositoryFiles;
   lookUpReference: LookUp;
   /** These references replace the literal secrets of the servers that an import brings in. */
   secrets: SecretReferences;
@@ -135,6 +145,11 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
   const toolRoots = scope === 'global' ? globalRootsOf(toolScope).map((root) => PlanBuilder.targetOf(root)) : [];
   const builder = new PlanBuilder({ ...scopeOf(resolution, [scope], toolRoots), workspace });
   const loadOptions = loadOptionsOf(input, scope, root.path);
+  const [tools, repository] = [toolsIn(toolScope), repositoryFilesOf(base)];
+  const place = { builder, scope, folder: root.path, isRead: root.state === 'read' };
+  const settings = readSettings(place);
+  const ownPaths = ownPathsOf(Object.values(tools), base, scope === 'global');
+  const lock = readLock(place);
   return {
     resolution,
     approvals,
@@ -143,13 +158,17 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
     folder: root.path,
     realFolder: PlanBuilder.targetOf(root.path),
     entries: syncedEntriesOf(resolution, scope),
-    team: [],
+    team:
+      settings.tools ??
+      Object.values(tools).flatMap((tool) => (!tool.importOnly && isPresent(tool, base) ? tool.id : [])),
     isAdopting: false,
-    tools: toolsIn(toolScope),
+    tools,
     builder,
     files: plannedFiles(builder),
     userFiles: filesOnDisk(resolution),
-    records: new ExportRecords(config.home, workspace),
+    records: new ExportRecords({ ...place, home: config.home, workspace, lock, ownPaths, repository }),
+    settings,
+    repository,
     lookUpReference,
     secrets: new SecretReferences(variablesInUse(scan.entries), lookUpReference),
     pendingEdits: new Map(),
@@ -191,11 +210,24 @@ export function loadingWith({ builder, loadOptions, scope }: SyncContext, added:
   return new Loading(withoutMachine(loadOptions, scope), overlayOf([...byPath.values()]));
 }
 
-export function finishPlan(context: SyncContext, title: string): Plan {
+/** The result is the context with the entries that the plan so far would leave. The two share one plan. */
+export async function withPlannedEntries(
+  context: SyncContext,
+  { resolution: before }: SyncInput,
+): Promise<SyncContext> {
+  loadAsPlanned(context);
+  const steps = context.builder.steps();
+  if (steps.length === 0) return context;
+  const resolution = await resolveAfter(before, steps, { cwd: context.base });
+  return { ...context, resolution, entries: syncedEntriesOf(resolution, context.scope) };
+}
+
+export function finishPlan(context: SyncContext, title: string, summary: Summary): Plan {
   const { builder, records, secrets } = context;
   flushEdits(context);
-  records.save(builder);
+  saveLock(context, records.lockLines());
+  records.saveLocal();
   builder.nameSecrets(secrets.variablesByValue);
   const plan = builder.toPlan(title);
-  return { ...plan, notes: [...new Set(plan.notes)] };
+  return { ...plan, notes: [...new Set([...summary.notes(), ...plan.notes])], notCarried: summary.notCarried };
 }

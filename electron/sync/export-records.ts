@@ -1,88 +1,167 @@
-import { hash } from 'node:crypto';
-import fs from 'node:fs';
+// The records tell Dotdeck's own copies from hand edits, and which side of a difference changed.
 import path from 'node:path';
-import { readState, textOf } from '../editing/plan/file-state.ts';
+import type { WritableLayer } from '../../shared/editing.ts';
 import type { PlanBuilder } from '../editing/plan/plan-builder.ts';
-import { readJson } from '../formats/json.ts';
-import { isMap } from '../formats/values.ts';
-import { writeAtomically } from '../fs/atomic-write.ts';
-import { isInside } from '../fs/confinement.ts';
-import { makeFolder } from '../fs/ownership.ts';
+import type { OwnPaths } from '../tools/own-paths.ts';
+import { readEach } from '../tools/read/files.ts';
+import { blobIdOf, type RepositoryFiles, readBlob } from './committed.ts';
+import { type CopyLocation, LocalRecords } from './local-records.ts';
+import type { LockLine, SyncRecord } from './lock.ts';
 
-/** A location names one entry in one of another tool's files. The kind `imported` marks instructions that were taken in from there. */
-export interface CopyLocation {
-  kind: string;
-  id: string;
-  path: string;
+export interface RecordsOptions {
+  scope: WritableLayer;
+  home: string;
+  workspace: string | null;
+  /** This is the scope's `.agents` folder. */
+  folder: string;
+  /** The lines are undefined where there is no lock yet. */
+  lock: LockLine[] | undefined;
+  ownPaths: OwnPaths;
+  repository: RepositoryFiles;
+  builder: PlanBuilder;
 }
 
-const keyOf = ({ kind, id, path }: CopyLocation) => `${kind}:${id}:${path}`;
+const entryOf = ({ kind, id }: CopyLocation) => `${kind}:${id}`;
+const wantedOf = ({ copy, wanted = copy }: SyncRecord) => wanted;
 
-/** Each workspace has its own file, so that exports in several at once cannot clash. */
-const recordsFileOf = (home: string, workspace: string | null) =>
-  path.join(home, 'exports', `${workspace === null ? 'global' : hash('sha256', workspace).slice(0, 24)}.json`);
-
-/** Release 0.1.0 kept all records in one file. It is still read, and a later record takes the place of one in it. */
-const sharedFileOf = (home: string) => path.join(home, 'exports.json');
-
-function readRecords(file: string): Map<string, unknown> {
-  try {
-    const stored = readJson(textOf(readState(file)) ?? '');
-    if (isMap(stored)) return new Map(Object.entries(stored));
-  } catch {
-    // With no record, nothing counts as Dotdeck's, and every replacement is asked about.
-  }
-  return new Map();
-}
-
-const toText = (records: Iterable<readonly [string, unknown]>) => JSON.stringify(Object.fromEntries(records), null, 2);
-
-/** The records hold a fingerprint of each thing that Dotdeck exported in one scope, which tells its own work from a hand edit. */
 export class ExportRecords {
-  readonly #file: string;
-  readonly #fingerprints: Map<string, unknown>;
-  readonly #shared: Map<string, unknown>;
-  #isChanged = false;
+  readonly #options: RecordsOptions;
+  readonly #local: LocalRecords;
+  /** The lock's records are listed by path, and then by entry. A merge can leave several for one copy. */
+  readonly #locked = new Map<string, Map<string, SyncRecord[]>>();
 
-  /** `workspace` is null for the global scope. */
-  constructor(home: string, workspace: string | null) {
-    this.#file = recordsFileOf(home, workspace);
-    this.#fingerprints = readRecords(this.#file);
-    this.#shared = readRecords(sharedFileOf(home));
+  constructor(options: RecordsOptions) {
+    const { home, workspace, lock, ownPaths } = options;
+    this.#options = options;
+    this.#local = new LocalRecords(home, workspace, ownPaths.includes);
+    for (const { entry, path, ...record } of lock ?? []) {
+      const entries = this.#entriesIn(path);
+      entries.set(entry, [...(entries.get(entry) ?? []), record]);
+    }
+    // The first lock takes in what was exported before there was one.
+    if (!lock) for (const { location, record } of this.#local.all) this.#setLocked(location, record);
   }
 
+  /** The result is true if a copy with this fingerprint is as Dotdeck left it. */
   matches(location: CopyLocation, fingerprint: string | undefined): boolean {
-    return fingerprint !== undefined && this.#recordOf(location) === fingerprint;
-  }
-
-  /** The result lists what is recorded in one file. An entry has several records where a merge left them. */
-  inFile(kind: string, file: string): { id: string; fingerprint: string }[] {
-    return [...new Map([...this.#shared, ...this.#fingerprints])].flatMap(([key, fingerprint]) =>
-      key.startsWith(`${kind}:`) && key.endsWith(`:${file}`) && typeof fingerprint === 'string'
-        ? { id: key.slice(kind.length + 1, -file.length - 1), fingerprint }
-        : [],
-    );
+    const [locked, local] = [this.#lockedAt(location), this.#local.get(location)];
+    if (fingerprint === undefined) return false;
+    if (local?.copy === fingerprint && locked.some(({ copy }) => copy === fingerprint)) return true;
+    if (locked.some(({ copy }) => copy === fingerprint)) return this.#leadsToOwnPath(location);
+    // A committed copy that has gone back to what this machine once wrote was put back by someone.
+    return local?.copy === fingerprint && (locked.length === 0 || !this.#isTracked(location));
   }
 
   /** The result is true if Dotdeck has written there, whatever is there now. */
   has(location: CopyLocation): boolean {
-    return typeof this.#recordOf(location) === 'string';
+    return this.#lockedAt(location).length > 0 || this.#local.get(location) !== undefined;
   }
 
-  /** An undefined fingerprint forgets the location. */
-  record(location: CopyLocation, fingerprint: string | undefined): void {
-    const key = keyOf(location);
-    this.#fingerprints.set(key, fingerprint ?? (this.#shared.has(key) ? null : undefined));
-    this.#isChanged = true;
+  /** The result is true if this machine has recorded a file that passes the test. */
+  hasAny(test: (file: string) => boolean): boolean {
+    return this.#local.all.some(({ location }) => test(location.path));
   }
 
-  save(builder: PlanBuilder): void {
-    if (this.#isChanged) builder.writePrivate(this.#file, toText(this.#fingerprints));
+  /** The result lists what is recorded in one file. An entry may have several records. */
+  inFile(kind: string, file: string): { id: string; fingerprint: string }[] {
+    const local = this.#local.all.flatMap(({ location }) => (location.path === file ? entryOf(location) : []));
+    const entries = new Set([...this.#entriesIn(this.#options.ownPaths.portable(file)).keys(), ...local]);
+    return [...entries].flatMap((entry) => {
+      if (!entry.startsWith(`${kind}:`)) return [];
+      const location = { kind, id: entry.slice(kind.length + 1), path: file };
+      const copies = new Set([...this.#lockedAt(location), this.#local.get(location)].map((each) => each?.copy));
+      return [...copies].flatMap((copy) =>
+        copy && this.matches(location, copy) ? { id: location.id, fingerprint: copy } : [],
+      );
+    });
   }
 
-  #recordOf(location: CopyLocation): unknown {
-    const key = keyOf(location);
-    return (this.#fingerprints.has(key) ? this.#fingerprints : this.#shared).get(key);
+  /** The result is undefined where it is not known which version of the entry this copy came from. */
+  hasEntryChanged(location: CopyLocation, wanted: string): boolean | undefined {
+    const records = this.#lastSynced(location);
+    return records.length === 0 ? undefined : records.every((record) => wantedOf(record) !== wanted);
+  }
+
+  /** The result is the text of the entry's file when it and this copy last agreed, if that can still be found. */
+  baseTextOf(location: CopyLocation): string | undefined {
+    const [base, other] = new Set(this.#lastSynced(location).map((record) => record.base));
+    if (!base || other) return undefined;
+    return this.#local.textOf(base) ?? readBlob(this.#options.folder, base);
+  }
+
+  /** An undefined fingerprint forgets the location. `text` is that of the entry's file, where it can be merged. */
+  record(
+    location: CopyLocation,
+    fingerprint: string | undefined,
+    entry: { wanted?: string; text?: string } = {},
+  ): void {
+    const { wanted = fingerprint, text } = entry;
+    const [known, second] = this.#lockedAt(location);
+    const isKnown = known && !second && known.copy === fingerprint && wantedOf(known) === wanted;
+    const textId = text && blobIdOf(text);
+    // An edit that no export carries, such as a comment, leaves the lock as it is.
+    const base = (isKnown && known.base) || textId;
+    const record =
+      fingerprint === undefined
+        ? undefined
+        : { copy: fingerprint, ...(wanted !== fingerprint && { wanted }), ...(base && { base }) };
+    this.#setLocked(location, record);
+    this.#local.set(location, record, base === textId ? text : undefined);
+  }
+
+  /** Every record goes but those of these entries, which are named as `KIND:ID`. */
+  keepOnly(entries: ReadonlySet<string>): void {
+    for (const recorded of this.#locked.values())
+      for (const entry of recorded.keys()) if (!entries.has(entry)) recorded.delete(entry);
+    for (const { location } of this.#local.all)
+      if (!entries.has(entryOf(location))) this.#local.set(location, undefined);
+  }
+
+  lockLines(): LockLine[] {
+    return [...this.#locked].flatMap(([path, entries]) =>
+      [...entries].flatMap(([entry, records]) => records.map((record) => ({ entry, path, ...record }))),
+    );
+  }
+
+  saveLocal(): void {
+    this.#local.save(this.#options.builder);
+  }
+
+  /** A copy that travels with the lock is described by it. Any other is as this machine left it. */
+  #lastSynced(location: CopyLocation): SyncRecord[] {
+    const { scope, repository } = this.#options;
+    const [locked, local] = [this.#lockedAt(location), this.#local.get(location)];
+    if (locked.length > 0 && this.#isTracked(location)) return locked;
+    if (local) return [local];
+    return scope === 'global' || repository.isIgnored(location.path) ? [] : locked;
+  }
+
+  #isTracked({ path: file }: CopyLocation): boolean {
+    return this.#options.scope === 'workspace' && this.#options.repository.isTracked(file);
+  }
+
+  /** A stranger's lock must not claim one of the project's other files by way of a link. */
+  #leadsToOwnPath({ kind, path: file }: CopyLocation): boolean {
+    const { scope, builder, ownPaths } = this.#options;
+    if (scope === 'global') return true;
+    // A skill's link is replaced or removed itself, and never written through.
+    const realPathOf = () =>
+      kind === 'skill' ? path.join(builder.realPath(path.dirname(file)), path.basename(file)) : builder.realPath(file);
+    return readEach([file], () => [realPathOf()]).found.some(ownPaths.includes);
+  }
+
+  #entriesIn(portablePath: string): Map<string, SyncRecord[]> {
+    const entries = this.#locked.get(portablePath) ?? new Map<string, SyncRecord[]>();
+    this.#locked.set(portablePath, entries);
+    return entries;
+  }
+
+  #lockedAt(location: CopyLocation): SyncRecord[] {
+    return this.#entriesIn(this.#options.ownPaths.portable(location.path)).get(entryOf(location)) ?? [];
+  }
+
+  #setLocked(location: CopyLocation, record: SyncRecord | undefined): void {
+    this.#entriesIn(this.#options.ownPaths.portable(location.path)).set(entryOf(location), record ? [record] : []);
   }
 }
 
@@ -93,18 +172,4 @@ export class ExportRecords {
 export function recordedKeys(keys: readonly string[], fits: (keys: string[]) => boolean): string[] | undefined {
   const choices = keys.reduce<string[][]>((all, key) => all.flatMap((rest) => [[...rest, key], rest]), [[]]);
   return choices.find(fits);
-}
-
-/** The records follow a workspace that was moved, so that what was exported there still counts as Dotdeck's. */
-export function relinkExports(home: string, from: string, to: string): void {
-  const [oldFile, newFile] = [recordsFileOf(home, from), recordsFileOf(home, to)];
-  const moved = [...readRecords(sharedFileOf(home)), ...readRecords(oldFile)].flatMap(([key, fingerprint]) => {
-    const at = key.indexOf(`:${from}`) + 1;
-    const isMoved = at > 0 && isInside(key.slice(at), from);
-    return isMoved ? [[key.slice(0, at) + to + key.slice(at + from.length), fingerprint] as const] : [];
-  });
-  if (moved.length === 0 || oldFile === newFile) return;
-  makeFolder(path.dirname(newFile), 0o700);
-  writeAtomically(newFile, toText([...moved, ...readRecords(newFile)]), undefined, 0o600);
-  fs.rmSync(oldFile, { force: true });
 }

@@ -1,47 +1,53 @@
-import type { Diagnostic } from '../../shared/diagnostics.ts';
-import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import type { OtherToolId } from '../../shared/other-tools.ts';
-import type { Cell, Transfer } from '../../shared/sync.ts';
+import { OTHER_TOOL_IDS, type OtherToolId } from '../../shared/other-tools.ts';
+import { type Cell, SYNCED_KINDS, type Transfer } from '../../shared/sync.ts';
 import { flatMapInSlices, forEachInSlices } from '../base/slices.ts';
+import { ConfigError } from '../config/config.ts';
 import type { Plan, Step } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
+import { isOwnFile } from '../tools/own-paths.ts';
 import { isPresent } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
-import { cellOf, createSyncers, type EntryStatus, loadErrorsOf, staleCopiesOf, statusOf } from './compare.ts';
+import { createSyncers, type EntryStatus, loadErrorsOf, problemsOf, staleCopiesOf, statusOf } from './compare.ts';
 import { createContext, finishPlan, loadAsPlanned, type SyncContext, type SyncInput } from './context.ts';
-import { describeOtherLayersLimits, type EntryRef, keyOf, labelOf, type NamedEntry, nameOf } from './entries.ts';
+import { describeOtherLayersLimits, type EntryRef, keyOf, labelOf, nameOf } from './entries.ts';
 import type { Loading } from './loading.ts';
+import { Summary } from './summary.ts';
+import { editSettings } from './team-files.ts';
+import { withTools } from './team-settings.ts';
+import { tokenChanges } from './tokens.ts';
 
 const HAS_THE_SAME: readonly Cell['state'][] = ['native', 'in-sync', 'not-loaded'];
 
-type Export = Extract<Transfer, { type: 'export' }>;
+export type Export = Extract<Transfer, { type: 'export' }>;
 
-/** A tool is in use when it can be exported to and has files of its own in this scope. */
-export function toolsInUse(input: SyncInput, scope: WritableLayer): OtherToolId[] {
-  const { tools, base } = createContext(input, scope);
-  return Object.values(tools).flatMap((tool) => (!tool.importOnly && isPresent(tool, base) ? tool.id : []));
+/** The named tools join the team. The result is the tools to export to, which for null are the team's. */
+export function chooseTools(context: SyncContext, named: readonly OtherToolId[] | null): OtherToolId[] {
+  const ids = [...new Set(named ?? context.team)];
+  const refusal = ids.map((id) => context.tools[id].importOnly).find(Boolean);
+  if (refusal) throw new DotdeckError('refused', refusal);
+  const { settings, records, tools } = context;
+  // A team that has no list yet still has the tools that were exported to.
+  const wasServed = (id: OtherToolId) =>
+    settings.tools?.includes(id) ?? records.hasAny((file) => isOwnFile(tools[id], file));
+  context.team = OTHER_TOOL_IDS.filter((id) => ids.includes(id) || (!tools[id].importOnly && wasServed(id)));
+  return ids;
 }
 
 /** The result holds the status in one tool of each of these entries, or of all for null. */
-async function compareWithTool(
-  context: SyncContext,
-  id: OtherToolId,
-  only: readonly EntryRef[] | null,
-): Promise<EntryStatus[]> {
+export async function compareWithTool(context: SyncContext, id: OtherToolId, only: readonly EntryRef[] | null) {
   const tool = context.tools[id];
-  if (tool.importOnly) throw new DotdeckError('refused', tool.importOnly);
   // This call throws if the folder is switched off, where every entry would seem gone.
   agentsFolderOf(context.resolution, context.scope);
   const syncers = createSyncers(context, tool);
   const wanted = only && new Set(only.map(keyOf));
   const isWanted = (ref: EntryRef) => !wanted || wanted.has(keyOf(ref));
-  const current = await flatMapInSlices(context.entries.filter(isWanted), (entry) => {
+  const current = await flatMapInSlices(context.entries.filter(isWanted), (entry): EntryStatus[] => {
     const { kind, id } = entry;
     return [{ kind, id, spelling: labelOf(entry), status: statusOf(entry, context, tool, syncers[kind]) }];
   });
-  const statuses = [...current, ...staleCopiesOf(context, syncers).filter(isWanted)];
+  const statuses = [...current, ...staleCopiesOf(context, tool, syncers).filter(isWanted)];
   const found = new Set(statuses.map(keyOf));
   const unknown = only?.find((ref) => !found.has(keyOf(ref)));
   if (unknown)
@@ -49,55 +55,30 @@ async function compareWithTool(
       'not_found',
       `The ${context.scope} layer has no ${nameOf({ ...unknown, spelling: unknown.id })}.`,
     );
-  return statuses;
+  return { statuses, syncers };
 }
 
-/** `export --check --json` prints this as it is. */
-export interface ExportCheck {
-  /** An export would change nothing. A finding may still say that the tool does not load its copy. */
-  inSync: boolean;
-  findings: (NamedEntry & Cell & { tool: OtherToolId })[];
-  /** These errors in `.agents` may hide entries. */
-  diagnostics: Diagnostic[];
-}
+const OUTCOMES = { 'not-loaded': 'not loaded. ', waiting: 'not loaded yet. ', partial: '' };
 
-export const isDrift = ({ state }: Cell) => state === 'missing' || state === 'drifted' || state === 'unreadable';
-
-/** The check leaves approvals out, so that it gives one answer on every machine, a fresh one included. */
-export async function checkExport(
-  input: SyncInput,
-  { scope, tools, items }: Pick<Export, 'scope' | 'tools' | 'items'>,
-): Promise<ExportCheck> {
-  const context = createContext({ ...input, approvals: [] }, scope);
-  context.team = tools;
-  const byTool = tools.map(async (tool) => {
-    const statuses = await compareWithTool(context, tool, items);
-    return statuses.map(({ status, ...entry }) => ({ tool, ...entry, ...cellOf(status) }));
-  });
-  const findings = (await Promise.all(byTool)).flat();
-  const diagnostics = loadErrorsOf(context);
-  return { inSync: !findings.some(isDrift) && diagnostics.length === 0, findings, diagnostics };
-}
-
-/** The notes say what of an export the tools will not load. All that waits for one yes shares a note. */
-function describeUnloaded({ entries, loading }: SyncContext, tool: CodingTool, copies: Map<string, string>): string[] {
-  const verdicts = entries.flatMap((entry) => {
-    const at = copies.get(keyOf(entry));
-    const verdict = at === undefined ? undefined : loading.verdictOn(tool, entry, at);
-    return verdict ? { ...verdict, name: nameOf({ ...entry, spelling: labelOf(entry) }) } : [];
-  });
-  const outcomes = { 'not-loaded': 'not loaded. ', waiting: 'not loaded yet. ', partial: '' };
-  return [...Map.groupBy(verdicts, ({ state, reason }) => outcomes[state] + reason)].map(
-    ([text, [first, ...rest]]) =>
-      `${tool.name}, ${first?.name}${rest.length > 0 ? ` and ${rest.length} more` : ''}: ${text}`,
-  );
+/** `copies` holds the path of each entry that the tool will have, by the entry's key. */
+function noteUnloaded(
+  { entries, loading }: SyncContext,
+  tool: CodingTool,
+  copies: Map<string, EntryStatus>,
+  summary: Summary,
+): void {
+  for (const entry of entries) {
+    const copy = copies.get(keyOf(entry));
+    const verdict = copy?.status.verdictIn?.(loading);
+    if (copy && verdict) summary.note(tool.id, copy, OUTCOMES[verdict.state] + verdict.reason);
+  }
 }
 
 /** A new file of instructions can hide one that a tool has read until now, whichever tool it is written for. */
-function describeHidden({ loading, tools, builder, base }: SyncContext, ids: OtherToolId[], before: Loading): string[] {
+function describeHidden({ loading, tools, builder, base, team }: SyncContext, before: Loading): string[] {
   const isNewText = (step: Step) => step.before.type === 'absent' && step.path.endsWith('.md');
   if (!builder.steps().some(isNewText)) return [];
-  const inUse = Object.values(tools).filter((tool) => ids.includes(tool.id) || isPresent(tool, base));
+  const inUse = Object.values(tools).filter((tool) => team.includes(tool.id) || isPresent(tool, base));
   return inUse.flatMap((tool) =>
     loading.entries(tool).flatMap(({ path, hiddenBy }) => {
       if (!hiddenBy || !before.takesInstructions(tool, path) || loading.takesInstructions(tool, path)) return [];
@@ -107,42 +88,84 @@ function describeHidden({ loading, tools, builder, base }: SyncContext, ids: Oth
   );
 }
 
+/** The result is true if the tool will have the entry. */
+function planEntry(
+  context: SyncContext,
+  tool: OtherToolId,
+  entry: EntryStatus,
+  overwrite: boolean,
+  summary: Summary,
+): boolean {
+  const { state, detail, needsConfirmation, isRemoval, changedIn, addToPlan, claim } = entry.status;
+  const note = (text: string) => summary.note(tool, entry, text);
+  if (state === 'unreadable') {
+    // One tool's broken file must not keep a team from adopting all the rest.
+    if (!context.isAdopting) throw new DotdeckError('parse_error', `Nothing is exported. ${detail}`);
+    summary.addCell(tool, entry, { ...entry.status, state: 'inexpressible' });
+    return false;
+  }
+  const isWritten = addToPlan && (overwrite || !needsConfirmation);
+  if (isWritten) addToPlan();
+  else claim?.();
+  if (needsConfirmation && !overwrite) {
+    const choice =
+      changedIn === 'tool' && !context.isAdopting ? 'import the edit, or overwrite it' : 'choose to overwrite it';
+    note(`left as it is, unless you ${choice}. ${detail}`);
+  } else if (needsConfirmation && isRemoval) note('its copy is removed, with the edits that were made to it.');
+  if (state === 'withheld') note(`not exported. ${detail}`);
+  summary.addCell(tool, entry, entry.status);
+  return isWritten ? !isRemoval : HAS_THE_SAME.includes(state);
+}
+
+/** `before` is what the tools loaded when the plan began. */
+export async function addExport(
+  context: SyncContext,
+  { ids, items, overwrite, before }: Pick<Export, 'items' | 'overwrite'> & { ids: OtherToolId[]; before: Loading },
+  summary: Summary,
+): Promise<void> {
+  const { builder, settings, team, tools } = context;
+  const errors = loadErrorsOf(context);
+  for (const { source, message } of errors) builder.notes.push(`${source.path} is not exported in full: ${message}`);
+  builder.notes.push(...describeOtherLayersLimits(context.resolution));
+  const copies = new Map(ids.map((id) => [id, new Map<string, EntryStatus>()]));
+  const known = new Set(context.entries.map(keyOf));
+  let isComplete = !items && errors.length === 0 && team.every((id) => ids.includes(id));
+  for (const [id, kept] of copies) {
+    const { statuses, syncers } = await compareWithTool(context, id, items);
+    await forEachInSlices(statuses, (entry) => {
+      if (planEntry(context, id, entry, overwrite, summary)) kept.set(keyOf(entry), entry);
+    });
+    if (!items) summary.addUnsynced(context, id);
+    for (const kind of SYNCED_KINDS) for (const copy of syncers[kind].copies) known.add(keyOf({ kind, id: copy.id }));
+    isComplete &&= problemsOf(syncers).length === 0;
+    // The next tool may read the same file through a link.
+    loadAsPlanned(context);
+  }
+  // A record is left over where someone has deleted both an entry and its copies, or a merge has brought it back.
+  if (isComplete) context.records.keepOnly(known);
+  const joining = team.filter((id) => !settings.tools?.includes(id));
+  if (!items && joining.length > 0 && builder.exists(context.folder))
+    editSettings(context, (text) => withTools(text, [...(settings.tools ?? []), ...joining]));
+  for (const [id, kept] of copies) noteUnloaded(context, tools[id], kept, summary);
+  builder.notes.push(...describeHidden(context, before));
+}
+
+export function requireTools(context: SyncContext, named: Export['tools']): OtherToolId[] {
+  const ids = chooseTools(context, named);
+  if (ids.length > 0) return ids;
+  const cause = context.settings.tools ? 'dotdeck.toml names no tool' : 'No other tool has files here';
+  throw new ConfigError(`${cause}. Name the tools, as in: dotdeck export --to claude-code --to codex`);
+}
+
 export async function planExport(input: SyncInput, { scope, tools, items, overwrite }: Export): Promise<Plan> {
   const hasSecret = input.resolution.entries.some(
     ({ kind, source, fields }) =>
       kind === 'mcp-server' && source.layer === scope && findLiteralSecrets(fields).length > 0,
   );
   const context = createContext(input, scope, hasSecret ? await input.loadReferenceLookUp?.() : undefined);
-  const { notes } = context.builder;
-  for (const { source, message } of loadErrorsOf(context))
-    notes.push(`${source.path} is not exported in full: ${message}`);
-  notes.push(...describeOtherLayersLimits(context.resolution));
-  const ids = [...new Set(tools)];
-  context.team = ids;
-  const before = context.loading;
-  /** For each tool, the map holds the path of each entry that it will have, by the entry's key. */
-  const copies = new Map<OtherToolId, Map<string, string>>();
-  for (const id of ids) {
-    const paths = new Map<string, string>();
-    copies.set(id, paths);
-    await forEachInSlices(await compareWithTool(context, id, items), (entry) => {
-      const { state, detail, dropped, needsConfirmation, isRemoval, addToPlan, path } = entry.status;
-      const note = (text: string) => notes.push(`${context.tools[id].name}, ${nameOf(entry)}: ${text}`);
-      if (state === 'unreadable') throw new DotdeckError('parse_error', `Nothing is exported. ${detail}`);
-      if (needsConfirmation && !overwrite) note(`left as it is, unless you choose to overwrite it. ${detail}`);
-      else if (addToPlan) addToPlan();
-      else if (state === 'inexpressible' && dropped.length > 0) note(detail);
-      else if (state === 'withheld' || state === 'inexpressible') note(`not exported. ${detail}`);
-      const isWritten = addToPlan && !isRemoval && (overwrite || !needsConfirmation);
-      if (path && (isWritten || HAS_THE_SAME.includes(state))) paths.set(keyOf(entry), path);
-      if (needsConfirmation && overwrite && isRemoval)
-        note('its copy is removed, with the edits that were made to it.');
-      if (dropped.length > 0) note(`these keys do not carry over: ${dropped.join(', ')}.`);
-    });
-    // The next tool may read the same file through a link.
-    loadAsPlanned(context);
-  }
-  for (const [id, paths] of copies) notes.push(...describeUnloaded(context, context.tools[id], paths));
-  notes.push(...describeHidden(context, ids, before));
-  return finishPlan(context, `Export to ${ids.map((id) => context.tools[id].name).join(', ')}`);
+  const ids = requireTools(context, tools);
+  const [summary, before] = [new Summary(), context.loading];
+  await addExport(context, { ids, items, overwrite, before }, summary);
+  const tokens = tokenChanges(context, ids, before).filter((each) => each.before !== each.after);
+  return { ...finishPlan(context, `Export to ${ids.map((id) => context.tools[id].name).join(', ')}`, summary), tokens };
 }

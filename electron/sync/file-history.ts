@@ -1,5 +1,5 @@
 import { Journal } from '../editing/plan/journal.ts';
-import { relinkExports } from './export-records.ts';
+import { relinkExports } from './local-records.ts';
 
 /** The journal and the export records name a workspace by its path, and so must follow when it is re-linked or forgotten. */
 export function fileHistoryIn(home: string) {

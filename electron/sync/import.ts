@@ -1,75 +1,26 @@
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
+import { isJsonKind } from '../../shared/kinds.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import { type Matrix, SYNCED_KINDS, type Transfer } from '../../shared/sync.ts';
-import { flatMapInSlices, forEachInSlices } from '../base/slices.ts';
+import type { ConflictChoice, Transfer } from '../../shared/sync.ts';
+import { forEachInSlices } from '../base/slices.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { normalizeId } from '../formats/names.ts';
-import { isInside } from '../fs/confinement.ts';
 import { UntranslatableError } from '../tools/formats/errors.ts';
 import { isPresent } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
-import { createSyncers, problemsOf, type Syncers } from './compare.ts';
-import { createContext, finishPlan, type SyncContext, type SyncInput } from './context.ts';
-import { assertFileName } from './edits.ts';
-import { type EntryRef, keyOf, nameOf, type SyncedEntry } from './entries.ts';
-import type { Copy, Importable } from './kinds/kind-syncer.ts';
+import { findApprovable } from '../trust/kinds/index.ts';
+import { type Candidate, findCandidates, type ImportRow, rowOf } from './candidates.ts';
+import { createSyncers, problemsOf, statusOf } from './compare.ts';
+import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
+import { assertFileName, editText } from './edits.ts';
+import { type EntryRef, keyOf, nameOf } from './entries.ts';
+import { Summary } from './summary.ts';
+import { promptChange } from './tokens.ts';
 
 type Import = Extract<Transfer, { type: 'import' }>;
-type Choice = NonNullable<Import['items']>[number];
-type ImportRow = Matrix['importable'][number];
-
-/** A candidate is something that a tool has and the `.agents` folder lacks, or has in another form. */
-interface Candidate extends ImportRow {
-  importable?: Importable;
-  /** This entry of the `.agents` folder has the same ID. */
-  existing?: SyncedEntry;
-}
-
-function candidateOf(
-  row: Omit<ImportRow, 'state' | 'detail' | 'dropped'>,
-  copy: Copy,
-  existing?: SyncedEntry,
-): Candidate | undefined {
-  try {
-    const importable = copy.toImportable();
-    if (!importable || (existing && importable.isSameAs(existing))) return undefined;
-    const state = existing ? 'conflict' : 'addition';
-    return { ...row, state, detail: importable.summary, dropped: importable.dropped, importable, existing };
-  } catch (error) {
-    if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
-    return { ...row, state: 'impossible', detail: error.message, dropped: [] };
-  }
-}
-
-function findCandidates(
-  { entries, folder, records }: SyncContext,
-  tool: CodingTool,
-  syncers: Syncers,
-  only: readonly EntryRef[] | null,
-): Promise<Candidate[]> {
-  const wanted = only && new Set(only.map(keyOf));
-  const inFolder = entries.filter(({ source }) => isInside(source.path, folder));
-  const entriesByKey = new Map(inFolder.map((entry) => [keyOf(entry), entry]));
-  const seen = new Set<string>();
-  const copies = SYNCED_KINDS.flatMap((kind) => syncers[kind].copies.map((copy) => ({ kind, copy })));
-  return flatMapInSlices(copies, ({ kind, copy }) => {
-    const row = { kind, id: copy.id, spelling: copy.spelling, path: copy.path, tool: tool.id };
-    const key = keyOf(row);
-    if ((wanted && !wanted.has(key)) || seen.has(key)) return [];
-    const existing = entriesByKey.get(key);
-    const isAsExported = existing && records.matches(row, copy.fingerprint());
-    const candidate = isAsExported ? undefined : candidateOf(row, copy, existing);
-    if (candidate) seen.add(key);
-    return candidate ? [candidate] : [];
-  });
-}
-
-export async function importableFrom(context: SyncContext, tool: CodingTool, syncers: Syncers): Promise<ImportRow[]> {
-  const candidates = await findCandidates(context, tool, syncers, null);
-  return candidates.map(({ importable: _, existing: __, ...row }) => row);
-}
+type Choice = Omit<NonNullable<Import['items']>[number], keyof EntryRef>;
 
 /** `problems` names the tools' files that cannot be read. */
 export async function listImportable(
@@ -77,31 +28,42 @@ export async function listImportable(
   scope: WritableLayer,
 ): Promise<{ importable: ImportRow[]; problems: string[] }> {
   const context = createContext(input, scope);
-  const importable: ImportRow[][] = [];
+  const importable: ImportRow[] = [];
   const problems: string[] = [];
   for (const tool of Object.values(context.tools)) {
     const syncers = createSyncers(context, tool);
-    importable.push(await importableFrom(context, tool, syncers));
+    importable.push(...(await findCandidates(context, tool, syncers, null)).map(rowOf));
     problems.push(...problemsOf(syncers));
   }
-  return { importable: importable.flat(), problems };
+  return { importable, problems };
 }
 
+/** The tool's version can be taken with no loss where `.agents` has not changed, or the two changes merge. */
+export const isTakenBack = ({ changedIn, canMerge }: ImportRow) => changedIn === 'tool' || Boolean(canMerge);
+
 /** The result is the name that the candidate gets. `taken` holds the key of every entry, and gains a new name's. */
-function writeCandidate(candidate: Candidate, { onConflict, renameTo }: Choice, taken: Set<string>): string {
-  const { kind, spelling, tool, importable, existing } = candidate;
-  if (!existing || onConflict === 'replace') {
+function writeCandidate(context: SyncContext, candidate: Candidate, choice: Choice, taken: Set<string>): string {
+  const { kind, spelling, tool, copy, importable, existing, merged } = candidate;
+  // The copy's text is then safe in `.agents`, so an export may replace it.
+  const release = () => context.records.record(candidate, copy.fingerprint());
+  if (existing && merged !== undefined && !choice.onConflict) {
+    editText(context, existing.source.path, () => merged);
+    release();
+    return existing.spelling;
+  }
+  if (!existing || choice.onConflict !== 'rename') {
     const name = existing && kind !== 'skill' ? existing.spelling : spelling;
     importable?.write(name, existing);
     return name;
   }
   if (kind === 'instructions') throw new UntranslatableError('There is only one agents.md, so keep it or replace it.');
-  const name = renameTo?.trim() ?? `${spelling}-${tool}`;
-  if (kind !== 'mcp-server') assertFileName(name);
+  const name = choice.renameTo?.trim() ?? `${spelling}-${tool}`;
+  if (!isJsonKind(kind)) assertFileName(name);
   const key = keyOf({ kind, id: normalizeId(name) });
   if (taken.has(key)) throw new UntranslatableError(`There is already a ${nameOf({ ...candidate, spelling: name })}.`);
   taken.add(key);
   importable?.write(name);
+  release();
   return name;
 }
 
@@ -117,45 +79,57 @@ function whyNotImportable({ state, detail, importable }: Candidate): string | un
   }
 }
 
-export async function planImport(input: SyncInput, { scope, tool: id, items }: Import): Promise<Plan> {
-  agentsFolderOf(input.resolution, scope);
-  const mayTakeServers = !items || items.some(({ kind }) => kind === 'mcp-server');
-  const context = createContext(input, scope, mayTakeServers ? await input.loadReferenceLookUp?.() : undefined);
-  const tool = context.tools[id];
-  const syncers = createSyncers(context, tool);
-  const { notes } = context.builder;
-  const problems = problemsOf(syncers);
-  notes.push(...problems);
+export interface ImportStep {
+  tool: CodingTool;
+  candidates: Candidate[];
+  choiceFor(candidate: Candidate): Choice;
+  summary: Summary;
+}
 
-  const candidates = await findCandidates(context, tool, syncers, items);
-  const choices = new Map(items?.map((item) => [keyOf(item), item]));
-  const found = new Set(candidates.map(keyOf));
-  const unknown = items?.find((item) => !found.has(keyOf(item)));
-  if (unknown) {
-    const missing = `${tool.name} has no ${nameOf({ ...unknown, spelling: unknown.id })} that .agents lacks.`;
-    throw new DotdeckError('not_found', [missing, ...problems].join(' '));
-  }
+/** The result holds the keys of the entries that were written. */
+export async function addImport(
+  context: SyncContext,
+  { tool, candidates, choiceFor, summary }: ImportStep,
+): Promise<Set<string>> {
   const taken = new Set([...context.entries, ...candidates].map(keyOf));
+  const written = new Set<string>();
   await forEachInSlices(candidates, (candidate) => {
-    const choice: Choice = choices.get(keyOf(candidate)) ?? candidate;
-    let { spelling } = candidate;
-    const note = (text: string) => notes.push(`The ${nameOf({ ...candidate, spelling })} ${text}`);
+    const { kind, existing, dropped, merged } = candidate;
+    const choice = choiceFor(candidate);
+    const note = (text: string, spelling = candidate.spelling) =>
+      summary.note(tool.id, { ...candidate, spelling }, text);
+    const refuse = (why: string) => {
+      note(`cannot be imported. ${why}`);
+      summary.count(tool.id, candidate, why);
+    };
     const why = whyNotImportable(candidate);
-    if (why !== undefined) note(`cannot be imported. ${why}`);
-    else if (candidate.state === 'conflict' && (choice.onConflict ?? 'keep') === 'keep')
-      note(`differs in ${tool.name}. The one in .agents is kept.`);
-    else {
-      try {
-        spelling = writeCandidate(candidate, choice, taken);
-      } catch (error) {
-        if (!(error instanceof UntranslatableError)) throw error;
-        throw new DotdeckError('refused', `The ${nameOf(candidate)} cannot be imported. ${error.message}`);
-      }
-      if (candidate.dropped.length > 0) note(`is imported without: ${candidate.dropped.join(', ')}.`);
-      if (candidate.kind === 'mcp-server' && scope === 'workspace') note('will not run until you approve it.');
+    if (why !== undefined) return refuse(why);
+    if (existing && (choice.onConflict ? choice.onConflict === 'keep' : !isTakenBack(candidate))) {
+      // Adopt's export goes on to say which copies stay as they are.
+      if (!context.isAdopting) note('differs from the one in .agents, which is kept.');
+      return;
+    }
+    try {
+      const name = writeCandidate(context, candidate, choice, taken);
+      written.add(keyOf({ kind, id: kind === 'instructions' ? kind : normalizeId(name) }));
+      if (merged !== undefined && !choice.onConflict) note('changed on both sides, and the two are merged.');
+      if (dropped.length === 0) return;
+      note(`imported without: ${dropped.join(', ')}.`, name);
+      summary.count(tool.id, candidate, `These keys are not imported: ${dropped.join(', ')}.`, true);
+    } catch (error) {
+      if (!(error instanceof UntranslatableError)) throw error;
+      if (context.isAdopting) return refuse(error.message);
+      throw new DotdeckError('refused', `The ${nameOf(candidate)} cannot be imported. ${error.message}`);
     }
   });
-  return finishPlan(context, `Import from ${tool.name}`);
+  return written;
+}
+
+/** A copy that now agrees with one of these entries is Dotdeck's from here on. The context must hold the planned entries. */
+export function claimCopies(context: SyncContext, tool: CodingTool, keys: ReadonlySet<string>): void {
+  const syncers = createSyncers(context, tool);
+  for (const entry of context.entries)
+    if (keys.has(keyOf(entry))) statusOf(entry, context, tool, syncers[entry.kind]).claim?.();
 }
 
 export interface ToolImport {
@@ -164,24 +138,46 @@ export interface ToolImport {
   problems: string[];
   /** The tool has no files in this scope, and nothing was chosen. */
   isEmpty: boolean;
+  /** Something is left that differs, and that only a choice settles. */
   hasConflicts: boolean;
 }
 
-/** This import takes the `items`, or all that the tool has for null, and makes the same choice for every conflict. */
-export async function planToolImport(
+/** `onConflict` holds for every item that makes no choice of its own. */
+export async function planImport(
   input: SyncInput,
-  request: { scope: WritableLayer; tool: OtherToolId; items: EntryRef[] | null; onConflict: Choice['onConflict'] },
+  { scope, tool: id, items, onConflict }: Omit<Import, 'type'> & { tool: OtherToolId; onConflict?: ConflictChoice },
 ): Promise<ToolImport> {
-  const { scope, tool, onConflict } = request;
-  const context = createContext(input, scope);
-  const source = context.tools[tool];
-  const syncers = createSyncers(context, source);
-  const importable = await importableFrom(context, source, syncers);
-  const items = (request.items ?? importable).map(({ kind, id }) => ({ kind, id, onConflict }));
+  agentsFolderOf(input.resolution, scope);
+  const mayTakeServers = !items || items.some(({ kind }) => kind === 'mcp-server');
+  const context = createContext(input, scope, mayTakeServers ? await input.loadReferenceLookUp?.() : undefined);
+  const tool = context.tools[id];
+  const syncers = createSyncers(context, tool);
+  const problems = problemsOf(syncers);
+  context.builder.notes.push(...problems);
+
+  const candidates = await findCandidates(context, tool, syncers, items);
+  const found = new Set(candidates.map(keyOf));
+  const unknown = items?.find((item) => !found.has(keyOf(item)));
+  if (unknown) {
+    const missing = `${tool.name} has no ${nameOf({ ...unknown, spelling: unknown.id })} that .agents lacks.`;
+    throw new DotdeckError('not_found', [missing, ...problems].join(' '));
+  }
+  const choices = new Map(items?.map((item) => [keyOf(item), item]));
+  const choiceFor = (candidate: Candidate) => ({ onConflict, ...choices.get(keyOf(candidate)) });
+  const summary = new Summary();
+  const written = await addImport(context, { tool, candidates, choiceFor, summary });
+  const after = await withPlannedEntries(context, input);
+  claimCopies(after, tool, written);
+  for (const { entry } of findApprovable(after.resolution))
+    if (entry.source.layer === scope && written.has(`${entry.kind}:${entry.id}`))
+      summary.note(id, entry, 'will not run until you approve it.');
   return {
-    plan: await planImport(input, { type: 'import', scope, tool, items }),
-    problems: problemsOf(syncers),
-    isEmpty: items.length === 0 && !isPresent(source, context.base),
-    hasConflicts: importable.some(({ state }) => state === 'conflict'),
+    plan: {
+      ...finishPlan(after, `Import from ${tool.name}`, summary),
+      tokens: promptChange(input.resolution, after.resolution),
+    },
+    problems,
+    isEmpty: candidates.length === 0 && !isPresent(tool, context.base),
+    hasConflicts: candidates.some((each) => each.state === 'conflict' && !isTakenBack(each)),
   };
 }

@@ -107,6 +107,11 @@ export class Loading {
     return undefined;
   }
 
+  /** The text is empty for a file that cannot be read. */
+  textOf(file: string): string {
+    return this.#files.read(file).value ?? '';
+  }
+
   /** The file holds more than what Dotdeck exported to it. */
   hasOwnText(file: string): boolean {
     return withoutRules(withoutBlock(this.#files.read(file).value ?? '')).trim() !== '';

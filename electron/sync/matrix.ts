@@ -3,35 +3,52 @@ import type { WritableLayer } from '../../shared/editing.ts';
 import type { Matrix } from '../../shared/sync.ts';
 import { flatMapInSlices } from '../base/slices.ts';
 import { isPresent } from '../tools/registry.ts';
-import { cellOf, createSyncers, problemsOf, statusOf } from './compare.ts';
+import { findCandidates, rowOf } from './candidates.ts';
+import { cellOf, createSyncers, loadErrorsOf, problemsOf, staleCopiesOf, statusOf } from './compare.ts';
 import { createContext, type SyncInput } from './context.ts';
 import { labelOf } from './entries.ts';
-import { importableFrom } from './import.ts';
+import { Summary } from './summary.ts';
 
 export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<Matrix> {
   const context = createContext(input, scope);
-  context.team = Object.values(context.tools).flatMap((tool) => (isPresent(tool, context.base) ? tool.id : []));
+  const { team, base, settings } = context;
+  const summary = new Summary();
   const columns = await flatMapInSlices(Object.values(context.tools), (tool) => [
     { tool, syncers: createSyncers(context, tool) },
   ]);
   const rows = await flatMapInSlices(context.entries, (entry) => {
-    const cells = columns.map(({ tool, syncers }) => [
-      tool.id,
-      cellOf(statusOf(entry, context, tool, syncers[entry.kind])),
-    ]);
     const { kind, id, key } = entry;
-    return [{ kind, id, key, spelling: labelOf(entry), cells: Object.fromEntries(cells) }];
+    const row = { kind, id, key, spelling: labelOf(entry) };
+    const cells = columns.map(({ tool, syncers }) => {
+      const cell = cellOf(statusOf(entry, context, tool, syncers[kind]));
+      if (team.includes(tool.id)) summary.addCell(tool.id, row, cell);
+      return [tool.id, cell];
+    });
+    return [{ ...row, cells: Object.fromEntries(cells) }];
   });
-  const importable: Matrix['importable'][] = [];
-  for (const { tool, syncers } of columns) importable.push(await importableFrom(context, tool, syncers));
+  for (const id of team) summary.addUnsynced(context, id);
+  const importable: Matrix['importable'] = [];
+  for (const { tool, syncers } of columns)
+    importable.push(...(await findCandidates(context, tool, syncers, null)).map(rowOf));
   return {
     tools: columns.map(({ tool, syncers }) => ({
       id: tool.id,
-      isPresent: isPresent(tool, context.base),
+      isPresent: isPresent(tool, base),
       canExport: !tool.importOnly,
+      isInTeam: team.includes(tool.id),
       problems: problemsOf(syncers),
     })),
+    hasTeam: settings.tools !== undefined,
     rows,
-    importable: importable.flat(),
+    leftovers: columns.flatMap(({ tool, syncers }) =>
+      staleCopiesOf(context, tool, syncers).map(({ status, ...entry }) => ({
+        ...entry,
+        tool: tool.id,
+        cell: cellOf(status),
+      })),
+    ),
+    notCarried: summary.notCarried,
+    problems: loadErrorsOf(context).map(({ source, message }) => `${source.path}: ${message}`),
+    importable,
   };
 }

@@ -13,6 +13,7 @@ export const CELL_BADGES: Record<Cell['state'], Badge> = {
   inexpressible: { label: 'Not supported', icon: Minus, tone: 'neutral' },
   withheld: { ...STATUS_BADGES.withheld, label: 'Not exported', tone: 'neutral' },
   unreadable: { label: 'Unreadable', icon: CircleX, tone: 'error' },
+  accepted: { label: 'Accepted', icon: CircleCheck, tone: 'neutral' },
 };
 
 const ONCE_TRUSTED: Badge = { label: 'Once trusted', icon: ShieldQuestionMark, tone: 'neutral' };

@@ -6,7 +6,7 @@ import { applyPlan } from '../../electron/editing/plan/apply.ts';
 import { Journal, KEPT_BYTES } from '../../electron/editing/plan/journal.ts';
 import { PlanBuilder } from '../../electron/editing/plan/plan-builder.ts';
 import { planUndo } from '../../electron/editing/undo.ts';
-import { relinkExports } from '../../electron/sync/export-records.ts';
+import { relinkExports } from '../../electron/sync/local-records.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { CLI, markdown } from '../support/world.ts';
 import { editorOn, snapshotOf } from './support.ts';

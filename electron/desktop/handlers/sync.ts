@@ -1,6 +1,8 @@
 import { EXAMPLE_ID } from '../../../shared/commands.ts';
 import type { EditingService } from '../../editing/service.ts';
+import type { Resolution } from '../../protocol/resolve.ts';
 import type { SyncInput } from '../../sync/index.ts';
+import { activate } from '../../trust/activation.ts';
 import { exampleIn } from '../../workspaces/example.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { editContextOf } from './edit-context.ts';
@@ -15,7 +17,15 @@ export function syncHandlers(context: Context, editing: EditingService): Handler
     await environment.ready;
     const { resolution, approvals } = await workspace.refresh();
     const within = workspaceId === EXAMPLE_ID ? exampleIn(host.services.home).folder : undefined;
-    return { resolution, approvals, within, env: environment.ofShell(), lookUp: (name) => environment.get(name) };
+    const approvalsIn = (next: Resolution) => activate(next, host.services.decisions).approvals;
+    return {
+      resolution,
+      approvals,
+      approvalsIn,
+      within,
+      env: environment.ofShell(),
+      lookUp: (name) => environment.get(name),
+    };
   }
 
   return {

@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path';
 import { count } from '../../../shared/count.ts';
 import type { Hunk } from '../../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../../shared/editing.ts';
+import { LOCK_NAME } from '../../../shared/vocabulary.ts';
 import { diffTexts, maskHunks } from '../../formats/diff.ts';
 import { maskLiteralSecrets } from '../../secrets/masking.ts';
 import { isEditedCredentialFile } from '../../tools/sensitive-files.ts';
@@ -52,6 +53,8 @@ const showsKeyFile = ({ path, before, after }: Step) =>
   !isEditedCredentialFile(path) && (isKeyFile(path, before) || isKeyFile(path, after));
 
 function hunksOf(change: Change, masksSecrets: boolean): Hunk[] {
+  // The lock's hashes would fill the diff, and tell a reader nothing.
+  if (basename(change.path) === LOCK_NAME) return [];
   if (isOnDiskOnly(change) || showsKeyFile(change)) return [];
   const [before = '', after = ''] = [change.before, change.after].map(textOf);
   const hunks = diffTexts(before, after);

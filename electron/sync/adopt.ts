@@ -1,0 +1,59 @@
+// Adopt gathers every tool's files into `.agents`, and exports the result, in one plan.
+
+import { listOf } from '../../shared/count.ts';
+import { OTHER_TOOL_IDS, type OtherToolId } from '../../shared/other-tools.ts';
+import type { Transfer } from '../../shared/sync.ts';
+import type { Plan } from '../editing/plan/plan.ts';
+import { agentsFolderOf } from '../editing/plan/scope.ts';
+import { isPresent } from '../tools/registry.ts';
+import { type Candidate, findCandidates } from './candidates.ts';
+import { createSyncers, problemsOf } from './compare.ts';
+import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
+import { keyOf } from './entries.ts';
+import { addExport, chooseTools } from './export.ts';
+import { addImport, claimCopies, isTakenBack } from './import.ts';
+import { Summary } from './summary.ts';
+import { tokenChanges } from './tokens.ts';
+
+type Adopt = Extract<Transfer, { type: 'adopt' }>;
+
+/** The result holds the keys of the entries that were taken from the tool. */
+async function gather(context: SyncContext, id: OtherToolId, { onConflict }: Adopt, summary: Summary) {
+  const tool = context.tools[id];
+  const syncers = createSyncers(context, tool);
+  context.builder.notes.push(...problemsOf(syncers));
+  const found = await findCandidates(context, tool, syncers, null);
+  for (const candidate of found.filter(({ whyNotAdopted }) => whyNotAdopted))
+    summary.note(id, candidate, `stays where it is. ${candidate.whyNotAdopted} An import takes it all the same.`);
+  const candidates = found.filter(({ whyNotAdopted }) => !whyNotAdopted);
+  const choiceFor = (candidate: Candidate) => (isTakenBack(candidate) ? {} : { onConflict });
+  return addImport(context, { tool, candidates, choiceFor, summary });
+}
+
+export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
+  agentsFolderOf(input.resolution, adopt.scope);
+  let context = createContext(input, adopt.scope, await input.loadReferenceLookUp?.());
+  context.isAdopting = true;
+  chooseTools(context, [...context.team, ...(adopt.tools ?? [])]);
+  const [summary, before] = [new Summary(), context.loading];
+
+  for (const id of OTHER_TOOL_IDS) {
+    const tool = context.tools[id];
+    const written = await gather(context, id, adopt, summary);
+    if (written.size > 0) context = await withPlannedEntries(context, input);
+    // A tool that had something to give is in use, whatever the team's list says. AGENTS.md is no one tool's.
+    if (written.size > 0 && !tool.importOnly && isPresent(tool, context.base))
+      chooseTools(context, [...context.team, id]);
+    // Equal copies are claimed at once, since the next tool's version may replace their entry.
+    if (context.team.includes(id)) claimCopies(context, tool, new Set(context.entries.map(keyOf)));
+  }
+
+  const ids = context.team;
+  context.approvals = input.approvalsIn?.(context.resolution) ?? context.approvals;
+  await addExport(context, { ids, items: null, overwrite: false, before }, summary);
+  if (ids.length === 0) {
+    const names = listOf(Object.values(context.tools).flatMap(({ name, importOnly }) => (importOnly ? [] : name)));
+    context.builder.notes.push(`None of ${names} has files of its own here, so there is no tool to export to.`);
+  }
+  return { ...finishPlan(context, 'Adopt', summary), tokens: tokenChanges(context, ids, before) };
+}

@@ -1,0 +1,99 @@
+// This file finds what a tool has that the `.agents` folder lacks, or has in another form.
+import { DotdeckError } from '../../shared/errors.ts';
+import { mergedText, mergeEdits } from '../../shared/merge-edits.ts';
+import { type Matrix, SYNCED_KINDS } from '../../shared/sync.ts';
+import { flatMapInSlices } from '../base/slices.ts';
+import { toPlainText } from '../formats/line-endings.ts';
+import { isInside } from '../fs/confinement.ts';
+import { UntranslatableError } from '../tools/formats/errors.ts';
+import { readEach } from '../tools/read/files.ts';
+import type { CodingTool } from '../tools/tool.ts';
+import { changedSideOf, type Syncers } from './compare.ts';
+import type { SyncContext } from './context.ts';
+import { type EntryRef, keyOf, type SyncedEntry } from './entries.ts';
+import type { Copy, Importable, KindSyncer } from './kinds/kind-syncer.ts';
+import { findDifference } from './team-settings.ts';
+
+export type ImportRow = Matrix['importable'][number];
+
+export interface Candidate extends ImportRow {
+  copy: Copy;
+  importable?: Importable;
+  /** This entry of the `.agents` folder has the same ID. */
+  existing?: SyncedEntry;
+  /** The existing entry's file would have this text, with the changes of both sides. */
+  merged?: string;
+}
+
+export const rowOf = ({ copy: _, importable: __, existing: ___, merged: ____, ...row }: Candidate): ImportRow => row;
+
+/** The result is undefined where both sides changed the same lines, or the text that they started from is not known. */
+function merge({ builder, records }: SyncContext, entry: SyncedEntry, copy: Copy, { applyTo }: Importable) {
+  const file = entry.source.path;
+  const base = applyTo && records.baseTextOf({ kind: entry.kind, id: entry.id, path: copy.path });
+  if (!applyTo || base === undefined) return undefined;
+  const [parts] = readEach([file], () => [
+    mergeEdits(file, base, toPlainText(builder.readText(file) ?? ''), applyTo(base)),
+  ]).found;
+  return (parts && mergedText(file, parts, () => undefined)) ?? undefined;
+}
+
+/** A file that its owner keeps out of Git must not enter it unasked. */
+function whyPrivate({ scope, repository, folder, records }: SyncContext, row: EntryRef & { path: string }) {
+  const isPrivate = scope === 'workspace' && repository.isIgnored(row.path) && !repository.isIgnored(`${folder}/x`);
+  return isPrivate && !records.has(row) ? 'Git ignores its file, so it may be private to you.' : undefined;
+}
+
+function candidateOf(
+  context: SyncContext,
+  syncer: KindSyncer,
+  found: Omit<Candidate, 'state' | 'detail' | 'dropped'>,
+): Candidate | undefined {
+  const { copy, existing } = found;
+  try {
+    const importable = copy.toImportable();
+    if (!importable || (existing && importable.isSameAs(existing))) return undefined;
+    const changedIn = existing && changedSideOf(existing, context, syncer, copy);
+    const merged = existing && changedIn === 'both' ? merge(context, existing, copy, importable) : undefined;
+    return {
+      ...found,
+      state: existing ? 'conflict' : 'addition',
+      detail: importable.summary,
+      dropped: importable.dropped,
+      changedIn,
+      canMerge: merged === undefined ? undefined : true,
+      whyNotAdopted: importable.whyNotAdopted ?? whyPrivate(context, found),
+      importable,
+      merged,
+    };
+  } catch (error) {
+    if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
+    return { ...found, state: 'impossible', detail: error.message, dropped: [] };
+  }
+}
+
+/** An item that `only` names is offered even if it is a leftover, or a difference that the team accepts. */
+export function findCandidates(
+  context: SyncContext,
+  tool: CodingTool,
+  syncers: Syncers,
+  only: readonly EntryRef[] | null,
+): Promise<Candidate[]> {
+  const { entries, folder, records, settings, builder } = context;
+  const wanted = only && new Set(only.map(keyOf));
+  const inFolder = entries.filter(({ source }) => isInside(source.path, folder));
+  const entriesByKey = new Map(inFolder.map((entry) => [keyOf(entry), entry]));
+  const offersLeftovers = wanted || !builder.exists(folder);
+  const seen = new Set<string>();
+  const copies = SYNCED_KINDS.flatMap((kind) => syncers[kind].copies.map((copy) => ({ kind, copy })));
+  return flatMapInSlices(copies, ({ kind, copy }) => {
+    const row = { kind, id: copy.id, spelling: copy.spelling, path: copy.path, tool: tool.id };
+    const key = keyOf(row);
+    if (seen.has(key) || (wanted ? !wanted.has(key) : findDifference(settings, tool.id, row))) return [];
+    const existing = entriesByKey.get(key);
+    if ((existing || !offersLeftovers) && records.has(row) && records.matches(row, copy.fingerprint())) return [];
+    const candidate = candidateOf(context, syncers[kind], { ...row, copy, existing });
+    if (candidate) seen.add(key);
+    return candidate ? [candidate] : [];
+  });
+}

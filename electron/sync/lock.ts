@@ -1,0 +1,84 @@
+// `.agents/dotdeck.lock` lists what was exported. Each line stands alone, so that any merge of two locks is a lock.
+import { DotdeckError } from '../../shared/errors.ts';
+import { compareText } from '../../shared/order.ts';
+import { toPlainText } from '../formats/line-endings.ts';
+import { isMap } from '../formats/values.ts';
+
+/** A record holds the state of an entry and of one copy when the two last agreed. */
+export interface SyncRecord {
+  /** This is the copy's fingerprint. */
+  copy: string;
+  /** An export would have given the copy this fingerprint. It is left out where it is the same. */
+  wanted?: string;
+  /** This is Git's ID for the text of the entry's file, from which a merge starts. */
+  base?: string;
+}
+
+export interface LockLine extends SyncRecord {
+  /** The entry is named as `KIND:ID`. */
+  entry: string;
+  /** The path is the same on every machine. It is only compared, and never opened. */
+  path: string;
+}
+
+const VERSION = 1;
+const HEADER = `# dotdeck.lock, version ${VERSION}. Dotdeck lists here the copies that it keeps in other tools' files. Commit it.`;
+
+/** A merge may leave both sides between these markers, and their common ancestor after the bars. */
+const CONFLICT_MARKER = /^([<|=>])\1{6}(?: |$)/;
+
+export function toRecord(value: unknown): SyncRecord | undefined {
+  if (!isMap(value) || typeof value.copy !== 'string') return undefined;
+  const { copy, wanted, base } = value;
+  return {
+    copy,
+    ...(typeof wanted === 'string' && wanted !== copy && { wanted }),
+    ...(typeof base === 'string' && /^[\da-f]{40}$/.test(base) && { base }),
+  };
+}
+
+function parseLine(text: string): LockLine | undefined {
+  try {
+    const value = JSON.parse(text);
+    const record = toRecord(value);
+    const { entry, path } = value;
+    return record && typeof entry === 'string' && typeof path === 'string' ? { entry, path, ...record } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A lock that cannot be read throws, since writing a new one would forget what it holds. */
+export function parseLock(text: string, file: string): LockLine[] {
+  let isAncestor = false;
+  return toPlainText(text)
+    .split('\n')
+    .flatMap((written, index) => {
+      const line = written.trim();
+      if (Number(/^# dotdeck\.lock, version (\d+)/.exec(line)?.[1]) > VERSION)
+        throw new DotdeckError('refused', `${file} was written by a newer Dotdeck. Update this one.`);
+      const marker = CONFLICT_MARKER.exec(line)?.[1];
+      if (marker) isAncestor = marker === '|';
+      if (marker || isAncestor || !line || line.startsWith('#')) return [];
+      const parsed = parseLine(line);
+      if (parsed) return parsed;
+      throw new DotdeckError(
+        'parse_error',
+        `${file}: Line ${index + 1} is not a record. Restore the file from Git, or remove that line.`,
+      );
+    });
+}
+
+/** A blank line parts two entries, so that Git merges changes to neighbours. */
+export function formatLock(lines: readonly LockLine[]): string {
+  const sorted = lines.toSorted(
+    (a, b) => compareText(a.entry, b.entry) || compareText(a.path, b.path) || compareText(a.copy, b.copy),
+  );
+  const groups = [...Map.groupBy(sorted, ({ entry }) => entry).values()].map((group) => {
+    const texts = group.map(({ entry, path, copy, wanted, base }) =>
+      JSON.stringify({ entry, path, copy, wanted, base }),
+    );
+    return [...new Set(texts)].join('\n');
+  });
+  return `${[HEADER, ...groups].join('\n\n')}\n`;
+}

@@ -1,0 +1,72 @@
+// A plan's notes and summary are gathered here, so that what holds for many entries is said once.
+import { listOf } from '../../shared/count.ts';
+import type { NotCarried, WritableLayer } from '../../shared/editing.ts';
+import { KINDS, type Kind } from '../../shared/kinds.ts';
+import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
+import type { Cell } from '../../shared/sync.ts';
+import { quote } from '../base/diagnostics.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+
+interface Subject {
+  kind: Kind;
+  id: string;
+  spelling: string;
+}
+
+const MAX_NAMES = 3;
+
+function namesOf(subjects: readonly Subject[]): string {
+  const names = subjects.slice(0, MAX_NAMES).map(({ kind, spelling }) => `${KINDS[kind].noun} ${quote(spelling)}`);
+  return listOf(subjects.length > MAX_NAMES ? [...names, `${subjects.length - MAX_NAMES} more`] : names);
+}
+
+export class Summary {
+  readonly notCarried: NotCarried[] = [];
+  readonly #notes: { tool: OtherToolId; subject: Subject; text: string }[] = [];
+
+  note(tool: OtherToolId, subject: Subject, text: string): void {
+    this.#notes.push({ tool, subject, text });
+  }
+
+  count(tool: OtherToolId, { kind, id }: Subject, reason: string, isPartial = false): void {
+    this.notCarried.push({ tool, kind, id, reason, isPartial });
+  }
+
+  /** Whatever of an entry a tool does not get is noted and counted. */
+  addCell(tool: OtherToolId, subject: Subject, { state, detail, dropped }: Cell): void {
+    const keys = dropped.join(', ');
+    if (state === 'inexpressible') {
+      this.note(tool, subject, keys ? detail : `not exported. ${detail}`);
+      this.count(tool, subject, detail, keys !== '');
+    } else if (state === 'native' && keys === 'enabled') {
+      this.note(tool, subject, detail);
+      this.count(tool, subject, detail, true);
+    } else if (keys) {
+      this.note(tool, subject, `these keys do not carry over: ${keys}.`);
+      this.count(tool, subject, `These keys do not carry over: ${keys}.`, true);
+    }
+  }
+
+  /** The system prompt is of no synced kind, and a user may still expect the tools to get it. */
+  addUnsynced({ resolution, scope }: { resolution: Resolution; scope: WritableLayer }, tool: OtherToolId): void {
+    const detail = `It would replace the prompt that makes ${OTHER_TOOL_NAMES[tool]} work. Put what every tool needs in agents.md.`;
+    for (const entry of resolution.scan.entries)
+      if (entry.kind === 'system-prompt' && entry.source.layer === scope && entry.state === 'usable')
+        this.addCell(
+          tool,
+          { ...entry, spelling: 'system-prompt.md' },
+          { state: 'inexpressible', detail, path: null, dropped: [], needsConfirmation: false },
+        );
+  }
+
+  /** One note serves all the entries of which it is true, and all the tools of which that is true in turn. */
+  notes(): string[] {
+    const byTool = [...Map.groupBy(this.#notes, ({ tool, text }) => `${tool} ${text}`).values()].flatMap((group) => {
+      const [first] = group;
+      return first ? { tool: first.tool, rest: `${namesOf(group.map(({ subject }) => subject))}: ${first.text}` } : [];
+    });
+    return [...Map.groupBy(byTool, ({ rest }) => rest)].map(
+      ([rest, group]) => `${listOf(group.map(({ tool }) => OTHER_TOOL_NAMES[tool]))}, ${rest}`,
+    );
+  }
+}

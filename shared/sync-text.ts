@@ -1,0 +1,18 @@
+// The window and the command line tell of a sync in these words.
+import { count, withCommas } from './count.ts';
+import type { NotCarried, PlanView } from './editing.ts';
+import { TOOL_NAMES } from './loading.ts';
+
+/** An entry counts once, however many tools lack it. The result is empty when all is carried. */
+export function describeNotCarried(items: readonly NotCarried[]): string {
+  const entries = [...Map.groupBy(items, ({ kind, id }) => `${kind}:${id}`).values()];
+  const partly = entries.filter((each) => each.every(({ isPartial }) => isPartial)).length;
+  const wholly = entries.length - partly;
+  if (wholly === 0) return partly === 0 ? '' : `${count(partly, 'item is', 'items are')} carried only in part`;
+  return `${count(wholly, 'item is', 'items are')} not carried to every tool${partly > 0 ? `, and ${partly} only in part` : ''}`;
+}
+
+export function describeTokens({ tool, before, after }: NonNullable<PlanView['tokens']>[number]): string {
+  const change = before === after ? ', unchanged' : ` before, ${withCommas(after)} after`;
+  return `${TOOL_NAMES[tool]}: ${withCommas(before)}${change}`;
+}
