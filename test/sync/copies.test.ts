@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../electron/config/load.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
-import { planImport } from '../../electron/sync/import.ts';
+import { planTransfer } from '../../electron/sync/index.ts';
 import { editorOn, snapshotOf } from '../editing/support.ts';
 import { errorWithCode } from '../support/errors.ts';
 import { scratchWorld } from '../support/scratch.ts';
@@ -163,8 +163,8 @@ test('a file over 64 MiB, or a pipe, costs only its own skill', async () => {
   const { notes } = await syncIn(world).import('claude-code');
   expect(fs.readdirSync(world.path('ws/.agents/skills'))).toEqual(['b']);
   expect(notes).toEqual([
-    expect.stringMatching(/"a" cannot be imported.*64 MiB/),
-    expect.stringMatching(/"c" cannot be imported.*pipe/),
+    expect.stringMatching(/"a": cannot be imported.*64 MiB/),
+    expect.stringMatching(/"c": cannot be imported.*pipe/),
   ]);
 });
 
@@ -177,7 +177,7 @@ test('large resources are held neither in the plan nor in the journal, and a cha
   const { apply } = syncIn(world);
   const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
   const planned = async () =>
-    planImport(
+    planTransfer(
       { resolution, approvals: [], env: {}, lookUp: () => undefined },
       { type: 'import', scope: 'workspace', tool: 'claude-code', items: null },
     );

@@ -149,7 +149,7 @@ test('skills come with their files, and agents with their limits', async () => {
     { kind: 'skill', id: 'pdf', onConflict: 'rename', renameTo: 'pdf-2' },
     { kind: 'agent', id: 'critic' },
   ]);
-  expect(notes).toEqual(['The agent "Critic" is imported without: model.']);
+  expect(notes).toEqual(['Claude Code, agent "Critic": imported without: model.']);
   expect(world.read('ws/.agents/skills/pdf-2/scripts/run.sh')).toBe('echo');
   expect(world.read('ws/.agents/skills/pdf-2/SKILL.md')).toBe(markdown('name: pdf-2\ndescription: Theirs.'));
   expect((await tools.entries()).find(({ kind }) => kind === 'agent')).toMatchObject({

@@ -9,7 +9,7 @@ import { matrixOf, planTransfer } from '../../electron/sync/index.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import type { Transfer } from '../../shared/sync.ts';
+import type { ConflictChoice, Transfer } from '../../shared/sync.ts';
 import type { World } from '../support/world.ts';
 
 export const EXPORTABLE = ['claude-code', 'codex', 'cursor', 'gemini', 'vscode', 'opencode'] as const;
@@ -27,6 +27,9 @@ export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
   return restrictionsOf(fields).every((each) => each.offers(use) && each.allows(use));
 }
 
+/** Most tests are about the tools' files, so `syncIn` leaves these out of a plan's list. */
+export const isTeamFile = (file: string) => /(?:dotdeck\.(?:toml|lock)|\.gitattributes)$/.test(file);
+
 /** The result imports and exports in one scope of a world, with no server waiting for approval. */
 export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
   const input = async () => {
@@ -35,7 +38,8 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
   };
   const apply = (plan: Plan) => {
     const journalId = applyPlan(plan, new Journal(world.app), { create: true });
-    return { ...viewOf(plan, { masksSecrets: true }), journalId };
+    const view = viewOf(plan, { masksSecrets: true });
+    return { ...view, files: view.files.filter(({ path }) => !isTeamFile(path)), journalId };
   };
   const previewExport = async (tools: readonly OtherToolId[], overwrite = false) =>
     planTransfer(await input(), { type: 'export', scope, tools: [...tools], items: null, overwrite });
@@ -49,6 +53,8 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
     export: async (tools: readonly OtherToolId[], overwrite = false) => apply(await previewExport(tools, overwrite)),
     import: async (tool: OtherToolId, items: Extract<Transfer, { type: 'import' }>['items'] = null) =>
       apply(await planTransfer(await input(), { type: 'import', scope, tool, items })),
+    adopt: async (onConflict?: ConflictChoice) =>
+      apply(await planTransfer(await input(), { type: 'adopt', scope, onConflict })),
     cell: async (id: string, tool: OtherToolId) => (await matrix()).rows.find((row) => row.id === id)?.cells[tool],
   };
 }
