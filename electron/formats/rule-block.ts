@@ -9,7 +9,7 @@ const TEXT_END = '<!-- dotdeck:rule:end -->';
 const MARK = /^<!-- dotdeck:rules:(begin|end)\b.*(?:\r?\n|$)/gm;
 const TEXT_BEGIN = /^<!-- dotdeck:rule (.+) -->$/;
 const BULLET = /^[-*+] +/;
-const RULE_FILE = /(?:^|\/)rules\/([^/]+)\.md$/i;
+const RULE_FILE = /(?:^|\/)rules\/(.+)\.mdc?$/i;
 
 export interface BlockRule {
   name: string;
@@ -42,9 +42,10 @@ export function splitRuleBlock(text: string): { before: string; block: string; i
   };
 }
 
+/** A line ends with its rule's file. */
 function lineRuleOf(line: string): BlockRule | undefined {
-  const names = line.split('`').flatMap((span, index) => (index % 2 === 1 && RULE_FILE.exec(span)?.[1]) || []);
-  const name = BULLET.test(line) ? names.at(-1) : undefined;
+  const file = line.split('`').at(-2) ?? '';
+  const name = RULE_FILE.exec(file.slice(file.lastIndexOf('.agents/') + 1).slice(-1000))?.[1]?.replaceAll('/', '-');
   return name ? { name, isWhole: false, text: line.replace(BULLET, '') } : undefined;
 }
 

@@ -4,6 +4,7 @@ import { compareText } from '../../shared/order.ts';
 import { diagnostic } from '../base/diagnostics.ts';
 import type { Config } from '../config/config.ts';
 import { hasParagraphs, withoutBlock } from '../formats/exported-block.ts';
+import { withoutRules } from '../formats/rule-block.ts';
 import { checkToolNames } from './checks/tool-names.ts';
 import { switchAcrossLayers } from './dotagents/server-switches.ts';
 import { effective, type ParsedEntry, type ParseResult, type ResolvedEntry } from './entry.ts';
@@ -26,15 +27,14 @@ function dropRepeatedInstructions(entries: ResolvedEntry[], config: Config): Res
   const instructions = effective(entries, 'instructions');
   const parts = [...config.lead.system, ...effective(entries, 'system-prompt'), ...instructions];
   // Where the file that it was exported from is not read, the export is all that there is.
-  const hasOrigin = entries.some(
-    ({ kind, source, status }) =>
-      (kind === 'instructions' || kind === 'rule') && source.layer === 'workspace' && status !== 'invalid',
-  );
+  const hasOrigin = (of: 'instructions' | 'rule') =>
+    entries.some(({ kind, source, status }) => kind === of && source.layer === 'workspace' && status !== 'invalid');
   return entries.flatMap((entry) => {
     if (entry.kind !== 'repo-instructions') return entry;
     if (parts.some(({ realPath }) => realPath === entry.realPath)) return [];
     if (entry.status !== 'effective' || !entry.fields.body) return entry;
-    const body = hasOrigin ? withoutBlock(entry.fields.body).trim() : entry.fields.body;
+    const own = hasOrigin('rule') ? withoutRules(entry.fields.body).trim() : entry.fields.body;
+    const body = hasOrigin('instructions') ? withoutBlock(own).trim() : own;
     if (!body || instructions.some(({ fields }) => hasParagraphs(fields.body, body))) return [];
     return body === entry.fields.body ? entry : { ...entry, fields: { body } };
   });

@@ -22,7 +22,7 @@ export interface Search {
 }
 
 /** The innermost braces go first. A pattern that is too long, or has too many alternatives, gives none. */
-function expandBraces(pattern: string): string[] {
+export function expandBraces(pattern: string): string[] {
   if (pattern.length > MAX_PATTERN_LENGTH) return [];
   const all = new Set([pattern]);
   const done: string[] = [];
