@@ -26,6 +26,7 @@ import { type RepositoryFiles, repositoryFilesOf } from './committed.ts';
 import { type SyncedEntry, syncedEntriesOf } from './entries.ts';
 import { ExportRecords } from './export-records.ts';
 import { Loading } from './loading.ts';
+import { personalFileTest } from './personal-files.ts';
 import type { Summary } from './summary.ts';
 import { readLock, readSettings, saveLock } from './team-files.ts';
 import type { TeamSettings } from './team-settings.ts';
@@ -119,13 +120,22 @@ function loadOptionsOf(input: SyncInput, scope: WritableLayer, folder: string): 
   return { ...options, cwd: path.parse(options.home).root, assumeTrusted: true };
 }
 
-/** A workspace's tools get a home that holds nothing, and see nothing outside the repository. */
-function withoutMachine(options: InspectOptions, scope: WritableLayer): InspectOptions {
+/** A workspace's tools get a home that holds nothing, and see neither personal files nor any outside the repository. */
+function withoutMachine(options: InspectOptions, scope: WritableLayer, folder: string): InspectOptions {
   if (scope === 'global') return options;
   const { root } = startOf(options);
-  const isLinkedOut = options.trustedRoots?.some((folder) => !isInside(folder, root));
-  const home = path.join(path.parse(root).root, 'no-home');
-  return { ...options, home, env: {}, assumeTrusted: true, within: isLinkedOut ? options.within : root };
+  // Only an `.agents` folder that itself lies outside is followed there. The user's trusted roots count for nothing.
+  const realFolder = PlanBuilder.targetOf(folder);
+  const isLinkedOut = !isInside(realFolder, root);
+  return {
+    ...options,
+    home: path.join(path.parse(root).root, 'no-home'),
+    env: {},
+    assumeTrusted: true,
+    trustedRoots: isLinkedOut ? [realFolder] : [],
+    within: isLinkedOut ? options.within : root,
+    hides: personalFileTest(root),
+  };
 }
 
 export function createContext(input: SyncInput, scope: WritableLayer, lookUpReference = input.lookUp): SyncContext {
@@ -174,7 +184,7 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
     pendingEdits: new Map(),
     loadOptions,
     loading: new Loading(loadOptions),
-    teamLoading: new Loading(withoutMachine(loadOptions, scope)),
+    teamLoading: new Loading(withoutMachine(loadOptions, scope, root.path)),
   };
 }
 
@@ -190,11 +200,14 @@ export function loadAsPlanned(context: SyncContext): void {
   if (steps.length === 0) return;
   const overlay = overlayOf(steps);
   context.loading = new Loading(context.loadOptions, overlay);
-  context.teamLoading = new Loading(withoutMachine(context.loadOptions, context.scope), overlay);
+  context.teamLoading = new Loading(withoutMachine(context.loadOptions, context.scope, context.folder), overlay);
 }
 
 /** The result is what the tools would load on any machine if these files were made too. They do not enter the plan. */
-export function loadingWith({ builder, loadOptions, scope }: SyncContext, added: [string, FileState][]): Loading {
+export function loadingWith(
+  { builder, loadOptions, scope, folder }: SyncContext,
+  added: [string, FileState][],
+): Loading {
   const disk = new PlannedDisk();
   const folders = new Map(added.map(([file]) => [path.dirname(file), '']));
   for (const folder of folders.keys()) {
@@ -207,7 +220,7 @@ export function loadingWith({ builder, loadOptions, scope }: SyncContext, added:
     return { path: path.join(folders.get(path.dirname(file)) ?? '', path.basename(file)), before: ABSENT, after };
   });
   const byPath = new Map([...disk.changes(), ...steps, ...builder.steps()].map((step) => [step.path, step]));
-  return new Loading(withoutMachine(loadOptions, scope), overlayOf([...byPath.values()]));
+  return new Loading(withoutMachine(loadOptions, scope, folder), overlayOf([...byPath.values()]));
 }
 
 /** The result is the context with the entries that the plan so far would leave. The two share one plan. */

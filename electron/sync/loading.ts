@@ -46,7 +46,7 @@ export class Loading {
   constructor(options: InspectOptions, overlay?: FileSystem) {
     const { start, repository, trustedRoots } = startOf(options);
     this.#start = start;
-    this.#files = new Files({ repository, trustedRoots, within: options.within, overlay });
+    this.#files = new Files({ repository, trustedRoots, within: options.within, hides: options.hides, overlay });
   }
 
   /** The folder counts as trusted here, since trust differs from one machine to the next and an export must not. */

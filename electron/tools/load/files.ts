@@ -27,6 +27,8 @@ export interface FilesOptions {
   files?: readonly string[];
   /** Nothing outside this real folder is seen, but for the folders on the way to it. */
   within?: string;
+  /** A file for which this is true is taken not to be there. */
+  hides?(realPath: string): boolean;
   /** A preview gives the disk as a plan would leave it. */
   overlay?: FileSystem;
   /** What these files read and parsed is used again wherever it has not changed since. */
@@ -86,6 +88,7 @@ export class Files {
   readonly #contents = new Map<string, Content>();
   readonly #earlier: ReadonlyMap<string, Content> | undefined;
   readonly #within: string | undefined;
+  readonly #hides: FilesOptions['hides'];
   readonly #overlay: FileSystem | undefined;
 
   constructor({
@@ -94,11 +97,13 @@ export class Files {
     agentFolders = [],
     files = [],
     within,
+    hides,
     overlay,
     earlier,
   }: FilesOptions) {
     this.repositoryFiles = files;
     this.#within = within;
+    this.#hides = hides;
     this.#overlay = overlay;
     if (earlier) this.#earlier = earlier.#contents;
     this.#repository = repository;
@@ -170,8 +175,10 @@ export class Files {
     }
     const known = this.#folders.get(realPath);
     if (known) return known;
-    const { value: children = [], failure } = attempt(() => readFolder(realPath, this.#overlay ?? realFileSystem));
+    const { value: all = [], failure } = attempt(() => readFolder(realPath, this.#overlay ?? realFileSystem));
     if (failure) this.unreadable.set(folder, failure);
+    const hides = this.#hides;
+    const children = hides ? all.filter(({ name }) => !hides(realPath + path.sep + name)) : all;
     for (const child of children) {
       const at = path.join(realPath, child.name);
       if (!child.isSymbolicLink()) this.#nodes.set(at, { type: typeOf(child), realPath: at });
@@ -258,6 +265,7 @@ export class Files {
     if (!this.#isSeen(at) && !isInside(this.#within ?? at, at)) return { type: undefined, realPath: at };
     const disk = this.#overlay ?? fs;
     const stats = statsOf(at, disk.lstatSync);
+    if (stats && this.#hides?.(at)) return { type: undefined, realPath: at };
     if (!stats?.isSymbolicLink()) return { type: stats && typeOf(stats), realPath: at };
     const target = statsOf(at, disk.statSync);
     const realPath = (target && this.#overlay?.realpathSync(at)) ?? realPathOf(at) ?? at;
