@@ -13,6 +13,17 @@ export type Usage = z.infer<typeof usageSchema>;
 export const tracedTextSchema = z.object({ label: z.string(), source: sourceSchema.nullable(), text: z.string() });
 export type TracedText = z.infer<typeof tracedTextSchema>;
 
+/** An arrival is a rule, or a package's instructions, that the model got with the result of a call. */
+const arrivalSchema = tracedTextSchema.extend({
+  /** The cause follows the word "on", as in "reading src/a.ts, which matches src/**". */
+  cause: z.string(),
+  /** The digest is of the whole text, so that a rule arrives again once it has changed, but not because it was cut. */
+  digest: z.string(),
+});
+export type Arrival = z.infer<typeof arrivalSchema>;
+
+export const describeArrival = ({ label, cause }: Arrival) => `${label} arrived on ${cause}`;
+
 /** A context is what a model received for one answer, apart from the messages. */
 export const contextSchema = z.object({
   model: modelSchema,
@@ -35,6 +46,8 @@ export const contextSchema = z.object({
    */
   servers: z.array(z.string()).optional(),
   notices: z.array(z.string()).optional(),
+  /** These stood among the messages. */
+  arrivals: z.array(arrivalSchema).optional(),
 });
 export type ModelContext = z.infer<typeof contextSchema>;
 
@@ -101,7 +114,8 @@ export const itemSchema = z.discriminatedUnion('type', [
     input: z.record(z.string(), z.unknown()),
     /** The subject is what the call acts on: a path, a command, a query, a skill's or an agent's ID. */
     subject: z.string(),
-    state: z.enum(['waiting', 'asking', 'running', 'done', 'failed', 'denied', 'interrupted']),
+    /** A `postponed` write was not made, so that the model could first read the rules for its file. */
+    state: z.enum(['waiting', 'asking', 'running', 'done', 'failed', 'denied', 'interrupted', 'postponed']),
     /** The question is set while the call is `asking`. */
     question: questionSchema.nullable(),
     /** The request is set while the call is `running` and its server waits for the user. */
@@ -115,6 +129,8 @@ export const itemSchema = z.discriminatedUnion('type', [
     output: z.string(),
     /** `output` has a line for each of the result's images. */
     images: toolImagesSchema.optional(),
+    /** The model got these after the output. */
+    arrivals: z.array(arrivalSchema).optional(),
     /** The source is the file that defines the server, skill or agent. */
     source: sourceSchema.nullable(),
   }),

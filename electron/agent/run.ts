@@ -2,7 +2,7 @@ import type { ItemOf, Reason, Verdict } from '../../shared/chat.ts';
 import type { Elicit } from '../../shared/servers.ts';
 import type { Knowledge } from '../knowledge/knowledge.ts';
 import type { ServerPool } from '../mcp/pool.ts';
-import type { ResolvedEntryOf } from '../protocol/entry.ts';
+import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Store } from '../store/store.ts';
 import type { Activation } from '../trust/activation.ts';
@@ -58,6 +58,8 @@ export interface Run {
    * may.
    */
   checkSkill?(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
+  /** The check does the same for a package's instructions. */
+  checkInstructions?(file: ParsedEntryOf<'repo-instructions'>): string | null;
   /** Each reason is something that only a person can fix. The run goes on, and then needs attention. */
   reasons: Reason[];
   oneQuestionAtATime<T>(work: () => Promise<T>): Promise<T>;

@@ -1,5 +1,5 @@
 import { fchmodSync, fstatSync } from 'node:fs';
-import { describeGrant, type ModelContext } from '../../shared/chat.ts';
+import { describeArrival, describeGrant, type ModelContext } from '../../shared/chat.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Chats } from '../agent/sessions/chats.ts';
 import { PRIVATE_MODE, readSessionFile } from '../agent/sessions/session-file.ts';
@@ -44,10 +44,11 @@ export function list(options: CommonOptions & { all?: boolean }, search = ''): P
   );
 }
 
-function printContext({ model, parts, tools }: ModelContext): void {
+function printContext({ model, parts, tools, arrivals = [] }: ModelContext): void {
   const heading = (label: string, path = 'Dotdeck') => paint('bold', oneLine(`── ${label} (${path})`));
   print(heading(`${model.provider}/${model.model}`, model.origins.model?.path));
   for (const { label, source, text } of parts) print(heading(label, source?.path), plain(text));
+  for (const arrival of arrivals) print(heading(describeArrival(arrival), arrival.source?.path), plain(arrival.text));
   printTable(
     ['TOOL', 'FROM'],
     tools.map(({ name, source }) => [name, source?.path ?? 'Dotdeck']),

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { ChatEvent, Item, ItemOf } from '../../shared/chat.ts';
+import { type ChatEvent, describeArrival, type Item, type ItemOf } from '../../shared/chat.ts';
 import { oneLine, paint, plain, write } from './terminal.ts';
 
-const MARKS = { done: '✓', failed: '✕', denied: '✕', interrupted: '✕' } as const;
+const MARKS = { done: '✓', failed: '✕', denied: '✕', interrupted: '✕', postponed: '·' } as const;
 const MAX_DETAIL = 160;
 
 const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red', stopped: 'dim' } as const;
@@ -18,7 +18,7 @@ function quoteOutput(text: string, startsLine = true): string {
   return (startsLine ? `  │ ${lines}` : lines).replace(/\n(?!$)/g, '\n  │ ');
 }
 
-/** What happened beside the answer gets one line. Any other item gives undefined. */
+/** What happened beside the answer gets one line, and so does each rule that it brought. Any other item gives undefined. */
 function asideOf(item: Item): string | undefined {
   if (item.type === 'notice') return oneLine(item.text);
   if (item.type === 'summary') return 'The earlier conversation was compacted into a summary.';
@@ -29,7 +29,11 @@ function asideOf(item: Item): string | undefined {
     item.tool === 'shell' && item.output.endsWith(']')
       ? item.output.slice(item.output.lastIndexOf('\n') + 1)
       : item.output;
-  return `${MARKS[item.state]} ${titleOf(item)}${item.state === 'done' ? '' : `: ${oneLine(detail).slice(0, MAX_DETAIL)}`}`;
+  const why = item.state === 'postponed' ? 'put off until the model has read the rules for it' : detail;
+  return [
+    `${MARKS[item.state]} ${titleOf(item)}${item.state === 'done' ? '' : `: ${oneLine(why).slice(0, MAX_DETAIL)}`}`,
+    ...(item.arrivals ?? []).map((arrival) => `  ${oneLine(describeArrival(arrival))}`),
+  ].join('\n');
 }
 
 export function formatTranscript(items: readonly Item[]): string {
@@ -85,6 +89,10 @@ export function createPrinter(quiet: boolean): (event: ChatEvent) => void {
     printing = undefined;
     const line = asideOf(item);
     const colour = item.type === 'notice' ? NOTICE_COLOURS[item.level] : 'dim';
-    if (line) write(`${item.parentId === null ? '' : '    '}${paint(colour, line, process.stderr)}\n`, process.stderr);
+    if (line)
+      write(
+        `${paint(colour, line.replace(/^/gm, item.parentId === null ? '' : '    '), process.stderr)}\n`,
+        process.stderr,
+      );
   };
 }

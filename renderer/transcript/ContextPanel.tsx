@@ -1,6 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { ModelContext, TracedText } from '../../shared/chat.ts';
+import { revealInvisible } from '../../shared/invisible.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import { Button } from '../components/Button.tsx';
 import { LoadingOrError } from '../components/Feedback.tsx';
@@ -14,7 +15,13 @@ import './ContextPanel.css';
 
 const PAGE_LENGTH = 100;
 
-function ContextRow({ label, source, text, tokens }: TracedText & { tokens: number | undefined }) {
+function ContextRow({
+  label,
+  source,
+  text,
+  cause,
+  tokens,
+}: TracedText & { cause?: string; tokens: number | undefined }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <li className="traced">
@@ -30,6 +37,7 @@ function ContextRow({ label, source, text, tokens }: TracedText & { tokens: numb
         {source ? <SourceLink source={source} /> : <span className="number">Built in</span>}
         {text && <span className="number traced-tokens">{tokens === undefined ? '…' : formatNumber(tokens)}</span>}
       </div>
+      {cause && <p className="faint traced-cause">Arrived on {revealInvisible(cause)}</p>}
       {isOpen && <pre>{text}</pre>}
     </li>
   );
@@ -45,7 +53,7 @@ function ContextList({ title, rows }: { title: string; rows: TracedText[] }) {
     <Section title={title} aside={total ? <span className="number">About {countOf(total, 'token')}</span> : null}>
       <ul className="card divided plain-list">
         {rows.slice(0, shown).map((row, index) => (
-          <ContextRow key={`${row.label}:${row.source?.path}`} {...row} tokens={counts?.[index]} />
+          <ContextRow key={`${row.label}:${row.source?.path}:${row.text.length}`} {...row} tokens={counts?.[index]} />
         ))}
       </ul>
       {rows.length > shown && <Button onClick={() => setShown(shown + PAGE_LENGTH)}>Show more</Button>}
@@ -53,7 +61,14 @@ function ContextList({ title, rows }: { title: string; rows: TracedText[] }) {
   );
 }
 
-function listsOf({ model, parts, tools, skills, delegates }: ModelContext): Record<string, TracedText[]> {
+function listsOf({
+  model,
+  parts,
+  tools,
+  skills,
+  delegates,
+  arrivals = [],
+}: ModelContext): Record<string, TracedText[]> {
   const named = ({ id, source }: ModelContext['skills'][number]) => ({ label: id, source, text: '' });
   const fieldsByFile = Map.groupBy(Object.entries(model.origins), ([, { path }]) => path);
   return {
@@ -63,6 +78,7 @@ function listsOf({ model, parts, tools, skills, delegates }: ModelContext): Reco
       text: '',
     })),
     'System prompt': parts,
+    'Rules that arrived': arrivals,
     'Skills offered': skills.map(named),
     'Delegates offered': delegates.map(named),
     Tools: tools.map(({ name, description, inputSchema, source }) => ({

@@ -1,6 +1,6 @@
-import { FoldVertical, RotateCw, ScanText, Sparkles } from 'lucide-react';
+import { FoldVertical, RotateCw, ScanText, ScrollText, Sparkles } from 'lucide-react';
 import { memo, use } from 'react';
-import type { ItemOf, Usage } from '../../shared/chat.ts';
+import { describeArrival, type ItemOf, type Usage } from '../../shared/chat.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
 import { CopyButton } from '../components/CopyButton.tsx';
@@ -126,7 +126,17 @@ function RowContent({ row }: { row: Row }) {
         </article>
       );
     case 'tool':
-      return <ToolCard item={item} row={row} />;
+      return (
+        <>
+          <ToolCard item={item} row={row} />
+          {item.arrivals?.map((arrival) => (
+            <p key={arrival.digest} className="inline arrival" title={arrival.source?.path}>
+              <ScrollText />
+              <span className="truncate">{revealInvisible(describeArrival(arrival))}</span>
+            </p>
+          ))}
+        </>
+      );
     case 'summary':
       return (
         <Card id={item.id} icon={FoldVertical} title="Summary" subject="The model gets this for the earlier messages">

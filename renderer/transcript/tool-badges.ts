@@ -44,5 +44,6 @@ export const STATE_BADGES: Record<ItemOf<'tool'>['state'], Badge> = {
   done: { label: 'Done', icon: Check, tone: 'neutral' },
   failed: { label: 'Failed', icon: CircleX, tone: 'error' },
   denied: { label: 'Denied', icon: Ban, tone: 'warning' },
+  postponed: { label: 'Rules first', icon: Clock, tone: 'neutral' },
   interrupted: { label: 'Interrupted', icon: CircleStop, tone: 'warning' },
 };

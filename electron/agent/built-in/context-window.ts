@@ -2,6 +2,7 @@
 import type { Item, ModelContext } from '../../../shared/chat.ts';
 import { estimateTokens, lengthOfTokens } from '../../base/tokens.ts';
 import { composePrompt } from '../../protocol/merge.ts';
+import { arrivedText } from './history.ts';
 
 const IMAGE_TOKENS = 1000;
 /** A message's role and the marks around it take this many tokens. */
@@ -23,8 +24,9 @@ export function asText(item: Item): string {
 
 export function tokensOf(items: readonly Item[], withImages = true): number {
   const imagesOf = (item: Item) => (withImages && item.type === 'tool' ? (item.images?.length ?? 0) : 0);
+  const sentText = (item: Item) => asText(item) + (item.type === 'tool' ? arrivedText(item) : '');
   return items.reduce(
-    (sum, item) => sum + estimateTokens(asText(item)) + MESSAGE_TOKENS + imagesOf(item) * IMAGE_TOKENS,
+    (sum, item) => sum + estimateTokens(sentText(item)) + MESSAGE_TOKENS + imagesOf(item) * IMAGE_TOKENS,
     0,
   );
 }

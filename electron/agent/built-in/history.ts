@@ -1,7 +1,7 @@
 // This file turns a transcript's items into the messages that a provider takes.
 import { createHash } from 'node:crypto';
 import type { AssistantContent, FilePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
-import type { Item, ItemOf } from '../../../shared/chat.ts';
+import type { Arrival, Item, ItemOf } from '../../../shared/chat.ts';
 import type { Transcript } from '../sessions/transcript.ts';
 import type { ModelReply } from './model/call.ts';
 import type { Capabilities } from './model/capabilities.ts';
@@ -31,6 +31,15 @@ export function visibleItems(items: readonly Item[]): Item[] {
     item.type === 'user' || item.type === 'tool' || (item.type === 'answer' && item.state !== 'replaced');
   return [...(summary ? [summary] : []), ...items.filter((item) => item.id > (summary?.upToId ?? 0) && isSeen(item))];
 }
+
+export const arrivalsIn = (items: readonly Item[]): Arrival[] =>
+  items.flatMap((item) => (item.type === 'tool' ? (item.arrivals ?? []) : []));
+
+/** The tags part the project's instructions from the text of the file that the call read. */
+export const arrivedText = (call: ItemOf<'tool'>) =>
+  arrivalsIn([call])
+    .map(({ text }) => `\n\n<instructions>\n${text}\n</instructions>`)
+    .join('');
 
 export interface HistoryOptions {
   traits: Pick<ProviderTraits, 'reasoning' | 'images' | 'callId'>;
@@ -101,8 +110,10 @@ function addResults(messages: Messages, calls: readonly ItemOf<'tool'>[], option
     (takesImages ? (call.images ?? []) : []).map(
       ({ mediaType, data }) => ({ type: 'file', mediaType, data: { type: 'data', data } }) as const,
     );
-  const outputOf = ({ output, images }: ItemOf<'tool'>) =>
-    (output || '(no output)') + (images?.length && !takesImages ? '\n[You cannot be shown images.]' : '');
+  const outputOf = (call: ItemOf<'tool'>) =>
+    (call.output || '(no output)') +
+    (call.images?.length && !takesImages ? '\n[You cannot be shown images.]' : '') +
+    arrivedText(call);
 
   const results = calls.map((call): ToolResultPart => {
     const images = isInResult(call) ? imagesOf(call) : [];

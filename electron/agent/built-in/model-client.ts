@@ -4,7 +4,7 @@ import { composePrompt } from '../../protocol/merge.ts';
 import { isComplete } from '../runner.ts';
 import { ContextLimit } from './context-limit.ts';
 import { ContextWindow } from './context-window.ts';
-import { type History, replayDataOf, saveReplayData, toHistory } from './history.ts';
+import { arrivalsIn, type History, replayDataOf, saveReplayData, toHistory } from './history.ts';
 import { callModel, type ModelReply } from './model/call.ts';
 import { afterRefusal, type Capabilities, discoverCapabilities, type ReadyModel } from './model/capabilities.ts';
 import { ModelFailure } from './model/failures.ts';
@@ -180,14 +180,22 @@ export class ModelClient {
     return attempt;
   }
 
+  /** Each answer's context also lists the rules that stand among its messages. */
+  #contextId(): string {
+    const { transcript } = this.#agent.run;
+    const arrivals = arrivalsIn(itemsOf(this.#agent));
+    const context = arrivals.length > 0 && transcript.context(this.#setup.contextId);
+    return context ? transcript.addContext({ ...context, arrivals }) : this.#setup.contextId;
+  }
+
   /** The answer is written into the transcript as it streams. */
   async #stream({ messages, prefix }: History): Promise<{ item: ItemOf<'answer'>; reply: ModelReply }> {
     const { run, parentId, endpoint } = this.#agent;
-    const { capabilities, toolbox, contextId } = this.#setup;
+    const { capabilities, toolbox } = this.#setup;
     const { transcript, signal } = run;
     const { redactor } = run.services.environment;
     const model = this.modelName;
-    const stream = transcript.startAnswer({ parentId, model, contextId });
+    const stream = transcript.startAnswer({ parentId, model, contextId: this.#contextId() });
     const { item } = stream;
     try {
       const reply = await callModel({

@@ -25,7 +25,7 @@ export function notify(
   run.transcript.add({ type: 'notice', parentId, level: 'info', text });
 }
 
-export function notifyOnce(agent: RunningAgent, text: string): void {
+export function notifyOnce(agent: Pick<RunningAgent, 'run' | 'parentId'>, text: string): void {
   const items = agent.run.transcript.itemsUnder(agent.parentId);
   if (!items.some((item) => item.type === 'notice' && item.text === text)) notify(agent, text);
 }

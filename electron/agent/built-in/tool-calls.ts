@@ -3,12 +3,13 @@ import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { authorizeCall, elicitorFor } from '../permissions.ts';
 import type { Run } from '../run.ts';
 import type { AgentSetup } from '../setup.ts';
+import { fitArrivals, POSTPONED, rulesOfCall } from './arrivals.ts';
 import { type ContextWindow, cutToTokens } from './context-window.ts';
 import type { RequestedCall } from './model/call.ts';
 import { notify } from './running-agent.ts';
 import { MAX_OUTPUT_CHARACTERS, type OnOutput, type Tool } from './tools/tool.ts';
 
-type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images'>;
+type Outcome = Pick<ItemOf<'tool'>, 'state' | 'output' | 'images' | 'arrivals'>;
 
 function capOutput(text: string): string {
   // The margin is for a tool that has cut its own output, and says so at the end.
@@ -38,6 +39,8 @@ async function runCall(
   const prepared = await tool.prepare(input);
   const { subject, diff = null, source = null, command, files, caution } = prepared;
   run.transcript.update(item, { subject, diff, source });
+  const { arrivals, mustWait } = rulesOfCall(run, setup, item, prepared);
+  if (mustWait) return { state: 'postponed', output: POSTPONED, arrivals };
 
   const use = { tool: tool.name, server: tool.server, command, files };
   const refusal = await authorizeCall(run, setup, item, use, caution);
@@ -46,7 +49,7 @@ async function runCall(
   const onOutput: OnOutput = (text, output) => run.transcript.showOutput(item, text, output);
   const result = await prepared.run(run.signal, item.id, onOutput, elicitorFor(run, item));
   return typeof result === 'string'
-    ? { state: 'done', output: result }
+    ? { state: 'done', output: result, arrivals }
     : {
         state: result.isError ? 'failed' : 'done',
         output: result.text,
@@ -68,13 +71,18 @@ export async function runCalls(
   const { redactor } = run.services.environment;
   const finish = async ({ item, input }: (typeof calls)[number]) => {
     if (run.signal.aborted) return;
-    const { output, ...outcome } = await runCall(run, setup, item, tools.get(item.wireName), input).catch(
+    const {
+      output,
+      arrivals = [],
+      ...outcome
+    } = await runCall(run, setup, item, tools.get(item.wireName), input).catch(
       (error): Outcome => ({ state: 'failed', output: messageOf(error) }),
     );
     // What a stop cut short is marked so when the transcript settles.
     if (outcome.state !== 'done' && run.signal.aborted) return;
     const text = fitToContext(run, item, capOutput(redactor.results.text(output)), calls.length, window);
-    run.transcript.update(item, { ...outcome, question: null, output: text });
+    const arrived = arrivals.length > 0 && { arrivals: fitArrivals(run, item, arrivals, calls.length, window) };
+    run.transcript.update(item, { ...outcome, ...arrived, question: null, output: text });
   };
 
   let inOrder = Promise.resolve();

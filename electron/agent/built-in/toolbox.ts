@@ -6,6 +6,7 @@ import type { ServerPool } from '../../mcp/pool.ts';
 import { effective } from '../../protocol/entry.ts';
 import { maskModel } from '../../protocol/kinds/model-preset.ts';
 import type { Activation } from '../../trust/activation.ts';
+import { rulesWith } from '../rules.ts';
 import type { AgentServices, Run } from '../run.ts';
 import { type AgentSetup, setupFor } from '../setup.ts';
 import type { ReadyModel } from './model/capabilities.ts';
@@ -17,7 +18,7 @@ import { knowledgeTools } from './tools/knowledge.ts';
 import { type ServerAccess, serverTools } from './tools/mcp.ts';
 import { fitTools } from './tools/provider-limits.ts';
 import { shellTool } from './tools/shell.ts';
-import { skillCatalogue, skillTool } from './tools/skill.ts';
+import { ruleCatalogue, skillCatalogue, skillTool } from './tools/skill.ts';
 import type { Tool } from './tools/tool.ts';
 import { byWireName } from './tools/wire-names.ts';
 
@@ -58,6 +59,7 @@ async function assemble(
   };
   const toolContext = { ...context, resolution, skills: setup.skills, environment, store, seenFiles, checkSkill };
   const listed = setup.skills.filter(({ fields }) => !fields.disableModelInvocation);
+  const rules = rulesWith(run.activation, 'model_decision');
   const takesTools = readyModel?.capabilities.maxTools !== 0;
   const remote = await serverTools(
     run,
@@ -66,7 +68,7 @@ async function assemble(
   const restricted = [
     ...fileTools(toolContext),
     shellTool(toolContext),
-    ...(listed.length > 0 ? [skillTool(toolContext)] : []),
+    ...(listed.length + rules.length > 0 ? [skillTool(toolContext, rules)] : []),
     ...knowledgeTools(knowledge, resolution),
     ...remote.tools,
   ].filter(({ name, server }) => setup.restrictions.every((each) => each.offers({ tool: name, server })));
@@ -85,6 +87,7 @@ async function assemble(
     ...setup.prompt,
     own('Situation', situationNote(run)),
     ...(skills.length > 0 ? [own('Skill catalogue', skillCatalogue(skills))] : []),
+    ...(rules.length > 0 && tools.has('skill') ? [own('Rule catalogue', ruleCatalogue(rules))] : []),
     ...(delegates.length > 0 ? [own('Delegates', delegateCatalogue(delegates))] : []),
     ...servers.flatMap((id) => remote.instructions.get(id) ?? []),
   ];

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { DotdeckError } from '../../../../shared/errors.ts';
 import { normalizeId } from '../../../formats/names.ts';
 import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
+import { arrivalOf } from '../../rules.ts';
 import { fillPlaceholders } from '../../skill-placeholders.ts';
 import { bodyOf, findSkill, headingOf, MOVED, unloadable } from '../../skills.ts';
 import { folderOfSkill } from './files/location.ts';
@@ -11,6 +12,7 @@ import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
 import type { ToolContext } from './tool-context.ts';
 
 type Skill = ResolvedEntryOf<'skill'>;
+type Rule = ResolvedEntryOf<'rule'>;
 
 export const MAX_CATALOGUE_CHARACTERS = 30_000;
 /** These lengths are tried in turn until the catalogue fits. */
@@ -22,6 +24,11 @@ const INSTRUCTION =
   'Skills hold instructions for particular tasks. When one fits the task, call the `skill` tool with its name before you start, and follow what it says.';
 const SEARCH_ADVICE = 'Call `skill` with a few keywords to find others, with their descriptions.';
 
+/** The prefix keeps a rule apart from a skill of the same name. */
+const RULE_PREFIX = 'rule:';
+const RULE_INSTRUCTION =
+  'These rules apply to some of your work. When one fits the task, call the `skill` tool with its name before you start, and follow what it says.';
+
 const schema = z.object({
   name: z.string().trim().min(1).describe('The name of a skill, or keywords to find one.'),
   arguments: z.string().optional().describe('What it is to work on, as typed after /name.'),
@@ -29,7 +36,7 @@ const schema = z.object({
 
 const forModel = (skills: readonly Skill[]) => skills.filter(({ fields }) => !fields.disableModelInvocation);
 
-function lineOf({ id, fields }: Skill, length: number): string {
+function lineOf({ id, fields }: Skill | Rule, length: number): string {
   if (length === 0) return `- ${id}`;
   const description = fields.description.replace(/\s+/g, ' ').trim();
   return `- ${id}: ${description.length > length ? `${description.slice(0, length - 1).toWellFormed()}…` : description}`;
@@ -57,6 +64,13 @@ export function skillCatalogue(skills: readonly Skill[]): string {
     lines.push(lineOf(skill, 0));
   }
   return [heading(lines.length), ...lines].join('\n');
+}
+
+/** The rules that the model chooses among are listed like skills. Their descriptions are shortened to fit. */
+export function ruleCatalogue(rules: readonly Rule[]): string {
+  const textAt = (length: number) =>
+    [RULE_INSTRUCTION, '', ...rules.map((rule) => lineOf({ ...rule, id: RULE_PREFIX + rule.id }, length))].join('\n');
+  return textAt(DESCRIPTION_LENGTHS.find((length) => textAt(length).length <= MAX_CATALOGUE_CHARACTERS) ?? 0);
 }
 
 function unknownSkill(name: string, skills: readonly Skill[]): DotdeckError {
@@ -99,10 +113,15 @@ async function load(skill: Skill, given: string, signal: AbortSignal, context: T
   return text.slice(0, MAX_OUTPUT_CHARACTERS - note.length).toWellFormed() + note;
 }
 
-export function skillTool(context: ToolContext): Tool {
+export function skillTool(context: ToolContext, rules: readonly Rule[] = []): Tool {
   const description = 'Loads a skill: its instructions, its folder and the names of its resources.';
   return builtInTool('skill', description, schema, async ({ name, arguments: given = '' }) => {
     const skill = findSkill(name.replace(/^\//, ''), context.skills);
+    const rule = rules.find(({ id }) => [RULE_PREFIX + id, skill ? null : id].includes(normalizeId(name)));
+    if (rule) {
+      const [subject, arrival] = [RULE_PREFIX + rule.id, arrivalOf(rule, "the model's request")];
+      return { subject, source: rule.source, rule: arrival, run: async () => 'The rule is loaded.' };
+    }
     if (!skill) throw unknownSkill(name, context.skills);
     if (skill.fields.disableModelInvocation) {
       // The check is made all the same, so that a change which hides a skill from a task does not go unnoticed.

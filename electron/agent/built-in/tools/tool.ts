@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import type { Arrival } from '../../../../shared/chat.ts';
 import type { Source } from '../../../../shared/diagnostics.ts';
 import { DotdeckError } from '../../../../shared/errors.ts';
 import type { ToolResult } from '../../../../shared/servers.ts';
 import type { CommandFiles } from '../../../trust/command-arguments.ts';
 import type { Elicitor } from '../../permissions.ts';
+import type { TouchedFile } from '../../rules.ts';
 
 /** `text` is what a call has printed since the last time, and `output` is all that is kept. Both are redacted. */
 export type OnOutput = (text: string, output: string) => void;
@@ -21,6 +23,10 @@ export interface PreparedCall {
   /** A caution says why the user must be asked, whatever was granted. */
   caution?: string;
   source?: Source;
+  /** The rules for this file of the workspace arrive with the result. */
+  touched?: TouchedFile;
+  /** The call asks for this rule. */
+  rule?: Arrival;
   /** `itemId` is the call's own item in the transcript. */
   run(signal: AbortSignal, itemId: number, onOutput?: OnOutput, asking?: Elicitor): Promise<string | ToolResult>;
 }

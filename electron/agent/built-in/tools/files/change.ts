@@ -9,7 +9,7 @@ import { MASK } from '../../../../secrets/spans.ts';
 import type { PreparedCall } from '../tool.ts';
 import type { ToolContext } from '../tool-context.ts';
 import { readCaution, writeCaution } from './cautions.ts';
-import { confirmLocation, type Location, locate } from './location.ts';
+import { confirmLocation, type Location, locate, touchedAt } from './location.ts';
 import { linesOf, readTextFile, revisionOf } from './text-file.ts';
 
 /** A rewrite makes a file's new text from its present one, which is null when the file does not exist. */
@@ -80,7 +80,11 @@ function prepareWrite(location: Location, rewrite: Rewrite, context: ToolContext
 
 export function prepareChange(written: string, rewrite: Rewrite, context: ToolContext): PreparedCall {
   const location = locate(written, 'write', context);
-  const call = { subject: location.shown, caution: writeCaution(location, context) };
+  const call = {
+    subject: location.shown,
+    caution: writeCaution(location, context),
+    touched: touchedAt(location, 'write', context),
+  };
   try {
     return { ...call, ...prepareWrite(location, rewrite, context) };
   } catch (error) {

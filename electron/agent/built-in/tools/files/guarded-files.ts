@@ -1,6 +1,7 @@
 // The agent reads a guarded file only with the user's consent, and no tool result shows its values.
 import fs from 'node:fs';
 import path from 'node:path';
+import { DEPENDENCY_FOLDERS } from '../../../../base/limits.ts';
 import { comparablePath } from '../../../../fs/comparable-path.ts';
 import { isInside } from '../../../../fs/confinement.ts';
 import { realPathOf } from '../../../../fs/follow-links.ts';
@@ -19,7 +20,6 @@ const GIT_CONFIG = /\/\.git\/(modules\/.+\/)?config$/;
 const SETTINGS_NAME =
   /^\.|\.(jsonc?|ya?ml|toml|ini|cfg|conf|properties|vars|xml|plist|xcconfig)$|(^|[._-])(config|settings|secrets?|credentials?|keys?|tokens?|passwords?|env)([._-]|$)/;
 const SETTINGS_FOLDER = /\/\.?(conf|configs?|settings|secrets?|credentials?|keys|private|local|instance)(\/[^/]+)?$/;
-const DEPENDENCY_FOLDERS = ['node_modules', 'vendor', '.venv', 'venv', 'site-packages'];
 /** Programs keep their sign-ins in these folders of a home, as well as in the hidden ones. */
 const APPLICATION_FOLDERS = ['Library', 'AppData'];
 /** A workspace that is one of these holds many programs' settings, and is no project of its own. */

@@ -6,6 +6,7 @@ import { isInside } from '../../../../fs/confinement.ts';
 import { realPathOf } from '../../../../fs/follow-links.ts';
 import { expandPath } from '../../../../fs/paths.ts';
 import type { ResolvedEntryOf } from '../../../../protocol/entry.ts';
+import type { TouchedFile } from '../../../rules.ts';
 import type { ToolContext } from '../tool-context.ts';
 
 export type Access = 'read' | 'write';
@@ -59,6 +60,12 @@ export function locate(written: string, access: Access, context: ToolContext): L
   const how = isInside(named, folder) ? 'leads through a link to a place outside' : 'is outside';
   const where = access === 'read' ? 'read only there and in the folders of skills' : 'write only there';
   throw new DotdeckError('path_escape', `${written} ${how} the workspace, ${folder}. File tools ${where}.`);
+}
+
+/** No rule applies outside the agent's folder, as in a global skill's. */
+export function touchedAt({ named, real }: Location, access: Access, { folder }: ToolContext): TouchedFile | undefined {
+  if (!isInside(real, folder)) return undefined;
+  return { access, name: shownPath(isInside(named, folder) ? named : real, folder), realName: shownPath(real, folder) };
 }
 
 /** An approval may take minutes, and holds only for the place that was checked. */

@@ -5,7 +5,7 @@ import type { ToolContext } from '../tool-context.ts';
 import { readCaution } from './cautions.ts';
 import { maskGuardedValues } from './guarded-files.ts';
 import { Listing } from './listing.ts';
-import { confirmLocation, locate, skillRefusal } from './location.ts';
+import { confirmLocation, locate, skillRefusal, touchedAt } from './location.ts';
 import { excerpt, linesOf, notFound, readTextFile, revisionOf } from './text-file.ts';
 
 const DEFAULT_LINES = 2000;
@@ -38,6 +38,7 @@ export function readFileTool(context: ToolContext): Tool {
     return {
       subject: location.shown,
       caution,
+      touched: touchedAt(location, 'read', context),
       async run(signal) {
         const refusal = await skillRefusal(location.real, context);
         if (refusal) throw new DotdeckError('not_allowed', refusal);
