@@ -8,7 +8,7 @@ export const approvalRefSchema = z.object({
   kind: z.enum(APPROVAL_KINDS),
   id: z.string(),
   fingerprint: z.string(),
-  /** A task's fingerprint leaves out its skills, time zone and limits, so their version is given here. */
+  /** A task's fingerprint leaves out its skills, packages' instructions, time zone and limits, so their version is given here. */
   details: z.string().optional(),
 });
 export type ApprovalRef = z.infer<typeof approvalRefSchema>;

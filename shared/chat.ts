@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { type ApprovalRef, approvalRefSchema } from './approvals.ts';
 import { sourceSchema } from './diagnostics.ts';
 import { modelSchema } from './manifest.ts';
 import { elicitationSchema, toolImagesSchema } from './servers.ts';
@@ -12,6 +13,15 @@ export type Usage = z.infer<typeof usageSchema>;
  */
 export const tracedTextSchema = z.object({ label: z.string(), source: sourceSchema.nullable(), text: z.string() });
 export type TracedText = z.infer<typeof tracedTextSchema>;
+
+/** The model got this text in place of `/name args`. */
+const invocationSchema = tracedTextSchema.extend({
+  /** A skill has no kind. */
+  kind: z.enum(['command', 'rule']).optional(),
+  /** Until one of a command's shell lines has started, this is the message without its attachment. */
+  unrun: z.string().optional(),
+});
+export type Invocation = z.infer<typeof invocationSchema>;
 
 /** An arrival is a rule, or a package's instructions, that the model got with the result of a call. */
 const arrivalSchema = tracedTextSchema.extend({
@@ -91,8 +101,7 @@ export const itemSchema = z.discriminatedUnion('type', [
   itemBase.extend({
     type: z.literal('user'),
     text: z.string(),
-    /** The model got this text in place of `/name args`. */
-    invoked: tracedTextSchema.nullable(),
+    invoked: invocationSchema.nullable(),
   }),
   /** An answer is one model call. Its text is empty when the model only called tools. */
   itemBase.extend({
@@ -141,6 +150,8 @@ export const itemSchema = z.discriminatedUnion('type', [
     type: z.literal('notice'),
     level: z.enum(['info', 'warning', 'error', 'stopped']),
     text: z.string(),
+    /** The notice tells of this item, which waited for approval. */
+    review: approvalRefSchema.optional(),
   }),
 ]);
 export type Item = z.infer<typeof itemSchema>;
@@ -150,6 +161,8 @@ export type ItemOf<Type extends Item['type']> = Extract<Item, { type: Type }>;
 export interface Reason {
   code: string;
   message: string;
+  /** Approving this item would remove the reason. */
+  review?: ApprovalRef;
 }
 
 /** A session is started with these choices, in each of which null stands for the default. */

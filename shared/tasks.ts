@@ -68,6 +68,8 @@ export const taskSchema = taskDefinitionSchema.extend({
   grants: z.array(z.string()).nullable(),
   /** The task's runs were refused these skills of the workspace, until the user accepts them as they are now. */
   refusedSkills: z.array(z.string()),
+  /** The same holds for the packages' instructions at these paths. */
+  refusedInstructions: z.array(z.string()),
   /** A task that needs approval names here the item to review or to revoke. */
   approval: approvalRefSchema.extend({ state: z.enum(['pending', 'approved', 'changed', 'denied']) }).nullable(),
   /** The list holds ten runs at most, latest first. */

@@ -31,10 +31,13 @@ const withDigest = (arrival: Omit<Arrival, 'digest'>): Arrival => ({
   digest: fingerprintOf(arrival.text).slice(0, 16),
 });
 
-export function arrivalOf({ id, source, fields }: Rule, cause: string): Arrival {
+export function ruleText({ id, fields }: Rule): string {
   const scope = fields.globs.length > 0 ? `, for ${fields.globs.join(', ')}` : '';
-  return withDigest({ label: `Rule ${id}`, source, cause, text: `Rule: ${id}${scope}\n\n${fields.body}` });
+  return `Rule: ${id}${scope}\n\n${fields.body}`;
 }
+
+export const arrivalOf = (rule: Rule, cause: string): Arrival =>
+  withDigest({ label: `Rule ${rule.id}`, source: rule.source, cause, text: ruleText(rule) });
 
 /** A glob that names a folder covers all that is in it, and one that starts with `!` makes an exception. */
 function firstMatch(globs: readonly string[], names: readonly string[]): string | undefined {

@@ -27,7 +27,7 @@ export interface ShellOptions {
   joinsOutput?: boolean;
 }
 
-interface Ending {
+export interface Ending {
   code: number | null;
   signal: NodeJS.Signals | null;
   timedOut: boolean;

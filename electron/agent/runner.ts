@@ -5,6 +5,7 @@ import type { ServerPool } from '../mcp/pool.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Activation } from '../trust/activation.ts';
 import type { AgentServices, Run } from './run.ts';
+import type { Ending } from './run-shell-line.ts';
 import type { AgentSetup } from './setup.ts';
 
 export interface Runner {
@@ -34,8 +35,18 @@ export interface Conversation {
    * passes each call through `authorizeCall` first. It throws if it fails, and once `run.signal` has aborted.
    */
   answer(run: Run, setup: AgentSetup): Promise<Reply>;
+  /** The runner runs a command's shell line, which is already approved. Its output is masked and cut like a tool's. */
+  runLine(run: Run, line: CommandLine): Promise<Ending & { output: string }>;
   /** The runner shortens the history that its model sees. The result is false when there is nothing to gain. */
   compact(run: Pick<Run, 'services' | 'activation' | 'transcript' | 'signal'>, setup: AgentSetup): Promise<boolean>;
+}
+
+export interface CommandLine {
+  line: string;
+  /** These are the line as it was written, and its arguments. The values of a guarded file among them are masked. */
+  words: string;
+  variables: Record<string, string>;
+  seconds: number;
 }
 
 export interface SessionHistory {

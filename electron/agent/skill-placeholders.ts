@@ -1,4 +1,4 @@
-// Skills use the placeholders of Claude Code: https://code.claude.com/docs/en/skills
+// Skills and commands use the placeholders of Claude Code: https://code.claude.com/docs/en/skills
 import { valueByFoldedKey } from '../formats/names.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
 
@@ -10,6 +10,8 @@ export interface SkillContext {
   effort?: string;
 }
 
+type Invoked = ResolvedEntryOf<'skill'> | ResolvedEntryOf<'command'>;
+
 /** A quote counts only at the start of a word or after `=`, so that an apostrophe is text. */
 const ARGUMENT_PART = /(?<![^\s=])(?:"((?:\\"|[^"])*)"|'([^']*)'|“([^“”]*)”)|\\([ "'])|(\s+)|[^\s\\=]+|[\\=]/g;
 /** A number takes in its decimals, so that `$0.20` is seen as a price. */
@@ -20,10 +22,10 @@ const CODE = /^[ \t]*(```+|~~~+)[^`\n]*$.*?(?:^[ \t]*\1|(?!.))|`[^`\n]+`/gms;
 const ALL = 'ARGUMENTS';
 
 /**
- * A skill's arguments are split as a shell would split them, but nothing expands, and a Windows path keeps its
+ * Arguments are split as a shell would split them, but nothing expands, and a Windows path keeps its
  * backslashes.
  */
-function splitSkillArguments(text: string): string[] {
+export function splitArguments(text: string): string[] {
   const words = text ? [''] : [];
   for (const [part, double, single, curly, escaped, space] of text.matchAll(ARGUMENT_PART)) {
     if (space) words.push('');
@@ -33,7 +35,7 @@ function splitSkillArguments(text: string): string[] {
 }
 
 /** The front matter's `arguments` is a list, or names with spaces between them. */
-function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
+function namesOf({ extra }: Invoked): string[] {
   const declared = valueByFoldedKey(extra, 'arguments');
   if (typeof declared === 'string') return declared.match(/[^\s,]+/g) ?? [];
   return Array.isArray(declared) ? declared.map((name) => (typeof name === 'string' ? name : '')) : [];
@@ -41,11 +43,14 @@ function namesOf({ extra }: ResolvedEntryOf<'skill'>): string[] {
 
 /**
  * `$1` may be an argument, but it may as well be a shell's, awk's or a price. So a skill that declares no arguments has
- * them only outside code, and only as far as it counts up from the first with no gap.
+ * them only outside code, and only as far as it counts up from the first with no gap. A command counts from `$1`, and a
+ * skill from `$0`.
  */
-function shortForms(body: string, { extra }: ResolvedEntryOf<'skill'>) {
+function shortForms(body: string, { kind, extra }: Invoked) {
+  const everywhere = { isInCode: () => false, count: Number.POSITIVE_INFINITY };
+  if (kind === 'command') return { ...everywhere, first: 1 };
   if (['arguments', 'argumenthint'].some((key) => valueByFoldedKey(extra, key) !== undefined))
-    return { isInCode: () => false, count: Number.POSITIVE_INFINITY };
+    return { ...everywhere, first: 0 };
   const prose = body.replace(CODE, (code) => ' '.repeat(code.length));
   const isInCode = (offset: number) => prose[offset] === ' ';
   const used = new Set<string | undefined>();
@@ -53,21 +58,21 @@ function shortForms(body: string, { extra }: ResolvedEntryOf<'skill'>) {
     if (backslashes !== '\\' && (index || !isInCode(offset))) used.add(index ?? number);
   let count = 0;
   while (used.has(String(count))) count++;
-  return { isInCode, count };
+  return { isInCode, count, first: 0 };
 }
 
 /** The body is filled in one pass, so that what is put in stays text. The arguments follow it if one is left over. */
 export function fillPlaceholders(
   body: string,
   typed: string,
-  skill: ResolvedEntryOf<'skill'>,
-  skillFolder: string,
+  invoked: Invoked,
+  skillFolder: string | undefined,
   { folder, sessionId, effort }: SkillContext,
 ): string {
   const given = typed.trim();
-  const words = splitSkillArguments(given);
-  const names = namesOf(skill);
-  const short = shortForms(body, skill);
+  const words = splitArguments(given);
+  const names = namesOf(invoked);
+  const short = shortForms(body, invoked);
   const variables: Record<string, string | undefined> = {
     CLAUDE_SKILL_DIR: skillFolder,
     CLAUDE_PROJECT_DIR: folder,
@@ -95,7 +100,7 @@ export function fillPlaceholders(
     if (backslashes === '\\') return whole.slice(1);
     if (name) return `${backslashes}${named(name)}${word?.slice(name.length)}`;
     if (number && (/\D/.test(number) || Number(number) >= short.count)) return whole;
-    const value = wordAt(Number(index ?? number));
+    const value = wordAt(index ? Number(index) : Number(number) - short.first);
     return value === undefined ? whole : backslashes + value;
   }
 

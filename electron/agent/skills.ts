@@ -1,8 +1,8 @@
-// A message of the form `/name args` invokes a skill, whichever runner answers it.
 import path from 'node:path';
 import type { TracedText } from '../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../shared/errors.ts';
 import { splitFrontMatter } from '../formats/front-matter.ts';
+import { parseInvocation } from '../formats/invocation.ts';
 import { normalizeId } from '../formats/names.ts';
 import { realPathOf } from '../fs/follow-links.ts';
 import { readText } from '../fs/read.ts';
@@ -35,10 +35,8 @@ export function bodyOf(skill: Skill): string {
 
 export const headingOf = ({ id }: Skill, folder: string) => `Skill: ${id}\nIts relative paths start at ${folder}`;
 
-const INVOCATION = /^\/(\S+)(.*)$/s;
-
 export function invokedSkill(text: string, skills: readonly Skill[]): Skill | undefined {
-  const name = INVOCATION.exec(text.trim())?.[1];
+  const name = parseInvocation(text)?.name;
   return name ? findSkill(name, skills) : undefined;
 }
 
@@ -50,6 +48,6 @@ export function invokeSkill(text: string, skills: readonly Skill[], context: Ski
   const skill = invokedSkill(text, skills);
   if (!skill) return null;
   const folder = path.dirname(skill.source.path);
-  const body = fillPlaceholders(bodyOf(skill), INVOCATION.exec(text.trim())?.[2] ?? '', skill, folder, context);
+  const body = fillPlaceholders(bodyOf(skill), parseInvocation(text)?.rest ?? '', skill, folder, context);
   return { label: `/${skill.id}`, source: skill.source, text: `${headingOf(skill, folder)}\n\n${body}` };
 }

@@ -11,6 +11,7 @@ import { normalizeId } from '../formats/names.ts';
 import { unavailableServerError } from '../mcp/errors.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
+import type { LineOptions } from './command-lines.ts';
 import type { Run, RunWorkspace } from './run.ts';
 import { type Conversation, type FinishReason, isComplete, type Reply } from './runner.ts';
 import type { AgentSetup } from './setup.ts';
@@ -33,12 +34,17 @@ export interface TurnResult {
 }
 
 export interface TurnOptions
-  extends Pick<Run, 'services' | 'activation' | 'transcript' | 'permissions' | 'signal' | 'notes' | 'checkSkill'> {
+  extends Pick<
+    Run,
+    'services' | 'activation' | 'transcript' | 'permissions' | 'signal' | 'notes' | 'checkSkill' | 'checkInstructions'
+  > {
   workspace: RunWorkspace;
   conversation: Conversation;
   setup: AgentSetup;
-  /** The message is added first. It may invoke a skill, which can ask for the model's `effort`. */
-  message?: { text: string; effort?: string };
+  /** The message is added first. */
+  message?: string;
+  /** A skill or a command can ask for the model's effort. */
+  effort?: string;
   /** A scratch folder of this name stands in for the workspace where there is none. */
   scratchName: string;
   /** Nobody reads a task's answer as it comes, so a run that lacks something that it was granted needs attention. */
@@ -67,17 +73,19 @@ function refusedCallsOf({ refused }: Run): Reason | null {
   return { code: 'call_refused', message: `Nobody was there to allow ${what}.` };
 }
 
-/** A message that is meant to invoke a skill and finds none reaches the model as mere text. */
+/** A message that is meant to invoke something and finds none reaches the model as mere text. */
 function missedSkillOf({ transcript, activation }: Run, isTask: boolean): Reason | null {
   const message = transcript.itemsUnder(null).findLast((item) => item.type === 'user');
   const [, name, rest] = (!message?.invoked && /^\/([^\s/]+)(\s|$)/.exec(message?.text.trim() ?? '')) || [];
   if (!name) return null;
-  const isKnown = activation.entries.some(({ kind, id }) => kind === 'skill' && id === normalizeId(name));
+  const isKnown = activation.entries.some(
+    ({ kind, id }) => (kind === 'skill' || kind === 'command') && id === normalizeId(name),
+  );
   // "/tmp is full" means no skill, but a task's "/tidy src" still does once that skill has been renamed.
   if (rest && !isKnown && (!isTask || existsSync(`/${name}`))) return null;
   return {
     code: 'skill_missing',
-    message: `This agent has no skill "${name}" in effect, so /${name} was sent as text.`,
+    message: `This agent has no skill or command "${name}" in effect, so /${name} was sent as text.`,
   };
 }
 
@@ -151,24 +159,38 @@ function abortOnRevoke(workspace: RunWorkspace, run: Run, revoked: AbortControll
 }
 
 /** The result is false when the message invokes a skill that may not be loaded, which leaves nothing to answer. */
-async function addMessage(
-  run: Run,
-  { skills }: AgentSetup,
-  { text, effort }: NonNullable<TurnOptions['message']>,
-): Promise<boolean> {
-  const { invokedSkill, invokeSkill } = await import('./skills.ts');
+async function addMessage(run: Run, setup: AgentSetup, text: string, effort: string | undefined): Promise<boolean> {
+  const [{ invokedSkill }, { invoke }] = await Promise.all([import('./skills.ts'), import('./invocation.ts')]);
   const message = run.transcript.add({ type: 'user', parentId: null, text, invoked: null });
-  const skill = invokedSkill(text, skills);
-  if (!skill) return true;
-  if (await run.checkSkill?.(skill)) return false;
+  const skill = invokedSkill(text, setup.skills);
+  if (skill && (await run.checkSkill?.(skill))) return false;
   const context = { folder: run.folder, sessionId: run.transcript.sessionId, effort };
-  run.transcript.update(message, { invoked: invokeSkill(text, skills, context) });
+  const invoked = invoke(text, setup, run.activation, context);
+  if (invoked) run.transcript.update(message, { invoked });
   return true;
+}
+
+/** A retry runs the lines that waited for approval, unless the agent has already acted on the message without them. */
+async function runWaitingLines(run: Run, options: LineOptions): Promise<void> {
+  const last = run.transcript.itemsUnder(null).findLast(({ type }) => type === 'user' || type === 'tool');
+  if (last?.type !== 'user' || !last.invoked?.unrun) return;
+  await (await import('./command-lines.ts')).runCommandLines(last, run, options);
 }
 
 /** A turn lets the runner answer the transcript. However that ends, the transcript is left whole and says so. */
 export async function runTurn(options: TurnOptions): Promise<TurnResult> {
-  const { workspace, conversation, setup, message, scratchName, checkSkill, isTask = false, ...shared } = options;
+  const {
+    workspace,
+    conversation,
+    setup,
+    message,
+    effort,
+    scratchName,
+    checkSkill,
+    checkInstructions,
+    isTask = false,
+    ...shared
+  } = options;
   const { services, activation, transcript } = shared;
   const revoked = new AbortController();
   const run: Run = {
@@ -184,14 +206,19 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
         if (refusal) run.reasons.push({ code: 'skill_refused', message: refusal });
         return refusal;
       }),
+    checkInstructions(file) {
+      const refusal = checkInstructions?.(file) ?? null;
+      if (refusal) run.reasons.push({ code: 'instructions_refused', message: refusal });
+      return refusal;
+    },
     reasons: [],
     refused: new Set(),
     presetIds: new Set(),
   };
   const start = transcript.items.length;
-  const forUser = <Code extends string>({ code, message }: { code: Code; message: string }) => ({
-    code,
-    message: services.environment.redactor.text(message).slice(0, 2000).toWellFormed(),
+  const forUser = <Told extends Reason>(reason: Told): Told => ({
+    ...reason,
+    message: services.environment.redactor.text(reason.message).slice(0, 2000).toWellFormed(),
   });
 
   let text = '';
@@ -199,7 +226,8 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
   let replyReasons: (Reason | null)[] = [];
   const stopWatching = abortOnRevoke(workspace, run, revoked);
   try {
-    if (!message || (await addMessage(run, setup, message))) {
+    if (message === undefined || (await addMessage(run, setup, message, effort))) {
+      await runWaitingLines(run, options);
       const reply = await conversation.answer(run, setup);
       text = reply.text;
       replyReasons = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
@@ -216,8 +244,8 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
   const found = [...replyReasons, ...run.reasons, refusedCallsOf(run)].filter((reason) => reason !== null).map(forUser);
   const warnings = [...new Map(found.map((reason) => [reason.message, reason])).values()];
   const isStopped = problem !== null && run.signal.aborted;
-  for (const { message } of warnings)
-    transcript.add({ type: 'notice', parentId: null, level: 'warning', text: message });
+  for (const { message, review } of warnings)
+    transcript.add({ type: 'notice', parentId: null, level: 'warning', text: message, ...(review && { review }) });
   if (problem)
     transcript.add({ type: 'notice', parentId: null, level: isStopped ? 'stopped' : 'error', text: problem.message });
   return {

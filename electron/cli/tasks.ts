@@ -41,8 +41,12 @@ function withTasks(options: TaskOptions, work: (listed: Listed) => number | Prom
   });
 }
 
-const whyRefused = ({ refusedSkills }: Task) =>
-  refusedSkills.length > 0 ? `These skills wait for you to accept them: ${refusedSkills.join(', ')}.` : null;
+function whyRefused({ refusedSkills: skills, refusedInstructions: instructions }: Task): string | null {
+  const waiting = Object.entries({ skills, instructions }).filter(([, names]) => names.length > 0);
+  return (
+    waiting.map(([what, names]) => `These ${what} wait for you to accept them: ${names.join(', ')}.`).join(' ') || null
+  );
+}
 
 export function list(options: CommonOptions): Promise<number> {
   return withTasks(options, ({ tasks: named, resolution }) => {

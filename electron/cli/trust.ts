@@ -77,7 +77,7 @@ function describe(item: Disclosure): string[] {
       : []),
     '',
     ...item.notes,
-    ...((item.state === 'approved' && skills.length === 0) || item.deniedByPolicy
+    ...((item.state === 'approved' && skills.length + changes.length === 0) || item.deniedByPolicy
       ? [`Fingerprint: ${item.fingerprint}`]
       : [`To approve: ${revealInvisible(command)}`]),
   ];

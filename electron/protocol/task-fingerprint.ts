@@ -1,7 +1,10 @@
 import { isUuid, labelOf } from '../../shared/agent-names.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { FieldsOf } from '../../shared/manifest.ts';
 import { diagnostic, quote } from '../base/diagnostics.ts';
 import type { Config } from '../config/config.ts';
+import { parseInvocation } from '../formats/invocation.ts';
+import { normalizeId, valueByFoldedKey } from '../formats/names.ts';
 import { effective, type ParsedEntry, type ParsedEntryOf, type ResolvedEntry, type ResolvedEntryOf } from './entry.ts';
 import { agentInputs, agentLimits, fingerprintOf, fingerprintsWith, taskInputs } from './fingerprint.ts';
 import { DELEGATION_ROLE } from './kinds/agent.ts';
@@ -48,8 +51,41 @@ function workspacePrompts(entries: readonly ResolvedEntry[]): Record<string, str
   );
 }
 
-function ownInputs({ source: { layer }, id, fields }: Task, prompts: Record<string, string>) {
-  return { layer, id, ...taskInputs(fields), prompts: layer === 'workspace' ? prompts : {} };
+/** These are the workspace's rules and its command that a prompt would bring to a run. An empty key is left out. */
+interface RulesAndCommand {
+  rules?: Record<string, Pick<FieldsOf<'rule'>, 'trigger' | 'description' | 'globs' | 'body'>>;
+  command?: { id: string; body: string; arguments?: unknown };
+}
+
+function rulesAndCommands(entries: readonly ResolvedEntry[]): (prompt: string) => RulesAndCommand {
+  const own = workspaceEntries(entries);
+  const [allRules, commands] = [effective(own, 'rule'), new Map(effective(own, 'command').map((it) => [it.id, it]))];
+  return (prompt) => {
+    const name = normalizeId(parseInvocation(prompt)?.name ?? '');
+    // A skill of the same name wins, but the command counts all the same, since removing that skill changes no task.
+    const command = commands.get(name);
+    const rules = allRules
+      .filter(({ id, fields }) => fields.trigger !== 'manual' || id === name)
+      .map(({ id, fields: { trigger, description, globs, body } }) => [id, { trigger, description, globs, body }]);
+    return {
+      ...(rules.length > 0 && { rules: Object.fromEntries(rules) }),
+      ...(command && {
+        command: { id: command.id, body: command.fields.body, arguments: valueByFoldedKey(command.extra, 'arguments') },
+      }),
+    };
+  };
+}
+
+/** The returned function gives a task's inputs but for its agents. */
+function ownInputsIn(entries: readonly ResolvedEntry[]) {
+  const [prompts, broughtBy] = [workspacePrompts(entries), rulesAndCommands(entries)];
+  return ({ source: { layer }, id, fields }: Task) => ({
+    layer,
+    id,
+    ...taskInputs(fields),
+    prompts: layer === 'workspace' ? prompts : {},
+    ...(layer === 'workspace' ? broughtBy(fields.prompt) : {}),
+  });
 }
 
 /** A task's fingerprint covers all of this. */
@@ -57,30 +93,31 @@ export function taskFingerprintInputs(task: Task, entries: readonly ResolvedEntr
   const agents = Object.fromEntries(
     agentsOfTasks(entries, config)(task).map(({ id, fields }) => [id, agentInputs(fields)]),
   );
-  return { ...ownInputs(task, workspacePrompts(entries)), agents };
+  return { ...ownInputsIn(entries)(task), agents };
 }
 
-/** The hash covers the prompts and agents that a workspace adds to a schedule of the user's own. */
+/** The hash covers the prompts, agents, rules and command that a workspace adds to a schedule of the user's own. */
 export function workspaceTextsHash(
-  profileId: string | null,
+  { profileId, prompt }: Pick<Task['fields'], 'profileId' | 'prompt'>,
   entries: readonly ResolvedEntry[],
   config: Config,
 ): string {
   const agents = agentsOfTasks(entries, config)({ source: { layer: 'workspace' }, fields: { profileId } });
   const versions = Object.fromEntries(agents.map(({ id, fields }) => [id, [agentInputs(fields), agentLimits(fields)]]));
-  return fingerprintOf([workspacePrompts(entries), versions]);
+  const brought = rulesAndCommands(entries)(prompt);
+  return fingerprintOf([workspacePrompts(entries), versions, ...(brought.rules || brought.command ? [brought] : [])]);
 }
 
 /** The returned function fingerprints `taskFingerprintInputs`, but does the work that tasks share only once. */
 function taskFingerprints(entries: readonly ResolvedEntry[], config: Config): (task: Task) => string {
-  const [agentsOf, prompts] = [agentsOfTasks(entries, config), workspacePrompts(entries)];
+  const [agentsOf, ownInputs] = [agentsOfTasks(entries, config), ownInputsIn(entries)];
   const started = new Map<readonly Agent[], (rest: object) => string>();
   return (task) => {
     const agents = agentsOf(task);
     const finish =
       started.get(agents) ?? fingerprintsWith(Object.fromEntries(agents.map(({ id, fields }) => [id, fields])));
     started.set(agents, finish);
-    return finish(ownInputs(task, prompts));
+    return finish(ownInputs(task));
   };
 }
 

@@ -181,6 +181,15 @@ export class TaskControls {
       !isAsGranted && checkedGrants.length > 0 && served?.path && activation
         ? { texts: workspaceTextsVersion(definition, activation), skills: runToEnd(versionsIn(activation.resolution)) }
         : undefined;
+    // A new prompt may name another command, which is the user's own choice and no change in the workspace.
+    const carried =
+      stored &&
+      activation &&
+      stored.grantsFingerprint === workspaceTextsVersion(stored.definition, activation) &&
+      isAsGranted
+        ? workspaceTextsVersion(definition, activation)
+        : undefined;
+    const grantsFingerprint = accepted?.texts ?? carried;
 
     return this.#write(() => {
       const taken = [
@@ -199,7 +208,7 @@ export class TaskControls {
       if (stored) redefine(scheduleStore, stored, definition, null);
       scheduleStore.schedules.update(saved, {
         grants: checkedGrants,
-        ...(accepted && { grantsFingerprint: accepted.texts }),
+        ...(grantsFingerprint && { grantsFingerprint }),
       });
       if (accepted) scheduleStore.schedules.setSkills(saved, toRecord(accepted.skills, redactor));
       return saved;

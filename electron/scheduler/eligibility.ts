@@ -171,11 +171,11 @@ export function workspaceTasksWithId(taskId: string, workspaces: WorkspaceList):
 export const taskVersion = ({ fingerprint, settings }: EntryApproval) => `${fingerprint} ${settings}`;
 
 /** Grants to a schedule of the user's own are given for this version of its workspace. */
-export const workspaceTextsVersion = ({ profileId }: TaskDefinition, { resolution: { entries, config } }: Activation) =>
-  workspaceTextsHash(profileId, entries, config);
+export const workspaceTextsVersion = (definition: TaskDefinition, { resolution: { entries, config } }: Activation) =>
+  workspaceTextsHash(definition, entries, config);
 
 export const TEXTS_CHANGED = fault(
-  'The workspace\'s instructions or agents have changed since its tools were granted. Look at them, then accept them in Tasks, or grant the tools again with "dotdeck tasks grant".',
+  'The workspace\'s rules, commands, instructions or agents have changed since its tools were granted. Look at them, then accept them in Tasks, or grant the tools again with "dotdeck tasks grant".',
 );
 
 function whyUserScheduleIsBlocked(schedule: StoredSchedule, activation: Activation): BlockReason | null {

@@ -39,7 +39,7 @@ function outcomeOf({ status, problem, reasons, text, usage, missingGrants }: Tur
 
 /** The agent runs a task's prompt with a fresh context, and with nobody to ask. */
 export const runAgentOn: Execute = async (
-  { schedule, definition, grants, workspace, activation, setup, checkSkill },
+  { schedule, definition, grants, workspace, activation, setup, checkSkill, checkInstructions },
   run,
   scheduleStore,
   signal,
@@ -58,8 +58,10 @@ export const runAgentOn: Execute = async (
       activation,
       setup,
       transcript,
-      message: { text: definition.prompt, effort },
+      message: definition.prompt,
+      effort,
       checkSkill,
+      checkInstructions,
       isTask: true,
       permissions: { grants: () => grants },
       signal: AbortSignal.any([signal, limit.signal]),

@@ -1,16 +1,17 @@
 // A job is prepared just before a run is claimed, and fixes what that run may use.
 import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError } from '../../shared/errors.ts';
-import type { TaskDefinition } from '../../shared/tasks.ts';
+import type { Task, TaskDefinition } from '../../shared/tasks.ts';
 import { pickRunner } from '../agent/pick-runner.ts';
 import { type AgentSetup, setupFor } from '../agent/setup.ts';
 import { runInSlices } from '../base/slices.ts';
 import { endOrphans } from '../processes/orphans.ts';
-import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
+import { effective, type ParsedEntryOf, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { expandableTexts } from '../protocol/kinds/index.ts';
 import { PROMPT_KINDS } from '../protocol/kinds/prompt.ts';
 import { type Environment, MissingEnvironment } from '../secrets/environment.ts';
 import type { Activation, EntryApproval } from '../trust/activation.ts';
+import { isRecorded, packageFact } from '../trust/task-packages.ts';
 import { byId, type SkillRecord, stateOf, versionOf } from '../trust/task-skills.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import type { WorkspaceList } from '../workspaces/workspace-list.ts';
@@ -30,6 +31,8 @@ export interface Job {
   setup: AgentSetup;
   /** The result is null if the run may load this skill as it is now, and otherwise says why not. */
   checkSkill(skill: ResolvedEntryOf<'skill'>): Promise<string | null>;
+  /** The check does the same for a package's instructions. */
+  checkInstructions(file: ParsedEntryOf<'repo-instructions'>): string | null;
 }
 
 /** The result is null when `profileId` names an agent, or nothing. */
@@ -57,12 +60,13 @@ export function setUpTask(
 /** A profile reads the workspace again, by its own settings. It may not bring in text that the approval did not cover. */
 function assertCoveredBy(approved: Activation, underProfile: Activation): void {
   const textsOf = ({ entries }: Activation) =>
-    [...PROMPT_KINDS, 'agent' as const]
+    [...PROMPT_KINDS, ...(['agent', 'rule', 'command'] as const)]
       .flatMap((kind) => effective(entries, kind))
       .filter(({ source }) => source.layer === 'workspace');
   const covered = textsOf(approved);
   const extra = textsOf(underProfile).find(
-    ({ id, fields }) => !covered.some((other) => other.id === id && isDeepStrictEqual(other.fields, fields)),
+    ({ kind, id, fields }) =>
+      !covered.some((other) => other.kind === kind && other.id === id && isDeepStrictEqual(other.fields, fields)),
   );
   if (extra)
     throw new DotdeckError('refused', `Its profile would add ${extra.source.path}, which its approval does not cover.`);
@@ -111,7 +115,14 @@ export async function prepareJob(
     const activation = underProfile ?? approved;
     const setup = setUpTask(definition, grants, activation, environment);
     const task = { schedule, grants, approval: fileTask?.approval };
-    return { ...task, definition, workspace, activation, ...guardSkills(task, setup, scheduleStore) };
+    return {
+      ...task,
+      definition,
+      workspace,
+      activation,
+      ...guardSkills(task, setup, scheduleStore),
+      checkInstructions: guardPackages(task, scheduleStore),
+    };
   };
 }
 
@@ -147,9 +158,30 @@ function skillRecordOf(
   };
 }
 
-/** The task's runs were refused these skills, and the user has not accepted them since. */
-export function refusedSkills(task: GrantedTask, scheduleStore: ScheduleStore): string[] {
-  return skillRecordOf(task, scheduleStore)?.read().refused ?? [];
+/** The task's runs were refused these skills and instructions, and the user has not accepted them since. */
+export function refusalsOf(
+  task: GrantedTask,
+  scheduleStore: ScheduleStore,
+): Pick<Task, 'refusedSkills' | 'refusedInstructions'> {
+  const { refused = [], refusedPackages = [] } = skillRecordOf(task, scheduleStore)?.read() ?? {};
+  return { refusedSkills: refused, refusedInstructions: refusedPackages };
+}
+
+/** The check is of the very text that the model would get. */
+function guardPackages(task: GrantedTask, scheduleStore: ScheduleStore): Job['checkInstructions'] {
+  const holder = skillRecordOf(task, scheduleStore);
+  const recorded = holder?.read().packages ?? [];
+  return (file) => {
+    const now = packageFact(file);
+    if (!holder || isRecorded(now, recorded)) return null;
+    scheduleStore.services.store.write(() => {
+      const latest = holder.read();
+      const refusedPackages = [...new Set([...(latest.refusedPackages ?? []), file.id])];
+      if (!isRecorded(now, latest.packages)) holder.write({ ...latest, refusedPackages });
+    });
+    const how = recorded.some(({ label }) => label === file.id) ? 'has changed since' : 'was not recorded when';
+    return `${file.id} ${how} ${holder.event}, so the model did not get it. ${holder.remedy}`;
+  };
 }
 
 /**

@@ -14,7 +14,7 @@ import {
   TEXTS_CHANGED,
   workspaceTasksWithId,
 } from './eligibility.ts';
-import { profileOf, refusedSkills, setUpTask } from './job.ts';
+import { profileOf, refusalsOf, setUpTask } from './job.ts';
 import { FAILURES_BEFORE_PAUSE, MAX_RUNS_AT_ONCE, type ScheduleStore } from './schedule-store.ts';
 import type { StoredSchedule } from './schedules.ts';
 
@@ -71,6 +71,7 @@ function unscheduled(fileTask: FileTask, served: WorkspaceHandle, workspaces: Wo
     nextRunAt: null,
     grants: null,
     refusedSkills: [],
+    refusedInstructions: [],
     approval,
     recent: [],
   };
@@ -180,10 +181,9 @@ export function listTasks(
       actions: (Object.keys(possible) as TaskAction[]).filter((action) => possible[action]),
       nextRunAt: pause ? null : schedule.nextDueAt,
       grants: isTrusted ? grants : null,
-      refusedSkills:
-        isTrusted && last === 'needs-attention'
-          ? refusedSkills({ schedule, approval: fileTask?.approval, grants }, scheduleStore)
-          : [],
+      ...(isTrusted && last === 'needs-attention'
+        ? refusalsOf({ schedule, approval: fileTask?.approval, grants }, scheduleStore)
+        : { refusedSkills: [], refusedInstructions: [] }),
     };
   };
 

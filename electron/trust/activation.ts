@@ -44,6 +44,7 @@ export function whyWithheld({ state, policy }: EntryApproval): string {
 }
 
 function explainWithheld(item: EntryApproval, resolution: Resolution): string {
+  if (item.entry.kind === 'command') return `Its shell lines do not run. ${whyWithheld(item)}`;
   const lower = displacedBy(item.entry, resolution);
   const stays = lower?.state === 'usable' ? 'stays in use' : 'stays as it is';
   const instead = lower ? ` The ${lower.source.layer} ${KINDS[lower.kind].noun} ${stays}.` : '';
@@ -70,7 +71,8 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
   });
   const untrusted = approvals.filter(({ state }) => state !== 'approved');
   const withheld = untrusted.map((item) => ({ key: item.entry.key, reason: explainWithheld(item, resolution) }));
-  const keys = new Set(withheld.map(({ key }) => key));
+  // A command stays in use, and only its shell lines wait.
+  const keys = new Set(untrusted.flatMap(({ entry }) => (entry.kind === 'command' ? [] : entry.key)));
   const merged =
     keys.size === 0
       ? resolution

@@ -9,10 +9,19 @@ import type { Environment } from '../secrets/environment.ts';
 import { type Activation, type EntryApproval, needingApproval } from './activation.ts';
 import type { Decisions } from './decisions.ts';
 import { disclose } from './disclosure.ts';
-import { factsToStore } from './facts.ts';
+import { compareFacts, factsToStore } from './facts.ts';
 import { parseGrant } from './grants.ts';
 import { globalScopeOf } from './kinds/task.ts';
-import { byId, type SkillVersion, stateOf, toRecord, versionsIn, workspaceSkills } from './task-skills.ts';
+import { isRecorded } from './task-packages.ts';
+import {
+  byId,
+  type SkillVersion,
+  stateOf,
+  toRecord,
+  versionsIn,
+  type WorkspaceVersions,
+  workspaceSkills,
+} from './task-skills.ts';
 
 /** Without a fingerprint it means the item as it is now. */
 export type ItemName = Omit<ApprovalRef, 'fingerprint'> & { fingerprint?: string };
@@ -53,8 +62,8 @@ function findItem(activation: Activation, name: ItemName): EntryApproval {
   );
 }
 
-function detailsOf({ settings }: EntryApproval, versions: SkillVersion[] = []): string | undefined {
-  return settings && fingerprintOf([settings, versions]).slice(0, 16);
+function detailsOf({ settings }: EntryApproval, found: WorkspaceVersions | undefined): string | undefined {
+  return settings && fingerprintOf([settings, found?.versions ?? [], ...(found?.packages ?? [])]).slice(0, 16);
 }
 
 /** One workspace's items are shown and decided here, always against the files as they are at that moment. */
@@ -69,11 +78,17 @@ export class Approvals {
     const { decisions, environment, refresh } = this.#with;
     const activation = await refresh();
     const item = findItem(activation, name);
-    const { skills, versions } = await this.#skillsOf(item, activation);
-    const [now, recorded] = [byId({ versions }), byId(item.decision ? decisions.skills(item) : {})];
-    const details = detailsOf(item, versions);
+    const { skills, found } = await this.#skillsOf(item, activation);
+    const { versions, packages = [] } = found ?? {};
+    const record = item.decision ? decisions.skills(item) : {};
+    const [now, recorded] = [byId({ versions }), byId(record)];
+    const details = detailsOf(item, found);
+    const approved = item.decision ? decisions.approvedFacts(item) : [];
+    const disclosure = disclose(item, activation.resolution, approved, environment);
     return {
-      ...disclose(item, activation.resolution, item.decision ? decisions.approvedFacts(item) : [], environment),
+      ...disclosure,
+      facts: [...disclosure.facts, ...packages],
+      changes: [...disclosure.changes, ...(approved.length > 0 ? compareFacts(record.packages ?? [], packages) : [])],
       ...(details && { details }),
       skills: skills.flatMap(({ id, source }) => {
         const version = now.get(id);
@@ -83,16 +98,19 @@ export class Approvals {
   }
 
   /**
-   * The result is a hash of the skills as they are now, if one that a run was refused still differs. Otherwise it is
-   * null.
+   * The result is a hash of the skills and the packages' instructions as they are now, if one that a run was refused
+   * still differs. Otherwise it is null.
    */
   async refusedVersion(item: EntryApproval): Promise<string | null> {
     const record = item.entry.kind === 'task' ? this.#with.decisions.skills(item) : {};
-    if (!record.refused?.length) return null;
-    const { versions = [] } = await this.#skillsOf(item, await this.#with.refresh());
+    if (!record.refused?.length && !record.refusedPackages?.length) return null;
+    const { found } = await this.#skillsOf(item, await this.#with.refresh());
     const recorded = byId(record);
     const differs = (now: SkillVersion) => stateOf(now, recorded.get(now.id)) !== 'approved';
-    return versions.some((now) => record.refused?.includes(now.id) && differs(now)) ? fingerprintOf(versions) : null;
+    const isStillRefused =
+      found?.versions.some((now) => record.refused?.includes(now.id) && differs(now)) ||
+      found?.packages.some((now) => record.refusedPackages?.includes(now.label) && !isRecorded(now, record.packages));
+    return isStillRefused ? fingerprintOf(found) : null;
   }
 
   async approve(ref: ApprovalRef, grants: readonly string[] = []): Promise<void> {
@@ -101,11 +119,11 @@ export class Approvals {
     const { item, activation } = await this.#decidable(ref);
     if (grants.length > 0 && ref.kind !== 'task')
       throw new DotdeckError('config', 'Only a task takes tools to use unattended.');
-    const { versions } = await this.#skillsOf(item, activation);
-    if (ref.details !== undefined && ref.details !== detailsOf(item, versions))
+    const { found } = await this.#skillsOf(item, activation);
+    if (ref.details !== undefined && ref.details !== detailsOf(item, found))
       throw new DotdeckError(
         'stale',
-        `The skills, time zone or limits of the task "${ref.id}" have changed since it was shown, so nothing was decided. Review it again.`,
+        `The skills, packages' instructions, time zone or limits of the task "${ref.id}" have changed since it was shown, so nothing was decided. Review it again.`,
       );
     learnSecrets(activation.resolution, environment, [item.entry]);
     const facts = environment.redactor.value(factsToStore(item, activation.resolution));
@@ -113,7 +131,7 @@ export class Approvals {
       item,
       facts,
       [...new Set(grants.map(parseGrant))],
-      versions && toRecord(versions, environment.redactor),
+      found && toRecord(found, environment.redactor),
     );
     await this.#with.onDecision();
   }
@@ -142,13 +160,13 @@ export class Approvals {
     return this.#with.decisions.logIn([resolution.config.workspace ?? '', globalScopeOf(resolution)]);
   }
 
-  /** Only a workspace's task has skills in its approval. */
+  /** Only a workspace's task has skills and packages' instructions in its approval. */
   async #skillsOf({ entry }: EntryApproval, activation: Activation) {
-    if (entry.kind !== 'task' || entry.source.layer !== 'workspace') return { skills: [], versions: undefined };
+    if (entry.kind !== 'task' || entry.source.layer !== 'workspace') return { skills: [], found: undefined };
     const { profileId } = entry.fields;
     const isProfile = profileId !== null && activation.resolution.config.profileIds.includes(profileId);
     const { resolution } = isProfile ? await this.#with.refreshUnder(profileId).catch(() => activation) : activation;
-    return { skills: workspaceSkills(resolution), versions: await runInSlices(versionsIn(resolution)) };
+    return { skills: workspaceSkills(resolution), found: await runInSlices(versionsIn(resolution)) };
   }
 
   async #decidable(name: ItemName): Promise<{ item: EntryApproval; activation: Activation }> {

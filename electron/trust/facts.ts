@@ -13,6 +13,8 @@ export interface StoredFact {
   digest: string;
 }
 
+export const digestOf = (label: string, text: string | undefined) => fingerprintOf([label, text]);
+
 export function factsOf(item: ApprovableEntry, resolution: Resolution, masked = false): Fact[] {
   return rulesFor(item.entry.kind).facts(item, resolution, masked);
 }
@@ -22,7 +24,7 @@ export function factsToStore(item: ApprovableEntry, resolution: Resolution): Sto
   return factsOf(item, resolution, true).map(({ label, text }) => ({
     label,
     text,
-    digest: fingerprintOf([label, real.get(label)]),
+    digest: digestOf(label, real.get(label)),
   }));
 }
 
@@ -33,7 +35,7 @@ export function compareFacts(approved: readonly StoredFact[], current: readonly 
   ];
   return [...new Set([...is.keys(), ...was.keys()])].flatMap((label) => {
     const [before, after] = [was.get(label), is.get(label)];
-    return before?.digest === fingerprintOf([label, after?.text])
+    return before?.digest === digestOf(label, after?.text)
       ? []
       : [{ label, before: before?.text ?? null, after: after?.text ?? null }];
   });

@@ -7,7 +7,10 @@ import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Redactor } from '../secrets/redactor.ts';
+import type { StoredFact } from './facts.ts';
 import { hashFile, locate, namesIn } from './file-hashes.ts';
+import type { Fact } from './kinds/approval-rules.ts';
+import { packageFactsIn, storePackageFacts } from './task-packages.ts';
 
 type Skill = ResolvedEntryOf<'skill'>;
 export type SkillState = Disclosure['skills'][number]['state'];
@@ -28,6 +31,15 @@ export interface SkillRecord {
   versions?: SkillVersion[];
   /** Runs have since been refused the skills with these IDs. */
   refused?: string[];
+  /** The packages' instructions are recorded and refused in the same way, by their paths. */
+  packages?: StoredFact[];
+  refusedPackages?: string[];
+}
+
+/** A record is made from the workspace's skills and its packages' instructions, as they are at one moment. */
+export interface WorkspaceVersions {
+  versions: SkillVersion[];
+  packages: Fact[];
 }
 
 /** These appear when a skill is merely used or looked at. */
@@ -68,17 +80,20 @@ export function* versionOf(skill: Skill, workspace: string): Generator<void, Ski
   };
 }
 
-export function* versionsIn(resolution: Resolution): Generator<void, SkillVersion[]> {
+export function* versionsIn(resolution: Resolution): Generator<void, WorkspaceVersions> {
   const versions: SkillVersion[] = [];
   for (const skill of workspaceSkills(resolution)) {
     versions.push(yield* versionOf(skill, resolution.config.workspace ?? ''));
     yield;
   }
-  return versions;
+  return { versions, packages: yield* packageFactsIn(resolution) };
 }
 
-export function toRecord(versions: SkillVersion[], redactor: Redactor): SkillRecord {
-  return { versions: versions.map((version) => ({ ...version, description: redactor.text(version.description) })) };
+export function toRecord({ versions, packages }: WorkspaceVersions, redactor: Redactor): SkillRecord {
+  return {
+    versions: versions.map((version) => ({ ...version, description: redactor.text(version.description) })),
+    ...(packages.length > 0 && { packages: storePackageFacts(packages, redactor) }),
+  };
 }
 
 export function stateOf(now: SkillVersion, recorded: SkillVersion | undefined): SkillState {

@@ -99,7 +99,7 @@ export function ReviewStep({ workspaceId, step, progress, approvedChanges, onDon
           {first && !first.deniedByPolicy && (first.state !== 'approved' || first.grants) && (
             <ConsentButton variant="primary" disabled={busy || isStale} onClick={() => decide('approve')}>
               {first.state === 'approved'
-                ? `Approve these ${changedSkills(first).length > 0 ? 'skills and tools' : 'tools'}`
+                ? `Approve these ${first.changes.length > 0 ? 'changes and tools' : changedSkills(first).length > 0 ? 'skills and tools' : 'tools'}`
                 : `Approve${several}`}
             </ConsentButton>
           )}

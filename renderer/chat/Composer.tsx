@@ -1,5 +1,6 @@
 import { ArrowUp, Square } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from 'react';
+import { KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry, EntryOf } from '../../shared/manifest.ts';
 import { Button } from '../components/Button.tsx';
 import { LayerTag } from '../components/Tags.tsx';
@@ -9,16 +10,26 @@ import './Composer.css';
 
 const MAX_COMPLETIONS = 50;
 
-/**
- * A draft that is just `/` and part of a name completes to the skills in effect. Those that begin with it come first.
- */
-function completeSkill(draft: string, entries: readonly Entry[]): EntryOf<'skill'>[] {
+/** Where several have one name, the first of these kinds is the one that is used. */
+const KINDS_BY_RANK = ['skill', 'command', 'rule'] as const;
+type Invocable = EntryOf<'skill'> | EntryOf<'command'> | EntryOf<'rule'>;
+
+function invocables(entries: readonly Entry[]): Invocable[] {
+  const inEffect = KINDS_BY_RANK.flatMap((kind) =>
+    entries.filter((entry): entry is Invocable => entry.kind === kind && entry.status === 'effective'),
+  ).filter((entry) => entry.kind !== 'rule' || entry.fields.trigger === 'manual');
+  return [...Map.groupBy(inEffect, ({ id }) => id).values()].flatMap(([first]) => first ?? []);
+}
+
+const hintOf = (entry: Invocable | undefined) => (entry?.kind === 'command' ? entry.fields.argumentHint : null);
+
+/** A draft that is just `/` and part of a name completes to what it can invoke. Those that begin with it come first. */
+function complete(draft: string, offered: readonly Invocable[]): Invocable[] {
   const typed = /^\/(\S*)$/.exec(draft)?.[1]?.normalize().toLowerCase();
   if (typed === undefined) return [];
   const rank = ({ id }: Entry) => (id === typed ? 0 : id.startsWith(typed) ? 1 : 2);
-  return entries
-    .filter((entry) => entry.kind === 'skill')
-    .filter(({ id, status }) => status === 'effective' && id.includes(typed))
+  return offered
+    .filter(({ id }) => id.includes(typed))
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, MAX_COMPLETIONS);
 }
@@ -45,8 +56,10 @@ export function Composer({ workspaceId, sessionId, entries, blocked, onStop, chi
   const listId = useId();
   /** The index is null once the user has dismissed the list. */
   const [active, setActive] = useState<number | null>(0);
-  const skills = active === null ? [] : completeSkill(draft, entries);
-  const activeSkill = skills[active ?? 0];
+  const offered = useMemo(() => invocables(entries), [entries]);
+  const hint = draft.startsWith('/') && hintOf(offered.find(({ id }) => draft === `/${id} `));
+  const completions = active === null ? [] : complete(draft, offered);
+  const activeEntry = completions[active ?? 0];
 
   useEffect(() => {
     // Someone who walks the list of sessions by keyboard keeps their place in it.
@@ -65,9 +78,9 @@ export function Composer({ workspaceId, sessionId, entries, blocked, onStop, chi
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.shiftKey || event.nativeEvent.isComposing) return;
-    const move = (step: number) => () => setActive(((active ?? 0) + step + skills.length) % skills.length);
-    const accept = () => write(`/${activeSkill?.id} `);
-    const keys: Record<string, () => void> = activeSkill
+    const move = (step: number) => () => setActive(((active ?? 0) + step + completions.length) % completions.length);
+    const accept = () => write(`/${activeEntry?.id} `);
+    const keys: Record<string, () => void> = activeEntry
       ? { ArrowDown: move(1), ArrowUp: move(-1), Enter: accept, Tab: accept, Escape: () => setActive(null) }
       : { Enter: send };
     if (!keys[event.key]) return;
@@ -77,38 +90,46 @@ export function Composer({ workspaceId, sessionId, entries, blocked, onStop, chi
 
   return (
     <div className="composer">
-      {activeSkill && (
-        <div id={listId} className="completions floating" role="listbox" aria-label="Skills" tabIndex={-1}>
-          {skills.map((skill) => (
+      {activeEntry && (
+        <div id={listId} className="completions floating" role="listbox" aria-label="Skills and commands" tabIndex={-1}>
+          {completions.map((entry) => (
             <div
-              key={skill.key}
-              ref={skill === activeSkill ? scrollIntoView : undefined}
-              id={`${listId}-${skill.id}`}
+              key={entry.key}
+              ref={entry === activeEntry ? scrollIntoView : undefined}
+              id={`${listId}-${entry.id}`}
               className="menu-item"
               role="option"
               tabIndex={-1}
-              aria-selected={skill === activeSkill}
-              data-selected={skill === activeSkill}
+              aria-selected={entry === activeEntry}
+              data-selected={entry === activeEntry}
               onMouseDown={(event) => {
                 event.preventDefault();
-                write(`/${skill.id} `);
+                write(`/${entry.id} `);
               }}
             >
-              <strong className="truncate">/{skill.id}</strong>
-              <span className="truncate grow">{skill.fields.description}</span>
-              <LayerTag layer={skill.source.layer} />
+              <strong className="truncate">/{entry.id}</strong>
+              {hintOf(entry) && <span className="code faint truncate">{hintOf(entry)}</span>}
+              <span className="truncate grow">{summarizeEntry(entry)}</span>
+              <span className="number">{KINDS[entry.kind].noun}</span>
+              <LayerTag layer={entry.source.layer} />
             </div>
           ))}
         </div>
+      )}
+      {hint && (
+        <p className="composer-hint truncate" role="note" aria-label="Arguments">
+          <span aria-hidden>{draft}</span>
+          {hint}
+        </p>
       )}
       <textarea
         ref={field}
         data-first
         aria-label="Message"
         aria-autocomplete="list"
-        aria-controls={activeSkill && listId}
-        aria-activedescendant={activeSkill && `${listId}-${activeSkill.id}`}
-        placeholder="Write a message, or / for a skill…"
+        aria-controls={activeEntry && listId}
+        aria-activedescendant={activeEntry && `${listId}-${activeEntry.id}`}
+        placeholder="Write a message, or / for a skill or a command…"
         value={draft}
         onChange={(event) => write(event.target.value)}
         onKeyDown={onKeyDown}

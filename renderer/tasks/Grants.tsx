@@ -32,23 +32,25 @@ export function AcceptButton({ task: { key, grants } }: { task: Task }) {
       onConfirm={() => perform('tasks.control', { key, action: 'accept' })}
     >
       <p>
-        This task will follow its instructions, agents and skills with nobody watching, and may use{' '}
+        This task will follow its instructions, rules, commands, agents and skills with nobody watching, and may use{' '}
         <code>{revealInvisible(grants?.join(', ') ?? '')}</code>. You can read them in Layers.
       </p>
     </Confirm>
   );
 }
 
-/** The notice leads to the skills that a run was refused. */
+/** The notice leads to the skills and instructions that a run was refused. */
 export function RefusedSkills({ task }: { task: Task }) {
-  const { approval, refusedSkills } = task;
-  if (refusedSkills.length === 0) return null;
+  const { approval, refusedSkills, refusedInstructions } = task;
+  const refused = [...refusedSkills, ...refusedInstructions];
+  if (refused.length === 0) return null;
+  const noun = refusedInstructions.length > 0 ? '' : refused.length > 1 ? 'the skills ' : 'the skill ';
   const accept = approval ? <ReviewButton item={approval} /> : <AcceptButton task={task} />;
   return (
     <Notice severity="warning" actions={accept}>
-      It may not load the {refusedSkills.length > 1 ? 'skills' : 'skill'}{' '}
-      <code>{revealInvisible(refusedSkills.join(', '))}</code>, which you have not {approval ? 'approved' : 'accepted'}{' '}
-      as {refusedSkills.length > 1 ? 'they are' : 'it is'} now.
+      It may not load {noun}
+      <code>{revealInvisible(refused.join(', '))}</code>, which you have not {approval ? 'approved' : 'accepted'} as{' '}
+      {refused.length > 1 ? 'they are' : 'it is'} now.
     </Notice>
   );
 }

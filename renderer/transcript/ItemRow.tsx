@@ -5,7 +5,9 @@ import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { KIND_ICONS } from '../components/kind-icons.ts';
 import Markdown from '../components/Markdown.tsx';
+import { ReviewButton } from '../components/ReviewButton.tsx';
 import { SourceLink } from '../components/SourceLink.tsx';
 import { ToolImages } from '../components/ToolImages.tsx';
 import { formatNumber } from '../text/format.ts';
@@ -46,7 +48,12 @@ function UserMessage({ item: { id, parentId, text, invoked } }: { item: ItemOf<'
     <article className="message stack" data-role="user" aria-label={parentId === null ? 'You' : 'Task'}>
       <p>{text}</p>
       {invoked && (
-        <Card id={id} icon={Sparkles} title="skill" subject={invoked.label}>
+        <Card
+          id={id}
+          icon={invoked.kind ? KIND_ICONS[invoked.kind] : Sparkles}
+          title={invoked.kind ?? 'skill'}
+          subject={invoked.label}
+        >
           {invoked.source && <SourceLink source={invoked.source} />}
           <Excerpt label="Sent in its place">{invoked.text}</Excerpt>
         </Card>
@@ -99,7 +106,7 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
   );
 }
 
-function NoticeRow({ item: { id, level, text } }: { item: ItemOf<'notice'> }) {
+function NoticeRow({ item: { id, level, text, review } }: { item: ItemOf<'notice'> }) {
   const { retryId, onRetry } = use(RowContext);
   const retry = onRetry && id === retryId && (
     <Button icon={RotateCw} onClick={onRetry}>
@@ -107,7 +114,19 @@ function NoticeRow({ item: { id, level, text } }: { item: ItemOf<'notice'> }) {
     </Button>
   );
   return (
-    <Notice severity={level === 'stopped' ? 'info' : level} actions={retry}>
+    <Notice
+      severity={level === 'stopped' ? 'info' : level}
+      actions={
+        review ? (
+          <>
+            <ReviewButton item={review} />
+            {retry}
+          </>
+        ) : (
+          retry
+        )
+      }
+    >
       {text}
     </Notice>
   );

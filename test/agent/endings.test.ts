@@ -313,7 +313,7 @@ describe("a task's skills", () => {
     const run = await approvedTask((await setUp(task('intervalMinutes: 30', body))).world);
     expect(await run()).toMatchObject({
       status: 'needs-attention',
-      message: expect.stringContaining('no skill "tidy"'),
+      message: expect.stringContaining('no skill or command "tidy"'),
     });
   });
 

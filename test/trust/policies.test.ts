@@ -12,9 +12,15 @@ const JSON_SAMPLES = {
   'model-preset': (word) => ({ presets: { a: { provider: 'openai', model: 'm', baseUrl: `https://${word}.test` } } }),
 };
 
+/** Only a command's shell lines need an approval. */
+const commandText = (word) => `Say !\`echo ${word}\`.`;
+
 function sample(kind, word) {
   const { file } = KINDS[kind];
-  const text = kind in JSON_SAMPLES ? JSON.stringify(JSON_SAMPLES[kind](word)) : markdown(word);
+  const text =
+    kind in JSON_SAMPLES
+      ? JSON.stringify(JSON_SAMPLES[kind](word))
+      : (kind === 'command' ? commandText : markdown)(word);
   return { [file ? `ws/.agents/${file.replace('*', 'a')}` : 'ws/AGENTS.md']: text };
 }
 
@@ -43,7 +49,8 @@ test.each(KIND_IDS)("a repository's %s is trusted just as far as its row says", 
     hasOwnFingerprint: item?.fingerprint !== changedItem?.fingerprint,
     changesTasks: before !== (await taskVersion()),
   }).toEqual({
-    isUsedUnasked: trust !== 'own-approval',
+    // A command is sent meanwhile, with its lines marked as not run.
+    isUsedUnasked: trust !== 'own-approval' || kind === 'command',
     hasOwnFingerprint: trust === 'own-approval',
     changesTasks: trust === 'task-approval',
   });

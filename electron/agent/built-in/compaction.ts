@@ -113,13 +113,14 @@ function reminders(allItems: readonly Item[], upToId: number, room = Number.POSI
     if (item.type === 'tool' && item.tool === 'skill' && item.state === 'done')
       return `"${item.subject}" with the skill tool`;
     // The skill tool may not offer a skill that only a user can invoke.
-    const file = item.type === 'user' && item.invoked?.source?.path;
+    const file = item.type === 'user' && !item.invoked?.kind && item.invoked?.source?.path;
     return file ? `"${item.text.trim().split(/\s/, 1)[0]?.slice(1)}" by reading ${file}` : [];
   });
   const request = allItems.findLast((item) => item.type === 'user');
   const isQuoted = request && request.id <= upToId && visibleItems(allItems).at(-1)?.type !== 'answer';
-  const quote =
-    isQuoted && estimateTokens(request.text) <= Math.min(MAX_QUOTED_TOKENS, room * KEPT_SHARE) && request.text;
+  // The model cannot load a command or a manual rule again, so its text is quoted where it fits.
+  const wordings = isQuoted ? [...(request.invoked?.kind ? [request.invoked.text] : []), request.text] : [];
+  const quote = wordings.find((text) => estimateTokens(text) <= Math.min(MAX_QUOTED_TOKENS, room * KEPT_SHARE));
   return [
     ...(skills.length > 0
       ? [

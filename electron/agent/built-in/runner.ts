@@ -12,6 +12,7 @@ function startConversation(): Conversation {
       const { runAgent } = await import('./loop.ts');
       return runAgent(run, setup, modelFor(run.activation, setup), null, seenFiles);
     },
+    runLine: async (run, line) => (await import('./command-line.ts')).runCommandLine(run, line),
     async compact(run, setup) {
       const { compactNow } = await import('./compaction.ts');
       const { activation, services } = run;

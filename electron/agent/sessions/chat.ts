@@ -27,7 +27,7 @@ export interface SendOptions {
   elicit?: Elicit;
   /** These grants hold for this turn alone. */
   grants?: readonly string[];
-  /** An attachment, such as piped input, goes with the message. It is never taken for a skill's arguments. */
+  /** An attachment, such as piped input, goes with the message. It is never taken for the arguments of a skill or a command. */
   attachment?: string;
   signal?: AbortSignal;
   onEvent?(event: ChatEvent): void;
@@ -63,12 +63,12 @@ export class Chat {
   /** The call returns once the message is stored, with the promise of its answer. */
   async send(text: string, options: SendOptions = {}): Promise<{ result: Promise<TurnResult> }> {
     const { sessions, sessionId } = this.#dependencies;
-    const { invokeSkill } = await import('../skills.ts');
+    const { invoke } = await import('../invocation.ts');
     return this.#answer(options, ({ transcript, setup, effort, activation }) => {
       const attach = (said: string) => (options.attachment ? `${said}\n\n${options.attachment}` : said);
       const folder = activation.resolution.config.workspace ?? scratchFolder(this.#dependencies.services.home, 'chat');
-      const skill = invokeSkill(text, setup.skills, { folder, sessionId, effort });
-      const invoked = skill && { ...skill, text: attach(skill.text) };
+      const named = invoke(text, setup, activation, { folder, sessionId, effort });
+      const invoked = named && { ...named, text: attach(named.text) };
       const message = transcript.add({ type: 'user', parentId: null, text: attach(text), invoked });
       if (!sessions.get(sessionId).title) sessions.rename(sessionId, summarize(message.text));
     });
@@ -116,7 +116,7 @@ export class Chat {
       grants: () => [...granted, ...sessions.grants(sessionId)],
       remember: (grant: string, scope: string) => sessions.addGrant(grant, scope === 'session' ? sessionId : null),
     };
-    return this.#start(options, begin, ({ effort: _, ...turn }) =>
+    return this.#start(options, begin, (turn) =>
       runTurn({
         ...turn,
         services,

@@ -24,6 +24,13 @@ function settingsOfTasks({ entries, config }: Resolution): (task: ResolvedEntryO
   };
 }
 
+const RULE_SCOPES = {
+  always_on: 'Always',
+  glob: 'To ',
+  model_decision: 'When the model asks for it',
+  manual: 'Because the prompt names it',
+};
+
 function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resolution): Fact[] {
   const task = taskFingerprintInputs(entry, entries, config);
   return [
@@ -37,6 +44,15 @@ function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resoluti
     ...Object.entries(task.prompts).flatMap(([kind, body]) =>
       fact(`Workspace ${KINDS[kind as Kind].noun}`, body, true),
     ),
+    ...fact(`Command /${task.command?.id}`, task.command?.body ?? null, true),
+    ...fact(`Command /${task.command?.id}: arguments`, JSON.stringify(task.command?.arguments) ?? null),
+    ...Object.entries(task.rules ?? {}).flatMap(([id, { trigger, globs, description, body }]) => [
+      ...fact(`Rule ${id}`, body, true),
+      ...fact(
+        `Rule ${id}: applies`,
+        [RULE_SCOPES[trigger] + globs.join(', '), description].filter(Boolean).join(' · '),
+      ),
+    ]),
     ...Object.entries(task.agents).flatMap(([id, { prompt, ...settings }]) => [
       ...fact(`Agent ${id}: prompt`, prompt, true),
       ...fact(`Agent ${id}: settings`, JSON.stringify(settings, null, 2), true),
@@ -53,7 +69,7 @@ function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resoluti
 
 const PAUSES_GLOBAL_TASK = 'While this is approved, your global task with the same ID is paused.';
 const COVERS_SKILLS =
-  "A run loads the workspace's skills only as they are when you approve. An approval does not cover its memories and other files, or scripts that a command runs.";
+  "A run gets the workspace's skills and its packages' instructions only as they are when you approve. An approval does not cover its memories and other files, or scripts that the agent runs. A command's shell lines need an approval of their own.";
 
 export const taskRules: ApprovalRules<ApprovableOf<'task'>> = {
   findApprovable(resolution) {
