@@ -4,10 +4,10 @@ import { isInUse, LOAD_STATES, type LoadedKind } from '../../shared/loading.ts';
 import { withoutBlock } from '../formats/exported-block.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { normalizeId } from '../formats/names.ts';
-import { withoutRules } from '../formats/rule-block.ts';
+import { readRuleBlock, splitRuleBlock, withoutRules } from '../formats/rule-block.ts';
 import type { FileSystem } from '../fs/read.ts';
 import { type InspectOptions, startOf } from '../inspection/options.ts';
-import { Files } from '../tools/load/files.ts';
+import { attempt, Files } from '../tools/load/files.ts';
 import { shownPath } from '../tools/load/folders.ts';
 import { LOADERS } from '../tools/load/index.ts';
 import type { LoadedEntry, Start } from '../tools/load/loader.ts';
@@ -30,9 +30,12 @@ interface Answer {
 
 const NO_ANSWER: Answer = { entries: [], byFile: new Map() };
 
-/** A tool may take exported instructions as a rule that always applies. */
-const isKind = (entry: LoadedEntry, kind: LoadedKind) =>
-  entry.kind === kind || (kind === 'instructions' && entry.kind === 'rule');
+const isProse = (kind: LoadedKind) => kind === 'instructions' || kind === 'rule';
+
+/** A tool may take exported instructions as a rule that always applies, and a rule as a part of its instructions. */
+const isKind = (entry: LoadedEntry, kind: LoadedKind) => entry.kind === kind || (isProse(kind) && isProse(entry.kind));
+
+const asRuleBlock = (text: string) => attempt(() => readRuleBlock(text).rules).value;
 
 const withFix = ({ reason, fix }: Pick<LoadedEntry, 'reason' | 'fix'>) =>
   fix ? `${reason} To fix it: ${fix.title}.` : reason;
@@ -95,6 +98,8 @@ export class Loading {
     if (whyStopped) return { state: 'not-loaded', reason: whyStopped };
     if (entry.kind === 'instructions' && found.cut && found.cut.line <= this.#lastLineOf(entry.fields.body, file))
       return { state: 'not-loaded', reason: `The exported text is cut. ${withFix(found)}` };
+    const ofRule = entry.kind === 'rule' ? this.#verdictOnRule(tool, entry, found) : undefined;
+    if (ofRule) return ofRule;
 
     const recorded = this.#start.assumeTrusted ? undefined : find(false);
     if (recorded && !isInUse(recorded.state)) return { state: 'waiting', reason: recorded.reason };
@@ -117,9 +122,28 @@ export class Loading {
     return withoutRules(withoutBlock(this.#files.read(file).value ?? '')).trim() !== '';
   }
 
-  #lastLineOf(body: string, file: string): number {
+  /** The tool loads the file, but may cut the rule off, or apply it at other times than Dotdeck does. */
+  #verdictOnRule({ name }: CodingTool, entry: SyncedEntry<'rule'>, found: LoadedEntry): Verdict | undefined {
+    const { trigger, body } = entry.fields;
+    const inBlock =
+      found.kind === 'instructions' ? this.#files.parse(found.path, asRuleBlock).value?.get(entry.id) : undefined;
+    if (found.cut && found.cut.line <= this.#lastLineOf(inBlock?.text ?? body, found.path, Boolean(inBlock)))
+      return { state: 'not-loaded', reason: `The exported rule is cut. ${withFix(found)}` };
+    if (inBlock) return undefined;
+    if (found.kind === 'instructions' && !found.importedBy && this.#lastLineOf(body, found.path) === Infinity)
+      return { state: 'not-loaded', reason: `${this.shown(found.path)} does not have it yet. Export to every tool.` };
+    const isAsMeant =
+      found.state === 'on-demand'
+        ? trigger !== 'always_on' && (trigger === 'glob') === Boolean(found.globs)
+        : trigger === 'always_on';
+    const meant = { always_on: 'always', glob: 'to some files', model_decision: 'on request', manual: 'on request' };
+    const reason = `It is meant to apply ${meant[trigger]}, which ${name} does not see. ${found.reason}`;
+    return isAsMeant ? undefined : { state: 'partial', reason };
+  }
+
+  #lastLineOf(body: string, file: string, isInBlock = false): number {
     const text = toPlainText(this.#files.read(file).value ?? '');
-    const start = text.indexOf(body);
+    const start = text.indexOf(body, isInBlock ? splitRuleBlock(text).before.length : 0);
     return start < 0 ? Infinity : text.slice(0, start + body.length).split('\n').length;
   }
 
