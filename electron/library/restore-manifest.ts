@@ -47,7 +47,8 @@ function assertNoDuplicates(entries: readonly Entry[]): void {
   const seen = new Set<string>();
   for (const entry of entries) {
     const { kind, id, source, status } = entry;
-    if (status === 'invalid' || !isApprovalKind(kind)) continue;
+    // A command may stand in two folders. It stays in use while it waits, so its twin never takes its place.
+    if (status === 'invalid' || !isApprovalKind(kind) || kind === 'command') continue;
     const name = `${kind}:${source.layer}:${id}`;
     if (seen.has(name)) throw unusable(entry, 'is there twice. Call preview() again');
     seen.add(name);

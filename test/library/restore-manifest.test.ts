@@ -156,3 +156,26 @@ test('what inspect prints can be run too', async () => {
   expect((await dotdeck.run('Go.')).text).toBe('Done.');
   expect(onApproval.mock.calls.map(([{ kind }]) => kind)).toEqual(['mcp-server', 'task']);
 });
+
+const NEWER_KINDS = {
+  [`${GLOBAL}/rules/mine.md`]: 'Mine.',
+  [`${LOCAL}/rules/ours.md`]: 'Ours.',
+  [`${LOCAL}/commands/go.md`]: 'New.',
+  [`${LOCAL}/workflows/go.md`]: 'Old.',
+  [`${GLOBAL}/hooks.json`]: { json: { hooks: { Stop: [{ command: 'true', env: { A: 'b' } }] } } },
+  [`${LOCAL}/hooks.json`]: { json: { hooks: { Stop: [{ command: 'date' }] } } },
+};
+
+test('a copy keeps its rules, commands and hooks, and a rule that is taken out leaves the prompt', async () => {
+  const { world, builder, copy } = await previewed(NEWER_KINDS);
+  world.remove(LOCAL);
+  expect(store(await builder.manifest(copy).preview())).toEqual(copy);
+  const entries = copy.entries.filter(({ id }) => id !== 'ours');
+  expect((await builder.manifest({ ...copy, entries }).preview()).prompt).toBe(copy.prompt.replace('\n\nOurs.', ''));
+});
+
+test('a copy that was stored without those kinds gains none from the files', async () => {
+  const { world, builder, copy } = await previewed({ [`${LOCAL}/agents.md`]: 'Stored.' });
+  world.write(NEWER_KINDS);
+  expect(await builder.manifest(copy).preview()).toMatchObject({ entries: copy.entries, prompt: copy.prompt });
+});
