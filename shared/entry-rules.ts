@@ -1,5 +1,6 @@
 // These rules say which actions an entry allows. The window offers actions by them, and a plan is refused by them.
 
+import { UNNAMED_HOOK } from './hooks.ts';
 import { isApprovalKind } from './kinds.ts';
 import type { Entry } from './manifest.ts';
 
@@ -15,6 +16,14 @@ export const mayGoGlobal = ({ kind, status }: Placed) => status === 'effective' 
 export function whyNotSwitchedOff({ kind, source }: Placed): string | undefined {
   if (source.layer === 'workspace') return 'belongs to this workspace. Disable it instead';
   if (kind === 'task') return 'runs outside every workspace, so none can switch it off. Pause or disable it instead';
+  if (kind === 'hook') return 'may be your guard, so no workspace can switch it off. Disable it instead';
   if (kind === 'agent' && source.layer === 'explicit') return `beats every workspace agent. Edit ${source.path}`;
   return undefined;
+}
+
+/** The result says why a copy in the workspace would not replace the entry. It ends a sentence in the same way. */
+export function whyNotOverridden({ kind, id }: Pick<Entry, 'kind' | 'id'>): string | undefined {
+  return kind === 'hook' && id === UNNAMED_HOOK
+    ? 'has no name of its own, so a copy would run beside it. Rename its key first'
+    : undefined;
 }

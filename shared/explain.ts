@@ -1,5 +1,6 @@
 import { count, listOf } from './count.ts';
-import { isApprovalKind, KINDS } from './kinds.ts';
+import { UNNAMED_HOOK } from './hooks.ts';
+import { isApprovalKind, isLenientKind, KINDS } from './kinds.ts';
 import type { Entry } from './manifest.ts';
 import type { Layer } from './vocabulary.ts';
 import type { StoredWorkspace } from './workspace.ts';
@@ -24,26 +25,39 @@ const LAYER_PHRASES: Record<Layer, string> = {
   workspace: 'the workspace',
 };
 
+const WEAKER_COPIES: Partial<Record<Entry['kind'], string>> = {
+  skill: 'a copy in a weaker skill folder',
+  command: 'the one in workflows/',
+};
+
+/** Another layer may have a hook with the same ID, which neither replaces this one nor is replaced by it. */
+function explainAlone({ kind, id, source }: Entry): string {
+  if (kind !== 'hook') return `Only ${LAYER_PHRASES[source.layer]} defines it.`;
+  return id === UNNAMED_HOOK
+    ? "It has no name of its own, so it counts beside the other layer's hooks, and replaces none."
+    : `It comes from ${LAYER_PHRASES[source.layer]}, and no other hook replaces it.`;
+}
+
 const mayNeedApproval = ({ kind, source, status }: Entry) =>
   source.layer === 'workspace' && status === 'effective' && isApprovalKind(kind);
 
-/** A server always needs approval. Whether a preset or a task does depends on its content and on the policy. */
+/** A server or a hook always needs approval. Whether another kind does depends on its content and on the policy. */
 const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
-  isWithheld || kind === 'mcp-server' ? 'once approved' : 'once it has any approval that it needs';
+  isWithheld || kind === 'mcp-server' || kind === 'hook' ? 'once approved' : 'once it has any approval that it needs';
 
 /** A sentence or two says why an entry has its status. The window and `dotdeck inspect` say the same. */
 export function explainEntry(entry: Entry, context: EntryContext): string {
   const { losers, delegation, isWithheld } = context;
   const noun = KINDS[entry.kind].noun;
   const layers = [...new Set(losers.map((loser) => loser.source.layer))];
-  const weakerCopy = entry.kind === 'skill' ? 'a copy in a weaker skill folder' : 'an older one with its ID';
+  const weakerCopy = WEAKER_COPIES[entry.kind] ?? 'an older one with its ID';
   const others = layers
     .map((layer) => (layer === entry.source.layer ? weakerCopy : `the ${layer} ${noun}`))
     .join(' and ');
 
   switch (entry.status) {
     case 'invalid':
-      return 'Not loaded, because it has an error. It replaces nothing.';
+      return `Not loaded, because it has ${isLenientKind(entry.kind) ? 'a problem' : 'an error'}. It replaces nothing.`;
     case 'shadowed':
       return explainShadowed(entry, context);
     case 'disabled':
@@ -53,7 +67,7 @@ export function explainEntry(entry: Entry, context: EntryContext): string {
     case 'effective': {
       const origin = others
         ? `Replaces ${others}${isWithheld === false || !mayNeedApproval(entry) ? '' : ` ${approvalCondition(entry, isWithheld)}`}.`
-        : `Only ${LAYER_PHRASES[entry.source.layer]} defines it.`;
+        : explainAlone(entry);
       return entry.kind === 'agent' && !delegation
         ? `${origin} Delegation is off, so no work is handed to it.`
         : origin;
@@ -65,6 +79,7 @@ function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: EntryCo
   if (!winner) return 'Replaced by another entry with its ID.';
   const { layer } = winner.source;
   if (layer === entry.source.layer && entry.kind === 'memory') return 'Replaced by a newer note with its ID.';
+  if (layer === entry.source.layer && entry.kind === 'command') return 'Replaced by the one in commands/.';
   if (layer === entry.source.layer) return 'Replaced by a copy in a stronger skill folder of the same layer.';
   if (winner.status === 'disabled') return `Switched off by ${LAYER_PHRASES[layer]}.`;
   if (layer === 'explicit') return 'Replaced by an explicit delegate, which beats any agent file.';

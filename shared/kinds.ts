@@ -31,6 +31,8 @@ interface KindRow<K extends Kind> {
   /** A new entry goes to this path in a `.agents` folder, with its ID for `*`. Null means that it lies outside. */
   file: string | null;
   trust: TrustPolicy;
+  /** Many repositories keep other things in this kind's place, so a fault there is a warning and never an error. */
+  isLenient?: true;
   /** The summary stands beside the entry's ID in a list. */
   summarize(fields: FieldsOf<K>): string;
   /** The user fills in these fields to create an entry. An empty value counts as absent. */
@@ -90,11 +92,17 @@ const TABLE = {
     noun: 'rule',
     heading: 'Rules',
     file: 'rules/*.md',
+    isLenient: true,
     trust: 'task-approval',
     summarize: (fields) => fields.globs.join(', ') || fields.description || firstLine(fields),
     form: [
       id,
-      { name: 'globs', label: 'Files', control: 'line', hint: 'Globs, such as src/**, docs/*.md. Empty means always.' },
+      {
+        name: 'globs',
+        label: 'Files',
+        control: 'line',
+        hint: 'Globs from the top of the workspace, such as src/**, **/*.sql. Empty means always on.',
+      },
       { name: 'description', label: 'Description', control: 'line' },
       body('Rule', '- '),
     ],
@@ -103,26 +111,40 @@ const TABLE = {
     noun: 'command',
     heading: 'Commands',
     file: 'commands/*.md',
+    isLenient: true,
     trust: 'own-approval',
     summarize: (fields) => fields.description || firstLine(fields),
     form: [
-      id,
+      { ...id, hint: 'What you type after the slash. A colon makes a subfolder, as in git:push.' },
       description('What it does.'),
       { name: 'argumentHint', label: 'Arguments', control: 'line', hint: 'What to type after it, such as [file].' },
-      body('Prompt', 'Review $ARGUMENTS'),
+      {
+        ...body('Prompt', 'Review $ARGUMENTS'),
+        hint: '$ARGUMENTS is all that was typed after the name, and $1 its first word.',
+      },
     ],
   },
   hook: {
     noun: 'hook',
     heading: 'Hooks',
     file: 'hooks.json',
+    isLenient: true,
     trust: 'own-approval',
-    summarize: ({ handlers }) => handlers.map(({ event, command, type }) => `${event}: ${command ?? type}`).join(' · '),
+    summarize: ({ handlers }) =>
+      handlers
+        .map(({ event, matcher, command, type }) => `${event}${matcher ? ` (${matcher})` : ''}: ${command ?? type}`)
+        .join(' · '),
     form: [
       id,
       { name: 'event', label: 'Event', control: HOOK_EVENTS, isRequired: true, initial: 'PreToolUse' },
       { name: 'matcher', label: 'Matcher', control: 'line', hint: 'Such as Bash, or Edit|Write. Empty matches all.' },
-      { name: 'command', label: 'Command', control: 'line', isRequired: true },
+      {
+        name: 'command',
+        label: 'Command',
+        control: 'line',
+        isRequired: true,
+        hint: 'It starts in the workspace, and gets the event as JSON on standard input. Exit code 2 blocks.',
+      },
       { name: 'timeout', label: 'Time limit', control: 'line', hint: 'In seconds.' },
     ],
   },
@@ -243,6 +265,9 @@ type KindsWhere<Row> = { [K in Kind]: (typeof TABLE)[K] extends Row ? K : never 
 export type ApprovalKind = KindsWhere<{ trust: 'own-approval' }>;
 export const isApprovalKind = (kind: Kind): kind is ApprovalKind => KINDS[kind].trust === 'own-approval';
 export const APPROVAL_KINDS = KIND_IDS.filter(isApprovalKind);
+
+export type LenientKind = KindsWhere<{ isLenient: true }>;
+export const isLenientKind = (kind: Kind): kind is LenientKind => KINDS[kind].isLenient ?? false;
 
 /** The entries of such a kind share one JSON file. Every other entry has a Markdown file of its own. */
 export type JsonKind = KindsWhere<{ file: `${string}.json` }>;

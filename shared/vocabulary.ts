@@ -73,6 +73,18 @@ export const DIAGNOSTIC_CODES = {
 } as const;
 export type DiagnosticCode = keyof typeof DIAGNOSTIC_CODES;
 
+const UNREAD_CODES: readonly DiagnosticCode[] = [
+  'parse_error',
+  'io_error',
+  'limit_exceeded',
+  'not_regular_file',
+  'nothing_loaded',
+];
+
+/** For a file that gave no entry, this problem says why. For rules, commands and hooks it is only a warning. */
+export const losesWholeFile = ({ severity, code }: { severity: Severity; code: DiagnosticCode }) =>
+  severity === 'error' || (severity === 'warning' && UNREAD_CODES.includes(code));
+
 /** These built-in tools only read, and run without asking. */
 export const FREE_TOOLS = ['read_file', 'list_files', 'search_files', 'skill', 'knowledge_query'] as const;
 /** These built-in tools ask first, or need a grant. */

@@ -43,7 +43,7 @@ const fileGone = (file: string) =>
  */
 function missingFileAt(resolution: Resolution, file: string): OpenedFile | undefined {
   const { workspace, protocol, lead } = resolution.config;
-  if (path.resolve(file) !== file || !/\.(md|json)$/i.test(file)) return undefined;
+  if (path.resolve(file) !== file || !/\.(mdc?|json)$/i.test(file)) return undefined;
   const name = path.basename(file).toLowerCase();
   const isRepoInstructions =
     path.dirname(file) === workspace && ['agents.md', CLAUDE_INSTRUCTIONS.toLowerCase()].includes(name);
@@ -115,7 +115,7 @@ async function checkForTools(context: EditContext, file: OpenedFile, steps: Step
 export async function checkText(context: EditContext, named: string, text: string): Promise<Preview> {
   const { resolution, overrides } = context;
   const file = await fileAt(context, named);
-  if (!resolution) return /\.md$/i.test(file.path) ? { effects: [], diagnostics: [] } : previewAlone(file.path, text);
+  if (!resolution) return /\.mdc?$/i.test(file.path) ? { effects: [], diagnostics: [] } : previewAlone(file.path, text);
   const builder = builderForFile(file.realPath, null);
   // The other tools mind a byte order mark and line endings, so the text is tried as it would be saved.
   builder.writeText(file.realPath, withLineEndingsOf(builder.readText(file.realPath) ?? '', toPlainText(text)));

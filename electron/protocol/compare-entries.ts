@@ -100,7 +100,7 @@ export function compareEntries(lastRead: LastRead, keys: [from: string, to: stri
   const [from, to] = keys.map((key) => resolution?.entries.find((entry) => entry.key === key));
   if (!resolution || !from || !to) throw new DotdeckError('stale', 'One of the two entries is no longer there.');
   // An entry that shares its file is compared by its fields, so that its neighbours stay out of the picture.
-  if (![from, to].every(({ source }) => /\.md$/i.test(source.path))) {
+  if (![from, to].every(({ source }) => /\.mdc?$/i.test(source.path))) {
     const settingsOf = (entry: ResolvedEntry): Version => {
       const state = entry.state === 'usable' ? {} : { [entry.state]: true };
       const shown = toEntry(entry);

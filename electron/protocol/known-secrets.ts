@@ -54,6 +54,8 @@ export function learnSecrets(
     if (credential && environment.missing([credential]).length === 0) environment.expandCredential(credential);
   }
   for (const entry of believed) {
+    if (entry.kind === 'hook')
+      for (const secret of entry.literalSecrets?.filter(isDistinctive) ?? []) redactor.add(secret);
     if (entry.kind !== 'mcp-server') continue;
     for (const secret of secretsIn(expandSettings(entry.fields, environment))) redactor.add(secret);
   }

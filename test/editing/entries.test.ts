@@ -27,7 +27,13 @@ test('every kind is created in effect, with no problem and no approval, and undo
   const before = snapshot();
   const made = [];
   // Repository instructions that only repeat agents.md are left out.
-  const valuesOf = (kind) => (kind === 'repo-instructions' ? { body: 'Other text.' } : {});
+  const others = {
+    'repo-instructions': { body: 'Other text.' },
+    command: { id: 'git:new' },
+    hook: { event: 'Stop' },
+    rule: { body: 'A rule.' },
+  };
+  const valuesOf = (kind) => others[kind] ?? {};
   for (const kind of KIND_IDS) made.unshift(await make(creation(kind, valuesOf(kind)), true));
   const { entries, diagnostics } = await resolution();
   expect(entries.map(({ kind, status }) => [kind, status])).toEqual(
@@ -41,7 +47,7 @@ test('every kind is created in effect, with no problem and no approval, and undo
     args: ['-y', 'a b'],
     topics: ['a', 'b'],
   });
-  expect((await workspace.refresh()).approvals.map(({ state }) => state)).toEqual(['pending', 'pending', 'pending']);
+  expect((await workspace.refresh()).approvals.map(({ state }) => state)).toEqual(Array(4).fill('pending'));
   for (const { journalId } of made) await undo(journalId);
   expect(snapshot()).toEqual(before);
 });

@@ -65,6 +65,20 @@ describe.runIf(process.platform === 'linux')('with a watch on each folder', () =
     await eventually(() => expect(open.size).toBe(0));
   });
 
+  test('rules, commands and hooks are seen as they come, change and go', async () => {
+    withoutTimers();
+    const world = scratchWorld({ [`${LOCAL}/README.md`]: '' });
+    const { latest } = await follow(world);
+    const texts = () => latest().entries.map(({ fields }) => fields.body ?? fields.handlers[0].command);
+    for (const text of ['one', 'two']) {
+      world.write({ [`${LOCAL}/rules/a/b.mdc`]: text, [`${LOCAL}/workflows/git/c.md`]: text });
+      world.write({ [`${LOCAL}/hooks.json`]: { json: { d: { Stop: [{ command: text }] } } } });
+      await eventually(() => expect(texts()).toEqual([text, text, text]));
+    }
+    for (const name of ['rules/a', 'workflows', 'hooks.json']) world.remove(`${LOCAL}/${name}`);
+    await eventually(() => expect(texts()).toEqual([]));
+  });
+
   test("a skill's resources are not watched, and a change in them reads nothing", async () => {
     withoutTimers();
     const world = scratchWorld({ ...skillIn(`${SKILLS}/a`, 'A'), [`${SKILLS}/a/.venv/lib/x.py`]: '' });

@@ -23,8 +23,11 @@ function readForm(kind: Kind, given: FormValues): FormValues {
     if (text) values[name] = control === 'line' ? text.replace(/\s*\n\s*/g, ' ') : text;
     else if (isRequired) throw refuse(`${label} is needed.`);
   }
-  if (values.id !== undefined && !isPortableName(values.id))
+  const parts = values.id === undefined ? [] : kind === 'command' ? values.id.split(':') : [values.id];
+  if (!parts.every(isPortableName))
     throw refuse('An ID takes up to 64 lower-case letters and digits, with single hyphens between them.');
+  if (kind === 'hook' && values.id === 'version')
+    throw refuse('Other tools take a key "version" in hooks.json for the format of the file. Choose another ID.');
   return values;
 }
 

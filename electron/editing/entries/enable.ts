@@ -16,6 +16,8 @@ import { listPositionsOf } from './server-lists.ts';
 
 const OTHER_TOOLS_NOTE =
   'Only .agents tools know "enabled". Others may still load a disabled skill, or reject its file.';
+const LINKED_NOTE =
+  'A tool that reads this folder itself, or through a link, may not know "enabled", and then still loads the file.';
 const NOTES_NOTE =
   'DotAgents does not know "enabled" in a note. It still uses the note, and drops the key when it next saves it.';
 /**
@@ -70,6 +72,8 @@ export function setEnabled(editor: EntryEditor, entries: readonly ResolvedEntry[
   // Enabling such an override would leave an empty entry. Removing it brings back the one below.
   removeEntries(editor, overrides, { alsoAt: enabled ? listPositionsOf(editor, changing) : [] });
   if (!enabled && changing.some((entry) => isNote(editor, entry))) editor.builder.notes.push(NOTES_NOTE);
+  if (!enabled && changing.some(({ kind }) => kind === 'rule' || kind === 'command'))
+    editor.builder.notes.push(LINKED_NOTE);
   if (!enabled && changing.some(({ kind }) => kind === 'skill')) editor.builder.notes.push(OTHER_TOOLS_NOTE);
 }
 

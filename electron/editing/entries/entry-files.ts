@@ -13,7 +13,14 @@ import type { EntryEditor } from './entry-editor.ts';
 /** The names lead from a `.agents` folder to a new entry's file. */
 export function newFileNames(kind: Kind, id: string): string[] {
   const { file } = KINDS[kind];
-  if (file !== null) return file.split('/').map((name) => name.replace('*', () => id));
+  // A colon in a command's ID stands for a subfolder, and Windows allows none in a name.
+  const parts = kind === 'command' && /^[^.:][^:]*(?::[^.:][^:]*)+$/.test(id) ? id.split(':') : [id];
+  if (file !== null)
+    return file
+      .split('/')
+      .flatMap((name) =>
+        name.includes('*') ? [...parts.slice(0, -1), name.replace('*', () => parts.at(-1) ?? id)] : name,
+      );
   throw new DotdeckError(
     'refused',
     "A repository's instructions belong at the top of a workspace, and in no other layer.",

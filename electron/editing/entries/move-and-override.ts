@@ -14,6 +14,7 @@ import { nameOf } from '../preview/effects.ts';
 import { removeEntries } from './delete.ts';
 import type { EntryEditor } from './entry-editor.ts';
 import { assertIdFree, isNote, namesBelowRoot, newFileNames, ownPathOf } from './entry-files.ts';
+import { assertMayOverride, checkMoveToGlobal } from './hook-moves.ts';
 import { addJsonEntry, jsonPathOf, referToSecrets } from './json-entries.ts';
 import { withListedLimits } from './server-lists.ts';
 
@@ -48,9 +49,12 @@ function copyInto(editor: EntryEditor, entry: ResolvedEntry, layer: WritableLaye
   const ownPath = ownPathOf(editor, entry);
   const [top = '', ...below] = newFileNames(kind, spelling);
   assertSelfContained(editor.builder, editor.builder.realPath(ownPath));
+  // The subfolders of a rule or a command are part of its ID.
+  const inside =
+    kind === 'rule' || kind === 'command' ? namesBelowRoot(editor, entry).slice(1) : [path.basename(ownPath)];
   const names = isNote(editor, entry)
     ? namesBelowRoot(editor, entry, ownPath)
-    : [top, ...(below.length > 0 ? [path.basename(ownPath)] : [])];
+    : [top, ...(below.length > 0 ? inside : [])];
   editor.builder.copy(ownPath, editor.pathIn(layer, ...names));
 }
 
@@ -61,6 +65,7 @@ function assertIn(layer: WritableLayer, entry: ResolvedEntry): void {
 
 export function override(editor: EntryEditor, entry: ResolvedEntry): void {
   assertIn('global', entry);
+  assertMayOverride(entry);
   copyInto(editor, entry, 'workspace');
   if (entry.kind === 'task') editor.builder.notes.push('The global task keeps running too, outside every workspace.');
 }
@@ -75,6 +80,7 @@ export function moveToGlobal(editor: EntryEditor, entry: ResolvedEntry): void {
   }
   for (const { entry: gated, fingerprint } of findApprovable(editor.resolution))
     if (gated.key === entry.key) editor.builder.needsApproval.push({ kind: gated.kind, id: gated.id, fingerprint });
+  checkMoveToGlobal(editor, entry);
   copyInto(editor, entry, 'global');
   removeEntries(editor, [entry], { leavesSecrets: true });
   editor.builder.notes.push(

@@ -1,5 +1,7 @@
+import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Edit } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { isLenientKind, KINDS } from '../../../shared/kinds.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -42,15 +44,32 @@ function addEdit(editor: EntryEditor, edit: EntryEdit): string {
   }
 }
 
+/** In a file these are only warnings, for the kinds that have no errors. */
+const FORM_FAULTS: readonly Diagnostic['code'][] = ['invalid_value', 'long_timeout', 'literal_secret'];
+
 /** A form's values are checked by the readers themselves, so that the two cannot disagree. */
-async function assertLoads(before: Resolution, { steps }: Plan): Promise<void> {
+async function assertLoads(
+  before: Resolution,
+  { steps }: Plan,
+  { kind, layer, values }: Extract<Edit, { type: 'create' }>,
+): Promise<void> {
   const after = await resolveAfter(before, steps, { cwd: process.cwd() });
   const known = new Set(before.diagnostics.map(({ source, message }) => source.path + message));
+  const isFault = ({ severity, code }: Diagnostic) =>
+    severity === 'error' || (isLenientKind(kind) && FORM_FAULTS.includes(code));
   const newError = after.diagnostics.find(
-    ({ severity, source, message }) =>
-      severity === 'error' && source.layer !== 'explicit' && !known.has(source.path + message),
+    (each) => isFault(each) && each.source.layer !== 'explicit' && !known.has(each.source.path + each.message),
   );
   if (newError) throw new DotdeckError('invalid_value', newError.message);
+  const id = values.id?.trim();
+  if (
+    isLenientKind(kind) &&
+    !after.entries.some((each) => each.kind === kind && each.id === id && each.source.layer === layer)
+  )
+    throw new DotdeckError(
+      'invalid_value',
+      `A ${KINDS[kind].noun} with the ID "${id}" would not be read. Choose another.`,
+    );
 }
 
 export async function planEntryEdit(resolution: Resolution, edit: EntryEdit, lookUp: LookUp): Promise<Plan> {
@@ -59,6 +78,6 @@ export async function planEntryEdit(resolution: Resolution, edit: EntryEdit, loo
   const editor = new EntryEditor(resolution, lookUp, links.global.map(PlanBuilder.locationOf));
   editor.toolLinks = [...links.workspace, ...links.global];
   const plan = editor.toPlan(addEdit(editor, edit), { savesSecrets: edit.type !== 'delete' });
-  if (edit.type === 'create') await assertLoads(resolution, plan);
+  if (edit.type === 'create') await assertLoads(resolution, plan, edit);
   return plan;
 }

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isUuid, labelOf } from '../../../shared/agent-names.ts';
 import { listOf } from '../../../shared/count.ts';
+import { UNNAMED_HOOK } from '../../../shared/hooks.ts';
 import { KINDS } from '../../../shared/kinds.ts';
 import { quote } from '../../base/diagnostics.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
@@ -29,8 +30,11 @@ export function nameOf(entry: ResolvedEntry | Pick<ResolvedEntry, 'kind' | 'id'>
 function winnersOf({ entries }: Resolution): Map<string, ResolvedEntry> {
   const winners = new Map<string, ResolvedEntry>();
   for (const entry of entries) {
-    const slot = `${entry.kind}:${entry.id}`;
-    if (entry.status !== 'shadowed' && (entry.status !== 'invalid' || !winners.has(slot))) winners.set(slot, entry);
+    const { kind, id, status, source } = entry;
+    // Each layer's unnamed hook counts, and a disabled hook replaces none.
+    const slot = `${kind}:${id}:${kind === 'hook' && id === UNNAMED_HOOK ? source.layer : ''}`;
+    const isTaken = status === 'invalid' ? winners.has(slot) : winners.get(slot)?.status === 'effective';
+    if (status !== 'shadowed' && !isTaken) winners.set(slot, entry);
   }
   return winners;
 }
