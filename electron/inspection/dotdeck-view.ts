@@ -2,12 +2,14 @@
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { labelOf } from '../../shared/agent-names.ts';
+import { listOf } from '../../shared/count.ts';
 import { explainEntry } from '../../shared/explain.ts';
+import { HOOK_EVENTS } from '../../shared/hooks.ts';
 import type { ToolView } from '../../shared/inspection.ts';
 import { type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { LoadedKind, LoadState } from '../../shared/loading.ts';
-import type { Entry } from '../../shared/manifest.ts';
-import type { Status } from '../../shared/vocabulary.ts';
+import type { Entry, FieldsOf } from '../../shared/manifest.ts';
+import { losesWholeFile, type Status } from '../../shared/vocabulary.ts';
 import { isInside } from '../fs/confinement.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -49,16 +51,44 @@ const STATES: Record<Status, LoadState> = {
   unsupported: 'rejected',
 };
 
+/** These make a rule, a command or a hook invalid, though they are warnings. Errors are sorted first. */
+const INVALIDATING_CODES = ['invalid_value', 'missing_field', 'conflicting_fields', 'duplicate_id'];
+
 /** Beside the other tools' reasons, this says more than that no other layer has the entry. */
 const USES: Partial<Record<LoadedKind, string>> = {
   instructions: 'Dotdeck sends it with every request.',
+  rule: 'Dotdeck sends it with every request.',
   skill: 'Dotdeck lists it to the model.',
   agent: 'Dotdeck offers this sub-agent to the model.',
   'mcp-server': 'Dotdeck starts it for a chat.',
 };
 
+function whenHookRuns({ handlers }: FieldsOf<'hook'>): string {
+  const events = HOOK_EVENTS.filter((event) =>
+    handlers.some((each) => each.event === event && each.type === 'command'),
+  );
+  return events.length > 0
+    ? `Dotdeck runs it at ${listOf(events)}.`
+    : "It has no command for an event of Dotdeck's agent, and is kept for other tools.";
+}
+
+function whenRuleApplies({ trigger, globs }: FieldsOf<'rule'>): string | undefined {
+  if (trigger === 'glob')
+    return `It arrives when the agent first reads or writes a file that matches ${globs.join(', ')}.`;
+  if (trigger === 'model_decision') return 'Dotdeck lists it to the model, which reads it when its description fits.';
+  return trigger === 'manual' ? 'It is not listed to the model, and loads only when you ask for it.' : undefined;
+}
+
 /** An entry can be in effect and still not be in a request. */
-function whenInEffect(entry: Entry, { config }: Resolution, reason: string): Verdict {
+function whenInEffect(entry: Entry, { config, diagnostics }: Resolution, reason: string): Verdict {
+  const when = entry.kind === 'rule' && whenRuleApplies(entry.fields);
+  if (when) return { state: 'on-demand', reason: when };
+  if (entry.kind === 'command') {
+    const clash = diagnostics.find(({ code, source }) => code === 'collision' && source.path === entry.source.path);
+    return clash
+      ? { state: 'shadowed', reason: clash.message }
+      : { state: 'on-demand', reason: `It loads when you type /${entry.id}.` };
+  }
   if (entry.kind === 'agent' && !config.delegation) return { state: 'disabled', reason };
   if (entry.kind === 'skill' && entry.fields.disableModelInvocation)
     return { state: 'on-demand', reason: `It is not listed to the model, and loads when you type /${entry.id}.` };
@@ -74,7 +104,7 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
   const losersByKey = Map.groupBy(entries, ({ shadowedBy }) => shadowedBy);
   const withheld = new Map(effects.withheld.map(({ key, reason }) => [key, reason]));
   const errors = Map.groupBy(
-    resolution.diagnostics.filter(({ severity }) => severity === 'error'),
+    resolution.diagnostics.filter((each) => losesWholeFile(each) || INVALIDATING_CODES.includes(each.code)),
     ({ source }) => source.path,
   );
 
@@ -91,6 +121,7 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
     });
     const verdict = whenInEffect(entry, resolution, reason);
     const isPlain = entry.status === 'effective' && verdict.state === 'loaded' && !losersByKey.has(entry.key);
+    if (isPlain && entry.kind === 'hook') return { ...verdict, reason: whenHookRuns(entry.fields) };
     if (isPlain) return { ...verdict, reason: USES[KINDS[entry.kind]] ?? reason };
     if (standsIn || entry.status === 'effective') return verdict;
     const state = STATES[entry.status];
@@ -108,7 +139,7 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
       path,
       ...verdictOf(entry, winner),
       layer: layer === 'workspace' ? 'workspace' : 'global',
-      line: /\.md$/i.test(path) ? undefined : line,
+      line: /\.mdc?$/i.test(path) ? undefined : line,
       description: kind === 'instructions' || kind === 'mcp-server' ? undefined : summarizeEntry(entry),
       related: winner && [winner.source.path],
     };
@@ -116,11 +147,17 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
 }
 
 /** Dotdeck passes over these files for a reason other than their place. */
-function whyIgnored({ path: file }: AgentFile, { scan, config }: Resolution): Explanation | undefined {
+function whyIgnored({ path: file, kind }: AgentFile, { scan, config }: Resolution): Explanation | undefined {
   if (scan.entries.some(({ kind, source }) => kind === 'repo-instructions' && source.path === file))
     return { reason: 'Dotdeck leaves this file out, because its other instructions already say the same.' };
   if (config.workspace && config.lead.repoInstructions && file === join(config.workspace, CLAUDE_INSTRUCTIONS))
     return { reason: `Dotdeck reads ${CLAUDE_INSTRUCTIONS} only where there is no AGENTS.md.` };
+  const isRead = (name: string) =>
+    scan.roots.some(({ state, path }) => state === 'read' && isInside(file, join(path, name)));
+  if (kind === 'settings' && isRead('hooks.json'))
+    return { reason: 'Dotdeck reads this file, and finds no hook in it.' };
+  if (['rules', 'commands', 'workflows'].some(isRead))
+    return { reason: 'Dotdeck reads only Markdown files in this folder, and no README or hidden file.' };
   const off = scan.roots.find(({ state, path }) => state === 'off' && isInside(file, path));
   return off && { reason: `Dotdeck's configuration has this .agents folder switched off.` };
 }
@@ -131,7 +168,7 @@ export function dotdeckView(inspection: Inspection, resolution: Resolution, effe
   const entries = entriesOf(resolution, effects, inspection);
   const listed = new Set(entries.map(({ path }) => path));
   const failures = new Map(
-    resolution.diagnostics.flatMap((each) => (each.severity === 'error' ? [[each.source.path, each] as const] : [])),
+    resolution.diagnostics.flatMap((each) => (losesWholeFile(each) ? [[each.source.path, each] as const] : [])),
   );
   // A file that does not parse has a diagnostic, and may have no entry.
   const ignored = ignoredEntries(

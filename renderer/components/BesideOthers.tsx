@@ -13,6 +13,8 @@ const MAX_NAMES = 5;
 
 const LOADED_AS: Partial<Record<Kind, LoadedKind>> = {
   instructions: 'instructions',
+  rule: 'rule',
+  command: 'command',
   skill: 'skill',
   agent: 'agent',
   'mcp-server': 'mcp-server',

@@ -21,6 +21,7 @@ function useReport([problem, ...more]: Diagnostic[]) {
   const { source, severity, message } = problem;
   const others = more.length > 0 ? ` Problems lists ${countOf(more.length, 'other')} like it.` : '';
   return {
+    severity,
     title: `${shorten(source.path)} has ${severity === 'error' ? 'an error' : 'a warning'} at line ${source.line}`,
     text: `${message.replace(source.path, shorten)}${others}`,
     action: <Button onClick={() => showView('problems', { problem })}>Show the problem</Button>,
@@ -68,7 +69,7 @@ export function UnreadNotice({ kinds }: OfKinds) {
   const report = useReport(snapshot ? unreadFiles(kinds, snapshot) : []);
   return (
     report && (
-      <Notice severity="error" actions={report.action}>
+      <Notice severity={report.severity} actions={report.action}>
         <strong>{report.title}.</strong> {report.text}
       </Notice>
     )

@@ -24,7 +24,7 @@ export function SourceLink({ source }: { source: Source }) {
 
   function open() {
     const inFile = snapshot?.entries.filter((entry) => entry.source.path === source.path) ?? [];
-    const entry = /\.md$/i.test(source.path) ? inFile[0] : inFile.find((each) => each.source.line === source.line);
+    const entry = /\.mdc?$/i.test(source.path) ? inFile[0] : inFile.find((each) => each.source.line === source.line);
     if (entry) showView('layers', { entryKey: entry.key });
     else setShown(true);
   }

@@ -4,20 +4,24 @@ import { Loading } from '../components/Feedback.tsx';
 import { Markdown } from '../components/lazy.ts';
 import { WithSource } from '../components/SourceView.tsx';
 import type { SourceReply } from '../state/source.ts';
-import { listFields } from './fields.ts';
+import { listFields, listHandlerFields } from './fields.ts';
 import './RenderedEntry.css';
 
 /** Parsing more Markdown than this would stall the window. */
 const MAX_RENDERED_CHARACTERS = 60_000;
 
-export function Fields({ fields }: { fields: readonly { key: string; label: string; text: string }[] }) {
+export function Fields({
+  fields,
+}: {
+  fields: readonly { key: string; label: string; text: string; isCode?: boolean }[];
+}) {
   if (fields.length === 0) return null;
   return (
     <dl className="entry-fields">
-      {fields.map(({ key, label, text }) => (
+      {fields.map(({ key, label, text, isCode }) => (
         <div key={key}>
           <dt>{label}</dt>
-          <dd>{text}</dd>
+          <dd>{isCode ? <code>{text}</code> : text}</dd>
         </div>
       ))}
     </dl>
@@ -49,6 +53,8 @@ export function RenderedEntry({ entry, source, text, children }: RenderedEntryPr
   return (
     <>
       <Fields fields={listFields(entry)} />
+      {entry.kind === 'hook' &&
+        entry.fields.handlers.map((handler, index) => <Fields key={index} fields={listHandlerFields(handler)} />)}
       {children}
       {entry.kind === 'skill' ? (
         <WithSource source={source}>{() => body}</WithSource>

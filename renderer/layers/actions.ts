@@ -1,5 +1,5 @@
 import type { Edit, WritableLayer } from '../../shared/editing.ts';
-import { hasOwnFile, mayGoGlobal, whyNotSwitchedOff } from '../../shared/entry-rules.ts';
+import { hasOwnFile, mayGoGlobal, whyNotOverridden, whyNotSwitchedOff } from '../../shared/entry-rules.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { writableLayers } from '../snapshot/entries.ts';
@@ -25,11 +25,12 @@ export function actionsFor(entry: Entry, candidates: readonly Entry[], roots: re
     writableLayers(roots, kind).includes(layer) &&
     !candidates.some((candidate) => candidate.source.layer === layer);
   const canBeShadowed = status === 'effective' && !whyNotSwitchedOff(entry);
+  const canBeOverridden = source.layer === 'global' && !whyNotOverridden(entry);
   const canMove = source.layer === 'workspace' && mayGoGlobal(entry);
   const actions: [boolean, string, Edit][] = [
     [canSwitch(entry, true), 'Enable', { type: 'setEnabled', keys, enabled: true }],
     [canSwitch(entry, false), 'Disable', { type: 'setEnabled', keys, enabled: false }],
-    [source.layer === 'global' && hasRoomIn('workspace'), 'Override in this workspace', { type: 'override', key }],
+    [canBeOverridden && hasRoomIn('workspace'), 'Override in this workspace', { type: 'override', key }],
     [canBeShadowed && hasRoomIn('workspace'), 'Switch off here', { type: 'switchOff', key }],
     [canMove && hasRoomIn('global'), 'Move to global', { type: 'moveToGlobal', key }],
     [hasOwnFile(entry), 'Delete', { type: 'delete', keys }],

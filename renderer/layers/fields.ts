@@ -1,10 +1,12 @@
 import { labelOf } from '../../shared/agent-names.ts';
-import type { Entry } from '../../shared/manifest.ts';
+import { revealInvisible } from '../../shared/invisible.ts';
+import type { Entry, HookHandler } from '../../shared/manifest.ts';
 import { describeSchedule } from '../../shared/schedule.ts';
+import type { RuleTrigger } from '../../shared/vocabulary.ts';
 import { capitalize, formatValue } from '../text/format.ts';
 
 /** These fields are shown as the entry's text, or are of no use to a reader. */
-const NOT_LISTED = new Set(['body', 'prompt', 'text', 'fingerprint', 'intervalMinutes']);
+const NOT_LISTED = new Set(['body', 'prompt', 'text', 'fingerprint', 'intervalMinutes', 'handlers']);
 const ALLOW_LISTS = new Set([
   'tools',
   'mcpServers',
@@ -27,6 +29,15 @@ const LABELS: Record<string, string> = {
   mcpServers: 'MCP servers',
   profileId: 'Runs as',
   disableModelInvocation: 'Only on request',
+  trigger: 'Applies',
+  globs: 'Files',
+  argumentHint: 'Arguments',
+};
+const TRIGGERS: Record<RuleTrigger, string> = {
+  always_on: 'Always',
+  glob: 'When the agent reads or writes one of its files',
+  model_decision: 'When the model finds that its description fits',
+  manual: 'Only when you ask for it',
 };
 
 function showField(name: string, value: unknown): string {
@@ -35,7 +46,7 @@ function showField(name: string, value: unknown): string {
   if (Array.isArray(value)) {
     return value.length === 0 && ALLOW_LISTS.has(name)
       ? 'None'
-      : value.map(formatValue).join(name === 'args' ? '\n' : ', ');
+      : value.map(formatValue).join(name === 'args' || name === 'globs' ? '\n' : ', ');
   }
   if (typeof value !== 'object') return String(value);
   return Object.entries(value)
@@ -47,6 +58,7 @@ function showField(name: string, value: unknown): string {
 export function listFields(entry: Entry): { key: string; label: string; text: string }[] {
   const fields: Record<string, unknown> = { ...entry.fields };
   if (entry.kind === 'task') fields.schedule = describeSchedule(entry.fields);
+  if (entry.kind === 'rule') fields.trigger = TRIGGERS[entry.fields.trigger];
   if (entry.kind === 'agent') Object.assign(fields, entry.fields.toolConfig, { toolConfig: null });
   const label = labelOf(entry);
   for (const key of ['name', 'displayName']) if (fields[key] === label) fields[key] = null;
@@ -65,6 +77,26 @@ export function listFields(entry: Entry): { key: string; label: string; text: st
     text: value === false ? 'No' : showField('', value),
   }));
   return [...known, ...extra].filter(({ text }) => text !== '');
+}
+
+/** A hook has one list for each of its handlers. */
+export function listHandlerFields({ event, matcher, type, command, timeout, extra = {} }: HookHandler) {
+  const rows: [string, unknown][] = [
+    ['Event', event],
+    ['Matcher', matcher],
+    ['Type', type === 'command' ? null : type],
+    ['Command', command],
+    ['Time limit', timeout && `${timeout} s`],
+    ...Object.entries(extra).map(([name, value]): [string, unknown] => [name, value === false ? 'No' : value]),
+  ];
+  return rows
+    .map(([label, value], index) => ({
+      key: String(index),
+      label,
+      text: revealInvisible(showField('', value)),
+      isCode: label === 'Command' || label === 'Matcher',
+    }))
+    .filter(({ text }) => text !== '');
 }
 
 /** An entry's text is what it gives the model. Only a skill's is not in the manifest. */

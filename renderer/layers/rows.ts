@@ -30,7 +30,10 @@ export interface Filters {
 
 export function groupById(entries: readonly Entry[]): IdRow[] {
   return [...Map.groupBy(entries, rowKeyOf)].flatMap(([key, candidates]) => {
-    const primary = candidates.find(({ status }) => status !== 'shadowed' && status !== 'invalid') ?? candidates.at(-1);
+    const primary =
+      candidates.findLast(({ status }) => status === 'effective') ??
+      candidates.find(({ status }) => status !== 'shadowed' && status !== 'invalid') ??
+      candidates.at(-1);
     return primary ? { key, kind: primary.kind, entries: candidates, primary } : [];
   });
 }

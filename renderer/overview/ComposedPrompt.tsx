@@ -15,9 +15,21 @@ import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import './ComposedPrompt.css';
 
 const PREVIEW = { lines: 12, characters: 900 };
+const RULES_SHOWN = 3;
 
 function partName({ kind }: PromptPart): string {
-  return kind === 'system' ? 'Configured prompt' : KINDS[kind].heading;
+  return kind === 'system' ? 'Configured prompt' : kind === 'rule' ? 'Rule' : KINDS[kind].heading;
+}
+
+/** A layer's rules are one share, since there may be dozens. */
+function sharesOf(parts: readonly PromptPart[]) {
+  const groups = Map.groupBy(parts, (part) => (part.kind === 'rule' ? part.source.layer : part));
+  return [...groups.values()].flatMap(([first, ...others]) => {
+    if (!first) return [];
+    const label = first.kind === 'rule' ? countOf(others.length + 1, 'rule') : partName(first);
+    const text = [first, ...others].map((part) => part.text).join('\n\n');
+    return { label, text, kind: first.kind, layer: first.source.layer };
+  });
 }
 
 function Part({ part }: { part: PromptPart }) {
@@ -61,13 +73,13 @@ export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
   const reply = useReply('chat.preview', { workspaceId: useApp((app) => app.activeId) });
   const preview = reply?.ok ? reply.value : undefined;
   const shares = useMemo(
-    () => [
-      ...parts.map((part) => ({ label: partName(part), text: part.text, kind: part.kind, layer: part.source.layer })),
-      ...(preview?.parts ?? []).map((part) => ({ ...part, layer: undefined })),
-    ],
+    () => [...sharesOf(parts), ...(preview?.parts ?? []).map((part) => ({ ...part, layer: undefined }))],
     [parts, preview],
   );
   const counts = useTokenCounts(useMemo(() => shares.map(({ text }) => text), [shares]));
+  const [showsAllRules, setShowsAllRules] = useState(false);
+  // The rules come last.
+  const folded = showsAllRules ? 0 : Math.max(parts.filter(({ kind }) => kind === 'rule').length - RULES_SHOWN, 0);
   const isWhole = preview?.unknownServers.length === 0;
   const sum = counts?.reduce((total, count) => total + count, 0);
   const total =
@@ -94,9 +106,16 @@ export function ComposedPrompt({ parts }: { parts: readonly PromptPart[] }) {
             <p className="faint token-note">Not counted: the catalogues and the tools. {reply.message}</p>
           )}
         </div>
-        {parts.map((part, index) => (
+        {parts.slice(0, parts.length - folded).map((part, index) => (
           <Part key={`${index}:${part.source.path}`} part={part} />
         ))}
+        {folded > 0 && (
+          <div className="prompt-more">
+            <Button variant="quiet" icon={ChevronDown} onClick={() => setShowsAllRules(true)}>
+              Show {countOf(folded, 'more rule')}
+            </Button>
+          </div>
+        )}
         {parts.length === 0 && (
           <div>
             <NoEntries

@@ -33,7 +33,7 @@ export const rowKeyOf = ({ kind, id }: Pick<Entry, 'kind' | 'id'>) => `${kind}/$
 
 /** An entry shares its file when it is one of several in JSON or TOML. */
 export function sharesFile({ source }: Entry): boolean {
-  return !/\.md$/i.test(source.path);
+  return !/\.mdc?$/i.test(source.path);
 }
 
 /** An agent with a folder of its own may have more settings in this file. */

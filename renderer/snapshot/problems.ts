@@ -2,6 +2,7 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { type Kind, topNameOf } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { groupProblems, type ProblemGroup } from '../../shared/problem-groups.ts';
+import { losesWholeFile } from '../../shared/vocabulary.ts';
 import type { Snapshot } from '../../shared/workspace.ts';
 import { agentConfigOf, sharesFile } from './entries.ts';
 
@@ -24,7 +25,7 @@ function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]):
   // Skills are also read from other tools' folders.
   if (!root) return kinds.includes('skill') && names.includes('skills');
   const name = names[root.path.split(/[/\\]/).length];
-  return kinds.some((kind) => topNameOf(kind) === name);
+  return kinds.some((kind) => topNameOf(kind) === name || (kind === 'command' && name === 'workflows'));
 }
 
 /**
@@ -41,9 +42,9 @@ export function problemsOfKinds(kinds: readonly Kind[], { entries, diagnostics, 
   ];
 }
 
-/** These errors are in files that gave no entry at all, so no row of a list can show them. */
+/** These problems are in files that gave no entry at all, so no row of a list can show them. */
 export function unreadFiles(kinds: readonly Kind[], snapshot: Snapshot): Diagnostic[] {
-  const errors = problemsOfKinds(kinds, snapshot).filter(({ severity }) => severity === 'error');
+  const errors = problemsOfKinds(kinds, snapshot).filter(losesWholeFile);
   const listed = pathsOf(errors.length > 0 ? snapshot.entries : []);
   return errors.filter(({ source }) => !listed.has(source.path));
 }
