@@ -69,7 +69,8 @@ test('hooks that none of the tools loads are named, and are no items', async () 
   );
   expect(items.map(({ text }) => text)).toEqual(['listed']);
   expect(examined.gaps).toEqual([
-    expect.stringContaining('.agents/hooks.json, .windsurf/hooks.json, docs/a/SKILL.md and 1 more file are not listed'),
+    expect.stringContaining('.agents/hooks.json are not listed. Dotdeck runs them only once you approve'),
+    expect.stringContaining('.windsurf/hooks.json, docs/a/SKILL.md and templates/settings.json are not listed'),
   ]);
 });
 

@@ -1,4 +1,4 @@
-// A repository may hold hooks for a tool that Dotdeck does not know, or as a template. They are no items, but silence
+// A repository may hold hooks for Dotdeck, for a tool that it does not know, or as a template. They are no items, but silence
 // about them would pass for their absence.
 import path from 'node:path';
 import { count, listOf } from '../../../shared/count.ts';
@@ -8,6 +8,7 @@ import type { Search } from '../../tools/audit/search.ts';
 
 const MOST_NAMED = 3;
 const MAY_HOLD_HOOKS = /(^|\/)((hooks|settings)[^/]*\.json|plugin\.json|SKILL\.md)$/;
+const OWN_FILE = /(^|\/)\.agents\/hooks\.json$/;
 
 function holdsHooks(name: string, text: string): boolean {
   if (name.endsWith('.json'))
@@ -16,7 +17,13 @@ function holdsHooks(name: string, text: string): boolean {
   return /^hooks:/m.test(block) && block.includes('command:');
 }
 
-/** The result is a sentence that names those files, if there are any. */
+function notListed(names: readonly string[], why: string): string[] {
+  if (names.length === 0) return [];
+  const rest = names.length > MOST_NAMED ? [count(names.length - MOST_NAMED, 'more file')] : [];
+  return [`The hooks in ${listOf([...names.slice(0, MOST_NAMED), ...rest])} are not listed${why}`];
+}
+
+/** The sentences name those files, if there are any. */
 export async function unlistedHooks({ files, items, root, start }: Search): Promise<string[]> {
   const hooks = items.filter(({ kind }) => kind === 'hook' || kind === 'unreadable');
   const listed = new Set(hooks.map(({ source }) => files.realPath(source.path)));
@@ -26,8 +33,14 @@ export async function unlistedHooks({ files, items, root, start }: Search): Prom
     if (!isInside(file, start.cwd) || listed.has(files.realPath(file))) return [];
     return holdsHooks(name, files.read(file).value ?? '') ? [name] : [];
   });
-  if (names.length === 0) return [];
-  const rest = names.length > MOST_NAMED ? [count(names.length - MOST_NAMED, 'more file')] : [];
-  const where = listOf([...names.slice(0, MOST_NAMED), ...rest]);
-  return [`The hooks in ${where} are not listed, since none of these tools is known to load them from there.`];
+  return [
+    ...notListed(
+      names.filter((name) => OWN_FILE.test(name)),
+      '. Dotdeck runs them only once you approve them, and "dotdeck trust list" shows them. Antigravity, which the audit does not cover, loads them too.',
+    ),
+    ...notListed(
+      names.filter((name) => !OWN_FILE.test(name)),
+      ', since none of these tools is known to load them from there.',
+    ),
+  ];
 }
