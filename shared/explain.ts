@@ -38,8 +38,9 @@ function explainAlone({ kind, id, source }: Entry): string {
     : `It comes from ${LAYER_PHRASES[source.layer]}, and no other hook replaces it.`;
 }
 
+/** A command replaces another at once, and only its shell lines wait. */
 const mayNeedApproval = ({ kind, source, status }: Entry) =>
-  source.layer === 'workspace' && status === 'effective' && isApprovalKind(kind);
+  source.layer === 'workspace' && status === 'effective' && isApprovalKind(kind) && kind !== 'command';
 
 /** A server or a hook always needs approval. Whether another kind does depends on its content and on the policy. */
 const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
