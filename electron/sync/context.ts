@@ -242,5 +242,5 @@ export function finishPlan(context: SyncContext, title: string, summary: Summary
   records.saveLocal();
   builder.nameSecrets(secrets.variablesByValue);
   const plan = builder.toPlan(title);
-  return { ...plan, notes: [...new Set([...summary.notes(), ...plan.notes])], notCarried: summary.notCarried };
+  return { ...plan, notes: [...new Set([...plan.notes, ...summary.notes()])], notCarried: summary.notCarried };
 }

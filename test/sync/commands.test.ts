@@ -55,7 +55,9 @@ test('export previews for each --to, and a wrong call exits 2', async () => {
   );
   expect(JSON.parse(preview.stdout)).toMatchObject({
     applied: false,
-    files: [{ path: world.path('ws/GEMINI.md') }, { path: world.path('ws/AGENTS.md') }],
+    files: [{ path: world.path('ws/GEMINI.md') }, { path: world.path('ws/AGENTS.md') }].concat(
+      ['dotdeck.toml', 'dotdeck.lock', '.gitattributes'].map((name) => ({ path: world.path('ws/.agents', name) })),
+    ),
   });
   expect([preview, ...wrong].map(({ code }) => code)).toEqual([0, 2, 2, 2]);
   expect(world.exists('ws/GEMINI.md')).toBe(false);

@@ -29,7 +29,7 @@ test('an agent inside opencode.json is imported, and exported to the same place'
     `{ "agent": { "build": { "model": "m" }, /* why */ "critic": { "description": "Finds faults.", "mode": "subagent", "prompt": "${prompt}", "temperature": 0 } } }`;
   const world = scratchWorld({ 'ws/opencode.json': config('Look.') });
   const tools = syncIn(world);
-  expect((await tools.import('opencode')).notes).toEqual(['The agent "critic" is imported without: temperature.']);
+  expect((await tools.import('opencode')).notes).toEqual(['OpenCode, agent "critic": imported without: temperature.']);
   const file = 'ws/.agents/agents/critic/agent.md';
   world.write({ [file]: world.read(file).replace('Look.', 'Look twice.') });
   await tools.export(['opencode'], true);

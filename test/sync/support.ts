@@ -5,7 +5,7 @@ import { Journal } from '../../electron/editing/plan/journal.ts';
 import type { Plan } from '../../electron/editing/plan/plan.ts';
 import { viewOf } from '../../electron/editing/plan/view.ts';
 import { resolve } from '../../electron/protocol/resolve.ts';
-import { matrixOf, planTransfer } from '../../electron/sync/index.ts';
+import { checkExport, matrixOf, planTransfer } from '../../electron/sync/index.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
@@ -30,6 +30,16 @@ export function mayUse(fields: FieldsOf<'agent'>, call: string): boolean {
 /** Most tests are about the tools' files, so `syncIn` leaves these out of a plan's list. */
 export const isTeamFile = (file: string) => /(?:dotdeck\.(?:toml|lock)|\.gitattributes)$/.test(file);
 
+/** A second person has a workspace, a home and a Dotdeck home of their own in the same world. */
+export function personIn(world: World, name: string): World {
+  const [ws, home, app] = ['ws', 'home', 'app'].map((folder) => world.path(`${name}-${folder}`));
+  world.write({ [`${name}-home`]: { folder: true } });
+  const env = { ...world.env, HOME: home, USERPROFILE: home, DOTDECK_HOME: app };
+  const run: World['run'] = (args, options) =>
+    world.run(args, { cwd: `${name}-ws`, ...options, env: { ...env, ...options?.env } });
+  return { ...world, ws, home, app, env, run };
+}
+
 /** The result imports and exports in one scope of a world, with no server waiting for approval. */
 export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Record<string, string> = {}) {
   const input = async () => {
@@ -41,8 +51,8 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
     const view = viewOf(plan, { masksSecrets: true });
     return { ...view, files: view.files.filter(({ path }) => !isTeamFile(path)), journalId };
   };
-  const previewExport = async (tools: readonly OtherToolId[], overwrite = false) =>
-    planTransfer(await input(), { type: 'export', scope, tools: [...tools], items: null, overwrite });
+  const previewExport = async (tools: readonly OtherToolId[] | null = null, overwrite = false) =>
+    planTransfer(await input(), { type: 'export', scope, tools: tools && [...tools], items: null, overwrite });
   const matrix = async () => matrixOf(await input(), scope);
   const entries = async () => (await input()).resolution.entries;
   return {
@@ -50,11 +60,13 @@ export function syncIn(world: World, scope: WritableLayer = 'workspace', env: Re
     previewExport,
     matrix,
     entries,
-    export: async (tools: readonly OtherToolId[], overwrite = false) => apply(await previewExport(tools, overwrite)),
+    export: async (tools: readonly OtherToolId[] | null = null, overwrite = false) =>
+      apply(await previewExport(tools, overwrite)),
     import: async (tool: OtherToolId, items: Extract<Transfer, { type: 'import' }>['items'] = null) =>
       apply(await planTransfer(await input(), { type: 'import', scope, tool, items })),
     adopt: async (onConflict?: ConflictChoice) =>
       apply(await planTransfer(await input(), { type: 'adopt', scope, onConflict })),
+    check: async () => checkExport(await input(), { scope, tools: null, items: null }),
     cell: async (id: string, tool: OtherToolId) => (await matrix()).rows.find((row) => row.id === id)?.cells[tool],
   };
 }
