@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type ApprovalRef, approvalRefSchema } from './approvals.ts';
 import { sourceSchema } from './diagnostics.ts';
+import { isToolEvent } from './hooks.ts';
 import { modelSchema } from './manifest.ts';
 import { elicitationSchema, toolImagesSchema } from './servers.ts';
 
@@ -58,6 +59,8 @@ export const contextSchema = z.object({
   notices: z.array(z.string()).optional(),
   /** These stood among the messages. */
   arrivals: z.array(arrivalSchema).optional(),
+  /** Hooks put these texts among the messages. */
+  fromHooks: z.array(tracedTextSchema).optional(),
 });
 export type ModelContext = z.infer<typeof contextSchema>;
 
@@ -102,6 +105,8 @@ export const itemSchema = z.discriminatedUnion('type', [
     type: z.literal('user'),
     text: z.string(),
     invoked: invocationSchema.nullable(),
+    /** The model does not see a message that its hooks have blocked, or have yet to pass. */
+    isHeld: z.boolean().optional(),
   }),
   /** An answer is one model call. Its text is empty when the model only called tools. */
   itemBase.extend({
@@ -143,6 +148,21 @@ export const itemSchema = z.discriminatedUnion('type', [
     /** The source is the file that defines the server, skill or agent. */
     source: sourceSchema.nullable(),
   }),
+  /** One handler of a hook ran. */
+  itemBase.extend({
+    type: z.literal('hook'),
+    hookId: z.string(),
+    source: sourceSchema,
+    event: z.string(),
+    /** The subject is what a matcher tests, such as a tool's name. It is empty for an event with no matchers. */
+    subject: z.string(),
+    command: z.string(),
+    state: z.enum(['running', 'done', 'blocked', 'failed', 'interrupted']),
+    /** The user is told this. */
+    text: z.string(),
+    /** The model is told this: in the output of the call that it is about, or else as a message. */
+    sent: z.string(),
+  }),
   /** The model sees a summary in place of every item up to and including `upToId`. */
   itemBase.extend({ type: z.literal('summary'), text: z.string(), upToId: z.number(), usage: usageSchema }),
   /** Only the user sees a notice. A transcript that ends in any level but `info` can be retried. */
@@ -156,6 +176,11 @@ export const itemSchema = z.discriminatedUnion('type', [
 ]);
 export type Item = z.infer<typeof itemSchema>;
 export type ItemOf<Type extends Item['type']> = Extract<Item, { type: Type }>;
+
+export const isHookMessage = (item: Item) => item.type === 'hook' && item.sent !== '' && !isToolEvent(item.event);
+
+export const describeHook = ({ hookId, event, subject }: ItemOf<'hook'>) =>
+  `${hookId} at ${event}${subject && ` (${subject})`}`;
 
 /** A reason says why a run needs attention, stopped or failed. */
 export interface Reason {

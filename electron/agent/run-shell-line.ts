@@ -9,12 +9,13 @@ import type { Variables } from '../fs/paths.ts';
 import { withoutLogins } from '../network/child-variables.ts';
 import { spawnOwned } from '../processes/spawn.ts';
 import { systemProgram } from '../processes/windows-programs.ts';
+import type { Environment } from '../secrets/environment.ts';
 import type { Redactor } from '../secrets/redactor.ts';
+import type { Store } from '../store/store.ts';
 import type { ShellLine } from '../trust/shell-scripts.ts';
-import type { AgentServices } from './run.ts';
 
 export interface ShellOptions {
-  services: Pick<AgentServices, 'environment' | 'store'>;
+  services: { environment: Environment; store: Store };
   folder: string;
   seconds: number;
   signal: AbortSignal;

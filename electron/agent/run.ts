@@ -6,6 +6,7 @@ import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Store } from '../store/store.ts';
 import type { Activation } from '../trust/activation.ts';
+import type { Hooks } from './hooks/hooks.ts';
 import type { Transcript } from './sessions/transcript.ts';
 
 /** An agent needs these of the services that a process shares. */
@@ -53,6 +54,7 @@ export interface Run {
   notes: string[];
   signal: AbortSignal;
   permissions: Permissions;
+  hooks: Hooks;
   /**
    * The check gives null when a skill may be loaded, and otherwise the reason why not. Without a check, every skill
    * may.

@@ -32,13 +32,19 @@ export interface Runner {
 export interface Conversation {
   /**
    * The runner answers the messages in `run.transcript`, and writes its answers and tool calls there as they happen. It
-   * passes each call through `authorizeCall` first. It throws if it fails, and once `run.signal` has aborted.
+   * passes each call through `beforeCall` and `authorizeCall` first, and `afterCall` last. It throws if it fails, and once
+   * `run.signal` has aborted.
    */
   answer(run: Run, setup: AgentSetup): Promise<Reply>;
   /** The runner runs a command's shell line, which is already approved. Its output is masked and cut like a tool's. */
   runLine(run: Run, line: CommandLine): Promise<Ending & { output: string }>;
+  /** Afterwards, results mask the values of the workspace's guarded files, and of those that the words name. */
+  learnSecrets(run: Pick<Run, 'services' | 'activation' | 'folder' | 'signal'>, words: string): Promise<void>;
   /** The runner shortens the history that its model sees. The result is false when there is nothing to gain. */
-  compact(run: Pick<Run, 'services' | 'activation' | 'transcript' | 'signal'>, setup: AgentSetup): Promise<boolean>;
+  compact(
+    run: Pick<Run, 'services' | 'activation' | 'transcript' | 'signal' | 'hooks'>,
+    setup: AgentSetup,
+  ): Promise<boolean>;
 }
 
 export interface CommandLine {

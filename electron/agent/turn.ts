@@ -12,6 +12,8 @@ import { unavailableServerError } from '../mcp/errors.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import type { LineOptions } from './command-lines.ts';
+import { answerUntilDone, startTurn } from './hooks/events.ts';
+import { Hooks } from './hooks/hooks.ts';
 import type { Run, RunWorkspace } from './run.ts';
 import { type Conversation, type FinishReason, isComplete, type Reply } from './runner.ts';
 import type { AgentSetup } from './setup.ts';
@@ -192,12 +194,20 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
     ...shared
   } = options;
   const { services, activation, transcript } = shared;
-  const revoked = new AbortController();
+  const ended = new AbortController();
+  const folder = activation.resolution.config.workspace ?? scratchFolder(services.home, scratchName);
+  const signal = AbortSignal.any([shared.signal, ended.signal]);
   const run: Run = {
     ...shared,
     servers: workspace.servers,
-    folder: activation.resolution.config.workspace ?? scratchFolder(services.home, scratchName),
-    signal: AbortSignal.any([shared.signal, revoked.signal]),
+    folder,
+    signal,
+    hooks: new Hooks({
+      ...{ services, activation, transcript, workspace, folder, signal },
+      learnSecrets: (words) => conversation.learnSecrets(run, words),
+      stop: (why) => ended.abort(why),
+      onTrouble: isTask ? (message) => run.reasons.push({ code: 'hook_failed', message }) : undefined,
+    }),
     oneQuestionAtATime: pLimit(1),
     checkSkill:
       checkSkill &&
@@ -224,17 +234,20 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
   let text = '';
   let problem: TurnResult['problem'] = null;
   let replyReasons: (Reason | null)[] = [];
-  const stopWatching = abortOnRevoke(workspace, run, revoked);
+  const stopWatching = abortOnRevoke(workspace, run, ended);
   try {
     if (message === undefined || (await addMessage(run, setup, message, effort))) {
+      await startTurn(run, conversation);
       await runWaitingLines(run, options);
-      const reply = await conversation.answer(run, setup);
+      const reply = await answerUntilDone(run, setup, null, () => conversation.answer(run, setup));
+      await run.hooks.ended();
       text = reply.text;
       replyReasons = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
     }
   } catch (thrown) {
     const { aborted, reason } = run.signal;
     const error = !aborted ? thrown : reason instanceof DotdeckError ? reason : new DotdeckError('stopped', 'Stopped.');
+    await run.hooks.ended();
     transcript.settle();
     problem = forUser({ code: error instanceof DotdeckError ? error.code : 'internal', message: messageOf(error) });
   } finally {

@@ -1,9 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
-import { type ChatEvent, describeArrival, type Item, type ItemOf } from '../../shared/chat.ts';
+import { type ChatEvent, describeArrival, describeHook, type Item, type ItemOf } from '../../shared/chat.ts';
 import { oneLine, paint, plain, write } from './terminal.ts';
 
 const MARKS = { done: '✓', failed: '✕', denied: '✕', interrupted: '✕', postponed: '·' } as const;
 const MAX_DETAIL = 160;
+const MAX_HOOK_DETAIL = 500;
 
 const NOTICE_COLOURS = { info: 'dim', warning: 'yellow', error: 'red', stopped: 'dim' } as const;
 
@@ -18,9 +19,18 @@ function quoteOutput(text: string, startsLine = true): string {
   return (startsLine ? `  │ ${lines}` : lines).replace(/\n(?!$)/g, '\n  │ ');
 }
 
+function hookLine(item: ItemOf<'hook'>): string | undefined {
+  const { state, text, sent } = item;
+  if (state === 'running') return undefined;
+  const said = oneLine(text || (sent && 'It added to the context.')).slice(0, MAX_HOOK_DETAIL);
+  const title = oneLine(`hook ${describeHook(item)}`);
+  return `${state === 'done' ? '✓' : '✕'} ${title}${state === 'done' ? '' : ` ${state}`}${said && `: ${said}`}`;
+}
+
 /** What happened beside the answer gets one line, and so does each rule that it brought. Any other item gives undefined. */
 function asideOf(item: Item): string | undefined {
   if (item.type === 'notice') return oneLine(item.text);
+  if (item.type === 'hook') return hookLine(item);
   if (item.type === 'summary') return 'The earlier conversation was compacted into a summary.';
   if (item.type !== 'tool' || item.state === 'waiting' || item.state === 'asking' || item.state === 'running')
     return undefined;
@@ -88,7 +98,8 @@ export function createPrinter(quiet: boolean): (event: ChatEvent) => void {
     endLine();
     printing = undefined;
     const line = asideOf(item);
-    const colour = item.type === 'notice' ? NOTICE_COLOURS[item.level] : 'dim';
+    const isWarning = item.type === 'hook' && item.text !== '';
+    const colour = item.type === 'notice' ? NOTICE_COLOURS[item.level] : isWarning ? 'yellow' : 'dim';
     if (line)
       write(
         `${paint(colour, line.replace(/^/gm, item.parentId === null ? '' : '    '), process.stderr)}\n`,

@@ -6,6 +6,8 @@ import { type Merged, merge } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Decision, Decisions } from './decisions.ts';
 import { type ApprovableEntry, displacedBy } from './kinds/approval-rules.ts';
+import { approvableCommand } from './kinds/command.ts';
+import { approvableHook } from './kinds/hook.ts';
 import { findApprovable } from './kinds/index.ts';
 import { approvableServer } from './kinds/mcp-server.ts';
 
@@ -113,12 +115,15 @@ export function listApprovals(activation: Activation): ApprovalItem[] {
   return needingApproval(activation).map(toApprovalItem);
 }
 
-/** A server's script can change after the user has decided on it, and no watcher covers scripts. */
+function fingerprintNow({ entry, fingerprint }: EntryApproval, resolution: Resolution): string | undefined {
+  if (entry.kind === 'mcp-server') return approvableServer(entry, resolution).fingerprint;
+  if (entry.kind === 'command') return approvableCommand(entry, resolution).fingerprint;
+  return entry.kind === 'hook' ? approvableHook(entry, resolution)?.fingerprint : fingerprint;
+}
+
+/** A script can change after the user has decided on it, and no watcher covers scripts. */
 export function haveScriptsChanged({ approvals, resolution }: Activation): boolean {
-  return approvals.some(
-    ({ entry, fingerprint, decision }) =>
-      decision && entry.kind === 'mcp-server' && approvableServer(entry, resolution).fingerprint !== fingerprint,
-  );
+  return approvals.some((item) => item.decision && fingerprintNow(item, resolution) !== item.fingerprint);
 }
 
 export function assertRunnable({ strictFailure }: Resolution): void {

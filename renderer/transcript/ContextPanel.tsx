@@ -53,7 +53,7 @@ function ContextList({ title, rows }: { title: string; rows: TracedText[] }) {
     <Section title={title} aside={total ? <span className="number">About {countOf(total, 'token')}</span> : null}>
       <ul className="card divided plain-list">
         {rows.slice(0, shown).map((row, index) => (
-          <ContextRow key={`${row.label}:${row.source?.path}:${row.text.length}`} {...row} tokens={counts?.[index]} />
+          <ContextRow key={`${row.label}:${row.source?.path}:${row.text}`} {...row} tokens={counts?.[index]} />
         ))}
       </ul>
       {rows.length > shown && <Button onClick={() => setShown(shown + PAGE_LENGTH)}>Show more</Button>}
@@ -68,6 +68,7 @@ function listsOf({
   skills,
   delegates,
   arrivals = [],
+  fromHooks = [],
 }: ModelContext): Record<string, TracedText[]> {
   const named = ({ id, source }: ModelContext['skills'][number]) => ({ label: id, source, text: '' });
   const fieldsByFile = Map.groupBy(Object.entries(model.origins), ([, { path }]) => path);
@@ -79,6 +80,7 @@ function listsOf({
     })),
     'System prompt': parts,
     'Rules that arrived': arrivals,
+    'Added by hooks': fromHooks,
     'Skills offered': skills.map(named),
     'Delegates offered': delegates.map(named),
     Tools: tools.map(({ name, description, inputSchema, source }) => ({

@@ -12,6 +12,7 @@ import { SourceLink } from '../components/SourceLink.tsx';
 import { ToolImages } from '../components/ToolImages.tsx';
 import { formatNumber } from '../text/format.ts';
 import { Card, Excerpt } from './Card.tsx';
+import { HookRow } from './HookRow.tsx';
 import { isSameRow, type Row } from './items.ts';
 import { RowContext } from './row-context.ts';
 import { ToolCall } from './ToolCall.tsx';
@@ -43,10 +44,11 @@ function AnswerFacts({ answer: { text, state, model, usage, contextId } }: { ans
   );
 }
 
-function UserMessage({ item: { id, parentId, text, invoked } }: { item: ItemOf<'user'> }) {
+function UserMessage({ item: { id, parentId, text, invoked, isHeld } }: { item: ItemOf<'user'> }) {
   return (
     <article className="message stack" data-role="user" aria-label={parentId === null ? 'You' : 'Task'}>
       <p>{text}</p>
+      {isHeld && <span className="number">Not sent</span>}
       {invoked && (
         <Card
           id={id}
@@ -71,7 +73,7 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
       {label}
     </span>
   );
-  const last = nested.at(-1)?.item;
+  const last = nested.findLast((row) => row.item.type !== 'hook')?.item;
   const repeatsDelegate = last?.type === 'answer' && last.text.trim() === item.output.trim();
   // The last line of an interrupted call's output is Dotdeck's own note.
   const hasPrinted =
@@ -156,6 +158,8 @@ function RowContent({ row }: { row: Row }) {
           ))}
         </>
       );
+    case 'hook':
+      return <HookRow item={item} />;
     case 'summary':
       return (
         <Card id={item.id} icon={FoldVertical} title="Summary" subject="The model gets this for the earlier messages">

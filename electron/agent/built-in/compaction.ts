@@ -1,10 +1,11 @@
-import type { Item, Usage } from '../../../shared/chat.ts';
+import type { Item, ItemOf, Usage } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { estimateTokens, lengthOfTokens } from '../../base/tokens.ts';
+import { aroundCompaction } from '../hooks/events.ts';
 import type { Run } from '../run.ts';
 import { isComplete } from '../runner.ts';
 import { asText, tokensOf } from './context-window.ts';
-import { visibleItems } from './history.ts';
+import { awaitingAnswer, visibleItems } from './history.ts';
 import { callModel } from './model/call.ts';
 import { discoverCapabilities } from './model/capabilities.ts';
 import type { Endpoint } from './model/endpoint.ts';
@@ -22,7 +23,7 @@ const MIN_PIECE_LENGTH = 2000;
 const MAX_QUOTED_TOKENS = 1000;
 const SUMMARY_TOKENS = 4096;
 
-type CompactingRun = Pick<Run, 'services' | 'transcript' | 'signal'>;
+type CompactingRun = Pick<Run, 'services' | 'transcript' | 'signal' | 'hooks'>;
 
 export interface CompactionOptions {
   run: CompactingRun;
@@ -32,6 +33,8 @@ export interface CompactionOptions {
   contextWindow: number | null;
   /** The history may take this many tokens afterwards, where that is known. */
   room?: number;
+  /** The user asked for it. */
+  isManual?: boolean;
 }
 
 /**
@@ -40,9 +43,8 @@ export interface CompactionOptions {
  */
 function countToSummarize(items: readonly Item[], room = 0): number {
   const lastStep = items.findLastIndex(({ type }) => type !== 'tool');
-  const isUnseen =
-    items.at(-1)?.type === 'user' || (items.at(-1)?.type === 'tool' && tokensOf(items.slice(lastStep)) < room * 0.7);
-  let count = isUnseen ? lastStep : items.length;
+  const isUnseen = items.at(-1)?.type === 'tool' && tokensOf(items.slice(lastStep)) < room * 0.7;
+  let count = isUnseen ? lastStep : items.length - awaitingAnswer(items).length;
   let kept = Math.min(tokensOf(items), room || Number.POSITIVE_INFINITY) * KEPT_SHARE;
   for (const [index, item] of [...items.entries()].reverse()) {
     kept -= tokensOf([item]);
@@ -116,7 +118,7 @@ function reminders(allItems: readonly Item[], upToId: number, room = Number.POSI
     const file = item.type === 'user' && !item.invoked?.kind && item.invoked?.source?.path;
     return file ? `"${item.text.trim().split(/\s/, 1)[0]?.slice(1)}" by reading ${file}` : [];
   });
-  const request = allItems.findLast((item) => item.type === 'user');
+  const request = allItems.findLast((item): item is ItemOf<'user'> => item.type === 'user' && !item.isHeld);
   const isQuoted = request && request.id <= upToId && visibleItems(allItems).at(-1)?.type !== 'answer';
   // The model cannot load a command or a manual rule again, so its text is quoted where it fits.
   const wordings = isQuoted ? [...(request.invoked?.kind ? [request.invoked.text] : []), request.text] : [];
@@ -144,14 +146,16 @@ export async function compact(compaction: CompactionOptions): Promise<boolean> {
   const older = items.slice(0, countToSummarize(items, room));
   const last = older.at(-1);
   if (!last || last.type === 'summary') return false;
-  const { text, usage } = await summarize(older.map(asText).join('\n\n'), compaction);
-  const whole = [text, ...reminders(allItems, last.id, room)].join('\n\n');
-  transcript.add({ type: 'summary', parentId, text: whole, usage, upToId: last.id });
+  await aroundCompaction(run.hooks, parentId, compaction.isManual ? 'manual' : 'auto', async () => {
+    const { text, usage } = await summarize(older.map(asText).join('\n\n'), compaction);
+    const whole = [text, ...reminders(allItems, last.id, room)].join('\n\n');
+    transcript.add({ type: 'summary', parentId, text: whole, usage, upToId: last.id });
+  });
   return true;
 }
 
 /** The user can have the main conversation compacted outside a turn. */
 export async function compactNow(run: CompactingRun, configured: Endpoint): Promise<boolean> {
   const { endpoint, capabilities } = await discoverCapabilities(configured, run.signal);
-  return compact({ run, parentId: null, endpoint, contextWindow: capabilities.contextWindow });
+  return compact({ run, parentId: null, endpoint, contextWindow: capabilities.contextWindow, isManual: true });
 }

@@ -2,6 +2,7 @@ import type { Item } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { compact } from './compaction.ts';
 import type { ContextWindow } from './context-window.ts';
+import { awaitingAnswer } from './history.ts';
 import { contextFull, type ModelFailure } from './model/failures.ts';
 import { traitsOf } from './model/providers.ts';
 import { itemsOf, modelNameOf, notify, notifyOnce, type RunningAgent } from './running-agent.ts';
@@ -55,11 +56,7 @@ export class ContextLimit {
 
   /** The result is false when no summary would help, since a message that awaits its answer stays whole. */
   canFit(): boolean {
-    return this.fits(
-      itemsOf(this.#agent)
-        .slice(-1)
-        .filter(({ type }) => type === 'user'),
-    );
+    return this.fits(awaitingAnswer(itemsOf(this.#agent)));
   }
 
   assertFits(items = itemsOf(this.#agent)): void {

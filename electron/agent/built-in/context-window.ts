@@ -19,6 +19,7 @@ const count = (tokens: number) => Math.round(tokens).toLocaleString('en');
 export function asText(item: Item): string {
   if (item.type === 'tool') return `Tool ${item.tool} ${JSON.stringify(item.input)} (${item.state}):\n${item.output}`;
   if (item.type === 'user') return `User: ${item.invoked?.text ?? item.text}`;
+  if (item.type === 'hook') return item.sent;
   return `${item.type === 'summary' ? 'Earlier' : 'Agent'}: ${item.text}`;
 }
 

@@ -1,7 +1,7 @@
 // This file turns a transcript's items into the messages that a provider takes.
 import { createHash } from 'node:crypto';
 import type { AssistantContent, FilePart, ModelMessage, TextPart, ToolResultPart } from 'ai';
-import type { Arrival, Item, ItemOf } from '../../../shared/chat.ts';
+import { type Arrival, type Item, type ItemOf, isHookMessage } from '../../../shared/chat.ts';
 import type { Transcript } from '../sessions/transcript.ts';
 import type { ModelReply } from './model/call.ts';
 import type { Capabilities } from './model/capabilities.ts';
@@ -28,7 +28,10 @@ export function replayDataOf(transcript: Transcript, item: Item, model: string):
 export function visibleItems(items: readonly Item[]): Item[] {
   const summary = items.findLast((item) => item.type === 'summary');
   const isSeen = (item: Item) =>
-    item.type === 'user' || item.type === 'tool' || (item.type === 'answer' && item.state !== 'replaced');
+    (item.type === 'user' && !item.isHeld) ||
+    item.type === 'tool' ||
+    isHookMessage(item) ||
+    (item.type === 'answer' && item.state !== 'replaced');
   return [...(summary ? [summary] : []), ...items.filter((item) => item.id > (summary?.upToId ?? 0) && isSeen(item))];
 }
 
@@ -40,6 +43,12 @@ export const arrivedText = (call: ItemOf<'tool'>) =>
   arrivalsIn([call])
     .map(({ text }) => `\n\n<instructions>\n${text}\n</instructions>`)
     .join('');
+
+/** The result has the message at the end of the items, if one is there, with what hooks have added to it. */
+export function awaitingAnswer(items: readonly Item[]): Item[] {
+  const last = items.findLastIndex(({ type }) => type !== 'hook');
+  return items.slice(items[last]?.type === 'user' ? last : last + 1);
+}
 
 export interface HistoryOptions {
   traits: Pick<ProviderTraits, 'reasoning' | 'images' | 'callId'>;
@@ -163,6 +172,7 @@ export function toHistory(items: readonly Item[], options: HistoryOptions): Hist
   for (const step of stepsOf(items)) {
     const { head } = step;
     if (head.type === 'user') messages.addUser(head.invoked?.text ?? head.text);
+    if (head.type === 'hook') messages.addUser(head.sent);
     if (head.type === 'summary') messages.addUser(`A summary of the conversation so far:\n\n${head.text}`);
     const words = head.type === 'answer' && head.text.trim() ? head.text : '';
     if (!words && step.calls.length === 0) continue;

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { answerUntilDone } from '../hooks/events.ts';
 import type { Run } from '../run.ts';
 import { isComplete, type Reply } from '../runner.ts';
 import { type AgentSetup, delegateSetup } from '../setup.ts';
@@ -34,7 +35,10 @@ function delegatorFor(run: Run, parent: AgentSetup, parentChoice: ModelChoice): 
       const setup = delegateSetup(run.activation, agent, parent);
       const choice = usableChoice(run, agent, parentChoice);
       run.transcript.add({ type: 'user', parentId, text: task, invoked: null });
-      const reply = await runAgent(run, setup, choice, parentId, new Map());
+      const seenFiles = new Map<string, string>();
+      const reply = await answerUntilDone(run, setup, parentId, () =>
+        runAgent(run, setup, choice, parentId, seenFiles),
+      );
       const reason = whyIncomplete(reply);
       if (!reason) return reply.text;
       const said = reply.text.trim() ? `\n\nWhat it had said:\n${reply.text}` : '';

@@ -1,6 +1,7 @@
 import type { ItemOf } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { composePrompt } from '../../protocol/merge.ts';
+import { textsOfHooks } from '../hooks/events.ts';
 import { isComplete } from '../runner.ts';
 import { ContextLimit } from './context-limit.ts';
 import { ContextWindow } from './context-window.ts';
@@ -180,12 +181,14 @@ export class ModelClient {
     return attempt;
   }
 
-  /** Each answer's context also lists the rules that stand among its messages. */
+  /** Each answer's context also lists the rules, and what hooks have said, that stand among its messages. */
   #contextId(): string {
-    const { transcript } = this.#agent.run;
+    const { run, parentId } = this.#agent;
+    const { transcript } = run;
     const arrivals = arrivalsIn(itemsOf(this.#agent));
-    const context = arrivals.length > 0 && transcript.context(this.#setup.contextId);
-    return context ? transcript.addContext({ ...context, arrivals }) : this.#setup.contextId;
+    const fromHooks = textsOfHooks(transcript.itemsUnder(parentId));
+    const context = arrivals.length + fromHooks.length > 0 && transcript.context(this.#setup.contextId);
+    return context ? transcript.addContext({ ...context, arrivals, fromHooks }) : this.#setup.contextId;
   }
 
   /** The answer is written into the transcript as it streams. */

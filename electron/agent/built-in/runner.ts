@@ -13,6 +13,7 @@ function startConversation(): Conversation {
       return runAgent(run, setup, modelFor(run.activation, setup), null, seenFiles);
     },
     runLine: async (run, line) => (await import('./command-line.ts')).runCommandLine(run, line),
+    learnSecrets: async (run, words) => (await import('./command-line.ts')).learnSecrets(run, words),
     async compact(run, setup) {
       const { compactNow } = await import('./compaction.ts');
       const { activation, services } = run;

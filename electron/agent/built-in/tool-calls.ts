@@ -1,5 +1,6 @@
 import type { ItemOf } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
+import { afterCall, beforeCall, type HookedCall } from '../hooks/events.ts';
 import { authorizeCall, elicitorFor } from '../permissions.ts';
 import type { Run } from '../run.ts';
 import type { AgentSetup } from '../setup.ts';
@@ -31,14 +32,25 @@ async function runCall(
   setup: AgentSetup,
   item: ItemOf<'tool'>,
   tool: Tool | undefined,
-  input: RequestedCall['input'],
+  call: HookedCall | undefined,
 ): Promise<Outcome> {
   if (!tool) throw new DotdeckError('not_found', `There is no tool "${item.wireName}" for you here.`);
-  if (!input)
-    throw new DotdeckError('bad_arguments', 'The arguments are not a valid JSON object. Send the call again.');
-  const prepared = await tool.prepare(input);
-  const { subject, diff = null, source = null, command, files, caution } = prepared;
-  run.transcript.update(item, { subject, diff, source });
+  if (!call) throw new DotdeckError('bad_arguments', 'The arguments are not a valid JSON object. Send the call again.');
+  const prepare = async () => {
+    const checked = await tool.prepare(call.input);
+    const { subject, diff = null, source = null } = checked;
+    run.transcript.update(item, { subject, diff, source, input: call.input });
+    return checked;
+  };
+  let prepared = await prepare();
+  const hooked = await beforeCall(run, setup, call);
+  if (hooked.refusal) return { state: 'denied', output: hooked.refusal };
+  if (hooked.input) {
+    call.input = hooked.input;
+    prepared = await prepare();
+  }
+  const { command, files } = prepared;
+  const caution = [prepared.caution, hooked.caution].filter(Boolean).join(' ') || undefined;
   const { arrivals, mustWait } = rulesOfCall(run, setup, item, prepared);
   if (mustWait) return { state: 'postponed', output: POSTPONED, arrivals };
 
@@ -71,16 +83,26 @@ export async function runCalls(
   const { redactor } = run.services.environment;
   const finish = async ({ item, input }: (typeof calls)[number]) => {
     if (run.signal.aborted) return;
+    const tool = tools.get(item.wireName);
+    const call: HookedCall | undefined =
+      tool && input
+        ? { item, input, tool: tool.name, server: tool.server, inputSchema: tool.inputSchema, notes: [] }
+        : undefined;
     const {
       output,
       arrivals = [],
       ...outcome
-    } = await runCall(run, setup, item, tools.get(item.wireName), input).catch(
+    } = await runCall(run, setup, item, tool, call).catch(
       (error): Outcome => ({ state: 'failed', output: messageOf(error) }),
     );
     // What a stop cut short is marked so when the transcript settles.
     if (outcome.state !== 'done' && run.signal.aborted) return;
-    const text = fitToContext(run, item, capOutput(redactor.results.text(output)), calls.length, window);
+    let result = capOutput(redactor.results.text(output));
+    // A call that was refused, or whose arguments were wrong, never ran.
+    if (call && item.state === 'running')
+      result = capOutput(await afterCall(run, setup, call, { ...outcome, output: result }));
+    const fit = (part: string) => fitToContext(run, item, part, calls.length, window);
+    const text = [result, ...(call?.notes ?? [])].map(fit).join('\n\n');
     const arrived = arrivals.length > 0 && { arrivals: fitArrivals(run, item, arrivals, calls.length, window) };
     run.transcript.update(item, { ...outcome, ...arrived, question: null, output: text });
   };

@@ -1,9 +1,10 @@
-import type { ChatEvent, Item } from '../../../shared/chat.ts';
+import { type ChatEvent, type Item, isHookMessage } from '../../../shared/chat.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { Elicit } from '../../../shared/servers.ts';
 import { summarize } from '../../base/summarize.ts';
 import type { Activation } from '../../trust/activation.ts';
 import { parseGrant } from '../../trust/grants.ts';
+import { Hooks } from '../hooks/hooks.ts';
 import type { AgentServices, Ask, RunWorkspace } from '../run.ts';
 import type { Conversation, Runner } from '../runner.ts';
 import { type AgentSetup, setupFor } from '../setup.ts';
@@ -81,7 +82,10 @@ export class Chat {
         .itemsUnder(null)
         .findLast(
           (item) =>
-            item.type !== 'notice' && item.type !== 'summary' && !(item.type === 'answer' && item.state === 'replaced'),
+            item.type === 'user' ||
+            item.type === 'tool' ||
+            isHookMessage(item) ||
+            (item.type === 'answer' && item.state !== 'replaced'),
         );
       if (!last) throw new DotdeckError('refused', 'There is nothing to retry yet.');
       // Several providers refuse a conversation that ends in their own words.
@@ -94,8 +98,18 @@ export class Chat {
       options,
       () => {},
       async (turn) => {
-        if (!(await this.#conversation.compact({ ...turn, services: this.#dependencies.services }, turn.setup)))
-          throw new DotdeckError('refused', 'There is nothing to compact yet.');
+        const { services, workspace } = this.#dependencies;
+        const folder = turn.activation.resolution.config.workspace ?? scratchFolder(services.home, 'chat');
+        const run = { ...turn, services, folder };
+        const learnSecrets = (words: string) => this.#conversation.learnSecrets(run, words);
+        const hooks = new Hooks({ ...run, workspace: workspace(), learnSecrets });
+        try {
+          if (!(await this.#conversation.compact({ ...run, hooks }, turn.setup)))
+            throw new DotdeckError('refused', 'There is nothing to compact yet.');
+        } finally {
+          await hooks.ended();
+          turn.transcript.settle();
+        }
       },
     );
     await result;

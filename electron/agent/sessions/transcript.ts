@@ -155,7 +155,9 @@ export class Transcript {
 
   get isUnfinished(): boolean {
     return this.items.some((item) =>
-      item.type === 'tool' ? UNFINISHED.includes(item.state) : item.type === 'answer' && item.state === 'streaming',
+      item.type === 'tool'
+        ? UNFINISHED.includes(item.state)
+        : 'state' in item && /^(streaming|running)$/.test(item.state),
     );
   }
 
@@ -163,6 +165,7 @@ export class Transcript {
   settle(): void {
     for (const item of this.items) {
       if (item.type === 'answer' && item.state === 'streaming') this.update(item, { state: 'cut' });
+      if (item.type === 'hook' && item.state === 'running') this.update(item, { state: 'interrupted', text: '' });
       if (item.type !== 'tool' || !UNFINISHED.includes(item.state)) continue;
       const note =
         item.state === 'running'

@@ -14,7 +14,7 @@ export interface ApprovableEntry<Entry = Extract<ResolvedEntry, { kind: Approval
   fingerprint: string;
   /** Only tasks have any policy but `prompt`. */
   policy: TaskPolicy;
-  /** A server's command line names these scripts and programs of the workspace. */
+  /** The entry's command lines name these scripts and programs of the workspace. */
   scripts?: Script[];
   /** A task's fingerprint leaves out its time zone and its agents' limits, so they have this hash of their own. */
   settings?: string;
