@@ -28,7 +28,7 @@ export const ORDER = {
     ['main.tsx'],
     ['shell'],
     [
-      ...['overview', 'layers', 'problems', 'approvals', 'other-tools', 'editing'],
+      ...['overview', 'layers', 'problems', 'approvals', 'sync', 'editing'],
       ...['chat', 'tasks', 'servers', 'knowledge', 'settings'],
     ],
     ['transcript'],

@@ -11,7 +11,7 @@ export const VIEW_NAMES = {
   tasks: 'Tasks',
   servers: 'MCP servers',
   knowledge: 'Knowledge',
-  'other-tools': 'Other tools',
+  sync: 'Sync',
   settings: 'Settings',
 } as const;
 export type ViewId = keyof typeof VIEW_NAMES;

@@ -51,6 +51,10 @@ export const planSchema = z.object({
   notCarried: z.array(notCarriedSchema).optional(),
   /** It also estimates the tokens that each tool's instructions, rules, skills and sub-agents add to every request. */
   tokens: z.array(z.object({ tool: z.enum(VIEWED_TOOL_IDS), before: z.number(), after: z.number() })).optional(),
+  /** Each diff leads from a file of `.agents` to what a tool has instead. The plan leaves both as they are. */
+  conflicts: z
+    .array(z.object({ tool: z.enum(OTHER_TOOL_IDS), path: z.string(), hunks: z.array(hunkSchema) }))
+    .optional(),
   /** An undo names the journal record that it undoes. */
   undoes: z.string().optional(),
   /** An undo lists the files that were edited after the change. Each stays as it is, unless it is also in `files`. */

@@ -99,6 +99,10 @@ export const matrixSchema = z.object({
 });
 export type Matrix = z.infer<typeof matrixSchema>;
 
+/** The tool's version can be taken with no loss where `.agents` has not changed, or the two changes merge. */
+export const isTakenBack = ({ changedIn, canMerge }: Matrix['importable'][number]) =>
+  changedIn === 'tool' || Boolean(canMerge);
+
 /** `scope` is `global` for the user's own files. */
 export const transferSchema = z.discriminatedUnion('type', [
   z.object({

@@ -40,11 +40,9 @@ export async function importFrom(options: ImportOptions): Promise<number> {
   if (!tool) return list(input, options);
 
   const request = { scope: scopeFrom(options), tool, items: itemsFrom(options), onConflict };
-  const { plan, problems, isEmpty, hasConflicts } = await planImport(input, request);
+  const { plan, problems, isEmpty } = await planImport(input, request);
   if (isEmpty && !options.global)
     plan.notes.push(`${OTHER_TOOL_NAMES[tool]} has no files in this workspace. For the user's own, add --global.`);
-  if (hasConflicts && !onConflict)
-    plan.notes.push('To take a version that differs, add --on-conflict replace, or rename.');
   await runTransfer(plan, options);
   return Number(problems.length > 0);
 }

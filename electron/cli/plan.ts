@@ -1,5 +1,6 @@
 import { count } from '../../shared/count.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
+import { OTHER_TOOL_NAMES } from '../../shared/other-tools.ts';
 import { describeNotCarried, describeTokens } from '../../shared/sync-text.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Baseline } from '../editing/context.ts';
@@ -14,6 +15,8 @@ import { oneLine, paint, print, printJson, shortPath } from './terminal.ts';
 export interface PlanOptions extends CommonOptions {
   dryRun?: boolean;
   create?: boolean;
+  /** A new file's text is not printed, since it is a copy of one that the user has. */
+  hidesNewTexts?: boolean;
 }
 
 const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGBREAK'] as const;
@@ -57,16 +60,25 @@ export async function baselineFor(options: CommonOptions): Promise<Baseline> {
 /** In JSON, a file's `diff` is a unified diff's text, or a link's target. */
 const fileAsJson = ({ target, hunks, ...file }: PlannedFile) => ({ ...file, diff: target ?? formatHunks(hunks) });
 
-function describePlan({ files, effects, notes, variables, tokens = [] }: PlanView, userHome: string): string[] {
+function describePlan(
+  { files, effects, notes, variables, tokens = [], conflicts = [] }: PlanView,
+  userHome: string,
+): string[] {
   const section = (heading: string, items: string[]) =>
     items.length === 0 ? [] : [paint('bold', heading), ...items.map((item) => `  ${oneLine(item)}`), ''];
   return [
     ...files.flatMap(({ action, path, oldName, target, hunks }) => {
       const from = oldName ? `${oneLine(oldName)} to ` : '';
       const heading = paint('bold', `${action} ${from}${shortPath(path, userHome)}`);
-      if (target !== undefined) return [`${heading} -> ${oneLine(target)}`, ''];
-      return [heading, ...hunks.flatMap(describeHunk), ''];
+      if (target !== undefined) return [`${heading} -> ${oneLine(target)}`];
+      return hunks.length === 0 ? [heading] : [heading, ...hunks.flatMap(describeHunk), ''];
     }),
+    ...(files.at(-1)?.hunks.length === 0 ? [''] : []),
+    ...conflicts.flatMap(({ tool, path, hunks }) => [
+      paint('bold', `conflict in ${shortPath(path, userHome)}: - is in .agents, + is in ${OTHER_TOOL_NAMES[tool]}`),
+      ...hunks.flatMap(describeHunk),
+      '',
+    ]),
     ...section('Effects', effects),
     ...section('Tokens in every request, estimated', tokens.map(describeTokens)),
     ...section('Notes', notes),
@@ -80,7 +92,10 @@ export async function showAndApply(
   options: PlanOptions,
   howToWrite = 'leave out --dry-run',
 ): Promise<void> {
-  const lines = options.json ? [] : describePlan(view, userHomeOf(process.env));
+  const files = view.files.map((file) =>
+    options.hidesNewTexts && file.action !== 'change' ? { ...file, hunks: [] } : file,
+  );
+  const lines = options.json ? [] : describePlan({ ...view, files }, userHomeOf(process.env));
   if (lines.length > 0) print(lines.join('\n'));
   const { length } = view.files;
   // An undo with no file left to put back still settles its record.

@@ -8,7 +8,7 @@ import type { Resolution } from '../protocol/resolve.ts';
 import { referenceLookUp } from '../secrets/look-up-variables.ts';
 import type { EntryRef, SyncInput } from '../sync/index.ts';
 import type { CommonOptions } from './common-options.ts';
-import { editing, showAndApply } from './plan.ts';
+import { editing, type PlanOptions, showAndApply } from './plan.ts';
 
 export interface TransferOptions extends CommonOptions {
   write?: boolean;
@@ -36,7 +36,11 @@ export function syncInputOf(resolution: Resolution, approvals: SyncInput['approv
   return { resolution, approvals, env: process.env, lookUp: (name) => process.env[name], loadReferenceLookUp };
 }
 
-export async function runTransfer(plan: Plan, options: TransferOptions): Promise<void> {
+export async function runTransfer(plan: Plan, options: TransferOptions & PlanOptions): Promise<void> {
+  if (plan.conflicts?.length)
+    plan.notes.push(
+      "To take a tool's version, add --on-conflict replace, or rename. To keep the one in .agents, export with --overwrite.",
+    );
   const flags = plan.createsFolder && !options.create ? '--write --create' : '--write';
   await showAndApply(await editing.propose(plan), { ...options, dryRun: !options.write }, `add ${flags}`);
 }

@@ -2,22 +2,22 @@
 
 import { listOf } from '../../shared/count.ts';
 import { OTHER_TOOL_IDS, type OtherToolId } from '../../shared/other-tools.ts';
-import type { Transfer } from '../../shared/sync.ts';
+import { isTakenBack, type Transfer } from '../../shared/sync.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { isPresent } from '../tools/registry.ts';
 import { type Candidate, findCandidates } from './candidates.ts';
 import { createSyncers, problemsOf } from './compare.ts';
+import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
 import { keyOf } from './entries.ts';
 import { addExport, chooseTools } from './export.ts';
-import { addImport, claimCopies, isTakenBack } from './import.ts';
+import { addImport, claimCopies } from './import.ts';
 import { Summary } from './summary.ts';
 import { tokenChanges } from './tokens.ts';
 
 type Adopt = Extract<Transfer, { type: 'adopt' }>;
 
-/** The result holds the keys of the entries that were taken from the tool. */
 async function gather(context: SyncContext, id: OtherToolId, { onConflict }: Adopt, summary: Summary) {
   const tool = context.tools[id];
   const syncers = createSyncers(context, tool);
@@ -36,11 +36,13 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   context.isAdopting = true;
   chooseTools(context, [...context.team, ...(adopt.tools ?? [])]);
   const [summary, before] = [new Summary(), context.loading];
+  const conflicts: Plan['conflicts'] = [];
 
   for (const id of OTHER_TOOL_IDS) {
     const tool = context.tools[id];
-    const written = await gather(context, id, adopt, summary);
+    const { written, kept } = await gather(context, id, adopt, summary);
     if (written.size > 0) context = await withPlannedEntries(context, input);
+    conflicts.push(...(await showConflicts(context, input, id, kept)));
     // A tool that had something to give is in use, whatever the team's list says. AGENTS.md is no one tool's.
     if (written.size > 0 && !tool.importOnly && isPresent(tool, context.base))
       chooseTools(context, [...context.team, id]);
@@ -55,5 +57,5 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
     const names = listOf(Object.values(context.tools).flatMap(({ name, importOnly }) => (importOnly ? [] : name)));
     context.builder.notes.push(`None of ${names} has files of its own here, so there is no tool to export to.`);
   }
-  return { ...finishPlan(context, 'Adopt', summary), tokens: tokenChanges(context, ids, before) };
+  return { ...finishPlan(context, 'Adopt', summary), conflicts, tokens: tokenChanges(context, ids, before) };
 }

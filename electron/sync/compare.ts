@@ -212,9 +212,7 @@ function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syn
 function withAcceptance(status: SyncStatus, context: SyncContext, tool: CodingTool, ref: EntryRef): SyncStatus {
   const { state, path } = status;
   const accepted = ['missing', 'drifted', 'withheld'].includes(state) && findDifference(context.settings, tool.id, ref);
-  return accepted
-    ? createStatus('accepted', `The team accepts this difference. ${accepted.reason}`.trim(), { path })
-    : status;
+  return accepted ? createStatus('accepted', accepted.reason || 'dotdeck.toml gives no reason.', { path }) : status;
 }
 
 function exportStatus(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {

@@ -2,7 +2,7 @@ import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { isJsonKind } from '../../shared/kinds.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import type { ConflictChoice, Transfer } from '../../shared/sync.ts';
+import { type ConflictChoice, isTakenBack, type Transfer } from '../../shared/sync.ts';
 import { forEachInSlices } from '../base/slices.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
@@ -13,6 +13,7 @@ import type { CodingTool } from '../tools/tool.ts';
 import { findApprovable } from '../trust/kinds/index.ts';
 import { type Candidate, findCandidates, type ImportRow, rowOf } from './candidates.ts';
 import { createSyncers, problemsOf, statusOf } from './compare.ts';
+import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
 import { assertFileName, editText } from './edits.ts';
 import { type EntryRef, keyOf, nameOf } from './entries.ts';
@@ -37,9 +38,6 @@ export async function listImportable(
   }
   return { importable, problems };
 }
-
-/** The tool's version can be taken with no loss where `.agents` has not changed, or the two changes merge. */
-export const isTakenBack = ({ changedIn, canMerge }: ImportRow) => changedIn === 'tool' || Boolean(canMerge);
 
 /** The result is the name that the candidate gets. `taken` holds the key of every entry, and gains a new name's. */
 function writeCandidate(context: SyncContext, candidate: Candidate, choice: Choice, taken: Set<string>): string {
@@ -86,13 +84,14 @@ export interface ImportStep {
   summary: Summary;
 }
 
-/** The result holds the keys of the entries that were written. */
+/** The result holds the keys of the entries that were written, and the candidates that lost to the version in `.agents`. */
 export async function addImport(
   context: SyncContext,
   { tool, candidates, choiceFor, summary }: ImportStep,
-): Promise<Set<string>> {
+): Promise<{ written: Set<string>; kept: Candidate[] }> {
   const taken = new Set([...context.entries, ...candidates].map(keyOf));
   const written = new Set<string>();
+  const kept: Candidate[] = [];
   await forEachInSlices(candidates, (candidate) => {
     const { kind, existing, dropped, merged } = candidate;
     const choice = choiceFor(candidate);
@@ -105,6 +104,7 @@ export async function addImport(
     const why = whyNotImportable(candidate);
     if (why !== undefined) return refuse(why);
     if (existing && (choice.onConflict ? choice.onConflict === 'keep' : !isTakenBack(candidate))) {
+      kept.push(candidate);
       // Adopt's export goes on to say which copies stay as they are.
       if (!context.isAdopting) note('differs from the one in .agents, which is kept.');
       return;
@@ -122,7 +122,7 @@ export async function addImport(
       throw new DotdeckError('refused', `The ${nameOf(candidate)} cannot be imported. ${error.message}`);
     }
   });
-  return written;
+  return { written, kept };
 }
 
 /** A copy that now agrees with one of these entries is Dotdeck's from here on. The context must hold the planned entries. */
@@ -138,8 +138,6 @@ export interface ToolImport {
   problems: string[];
   /** The tool has no files in this scope, and nothing was chosen. */
   isEmpty: boolean;
-  /** Something is left that differs, and that only a choice settles. */
-  hasConflicts: boolean;
 }
 
 /** `onConflict` holds for every item that makes no choice of its own. */
@@ -165,19 +163,20 @@ export async function planImport(
   const choices = new Map(items?.map((item) => [keyOf(item), item]));
   const choiceFor = (candidate: Candidate) => ({ onConflict, ...choices.get(keyOf(candidate)) });
   const summary = new Summary();
-  const written = await addImport(context, { tool, candidates, choiceFor, summary });
+  const { written, kept } = await addImport(context, { tool, candidates, choiceFor, summary });
   const after = await withPlannedEntries(context, input);
   claimCopies(after, tool, written);
+  const conflicts = await showConflicts(after, input, id, kept);
   for (const { entry } of findApprovable(after.resolution))
     if (entry.source.layer === scope && written.has(`${entry.kind}:${entry.id}`))
       summary.note(id, entry, 'will not run until you approve it.');
   return {
     plan: {
       ...finishPlan(after, `Import from ${tool.name}`, summary),
+      conflicts,
       tokens: promptChange(input.resolution, after.resolution),
     },
     problems,
     isEmpty: candidates.length === 0 && !isPresent(tool, context.base),
-    hasConflicts: candidates.some((each) => each.state === 'conflict' && !isTakenBack(each)),
   };
 }

@@ -69,7 +69,7 @@ export function BesideOthers({ kinds, title, empty }: BesideOthersProps) {
       <Button onClick={() => showView('layers', { loaded: { viewAs: 'all', kind: wanted?.[0], place } })}>
         Show for all tools
       </Button>
-      {importable && <Button onClick={() => showView('other-tools', { importInto: importable.layer })}>Import…</Button>}
+      {importable && <Button onClick={() => showView('sync', { importInto: importable.layer })}>Import…</Button>}
     </>
   );
   return (

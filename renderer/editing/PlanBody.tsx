@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
 import type { ApprovalRef } from '../../shared/approvals.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
+import { describeNotCarried } from '../../shared/sync-text.ts';
 import { Button } from '../components/Button.tsx';
+import { ConflictingFile } from '../components/ConflictingFile.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { PathLabel } from '../components/Tags.tsx';
@@ -9,6 +11,7 @@ import { approvalName } from '../snapshot/approvals.ts';
 import { review } from '../state/review.ts';
 import { countOf } from '../text/format.ts';
 import { FileChange } from './FileChange.tsx';
+import { TokenTable } from './TokenTable.tsx';
 
 const MAX_OPEN_FILES = 6;
 /** A longer diff would push the other files far out of sight. */
@@ -36,7 +39,8 @@ interface PlanBodyProps {
 }
 
 export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }: PlanBodyProps) {
-  const { files, effects, notes, variables, edited = [] } = plan;
+  const { files, effects, notes, variables, edited = [], conflicts = [], tokens = [], notCarried = [] } = plan;
+  const loss = describeNotCarried(notCarried);
   const open = new Set(files.filter((file) => files.length === 1 || isShort(file)).slice(0, MAX_OPEN_FILES));
   return (
     <>
@@ -75,6 +79,8 @@ export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }
           in your environment, or under Variables in Settings. The files will hold only the name.
         </Notice>
       )}
+      {loss && <Notice severity="info">{loss}. The notes say why.</Notice>}
+      {tokens.length > 0 && <TokenTable tokens={tokens} />}
       <Part title="What changes in effect" rows={effects}>
         {(effect) => effect}
       </Part>
@@ -83,6 +89,9 @@ export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }
       </Part>
       <Part title={countOf(files.length, 'file')} rows={files}>
         {(file) => <FileChange file={file} startsOpen={open.has(file)} />}
+      </Part>
+      <Part title="Two versions, which both stay as they are" rows={conflicts}>
+        {(conflict) => <ConflictingFile {...conflict} />}
       </Part>
     </>
   );

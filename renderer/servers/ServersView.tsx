@@ -76,7 +76,7 @@ export default function ServersView({ workspace, snapshot, summary }: ViewProps)
           titleBesideOthers="Dotdeck has no MCP servers of its own"
         >
           Dotdeck looked in <code>.agents/mcp.json</code> and its configuration file. Add one with New server, or import
-          another tool's in Other tools.
+          another tool's in Sync.
           <UnreadItemsLink kind="mcp-server" />
         </NoEntries>
       )}

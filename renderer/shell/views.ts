@@ -67,9 +67,9 @@ export const VIEWS: Record<ViewId, View> = {
   },
   servers: { icon: Plug, Content: lazyView(() => import('../servers/ServersView.tsx')) },
   knowledge: { icon: BookOpen, Content: lazyView(() => import('../knowledge/KnowledgeView.tsx')) },
-  'other-tools': {
+  sync: {
     icon: ArrowLeftRight,
-    Content: lazyView(() => import('../other-tools/OtherToolsView.tsx')),
+    Content: lazyView(() => import('../sync/SyncView.tsx')),
   },
   settings: { icon: Settings2, Standalone: lazyView(() => import('../settings/SettingsView.tsx')) },
 };

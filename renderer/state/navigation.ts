@@ -16,7 +16,7 @@ export interface Target {
   kind?: Kind;
   /** Layers shows what tools load, for this visit alone. */
   loaded?: { viewAs: ViewAs; kind?: LoadedKind; state?: StateFilter; place?: Place };
-  /** Other tools starts on what can be imported into this layer. */
+  /** Sync starts on what can be imported into this layer. */
   importInto?: 'workspace' | 'global';
   problem?: Diagnostic;
   taskKey?: string;

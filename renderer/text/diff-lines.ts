@@ -31,3 +31,16 @@ export function linesOfFile(text: string, marked: readonly number[]): DiffLine[]
     .split('\n')
     .map((line, index) => ({ type: marked.includes(index + 1) ? 'marked' : 'same', number: index + 1, text: line }));
 }
+
+/** Each row has a line of the old text beside the one that takes its place. */
+export function pairLines(hunks: readonly Hunk[]): [DiffLine | undefined, DiffLine | undefined][] {
+  const rows: ReturnType<typeof pairLines> = [];
+  let unpaired = 0;
+  for (const line of numberLines(hunks).filter(({ type }) => type !== 'remark')) {
+    const row = line.type === 'added' ? rows[unpaired++] : undefined;
+    if (row) row[1] = line;
+    else rows.push([line.type === 'added' ? undefined : line, line.type === 'removed' ? undefined : line]);
+    if (line.type !== 'added' && line.type !== 'removed') unpaired = rows.length;
+  }
+  return rows;
+}

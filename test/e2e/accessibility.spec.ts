@@ -18,7 +18,7 @@ const VIEWS = {
   Tasks: '.task-times',
   'MCP servers': '.server-head',
   Knowledge: '.knowledge-text',
-  'Other tools': '.cell-detail',
+  Sync: '.sync-headline',
   Settings: '.variables',
 };
 
@@ -39,7 +39,7 @@ const POPUPS: [view: string, opener: string | RegExp, loaded: string][] = [
   ['Tasks', 'New schedule…', '.grants'],
   ['Tasks', 'All runs', 'p'],
   ['Knowledge', 'Add entry…', 'textarea'],
-  ['Other tools', 'Export…', '.export-tool'],
+  ['Sync', 'Export…', '.export-tool'],
 ];
 
 const long = (word: string) => word.padEnd(200, 'w');

@@ -236,6 +236,11 @@ export class PlanBuilder {
     this.#disk.set(at, state);
   }
 
+  /** The plan goes on from these steps, which another builder of the same scope has made. */
+  include(steps: Plan['steps']): void {
+    for (const step of steps) this.#disk.set(step.path, step.after, step.isPrivate);
+  }
+
   /** The result holds the steps so far. */
   steps(): Plan['steps'] {
     for (const real of this.#queuedEdits.keys()) this.#stateAt(real);

@@ -1,5 +1,5 @@
 import { Upload } from 'lucide-react';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { Button } from '../components/Button.tsx';
 import { Failure, Loading } from '../components/Feedback.tsx';
@@ -13,27 +13,30 @@ import type { SyncTarget } from './cells.ts';
 import { EntriesPane } from './EntriesPane.tsx';
 import { ExportDialog } from './ExportDialog.tsx';
 import { ImportPane } from './ImportPane.tsx';
-import './OtherToolsView.css';
+import { outOfStep } from './out-of-step.ts';
+import { StatusPane } from './StatusPane.tsx';
+import './SyncView.css';
 
 const SCOPES: Option<SyncTarget['scope']>[] = [
   { value: 'workspace', label: 'This workspace' },
   { value: 'global', label: 'Your user files' },
 ];
 
-export default function OtherToolsView({ workspace }: ViewProps) {
+export default function SyncView({ workspace }: ViewProps) {
   const importInto = useNavigation((navigation) => navigation.target.importInto);
   const [scope, setScope] = useState<SyncTarget['scope']>(importInto ?? 'workspace');
   const target: SyncTarget = { workspaceId: workspace.id, scope: workspace.path ? scope : 'global' };
   const reply = useReply('sync.matrix', target);
   const matrix = reply?.ok ? reply.value : undefined;
-  const [tab, setTab] = useState(importInto ? 'Import' : 'Entries');
+  const status = useMemo(() => matrix && outOfStep(matrix), [matrix]);
+  const [tab, setTab] = useState(importInto ? 'Import' : 'Status');
   /** The export dialog opens with these tools checked. The value is null while it is closed. */
   const [exporting, setExporting] = useState<OtherToolId[] | null>(null);
-  const inUse = matrix?.tools.filter((tool) => tool.isPresent && tool.canExport).map(({ id }) => id) ?? [];
+  const inUse = matrix?.tools.filter((tool) => tool.isInTeam).map(({ id }) => id) ?? [];
 
   return (
     <>
-      <ViewHeader title="Other tools">
+      <ViewHeader title="Sync">
         <Select
           aria-label="Scope"
           options={SCOPES}
@@ -48,12 +51,18 @@ export default function OtherToolsView({ workspace }: ViewProps) {
       </ViewHeader>
       {!reply && <Loading label="Reading the other tools’ files" />}
       {reply?.ok === false && <Failure title="The tools cannot be compared">{reply.message}</Failure>}
-      {matrix && (
+      {matrix && status && (
         <TabbedPane
-          label="Direction"
+          label="Sync"
           chosen={tab}
           onChoose={setTab}
           tabs={[
+            {
+              name: 'Status',
+              content: (
+                <StatusPane target={target} matrix={matrix} status={status} onExport={() => setExporting(inUse)} />
+              ),
+            },
             {
               name: 'Entries',
               count: matrix.rows.length,

@@ -21,7 +21,7 @@ function ExportCell({
   tool,
   actionRef,
 }: CellProps) {
-  const { state, path, needsConfirmation: overwrite, isRemoval } = cells[tool];
+  const { state, path, needsConfirmation: overwrite, isRemoval, changedIn } = cells[tool];
   const plan = () =>
     proposeTransfer(workspaceId, { type: 'export', scope, tools: [tool], items: [{ kind, id }], overwrite });
   const label = overwrite ? 'Replace…' : state === 'drifted' ? 'Update…' : kind === 'skill' ? 'Link…' : 'Add…';
@@ -34,7 +34,13 @@ function ExportCell({
   return (
     <Confirm
       trigger={button}
-      title={isRemoval ? 'Remove a copy that was edited?' : 'Replace what Dotdeck did not write?'}
+      title={
+        isRemoval
+          ? 'Remove a copy that was edited?'
+          : changedIn
+            ? 'Replace a copy that was edited?'
+            : 'Replace what Dotdeck did not write?'
+      }
       action="Show the changes"
       onConfirm={plan}
     >

@@ -2,7 +2,7 @@ import { Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { KINDS } from '../../shared/kinds.ts';
 import { OTHER_TOOL_NAMES } from '../../shared/other-tools.ts';
-import type { Matrix } from '../../shared/sync.ts';
+import { isTakenBack, type Matrix } from '../../shared/sync.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { type Option, Select } from '../components/Inputs.tsx';
@@ -28,9 +28,12 @@ const CONFLICT_CHOICES: Option<Choice['action']>[] = [
   { value: 'rename', label: 'Rename theirs' },
 ];
 
+/** An addition, or an edit that can be taken back, needs only a yes. */
+const isOffered = (item: Item) => item.state === 'addition' || isTakenBack(item);
+
 const keyOf = ({ kind, id, state }: Item) => `${state}:${kind}:${id}`;
 
-function Description({ item: { kind, spelling, detail, dropped, path } }: { item: Item }) {
+function Description({ item: { kind, spelling, detail, dropped, path, whyNotAdopted } }: { item: Item }) {
   return (
     <div className="grow import-item">
       <div className="inline">
@@ -40,6 +43,7 @@ function Description({ item: { kind, spelling, detail, dropped, path } }: { item
         <span className="number">{KINDS[kind].noun}</span>
       </div>
       <p>{detail}</p>
+      {whyNotAdopted && <p>{whyNotAdopted}</p>}
       <DroppedKeys keys={dropped} />
       <PathLabel path={path} />
     </div>
@@ -57,12 +61,20 @@ export function ImportForm({
 }) {
   const [choices, setChoices] = useState<Record<string, Choice>>({});
   const choiceOf = (item: Item): Choice =>
-    choices[keyOf(item)] ?? { action: item.state === 'addition' ? 'add' : 'keep', name: `${item.id}-${tool.id}` };
+    choices[keyOf(item)] ?? {
+      action: isOffered(item) && !item.whyNotAdopted ? 'add' : 'keep',
+      name: `${item.id}-${tool.id}`,
+    };
   function change(some: Item[], to: Partial<Choice>) {
     setChoices({ ...choices, ...Object.fromEntries(some.map((item) => [keyOf(item), { ...choiceOf(item), ...to }])) });
   }
 
-  const { addition = [], conflict = [], impossible = [] } = Object.groupBy(items, ({ state }) => state);
+  const {
+    addition = [],
+    conflict = [],
+    impossible = [],
+    edit = [],
+  } = Object.groupBy(items, (item) => (isTakenBack(item) ? 'edit' : item.state));
   const addsAll = addition.every((item) => choiceOf(item).action === 'add');
   const wanted = items.flatMap((item) => {
     const { action, name } = choiceOf(item);
@@ -135,6 +147,7 @@ export function ImportForm({
             {addsAll ? 'Select none' : 'Select all'}
           </Button>,
         )}
+        {section(`Edited in ${OTHER_TOOL_NAMES[tool.id]}`, edit, additionRow)}
         {section('Conflicts', conflict, conflictRow)}
         {section('Cannot be imported', impossible, (item) => (
           <Description item={item} />

@@ -74,7 +74,8 @@ export function ExportDialog({ target: { workspaceId, scope }, matrix, initial, 
       {foreign.length > 0 && (
         <>
           <Notice severity="warning">
-            <strong>Dotdeck did not write what is listed below.</strong> It stays as it is, unless you say otherwise.
+            <strong>What is listed below was written or edited by hand.</strong> It stays as it is, unless you say
+            otherwise.
             <label className="inline">
               <input type="checkbox" checked={overwrite} onChange={() => confirm(overwrite ? null : listed)} />
               Replace it with the version in .agents

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { GLOBAL, skillIn } from '../support/samples.ts';
+import { markdown } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { axeViolations, button, details, region, rowOf, showView, viewAs } from './support/window.ts';
 
@@ -12,6 +13,11 @@ const cell = (page: Page, id: string, tool: string) => rowOf(page, id).getByRole
 async function apply(page: Page) {
   await button(page, 'Apply').click();
   await expect(page.getByRole('dialog')).toHaveCount(0);
+}
+
+async function showEntries(page: Page) {
+  await showView(page, 'Sync');
+  await page.getByRole('tab', { name: 'Entries' }).click();
 }
 
 async function undo(page: Page) {
@@ -33,7 +39,7 @@ test('a workspace imports with a conflict and a secret, links a skill, and undoe
   });
   const before = world.read('ws/.agents/mcp.json');
   const { page } = await launch({ workspace: world.ws });
-  await showView(page, 'Other tools');
+  await showEntries(page);
   await expect(cell(page, 'review', 'Codex')).toHaveText('Read natively');
   await expect(cell(page, 'review', 'Claude Code')).toHaveText('Missing');
   await cell(page, 'docs', 'Codex').click();
@@ -101,7 +107,7 @@ test('user files get one cell or chosen tools, and a hand edit only after a yes'
   });
   const serversIn = (file: string) => JSON.parse(world.read(file)).mcpServers;
   const { page } = await launch({ workspace: world.ws });
-  await showView(page, 'Other tools');
+  await showEntries(page);
   await expect(page.getByText('Nothing to share yet')).toBeVisible();
   await page.getByRole('combobox', { name: 'Scope' }).selectOption('global');
 
@@ -167,7 +173,7 @@ test('a copy that was edited is removed only after a question', async ({ world, 
     [own]: world.read(own).replace('description', 'enabled: false\ndescription'),
   });
   const { page } = await launch();
-  await showView(page, 'Other tools');
+  await showEntries(page);
   await cell(page, 'critic', 'Claude Code').click();
   await button(details(page), 'Remove…').click();
   await expect(page.getByRole('alertdialog')).toContainText('Those edits go with it');
@@ -175,4 +181,78 @@ test('a copy that was edited is removed only after a question', async ({ world, 
   expect(world.exists(copy)).toBe(true);
   await apply(page);
   expect(world.exists(copy)).toBe(false);
+});
+
+test('one button adopts a repository, takes an edit back, and leaves a conflict to the user', async ({
+  world,
+  launch,
+}) => {
+  const rule = (line: string) => `# API\n\n${line}\n\nReturn typed errors.`;
+  world.write({
+    'ws/CLAUDE.md': '# Shop\n\nUse pnpm.\n',
+    'ws/.claude/commands/review.md': markdown('description: Reviews a change', 'Review $ARGUMENTS.'),
+    'ws/.claude/rules/api.md': markdown('paths:\n  - src/api/**', rule('Validate input.')),
+    'ws/.claude/settings.json': { json: { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'lint' }] }] } } },
+    'ws/.mcp.json': servers({ docs: { command: 'docs-server' } }),
+    'ws/.cursor/mcp.json': servers({}),
+  });
+  const edit = (file: string, from: string, to: string) => world.write({ [file]: world.read(file).replace(from, to) });
+  const { page } = await launch({ workspace: world.ws });
+  const headline = page.locator('.sync-headline');
+  const lookAgain = () => page.evaluate(() => window.dispatchEvent(new Event('focus')));
+  await showView(page, 'Sync');
+
+  await test.step('adopt is one plan, and a server waits for approval', async () => {
+    await expect(headline).toContainText('5 items are out of step');
+    expect(await axeViolations(page)).toEqual([]);
+    await button(page, 'Adopt…').click();
+    await expect(region(page, 'Tokens in every request, estimated')).toContainText(
+      /Claude Code.*Cursor.*Before.*After/,
+    );
+    await page.getByRole('checkbox', { name: 'Create the folder' }).check();
+    await apply(page);
+    expect(world.read('ws/.cursor/rules/api.mdc')).toContain('globs: src/api/**');
+    await expect(page.getByText(/waits? for your approval/)).toBeVisible();
+    await world.run(['trust', 'approve', 'mcp-server', 'docs']);
+    await button(page, 'Sync…').click();
+    await apply(page);
+    await expect(headline).toContainText('In sync');
+  });
+
+  await test.step('an edit in one tool reaches the other', async () => {
+    edit('ws/.claude/rules/api.md', 'typed', 'plain');
+    await lookAgain();
+    await expect(region(page, 'Sync fixes these')).toContainText('Edited in Claude Code.');
+    await button(page, 'Sync…').click();
+    await apply(page);
+    expect(world.read('ws/.cursor/rules/api.mdc')).toContain('plain errors');
+  });
+
+  await test.step('two edits of one line are shown side by side', async () => {
+    edit('ws/.cursor/rules/api.mdc', 'Validate input.', 'Validate with zod.');
+    edit('ws/.agents/rules/api.md', 'Validate input.', 'Validate at the edge.');
+    await lookAgain();
+    await button(page, 'Compare api with Cursor').waitFor();
+    await button(page, 'Compare api with Cursor').click();
+    await expect(page.getByRole('row', { name: /Validate/ }).getByRole('cell')).toHaveText([
+      'Validate at the edge.',
+      'Validate with zod.',
+    ]);
+    expect(await axeViolations(page)).toEqual([]);
+    await page.getByRole('radio', { name: 'Keep both' }).check();
+    await page.getByRole('textbox', { name: 'Reason' }).fill('Cursor needs the name.');
+    await button(page, 'Show the changes').click();
+    await apply(page);
+    await expect(region(page, 'Accepted differences')).toContainText('Cursor needs the name.');
+    await button(page, 'Stop accepting api in Cursor').click();
+    await apply(page);
+    await button(page, 'Compare api with Cursor').click();
+    await page.getByRole('radio', { name: 'Take Cursor’s version' }).check();
+    await button(page, 'Show the changes').click();
+    await apply(page);
+    await button(page, 'Sync…').click();
+    await apply(page);
+    await expect(headline).toContainText('In sync');
+    expect(world.read('ws/.claude/rules/api.md')).toContain('Validate with zod.');
+  });
 });

@@ -1,7 +1,7 @@
 import { ArrowLeftRight } from 'lucide-react';
 import { useMemo, useRef, useState } from 'react';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import type { Matrix } from '../../shared/sync.ts';
+import { type Matrix, SYNCED_KINDS } from '../../shared/sync.ts';
 import { Button } from '../components/Button.tsx';
 import { NoMatch } from '../components/Feedback.tsx';
 import { SearchInput, Select } from '../components/Inputs.tsx';
@@ -44,13 +44,14 @@ export function EntriesPane({ target, matrix, onExportAll, onShowImports }: Entr
   if (matrix.rows.length === 0) {
     return (
       <NoEntries
-        kinds={['instructions', 'skill', 'mcp-server', 'agent']}
+        kinds={SYNCED_KINDS}
         icon={ArrowLeftRight}
         title="Nothing to share yet"
         actions={matrix.importable.length > 0 && <Button onClick={onShowImports}>See what can be imported</Button>}
       >
-        Instructions, servers, skills and agents in <code>{target.scope === 'global' ? '~/.agents' : '.agents'}</code>{' '}
-        appear here, with the state of each in your other tools.
+        Instructions, rules, skills, commands, servers, agents and hooks in{' '}
+        <code>{target.scope === 'global' ? '~/.agents' : '.agents'}</code> appear here, with the state of each in your
+        other tools.
       </NoEntries>
     );
   }

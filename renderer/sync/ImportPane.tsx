@@ -21,8 +21,8 @@ export function ImportPane({ target, matrix }: { target: SyncTarget; matrix: Mat
     return (
       <EmptyState icon={CircleCheck} title="Nothing to import">
         {found.length > 0
-          ? `There is nothing new among the instructions, servers, skills and agents of ${formatList(found)}.`
-          : `No other tool has instructions, servers, skills or agents that Dotdeck can import ${target.scope === 'global' ? 'in your home folder' : 'in this workspace'}.`}
+          ? `There is nothing new among the instructions, rules, skills, commands, servers, agents and hooks of ${formatList(found)}.`
+          : `No other tool has instructions, rules, skills, commands, servers, agents or hooks that Dotdeck can import ${target.scope === 'global' ? 'in your home folder' : 'in this workspace'}.`}
       </EmptyState>
     );
   }
