@@ -83,7 +83,9 @@ export class Loading {
   /** `at` is the tool's copy, which for a skill may be its folder. The result is undefined if the tool loads it. */
   verdictOn(tool: CodingTool, entry: SyncedEntry, at: string): Verdict | undefined {
     if (tool.id === 'claude-desktop' || entry.kind === 'hook') return undefined;
-    const { kind } = entry;
+    // A command goes to Codex as a skill, which Cursor reads too.
+    const isSkill = entry.kind === 'command' && path.basename(at) === 'SKILL.md' && tool.id !== 'claude-code';
+    const kind = isSkill ? 'skill' : entry.kind;
     const file = entry.kind === 'skill' && this.#files.isFolder(at) ? path.join(at, 'SKILL.md') : at;
     const find = (assumeTrusted: boolean) => {
       const entries = this.entriesAt(tool, file, kind, assumeTrusted);
@@ -104,7 +106,9 @@ export class Loading {
     const recorded = this.#start.assumeTrusted ? undefined : find(false);
     if (recorded && !isInUse(recorded.state)) return { state: 'waiting', reason: recorded.reason };
     if (found.state === 'conflict') return { state: 'partial', reason: found.reason };
-    if (entry.kind === 'skill' && entry.fields.disableModelInvocation && found.state === 'loaded')
+    if (entry.kind === 'command' && !isSkill && normalizeId(found.id).replaceAll('/', ':') !== entry.id)
+      return { state: 'partial', reason: `${tool.name} calls it /${found.id}.` };
+    if ((isSkill || (entry.kind === 'skill' && entry.fields.disableModelInvocation)) && found.state === 'loaded')
       return {
         state: 'partial',
         reason: `${tool.name} offers it to the model, though it is meant for the user alone.`,

@@ -1,15 +1,13 @@
 import { quote } from '../../base/diagnostics.ts';
+import { quoteArgumentHint } from '../../formats/argument-hint.ts';
 import { markdownTree } from '../discovery/markdown-tree.ts';
 import type { MarkdownReader } from '../readers/markdown-entry.ts';
 import type { KindModule } from './kind-module.ts';
 
-/** A hint such as `[a] [b]` is not YAML, and `[a]` would be a list. One that goes on below its line is left to YAML. */
-const UNQUOTED_HINT = /^(argument[-_]?hint:[ \t]+)([[{].*)$(?!\n[ \t]+\S)/gim;
-
 export const commandReader: MarkdownReader<'command'> = {
   kind: 'command',
   keys: ['enabled', 'description', 'argument-hint'],
-  repair: (block) => block.replace(UNQUOTED_HINT, (_, key: string, hint: string) => key + JSON.stringify(hint.trim())),
+  repair: quoteArgumentHint,
   read({ id, fields, body, enabled }) {
     const hints = [fields.find('argument-hint')?.value].flat().filter((hint) => typeof hint === 'string');
     if (enabled && !body)

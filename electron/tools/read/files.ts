@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { ReadError, Report } from '../../base/diagnostics.ts';
-import { parseDocument } from '../../formats/front-matter.ts';
+import { parseDocument, type Repair } from '../../formats/front-matter.ts';
 import { readJson } from '../../formats/json.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import type { Field, Value } from '../../formats/values.ts';
@@ -83,9 +83,9 @@ export interface Markdown {
 }
 
 /** A text whose front matter cannot be read at all throws a `ReadError`. */
-export function readMarkdown(text: string): Markdown {
+export function readMarkdown(text: string, repair?: Repair): Markdown {
   const report = new Report({ layer: 'global', path: '' });
-  const { fields, body } = parseDocument(toPlainText(text), report);
+  const { fields, body } = parseDocument(toPlainText(text), report, repair);
   const { diagnostics } = report;
   const isCut = ({ line, uncut }: Field) =>
     uncut === undefined && diagnostics.some(({ code, source }) => code === 'truncated_value' && source.line === line);

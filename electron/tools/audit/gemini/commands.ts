@@ -1,28 +1,13 @@
 // A command's prompt runs each `!{…}`, also one in a file that it embeds with `@{…}`.
 import path from 'node:path';
 import { toPlainText } from '../../../formats/line-endings.ts';
+import { bracedIn } from '../../formats/braces.ts';
 import { asToml } from '../../load/documents.ts';
 import { nameOfCommand } from '../../load/gemini/commands.ts';
 import { textAt } from '../../load/values.ts';
 import type { Gate, Place, Timing } from '../item.ts';
 import type { Search } from '../search.ts';
-import { addShellLines, type ShellLine } from '../shell-lines.ts';
-
-/** Each ends at the brace that balances its own, whatever is quoted. One that never ends stops the command. */
-function bracedIn(text: string, opening: '!{' | '@{'): ShellLine[] {
-  const found: ShellLine[] = [];
-  let [offset, depth] = [0, 0];
-  for (const { 0: mark, index } of text.matchAll(/[!@]?\{|\}/g)) {
-    if (depth > 0) depth += mark === '}' ? -1 : 1;
-    else {
-      if (mark === opening) [offset, depth] = [index, 1];
-      continue;
-    }
-    const command = depth === 0 && text.slice(offset + 2, index).trim();
-    if (command) found.push({ command, offset });
-  }
-  return found;
-}
+import { addShellLines } from '../shell-lines.ts';
 
 /** TOML may spell either character as an escape, and may break the line between them. */
 const WRITTEN_OPENING = /(?:!|\\u(?:0000)?0021)(?:\\\s+)*(?:\{|\\u(?:0000)?007b)/gi;

@@ -1,0 +1,126 @@
+// A command's text is cut into words, arguments and shell lines here, so that each tool's spelling is one step away.
+import type { ShellLine } from '../../formats/shell-lines.ts';
+
+/** The first word is 1, and all of them together are 0. */
+export interface Argument {
+  argument: number;
+  isInCode?: boolean;
+}
+
+/** This looks like an argument and is none, as a price or awk's `$2` is. */
+export interface Literal {
+  literal: string;
+  isInCode: boolean;
+}
+
+export type Inline = string | Argument | Literal;
+export interface Shell {
+  shell: Inline[];
+}
+export type Part = Inline | Shell;
+
+export interface Syntax {
+  shellLinesOf(text: string): ShellLine[];
+  /** The first word has this number after its `$`. */
+  first: 0 | 1;
+  /** The command says that it takes arguments, so each of `$1` to `$9` is one. */
+  isDeclared: boolean;
+  /** A number may be an argument in a fenced block too, where it is more often a script's own. */
+  fillsBlocks?: boolean;
+  /** The tool takes the backslash off a `\$1` before the shell sees it. */
+  escapesShell?: boolean;
+  /** The entry that the text was exported from has these only as text. */
+  literals?: ReadonlySet<string>;
+  /** Each of these names stands for the word in its place. */
+  names?: readonly string[];
+  /** An export wrote each of these texts in place of a shell line. */
+  written?: ReadonlyMap<string, Shell>;
+}
+
+export const isShell = (part: Part): part is Shell => typeof part === 'object' && 'shell' in part;
+export const isArgument = (part: Part): part is Argument => typeof part === 'object' && 'argument' in part;
+export const isLiteral = (part: Part): part is Literal => typeof part === 'object' && 'literal' in part;
+
+export const inlinesOf = (parts: readonly Part[]) => parts.flatMap((part) => (isShell(part) ? part.shell : part));
+export const argumentsOf = (parts: readonly Part[]) =>
+  new Set(inlinesOf(parts).flatMap((part) => (isArgument(part) ? part.argument : [])));
+
+const DOLLAR = /(\\{0,2})\$(ARGUMENTS(?:\[(\d+)\])?|\d+(?:[.,]\d+)*\w*|[A-Za-z_]\w*)/g;
+const CODE = /^[ \t]*(`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]+`/gm;
+/** Each match is one piece of shell code, and the group is one in single quotes. */
+const PIECE = /\\.?|"(?:[^"\\\n]|\\.)*"?|('[^'\n]*'?)|[^"'\\]+/g;
+/** In prose, a number up to this is an argument even with none before it. A higher one is more likely a price. */
+const MAX_LONE_NUMBER = 3;
+
+/** A number is an argument or not by what else the command has, so it waits until all of the text is read. */
+type Open = Inline | (Literal & { mayBe: number; isInBlock: boolean });
+
+/** Each character of the result says where the text's own lies: in prose, a span, a block or quotes within code. */
+function placesIn(text: string, isShellLine: boolean): string {
+  const marked = (code: string, mark: string) =>
+    code.replace(PIECE, (all, single) => (single ? 'q' : mark).repeat(all.length));
+  if (isShellLine) return marked(text, 's');
+  let places = '';
+  for (const { 0: code, 1: fence, index } of text.matchAll(CODE))
+    places = places.padEnd(index, 'p') + marked(code, fence ? 'b' : 's');
+  return places.padEnd(text.length, 'p');
+}
+
+function cut(text: string, isShellLine: boolean, syntax: Syntax): Open[] {
+  if (!text.includes('$')) return [text];
+  const places = placesIn(text, isShellLine);
+  const parts: Open[] = [];
+  let end = 0;
+  for (const { 0: all, 1: backslashes = '', 2: word = '', 3: index, index: start } of text.matchAll(DOLLAR)) {
+    const [isNumber, named] = [/^\d/.test(word), syntax.names?.indexOf(word) ?? -1];
+    if (!isNumber && named < 0 && !word.startsWith('ARGUMENTS')) continue;
+    const offset = start + backslashes.length;
+    const [place, isEscaped] = [places[offset], backslashes.length === 1];
+    // In a shell line, the backslash is the shell's own, except in Claude Code.
+    parts.push(text.slice(end, isEscaped && (!isShellLine || syntax.escapesShell) ? start : offset));
+    end = start + all.length;
+    const literal = { literal: `$${word}`, isInCode: place !== 'p' };
+    // Single quotes are where awk has its fields.
+    const mayBe = /^\d$/.test(word) && place !== 'q' ? Number(word) + 1 - syntax.first : 0;
+    if (isEscaped || syntax.literals?.has(literal.literal) || (isNumber && mayBe === 0)) parts.push(literal);
+    else if (isNumber) parts.push({ ...literal, mayBe, isInBlock: place === 'b' });
+    else parts.push({ argument: index ? Number(index) + 1 : named + 1, isInCode: literal.isInCode });
+  }
+  return [...parts, text.slice(end)];
+}
+
+/** `$5` may as well be a price. Unless arguments are declared, they count up from the first with no gap. */
+function settled(open: (Open | { shell: Open[] })[], { isDeclared, fillsBlocks }: Syntax): Part[] {
+  const isOpen = (part: Open) => typeof part === 'object' && 'mayBe' in part;
+  const all: Open[] = inlinesOf(open);
+  const numbers = all.filter(isOpen).filter(({ isInBlock }) => fillsBlocks || !isInBlock);
+  const used = new Set([...argumentsOf(open), ...numbers.map(({ mayBe }) => mayBe)]);
+  let count = 0;
+  while (used.has(count + 1)) count += 1;
+  function settle(part: Open): Inline {
+    if (!isOpen(part)) return part;
+    const { mayBe, isInCode } = part;
+    const isTaken = isDeclared || mayBe <= count || (!isInCode && mayBe <= MAX_LONE_NUMBER);
+    return isTaken ? { argument: mayBe, isInCode } : part;
+  }
+  return open.map((part) => (isShell(part) ? { shell: part.shell.map(settle) } : settle(part)));
+}
+
+export function partsOf(text: string, syntax: Syntax): Part[] {
+  const lines = syntax.shellLinesOf(text).map((line) => ({ ...line, shell: cut(line.command, true, syntax) }));
+  for (const [written, { shell }] of syntax.written ?? [])
+    for (let at = text.indexOf(written); at >= 0; at = text.indexOf(written, at + written.length))
+      lines.push({ command: '', offset: at, length: written.length, shell });
+  const parts: (Open | { shell: Open[] })[][] = [];
+  let end = 0;
+  for (const { offset, length, shell } of lines.sort((one, other) => one.offset - other.offset)) {
+    if (offset < end) continue;
+    parts.push(cut(text.slice(end, offset), false, syntax), [{ shell }]);
+    end = offset + length;
+  }
+  parts.push(cut(text.slice(end), false, syntax));
+  return settled(
+    parts.flat().filter((part) => part !== ''),
+    syntax,
+  );
+}
