@@ -6,6 +6,7 @@ import { isInside } from '../../fs/confinement.ts';
 import { folderLinkTarget } from '../../fs/platform-links.ts';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
 import type { LoadedEntry } from '../../tools/load/loader.ts';
+import { commandOfSkill } from '../../tools/read/commands.ts';
 import { readEach } from '../../tools/read/files.ts';
 import { listSkills, readSkill } from '../../tools/read/skills.ts';
 import type { CodingTool } from '../../tools/tool.ts';
@@ -74,6 +75,8 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
 
   function targetOf(entry: Entry): ExportTarget {
     if (!own) throw new UntranslatableError('It reads no skills from files.');
+    if (commandOfSkill(entry.extra))
+      throw new UntranslatableError('It stands for a command, which is exported itself.');
     const source = realFolders.get(entry) ?? builder.realPath(path.dirname(entry.source.path));
     realFolders.set(entry, source);
     const reaching = reachedAs(entry);
@@ -119,6 +122,8 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
     const skill = readSkill(folder, context.files);
     if (!skill) throw new UntranslatableError('Its folder has no SKILL.md.');
     const { file, keys } = skill;
+    // Such a skill is imported as the command that it stands for.
+    if (tool.id === 'codex' && commandOfSkill(keys)) return undefined;
     if (typeof keys.description !== 'string') throw new UntranslatableError('It has no "description".');
     return {
       summary: keys.description,
