@@ -70,7 +70,9 @@ export function ruleFiles(
   function wantedFor(entry: Entry, copy: Rule | undefined, isWidened = false) {
     const { rule, dropped } = ruleFor(format, ruleOf(context, entry), isWidened);
     const isKept = !rule.description && (rule.trigger === 'always_on' || rule.trigger === 'glob');
-    return { rule: isKept && copy ? { ...rule, description: copy.description } : rule, dropped };
+    if (!isKept || !copy) return { rule, dropped };
+    const isThere = (name: string) => name === 'description' && copy.description === entry.fields.description;
+    return { rule: { ...rule, description: copy.description }, dropped: dropped.filter((name) => !isThere(name)) };
   }
 
   /** Either spelling of a glob for the top folder counts, since the team decides which is written. */
