@@ -50,13 +50,28 @@ function firstMatch(globs: readonly string[], names: readonly string[]): string 
   return wanted.find((glob) => left.some((name) => covers(glob.normalize(), name)));
 }
 
-function matchInTime(globs: readonly string[], names: readonly string[]) {
-  try {
-    return runInTime(MATCH_LIMIT_MS, () => firstMatch(globs, names));
-  } catch {
-    // The library refuses a glob that is too long.
-    return undefined;
+/**
+ * The map gives each rule's matching glob, if it has one, and lacks the rules that could not be tried. The rules share
+ * the time limit, so one is blamed only when it has had all of it.
+ */
+function matchInTime(rules: readonly Rule[], names: readonly string[]): Map<Rule, string | undefined> {
+  const matches = new Map<Rule, string | undefined>();
+  for (let slow = 0; slow < MAX_SLOW_RULES; ) {
+    const left = rules.filter((rule) => !matches.has(rule) && !unusable.has(rule.fields));
+    const [first] = left;
+    if (!first) break;
+    try {
+      runInTime(MATCH_LIMIT_MS, () => {
+        for (const rule of left) matches.set(rule, firstMatch(rule.fields.globs, names));
+      });
+    } catch {
+      // The library refuses a glob that is too long, which counts as a slow one does.
+    }
+    if (matches.has(first)) continue;
+    unusable.add(first.fields);
+    slow += 1;
   }
+  return matches;
 }
 
 /** Each problem tells the user of a text that may apply, and that the model does not get. */
@@ -84,19 +99,15 @@ export function rulesFor(
     }
   }
 
-  let slow = 0;
-  for (const rule of rulesWith(activation, 'glob')) {
-    if (slow === MAX_SLOW_RULES) {
-      problems.push(`The rules from "${rule.id}" on were not matched against ${name}, since others took too long.`);
-      break;
-    }
-    const isTried = !unusable.has(rule.fields);
-    const match = isTried ? matchInTime(rule.fields.globs, [...new Set([name, realName])]) : undefined;
-    if (match?.value) arrivals.push(arrivalOf(rule, `${touch}, which matches ${match.value}`));
-    if (match) continue;
-    slow += Number(isTried);
-    unusable.add(rule.fields);
-    problems.push(`The rule "${rule.id}" is left out, since its globs are too long or too slow. Simplify them.`);
+  const rules = rulesWith(activation, 'glob');
+  const matches = matchInTime(rules, [...new Set([name, realName])]);
+  for (const rule of rules) {
+    const glob = matches.get(rule);
+    if (glob) arrivals.push(arrivalOf(rule, `${touch}, which matches ${glob}`));
+    else if (unusable.has(rule.fields))
+      problems.push(`The rule "${rule.id}" is left out, since its globs are too long or too slow. Simplify them.`);
+    else if (!matches.has(rule))
+      problems.push(`Some rules were not matched against ${name}, since others took too long.`);
   }
   return { arrivals, problems };
 }

@@ -46,11 +46,17 @@ function asideOf(item: Item): string | undefined {
   ].join('\n');
 }
 
+/** What a command or a rule sent in a message's place follows the message. */
+function typedAndSent({ text, invoked }: ItemOf<'user'>): string {
+  const sent = invoked?.kind ? `\n  Sent in its place:\n${quoteOutput(invoked.text)}` : '';
+  return text.replace(/^/gm, '> ') + sent;
+}
+
 export function formatTranscript(items: readonly Item[]): string {
   const blocks = items.flatMap((item) => {
     const isSaid = item.type === 'user' || (item.type === 'answer' && item.state !== 'replaced');
     const text = isSaid
-      ? item.text && plain(item.type === 'user' ? item.text.replace(/^/gm, '> ') : item.text)
+      ? item.text && plain(item.type === 'user' ? typedAndSent(item) : item.text)
       : asideOf(item)?.concat(
           item.type === 'tool' && item.state === 'interrupted' && item.output.includes('\n')
             ? `\n${quoteOutput(item.output.slice(0, item.output.lastIndexOf('\n')))}`

@@ -110,7 +110,11 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
 
   function verdictOf(entry: Entry, winner: Entry | undefined): Verdict {
     const held = withheld.get(entry.key);
-    if (held) return { state: 'untrusted', reason: held };
+    if (held)
+      return {
+        state: entry.kind === 'command' ? whenInEffect(entry, resolution, held).state : 'untrusted',
+        reason: held,
+      };
     const standsIn = effects.standIns.includes(entry.key);
     const reason = explainEntry(entry, {
       winner,

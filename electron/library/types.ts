@@ -134,7 +134,7 @@ export interface RunOptions {
   switchModel?: boolean;
   /** A new session uses this model preset, and an earlier one switches to it. */
   preset?: string;
-  /** This text, such as a diff, goes with the prompt. It is never taken for a skill's arguments. */
+  /** This text, such as a diff, goes with the prompt. It is never taken for the arguments of a skill or a command. */
   attachment?: string;
   /** The run talks to this agent directly, in a new session. */
   agent?: string;

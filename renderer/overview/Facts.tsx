@@ -37,8 +37,10 @@ export function InEffect({ snapshot, summary }: ViewProps) {
         {KIND_IDS.map((kind) => {
           const all = byKind[kind];
           if (!all) return null;
+          // A command is in effect while its shell lines wait.
           const used = all.filter(
-            ({ key, status }) => summary.standIns.includes(key) || (status === 'effective' && !withheld.has(key)),
+            ({ key, status }) =>
+              summary.standIns.includes(key) || (status === 'effective' && (kind === 'command' || !withheld.has(key))),
           ).length;
           const Icon = KIND_ICONS[kind];
           return (

@@ -139,7 +139,7 @@ test('a stop ends a line, and a retry does not repeat it', async () => {
 });
 
 test('dotdeck run says that a line waits, and runs it once approved', async () => {
-  const { model, world, sent } = await start(command('On !`echo main`, fix $1.'));
+  const { model, world, chats, sent } = await start(command('On !`echo main`, fix $1.'));
   script(model, [says('Done.'), says('Done.')]);
   expect(await world.run(['run', '/go', 'it'])).toMatchObject({
     code: 1,
@@ -148,4 +148,6 @@ test('dotdeck run says that a line waits, and runs it once approved', async () =
   const { fingerprint } = await world.json('trust', 'show', 'command', 'go');
   await world.run(['trust', 'approve', 'command', 'go', '--fingerprint', fingerprint]);
   expect([(await world.run(['run', '/go', 'it'])).code, sent()]).toEqual([0, 'On main, fix it.']);
+  const shown = await world.run(['sessions', 'show', chats.sessions.list()[0].id]);
+  expect(shown.stdout).toMatch(/> \/go it\n.*\n.*On main, fix it\./);
 });

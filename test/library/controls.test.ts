@@ -148,3 +148,11 @@ test('a task is run, granted tools, paused and resumed, and its runs are kept', 
   expect((await dotdeck.taskTranscript(run.id)).at(-1).text).toBe('Done.');
   await expect(dotdeck.task('tidy', { global: true }).run()).rejects.toMatchObject({ code: 'not_found' });
 });
+
+test('run() takes a command, whose shell lines are put to onApproval', async () => {
+  const files = { [`${LOCAL}/commands/git/push.md`]: 'Push !`echo main` to $1.' };
+  const { model, dotdeck } = await start(files, (builder) => builder.onApproval(({ kind }) => kind === 'command'));
+  script(model, [says('Done.')]);
+  expect(await dotdeck.run('/git:push origin')).toMatchObject({ status: 'finished' });
+  expect(model.requests().at(-1).body.messages.at(-1).content).toBe('Push main to origin.');
+});
