@@ -1,6 +1,6 @@
 // Exported instructions stand between two comments, so that the rest of the file stays its author's.
 import { DotdeckError } from '../../shared/errors.ts';
-import { splitRuleBlock, withoutRules } from './rule-block.ts';
+import { withoutRules } from './rule-block.ts';
 
 const BEGIN = '<!-- dotdeck:begin (exported from .agents/agents.md; edit it there) -->';
 const END = '<!-- dotdeck:end -->';
@@ -28,16 +28,13 @@ export function withBlock(text: string, body: string): string {
   return BLOCK.test(text) ? text.replace(BLOCK, () => `${block}\n`) : appendParagraphs(text, block);
 }
 
-/** The block takes the place of the file's own text. The block of rules is no part of that, and stays. */
-export function withOnlyBlock(text: string, body: string): string {
-  const rules = splitRuleBlock(text).block.trimEnd();
-  return rules ? appendParagraphs(withBlock('', body), rules) : withBlock('', body);
-}
-
 export function withoutBlock(text: string): string {
   const rest = text.replace(BLOCK, '');
   return text.trimEnd().endsWith(END) ? rest.replace(/(?<=\n)\r?\n$/, '') : rest;
 }
+
+/** The text holds more than what Dotdeck exported. */
+export const hasOwnText = (text: string) => withoutRules(withoutBlock(text)).trim() !== '';
 
 /** All of `part` must stand in `text`, as whole lines. */
 export const hasParagraphs = (text: string, part: string) => `\n${text.trim()}\n`.includes(`\n${part}\n`);

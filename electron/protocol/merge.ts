@@ -4,6 +4,7 @@ import { compareText } from '../../shared/order.ts';
 import { diagnostic } from '../base/diagnostics.ts';
 import type { Config } from '../config/config.ts';
 import { hasParagraphs, withoutBlock } from '../formats/exported-block.ts';
+import { missingFrom, overlaps } from '../formats/paragraphs.ts';
 import { withoutRules } from '../formats/rule-block.ts';
 import { checkToolNames } from './checks/tool-names.ts';
 import { switchAcrossLayers } from './dotagents/server-switches.ts';
@@ -22,6 +23,12 @@ export interface Merged extends Ranking {
   diagnostics: Diagnostic[];
 }
 
+/** An import joins paragraphs in their sections, and puts a file's text in place of an `@path` line. */
+function saysAll(text: string, part: string): boolean {
+  if (hasParagraphs(text, part)) return true;
+  return overlaps(text, part) && missingFrom(text, part).every(({ key }) => /^@\S+(?: @\S+)*$/.test(key));
+}
+
 /** The repository's instructions lose what another part already says: the same file, an export or an imported text. */
 function dropRepeatedInstructions(entries: ResolvedEntry[], config: Config): ResolvedEntry[] {
   const instructions = effective(entries, 'instructions');
@@ -35,7 +42,7 @@ function dropRepeatedInstructions(entries: ResolvedEntry[], config: Config): Res
     if (entry.status !== 'effective' || !entry.fields.body) return entry;
     const own = hasOrigin('rule') ? withoutRules(entry.fields.body).trim() : entry.fields.body;
     const body = hasOrigin('instructions') ? withoutBlock(own).trim() : own;
-    if (!body || instructions.some(({ fields }) => hasParagraphs(fields.body, body))) return [];
+    if (!body || instructions.some(({ fields }) => saysAll(fields.body, body))) return [];
     return body === entry.fields.body ? entry : { ...entry, fields: { body } };
   });
 }

@@ -1,10 +1,10 @@
 // Sync asks the tools' loaders, through this file, whether a tool loads what was exported to it.
 import path from 'node:path';
 import { isInUse, LOAD_STATES, type LoadedKind } from '../../shared/loading.ts';
-import { withoutBlock } from '../formats/exported-block.ts';
+import { hasOwnText } from '../formats/exported-block.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { normalizeId } from '../formats/names.ts';
-import { readRuleBlock, splitRuleBlock, withoutRules } from '../formats/rule-block.ts';
+import { readRuleBlock, splitRuleBlock } from '../formats/rule-block.ts';
 import type { FileSystem } from '../fs/read.ts';
 import { type InspectOptions, startOf } from '../inspection/options.ts';
 import { attempt, Files } from '../tools/load/files.ts';
@@ -123,7 +123,7 @@ export class Loading {
 
   /** The file holds more than what Dotdeck exported to it. */
   hasOwnText(file: string): boolean {
-    return withoutRules(withoutBlock(this.#files.read(file).value ?? '')).trim() !== '';
+    return hasOwnText(this.#files.read(file).value ?? '');
   }
 
   /** The tool loads the file, but may cut the rule off, or apply it at other times than Dotdeck does. */

@@ -17,6 +17,7 @@ export const cursor: ToolDefinition = {
     ...pathsAt(at),
     instructions: [at('AGENTS.md')],
     moreInstructions: [at('.cursorrules')],
+    sharedInstructions: [at('CLAUDE.md')],
     rules: [at('.cursor/rules')],
   }),
   // Cursor keeps the user's rules in its settings window.

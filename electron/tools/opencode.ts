@@ -46,6 +46,7 @@ function userPaths(at: JoinPath, env: Variables) {
   return {
     home,
     instructions: [path.join(home, 'AGENTS.md')],
+    fallbackInstructions: [at('.claude/CLAUDE.md')],
     servers: named.length > 0 ? named : configsIn(home),
     moreServers: configs,
     settings: configs,
@@ -129,6 +130,7 @@ export const opencode: ToolDefinition = {
   workspacePaths: (at, { inHome, env }) => ({
     home: at('.opencode'),
     instructions: [at('AGENTS.md')],
+    fallbackInstructions: [at('CLAUDE.md'), at('CONTEXT.md')],
     servers: configsIn(at()),
     moreServers: configsIn(at('.opencode')),
     settings: [...userPaths(inHome, env).settings, ...configsIn(at()), ...configsIn(at('.opencode'))],

@@ -41,6 +41,10 @@ export interface ToolPaths {
   instructionsFrontMatter?: Record<string, string>;
   /** The tool also takes instructions from these files. They are only imported. */
   moreInstructions?: string[];
+  /** The tool reads these files of another tool as well as its own, and follows no import in them. */
+  sharedInstructions?: string[];
+  /** The tool reads one of these files only while it has none of `instructions`. */
+  fallbackInstructions?: string[];
   /** The tool keeps a file for each rule in the first of these folders. */
   rules?: string[];
   /** An export puts new commands into the first of these folders. */

@@ -20,6 +20,7 @@ export const vscode: ToolDefinition = {
   workspacePaths: (at) => ({
     instructions: [at('AGENTS.md')],
     moreInstructions: [at('.github/copilot-instructions.md')],
+    sharedInstructions: [at('CLAUDE.md'), at('.claude/CLAUDE.md')],
     rules: [at('.github/instructions')],
     servers: [at('.vscode/mcp.json')],
     skills: [at('.github/skills'), at('.agents/skills'), at(CLAUDE_SKILLS)],
@@ -32,6 +33,7 @@ export const vscode: ToolDefinition = {
   globalPaths: (at, env) => ({
     home: path.join(platformConfigFolder(env), 'Code'),
     instructions: [at('.copilot/instructions/agents.instructions.md')],
+    sharedInstructions: [at('.claude/CLAUDE.md')],
     instructionsFrontMatter: { applyTo: '**' },
     rules: [at('.copilot/instructions')],
     servers: [path.join(platformConfigFolder(env), 'Code/User/mcp.json')],

@@ -158,7 +158,7 @@ test('skills come with their files, and agents with their limits', async () => {
   });
 });
 
-test('instructions are gathered, and their old text is replaced only when confirmed', async () => {
+test('instructions are gathered, and their old text is replaced with no question', async () => {
   const world = scratchWorld({
     'ws/GEMINI.md': '\ufeffBe brief.\r\n',
     'ws/.cursorrules': 'Use tabs.',
@@ -168,8 +168,8 @@ test('instructions are gathered, and their old text is replaced only when confir
   expect((await tools.cell('instructions', 'gemini'))?.state).toBe('in-sync');
   await tools.import('cursor');
   expect(world.read('ws/.agents/agents.md')).toBe('Be brief.\n\nUse tabs.\n');
-  expect(await tools.cell('instructions', 'gemini')).toMatchObject({ state: 'drifted', needsConfirmation: true });
-  await tools.export(['gemini'], true);
+  expect(await tools.cell('instructions', 'gemini')).toMatchObject({ state: 'drifted', needsConfirmation: false });
+  await tools.export(['gemini']);
   expect(world.read('ws/GEMINI.md').match(/Be brief|Use tabs/g)).toEqual(['Be brief', 'Use tabs']);
 });
 

@@ -59,10 +59,11 @@ describe('instructions', () => {
     expect(paths(world, await syncIn(world).export(['claude-code', 'codex']))).toEqual(['ws/AGENTS.md']);
   });
 
-  test("a new AGENTS.md of the user's hides ~/.claude/CLAUDE.md from OpenCode, and the plan says so", async () => {
+  test("a new AGENTS.md of the user's would hide ~/.claude/CLAUDE.md from OpenCode, and waits for a yes", async () => {
     const world = scratchWorld({ 'home/.agents/agents.md': 'Be brief.', 'home/.claude/CLAUDE.md': 'Use tabs.\n' });
-    const { notes } = await syncIn(world, 'global').export(['opencode']);
-    expect(notes).toEqual([
+    const tools = syncIn(world, 'global');
+    expect(await tools.export(['opencode'])).toMatchObject({ files: [], notes: [expect.stringContaining('would hide')] });
+    expect((await tools.export(['opencode'], true)).notes).toEqual([
       expect.stringMatching(/^OpenCode will read .*AGENTS.md and no longer ~.\.claude.CLAUDE.md/),
     ]);
   });

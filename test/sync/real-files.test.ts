@@ -55,11 +55,6 @@ test('Gemini CLI gets its instructions in the file that its settings name', asyn
   expect((await syncIn(world).export(['gemini'])).files).toMatchObject([{ path: world.path('ws/AGENTS.md') }]);
 });
 
-test('an export says when its new AGENTS.md will hide CLAUDE.md', async () => {
-  const tools = syncIn(scratchWorld({ 'ws/.agents/agents.md': 'Be brief.', 'ws/CLAUDE.md': 'Use tabs.' }));
-  expect((await tools.export(['codex'])).notes).toEqual([expect.stringContaining('and not CLAUDE.md')]);
-});
-
 test("servers under another tool's key are not passed over in silence", async () => {
   const tools = syncIn(scratchWorld({ 'ws/.vscode/mcp.json': servers({ a: { command: 'x' } }) }));
   expect((await tools.import('vscode')).notes).toEqual([expect.stringContaining('ignores those under "mcpServers"')]);

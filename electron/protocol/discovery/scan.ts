@@ -2,6 +2,7 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Root } from '../../../shared/manifest.ts';
 import { diagnostic } from '../../base/diagnostics.ts';
 import type { Config } from '../../config/config.ts';
+import { hasOwnText } from '../../formats/exported-block.ts';
 import { CLAUDE_INSTRUCTIONS } from '../../tools/compatible-paths.ts';
 import type { Disk } from '../disk.ts';
 import type { ParsedEntry, ParseResult } from '../entry.ts';
@@ -41,9 +42,17 @@ function readRepoInstructions(explorer: Explorer, workspace: string): ParsedEntr
   const children = explorer.list(folder);
   const fallback = CLAUDE_INSTRUCTIONS.toLowerCase();
   explorer.context.disk.wantOnly(workspace, ['agents.md', fallback]);
+  const read = (files: ReturnType<typeof findNamed>) =>
+    readIfUnique(files, (file) => prompt('repo-instructions').readFile(explorer, file));
+  const readFallback = () => read(findNamed(explorer, folder, children, fallback));
   const agentsFiles = findNamed(explorer, folder, children, 'agents.md');
-  const files = agentsFiles.length > 0 ? agentsFiles : findNamed(explorer, folder, children, fallback);
-  return readIfUnique(files, (file) => prompt('repo-instructions').readFile(explorer, file));
+  if (agentsFiles.length === 0) return readFallback();
+  const found = read(agentsFiles);
+  // An AGENTS.md that an export made must not hide what CLAUDE.md says.
+  const bodyOf = ([entry]: ParsedEntry[]) => (entry?.kind === 'repo-instructions' ? entry.fields.body : '');
+  if (!bodyOf(found) || hasOwnText(bodyOf(found))) return found;
+  const other = readFallback();
+  return hasOwnText(bodyOf(other).replace(/^@\S+$/gm, '')) ? other : found;
 }
 
 function explorerOf(progress: Progress, { layer, switchedOff }: LayerPlan, allowed: string[], priority = 0): Explorer {

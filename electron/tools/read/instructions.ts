@@ -13,9 +13,6 @@ export interface InstructionFiles extends ReadResult<string> {
   defaultFile: string | undefined;
 }
 
-/** The pattern matches a line such as `@AGENTS.md`, and its group is the path. */
-export const IMPORT_LINE = /^@(\S+)[ \t]*$/gm;
-
 /** A settings file that does not parse is passed over here, since it is reported with the servers, which share it. */
 function configuredFiles({ paths }: CodingTool, files: FileReader): string[] {
   const { instructions = [], instructionsSetting: setting } = paths;
@@ -40,6 +37,19 @@ export function listInstructions(tool: CodingTool, files: FileReader): Instructi
 export function readInstructions(file: string, files: FileReader): string | null {
   const text = inFile(file, () => files.readText(file));
   return text === null ? null : toPlainText(text);
+}
+
+/**
+ * Where Git may make no links, it writes a link's target as the file's whole text. The result is that target, which is a
+ * file that is there or has the name of a tool's instructions.
+ */
+export function linkWrittenAsText(file: string, files: FileReader): string | undefined {
+  return readEach([file], () => {
+    const text = (files.readText(file) ?? '').trim();
+    if (text.length > 300 || !/^(?:[\w.-]+\/)*[\w.-]+\.md$/i.test(text)) return [];
+    const target = path.resolve(path.dirname(file), text);
+    return /(?:^|\/)(?:agents|claude|gemini)\.md$/i.test(text) || files.isFile(target) ? [target] : [];
+  }).found[0];
 }
 
 /**

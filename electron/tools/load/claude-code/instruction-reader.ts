@@ -10,7 +10,7 @@ import { patternsOf } from './front-matter.ts';
 import { asInstructions, type Import, isImportable } from './imports.ts';
 import { reportImport, reportMissingImport, reportRuleKeys } from './instruction-findings.ts';
 
-const MAX_IMPORT_DEPTH = 4;
+export const MAX_IMPORT_DEPTH = 4;
 
 /** A source is a file that Claude Code looks for by itself. What it imports shares its scope and its timing. */
 export interface Source {

@@ -10,7 +10,7 @@ import { type Config, type Context, fileToSet, isBlank, numberAt, resolveIn, set
 const USUAL_NAMES = ['AGENTS.override.md', 'AGENTS.md'];
 export const FALLBACK_KEY = 'project_doc_fallback_filenames';
 const LIMIT_KEY = 'project_doc_max_bytes';
-const DEFAULT_LIMIT = 32_768;
+export const DEFAULT_LIMIT = 32_768;
 
 export const isBareName = (name: string) => !/[/\\]/.test(name) && !/^\.{0,2}$/.test(name);
 

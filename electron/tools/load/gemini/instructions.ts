@@ -21,7 +21,7 @@ import type { Extension } from './plugins.ts';
 import type { Setting, Settings } from './settings.ts';
 
 const DEFAULT_NAME = 'GEMINI.md';
-const MAX_IMPORT_DEPTH = 5;
+export const MAX_IMPORT_DEPTH = 5;
 
 /** Gemini CLI looks for an instruction file at this path. */
 interface Candidate extends Verdict {

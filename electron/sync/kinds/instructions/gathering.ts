@@ -1,0 +1,116 @@
+// This file decides whose own text adopt gathers into `agents.md`, and when a repository's AGENTS.md is imported at all.
+import path from 'node:path';
+import { withCommas } from '../../../../shared/count.ts';
+import { withBlock } from '../../../formats/exported-block.ts';
+import { joinParagraphs, overlaps, statementsOf } from '../../../formats/paragraphs.ts';
+import { DEFAULT_LIMIT as CODEX_LIMIT } from '../../../tools/load/codex/instructions.ts';
+import { foldersDownTo } from '../../../tools/load/folders.ts';
+import { readEach } from '../../../tools/read/files.ts';
+import { linkWrittenAsText } from '../../../tools/read/instructions.ts';
+import type { SyncContext } from '../../context.ts';
+import {
+  type Holding,
+  hasOwnText,
+  importsFile,
+  isInAgentsFolder,
+  knownFilesOf,
+  placeOf,
+  repositoryFileOf,
+  sourceFileOf,
+  sourceTextOf,
+} from './holding.ts';
+import { filesReadBy, readable, sends, teamOf } from './placement.ts';
+
+/** Such a text is no longer than this, and does little but name another file. */
+const MAX_MENTION_LENGTH = 300;
+const MENTION = /\b(?:AGENTS|CLAUDE|GEMINI)\.md\b/i;
+const REFERRAL = /\b(?:see|read|refer|follow|use|consult|look|found|lives?|moved|are in|is in)\b/i;
+
+function isMention({ own }: Holding): boolean {
+  const said = statementsOf(own.text);
+  const isReferral = ({ key }: (typeof said)[number]) => MENTION.test(key) && REFERRAL.test(key);
+  return own.text.length <= MAX_MENTION_LENGTH && said.length > 0 && said.every(isReferral);
+}
+
+function holdingsOf(context: SyncContext): Holding[] {
+  const places = new Set(knownFilesOf(context).map((file) => placeOf(context, file)));
+  return [...places].flatMap((file) =>
+    isInAgentsFolder(context, file) || linkWrittenAsText(file, context.files) ? [] : (readable(context, file) ?? []),
+  );
+}
+
+/** The result says why the file's own text is no part of the one source. */
+function whyApart(context: SyncContext, holding: Holding): string | undefined {
+  if (isMention(holding)) return 'It only points to another file.';
+  if (context.scope === 'global') return undefined;
+  if (context.repository.isIgnored(holding.file) && !context.repository.isIgnored(sourceFileOf(context)))
+    return 'Git ignores its file, so it may be private to you.';
+  if (Object.values(context.tools).some(({ paths }) => paths.overridingInstructions === holding.file))
+    return 'It overrides AGENTS.md for one tool.';
+  const shared = repositoryFileOf(context);
+  const common = `${readable(context, shared)?.own.text ?? ''}\n\n${sourceTextOf(context)}`;
+  const isLed = [shared, sourceFileOf(context)].some((file) => importsFile(context, holding, file));
+  return isLed && !overlaps(holding.own.text, common)
+    ? 'It imports the shared instructions, and adds to them for one tool.'
+    : undefined;
+}
+
+/** A tool of the team neither loads AGENTS.md nor is told to read it. */
+function isLacked(context: SyncContext, shared: string): boolean {
+  const mentions = (file: string) => {
+    const holding = readable(context, file);
+    return holding && isMention(holding);
+  };
+  return teamOf(context).some((tool) => {
+    const [first] = tool.paths.instructions ?? [];
+    if (!first || placeOf(context, first) === shared || filesReadBy(context, tool).some(mentions)) return false;
+    return !sends(context.teamLoading, tool, shared);
+  });
+}
+
+const gatheredIn = (context: SyncContext) =>
+  holdingsOf(context).filter((holding) => hasOwnText(holding) && !whyApart(context, holding));
+
+/** Dotdeck reads a repository's AGENTS.md itself, so its text is taken only where there would be no one source without. */
+export function isSharedTextWanted(context: SyncContext, holding: Holding): boolean {
+  const source = sourceTextOf(context);
+  if (holding.block !== undefined || overlaps(holding.own.text, source)) return true;
+  if (context.isAdopting && (source || gatheredIn(context).some(({ file }) => file !== holding.file))) return true;
+  return isLacked(context, holding.file);
+}
+
+/** Codex spends its limit from the root down, so the packages' files leave the root's only this many bytes. */
+function roomAtRoot(context: SyncContext): number {
+  const { base, builder, teamLoading, tools } = context;
+  const sizeIn = (folder: string) =>
+    Buffer.byteLength(readEach([path.join(folder, 'AGENTS.md')], (file) => [builder.readText(file)]).found[0] ?? '');
+  // Cursor's loader lists every AGENTS.md below the start, and Codex's only those above it.
+  const below = teamLoading.entries(tools.cursor).filter((entry) => path.basename(entry.path) === 'AGENTS.md');
+  const sizes = below.map((entry) =>
+    foldersDownTo(path.dirname(entry.path), base)
+      .slice(1)
+      .reduce((sum, folder) => sum + sizeIn(folder), 0),
+  );
+  return CODEX_LIMIT - Math.max(0, ...sizes);
+}
+
+function whyTooLong(context: SyncContext): string | undefined {
+  const shared = repositoryFileOf(context);
+  const holding = readable(context, shared);
+  const willExist = holding || teamOf(context).some(({ paths }) => paths.instructions?.[0] === shared);
+  if (context.scope === 'global' || !willExist) return undefined;
+  const joined = gatheredIn(context).reduce(
+    (text, { own }) => joinParagraphs(text, own.text).text,
+    sourceTextOf(context),
+  );
+  if (joined === holding?.own.text) return undefined;
+  const [size, room] = [Buffer.byteLength(withBlock('', joined)), roomAtRoot(context)];
+  if (size <= room || (!holding && room === CODEX_LIMIT)) return undefined;
+  const below =
+    room < CODEX_LIMIT ? `, of which a package's own AGENTS.md needs ${withCommas(CODEX_LIMIT - room)}` : '';
+  return `Joined, the instructions would take ${withCommas(size)} bytes. Codex reads ${withCommas(CODEX_LIMIT)} by default${below}, and would lose text that it gets now.`;
+}
+
+export function whyNotAdopted(context: SyncContext, holding: Holding): string | undefined {
+  return whyApart(context, holding) ?? whyTooLong(context);
+}

@@ -1,0 +1,216 @@
+// This file says what one of the tools' files of instructions holds, and which part of that is a copy of `agents.md`.
+import path from 'node:path';
+import { PlanBuilder } from '../../../editing/plan/plan-builder.ts';
+import { splitBlock } from '../../../formats/exported-block.ts';
+import { toPlainText } from '../../../formats/line-endings.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { missingFrom, overlaps, statementsOf } from '../../../formats/paragraphs.ts';
+import { isInside, isInsideAny } from '../../../fs/confinement.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { inFile, readEach } from '../../../tools/read/files.ts';
+import {
+  importSyntaxOf,
+  type StandingText,
+  splitHeader,
+  standingTextOf,
+} from '../../../tools/read/instruction-text.ts';
+import { linkWrittenAsText, listInstructions, readInstructions } from '../../../tools/read/instructions.ts';
+import { readBlob } from '../../committed.ts';
+import type { SyncContext } from '../../context.ts';
+import { inAgentsFolder } from '../../edits.ts';
+import { isPointer } from './pointer.ts';
+
+export const ID = 'instructions';
+
+/** A block with no record is looked for in `agents.md` as this many commits have it. */
+const MAX_COMMITS = 20;
+
+export interface Holding {
+  file: string;
+  /** This is the text between the markers. It is undefined where there are none, or where it is a `pointer`. */
+  block?: string;
+  /** The markers hold only this line, which leads to the file that has the text. */
+  pointer?: string;
+  /** The file's own front matter and text are those outside the markers, as they are written. */
+  header: string;
+  body: string;
+  /** This is the body as `agents.md` would have it. */
+  own: StandingText;
+  /** The file has no markers, and its own text is the copy, as after an import. */
+  isWhole: boolean;
+  /** The own text has gone into `agents.md`, so that an export loses nothing by taking it out. */
+  isTaken: boolean;
+  /** The fingerprint is of the block, the pointer or the whole. A file with none of them has none. */
+  fingerprint?: string;
+}
+
+/** These answers hold for as long as their context does. */
+interface Memory {
+  known?: string[];
+  places: Map<string, string>;
+  texts: Map<string, { body: string; own: StandingText }>;
+  /** The newest version comes first, and undefined marks the end. */
+  committed: (string | undefined)[];
+}
+
+const memories = new WeakMap<SyncContext, Memory>();
+
+function memoryOf(context: SyncContext): Memory {
+  const memory = memories.get(context) ?? { places: new Map(), texts: new Map(), committed: [] };
+  memories.set(context, memory);
+  return memory;
+}
+
+export const sourceFileOf = (context: SyncContext) => inAgentsFolder(context, 'agents.md');
+
+export const repositoryFileOf = ({ base }: SyncContext) => path.join(base, 'AGENTS.md');
+
+/** The result is the text of `agents.md` as the plan so far leaves it. */
+export function sourceTextOf(context: SyncContext): string {
+  const [text] = readEach([context.folder], () => [context.builder.readText(sourceFileOf(context))]).found;
+  return splitHeader(toPlainText(text ?? '')).body;
+}
+
+export const locationOf = (file: string) => ({ kind: ID, id: ID, path: file });
+
+/** A file's own text is imported under the file's name, and is recorded there while it stands beside a block. */
+export const ownLocationOf = ({ base }: SyncContext, file: string) => ({
+  ...locationOf(file),
+  id: normalizeId(path.relative(base, file)),
+});
+
+/** The line break keeps the fingerprint of a text equal to that of a file which holds just that text. */
+export const wholeFingerprintOf = (text: string) => fingerprintOf(`${text}\n`);
+
+/** The result lists every tool's files of instructions, with a repository's AGENTS.md first. They need not exist. */
+export function knownFilesOf(context: SyncContext): string[] {
+  const memory = memoryOf(context);
+  memory.known ??= [
+    ...new Set([
+      ...(context.scope === 'workspace' ? [repositoryFileOf(context)] : []),
+      ...Object.values(context.tools).flatMap((tool) => listInstructions(tool, context.files).found),
+    ]),
+  ];
+  return memory.known;
+}
+
+/**
+ * In a workspace, all names of one file go by the first, so that they share a record. A link that was checked out as
+ * text counts as a link, so that an export writes the same on every machine.
+ */
+export function placeOf(context: SyncContext, file: string): string {
+  if (context.scope === 'global') return file;
+  const { places } = memoryOf(context);
+  if (places.size === 0) {
+    const known = knownFilesOf(context);
+    const realPathOf = (at: string, hops = 0): string => {
+      const linked = hops < known.length && linkWrittenAsText(at, context.files);
+      return linked ? realPathOf(linked, hops + 1) : PlanBuilder.targetOf(at);
+    };
+    const names = [path.join(context.folder, 'agents.md'), ...readEach([''], () => [sourceFileOf(context)]).found];
+    for (const group of Map.groupBy([...names, ...known], (each) => realPathOf(each)).values()) {
+      const place = group.find((each) => !linkWrittenAsText(each, context.files));
+      for (const each of group) places.set(each, place ?? each);
+    }
+  }
+  return places.get(file) ?? file;
+}
+
+/** Such a file is a link into `.agents`, and is never written through or imported. */
+export const isInAgentsFolder = (context: SyncContext, file: string) =>
+  isInside(PlanBuilder.targetOf(file), context.realFolder) ||
+  context.builder.isSameFile(file, path.join(context.folder, 'agents.md'));
+
+function whyLeft(context: SyncContext, top: string, file: string): string | undefined {
+  const { scope, base, tools, repository } = context;
+  const real = PlanBuilder.targetOf(file);
+  if (isInside(real, context.realFolder)) return 'it is in .agents already';
+  if (knownFilesOf(context).some((each) => PlanBuilder.targetOf(each) === real))
+    return "it is a tool's own file of instructions";
+  const rules = Object.values(tools).flatMap(({ paths }) => paths.rules ?? []);
+  if (isInsideAny(file, rules)) return 'it is a rule';
+  if (scope === 'global')
+    return isInside(real, PlanBuilder.targetOf(path.dirname(top))) ? undefined : "it is outside the tool's folder";
+  if (!isInside(real, PlanBuilder.targetOf(base))) return 'it is outside the repository';
+  const isPersonal = [file, real].some((each) => /\.local\./i.test(path.basename(each)) || repository.isIgnored(each));
+  return isPersonal ? "it is one person's own" : undefined;
+}
+
+function ownTextOf(context: SyncContext, file: string, body: string): StandingText {
+  const { texts } = memoryOf(context);
+  const known = texts.get(file);
+  if (known?.body === body) return known.own;
+  const own = standingTextOf(file, body, {
+    files: context.files,
+    syntax: importSyntaxOf(file, Object.values(context.tools), context.files),
+    home: context.loadOptions.home,
+    root: context.scope === 'workspace' ? context.base : undefined,
+    whyLeft: (imported) => whyLeft(context, file, imported),
+  });
+  texts.set(file, { body, own });
+  return own;
+}
+
+/** A text that `agents.md` had in a recent commit holds no edit that could be lost. */
+function wasCommitted(context: SyncContext, text: string): boolean {
+  const { committed } = memoryOf(context);
+  for (let age = 0; age < MAX_COMMITS; age += 1) {
+    if (age === committed.length) {
+      const file = sourceFileOf(context);
+      const saved = readBlob(path.dirname(file), `HEAD~${age}:./${path.basename(file)}`);
+      committed.push(saved && splitHeader(saved).body);
+    }
+    if (committed[age] === undefined) return false;
+    if (committed[age] === text) return true;
+  }
+  return false;
+}
+
+/** The function throws a `DotdeckError` for a file that cannot be read. A missing file holds nothing. */
+export function holdingOf(context: SyncContext, file: string): Holding {
+  const { records } = context;
+  const { exported, rest } = inFile(file, () => splitBlock(readInstructions(file, context.files) ?? ''));
+  const { header, body } = splitHeader(rest);
+  const [source, location] = [sourceTextOf(context), locationOf(file)];
+  const own = ownTextOf(context, file, body);
+  const isTaken =
+    statementsOf(own.text).length > 0 &&
+    source !== '' &&
+    (missingFrom(source, own.text).length === 0 ||
+      records.matches(ownLocationOf(context, file), wholeFingerprintOf(own.text)));
+  const holding = { file, header, body, own, isTaken, isWhole: false };
+  /** A clone may have a copy and no record of it. */
+  const recognises = (text: string, fingerprint: string) => {
+    const isKnown = text !== source && !records.has(location) && wasCommitted(context, text);
+    if (isKnown) records.record(location, fingerprint);
+    return isKnown;
+  };
+
+  if (exported !== undefined) {
+    const fingerprint = fingerprintOf(exported);
+    if (isPointer(exported)) return { ...holding, pointer: exported, fingerprint };
+    recognises(exported, fingerprint);
+    return { ...holding, block: exported, fingerprint };
+  }
+  if (!own.text) return holding;
+  const fingerprint = wholeFingerprintOf(own.text);
+  const recorded = [fingerprint, fingerprintOf(rest), fingerprintOf(body)].find((each) =>
+    records.matches(location, each),
+  );
+  // A record may be of a block that someone removed, so what is left must be like `agents.md` to count as an edit of it.
+  const isWhole =
+    recorded !== undefined ||
+    [own.text, body].includes(source) ||
+    (overlaps(own.text, source, { rewords: true }) && (records.has(location) || recognises(own.text, fingerprint)));
+  return isWhole ? { ...holding, isWhole, isTaken: true, fingerprint: recorded ?? fingerprint } : holding;
+}
+
+/** The file gives its readers the text of `agents.md`, or an earlier or edited version of it. */
+export const isCopy = ({ block, isTaken }: Holding) => block !== undefined || isTaken;
+
+/** The file has something to say that `agents.md` has not taken. */
+export const hasOwnText = ({ own, isTaken }: Holding) => !isTaken && statementsOf(own.text).length > 0;
+
+/** The file's own text has an import of this other file. */
+export const importsFile = (context: SyncContext, { own }: Holding, other: string) =>
+  own.left.some(({ file }) => placeOf(context, file) === other || context.builder.isSameFile(file, other));

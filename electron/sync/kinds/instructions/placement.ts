@@ -1,0 +1,177 @@
+// This file decides which file gives each tool the instructions, so that no tool of the team gets them twice.
+import path from 'node:path';
+import { fileOf } from '../../../editing/plan/file-state.ts';
+import { readEach } from '../../../tools/read/files.ts';
+import { listInstructions } from '../../../tools/read/instructions.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import { loadingWith, type SyncContext } from '../../context.ts';
+import type { Loading } from '../../loading.ts';
+import {
+  type Holding,
+  hasOwnText,
+  holdingOf,
+  importsFile,
+  isCopy,
+  isInAgentsFolder,
+  placeOf,
+  repositoryFileOf,
+  sourceFileOf,
+} from './holding.ts';
+import { importLine, linkLine } from './pointer.ts';
+
+const exists = ({ builder }: SyncContext, file: string) => builder.exists(file);
+
+/** A file that cannot be read decides nothing here. It is reported where it is a tool's own. */
+export const readable = (context: SyncContext, file: string): Holding | undefined =>
+  exists(context, file) ? readEach([file], () => [holdingOf(context, file)]).found[0] : undefined;
+
+function holdsCopy(context: SyncContext, file: string): boolean {
+  const holding = readable(context, file);
+  return holding !== undefined && isCopy(holding);
+}
+
+export const teamOf = ({ team, tools }: SyncContext) => team.map((id) => tools[id]);
+
+const placesOf = (context: SyncContext, files: readonly string[] = []) => [
+  ...new Set(files.map((file) => placeOf(context, file))),
+];
+
+/** Cursor and VS Code read other tools' files as well as their own. */
+const isEditor = ({ paths }: CodingTool) => paths.sharedInstructions !== undefined;
+
+/** The result lists the files that the tool may read together. */
+export const filesReadBy = (context: SyncContext, tool: CodingTool) =>
+  placesOf(context, [...listInstructions(tool, context.files).found, ...(tool.paths.sharedInstructions ?? [])]);
+
+/** The result is what the tools would load if the file were there. */
+export const loadingOnceMade = (context: SyncContext, file: string): Loading =>
+  exists(context, file) ? context.teamLoading : loadingWith(context, [[file, fileOf(Buffer.from('Text.'), null)]]);
+
+/** The tool sends the file at the start, by whatever way it comes to it. */
+export const sends = (loading: Loading, tool: CodingTool, file: string) =>
+  loading.entriesAt(tool, file, 'instructions').some(({ state }) => state === 'loaded' || state === 'cut');
+
+/** The result lists what the tool reads only while `file` is missing, and which has text that is nowhere else. */
+export function hiddenBy(context: SyncContext, tool: CodingTool, file: string): string[] {
+  const { instructions = [], fallbackInstructions = [] } = tool.paths;
+  if (!instructions.includes(file) || exists(context, file)) return [];
+  return fallbackInstructions.filter((each) => {
+    const holding = readable(context, each);
+    return holding && hasOwnText(holding) && sends(context.teamLoading, tool, each);
+  });
+}
+
+/** The result is the file that suits the tool, before the editors of the team are considered. */
+function usualFileOf(context: SyncContext, tool: CodingTool): string | undefined {
+  const { teamLoading } = context;
+  const listing = listInstructions(tool, context.files);
+  const candidates = placesOf(context, listing.candidates);
+  const present = candidates.filter((file) => exists(context, file));
+  const isLoaded = (file: string) => teamLoading.takesInstructions(tool, file);
+  const isBlank = (file: string) => context.builder.readText(file)?.trim() === '';
+  // A tool may load several of its files together, and the copy then stays in the one that has it. Text in a blank file
+  // would hide the one that loads in its place.
+  const first =
+    present.length < 2
+      ? present[0]
+      : (present.find((file) => holdsCopy(context, file) && isLoaded(file)) ??
+        present.find((file) => !isBlank(file) || isLoaded(file)) ??
+        present[0]);
+  const fresh = listing.defaultFile && placeOf(context, listing.defaultFile);
+  if (context.scope === 'global') return first ?? fresh;
+
+  const shared = placeOf(context, repositoryFileOf(context));
+  const needsShared = (each: CodingTool) =>
+    each.paths.instructions?.[0] === repositoryFileOf(context) && !isEditor(each) && !each.paths.fallbackInstructions;
+  if (!first) {
+    const [fallback] = teamOf(context).some(needsShared) ? [] : hiddenBy(context, tool, shared);
+    if (fallback && filesReadBy(context, context.tools['claude-code']).includes(fallback)) return fallback;
+    // A first CLAUDE.md would hide every package's AGENTS.md from Claude Code.
+    const wouldHide =
+      fresh !== shared &&
+      candidates.includes(shared) &&
+      teamLoading.entries(tool).some((entry) => path.basename(entry.path) === 'AGENTS.md' && isLoaded(entry.path));
+    return wouldHide ? shared : fresh;
+  }
+  if (first === shared) return first;
+
+  const holdings = present.flatMap((file) => readable(context, file) ?? []);
+  const mayReach =
+    holdings.some(({ pointer, own }) => pointer || own.left.length > 0) ||
+    (tool.paths.instructionsSetting && candidates.includes(shared));
+  if (!mayReach) return first;
+  const usesShared = (each: CodingTool) => each.paths.instructions?.[0] === repositoryFileOf(context);
+  if (holdsCopy(context, first) && !holdsCopy(context, shared) && !teamOf(context).some(usesShared)) return first;
+  // An import of an AGENTS.md that is still to be written counts too, and so does one that is not followed on this
+  // machine, because a link on its way was checked out as text.
+  const isImported = (file: string) => holdings.some((holding) => importsFile(context, holding, file));
+  if (isImported(shared) || sends(loadingOnceMade(context, shared), tool, shared)) return shared;
+  const claudes = tool.id === 'claude-code' ? undefined : usualFileOf(context, context.tools['claude-code']);
+  return claudes && exists(context, claudes) && isImported(claudes) ? claudes : first;
+}
+
+/** The result is the one file that has the text for these editors, and for every tool whose file they read. */
+function commonFileOf(context: SyncContext, editors: readonly CodingTool[]): string {
+  const shared = placeOf(context, repositoryFileOf(context));
+  if (isInAgentsFolder(context, shared) || holdsCopy(context, shared)) return shared;
+  const readByEach = editors.map((editor) => filesReadBy(context, editor));
+  const wanted = teamOf(context)
+    .flatMap((tool) => (isEditor(tool) ? [] : (usualFileOf(context, tool) ?? [])))
+    .filter((file) => readByEach.some((files) => files.includes(file)));
+  const serves = (file: string) => {
+    if (file === shared || !exists(context, file) || wanted.some((each) => each !== file)) return false;
+    const holding = readable(context, file);
+    const isWanted = wanted.length > 0 && !exists(context, shared);
+    return (
+      holding &&
+      (isCopy(holding) || isWanted || isInAgentsFolder(context, file)) &&
+      !importsFile(context, holding, sourceFileOf(context)) &&
+      editors.every((editor) => context.teamLoading.takesInstructions(editor, file))
+    );
+  };
+  return readByEach[0]?.find(serves) ?? shared;
+}
+
+/** The result is the file that takes the tool's exported instructions, which need not exist. */
+export function instructionsFileOf(context: SyncContext, tool: CodingTool): string | undefined {
+  if (context.scope === 'global') return usualFileOf(context, tool);
+  const editors = [...new Set([...teamOf(context), tool])].filter(isEditor);
+  if (isEditor(tool)) return commonFileOf(context, editors);
+  const usual = usualFileOf(context, tool);
+  const isShared = usual && editors.some((editor) => filesReadBy(context, editor).includes(usual));
+  return isShared ? commonFileOf(context, editors) : usual;
+}
+
+/** A second file is one that a tool reads beside the one with the text. */
+export interface SecondFile {
+  holding: Holding;
+  /** The file should have this line between its markers, or no markers if it is undefined. */
+  pointer: string | undefined;
+}
+
+/** The result lists the files that must change for the tool to get the text of `home` once. */
+export function secondFilesOf(context: SyncContext, tool: CodingTool, home: string, isNative: boolean): SecondFile[] {
+  // Codex reads only one of its files.
+  if (context.scope === 'global' || tool.paths.overridingInstructions) return [];
+  const shared = placeOf(context, repositoryFileOf(context));
+  const tools = Object.values(context.tools);
+  const [importing, linking] = (['sharedInstructions', 'moreInstructions'] as const).map((key) =>
+    tools.flatMap(({ paths }) => paths[key] ?? []),
+  );
+  const way = isNative || isEditor(tool) ? undefined : usualFileOf(context, tool);
+  const files = new Set([...filesReadBy(context, tool), ...(way ? [way] : [])]);
+  return [...files].flatMap((file) => {
+    if (file === shared || (file === home && !isNative) || !exists(context, file)) return [];
+    if (isInAgentsFolder(context, file)) return [];
+    const holding = holdingOf(context, file);
+    const isLedThere = [home, sourceFileOf(context)].some((each) => importsFile(context, holding, each));
+    let pointer: string | undefined;
+    if (linking?.includes(file)) pointer = linkLine(file, home, context.base);
+    else if (importing?.includes(file) && home === shared && !isLedThere)
+      pointer = importLine(file, repositoryFileOf(context));
+    // An editor has no say in how Claude Code comes to the text, so it leaves a pointer as it is.
+    const isOutdated = holding.pointer !== undefined && linking?.includes(file) && holding.pointer !== pointer;
+    const isNeeded = file === way && pointer !== undefined && holding.pointer !== pointer;
+    return isCopy(holding) || isOutdated || isNeeded ? { holding, pointer } : [];
+  });
+}
