@@ -216,7 +216,9 @@ export function joinParagraphs(text: string, more: string, { rewords = false } =
     const gapBefore = (next: Paragraph) => (last.type === 'item' && next.type === 'item' ? [] : ['']);
     const own = [replaced.get(paragraph)?.text ?? paragraph.text];
     for (const each of inserted.get(paragraph) ?? []) {
-      own.push(...gapBefore(each), each.text);
+      // Another bullet would start another list.
+      const bullet = each.type === 'item' && last.type === 'item' && BULLET.exec(paragraph.text)?.[0];
+      own.push(...gapBefore(each), bullet ? each.text.replace(BULLET, bullet) : each.text);
       last = each;
     }
     const next = ours[index + 1];

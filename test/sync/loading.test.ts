@@ -62,7 +62,10 @@ describe('instructions', () => {
   test("a new AGENTS.md of the user's would hide ~/.claude/CLAUDE.md from OpenCode, and waits for a yes", async () => {
     const world = scratchWorld({ 'home/.agents/agents.md': 'Be brief.', 'home/.claude/CLAUDE.md': 'Use tabs.\n' });
     const tools = syncIn(world, 'global');
-    expect(await tools.export(['opencode'])).toMatchObject({ files: [], notes: [expect.stringContaining('would hide')] });
+    expect(await tools.export(['opencode'])).toMatchObject({
+      files: [],
+      notes: [expect.stringContaining('would hide')],
+    });
     expect((await tools.export(['opencode'], true)).notes).toEqual([
       expect.stringMatching(/^OpenCode will read .*AGENTS.md and no longer ~.\.claude.CLAUDE.md/),
     ]);

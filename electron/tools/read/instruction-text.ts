@@ -10,7 +10,6 @@ import { asInstructions, isImportable } from '../load/claude-code/imports.ts';
 import { MAX_IMPORT_DEPTH as CLAUDE_DEPTH } from '../load/claude-code/instruction-reader.ts';
 import { findImports } from '../load/gemini/imports.ts';
 import { MAX_IMPORT_DEPTH as GEMINI_DEPTH } from '../load/gemini/instructions.ts';
-import { isPrivateFile } from '../sensitive-files.ts';
 import type { CodingTool } from '../tool.ts';
 import { type FileReader, readEach } from './files.ts';
 import { listInstructions } from './instructions.ts';
@@ -125,7 +124,7 @@ export function standingTextOf(top: string, body: string, options: TextOptions):
     const isPath = /^(?:~|\.\.?)?\/|^\.\w|\.(?:md|mdc|markdown|txt)$/i.test(name);
     const isThere = readEach([file], () => (files.isFile(file) ? [file] : [])).found.length > 0;
     if (!isPath && !isThere) return undefined;
-    const why = isPrivateFile(file) ? 'it may hold secrets' : options.whyLeft(file);
+    const why = options.whyLeft(file);
     if (why) return leave(why);
     if (!isThere) return leave('there is no such file');
     if (depth >= (syntax?.maxDepth ?? 0)) return undefined;

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { withCommas } from '../../../../shared/count.ts';
 import { withBlock } from '../../../formats/exported-block.ts';
-import { joinParagraphs, overlaps, statementsOf } from '../../../formats/paragraphs.ts';
+import { joinParagraphs, overlaps } from '../../../formats/paragraphs.ts';
 import { DEFAULT_LIMIT as CODEX_LIMIT } from '../../../tools/load/codex/instructions.ts';
 import { foldersDownTo } from '../../../tools/load/folders.ts';
 import { readEach } from '../../../tools/read/files.ts';
@@ -13,24 +13,14 @@ import {
   hasOwnText,
   importsFile,
   isInAgentsFolder,
+  isMention,
   knownFilesOf,
   placeOf,
   repositoryFileOf,
   sourceFileOf,
   sourceTextOf,
 } from './holding.ts';
-import { filesReadBy, readable, sends, teamOf } from './placement.ts';
-
-/** Such a text is no longer than this, and does little but name another file. */
-const MAX_MENTION_LENGTH = 300;
-const MENTION = /\b(?:AGENTS|CLAUDE|GEMINI)\.md\b/i;
-const REFERRAL = /\b(?:see|read|refer|follow|use|consult|look|found|lives?|moved|are in|is in)\b/i;
-
-function isMention({ own }: Holding): boolean {
-  const said = statementsOf(own.text);
-  const isReferral = ({ key }: (typeof said)[number]) => MENTION.test(key) && REFERRAL.test(key);
-  return own.text.length <= MAX_MENTION_LENGTH && said.length > 0 && said.every(isReferral);
-}
+import { filesReadBy, packagesOf, readable, sends, teamOf } from './placement.ts';
 
 function holdingsOf(context: SyncContext): Holding[] {
   const places = new Set(knownFilesOf(context).map((file) => placeOf(context, file)));
@@ -81,13 +71,11 @@ export function isSharedTextWanted(context: SyncContext, holding: Holding): bool
 
 /** Codex spends its limit from the root down, so the packages' files leave the root's only this many bytes. */
 function roomAtRoot(context: SyncContext): number {
-  const { base, builder, teamLoading, tools } = context;
+  const { base, builder } = context;
   const sizeIn = (folder: string) =>
     Buffer.byteLength(readEach([path.join(folder, 'AGENTS.md')], (file) => [builder.readText(file)]).found[0] ?? '');
-  // Cursor's loader lists every AGENTS.md below the start, and Codex's only those above it.
-  const below = teamLoading.entries(tools.cursor).filter((entry) => path.basename(entry.path) === 'AGENTS.md');
-  const sizes = below.map((entry) =>
-    foldersDownTo(path.dirname(entry.path), base)
+  const sizes = packagesOf(context).map((own) =>
+    foldersDownTo(own, base)
       .slice(1)
       .reduce((sum, folder) => sum + sizeIn(folder), 0),
   );

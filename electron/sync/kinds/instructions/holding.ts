@@ -15,6 +15,7 @@ import {
   standingTextOf,
 } from '../../../tools/read/instruction-text.ts';
 import { linkWrittenAsText, listInstructions, readInstructions } from '../../../tools/read/instructions.ts';
+import { isPrivateFile } from '../../../tools/sensitive-files.ts';
 import { readBlob } from '../../committed.ts';
 import type { SyncContext } from '../../context.ts';
 import { inAgentsFolder } from '../../edits.ts';
@@ -124,6 +125,7 @@ export const isInAgentsFolder = (context: SyncContext, file: string) =>
 function whyLeft(context: SyncContext, top: string, file: string): string | undefined {
   const { scope, base, tools, repository } = context;
   const real = PlanBuilder.targetOf(file);
+  if ([file, real].some(isPrivateFile)) return 'it may hold secrets';
   if (isInside(real, context.realFolder)) return 'it is in .agents already';
   if (knownFilesOf(context).some((each) => PlanBuilder.targetOf(each) === real))
     return "it is a tool's own file of instructions";
@@ -214,3 +216,14 @@ export const hasOwnText = ({ own, isTaken }: Holding) => !isTaken && statementsO
 /** The file's own text has an import of this other file. */
 export const importsFile = (context: SyncContext, { own }: Holding, other: string) =>
   own.left.some(({ file }) => placeOf(context, file) === other || context.builder.isSameFile(file, other));
+
+const MAX_MENTION_LENGTH = 300;
+const MENTION = /\b(?:AGENTS|CLAUDE|GEMINI)\.md\b/i;
+const REFERRAL = /\b(?:see|read|refer|follow|use|consult|look|found|lives?|moved|are in|is in)\b/i;
+
+/** The file's own text does no more than name another file, as "See AGENTS.md" does. */
+export function isMention({ own }: Holding): boolean {
+  const said = statementsOf(own.text);
+  const isReferral = ({ key }: (typeof said)[number]) => MENTION.test(key) && REFERRAL.test(key);
+  return own.text.length <= MAX_MENTION_LENGTH && said.length > 0 && said.every(isReferral);
+}

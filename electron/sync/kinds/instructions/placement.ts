@@ -1,6 +1,10 @@
 // This file decides which file gives each tool the instructions, so that no tool of the team gets them twice.
 import path from 'node:path';
 import { fileOf } from '../../../editing/plan/file-state.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { repositoryOf } from '../../../fs/git-ignore.ts';
+import { trackedNames } from '../../../fs/git-index.ts';
+import { isToolFolderName } from '../../../tools/load/agent-names.ts';
 import { readEach } from '../../../tools/read/files.ts';
 import { listInstructions } from '../../../tools/read/instructions.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
@@ -13,6 +17,7 @@ import {
   importsFile,
   isCopy,
   isInAgentsFolder,
+  isMention,
   placeOf,
   repositoryFileOf,
   sourceFileOf,
@@ -57,8 +62,18 @@ export function hiddenBy(context: SyncContext, tool: CodingTool, file: string): 
   if (!instructions.includes(file) || exists(context, file)) return [];
   return fallbackInstructions.filter((each) => {
     const holding = readable(context, each);
-    return holding && hasOwnText(holding) && sends(context.teamLoading, tool, each);
+    return holding && hasOwnText(holding) && !isMention(holding) && sends(context.teamLoading, tool, each);
   });
+}
+
+/** The result lists the folders below the workspace whose own AGENTS.md is in Git. A tool's folder is no package. */
+export function packagesOf({ base }: SyncContext): string[] {
+  const root = repositoryOf(base) ?? base;
+  const names = (trackedNames(root) ?? []).filter((name) => name.endsWith('/AGENTS.md'));
+  return names
+    .map((name) => path.join(root, path.dirname(name)))
+    .filter((folder) => folder !== base && isInside(folder, base))
+    .filter((folder) => !path.relative(base, folder).split(path.sep).some(isToolFolderName));
 }
 
 /** The result is the file that suits the tool, before the editors of the team are considered. */
@@ -85,27 +100,30 @@ function usualFileOf(context: SyncContext, tool: CodingTool): string | undefined
     each.paths.instructions?.[0] === repositoryFileOf(context) && !isEditor(each) && !each.paths.fallbackInstructions;
   if (!first) {
     const [fallback] = teamOf(context).some(needsShared) ? [] : hiddenBy(context, tool, shared);
-    if (fallback && filesReadBy(context, context.tools['claude-code']).includes(fallback)) return fallback;
-    // A first CLAUDE.md would hide every package's AGENTS.md from Claude Code.
+    if (fallback && fallback === usualFileOf(context, context.tools['claude-code'])) return fallback;
+    // A first CLAUDE.md would hide every other AGENTS.md from Claude Code.
     const wouldHide =
       fresh !== shared &&
       candidates.includes(shared) &&
-      teamLoading.entries(tool).some((entry) => path.basename(entry.path) === 'AGENTS.md' && isLoaded(entry.path));
+      (exists(context, path.join(context.base, '.claude', 'AGENTS.md')) || packagesOf(context).length > 0);
     return wouldHide ? shared : fresh;
   }
   if (first === shared) return first;
 
   const holdings = present.flatMap((file) => readable(context, file) ?? []);
+  const isLinked = listing.candidates.some(
+    (file) => file !== repositoryFileOf(context) && placeOf(context, file) === shared,
+  );
   const mayReach =
+    isLinked ||
     holdings.some(({ pointer, own }) => pointer || own.left.length > 0) ||
     (tool.paths.instructionsSetting && candidates.includes(shared));
   if (!mayReach) return first;
   const usesShared = (each: CodingTool) => each.paths.instructions?.[0] === repositoryFileOf(context);
   if (holdsCopy(context, first) && !holdsCopy(context, shared) && !teamOf(context).some(usesShared)) return first;
-  // An import of an AGENTS.md that is still to be written counts too, and so does one that is not followed on this
-  // machine, because a link on its way was checked out as text.
+  // An import of an AGENTS.md that is still to be written counts too.
   const isImported = (file: string) => holdings.some((holding) => importsFile(context, holding, file));
-  if (isImported(shared) || sends(loadingOnceMade(context, shared), tool, shared)) return shared;
+  if (isLinked || isImported(shared) || sends(loadingOnceMade(context, shared), tool, shared)) return shared;
   const claudes = tool.id === 'claude-code' ? undefined : usualFileOf(context, context.tools['claude-code']);
   return claudes && exists(context, claudes) && isImported(claudes) ? claudes : first;
 }
@@ -149,7 +167,7 @@ export interface SecondFile {
   pointer: string | undefined;
 }
 
-/** The result lists the files that must change for the tool to get the text of `home` once. */
+/** These files must change for the tool to get the text of `home` once. A native tool reads `agents.md` itself. */
 export function secondFilesOf(context: SyncContext, tool: CodingTool, home: string, isNative: boolean): SecondFile[] {
   // Codex reads only one of its files.
   if (context.scope === 'global' || tool.paths.overridingInstructions) return [];

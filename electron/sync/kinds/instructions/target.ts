@@ -132,14 +132,15 @@ export function targetOf(context: SyncContext, tool: CodingTool, entry: Entry): 
     return target ? describeTextLink(loading.shown(name), path.basename(target)) : [];
   })[0];
   const isLinked = builder.isSameFile(builder.realPath(file), entry.realPath);
-  const isNative = isLinked || readsSource(context, tool, entry);
+  const isRead = readsSource(context, tool, entry);
+  const isNative = isLinked || isRead;
   if (!isNative && textLink && linkWrittenAsText(file, context.files)) throw new UntranslatableError(textLink);
   if (!isNative && isInAgentsFolder(context, file))
     throw new UntranslatableError(`${loading.shown(file)} is a link to another file in .agents.`);
 
   const home = isNative ? undefined : holdingOf(context, file);
   const match = home ? matchOf(home, body) : 'native';
-  const seconds = secondFilesOf(context, tool, file, isNative);
+  const seconds = secondFilesOf(context, tool, file, isRead);
   const target: ExportTarget = {
     ...common,
     path: isNative && !isLinked ? entry.source.path : file,
