@@ -259,7 +259,7 @@ test("OpenCode's list is offered, and its files are never written", async () => 
 
 test('no new file hides one that a tool reads', async () => {
   const { world, sync } = setUp({ ...FOUR, 'ws/CLAUDE.md': 'Be brief.\n' });
-  await sync.export(['opencode']);
+  await sync.export(['codex', 'opencode']);
   expect(world.exists('ws/AGENTS.md')).toBe(false);
   expect((await sync.cell('api', 'opencode')).detail).toContain('would hide CLAUDE.md from OpenCode');
 });
