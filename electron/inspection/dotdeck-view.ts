@@ -161,7 +161,9 @@ function whyIgnored({ path: file, kind }: AgentFile, { scan, config }: Resolutio
   if (kind === 'settings' && isRead('hooks.json'))
     return { reason: 'Dotdeck reads this file, and finds no hook in it.' };
   if (['rules', 'commands', 'workflows'].some(isRead))
-    return { reason: 'Dotdeck reads only Markdown files in this folder, and no README or hidden file.' };
+    return {
+      reason: 'Dotdeck reads only Markdown files in this folder, and no hidden file or material of a .mdc rule.',
+    };
   const off = scan.roots.find(({ state, path }) => state === 'off' && isInside(file, path));
   return off && { reason: `Dotdeck's configuration has this .agents folder switched off.` };
 }

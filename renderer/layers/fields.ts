@@ -56,7 +56,9 @@ function showField(name: string, value: unknown): string {
 
 /** The list has the fields that are set, in words, and then the front matter keys that Dotdeck does not use. */
 export function listFields(entry: Entry): { key: string; label: string; text: string }[] {
-  const fields: Record<string, unknown> = { ...entry.fields };
+  // A rule's files are listed right below its trigger.
+  const order = entry.kind === 'rule' && { trigger: null, globs: null };
+  const fields: Record<string, unknown> = { ...order, ...entry.fields };
   if (entry.kind === 'task') fields.schedule = describeSchedule(entry.fields);
   if (entry.kind === 'rule') fields.trigger = TRIGGERS[entry.fields.trigger];
   if (entry.kind === 'agent') Object.assign(fields, entry.fields.toolConfig, { toolConfig: null });

@@ -10,7 +10,7 @@ import { NoEntries } from '../components/NoEntries.tsx';
 import { LayerTag, PathLabel } from '../components/Tags.tsx';
 import { useApp } from '../state/app.ts';
 import { useReply } from '../state/queries.ts';
-import { countOf, formatNumber } from '../text/format.ts';
+import { capitalize, countOf, formatNumber } from '../text/format.ts';
 import { useTokenCounts } from '../tokens/useTokenCounts.ts';
 import './ComposedPrompt.css';
 
@@ -26,7 +26,7 @@ function sharesOf(parts: readonly PromptPart[]) {
   const groups = Map.groupBy(parts, (part) => (part.kind === 'rule' ? part.source.layer : part));
   return [...groups.values()].flatMap(([first, ...others]) => {
     if (!first) return [];
-    const label = first.kind === 'rule' ? countOf(others.length + 1, 'rule') : partName(first);
+    const label = first.kind === 'rule' ? `${capitalize(first.source.layer)} rules` : partName(first);
     const text = [first, ...others].map((part) => part.text).join('\n\n');
     return { label, text, kind: first.kind, layer: first.source.layer };
   });

@@ -41,6 +41,7 @@ testCases({
     [
       ['pre-commit: lint', [], ['parse_error']],
       ['a\0', [], ['io_error']],
+      [{ guard: { Stop: [{ hooks: [{ hooks: [] }] }] } }, ['invalid workspace hook guard'], ['invalid_value']],
       [[{ command: 'x' }], [], ['nothing_loaded']],
       [guard, [], ['nothing_loaded']],
       [{ hooks: [{ on: 'save', run: 'x' }] }, ['invalid workspace hook hooks'], ['invalid_value']],
@@ -67,10 +68,16 @@ testCases({
       [{ matcher: 'run_command' }, 'effective', 'info unresolved_reference'],
       [{ matchers: 'Bash' }, 'effective', 'warning unknown_field'],
       [{ command: ' ' }, 'invalid', 'warning missing_field'],
+      [{ type: 'Command' }, 'invalid', 'warning invalid_value'],
       [{ type: 'prompt' }, 'effective', 'info unknown_field'],
     ],
     ([keys, status, problem]) => ({ files: handler(keys), status, problems: [problem] }),
   ),
+  'a file past its limit is not read': {
+    files: handler({ command: 'a'.repeat(270_000) }),
+    entries: [],
+    problems: ['warning limit_exceeded'],
+  },
   'an hour is an ordinary timeout': { files: handler({ timeout: 3600 }), status: 'effective' },
   'an unknown event is kept': {
     files: handler({}, 'PreInvocation'),

@@ -96,6 +96,15 @@ testCases({
     },
     entries: ['effective workspace rule backend-api'],
   },
+  "the folder beside a .mdc rule holds that rule's references": {
+    files: {
+      ...ruleFile('description: UI', 'ui.mdc'),
+      ...ruleFile('description: Forms', 'ui/forms.mdc'),
+      'ws/.agents/rules/ui/references/react.md': 'Long',
+    },
+    entries: ['effective workspace rule ui', 'effective workspace rule ui-forms'],
+    problems: ['info nothing_loaded'],
+  },
   'two files with one ID are both invalid': {
     files: { ...ruleFile('name: x', 'backend/api.md'), ...ruleFile('name: y', 'backend-api.mdc') },
     ...warned('invalid', 'duplicate_id'),

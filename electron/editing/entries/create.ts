@@ -14,6 +14,9 @@ import type { EntryEditor } from './entry-editor.ts';
 import { assertIdFree, newFileNames, writeNewFile } from './entry-files.ts';
 import { addJsonEntry, referToSecrets } from './json-entries.ts';
 
+const ANTIGRAVITY_NOTE =
+  "Antigravity loads this file too, without Dotdeck's approval and with its own names for tools.";
+
 const refuse = (message: string) => new DotdeckError('invalid_value', message);
 
 function readForm(kind: Kind, given: FormValues): FormValues {
@@ -43,6 +46,7 @@ export function create(editor: EntryEditor, { kind, layer, values: given }: Extr
       referToSecrets(editor, id, setJsonValue(text, at, value), at),
     );
     editor.builder.nameSecrets(editor.secrets.variablesByValue, { areTyped: true });
+    if (kind === 'hook' && layer === 'workspace') editor.builder.notes.push(ANTIGRAVITY_NOTE);
   } else {
     const isAtTop = kind === 'repo-instructions' && layer === 'workspace' && workspace;
     const file = isAtTop ? path.join(workspace, 'AGENTS.md') : editor.pathIn(layer, ...newFileNames(kind, id));

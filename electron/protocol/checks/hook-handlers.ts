@@ -20,6 +20,8 @@ const CLAUDE_TOOLS = /\b(?:Bash|Read|Write|Edit)\b/;
 export const eventMeantBy = (key: string) =>
   COMMON_EVENTS.find((event) => fold(event) === fold(key)) ?? suggestKey(key, COMMON_EVENTS);
 
+const isNearCommand = (type: string) => fold(type) === 'command' || suggestKey(type, ['command']) !== undefined;
+
 function checkEventName(event: JsonMember, taken: ReadonlySet<string>, report: Report): void {
   if (SENT_EVENTS.includes(event.key)) return;
   const meant = eventMeantBy(event.key);
@@ -71,7 +73,7 @@ function checkSecrets({ key, typed, line, column }: JsonMember, report: Report):
 }
 
 /** An item is a handler, or a matcher with its `hooks`. The result lists its literal secrets. */
-function checkItem(item: JsonMember, fields: Fields): string[] {
+function checkItem(item: JsonMember, fields: Fields, isNested = false): string[] {
   if (!isMap(item.value)) {
     fields.fail('invalid_value', 'A handler must be an object, such as { "command": "./check" }.', item);
     return [];
@@ -85,12 +87,21 @@ function checkItem(item: JsonMember, fields: Fields): string[] {
     fields.report.add('warning', 'unknown_field', message, member, renameKey(member.key, meant));
   }
   if (matcher) checkMatcher(matcher, fields);
-  if (hooks && !Array.isArray(hooks.value)) fields.reject(hooks, 'a list of handlers, in [ and ]');
-  if (hooks) return Array.isArray(hooks.value) ? hooks.members().flatMap((each) => checkItem(each, fields)) : [];
+  if (hooks && isNested) return fields.reject(hooks, 'in a matcher, and not in a handler') ?? [];
+  if (hooks && !Array.isArray(hooks.value)) return fields.reject(hooks, 'a list of handlers, in [ and ]') ?? [];
+  if (hooks) return hooks.members().flatMap((each) => checkItem(each, fields, true));
 
   if (timeout) checkTimeout(timeout, fields);
   if (type && typeof type.typed !== 'string') fields.reject(type, 'text, such as "command"');
-  else if (type && type.typed !== 'command') {
+  else if (type && type.typed !== 'command' && isNearCommand(String(type.typed))) {
+    const fix = { fix: 'Write command', replace: { from: String(type.typed), to: 'command' } };
+    fields.fail(
+      'invalid_value',
+      `No handler has the type ${quote(String(type.typed))}. Did you mean "command"?`,
+      type,
+      fix,
+    );
+  } else if (type && type.typed !== 'command') {
     const message = `Dotdeck's agent runs only handlers of the type "command". This one is kept for the tools that have ${quote(String(type.typed))}.`;
     fields.report.add('info', 'unknown_field', message, type);
   } else if (typeof command?.typed !== 'string' || !command.typed.trim())

@@ -2,6 +2,7 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { UNNAMED_HOOK } from '../../../shared/hooks.ts';
 import type { FieldsOf } from '../../../shared/manifest.ts';
 import { quote, Report } from '../../base/diagnostics.ts';
+import { MAX_HOOKS_FILE_BYTES } from '../../base/limits.ts';
 import { readHandlers, toEventMap } from '../../formats/hooks.ts';
 import { type JsonMember, parseJson } from '../../formats/json.ts';
 import { fold } from '../../formats/names.ts';
@@ -42,7 +43,7 @@ function readGroup(file: EntryFile, group: JsonMember, hasVersion: boolean, repo
     literalSecrets = checkEvents(events, fields);
     if (events.length === 0 && others.length > 0)
       fields.fail('invalid_value', `${quote(spelling)} names no event, so it is not used. A hook looks like ${SHAPE}.`);
-    for (const other of events.length > 0 ? others : []) {
+    for (const other of fields.failed || events.length === 0 ? [] : others) {
       const message = `${quote(other.key)} of hook ${quote(spelling)} is no event with a list of handlers, so it has no effect.`;
       report.add('warning', 'unknown_field', message, other);
     }
@@ -56,7 +57,14 @@ function readGroup(file: EntryFile, group: JsonMember, hasVersion: boolean, repo
 /** Each key at the top names a hook, and holds its handlers by event. */
 export function readHooksFile(file: EntryFile, text: string): ParseResult {
   const report = new Report(file);
-  const root = report.attempt(() => parseJson(text));
+  const isTooLarge = Buffer.byteLength(text) > MAX_HOOKS_FILE_BYTES;
+  if (isTooLarge)
+    report.add(
+      'warning',
+      'limit_exceeded',
+      'This file is larger than 256 KiB, so no hook is read from it. Move long commands into scripts.',
+    );
+  const root = isTooLarge ? undefined : report.attempt(() => parseJson(text));
   if (root && !isMap(root.value))
     report.add('warning', 'nothing_loaded', `This file gives no hooks. It must hold one object: ${SHAPE}.`, root);
   const members = root && isMap(root.value) ? root.members() : [];

@@ -92,7 +92,8 @@ export const ruleReader: MarkdownReader<'rule'> = {
   },
 };
 
-export const RULE_FILES = { extension: /\.mdc?$/i, separator: '-' };
+/** Cursor reads no `.md` file as a rule, so people keep a `.mdc` rule's references in a folder beside it. */
+export const RULE_FILES = { extension: /\.mdc?$/i, separator: '-', ownerExtension: '.mdc' };
 
 export const rule: KindModule<'rule'> = {
   readFolder: markdownTree(ruleReader, RULE_FILES),
