@@ -6,7 +6,7 @@ import { summarize } from '../base/summarize.ts';
 import { parseInvocation } from '../formats/invocation.ts';
 import { shellLinesOf } from '../formats/shell-lines.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
-import { whyWithheld } from '../trust/activation.ts';
+import { howToReview, whyWithheld } from '../trust/activation.ts';
 import { approvableCommand } from '../trust/kinds/command.ts';
 import { expandCommand, invokedCommand } from './invocation.ts';
 import type { Run, RunWorkspace } from './run.ts';
@@ -33,10 +33,9 @@ async function whyNotRun(command: Command, run: Run, workspace: RunWorkspace): P
   const isSame = approval?.fingerprint === fingerprint;
   if (isSame && approval.state === 'approved') return null;
   const why = storeProblem ?? (isSame ? whyWithheld(approval) : 'It has changed since this run began.');
-  const word = /^[\p{L}\p{N}_][\p{L}\p{N}_:.-]*$/u.test(id) ? id : 'ID';
   return {
     code: 'command_waiting',
-    message: `/${id} was sent with shell lines that did not run. ${why} Review it in Approvals, or with "dotdeck trust show command ${word}".`,
+    message: `/${id} was sent with shell lines that did not run. ${why} ${howToReview('command', id)}`,
     ...(isSame && awaitsReview(approval) && { review: { kind: 'command', id, fingerprint } }),
   };
 }

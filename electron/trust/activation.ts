@@ -45,6 +45,12 @@ export function whyWithheld({ state, policy }: EntryApproval): string {
     : 'It waits for your approval.';
 }
 
+/** The ID is left out of the command where a shell could misread it. */
+export function howToReview(kind: ApprovalItem['kind'], id: string): string {
+  const word = /^[\p{L}\p{N}_][\p{L}\p{N}_:.-]*$/u.test(id) ? id : 'ID';
+  return `Review it in Approvals, or with "dotdeck trust show ${kind} ${word}".`;
+}
+
 function explainWithheld(item: EntryApproval, resolution: Resolution): string {
   if (item.entry.kind === 'command') return `Its shell lines do not run. ${whyWithheld(item)}`;
   const lower = displacedBy(item.entry, resolution);

@@ -24,6 +24,7 @@ export interface WorkspaceOptions
 
 /** A server's scripts can lie anywhere in the workspace, of which only the agents' files are watched. */
 const SCRIPT_POLL_MS = 1500;
+const MAX_SKIPPED_POLLS = 3;
 
 /**
  * A `Workspace` is one folder under one configuration: its files, which of them are trusted, and the servers that
@@ -39,6 +40,7 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   readonly #profiles = new Map<string, Workspace>();
   #chats: Chats | undefined;
   readonly #loaded = Promise.withResolvers<void>();
+  #pollsToSkip = 0;
   readonly #scriptPoll = setInterval(() => this.#followScripts(), SCRIPT_POLL_MS).unref();
   readonly #loadingState = { error: new DotdeckError('loading', 'The workspace is still being read.') };
   #state: WorkspaceState = this.#loadingState;
@@ -169,7 +171,11 @@ export class Workspace extends EventEmitter<{ change: []; servers: [] }> {
   #followScripts(): void {
     const { activation } = this.#state;
     // A command may build its own script as it starts, and would never finish if it were stopped halfway.
-    if (activation && !this.servers.isStarting && haveScriptsChanged(activation)) void this.reactivate();
+    if (!activation || this.servers.isStarting || this.#pollsToSkip-- > 0) return;
+    const started = performance.now();
+    if (haveScriptsChanged(activation)) void this.reactivate();
+    // Many hooks take long to search, and an idle workspace should cost about a hundredth of a core at most.
+    this.#pollsToSkip = Math.min(MAX_SKIPPED_POLLS, Math.floor(((performance.now() - started) * 100) / SCRIPT_POLL_MS));
   }
 
   #learnSecrets(): void {

@@ -99,8 +99,8 @@ export default function ApprovalsView({ workspace, snapshot, summary }: ViewProp
           <Section title="Run by Dotdeck">
             {approvals.length === 0 && (
               <NoEntries kinds={APPROVAL_KINDS} icon={ShieldCheck} title="Dotdeck itself has nothing to ask you about.">
-                The MCP servers, tasks and model endpoints in a workspace's <code>.agents</code> wait here, and Dotdeck
-                uses none until you approve it.
+                The MCP servers, hooks, shell lines, tasks and model endpoints in a workspace's <code>.agents</code>{' '}
+                wait here, and Dotdeck uses none until you approve it.
               </NoEntries>
             )}
             {Object.entries(GROUPS).map(([title, belongs]) => {

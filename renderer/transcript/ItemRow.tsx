@@ -1,5 +1,6 @@
 import { FoldVertical, RotateCw, ScanText, ScrollText, Sparkles } from 'lucide-react';
 import { memo, use } from 'react';
+import type { ApprovalRef } from '../../shared/approvals.ts';
 import { describeArrival, type ItemOf, type Usage } from '../../shared/chat.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { Button } from '../components/Button.tsx';
@@ -10,6 +11,8 @@ import Markdown from '../components/Markdown.tsx';
 import { ReviewButton } from '../components/ReviewButton.tsx';
 import { SourceLink } from '../components/SourceLink.tsx';
 import { ToolImages } from '../components/ToolImages.tsx';
+import { waitingIn } from '../snapshot/approvals.ts';
+import { useSnapshot } from '../state/workspace.ts';
 import { formatNumber } from '../text/format.ts';
 import { Card, Excerpt } from './Card.tsx';
 import { HookRow } from './HookRow.tsx';
@@ -108,6 +111,12 @@ function ToolCard({ item, row: { caller, nested } }: { item: ItemOf<'tool'>; row
   );
 }
 
+/** A notice stays in the transcript, but its button is there only while the item waits. */
+function ReviewWhileWaiting({ item }: { item: ApprovalRef }) {
+  const waiting = waitingIn(useSnapshot()?.summary).find(({ kind, id }) => kind === item.kind && id === item.id);
+  return waiting && <ReviewButton item={waiting} />;
+}
+
 function NoticeRow({ item: { id, level, text, review } }: { item: ItemOf<'notice'> }) {
   const { retryId, onRetry } = use(RowContext);
   const retry = onRetry && id === retryId && (
@@ -121,7 +130,7 @@ function NoticeRow({ item: { id, level, text, review } }: { item: ItemOf<'notice
       actions={
         review ? (
           <>
-            <ReviewButton item={review} />
+            <ReviewWhileWaiting item={review} />
             {retry}
           </>
         ) : (

@@ -243,6 +243,17 @@ test('Stop ends a running hook, and its call does not run', async () => {
   expect([isRunning(world.read('ws/pid')), world.exists('ws/made')]).toEqual([false, false]);
 });
 
+test('a hook that outlives a crash of Dotdeck is ended at the next start', async () => {
+  const { model, world } = await start({
+    SessionStart: '[ -e pid ] || { cat > input; echo $$ > pid; kill -9 $PPID; exec sleep 600; }',
+  });
+  model.answer('Hello.');
+  await world.run(['run', 'Hi']).catch(() => {});
+  expect(isRunning(world.read('ws/pid'))).toBe(true);
+  await world.run(['run', 'Hi']);
+  expect(isRunning(world.read('ws/pid'))).toBe(false);
+});
+
 test('a hook gets no secret variable, and a secret that it prints is masked', async () => {
   const [key, password] = ['sk-canary-0123456789', 'Zq8vN2pLx7Rt4Kw9'];
   const { model, world, chat, send, requests } = await start(

@@ -8,6 +8,7 @@ const markdown = (word) => `---\nname: a\ndescription: Does a.\nintervalMinutes:
 
 /** A kind that is not here has a Markdown file. A new JSON kind fails until it gets a sample. */
 const JSON_SAMPLES = {
+  hook: (word) => ({ a: { Stop: [{ command: word }] } }),
   'mcp-server': (word) => ({ mcpServers: { a: { command: word } } }),
   'model-preset': (word) => ({ presets: { a: { provider: 'openai', model: 'm', baseUrl: `https://${word}.test` } } }),
 };

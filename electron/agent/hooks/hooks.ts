@@ -8,7 +8,7 @@ import type { HookHandler } from '../../../shared/manifest.ts';
 import { awaitsReview } from '../../../shared/task-rules.ts';
 import { effective, type ResolvedEntryOf } from '../../protocol/entry.ts';
 import { maskText } from '../../secrets/masking.ts';
-import type { Activation } from '../../trust/activation.ts';
+import { type Activation, howToReview } from '../../trust/activation.ts';
 import { isSent, lineOf, omissionsIn, whyNotRun } from '../../trust/hook-handlers.ts';
 import { approvableHook } from '../../trust/kinds/hook.ts';
 import { runShellLine, type ShellOptions } from '../run-shell-line.ts';
@@ -125,8 +125,11 @@ export class Hooks {
     const awaited: Promise<Outcome>[] = [];
     for (const [match] of byLine.values()) {
       if (!match) continue;
+      // A script can change while its handler waits for a place.
+      const mustWait = this.#limit.activeCount + this.#limit.pendingCount >= MAX_AT_ONCE;
+      const start = () => (mustWait && this.#refusal(match.hook, occasion)) || this.#run(match, occasion);
       if (isInBackground(match.handler)) this.#background.push(this.#run(match, occasion).catch(() => {}));
-      else awaited.push(this.#limit(() => this.#run(match, occasion)));
+      else awaited.push(this.#limit(start));
     }
     // No process may outlast a stop, so all are awaited before one's error is thrown.
     await Promise.allSettled(awaited);
@@ -192,8 +195,7 @@ export class Hooks {
       hook.source.layer === 'workspace'
         ? `The workspace's hook "${hook.id}"`
         : `Your hook "${hook.id}" names a script of this workspace. It`;
-    const word = /^[\w:.-]+$/.test(hook.id) ? hook.id : 'ID';
-    const how = `Review it in Approvals, or with "dotdeck trust show hook ${word}".`;
+    const how = howToReview('hook', hook.id);
     const state = hasChanged ? 'has changed and waits for approval' : 'waits for approval';
     this.#tell(`${name} ${state}, so it does not run. ${how}`, hasChanged, { kind: 'hook', id: hook.id, fingerprint });
   }
