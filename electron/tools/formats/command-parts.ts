@@ -45,6 +45,15 @@ export const inlinesOf = (parts: readonly Part[]) => parts.flatMap((part) => (is
 export const argumentsOf = (parts: readonly Part[]) =>
   new Set(inlinesOf(parts).flatMap((part) => (isArgument(part) ? part.argument : [])));
 
+export const fitsInSpan = (command: string) => !/[`\n]/.test(command);
+
+/** The model gets this in place of a shell line that its tool cannot run. */
+export const asRequest = (command: string) =>
+  fitsInSpan(command)
+    ? `(run \`${command}\` and use its output here)`
+    : `Run this, and use its output here:\n\`\`\`\`sh\n${command}\n\`\`\`\``;
+const REQUEST = /\(run `[^`\n]+` and use its output here\)|Run this, and use its output here:\n`{4}sh\n[\s\S]*?\n`{4}/g;
+
 const DOLLAR = /(\\{0,2})\$(ARGUMENTS(?:\[(\d+)\])?|\d+(?:[.,]\d+)*\w*|[A-Za-z_]\w*)/g;
 const CODE = /^[ \t]*(`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]+`/gm;
 /** Each match is one piece of shell code, and the group is one in single quotes. */
@@ -108,9 +117,10 @@ function settled(open: (Open | { shell: Open[] })[], { isDeclared, fillsBlocks }
 
 export function partsOf(text: string, syntax: Syntax): Part[] {
   const lines = syntax.shellLinesOf(text).map((line) => ({ ...line, shell: cut(line.command, true, syntax) }));
-  for (const [written, { shell }] of syntax.written ?? [])
-    for (let at = text.indexOf(written); at >= 0; at = text.indexOf(written, at + written.length))
-      lines.push({ command: '', offset: at, length: written.length, shell });
+  for (const { 0: request, index } of syntax.written?.size ? text.matchAll(REQUEST) : []) {
+    const line = syntax.written?.get(request);
+    if (line) lines.push({ ...line, command: '', offset: index, length: request.length });
+  }
   const parts: (Open | { shell: Open[] })[][] = [];
   let end = 0;
   for (const { offset, length, shell } of lines.sort((one, other) => one.offset - other.offset)) {

@@ -5,6 +5,8 @@ import { shellLinesOfSkill } from '../audit/skills.ts';
 import { bracedIn } from './braces.ts';
 import {
   argumentsOf,
+  asRequest,
+  fitsInSpan,
   type Inline,
   inlinesOf,
   isArgument,
@@ -55,16 +57,10 @@ const linesBy = (pattern: RegExp) => (text: string) =>
   });
 const runsOn = (next: Part | undefined) => typeof next === 'string' && /^(?:\w|[.,]\d)/.test(next);
 const asIndex = (argument: number) => `${ALL}[${argument - 1}]`;
-const fitsInSpan = (command: string) => !/[`\n]/.test(command);
 const asShellLine = (command: string) => (fitsInSpan(command) ? `!\`${command}\`` : `\`\`\`!\n${command}\n\`\`\``);
 const takesArguments = ({ shell }: Shell) => shell.some(isArgument);
 /** Only Dotdeck hands a shell line its arguments as the shell's own. */
 const NEEDS_SHELL_ARGUMENTS = /\$\{?[@*]|\$#|\$\{(?:[1-9]|ARGUMENTS)/;
-
-const asRequest = (command: string) =>
-  fitsInSpan(command)
-    ? `(run \`${command}\` and use its output here)`
-    : `Run this, and use its output here:\n\`\`\`\`sh\n${command}\n\`\`\`\``;
 
 /** No tool can escape the marks of a shell line, so a space keeps text that has them from being run. */
 const disarmed = (text: string) =>
@@ -164,7 +160,8 @@ export const claudeDialect: Dialect = {
         return isPlain ? `$${part.argument - 1}` : asIndex(part.argument);
       },
       // Claude Code pastes an argument into a shell line as it was typed, where a `;` starts another command.
-      shell: (command, line) => (takesArguments(line) || command.includes('```') ? undefined : asShellLine(command)),
+      // It does so after two backslashes too.
+      shell: (command, line) => (takesArguments(line) || /```|\\\\\$(?:\d|ARGUMENTS)/.test(command) ? undefined : asShellLine(command)),
       runs: (text) =>
         shellLinesOfSkill(text)
           .sort((one, other) => one.offset - other.offset)
@@ -193,7 +190,12 @@ export const opencodeDialect: Dialect = {
     shell: (command, line) => (takesArguments(line) || command.includes('`') ? undefined : `!\`${command}\``),
     runs: (text) => commandsOf(opencodeLinesOf(text)),
   }),
-  read: (text, known) => partsOf(text, { ...known, shellLinesOf: opencodeLinesOf, first: 1, fillsBlocks: true }),
+  read(text, known) {
+    const closedUp = text.replace(/\$ (ARGUMENTS|\d+(?:[.,]\d+)*\w*)/g, (all, word) =>
+      known.literals?.has(`$${word}`) ? `$${word}` : all,
+    );
+    return partsOf(closedUp, { ...known, shellLinesOf: opencodeLinesOf, first: 1, fillsBlocks: true });
+  },
 };
 
 const KEY_OPENING = '\n\nIn the text above, ';
@@ -295,7 +297,8 @@ export function fromToolText(dialect: Dialect, { body, argumentHint, names }: Pr
   if (current && exported?.text === body) return current.body;
   const parts = exported?.parts ?? [];
   const used = new Set([...argumentsOf(parts)].map((argument) => asOwnArgument(argument, undefined)));
-  const unescaped = dialect.finish ? inlinesOf(parts).filter(isLiteral) : [];
+  // Claude Code's text has its own escapes, and other numbers.
+  const unescaped = dialect === claudeDialect ? [] : inlinesOf(parts).filter(isLiteral);
   const literals = new Set(unescaped.map(({ literal }) => literal).filter((literal) => !used.has(literal)));
   const known = { isDeclared: Boolean(argumentHint), names, written: exported?.written, literals };
   return ownText(dialect.read(body, known)).trim();
