@@ -14,13 +14,17 @@ const COPIES = {
   vscode: 'ws/.github/prompts/git.push.prompt.md',
   opencode: 'ws/.opencode/commands/git/push.md',
 };
-const PUSH = markdown('description: Pushes.\nargument-hint: "[remote]"', 'State: !`git status`\nPush to $1, with !`git log $1`.');
+const PUSH = markdown(
+  'description: Pushes.\nargument-hint: "[remote]"',
+  'State: !`git status`\nPush to $1, with !`git log $1`.',
+);
 
 function setUp(files, scope: 'workspace' | 'global' = 'workspace') {
   const world = scratchWorld({ 'ws/.agents': { folder: true }, 'home/.agents': { folder: true }, ...files });
   const sync = syncIn(world, scope);
   const offered = async () => (await sync.matrix()).importable.map(({ kind, id, state }) => `${kind} ${id} ${state}`);
-  const replace = (name: string, old: string, text: string) => world.write({ [name]: world.read(name).replace(old, text) });
+  const replace = (name: string, old: string, text: string) =>
+    world.write({ [name]: world.read(name).replace(old, text) });
   return { world, sync, offered, replace };
 }
 
@@ -73,14 +77,23 @@ test.each([
 ] as const)('%s gets %j as %j', async (tool, own, theirs) => {
   const { world, sync } = setUp({ [OWN]: own });
   await sync.export([tool]);
-  expect(world.read(COPIES[tool]).replace(/^prompt = '''|'''$/gm, '').trim()).toBe(theirs);
+  expect(
+    world
+      .read(COPIES[tool])
+      .replace(/^prompt = '''|'''$/gm, '')
+      .trim(),
+  ).toBe(theirs);
 });
 
 test.each([
   ['claude-code', 'Fix $0 in $1 and $ARGUMENTS[2], for $1.50 or $5.', 'Fix $1 in $2 and $3, for $1.50 or \\$5.'],
   ['claude-code', '```sh\necho $0 $1\n```', '```sh\necho $0 \\$1\n```'],
   ['opencode', 'Wow!`date` $1', 'Wow !`date` $1'],
-  ['gemini', 'prompt = "Find {{args}} in @{a.md}:!{grep {{args}} .}"', 'Find $ARGUMENTS in @a.md: !`grep $ARGUMENTS .`'],
+  [
+    'gemini',
+    'prompt = "Find {{args}} in @{a.md}:!{grep {{args}} .}"',
+    'Find $ARGUMENTS in @a.md: !`grep $ARGUMENTS .`',
+  ],
   ['cursor', 'Never ran: !`date`', 'Never ran: ! `date`'],
 ] as const)("%s's %j is imported as %j", async (tool, theirs, own) => {
   const { world, sync } = setUp({ [COPIES[tool]]: theirs });
@@ -123,7 +136,10 @@ test("OpenCode's settings keep their commands, which are changed and removed in 
     secret: { template: '{file:./key}' },
     '../out': { template: 'Go.' },
   };
-  const { world, sync, offered, replace } = setUp({ 'ws/opencode.json': { json: { command } }, 'ws/.opencode/command/one.md': 'One.' });
+  const { world, sync, offered, replace } = setUp({
+    'ws/opencode.json': { json: { command } },
+    'ws/.opencode/command/one.md': 'One.',
+  });
   await sync.import('opencode');
   expect(await offered()).toEqual(['command secret impossible', 'command ..:out impossible']);
   replace(OWN, 'Push', 'Send');
@@ -147,9 +163,9 @@ test("Codex's old prompt becomes a hidden skill, and stays where it is", async (
 });
 
 test('a skill that stands for a command is imported as that command alone', async () => {
-  const { world, sync, offered } = setUp({ [OWN]: 'Push to $1.\n' });
-  await sync.export(['codex']);
-  for (const name of [OWN, 'ws/.agents/dotdeck.lock']) world.remove(name);
+  const first = setUp({ [OWN]: 'Push to $1.\n' });
+  await first.sync.export(['codex']);
+  const { world, sync, offered } = setUp({ [COPIES.codex]: first.world.read(COPIES.codex) });
   expect(await offered()).toEqual(['command git:push addition']);
   await sync.import('codex');
   expect(world.read(OWN)).toBe('Push to $1.\n');
@@ -178,23 +194,37 @@ test.each([
   ['codex', { 'ws/.agents/commands/git-push.md': 'Go.' }, 'is not this command'],
   ['codex', { 'ws/.agents/skills/git-push/SKILL.md': markdown('description: A.') }, 'a skill has that name'],
   ['codex', { [COPIES.codex]: markdown('description: A.') }, 'is there already'],
-  ['codex', { 'ws/.codex/skills': { link: '../.agents/skills' }, 'ws/.agents/skills': { folder: true } }, 'link into .agents'],
-  ['codex', { 'ws/.codex/skills': { link: '../.claude/skills' }, 'ws/.claude/skills': { folder: true } }, 'a folder of Claude Code'],
+  [
+    'codex',
+    { 'ws/.codex/skills': { link: '../.agents/skills' }, 'ws/.agents/skills': { folder: true } },
+    'link into .agents',
+  ],
+  [
+    'codex',
+    { 'ws/.codex/skills': { link: '../.claude/skills' }, 'ws/.claude/skills': { folder: true } },
+    'a folder of Claude Code',
+  ],
   ['gemini', { 'ws/.gemini/commands': { link: '../.agents/commands' } }, 'link into .agents'],
   ['opencode', { [OWN]: "Run `awk '{print $2}'`." }, 'no way to escape'],
 ] as const)('%s is refused a command beside %j', async (tool, files, reason) => {
   const { sync } = setUp({ [OWN]: 'Push.', ...files });
   await sync.export([tool]);
-  expect(await sync.cell('git:push', tool)).toMatchObject({ state: 'inexpressible', detail: expect.stringContaining(reason) });
+  expect(await sync.cell('git:push', tool)).toMatchObject({
+    state: 'inexpressible',
+    detail: expect.stringContaining(reason),
+  });
   expect((await sync.export([tool])).files).toEqual([]);
 });
 
 test('Claude Code gets no command that a skill would hide, and Gemini CLI says what it calls one', async () => {
-  const { sync } = setUp({
-    'home/.agents/commands/café.md': 'Go.',
-    'home/.agents/commands/fix.md': 'Go.',
-    'home/.agents/skills/fix/SKILL.md': markdown('name: fix\ndescription: A.'),
-  }, 'global');
+  const { sync } = setUp(
+    {
+      'home/.agents/commands/café.md': 'Go.',
+      'home/.agents/commands/fix.md': 'Go.',
+      'home/.agents/skills/fix/SKILL.md': markdown('name: fix\ndescription: A.'),
+    },
+    'global',
+  );
   const notes = (await sync.export(['claude-code', 'gemini'])).notes.join('\n');
   expect(notes).toContain('Claude Code would run that');
   expect(notes).toContain('Gemini CLI calls it /caf_.');
@@ -216,7 +246,24 @@ test("a link to .agents is native, and one to another tool's folder gets that to
 });
 
 const PIECES = [
-  ...['$0', '$1', '$2', '$5', '$1.50', '\\', '$ARGUMENTS', '[1]', '{{args}}', '@a.md', '@{', '!{', '}', '!', '`', '```'],
+  ...[
+    '$0',
+    '$1',
+    '$2',
+    '$5',
+    '$1.50',
+    '\\',
+    '$ARGUMENTS',
+    '[1]',
+    '{{args}}',
+    '@a.md',
+    '@{',
+    '!{',
+    '}',
+    '!',
+    '`',
+    '```',
+  ],
   ...[' !`date`', ' !`echo $1`', '\n```!\nls\n```\n', '\n', ' ', 'é😀', "'''", '"', '#', '---', ': '],
 ];
 const words = fc.array(fc.constantFrom(...PIECES), { maxLength: 8 }).map((pieces) => `x${pieces.join('')}`.trim());
@@ -225,22 +272,38 @@ const commands = fc.array(fc.record({ description: words, body: words }), { minL
 test.each(EXPORTABLE)('%s: an export offers nothing back, and an import is exported as it was', async (tool) => {
   const property = fc.asyncProperty(commands, fc.boolean(), async (all, isCrlf) => {
     const filesAt = (folder: string, suffix: string, text: (command) => string) =>
-      Object.fromEntries(all.map((each, index) => [`${folder}/c${index}${suffix}`, text(each).replaceAll('\n', isCrlf ? '\r\n' : '\n')]));
+      Object.fromEntries(
+        all.map((each, index) => [`${folder}/c${index}${suffix}`, text(each).replaceAll('\n', isCrlf ? '\r\n' : '\n')]),
+      );
     const asMarkdown = ({ description, body }) => markdown(`description: ${JSON.stringify(description)}`, body);
-    const asToml = ({ description, body }) => `prompt = ${JSON.stringify(body)}\ndescription = ${JSON.stringify(description)}\n`;
+    const asToml = ({ description, body }) =>
+      `prompt = ${JSON.stringify(body)}\ndescription = ${JSON.stringify(description)}\n`;
     const [, folder, suffix] = /^(.*?)\/git.push(.*)$/.exec(COPIES[tool]) ?? [];
     const ours = createWorld(filesAt('ws/.agents/commands', '.md', asMarkdown));
-    const theirs = createWorld({ 'ws/.agents': { folder: true }, ...filesAt(folder, suffix, (each) =>
-      tool === 'gemini' ? asToml(each) : asMarkdown(each).replace('\n', tool === 'codex' ? `\nmetadata: { dotdeck-command: c${all.indexOf(each)} }\n` : '\n')) });
+    const theirs = createWorld({
+      'ws/.agents': { folder: true },
+      ...filesAt(folder, suffix, (each) =>
+        tool === 'gemini'
+          ? asToml(each)
+          : asMarkdown(each).replace(
+              '\n',
+              tool === 'codex' ? `\nmetadata: { dotdeck-command: c${all.indexOf(each)} }\n` : '\n',
+            ),
+      ),
+    });
     try {
       const [out, back] = [syncIn(ours), syncIn(theirs)];
       expect((await out.export([tool])).files.length).toBeGreaterThan(12);
       expect([(await out.export([tool])).files, (await out.matrix()).importable]).toEqual([[], []]);
       expect((await back.import(tool)).files.length).toBeGreaterThan(12);
       // Codex's skill gains the file that hides it.
-      expect((await back.export([tool])).files.filter(({ path }) => !/agents(?:\/openai.yaml)?$/.test(path))).toEqual([]);
+      expect((await back.export([tool])).files.filter(({ path }) => !/agents(?:\/openai.yaml)?$/.test(path))).toEqual(
+        [],
+      );
       if (['codex', 'cursor', 'vscode'].includes(tool))
-        expect((await back.entries()).flatMap((entry) => (entry.kind === 'command' ? shellLinesOf(entry.fields.body) : []))).toEqual([]);
+        expect(
+          (await back.entries()).flatMap((entry) => (entry.kind === 'command' ? shellLinesOf(entry.fields.body) : [])),
+        ).toEqual([]);
     } finally {
       for (const world of [ours, theirs]) world.dispose();
     }

@@ -161,7 +161,8 @@ export const claudeDialect: Dialect = {
       },
       // Claude Code pastes an argument into a shell line as it was typed, where a `;` starts another command.
       // It does so after two backslashes too.
-      shell: (command, line) => (takesArguments(line) || /```|\\\\\$(?:\d|ARGUMENTS)/.test(command) ? undefined : asShellLine(command)),
+      shell: (command, line) =>
+        takesArguments(line) || /```|\\\\\$(?:\d|ARGUMENTS)/.test(command) ? undefined : asShellLine(command),
       runs: (text) =>
         shellLinesOfSkill(text)
           .sort((one, other) => one.offset - other.offset)
