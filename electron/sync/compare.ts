@@ -10,7 +10,7 @@ import { readEach } from '../tools/read/files.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import { whyWithheld } from '../trust/activation.ts';
 import type { SyncContext } from './context.ts';
-import { type EntryRef, keyOf, type NamedEntry, nameOf, type SyncedEntry } from './entries.ts';
+import { type EntryRef, isSetAside, keyOf, type NamedEntry, nameOf, type SyncedEntry } from './entries.ts';
 import { agentSyncer } from './kinds/agents.ts';
 import { commandSyncer } from './kinds/commands.ts';
 import { hookSyncer } from './kinds/hooks.ts';
@@ -73,8 +73,13 @@ function findBy<T>(list: readonly T[], keyOfItem: (item: T) => string, key: stri
 }
 
 /** The result says why this user may not hand the entry to another tool. That never touches a copy that is there. */
-function whyUnapproved(entry: SyncedEntry, { approvals }: SyncContext) {
+function whyUnapproved(entry: SyncedEntry, { approvals, resolution, scope, isChecking }: SyncContext) {
   const approval = findBy(approvals, (each) => each.entry.key, entry.key);
+  if (!approval && !isChecking && scope === 'workspace' && isSetAside(entry, resolution))
+    return {
+      why: 'Your own settings switch it off, or replace it, so you have not approved it.',
+      needsApproval: false,
+    };
   return approval && approval.state !== 'approved'
     ? { why: whyWithheld(approval), needsApproval: approval.state !== 'denied' }
     : undefined;

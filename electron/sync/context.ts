@@ -64,6 +64,8 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   team: OtherToolId[];
   /** Adopt is gathering every tool's files, rather than importing one's. */
   isAdopting: boolean;
+  /** A check writes nothing, and so takes no notice of what this user has approved. */
+  isChecking?: boolean;
   builder: PlanBuilder;
   /** This reader sees the scope's files as the plan so far would leave them. */
   files: FileReader;

@@ -1,9 +1,13 @@
 // This file says which of a layer's entries are imported and exported, and what they are called.
+import path from 'node:path';
 import { labelOf as agentLabelOf, isUuid } from '../../shared/agent-names.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import { SYNCED_KINDS, type SyncedKind } from '../../shared/sync.ts';
 import { quote } from '../base/diagnostics.ts';
+import { normalizeId } from '../formats/names.ts';
+import { isInside } from '../fs/confinement.ts';
+import type { Scan } from '../protocol/discovery/scan.ts';
 import { isOnlyListed } from '../protocol/dotagents/server-switches.ts';
 import type { ParsedEntry, ResolvedEntry } from '../protocol/entry.ts';
 import { rank } from '../protocol/precedence.ts';
@@ -52,21 +56,33 @@ const serversByKey = <E extends ParsedEntry>(entries: readonly E[]) =>
 
 const isSynced = (entry: ResolvedEntry): entry is SyncedEntry => SYNCED_KINDS.some((kind) => kind === entry.kind);
 
+/** The scan credits a file to the first layer that reaches it, which a link of the user's may make the global one. */
+function asWorkspacesOwn(entry: ParsedEntry, { path: folder, realPath }: Scan['roots'][number]): ParsedEntry[] {
+  if (!realPath || !isInside(entry.realPath, realPath)) return [];
+  const file = path.join(folder, path.relative(realPath, entry.realPath));
+  const [alias, name] = [path.basename(path.dirname(entry.source.path)), path.basename(path.dirname(file))];
+  const ownName = entry.kind === 'skill' && entry.spelling === alias && { id: normalizeId(name), spelling: name };
+  return [{ ...entry, ...ownName, source: { ...entry.source, layer: 'workspace', path: file } }];
+}
+
 /**
- * The result is what one layer would put in effect by itself, and what it has disabled or broken. A workspace's server
- * that DotAgents' global list switches off is never put up for approval, and so must count as disabled here too.
+ * The result is what one layer would put in effect by itself, and what it has disabled or broken. The other layers
+ * have no say, since they differ by machine. A name that only switches off another layer's server is no entry.
  */
-export function syncedEntriesOf({ scan, entries }: Resolution, layer: WritableLayer): SyncedEntry[] {
-  const merged = serversByKey(entries);
-  const own = scan.entries.filter(
-    (entry) => entry.source.layer === layer && (!isOnlyListed(entry) || merged.has(entry.key)),
-  );
-  const named = withAgentNames(
-    own.map((entry) => (merged.get(entry.key)?.state === 'disabled' ? { ...entry, state: 'disabled' } : entry)),
-  );
-  return rank(named)
+export function syncedEntriesOf({ scan }: Resolution, layer: WritableLayer): SyncedEntry[] {
+  const root = scan.roots.find((each) => each.layer === 'workspace' && each.state === 'read');
+  const own = scan.entries.flatMap((entry) => {
+    if (entry.source.layer === layer) return layer === 'workspace' && isOnlyListed(entry) ? [] : [entry];
+    return layer === 'workspace' && root ? asWorkspacesOwn(entry, root) : [];
+  });
+  return rank(withAgentNames(own))
     .entries.filter(isSynced)
     .filter(({ status }) => status !== 'shadowed');
+}
+
+/** A server that the user's own files switch off or replace is never put up for approval, and so is not handed on. */
+export function isSetAside({ kind, key }: SyncedEntry, { entries }: Resolution): boolean {
+  return kind === 'mcp-server' && !entries.some((entry) => entry.key === key && entry.status === 'effective');
 }
 
 /** No export carries another layer's list, so each server that has tools switched off by one gets a sentence. */

@@ -24,10 +24,14 @@ import {
   ownName,
   unique,
 } from './formats/agent-limits.ts';
+import { UntranslatableError } from './formats/errors.ts';
 import { listAt, valueAt } from './formats/keys.ts';
 import { readCommonKeys, type ServerSwitches, writeCommonKeys } from './formats/servers.ts';
-import { braces } from './formats/variable-styles.ts';
+import { braces, type VariableStyle } from './formats/variable-styles.ts';
 import type { ToolDefinition } from './tool.ts';
+
+/** These files lie in a project, and are meant to stay out of Git. */
+export const PERSONAL_NAMES = ['CLAUDE.local.md', 'settings.local.json'];
 
 export const stateFile = (home: string, env: Variables) => path.resolve(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
 export const ownFile = (home: string, env: Variables, name = '') =>
@@ -47,6 +51,17 @@ function switches(settings: unknown[], name: string, workspace: string | null): 
   };
 }
 
+const PROJECT_FOLDER = /\$\{CLAUDE_PROJECT_DIR(?::-[^${}]*)?\}|\$CLAUDE_PROJECT_DIR\b/g;
+
+const bracesAndProject: VariableStyle = {
+  write: braces.write,
+  read(text, state) {
+    if (!state.startsInWorkspace && text.search(PROJECT_FOLDER) >= 0)
+      throw new UntranslatableError('It uses CLAUDE_PROJECT_DIR, and a global server has no project in Dotdeck.');
+    return braces.read(text, state).replace(PROJECT_FOLDER, '.');
+  },
+};
+
 function overridesIn(settings: unknown, name: string) {
   const denied = listAt(settings, ['permissions', 'deny']) ?? [];
   // `Task` is the older name of the tool that starts a sub-agent.
@@ -55,6 +70,7 @@ function overridesIn(settings: unknown, name: string) {
 
 const claudeLimits: LimitFormat = {
   keys: ['tools', 'disallowedTools', 'permissionMode'],
+  joinsNames: true,
   ownNames: /^(?:\*$|mcp__|[A-Z]\w*(?:\(|$))/,
   write(limits, servers): LimitKeys {
     const narrow = (name: string, { only, written = '' }: Rule) =>
@@ -130,11 +146,10 @@ export const claudeCode: ToolDefinition = {
   servers: {
     syntax: 'json',
     root: 'mcpServers',
-    variables: braces,
+    variables: bracesAndProject,
     read: readCommonKeys,
     write: (server) => ({ type: server.url ? 'http' : 'stdio', ...writeCommonKeys(server) }),
     switches,
-    requiredKey: (server) => server.url && 'type',
   },
   agents: { suffix: '.md', limits: claudeLimits, overridesIn },
 };

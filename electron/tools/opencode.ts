@@ -175,7 +175,6 @@ export const opencode: ToolDefinition = {
       timeout,
     }),
     switches,
-    requiredKey: () => 'type',
   },
   agents: {
     suffix: '.md',

@@ -114,28 +114,6 @@ describe("a variable that moves a tool's files", () => {
   });
 });
 
-describe("a literal secret's variable", () => {
-  const weather = { [MCP]: servers({ weather: { command: 'x', env: { API_KEY: 'weather-hunter2' } } }) };
-
-  test('is not one that holds another value, and the name then stands on every machine', async () => {
-    const world = scratchWorld(weather);
-    await syncIn(world).export(['claude-code']);
-    expect(world.read('ws/.mcp.json')).toContain('"${API_KEY}"');
-    await syncIn(world, 'workspace', { API_KEY: 'payments-hunter3' }).export(['claude-code']);
-    expect(world.read('ws/.mcp.json')).toContain('"${WEATHER_API_KEY}"');
-    expect((await syncIn(world).cell('weather', 'claude-code'))?.state).toBe('in-sync');
-  });
-});
-
-test("a tool's only copy of a key outlives the export that replaces it", async () => {
-  const withKey = (API_KEY) => servers({ a: { command: 'x', env: { API_KEY } } });
-  const world = scratchWorld({ [MCP]: withKey('${API_KEY}'), 'ws/.cursor/mcp.json': withKey('weather-7Hq2Lm9xT4') });
-  await syncIn(world).export(['cursor'], true);
-  expect(world.read('ws/.cursor/mcp.json')).not.toContain('7Hq2');
-  const saved = world.list().filter((name) => name.startsWith('app/removed') && name.endsWith('.env'));
-  expect(saved.map(world.read).join()).toContain('weather-7Hq2Lm9xT4');
-});
-
 describe("Codex's file", () => {
   test('an imported server goes back as it came', async () => {
     const server = {

@@ -114,22 +114,23 @@ describe('servers', () => {
     expect(await tools.cell('a', 'cursor')).toMatchObject({ state: 'inexpressible', dropped: ['timeout', 'oauth'] });
   });
 
-  test.each([
-    ['cursor', '.cursor/mcp.json', servers({ a: { command: 'x', env: { A: '${A}' } } })],
-    ['codex', '.codex/config.toml', '[mcp_servers.a]\ncommand = "x"\n[mcp_servers.a.env]\nA = "${A}"\n'],
-  ] as const)('a reference that %s does not expand is drift', async (tool, file, content) => {
-    const tools = syncIn(
-      scratchWorld({ [MCP]: servers({ a: { command: 'x', env: { A: '${A}' } } }), [`ws/${file}`]: content }),
-    );
-    expect((await tools.cell('a', tool))?.state).toBe('drifted');
-    await tools.export([tool], true);
-    expect((await tools.cell('a', tool))?.state).toBe('in-sync');
+  test('a reference that the tool does not expand is drift where an import would tell them apart, and is named', async () => {
+    const same = servers({ a: { command: 'x', env: { A: '${A}' } } });
+    const toml = '[mcp_servers.a]\ncommand = "x"\n[mcp_servers.a.env]\nA = "${A}"\n';
+    const tools = syncIn(scratchWorld({ [MCP]: same, 'ws/.cursor/mcp.json': same, 'ws/.codex/config.toml': toml }));
+    expect(await tools.cell('a', 'cursor')).toMatchObject({
+      state: 'in-sync',
+      detail: expect.stringContaining('as text'),
+    });
+    expect((await tools.cell('a', 'codex'))?.state).toBe('drifted');
+    await tools.export(['codex'], true);
+    expect((await tools.cell('a', 'codex'))?.state).toBe('in-sync');
   });
 
   test('a literal secret is not copied', async () => {
     const world = scratchWorld({ [MCP]: servers({ a: { command: 'x', env: { API_KEY: 'hunter2' } } }) });
-    expect((await syncIn(world).export(['cursor'])).variables).toEqual(['API_KEY']);
-    expect(world.read('ws/.cursor/mcp.json')).toContain('"API_KEY": "${env:API_KEY}"');
+    expect((await syncIn(world).export(['cursor'])).variables).toEqual(['A_API_KEY']);
+    expect(world.read('ws/.cursor/mcp.json')).toContain('"API_KEY": "${env:A_API_KEY}"');
   });
 });
 
@@ -165,7 +166,7 @@ describe('the target', () => {
     });
     const tools = syncIn(world);
     expect((await tools.export(['cursor'], true)).files).toEqual([]);
-    expect((await tools.cell('a', 'cursor'))?.state).toBe('inexpressible');
+    expect((await tools.cell('a', 'cursor'))?.state).toBe('native');
   });
 
   test("a workspace export carries nothing of the user's, and leaves the user's files alone", async () => {
@@ -238,7 +239,7 @@ describe('skills', () => {
     const world = scratchWorld({ ...SKILL, ...other });
     const tools = syncIn(world);
     const detail = async () => (await tools.cell('review', 'claude-code'))?.detail;
-    expect(await detail()).toBe('It has different files under this name.');
+    expect(await detail()).toBe('Claude Code has another version, which Dotdeck did not write.');
     await tools.export(['claude-code'], true);
     world.remove('ws/.claude/skills/review');
     world.write(other);

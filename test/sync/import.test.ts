@@ -35,7 +35,7 @@ test('secrets become references, are never shown, and a second import changes no
   });
   expect((await tools.matrix()).importable).toEqual([]);
   const exported = await tools.export(['cursor'], true);
-  expect(exported.files).toHaveLength(1);
+  expect(exported.files).toEqual([]);
   expect(JSON.stringify([matrix, plan, exported])).not.toContain('hunter');
 });
 

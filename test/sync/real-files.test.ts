@@ -16,7 +16,7 @@ test("an argument that the server fills in from its own env keeps that variable'
     { fields: { args: ['--header', 'Authorization:Bearer ${AUTH}', '--team=red'] } },
   ]);
   expect((await tools.matrix()).importable).toEqual([]);
-  expect(await tools.cell('remote', 'cursor')).toMatchObject({ detail: expect.stringContaining('a literal secret') });
+  expect(await tools.cell('remote', 'cursor')).toMatchObject({ state: 'in-sync', detail: 'Cursor has the same.' });
 });
 
 test('an SSE address with no type comes with a warning', async () => {

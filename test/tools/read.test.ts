@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { fromToolFormat } from '../../electron/tools/formats/translate-server.ts';
-import { readAgents } from '../../electron/tools/read/agents.ts';
+import { readAgentSettings, readAgents } from '../../electron/tools/read/agents.ts';
 import { listInstructions, readInstructions } from '../../electron/tools/read/instructions.ts';
-import { readServers } from '../../electron/tools/read/servers.ts';
+import { readServerSettings, readServers } from '../../electron/tools/read/servers.ts';
 import { listSkills, readSkill } from '../../electron/tools/read/skills.ts';
 import { toolsIn } from '../../electron/tools/registry.ts';
 import { errorWithCode } from '../support/errors.ts';
@@ -31,7 +31,10 @@ test("a tool's servers are read from the disk alone, with what the user's settin
   });
   const claude = readServers(tools['claude-code'], disk);
   expect(claude.found).toMatchObject([{ name: 'docs', path: world.path('ws/.mcp.json') }]);
-  expect(claude.switchesOf('docs', world.ws)).toEqual({ isOff: false, disabledTools: ['write'] });
+  expect(readServerSettings(tools['claude-code'], disk).switchesOf('docs', world.ws)).toEqual({
+    isOff: false,
+    disabledTools: ['write'],
+  });
 
   const [web] = readServers(tools.codex, disk).found;
   expect(fromToolFormat(tools.codex.servers, web.value, true).server).toEqual({
@@ -52,7 +55,7 @@ test('agents are read in each of their forms, and a file that does not parse cos
     ['review', 'Review.'],
     ['plan', 'Plan.'],
   ]);
-  expect(opencode.overridesOf('review')).toEqual([{ disable: true }]);
+  expect(readAgentSettings(tools.opencode, disk).overridesOf('review')).toEqual([{ disable: true }]);
 
   const codex = readAgents(tools.codex, disk);
   expect(codex.found).toMatchObject([{ name: 'scout', otherKeys: { sandbox_mode: 'read-only' } }]);

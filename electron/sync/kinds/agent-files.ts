@@ -21,7 +21,9 @@ function editMarkdownAgent(format: AgentFormat, text: string, name: string, chan
       !Object.hasOwn(limits, key) && Object.keys(limits).some((limit) => limits[limit] && fold(limit) === fold(key)),
   );
   const cleared = editFrontMatter(text, Object.fromEntries(misspelt.map((key) => [key, null])));
-  const keys = { ...(!format.isNamedByFile && { name }), description, ...format.requiredKeys, ...limits };
+  // A file that is there keeps its own choice, such as OpenCode's `mode: all`.
+  const required = text === '' ? format.requiredKeys : undefined;
+  const keys = { ...(!format.isNamedByFile && { name }), description, ...required, ...limits };
   return editFrontMatter(cleared, keys, prompt);
 }
 

@@ -1,30 +1,27 @@
+// This file decides what an export does about each sub-agent in one tool.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  agentLimits,
-  areEquivalent,
-  isWithin,
-  type Limits,
-  listedLimits,
-  NO_LIMITS,
-} from '../../../shared/tool-limits.ts';
+import { isInUse } from '../../../shared/loading.ts';
+import { areEquivalent, isWithin } from '../../../shared/tool-limits.ts';
 import { quote } from '../../base/diagnostics.ts';
-import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { normalizeId } from '../../formats/names.ts';
+import { isInside } from '../../fs/confinement.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import { DELEGATION_ROLE } from '../../protocol/kinds/agent.ts';
-import { inOwnNames, lostTools, readLimits } from '../../tools/formats/agent-limits.ts';
+import { lostTools } from '../../tools/formats/agent-limits.ts';
 import { UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
 import { compact, omit, pick } from '../../tools/formats/keys.ts';
-import { readAgents, type ToolAgent } from '../../tools/read/agents.ts';
-import { inFile } from '../../tools/read/files.ts';
+import { type AgentSettings, readAgentSettings, readAgents, type ToolAgent } from '../../tools/read/agents.ts';
 import type { CodingTool } from '../../tools/tool.ts';
 import type { SyncContext } from '../context.ts';
-import { assertFileName, editText, inAgentsFolder } from '../edits.ts';
 import type { SyncedEntry } from '../entries.ts';
 import { recordedKeys } from '../export-records.ts';
 import { removeAgent, writeAgent } from './agent-files.ts';
-import type { Copy, ExportTarget, Importable, KindSyncer } from './kind-syncer.ts';
+import { importableAgent } from './agent-import.ts';
+import { AgentLimits } from './agent-limits.ts';
+import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
+import { assertNoLinkText } from './link-text.ts';
+import { teamReaderOf } from './team-reader.ts';
 
 type Entry = SyncedEntry<'agent'>;
 
@@ -35,6 +32,8 @@ const NO_AGENTS: KindSyncer<Entry> = {
     throw new UntranslatableError('It has no sub-agents in files.');
   },
 };
+
+const idOf = ({ name }: ToolAgent) => normalizeId(name);
 
 /** No tool has a place for these keys of an agent. */
 function lostKeys({ fields, extra, spelling }: Entry): string[] {
@@ -47,162 +46,139 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
   const { builder, records } = context;
   const { agents: format } = tool;
   const [folder] = tool.paths.agents ?? [];
-  const toolAgents = readAgents(tool, context.files, context.userFiles);
+  const toolAgents = readAgents(tool, context.files);
   if (!folder || !format || !toolAgents) return NO_AGENTS;
-  const idOf = ({ name }: ToolAgent) => normalizeId(name);
-  const byId = Map.groupBy(toolAgents.found, idOf);
-  const inlineById = Map.groupBy(toolAgents.inline, idOf);
+  const limits = new AgentLimits(context, format.limits);
+  const { keys: limitKeys } = format.limits;
+  const agents = context.entries.filter((entry) => entry.kind === 'agent');
+  const entriesById = new Map(agents.map((entry) => [entry.id, entry]));
+
+  const sources = new Set(agents.map(({ realPath }) => realPath));
+  const isOwnFile = (real: string) => sources.has(real) || isInside(real, context.realFolder);
+  const byRealPath = Map.groupBy(toolAgents.found, ({ file }) => builder.realPath(file));
+  const found = [...byRealPath].flatMap(([real, copies]) => (isOwnFile(real) ? [] : copies));
   const files = new Set(toolAgents.found.map(({ file }) => file));
+  const inlineById = Map.groupBy(toolAgents.inline, idOf);
+  const isLoaded = ({ file }: ToolAgent) =>
+    context.teamLoading.entriesAt(tool, file, 'agent').some(({ state }) => isInUse(state));
+  /** Of several files that give one name, the one that the tool loads is the copy. */
+  const byId = new Map(
+    [...Map.groupBy(found, idOf)].map(([id, all]) => [id, (all.length > 1 && all.find(isLoaded)) || all[0]]),
+  );
 
-  // The servers come from this layer alone, so that every machine writes the same.
-  const servers = context.entries.flatMap(({ kind, spelling }) => (kind === 'mcp-server' ? spelling : []));
-  const limitKeys = format.limits.keys;
-  /** The result is what the tool itself makes of these keys. */
-  const enforced = (keys: object, ...others: object[]) =>
-    listedLimits(inOwnNames(format.limits, readLimits(format.limits, pick(keys, limitKeys), ...others).lists), servers);
-  const limitsOf = ({ fields }: Entry): Limits => {
-    const limits = agentLimits(fields, servers);
-    // An agent that names skills needs the tool that loads them. No tool can narrow it, so the list is not carried.
-    return fields.skills?.length === 0 ? { ...limits, deny: [...limits.deny, { tool: 'skill' }] } : limits;
-  };
-  /** A key counts only if Dotdeck can enforce the limit that it sets. */
-  const isLimit = (key: string, value: unknown) => {
-    const { lists, isOff, unenforceable } = readLimits(format.limits, { [key]: value });
-    return unenforceable.length === 0 && (isOff || !isWithin(NO_LIMITS, listedLimits(lists)));
-  };
-
-  /** The result names the copy's limits that an export wrote, if the rest is as that export left it. */
-  const writtenKeys = (copy: ToolAgent) =>
-    recordedKeys(
-      limitKeys.filter((key) => key in copy.otherKeys),
-      (keys) => records.matches({ kind: 'agent', id: idOf(copy), path: copy.file }, fingerprintWith(copy, keys)),
-    );
   const fingerprintWith = ({ text, otherKeys }: Pick<ToolAgent, 'text' | 'otherKeys'>, keys: string[]) =>
-    // Front matter gives every scalar back as text.
-    fingerprintOf({
-      ...text,
-      ...pick(otherKeys, keys),
-      ...(otherKeys.readonly === true && keys.includes('readonly') && { readonly: 'true' }),
-    });
+    fingerprintOf({ ...text, ...limits.inPlainSpelling(pick(otherKeys, keys)) });
+  const limitKeysOf = (copy: ToolAgent) => limitKeys.filter((key) => key in copy.otherKeys);
+  /** The result names the copy's limits that are Dotdeck's, if the rest is as the last sync left it. */
+  const writtenKeys = (copy: ToolAgent) =>
+    recordedKeys(limitKeysOf(copy), (keys) =>
+      records.matches({ kind: 'agent', id: idOf(copy), path: copy.file }, fingerprintWith(copy, keys)),
+    );
 
-  const targetOf = (entry: Entry): ExportTarget => {
-    const { description, prompt, role } = entry.fields;
-    const text = { description, prompt };
-    const named = path.join(folder, entry.spelling + format.suffix);
-    const [copy] = byId.get(entry.id) ?? [];
-    const failure = toolAgents.failures.get(folder) ?? (copy ? undefined : toolAgents.failures.get(named));
-    if (failure) throw failure;
+  function assertHasForm({ fields, spelling }: Entry, copy: ToolAgent | undefined): void {
+    const { description, prompt, role } = fields;
     if (role !== DELEGATION_ROLE) throw new UntranslatableError(`Its role is ${quote(role)}, so it is no sub-agent.`);
-    if (!description || !prompt) throw new UntranslatableError('A sub-agent needs a description and a prompt.');
-    if (format.needsSlug && !/^[a-z\d_-]+$/.test(entry.spelling))
+    if (!prompt || (!description && copy?.text.description !== ''))
+      throw new UntranslatableError('A sub-agent needs a description and a prompt.');
+    if (!copy && format?.needsSlug && !/^[a-z\d_-]+$/.test(spelling))
       throw new UntranslatableError(
         `${tool.name} takes only lower-case letters, digits, "-" and "_" in an agent's name.`,
       );
-    if (!copy && files.has(named)) throw new UntranslatableError(`${named} holds an agent with another name.`);
+  }
 
-    const file = copy?.file ?? named;
-    const own = limitsOf(entry);
-    const copyLimits = pick(copy?.otherKeys ?? {}, limitKeys);
-    if (builder.realPath(file) === entry.realPath) {
-      if (isWithin(enforced(copyLimits), own))
-        return { path: file, match: 'native', dropped: [], wanted: '', write() {} };
+  /** Nothing is written through a link into `.agents`. The loaders say whether the tool can use what it finds there. */
+  function linkedTarget(entry: Entry, named: string): ExportTarget | undefined {
+    const [linked] = byRealPath.get(entry.realPath) ?? [];
+    if (linked && !isWithin(limits.enforced(linked.otherKeys), limits.of(entry)))
       throw new UntranslatableError(
         `Its file is a link to Dotdeck's own, whose limits ${tool.name} does not read. Remove the link.`,
       );
-    }
+    if (linked) return { path: linked.file, match: 'native', dropped: [], wanted: '', write() {} };
+    if (byId.has(entry.id) || !isOwnFile(builder.realPath(named))) return undefined;
+    throw new UntranslatableError(`${named} leads into .agents, where ${tool.name} does not find it. Remove the link.`);
+  }
 
-    const written = copy && writtenKeys(copy);
-    const byHand = Object.keys(omit(copyLimits, written ?? []));
-    // Limits that say the same in the user's own words stay as they are.
-    const inlineLimits = (inlineById.get(entry.id) ?? []).flatMap((other) =>
+  /** The result says what an export does about the copy's limits, and which of their keys it answers for. */
+  function planLimits(entry: Entry, copy: ToolAgent | undefined) {
+    const own = limits.of(entry);
+    const present = pick(copy?.otherKeys ?? {}, limitKeys);
+    const inline = (inlineById.get(entry.id) ?? []).flatMap((other) =>
       other === copy ? [] : [pick(other.otherKeys, limitKeys)],
     );
-    const isEquivalent =
-      copy && byHand.length + inlineLimits.length > 0 && areEquivalent(enforced(copyLimits, ...inlineLimits), own);
-    const wanted = isEquivalent ? undefined : format.limits.write(own, servers);
+    const written = copy && writtenKeys(copy);
+    const byHand = Object.keys(omit(present, written ?? []));
+    const enforced = limits.enforced(present, ...inline);
+    // An import takes a limit under a key that the tool passes over, and the copy then says as much as it ever did.
+    const isIdle = copy && !isWithin(enforced, own) && isWithin(enforced, limits.meant(present, ...inline));
+    const meant = copy && (isIdle ? limits.meant(copy.otherKeys, ...inline) : enforced);
+    // Limits that say the same in the user's own words stay as they are.
+    if (meant && areEquivalent(meant, own)) {
+      const exported = unlessUntranslatable(() => format?.limits.write(own, limits.servers)) ?? {};
+      // A later export must not lift a rule that asks, for which `.agents` has no place.
+      const isOwn = (key: string) =>
+        isDeepStrictEqual(present[key], exported[key]) ||
+        (limits.isCarried(key, present[key]) && !JSON.stringify(present[key]).includes('"ask"'));
+      const answered = pick(present, written ?? Object.keys(present).filter(isOwn));
+      return { isSame: true, changes: {}, answered, written, byHand, kept: [], lost: [], isIdle };
+    }
+    const wanted = limits.format.write(own, limits.servers);
     // A limit that was set by hand is never lifted for want of one here.
-    const kept = wanted ? byHand.filter((key) => !(key in wanted)) : [];
-    const hasLimits =
-      !wanted || [copyLimits, omit(copyLimits, kept)].some((keys) => areEquivalent(enforced(keys), enforced(wanted)));
-    const changes = hasLimits
-      ? {}
-      : { ...Object.fromEntries((written ?? []).map((key) => [key, undefined])), ...wanted };
-    const lost = wanted ? lostTools(own, enforced(wanted), servers) : [];
-    const narrowing =
-      lost.length > 0 && `${tool.name} cannot express its limits exactly, so there it lacks ${lost.join(', ')}.`;
-    const match = !copy ? 'absent' : hasLimits && isDeepStrictEqual(copy.text, text) ? 'same' : 'different';
+    const kept = byHand.filter((key) => !(key in wanted));
+    const isSame = [present, omit(present, kept)].some((keys) =>
+      areEquivalent(limits.enforced(keys), limits.enforced(wanted)),
+    );
+    const changes = isSame ? {} : { ...Object.fromEntries((written ?? []).map((key) => [key, undefined])), ...wanted };
+    const lost = lostTools(own, limits.enforced(wanted), limits.servers);
+    return { isSame, changes, answered: isSame ? omit(present, kept) : wanted, written, byHand, kept, lost };
+  }
+
+  const targetOf = (entry: Entry): ExportTarget => {
+    const { description, prompt } = entry.fields;
+    const text = { description, prompt };
+    const named = path.join(folder, entry.spelling + format.suffix);
+    const copy = byId.get(entry.id);
+    const folderFailure = toolAgents.failures.get(folder);
+    if (folderFailure) throw folderFailure;
+    const linked = linkedTarget(entry, named);
+    if (linked) return linked;
+    const file = copy?.file ?? named;
+    assertNoLinkText(context, folder, file);
+    const failure = copy ? undefined : toolAgents.failures.get(named);
+    if (failure) throw failure;
+    assertHasForm(entry, copy);
+    if (!copy && files.has(named)) throw new UntranslatableError(`${named} holds an agent with another name.`);
+
+    const { isSame, changes, answered, written, byHand, kept, lost, isIdle } = planLimits(entry, copy);
+    const match = !copy ? 'absent' : isSame && isDeepStrictEqual(copy.text, text) ? 'same' : 'different';
+    const wanted = fingerprintWith({ text, otherKeys: answered }, limitKeys);
+    const isUntouched = copy && written && !byHand.some((key) => key in changes);
+    const caveat = isIdle
+      ? `${tool.name} does not enforce the limits that its copy names.`
+      : lost.length > 0 && `${tool.name} cannot express its limits exactly, so there it lacks ${lost.join(', ')}.`;
     return {
       path: file,
       match,
-      detail: (match === 'same' && narrowing) || undefined,
-      fingerprint:
-        copy && written && !byHand.some((key) => key in changes) ? fingerprintWith(copy, written) : undefined,
-      wanted: fingerprintWith({ text, otherKeys: hasLimits ? omit(copyLimits, kept) : (wanted ?? {}) }, limitKeys),
+      detail: (match === 'same' && caveat) || undefined,
+      fingerprint: match === 'same' ? wanted : isUntouched ? fingerprintWith(copy, written) : undefined,
+      wanted,
       dropped: [...new Set([...lostKeys(entry), ...Object.keys(omit(copy?.otherKeys ?? {}, limitKeys)), ...kept])],
       write() {
         writeAgent(context, format, copy ?? { file, name: entry.spelling }, { ...text, limits: changes });
-        if (narrowing) builder.notes.push(`The agent ${quote(entry.spelling)}: ${narrowing}`);
+        if (caveat) builder.notes.push(`The agent ${quote(entry.spelling)}: ${caveat}`);
       },
     };
   };
 
-  const importableOf = (copy: ToolAgent): Importable<Entry> => {
-    const { file, at, name: spelling, text: agent, otherKeys, cutComments } = copy;
-    assertFileName(spelling);
-    if (!agent.prompt) throw new UntranslatableError('It has no prompt.');
-    if (at && agent.prompt.includes('{file:'))
-      throw new UntranslatableError('It takes its prompt from a file, with {file:…}, which Dotdeck does not follow.');
-    const overrides = toolAgents.overridesOf(spelling);
-    const { lists, isOff, unenforceable, narrowings } = readLimits(format.limits, otherKeys, ...overrides);
-    if (toolAgents.settingsProblems.length > 0)
-      unenforceable.push(
-        `The settings of ${tool.name}, which may limit it, cannot be read. ${toolAgents.settingsProblems[0]}`,
-      );
-    const limits = listedLimits(lists, servers);
-    const isCarried = ([key, value]: [string, unknown]) =>
-      isLimit(key, value) || (key === 'tools' && unenforceable.length === 0);
-    return {
-      summary: isOff || unenforceable.length > 0 ? `${agent.description} (arrives disabled)`.trim() : agent.description,
-      dropped: [
-        ...Object.entries(compact(otherKeys)).flatMap((pair) => (isCarried(pair) ? [] : pair[0])),
-        ...cutComments,
-      ],
-      isSameAs(entry) {
-        const { description, prompt } = entry.fields;
-        if (!isDeepStrictEqual({ description, prompt }, agent)) return false;
-        const own = limitsOf(entry);
-        const allowsAsMuch =
-          !limits.allow || isWithin({ ...NO_LIMITS, allow: limits.allow }, { ...NO_LIMITS, allow: own.allow });
-        const exported = unlessUntranslatable(() => enforced(format.limits.write(own, servers)));
-        return (isWithin(own, limits) && allowsAsMuch) || Boolean(exported && areEquivalent(exported, limits));
-      },
-      write(name, replaced) {
-        const target = replaced?.source.path ?? path.join(inAgentsFolder(context, 'agents'), name, 'agent.md');
-        const asValue = (names?: string[] | null) => names && (names.join(', ') || []);
-        // A `config.json` beside the file would override `tools`, while `allowedTools` holds as well.
-        const hasConfig = replaced && builder.list(path.dirname(target)).some((each) => /^config\.json$/i.test(each));
-        const [first, second] = [lists.tools, lists.allowedTools].flatMap((list) => (list ? [list] : []));
-        // A limit that the tool's version lacks stays, since the tool may have no way to say it.
-        const keys = Object.entries({
-          tools: asValue(hasConfig && !second ? null : first),
-          allowedTools: asValue(second ?? (hasConfig ? first : null)),
-          disallowedTools: asValue(lists.disallowedTools),
-          readonly: lists.readOnly,
-          enabled: isOff || unenforceable.length > 0 ? false : null,
-        }).filter(([, value]) => value !== null && value !== undefined);
-        const changes = { description: agent.description, ...Object.fromEntries(keys) };
-        editText(context, target, (before) => inFile(target, () => editFrontMatter(before, changes, agent.prompt)));
-        builder.keepAsPrivateAs(target, file);
-        const note = (sentence: string) => builder.notes.push(`The agent ${quote(name)} ${sentence}`);
-        if (isOff) note(`arrives disabled, as it is in ${tool.name}.`);
-        else if (unenforceable.length > 0)
-          note(`arrives disabled. ${unenforceable.join(' ')} Check its limits before you enable it.`);
-        if (narrowings.length > 0) note(`may do less here. ${narrowings.join(' ')}`);
-      },
-    };
-  };
+  const known = new Map<string, AgentSettings>();
+  function settings(whose: 'team' | 'user'): AgentSettings {
+    const read =
+      known.get(whose) ?? readAgentSettings(tool, whose === 'team' ? teamReaderOf(context) : context.userFiles);
+    known.set(whose, read);
+    return read;
+  }
 
-  const copies = toolAgents.found.map(
+  const isChosen = (copy: ToolAgent) => byId.get(idOf(copy)) === copy;
+  const copies = [...found.filter(isChosen), ...found.filter((copy) => !isChosen(copy))].map(
     (copy): Copy<Entry> => ({
       id: idOf(copy),
       spelling: copy.name,
@@ -210,7 +186,11 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
       fingerprint: () => fingerprintWith(copy, writtenKeys(copy) ?? limitKeys),
       hasAdditions: () => copy.hasComments || Object.keys(omit(copy.otherKeys, writtenKeys(copy) ?? [])).length > 0,
       remove: () => removeAgent(context, copy),
-      toImportable: () => importableOf(copy),
+      toImportable() {
+        if (isChosen(copy))
+          return importableAgent({ context, tool, limits, settings }, copy, entriesById.get(idOf(copy)));
+        throw new UntranslatableError(`${byId.get(idOf(copy))?.file} has the same name, and counts in its place.`);
+      },
     }),
   );
   return { copies, problems: toolAgents.problems, targetOf };

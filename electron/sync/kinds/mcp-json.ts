@@ -3,10 +3,10 @@ import path from 'node:path';
 import { readJson } from '../../formats/json.ts';
 import { fold } from '../../formats/names.ts';
 import { isMap } from '../../formats/values.ts';
-import { expandHome, expandPath } from '../../fs/paths.ts';
+import { isInside } from '../../fs/confinement.ts';
 import { readMcpFile, SERVER_KEYS } from '../../protocol/kinds/mcp-server.ts';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { valueAt } from '../../tools/formats/keys.ts';
+import { compact, valueAt } from '../../tools/formats/keys.ts';
 import { mapTexts, type Server } from '../../tools/formats/servers.ts';
 import { plainReferences } from '../../tools/formats/variable-styles.ts';
 import { inFile } from '../../tools/read/files.ts';
@@ -52,28 +52,31 @@ function mcpJsonOf(context: SyncContext): McpJson {
 }
 
 /** The result has only the keys of the server's transport, since other tools refuse a mixture. */
-export function serverOf({ fields, source }: SyncedEntry<'mcp-server'>, { scope, resolution }: SyncContext): Server {
+export function writtenServerOf({ fields }: SyncedEntry<'mcp-server'>): Server {
   const { transport, command, args, env, cwd, url, headers, timeout, description } = fields;
   const { startupTimeout, enabledTools, disabledTools } = fields;
-  // Other tools know neither `~` nor that a global server's folder is found from its file.
-  const isRelative = cwd && !cwd.startsWith('${') && (scope === 'global' || cwd.startsWith('~'));
-  const folder = isRelative ? expandPath(cwd, path.dirname(source.path), resolution.config.userHome) : cwd;
-  const program = command && expandHome(command, resolution.config.userHome);
   const connection: Server =
     transport === 'stdio'
-      ? { command: program ?? undefined, args, env, cwd: folder ?? undefined }
+      ? { command: command ?? undefined, args, env, cwd: cwd ?? undefined }
       : { url: url ?? undefined, headers };
-  return mapTexts(
-    {
-      ...connection,
-      timeout: timeout ?? undefined,
-      startupTimeout,
-      description: description ?? undefined,
-      enabledTools,
-      disabledTools,
-    },
-    plainReferences,
-  );
+  return compact({
+    ...connection,
+    timeout: timeout ?? undefined,
+    startupTimeout,
+    description: description ?? undefined,
+    enabledTools,
+    disabledTools,
+  });
+}
+
+/** Other tools do not know that a global server's folder is found from its file, so the result spells that out. */
+export function serverOf(entry: SyncedEntry<'mcp-server'>, { scope, base }: SyncContext): Server {
+  const server = mapTexts(writtenServerOf(entry), plainReferences);
+  const { cwd } = server;
+  if (scope === 'workspace' || !cwd || /^(?:\$\{|~)/.test(cwd) || path.isAbsolute(cwd)) return server;
+  const folder = path.resolve(path.dirname(entry.source.path), cwd);
+  const fromHome = `~/${path.relative(base, folder).replaceAll(path.sep, '/')}`;
+  return { ...server, cwd: isInside(folder, base) ? fromHome : folder };
 }
 
 /** No export takes a server's `oauth`, or the keys that Dotdeck itself ignores. */
@@ -94,14 +97,22 @@ export function assertLoads(spelling: string, server: Server): void {
   if (error) throw new UntranslatableError(error.message);
 }
 
-/** In a server that is there already, the keys that do not make its connection stay, its limits among them. The result is the file's path. */
-export function writeToMcpJson(context: SyncContext, spelling: string, server: Server): string {
+/**
+ * In a server that is there already, the keys that do not make its connection stay unless they are `cleared`, its
+ * limits among them. The result is the file's path.
+ */
+export function writeToMcpJson(context: SyncContext, spelling: string, server: Server, cleared: string[]): string {
   const { file, data, keyPaths, root } = mcpJsonOf(context);
   const at = keyPaths.get(spelling) ?? [...root, spelling];
-  const wanted = { transport: server.url ? 'streamable-http' : 'stdio', ...server };
+  // Claude Code may read this very file through a link, and needs `type`, so a server that has that key keeps it.
+  const transport =
+    valueAt(data, [...at, 'type']) === undefined
+      ? { transport: server.url ? 'streamable-http' : 'stdio' }
+      : { type: server.url ? 'http' : 'stdio' };
+  const wanted = { ...transport, ...server };
   const hasMoved = valueAt(data, [...at, 'url']) !== server.url;
   // A client's secret must not follow the server's name to another address.
-  const written = [...Object.keys(wanted).map(fold), ...(hasMoved ? ['oauth'] : [])];
+  const written = [...[...Object.keys(wanted), ...cleared].map(fold), ...(hasMoved ? ['oauth'] : [])];
   const replaced = keysOf(valueAt(data, at)).filter((key) => [...CONNECTION_KEYS, ...written].includes(fold(key)));
   context.builder.editJson(file, editsFor(valueAt(data, at), at, wanted, replaced));
   return file;

@@ -1,77 +1,62 @@
+// This file decides what an export does about each server in one tool, and edits the tool's file.
 import { isDeepStrictEqual } from 'node:util';
-import { combineServerLimits, isServerWithin } from '../../../shared/tool-limits.ts';
+import { isServerWithin } from '../../../shared/tool-limits.ts';
 import { quote } from '../../base/diagnostics.ts';
-import { SecretReferences } from '../../editing/secret-references.ts';
 import { editJson } from '../../formats/json-edit.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { editToml } from '../../formats/toml-edit.ts';
-import { VARIABLE_REFERENCE, variablesIn } from '../../formats/variables.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { OAUTH_KEYS } from '../../protocol/readers/oauth.ts';
-import { maskArguments, maskText } from '../../secrets/masking.ts';
+import { isMap } from '../../formats/values.ts';
+import { maskText } from '../../secrets/masking.ts';
 import { findLiteralSecrets } from '../../secrets/scanner.ts';
 import { LostLimitError, UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
-import { compact, omit, pick, valueAt } from '../../tools/formats/keys.ts';
-import { mapTexts, type Server } from '../../tools/formats/servers.ts';
-import { fromToolFormat, toToolFormat } from '../../tools/formats/translate-server.ts';
+import { omit, pick, valueAt } from '../../tools/formats/keys.ts';
+import type { Server } from '../../tools/formats/servers.ts';
+import type { TranslatedServer } from '../../tools/formats/translate-server.ts';
 import { inFile, readEach } from '../../tools/read/files.ts';
-import { readServers, type ToolServer } from '../../tools/read/servers.ts';
 import type { CodingTool } from '../../tools/tool.ts';
 import type { SyncContext } from '../context.ts';
 import { editsFor, type KeyEdit } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import { recordedKeys } from '../export-records.ts';
-import type { Copy, ExportTarget, Importable, KindSyncer } from './kind-syncer.ts';
-import { assertLoads, serverOf, unexportedKeysOf, writeToMcpJson } from './mcp-json.ts';
-
-type Entry = SyncedEntry<'mcp-server'>;
-
-const TOOL_LISTS = ['enabledTools', 'disabledTools'];
-/** A user may have added these keys to a copy, and an export leaves them alone unless it has a value of its own. */
-const ADDABLE = [...TOOL_LISTS, 'startupTimeout'];
+import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
+import { assertNoLinkText } from './link-text.ts';
+import { serverOf, unexportedKeysOf } from './mcp-json.ts';
+import { fillArgumentsFromEnv, ServerCopies, type ServerEntry, TOOL_LISTS } from './server-copies.ts';
+import { importableServer } from './server-import.ts';
+import { haveSameRecipient, namesHome, relativeProgram } from './server-programs.ts';
+import { referenceNamer, variablesOf, withSecretsOf } from './server-secrets.ts';
 
 const EDITORS = { json: editJson, toml: editToml };
 
-const INTERPRETER =
-  /^(?:node|nodejs|tsx|ts-node|npx|bunx?|deno|python[\d.]*|py|uv|ruby|php|perl|java|dotnet|go|(?:ba|z)?sh|pwsh)(?:\.exe|\.cmd)?$/i;
-const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|jar|dll|go|sh|ps1)$/i;
-const NAMES_FOLDER = /^(?:--(?:directory|cwd|prefix)(?:=|$)|-C$)/;
-
-/** The result is a program or script that the server's command line finds from whatever folder it is started in. */
-function relativeProgram({ command = '', args = [] }: Server): string | undefined {
-  const isRelative = (text: string) => !/^(?:[/\\~$@-]|[A-Za-z][\w+.-]*:)|\s/.test(text);
-  if (isRelative(command) && /[/\\]/.test(command)) return command;
-  const runsScripts = INTERPRETER.test(command.replace(/^.*[/\\]/, '')) && !args.some((arg) => NAMES_FOLDER.test(arg));
-  const script = runsScripts ? args.find((arg) => SCRIPT.test(arg)) : undefined;
-  return script && isRelative(script) ? script : undefined;
+/**
+ * The result is `wanted`, with the file's own spelling of each text that has not changed, such as `${input:key}`.
+ * `rewritten` is what an export would make of `current`.
+ */
+function inOwnSpelling(wanted: unknown, current: unknown, rewritten: unknown): unknown {
+  if (Array.isArray(wanted) && Array.isArray(current) && Array.isArray(rewritten))
+    return wanted.map((item) => (rewritten.includes(item) ? current[rewritten.indexOf(item)] : item));
+  if (!isMap(wanted)) return wanted === rewritten && String(current).includes('$') ? current : wanted;
+  const inner = (key: string) => inOwnSpelling(wanted[key], valueAt(current, [key]), valueAt(rewritten, [key]));
+  return Object.fromEntries(Object.keys(wanted).map((key) => [key, inner(key)]));
 }
 
-/** A program such as `mcp-remote` fills in a `${NAME}` that reaches it from its own `env`, and so does this. */
-function fillArgumentsFromEnv(server: Server): Server {
-  const env = new Map(Object.entries(server.env ?? {}));
-  const args = server.args?.map((arg) =>
-    arg.replace(VARIABLE_REFERENCE, (whole, name: string) => env.get(name) ?? whole),
+/** The copy holds a `${NAME}` that neither the tool nor the server fills in. */
+const hasDeadReference = (copy: TranslatedServer) =>
+  copy.hasUnexpandedReference && isDeepStrictEqual(fillArgumentsFromEnv(copy.server), copy.server);
+
+export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer<ServerEntry> {
+  const { builder, scope, base } = context;
+  const { syntax, root, toolKeys = {} } = tool.servers;
+  const servers = new ServerCopies(context, tool);
+  const { found, failures, problems } = servers.all;
+  const byId = Map.groupBy(
+    found.filter(({ isPrivate }) => !isPrivate),
+    ({ name }) => normalizeId(name),
   );
-  return compact({ ...server, args });
-}
-
-/** The two may differ in `enabled`, and in literal secrets in `copied` where `own` has references. */
-function isSameConnection(own: Server, copied: Server): boolean {
-  const hasSecrets = findLiteralSecrets(copied).length > 0;
-  const outline = (server: Server) =>
-    mapTexts({ ...server, enabled: undefined }, (text) => (hasSecrets ? text.replace(VARIABLE_REFERENCE, '$') : text));
-  return [copied, new SecretReferences().apply('', copied)].some((form) =>
-    isDeepStrictEqual(outline(own), outline(form)),
+  const files = tool.paths.servers ?? [];
+  const [newFile = files[0]] = readEach(files, (file) => (builder.readText(file) === null ? [] : [file])).found;
+  const ownFiles = new Set([...files, ...(tool.paths.moreServers ?? [])].filter((file) => servers.isOwnFile(file)));
+  const withReferences = referenceNamer(
+    [...servers.entries.values()].map((entry) => ({ ...entry, server: serverOf(entry, context) })),
   );
-}
-
-export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
-  const { builder, scope, resolution } = context;
-  const { servers: format } = tool;
-  const { syntax, root } = format;
-  const read = (value: unknown) => fromToolFormat(format, value, scope === 'workspace');
-  const write = (server: Server, name: string) => toToolFormat(format, server, name, scope === 'workspace');
 
   const queues = new Map<string, KeyEdit[]>();
   function edit(file: string, edits: KeyEdit[]): void {
@@ -86,109 +71,10 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
     context.pendingEdits.set(`${tool.id}:${file}`, flush);
   }
 
-  // References are named from this layer alone and in its order, so that they differ only where a variable holds another value.
-  const lookUp = context.lookUpReference;
-  const entries = context.entries.filter((entry) => entry.kind === 'mcp-server');
-  const references = new SecretReferences(
-    entries.flatMap(({ fields }) => fields.variables),
-    lookUp,
-  );
-  for (const { spelling, fields } of entries) references.rewrites(spelling, fields);
-  const listVariables = (server: Server, { variables }: SecretReferences) => {
-    for (const name of variablesIn([JSON.stringify(server)])) if (variables.has(name)) builder.variables.add(name);
-  };
-
-  const toolServers = readServers(tool, context.files, context.userFiles);
-  const switchesOf = (name: string) => toolServers.switchesOf(name, resolution.config.workspace);
-  const byId = Map.groupBy(
-    toolServers.found.filter(({ isPrivate }) => !isPrivate),
-    ({ name }) => normalizeId(name),
-  );
-  const files = tool.paths.servers ?? [];
-  const [newFile = files[0]] = readEach(files, (file) => (builder.readText(file) === null ? [] : [file])).found;
-
-  /** The result is the copy in Dotdeck's form, the fingerprint of the part that an export wrote, and the added keys. */
-  function examine({ path, name, value }: ToolServer) {
-    const translated = unlessUntranslatable(() => read(value));
-    if (!translated) return { translated, fingerprint: fingerprintOf(value), added: [] };
-    const present = ADDABLE.filter((key) => key in translated.server);
-    const besides = (keys: string[]) => present.filter((key) => !keys.includes(key));
-    const fingerprintWith = (keys: string[]) => fingerprintOf(omit(translated.server, besides(keys)));
-    const location = { kind: 'mcp-server', id: normalizeId(name), path };
-    const written = recordedKeys(present, (keys) => context.records.matches(location, fingerprintWith(keys)));
-    return { translated, fingerprint: fingerprintWith(written ?? present), added: besides(written ?? []) };
-  }
-
-  function importableOf({ path, name, value, isPrivate }: ToolServer): Importable<Entry> {
-    const { workspace, userHome } = resolution.config;
-    if (
-      scope === 'global' &&
-      workspace &&
-      !isInside(userHome, workspace) &&
-      isInside(builder.realPath(path), workspace)
-    )
-      throw new UntranslatableError(
-        'Its file lies in the open workspace, whose servers need approval before they become global.',
-      );
-    const { server: asRead, imported, readOAuth, dropped, prompted, hasUnexpandedReference } = read(value);
-    const oauth = readOAuth(OAUTH_KEYS);
-    const switches = switchesOf(name);
-    const [settingsProblem] = toolServers.settingsProblems;
-    const server: Server = {
-      ...imported,
-      ...(oauth && { oauth: oauth.settings }),
-      ...combineServerLimits(imported, switches),
-      ...((switches.isOff || settingsProblem) && { enabled: false }),
-    };
-    // Dotdeck would expand such a reference from the user's variables, where the tool left it to the server.
-    const fillArguments = (form: Server) => (hasUnexpandedReference ? fillArgumentsFromEnv(form) : form);
-    assertLoads(name, server);
-    // Another server's literal secret must not take a name that this one refers to.
-    context.secrets.reserve(variablesIn([JSON.stringify(fillArguments(server))]));
-    const shown = new SecretReferences().apply(name, server);
-    const address = shown.url
-      ? maskText(shown.url)
-      : maskArguments([shown.command ?? '', ...(shown.args ?? [])]).join(' ');
-    return {
-      summary: `${address}${isPrivate ? ' (until now private to you)' : ''}${server.enabled === false ? ' (arrives disabled)' : ''}`,
-      dropped: dropped.flatMap((key) => (key === 'oauth' && oauth ? oauth.dropped : key)),
-      isSameAs(entry) {
-        const own = serverOf(entry, context);
-        const connection = omit(own, ADDABLE);
-        const carried = unlessUntranslatable(() => write(connection, name).carried) ?? connection;
-        return (
-          isSameConnection(carried, fillArguments(omit(asRead, ADDABLE))) &&
-          (!asRead.startupTimeout || asRead.startupTimeout === own.startupTimeout) &&
-          isServerWithin(own, server) &&
-          (!server.enabledTools || isServerWithin(pick(server, ['enabledTools']), pick(own, ['enabledTools'])))
-        );
-      },
-      write(spelling) {
-        assertLoads(spelling, server);
-        const safe = fillArguments(context.secrets.apply(spelling, server));
-        builder.keepAsPrivateAs(writeToMcpJson(context, spelling, safe), path);
-        if (switches.isOff)
-          builder.notes.push(`"${spelling}" arrives disabled, since ${tool.name}'s settings switch it off.`);
-        else if (settingsProblem)
-          builder.notes.push(
-            `"${spelling}" arrives disabled, since settings that may limit it cannot be read. ${settingsProblem}`,
-          );
-        listVariables(safe, context.secrets);
-        for (const variable of prompted) builder.variables.add(variable);
-        if (/\/sse\/?(?:\?|$)/.test(server.url ?? ''))
-          builder.notes.push(
-            `The address of "${spelling}" ends in /sse. Dotdeck needs the server's streamable HTTP address, often /mcp.`,
-          );
-        if (isPrivate)
-          builder.notes.push(`"${spelling}" was private to you. In .agents, all who share this workspace see it.`);
-      },
-    };
-  }
-
-  /** The export is refused where the tool would run another program, or offer more tools, than Dotdeck does. */
-  function assertLimitsKept(server: Server, dropped: string[], name: string): void {
+  /** The export is refused where the tool would run another program than Dotdeck does. */
+  function assertFolderKept(server: Server, keepsFolder: boolean): void {
     const startsInWorkspace = scope === 'workspace' && /^\.[/\\]?$/.test(server.cwd ?? '');
-    if (dropped.includes('cwd') && !startsInWorkspace)
+    if (server.cwd && !keepsFolder && !startsInWorkspace)
       throw new LostLimitError(
         `${tool.name} has no "cwd", so it would start the server in another folder, and could run other files. Use absolute paths, and remove "cwd".`,
       );
@@ -197,96 +83,149 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
       throw new LostLimitError(
         `${tool.name} would look for ${quote(maskText(program))} in whichever repository is open, and run that one's. Give its absolute path.`,
       );
-    if (dropped.some((key) => TOOL_LISTS.includes(key)) && !isServerWithin(switchesOf(name), server))
-      throw new LostLimitError(`${tool.name} has no key for a server's list of tools, so it would offer all of them.`);
   }
 
-  /** Each form has references for the server's secrets. A second has the copy's names, where those are right here too. */
-  function withReferences(spelling: string, server: Server, copied: Server | undefined): Server[] {
-    const fresh = references.apply(spelling, server);
-    const [used, freshNames] = [copied ?? {}, fresh].map((form) => variablesIn([JSON.stringify(form)]));
-    // Another machine may have had to qualify a name that is free on this one.
-    const isAvoided = (name: string) => Object.hasOwn(server.env ?? {}, name) && !used?.includes(name);
-    const copyNames = new SecretReferences([], (name) => (isAvoided(name) ? '\0' : lookUp(name)));
-    const other = copyNames.apply(spelling, server);
-    const belongsToAnother = (name: string) => references.variables.has(name) && !freshNames?.includes(name);
-    return [...copyNames.variables].some(belongsToAnother) ? [fresh] : [fresh, other];
+  /** A limit that only this user's settings keep is not kept for the team. */
+  const isLimitedBySettings = (server: Server, name: string) =>
+    isServerWithin(servers.settings('team').switchesOf(name, scope === 'workspace' ? base : null), server);
+
+  /** The loaders say whether the tool can use the file at all. */
+  function linkedTarget(entry: ServerEntry, path: string, copy: TranslatedServer | undefined): ExportTarget {
+    const own = serverOf(entry, context);
+    if (copy && !isServerWithin(copy.server, own) && !isLimitedBySettings(own, entry.spelling))
+      throw new UntranslatableError(
+        `Its file is a link to Dotdeck's own, whose list of tools ${tool.name} does not read. Remove the link.`,
+      );
+    const dropped = copy && own.cwd && own.cwd !== '.' && !copy.server.cwd ? ['cwd'] : [];
+    return { path, match: 'native', dropped, wanted: '', write() {}, ...verdictOn(entry, path, copy) };
   }
 
-  function targetOf(entry: Entry): ExportTarget {
-    const [failure] = toolServers.failures.values();
-    if (failure) throw failure;
+  function verdictOn(entry: ServerEntry, path: string, copy?: TranslatedServer): Pick<ExportTarget, 'verdict'> {
+    if (!copy || !hasDeadReference(copy)) return {};
+    const remedy = ownFiles.has(path) ? 'Remove the link' : 'Delete its copy';
+    const reason = `${tool.name} spells variables another way, and may pass this server's on as text. ${remedy}, and export again.`;
+    return { verdict: () => context.loading.verdictOn(tool, entry, path) ?? { state: 'partial', reason } };
+  }
+
+  /** The result is the first form that the tool can take. With none, the function throws why. */
+  function firstWritable(forms: Server[], name: string) {
+    const server = forms.find((form) => unlessUntranslatable(() => servers.write(form, name)));
+    const [last = {}] = forms.slice(-1);
+    if (
+      !server &&
+      !servers.hasHomeVariable &&
+      namesHome(last) &&
+      variablesOf(omit(last, ['env', 'headers'])).join() === 'HOME'
+    )
+      throw new UntranslatableError(
+        `${tool.name} has no way to say "home", and a path of this machine does not belong in a workspace's file.`,
+      );
+    return { server: server ?? last, ...servers.write(server ?? last, name) };
+  }
+
+  /** A variable that stands for a secret of `.agents` has one name everywhere, whatever it holds on this machine. */
+  function listVariables(name: string, own: Server, written: Server): void {
+    const values = findLiteralSecrets(own).map(({ text, start, end }) => text.slice(start, end));
+    for (const variable of values.length > 0 ? variablesOf(written) : []) {
+      if (variablesOf(own).includes(variable) || variable === 'HOME') continue;
+      builder.variables.add(variable);
+      const held = context.lookUpReference(variable);
+      if (held && !values.includes(held))
+        builder.notes.push(
+          `${variable} holds another value on this machine, which ${tool.name} would give to ${quote(name)}. Put a variable of its own in mcp.json.`,
+        );
+    }
+  }
+
+  function targetOf(entry: ServerEntry): ExportTarget {
     const [copy] = byId.get(entry.id) ?? [];
     const path = copy?.path ?? newFile;
     if (!path) throw new UntranslatableError(`${tool.name} has no servers in this scope.`);
+    const { translated, fingerprint, added = [] } = copy ? servers.examine(copy) : {};
+    if (ownFiles.has(path)) return linkedTarget(entry, path, translated);
+    assertNoLinkText(context, ...failures.keys());
+    const [failure] = failures.values();
+    if (failure) throw failure;
 
-    const { translated, fingerprint, added = [] } = copy ? examine(copy) : {};
+    const name = copy?.name ?? entry.spelling;
     const own = serverOf(entry, context);
+    // A tool may ignore a list that stands in its file in another's spelling. An import took it, and the copy keeps it.
+    const hasIdleLists = !tool.servers.toolKeys && translated && isServerWithin(translated.imported, own);
     const kept = omit(pick(translated?.server ?? {}, added), Object.keys(own));
-    const asWritten: Server = { ...own, ...kept };
-    const agreesWith = (server: Server) => {
-      const needed = format.requiredKey?.(server);
-      if (!translated || translated.hasUnexpandedReference || (needed && !valueAt(copy?.value, [needed]))) return false;
-      const carried = unlessUntranslatable(() => write(server, entry.spelling).carried);
-      // An import spells out the time that the tool gives a start by itself.
-      return [translated.server, { ...translated.server, ...pick(translated.imported, ['startupTimeout']) }].some(
-        (form) => isDeepStrictEqual(form, carried),
+    const forms = withReferences(entry.spelling, { ...own, ...kept }).flatMap((form) => servers.homeFormsOf(form));
+    const isSame = translated && forms.some((form) => servers.agrees(translated, form, name));
+    const withSecrets = forms.map((form) =>
+      translated ? withSecretsOf(translated.server, translated.prompted, form) : { server: form, losesSecret: false },
+    );
+    const writable = () =>
+      firstWritable(
+        withSecrets.map(({ server }) => server),
+        name,
       );
-    };
-    if (builder.realPath(path) === entry.realPath) {
-      if (!agreesWith(asWritten))
-        throw new UntranslatableError(
-          "Its file is a link to Dotdeck's own, which spells this server another way. Remove the link.",
-        );
-      return { path, match: 'native', dropped: write(asWritten, entry.spelling).dropped, wanted: '', write() {} };
-    }
-    // A literal secret is never copied into one more file.
-    const [fresh = asWritten, ...others] = withReferences(entry.spelling, asWritten, translated?.server);
-    const agreed = [asWritten, fresh, ...others].find(agreesWith);
-    const server = agreed ?? fresh;
-    const { value, carried, dropped, managed } = write(server, entry.spelling);
-    assertLimitsKept(server, dropped, copy?.name ?? entry.spelling);
+    // What the copy says already need not be something that an export could write.
+    const written = isSame ? unlessUntranslatable(writable) : writable();
+    const carried = written?.carried ?? translated?.server ?? {};
+    const lost = written?.dropped ?? [];
+    assertFolderKept(own, Boolean(carried.cwd));
+    const lostLists = TOOL_LISTS.filter((key) => key in own && !(key in carried) && !isLimitedBySettings(own, name));
+    if (lostLists.length > 0 && !hasIdleLists)
+      throw new LostLimitError(`${tool.name} has no key for a server's list of tools, so it would offer all of them.`);
 
     const [onlyHere, onlyThere] = [unexportedKeysOf(entry, context), translated?.dropped ?? []];
     const onOneSide = [...onlyHere, ...onlyThere].filter((key) => onlyHere.includes(key) !== onlyThere.includes(key));
-    const match = !copy ? 'absent' : agreed ? 'same' : 'different';
-    const hasSecret = match === 'different' && translated && findLiteralSecrets(translated.server).length > 0;
-    const replacesAdded = added.some(
-      (key) => !isDeepStrictEqual(valueAt(translated?.server, [key]), valueAt(carried, [key])),
-    );
+    const hasMoved = translated && !isSame && !haveSameRecipient(translated.server, carried);
+    const losesSignIn = hasMoved && findLiteralSecrets(pick(Object(copy?.value), ['oauth'])).length > 0;
+    const losesSecret =
+      !isSame && (losesSignIn || withSecrets.find(({ server }) => server === written?.server)?.losesSecret);
+    const replacesAdded =
+      !isSame && added.some((key) => !isDeepStrictEqual(valueAt(translated?.server, [key]), valueAt(carried, [key])));
+    const cause = hasMoved ? 'must not follow it to another address or program' : 'has no place in the new version';
     return {
       path,
-      match,
-      detail: hasSecret
-        ? `${tool.name} has a version with a literal secret, which an export replaces with a reference.`
+      match: !copy ? 'absent' : isSame ? 'same' : 'different',
+      detail: losesSecret
+        ? `${tool.name} has a version with a literal secret, which ${cause}. Overwriting saves the secret, and takes it out.`
         : undefined,
-      fingerprint: replacesAdded ? undefined : fingerprint,
-      wanted: fingerprintOf(omit(carried, Object.keys(kept))),
-      dropped: [...dropped.filter((key) => !TOOL_LISTS.includes(key)), ...onOneSide, ...Object.keys(kept)],
+      // A disabled entry must not claim a copy that it was imported from, which would then be removed.
+      fingerprint: replacesAdded || losesSecret || entry.status === 'disabled' ? undefined : fingerprint,
+      wanted: servers.fingerprintOf(name, omit(carried, Object.keys(kept))),
+      dropped: [...lost.filter((key) => !TOOL_LISTS.includes(key)), ...lostLists, ...onOneSide, ...Object.keys(kept)],
+      ...verdictOn(entry, path, translated),
       write() {
+        if (!written) return;
         // Nobody knows who wrote the lists of tools in a copy that cannot be read.
-        const replaceable = [...managed].filter(
-          (key) => translated || !Object.values(format.toolKeys ?? {}).includes(key),
+        const replaceable = [...written.managed, ...(losesSignIn ? ['oauth'] : [])].filter(
+          (key) => translated || !Object.values(toolKeys).includes(key),
         );
-        edit(path, editsFor(copy?.value, [root, copy?.name ?? entry.spelling], value, replaceable));
-        listVariables(server, references);
+        const rewritten = translated && !hasMoved && unlessUntranslatable(() => servers.write(translated.server, name));
+        const spelt = rewritten ? inOwnSpelling(written.value, copy?.value, rewritten.value) : undefined;
+        const reread = spelt ? unlessUntranslatable(() => servers.read(spelt)) : undefined;
+        const isFaithful = reread && !reread.hasUnexpandedReference && isDeepStrictEqual(reread.server, carried);
+        edit(
+          path,
+          editsFor(copy?.value, [root, name], isFaithful && isMap(spelt) ? spelt : written.value, replaceable),
+        );
+        listVariables(name, own, written.server);
       },
     };
   }
 
-  const copies = toolServers.found.map(
-    (copy): Copy<Entry> => ({
-      id: normalizeId(copy.name),
-      spelling: copy.name,
-      path: copy.path,
-      fingerprint: () => (copy.isPrivate ? undefined : examine(copy).fingerprint),
-      hasAdditions() {
-        const { translated, added } = examine(copy);
-        return copy.hasComments || added.length > 0 || Boolean(translated?.hasOtherKeys);
-      },
-      remove: () => edit(copy.path, [{ at: [root, copy.name] }]),
-      toImportable: () => importableOf(copy),
-    }),
-  );
-  return { copies, problems: toolServers.problems, targetOf };
+  const copies = found
+    .filter(({ path }) => !ownFiles.has(path))
+    .map(
+      (copy): Copy<ServerEntry> => ({
+        id: normalizeId(copy.name),
+        spelling: copy.name,
+        path: copy.path,
+        fingerprint: () => (copy.isPrivate ? undefined : servers.examine(copy).fingerprint),
+        hasAdditions() {
+          const { translated, added } = servers.examine(copy);
+          if (!translated || translated.hasOtherKeys) return true;
+          return copy.hasComments || added.length > 0 || findLiteralSecrets(translated.server).length > 0;
+        },
+        remove: () => edit(copy.path, [{ at: [root, copy.name] }]),
+        toImportable: () => importableServer(servers, copy),
+      }),
+    );
+  return { copies, problems, targetOf };
 }

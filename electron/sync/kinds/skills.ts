@@ -1,20 +1,22 @@
-import { createHash } from 'node:crypto';
+// A tool gets a skill through a link in its own folder, unless it reads the skill where it lies.
 import path from 'node:path';
-import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
+import { repositoryOf } from '../../fs/git-ignore.ts';
 import { folderLinkTarget } from '../../fs/platform-links.ts';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
 import type { LoadedEntry } from '../../tools/load/loader.ts';
 import { commandOfSkill } from '../../tools/read/commands.ts';
 import { readEach } from '../../tools/read/files.ts';
-import { listSkills, readSkill } from '../../tools/read/skills.ts';
+import { listSkills } from '../../tools/read/skills.ts';
 import type { CodingTool } from '../../tools/tool.ts';
 import { loadingWith, type SyncContext } from '../context.ts';
-import { editText, inAgentsFolder } from '../edits.ts';
 import type { SyncedEntry } from '../entries.ts';
 import type { Loading } from '../loading.ts';
-import type { Copy, ExportTarget, Importable, KindSyncer } from './kind-syncer.ts';
+import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
+import { assertNoLinkText, linkTextAt } from './link-text.ts';
+import { digestOf, lostProgram, neighboursLost, withSlashes } from './skill-folders.ts';
+import { importableSkill, isInToolFolder } from './skill-import.ts';
 
 type Entry = SyncedEntry<'skill'>;
 
@@ -23,48 +25,66 @@ const MISNAMED = 'Its file must be named SKILL.md, in capitals.';
 /** The tool passes over the skill for something in its own files, which no link changes. */
 const isRefused = ({ state }: LoadedEntry) => state === 'rejected' || state === 'ignored';
 
-/** The digest is equal for two folders that hold the same, apart from what a copy leaves out. */
-function digestOf({ builder }: SyncContext, folder: string): string {
-  const hash = createHash('sha256');
-  for (const { name, state } of builder.contentsOf(folder).taken) {
-    hash.update(`\0${name}\0${state.type}\0`);
-    if (state.type === 'file') hash.update(state.hash);
-    if (state.type === 'link') hash.update(state.target);
-  }
-  return hash.digest('hex');
-}
+const nameOf = ({ source }: Entry) => path.basename(path.dirname(source.path));
 
 // Every tool asks where each skill lies, so the answer is worked out once.
 const realFolders = new WeakMap<Entry, string>();
 
 export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
-  const { builder } = context;
+  const { builder, records, realFolder, scope, base } = context;
   const [own] = tool.paths.skills ?? [];
   const listing = listSkills(tool, context.files);
-  const ownNames = new Set(listing.found.find(({ folder }) => folder === own)?.names);
-  /** Only a link can be Dotdeck's work. */
-  const fingerprintAt = (at: string) => {
-    const state = builder.state(at);
-    return state.type === 'link' ? `link:${state.target}` : undefined;
-  };
-  const leadsTo = (at: string) => readEach([at], () => [builder.realPath(at)]).found[0];
-  const agentsFolder = leadsTo(context.folder) ?? context.folder;
+  const places = listing.found.flatMap(({ folder, names }) =>
+    names.filter((name) => !name.startsWith('.')).map((name) => path.join(folder, name)),
+  );
+  const placesByName = Map.groupBy(places, (place) => normalizeId(path.basename(place)));
+  const placeOf = (entry: Entry) => placesByName.get(normalizeId(nameOf(entry)))?.[0];
+  const skills = context.entries.filter((entry) => entry.kind === 'skill');
+  const attempt = <T>(at: string, read: () => T) => readEach([at], () => [read()]).found[0];
+  const leadsTo = (at: string) => attempt(at, () => builder.realPath(at));
 
-  const nameOf = ({ source }: Entry) => path.basename(path.dirname(source.path));
-  /** A link of the user's may lead the tool to a workspace's skill, but on this machine alone. */
-  const reachedAs = ({ source }: Entry) =>
-    context.loading
-      .entriesAt(tool, source.path, 'skill')
-      .filter((each) => context.scope === 'global' || isInside(each.path, context.base));
+  function sourceOf(entry: Entry): string {
+    const folder = path.dirname(entry.source.path);
+    const source = realFolders.get(entry) ?? leadsTo(folder) ?? folder;
+    realFolders.set(entry, source);
+    return source;
+  }
+  const sources = new Set(skills.map(sourceOf));
+  const realBase = context.resolution.scan.disk.realPath(base) ?? base;
+
+  /** Wherever a link lies and however it is written, it is named as the usual link from `.claude/skills` would be. */
+  function linkFingerprint(target: string): string {
+    const name = isInside(target, realFolder)
+      ? path.join('.agents', path.relative(realFolder, target))
+      : path.relative(realBase, target);
+    return `link:../../${withSlashes(name)}`;
+  }
+
+  /** A link to a skill is known by where it leads, and a copy by what it holds. A skill's own folder is no copy. */
+  function fingerprintAt(at: string, id: string): string | undefined {
+    const state = builder.state(at);
+    if (state.type === 'folder') return sources.has(builder.realPath(at)) ? undefined : digestOf(context, at);
+    const written = state.type === 'link' ? state.target : linkTextAt(context, at);
+    if (written === undefined) return undefined;
+    const target = path.resolve(builder.realPath(path.dirname(at)), written);
+    // Release 0.1.0 recorded a link as it was written.
+    const recorded = [linkFingerprint(target), `link:${written}`].find((each) =>
+      records.matches({ kind: 'skill', id, path: at }, each),
+    );
+    if (recorded) return recorded;
+    const isCopy = state.type === 'link' && builder.exists(at) && !isInside(builder.realPath(at), realFolder);
+    return isCopy && !sources.has(builder.realPath(at)) ? digestOf(context, at) : linkFingerprint(target);
+  }
+
+  const reachedAs = ({ source }: Entry) => context.teamLoading.entriesAt(tool, source.path, 'skill');
 
   let linked: Loading | undefined;
   /** The result says why the tool would refuse the skill even with a link in its folder. */
   function whyNoLinkHelps(entry: Entry, folder: string): string | undefined {
     linked ??= loadingWith(
       context,
-      context.entries
-        .filter((each): each is Entry => each.kind === 'skill' && !ownNames.has(nameOf(each)))
-        .filter((each) => reachedAs(each).length === 0)
+      skills
+        .filter((each) => !placeOf(each) && reachedAs(each).length === 0)
         .map((each) => [path.join(folder, nameOf(each)), { type: 'link', target: path.dirname(each.source.path) }]),
     );
     const file = path.join(folder, nameOf(entry), path.basename(entry.source.path));
@@ -73,90 +93,108 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
     return path.basename(file) === 'SKILL.md' ? linked.whyIgnored(tool, file, 'skill') : MISNAMED;
   }
 
+  const repository = scope === 'workspace' ? (repositoryOf(realBase) ?? realBase) : undefined;
+  /** A link to what only this machine has would lead nowhere on any other, and would still enter the lock. */
+  function assertEveryoneHas({ source: { path: file } }: Entry, source: string): void {
+    if (!repository || isInside(source, realFolder)) return;
+    if (!isInside(source, repository))
+      throw new UntranslatableError('It lies outside the repository, so a link would work on this machine alone.');
+    if (context.repository.isIgnored(file) && !context.repository.isIgnored(path.join(context.folder, 'x')))
+      throw new UntranslatableError('Git ignores its folder, so a link would work on this machine alone.');
+  }
+
+  /** The result says what the tool's copy has, or reaches, that a link to `source` would not. */
+  function whatALinkLoses(place: string, source: string): string | undefined {
+    const real = builder.realPath(place);
+    const isFolder = builder.state(place).type === 'folder';
+    if (isFolder && builder.contentsOf(real).leftOut.length > 0) return 'holds files that may be secret';
+    const [neighbour] = neighboursLost(context, real, source);
+    if (neighbour) return `uses ${withSlashes(neighbour)}, which .agents lacks`;
+    const program = lostProgram(context, real, source);
+    return program && `can run ${program}, which is not executable in .agents`;
+  }
+
+  /** The tool has files of its own under the skill's name. */
+  function compareCopy(entry: Entry, place: string, source: string) {
+    const fingerprint = attempt(place, () => fingerprintAt(place, entry.id));
+    const real = leadsTo(place);
+    if (!real || builder.state(real).type !== 'folder') return { match: 'different', fingerprint } as const;
+    const isSame = digestOf(context, real) === digestOf(context, source);
+    const loss = isSame && !context.isAdopting ? undefined : whatALinkLoses(place, source);
+    if (!isSame) {
+      const isOwn = records.matches({ kind: 'skill', id: entry.id, path: place }, fingerprint);
+      if (!loss || !isOwn) return { match: 'different', fingerprint } as const;
+      return { match: 'different', detail: `Changed in .agents, but the copy of ${tool.name} ${loss}.` } as const;
+    }
+    const isRedundant = context.isAdopting && !loss && isInside(source, realFolder) && isInToolFolder(context, real);
+    return { match: 'same', fingerprint, isRedundant, detail: 'It has a copy with the same files.' } as const;
+  }
+
   function targetOf(entry: Entry): ExportTarget {
     if (!own) throw new UntranslatableError('It reads no skills from files.');
     if (commandOfSkill(entry.extra))
       throw new UntranslatableError('It stands for a command, which is exported itself.');
-    const source = realFolders.get(entry) ?? builder.realPath(path.dirname(entry.source.path));
-    realFolders.set(entry, source);
+    const source = sourceOf(entry);
     const reaching = reachedAs(entry);
     const [best] = reaching;
     if (best && isRefused(best)) throw new UntranslatableError(best.reason);
     const failure = listing.failures.get(own);
     if (failure && !best) throw failure;
 
-    const link = path.join(own, nameOf(entry));
-    const isTaken = ownNames.has(nameOf(entry));
-    const refusal = best || isTaken ? undefined : whyNoLinkHelps(entry, own);
-    if (refusal) throw new UntranslatableError(refusal);
+    const place = placeOf(entry);
+    const link = place ?? path.join(own, nameOf(entry));
+    const wanted = linkFingerprint(source);
+    const write = () => {
+      if (place) builder.remove(place);
+      builder.link(link, folderLinkTarget(builder.realPath(path.dirname(link)), source));
+    };
+    const target = { path: link, dropped: [], wanted, write };
     const isNative = reaching.some(({ path: file }) => {
       const folder = path.dirname(file);
       return (
         file === entry.source.path || path.join(leadsTo(path.dirname(folder)) ?? '', path.basename(folder)) === source
       );
     });
-    const linkTarget = failure ? '' : folderLinkTarget(builder.realPath(own), source);
-    const write = () => {
-      if (isTaken) builder.remove(link);
-      builder.link(link, linkTarget);
-    };
-    const fingerprint = isTaken ? fingerprintAt(link) : undefined;
-    const target = { path: link, dropped: [], fingerprint, wanted: `link:${linkTarget}`, write };
-    if (isNative) return { ...target, path: entry.source.path, match: 'native' };
-    if (isTaken && leadsTo(link) === source) return { ...target, match: 'same', detail: 'Linked.' };
-    if (best) return { ...target, path: path.dirname(best.path), match: 'same', detail: 'Linked.' };
-    if (!isTaken) return { ...target, match: 'absent', detail: 'Not linked.' };
-    if (leadsTo(link) && digestOf(context, link) === digestOf(context, source))
-      return { ...target, match: 'same', detail: 'It has a copy with the same files.' };
-    const location = { kind: entry.kind, id: entry.id, path: link };
-    const isEdited = context.records.has(location) && !context.records.matches(location, fingerprintAt(link));
-    const detail = isEdited
-      ? `Edited in ${tool.name} since the last export.`
-      : 'It has different files under this name.';
-    return { ...target, match: 'different', detail };
+    const native = { ...target, path: entry.source.path, match: 'native' } as const;
+    const real = place && leadsTo(place);
+    if (place && real === source) {
+      const isLink = builder.state(place).type === 'link';
+      const isRecorded = records.has({ kind: 'skill', id: entry.id, path: place });
+      if (!isLink || place === path.dirname(entry.source.path) || (isNative && !isRecorded)) return native;
+      assertEveryoneHas(entry, source);
+      return { ...target, match: 'same', fingerprint: wanted, detail: 'Linked.' };
+    }
+    // A tool that reads the skill where it lies would list a folder of its own as a second.
+    const holdsSkill = real && builder.exists(path.join(real, 'SKILL.md'));
+    if (isNative && !holdsSkill) return native;
+    if (best && !holdsSkill) return { ...target, path: path.dirname(best.path), match: 'same', detail: 'Linked.' };
+
+    assertNoLinkText(context, place ?? own);
+    if (real && isInside(source, real))
+      throw new UntranslatableError(`It lies inside ${link}, where its link would go.`);
+    assertEveryoneHas(entry, source);
+    if (place) return { ...target, ...compareCopy(entry, place, source) };
+    const refusal = whyNoLinkHelps(entry, own);
+    if (refusal) throw new UntranslatableError(refusal);
+    return { ...target, match: 'absent', detail: 'Not linked.' };
   }
 
-  function importableOf(folder: string): Importable<Entry> | undefined {
-    const real = builder.realPath(folder);
-    if (isInside(real, agentsFolder) || builder.state(real).type !== 'folder') return undefined;
-    const skill = readSkill(folder, context.files);
-    if (!skill) throw new UntranslatableError('Its folder has no SKILL.md.');
-    const { file, keys } = skill;
-    // Such a skill is imported as the command that it stands for.
-    if (tool.id === 'codex' && commandOfSkill(keys)) return undefined;
-    if (typeof keys.description !== 'string') throw new UntranslatableError('It has no "description".');
+  // A skill's link has its folder's name, which need not be its ID.
+  const idsByName = new Map(skills.map((entry) => [nameOf(entry), entry.id]));
+  const copies = places.map((place): Copy<Entry> => {
+    const spelling = path.basename(place);
+    const id = idsByName.get(spelling) ?? normalizeId(spelling);
     return {
-      summary: keys.description,
-      dropped: [],
-      isSameAs: (entry) => digestOf(context, path.dirname(entry.source.path)) === digestOf(context, folder),
-      assertCopyable: () => void builder.contentsOf(folder),
-      write(name, replaced) {
-        const target = replaced
-          ? path.dirname(replaced.source.path)
-          : path.join(inAgentsFolder(context, 'skills'), name);
-        if (replaced) builder.removeAllButSecrets(target);
-        builder.copy(folder, target, { merges: Boolean(replaced) });
-        if (name === path.basename(folder)) return;
-        editText(context, path.join(target, path.basename(file)), (text) =>
-          editFrontMatter(text, { name, id: undefined }),
-        );
-      },
+      id,
+      spelling,
+      path: place,
+      fingerprint: () => attempt(place, () => fingerprintAt(place, id)),
+      hasAdditions: () =>
+        attempt(place, () => builder.state(place).type === 'folder' && builder.contentsOf(place).leftOut.length > 0) ??
+        true,
+      remove: () => builder.remove(place),
+      toImportable: () => importableSkill(context, tool, place),
     };
-  }
-
-  const copies = listing.found
-    .flatMap(({ folder, names }) =>
-      names.filter((name) => !name.startsWith('.')).map((name) => path.join(folder, name)),
-    )
-    .map(
-      (folder): Copy<Entry> => ({
-        id: normalizeId(path.basename(folder)),
-        spelling: path.basename(folder),
-        path: folder,
-        fingerprint: () => readEach([folder], () => [fingerprintAt(folder)]).found[0],
-        remove: () => builder.remove(folder),
-        toImportable: () => importableOf(folder),
-      }),
-    );
+  });
   return { copies, problems: listing.problems, targetOf };
 }

@@ -29,6 +29,8 @@ export interface LimitFormat {
   keys: string[];
   /** These names under `tools` mean something else to the tool than to Dotdeck. */
   meanings?: Record<string, string[]>;
+  /** An export writes a list of tools as one text, with commas. */
+  joinsNames?: boolean;
   /** Only a name that matches this can mean anything to the tool. Dotdeck understands more names, which would limit nothing there. */
   ownNames?: RegExp;
   /** `servers` holds the names of the servers that are exported beside the agent. Limits that cannot be kept throw a `LostLimitError`. */

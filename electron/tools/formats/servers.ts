@@ -44,26 +44,38 @@ export interface ServerFormat {
   withDefaults?(server: Server, value: unknown): Server;
   /** The result is what the tool's other settings say of the server with this name. */
   switches?(settings: unknown[], name: string, workspace: string | null): ServerSwitches;
-  /** The result is a key that Dotdeck can do without for this server, and the tool cannot. */
-  requiredKey?(server: Server): string | undefined;
 }
 
 export function mapValues(map: Record<string, string> | undefined, change: (text: string) => string) {
   return map && Object.fromEntries(Object.entries(map).map(([key, text]) => [key, change(text)]));
 }
 
+/** These keys lead to one of a server's texts, as `['env', 'API_KEY']` or `['args', 2]` do. */
+export type TextPlace = [key: keyof Server, inner?: string | number];
+
 /** `change` is applied to every text in which a variable may stand. */
-export function mapTexts(server: Server, change: (text: string) => string): Server {
-  const { command, args, env, cwd, url, headers } = server;
+export function mapTexts(server: Server, change: (text: string, at: TextPlace) => string): Server {
+  const inText = (key: 'command' | 'cwd' | 'url') => server[key] && change(server[key], [key]);
+  const inMap = (key: 'env' | 'headers') =>
+    Object.fromEntries(Object.entries(server[key] ?? {}).map(([name, text]) => [name, change(text, [key, name])]));
   return compact({
     ...server,
-    command: command && change(command),
-    args: args?.map((arg) => change(arg)),
-    env: mapValues(env, change),
-    cwd: cwd && change(cwd),
-    url: url && change(url),
-    headers: mapValues(headers, change),
+    command: inText('command'),
+    args: server.args?.map((arg, index) => change(arg, ['args', index])),
+    env: inMap('env'),
+    cwd: inText('cwd'),
+    url: inText('url'),
+    headers: inMap('headers'),
   });
+}
+
+export function textsOf(server: Server): { at: TextPlace; text: string }[] {
+  const texts: ReturnType<typeof textsOf> = [];
+  mapTexts(server, (text, at) => {
+    texts.push({ at, text });
+    return text;
+  });
+  return texts;
 }
 
 const TRANSPORTS = ['stdio', 'http', 'streamablehttp', 'local', 'remote'];

@@ -1,6 +1,7 @@
 // A tool's sub-agents are read here from each form that it may keep them in: Markdown, TOML and a map in JSON.
 import path from 'node:path';
 import { readJson } from '../../formats/json.ts';
+import { toPlainText } from '../../formats/line-endings.ts';
 import { fold } from '../../formats/names.ts';
 import { readToml } from '../../formats/toml.ts';
 import { isMap } from '../../formats/values.ts';
@@ -39,10 +40,13 @@ export interface ToolAgent {
 export interface ToolAgents extends ReadResult<ToolAgent> {
   /** Every item of the `agent` maps is here. One with no prompt only adjusts an agent that is defined elsewhere. */
   inline: ToolAgent[];
+}
+
+export interface AgentSettings {
   /** The result holds the keys that each settings file lays over the agent with this name. */
   overridesOf(name: string): object[];
   /** Each message names a settings file that may limit an agent and cannot be read. */
-  settingsProblems: string[];
+  problems: string[];
 }
 
 /** Codex keeps an agent's prompt under this key. */
@@ -62,7 +66,7 @@ function splitKeys(values: object, { requiredKeys = {} }: AgentFormat, ...names:
 
 function agentInFile(format: AgentFormat, file: string, content: string): ToolAgent {
   const markdown = format.suffix === '.toml' ? undefined : readMarkdown(content);
-  const values = markdown?.keys ?? (readToml(content) as object);
+  const values = markdown?.keys ?? (readToml(toPlainText(content)) as object);
   const { textOf, otherKeys } = splitKeys(
     values,
     format,
@@ -93,7 +97,7 @@ function agentsInMap(format: AgentFormat, file: string, content: string): ToolAg
 }
 
 /** The result is undefined for a tool that keeps no sub-agents in files. */
-export function readAgents(tool: CodingTool, files: FileReader, userFiles: TextReader = files): ToolAgents | undefined {
+export function readAgents(tool: CodingTool, files: FileReader): ToolAgents | undefined {
   const { agents: format } = tool;
   const { agents: folders = [], inlineAgents = [] } = tool.paths;
   if (!format || folders.length === 0) return undefined;
@@ -103,13 +107,17 @@ export function readAgents(tool: CodingTool, files: FileReader, userFiles: TextR
     return inlineAgents.includes(file) ? agentsInMap(format, file, content) : [agentInFile(format, file, content)];
   });
   const found = read.found.filter(({ at, text }) => text.prompt || !at);
-  const settings = format.overridesIn && found.length > 0 ? readSettings(tool, userFiles) : { found: [], problems: [] };
   return {
     found,
     failures: new Map([...listing.failures, ...read.failures]),
     problems: [...listing.problems, ...read.problems],
     inline: read.found.filter(({ at }) => at),
-    overridesOf: (name) => settings.found.map((data) => format.overridesIn?.(data, name)).filter(isMap),
-    settingsProblems: settings.problems,
   };
+}
+
+export function readAgentSettings(tool: CodingTool, files: TextReader): AgentSettings {
+  const overridesIn = tool.agents?.overridesIn;
+  if (!overridesIn) return { overridesOf: () => [], problems: [] };
+  const { found, problems } = readSettings(tool, files);
+  return { overridesOf: (name) => found.map((data) => overridesIn(data, name)).filter(isMap), problems };
 }

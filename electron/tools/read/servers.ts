@@ -18,12 +18,11 @@ export interface ToolServer {
   hasComments: boolean;
 }
 
-/** The failures are those of the scope's own files. The problems also tell of the private file and of misplaced keys. */
-export interface ToolServers extends ReadResult<ToolServer> {
-  /** The result is what the tool's other settings say of the server with this name, in the open workspace. */
+export interface ServerSettings {
+  /** The result is what the settings say of the server with this name, in the open workspace. */
   switchesOf(name: string, workspace: string | null): ServerSwitches;
   /** Each message names a settings file that may limit a server and cannot be read. */
-  settingsProblems: string[];
+  problems: string[];
 }
 
 const PARSERS = { json: readJson, toml: readToml };
@@ -31,7 +30,12 @@ const PARSERS = { json: readJson, toml: readToml };
 /** People paste one tool's snippet into another's file, and with it one of these keys. */
 const ROOT_KEYS = ['mcpServers', 'mcp_servers', 'servers'];
 
-export function readServers(tool: CodingTool, files: FileReader, userFiles: TextReader = files): ToolServers {
+/** The failures are those of the scope's own files. The problems also tell of the private file and of misplaced keys. */
+export function readServers(
+  tool: CodingTool,
+  files: FileReader,
+  userFiles: TextReader = files,
+): ReadResult<ToolServer> {
   const { servers: format, paths } = tool;
   const misplaced: string[] = [];
 
@@ -63,15 +67,19 @@ export function readServers(tool: CodingTool, files: FileReader, userFiles: Text
   const personal = readEach(privateFile ? [privateFile] : [], (file) =>
     serversIn(file, userFiles.readText(file), at, true),
   );
-  const found = [...shared.found, ...personal.found];
-  const settings = found.length > 0 ? readSettings(tool, userFiles) : { found: [], problems: [] };
   return {
-    found,
+    found: [...shared.found, ...personal.found],
     failures: shared.failures,
     problems: [...shared.problems, ...personal.problems, ...misplaced],
-    settingsProblems: settings.problems,
+  };
+}
+
+export function readServerSettings(tool: CodingTool, files: TextReader): ServerSettings {
+  const { found, problems } = readSettings(tool, files);
+  return {
+    problems,
     switchesOf(name, workspace) {
-      const switches = format.switches?.(settings.found, name, workspace) ?? { isOff: false };
+      const switches = tool.servers.switches?.(found, name, workspace) ?? { isOff: false };
       return switches.disabledTools?.includes('*') ? { isOff: true } : switches;
     },
   };
