@@ -3,6 +3,7 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { longChat } from './chat.ts';
 import { check1000, check10000 } from './check.ts';
+import { exporting } from './export.ts';
 import { growth } from './growth.ts';
 import { inspectAll } from './inspect.ts';
 import { knowledgeSearch } from './knowledge.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'check-1000': check1000,
   'check-10000': check10000,
   inspect: inspectAll,
+  export: exporting,
   save: oneSave,
   launch,
   memory,

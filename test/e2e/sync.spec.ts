@@ -213,7 +213,8 @@ test('one button adopts a repository, takes an edit back, and leaves a conflict 
     await apply(page);
     expect(world.read('ws/.cursor/rules/api.mdc')).toContain('globs: src/api/**');
     await expect(page.getByText(/waits? for your approval/)).toBeVisible();
-    await world.run(['trust', 'approve', 'mcp-server', 'docs']);
+    for (const { kind, id, fingerprint } of await world.json('trust', 'list'))
+      await world.run(['trust', 'approve', kind, id, '--fingerprint', fingerprint]);
     await button(page, 'Sync…').click();
     await apply(page);
     await expect(headline).toContainText('In sync');
