@@ -39,7 +39,7 @@ function editsOf(format: HookFormat, data: unknown, removed: readonly Found[], a
   const appended = added.filter((addition) => {
     const { written, replaced } = addition;
     const isSameTime = replaced?.event === written.event && replaced.matcher === written.matcher;
-    if (!isSameTime || !gone.delete(replaced)) return true;
+    if (!isSameTime || replaced.fault || !gone.delete(replaced)) return true;
     const keys = keysOf(format, addition);
     for (const key of Object.keys({ ...replaced.keys, ...keys }))
       if (!isDeepStrictEqual(replaced.keys[key], keys[key]))

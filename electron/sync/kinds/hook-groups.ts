@@ -3,7 +3,7 @@ import type { HookHandler } from '../../../shared/manifest.ts';
 import { compareText } from '../../../shared/order.ts';
 import { fold } from '../../formats/names.ts';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { type HookPlace, nameFor, subjectOf } from '../../tools/formats/hook-commands.ts';
+import { type HookPlace, nameFor, subjectOf, wraps } from '../../tools/formats/hook-commands.ts';
 import type { HookFormat } from '../../tools/formats/hook-formats.ts';
 import {
   fromToolHandler,
@@ -114,6 +114,11 @@ function findHandlers(
     handlers.map((each) => {
       const read = fromToolHandler(format, place, each);
       const found = { ...each, ...read, isPrivate, mark: markOf(read.handler), hasOwnLabel: false };
+      // A handler that the tool does not run is another version of one that it would.
+      if (!format.isFlat && !(each.isNested && typeof each.keys.type === 'string')) {
+        const fault = `${format.name} runs only a handler that has a "type", in the "hooks" list of a matcher`;
+        return { ...found, fault, mark: markOf({ ...read.handler, type: '' }) };
+      }
       if (known.has(found.mark)) return found;
       const unlabelled = markOf(withoutLabels(read.handler));
       if (known.has(unlabelled)) return { ...found, mark: unlabelled, hasOwnLabel: true };
@@ -182,10 +187,14 @@ export function groupHandlers(sources: Sources): Map<string, Group> {
   const handlers = known.flatMap((group) => group.parts.map(({ source }) => ({ group, source })));
   const byRun = Map.groupBy(unedited.length > 0 ? handlers : [], ({ source }) => runOf(source));
   const byScript = Map.groupBy(unedited.length > 0 ? handlers : [], ({ source }) => scriptOf(source));
+  const byEvent = Map.groupBy(handlers, ({ source }) => source.event);
   const others = unedited.filter((found) => {
     const isNamedForIt = ({ group }: { group: Group }) =>
       [group.id, group.id.replace(/-\d+$/, '')].includes(nameOf(found.handler));
-    const owner = byRun.get(runOf(found.handler))?.[0] ?? byScript.get(scriptOf(found.handler))?.find(isNamedForIt);
+    const owner =
+      byRun.get(runOf(found.handler))?.[0] ??
+      byScript.get(scriptOf(found.handler))?.find(isNamedForIt) ??
+      byEvent.get(found.handler.event)?.find(({ source }) => wraps(found.handler.command ?? '', source.command ?? ''));
     owner?.group.found.push(found);
     return !owner;
   });

@@ -13,11 +13,19 @@ import { omit } from '../../tools/formats/keys.ts';
 const HIDDEN = '***';
 const MARK = /^[\w-]{16}$/;
 
-function secretsIn({ command, extra = {} }: HookHandler): string[] {
+/** Each handler is asked about several times for each tool. */
+const scanned = new WeakMap<HookHandler, string[]>();
+
+function secretsIn(handler: HookHandler): string[] {
+  const known = scanned.get(handler);
+  if (known) return known;
+  const { command, extra = {} } = handler;
   const texts = Object.values(extra).filter((value) => typeof value === 'string');
-  return [{ ...extra, command }, ...texts.map((text) => ({ command: text }))]
+  const secrets = [{ ...extra, command }, ...texts.map((text) => ({ command: text }))]
     .flatMap(findLiteralSecrets)
     .map(({ text, start, end }) => text.slice(start, end));
+  scanned.set(handler, secrets);
+  return secrets;
 }
 
 export const hasSecret = (handler: HookHandler) => secretsIn(handler).length > 0;
@@ -66,21 +74,26 @@ interface Marked {
   handler?: HookHandler;
 }
 
-function sharedWords(a: HookHandler | undefined, b: HookHandler | undefined): number {
-  const [first, second] = [a, b].map((each) => new Set(each ? actionOf(each).split(/\W+/) : []));
-  return [...(first ?? [])].filter((word) => second?.has(word)).length / ((first?.size ?? 0) + (second?.size ?? 0) + 1);
-}
+const withWords = <T extends Marked>(item: T) => ({
+  item,
+  words: new Set(item.handler ? actionOf(item.handler).split(/\W+/) : []),
+});
+
+/** The result is below 1, so it only breaks a tie. */
+const likeness = (a: ReadonlySet<string>, b: ReadonlySet<string>) =>
+  [...a].filter((word) => b.has(word)).length / (a.size + b.size + 1);
 
 /**
  * The result leads from each of `before` to the one of `after` that it most likely became. The two run the same script,
  * or run at the same time. The closest are paired first, so that a neighbour is not taken for an edit.
  */
 export function pairEdits<A extends Marked, B extends Marked>(before: readonly A[], after: readonly B[]): Map<A, B> {
-  const scored = before.flatMap((from) =>
-    after.flatMap((to) => {
+  const candidates = before.length > 0 ? after.map(withWords) : [];
+  const scored = before.map(withWords).flatMap(({ item: from, words }) =>
+    candidates.flatMap(({ item: to, words: others }) => {
       const agrees = (start: number) => from.mark.slice(start, start + 4) === to.mark.slice(start, start + 4);
       const score = (agrees(8) ? 2 : 0) + (agrees(12) ? 1 : 0);
-      return score > 0 ? { from, to, score: score + sharedWords(from.handler, to.handler) } : [];
+      return score > 0 ? { from, to, score: score + likeness(words, others) } : [];
     }),
   );
   const [pairs, taken] = [new Map<A, B>(), new Set<B>()];

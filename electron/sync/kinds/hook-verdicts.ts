@@ -7,6 +7,7 @@ import { listAt, valueAt } from '../../tools/formats/keys.ts';
 import type { ToolHandler } from '../../tools/formats/translate-hook.ts';
 import { keysAt } from '../../tools/load/values.ts';
 import { readEach, readSettings } from '../../tools/read/files.ts';
+import { readHookFiles } from '../../tools/read/hooks.ts';
 import type { CodingTool } from '../../tools/tool.ts';
 import type { SyncContext } from '../context.ts';
 import type { Verdict } from '../loading.ts';
@@ -21,10 +22,9 @@ export function switchedOffBy(settings: readonly unknown[], { keys }: ToolHandle
 }
 
 /** Codex keeps each approval under the file's path, with a hash that Dotdeck does not check. */
-function hasCodexApproval({ userFiles, loadOptions: { home, env } }: SyncContext, file: string): boolean {
+function codexApprovalsOf({ userFiles, loadOptions: { home, env } }: SyncContext): string[] {
   const config = path.resolve(env.CODEX_HOME || path.join(home, '.codex'), 'config.toml');
-  const { found } = readEach([config], () => keysAt(readToml(userFiles.readText(config) ?? ''), ['hooks', 'state']));
-  return found.some((key) => key.startsWith(`${file}:`));
+  return readEach([config], () => keysAt(readToml(userFiles.readText(config) ?? ''), ['hooks', 'state'])).found;
 }
 
 export interface Exported {
@@ -56,23 +56,33 @@ function remarksOn({ id }: CodingTool, { handlers, isShared }: Exported): string
 /** The returned function reads the user's settings once. */
 export function hookVerdicts(context: SyncContext, tool: CodingTool): (exported: Exported) => Verdict | undefined {
   let userSettings: unknown[] | undefined;
+  let claudeSettings: unknown[] | undefined;
+  let approvals: string[] | undefined;
+  function lacksApproval(file: string): boolean {
+    approvals ??= codexApprovalsOf(context);
+    return !approvals.some((key) => key.startsWith(`${file}:`));
+  }
   return (exported) => {
     const { file, handlers, settings } = exported;
     const { loading, loadOptions } = context;
     userSettings ??= readSettings(tool, context.userFiles).found;
-    const layers = [...userSettings, ...settings];
+    // Copilot also obeys the switch in the settings that it shares with Claude Code.
+    const isFromClaude = tool.id === 'vscode' && exported.isShared;
+    if (isFromClaude)
+      claudeSettings ??= readHookFiles(context.tools['claude-code'], context.files).found.map(({ data }) => data);
+    const layers = [...userSettings, ...settings, ...(isFromClaude ? (claudeSettings ?? []) : [])];
     const off = handlers.map((handler) => switchedOffBy(layers, handler)).find(Boolean);
-    if (off) return { state: 'not-loaded', reason: `"${off}" in ${tool.name}'s settings switches it off.` };
+    if (off)
+      return { state: 'not-loaded', reason: `"${off}" in the settings that ${tool.name} reads switches it off.` };
 
     const [trusted] = loading.entriesAt(tool, file, 'settings');
     // VS Code's loader speaks for its Local agent alone.
-    const isForLocalOnly = tool.id === 'vscode' && exported.isShared;
-    if (trusted && !isInUse(trusted.state) && trusted.state !== 'untrusted' && !isForLocalOnly)
+    if (trusted && !isInUse(trusted.state) && trusted.state !== 'untrusted' && !isFromClaude)
       return { state: 'not-loaded', reason: trusted.reason };
     const [actual] = loadOptions.assumeTrusted ? [] : loading.entriesAt(tool, file, 'settings', false);
     const waits = [
       ...(actual?.state === 'untrusted' ? [actual.reason] : []),
-      ...(tool.id === 'codex' && !hasCodexApproval(context, file) ? ['It waits for your approval.'] : []),
+      ...(tool.id === 'codex' && lacksApproval(file) ? ['It waits for your approval.'] : []),
     ];
     const reason = [...waits, ...remarksOn(tool, exported)].join(' ');
     return reason ? { state: waits.length > 0 ? 'waiting' : 'partial', reason } : undefined;

@@ -17,13 +17,18 @@ const ENTER_CURSOR = 'cd "$HOME/.cursor" || exit; ';
 
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|php|pl|go|(?:ba|z)?sh|ps1|cmd|bat)$/i;
 const LAUNCHER =
-  /^(?:(?:ba|z)?sh|node|npx|bunx?|deno|p?npm|yarn|uvx?|python[\d.]*|run|exec|env|cat|jq|xargs|if|then|test|true|exit)$/;
+  /^(?:(?:ba|z)?sh|node|npx|bunx?|deno|p?npm|yarn|uvx?|python[\d.]*|run|exec|env|xargs|if|then|else|do)$/;
+/** These commands say little of what a hook is for, so any other names it first. */
+const PLUMBING =
+  /^(?:cat|jq|tr|read|echo|printf|grep|head|tail|test|true|exit|export|set|cd|fi|done|for|while|case|esac)$/;
+
+const isLauncher = (word: string) => LAUNCHER.test(word.replace(/^.*\//, ''));
 
 const wordsOf = (command: string) =>
   command
     .replaceAll(GIT_TOP, '$TOP')
     .replace(/^[ \t]*#.*$/gm, '')
-    .replace(/(?:\bcd|[<>])[ \t]*[^\s;&|]+/g, '')
+    .replace(/(?:\bcd[ \t]|[<>])[ \t]*[^\s;&|]+/g, '')
     .replace(/["']/g, '')
     .split(/[\s;&|()]+/)
     .filter(Boolean);
@@ -31,7 +36,7 @@ const wordsOf = (command: string) =>
 /** The result is the first script that the command names, or its program where a path leads to that. */
 function scriptIn(command: string): string | undefined {
   const words = wordsOf(command).filter((word) => !/^-|[*=]|:\/\//.test(word));
-  const [program] = words.filter((word) => !LAUNCHER.test(word.replace(/^.*\//, '')));
+  const [program] = words.filter((word) => !isLauncher(word));
   const isPath = program && /^[\w.$~/][^@]*\/[\w.-]+$/.test(program) && !/^(?:\/usr)?\/bin\//.test(program);
   return words.find((word) => SCRIPT.test(word) && !word.startsWith('\\')) ?? (isPath ? program : undefined);
 }
@@ -48,12 +53,38 @@ export function subjectOf(command: string): string {
   return scriptIn(plain)?.replace(/^(?:\$\{CLAUDE_PROJECT_DIR(?::-[^}]*)?\}|\$TOP|\.)\//, '') ?? plain;
 }
 
+/** A name comes from this many characters, since unclosed quotes make the search of a long command slow. */
+const MAX_NAMED = 1000;
+
+/** The result lists the program of each part of a command line. */
+function programsIn(command: string): string[] {
+  const unquoted = command
+    .replace(/^[ \t]*#.*$/gm, '')
+    .replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\[\[[^\]\n]{0,200}\]\]/g, ' ');
+  return unquoted.split(/[\n;&|()]+/).flatMap((part) => {
+    const words = part.trim().split(/\s+/);
+    const program = words.find((word) => !isLauncher(word) && !/^-|=|^\{/.test(word)) ?? '';
+    return /^[@/]?[a-z][\w@./-]+$/i.test(program) ? program : [];
+  });
+}
+
 /** The result is empty where the command has no word to go by. */
 export function nameFor(command: string): string {
-  const isProgram = (word: string) => /^@?[a-z][\w@./-]+$/i.test(word) && !LAUNCHER.test(word);
-  const word = scriptIn(command) ?? wordsOf(command).find(isProgram) ?? '';
-  const stem = (word.split(/[/\\]/).at(-1) ?? '').replace(SCRIPT, '').replace(/@.*/, '');
-  return slugOf(normalizeId(stem));
+  const programs = programsIn(command.slice(0, MAX_NAMED));
+  const word = scriptIn(command) ?? programs.find((program) => !PLUMBING.test(program)) ?? programs[0] ?? '';
+  const stem = word.startsWith('@') ? word.slice(1) : (word.split(/[/\\]/).at(-1) ?? '');
+  return slugOf(normalizeId(stem.replace(SCRIPT, '').replace(/@.*/, '')));
+}
+
+/** A tool's own wrapper may be given the other command to run, as in `./for-codex.sh make test`. */
+export function wraps(outer: string, inner: string): boolean {
+  const words = wordsOf(inner);
+  return (
+    words.length > 1 &&
+    wordsOf(outer)
+      .join(' ')
+      .endsWith(` ${words.join(' ')}`)
+  );
 }
 
 /** Setting the variable, and not replacing it, also serves quoted code and the scripts that read it themselves. */

@@ -26,11 +26,12 @@ const namesIn = (list: string) => unique(list.split(/[|,]/).flatMap((name) => na
 /** Each result stands for a whole name, and may hold `.*`. */
 function choicesIn(matcher: string, matching: HookFormat['matching']): string[] {
   if (matching !== 'pattern' && LIST.test(matcher)) return namesIn(matcher);
+  if (matcher.length > MAX_LENGTH) throw new UntranslatableError(`the matcher is longer than ${MAX_LENGTH} characters`);
   // One group of choices, as in `^mcp__git__(push|pull)$`, is multiplied out.
   const [, before, inner, after] = /^([^()|]*)\((?:\?:)?([^()]*)\)([^()|]*)$/.exec(matcher) ?? [];
   const parts = inner === undefined ? matcher.split('|') : inner.split('|').map((part) => before + part + after);
   return parts.map((part) => {
-    const [, start, name, end] = (matcher.length <= MAX_LENGTH && /^(\^?)((?:[\w:-]|\.\*)+)(\$?)$/.exec(part)) || [];
+    const [, start, name, end] = /^(\^?)((?:[\w:-]|\.\*)+)(\$?)$/.exec(part) ?? [];
     if (!name) throw new UntranslatableError(`the matcher ${quote(matcher)} is more than a choice of names`);
     const open = (anchor: string | undefined) => (anchor || matching === 'whole' ? '' : ANY);
     return `${/^mcp[_:]/i.test(name) ? '' : open(start)}${name}${open(end)}`.replace(/(?:\.\*)+/g, ANY);

@@ -20,6 +20,8 @@ export interface FileHandler extends ToolHandler {
   path: string;
   /** These keys and indexes lead from the top of the file to the handler. */
   at: KeyPath;
+  /** It stands in the `hooks` of a matcher, and not right under its event. */
+  isNested: boolean;
 }
 
 function handlersIn(file: string, event: string, list: unknown[], at: KeyPath, outer: string | null): FileHandler[] {
@@ -27,7 +29,7 @@ function handlersIn(file: string, event: string, list: unknown[], at: KeyPath, o
     if (!isMap(item)) return [];
     const matcher = typeof item.matcher === 'string' && item.matcher.trim() ? item.matcher : outer;
     if (Array.isArray(item.hooks)) return handlersIn(file, event, item.hooks, [...at, index, 'hooks'], matcher);
-    return { path: file, at: [...at, index], event, matcher, keys: omit(item, ['matcher']) };
+    return { path: file, at: [...at, index], isNested: at.length > 2, event, matcher, keys: omit(item, ['matcher']) };
   });
 }
 
