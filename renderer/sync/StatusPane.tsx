@@ -37,10 +37,13 @@ function Lines({ title, lines, firstPage }: { title: string; lines: readonly Lin
           const Icon = KIND_ICONS[kind];
           return (
             <>
-              <Icon className="faint" role="img" aria-label={KINDS[kind].noun} />
-              <strong className="truncate sync-name" title={spelling}>
-                {revealInvisible(spelling)}
-              </strong>
+              <Icon className="faint" />
+              <span className="inline sync-name">
+                <strong className="truncate" title={spelling}>
+                  {revealInvisible(spelling)}
+                </strong>
+                {kind !== 'instructions' && <span className="number">{KINDS[kind].noun}</span>}
+              </span>
               <span className="grow sync-text">{revealInvisible(text)}</span>
               {action}
             </>
@@ -54,13 +57,11 @@ function Lines({ title, lines, firstPage }: { title: string; lines: readonly Lin
 /** One line serves all the tools that lack an entry for one reason. */
 function notCarriedLines({ notCarried }: Matrix): Line[] {
   return [...Map.groupBy(notCarried, ({ kind, id, reason }) => `${kind}:${id} ${reason}`).values()].flatMap((group) =>
-    group
-      .slice(0, 1)
-      .map(({ kind, id, reason }) => ({
-        kind,
-        spelling: id,
-        text: `${namesOf(group.map(({ tool }) => tool))}: ${reason}`,
-      })),
+    group.slice(0, 1).map(({ kind, id, reason }) => ({
+      kind,
+      spelling: id,
+      text: `${namesOf(group.map(({ tool }) => tool))}: ${reason}`,
+    })),
   );
 }
 
@@ -132,30 +133,23 @@ export function StatusPane({ target, matrix, status, onExport }: StatusPaneProps
             </Button>
           )}
         </div>
-        {problems.length + approvals.length > 0 && (
-          <div className="card divided">
-            {problems.map((problem) => (
-              <Notice key={problem} severity="error">
-                {problem}
-              </Notice>
-            ))}
-            {approvals.length > 0 && (
-              <Notice
-                severity="warning"
-                actions={<Button onClick={() => review(approvals, workspaceId)}>Review…</Button>}
-              >
-                <strong>{count(approvals.length, 'item waits', 'items wait')} for your approval</strong> before another
-                tool gets {approvals.length === 1 ? 'it' : 'them'}:{' '}
-                {revealInvisible(
-                  formatList(
-                    waiting.map(({ spelling }) => spelling),
-                    6,
-                  ),
-                )}
-                .
-              </Notice>
+        {problems.map((problem) => (
+          <Notice key={problem} severity="error">
+            {problem}
+          </Notice>
+        ))}
+        {approvals.length > 0 && (
+          <Notice severity="warning" actions={<Button onClick={() => review(approvals, workspaceId)}>Review…</Button>}>
+            <strong>{count(approvals.length, 'item waits', 'items wait')} for your approval</strong> before another tool
+            gets {approvals.length === 1 ? 'it' : 'them'}:{' '}
+            {revealInvisible(
+              formatList(
+                waiting.map(({ spelling }) => spelling),
+                6,
+              ),
             )}
-          </div>
+            .
+          </Notice>
         )}
       </div>
       <Lines

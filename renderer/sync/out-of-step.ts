@@ -53,7 +53,7 @@ export function outOfStep({ tools, rows, leftovers, importable, problems }: Matr
 
   const faults = [
     ...(offered ?? []).flatMap((each) => {
-      if (each.state === 'addition') return { ...each, phrase: 'Not in .agents yet, only in' };
+      if (each.state === 'addition') return { ...each, phrase: 'Only in' };
       return isTakenBack(each)
         ? { ...each, phrase: each.canMerge ? 'Edited both in .agents and in' : 'Edited in' }
         : [];
