@@ -264,6 +264,12 @@ test('no new file hides one that a tool reads', async () => {
   expect((await sync.cell('api', 'opencode')).detail).toContain('would hide CLAUDE.md from OpenCode');
 });
 
+test("an AGENTS.md that holds only rules does not hide CLAUDE.md from Dotdeck's own agent", async () => {
+  const { sync } = setUp({ ...FOUR, 'ws/CLAUDE.md': 'Be brief.\n' });
+  await sync.export(['codex']);
+  expect(await sync.entries()).toContainEqual(expect.objectContaining({ fields: { body: 'Be brief.' } }));
+});
+
 test('nothing is written through a link into .agents', async () => {
   const { world, sync } = setUp({
     ...FOUR,

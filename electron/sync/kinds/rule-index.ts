@@ -12,7 +12,7 @@ import { editText } from '../edits.ts';
 import type { SyncedEntry } from '../entries.ts';
 import type { Copy, ExportTarget } from './kind-syncer.ts';
 import { importableOf, lostLinks } from './rule-import.ts';
-import { noteHiddenFromAgent, type Route } from './rule-routes.ts';
+import type { Route } from './rule-routes.ts';
 
 type Entry = SyncedEntry<'rule'>;
 
@@ -51,7 +51,6 @@ function change(context: SyncContext, file: string, id: string, rule: BlockRule 
   changes.set(id, rule);
   if (waiting) return;
   const flush = () => {
-    noteHiddenFromAgent(context, file);
     editText(context, file, (text) => editRuleBlock(text, changes));
     if (!builder.readText(file)?.trim() && builder.state(file).type === 'file') builder.remove(file);
   };
@@ -126,7 +125,8 @@ export function ruleIndex(context: SyncContext, tool: CodingTool, entries: Reado
     };
   }
 
-  const { found, problems } = readEach(listInstructions(tool, context.files).candidates, (file) =>
+  const files = [...listInstructions(tool, context.files).candidates, ...(tool.paths.fallbackInstructions ?? [])];
+  const { found, problems } = readEach([...new Set(files)], (file) =>
     [...rulesIn(file)].map(([id, copy]) => copyOf(file, id, copy)),
   );
   const isCurrent = (entry: Entry, file: string) => {

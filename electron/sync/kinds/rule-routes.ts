@@ -8,7 +8,6 @@ import { hasParagraphs, splitBlock } from '../../formats/exported-block.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { readRuleBlock } from '../../formats/rule-block.ts';
 import { isInside } from '../../fs/confinement.ts';
-import { effective } from '../../protocol/entry.ts';
 import { RULE_FORMATS, withoutSpacing } from '../../tools/formats/rules.ts';
 import type { LoadedEntry } from '../../tools/load/loader.ts';
 import { readEach } from '../../tools/read/files.ts';
@@ -18,7 +17,8 @@ import type { CodingTool } from '../../tools/tool.ts';
 import { loadingWith, type SyncContext } from '../context.ts';
 import type { SyncedEntry } from '../entries.ts';
 import type { Loading } from '../loading.ts';
-import { instructionsFileOf } from './instructions.ts';
+import { repositoryFileOf } from './instructions/holding.ts';
+import { instructionsFileOf, usualFileOf } from './instructions/placement.ts';
 
 type Entry = SyncedEntry<'rule'>;
 
@@ -83,7 +83,7 @@ export class RuleRoutes {
     this.#context = context;
     this.#team = team;
     this.#instructions = instructionsOf(context);
-    this.#repositoryFile = context.scope === 'workspace' ? path.join(context.base, 'AGENTS.md') : undefined;
+    this.#repositoryFile = context.scope === 'workspace' ? repositoryFileOf(context) : undefined;
     // The answers must be those of the disk before any tool's rules are written.
     for (const tool of Object.values(context.tools)) this.#ownFiles(tool);
   }
@@ -98,7 +98,9 @@ export class RuleRoutes {
       return { by: 'other', file: instructions, why: `${name} gets its text with agents.md, which has it too.` };
     const listed = this.#listed(tool).get(entry.id);
     const inBlock = listed && this.#blockOf(this.#instructionsFile(tool)).get(entry.id);
-    if (listed && !inBlock) return { by: 'list', file: listed.path };
+    // A line that another tool needs in the same file must not pass for a second copy.
+    if (listed && !inBlock && !this.isIndexOfTeam(this.#instructionsFile(tool) ?? '', tool))
+      return { by: 'list', file: listed.path };
 
     const carrier = trigger === 'always_on' ? this.#carriers(entry).get(tool) : undefined;
     if (carrier && hasParagraphs(this.#ownTextOf(carrier), body))
@@ -130,8 +132,8 @@ export class RuleRoutes {
   }
 
   /** A tool of the team that has no files for rules keeps its index in this file. */
-  isIndexOfTeam(file: string): boolean {
-    return this.#indexed().some((tool) => this.#isSameFile(file, this.#instructionsFile(tool)));
+  isIndexOfTeam(file: string, besides?: CodingTool): boolean {
+    return this.#indexed().some((tool) => tool !== besides && this.#isSameFile(file, this.#instructionsFile(tool)));
   }
 
   /** The result is the file of Claude Code's from which VS Code gets a rule that it has a file for itself. */
@@ -176,7 +178,9 @@ export class RuleRoutes {
 
   readonly #instructionsFile: (tool: CodingTool) => string | undefined = remembered((tool) => {
     const { builder, tools } = this.#context;
-    const file = ifReadable('', () => instructionsFileOf(this.#context, tool)) ?? tool.paths.instructions?.[0];
+    // Only the export of agents.md leads a tool from its usual file to one that the team shares.
+    const choose = this.#instructions ? instructionsFileOf : usualFileOf;
+    const file = ifReadable('', () => choose(this.#context, tool)) ?? tool.paths.instructions?.[0];
     // A new CLAUDE.md would hide the AGENTS.md that another tool is about to get.
     const isAwaited = (other: CodingTool) => this.#instructionsFile(other) === this.#repositoryFile;
     const isSpare = tool === tools['claude-code'] && file && !this.#instructions && !builder.exists(file);
@@ -274,23 +278,15 @@ const known = new WeakMap<SyncContext['entries'], Map<string, RuleRoutes>>();
 /** A tool outside the team gets the routes that it would have on joining. */
 export function routesFor(context: SyncContext, tool: CodingTool): RuleRoutes {
   const ids = OTHER_TOOL_IDS.filter((id) => id === tool.id || context.team.includes(id));
+  // Claude Code's file may be another once an earlier tool's export has made AGENTS.md.
+  const key = `${ids} ${context.builder.exists(repositoryFileOf(context))}`;
   const byTeam = known.get(context.entries) ?? new Map<string, RuleRoutes>();
   const routes =
-    byTeam.get(`${ids}`) ??
+    byTeam.get(key) ??
     new RuleRoutes(
       context,
       ids.map((id) => context.tools[id]),
     );
-  known.set(context.entries, byTeam.set(`${ids}`, routes));
+  known.set(context.entries, byTeam.set(key, routes));
   return routes;
-}
-
-/** Dotdeck's own agent takes a repository's instructions from another file only while there is no AGENTS.md. */
-export function noteHiddenFromAgent({ builder, base, scope, resolution }: SyncContext, file: string): void {
-  const isNew = scope === 'workspace' && file === path.join(base, 'AGENTS.md') && !builder.exists(file);
-  const [hidden] = isNew ? effective(resolution.entries, 'repo-instructions') : [];
-  if (hidden)
-    builder.notes.push(
-      `Dotdeck will read the new AGENTS.md and not ${path.basename(hidden.source.path)}. To keep its text, import it first.`,
-    );
 }

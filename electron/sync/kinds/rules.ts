@@ -9,6 +9,7 @@ import { readInstructions } from '../../tools/read/instructions.ts';
 import type { CodingTool } from '../../tools/tool.ts';
 import type { SyncContext } from '../context.ts';
 import type { SyncedEntry } from '../entries.ts';
+import { repositoryFileOf } from './instructions/holding.ts';
 import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
 import { isInstructions, ruleFiles } from './rule-files.ts';
 import { importableOf, lostLinks } from './rule-import.ts';
@@ -103,10 +104,12 @@ export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
 
   /** A rule whose trigger changes may move between a file and the index. Its old copy goes, but no edit with it. */
   function withMove(target: ExportTarget, entry: Entry): ExportTarget {
-    const isLeft = ({ path: file }: Copy<Entry>) =>
-      files?.copies.length && isInsideAny(file, tool.paths.rules ?? [])
-        ? files.isLoaded(entry.id)
-        : !index?.isCurrent(entry, file) && !routesFor(context, tool).isIndexOfTeam(file);
+    function isLeft({ path: file }: Copy<Entry>): boolean {
+      if (files && isInsideAny(file, tool.paths.rules ?? [])) return files.isLoaded(entry.id);
+      // AGENTS.md may serve a tool outside the team.
+      const isInUse = file === repositoryFileOf(context) && index?.isCurrent(entry, file);
+      return !isInUse && !routesFor(context, tool).isIndexOfTeam(file);
+    }
     const old = copiesById.get(entry.id)?.find((copy) => copy.path !== target.path && isLeft(copy));
     if (!old || target.match === 'native' || target.match === 'elsewhere') return target;
     const location = { kind: entry.kind, id: entry.id, path: old.path };

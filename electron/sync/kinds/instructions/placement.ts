@@ -77,7 +77,7 @@ export function packagesOf({ base }: SyncContext): string[] {
 }
 
 /** The result is the file that suits the tool, before the editors of the team are considered. */
-function usualFileOf(context: SyncContext, tool: CodingTool): string | undefined {
+export function usualFileOf(context: SyncContext, tool: CodingTool): string | undefined {
   const { teamLoading } = context;
   const listing = listInstructions(tool, context.files);
   const candidates = placesOf(context, listing.candidates);
