@@ -151,6 +151,8 @@ describe('adopt', () => {
     await syncIn(world).adopt('replace');
     await syncIn(world).export(['claude-code'], true);
     expect(snapshotOf(world.path('ws/.claude'))).toEqual(before);
+    const { importable } = await syncIn(world).matrix();
+    expect(importable.filter(({ state, whyNotAdopted }) => state !== 'impossible' && !whyNotAdopted)).toEqual([]);
   });
 });
 

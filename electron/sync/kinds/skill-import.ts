@@ -63,6 +63,9 @@ export function importableSkill(
   const { builder } = context;
   const real = builder.realPath(folder);
   if (isInside(real, context.realFolder) || builder.state(real).type !== 'folder') return undefined;
+  // The link may lead the other way, from `.agents` to the tool's folder.
+  const own = path.join(context.folder, 'skills', path.basename(real));
+  if (readEach([own], () => [builder.realPath(own)]).found.includes(real)) return undefined;
   const { file, keys, description } = describedSkillAt(context, folder);
   // Such a skill is imported as the command that it stands for.
   if (tool.id === 'codex' && commandOfSkill(keys)) return undefined;
