@@ -358,6 +358,15 @@ describe('import', () => {
     }
   });
 
+  test('a time limit that is no number, and a matcher that picks nothing, are named', async () => {
+    const hooks = { AfterAgent: [on(null, './a.sh', { timeout: '5000' })], BeforeTool: [on('REPLACE', './b.sh')] };
+    const sync = setUp(null, { 'ws/.gemini/settings.json': { json: { hooks } } });
+    expect(await sync.offered()).toMatchObject([
+      { id: 'a', dropped: [expect.stringContaining('time limit')] },
+      { id: 'b', state: 'impossible', detail: expect.stringContaining('REPLACE') },
+    ]);
+  });
+
   test('a file that cannot be read is named, and nothing is written over it', async () => {
     const sync = setUp({ guard }, { [CLAUDE]: '{ "hooks": "none" }' });
     await expect(sync.export(['claude-code'])).rejects.toThrow(/settings\.json.*"hooks" must be/);

@@ -58,6 +58,8 @@ export function fromToolHandler(own: HookFormat, place: HookPlace, { keys, ...wh
     ...(Object.keys(extra).length > 0 && { extra }),
   };
   const dropped = Object.keys(omit(keys, managedKeysOf(format)));
+  if (seconds === null && limit !== undefined && limit !== null)
+    dropped.push(`the time limit of ${when.event}, which is no number above 0`);
   if (seconds !== handler.timeout) dropped.push(`the time limit of ${seconds} s, which is rounded up`);
   if (format === COPILOT_CAMEL_CASE) dropped.push(`the field names of ${when.event}, which other tools do not send`);
   try {
