@@ -99,7 +99,7 @@ export class RuleRoutes {
     const listed = this.#listed(tool).get(entry.id);
     const inBlock = listed && this.#blockOf(this.#instructionsFile(tool)).get(entry.id);
     // A line that another tool needs in the same file must not pass for a second copy.
-    if (listed && !inBlock && !this.isIndexOfTeam(this.#instructionsFile(tool) ?? '', tool))
+    if (listed && !inBlock && !this.isNeededBesides(tool, entry, this.#instructionsFile(tool) ?? ''))
       return { by: 'list', file: listed.path };
 
     const carrier = trigger === 'always_on' ? this.#carriers(entry).get(tool) : undefined;
@@ -131,9 +131,12 @@ export class RuleRoutes {
     return { by: 'index', file, isWhole: false, why, listed: inBlock?.isWhole ? undefined : listed?.path };
   }
 
-  /** A tool of the team that has no files for rules keeps its index in this file. */
-  isIndexOfTeam(file: string, besides?: CodingTool): boolean {
-    return this.#indexed().some((tool) => tool !== besides && this.#isSameFile(file, this.#instructionsFile(tool)));
+  /** Another tool of the team gets the rule from the block in this file. */
+  isNeededBesides(tool: CodingTool, entry: Entry, file: string): boolean {
+    return this.#team.some((other) => {
+      const route = other === tool ? undefined : this.routeOf(other, entry);
+      return route?.by === 'index' && this.#isSameFile(file, route.file);
+    });
   }
 
   /** The result is the file of Claude Code's from which VS Code gets a rule that it has a file for itself. */

@@ -108,7 +108,7 @@ export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
       if (files && isInsideAny(file, tool.paths.rules ?? [])) return files.isLoaded(entry.id);
       // AGENTS.md may serve a tool outside the team.
       const isInUse = file === repositoryFileOf(context) && index?.isCurrent(entry, file);
-      return !isInUse && !routesFor(context, tool).isIndexOfTeam(file);
+      return !isInUse && !routesFor(context, tool).isNeededBesides(tool, entry, file);
     }
     const old = copiesById.get(entry.id)?.find((copy) => copy.path !== target.path && isLeft(copy));
     if (!old || target.match === 'native' || target.match === 'elsewhere') return target;
