@@ -1,6 +1,7 @@
 // A tool's file of instructions is made to stand by itself here: its imports become their text, and its paths start at
 // the folder in which the tools are started.
 import path from 'node:path';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { splitFrontMatter } from '../../formats/front-matter.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { type Paragraph, paragraphsOf } from '../../formats/paragraphs.ts';
@@ -58,16 +59,20 @@ export interface StandingText {
   brought: string[];
   /** These imports are not in the text, and stay in the tool's file. Each name is as that file would write it. */
   left: { name: string; file: string; why: string }[];
-  /** The text has links to other files. */
-  hasLinks: boolean;
 }
 
-/** One text may bring in this many files and characters. */
-const [MAX_FILES, MAX_LENGTH] = [200, 1_000_000];
+/** One text may have this many imports, which may bring in this many characters. */
+const [MAX_NAMES, MAX_LENGTH] = [1000, 1_000_000];
 
 const LINK = /(`+)[^`\n]{0,2000}\1|(\]\(<?|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]: +(?=\S*[./]\w))([^\s()<>]{1,1000})/gm;
 const isRelative = (target: string) => !/^(?:[a-z][\w+.-]*:|[/#~$<{])/i.test(target);
 const slashed = (from: string, to: string) => path.relative(from, to).replaceAll(path.sep, '/') || '.';
+
+export const hasRelativeLinks = (text: string) =>
+  paragraphsOf(text).some(
+    ({ type, text }) =>
+      type !== 'code' && [...text.matchAll(LINK)].some(([, code, , target = '']) => !code && isRelative(target)),
+  );
 
 /** The front matter is as it was written. A text whose first line only looks like its start has none. */
 export function splitHeader(text: string): { header: string; body: string } {
@@ -91,16 +96,14 @@ function asCode(text: string, name: string): string {
 /** `body` is what `top` holds below its front matter. */
 export function standingTextOf(top: string, body: string, options: TextOptions): StandingText {
   const { files, syntax, home, root } = options;
-  const result: StandingText = { text: '', brought: [], left: [], hasLinks: false };
+  const result: StandingText = { text: '', brought: [], left: [] };
   const seen = new Set([top]);
-  let length = 0;
+  let [length, names] = [0, 0];
 
   function withLinksMoved({ type, text }: Paragraph, folder: string): string {
-    if (type === 'code' || !text.includes(']')) return text;
+    if (type === 'code' || root === undefined || folder === root) return text;
     return text.replace(LINK, (all, code?: string, opening = '', target = '') => {
       if (code || !isRelative(target)) return all;
-      result.hasLinks = true;
-      if (root === undefined || folder === root) return all;
       // Many writers start a path at the repository's root, wherever their file lies.
       const exists = (from: string) =>
         readEach([path.resolve(from, target.replace(/[#?].*/, ''))], (at) =>
@@ -131,7 +134,7 @@ export function standingTextOf(top: string, body: string, options: TextOptions):
     const [saved] = readEach([file], () => [toPlainText(files.readText(file) ?? '')]).found;
     if (saved === undefined) return leave('it cannot be read as text');
     length += saved.length;
-    if (length > MAX_LENGTH || seen.size > MAX_FILES) return leave('the imports hold too much');
+    if (length > MAX_LENGTH) return leave('the imports hold too much');
     if (findShapes(saved).length > 0 || findKeyBlocks(saved).length > 0) return leave('it may hold secrets');
     seen.add(file);
     result.brought.push(file);
@@ -141,7 +144,11 @@ export function standingTextOf(top: string, body: string, options: TextOptions):
   }
 
   function expand(file: string, text: string, depth: number): string {
-    const imports = Map.groupBy(text.includes('@') ? (syntax?.find(text) ?? []) : [], ({ line }) => line - 1);
+    const found = text.includes('@') ? (syntax?.find(text) ?? []) : [];
+    names += found.length;
+    if (names > MAX_NAMES)
+      throw new DotdeckError('limit_exceeded', `${top} has more than 1,000 @ imports, with the files that it imports.`);
+    const imports = Map.groupBy(found, ({ line }) => line - 1);
     const lines = text.split('\n');
     const parts: string[] = [];
     let done = 0;
@@ -165,8 +172,7 @@ export function standingTextOf(top: string, body: string, options: TextOptions):
           return line;
         });
       const whole = [own.join('\n'), ...brought].filter(Boolean).join('\n\n');
-      const gap = lines.slice(done, paragraph.start);
-      if (whole) parts.push(...gap, whole);
+      if (whole) parts.push([...lines.slice(done, paragraph.start), whole].join('\n'));
       if (brought.length > 0 && lines[paragraph.end]?.trim()) parts.push('');
       done = paragraph.end;
     }

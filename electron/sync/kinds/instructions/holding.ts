@@ -37,6 +37,8 @@ export interface Holding {
   body: string;
   /** This is the body as `agents.md` would have it. */
   own: StandingText;
+  /** The own text has more than headings and comments. */
+  saysSomething: boolean;
   /** The file has no markers, and its own text is the copy, as after an import. */
   isWhole: boolean;
   /** The own text has gone into `agents.md`, so that an export loses nothing by taking it out. */
@@ -45,11 +47,21 @@ export interface Holding {
   fingerprint?: string;
 }
 
+/** A file's own text is compared with `agents.md` once for each state of the two. */
+interface OwnText {
+  body: string;
+  source: string;
+  own: StandingText;
+  saysSomething: boolean;
+  isInSource: boolean;
+  isLikeSource: boolean;
+}
+
 /** These answers hold for as long as their context does. */
 interface Memory {
   known?: string[];
   places: Map<string, string>;
-  texts: Map<string, { body: string; own: StandingText }>;
+  texts: Map<string, OwnText>;
   /** The newest version comes first, and undefined marks the end. */
   committed: (string | undefined)[];
 }
@@ -138,10 +150,10 @@ function whyLeft(context: SyncContext, top: string, file: string): string | unde
   return isPersonal ? "it is one person's own" : undefined;
 }
 
-function ownTextOf(context: SyncContext, file: string, body: string): StandingText {
+function ownTextOf(context: SyncContext, file: string, body: string, source: string): OwnText {
   const { texts } = memoryOf(context);
   const known = texts.get(file);
-  if (known?.body === body) return known.own;
+  if (known?.body === body && known.source === source) return known;
   const own = standingTextOf(file, body, {
     files: context.files,
     syntax: importSyntaxOf(file, Object.values(context.tools), context.files),
@@ -149,8 +161,12 @@ function ownTextOf(context: SyncContext, file: string, body: string): StandingTe
     root: context.scope === 'workspace' ? context.base : undefined,
     whyLeft: (imported) => whyLeft(context, file, imported),
   });
-  texts.set(file, { body, own });
-  return own;
+  const saysSomething = statementsOf(own.text).length > 0;
+  const isInSource = saysSomething && missingFrom(source, own.text).length === 0;
+  const isLikeSource = isInSource || (saysSomething && overlaps(own.text, source, { rewords: true }));
+  const compared = { body, source, own, saysSomething, isInSource, isLikeSource };
+  texts.set(file, compared);
+  return compared;
 }
 
 /** A text that `agents.md` had in a recent commit holds no edit that could be lost. */
@@ -174,13 +190,10 @@ export function holdingOf(context: SyncContext, file: string): Holding {
   const { exported, rest } = inFile(file, () => splitBlock(readInstructions(file, context.files) ?? ''));
   const { header, body } = splitHeader(rest);
   const [source, location] = [sourceTextOf(context), locationOf(file)];
-  const own = ownTextOf(context, file, body);
+  const { own, saysSomething, isInSource, isLikeSource } = ownTextOf(context, file, body, source);
   const isTaken =
-    statementsOf(own.text).length > 0 &&
-    source !== '' &&
-    (missingFrom(source, own.text).length === 0 ||
-      records.matches(ownLocationOf(context, file), wholeFingerprintOf(own.text)));
-  const holding = { file, header, body, own, isTaken, isWhole: false };
+    isInSource || (source !== '' && records.matches(ownLocationOf(context, file), wholeFingerprintOf(own.text)));
+  const holding = { file, header, body, own, saysSomething, isTaken, isWhole: false };
   /** A clone may have a copy and no record of it. */
   const recognises = (text: string, fingerprint: string) => {
     const isKnown = text !== source && !records.has(location) && wasCommitted(context, text);
@@ -203,7 +216,7 @@ export function holdingOf(context: SyncContext, file: string): Holding {
   const isWhole =
     recorded !== undefined ||
     [own.text, body].includes(source) ||
-    (overlaps(own.text, source, { rewords: true }) && (records.has(location) || recognises(own.text, fingerprint)));
+    (isLikeSource && (records.has(location) || recognises(own.text, fingerprint)));
   return isWhole ? { ...holding, isWhole, isTaken: true, fingerprint: recorded ?? fingerprint } : holding;
 }
 
@@ -211,7 +224,7 @@ export function holdingOf(context: SyncContext, file: string): Holding {
 export const isCopy = ({ block, isTaken }: Holding) => block !== undefined || isTaken;
 
 /** The file has something to say that `agents.md` has not taken. */
-export const hasOwnText = ({ own, isTaken }: Holding) => !isTaken && statementsOf(own.text).length > 0;
+export const hasOwnText = ({ saysSomething, isTaken }: Holding) => saysSomething && !isTaken;
 
 /** The file's own text has an import of this other file. */
 export const importsFile = (context: SyncContext, { own }: Holding, other: string) =>

@@ -7,7 +7,7 @@ import { joinParagraphs, missingFrom, paragraphsOf } from '../../../formats/para
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { inFile } from '../../../tools/read/files.ts';
-import { splitHeader } from '../../../tools/read/instruction-text.ts';
+import { hasRelativeLinks, splitHeader } from '../../../tools/read/instruction-text.ts';
 import { isConditionalRule, otherRuleKeys } from '../../../tools/read/instructions.ts';
 import type { SyncContext } from '../../context.ts';
 import { editText } from '../../edits.ts';
@@ -121,7 +121,7 @@ function addOwnText(context: SyncContext, file: string): void {
     );
   for (const { name: imported, why } of own.left)
     note(`@${imported} stays in ${name} and is not copied, since ${why}.`);
-  if (own.hasLinks)
+  if (hasRelativeLinks(own.text))
     note(
       scope === 'workspace'
         ? `The links of ${name} start at the repository's root in agents.md, as they must in an exported AGENTS.md. They do not open from the .agents folder.`

@@ -8,6 +8,7 @@ import { editRuleBlock, readRuleBlock, splitRuleBlock } from '../../../formats/r
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { readEach } from '../../../tools/read/files.ts';
+import { hasRelativeLinks } from '../../../tools/read/instruction-text.ts';
 import { linkWrittenAsText, listInstructions } from '../../../tools/read/instructions.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
@@ -153,6 +154,10 @@ export function targetOf(context: SyncContext, tool: CodingTool, entry: Entry): 
       if (home && (match !== 'same' || seconds.length === 0)) {
         replaceCopy(context, tool, home, body);
         builder.keepAsPrivateAs(file, entry.realPath);
+        if (home.block === undefined && path.dirname(file) !== context.base && hasRelativeLinks(body))
+          builder.notes.push(
+            `The relative links of agents.md go into ${loading.shown(file)} as they are, and may not open from there.`,
+          );
         records.record(locationOf(file), wanted, { text: builder.readText(entry.realPath) ?? undefined });
       }
       for (const { holding, pointer } of seconds) {
