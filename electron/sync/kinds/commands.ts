@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { quote } from '../../base/diagnostics.ts';
 import { MAX_TREE_DEPTH } from '../../base/limits.ts';
-import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { fold, normalizeId, valueByFoldedKey } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { isPassedOver } from '../../protocol/discovery/markdown-tree.ts';
@@ -11,6 +10,7 @@ import {
   editCommandFile,
   editInlineCommand,
   HIDING_POLICY,
+  newCommandFile,
   SETTINGS_VARIABLE,
   skillDescriptionOf,
   skillNameOf,
@@ -191,8 +191,12 @@ function ownFileSyncer(context: SyncContext, tool: CodingTool, format: CommandFo
       fromTool,
       saysTheSame,
       remove,
-      edit: (text, content, _file, copy) =>
-        copy?.at ? editInlineCommand(text, copy.at, content) : editCommandFile(format, text, content, copy?.content),
+      edit(text, content, _file, copy, entry) {
+        if (!copy) return newCommandFile(format, entry.spelling, content);
+        return copy.at
+          ? editInlineCommand(text, copy.at, content)
+          : editCommandFile(format, text, content, copy.content);
+      },
       sourceFileFor: (name) => sourceFileFor(context, name),
     });
   const syncer = syncerOf(inUse);
@@ -223,9 +227,8 @@ function ownFileSyncer(context: SyncContext, tool: CodingTool, format: CommandFo
     const target = syncer.targetOf(entry);
     const { path: file, match } = target;
     if (match === 'absent') assertFree(entry, file);
-    const lacksPolicy = isCodex && !policyAt(file);
+    const lacksPolicy = isCodex && !(copy && policyAt(file));
     function write(): void {
-      if (!copy && format.keysFor) builder.writeText(file, editFrontMatter('', format.keysFor(entry.spelling)));
       target.write();
       if (lacksPolicy) builder.writeText(beside(file, POLICY), HIDING_POLICY);
     }

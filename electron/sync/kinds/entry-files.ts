@@ -37,7 +37,7 @@ export interface EntryFileFormat<Entry, Content, File extends EntryFile<Content>
   newFileFor(entry: Entry): string;
   toTool(entry: Entry): { content: Content; dropped: string[] };
   /** The result is the tool's file with this content. An empty text gives a new file. */
-  edit(text: string, content: Content, file: string, copy?: File): string;
+  edit(text: string, content: Content, file: string, copy: File | undefined, entry: Entry): string;
   /** `replaced` is the text of the entry that the import changes, which may hold more than the tool could carry. */
   fromTool(file: File, replaced?: string): ImportedText;
   /** The file says what the entry does, although an export would spell it in another way or refuse it. */
@@ -88,7 +88,7 @@ export function entryFileSyncer<
       fingerprint: copy && fingerprintOf(copy.content),
       wanted: fingerprintOf(content),
       dropped,
-      write: () => editText(context, file, (text) => inFile(file, () => format.edit(text, content, file, copy))),
+      write: () => editText(context, file, (text) => inFile(file, () => format.edit(text, content, file, copy, entry))),
     };
   }
 

@@ -1,7 +1,9 @@
 // This table says in what kind of file each tool keeps a command, and how such a file is named and changed.
 import path from 'node:path';
+import { dump } from 'js-yaml';
 import { stringify } from 'smol-toml';
 import type { OtherToolId } from '../../../shared/other-tools.ts';
+import { withFrontMatter } from '../../formats/front-matter.ts';
 import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
 import { editJson } from '../../formats/json-edit.ts';
 import { setTopLevelKeys } from '../../formats/toml-edit.ts';
@@ -95,14 +97,32 @@ function newToml({ description, body }: CommandText): string {
   return `${head}${head && '\n'}${isLiteral ? `prompt = '''\n${body}\n'''` : stringify({ prompt: body }).trimEnd()}\n`;
 }
 
+/** One key's YAML is made without reading the file again, which an edit would do for each. */
+export function newCommandFile(format: CommandFormat, name: string, wanted: CommandText): string {
+  if (format.suffix === '.toml') return newToml(wanted);
+  const { description, argumentHint, body } = wanted;
+  const keys = {
+    ...format.keysFor?.(name),
+    ...(description && { description }),
+    ...(argumentHint && { 'argument-hint': argumentHint }),
+  };
+  if (Object.keys(keys).length === 0) return editFrontMatter('', {}, body);
+  const asYaml = (key: string, value: unknown) =>
+    dump({ [key]: value }, { lineWidth: -1, quoteStyle: 'double', forceQuotes: `${value}`.includes('\n') }).slice(
+      0,
+      -1,
+    );
+  return withFrontMatter(keys, `\n${body}\n`, asYaml);
+}
+
 /** `old` is what the file says now. A key that agrees is left as it was written. */
-export function editCommandFile(format: CommandFormat, text: string, wanted: CommandText, old?: CommandText): string {
-  const changed = format.carries.filter((key) => wanted[key] !== (old?.[key] ?? ''));
+export function editCommandFile(format: CommandFormat, text: string, wanted: CommandText, old: CommandText): string {
+  const changed = format.carries.filter((key) => wanted[key] !== old[key]);
   const keys = Object.fromEntries(
     changed.map((key) => [key === 'argumentHint' ? 'argument-hint' : key, wanted[key] || undefined]),
   );
   if (format.suffix !== '.toml') return editFrontMatter(text, keys, wanted.body);
-  const isOnlyOurs = !text.trim() || (old && text === newToml(old));
+  const isOnlyOurs = text === newToml(old);
   return isOnlyOurs ? newToml(wanted) : setTopLevelKeys(text, { ...keys, prompt: wanted.body });
 }
 
