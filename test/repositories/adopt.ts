@@ -1,6 +1,5 @@
-// `node test/repositories/adopt.ts REPOSITORY…` adopts a clone of each, and says what a tool lost or got twice by it.
+// `node test/repositories/adopt.ts REPOSITORY…` adopts a copy of each, and says what a tool lost or got twice by it.
 // It starts nothing that a repository holds: approving lets an export copy a server or a hook, and no more.
-import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -92,6 +91,7 @@ async function tryOn(world: World): Promise<{ outcome: string; faults: string[] 
   for (const _ of plans.filter(({ applied }) => applied)) await world.run(['undo', '--create']);
   if (digestOf(world.ws) !== bytes) faults.push('Undo did not restore every byte.');
   const [{ files, conflicts, tokens }] = plans;
+  if (files.length === 0) faults.push('There was nothing to adopt.');
   const cost = tokens.map((each) => `${each.tool} ${each.before}→${each.after}`).join(', ');
   return {
     outcome: `${files.length} files, ${conflicts.length} in conflict, ${left} copies left out of sync; ${cost}`,
@@ -102,7 +102,7 @@ async function tryOn(world: World): Promise<{ outcome: string; faults: string[] 
 for (const repository of process.argv.slice(2)) {
   const world = createWorld();
   try {
-    execFileSync('git', ['clone', '--quiet', '--shared', path.resolve(repository), world.ws]);
+    fs.cpSync(repository, world.ws, { recursive: true, verbatimSymlinks: true });
     const { outcome, faults } = await tryOn(world);
     console.log(
       [`${faults.length > 0 ? '✗' : '✓'} ${path.basename(repository)}: ${outcome}`, ...faults].join('\n    '),
