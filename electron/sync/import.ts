@@ -115,7 +115,7 @@ export async function addImport(
       if (merged !== undefined && !choice.onConflict) note('changed on both sides, and the two are merged.');
       if (dropped.length === 0) return;
       note(`imported without: ${dropped.join(', ')}.`, name);
-      summary.count(tool.id, candidate, `These keys are not imported: ${dropped.join(', ')}.`, true);
+      summary.count(tool.id, candidate, `Not imported: ${dropped.join(', ')}.`, true);
     } catch (error) {
       if (!(error instanceof UntranslatableError)) throw error;
       if (context.isAdopting) return refuse(error.message);

@@ -42,8 +42,8 @@ export class Summary {
       this.note(tool, subject, detail);
       this.count(tool, subject, detail, true);
     } else if (keys) {
-      this.note(tool, subject, `these keys do not carry over: ${keys}.`);
-      this.count(tool, subject, `These keys do not carry over: ${keys}.`, true);
+      this.note(tool, subject, `not carried: ${keys}.`);
+      this.count(tool, subject, `Not carried: ${keys}.`, true);
     }
   }
 

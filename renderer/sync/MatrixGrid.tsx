@@ -21,7 +21,7 @@ const ENTRY_COLUMN: NameColumn<Row> = {
 /** A row is one line high, so an icon stands for the keys that are not carried. Its tooltip and the details name them. */
 function SyncState({ cell }: { cell: Cell }) {
   const { dropped } = cell;
-  const notCarried = dropped.length > 0 && `${describeDropped(dropped)}: ${dropped.join(', ')}`;
+  const notCarried = dropped.length > 0 && describeDropped(dropped);
   return (
     <>
       <StatusBadge badge={badgeOf(cell)} />

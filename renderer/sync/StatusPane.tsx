@@ -60,7 +60,7 @@ function notCarriedLines({ notCarried }: Matrix): Line[] {
     group.slice(0, 1).map(({ kind, id, reason }) => ({
       kind,
       spelling: id,
-      text: `${namesOf(group.map(({ tool }) => tool))}: ${reason}`,
+      text: `${namesOf(group.map(({ tool }) => tool))}. ${reason}`,
     })),
   );
 }

@@ -113,8 +113,8 @@ test('user files get one cell or chosen tools, and a hand edit only after a yes'
 
   await test.step('the keyboard walks the cells, and Enter exports one', async () => {
     await cell(page, 'docs', 'Claude Code').click();
-    await expect(details(page)).toContainText('1 key not carried: timeout');
-    await expect(cell(page, 'docs', 'Claude Code').getByRole('img')).toHaveAccessibleName('1 key not carried: timeout');
+    await expect(details(page)).toContainText('Not carried: timeout');
+    await expect(cell(page, 'docs', 'Claude Code').getByRole('img')).toHaveAccessibleName('Not carried: timeout');
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('ArrowRight');
     await expect(details(page)).toContainText(/events.*Codex.*Not supported.*(variable|TEAM)/);

@@ -119,7 +119,7 @@ test("keys that give power stay in Claude Code's file, and are never written the
   expect((await sync.import('claude-code')).notes.join()).toContain('without: allowed-tools, hooks');
   expect(world.read(OWN)).not.toContain('allowed-tools');
   replace(OWN, 'Go.', 'Stop.');
-  expect((await sync.export(['claude-code'])).notes.join()).toContain('do not carry over: allowed-tools');
+  expect((await sync.export(['claude-code'])).notes.join()).toContain('not carried: allowed-tools');
   expect(world.read(COPIES['claude-code'])).toBe(theirs.replace('Go.', 'Stop.'));
   expect(world.read('ws/.claude/commands/own.md')).toBe('Go.\n');
 });
