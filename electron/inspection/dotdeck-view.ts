@@ -76,7 +76,9 @@ function whenRuleApplies({ trigger, globs }: FieldsOf<'rule'>): string | undefin
   if (trigger === 'glob')
     return `It arrives when the agent first reads or writes a file that matches ${globs.join(', ')}.`;
   if (trigger === 'model_decision') return 'Dotdeck lists it to the model, which reads it when its description fits.';
-  return trigger === 'manual' ? 'It is not listed to the model, and loads only when you ask for it.' : undefined;
+  return trigger === 'manual'
+    ? 'It is not listed to the model, and loads when you type its ID after a slash.'
+    : undefined;
 }
 
 /** An entry can be in effect and still not be in a request. */

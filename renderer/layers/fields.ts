@@ -37,7 +37,7 @@ const TRIGGERS: Record<RuleTrigger, string> = {
   always_on: 'Always',
   glob: 'When the agent reads or writes one of its files',
   model_decision: 'When the model finds that its description fits',
-  manual: 'Only when you ask for it',
+  manual: 'When you type its ID after a slash',
 };
 
 function showField(name: string, value: unknown): string {

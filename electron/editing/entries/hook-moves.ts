@@ -2,9 +2,9 @@
 import { listOf } from '../../../shared/count.ts';
 import { whyNotOverridden } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
-import type { HookHandler } from '../../../shared/manifest.ts';
 import { shellLinesOf } from '../../formats/shell-lines.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
+import { lineOf } from '../../trust/hook-handlers.ts';
 import { type ShellLine, scriptsOfShellLines } from '../../trust/shell-scripts.ts';
 import { nameOf } from '../preview/effects.ts';
 import type { EntryEditor } from './entry-editor.ts';
@@ -21,17 +21,12 @@ export function assertMayOverride(entry: ResolvedEntry): void {
   }
 }
 
-function lineOf({ command, extra }: HookHandler): ShellLine[] {
-  if (!command) return [];
-  return [Array.isArray(extra?.args) ? [command, ...extra.args.map(String)] : command];
-}
-
 function linesOf({ kind, fields }: ResolvedEntry): ShellLine[] {
-  if (kind === 'hook') return fields.handlers.flatMap(lineOf);
+  if (kind === 'hook') return fields.handlers.map(lineOf).filter((line) => line !== null);
   return kind === 'command' ? shellLinesOf(fields.body).map(({ command }) => command) : [];
 }
 
-/** What is global needs no approval and starts in whichever workspace is open, so it would run any clone's script of that name. */
+/** What is global starts in whichever workspace is open, so a script's relative name would mean that workspace's. */
 export function checkMoveToGlobal({ resolution, builder }: EntryEditor, entry: ResolvedEntry): void {
   const lines = linesOf(entry);
   const found = scriptsOfShellLines(lines, resolution.config).map(({ name }) => name);
@@ -39,8 +34,8 @@ export function checkMoveToGlobal({ resolution, builder }: EntryEditor, entry: R
   const names =
     found.length > 0 ? found : lines.flatMap((line) => RELATIVE_PROGRAM.exec([line].flat().join(' '))?.[0] ?? []);
   if (names.length > 0) {
-    const message = `The ${nameOf(entry)} runs ${listOf(names.slice(0, 3))} of this workspace. In the global layer it would run whatever another repository keeps under that name, with no approval. Move the script into your home, and name it by its full path first.`;
+    const message = `The ${nameOf(entry)} runs ${listOf(names.slice(0, 3))} of this workspace. In the global layer that would mean whatever another repository keeps under that name. Move the script into your home, and name it by its full path first.`;
     throw new DotdeckError('refused', message);
   }
-  if (lines.length > 0) builder.notes.push("Its commands will start in each workspace's folder, with no approval.");
+  if (lines.length > 0) builder.notes.push("Its commands will start in each workspace's folder, as your own.");
 }
