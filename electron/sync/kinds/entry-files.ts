@@ -1,4 +1,4 @@
-// Most tools keep a command or a rule in a file of its own. Such files are compared, written and imported here.
+// Most tools keep a command in a file of its own. Such files are compared, written and imported here.
 import { isDeepStrictEqual } from 'node:util';
 import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
 import { normalizeId } from '../../formats/names.ts';

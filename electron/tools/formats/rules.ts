@@ -73,7 +73,7 @@ export const RULE_FORMATS: Partial<Record<OtherToolId, RuleFormat>> = {
   },
 };
 
-export const isAtTop = (glob: string) => !glob.includes('/');
+const isAtTop = (glob: string) => !glob.includes('/');
 
 const atAnyDepth = (glob: string) => (glob.slice(0, -1).includes('/') ? glob : glob.replace(/^!?/, '$&**/'));
 
