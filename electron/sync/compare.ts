@@ -204,7 +204,9 @@ function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syn
     return (second && removalWithNote(context, tool, entry, second, status.detail)) || status;
   } catch (error) {
     if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
-    if (!(error instanceof LostLimitError && copy))
+    const isOutdated = error instanceof UntranslatableError && entry.kind === 'command';
+    // An earlier copy would go on saying or allowing what the entry no longer does.
+    if (!copy || !(isOutdated || error instanceof LostLimitError))
       return createStatus(error instanceof UntranslatableError ? 'inexpressible' : 'unreadable', error.message);
     const stays = `${error.message} ${tool.name} has one by this name, which stays.`;
     return (

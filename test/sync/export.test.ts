@@ -129,8 +129,8 @@ describe('servers', () => {
 
   test('a literal secret is not copied', async () => {
     const world = scratchWorld({ [MCP]: servers({ a: { command: 'x', env: { API_KEY: 'hunter2' } } }) });
-    expect((await syncIn(world).export(['cursor'])).variables).toEqual(['A_API_KEY']);
-    expect(world.read('ws/.cursor/mcp.json')).toContain('"API_KEY": "${env:A_API_KEY}"');
+    expect((await syncIn(world).export(['cursor'])).variables).toEqual(['API_KEY']);
+    expect(world.read('ws/.cursor/mcp.json')).toContain('"API_KEY": "${env:API_KEY}"');
   });
 });
 

@@ -107,16 +107,17 @@ describe('a literal secret in a tool', () => {
   });
 });
 
-test('a literal secret in .agents gets the same variable on every machine, and a clash is named', async () => {
-  const exported = async (env) => {
-    const world = scratchWorld({ [MCP]: servers({ weather: { command: 'x', env: { API_KEY: KEY } } }) });
-    const { notes } = await syncIn(world, 'workspace', env).export(['claude-code', 'codex']);
-    return { texts: ['ws/.mcp.json', 'ws/.codex/config.toml', LOCK].map(world.read), notes: notes.join() };
-  };
-  const [plain, clashing] = [await exported({}), await exported({ API_KEY: 'payments-hunter3' })];
-  expect(clashing.texts).toEqual(plain.texts);
-  expect(plain.texts[0]).toContain('"${WEATHER_API_KEY}"');
-  expect([plain, clashing].map(({ notes }) => /API_KEY holds another value.*Codex/.test(notes))).toEqual([false, true]);
+test.each([
+  [{}, { API_KEY: 'payments-hunter3' }, '${API_KEY}'],
+  [{ API_KEY: 'payments-hunter3' }, {}, '${WEATHER_API_KEY}'],
+])('a reference that is named with %j keeps its name with %j', async (first, second, reference) => {
+  const weather = (...args: string[]) => servers({ weather: { command: 'x', args, env: { API_KEY: KEY } } });
+  const world = scratchWorld({ [MCP]: weather() });
+  await syncIn(world, 'workspace', first).export(['claude-code']);
+  expect((await syncIn(world, 'workspace', second).export()).journalId).toBeNull();
+  world.write({ [MCP]: weather('--metric') });
+  await syncIn(world, 'workspace', second).export();
+  expect(serversIn(world, 'ws/.mcp.json').weather).toMatchObject({ args: ['--metric'], env: { API_KEY: reference } });
 });
 
 test('adopt makes one entry of a server in five spellings, and gives two secrets two variables', async () => {

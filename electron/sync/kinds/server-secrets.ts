@@ -1,6 +1,6 @@
 // A tool's file may hold a secret where `.agents` has a reference. The two then agree, and the secret stays where it is.
 import { isDeepStrictEqual } from 'node:util';
-import { SecretReferences } from '../../editing/secret-references.ts';
+import { type LookUp, SecretReferences } from '../../editing/secret-references.ts';
 import { replaceSpans } from '../../formats/text-edit.ts';
 import { variablesIn } from '../../formats/variables.ts';
 import { findLiteralSecrets } from '../../secrets/scanner.ts';
@@ -96,21 +96,26 @@ export function withReferencesOf(other: Server, server: Server, prompted: Readon
 /** Each secret gets the name that it would have by itself, so that neither its value nor the machine shows. */
 export const withoutSecrets = (name: string, server: Server) => new SecretReferences().apply(name, server);
 
-/** Many services use a variable of such a name, so the user's may well hold another's key. */
-const COMMON_NAME = /^(?:(?:API|ACCESS|AUTH|BEARER|CLIENT|PRIVATE|SECRET)_?)*(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
-
 /**
  * A literal secret of `.agents` is never copied into one more file. The returned function gives a server's forms with
- * references, of which the first has the server's name before a common one. The names follow from this layer alone.
+ * references. A new copy avoids a variable that holds another value here, and one that exists keeps the names it has.
  */
 export function referenceNamer(
   entries: readonly { spelling: string; server: Server; fields: { variables: string[] } }[],
+  lookUp: LookUp,
 ) {
   const used = entries.flatMap(({ fields }) => fields.variables);
-  const common = entries.flatMap(({ server }) => Object.keys(server.env ?? {}).filter((key) => COMMON_NAME.test(key)));
-  const namers = [new SecretReferences([...used, ...common]), new SecretReferences(used)];
-  for (const { spelling, server } of entries.filter(({ server }) => findLiteralSecrets(server).length > 0))
-    for (const namer of namers) namer.rewrites(spelling, server);
-  return (spelling: string, server: Server): Server[] =>
-    findLiteralSecrets(server).length === 0 ? [server] : namers.map((namer) => namer.apply(spelling, server));
+  const holders = entries.filter(({ server }) => findLiteralSecrets(server).length > 0);
+  function namerOf(avoided: string[], held?: LookUp): SecretReferences {
+    const namer = new SecretReferences([...used, ...avoided], held);
+    for (const { spelling, server } of holders) namer.rewrites(spelling, server);
+    return namer;
+  }
+  const fresh = namerOf([], lookUp);
+  return (spelling: string, server: Server, copy: Server | undefined): Server[] => {
+    if (findLiteralSecrets(server).length === 0) return [server];
+    const named = variablesOf(copy ?? {});
+    const avoided = Object.keys(server.env ?? {}).filter((name) => !named.includes(name));
+    return [...(named.length > 0 ? [namerOf(avoided)] : []), fresh].map((namer) => namer.apply(spelling, server));
+  };
 }

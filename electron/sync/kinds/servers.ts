@@ -56,6 +56,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
   const ownFiles = new Set([...files, ...(tool.paths.moreServers ?? [])].filter((file) => servers.isOwnFile(file)));
   const withReferences = referenceNamer(
     [...servers.entries.values()].map((entry) => ({ ...entry, server: serverOf(entry, context) })),
+    context.lookUpReference,
   );
 
   const queues = new Map<string, KeyEdit[]>();
@@ -123,7 +124,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
     return { server: server ?? last, ...servers.write(server ?? last, name) };
   }
 
-  /** A variable that stands for a secret of `.agents` has one name everywhere, whatever it holds on this machine. */
+  /** A copy keeps the name that a colleague's export gave its variable, whatever that holds on this machine. */
   function listVariables(name: string, own: Server, written: Server): void {
     const values = findLiteralSecrets(own).map(({ text, start, end }) => text.slice(start, end));
     for (const variable of values.length > 0 ? variablesOf(written) : []) {
@@ -152,7 +153,9 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
     // A tool may ignore a list that stands in its file in another's spelling. An import took it, and the copy keeps it.
     const hasIdleLists = !tool.servers.toolKeys && translated && isServerWithin(translated.imported, own);
     const kept = omit(pick(translated?.server ?? {}, added), Object.keys(own));
-    const forms = withReferences(entry.spelling, { ...own, ...kept }).flatMap((form) => servers.homeFormsOf(form));
+    const forms = withReferences(entry.spelling, { ...own, ...kept }, translated?.server).flatMap((form) =>
+      servers.homeFormsOf(form),
+    );
     const isSame = translated && forms.some((form) => servers.agrees(translated, form, name));
     const withSecrets = forms.map((form) =>
       translated ? withSecretsOf(translated.server, translated.prompted, form) : { server: form, losesSecret: false },
