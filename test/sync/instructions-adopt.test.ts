@@ -47,6 +47,16 @@ test.each(['ws/AGENTS.md', 'ws/app/AGENTS.md'])('nothing in %s is pushed past th
   expect(notes.join()).toContain('Codex reads 32,768');
 });
 
+test('an adopt that Git has reverted gives the same result again', async () => {
+  const files = { 'ws/CLAUDE.md': 'Use tabs.\n\nBe brief.\n', 'ws/GEMINI.md': 'Use tabs.\n\nBe kind.\n' };
+  const world = scratchWorld({ ...GIT, ...files });
+  const paths = async () => (await syncIn(world).adopt()).files.map(({ path }) => path).sort();
+  const [first, source] = [await paths(), world.read(SOURCE)];
+  world.remove('ws/.agents');
+  world.write(files);
+  expect([await paths(), world.read(SOURCE)]).toEqual([first, source]);
+});
+
 const PARAGRAPHS = [
   'Rule p0.',
   '- Item p1.\n  more',
@@ -107,6 +117,6 @@ test('after adopt, each tool gets what it got and nothing twice, and one edit th
       world.dispose();
     }
   });
-  await fc.assert(property, { seed: 15, numRuns: Number(process.env.RUNS ?? 25) });
+  await fc.assert(property, { seed: 15, numRuns: 25 });
   expect(gathered).toBeGreaterThan(15);
-}, 600_000);
+}, 120_000);

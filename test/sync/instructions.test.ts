@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { withBlock } from '../../electron/formats/exported-block.ts';
+import { fingerprintOf } from '../../electron/protocol/fingerprint.ts';
 import { cloneOf } from '../support/git.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { edit, GIT, SOURCE, sentTo, timesIn, track } from './instructions-support.ts';
@@ -42,6 +43,16 @@ describe('what was imported is owned', () => {
     expect(world.read(SOURCE)).toBe(other + TEXT.replace(from, to));
     await sync.export(['claude-code']);
     expect((await sync.cell('instructions', 'claude-code'))?.state).toBe('in-sync');
+  });
+
+  test.each([SOURCE, CLAUDE])('by a record of release 0.1.0, an edit of %s is known for what it is', async (file) => {
+    const world = scratchWorld({ ...GIT, [SOURCE]: TEXT, [CLAUDE]: TEXT });
+    world.write({
+      'app/exports.json': { json: { [`imported:instructions:${world.path(CLAUDE)}`]: fingerprintOf(TEXT) } },
+    });
+    edit(world, file, 'tabs', 'spaces');
+    const changedIn = file === SOURCE ? 'agents' : 'tool';
+    expect(await syncIn(world).cell('instructions', 'claude-code')).toMatchObject({ state: 'drifted', changedIn });
   });
 
   test('the side of .agents can be kept', async () => {

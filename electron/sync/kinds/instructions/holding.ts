@@ -4,7 +4,7 @@ import { PlanBuilder } from '../../../editing/plan/plan-builder.ts';
 import { splitBlock } from '../../../formats/exported-block.ts';
 import { toPlainText } from '../../../formats/line-endings.ts';
 import { normalizeId } from '../../../formats/names.ts';
-import { missingFrom, overlaps, statementsOf } from '../../../formats/paragraphs.ts';
+import { missingFrom, overlaps, paragraphsOf, statementsOf } from '../../../formats/paragraphs.ts';
 import { isInside, isInsideAny } from '../../../fs/confinement.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { inFile, readEach } from '../../../tools/read/files.ts';
@@ -25,6 +25,9 @@ export const ID = 'instructions';
 
 /** A block with no record is looked for in `agents.md` as this many commits have it. */
 const MAX_COMMITS = 20;
+
+/** The search for an imported text within `agents.md` stays within these bounds. */
+const [MAX_PARAGRAPHS, MAX_TRIES] = [1000, 2000];
 
 export interface Holding {
   file: string;
@@ -55,6 +58,8 @@ interface OwnText {
   saysSomething: boolean;
   isInSource: boolean;
   isLikeSource: boolean;
+  /** This answer takes a search, so it is found on first need. */
+  hasStretch?: boolean;
 }
 
 /** These answers hold for as long as their context does. */
@@ -184,13 +189,44 @@ function wasCommitted(context: SyncContext, text: string): boolean {
   return false;
 }
 
+/** The result is the stretch of `source` that the file's record names. Those of about this length are tried first. */
+export function importedStretchOf({ records }: SyncContext, file: string, source: string, length: number) {
+  const starts = [0];
+  for (const line of source.split('\n')) starts.push((starts.at(-1) ?? 0) + line.length + 1);
+  const spans = paragraphsOf(source).map(({ start, end }) => ({
+    from: starts[start] ?? 0,
+    to: (starts[end] ?? 1) - 1,
+  }));
+  const distance = ({ from, to }: (typeof spans)[number]) => Math.abs(to - from - length);
+  const stretches = (spans.length > MAX_PARAGRAPHS ? [] : spans)
+    .flatMap(({ from }, index) => spans.slice(index).map(({ to }) => ({ from, to })))
+    .sort((a, b) => distance(a) - distance(b));
+  return [{ from: 0, to: source.length }, ...stretches.slice(0, MAX_TRIES)].find(({ from, to }) =>
+    records.matches(locationOf(file), wholeFingerprintOf(source.slice(from, to))),
+  );
+}
+
+/**
+ * A record may be of a block that has gone, as when a first export was reverted. That of an imported text differs from
+ * what an export wants, or else, in release 0.1.0, names a stretch of `agents.md`.
+ */
+function wasImported(context: SyncContext, file: string, text: OwnText): boolean {
+  const { records } = context;
+  const recorded = records.inFile(ID, file).filter(({ id }) => id === ID);
+  if (recorded.some(({ fingerprint }) => records.hasEntryChanged(locationOf(file), fingerprint))) return true;
+  if (recorded.length === 0) return false;
+  text.hasStretch ??= importedStretchOf(context, file, text.source, text.own.text.length) !== undefined;
+  return text.hasStretch;
+}
+
 /** The function throws a `DotdeckError` for a file that cannot be read. A missing file holds nothing. */
 export function holdingOf(context: SyncContext, file: string): Holding {
   const { records } = context;
   const { exported, rest } = inFile(file, () => splitBlock(readInstructions(file, context.files) ?? ''));
   const { header, body } = splitHeader(rest);
   const [source, location] = [sourceTextOf(context), locationOf(file)];
-  const { own, saysSomething, isInSource, isLikeSource } = ownTextOf(context, file, body, source);
+  const ownText = ownTextOf(context, file, body, source);
+  const { own, saysSomething, isInSource, isLikeSource } = ownText;
   const isTaken =
     isInSource || (source !== '' && records.matches(ownLocationOf(context, file), wholeFingerprintOf(own.text)));
   const holding = { file, header, body, own, saysSomething, isTaken, isWhole: false };
@@ -208,15 +244,18 @@ export function holdingOf(context: SyncContext, file: string): Holding {
     return { ...holding, block: exported, fingerprint };
   }
   if (!own.text) return holding;
+  // A record of release 0.1.0 names only the imported text. While `agents.md` has just that, it has not changed.
+  const [asImported, wanted] = [wholeFingerprintOf(source), fingerprintOf(source)];
+  if (records.matches(location, asImported) && records.hasEntryChanged(location, wanted))
+    records.record(location, asImported, { wanted });
   const fingerprint = wholeFingerprintOf(own.text);
   const recorded = [fingerprint, fingerprintOf(rest), fingerprintOf(body)].find((each) =>
     records.matches(location, each),
   );
-  // A record may be of a block that someone removed, so what is left must be like `agents.md` to count as an edit of it.
   const isWhole =
     recorded !== undefined ||
     [own.text, body].includes(source) ||
-    (isLikeSource && (records.has(location) || recognises(own.text, fingerprint)));
+    (isLikeSource && (wasImported(context, file, ownText) || recognises(own.text, fingerprint)));
   return isWhole ? { ...holding, isWhole, isTaken: true, fingerprint: recorded ?? fingerprint } : holding;
 }
 

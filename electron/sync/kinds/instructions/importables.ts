@@ -3,7 +3,7 @@ import { count, listOf } from '../../../../shared/count.ts';
 import { splitFrontMatter } from '../../../formats/front-matter.ts';
 import { editFrontMatter } from '../../../formats/front-matter-edit.ts';
 import { toPlainText } from '../../../formats/line-endings.ts';
-import { joinParagraphs, missingFrom, paragraphsOf } from '../../../formats/paragraphs.ts';
+import { joinParagraphs, missingFrom } from '../../../formats/paragraphs.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { inFile } from '../../../tools/read/files.ts';
@@ -18,6 +18,7 @@ import {
   type Holding,
   hasOwnText,
   holdingOf,
+  importedStretchOf,
   isInAgentsFolder,
   locationOf,
   ownLocationOf,
@@ -30,9 +31,6 @@ import { readable } from './placement.ts';
 import { withoutPointers } from './pointer.ts';
 
 type Entry = SyncedEntry<'instructions'>;
-
-/** The search for an imported text within `agents.md` stays within these bounds. */
-const [MAX_PARAGRAPHS, MAX_TRIES] = [1000, 2000];
 
 const withBody = (text: string, body: string) =>
   splitHeader(text).header ? editFrontMatter(text, {}, body) : `${body}\n`;
@@ -55,18 +53,7 @@ function recordAgreement(context: SyncContext, file: string, fingerprint: string
  * replace. Without one, the paragraphs are matched by their words, and none is removed.
  */
 function withEdit(context: SyncContext, { file, own }: Holding, body: string): { text: string; isExact: boolean } {
-  const isRecorded = (text: string) =>
-    [wholeFingerprintOf(text), fingerprintOf(text)].some((each) => context.records.matches(locationOf(file), each));
-  if (isRecorded(body)) return { text: own.text, isExact: true };
-  const starts = [0];
-  for (const line of body.split('\n')) starts.push((starts.at(-1) ?? 0) + line.length + 1);
-  const spans = paragraphsOf(body).map(({ start, end }) => ({ from: starts[start] ?? 0, to: (starts[end] ?? 1) - 1 }));
-  const distance = ({ from, to }: (typeof spans)[number]) => Math.abs(to - from - own.text.length);
-  const found = (spans.length > MAX_PARAGRAPHS ? [] : spans)
-    .flatMap(({ from }, index) => spans.slice(index).map(({ to }) => ({ from, to })))
-    .sort((a, b) => distance(a) - distance(b))
-    .slice(0, MAX_TRIES)
-    .find(({ from, to }) => isRecorded(body.slice(from, to)));
+  const found = importedStretchOf(context, file, body, own.text.length);
   return found
     ? { text: body.slice(0, found.from) + own.text + body.slice(found.to), isExact: true }
     : { text: joinParagraphs(body, own.text, { rewords: true }).text, isExact: false };
