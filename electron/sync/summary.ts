@@ -15,9 +15,14 @@ interface Subject {
 
 const MAX_NAMES = 3;
 
+/** The result reads like `rules "a" and "b", and skill "c"`. */
 function namesOf(subjects: readonly Subject[]): string {
-  const names = subjects.slice(0, MAX_NAMES).map(({ kind, spelling }) => `${KINDS[kind].noun} ${quote(spelling)}`);
-  return listOf(subjects.length > MAX_NAMES ? [...names, `${subjects.length - MAX_NAMES} more`] : names);
+  const phrases = [...Map.groupBy(subjects, ({ kind }) => kind)].map(([kind, group]) => {
+    const [names, { length }] = [group.map(({ spelling }) => quote(spelling)), group];
+    const shown = length > MAX_NAMES + 1 ? [...names.slice(0, MAX_NAMES), `${length - MAX_NAMES} more`] : names;
+    return `${KINDS[kind].noun}${length > 1 ? 's' : ''} ${listOf(shown)}`;
+  });
+  return phrases.join(', and ');
 }
 
 export class Summary {

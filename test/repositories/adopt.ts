@@ -19,7 +19,7 @@ function digestOf(folder: string): string {
   return hash('sha256', entries.sort().join('\n'));
 }
 
-/** Instructions and rules may move between files, so they are compared by their lines. All else is compared by name. */
+/** Instructions and rules may move, so they are compared by their lines, less links' targets. All else goes by name. */
 function thingsOf({ kind, id, path: file, state, cut }): string[] {
   if (kind !== 'instructions' && kind !== 'rule') return [`${kind} ${kind === 'settings' ? '' : id}`];
   const body = fs
@@ -27,7 +27,7 @@ function thingsOf({ kind, id, path: file, state, cut }): string[] {
     .split('\n', cut?.line)
     .join('\n')
     .replace(/^\ufeff?---\r?\n.*?^---/ms, '');
-  const lines = body.split('\n').map((line) => line.trim());
+  const lines = body.split('\n').map((line) => line.trim().replace(/\]\([^)]*\)/g, ']'));
   const when = state === 'on-demand' ? 'on demand' : 'always';
   return lines.flatMap((line) => (line.length >= MIN_LINE && !line.startsWith('<!--') ? `${when}: ${line}` : []));
 }
@@ -39,10 +39,7 @@ async function loadedBy(world: World): Promise<Map<string, string[]>> {
     const { entries } = await world.json('inspect', '--as', tool, '--assume-trusted');
     const hooks = items.filter(({ kind, gates }) => kind === 'hook' && gates.some((gate) => gate.tool === tool));
     const inUse = entries.filter(({ state, sameAs, isUnopened }) => isInUse(state) && !sameAs && !isUnopened);
-    loaded.set(tool, [
-      ...inUse.flatMap(thingsOf),
-      ...hooks.map(({ name, text }) => `hook ${name.toLowerCase()} ${text}`),
-    ]);
+    loaded.set(tool, [...inUse.flatMap(thingsOf), ...hooks.map(({ text }) => `hook ${text.split('\n')[0]}`)]);
   }
   return loaded;
 }

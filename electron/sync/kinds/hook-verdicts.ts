@@ -82,7 +82,7 @@ export function hookVerdicts(context: SyncContext, tool: CodingTool): (exported:
     const [actual] = loadOptions.assumeTrusted ? [] : loading.entriesAt(tool, file, 'settings', false);
     const waits = [
       ...(actual?.state === 'untrusted' ? [actual.reason] : []),
-      ...(tool.id === 'codex' && lacksApproval(file) ? ['It waits for your approval.'] : []),
+      ...(tool.id === 'codex' && lacksApproval(file) ? ['Codex has no approval of it yet.'] : []),
     ];
     const reason = [...waits, ...remarksOn(tool, exported)].join(' ');
     return reason ? { state: waits.length > 0 ? 'waiting' : 'partial', reason } : undefined;

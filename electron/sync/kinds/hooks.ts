@@ -282,8 +282,11 @@ function syncerFor(context: SyncContext, tool: CodingTool, format: HookFormat, n
     const { found } = group;
     const { shared, own, refused } = divide(group);
     const whyRefused = refused.map(({ source, refusal }) => `${source.event} (${refusal ?? HOLDS_SECRET})`);
-    if (own.length + shared.length === 0)
-      throw new LostLimitError(`${tool.name} can have none of its handlers: ${unique(whyRefused).join(', ')}.`);
+    if (own.length + shared.length === 0) {
+      // The events are not named, so that one note can serve many hooks.
+      const reasons = unique(refused.map(({ refusal }) => refusal ?? HOLDS_SECRET));
+      throw new LostLimitError(`No handler can be carried: ${reasons.join('; ')}.`);
+    }
 
     const [present, wanted, viaClaude] = [marksOf(found), marksOf(piecesOf(own)), marksOf(piecesOf(shared))];
     const isRecorded = group.records.length > 0;
