@@ -38,8 +38,13 @@ export class ExportRecords {
       const entries = this.#entriesIn(path);
       entries.set(entry, [...(entries.get(entry) ?? []), record]);
     }
-    // The first lock takes in what was exported before there was one.
-    if (!lock) for (const { location, record } of this.#local.all) this.#setLocked(location, record);
+    for (const { location, record, predatesLock } of this.#local.all) {
+      if (this.#lockedAt(location).length > 0) continue;
+      // The lock takes in what was exported before there was one.
+      if (predatesLock) this.#setLocked(location, record);
+      // A reset or another branch has taken the lock's line away, and the file may be someone's own again.
+      else if (!lock || this.#isTracked(location)) this.#local.discard(location);
+    }
   }
 
   /** The result is true if a copy with this fingerprint is as Dotdeck left it. */

@@ -18,6 +18,13 @@ export interface CopyLocation {
   path: string;
 }
 
+interface LocalRecord {
+  location: CopyLocation;
+  record: SyncRecord;
+  /** A release that wrote no lock made this record, as a bare fingerprint. */
+  predatesLock?: boolean;
+}
+
 const keyOf = ({ kind, id, path }: CopyLocation) => `${kind}:${id}:${path}`;
 
 /** An ID may hold a colon, so the path is found by how an absolute one starts. */
@@ -51,7 +58,7 @@ const toText = (pairs: Iterable<readonly [string, unknown]>) => JSON.stringify(O
 export class LocalRecords {
   readonly #home: string;
   readonly #files: ReturnType<typeof filesOf>;
-  readonly #records = new Map<string, { location: CopyLocation; record: SyncRecord }>();
+  readonly #records = new Map<string, LocalRecord>();
   /** The file of release 0.1.0 keeps these records, which are other scopes'. */
   readonly #othersShared: Map<string, unknown>;
   readonly #hasShared: boolean;
@@ -70,8 +77,9 @@ export class LocalRecords {
     // The record of an export comes after that of an import from the same file, and so takes its place.
     const stored = [...new Map([...own, ...readMap(this.#files.records)])];
     for (const [key, value] of stored.sort(([a], [b]) => +b.startsWith('imported:') - +a.startsWith('imported:'))) {
-      const [location, record] = [locationOf(key), toRecord(typeof value === 'string' ? { copy: value } : value)];
-      if (location && record) this.#records.set(keyOf(location), { location, record });
+      const predatesLock = typeof value === 'string';
+      const [location, record] = [locationOf(key), toRecord(predatesLock ? { copy: value } : value)];
+      if (location && record) this.#records.set(keyOf(location), { location, record, predatesLock });
     }
   }
 
@@ -81,6 +89,11 @@ export class LocalRecords {
 
   get(location: CopyLocation): SyncRecord | undefined {
     return this.#records.get(keyOf(location))?.record;
+  }
+
+  /** The record no longer counts. That alone is no reason to save. */
+  discard(location: CopyLocation): void {
+    this.#records.delete(keyOf(location));
   }
 
   /** An undefined record forgets the location. `text` is what the record's `base` stands for. */
