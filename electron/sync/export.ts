@@ -32,7 +32,8 @@ export function chooseTools(context: SyncContext, named: readonly OtherToolId[] 
   const wasServed = (id: OtherToolId) =>
     settings.tools?.includes(id) ?? records.hasAny((file) => isOwnFile(tools[id], file));
   context.team = OTHER_TOOL_IDS.filter((id) => ids.includes(id) || (!tools[id].importOnly && wasServed(id)));
-  return ids;
+  // The order is fixed, so that the files do not depend on how the tools were named.
+  return context.team.filter((id) => !named || ids.includes(id));
 }
 
 /** The result holds the status in one tool of each of these entries, or of all for null. */

@@ -69,6 +69,16 @@ describe('the record travels with the repository', () => {
     expect((await second.run(['export', '--check'])).code).toBe(0);
   });
 
+  test.each(['cursor', 'codex'] as const)('a first export with %s makes CLAUDE.md, in either order', async (other) => {
+    const world = scratchWorld({ 'ws/.agents/agents.md': 'Be brief.' });
+    await syncIn(world).export([other, 'claude-code']);
+    expect(world.read('ws/CLAUDE.md')).toContain(other === 'cursor' ? '@AGENTS.md' : 'Be brief.');
+    expect((await syncIn(world).export()).files).toEqual([]);
+    world.remove('ws/.agents/agents.md');
+    await syncIn(world).export();
+    expect(fs.readdirSync(world.ws)).toEqual(['.agents']);
+  });
+
   test('a later tool joins the list, and an export of one item adds none', async () => {
     const { world, second } = await team();
     await second.run(['export', '--to', 'gemini', '--only', 'agent:critic', '--write']);
@@ -137,6 +147,39 @@ describe('the record travels with the repository', () => {
     expect(world.read(`ws/${LOCK}`)).toContain(`"path":"${COPY}","copy":"${copy}"`);
     expect(world.read('ws/.agents/dotdeck.toml')).toContain('["claude-code", "codex"]');
     expect(JSON.parse(world.read('app/exports.json'))).toEqual(other);
+  });
+});
+
+describe('a record that only this machine still has', () => {
+  async function adoptedThen(takeBack) {
+    const world = scratchWorld({ 'ws/.claude/commands/ship.md': 'By hand.\n' });
+    git(world, 'ws', 'init');
+    await takeBack(world, () => syncIn(world).adopt());
+    world.write({ [`ws/${SOURCE}`]: agent('One.') });
+    await syncIn(world).export(['claude-code']);
+    return world;
+  }
+
+  test('claims no file once .agents was deleted', async () => {
+    const world = await adoptedThen(async (world, adopt) => {
+      await adopt();
+      world.remove('ws/.agents');
+    });
+    expect(world.read('ws/.claude/commands/ship.md')).toBe('By hand.\n');
+    expect(world.read(`ws/${LOCK}`)).not.toContain('ship');
+  });
+
+  test('claims no committed file on a branch whose lock lacks it', async () => {
+    const world = await adoptedThen(async (world, adopt) => {
+      world.write({ [`ws/${SOURCE}`]: agent('One.') });
+      await syncIn(world).export(['claude-code']);
+      commit(world, 'ws');
+      git(world, 'ws', 'switch', '--create', 'trial');
+      await adopt();
+      commit(world, 'ws');
+      git(world, 'ws', 'switch', '-');
+    });
+    expect(world.read('ws/.claude/commands/ship.md')).toBe('By hand.\n');
   });
 });
 

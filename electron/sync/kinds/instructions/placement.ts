@@ -179,7 +179,9 @@ export function secondFilesOf(context: SyncContext, tool: CodingTool, home: stri
   const way = isNative || isEditor(tool) ? undefined : usualFileOf(context, tool);
   const files = new Set([...filesReadBy(context, tool), ...(way ? [way] : [])]);
   return [...files].flatMap((file) => {
-    if (file === shared || (file === home && !isNative) || !exists(context, file)) return [];
+    if (file === shared || (file === home && !isNative)) return [];
+    // A first CLAUDE.md is made, since a colleague's CLAUDE.local.md would hide a lone AGENTS.md.
+    if (!exists(context, file) && file !== way) return [];
     if (isInAgentsFolder(context, file)) return [];
     const holding = holdingOf(context, file);
     const isLedThere = [home, sourceFileOf(context)].some((each) => importsFile(context, holding, each));
