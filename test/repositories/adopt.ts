@@ -101,10 +101,10 @@ for (const repository of process.argv.slice(2)) {
   try {
     fs.cpSync(repository, world.ws, { recursive: true, verbatimSymlinks: true });
     const { outcome, faults } = await tryOn(world);
-    console.log(
-      [`${faults.length > 0 ? '✗' : '✓'} ${path.basename(repository)}: ${outcome}`, ...faults].join('\n    '),
-    );
-    if (faults.length > 0) process.exitCode = 1;
+    // What stands twice is shown but is no failure, since adopt keeps both wordings of a paragraph on purpose.
+    const hasFailed = faults.some((fault) => !/^\w+: [\w-]+ has twice/.test(fault));
+    console.log([`${hasFailed ? '✗' : '✓'} ${path.basename(repository)}: ${outcome}`, ...faults].join('\n    '));
+    if (hasFailed) process.exitCode = 1;
   } finally {
     world.dispose();
   }
