@@ -11,7 +11,7 @@ import { createSyncers, problemsOf } from './compare.ts';
 import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
 import { keyOf } from './entries.ts';
-import { addExport, chooseTools } from './export.ts';
+import { addExport, chooseTools, resolveMergedCopies } from './export.ts';
 import { addImport, claimCopies } from './import.ts';
 import { Summary } from './summary.ts';
 import { tokenChanges } from './tokens.ts';
@@ -36,6 +36,7 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   context.isAdopting = true;
   chooseTools(context, [...context.team, ...(adopt.tools ?? [])]);
   const [summary, before] = [new Summary(), context.loading];
+  await resolveMergedCopies(context, input, { ids: context.team, items: null });
   const conflicts: Plan['conflicts'] = [];
 
   for (const id of OTHER_TOOL_IDS) {

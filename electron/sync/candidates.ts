@@ -3,6 +3,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { mergedText, mergeEdits } from '../../shared/merge-edits.ts';
 import { type Matrix, SYNCED_KINDS } from '../../shared/sync.ts';
 import { flatMapInSlices } from '../base/slices.ts';
+import { sidesOf } from '../formats/conflict-markers.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { isInside } from '../fs/confinement.ts';
 import { UntranslatableError } from '../tools/formats/errors.ts';
@@ -44,6 +45,13 @@ function whyPrivate({ scope, repository, folder, records }: SyncContext, row: En
   return isPrivate && !records.has(row) ? 'Git ignores its file, so it may be private to you.' : undefined;
 }
 
+/** What Git could not merge is no edit. A text about such conflicts may show one, and its entry then does too. */
+function assertMerged({ builder }: SyncContext, copy: Copy, { kind, source }: SyncedEntry): void {
+  const hasConflict = (file: string) => sidesOf(builder.readText(file) ?? '') !== undefined;
+  if (kind !== 'skill' && hasConflict(copy.path) && !hasConflict(source.path))
+    throw new UntranslatableError("It holds Git's conflict markers. Resolve them, or overwrite it with an export.");
+}
+
 function candidateOf(
   context: SyncContext,
   syncer: KindSyncer,
@@ -53,6 +61,7 @@ function candidateOf(
   try {
     const importable = copy.toImportable();
     if (!importable || (existing && importable.isSameAs(existing))) return undefined;
+    if (existing) assertMerged(context, copy, existing);
     const changedIn = existing && changedSideOf(existing, context, syncer, copy);
     const merged = existing && changedIn === 'both' ? merge(context, existing, copy, importable) : undefined;
     return {

@@ -81,6 +81,16 @@ export class ExportRecords {
     });
   }
 
+  /** The result lists the workspace's files that both sides of a merge have exported to. */
+  mergedFiles(): string[] {
+    const { workspace, ownPaths } = this.#options;
+    return [...this.#locked].flatMap(([name, entries]) => {
+      if (!workspace || ![...entries.values()].some(({ length }) => length > 1)) return [];
+      const file = path.join(workspace, name);
+      return ownPaths.includes(file) && this.#leadsToOwnPath({ kind: '', id: '', path: file }) ? file : [];
+    });
+  }
+
   /** The result is undefined where it is not known which version of the entry this copy came from. */
   hasEntryChanged(location: CopyLocation, wanted: string): boolean | undefined {
     const records = this.#lastSynced(location);

@@ -5,8 +5,10 @@ import { flatMapInSlices, forEachInSlices } from '../base/slices.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Plan, Step } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
+import { sidesOf } from '../formats/conflict-markers.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { isOwnFile } from '../tools/own-paths.ts';
+import { readEach } from '../tools/read/files.ts';
 import { isPresent } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import { createSyncers, type EntryStatus, loadErrorsOf, problemsOf, staleCopiesOf, statusOf } from './compare.ts';
@@ -151,6 +153,35 @@ export async function addExport(
   builder.notes.push(...describeHidden(context, before));
 }
 
+/**
+ * A merge of two exports can leave conflicts in the copies. Where an export would make the same file of either side,
+ * neither has a hand edit, and the plan goes on from ours.
+ */
+export async function resolveMergedCopies(
+  context: SyncContext,
+  input: SyncInput,
+  { ids, items }: Pick<Export, 'items'> & { ids: OtherToolId[] },
+): Promise<void> {
+  const { builder, records, scope, team } = context;
+  const { found } = readEach(records.mergedFiles(), (file) => {
+    const sides = sidesOf(builder.readText(file) ?? '');
+    return sides ? [{ file, sides }] : [];
+  });
+  if (found.length === 0) return;
+  async function exportFrom(side: 0 | 1) {
+    // As in adopt, a file that stays unreadable does not stop the trial.
+    const trial = { ...createContext(input, scope), team, isAdopting: true };
+    for (const { file, sides } of found) trial.builder.writeText(file, sides[side]);
+    loadAsPlanned(trial);
+    await addExport(trial, { ids, items, overwrite: false, before: trial.loading }, new Summary());
+    return trial.builder;
+  }
+  const [ours, theirs] = [await exportFrom(0), await exportFrom(1)];
+  for (const { file, sides } of found)
+    if (ours.readText(file) === theirs.readText(file)) builder.writeText(file, sides[0]);
+  loadAsPlanned(context);
+}
+
 export function requireTools(context: SyncContext, named: Export['tools']): OtherToolId[] {
   const ids = chooseTools(context, named);
   if (ids.length > 0) return ids;
@@ -166,6 +197,7 @@ export async function planExport(input: SyncInput, { scope, tools, items, overwr
   const context = createContext(input, scope, hasSecret ? await input.loadReferenceLookUp?.() : undefined);
   const ids = requireTools(context, tools);
   const [summary, before] = [new Summary(), context.loading];
+  await resolveMergedCopies(context, input, { ids, items });
   await addExport(context, { ids, items, overwrite, before }, summary);
   const tokens = tokenChanges(context, ids, before).filter((each) => each.before !== each.after);
   return { ...finishPlan(context, `Export to ${ids.map((id) => context.tools[id].name).join(', ')}`, summary), tokens };

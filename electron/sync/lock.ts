@@ -1,6 +1,7 @@
 // `.agents/dotdeck.lock` lists what was exported. Each line stands alone, so that any merge of two locks is a lock.
 import { DotdeckError } from '../../shared/errors.ts';
 import { compareText } from '../../shared/order.ts';
+import { CONFLICT_MARKER } from '../formats/conflict-markers.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { isMap } from '../formats/values.ts';
 
@@ -17,15 +18,12 @@ export interface SyncRecord {
 export interface LockLine extends SyncRecord {
   /** The entry is named as `KIND:ID`. */
   entry: string;
-  /** The path is the same on every machine. It is only compared, and never opened. */
+  /** The path is the same on every machine. It counts only where it is one of the tools' own. */
   path: string;
 }
 
 const VERSION = 1;
 const HEADER = `# dotdeck.lock, version ${VERSION}. Dotdeck lists here the copies that it keeps in other tools' files. Commit it.`;
-
-/** A merge may leave both sides between these markers, and their common ancestor after the bars. */
-const CONFLICT_MARKER = /^([<|=>])\1{6}(?: |$)/;
 
 export function toRecord(value: unknown): SyncRecord | undefined {
   if (!isMap(value) || typeof value.copy !== 'string') return undefined;

@@ -150,6 +150,41 @@ describe('the record travels with the repository', () => {
   });
 });
 
+describe('two exports that Git cannot merge', () => {
+  async function merged(editByHand = (_edit) => {}) {
+    const { world, a, b, edit } = await team({
+      '.agents/agents.md': 'One.',
+      '.agents/mcp.json': servers({ docs: { command: 'One.' } }),
+    });
+    const sources = [SOURCE, '.agents/agents.md', '.agents/mcp.json'];
+    for (const file of sources) {
+      edit(`ws/${file}`, 'One.', 'Theirs.');
+      edit(`b-ws/${file}`, 'One.', 'Ours.');
+    }
+    await Promise.all([a.export(), b.export()]);
+    editByHand(edit);
+    for (const folder of ['ws', 'b-ws']) commit(world, folder);
+    expect(() => git(world, 'b-ws', 'pull', '--no-rebase', '--no-edit')).toThrow();
+    git(world, 'b-ws', 'checkout', '--theirs', ...sources);
+    return { world, b };
+  }
+
+  test.each(['export', 'adopt'] as const)('are resolved in .agents alone, and %s does the rest', async (command) => {
+    const { world, b } = await merged();
+    await b[command]();
+    for (const file of [SOURCE, COPY, 'AGENTS.md', '.mcp.json'])
+      expect(world.read(`b-ws/${file}`).match(/Ours|Theirs|<<</g)).toEqual(['Theirs']);
+    expect((await b.check()).inSync).toBe(true);
+  });
+
+  test('keep a hand edit, and their markers never reach .agents', async () => {
+    const { world, b } = await merged((edit) => edit(`ws/${COPY}`, 'Theirs.', 'By hand.'));
+    expect((await b.adopt('replace')).notes.join()).toContain("Git's conflict markers");
+    expect(world.read(`b-ws/${COPY}`)).toContain('By hand.');
+    expect(world.read(`b-ws/${SOURCE}`)).not.toContain('<<<');
+  });
+});
+
 describe('a record that only this machine still has', () => {
   async function adoptedThen(takeBack) {
     const world = scratchWorld({ 'ws/.claude/commands/ship.md': 'By hand.\n' });
