@@ -7,7 +7,7 @@ import type { Variables } from '../fs/paths.ts';
 import type { Store } from '../store/store.ts';
 import { identityOf, ownIdentity } from './identity.ts';
 import { forgetTree } from './orphans.ts';
-import { endTree, killTree, markOf, TREE_VARIABLE, type Tree } from './tree.ts';
+import { endTree, killTree, markOf, NO_LEADER, TREE_VARIABLE, type Tree } from './tree.ts';
 import { findWindowsProgram, systemProgram } from './windows-programs.ts';
 
 export interface SpawnOptions {
@@ -62,30 +62,30 @@ export async function spawnOwned(
   const { program, env } = process.platform === 'win32' ? onWindows(command, given) : { program: command, env: given };
   const owner = ownIdentity();
   const mark = markOf(owner) + randomUUID();
+  // The row comes first, so that a crash at any moment leaves one, and nothing starts unless it can be written.
+  const unstarted = { pid: NO_LEADER, started: mark };
+  const insert = 'INSERT INTO child_processes VALUES (?, ?, ?, ?, ?)';
+  store.write(() => store.run(insert, unstarted.pid, unstarted.started, owner.pid, owner.started, label));
   let tree: Tree | undefined;
-  let child: ChildProcessWithoutNullStreams;
   try {
-    // The process starts inside the transaction, so that nothing starts unless the database can be written.
-    child = store.writeDurably(() => {
-      const started = spawn(program, args, {
-        cwd,
-        env: { ...env, [TREE_VARIABLE]: mark },
-        // On Windows this would open a console instead of a group.
-        detached: process.platform !== 'win32',
-        windowsHide: true,
-      }) as ChildProcessWithoutNullStreams;
-      if (started.pid === undefined) return started;
-      tree = { leader: identityOf(started.pid), mark, child: started };
-      const sql = 'INSERT OR REPLACE INTO child_processes VALUES (?, ?, ?, ?, ?)';
-      store.run(sql, started.pid, tree.leader.started, owner.pid, owner.started, label);
-      return started;
-    });
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...env, [TREE_VARIABLE]: mark },
+      // On Windows this would open a console instead of a group.
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    }) as ChildProcessWithoutNullStreams;
+    if (child.pid === undefined) throw (await once(child, 'error'))[0];
+    const leader = identityOf(child.pid);
+    tree = { leader, mark, child };
+    const update = 'UPDATE OR REPLACE child_processes SET pid = ?, started = ? WHERE pid = ? AND started = ?';
+    store.write(() => store.run(update, leader.pid, leader.started, unstarted.pid, unstarted.started));
+    return own(store, child, tree);
   } catch (error) {
     if (tree) killTree(tree);
+    else forgetTree(store, unstarted);
     throw error;
   }
-  if (!tree) throw (await once(child, 'error'))[0];
-  return own(store, child, tree);
 }
 
 function own(store: Store, child: ChildProcessWithoutNullStreams, tree: Tree): OwnedProcess {

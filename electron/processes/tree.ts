@@ -9,6 +9,9 @@ import { systemProgram } from './windows-programs.ts';
  */
 export const TREE_VARIABLE = 'DOTDECK_PROCESS_TREE';
 
+/** A tree is recorded under this id until its leader has started, and only its mark can then give it away. */
+export const NO_LEADER = -1;
+
 const GRACE_MS = 600;
 const KILL_MS = 400;
 const POLL_MS = 20;
@@ -65,6 +68,7 @@ export function killTree(tree: Tree): void {
 }
 
 async function endWindowsTree(tree: Tree): Promise<void> {
+  if (tree.leader.pid === NO_LEADER) return;
   if (!(tree.child ? isHeld(tree) : await confirmAlive(tree.leader))) return;
   // taskkill fails for a process that has ended meanwhile.
   await new Promise((done) =>

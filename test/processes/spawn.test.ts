@@ -101,3 +101,24 @@ test("clean-up spares a reused id and a living owner's tree, and creates no data
   expect([isRunning(stranger.pid), isRunning(child.pid), rows().length]).toEqual([true, true, 1]);
   await end();
 });
+
+test('a process is ended whose owner was killed the moment that it had started it', async () => {
+  const { world, store, rows } = setUp();
+  const source = `
+    import { ChildProcess } from 'node:child_process';
+    import fs from 'node:fs';
+    import { spawnOwned } from './processes/spawn.ts';
+    import { Store } from './store/store.ts';
+    const start = ChildProcess.prototype.spawn;
+    ChildProcess.prototype.spawn = function (options) {
+      start.call(this, options);
+      fs.writeSync(1, String(this.pid));
+      process.kill(process.pid, 'SIGKILL');
+    };
+    await spawnOwned(new Store(${JSON.stringify(world.app)}), 'sleep', ['60'], { cwd: '/', env: process.env, label: 'test' });`;
+  const cwd = pathToFileURL(`${PROJECT_ROOT}/electron`);
+  const pid = Number(spawnSync(process.execPath, ['--input-type=module', '-e', source], { cwd }).stdout);
+  expect(isRunning(pid)).toBe(true);
+  await endOrphans(store);
+  expect([isRunning(pid), rows()]).toEqual([false, []]);
+});
