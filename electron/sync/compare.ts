@@ -74,6 +74,8 @@ function findBy<T>(list: readonly T[], keyOfItem: (item: T) => string, key: stri
 
 /** The result says why this user may not hand the entry to another tool. That never touches a copy that is there. */
 function whyUnapproved(entry: SyncedEntry, { approvals, resolution, scope, isChecking }: SyncContext) {
+  // The user's own hook waits only for one workspace's scripts, and its export is for every folder.
+  if (entry.kind === 'hook' && entry.source.layer !== 'workspace') return undefined;
   const approval = findBy(approvals, (each) => each.entry.key, entry.key);
   if (!approval && !isChecking && scope === 'workspace' && isSetAside(entry, resolution))
     return {
