@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import type { Item, Reason, Usage } from '../../shared/chat.ts';
+import type { Item, ItemOf, Reason, Usage } from '../../shared/chat.ts';
 import { DotdeckError, type ErrorCode, messageOf } from '../../shared/errors.ts';
 import { awaitsReview } from '../../shared/task-rules.ts';
 import { namesServer } from '../../shared/tool-names.ts';
@@ -120,6 +120,19 @@ function absentServersOf({ activation, permissions }: Run, isTask: boolean): Rea
       : unavailableServerError(activation, named[0]?.id ?? name).message;
     return { code: 'server_unavailable', message: `${grant} is granted, but could not be used. ${why}` };
   });
+}
+
+/** A model may go on as if a write that was put off had been made, and its answer may then say so. */
+function droppedWritesIn(items: readonly Item[]): Reason[] {
+  const writes = items.filter(
+    (item): item is ItemOf<'tool'> => item.type === 'tool' && (item.tool === 'write_file' || item.tool === 'edit_file'),
+  );
+  return [...new Map(writes.map((write) => [write.subject, write])).values()]
+    .filter(({ state }) => state === 'postponed')
+    .map(({ subject }) => ({
+      code: 'write_dropped',
+      message: `A change to ${subject} was not made. It was put off until the model had read the rules for that file, and the model did not ask for it again.`,
+    }));
 }
 
 function usageOf(items: readonly Item[]): Usage {
@@ -243,6 +256,10 @@ export async function runTurn(options: TurnOptions): Promise<TurnResult> {
       await run.hooks.ended();
       text = reply.text;
       replyReasons = [whyIncomplete(reply), missedSkillOf(run, isTask), ...absentServersOf(run, isTask)];
+      // The rules may well have told the model to leave the file alone, so whoever reads along only gets a notice.
+      for (const dropped of droppedWritesIn(transcript.items.slice(start)))
+        if (isTask) run.reasons.push(dropped);
+        else transcript.add({ type: 'notice', parentId: null, level: 'info', text: dropped.message });
     }
   } catch (thrown) {
     const { aborted, reason } = run.signal;

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { setUp, startScheduler } from '../scheduler/support.ts';
 import { calls, says, script, startChat, systemOf } from '../support/agent.ts';
-import { agent, GLOBAL, LOCAL } from '../support/samples.ts';
+import { agent, GLOBAL, LOCAL, task } from '../support/samples.ts';
 import { markdown } from '../support/world.ts';
 
 const rule = (id, head, body, root = LOCAL) => ({ [`${root}/rules/${id}.md`]: markdown(head, body) });
@@ -63,7 +64,7 @@ test('a rule arrives again after a summary has replaced it, or its text has chan
 });
 
 test('a write waits until the model has read the rules for it, and nobody is asked before', async () => {
-  const { model, world, send, outcomes, requests } = await startChat(FILES);
+  const { model, world, chat, send, outcomes, requests } = await startChat(FILES);
   script(model, [
     calls(write('src/api/new/c.ts', 'blind'), read('src/api/a.ts'), write('src/api/a.ts', 'blind'), write('x.ts', 'x')),
     calls(write('src/api/new/c.ts', 'informed')),
@@ -80,8 +81,18 @@ test('a write waits until the model has read the rules for it, and nobody is ask
     'done',
   ]);
   expect(asked).toEqual(['x.ts', 'src/api/new/c.ts']);
+  expect(notices(chat)).toEqual([expect.stringContaining('A change to src/api/a.ts was not made')]);
   expect([world.read('ws/src/api/a.ts'), world.read('ws/src/api/new/c.ts')]).toEqual(['a', 'informed']);
   expect(times(requests().at(-1), 'API-RULE')).toBe(1);
+});
+
+test('a task whose model goes on without the write that was put off needs attention', async () => {
+  const { world, model } = await setUp({ ...FILES, ...task('intervalMinutes: 60') }, null);
+  script(model, [calls(write('src/api/c.ts', 'blind')), says('Written.')]);
+  const { approve, pass, runs } = await startScheduler(world);
+  await approve();
+  await pass(61);
+  expect(runs()).toMatchObject([{ status: 'needs-attention', message: expect.stringContaining('src/api/c.ts') }]);
 });
 
 test('a delegate gets the rules for itself', async () => {
