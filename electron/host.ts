@@ -1,6 +1,7 @@
 import type { DecisionRecord } from '../shared/approvals.ts';
 import { EXAMPLE_ID } from '../shared/commands.ts';
 import { DotdeckError } from '../shared/errors.ts';
+import { removeLeftTranscripts } from './agent/hooks/transcript-file.ts';
 import type { Config } from './config/config.ts';
 import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
 import { dotdeckHomeOf } from './fs/paths.ts';
@@ -45,7 +46,7 @@ export class Host {
   readonly configFile: string;
   readonly #options: HostOptions;
   readonly #poll = setInterval(() => this.#followOthers(), POLL_MS).unref();
-  readonly #tidied: Promise<void>;
+  readonly #tidied: Promise<unknown>;
   #scheduler: Scheduler | undefined;
   #knownAudits: Promise<KnownAudits> | undefined;
   #lastDecision: string | undefined;
@@ -72,7 +73,7 @@ export class Host {
     };
     this.workspaces = new WorkspaceList(this.services, (options) => this.#sourceOf(options));
     // A database that cannot be used is reported by whatever needs it.
-    this.#tidied = endOrphans(store).catch(() => {});
+    this.#tidied = Promise.allSettled([endOrphans(store), removeLeftTranscripts(home)]);
   }
 
   /** The workspace is the caller's own, and stays open until the host closes. */

@@ -74,8 +74,8 @@ export const summarySchema = z.object({
   approvals: z.array(approvalItemSchema),
   /** The problem says why the database cannot be used, in which case nothing counts as approved. */
   storeProblem: z.string().nullable(),
-  /** These entries win in the files but are not used. */
-  withheld: z.array(z.object({ key: z.string(), reason: z.string() })),
+  /** These entries win in the files but are not used, or with `isInUse` only in part. */
+  withheld: z.array(z.object({ key: z.string(), reason: z.string(), isInUse: z.boolean().optional() })),
   /** These are the keys of entries that lose in the files but are used, because what would replace them is withheld. */
   standIns: z.array(z.string()),
 });

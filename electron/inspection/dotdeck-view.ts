@@ -22,7 +22,7 @@ import { toView } from './views.ts';
 
 /** The user's decisions hold some winners back, and let the entries that they would replace stand in. */
 export interface ApprovalEffects {
-  withheld: readonly { key: string; reason: string }[];
+  withheld: readonly { key: string; reason: string; isInUse?: boolean }[];
   standIns: readonly string[];
 }
 
@@ -104,7 +104,7 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
   const entries = resolution.entries.map(toEntry);
   const byKey = new Map(entries.map((entry) => [entry.key, entry]));
   const losersByKey = Map.groupBy(entries, ({ shadowedBy }) => shadowedBy);
-  const withheld = new Map(effects.withheld.map(({ key, reason }) => [key, reason]));
+  const withheld = new Map(effects.withheld.map((each) => [each.key, each]));
   const errors = Map.groupBy(
     resolution.diagnostics.filter((each) => losesWholeFile(each) || INVALIDATING_CODES.includes(each.code)),
     ({ source }) => source.path,
@@ -114,15 +114,16 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
     const held = withheld.get(entry.key);
     if (held)
       return {
-        state: entry.kind === 'command' ? whenInEffect(entry, resolution, held).state : 'untrusted',
-        reason: held,
+        state: held.isInUse ? whenInEffect(entry, resolution, held.reason).state : 'untrusted',
+        reason: held.reason,
       };
+    const winnerHeld = winner && withheld.get(winner.key);
     const standsIn = effects.standIns.includes(entry.key);
     const reason = explainEntry(entry, {
       winner,
       losers: losersByKey.get(entry.key) ?? [],
       delegation: resolution.config.delegation,
-      isWithheld: withheld.has((winner ?? entry).key),
+      isWithheld: winnerHeld !== undefined && !winnerHeld.isInUse,
       standsIn,
     });
     const verdict = whenInEffect(entry, resolution, reason);

@@ -22,6 +22,8 @@ export interface Activation extends Merged {
   resolution: Resolution;
   approvals: EntryApproval[];
   withheld: Summary['withheld'];
+  /** The user approved the workspace's hooks with these IDs, which are now gone, disabled or invalid. */
+  lostHooks: string[];
   /** This says why decisions could not be read, in which case nothing counts as approved. */
   storeProblem: string | null;
 }
@@ -45,14 +47,17 @@ export function whyWithheld({ state, policy }: EntryApproval): string {
     : 'It waits for your approval.';
 }
 
-/** The ID is left out of the command where a shell could misread it. */
-export function howToReview(kind: ApprovalItem['kind'], id: string): string {
-  const word = /^[\p{L}\p{N}_][\p{L}\p{N}_:.-]*$/u.test(id) ? id : 'ID';
-  return `Review it in Approvals, or with "dotdeck trust show ${kind} ${word}".`;
-}
+/** The ID is left out of a command where a shell could misread it. */
+const asWord = (id: string) => (/^[\p{L}\p{N}_][\p{L}\p{N}_:.-]*$/u.test(id) ? id : 'ID');
+
+export const howToReview = (kind: ApprovalItem['kind'], id: string) =>
+  `Review it in Approvals, or with "dotdeck trust show ${kind} ${asWord(id)}".`;
+
+export const howToForget = (kind: ApprovalItem['kind'], id: string) =>
+  `If that is meant, "dotdeck trust revoke ${kind} ${asWord(id)}" forgets the approval.`;
 
 function explainWithheld(item: EntryApproval, resolution: Resolution): string {
-  if (item.entry.kind === 'command') return `Its shell lines do not run. ${whyWithheld(item)}`;
+  if (item.part) return `Its ${item.part} do not run. ${whyWithheld(item)}`;
   const lower = displacedBy(item.entry, resolution);
   const stays = lower?.state === 'usable' ? 'stays in use' : 'stays as it is';
   const instead = lower ? ` The ${lower.source.layer} ${KINDS[lower.kind].noun} ${stays}.` : '';
@@ -78,20 +83,29 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
     return { ...item, decision, state: approvalState(item, decision) };
   });
   const untrusted = approvals.filter(({ state }) => state !== 'approved');
-  const withheld = untrusted.map((item) => ({ key: item.entry.key, reason: explainWithheld(item, resolution) }));
-  // A command stays in use, and only its shell lines wait.
-  const keys = new Set(untrusted.flatMap(({ entry }) => (entry.kind === 'command' ? [] : entry.key)));
+  const withheld = untrusted.map((item) => ({
+    key: item.entry.key,
+    reason: explainWithheld(item, resolution),
+    ...(item.part && { isInUse: true }),
+  }));
+  const keys = new Set(untrusted.flatMap(({ entry, part }) => (part ? [] : entry.key)));
+  const found = new Set(approvals.map(({ entry, decision }) => entry.source.layer === 'workspace' && decision));
+  const lostHooks = [...stored.values()]
+    .filter(
+      (each) => each.kind === 'hook' && each.layer === 'workspace' && each.approvedFingerprint && !found.has(each),
+    )
+    .map(({ id }) => id);
   const merged =
     keys.size === 0
       ? resolution
       : merge(resolution.scan, resolution.config, ({ kind, key }) => kind === 'skill' || !keys.has(key));
-  return { ...merged, resolution, approvals, withheld, storeProblem };
+  return { ...merged, resolution, approvals, withheld, lostHooks, storeProblem };
 }
 
 /** These entries lose in the files but are used, because what would replace them is withheld. */
 export function standInsOf({ resolution, entries, withheld }: Activation): string[] {
   if (withheld.length === 0) return [];
-  const keys = new Set(withheld.map(({ key }) => key));
+  const keys = new Set(withheld.flatMap(({ key, isInUse }) => (isInUse ? [] : key)));
   const displaced = new Set(
     resolution.entries.filter(({ shadowedBy }) => keys.has(shadowedBy ?? '')).map(({ key }) => key),
   );

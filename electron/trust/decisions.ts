@@ -1,6 +1,7 @@
 import type { DecisionRecord } from '../../shared/approvals.ts';
 import { count } from '../../shared/count.ts';
 import type { ApprovalKind } from '../../shared/kinds.ts';
+import type { Layer } from '../../shared/vocabulary.ts';
 import type { Store } from '../store/store.ts';
 import type { StoredFact } from './facts.ts';
 import type { ApprovableEntry } from './kinds/approval-rules.ts';
@@ -10,6 +11,7 @@ import type { SkillRecord } from './task-skills.ts';
 export interface Decision {
   kind: ApprovalKind;
   id: string;
+  layer: Layer;
   approvedFingerprint: string | null;
   /** Only a task has this, and not one that was approved before settings were recorded. */
   approvedSettings: string | null;
@@ -43,7 +45,7 @@ export class Decisions {
 
   in(scope: string): Decision[] {
     if (!this.#store.exists) return [];
-    const sql = `SELECT kind, id, approved_fingerprint AS approvedFingerprint, approved_settings AS approvedSettings,
+    const sql = `SELECT kind, id, layer, approved_fingerprint AS approvedFingerprint, approved_settings AS approvedSettings,
       denied_fingerprint AS deniedFingerprint, grants FROM approvals WHERE scope = ?`;
     return this.#store.all<WithJsonGrants<Decision>>(sql, scope).map(parseGrants);
   }

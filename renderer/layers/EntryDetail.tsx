@@ -67,7 +67,8 @@ export function EntryDetail(props: EntryDetailProps) {
   const losers = candidates.filter(({ shadowedBy }) => shadowedBy === entry.key);
   const [chosenTab, setTab] = useState('Rendered');
   const held = effects.withheld.get(entry.key);
-  const isWithheld = effects.withheld.has((winner ?? entry).key);
+  const winnerHeld = effects.withheld.get((winner ?? entry).key);
+  const isWithheld = winnerHeld !== undefined && !winnerHeld.isInUse;
   const standsIn = effects.standIns.includes(entry.key);
   // An invalid entry has nothing to render, and a lone one nothing to compare.
   const tabs = [

@@ -22,7 +22,7 @@ export function ModelInUse({ model }: { model: Model | null }) {
 }
 
 export function InEffect({ snapshot, summary }: ViewProps) {
-  const withheld = new Set(summary.withheld.map(({ key }) => key));
+  const withheld = new Set(summary.withheld.flatMap(({ key, isInUse }) => (isInUse ? [] : key)));
   const byKind = Object.groupBy(snapshot.entries, ({ kind }) => kind);
   return (
     <Section title="In effect" aside={snapshot.entries.length === 0 && <CreateButton />}>
@@ -37,10 +37,8 @@ export function InEffect({ snapshot, summary }: ViewProps) {
         {KIND_IDS.map((kind) => {
           const all = byKind[kind];
           if (!all) return null;
-          // A command is in effect while its shell lines wait.
           const used = all.filter(
-            ({ key, status }) =>
-              summary.standIns.includes(key) || (status === 'effective' && (kind === 'command' || !withheld.has(key))),
+            ({ key, status }) => summary.standIns.includes(key) || (status === 'effective' && !withheld.has(key)),
           ).length;
           const Icon = KIND_ICONS[kind];
           return (

@@ -13,20 +13,21 @@ export type ShownStatus = Status | 'waiting' | 'withheld';
 /** Approvals change what the files say: some entries are withheld, and others are used in their place. */
 export interface ApprovalEffects {
   /** The map gives, by key, why each withheld entry is not used, and its item if that waits for the user. */
-  withheld: ReadonlyMap<string, { reason: string; waiting?: ApprovalItem }>;
+  withheld: ReadonlyMap<string, { reason: string; isInUse?: boolean; waiting?: ApprovalItem }>;
   standIns: readonly string[];
 }
 
 export function approvalEffectsOf(summary: Summary): ApprovalEffects {
   const waiting = new Map(waitingIn(summary).map((item) => [item.key, item]));
-  const withheld = new Map(summary.withheld.map(({ key, reason }) => [key, { reason, waiting: waiting.get(key) }]));
+  const withheld = new Map(summary.withheld.map(({ key, ...held }) => [key, { ...held, waiting: waiting.get(key) }]));
   return { withheld, standIns: summary.standIns };
 }
 
 export function shownStatus(entry: Entry, { withheld, standIns }: ApprovalEffects): ShownStatus {
   const held = withheld.get(entry.key);
   if (!held) return standIns.includes(entry.key) ? 'effective' : entry.status;
-  return held.waiting ? 'waiting' : 'withheld';
+  if (held.waiting) return 'waiting';
+  return held.isInUse ? entry.status : 'withheld';
 }
 
 export const rowKeyOf = ({ kind, id }: Pick<Entry, 'kind' | 'id'>) => `${kind}/${id}`;

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { isMeantFor } from '../../electron/agent/hooks/matching.ts';
 import { readProcesses } from '../../electron/processes/identity.ts';
@@ -245,13 +246,40 @@ test('Stop ends a running hook, and its call does not run', async () => {
 
 test('a hook that outlives a crash of Dotdeck is ended at the next start', async () => {
   const { model, world } = await start({
-    SessionStart: '[ -e pid ] || { cat > input; echo $$ > pid; kill -9 $PPID; exec sleep 600; }',
+    SessionStart: '[ -e pid ] || { echo $$ > pid; kill -9 $PPID; exec sleep 600; }',
   });
   model.answer('Hello.');
   await world.run(['run', 'Hi']).catch(() => {});
   expect(isRunning(world.read('ws/pid'))).toBe(true);
+  const left = () => readdirSync(world.path('app/hook-transcripts'));
+  expect(left()).toHaveLength(1);
   await world.run(['run', 'Hi']);
-  expect(isRunning(world.read('ws/pid'))).toBe(false);
+  expect([isRunning(world.read('ws/pid')), left()]).toEqual([false, []]);
+});
+
+test('a script can read the conversation from `transcript_path`', async () => {
+  const copy = "fs.copyFileSync(JSON.parse(fs.readFileSync(0)).transcript_path, 'log')";
+  const { model, send, logged } = await start({ Stop: { command: process.execPath, args: ['-e', copy] } });
+  script(model, [calls(shell('echo hi')), says('Done.')]);
+  await send('Go.', SHELL);
+  expect(logged()).toMatchObject([
+    { type: 'user', message: { content: 'Go.' } },
+    { type: 'assistant', message: { content: [{ type: 'tool_use', name: 'Bash', input: { command: 'echo hi' } }] } },
+    { type: 'user', message: { content: [{ type: 'tool_result', content: expect.stringContaining('hi') }] } },
+    { type: 'assistant', message: { content: [{ type: 'text', text: 'Done.' }] } },
+  ]);
+});
+
+test('a line that two hooks share starts a session once', async () => {
+  const { model, workspace, send, logged } = await start(
+    { SessionStart: LOG },
+    hook({ SessionStart: LOG }, undefined, 'other'),
+  );
+  model.answer('Hello.');
+  await approveAll(workspace);
+  await send();
+  await send();
+  expect(logged()).toHaveLength(1);
 });
 
 test('a hook gets no secret variable, and a secret that it prints is masked', async () => {

@@ -36,6 +36,12 @@ test('a filter keeps the winner beside what it shadows', () => {
   expect(filter({ status: 'shadowed', query: 'REV' }).map(({ entries }) => entries.length)).toEqual([2]);
 });
 
+test('an entry of which only a part is denied is in effect', () => {
+  const withheld = new Map([['agent:global:review', { reason: 'You denied it.', isInUse: true }]]);
+  expect(filter({ status: 'withheld' }, withheld)).toEqual([]);
+  expect(filter({ status: 'effective' }, withheld).map(({ key }) => key)).toContain('agent/review');
+});
+
 test('a withheld entry is not in effect', () => {
   const withheld = new Map([['agent:global:review', { reason: 'You denied it.' }]]);
   expect(filter({ status: 'withheld' }, withheld).map(({ key }) => key)).toEqual(['agent/review']);

@@ -145,3 +145,67 @@ test('`run` says that a hook waits, and what it did once `trust` has approved it
   expect(stderr).toMatch(/✕ hook guard at PreToolUse \(Bash\) blocked: No shell\..*✓ hook guard at Stop\n/s);
   expect(world.exists('ws/made')).toBe(false);
 });
+
+test("of the user's own hook, only the handler that names a workspace's script waits", async () => {
+  const own = (guard) => hook({ PreToolUse: guard, SessionStart: ['echo own >> starts', CHECK] }, GLOBAL);
+  const { model, world, workspace, chat, send, outcomes } = await startChat({ ...own('exit 2'), ...SCRIPTS });
+  const turn = () => {
+    script(model, [calls(shell('touch made')), says('Done.')]);
+    return send('Go.', { grants: ['shell'] });
+  };
+  await turn();
+  await turn();
+  expect([world.exists('ws/log'), noticesIn(chat).length]).toEqual([false, 1]);
+  await workspace.approvals.deny(GUARD);
+  await turn();
+  expect((await workspace.refresh()).withheld).toMatchObject([{ isInUse: true }]);
+
+  await workspace.approvals.approve(await workspace.approvals.show(GUARD));
+  world.write(own('echo No. >&2; exit 2'));
+  await turn();
+  expect(outcomes()).toEqual(Array(4).fill('shell denied'));
+  expect([world.read('ws/starts'), world.read('ws/log')]).toEqual(['own\n', 'ran\n']);
+});
+
+test("the user's own hook is exported for every folder while it waits in one", async () => {
+  const world = scratchWorld({ ...hook({ Stop: CHECK }, GLOBAL), ...SCRIPTS });
+  await world.run(['export', '--global', '--to', 'claude-code', '--write']);
+  expect(world.read('home/.claude/settings.json')).toContain('tools/check.sh');
+});
+
+test.each([
+  ['has changed', LOCAL, approveAll],
+  ["is the user's own, and waits", GLOBAL, () => {}],
+])('while a guard %s, its calls ask in every turn, until the user decides', async (_what, root, decide) => {
+  const files = { ...hook({ PreToolUse: { matcher: 'Bash', command: CHECK } }, root), ...SCRIPTS };
+  const { model, world, workspace, send, outcomes } = await startChat(files);
+  await decide(workspace);
+  world.write(EDITED);
+  const turn = () => {
+    script(model, [calls(['list_files', {}], shell('true')), says('Done.')]);
+    return send('Go.', { grants: ['shell'] });
+  };
+  await turn();
+  await turn();
+  await workspace.approvals.deny(GUARD);
+  await turn();
+  expect(outcomes()).toEqual(['denied', 'denied', 'done'].flatMap((state) => ['list_files done', `shell ${state}`]));
+  expect(world.exists('ws/edited')).toBe(false);
+});
+
+test.each([
+  ['removed', LOCAL, '{}', 'which you approved'],
+  ['broken', LOCAL, '{', 'which you approved'],
+  ['disabled', LOCAL, '{ "guard": { "enabled": false } }', 'which you approved'],
+  ['left with nothing to run', LOCAL, '{ "guard": { "Later": [{ "command": "true" }] } }', 'has changed'],
+  ["the user's own, and broken", GLOBAL, '{', 'No hook could be read'],
+  ["the user's own, and invalid", GLOBAL, '{ "guard": { "PreToolUse": [{ "command": 1 }] } }', 'is invalid'],
+])('the user is told of a guard that is %s', async (_what, root, text, told) => {
+  const { model, world, workspace, chat, send } = await startChat(hook({ PreToolUse: 'exit 2' }, root));
+  model.answer('Hello.');
+  await approveAll(workspace);
+  await send();
+  world.write({ [`${root}/hooks.json`]: text });
+  await send();
+  expect(noticesIn(chat)).toEqual([expect.stringContaining(told)]);
+});

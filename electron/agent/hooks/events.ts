@@ -33,7 +33,7 @@ function agentFields({ agent }: AgentSetup, parentId: number | null): Input {
   return { ...(parentId !== null && { agent_id: String(parentId) }), ...(agent && { agent_type: agent.spelling }) };
 }
 
-/** Each open session remembers how it began, and which hooks have been told so. */
+/** Each open session remembers how it began, and which handlers have been told so. */
 const starts = new WeakMap<Conversation, { source: string; told: Set<string> }>();
 
 /** A hook that is approved after the first message still gets its start, with the next one. */
@@ -43,7 +43,7 @@ async function startSession({ hooks, transcript }: Run, conversation: Conversati
   starts.set(conversation, start);
   const { source, told } = start;
   const occasion = { parentId: null, names: [source], fields: { source }, except: told };
-  for (const { hook } of await hooks.fire({ event: 'SessionStart', ...occasion })) told.add(hook.key);
+  for (const { line } of await hooks.fire({ event: 'SessionStart', ...occasion })) told.add(line);
 }
 
 async function submit({ hooks, transcript }: Run, message: ItemOf<'user'>): Promise<void> {

@@ -1,7 +1,7 @@
 // This file picks the handlers for an event, checks that each is still trusted, runs them and records what they did.
 import pLimit from 'p-limit';
 import type { ApprovalRef } from '../../../shared/approvals.ts';
-import type { ItemOf } from '../../../shared/chat.ts';
+import type { Item, ItemOf } from '../../../shared/chat.ts';
 import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import { type HookEvent, isToolEvent } from '../../../shared/hooks.ts';
 import type { HookHandler } from '../../../shared/manifest.ts';
@@ -10,16 +10,19 @@ import { effective, type ResolvedEntryOf } from '../../protocol/entry.ts';
 import { maskText } from '../../secrets/masking.ts';
 import { type Activation, howToReview } from '../../trust/activation.ts';
 import { isSent, lineOf, omissionsIn, whyNotRun } from '../../trust/hook-handlers.ts';
-import { approvableHook } from '../../trust/kinds/hook.ts';
+import { approvableHook, handlersToApprove, isOwn } from '../../trust/kinds/hook.ts';
 import { runShellLine, type ShellOptions } from '../run-shell-line.ts';
 import type { Transcript } from '../sessions/transcript.ts';
 import { type Answer, readAnswer } from './answers.ts';
+import { lossesIn } from './losses.ts';
 import type { Subject } from './matching.ts';
 import type { Input } from './tool-terms.ts';
+import { withTranscriptFile } from './transcript-file.ts';
 
 type Hook = ResolvedEntryOf<'hook'>;
 
-export interface HooksOptions extends Pick<ShellOptions, 'services' | 'folder' | 'signal'> {
+export interface HooksOptions extends Pick<ShellOptions, 'folder' | 'signal'> {
+  services: ShellOptions['services'] & { home: string };
   activation: Activation;
   transcript: Transcript;
   /** Its state has the latest decisions. */
@@ -38,16 +41,22 @@ export interface Occasion extends Subject {
   parentId: number | null;
   /** The handlers get these beside the fields that every event has. */
   fields?: Input;
-  /** The hooks with these keys are left out. */
+  /** The handlers with these lines are left out. */
   except?: ReadonlySet<string>;
 }
 
-/** An outcome is one handler's answer. `forModel` has what the model is to be told of it, and may be empty. */
-export type Outcome = Answer & { hook: Hook; forModel: string };
+/** An outcome is one handler's answer. `line` stands for what the handler runs, and `forModel` is what the model is told. */
+export type Outcome = Answer & { hook: Hook; line: string; forModel: string };
 
 interface Match {
   hook: Hook;
   handler: HookHandler;
+}
+
+interface Telling {
+  review?: ApprovalRef;
+  isTrouble?: boolean;
+  repeats?: boolean;
 }
 
 const DEFAULT_SECONDS = 600;
@@ -58,6 +67,7 @@ const MAX_AT_ONCE = 8;
 
 const isInBackground = ({ extra }: HookHandler) => extra?.async === true || extra?.asyncRewake === true;
 const textOf = (handler: HookHandler) => [lineOf(handler)].flat().join(' ');
+const keyOf = (handler: HookHandler) => JSON.stringify([lineOf(handler), isInBackground(handler)]);
 const nameOf = ({ id }: Hook) => `The hook "${id}"`;
 
 function secondsOf({ timeout, event }: HookHandler): number {
@@ -85,24 +95,34 @@ export class Hooks {
   readonly #with: HooksOptions;
   readonly #hooks: Hook[];
   readonly #background: Promise<unknown>[] = [];
+  /** These notices have been given in this run. */
+  readonly #told = new Set<string>();
   readonly #limit = pLimit(MAX_AT_ONCE);
   #masking: Promise<void> | undefined;
 
   constructor(options: HooksOptions) {
     this.#with = options;
-    this.#hooks = effective(options.activation.entries, 'hook');
+    const { entries, approvals } = options.activation;
+    const inUse = effective(entries, 'hook');
+    // A guard that the user counts on does not run while it waits, but the calls that it would check then ask.
+    const waiting = approvals.flatMap(({ entry, state, part }) =>
+      entry.kind === 'hook' && !part && (state === 'changed' || (state === 'pending' && isOwn(entry))) ? entry : [],
+    );
+    this.#hooks = [...inUse, ...waiting];
   }
 
   has(event: HookEvent): boolean {
     return this.#hooks.some(({ fields }) => fields.handlers.some((handler) => handler.event === event));
   }
 
-  /** The user is told which hooks wait for approval, and what is left out of the others. */
+  /** The user is told which hooks wait for approval or no longer load, and what is left out of the others. */
   tellOmissions(): void {
-    for (const { entry, state, fingerprint } of this.#with.activation.approvals.filter(awaitsReview))
-      if (entry.kind === 'hook' && entry.fields.handlers.some(isSent))
+    const { activation } = this.#with;
+    for (const { entry, state, fingerprint } of activation.approvals.filter(awaitsReview))
+      if (entry.kind === 'hook' && (state === 'changed' || entry.fields.handlers.some(isSent)))
         this.#tellWaiting(entry, fingerprint, state === 'changed');
-    for (const hook of this.#hooks) {
+    for (const loss of lossesIn(activation)) this.#tell(loss, { isTrouble: true });
+    for (const hook of effective(activation.entries, 'hook')) {
       const omissions = omissionsIn(hook.fields.handlers);
       if (omissions.length > 0) this.#tell(`${nameOf(hook)} is not used in full. ${omissions.join(' ')}`);
     }
@@ -118,16 +138,15 @@ export class Hooks {
     );
     await this.#masking;
 
-    const hooks = [...new Set(matches.map(({ hook }) => hook))];
-    const refusals = hooks.flatMap((hook) => this.#refusal(hook, occasion) ?? []);
-    const trusted = matches.filter((match) => !refusals.some(({ hook }) => hook === match.hook));
-    const byLine = Map.groupBy(trusted, ({ handler }) => JSON.stringify([lineOf(handler), isInBackground(handler)]));
+    const held = [...Map.groupBy(matches, ({ hook }) => hook)].flatMap(([hook, own]) => this.#held(hook, own));
+    const questions = held.filter(({ question }) => question);
+    const trusted = matches.filter((match) => !held.some((each) => each.handler === match.handler));
     const awaited: Promise<Outcome>[] = [];
-    for (const [match] of byLine.values()) {
+    for (const [match] of Map.groupBy(trusted, ({ handler }) => keyOf(handler)).values()) {
       if (!match) continue;
       // A script can change while its handler waits for a place.
       const mustWait = this.#limit.activeCount + this.#limit.pendingCount >= MAX_AT_ONCE;
-      const start = () => (mustWait && this.#refusal(match.hook, occasion)) || this.#run(match, occasion);
+      const start = () => (mustWait && this.#held(match.hook, [match])[0]) || this.#run(match, occasion);
       if (isInBackground(match.handler)) this.#background.push(this.#run(match, occasion).catch(() => {}));
       else awaited.push(this.#limit(start));
     }
@@ -142,7 +161,7 @@ export class Hooks {
       this.#with.stop?.(why);
       if (!occasion.event.startsWith('PostToolUse')) throw why;
     }
-    return [...refusals, ...outcomes];
+    return [...questions, ...outcomes];
   }
 
   /** The promise settles once the handlers in the background have ended. */
@@ -157,67 +176,69 @@ export class Hooks {
       try {
         return isMeantFor(handler, occasion, folder, activation.resolution.config.userHome);
       } catch (error) {
-        this.#tell(
-          `${nameOf(hook)} has a handler for ${handler.event} that does not run, since ${messageOf(error)}.`,
-          true,
-        );
+        this.#tell(`${nameOf(hook)} has a handler for ${handler.event} that does not run, since ${messageOf(error)}.`, {
+          isTrouble: true,
+        });
         return false;
       }
     };
     return this.#hooks
-      .filter(({ key }) => !occasion.except?.has(key))
       .flatMap((hook) => hook.fields.handlers.map((handler) => ({ hook, handler })))
       .filter(({ handler }) => handler.event === occasion.event && whyNotRun(handler) === null)
+      .filter(({ handler }) => !occasion.except?.has(keyOf(handler)))
       .filter(isMatch);
   }
 
-  /** The result is undefined while the hook, with its scripts as they are at this moment, may run. */
-  #refusal(hook: Hook, { event }: Occasion): Outcome | undefined {
+  /** The result has those of a hook's matches that may not run, with its scripts as they are at this moment. */
+  #held(hook: Hook, matches: readonly Match[]): (Outcome & Match)[] {
     const { activation, workspace } = this.#with;
     const now = approvableHook(hook, activation.resolution);
-    if (!now) return undefined;
+    if (!now) return [];
     const decisionIn = ({ approvals }: Activation) => approvals.find(({ entry }) => entry.key === hook.key);
     // The user can approve or revoke while the agent works.
     const latest = decisionIn(workspace.state.activation ?? activation) ?? decisionIn(activation);
     const { approvedFingerprint, deniedFingerprint } = latest?.decision ?? {};
-    if (approvedFingerprint === now.fingerprint && deniedFingerprint !== now.fingerprint) return undefined;
+    const isDenied = deniedFingerprint === now.fingerprint;
+    if (approvedFingerprint === now.fingerprint && !isDenied) return [];
 
-    const hasChanged = Boolean(approvedFingerprint) && deniedFingerprint !== now.fingerprint;
-    if (deniedFingerprint !== now.fingerprint) this.#tellWaiting(hook, now.fingerprint, hasChanged);
-    // The agent must not get past a guard by editing its script.
-    const question =
-      hasChanged && event === 'PreToolUse' ? 'It has changed, so it could not check the call.' : undefined;
-    return { hook, forModel: '', question };
+    const hasChanged = Boolean(approvedFingerprint);
+    if (!isDenied) this.#tellWaiting(hook, now.fingerprint, hasChanged);
+    // Neither the agent nor a pull may switch a guard off by editing its script, or by adding one that it names.
+    const asks = !isDenied && (hasChanged || isOwn(hook));
+    const why = `It ${hasChanged ? 'has changed' : 'waits for approval'}, so it could not check the call.`;
+    const waiting = handlersToApprove(hook, activation.resolution);
+    return matches
+      .filter(({ handler }) => waiting.includes(handler))
+      .map(({ handler }) => {
+        const isGuard = handler.event === 'PreToolUse' && !isInBackground(handler);
+        return { hook, handler, line: keyOf(handler), forModel: '', question: asks && isGuard ? why : undefined };
+      });
   }
 
   #tellWaiting(hook: Hook, fingerprint: string, hasChanged: boolean): void {
-    const name =
-      hook.source.layer === 'workspace'
-        ? `The workspace's hook "${hook.id}"`
-        : `Your hook "${hook.id}" names a script of this workspace. It`;
-    const how = howToReview('hook', hook.id);
+    const name = isOwn(hook)
+      ? `Your hook "${hook.id}" names a script of this workspace. That part`
+      : `The workspace's hook "${hook.id}"`;
     const state = hasChanged ? 'has changed and waits for approval' : 'waits for approval';
-    this.#tell(`${name} ${state}, so it does not run. ${how}`, hasChanged, { kind: 'hook', id: hook.id, fingerprint });
+    this.#tell(`${name} ${state}, so it does not run. ${howToReview('hook', hook.id)}`, {
+      review: { kind: 'hook', id: hook.id, fingerprint },
+      isTrouble: hasChanged,
+      repeats: hasChanged,
+    });
   }
 
-  /** A notice is given once, and one about a hook that waits is given again if the hook has changed or run since. */
-  #tell(written: string, isTrouble = false, review?: ApprovalRef): void {
+  /** A notice is given once in a session, or once in each run if it `repeats`. */
+  #tell(written: string, { review, isTrouble, repeats }: Telling = {}): void {
     const { transcript, services, onTrouble } = this.#with;
     const text = services.environment.redactor.text(written);
-    const last = transcript.items.findLast((item) =>
-      item.type === 'hook'
-        ? item.hookId === review?.id
-        : item.type === 'notice' && item.text === text && item.review?.fingerprint === review?.fingerprint,
-    );
-    if (last?.type === 'notice') return;
-    transcript.add({
-      type: 'notice',
-      parentId: null,
-      level: 'info',
-      text,
-      ...(review && { review }),
-    });
+    const key = JSON.stringify([text, review?.fingerprint]);
+    if (this.#told.has(key)) return;
+    this.#told.add(key);
     if (isTrouble) onTrouble?.(text);
+    const isSame = (item: Item) =>
+      item.type === 'notice' && item.text === text && item.review?.fingerprint === review?.fingerprint;
+    if (repeats || !transcript.items.some(isSame))
+      transcript.add({ type: 'notice', parentId: null, level: 'info', text, ...(review && { review }) });
   }
 
   async #run({ hook, handler }: Match, occasion: Occasion): Promise<Outcome> {
@@ -244,13 +265,12 @@ export class Hooks {
     const text = [objection, question, stop, failure, message].filter(Boolean).join('\n');
     transcript.update(item, { state, text, sent: wordsForModel(hook, event, answer) });
     if (failure) onTrouble?.(`${nameOf(hook)} failed at ${event}. ${failure}`);
-    return { ...answer, hook, forModel: item.sent };
+    return { ...answer, hook, line: keyOf(handler), forModel: item.sent };
   }
 
   async #answerOf(handler: HookHandler, { event, fields }: Occasion): Promise<Answer> {
     const { services, transcript, folder, signal } = this.#with;
-    // Dotdeck keeps no file of the transcript, but some scripts fail if the key is missing.
-    const common = { session_id: transcript.sessionId, transcript_path: '', cwd: folder, permission_mode: 'default' };
+    const common = { session_id: transcript.sessionId, cwd: folder, permission_mode: 'default' };
     const written = lineOf(handler) ?? '';
     const line =
       typeof written === 'string'
@@ -258,12 +278,14 @@ export class Hooks {
         : written.map((word) => word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => folder));
     const seconds = secondsOf(handler);
     try {
-      const result = await runShellLine(line, {
-        ...{ services, folder, signal, seconds },
-        label: 'hook',
-        input: `${JSON.stringify({ ...common, hook_event_name: event, ...fields })}\n`,
-        variables: { CLAUDE_PROJECT_DIR: folder },
-      });
+      const result = await withTranscriptFile(services.home, transcript, this.#with, (transcript_path) =>
+        runShellLine(line, {
+          ...{ services, folder, signal, seconds },
+          label: 'hook',
+          input: `${JSON.stringify({ ...common, transcript_path, hook_event_name: event, ...fields })}\n`,
+          variables: { CLAUDE_PROJECT_DIR: folder },
+        }),
+      );
       return readAnswer(result, event, seconds);
     } catch (error) {
       signal.throwIfAborted();

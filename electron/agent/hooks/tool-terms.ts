@@ -1,5 +1,6 @@
 // Hooks know a call by Claude Code's names for the tool, its arguments and its result, so that scripts written for
 // Claude Code work unchanged.
+import type { ItemOf } from '../../../shared/chat.ts';
 import { CLAUDE_NAMES } from '../../../shared/tool-names.ts';
 import { isMap } from '../../formats/values.ts';
 import { expandPath } from '../../fs/paths.ts';
@@ -8,7 +9,7 @@ import type { Activation } from '../../trust/activation.ts';
 import type { ToolUse } from '../../trust/grants.ts';
 
 export type Input = Record<string, unknown>;
-type Place = { activation: Activation; folder: string };
+export type Place = { activation: Activation; folder: string };
 export type CalledTool = Pick<ToolUse, 'tool' | 'server'> & { inputSchema: Input };
 
 /** Claude Code has these names for a tool's arguments. The others are the same. */
@@ -47,6 +48,13 @@ export function toHookInput(called: CalledTool, input: Input, { activation, fold
       result[key] = expandPath(result[key], folder, activation.resolution.config.userHome);
   if (called.tool === 'shell' && typeof result.timeout === 'number') result.timeout *= 1000;
   return result;
+}
+
+/** A stored call has no schema beside it, and only a server's tool has a dot in its name. */
+export function toStoredCall({ tool, wireName, input }: ItemOf<'tool'>, place: Place) {
+  if (tool.includes('.')) return { name: `mcp__${wireName}`, input };
+  const called = { tool, inputSchema: { properties: input } };
+  return { name: namesOf(called, place)[0], input: toHookInput(called, input, place) };
 }
 
 export function fromHookInput(called: CalledTool, input: Input): Input {

@@ -16,6 +16,8 @@ export interface ApprovableEntry<Entry = Extract<ResolvedEntry, { kind: Approval
   policy: TaskPolicy;
   /** The entry's command lines name these scripts and programs of the workspace. */
   scripts?: Script[];
+  /** Only this part of the entry needs the approval, as in "shell lines". The rest is used whatever is decided. */
+  part?: string;
   /** A task's fingerprint leaves out its time zone and its agents' limits, so they have this hash of their own. */
   settings?: string;
 }

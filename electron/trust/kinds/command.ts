@@ -15,7 +15,7 @@ export function approvableCommand(entry: Command, { config }: Resolution): Appro
   const lines = linesOf(entry);
   const scripts = scriptsOfShellLines(lines, config);
   const fingerprint = fingerprintOf({ lines, scripts: scriptHashes(scripts) });
-  return { entry, scope: config.workspace ?? '', policy: 'prompt', scripts, fingerprint };
+  return { entry, scope: config.workspace ?? '', policy: 'prompt', scripts, fingerprint, part: 'shell lines' };
 }
 
 const COVERS_LINES =

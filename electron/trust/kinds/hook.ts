@@ -16,40 +16,45 @@ type Hook = ResolvedEntryOf<'hook'>;
 
 /** The order of a file's events means nothing. */
 const byEvent = (handlers: readonly HookHandler[]) => handlers.toSorted((a, b) => compareText(a.event, b.event));
-const isOwn = ({ source }: Hook) => source.layer !== 'workspace';
-const linesOf = ({ fields }: Hook) => fields.handlers.map(lineOf).filter((line) => line !== null);
+export const isOwn = ({ source }: Pick<Hook, 'source'>) => source.layer !== 'workspace';
+const linesOf = (handlers: readonly HookHandler[]) => handlers.map(lineOf).filter((line) => line !== null);
 
-/** One of the user's own hooks needs an approval only where it would run a workspace's script, which may be a clone's. */
-function needsApproval(entry: Hook, resolution: Resolution): boolean {
-  const { workspace, userHome } = resolution.config;
-  if (!isOwn(entry)) return true;
+/** Of the user's own handlers, only those need an approval that would run a workspace's script, which may be a clone's. */
+export function handlersToApprove(entry: Hook, { config }: Resolution): HookHandler[] {
+  const { workspace, userHome } = config;
+  const { handlers } = entry.fields;
+  if (!isOwn(entry)) return handlers;
   // A workspace that holds the user's home is no clone.
-  if (workspace === null || isInside(realPathOf(userHome) ?? userHome, workspace)) return false;
-  return scriptsOfShellLines(linesOf(entry), resolution.config).length > 0;
+  if (workspace === null || isInside(realPathOf(userHome) ?? userHome, workspace)) return [];
+  const nameScripts = (some: HookHandler[]) => scriptsOfShellLines(linesOf(some), config).length > 0;
+  return nameScripts(handlers) ? handlers.filter((handler) => nameScripts([handler])) : [];
 }
 
 /** A decision is stored under an ID, and both layers' unnamed hooks have the same one, so it covers them together. */
-function coveredWith(entry: Hook, resolution: Resolution): Hook[] {
-  if (entry.id !== UNNAMED_HOOK) return [entry];
-  return effective(resolution.entries, 'hook').filter(
-    (each) => each.key === entry.key || (each.id === entry.id && needsApproval(each, resolution)),
-  );
+function coveredWith(entry: Hook, resolution: Resolution): { entry: Hook; handlers: HookHandler[] }[] {
+  const namesakes = effective(resolution.entries, 'hook').filter(({ id }) => id === entry.id);
+  return (entry.id === UNNAMED_HOOK ? namesakes : [entry])
+    .map((each) => ({ entry: each, handlers: byEvent(handlersToApprove(each, resolution)) }))
+    .filter(({ handlers }) => handlers.length > 0);
 }
 
 /** The hook's scripts are read as they are now. The result is undefined for a hook that needs no approval. */
 export function approvableHook(entry: Hook, resolution: Resolution): ApprovableOf<'hook'> | undefined {
-  if (!needsApproval(entry, resolution)) return undefined;
   const covered = coveredWith(entry, resolution);
-  const scripts = scriptsOfShellLines(covered.flatMap(linesOf), resolution.config);
-  const handlers = covered.map(({ fields }) => byEvent(fields.handlers));
+  const own = covered.find((each) => each.entry.key === entry.key);
+  if (!own) return undefined;
+  const handlers = covered.map((each) => each.handlers);
+  const scripts = scriptsOfShellLines(linesOf(handlers.flat()), resolution.config);
   const fingerprint = fingerprintOf({ handlers, scripts: scriptHashes(scripts) });
-  return { entry, scope: resolution.config.workspace ?? '', policy: 'prompt', scripts, fingerprint };
+  const item = { entry, scope: resolution.config.workspace ?? '', policy: 'prompt', scripts, fingerprint } as const;
+  const isPartial = own.handlers.length < entry.fields.handlers.length;
+  return isPartial ? { ...item, part: "handlers that name this workspace's scripts" } : item;
 }
 
 /** Labels are unique, since a later version is compared with this one by them. */
-function handlerFacts(entry: Hook, masked: boolean): Fact[] {
-  const { handlers } = masked ? hook.mask(entry.fields) : entry.fields;
-  return [...Map.groupBy(byEvent(handlers), ({ event }) => event)].flatMap(([event, all]) =>
+function handlerFacts(entry: Hook, covered: HookHandler[], masked: boolean): Fact[] {
+  const handlers = masked ? hook.mask({ handlers: covered }).handlers : covered;
+  return [...Map.groupBy(handlers, ({ event }) => event)].flatMap(([event, all]) =>
     all.flatMap(({ matcher, type, command, timeout, extra }, index) => {
       const name = `${isOwn(entry) ? 'Your ' : ''}${quoteIfUnclear(event)}${all.length > 1 ? ` (${index + 1})` : ''}`;
       return [
@@ -71,13 +76,13 @@ export const hookRules: ApprovalRules<ApprovableOf<'hook'>> = {
     effective(resolution.entries, 'hook').flatMap((entry) => approvableHook(entry, resolution) ?? []),
 
   facts: ({ entry, scripts = [] }, resolution, masked) => [
-    ...coveredWith(entry, resolution).flatMap((each) => handlerFacts(each, masked)),
+    ...coveredWith(entry, resolution).flatMap((each) => handlerFacts(each.entry, each.handlers, masked)),
     ...scriptFacts(scripts, masked),
   ],
 
   consequences: ({ entry, scripts = [] }, resolution) => ({
     effect: isOwn(entry)
-      ? `This hook is your own, but it names scripts of this workspace, which ${WILL_RUN}`
+      ? `These handlers are your own, but they name scripts of this workspace, which ${WILL_RUN}`
       : `These commands ${WILL_RUN}`,
     texts: [],
     notes: [...noteOnReplaced(entry, resolution), noteOnShellScripts(scripts), ...omissionsIn(entry.fields.handlers)],
