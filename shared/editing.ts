@@ -55,6 +55,10 @@ export const planSchema = z.object({
   conflicts: z
     .array(z.object({ tool: z.enum(OTHER_TOOL_IDS), path: z.string(), hunks: z.array(hunkSchema) }))
     .optional(),
+  /** These entries reach no further tool until the user approves them. */
+  unapproved: z.array(z.object({ kind: z.enum(KIND_IDS), id: z.string() })).optional(),
+  /** Some copy differs from its entry, and stays because it is not Dotdeck's to replace. */
+  leavesCopies: z.boolean().optional(),
   /** An undo names the journal record that it undoes. */
   undoes: z.string().optional(),
   /** An undo lists the files that were edited after the change. Each stays as it is, unless it is also in `files`. */

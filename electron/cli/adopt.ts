@@ -12,7 +12,7 @@ export function adopt(options: AdoptOptions): Promise<number> {
   const { to: tools, onConflict } = options;
   return withApprovals(options, async (input) => {
     const plan = await planTransfer(input, { type: 'adopt', scope: scopeFrom(options), tools, onConflict });
-    await runTransfer(plan, { ...options, create: true, hidesNewTexts: true });
+    await runTransfer(plan, { ...options, create: true, hidesNewTexts: true, isAdopting: true });
     return 0;
   });
 }

@@ -42,7 +42,9 @@ function conclusionOf({ inSync, tools, findings, notCarried }: ExportCheck, flag
   const unloaded = findings.filter(({ state }) => state === 'not-loaded');
   const caveat = unloaded.length > 0 ? `, but ${count(unloaded.length, 'item is', 'items are')} not loaded` : '';
   const hasEdits = drifted.some(({ needsConfirmation }) => needsConfirmation);
-  const advice = hasEdits ? `To take the edits back: dotdeck adopt${flag}` : `To fix it: dotdeck export${flag} --write`;
+  const advice = hasEdits
+    ? `To take the edits back: dotdeck adopt${flag}. To discard them: dotdeck export${flag} --overwrite`
+    : `To fix it: dotdeck export${flag} --write`;
   const trouble =
     drifted.length > 0 ? `${count(drifted.length, 'item')} out of sync.` : 'Not all of .agents could be read.';
   const loss = describeNotCarried(notCarried);

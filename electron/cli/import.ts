@@ -26,7 +26,8 @@ async function list(input: SyncInput, options: ImportOptions): Promise<number> {
     });
     const flag = options.global ? ' --global' : '';
     printTable(['TOOL', 'ITEM', 'STATE', 'DETAIL'], rows);
-    print('', `To take it all: dotdeck adopt${flag}`, `To import from one: dotdeck import --from TOOL${flag}`);
+    if (importable.some(({ state }) => state !== 'impossible'))
+      print('', `To take it all: dotdeck adopt${flag}`, `To import from one: dotdeck import --from TOOL${flag}`);
   }
   if (!options.json) for (const problem of new Set(problems)) note(problem);
   return Number(problems.length > 0);

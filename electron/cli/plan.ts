@@ -17,6 +17,8 @@ export interface PlanOptions extends CommonOptions {
   create?: boolean;
   /** A new file's text is not printed, since it is a copy of one that the user has. */
   hidesNewTexts?: boolean;
+  /** Each line names a command that deals with something that the plan leaves undone. */
+  nextSteps?: string[];
 }
 
 const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGBREAK'] as const;
@@ -63,6 +65,7 @@ const fileAsJson = ({ target, hunks, ...file }: PlannedFile) => ({ ...file, diff
 function describePlan(
   { files, effects, notes, variables, tokens = [], conflicts = [] }: PlanView,
   userHome: string,
+  nextSteps: string[] = [],
 ): string[] {
   const section = (heading: string, items: string[]) =>
     items.length === 0 ? [] : [paint('bold', heading), ...items.map((item) => `  ${oneLine(item)}`), ''];
@@ -83,6 +86,7 @@ function describePlan(
     ...section('Tokens in every request, estimated', tokens.map(describeTokens)),
     ...section('Notes', notes),
     ...section('Variables to set', variables),
+    ...section('Next', nextSteps),
   ];
 }
 
@@ -95,7 +99,7 @@ export async function showAndApply(
   const files = view.files.map((file) =>
     options.hidesNewTexts && file.action !== 'change' ? { ...file, hunks: [] } : file,
   );
-  const lines = options.json ? [] : describePlan({ ...view, files }, userHomeOf(process.env));
+  const lines = options.json ? [] : describePlan({ ...view, files }, userHomeOf(process.env), options.nextSteps);
   if (lines.length > 0) print(lines.join('\n'));
   const { length } = view.files;
   // An undo with no file left to put back still settles its record.

@@ -9,12 +9,14 @@ import { referenceLookUp } from '../secrets/look-up-variables.ts';
 import type { EntryRef, SyncInput } from '../sync/index.ts';
 import type { CommonOptions } from './common-options.ts';
 import { editing, type PlanOptions, showAndApply } from './plan.ts';
+import { shellWord } from './terminal.ts';
 
 export interface TransferOptions extends CommonOptions {
   write?: boolean;
   create?: boolean;
   global?: boolean;
   only?: string[];
+  isAdopting?: boolean;
 }
 
 export const scopeFrom = (options: TransferOptions): WritableLayer => (options.global ? 'global' : 'workspace');
@@ -36,13 +38,39 @@ export function syncInputOf(resolution: Resolution, approvals: SyncInput['approv
   return { resolution, approvals, env: process.env, lookUp: (name) => process.env[name], loadReferenceLookUp };
 }
 
+const MAX_APPROVALS_SHOWN = 5;
+
+/** A plan's notes serve the window too, so the commands that they call for are named here. */
+function nextSteps(plan: Plan, options: TransferOptions): string[] {
+  const { conflicts = [], leavesCopies, tokens } = plan;
+  // An entry that the plan brings in cannot be reviewed before it is written.
+  const unapproved = options.write || plan.steps.length === 0 ? (plan.unapproved ?? []) : [];
+  const flag = options.global ? ' --global' : '';
+  const overwrite = `To keep the version in .agents: dotdeck export${flag} --overwrite`;
+  const approvals = unapproved.map(
+    ({ kind, id }) => `To review and approve: dotdeck trust show ${kind} ${shellWord(id)}`,
+  );
+  return [
+    ...(conflicts.length > 0
+      ? ["To take a tool's version, add --on-conflict replace. To have both, add --on-conflict rename.", overwrite]
+      : []),
+    ...(leavesCopies && conflicts.length === 0
+      ? [...(options.isAdopting ? [] : [`To take a tool's edits: dotdeck adopt${flag}`]), overwrite]
+      : []),
+    ...approvals.slice(0, MAX_APPROVALS_SHOWN),
+    ...(approvals.length > MAX_APPROVALS_SHOWN ? ['To see all that waits: dotdeck trust list'] : []),
+    ...(approvals.length > 0 ? [`Once you have approved: dotdeck export${flag} --write`] : []),
+    ...(options.isAdopting && tokens?.length === 0 ? [`To name a tool: dotdeck adopt${flag} --to TOOL`] : []),
+  ];
+}
+
 export async function runTransfer(plan: Plan, options: TransferOptions & PlanOptions): Promise<void> {
-  if (plan.conflicts?.length)
-    plan.notes.push(
-      "To take a tool's version, add --on-conflict replace, or rename. To keep the one in .agents, export with --overwrite.",
-    );
   const flags = plan.createsFolder && !options.create ? '--write --create' : '--write';
-  await showAndApply(await editing.propose(plan), { ...options, dryRun: !options.write }, `add ${flags}`);
+  await showAndApply(
+    await editing.propose(plan),
+    { ...options, dryRun: !options.write, nextSteps: nextSteps(plan, options) },
+    `add ${flags}`,
+  );
 }
 
 /** Work that may hand a server or a hook to another tool runs inside this function, which reads the user's decisions. */

@@ -6,13 +6,13 @@ import { isTakenBack, type Transfer } from '../../shared/sync.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { isPresent } from '../tools/registry.ts';
-import { type Candidate, findCandidates } from './candidates.ts';
+import { type Candidate, findCandidates, placeOf, withoutOnlookers } from './candidates.ts';
 import { createSyncers, problemsOf } from './compare.ts';
 import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
 import { keyOf } from './entries.ts';
 import { addExport, chooseTools, resolveMergedCopies } from './export.ts';
-import { addImport, claimCopies } from './import.ts';
+import { addImport, claimCopies, noteUnapproved } from './import.ts';
 import { Summary } from './summary.ts';
 import { tokenChanges } from './tokens.ts';
 
@@ -37,13 +37,15 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   chooseTools(context, [...context.team, ...(adopt.tools ?? [])]);
   const [summary, before] = [new Summary(), context.loading];
   await resolveMergedCopies(context, input, { ids: context.team, items: null });
-  const conflicts: Plan['conflicts'] = [];
+  const unchosen: Candidate[] = [];
+  const givers = new Map<string, OtherToolId>();
 
   for (const id of OTHER_TOOL_IDS) {
     const tool = context.tools[id];
     const { written, kept } = await gather(context, id, adopt, summary);
     if (written.size > 0) context = await withPlannedEntries(context, input);
-    conflicts.push(...(await showConflicts(context, input, id, kept)));
+    unchosen.push(...kept);
+    for (const key of written) givers.set(key, id);
     // A tool that had something to give is in use, whatever the team's list says. AGENTS.md is no one tool's.
     if (written.size > 0 && !tool.importOnly && isPresent(tool, context.base))
       chooseTools(context, [...context.team, id]);
@@ -52,7 +54,20 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   }
 
   const ids = context.team;
+  // Conflicts are shown last, since a later tool may have taken the edit. A file that several read is shown once.
+  const conflicts: Plan['conflicts'] = [];
+  const places = [...Map.groupBy(withoutOnlookers(unchosen, ids), placeOf).values()];
+  for (const [id, kept] of Map.groupBy(
+    places.flatMap((rows) => rows.slice(0, 1)),
+    ({ tool }) => tool,
+  ))
+    conflicts.push(...(await showConflicts(context, input, id, kept)));
+
   context.approvals = input.approvalsIn?.(context.resolution) ?? context.approvals;
+  for (const { entry, state } of context.approvals) {
+    const giver = entry.source.layer === adopt.scope && givers.get(`${entry.kind}:${entry.id}`);
+    if (giver && (state === 'pending' || state === 'changed')) noteUnapproved(summary, giver, entry);
+  }
   await addExport(context, { ids, items: null, overwrite: false, before }, summary);
   if (ids.length === 0) {
     const names = listOf(Object.values(context.tools).flatMap(({ name, importOnly }) => (importOnly ? [] : name)));

@@ -1,6 +1,7 @@
 // This file finds what a tool has that the `.agents` folder lacks, or has in another form.
 import { DotdeckError } from '../../shared/errors.ts';
 import { mergedText, mergeEdits } from '../../shared/merge-edits.ts';
+import type { OtherToolId } from '../../shared/other-tools.ts';
 import { type Matrix, SYNCED_KINDS } from '../../shared/sync.ts';
 import { flatMapInSlices } from '../base/slices.ts';
 import { sidesOf } from '../formats/conflict-markers.ts';
@@ -27,6 +28,15 @@ export interface Candidate extends ImportRow {
 }
 
 export const rowOf = ({ copy: _, importable: __, existing: ___, merged: ____, ...row }: Candidate): ImportRow => row;
+
+export const placeOf = (row: ImportRow) => `${keyOf(row)} ${row.path}`;
+
+/** Several tools read AGENTS.md. An edit there is offered for those that it was exported to, and not for the rest. */
+export function withoutOnlookers<Row extends ImportRow>(rows: readonly Row[], team: readonly OtherToolId[]): Row[] {
+  const isServed = ({ tool, changedIn }: ImportRow) => changedIn !== undefined && team.includes(tool);
+  const served = new Set(rows.filter(isServed).map(placeOf));
+  return rows.filter((row) => isServed(row) || !served.has(placeOf(row)));
+}
 
 /** The result is undefined where both sides changed the same lines, or the text that they started from is not known. */
 function merge({ builder, records }: SyncContext, entry: SyncedEntry, copy: Copy, { applyTo }: Importable) {

@@ -228,7 +228,7 @@ function exportStatus(entry: SyncedEntry, context: SyncContext, tool: CodingTool
   const status = compare(entry, context, tool, syncer);
   const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
   const withheld = (why: string) =>
-    createStatus('withheld', copy ? `${why} ${tool.name} has one by this name.` : why, { path: copy?.path ?? null });
+    createStatus('withheld', copy ? `${why} The copy that is there stays.` : why, { path: copy?.path ?? null });
 
   if (entry.status !== 'effective') {
     const isDisabled = entry.status === 'disabled';

@@ -244,5 +244,7 @@ export function finishPlan(context: SyncContext, title: string, summary: Summary
   records.saveLocal();
   builder.nameSecrets(secrets.variablesByValue);
   const plan = builder.toPlan(title);
-  return { ...plan, notes: [...new Set([...plan.notes, ...summary.notes()])], notCarried: summary.notCarried };
+  const { notCarried, unapproved, leavesCopies } = summary;
+  const notes = [...new Set([...plan.notes, ...summary.notes()])];
+  return { ...plan, notes, notCarried, unapproved: [...unapproved.values()], leavesCopies };
 }

@@ -75,9 +75,12 @@ export function syncedEntriesOf({ scan }: Resolution, layer: WritableLayer): Syn
     if (entry.source.layer === layer) return layer === 'workspace' && isOnlyListed(entry) ? [] : [entry];
     return layer === 'workspace' && root ? asWorkspacesOwn(entry, root) : [];
   });
-  return rank(withAgentNames(own))
-    .entries.filter(isSynced)
-    .filter(({ status }) => status !== 'shadowed');
+  const entries = rank(withAgentNames(own)).entries.filter(isSynced);
+  const folder = scan.roots.find((each) => each.layer === layer)?.path ?? '';
+  const effective = new Set(entries.filter(({ status }) => status === 'effective').map(keyOf));
+  // Dotdeck reads Claude Code's skills too, and a broken one there is a copy of the entry that works.
+  const isCopy = (entry: SyncedEntry) => effective.has(keyOf(entry)) && !isInside(entry.source.path, folder);
+  return entries.filter((entry) => entry.status !== 'shadowed' && (entry.status === 'effective' || !isCopy(entry)));
 }
 
 /** A server that the user's own files switch off or replace is never put up for approval, and so is not handed on. */

@@ -34,8 +34,7 @@ export function chooseTools(context: SyncContext, named: readonly OtherToolId[] 
   const wasServed = (id: OtherToolId) =>
     settings.tools?.includes(id) ?? records.hasAny((file) => isOwnFile(tools[id], file));
   context.team = OTHER_TOOL_IDS.filter((id) => ids.includes(id) || (!tools[id].importOnly && wasServed(id)));
-  // The order is fixed, so that the files do not depend on how the tools were named.
-  return context.team.filter((id) => !named || ids.includes(id));
+  return named ? ids : context.team;
 }
 
 /** The result holds the status in one tool of each of these entries, or of all for null. */
@@ -113,9 +112,11 @@ function planEntry(
   if (needsConfirmation && !overwrite) {
     const choice =
       changedIn === 'tool' && !context.isAdopting ? 'import the edit, or overwrite it' : 'choose to overwrite it';
+    summary.leavesCopies = true;
     note(`left as it is, unless you ${choice}. ${detail}`);
   } else if (needsConfirmation && isRemoval) note('its copy is removed, with the edits that were made to it.');
   if (state === 'withheld') note(`not exported. ${detail}`);
+  if (entry.status.needsApproval) summary.awaitApproval(entry);
   summary.addCell(tool, entry, entry.status);
   return isWritten ? !isRemoval : HAS_THE_SAME.includes(state);
 }
@@ -130,7 +131,9 @@ export async function addExport(
   const errors = loadErrorsOf(context);
   for (const { source, message } of errors) builder.notes.push(`${source.path} is not exported in full: ${message}`);
   builder.notes.push(...describeOtherLayersLimits(context.resolution));
-  const copies = new Map(ids.map((id) => [id, new Map<string, EntryStatus>()]));
+  // Claude Code goes first, since it gets no CLAUDE.md once another tool's AGENTS.md is there.
+  const ordered = ids.toSorted((a, b) => Number(b === 'claude-code') - Number(a === 'claude-code'));
+  const copies = new Map(ordered.map((id) => [id, new Map<string, EntryStatus>()]));
   const known = new Set(context.entries.map(keyOf));
   let isComplete = !items && errors.length === 0 && team.every((id) => ids.includes(id));
   for (const [id, kept] of copies) {

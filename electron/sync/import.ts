@@ -10,8 +10,9 @@ import { normalizeId } from '../formats/names.ts';
 import { UntranslatableError } from '../tools/formats/errors.ts';
 import { isPresent } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
+import type { ApprovableEntry } from '../trust/kinds/approval-rules.ts';
 import { findApprovable } from '../trust/kinds/index.ts';
-import { type Candidate, findCandidates, type ImportRow, rowOf } from './candidates.ts';
+import { type Candidate, findCandidates, type ImportRow, rowOf, withoutOnlookers } from './candidates.ts';
 import { createSyncers, problemsOf, statusOf } from './compare.ts';
 import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
@@ -36,7 +37,7 @@ export async function listImportable(
     importable.push(...(await findCandidates(context, tool, syncers, null)).map(rowOf));
     problems.push(...problemsOf(syncers));
   }
-  return { importable, problems };
+  return { importable: withoutOnlookers(importable, context.team), problems };
 }
 
 /** The result is the name that the candidate gets. `taken` holds the key of every entry, and gains a new name's. */
@@ -132,6 +133,12 @@ export function claimCopies(context: SyncContext, tool: CodingTool, keys: Readon
     if (keys.has(keyOf(entry))) statusOf(entry, context, tool, syncers[entry.kind]).claim?.();
 }
 
+/** The tool's own copy goes on working, so the note does not say that the entry is off. */
+export function noteUnapproved(summary: Summary, tool: OtherToolId, entry: ApprovableEntry['entry']): void {
+  summary.note(tool, entry, 'imported. Dotdeck neither runs nor exports it until you approve it.');
+  summary.awaitApproval(entry);
+}
+
 export interface ToolImport {
   plan: Plan;
   /** Each message names one of the tool's files that cannot be read. */
@@ -168,8 +175,7 @@ export async function planImport(
   claimCopies(after, tool, written);
   const conflicts = await showConflicts(after, input, id, kept);
   for (const { entry } of findApprovable(after.resolution))
-    if (entry.source.layer === scope && written.has(`${entry.kind}:${entry.id}`))
-      summary.note(id, entry, 'will not run until you approve it.');
+    if (entry.source.layer === scope && written.has(`${entry.kind}:${entry.id}`)) noteUnapproved(summary, id, entry);
   return {
     plan: {
       ...finishPlan(after, `Import from ${tool.name}`, summary),

@@ -3,7 +3,7 @@ import type { WritableLayer } from '../../shared/editing.ts';
 import type { Matrix } from '../../shared/sync.ts';
 import { flatMapInSlices } from '../base/slices.ts';
 import { isPresent } from '../tools/registry.ts';
-import { findCandidates, rowOf } from './candidates.ts';
+import { findCandidates, rowOf, withoutOnlookers } from './candidates.ts';
 import { cellOf, createSyncers, loadErrorsOf, problemsOf, staleCopiesOf, statusOf } from './compare.ts';
 import { createContext, type SyncInput } from './context.ts';
 import { labelOf } from './entries.ts';
@@ -49,6 +49,6 @@ export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<
     ),
     notCarried: summary.notCarried,
     problems: loadErrorsOf(context).map(({ source, message }) => `${source.path}: ${message}`),
-    importable,
+    importable: withoutOnlookers(importable, team),
   };
 }

@@ -27,10 +27,17 @@ function namesOf(subjects: readonly Subject[]): string {
 
 export class Summary {
   readonly notCarried: NotCarried[] = [];
+  /** The entries that wait for approval are listed by their keys. */
+  readonly unapproved = new Map<string, Pick<Subject, 'kind' | 'id'>>();
+  leavesCopies = false;
   readonly #notes: { tool: OtherToolId; subject: Subject; text: string }[] = [];
 
   note(tool: OtherToolId, subject: Subject, text: string): void {
     this.#notes.push({ tool, subject, text });
+  }
+
+  awaitApproval({ kind, id }: Subject): void {
+    this.unapproved.set(`${kind}:${id}`, { kind, id });
   }
 
   count(tool: OtherToolId, { kind, id }: Subject, reason: string, isPartial = false): void {

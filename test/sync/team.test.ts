@@ -403,3 +403,37 @@ test('what cannot be carried is counted, with its reason', async () => {
     expect.stringMatching(/^system-prompt: .*agents\.md/),
   ]);
 });
+
+test('adopt and export name the command that deals with what they leave', async () => {
+  const world = scratchWorld({
+    'ws/.mcp.json': servers({ docs: { command: 'docs' } }),
+    'ws/.claude/commands/ship.md': 'Ship.',
+  });
+  const adopted = (await world.run(['adopt', '--write'])).stdout;
+  expect(adopted).toContain('MCP server "docs": imported. Dotdeck neither runs nor exports it until you approve it.');
+  expect(adopted).toContain('dotdeck trust show mcp-server docs');
+  world.write({ 'ws/.claude/commands/ship.md': '' });
+  const exported = (await world.run(['export', '--to', 'cursor', '--to', 'claude-code'])).stdout;
+  expect(exported).toMatch(/dotdeck adopt\n.*dotdeck export --overwrite/);
+});
+
+test('a file that several tools read has its edit offered, and its conflict shown, once', async () => {
+  const world = scratchWorld({ 'ws/.agents/agents.md': 'One.' });
+  const sync = syncIn(world);
+  const edit = (file, from, to) => world.write({ [file]: world.read(file).replace(from, to) });
+  await sync.export(['claude-code', 'codex']);
+  edit('ws/AGENTS.md', 'One.', 'Two.');
+  expect((await sync.matrix()).importable).toMatchObject([{ tool: 'codex', changedIn: 'tool' }]);
+  expect((await sync.adopt()).conflicts).toEqual([]);
+  edit('ws/CLAUDE.md', 'Two.', 'Theirs.');
+  edit('ws/.agents/agents.md', 'Two.', 'Mine.');
+  expect((await sync.adopt()).conflicts).toMatchObject([{ tool: 'claude-code' }]);
+});
+
+test('a broken copy of a skill is not taken for a second entry', async () => {
+  const world = scratchWorld({
+    'ws/.agents/skills/pdf/SKILL.md': markdown('name: pdf\ndescription: PDFs.', 'Read.'),
+    'ws/.claude/skills/pdf/SKILL.md': '',
+  });
+  expect((await syncIn(world).matrix()).rows).toMatchObject([{ id: 'pdf', cells: { codex: { state: 'native' } } }]);
+});

@@ -206,7 +206,7 @@ export class RuleRoutes {
     const context = this.#context;
     const { builder, realFolder, teamLoading } = context;
     if (isInside(ifReadable(file, () => builder.realPath(file)) ?? file, realFolder))
-      return `${this.#shown(file)} is a link into .agents, so no rules are written into it.`;
+      return 'Its file of instructions is a link into .agents, where no rules are written.';
     // The export of agents.md makes the file in any case, and says what that hides.
     if (this.#instructions || builder.exists(file)) return undefined;
     const loading = loadingWith(context, [[file, PROBE]]);
