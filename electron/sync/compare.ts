@@ -2,8 +2,10 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import { isJsonKind } from '../../shared/kinds.ts';
 import { type Cell, SYNCED_KINDS, type SyncedKind } from '../../shared/sync.ts';
+import { splitFrontMatter } from '../formats/front-matter.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { isInside } from '../fs/confinement.ts';
+import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { isSignInKey } from '../secrets/scanner.ts';
 import { LostLimitError, UntranslatableError } from '../tools/formats/errors.ts';
 import { readEach } from '../tools/read/files.ts';
@@ -43,7 +45,7 @@ export const problemsOf = (syncers: Syncers) => [
 export interface SyncStatus extends Cell {
   addToPlan?: () => void;
   /** The copy agrees with its entry, and this records it as Dotdeck's. */
-  claim?: () => void;
+  claim?: (keys?: string) => void;
   /** The function says what the tool makes of its copy, once a plan is complete. */
   verdictIn?: (loading: Loading) => Verdict | undefined;
 }
@@ -87,18 +89,37 @@ function whyUnapproved(entry: SyncedEntry, { approvals, resolution, scope, isChe
     : undefined;
 }
 
-/** The result is undefined for a copy that Dotdeck did not write, which stays. */
-function removal(context: SyncContext, kind: SyncedKind, copy: Copy, why: string): SyncStatus | undefined {
+/** The fingerprint is of a Markdown copy's front matter, less the two lines that an export often changes. */
+export function ownKeysOf({ builder }: SyncContext, { path: file, hasAdditions }: Copy): string | undefined {
+  if (!/\.mdc?$/.test(file) || !hasAdditions?.()) return undefined;
+  const [block] = readEach([file], () => [splitFrontMatter(toPlainText(builder.readText(file) ?? '')).block]).found;
+  return block ? fingerprintOf(block.replace(/^(?:description|argument-hint):.*\n?/gm, '').trim()) : undefined;
+}
+
+/**
+ * The result is undefined for a copy that Dotdeck did not write, which stays. Keys such as `model` that a copy had when
+ * it was imported go with an entry that is gone, but not with one that may be switched on again.
+ */
+function removal(
+  context: SyncContext,
+  kind: SyncedKind,
+  copy: Copy,
+  why: string,
+  isGone = false,
+): SyncStatus | undefined {
+  const { records } = context;
   const location = { kind, id: copy.id, path: copy.path };
-  const isAsExported = context.records.matches(location, copy.fingerprint()) && !copy.hasAdditions?.();
-  if (!isAsExported && !context.records.has(location)) return undefined;
+  if (!records.has(location)) return undefined;
+  const isUnedited = records.matches(location, copy.fingerprint());
+  const isAsExported =
+    isUnedited && (!copy.hasAdditions?.() || (isGone && records.hadKeys(location, ownKeysOf(context, copy))));
   const addToPlan = () => {
     copy.remove();
     context.records.record(location, undefined);
   };
   const what = isAsExported
     ? 'An export removes the copy that Dotdeck wrote.'
-    : 'Its copy was edited since the export, and overwriting removes it.';
+    : `Its copy ${isUnedited ? 'was edited, or has more than Dotdeck wrote' : 'was edited since the export'}, and overwriting removes it.`;
   return createStatus('drifted', `${why} ${what}`, {
     path: copy.path,
     addToPlan,
@@ -163,7 +184,8 @@ function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncCont
   const location = { kind: entry.kind, id: entry.id, path };
   const verdictIn = (state: Loading) => (target.verdict ? target.verdict() : state.verdictOn(tool, entry, path));
   const more = { path, dropped, verdictIn };
-  const record = (copy: string) => records.record(location, copy, { wanted, text: mergeableText(context, entry) });
+  const record = (copy: string, keys?: string) =>
+    records.record(location, copy, { wanted, keys, text: mergeableText(context, entry) });
   const addToPlan = () => {
     target.write();
     record(wanted);
@@ -181,7 +203,7 @@ function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncCont
       ...(signIn.length > 0
         ? createStatus('inexpressible', lacksSignIn, more)
         : agreed('in-sync', `${tool.name} has the same.`)),
-      ...(fingerprint !== undefined && !tool.importOnly && { claim: () => record(fingerprint) }),
+      ...(fingerprint !== undefined && !tool.importOnly && { claim: (keys) => record(fingerprint, keys) }),
       ...(context.isAdopting && target.isRedundant && { addToPlan }),
     };
   }
@@ -192,7 +214,9 @@ function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncCont
     return isIgnored ? { ...status, isIgnored } : status;
   }
   const changedIn = sideThatChanged(context, entry, target);
-  const why = detail ?? DIFFERENCES[changedIn ?? 'unknown'](tool.name);
+  // Several tools may share one file of instructions, and nobody knows in which it was edited.
+  const place = entry.kind === 'instructions' && changedIn ? loading.shown(path) : tool.name;
+  const why = detail ?? DIFFERENCES[changedIn ?? 'unknown'](place);
   return createStatus('drifted', why, { ...more, addToPlan, changedIn, needsConfirmation: changedIn !== 'agents' });
 }
 
@@ -295,7 +319,7 @@ export function staleCopiesOf(context: SyncContext, tool: CodingTool, syncers: S
     syncers[kind].copies.flatMap((copy) => {
       const { id, spelling } = copy;
       const isPresent = present.has(keyOf({ kind, id })) || (kind === 'skill' && links.has(spelling));
-      const removed = isPresent ? undefined : removal(context, kind, copy, 'It is no longer in .agents.');
+      const removed = isPresent ? undefined : removal(context, kind, copy, 'It is no longer in .agents.', true);
       if (!removed) return [];
       const cause = findMisnamed({ kind, id });
       const refusal = cause && `The ${nameOf({ kind, id, spelling })} seems gone, perhaps by mistake. ${cause}`;

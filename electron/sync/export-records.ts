@@ -67,6 +67,11 @@ export class ExportRecords {
     return this.#local.all.some(({ location }) => test(location.path));
   }
 
+  /** The result is true if the copy had just these keys of its own when it was imported. */
+  hadKeys(location: CopyLocation, keys: string | undefined): boolean {
+    return keys !== undefined && this.#lockedAt(location).some((record) => record.keys === keys);
+  }
+
   /** The result lists what is recorded in one file. An entry may have several records. */
   inFile(kind: string, file: string): { id: string; fingerprint: string }[] {
     const local = this.#local.all.flatMap(({ location }) => (location.path === file ? entryOf(location) : []));
@@ -108,10 +113,10 @@ export class ExportRecords {
   record(
     location: CopyLocation,
     fingerprint: string | undefined,
-    entry: { wanted?: string; text?: string } = {},
+    entry: { wanted?: string; text?: string; keys?: string } = {},
   ): void {
-    const { wanted = fingerprint, text } = entry;
     const [known, second] = this.#lockedAt(location);
+    const { wanted = fingerprint, text, keys = known?.keys } = entry;
     const isKnown = known && !second && known.copy === fingerprint && wantedOf(known) === wanted;
     const textId = text && blobIdOf(text);
     // An edit that no export carries, such as a comment, leaves the lock as it is.
@@ -119,7 +124,12 @@ export class ExportRecords {
     const record =
       fingerprint === undefined
         ? undefined
-        : { copy: fingerprint, ...(wanted !== fingerprint && { wanted }), ...(base && { base }) };
+        : {
+            copy: fingerprint,
+            ...(wanted !== fingerprint && { wanted }),
+            ...(base && { base }),
+            ...(keys && { keys }),
+          };
     this.#setLocked(location, record);
     this.#local.set(location, record, base === textId ? text : undefined);
   }

@@ -13,7 +13,7 @@ import type { CodingTool } from '../tools/tool.ts';
 import type { ApprovableEntry } from '../trust/kinds/approval-rules.ts';
 import { findApprovable } from '../trust/kinds/index.ts';
 import { type Candidate, findCandidates, type ImportRow, rowOf, withoutOnlookers } from './candidates.ts';
-import { createSyncers, problemsOf, statusOf } from './compare.ts';
+import { createSyncers, ownKeysOf, problemsOf, statusOf } from './compare.ts';
 import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
 import { assertFileName, editText } from './edits.ts';
@@ -129,8 +129,13 @@ export async function addImport(
 /** A copy that now agrees with one of these entries is Dotdeck's from here on. The context must hold the planned entries. */
 export function claimCopies(context: SyncContext, tool: CodingTool, keys: ReadonlySet<string>): void {
   const syncers = createSyncers(context, tool);
-  for (const entry of context.entries)
-    if (keys.has(keyOf(entry))) statusOf(entry, context, tool, syncers[entry.kind]).claim?.();
+  for (const entry of context.entries.filter((each) => keys.has(keyOf(each)))) {
+    const { claim, path } = statusOf(entry, context, tool, syncers[entry.kind]);
+    if (!claim || !path) continue;
+    const isFirst = !context.records.has({ kind: entry.kind, id: entry.id, path });
+    const copy = isFirst && syncers[entry.kind].copies.find((each) => each.path === path && each.id === entry.id);
+    claim(copy ? ownKeysOf(context, copy) : undefined);
+  }
 }
 
 /** The tool's own copy goes on working, so the note does not say that the entry is off. */

@@ -13,6 +13,8 @@ export interface SyncRecord {
   wanted?: string;
   /** This is Git's ID for the text of the entry's file, from which a merge starts. */
   base?: string;
+  /** The copy had keys of its own when it was imported, and this is their fingerprint. */
+  keys?: string;
 }
 
 export interface LockLine extends SyncRecord {
@@ -27,11 +29,12 @@ const HEADER = `# dotdeck.lock, version ${VERSION}. Dotdeck lists here the copie
 
 export function toRecord(value: unknown): SyncRecord | undefined {
   if (!isMap(value) || typeof value.copy !== 'string') return undefined;
-  const { copy, wanted, base } = value;
+  const { copy, wanted, base, keys } = value;
   return {
     copy,
     ...(typeof wanted === 'string' && wanted !== copy && { wanted }),
     ...(typeof base === 'string' && /^[\da-f]{40}$/.test(base) && { base }),
+    ...(typeof keys === 'string' && { keys }),
   };
 }
 
@@ -73,8 +76,8 @@ export function formatLock(lines: readonly LockLine[]): string {
     (a, b) => compareText(a.entry, b.entry) || compareText(a.path, b.path) || compareText(a.copy, b.copy),
   );
   const groups = [...Map.groupBy(sorted, ({ entry }) => entry).values()].map((group) => {
-    const texts = group.map(({ entry, path, copy, wanted, base }) =>
-      JSON.stringify({ entry, path, copy, wanted, base }),
+    const texts = group.map(({ entry, path, copy, wanted, base, keys }) =>
+      JSON.stringify({ entry, path, copy, wanted, base, keys }),
     );
     return [...new Set(texts)].join('\n');
   });

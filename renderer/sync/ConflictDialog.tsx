@@ -20,7 +20,7 @@ interface ConflictDialogProps {
 }
 
 export function ConflictDialog({ target: { workspaceId, scope }, conflict, onClose }: ConflictDialogProps) {
-  const { kind, id, spelling, tool, detail, canImport } = conflict;
+  const { kind, id, spelling, tool, detail, canImport, isRemoval } = conflict;
   const name = OTHER_TOOL_NAMES[tool];
   const importing = (onConflict: 'keep' | 'replace'): Transfer => ({
     type: 'import',
@@ -37,12 +37,12 @@ export function ConflictDialog({ target: { workspaceId, scope }, conflict, onClo
   const selection = { scope, tools: [tool], items: [{ kind, id }] };
   const choices: Record<Choice, { label: string; transfer: Transfer }> = {
     agents: {
-      label: `Keep the version in .agents, and overwrite ${name}’s`,
+      label: isRemoval ? `Remove ${name}’s copy` : `Keep the version in .agents, and overwrite ${name}’s`,
       transfer: { type: 'export', ...selection, overwrite: true },
     },
     tool: { label: `Take ${name}’s version into .agents`, transfer: importing('replace') },
     accept: {
-      label: 'Keep both, because they differ on purpose',
+      label: isRemoval ? `Keep it in ${name} alone, on purpose` : 'Keep both, because they differ on purpose',
       transfer: { type: 'accept', ...selection, reason: reason.trim() },
     },
   };
@@ -54,7 +54,7 @@ export function ConflictDialog({ target: { workspaceId, scope }, conflict, onClo
 
   return (
     <FormDialog
-      title={`Two versions of the ${KINDS[kind].noun} ${spelling}`}
+      title={`${isRemoval ? 'A leftover copy' : 'Two versions'} of the ${KINDS[kind].noun} “${spelling}”`}
       isDirty={reason !== ''}
       onClose={onClose}
       onSubmit={plan}

@@ -16,6 +16,8 @@ export interface Difference extends Item {
   detail: string;
   /** The tool's version can be compared with the one in `.agents`, and can take its place. */
   canImport?: boolean;
+  /** An export would remove the copy. */
+  isRemoval?: boolean;
 }
 
 export interface OutOfStep {
@@ -43,16 +45,21 @@ export function outOfStep({ tools, rows, leftovers, importable, problems }: Matr
   const cells = [
     ...rows.flatMap(({ cells, ...item }) => team.map(({ id: tool }) => ({ ...item, tool, cell: cells[tool] }))),
     ...leftovers.filter(({ tool }) => team.some(({ id }) => id === tool)),
-  ].map((each) => ({ ...each, detail: each.cell.detail }));
-  const [offered, leftBehind] = [true, false].map((isOffered) =>
-    importable.filter(({ state, whyNotAdopted }) => isOffered === (state !== 'impossible' && !whyNotAdopted)),
+  ].map((each) => ({ ...each, detail: each.cell.detail, isRemoval: each.cell.isRemoval }));
+  // A file that several tools read stands once.
+  const placeOf = (item: Item, path: string | null) => `${keyOf(item)} ${path}`;
+  const files = [...Map.groupBy(importable, (each) => placeOf(each, each.path)).values()].flatMap((same) =>
+    same.slice(0, 1),
   );
-  const offers = new Set(offered?.map((each) => `${each.tool} ${keyOf(each)}`));
-  const unoffered = cells.filter((each) => !offers.has(`${each.tool} ${keyOf(each)}`));
+  const { offered = [], leftBehind = [] } = Object.groupBy(files, ({ state, whyNotAdopted }) =>
+    state === 'impossible' || whyNotAdopted ? 'leftBehind' : 'offered',
+  );
+  const offers = new Set(offered.map((each) => placeOf(each, each.path)));
+  const unoffered = cells.filter((each) => !offers.has(placeOf(each, each.cell.path)));
   const details = new Map(cells.map((each) => [`${each.tool} ${keyOf(each)}`, each.detail]));
 
   const faults = [
-    ...(offered ?? []).flatMap((each) => {
+    ...offered.flatMap((each) => {
       if (each.state === 'addition') return { ...each, phrase: 'Only in' };
       return isTakenBack(each)
         ? { ...each, phrase: each.canMerge ? 'Edited both in .agents and in' : 'Edited in' }
@@ -72,7 +79,7 @@ export function outOfStep({ tools, rows, leftovers, importable, problems }: Matr
   return {
     fixable,
     conflicts: [
-      ...(offered ?? [])
+      ...offered
         .filter((each) => each.state === 'conflict' && !isTakenBack(each))
         .map((each) => {
           const detail =
@@ -83,7 +90,7 @@ export function outOfStep({ tools, rows, leftovers, importable, problems }: Matr
     ],
     waiting: unique(cells.filter(({ cell }) => cell.needsApproval)),
     accepted: cells.filter(({ cell }) => cell.state === 'accepted'),
-    leftBehind: (leftBehind ?? []).map((each) => ({ ...each, detail: each.whyNotAdopted ?? each.detail })),
+    leftBehind: leftBehind.map((each) => ({ ...each, detail: each.whyNotAdopted ?? each.detail })),
     problems: [
       ...new Set([
         ...problems,

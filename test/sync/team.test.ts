@@ -322,6 +322,21 @@ describe('both directions', () => {
   });
 });
 
+test.each([
+  ['goes with its entry', '', false],
+  ['stays once a key was edited', 'color: red\n', true],
+])('an imported copy with keys of its own %s', async (_, added, stays) => {
+  const world = scratchWorld({ [`ws/${COPY}`]: markdown('name: critic\ndescription: Old.\nmodel: opus', 'One.') });
+  await syncIn(world).adopt();
+  world.write({ [`ws/${SOURCE}`]: agent('Two.') });
+  await syncIn(world).adopt();
+  world.write({ [`ws/${COPY}`]: world.read(`ws/${COPY}`).replace('model:', `${added}model:`) });
+  await syncIn(world).adopt();
+  world.remove('ws/.agents/agents');
+  await syncIn(world).export();
+  expect(world.exists(`ws/${COPY}`)).toBe(stays);
+});
+
 describe('files that do not travel with the lock', () => {
   test('ignored copies are not demanded, and an old one is updated rather than taken for an edit', async () => {
     const { world, second, a, b, edit } = await team({ '.gitignore': '.claude/\n.cursor/\n' });

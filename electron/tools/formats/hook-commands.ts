@@ -71,7 +71,9 @@ function programsIn(command: string): string[] {
 /** The result is empty where the command has no word to go by. */
 export function nameFor(command: string): string {
   const programs = programsIn(command.slice(0, MAX_NAMED));
-  const word = scriptIn(command) ?? programs.find((program) => !PLUMBING.test(program)) ?? programs[0] ?? '';
+  // A script that stands in the hook itself often starts with a comment that says what it is for.
+  const remark = /^\s*# ?([a-z][\w-]*(?: [\w-]+){0,2})/i.exec(command)?.[1];
+  const word = scriptIn(command) ?? programs.find((program) => !PLUMBING.test(program)) ?? remark ?? programs[0] ?? '';
   const stem = word.startsWith('@') ? word.slice(1) : (word.split(/[/\\]/).at(-1) ?? '');
   return slugOf(normalizeId(stem.replace(SCRIPT, '').replace(/@.*/, '')));
 }
