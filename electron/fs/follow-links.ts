@@ -7,6 +7,9 @@ import { readLink } from './platform-links.ts';
 
 /** Linux gives up on a path after this many links. */
 const MAX_LINKS = 40;
+/** Each folder of a path costs `linkFollower` a level of the stack. */
+const MAX_PATH_LENGTH = 1024;
+const PLAIN_NAME = /^(?!\.\.?$)[^/]+$/;
 
 /** A name holds one of these. `errorCode` is set where the system would not say whether anything is there. */
 export type PathEntry =
@@ -62,6 +65,35 @@ export function followLinks(file: string, entryAt: (realPath: string) => PathEnt
     realPath = next;
   }
   return { realPath, errorCode };
+}
+
+/**
+ * The follower answers as `followLinks` does, for many paths on a disk whose links stay as they are. It walks to each
+ * folder only once.
+ */
+export function linkFollower(entryAt: (realPath: string) => PathEntry): (file: string) => FollowedPath {
+  const known = new Map<string, FollowedPath>();
+  function walk(file: string): FollowedPath {
+    const cut = file.lastIndexOf(path.sep);
+    const name = file.slice(cut + 1);
+    if (cut < 1 || file.length > MAX_PATH_LENGTH || !PLAIN_NAME.test(name)) return followLinks(file, entryAt);
+    const folder = follow(file.slice(0, cut));
+    if (folder.realPath === null) return folder;
+    // A root and a drive are named in ways of their own.
+    if (folder.realPath.endsWith(path.sep) || file[cut - 1] === ':') return followLinks(file, entryAt);
+    const realPath = folder.realPath + path.sep + name;
+    const entry = entryAt(realPath);
+    if (entry.type === 'link') return followLinks(file, entryAt);
+    const ownCode = entry.type === 'absent' ? (entry.errorCode ?? 'ENOENT') : undefined;
+    const errorCode = folder.errorCode ?? (ownCode && entryAt(folder.realPath).type === 'file' ? 'ENOTDIR' : ownCode);
+    return { realPath, errorCode };
+  }
+  function follow(file: string): FollowedPath {
+    const followed = known.get(file) ?? walk(file);
+    known.set(file, followed);
+    return followed;
+  }
+  return follow;
 }
 
 /** On a disk that ignores letter case, only the system knows how the part that exists is really spelt. */

@@ -11,6 +11,8 @@ const newRules = () => ignore({ ignorecase: false, allowRelativePaths: true });
 
 /** A file that is missing or cannot be read has no rules, since Git passes over it too. */
 function readRules(file: string): string {
+  // Most folders have no such file, and an error costs more than a look.
+  if (!fs.existsSync(file)) return '';
   try {
     const { descriptor, stats } = openUnlessDatabase(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     try {
@@ -61,22 +63,25 @@ export function gitIgnoreTest(
     userHome !== null && repositoryOf(top) === top
       ? [userRules(userHome), readRules(path.join(top, '.git/info/exclude'))]
       : [];
-  const known = new Map<string, Ignore>();
-  const rulesIn = (at: string) => {
-    const rules =
-      known.get(at) ??
-      newRules().add([...(at === top ? general : []), readRules(path.join(at, '.gitignore'))].join('\n'));
-    known.set(at, rules);
-    return rules;
-  };
+  const known = new Map<string, Ignore | null>();
+  /** Most folders have no rules, and get null. */
+  function rulesIn(at: string): Ignore | null {
+    if (!known.has(at)) {
+      const text = [...(at === top ? general : []), readRules(path.join(at, '.gitignore'))].join('\n');
+      known.set(at, text.trim() ? newRules().add(text) : null);
+    }
+    return known.get(at) ?? null;
+  }
+  const below = path.join(top, path.sep);
 
   return function isIgnored(file, isFolder = false): boolean {
-    if (file === top || !file.startsWith(path.join(top, path.sep))) return false;
+    if (file === top || !file.startsWith(below)) return false;
     if (isIgnored(path.dirname(file), true)) return true;
     // The nearest file that has a word on the path decides.
     for (let at = path.dirname(file); ; at = path.dirname(at)) {
-      const { ignored, unignored } = testOwnName(rulesIn(at), path.relative(at, file).split(path.sep), isFolder);
-      if (ignored || unignored || at === top) return ignored;
+      const rules = rulesIn(at);
+      const word = rules && testOwnName(rules, path.relative(at, file).split(path.sep), isFolder);
+      if (word?.ignored || word?.unignored || at === top) return word?.ignored ?? false;
     }
   };
 }

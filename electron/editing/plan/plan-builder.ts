@@ -35,6 +35,8 @@ export class PlanBuilder {
   readonly needsApproval: Plan['needsApproval'] = [];
   readonly #scope: WriteScope;
   readonly #disk = new PlannedDisk();
+  /** This disk gets no step, and so says where a path leads today. */
+  readonly #unplanned = new PlannedDisk();
   /** For each real path, the map holds the permission bits that what is written there must lack. */
   readonly #closedBits = new Map<string, number>();
   readonly #secretNames = new Map<string, string>();
@@ -129,7 +131,7 @@ export class PlanBuilder {
   /** What the plan writes at or below `file` comes from `source`, so it is made no easier to read than that. */
   keepAsPrivateAs(file: string, source: string): void {
     const real = this.realPath(file);
-    const bits = bitsClosedAt(PlanBuilder.targetOf(source), real);
+    const bits = bitsClosedAt(this.#unplanned.follow(source), real);
     if (bits) this.#closedBits.set(real, bits | (this.#closedBits.get(real) ?? 0));
   }
 

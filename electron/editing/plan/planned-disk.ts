@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError } from '../../../shared/errors.ts';
-import { entryOnDisk, followLinks, type PathEntry } from '../../fs/follow-links.ts';
+import { entryOnDisk, linkFollower, type PathEntry } from '../../fs/follow-links.ts';
 import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget, readState } from './file-state.ts';
 import type { Step } from './plan.ts';
 
@@ -22,6 +22,7 @@ export class PlannedDisk {
    */
   readonly #writtenNames = new Map<string, string>();
   readonly #memory = new MemoryBudget();
+  #follower = this.#newFollower();
 
   stateAt(at: string): FileState {
     return this.#steps.get(this.#nameWritten(at))?.after ?? this.#original(at);
@@ -56,7 +57,7 @@ export class PlannedDisk {
 
   /** Every link is resolved, whether or not anything is at the end. */
   follow(file: string): string {
-    const { realPath } = followLinks(file, (at) => this.#entryAt(at));
+    const { realPath } = this.#follower(file);
     if (realPath === null) throw new DotdeckError('io_error', `The links at ${file} lead in a circle.`);
     return realPath;
   }
@@ -81,6 +82,7 @@ export class PlannedDisk {
     if (this.#steps.size >= MAX_STEPS)
       throw new DotdeckError('limit_exceeded', 'This would change more than 20,000 files. Do it in parts.');
     const before = this.#original(at);
+    if (after.type === 'link' || this.stateAt(at).type === 'link') this.#follower = this.#newFollower();
     // A new thing must come after its folder, and an old one before the folder that goes with it.
     if (before.type === 'absent' || after.type === 'absent') this.#steps.delete(at);
     this.#plannedNames.set(parent, (this.#plannedNames.get(parent) ?? new Set<string>()).add(path.basename(at)));
@@ -90,11 +92,17 @@ export class PlannedDisk {
   /** A name may only seem taken, on a disk that ignores letter case. */
   assumeAbsent(at: string): void {
     this.#originals.set(at, ABSENT);
+    this.#follower = this.#newFollower();
   }
 
   /** The steps come in the order in which they must be taken. */
   changes(): Step[] {
     return [...this.#steps.values()].filter(({ before, after }) => !isSameState(before, after));
+  }
+
+  /** Only a link that comes or goes changes where a path leads. */
+  #newFollower() {
+    return linkFollower((at) => this.#entryAt(at));
   }
 
   #nameWritten(at: string): string {
