@@ -16,6 +16,11 @@ function commonEnds(a: ArrayLike<string>, b: ArrayLike<string>): [head: number, 
   return [head, tail];
 }
 
+function withoutEnding(line: string): string {
+  const end = line.length - Number(line.endsWith('\n'));
+  return line.slice(0, line[end - 1] === '\r' ? end - 1 : end);
+}
+
 /** A stretch that takes too long to compare is shown as replaced whole. */
 export function diffTexts(before: string, after: string): Hunk[] {
   // Leaving out the common ends first keeps a small edit to a large file within the time limit.
@@ -28,12 +33,14 @@ export function diffTexts(before: string, after: string): Hunk[] {
     return [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines }];
   };
   const options = { context: CONTEXT_LINES, timeout: TIME_LIMIT_MS };
-  const patch = structuredPatch('', '', removed.join(''), added.join(''), '', '', options);
+  // A new file has nothing to be compared with. The library is still left to mark a missing last newline.
+  const isNew = before === '' && after.endsWith('\n');
+  const patch = isNew ? undefined : structuredPatch('', '', removed.join(''), added.join(''), '', '', options);
   return (patch?.hunks ?? replacedWhole()).map((hunk) => ({
     ...hunk,
     oldStart: skipped + hunk.oldStart,
     newStart: skipped + hunk.newStart,
-    lines: hunk.lines.map((line) => line.replace(/\r?\n?$/, '')),
+    lines: hunk.lines.map((line) => withoutEnding(line)),
   }));
 }
 
@@ -53,9 +60,12 @@ const splitLines = (text: string) => text.split(/\r?\n|\r$/);
 export function maskHunks(hunks: Hunk[], texts: string[], mask: (text: string) => string, signs = ' +-'): Hunk[] {
   const masked = new Map<string, string>();
   for (const text of hunks.length > 0 ? texts : []) {
-    const [written = [], shown = []] = [text, mask(text)].map(splitLines);
+    const hidden = mask(text);
+    if (hidden === text) continue;
+    const [written = [], shown = []] = [text, hidden].map(splitLines);
     for (const [index, line] of written.entries()) if (shown[index] !== line) masked.set(line, shown[index] ?? '');
   }
+  if (masked.size === 0) return hunks;
   const maskLine = (line: string) => {
     const [sign, text] = [line.charAt(0), line.slice(1)];
     return signs.includes(sign) ? sign + (masked.get(text) ?? text) : line;

@@ -19,6 +19,7 @@ const MAX_COMMAND_LENGTH = 1000;
 
 /** The spans are of the values as written, which may be references or placeholders. */
 export function findPasswordOptions(text: string): Span[] {
+  if (text.search(PROGRAM) === -1) return [];
   const programs = [...text.matchAll(PROGRAM)];
   return programs.flatMap(({ 0: written, 1: name = '', index }, at) => {
     const from = index + written.length;

@@ -83,9 +83,11 @@ const wordsOf = (name: string) =>
     .replace(/^_|_$/g, '')
     .toLowerCase();
 
+const HINT_OF_SECRET = /key|token|secret|pass|auth|pat|pw|bearer|cookie|credential/i;
+
 /** A value under this name gets this score, unless the value itself says otherwise. */
 function scoreOfName(name: string): number {
-  if (!/key|token|secret|pass|auth|pat|pw|bearer|cookie|credential/i.test(name)) return 0;
+  if (!HINT_OF_SECRET.test(name)) return 0;
   const written = wordsOf(name);
   const words = written.replace(UNRELATED_WORD, '');
   const least = SECRET_ENDING.test(written) ? MASK_IN_PLACE : 0;
@@ -182,7 +184,7 @@ function scanAddresses(found: Findings, key: string): void {
     const score = isInPath || REFERENCE.test(password) || isPlaceholder(password) ? MASK_IN_PLACE : WARN;
     found.add(start + colon + 1, start + colon + 1 + password.length, score, 'password');
   }
-  for (const { 0: all, 1: name = '', 2: value = '', index } of text.matchAll(QUERY_VALUE)) {
+  for (const { 0: all, 1: name = '', 2: value = '', index } of text.includes('=') ? text.matchAll(QUERY_VALUE) : []) {
     const [start, end] = [index + all.length - value.length, index + all.length];
     found.add(start, end, MASK_IN_PLACE);
     // Elsewhere these names mean other things.
@@ -212,6 +214,7 @@ function scanHeaderLine(found: Findings, start: number, end: number): void {
 
 function scanNamedValues(found: Findings): void {
   const { text } = found;
+  if (!HINT_OF_SECRET.test(text) && !/-H|--header/.test(text)) return;
   // An argument that is one assignment or one header has no quotes to say where its value ends.
   const firstName = /^(?:--?[\w-]+=(?=[\w.-]+[=:]))?/.exec(text)?.[0].length ?? 0;
   const isOneWord = !/\s/.test(text);

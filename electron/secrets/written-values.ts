@@ -11,6 +11,8 @@ export interface WrittenValue {
 }
 
 const QUOTED = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("?)|'([^'\n]*)'/g;
+const ESCAPE = /\\u([\da-f]{4})|\\(.)/gis;
+const CHARACTER = new RegExp(String.raw`${ESCAPE.source}|[^\\]`, 'gis');
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
 /**
  * A line may start with `NAME=`, `name = ` or `name: `, also in a list, in a comment or after `export`, or with
@@ -26,12 +28,16 @@ export const flagIn = (argument: unknown) =>
   typeof argument === 'string' && /^--?[\w.-]+$/.test(argument) ? argument : '';
 
 function unescaped(name: string, written: string, start: number): WrittenValue {
-  const offsets: number[] = [];
-  const text = written.replace(/\\u([\da-f]{4})|\\(.)|[^\\]/gis, (all, code: string, letter: string, at: number) => {
-    offsets.push(start + at);
-    return code ? String.fromCharCode(Number.parseInt(code, 16)) : letter ? (ESCAPES[letter] ?? letter) : all;
-  });
-  return { name, text, offsetOf: (at) => offsets[at] ?? start + written.length };
+  const text = written.replace(ESCAPE, (_, code: string, letter: string) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[letter] ?? letter),
+  );
+  // Few values hold a secret, and only those are asked for an offset.
+  let offsets: number[] | undefined;
+  function offsetOf(at: number): number {
+    offsets ??= Array.from(written.matchAll(CHARACTER), ({ index }) => index);
+    return start + (offsets[at] ?? written.length);
+  }
+  return { name, text, offsetOf };
 }
 
 const verbatim = (name: string, text: string, start: number): WrittenValue => ({
@@ -71,7 +77,7 @@ function* unquotedValues(source: string): Generator<WrittenValue> {
     carried = opensBlock ? name : dash ? flagIn(text) : '';
     if (opensBlock || /^["']|^[[{].*["']/.test(text)) continue;
     yield verbatim(CODE.test(text) || /^[[{]/.test(text) ? '' : name, text, index + lead.length);
-    for (const match of line.matchAll(NAMED_IN_LINE)) {
+    for (const match of /[:<]/.test(line) ? line.matchAll(NAMED_IN_LINE) : []) {
       const [start = 0] = match.indices?.[1] ?? match.indices?.[3] ?? [];
       yield verbatim(match[2] ?? 'password', match[1] ?? match[3] ?? '', index + start);
     }
