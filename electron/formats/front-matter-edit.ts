@@ -168,12 +168,29 @@ function setBody(text: string, body: string): string {
   );
 }
 
+/** A new file is written whole, and read once. The result is undefined where it does not read as it was meant. */
+function newFile(changes: FrontMatterChanges, body: string): string | undefined {
+  const pairs = Object.entries(changes).flatMap(([key, value]) =>
+    value === null || value === undefined ? [] : [[key, value] as const],
+  );
+  const keys = Object.keys(changes);
+  if (pairs.length === 0 || new Set(keys.map(fold)).size < keys.length) return undefined;
+  const lines = pairs.flatMap(([key, value]) => replacementOf([`${key}:`], value));
+  const text = `---\n${lines.join('\n')}\n---\n${body && `\n${body}\n`}`;
+  const read = readAgain(text);
+  const meant = pairs.map(([key, value]) => [key, asRead(value)]);
+  const isWhole = read?.body === body && read.fields.every(({ uncut }) => !uncut);
+  return isWhole && isDeepStrictEqual(pairsOf(read.fields), meant) ? text : undefined;
+}
+
 /**
  * An edit sets or removes top-level keys, each in whatever spelling the file has, and sets the body if one is given. An
  * empty `text` gives a new file. A `text` that does not parse throws a `ReadError`, and an edit that would change
  * anything else throws a `DotdeckError`.
  */
 export function editFrontMatter(text: string, changes: FrontMatterChanges, body?: string): string {
+  const written = text === '' ? newFile(changes, withNewlines(body ?? '').trim()) : undefined;
+  if (written !== undefined) return written;
   const mark = text.startsWith('\ufeff') ? '\ufeff' : '';
   let edited = text.slice(mark.length);
   for (const [key, value] of Object.entries(changes)) edited = setKey(edited, key, value ?? null);

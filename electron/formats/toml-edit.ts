@@ -231,6 +231,8 @@ export function setTopLevelKeys(text: string, keys: Readonly<Record<string, unkn
   const present = Object(readToml(text));
   const added = Object.entries(keys).filter(([key, value]) => value !== undefined && !Object.hasOwn(present, key));
   const head = added.length > 0 ? `${stringify(Object.fromEntries(added)).trimEnd()}\n` : '';
+  const hasOnlyPlainValues = added.every(([, value]) => !isMap(value));
+  if (text === '' && hasOnlyPlainValues) return head;
   return editToml(
     head + text,
     Object.entries(keys).map(([key, value]) => ({ at: [key], value })),

@@ -94,10 +94,13 @@ function withoutBraces(globs: readonly string[]): string[] {
 
 /** A formatter may change the spaces at the end of a line, and the number of blank lines. */
 export const withoutSpacing = (text: string) =>
-  text
-    .split('\n')
-    .map((line) => line.trimEnd())
-    .join('\n')
+  (/[^\S\n]\n/.test(text)
+    ? text
+        .split('\n')
+        .map((line) => line.trimEnd())
+        .join('\n')
+    : text
+  )
     .replace(/\n{3,}/g, '\n\n')
     .trim();
 
