@@ -8,7 +8,7 @@ import type { Resolution } from '../protocol/resolve.ts';
 import { referenceLookUp } from '../secrets/look-up-variables.ts';
 import type { EntryRef, SyncInput } from '../sync/index.ts';
 import type { CommonOptions } from './common-options.ts';
-import { editing, type PlanOptions, showAndApply } from './plan.ts';
+import { editing, type PlanOptions, resolveToChange, showAndApply } from './plan.ts';
 import { shellWord } from './terminal.ts';
 
 export interface TransferOptions extends CommonOptions {
@@ -78,12 +78,9 @@ export async function withApprovals(
   options: TransferOptions,
   work: (input: SyncInput) => Promise<number>,
 ): Promise<number> {
-  const [{ withWorkspace }, { activate }] = await Promise.all([
-    import('./with-workspace.ts'),
-    import('../trust/activation.ts'),
-  ]);
-  return withWorkspace(options, ({ host, activation: { resolution, approvals } }) => {
-    const approvalsIn = (next: Resolution) => activate(next, host.services.decisions).approvals;
-    return work({ ...syncInputOf(resolution, approvals), approvalsIn });
-  });
+  const { withDecisions } = await import('./with-decisions.ts');
+  const resolution = await resolveToChange(options);
+  return withDecisions(resolution, (approvals, approvalsIn) =>
+    work({ ...syncInputOf(resolution, approvals), approvalsIn }),
+  );
 }
