@@ -1,6 +1,8 @@
 // This file bundles all that runs with Node's powers into dist/.
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { build } from 'rolldown';
+import launcher from './cli-launcher.cjs';
 import { licencesOf } from './licences.mjs';
 import { inRoot, root } from './setup/process.mjs';
 
@@ -9,7 +11,7 @@ import { inRoot, root } from './setup/process.mjs';
  * CommonJS, which starts faster: importing `node:fs` or `node:util` as a module loads all that they load lazily.
  */
 const BUNDLES = [
-  { input: 'electron/cli/main.ts', name: 'cli', format: 'cjs' },
+  { input: 'electron/cli/main.ts', name: 'cli', format: 'cjs', entry: 'chunks/cli/main' },
   { input: 'electron/desktop/main.ts', name: 'main', format: 'cjs' },
   { input: 'electron/desktop/preload.ts', name: 'preload', format: 'cjs' },
   { input: 'electron/library/index.ts', name: 'index', format: 'esm' },
@@ -35,7 +37,7 @@ const leaveOut = {
 };
 
 /** The result lists the files that went into the bundle. */
-async function bundle({ input, name, format }) {
+async function bundle({ input, name, format, entry = name }) {
   const extension = format === 'cjs' ? 'cjs' : 'js';
   const { output } = await build({
     cwd: root,
@@ -49,7 +51,7 @@ async function bundle({ input, name, format }) {
     output: {
       dir: 'dist',
       format,
-      entryFileNames: `${name}.${extension}`,
+      entryFileNames: `${entry}.${extension}`,
       chunkFileNames: `chunks/${name}/[name]-[hash].${extension}`,
       dynamicImportInCjs: false,
       strict: true,
@@ -62,9 +64,20 @@ async function bundle({ input, name, format }) {
   return output.flatMap((chunk) => chunk.moduleIds ?? []);
 }
 
+/** V8 would compile each function at its first call, and leave it out of the bytecode until then. */
+function writeBytecode(file) {
+  setFlagsFromString('--no-lazy');
+  const script = launcher.compile(file);
+  // The bytecode is marked with the flags that are set as it is written, and only a process with the same takes it.
+  setFlagsFromString('--lazy');
+  writeFileSync(launcher.bytecodeFileOf(file), script.createCachedData());
+}
+
 export async function bundleNode() {
   rmSync(inRoot('dist/chunks'), { recursive: true, force: true });
   const files = await Promise.all(BUNDLES.map(bundle));
   writeFileSync(inRoot('dist/licences.md'), licencesOf(files.flat()));
+  for (const name of readdirSync(inRoot('dist/chunks/cli'))) writeBytecode(inRoot(`dist/chunks/cli/${name}`));
+  copyFileSync(inRoot('scripts/cli-launcher.cjs'), inRoot('dist/cli.cjs'));
   chmodSync(inRoot('dist/cli.cjs'), 0o755);
 }

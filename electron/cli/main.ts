@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import { ensureSupportedNode } from '../base/node-version.ts';
