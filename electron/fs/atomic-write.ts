@@ -65,14 +65,14 @@ function overwrite(target: string, temporary: string, mode: number | undefined):
  * A file gets all of its new content, or stays as it was. Links of both kinds, the mode, the owner and the group are
  * kept. A rename does it in one step; a file whose hard links or owner a rename would lose is written in place.
  * `beforeSwap` runs at the last moment, and may throw to call the write off. `newMode` is for a new file and, with
- * `setsMode`, also for one that is there.
+ * `setsMode`, also for one that is there. Without `flushesNew`, a power cut can leave a new file empty.
  */
 export function writeAtomically(
   file: string,
   content: Content,
   beforeSwap = () => {},
   newMode?: number,
-  { setsMode = false } = {},
+  { setsMode = false, flushesNew = true } = {},
 ): void {
   const exists = fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   let temporary: string | undefined;
@@ -91,11 +91,13 @@ export function writeAtomically(
       if (old) canRename &&= copyOwner(descriptor, old);
       else adoptFolderOwner(target, descriptor);
       if (canRename && mode !== undefined) fs.fchmodSync(descriptor, mode);
-      fs.fsyncSync(descriptor);
+      if (old || flushesNew) fs.fsyncSync(descriptor);
     });
     beforeSwap();
-    if (canRename) fs.renameSync(temporary, target);
-    else overwrite(target, temporary, mode === oldMode ? undefined : mode);
+    if (canRename) {
+      fs.renameSync(temporary, target);
+      temporary = undefined;
+    } else overwrite(target, temporary, mode === oldMode ? undefined : mode);
   } catch (error) {
     if (error instanceof DotdeckError) throw error;
     throw new DotdeckError('io_error', `${file} could not be written (${systemCode(error)}), and is unchanged.`);

@@ -4,6 +4,7 @@ import { systemCode } from '../../shared/errors.ts';
 import { ReadError } from '../base/diagnostics.ts';
 import { MAX_FILE_BYTES, MAX_FOLDER_NAMES } from '../base/limits.ts';
 import { openUnlessDatabase } from './database-files.ts';
+import type { PathEntry } from './follow-links.ts';
 
 /** Resolution does no more than this to the disk. */
 export interface FileSystem {
@@ -14,6 +15,12 @@ export interface FileSystem {
   openSync(path: string, flags: number): number;
   /** A preview gives what a file would hold here, in place of what it does hold. */
   unsavedBytes?(realPath: string): Uint8Array | undefined;
+}
+
+/** An overlay shows the disk as a plan would leave it. */
+export interface Overlay extends Required<FileSystem> {
+  /** The path's folder must be real. The result is undefined where the plan changes nothing. */
+  plannedAt(realPath: string): PathEntry | undefined;
 }
 
 // The functions are named one by one, because spreading the module would load all that it loads lazily.

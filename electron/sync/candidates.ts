@@ -14,6 +14,7 @@ import { changedSideOf, type Syncers } from './compare.ts';
 import type { SyncContext } from './context.ts';
 import { type EntryRef, keyOf, type SyncedEntry } from './entries.ts';
 import type { Copy, Importable, KindSyncer } from './kinds/kind-syncer.ts';
+import { isLostCopy } from './lost-copies.ts';
 import { findDifference } from './team-settings.ts';
 
 export type ImportRow = Matrix['importable'][number];
@@ -109,6 +110,7 @@ export function findCandidates(
     const row = { kind, id: copy.id, spelling: copy.spelling, path: copy.path, tool: tool.id };
     const key = keyOf(row);
     if (seen.has(key) || (wanted ? !wanted.has(key) : findDifference(settings, tool.id, row))) return [];
+    if (isLostCopy(context, row)) return [];
     const existing = entriesByKey.get(key);
     if ((existing || !offersLeftovers) && records.has(row) && records.matches(row, copy.fingerprint())) return [];
     const candidate = candidateOf(context, syncers[kind], { ...row, copy, existing });

@@ -22,6 +22,7 @@ import { ruleSyncer } from './kinds/rules.ts';
 import { serverSyncer } from './kinds/servers.ts';
 import { skillSyncer } from './kinds/skills.ts';
 import type { Loading, Verdict } from './loading.ts';
+import { isLostCopy } from './lost-copies.ts';
 import { misnamedEntryFinder } from './misnamed.ts';
 import { findDifference } from './team-settings.ts';
 
@@ -164,9 +165,10 @@ function mergeableText({ builder }: SyncContext, { kind, source }: SyncedEntry):
   return text ? toPlainText(text) : undefined;
 }
 
-function sideThatChanged({ records }: SyncContext, entry: SyncedEntry, target: ExportTarget): Cell['changedIn'] {
+function sideThatChanged(context: SyncContext, entry: SyncedEntry, target: ExportTarget): Cell['changedIn'] {
+  const { records } = context;
   const location = { kind: entry.kind, id: entry.id, path: target.path };
-  if (records.matches(location, target.fingerprint)) return 'agents';
+  if (records.matches(location, target.fingerprint) || isLostCopy(context, location)) return 'agents';
   const hasEntryChanged = records.hasEntryChanged(location, target.wanted);
   return hasEntryChanged === undefined ? undefined : hasEntryChanged ? 'both' : 'tool';
 }
@@ -180,6 +182,8 @@ const DIFFERENCES = {
 
 function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncContext, tool: CodingTool): SyncStatus {
   const { records, builder, loading } = context;
+  // An export asks for its verdicts once its plan is complete. They decide only what it says of a withheld entry.
+  const needsVerdict = !context.isExporting || entry.status !== 'effective' || whyUnapproved(entry, context);
   const { path, dropped, match, detail, fingerprint, wanted } = target;
   const location = { kind: entry.kind, id: entry.id, path };
   const verdictIn = (state: Loading) => (target.verdict ? target.verdict() : state.verdictOn(tool, entry, path));
@@ -192,7 +196,10 @@ function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncCont
     if (entry.kind !== 'skill') builder.keepAsPrivateAs(path, entry.realPath);
   };
   const agreed = (state: Cell['state'], text: string) =>
-    withVerdict(createStatus(state, detail ?? text, more), verdictIn(loading));
+    withVerdict(
+      createStatus(state, detail ?? text, more),
+      needsVerdict || match === 'elsewhere' ? verdictIn(loading) : undefined,
+    );
 
   if (match === 'native') return agreed('native', `${tool.name} reads this file itself.`);
   if (match === 'elsewhere') return agreed('in-sync', `${tool.name} reads ${loading.shown(path)}.`);
@@ -216,7 +223,9 @@ function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncCont
   const changedIn = sideThatChanged(context, entry, target);
   // Several tools may share one file of instructions, and nobody knows in which it was edited.
   const place = entry.kind === 'instructions' && changedIn ? loading.shown(path) : tool.name;
-  const why = detail ?? DIFFERENCES[changedIn ?? 'unknown'](place);
+  const why = isLostCopy(context, location)
+    ? 'Its copy is empty.'
+    : (detail ?? DIFFERENCES[changedIn ?? 'unknown'](place));
   return createStatus('drifted', why, { ...more, addToPlan, changedIn, needsConfirmation: changedIn !== 'agents' });
 }
 

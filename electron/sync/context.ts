@@ -17,6 +17,7 @@ import type { Variables } from '../fs/paths.ts';
 import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf, startOf } from '../inspection/options.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import type { SharedContents } from '../tools/load/files.ts';
 import { ownPathsOf } from '../tools/own-paths.ts';
 import type { FileReader, TextReader } from '../tools/read/files.ts';
 import { globalRootsOf, isPresent, pathVariablesOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
@@ -66,6 +67,8 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   isAdopting: boolean;
   /** A check writes nothing, and so takes no notice of what this user has approved. */
   isChecking?: boolean;
+  /** The statuses go into a plan, and are not shown. */
+  isExporting?: boolean;
   builder: PlanBuilder;
   /** This reader sees the scope's files as the plan so far would leave them. */
   files: FileReader;
@@ -162,6 +165,7 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
   const settings = readSettings(place);
   const ownPaths = ownPathsOf(Object.values(tools), base, scope === 'global');
   const lock = readLock(place);
+  const contents: SharedContents = new Map();
   return {
     resolution,
     approvals,
@@ -185,8 +189,8 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
     secrets: new SecretReferences(variablesInUse(scan.entries), lookUpReference),
     pendingEdits: new Map(),
     loadOptions,
-    loading: new Loading(loadOptions),
-    teamLoading: new Loading(withoutMachine(loadOptions, scope, root.path)),
+    loading: Loading.of(loadOptions, contents),
+    teamLoading: Loading.of(withoutMachine(loadOptions, scope, root.path), contents),
   };
 }
 
@@ -201,15 +205,12 @@ export function loadAsPlanned(context: SyncContext): void {
   const steps = context.builder.steps();
   if (steps.length === 0) return;
   const overlay = overlayOf(steps);
-  context.loading = new Loading(context.loadOptions, overlay);
-  context.teamLoading = new Loading(withoutMachine(context.loadOptions, context.scope, context.folder), overlay);
+  context.loading = context.loading.on(overlay);
+  context.teamLoading = context.teamLoading.on(overlay);
 }
 
 /** The result is what the tools would load on any machine if these files were made too. They do not enter the plan. */
-export function loadingWith(
-  { builder, loadOptions, scope, folder }: SyncContext,
-  added: [string, FileState][],
-): Loading {
+export function loadingWith({ builder, teamLoading }: SyncContext, added: [string, FileState][]): Loading {
   const disk = new PlannedDisk();
   const folders = new Map(added.map(([file]) => [path.dirname(file), '']));
   for (const folder of folders.keys()) {
@@ -222,7 +223,7 @@ export function loadingWith(
     return { path: path.join(folders.get(path.dirname(file)) ?? '', path.basename(file)), before: ABSENT, after };
   });
   const byPath = new Map([...disk.changes(), ...steps, ...builder.steps()].map((step) => [step.path, step]));
-  return new Loading(withoutMachine(loadOptions, scope, folder), overlayOf([...byPath.values()]));
+  return teamLoading.on(overlayOf([...byPath.values()]));
 }
 
 /** The result is the context with the entries that the plan so far would leave. The two share one plan. */

@@ -6,6 +6,7 @@ import { ConfigError } from '../config/config.ts';
 import type { Plan, Step } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { sidesOf } from '../formats/conflict-markers.ts';
+import { isInside } from '../fs/confinement.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { isOwnFile } from '../tools/own-paths.ts';
 import { readEach } from '../tools/read/files.ts';
@@ -128,6 +129,7 @@ export async function addExport(
   summary: Summary,
 ): Promise<void> {
   const { builder, settings, team, tools } = context;
+  context.isExporting = true;
   const errors = loadErrorsOf(context);
   for (const { source, message } of errors) builder.notes.push(`${source.path} is not exported in full: ${message}`);
   builder.notes.push(...describeOtherLayersLimits(context.resolution));
@@ -203,5 +205,7 @@ export async function planExport(input: SyncInput, { scope, tools, items, overwr
   await resolveMergedCopies(context, input, { ids, items });
   await addExport(context, { ids, items, overwrite, before }, summary);
   const tokens = tokenChanges(context, ids, before).filter((each) => each.before !== each.after);
-  return { ...finishPlan(context, `Export to ${ids.map((id) => context.tools[id].name).join(', ')}`, summary), tokens };
+  const plan = finishPlan(context, `Export to ${ids.map((id) => context.tools[id].name).join(', ')}`, summary);
+  const isCopy = ({ path, isPrivate }: Step) => !isPrivate && !isInside(path, context.realFolder);
+  return { ...plan, steps: plan.steps.map((step) => (isCopy(step) ? { ...step, isCopy: true } : step)), tokens };
 }

@@ -5,9 +5,9 @@ import { hasOwnText } from '../formats/exported-block.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { normalizeId } from '../formats/names.ts';
 import { readRuleBlock, splitRuleBlock } from '../formats/rule-block.ts';
-import type { FileSystem } from '../fs/read.ts';
+import type { Overlay } from '../fs/read.ts';
 import { type InspectOptions, startOf } from '../inspection/options.ts';
-import { attempt, Files } from '../tools/load/files.ts';
+import { attempt, Files, type FilesOptions, type SharedContents } from '../tools/load/files.ts';
 import { shownPath } from '../tools/load/folders.ts';
 import { LOADERS } from '../tools/load/index.ts';
 import type { LoadedEntry, Start } from '../tools/load/loader.ts';
@@ -44,12 +44,23 @@ const withFix = ({ reason, fix }: Pick<LoadedEntry, 'reason' | 'fix'>) =>
 export class Loading {
   readonly #files: Files;
   readonly #start: Start;
+  readonly #options: FilesOptions;
   readonly #answers = new Map<string, Answer>();
 
-  constructor(options: InspectOptions, overlay?: FileSystem) {
-    const { start, repository, trustedRoots } = startOf(options);
+  private constructor(start: Start, options: FilesOptions) {
     this.#start = start;
-    this.#files = new Files({ repository, trustedRoots, within: options.within, hides: options.hides, overlay });
+    this.#options = options;
+    this.#files = new Files(options);
+  }
+
+  static of(options: InspectOptions, shared?: SharedContents): Loading {
+    const { start, repository, trustedRoots } = startOf(options);
+    return new Loading(start, { repository, trustedRoots, within: options.within, hides: options.hides, shared });
+  }
+
+  /** The result asks with the same options about another state of the disk, and reads and parses no file again. */
+  on(overlay: Overlay): Loading {
+    return new Loading(this.#start, { ...this.#options, overlay });
   }
 
   /** The folder counts as trusted here, since trust differs from one machine to the next and an export must not. */
@@ -156,10 +167,19 @@ export class Loading {
     const key = `${id} ${assumeTrusted}`;
     const known = this.#answers.get(key);
     if (known) return known;
-    const { entries, whyStopped } = LOADERS[id].load(this.#files, { ...this.#start, assumeTrusted });
+    let asksAboutTrust = false;
+    const { entries, whyStopped } = LOADERS[id].load(this.#files, {
+      ...this.#start,
+      get assumeTrusted() {
+        asksAboutTrust = true;
+        return assumeTrusted;
+      },
+    });
     const ranked = entries.toSorted((a, b) => LOAD_STATES.indexOf(a.state) - LOAD_STATES.indexOf(b.state));
     const answer = { entries, whyStopped, byFile: Map.groupBy(ranked, (entry) => this.#files.realPath(entry.path)) };
     this.#answers.set(key, answer);
+    // A loader that never asked would give the same answer either way.
+    if (!asksAboutTrust) this.#answers.set(`${id} ${!assumeTrusted}`, answer);
     return answer;
   }
 }

@@ -6,7 +6,7 @@ import { git } from '../support/git.ts';
 /** The result is the text of every file of instructions that the tool would send at the start. */
 export function sentTo(world, id): string {
   const tool = toolsIn({ workspace: world.ws, userHome: world.home, lookUp: () => undefined })[id];
-  return new Loading({ cwd: world.ws, home: world.home, env: {} })
+  return Loading.of({ cwd: world.ws, home: world.home, env: {} })
     .entries(tool)
     .filter(({ kind, state }) => ['instructions', 'rule'].includes(kind) && (state === 'loaded' || state === 'cut'))
     .map(({ path, cut }) => fs.readFileSync(path).subarray(0, cut?.keptBytes).toString())

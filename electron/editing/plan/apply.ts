@@ -12,13 +12,14 @@ const isFolderMade = (step: Step, disk = new CurrentDisk()) =>
   step.after.type === 'folder' && disk.stateAt(step.path).type === 'folder';
 
 /** The result is false if the step was not needed. */
-function take(step: Step): boolean {
+function take(step: Step, flushesNew = true): boolean {
   const folder = path.dirname(step.path);
+  function check(): void {
+    if (fs.realpathSync.native(folder) !== folder || !isSameState(peekState(step.path), step.before))
+      throw changedMeanwhile(step.path);
+  }
   try {
-    changeState(step.path, step.before, step.after, () => {
-      if (fs.realpathSync.native(folder) !== folder || !isSameState(peekState(step.path), step.before))
-        throw changedMeanwhile(step.path);
-    });
+    changeState(step.path, step.before, step.after, check, flushesNew);
     return true;
   } catch (error) {
     if (isFolderMade(step)) return false;
@@ -91,7 +92,7 @@ export function applyPlan(plan: Plan, journal: Journal, { create = false } = {})
   const taken: Step[] = [];
   for (const step of withJournalContents(plan.steps, journal, id)) {
     try {
-      if (take(step)) taken.push(step);
+      if (take(step, !step.isCopy)) taken.push(step);
     } catch (error) {
       const cause =
         error instanceof DotdeckError

@@ -149,7 +149,7 @@ export function textOf(state: FileState): string | undefined {
  * The path goes from the state `from` to `to`. `check` runs at the last moment before a file is replaced, and may
  * throw.
  */
-export function changeState(file: string, from: FileState, to: FileState, check: () => void): void {
+export function changeState(file: string, from: FileState, to: FileState, check: () => void, flushesNew = true): void {
   if (from.type !== 'file' || to.type !== 'file') check();
   if (from.type === 'folder') fs.rmdirSync(file);
   else if (from.type === 'link' || (from.type === 'file' && to.type !== 'file')) fs.unlinkSync(file);
@@ -168,7 +168,10 @@ export function changeState(file: string, from: FileState, to: FileState, check:
   if (to.type === 'file') {
     const isReplaced = from.type === 'file';
     const setsMode = isReplaced && to.mode !== null && to.mode !== from.mode;
-    writeAtomically(file, () => piecesOf(to), isReplaced ? check : undefined, to.mode ?? undefined, { setsMode });
+    writeAtomically(file, () => piecesOf(to), isReplaced ? check : undefined, to.mode ?? undefined, {
+      setsMode,
+      flushesNew,
+    });
     if (!isReplaced && to.owner) trySetOwner(file, to.owner);
   }
 }

@@ -126,7 +126,7 @@ export class Journal {
       .filter(({ isPrivate, before, after }) => !isPrivate && before.type !== 'folder' && after.type !== 'folder')
       .map((step) => step.path);
     let end = 0;
-    const stored = steps.map(({ before, after, ...step }) => {
+    const stored = steps.map(({ before, after, isCopy: _, ...step }) => {
       const offset = end;
       if (before.type === 'file') end += before.size;
       return { ...step, before: toStored(before, offset), after: toStored(after) };

@@ -8,6 +8,8 @@ export interface Step {
   after: FileState;
   /** A private step is Dotdeck's own bookkeeping, which no diff shows. */
   isPrivate?: boolean;
+  /** The file can be made again from a source that stays, so a new one is not flushed to the disk. */
+  isCopy?: boolean;
 }
 
 /** The files that save a plan's removed secrets are listed by absolute path. */

@@ -1,7 +1,7 @@
 import type { Dirent, Stats } from 'node:fs';
 import path from 'node:path';
-import { entryOnDisk, followLinks, type PathEntry } from '../../fs/follow-links.ts';
-import { type FileSystem, realFileSystem } from '../../fs/read.ts';
+import { entryOnDisk, linkFollower, type PathEntry } from '../../fs/follow-links.ts';
+import { type Overlay, realFileSystem } from '../../fs/read.ts';
 import { ABSENT, bytesOf, type FileState } from '../plan/file-state.ts';
 import type { Step } from '../plan/plan.ts';
 
@@ -17,7 +17,7 @@ const describe = (name: string, { type }: FileState) =>
   }) as Dirent & Stats;
 
 /** The overlay shows the disk as these steps would leave it. */
-export function overlayOf(steps: readonly Step[]): Required<FileSystem> {
+export function overlayOf(steps: readonly Step[]): Overlay {
   const planned = new Map(steps.map((step) => [step.path, step]));
   const byFolder = Map.groupBy(steps, (step) => path.dirname(step.path));
   const isNewFolder = (folder: string) => (planned.get(folder)?.before.type ?? 'folder') !== 'folder';
@@ -25,9 +25,10 @@ export function overlayOf(steps: readonly Step[]): Required<FileSystem> {
   /** The result is undefined where the steps change nothing. */
   const plannedState = (at: string) => planned.get(at)?.after ?? (isNewFolder(path.dirname(at)) ? ABSENT : undefined);
   const entryAt = (at: string): PathEntry => plannedState(at) ?? entryOnDisk(at);
+  const follow = linkFollower(entryAt);
 
   function realpathSync(file: string): string {
-    const { realPath, errorCode } = followLinks(file, entryAt);
+    const { realPath, errorCode } = follow(file);
     if (realPath === null || errorCode) throw systemError(errorCode);
     return realPath;
   }
@@ -42,6 +43,7 @@ export function overlayOf(steps: readonly Step[]): Required<FileSystem> {
   return {
     openSync: realFileSystem.openSync,
     realpathSync,
+    plannedAt: plannedState,
     // The separator makes a file in the place of the folder an error.
     lstatSync: (file) => statsAt(path.join(realpathSync(path.dirname(file) + path.sep), path.basename(file))),
     statSync: (file) => statsAt(realpathSync(file)),

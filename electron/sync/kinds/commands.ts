@@ -30,6 +30,7 @@ import type { SyncContext } from '../context.ts';
 import { inAgentsFolder } from '../edits.ts';
 import type { SyncedEntry } from '../entries.ts';
 import type { Verdict } from '../loading.ts';
+import { isLostCopy } from '../lost-copies.ts';
 import { type EntryFile, entryFileSyncer, type ImportedText } from './entry-files.ts';
 import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
 
@@ -192,7 +193,7 @@ function ownFileSyncer(context: SyncContext, tool: CodingTool, format: CommandFo
       saysTheSame,
       remove,
       edit(text, content, _file, copy, entry) {
-        if (!copy) return newCommandFile(format, entry.spelling, content);
+        if (!copy || !text) return newCommandFile(format, entry.spelling, content);
         return copy.at
           ? editInlineCommand(text, copy.at, content)
           : editCommandFile(format, text, content, copy.content);
@@ -218,7 +219,7 @@ function ownFileSyncer(context: SyncContext, tool: CodingTool, format: CommandFo
     const place = isCodex ? path.dirname(file) : file;
     if (first.id !== entry.id)
       throw new UntranslatableError(`${tool.name} would have the same name for the command ${quote(first.spelling)}.`);
-    if (builder.exists(place))
+    if (builder.exists(place) && !isLostCopy(context, { kind: 'command', id: entry.id, path: file }))
       throw new UntranslatableError(`${context.loading.shown(place)} is there already, and is not this command.`);
   }
 

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { ReadError } from '../../base/diagnostics.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { realPathOf } from '../../fs/follow-links.ts';
-import { type FileSystem, readFolder, readSaved, realFileSystem, revisionOf } from '../../fs/read.ts';
+import { type Overlay, readFolder, readSaved, realFileSystem, revisionOf } from '../../fs/read.ts';
 
 /** `outside` means that the file was not opened. Any other code means that it could not be read or parsed. */
 export interface Failure {
@@ -30,9 +30,11 @@ export interface FilesOptions {
   /** A file for which this is true is taken not to be there. */
   hides?(realPath: string): boolean;
   /** A preview gives the disk as a plan would leave it. */
-  overlay?: FileSystem;
+  overlay?: Overlay;
   /** What these files read and parsed is used again wherever it has not changed since. */
   earlier?: Files;
+  /** The instances that serve one plan share this, and take the disk itself to stay as it is. */
+  shared?: SharedContents;
 }
 
 interface Content {
@@ -41,6 +43,9 @@ interface Content {
   text: Read<string>;
   parsed: Map<unknown, Read<unknown>>;
 }
+
+/** A file on the disk is known by its real path, and a planned one by its bytes. */
+export type SharedContents = Map<string | Uint8Array, Content>;
 
 interface Node {
   /** A link that leads nowhere is `broken`, and a pipe or a device is `other`. */
@@ -61,6 +66,11 @@ function statsOf(file: string, stat: Stat): fs.Stats | undefined {
 }
 
 const typeOf = (stats: fs.Stats | fs.Dirent) => (stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other');
+
+function typeOnDisk(file: string) {
+  const stats = statsOf(file, fs.lstatSync);
+  return !stats ? 'absent' : stats.isSymbolicLink() ? 'link' : typeOf(stats);
+}
 
 /** The result turns the `ReadError` of a reader or a parser into a failure. */
 export function attempt<Value>(read: () => Value): Read<Value> {
@@ -87,9 +97,10 @@ export class Files {
   readonly #folders = new Map<string, readonly string[]>();
   readonly #contents = new Map<string, Content>();
   readonly #earlier: ReadonlyMap<string, Content> | undefined;
+  readonly #shared: SharedContents | undefined;
   readonly #within: string | undefined;
   readonly #hides: FilesOptions['hides'];
-  readonly #overlay: FileSystem | undefined;
+  readonly #overlay: Overlay | undefined;
 
   constructor({
     repository,
@@ -100,9 +111,11 @@ export class Files {
     hides,
     overlay,
     earlier,
+    shared,
   }: FilesOptions) {
     this.repositoryFiles = files;
     this.#within = within;
+    this.#shared = shared;
     this.#hides = hides;
     this.#overlay = overlay;
     if (earlier) this.#earlier = earlier.#contents;
@@ -223,14 +236,22 @@ export class Files {
   }
 
   #contentAt(realPath: string): Content {
-    const content = this.#contents.get(realPath) ?? this.#unchangedAt(realPath) ?? this.#readContent(realPath);
+    const content = this.#contents.get(realPath) ?? this.#unchangedAt(realPath) ?? this.#sharedAt(realPath);
     this.#contents.set(realPath, content);
+    return content;
+  }
+
+  #sharedAt(realPath: string): Content {
+    if (!this.#shared || !this.#isSeen(realPath) || !this.isFile(realPath)) return this.#readContent(realPath);
+    const key = this.#overlay?.unsavedBytes(realPath) ?? realPath;
+    const content = this.#shared.get(key) ?? this.#readContent(realPath);
+    this.#shared.set(key, content);
     return content;
   }
 
   #unchangedAt(realPath: string): Content | undefined {
     const content = this.#earlier?.get(realPath);
-    if (!content || this.#overlay?.unsavedBytes?.(realPath) || !this.isFile(realPath)) return undefined;
+    if (!content || this.#overlay?.unsavedBytes(realPath) || !this.isFile(realPath)) return undefined;
     const stats = statsOf(realPath, fs.lstatSync);
     return stats && revisionOf(stats) === content.revision ? content : undefined;
   }
@@ -263,11 +284,10 @@ export class Files {
     if (parent.type !== 'folder') return { type: undefined, realPath: at };
     if (at !== file) return this.#nodeAt(at);
     if (!this.#isSeen(at) && !isInside(this.#within ?? at, at)) return { type: undefined, realPath: at };
-    const disk = this.#overlay ?? fs;
-    const stats = statsOf(at, disk.lstatSync);
-    if (stats && this.#hides?.(at)) return { type: undefined, realPath: at };
-    if (!stats?.isSymbolicLink()) return { type: stats && typeOf(stats), realPath: at };
-    const target = statsOf(at, disk.statSync);
+    const type = this.#overlay?.plannedAt(at)?.type ?? typeOnDisk(at);
+    if (type === 'absent' || this.#hides?.(at)) return { type: undefined, realPath: at };
+    if (type !== 'link') return { type, realPath: at };
+    const target = statsOf(at, (this.#overlay ?? fs).statSync);
     const realPath = (target && this.#overlay?.realpathSync(at)) ?? realPathOf(at) ?? at;
     const node: Node = { type: target ? typeOf(target) : 'broken', realPath };
     // The target is kept as a name of its own, so that it is among the dependencies.
