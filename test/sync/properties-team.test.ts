@@ -175,7 +175,7 @@ test('two homes lose no hand edit, and end in sync', { timeout: 600_000 }, async
         expect((await person.check()).findings.filter(isDrift)).toEqual([]);
         expect(ENTRIES.flatMap(({ places }) => person.marksAt(places[0]))).toEqual(expect.arrayContaining([...wanted]));
         await person.adopt();
-        expect(person.git('status', '--porcelain')).toBe('');
+        expect(person.git('status', '--porcelain') + person.git('diff')).toBe('');
       }
       survivors += wanted.size;
     } finally {
