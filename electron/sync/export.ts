@@ -144,7 +144,8 @@ export async function addExport(
       if (planEntry(context, id, entry, overwrite, summary)) kept.set(keyOf(entry), entry);
     });
     if (!items) summary.addUnsynced(context, id);
-    for (const kind of SYNCED_KINDS) for (const copy of syncers[kind].copies) known.add(keyOf({ kind, id: copy.id }));
+    const copied = SYNCED_KINDS.flatMap((kind) => syncers[kind].copies.map((copy) => ({ ...copy, kind })));
+    for (const copy of copied) if (context.records.has(copy)) known.add(keyOf(copy));
     isComplete &&= problemsOf(syncers).length === 0;
     // The next tool may read the same file through a link.
     loadAsPlanned(context);
