@@ -44,11 +44,12 @@ export function list(options: CommonOptions & { all?: boolean }, search = ''): P
   );
 }
 
-function printContext({ model, parts, tools, arrivals = [] }: ModelContext): void {
+function printContext({ model, parts, tools, arrivals = [], fromHooks = [] }: ModelContext): void {
   const heading = (label: string, path = 'Dotdeck') => paint('bold', oneLine(`── ${label} (${path})`));
   print(heading(`${model.provider}/${model.model}`, model.origins.model?.path));
   for (const { label, source, text } of parts) print(heading(label, source?.path), plain(text));
   for (const arrival of arrivals) print(heading(describeArrival(arrival), arrival.source?.path), plain(arrival.text));
+  for (const { label, source, text } of fromHooks) print(heading(`Hook ${label}`, source?.path), plain(text));
   printTable(
     ['TOOL', 'FROM'],
     tools.map(({ name, source }) => [name, source?.path ?? 'Dotdeck']),

@@ -149,7 +149,7 @@ test.each([
 });
 
 test('what a session and a message start with reaches the model once, is traced, and is exported', async () => {
-  const { model, chats, id, send, requests, ofType } = await start({
+  const { model, world, chats, id, send, requests, ofType } = await start({
     SessionStart: ['echo On main.', 'echo On main.', { matcher: 'resume', command: 'echo Resumed.' }],
     UserPromptSubmit: decides({ additionalContext: 'It rains.' }),
   });
@@ -163,6 +163,8 @@ test('what a session and a message start with reaches the model once, is traced,
   ]);
   const { fromHooks } = chats.sessions.contexts(id)[ofType('answer')[0].contextId];
   expect(fromHooks.map(({ label }) => label)).toEqual(['guard at SessionStart (startup)', 'guard at UserPromptSubmit']);
+  const { stdout } = await world.run(['sessions', 'show', id, '--context']);
+  expect(stdout).toMatch(/Hook guard at UserPromptSubmit .*hooks\.json.*It rains/s);
 
   const copy = chats.chat((await chats.import(await chats.export(id))).id);
   await (await copy.send('Three.')).result;
