@@ -6,6 +6,7 @@ import { summarize } from '../base/summarize.ts';
 import { parseInvocation } from '../formats/invocation.ts';
 import { shellLinesOf } from '../formats/shell-lines.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
+import { maskText } from '../secrets/masking.ts';
 import { howToReview, whyWithheld } from '../trust/activation.ts';
 import { approvableCommand } from '../trust/kinds/command.ts';
 import { expandCommand, invokedCommand } from './invocation.ts';
@@ -24,7 +25,7 @@ export interface LineOptions {
 const SECONDS = 60;
 
 /** The files and the decision are read again, so that what runs is what is approved now. Null lets a line run. */
-async function whyNotRun(command: Command, run: Run, workspace: RunWorkspace): Promise<Reason | null> {
+async function whyWaiting(command: Command, run: Run, workspace: RunWorkspace): Promise<Reason | null> {
   const { id, key, source } = command;
   if (source.layer !== 'workspace') return null;
   const { approvals, storeProblem } = await workspace.refresh();
@@ -100,16 +101,17 @@ export async function runCommandLines(
     });
 
   for (const [index, { command: line }] of shellLinesOf(command.fields.body).entries()) {
-    const reason = await whyNotRun(command, run, workspace);
+    const reason = await whyWaiting(command, run, workspace);
     if (reason) return void run.reasons.push(reason);
     run.signal.throwIfAborted();
+    const shown = run.services.environment.redactor.text(maskText(line));
     // A stop or a crash leaves this text, and a retry does not repeat a line that may have had its effect.
-    results[index] = `[This shell line was interrupted: ${line}]`;
+    results[index] = `[This shell line was interrupted: ${shown}]`;
     show();
     const { output, failure } = await runLine(line, typed, run, conversation);
-    results[index] = failure ? `${output}\n[The shell line \`${line}\` ${failure}]`.trimStart() : output;
+    results[index] = failure ? `${output}\n[The shell line \`${shown}\` ${failure}]`.trimStart() : output;
     show();
-    const shown = summarize(run.services.environment.redactor.text(line));
-    if (failure) run.reasons.push({ code: 'shell_line_failed', message: `In /${command.id}, "${shown}" ${failure}` });
+    if (failure)
+      run.reasons.push({ code: 'shell_line_failed', message: `In /${command.id}, "${summarize(shown)}" ${failure}` });
   }
 }

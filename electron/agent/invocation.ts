@@ -4,6 +4,7 @@ import { parseInvocation } from '../formats/invocation.ts';
 import { normalizeId } from '../formats/names.ts';
 import { shellLinesOf } from '../formats/shell-lines.ts';
 import { effective, type ResolvedEntryOf } from '../protocol/entry.ts';
+import { maskText } from '../secrets/masking.ts';
 import type { Activation } from '../trust/activation.ts';
 import { rulesWith, ruleText } from './rules.ts';
 import type { AgentSetup } from './setup.ts';
@@ -20,7 +21,7 @@ export function invokedCommand(text: string, { entries }: Activation): Command |
   return effective(entries, 'command').find(({ id }) => id === name);
 }
 
-const notRun = (line: string) => `[This shell line was not run: ${line}]`;
+const notRun = (line: string) => `[This shell line was not run: ${maskText(line)}]`;
 
 /**
  * The shell lines are found in the file's own text, so an argument cannot add one. Each gives way to its result, in which

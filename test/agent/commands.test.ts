@@ -151,3 +151,13 @@ test('dotdeck run says that a line waits, and runs it once approved', async () =
   const shown = await world.run(['sessions', 'show', chats.sessions.list()[0].id]);
   expect(shown.stdout).toMatch(/> \/go it\n.*\n.*On main, fix it\./);
 });
+
+test.each([
+  ['waits', LOCAL],
+  ['fails', GLOBAL],
+])('a secret in a line that %s reaches neither the model nor the transcript', async (_what, root) => {
+  const { say, chat } = await start(command('!`false --token Zx81kfLq0pWm3nB7vC2`', root));
+  const [text] = await say('/go');
+  expect(text).toContain('--token ***');
+  expect(JSON.stringify(chat.items())).not.toContain('Zx81kf');
+});
