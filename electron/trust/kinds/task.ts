@@ -33,6 +33,7 @@ const RULE_SCOPES = {
 
 function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resolution): Fact[] {
   const task = taskFingerprintInputs(entry, entries, config);
+  const agentsOf = agentsOfTasks(entries, config);
   return [
     ...fact('Name', task.name),
     ...fact('Schedule', describeSchedule(task)),
@@ -57,10 +58,7 @@ function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resoluti
       ...fact(`Agent ${id}: prompt`, prompt, true),
       ...fact(`Agent ${id}: settings`, JSON.stringify(settings, null, 2), true),
     ]),
-    ...agentsOfTasks(
-      entries,
-      config,
-    )(entry).flatMap(({ id, fields }) => {
+    ...agentsOf(entry).flatMap(({ id, fields }) => {
       const limits = agentLimits(fields);
       return fact(`Agent ${id}: limits`, limits ? JSON.stringify(limits) : null);
     }),
@@ -68,8 +66,8 @@ function taskFacts(entry: ResolvedEntryOf<'task'>, { entries, config }: Resoluti
 }
 
 const PAUSES_GLOBAL_TASK = 'While this is approved, your global task with the same ID is paused.';
-const COVERS_SKILLS =
-  "A run gets the workspace's skills and its packages' instructions only as they are when you approve. An approval does not cover its memories and other files, or scripts that the agent runs. A command's shell lines need an approval of their own.";
+const WHAT_IS_COVERED =
+  "A run gets the workspace's skills and its packages' instructions only as they are when you approve. An approval does not cover its memories and other files, or scripts that the agent runs. The shell lines of a workspace's command need an approval of their own. Those of your own commands need none, whatever scripts they run.";
 
 export const taskRules: ApprovalRules<ApprovableOf<'task'>> = {
   findApprovable(resolution) {
@@ -91,15 +89,8 @@ export const taskRules: ApprovalRules<ApprovableOf<'task'>> = {
   },
 
   consequences({ entry }, resolution) {
-    const {
-      prompt,
-      intervalMinutes,
-      schedule,
-      timezone = null,
-      runOnStartup,
-      profileId,
-      timeoutMinutes,
-    } = entry.fields;
+    const { prompt, intervalMinutes, schedule, runOnStartup, profileId, timeoutMinutes } = entry.fields;
+    const timezone = entry.fields.timezone ?? null;
     return {
       effect: 'The agent will run this prompt on its schedule, with nobody watching.',
       texts: [],
@@ -107,7 +98,7 @@ export const taskRules: ApprovalRules<ApprovableOf<'task'>> = {
       ownKeys: { intervalMinutes, schedule, timezone, runOnStartup, profileId, timeoutMinutes },
       notes: [
         ...(displacedBy(entry, resolution) ? [PAUSES_GLOBAL_TASK] : []),
-        ...(entry.source.layer === 'workspace' ? [COVERS_SKILLS] : []),
+        ...(entry.source.layer === 'workspace' ? [WHAT_IS_COVERED] : []),
       ],
     };
   },
