@@ -43,7 +43,7 @@ async function startSession({ hooks, transcript }: Run, conversation: Conversati
   starts.set(conversation, start);
   const { source, told } = start;
   const occasion = { parentId: null, names: [source], fields: { source }, except: told };
-  for (const { line } of await hooks.fire({ event: 'SessionStart', ...occasion })) told.add(line);
+  for (const { handlerKey } of await hooks.fire({ event: 'SessionStart', ...occasion })) told.add(handlerKey);
 }
 
 async function submit({ hooks, transcript }: Run, message: ItemOf<'user'>): Promise<void> {

@@ -41,12 +41,12 @@ export interface Occasion extends Subject {
   parentId: number | null;
   /** The handlers get these beside the fields that every event has. */
   fields?: Input;
-  /** The handlers with these lines are left out. */
+  /** The handlers with these keys are left out. */
   except?: ReadonlySet<string>;
 }
 
-/** An outcome is one handler's answer. `line` stands for what the handler runs, and `forModel` is what the model is told. */
-export type Outcome = Answer & { hook: Hook; line: string; forModel: string };
+/** An outcome is one handler's answer. `forModel` has what the model is to be told of it, and may be empty. */
+export type Outcome = Answer & { hook: Hook; handlerKey: string; forModel: string };
 
 interface Match {
   hook: Hook;
@@ -67,6 +67,7 @@ const MAX_AT_ONCE = 8;
 
 const isInBackground = ({ extra }: HookHandler) => extra?.async === true || extra?.asyncRewake === true;
 const textOf = (handler: HookHandler) => [lineOf(handler)].flat().join(' ');
+/** Handlers with one key do the same, so only one of them runs. */
 const keyOf = (handler: HookHandler) => JSON.stringify([lineOf(handler), isInBackground(handler)]);
 const nameOf = ({ id }: Hook) => `The hook "${id}"`;
 
@@ -145,8 +146,8 @@ export class Hooks {
     for (const [match] of Map.groupBy(trusted, ({ handler }) => keyOf(handler)).values()) {
       if (!match) continue;
       // A script can change while its handler waits for a place.
-      const mustWait = this.#limit.activeCount + this.#limit.pendingCount >= MAX_AT_ONCE;
-      const start = () => (mustWait && this.#held(match.hook, [match])[0]) || this.#run(match, occasion);
+      const isQueued = this.#limit.activeCount + this.#limit.pendingCount >= MAX_AT_ONCE;
+      const start = () => (isQueued && this.#held(match.hook, [match])[0]) || this.#run(match, occasion);
       if (isInBackground(match.handler)) this.#background.push(this.#run(match, occasion).catch(() => {}));
       else awaited.push(this.#limit(start));
     }
@@ -211,7 +212,7 @@ export class Hooks {
       .filter(({ handler }) => waiting.includes(handler))
       .map(({ handler }) => {
         const isGuard = handler.event === 'PreToolUse' && !isInBackground(handler);
-        return { hook, handler, line: keyOf(handler), forModel: '', question: asks && isGuard ? why : undefined };
+        return { hook, handler, handlerKey: keyOf(handler), forModel: '', question: asks && isGuard ? why : undefined };
       });
   }
 
@@ -265,7 +266,7 @@ export class Hooks {
     const text = [objection, question, stop, failure, message].filter(Boolean).join('\n');
     transcript.update(item, { state, text, sent: wordsForModel(hook, event, answer) });
     if (failure) onTrouble?.(`${nameOf(hook)} failed at ${event}. ${failure}`);
-    return { ...answer, hook, line: keyOf(handler), forModel: item.sent };
+    return { ...answer, hook, handlerKey: keyOf(handler), forModel: item.sent };
   }
 
   async #answerOf(handler: HookHandler, { event, fields }: Occasion): Promise<Answer> {
@@ -280,7 +281,10 @@ export class Hooks {
     try {
       const result = await withTranscriptFile(services.home, transcript, this.#with, (transcript_path) =>
         runShellLine(line, {
-          ...{ services, folder, signal, seconds },
+          services,
+          folder,
+          signal,
+          seconds,
           label: 'hook',
           input: `${JSON.stringify({ ...common, transcript_path, hook_event_name: event, ...fields })}\n`,
           variables: { CLAUDE_PROJECT_DIR: folder },
