@@ -328,7 +328,10 @@ export function staleCopiesOf(context: SyncContext, tool: CodingTool, syncers: S
     syncers[kind].copies.flatMap((copy) => {
       const { id, spelling } = copy;
       const isPresent = present.has(keyOf({ kind, id })) || (kind === 'skill' && links.has(spelling));
-      const removed = isPresent ? undefined : removal(context, kind, copy, 'It is no longer in .agents.', true);
+      // A file's own text is recorded once it is imported, and never was an entry.
+      const isOwnText = kind === 'instructions' && id !== kind;
+      const removed =
+        isPresent || isOwnText ? undefined : removal(context, kind, copy, 'It is no longer in .agents.', true);
       if (!removed) return [];
       const cause = findMisnamed({ kind, id });
       const refusal = cause && `The ${nameOf({ kind, id, spelling })} seems gone, perhaps by mistake. ${cause}`;

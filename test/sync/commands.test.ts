@@ -55,7 +55,7 @@ test('export previews for each --to, and a wrong call exits 2', async () => {
   );
   expect(JSON.parse(preview.stdout)).toMatchObject({
     applied: false,
-    files: [{ path: world.path('ws/AGENTS.md') }, { path: world.path('ws/GEMINI.md') }].concat(
+    files: [{ path: world.path('ws/GEMINI.md') }, { path: world.path('ws/AGENTS.md') }].concat(
       ['dotdeck.toml', 'dotdeck.lock', '.gitattributes'].map((name) => ({ path: world.path('ws/.agents', name) })),
     ),
   });

@@ -427,7 +427,7 @@ test('adopt and export name the command that deals with what they leave', async 
   const adopted = (await world.run(['adopt', '--write'])).stdout;
   expect(adopted).toContain('MCP server "docs": imported. Dotdeck neither runs nor exports it until you approve it.');
   expect(adopted).toContain('dotdeck trust show mcp-server docs');
-  world.write({ 'ws/.claude/commands/ship.md': '' });
+  world.write({ 'ws/.claude/commands/ship.md': 'By hand.' });
   const exported = (await world.run(['export', '--to', 'cursor', '--to', 'claude-code'])).stdout;
   expect(exported).toMatch(/dotdeck adopt\n.*dotdeck export --overwrite/);
 });
@@ -451,4 +451,13 @@ test('a broken copy of a skill is not taken for a second entry', async () => {
     'ws/.claude/skills/pdf/SKILL.md': '',
   });
   expect((await syncIn(world).matrix()).rows).toMatchObject([{ id: 'pdf', cells: { codex: { state: 'native' } } }]);
+});
+
+test('text that is added beside the pointer in CLAUDE.md is taken, and is no leftover', async () => {
+  const world = scratchWorld({ 'ws/.agents/agents.md': 'One.' });
+  const sync = syncIn(world);
+  await sync.export(['claude-code', 'cursor']);
+  world.write({ 'ws/CLAUDE.md': `${world.read('ws/CLAUDE.md')}\nMine.\n` });
+  expect(await sync.adopt()).toMatchObject({ notes: [], leavesCopies: false });
+  expect(world.read('ws/AGENTS.md')).toContain('Mine.');
 });
