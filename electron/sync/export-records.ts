@@ -39,11 +39,11 @@ export class ExportRecords {
       entries.set(entry, [...(entries.get(entry) ?? []), record]);
     }
     for (const { location, record, predatesLock } of this.#local.all) {
-      if (this.#lockedAt(location).length > 0) continue;
-      // The lock takes in what was exported before there was one.
-      if (predatesLock) this.#setLocked(location, record);
+      // The first lock takes in what was exported before there was one.
+      if (predatesLock && !lock) this.#setLocked(location, record);
+      if (predatesLock || this.#lockedAt(location).length > 0) continue;
       // A reset or another branch has taken the lock's line away, and the file may be someone's own again.
-      else if (!lock || this.#isTracked(location)) this.#local.discard(location);
+      if (!lock || this.#isTracked(location)) this.#local.discard(location);
     }
   }
 

@@ -21,7 +21,7 @@ export interface CopyLocation {
 interface LocalRecord {
   location: CopyLocation;
   record: SyncRecord;
-  /** A release that wrote no lock made this record, as a bare fingerprint. */
+  /** A release that wrote no lock made this copy, so it is Dotdeck's even where the first lock is reverted. */
   predatesLock?: boolean;
 }
 
@@ -77,8 +77,8 @@ export class LocalRecords {
     // The record of an export comes after that of an import from the same file, and so takes its place.
     const stored = [...new Map([...own, ...readMap(this.#files.records)])];
     for (const [key, value] of stored.sort(([a], [b]) => +b.startsWith('imported:') - +a.startsWith('imported:'))) {
-      const predatesLock = typeof value === 'string';
-      const [location, record] = [locationOf(key), toRecord(predatesLock ? { copy: value } : value)];
+      const predatesLock = !isMap(value) || value.predatesLock === true;
+      const [location, record] = [locationOf(key), toRecord(typeof value === 'string' ? { copy: value } : value)];
       if (location && record) this.#records.set(keyOf(location), { location, record, predatesLock });
     }
   }
@@ -99,7 +99,7 @@ export class LocalRecords {
   /** An undefined record forgets the location. `text` is what the record's `base` stands for. */
   set(location: CopyLocation, record: SyncRecord | undefined, text?: string): void {
     if (JSON.stringify(record) === JSON.stringify(this.get(location))) return;
-    if (record) this.#records.set(keyOf(location), { location, record });
+    if (record) this.#records.set(keyOf(location), { ...this.#records.get(keyOf(location)), location, record });
     else this.#records.delete(keyOf(location));
     if (record?.base && text !== undefined) this.#newTexts.set(record.base, text);
     this.#isChanged = true;
@@ -114,7 +114,9 @@ export class LocalRecords {
 
   save(builder: PlanBuilder): void {
     if (!this.#isChanged && !this.#hasShared) return;
-    const records = [...this.#records].map(([key, { record }]) => [key, record] as const);
+    const records = [...this.#records].map(
+      ([key, { record, predatesLock }]) => [key, { ...record, ...(predatesLock && { predatesLock }) }] as const,
+    );
     builder.writePrivate(this.#files.records, toText(records));
     const bases = new Set(records.flatMap(([, { base }]) => base ?? []));
     if (bases.size > 0) builder.writePrivate(this.#files.texts, toText([...bases].map((id) => [id, this.textOf(id)])));
