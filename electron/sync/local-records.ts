@@ -77,7 +77,7 @@ export class LocalRecords {
     // The record of an export comes after that of an import from the same file, and so takes its place.
     const stored = [...new Map([...own, ...readMap(this.#files.records)])];
     for (const [key, value] of stored.sort(([a], [b]) => +b.startsWith('imported:') - +a.startsWith('imported:'))) {
-      const predatesLock = !isMap(value) || value.predatesLock === true;
+      const predatesLock = !isMap(value) || 'predatesLock' in value;
       const [location, record] = [locationOf(key), toRecord(typeof value === 'string' ? { copy: value } : value)];
       if (location && record) this.#records.set(keyOf(location), { location, record, predatesLock });
     }
