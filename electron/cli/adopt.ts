@@ -12,7 +12,13 @@ export function adopt(options: AdoptOptions): Promise<number> {
   const { to: tools, onConflict } = options;
   return withApprovals(options, async (input) => {
     const plan = await planTransfer(input, { type: 'adopt', scope: scopeFrom(options), tools, onConflict });
-    await runTransfer(plan, { ...options, create: true, hidesNewTexts: true, isAdopting: true });
+    await runTransfer(plan, {
+      ...options,
+      create: true,
+      hidesNewTexts: true,
+      hidesRemovedTexts: true,
+      isAdopting: true,
+    });
     return 0;
   });
 }

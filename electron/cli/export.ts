@@ -91,7 +91,9 @@ export function exportTo(options: ExportOptions): Promise<number> {
   if (options.accept !== undefined) return accept(options, options.accept);
   return withApprovals(options, async (input) => {
     const overwrite = Boolean(options.overwrite);
-    await runTransfer(await planTransfer(input, { type: 'export', ...selectionFrom(options), overwrite }), options);
+    const plan = await planTransfer(input, { type: 'export', ...selectionFrom(options), overwrite });
+    // A preview shows each new copy. Once it is written, the file itself does.
+    await runTransfer(plan, { ...options, hidesNewTexts: options.write });
     return 0;
   });
 }

@@ -15,8 +15,8 @@ import { oneLine, paint, print, printJson, shortPath } from './terminal.ts';
 export interface PlanOptions extends CommonOptions {
   dryRun?: boolean;
   create?: boolean;
-  /** A new file's text is not printed, since it is a copy of one that the user has. */
-  hidesNewTexts?: boolean;
+  /** The text of a file that goes is not printed, since it has only moved. */
+  hidesRemovedTexts?: boolean;
   /** Each line names a command that deals with something that the plan leaves undone. */
   nextSteps?: string[];
 }
@@ -97,7 +97,7 @@ export async function showAndApply(
   howToWrite = 'leave out --dry-run',
 ): Promise<void> {
   const files = view.files.map((file) =>
-    options.hidesNewTexts && file.action !== 'change' ? { ...file, hunks: [] } : file,
+    options.hidesRemovedTexts && file.action !== 'change' ? { ...file, hunks: [] } : file,
   );
   const lines = options.json ? [] : describePlan({ ...view, files }, userHomeOf(process.env), options.nextSteps);
   if (lines.length > 0) print(lines.join('\n'));

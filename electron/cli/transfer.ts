@@ -5,7 +5,6 @@ import { ConfigError } from '../config/config.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { normalizeId } from '../formats/names.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { referenceLookUp } from '../secrets/look-up-variables.ts';
 import type { EntryRef, SyncInput } from '../sync/index.ts';
 import type { CommonOptions } from './common-options.ts';
 import { editing, type PlanOptions, resolveToChange, showAndApply } from './plan.ts';
@@ -16,6 +15,8 @@ export interface TransferOptions extends CommonOptions {
   create?: boolean;
   global?: boolean;
   only?: string[];
+  /** A new file's text is not printed, since it is a copy of one that the user has. */
+  hidesNewTexts?: boolean;
   isAdopting?: boolean;
 }
 
@@ -34,7 +35,8 @@ export function itemsFrom({ only }: TransferOptions): EntryRef[] | null {
 
 /** Work that hands no server to another tool needs no approvals, and so no database. */
 export function syncInputOf(resolution: Resolution, approvals: SyncInput['approvals'] = []): SyncInput {
-  const loadReferenceLookUp = () => referenceLookUp(resolution.config.home);
+  const loadReferenceLookUp = async () =>
+    (await import('../secrets/look-up-variables.ts')).referenceLookUp(resolution.config.home);
   return { resolution, approvals, env: process.env, lookUp: (name) => process.env[name], loadReferenceLookUp };
 }
 
@@ -67,7 +69,7 @@ function nextSteps(plan: Plan, options: TransferOptions): string[] {
 export async function runTransfer(plan: Plan, options: TransferOptions & PlanOptions): Promise<void> {
   const flags = plan.createsFolder && !options.create ? '--write --create' : '--write';
   await showAndApply(
-    await editing.propose(plan),
+    await editing.propose(plan, undefined, { hidesNewTexts: options.hidesNewTexts && !options.json }),
     { ...options, dryRun: !options.write, nextSteps: nextSteps(plan, options) },
     `add ${flags}`,
   );

@@ -117,8 +117,8 @@ export class EditingService {
    * other tools' files hold literal secrets, which the window is never sent. With a baseline, its effects are shown
    * too.
    */
-  propose(plan: Plan, baseline?: Baseline): Promise<PlanView> {
-    return this.#present(plan, baseline, true);
+  propose(plan: Plan, baseline?: Baseline, { hidesNewTexts = false } = {}): Promise<PlanView> {
+    return this.#present(plan, baseline, true, hidesNewTexts);
   }
 
   /** The result is the ID of the journal's record, or null when there was nothing to change. */
@@ -215,12 +215,20 @@ export class EditingService {
     return planToolFix(resolution, inspection, fixAtPosition(inspection, selection, missing));
   }
 
-  async #present(bare: Plan, baseline?: Baseline, masksSecrets = this.#options.masksEveryDiff): Promise<PlanView> {
+  async #present(
+    bare: Plan,
+    baseline?: Baseline,
+    masksSecrets = this.#options.masksEveryDiff,
+    hidesNewTexts = false,
+  ): Promise<PlanView> {
     const { viewOf } = await import('./plan/view.ts');
     const plan = baseline ? await (await import('./preview/preview.ts')).withEffects(bare, baseline) : bare;
     this.#pending.set(plan.id, plan);
     for (const id of [...this.#pending.keys()].slice(0, -MAX_PENDING_PLANS)) this.#pending.delete(id);
-    return { ...viewOf(plan, { masksSecrets }), needsApproval: missingApprovals(plan, baseline?.approvals) };
+    return {
+      ...viewOf(plan, { masksSecrets, hidesNewTexts }),
+      needsApproval: missingApprovals(plan, baseline?.approvals),
+    };
   }
 
   async #write(plan: Plan, { create, readApprovals }: ApplyOptions): Promise<string | null> {

@@ -52,7 +52,15 @@ const isOnDiskOnly = ({ before, after }: Step) =>
 const showsKeyFile = ({ path, before, after }: Step) =>
   !isEditedCredentialFile(path) && (isKeyFile(path, before) || isKeyFile(path, after));
 
-function hunksOf(change: Change, masksSecrets: boolean): Hunk[] {
+export interface ViewOptions {
+  /** The diffs hold no literal secret. */
+  masksSecrets?: boolean;
+  /** A new file gets no diff, since it is a copy of one that the user has. */
+  hidesNewTexts?: boolean;
+}
+
+function hunksOf(change: Change, { masksSecrets, hidesNewTexts }: ViewOptions): Hunk[] {
+  if (hidesNewTexts && change.before.type !== 'file') return [];
   // The lock's hashes would fill the diff, and tell a reader nothing.
   if (basename(change.path) === LOCK_NAME) return [];
   if (isOnDiskOnly(change) || showsKeyFile(change)) return [];
@@ -61,17 +69,17 @@ function hunksOf(change: Change, masksSecrets: boolean): Hunk[] {
   return masksSecrets ? maskHunks(hunks, [before, after], maskLiteralSecrets) : hunks;
 }
 
-function describe(change: Change, masksSecrets: boolean): PlannedFile {
+function describe(change: Change, options: ViewOptions): PlannedFile {
   const { path, before, after, oldName } = change;
-  if (oldName) return { path, action: 'rename', oldName, hunks: hunksOf(change, masksSecrets) };
+  if (oldName) return { path, action: 'rename', oldName, hunks: hunksOf(change, options) };
   if (after.type === 'link') return { path, action: 'link', target: after.target, hunks: [] };
   if (before.type === 'link' && after.type !== 'file') return { path, action: 'unlink', hunks: [] };
   const action = after.type !== 'file' ? 'delete' : before.type === 'file' ? 'change' : 'create';
-  return { path, action, hunks: hunksOf(change, masksSecrets) };
+  return { path, action, hunks: hunksOf(change, options) };
 }
 
-/** The view is a plan as the user is shown it. With `masksSecrets`, its diffs hold no literal secret. */
-export function viewOf(plan: Plan, { masksSecrets = false } = {}): PlanView {
+/** The view is a plan as the user is shown it. */
+export function viewOf(plan: Plan, options: ViewOptions = {}): PlanView {
   const { steps, workspace: _workspace, removedSecrets: _secrets, ...shown } = plan;
   const changes = changesIn(plan);
   const notes = [...plan.notes];
@@ -80,5 +88,5 @@ export function viewOf(plan: Plan, { masksSecrets = false } = {}): PlanView {
     notes.push(`There is too much to show, so the content of ${count(unshown, 'file')} is left out of the diff.`);
   if (bytesReplacedBy(steps) > KEPT_BYTES)
     notes.push('This replaces more than the journal keeps, so it can be undone only until the next change.');
-  return { ...shown, notes, files: changes.map((change) => describe(change, masksSecrets)) };
+  return { ...shown, notes, files: changes.map((change) => describe(change, options)) };
 }
