@@ -9,6 +9,7 @@ import { type Document, parseDocument, splitFrontMatter, withFrontMatter } from 
 import { quoteGlobs } from './globs.ts';
 import { toPlainText } from './line-endings.ts';
 import { fold } from './names.ts';
+import { isPlainScalar } from './plain-front-matter.ts';
 import type { Field, Value } from './values.ts';
 
 export type FrontMatterValue = string | number | boolean | readonly string[] | { [key: string]: FrontMatterValue };
@@ -49,6 +50,7 @@ function asRead(value: FrontMatterValue): Value {
 
 /** `inline` goes after the key's colon, and the lines of `below` go under it. */
 function formatValue(value: FrontMatterValue, asBlockList: boolean): { inline: string; below: string[] } {
+  if (isPlainScalar(value)) return { inline: value, below: [] };
   const isFlowList = Array.isArray(value) && !asBlockList;
   const format = (forceQuotes: boolean) =>
     dump(

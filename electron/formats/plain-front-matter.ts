@@ -72,6 +72,10 @@ export function readPlainFrontMatter(text: string): { fields: Field[]; bodyStart
   return fields && { fields, bodyStart: end + 4 };
 }
 
+/** A name or a simple sentence needs no quotes, and so no YAML writer. A short word might read as a flag or as null. */
+export const isPlainScalar = (value: unknown): value is string =>
+  typeof value === 'string' && /^(?![a-z]{1,5}$)[a-z][\w ,.()/'-]*(?<! )$/i.test(value);
+
 /** A whole YAML file may keep to the same few forms. The result is undefined for any other. */
 export function readPlainYaml(text: string): Field[] | undefined {
   const lines = `${text.trimEnd()}\n`;

@@ -1,5 +1,4 @@
 // This file asks the workspace's repository what it holds: which files travel with it, and what they said earlier.
-import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import path from 'node:path';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
@@ -14,6 +13,8 @@ export const blobIdOf = (text: string) => hash('sha1', `blob ${Buffer.byteLength
 
 /** The result is undefined where there is no Git, no repository or no such object. */
 export function readBlob(folder: string, name: string): string | undefined {
+  // Few plans ask Git, and this module takes several milliseconds to load.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
   // A clone's settings could make Git fetch a missing object with a program of their choice, so no transport is allowed.
   const { status, stdout } = spawnSync('git', ['-C', folder, '--no-replace-objects', 'cat-file', 'blob', name], {
     cwd: path.parse(folder).root,

@@ -180,10 +180,18 @@ const DIFFERENCES = {
   unknown: (name: string) => `${name} has another version, which Dotdeck did not write.`,
 };
 
-function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncContext, tool: CodingTool): SyncStatus {
+function compareWith(
+  target: ExportTarget,
+  entry: SyncedEntry,
+  context: SyncContext,
+  tool: CodingTool,
+  mayRemove: boolean,
+): SyncStatus {
   const { records, builder, loading } = context;
-  // An export asks for its verdicts once its plan is complete. They decide only what it says of a withheld entry.
-  const needsVerdict = !context.isExporting || entry.status !== 'effective' || whyUnapproved(entry, context);
+  // An export asks for its verdicts once its plan is complete. Until then, only its notes on what it withholds or
+  // removes need one.
+  const needsVerdict =
+    !context.isExporting || mayRemove || entry.status !== 'effective' || whyUnapproved(entry, context);
   const { path, dropped, match, detail, fingerprint, wanted } = target;
   const location = { kind: entry.kind, id: entry.id, path };
   const verdictIn = (state: Loading) => (target.verdict ? target.verdict() : state.verdictOn(tool, entry, path));
@@ -196,10 +204,7 @@ function compareWith(target: ExportTarget, entry: SyncedEntry, context: SyncCont
     if (entry.kind !== 'skill') builder.keepAsPrivateAs(path, entry.realPath);
   };
   const agreed = (state: Cell['state'], text: string) =>
-    withVerdict(
-      createStatus(state, detail ?? text, more),
-      needsVerdict || match === 'elsewhere' ? verdictIn(loading) : undefined,
-    );
+    withVerdict(createStatus(state, detail ?? text, more), needsVerdict ? verdictIn(loading) : undefined);
 
   if (match === 'native') return agreed('native', `${tool.name} reads this file itself.`);
   if (match === 'elsewhere') return agreed('in-sync', `${tool.name} reads ${loading.shown(path)}.`);
@@ -234,8 +239,8 @@ function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syn
   const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
   try {
     const target = syncer.targetOf(entry);
-    const status = compareWith(target, entry, context, tool);
     const second = target.match === 'elsewhere' && copy?.path !== target.path ? copy : undefined;
+    const status = compareWith(target, entry, context, tool, second !== undefined);
     return (second && removalWithNote(context, tool, entry, second, status.detail)) || status;
   } catch (error) {
     if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;

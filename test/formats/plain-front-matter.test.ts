@@ -1,8 +1,9 @@
 import * as fc from 'fast-check';
+import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { Report } from '../../electron/base/diagnostics.ts';
 import { parseDocument, parseYamlDocument } from '../../electron/formats/front-matter.ts';
-import { readPlainFrontMatter } from '../../electron/formats/plain-front-matter.ts';
+import { isPlainScalar, readPlainFrontMatter } from '../../electron/formats/plain-front-matter.ts';
 
 const often = <T>(arbitrary: fc.Arbitrary<T>, weight: number) => ({ arbitrary, weight });
 
@@ -68,4 +69,14 @@ test.each([
   ['a:\n  b: "1"\n  c: d', { b: '1', c: 'd' }],
 ])('%j takes the plain path', (lines, value) => {
   expect(readPlainFrontMatter(`---\n${lines}\n---\n`).fields).toEqual([{ key: 'a', value, line: 2, column: 1 }]);
+});
+
+test('a text that is written without the YAML writer is one that the writer leaves as it is', () => {
+  const piece = fc.constantFrom(..."aeEnNy019_ ,.()/'-", 'true', 'False', 'null', 'off', 'inf', 'nan', ...YAML_SIGNS);
+  const texts = Array.from(fc.sample(fc.array(piece, { maxLength: 4 }), { seed: 1, numRuns: 20_000 }), (all) =>
+    all.join(''),
+  );
+  const plain = texts.filter(isPlainScalar);
+  expect(plain.length).toBeGreaterThan(500);
+  expect(plain.filter((text) => dump({ key: text }, { lineWidth: -1 }) !== `key: ${text}\n`)).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash, hash as hashOnce } from 'node:crypto';
 import fs from 'node:fs';
 import { DotdeckError, systemCode } from '../../../shared/errors.ts';
@@ -73,8 +74,10 @@ export function* piecesOf({ bytes, origin, size, hash }: FileContent): Generator
   if (found.digest('hex') !== hash) throw changedMeanwhile(origin.path);
 }
 
+const joined = (pieces: Iterable<Buffer>) => Buffer.concat(Array.from(pieces, (piece) => Buffer.from(piece)));
+
 export function bytesOf(file: FileContent): Buffer {
-  return file.bytes ?? Buffer.concat(Array.from(piecesOf(file), (piece) => Buffer.from(piece)));
+  return file.bytes ?? joined(piecesOf(file));
 }
 
 /** A budget says which files' contents a plan holds in memory, and so shows. It takes small ones, up to a total. */
@@ -86,6 +89,16 @@ export class MemoryBudget {
     if (fits) this.#left -= size;
     return fits;
   };
+}
+
+function readContent(file: string, size: number, isHeld: boolean): Pick<FileContent, 'hash' | 'bytes'> {
+  if (isHeld) {
+    const bytes = joined(readPieces(file, 0, size));
+    return { hash: hashOnce('sha256', bytes), bytes };
+  }
+  const hash = createHash('sha256');
+  for (const piece of readPieces(file, 0, size)) hash.update(piece);
+  return { hash: hash.digest('hex'), bytes: undefined };
 }
 
 /** `holds` says whether a content of this size is kept in memory. */
@@ -100,17 +113,10 @@ export function readState(file: string, holds: (size: number) => boolean = () =>
     if (stats.isDirectory()) return { type: 'folder', mode };
     if (!stats.isFile()) throw refuse('is a pipe or a device');
     if (size > MAX_FILE_BYTES) throw refuse('is larger than 64 MiB');
-    const hash = createHash('sha256');
-    const held: Buffer[] | undefined = holds(size) ? [] : undefined;
-    for (const piece of readPieces(file, 0, size)) {
-      hash.update(piece);
-      held?.push(Buffer.from(piece));
-    }
     return {
       type: 'file',
-      hash: hash.digest('hex'),
+      ...readContent(file, size, holds(size)),
       size,
-      bytes: held && Buffer.concat(held),
       origin: { path: file, offset: 0 },
       mode,
       owner: { uid, gid },
@@ -138,11 +144,7 @@ export function isSameState(a: FileState, b: FileState): boolean {
  */
 export function textOf(state: FileState): string | undefined {
   if (state.type !== 'file' || !state.bytes || state.bytes.includes(0)) return undefined;
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(state.bytes);
-  } catch {
-    return undefined;
-  }
+  return isUtf8(state.bytes) ? state.bytes.toString() : undefined;
 }
 
 /**

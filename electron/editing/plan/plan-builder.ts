@@ -307,6 +307,7 @@ export class PlanBuilder {
 
   #confine(named: string, real: string): string {
     const isGitData =
+      real.includes('.git') &&
       real.split(path.sep).includes('.git') &&
       !this.#scope.roots.some((root) => root.split(path.sep).includes('.git') && isInside(real, root));
     if (isGitData) throw new DotdeckError('path_escape', `${real} is Git's own data, which Dotdeck never touches.`);

@@ -24,7 +24,12 @@ export function overlayOf(steps: readonly Step[]): Overlay {
 
   /** The result is undefined where the steps change nothing. */
   const plannedState = (at: string) => planned.get(at)?.after ?? (isNewFolder(path.dirname(at)) ? ABSENT : undefined);
-  const entryAt = (at: string): PathEntry => plannedState(at) ?? entryOnDisk(at);
+  const entries = new Map<string, PathEntry>();
+  function entryAt(at: string): PathEntry {
+    const entry = entries.get(at) ?? plannedState(at) ?? entryOnDisk(at);
+    entries.set(at, entry);
+    return entry;
+  }
   const follow = linkFollower(entryAt);
 
   function realpathSync(file: string): string {

@@ -6,6 +6,7 @@ import type { OtherToolId } from '../../../shared/other-tools.ts';
 import { withFrontMatter } from '../../formats/front-matter.ts';
 import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
 import { editJson } from '../../formats/json-edit.ts';
+import { isPlainScalar } from '../../formats/plain-front-matter.ts';
 import { setTopLevelKeys } from '../../formats/toml-edit.ts';
 import { MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH } from '../skill-rules.ts';
 import {
@@ -108,10 +109,12 @@ export function newCommandFile(format: CommandFormat, name: string, wanted: Comm
   };
   if (Object.keys(keys).length === 0) return editFrontMatter('', {}, body);
   const asYaml = (key: string, value: unknown) =>
-    dump({ [key]: value }, { lineWidth: -1, quoteStyle: 'double', forceQuotes: `${value}`.includes('\n') }).slice(
-      0,
-      -1,
-    );
+    isPlainScalar(value)
+      ? `${key}: ${value}`
+      : dump({ [key]: value }, { lineWidth: -1, quoteStyle: 'double', forceQuotes: `${value}`.includes('\n') }).slice(
+          0,
+          -1,
+        );
   return withFrontMatter(keys, `\n${body}\n`, asYaml);
 }
 

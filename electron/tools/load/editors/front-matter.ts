@@ -17,6 +17,9 @@ const FENCE = /^---\s*$/;
 const KEY = /^["']?([\w-]+)["']?[ \t]*:(.*)$/;
 
 function readValue(first: string, below: readonly string[]): Value {
+  // Most lists are of simple texts in quotes, and need no parser.
+  const items = first === '' ? below.map((line) => /^ {2}- "([ !#-[\]-~]*)"$/.exec(line)?.[1]) : [];
+  if (items.length > 0 && items.every((item) => item !== undefined)) return items;
   const parsed = attempt(() => parseYamlFields([`key: ${first}`, ...below].join('\n'), 1)).value?.[0];
   if (parsed && !isMap(parsed.value)) return parsed.value;
   const lines = [first, ...below].flatMap((line) => line.replace(/(^|\s)#(\s.*|$)/, '').trim() || []);
