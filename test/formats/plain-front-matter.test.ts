@@ -71,9 +71,9 @@ test.each([
   expect(readPlainFrontMatter(`---\n${lines}\n---\n`).fields).toEqual([{ key: 'a', value, line: 2, column: 1 }]);
 });
 
-test('a text that is written without the YAML writer is one that the writer leaves as it is', () => {
+test('a text that is written without the YAML writer is one that the writer leaves as it is', async () => {
   const piece = fc.constantFrom(..."aeEnNy019_ ,.()/'-", 'true', 'False', 'null', 'off', 'inf', 'nan', ...YAML_SIGNS);
-  const texts = Array.from(fc.sample(fc.array(piece, { maxLength: 4 }), { seed: 1, numRuns: 20_000 }), (all) =>
+  const texts = Array.from(await fc.sample(fc.array(piece, { maxLength: 4 }), { seed: 1, numRuns: 20_000 }), (all) =>
     all.join(''),
   );
   const plain = texts.filter(isPlainScalar);
