@@ -234,6 +234,8 @@ function compareWith(
   return createStatus('drifted', why, { ...more, addToPlan, changedIn, needsConfirmation: changedIn !== 'agents' });
 }
 
+const isEmptied = ({ fields }: SyncedEntry) => 'body' in fields && fields.body === '';
+
 /** The status leaves out whether the entry may be exported. */
 function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
   const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
@@ -244,7 +246,7 @@ function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syn
     return (second && removalWithNote(context, tool, entry, second, status.detail)) || status;
   } catch (error) {
     if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
-    const isOutdated = error instanceof UntranslatableError && entry.kind === 'command';
+    const isOutdated = error instanceof UntranslatableError && (entry.kind === 'command' || isEmptied(entry));
     // An earlier copy would go on saying or allowing what the entry no longer does.
     if (!copy || !(isOutdated || error instanceof LostLimitError))
       return createStatus(error instanceof UntranslatableError ? 'inexpressible' : 'unreadable', error.message);

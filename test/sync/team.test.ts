@@ -337,6 +337,18 @@ test.each([
   expect(world.exists(`ws/${COPY}`)).toBe(stays);
 });
 
+test('an emptied file of instructions or rule takes its copies with it', async () => {
+  const { world, b } = await team({
+    '.agents/agents.md': 'Be brief.',
+    '.agents/rules/api.md': markdown('globs: api/**', 'Check.'),
+  });
+  world.write({ 'b-ws/.agents/agents.md': '', 'b-ws/.agents/rules/api.md': markdown('globs: api/**') });
+  expect((await b.check()).inSync).toBe(false);
+  await b.export();
+  expect(['AGENTS.md', 'CLAUDE.md', '.claude/rules/api.md'].filter((file) => world.exists(`b-ws/${file}`))).toEqual([]);
+  expect((await b.check()).inSync).toBe(true);
+});
+
 describe('files that do not travel with the lock', () => {
   test('ignored copies are not demanded, and an old one is updated rather than taken for an edit', async () => {
     const { world, second, a, b, edit } = await team({ '.gitignore': '.claude/\n.cursor/\n' });

@@ -290,9 +290,10 @@ export function commandSyncer(context: SyncContext, tool: CodingTool): KindSynce
   let codex: KindSyncer<Entry> | undefined;
   /** Cursor offers Codex's skills after a slash, so a file of its own would be a second. */
   function throughCodex(entry: Entry): ExportTarget | undefined {
-    const [skillFolder = ''] = tools.codex.paths.commands ?? [];
+    const { codex: owner } = tools;
+    const [skillFolder = ''] = owner.paths.commands ?? [];
     if (tool.id === 'codex' || !tool.paths.skills?.includes(skillFolder)) return undefined;
-    codex ??= commandSyncer(context, tools.codex);
+    codex ??= commandSyncer(context, owner);
     const syncer = codex;
     const [target] = readEach([skillFolder], () => [unlessUntranslatable(() => syncer.targetOf(entry))]).found;
     if (!target || !(target.match === 'same' || (team.includes('codex') && target.match !== 'native')))

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { isInUse } from '../../../shared/loading.ts';
 import { readToml } from '../../formats/toml.ts';
+import { codex } from '../../tools/codex.ts';
 import { HOOK_FORMATS } from '../../tools/formats/hook-formats.ts';
 import { listAt, valueAt } from '../../tools/formats/keys.ts';
 import type { ToolHandler } from '../../tools/formats/translate-hook.ts';
@@ -23,7 +24,7 @@ export function switchedOffBy(settings: readonly unknown[], { keys }: ToolHandle
 
 /** Codex keeps each approval under the file's path, with a hash that Dotdeck does not check. */
 function codexApprovalsOf({ userFiles, loadOptions: { home, env } }: SyncContext): string[] {
-  const config = path.resolve(env.CODEX_HOME || path.join(home, '.codex'), 'config.toml');
+  const [config = ''] = codex.globalPaths((...names) => path.join(home, ...names), env).servers ?? [];
   return readEach([config], () => keysAt(readToml(userFiles.readText(config) ?? ''), ['hooks', 'state'])).found;
 }
 

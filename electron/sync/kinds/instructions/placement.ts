@@ -105,7 +105,7 @@ export function usualFileOf(context: SyncContext, tool: CodingTool): string | un
     const wouldHide =
       fresh !== shared &&
       candidates.includes(shared) &&
-      (exists(context, path.join(context.base, '.claude', 'AGENTS.md')) || packagesOf(context).length > 0);
+      (exists(context, path.join(tool.paths.home ?? context.base, 'AGENTS.md')) || packagesOf(context).length > 0);
     return wouldHide ? shared : fresh;
   }
   if (first === shared) return first;
