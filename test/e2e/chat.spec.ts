@@ -88,7 +88,10 @@ test('a conversation with tools, approvals and a delegate, traced to its files',
     reply(calls(['delegate', { agent: 'scout', task: 'Find callers.' }]), says('Reviewed.'));
     script(model, [calls(['search_files', { pattern: 'word' }]), says('Only one caller.')], 'Look around.');
     await composer(page).fill('/re');
-    await expect(page.getByRole('listbox', { name: 'Skills and commands' }).getByRole('option')).toHaveText([/release/, /review/]);
+    await expect(page.getByRole('listbox', { name: 'Skills and commands' }).getByRole('option')).toHaveText([
+      /release/,
+      /review/,
+    ]);
     expect(await axeViolations(page)).toEqual([]);
     await composer(page).press('ArrowDown');
     await composer(page).press('Tab');

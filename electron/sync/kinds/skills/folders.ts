@@ -1,11 +1,11 @@
 // These functions look into a skill's folder: what it holds, and what it needs from around it.
 import { hash } from 'node:crypto';
 import path from 'node:path';
-import { bytesOf, type FileContent, type FileState, textOf } from '../../editing/plan/file-state.ts';
-import { toPlainText } from '../../formats/line-endings.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import type { SyncContext } from '../context.ts';
+import { bytesOf, type FileContent, type FileState, textOf } from '../../../editing/plan/file-state.ts';
+import { toPlainText } from '../../../formats/line-endings.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import type { SyncContext } from '../../context.ts';
 
 /** A system or an interpreter leaves these behind, and makes them again. */
 const LITTER = /(?:^|\/)(?:\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|__pycache__)(?:\/|$)/i;

@@ -1,22 +1,22 @@
 // A tool gets a skill through a link in its own folder, unless it reads the skill where it lies.
 import path from 'node:path';
-import { normalizeId } from '../../formats/names.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { repositoryOf } from '../../fs/git-ignore.ts';
-import { folderLinkTarget } from '../../fs/platform-links.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import type { LoadedEntry } from '../../tools/load/loader.ts';
-import { commandOfSkill } from '../../tools/read/commands.ts';
-import { readEach } from '../../tools/read/files.ts';
-import { listSkills } from '../../tools/read/skills.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import { loadingWith, type SyncContext } from '../context.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { Loading } from '../loading.ts';
-import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
-import { assertNoLinkText, linkTextAt } from './link-text.ts';
-import { digestOf, lostProgram, neighboursLost, withSlashes } from './skill-folders.ts';
-import { importableSkill, isInToolFolder } from './skill-import.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { repositoryOf } from '../../../fs/git-ignore.ts';
+import { folderLinkTarget } from '../../../fs/platform-links.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import type { LoadedEntry } from '../../../tools/load/loader.ts';
+import { commandOfSkill } from '../../../tools/read/commands.ts';
+import { readEach } from '../../../tools/read/files.ts';
+import { listSkills } from '../../../tools/read/skills.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import { loadingWith, type SyncContext } from '../../context.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Loading } from '../../loading.ts';
+import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
+import { assertNoLinkText, linkTextAt } from '../link-text.ts';
+import { digestOf, lostProgram, neighboursLost, withSlashes } from './folders.ts';
+import { importableSkill, isInToolFolder } from './import.ts';
 
 type Entry = SyncedEntry<'skill'>;
 

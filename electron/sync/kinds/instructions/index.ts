@@ -1,18 +1,18 @@
 // `agents.md` goes into one file for each tool, between markers, and each file's own text can be imported into it.
 import path from 'node:path';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { readEach } from '../../tools/read/files.ts';
-import { linkWrittenAsText, listInstructions } from '../../tools/read/instructions.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import type { SyncedEntry } from '../entries.ts';
-import { holdingOf, ID, isInAgentsFolder, ownLocationOf, placeOf } from './instructions/holding.ts';
-import { additionIn, editIn } from './instructions/importables.ts';
-import { readable } from './instructions/placement.ts';
-import { describeTextLink, replaceCopy, targetOf } from './instructions/target.ts';
-import type { Copy, KindSyncer } from './kind-syncer.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { readEach } from '../../../tools/read/files.ts';
+import { linkWrittenAsText, listInstructions } from '../../../tools/read/instructions.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Copy, KindSyncer } from '../kind-syncer.ts';
+import { holdingOf, ID, isInAgentsFolder, ownLocationOf, placeOf } from './holding.ts';
+import { additionIn, editIn } from './importables.ts';
+import { readable } from './placement.ts';
+import { describeTextLink, replaceCopy, targetOf } from './target.ts';
 
-export { instructionsFileOf } from './instructions/placement.ts';
+export { instructionsFileOf } from './placement.ts';
 
 type Entry = SyncedEntry<'instructions'>;
 

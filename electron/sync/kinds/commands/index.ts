@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { quote } from '../../base/diagnostics.ts';
-import { MAX_TREE_DEPTH } from '../../base/limits.ts';
-import { fold, normalizeId, valueByFoldedKey } from '../../formats/names.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { isPassedOver } from '../../protocol/discovery/markdown-tree.ts';
+import { quote } from '../../../base/diagnostics.ts';
+import { MAX_TREE_DEPTH } from '../../../base/limits.ts';
+import { fold, normalizeId, valueByFoldedKey } from '../../../formats/names.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { isPassedOver } from '../../../protocol/discovery/markdown-tree.ts';
 import {
   COMMAND_FORMATS,
   type CommandFormat,
@@ -14,25 +14,25 @@ import {
   SETTINGS_VARIABLE,
   skillDescriptionOf,
   skillNameOf,
-} from '../../tools/formats/command-files.ts';
+} from '../../../tools/formats/command-files.ts';
 import {
   type CommandText,
   countsFromOne,
   fromToolText,
   type Prompt,
   toToolText,
-} from '../../tools/formats/command-text.ts';
-import { LostLimitError, UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
-import { commandOfSkill, readCommands, readOwnCommand, type ToolCommand } from '../../tools/read/commands.ts';
-import { readEach } from '../../tools/read/files.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import { inAgentsFolder } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { Verdict } from '../loading.ts';
-import { isLostCopy } from '../lost-copies.ts';
-import { type EntryFile, entryFileSyncer, type ImportedText } from './entry-files.ts';
-import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
+} from '../../../tools/formats/command-text.ts';
+import { LostLimitError, UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
+import { commandOfSkill, readCommands, readOwnCommand, type ToolCommand } from '../../../tools/read/commands.ts';
+import { readEach } from '../../../tools/read/files.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import { inAgentsFolder } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Verdict } from '../../loading.ts';
+import { isLostCopy } from '../../lost-copies.ts';
+import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
+import { type EntryFile, entryFileSyncer, type ImportedText } from './files.ts';
 
 type Entry = SyncedEntry<'command'>;
 type File = ToolCommand & EntryFile<CommandText>;

@@ -1,8 +1,8 @@
 // These functions tell from a server's command line what it runs, and spell the paths in it for any machine.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { findLiteralSecrets } from '../../secrets/scanner.ts';
-import { mapTexts, type Server, textsOf } from '../../tools/formats/servers.ts';
+import { findLiteralSecrets } from '../../../secrets/scanner.ts';
+import { mapTexts, type Server, textsOf } from '../../../tools/formats/servers.ts';
 
 const INTERPRETER =
   /^(?:node|nodejs|tsx|ts-node|npx|bunx?|deno|python[\d.]*|py|uv|ruby|php|perl|java|dotnet|go|(?:ba|z)?sh|pwsh)(?:\.exe|\.cmd)?$/i;

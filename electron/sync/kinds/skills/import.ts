@@ -1,18 +1,18 @@
 // A tool's skill is copied into `.agents` here. Adopt takes only one whose folder a link can then replace.
 import path from 'node:path';
-import { quote } from '../../base/diagnostics.ts';
-import { editFrontMatter } from '../../formats/front-matter-edit.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { commandOfSkill } from '../../tools/read/commands.ts';
-import { inFile, readEach } from '../../tools/read/files.ts';
-import { readSkill, type ToolSkill } from '../../tools/read/skills.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import { editText, inAgentsFolder } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { Importable } from './kind-syncer.ts';
-import { digestOf, neighboursLost, withSlashes } from './skill-folders.ts';
+import { quote } from '../../../base/diagnostics.ts';
+import { editFrontMatter } from '../../../formats/front-matter-edit.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { commandOfSkill } from '../../../tools/read/commands.ts';
+import { inFile, readEach } from '../../../tools/read/files.ts';
+import { readSkill, type ToolSkill } from '../../../tools/read/skills.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import { editText, inAgentsFolder } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Importable } from '../kind-syncer.ts';
+import { digestOf, neighboursLost, withSlashes } from './folders.ts';
 
 /** The real folder is one that a tool keeps itself, and not a source elsewhere that its link leads to. */
 export function isInToolFolder({ tools, builder }: SyncContext, real: string): boolean {

@@ -1,20 +1,20 @@
 // A rule reaches a tool in a file of its own, in the tool's instructions, or through a file that it reads anyway.
 import path from 'node:path';
-import { normalizeId } from '../../formats/names.ts';
-import { isInside, isInsideAny } from '../../fs/confinement.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { RULE_FORMATS, type Rule, readRule, withoutSpacing } from '../../tools/formats/rules.ts';
-import { readInstructions } from '../../tools/read/instructions.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import type { SyncedEntry } from '../entries.ts';
-import { repositoryFileOf } from './instructions/holding.ts';
-import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
-import { isInstructions, ruleFiles } from './rule-files.ts';
-import { importableOf, lostLinks } from './rule-import.ts';
-import { ruleIndex } from './rule-index.ts';
-import { hasRuleFiles, listedIn, type Route, routesFor } from './rule-routes.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { isInside, isInsideAny } from '../../../fs/confinement.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { RULE_FORMATS, type Rule, readRule, withoutSpacing } from '../../../tools/formats/rules.ts';
+import { readInstructions } from '../../../tools/read/instructions.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import { repositoryFileOf } from '../instructions/holding.ts';
+import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
+import { isInstructions, ruleFiles } from './files.ts';
+import { importableOf, lostLinks } from './import.ts';
+import { ruleIndex } from './listing.ts';
+import { hasRuleFiles, listedIn, type Route, routesFor } from './routes.ts';
 
 type Entry = SyncedEntry<'rule'>;
 

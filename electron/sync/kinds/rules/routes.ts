@@ -1,24 +1,24 @@
 // Tools read each other's files, so this file decides for the whole team by which way each tool gets each rule. It looks
 // at the team and the repository alone, and the order in which the tools are exported changes nothing.
 import path from 'node:path';
-import { isInUse } from '../../../shared/loading.ts';
-import { OTHER_TOOL_IDS } from '../../../shared/other-tools.ts';
-import { fileOf } from '../../editing/plan/file-state.ts';
-import { hasParagraphs, splitBlock } from '../../formats/exported-block.ts';
-import { normalizeId } from '../../formats/names.ts';
-import { readRuleBlock } from '../../formats/rule-block.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { RULE_FORMATS, withoutSpacing } from '../../tools/formats/rules.ts';
-import type { LoadedEntry } from '../../tools/load/loader.ts';
-import { readEach } from '../../tools/read/files.ts';
-import { readInstructions } from '../../tools/read/instructions.ts';
-import { listRules, ruleNameOf } from '../../tools/read/rules.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import { loadingWith, type SyncContext } from '../context.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { Loading } from '../loading.ts';
-import { repositoryFileOf } from './instructions/holding.ts';
-import { instructionsFileOf, usualFileOf } from './instructions/placement.ts';
+import { isInUse } from '../../../../shared/loading.ts';
+import { OTHER_TOOL_IDS } from '../../../../shared/other-tools.ts';
+import { fileOf } from '../../../editing/plan/file-state.ts';
+import { hasParagraphs, splitBlock } from '../../../formats/exported-block.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { readRuleBlock } from '../../../formats/rule-block.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { RULE_FORMATS, withoutSpacing } from '../../../tools/formats/rules.ts';
+import type { LoadedEntry } from '../../../tools/load/loader.ts';
+import { readEach } from '../../../tools/read/files.ts';
+import { readInstructions } from '../../../tools/read/instructions.ts';
+import { listRules, ruleNameOf } from '../../../tools/read/rules.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import { loadingWith, type SyncContext } from '../../context.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Loading } from '../../loading.ts';
+import { repositoryFileOf } from '../instructions/holding.ts';
+import { instructionsFileOf, usualFileOf } from '../instructions/placement.ts';
 
 type Entry = SyncedEntry<'rule'>;
 

@@ -1,19 +1,19 @@
 // A tool's server is brought into `mcp.json` here, as a new entry or as an edit of one.
-import { combineServerLimits, isServerWithin } from '../../../shared/tool-limits.ts';
-import { normalizeId } from '../../formats/names.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { OAUTH_KEYS } from '../../protocol/readers/oauth.ts';
-import { maskArguments, maskText } from '../../secrets/masking.ts';
-import { UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
-import { omit, pick } from '../../tools/formats/keys.ts';
-import { mapTexts, type Server, textsOf } from '../../tools/formats/servers.ts';
-import { fromToolFormat, type TranslatedServer } from '../../tools/formats/translate-server.ts';
-import { readServers, type ToolServer } from '../../tools/read/servers.ts';
-import type { SyncContext } from '../context.ts';
-import type { Importable } from './kind-syncer.ts';
+import { combineServerLimits, isServerWithin } from '../../../../shared/tool-limits.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { OAUTH_KEYS } from '../../../protocol/readers/oauth.ts';
+import { maskArguments, maskText } from '../../../secrets/masking.ts';
+import { UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
+import { omit, pick } from '../../../tools/formats/keys.ts';
+import { mapTexts, type Server, textsOf } from '../../../tools/formats/servers.ts';
+import { fromToolFormat, type TranslatedServer } from '../../../tools/formats/translate-server.ts';
+import { readServers, type ToolServer } from '../../../tools/read/servers.ts';
+import type { SyncContext } from '../../context.ts';
+import type { Importable } from '../kind-syncer.ts';
+import { ADDABLE, fillArgumentsFromEnv, type ServerCopies, type ServerEntry, TOOL_LISTS } from './copies.ts';
 import { assertLoads, serverOf, writeToMcpJson, writtenServerOf } from './mcp-json.ts';
-import { ADDABLE, fillArgumentsFromEnv, type ServerCopies, type ServerEntry, TOOL_LISTS } from './server-copies.ts';
-import { variablesOf, withoutSecrets, withReferencesOf, withSecretsMarked } from './server-secrets.ts';
+import { variablesOf, withoutSecrets, withReferencesOf, withSecretsMarked } from './secrets.ts';
 
 const everyToolsServers = new WeakMap<SyncContext, { id: string; server: Server }[]>();
 

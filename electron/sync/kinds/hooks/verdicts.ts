@@ -1,17 +1,17 @@
 // A tool that has a hook may still not run it. This file says what each waits for, and what switches its hooks off.
 import path from 'node:path';
-import { isInUse } from '../../../shared/loading.ts';
-import { readToml } from '../../formats/toml.ts';
-import { codex } from '../../tools/codex.ts';
-import { HOOK_FORMATS } from '../../tools/formats/hook-formats.ts';
-import { listAt, valueAt } from '../../tools/formats/keys.ts';
-import type { ToolHandler } from '../../tools/formats/translate-hook.ts';
-import { keysAt } from '../../tools/load/values.ts';
-import { readEach, readSettings } from '../../tools/read/files.ts';
-import { readHookFiles } from '../../tools/read/hooks.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import type { Verdict } from '../loading.ts';
+import { isInUse } from '../../../../shared/loading.ts';
+import { readToml } from '../../../formats/toml.ts';
+import { codex } from '../../../tools/codex.ts';
+import { HOOK_FORMATS } from '../../../tools/formats/hook-formats.ts';
+import { listAt, valueAt } from '../../../tools/formats/keys.ts';
+import type { ToolHandler } from '../../../tools/formats/translate-hook.ts';
+import { keysAt } from '../../../tools/load/values.ts';
+import { readEach, readSettings } from '../../../tools/read/files.ts';
+import { readHookFiles } from '../../../tools/read/hooks.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import type { Verdict } from '../../loading.ts';
 
 /** The result names the setting that switches the handler off. Of several `settings`, the last that has a key wins. */
 export function switchedOffBy(settings: readonly unknown[], { keys }: ToolHandler): string | undefined {

@@ -1,18 +1,18 @@
 // A tool that has no file for a rule gets it in its instructions: as its text, or as a line that says when to read it.
 import path from 'node:path';
-import { type BlockRule, editRuleBlock, readRuleBlock } from '../../formats/rule-block.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { type Rule, withoutSpacing } from '../../tools/formats/rules.ts';
-import { inFile, readEach } from '../../tools/read/files.ts';
-import { listInstructions, readInstructions } from '../../tools/read/instructions.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import { editText } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { Copy, ExportTarget } from './kind-syncer.ts';
-import { importableOf, lostLinks } from './rule-import.ts';
-import type { Route } from './rule-routes.ts';
+import { type BlockRule, editRuleBlock, readRuleBlock } from '../../../formats/rule-block.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { type Rule, withoutSpacing } from '../../../tools/formats/rules.ts';
+import { inFile, readEach } from '../../../tools/read/files.ts';
+import { listInstructions, readInstructions } from '../../../tools/read/instructions.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import { editText } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Copy, ExportTarget } from '../kind-syncer.ts';
+import { importableOf, lostLinks } from './import.ts';
+import type { Route } from './routes.ts';
 
 type Entry = SyncedEntry<'rule'>;
 

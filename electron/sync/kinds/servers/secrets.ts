@@ -1,11 +1,11 @@
 // A tool's file may hold a secret where `.agents` has a reference. The two then agree, and the secret stays where it is.
 import { isDeepStrictEqual } from 'node:util';
-import { type LookUp, SecretReferences } from '../../editing/secret-references.ts';
-import { replaceSpans } from '../../formats/text-edit.ts';
-import { variablesIn } from '../../formats/variables.ts';
-import { findLiteralSecrets } from '../../secrets/scanner.ts';
-import { mapTexts, type Server, type TextPlace, textsOf } from '../../tools/formats/servers.ts';
-import { haveSameRecipient } from './server-programs.ts';
+import { type LookUp, SecretReferences } from '../../../editing/secret-references.ts';
+import { replaceSpans } from '../../../formats/text-edit.ts';
+import { variablesIn } from '../../../formats/variables.ts';
+import { findLiteralSecrets } from '../../../secrets/scanner.ts';
+import { mapTexts, type Server, type TextPlace, textsOf } from '../../../tools/formats/servers.ts';
+import { haveSameRecipient } from './programs.ts';
 
 /** No variable has this name, so the mark stands for a secret and for nothing else. */
 const MARK = '${?}';

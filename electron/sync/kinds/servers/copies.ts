@@ -1,23 +1,23 @@
 // One tool's servers are read here, and compared with Dotdeck's. Import and export share these answers.
 import { isDeepStrictEqual } from 'node:util';
-import { normalizeId } from '../../formats/names.ts';
-import { VARIABLE_REFERENCE } from '../../formats/variables.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { unlessUntranslatable } from '../../tools/formats/errors.ts';
-import { compact, omit, pick } from '../../tools/formats/keys.ts';
-import type { Server } from '../../tools/formats/servers.ts';
-import { fromToolFormat, type TranslatedServer, toToolFormat } from '../../tools/formats/translate-server.ts';
-import { type ReadResult, readEach } from '../../tools/read/files.ts';
-import { readServerSettings, readServers, type ServerSettings, type ToolServer } from '../../tools/read/servers.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import type { SyncedEntry } from '../entries.ts';
-import { recordedKeys } from '../export-records.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { VARIABLE_REFERENCE } from '../../../formats/variables.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { unlessUntranslatable } from '../../../tools/formats/errors.ts';
+import { compact, omit, pick } from '../../../tools/formats/keys.ts';
+import type { Server } from '../../../tools/formats/servers.ts';
+import { fromToolFormat, type TranslatedServer, toToolFormat } from '../../../tools/formats/translate-server.ts';
+import { type ReadResult, readEach } from '../../../tools/read/files.ts';
+import { readServerSettings, readServers, type ServerSettings, type ToolServer } from '../../../tools/read/servers.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import { recordedKeys } from '../../export-records.ts';
+import { teamReaderOf } from '../team-reader.ts';
 import { writtenServerOf } from './mcp-json.ts';
-import { inPlainSpelling, namesHome, withHomePath, withHomeVariable, withoutHomePath } from './server-programs.ts';
-import { withoutSecrets, withSecretsOf } from './server-secrets.ts';
-import { teamReaderOf } from './team-reader.ts';
+import { inPlainSpelling, namesHome, withHomePath, withHomeVariable, withoutHomePath } from './programs.ts';
+import { withoutSecrets, withSecretsOf } from './secrets.ts';
 
 export type ServerEntry = SyncedEntry<'mcp-server'>;
 

@@ -1,12 +1,12 @@
 // A sub-agent is written here into each form that a tool may keep it in: Markdown, TOML and a map in JSON.
-import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
-import { fold } from '../../formats/names.ts';
-import { setTopLevelKeys } from '../../formats/toml-edit.ts';
-import { type AgentText, TOML_PROMPT_KEY, type ToolAgent } from '../../tools/read/agents.ts';
-import { inFile, readMarkdown } from '../../tools/read/files.ts';
-import type { AgentFormat } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import { editText } from '../edits.ts';
+import { editFrontMatter, type FrontMatterChanges } from '../../../formats/front-matter-edit.ts';
+import { fold } from '../../../formats/names.ts';
+import { setTopLevelKeys } from '../../../formats/toml-edit.ts';
+import { type AgentText, TOML_PROMPT_KEY, type ToolAgent } from '../../../tools/read/agents.ts';
+import { inFile, readMarkdown } from '../../../tools/read/files.ts';
+import type { AgentFormat } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import { editText } from '../../edits.ts';
 
 interface AgentChange extends AgentText {
   /** These keys are set or removed, and the agent's other keys stay. */

@@ -1,21 +1,21 @@
 // A tool's sub-agent is brought into `.agents` here, as a new entry or as an edit of one.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isWithin, listedLimits, NO_LIMITS } from '../../../shared/tool-limits.ts';
-import { quote } from '../../base/diagnostics.ts';
-import { editFrontMatter } from '../../formats/front-matter-edit.ts';
-import { readLimits } from '../../tools/formats/agent-limits.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { compact } from '../../tools/formats/keys.ts';
-import type { AgentSettings, ToolAgent } from '../../tools/read/agents.ts';
-import { inFile, readMarkdown } from '../../tools/read/files.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import { assertFileName, editText, inAgentsFolder } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { AgentLimits } from './agent-limits.ts';
-import type { Importable } from './kind-syncer.ts';
-import { assertNoLinkText } from './link-text.ts';
+import { isWithin, listedLimits, NO_LIMITS } from '../../../../shared/tool-limits.ts';
+import { quote } from '../../../base/diagnostics.ts';
+import { editFrontMatter } from '../../../formats/front-matter-edit.ts';
+import { readLimits } from '../../../tools/formats/agent-limits.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { compact } from '../../../tools/formats/keys.ts';
+import type { AgentSettings, ToolAgent } from '../../../tools/read/agents.ts';
+import { inFile, readMarkdown } from '../../../tools/read/files.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import { assertFileName, editText, inAgentsFolder } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Importable } from '../kind-syncer.ts';
+import { assertNoLinkText } from '../link-text.ts';
+import type { AgentLimits } from './limits.ts';
 
 type Entry = SyncedEntry<'agent'>;
 

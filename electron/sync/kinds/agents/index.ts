@@ -1,27 +1,27 @@
 // This file decides what an export does about each sub-agent in one tool.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isInUse } from '../../../shared/loading.ts';
-import { areEquivalent, isWithin } from '../../../shared/tool-limits.ts';
-import { quote } from '../../base/diagnostics.ts';
-import { normalizeId } from '../../formats/names.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { DELEGATION_ROLE } from '../../protocol/kinds/agent.ts';
-import { lostTools } from '../../tools/formats/agent-limits.ts';
-import { UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
-import { compact, omit, pick } from '../../tools/formats/keys.ts';
-import { type AgentSettings, readAgentSettings, readAgents, type ToolAgent } from '../../tools/read/agents.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import type { SyncedEntry } from '../entries.ts';
-import { recordedKeys } from '../export-records.ts';
-import { removeAgent, writeAgent } from './agent-files.ts';
-import { importableAgent } from './agent-import.ts';
-import { AgentLimits } from './agent-limits.ts';
-import type { Copy, ExportTarget, KindSyncer } from './kind-syncer.ts';
-import { assertNoLinkText } from './link-text.ts';
-import { teamReaderOf } from './team-reader.ts';
+import { isInUse } from '../../../../shared/loading.ts';
+import { areEquivalent, isWithin } from '../../../../shared/tool-limits.ts';
+import { quote } from '../../../base/diagnostics.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { DELEGATION_ROLE } from '../../../protocol/kinds/agent.ts';
+import { lostTools } from '../../../tools/formats/agent-limits.ts';
+import { UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
+import { compact, omit, pick } from '../../../tools/formats/keys.ts';
+import { type AgentSettings, readAgentSettings, readAgents, type ToolAgent } from '../../../tools/read/agents.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import { recordedKeys } from '../../export-records.ts';
+import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
+import { assertNoLinkText } from '../link-text.ts';
+import { teamReaderOf } from '../team-reader.ts';
+import { removeAgent, writeAgent } from './files.ts';
+import { importableAgent } from './import.ts';
+import { AgentLimits } from './limits.ts';
 
 type Entry = SyncedEntry<'agent'>;
 

@@ -1,18 +1,18 @@
 // These functions read and write the servers of a `.agents` folder as its `mcp.json` has them.
 import path from 'node:path';
-import { readJson } from '../../formats/json.ts';
-import { fold } from '../../formats/names.ts';
-import { isMap } from '../../formats/values.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { readMcpFile, SERVER_KEYS } from '../../protocol/kinds/mcp-server.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { compact, valueAt } from '../../tools/formats/keys.ts';
-import { mapTexts, type Server } from '../../tools/formats/servers.ts';
-import { plainReferences } from '../../tools/formats/variable-styles.ts';
-import { inFile } from '../../tools/read/files.ts';
-import type { SyncContext } from '../context.ts';
-import { editsFor, inAgentsFolder } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
+import { readJson } from '../../../formats/json.ts';
+import { fold } from '../../../formats/names.ts';
+import { isMap } from '../../../formats/values.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { readMcpFile, SERVER_KEYS } from '../../../protocol/kinds/mcp-server.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { compact, valueAt } from '../../../tools/formats/keys.ts';
+import { mapTexts, type Server } from '../../../tools/formats/servers.ts';
+import { plainReferences } from '../../../tools/formats/variable-styles.ts';
+import { inFile } from '../../../tools/read/files.ts';
+import type { SyncContext } from '../../context.ts';
+import { editsFor, inAgentsFolder } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
 
 const CONNECTION_KEYS = ['transport', 'type', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'enabled', 'disabled'];
 /** An OAuth client is registered for one program's redirect address, so no export takes it along. */

@@ -7,12 +7,12 @@ import {
   listedLimits,
   NO_LIMITS,
   namesIn,
-} from '../../../shared/tool-limits.ts';
-import { inOwnNames, type LimitFormat, readLimits } from '../../tools/formats/agent-limits.ts';
-import { unlessUntranslatable } from '../../tools/formats/errors.ts';
-import { pick } from '../../tools/formats/keys.ts';
-import type { SyncContext } from '../context.ts';
-import type { SyncedEntry } from '../entries.ts';
+} from '../../../../shared/tool-limits.ts';
+import { inOwnNames, type LimitFormat, readLimits } from '../../../tools/formats/agent-limits.ts';
+import { unlessUntranslatable } from '../../../tools/formats/errors.ts';
+import { pick } from '../../../tools/formats/keys.ts';
+import type { SyncContext } from '../../context.ts';
+import type { SyncedEntry } from '../../entries.ts';
 
 export class AgentLimits {
   readonly format: LimitFormat;

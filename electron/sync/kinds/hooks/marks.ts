@@ -1,14 +1,14 @@
 // The tools give a hook no name, so a handler is known by a mark: short hashes of all that it says, of its script, and of
 // when it runs. The last two still lead to a handler that has been edited. A copy's fingerprint lists its marks.
 import { hash } from 'node:crypto';
-import type { HookHandler } from '../../../shared/manifest.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { mapStrings } from '../../secrets/masking.ts';
-import { findLiteralSecrets } from '../../secrets/scanner.ts';
-import { plainCommand, subjectOf } from '../../tools/formats/hook-commands.ts';
-import { LABELS } from '../../tools/formats/hook-formats.ts';
-import { plainMatcher } from '../../tools/formats/hook-matchers.ts';
-import { omit } from '../../tools/formats/keys.ts';
+import type { HookHandler } from '../../../../shared/manifest.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { mapStrings } from '../../../secrets/masking.ts';
+import { findLiteralSecrets } from '../../../secrets/scanner.ts';
+import { plainCommand, subjectOf } from '../../../tools/formats/hook-commands.ts';
+import { LABELS } from '../../../tools/formats/hook-formats.ts';
+import { plainMatcher } from '../../../tools/formats/hook-matchers.ts';
+import { omit } from '../../../tools/formats/keys.ts';
 
 const HIDDEN = '***';
 const MARK = /^[\w-]{16}$/;

@@ -1,15 +1,15 @@
 // Handlers are added to one of a tool's files here, changed in it and removed. All else in the file stays as it is.
 import { isDeepStrictEqual } from 'node:util';
-import { readJson } from '../../formats/json.ts';
-import { editJson, type JsonEdit } from '../../formats/json-edit.ts';
-import { isMap, type KeyPath } from '../../formats/values.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { type HookFormat, LABELS } from '../../tools/formats/hook-formats.ts';
-import { omit, valueAt } from '../../tools/formats/keys.ts';
-import { managedKeysOf, type ToolHandler } from '../../tools/formats/translate-hook.ts';
-import { inFile } from '../../tools/read/files.ts';
-import type { SyncContext } from '../context.ts';
-import type { Found } from './hook-groups.ts';
+import { readJson } from '../../../formats/json.ts';
+import { editJson, type JsonEdit } from '../../../formats/json-edit.ts';
+import { isMap, type KeyPath } from '../../../formats/values.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { type HookFormat, LABELS } from '../../../tools/formats/hook-formats.ts';
+import { omit, valueAt } from '../../../tools/formats/keys.ts';
+import { managedKeysOf, type ToolHandler } from '../../../tools/formats/translate-hook.ts';
+import { inFile } from '../../../tools/read/files.ts';
+import type { SyncContext } from '../../context.ts';
+import type { Found } from './groups.ts';
 
 export interface Addition {
   written: ToolHandler;

@@ -1,11 +1,11 @@
 // Claude Code, Cursor and VS Code have a file for each rule, which is compared, written and imported here.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { toPlainText } from '../../formats/line-endings.ts';
-import { withDepth } from '../../formats/references.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
+import { toPlainText } from '../../../formats/line-endings.ts';
+import { withDepth } from '../../../formats/references.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
 import {
   hasSameScope,
   meaningOf,
@@ -14,16 +14,16 @@ import {
   readRule,
   ruleFor,
   writeRule,
-} from '../../tools/formats/rules.ts';
-import { asInstructions } from '../../tools/load/claude-code/imports.ts';
-import { readEach } from '../../tools/read/files.ts';
-import { listRules, type RuleFile } from '../../tools/read/rules.ts';
-import type { CodingTool } from '../../tools/tool.ts';
-import type { SyncContext } from '../context.ts';
-import { editText } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { Copy, ExportTarget } from './kind-syncer.ts';
-import { depthOf, importableOf, lostLinks, RULE_DEPTH, ruleOf } from './rule-import.ts';
+} from '../../../tools/formats/rules.ts';
+import { asInstructions } from '../../../tools/load/claude-code/imports.ts';
+import { readEach } from '../../../tools/read/files.ts';
+import { listRules, type RuleFile } from '../../../tools/read/rules.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
+import type { SyncContext } from '../../context.ts';
+import { editText } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Copy, ExportTarget } from '../kind-syncer.ts';
+import { depthOf, importableOf, lostLinks, RULE_DEPTH, ruleOf } from './import.ts';
 
 type Entry = SyncedEntry<'rule'>;
 

@@ -1,15 +1,15 @@
 // Most tools keep a command in a file of its own. Such files are compared, written and imported here.
 import { isDeepStrictEqual } from 'node:util';
-import { editFrontMatter, type FrontMatterChanges } from '../../formats/front-matter-edit.ts';
-import { normalizeId } from '../../formats/names.ts';
-import { isInside } from '../../fs/confinement.ts';
-import { fingerprintOf } from '../../protocol/fingerprint.ts';
-import { UntranslatableError, unlessUntranslatable } from '../../tools/formats/errors.ts';
-import { inFile, type ReadResult } from '../../tools/read/files.ts';
-import type { SyncContext } from '../context.ts';
-import { editText } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import type { Copy, ExportTarget, Importable, KindSyncer } from './kind-syncer.ts';
+import { editFrontMatter, type FrontMatterChanges } from '../../../formats/front-matter-edit.ts';
+import { normalizeId } from '../../../formats/names.ts';
+import { isInside } from '../../../fs/confinement.ts';
+import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import { UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
+import { inFile, type ReadResult } from '../../../tools/read/files.ts';
+import type { SyncContext } from '../../context.ts';
+import { editText } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import type { Copy, ExportTarget, Importable, KindSyncer } from '../kind-syncer.ts';
 
 export interface EntryFile<Content> {
   file: string;

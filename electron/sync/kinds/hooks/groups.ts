@@ -1,18 +1,18 @@
 // This file sorts a tool's handlers into named groups: the copies of Dotdeck's hooks, and those that an import would make.
-import type { HookHandler } from '../../../shared/manifest.ts';
-import { compareText } from '../../../shared/order.ts';
-import { fold } from '../../formats/names.ts';
-import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { type HookPlace, nameFor, subjectOf, wraps } from '../../tools/formats/hook-commands.ts';
-import type { HookFormat } from '../../tools/formats/hook-formats.ts';
+import type { HookHandler } from '../../../../shared/manifest.ts';
+import { compareText } from '../../../../shared/order.ts';
+import { fold } from '../../../formats/names.ts';
+import { UntranslatableError } from '../../../tools/formats/errors.ts';
+import { type HookPlace, nameFor, subjectOf, wraps } from '../../../tools/formats/hook-commands.ts';
+import type { HookFormat } from '../../../tools/formats/hook-formats.ts';
 import {
   fromToolHandler,
   type ReadHandler,
   type ToolHandler,
   toToolHandlers,
-} from '../../tools/formats/translate-hook.ts';
-import type { FileHandler, HookFile } from '../../tools/read/hooks.ts';
-import type { SyncedEntry } from '../entries.ts';
+} from '../../../tools/formats/translate-hook.ts';
+import type { FileHandler, HookFile } from '../../../tools/read/hooks.ts';
+import type { SyncedEntry } from '../../entries.ts';
 import {
   actionOf,
   hasSecret,
@@ -24,7 +24,7 @@ import {
   runsSameScript,
   withoutLabels,
   withoutSecrets,
-} from './hook-marks.ts';
+} from './marks.ts';
 
 type Entry = SyncedEntry<'hook'>;
 

@@ -1,15 +1,15 @@
 // An import writes a hook into `.agents/hooks.json` here. An edit that is taken back changes only what was edited.
 import { isDeepStrictEqual } from 'node:util';
-import type { HookHandler } from '../../../shared/manifest.ts';
-import { toEventMap } from '../../formats/hooks.ts';
-import { plainCommand } from '../../tools/formats/hook-commands.ts';
-import { plainMatcher, withNames } from '../../tools/formats/hook-matchers.ts';
-import { omit } from '../../tools/formats/keys.ts';
-import type { SyncContext } from '../context.ts';
-import { inAgentsFolder } from '../edits.ts';
-import type { SyncedEntry } from '../entries.ts';
-import { type Found, type Group, type Part, piecesOf } from './hook-groups.ts';
-import { pairEdits } from './hook-marks.ts';
+import type { HookHandler } from '../../../../shared/manifest.ts';
+import { toEventMap } from '../../../formats/hooks.ts';
+import { plainCommand } from '../../../tools/formats/hook-commands.ts';
+import { plainMatcher, withNames } from '../../../tools/formats/hook-matchers.ts';
+import { omit } from '../../../tools/formats/keys.ts';
+import type { SyncContext } from '../../context.ts';
+import { inAgentsFolder } from '../../edits.ts';
+import type { SyncedEntry } from '../../entries.ts';
+import { type Found, type Group, type Part, piecesOf } from './groups.ts';
+import { pairEdits } from './marks.ts';
 
 /** The result is `source` with the changes that made `after` of `before`, which is how the tool had it. */
 function withChanges(source: HookHandler, before: HookHandler, after: HookHandler): HookHandler {
