@@ -12,7 +12,20 @@ export function describeNotCarried(items: readonly NotCarried[]): string {
   return `${count(wholly, 'item is', 'items are')} not carried to every tool${partly > 0 ? `, and ${partly} only in part` : ''}`;
 }
 
-export function describeTokens({ tool, before, after }: NonNullable<PlanView['tokens']>[number]): string {
+type TokenChange = NonNullable<PlanView['tokens']>[number];
+
+const LARGE_GROWTH = 10_000;
+
+/** Each sentence points out a tool whose every request would cost much more. */
+export function describeGrowth(tokens: readonly TokenChange[]): string[] {
+  return tokens.flatMap(({ tool, before, after }) =>
+    after - before > Math.max(LARGE_GROWTH, before)
+      ? `Every request of ${TOOL_NAMES[tool]} grows by about ${withCommas(after - before)} tokens. A rule with globs is sent only when it is needed.`
+      : [],
+  );
+}
+
+export function describeTokens({ tool, before, after }: TokenChange): string {
   const change = before === after ? ', unchanged' : ` before, ${withCommas(after)} after`;
   return `${TOOL_NAMES[tool]}: ${withCommas(before)}${change}`;
 }

@@ -56,6 +56,22 @@ export type Cell = z.infer<typeof cellSchema>;
 export const isDrift = ({ state, isIgnored }: Cell) =>
   (state === 'missing' && !isIgnored) || state === 'drifted' || state === 'unreadable';
 
+/** A tool has this, and the `.agents` folder lacks it or has it in another form. */
+const importableSchema = itemSchema.extend({
+  tool: otherToolSchema,
+  spelling: z.string(),
+  path: z.string(),
+  state: z.enum(['addition', 'conflict', 'impossible']),
+  /** The detail says what the entry is or, if it cannot be imported, precisely why. */
+  detail: z.string(),
+  dropped: z.array(z.string()),
+  changedIn: changedInSchema,
+  /** Both sides changed, and an import merges the two. */
+  canMerge: z.boolean().optional(),
+  /** Adopt leaves it where it is, for this reason. */
+  whyNotAdopted: z.string().optional(),
+});
+
 export const matrixSchema = z.object({
   tools: z.array(
     z.object({
@@ -79,23 +95,9 @@ export const matrixSchema = z.object({
   notCarried: z.array(notCarriedSchema),
   /** Each message names a file of `.agents` that cannot be read, and so may hide entries. */
   problems: z.array(z.string()),
-  /** A tool has each of these, and the `.agents` folder lacks it or has it in another form. */
-  importable: z.array(
-    itemSchema.extend({
-      tool: otherToolSchema,
-      spelling: z.string(),
-      path: z.string(),
-      state: z.enum(['addition', 'conflict', 'impossible']),
-      /** The detail says what the entry is or, if it cannot be imported, precisely why. */
-      detail: z.string(),
-      dropped: z.array(z.string()),
-      changedIn: changedInSchema,
-      /** Both sides changed, and an import merges the two. */
-      canMerge: z.boolean().optional(),
-      /** Adopt leaves it where it is, for this reason. */
-      whyNotAdopted: z.string().optional(),
-    }),
-  ),
+  importable: z.array(importableSchema),
+  /** Adopt finds these. It may leave what an import takes, and take what an import leaves. */
+  adoptable: z.array(importableSchema),
 });
 export type Matrix = z.infer<typeof matrixSchema>;
 

@@ -1,7 +1,7 @@
 import { count } from '../../shared/count.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
 import { OTHER_TOOL_NAMES } from '../../shared/other-tools.ts';
-import { describeNotCarried, describeTokens } from '../../shared/sync-text.ts';
+import { describeGrowth, describeNotCarried, describeTokens } from '../../shared/sync-text.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Baseline } from '../editing/context.ts';
 import { EditingService } from '../editing/service.ts';
@@ -83,7 +83,7 @@ function describePlan(
       '',
     ]),
     ...section('Effects', effects),
-    ...section('Tokens in every request, estimated', tokens.map(describeTokens)),
+    ...section('Tokens in every request, estimated', [...tokens.map(describeTokens), ...describeGrowth(tokens)]),
     ...section('Notes', notes),
     ...section('Variables to set', variables),
     ...section('Next', nextSteps),

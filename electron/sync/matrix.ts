@@ -28,8 +28,12 @@ export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<
   });
   for (const id of team) summary.addUnsynced(context, id);
   const importable: Matrix['importable'] = [];
-  for (const { tool, syncers } of columns)
+  const adoptable: Matrix['importable'] = [];
+  const adopting = { ...context, isAdopting: true };
+  for (const { tool, syncers } of columns) {
     importable.push(...(await findCandidates(context, tool, syncers, null)).map(rowOf));
+    adoptable.push(...(await findCandidates(adopting, tool, createSyncers(adopting, tool), null)).map(rowOf));
+  }
   return {
     tools: columns.map(({ tool, syncers }) => ({
       id: tool.id,
@@ -50,5 +54,6 @@ export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<
     notCarried: summary.notCarried,
     problems: loadErrorsOf(context).map(({ source, message }) => `${source.path}: ${message}`),
     importable: withoutOnlookers(importable, team),
+    adoptable: withoutOnlookers(adoptable, team),
   };
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ApprovalRef } from '../../shared/approvals.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
-import { describeNotCarried } from '../../shared/sync-text.ts';
+import { describeGrowth, describeNotCarried } from '../../shared/sync-text.ts';
 import { Button } from '../components/Button.tsx';
 import { ConflictingFile } from '../components/ConflictingFile.tsx';
 import { Notice } from '../components/Feedback.tsx';
@@ -79,6 +79,11 @@ export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }
           in your environment, or under Variables in Settings. The files will hold only the name.
         </Notice>
       )}
+      {describeGrowth(tokens).map((text) => (
+        <Notice key={text} severity="warning">
+          {text}
+        </Notice>
+      ))}
       {loss && <Notice severity="info">{loss}. The notes say why.</Notice>}
       {tokens.length > 0 && <TokenTable tokens={tokens} />}
       <Part title="What changes in effect" rows={effects}>

@@ -30,7 +30,15 @@ export function EntriesPane({ target, matrix, onExportAll, onShowImports }: Entr
   const [filters, setFilters] = useState(NO_FILTERS);
   const [selection, select] = useState<{ key?: string; tool?: OtherToolId }>({});
   const action = useRef<HTMLButtonElement>(null);
-  const tools = useMemo(() => matrix.tools.filter(({ canExport }) => canExport).map(({ id }) => id), [matrix]);
+  const hasTeam = matrix.tools.some(({ isInTeam }) => isInTeam);
+  const [showsAll, setShowsAll] = useState(false);
+  const tools = useMemo(
+    () =>
+      matrix.tools.flatMap(({ id, canExport, isInTeam }) =>
+        canExport && (isInTeam || showsAll || !hasTeam) ? id : [],
+      ),
+    [matrix, showsAll, hasTeam],
+  );
   const rows = useMemo(() => {
     const matches = matcher(filters.query);
     return matrix.rows.filter(
@@ -39,7 +47,7 @@ export function EntriesPane({ target, matrix, onExportAll, onShowImports }: Entr
     );
   }, [matrix, tools, filters]);
   const row = rows.find(({ key }) => key === selection.key) ?? rows[0];
-  const tool = selection.tool ?? tools[0];
+  const tool = tools.find((id) => id === selection.tool) ?? tools[0];
 
   if (matrix.rows.length === 0) {
     return (
@@ -69,6 +77,12 @@ export function EntriesPane({ target, matrix, onExportAll, onShowImports }: Entr
           value={filters.state}
           onChange={(state) => setFilters({ ...filters, state })}
         />
+        {hasTeam && (
+          <label className="inline">
+            <input type="checkbox" checked={showsAll} onChange={(event) => setShowsAll(event.target.checked)} />
+            All tools
+          </label>
+        )}
       </div>
       {row && tool ? (
         <>

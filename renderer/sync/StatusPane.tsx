@@ -98,7 +98,7 @@ export function StatusPane({ target, matrix, status, onExport }: StatusPaneProps
     waiting.some(({ kind, id }) => kind === item.kind && id === item.id),
   );
 
-  if (!matrix.tools.some(({ isInTeam }) => isInTeam) && matrix.importable.length === 0) {
+  if (!matrix.tools.some(({ isInTeam }) => isInTeam) && matrix.adoptable.length === 0) {
     return (
       <EmptyState
         icon={ArrowLeftRight}

@@ -40,7 +40,7 @@ function phraseFor({ state, isRemoval }: Cell): string {
   return state === 'missing' ? 'Missing in' : isRemoval ? 'Left over in' : 'Out of date in';
 }
 
-export function outOfStep({ tools, rows, leftovers, importable, problems }: Matrix): OutOfStep {
+export function outOfStep({ tools, rows, leftovers, adoptable, problems }: Matrix): OutOfStep {
   const team = tools.filter(({ isInTeam }) => isInTeam);
   const cells = [
     ...rows.flatMap(({ cells, ...item }) => team.map(({ id: tool }) => ({ ...item, tool, cell: cells[tool] }))),
@@ -48,7 +48,7 @@ export function outOfStep({ tools, rows, leftovers, importable, problems }: Matr
   ].map((each) => ({ ...each, detail: each.cell.detail, isRemoval: each.cell.isRemoval }));
   // A file that several tools read stands once.
   const placeOf = (item: Item, path: string | null) => `${keyOf(item)} ${path}`;
-  const files = [...Map.groupBy(importable, (each) => placeOf(each, each.path)).values()].flatMap((same) =>
+  const files = [...Map.groupBy(adoptable, (each) => placeOf(each, each.path)).values()].flatMap((same) =>
     same.slice(0, 1),
   );
   const { offered = [], leftBehind = [] } = Object.groupBy(files, ({ state, whyNotAdopted }) =>
@@ -56,7 +56,9 @@ export function outOfStep({ tools, rows, leftovers, importable, problems }: Matr
   );
   const offers = new Set(offered.map((each) => placeOf(each, each.path)));
   const unoffered = cells.filter((each) => !offers.has(placeOf(each, each.cell.path)));
-  const details = new Map(cells.map((each) => [`${each.tool} ${keyOf(each)}`, each.detail]));
+  const details = new Map(
+    cells.filter(({ cell }) => cell.state === 'drifted').map((each) => [`${each.tool} ${keyOf(each)}`, each.detail]),
+  );
 
   const faults = [
     ...offered.flatMap((each) => {

@@ -6,6 +6,7 @@ import { expect, test } from './support/fixtures.ts';
 import { axeViolations, button, details, region, rowOf, showView, viewAs } from './support/window.ts';
 
 const SECRET = 'ghp_0123456789abcdefghijklmnopqrstuvwxyz';
+const allTools = (page: Page) => page.getByRole('checkbox', { name: 'All tools' });
 const COLUMNS = ['Claude Code', 'Codex', 'Cursor', 'Gemini CLI', 'VS Code', 'OpenCode'];
 const servers = (mcpServers: object) => ({ json: { mcpServers } });
 const cell = (page: Page, id: string, tool: string) => rowOf(page, id).getByRole('gridcell').nth(COLUMNS.indexOf(tool));
@@ -40,6 +41,8 @@ test('a workspace imports with a conflict and a secret, links a skill, and undoe
   const before = world.read('ws/.agents/mcp.json');
   const { page } = await launch({ workspace: world.ws });
   await showEntries(page);
+  await expect(page.getByRole('columnheader')).toHaveText(['Entry', 'Claude Code', 'Cursor']);
+  await allTools(page).check();
   await expect(cell(page, 'review', 'Codex')).toHaveText('Read natively');
   await expect(cell(page, 'review', 'Claude Code')).toHaveText('Missing');
   await cell(page, 'docs', 'Codex').click();
@@ -110,6 +113,7 @@ test('user files get one cell or chosen tools, and a hand edit only after a yes'
   await showEntries(page);
   await expect(page.getByText('Nothing to share yet')).toBeVisible();
   await page.getByRole('combobox', { name: 'Scope' }).selectOption('global');
+  await allTools(page).check();
 
   await test.step('the keyboard walks the cells, and Enter exports one', async () => {
     await cell(page, 'docs', 'Claude Code').click();

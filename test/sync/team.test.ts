@@ -349,6 +349,18 @@ test('an emptied file of instructions or rule takes its copies with it', async (
   expect((await b.check()).inSync).toBe(true);
 });
 
+test('adopt shows the tokens before and after, and points out a large growth', async () => {
+  const world = scratchWorld({
+    'ws/CLAUDE.md': 'Be brief.',
+    'ws/.cursor/rules/long.mdc': markdown('alwaysApply: true', 'Say this in every request.\n'.repeat(2000)),
+    'ws/.cursor/rules/scoped.mdc': markdown('globs: src/**', 'Say this only for some files.\n'.repeat(9000)),
+  });
+  const { stdout } = await world.run(['adopt']);
+  expect(stdout).toMatch(/Claude Code: 3 before, 1\d,\d{3} after/);
+  expect(stdout.match(/Every request of .* grows/g)).toEqual(['Every request of Claude Code grows']);
+  expect(world.exists('ws/.agents')).toBe(false);
+});
+
 describe('files that do not travel with the lock', () => {
   test('ignored copies are not demanded, and an old one is updated rather than taken for an edit', async () => {
     const { world, second, a, b, edit } = await team({ '.gitignore': '.claude/\n.cursor/\n' });

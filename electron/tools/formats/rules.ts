@@ -128,7 +128,8 @@ export function ruleFor(format: RuleFormat, rule: Rule, isWidened = false): { ru
   const trigger = rule.trigger === 'model_decision' && !description ? 'manual' : rule.trigger;
   const globs = widens ? exact.map((glob) => tidyGlob(atAnyDepth(glob))) : exact;
   const dropped = [
-    ...(rule.description && !description ? ['description'] : []),
+    // Only the model's choice goes by a description. For any other rule it is a label, and no loss.
+    ...(rule.trigger === 'model_decision' && rule.description && !description ? ['description'] : []),
     ...(trigger === rule.trigger ? [] : ['trigger']),
     ...(widens ? exact.filter(isAtTop).map((glob) => `the limit of ${glob} to the top folder`) : []),
     ...(format.hasAnchor ? [] : exact.filter((glob) => glob.startsWith('!')).map((glob) => `the exception ${glob}`)),

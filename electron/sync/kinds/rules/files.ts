@@ -71,8 +71,7 @@ export function ruleFiles(
     const { rule, dropped } = ruleFor(format, ruleOf(context, entry), isWidened);
     const isKept = !rule.description && (rule.trigger === 'always_on' || rule.trigger === 'glob');
     if (!isKept || !copy) return { rule, dropped };
-    const isThere = (name: string) => name === 'description' && copy.description === entry.fields.description;
-    return { rule: { ...rule, description: copy.description }, dropped: dropped.filter((name) => !isThere(name)) };
+    return { rule: { ...rule, description: copy.description }, dropped };
   }
 
   /** Either spelling of a glob for the top folder counts, since the team decides which is written. */

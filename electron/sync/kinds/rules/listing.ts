@@ -106,7 +106,7 @@ export function ruleIndex(context: SyncContext, tool: CodingTool, entries: Reado
   }
 
   function targetOf(entry: Entry, { file, isWhole, why }: Extract<Route, { by: 'index' }>): ExportTarget {
-    const { trigger, description, body } = entry.fields;
+    const { trigger, body } = entry.fields;
     const [copy, wanted] = [rulesIn(file).get(entry.id), wantedOf(entry, isWhole)];
     if (!readRuleBlock(editRuleBlock('', new Map([[entry.id, wanted]]))).rules.has(entry.id))
       throw new UntranslatableError('Its name cannot stand in an index. Rename its file.');
@@ -118,7 +118,7 @@ export function ruleIndex(context: SyncContext, tool: CodingTool, entries: Reado
       match: !copy ? 'absent' : isSame ? 'same' : 'different',
       ...fingerprints,
       dropped: isWhole
-        ? [...(description ? ['description'] : []), ...lostLinks(context, body, entry.source.path, file)]
+        ? lostLinks(context, body, entry.source.path, file)
         : [`${lostScope} (a line in ${path.basename(file)} asks the model to read the rule)`],
       ...(isSame && why && { detail: `${why} A line of the index asks the model to read the rule.` }),
       write: () => change(context, file, entry.id, wanted),
