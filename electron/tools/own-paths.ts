@@ -1,6 +1,7 @@
 // This file says which paths of a scope are the tools' own, and names them in a way that holds on every machine.
 import path from 'node:path';
 import { isInside, isInsideAny } from '../fs/confinement.ts';
+import { relativeName } from './load/folders.ts';
 import type { CodingTool } from './tool.ts';
 
 export interface OwnPaths {
@@ -19,8 +20,6 @@ function placesOf({ paths: { settings: _, ...paths } }: CodingTool): string[] {
 export const isOwnFile = ({ paths: { home, servers = [], agents = [] } }: CodingTool, file: string) =>
   isInsideAny(file, [...(home ? [home] : []), ...servers, ...agents]);
 
-const slashed = (from: string, file: string) => path.relative(from, file).replaceAll(path.sep, '/');
-
 /** The base is the workspace, or the user's home. */
 export function ownPathsOf(tools: readonly CodingTool[], base: string, isGlobal: boolean): OwnPaths {
   const places = tools.flatMap(placesOf);
@@ -28,10 +27,10 @@ export function ownPathsOf(tools: readonly CodingTool[], base: string, isGlobal:
   /** A variable or the platform can move a tool's folder, so the user's files are named from there. */
   function nameOf(file: string): string {
     for (const { id, paths } of isGlobal ? tools : []) {
-      if (paths.home && isInside(file, paths.home)) return `${id}/${slashed(paths.home, file)}`;
+      if (paths.home && isInside(file, paths.home)) return `${id}/${relativeName(file, paths.home)}`;
       if (paths.servers?.includes(file)) return `${id}/${path.basename(file)}`;
     }
-    return `${isGlobal ? '~/' : ''}${slashed(base, file)}`;
+    return `${isGlobal ? '~/' : ''}${relativeName(file, base)}`;
   }
 
   const names = new Map<string, string>();

@@ -109,7 +109,7 @@ export function newCommandFile(format: CommandFormat, name: string, wanted: Comm
   };
   if (Object.keys(keys).length === 0) return editFrontMatter('', {}, body);
   const asYaml = (key: string, value: unknown) =>
-    isPlainScalar(value)
+    isPlainScalar(value) || typeof value === 'boolean'
       ? `${key}: ${value}`
       : dump({ [key]: value }, { lineWidth: -1, quoteStyle: 'double', forceQuotes: `${value}`.includes('\n') }).slice(
           0,

@@ -32,7 +32,10 @@ export class AgentLimits {
 
   /** The result is what the tool itself makes of these keys. */
   enforced(keys: object, ...others: object[]): Limits {
-    const { lists } = readLimits(this.format, pick(keys, this.format.keys), ...others);
+    const own = pick(keys, this.format.keys);
+    // Most agents have no limit, and reading none costs as much as reading some.
+    const isEmpty = others.length === 0 && Object.keys(own).length === 0;
+    const lists = isEmpty ? {} : readLimits(this.format, own, ...others).lists;
     return listedLimits(inOwnNames(this.format, lists), this.servers);
   }
 
