@@ -38,3 +38,8 @@ export function expandPath(written: string, base: string, userHome: string): str
 export function expandHome(word: string, userHome: string): string {
   return /^~[/\\]/.test(word) ? path.join(userHome, word.slice(1)) : word;
 }
+
+/** A path that goes into a shared file or a message is written the same way on every system. */
+export const withSlashes = (file: string) => file.replaceAll(path.sep, '/');
+
+export const relativeWithSlashes = (from: string, to: string) => withSlashes(path.relative(from, to));

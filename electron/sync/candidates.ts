@@ -8,7 +8,7 @@ import { sidesOf } from '../formats/conflict-markers.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { isInside } from '../fs/confinement.ts';
 import { UntranslatableError } from '../tools/formats/errors.ts';
-import { readEach } from '../tools/read/files.ts';
+import { ifReadable } from '../tools/read/files.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import { changedSideOf, type Syncers } from './compare.ts';
 import type { SyncContext } from './context.ts';
@@ -44,9 +44,7 @@ function merge({ builder, records }: SyncContext, entry: SyncedEntry, copy: Copy
   const file = entry.source.path;
   const base = applyTo && records.baseTextOf({ kind: entry.kind, id: entry.id, path: copy.path });
   if (!applyTo || base === undefined) return undefined;
-  const [parts] = readEach([file], () => [
-    mergeEdits(file, base, toPlainText(builder.readText(file) ?? ''), applyTo(base)),
-  ]).found;
+  const parts = ifReadable(() => mergeEdits(file, base, toPlainText(builder.readText(file) ?? ''), applyTo(base)));
   return (parts && mergedText(file, parts, () => undefined)) ?? undefined;
 }
 

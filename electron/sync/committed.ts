@@ -5,6 +5,7 @@ import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { gitIgnoreTest, repositoryOf } from '../fs/git-ignore.ts';
 import { trackedNames } from '../fs/git-index.ts';
+import { relativeWithSlashes } from '../fs/paths.ts';
 
 const TIME_LIMIT_MS = 5000;
 
@@ -44,7 +45,7 @@ export function repositoryFilesOf(folder: string): RepositoryFiles {
   function isTracked(file: string): boolean {
     // A skill's folder is tracked through the files in it.
     tracked ??= new Set(trackedNames(root)?.flatMap((name) => [name, path.posix.dirname(name)]));
-    return tracked.has(path.relative(root, file).replaceAll(path.sep, '/'));
+    return tracked.has(relativeWithSlashes(root, file));
   }
   return {
     isTracked,

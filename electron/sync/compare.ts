@@ -8,7 +8,7 @@ import { isInside } from '../fs/confinement.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { isSignInKey } from '../secrets/scanner.ts';
 import { LostLimitError, UntranslatableError } from '../tools/formats/errors.ts';
-import { readEach } from '../tools/read/files.ts';
+import { ifReadable } from '../tools/read/files.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import { whyWithheld } from '../trust/activation.ts';
 import type { SyncContext } from './context.ts';
@@ -93,7 +93,7 @@ function whyUnapproved(entry: SyncedEntry, { approvals, resolution, scope, isChe
 /** The fingerprint is of a Markdown copy's front matter, less the two lines that an export often changes. */
 export function ownKeysOf({ builder }: SyncContext, { path: file, hasAdditions }: Copy): string | undefined {
   if (!/\.mdc?$/.test(file) || !hasAdditions?.()) return undefined;
-  const [block] = readEach([file], () => [splitFrontMatter(toPlainText(builder.readText(file) ?? '')).block]).found;
+  const block = ifReadable(() => splitFrontMatter(toPlainText(builder.readText(file) ?? '')).block);
   return block ? fingerprintOf(block.replace(/^(?:description|argument-hint):.*\n?/gm, '').trim()) : undefined;
 }
 
@@ -161,7 +161,7 @@ function withVerdict(status: SyncStatus, verdict: Verdict | undefined): SyncStat
 /** A merge starts from the text that an entry's file had, where that file is the entry's alone. */
 function mergeableText({ builder }: SyncContext, { kind, source }: SyncedEntry): string | undefined {
   if (kind === 'skill' || isJsonKind(kind)) return undefined;
-  const [text] = readEach([source.path], (file) => [builder.readText(file)]).found;
+  const text = ifReadable(() => builder.readText(source.path));
   return text ? toPlainText(text) : undefined;
 }
 
@@ -302,7 +302,7 @@ export function changedSideOf(
   syncer: KindSyncer,
   copy: Copy,
 ): Cell['changedIn'] {
-  const [target] = readEach([copy.path], () => [syncer.targetOf(entry)]).found;
+  const target = ifReadable(() => syncer.targetOf(entry));
   return target?.match === 'different' && target.path === copy.path
     ? sideThatChanged(context, entry, target)
     : undefined;

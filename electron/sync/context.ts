@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import { ABSENT, type FileState, readState, textOf } from '../editing/plan/file-state.ts';
+import { ABSENT, type FileState, fileOf, readState, textOf } from '../editing/plan/file-state.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { PlannedDisk } from '../editing/plan/planned-disk.ts';
@@ -208,6 +208,9 @@ export function loadAsPlanned(context: SyncContext): void {
   context.loading = context.loading.on(overlay);
   context.teamLoading = context.teamLoading.on(overlay);
 }
+
+/** This stands for a file that an export would make, where only its being there matters. */
+export const PLACEHOLDER_FILE = fileOf(Buffer.from('Text.'), null);
 
 /** The result is what the tools would load on any machine if these files were made too. They do not enter the plan. */
 export function loadingWith({ builder, teamLoading }: SyncContext, added: [string, FileState][]): Loading {

@@ -31,6 +31,13 @@ export const labelOf = ({ kind, spelling }: SyncedEntry) => (kind === 'instructi
 
 export const nameOf = ({ kind, spelling }: NamedEntry) => `${KINDS[kind].noun} ${quote(spelling)}`;
 
+export function entriesById<K extends SyncedKind>(
+  entries: readonly SyncedEntry[],
+  kind: K,
+): Map<string, SyncedEntry<K>> {
+  return new Map(entries.flatMap((entry) => (entry.kind === kind ? [[entry.id, entry as SyncedEntry<K>]] : [])));
+}
+
 const slugOf = (name: string) =>
   name
     .toLowerCase()

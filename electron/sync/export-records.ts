@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import type { OwnPaths } from '../tools/own-paths.ts';
-import { readEach } from '../tools/read/files.ts';
+import { ifReadable } from '../tools/read/files.ts';
 import { blobIdOf, type RepositoryFiles, readBlob } from './committed.ts';
 import { type CopyLocation, LocalRecords } from './local-records.ts';
 import type { LockLine, SyncRecord } from './lock.ts';
@@ -172,7 +172,8 @@ export class ExportRecords {
     // A skill's link is replaced or removed itself, and never written through.
     const realPathOf = () =>
       kind === 'skill' ? path.join(builder.realPath(path.dirname(file)), path.basename(file)) : builder.realPath(file);
-    return readEach([file], () => [realPathOf()]).found.some(ownPaths.includes);
+    const real = ifReadable(realPathOf);
+    return real !== undefined && ownPaths.includes(real);
   }
 
   #entriesIn(portablePath: string): Map<string, SyncRecord[]> {

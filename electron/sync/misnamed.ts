@@ -13,7 +13,7 @@ import { isPassedOver } from '../protocol/discovery/markdown-tree.ts';
 import { COMMAND_FILES } from '../protocol/kinds/command.ts';
 import { otherFoldersOf } from '../protocol/kinds/index.ts';
 import { RULE_FILES } from '../protocol/kinds/rule.ts';
-import { readEach } from '../tools/read/files.ts';
+import { ifReadable, readEach } from '../tools/read/files.ts';
 import type { SyncContext } from './context.ts';
 import type { EntryRef } from './entries.ts';
 
@@ -43,8 +43,7 @@ function idsInTree({ builder }: SyncContext, top: string, separator: string, rea
     for (const name of readEach([at], (each) => builder.list(each)).found.filter((each) => !isPassedOver(each))) {
       const file = path.join(at, name);
       if (read.has(file)) continue;
-      if (readEach([file], (each) => [builder.state(each).type]).found[0] === 'folder')
-        folders.push({ at: file, names: [...names, name] });
+      if (ifReadable(() => builder.state(file).type) === 'folder') folders.push({ at: file, names: [...names, name] });
       else for (const stem of stemsOf(name)) files.set(normalizeId([...names, stem].join(separator)), file);
     }
   }
@@ -86,7 +85,7 @@ function examineLenient(context: SyncContext, kind: LenientKind): Finder {
       found.set(id, `${file} is there, but gives no ${kind}. Fix it, or remove it.`);
     return (id) => found.get(id);
   }
-  const dataOf = (at: string) => readEach([at], () => [readJson(builder.readText(at) ?? '')]).found[0];
+  const dataOf = (at: string) => ifReadable(() => readJson(builder.readText(at) ?? ''));
   for (const { at, proper } of strays) {
     const inner = path.join(at, proper);
     const file = dataOf(inner) === undefined ? at : inner;
@@ -128,7 +127,7 @@ export function misnamedEntryFinder(context: SyncContext): (ref: EntryRef) => st
     if (warning) return () => `${warning.source.path}: ${warning.message}`;
     if (kind === 'instructions') return () => undefined;
     if (kind === 'mcp-server') {
-      const [data] = readEach([at], () => [readJson(builder.readText(at) ?? '')]).found;
+      const data = ifReadable(() => readJson(builder.readText(at) ?? ''));
       if (data === undefined) return () => `${at} is empty. To have no servers, write { "mcpServers": {} }.`;
       const misplaced = new Set(serverNamesIn(data));
       return (id) => (misplaced.has(id) ? `${at} has it, but not right under "mcpServers".` : undefined);

@@ -1,6 +1,7 @@
 // Some of a tool's files lie in a repository and are still one person's. They decide nothing for a team.
 import path from 'node:path';
 import { trackedNames } from '../fs/git-index.ts';
+import { relativeWithSlashes } from '../fs/paths.ts';
 import { PERSONAL_NAMES } from '../tools/claude-code.ts';
 
 /** The test takes real paths. Such a file counts as the team's once Git tracks it, since every clone then has it. */
@@ -9,6 +10,6 @@ export function personalFileTest(root: string): (file: string) => boolean {
   return (file) => {
     if (!PERSONAL_NAMES.includes(path.basename(file))) return false;
     tracked ??= trackedNames(root) ?? [];
-    return !tracked.includes(path.relative(root, file).replaceAll(path.sep, '/'));
+    return !tracked.includes(relativeWithSlashes(root, file));
   };
 }

@@ -11,6 +11,7 @@ import {
   withoutMode,
 } from '../../shared/tool-limits.ts';
 import { CLAUDE_NAMES, splitNarrowed } from '../../shared/tool-names.ts';
+import { unique } from '../base/collections.ts';
 import type { Variables } from '../fs/paths.ts';
 import { CLAUDE_INSTRUCTIONS, CLAUDE_SKILLS } from './compatible-paths.ts';
 import {
@@ -22,7 +23,6 @@ import {
   type LimitKeys,
   namesOneServer,
   ownName,
-  unique,
 } from './formats/agent-limits.ts';
 import { UntranslatableError } from './formats/errors.ts';
 import { listAt, valueAt } from './formats/keys.ts';

@@ -1,17 +1,17 @@
 // Where Git makes no links, as on Windows by default, it writes a link's target into a plain file.
 import path from 'node:path';
 import { UntranslatableError } from '../../tools/formats/errors.ts';
-import { readEach } from '../../tools/read/files.ts';
+import { ifReadable } from '../../tools/read/files.ts';
 import type { SyncContext } from '../context.ts';
 
 const MAX_LINK_BYTES = 1024;
 
 /** The result is the target, for a file that holds nothing but a relative path. */
 export function linkTextAt({ builder }: SyncContext, file: string): string | undefined {
-  const [text] = readEach([file], () => {
+  const text = ifReadable(() => {
     const state = builder.state(file);
-    return state.type === 'file' && state.size <= MAX_LINK_BYTES ? [builder.readText(file) ?? ''] : [];
-  }).found;
+    return state.type === 'file' && state.size <= MAX_LINK_BYTES ? builder.readText(file) : null;
+  });
   return text && /^\.(?:\.|[\w-]*)\/[^\n]+$/.test(text) ? text : undefined;
 }
 

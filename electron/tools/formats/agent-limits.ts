@@ -16,6 +16,7 @@ import {
   withoutMode,
 } from '../../../shared/tool-limits.ts';
 import { BUILT_IN_TOOLS, splitNarrowed, type ToolNames } from '../../../shared/tool-names.ts';
+import { unique } from '../../base/collections.ts';
 import { FILE_START, Report } from '../../base/diagnostics.ts';
 import type { FrontMatterValue } from '../../formats/front-matter-edit.ts';
 import { LostLimitError } from './errors.ts';
@@ -85,7 +86,6 @@ export function inOwnNames({ ownNames }: LimitFormat, lists: ListedLimits): List
 
 const isKnowledgeTool = ({ server, tool }: Rule) => server === undefined && tool.startsWith('knowledge_');
 export const isShell = (rule: Rule) => covers({ tool: 'shell' }, rule);
-export const unique = (names: string[]) => [...new Set(names)];
 
 const forEachServer = (rules: Rule[], servers: readonly string[]) =>
   rules.flatMap((rule) => (rule.server === '*' ? servers.map((server) => ({ ...rule, server })) : rule));

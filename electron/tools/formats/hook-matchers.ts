@@ -1,4 +1,6 @@
 // A matcher is translated by the names that it picks. No pattern from a file is ever run, since it could be slow.
+
+import { unique } from '../../base/collections.ts';
 import { quote } from '../../base/diagnostics.ts';
 import { UntranslatableError } from './errors.ts';
 import { CLAUDE_HOOKS, type HookFormat, OCCASIONS, PLAIN_EVENTS, TOOL_EVENTS } from './hook-formats.ts';
@@ -19,7 +21,6 @@ const MAX_LENGTH = 2000;
 /** Claude Code no longer has the first, and the second is another name of `Task`. A report need not name them. */
 const ALIASES = ['MultiEdit', 'Agent'];
 
-const unique = (names: readonly string[]) => [...new Set(names)];
 const matchesAll = (matcher: string) => /^(?:\*|\^?\.[*+]\$?)?$/.test(matcher.trim());
 const namesIn = (list: string) => unique(list.split(/[|,]/).flatMap((name) => name.trim() || []));
 

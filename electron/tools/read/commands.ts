@@ -11,7 +11,7 @@ import { COMMAND_MARK, type CommandFormat } from '../formats/command-files.ts';
 import type { CommandText } from '../formats/command-text.ts';
 import { valueAt } from '../formats/keys.ts';
 import type { CodingTool } from '../tool.ts';
-import { type FileReader, type ReadResult, readEach, readMarkdown } from './files.ts';
+import { type FileReader, ifReadable, type ReadResult, readEach, readMarkdown } from './files.ts';
 
 export interface ToolCommand {
   file: string;
@@ -79,7 +79,7 @@ function inToml(file: string, stem: string, content: string): ToolCommand {
 function inSkill(folder: string, files: FileReader): ToolCommand[] {
   const file = path.join(folder, 'SKILL.md');
   // A skill that cannot be read is reported as a skill.
-  const [content] = readEach([file], () => [files.readText(file)]).found;
+  const content = ifReadable(() => files.readText(file));
   if (!content?.includes(COMMAND_MARK)) return [];
   const { keys, body } = readMarkdown(content);
   const name = commandOfSkill(keys);

@@ -57,6 +57,9 @@ export function readEach<T>(files: readonly string[], read: (file: string) => T[
   return { found, failures, problems: [...failures.values()].map(({ message }) => message) };
 }
 
+/** The result is undefined where `readEach` would collect a failure. It suits a file whose fault is reported elsewhere. */
+export const ifReadable = <T>(read: () => T): T | undefined => readEach([''], () => [read()]).found[0];
+
 /** The result holds the value of each settings file, which is undefined for one that is missing or empty. */
 export function readSettings({ paths }: CodingTool, userFiles: TextReader): ReadResult<unknown> {
   return readEach(paths.settings ?? [], (file) => [readJson(userFiles.readText(file) ?? '')]);

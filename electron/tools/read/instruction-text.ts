@@ -5,14 +5,14 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { splitFrontMatter } from '../../formats/front-matter.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { type Paragraph, paragraphsOf } from '../../formats/paragraphs.ts';
-import { expandPath } from '../../fs/paths.ts';
+import { expandPath, relativeWithSlashes } from '../../fs/paths.ts';
 import { findKeyBlocks, findShapes } from '../../secrets/token-shapes.ts';
 import { asInstructions, isImportable } from '../load/claude-code/imports.ts';
 import { MAX_IMPORT_DEPTH as CLAUDE_DEPTH } from '../load/claude-code/instruction-reader.ts';
 import { findImports } from '../load/gemini/imports.ts';
 import { MAX_IMPORT_DEPTH as GEMINI_DEPTH } from '../load/gemini/instructions.ts';
 import type { CodingTool } from '../tool.ts';
-import { type FileReader, readEach } from './files.ts';
+import { type FileReader, ifReadable } from './files.ts';
 import { listInstructions } from './instructions.ts';
 
 interface ImportSyntax {
@@ -66,7 +66,7 @@ const [MAX_NAMES, MAX_LENGTH] = [1000, 1_000_000];
 
 const LINK = /(`+)[^`\n]{0,2000}\1|(\]\(<?|^ {0,3}\[(?!\^)[^\]\n]{1,200}\]: +(?=\S*[./]\w))([^\s()<>]{1,1000})/gm;
 const isRelative = (target: string) => !/^(?:[a-z][\w+.-]*:|[/#~$<{])/i.test(target);
-const slashed = (from: string, to: string) => path.relative(from, to).replaceAll(path.sep, '/') || '.';
+const slashed = (from: string, to: string) => relativeWithSlashes(from, to) || '.';
 
 export const hasRelativeLinks = (text: string) =>
   paragraphsOf(text).some(
@@ -76,7 +76,7 @@ export const hasRelativeLinks = (text: string) =>
 
 /** The front matter is as it was written. A text whose first line only looks like its start has none. */
 export function splitHeader(text: string): { header: string; body: string } {
-  const [split] = readEach([''], () => [splitFrontMatter(text)]).found;
+  const split = ifReadable(() => splitFrontMatter(text));
   const body = split?.body ?? text.trim();
   return {
     header: text
@@ -105,10 +105,10 @@ export function standingTextOf(top: string, body: string, options: TextOptions):
     return text.replace(LINK, (all, code?: string, opening = '', target = '') => {
       if (code || !isRelative(target)) return all;
       // Many writers start a path at the repository's root, wherever their file lies.
-      const exists = (from: string) =>
-        readEach([path.resolve(from, target.replace(/[#?].*/, ''))], (at) =>
-          files.isFile(at) || files.list(at).length > 0 ? [at] : [],
-        ).found.length > 0;
+      const exists = (from: string) => {
+        const at = path.resolve(from, target.replace(/[#?].*/, ''));
+        return ifReadable(() => files.isFile(at) || files.list(at).length > 0);
+      };
       return exists(root) && !exists(folder) ? all : opening + slashed(root, path.resolve(folder, target));
     });
   }
@@ -125,13 +125,13 @@ export function standingTextOf(top: string, body: string, options: TextOptions):
     };
     // A name that is meant as a file stays behind whether or not this machine has it.
     const isPath = /^(?:~|\.\.?)?\/|^\.\w|\.(?:md|mdc|markdown|txt)$/i.test(name);
-    const isThere = readEach([file], () => (files.isFile(file) ? [file] : [])).found.length > 0;
+    const isThere = ifReadable(() => files.isFile(file));
     if (!isPath && !isThere) return undefined;
     const why = options.whyLeft(file);
     if (why) return leave(why);
     if (!isThere) return leave('there is no such file');
     if (depth >= (syntax?.maxDepth ?? 0)) return undefined;
-    const [saved] = readEach([file], () => [toPlainText(files.readText(file) ?? '')]).found;
+    const saved = ifReadable(() => toPlainText(files.readText(file) ?? ''));
     if (saved === undefined) return leave('it cannot be read as text');
     length += saved.length;
     if (length > MAX_LENGTH) return leave('the imports hold too much');

@@ -3,7 +3,7 @@ import { readJson } from '../../formats/json.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { valueAt } from '../formats/keys.ts';
 import type { CodingTool } from '../tool.ts';
-import { type FileReader, inFile, type ReadResult, readEach } from './files.ts';
+import { type FileReader, ifReadable, inFile, type ReadResult, readEach } from './files.ts';
 
 /** What was found is every file that may hold instructions, whether or not it exists. */
 export interface InstructionFiles extends ReadResult<string> {
@@ -44,12 +44,12 @@ export function readInstructions(file: string, files: FileReader): string | null
  * file that is there or has the name of a tool's instructions.
  */
 export function linkWrittenAsText(file: string, files: FileReader): string | undefined {
-  return readEach([file], () => {
+  return ifReadable(() => {
     const text = (files.readText(file) ?? '').trim();
-    if (text.length > 300 || !/^(?:[\w.-]+\/)*[\w.-]+\.md$/i.test(text)) return [];
+    if (text.length > 300 || !/^(?:[\w.-]+\/)*[\w.-]+\.md$/i.test(text)) return undefined;
     const target = path.resolve(path.dirname(file), text);
-    return /(?:^|\/)(?:agents|claude|gemini)\.md$/i.test(text) || files.isFile(target) ? [target] : [];
-  }).found[0];
+    return /(?:^|\/)(?:agents|claude|gemini)\.md$/i.test(text) || files.isFile(target) ? target : undefined;
+  });
 }
 
 /**

@@ -15,6 +15,7 @@ import { assertFileName, editText, inAgentsFolder } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Importable } from '../kind-syncer.ts';
 import { assertNoLinkText } from '../link-text.ts';
+import type { SettingsOf } from '../tool-settings.ts';
 import type { AgentLimits } from './limits.ts';
 
 type Entry = SyncedEntry<'agent'>;
@@ -23,8 +24,7 @@ export interface AgentSource {
   context: SyncContext;
   tool: CodingTool;
   limits: AgentLimits;
-  /** The team's settings are those that every clone has. The user's take in the team's. */
-  settings(whose: 'team' | 'user'): AgentSettings;
+  settings: SettingsOf<AgentSettings>;
 }
 
 /** `existing` is the entry that has the copy's ID, if one does. */

@@ -11,27 +11,21 @@ import { DELEGATION_ROLE } from '../../../protocol/kinds/agent.ts';
 import { lostTools } from '../../../tools/formats/agent-limits.ts';
 import { UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
 import { compact, omit, pick } from '../../../tools/formats/keys.ts';
-import { type AgentSettings, readAgentSettings, readAgents, type ToolAgent } from '../../../tools/read/agents.ts';
+import { readAgentSettings, readAgents, type ToolAgent } from '../../../tools/read/agents.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
+import { entriesById } from '../../entries.ts';
 import { recordedKeys } from '../../export-records.ts';
+import { nativeTarget, unsupportedKind } from '../common.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { assertNoLinkText } from '../link-text.ts';
-import { teamReaderOf } from '../team-reader.ts';
+import { settingsReader } from '../tool-settings.ts';
 import { removeAgent, writeAgent } from './files.ts';
 import { importableAgent } from './import.ts';
 import { AgentLimits } from './limits.ts';
 
 type Entry = SyncedEntry<'agent'>;
-
-const NO_AGENTS: KindSyncer<Entry> = {
-  copies: [],
-  problems: [],
-  targetOf() {
-    throw new UntranslatableError('It has no sub-agents in files.');
-  },
-};
 
 const idOf = ({ name }: ToolAgent) => normalizeId(name);
 
@@ -47,11 +41,11 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
   const { agents: format } = tool;
   const [folder] = tool.paths.agents ?? [];
   const toolAgents = readAgents(tool, context.files);
-  if (!folder || !format || !toolAgents) return NO_AGENTS;
+  if (!folder || !format || !toolAgents) return unsupportedKind('It has no sub-agents in files.');
   const limits = new AgentLimits(context, format.limits);
   const { keys: limitKeys } = format.limits;
   const agents = context.entries.filter((entry) => entry.kind === 'agent');
-  const entriesById = new Map(agents.map((entry) => [entry.id, entry]));
+  const entries = entriesById(agents, 'agent');
 
   const sources = new Set(agents.map(({ realPath }) => realPath));
   const isOwnFile = (real: string) => sources.has(real) || isInside(real, context.realFolder);
@@ -93,7 +87,7 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
       throw new UntranslatableError(
         `Its file is a link to Dotdeck's own, whose limits ${tool.name} does not read. Remove the link.`,
       );
-    if (linked) return { path: linked.file, match: 'native', dropped: [], wanted: '', write() {} };
+    if (linked) return nativeTarget(linked.file);
     if (byId.has(entry.id) || !isOwnFile(builder.realPath(named))) return undefined;
     throw new UntranslatableError(`${named} leads into .agents, where ${tool.name} does not find it. Remove the link.`);
   }
@@ -169,14 +163,7 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
     };
   };
 
-  const known = new Map<string, AgentSettings>();
-  function settings(whose: 'team' | 'user'): AgentSettings {
-    const read =
-      known.get(whose) ?? readAgentSettings(tool, whose === 'team' ? teamReaderOf(context) : context.userFiles);
-    known.set(whose, read);
-    return read;
-  }
-
+  const settings = settingsReader(context, (reader) => readAgentSettings(tool, reader));
   const isChosen = (copy: ToolAgent) => byId.get(idOf(copy)) === copy;
   const copies = [...found.filter(isChosen), ...found.filter((copy) => !isChosen(copy))].map(
     (copy): Copy<Entry> => ({
@@ -187,8 +174,7 @@ export function agentSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
       hasAdditions: () => copy.hasComments || Object.keys(omit(copy.otherKeys, writtenKeys(copy) ?? [])).length > 0,
       remove: () => removeAgent(context, copy),
       toImportable() {
-        if (isChosen(copy))
-          return importableAgent({ context, tool, limits, settings }, copy, entriesById.get(idOf(copy)));
+        if (isChosen(copy)) return importableAgent({ context, tool, limits, settings }, copy, entries.get(idOf(copy)));
         throw new UntranslatableError(`${byId.get(idOf(copy))?.file} has the same name, and counts in its place.`);
       },
     }),

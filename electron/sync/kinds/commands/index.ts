@@ -24,13 +24,14 @@ import {
 } from '../../../tools/formats/command-text.ts';
 import { LostLimitError, UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
 import { commandOfSkill, readCommands, readOwnCommand, type ToolCommand } from '../../../tools/read/commands.ts';
-import { readEach } from '../../../tools/read/files.ts';
+import { ifReadable } from '../../../tools/read/files.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import { inAgentsFolder } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Verdict } from '../../loading.ts';
 import { isLostCopy } from '../../lost-copies.ts';
+import { unsupportedKind } from '../common.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { type EntryFile, entryFileSyncer, type ImportedText } from './files.ts';
 
@@ -108,7 +109,7 @@ function ownFileSyncer(context: SyncContext, tool: CodingTool, format: CommandFo
   const read = readCommands(tool, format, context.files);
   const isCodex = tool.id === 'codex';
   const beside = (file: string, name: string) => path.join(path.dirname(file), name);
-  const policyAt = (file: string) => readEach([file], () => [builder.readText(beside(file, POLICY))]).found[0];
+  const policyAt = (file: string) => ifReadable(() => builder.readText(beside(file, POLICY)));
 
   function asFile(command: ToolCommand): File {
     const { text, otherKeys, extras, file, isRetired } = command;
@@ -250,16 +251,9 @@ function ownFileSyncer(context: SyncContext, tool: CodingTool, format: CommandFo
 export function commandSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { builder, tools, team, loading } = context;
   const [format, folder] = [COMMAND_FORMATS[tool.id], tool.paths.commands?.[0]];
-  if (!format || !folder)
-    return {
-      copies: [],
-      problems: [],
-      targetOf() {
-        throw new UntranslatableError('It reads no commands from files.');
-      },
-    };
+  if (!format || !folder) return unsupportedKind('It reads no commands from files.');
   const own = ownFileSyncer(context, tool, format, folder);
-  const leadsTo = (at: string) => readEach([at], () => [builder.realPath(at)]).found[0] ?? at;
+  const leadsTo = (at: string) => ifReadable(() => builder.realPath(at)) ?? at;
   const skills = new Set(
     context.entries.flatMap(({ kind, id, status, extra }) =>
       kind === 'skill' && status === 'effective' && !commandOfSkill(extra) ? id : [],
@@ -295,7 +289,7 @@ export function commandSyncer(context: SyncContext, tool: CodingTool): KindSynce
     if (tool.id === 'codex' || !tool.paths.skills?.includes(skillFolder)) return undefined;
     codex ??= commandSyncer(context, owner);
     const syncer = codex;
-    const [target] = readEach([skillFolder], () => [unlessUntranslatable(() => syncer.targetOf(entry))]).found;
+    const target = ifReadable(() => unlessUntranslatable(() => syncer.targetOf(entry)));
     if (!target || !(target.match === 'same' || (team.includes('codex') && target.match !== 'native')))
       return undefined;
     const detail = `${tool.name} reads the skill that stands for it in Codex, as /${path.basename(path.dirname(target.path))}.`;

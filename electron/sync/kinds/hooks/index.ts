@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { HookHandler } from '../../../../shared/manifest.ts';
+import { unique } from '../../../base/collections.ts';
 import { normalizeId } from '../../../formats/names.ts';
-import { isInside } from '../../../fs/confinement.ts';
+import { relativeWithSlashes } from '../../../fs/paths.ts';
 import { startOf } from '../../../inspection/options.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { maskText } from '../../../secrets/masking.ts';
@@ -9,12 +10,13 @@ import { LostLimitError, UntranslatableError, unlessUntranslatable } from '../..
 import type { HookPlace } from '../../../tools/formats/hook-commands.ts';
 import { CLAUDE_HOOKS, CURSOR_IMPORTS, HOOK_FORMATS, type HookFormat } from '../../../tools/formats/hook-formats.ts';
 import { formatFor, fromToolHandler, toToolHandlers } from '../../../tools/formats/translate-hook.ts';
-import { readEach } from '../../../tools/read/files.ts';
+import { ifReadable } from '../../../tools/read/files.ts';
 import { readHookFiles } from '../../../tools/read/hooks.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import { findDifference } from '../../team-settings.ts';
+import { isGlobalFileInWorkspace, leadsIntoAgents, nativeTarget, unsupportedKind } from '../common.ts';
 import type { Copy, ExportTarget, Importable, KindSyncer } from '../kind-syncer.ts';
 import { type Addition, editHookFile } from './edits.ts';
 import { type Found, type Group, groupHandlers, type Part, partOf, piecesOf, recordedMarksOf } from './groups.ts';
@@ -26,7 +28,6 @@ type Entry = SyncedEntry<'hook'>;
 
 const HOLDS_SECRET = 'it holds a literal secret, which Dotdeck copies nowhere; use a variable';
 
-const unique = <T>(items: readonly T[]) => [...new Set(items)];
 const marksOf = (items: readonly { mark: string }[]) => new Set(items.map(({ mark }) => mark));
 const onePerMark = <T extends { mark: string }>(items: readonly T[]) => [
   ...new Map(items.map((item) => [item.mark, item])).values(),
@@ -43,7 +44,7 @@ function whyFixed(found: Found): string | undefined {
 function placeOf({ scope, loadOptions }: SyncContext, tool: CodingTool): HookPlace {
   const inRepository = () => {
     const { root, start } = startOf(loadOptions);
-    return path.relative(root, start.cwd).replaceAll(path.sep, '/');
+    return relativeWithSlashes(root, start.cwd);
   };
   const isGlobal = scope === 'global';
   return { tool: tool.id, isGlobal, subfolder: isGlobal || tool.id !== 'codex' ? '' : inRepository() };
@@ -59,7 +60,7 @@ function sharingOf(
   const claude = tools['claude-code'];
   const place = placeOf(context, claude);
   const [own = '', claudes = ''] = [tool.paths.hooks?.[0], claude.paths.hooks?.[0]];
-  const isLinked = tool !== claude && readEach([own], () => [builder.isSameFile(own, claudes)]).found[0];
+  const isLinked = tool !== claude && ifReadable(() => builder.isSameFile(own, claudes));
   // Copilot reads a repository's settings for Claude Code, and not the user's.
   const readsThem = isLinked || tool.id === 'cursor' || (tool.id === 'vscode' && scope === 'workspace');
   let present: Set<string> | undefined;
@@ -87,21 +88,15 @@ export function hookSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
     tool.id === 'opencode'
       ? 'OpenCode has no file of hooks, only plugins in JavaScript.'
       : `${tool.name} has no hooks here.`;
-  return {
-    copies: [],
-    problems: [],
-    targetOf() {
-      throw new UntranslatableError(why);
-    },
-  };
+  return unsupportedKind(why);
 }
 
 function syncerFor(context: SyncContext, tool: CodingTool, format: HookFormat, newFile: string): KindSyncer<Entry> {
-  const { builder, records, realFolder, scope } = context;
+  const { builder, records } = context;
   const read = readHookFiles(tool, context.files);
   const entries = context.entries.filter((entry) => entry.kind === 'hook');
   const place = placeOf(context, tool);
-  const linked = read.found.filter((file) => isInside(builder.realPath(file.path), realFolder));
+  const linked = read.found.filter((file) => leadsIntoAgents(context, file.path));
   const files = read.found.filter((file) => !linked.includes(file));
   const groups = groupHandlers({
     ...{ format, place, files, entries },
@@ -183,12 +178,10 @@ function syncerFor(context: SyncContext, tool: CodingTool, format: HookFormat, n
 
   /** An import must give back what it took, or the next export would change the tool's own hook. */
   function assertImportable(found: Found): void {
-    const { workspace, userHome } = context.resolution.config;
-    const isInWorkspace =
-      workspace && !isInside(userHome, workspace) && isInside(builder.realPath(found.path), workspace);
     const { pieces, refusal } = partOf(format, place, found.handler);
     const why =
-      (scope === 'global' && isInWorkspace && 'its file lies in the open workspace, whose hooks need approval') ||
+      (isGlobalFileInWorkspace(context, found.path) &&
+        'its file lies in the open workspace, whose hooks need approval') ||
       (hasSecret(found.handler) && HOLDS_SECRET) ||
       (found.fault ?? refusal) ||
       (toFingerprint(marksOf(pieces)) !== markOf(found.handler) && 'Dotdeck could not write it back as it is');
@@ -240,20 +233,13 @@ function syncerFor(context: SyncContext, tool: CodingTool, format: HookFormat, n
     };
   }
 
-  function nativeTarget(entry: Entry): ExportTarget | undefined {
+  function linkedTarget(entry: Entry): ExportTarget | undefined {
     const link = linked.find((file) => builder.realPath(file.path) === entry.realPath) ?? linked[0];
     if (!link) return undefined;
     // The tool finds only the group `hooks`, and only these tools spell events and tools as `.agents` does.
     if (entry.spelling === 'hooks' && ['claude-code', 'codex', 'vscode'].includes(tool.id)) {
       const exported = { file: link.path, handlers: link.handlers, settings: [link.data], isShared: false };
-      return {
-        path: link.path,
-        match: 'native',
-        wanted: '',
-        dropped: [],
-        verdict: () => verdictOn(exported),
-        write() {},
-      };
+      return { ...nativeTarget(link.path), verdict: () => verdictOn(exported) };
     }
     if (link.path !== newFile) return undefined;
     throw new UntranslatableError(`${link.path} is a link into .agents, where ${tool.name} does not find this hook.`);
@@ -276,7 +262,7 @@ function syncerFor(context: SyncContext, tool: CodingTool, format: HookFormat, n
   function targetOf(entry: Entry): ExportTarget {
     const failure = [...read.failures].find(([file]) => !tool.paths.privateHooks?.includes(file))?.[1];
     if (failure) throw failure;
-    const native = nativeTarget(entry);
+    const native = linkedTarget(entry);
     if (native) return native;
     const group = groups.get(entry.id) ?? { id: entry.id, parts: [], records: [], found: [] };
     const { found } = group;

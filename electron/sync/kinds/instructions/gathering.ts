@@ -5,7 +5,7 @@ import { withBlock } from '../../../formats/exported-block.ts';
 import { joinParagraphs, overlaps } from '../../../formats/paragraphs.ts';
 import { DEFAULT_LIMIT as CODEX_LIMIT } from '../../../tools/load/codex/instructions.ts';
 import { foldersDownTo } from '../../../tools/load/folders.ts';
-import { readEach } from '../../../tools/read/files.ts';
+import { ifReadable } from '../../../tools/read/files.ts';
 import { linkWrittenAsText } from '../../../tools/read/instructions.ts';
 import type { SyncContext } from '../../context.ts';
 import {
@@ -20,11 +20,10 @@ import {
   sourceFileOf,
   sourceTextOf,
 } from './holding.ts';
-import { filesReadBy, packagesOf, readable, sends, teamOf } from './placement.ts';
+import { filesReadBy, packagesOf, placesOf, readable, sends, teamOf } from './placement.ts';
 
 function holdingsOf(context: SyncContext): Holding[] {
-  const places = new Set(knownFilesOf(context).map((file) => placeOf(context, file)));
-  return [...places].flatMap((file) =>
+  return placesOf(context, knownFilesOf(context)).flatMap((file) =>
     isInAgentsFolder(context, file) || linkWrittenAsText(file, context.files) ? [] : (readable(context, file) ?? []),
   );
 }
@@ -73,7 +72,7 @@ export function isSharedTextWanted(context: SyncContext, holding: Holding): bool
 function roomAtRoot(context: SyncContext): number {
   const { base, builder } = context;
   const sizeIn = (folder: string) =>
-    Buffer.byteLength(readEach([path.join(folder, 'AGENTS.md')], (file) => [builder.readText(file)]).found[0] ?? '');
+    Buffer.byteLength(ifReadable(() => builder.readText(path.join(folder, 'AGENTS.md'))) ?? '');
   const sizes = packagesOf(context).map((own) =>
     foldersDownTo(own, base)
       .slice(1)

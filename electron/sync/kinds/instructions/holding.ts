@@ -7,7 +7,7 @@ import { normalizeId } from '../../../formats/names.ts';
 import { missingFrom, overlaps, paragraphsOf, statementsOf } from '../../../formats/paragraphs.ts';
 import { isInside, isInsideAny } from '../../../fs/confinement.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
-import { inFile, readEach } from '../../../tools/read/files.ts';
+import { ifReadable, inFile, readEach } from '../../../tools/read/files.ts';
 import {
   importSyntaxOf,
   type StandingText,
@@ -85,7 +85,7 @@ export const repositoryFileOf = ({ base }: SyncContext) => path.join(base, 'AGEN
 
 /** The result is the text of `agents.md` as the plan so far leaves it. */
 export function sourceTextOf(context: SyncContext): string {
-  const [text] = readEach([context.folder], () => [context.builder.readText(sourceFileOf(context))]).found;
+  const text = ifReadable(() => context.builder.readText(sourceFileOf(context)));
   return splitHeader(toPlainText(text ?? '')).body;
 }
 

@@ -7,12 +7,10 @@ import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Copy, KindSyncer } from '../kind-syncer.ts';
-import { holdingOf, ID, isInAgentsFolder, ownLocationOf, placeOf } from './holding.ts';
+import { holdingOf, ID, isInAgentsFolder, ownLocationOf } from './holding.ts';
 import { additionIn, editIn } from './importables.ts';
-import { readable } from './placement.ts';
+import { placesOf, readable } from './placement.ts';
 import { describeTextLink, replaceCopy, targetOf } from './target.ts';
-
-export { instructionsFileOf } from './placement.ts';
 
 type Entry = SyncedEntry<'instructions'>;
 
@@ -60,12 +58,11 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
     ];
   }
 
-  const places = (files: string[]) => [...new Set(files.map((file) => placeOf(context, file)))];
   const textLinks = listing.found.filter((file) => linkWrittenAsText(file, context.files));
-  const own = [...new Set([...places(listing.found), ...textLinks])];
+  const own = [...new Set([...placesOf(context, listing.found), ...textLinks])];
   const copies = readEach(own, copiesIn);
   // In a workspace, another tool's file may have the one copy that this tool reads.
-  const others = (context.scope === 'workspace' ? places(tool.paths.sharedInstructions ?? []) : []).filter(
+  const others = (context.scope === 'workspace' ? placesOf(context, tool.paths.sharedInstructions ?? []) : []).filter(
     (file) => !own.includes(file) && !isInAgentsFolder(context, file) && readable(context, file),
   );
   return {

@@ -1,14 +1,13 @@
 // This file decides which file gives each tool the instructions, so that no tool of the team gets them twice.
 import path from 'node:path';
-import { fileOf } from '../../../editing/plan/file-state.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { repositoryOf } from '../../../fs/git-ignore.ts';
 import { trackedNames } from '../../../fs/git-index.ts';
 import { isToolFolderName } from '../../../tools/load/agent-names.ts';
-import { readEach } from '../../../tools/read/files.ts';
+import { ifReadable } from '../../../tools/read/files.ts';
 import { listInstructions } from '../../../tools/read/instructions.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
-import { loadingWith, type SyncContext } from '../../context.ts';
+import { loadingWith, PLACEHOLDER_FILE, type SyncContext } from '../../context.ts';
 import type { Loading } from '../../loading.ts';
 import {
   type Holding,
@@ -28,7 +27,7 @@ const exists = ({ builder }: SyncContext, file: string) => builder.exists(file);
 
 /** A file that cannot be read decides nothing here. It is reported where it is a tool's own. */
 export const readable = (context: SyncContext, file: string): Holding | undefined =>
-  exists(context, file) ? readEach([file], () => [holdingOf(context, file)]).found[0] : undefined;
+  exists(context, file) ? ifReadable(() => holdingOf(context, file)) : undefined;
 
 function holdsCopy(context: SyncContext, file: string): boolean {
   const holding = readable(context, file);
@@ -37,7 +36,7 @@ function holdsCopy(context: SyncContext, file: string): boolean {
 
 export const teamOf = ({ team, tools }: SyncContext) => team.map((id) => tools[id]);
 
-const placesOf = (context: SyncContext, files: readonly string[] = []) => [
+export const placesOf = (context: SyncContext, files: readonly string[] = []) => [
   ...new Set(files.map((file) => placeOf(context, file))),
 ];
 
@@ -50,7 +49,7 @@ export const filesReadBy = (context: SyncContext, tool: CodingTool) =>
 
 /** The result is what the tools would load if the file were there. */
 export const loadingOnceMade = (context: SyncContext, file: string): Loading =>
-  exists(context, file) ? context.teamLoading : loadingWith(context, [[file, fileOf(Buffer.from('Text.'), null)]]);
+  exists(context, file) ? context.teamLoading : loadingWith(context, [[file, PLACEHOLDER_FILE]]);
 
 /** The tool sends the file at the start, by whatever way it comes to it. */
 export const sends = (loading: Loading, tool: CodingTool, file: string) =>

@@ -1,9 +1,8 @@
 // Where a tool reads two files, one has the text and the other has only a line that points to it.
 import path from 'node:path';
+import { relativeWithSlashes } from '../../../fs/paths.ts';
 
 const POINTER = /^(?:@(?:\.\.\/)?AGENTS\.md|The instructions are in \[[\w./-]+\]\([\w./-]+\)\.)$/;
-
-const nameOf = (from: string, to: string) => path.relative(from, to).replaceAll(path.sep, '/');
 
 export const isPointer = (text: string) => POINTER.test(text);
 
@@ -15,8 +14,8 @@ export const withoutPointers = (text: string) =>
     .trim();
 
 /** Claude Code follows an import. Cursor and VS Code, which read the same file, do not. */
-export const importLine = (file: string, to: string) => `@${nameOf(path.dirname(file), to)}`;
+export const importLine = (file: string, to: string) => `@${relativeWithSlashes(path.dirname(file), to)}`;
 
 /** Other programs read such files as `.cursorrules` too, and the sentence tells their models where to look. */
 export const linkLine = (file: string, to: string, base: string) =>
-  `The instructions are in [${nameOf(base, to)}](${nameOf(path.dirname(file), to)}).`;
+  `The instructions are in [${relativeWithSlashes(base, to)}](${relativeWithSlashes(path.dirname(file), to)}).`;

@@ -14,6 +14,7 @@ import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import { editText } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
+import { assertExportable } from '../common.ts';
 import type { ExportTarget } from '../kind-syncer.ts';
 import {
   type Holding,
@@ -120,9 +121,7 @@ export function targetOf(context: SyncContext, tool: CodingTool, entry: Entry): 
   const { body } = entry.fields;
   const file = instructionsFileOf(context, tool);
   if (!file) throw new UntranslatableError(`${tool.name} keeps no instructions in a file in this scope.`);
-  if (!body) throw new UntranslatableError('It holds no text.');
-  if (/^<!-- dotdeck:/m.test(body))
-    throw new UntranslatableError('It holds the comments that mark an export. Remove them.');
+  assertExportable(body);
   const wanted = fingerprintOf(body);
   const common = { path: file, dropped: [], wanted, write() {} };
   const other = usersSharedFile(context, tool);

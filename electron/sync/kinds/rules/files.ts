@@ -16,12 +16,13 @@ import {
   writeRule,
 } from '../../../tools/formats/rules.ts';
 import { asInstructions } from '../../../tools/load/claude-code/imports.ts';
-import { readEach } from '../../../tools/read/files.ts';
+import { ifReadable, readEach } from '../../../tools/read/files.ts';
 import { listRules, type RuleFile } from '../../../tools/read/rules.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import { editText } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
+import { leadsIntoAgents, nativeTarget } from '../common.ts';
 import type { Copy, ExportTarget } from '../kind-syncer.ts';
 import { depthOf, importableOf, lostLinks, RULE_DEPTH, ruleOf } from './import.ts';
 
@@ -83,10 +84,8 @@ export function ruleFiles(
     const file = copy?.file ?? path.join(folder, entry.spelling + format.suffix);
     const failure = copy ? undefined : (listing.failures.get(folder) ?? unread.get(entry.id));
     if (failure) throw failure;
-    if (!copy && isInside(builder.realPath(folder), realFolder)) {
-      const linked = path.join(folder, path.basename(entry.source.path));
-      return { path: linked, match: 'native', wanted: fingerprintOf(entry.fields), dropped: [], write() {} };
-    }
+    if (!copy && leadsIntoAgents(context, folder))
+      return nativeTarget(path.join(folder, path.basename(entry.source.path)));
     if (!copy && (builder.exists(file) || builder.isLink(file) || isInstructions(context, file)))
       throw new UntranslatableError(`${context.teamLoading.shown(file)} is taken by something that is not this rule.`);
 
@@ -110,7 +109,7 @@ export function ruleFiles(
   /** Claude Code alone puts a file's text in the place of its name. */
   function importsIn(file: string, text: string): string[] {
     const names = tool.id === 'claude-code' ? asInstructions(text).imports.map(({ name }) => name) : [];
-    const isFile = (name: string) => readEach([name], () => [builder.exists(path.resolve(file, '..', name))]).found[0];
+    const isFile = (name: string) => ifReadable(() => builder.exists(path.resolve(file, '..', name)));
     return names.filter(isFile).map((name) => `the text of @${name}, which only Claude Code brings in`);
   }
 

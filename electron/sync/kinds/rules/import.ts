@@ -6,10 +6,11 @@ import { GLOB_KEYS } from '../../../formats/globs.ts';
 import { relativeReferencesIn, withDepth } from '../../../formats/references.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { hasSameScope, meaningOf, type Rule } from '../../../tools/formats/rules.ts';
-import { inFile } from '../../../tools/read/files.ts';
+import { ifReadable, inFile } from '../../../tools/read/files.ts';
 import type { SyncContext } from '../../context.ts';
 import { assertFileName, editText, inAgentsFolder } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
+import { hasExportMarkers } from '../common.ts';
 import type { Importable } from '../kind-syncer.ts';
 import { instructionsOf } from './routes.ts';
 
@@ -33,13 +34,7 @@ export const ruleOf = (context: SyncContext, { fields, source }: Entry): Rule =>
 /** A model can follow a path from the top folder too, and a link between rules that both keep their names. */
 export function lostLinks(context: SyncContext, text: string, from: string, to: string): string[] {
   const { builder, base } = context;
-  const leadsOn = (folder: string, target: string) => {
-    try {
-      return builder.exists(path.resolve(folder, target));
-    } catch {
-      return false;
-    }
-  };
+  const leadsOn = (folder: string, target: string) => ifReadable(() => builder.exists(path.resolve(folder, target)));
   const keepNames = [from, to].every((file) => /[/\\]rules[/\\][^/\\]+\.md$/.test(file));
   return relativeReferencesIn(text)
     .filter((target) => !(keepNames && /^(?:\.\/)?[^/]+\.md$/.test(target)))
@@ -68,7 +63,7 @@ export interface FoundRule extends Pick<Importable<Entry>, 'dropped' | 'isSameAs
 
 export function importableOf(context: SyncContext, found: FoundRule): Importable<Entry> {
   const { file, rule, existing, expected } = found;
-  if (/^<!-- dotdeck:/m.test(rule.body)) throw new UntranslatableError('It holds the comments that mark an export.');
+  if (hasExportMarkers(rule.body)) throw new UntranslatableError('It holds the comments that mark an export.');
   assertFileName(found.name);
   const meaning = meaningOf(rule);
 

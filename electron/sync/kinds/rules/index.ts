@@ -1,7 +1,7 @@
 // A rule reaches a tool in a file of its own, in the tool's instructions, or through a file that it reads anyway.
 import path from 'node:path';
 import { normalizeId } from '../../../formats/names.ts';
-import { isInside, isInsideAny } from '../../../fs/confinement.ts';
+import { isInsideAny } from '../../../fs/confinement.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { RULE_FORMATS, type Rule, readRule, withoutSpacing } from '../../../tools/formats/rules.ts';
@@ -9,6 +9,8 @@ import { readInstructions } from '../../../tools/read/instructions.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
+import { entriesById } from '../../entries.ts';
+import { assertExportable, leadsIntoAgents } from '../common.ts';
 import { repositoryFileOf } from '../instructions/holding.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { isInstructions, ruleFiles } from './files.ts';
@@ -20,7 +22,7 @@ type Entry = SyncedEntry<'rule'>;
 
 /** OpenCode's list may name any file of the project, so an export never writes or removes one. */
 function listedRules(context: SyncContext, tool: CodingTool, entries: ReadonlyMap<string, Entry>) {
-  const { teamLoading, builder } = context;
+  const { teamLoading } = context;
   const ruleFolders = Object.values(context.tools).flatMap(({ paths }) => paths.rules ?? []);
   const bodyOf = (file: string) => {
     const format = RULE_FORMATS['claude-code'];
@@ -41,7 +43,7 @@ function listedRules(context: SyncContext, tool: CodingTool, entries: ReadonlyMa
         toImportable() {
           if (isUnopened)
             throw new UntranslatableError('It is on the web or outside the repository, and was not opened.');
-          if (isInside(builder.realPath(file), context.realFolder)) return undefined;
+          if (leadsIntoAgents(context, file)) return undefined;
           const rule: Rule = { trigger: 'always_on', description: '', globs: [], body: bodyOf(file) };
           return importableOf(context, {
             file,
@@ -67,9 +69,7 @@ function listedRules(context: SyncContext, tool: CodingTool, entries: ReadonlyMa
 
 export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<Entry> {
   const { records } = context;
-  const entries = new Map(
-    context.entries.flatMap((entry) => (entry.kind === 'rule' ? [[entry.id, entry] as const] : [])),
-  );
+  const entries = entriesById(context.entries, 'rule');
   const format = RULE_FORMATS[tool.id];
   const files = format && hasRuleFiles(tool) ? ruleFiles(context, tool, format, entries) : undefined;
   const index = format?.hasOnRequest ? undefined : ruleIndex(context, tool, entries);
@@ -125,10 +125,7 @@ export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
   }
 
   function targetOf(entry: Entry): ExportTarget {
-    const { body } = entry.fields;
-    if (!body) throw new UntranslatableError('It holds no text.');
-    if (/^<!-- dotdeck:/m.test(body))
-      throw new UntranslatableError('It holds the comments that mark an export. Remove them.');
+    assertExportable(entry.fields.body);
     return withMove(targetBy(routesFor(context, tool).routeOf(tool, entry), entry), entry);
   }
 

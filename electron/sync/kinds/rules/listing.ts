@@ -1,6 +1,8 @@
 // A tool that has no file for a rule gets it in its instructions: as its text, or as a line that says when to read it.
 import path from 'node:path';
+import { memoize } from '../../../base/collections.ts';
 import { type BlockRule, editRuleBlock, readRuleBlock } from '../../../formats/rule-block.ts';
+import { relativeWithSlashes } from '../../../fs/paths.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { type Rule, withoutSpacing } from '../../../tools/formats/rules.ts';
@@ -19,7 +21,7 @@ type Entry = SyncedEntry<'rule'>;
 const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 function lineOf({ base, scope }: SyncContext, { fields: { trigger, globs, description }, source }: Entry): string {
-  const file = `\`${scope === 'global' ? '~/' : ''}${path.relative(base, source.path).replaceAll(path.sep, '/')}\``;
+  const file = `\`${scope === 'global' ? '~/' : ''}${relativeWithSlashes(base, source.path)}\``;
   if (trigger === 'always_on') return `Before any task, read ${file}.`;
   if (trigger === 'glob') return `For ${globs.map((glob) => `\`${glob}\``).join(', ')}, read ${file}.`;
   if (trigger === 'manual' || !description) return `Only when asked for it, read ${file}.`;
@@ -59,13 +61,9 @@ function change(context: SyncContext, file: string, id: string, rule: BlockRule 
 }
 
 export function ruleIndex(context: SyncContext, tool: CodingTool, entries: ReadonlyMap<string, Entry>) {
-  const blocks = new Map<string, Map<string, BlockRule>>();
-  function rulesIn(file: string): Map<string, BlockRule> {
-    const rules =
-      blocks.get(file) ?? inFile(file, () => readRuleBlock(readInstructions(file, context.files) ?? '').rules);
-    blocks.set(file, rules);
-    return rules;
-  }
+  const rulesIn = memoize((file: string) =>
+    inFile(file, () => readRuleBlock(readInstructions(file, context.files) ?? '').rules),
+  );
 
   const wantedOf = (entry: Entry, isWhole: boolean): BlockRule => ({
     name: entry.spelling,

@@ -3,18 +3,18 @@
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
 import { OTHER_TOOL_IDS } from '../../../../shared/other-tools.ts';
-import { fileOf } from '../../../editing/plan/file-state.ts';
+import { memoize } from '../../../base/collections.ts';
 import { hasParagraphs, splitBlock } from '../../../formats/exported-block.ts';
 import { normalizeId } from '../../../formats/names.ts';
 import { readRuleBlock } from '../../../formats/rule-block.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { RULE_FORMATS, withoutSpacing } from '../../../tools/formats/rules.ts';
 import type { LoadedEntry } from '../../../tools/load/loader.ts';
-import { readEach } from '../../../tools/read/files.ts';
+import { ifReadable } from '../../../tools/read/files.ts';
 import { readInstructions } from '../../../tools/read/instructions.ts';
 import { listRules, ruleNameOf } from '../../../tools/read/rules.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
-import { loadingWith, type SyncContext } from '../../context.ts';
+import { loadingWith, PLACEHOLDER_FILE, type SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Loading } from '../../loading.ts';
 import { repositoryFileOf } from '../instructions/holding.ts';
@@ -31,19 +31,6 @@ export type Route =
   | { by: 'native' | 'list' | 'other'; file: string; why?: string }
   | { by: 'none'; why: string };
 
-const PROBE = fileOf(Buffer.from('Text.'), null);
-
-const remembered = <Key, Value>(compute: (key: Key) => Value) => {
-  const known = new Map<Key, Value>();
-  return (key: Key): Value => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
-  };
-};
-
-/** A file that cannot be read is reported by the syncer of its own tool. */
-const ifReadable = <T>(file: string, read: (file: string) => T) => readEach([file], () => [read(file)]).found[0];
-
 export const hasRuleFiles = ({ id, paths }: CodingTool) => id in RULE_FORMATS && paths.rules !== undefined;
 const isEditor = ({ id }: CodingTool) => RULE_FORMATS[id]?.hasOnRequest === true;
 
@@ -56,7 +43,7 @@ export const instructionsOf = ({ entries }: SyncContext) =>
 /** The result lists what OpenCode's setting `instructions` brings in, by the ID that each would have as a rule. */
 export function listedIn(context: SyncContext, tool: CodingTool): Map<string, LoadedEntry & { name: string }> {
   const { servers = [], moreServers = [] } = tool.paths;
-  const hasList = (file: string) => ifReadable(file, context.files.readText)?.includes('"instructions"');
+  const hasList = (file: string) => ifReadable(() => context.files.readText(file))?.includes('"instructions"');
   const settings = tool.id === 'opencode' ? [...servers, ...moreServers].filter(hasList) : [];
   const listed = (settings.length > 0 ? context.teamLoading.entries(tool) : []).filter(
     ({ kind, state, importedBy, path }) =>
@@ -147,7 +134,7 @@ export class RuleRoutes {
   }
 
   /** The result names, for each tool, the file of instructions from which it gets the text of a rule that is always on. */
-  readonly #carriers = remembered((entry: Entry) => {
+  readonly #carriers = memoize((entry: Entry) => {
     const carriers = new Map<CodingTool, string>();
     const withFiles = Object.values(this.#context.tools).filter(hasRuleFiles);
     const files = this.#indexed().flatMap((tool) => this.#instructionsFile(tool) ?? []);
@@ -172,44 +159,44 @@ export class RuleRoutes {
 
   readonly #indexed = () => this.#team.filter((tool) => !(tool.id in RULE_FORMATS) && !tool.importOnly);
 
-  readonly #ownFiles = remembered((tool: CodingTool) => {
+  readonly #ownFiles = memoize((tool: CodingTool) => {
     const loaded = listRules(tool, this.#context.files).found.filter(({ isIgnored }) => !isIgnored);
     return new Map(loaded.map(({ id, file }) => [id, file]));
   });
 
-  readonly #listed = remembered((tool: CodingTool) => listedIn(this.#context, tool));
+  readonly #listed = memoize((tool: CodingTool) => listedIn(this.#context, tool));
 
-  readonly #instructionsFile: (tool: CodingTool) => string | undefined = remembered((tool) => {
+  readonly #instructionsFile: (tool: CodingTool) => string | undefined = memoize((tool) => {
     const { builder, tools } = this.#context;
     // Only the export of agents.md leads a tool from its usual file to one that the team shares.
     const choose = this.#instructions ? instructionsFileOf : usualFileOf;
-    const file = ifReadable('', () => choose(this.#context, tool)) ?? tool.paths.instructions?.[0];
+    const file = ifReadable(() => choose(this.#context, tool)) ?? tool.paths.instructions?.[0];
     // A new CLAUDE.md would hide the AGENTS.md that another tool is about to get.
     const isAwaited = (other: CodingTool) => this.#instructionsFile(other) === this.#repositoryFile;
     const isSpare = tool === tools['claude-code'] && file && !this.#instructions && !builder.exists(file);
     return isSpare && this.#indexed().some(isAwaited) ? this.#repositoryFile : file;
   });
 
-  readonly #textOf = remembered((file: string | undefined) => {
-    return (file && ifReadable(file, () => readInstructions(file, this.#context.files))) ?? '';
+  readonly #textOf = memoize((file: string | undefined) => {
+    return (file && ifReadable(() => readInstructions(file, this.#context.files))) ?? '';
   });
 
-  readonly #ownTextOf = remembered((file: string | undefined) => {
-    return ifReadable(file ?? '', () => splitBlock(this.#textOf(file)).rest) ?? '';
+  readonly #ownTextOf = memoize((file: string | undefined) => {
+    return ifReadable(() => splitBlock(this.#textOf(file)).rest) ?? '';
   });
 
-  readonly #blockOf = remembered((file: string | undefined) => {
-    return ifReadable(file ?? '', () => readRuleBlock(this.#textOf(file)).rules) ?? new Map<string, never>();
+  readonly #blockOf = memoize((file: string | undefined) => {
+    return ifReadable(() => readRuleBlock(this.#textOf(file)).rules) ?? new Map<string, never>();
   });
 
-  readonly #whyNoIndex = remembered((file: string): string | undefined => {
+  readonly #whyNoIndex = memoize((file: string): string | undefined => {
     const context = this.#context;
     const { builder, realFolder, teamLoading } = context;
-    if (isInside(ifReadable(file, () => builder.realPath(file)) ?? file, realFolder))
+    if (isInside(ifReadable(() => builder.realPath(file)) ?? file, realFolder))
       return 'Its file of instructions is a link into .agents, where no rules are written.';
     // The export of agents.md makes the file in any case, and says what that hides.
     if (this.#instructions || builder.exists(file)) return undefined;
-    const loading = loadingWith(context, [[file, PROBE]]);
+    const loading = loadingWith(context, [[file, PLACEHOLDER_FILE]]);
     for (const tool of this.#team.filter((each) => !isEditor(each))) {
       const hidden = loading
         .entries(tool)
@@ -220,14 +207,14 @@ export class RuleRoutes {
     return undefined;
   });
 
-  readonly #readersOf = remembered((file: string) =>
+  readonly #readersOf = memoize((file: string) =>
     this.#team.filter(
       (tool) => (!isEditor(tool) && this.#isSameFile(file, this.#instructionsFile(tool))) || this.#reads(tool, file),
     ),
   );
 
   /** A tool's loader is asked only if the tool can read more than its own files. */
-  readonly #bringsInFiles = remembered(
+  readonly #bringsInFiles = memoize(
     (tool: CodingTool) =>
       this.#listed(tool).size > 0 ||
       (tool.paths.instructions ?? []).some((file) => /@\S{1,500}\.md/.test(this.#ownTextOf(file))),
@@ -241,7 +228,7 @@ export class RuleRoutes {
       [
         ...new Set(this.#indexed().flatMap((each) => this.#instructionsFile(each) ?? [])),
         ...Object.values(tools).flatMap((each) => (hasRuleFiles(each) ? this.#fileFor(each) : [])),
-      ].flatMap((each) => (builder.exists(each) ? [] : [[each, PROBE]])),
+      ].flatMap((each) => (builder.exists(each) ? [] : [[each, PLACEHOLDER_FILE]])),
     );
     return this.#probe.takesInstructions(tool, file);
   }
@@ -259,13 +246,11 @@ export class RuleRoutes {
 
   #isNative(tool: CodingTool, { id, source, realPath }: Entry): boolean {
     const own = this.#ownFiles(tool).get(id);
-    if (own && ifReadable(own, () => this.#context.builder.realPath(own)) === realPath) return true;
+    if (own && ifReadable(() => this.#context.builder.realPath(own)) === realPath) return true;
     return this.#bringsInFiles(tool) && this.#reads(tool, source.path);
   }
 
-  readonly #realPath = remembered(
-    (file: string) => ifReadable(file, () => this.#context.builder.realPath(file)) ?? file,
-  );
+  readonly #realPath = memoize((file: string) => ifReadable(() => this.#context.builder.realPath(file)) ?? file);
 
   #isSameFile(a: string, b: string | undefined): boolean {
     return b !== undefined && this.#realPath(a) === this.#realPath(b);

@@ -8,13 +8,14 @@ import { unlessUntranslatable } from '../../../tools/formats/errors.ts';
 import { compact, omit, pick } from '../../../tools/formats/keys.ts';
 import type { Server } from '../../../tools/formats/servers.ts';
 import { fromToolFormat, type TranslatedServer, toToolFormat } from '../../../tools/formats/translate-server.ts';
-import { type ReadResult, readEach } from '../../../tools/read/files.ts';
+import { ifReadable, type ReadResult } from '../../../tools/read/files.ts';
 import { readServerSettings, readServers, type ServerSettings, type ToolServer } from '../../../tools/read/servers.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
+import { entriesById } from '../../entries.ts';
 import { recordedKeys } from '../../export-records.ts';
-import { teamReaderOf } from '../team-reader.ts';
+import { type SettingsOf, settingsReader } from '../tool-settings.ts';
 import { writtenServerOf } from './mcp-json.ts';
 import { inPlainSpelling, namesHome, withHomePath, withHomeVariable, withoutHomePath } from './programs.ts';
 import { withoutSecrets, withSecretsOf } from './secrets.ts';
@@ -39,15 +40,14 @@ export class ServerCopies {
   readonly tool: CodingTool;
   readonly all: ReadResult<ToolServer>;
   readonly entries: Map<string, ServerEntry>;
-  readonly #settings = new Map<'team' | 'user', ServerSettings>();
+  readonly settings: SettingsOf<ServerSettings>;
   readonly hasHomeVariable: boolean;
 
   constructor(context: SyncContext, tool: CodingTool) {
     this.context = context;
     this.tool = tool;
-    this.entries = new Map(
-      context.entries.flatMap((entry) => (entry.kind === 'mcp-server' ? [[entry.id, entry]] : [])),
-    );
+    this.entries = entriesById(context.entries, 'mcp-server');
+    this.settings = settingsReader(context, (reader) => readServerSettings(tool, reader));
     this.all = readServers(tool, context.files, context.userFiles);
     this.hasHomeVariable = Boolean(unlessUntranslatable(() => this.write({ command: '${HOME}/a' }, 'a')));
   }
@@ -60,23 +60,12 @@ export class ServerCopies {
     return toToolFormat(this.tool.servers, server, name, this.context.scope === 'workspace');
   }
 
-  /** The team's settings are those that every clone has. The user's take in the team's. */
-  settings(whose: 'team' | 'user'): ServerSettings {
-    const { context, tool } = this;
-    const settings =
-      this.#settings.get(whose) ??
-      readServerSettings(tool, whose === 'team' ? teamReaderOf(context) : context.userFiles);
-    this.#settings.set(whose, settings);
-    return settings;
-  }
-
   /** The file is Dotdeck's own, by a link in either direction. */
   isOwnFile(file: string): boolean {
     const { builder, realFolder } = this.context;
     const [entry] = this.entries.values();
-    return readEach([file], () => [builder.realPath(file)]).found.some(
-      (real) => isInside(real, realFolder) || real === entry?.realPath,
-    );
+    const real = ifReadable(() => builder.realPath(file));
+    return real !== undefined && (isInside(real, realFolder) || real === entry?.realPath);
   }
 
   /**

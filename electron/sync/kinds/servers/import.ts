@@ -1,7 +1,6 @@
 // A tool's server is brought into `mcp.json` here, as a new entry or as an edit of one.
 import { combineServerLimits, isServerWithin } from '../../../../shared/tool-limits.ts';
 import { normalizeId } from '../../../formats/names.ts';
-import { isInside } from '../../../fs/confinement.ts';
 import { OAUTH_KEYS } from '../../../protocol/readers/oauth.ts';
 import { maskArguments, maskText } from '../../../secrets/masking.ts';
 import { UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
@@ -10,6 +9,7 @@ import { mapTexts, type Server, textsOf } from '../../../tools/formats/servers.t
 import { fromToolFormat, type TranslatedServer } from '../../../tools/formats/translate-server.ts';
 import { readServers, type ToolServer } from '../../../tools/read/servers.ts';
 import type { SyncContext } from '../../context.ts';
+import { isGlobalFileInWorkspace } from '../common.ts';
 import type { Importable } from '../kind-syncer.ts';
 import { ADDABLE, fillArgumentsFromEnv, type ServerCopies, type ServerEntry, TOOL_LISTS } from './copies.ts';
 import { assertLoads, serverOf, writeToMcpJson, writtenServerOf } from './mcp-json.ts';
@@ -65,21 +65,16 @@ function editOf(copies: ServerCopies, copy: TranslatedServer, entry: ServerEntry
   };
 }
 
-function assertMayLeaveWorkspace({ scope, resolution, builder }: SyncContext, file: string): void {
-  const { workspace, userHome } = resolution.config;
-  if (scope === 'global' && workspace && !isInside(userHome, workspace) && isInside(builder.realPath(file), workspace))
-    throw new UntranslatableError(
-      'Its file lies in the open workspace, whose servers need approval before they become global.',
-    );
-}
-
 export function importableServer(
   copies: ServerCopies,
   { path, name, value, isPrivate }: ToolServer,
 ): Importable<ServerEntry> {
   const { context, tool } = copies;
   const { builder, scope, resolution } = context;
-  assertMayLeaveWorkspace(context, path);
+  if (isGlobalFileInWorkspace(context, path))
+    throw new UntranslatableError(
+      'Its file lies in the open workspace, whose servers need approval before they become global.',
+    );
   const copy = copies.read(value);
   const { imported, dropped, prompted, hasUnexpandedReference } = copy;
   const oauth = copy.readOAuth(OAUTH_KEYS);

@@ -16,6 +16,7 @@ import { inFile, readEach } from '../../../tools/read/files.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import { editsFor, type KeyEdit } from '../../edits.ts';
+import { nativeTarget } from '../common.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { assertNoLinkText } from '../link-text.ts';
 import { fillArgumentsFromEnv, ServerCopies, type ServerEntry, TOOL_LISTS } from './copies.ts';
@@ -98,7 +99,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
         `Its file is a link to Dotdeck's own, whose list of tools ${tool.name} does not read. Remove the link.`,
       );
     const dropped = copy && own.cwd && own.cwd !== '.' && !copy.server.cwd ? ['cwd'] : [];
-    return { path, match: 'native', dropped, wanted: '', write() {}, ...verdictOn(entry, path, copy) };
+    return { ...nativeTarget(path), dropped, ...verdictOn(entry, path, copy) };
   }
 
   function verdictOn(entry: ServerEntry, path: string, copy?: TranslatedServer): Pick<ExportTarget, 'verdict'> {

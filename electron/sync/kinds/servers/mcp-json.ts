@@ -4,6 +4,7 @@ import { readJson } from '../../../formats/json.ts';
 import { fold } from '../../../formats/names.ts';
 import { isMap } from '../../../formats/values.ts';
 import { isInside } from '../../../fs/confinement.ts';
+import { relativeWithSlashes } from '../../../fs/paths.ts';
 import { readMcpFile, SERVER_KEYS } from '../../../protocol/kinds/mcp-server.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { compact, valueAt } from '../../../tools/formats/keys.ts';
@@ -75,7 +76,7 @@ export function serverOf(entry: SyncedEntry<'mcp-server'>, { scope, base }: Sync
   const { cwd } = server;
   if (scope === 'workspace' || !cwd || /^(?:\$\{|~)/.test(cwd) || path.isAbsolute(cwd)) return server;
   const folder = path.resolve(path.dirname(entry.source.path), cwd);
-  const fromHome = `~/${path.relative(base, folder).replaceAll(path.sep, '/')}`;
+  const fromHome = `~/${relativeWithSlashes(base, folder)}`;
   return { ...server, cwd: isInside(folder, base) ? fromHome : folder };
 }
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { bytesOf, type FileContent, type FileState, textOf } from '../../../editing/plan/file-state.ts';
 import { toPlainText } from '../../../formats/line-endings.ts';
 import { isInside } from '../../../fs/confinement.ts';
+import { withSlashes } from '../../../fs/paths.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import type { SyncContext } from '../../context.ts';
 
@@ -12,8 +13,6 @@ const LITTER = /(?:^|\/)(?:\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|__pycache
 /** A larger file is data, and is taken byte for byte. */
 const MAX_TEXT_BYTES = 1024 * 1024;
 const UPWARD_PATH = /(?<![\w.])(?<!\.\.\/)(?:\.\.\/){1,16}[\w@.-][\w./@-]{0,255}/g;
-
-export const withSlashes = (file: string) => file.replaceAll(path.sep, '/');
 
 interface Content {
   hash: string;

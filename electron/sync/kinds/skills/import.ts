@@ -3,16 +3,17 @@ import path from 'node:path';
 import { quote } from '../../../base/diagnostics.ts';
 import { editFrontMatter } from '../../../formats/front-matter-edit.ts';
 import { isInside } from '../../../fs/confinement.ts';
+import { withSlashes } from '../../../fs/paths.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { commandOfSkill } from '../../../tools/read/commands.ts';
-import { inFile, readEach } from '../../../tools/read/files.ts';
+import { ifReadable, inFile, readEach } from '../../../tools/read/files.ts';
 import { readSkill, type ToolSkill } from '../../../tools/read/skills.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import { editText, inAgentsFolder } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Importable } from '../kind-syncer.ts';
-import { digestOf, neighboursLost, withSlashes } from './folders.ts';
+import { digestOf, neighboursLost } from './folders.ts';
 
 /** The real folder is one that a tool keeps itself, and not a source elsewhere that its link leads to. */
 export function isInToolFolder({ tools, builder }: SyncContext, real: string): boolean {
@@ -65,7 +66,7 @@ export function importableSkill(
   if (isInside(real, context.realFolder) || builder.state(real).type !== 'folder') return undefined;
   // The link may lead the other way, from `.agents` to the tool's folder.
   const own = path.join(context.folder, 'skills', path.basename(real));
-  if (readEach([own], () => [builder.realPath(own)]).found.includes(real)) return undefined;
+  if (ifReadable(() => builder.realPath(own)) === real) return undefined;
   const { file, keys, description } = describedSkillAt(context, folder);
   // Such a skill is imported as the command that it stands for.
   if (tool.id === 'codex' && commandOfSkill(keys)) return undefined;
@@ -74,7 +75,7 @@ export function importableSkill(
     dropped: [],
     // The answer takes reading every file, so it waits until a skill differs from all in `.agents`.
     get whyNotAdopted() {
-      return readEach([real], () => [whyItStays(context, real, new Set())]).found[0];
+      return ifReadable(() => whyItStays(context, real, new Set()));
     },
     isSameAs(entry) {
       const source = builder.realPath(path.dirname(entry.source.path));

@@ -3,11 +3,12 @@ import path from 'node:path';
 import { normalizeId } from '../../../formats/names.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { repositoryOf } from '../../../fs/git-ignore.ts';
+import { withSlashes } from '../../../fs/paths.ts';
 import { folderLinkTarget } from '../../../fs/platform-links.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import type { LoadedEntry } from '../../../tools/load/loader.ts';
 import { commandOfSkill } from '../../../tools/read/commands.ts';
-import { readEach } from '../../../tools/read/files.ts';
+import { ifReadable } from '../../../tools/read/files.ts';
 import { listSkills } from '../../../tools/read/skills.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import { loadingWith, type SyncContext } from '../../context.ts';
@@ -15,7 +16,7 @@ import type { SyncedEntry } from '../../entries.ts';
 import type { Loading } from '../../loading.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { assertNoLinkText, linkTextAt } from '../link-text.ts';
-import { digestOf, lostProgram, neighboursLost, withSlashes } from './folders.ts';
+import { digestOf, lostProgram, neighboursLost } from './folders.ts';
 import { importableSkill, isInToolFolder } from './import.ts';
 
 type Entry = SyncedEntry<'skill'>;
@@ -40,8 +41,7 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
   const placesByName = Map.groupBy(places, (place) => normalizeId(path.basename(place)));
   const placeOf = (entry: Entry) => placesByName.get(normalizeId(nameOf(entry)))?.[0];
   const skills = context.entries.filter((entry) => entry.kind === 'skill');
-  const attempt = <T>(at: string, read: () => T) => readEach([at], () => [read()]).found[0];
-  const leadsTo = (at: string) => attempt(at, () => builder.realPath(at));
+  const leadsTo = (at: string) => ifReadable(() => builder.realPath(at));
 
   function sourceOf(entry: Entry): string {
     const folder = path.dirname(entry.source.path);
@@ -116,7 +116,7 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
 
   /** The tool has files of its own under the skill's name. */
   function compareCopy(entry: Entry, place: string, source: string) {
-    const fingerprint = attempt(place, () => fingerprintAt(place, entry.id));
+    const fingerprint = ifReadable(() => fingerprintAt(place, entry.id));
     const real = leadsTo(place);
     if (!real || builder.state(real).type !== 'folder') return { match: 'different', fingerprint } as const;
     const isSame = digestOf(context, real) === digestOf(context, source);
@@ -188,9 +188,9 @@ export function skillSyncer(context: SyncContext, tool: CodingTool): KindSyncer<
       id,
       spelling,
       path: place,
-      fingerprint: () => attempt(place, () => fingerprintAt(place, id)),
+      fingerprint: () => ifReadable(() => fingerprintAt(place, id)),
       hasAdditions: () =>
-        attempt(place, () => builder.state(place).type === 'folder' && builder.contentsOf(place).leftOut.length > 0) ??
+        ifReadable(() => builder.state(place).type === 'folder' && builder.contentsOf(place).leftOut.length > 0) ??
         true,
       remove: () => builder.remove(place),
       toImportable: () => importableSkill(context, tool, place),
