@@ -8,3 +8,12 @@ export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) =>
     return known.get(key) as Value;
   };
 }
+
+const indexes = new WeakMap<object, Map<string, unknown[]>>();
+
+/** The result is the first item with this key. A list is indexed once, so it must not change, and must always be searched by the same key. */
+export function findBy<T>(list: readonly T[], keyOfItem: (item: T) => string, key: string): T | undefined {
+  const index = indexes.get(list) ?? Map.groupBy(list, keyOfItem);
+  indexes.set(list, index);
+  return index.get(key)?.[0] as T | undefined;
+}

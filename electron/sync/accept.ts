@@ -2,9 +2,9 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { SYNCED_KINDS, type Transfer } from '../../shared/sync.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
-import { createSyncers } from './compare.ts';
 import { createContext, type SyncInput } from './context.ts';
 import { keyOf, nameOf } from './entries.ts';
+import { createSyncers } from './syncers.ts';
 import { editSettings } from './team-files.ts';
 import { findDifference, withDifference } from './team-settings.ts';
 

@@ -1,4 +1,4 @@
-// Adopt gathers every tool's files into `.agents`, and exports the result, in one plan.
+// Adopt imports every tool's files into `.agents`, and exports the result, in one plan.
 
 import { listOf } from '../../shared/count.ts';
 import { OTHER_TOOL_IDS, type OtherToolId } from '../../shared/other-tools.ts';
@@ -6,19 +6,19 @@ import { isTakenBack, type Transfer } from '../../shared/sync.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { isPresent } from '../tools/registry.ts';
-import { type Candidate, findCandidates, placeOf, withoutOnlookers } from './candidates.ts';
-import { createSyncers, problemsOf } from './compare.ts';
+import { type Candidate, findCandidates, placeOf, withoutRepeatedEdits } from './candidates.ts';
 import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
 import { keyOf } from './entries.ts';
 import { addExport, chooseTools, resolveMergedCopies } from './export.ts';
 import { addImport, claimCopies, noteUnapproved } from './import.ts';
 import { Summary } from './summary.ts';
+import { createSyncers, problemsOf } from './syncers.ts';
 import { tokenChanges } from './tokens.ts';
 
 type Adopt = Extract<Transfer, { type: 'adopt' }>;
 
-async function gather(context: SyncContext, id: OtherToolId, { onConflict }: Adopt, summary: Summary) {
+async function importFrom(context: SyncContext, id: OtherToolId, { onConflict }: Adopt, summary: Summary) {
   const tool = context.tools[id];
   const syncers = createSyncers(context, tool);
   context.builder.notes.push(...problemsOf(syncers));
@@ -38,14 +38,14 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   const [summary, before] = [new Summary(), context.loading];
   await resolveMergedCopies(context, input, { ids: context.team, items: null });
   const unchosen: Candidate[] = [];
-  const givers = new Map<string, OtherToolId>();
+  const importedFrom = new Map<string, OtherToolId>();
 
   for (const id of OTHER_TOOL_IDS) {
     const tool = context.tools[id];
-    const { written, kept } = await gather(context, id, adopt, summary);
+    const { written, kept } = await importFrom(context, id, adopt, summary);
     if (written.size > 0) context = await withPlannedEntries(context, input);
     unchosen.push(...kept);
-    for (const key of written) givers.set(key, id);
+    for (const key of written) importedFrom.set(key, id);
     // A tool that had something to give is in use, whatever the team's list says. AGENTS.md is no one tool's.
     if (written.size > 0 && !tool.importOnly && isPresent(tool, context.base))
       chooseTools(context, [...context.team, id]);
@@ -56,7 +56,7 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   const ids = context.team;
   // Conflicts are shown last, since a later tool may have taken the edit. A file that several read is shown once.
   const conflicts: Plan['conflicts'] = [];
-  const places = [...Map.groupBy(withoutOnlookers(unchosen, ids), placeOf).values()];
+  const places = [...Map.groupBy(withoutRepeatedEdits(unchosen, ids), placeOf).values()];
   for (const [id, kept] of Map.groupBy(
     places.flatMap((rows) => rows.slice(0, 1)),
     ({ tool }) => tool,
@@ -65,8 +65,8 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
 
   context.approvals = input.approvalsIn?.(context.resolution) ?? context.approvals;
   for (const { entry, state } of context.approvals) {
-    const giver = entry.source.layer === adopt.scope && givers.get(`${entry.kind}:${entry.id}`);
-    if (giver && (state === 'pending' || state === 'changed')) noteUnapproved(summary, giver, entry);
+    const tool = entry.source.layer === adopt.scope && importedFrom.get(`${entry.kind}:${entry.id}`);
+    if (tool && (state === 'pending' || state === 'changed')) noteUnapproved(summary, tool, entry);
   }
   await addExport(context, { ids, items: null, overwrite: false, before }, summary);
   if (ids.length === 0) {

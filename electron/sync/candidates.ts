@@ -10,11 +10,12 @@ import { isInside } from '../fs/confinement.ts';
 import { UntranslatableError } from '../tools/formats/errors.ts';
 import { ifReadable } from '../tools/read/files.ts';
 import type { CodingTool } from '../tools/tool.ts';
-import { changedSideOf, type Syncers } from './compare.ts';
+import { changedSideOf } from './compare.ts';
 import type { SyncContext } from './context.ts';
 import { type EntryRef, keyOf, type SyncedEntry } from './entries.ts';
 import type { Copy, Importable, KindSyncer } from './kinds/kind-syncer.ts';
 import { isLostCopy } from './lost-copies.ts';
+import type { Syncers } from './syncers.ts';
 import { findDifference } from './team-settings.ts';
 
 export type ImportRow = Matrix['importable'][number];
@@ -33,7 +34,7 @@ export const rowOf = ({ copy: _, importable: __, existing: ___, merged: ____, ..
 export const placeOf = (row: ImportRow) => `${keyOf(row)} ${row.path}`;
 
 /** Several tools read AGENTS.md. An edit there is offered for those that it was exported to, and not for the rest. */
-export function withoutOnlookers<Row extends ImportRow>(rows: readonly Row[], team: readonly OtherToolId[]): Row[] {
+export function withoutRepeatedEdits<Row extends ImportRow>(rows: readonly Row[], team: readonly OtherToolId[]): Row[] {
   const isServed = ({ tool, changedIn }: ImportRow) => changedIn !== undefined && team.includes(tool);
   const served = new Set(rows.filter(isServed).map(placeOf));
   return rows.filter((row) => isServed(row) || !served.has(placeOf(row)));

@@ -2,10 +2,11 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { NotCarried } from '../../shared/editing.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { type Cell, isDrift } from '../../shared/sync.ts';
-import { cellOf, loadErrorsOf } from './compare.ts';
 import { createContext, type SyncInput } from './context.ts';
 import type { NamedEntry } from './entries.ts';
 import { compareWithTool, type Export, requireTools } from './export.ts';
+import { loadErrorsOf } from './removals.ts';
+import { cellOf } from './status.ts';
 import { Summary } from './summary.ts';
 
 /** `export --check --json` prints this as it is. */

@@ -1,150 +1,21 @@
 // This file compares Dotdeck's entries with one tool's copies, and decides what an export does about each.
 import { DotdeckError } from '../../shared/errors.ts';
 import { isJsonKind } from '../../shared/kinds.ts';
-import { type Cell, SYNCED_KINDS, type SyncedKind } from '../../shared/sync.ts';
-import { splitFrontMatter } from '../formats/front-matter.ts';
+import type { Cell } from '../../shared/sync.ts';
+import { findBy } from '../base/collections.ts';
 import { toPlainText } from '../formats/line-endings.ts';
-import { isInside } from '../fs/confinement.ts';
-import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { isSignInKey } from '../secrets/scanner.ts';
 import { LostLimitError, UntranslatableError } from '../tools/formats/errors.ts';
 import { ifReadable } from '../tools/read/files.ts';
 import type { CodingTool } from '../tools/tool.ts';
-import { whyWithheld } from '../trust/activation.ts';
+import { whyUnapproved } from './approvals.ts';
 import type { SyncContext } from './context.ts';
-import { type EntryRef, isSetAside, keyOf, type NamedEntry, nameOf, type SyncedEntry } from './entries.ts';
-import { agentSyncer } from './kinds/agents/index.ts';
-import { commandSyncer } from './kinds/commands/index.ts';
-import { hookSyncer } from './kinds/hooks/index.ts';
-import { instructionSyncer } from './kinds/instructions/index.ts';
+import type { SyncedEntry } from './entries.ts';
 import type { Copy, ExportTarget, KindSyncer } from './kinds/kind-syncer.ts';
-import { ruleSyncer } from './kinds/rules/index.ts';
-import { serverSyncer } from './kinds/servers/index.ts';
-import { skillSyncer } from './kinds/skills/index.ts';
 import type { Loading, Verdict } from './loading.ts';
 import { isLostCopy } from './lost-copies.ts';
-import { misnamedEntryFinder } from './misnamed.ts';
-import { findDifference } from './team-settings.ts';
-
-export type Syncers = Record<SyncedKind, KindSyncer>;
-export const createSyncers = (context: SyncContext, tool: CodingTool): Syncers => ({
-  instructions: instructionSyncer(context, tool),
-  rule: ruleSyncer(context, tool),
-  skill: skillSyncer(context, tool),
-  command: commandSyncer(context, tool),
-  'mcp-server': serverSyncer(context, tool),
-  agent: agentSyncer(context, tool),
-  hook: hookSyncer(context, tool),
-});
-
-/** One file may serve two kinds. */
-export const problemsOf = (syncers: Syncers) => [
-  ...new Set(Object.values(syncers).flatMap(({ problems }) => problems)),
-];
-
-/** A status is a cell of the matrix, together with what an export does about it. */
-export interface SyncStatus extends Cell {
-  addToPlan?: () => void;
-  /** The copy agrees with its entry, and this records it as Dotdeck's. */
-  claim?: (keys?: string) => void;
-  /** The function says what the tool makes of its copy, once a plan is complete. */
-  verdictIn?: (loading: Loading) => Verdict | undefined;
-}
-
-export interface EntryStatus extends NamedEntry {
-  status: SyncStatus;
-}
-
-export const cellOf = ({ addToPlan: _, claim: __, verdictIn: ___, ...cell }: SyncStatus): Cell => cell;
-
-const createStatus = (state: Cell['state'], detail: string, more: Partial<SyncStatus> = {}): SyncStatus => ({
-  state,
-  detail,
-  path: null,
-  dropped: [],
-  needsConfirmation: false,
-  ...more,
-});
-
-const indexes = new WeakMap<object, Map<string, unknown[]>>();
-
-/** The result is the first item with this key. A list is indexed once, since it is searched for every entry. */
-function findBy<T>(list: readonly T[], keyOfItem: (item: T) => string, key: string): T | undefined {
-  const index = indexes.get(list) ?? Map.groupBy(list, keyOfItem);
-  indexes.set(list, index);
-  return index.get(key)?.[0] as T | undefined;
-}
-
-/** The result says why this user may not hand the entry to another tool. That never touches a copy that is there. */
-function whyUnapproved(entry: SyncedEntry, { approvals, resolution, scope, isChecking }: SyncContext) {
-  // The user's own hook waits only for one workspace's scripts, and its export is for every folder.
-  if (entry.kind === 'hook' && entry.source.layer !== 'workspace') return undefined;
-  const approval = findBy(approvals, (each) => each.entry.key, entry.key);
-  if (!approval && !isChecking && scope === 'workspace' && isSetAside(entry, resolution))
-    return {
-      why: 'Your own settings switch it off, or replace it, so you have not approved it.',
-      needsApproval: false,
-    };
-  return approval && approval.state !== 'approved'
-    ? { why: whyWithheld(approval), needsApproval: approval.state !== 'denied' }
-    : undefined;
-}
-
-/** The fingerprint is of a Markdown copy's front matter, less the two lines that an export often changes. */
-export function ownKeysOf({ builder }: SyncContext, { path: file, hasAdditions }: Copy): string | undefined {
-  if (!/\.mdc?$/.test(file) || !hasAdditions?.()) return undefined;
-  const block = ifReadable(() => splitFrontMatter(toPlainText(builder.readText(file) ?? '')).block);
-  return block ? fingerprintOf(block.replace(/^(?:description|argument-hint):.*\n?/gm, '').trim()) : undefined;
-}
-
-/**
- * The result is undefined for a copy that Dotdeck did not write, which stays. Keys such as `model` that a copy had when
- * it was imported go with an entry that is gone, but not with one that may be switched on again.
- */
-function removal(
-  context: SyncContext,
-  kind: SyncedKind,
-  copy: Copy,
-  why: string,
-  isGone = false,
-): SyncStatus | undefined {
-  const { records } = context;
-  const location = { kind, id: copy.id, path: copy.path };
-  if (!records.has(location)) return undefined;
-  const isUnedited = records.matches(location, copy.fingerprint());
-  const isAsExported =
-    isUnedited && (!copy.hasAdditions?.() || (isGone && records.hadKeys(location, ownKeysOf(context, copy))));
-  const addToPlan = () => {
-    copy.remove();
-    context.records.record(location, undefined);
-  };
-  const what = isAsExported
-    ? 'An export removes the copy that Dotdeck wrote.'
-    : `Its copy ${isUnedited ? 'was edited, or has more than Dotdeck wrote' : 'was edited since the export'}, and overwriting removes it.`;
-  return createStatus('drifted', `${why} ${what}`, {
-    path: copy.path,
-    addToPlan,
-    needsConfirmation: !isAsExported,
-    isRemoval: true,
-    changedIn: isAsExported ? 'agents' : 'both',
-  });
-}
-
-/** A diff shows that a copy goes but not why, so a note is added for one whose entry is still in use. */
-function removalWithNote(
-  context: SyncContext,
-  tool: CodingTool,
-  entry: SyncedEntry,
-  copy: Copy,
-  why: string,
-): SyncStatus | undefined {
-  const removed = removal(context, entry.kind, copy, why);
-  const addToPlan = () => {
-    removed?.addToPlan?.();
-    context.builder.notes.push(`${tool.name}, ${nameOf(entry)}: its copy is removed. ${why}`);
-  };
-  return removed && { ...removed, addToPlan };
-}
+import { removal, removalWithNote } from './removals.ts';
+import { createStatus, type SyncStatus, withAcceptance } from './status.ts';
 
 /** A copy that is the same counts for no more than what the tool makes of it. */
 function withVerdict(status: SyncStatus, verdict: Verdict | undefined): SyncStatus {
@@ -258,12 +129,6 @@ function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syn
   }
 }
 
-function withAcceptance(status: SyncStatus, context: SyncContext, tool: CodingTool, ref: EntryRef): SyncStatus {
-  const { state, path } = status;
-  const accepted = ['missing', 'drifted', 'withheld'].includes(state) && findDifference(context.settings, tool.id, ref);
-  return accepted ? createStatus('accepted', accepted.reason || 'dotdeck.toml gives no reason.', { path }) : status;
-}
-
 function exportStatus(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
   const status = compare(entry, context, tool, syncer);
   const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
@@ -306,44 +171,4 @@ export function changedSideOf(
   return target?.match === 'different' && target.path === copy.path
     ? sideThatChanged(context, entry, target)
     : undefined;
-}
-
-/** A file that did not load hides its entries, which must not pass for deleted. */
-export function loadErrorsOf({ resolution, scope, folder }: SyncContext) {
-  const hiding = ['parse_error', 'io_error', 'limit_exceeded', 'path_escape', 'not_regular_file', 'invalid_value'];
-  return resolution.diagnostics.filter(
-    ({ severity, code, source }) =>
-      severity === 'error' &&
-      source.layer === scope &&
-      hiding.includes(code) &&
-      isInside(source.path, folder) &&
-      !/^(?:tasks|memories|knowledge|models\.json|system-prompt\.md)/i.test(source.path.slice(folder.length + 1)),
-  );
-}
-
-/** A stale copy is one that Dotdeck wrote, of an entry that is gone. */
-export function staleCopiesOf(context: SyncContext, tool: CodingTool, syncers: Syncers): EntryStatus[] {
-  const root = context.resolution.scan.roots.find(({ layer }) => layer === context.scope);
-  if (root?.state !== 'read' || loadErrorsOf(context).length > 0) return [];
-  const present = new Set(context.entries.map(keyOf));
-  // A skill's link has its folder's name, which need not be its ID.
-  const links = new Set(
-    context.entries.flatMap((entry) => (entry.kind === 'skill' ? [entry.source.path.split(/[/\\]/).at(-2)] : [])),
-  );
-  const findMisnamed = misnamedEntryFinder(context);
-  return SYNCED_KINDS.flatMap((kind) =>
-    syncers[kind].copies.flatMap((copy) => {
-      const { id, spelling } = copy;
-      const isPresent = present.has(keyOf({ kind, id })) || (kind === 'skill' && links.has(spelling));
-      // A file's own text is recorded once it is imported, and never was an entry.
-      const isOwnText = kind === 'instructions' && id !== kind;
-      const removed =
-        isPresent || isOwnText ? undefined : removal(context, kind, copy, 'It is no longer in .agents.', true);
-      if (!removed) return [];
-      const cause = findMisnamed({ kind, id });
-      const refusal = cause && `The ${nameOf({ kind, id, spelling })} seems gone, perhaps by mistake. ${cause}`;
-      const status = refusal ? createStatus('unreadable', refusal, { path: copy.path }) : removed;
-      return [{ kind, id, spelling, status: withAcceptance(status, context, tool, { kind, id }) }];
-    }),
-  );
 }

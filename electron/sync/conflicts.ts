@@ -6,9 +6,9 @@ import type { Plan } from '../editing/plan/plan.ts';
 import { viewOf } from '../editing/plan/view.ts';
 import { UntranslatableError } from '../tools/formats/errors.ts';
 import { findCandidates } from './candidates.ts';
-import { createSyncers } from './compare.ts';
 import { createContext, flushEdits, type SyncContext, type SyncInput } from './context.ts';
 import type { EntryRef } from './entries.ts';
+import { createSyncers } from './syncers.ts';
 
 /** The tool's versions are imported into a plan that is thrown away, so each kind is compared in Dotdeck's own form. */
 export async function showConflicts(

@@ -12,11 +12,14 @@ import { isOwnFile } from '../tools/own-paths.ts';
 import { readEach } from '../tools/read/files.ts';
 import { isPresent } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
-import { createSyncers, type EntryStatus, loadErrorsOf, problemsOf, staleCopiesOf, statusOf } from './compare.ts';
+import { statusOf } from './compare.ts';
 import { createContext, finishPlan, loadAsPlanned, type SyncContext, type SyncInput } from './context.ts';
 import { describeOtherLayersLimits, type EntryRef, keyOf, labelOf, nameOf } from './entries.ts';
 import type { Loading } from './loading.ts';
+import { leftoversOf, loadErrorsOf } from './removals.ts';
+import type { EntryStatus } from './status.ts';
 import { Summary } from './summary.ts';
+import { createSyncers, problemsOf } from './syncers.ts';
 import { editSettings } from './team-files.ts';
 import { withTools } from './team-settings.ts';
 import { tokenChanges } from './tokens.ts';
@@ -50,7 +53,7 @@ export async function compareWithTool(context: SyncContext, id: OtherToolId, onl
     const { kind, id } = entry;
     return [{ kind, id, spelling: labelOf(entry), status: statusOf(entry, context, tool, syncers[kind]) }];
   });
-  const statuses = [...current, ...staleCopiesOf(context, tool, syncers).filter(isWanted)];
+  const statuses = [...current, ...leftoversOf(context, tool, syncers).filter(isWanted)];
   const found = new Set(statuses.map(keyOf));
   const unknown = only?.find((ref) => !found.has(keyOf(ref)));
   if (unknown)

@@ -12,13 +12,15 @@ import { isPresent } from '../tools/registry.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import type { ApprovableEntry } from '../trust/kinds/approval-rules.ts';
 import { findApprovable } from '../trust/kinds/index.ts';
-import { type Candidate, findCandidates, type ImportRow, rowOf, withoutOnlookers } from './candidates.ts';
-import { createSyncers, ownKeysOf, problemsOf, statusOf } from './compare.ts';
+import { type Candidate, findCandidates, type ImportRow, rowOf, withoutRepeatedEdits } from './candidates.ts';
+import { statusOf } from './compare.ts';
 import { showConflicts } from './conflicts.ts';
 import { createContext, finishPlan, type SyncContext, type SyncInput, withPlannedEntries } from './context.ts';
 import { assertFileName, editText } from './edits.ts';
 import { type EntryRef, keyOf, nameOf } from './entries.ts';
+import { ownKeysOf } from './removals.ts';
 import { Summary } from './summary.ts';
+import { createSyncers, problemsOf } from './syncers.ts';
 import { promptChange } from './tokens.ts';
 
 type Import = Extract<Transfer, { type: 'import' }>;
@@ -37,7 +39,7 @@ export async function listImportable(
     importable.push(...(await findCandidates(context, tool, syncers, null)).map(rowOf));
     problems.push(...problemsOf(syncers));
   }
-  return { importable: withoutOnlookers(importable, context.team), problems };
+  return { importable: withoutRepeatedEdits(importable, context.team), problems };
 }
 
 /** The result is the name that the candidate gets. `taken` holds the key of every entry, and gains a new name's. */

@@ -3,11 +3,14 @@ import type { WritableLayer } from '../../shared/editing.ts';
 import type { Matrix } from '../../shared/sync.ts';
 import { flatMapInSlices } from '../base/slices.ts';
 import { isPresent } from '../tools/registry.ts';
-import { findCandidates, rowOf, withoutOnlookers } from './candidates.ts';
-import { cellOf, createSyncers, loadErrorsOf, problemsOf, staleCopiesOf, statusOf } from './compare.ts';
+import { findCandidates, rowOf, withoutRepeatedEdits } from './candidates.ts';
+import { statusOf } from './compare.ts';
 import { createContext, type SyncInput } from './context.ts';
 import { labelOf } from './entries.ts';
+import { leftoversOf, loadErrorsOf } from './removals.ts';
+import { cellOf } from './status.ts';
 import { Summary } from './summary.ts';
+import { createSyncers, problemsOf } from './syncers.ts';
 
 export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<Matrix> {
   const context = createContext(input, scope);
@@ -45,7 +48,7 @@ export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<
     hasTeam: settings.tools !== undefined,
     rows,
     leftovers: columns.flatMap(({ tool, syncers }) =>
-      staleCopiesOf(context, tool, syncers).map(({ status, ...entry }) => ({
+      leftoversOf(context, tool, syncers).map(({ status, ...entry }) => ({
         ...entry,
         tool: tool.id,
         cell: cellOf(status),
@@ -53,7 +56,7 @@ export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<
     ),
     notCarried: summary.notCarried,
     problems: loadErrorsOf(context).map(({ source, message }) => `${source.path}: ${message}`),
-    importable: withoutOnlookers(importable, team),
-    adoptable: withoutOnlookers(adoptable, team),
+    importable: withoutRepeatedEdits(importable, team),
+    adoptable: withoutRepeatedEdits(adoptable, team),
   };
 }
