@@ -1,133 +1,195 @@
-// Most tools keep a command in a file of its own. Such files are compared, written and imported here.
+// One tool's own commands are compared and written here, whatever else the tool reads.
+
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { editFrontMatter, type FrontMatterChanges } from '../../../formats/front-matter-edit.ts';
-import { normalizeId } from '../../../formats/names.ts';
+import { quote } from '../../../base/diagnostics.ts';
+import { fold, normalizeId } from '../../../formats/names.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
+import {
+  type CommandFormat,
+  editCommandFile,
+  editInlineCommand,
+  HIDING_POLICY,
+  newCommandFile,
+  SETTINGS_VARIABLE,
+  skillDescriptionOf,
+} from '../../../tools/formats/command-files.ts';
+import { type CommandText, toToolText } from '../../../tools/formats/command-text.ts';
 import { UntranslatableError, unlessUntranslatable } from '../../../tools/formats/errors.ts';
-import { inFile, type ReadResult } from '../../../tools/read/files.ts';
+import { readCommands, type ToolCommand } from '../../../tools/read/commands.ts';
+import { ifReadable, inFile } from '../../../tools/read/files.ts';
+import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import { editText } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
-import type { Copy, ExportTarget, Importable, KindSyncer } from '../kind-syncer.ts';
+import type { Verdict } from '../../loading.ts';
+import { isLostCopy } from '../../lost-copies.ts';
+import { leadsIntoAgents, nativeTarget } from '../common.ts';
+import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
+import { FROM_ZERO, importableCommand, importsAs, isFromOne, textOf } from './import.ts';
 
-export interface EntryFile<Content> {
-  file: string;
-  name: string;
+type Entry = SyncedEntry<'command'>;
+
+interface CommandCopy extends ToolCommand {
   /** The content is the part of the file that an export writes, in the tool's own terms. */
-  content: Content;
-  /** The file has these keys or comments besides, which an export leaves alone. */
-  additions: string[];
+  content: CommandText;
+  /** The file has keys, comments or files besides, which an export leaves alone. */
+  hasAdditions: boolean;
 }
 
-/** An import writes this into a Markdown file of `.agents`. */
-export interface ImportedText {
-  summary: string;
-  keys: FrontMatterChanges;
-  body: string;
-  dropped: string[];
-  /** The plan says this of the file once it is imported. */
-  note?: string;
+const POLICY = 'agents/openai.yaml';
+const FROM_ONE: Verdict = { state: 'partial', reason: `Its file has $1 and no $0. ${FROM_ZERO}` };
+
+function carried({ carries }: CommandFormat, { description, argumentHint, body }: CommandText): CommandText {
+  return {
+    description: carries.includes('description') ? description : '',
+    argumentHint: carries.includes('argumentHint') ? argumentHint : '',
+    body,
+  };
 }
 
-/** Each function may throw an `UntranslatableError`. */
-export interface EntryFileFormat<Entry, Content, File extends EntryFile<Content> = EntryFile<Content>> {
-  files: ReadResult<File>;
-  /** An entry that has no copy yet gets this file. */
-  newFileFor(entry: Entry): string;
-  toTool(entry: Entry): { content: Content; dropped: string[] };
-  /** The result is the tool's file with this content. An empty text gives a new file. */
-  edit(text: string, content: Content, file: string, copy: File | undefined, entry: Entry): string;
-  /** `replaced` is the text of the entry that the import changes, which may hold more than the tool could carry. */
-  fromTool(file: File, replaced?: string): ImportedText;
-  /** The file says what the entry does, although an export would spell it in another way or refuse it. */
-  saysTheSame?(file: File, entry: Entry): boolean;
-  /** The default removes the file. */
-  remove?(file: File): void;
-  /** An imported entry with this name gets this file in `.agents`. */
-  sourceFileFor(name: string): string;
-}
-
-export function entryFileSyncer<
-  Entry extends SyncedEntry,
-  Content,
-  File extends EntryFile<Content> = EntryFile<Content>,
->(context: SyncContext, format: EntryFileFormat<Entry, Content, File>): KindSyncer<Entry> {
+export function commandFiles(
+  context: SyncContext,
+  tool: CodingTool,
+  format: CommandFormat,
+  folder: string,
+): KindSyncer<Entry> {
   const { builder } = context;
-  const { found, failures, problems } = format.files;
-  const byId = Map.groupBy(found, ({ name }) => normalizeId(name));
-  const isInAgents = (file: string) => isInside(builder.realPath(file), context.realFolder);
+  const read = readCommands(tool, format, context.files);
+  const isCodex = tool.id === 'codex';
+  const beside = (file: string, name: string) => path.join(path.dirname(file), name);
+  const policyAt = (file: string) => ifReadable(() => builder.readText(beside(file, POLICY)));
 
-  function translate(entry: Entry, copy: File | undefined) {
+  function examine(command: ToolCommand): CommandCopy {
+    const { text, otherKeys, extras, file, isRetired } = command;
+    const content = carried(format, text);
+    const unread = (['description', 'argumentHint'] as const).filter((key) => text[key] !== content[key]);
+    const isSkill = isCodex && !isRetired;
+    const policy = isSkill && policyAt(file);
+    const more = isSkill
+      ? builder.list(path.dirname(file)).filter((name) => !['SKILL.md', 'agents'].includes(name))
+      : [];
+    if (policy && policy.replaceAll('\r', '') !== HIDING_POLICY) more.push(POLICY);
+    return {
+      ...command,
+      content,
+      extras: [...extras, ...more],
+      hasAdditions: [...Object.keys(otherKeys), ...unread, ...extras, ...more].length > 0,
+    };
+  }
+
+  const all = read.found.map(examine);
+  const inUse = all.filter(({ isRetired }) => !isRetired);
+  const byId = Map.groupBy(inUse, ({ name }) => normalizeId(name));
+  const newFileFor = ({ spelling }: Entry) =>
+    path.join(folder, (format.stemOf?.(spelling) ?? path.join(...spelling.split(':'))) + format.suffix);
+
+  function toTool(entry: Entry): { content: CommandText; dropped: string[] } {
+    const own = textOf(entry);
+    const { text: body, written } = toToolText(format.dialect, own);
+    const content = carried(format, { ...own, body });
+    if (isCodex) content.description = skillDescriptionOf(entry.spelling, own.description);
+    if (byId.get(entry.id)?.[0]?.at && SETTINGS_VARIABLE.test(body + own.description))
+      throw new UntranslatableError('It holds {env:…} or {file:…}, which OpenCode would fill in within its settings.');
+    const dropped = [
+      ...(own.description && !content.description ? ['description'] : []),
+      ...(own.argumentHint && !content.argumentHint ? ['argument-hint'] : []),
+      ...Object.keys(entry.extra ?? {}).filter((key) => fold(key) !== 'arguments'),
+      ...(written.size > 0 ? ['shell lines (the model is asked to run them)'] : []),
+    ];
+    return { content, dropped };
+  }
+
+  function translate(entry: Entry, copy: CommandCopy | undefined) {
     try {
-      const { content, dropped } = format.toTool(entry);
-      const isSame = copy && (isDeepStrictEqual(copy.content, content) || format.saysTheSame?.(copy, entry));
+      const { content, dropped } = toTool(entry);
+      const isSame = copy && (isDeepStrictEqual(copy.content, content) || importsAs(copy, tool, format, entry));
       return { content, dropped, isSame: Boolean(isSame) };
     } catch (error) {
-      if (!(error instanceof UntranslatableError && copy && format.saysTheSame?.(copy, entry))) throw error;
+      if (!(error instanceof UntranslatableError && copy && importsAs(copy, tool, format, entry))) throw error;
       return { content: copy.content, dropped: [], isSame: true };
     }
   }
 
+  /** Two names may lead to one file, as `git:push` and `git-push` do in Codex. The one that needs no change gets it. */
+  let claims: Map<string | undefined, Entry[]> | undefined;
+  function assertFree(entry: Entry, file: string): void {
+    claims ??= Map.groupBy(
+      context.entries
+        .filter((each): each is Entry => each.kind === 'command' && each.status === 'effective' && !byId.has(each.id))
+        .sort((one, other) => Number(one.id.includes(':')) - Number(other.id.includes(':'))),
+      (each) => unlessUntranslatable(() => newFileFor(each).toLowerCase()),
+    );
+    const [first = entry] = claims.get(file.toLowerCase()) ?? [];
+    const place = isCodex ? path.dirname(file) : file;
+    if (first.id !== entry.id)
+      throw new UntranslatableError(`${tool.name} would have the same name for the command ${quote(first.spelling)}.`);
+    if (builder.exists(place) && !isLostCopy(context, { kind: 'command', id: entry.id, path: file }))
+      throw new UntranslatableError(`${context.loading.shown(place)} is there already, and is not this command.`);
+  }
+
+  function edit(text: string, entry: Entry, copy: CommandCopy | undefined, content: CommandText): string {
+    if (!copy || !text) return newCommandFile(format, entry.spelling, content);
+    return copy.at ? editInlineCommand(text, copy.at, content) : editCommandFile(format, text, content, copy.content);
+  }
+
   function targetOf(entry: Entry): ExportTarget {
     const [copy] = byId.get(entry.id) ?? [];
-    const file = copy?.file ?? format.newFileFor(entry);
-    const failure = copy ? undefined : [...failures].find(([at]) => isInside(file, at))?.[1];
+    const file = copy?.file ?? newFileFor(entry);
+    const failure = copy ? undefined : [...read.failures].find(([at]) => isInside(file, at))?.[1];
     if (failure) throw failure;
     const real = builder.realPath(file);
-    if (real === entry.realPath)
-      return { path: file, match: 'native', wanted: fingerprintOf(entry.fields), dropped: [], write() {} };
+    if (real === entry.realPath) return nativeTarget(file);
     if (isInside(real, context.realFolder))
       throw new UntranslatableError(
         `${context.loading.shown(file)} lies behind a link into .agents, where an export writes nothing.`,
       );
     const { content, dropped, isSame } = translate(entry, copy);
-    return {
+    if (!copy) assertFree(entry, file);
+    const lacksPolicy = isCodex && !(copy && policyAt(file));
+    const target: ExportTarget = {
       path: file,
       match: !copy ? 'absent' : isSame ? 'same' : 'different',
       fingerprint: copy && fingerprintOf(copy.content),
       wanted: fingerprintOf(content),
       dropped,
-      write: () => editText(context, file, (text) => inFile(file, () => format.edit(text, content, file, copy, entry))),
-    };
-  }
-
-  function importableOf(copy: File): Importable<Entry> {
-    const fresh = format.fromTool(copy);
-    const { summary, dropped, note } = fresh;
-    // A name that `.agents` cannot take is refused here, before anything is in the plan.
-    format.sourceFileFor(copy.name);
-    function applyTo(text: string): string {
-      const { keys, body } = text ? format.fromTool(copy, text) : fresh;
-      return editFrontMatter(text, keys, body);
-    }
-    return {
-      summary,
-      dropped,
-      applyTo,
-      isSameAs: (entry) => unlessUntranslatable(() => translate(entry, copy).isSame) ?? false,
-      write(name, replaced) {
-        const target = replaced?.source.path ?? format.sourceFileFor(name);
-        editText(context, target, (text) => inFile(target, () => applyTo(text)));
-        builder.keepAsPrivateAs(target, copy.file);
-        if (note) builder.notes.push(`${copy.file}: ${note}`);
+      write() {
+        editText(context, file, (text) => inFile(file, () => edit(text, entry, copy, content)));
+        if (lacksPolicy) builder.writeText(beside(file, POLICY), HIDING_POLICY);
       },
     };
+    if (!copy || !isSame) return target;
+    if (lacksPolicy)
+      return { ...target, match: 'different', detail: `It lacks the ${POLICY} that hides it from the model.` };
+    return isFromOne(copy, tool)
+      ? { ...target, verdict: () => context.loading.verdictOn(tool, entry, file) ?? FROM_ONE }
+      : target;
   }
 
-  const copies = found
-    // A file that is reached through a link into `.agents` is the entry itself.
-    .filter(({ file }) => !isInAgents(file))
+  /** A skill's folder goes with its last file. */
+  function remove({ file, at }: CommandCopy): void {
+    if (at) builder.editJson(file, [{ at, value: undefined }]);
+    else if (!isCodex) builder.remove(file);
+    else builder.removeAllButSecrets(path.dirname(file));
+  }
+
+  const copies = [...inUse, ...all.filter(({ isRetired }) => isRetired)]
+    .filter(({ file }) => !leadsIntoAgents(context, file))
     .map(
       (copy): Copy<Entry> => ({
         id: normalizeId(copy.name),
         spelling: copy.name,
         path: copy.file,
-        fingerprint: () => fingerprintOf(copy.content),
-        hasAdditions: () => copy.additions.length > 0,
-        remove: () => (format.remove ? format.remove(copy) : builder.remove(copy.file)),
-        toImportable: () => importableOf(copy),
+        // Dotdeck never wrote a file that the tool no longer reads, and never removes one.
+        fingerprint: () => (copy.isRetired ? undefined : fingerprintOf(copy.content)),
+        hasAdditions: () => !copy.isRetired && copy.hasAdditions,
+        remove: () => remove(copy),
+        toImportable: () => ({
+          ...importableCommand(context, tool, format, copy),
+          isSameAs: (entry) => unlessUntranslatable(() => translate(entry, copy).isSame) ?? false,
+        }),
       }),
     );
-  return { copies, problems, targetOf };
+  return { copies, problems: read.problems, targetOf };
 }
