@@ -9,12 +9,12 @@ import { omit, valueAt } from '../../../tools/formats/keys.ts';
 import { managedKeysOf, type ToolHandler } from '../../../tools/formats/translate-hook.ts';
 import { inFile } from '../../../tools/read/files.ts';
 import type { SyncContext } from '../../context.ts';
-import type { Found } from './groups.ts';
+import type { FoundHandler } from './groups.ts';
 
 export interface Addition {
   written: ToolHandler;
   /** The new handler is a later version of this one. It gets that one's other keys, and its place where it can. */
-  replaced?: Found;
+  replaced?: FoundHandler;
 }
 
 function keysOf(format: HookFormat, { written, replaced }: Addition): Record<string, unknown> {
@@ -33,7 +33,12 @@ function removalsIn(value: unknown, at: KeyPath, gone: ReadonlySet<string>, kept
   return removed.length > 0 && removed.length === children.length && !kept.has(JSON.stringify(at)) ? [{ at }] : edits;
 }
 
-function editsOf(format: HookFormat, data: unknown, removed: readonly Found[], added: readonly Addition[]): JsonEdit[] {
+function editsOf(
+  format: HookFormat,
+  data: unknown,
+  removed: readonly FoundHandler[],
+  added: readonly Addition[],
+): JsonEdit[] {
   const gone = new Set(removed);
   const edits: JsonEdit[] = [];
   const appended = added.filter((addition) => {
@@ -71,7 +76,7 @@ export function editHookFile(
   { builder }: SyncContext,
   format: HookFormat,
   file: string,
-  { removed, added }: { removed: readonly Found[]; added: readonly Addition[] },
+  { removed, added }: { removed: readonly FoundHandler[]; added: readonly Addition[] },
 ): void {
   if (removed.length + added.length === 0) return;
   const before = builder.readText(file) ?? '';

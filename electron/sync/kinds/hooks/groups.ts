@@ -15,40 +15,40 @@ import type { FileHandler, HookFile } from '../../../tools/read/hooks.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import {
   actionOf,
+  eventAndActionOf,
   hasSecret,
-  markOf,
-  marksIn,
-  outlineOf,
   pairEdits,
-  runOf,
   runsSameScript,
+  secretlessFingerprintOf,
+  signatureOf,
+  signaturesIn,
   withoutLabels,
   withoutSecrets,
-} from './marks.ts';
+} from './signatures.ts';
 
 type Entry = SyncedEntry<'hook'>;
 
-/** A piece is one handler that an export would write. `handler` is what an import would make of it. */
-export interface Piece {
+/** An output is one handler that an export would write. `handler` is what an import would make of it. */
+export interface Output {
   written: ToolHandler;
   handler: HookHandler;
-  mark: string;
+  signature: string;
 }
 
-/** A part is one handler of an entry, with what the tool gets for it. */
-export interface Part {
+/** A translation holds one handler of an entry, and what the tool gets for it. */
+export interface Translation {
   source: HookHandler;
-  pieces: Piece[];
+  outputs: Output[];
   lost: string[];
   dropped: string[];
-  /** There are no pieces, for the reason in this clause. */
+  /** There are no outputs, for the reason in this clause. */
   refusal?: string;
 }
 
-export interface Found extends FileHandler, ReadHandler {
-  mark: string;
+export interface FoundHandler extends FileHandler, ReadHandler {
+  signature: string;
   isPrivate: boolean;
-  /** It has a label that its entry lacks, and that its mark leaves out. */
+  /** It has a label that its entry lacks, and that its signature leaves out. */
   hasOwnLabel: boolean;
 }
 
@@ -61,27 +61,28 @@ export interface HookRecord {
 export interface Group {
   id: string;
   entry?: Entry;
-  parts: Part[];
+  translations: Translation[];
   records: HookRecord[];
-  found: Found[];
+  found: FoundHandler[];
 }
 
-export function partOf(format: HookFormat, place: HookPlace, source: HookHandler): Part {
+export function translate(format: HookFormat, place: HookPlace, source: HookHandler): Translation {
   try {
     const { handlers, lost, dropped } = toToolHandlers(format, place, source);
-    const pieces = handlers.map((written) => {
+    const outputs = handlers.map((written) => {
       const { handler } = fromToolHandler(format, place, written);
-      return { written, handler, mark: markOf(handler) };
+      return { written, handler, signature: signatureOf(handler) };
     });
-    return { source, pieces, lost, dropped };
+    return { source, outputs, lost, dropped };
   } catch (error) {
     if (!(error instanceof UntranslatableError)) throw error;
-    return { source, pieces: [], lost: [], dropped: [], refusal: error.message };
+    return { source, outputs: [], lost: [], dropped: [], refusal: error.message };
   }
 }
 
-export const piecesOf = (parts: readonly Part[]) => parts.flatMap(({ pieces }) => pieces);
-export const recordedMarksOf = ({ records }: Group) => new Set(records.flatMap((each) => marksIn(each.fingerprint)));
+export const outputsOf = (translations: readonly Translation[]) => translations.flatMap(({ outputs }) => outputs);
+export const recordedSignaturesOf = ({ records }: Group) =>
+  new Set(records.flatMap((each) => signaturesIn(each.fingerprint)));
 
 /** At the top of `hooks.json`, these names would be taken for something else. */
 const RESERVED = ['hooks', 'version', 'description', 'enabled', 'disabled'];
@@ -107,50 +108,50 @@ export interface Sources {
 function findHandlers(
   { format, place, files }: Sources,
   known: ReadonlyMap<string, unknown>,
-  pieces: Piece[],
-): Found[] {
-  let byOutline: Map<string, string> | undefined;
+  outputs: Output[],
+): FoundHandler[] {
+  let bySecretless: Map<string, string> | undefined;
   return files.flatMap(({ handlers, isPrivate }) =>
     handlers.map((each) => {
       const read = fromToolHandler(format, place, each);
-      const found = { ...each, ...read, isPrivate, mark: markOf(read.handler), hasOwnLabel: false };
+      const found = { ...each, ...read, isPrivate, signature: signatureOf(read.handler), hasOwnLabel: false };
       // A handler that the tool does not run is another version of one that it would.
       if (!format.isFlat && !(each.isNested && typeof each.keys.type === 'string')) {
         const fault = `${format.name} runs only a handler that has a "type", in the "hooks" list of a matcher`;
-        return { ...found, fault, mark: markOf({ ...read.handler, type: '' }) };
+        return { ...found, fault, signature: signatureOf({ ...read.handler, type: '' }) };
       }
-      if (known.has(found.mark)) return found;
-      const unlabelled = markOf(withoutLabels(read.handler));
-      if (known.has(unlabelled)) return { ...found, mark: unlabelled, hasOwnLabel: true };
+      if (known.has(found.signature)) return found;
+      const unlabelled = signatureOf(withoutLabels(read.handler));
+      if (known.has(unlabelled)) return { ...found, signature: unlabelled, hasOwnLabel: true };
       if (!hasSecret(read.handler)) return found;
-      byOutline ??= new Map(pieces.map(({ handler, mark }) => [outlineOf(handler), mark]));
-      return { ...found, mark: byOutline.get(outlineOf(read.handler)) ?? found.mark };
+      bySecretless ??= new Map(outputs.map(({ handler, signature }) => [secretlessFingerprintOf(handler), signature]));
+      return { ...found, signature: bySecretless.get(secretlessFingerprintOf(read.handler)) ?? found.signature };
     }),
   );
 }
 
 /** A recorded handler that is gone has been edited, if one that nobody knows is like it. The result holds the others. */
-function attachEdits(groups: readonly Group[], present: ReadonlySet<string>, unknown: Found[]): Found[] {
+function attachEdits(groups: readonly Group[], present: ReadonlySet<string>, unknown: FoundHandler[]): FoundHandler[] {
   const gone = groups.flatMap((group) => {
-    const recorded = recordedMarksOf(group);
-    const missing = [...recorded].flatMap((mark) => (present.has(mark) ? [] : { group, mark }));
+    const recorded = recordedSignaturesOf(group);
+    const missing = [...recorded].flatMap((signature) => (present.has(signature) ? [] : { group, signature }));
     // An edit that has been taken back is the entry's now, though the record is older.
     const settled = pairEdits(
       missing,
-      group.found.filter(({ mark }) => !recorded.has(mark)),
+      group.found.filter(({ signature }) => !recorded.has(signature)),
     );
     return missing.filter((each) => !settled.has(each));
   });
-  const byMark = Map.groupBy(gone, ({ mark }) => mark);
-  const before = [...byMark].map(([mark, owners]) => {
-    const pieces = owners.flatMap(({ group }) => piecesOf(group.parts));
-    return { mark, owners, handler: pieces.find((piece) => piece.mark === mark)?.handler };
+  const bySignature = Map.groupBy(gone, ({ signature }) => signature);
+  const before = [...bySignature].map(([signature, owners]) => {
+    const outputs = owners.flatMap(({ group }) => outputsOf(group.translations));
+    return { signature, owners, handler: outputs.find((output) => output.signature === signature)?.handler };
   });
-  const edited = new Set<Found>();
-  for (const [{ mark, owners }, found] of pairEdits(before, unknown))
+  const edited = new Set<FoundHandler>();
+  for (const [{ signature, owners }, found] of pairEdits(before, unknown))
     for (const { group } of owners) {
       // With its entry gone too, another command is the user's own hook, and no leftover.
-      if (!group.entry && !runsSameScript(mark, found.mark)) continue;
+      if (!group.entry && !runsSameScript(signature, found.signature)) continue;
       group.found.push(found);
       edited.add(found);
     }
@@ -162,45 +163,50 @@ export function groupHandlers(sources: Sources): Map<string, Group> {
   const { format, place, entries, records } = sources;
   const groups = new Map<string, Group>();
   function groupOf(id: string): Group {
-    const group = groups.get(id) ?? { id, parts: [], records: [], found: [] };
+    const group = groups.get(id) ?? { id, translations: [], records: [], found: [] };
     groups.set(id, group);
     return group;
   }
   for (const entry of entries) {
-    const parts = entry.fields.handlers.map((handler) => partOf(format, place, handler));
-    Object.assign(groupOf(entry.id), { entry, parts });
+    const translations = entry.fields.handlers.map((handler) => translate(format, place, handler));
+    Object.assign(groupOf(entry.id), { entry, translations });
   }
   for (const record of records) groupOf(record.id).records.push(record);
   const known = [...groups.values()];
   const claims = known.flatMap((group) => {
-    const marks = new Set([...piecesOf(group.parts).map(({ mark }) => mark), ...recordedMarksOf(group)]);
-    return [...marks].map((mark) => ({ mark, group }));
+    const signatures = new Set([
+      ...outputsOf(group.translations).map(({ signature }) => signature),
+      ...recordedSignaturesOf(group),
+    ]);
+    return [...signatures].map((signature) => ({ signature, group }));
   });
-  const owners = Map.groupBy(claims, ({ mark }) => mark);
-  const all = findHandlers(sources, owners, piecesOf(known.flatMap(({ parts }) => parts)));
+  const owners = Map.groupBy(claims, ({ signature }) => signature);
+  const all = findHandlers(sources, owners, outputsOf(known.flatMap(({ translations }) => translations)));
   const shared = all.filter(({ isPrivate }) => !isPrivate);
-  for (const found of shared) for (const { group } of owners.get(found.mark) ?? []) group.found.push(found);
-  const unknown = shared.filter(({ mark }) => !owners.has(mark));
-  const unedited = attachEdits(known, new Set(shared.map(({ mark }) => mark)), unknown);
+  for (const found of shared) for (const { group } of owners.get(found.signature) ?? []) group.found.push(found);
+  const unknown = shared.filter(({ signature }) => !owners.has(signature));
+  const unedited = attachEdits(known, new Set(shared.map(({ signature }) => signature)), unknown);
 
   // A handler that runs an entry's command at the same event is another version of it, which an export must not double.
-  const handlers = known.flatMap((group) => group.parts.map(({ source }) => ({ group, source })));
-  const byRun = Map.groupBy(unedited.length > 0 ? handlers : [], ({ source }) => runOf(source));
+  const handlers = known.flatMap((group) => group.translations.map(({ source }) => ({ group, source })));
+  const byEventAndAction = Map.groupBy(unedited.length > 0 ? handlers : [], ({ source }) => eventAndActionOf(source));
   const byScript = Map.groupBy(unedited.length > 0 ? handlers : [], ({ source }) => scriptOf(source));
   const byEvent = Map.groupBy(handlers, ({ source }) => source.event);
   const others = unedited.filter((found) => {
     const isNamedForIt = ({ group }: { group: Group }) =>
       [group.id, group.id.replace(/-\d+$/, '')].includes(nameOf(found.handler));
     const owner =
-      byRun.get(runOf(found.handler))?.[0] ??
+      byEventAndAction.get(eventAndActionOf(found.handler))?.[0] ??
       byScript.get(scriptOf(found.handler))?.find(isNamedForIt) ??
       byEvent.get(found.handler.event)?.find(({ source }) => wraps(found.handler.command ?? '', source.command ?? ''));
     owner?.group.found.push(found);
     return !owner;
   });
 
-  const sharedMarks = new Set(shared.map(({ mark }) => mark));
-  const personal = all.filter(({ isPrivate, mark }) => isPrivate && !owners.has(mark) && !sharedMarks.has(mark));
+  const sharedSignatures = new Set(shared.map(({ signature }) => signature));
+  const personal = all.filter(
+    ({ isPrivate, signature }) => isPrivate && !owners.has(signature) && !sharedSignatures.has(signature),
+  );
   const counts = new Map<string, number>();
   for (const list of [others, personal]) {
     const joined = [...Map.groupBy(list, ({ handler }) => scriptOf(handler))].sort(([a], [b]) => compareText(a, b));

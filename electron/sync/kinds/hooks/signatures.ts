@@ -1,5 +1,5 @@
-// The tools give a hook no name, so a handler is known by a mark: short hashes of all that it says, of its script, and of
-// when it runs. The last two still lead to a handler that has been edited. A copy's fingerprint lists its marks.
+// The tools give a hook no name, so a handler is known by a signature: short hashes of all that it says, of its script,
+// and of when it runs. The last two still match after an edit. A copy's fingerprint lists its signatures.
 import { hash } from 'node:crypto';
 import type { HookHandler } from '../../../../shared/manifest.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
@@ -11,7 +11,7 @@ import { plainMatcher } from '../../../tools/formats/hook-matchers.ts';
 import { omit } from '../../../tools/formats/keys.ts';
 
 const HIDDEN = '***';
-const MARK = /^[\w-]{16}$/;
+const SIGNATURE = /^[\w-]{16}$/;
 
 /** Each handler is asked about several times for each tool. */
 const scanned = new WeakMap<HookHandler, string[]>();
@@ -37,8 +37,8 @@ export function withoutSecrets(handler: HookHandler): HookHandler {
 
 /** This is what a handler of any type runs, or is sent to. */
 export function actionOf({ command, extra = {} }: HookHandler): string {
-  const parts = [command ?? extra.url ?? extra.prompt ?? extra.tool ?? extra.exec ?? '', extra.args ?? []];
-  return plainCommand(parts.flat().join(' '));
+  const words = [command ?? extra.url ?? extra.prompt ?? extra.tool ?? extra.exec ?? '', extra.args ?? []];
+  return plainCommand(words.flat().join(' '));
 }
 
 function meaningOf(handler: HookHandler): HookHandler {
@@ -46,7 +46,7 @@ function meaningOf(handler: HookHandler): HookHandler {
   return { ...rest, matcher: plainMatcher(matcher), command: command && plainCommand(command), extra };
 }
 
-export function markOf(handler: HookHandler): string {
+export function signatureOf(handler: HookHandler): string {
   const meaning = meaningOf(handler);
   const short = (text: string, length: number) => hash('sha256', text, 'base64url').slice(0, length);
   const [script, when] = [subjectOf(actionOf(meaning)), `${meaning.event} ${meaning.matcher}`];
@@ -58,23 +58,31 @@ export const withoutLabels = (handler: HookHandler) => ({ ...handler, extra: omi
 /** A variable that starts a path holds no secret. */
 const withoutVariables = (text: string) => text.replace(/\$(?:\w+\b|\{\w+\})(?!"?\/)/g, HIDDEN);
 
-/** A handler with a literal secret has the outline of one with a variable in that place. */
-export const outlineOf = (handler: HookHandler) => fingerprintOf(mapStrings(meaningOf(handler), withoutVariables));
+/** A handler with a literal secret has the same result as one with a variable in that place. */
+export const secretlessFingerprintOf = (handler: HookHandler) =>
+  fingerprintOf(mapStrings(meaningOf(handler), withoutVariables));
 
 /** Two versions of a handler run the same command at the same event. */
-export const runOf = (handler: HookHandler) =>
+export const eventAndActionOf = (handler: HookHandler) =>
   `${handler.event} ${withoutVariables(actionOf(withoutSecrets(handler)))}`;
 
-export const toFingerprint = (marks: Iterable<string>) => [...new Set(marks)].sort().join('.');
-export const marksIn = (fingerprint: string) => fingerprint.split('.').filter((mark) => MARK.test(mark));
+export const signaturesOf = (items: readonly { signature: string }[]) =>
+  new Set(items.map(({ signature }) => signature));
+export const onePerSignature = <T extends { signature: string }>(items: readonly T[]) => [
+  ...new Map(items.map((item) => [item.signature, item])).values(),
+];
 
-interface Marked {
-  mark: string;
+export const toFingerprint = (signatures: Iterable<string>) => [...new Set(signatures)].sort().join('.');
+export const signaturesIn = (fingerprint: string) =>
+  fingerprint.split('.').filter((signature) => SIGNATURE.test(signature));
+
+interface Signed {
+  signature: string;
   /** This is missing for a handler that only a record remembers. */
   handler?: HookHandler;
 }
 
-const withWords = <T extends Marked>(item: T) => ({
+const withWords = <T extends Signed>(item: T) => ({
   item,
   words: new Set(item.handler ? actionOf(item.handler).split(/\W+/) : []),
 });
@@ -87,11 +95,11 @@ const likeness = (a: ReadonlySet<string>, b: ReadonlySet<string>) =>
  * The result leads from each of `before` to the one of `after` that it most likely became. The two run the same script,
  * or run at the same time. The closest are paired first, so that a neighbour is not taken for an edit.
  */
-export function pairEdits<A extends Marked, B extends Marked>(before: readonly A[], after: readonly B[]): Map<A, B> {
+export function pairEdits<A extends Signed, B extends Signed>(before: readonly A[], after: readonly B[]): Map<A, B> {
   const candidates = before.length > 0 ? after.map(withWords) : [];
   const scored = before.map(withWords).flatMap(({ item: from, words }) =>
     candidates.flatMap(({ item: to, words: others }) => {
-      const agrees = (start: number) => from.mark.slice(start, start + 4) === to.mark.slice(start, start + 4);
+      const agrees = (start: number) => from.signature.slice(start, start + 4) === to.signature.slice(start, start + 4);
       const score = (agrees(8) ? 2 : 0) + (agrees(12) ? 1 : 0);
       return score > 0 ? { from, to, score: score + likeness(words, others) } : [];
     }),
