@@ -6,7 +6,7 @@ import { normalizeId } from './names.ts';
 const BEGIN = '<!-- dotdeck:rules:begin (exported from .agents/rules; edit them there) -->';
 const END = '<!-- dotdeck:rules:end -->';
 const TEXT_END = '<!-- dotdeck:rule:end -->';
-const MARK = /^<!-- dotdeck:rules:(begin|end)\b.*(?:\r?\n|$)/gm;
+const MARKER = /^<!-- dotdeck:rules:(begin|end)\b.*(?:\r?\n|$)/gm;
 const TEXT_BEGIN = /^<!-- dotdeck:rule (.+) -->$/;
 const BULLET = /^[-*+] +/;
 const RULE_FILE = /(?:^|\/)rules\/(.+)\.mdc?$/i;
@@ -18,15 +18,15 @@ export interface BlockRule {
   text: string;
 }
 
-/** A part has no rule if it was added by hand. */
-interface Part {
+/** An item has no rule if it was added by hand. */
+interface Item {
   written: string;
   id?: string;
   rule?: BlockRule;
 }
 
 export function splitRuleBlock(text: string): { before: string; block: string; inside: string; after: string } {
-  const [begin, end, ...more] = text.includes('dotdeck:rules:') ? text.matchAll(MARK) : [];
+  const [begin, end, ...more] = text.includes('dotdeck:rules:') ? text.matchAll(MARKER) : [];
   if (!begin) return { before: text, block: '', inside: '', after: '' };
   if (begin[1] !== 'begin' || end?.[1] !== 'end' || more.length > 0)
     throw new DotdeckError(
@@ -49,9 +49,9 @@ function lineRuleOf(line: string): BlockRule | undefined {
   return name ? { name, isWhole: false, text: line.replace(BULLET, '') } : undefined;
 }
 
-function partsOf(inside: string): Part[] {
+function itemsOf(inside: string): Item[] {
   const lines = inside.split('\n').map((line) => line.replace(/\r$/, ''));
-  const parts: Part[] = [];
+  const items: Item[] = [];
   const seen = new Set<string>();
   for (let at = 0; at < lines.length; at++) {
     const [start, line] = [at, lines[at]?.trimEnd() ?? ''];
@@ -67,28 +67,28 @@ function partsOf(inside: string): Part[] {
     } else {
       // A formatter may wrap a long line, and indents the rest of it.
       while (BULLET.test(line) && /^ +\S/.test(lines[at + 1] ?? '')) at++;
-      const pieces = lines.slice(start, at + 1).map((each) => each.trimStart());
-      rule = BULLET.test(line) ? lineRuleOf(pieces.join(' ').trimEnd()) : undefined;
+      const wrapped = lines.slice(start, at + 1).map((each) => each.trimStart());
+      rule = BULLET.test(line) ? lineRuleOf(wrapped.join(' ').trimEnd()) : undefined;
     }
     const written = lines.slice(start, at + 1).join('\n');
-    const [id, last] = [rule && normalizeId(rule.name), parts.at(-1)];
+    const [id, last] = [rule && normalizeId(rule.name), items.at(-1)];
     if (id !== undefined && !seen.has(id)) {
       seen.add(id);
-      parts.push({ written, id, rule });
+      items.push({ written, id, rule });
     } else if (last && !last.rule) last.written += `\n${written}`;
-    else if (line) parts.push({ written });
+    else if (line) items.push({ written });
   }
-  return parts;
+  return items;
 }
 
 const joined = (texts: string[]) => texts.flatMap((text) => text.trimEnd() || []).join('\n\n');
 
 /** `added` is the text in the block that belongs to no rule. */
 export function readRuleBlock(text: string): { rules: Map<string, BlockRule>; added: string } {
-  const parts = partsOf(splitRuleBlock(text).inside);
+  const items = itemsOf(splitRuleBlock(text).inside);
   return {
-    rules: new Map(parts.flatMap(({ id, rule }) => (id !== undefined && rule ? [[id, rule] as const] : []))),
-    added: joined(parts.flatMap(({ rule, written }) => (rule ? [] : written))),
+    rules: new Map(items.flatMap(({ id, rule }) => (id !== undefined && rule ? [[id, rule] as const] : []))),
+    added: joined(items.flatMap(({ rule, written }) => (rule ? [] : written))),
   };
 }
 
@@ -106,9 +106,9 @@ export function replaceRuleBlock(text: string, replacement: string): string {
  * that Git merges changes to different ones. What was added by hand stays, even once the block has gone.
  */
 export function editRuleBlock(text: string, changes: ReadonlyMap<string, BlockRule | null>): string {
-  const parts = partsOf(splitRuleBlock(text).inside);
-  const present = new Set(parts.map(({ id }) => id));
-  const partOf = (id: string, rule: BlockRule | null | undefined): Part[] => {
+  const items = itemsOf(splitRuleBlock(text).inside);
+  const present = new Set(items.map(({ id }) => id));
+  const itemOf = (id: string, rule: BlockRule | null | undefined): Item[] => {
     if (!rule) return [];
     const written = rule.isWhole ? `<!-- dotdeck:rule ${rule.name} -->\n${rule.text}\n${TEXT_END}` : `- ${rule.text}`;
     return [{ id, rule, written }];
@@ -117,16 +117,16 @@ export function editRuleBlock(text: string, changes: ReadonlyMap<string, BlockRu
     .filter((id) => !present.has(id))
     .sort(compareText)
     .reverse();
-  const edited: Part[] = [];
+  const edited: Item[] = [];
   const addUpTo = (limit?: string) => {
     for (let id = fresh.at(-1); id !== undefined && (!limit || compareText(id, limit) < 0); id = fresh.at(-1)) {
-      edited.push(...partOf(id, changes.get(id)));
+      edited.push(...itemOf(id, changes.get(id)));
       fresh.pop();
     }
   };
-  for (const part of parts) {
-    if (part.id !== undefined) addUpTo(part.id);
-    edited.push(...(part.id !== undefined && changes.has(part.id) ? partOf(part.id, changes.get(part.id)) : [part]));
+  for (const item of items) {
+    if (item.id !== undefined) addUpTo(item.id);
+    edited.push(...(item.id !== undefined && changes.has(item.id) ? itemOf(item.id, changes.get(item.id)) : [item]));
   }
   addUpTo();
   const texts = edited.map(({ written }) => written);

@@ -53,7 +53,7 @@ interface TextOptions {
   whyLeft(file: string): string | undefined;
 }
 
-export interface StandingText {
+export interface StandaloneText {
   text: string;
   /** The text of these files was brought in. */
   brought: string[];
@@ -94,9 +94,9 @@ function asCode(text: string, name: string): string {
 }
 
 /** `body` is what `top` holds below its front matter. */
-export function standingTextOf(top: string, body: string, options: TextOptions): StandingText {
+export function standaloneTextOf(top: string, body: string, options: TextOptions): StandaloneText {
   const { files, syntax, home, root } = options;
-  const result: StandingText = { text: '', brought: [], left: [] };
+  const result: StandaloneText = { text: '', brought: [], left: [] };
   const seen = new Set([top]);
   let [length, names] = [0, 0];
 

@@ -7,9 +7,9 @@ import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Copy, KindSyncer } from '../kind-syncer.ts';
-import { holdingOf, ID, isInAgentsFolder, ownLocationOf } from './holding.ts';
-import { additionIn, editIn } from './importables.ts';
-import { placesOf, readable } from './placement.ts';
+import { contentsOf, ID, isInAgentsFolder, ownLocationOf } from './contents.ts';
+import { importableAddition, importableEdit } from './import.ts';
+import { canonicalNamesOf, contentsIfReadable } from './placement.ts';
 import { describeTextLink, replaceCopy, targetOf } from './target.ts';
 
 type Entry = SyncedEntry<'instructions'>;
@@ -29,20 +29,20 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
   });
 
   function exportedIn(file: string): Copy<Entry>[] {
-    const holding = holdingOf(context, file);
-    if (!holding.fingerprint) return [];
+    const contents = contentsOf(context, file);
+    if (!contents.fingerprint) return [];
     return [
       {
         id: ID,
         spelling: spellingOf(file),
         path: file,
-        fingerprint: () => holding.fingerprint,
+        fingerprint: () => contents.fingerprint,
         remove() {
           // Where `agents.md` is switched off or gone, the file's own text is all that its tool has.
-          const now = holdingOf(context, file);
+          const now = contentsOf(context, file);
           replaceCopy(context, tool, { ...now, isTaken: now.isWhole });
         },
-        toImportable: () => editIn(context, holding),
+        toImportable: () => importableEdit(context, contents),
       },
     ];
   }
@@ -50,7 +50,8 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
   function copiesIn(file: string): Copy<Entry>[] {
     if (context.builder.readText(file) === null || isInAgentsFolder(context, file)) return [];
     const linked = linkWrittenAsText(file, context.files);
-    if (!linked) return [...exportedIn(file), ownText(file, () => additionIn(context, holdingOf(context, file)))];
+    if (!linked)
+      return [...exportedIn(file), ownText(file, () => importableAddition(context, contentsOf(context, file)))];
     return [
       ownText(file, () => {
         throw new UntranslatableError(describeTextLink('It', path.basename(linked)));
@@ -59,12 +60,12 @@ export function instructionSyncer(context: SyncContext, tool: CodingTool): KindS
   }
 
   const textLinks = listing.found.filter((file) => linkWrittenAsText(file, context.files));
-  const own = [...new Set([...placesOf(context, listing.found), ...textLinks])];
+  const own = [...new Set([...canonicalNamesOf(context, listing.found), ...textLinks])];
   const copies = readEach(own, copiesIn);
   // In a workspace, another tool's file may have the one copy that this tool reads.
-  const others = (context.scope === 'workspace' ? placesOf(context, tool.paths.sharedInstructions ?? []) : []).filter(
-    (file) => !own.includes(file) && !isInAgentsFolder(context, file) && readable(context, file),
-  );
+  const others = (
+    context.scope === 'workspace' ? canonicalNamesOf(context, tool.paths.sharedInstructions ?? []) : []
+  ).filter((file) => !own.includes(file) && !isInAgentsFolder(context, file) && contentsIfReadable(context, file));
   return {
     copies: [...copies.found, ...others.flatMap(exportedIn)],
     problems: [...listing.problems, ...copies.problems],

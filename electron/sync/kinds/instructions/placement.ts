@@ -10,34 +10,34 @@ import type { CodingTool } from '../../../tools/tool.ts';
 import { loadingWith, PLACEHOLDER_FILE, type SyncContext } from '../../context.ts';
 import type { Loading } from '../../loading.ts';
 import {
-  type Holding,
+  type Contents,
+  canonicalNameOf,
+  contentsOf,
   hasOwnText,
-  holdingOf,
   importsFile,
   isCopy,
   isInAgentsFolder,
   isMention,
-  placeOf,
   repositoryFileOf,
   sourceFileOf,
-} from './holding.ts';
+} from './contents.ts';
 import { importLine, linkLine } from './pointer.ts';
 
 const exists = ({ builder }: SyncContext, file: string) => builder.exists(file);
 
 /** A file that cannot be read decides nothing here. It is reported where it is a tool's own. */
-export const readable = (context: SyncContext, file: string): Holding | undefined =>
-  exists(context, file) ? ifReadable(() => holdingOf(context, file)) : undefined;
+export const contentsIfReadable = (context: SyncContext, file: string): Contents | undefined =>
+  exists(context, file) ? ifReadable(() => contentsOf(context, file)) : undefined;
 
 function holdsCopy(context: SyncContext, file: string): boolean {
-  const holding = readable(context, file);
-  return holding !== undefined && isCopy(holding);
+  const contents = contentsIfReadable(context, file);
+  return contents !== undefined && isCopy(contents);
 }
 
 export const teamOf = ({ team, tools }: SyncContext) => team.map((id) => tools[id]);
 
-export const placesOf = (context: SyncContext, files: readonly string[] = []) => [
-  ...new Set(files.map((file) => placeOf(context, file))),
+export const canonicalNamesOf = (context: SyncContext, files: readonly string[] = []) => [
+  ...new Set(files.map((file) => canonicalNameOf(context, file))),
 ];
 
 /** Cursor and VS Code read other tools' files as well as their own. */
@@ -45,7 +45,7 @@ const isEditor = ({ paths }: CodingTool) => paths.sharedInstructions !== undefin
 
 /** The result lists the files that the tool may read together. */
 export const filesReadBy = (context: SyncContext, tool: CodingTool) =>
-  placesOf(context, [...listInstructions(tool, context.files).found, ...(tool.paths.sharedInstructions ?? [])]);
+  canonicalNamesOf(context, [...listInstructions(tool, context.files).found, ...(tool.paths.sharedInstructions ?? [])]);
 
 /** The result is what the tools would load if the file were there. */
 export const loadingOnceMade = (context: SyncContext, file: string): Loading =>
@@ -60,8 +60,8 @@ export function hiddenBy(context: SyncContext, tool: CodingTool, file: string): 
   const { instructions = [], fallbackInstructions = [] } = tool.paths;
   if (!instructions.includes(file) || exists(context, file)) return [];
   return fallbackInstructions.filter((each) => {
-    const holding = readable(context, each);
-    return holding && hasOwnText(holding) && !isMention(holding) && sends(context.teamLoading, tool, each);
+    const contents = contentsIfReadable(context, each);
+    return contents && hasOwnText(contents) && !isMention(contents) && sends(context.teamLoading, tool, each);
   });
 }
 
@@ -79,7 +79,7 @@ export function packagesOf({ base }: SyncContext): string[] {
 export function usualFileOf(context: SyncContext, tool: CodingTool): string | undefined {
   const { teamLoading } = context;
   const listing = listInstructions(tool, context.files);
-  const candidates = placesOf(context, listing.candidates);
+  const candidates = canonicalNamesOf(context, listing.candidates);
   const present = candidates.filter((file) => exists(context, file));
   const isLoaded = (file: string) => teamLoading.takesInstructions(tool, file);
   const isBlank = (file: string) => context.builder.readText(file)?.trim() === '';
@@ -91,10 +91,10 @@ export function usualFileOf(context: SyncContext, tool: CodingTool): string | un
       : (present.find((file) => holdsCopy(context, file) && isLoaded(file)) ??
         present.find((file) => !isBlank(file) || isLoaded(file)) ??
         present[0]);
-  const fresh = listing.defaultFile && placeOf(context, listing.defaultFile);
+  const fresh = listing.defaultFile && canonicalNameOf(context, listing.defaultFile);
   if (context.scope === 'global') return first ?? fresh;
 
-  const shared = placeOf(context, repositoryFileOf(context));
+  const shared = canonicalNameOf(context, repositoryFileOf(context));
   const needsShared = (each: CodingTool) =>
     each.paths.instructions?.[0] === repositoryFileOf(context) && !isEditor(each) && !each.paths.fallbackInstructions;
   if (!first) {
@@ -109,19 +109,19 @@ export function usualFileOf(context: SyncContext, tool: CodingTool): string | un
   }
   if (first === shared) return first;
 
-  const holdings = present.flatMap((file) => readable(context, file) ?? []);
+  const allContents = present.flatMap((file) => contentsIfReadable(context, file) ?? []);
   const isLinked = listing.candidates.some(
-    (file) => file !== repositoryFileOf(context) && placeOf(context, file) === shared,
+    (file) => file !== repositoryFileOf(context) && canonicalNameOf(context, file) === shared,
   );
   const mayReach =
     isLinked ||
-    holdings.some(({ pointer, own }) => pointer || own.left.length > 0) ||
+    allContents.some(({ pointer, own }) => pointer || own.left.length > 0) ||
     (tool.paths.instructionsSetting && candidates.includes(shared));
   if (!mayReach) return first;
   const usesShared = (each: CodingTool) => each.paths.instructions?.[0] === repositoryFileOf(context);
   if (holdsCopy(context, first) && !holdsCopy(context, shared) && !teamOf(context).some(usesShared)) return first;
   // An import of an AGENTS.md that is still to be written counts too.
-  const isImported = (file: string) => holdings.some((holding) => importsFile(context, holding, file));
+  const isImported = (file: string) => allContents.some((contents) => importsFile(context, contents, file));
   if (isLinked || isImported(shared) || sends(loadingOnceMade(context, shared), tool, shared)) return shared;
   const claudes = tool.id === 'claude-code' ? undefined : usualFileOf(context, context.tools['claude-code']);
   return claudes && exists(context, claudes) && isImported(claudes) ? claudes : first;
@@ -129,7 +129,7 @@ export function usualFileOf(context: SyncContext, tool: CodingTool): string | un
 
 /** The result is the one file that has the text for these editors, and for every tool whose file they read. */
 function commonFileOf(context: SyncContext, editors: readonly CodingTool[]): string {
-  const shared = placeOf(context, repositoryFileOf(context));
+  const shared = canonicalNameOf(context, repositoryFileOf(context));
   if (isInAgentsFolder(context, shared) || holdsCopy(context, shared)) return shared;
   const readByEach = editors.map((editor) => filesReadBy(context, editor));
   const wanted = teamOf(context)
@@ -137,12 +137,12 @@ function commonFileOf(context: SyncContext, editors: readonly CodingTool[]): str
     .filter((file) => readByEach.some((files) => files.includes(file)));
   const serves = (file: string) => {
     if (file === shared || !exists(context, file) || wanted.some((each) => each !== file)) return false;
-    const holding = readable(context, file);
+    const contents = contentsIfReadable(context, file);
     const isWanted = wanted.length > 0 && !exists(context, shared);
     return (
-      holding &&
-      (isCopy(holding) || isWanted || isInAgentsFolder(context, file)) &&
-      !importsFile(context, holding, sourceFileOf(context)) &&
+      contents &&
+      (isCopy(contents) || isWanted || isInAgentsFolder(context, file)) &&
+      !importsFile(context, contents, sourceFileOf(context)) &&
       editors.every((editor) => context.teamLoading.takesInstructions(editor, file))
     );
   };
@@ -161,36 +161,36 @@ export function instructionsFileOf(context: SyncContext, tool: CodingTool): stri
 
 /** A second file is one that a tool reads beside the one with the text. */
 export interface SecondFile {
-  holding: Holding;
+  contents: Contents;
   /** The file should have this line between its markers, or no markers if it is undefined. */
   pointer: string | undefined;
 }
 
-/** These files must change for the tool to get the text of `home` once. A native tool reads `agents.md` itself. */
-export function secondFilesOf(context: SyncContext, tool: CodingTool, home: string, isNative: boolean): SecondFile[] {
+/** These files must change for the tool to get the text of `main` once. A native tool reads `agents.md` itself. */
+export function secondFilesOf(context: SyncContext, tool: CodingTool, main: string, isNative: boolean): SecondFile[] {
   // Codex reads only one of its files.
   if (context.scope === 'global' || tool.paths.overridingInstructions) return [];
-  const shared = placeOf(context, repositoryFileOf(context));
+  const shared = canonicalNameOf(context, repositoryFileOf(context));
   const tools = Object.values(context.tools);
   const [importing, linking] = (['sharedInstructions', 'moreInstructions'] as const).map((key) =>
     tools.flatMap(({ paths }) => paths[key] ?? []),
   );
-  const way = isNative || isEditor(tool) ? undefined : usualFileOf(context, tool);
-  const files = new Set([...filesReadBy(context, tool), ...(way ? [way] : [])]);
+  const usual = isNative || isEditor(tool) ? undefined : usualFileOf(context, tool);
+  const files = new Set([...filesReadBy(context, tool), ...(usual ? [usual] : [])]);
   return [...files].flatMap((file) => {
-    if (file === shared || (file === home && !isNative)) return [];
+    if (file === shared || (file === main && !isNative)) return [];
     // A first CLAUDE.md is made, since a colleague's CLAUDE.local.md would hide a lone AGENTS.md.
-    if (!exists(context, file) && file !== way) return [];
+    if (!exists(context, file) && file !== usual) return [];
     if (isInAgentsFolder(context, file)) return [];
-    const holding = holdingOf(context, file);
-    const isLedThere = [home, sourceFileOf(context)].some((each) => importsFile(context, holding, each));
+    const contents = contentsOf(context, file);
+    const isLedThere = [main, sourceFileOf(context)].some((each) => importsFile(context, contents, each));
     let pointer: string | undefined;
-    if (linking?.includes(file)) pointer = linkLine(file, home, context.base);
-    else if (importing?.includes(file) && home === shared && !isLedThere)
+    if (linking?.includes(file)) pointer = linkLine(file, main, context.base);
+    else if (importing?.includes(file) && main === shared && !isLedThere)
       pointer = importLine(file, repositoryFileOf(context));
     // An editor has no say in how Claude Code comes to the text, so it leaves a pointer as it is.
-    const isOutdated = holding.pointer !== undefined && linking?.includes(file) && holding.pointer !== pointer;
-    const isNeeded = file === way && pointer !== undefined && holding.pointer !== pointer;
-    return isCopy(holding) || isOutdated || isNeeded ? { holding, pointer } : [];
+    const isOutdated = contents.pointer !== undefined && linking?.includes(file) && contents.pointer !== pointer;
+    const isNeeded = file === usual && pointer !== undefined && contents.pointer !== pointer;
+    return isCopy(contents) || isOutdated || isNeeded ? { contents, pointer } : [];
   });
 }

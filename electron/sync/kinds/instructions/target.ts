@@ -17,21 +17,21 @@ import type { SyncedEntry } from '../../entries.ts';
 import { assertExportable } from '../common.ts';
 import type { ExportTarget } from '../kind-syncer.ts';
 import {
-  type Holding,
+  type Contents,
+  canonicalNameOf,
+  contentsOf,
   hasOwnText,
-  holdingOf,
   isInAgentsFolder,
   locationOf,
   ownLocationOf,
-  placeOf,
   sourceTextOf,
-} from './holding.ts';
+} from './contents.ts';
 import {
+  contentsIfReadable,
   filesReadBy,
   hiddenBy,
   instructionsFileOf,
   loadingOnceMade,
-  readable,
   secondFilesOf,
   sends,
   teamOf,
@@ -43,7 +43,7 @@ export const describeTextLink = (name: string, target: string) =>
   `${name} holds only the name ${target}, as a link does that Git checked out as text. Set core.symlinks to true in Git, and check it out again.`;
 
 /** What `agents.md` could not take stays in the file: its front matter, its comments and some of its imports. */
-function withoutTakenText(context: SyncContext, { header, body, own }: Holding, text: string): string {
+function withoutTakenText(context: SyncContext, { header, body, own }: Contents, text: string): string {
   const source = sourceTextOf(context);
   const comments = paragraphsOf(body).filter(({ type, text }) => type === 'comment' && !source.includes(text));
   const imports = own.left.map(({ name }) => `@${name.replaceAll(' ', '\\ ')}`).join('\n');
@@ -55,13 +55,13 @@ function withoutTakenText(context: SyncContext, { header, body, own }: Holding, 
 }
 
 /** The copy in the file becomes `block`, or goes if that is undefined. A file that is left bare goes too. */
-export function replaceCopy(context: SyncContext, tool: CodingTool, holding: Holding, block?: string): void {
+export function replaceCopy(context: SyncContext, tool: CodingTool, contents: Contents, block?: string): void {
   const { builder, records } = context;
-  const { file, isTaken, own } = holding;
+  const { file, isTaken, own } = contents;
   const { instructionsFrontMatter } = tool.paths;
   const header = instructionsFrontMatter ? withFrontMatter(instructionsFrontMatter) : '';
   editText(context, file, (text) => {
-    const kept = isTaken ? withoutTakenText(context, holding, text) : text;
+    const kept = isTaken ? withoutTakenText(context, contents, text) : text;
     return block === undefined ? withoutBlock(kept) : withBlock(kept || header, block);
   });
   if (isTaken && records.has(ownLocationOf(context, file))) records.record(ownLocationOf(context, file), undefined);
@@ -80,14 +80,14 @@ function readsSource(context: SyncContext, tool: CodingTool, { realPath }: Entry
   const files = filesReadBy(context, tool);
   const settings = tool.paths.fallbackInstructions ? (tool.paths.servers ?? []) : [];
   const mayLead = (file: string) => {
-    const { own, pointer } = readable(context, file) ?? {};
+    const { own, pointer } = contentsIfReadable(context, file) ?? {};
     return builder.isSameFile(file, realPath) || pointer || own?.left.length || own?.text.includes('@');
   };
   const names = (file: string) => (/agents\.md/i.test(builder.readText(file) ?? '') ? [file] : []);
   return (files.some(mayLead) || readEach(settings, names).found.length > 0) && sends(teamLoading, tool, realPath);
 }
 
-function matchOf({ block, body, own, isWhole, isTaken }: Holding, wanted: string): ExportTarget['match'] {
+function matchOf({ block, body, own, isWhole, isTaken }: Contents, wanted: string): ExportTarget['match'] {
   if (block !== undefined) return block === wanted && !isTaken ? 'same' : 'different';
   if (isWhole) return [own.text, body].includes(wanted) ? 'same' : 'different';
   const saysAll = own.text !== '' && missingFrom(own.text, wanted).length === 0 && overlaps(own.text, wanted);
@@ -95,13 +95,13 @@ function matchOf({ block, body, own, isWhole, isTaken }: Holding, wanted: string
 }
 
 /** The result says what a first export to this file would cost, so that it waits for a yes. */
-function whyHarmful(context: SyncContext, home: Holding, body: string): string | undefined {
+function whyHarmful(context: SyncContext, main: Contents, body: string): string | undefined {
   const shown = (file: string) => context.loading.shown(file);
-  if (hasOwnText(home) && overlaps(home.own.text, body))
-    return `${shown(home.file)} already says much of it in its own text, which would stand twice. Import that text first.`;
+  if (hasOwnText(main) && overlaps(main.own.text, body))
+    return `${shown(main.file)} already says much of it in its own text, which would stand twice. Import that text first.`;
   const [loss] = teamOf(context).flatMap((tool) =>
-    hiddenBy(context, tool, home.file).map(
-      (hidden) => `A new ${shown(home.file)} would hide ${shown(hidden)} from ${tool.name}. Import its text first.`,
+    hiddenBy(context, tool, main.file).map(
+      (hidden) => `A new ${shown(main.file)} would hide ${shown(hidden)} from ${tool.name}. Import its text first.`,
     ),
   );
   return loss;
@@ -128,7 +128,7 @@ export function targetOf(context: SyncContext, tool: CodingTool, entry: Entry): 
   if (other) return { ...common, path: other, match: 'elsewhere' };
 
   const textLink = listInstructions(tool, context.files).candidates.flatMap((name) => {
-    const target = placeOf(context, name) === file && linkWrittenAsText(name, context.files);
+    const target = canonicalNameOf(context, name) === file && linkWrittenAsText(name, context.files);
     return target ? describeTextLink(loading.shown(name), path.basename(target)) : [];
   })[0];
   const isLinked = builder.isSameFile(builder.realPath(file), entry.realPath);
@@ -138,70 +138,70 @@ export function targetOf(context: SyncContext, tool: CodingTool, entry: Entry): 
   if (!isNative && isInAgentsFolder(context, file))
     throw new UntranslatableError(`${loading.shown(file)} is a link to another file in .agents.`);
 
-  const home = isNative ? undefined : holdingOf(context, file);
-  const match = home ? matchOf(home, body) : 'native';
+  const main = isNative ? undefined : contentsOf(context, file);
+  const match = main ? matchOf(main, body) : 'native';
   const seconds = secondFilesOf(context, tool, file, isRead);
   const target: ExportTarget = {
     ...common,
     path: isNative && !isLinked ? entry.source.path : file,
     match,
-    fingerprint: home?.fingerprint,
+    fingerprint: main?.fingerprint,
     // A file that says the same in other lines can only be kept in step once it has the markers.
-    isRedundant: home?.isTaken && !home.isWhole && !hasParagraphs(home.body, body),
+    isRedundant: main?.isTaken && !main.isWhole && !hasParagraphs(main.body, body),
     ...(textLink && { verdict: () => ({ state: 'not-loaded', reason: textLink }) }),
     write() {
-      if (home && (match !== 'same' || seconds.length === 0)) {
-        replaceCopy(context, tool, home, body);
+      if (main && (match !== 'same' || seconds.length === 0)) {
+        replaceCopy(context, tool, main, body);
         builder.keepAsPrivateAs(file, entry.realPath);
-        if (home.block === undefined && path.dirname(file) !== context.base && hasRelativeLinks(body))
+        if (main.block === undefined && path.dirname(file) !== context.base && hasRelativeLinks(body))
           builder.notes.push(
             `The relative links of agents.md go into ${loading.shown(file)} as they are, and may not open from there.`,
           );
         records.record(locationOf(file), wanted, { text: builder.readText(entry.realPath) ?? undefined });
       }
-      for (const { holding, pointer } of seconds) {
-        replaceCopy(context, tool, holding, pointer);
-        records.record(locationOf(holding.file), pointer && fingerprintOf(pointer));
+      for (const { contents, pointer } of seconds) {
+        replaceCopy(context, tool, contents, pointer);
+        records.record(locationOf(contents.file), pointer && fingerprintOf(pointer));
       }
     },
   };
 
-  const isEdited = (holding: Holding) =>
-    (holding.block !== undefined || holding.isWhole) &&
-    ![holding.block, holding.isWhole && holding.own.text].includes(body) &&
-    !records.matches(locationOf(holding.file), holding.fingerprint);
-  const edited = seconds.find(({ holding }) => isEdited(holding))?.holding;
+  const isEdited = (contents: Contents) =>
+    (contents.block !== undefined || contents.isWhole) &&
+    ![contents.block, contents.isWhole && contents.own.text].includes(body) &&
+    !records.matches(locationOf(contents.file), contents.fingerprint);
+  const edited = seconds.find(({ contents }) => isEdited(contents))?.contents;
   if (edited) return { ...target, path: edited.file, match: 'different', fingerprint: edited.fingerprint };
-  const harm = home && match === 'absent' && whyHarmful(context, home, body);
+  const harm = main && match === 'absent' && whyHarmful(context, main, body);
   if (harm) return { ...target, match: 'different', fingerprint: undefined, detail: harm };
-  if (home && match === 'different') {
+  if (main && match === 'different') {
     // An own text that now stands twice goes without a question, like the block if that is as wanted.
-    const isSafe = home.block === body && !records.matches(locationOf(file), home.fingerprint);
+    const isSafe = main.block === body && !records.matches(locationOf(file), main.fingerprint);
     return isSafe ? { ...target, match: 'absent', detail: `${loading.shown(file)} says a part of it twice.` } : target;
   }
   const [second] = seconds;
   if (!second) return target;
 
-  const { holding, pointer } = second;
-  const [name, homeName] = [holding.file, file].map((each) => loading.shown(each));
+  const { contents, pointer } = second;
+  const [name, mainName] = [contents.file, file].map((each) => loading.shown(each));
   const repeated = seconds.find(
-    (each) => home && hasOwnText(each.holding) && overlaps(each.holding.own.text, `${home.own.text}\n\n${body}`),
+    (each) => main && hasOwnText(each.contents) && overlaps(each.contents.own.text, `${main.own.text}\n\n${body}`),
   );
   if (repeated) {
-    const detail = `${loading.shown(repeated.holding.file)} says much of what ${homeName} does, and ${tool.name} would get both. Import its text first.`;
+    const detail = `${loading.shown(repeated.contents.file)} says much of what ${mainName} does, and ${tool.name} would get both. Import its text first.`;
     return { ...target, match: 'different', fingerprint: undefined, detail };
   }
   if (match === 'absent') return target;
-  const isRepeat = holding.block !== undefined || holding.isTaken;
+  const isRepeat = contents.block !== undefined || contents.isTaken;
   return {
     ...target,
-    path: holding.file,
+    path: contents.file,
     wanted: fingerprintOf(pointer ?? body),
-    ...(records.matches(locationOf(holding.file), holding.fingerprint)
-      ? { match: 'different', fingerprint: holding.fingerprint }
+    ...(records.matches(locationOf(contents.file), contents.fingerprint)
+      ? { match: 'different', fingerprint: contents.fingerprint }
       : { match: 'absent', fingerprint: undefined }),
     detail: isRepeat
-      ? `${name} repeats it, and an export leaves the text in ${homeName} alone.`
-      : `${name} does not lead to ${homeName}, which has it.`,
+      ? `${name} repeats it, and an export leaves the text in ${mainName} alone.`
+      : `${name} does not lead to ${mainName}, which has it.`,
   };
 }

@@ -12,7 +12,7 @@ import { assertFileName, editText, inAgentsFolder } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import { hasExportMarkers } from '../common.ts';
 import type { Importable } from '../kind-syncer.ts';
-import { instructionsOf } from './routes.ts';
+import { instructionsOf } from './placement.ts';
 
 type Entry = SyncedEntry<'rule'>;
 

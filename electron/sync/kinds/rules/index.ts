@@ -11,12 +11,12 @@ import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import { entriesById } from '../../entries.ts';
 import { assertExportable, leadsIntoAgents } from '../common.ts';
-import { repositoryFileOf } from '../instructions/holding.ts';
+import { repositoryFileOf } from '../instructions/contents.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { isInstructions, ruleFiles } from './files.ts';
 import { importableOf, lostLinks } from './import.ts';
-import { ruleIndex } from './listing.ts';
-import { hasRuleFiles, listedIn, type Route, routesFor } from './routes.ts';
+import { ruleIndex } from './index-block.ts';
+import { hasRuleFiles, listedIn, type Placement, placementsFor } from './placement.ts';
 
 type Entry = SyncedEntry<'rule'>;
 
@@ -78,26 +78,32 @@ export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
   const copiesById = Map.groupBy(own, ({ id }) => id);
   const shown = (file: string) => context.teamLoading.shown(file);
 
-  function targetBy(route: Route, entry: Entry): ExportTarget {
-    if (route.by === 'index' && index)
-      return index.targetOf(entry, route.listed ? { ...route, why: listed.detailOf(entry, route.listed) } : route);
-    if (route.by === 'file' && files) {
-      const target = files.targetOf(entry, route.isShared);
-      const second = routesFor(context, tool).secondFileOf(tool, entry);
+  function targetBy(placement: Placement, entry: Entry): ExportTarget {
+    if (placement.by === 'index' && index)
+      return index.targetOf(
+        entry,
+        placement.listed ? { ...placement, why: listed.detailOf(entry, placement.listed) } : placement,
+      );
+    if (placement.by === 'file' && files) {
+      const target = files.targetOf(entry, placement.isShared);
+      const second = placementsFor(context, tool).secondFileOf(tool, entry);
       const detail = second && `${tool.name} reads ${shown(second)} too, and so gets it twice. Delete its own file.`;
       return target.match === 'same' && detail ? { ...target, detail } : target;
     }
-    if (route.by === 'none' || route.by === 'file' || route.by === 'index')
-      throw new UntranslatableError(route.by === 'none' ? route.why : `${tool.name} keeps no rules in this scope.`);
-    const target = { path: route.file, wanted: fingerprintOf(entry.fields), dropped: [], write() {} };
-    if (route.by === 'native') return { ...target, match: 'native' };
-    if (route.by === 'list') return { ...target, match: 'elsewhere', detail: listed.detailOf(entry, route.file) };
+    if (placement.by === 'none' || placement.by === 'file' || placement.by === 'index')
+      throw new UntranslatableError(
+        placement.by === 'none' ? placement.why : `${tool.name} keeps no rules in this scope.`,
+      );
+    const target = { path: placement.file, wanted: fingerprintOf(entry.fields), dropped: [], write() {} };
+    if (placement.by === 'native') return { ...target, match: 'native' };
+    if (placement.by === 'list')
+      return { ...target, match: 'elsewhere', detail: listed.detailOf(entry, placement.file) };
     // Where the instructions say the same, a copy in that very file is a second one too.
-    const isSecond = route.why && copiesById.get(entry.id)?.[0]?.path === route.file;
+    const isSecond = placement.why && copiesById.get(entry.id)?.[0]?.path === placement.file;
     return {
       ...target,
       match: 'elsewhere',
-      detail: route.why,
+      detail: placement.why,
       ...(isSecond && { path: entry.source.path, verdict: () => undefined }),
     };
   }
@@ -108,7 +114,7 @@ export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
       if (files && isInsideAny(file, tool.paths.rules ?? [])) return files.isLoaded(entry.id);
       // AGENTS.md may serve a tool outside the team.
       const isInUse = file === repositoryFileOf(context) && index?.isCurrent(entry, file);
-      return !isInUse && !routesFor(context, tool).isNeededBesides(tool, entry, file);
+      return !isInUse && !placementsFor(context, tool).isNeededBesides(tool, entry, file);
     }
     const old = copiesById.get(entry.id)?.find((copy) => copy.path !== target.path && isLeft(copy));
     if (!old || target.match === 'native' || target.match === 'elsewhere') return target;
@@ -126,7 +132,7 @@ export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
 
   function targetOf(entry: Entry): ExportTarget {
     assertExportable(entry.fields.body);
-    return withMove(targetBy(routesFor(context, tool).routeOf(tool, entry), entry), entry);
+    return withMove(targetBy(placementsFor(context, tool).placementOf(tool, entry), entry), entry);
   }
 
   return {

@@ -10,9 +10,9 @@ import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { ifReadable, inFile, readEach } from '../../../tools/read/files.ts';
 import {
   importSyntaxOf,
-  type StandingText,
+  type StandaloneText,
   splitHeader,
-  standingTextOf,
+  standaloneTextOf,
 } from '../../../tools/read/instruction-text.ts';
 import { linkWrittenAsText, listInstructions, readInstructions } from '../../../tools/read/instructions.ts';
 import { isPrivateFile } from '../../../tools/sensitive-files.ts';
@@ -29,7 +29,7 @@ const MAX_COMMITS = 20;
 /** The search for an imported text within `agents.md` stays within these bounds. */
 const [MAX_PARAGRAPHS, MAX_TRIES] = [1000, 2000];
 
-export interface Holding {
+export interface Contents {
   file: string;
   /** This is the text between the markers. It is undefined where there are none, or where it is a `pointer`. */
   block?: string;
@@ -39,7 +39,7 @@ export interface Holding {
   header: string;
   body: string;
   /** This is the body as `agents.md` would have it. */
-  own: StandingText;
+  own: StandaloneText;
   /** The own text has more than headings and comments. */
   saysSomething: boolean;
   /** The file has no markers, and its own text is the copy, as after an import. */
@@ -54,29 +54,29 @@ export interface Holding {
 interface OwnText {
   body: string;
   source: string;
-  own: StandingText;
+  own: StandaloneText;
   saysSomething: boolean;
   isInSource: boolean;
   isLikeSource: boolean;
   /** This answer takes a search, so it is found on first need. */
-  hasStretch?: boolean;
+  hasRange?: boolean;
 }
 
 /** These answers hold for as long as their context does. */
-interface Memory {
+interface Cache {
   known?: string[];
-  places: Map<string, string>;
+  canonicalNames: Map<string, string>;
   texts: Map<string, OwnText>;
   /** The newest version comes first, and undefined marks the end. */
   committed: (string | undefined)[];
 }
 
-const memories = new WeakMap<SyncContext, Memory>();
+const caches = new WeakMap<SyncContext, Cache>();
 
-function memoryOf(context: SyncContext): Memory {
-  const memory = memories.get(context) ?? { places: new Map(), texts: new Map(), committed: [] };
-  memories.set(context, memory);
-  return memory;
+function cacheOf(context: SyncContext): Cache {
+  const cache = caches.get(context) ?? { canonicalNames: new Map(), texts: new Map(), committed: [] };
+  caches.set(context, cache);
+  return cache;
 }
 
 export const sourceFileOf = (context: SyncContext) => inAgentsFolder(context, 'agents.md');
@@ -102,24 +102,24 @@ export const wholeFingerprintOf = (text: string) => fingerprintOf(`${text}\n`);
 
 /** The result lists every tool's files of instructions, with a repository's AGENTS.md first. They need not exist. */
 export function knownFilesOf(context: SyncContext): string[] {
-  const memory = memoryOf(context);
-  memory.known ??= [
+  const cache = cacheOf(context);
+  cache.known ??= [
     ...new Set([
       ...(context.scope === 'workspace' ? [repositoryFileOf(context)] : []),
       ...Object.values(context.tools).flatMap((tool) => listInstructions(tool, context.files).found),
     ]),
   ];
-  return memory.known;
+  return cache.known;
 }
 
 /**
  * In a workspace, all names of one file go by the first, so that they share a record. A link that was checked out as
  * text counts as a link, so that an export writes the same on every machine.
  */
-export function placeOf(context: SyncContext, file: string): string {
+export function canonicalNameOf(context: SyncContext, file: string): string {
   if (context.scope === 'global') return file;
-  const { places } = memoryOf(context);
-  if (places.size === 0) {
+  const { canonicalNames } = cacheOf(context);
+  if (canonicalNames.size === 0) {
     const known = knownFilesOf(context);
     const realPathOf = (at: string, hops = 0): string => {
       const linked = hops < known.length && linkWrittenAsText(at, context.files);
@@ -127,11 +127,11 @@ export function placeOf(context: SyncContext, file: string): string {
     };
     const names = [path.join(context.folder, 'agents.md'), ...readEach([''], () => [sourceFileOf(context)]).found];
     for (const group of Map.groupBy([...names, ...known], (each) => realPathOf(each)).values()) {
-      const place = group.find((each) => !linkWrittenAsText(each, context.files));
-      for (const each of group) places.set(each, place ?? each);
+      const canonical = group.find((each) => !linkWrittenAsText(each, context.files));
+      for (const each of group) canonicalNames.set(each, canonical ?? each);
     }
   }
-  return places.get(file) ?? file;
+  return canonicalNames.get(file) ?? file;
 }
 
 /** Such a file is a link into `.agents`, and is never written through or imported. */
@@ -156,10 +156,10 @@ function whyLeft(context: SyncContext, top: string, file: string): string | unde
 }
 
 function ownTextOf(context: SyncContext, file: string, body: string, source: string): OwnText {
-  const { texts } = memoryOf(context);
+  const { texts } = cacheOf(context);
   const known = texts.get(file);
   if (known?.body === body && known.source === source) return known;
-  const own = standingTextOf(file, body, {
+  const own = standaloneTextOf(file, body, {
     files: context.files,
     syntax: importSyntaxOf(file, Object.values(context.tools), context.files),
     home: context.loadOptions.home,
@@ -176,7 +176,7 @@ function ownTextOf(context: SyncContext, file: string, body: string, source: str
 
 /** A text that `agents.md` had in a recent commit holds no edit that could be lost. */
 function wasCommitted(context: SyncContext, text: string): boolean {
-  const { committed } = memoryOf(context);
+  const { committed } = cacheOf(context);
   for (let age = 0; age < MAX_COMMITS; age += 1) {
     if (age === committed.length) {
       const file = sourceFileOf(context);
@@ -189,8 +189,8 @@ function wasCommitted(context: SyncContext, text: string): boolean {
   return false;
 }
 
-/** The result is the stretch of `source` that the file's record names. Those of about this length are tried first. */
-export function importedStretchOf({ records }: SyncContext, file: string, source: string, length: number) {
+/** The result is the range of `source` that the file's record names. Those of about this length are tried first. */
+export function importedRangeOf({ records }: SyncContext, file: string, source: string, length: number) {
   const starts = [0];
   for (const line of source.split('\n')) starts.push((starts.at(-1) ?? 0) + line.length + 1);
   const spans = paragraphsOf(source).map(({ start, end }) => ({
@@ -198,29 +198,29 @@ export function importedStretchOf({ records }: SyncContext, file: string, source
     to: (starts[end] ?? 1) - 1,
   }));
   const distance = ({ from, to }: (typeof spans)[number]) => Math.abs(to - from - length);
-  const stretches = (spans.length > MAX_PARAGRAPHS ? [] : spans)
+  const ranges = (spans.length > MAX_PARAGRAPHS ? [] : spans)
     .flatMap(({ from }, index) => spans.slice(index).map(({ to }) => ({ from, to })))
     .sort((a, b) => distance(a) - distance(b));
-  return [{ from: 0, to: source.length }, ...stretches.slice(0, MAX_TRIES)].find(({ from, to }) =>
+  return [{ from: 0, to: source.length }, ...ranges.slice(0, MAX_TRIES)].find(({ from, to }) =>
     records.matches(locationOf(file), wholeFingerprintOf(source.slice(from, to))),
   );
 }
 
 /**
  * A record may be of a block that has gone, as when a first export was reverted. That of an imported text differs from
- * what an export wants, or else, in release 0.1.0, names a stretch of `agents.md`.
+ * what an export wants, or else, in release 0.1.0, names a range of `agents.md`.
  */
 function wasImported(context: SyncContext, file: string, text: OwnText): boolean {
   const { records } = context;
   const recorded = records.inFile(ID, file).filter(({ id }) => id === ID);
   if (recorded.some(({ fingerprint }) => records.hasEntryChanged(locationOf(file), fingerprint))) return true;
   if (recorded.length === 0) return false;
-  text.hasStretch ??= importedStretchOf(context, file, text.source, text.own.text.length) !== undefined;
-  return text.hasStretch;
+  text.hasRange ??= importedRangeOf(context, file, text.source, text.own.text.length) !== undefined;
+  return text.hasRange;
 }
 
 /** The function throws a `DotdeckError` for a file that cannot be read. A missing file holds nothing. */
-export function holdingOf(context: SyncContext, file: string): Holding {
+export function contentsOf(context: SyncContext, file: string): Contents {
   const { records } = context;
   const { exported, rest } = inFile(file, () => splitBlock(readInstructions(file, context.files) ?? ''));
   const { header, body } = splitHeader(rest);
@@ -229,7 +229,7 @@ export function holdingOf(context: SyncContext, file: string): Holding {
   const { own, saysSomething, isInSource, isLikeSource } = ownText;
   const isTaken =
     isInSource || (source !== '' && records.matches(ownLocationOf(context, file), wholeFingerprintOf(own.text)));
-  const holding = { file, header, body, own, saysSomething, isTaken, isWhole: false };
+  const contents = { file, header, body, own, saysSomething, isTaken, isWhole: false };
   /** A clone may have a copy and no record of it. */
   const recognises = (text: string, fingerprint: string) => {
     const isKnown = text !== source && !records.has(location) && wasCommitted(context, text);
@@ -239,11 +239,11 @@ export function holdingOf(context: SyncContext, file: string): Holding {
 
   if (exported !== undefined) {
     const fingerprint = fingerprintOf(exported);
-    if (isPointer(exported)) return { ...holding, pointer: exported, fingerprint };
+    if (isPointer(exported)) return { ...contents, pointer: exported, fingerprint };
     recognises(exported, fingerprint);
-    return { ...holding, block: exported, fingerprint };
+    return { ...contents, block: exported, fingerprint };
   }
-  if (!own.text) return holding;
+  if (!own.text) return contents;
   // A record of release 0.1.0 names only the imported text. While `agents.md` has just that, it has not changed.
   const [asImported, wanted] = [wholeFingerprintOf(source), fingerprintOf(source)];
   if (records.matches(location, asImported) && records.hasEntryChanged(location, wanted))
@@ -256,25 +256,25 @@ export function holdingOf(context: SyncContext, file: string): Holding {
     recorded !== undefined ||
     [own.text, body].includes(source) ||
     (isLikeSource && (wasImported(context, file, ownText) || recognises(own.text, fingerprint)));
-  return isWhole ? { ...holding, isWhole, isTaken: true, fingerprint: recorded ?? fingerprint } : holding;
+  return isWhole ? { ...contents, isWhole, isTaken: true, fingerprint: recorded ?? fingerprint } : contents;
 }
 
 /** The file gives its readers the text of `agents.md`, or an earlier or edited version of it. */
-export const isCopy = ({ block, isTaken }: Holding) => block !== undefined || isTaken;
+export const isCopy = ({ block, isTaken }: Contents) => block !== undefined || isTaken;
 
 /** The file has something to say that `agents.md` has not taken. */
-export const hasOwnText = ({ saysSomething, isTaken }: Holding) => saysSomething && !isTaken;
+export const hasOwnText = ({ saysSomething, isTaken }: Contents) => saysSomething && !isTaken;
 
 /** The file's own text has an import of this other file. */
-export const importsFile = (context: SyncContext, { own }: Holding, other: string) =>
-  own.left.some(({ file }) => placeOf(context, file) === other || context.builder.isSameFile(file, other));
+export const importsFile = (context: SyncContext, { own }: Contents, other: string) =>
+  own.left.some(({ file }) => canonicalNameOf(context, file) === other || context.builder.isSameFile(file, other));
 
 const MAX_MENTION_LENGTH = 300;
 const MENTION = /\b(?:AGENTS|CLAUDE|GEMINI)\.md\b/i;
 const REFERRAL = /\b(?:see|read|refer|follow|use|consult|look|found|lives?|moved|are in|is in)\b/i;
 
 /** The file's own text does no more than name another file, as "See AGENTS.md" does. */
-export function isMention({ own }: Holding): boolean {
+export function isMention({ own }: Contents): boolean {
   const said = statementsOf(own.text);
   const isReferral = ({ key }: (typeof said)[number]) => MENTION.test(key) && REFERRAL.test(key);
   return own.text.length <= MAX_MENTION_LENGTH && said.length > 0 && said.every(isReferral);

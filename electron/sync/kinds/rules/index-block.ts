@@ -14,7 +14,7 @@ import { editText } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Copy, ExportTarget } from '../kind-syncer.ts';
 import { importableOf, lostLinks } from './import.ts';
-import type { Route } from './routes.ts';
+import type { Placement } from './placement.ts';
 
 type Entry = SyncedEntry<'rule'>;
 
@@ -103,7 +103,7 @@ export function ruleIndex(context: SyncContext, tool: CodingTool, entries: Reado
     };
   }
 
-  function targetOf(entry: Entry, { file, isWhole, why }: Extract<Route, { by: 'index' }>): ExportTarget {
+  function targetOf(entry: Entry, { file, isWhole, why }: Extract<Placement, { by: 'index' }>): ExportTarget {
     const { trigger, body } = entry.fields;
     const [copy, wanted] = [rulesIn(file).get(entry.id), wantedOf(entry, isWhole)];
     if (!readRuleBlock(editRuleBlock('', new Map([[entry.id, wanted]]))).rules.has(entry.id))

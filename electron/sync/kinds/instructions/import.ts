@@ -13,12 +13,12 @@ import type { SyncContext } from '../../context.ts';
 import { editText } from '../../edits.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Importable } from '../kind-syncer.ts';
-import { isSharedTextWanted, whyNotAdopted } from './gathering.ts';
+import { isSharedTextWanted, whyNotAdopted } from './adopt.ts';
 import {
-  type Holding,
+  type Contents,
+  contentsOf,
   hasOwnText,
-  holdingOf,
-  importedStretchOf,
+  importedRangeOf,
   isInAgentsFolder,
   locationOf,
   ownLocationOf,
@@ -26,8 +26,8 @@ import {
   sourceFileOf,
   sourceTextOf,
   wholeFingerprintOf,
-} from './holding.ts';
-import { readable } from './placement.ts';
+} from './contents.ts';
+import { contentsIfReadable } from './placement.ts';
 import { withoutPointers } from './pointer.ts';
 
 type Entry = SyncedEntry<'instructions'>;
@@ -36,7 +36,7 @@ const withBody = (text: string, body: string) =>
   splitHeader(text).header ? editFrontMatter(text, {}, body) : `${body}\n`;
 
 /** `change` gets and gives the whole of `agents.md`, with plain line endings. */
-function editSource(context: SyncContext, { file, own }: Holding, change: (text: string) => string): void {
+function editSource(context: SyncContext, { file, own }: Contents, change: (text: string) => string): void {
   const target = sourceFileOf(context);
   for (const from of [file, ...own.brought]) context.builder.keepAsPrivateAs(target, from);
   editText(context, target, (text) => change(toPlainText(text)));
@@ -49,56 +49,57 @@ function recordAgreement(context: SyncContext, file: string, fingerprint: string
 }
 
 /**
- * `agents.md` may hold more than the file gave it. The stretch that has the recorded fingerprint is then the one to
+ * `agents.md` may hold more than the file gave it. The range that has the recorded fingerprint is then the one to
  * replace. Without one, the paragraphs are matched by their words, and none is removed.
  */
-function withEdit(context: SyncContext, { file, own }: Holding, body: string): { text: string; isExact: boolean } {
-  const found = importedStretchOf(context, file, body, own.text.length);
+function withEdit(context: SyncContext, { file, own }: Contents, body: string): { text: string; isExact: boolean } {
+  const found = importedRangeOf(context, file, body, own.text.length);
   return found
     ? { text: body.slice(0, found.from) + own.text + body.slice(found.to), isExact: true }
     : { text: joinParagraphs(body, own.text, { rewords: true }).text, isExact: false };
 }
 
 /** The copy is a block, or the whole of a file that was imported. */
-export function editIn(context: SyncContext, holding: Holding): Importable<Entry> | undefined {
-  const { file, block, own, isWhole } = holding;
+export function importableEdit(context: SyncContext, contents: Contents): Importable<Entry> | undefined {
+  const { file, block, own, isWhole } = contents;
   const text = isWhole ? own.text : withoutPointers(block ?? '');
   if (!text) return undefined;
   const name = context.loading.shown(file);
   // What was written beside a pointer is new, and does not stand for all of the instructions.
   const isBesidePointer = !isWhole && text !== block;
   const edit = (body: string) => {
-    if (isWhole) return withEdit(context, holding, body);
+    if (isWhole) return withEdit(context, contents, body);
     return { text: isBesidePointer ? joinParagraphs(body, text).text : text, isExact: true };
   };
   const applyTo = (saved: string) => withBody(saved, edit(splitHeader(saved).body).text);
   return {
     summary: `The instructions as ${name} has them.`,
     dropped: [],
-    isSameAs: ({ fields }) => fields.body === text || (isWhole && fields.body === holding.body),
+    isSameAs: ({ fields }) => fields.body === text || (isWhole && fields.body === contents.body),
     applyTo,
     write(_, replaced) {
       if (replaced && !edit(sourceTextOf(context)).isExact)
         context.builder.notes.push(
           `It is not known which part of agents.md came from ${name}. Its new and reworded paragraphs are taken, and none is removed.`,
         );
-      editSource(context, holding, (saved) =>
+      editSource(context, contents, (saved) =>
         replaced ? applyTo(saved) : withBody(saved, joinParagraphs(splitHeader(saved).body, text).text),
       );
-      if (holding.fingerprint) recordAgreement(context, file, isWhole ? wholeFingerprintOf(text) : holding.fingerprint);
+      if (contents.fingerprint)
+        recordAgreement(context, file, isWhole ? wholeFingerprintOf(text) : contents.fingerprint);
     },
   };
 }
 
 function addOwnText(context: SyncContext, file: string): void {
   const { builder, records, loading, scope } = context;
-  const holding = holdingOf(context, file);
-  const { own } = holding;
-  if (!hasOwnText(holding)) return;
+  const contents = contentsOf(context, file);
+  const { own } = contents;
+  if (!hasOwnText(contents)) return;
   const name = loading.shown(file);
   const { text, reworded } = joinParagraphs(sourceTextOf(context), own.text);
-  editSource(context, holding, (saved) => withBody(saved, text));
-  if (holding.fingerprint === undefined) recordAgreement(context, file, wholeFingerprintOf(own.text));
+  editSource(context, contents, (saved) => withBody(saved, text));
+  if (contents.fingerprint === undefined) recordAgreement(context, file, wholeFingerprintOf(own.text));
   else records.record(ownLocationOf(context, file), wholeFingerprintOf(own.text));
 
   const note = (sentence: string) => builder.notes.push(sentence);
@@ -121,10 +122,10 @@ function addOwnText(context: SyncContext, file: string): void {
 }
 
 /** The file's own text, outside any exported block, joins `agents.md`. */
-export function additionIn(context: SyncContext, holding: Holding): Importable<Entry> | undefined {
-  const { file, own, header } = holding;
+export function importableAddition(context: SyncContext, contents: Contents): Importable<Entry> | undefined {
+  const { file, own, header } = contents;
   const shared = context.scope === 'workspace' ? repositoryFileOf(context) : undefined;
-  if (!hasOwnText(holding) || (file === shared && !isSharedTextWanted(context, holding))) return undefined;
+  if (!hasOwnText(contents) || (file === shared && !isSharedTextWanted(context, contents))) return undefined;
   // This throws for a text that would start `agents.md` with broken front matter.
   const { block } = inFile(file, () => splitFrontMatter(`${header}\n${own.text}`.trimStart()));
   if (isConditionalRule(file, block))
@@ -135,11 +136,12 @@ export function additionIn(context: SyncContext, holding: Holding): Importable<E
       ? `It adds ${count(missingFrom(source, own.text).length, 'paragraph')} to agents.md.`
       : 'Its text becomes agents.md.',
     dropped: otherRuleKeys(block),
-    whyNotAdopted: context.isAdopting ? whyNotAdopted(context, holding) : undefined,
+    whyNotAdopted: context.isAdopting ? whyNotAdopted(context, contents) : undefined,
     isSameAs: () => false,
     write() {
       // Most tools read AGENTS.md, so its order is the one that the others join.
-      const first = context.isAdopting && shared && !isInAgentsFolder(context, shared) && readable(context, shared);
+      const first =
+        context.isAdopting && shared && !isInAgentsFolder(context, shared) && contentsIfReadable(context, shared);
       if (first && first.file !== file && hasOwnText(first) && !whyNotAdopted(context, first))
         addOwnText(context, first.file);
       addOwnText(context, file);

@@ -1,4 +1,4 @@
-// This file decides whose own text adopt gathers into `agents.md`, and when a repository's AGENTS.md is imported at all.
+// This file decides whose own text adopt takes into `agents.md`, and when a repository's AGENTS.md is imported at all.
 import path from 'node:path';
 import { withCommas } from '../../../../shared/count.ts';
 import { withBlock } from '../../../formats/exported-block.ts';
@@ -9,63 +9,65 @@ import { ifReadable } from '../../../tools/read/files.ts';
 import { linkWrittenAsText } from '../../../tools/read/instructions.ts';
 import type { SyncContext } from '../../context.ts';
 import {
-  type Holding,
+  type Contents,
+  canonicalNameOf,
   hasOwnText,
   importsFile,
   isInAgentsFolder,
   isMention,
   knownFilesOf,
-  placeOf,
   repositoryFileOf,
   sourceFileOf,
   sourceTextOf,
-} from './holding.ts';
-import { filesReadBy, packagesOf, placesOf, readable, sends, teamOf } from './placement.ts';
+} from './contents.ts';
+import { canonicalNamesOf, contentsIfReadable, filesReadBy, packagesOf, sends, teamOf } from './placement.ts';
 
-function holdingsOf(context: SyncContext): Holding[] {
-  return placesOf(context, knownFilesOf(context)).flatMap((file) =>
-    isInAgentsFolder(context, file) || linkWrittenAsText(file, context.files) ? [] : (readable(context, file) ?? []),
+function allContentsOf(context: SyncContext): Contents[] {
+  return canonicalNamesOf(context, knownFilesOf(context)).flatMap((file) =>
+    isInAgentsFolder(context, file) || linkWrittenAsText(file, context.files)
+      ? []
+      : (contentsIfReadable(context, file) ?? []),
   );
 }
 
 /** The result says why the file's own text is no part of the one source. */
-function whyApart(context: SyncContext, holding: Holding): string | undefined {
-  if (isMention(holding)) return 'It only points to another file.';
+function whyKeptSeparate(context: SyncContext, contents: Contents): string | undefined {
+  if (isMention(contents)) return 'It only points to another file.';
   if (context.scope === 'global') return undefined;
-  if (context.repository.isIgnored(holding.file) && !context.repository.isIgnored(sourceFileOf(context)))
+  if (context.repository.isIgnored(contents.file) && !context.repository.isIgnored(sourceFileOf(context)))
     return 'Git ignores its file, so it may be private to you.';
-  if (Object.values(context.tools).some(({ paths }) => paths.overridingInstructions === holding.file))
+  if (Object.values(context.tools).some(({ paths }) => paths.overridingInstructions === contents.file))
     return 'It overrides AGENTS.md for one tool.';
   const shared = repositoryFileOf(context);
-  const common = `${readable(context, shared)?.own.text ?? ''}\n\n${sourceTextOf(context)}`;
-  const isLed = [shared, sourceFileOf(context)].some((file) => importsFile(context, holding, file));
-  return isLed && !overlaps(holding.own.text, common)
+  const common = `${contentsIfReadable(context, shared)?.own.text ?? ''}\n\n${sourceTextOf(context)}`;
+  const isLed = [shared, sourceFileOf(context)].some((file) => importsFile(context, contents, file));
+  return isLed && !overlaps(contents.own.text, common)
     ? 'It imports the shared instructions, and adds to them for one tool.'
     : undefined;
 }
 
 /** A tool of the team neither loads AGENTS.md nor is told to read it. */
-function isLacked(context: SyncContext, shared: string): boolean {
+function isMissedByATool(context: SyncContext, shared: string): boolean {
   const mentions = (file: string) => {
-    const holding = readable(context, file);
-    return holding && isMention(holding);
+    const contents = contentsIfReadable(context, file);
+    return contents && isMention(contents);
   };
   return teamOf(context).some((tool) => {
     const [first] = tool.paths.instructions ?? [];
-    if (!first || placeOf(context, first) === shared || filesReadBy(context, tool).some(mentions)) return false;
+    if (!first || canonicalNameOf(context, first) === shared || filesReadBy(context, tool).some(mentions)) return false;
     return !sends(context.teamLoading, tool, shared);
   });
 }
 
-const gatheredIn = (context: SyncContext) =>
-  holdingsOf(context).filter((holding) => hasOwnText(holding) && !whyApart(context, holding));
+const adoptedIn = (context: SyncContext) =>
+  allContentsOf(context).filter((contents) => hasOwnText(contents) && !whyKeptSeparate(context, contents));
 
 /** Dotdeck reads a repository's AGENTS.md itself, so its text is taken only where there would be no one source without. */
-export function isSharedTextWanted(context: SyncContext, holding: Holding): boolean {
+export function isSharedTextWanted(context: SyncContext, contents: Contents): boolean {
   const source = sourceTextOf(context);
-  if (holding.block !== undefined || overlaps(holding.own.text, source)) return true;
-  if (context.isAdopting && (source || gatheredIn(context).some(({ file }) => file !== holding.file))) return true;
-  return isLacked(context, holding.file);
+  if (contents.block !== undefined || overlaps(contents.own.text, source)) return true;
+  if (context.isAdopting && (source || adoptedIn(context).some(({ file }) => file !== contents.file))) return true;
+  return isMissedByATool(context, contents.file);
 }
 
 /** Codex spends its limit from the root down, so the packages' files leave the root's only this many bytes. */
@@ -83,21 +85,21 @@ function roomAtRoot(context: SyncContext): number {
 
 function whyTooLong(context: SyncContext): string | undefined {
   const shared = repositoryFileOf(context);
-  const holding = readable(context, shared);
-  const willExist = holding || teamOf(context).some(({ paths }) => paths.instructions?.[0] === shared);
+  const contents = contentsIfReadable(context, shared);
+  const willExist = contents || teamOf(context).some(({ paths }) => paths.instructions?.[0] === shared);
   if (context.scope === 'global' || !willExist) return undefined;
-  const joined = gatheredIn(context).reduce(
+  const joined = adoptedIn(context).reduce(
     (text, { own }) => joinParagraphs(text, own.text).text,
     sourceTextOf(context),
   );
-  if (joined === holding?.own.text) return undefined;
+  if (joined === contents?.own.text) return undefined;
   const [size, room] = [Buffer.byteLength(withBlock('', joined)), roomAtRoot(context)];
-  if (size <= room || (!holding && room === CODEX_LIMIT)) return undefined;
+  if (size <= room || (!contents && room === CODEX_LIMIT)) return undefined;
   const below =
     room < CODEX_LIMIT ? `, of which a package's own AGENTS.md needs ${withCommas(CODEX_LIMIT - room)}` : '';
   return `Joined, the instructions would take ${withCommas(size)} bytes. Codex reads ${withCommas(CODEX_LIMIT)} by default${below}, and would lose text that it gets now.`;
 }
 
-export function whyNotAdopted(context: SyncContext, holding: Holding): string | undefined {
-  return whyApart(context, holding) ?? whyTooLong(context);
+export function whyNotAdopted(context: SyncContext, contents: Contents): string | undefined {
+  return whyKeptSeparate(context, contents) ?? whyTooLong(context);
 }

@@ -1,4 +1,4 @@
-// Tools read each other's files, so this file decides for the whole team by which way each tool gets each rule. It looks
+// Tools read each other's files, so this file decides for the whole team where each tool gets each rule. It looks
 // at the team and the repository alone, and the order in which the tools are exported changes nothing.
 import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
@@ -17,12 +17,12 @@ import type { CodingTool } from '../../../tools/tool.ts';
 import { loadingWith, PLACEHOLDER_FILE, type SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import type { Loading } from '../../loading.ts';
-import { repositoryFileOf } from '../instructions/holding.ts';
+import { repositoryFileOf } from '../instructions/contents.ts';
 import { instructionsFileOf, usualFileOf } from '../instructions/placement.ts';
 
 type Entry = SyncedEntry<'rule'>;
 
-export type Route =
+export type Placement =
   /** The tool has a file of its own for the rule. VS Code may read it too. */
   | { by: 'file'; isShared: boolean }
   /** The rule goes into the block in the tool's instructions, as its text or as a line. A `listed` file has it too. */
@@ -59,7 +59,7 @@ export function listedIn(context: SyncContext, tool: CodingTool): Map<string, Lo
   );
 }
 
-export class RuleRoutes {
+class RulePlacements {
   readonly #context: SyncContext;
   readonly #team: CodingTool[];
   readonly #instructions: string | undefined;
@@ -75,7 +75,7 @@ export class RuleRoutes {
     for (const tool of Object.values(context.tools)) this.#ownFiles(tool);
   }
 
-  routeOf(tool: CodingTool, entry: Entry): Route {
+  placementOf(tool: CodingTool, entry: Entry): Placement {
     const { name } = tool;
     const { trigger, body } = entry.fields;
     const isOnRequest = trigger === 'model_decision' || trigger === 'manual';
@@ -89,18 +89,20 @@ export class RuleRoutes {
     if (listed && !inBlock && !this.isNeededBesides(tool, entry, this.#instructionsFile(tool) ?? ''))
       return { by: 'list', file: listed.path };
 
-    const carrier = trigger === 'always_on' ? this.#carriers(entry).get(tool) : undefined;
-    if (carrier && hasParagraphs(this.#ownTextOf(carrier), body))
-      return { by: 'other', file: carrier, why: `${this.#shown(carrier)} has its text already.` };
-    if (carrier && (isEditor(tool) || !this.#isSameFile(carrier, instructions))) return { by: 'other', file: carrier };
-    if (carrier) return { by: 'index', file: instructions ?? carrier, isWhole: true };
+    const textSource = trigger === 'always_on' ? this.#textSources(entry).get(tool) : undefined;
+    if (textSource && hasParagraphs(this.#ownTextOf(textSource), body))
+      return { by: 'other', file: textSource, why: `${this.#shown(textSource)} has its text already.` };
+    if (textSource && (isEditor(tool) || !this.#isSameFile(textSource, instructions)))
+      return { by: 'other', file: textSource };
+    if (textSource) return { by: 'index', file: instructions ?? textSource, isWhole: true };
 
     const { 'claude-code': claude, vscode } = this.#context.tools;
     const isShared = () => this.#team.includes(vscode) && !isOnRequest && this.#readsFileOf(vscode, claude, entry);
     const hasOwn = (each: CodingTool) => this.#ownFiles(each).has(entry.id);
     if (tool === vscode && !hasOwn(vscode) && this.#team.includes(claude) && isShared()) {
-      const route = this.routeOf(claude, entry);
-      if (route.by === 'file' || route.by === 'native') return { by: 'other', file: this.#fileFor(claude, entry) };
+      const placement = this.placementOf(claude, entry);
+      if (placement.by === 'file' || placement.by === 'native')
+        return { by: 'other', file: this.#fileFor(claude, entry) };
     }
     if (hasRuleFiles(tool) && isEditor(tool)) return { by: 'file', isShared: false };
     if (isEditor(tool) || tool.importOnly) return { by: 'none', why: `${name} keeps no rules in files in this scope.` };
@@ -121,8 +123,8 @@ export class RuleRoutes {
   /** Another tool of the team gets the rule from the block in this file. */
   isNeededBesides(tool: CodingTool, entry: Entry, file: string): boolean {
     return this.#team.some((other) => {
-      const route = other === tool ? undefined : this.routeOf(other, entry);
-      return route?.by === 'index' && this.#isSameFile(file, route.file);
+      const placement = other === tool ? undefined : this.placementOf(other, entry);
+      return placement?.by === 'index' && this.#isSameFile(file, placement.file);
     });
   }
 
@@ -134,8 +136,8 @@ export class RuleRoutes {
   }
 
   /** The result names, for each tool, the file of instructions from which it gets the text of a rule that is always on. */
-  readonly #carriers = memoize((entry: Entry) => {
-    const carriers = new Map<CodingTool, string>();
+  readonly #textSources = memoize((entry: Entry) => {
+    const textSources = new Map<CodingTool, string>();
     const withFiles = Object.values(this.#context.tools).filter(hasRuleFiles);
     const files = this.#indexed().flatMap((tool) => this.#instructionsFile(tool) ?? []);
     // An export to a tool outside the team may have left the text in the file that most tools read.
@@ -146,15 +148,15 @@ export class RuleRoutes {
       const readers = this.#whyNoIndex(file) ? [] : this.#readersOf(file);
       const willHaveFile = (tool: CodingTool) =>
         this.#ownFiles(tool).has(entry.id) ||
-        (this.#team.includes(tool) && !readers.includes(tool) && !carriers.has(tool));
+        (this.#team.includes(tool) && !readers.includes(tool) && !textSources.has(tool));
       const getsText = (tool: CodingTool) =>
-        carriers.has(tool) ||
+        textSources.has(tool) ||
         this.#isNative(tool, entry) ||
         this.#listed(tool).has(entry.id) ||
         withFiles.some((owner) => willHaveFile(owner) && (owner === tool || this.#readsFileOf(tool, owner, entry)));
-      if (!readers.some(getsText)) for (const tool of readers) carriers.set(tool, file);
+      if (!readers.some(getsText)) for (const tool of readers) textSources.set(tool, file);
     }
-    return carriers;
+    return textSources;
   });
 
   readonly #indexed = () => this.#team.filter((tool) => !(tool.id in RULE_FORMATS) && !tool.importOnly);
@@ -261,20 +263,20 @@ export class RuleRoutes {
   }
 }
 
-const known = new WeakMap<SyncContext['entries'], Map<string, RuleRoutes>>();
+const known = new WeakMap<SyncContext['entries'], Map<string, RulePlacements>>();
 
-/** A tool outside the team gets the routes that it would have on joining. */
-export function routesFor(context: SyncContext, tool: CodingTool): RuleRoutes {
+/** A tool outside the team gets the placements that it would have on joining. */
+export function placementsFor(context: SyncContext, tool: CodingTool): RulePlacements {
   const ids = OTHER_TOOL_IDS.filter((id) => id === tool.id || context.team.includes(id));
   // Claude Code's file may be another once an earlier tool's export has made AGENTS.md.
   const key = `${ids} ${context.builder.exists(repositoryFileOf(context))}`;
-  const byTeam = known.get(context.entries) ?? new Map<string, RuleRoutes>();
-  const routes =
+  const byTeam = known.get(context.entries) ?? new Map<string, RulePlacements>();
+  const placements =
     byTeam.get(key) ??
-    new RuleRoutes(
+    new RulePlacements(
       context,
       ids.map((id) => context.tools[id]),
     );
-  known.set(context.entries, byTeam.set(key, routes));
-  return routes;
+  known.set(context.entries, byTeam.set(key, placements));
+  return placements;
 }
