@@ -1,5 +1,6 @@
 // Exported instructions stand between two comments, so that the rest of the file stays its author's.
 import { DotdeckError } from '../../shared/errors.ts';
+import { appendParagraphs } from './paragraphs.ts';
 import { withoutRules } from './rule-block.ts';
 
 const BEGIN = '<!-- dotdeck:begin (exported from .agents/agents.md; edit it there) -->';
@@ -18,11 +19,6 @@ export function splitBlock(text: string): { exported: string | undefined; rest: 
   return { exported, rest };
 }
 
-export function appendParagraphs(text: string, more: string): string {
-  const gap = !text || /\n\r?\n$/.test(text) ? '' : text.endsWith('\n') ? '\n' : '\n\n';
-  return `${text}${gap}${more}\n`;
-}
-
 export function withBlock(text: string, body: string): string {
   const block = `${BEGIN}\n${body}\n${END}`;
   return BLOCK.test(text) ? text.replace(BLOCK, () => `${block}\n`) : appendParagraphs(text, block);
@@ -35,6 +31,3 @@ export function withoutBlock(text: string): string {
 
 /** The text holds more than what Dotdeck exported. */
 export const hasOwnText = (text: string) => withoutRules(withoutBlock(text)).trim() !== '';
-
-/** All of `part` must stand in `text`, as whole lines. */
-export const hasParagraphs = (text: string, part: string) => `\n${text.trim()}\n`.includes(`\n${part}\n`);

@@ -35,7 +35,7 @@ export function readHandlers(events: unknown): PlacedHandler[] {
 }
 
 /** The result is one item of an event's list. */
-export function toMatcherGroup({ matcher, type, command, timeout, extra }: HookHandler): object {
+function toMatcherGroup({ matcher, type, command, timeout, extra }: HookHandler): object {
   const handler = { type, ...(command && { command }), ...(timeout !== null && { timeout }), ...extra };
   return { ...(matcher && { matcher }), hooks: [handler] };
 }

@@ -227,3 +227,12 @@ export function joinParagraphs(text: string, more: string, { rewords = false } =
   });
   return { text: parts.join('\n'), reworded };
 }
+
+/** One blank line stands between the two. */
+export function appendParagraphs(text: string, more: string): string {
+  const gap = !text || /\n\r?\n$/.test(text) ? '' : text.endsWith('\n') ? '\n' : '\n\n';
+  return `${text}${gap}${more}\n`;
+}
+
+/** All of `part` must stand in `text`, as whole lines. */
+export const hasParagraphs = (text: string, part: string) => `\n${text.trim()}\n`.includes(`\n${part}\n`);

@@ -2,6 +2,7 @@
 import { DotdeckError } from '../../shared/errors.ts';
 import { compareText } from '../../shared/order.ts';
 import { normalizeId } from './names.ts';
+import { appendParagraphs } from './paragraphs.ts';
 
 const BEGIN = '<!-- dotdeck:rules:begin (exported from .agents/rules; edit them there) -->';
 const END = '<!-- dotdeck:rules:end -->';
@@ -93,12 +94,11 @@ export function readRuleBlock(text: string): { rules: Map<string, BlockRule>; ad
 }
 
 /** The text takes the block's place, or goes to the end of a file that has none. An empty one takes the gap with it. */
-export function replaceRuleBlock(text: string, replacement: string): string {
+function replaceRuleBlock(text: string, replacement: string): string {
   const { before, block, after } = splitRuleBlock(text);
   if (!replacement)
     return !block ? text : after ? before + after.replace(/^\r?\n/, '') : before.replace(/(?<=\n)\r?\n$/, '');
-  const gap = block || !before || /\n\r?\n$/.test(before) ? '' : before.endsWith('\n') ? '\n' : '\n\n';
-  return `${before}${gap}${replacement.trimEnd()}\n${after}`;
+  return block ? `${before}${replacement.trimEnd()}\n${after}` : appendParagraphs(text, replacement.trimEnd());
 }
 
 /**

@@ -28,8 +28,9 @@ export function readBlob(folder: string, name: string): string | undefined {
   return status === 0 ? toPlainText(stdout) : undefined;
 }
 
-/** The result is the file as the last commit has it. */
-export const committedText = (file: string) => readBlob(path.dirname(file), `HEAD:./${path.basename(file)}`);
+/** The result is the file as it was this many commits ago. */
+export const committedText = (file: string, age: number) =>
+  readBlob(path.dirname(file), `HEAD~${age}:./${path.basename(file)}`);
 
 export interface RepositoryFiles {
   isTracked(file: string): boolean;

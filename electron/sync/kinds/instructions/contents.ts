@@ -16,7 +16,7 @@ import {
 } from '../../../tools/read/instruction-text.ts';
 import { linkWrittenAsText, listInstructions, readInstructions } from '../../../tools/read/instructions.ts';
 import { isPrivateFile } from '../../../tools/sensitive-files.ts';
-import { readBlob } from '../../committed.ts';
+import { committedText } from '../../committed.ts';
 import type { SyncContext } from '../../context.ts';
 import { inAgentsFolder } from '../../edits.ts';
 import { isPointer } from './pointer.ts';
@@ -179,8 +179,7 @@ function wasCommitted(context: SyncContext, text: string): boolean {
   const { committed } = cacheOf(context);
   for (let age = 0; age < MAX_COMMITS; age += 1) {
     if (age === committed.length) {
-      const file = sourceFileOf(context);
-      const saved = readBlob(path.dirname(file), `HEAD~${age}:./${path.basename(file)}`);
+      const saved = committedText(sourceFileOf(context), age);
       committed.push(saved && splitHeader(saved).body);
     }
     if (committed[age] === undefined) return false;

@@ -23,11 +23,9 @@ import {
 } from './contents.ts';
 import { importLine, linkLine } from './pointer.ts';
 
-const exists = ({ builder }: SyncContext, file: string) => builder.exists(file);
-
 /** A file that cannot be read decides nothing here. It is reported where it is a tool's own. */
 export const contentsIfReadable = (context: SyncContext, file: string): Contents | undefined =>
-  exists(context, file) ? ifReadable(() => contentsOf(context, file)) : undefined;
+  context.builder.exists(file) ? ifReadable(() => contentsOf(context, file)) : undefined;
 
 function holdsCopy(context: SyncContext, file: string): boolean {
   const contents = contentsIfReadable(context, file);
@@ -49,7 +47,7 @@ export const filesReadBy = (context: SyncContext, tool: CodingTool) =>
 
 /** The result is what the tools would load if the file were there. */
 export const loadingOnceMade = (context: SyncContext, file: string): Loading =>
-  exists(context, file) ? context.teamLoading : loadingWith(context, [[file, PLACEHOLDER_FILE]]);
+  context.builder.exists(file) ? context.teamLoading : loadingWith(context, [[file, PLACEHOLDER_FILE]]);
 
 /** The tool sends the file at the start, by whatever way it comes to it. */
 export const sends = (loading: Loading, tool: CodingTool, file: string) =>
@@ -58,7 +56,7 @@ export const sends = (loading: Loading, tool: CodingTool, file: string) =>
 /** The result lists what the tool reads only while `file` is missing, and which has text that is nowhere else. */
 export function hiddenBy(context: SyncContext, tool: CodingTool, file: string): string[] {
   const { instructions = [], fallbackInstructions = [] } = tool.paths;
-  if (!instructions.includes(file) || exists(context, file)) return [];
+  if (!instructions.includes(file) || context.builder.exists(file)) return [];
   return fallbackInstructions.filter((each) => {
     const contents = contentsIfReadable(context, each);
     return contents && hasOwnText(contents) && !isMention(contents) && sends(context.teamLoading, tool, each);
@@ -80,7 +78,7 @@ export function usualFileOf(context: SyncContext, tool: CodingTool): string | un
   const { teamLoading } = context;
   const listing = listInstructions(tool, context.files);
   const candidates = canonicalNamesOf(context, listing.candidates);
-  const present = candidates.filter((file) => exists(context, file));
+  const present = candidates.filter((file) => context.builder.exists(file));
   const isLoaded = (file: string) => teamLoading.takesInstructions(tool, file);
   const isBlank = (file: string) => context.builder.readText(file)?.trim() === '';
   // A tool may load several of its files together, and the copy then stays in the one that has it. Text in a blank file
@@ -104,7 +102,8 @@ export function usualFileOf(context: SyncContext, tool: CodingTool): string | un
     const wouldHide =
       fresh !== shared &&
       candidates.includes(shared) &&
-      (exists(context, path.join(tool.paths.home ?? context.base, 'AGENTS.md')) || packagesOf(context).length > 0);
+      (context.builder.exists(path.join(tool.paths.home ?? context.base, 'AGENTS.md')) ||
+        packagesOf(context).length > 0);
     return wouldHide ? shared : fresh;
   }
   if (first === shared) return first;
@@ -124,7 +123,7 @@ export function usualFileOf(context: SyncContext, tool: CodingTool): string | un
   const isImported = (file: string) => allContents.some((contents) => importsFile(context, contents, file));
   if (isLinked || isImported(shared) || sends(loadingOnceMade(context, shared), tool, shared)) return shared;
   const claudes = tool.id === 'claude-code' ? undefined : usualFileOf(context, context.tools['claude-code']);
-  return claudes && exists(context, claudes) && isImported(claudes) ? claudes : first;
+  return claudes && context.builder.exists(claudes) && isImported(claudes) ? claudes : first;
 }
 
 /** The result is the one file that has the text for these editors, and for every tool whose file they read. */
@@ -136,9 +135,9 @@ function commonFileOf(context: SyncContext, editors: readonly CodingTool[]): str
     .flatMap((tool) => (isEditor(tool) ? [] : (usualFileOf(context, tool) ?? [])))
     .filter((file) => readByEach.some((files) => files.includes(file)));
   const serves = (file: string) => {
-    if (file === shared || !exists(context, file) || wanted.some((each) => each !== file)) return false;
+    if (file === shared || !context.builder.exists(file) || wanted.some((each) => each !== file)) return false;
     const contents = contentsIfReadable(context, file);
-    const isWanted = wanted.length > 0 && !exists(context, shared);
+    const isWanted = wanted.length > 0 && !context.builder.exists(shared);
     return (
       contents &&
       (isCopy(contents) || isWanted || isInAgentsFolder(context, file)) &&
@@ -172,24 +171,23 @@ export function secondFilesOf(context: SyncContext, tool: CodingTool, main: stri
   if (context.scope === 'global' || tool.paths.overridingInstructions) return [];
   const shared = canonicalNameOf(context, repositoryFileOf(context));
   const tools = Object.values(context.tools);
-  const [importing, linking] = (['sharedInstructions', 'moreInstructions'] as const).map((key) =>
-    tools.flatMap(({ paths }) => paths[key] ?? []),
-  );
+  const importing = tools.flatMap(({ paths }) => paths.sharedInstructions ?? []);
+  const linking = tools.flatMap(({ paths }) => paths.moreInstructions ?? []);
   const usual = isNative || isEditor(tool) ? undefined : usualFileOf(context, tool);
   const files = new Set([...filesReadBy(context, tool), ...(usual ? [usual] : [])]);
   return [...files].flatMap((file) => {
     if (file === shared || (file === main && !isNative)) return [];
     // A first CLAUDE.md is made, since a colleague's CLAUDE.local.md would hide a lone AGENTS.md.
-    if (!exists(context, file) && file !== usual) return [];
+    if (!context.builder.exists(file) && file !== usual) return [];
     if (isInAgentsFolder(context, file)) return [];
     const contents = contentsOf(context, file);
     const isLedThere = [main, sourceFileOf(context)].some((each) => importsFile(context, contents, each));
     let pointer: string | undefined;
-    if (linking?.includes(file)) pointer = linkLine(file, main, context.base);
-    else if (importing?.includes(file) && main === shared && !isLedThere)
+    if (linking.includes(file)) pointer = linkLine(file, main, context.base);
+    else if (importing.includes(file) && main === shared && !isLedThere)
       pointer = importLine(file, repositoryFileOf(context));
     // An editor has no say in how Claude Code comes to the text, so it leaves a pointer as it is.
-    const isOutdated = contents.pointer !== undefined && linking?.includes(file) && contents.pointer !== pointer;
+    const isOutdated = contents.pointer !== undefined && linking.includes(file) && contents.pointer !== pointer;
     const isNeeded = file === usual && pointer !== undefined && contents.pointer !== pointer;
     return isCopy(contents) || isOutdated || isNeeded ? { contents, pointer } : [];
   });

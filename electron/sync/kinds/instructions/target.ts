@@ -1,9 +1,9 @@
 // This file compares `agents.md` with what a tool gets, and writes the difference.
 import path from 'node:path';
 import { listOf } from '../../../../shared/count.ts';
-import { appendParagraphs, hasParagraphs, withBlock, withoutBlock } from '../../../formats/exported-block.ts';
+import { withBlock, withoutBlock } from '../../../formats/exported-block.ts';
 import { withFrontMatter } from '../../../formats/front-matter.ts';
-import { missingFrom, overlaps, paragraphsOf } from '../../../formats/paragraphs.ts';
+import { appendParagraphs, hasParagraphs, missingFrom, overlaps, paragraphsOf } from '../../../formats/paragraphs.ts';
 import { editRuleBlock, readRuleBlock, splitRuleBlock } from '../../../formats/rule-block.ts';
 import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';

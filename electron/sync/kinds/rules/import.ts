@@ -1,8 +1,8 @@
 // A rule is written into `.agents` here, whether it comes from a file of its own, from an index or from a list.
 import path from 'node:path';
-import { hasParagraphs } from '../../../formats/exported-block.ts';
 import { editFrontMatter, type FrontMatterChanges } from '../../../formats/front-matter-edit.ts';
 import { GLOB_KEYS } from '../../../formats/globs.ts';
+import { hasParagraphs } from '../../../formats/paragraphs.ts';
 import { relativeReferencesIn, withDepth } from '../../../formats/references.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { hasSameScope, meaningOf, type Rule } from '../../../tools/formats/rules.ts';

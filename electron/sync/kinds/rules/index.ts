@@ -2,7 +2,6 @@
 import path from 'node:path';
 import { normalizeId } from '../../../formats/names.ts';
 import { isInsideAny } from '../../../fs/confinement.ts';
-import { fingerprintOf } from '../../../protocol/fingerprint.ts';
 import { UntranslatableError } from '../../../tools/formats/errors.ts';
 import { RULE_FORMATS, type Rule, readRule, withoutSpacing } from '../../../tools/formats/rules.ts';
 import { readInstructions } from '../../../tools/read/instructions.ts';
@@ -10,7 +9,7 @@ import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import type { SyncedEntry } from '../../entries.ts';
 import { entriesById } from '../../entries.ts';
-import { assertExportable, leadsIntoAgents } from '../common.ts';
+import { assertExportable, leadsIntoAgents, nativeTarget } from '../common.ts';
 import { repositoryFileOf } from '../instructions/contents.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { isInstructions, ruleFiles } from './files.ts';
@@ -94,8 +93,8 @@ export function ruleSyncer(context: SyncContext, tool: CodingTool): KindSyncer<E
       throw new UntranslatableError(
         placement.by === 'none' ? placement.why : `${tool.name} keeps no rules in this scope.`,
       );
-    const target = { path: placement.file, wanted: fingerprintOf(entry.fields), dropped: [], write() {} };
-    if (placement.by === 'native') return { ...target, match: 'native' };
+    const target = nativeTarget(placement.file);
+    if (placement.by === 'native') return target;
     if (placement.by === 'list')
       return { ...target, match: 'elsewhere', detail: listed.detailOf(entry, placement.file) };
     // Where the instructions say the same, a copy in that very file is a second one too.

@@ -4,8 +4,9 @@ import path from 'node:path';
 import { isInUse } from '../../../../shared/loading.ts';
 import { OTHER_TOOL_IDS } from '../../../../shared/other-tools.ts';
 import { memoize } from '../../../base/collections.ts';
-import { hasParagraphs, splitBlock } from '../../../formats/exported-block.ts';
+import { splitBlock } from '../../../formats/exported-block.ts';
 import { normalizeId } from '../../../formats/names.ts';
+import { hasParagraphs } from '../../../formats/paragraphs.ts';
 import { readRuleBlock } from '../../../formats/rule-block.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { RULE_FORMATS, withoutSpacing } from '../../../tools/formats/rules.ts';
@@ -32,6 +33,7 @@ export type Placement =
   | { by: 'none'; why: string };
 
 export const hasRuleFiles = ({ id, paths }: CodingTool) => id in RULE_FORMATS && paths.rules !== undefined;
+/** Cursor and VS Code have rules of every trigger, and so never need the index. */
 const isEditor = ({ id }: CodingTool) => RULE_FORMATS[id]?.hasOnRequest === true;
 
 /** The result is the text of `agents.md`, in which an import may have left the text of a rule. */
