@@ -63,7 +63,7 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   ))
     conflicts.push(...(await showConflicts(context, input, id, kept)));
 
-  context.approvals = input.approvalsIn?.(context.resolution) ?? context.approvals;
+  context.approvals = input.approvalsIn?.(context.resolution) ?? input.approvals;
   for (const { entry, state } of context.approvals) {
     const tool = entry.source.layer === adopt.scope && importedFrom.get(`${entry.kind}:${entry.id}`);
     if (tool && (state === 'pending' || state === 'changed')) noteUnapproved(summary, tool, entry);

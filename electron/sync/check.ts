@@ -25,8 +25,7 @@ export async function checkExport(
   input: SyncInput,
   { scope, tools: named, items }: Pick<Export, 'scope' | 'tools' | 'items'>,
 ): Promise<ExportCheck> {
-  const context = createContext({ ...input, approvals: [] }, scope);
-  context.isChecking = true;
+  const context = { ...createContext(input, scope), approvals: null };
   const tools = requireTools(context, named);
   const summary = new Summary();
   const findings: ExportCheck['findings'] = [];

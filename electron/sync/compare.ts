@@ -56,13 +56,9 @@ function compareWith(
   entry: SyncedEntry,
   context: SyncContext,
   tool: CodingTool,
-  mayRemove: boolean,
+  needsVerdict: boolean,
 ): SyncStatus {
   const { records, builder, loading } = context;
-  // An export asks for its verdicts once its plan is complete. Until then, only its notes on what it withholds or
-  // removes need one.
-  const needsVerdict =
-    !context.isExporting || mayRemove || entry.status !== 'effective' || whyUnapproved(entry, context);
   const { path, dropped, match, detail, fingerprint, wanted } = target;
   const location = { kind: entry.kind, id: entry.id, path };
   const verdictIn = (state: Loading) => (target.verdict ? target.verdict() : state.verdictOn(tool, entry, path));
@@ -108,12 +104,18 @@ function compareWith(
 const isEmptied = ({ fields }: SyncedEntry) => 'body' in fields && fields.body === '';
 
 /** The status leaves out whether the entry may be exported. */
-function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
+function compare(
+  entry: SyncedEntry,
+  context: SyncContext,
+  tool: CodingTool,
+  syncer: KindSyncer,
+  needsVerdict: boolean,
+): SyncStatus {
   const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
   try {
     const target = syncer.targetOf(entry);
     const second = target.match === 'elsewhere' && copy?.path !== target.path ? copy : undefined;
-    const status = compareWith(target, entry, context, tool, second !== undefined);
+    const status = compareWith(target, entry, context, tool, needsVerdict || second !== undefined);
     return (second && removalWithNote(context, tool, entry, second, status.detail)) || status;
   } catch (error) {
     if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
@@ -129,8 +131,16 @@ function compare(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syn
   }
 }
 
-function exportStatus(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
-  const status = compare(entry, context, tool, syncer);
+function exportStatus(
+  entry: SyncedEntry,
+  context: SyncContext,
+  tool: CodingTool,
+  syncer: KindSyncer,
+  defersVerdict: boolean,
+): SyncStatus {
+  const unapproved = whyUnapproved(entry, context);
+  const isWithheld = entry.status !== 'effective' || unapproved !== undefined;
+  const status = compare(entry, context, tool, syncer, !defersVerdict || isWithheld);
   const copy = findBy(syncer.copies, ({ id }) => id, entry.id);
   const withheld = (why: string) =>
     createStatus('withheld', copy ? `${why} The copy that is there stays.` : why, { path: copy?.path ?? null });
@@ -146,7 +156,6 @@ function exportStatus(entry: SyncedEntry, context: SyncContext, tool: CodingTool
       };
     return (isDisabled && copy && removal(context, entry.kind, copy, why)) || withheld(why);
   }
-  const unapproved = whyUnapproved(entry, context);
   if (!unapproved) return status;
   // A tool that would get it through another's file has it only once that file does.
   const location = { kind: entry.kind, id: entry.id, path: status.path ?? '' };
@@ -156,8 +165,18 @@ function exportStatus(entry: SyncedEntry, context: SyncContext, tool: CodingTool
     : status;
 }
 
-export function statusOf(entry: SyncedEntry, context: SyncContext, tool: CodingTool, syncer: KindSyncer): SyncStatus {
-  return withAcceptance(exportStatus(entry, context, tool, syncer), context, tool, entry);
+/**
+ * An export asks for its verdicts once its plan is complete, and so defers them. Only its notes on what it withholds or
+ * removes still get one here.
+ */
+export function statusOf(
+  entry: SyncedEntry,
+  context: SyncContext,
+  tool: CodingTool,
+  syncer: KindSyncer,
+  { defersVerdict = false } = {},
+): SyncStatus {
+  return withAcceptance(exportStatus(entry, context, tool, syncer, defersVerdict), context, tool, entry);
 }
 
 /** The result is undefined for a copy that agrees with its entry, or where it is not known which side changed. */

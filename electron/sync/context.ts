@@ -51,7 +51,9 @@ export interface SyncInput {
   loadReferenceLookUp?(): Promise<LookUp>;
 }
 
-export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'> {
+export interface SyncContext extends Pick<SyncInput, 'resolution'> {
+  /** This is null in a check, which takes no notice of what this user has approved. */
+  approvals: SyncInput['approvals'] | null;
   scope: WritableLayer;
   /** The base is the workspace, or the user's home. */
   base: string;
@@ -63,12 +65,8 @@ export interface SyncContext extends Pick<SyncInput, 'resolution' | 'approvals'>
   tools: Record<OtherToolId, CodingTool>;
   /** These tools get exports: those of `dotdeck.toml`, or else those in use, and any that this export names. */
   team: OtherToolId[];
-  /** Adopt is gathering every tool's files, rather than importing one's. */
+  /** The plan is adopt's, which works for the whole team and goes on past a file that cannot be read. */
   isAdopting: boolean;
-  /** A check writes nothing, and so takes no notice of what this user has approved. */
-  isChecking?: boolean;
-  /** The statuses go into a plan, and are not shown. */
-  isExporting?: boolean;
   builder: PlanBuilder;
   /** This reader sees the scope's files as the plan so far would leave them. */
   files: FileReader;

@@ -42,7 +42,12 @@ export function chooseTools(context: SyncContext, named: readonly OtherToolId[] 
 }
 
 /** The result holds the status in one tool of each of these entries, or of all for null. */
-export async function compareWithTool(context: SyncContext, id: OtherToolId, only: readonly EntryRef[] | null) {
+export async function compareWithTool(
+  context: SyncContext,
+  id: OtherToolId,
+  only: readonly EntryRef[] | null,
+  options: { defersVerdict?: boolean } = {},
+) {
   const tool = context.tools[id];
   // This call throws if the folder is switched off, where every entry would seem gone.
   agentsFolderOf(context.resolution, context.scope);
@@ -51,7 +56,7 @@ export async function compareWithTool(context: SyncContext, id: OtherToolId, onl
   const isWanted = (ref: EntryRef) => !wanted || wanted.has(keyOf(ref));
   const current = await flatMapInSlices(context.entries.filter(isWanted), (entry): EntryStatus[] => {
     const { kind, id } = entry;
-    return [{ kind, id, spelling: labelOf(entry), status: statusOf(entry, context, tool, syncers[kind]) }];
+    return [{ kind, id, spelling: labelOf(entry), status: statusOf(entry, context, tool, syncers[kind], options) }];
   });
   const statuses = [...current, ...leftoversOf(context, tool, syncers).filter(isWanted)];
   const found = new Set(statuses.map(keyOf));
@@ -66,7 +71,7 @@ export async function compareWithTool(context: SyncContext, id: OtherToolId, onl
 
 const OUTCOMES = { 'not-loaded': 'not loaded. ', waiting: 'not loaded yet. ', partial: '' };
 
-/** `copies` holds the path of each entry that the tool will have, by the entry's key. */
+/** `copies` holds the status of each entry that the tool will have, by the entry's key. */
 function noteUnloaded(
   { entries, loading }: SyncContext,
   tool: CodingTool,
@@ -132,7 +137,6 @@ export async function addExport(
   summary: Summary,
 ): Promise<void> {
   const { builder, settings, team, tools } = context;
-  context.isExporting = true;
   const errors = loadErrorsOf(context);
   for (const { source, message } of errors) builder.notes.push(`${source.path} is not exported in full: ${message}`);
   builder.notes.push(...describeOtherLayersLimits(context.resolution));
@@ -142,7 +146,7 @@ export async function addExport(
   const known = new Set(context.entries.map(keyOf));
   let isComplete = !items && errors.length === 0 && team.every((id) => ids.includes(id));
   for (const [id, kept] of copies) {
-    const { statuses, syncers } = await compareWithTool(context, id, items);
+    const { statuses, syncers } = await compareWithTool(context, id, items, { defersVerdict: true });
     await forEachInSlices(statuses, (entry) => {
       if (planEntry(context, id, entry, overwrite, summary)) kept.set(keyOf(entry), entry);
     });

@@ -134,7 +134,7 @@ export class Loading {
 
   /** The file holds more than what Dotdeck exported to it. */
   hasOwnText(file: string): boolean {
-    return hasOwnText(this.#files.read(file).value ?? '');
+    return hasOwnText(this.textOf(file));
   }
 
   /** The tool loads the file, but may cut the rule off, or apply it at other times than Dotdeck does. */
@@ -157,7 +157,7 @@ export class Loading {
   }
 
   #lastLineOf(body: string, file: string, isInBlock = false): number {
-    const text = toPlainText(this.#files.read(file).value ?? '');
+    const text = toPlainText(this.textOf(file));
     const start = text.indexOf(body, isInBlock ? splitRuleBlock(text).before.length : 0);
     return start < 0 ? Infinity : text.slice(0, start + body.length).split('\n').length;
   }
