@@ -1,4 +1,6 @@
 // This file compares Dotdeck's entries with one tool's copies, and decides what an export does about each.
+
+import { dirname } from 'node:path';
 import { DotdeckError } from '../../shared/errors.ts';
 import { isJsonKind } from '../../shared/kinds.ts';
 import type { Cell } from '../../shared/sync.ts';
@@ -51,6 +53,14 @@ const DIFFERENCES = {
   unknown: (name: string) => `${name} has another version, which Dotdeck did not write.`,
 };
 
+/** A file in a folder's place is found before anything is planned, so that adopt can go on with the rest. */
+function assertCanBeMade({ builder }: SyncContext, file: string): void {
+  let folder = dirname(file);
+  while (!builder.exists(folder) && folder !== dirname(folder)) folder = dirname(folder);
+  if (ifReadable(() => builder.state(builder.realPath(folder)).type) === 'file')
+    throw new DotdeckError('io_error', `${folder} is a file, where a folder belongs.`);
+}
+
 function compareWith(
   target: ExportTarget,
   entry: SyncedEntry,
@@ -88,6 +98,7 @@ function compareWith(
   }
   if (tool.importOnly) return createStatus('inexpressible', tool.importOnly);
   if (match === 'absent') {
+    assertCanBeMade(context, path);
     const isIgnored = context.scope === 'workspace' && context.repository.isIgnored(path);
     const status = createStatus('missing', detail ?? `${tool.name} does not have it.`, { ...more, addToPlan });
     return isIgnored ? { ...status, isIgnored } : status;

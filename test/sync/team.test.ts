@@ -485,3 +485,12 @@ test('text that is added beside the pointer in CLAUDE.md is taken, and is no lef
   expect(await sync.adopt()).toMatchObject({ notes: [], leavesCopies: false });
   expect(world.read('ws/AGENTS.md')).toContain('Mine.');
 });
+
+test("a file in the place of a tool's folder costs adopt only what would go there", async () => {
+  const world = scratchWorld({ 'ws/.claude/commands/fix.md': 'Fix it.', 'ws/CLAUDE.md': 'Be brief.', 'ws/.codex': '' });
+  const sync = syncIn(world);
+  expect((await sync.adopt()).notes.join()).toContain('.codex is a file, where a folder belongs.');
+  expect(world.read('ws/.agents/commands/fix.md')).toContain('Fix it.');
+  expect(world.read('ws/AGENTS.md')).toContain('Be brief.');
+  expect(await sync.cell('fix', 'codex')).toMatchObject({ state: 'unreadable' });
+});
