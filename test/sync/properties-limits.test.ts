@@ -102,7 +102,8 @@ const OURS = sparse({
 });
 const WRITES = sparse({ readonly: fc.boolean(), disallowedTools: fc.subarray(['Write', 'Edit', 'Bash']) });
 const SERVERS = { 'ws/.agents/mcp.json': servers({ docs: { command: 'x' }, wiki: { command: 'x' } }) };
-const batch = (item) => fc.array(item, { minLength: 1, maxLength: 25, size: 'max' });
+// A world costs more than an entry in it, so each holds many.
+const batch = (item) => fc.array(item, { minLength: 35, maxLength: 35 });
 
 async function inWorld(files, work) {
   const world = createWorld(files);
@@ -134,7 +135,7 @@ test.each(EXPORTABLE)('an agent exported to %s may use no more than here', async
       expect((await tools.export([tool], true)).files).toEqual([]);
     });
   });
-  await fc.assert(property, { seed: 10, numRuns: 12 });
+  await fc.assert(property, { seed: 10, numRuns: 4 });
   expect(limited).toBeGreaterThan(3);
 });
 
@@ -155,7 +156,7 @@ test.each(EXPORTABLE)('an agent imported from %s may use no more than there', as
       }
     });
   });
-  await fc.assert(property, { seed: 10, numRuns: 8 });
+  await fc.assert(property, { seed: 10, numRuns: 2 });
   expect(limited).toBeGreaterThan(3);
 });
 
@@ -198,6 +199,6 @@ test.each(EXPORTABLE)('a server exported to %s, and imported again, offers no mo
         expect(withheld(id).filter((name) => serverOffers(fields, name))).toEqual([]);
     });
   });
-  await fc.assert(property, { seed: 10, numRuns: 5 });
+  await fc.assert(property, { seed: 10, numRuns: 2 });
   expect(exported).toBeGreaterThan(3);
 });

@@ -73,6 +73,11 @@ test.each(Object.keys(PLACES))('what is imported from %s is the same when it is 
   await fc.assert(holds, { ...RUNS, numRuns: Math.ceil(RUNS.numRuns / 3) });
 });
 
+function textsOf(written, world) {
+  const paths = written.map(({ path }) => path).filter((path) => /\.mdc?$/.test(path));
+  return Object.fromEntries(paths.map((path) => [path.replace(world.root, ''), fs.readFileSync(path, 'utf8')]));
+}
+
 test('in any team and any order, each tool gets a rule once, and one export is enough', async () => {
   const setup = fc.record({
     team: fc.shuffledSubarray([...EXPORTABLE], { minLength: 1 }),
@@ -100,34 +105,32 @@ test('in any team and any order, each tool gets a rule once, and one export is e
       'ws/.agents/rules/sub/chosen.md': `---\n${keys}trigger: model_decision\n---\nZZ chosen.`,
       ...Object.fromEntries(others.map(([file, text]) => [`ws/${file}`, text])),
     };
-    const exported = (order) =>
-      inWorld(files, async (world, sync) => {
-        const written = (await sync.export(order)).files;
-        expect((await sync.previewExport(order)).steps.map(({ path }) => path)).toEqual([]);
-        const { rows, importable } = await sync.matrix();
-        expect(importable.filter(({ kind }) => kind === 'rule')).toEqual([]);
-        for (const tool of order) {
-          const { entries } = await loadAs(tool, world, { assumeTrusted: true });
-          const textOf = (...states) =>
-            entries.flatMap(({ state, path }) => (states.includes(state) ? fs.readFileSync(path, 'utf8') : [])).join();
-          expect(textOf('loaded'), tool).not.toMatch(/ZZ (scoped|chosen)/);
-          const text = textOf('loaded', 'on-demand');
-          for (const { id, cells } of rows.filter(({ kind }) => kind === 'rule')) {
-            const name = id.replace('sub-', '');
-            const times = text.split(`ZZ ${name}`).length - 1;
-            expect(times, `${tool} ${id}`).toBeLessThanOrEqual(1);
-            if (/would hide/.test(cells[tool].detail)) continue;
-            expect(cells[tool].state, `${tool} ${id}: ${cells[tool].detail}`).toBe('in-sync');
-            expect(times === 1 || text.includes(`/${name}.md\``), `${tool} ${id}`).toBe(true);
-          }
+    const forwards = await inWorld(files, async (world, sync) => {
+      const written = (await sync.export(team)).files;
+      expect((await sync.previewExport(team)).steps.map(({ path }) => path)).toEqual([]);
+      const { rows, importable } = await sync.matrix();
+      expect(importable.filter(({ kind }) => kind === 'rule')).toEqual([]);
+      for (const tool of team) {
+        const { entries } = await loadAs(tool, world, { assumeTrusted: true });
+        const textOf = (...states) =>
+          entries.flatMap(({ state, path }) => (states.includes(state) ? fs.readFileSync(path, 'utf8') : [])).join();
+        expect(textOf('loaded'), tool).not.toMatch(/ZZ (scoped|chosen)/);
+        const text = textOf('loaded', 'on-demand');
+        for (const { id, cells } of rows.filter(({ kind }) => kind === 'rule')) {
+          const name = id.replace('sub-', '');
+          const times = text.split(`ZZ ${name}`).length - 1;
+          expect(times, `${tool} ${id}`).toBeLessThanOrEqual(1);
+          if (/would hide/.test(cells[tool].detail)) continue;
+          expect(cells[tool].state, `${tool} ${id}: ${cells[tool].detail}`).toBe('in-sync');
+          expect(times === 1 || text.includes(`/${name}.md\``), `${tool} ${id}`).toBe(true);
         }
-        const paths = written.map(({ path }) => path).filter((path) => /\.mdc?$/.test(path));
-        return Object.fromEntries(paths.map((path) => [path.replace(world.root, ''), fs.readFileSync(path, 'utf8')]));
-      });
-    const [forwards, backwards] = [await exported(team), await exported(team.toReversed())];
-    // The first export of agents.md gives Claude Code a CLAUDE.md only if no AGENTS.md has been made by then.
-    const isFirst = 'ws/.agents/agents.md' in files && !('ws/AGENTS.md' in files);
-    if (!isFirst) expect(backwards).toEqual(forwards);
+      }
+      return textsOf(written, world);
+    });
+    const backwards = await inWorld(files, async (world, sync) =>
+      textsOf((await sync.export(team.toReversed())).files, world),
+    );
+    expect(backwards).toEqual(forwards);
   });
   await fc.assert(holds, RUNS);
 });

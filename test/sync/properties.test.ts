@@ -13,56 +13,63 @@ const server = fc.oneof(
   fc.record({ url: fc.constant('https://mcp.test/a?b=c'), headers: map, timeout }),
 );
 const setup = fc.record({
-  scope: fc.constantFrom('workspace', 'global'),
   all: fc.uniqueArray(fc.tuple(fc.stringMatching(/^[a-zA-Z][\w.-]{0,4}$/), server), {
-    maxLength: 4,
+    minLength: 8,
+    maxLength: 8,
     selector: ([id]) => id.toLowerCase(),
   }),
-  description: words,
-  prompt: words,
+  agents: fc.array(fc.record({ description: words, prompt: words }), { minLength: 4, maxLength: 4 }),
+  instructions: words,
 });
 
 test.each(EXPORTABLE)(
   '%s: a second export changes nothing, and an import gives back what it can express',
   async (tool) => {
     let carriedServers = 0;
-    const property = fc.asyncProperty(setup, async ({ scope, all, description, prompt }) => {
-      const folder = `${scope === 'global' ? 'home' : 'ws'}/.agents`;
-      const world = createWorld({
-        [`${folder}/mcp.json`]: servers(Object.fromEntries(all)),
-        [`${folder}/agents.md`]: prompt,
-        [`${folder}/agents/critic/agent.md`]: `---\ndescription: ${JSON.stringify(description)}\n---\n${prompt}`,
-      });
-      try {
-        const tools = syncIn(world, scope);
-        const before = await tools.entries();
-        await tools.export([tool]);
-        expect((await tools.export([tool], true)).files).toEqual([]);
-
-        const { rows, importable } = await tools.matrix();
-        expect(importable.filter((item) => item.tool === tool)).toEqual([]);
-        const expected = rows.flatMap(({ key, cells }) => {
-          const { kind, spelling, fields } = before.find((entry) => entry.key === key) ?? {};
-          expect(['in-sync', 'inexpressible']).toContain(cells[tool].state);
-          const lost = Object.fromEntries(cells[tool].dropped.map((dropped) => [dropped, null]));
-          return cells[tool].state === 'in-sync' ? [{ kind, spelling, fields: { ...fields, ...lost } }] : [];
+    const holdsIn = (scope) =>
+      fc.asyncProperty(setup, async ({ all, agents, instructions }) => {
+        const folder = `${scope === 'global' ? 'home' : 'ws'}/.agents`;
+        const world = createWorld({
+          [`${folder}/mcp.json`]: servers(Object.fromEntries(all)),
+          [`${folder}/agents.md`]: instructions,
+          ...Object.fromEntries(
+            agents.map(({ description, prompt }, index) => [
+              `${folder}/agents/a${index}/agent.md`,
+              `---\ndescription: ${JSON.stringify(description)}\n---\n${prompt}`,
+            ]),
+          ),
         });
-        carriedServers += expected.filter(({ kind }) => kind === 'mcp-server').length;
+        try {
+          const tools = syncIn(world, scope);
+          const before = await tools.entries();
+          await tools.export([tool]);
+          expect((await tools.export([tool], true)).files).toEqual([]);
 
-        world.remove(folder);
-        await tools.import(tool);
-        const after = (await tools.entries()).filter(({ kind }) => kind !== 'repo-instructions');
-        // Codex does without a variable that is not set.
-        const required = (fields) =>
-          JSON.parse(JSON.stringify(fields).replaceAll(':-}', tool === 'codex' ? '}' : '$&'));
-        expect(after.map(({ kind, spelling, fields }) => ({ kind, spelling, fields: required(fields) }))).toEqual(
-          expected,
-        );
-      } finally {
-        world.dispose();
-      }
-    });
-    await fc.assert(property, { seed: 6, numRuns: 15 });
+          const { rows, importable } = await tools.matrix();
+          expect(importable.filter((item) => item.tool === tool)).toEqual([]);
+          const expected = rows.flatMap(({ key, cells }) => {
+            const { kind, spelling, fields } = before.find((entry) => entry.key === key) ?? {};
+            expect(['in-sync', 'inexpressible']).toContain(cells[tool].state);
+            const lost = Object.fromEntries(cells[tool].dropped.map((dropped) => [dropped, null]));
+            return cells[tool].state === 'in-sync' ? [{ kind, spelling, fields: { ...fields, ...lost } }] : [];
+          });
+          carriedServers += expected.filter(({ kind }) => kind === 'mcp-server').length;
+
+          world.remove(folder);
+          await tools.import(tool);
+          const after = (await tools.entries()).filter(({ kind }) => kind !== 'repo-instructions');
+          // Codex does without a variable that is not set.
+          const required = (fields) =>
+            JSON.parse(JSON.stringify(fields).replaceAll(':-}', tool === 'codex' ? '}' : '$&'));
+          expect(after.map(({ kind, spelling, fields }) => ({ kind, spelling, fields: required(fields) }))).toEqual(
+            expected,
+          );
+        } finally {
+          world.dispose();
+        }
+      });
+    await fc.assert(holdsIn('workspace'), { seed: 6, numRuns: 2 });
+    await fc.assert(holdsIn('global'), { seed: 7, numRuns: 2 });
     expect(carriedServers).toBeGreaterThan(10);
   },
 );
