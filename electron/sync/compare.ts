@@ -53,12 +53,18 @@ const DIFFERENCES = {
   unknown: (name: string) => `${name} has another version, which Dotdeck did not write.`,
 };
 
+/** Many copies go into one folder, so each plan checks it once. */
+const checkedFolders = new WeakMap<SyncContext['builder'], Set<string>>();
+
 /** A file in a folder's place is found before anything is planned, so that adopt can go on with the rest. */
 function assertCanBeMade({ builder }: SyncContext, file: string): void {
+  const checked = checkedFolders.get(builder) ?? new Set();
   let folder = dirname(file);
+  if (checked.has(folder)) return;
   while (!builder.exists(folder) && folder !== dirname(folder)) folder = dirname(folder);
   if (ifReadable(() => builder.state(builder.realPath(folder)).type) === 'file')
     throw new DotdeckError('io_error', `${folder} is a file, where a folder belongs.`);
+  checkedFolders.set(builder, checked.add(dirname(file)));
 }
 
 function compareWith(
