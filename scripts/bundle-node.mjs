@@ -1,8 +1,6 @@
 // This file bundles all that runs with Node's powers into dist/.
-import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
-import launcher from './cli-launcher.cjs';
 import { licencesOf } from './licences.mjs';
 import { inRoot, root } from './setup/process.mjs';
 
@@ -64,20 +62,10 @@ async function bundle({ input, name, format, entry = name }) {
   return output.flatMap((chunk) => chunk.moduleIds ?? []);
 }
 
-/** V8 would compile each function at its first call, and leave it out of the bytecode until then. */
-function writeBytecode(file) {
-  setFlagsFromString('--no-lazy');
-  const script = launcher.compile(file);
-  // The bytecode is marked with the flags that are set as it is written, and only a process with the same takes it.
-  setFlagsFromString('--lazy');
-  writeFileSync(launcher.bytecodeFileOf(file), script.createCachedData());
-}
-
 export async function bundleNode() {
   rmSync(inRoot('dist/chunks'), { recursive: true, force: true });
   const files = await Promise.all(BUNDLES.map(bundle));
   writeFileSync(inRoot('dist/licences.md'), licencesOf(files.flat()));
-  for (const name of readdirSync(inRoot('dist/chunks/cli'))) writeBytecode(inRoot(`dist/chunks/cli/${name}`));
-  copyFileSync(inRoot('scripts/cli-launcher.cjs'), inRoot('dist/cli.cjs'));
+  copyFileSync(inRoot('scripts/cli-start.cjs'), inRoot('dist/cli.cjs'));
   chmodSync(inRoot('dist/cli.cjs'), 0o755);
 }

@@ -41,8 +41,9 @@ const CASES: Record<string, { size: number; prepare(world: World, size: number):
       generateSkills(world, size);
       return () => {
         clear(world, 'ws/.claude');
-        dotdeck(world, ['export', '--to', 'claude-code', '--write'], `Changed ${size} files`)();
-        return dotdeck(world, ['undo'], `Changed ${size} files`)();
+        // The team's three files come with the links.
+        dotdeck(world, ['export', '--to', 'claude-code', '--write'], `Changed ${size + 3} files`)();
+        return dotdeck(world, ['undo'], `Changed ${size + 3} files`)();
       };
     },
   },
@@ -88,7 +89,7 @@ const CASES: Record<string, { size: number; prepare(world: World, size: number):
       return () => {
         clear(world, 'ws/.agents');
         const args = ['import', '--from', 'claude-code', '--write', '--create'];
-        return dotdeck(world, args, `Changed ${size / 5} files`)();
+        return dotdeck(world, args, `Changed ${size / 5 + 2} files`)();
       };
     },
   },
