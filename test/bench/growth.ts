@@ -59,7 +59,7 @@ const CASES: Record<string, { size: number; prepare(world: World, size: number):
     size: 8000,
     prepare(world, size) {
       world.write({ 'ws/.agents/mcp.json': JSON.stringify(servers(size, true).json) });
-      return dotdeck(world, ['check'], `${size} warnings`);
+      return dotdeck(world, ['check'], `(${size} places)`);
     },
   },
   '`check` on N agents and 100 tasks': { size: 1000, prepare: (world, size) => agentsAndTasks(world, size, 100) },
