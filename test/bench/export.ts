@@ -92,7 +92,7 @@ function contenders(
 
 export const exporting: Benchmark = {
   title: '130 entries to Claude Code, Codex, Cursor and OpenCode, whole process',
-  repeats: 11,
+  repeats: 15,
   async prepare(world) {
     const [, rulesync] = install(
       { package: 'rulesync', folder: 'rulesync', program: 'rulesync/dist/cli/index.js' },
