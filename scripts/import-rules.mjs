@@ -13,6 +13,7 @@ export const ORDER = {
     ['agent'],
     ['sync'],
     ['editing'],
+    ['cost', 'usage'],
     ['mcp', 'knowledge'],
     ['trust'],
     ['inspection'],

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { approvalRefSchema } from './approvals.ts';
 import { AUDITED_TOOL_IDS } from './audit-words.ts';
+import { tokenChangeSchema } from './context.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { hunkSchema } from './diff.ts';
 import { toolStartSchema } from './inspection.ts';
 import { KIND_IDS } from './kinds.ts';
-import { LOADED_KIND_IDS, LOADING_TOOL_IDS, VIEWED_TOOL_IDS } from './loading.ts';
+import { LOADED_KIND_IDS, LOADING_TOOL_IDS } from './loading.ts';
 import { OTHER_TOOL_IDS } from './other-tools.ts';
 import { PROVIDER_IDS } from './providers.ts';
 
@@ -50,7 +51,7 @@ export const planSchema = z.object({
   /** An import or an export lists what it cannot carry, which its notes tell too. */
   notCarried: z.array(notCarriedSchema).optional(),
   /** It also estimates the tokens that each tool's instructions, rules, skills and sub-agents add to every request. */
-  tokens: z.array(z.object({ tool: z.enum(VIEWED_TOOL_IDS), before: z.number(), after: z.number() })).optional(),
+  tokens: z.array(tokenChangeSchema).optional(),
   /** Each diff leads from a file of `.agents` to what a tool has instead. The plan leaves both as they are. */
   conflicts: z
     .array(z.object({ tool: z.enum(OTHER_TOOL_IDS), path: z.string(), hunks: z.array(hunkSchema) }))

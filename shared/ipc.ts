@@ -16,6 +16,15 @@ import {
 } from './chat.ts';
 import { COMMAND_IDS } from './commands.ts';
 import { comparisonSchema } from './comparison.ts';
+import {
+  measuredSchema,
+  switchRequestSchema,
+  switchTargetSchema,
+  tokenChangeSchema,
+  toolCostSchema,
+  toolUseSchema,
+  usageProgressSchema,
+} from './context.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { editSchema, journalRecordSchema, planSchema, writableLayerSchema } from './editing.ts';
 import type { ErrorCode } from './errors.ts';
@@ -44,6 +53,7 @@ const oneSession = inWorkspace.extend({ sessionId: z.string() });
 const settingsEdit = inWorkspace.extend({ revision: z.string().nullable(), changes: settingValuesSchema.partial() });
 const oneItem = inWorkspace.extend({ item: approvalRefSchema });
 const auditItems = inWorkspace.extend({ fingerprints: z.array(z.string()).min(1) });
+const ofTools = inWorkspace.extend({ ...toolStartSchema.shape, tools: z.array(z.enum(VIEWED_TOOL_IDS)) });
 const missedNoticeSchema = z.object({ subject: z.string(), title: z.string(), body: z.string() });
 
 /** The window can make these requests and no others. `renderer/state/invalidation.ts` says when it asks again. */
@@ -119,6 +129,26 @@ export const REQUESTS = {
     }),
     output: inspectionSchema,
   },
+
+  /** This starts no server and reads no transcript. */
+  'cost.read': { input: ofTools, output: z.array(toolCostSchema) },
+  /** The answer has each tool's total as it would be without the targets. Nothing is written. */
+  'cost.saving': {
+    input: ofTools.extend({ targets: z.array(switchTargetSchema) }),
+    output: z.array(tokenChangeSchema),
+  },
+  /** The approved servers of these tools, or those with these IDs, are started, listed and stopped. */
+  'cost.measure': { input: ofTools.extend({ ids: z.array(z.string()).optional() }), output: z.array(measuredSchema) },
+  /** A measurement that is under way fails with `stopped`. */
+  'cost.cancel': { input: inWorkspace, output: z.void() },
+
+  /** This reads the user's transcripts, so the window asks only once the user has turned on the Used column. */
+  'usage.read': { input: ofTools.extend({ sinceDays: z.number().positive() }), output: z.array(toolUseSchema) },
+  /** A reading that is under way fails with `stopped`. What had been read is not read again. */
+  'usage.cancel': { input: inWorkspace, output: z.void() },
+
+  /** The plan switches the targets off or on, and exports that to the team's tools. `plan.apply` makes it. */
+  'switch.plan': { input: inWorkspace.extend({ request: switchRequestSchema }), output: planSchema },
 
   'settings.read': { input: inWorkspace, output: settingsSchema },
   /** These two requests ask the provider that the settings would give once saved. */
@@ -271,6 +301,9 @@ export const EVENTS = {
   'workspace.delta': deltaSchema,
   /** `tools.inspect` would now give another answer for this workspace. */
   'tools.changed': inWorkspace,
+  /** A server's listing was remembered, so `cost.read` would now give another answer. */
+  'cost.changed': nothing,
+  'usage.progress': usageProgressSchema,
   /** `audit.report` would now give another answer for this workspace. */
   'audit.changed': inWorkspace,
   /** The configuration file changed on disk. */

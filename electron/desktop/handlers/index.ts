@@ -2,16 +2,19 @@ import { appHandlers } from './app.ts';
 import { auditHandlers } from './audit.ts';
 import { chatHandlers } from './chat.ts';
 import type { Context, Handlers } from './context.ts';
+import { costHandlers } from './cost.ts';
 import { editHandlers } from './edit.ts';
 import { createEditingService } from './edit-context.ts';
 import { knowledgeHandlers } from './knowledge.ts';
 import { mcpHandlers } from './mcp.ts';
 import { settingsHandlers } from './settings.ts';
 import { sourceHandlers } from './source.ts';
+import { switchHandlers } from './switch.ts';
 import { syncHandlers } from './sync.ts';
 import { taskHandlers } from './tasks.ts';
 import { toolHandlers } from './tools.ts';
 import { trustHandlers } from './trust.ts';
+import { usageHandlers } from './usage.ts';
 import { variableHandlers } from './variables.ts';
 import { workspaceHandlers } from './workspace.ts';
 
@@ -22,6 +25,8 @@ export function createHandlers(context: Context): Handlers {
     ...workspaceHandlers(context),
     ...sourceHandlers(context),
     ...toolHandlers(context),
+    ...costHandlers(context),
+    ...usageHandlers(context),
     ...settingsHandlers(context, editing),
     ...trustHandlers(context),
     ...auditHandlers(context),
@@ -31,6 +36,7 @@ export function createHandlers(context: Context): Handlers {
     ...taskHandlers(context),
     ...editHandlers(context, editing),
     ...syncHandlers(context, editing),
+    ...switchHandlers(context, editing),
     ...chatHandlers(context),
   };
 }
