@@ -1,4 +1,4 @@
-// `npm run test:agents` compares Dotdeck's loaders, its audit and its exports with the real agents.
+// `npm run test:agents` compares Dotdeck's loaders, its audit, its exports and its counts with the real agents.
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -8,19 +8,22 @@ import type { World } from '../support/world.ts';
 import { AGENT_IDS, type Agent, type AgentId, type Answer, type Layout, loadAgent, type Run } from './agent.ts';
 import { auditFirst, faultsOfMarks, loadTrials, marksIn } from './audit/trial.ts';
 import { disagreements } from './compare.ts';
+import { type Bench, loadContextTrials } from './context/trial.ts';
+import { repository } from './files.ts';
 import { CACHE, install } from './install.ts';
 import { isIsolated, restartIsolated } from './isolate.ts';
 import { build, hashOf, viewOf } from './layout.ts';
 import { seeded } from './random.ts';
 import { LEAST_SEEDS, readRecording, record, recordingOf } from './recordings.ts';
 import { answerOf, endRuns, runTurn } from './run.ts';
-import { exportFirst, faultsOfRun, loadSyncTrials } from './sync/trial.ts';
+import { exportFirst, faultsOfRun, loadSyncTrials, trustWorkspace } from './sync/trial.ts';
 
 const USAGE = `Usage: npm run test:agents -- [${AGENT_IDS.join('|')}]... [options]
 
   --audit          Try only the audit's planted commands, and no layout.
   --sync           Try only what Dotdeck exports, and no layout.
-  --trial TEXT     Of those two, try only the trials whose names hold this text.
+  --context        Try only cost, use and switching off, and no layout.
+  --trial TEXT     Of those three, try only the trials whose names hold this text.
   --seeds 1-50,77  Try these layouts. The default is 1-${LEAST_SEEDS} and every other recorded seed.
   --record         Keep the tool's answers in test/agents/recorded/, which npm test replays.
   --replay         Run no tool. Take its answers from the recording, or from an earlier run on this machine.
@@ -35,6 +38,7 @@ function readOptions() {
     options: {
       audit: flag,
       sync: flag,
+      context: flag,
       trial: text,
       seeds: text,
       version: text,
@@ -130,25 +134,38 @@ const noRequest = ({ stdout, stderr }: Run) =>
   `The tool made no request. ${`${stdout}\n${stderr}`.trim().slice(-1500)}`;
 
 /** The result holds the trials that were tried, and those of them that hold. */
-async function tryEach<T extends Named>(tool: AgentId, all: T[], options: Options, judge: Judge<T>) {
-  const agent = await loadAgent(tool);
-  async function faultsOf(trial: T): Promise<string[]> {
-    const world = build(trial);
-    try {
-      const faultsIn = await judge(trial, world);
-      return faultsIn(await runTurn(agent, install(agent, versionOf(tool, options)), trial, world));
-    } finally {
+async function tryAll<T extends { name: string }>(
+  tool: AgentId,
+  all: T[],
+  options: Options,
+  faultsOf: (trial: T, make: typeof build, report: (text: string) => void) => Promise<string[] | undefined>,
+) {
+  const trials = all.filter(({ name }) => name.includes(options.trial ?? ''));
+  const results = await pLimit(options.jobs).map(trials, async (trial) => {
+    const worlds: World[] = [];
+    const reports: string[] = [];
+    const make = (layout: Layout) => worlds[worlds.push(build(layout)) - 1];
+    const faults = (await faultsOf(trial, make, (text) => reports.push(text)).catch((error) => [error.message])) ?? [];
+    for (const world of worlds) {
       if (options.keep) console.log(`${tool}, ${trial.name}: kept in ${world.root}`);
       else world.dispose();
     }
-  }
-  const trials = all.filter(({ name }) => name.includes(options.trial ?? ''));
-  const results = await pLimit(options.jobs).map(trials, async (trial) => {
-    const faults = await faultsOf(trial).catch((error) => [error.message]);
-    console.log([`${tool}, ${trial.name}: ${faults.length > 0 ? 'FAILS' : 'holds'}`, ...faults].join('\n  '));
+    console.log(
+      [`${tool}, ${trial.name}: ${faults.length > 0 ? 'FAILS' : 'holds'}`, ...reports, ...faults].join('\n  '),
+    );
     return faults.length === 0;
   });
   return { trials, held: trials.filter((_, index) => results[index]) };
+}
+
+/** Each of these trials is one turn in its own layout. */
+async function tryEach<T extends Named>(tool: AgentId, all: T[], options: Options, judge: Judge<T>) {
+  const agent = await loadAgent(tool);
+  return tryAll(tool, all, options, async (trial, make) => {
+    const world = make(trial);
+    const faultsIn = await judge(trial, world);
+    return faultsIn(await runTurn(agent, install(agent, versionOf(tool, options)), trial, world));
+  });
 }
 
 async function auditHolds(tool: AgentId, options: Options): Promise<boolean> {
@@ -180,6 +197,30 @@ async function syncHolds(tool: AgentId, options: Options): Promise<boolean> {
   return held.length === trials.length;
 }
 
+async function contextHolds(tool: AgentId, options: Options): Promise<boolean> {
+  const agent = await loadAgent(tool);
+  const turn: Bench['turn'] = async (world, given) => {
+    const run = await runTurn(
+      agent,
+      install(agent, versionOf(tool, options)),
+      { files: {}, cwd: 'ws', ...given },
+      world,
+    );
+    if (run.requests.length === 0) throw new Error(noRequest(run));
+    return run;
+  };
+  const { trials, held } = await tryAll(tool, await loadContextTrials(tool), options, (trial, make, report) => {
+    function trusted(files: Layout['files']): World {
+      const world = make({ files: { ...repository('ws'), ...files }, cwd: 'ws' });
+      trustWorkspace(tool, world);
+      return world;
+    }
+    return trial.run({ tool, build: trusted, turn, report });
+  });
+  console.log(`${tool}: ${held.length} of ${trials.length} trials of context hold.`);
+  return held.length === trials.length;
+}
+
 async function main(): Promise<number> {
   const options = readOptions();
   if (options.help) {
@@ -191,13 +232,14 @@ async function main(): Promise<number> {
     return restartIsolated();
   }
   const results: boolean[] = [];
-  const isOneChosen = options.audit || options.sync;
+  const isOneChosen = options.audit || options.sync || options.context;
   const areTrialsAlone = isOneChosen || options.trial !== undefined;
   for (const tool of options.tools) {
     if (!areTrialsAlone) results.push(await agrees(tool, options));
     if (!areTrialsAlone && (options.seeds || options.replay)) continue;
     if (options.audit || !isOneChosen) results.push(await auditHolds(tool, options));
     if (options.sync || !isOneChosen) results.push(await syncHolds(tool, options));
+    if (options.context || !isOneChosen) results.push(await contextHolds(tool, options));
   }
   return results.every(Boolean) ? 0 : 1;
 }

@@ -51,7 +51,7 @@ export async function loadSyncTrials(tool: AgentId): Promise<(Trial & Layout)[]>
 }
 
 /** The user's answer is added to what a global export may have written to the same file. */
-function trustWorkspace(tool: AgentId, world: World): void {
+export function trustWorkspace(tool: AgentId, world: World): void {
   const textOf = (name: string) => (world.exists(name) ? world.read(name) : '');
   const addTo = (name: string, keys: object) =>
     world.write({ [name]: { json: { ...JSON.parse(textOf(name) || '{}'), ...keys } } });
