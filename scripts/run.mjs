@@ -44,7 +44,7 @@ const TASKS = {
   'test:install': [
     script('node_modules/@playwright/test/cli.js', 'test', '--config=test/install/playwright.config.ts'),
   ],
-  'test:agents': [script('test/agents/main.ts')],
+  'test:agents': [build('node'), script('test/agents/main.ts')],
   package: [build(), script('scripts/package.mjs')],
   bench: [build('node', 'renderer'), script('test/bench/main.ts')],
 };
