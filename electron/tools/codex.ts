@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { quote } from '../base/diagnostics.ts';
 import { variablesIn } from '../formats/variables.ts';
+import type { Variables } from '../fs/paths.ts';
 import { readOnlyFormat } from './formats/agent-limits.ts';
 import { UntranslatableError } from './formats/errors.ts';
 import { type KeyReader, valueAt } from './formats/keys.ts';
@@ -126,10 +127,13 @@ const pathsIn = (home: string, instructions: string, sharedSkills: string) => ({
   commands: [path.join(home, 'skills'), path.join(home, 'prompts')],
 });
 
+export const codexHomeOf = (inHome: (name: string) => string, env: Variables) =>
+  path.resolve(env.CODEX_HOME || inHome('.codex'));
+
 export const codex: ToolDefinition = {
   workspacePaths: (at) => pathsIn(at('.codex'), at(), at('.agents/skills')),
   globalPaths(at, env) {
-    const home = path.resolve(env.CODEX_HOME || at('.codex'));
+    const home = codexHomeOf(at, env);
     return pathsIn(home, home, at('.agents/skills'));
   },
   pathVariables: ['CODEX_HOME'],

@@ -16,6 +16,7 @@ const RESULTS = {
   }),
   ping: () => ({}),
   'tools/list': () => ({ tools: [{ name: 'nothing', description: 'Does nothing.', inputSchema: { type: 'object' } }] }),
+  'tools/call': ({ arguments: given }) => ({ content: [{ type: 'text', text: 'Nothing.' }], isError: given?.fails }),
 };
 
 for await (const line of readline.createInterface(process.stdin)) {

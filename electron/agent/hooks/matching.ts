@@ -5,8 +5,8 @@ import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import type { HookHandler } from '../../../shared/manifest.ts';
 import { splitNarrowed } from '../../../shared/tool-names.ts';
 import { runInTime } from '../../base/time-limit.ts';
+import { parseShell, type ShellCommand } from '../../formats/shell-syntax.ts';
 import { ASSIGNMENT, callOf } from '../../trust/audit/commands/programs.ts';
-import { parseShell, type ShellCommand } from '../../trust/audit/commands/shell-syntax.ts';
 import type { Input } from './tool-terms.ts';
 
 export interface Subject {

@@ -6,12 +6,20 @@ import type { Variables } from '../../fs/paths.ts';
 export interface RecordedUse {
   /** Some tools' records do not tell a skill from a command, and call both `skill`. */
   kind: CountedKind;
-  /** The name is as the tool spells it. Where only the file is known, it is that file's absolute path. */
+  /** The name is as the tool spells it. For a skill that was read as a file, it is the path as written. */
   name: string;
   /** This is the tool of a server. It is absent where `name` holds both, and only the servers' names can part them. */
   tool?: string;
-  /** A use is counted once for each ID, also when a resumed or forked session repeats it in another file. */
-  id: string;
+  /**
+   * Codex may record both that a call was written and that it ran, with nothing that joins the two. A session then
+   * counts whichever it has more of.
+   */
+  half?: 'written' | 'ran';
+  /**
+   * A use is counted once for each ID, as it was first recorded, also when a resumed or forked session repeats it in
+   * another file. One with no ID is always counted.
+   */
+  id?: string;
   at: number;
 }
 
@@ -23,7 +31,8 @@ export interface RecordFacts {
   cwd?: string;
   /** The model answered at this time. A session with no answer is no evidence that anything is unused. */
   answeredAt?: number;
-  uses?: RecordedUse[];
+  /** A use with no time of its own has that of the latest answer in its file. */
+  uses?: (Omit<RecordedUse, 'at'> & { at?: number })[];
 }
 
 /** The tool writes JSON Lines, and only appends. */
@@ -32,6 +41,8 @@ export interface TranscriptFormat {
   folders(home: string, env: Variables): string[];
   /** The name starts at one of the folders, and has forward slashes. */
   isTranscript(name: string): boolean;
+  /** A file's place may say what its records do not. `cwdFile` holds the session's folder as its whole text. */
+  placeOf?(file: string): { sessionId?: string; cwdFile?: string };
   /** Parsing every line would be too slow, so only one that holds some of these texts is given to `read`. */
   marks: {
     /** Every line that has one of these is read. */

@@ -139,9 +139,11 @@ export const responses = {
     const items = [
       ...(thought ? [{ type: 'reasoning', id: `rs_${serial}`, summary, encrypted_content: proof }] : []),
       ...(text ? [{ type: 'message', id: `msg_${serial}`, role: 'assistant', content }] : []),
-      ...calls.map(({ id, name, namespace, input }) => ({
-        ...{ type: 'function_call', id: `fc_${id}`, call_id: id, name, namespace },
-        arguments: JSON.stringify(input),
+      ...calls.map(({ id, name, namespace, input, code }) => ({
+        ...{ id: `fc_${id}`, call_id: id, name, namespace },
+        ...(code
+          ? { type: 'custom_tool_call', input: code }
+          : { type: 'function_call', arguments: JSON.stringify(input) }),
       })),
     ].map((item) => ({ ...item, status: 'completed' }));
     const response = { id: 'r', object: 'response', created_at: 1, model: 'm', output: [], status: 'in_progress' };

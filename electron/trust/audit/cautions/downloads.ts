@@ -1,9 +1,9 @@
 // This file finds the downloads that a command or a script runs, at once or after it has saved or unpacked them.
 import path from 'node:path';
 import { positionsIn } from '../../../formats/positions.ts';
+import { parseShell } from '../../../formats/shell-syntax.ts';
 import type { Invocation, Invocations } from '../commands/invocations.ts';
 import { type Call, callOf, oneOf, operandsOf, PRINTS_FILE, upstreamOf } from '../commands/programs.ts';
-import { parseShell } from '../commands/shell-syntax.ts';
 
 /** A download that stands within a word has no line of its own. */
 type Download = Call & { line?: number; isUnpacked?: boolean };

@@ -1,4 +1,6 @@
 // This file lists the commands that a text runs, also within `sh -c`, `eval` and a script's calls of other programs.
+
+import { commandFrom, parseShell, partsOfWord, type ShellCommand } from '../../../formats/shell-syntax.ts';
 import type { Command } from '../../../tools/audit/item.ts';
 import {
   ASSIGNMENT,
@@ -11,7 +13,6 @@ import {
   type Runs,
   whatRuns,
 } from './programs.ts';
-import { commandFrom, parseShell, partsOfWord, type ShellCommand } from './shell-syntax.ts';
 import { commandsStartedIn, withoutComments } from './source-code.ts';
 
 /** An invocation's words have the values of the variables that were assigned before it. */

@@ -1,6 +1,7 @@
 // This file finds the files that an item's commands, or one script, name. It adds to the search for a server's scripts
 // what hooks need: the tools' variables, a fuller reading of shell, and a script's imports.
 import path from 'node:path';
+import { commandFrom, parseShell, type ShellCommand } from '../../../formats/shell-syntax.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import type { Command } from '../../../tools/audit/item.ts';
 import { locate } from '../../file-hashes.ts';
@@ -21,7 +22,6 @@ import {
   upstreamOf,
   whatRuns,
 } from '../commands/programs.ts';
-import { commandFrom, parseShell, type ShellCommand } from '../commands/shell-syntax.ts';
 import {
   commandsStartedIn,
   javaScriptImportsIn,

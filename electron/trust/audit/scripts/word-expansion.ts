@@ -1,12 +1,12 @@
 // This file works out the paths that a word of shell may stand for, through its variables, substitutions and wildcards.
 import path from 'node:path';
+import { type Expansion, partsOfWord, type ShellCommand } from '../../../formats/shell-syntax.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { expandPath } from '../../../fs/paths.ts';
 import { locate } from '../../file-hashes.ts';
 import { CODE } from '../../found-scripts.ts';
 import { MAX_DEPTH, MAX_FOLDERS, UNKNOWN } from '../../script-search.ts';
 import { callOf, operandsOf } from '../commands/programs.ts';
-import { type Expansion, partsOfWord, type ShellCommand } from '../commands/shell-syntax.ts';
 import type { NamedFiles } from './named-files.ts';
 
 export interface SearchContext {

@@ -1,7 +1,7 @@
 // This file splits shell text into commands, so that what runs can be told from a comment, a pattern or a quoted text.
 // It reads any text without failing, and reads PowerShell and batch files as far as they look like a POSIX shell's.
 // A parser for Bash alone would drop the backslashes of their paths, and give up at their brackets.
-import { positionsIn } from '../../../formats/positions.ts';
+import { positionsIn } from './positions.ts';
 
 /** A word is without its quotes. Its variables and substitutions are as written. */
 export interface ShellCommand {
