@@ -1,4 +1,5 @@
 import { count, listOf } from './count.ts';
+import type { Source } from './diagnostics.ts';
 import { UNNAMED_HOOK } from './hooks.ts';
 import { isApprovalKind, isLenientKind, KINDS } from './kinds.ts';
 import type { Entry } from './manifest.ts';
@@ -46,6 +47,9 @@ const mayNeedApproval = ({ kind, source, status }: Entry) =>
 const approvalCondition = ({ kind }: Entry, isWithheld: boolean | undefined) =>
   isWithheld || kind === 'mcp-server' || kind === 'hook' ? 'once approved' : 'once it has any approval that it needs';
 
+export const explainMachineSwitch = ({ path, line }: Source) =>
+  `Switched off on this machine by "disabled" in ${path}${line ? `:${line}` : ''}.`;
+
 /** A sentence or two says why an entry has its status. The window and `dotdeck inspect` say the same. */
 export function explainEntry(entry: Entry, context: EntryContext): string {
   const { losers, delegation, isWithheld } = context;
@@ -62,6 +66,7 @@ export function explainEntry(entry: Entry, context: EntryContext): string {
     case 'shadowed':
       return explainShadowed(entry, context);
     case 'disabled':
+      if (entry.disabledBy) return explainMachineSwitch(entry.disabledBy);
       return others ? `Disabled here, which also switches off ${others}.` : 'Disabled in its own file.';
     case 'unsupported':
       return `Dotdeck cannot run this ${noun}.${others && ` It still replaces ${others}.`}`;
@@ -78,6 +83,7 @@ export function explainEntry(entry: Entry, context: EntryContext): string {
 
 function explainShadowed(entry: Entry, { winner, isWithheld, standsIn }: EntryContext): string {
   if (!winner) return 'Replaced by another entry with its ID.';
+  if (winner.disabledBy) return explainMachineSwitch(winner.disabledBy);
   const { layer } = winner.source;
   if (layer === entry.source.layer && entry.kind === 'memory') return 'Replaced by a newer note with its ID.';
   if (layer === entry.source.layer && entry.kind === 'command') return 'Replaced by the one in commands/.';

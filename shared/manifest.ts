@@ -27,6 +27,8 @@ function entryOf<K extends string, Shape extends z.ZodRawShape>(kind: K, fields:
     status: z.enum(STATUSES),
     /** The entry with this key replaces this one. */
     shadowedBy: optionalText,
+    /** The entry is on in its files, and the configuration switches it off on this machine, at this place. */
+    disabledBy: sourceSchema.optional(),
     source: sourceSchema,
     fields: z.object(fields),
     /** Dotdeck has no use for these front matter keys. */

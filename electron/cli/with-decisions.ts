@@ -17,7 +17,7 @@ export async function withDecisions(
   const store = new Store(resolution.config.home);
   try {
     const decisions = new Decisions(store, 'command line');
-    const approvalsIn = (each: Resolution) => activate(each, decisions).approvals;
+    const approvalsIn = (each: Resolution) => activate(each, decisions).approvalsInFiles;
     const [approvals, environment] = [approvalsIn(resolution), new Environment(process.env)];
     const approved = approvals.flatMap(({ entry, state }) => (state === 'approved' ? [entry] : []));
     learnSecrets(resolution, environment, approved);

@@ -7,8 +7,9 @@ import { type AgentLayer, readAgentSettings } from './agent-settings.ts';
 import type { AgentSettings, Config, DelegateSettings } from './config.ts';
 import type { ConfigDocument } from './document.ts';
 import { readParameters, unsupportedProviderMessage } from './model-parameters.ts';
-import { type Overrides, readProtocolSettings } from './protocol-settings.ts';
+import { type Overrides, readProtocolSettings, workspaceKeys } from './protocol-settings.ts';
 import type { ConfigTables } from './schema.ts';
+import { parsePattern } from './switch-patterns.ts';
 
 const DEFAULT_PARALLEL_DELEGATIONS = 5;
 
@@ -83,6 +84,23 @@ function readDelegates(
       capabilities: table.capabilities ?? [],
       agent: readAgentSettings([{ table, document, at: ['delegates', index] }], userHome),
     }));
+}
+
+/** The lists add up, so that a profile cannot switch on what the main file switches off. */
+function readDisabled(document: ConfigDocument, workspace: string | null, userHome: string): Config['disabled'] {
+  const { tables } = document;
+  const own = workspaceKeys(document, workspace, userHome);
+  const lists = [
+    { at: ['disabled'], list: tables.disabled },
+    { at: ['dotagents', 'disabled'], list: tables.dotagents?.disabled },
+    ...own.map((key) => ({ at: ['workspaces', key, 'disabled'], list: tables.workspaces?.[key]?.disabled })),
+  ];
+  return lists.flatMap(({ at, list = [] }) =>
+    list.flatMap((text, index) => {
+      const pattern = parsePattern(text);
+      return typeof pattern === 'string' ? [] : { ...pattern, at, source: document.sourceOf([...at, index]) };
+    }),
+  );
 }
 
 function checkProvider({ model: { provider, origins } }: AgentSettings): Diagnostic[] {
@@ -160,6 +178,7 @@ export function buildConfig(
     delegates,
     servers: readServers(documents, overrides.isDropped),
     knowledgeEnabled: last((tables) => tables.knowledge?.enabled) ?? true,
+    disabled: documents.flatMap((document) => readDisabled(document, workspace, userHome)),
     protocol,
     diagnostics,
   };

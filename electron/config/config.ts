@@ -2,7 +2,8 @@ import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Model } from '../../shared/manifest.ts';
 import type { TASK_POLICIES } from '../../shared/vocabulary.ts';
-import type { KeyedItem } from '../formats/values.ts';
+import type { KeyedItem, KeyPath } from '../formats/values.ts';
+import type { SwitchPattern } from './switch-patterns.ts';
 
 export type TaskPolicy = (typeof TASK_POLICIES)[number];
 
@@ -58,6 +59,8 @@ export interface Config {
   delegates: DelegateSettings[];
   servers: { path: string; item: KeyedItem }[];
   knowledgeEnabled: boolean;
+  /** These patterns switch entries off on this machine. Each stands in a list at the keys `at` of its file. */
+  disabled: (SwitchPattern & { source: Source; at: KeyPath })[];
   protocol: {
     enabled: boolean;
     /** No file says whether the protocol is on, so it is off, though nobody chose that. */

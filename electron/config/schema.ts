@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { dotagentsSchema } from '../../shared/settings.ts';
+import { quote } from '../base/diagnostics.ts';
 import { fold } from '../formats/names.ts';
 import type { KeyPath } from '../formats/values.ts';
 import { couldBeHttpUrl } from '../formats/variables.ts';
+import { parsePattern } from './switch-patterns.ts';
 
 const texts = z.array(z.string());
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text, a number or a boolean');
@@ -10,6 +12,15 @@ const id = z
   .string()
   .refine((text) => text.trim() && !/[/\\\p{Cc}]|^\s*\.\.?\s*$/u.test(text), 'expected a name with no slash');
 const systemPart = z.union([z.string(), z.object({ file: z.string() })]);
+
+const disabled = z.array(
+  z.string().check((context) => {
+    const parsed = parsePattern(context.value);
+    if (typeof parsed === 'string')
+      context.issues.push({ code: 'custom', input: context.value, message: `${quote(context.value)} ${parsed}` });
+  }),
+  'expected a list, such as ["skill:pdf"]',
+);
 
 const agentKeys = {
   provider: z.string(),
@@ -50,10 +61,11 @@ export const configFileSchema = z
     mcp: z.array(serverSchema),
     knowledge: z.object({ enabled: z.boolean() }).partial(),
     profile: z.object({ name: z.string(), description: z.string(), lock_provider: z.boolean() }).partial(),
-    dotagents: dotagentsSchema.partial(),
+    disabled,
+    dotagents: dotagentsSchema.extend({ disabled }).partial(),
     workspaces: z.record(
       z.string(),
-      dotagentsSchema.pick({ trusted_roots: true, selected_model_preset: true }).partial(),
+      dotagentsSchema.pick({ trusted_roots: true, selected_model_preset: true }).extend({ disabled }).partial(),
     ),
   })
   .partial();

@@ -54,8 +54,16 @@ export function outlineToml(text: string): OutlineItem[] {
 /** A key that is not written gets the position of the nearest table that would hold it. */
 export function locateKey(outline: readonly OutlineItem[], at: KeyPath): { line: number; column: number } {
   const item = outline.find((each) => startsWithPath(each.at, at));
-  if (!item) return locateKey(outline, at.slice(0, -1));
-  return { line: item.node.loc.start.line, column: item.node.loc.start.column + 1 };
+  const node = item?.node ?? listItemAt(outline, at);
+  if (!node) return locateKey(outline, at.slice(0, -1));
+  return { line: node.loc.start.line, column: node.loc.start.column + 1 };
+}
+
+function listItemAt(outline: readonly OutlineItem[], at: KeyPath): AST.TOMLContentNode | undefined {
+  const index = at.at(-1);
+  const list = outline.find((each) => each.at.length === at.length - 1 && startsWithPath(at, each.at));
+  const value = list?.type === 'pair' ? list.node.value : undefined;
+  return typeof index === 'number' && value?.type === 'TOMLArray' ? value.elements[index] : undefined;
 }
 
 /** A table's name stands in each of its headers, and in each dotted key that starts above it. */

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { FieldsOf } from '../../shared/manifest.ts';
 import { summarize } from '../base/summarize.ts';
 import type { ResolvedEntryOf } from '../protocol/entry.ts';
+import { asInFiles } from '../protocol/machine-switches.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Store } from '../store/store.ts';
 import { deleteEntry, saveEntry } from './rows.ts';
@@ -34,7 +35,7 @@ export function redactContent({ text, summary, topics, importance }: Content, re
 /** A root's rows are made to agree with its files. The write lock is taken only if they differ. */
 export function importMemories(store: Store, redactor: Redactor, { scope, layer, memories }: MemoryRoot): void {
   // A memory is judged by its own file and not by its status, since being shadowed holds in one workspace only.
-  const usable = memories.filter(({ state }) => state === 'usable');
+  const usable = memories.filter((memory) => asInFiles(memory).state === 'usable');
   if (usable.length === 0 && !store.exists) return;
   const rows = store.all<{ id: string; path: string; digest: string }>(
     'SELECT id, path, digest FROM knowledge WHERE scope = ?',

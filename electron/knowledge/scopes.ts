@@ -13,8 +13,8 @@ export interface MemoryRoot {
 export interface Visibility {
   scopes: string[];
   /**
-   * Each pair is the scope and ID of a global memory that the workspace shadows or disables. Other workspaces still see
-   * it.
+   * Each pair is the scope and ID of a memory that is shadowed or switched off for this workspace. Other workspaces may
+   * still see it.
    */
   hidden: [string, string][];
 }
@@ -49,7 +49,9 @@ export function visibilityOf(resolution: Resolution): Visibility {
   return {
     scopes: [...roots.map(({ scope }) => scope), addedScope(resolution.config.workspace), addedScope(null)],
     hidden: roots.flatMap(({ scope, memories }) =>
-      memories.filter(({ status }) => status === 'shadowed').map(({ id }): [string, string] => [scope, id]),
+      memories
+        .filter(({ status, disabledBy }) => status === 'shadowed' || disabledBy)
+        .map(({ id }): [string, string] => [scope, id]),
     ),
   };
 }

@@ -1,6 +1,7 @@
 // Settings travel in a manifest, so that a copy keeps the model and the limits that it was made with.
 import * as z from 'zod';
 import { dotagentsSchema } from '../../shared/settings.ts';
+import { textOfPattern } from '../config/switch-patterns.ts';
 import { normalizeId } from '../formats/names.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskModel } from '../protocol/kinds/model-preset.ts';
@@ -31,6 +32,7 @@ export const storedSettingsSchema = z
       })
       .partial(),
     quorum: z.object({ max_parallel_delegations: z.number() }),
+    disabled: z.array(z.string()),
     knowledge: z.object({ enabled: z.boolean() }),
     profile: z.object({ lock_provider: z.boolean() }),
     dotagents: dotagentsSchema
@@ -88,6 +90,7 @@ export function toStorable(resolution: Resolution, made: ConfigSources): ReadyMa
       repo_instructions: lead.repoInstructions,
     },
     ...(config.isQuorum && { quorum: { max_parallel_delegations: config.maxParallelDelegations } }),
+    ...(config.disabled.length > 0 && { disabled: [...new Set(config.disabled.map(textOfPattern))] }),
     knowledge: { enabled: config.knowledgeEnabled },
     profile: { lock_provider: config.lockedProvider !== null },
     dotagents: {

@@ -40,6 +40,10 @@ export type ParsedEntry = { [K in Kind]: ParsedEntryOf<K> }[Kind];
 export interface ResolvedEntryOf<K extends Kind> extends ParsedEntryOf<K> {
   status: Status;
   shadowedBy: string | null;
+  /** The entry is on in its files, and the configuration's `disabled` list switches it off at this place. */
+  disabledBy?: Source;
+  /** Where that list changed the entry, or a server's tools, this is the entry without it. */
+  inFiles?: ResolvedEntry;
 }
 export type ResolvedEntry = { [K in Kind]: ResolvedEntryOf<K> }[Kind];
 

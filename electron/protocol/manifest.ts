@@ -7,7 +7,7 @@ import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
 
 export function toEntry(entry: ResolvedEntry): Entry {
-  const { kind, id, spelling, key, status, shadowedBy, source, extra } = entry;
+  const { kind, id, spelling, key, status, shadowedBy, disabledBy, source, extra } = entry;
   return {
     kind,
     id,
@@ -15,6 +15,7 @@ export function toEntry(entry: ResolvedEntry): Entry {
     key,
     status,
     shadowedBy,
+    ...(disabledBy && { disabledBy }),
     source,
     fields: maskedFields(entry),
     ...(extra && { extra: maskParameters(extra) }),

@@ -11,6 +11,7 @@ import { switchAcrossLayers } from './dotagents/server-switches.ts';
 import { effective, type ParsedEntry, type ParseResult, type ResolvedEntry } from './entry.ts';
 import { DELEGATION_ROLE } from './kinds/agent.ts';
 import { PROMPT_KINDS } from './kinds/prompt.ts';
+import { withMachineSwitches } from './machine-switches.ts';
 import { checkAgentPresets, selectModel } from './model-selection.ts';
 import { findCommandsBehindSkills, findHooksThatStayOn, type Ranking, rank } from './precedence.ts';
 import { completeTasks } from './task-fingerprint.ts';
@@ -99,7 +100,7 @@ export function merge(found: ParseResult, config: Config, admit: (entry: ParsedE
   const diagnostics = [...found.diagnostics];
   const admitted = switchAcrossLayers(found, diagnostics).filter(admit);
   const others = rank(admitted.filter((entry) => entry.kind !== 'task'));
-  const settled = dropRepeatedInstructions(others.entries, config);
+  const settled = withMachineSwitches(dropRepeatedInstructions(others.entries, config), config);
   const tasks = rank(
     completeTasks(
       admitted.filter((entry) => entry.kind === 'task'),
@@ -109,7 +110,7 @@ export function merge(found: ParseResult, config: Config, admit: (entry: ParsedE
     ),
   );
   // "task" is the last kind in a manifest's order.
-  const entries = settled.concat(tasks.entries);
+  const entries = settled.concat(withMachineSwitches(tasks.entries, config));
 
   const system = config.lead.system.map(({ source, text }): PromptPart => ({ kind: 'system', source, text }));
   const targets = config.delegation

@@ -9,14 +9,18 @@ import { effective, type ParsedEntry, type ParsedEntryOf, type ResolvedEntry, ty
 import { agentInputs, agentLimits, fingerprintOf, fingerprintsWith, taskInputs } from './fingerprint.ts';
 import { DELEGATION_ROLE } from './kinds/agent.ts';
 import { PROMPT_KINDS } from './kinds/prompt.ts';
+import { asInFiles } from './machine-switches.ts';
 import { rank } from './precedence.ts';
 
 type Task = ParsedEntryOf<'task'>;
 type Agent = ResolvedEntryOf<'agent'>;
 type AgentChoice = { source: Pick<Task['source'], 'layer'>; fields: Pick<Task['fields'], 'profileId'> };
 
+/** What one machine switches off stays covered, so the switch neither voids an approval nor lets an edit slip by. */
 const workspaceEntries = (entries: readonly ResolvedEntry[]) =>
-  entries.filter(({ source, kind }) => source.layer === 'workspace' && kind !== 'skill' && kind !== 'memory');
+  entries
+    .filter(({ source, kind }) => source.layer === 'workspace' && kind !== 'skill' && kind !== 'memory')
+    .map(asInFiles);
 
 /**
  * A task's approval covers the workspace's agents that it runs as or could delegate to. Tasks with the same agents get
@@ -151,9 +155,12 @@ export function completeTasks(
     const { profileId } = task.fields;
     const usable = task.source.layer === 'workspace' ? known.workspace : known.global;
     if (task.state === 'usable' && profileId !== null && !usable.has(profileId)) {
+      const off = relevant.find(({ kind, id }) => kind === 'agent' && id === profileId)?.disabledBy;
       const cause = known.workspace.has(profileId)
         ? 'is a workspace agent, which a global task may not use'
-        : 'names no profile and no agent in effect';
+        : off
+          ? `names an agent that ${off.path} switches off`
+          : 'names no profile and no agent in effect';
       const advice =
         usable.size > 0
           ? `Use one of ${[...usable].map(withName).join(', ')}, or remove it.`

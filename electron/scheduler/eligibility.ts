@@ -1,6 +1,8 @@
 // This file decides whether a task's files and approvals, as they were last read, let it run and, if not, why. It never
 // touches the database, so pauses and free slots are left to the schedule store and the dispatcher.
+
 import path from 'node:path';
+import { explainMachineSwitch } from '../../shared/explain.ts';
 import type { TaskDefinition } from '../../shared/tasks.ts';
 import { isInside } from '../fs/confinement.ts';
 import type { ParsedEntryOf, ResolvedEntryOf } from '../protocol/entry.ts';
@@ -72,12 +74,12 @@ function brokenDependencies({ resolution }: Activation): (profileId: string | nu
 }
 
 function whyFileBlocks(
-  { state, source }: ResolvedEntryOf<'task'>,
+  { state, source, disabledBy }: ResolvedEntryOf<'task'>,
   approval: EntryApproval | undefined,
   { resolution }: Activation,
 ): BlockReason | null {
   if (approval) return approval.state === 'approved' ? null : pause(whyWithheld(approval));
-  if (state === 'disabled') return pause('It is disabled in its file.');
+  if (state === 'disabled') return pause(disabledBy ? explainMachineSwitch(disabledBy) : 'It is disabled in its file.');
   const error = resolution.diagnostics.find((each) => each.severity === 'error' && each.source.path === source.path);
   return fault(`Its file has an error. ${error?.message ?? ''}`.trim());
 }

@@ -9,12 +9,12 @@ export function whyUnapproved(entry: SyncedEntry, { approvals, resolution, scope
   // The user's own hook waits only for one workspace's scripts, and its export is for every folder.
   if (entry.kind === 'hook' && entry.source.layer !== 'workspace') return undefined;
   const approval = findBy(approvals, (each) => each.entry.key, entry.key);
-  if (!approval && scope === 'workspace' && isSetAside(entry, resolution))
+  if (approval?.state === 'approved') return undefined;
+  const isOffHere = approval && findBy(resolution.entries, ({ key }) => key, entry.key)?.disabledBy;
+  if (isOffHere || (!approval && scope === 'workspace' && isSetAside(entry, resolution)))
     return {
       why: 'Your own settings switch it off, or replace it, so you have not approved it.',
       needsApproval: false,
     };
-  return approval && approval.state !== 'approved'
-    ? { why: whyWithheld(approval), needsApproval: approval.state !== 'denied' }
-    : undefined;
+  return approval && { why: whyWithheld(approval), needsApproval: approval.state !== 'denied' };
 }

@@ -10,6 +10,7 @@ import { isInside } from '../fs/confinement.ts';
 import type { Scan } from '../protocol/discovery/scan.ts';
 import { isOnlyListed } from '../protocol/dotagents/server-switches.ts';
 import type { ParsedEntry, ResolvedEntry } from '../protocol/entry.ts';
+import { asInFiles } from '../protocol/machine-switches.ts';
 import { rank } from '../protocol/precedence.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 
@@ -100,7 +101,7 @@ export function describeOtherLayersLimits({ scan, entries }: Resolution): string
   const toolsOf = (entry: ParsedEntry | undefined) =>
     (entry?.kind === 'mcp-server' && entry.fields.disabledTools) || [];
   const written = serversByKey(scan.entries);
-  return entries.flatMap((entry) => {
+  return entries.map(asInFiles).flatMap((entry) => {
     if (entry.kind !== 'mcp-server' || entry.status !== 'effective') return [];
     const own = toolsOf(written.get(entry.key));
     const added = toolsOf(entry).filter((tool) => !own.includes(tool));

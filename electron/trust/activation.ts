@@ -2,6 +2,7 @@ import type { ApprovalItem } from '../../shared/approvals.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import type { Summary } from '../../shared/workspace.ts';
+import { asInFiles } from '../protocol/machine-switches.ts';
 import { type Merged, merge } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { Decision, Decisions } from './decisions.ts';
@@ -21,6 +22,8 @@ export interface EntryApproval extends ApprovableEntry {
 export interface Activation extends Merged {
   resolution: Resolution;
   approvals: EntryApproval[];
+  /** These also cover what the configuration switches off on this machine, which an export still hands on. */
+  approvalsInFiles: EntryApproval[];
   withheld: Summary['withheld'];
   /** The user approved the workspace's hooks with these IDs, which are now gone, disabled or invalid. */
   lostHooks: string[];
@@ -64,6 +67,13 @@ function explainWithheld(item: EntryApproval, resolution: Resolution): string {
   return `Not used. ${whyWithheld(item)}${instead}`;
 }
 
+function approvableWhenOn(resolution: Resolution): ApprovableEntry[] {
+  const off = new Set(resolution.entries.flatMap(({ key, disabledBy }) => (disabledBy ? key : [])));
+  if (off.size === 0) return [];
+  const all = findApprovable({ ...resolution, entries: resolution.entries.map(asInFiles) });
+  return all.filter(({ entry }) => off.has(entry.key));
+}
+
 export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'>): Activation {
   const approvable = findApprovable(resolution);
   const stored = new Map<string, Decision>();
@@ -78,10 +88,12 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
     storeProblem = error.message;
   }
 
-  const approvals = approvable.map((item): EntryApproval => {
+  const withState = (item: ApprovableEntry): EntryApproval => {
     const decision = stored.get(JSON.stringify([item.scope, item.entry.kind, item.entry.id]));
     return { ...item, decision, state: approvalState(item, decision) };
-  });
+  };
+  const approvals = approvable.map(withState);
+  const approvalsInFiles = [...approvals, ...approvableWhenOn(resolution).map(withState)];
   const untrusted = approvals.filter(({ state }) => state !== 'approved');
   const withheld = untrusted.map((item) => ({
     key: item.entry.key,
@@ -89,7 +101,7 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
     ...(item.part && { isInUse: true }),
   }));
   const keys = new Set(untrusted.flatMap(({ entry, part }) => (part ? [] : entry.key)));
-  const found = new Set(approvals.map(({ entry, decision }) => entry.source.layer === 'workspace' && decision));
+  const found = new Set(approvalsInFiles.map(({ entry, decision }) => entry.source.layer === 'workspace' && decision));
   const lostHooks = [...stored.values()]
     .filter(
       (each) => each.kind === 'hook' && each.layer === 'workspace' && each.approvedFingerprint && !found.has(each),
@@ -99,7 +111,7 @@ export function activate(resolution: Resolution, decisions: Pick<Decisions, 'in'
     keys.size === 0
       ? resolution
       : merge(resolution.scan, resolution.config, ({ kind, key }) => kind === 'skill' || !keys.has(key));
-  return { ...merged, resolution, approvals, withheld, lostHooks, storeProblem };
+  return { ...merged, resolution, approvals, approvalsInFiles, withheld, lostHooks, storeProblem };
 }
 
 /** These entries lose in the files but are used, because what would replace them is withheld. */

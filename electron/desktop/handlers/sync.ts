@@ -15,9 +15,9 @@ export function syncHandlers(context: Context, editing: EditingService): Handler
     const { environment } = host.services;
     const workspace = workspaces.get(workspaceId);
     await environment.ready;
-    const { resolution, approvals } = await workspace.refresh();
+    const { resolution, approvalsInFiles: approvals } = await workspace.refresh();
     const within = workspaceId === EXAMPLE_ID ? exampleIn(host.services.home).folder : undefined;
-    const approvalsIn = (next: Resolution) => activate(next, host.services.decisions).approvals;
+    const approvalsIn = (next: Resolution) => activate(next, host.services.decisions).approvalsInFiles;
     return {
       resolution,
       approvals,

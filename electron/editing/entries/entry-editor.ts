@@ -6,6 +6,7 @@ import { toPlainText, withLineEndingsOf } from '../../formats/line-endings.ts';
 import { isInsideAny } from '../../fs/confinement.ts';
 import { readText } from '../../fs/read.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
+import { asInFiles } from '../../protocol/machine-switches.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { changedMeanwhile } from '../plan/file-state.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -42,7 +43,7 @@ export class EntryEditor {
     const wanted = new Set(keys);
     const found = this.resolution.entries.filter(({ key }) => wanted.has(key));
     if (found.length < wanted.size) throw new DotdeckError('stale', 'That entry is no longer there.');
-    return found;
+    return found.map(asInFiles);
   }
 
   /** The result is a file's plain text as it was resolved, which is what lines and columns refer to. */
