@@ -25,7 +25,7 @@ import type { Services } from './workspaces/services.ts';
 import type { CreateSource, Workspace, WorkspaceOptions } from './workspaces/workspace.ts';
 import { WorkspaceList } from './workspaces/workspace-list.ts';
 
-export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser'> {
+export interface HostOptions extends LoadOptions, Pick<Services, 'openBrowser' | 'onListing'> {
   /** The log of decisions records each decision of this process under this name. */
   via: DecisionRecord['via'];
   /** A process that no terminal started sets this. Given a promise, the host asks once that has settled. */
@@ -69,6 +69,7 @@ export class Host {
       vault,
       knowledge,
       openBrowser,
+      onListing: options.onListing,
       onDecision: () => this.reactivate(),
     };
     this.workspaces = new WorkspaceList(this.services, (options) => this.#sourceOf(options));

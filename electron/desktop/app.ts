@@ -55,6 +55,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     askLoginShell: pageSettled(),
     vault,
     openBrowser: electronShell.openLink,
+    onListing: () => send('cost.changed', undefined),
     systemProxy: (address) => session.defaultSession.resolveProxy(address),
   });
   const { redactor, ready } = host.services.environment;

@@ -42,7 +42,7 @@ export interface HttpLaunch {
 
 export type Launch = StdioLaunch | HttpLaunch;
 
-const isFromWorkspace = ({ entry }: ServerDefinition) => entry.source.layer === 'workspace';
+export const isFromWorkspace = ({ entry }: ServerDefinition) => entry.source.layer === 'workspace';
 
 /** The fingerprint changes whenever a running server would have to start again. */
 export function settingsFingerprint(definition: ServerDefinition, environment: Environment): string {
@@ -74,7 +74,7 @@ function realFolder(folder: string): string | undefined {
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? realpathSync(folder) : undefined;
 }
 
-function resolvePath(definition: ServerDefinition, written: string): string {
+export function resolvePath(definition: ServerDefinition, written: string): string {
   const { entry, config } = definition;
   const base = (isFromWorkspace(definition) && config.workspace) || path.dirname(entry.source.path);
   return expandPath(written, base, config.userHome);

@@ -201,6 +201,17 @@ export class ServerPool {
     });
   }
 
+  /** The server is listed for its cost. One that was started only for this stops again. */
+  async measure(id: string, { key, signal }: { key: string; signal: AbortSignal }): Promise<void> {
+    try {
+      await this.#find(id, key).measure(signal);
+    } catch (error) {
+      // The check before the start found other files or decisions, which now apply.
+      if (systemCode(error) !== 'replaced') throw error;
+      await this.measure(id, { key, signal });
+    }
+  }
+
   async call(id: string, tool: string, input: Record<string, unknown>, options: UseOptions = {}): Promise<CallResult> {
     const isOff = (server?: ManagedServer) => server && !serverOffers(server.definition.entry.fields, tool);
     const refusal = () => new DotdeckError('refused', `Its tool "${tool}" is switched off in its settings.`);

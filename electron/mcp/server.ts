@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError, messageOf, systemCode } from '../../shared/errors.ts';
 import type { ServerDetail, ServerStatus } from '../../shared/servers.ts';
 import { unlessAborted } from '../base/abort.ts';
@@ -7,6 +8,8 @@ import { truncate } from '../base/truncate.ts';
 import type { Connection } from './connection.ts';
 import { type Challenge, SignInNeeded, timeoutError } from './errors.ts';
 import { accountOf, missingVariables, prepareLaunch, type ServerDefinition, settingsFingerprint } from './launch.ts';
+import { type ListingKey, listingKeyOf } from './listing-key.ts';
+import { saveListing } from './saved-listings.ts';
 import { ServerOutput } from './server-output.ts';
 import type { McpServices } from './services.ts';
 import { ServerLists } from './tool-lists.ts';
@@ -31,6 +34,10 @@ interface Run {
   ready: Promise<Connection>;
   connection?: Connection;
   runningSince?: number;
+  /** The key is that of the settings with which this run started. */
+  listingKey?: ListingKey;
+  /** These are all the server's tools, whatever its settings switch off. */
+  tools?: ServerDetail['tools'];
 }
 
 /** A managed server starts when it is needed, restarts after a crash, and stops when it is idle. */
@@ -50,6 +57,7 @@ export class ManagedServer {
   #ended: Promise<unknown> = Promise.resolve();
   #crashes = 0;
   #users = 0;
+  #isOnlyMeasured = false;
   #idle: NodeJS.Timeout | undefined;
 
   constructor(definition: ServerDefinition, dependencies: ServerDependencies) {
@@ -88,7 +96,27 @@ export class ManagedServer {
   }
 
   /** The server starts if need be, and does not count as idle until `work` is done. */
-  async use<T>(work: (connection: Connection) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  use<T>(work: (connection: Connection) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    this.#isOnlyMeasured = false;
+    return this.#use(work, signal);
+  }
+
+  /** The server is listed, and the listing remembered. It then stops, unless something else has used it. */
+  async measure(signal: AbortSignal): Promise<void> {
+    const wasRunning = this.#run?.runningSince !== undefined;
+    if (!this.isActive) this.#isOnlyMeasured = true;
+    try {
+      await this.#use(async (connection) => {
+        if (wasRunning) await unlessAborted(connection.readList('tools'), signal);
+        if (this.#run) this.#remember(this.#run);
+      }, signal);
+    } finally {
+      // One that failed keeps its state and message.
+      if (this.#isOnlyMeasured && this.#users === 0) await (this.isActive ? this.stop() : this.#ended);
+    }
+  }
+
+  async #use<T>(work: (connection: Connection) => Promise<T>, signal?: AbortSignal): Promise<T> {
     signal?.throwIfAborted();
     this.#users += 1;
     clearTimeout(this.#idle);
@@ -154,6 +182,7 @@ export class ManagedServer {
       onProblem: (problem) => this.#run === run && this.note(problem),
       onList: (name, listing) => {
         this.lists.setList(name, listing, entry.fields);
+        if (name === 'tools') this.#noteTools(run, listing.items as ServerDetail['tools']);
         this.#services.onChange();
       },
       onToolsChanged: () => {
@@ -161,6 +190,7 @@ export class ManagedServer {
       },
     });
     run.connection = connection;
+    run.listingKey = listingKeyOf(this.definition, this.#services.environment);
     const key = entry.fields.startupTimeout === undefined ? 'timeout' : 'startupTimeout';
     const limit = setTimeout(() => this.#fail(run, timeoutError('start', limitMs, key)), limitMs);
     await connection.open().finally(() => clearTimeout(limit));
@@ -172,6 +202,25 @@ export class ManagedServer {
     this.#set('running', this.#crashes > 0 ? `Restarted. ${this.#message}` : this.#message);
     this.#restartIdleTimer();
     return connection;
+  }
+
+  /** A server that can change its tools is asked for them after every call, and mostly gives the same. */
+  #noteTools(run: Run, tools: ServerDetail['tools']): void {
+    if (isDeepStrictEqual(run.tools, tools)) return;
+    run.tools = tools;
+    try {
+      this.#remember(run);
+    } catch {
+      // The server is of use all the same. Measuring it says what went wrong.
+    }
+  }
+
+  #remember({ connection, listingKey, tools }: Run): void {
+    if (!connection || !listingKey || !tools) return;
+    const { store, environment, onListing } = this.#services;
+    const { instructions, hasResources } = connection;
+    const listing = environment.redactor.results.value({ instructions, tools, hasResources });
+    saveListing(store, listingKey, { ...listing, listedAt: Date.now() }, onListing);
   }
 
   #fail(run: Run, error: unknown): void {

@@ -304,11 +304,20 @@ function scanSettings(holder: object): { at: LiteralSecret['at']; text: string; 
   });
 }
 
+function secretsReaching(threshold: number, holder: object): LiteralSecret[] {
+  return scanSettings(holder).flatMap(({ at, text, findings }) =>
+    mergeSpans(reaching(threshold, findings)).map((span) => ({ ...span, at, text })),
+  );
+}
+
 /** `check` warns of these secrets. `holder` is a server or a preset, as its file has it or as its entry's `fields`. */
 export function findLiteralSecrets(holder: object): LiteralSecret[] {
-  return scanSettings(holder).flatMap(({ at, text, findings }) =>
-    mergeSpans(reaching(WARN, findings)).map((span) => ({ ...span, at, text })),
-  );
+  return secretsReaching(WARN, holder);
+}
+
+/** The values of `secretsInSettings` stand at these places. */
+export function findSecretsInSettings(holder: object): LiteralSecret[] {
+  return secretsReaching(MASK_EVERYWHERE, holder);
 }
 
 function valuesOf(text: string, findings: readonly Span[]): string[] {

@@ -163,4 +163,13 @@ export const MIGRATIONS: readonly string[] = [
     told TEXT NOT NULL DEFAULT '[]'
   ) STRICT;
   `,
+  `
+  -- What each MCP server last offered. "scope" is the real folder of a workspace's server, and empty for the user's own.
+  CREATE TABLE server_listings (
+    key TEXT PRIMARY KEY,
+    scope TEXT NOT NULL,
+    listed_at INTEGER NOT NULL,
+    body TEXT NOT NULL
+  ) STRICT;
+  `,
 ];

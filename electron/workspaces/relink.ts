@@ -5,6 +5,7 @@ import type { Task } from '../../shared/tasks.ts';
 import type { StoredWorkspace } from '../../shared/workspace.ts';
 import { isInside } from '../fs/confinement.ts';
 import { addedScope } from '../knowledge/scopes.ts';
+import { forgetListings } from '../mcp/saved-listings.ts';
 import { isAlive } from '../processes/identity.ts';
 import type { Store } from '../store/store.ts';
 import { idForName, scheduleKey } from './schedule-key.ts';
@@ -38,9 +39,10 @@ function assertIdle(store: Store, workspace: string): void {
     throw new DotdeckError('busy', `A chat or a task of ${workspace} is still running. Stop it first.`);
 }
 
-/** Tool grants were given to the old folder, and its memories are read again from their files. */
+/** Tool grants were given to the old folder, listings came from its code, and its memories are read again from their files. */
 function dropWhatDoesNotMove(store: Store, workspace: string): void {
   store.run('DELETE FROM tool_grants WHERE workspace = ?', workspace);
+  forgetListings(store, workspace);
   store.run(
     "DELETE FROM knowledge WHERE layer = 'workspace' AND origin = 'memory' AND instr(path, ?) = 1",
     workspace + path.sep,

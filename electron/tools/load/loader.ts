@@ -51,6 +51,8 @@ export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix
   globsFrom?: string;
   /** A server's settings are as its file has them. They may hold secrets, so they are compared and never shown. */
   definition?: unknown;
+  /** A server's plugin lies in this folder, and that settings file switches it on. */
+  fromPlugin?: { folder: string; enabledIn?: string };
 }
 
 /** A verdict is the part of an entry that says what becomes of it. */

@@ -29,6 +29,8 @@ export interface Plugin {
   listing?: Declaration;
   /** This file's setting gave the root. */
   namedIn?: string;
+  /** This settings file switches the plugin on. */
+  enabledIn?: string;
   /** The plugin is a folder among the skills of this scope. */
   amongSkills?: 'user' | 'project';
 }
@@ -118,6 +120,7 @@ function serversOf(context: Context, plugin: Plugin): ServerFile[] {
     scope: 'plugin',
     plugin: id,
     prefix: `plugin:${name}:`,
+    fromPlugin: { folder: root, enabledIn: plugin.enabledIn },
     needsApproval: amongSkills === 'project',
   } as const;
   const inline = [manifest, manifest ? undefined : listing].flatMap((each) =>

@@ -159,7 +159,8 @@ function fromMarketplace(context: Context, id: string, enabled: Setting, records
   const root = liesInPlace ? path.resolve(shelf, source) : installedAt(context, records);
   if (!root || !files.isFolder(root)) return lacking('has not installed it for this folder');
   const reason = `Claude Code loads it, since ${context.shown(file.path)} enables it.`;
-  return withManifest(context, { id, name, root, listing, namedIn: liesInPlace ? catalogue : undefined }, reason);
+  const plugin = { id, name, root, listing, namedIn: liesInPlace ? catalogue : undefined, enabledIn: file.path };
+  return withManifest(context, plugin, reason);
 }
 
 function fromMarketplaces(context: Context): Candidate[] {
@@ -210,7 +211,7 @@ function amongSkills(context: Context, switchedOff: Map<string, Verdict>): Candi
         verdict = context.disabledBy(entry.path, 'sets defaultEnabled to false');
       if (!winner) taken.set(id, entry.path);
       Object.assign(entry, { id }, verdict);
-      return verdict || !plugin ? { entry } : { entry, plugin: { ...plugin, id } };
+      return verdict || !plugin ? { entry } : { entry, plugin: { ...plugin, id, enabledIn: enabled?.file.path } };
     }),
   );
 }

@@ -21,6 +21,7 @@ export interface ServerFile {
   /** A project's servers, and those of a plugin in its skills folder, each need the user's approval. */
   needsApproval?: boolean;
   plugin?: string;
+  fromPlugin?: LoadedEntry['fromPlugin'];
   prefix?: string;
 }
 
@@ -221,7 +222,7 @@ export function loadServers(context: Context, fromPlugins: readonly ServerFile[]
         line: source.file.lineOf(...at, name),
         definition,
         ...verdictOn(source, id, definition),
-        ...(plugin && { plugin }),
+        ...(plugin && { plugin, fromPlugin: source.fromPlugin }),
         ...(scope === 'local' && { layer: 'workspace' }),
       });
       if (entry.state === 'loaded') reportIgnoredSwitch(context, source, entry);

@@ -18,6 +18,7 @@ export interface PluginServer {
   path: string;
   line: number;
   definition: unknown;
+  fromPlugin: { folder: string; enabledIn: string };
 }
 
 interface PluginContents {
@@ -30,6 +31,7 @@ interface Installed {
   folder: string;
   file: string;
   manifest: SettingsFile;
+  enabledIn: string;
   /** The plugin follows agent-plugins.org, whose places are fixed. */
   isPortable: boolean;
 }
@@ -85,6 +87,7 @@ function serversOf(installed: Installed, { files, list, start }: Context): Plugi
       path: file,
       line: lineOf(...at, id),
       definition,
+      fromPlugin: { folder, enabledIn: installed.enabledIn },
     }));
   };
   if (!isPortable && isMap(valueAt(manifest.data, ['mcpServers']))) return serversIn(installed.file, manifest);
@@ -131,7 +134,7 @@ function addPlugin(id: string, context: Context): Installed | undefined {
   } else {
     const reason = `${shownPath(layer.file, start)} enables this plugin, so Codex loads its skills and servers.`;
     list.add({ ...entry, state: 'loaded', reason, description: textAt(manifest.data, ['description']) });
-    return { id, folder, file, manifest, isPortable };
+    return { id, folder, file, manifest, isPortable, enabledIn: layer.file };
   }
   return undefined;
 }

@@ -53,7 +53,8 @@ export function placesOf({ folder, parsed }: Plugin, key: string, ...usual: stri
 
 export function addPluginServers(context: Context, plugin: Plugin, usual: string): void {
   const reason = `${context.editor} starts this server with its plugin.`;
-  const source = { ...plugin.origin, root: 'mcpServers', reason } as const;
+  const fromPlugin = { folder: plugin.folder, enabledIn: plugin.origin.namedIn };
+  const source = { ...plugin.origin, root: 'mcpServers', reason, fromPlugin } as const;
   if (isMap(valueAt(plugin.parsed.data, ['mcpServers'])))
     addServersIn(context, plugin.parsed, { ...source, path: plugin.manifest });
   for (const file of placesOf(plugin, 'mcpServers', usual)) addServers(context, { ...source, path: file });

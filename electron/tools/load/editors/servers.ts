@@ -3,6 +3,7 @@ import { isMap } from '../../../formats/values.ts';
 import { valueAt } from '../../formats/keys.ts';
 import { asJsonWithComments, type SettingsFile } from '../documents.ts';
 import { renameKeyFix } from '../fixes.ts';
+import type { LoadedEntry } from '../loader.ts';
 import { pairsAt } from '../values.ts';
 import type { Context, Origin } from './context.ts';
 
@@ -13,6 +14,7 @@ export interface ServerFile extends Origin {
   reason: string;
   /** The file is the editor's own, so servers under another editor's key are a slip. */
   isOwn?: boolean;
+  fromPlugin?: LoadedEntry['fromPlugin'];
 }
 
 function serversAt({ data, lineOf }: SettingsFile, file: string, root: string) {
@@ -29,6 +31,7 @@ export function addServersIn(context: Context, parsed: SettingsFile, source: Ser
     const fault = `${context.editor} cannot start this server, which has neither a "command" nor a "url".`;
     context.addFrom(source, {
       ...server,
+      ...(source.fromPlugin && { fromPlugin: source.fromPlugin }),
       state: canStart ? 'loaded' : 'rejected',
       reason: canStart ? source.reason : fault,
     });

@@ -1,5 +1,5 @@
 // The strongest settings file gives a server whole. An extension's server of the same name fills in what it leaves out.
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { valueAt } from '../../formats/keys.ts';
 import type { SettingsFile } from '../documents.ts';
 import type { LoadedEntry, Verdict } from '../loader.ts';
@@ -25,7 +25,12 @@ const folded = (name: string) => name.trim().toLowerCase();
 
 function addServers({ list }: Context, path: string, file?: SettingsFile, extension?: Extension): Server[] {
   return pairsAt(file?.data, ['mcpServers']).map(([id, definition]) => {
-    const place = { path, line: file?.lineOf('mcpServers', id), plugin: extension?.name };
+    const place = {
+      path,
+      line: file?.lineOf('mcpServers', id),
+      plugin: extension?.name,
+      ...(extension && { fromPlugin: { folder: dirname(path) } }),
+    };
     return { entry: list.add({ kind: 'mcp-server', id, ...place, definition, ...(extension?.off ?? STARTS) }), file };
   });
 }

@@ -95,7 +95,7 @@ export function loadServers(context: Context, configs: readonly Config[]): void 
         id: config.hide(name),
         ...config.locate(...at),
         ...verdictOn(server, winner, switcher?.data.enabled === false ? switcher.config : undefined),
-        definition: 'command' in data || 'url' in data ? (valueAt(config.written, at) ?? data) : undefined,
+        definition: valueAt(config.written, at) ?? data,
       });
       if (state !== 'loaded' || data.type !== 'local' || !config.file) continue;
       for (const [key, loss] of Object.entries(FOREIGN_KEYS)) {

@@ -1,0 +1,75 @@
+// This file works out what a tool starts for one of its servers, in Dotdeck's form.
+import path from 'node:path';
+import type { LoadingToolId } from '../../../shared/loading.ts';
+import { isMap } from '../../formats/values.ts';
+import { mapStrings } from '../../secrets/masking.ts';
+import { UntranslatableError } from '../formats/errors.ts';
+import { omit, valueAt } from '../formats/keys.ts';
+import type { Server } from '../formats/servers.ts';
+import { fromToolFormat } from '../formats/translate-server.ts';
+import { TOOLS } from '../registry.ts';
+import type { LoadedEntry } from './loader.ts';
+
+const PLUGIN_FOLDER = /\$\{(?:(?:CLAUDE_|CURSOR_|COPILOT_)?PLUGIN_ROOT|extensionPath)\}/g;
+/** Dotdeck neither runs nor reads what these keys name, and without it the server would be another. */
+const NEEDED_KEYS: Partial<Record<LoadingToolId, string[]>> = {
+  'claude-code': ['headersHelper'],
+  codex: ['http_headers_helper'],
+  cursor: ['envFile'],
+  vscode: ['envFile'],
+};
+
+const isRead = ({ state }: LoadedEntry) => state !== 'ignored' && state !== 'rejected';
+
+/** Of the entries that have one name, each function gives those that make up the server, the weakest first. */
+const MERGED: Partial<Record<LoadingToolId, (named: LoadedEntry[], entry: LoadedEntry) => LoadedEntry[]>> = {
+  codex: (named, entry) => (entry.plugin ? [entry] : named.filter(({ plugin }) => !plugin)),
+  opencode: (named) => named,
+  gemini: (named) =>
+    [named.find(({ plugin }) => plugin), named.findLast(({ plugin }) => !plugin)].flatMap((it) => it ?? []),
+};
+
+/** The tool makes the server from these entries, since some tools merge those of one name key by key. */
+export function partsOfServer(tool: LoadingToolId, entry: LoadedEntry, entries: readonly LoadedEntry[]): LoadedEntry[] {
+  const named = entries.filter(
+    (each) =>
+      each.kind === 'mcp-server' &&
+      each.id === entry.id &&
+      isRead(each) &&
+      (each.state !== 'untrusted' || entry.state === 'untrusted'),
+  );
+  const parts = MERGED[tool]?.(named, entry);
+  return parts?.includes(entry) ? parts : [entry];
+}
+
+function merged(weaker: unknown, stronger: unknown): unknown {
+  if (!isMap(weaker) || !isMap(stronger)) return stronger ?? weaker;
+  const pairs = Object.entries(stronger).map(([key, value]) => [key, merged(weaker[key], value)]);
+  return { ...weaker, ...Object.fromEntries(pairs) };
+}
+
+function filledIn(tool: LoadingToolId, { definition, fromPlugin }: LoadedEntry): unknown {
+  const filled = mapStrings(definition, (text) => {
+    const own = tool === 'gemini' ? text.replace(/\$\{(?:\/|pathSeparator)\}/g, path.sep) : text;
+    return fromPlugin ? own.replace(PLUGIN_FOLDER, () => fromPlugin.folder) : own;
+  });
+  const cwd = valueAt(filled, ['cwd']);
+  // Codex finds the folder of a plugin's server from the plugin's own.
+  const isOwnFolder = tool === 'codex' && fromPlugin && isMap(filled) && typeof cwd === 'string';
+  return isOwnFolder ? { ...filled, cwd: path.resolve(fromPlugin.folder, cwd) } : filled;
+}
+
+/**
+ * A tool's variable for the project becomes `project`, or a dot if the server starts there. The function throws an
+ * `UntranslatableError` where Dotdeck could not start the same server.
+ */
+export function startedServer(tool: LoadingToolId, parts: readonly LoadedEntry[], project: string | null): Server {
+  const written = parts.map((part) => filledIn(tool, part)).reduce(merged);
+  const needed = NEEDED_KEYS[tool]?.find((key) => valueAt(written, [key]));
+  if (needed) throw new UntranslatableError(`It takes values from "${needed}", which Dotdeck does not use.`);
+  const folder = project && valueAt(written, ['cwd']) ? project : '.';
+  const value = mapStrings(written, (text) => text.replace(/\$\{workspace(?:Folder|Path)\}/g, () => folder));
+  const { imported } = fromToolFormat(TOOLS[tool].servers, value, true);
+  if (!imported.command && !imported.url) throw new UntranslatableError('It has neither a command nor an address.');
+  return omit(imported, ['enabled', 'enabledTools', 'disabledTools']);
+}
