@@ -36,7 +36,7 @@ function jsonIn(text = ''): unknown {
 /** A command is one text, or a program's arguments, of which a shell's last is the text. */
 function readsOf(command: unknown, folder: string | undefined): FoundUse[] {
   const words = textsOf(command);
-  const text = /^-(?:\w*c|Command)$/.test(words.at(-2) ?? '') ? words[words.length - 1] : words.join(' ');
+  const text = /^-(?:\w*c|Command)$/.test(words.at(-2) ?? '') ? (words.at(-1) ?? '') : words.join(' ');
   return skillFilesReadBy(text, folder).flatMap(readOf);
 }
 
@@ -60,9 +60,9 @@ function usesOfScript(script: string): FoundUse[] {
   const calls = [...script.matchAll(SCRIPT_CALL)];
   return calls.flatMap((call, index) => {
     const rest = script.slice(call.index, calls[index + 1]?.index);
-    return usesOfCall(call[1], (key) => {
+    return usesOfCall(call[1] ?? '', (key) => {
       const literal = new RegExp(`\\b${key}["']?\\s*:\\s*(["'\`])((?:\\\\.|(?!\\1)[^\\\\]){0,10000})\\1`).exec(rest);
-      return literal?.[2].replace(/\\(.)/g, (_, escaped) => (escaped === 'n' ? '\n' : escaped));
+      return literal?.[2]?.replace(/\\(.)/g, (_, escaped) => (escaped === 'n' ? '\n' : escaped));
     });
   });
 }

@@ -18,7 +18,7 @@ export function skillFilesReadBy(text: string, startFolder = ''): string[] {
   let folder = startFolder;
   const files = parseShell(text).commands.flatMap(({ words: [program = '', ...args], input, outputs }) => {
     const name = path.basename(program);
-    if (name === 'cd' && args.length > 0) folder = within(folder, args[args.length - 1]);
+    if (name === 'cd' && args.length > 0) folder = within(folder, args.at(-1) ?? '');
     if (SHELL.test(name) && /^-\w*c$/.test(args[0] ?? '')) return skillFilesReadBy(args[1] ?? '', folder);
     const isEdit = name === 'sed' && args.some((each) => EDITS_IN_PLACE.test(each));
     const isCopy = outputs.some((each) => !/^(?:\/dev\/|&?\d$)/.test(each));
