@@ -14,7 +14,6 @@ async function buildRenderer() {
     configFile: false,
     logLevel: 'warn',
     plugins: [react.default()],
-    worker: { format: 'es' },
     // Inlined assets would need `data:` in the content security policy.
     build: {
       outDir: '../dist/renderer',

@@ -1,5 +1,6 @@
 // This file bundles all that runs with Node's powers into dist/.
 import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
 import { licencesOf } from './licences.mjs';
 import { inRoot, root } from './setup/process.mjs';
@@ -14,6 +15,7 @@ const BUNDLES = [
   { input: 'electron/desktop/preload.ts', name: 'preload', format: 'cjs' },
   { input: 'electron/library/index.ts', name: 'index', format: 'esm' },
   { input: 'electron/knowledge/worker.ts', name: 'knowledge-worker', format: 'esm' },
+  { input: 'electron/cost/worker.ts', name: 'tokens-worker', format: 'esm' },
 ];
 
 /** These imports, matched by importer and name, get an empty module. */
@@ -34,6 +36,18 @@ const leaveOut = {
   load: { filter: { id: /empty\.cjs$/ }, handler: (id) => (id === EMPTY ? 'module.exports = {};' : null) },
 };
 
+/** Read as JSON, the tokenizer's table takes 25 MB less memory than it does as code. */
+const tableAsJson = {
+  name: 'table-as-json',
+  load: {
+    filter: { id: /gpt-tokenizer.*bpeRanks.o200k_base\.js$/ },
+    async handler(id) {
+      const { default: table } = await import(pathToFileURL(id).href);
+      return `export default JSON.parse(${JSON.stringify(JSON.stringify(table))});`;
+    },
+  },
+};
+
 /** The result lists the files that went into the bundle. */
 async function bundle({ input, name, format, entry = name }) {
   const extension = format === 'cjs' ? 'cjs' : 'js';
@@ -44,7 +58,7 @@ async function bundle({ input, name, format, entry = name }) {
     external: ['electron', '@vscode/ripgrep', 'better-sqlite3'],
     resolve: { mainFields: ['module', 'main'] },
     transform: { target: 'node22' },
-    plugins: [leaveOut],
+    plugins: [leaveOut, tableAsJson],
     preserveEntrySignatures: 'allow-extension',
     output: {
       dir: 'dist',

@@ -137,6 +137,8 @@ export const REQUESTS = {
     input: ofTools.extend({ targets: z.array(switchTargetSchema) }),
     output: z.array(tokenChangeSchema),
   },
+  /** The window's own texts are counted by the same counter as the entries'. */
+  'cost.count': { input: z.object({ texts: z.array(z.string()) }), output: z.array(z.number()) },
   /** The approved servers of these tools, or those with these IDs, are started, listed and stopped. */
   'cost.measure': { input: ofTools.extend({ ids: z.array(z.string()).optional() }), output: z.array(measuredSchema) },
   /** A measurement that is under way fails with `stopped`. */

@@ -1,9 +1,9 @@
 // A runner is what produces an agent's answers. Sessions, the transcript, the permission gate and the way that a run
 // ends are the same for every runner, so they reach one only through this interface.
-import type { ChatChoices, Item, ModelChange, ModelContext, RequestPreview, SessionModel } from '../../shared/chat.ts';
-import type { ServerPool } from '../mcp/pool.ts';
+import type { ChatChoices, Item, ModelChange, ModelContext, SessionModel } from '../../shared/chat.ts';
 import type { Environment } from '../secrets/environment.ts';
 import type { Activation } from '../trust/activation.ts';
+import type { ListingOf, PreviewedRequest } from './preview.ts';
 import type { AgentServices, Run } from './run.ts';
 import type { Ending } from './run-shell-line.ts';
 import type { AgentSetup } from './setup.ts';
@@ -23,8 +23,8 @@ export interface Runner {
   ): ModelSelection;
   /** The runner throws a `DotdeckError` that says what is missing, unless the agent could answer now. It starts nothing. */
   assertReady(setup: AgentSetup, activation: Activation, environment: Environment): void;
-  /** The preview is what the lead would be given beside its prompt. It reads no file again and starts no server. */
-  preview(services: AgentServices, activation: Activation, servers: ServerPool): Promise<RequestPreview>;
+  /** The preview is what the lead would be given beside the messages. It needs no model, and starts no server. */
+  preview(services: AgentServices, activation: Activation, listingOf: ListingOf): Promise<PreviewedRequest>;
   startConversation(): Conversation;
 }
 

@@ -7,15 +7,16 @@ import { explainEntry } from '../../shared/explain.ts';
 import { HOOK_EVENTS } from '../../shared/hooks.ts';
 import type { ToolView } from '../../shared/inspection.ts';
 import { type Kind, summarizeEntry } from '../../shared/kinds.ts';
-import type { LoadedKind, LoadState } from '../../shared/loading.ts';
+import { isInUse, type LoadedKind, type LoadState } from '../../shared/loading.ts';
 import type { Entry, FieldsOf } from '../../shared/manifest.ts';
 import { losesWholeFile, type Status } from '../../shared/vocabulary.ts';
 import { isInside } from '../fs/confinement.ts';
+import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
 import { shownPath } from '../tools/load/folders.ts';
-import type { AgentFile, Explanation, LoadedEntry, Verdict } from '../tools/load/loader.ts';
+import type { AgentFile, Explanation, LoadedEntry, Start, Verdict } from '../tools/load/loader.ts';
 import { ignoredEntries } from './ignored.ts';
 import type { Inspection } from './inspect-tools.ts';
 import { toView } from './views.ts';
@@ -82,7 +83,7 @@ function whenRuleApplies({ trigger, globs }: FieldsOf<'rule'>): string | undefin
 }
 
 /** An entry can be in effect and still not be in a request. */
-function whenInEffect(entry: Entry, { config, diagnostics }: Resolution, reason: string): Verdict {
+function whenInEffect(entry: Entry | ResolvedEntry, { config, diagnostics }: Resolution, reason: string): Verdict {
   const when = entry.kind === 'rule' && whenRuleApplies(entry.fields);
   if (when) return { state: 'on-demand', reason: when };
   if (entry.kind === 'command') {
@@ -98,6 +99,19 @@ function whenInEffect(entry: Entry, { config, diagnostics }: Resolution, reason:
   return config.knowledgeEnabled
     ? { state: 'on-demand', reason: 'The agent finds it when it searches its knowledge.' }
     : { state: 'disabled', reason: 'The knowledge store is off.' };
+}
+
+/** The entry of an activation can reach the model. */
+export function isOffered(entry: ResolvedEntry, resolution: Resolution): boolean {
+  return entry.status === 'effective' && isInUse(whenInEffect(entry, resolution, '').state);
+}
+
+/** An entry of Dotdeck's own goes by these in a view, and in its cost and use. */
+export function identityOf(entry: Pick<Entry, 'kind' | 'spelling' | 'fields' | 'source'>, start: Start) {
+  const { path, layer } = entry.source;
+  const kind = KINDS[entry.kind];
+  const id = kind === 'instructions' ? shownPath(path, start) : labelOf(entry);
+  return { kind, id, path, layer: layer === 'workspace' ? layer : ('global' as const) };
 }
 
 function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: Inspection): LoadedEntry[] {
@@ -138,14 +152,11 @@ function entriesOf(resolution: Resolution, effects: ApprovalEffects, { start }: 
   }
 
   return entries.map((entry) => {
-    const { path, line, layer } = entry.source;
+    const { path, line } = entry.source;
     const [kind, winner] = [KINDS[entry.kind], byKey.get(entry.shadowedBy ?? '')];
     return {
-      kind,
-      id: kind === 'instructions' ? shownPath(path, start) : entry.kind === 'agent' ? labelOf(entry) : entry.spelling,
-      path,
+      ...identityOf(entry, start),
       ...verdictOf(entry, winner),
-      layer: layer === 'workspace' ? 'workspace' : 'global',
       line: /\.mdc?$/i.test(path) ? undefined : line,
       description: kind === 'instructions' || kind === 'mcp-server' ? undefined : summarizeEntry(entry),
       related: winner && [winner.source.path],

@@ -84,6 +84,15 @@ export class WorkspaceTools extends EventEmitter<Events> {
     return toWindowView(chosen, { inspection, resolution: activation.resolution, effects }, alsoTools);
   }
 
+  /** These are the inspections behind `view`: the chosen start's, and the workspace's, where Dotdeck's agent starts. */
+  async inspections(
+    start: ToolStart,
+  ): Promise<{ inspection: Inspection; ownInspection: Inspection; activation: Activation }> {
+    const live = await this.#live();
+    const [chosen, own] = [await live.answer(start), await live.answer()];
+    return { inspection: chosen.inspection, ownInspection: own.inspection, activation: this.#activation() };
+  }
+
   /** The files are read again, as they must be before a fix is planned. */
   async inspect(start?: ToolStart): Promise<Inspection> {
     return (await (await this.#live()).answer(start, { fresh: true })).inspection;

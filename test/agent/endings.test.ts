@@ -347,7 +347,9 @@ describe('the preview of a request', () => {
     [`${LOCAL}/skills/lint/SKILL.md`]: markdown('description: Lints.'),
   };
   const toolNames = ({ parts }) =>
-    parts.flatMap(({ kind, text }) => (kind === 'tools' ? JSON.parse(text) : [])).map(({ name }) => name);
+    parts
+      .flatMap(({ kind, text }) => (kind === 'tools' ? text.trim().split('\n') : []))
+      .map((line) => JSON.parse(line).function.name);
 
   test('starts no server and names it, and once it has run holds what the request does', async () => {
     const { model, workspace, chats, send, requests } = await startChat(files);

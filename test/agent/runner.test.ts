@@ -24,7 +24,7 @@ const parrot = {
   listModels: () => ({ defaultPresetId: '', models: [] }),
   selectModel: () => ({ model: null, presetId: '', change: null }),
   assertReady() {},
-  preview: async () => ({ parts: [], unknownServers: [] }),
+  preview: async () => ({ pieces: [], unknownServers: [], onDemand: () => '' }),
   startConversation: () => ({
     compact: async () => false,
     async answer(run, setup) {

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { shortenPath, withoutCommonEnd } from '../../renderer/text/paths.ts';
-import { estimateTokens } from '../../renderer/tokens/estimate.ts';
 
 test.each([
   ['/home/a/repo/.agents', '/home/a/repo', '.agents'],
@@ -9,11 +8,6 @@ test.each([
   ['/home/a/.agents', '/home/a', '~/.agents'],
 ])('%s, seen from %s, is %s', (path, workspace, short) => {
   expect(shortenPath(path, '/home/a', workspace)).toBe(short);
-});
-
-test("a model's special marker counts as plain text", () => {
-  expect(estimateTokens('hello world')).toBe(2);
-  expect(estimateTokens('<|endoftext|>')).toBeGreaterThan(1);
 });
 
 test('paths are cut to what tells them apart, and equal ones stay whole', () => {

@@ -39,7 +39,7 @@ export const builtInRunner: Runner = {
   assertReady(setup, activation, environment) {
     endpointOf(modelFor(activation, setup).model, activation, environment);
   },
-  preview: async (services, activation, servers) =>
-    (await import('./toolbox.ts')).previewRequest(services, activation, servers),
+  preview: async (services, activation, listingOf) =>
+    (await import('./preview.ts')).previewRequest(services, activation, listingOf),
   startConversation,
 };

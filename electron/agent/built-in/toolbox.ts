@@ -1,16 +1,13 @@
 // This file puts together an agent's tools and the system prompt that goes with them.
 import { type as systemName } from 'node:os';
-import type { ModelContext, RequestPreview, TracedText } from '../../../shared/chat.ts';
-import { DotdeckError } from '../../../shared/errors.ts';
-import type { ServerPool } from '../../mcp/pool.ts';
-import { effective } from '../../protocol/entry.ts';
+import type { ModelContext, TracedText } from '../../../shared/chat.ts';
 import { maskModel } from '../../protocol/kinds/model-preset.ts';
-import type { Activation } from '../../trust/activation.ts';
 import { rulesWith } from '../rules.ts';
-import type { AgentServices, Run } from '../run.ts';
-import { type AgentSetup, setupFor } from '../setup.ts';
+import type { Run } from '../run.ts';
+import type { AgentSetup } from '../setup.ts';
 import type { ReadyModel } from './model/capabilities.ts';
 import { effortOf } from './model/choice.ts';
+import { catalogueText } from './tools/catalogue.ts';
 import { type Delegate, delegateCatalogue, delegateTool } from './tools/delegate.ts';
 import { maskGuardedValues } from './tools/files/guarded-files.ts';
 import { fileTools } from './tools/files/index.ts';
@@ -42,7 +39,7 @@ function situationNote({ folder, notes }: ToolboxInput): string {
 }
 
 /** The result holds the tools that a setup allows, and all that the model is told beside the messages. */
-async function assemble(
+export async function assemble(
   run: ToolboxInput,
   setup: AgentSetup,
   seenFiles: Map<string, string>,
@@ -83,12 +80,17 @@ async function assemble(
   const delegates = tools.has('delegate') ? setup.delegates : [];
   const own = (label: string, text: string): TracedText => ({ label, source: null, text });
   const servers = [...new Set([...tools.values()].flatMap(({ server }) => server ?? []))];
+  const catalogues = new Map(
+    Object.entries({
+      'Skill catalogue': skillCatalogue(skills),
+      'Rule catalogue': rules.length > 0 && tools.has('skill') ? ruleCatalogue(rules) : [],
+      Delegates: delegates.length > 0 ? delegateCatalogue(delegates) : [],
+    }).flatMap(([label, lines]) => (lines.length > 0 ? [[own(label, catalogueText(lines)), lines] as const] : [])),
+  );
   const parts = [
     ...setup.prompt,
     own('Situation', situationNote(run)),
-    ...(skills.length > 0 ? [own('Skill catalogue', skillCatalogue(skills))] : []),
-    ...(rules.length > 0 && tools.has('skill') ? [own('Rule catalogue', ruleCatalogue(rules))] : []),
-    ...(delegates.length > 0 ? [own('Delegates', delegateCatalogue(delegates))] : []),
+    ...catalogues.keys(),
     ...servers.flatMap((id) => remote.instructions.get(id) ?? []),
   ];
   const modelContext: Omit<ModelContext, 'model'> = {
@@ -103,7 +105,8 @@ async function assemble(
     delegates: delegates.map(({ id, source }) => ({ id, source })),
     servers,
   };
-  return { tools, modelContext, missing: [...remote.missing, ...leftOut], isStale: remote.isStale, toolContext };
+  const missing = [...remote.missing, ...leftOut];
+  return { tools, modelContext, catalogues, missing, isStale: remote.isStale, toolContext };
 }
 
 /** Opening a toolbox starts the servers that the setup allows. */
@@ -127,38 +130,4 @@ export async function openToolbox(
     ...modelContext,
   });
   return { tools, context, missing, isStale };
-}
-
-/** The preview comes from the same code as a run. A server counts with the tools that it last listed. */
-export async function previewRequest(
-  services: AgentServices,
-  activation: Activation,
-  pool: ServerPool,
-): Promise<RequestPreview> {
-  const refuse = () => Promise.reject(new DotdeckError('refused', 'A preview starts nothing.'));
-  const known = new Set(pool.list().flatMap(({ id, identity }) => (identity === null ? [] : id)));
-  const listTools = async (id: string) => (known.has(id) ? { ...pool.detail(id), isStale: () => false } : refuse());
-  const servers = { listTools, call: refuse };
-  const folder = activation.resolution.config.workspace ?? services.home;
-  const input = { services, activation, servers, folder, notes: [], signal: new AbortController().signal };
-  const setup = setupFor(activation, null);
-  const { tools, modelContext, missing } = await assemble(input, setup, new Map(), refuse);
-
-  const byServer = Map.groupBy(modelContext.tools, ({ name }) => tools.get(name)?.server);
-  const inEffect = new Set(effective(activation.entries, 'mcp-server').map(({ id }) => id));
-  return services.environment.redactor.value({
-    parts: [
-      ...modelContext.parts
-        .slice(setup.prompt.length)
-        .map(({ label, text }) => ({ kind: 'notes' as const, label, text })),
-      ...[...byServer].map(([server, group]) => ({
-        kind: 'tools' as const,
-        label: server === undefined ? 'Built-in tools' : `Tools of ${server}`,
-        text: JSON.stringify(group.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
-      })),
-    ],
-    unknownServers: [...new Set(missing.map(({ server }) => server))].filter(
-      (id) => inEffect.has(id) && !known.has(id),
-    ),
-  });
 }

@@ -15,6 +15,7 @@ import type { Activation } from '../../trust/activation.ts';
 import { splitGrant } from '../../trust/grants.ts';
 import { findAgent } from '../find-agent.ts';
 import { pickRunner } from '../pick-runner.ts';
+import { toRequestPreview } from '../preview.ts';
 import type { AgentServices, RunWorkspace } from '../run.ts';
 import type { Runner } from '../runner.ts';
 import { setupFor } from '../setup.ts';
@@ -125,11 +126,13 @@ export class Chats {
   /** A preview reads no file again and starts no server. */
   async preview(): Promise<RequestPreview> {
     const workspace = this.#workspaceFor(null);
-    return this.#runner.preview(
-      this.#services,
-      workspace.state.activation ?? (await workspace.refresh()),
-      workspace.servers,
+    const activation = workspace.state.activation ?? (await workspace.refresh());
+    const { servers } = workspace;
+    const known = new Set(servers.list().flatMap(({ id, identity }) => (identity === null ? [] : id)));
+    const request = await this.#runner.preview(this.#services, activation, ({ id }) =>
+      known.has(id) ? { ...servers.detail(id), hasResources: servers.detail(id).readsResources } : undefined,
     );
+    return this.#services.environment.redactor.value(toRequestPreview(request));
   }
 
   async refreshPrompt(sessionId: string): Promise<void> {

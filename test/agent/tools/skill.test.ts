@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { catalogueText } from '../../../electron/agent/built-in/tools/catalogue.ts';
 import { MAX_CATALOGUE_CHARACTERS, skillCatalogue } from '../../../electron/agent/built-in/tools/skill.ts';
 import { invokeSkill } from '../../../electron/agent/skills.ts';
 import { errorWithCode } from '../../support/errors.ts';
@@ -44,8 +45,8 @@ test('a skill that has become a link out is not read', async () => {
 
 test('the catalogue lists what the model may invoke', async () => {
   const { skills } = await toolsIn(SKILLS);
-  expect(skillCatalogue(skills).split('\n').slice(1)).toEqual(['', '- pdf: Fills in forms']);
-  expect(skillCatalogue(skills.filter(({ id }) => id === 'deploy'))).toBe('');
+  expect(catalogueText(skillCatalogue(skills)).split('\n').slice(1)).toEqual(['', '- pdf: Fills in forms']);
+  expect(skillCatalogue(skills.filter(({ id }) => id === 'deploy'))).toEqual([]);
 });
 
 test.each([
@@ -54,7 +55,7 @@ test.each([
   [10_000, /\d+ of 10000 are listed/],
 ])('a catalogue of %i skills stays within its budget', async (length, expected) => {
   const [one] = (await toolsIn({ [`${PDF}/SKILL.md`]: skill('word '.repeat(100)) })).skills;
-  const catalogue = skillCatalogue(Array.from({ length }, (_, n) => ({ ...one, id: `skill-${n}` })));
+  const catalogue = catalogueText(skillCatalogue(Array.from({ length }, (_, n) => ({ ...one, id: `skill-${n}` }))));
   expect(catalogue.length).toBeLessThanOrEqual(MAX_CATALOGUE_CHARACTERS);
   expect(catalogue).toMatch(expected);
 });

@@ -3,19 +3,20 @@ import { DotdeckError } from '../../../../shared/errors.ts';
 import type { ToolResult } from '../../../../shared/servers.ts';
 import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
 import { findAgent, nameAmong } from '../../find-agent.ts';
+import type { CatalogueLine } from './catalogue.ts';
 import { builtInTool, type Tool } from './tool.ts';
 
 type Agent = ResolvedEntryOf<'agent'>;
 /** The agent works on the task under the transcript's item `parentId`, and the result is its answer. */
 export type Delegate = (agent: Agent, task: string, parentId: number) => Promise<string | ToolResult>;
 
-export function delegateCatalogue(agents: readonly Agent[]): string {
+export function delegateCatalogue(agents: readonly Agent[]): CatalogueLine[] {
   const lines = agents.map((agent) => {
     const { description, capabilities } = agent.fields;
     const good = capabilities.length > 0 ? ` (${capabilities.join(', ')})` : '';
-    return `- ${nameAmong(agents, agent)}: ${description}${good}`.replace(/\s+/g, ' ');
+    return { text: `- ${nameAmong(agents, agent)}: ${description}${good}`.replace(/\s+/g, ' '), source: agent.source };
   });
-  return ['You can hand work to these agents with the delegate tool:', ...lines].join('\n');
+  return [{ text: 'You can hand work to these agents with the delegate tool:' }, ...lines];
 }
 
 export function delegateTool(agents: readonly Agent[], delegate: Delegate): Tool {

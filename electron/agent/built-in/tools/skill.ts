@@ -6,6 +6,7 @@ import type { ResolvedEntryOf } from '../../../protocol/entry.ts';
 import { arrivalOf } from '../../rules.ts';
 import { fillPlaceholders } from '../../skill-placeholders.ts';
 import { bodyOf, findSkill, headingOf, MOVED, unloadable } from '../../skills.ts';
+import { type CatalogueLine, catalogueText } from './catalogue.ts';
 import { folderOfSkill } from './files/location.ts';
 import { listFiles } from './files/walk.ts';
 import { builtInTool, MAX_OUTPUT_CHARACTERS, type Tool } from './tool.ts';
@@ -42,35 +43,54 @@ function lineOf({ id, fields }: Skill | Rule, length: number): string {
   return `- ${id}: ${description.length > length ? `${description.slice(0, length - 1).toWellFormed()}…` : description}`;
 }
 
+/** The result is undefined as soon as the lines do not fit. */
+function catalogueAt(
+  length: number,
+  heading: string[],
+  entries: readonly (Skill | Rule)[],
+): CatalogueLine[] | undefined {
+  const lines: CatalogueLine[] = [{ text: [...heading, ''].join('\n') }];
+  let room = MAX_CATALOGUE_CHARACTERS - catalogueText(lines).length;
+  for (const entry of entries) {
+    const text = lineOf(entry, length);
+    room -= text.length + 1;
+    if (room < 0) return undefined;
+    lines.push({ text, source: entry.source });
+  }
+  return lines;
+}
+
 /**
  * The catalogue goes into the system prompt. To fit, it shortens descriptions, then drops them, then lists only the
  * nearest layers' names.
  */
-export function skillCatalogue(skills: readonly Skill[]): string {
+export function skillCatalogue(skills: readonly Skill[]): CatalogueLine[] {
   const offered = forModel(skills);
-  if (offered.length === 0) return '';
+  if (offered.length === 0) return [];
   for (const length of DESCRIPTION_LENGTHS) {
-    const lines = offered.map((skill) => lineOf(skill, length));
-    const text = [INSTRUCTION, ...(length === 0 ? [SEARCH_ADVICE] : []), '', ...lines].join('\n');
-    if (text.length <= MAX_CATALOGUE_CHARACTERS) return text;
+    const lines = catalogueAt(length, [INSTRUCTION, ...(length === 0 ? [SEARCH_ADVICE] : [])], offered);
+    if (lines) return lines;
   }
   const heading = (listed: number) => `${INSTRUCTION}\n${listed} of ${offered.length} are listed. ${SEARCH_ADVICE}\n`;
   const isFar = ({ source }: Skill) => Number(source.layer !== 'workspace');
   let room = MAX_CATALOGUE_CHARACTERS - heading(offered.length).length;
-  const lines: string[] = [];
+  const lines: CatalogueLine[] = [];
   for (const skill of offered.toSorted((a, b) => isFar(a) - isFar(b))) {
     room -= lineOf(skill, 0).length + 1;
     if (room < 0) break;
-    lines.push(lineOf(skill, 0));
+    lines.push({ text: lineOf(skill, 0), source: skill.source });
   }
-  return [heading(lines.length), ...lines].join('\n');
+  return [{ text: heading(lines.length) }, ...lines];
 }
 
 /** The rules that the model chooses among are listed like skills. Their descriptions are shortened to fit. */
-export function ruleCatalogue(rules: readonly Rule[]): string {
-  const textAt = (length: number) =>
-    [RULE_INSTRUCTION, '', ...rules.map((rule) => lineOf({ ...rule, id: RULE_PREFIX + rule.id }, length))].join('\n');
-  return textAt(DESCRIPTION_LENGTHS.find((length) => textAt(length).length <= MAX_CATALOGUE_CHARACTERS) ?? 0);
+export function ruleCatalogue(rules: readonly Rule[]): CatalogueLine[] {
+  const named = rules.map((rule) => ({ ...rule, id: RULE_PREFIX + rule.id }));
+  for (const length of DESCRIPTION_LENGTHS) {
+    const lines = catalogueAt(length, [RULE_INSTRUCTION], named);
+    if (lines) return lines;
+  }
+  return [{ text: `${RULE_INSTRUCTION}\n` }, ...named.map((rule) => ({ text: lineOf(rule, 0), source: rule.source }))];
 }
 
 function unknownSkill(name: string, skills: readonly Skill[]): DotdeckError {

@@ -1,3 +1,0 @@
-import { estimateTokens } from './estimate.ts';
-
-self.onmessage = ({ data }: MessageEvent<string[]>) => self.postMessage(data.map(estimateTokens));
