@@ -16,6 +16,7 @@ const BUNDLES = [
   { input: 'electron/library/index.ts', name: 'index', format: 'esm' },
   { input: 'electron/knowledge/worker.ts', name: 'knowledge-worker', format: 'esm' },
   { input: 'electron/cost/worker.ts', name: 'tokens-worker', format: 'esm' },
+  { input: 'electron/usage/worker.ts', name: 'usage-worker', format: 'esm' },
 ];
 
 /** These imports, matched by importer and name, get an empty module. */

@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { PACKAGE_ROOT } from '../base/package-root.ts';
+import { flatMapInSlices } from '../base/slices.ts';
+import { TRANSCRIPT_FORMATS } from '../tools/usage/index.ts';
+import { COUNTERS, type LookReply, type LookRequest, WORKER_OPTIONS } from './look.ts';
+import type { ReadOptions, RecordedSession, RecordedSessions } from './sessions.ts';
+
+const PROGRESS_EVERY_MS = 100;
+
+const WORKER_FILE = import.meta.filename.endsWith('.ts')
+  ? path.join(import.meta.dirname, 'worker.ts')
+  : path.join(PACKAGE_ROOT, 'dist/usage-worker.js');
+
+/**
+ * A tool's transcripts are read on other threads, as far as they were not read before. A look that is cancelled saves
+ * what it has, and then throws the signal's reason.
+ */
+export async function readTranscripts(options: ReadOptions): Promise<RecordedSessions> {
+  const { tool, store, since, signal, onProgress } = options;
+  signal.throwIfAborted();
+  const counters = new BigInt64Array(new SharedArrayBuffer(8 * Object.keys(COUNTERS).length));
+  const request: LookRequest = {
+    tool,
+    folders: TRANSCRIPT_FORMATS[tool]?.folders(options.home, options.env) ?? [],
+    since,
+    workerFile: WORKER_FILE,
+    cacheFile: path.join(path.dirname(store.file), 'usage', `${tool}.jsonl`),
+    databaseFile: store.file,
+    counters,
+  };
+  const counter = (name: keyof typeof COUNTERS) => Number(Atomics.load(counters, COUNTERS[name]));
+  const report = (readBytes: number) => {
+    if (counter('totalBytes') > 0) onProgress?.({ tool, readBytes, totalBytes: counter('totalBytes') });
+  };
+  const cancel = () => Atomics.store(counters, COUNTERS.cancelled, 1n);
+
+  const worker = new Worker(WORKER_FILE, { ...WORKER_OPTIONS, workerData: request });
+  const timer = setInterval(() => report(counter('readBytes')), PROGRESS_EVERY_MS);
+  signal.addEventListener('abort', cancel);
+  const [reply]: LookReply[] = await once(worker, 'message').finally(() => {
+    clearInterval(timer);
+    signal.removeEventListener('abort', cancel);
+  });
+  signal.throwIfAborted();
+  report(counter('totalBytes'));
+  const sessions = await flatMapInSlices(reply?.sessions ?? [], (json): RecordedSession[] => [JSON.parse(json)]);
+  return { sessions, gaps: reply?.gaps ?? [] };
+}
