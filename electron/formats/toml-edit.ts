@@ -174,6 +174,15 @@ function removeToml(text: string, at: string[]): string {
   return removeToml(above + text.slice(end).replace(/^[ \t]*\r?\n/, ''), at);
 }
 
+/** The path ends with the table's index in its list. Comments below its last key stay. */
+export function removeTomlTable(text: string, at: KeyPath): string {
+  if (text.startsWith('\ufeff')) return `\ufeff${removeTomlTable(text.slice(1), at)}`;
+  const node = outlineToml(text).find((item) => item.type === 'table' && isDeepStrictEqual(item.at, at))?.node;
+  if (node?.type !== 'TOMLTable') return node ? cutItem(text, node.range) : text;
+  const above = text.slice(0, node.range[0]).replace(/(?<=\n)\r?\n$/, '');
+  return above + text.slice(node.range[1]).replace(/^[ \t]*(?:#.*)?\r?\n/, '');
+}
+
 const editInTurn = (text: string, edits: readonly TomlEdit[]) =>
   edits.reduce(
     (edited, { at, value }) => (value === undefined ? removeToml(edited, at) : setToml(edited, at, value)),

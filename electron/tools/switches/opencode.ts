@@ -1,0 +1,32 @@
+// OpenCode merges its files key by key, so a switch needs no definition beside it. It has no personal file for a project.
+import path from 'node:path';
+import { sanitized } from '../../../shared/tool-limits.ts';
+import type { Setting, Switched, SwitchRule, SwitchTable } from './switch.ts';
+
+const denial = (...at: string[]) => ({ at: ['permission', ...at], value: 'deny', spreadsWords: true });
+
+export const OPENCODE_SETTINGS = {
+  skill: (name: string) => denial('skill', name),
+} satisfies Record<string, (name: string) => Setting>;
+
+const inConfig =
+  (settingsOf: (thing: Switched) => Setting[]): SwitchRule =>
+  (thing, { place, base, paths: { servers = [], moreServers = [] }, exists }) => {
+    if (place === 'personal') return undefined;
+    if (/[*?]/.test(thing.name)) return 'OpenCode would take its name for a pattern.';
+    const all = [...new Set([...servers, ...moreServers])];
+    const first = all.find((file) => file === thing.path) ?? servers.findLast(exists) ?? servers[0];
+    return [...new Set([first ?? [], all.filter(exists)].flat())].flatMap((file) =>
+      settingsOf(thing).map((setting) => ({ ...setting, file, keepsFolder: path.dirname(file) === base })),
+    );
+  };
+
+export const opencodeSwitches: SwitchTable = {
+  skill: inConfig(({ name }) => [OPENCODE_SETTINGS.skill(name)]),
+  agent: inConfig(({ name }) => [{ at: ['agent', name, 'disable'], value: true }, denial('task', name)]),
+  'mcp-server': inConfig(({ name }) => [{ at: ['mcp', name, 'enabled'], value: false }]),
+  'mcp-tool': inConfig(({ name, tool = '' }) => {
+    const id = `${sanitized(name)}_${sanitized(tool)}`;
+    return [denial(id), { at: ['tools', id], value: false }];
+  }),
+};
