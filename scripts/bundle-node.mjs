@@ -17,6 +17,7 @@ const BUNDLES = [
   { input: 'electron/knowledge/worker.ts', name: 'knowledge-worker', format: 'esm' },
   { input: 'electron/cost/worker.ts', name: 'tokens-worker', format: 'esm' },
   { input: 'electron/usage/worker.ts', name: 'usage-worker', format: 'esm' },
+  { input: 'electron/usage/database-worker.ts', name: 'usage-database-worker', format: 'esm' },
 ];
 
 /** These imports, matched by importer and name, get an empty module. */

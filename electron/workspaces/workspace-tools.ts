@@ -45,7 +45,7 @@ export class WorkspaceTools extends EventEmitter<Events> {
   #error: Error | undefined;
   #running: { live: LiveInspection<AuditStudy>; options: InspectOptions } | undefined;
   #isFollowing = false;
-  #isClosed = false;
+  readonly #closing = new AbortController();
 
   /** The tools see nothing outside `within`, if that is given. */
   constructor(workspace: Workspace, services: Services, within?: string) {
@@ -53,6 +53,11 @@ export class WorkspaceTools extends EventEmitter<Events> {
     this.#workspace = workspace;
     this.#services = services;
     this.#within = within;
+  }
+
+  /** Long work for the window ends on this signal, which closing the workspace or quitting gives. */
+  get closed(): AbortSignal {
+    return this.#closing.signal;
   }
 
   get diagnostics(): Diagnostic[] {
@@ -123,7 +128,7 @@ export class WorkspaceTools extends EventEmitter<Events> {
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
+    this.#closing.abort(new DotdeckError('stopped', 'The workspace was closed.'));
     this.#workspace.off('change', this.#onWorkspaceChange);
     this.removeAllListeners();
     await this.#running?.live.close();
@@ -143,12 +148,12 @@ export class WorkspaceTools extends EventEmitter<Events> {
 
   /** The login shell's variables can move a tool's folder. The app asks for them once its page has been painted. */
   async #live(): Promise<LiveInspection<AuditStudy>> {
-    if (!this.#isFollowing && !this.#isClosed) this.#workspace.on('change', this.#onWorkspaceChange);
+    if (!this.#isFollowing && !this.closed.aborted) this.#workspace.on('change', this.#onWorkspaceChange);
     this.#isFollowing = true;
     await Promise.all([this.#workspace.loaded(), this.#services.environment.ready]);
     this.#error ??= this.#workspace.state.error;
     const { LiveInspection } = await import('../inspection/live-inspection.ts');
-    if (this.#isClosed) throw new DotdeckError('unknown_workspace', 'That workspace is not open.');
+    if (this.closed.aborted) throw new DotdeckError('unknown_workspace', 'That workspace is not open.');
     const { config } = this.#activation().resolution;
     const options = { ...inspectOptionsOf(config, this.#services.environment.ofShell()), within: this.#within };
     const old = this.#running;

@@ -47,6 +47,10 @@ export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix
   hiddenBy?: string;
   /** The tool does not read this path, but gets the same file as this other entry, through a link. */
   twin?: LoadedEntry;
+  /** The entry also answers to this name, which is in its front matter. */
+  alias?: string;
+  /** The skill runs in the sub-agent of this name. */
+  runsIn?: string;
   /** The patterns in `globs` start at this folder. */
   globsFrom?: string;
   /** A server's settings are as its file has them. They may hold secrets, so they are compared and never shown. */

@@ -149,15 +149,17 @@ function read(context: Context, file: SkillFile, switchedOff: Verdict | undefine
   }
   if (globs) reportDottedPatterns(context, at, markdown);
   const description = file.description ?? textOf(keys.description) ?? firstLineOf(markdown);
+  const alias = kind === 'skill' || plugin ? textOf(keys.name) : undefined;
   const entry = context.list.add({
     ...name,
     ...verdict,
     description,
+    ...(alias && alias !== id && { alias }),
+    ...(keys.context === 'fork' && { runsIn: textOf(keys.agent) }),
     ...(globs && { globs, globsFrom: context.start.cwd }),
   });
   const text = [description ?? (kind === 'skill' ? 'Skill' : 'Custom command'), textOf(keys.when_to_use)];
   const isNameOnly = !plugin && context.setting(['skillOverrides', id])?.value === 'name-only';
-  const alias = kind === 'skill' || plugin ? textOf(keys.name) : undefined;
   return { file, entry, alias, text: isNameOnly ? '' : text.filter(Boolean).join(' - ') };
 }
 

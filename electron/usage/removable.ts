@@ -1,0 +1,45 @@
+// This file decides which entries may be suggested for removal. Every doubt keeps an entry.
+import { statSync } from 'node:fs';
+import { type CountedKind, ENOUGH } from '../../shared/context-words.ts';
+import { isInUse } from '../../shared/loading.ts';
+import type { Counts } from './count.ts';
+import { type CountedEntry, folded, loosely } from './count-names.ts';
+
+const NEW_FOR_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** An edit renews the one time and a copy the other. Some file systems keep no time of birth. */
+function isNew({ realPath }: CountedEntry): boolean {
+  try {
+    const { birthtimeMs, mtimeMs } = statSync(realPath);
+    return Date.now() - Math.min(birthtimeMs || mtimeMs, mtimeMs) < NEW_FOR_MS;
+  } catch {
+    return true;
+  }
+}
+
+/** The entry's own tool had enough chances to use it, and never did. */
+export function isIdle(entry: CountedEntry, { tallies, examinedIn }: Counts): boolean {
+  const { sessions, days } = examinedIn(entry.scope);
+  const isEnough = sessions >= ENOUGH.sessions && days >= ENOUGH.days;
+  return isEnough && isInUse(entry.state) && !tallies.has(entry) && !isNew(entry);
+}
+
+/** One tool's command is another's skill, as an export to Codex makes it. */
+const FAMILIES: Record<CountedKind, string> = {
+  skill: 'skill',
+  command: 'skill',
+  agent: 'agent',
+  'mcp-server': 'server',
+};
+
+function keysOf({ kind, id, realPath }: CountedEntry): string[] {
+  if (kind === 'mcp-server') return [`${FAMILIES[kind]} ${loosely(id)}`];
+  // A file of settings holds many entries.
+  return [`${FAMILIES[kind]} ${folded(id).replace(/[:/]/g, '-')}`, ...(/\.md$/i.test(realPath) ? [realPath] : [])];
+}
+
+/** The returned function tells an entry that has the name or the file of one of these. */
+export function namesakeOf(entries: Iterable<CountedEntry>): (entry: CountedEntry) => boolean {
+  const keys = new Set([...entries].flatMap(keysOf));
+  return (entry) => keysOf(entry).some((key) => keys.has(key));
+}
