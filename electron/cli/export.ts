@@ -91,7 +91,9 @@ export function exportTo(options: ExportOptions): Promise<number> {
   if (options.accept !== undefined) return accept(options, options.accept);
   return withApprovals(options, async (input) => {
     const overwrite = Boolean(options.overwrite);
-    const plan = await planTransfer(input, { type: 'export', ...selectionFrom(options), overwrite });
+    // Counting would slow down an export that is written at once, as in a hook. Its preview and its JSON have the figures.
+    const totalOf = options.write && !options.json ? undefined : input.totalOf;
+    const plan = await planTransfer({ ...input, totalOf }, { type: 'export', ...selectionFrom(options), overwrite });
     // A preview shows each new copy. Once it is written, the file itself does.
     await runTransfer(plan, { ...options, hidesNewTexts: options.write });
     return 0;

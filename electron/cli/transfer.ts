@@ -37,7 +37,8 @@ export function itemsFrom({ only }: TransferOptions): EntryRef[] | null {
 export function syncInputOf(resolution: Resolution, approvals: SyncInput['approvals'] = []): SyncInput {
   const loadReferenceLookUp = async () =>
     (await import('../secrets/look-up-variables.ts')).referenceLookUp(resolution.config.home);
-  return { resolution, approvals, env: process.env, lookUp: (name) => process.env[name], loadReferenceLookUp };
+  const totalOf: SyncInput['totalOf'] = async (...asked) => (await import('./token-total.ts')).totalOf(...asked);
+  return { resolution, approvals, env: process.env, lookUp: (name) => process.env[name], loadReferenceLookUp, totalOf };
 }
 
 const MAX_APPROVALS_SHOWN = 5;

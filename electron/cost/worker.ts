@@ -6,16 +6,17 @@ import { countTokens, setMergeCacheSize } from 'gpt-tokenizer/encoding/o200k_bas
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 /** One word of megabytes would take gigabytes to merge, so a longer text is counted in parts. */
 const MAX_PART = 16_384;
+const UP_TO_LAST_SPACE = /^.*\S(?= )/s;
 
 setMergeCacheSize(20_000);
 
-/** A part ends before a space where there is one, which leaves the count as it is. */
+/** A part ends between a word and a space where it can, which leaves the count as it is. */
 function count(text: string): number {
   let tokens = 0;
   for (let start = 0; start < text.length; ) {
     const part = text.slice(start, start + MAX_PART);
-    const space = start + MAX_PART < text.length ? part.lastIndexOf(' ') : -1;
-    const length = space > 0 ? space : part.length;
+    const isLast = start + MAX_PART >= text.length;
+    const { length } = isLast ? part : (UP_TO_LAST_SPACE.exec(part)?.[0] ?? part);
     tokens += countTokens(part.slice(0, length), AS_PLAIN_TEXT);
     start += length;
   }

@@ -34,7 +34,7 @@ export interface Inspection {
   limits: Pick<InspectOptions, 'trustedRoots' | 'within'>;
   /** Some tool reads each of these files, or was meant to. */
   agentFiles: AgentFile[];
-  /** With `onlyPresent`, a tool that is not present is left out. */
+  /** With `onlyPresent` or `only`, some tools are left out. */
   tools: Record<LoadingToolId, InspectedTool>;
 }
 
@@ -46,17 +46,17 @@ const HOME_LISTING: RepositoryListing = {
 };
 
 export async function inspectTools(options: InspectOptions): Promise<Inspection> {
-  const { within, overlay, earlier, list = listRepository, signal = new AbortController().signal } = options;
+  const { within, hides, overlay, earlier, list = listRepository, signal = new AbortController().signal } = options;
   const { start, root, repository, trustedRoots } = startOf(options);
   const { cwd, home } = start;
   const listing = repository ? await list(repository, home, signal) : HOME_LISTING;
-  const files = new Files({ repository, trustedRoots, ...listing, within, overlay, earlier });
+  const files = new Files({ repository, trustedRoots, ...listing, within, hides, overlay, earlier });
   const found = findAgentFiles(files, start, foldersDownTo(cwd, root));
   const present = presentTools(found, files, start, root);
 
   const answers: InspectedTool[] = [];
   for (const tool of LOADING_TOOL_IDS) {
-    if (options.onlyPresent && !present.has(tool)) continue;
+    if ((options.onlyPresent && !present.has(tool)) || options.only?.includes(tool) === false) continue;
     // The app answers other work between two tools.
     await setImmediate();
     signal.throwIfAborted();

@@ -1,5 +1,6 @@
 // These options say which folder is inspected, and as whom.
 import path from 'node:path';
+import type { ViewedToolId } from '../../shared/loading.ts';
 import type { Config } from '../config/config.ts';
 import { isInside } from '../fs/confinement.ts';
 import { realPathOf } from '../fs/follow-links.ts';
@@ -19,6 +20,8 @@ export interface InspectOptions extends Pick<FilesOptions, 'within' | 'hides' | 
   trustedRoots?: readonly string[];
   /** Only the tools that are present are asked, which is all that their problems need. */
   onlyPresent?: boolean;
+  /** Only these tools are asked. */
+  only?: readonly ViewedToolId[];
   signal?: AbortSignal;
   /** A caller that keeps a repository's listing gives it through this function. */
   list?(...args: Parameters<typeof listRepository>): RepositoryListing | Promise<RepositoryListing>;

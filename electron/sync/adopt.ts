@@ -73,9 +73,6 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
     const names = listOf(Object.values(context.tools).flatMap(({ name, importOnly }) => (importOnly ? [] : name)));
     context.builder.notes.push(`None of ${names} has files of its own here, so there is no tool to export to.`);
   }
-  return {
-    ...finishPlan(context, context.settings.tools ? 'Sync' : 'Adopt', summary),
-    conflicts,
-    tokens: tokenChanges(context, ids, before),
-  };
+  const plan = finishPlan(context, context.settings.tools ? 'Sync' : 'Adopt', summary);
+  return { ...plan, conflicts, tokens: await tokenChanges(input, plan, ids, { ...context, keepsEqual: true }) };
 }

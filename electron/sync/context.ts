@@ -3,6 +3,7 @@
 import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
+import type { ViewedToolId } from '../../shared/loading.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { ABSENT, type FileState, fileOf, readState, textOf } from '../editing/plan/file-state.ts';
 import type { Plan } from '../editing/plan/plan.ts';
@@ -14,6 +15,7 @@ import { resolveAfter } from '../editing/preview/resolve-after.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
 import { isInside } from '../fs/confinement.ts';
 import type { Variables } from '../fs/paths.ts';
+import type { Inspection } from '../inspection/inspect-tools.ts';
 import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf, startOf } from '../inspection/options.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -49,6 +51,8 @@ export interface SyncInput {
    * shell, so a plan asks for it only when a secret may become a reference.
    */
   loadReferenceLookUp?(): Promise<LookUp>;
+  /** The result is what the tool sends with every request. A plan has figures only if its front end gives this. */
+  totalOf?(tool: ViewedToolId, inspection: Inspection, resolution: Resolution): Promise<number>;
 }
 
 export interface SyncContext extends Pick<SyncInput, 'resolution'> {

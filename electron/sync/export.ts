@@ -212,8 +212,8 @@ export async function planExport(input: SyncInput, { scope, tools, items, overwr
   const [summary, before] = [new Summary(), context.loading];
   await resolveMergedCopies(context, input, { ids, items });
   await addExport(context, { ids, items, overwrite, before }, summary);
-  const tokens = tokenChanges(context, ids, before).filter((each) => each.before !== each.after);
   const plan = finishPlan(context, `Export to ${ids.map((id) => context.tools[id].name).join(', ')}`, summary);
+  const tokens = await tokenChanges(input, plan, ids, context);
   const isCopy = ({ path, isPrivate }: Step) => !isPrivate && !isInside(path, context.realFolder);
   return { ...plan, steps: plan.steps.map((step) => (isCopy(step) ? { ...step, isCopy: true } : step)), tokens };
 }

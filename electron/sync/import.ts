@@ -21,7 +21,7 @@ import { type EntryRef, keyOf, nameOf } from './entries.ts';
 import { ownKeysOf } from './removals.ts';
 import { Summary } from './summary.ts';
 import { createSyncers, problemsOf } from './syncers.ts';
-import { promptChange } from './tokens.ts';
+import { tokenChanges } from './tokens.ts';
 
 type Import = Extract<Transfer, { type: 'import' }>;
 type Choice = Omit<NonNullable<Import['items']>[number], keyof EntryRef>;
@@ -183,12 +183,10 @@ export async function planImport(
   const conflicts = await showConflicts(after, input, id, kept);
   for (const { entry } of findApprovable(after.resolution))
     if (entry.source.layer === scope && written.has(`${entry.kind}:${entry.id}`)) noteUnapproved(summary, id, entry);
+  const plan = finishPlan(after, `Import from ${tool.name}`, summary);
   return {
-    plan: {
-      ...finishPlan(after, `Import from ${tool.name}`, summary),
-      conflicts,
-      tokens: promptChange(input.resolution, after.resolution),
-    },
+    // An import changes no other tool's files, so it is Dotdeck's own agent that is measured.
+    plan: { ...plan, conflicts, tokens: await tokenChanges(input, plan, ['dotdeck'], after) },
     problems,
     isEmpty: candidates.length === 0 && !isPresent(tool, context.base),
   };

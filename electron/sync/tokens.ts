@@ -1,40 +1,42 @@
-// A plan says how it changes what each tool sends with every request.
-import type { PlanView } from '../../shared/editing.ts';
+// A plan says how it changes what each tool sends with every request. The figures are those of `dotdeck context`.
+import type { TokenChange } from '../../shared/context.ts';
+import type { ViewedToolId } from '../../shared/loading.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import { estimateTokens } from '../base/tokens.ts';
-import { composePrompt } from '../protocol/merge.ts';
+import type { Plan } from '../editing/plan/plan.ts';
+import { type InspectOptions, inspectOptionsOf } from '../inspection/options.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import type { CodingTool } from '../tools/tool.ts';
-import type { SyncContext } from './context.ts';
-import type { Loading } from './loading.ts';
+import type { SyncInput } from './context.ts';
 
-type TokenChanges = NonNullable<PlanView['tokens']>;
-
-/** Instructions and rules are sent whole, and skills, commands and sub-agents by name and description. */
-function tokensOf(loading: Loading, tool: CodingTool): number {
-  const texts = loading.entries(tool).map(({ kind, id, path, state, cut, description = '' }) => {
-    if (state !== 'loaded' && state !== 'cut' && state !== 'conflict') return '';
-    if (kind === 'skill' || kind === 'command' || kind === 'agent') return `${id} ${description}`;
-    if (kind !== 'instructions' && kind !== 'rule') return '';
-    return loading.textOf(path).split('\n', cut?.line).join('\n');
-  });
-  return texts.reduce((sum, text) => sum + estimateTokens(text), 0);
+interface TokenOptions {
+  /** The tools start in this way. By default they start in the workspace. */
+  loadOptions?: InspectOptions;
+  /** This is the resolution as the plan leaves it, where the caller has made it already. */
+  resolution?: Resolution;
+  /** A tool whose total stays the same is listed too. */
+  keepsEqual?: boolean;
 }
 
-export function tokenChanges(
-  { loading, tools }: SyncContext,
-  ids: readonly OtherToolId[],
-  before: Loading,
-): TokenChanges {
-  return ids.flatMap((tool) =>
-    tool === 'claude-desktop'
-      ? []
-      : { tool, before: tokensOf(before, tools[tool]), after: tokensOf(loading, tools[tool]) },
-  );
-}
-
-/** An import changes no other tool's files, so it is Dotdeck's own prompt that is measured. */
-export function promptChange(...resolutions: [before: Resolution, after: Resolution]): TokenChanges {
-  const [before = 0, after = 0] = resolutions.map(({ promptParts }) => estimateTokens(composePrompt(promptParts)));
-  return before === after ? [] : [{ tool: 'dotdeck', before, after }];
+/** Any plan can be measured, whoever made it. The result is undefined where the front end wants no figures. */
+export async function tokenChanges(
+  { totalOf, resolution, env, within }: SyncInput,
+  { steps }: Pick<Plan, 'steps'>,
+  ids: readonly (OtherToolId | ViewedToolId)[],
+  options: TokenOptions = {},
+): Promise<TokenChange[] | undefined> {
+  if (!totalOf) return undefined;
+  const only = ids.filter((id) => id !== 'claude-desktop');
+  if (only.length === 0 || (steps.length === 0 && !options.keepsEqual)) return [];
+  const [{ inspectTools }, { inspectAfter }, { resolveAfter }] = await Promise.all([
+    import('../inspection/inspect-tools.ts'),
+    import('../editing/preview/tool-effects.ts'),
+    import('../editing/preview/resolve-after.ts'),
+  ]);
+  const { loadOptions = { ...inspectOptionsOf(resolution.config, env), within } } = options;
+  const found = await inspectTools({ ...loadOptions, only });
+  const left = steps.length === 0 ? found : await inspectAfter(found, steps, only);
+  const resolved = options.resolution ?? (await resolveAfter(resolution, steps, { cwd: found.start.cwd }));
+  const changes: TokenChange[] = [];
+  for (const tool of only)
+    changes.push({ tool, before: await totalOf(tool, found, resolution), after: await totalOf(tool, left, resolved) });
+  return changes.filter(({ before, after }) => options.keepsEqual || before !== after);
 }

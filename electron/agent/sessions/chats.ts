@@ -123,15 +123,13 @@ export class Chats {
     }
   }
 
-  /** A preview reads no file again and starts no server. */
+  /** A preview reads no file again and starts no server. A server counts with its last listing, as in its cost. */
   async preview(): Promise<RequestPreview> {
     const workspace = this.#workspaceFor(null);
     const activation = workspace.state.activation ?? (await workspace.refresh());
-    const { servers } = workspace;
-    const known = new Set(servers.list().flatMap(({ id, identity }) => (identity === null ? [] : id)));
-    const request = await this.#runner.preview(this.#services, activation, ({ id }) =>
-      known.has(id) ? { ...servers.detail(id), hasResources: servers.detail(id).readsResources } : undefined,
-    );
+    const { ownListingsOf } = await import('../../cost/listings.ts');
+    const listingOf = ownListingsOf(this.#services, activation.resolution.config);
+    const request = await this.#runner.preview(this.#services, activation, listingOf);
     return this.#services.environment.redactor.value(toRequestPreview(request));
   }
 

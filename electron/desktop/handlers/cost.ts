@@ -18,7 +18,8 @@ export function costHandlers({ workspaces, host }: Context): HandlersOf<'cost'> 
   return {
     'cost.read': async (asked) => (await import('../../workspaces/context-cost.ts')).costsOf(await inputOf(asked)),
     'cost.count': async ({ texts }) => (await import('../../cost/counter.ts')).countTokens(texts),
-    'cost.saving': unavailable,
+    'cost.saving': async (asked) =>
+      (await import('../../workspaces/context-saving.ts')).savingOf(await inputOf(asked), asked.targets),
     'cost.measure': unavailable,
     'cost.cancel': unavailable,
   };

@@ -25,6 +25,8 @@ export function syncHandlers(context: Context, editing: EditingService): Handler
       within,
       env: environment.ofShell(),
       lookUp: (name) => environment.get(name),
+      totalOf: async (...asked) =>
+        (await import('../../workspaces/context-cost.ts')).totalWith(host.services)(...asked),
     };
   }
 

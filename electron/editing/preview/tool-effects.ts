@@ -6,6 +6,7 @@ import { isInUse, LOAD_STATES, LOADED_KINDS, LOADING_TOOL_IDS, TOOL_NAMES } from
 import { quote } from '../../base/diagnostics.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
+import type { InspectOptions } from '../../inspection/options.ts';
 import { isAgentName } from '../../tools/load/agent-names.ts';
 import { shownPath } from '../../tools/load/folders.ts';
 import type { LoadedEntry } from '../../tools/load/loader.ts';
@@ -15,7 +16,11 @@ import { overlayOf } from './overlay.ts';
 const MAX_EFFECTS = 12;
 
 /** The repository is not listed again, and only the files that the steps touch are read again. */
-export function inspectAfter(before: Inspection, steps: readonly Step[]): Promise<Inspection> {
+export function inspectAfter(
+  before: Inspection,
+  steps: readonly Step[],
+  only?: InspectOptions['only'],
+): Promise<Inspection> {
   const { start, listing, limits, files, examined } = before;
   const gained = steps.flatMap(({ path: file, after }) =>
     after.type !== 'absent' && isAgentName(path.basename(file)) ? path.dirname(file) : [],
@@ -23,7 +28,7 @@ export function inspectAfter(before: Inspection, steps: readonly Step[]): Promis
   const inRepository = gained.filter((folder) => isInside(folder, examined.root));
   const agentFolders = [...new Set([...listing.agentFolders, ...inRepository])].sort();
   const list = () => ({ ...listing, agentFolders });
-  return inspectTools({ ...start, ...limits, overlay: overlayOf(steps), earlier: files, list });
+  return inspectTools({ ...start, ...limits, overlay: overlayOf(steps), earlier: files, list, only });
 }
 
 /** Of several entries with one name, the one that reaches the model most stands for that name. */
