@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { getSystemErrorMap } from 'node:util';
 import { systemCode } from '../../shared/errors.ts';
 import type { TranscriptFormat } from '../tools/usage/transcript.ts';
 import type { FileStats } from './transcript-file.ts';
@@ -9,16 +10,18 @@ export interface ListedTranscript extends FileStats {
   mtimeMs: number;
 }
 
-/** The reason is a system's error code, or a few words. */
 export interface Unreadable {
   file: string;
   reason: string;
 }
 
-export const unreadable = (file: string, error: unknown): Unreadable => ({
-  file,
-  reason: systemCode(error) ?? 'not a transcript',
-});
+export function unreadable(file: string, error: unknown): Unreadable {
+  const known = [...getSystemErrorMap().values()].find(([code]) => code === systemCode(error));
+  return { file, reason: known?.[1] ?? 'not a transcript' };
+}
+
+/** Codex can be set to compress its older transcripts. They are listed, so that the user hears that they are not read. */
+export const COMPRESSED = /\.zst$/;
 
 /** No file is opened. Links are followed, and a folder that has several names is listed under the first. */
 export function listTranscripts(folders: string[], format: TranscriptFormat) {
@@ -32,7 +35,7 @@ export function listTranscripts(folders: string[], format: TranscriptFormat) {
     listed.add(real);
     for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
       const name = prefix + entry.name;
-      const isTranscript = format.isTranscript(name);
+      const isTranscript = format.isTranscript(name.replace(COMPRESSED, ''));
       if (entry.isFile() && !isTranscript) continue;
       const file = path.join(folder, entry.name);
       try {

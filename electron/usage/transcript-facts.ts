@@ -20,7 +20,7 @@ export interface TranscriptFacts {
 }
 
 export const NEWLINE = 10;
-const HEAD_BYTES = 320;
+const HEAD_BYTES = 640;
 const MAX_PATH_LENGTH = 1024;
 /** A name is at most five words on one line. */
 const NAME = /^(?=.{1,200}$)[^\s\p{Cc}]+(?: [^\s\p{Cc}]+){0,4}$/u;
@@ -58,6 +58,21 @@ function* markedLines(bytes: Buffer, finders: FindMark[], from = 0): Generator<[
   }
 }
 
+export const isSkipped = (skip: RegExp | undefined, bytes: Buffer, start: number, end: number) =>
+  skip?.test(bytes.toString('latin1', start, Math.min(end, start + HEAD_BYTES))) ?? false;
+
+/** The other lines are moved together in place, so that each mark is looked for in far fewer bytes. */
+function withoutSkipped(bytes: Buffer, skip: RegExp): Buffer {
+  let kept = 0;
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+    if (isSkipped(skip, bytes, start, end)) continue;
+    if (kept < start) bytes.copyWithin(kept, start, end);
+    kept += end - start;
+  }
+  return bytes.subarray(0, kept);
+}
+
 function addAnswer(facts: TranscriptFacts, at: number | undefined): void {
   if (!isTime(at)) return;
   const day = localDayOf(at);
@@ -73,16 +88,14 @@ function addUses(facts: TranscriptFacts, uses: TranscriptFacts['uses']): void {
   }
 }
 
-/** The returned function adds what some whole lines say to the facts of the lines before them. */
+/** The returned function adds what some whole lines say to the facts of the lines before them. It spoils the bytes. */
 export function linesReader(format: TranscriptFormat): (bytes: Buffer, facts: TranscriptFacts) => void {
   const useMarks = format.marks.use.map(markFinder);
   const sessionMarks = format.marks.session.map(markFinder);
   const allMarks = [...useMarks, ...sessionMarks];
-  const { skip } = format.marks;
 
   /** The result is null for a line that is not JSON. */
   function read(bytes: Buffer, start: number, end: number): RecordFacts | undefined | null {
-    if (skip?.test(bytes.toString('latin1', start, Math.min(end, start + HEAD_BYTES)))) return undefined;
     try {
       // A byte order mark is white space to `trimStart`.
       return format.read(JSON.parse(bytes.toString('utf8', start, end).trimStart()));
@@ -130,7 +143,8 @@ export function linesReader(format: TranscriptFormat): (bytes: Buffer, facts: Tr
     }
   }
 
-  return (bytes, facts) => {
+  return (lines, facts) => {
+    const bytes = format.marks.skip ? withoutSkipped(lines, format.marks.skip) : lines;
     if (facts.firstAnswerAt === undefined) readStart(bytes, facts);
     if (facts.firstAnswerAt !== undefined) readAnswers(bytes, facts);
     for (const line of markedLines(bytes, useMarks)) {

@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import { openUnlessDatabase } from '../fs/database-files.ts';
 import type { TranscriptFormat } from '../tools/usage/transcript.ts';
-import { linesReader, NEWLINE, noFacts, shortHash, type TranscriptFacts } from './transcript-facts.ts';
+import { isSkipped, linesReader, NEWLINE, noFacts, shortHash, type TranscriptFacts } from './transcript-facts.ts';
 
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
-/** A piece of this size stays in the processor's cache while it is searched for each mark. */
-const PIECE_BYTES = 256 * 1024;
+/** A larger piece leaves the processor's cache, and a smaller one has more of its answers parsed. */
+const PIECE_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 2048;
 
 export type FileStats = Pick<fs.Stats, 'ino' | 'size' | 'ctimeMs'>;
@@ -64,7 +64,7 @@ export function transcriptReader(format: TranscriptFormat, listener: ReadListene
       const newline = piece.indexOf(NEWLINE);
       if (!state.isInLongLine && (newline < 0 ? filled : held + newline) > MAX_LINE_BYTES) {
         state.isInLongLine = true;
-        state.facts.longLines += 1;
+        if (!isSkipped(format.marks.skip, buffer, 0, filled)) state.facts.longLines += 1;
       }
       let used = state.isInLongLine ? filled : 0;
       if (newline >= 0) {

@@ -14,7 +14,7 @@ import { reserveDatabase } from '../fs/database-files.ts';
 import { TRANSCRIPT_FORMATS } from '../tools/usage/index.ts';
 import type { TranscriptFormat } from '../tools/usage/transcript.ts';
 import { type ExaminedTranscript, joinSessions } from './join-sessions.ts';
-import { listTranscripts, type Unreadable, unreadable } from './list-transcripts.ts';
+import { COMPRESSED, listTranscripts, type Unreadable, unreadable } from './list-transcripts.ts';
 import { COUNTERS, type LookReply, type LookRequest, WORKER_OPTIONS } from './look.ts';
 import { cacheVersion, loadCache, saveCache } from './transcript-cache.ts';
 import { shortHash } from './transcript-facts.ts';
@@ -101,8 +101,9 @@ async function look(format: TranscriptFormat): Promise<LookReply> {
 
   // What is known of an older file stays in the cache, for a look that goes further back.
   const recent = [...listed].filter(([, { mtimeMs }]) => since === null || mtimeMs >= since);
+  for (const [, { file }] of recent) if (COMPRESSED.test(file)) failures.push({ file, reason: 'compressed' });
   const jobs = recent
-    .filter(([key, stats]) => !isUpToDate(states.get(key), stats))
+    .filter(([key, stats]) => !COMPRESSED.test(stats.file) && !isUpToDate(states.get(key), stats))
     .map(
       ([key, now]): Job => ({ key, file: now.file, known: states.get(key), bytes: bytesToRead(states.get(key), now) }),
     )

@@ -15,6 +15,7 @@ import { fileSearch } from './search.ts';
 import { type Benchmark, runBenchmark } from './support/measure.ts';
 import { formatResult } from './support/report.ts';
 import { processorTicks, stolenPercent } from './support/steal.ts';
+import { claudeCodeUsage, codexUsage } from './usage.ts';
 import { watching } from './watch.ts';
 
 const BENCHMARKS: Record<string, Benchmark> = {
@@ -33,6 +34,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   growth,
   search: fileSearch,
   watch: watching,
+  usage: claudeCodeUsage,
+  'usage-codex': codexUsage,
 };
 
 const { values, positionals } = parseArgs({ options: { repeats: { type: 'string' } }, allowPositionals: true });

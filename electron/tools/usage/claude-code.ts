@@ -20,6 +20,12 @@ const SERVER_PREFIX = 'mcp__';
 /** Claude Code puts the tags first, so those in a pasted text or a summary do not match. */
 const COMMAND = /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>\/?([^<]{1,200})<\/command-name>/;
 
+/** Most bytes are in these records: copies of requests, attachments and tools' results. */
+const SILENT = [
+  /"type":"(?:api-request|call-started)/,
+  /[^{]*\{(?:(?<="attachment":\{)|"role":"user","content":\[\{"(?:tool_use_id|type":"tool_result)")/,
+];
+
 /** A server's prompts are commands, and are named as its tools are. */
 function skillOrPrompt(name: string | undefined): FoundUse[] {
   return name?.startsWith(SERVER_PREFIX) ? useOf('mcp-server', name.slice(SERVER_PREFIX.length)) : useOf('skill', name);
@@ -53,6 +59,7 @@ export const claudeCodeTranscripts: TranscriptFormat = {
       ...['<command-name>', '"user","content":"/', '"agentSetting"'],
     ],
     session: ['"assistant"'],
+    skip: new RegExp(`^\\{(?:${SILENT.map(({ source }) => source).join('|')})`),
   },
   read(record) {
     const [type, sessionId, cwd] = ['type', 'sessionId', 'cwd'].map((key) => textAt(record, [key]));

@@ -23,6 +23,14 @@ const SHELL_TOOLS = ['exec_command', 'shell_command', 'shell'];
 const CALLED_SKILL = /^\s*<skill>\s*<name>([^<]*)<\/name>(?:\s*<path>([^<]*)<\/path>)?/;
 const SCRIPT_CALL = /\btools(?:\.|\[["'])(\w+)(?:["']\])?\s*\(/g;
 
+/** Most bytes are in these records. Each pattern starts inside the payload. */
+const SILENT = [
+  /"type":"(?:\w+_output|reasoning|token_count|additional_tools)"/,
+  /(?<="(?:token_usage_record|world_state|compacted)","payload":\{)/,
+  // The whole command is in sight, and names no skill's file.
+  /"type":"item_completed"[^{]*\{"type":"CommandExecution"[^[]*"command":\[(?!.*SKILL\.md).*?\],"cwd":/,
+];
+
 const asHalf = (half: FoundUse['half'], uses: FoundUse[]) => uses.map((use) => ({ ...use, half }));
 
 function jsonIn(text = ''): unknown {
@@ -127,6 +135,7 @@ export const codexTranscripts: TranscriptFormat = {
   marks: {
     use: [SKILL_FILE, '<skill>', 'mcp_', '"McpToolCall"', '"spawn_agent"', '"session_meta"'],
     session: ['"assistant"', '_call"'],
+    skip: new RegExp(`^\\{[^{]*\\{(?:${SILENT.map(({ source }) => source).join('|')})`),
   },
   read(record) {
     const [type, payload, at] = [textAt(record, ['type']), valueAt(record, ['payload']), timeOf(record)];

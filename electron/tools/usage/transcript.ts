@@ -49,7 +49,7 @@ export interface TranscriptFormat {
     use: string[];
     /** Such lines are read only until the session, its folder and the days of its answers are known. */
     session: string[];
-    /** A line whose first 320 bytes match says nothing. A pattern that stops matching costs only time. */
+    /** A line whose first 640 bytes match says nothing. A pattern that stops matching costs only time. */
     skip?: RegExp;
   };
   /** The result is undefined for a record that is not understood. */
