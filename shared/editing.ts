@@ -50,7 +50,7 @@ export const planSchema = z.object({
   needsApproval: z.array(approvalRefSchema),
   /** An import or an export lists what it cannot carry, which its notes tell too. */
   notCarried: z.array(notCarriedSchema).optional(),
-  /** It also estimates the tokens that each tool's instructions, rules, skills and sub-agents add to every request. */
+  /** It also has each tool's tokens in every request, as `dotdeck context` estimates them before and after. */
   tokens: z.array(tokenChangeSchema).optional(),
   /** Each diff leads from a file of `.agents` to what a tool has instead. The plan leaves both as they are. */
   conflicts: z

@@ -1,7 +1,7 @@
 // This file says what each tool's context costs. It needs no model or key, and starts and writes nothing.
 import { setImmediate } from 'node:timers/promises';
 import type { ToolCost } from '../../shared/context.ts';
-import type { ViewedToolId } from '../../shared/loading.ts';
+import type { LoadingToolId, ViewedToolId } from '../../shared/loading.ts';
 import type { AgentServices } from '../agent/run.ts';
 import { stopCounting } from '../cost/counter.ts';
 import { type Listings, listingsOf } from '../cost/listings.ts';
@@ -28,45 +28,45 @@ export interface CostInput {
   keepsTokenizer?: boolean;
 }
 
-type TextsInput = Pick<CostInput, 'inspection' | 'ownInspection' | 'activation'> & { services: AgentServices };
-
-/** A total needs less than a cost, and a saving needs other entries and listings than those that there are. */
-export interface TextsOptions {
-  skipsOnDemand?: boolean;
+/** A saving is worked out with fewer entries, and fewer of a server's tools, than there are. */
+interface Without {
   keeps?(entry: LoadedEntry): boolean;
   trim?(server: string, listing: ServerListing): ServerListing;
 }
 
-export async function textsOf(
-  tool: ViewedToolId,
-  input: TextsInput,
-  options: TextsOptions = {},
-): Promise<EntryTexts[]> {
-  const { inspection, ownInspection = inspection, activation, services } = input;
-  const { skipsOnDemand, keeps = () => true, trim = (_server, listing) => listing } = options;
+type TextsInput = Pick<CostInput, 'inspection' | 'ownInspection' | 'activation'> & { services: AgentServices };
+
+const trimmed = (listing: ServerListing | undefined, server: string, { trim }: Without) =>
+  listing && trim ? trim(server, listing) : listing;
+
+function toolTexts(
+  tool: LoadingToolId,
+  inspection: Inspection,
+  listings: Listings,
+  without: Without = {},
+): EntryTexts[] {
+  const { files, start } = inspection;
+  const entries = inspection.tools[tool].entries.filter((entry) => without.keeps?.(entry) ?? true);
+  const listingOf = (server: LoadedEntry) => trimmed(listings.ofTool(tool, server), server.id, without);
+  const sent = SENT_BY[tool]({ entries, files, start, listingOf });
+  return textsOfSent(sent, (entry) => entry.layer ?? layerOf(entry.path, inspection));
+}
+
+async function textsOf(tool: ViewedToolId, input: TextsInput, without: Without = {}, skipsOnDemand = false) {
+  const { inspection, ownInspection: { start } = inspection, activation, services } = input;
   const listings = listingsOf(services, inspection, activation);
-  const trimmed = ({ id }: { id: string }, listing: ServerListing | undefined) => listing && trim(id, listing);
   // The app answers other work between two tools.
   await setImmediate();
-  if (tool === 'dotdeck') {
-    const { start } = ownInspection;
-    // As in Dotdeck's view, everything counts as approved where trust is assumed.
-    const used = start.assumeTrusted ? { ...activation, ...activation.resolution, approvals: [] } : activation;
-    const listingOf: Listings['ofOwn'] = (server) => trimmed(server, listings.ofOwn(server));
-    return ownTexts({ services, activation: used, start, listingOf, skipsOnDemand });
-  }
-  const { files, start } = inspection;
-  const entries = inspection.tools[tool].entries.filter(keeps);
-  const listingOf = (server: LoadedEntry) => trimmed(server, listings.ofTool(tool, server));
-  return textsOfSent(
-    SENT_BY[tool]({ entries, files, start, listingOf }),
-    (entry) => entry.layer ?? layerOf(entry.path, inspection),
-  );
+  if (tool !== 'dotdeck') return toolTexts(tool, inspection, listings, without);
+  // As in Dotdeck's view, everything counts as approved where trust is assumed.
+  const used = start.assumeTrusted ? { ...activation, ...activation.resolution, approvals: [] } : activation;
+  const listingOf: Listings['ofOwn'] = (server) => trimmed(listings.ofOwn(server), server.id, without);
+  return ownTexts({ services, activation: used, start, listingOf, skipsOnDemand });
 }
 
 /** The result is the `tokens` of the tool's cost. */
-export async function totalFor(tool: ViewedToolId, input: TextsInput, options?: TextsOptions): Promise<number> {
-  return totalOf(await textsOf(tool, input, { ...options, skipsOnDemand: true }));
+export async function totalFor(tool: ViewedToolId, input: TextsInput, without?: Without): Promise<number> {
+  return totalOf(await textsOf(tool, input, without, true));
 }
 
 export async function costsOf(input: CostInput): Promise<ToolCost[]> {
@@ -86,5 +86,7 @@ export async function costsOf(input: CostInput): Promise<ToolCost[]> {
 /** Sync measures a plan with this. The files are as the plan finds them, or as it would leave them. */
 export function totalWith(services: AgentServices & Pick<Services, 'decisions'>) {
   return (tool: ViewedToolId, inspection: Inspection, resolution: Resolution): Promise<number> =>
-    totalFor(tool, { inspection, activation: activate(resolution, services.decisions), services });
+    tool === 'dotdeck'
+      ? totalFor(tool, { inspection, activation: activate(resolution, services.decisions), services })
+      : totalOf(toolTexts(tool, inspection, listingsOf(services, inspection, { resolution })));
 }

@@ -1,25 +1,32 @@
 // This file says what switching entries off would save. The loaders are asked again without them, since a tool may give
 // the room that they leave to other entries, or load another in the place of one. Nothing is written.
 import path from 'node:path';
-import { labelOf } from '../../shared/agent-names.ts';
 import type { SwitchTarget, TokenChange } from '../../shared/context.ts';
-import type { LoadingToolId } from '../../shared/loading.ts';
+import type { LoadingToolId, ViewedToolId } from '../../shared/loading.ts';
 import { READ_RESOURCE } from '../../shared/servers.ts';
 import { matchesId, toolsOfServer } from '../config/switch-patterns.ts';
 import { normalizeId } from '../formats/names.ts';
 import { type Inspection, inspectTools } from '../inspection/inspect-tools.ts';
+import { findNamed, type Matches } from '../inspection/switch-targets.ts';
 import { mergeScan } from '../protocol/resolve.ts';
 import type { ServerListing } from '../tools/cost/sent.ts';
 import type { LoadedEntry } from '../tools/load/loader.ts';
 import { type Activation, activate } from '../trust/activation.ts';
 import { type CostInput, totalFor } from './context-cost.ts';
 
-type IsNamed = (kind: string, id: string) => boolean;
+/** The window may send thousands of targets, so those of one kind are looked for together. */
+function matchesOf(targets: readonly SwitchTarget[], { activation, inspection }: CostInput): Matches {
+  const found = [...Map.groupBy(targets, ({ kind }) => kind)].map(([kind, same]) => {
+    const ids = new Set(same.map(({ id }) => normalizeId(id)));
+    return findNamed(kind, (id) => ids.has(normalizeId(id)), activation.resolution.entries, inspection);
+  });
+  return { own: found.flatMap(({ own }) => own), inTools: found.flatMap(({ inTools }) => inTools) };
+}
 
-/** A target names an entry of its kind and ID in any tool and layer, in any letter case. */
-function namedBy(targets: readonly SwitchTarget[]): IsNamed {
-  const keys = new Set(targets.map(({ kind, id }) => `${kind}:${normalizeId(id)}`));
-  return (kind, id) => keys.has(`${kind}:${normalizeId(id)}`);
+/** The loader makes its entries anew, so they are told by their names. A plugin takes its entries with it. */
+function keeperOf(tool: ViewedToolId, { inTools }: Matches): (entry: LoadedEntry) => boolean {
+  const off = new Set(inTools.flatMap((match) => (match.tool === tool ? `${match.entry.kind}:${match.entry.id}` : [])));
+  return ({ kind, id, plugin }) => !off.has(`${kind}:${id}`) && !off.has(`plugin:${plugin ?? ''}`);
 }
 
 function withoutTools(targets: readonly SwitchTarget[], server: string, listing: ServerListing): ServerListing {
@@ -29,14 +36,13 @@ function withoutTools(targets: readonly SwitchTarget[], server: string, listing:
   return { ...listing, tools, hasResources: listing.hasResources && stays(READ_RESOURCE) };
 }
 
-function activationWithout({ activation, services }: CostInput, isNamed: IsNamed): Activation {
+function activationWithout({ activation, services }: CostInput, { own }: Matches): Activation {
+  if (own.length === 0) return activation;
   const { scan } = activation.resolution;
+  const off = new Set(own.map(({ entry }) => entry.key));
   const entries = scan.entries.map((entry) =>
-    entry.state === 'usable' && (isNamed(entry.kind, entry.id) || isNamed(entry.kind, labelOf(entry)))
-      ? { ...entry, state: 'disabled' as const }
-      : entry,
+    entry.state === 'usable' && off.has(entry.key) ? { ...entry, state: 'disabled' as const } : entry,
   );
-  if (entries.every((entry, index) => entry === scan.entries[index])) return activation;
   return activate(mergeScan({ ...scan, entries }), services.decisions);
 }
 
@@ -58,16 +64,16 @@ function inspectionWithout(
 
 /** The result has each tool's total as it is, and as it would be without the targets. */
 export async function savingOf(input: CostInput, targets: readonly SwitchTarget[]): Promise<TokenChange[]> {
-  const isNamed = namedBy(targets);
-  const keeps = ({ kind, id, plugin }: LoadedEntry) => !isNamed(kind, id) && !(plugin && isNamed('plugin', plugin));
+  const matches = matchesOf(targets, input);
   const trim = (server: string, listing: ServerListing) => withoutTools(targets, server, listing);
   const changes: TokenChange[] = [];
   for (const tool of input.tools) {
     input.signal.throwIfAborted();
     const before = await totalFor(tool, input);
+    const keeps = keeperOf(tool, matches);
     const without =
       tool === 'dotdeck'
-        ? { activation: activationWithout(input, isNamed) }
+        ? { activation: activationWithout(input, matches) }
         : { inspection: await inspectionWithout(tool, input, keeps) };
     changes.push({ tool, before, after: await totalFor(tool, { ...input, ...without }, { keeps, trim }) });
   }

@@ -14,7 +14,10 @@ const SMALL = {
   'ws/AGENTS.md': 'Run the tests before you commit.',
   [`${LOCAL}/rules/style.md`]: markdown('alwaysApply: true', 'Write short functions.'),
   [`${LOCAL}/rules/api.md`]: markdown('globs: api/**', 'Version every route.'),
-  [`${LOCAL}/rules/db.md`]: markdown('trigger: model_decision\ndescription: For changes to the database.', 'Never edit a migration.'),
+  [`${LOCAL}/rules/db.md`]: markdown(
+    'trigger: model_decision\ndescription: For changes to the database.',
+    'Never edit a migration.',
+  ),
   [`${LOCAL}/commands/ship.md`]: markdown('description: Ships.', 'Tag and push.'),
   [`${LOCAL}/agents/critic/agent.md`]: markdown('description: Finds faults.', 'Be strict.'),
   [`${LOCAL}/skills/hidden/SKILL.md`]: markdown('description: Hidden.\ndisable-model-invocation: true', 'Go.'),
@@ -38,7 +41,6 @@ test.each([
   const { body } = model.requests()[0];
   const real = encode(systemOf(body)).length + encode(JSON.stringify(body.tools)).length;
   const [{ tokens, entries }] = await costsIn(world, ['dotdeck']);
-  console.log('RATIO', _name, tokens, real);
   expect(Math.abs(tokens / real - 1)).toBeLessThan(0.03);
   expect(entries.flatMap(({ tools = [] }) => tools)).toHaveLength(body.tools.length);
   expect(entries.reduce((sum, each) => sum + each.tokens, 0)).toBe(tokens);
@@ -46,7 +48,8 @@ test.each([
 
 test('each entry has what it adds to every request, and what it adds once used', async () => {
   const world = scratchWorld({
-    'app/config.toml': '[dotagents]\nenabled = true\n[knowledge]\nenabled = true\n[agent]\ndelegation = true\nsystem = "Be kind."',
+    'app/config.toml':
+      '[dotagents]\nenabled = true\n[knowledge]\nenabled = true\n[agent]\ndelegation = true\nsystem = "Be kind."',
     ...SMALL,
   });
   const [{ entries }] = await costsIn(world, ['dotdeck']);
