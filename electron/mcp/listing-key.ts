@@ -16,6 +16,9 @@ export interface ListingKey {
   scope: string;
 }
 
+/** A header's value counts as a secret, but one of these chooses the tools, as GitHub's `X-MCP-Toolsets` does. */
+const CHOOSES_TOOLS = /tool|read-?only/i;
+
 /** A secret is masked whether or not it is set, so that a process which lacks it still finds the listing. */
 function expandPlain(text: string, isHeader: boolean, environment: Environment): string {
   return text.replace(VARIABLE_REFERENCE, (_reference, name: string, fallback = '') => {
@@ -29,8 +32,11 @@ function expandPlain(text: string, isHeader: boolean, environment: Environment):
 
 /** The redactor is not asked, since what it knows differs from one process to the next. */
 function withoutSecrets(written: Server, environment: Environment): Server {
-  const server = mapTexts(written, (text, [key]) => expandPlain(text, key === 'headers', environment));
-  const secrets = Map.groupBy(findSecretsInSettings(server), ({ at }) => at.join());
+  const isSecretHeader = ([key, name = '']: readonly (string | number | undefined)[]) =>
+    key === 'headers' && (!CHOOSES_TOOLS.test(`${name}`) || isSecretName(`${name}`));
+  const server = mapTexts(written, (text, at) => expandPlain(text, isSecretHeader(at), environment));
+  const found = findSecretsInSettings(server).filter(({ at }) => at[0] !== 'headers' || isSecretHeader(at));
+  const secrets = Map.groupBy(found, ({ at }) => at.join());
   return mapTexts(server, (text, at) => maskSpans(text, secrets.get(at.join()) ?? []));
 }
 

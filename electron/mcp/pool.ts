@@ -9,7 +9,7 @@ import { type Activation, assertRunnable } from '../trust/activation.ts';
 import type { Caller } from './calls.ts';
 import type { Connection } from './connection.ts';
 import { serverError, unavailableServerError } from './errors.ts';
-import { accountOf, prepareLaunch, settingsFingerprint } from './launch.ts';
+import { accountOf, prepareLaunch, type ServerDefinition, settingsFingerprint } from './launch.ts';
 import { callResourceTool } from './resources.ts';
 import { MAX_MESSAGE_CHARACTERS, ManagedServer } from './server.ts';
 import type { McpServices } from './services.ts';
@@ -52,6 +52,8 @@ export class ServerPool {
   readonly #services: PoolDependencies;
   readonly #stopping = new Set<Promise<void>>();
   readonly #signIns = new Map<ManagedServer, AbortController>();
+  /** These are other tools' servers, which run only while they are measured. */
+  readonly #others = new Set<ManagedServer>();
   #servers = new Map<string, ManagedServer>();
   #activation: Activation | undefined;
   #notice: NodeJS.Timeout | undefined;
@@ -212,6 +214,17 @@ export class ServerPool {
     }
   }
 
+  /** The server is none of the pool's, and `recheck` throws if it may not start. It has gone when the promise settles. */
+  async measureOther(
+    definition: ServerDefinition,
+    { recheck, signal }: { recheck(): Promise<void>; signal: AbortSignal },
+  ): Promise<void> {
+    if (this.#isClosed) throw replaced('its workspace was closed');
+    const server = new ManagedServer(definition, { ...this.#services, recheck, onChange: () => {} });
+    this.#others.add(server);
+    await server.measure(signal).finally(() => this.#others.delete(server));
+  }
+
   async call(id: string, tool: string, input: Record<string, unknown>, options: UseOptions = {}): Promise<CallResult> {
     const isOff = (server?: ManagedServer) => server && !serverOffers(server.definition.entry.fields, tool);
     const refusal = () => new DotdeckError('refused', `Its tool "${tool}" is switched off in its settings.`);
@@ -241,6 +254,7 @@ export class ServerPool {
   close(): Promise<void> {
     this.#isClosed = true;
     clearTimeout(this.#notice);
+    for (const server of this.#others) void this.#stop(server, replaced('its workspace was closed'));
     return this.reconcile(undefined);
   }
 

@@ -4,8 +4,7 @@ import type { LoadingToolId } from '../../../shared/loading.ts';
 import { isMap } from '../../formats/values.ts';
 import { mapStrings } from '../../secrets/masking.ts';
 import { UntranslatableError } from '../formats/errors.ts';
-import { omit, valueAt } from '../formats/keys.ts';
-import type { Server } from '../formats/servers.ts';
+import { valueAt } from '../formats/keys.ts';
 import { fromToolFormat } from '../formats/translate-server.ts';
 import { TOOLS } from '../registry.ts';
 import type { LoadedEntry } from './loader.ts';
@@ -53,23 +52,26 @@ function filledIn(tool: LoadingToolId, { definition, fromPlugin }: LoadedEntry):
     const own = tool === 'gemini' ? text.replace(/\$\{(?:\/|pathSeparator)\}/g, path.sep) : text;
     return fromPlugin ? own.replace(PLUGIN_FOLDER, () => fromPlugin.folder) : own;
   });
-  const cwd = valueAt(filled, ['cwd']);
+  if (!fromPlugin || !isMap(filled)) return filled;
   // Codex finds the folder of a plugin's server from the plugin's own.
-  const isOwnFolder = tool === 'codex' && fromPlugin && isMap(filled) && typeof cwd === 'string';
-  return isOwnFolder ? { ...filled, cwd: path.resolve(fromPlugin.folder, cwd) } : filled;
+  if (tool === 'codex' && typeof filled.cwd === 'string')
+    return { ...filled, cwd: path.resolve(fromPlugin.folder, filled.cwd) };
+  // A plugin's own program may look for its folder in the environment too.
+  const isOwnProgram = tool === 'claude-code' && filled !== definition && filled.command;
+  return isOwnProgram ? merged({ env: { CLAUDE_PLUGIN_ROOT: fromPlugin.folder } }, filled) : filled;
 }
 
 /**
  * A tool's variable for the project becomes `project`, or a dot if the server starts there. The function throws an
  * `UntranslatableError` where Dotdeck could not start the same server.
  */
-export function startedServer(tool: LoadingToolId, parts: readonly LoadedEntry[], project: string | null): Server {
+export function startedServer(tool: LoadingToolId, parts: readonly LoadedEntry[], project: string | null) {
   const written = parts.map((part) => filledIn(tool, part)).reduce(merged);
   const needed = NEEDED_KEYS[tool]?.find((key) => valueAt(written, [key]));
   if (needed) throw new UntranslatableError(`It takes values from "${needed}", which Dotdeck does not use.`);
   const folder = project && valueAt(written, ['cwd']) ? project : '.';
   const value = mapStrings(written, (text) => text.replace(/\$\{workspace(?:Folder|Path)\}/g, () => folder));
-  const { imported } = fromToolFormat(TOOLS[tool].servers, value, true);
+  const { imported, prompted } = fromToolFormat(TOOLS[tool].servers, value, true);
   if (!imported.command && !imported.url) throw new UntranslatableError('It has neither a command nor an address.');
-  return omit(imported, ['enabled', 'enabledTools', 'disabledTools']);
+  return { server: imported, prompted: [...prompted] };
 }

@@ -1,6 +1,11 @@
 // An audit lists what a folder can make the user's other tools run. It runs none of it, and writes nothing there.
 import type { AuditExamined, AuditItem, AuditReport, AuditScript, GateView } from '../../../shared/audit.ts';
-import { AUDITED_TOOL_IDS, type AuditedToolId, SHORT_FINGERPRINT } from '../../../shared/audit-words.ts';
+import {
+  AUDITED_TOOL_IDS,
+  type AuditedToolId,
+  type AuditKind,
+  SHORT_FINGERPRINT,
+} from '../../../shared/audit-words.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { flatMapInSlices } from '../../base/slices.ts';
 import type { Inspection } from '../../inspection/inspect-tools.ts';
@@ -98,6 +103,25 @@ export class Audit {
       text: shownScript(each, mask) ?? null,
       note: mask(each.note),
     }));
+  }
+
+  /** The tool finds these items in the file. Their definitions are as written, so they are compared and never shown. */
+  itemsIn(file: string, tool: AuditedToolId, kind: AuditKind) {
+    const { files } = this.inspection;
+    const pairs = this.#pairs();
+    return this.#items.flatMap((item) => {
+      const { fingerprint, scripts, byTool } = item;
+      const found = byTool.find((each) => each.source.tool === tool && each.kind === kind);
+      if (!found || files.realPath(found.source.path) !== files.realPath(file)) return [];
+      const isAccepted = pairs.get(item)?.fingerprint === fingerprint;
+      return {
+        name: found.name,
+        definition: found.definition,
+        fingerprint,
+        scripts: scripts.map(({ name }) => name),
+        isAccepted,
+      };
+    });
   }
 
   offSwitch(fingerprint: string, tool: AuditedToolId): ToolFix {
