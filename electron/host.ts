@@ -6,6 +6,7 @@ import type { Config } from './config/config.ts';
 import { configFileOf, type LoadOptions, loadConfig } from './config/load.ts';
 import { dotdeckHomeOf } from './fs/paths.ts';
 import { Knowledge } from './knowledge/knowledge.ts';
+import { followListings } from './mcp/saved-listings.ts';
 import type { SystemProxy } from './network/proxy.ts';
 import { endOrphans } from './processes/orphans.ts';
 import { readOnDemand } from './protocol/resolution-source.ts';
@@ -47,6 +48,7 @@ export class Host {
   readonly #options: HostOptions;
   readonly #poll = setInterval(() => this.#followOthers(), POLL_MS).unref();
   readonly #tidied: Promise<unknown>;
+  readonly #followListings: (() => void) | undefined;
   #scheduler: Scheduler | undefined;
   #knownAudits: Promise<KnownAudits> | undefined;
   #lastDecision: string | undefined;
@@ -60,6 +62,7 @@ export class Host {
     const decisions = new Decisions(store, options.via);
     const knowledge = new Knowledge(store, environment.redactor);
     this.#options = options;
+    this.#followListings = options.onListing && followListings(store, options.onListing);
     this.configFile = configFileOf(options);
     this.services = {
       home,
@@ -179,6 +182,7 @@ export class Host {
     let sequence = 'unreadable';
     try {
       sequence = `${this.services.store.generation} ${this.services.decisions.sequence}`;
+      this.#followListings?.();
     } catch (error) {
       if (!(error instanceof DotdeckError)) throw error;
     }

@@ -53,3 +53,18 @@ export function forgetListings(store: Store, workspace: string): void {
   const sql = 'DELETE FROM server_listings WHERE scope = ? OR instr(scope, ?) = 1';
   store.run(sql, workspace, workspace + path.sep);
 }
+
+/** The result is a check to repeat. It calls `onChange` once another process, such as a command, has listed a server. */
+export function followListings(store: Store, onChange: () => void): () => void {
+  let [lastVersion, lastTime]: unknown[] = [];
+  return () => {
+    // Only another connection's write changes this number.
+    const version = store.exists ? store.get<{ data_version: number }>('PRAGMA data_version')?.data_version : undefined;
+    if (version === lastVersion) return;
+    lastVersion = version;
+    const sql = 'SELECT max(listed_at) AS time FROM server_listings';
+    const time = (store.exists && store.get<{ time: number | null }>(sql)?.time) || undefined;
+    if (time !== lastTime) onChange();
+    lastTime = time;
+  };
+}

@@ -103,14 +103,24 @@ test('a secret that a server lists is not stored', async () => {
 
 test('a changed list of tools is remembered and told of, and an unchanged one is not told of', async () => {
   let changes = 0;
-  const onListing = () => changes++;
-  const { workspace, toolsOf } = measuring(worldWith(servers({ x: unruly() })), { onListing });
+  const { host, toolsOf } = measuring(worldWith(servers({ x: unruly() })));
+  host.services.onListing = () => changes++;
+  const workspace = host.open();
   await workspace.servers.call('x', 'about', {}, { checksTools: true });
   await workspace.servers.restart('x');
   expect(changes).toBe(1);
   await workspace.servers.call('x', 'grow', {});
   await eventually(() => expect(changes).toBe(2));
   expect(await toolsOf('dotdeck', 'x')).toContain('grown');
+});
+
+test("another process's listing is told of", async () => {
+  let changes = 0;
+  const world = worldWith(servers({ x: unruly() }));
+  const { toolsOf } = measuring(world, { onListing: () => changes++ });
+  expect((await world.run(['mcp', 'tools'])).code).toBe(0);
+  await eventually(() => expect(changes).toBeGreaterThan(0));
+  expect(await toolsOf('dotdeck', 'x')).toContain('about');
 });
 
 test('a listing that cannot be stored costs a chat nothing, and measuring says why', async () => {

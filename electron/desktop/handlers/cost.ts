@@ -1,10 +1,8 @@
-import { DotdeckError } from '../../../shared/errors.ts';
 import type { Input } from '../../../shared/ipc.ts';
 import type { CostInput } from '../../workspaces/context-cost.ts';
 import type { Context, HandlersOf } from './context.ts';
 
-export function costHandlers({ workspaces, host }: Context): HandlersOf<'cost'> {
-  const unavailable = () => Promise.reject(new DotdeckError('unavailable', 'This is not available.'));
+export function costHandlers({ workspaces, host }: Context): Omit<HandlersOf<'cost'>, 'cost.measure' | 'cost.cancel'> {
   async function inputOf({ workspaceId, tools, startIn, assumeTrusted }: Input<'cost.read'>): Promise<CostInput> {
     const inspections = await workspaces.handleOf(workspaceId).tools.inspections({ startIn, assumeTrusted });
     return {
@@ -20,7 +18,5 @@ export function costHandlers({ workspaces, host }: Context): HandlersOf<'cost'> 
     'cost.count': async ({ texts }) => (await import('../../cost/counter.ts')).countTokens(texts),
     'cost.saving': async (asked) =>
       (await import('../../workspaces/context-saving.ts')).savingOf(await inputOf(asked), asked.targets),
-    'cost.measure': unavailable,
-    'cost.cancel': unavailable,
   };
 }
