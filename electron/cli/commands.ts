@@ -91,6 +91,14 @@ add(
   .option('--overwrite <file>', 'also restore this file, and discard its later edits; may be repeated', collect)
   .option('--dismiss', 'leave a change that was cut short as it is, and stop pointing it out')
   .option('--create', 'allow it to recreate a .agents folder');
+for (const [name, description] of [
+  ['disable', "switch entries off, as in 'skill:pdf-*' or mcp-tool:github/delete_repo"],
+  ['enable', 'switch entries on again'],
+] as const) {
+  add(program, `${name} <kind:glob...>`, description, async () => (await import('./switch.ts'))[name])
+    .option('--global', "change the user's own files, for every workspace")
+    .option('--dry-run', 'only show the diff');
+}
 add(
   program,
   'run [prompt...]',

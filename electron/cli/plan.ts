@@ -19,6 +19,8 @@ export interface PlanOptions extends CommonOptions {
   hidesRemovedTexts?: boolean;
   /** Each line names a command that deals with something that the plan leaves undone. */
   nextSteps?: string[];
+  /** The figures are the point of the change, so they come after the notes. */
+  endsWithTokens?: boolean;
 }
 
 const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGBREAK'] as const;
@@ -65,10 +67,14 @@ const fileAsJson = ({ target, hunks, ...file }: PlannedFile) => ({ ...file, diff
 function describePlan(
   { files, effects, notes, variables, tokens = [], conflicts = [] }: PlanView,
   userHome: string,
-  nextSteps: string[] = [],
+  { nextSteps = [], endsWithTokens }: PlanOptions,
 ): string[] {
   const section = (heading: string, items: string[]) =>
     items.length === 0 ? [] : [paint('bold', heading), ...items.map((item) => `  ${oneLine(item)}`), ''];
+  const figures = section('Tokens in every request, estimated', [
+    ...tokens.map(describeTokens),
+    ...describeGrowth(tokens),
+  ]);
   return [
     ...files.flatMap(({ action, path, oldName, target, hunks }) => {
       const from = oldName ? `${oneLine(oldName)} to ` : '';
@@ -83,9 +89,10 @@ function describePlan(
       '',
     ]),
     ...section('Effects', effects),
-    ...section('Tokens in every request, estimated', [...tokens.map(describeTokens), ...describeGrowth(tokens)]),
+    ...(endsWithTokens ? [] : figures),
     ...section('Notes', notes),
     ...section('Variables to set', variables),
+    ...(endsWithTokens ? figures : []),
     ...section('Next', nextSteps),
   ];
 }
@@ -99,7 +106,7 @@ export async function showAndApply(
   const files = view.files.map((file) =>
     options.hidesRemovedTexts && file.action !== 'change' ? { ...file, hunks: [] } : file,
   );
-  const lines = options.json ? [] : describePlan({ ...view, files }, userHomeOf(process.env), options.nextSteps);
+  const lines = options.json ? [] : describePlan({ ...view, files }, userHomeOf(process.env), options);
   if (lines.length > 0) print(lines.join('\n'));
   const { length } = view.files;
   // An undo with no file left to put back still settles its record.
@@ -107,7 +114,9 @@ export async function showAndApply(
   const journalId = !hasWork || options.dryRun ? null : await editing.apply(view.id, { create: options.create });
   const loss = describeNotCarried(view.notCarried ?? []);
   const say = (outcome: string) => print(loss ? `${outcome} ${loss}; see the notes.` : outcome);
-  if (options.json) printJson({ ...view, files: view.files.map(fileAsJson), applied: journalId !== null, journalId });
+  const next = options.nextSteps?.length ? { nextSteps: options.nextSteps } : {};
+  if (options.json)
+    printJson({ ...view, files: view.files.map(fileAsJson), ...next, applied: journalId !== null, journalId });
   else if (length === 0) say('Nothing to change.');
   else if (options.dryRun) say(`Nothing was written. To write this, ${howToWrite}.`);
   else say(`Changed ${count(length, 'file')}.`);

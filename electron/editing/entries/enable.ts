@@ -1,5 +1,6 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { explainMachineSwitch } from '../../../shared/explain.ts';
 import { isJsonKind } from '../../../shared/kinds.ts';
 import { editFrontMatter, readDocument } from '../../formats/front-matter-edit.ts';
 import { setJsonValue } from '../../formats/json-edit.ts';
@@ -14,10 +15,8 @@ import { assertIdFree, assertOwnFile, isNote, newFileNames, ownPathOf, writeNewF
 import { addJsonEntry, jsonPathOf, objectAt, spellingIn } from './json-entries.ts';
 import { listPositionsOf } from './server-lists.ts';
 
-const OTHER_TOOLS_NOTE =
-  'Only .agents tools know "enabled". Others may still load a disabled skill, or reject its file.';
-const LINKED_NOTE =
-  'A tool that reads this folder itself, or through a link, may not know "enabled", and then still loads the file.';
+const EXPORT_NOTE =
+  'Other tools do not know "enabled". They go on loading it until an export sets their own switch, or removes their copy.';
 const NOTES_NOTE =
   'DotAgents does not know "enabled" in a note. It still uses the note, and drops the key when it next saves it.';
 /**
@@ -26,19 +25,33 @@ const NOTES_NOTE =
  */
 const EMPTY_FENCES = /^---\n---\n(?!\s*---)/;
 
-function setEnabledInJson(text: string, at: KeyPath, enabled: boolean): string {
+interface EnableOptions {
+  /** A key that stands last, where disabling adds it, goes on enabling, so that the file is as it was. */
+  leavesNoKey?: boolean;
+}
+
+function setEnabledInJson(text: string, at: KeyPath, enabled: boolean, { leavesNoKey }: EnableOptions): string {
   const holder = objectAt(text, at);
   const [onKey, offKey] = [spellingIn(holder, 'enabled'), spellingIn(holder, 'disabled')];
+  const only = onKey && offKey ? undefined : (onKey ?? offKey);
+  if (enabled && leavesNoKey && only && only === Object.keys(holder).at(-1))
+    return setJsonValue(text, [...at, only], undefined);
   const result = offKey ? setJsonValue(text, [...at, offKey], !enabled) : text;
   // DotAgents knows only `disabled`.
   if (at[0] === 'mcpConfig' && !offKey && !onKey && !enabled) return setJsonValue(text, [...at, 'disabled'], true);
   return onKey || !(offKey || enabled) ? setJsonValue(result, [...at, onKey ?? 'enabled'], enabled) : result;
 }
 
-function setEnabledInMarkdown(text: string, isForeignKey: boolean, enabled: boolean): string {
+function setEnabledInMarkdown(
+  text: string,
+  isForeignKey: boolean,
+  enabled: boolean,
+  { leavesNoKey }: EnableOptions,
+): string {
   const { fields } = readDocument(text);
   if (enabled && !fields.some(({ key }) => fold(key) === 'enabled')) return text;
-  const dropsKey = enabled && (isForeignKey || fields.length === 1);
+  const isLast = fold(fields.at(-1)?.key ?? '') === 'enabled';
+  const dropsKey = enabled && (isForeignKey || fields.length === 1 || (leavesNoKey && isLast));
   return editFrontMatter(text, { enabled: dropsKey ? undefined : enabled }).replace(EMPTY_FENCES, '');
 }
 
@@ -56,7 +69,12 @@ function isOverrideOnly(editor: EntryEditor, entry: ResolvedEntry): boolean {
   return !body && fields.length === 1 && editor.builder.list(ownPathOf(editor, entry)).length <= 1;
 }
 
-export function setEnabled(editor: EntryEditor, entries: readonly ResolvedEntry[], enabled: boolean): void {
+export function setEnabled(
+  editor: EntryEditor,
+  entries: readonly ResolvedEntry[],
+  enabled: boolean,
+  options: EnableOptions = {},
+): void {
   entries.forEach(assertOwnFile);
   const changing = entries.filter(({ state }) => state === 'invalid' || (state === 'disabled') === enabled);
   const overrides = changing.filter((entry) => isOverrideOnly(editor, entry));
@@ -66,15 +84,25 @@ export function setEnabled(editor: EntryEditor, entries: readonly ResolvedEntry[
     // The Agent Skills rules do not allow the key at all, and DotAgents' notes lack it.
     const isForeignKey = entry.kind === 'skill' || isNote(editor, entry);
     editor.change(entry.source.path, (text) =>
-      at ? setEnabledInJson(text, at, enabled) : setEnabledInMarkdown(text, isForeignKey, enabled),
+      at ? setEnabledInJson(text, at, enabled, options) : setEnabledInMarkdown(text, isForeignKey, enabled, options),
     );
   }
   // Enabling such an override would leave an empty entry. Removing it brings back the one below.
   removeEntries(editor, overrides, { alsoAt: enabled ? listPositionsOf(editor, changing) : [] });
   if (!enabled && changing.some((entry) => isNote(editor, entry))) editor.builder.notes.push(NOTES_NOTE);
-  if (!enabled && changing.some(({ kind }) => kind === 'rule' || kind === 'command'))
-    editor.builder.notes.push(LINKED_NOTE);
-  if (!enabled && changing.some(({ kind }) => kind === 'skill')) editor.builder.notes.push(OTHER_TOOLS_NOTE);
+}
+
+/** An edit of one entry exports nothing, and says so where another tool may have the entry. */
+export function noteOtherTools(editor: EntryEditor, entries: readonly ResolvedEntry[]): void {
+  if (entries.some(({ kind }) => kind === 'skill' || kind === 'rule' || kind === 'command'))
+    editor.builder.notes.push(EXPORT_NOTE);
+}
+
+/** An edit of the entry's file cannot lift the configuration's switch, which the user must be told. */
+export function noteMachineSwitches({ resolution, builder }: EntryEditor, keys: readonly string[]): void {
+  for (const entry of resolution.entries)
+    if (entry.disabledBy && keys.includes(entry.key))
+      builder.notes.push(`The ${nameOf(entry)} stays off. ${explainMachineSwitch(entry.disabledBy)}`);
 }
 
 export function switchOff(editor: EntryEditor, entry: ResolvedEntry): void {
@@ -82,7 +110,6 @@ export function switchOff(editor: EntryEditor, entry: ResolvedEntry): void {
   const refusal = whyNotSwitchedOff(entry);
   if (refusal) throw new DotdeckError('refused', `The ${nameOf(entry)} ${refusal}.`);
   assertIdFree(editor, 'workspace', kind, spelling);
-  if (kind === 'skill') editor.builder.notes.push(OTHER_TOOLS_NOTE);
   if (isJsonKind(kind)) {
     addJsonEntry(editor, 'workspace', { kind, spelling }, (text, at) => {
       // In a list, or at the top level, only what has a provider counts as a preset.

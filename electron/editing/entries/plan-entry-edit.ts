@@ -11,7 +11,7 @@ import { resolveAfter } from '../preview/resolve-after.ts';
 import type { LookUp } from '../secret-references.ts';
 import { create } from './create.ts';
 import { removeEntries } from './delete.ts';
-import { setEnabled, switchOff } from './enable.ts';
+import { noteMachineSwitches, noteOtherTools, setEnabled, switchOff } from './enable.ts';
 import { EntryEditor } from './entry-editor.ts';
 import { moveToGlobal, override } from './move-and-override.ts';
 import { toolLinksOf } from './tool-links.ts';
@@ -34,12 +34,15 @@ function addEdit(editor: EntryEditor, edit: EntryEdit): string {
   switch (edit.type) {
     case 'setEnabled':
       setEnabled(editor, entries, edit.enabled);
+      if (edit.enabled) noteMachineSwitches(editor, edit.keys);
+      else noteOtherTools(editor, entries);
       return `${edit.enabled ? 'Enable' : 'Disable'} ${describe(entries)}`;
     case 'delete':
       removeEntries(editor, entries);
       return `Delete ${describe(entries)}`;
     default:
       for (const entry of entries) ON_ONE_ENTRY[edit.type].work(editor, entry);
+      if (edit.type === 'switchOff') noteOtherTools(editor, entries);
       return ON_ONE_ENTRY[edit.type].title(describe(entries));
   }
 }

@@ -10,7 +10,7 @@ import type { ToolFix } from '../../tools/load/loader.ts';
 import type { Plan } from '../plan/plan.ts';
 import { planToolFix } from './plan-tool-fix.ts';
 
-function sharingNotes(realPath: string, inspection: Inspection): string[] {
+export function sharingNotes(realPath: string, inspection: Inspection): string[] {
   const { root, home } = inspection.examined;
   if (layerOf(realPath, inspection) !== 'workspace' || inspection.start.gitRoot !== root) return [];
   const name = relativeName(realPath, root);

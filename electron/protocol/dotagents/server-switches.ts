@@ -11,7 +11,7 @@ import type { EntryFile, NameList, ParsedEntry, ParsedEntryOf, ParseResult, Serv
 import { checkSettings } from './unsupported.ts';
 
 const SERVERS_KEY = 'mcpRuntimeDisabledServers';
-const TOOLS_KEY = 'mcpDisabledTools';
+export const TOOLS_KEY = 'mcpDisabledTools';
 
 type Server = ParsedEntryOf<'mcp-server'>;
 

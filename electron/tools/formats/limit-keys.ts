@@ -24,7 +24,7 @@ import { fold } from '../../formats/names.ts';
 import { type Field, isMap, type Value } from '../../formats/values.ts';
 
 const ALLOW_KEYS = ['allowedTools', 'enabledTools', 'includeTools'];
-const DENY_KEYS = ['disallowedTools', 'disabledTools', 'excludeTools', 'deniedTools'];
+export const DENY_KEYS = ['disallowedTools', 'disabledTools', 'excludeTools', 'deniedTools'];
 const RULE_KEYS = ['permission', 'permissions'];
 
 /** Each of these keys names a mode, and each of its values is marked as read-only or not. */

@@ -1,0 +1,77 @@
+// The parts of a plan that switches entries off or on work on this context, and report through it.
+import { listOf } from '../../../shared/count.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
+import type { SwitchPattern } from '../../config/switch-patterns.ts';
+import type { Listings } from '../../cost/listings.ts';
+import type { Inspection } from '../../inspection/inspect-tools.ts';
+import type { Resolution } from '../../protocol/resolve.ts';
+import type { LookUp } from '../secret-references.ts';
+import type { EarlierTexts } from './earlier-texts.ts';
+
+export interface SwitchOrder {
+  enabled: boolean;
+  targets: readonly SwitchPattern[];
+  isGlobal: boolean;
+}
+
+export interface SwitchSources {
+  resolution: Resolution;
+  /** The tools start in the workspace, with the trust that they recorded. */
+  inspection: Inspection;
+  listings: Listings;
+  lookUp: LookUp;
+}
+
+export interface SwitchContext extends SwitchOrder, SwitchSources {
+  report: SwitchReport;
+  earlier: EarlierTexts;
+}
+
+const MAX_NAMES = 8;
+
+export function someOf(names: readonly string[]): string {
+  const more = names.length - MAX_NAMES;
+  return listOf(more > 1 ? [...names.slice(0, MAX_NAMES), `${more} more`] : names);
+}
+
+/** Entries of which the same is said share one note, so that hundreds of them still make a short list. */
+export class SwitchReport {
+  /** Something was as the user wants it before the plan. */
+  hasSettled = false;
+  /** Something stays as the user does not want it. */
+  hasObstacle = false;
+  readonly #names = new Map<string, Set<string>>();
+
+  note(name: string, sentence: string): void {
+    this.#names.set(sentence, (this.#names.get(sentence) ?? new Set<string>()).add(name));
+  }
+
+  settled(name: string, sentence: string): void {
+    this.hasSettled = true;
+    this.note(name, sentence);
+  }
+
+  obstacle(name: string, sentence: string): void {
+    this.hasObstacle = true;
+    this.note(name, sentence);
+  }
+
+  /** One file that cannot be changed stops nothing else. The result is undefined then. */
+  attempt<Result>(names: readonly string[], work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof DotdeckError) || error.code === 'file_changed') throw error;
+      for (const name of names) this.obstacle(name, error.message);
+      return undefined;
+    }
+  }
+
+  notes(): string[] {
+    return [...this.#names].map(([sentence, names]) => `${someOf([...names])}: ${sentence}`);
+  }
+}
+
+/** The name is the target that would find just this entry, or these tools of a server. */
+export const targetName = ({ kind, id }: { kind: string; id: string }, serverTools?: string) =>
+  serverTools === undefined ? `${kind}:${id}` : `mcp-tool:${id}/${serverTools}`;

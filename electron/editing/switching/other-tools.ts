@@ -1,0 +1,183 @@
+// What no export will switch is switched here, in each tool that loads it, with that tool's own switch.
+import { DotdeckError } from '../../../shared/errors.ts';
+import { isInUse, LOADED_KINDS, TOOL_NAMES } from '../../../shared/loading.ts';
+import { matchesId } from '../../config/switch-patterns.ts';
+import { isMap } from '../../formats/values.ts';
+import { isInside } from '../../fs/confinement.ts';
+import type { ToolMatch } from '../../inspection/switch-targets.ts';
+import { valueAt } from '../../tools/formats/keys.ts';
+import { shownPath } from '../../tools/load/folders.ts';
+import { ifReadable } from '../../tools/read/files.ts';
+import { globalRootsOf, toolScopeOf } from '../../tools/registry.ts';
+import { type SwitchFinder, switchFinder } from '../../tools/switches/index.ts';
+import {
+  isSwitchedOff,
+  type OffSwitch,
+  readSwitchFile,
+  SWITCHED_KINDS,
+  type Switched,
+  type SwitchPlace,
+  type SwitchValue,
+} from '../../tools/switches/switch.ts';
+import { sharingNotes } from '../fixes/plan-off-switch.ts';
+import { PlanBuilder } from '../plan/plan-builder.ts';
+import { isOffIn, setSwitch } from '../set-switch.ts';
+import { type SwitchContext, targetName } from './context.ts';
+import { listedTools } from './server-tools.ts';
+
+const WHOSE: Record<SwitchPlace, string> = {
+  personal: 'for you alone in this workspace',
+  team: 'for everyone who has this repository',
+  global: 'for you in every workspace',
+};
+
+/** One that waits for trust would load later, and one that is shadowed would take the winner's place. */
+const mayLoad = ({ entry: { state } }: ToolMatch) => isInUse(state) || state === 'untrusted' || state === 'shadowed';
+
+export class ToolSwitcher {
+  readonly builder: PlanBuilder;
+  readonly #context: SwitchContext;
+  readonly #find: SwitchFinder;
+  readonly #places: SwitchPlace[];
+  /** This plan has set these switches, so a second entry of one name is not "already" off. */
+  readonly #changed = new Set<string>();
+
+  constructor(context: SwitchContext) {
+    const { resolution, lookUp, isGlobal, inspection } = context;
+    const scope = toolScopeOf(resolution.config, isGlobal ? 'global' : 'workspace', lookUp);
+    const [folders, { workspace }] = [globalRootsOf(scope), resolution.config];
+    const own = Object.values(inspection.tools).flatMap(({ entries }) =>
+      entries.flatMap(({ kind, path }) => (kind === 'settings' && !this.#isInside(path, scope.workspace) ? path : [])),
+    );
+    const roots = [scope.workspace ?? [], folders, own].flat().map(PlanBuilder.targetOf);
+    this.builder = new PlanBuilder({ roots, agentsFolders: [], workspace });
+    this.#context = context;
+    this.#find = switchFinder(scope, (file) => this.builder.exists(file));
+    this.#places = isGlobal ? ['global'] : ['personal', 'team'];
+  }
+
+  /** The result is true if the tool got a switch, and should now leave the entry out. */
+  disable(match: ToolMatch): boolean {
+    const { report, inspection } = this.#context;
+    const [name, toolName] = [targetName(match.entry, match.serverTools), TOOL_NAMES[match.tool]];
+    if (match.entry.state === 'disabled') report.settled(name, `Already off in ${toolName}.`);
+    if (!mayLoad(match)) return false;
+    const outcomes = this.#thingsOf(match).map((thing) =>
+      report.attempt([name], () => {
+        const offers = this.#places.map((place) => ({ place, ...this.#find(match.tool, place, thing) }));
+        const set = offers.flatMap(({ all }) => all).find((each) => ifReadable(() => this.#isOff(each)));
+        if (set && !this.#changed.has(JSON.stringify(set))) report.settled(name, `Already off in ${toolName}.`);
+        if (set) return false;
+        // Slimming is the user's own choice, so a personal file comes first, unless it lies outside the workspace.
+        const isHere = ({ write }: { write?: OffSwitch }) => write && this.#isInWorkspace(write.file);
+        const { write, place } = offers.find(isHere) ?? offers.find((offer) => offer.write) ?? {};
+        if (!write || !place) throw new DotdeckError('refused', this.#whyNone(match, thing, offers));
+        this.#assertConfined(write);
+        setSwitch(this.builder, write, true);
+        this.#changed.add(JSON.stringify(write));
+        report.note(
+          name,
+          `Switched off in ${toolName} by ${shownPath(write.file, inspection.start)}, ${WHOSE[place]}.`,
+        );
+        if (place === 'personal') this.builder.notes.push(...sharingNotes(write.file, inspection));
+        return true;
+      }),
+    );
+    return outcomes.includes(true);
+  }
+
+  /** With `isExported`, the switches that an export writes are left to the next one. */
+  enable(match: ToolMatch, isExported: boolean): boolean {
+    const { report, inspection } = this.#context;
+    const name = targetName(match.entry, match.serverTools);
+    const places = this.#places.filter((place) => !isExported || place === 'personal');
+    const switches = this.#thingsOf(match, false).flatMap((thing) =>
+      places.flatMap((place) => this.#find(match.tool, place, thing).all),
+    );
+    const outcomes = switches.map((named) =>
+      report.attempt([name], () => {
+        const set = (match.serverTools === undefined ? [named] : this.#namedBy(named)).filter((each) =>
+          this.#isOff(each),
+        );
+        for (const each of set) {
+          this.#turnOn(each);
+          report.note(name, `Switched on in ${TOOL_NAMES[match.tool]}, in ${shownPath(each.file, inspection.start)}.`);
+        }
+        return set.length > 0;
+      }),
+    );
+    return outcomes.includes(true);
+  }
+
+  /** A tool's list may take no glob, so the server's tools are named one by one where they are known. */
+  #thingsOf({ tool, entry, serverTools }: ToolMatch, expands = true): Switched[] {
+    const kind = SWITCHED_KINDS.find((each) => each === entry.kind);
+    const thing = { name: entry.id, path: entry.path, plugin: entry.plugin };
+    if (serverTools === undefined) return kind ? [{ ...thing, kind }] : [];
+    const listing = expands ? this.#context.listings.ofTool(tool, entry) : undefined;
+    const names = listing ? listedTools(listing, serverTools) : [serverTools];
+    return names.map((name) => ({ ...thing, kind: 'mcp-tool', tool: name }));
+  }
+
+  /** The switch has a glob for a tool's name, and the result holds one for each item or key of its file that this finds. */
+  #namedBy(off: OffSwitch): OffSwitch[] {
+    this.#assertConfined(off);
+    const data = readSwitchFile(off.file, this.builder.readText(off.file));
+    const finds = (glob: unknown) => (text: unknown) =>
+      typeof text === 'string' && matchesId({ id: String(glob) }, text);
+    if ('item' in off) {
+      const list = valueAt(data, off.at);
+      return Array.isArray(list) ? list.filter(finds(off.item)).map((item) => ({ ...off, item })) : [];
+    }
+    const [above, holder] = [off.at.slice(0, -1), valueAt(data, off.at.slice(0, -1))];
+    const keys = isMap(holder) ? Object.keys(holder).filter(finds(off.at.at(-1))) : [];
+    return keys.map((key) => ({ ...off, at: [...above, key] }));
+  }
+
+  /** The key gets the value that it had when it was last on, which may be none. */
+  #turnOn(off: OffSwitch): void {
+    const before = this.#context.earlier
+      .dataOf(this.builder.realPath(off.file))
+      .filter((data) => !isSwitchedOff(off, data));
+    if ('item' in off || before.length === 0) setSwitch(this.builder, off, false);
+    else {
+      const value = valueAt(before[0], off.at);
+      const earlier: SwitchValue | undefined =
+        typeof value === 'string' || typeof value === 'boolean' ? value : undefined;
+      setSwitch(this.builder, { ...off, onValue: earlier }, false);
+    }
+  }
+
+  #whyNone({ tool, entry }: ToolMatch, thing: Switched, offers: readonly { whyNone?: string }[]): string {
+    const { isGlobal, inspection } = this.#context;
+    const why = offers.findLast(({ whyNone }) => whyNone)?.whyNone;
+    const globally = isGlobal ? undefined : this.#find(tool, 'global', thing).write;
+    if (globally && !this.#isInWorkspace(entry.path))
+      return `${why} With --global it is switched off in every workspace.`;
+    if (entry.plugin && this.#find(tool, 'global', { kind: 'plugin', name: entry.plugin }).write)
+      return `${why} To stop all of it: dotdeck disable plugin:${entry.plugin}`;
+    const place = entry.kind === 'mcp-server' ? shownPath(entry.path, inspection.start) : 'its folder';
+    return `${why} Switch it off in ${TOOL_NAMES[tool]} itself, or move the ${LOADED_KINDS[entry.kind].noun} out of ${place}.`;
+  }
+
+  #isOff(off: OffSwitch): boolean {
+    if (!this.builder.exists(off.file)) return false;
+    this.#assertConfined(off);
+    return isOffIn(this.builder, off);
+  }
+
+  #isInside(file: string, folder: string | null): boolean {
+    return folder !== null && isInside(file, folder);
+  }
+
+  #isInWorkspace(file: string): boolean {
+    return !this.#context.isGlobal && this.#isInside(file, this.#context.resolution.config.workspace);
+  }
+
+  /** The user's own links are followed. A repository's could lead to any of the user's files. */
+  #assertConfined({ file }: OffSwitch): void {
+    const real = PlanBuilder.targetOf(file);
+    if (this.#isInWorkspace(file) && !this.#isInWorkspace(real))
+      throw new DotdeckError('path_escape', `${file} leads out of the workspace, to ${real}, so it is left as it is.`);
+  }
+}

@@ -1,0 +1,148 @@
+// One plan switches targets off or on wherever they live: in `.agents`, in the configuration and in other tools' files.
+import path from 'node:path';
+import { DotdeckError } from '../../../shared/errors.ts';
+import { TOOL_NAMES } from '../../../shared/loading.ts';
+import { unique } from '../../base/collections.ts';
+import { forEachInSlices } from '../../base/slices.ts';
+import { textOfPattern } from '../../config/switch-patterns.ts';
+import { normalizeId } from '../../formats/names.ts';
+import { isInside } from '../../fs/confinement.ts';
+import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
+import { findTarget, type Matches, type ToolMatch } from '../../inspection/switch-targets.ts';
+import type { ResolvedEntry } from '../../protocol/entry.ts';
+import { EntryEditor } from '../entries/entry-editor.ts';
+import { Journal } from '../plan/journal.ts';
+import type { Plan } from '../plan/plan.ts';
+import { PlanBuilder } from '../plan/plan-builder.ts';
+import { inspectAfter } from '../preview/tool-effects.ts';
+import {
+  type SwitchContext,
+  type SwitchOrder,
+  SwitchReport,
+  type SwitchSources,
+  someOf,
+  targetName,
+} from './context.ts';
+import { EarlierTexts } from './earlier-texts.ts';
+import { addToMachineList, listedAs, removeFromMachineLists } from './machine-list.ts';
+import { whyNoMatch, whyNoSuchTool } from './no-match.ts';
+import { ToolSwitcher } from './other-tools.ts';
+import { disableOwn, enableOwn } from './own-entries.ts';
+import { disableServerTools, enableServerTools } from './server-tools.ts';
+
+export interface SwitchPlan {
+  plan: Plan;
+  /** These entries are switched in `.agents`, and reach the other tools through an export. */
+  exported: ResolvedEntry[];
+  /** Nothing could be done, and the plan's notes say why. */
+  hasFailed: boolean;
+}
+
+/** The user's files are judged with no project's beside them. */
+function inspectScope({ inspection, isGlobal }: SwitchContext): Inspection | Promise<Inspection> {
+  const { start, limits } = inspection;
+  return isGlobal
+    ? inspectTools({ ...start, ...limits, cwd: limits.within ? start.home : path.parse(start.home).root })
+    : inspection;
+}
+
+/** Every target must find something, or else nothing is planned. */
+function findAll(context: SwitchContext, inspection: Inspection): Matches {
+  const { targets, resolution, isGlobal, enabled } = context;
+  const keep = ({ own, inTools }: Matches): Matches => {
+    const present = inTools.filter(({ tool }) => context.inspection.tools[tool].isPresent);
+    return { own: own.filter(({ entry }) => !isGlobal || entry.source.layer !== 'workspace'), inTools: present };
+  };
+  const found = targets.map((target) => ({ target, ...keep(findTarget(target, resolution.entries, inspection)) }));
+  const misses = found.flatMap(({ target, ...matches }) => {
+    if (enabled && listedAs([target], context).length > 0) return [];
+    if (matches.own.length + matches.inTools.length === 0) return whyNoMatch(target, context, inspection, keep);
+    return (!enabled && target.kind === 'mcp-tool' && whyNoSuchTool(target, matches, context)) || [];
+  });
+  if (misses.length > 0) throw new DotdeckError('not_found', `${misses.join(' ')} Nothing was changed.`);
+  return { own: found.flatMap(({ own }) => own), inTools: found.flatMap(({ inTools }) => inTools) };
+}
+
+/** The result holds the entries whose switch is in `.agents`. */
+function switchOwn(editor: EntryEditor, context: SwitchContext, { own }: Matches): ResolvedEntry[] {
+  const entries = unique(own.flatMap(({ entry, serverTools }) => (serverTools === undefined ? entry : [])));
+  const tools = own.filter(({ serverTools }) => serverTools !== undefined);
+  if (context.enabled) {
+    // An agent may be listed by its ID, and named by its name.
+    const exact = entries.flatMap(({ kind, id }) =>
+      kind === 'agent' || kind === 'skill' ? { kind, id, isExact: true } : [],
+    );
+    const widened = { ...context, targets: [...context.targets, ...exact] };
+    const changed = [...enableServerTools(editor, widened, tools), ...enableOwn(editor, widened, entries)];
+    removeFromMachineLists(editor, context, listedAs(widened.targets, context));
+    return changed;
+  }
+  const changes = [disableServerTools(editor, context, tools), disableOwn(editor, context, entries)];
+  addToMachineList(editor, context, new Map(changes.flatMap(({ toList }) => [...toList])));
+  return changes.flatMap(({ exported }) => exported);
+}
+
+/** A switch may have no effect yet, as in a folder that the tool does not trust, or another may still hold. */
+async function noteWhatStays(context: SwitchContext, steps: Plan['steps'], matches: readonly ToolMatch[]) {
+  const { enabled, report, inspection } = context;
+  const whole = matches.filter(({ serverTools }) => serverTools === undefined);
+  if (whole.length === 0) return;
+  const after = steps.length > 0 ? await inspectAfter(inspection, steps) : inspection;
+  const keyOf = ({ tool, entry: { kind, id, path } }: ToolMatch) => JSON.stringify([tool, kind, id, path]);
+  const wanted = new Set(whole.map(keyOf));
+  for (const { tool, entries, trust } of Object.values(after.tools)) {
+    for (const entry of entries.filter((each) => wanted.has(keyOf({ tool, entry: each })))) {
+      const name = targetName(entry);
+      if (enabled && entry.state === 'disabled')
+        report.obstacle(name, `Still off in ${TOOL_NAMES[tool]}. ${entry.reason}`);
+      if (!enabled && entry.state === 'loaded' && trust.isTrusted === false)
+        report.note(name, `${TOOL_NAMES[tool]} takes that switch only once you trust this folder there.`);
+    }
+  }
+}
+
+function assertHasScope({ resolution: { config }, isGlobal }: SwitchOrder & SwitchSources): void {
+  if (isGlobal || (config.workspace !== null && config.workspace !== PlanBuilder.targetOf(config.protocol.globalHome)))
+    return;
+  const cause = config.workspace === null ? 'No workspace is open' : 'This workspace is your home folder';
+  throw new DotdeckError('refused', `${cause}, so only your own files can be changed. Add --global.`);
+}
+
+export async function planSwitch(sources: SwitchSources, order: SwitchOrder): Promise<SwitchPlan> {
+  assertHasScope({ ...sources, ...order });
+  const { resolution, inspection, lookUp } = sources;
+  const { home, workspace, protocol, file } = resolution.config;
+  const earlier = new EarlierTexts(new Journal(home), workspace, protocol.globalRoot);
+  const context: SwitchContext = { ...sources, ...order, report: new SwitchReport(), earlier };
+  const { enabled, report } = context;
+  const scoped = await inspectScope(context);
+  const matches = findAll(context, scoped);
+
+  const editor = new EntryEditor(resolution, lookUp, [PlanBuilder.targetOf(file)]);
+  const exported = switchOwn(editor, context, matches);
+  const marks = new Set(
+    exported.flatMap(({ kind, id, realPath }) => [`${kind}:${id}`, kind === 'mcp-server' ? [] : realPath].flat()),
+  );
+  const isExported = ({ entry: { kind, id, path } }: ToolMatch) =>
+    marks.has(`${kind}:${normalizeId(id)}`) || marks.has(scoped.files.realPath(path));
+  const switcher = new ToolSwitcher(context);
+  const watched: ToolMatch[] = [];
+  await forEachInSlices(matches.inTools, (match) => {
+    if (enabled) switcher.enable(match, isExported(match));
+    if (!isExported(match) && (enabled || switcher.disable(match))) watched.push(match);
+  });
+
+  if (enabled) for (const builder of [editor.builder, switcher.builder]) earlier.restoreIn(builder);
+  editor.builder.include(switcher.builder.steps());
+  const targets = someOf(order.targets.map(textOfPattern));
+  const plan = editor.toPlan(`${enabled ? 'Enable' : 'Disable'} ${targets}`, { savesSecrets: false });
+  const { within } = inspection.limits;
+  const stray = within && plan.steps.find((step) => !isInside(step.path, within));
+  if (stray) throw new DotdeckError('path_escape', `${stray.path} is outside what this action may touch.`);
+  await noteWhatStays(context, plan.steps, watched);
+  return {
+    plan: { ...plan, notes: unique([...report.notes(), ...plan.notes, ...switcher.builder.notes]) },
+    exported,
+    hasFailed: plan.steps.length === 0 && report.hasObstacle && (enabled || !report.hasSettled),
+  };
+}

@@ -1,0 +1,108 @@
+// The window and the command line switch entries off or on through this file, which adds the export and the figures.
+import { isDeepStrictEqual } from 'node:util';
+import { DotdeckError } from '../../shared/errors.ts';
+import { LOADING_TOOL_IDS } from '../../shared/loading.ts';
+import type { OtherToolId } from '../../shared/other-tools.ts';
+import { SYNCED_KINDS } from '../../shared/sync.ts';
+import { unique } from '../base/collections.ts';
+import type { Overrides } from '../config/protocol-settings.ts';
+import { resolveAfter } from '../editing/preview/resolve-after.ts';
+import type { SwitchOrder, SwitchSources } from '../editing/switching/context.ts';
+import { planSwitch, type SwitchPlan } from '../editing/switching/plan-switch.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import { createContext, finishPlan, loadAsPlanned, type SyncContext, type SyncInput } from './context.ts';
+import { keyOf, syncedEntriesOf } from './entries.ts';
+import { addExport, compareWithTool } from './export.ts';
+import type { Loading } from './loading.ts';
+import { Summary } from './summary.ts';
+import { tokenChanges } from './tokens.ts';
+
+export interface SwitchInput extends SyncInput, SwitchSources {
+  /** The configuration was loaded with these options, and is loaded with them again if the plan changes it. */
+  overrides: Overrides;
+}
+
+export interface SwitchingOrder extends SwitchOrder {
+  /** The plan also takes these entries' switches to the team's tools, or to those in use where no file names any. */
+  exports?: boolean;
+}
+
+export interface Switching extends Pick<SwitchPlan, 'plan' | 'hasFailed'> {
+  /** These tools go on as before until the next export. One without `isListed` gets it only where it is named. */
+  awaitingExport: { tool: OtherToolId; isListed: boolean }[];
+}
+
+const presentIn = ({ inspection }: SwitchInput) => LOADING_TOOL_IDS.filter((id) => inspection.tools[id].isPresent);
+
+/** The result is true if a file changes. Nothing is exported but what concerns the entries with these keys. */
+async function exportTo(
+  tool: OtherToolId,
+  context: SyncContext,
+  { keys, enabled, before }: { keys: ReadonlySet<string>; enabled: boolean; before: Loading },
+  summary: Summary,
+): Promise<boolean> {
+  const { builder, team } = context;
+  const { statuses } = await compareWithTool(context, tool, null, { defersVerdict: true });
+  // A tool that lacks an entry gets it only when that is switched on, and only if the tool is the team's.
+  const getsCopies = enabled && team.includes(tool);
+  const items = statuses.filter(({ status, ...ref }) => {
+    if (!keys.has(keyOf(ref))) return false;
+    if (status.state === 'unreadable') summary.note(tool, ref, `not exported. ${status.detail}`);
+    return status.state !== 'unreadable' && (getsCopies || status.state !== 'missing' || !status.addToPlan);
+  });
+  if (items.length === 0) return false;
+  const changes = () =>
+    builder
+      .steps()
+      .flatMap(({ path, after, isPrivate }) =>
+        isPrivate ? [] : `${path} ${after.type === 'file' ? after.hash : after.type}`,
+      );
+  const earlier = changes();
+  await addExport(context, { ids: [tool], items, overwrite: false, before }, summary);
+  return !isDeepStrictEqual(changes(), earlier);
+}
+
+/** The export is worked out on the files as the plan would leave them, also where it is only to be announced. */
+async function withExport(
+  input: SwitchInput,
+  { enabled, isGlobal, exports }: SwitchingOrder,
+  { plan, exported }: SwitchPlan,
+  resolution: Resolution,
+): Promise<Omit<Switching, 'hasFailed'>> {
+  if (!exported.some(({ kind }) => SYNCED_KINDS.some((each) => each === kind))) return { plan, awaitingExport: [] };
+  const scope = isGlobal ? 'global' : 'workspace';
+  const found = createContext(input, scope);
+  const before = found.loading;
+  found.builder.include(plan.steps);
+  loadAsPlanned(found);
+  const approvals = input.approvalsIn?.(resolution) ?? input.approvals;
+  const context = { ...found, resolution, approvals, entries: syncedEntriesOf(resolution, scope) };
+  // An export may know an agent by another ID.
+  const switched = new Set(exported.map(({ key }) => key));
+  const refs = [...exported, ...context.entries.filter(({ key }) => switched.has(key))];
+  const wanted = { keys: new Set(refs.map(({ kind, id }) => `${kind}:${id}`)), enabled, before };
+
+  const tools = unique([...context.team, ...presentIn(input)]);
+  const served = exports ? (context.settings.tools ?? tools) : [];
+  const [summary, trial] = [new Summary(), new Summary()];
+  for (const tool of served) await exportTo(tool, context, wanted, summary);
+  const whole = exports ? finishPlan(context, plan.title, summary) : plan;
+  const awaitingExport: Switching['awaitingExport'] = [];
+  for (const tool of tools.filter((each) => !served.includes(each)))
+    if (await exportTo(tool, context, wanted, trial))
+      awaitingExport.push({ tool, isListed: context.team.includes(tool) });
+  return { plan: { ...whole, notes: unique([...plan.notes, ...whole.notes, ...trial.notes()]) }, awaitingExport };
+}
+
+export async function planSwitching(input: SwitchInput, order: SwitchingOrder): Promise<Switching> {
+  const switched = await planSwitch(input, order);
+  const resolution = await resolveAfter(input.resolution, switched.plan.steps, input.overrides);
+  // A fault that stops every export must not stop the switch itself.
+  const { plan, awaitingExport } = await withExport(input, order, switched, resolution).catch((error) => {
+    if (!(error instanceof DotdeckError)) throw error;
+    const notes = [...switched.plan.notes, `No export can follow yet. ${error.message}`];
+    return { plan: { ...switched.plan, notes }, awaitingExport: [] };
+  });
+  const tokens = await tokenChanges(input, plan, ['dotdeck', ...presentIn(input)], { resolution, keepsEqual: true });
+  return { plan: { ...plan, tokens }, hasFailed: switched.hasFailed, awaitingExport };
+}
