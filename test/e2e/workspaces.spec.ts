@@ -185,7 +185,7 @@ test('in the palette an exact name comes first, and a loose match asks before it
   }
   for (const [text, label] of [
     ['close', 'Close workspace'],
-    ['command', 'Install the dotdeck command'],
+    ['install', 'Install the dotdeck command'],
   ]) {
     await typeInPalette(page, text, label);
     await expect(button(page.getByRole('alertdialog', { name: `${label}?` }), 'Cancel')).toBeFocused();
