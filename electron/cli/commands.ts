@@ -2,6 +2,7 @@
 
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { DEFAULT_SINCE_DAYS } from '../../shared/context-words.ts';
 import { APPROVAL_KINDS } from '../../shared/kinds.ts';
 import { VIEWED_TOOL_IDS } from '../../shared/loading.ts';
 import { CONFLICT_CHOICES, OTHER_TOOL_IDS } from '../../shared/other-tools.ts';
@@ -9,6 +10,7 @@ import { findIncompleteChanges } from '../editing/plan/incomplete.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
 import { check } from './check.ts';
 import type { CommonOptions } from './common-options.ts';
+import { parseBudget, parseSince } from './option-values.ts';
 import { note, oneLine } from './terminal.ts';
 
 /** An action does a command's work, and gives its exit code. */
@@ -75,6 +77,18 @@ add(program, 'inspect', 'show what is in effect, and why', async () => (await im
     ]),
   )
   .option('--assume-trusted', 'with --as: answer as if you had trusted the folder in that tool');
+const costing = "rank what a tool's context costs, and say what is used, which reads your local transcripts";
+add(program, 'context', costing, async () => (await import('./context.ts')).context)
+  .addOption(new Option('--as <tool>', 'answer for this tool').choices([...VIEWED_TOOL_IDS, 'all']).default('dotdeck'))
+  .addOption(
+    new Option('--since <period>', 'count use in this period: 12h, 30d, 8w, a date such as 2026-01-31, or all')
+      .argParser(parseSince)
+      .default(parseSince(`${DEFAULT_SINCE_DAYS}d`), `${DEFAULT_SINCE_DAYS}d`),
+  )
+  .option('--budget <tokens>', 'exit 1 if more than this is sent with every request, as in 8000 or 8k', parseBudget)
+  .option('--measure', 'first start the approved servers, and list their tools')
+  .option('--assume-trusted', 'answer as if you had trusted the folder in that tool; this approves no server')
+  .option('--verbose', "list all of each server's tools");
 add(program, 'check', 'list the problems; exit 1 on any error', async () => check)
   .option('--fix', "make the workspace's fixes that cannot change the meaning, and show the diff")
   .option('--global', "with --fix: also fix the user's own files, such as ~/.agents")

@@ -7,7 +7,7 @@ import { NamedTasks } from '../scheduler/named-tasks.ts';
 import { MAX_LISTED } from '../scheduler/runs.ts';
 import type { CommonOptions } from './common-options.ts';
 import { noteErrors } from './diagnostics.ts';
-import { localTime, note, plain, print, printJson, printTable, shellWord } from './terminal.ts';
+import { isoTime, localTime, note, plain, print, printJson, printTable, shellWord } from './terminal.ts';
 import { formatTranscript } from './transcript.ts';
 import { withWorkspace } from './with-workspace.ts';
 
@@ -22,10 +22,8 @@ interface Listed {
   signal: AbortSignal;
 }
 
-const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
-
 export function runToJson(run: TaskRun) {
-  return { ...run, dueAt: iso(run.dueAt), startedAt: iso(run.startedAt), finishedAt: iso(run.finishedAt) };
+  return { ...run, dueAt: isoTime(run.dueAt), startedAt: isoTime(run.startedAt), finishedAt: isoTime(run.finishedAt) };
 }
 
 /** Every `tasks` command reconciles the schedules first. */
@@ -61,7 +59,7 @@ export function list(options: CommonOptions): Promise<number> {
       task.reason ?? whyRefused(task) ?? task.note ?? '',
     ];
     if (options.json)
-      printJson(tasks.map(({ recent: _, actions: __, ...task }) => ({ ...task, nextRunAt: iso(task.nextRunAt) })));
+      printJson(tasks.map(({ recent: _, actions: __, ...task }) => ({ ...task, nextRunAt: isoTime(task.nextRunAt) })));
     else if (tasks.length === 0) print('No tasks.');
     else printTable(['ID', 'LAYER', 'SCHEDULE', 'STATE', 'NEXT RUN', 'WHY'], tasks.map(rowOf));
     return 0;

@@ -1,0 +1,208 @@
+// This file joins a tool's cost to its use, and gives the result as a ranked table or as JSON.
+import type { Cost, EntryCost, SessionsExamined, ToolCost, ToolUse, Use } from '../../shared/context.ts';
+import { COST_KIND_IDS, type CostKind, ENOUGH, entryKeyOf } from '../../shared/context-words.ts';
+import { count, listOf, withCommas } from '../../shared/count.ts';
+import { FROM_DOCUMENTATION, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
+import { compareText } from '../../shared/order.ts';
+import type { Inspection } from '../inspection/inspect-tools.ts';
+import { isoTime, oneLine, paint, shellWord, shortPath } from './terminal.ts';
+
+type Figures = Cost & Use & { id: string };
+
+interface ReportEntry extends Omit<EntryCost, 'tools'>, Use {
+  /** A transcript could show a use of this entry, so a null means that none was there to examine. */
+  isCounted: boolean;
+  isRemovable: boolean;
+  tools?: Figures[];
+}
+
+interface Report {
+  tool: ViewedToolId;
+  tokens: number;
+  examined: SessionsExamined;
+  entries: ReportEntry[];
+}
+
+interface ReportOptions {
+  workspace?: string;
+  verbose?: boolean;
+}
+
+const UNKNOWN = { tokens: null, onDemandTokens: null, uses: null, lastUsedAt: null };
+const MOST_TOOLS = 5;
+const MOST_NAMED = 8;
+const MAX_ID_COLUMN = 40;
+
+/** What is not known may be the largest of all, so it leads. */
+function ranked<Row extends Figures>(rows: readonly Row[]): Row[] {
+  const size = (tokens: number | null) => tokens ?? Number.MAX_SAFE_INTEGER;
+  return rows.toSorted(
+    (a, b) =>
+      size(b.tokens) - size(a.tokens) || size(b.onDemandTokens) - size(a.onDemandTokens) || compareText(a.id, b.id),
+  );
+}
+
+export function joinReport({ tool, tokens, entries }: ToolCost, { examined, entries: used }: ToolUse): Report {
+  const useByKey = new Map(used.map((each) => [entryKeyOf(each), each]));
+  const joined = entries.map((entry): ReportEntry => {
+    const use = useByKey.get(entryKeyOf(entry));
+    const { uses, lastUsedAt } = use ?? UNKNOWN;
+    // A server that was never listed still has the tools that the transcripts name.
+    const tools = new Map<string, Figures>();
+    for (const each of entry.tools ?? []) tools.set(each.id, { ...UNKNOWN, ...each, uses: uses === null ? null : 0 });
+    for (const each of use?.tools ?? [])
+      if (!entry.tools || tools.has(each.id)) tools.set(each.id, { ...UNKNOWN, ...tools.get(each.id), ...each });
+    return {
+      ...entry,
+      uses,
+      lastUsedAt,
+      isCounted: use !== undefined,
+      isRemovable: use?.isRemovable ?? false,
+      tools: entry.kind === 'mcp-server' ? ranked([...tools.values()]) : undefined,
+    };
+  });
+  return { tool, tokens, examined, entries: ranked(joined) };
+}
+
+export function toJson({ tool, tokens, examined, entries }: Report) {
+  return {
+    tool,
+    tokens,
+    examined: { ...examined, since: isoTime(examined.since) },
+    entries: entries.map(({ isCounted: _, listedAt, tools, ...entry }) => ({
+      ...entry,
+      lastUsedAt: isoTime(entry.lastUsedAt),
+      listedAt: listedAt && isoTime(listedAt),
+      tools: tools?.map((each) => ({ ...each, lastUsedAt: isoTime(each.lastUsedAt) })),
+    })),
+  };
+}
+
+const dayOf = (time: number) => new Date(time).toLocaleDateString('en-CA');
+const figure = (value: number | null) => (value === null ? 'unknown' : withCommas(value));
+const sumOf = (entries: readonly Cost[]) => entries.reduce((sum, { tokens }) => sum + (tokens ?? 0), 0);
+const headingOf = (kind: CostKind) => (kind === 'built-in' ? 'Built in' : LOADED_KINDS[kind].heading);
+
+function cellsOf({ tokens, onDemandTokens, uses, lastUsedAt }: Figures, isCounted: boolean): string[] {
+  return [
+    figure(tokens),
+    onDemandTokens === 0 ? '' : figure(onDemandTokens),
+    isCounted ? figure(uses) : '',
+    lastUsedAt === null ? '' : dayOf(lastUsedAt),
+  ];
+}
+
+function tableOf({ entries }: Report, home: string, { verbose }: ReportOptions): string[] {
+  const rows = entries.flatMap((entry) => {
+    const { kind, id, path, isCounted, tools = [] } = entry;
+    const place = path === null ? '' : shortPath(path, home);
+    // A tool that was used is always shown, since it is the reason to keep its server.
+    const shown = tools.filter(({ uses }, index) => verbose || index < MOST_TOOLS || uses);
+    const hidden = tools.length - shown.length;
+    return [
+      [...cellsOf(entry, isCounted), kind, oneLine(id), place === id ? '' : place],
+      ...shown.map((each) => [...cellsOf(each, isCounted), '', `  ${oneLine(each.id)}`, '']),
+      ...(hidden > 0 ? [['', '', '', '', '', `  and ${count(hidden, 'more tool')}`, '--verbose lists them']] : []),
+    ];
+  });
+  const headings = ['TOKENS', 'ON DEMAND', 'USES', 'LAST USED', 'KIND', 'ID', 'PATH'];
+  const widths = headings.map((heading, column) =>
+    rows.reduce((most, row) => Math.max(most, Math.min(row[column]?.length ?? 0, MAX_ID_COLUMN)), heading.length),
+  );
+  const lineOf = (row: string[]) =>
+    row
+      .map((cell, column) => (column < 3 ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0)))
+      .join('  ')
+      .trimEnd();
+  return [paint('dim', lineOf(headings)), ...rows.map(lineOf)];
+}
+
+function someOf(names: readonly string[]): string {
+  const more = names.length - MOST_NAMED;
+  return listOf(more > 0 ? [...names.slice(0, MOST_NAMED), `${more} more`] : names);
+}
+
+function costLines({ tool, tokens, entries }: Report, command: string): string[] {
+  const name = TOOL_NAMES[tool];
+  const total = paint('bold', `about ${withCommas(tokens)} tokens`);
+  const byKind = COST_KIND_IDS.flatMap((kind) => {
+    const sum = sumOf(entries.filter((entry) => entry.kind === kind));
+    return sum > 0 ? `${headingOf(kind)} ${withCommas(sum)}` : [];
+  });
+  const unknown = entries.filter((entry) => entry.tokens === null);
+  const isUnmeasured = ({ kind, listedAt }: ReportEntry) => kind === 'mcp-server' && listedAt === undefined;
+  const unmeasured = unknown.filter(isUnmeasured).map(({ id }) => oneLine(id));
+  const others = Map.groupBy(
+    unknown.filter((entry) => !isUnmeasured(entry)),
+    ({ note = '' }) => note,
+  );
+  return [
+    tool === 'dotdeck'
+      ? `Dotdeck's agent sends ${total} with every request, its built-in tools included.`
+      : `Your files add ${total} to every request of ${name}, beside its own prompt and tools.`,
+    ...(byKind.length > 0 ? [`  ${byKind.join(' · ')}`] : []),
+    ...(unmeasured.length > 0
+      ? [
+          `That leaves out ${count(unmeasured.length, 'server')} whose cost is unknown: ${someOf(unmeasured)}. "${command} --measure" starts those that are approved, and lists their tools.`,
+        ]
+      : []),
+    ...[...others].map(
+      ([why, group]) => `That leaves out ${someOf(group.map(({ id }) => oneLine(id)))}. ${oneLine(why)}`,
+    ),
+  ];
+}
+
+function examinedLine({ tool, examined }: Report): string {
+  const { sessions, days, workspaceSessions, workspaceDays, since } = examined;
+  const period = since === null ? '' : ` since ${dayOf(since)}`;
+  if (sessions === 0) return `No session of ${TOOL_NAMES[tool]}${period} was found to examine, so use is unknown.`;
+  const here = workspaceSessions === 0 ? 'none' : `${workspaceSessions} on ${count(workspaceDays, 'day')}`;
+  return `Examined ${count(sessions, 'session')} of ${TOOL_NAMES[tool]} on ${count(days, 'day')}${period}; ${here} in this workspace, whose entries count only those.`;
+}
+
+function adviceLines({ entries, examined }: Report, inWorkspace: string): string[] {
+  const byLayer = Map.groupBy(
+    entries.filter(({ isRemovable, tokens }) => isRemovable && tokens !== 0),
+    ({ layer }) => layer,
+  );
+  const lines = [...byLayer].flatMap(([layer, group]) => {
+    const targets = [...new Set(group.map(({ kind, id }) => shellWord(oneLine(`${kind}:${id}`))))];
+    const whose = layer === 'global' ? 'your own' : "this workspace's";
+    const which = targets.length > MOST_NAMED ? `the ${MOST_NAMED} largest` : targets.length > 1 ? 'them' : 'it';
+    return [
+      `No examined session used ${group.length} of ${whose} entries, with ${withCommas(sumOf(group))} known tokens. To switch ${which} off:`,
+      `  dotdeck disable${layer === 'global' ? ' --global' : inWorkspace} ${targets.slice(0, MOST_NAMED).join(' ')}`,
+    ];
+  });
+  const isEarly = ({ layer, uses }: ReportEntry) =>
+    uses === 0 &&
+    (layer === 'global'
+      ? examined.sessions < ENOUGH.sessions || examined.days < ENOUGH.days
+      : examined.workspaceSessions < ENOUGH.sessions || examined.workspaceDays < ENOUGH.days);
+  const tooFew = `It takes ${ENOUGH.sessions} sessions on ${ENOUGH.days} days to tell that an entry is not needed.`;
+  return entries.some(isEarly) ? [tooFew, ...lines] : lines;
+}
+
+/** The totals come after the table, where they stay in sight however long it is. */
+export function describeReport(report: Report, inspection: Inspection, options: ReportOptions): string[] {
+  const { tool, entries, examined } = report;
+  const { start, home, gaps } = inspection.examined;
+  const inspected = tool === 'dotdeck' ? undefined : inspection.tools[tool];
+  const inWorkspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
+  const command = `dotdeck context${inWorkspace}${inspected ? ` --as ${tool}` : ''}`;
+  const basis = inspected?.checkedAgainst === FROM_DOCUMENTATION ? ', from documentation alone' : '';
+  return [
+    `${paint('bold', TOOL_NAMES[tool])}, started in ${oneLine(start)} ${paint('dim', `(tokens are estimates${basis})`)}`,
+    ...(inspected?.whyStopped ? [paint('red', `${oneLine(inspected.whyStopped)} What is shown holds after that.`)] : []),
+    ...(inspected?.trust.isTrusted === false ? [oneLine(inspected.trust.reason)] : []),
+    '',
+    ...(entries.length > 0
+      ? tableOf(report, home, options)
+      : [`It loads none of your files here. "dotdeck inspect${inWorkspace} --as ${tool}" says what was examined.`]),
+    '',
+    ...costLines(report, command),
+    examinedLine(report),
+    ...[...examined.gaps, ...(inspected ? gaps : [])].map((gap) => paint('dim', oneLine(gap))),
+    ...adviceLines(report, inWorkspace),
+  ];
+}
