@@ -193,7 +193,9 @@ export function describeReport(report: Report, inspection: Inspection, options: 
   const basis = inspected?.checkedAgainst === FROM_DOCUMENTATION ? ', from documentation alone' : '';
   return [
     `${paint('bold', TOOL_NAMES[tool])}, started in ${oneLine(start)} ${paint('dim', `(tokens are estimates${basis})`)}`,
-    ...(inspected?.whyStopped ? [paint('red', `${oneLine(inspected.whyStopped)} What is shown holds after that.`)] : []),
+    ...(inspected?.whyStopped
+      ? [paint('red', `${oneLine(inspected.whyStopped)} What is shown holds after that.`)]
+      : []),
     ...(inspected?.trust.isTrusted === false ? [oneLine(inspected.trust.reason)] : []),
     '',
     ...(entries.length > 0

@@ -72,7 +72,9 @@ export function context(options: ContextOptions): Promise<number> {
     else print(reports.map((report) => describeReport(report, inspection, options).join('\n')).join('\n\n'));
     const over = reports.filter(({ tokens }) => budget !== undefined && tokens > budget);
     for (const { tool, tokens } of over)
-      note(`${TOOL_NAMES[tool]} is over the budget: about ${withCommas(tokens)} tokens, of ${withCommas(budget ?? 0)}.`);
+      note(
+        `${TOOL_NAMES[tool]} is over the budget: about ${withCommas(tokens)} tokens, of ${withCommas(budget ?? 0)}.`,
+      );
     return over.length > 0 ? 1 : 0;
   });
 }
