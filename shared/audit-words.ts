@@ -70,4 +70,5 @@ export const isUnread = ({ state }: { state: AuditState }) => state !== 'accepte
 /** A fingerprint is shown, and may be given, by this many of its first characters. */
 export const SHORT_FINGERPRINT = 12;
 
-export const ACCEPTING_MEANS = 'Dotdeck cannot stop these tools. Accepting an item only means "I have read this".';
+export const ACCEPTING_MEANS =
+  'Dotdeck cannot stop these tools. Accepting an item means "I have read this", and lets you measure a server.';
