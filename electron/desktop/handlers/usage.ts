@@ -1,5 +1,6 @@
 import type { UsageProgress } from '../../../shared/context.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { unlessAborted } from '../../base/abort.ts';
 import type { Context, HandlersOf } from './context.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -23,7 +24,7 @@ export function usageHandlers({ workspaces, host, send }: Context): HandlersOf<'
       cancellers.set(workspaceId, canceller);
       const signal = AbortSignal.any([canceller.signal, inspected.closed]);
       const { usesOf } = await import('../../workspaces/context-use.ts');
-      const { inspection, activation } = await inspected.inspections(start);
+      const { inspection, activation } = await unlessAborted(inspected.inspections(start), signal);
       const since = Math.max(0, Math.round(Date.now() - sinceDays * DAY_MS));
       return usesOf({ tools, inspection, activation, services: host.services, since, signal, onProgress });
     },

@@ -1,4 +1,5 @@
 // This file tells uses from Claude Code's records. Other types of record repeat the calls, and are passed over.
+import path from 'node:path';
 import { ownFile } from '../claude-code.ts';
 import { valueAt } from '../formats/keys.ts';
 import { textAt } from '../load/values.ts';
@@ -52,7 +53,7 @@ function usesOfMessage(record: unknown): FoundUse[] {
 export const claudeCodeTranscripts: TranscriptFormat = {
   folders: (home, env) => [ownFile(home, env, 'projects')],
   isTranscript: (name) => name.endsWith('.jsonl'),
-  placeOf: (file) => ({ sessionId: /.*[\\/]([^\\/]+)[\\/]subagents[\\/]/.exec(file)?.[1] }),
+  placeOf: (file) => ({ sessionId: /.*[\\/]([^\\/]+)[\\/]subagents[\\/]/.exec(file)?.[1] ?? path.parse(file).name }),
   marks: {
     use: [
       ...['"Skill"', '"SlashCommand"', '"subagent_type"', '"mcp__', '"ReadMcpResourceTool"', `${SKILL_FILE}"`],
