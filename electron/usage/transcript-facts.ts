@@ -4,6 +4,7 @@ import path from 'node:path';
 import { memoize } from '../base/collections.ts';
 import { findShapes } from '../secrets/token-shapes.ts';
 import type { RecordFacts, TranscriptFormat } from '../tools/usage/transcript.ts';
+import { withShortStrings } from './long-strings.ts';
 import { type FindMark, markFinder } from './marks.ts';
 import { localDayOf } from './sessions.ts';
 
@@ -98,7 +99,7 @@ export function linesReader(format: TranscriptFormat): (bytes: Buffer, facts: Tr
   function read(bytes: Buffer, start: number, end: number): RecordFacts | undefined | null {
     try {
       // A byte order mark is white space to `trimStart`.
-      return format.read(JSON.parse(bytes.toString('utf8', start, end).trimStart()));
+      return format.read(JSON.parse(withShortStrings(bytes.subarray(start, end)).trimStart()));
     } catch {
       return null;
     }

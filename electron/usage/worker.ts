@@ -10,7 +10,7 @@ import {
   workerData,
 } from 'node:worker_threads';
 import { count } from '../../shared/count.ts';
-import { reserveDatabase } from '../fs/database-files.ts';
+import { identitiesOf, reserveDatabase } from '../fs/database-files.ts';
 import { TRANSCRIPT_FORMATS } from '../tools/usage/index.ts';
 import type { TranscriptFormat } from '../tools/usage/transcript.ts';
 import { type ExaminedTranscript, joinSessions } from './join-sessions.ts';
@@ -139,6 +139,6 @@ async function look(format: TranscriptFormat): Promise<LookReply> {
 const format = TRANSCRIPT_FORMATS[request.tool];
 if (!format) throw new Error(`${request.tool} keeps no transcripts.`);
 // Locks belong to the process, so this thread too must keep away from the database.
-reserveDatabase({ file: request.databaseFile });
+reserveDatabase({ file: request.databaseFile, opened: identitiesOf(request.databaseFile) });
 if (request.share) for (const result of doJobs(request.share.jobs, format)) request.share.port.postMessage(result);
 else parentPort?.postMessage(await look(format));

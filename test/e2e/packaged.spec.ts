@@ -33,6 +33,9 @@ test('the packaged app resolves, searches memories and files, starts a server, a
   const env = { ...world.env, DISPLAY: process.env.DISPLAY, XAUTHORITY: process.env.XAUTHORITY };
   const dotdeck = async (...args) => (await exec(world.path('bin/dotdeck'), args, { cwd: world.ws, env })).stdout;
   expect(await dotdeck('memory', 'search', 'tuesdays')).toContain('Deploys');
+  const answer = { type: 'assistant', timestamp: new Date().toISOString(), cwd: world.ws };
+  world.write({ 'home/.claude/projects/ws/one.jsonl': JSON.stringify(answer) });
+  expect(JSON.parse(await dotdeck('context', '--as', 'claude-code', '--json')).examined.sessions).toBe(1);
 
   const model = await startModel();
   try {

@@ -5,6 +5,7 @@ import { Store } from '../../electron/store/store.ts';
 import { claudeCodeTranscripts } from '../../electron/tools/usage/claude-code.ts';
 import { TRANSCRIPT_FORMATS } from '../../electron/tools/usage/index.ts';
 import { joinSessions } from '../../electron/usage/join-sessions.ts';
+import { withShortStrings } from '../../electron/usage/long-strings.ts';
 import { markFinder } from '../../electron/usage/marks.ts';
 import { readTranscripts } from '../../electron/usage/read-transcripts.ts';
 import { localDayOf, type ReadOptions, type RecordedSessions } from '../../electron/usage/sessions.ts';
@@ -242,6 +243,21 @@ test('a mark is found where indexOf finds it', () => {
       expect(markFinder(mark)(Buffer.from(whole), from)).toBe(whole.indexOf(mark, from));
     }),
     { seed: 1, numRuns: 1000 },
+  );
+});
+
+test('JSON whose long strings are cut is still JSON, and keeps the start of each', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', 'b', 'c', '"', '\\', '\n', '\0'), maxLength: 40, size: 'max' });
+  fc.assert(
+    fc.property(fc.array(text), (texts) => {
+      const kept: string[] = JSON.parse(withShortStrings(Buffer.from(JSON.stringify(texts)), 20));
+      expect(kept).toEqual(
+        texts.map((each, at) =>
+          JSON.stringify(each).length <= 21 ? each : each.slice(0, Math.min(20, kept[at].length)),
+        ),
+      );
+    }),
+    { seed: 1, numRuns: 500 },
   );
 });
 
