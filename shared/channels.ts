@@ -7,4 +7,4 @@ export const eventChannel = (name: string) => `dotdeck:event:${name}`;
  * The answers to these requests travel as JSON text. They can hold tens of thousands of objects, which Electron would
  * copy one by one, and then once more into the page.
  */
-export const ANSWERED_IN_JSON: readonly string[] = ['tools.inspect', 'audit.report'];
+export const ANSWERED_IN_JSON: readonly string[] = ['tools.inspect', 'audit.report', 'cost.read', 'usage.read'];

@@ -26,6 +26,8 @@ export const entryCostSchema = costSchema.extend({
   listedAt: z.number().optional(),
   /** These are the tools that a server offers. The server's own figures include theirs. */
   tools: z.array(costSchema.extend({ id: z.string() })).optional(),
+  /** The server listed these tools too, and the tool's settings leave them out. */
+  offTools: z.array(z.string()).optional(),
 });
 export type EntryCost = z.infer<typeof entryCostSchema>;
 

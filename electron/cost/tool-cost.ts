@@ -2,7 +2,7 @@
 import type { Cost, EntryCost, ToolCost } from '../../shared/context.ts';
 import type { ViewedToolId } from '../../shared/loading.ts';
 import { forEachInSlices } from '../base/slices.ts';
-import type { Sent, SentText } from '../tools/cost/sent.ts';
+import type { Sent, SentInput, SentText } from '../tools/cost/sent.ts';
 import type { LoadedEntry } from '../tools/load/loader.ts';
 import { countTokens } from './counter.ts';
 
@@ -30,11 +30,15 @@ export const builtInTexts = (id: string, always: string): EntryTexts => ({
 export function textsOfSent(
   { entries, builtIn }: Sent,
   layerOf: (entry: LoadedEntry) => EntryCost['layer'],
+  listingOf: SentInput['listingOf'],
 ): EntryTexts[] {
   return [
     ...entries.map(({ entry, ...texts }) => {
       const { kind, id, path, plugin } = entry;
-      return { kind, id, path, layer: layerOf(entry), ...(plugin && { plugin }), ...texts };
+      const listed = (texts.tools && listingOf(entry)?.tools) ?? [];
+      const offTools = listed.flatMap(({ name }) => (texts.tools?.some((tool) => tool.id === name) ? [] : name));
+      const extras = { ...(plugin && { plugin }), ...(offTools.length > 0 && { offTools }) };
+      return { kind, id, path, layer: layerOf(entry), ...extras, ...texts };
     }),
     ...builtIn.map(({ id, text }) => builtInTexts(id, text)),
   ];

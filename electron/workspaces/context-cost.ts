@@ -49,7 +49,7 @@ function toolTexts(
   const entries = inspection.tools[tool].entries.filter((entry) => without.keeps?.(entry) ?? true);
   const listingOf = (server: LoadedEntry) => trimmed(listings.ofTool(tool, server), server.id, without);
   const sent = SENT_BY[tool]({ entries, files, start, listingOf });
-  return textsOfSent(sent, (entry) => entry.layer ?? layerOf(entry.path, inspection));
+  return textsOfSent(sent, (entry) => entry.layer ?? layerOf(entry.path, inspection), listingOf);
 }
 
 async function textsOf(tool: ViewedToolId, input: TextsInput, without: Without = {}, skipsOnDemand = false) {

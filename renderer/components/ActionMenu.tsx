@@ -12,7 +12,13 @@ export interface MenuAction {
   run: (() => void) | undefined;
 }
 
-export function ActionMenu({ actions, variant }: { actions: readonly MenuAction[]; variant?: 'quiet' }) {
+interface ActionMenuProps {
+  actions: readonly MenuAction[];
+  variant?: 'quiet';
+  label?: string;
+}
+
+export function ActionMenu({ actions, variant, label = 'More actions' }: ActionMenuProps) {
   const chosen = useRef<MenuAction['run']>(undefined);
 
   // The action runs only once the focus is back on the menu's button, so that a dialog returns it there too.
@@ -24,7 +30,7 @@ export function ActionMenu({ actions, variant }: { actions: readonly MenuAction[
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
-        <Button variant={variant} icon={Ellipsis} aria-label="More actions" />
+        <Button variant={variant} icon={Ellipsis} aria-label={label} />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
         className="action-menu floating"

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a table element.
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus and names its active row or cell.
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid takes the keys for all its cells.
-import { ChevronDown, ChevronRight } from 'lucide-react';
+import { ArrowDown, ArrowUp, ChevronDown, ChevronRight } from 'lucide-react';
 import {
   type FocusEvent,
   type HTMLAttributes,
@@ -16,11 +16,13 @@ import './Grid.css';
 const ROW_HEIGHT = 32;
 const SIDEWAYS_STEPS: Record<string, -1 | 1> = { ArrowLeft: -1, ArrowRight: 1 };
 
-interface GridColumn<Row> {
+export interface GridColumn<Row> {
   key: string;
   heading: ReactNode;
   cell: (row: Row) => ReactNode;
   tooltip?: (row: Row) => string;
+  /** The heading of a column that can be sorted is a button. */
+  sort?: { title: string; direction: 'ascending' | 'descending' | undefined; onPress: () => void };
 }
 
 /** The first column names each row. */
@@ -44,6 +46,9 @@ interface GridGroup {
 /** The user selects several rows for one action, with their checkboxes, the keyboard or a modified click. */
 export interface MultiSelection<Row> {
   isEmpty: boolean;
+  /** Every row that the filters show is selected, also those of a collapsed group. */
+  hasAll: boolean;
+  addAll: () => void;
   has: (row: Row) => boolean;
   add: (rows: readonly Row[]) => void;
   toggle: (row: Row) => void;
@@ -78,9 +83,12 @@ interface GridProps<Row, Group> {
 const shortcutOf = ({ ctrlKey, metaKey, shiftKey, key }: KeyboardEvent) =>
   `${ctrlKey || metaKey ? 'Mod+' : ''}${shiftKey ? 'Shift+' : ''}${key}`;
 
+/** The header's controls keep their own focus and keys. */
+const isInHeader = (target: EventTarget) => target instanceof Element && target.closest('.grid-header') !== null;
+
 /** A click on a cell's button or checkbox would take the focus, and with it the keys, from the grid. */
 function keepFocus({ target, currentTarget }: FocusEvent<HTMLElement>) {
-  if (target !== currentTarget) currentTarget.focus({ focusVisible: false });
+  if (target !== currentTarget && !isInHeader(target)) currentTarget.focus({ focusVisible: false });
 }
 
 function NameCell<Row>({
@@ -119,6 +127,37 @@ function NameCell<Row>({
   );
 }
 
+function Heading<Row>({ column: { key, heading, sort } }: { column: GridColumn<Row> }) {
+  const Arrow = sort?.direction === 'ascending' ? ArrowUp : ArrowDown;
+  return (
+    <span role="columnheader" className="grid-cell" data-column={key} aria-sort={sort && (sort.direction ?? 'none')}>
+      {sort ? (
+        <button type="button" className="grid-sort" title={sort.title} onClick={sort.onPress}>
+          {sort.direction && <Arrow />}
+          {heading}
+        </button>
+      ) : (
+        heading
+      )}
+    </span>
+  );
+}
+
+function SelectAll<Row>({ selection }: { selection: MultiSelection<Row> }) {
+  return (
+    <input
+      type="checkbox"
+      aria-label="Select all"
+      title="Select all that the list shows"
+      checked={selection.hasAll}
+      ref={(box) => {
+        if (box) box.indeterminate = !selection.isEmpty && !selection.hasAll;
+      }}
+      onChange={selection.hasAll ? selection.clear : selection.addAll}
+    />
+  );
+}
+
 /** The grid draws only the rows in sight, and holds the focus and the keyboard for all of them. */
 export function Grid<Row extends { key: string }, Group extends GridGroup = never>(props: GridProps<Row, Group>) {
   const { nameColumn, columns, rows, activeKey, activeColumn, groups, multiSelection } = props;
@@ -154,6 +193,7 @@ export function Grid<Row extends { key: string }, Group extends GridGroup = neve
    * reached.
    */
   function handleKey(event: KeyboardEvent) {
+    if (isInHeader(event.target) && event.key !== 'Escape') return;
     const press = (onRow: (row: Row) => void) => () =>
       active && (isGroup(active) ? groups?.onToggle(active) : onRow(active));
     const remove = props.onDelete && (() => props.onDelete?.(activeRow));
@@ -164,7 +204,7 @@ export function Grid<Row extends { key: string }, Group extends GridGroup = neve
       'Mod+Backspace': remove,
       ...(multiSelection && {
         Escape: multiSelection.clear,
-        'Mod+a': () => multiSelection.add(rows.filter(isRow)),
+        'Mod+a': multiSelection.addAll,
         'Shift+ArrowDown': () => selectUpTo(activeIndex + 1),
         'Shift+ArrowUp': () => selectUpTo(Math.max(activeIndex - 1, 0)),
       }),
@@ -209,13 +249,20 @@ export function Grid<Row extends { key: string }, Group extends GridGroup = neve
       };
     return {
       className: 'grid-row',
-      'aria-level': groups && 2,
+      'aria-level': groups && (rows[0] && isGroup(rows[0]) ? 2 : 1),
       onClick: (event) => click(event),
       children: (
         <>
           <NameCell row={row} column={nameColumn} selection={multiSelection} />
           {columns.map(({ key, cell, tooltip }) => (
-            <span key={key} role="gridcell" className="grid-cell" title={tooltip?.(row)} {...cellProps(key)}>
+            <span
+              key={key}
+              role="gridcell"
+              className="grid-cell"
+              data-column={key}
+              title={tooltip?.(row)}
+              {...cellProps(key)}
+            >
               {cell(row)}
             </span>
           ))}
@@ -242,11 +289,12 @@ export function Grid<Row extends { key: string }, Group extends GridGroup = neve
       onFocus={keepFocus}
       header={
         <div role="row" aria-rowindex={1} className="grid-row grid-header" style={{ height: ROW_HEIGHT }}>
-          <span role="columnheader">{nameColumn.heading}</span>
-          {columns.map(({ key, heading }) => (
-            <span key={key} role="columnheader" className="grid-cell">
-              {heading}
-            </span>
+          <span role="columnheader" className="inline">
+            {multiSelection && <SelectAll selection={multiSelection} />}
+            {nameColumn.heading}
+          </span>
+          {columns.map((column) => (
+            <Heading key={column.key} column={column} />
           ))}
         </div>
       }

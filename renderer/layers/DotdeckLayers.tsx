@@ -1,5 +1,7 @@
 import { Layers } from 'lucide-react';
 import { useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { hasOwnFile } from '../../shared/entry-rules.ts';
+import type { InspectionView } from '../../shared/inspection.ts';
 import { KIND_IDS } from '../../shared/kinds.ts';
 import { LAYERS } from '../../shared/vocabulary.ts';
 import { CreateButton } from '../components/EditButtons.tsx';
@@ -9,25 +11,39 @@ import { NoEntries, UnreadNotice } from '../components/NoEntries.tsx';
 import { OpenButtons } from '../components/OpenButtons.tsx';
 import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { approvalEffectsOf } from '../snapshot/entries.ts';
-import { entryAt, placeOfEntry } from '../snapshot/tool-rows.ts';
+import { toolPlaceOfEntry } from '../snapshot/figures.ts';
+import { entryAt, placeOfEntry, presentTools } from '../snapshot/tool-rows.ts';
+import { costDetailOf } from './CostDetail.tsx';
 import { EntryDetail } from './EntryDetail.tsx';
+import { useFigureColumns } from './figure-columns.tsx';
 import { LayersGrid, type Selection } from './LayersGrid.tsx';
 import { type ListProps, useGroups, useReportShown } from './list.ts';
-import { type Filters, filterRows, groupById, type IdRow } from './rows.ts';
+import { type Filters, filterRows, groupById, type IdRow, kindsOf } from './rows.ts';
 import { SelectionBar } from './SelectionBar.tsx';
-import { useMultiSelection } from './useMultiSelection.ts';
+import { switchableOfEntries } from './switches.ts';
+import { FigureNotices, NoneUnused } from './UsageBar.tsx';
+import { useFigures } from './useFigures.ts';
+import { useEntrySelection } from './useMultiSelection.ts';
 
 const BY_KIND = { order: KIND_IDS, groupOf: ({ kind }: IdRow) => kind };
 
+const placesOf = ({ primary, entries }: IdRow) => [...new Set([primary, ...entries])].map(toolPlaceOfEntry);
+
 /** The list has Dotdeck's own entries, with a column for each layer. */
 export function DotdeckLayers({
+  workspace,
   snapshot,
   summary,
+  inspection,
   filters,
+  sort,
+  onSort,
+  onTurnOffUsage,
+  onShowLeastUsed,
   first,
   shown: reported,
   onClearFilters,
-}: ListProps<Filters>) {
+}: ListProps<Filters> & { inspection: InspectionView | undefined }) {
   const [selection, setSelection] = useState<Selection>(() => {
     const key = first.entryKey ?? (first.place && entryAt(snapshot.entries, first.place)?.key);
     return { entryKey: key, rowKey: key };
@@ -39,8 +55,17 @@ export function DotdeckLayers({
     () => groupById(snapshot.entries).sort((a, b) => KIND_IDS.indexOf(a.kind) - KIND_IDS.indexOf(b.kind)),
     [snapshot.entries],
   );
-  const found = useMemo(() => filterRows(all, applied, effects), [all, applied, effects]);
-  const { rows, toggle } = useGroups(found, BY_KIND, applied);
+  const { figures, ranked, order } = useFigures(all, placesOf, { tools: ['dotdeck'] }, sort);
+  const figuresOf = figures.of;
+  const found = useMemo(
+    () => filterRows(ranked, applied, effects, (each) => figuresOf(each).isNeverUsed),
+    [ranked, applied, effects, figuresOf],
+  );
+  const { rows, toggle } = useGroups(found, { ...BY_KIND, isFlat: Boolean(sort) }, applied);
+  const figureColumns = useFigureColumns(figures, sort, (by) => {
+    setSelection({});
+    onSort(by);
+  });
   const layers = useMemo(
     () => LAYERS.filter((layer) => snapshot.entries.some(({ source }) => source.layer === layer)),
     [snapshot.entries],
@@ -50,7 +75,12 @@ export function DotdeckLayers({
   const chosen = found.find(
     ({ key, entries }) => key === selection.rowKey || entries.some((one) => one.key === selection.entryKey),
   );
-  const row = useSelectedRow(found, ({ key }) => key, chosen, applied);
+  const row = useSelectedRow(
+    found,
+    ({ key }) => key,
+    chosen,
+    useMemo(() => [applied, order], [applied, order]),
+  );
   const entry = row?.entries.find(({ key }) => key === selection.entryKey) ?? row?.primary;
   const shown = useRef({ row, entry });
   // A deletion can uncover a weaker layer's entry. The selection moves on, or a second Delete would meet that one.
@@ -65,12 +95,18 @@ export function DotdeckLayers({
   });
   // The details wait for a second render, so that the rows are drawn first.
   const showsDetail = useDeferredValue(true, false);
-  const multiSelection = useMultiSelection(found, entry);
+  const multiSelection = useEntrySelection(found, entry);
+  const selected = useMemo(
+    () => multiSelection.rows.map(({ entries }) => switchableOfEntries(entries)),
+    [multiSelection.rows],
+  );
+  const [hasWorkspace, isJudging] = [Boolean(workspace.path), applied.status === 'never-used'];
   useReportShown(reported, entry && placeOfEntry(entry));
 
   return (
     <>
-      {all.length > 0 && <UnreadNotice kinds={applied.kind ? [applied.kind] : KIND_IDS} />}
+      {all.length > 0 && <UnreadNotice kinds={kindsOf(applied.kind)} />}
+      {all.length > 0 && <FigureNotices {...{ figures, hasWorkspace, isJudging }} onTurnOff={onTurnOffUsage} />}
       {row && entry ? (
         <SplitView
           detail={
@@ -83,7 +119,16 @@ export function DotdeckLayers({
                 entries={snapshot.entries}
                 delegation={summary.delegation}
                 roots={summary.roots}
+                hasWorkspace={hasWorkspace}
                 onSelect={({ key }) => setSelection({ rowKey: row.key, entryKey: key })}
+                isRanked={Boolean(sort)}
+                cost={costDetailOf({
+                  figures: figuresOf(row),
+                  asked: figures.asked,
+                  switchable: switchableOfEntries(row.entries),
+                  own: row.primary,
+                  hasWorkspace,
+                })}
               />
             )
           }
@@ -96,10 +141,12 @@ export function DotdeckLayers({
             delegation={summary.delegation}
             onSelect={setSelection}
             onToggle={toggle}
+            figureColumns={figureColumns}
             multiSelection={multiSelection}
           />
-          {!multiSelection.isEmpty && <SelectionBar entries={multiSelection.entries} onClear={multiSelection.clear} />}
         </SplitView>
+      ) : all.length > 0 && isJudging ? (
+        <NoneUnused onShowLeastUsed={onShowLeastUsed} uses={figures.uses} onClear={onClearFilters} />
       ) : all.length > 0 ? (
         <NoMatch onClear={onClearFilters}>The search looks at IDs and descriptions.</NoMatch>
       ) : (
@@ -118,6 +165,16 @@ export function DotdeckLayers({
           Prompts, skills, servers, agents and tasks appear here as soon as they are saved in a <code>.agents</code>{' '}
           folder.
         </NoEntries>
+      )}
+      {!multiSelection.isEmpty && (
+        <SelectionBar
+          rows={selected}
+          asked={{ tools: presentTools(inspection) }}
+          hasUnknownCost={multiSelection.rows.some((each) => figuresOf(each).tokens === null)}
+          hasWorkspace={hasWorkspace}
+          deletable={multiSelection.entries.filter(hasOwnFile).map(({ key }) => key)}
+          onClear={multiSelection.clear}
+        />
       )}
     </>
   );

@@ -4,8 +4,9 @@ import { ActionMenu, type MenuAction } from '../components/ActionMenu.tsx';
 import { Button } from '../components/Button.tsx';
 import { sharesFile } from '../snapshot/entries.ts';
 import { openEditor } from '../state/editing.ts';
-import { proposeEdit } from '../state/plans.ts';
+import { proposeEdit, proposeSwitch } from '../state/plans.ts';
 import { actionsFor } from './actions.ts';
+import { type Switchable, switchableOfEntries, switchesFor } from './switches.ts';
 
 export function editEntry(entry: Entry): void {
   openEditor(entry.source.path, sharesFile(entry) ? entry.source.line : undefined);
@@ -24,9 +25,16 @@ export function menuActionsFor({ entry, candidates, roots }: EntryActionsProps):
   }));
 }
 
-export function EntryActions(props: EntryActionsProps) {
-  const { entry } = props;
-  const actions = menuActionsFor(props);
+export function switchActionsFor(row: Switchable | undefined, hasWorkspace: boolean): MenuAction[] {
+  return (row ? switchesFor(row, hasWorkspace) : []).map(({ label, request }) => ({
+    label: `${label}…`,
+    run: () => proposeSwitch(request),
+  }));
+}
+
+export function EntryActions(props: EntryActionsProps & { hasWorkspace: boolean }) {
+  const { entry, candidates, hasWorkspace } = props;
+  const actions = [...switchActionsFor(switchableOfEntries(candidates), hasWorkspace), ...menuActionsFor(props)];
   return (
     <div className="inline entry-actions">
       <Button icon={Pencil} onClick={() => editEntry(entry)}>

@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { explainEntry } from '../../shared/explain.ts';
 import { KINDS } from '../../shared/kinds.ts';
@@ -27,7 +27,11 @@ interface EntryDetailProps extends EntryProblemsProps {
   effects: ApprovalEffects;
   delegation: boolean;
   roots: readonly Root[];
+  hasWorkspace: boolean;
   onSelect: (entry: Entry) => void;
+  cost: ReactNode;
+  /** The details of a ranked list open on the figures. */
+  isRanked: boolean;
 }
 
 function Candidates({ entry, candidates, effects, onSelect }: EntryDetailProps) {
@@ -65,7 +69,7 @@ export function EntryDetail(props: EntryDetailProps) {
 
   const winner = candidates.find(({ key }) => key === entry.shadowedBy);
   const losers = candidates.filter(({ shadowedBy }) => shadowedBy === entry.key);
-  const [chosenTab, setTab] = useState('Rendered');
+  const [chosenTab, setTab] = useState<string>();
   const held = effects.withheld.get(entry.key);
   const winnerHeld = effects.withheld.get((winner ?? entry).key);
   const isWithheld = winnerHeld !== undefined && !winnerHeld.isInUse;
@@ -86,6 +90,7 @@ export function EntryDetail(props: EntryDetailProps) {
       name: 'Compare',
       content: comparisonOf(entry, candidates),
     },
+    { name: 'Cost', content: props.cost },
   ];
 
   return (
@@ -117,10 +122,10 @@ export function EntryDetail(props: EntryDetailProps) {
       <TabbedPane
         label="Show as"
         tabs={tabs}
-        chosen={chosenTab}
+        chosen={chosenTab ?? (props.isRanked ? 'Cost' : 'Rendered')}
         onChoose={setTab}
         contentKey={entry.key}
-        aside={<TokenCount text={text} isSkill={entry.kind === 'skill'} />}
+        aside={!props.cost && <TokenCount text={text} isSkill={entry.kind === 'skill'} />}
       />
       <FileBar path={path} line={line} offersEdit={false} />
       <AgentConfigBar entry={entry} />

@@ -19,10 +19,12 @@ import type { ToolFilters } from './tool-filters.ts';
 
 const KIND_OPTIONS: Option<Filters['kind']>[] = [
   { value: '', label: 'All kinds' },
+  { value: 'all-instructions', label: 'All instructions' },
   ...KIND_IDS.map((value) => ({ value, label: KINDS[value].heading })),
 ];
 const STATUS_OPTIONS: Option<Filters['status']>[] = [
   { value: '', label: 'Any status' },
+  { value: 'never-used', label: 'Never used' },
   ...Object.entries(STATUS_BADGES).map(([value, { label }]) => ({ value: value as ShownStatus, label })),
 ];
 const LOADED_KIND_OPTIONS: Option<ToolFilters['kind']>[] = [
@@ -32,6 +34,7 @@ const LOADED_KIND_OPTIONS: Option<ToolFilters['kind']>[] = [
 const STATE_OPTIONS: Option<ToolFilters['state']>[] = [
   { value: '', label: 'Any state' },
   { value: 'differs', label: 'Tools differ' },
+  { value: 'never-used', label: 'Never used' },
   { value: 'in-use', label: 'In use' },
   ...LOAD_STATES.map((value) => ({ value, label: LOAD_STATE_LABELS[value] })),
 ];
@@ -137,6 +140,6 @@ export function ToolFilterControls({
 }
 
 /** Dotdeck can create only the kinds that it reads itself. */
-export function creatableKind(kind: ToolFilters['kind']): Kind | undefined {
+export function creatableKind(kind: (Filters | ToolFilters)['kind']): Kind | undefined {
   return KIND_IDS.find((own) => own === kind);
 }

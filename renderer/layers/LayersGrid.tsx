@@ -5,7 +5,7 @@ import { KINDS, type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import type { Layer } from '../../shared/vocabulary.ts';
 import { STATUS_BADGES } from '../components/badges.ts';
-import { Grid, type NameColumn } from '../components/Grid.tsx';
+import { Grid, type GridColumn, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import type { ApprovalEffects } from '../snapshot/entries.ts';
@@ -72,6 +72,7 @@ interface LayersGridProps {
   selection: Selection;
   effects: ApprovalEffects;
   delegation: boolean;
+  figureColumns: readonly GridColumn<IdRow>[];
   multiSelection: EntrySelection;
   onSelect: (selection: Selection) => void;
   onToggle: (kind: Kind) => void;
@@ -84,6 +85,7 @@ export function LayersGrid({
   selection,
   effects,
   delegation,
+  figureColumns,
   multiSelection,
   onSelect,
   onToggle,
@@ -134,11 +136,14 @@ export function LayersGrid({
       label="Entries by layer"
       className="layers-grid"
       nameColumn={ID_COLUMN}
-      columns={layers.map((layer) => ({
-        key: layer,
-        heading: <LayerTag layer={layer} />,
-        cell: (row) => cellOf(row, layer),
-      }))}
+      columns={[
+        ...layers.map((layer) => ({
+          key: layer,
+          heading: <LayerTag layer={layer} />,
+          cell: (row: IdRow) => cellOf(row, layer),
+        })),
+        ...figureColumns,
+      ]}
       rows={rows}
       activeKey={selection.group ?? selection.rowKey}
       onActivate={({ key }) => onSelect({ rowKey: key })}

@@ -1,11 +1,14 @@
 import { useRef, useState } from 'react';
 import type { ToolStart } from '../../shared/inspection.ts';
 import { Button } from '../components/Button.tsx';
+import { ConfirmDialog } from '../components/Confirm.tsx';
 import { CreateButton, HistoryButton } from '../components/EditButtons.tsx';
 import { Failure, Loading, Notice } from '../components/Feedback.tsx';
 import { SearchInput } from '../components/Inputs.tsx';
 import { ViewHeader } from '../components/Layout.tsx';
+import type { Sort } from '../snapshot/figures.ts';
 import type { Place } from '../snapshot/tool-rows.ts';
+import { chooseUsage, useUsageChoice } from '../state/context.ts';
 import { remember, rememberedFor, useInspection, type ViewAs } from '../state/inspection.ts';
 import { type Target, useNavigation } from '../state/navigation.ts';
 import type { ViewProps } from '../state/workspace.ts';
@@ -15,6 +18,19 @@ import type { Filters } from './rows.ts';
 import { ToolLayers } from './ToolLayers.tsx';
 import type { ToolFilters } from './tool-filters.ts';
 import './LayersView.css';
+
+const COSTLIEST_FIRST: Sort = { by: 'tokens', isAscending: false };
+
+/** A heading sorts from the highest, then from the lowest, and then brings the groups back. */
+function nextSort(sort: Sort | undefined, by: Sort['by']): Sort | undefined {
+  if (sort?.by !== by) return { by, isAscending: false };
+  return sort.isAscending ? undefined : { by, isAscending: true };
+}
+
+function firstOwnKind({ kind, loaded }: Target): Filters['kind'] {
+  if (loaded?.viewAs !== 'dotdeck') return kind ?? '';
+  return loaded.kind === 'instructions' ? 'all-instructions' : (creatableKind(loaded.kind ?? '') ?? '');
+}
 
 /** A jump overrides the remembered choice, for one visit, where that would hide its target. */
 function firstChoice({ loaded, kind, entryKey }: Target, remembered: ViewAs | undefined): ViewAs | undefined {
@@ -31,12 +47,15 @@ export function LayersView(props: ViewProps) {
     target.loaded || target.entryKey ? undefined : rememberedFor(workspaceId).startIn,
   );
   const [assumeTrusted, setAssumeTrusted] = useState(false);
-  const [filters, setFilters] = useState<Filters>({ query: '', kind: target.kind ?? '', status: '' });
+  const [filters, setFilters] = useState<Filters>({ query: '', kind: firstOwnKind(target), status: '' });
   const [toolFilters, setToolFilters] = useState<ToolFilters>({
     query: '',
     kind: target.loaded?.kind ?? '',
     state: target.loaded?.state ?? '',
   });
+  const [sort, setSort] = useState(target.loaded?.isRanked ? COSTLIEST_FIRST : undefined);
+  // The question about transcripts is open while something waits for its answer.
+  const [waiting, setWaiting] = useState<{ run: () => void }>();
   // The list reports the file that it shows, so that another way of viewing opens on the same one.
   const shown = useRef<Place>(undefined);
   const [first, setFirst] = useState({ entryKey: target.entryKey, place: target.loaded?.place });
@@ -68,6 +87,37 @@ export function LayersView(props: ViewProps) {
     setStartIn(folder);
   }
 
+  function withUsage(run: () => void) {
+    if (useUsageChoice.getState().isOn) run();
+    else setWaiting({ run });
+  }
+
+  function sortBy(by: Sort['by']) {
+    const run = () => setSort(nextSort(sort, by));
+    if (by === 'uses') withUsage(run);
+    else run();
+  }
+
+  /** What was never used is looked at for its cost, so that filter ranks the list unless the user has. */
+  function filter(apply: () => void, isNewlyNeverUsed: boolean) {
+    if (!isNewlyNeverUsed) return apply();
+    withUsage(() => {
+      apply();
+      setSort(sort ?? COSTLIEST_FIRST);
+    });
+  }
+
+  function turnOffUsage() {
+    chooseUsage({ isOn: false });
+    leaveNeverUsed(sort?.by === 'uses' ? undefined : sort);
+  }
+
+  function leaveNeverUsed(order: Sort | undefined) {
+    setSort(order);
+    if (filters.status === 'never-used') setFilters({ ...filters, status: '' });
+    if (toolFilters.state === 'never-used') setToolFilters({ ...toolFilters, state: '' });
+  }
+
   function search(query: string) {
     setFilters({ ...filters, query });
     setToolFilters({ ...toolFilters, query });
@@ -79,8 +129,17 @@ export function LayersView(props: ViewProps) {
   }
 
   function content() {
-    const common = { ...props, first, shown, onClearFilters: clearFilters };
-    if (isDotdeck) return <DotdeckLayers {...common} filters={filters} />;
+    const common = {
+      ...props,
+      first,
+      shown,
+      sort,
+      onSort: sortBy,
+      onTurnOffUsage: turnOffUsage,
+      onShowLeastUsed: () => leaveNeverUsed({ by: 'uses', isAscending: true }),
+      onClearFilters: clearFilters,
+    };
+    if (isDotdeck) return <DotdeckLayers {...common} filters={filters} inspection={inspection} />;
     if (reply?.ok === false) {
       const back = startIn && <Button onClick={() => moveStart(undefined)}>Start in the workspace</Button>;
       return (
@@ -113,13 +172,23 @@ export function LayersView(props: ViewProps) {
         <span className="layers-filters inline">
           <SearchInput label="Search entries" value={filters.query} onChange={search} />
           {isDotdeck ? (
-            <DotdeckFilters filters={filters} onChange={setFilters} />
+            <DotdeckFilters
+              filters={filters}
+              onChange={(next) =>
+                filter(() => setFilters(next), next.status === 'never-used' && filters.status !== next.status)
+              }
+            />
           ) : (
-            <ToolFilterControls filters={toolFilters} onChange={setToolFilters} />
+            <ToolFilterControls
+              filters={toolFilters}
+              onChange={(next) =>
+                filter(() => setToolFilters(next), next.state === 'never-used' && toolFilters.state !== next.state)
+              }
+            />
           )}
           <span className="header-actions inline">
             <HistoryButton />
-            <CreateButton kind={isDotdeck ? filters.kind || undefined : creatableKind(toolFilters.kind)} />
+            <CreateButton kind={creatableKind((isDotdeck ? filters : toolFilters).kind)} />
           </span>
         </span>
       </ViewHeader>
@@ -129,6 +198,16 @@ export function LayersView(props: ViewProps) {
         </Notice>
       )}
       {content()}
+      {waiting && (
+        <ConfirmDialog
+          title="Turn on the Used column?"
+          isConsent
+          answers={[{ label: 'Turn on', run: () => [chooseUsage({ isOn: true }), waiting.run()] }]}
+          onClose={() => setWaiting(undefined)}
+        >
+          <p>Dotdeck reads your tools’ transcripts on this computer, keeps only counts, and sends nothing anywhere.</p>
+        </ConfirmDialog>
+      )}
     </div>
   );
 }

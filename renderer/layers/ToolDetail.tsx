@@ -24,11 +24,14 @@ import { type SourceReply, useSource } from '../state/source.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { capitalize, countOf, formatNumber, nameTools } from '../text/format.ts';
 import { withoutCommonEnd } from '../text/paths.ts';
+import { costDetailOf } from './CostDetail.tsx';
 import { AgentConfigBar, comparisonOf, SourceTab, TokenCount, UnknownTools } from './detail-parts.tsx';
-import { menuActionsFor } from './EntryActions.tsx';
+import { menuActionsFor, switchActionsFor } from './EntryActions.tsx';
 import { entryText } from './fields.ts';
 import { Fields, RenderedEntry, RenderedText } from './RenderedEntry.tsx';
+import { switchableOfRow } from './switches.ts';
 import type { ShownRow } from './tool-filters.ts';
+import type { ListFigures } from './useFigures.ts';
 import { VerdictList } from './VerdictList.tsx';
 import { filesOf, problemsOfRow, type RowFile, verdictsOn } from './verdicts.ts';
 import './ToolDetail.css';
@@ -52,6 +55,9 @@ interface ToolDetailProps extends ViewProps {
   start: ToolStart;
   onSelect: (verdict: Verdict) => void;
   onGoTo: (path: string) => boolean;
+  figures: ListFigures<ShownRow>;
+  /** The details of a ranked list open on the figures. */
+  isRanked: boolean;
 }
 
 /** The link selects the file's row or, where it has none, shows its text. */
@@ -194,7 +200,7 @@ function useProblems(
 }
 
 export function ToolDetail(props: ToolDetailProps) {
-  const { row, verdict, tools, start, snapshot, summary, onSelect, onGoTo } = props;
+  const { row, verdict, tools, start, snapshot, summary, figures, onSelect, onGoTo } = props;
   const { entry } = verdict;
   const { path } = entry;
   const files = filesOf(row);
@@ -204,7 +210,11 @@ export function ToolDetail(props: ToolDetailProps) {
   const candidates = own
     ? snapshot.entries.filter((each) => each.id === own.id && rowKeyOf(each) === rowKeyOf(own))
     : [];
-  const actions = own ? menuActionsFor({ entry: own, candidates, roots: summary.roots }) : [];
+  const [switchable, hasWorkspace] = [switchableOfRow(row), Boolean(props.workspace.path)];
+  const actions = [
+    ...switchActionsFor(switchable, hasWorkspace),
+    ...(own ? menuActionsFor({ entry: own, candidates, roots: summary.roots }) : []),
+  ];
   const effects = useMemo(() => approvalEffectsOf(summary), [summary]);
   const problems = useProblems(props, own, said);
   const isUnopened = file?.verdicts.some((each) => each.entry.isUnopened);
@@ -257,6 +267,8 @@ export function ToolDetail(props: ToolDetailProps) {
   const note =
     cut &&
     `${TOOL_NAMES[cutBy.tool]} cuts here, at ${formatNumber(cut.keptBytes)} of ${countOf(cut.totalBytes, 'byte')}`;
+  const cost = costDetailOf({ figures: figures.of(row), asked: figures.asked, switchable, own, hasWorkspace });
+  const firstTab = cost && props.isRanked ? 'Cost' : isProse(entry) && (cut || line) ? 'Source' : 'Rendered';
   const tabs = [
     { name: 'Rendered', content: <Suspense fallback={<Loading />}>{rendered}</Suspense> },
     {
@@ -264,6 +276,7 @@ export function ToolDetail(props: ToolDetailProps) {
       content: <SourceTab path={path} line={line} cut={cut && note ? { line: cut.line, note } : undefined} />,
     },
     { name: 'Compare', content: (own && comparisonOf(own, candidates)) ?? copyComparisonOf(verdict, files) },
+    { name: 'Cost', content: cost },
   ];
 
   return (
@@ -304,10 +317,10 @@ export function ToolDetail(props: ToolDetailProps) {
         <TabbedPane
           label="Show as"
           tabs={tabs}
-          chosen={chosenTab ?? (isProse(entry) && (cut || line) ? 'Source' : 'Rendered')}
+          chosen={chosenTab ?? firstTab}
           onChoose={setTab}
           contentKey={`${path}:${entry.id}`}
-          aside={<TokenCount text={text} isSkill={row.kind === 'skill'} />}
+          aside={!cost && <TokenCount text={text} isSkill={row.kind === 'skill'} />}
         />
       )}
       <FileBar path={path} line={line} offersEdit={false} />

@@ -3,7 +3,7 @@ import { type CSSProperties, type MouseEvent, useLayoutEffect, useRef, useState 
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { LOAD_STATE_LABELS, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import { countedEntry, isNamedByPath, isPartOfFile, type Verdict } from '../../shared/tool-rows.ts';
-import { Grid, type NameColumn } from '../components/Grid.tsx';
+import { Grid, type GridColumn, type MultiSelection, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LoadBadge, SeverityIcon } from '../components/Tags.tsx';
 import { useShortPath } from '../state/app.ts';
@@ -13,11 +13,11 @@ import type { RowGroup, ShownRow } from './tool-filters.ts';
 import { filesOf, withoutStop, withoutSubject } from './verdicts.ts';
 import './ToolGrid.css';
 
-/** The names keep this many pixels, and the tools' columns share the rest. */
-const NAME_WIDTH = 230;
+/** The names and the figures keep this many pixels, and the tools' columns share the rest. */
+const KEPT_WIDTH = 360;
 /** In a narrower list, one tool's reasons are left to the details. */
-const WIDTH_FOR_REASONS = 480;
-const COLUMN_WIDTH = { least: 28, most: 104 };
+const WIDTH_FOR_REASONS = 600;
+const COLUMN_WIDTH = { least: 22, most: 104 };
 
 /** A narrow column is headed by the first of these, and a very narrow one by the second. */
 const SHORT_NAMES: Record<ViewedToolId, [string, string]> = {
@@ -32,7 +32,7 @@ const SHORT_NAMES: Record<ViewedToolId, [string, string]> = {
 
 /** As a column narrows, its cells lose their icons, then show icons in place of words, and then its heading shortens. */
 function densityOf(width: number) {
-  return width >= 96 ? 'full' : width >= 78 ? 'words' : width >= 60 ? 'icons' : 'narrow';
+  return width >= 96 ? 'full' : width >= 78 ? 'words' : width >= 50 ? 'icons' : 'narrow';
 }
 
 function useWidth() {
@@ -57,6 +57,8 @@ interface ToolGridProps {
   /** The errors and warnings go by their files. */
   problems: ReadonlyMap<string, readonly Diagnostic[]>;
   whyStopped: (tool: ViewedToolId) => string | undefined;
+  figureColumns: readonly GridColumn<ShownRow>[];
+  multiSelection: MultiSelection<ShownRow>;
   activeKey: string;
   onSelect: (row: ShownRow, verdict?: Verdict) => void;
   onSelectGroup: (group: RowGroup) => void;
@@ -70,7 +72,7 @@ interface ToolGridProps {
 export function ToolGrid({ tools, isOneTool, problems, whyStopped, onSelect, ...props }: ToolGridProps) {
   const shorten = useShortPath();
   const { ref, width } = useWidth();
-  const room = Math.floor((width - NAME_WIDTH) / tools.length);
+  const room = isOneTool ? COLUMN_WIDTH.most : Math.floor((width - KEPT_WIDTH) / tools.length);
   const showsReasons = isOneTool && width >= WIDTH_FOR_REASONS;
   const density = densityOf(room);
   const columnWidth = Math.min(Math.max(room, COLUMN_WIDTH.least), density === 'narrow' ? 40 : COLUMN_WIDTH.most);
@@ -170,14 +172,14 @@ export function ToolGrid({ tools, isOneTool, problems, whyStopped, onSelect, ...
       ref={ref}
       className="tool-grid-frame"
       data-density={density}
-      data-reasons={showsReasons}
       style={{ '--tool-width': `${columnWidth}px` } as CSSProperties}
     >
       <Grid<ShownRow, GroupRow<RowGroup>>
         label="Entries by tool"
         className="tool-grid"
         nameColumn={nameColumn}
-        columns={[...tools.map(columnOf), ...(showsReasons ? [reasonColumn] : [])]}
+        columns={[...tools.map(columnOf), ...(showsReasons ? [reasonColumn] : []), ...props.figureColumns]}
+        multiSelection={props.multiSelection}
         rows={props.rows}
         activeKey={props.activeKey}
         onActivate={(row) => onSelect(row)}

@@ -2,7 +2,7 @@ import { Layers } from 'lucide-react';
 import { useCallback, useDeferredValue, useMemo, useState } from 'react';
 import { hasOwnFile } from '../../shared/entry-rules.ts';
 import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
-import type { LoadingToolId, ViewedToolId } from '../../shared/loading.ts';
+import { LOAD_STATES, type LoadingToolId, type ViewedToolId } from '../../shared/loading.ts';
 import { shownSeverity } from '../../shared/problem-groups.ts';
 import type { Verdict } from '../../shared/tool-rows.ts';
 import { CreateButton } from '../components/EditButtons.tsx';
@@ -13,21 +13,25 @@ import { UnreadNotice } from '../components/NoEntries.tsx';
 import { StoppedTools } from '../components/StoppedTools.tsx';
 import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { rowKeyOf } from '../snapshot/entries.ts';
+import { type ToolPlace, toolPlaceOfVerdict } from '../snapshot/figures.ts';
 import {
   comparedTools,
   isAt,
-  otherToolsOf,
   ownEntryOf,
   type Place,
   placeOfEntry,
   placeOfVerdict,
+  presentTools,
   rowAt,
   toolRowsOf,
 } from '../snapshot/tool-rows.ts';
 import { useApp } from '../state/app.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { shortenPath } from '../text/paths.ts';
+import { useFigureColumns } from './figure-columns.tsx';
 import { type ListProps, useGroups, useReportShown } from './list.ts';
+import { SelectionBar } from './SelectionBar.tsx';
+import { switchableOfRow } from './switches.ts';
 import { ToolBar } from './ToolBar.tsx';
 import { editFile, ToolDetail } from './ToolDetail.tsx';
 import { ToolGrid } from './ToolGrid.tsx';
@@ -40,6 +44,9 @@ import {
   type ShownRow,
   type ToolFilters,
 } from './tool-filters.ts';
+import { FigureNotices, NoneUnused } from './UsageBar.tsx';
+import { useFigures } from './useFigures.ts';
+import { useMultiSelection } from './useMultiSelection.ts';
 import { filesOf, leadingVerdict } from './verdicts.ts';
 
 /** With more rows than this, the group of what no tool reads starts collapsed. */
@@ -68,9 +75,19 @@ function chosenVerdict(row: ShownRow, { place, tool }: Selection): Verdict | und
   return ofTool ?? leadingVerdict(exact) ?? row.own ?? leadingVerdict(row.verdicts);
 }
 
+/** A tool neither sends nor uses a file that it ignores. */
+function placesOf({ own, verdicts }: ShownRow): ToolPlace[] {
+  return (own ? [own] : verdicts)
+    .filter(({ entry }) => entry.state !== 'ignored')
+    .sort((a, b) => LOAD_STATES.indexOf(a.entry.state) - LOAD_STATES.indexOf(b.entry.state))
+    .map(toolPlaceOfVerdict);
+}
+
+const keysOf = ({ key }: ShownRow) => [key];
+
 /** The list has what every tool that is present loads, or what one tool does. */
 export function ToolLayers(props: ToolLayersProps) {
-  const { workspace, snapshot, inspection, viewAs, first, onClearFilters } = props;
+  const { workspace, snapshot, inspection, viewAs, start, sort, first, onClearFilters } = props;
   const [picked, setSelection] = useState<Selection>();
   const userHome = useApp((app) => app.userHome);
   const applied = useDeferredValue(props.filters);
@@ -89,10 +106,21 @@ export function ToolLayers(props: ToolLayersProps) {
     const byGroup = Map.groupBy(viewAs === 'all' ? everything : rowsAs(everything, viewAs), groupOf);
     return ROW_GROUPS.flatMap((group) => byGroup.get(group) ?? []);
   }, [everything, viewAs, groupOf]);
+  const tools = viewAs === 'all' ? presentTools(inspection) : [viewAs];
+  const { figures, ranked, order } = useFigures(all, placesOf, { ...start, tools }, sort);
+  const figuresOf = figures.of;
+  const figureColumns = useFigureColumns(figures, sort, (by) => {
+    setSelection({});
+    props.onSort(by);
+  });
   const found = useMemo(() => {
     const compared = [...new Set([...comparedTools(inspection), ...(viewAs === 'all' ? [] : [viewAs])])];
-    return filterToolRows(all, applied, { compared, shorten: (path) => shortenPath(path, userHome, workspace.path) });
-  }, [all, applied, inspection, viewAs, userHome, workspace.path]);
+    return filterToolRows(ranked, applied, {
+      compared,
+      shorten: (path) => shortenPath(path, userHome, workspace.path),
+      isNeverUsed: (each) => figuresOf(each).isNeverUsed,
+    });
+  }, [ranked, figuresOf, applied, inspection, viewAs, userHome, workspace.path]);
 
   // An entry that has just been created may reach the snapshot and the inspection after this list has opened.
   const firstPlace = useMemo(() => {
@@ -106,19 +134,29 @@ export function ToolLayers(props: ToolLayersProps) {
     () => (rowKey ? found.find(({ key }) => key === rowKey) : undefined) ?? (place && rowAt(found, place)),
     [found, rowKey, place],
   );
-  const row = useSelectedRow(found, ({ key }) => key, chosen, applied);
+  const row = useSelectedRow(
+    found,
+    ({ key }) => key,
+    chosen,
+    useMemo(() => [applied, order], [applied, order]),
+  );
   // The unread rows are last. They stay in sight if they are few, were searched for, or hold the selection.
   const tooMany = found.at(-1 - MAX_UNREAD_SHOWN);
   const isFolded =
     tooMany && groupOf(tooMany) === 'unread' && !applied.query && !applied.state && row && groupOf(row) !== 'unread';
-  const groups = useGroups(found, { order: ROW_GROUPS, groupOf, folded: isFolded ? 'unread' : undefined }, applied);
+  const groups = useGroups(
+    found,
+    { order: ROW_GROUPS, groupOf, folded: isFolded ? 'unread' : undefined, isFlat: Boolean(sort) },
+    applied,
+  );
+  const multiSelection = useMultiSelection(found, keysOf);
+  const selected = useMemo(() => multiSelection.rows.map(switchableOfRow), [multiSelection.rows]);
   const verdict = row && chosenVerdict(row, selection);
   useReportShown(props.shown, verdict && placeOfVerdict(verdict));
   // The details wait for a second render, so that the rows are drawn first.
   const showsDetail = useDeferredValue(true, false);
 
-  const tools: ViewedToolId[] =
-    viewAs === 'all' ? ['dotdeck', ...otherToolsOf(inspection).map(({ tool }) => tool)] : [viewAs];
+  const [hasWorkspace, isJudging] = [Boolean(workspace.path), applied.state === 'never-used'];
   const viewed = inspection.tools.find(({ tool }) => tool === viewAs);
   const { gaps } = inspection.examined;
 
@@ -140,6 +178,8 @@ export function ToolLayers(props: ToolLayersProps) {
   }
 
   function remove(from: ShownRow | undefined) {
+    // The key would seem to delete the selected rows, most of which are other tools' files.
+    if (!multiSelection.isEmpty) return;
     const own = from && verdict && ownEntryOf(verdict, from, snapshot.entries);
     if (own && hasOwnFile(own)) void proposeEdit({ type: 'delete', keys: [own.key] });
   }
@@ -167,6 +207,7 @@ export function ToolLayers(props: ToolLayersProps) {
         </Notice>
       )}
       {viewAs === 'all' && <UnreadNotice kinds={['model-preset', 'task', 'memory']} />}
+      {all.length > 0 && <FigureNotices {...{ figures, hasWorkspace, isJudging }} onTurnOff={props.onTurnOffUsage} />}
       {row && verdict ? (
         <SplitView
           wideList
@@ -174,8 +215,9 @@ export function ToolLayers(props: ToolLayersProps) {
             showsDetail && (
               <ToolDetail
                 {...props}
-                {...{ row, verdict, tools }}
+                {...{ row, verdict, tools, figures }}
                 rows={everything}
+                isRanked={Boolean(sort)}
                 onSelect={(at) => select(row, at)}
                 onGoTo={goTo}
               />
@@ -188,6 +230,8 @@ export function ToolLayers(props: ToolLayersProps) {
             isOneTool={viewAs !== 'all'}
             problems={problems}
             whyStopped={(of) => inspection.tools.find(({ tool }) => tool === of)?.whyStopped}
+            figureColumns={figureColumns}
+            multiSelection={multiSelection}
             activeKey={selection.group ?? row.key}
             onSelect={select}
             onSelectGroup={(group) => setSelection({ ...selection, rowKey: row.key, group })}
@@ -197,6 +241,8 @@ export function ToolLayers(props: ToolLayersProps) {
             onDelete={remove}
           />
         </SplitView>
+      ) : all.length > 0 && isJudging ? (
+        <NoneUnused onShowLeastUsed={props.onShowLeastUsed} uses={figures.uses} onClear={onClearFilters} />
       ) : all.length > 0 ? (
         <NoMatch onClear={onClearFilters}>
           {applied.query ? (
@@ -209,6 +255,15 @@ export function ToolLayers(props: ToolLayersProps) {
         <EmptyState icon={Layers} title="No agent files were found" actions={<CreateButton label="Create an entry…" />}>
           <Examined examined={inspection.examined} />
         </EmptyState>
+      )}
+      {!multiSelection.isEmpty && (
+        <SelectionBar
+          rows={selected}
+          asked={{ ...start, tools: [...new Set([...presentTools(inspection), ...tools])] }}
+          hasUnknownCost={multiSelection.rows.some((each) => figuresOf(each).tokens === null)}
+          hasWorkspace={hasWorkspace}
+          onClear={multiSelection.clear}
+        />
       )}
     </>
   );

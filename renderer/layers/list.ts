@@ -1,11 +1,16 @@
 // The list of Dotdeck's layers and the list of what tools load have these parts in common.
 import { type RefObject, useEffect, useMemo, useState } from 'react';
+import type { Sort } from '../snapshot/figures.ts';
 import type { Place } from '../snapshot/tool-rows.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { withGroups } from './rows.ts';
 
 export interface ListProps<Filters> extends ViewProps {
   filters: Filters;
+  sort: Sort | undefined;
+  onSort: (by: Sort['by']) => void;
+  onTurnOffUsage: () => void;
+  onShowLeastUsed: () => void;
   /** The list opens on this entry of Dotdeck's, or at this place. A new entry is named by its row's key. */
   first: { entryKey: string | undefined; place: Place | undefined };
   shown: RefObject<Place | undefined>;
@@ -23,12 +28,14 @@ interface Grouping<Group, Row> {
   groupOf: (row: Row) => Group;
   /** This group is collapsed until the user opens it. */
   folded?: Group;
+  /** A ranking runs across the kinds, so it has no groups. */
+  isFlat: boolean;
 }
 
 /** The rows go under their groups' headings. Another filter undoes what the user opened and collapsed. */
 export function useGroups<Group extends string, Row>(
   found: readonly Row[],
-  { order, groupOf, folded }: Grouping<Group, Row>,
+  { order, groupOf, folded, isFlat }: Grouping<Group, Row>,
   filters: unknown,
 ) {
   const [chosen, setChosen] = useState<{ filters: unknown; isOpen: ReadonlyMap<Group, boolean> }>();
@@ -37,7 +44,10 @@ export function useGroups<Group extends string, Row>(
     () => new Set(order.filter((group) => !(isOpen?.get(group) ?? group !== folded))),
     [order, isOpen, folded],
   );
-  const rows = useMemo(() => withGroups(found, order, collapsed, groupOf), [found, order, collapsed, groupOf]);
+  const rows = useMemo(
+    () => (isFlat ? found : withGroups(found, order, collapsed, groupOf)),
+    [found, order, collapsed, groupOf, isFlat],
+  );
   const setOpen = (group: Group, to: boolean) => setChosen({ filters, isOpen: new Map(isOpen).set(group, to) });
   return {
     rows,

@@ -1,5 +1,5 @@
 import { labelOf } from '../../shared/agent-names.ts';
-import { type Kind, summarizeEntry } from '../../shared/kinds.ts';
+import { KIND_IDS, type Kind, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import { type ApprovalEffects, rowKeyOf, type ShownStatus, shownStatus } from '../snapshot/entries.ts';
 import { matcher } from '../text/search.ts';
@@ -24,8 +24,14 @@ export type Row = IdRow | GroupRow;
 
 export interface Filters {
   query: string;
-  kind: Kind | '';
-  status: ShownStatus | '';
+  /** The other tools' terms, and so Overview's bars, have one kind for Dotdeck's three kinds of instructions. */
+  kind: Kind | 'all-instructions' | '';
+  status: ShownStatus | 'never-used' | '';
+}
+
+export function kindsOf(kind: Filters['kind']): readonly Kind[] {
+  if (kind === 'all-instructions') return ['system-prompt', 'instructions', 'repo-instructions'];
+  return kind ? [kind] : KIND_IDS;
 }
 
 export function groupById(entries: readonly Entry[]): IdRow[] {
@@ -43,12 +49,14 @@ export function filterRows(
   rows: readonly IdRow[],
   { query, kind, status }: Filters,
   effects: ApprovalEffects,
+  isNeverUsed?: (row: IdRow) => boolean,
 ): IdRow[] {
-  const matches = matcher(query);
+  const [matches, kinds] = [matcher(query), kindsOf(kind)];
+  const has = (row: IdRow, wanted: string) => row.entries.some((entry) => shownStatus(entry, effects) === wanted);
   return rows.filter(
     (row) =>
-      (!kind || row.kind === kind) &&
-      (!status || row.entries.some((entry) => shownStatus(entry, effects) === status)) &&
+      (!kind || kinds.includes(row.kind)) &&
+      (!status || (status === 'never-used' ? has(row, 'effective') && isNeverUsed?.(row) : has(row, status))) &&
       (!query || row.entries.some((entry) => matches(`${entry.spelling} ${labelOf(entry)} ${summarizeEntry(entry)}`))),
   );
 }

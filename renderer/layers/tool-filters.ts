@@ -74,18 +74,22 @@ function searchTextOf(row: ToolRow, shorten: (path: string) => string): string {
 interface FilterContext {
   compared: readonly ViewedToolId[];
   shorten: (path: string) => string;
+  isNeverUsed?: (row: ShownRow) => boolean;
 }
 
 export function filterToolRows(
   rows: readonly ShownRow[],
   { query, kind, state }: ToolFilters,
-  { compared, shorten }: FilterContext,
+  { compared, shorten, isNeverUsed }: FilterContext,
 ): ShownRow[] {
   const matches = matcher(query);
   function hasState(row: ShownRow): boolean {
     if (state === 'differs') return toolsDiffer(row, compared);
     const verdicts = row.own ? [row.own] : row.verdicts;
-    if (state === 'in-use') return verdicts.some(({ entry }) => isInUse(entry.state));
+    const isOn = () => verdicts.some(({ entry }) => isInUse(entry.state));
+    if (state === 'in-use') return isOn();
+    // What is off already costs nothing, so it is not suggested.
+    if (state === 'never-used') return isOn() && Boolean(isNeverUsed?.(row));
     // A tool that uses one of a row's files does not ignore the row.
     if (state === 'ignored' && !row.own) return verdicts.some(({ tool }) => countedEntry(row, tool)?.state === state);
     return verdicts.some(({ entry }) => entry.state === state);

@@ -3,30 +3,51 @@ import type { Entry } from '../../shared/manifest.ts';
 import type { MultiSelection } from '../components/Grid.tsx';
 import type { IdRow } from './rows.ts';
 
-export interface EntrySelection extends MultiSelection<IdRow> {
-  entries: Entry[];
+export interface RowSelection<Row> extends MultiSelection<Row> {
+  rows: Row[];
+  /** These are the keys that the rows were selected by. */
+  keys: ReadonlySet<string>;
 }
 
-/** Selecting a row selects the entry that it shows. That entry counts only while the filters show the row. */
-export function useMultiSelection(found: readonly IdRow[], shown: Entry | undefined): EntrySelection {
+/**
+ * A row counts as selected only while the filters show it. It is selected by one of its `keysOf`: the `preferred` one
+ * if it has that, and else the first.
+ */
+export function useMultiSelection<Row>(
+  found: readonly Row[],
+  keysOf: (row: Row) => string[],
+  preferred?: string,
+): RowSelection<Row> {
   const [keys, setKeys] = useState<ReadonlySet<string>>(new Set());
-  const entries = useMemo(
-    () => (keys.size === 0 ? [] : found.flatMap((row) => row.entries.filter(({ key }) => keys.has(key)))),
-    [found, keys],
+  const rows = useMemo(
+    () => (keys.size === 0 ? [] : found.filter((row) => keysOf(row).some((key) => keys.has(key)))),
+    [found, keys, keysOf],
   );
-  const has = (row: IdRow) => row.entries.some(({ key }) => keys.has(key));
+  const has = (row: Row) => keysOf(row).some((key) => keys.has(key));
 
-  function add(rows: readonly IdRow[]) {
-    const added = rows.flatMap((row) =>
-      has(row) ? [] : (row.entries.find((entry) => entry === shown) ?? row.primary).key,
-    );
-    setKeys(new Set([...keys, ...added]));
+  function add(more: readonly Row[]) {
+    const keyOf = (row: Row) => keysOf(row).find((key) => key === preferred) ?? keysOf(row).slice(0, 1);
+    setKeys(new Set([...keys, ...more.flatMap((row) => (has(row) ? [] : keyOf(row)))]));
   }
 
-  function toggle(row: IdRow) {
-    if (has(row)) setKeys(new Set([...keys].filter((key) => !row.entries.some((entry) => entry.key === key))));
+  function toggle(row: Row) {
+    if (has(row)) setKeys(new Set([...keys].filter((key) => !keysOf(row).includes(key))));
     else add([row]);
   }
 
-  return { entries, isEmpty: entries.length === 0, has, add, toggle, clear: () => setKeys(new Set()) };
+  const [isEmpty, hasAll] = [rows.length === 0, rows.length === found.length];
+  return { rows, keys, isEmpty, hasAll, has, add, toggle, addAll: () => add(found), clear: () => setKeys(new Set()) };
+}
+
+export interface EntrySelection extends RowSelection<IdRow> {
+  entries: Entry[];
+}
+
+const entryKeysOf = ({ primary, entries }: IdRow) => [primary, ...entries].map(({ key }) => key);
+
+/** Selecting one of Dotdeck's rows selects the entry that it shows. */
+export function useEntrySelection(found: readonly IdRow[], shown: Entry | undefined): EntrySelection {
+  const selection = useMultiSelection(found, entryKeysOf, shown?.key);
+  const entries = selection.rows.flatMap((row) => row.entries.filter(({ key }) => selection.keys.has(key)));
+  return { ...selection, entries };
 }

@@ -1,4 +1,5 @@
 import { useMemo } from 'react';
+import type { ToolCost } from '../../shared/context.ts';
 import type { InspectionView } from '../../shared/inspection.ts';
 import {
   describeCheckedAgainst,
@@ -17,11 +18,13 @@ import { Loading, Notice } from '../components/Feedback.tsx';
 import { Section } from '../components/Layout.tsx';
 import { StoppedTools } from '../components/StoppedTools.tsx';
 import { StatusBadge } from '../components/Tags.tsx';
-import { type InspectedTool, otherToolsOf, reachOf, toolRowsOf } from '../snapshot/tool-rows.ts';
+import { type InspectedTool, otherToolsOf, presentTools, reachOf, toolRowsOf } from '../snapshot/tool-rows.ts';
 import { useAudit } from '../state/audit.ts';
+import type { Answer } from '../state/context.ts';
 import type { InspectionState } from '../state/inspection.ts';
 import { showView, type Target } from '../state/navigation.ts';
 import { countOf, formatList, formatNumber, nameTools } from '../text/format.ts';
+import { CostBar, CostLegend } from './CostBar.tsx';
 import './LoadedByTools.css';
 
 const COUNTED_KINDS: readonly LoadedKind[] = [
@@ -49,6 +52,7 @@ interface ToolLineProps {
 function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
   const { tool: viewAs, entries, checkedAgainst, whyStopped } = inspected;
   const name = TOOL_NAMES[viewAs];
+  const isOwn = viewAs === 'dotdeck';
   // Rows are counted and not entries, since a tool may find one skill by several paths.
   const { used, byState, first } = useMemo(
     () => ({
@@ -73,14 +77,15 @@ function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
           <button
             type="button"
             className="loaded-tool"
-            title={`View as ${name}, with ${describeCheckedAgainst(checkedAgainst)}`}
+            title={`View as ${name}${isOwn ? '' : `, with ${describeCheckedAgainst(checkedAgainst)}`}`}
             onClick={() => showLoaded({ viewAs })}
           >
-            {name}
+            {isOwn ? 'Dotdeck’s agent' : name}
           </button>
           <span className="loaded-states">
             {whyStopped && <StatusBadge badge={STOPPED_BADGE} />}
-            {NOTED_STATES.map((state) => {
+            {/* What Dotdeck itself holds back is under Needs attention. */}
+            {(isOwn ? [] : NOTED_STATES).map((state) => {
               const count = byState.get(state)?.length;
               if (!count) return null;
               const label = `${formatNumber(count)} ${state === 'conflict' ? 'in conflict' : LOAD_STATE_LABELS[state].toLowerCase()}`;
@@ -124,8 +129,8 @@ function ToolLine({ inspected, rows, kinds }: ToolLineProps) {
   );
 }
 
-function LoadedTable({ inspection }: { inspection: InspectionView }) {
-  const tools = otherToolsOf(inspection);
+function LoadedTable({ inspection, costs }: { inspection: InspectionView; costs: Answer<ToolCost[]> }) {
+  const tools = [...otherToolsOf(inspection), ...inspection.tools.filter(({ tool }) => tool === 'dotdeck')];
   const kinds = COUNTED_KINDS.filter(
     (kind) =>
       ALWAYS_COUNTED.includes(kind) ||
@@ -147,12 +152,18 @@ function LoadedTable({ inspection }: { inspection: InspectionView }) {
               ))}
             </tr>
           </thead>
-          <tbody>
-            {tools.map((inspected) => (
-              <ToolLine key={inspected.tool} inspected={inspected} rows={toolRowsOf(inspection)} kinds={kinds} />
-            ))}
-          </tbody>
+          {tools.map((inspected) => (
+            <tbody key={inspected.tool}>
+              <ToolLine inspected={inspected} rows={toolRowsOf(inspection)} kinds={kinds} />
+              <tr>
+                <td className="loaded-cost" colSpan={kinds.length + 1}>
+                  <CostBar tool={inspected.tool} costs={costs} />
+                </td>
+              </tr>
+            </tbody>
+          ))}
         </table>
+        <CostLegend asked={{ tools: presentTools(inspection) }} costs={costs} />
       </div>
       <p className="faint loaded-note">
         The counts include what loads on demand.{' '}
@@ -180,8 +191,8 @@ function AllToolsLink() {
   );
 }
 
-/** The table counts what each tool that is present can use. Every part of it opens Layers. */
-export function LoadedByTools(state: InspectionState) {
+/** The table counts what each tool that is present can use, and what that costs. Every part of it opens Layers. */
+export function LoadedByTools({ costs, ...state }: InspectionState & { costs: Answer<ToolCost[]> }) {
   const { reply, inspection } = state;
   return (
     <Section title="What your tools load here" aside={inspection && <AllToolsLink />}>
@@ -191,7 +202,7 @@ export function LoadedByTools(state: InspectionState) {
         </div>
       )}
       <NotRead {...state} />
-      {inspection && <LoadedTable inspection={inspection} />}
+      {inspection && <LoadedTable inspection={inspection} costs={costs} />}
     </Section>
   );
 }

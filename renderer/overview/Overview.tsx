@@ -1,13 +1,16 @@
 import { Loading } from '../components/Feedback.tsx';
 import { Page, ViewHeader } from '../components/Layout.tsx';
 import { ModelProblem } from '../components/ProviderOffers.tsx';
+import { presentTools } from '../snapshot/tool-rows.ts';
 import { useApp } from '../state/app.ts';
 import { useAudit } from '../state/audit.ts';
+import { useCosts } from '../state/context.ts';
 import { useInspection } from '../state/inspection.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { shortenPath } from '../text/paths.ts';
 import { Attention } from './Attention.tsx';
 import { ComposedPrompt } from './ComposedPrompt.tsx';
+import { CostBar, CostLegend } from './CostBar.tsx';
 import { Differences } from './Differences.tsx';
 import { Delegation, InEffect, ModelInUse, Roots } from './Facts.tsx';
 import { LoadedByTools, NoOtherTools } from './LoadedByTools.tsx';
@@ -20,6 +23,9 @@ export function Overview(props: ViewProps) {
   const userHome = useApp((app) => app.userHome);
   const state = useInspection();
   const { inspection, hasOtherTools } = state;
+  // The costs wait for the inspection, which names the tools and is drawn first.
+  const asked = { tools: presentTools(inspection) };
+  const costs = useCosts(asked, state.reply !== null);
   // A page with no word of the audit would otherwise read as if it had found nothing.
   const isAuditing = useAudit().reply === null;
   // Until a workspace's first answer, the page keeps the top for the tools, unless the welcome has it.
@@ -45,7 +51,7 @@ export function Overview(props: ViewProps) {
       </ViewHeader>
       <Page>
         {firstRun && <Welcome {...props} />}
-        {leadsWithTools && <LoadedByTools {...state} />}
+        {leadsWithTools && <LoadedByTools {...state} costs={costs} />}
         <Attention {...props} besideTools={leadsWithTools} />
         {inspection && hasOtherTools && <Differences inspection={inspection} summary={summary} />}
         {showsAgent && leadsWithTools && (
@@ -56,7 +62,14 @@ export function Overview(props: ViewProps) {
         )}
         {showsAgent && (
           <div className="overview-columns">
-            <ComposedPrompt parts={summary.promptParts} />
+            <ComposedPrompt parts={summary.promptParts}>
+              {!leadsWithTools && (
+                <div className="overview-cost stack">
+                  <CostBar tool="dotdeck" costs={costs} />
+                  <CostLegend asked={asked} costs={costs} />
+                </div>
+              )}
+            </ComposedPrompt>
             <div className="overview-facts">
               <ModelInUse model={summary.model} />
               <InEffect {...props} />

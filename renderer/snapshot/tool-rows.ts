@@ -38,6 +38,11 @@ export function otherToolsOf({ tools }: InspectionView): InspectedTool[] {
   return tools.filter(({ tool, isPresent }) => isPresent && tool !== 'dotdeck');
 }
 
+/** Dotdeck comes first, as its column does. */
+export function presentTools(inspection: InspectionView | undefined): ViewedToolId[] {
+  return ['dotdeck', ...(inspection ? otherToolsOf(inspection) : []).map(({ tool }) => tool)];
+}
+
 /** Dotdeck reads few of the other tools' files, so it is compared only where one of them has no other to compare with. */
 export function comparedTools(inspection: InspectionView): ViewedToolId[] {
   const others = otherToolsOf(inspection).map(({ tool }) => tool);

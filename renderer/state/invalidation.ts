@@ -10,6 +10,8 @@ type ChatChange = `chat.event:${ChatEvent['type']}`;
 const KNOWLEDGE = ['knowledge.search', 'knowledge.topics'] as const;
 const OTHER_TOOLS = ['sync.matrix'] as const;
 const AUDIT = ['audit.report', 'trust.log'] as const;
+const COSTS = ['cost.read', 'cost.saving'] as const;
+const FIGURES = [...COSTS, 'usage.read'] as const;
 const EDITOR = ['edit.open', 'edit.check'] as const;
 
 const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
@@ -20,25 +22,26 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     'variables.list',
     'trust.log',
     'plan.incomplete',
-    'chat.preview',
     'chat.choices',
     'chat.open',
+    ...FIGURES,
     ...EDITOR,
     ...KNOWLEDGE,
     ...OTHER_TOOLS,
   ],
   // Nothing watches what these read. The user changes it in another program, and then comes back.
-  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT],
+  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT, ...FIGURES],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
   'plan closed': ['plan.journal', 'plan.incomplete', ...EDITOR, ...OTHER_TOOLS],
 };
 
 const AFTER_EVENT: StaleAfter<EventName> = {
   'app.missedNoticesChanged': ['app.missedNotices'],
-  'settings.changed': ['settings.read'],
-  'tools.changed': ['tools.inspect', 'source.read', ...EDITOR, ...OTHER_TOOLS],
+  'settings.changed': ['settings.read', ...COSTS],
+  'tools.changed': ['tools.inspect', 'source.read', ...FIGURES, ...EDITOR, ...OTHER_TOOLS],
+  'cost.changed': COSTS,
   'audit.changed': AUDIT,
-  'mcp.changed': ['mcp.list', 'mcp.detail', 'chat.preview'],
+  'mcp.changed': ['mcp.list', 'mcp.detail'],
   'tasks.changed': ['tasks.list', 'tasks.history', 'tasks.transcript'],
 };
 
@@ -57,6 +60,7 @@ const AFTER_REQUEST: StaleAfter<RequestName> = {
   // A refusal counts too, since it means that an item has changed.
   'audit.accept': AUDIT,
   'audit.revoke': AUDIT,
+  'cost.measure': COSTS,
   'variables.save': ['variables.list'],
   'variables.forget': ['variables.list'],
   'plan.dismiss': ['plan.incomplete'],

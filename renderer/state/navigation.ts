@@ -7,15 +7,15 @@ import type { Place } from '../snapshot/tool-rows.ts';
 import { useApp } from './app.ts';
 import type { ViewAs } from './inspection.ts';
 
-export type StateFilter = LoadState | 'in-use' | 'differs';
+export type StateFilter = LoadState | 'in-use' | 'differs' | 'never-used';
 
 /** A view starts on its target. */
 export interface Target {
   entryKey?: string;
   /** Layers shows Dotdeck's own entries of this kind. */
   kind?: Kind;
-  /** Layers shows what tools load, for this visit alone. */
-  loaded?: { viewAs: ViewAs; kind?: LoadedKind; state?: StateFilter; place?: Place };
+  /** Layers shows what tools load, for this visit alone. With `isRanked` the costliest comes first. */
+  loaded?: { viewAs: ViewAs; kind?: LoadedKind; state?: StateFilter; place?: Place; isRanked?: boolean };
   /** Sync starts on what can be imported into this layer. */
   importInto?: 'workspace' | 'global';
   problem?: Diagnostic;

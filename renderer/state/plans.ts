@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import type { SwitchRequest } from '../../shared/context.ts';
 import type { Edit, PlanView } from '../../shared/editing.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import type { Transfer } from '../../shared/sync.ts';
@@ -34,6 +35,11 @@ export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>)
 
 export function proposeEdit(edit: Edit, workspaceId = useApp.getState().activeId): Promise<boolean> {
   return propose(workspaceId, request('edit.plan', { workspaceId, edit }));
+}
+
+export function proposeSwitch(switching: SwitchRequest): Promise<boolean> {
+  const workspaceId = useApp.getState().activeId;
+  return propose(workspaceId, request('switch.plan', { workspaceId, request: switching }));
 }
 
 export function proposeTransfer(workspaceId: string, transfer: Transfer): Promise<boolean> {

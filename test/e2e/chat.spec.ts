@@ -348,15 +348,13 @@ test('Overview counts the catalogue and the tools, and names the server that it 
   model.answer('Hello.');
   const { page } = await launch({ workspace: world.ws });
   const told = region(page, 'What the agent is told');
-  await expect(told).toContainText(
-    /At least [\d,]{5} tokens.*Skill catalogue.*Built-in tools.*Not counted: the tools of docs/,
-  );
+  await expect(told).toContainText(/Skills.*Built in.*At least [\d,]{5} tokens.*MCP server is unknown: docs/);
   await showView(page, 'Chat');
   await ask(page, 'Hi');
   await expectAnswer(page, 'Hello.');
   await showView(page, 'Overview');
-  await expect(told).toContainText(/About [\d,]{5} tokens.*Tools of docs/);
-  await expect(told).not.toContainText('Not counted');
+  await expect(told).toContainText(/MCP servers.*About [\d,]{5} tokens/);
+  await expect(told).not.toContainText('unknown');
 
   await test.step("the server's form and its image are shown in the chat", async () => {
     model.mock.clearFixtures();

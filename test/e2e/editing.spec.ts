@@ -4,7 +4,7 @@ import { agent } from '../support/samples.ts';
 import { markdown, skill } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { applyPlan, planDialog } from './support/plans.ts';
-import { axeViolations, button, details, region, rowOf, showView } from './support/window.ts';
+import { axeViolations, button, details, region, rowOf, showView, stateCells } from './support/window.ts';
 
 const skillFile = (id: string, layer = 'ws') => `${layer}/.agents/skills/${id}/SKILL.md`;
 const REVIEW = skillFile('review');
@@ -213,16 +213,16 @@ test('entries are switched, moved and deleted, and the history puts them back', 
   const { page } = await launch({ workspace: world.ws });
   await showView(page, 'Layers');
   await page.getByRole('treegrid').press('Shift+ArrowDown');
-  await button(region(page, 'Selected entries'), 'Disable…').click();
+  await button(region(page, 'Selected entries'), 'Switch off…').click();
   await applyPlan(page);
   await expect(page.getByRole('row').filter({ hasText: 'Disabled' }).getByRole('rowheader')).toHaveText([/^a/, /^b/]);
 
   await chooseAction(page, 'shared', 'Switch off here');
   await applyPlan(page);
-  await expect(rowOf(page, 'shared').getByRole('gridcell')).toHaveText(['Shadowed', 'Disabled']);
-  await chooseAction(page, 'shared', 'Enable');
+  await expect(stateCells(page, 'shared')).toHaveText(['Shadowed', 'Disabled']);
+  await chooseAction(page, 'shared', 'Switch on here');
   await applyPlan(page);
-  await expect(rowOf(page, 'shared').getByRole('gridcell')).toHaveText(['In effect', '']);
+  await expect(stateCells(page, 'shared')).toHaveText(['In effect', '']);
   await chooseAction(page, 'shared', 'Override in this workspace');
   await applyPlan(page);
   expect(world.read(skillFile('shared'))).toBe(skill('For every workspace'));

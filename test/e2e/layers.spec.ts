@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { skill } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
-import { details, rowOf, showView, switcher } from './support/window.ts';
+import { details, rowOf, showView, stateCells, switcher } from './support/window.ts';
 
 const REVIEW = 'ws/.agents/skills/review/SKILL.md';
 const TWO_REVIEWS = {
@@ -17,7 +17,7 @@ test('a dropped folder shows the winner beside what it shadows', async ({ world,
   await expect(switcher(page)).toHaveText('ws');
   await showView(page, 'Layers');
 
-  await expect(rowOf(page, 'review').getByRole('gridcell')).toHaveText(['Shadowed', 'In effect']);
+  await expect(stateCells(page, 'review')).toHaveText(['Shadowed', 'In effect']);
   await expect(details(page)).toContainText('Replaces the global skill.');
   await expect(page.getByRole('tabpanel')).toContainText('Check style and tests.');
 
@@ -38,7 +38,7 @@ test('the view follows an edit on disk', async ({ world, launch }) => {
   await expect(page.getByRole('tabpanel')).toContainText('Only the body changed.');
 
   world.remove(REVIEW);
-  await expect(rowOf(page, 'review').getByRole('gridcell')).toHaveText(['In effect']);
+  await expect(stateCells(page, 'review')).toHaveText(['In effect']);
   await expect(page.getByRole('tabpanel')).toContainText('Check style only.');
 });
 
@@ -124,7 +124,7 @@ test('a global server is in use until the workspace one of its name is approved'
   const { page } = await launch({ workspace: world.ws });
   await expect(page.getByRole('main').getByRole('button', { name: 'MCP servers' })).toHaveText('MCP servers1 of 2');
   await showView(page, 'Layers');
-  const cells = rowOf(page, 'docs').getByRole('gridcell');
+  const cells = stateCells(page, 'docs');
   await expect(cells).toHaveText(['In effect', 'Approve…']);
   await expect(details(page)).toContainText('Replaces the global MCP server once approved.');
   await cells.first().getByRole('button').click();

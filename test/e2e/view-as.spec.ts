@@ -3,9 +3,8 @@ import { expect, test } from './support/fixtures.ts';
 import { overflows } from './support/overflow.ts';
 import { applyPlan, planDialog } from './support/plans.ts';
 import { CLAUDE_ONLY, FOUR_TOOLS } from './support/tool-files.ts';
-import { axeViolations, button, details, region, rowOf, showView, viewAs } from './support/window.ts';
+import { axeViolations, button, details, region, rowOf, showView, stateCells, viewAs } from './support/window.ts';
 
-const cells = (page: Page, name: string) => rowOf(page, name).getByRole('gridcell');
 const select = (page: Page, name: string) => rowOf(page, name).getByRole('rowheader').click();
 
 async function expectSound(page: Page, name: string) {
@@ -33,14 +32,14 @@ test('a repository with no .agents is shown, fixed and edited, and the views fol
 
   await test.step('a fix is applied and undone', async () => {
     await showView(page, 'Layers');
-    await expect(cells(page, 'AGENTS.md')).toHaveText(['Loaded', 'Ignored']);
+    await expect(stateCells(page, 'AGENTS.md')).toHaveText(['Loaded', 'Ignored']);
     await button(details(page), 'Add @AGENTS.md to CLAUDE.md…').click();
     await expect(planDialog(page).getByRole('insertion').first()).toHaveText('@AGENTS.md');
     await applyPlan(page);
-    await expect(cells(page, 'AGENTS.md')).toHaveText(['Loaded', 'Loaded']);
+    await expect(stateCells(page, 'AGENTS.md')).toHaveText(['Loaded', 'Loaded']);
     await button(page, 'Undo…').click();
     await applyPlan(page);
-    await expect(cells(page, 'AGENTS.md')).toHaveText(['Loaded', 'Ignored']);
+    await expect(stateCells(page, 'AGENTS.md')).toHaveText(['Loaded', 'Ignored']);
     expect(world.read('ws/CLAUDE.md')).toBe(CLAUDE_ONLY['ws/CLAUDE.md']);
   });
 
@@ -49,17 +48,17 @@ test('a repository with no .agents is shown, fixed and edited, and the views fol
     await page.getByRole('dialog').getByRole('combobox').fill('api rule');
     await expect(page.getByRole('option', { selected: true })).toContainText('Claude Code');
     await page.keyboard.press('Enter');
-    await expect(cells(page, 'api')).toHaveText(['Ignored', 'On demand']);
+    await expect(stateCells(page, 'api')).toHaveText(['Ignored', 'On demand']);
     await page.getByRole('treegrid').press('Enter');
     await page.getByRole('textbox', { name: 'Text of the file' }).fill('Always applies.');
     await button(page, 'Save…').click();
     await applyPlan(page);
-    await expect(cells(page, 'api')).toHaveText(['Ignored', 'Loaded']);
+    await expect(stateCells(page, 'api')).toHaveText(['Ignored', 'Loaded']);
   });
 
   world.write({ 'ws/.claude/rules/api.md': 'Changed on disk.', 'ws/GEMINI.md': 'Be brief.' });
   await expect(page.getByRole('tabpanel')).toContainText('Changed on disk.');
-  await expect(cells(page, 'GEMINI.md')).toHaveCount(3);
+  await expect(stateCells(page, 'GEMINI.md')).toHaveCount(3);
 
   await test.step('skills that the repository only ships are folded away, and found by a search', async () => {
     world.write(Object.fromEntries([...'abcdef'].map((name) => [`ws/skills/ship-${name}/SKILL.md`, 'Shipped.'])));
@@ -85,7 +84,7 @@ test('a repository with no .agents is shown, fixed and edited, and the views fol
     await button(page, 'Show the file').click();
     await expect(details(page).getByRole('heading').first()).toHaveText('opencode.json');
     await expect(page.getByRole('alert')).toContainText('OpenCode sends the model nothing');
-    await expect(cells(page, 'AGENTS.md')).toHaveText(['Loaded', /^Sends every AGENTS\.md/]);
+    await expect(stateCells(page, 'AGENTS.md')).toHaveText(['Loaded', /^Sends every AGENTS\.md/]);
   });
 });
 
@@ -109,9 +108,9 @@ test('four tools are compared, and one is viewed from a folder, with its cut and
     await page.getByLabel('State', { exact: true }).selectOption('');
     await page.getByLabel('Kind').selectOption('skill');
     await expect(page.getByRole('rowheader')).toHaveText([/^migrate/, /^pdf-forms/, /^release/, /^commit/]);
-    await expect(cells(page, 'release').nth(1)).toHaveText('Loaded');
+    await expect(stateCells(page, 'release').nth(1)).toHaveText('Loaded');
     world.write({ 'ws/opencode.json': '{}', 'ws/.github/copilot-instructions.md': 'Be brief.' });
-    await expect(cells(page, 'release')).toHaveCount(7);
+    await expect(stateCells(page, 'release')).toHaveCount(7);
     await select(page, 'migrate');
     await page.getByRole('tab', { name: 'Compare' }).click();
     await expect(page.locator('.cm-changedLine')).toContainText('step.');
@@ -124,21 +123,21 @@ test('four tools are compared, and one is viewed from a folder, with its cut and
   await expect(details(page).getByRole('heading')).toHaveText('migrate');
   await expect(region(page, 'About Codex')).toContainText(/checked against version \d/);
   await page.getByRole('searchbox').fill('docs');
-  await expect(cells(page, 'docs').first()).toHaveText('Untrusted');
+  await expect(stateCells(page, 'docs').first()).toHaveText('Untrusted');
   await expect(details(page).getByRole('button', { name: /^\.mcp\.json/ })).toContainText('Claude Code');
   await page.getByLabel('State', { exact: true }).selectOption('untrusted');
   await page.getByLabel('Assume trusted').check();
-  await expect(cells(page, 'docs').first()).toHaveText('Loaded');
+  await expect(stateCells(page, 'docs').first()).toHaveText('Loaded');
   await expectSound(page, 'Codex');
 
   await viewAs(page, 'Claude Code');
   await page.getByRole('searchbox').fill('api/CLAUDE');
-  await expect(cells(page, 'api/CLAUDE.md').first()).toHaveText('On demand');
+  await expect(stateCells(page, 'api/CLAUDE.md').first()).toHaveText('On demand');
   await page.getByLabel('Start in').selectOption({ label: 'api' });
-  await expect(cells(page, 'api/CLAUDE.md').first()).toHaveText('Loaded');
+  await expect(stateCells(page, 'api/CLAUDE.md').first()).toHaveText('Loaded');
   await page.reload();
   await expect(page.getByLabel('View as')).toHaveValue('claude-code');
-  await expect(cells(page, 'api/CLAUDE.md').first()).toHaveText('Loaded');
+  await expect(stateCells(page, 'api/CLAUDE.md').first()).toHaveText('Loaded');
 
   await test.step("a jump lands on Dotdeck's own entry, which keeps its actions", async () => {
     await page.keyboard.press('ControlOrMeta+k');
@@ -146,9 +145,9 @@ test('four tools are compared, and one is viewed from a folder, with its cut and
     await page.keyboard.press('Enter');
     await expect(details(page).getByRole('heading')).toHaveText('pdf-forms');
     await button(page, 'More actions').click();
-    await page.getByRole('menuitem', { name: 'Disable…' }).click();
+    await page.getByRole('menuitem', { name: 'Switch off…' }).click();
     await applyPlan(page);
-    await expect(cells(page, 'pdf-forms').first()).toHaveText('Disabled');
+    await expect(stateCells(page, 'pdf-forms').first()).toHaveText('Disabled');
   });
 
   await button(page, 'Create…').click();

@@ -4,16 +4,16 @@ import { skillIn, task } from '../support/samples.ts';
 import { skill } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { applyPlan } from './support/plans.ts';
-import { axeViolations, button, details, rowOf, showView, switcher, viewAs } from './support/window.ts';
+import { axeViolations, button, details, rowOf, showView, stateCells, switcher, viewAs } from './support/window.ts';
 
 test('the first run offers the example, and creates no .agents folder', async ({ world, launch }) => {
   const { page } = await launch();
   await page.getByRole('button', { name: 'Open the example' }).click();
-  await expect(page.getByText(/^About [\d,]+ tokens$/)).toBeVisible();
+  await expect(page.getByText(/^About [\d,]+ tokens$/).first()).toBeVisible();
   await expect(page.getByText('the tools’ folders in the example’s own home')).toBeVisible();
   await showView(page, 'Layers');
   await viewAs(page, 'Dotdeck');
-  await expect(rowOf(page, 'code-review').getByRole('gridcell')).toHaveText(['Shadowed', 'In effect']);
+  await expect(stateCells(page, 'code-review')).toHaveText(['Shadowed', 'In effect']);
   expect(world.list().filter((path) => path.includes('.agents') && !path.startsWith('app/example/'))).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { actionsFor } from '../../renderer/layers/actions.ts';
+import { switchableOfEntries, switchesFor } from '../../renderer/layers/switches.ts';
 import { numberLines } from '../../renderer/text/diff-lines.ts';
 import { unknownTools } from '../../shared/tool-limits.ts';
 
@@ -27,17 +28,33 @@ const roots = (state) => [
 ];
 
 test.each([
-  [[entry('global', 'effective')], 'missing', 'Disable, Override in this workspace, Switch off here, Delete'],
-  [[entry('global', 'effective')], 'same-as-global', 'Disable, Delete'],
-  [[entry('global', 'shadowed'), entry('workspace', 'effective')], 'read', 'Enable, Disable, Delete'],
-  [[entry('workspace', 'disabled')], 'read', 'Enable, Move to global, Delete'],
-  [[entry('workspace', 'disabled', 'task')], 'read', 'Enable, Delete'],
-  [[entry('global', 'effective', 'task')], 'read', 'Disable, Override in this workspace, Delete'],
+  [
+    [entry('global', 'effective')],
+    'missing',
+    'Switch off here, Switch off everywhere, Override in this workspace, Delete',
+  ],
+  [[entry('global', 'effective')], 'same-as-global', 'Switch off, Delete'],
+  [
+    [entry('global', 'shadowed'), entry('workspace', 'disabled')],
+    'read',
+    'Switch on here, Switch on everywhere, Delete',
+  ],
+  [[entry('workspace', 'disabled')], 'read', 'Switch on, Move to global, Delete'],
+  [[entry('workspace', 'disabled', 'task')], 'read', 'Switch on, Delete'],
+  [[entry('global', 'effective', 'task')], 'read', 'Switch off everywhere, Override in this workspace, Delete'],
   [[entry('workspace', 'invalid')], 'read', 'Delete'],
-  [[entry('workspace', 'effective', 'repo-instructions')], 'read', 'Disable, Delete'],
-  [[entry('explicit', 'effective', 'mcp-server')], 'read', 'Switch off here'],
+  [[entry('workspace', 'effective', 'repo-instructions')], 'read', 'Switch off, Delete'],
+  [
+    [entry('global', 'effective', 'instructions')],
+    'read',
+    'Switch off here, Switch off everywhere, Override in this workspace, Delete',
+  ],
+  [[entry('explicit', 'effective', 'mcp-server')], 'read', 'Switch off here, Switch off everywhere'],
 ])('an entry offers only the actions that apply: %j, workspace %s', (candidates, state, labels) => {
-  expect(actionsFor(candidates[0], candidates, roots(state)).map(({ label }) => label)).toEqual(labels.split(', '));
+  const switchable = switchableOfEntries(candidates);
+  const switches = switchable ? switchesFor(switchable, state !== 'same-as-global') : [];
+  const actions = [...switches, ...actionsFor(candidates[0], candidates, roots(state))];
+  expect(actions.map(({ label }) => label)).toEqual(labels.split(', '));
 });
 
 test('an allow list may name built-in tools, their aliases and the tools of known servers', () => {

@@ -8,12 +8,14 @@ export function showView(page: Page, name: string) {
 export const switcher = (page: Page) => page.getByRole('button', { name: /^Workspace: / });
 export const details = (page: Page) => page.getByRole('region', { name: 'Details' });
 
-/**
- * The locator finds a grid's row by its name. In Layers, its cells are the tools or, viewed as Dotdeck, the layers
- * that hold an entry.
- */
+/** The locator finds a grid's row by its name. */
 export function rowOf(page: Page, id: string) {
   return page.getByRole('row').filter({ has: page.getByRole('rowheader').getByText(id, { exact: true }) });
+}
+
+/** In Layers, these are a row's cells for the tools or, viewed as Dotdeck, for the layers that hold an entry. */
+export function stateCells(page: Page, id: string) {
+  return rowOf(page, id).locator('[role=gridcell]:not([data-column=tokens], [data-column=uses])');
 }
 
 export async function axeViolations(page: Page) {

@@ -1,0 +1,94 @@
+import { Gauge, LoaderCircle } from 'lucide-react';
+import type { Measured } from '../../shared/context.ts';
+import { waitingIn } from '../snapshot/approvals.ts';
+import { useApp } from '../state/app.ts';
+import { perform } from '../state/bridge.ts';
+import { measure, type ToolsAsked, useMeasuring } from '../state/context.ts';
+import { showAudit } from '../state/navigation.ts';
+import { useSnapshot } from '../state/workspace.ts';
+import { countOf, formatList, formatNumber } from '../text/format.ts';
+import { Button } from './Button.tsx';
+import { Notice } from './Feedback.tsx';
+import { ReviewButton } from './ReviewButton.tsx';
+
+const MAX_NAMES = 4;
+
+function NotListed({ server: { id, tools, outcome, reason } }: { server: Measured }) {
+  const summary = useSnapshot()?.summary;
+  const isWaiting = outcome === 'needs-approval';
+  const item = waitingIn(summary).find((each) => each.kind === 'mcp-server' && each.id === id.toLowerCase());
+  const way =
+    item && tools.includes('dotdeck') ? (
+      <ReviewButton item={item} />
+    ) : (
+      <Button onClick={showAudit}>Open Approvals</Button>
+    );
+  return (
+    <Notice severity={isWaiting ? 'warning' : 'error'} actions={isWaiting && way}>
+      <strong>
+        {id} {isWaiting ? 'waits for approval' : 'could not be measured'}.
+      </strong>{' '}
+      {reason}
+    </Notice>
+  );
+}
+
+interface MeasureServersProps {
+  asked: ToolsAsked;
+  /** The cost of these servers is unknown. */
+  unmeasured: readonly string[];
+  /** The details of one server offer to measure it, also when it has a listing from this time. */
+  only?: { ids: string[]; listed: string | undefined };
+}
+
+/** The line offers to start servers and list their tools, shows how far that is, and says which were not listed. */
+export function MeasureServers({ asked, unmeasured, only }: MeasureServersProps) {
+  const workspaceId = useApp((app) => app.activeId);
+  const last = useMeasuring((measuring) => (measuring?.input.workspaceId === workspaceId ? measuring : null));
+  const ids = only?.ids ?? unmeasured;
+  const started = last?.input.ids ?? [];
+  const isRunning = last?.reply === null;
+  const isOurs = !only || started.some((id) => ids.includes(id));
+
+  if (isRunning && isOurs) {
+    const done = started.filter((id) => !unmeasured.includes(id)).length;
+    return (
+      <div className="measure-servers inline">
+        <LoaderCircle className="faint spinning" />
+        <p className="grow" role="status">
+          Measuring {formatList(only?.ids ?? started, MAX_NAMES)}…{' '}
+          {!only && started.length > 1 && `${formatNumber(done)} of ${formatNumber(started.length)} listed`}
+        </p>
+        <Button onClick={() => perform('cost.cancel', { workspaceId })}>Cancel</Button>
+      </div>
+    );
+  }
+  if (ids.length === 0) return null;
+
+  const isOne = Boolean(only) || ids.length === 1;
+  const unknown = only
+    ? 'It has not been measured.'
+    : `The cost of ${countOf(ids.length, 'MCP server')} is unknown: ${formatList(ids, MAX_NAMES)}.`;
+  const notListed = last?.reply?.ok
+    ? last.reply.value.filter(({ id, outcome }) => outcome !== 'listed' && ids.includes(id))
+    : [];
+  return (
+    <>
+      <div className="measure-servers inline">
+        <p className="grow">
+          {only?.listed ? `Listed ${only.listed}.` : unknown}{' '}
+          <span className="faint">
+            Measure starts {isOne ? 'it, if approved, to list its' : 'the approved ones to list their'} tools.
+          </span>
+        </p>
+        <Button icon={Gauge} disabled={isRunning} onClick={() => measure({ workspaceId, ...asked, ids: [...ids] })}>
+          Measure
+        </Button>
+      </div>
+      {last?.reply?.ok === false && isOurs && <Notice severity="error">{last.reply.message}</Notice>}
+      {notListed.map((server, index) => (
+        <NotListed key={index} server={server} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import fs from 'node:fs';
+import type { Page } from '@playwright/test';
+import { markdown } from '../support/world.ts';
+import { expect, test } from './support/fixtures.ts';
+import { recordIpc } from './support/ipc.ts';
+import { overflows } from './support/overflow.ts';
+import { applyPlan, planDialog } from './support/plans.ts';
+import { unruly } from './support/servers.ts';
+import { claudeSessions } from './support/transcripts.ts';
+import { axeViolations, button, details, region, rowOf, stateCells, viewAs } from './support/window.ts';
+
+const names = (page: Page) => page.getByRole('treegrid').getByRole('rowheader');
+const heading = (page: Page, name: string) => page.getByRole('treegrid').getByRole('columnheader', { name });
+const figure = (page: Page, id: string, column: string) => rowOf(page, id).locator(`[data-column=${column}]`);
+const skill = (name: string, sentences: number) =>
+  markdown(`name: ${name}\ndescription: ${'Helps with one kind of work. '.repeat(sentences)}`, 'Follow these steps.');
+
+async function expectSound(page: Page) {
+  expect.soft(await overflows(page)).toEqual([]);
+  expect.soft(await axeViolations(page)).toEqual([]);
+}
+
+test('costs are measured and ranked, use is read once asked for, and what is never used goes off', async ({
+  world,
+  launch,
+}) => {
+  const started = world.path('started');
+  world.write({
+    'ws/.git/HEAD': 'ref: refs/heads/main\n',
+    'ws/CLAUDE.md': 'Prices are whole cents. '.repeat(10),
+    'ws/.agents/mcp.json': { json: { mcpServers: { tickets: { ...unruly(), env: { MARKER: started } } } } },
+    'home/.agents/mcp.json': { json: { mcpServers: { docs: unruly(), broken: { command: 'no-such-program' } } } },
+    'home/.claude/skills/commit/SKILL.md': skill('commit', 3),
+    'home/.claude/skills/pdf/SKILL.md': skill('pdf', 20),
+    'home/.claude/skills/slides/SKILL.md': skill('slides', 1),
+  });
+  const longAgo = new Date(2020, 0);
+  for (const name of world.list()) fs.utimesSync(world.path(name), longAgo, longAgo);
+  const days = [1, 2, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19];
+  world.write(claudeSessions(world.ws, days, [{ name: 'Skill', input: { skill: 'commit' } }]));
+  const { app, page } = await launch({ workspace: world.ws });
+  await page.setViewportSize({ width: 900, height: 600 });
+  const sent = await recordIpc(app);
+  const usageReplies = async () => (await sent()).filter(({ name }) => name.includes('usage.'));
+
+  await test.step('servers are unknown until measured, and an unapproved one is not started', async () => {
+    await expect(page.getByText(/MCP servers is unknown: .*docs/)).toBeVisible();
+    await button(page, 'Measure').click();
+    await expect(page.getByRole('button', { name: /^Dotdeck: MCP servers [\d,]+ tokens/ })).toBeVisible();
+    await expect(page.getByRole('alert')).toContainText('broken could not be measured.');
+    await expectSound(page);
+  });
+
+  await test.step('a part of a bar opens its entries, ranked', async () => {
+    await page.getByRole('button', { name: /^Claude Code: Skills [\d,]+ tokens/ }).press('Enter');
+    await expect(names(page)).toHaveText(['pdf', 'commit', 'slides']);
+    await page.getByLabel('Kind').selectOption('');
+    await expect(names(page).first()).toHaveText('pdf');
+    await expect(names(page).nth(1)).toHaveText('CLAUDE.md');
+    await page.getByLabel('Kind').selectOption('skill');
+    await button(page, 'Tokens').press('Enter');
+    await expect(heading(page, 'Tokens')).toHaveAttribute('aria-sort', 'ascending');
+    await expect(names(page)).toHaveText(['slides', 'commit', 'pdf']);
+  });
+
+  await test.step('no transcript is read until the column is on', async () => {
+    await button(page, 'Used').click();
+    await expect(page.getByRole('alertdialog')).toContainText('keeps only counts, and sends nothing');
+    await button(page, 'Cancel').click();
+    await page.getByLabel('State', { exact: true }).selectOption('never-used');
+    expect(await usageReplies()).toEqual([]);
+    await button(page, 'Turn on').click();
+    await expect(region(page, 'Sessions examined')).toContainText('12 sessions on 12 days');
+    await expect(names(page)).toHaveText(['slides', 'pdf']);
+    expect(await usageReplies()).not.toEqual([]);
+    await page.getByLabel('Period').selectOption('7');
+    await expect(page.getByText('Too few sessions to judge')).toBeVisible();
+    await page.getByLabel('Period').selectOption('30');
+  });
+
+  await test.step('the selection says what it saves, goes off, and comes back', async () => {
+    await page.getByLabel('Select all').check();
+    await expect(region(page, 'Selected entries')).toContainText(/2 selected.*saves about \d{3} .* in Claude Code/);
+    await expectSound(page);
+    await button(page, 'Switch off…').click();
+    await expect(planDialog(page)).toContainText('Tokens in every request');
+    await applyPlan(page);
+    await expect(page.getByText('Nothing to suggest')).toBeVisible();
+    await button(page, 'Clear filters').click();
+    await expect(stateCells(page, 'pdf').first()).toHaveText('Disabled');
+    await expect(figure(page, 'commit', 'uses')).toHaveText('12 times');
+    await button(page, 'Undo…').click();
+    await applyPlan(page);
+    await expect(figure(page, 'pdf', 'uses')).toHaveText('Never');
+  });
+
+  await test.step("one of a server's tools is switched off, and unknown use is not called none", async () => {
+    await viewAs(page, 'Dotdeck');
+    await expect(figure(page, 'docs', 'uses')).toHaveText('Unknown');
+    await expect(figure(page, 'broken', 'tokens')).toHaveText('Unknown');
+    await rowOf(page, 'docs').getByRole('rowheader').click();
+    await button(details(page), 'Switch crash').click();
+    await page.getByRole('menuitem', { name: 'Switch off everywhere…' }).click();
+    await applyPlan(page);
+    await expect(rowOf(page, 'crash')).toContainText('Off');
+  });
+
+  await page.reload();
+  await button(page, 'Turn off').click();
+  await page.reload();
+  await expect(figure(page, 'docs', 'tokens')).toHaveText(/^\d+$/);
+  await expect(region(page, 'Sessions examined')).toHaveCount(0);
+  expect(fs.existsSync(started)).toBe(false);
+});
