@@ -20,7 +20,7 @@ async function buildRenderer() {
       emptyOutDir: true,
       license: { fileName: 'licences.md' },
       assetsInlineLimit: 0,
-      chunkSizeWarningLimit: 3000,
+      chunkSizeWarningLimit: 1000,
     },
   });
 }

@@ -61,6 +61,7 @@ async function bundle({ input, name, format, entry = name }) {
     resolve: { mainFields: ['module', 'main'] },
     transform: { target: 'node22' },
     plugins: [leaveOut, tableAsJson],
+    checks: { bundlerTimings: false },
     preserveEntrySignatures: 'allow-extension',
     output: {
       dir: 'dist',

@@ -46,6 +46,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
 
     expect(await dotdeck('inspect')).toContain('lint');
     expect(await dotdeck('run', 'Hi.')).toBe('Hello.\n');
+    expect(JSON.parse(await dotdeck('context', '--json')).tokens).toBeGreaterThan(500);
     expect((await exec('node', ['ask.mjs'], world.ws, env)).stdout).toBe('Hello.\n');
 
     await dotdeck('open');
