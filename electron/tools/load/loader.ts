@@ -57,6 +57,21 @@ export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix
   definition?: unknown;
   /** A server's plugin lies in this folder, and that settings file switches it on. */
   fromPlugin?: { folder: string; enabledIn?: string };
+  sending?: Sending;
+}
+
+/** A loader decides these facts in passing, and `tools/cost/` counts by them. They are never shown. */
+export interface Sending {
+  /** The tool's list has this line for the entry. An empty one means that it has none. */
+  line?: string;
+  /** The line shortens a path, which this line of another list spells out. */
+  folderLine?: string;
+  /** The tool sends this text, and not the file's. */
+  text?: string;
+  /** The text is a system prompt, and takes the place of the tool's own. */
+  isPrompt?: boolean;
+  /** The settings let the model have the server's tool of this name. */
+  offers?(tool: string): boolean;
 }
 
 /** A verdict is the part of an entry that says what becomes of it. */

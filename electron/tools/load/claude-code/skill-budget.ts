@@ -17,23 +17,30 @@ export interface Listed {
 const BUILT_IN = { all: 6317, few: 276 };
 const MAX_DESCRIPTION = 1536;
 
-const positive = (value: unknown) => (Number(textOf(value)) > 0 ? Number(value) : undefined);
+export const positive = (value: unknown) => (Number(textOf(value)) > 0 ? Number(value) : undefined);
 
-/** The budget is a share of the model's context, at three characters a token, or four for the older models. */
-function budgetOf(context: Context): number {
-  const model = textOf(context.variable('ANTHROPIC_MODEL').value ?? context.setting(['model'])?.value) ?? '';
+export const modelOf = (context: Context) =>
+  textOf(context.variable('ANTHROPIC_MODEL').value ?? context.setting(['model'])?.value) ?? '';
+
+/** The model's context is measured at three characters a token, or four for the older models. */
+export function charactersOfContext(context: Context): number {
+  const model = modelOf(context);
   const isOlder = /claude-(3|[a-z]+-4)/.test(model);
   const isSmall =
     isOn(context.variable('CLAUDE_CODE_DISABLE_1M_CONTEXT').value) || (isOlder && !model.includes('[1m]'));
+  return (isSmall ? 200_000 : 1_000_000) * (isOlder ? 4 : 3);
+}
+
+function budgetOf(context: Context): number {
   const share = positive(context.setting(['skillListingBudgetFraction'])?.value) ?? 0.01;
-  const byModel = Math.floor((isSmall ? 200_000 : 1_000_000) * (isOlder ? 4 : 3) * share);
+  const byModel = Math.floor(charactersOfContext(context) * share);
   return positive(context.variable('SLASH_COMMAND_TOOL_CHAR_BUDGET').value) ?? byModel;
 }
 
-function sizeOfName({ entry: { id, plugin }, alias }: Listed): number {
+function nameOf({ entry: { id, plugin }, alias }: Listed): string {
   const prefix = plugin ? id.slice(0, id.indexOf(':') + 1) : '';
   const other = alias === undefined || alias.startsWith(prefix) ? alias : prefix + alias;
-  return `- ${id}\n`.length + (other === undefined || other === id ? 0 : ` (${other})`.length);
+  return other === undefined || other === id ? `- ${id}` : `- ${id} (${other})`;
 }
 
 export function fitToBudget(context: Context, listed: readonly Listed[]): void {
@@ -45,17 +52,23 @@ export function fitToBudget(context: Context, listed: readonly Listed[]): void {
   const usesOf = ({ entry }: Listed) =>
     positive(valueAt(context.state?.data, ['skillUsage', entry.id, 'usageCount'])) ?? 0;
 
-  let room =
-    budget + 1 - (isBare ? BUILT_IN.few : BUILT_IN.all) - listed.reduce((sum, each) => sum + sizeOfName(each), 0);
+  let room = budget + 1 - (isBare ? BUILT_IN.few : BUILT_IN.all);
+  for (const each of listed) {
+    const line = `${nameOf(each)}\n`;
+    each.entry.sending = { line };
+    room -= line.length;
+  }
   const described = listed.filter(({ text }) => text !== '').sort((one, other) => usesOf(other) - usesOf(one));
   const limit = `about ${withCommas(budget)} characters`;
-  const dropped = described.filter(({ entry, text }) => {
+  const dropped = described.filter((each) => {
+    const { entry, text } = each;
     const size = ': '.length + Math.min(text.length, most);
     if (size > room) {
       entry.reason = `Claude Code lists it by name alone, since its list of skills has room for ${limit}.`;
       return true;
     }
     room -= size;
+    entry.sending = { line: `${nameOf(each)}: ${text.slice(0, most)}\n` };
     if (text.length > most) entry.reason += ` Its description is cut at ${withCommas(most)} characters.`;
     return false;
   });

@@ -43,7 +43,7 @@ function addEmpty(file: string, context: Context): void {
 
 function addWhole(file: string, reason: string, context: Context, namedIn?: string): void {
   const { failure } = read(file, context, namedIn);
-  const entry = { ...named(file, context), related: namedIn ? [namedIn] : undefined };
+  const entry = { ...named(file, context), ...(namedIn && { related: [namedIn], sending: { isPrompt: true } }) };
   if (failure) context.list.addUnread(entry, failure);
   else context.list.add({ ...entry, state: 'loaded', reason });
 }
@@ -94,7 +94,8 @@ function addFromConfig(context: Context): void {
       };
       const winningKey = inline === 'instructions' && chooser ? key : inline;
       if (winningKey === inline && winner.file === file) {
-        list.add({ ...entry, state: 'loaded', reason: `Codex sends the text of ${inline} ${use}.` });
+        const sending = { text: textAt(data, [inline]), isPrompt: inline === 'instructions' };
+        list.add({ ...entry, state: 'loaded', reason: `Codex sends the text of ${inline} ${use}.`, sending });
       } else {
         const reason = `Codex takes ${winningKey} from ${shownPath(winner.file, start)} instead.`;
         list.add({ ...entry, state: 'shadowed', reason, related: [winner.file] });

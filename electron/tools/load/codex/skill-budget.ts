@@ -17,6 +17,8 @@ const SCOPES = ['built-in', 'system', 'project', 'user'];
 
 /** Codex writes these into its home when it starts, so they take room even if they are not there yet. */
 const BUILT_IN = ['imagegen', 'openai-docs', 'skill-creator', 'skill-installer'];
+/** Their descriptions have about this many characters each. */
+const BUILT_IN_DESCRIPTION = 385;
 
 export interface Listed {
   entry: LoadedEntry;
@@ -33,7 +35,8 @@ interface Line {
 
 const tokensOf = (bytes: number) => Math.ceil(bytes / 4);
 
-const sizeOfLine = (name: string, where: string) => Buffer.byteLength(`- ${name}: (file: ${where})\n`);
+const lineOf = (name: string, where: string, description = '') =>
+  `- ${name}: ${description && `${description} `}(file: ${where})\n`;
 
 function budgetOf({ config: { merged } }: Context): number {
   const set = numberAt(merged, ['skills', 'max_context_tokens']);
@@ -51,7 +54,8 @@ function layOut(lines: Line[], roots: SkillRoot[], budget: number, { files }: Co
       plugin && perPlugin.get(plugin.folder)?.length === 1 ? path.resolve(plugin.folder, '../..') : folder,
     );
   const bases = [...new Set(roots.filter((root) => used.has(root)).map(baseOf))];
-  const table = bases.reduce((sum, base, index) => sum + Buffer.byteLength(`- \`r${index}\` = \`${base}\`\n`), 0);
+  const rows = new Map(bases.map((base, index) => [base, `- \`r${index}\` = \`${base}\`\n`]));
+  const table = Buffer.byteLength([...rows.values()].join(''));
   const tableCost = Math.max(tokensOf(HEADING.short + table) - tokensOf(HEADING.whole), 0);
   const shortOf = (root: SkillRoot) =>
     `r${bases.indexOf(baseOf(root))}${files.realPath(root.folder).slice(baseOf(root).length)}`;
@@ -60,16 +64,29 @@ function layOut(lines: Line[], roots: SkillRoot[], budget: number, { files }: Co
     const names = new Map([...used].map((root) => [root, nameOf(root)]));
     let room = tokens;
     const left = lines.filter(({ name, root, rest }) => {
-      const cost = tokensOf(sizeOfLine(name, `${names.get(root)}/${rest}`));
+      const cost = tokensOf(Buffer.byteLength(lineOf(name, `${names.get(root)}/${rest}`)));
       if (cost > room) return true;
       room -= cost;
       return false;
     });
-    return { left, room };
+    return { left, room, names };
   };
   const [whole, short] = [fill(({ folder }) => files.realPath(folder), budget), fill(shortOf, budget - tableCost)];
   const gain = whole.left.length - short.left.length || short.room - whole.room;
-  return gain > 0 ? short : whole;
+  const rowOf = new Map(gain > 0 ? [...used].map((root) => [root, rows.get(baseOf(root))]) : []);
+  return { ...(gain > 0 ? short : whole), rowOf };
+}
+
+/** Codex deals out the room evenly, so the result is the length at which it cuts every description. */
+function evenCut(lines: Line[], tokens: number): number {
+  const sizes = lines.map(({ entry }) => (entry ? (entry.description?.length ?? 0) : BUILT_IN_DESCRIPTION));
+  let room = tokens * 4;
+  for (const [index, size] of sizes.sort((one, other) => one - other).entries()) {
+    const each = Math.floor(room / (sizes.length - index));
+    if (each < size) return Math.min(each, MAX_DESCRIPTION);
+    room -= size;
+  }
+  return MAX_DESCRIPTION;
 }
 
 /** `roots` holds the folder of the built-in skills unless they are switched off. */
@@ -88,7 +105,7 @@ export function fitToBudget(listed: Listed[], roots: SkillRoot[], isInstalled: b
       compareText(realPathOf(one), realPathOf(other)),
   );
   const budget = budgetOf(context);
-  const { left, room } = layOut(lines, roots, budget, context);
+  const { left, room, names, rowOf } = layOut(lines, roots, budget, context);
 
   const describer = switchedOffBy(config, 'features', 'omit_skill_descriptions');
   const sizes = describer ? listed.map(({ entry }) => Math.min(entry.description?.length ?? 0, MAX_DESCRIPTION)) : [];
@@ -98,6 +115,11 @@ export function fitToBudget(listed: Listed[], roots: SkillRoot[], isInstalled: b
   for (const { entry } of listed) {
     const isLong = describer && share >= 1 && (entry.description?.length ?? 0) > MAX_DESCRIPTION;
     entry.reason = `Codex lists this skill to the model ${how}${isLong ? ', cut to 1,024 characters' : ''}.`;
+  }
+  const most = describer && share > 0 ? evenCut(lines, room) : 0;
+  for (const { entry, name, root, rest } of lines) {
+    const line = lineOf(name, `${names.get(root)}/${rest}`, entry?.description?.slice(0, most));
+    if (entry) entry.sending = { line, folderLine: rowOf.get(root) };
   }
 
   const limit = `Codex's list of skills holds about ${count(budget, 'token')}`;

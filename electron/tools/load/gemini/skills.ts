@@ -131,6 +131,7 @@ export function loadSkills(context: Context, extensions: readonly Extension[], p
     }
     isAnyListed = true;
     const winners = groups.length === 1 && groups[0]?.length === 1 ? groups[0] : settle(context, groups);
+    if (prompt && !prompt.hasSkills) for (const entry of winners) entry.sending = { line: '' };
     for (const { path: file, plugin } of winners) {
       const hiding = files.parse(file, asSkill).value?.hiding;
       if (!hiding || plugin) continue;

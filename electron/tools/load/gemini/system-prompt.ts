@@ -30,6 +30,7 @@ export function loadSystemPrompt(context: Context): SystemPrompt | undefined {
     ...entry,
     state: 'loaded',
     reason: "GEMINI_SYSTEM_MD puts it in place of Gemini CLI's own system prompt.",
+    sending: { isPrompt: true },
   });
   return { path: file, hasSkills: /\$\{AgentSkills\}/.test(text), hasAgents: /\$\{SubAgents\}/.test(text) };
 }

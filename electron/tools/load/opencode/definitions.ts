@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { EntryName } from '../entries.ts';
 import { relativeName, walk } from '../folders.ts';
 import { lineOfKey } from '../front-matter.ts';
-import type { Verdict } from '../loader.ts';
+import type { Sending, Verdict } from '../loader.ts';
 import { nameSome, rivalsOf } from '../names.ts';
 import { pairsAt, textAt } from '../values.ts';
 import { type Config, fileNamedBy, keysOf, type Layer } from './config.ts';
@@ -143,9 +143,21 @@ export function addDefinitions(context: Context, all: readonly Definition[], ver
     };
   }
 
+  /** A Markdown file's prompt is its body, and a file that `{file:…}` names has an entry of its own. */
+  function sendingOf(definition: Definition): Sending {
+    const { data, entry, promptFile, isPlainText, isDefault } = definition;
+    const gives = (winner?: Definition) => winner === definition || isOfFolder(winner, definition);
+    const written = isPlainText ? files.read(entry.path).value : textAt(data, [data.template ? 'template' : 'prompt']);
+    return {
+      line: gives(describer ?? prompter) && !isDefault ? undefined : '',
+      text: gives(prompter) && !promptFile ? written || undefined : '',
+      isPrompt: isDefault,
+    };
+  }
+
   for (const definition of distinct.values()) {
     const { entry, promptFile, source, isPlainText } = definition;
-    const added = list.add({ ...entry, id: id ?? entry.id, ...verdictOn(definition) });
+    const added = list.add({ ...entry, id: id ?? entry.id, ...verdictOn(definition), sending: sendingOf(definition) });
     if (isPlainText) added.reason += ' It cannot parse the front matter, and ignores every key.';
     if (!promptFile || definition !== prompter || files.leadsOutside(promptFile, source.file)) continue;
     if (list.entries.some((each) => each.path === promptFile)) continue;
@@ -161,6 +173,7 @@ export function addDefinitions(context: Context, all: readonly Definition[], ver
             ? 'disabled'
             : 'on-demand',
       reason: `${source.name} makes this file the prompt of ${added.id}.`,
+      sending: { isPrompt: true },
     });
   }
 }

@@ -47,7 +47,7 @@ function loadWith(files: Files, start: Start, switches: readonly Switch[]): Cont
       reason: 'OpenCode sends this when you run the command.',
     });
   loadSkills(context, configs, rules, new Set([...BUILT_IN_COMMANDS, ...byName.keys()]));
-  loadServers(context, withoutRepeats(configs));
+  loadServers(context, withoutRepeats(configs), rules);
   loadPlugins(context, layers);
   loadTools(context, rules);
   for (const config of withoutRepeats(configs)) addDropped(context, config);

@@ -7,6 +7,7 @@ import { isText, pairsAt } from '../values.ts';
 import { type Config, keysOf } from './config.ts';
 import type { Context } from './context.ts';
 import type { Keys } from './newer-forms.ts';
+import { findDenial, type Rule } from './permissions.ts';
 import { describeMismatch, SERVER, SERVERS } from './schema.ts';
 
 interface Server {
@@ -22,6 +23,8 @@ const FOREIGN_KEYS = {
   env: 'starts the server without those variables. Its key for them is "environment"',
   args: 'starts the server without those arguments. They belong in the list "command"',
 };
+
+export const serverToolName = (server: string, tool: string) => `${server}_${tool}`.replace(/[^\w-]/g, '_');
 
 function whyUnusable({ type, command, url }: Keys): string | undefined {
   if (type === 'local') return valueAt({ ...Object(command) }, ['0']) ? undefined : 'Its "command" is empty.';
@@ -79,7 +82,7 @@ function addForeignServers({ list }: Context, config: Config): void {
   }
 }
 
-export function loadServers(context: Context, configs: readonly Config[]): void {
+export function loadServers(context: Context, configs: readonly Config[], rules: readonly Rule[]): void {
   const { list } = context;
   const all = configs.flatMap((config) =>
     pairsAt(config.data.mcp).map(([name, data]): Server => ({ name, config, data: Object(data) })),
