@@ -3,6 +3,7 @@ import path from 'node:path';
 import { stringify } from 'smol-toml';
 import { type Files, markdown } from '../../support/world.ts';
 import type { AgentId } from '../agent.ts';
+import { ROOT } from '../files.ts';
 
 const SENTENCES = [
   'Run `npm test` before every commit, and fix whatever fails.',
@@ -56,13 +57,16 @@ export function skills(tool: AgentId, count: number): Files {
 }
 
 export function agents(tool: AgentId, count: number): Files {
+  const fixed = { model: 'gpt-6-sol', model_reasoning_effort: 'high' };
   const more = { 'claude-code': '\ntools: Read, Grep', gemini: '', opencode: '\nmode: subagent' };
   return joined(
     times(count, (index) => {
       const [name, description, prompt] = [`${nameAt(index)}-agent`, prose(2, index), page('Role', 15)];
       const file = `${PLACES[tool].user}/agents/${name}`;
       return tool === 'codex'
-        ? { [`${file}.toml`]: stringify({ name, description, developer_instructions: prompt }) }
+        ? {
+            [`${file}.toml`]: stringify({ name, description, developer_instructions: prompt, ...(index % 2 && fixed) }),
+          }
         : {
             [`${file}.md`]: markdown(
               `name: ${name}\ndescription: ${description}${index % 2 ? more[tool] : ''}`,
@@ -97,11 +101,38 @@ export function settings(tool: AgentId, keys: Record<string, unknown>): Files {
 export function server(tool: AgentId, args: string[], own = {}, keys = {}): Files {
   const line = [path.join(import.meta.dirname, 'cost-server.mjs'), ...args];
   const tracker = { command: process.execPath, args: line, ...own };
-  if (tool === 'claude-code') return { 'ws/.mcp.json': { json: { mcpServers: { tracker } } }, ...settings(tool, keys) };
+  if (tool === 'claude-code')
+    return { 'home/.claude.json': { json: { mcpServers: { tracker } } }, ...settings(tool, keys) };
   const servers = {
     codex: { mcp_servers: { tracker } },
     gemini: { mcpServers: { tracker } },
     opencode: { mcp: { tracker: { type: 'local', command: [process.execPath, ...line], ...own } } },
   };
   return settings(tool, { ...servers[tool], ...keys });
+}
+
+/** The plugin brings skills, and for all but Codex a sub-agent. OpenCode's plugins are code, and bring neither. */
+export function plugin(tool: Exclude<AgentId, 'opencode'>): Files {
+  const manifest = { json: { name: 'kit', version: '1.0.0' } };
+  const { user } = PLACES[tool];
+  const folder = `${user}/${tool === 'gemini' ? 'extensions/kit' : 'plugins/cache/shop/kit/1.0.0'}`;
+  const installed = { version: 2, plugins: { 'kit@shop': [{ scope: 'user', installPath: `${ROOT}/${folder}` }] } };
+  const own = {
+    'claude-code': {
+      [`${folder}/.claude-plugin/plugin.json`]: manifest,
+      [`${user}/plugins/installed_plugins.json`]: { json: installed },
+      ...settings(tool, { enabledPlugins: { 'kit@shop': true } }),
+    },
+    codex: {
+      [`${folder}/.codex-plugin/plugin.json`]: manifest,
+      ...settings(tool, { plugins: { 'kit@shop': { enabled: true } } }),
+    },
+    gemini: { [`${folder}/gemini-extension.json`]: manifest, [`${folder}/GEMINI.md`]: page('Kit', 10) },
+  };
+  const described = (name: string) => markdown(`name: ${name}\ndescription: ${prose(3)}`, page('Steps', 5));
+  return joined([
+    own[tool],
+    ...times(8, (index) => ({ [`${folder}/skills/${nameAt(index)}/SKILL.md`]: described(nameAt(index)) })),
+    { [`${folder}/agents/helper.md`]: described('helper') },
+  ]);
 }

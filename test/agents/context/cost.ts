@@ -1,18 +1,18 @@
 // Each trial runs the real agent with and without the user's files, and holds Dotdeck's figure against the difference
 // between the two first requests.
+import assert from 'node:assert/strict';
+import path from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import type { ToolCost } from '../../../shared/context.ts';
 import { type Files, markdown, type World } from '../../support/world.ts';
 import { AGENT_IDS, type AgentId } from '../agent.ts';
-import { agents, commands, instructions, page, prose, server, settings, skills } from './cost-files.ts';
-import { direct } from './cost-probe.ts';
+import { agents, commands, instructions, page, plugin, prose, server, settings, skills } from './cost-files.ts';
 import type { Bench, Trial } from './trial.ts';
 
 const MAX_ERROR = 0.15;
-/** Two runs differ by about this many tokens, since each has a scratch folder of another name. */
-const NOISE = 8;
 
 const PROMPT_KEYS = ['system', 'instructions', 'systemInstruction', 'messages', 'input', 'contents', 'tools'];
-const TEXT_KEYS = ['system', 'instructions', 'text', 'content'];
+const TEXT_KEYS = ['system', 'instructions', 'text', 'content', 'output'];
 /** Claude Code sends the state of the repository, and Gemini CLI a tree of its files, whatever the files are for. */
 const ABOUT_THE_FOLDER = /^Status:\n(?:.+\n)+|^[│├└ ]*[├└]───.*\n/gm;
 
@@ -34,39 +34,83 @@ interface Case {
   env?: Record<string, string>;
 }
 
-async function tokensSent({ tool, turn }: Bench, world: World, env?: Case['env']): Promise<number> {
+/** The result holds the text of each request of one turn. */
+async function requestsOf({ tool, turn }: Bench, world: World, given: Parameters<Bench['turn']>[1]): Promise<string[]> {
   // A headless Gemini CLI would leave out the tools that it has to ask about.
-  const { requests } = await turn(world, { env, args: tool === 'gemini' ? ['--approval-mode=yolo'] : [] });
-  const request = requests[0] as Record<string, unknown>;
-  const text = PROMPT_KEYS.flatMap((key) => textsIn(request[key], key)).join('\n');
-  // The scratch folder's name is random, and so is its size. Only the user's files should count with it.
-  return countTokens(text);
+  const { requests } = await turn(world, { ...given, args: tool === 'gemini' ? ['--approval-mode=yolo'] : [] });
+  return (requests as Record<string, unknown>[]).map((request) =>
+    PROMPT_KEYS.flatMap((key) => textsIn(request[key], key)).join('\n'),
+  );
 }
 
-async function tokensEstimated(tool: AgentId, world: World, env?: Case['env']): Promise<number> {
-  return direct(tool, world, env);
+/** Dotdeck must look before the tool does, since the tool writes to its home. */
+async function askDotdeck(tool: AgentId, world: World, env?: Case['env']): Promise<ToolCost> {
+  const { stdout, stderr, code } = await world.run(['context', '--as', tool, '--measure', '--json'], { env });
+  assert.equal(code, 0, stderr);
+  const cost: ToolCost = JSON.parse(stdout);
+  assert.deepEqual(
+    cost.entries.filter(({ tokens }) => tokens === null),
+    [],
+    stderr,
+  );
+  return cost;
 }
 
-const withoutFiles = new Map<string, Promise<number>>();
+function faultsOf({ report }: Bench, estimate: number, real: number): string[] {
+  const error = real > 0 ? ` (${((100 * (estimate - real)) / real).toFixed(1)}%)` : '';
+  report(`Dotdeck says ${estimate} tokens, and the request grew by ${real}${error}.`);
+  return Math.abs(estimate - real) <= real * MAX_ERROR ? [] : ['That is too far apart.'];
+}
+
+/** Each scratch folder has a random name, which this stands for in a text that several trials share. */
+const SCRATCH = '<<scratch>>';
+const withoutFiles = new Map<string, Promise<string>>();
 
 const trialOf = ({ name, tools, files, keys, env }: Case): Trial => ({
   name,
   tools,
   async run(bench) {
-    const { tool, build, report } = bench;
+    const { tool, build } = bench;
     const own = keys ? settings(tool, keys) : {};
+    async function runBare(): Promise<string> {
+      const bare = build(own);
+      const [first] = await requestsOf(bench, bare, { env });
+      return first.replaceAll(new RegExp(path.basename(bare.root), 'gi'), SCRATCH);
+    }
     const key = JSON.stringify([tool, keys, env]);
-    if (!withoutFiles.has(key)) withoutFiles.set(key, tokensSent(bench, build(own), env));
+    if (!withoutFiles.has(key)) withoutFiles.set(key, runBare());
+    const before = (await withoutFiles.get(key)) ?? '';
+
     const world = build({ ...own, ...files(tool) });
-    // Dotdeck looks first, since the tool writes to its home.
-    const estimate = await tokensEstimated(tool, world, env);
-    const real = (await tokensSent(bench, world, env)) - ((await withoutFiles.get(key)) ?? 0);
-    const error = estimate > 0 ? ` (${((100 * (estimate - real)) / real).toFixed(1)}%)` : '';
-    report(`Dotdeck says ${estimate} tokens, and the request grew by ${real}${error}.`);
-    const isClose = Math.abs(estimate - real) <= (estimate > 0 ? real * MAX_ERROR : NOISE);
-    return isClose ? [] : ['That is too far apart.'];
+    const { tokens } = await askDotdeck(tool, world, env);
+    const [after] = await requestsOf(bench, world, { env });
+    const scratch = path.basename(world.root);
+    const sizeOf = (text: string) => countTokens(text.replaceAll(new RegExp(`${SCRATCH}|${scratch}`, 'gi'), scratch));
+    return faultsOf(bench, tokens, sizeOf(after) - sizeOf(before));
   },
 });
+
+/** The model reads a file in a lower folder and loads a skill, or for Codex the user names one. */
+const ON_DEMAND: Trial = {
+  name: 'what comes on demand',
+  async run(bench) {
+    const { tool, build } = bench;
+    const name = 'review-0';
+    const uses = {
+      'claude-code': { reads: ['ws/pkg/a.sql'], calls: [{ name: 'Skill', input: { skill: name } }] },
+      codex: { prompt: `$${name}` },
+      gemini: { reads: ['ws/pkg/a.sql'], calls: [{ name: 'activate_skill', input: { name } }] },
+      // OpenCode would download ripgrep to load a skill.
+      opencode: { reads: ['ws/pkg/a.sql'] },
+    };
+    const world = build({ ...instructions(tool), ...(tool !== 'opencode' && skills(tool, 1)), 'ws/pkg/a.sql': '' });
+    const { entries } = await askDotdeck(tool, world);
+    const [before] = await requestsOf(bench, world, {});
+    const after = (await requestsOf(bench, world, uses[tool])).at(-1) ?? '';
+    const estimate = entries.reduce((sum, { onDemandTokens }) => sum + (onDemandTokens ?? 0), 0);
+    return faultsOf(bench, estimate, countTokens(after) - countTokens(before));
+  },
+};
 
 const UNDEFERRED = { ENABLE_TOOL_SEARCH: 'false' };
 const OTHER_MODEL = { model: 'local-model' };
@@ -102,6 +146,11 @@ const CASES: Case[] = [
   { name: '10 commands', files: (tool) => commands(tool, 10) },
   { name: 'a server of 60 tools', files: (tool) => server(tool, ['60']) },
   { name: 'a wordy server', files: (tool) => server(tool, ['3', 'wordy', 'resources']) },
+  ...(['claude-code', 'codex', 'gemini'] as const).map((tool) => ({
+    name: 'a plugin',
+    tools: [tool],
+    files: () => plugin(tool),
+  })),
   ...AGENT_IDS.map((tool) => ({
     name: 'a server with tools switched off',
     tools: [tool],
@@ -156,4 +205,4 @@ const CASES: Case[] = [
   },
 ];
 
-export const trials = CASES.map(trialOf);
+export const trials = [...CASES.map(trialOf), ON_DEMAND];

@@ -99,6 +99,7 @@ export function loadServers(context: Context, configs: readonly Config[], rules:
         ...config.locate(...at),
         ...verdictOn(server, winner, switcher?.data.enabled === false ? switcher.config : undefined),
         definition: valueAt(config.written, at) ?? data,
+        sending: { offers: (tool) => !findDenial(rules, serverToolName(name, tool)) },
       });
       if (state !== 'loaded' || data.type !== 'local' || !config.file) continue;
       for (const [key, loss] of Object.entries(FOREIGN_KEYS)) {
