@@ -236,14 +236,6 @@ export const sessionListSchema = z.object({ sessions: z.array(sessionSchema), to
 export const grantListSchema = z.object({ session: z.array(z.string()), workspace: z.array(z.string()) });
 export type GrantList = z.infer<typeof grantListSchema>;
 
-/** A preview is what the main agent's first request would hold beside the composed prompt and the messages. */
-export const requestPreviewSchema = z.object({
-  parts: z.array(z.object({ kind: z.enum(['notes', 'tools']), label: z.string(), text: z.string() })),
-  /** The agent may use these servers, but their tools are not known until they have started. */
-  unknownServers: z.array(z.string()),
-});
-export type RequestPreview = z.infer<typeof requestPreviewSchema>;
-
 export const openSessionSchema = z.object({
   session: sessionSchema,
   items: z.array(itemSchema),

@@ -8,7 +8,6 @@ import {
   grantListSchema,
   itemSchema,
   openSessionSchema,
-  requestPreviewSchema,
   sessionChoiceSchema,
   sessionListSchema,
   sessionSchema,
@@ -230,8 +229,6 @@ export const REQUESTS = {
     input: inWorkspace.extend({ grant: z.string(), sessionId: z.string().nullable() }),
     output: z.void(),
   },
-  /** A preview starts no server. */
-  'chat.preview': { input: inWorkspace, output: requestPreviewSchema },
 
   /** The workspace's tasks come first, and then the global ones. */
   'tasks.list': { input: inWorkspace, output: taskListSchema },

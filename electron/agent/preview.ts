@@ -1,5 +1,4 @@
 // A preview is the lead's request before any message, in pieces that each say which entry they come from.
-import type { RequestPreview } from '../../shared/chat.ts';
 import type { Source } from '../../shared/diagnostics.ts';
 import type { ResolvedEntry, ResolvedEntryOf } from '../protocol/entry.ts';
 import type { ServerListing } from '../tools/cost/sent.ts';
@@ -8,7 +7,6 @@ import type { ServerListing } from '../tools/cost/sent.ts';
 export type ListingOf = (server: ResolvedEntryOf<'mcp-server'>) => Omit<ServerListing, 'listedAt'> | undefined;
 
 export interface RequestPiece {
-  kind: 'prompt' | 'notes' | 'tools';
   /** The pieces of one catalogue, or of one server's tools, share a label. Their texts join with nothing between. */
   label: string;
   text: string;
@@ -24,13 +22,4 @@ export interface PreviewedRequest {
   unknownServers: string[];
   /** The model gets this text once the entry is used. It is empty for none, and null if it cannot be read. */
   onDemand(entry: ResolvedEntry): string | null;
-}
-
-/** The window has the prompt already, so this form holds the rest. */
-export function toRequestPreview({ pieces, unknownServers }: PreviewedRequest): RequestPreview {
-  const parts = [...Map.groupBy(pieces, ({ label }) => label)].flatMap(([label, group]) => {
-    const kind = group[0]?.kind ?? 'prompt';
-    return kind === 'prompt' ? [] : { kind, label, text: group.map(({ text }) => text).join('') };
-  });
-  return { parts, unknownServers };
 }

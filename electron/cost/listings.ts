@@ -1,7 +1,6 @@
 // A server's cost comes from its last listing, which is found through these functions.
 import { systemCode } from '../../shared/errors.ts';
 import type { LoadingToolId } from '../../shared/loading.ts';
-import type { Config } from '../config/config.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import type { ServerDefinition } from '../mcp/launch.ts';
 import { listingKeyOf } from '../mcp/listing-key.ts';
@@ -20,12 +19,14 @@ export interface Listings {
   ofOwn(server: ResolvedEntryOf<'mcp-server'>): ServerListing | undefined;
 }
 
-type ListingServices = Pick<McpServices, 'store' | 'environment'>;
-
 /** Nothing is started or created. A database that cannot be read has no listings, and `activation` says what is wrong. */
-function listingReader({ store, environment }: ListingServices) {
+export function listingsOf(
+  { store, environment }: Pick<McpServices, 'store' | 'environment'>,
+  inspection: Inspection,
+  { resolution: { config } }: Pick<Activation, 'resolution'>,
+): Listings {
   const known = new WeakMap<object, ServerListing | undefined>();
-  return (server: object, define: () => ServerDefinition | undefined): ServerListing | undefined => {
+  function read(server: object, define: () => ServerDefinition | undefined): ServerListing | undefined {
     if (known.has(server)) return known.get(server);
     const definition = store.exists ? define() : undefined;
     try {
@@ -34,24 +35,10 @@ function listingReader({ store, environment }: ListingServices) {
       if (systemCode(error) !== 'store') throw error;
     }
     return known.get(server);
-  };
-}
-
-/** Dotdeck's own servers need no inspection. */
-export function ownListingsOf(services: ListingServices, config: Config): Listings['ofOwn'] {
-  const read = listingReader(services);
-  return (entry) => read(entry, () => ({ entry, config }));
-}
-
-export function listingsOf(
-  services: ListingServices,
-  inspection: Inspection,
-  { resolution: { config } }: Pick<Activation, 'resolution'>,
-): Listings {
-  const read = listingReader(services);
+  }
   return {
     ofTool: (tool, entry) =>
       read(entry, () => unlessUntranslatable(() => toolServerOf(tool, entry, inspection, config))),
-    ofOwn: ownListingsOf(services, config),
+    ofOwn: (entry) => read(entry, () => ({ entry, config })),
   };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { agent as libraryAgent } from '../../electron/library/index.ts';
 import { setUp, startScheduler } from '../scheduler/support.ts';
-import { calls, EVERYTHING_SERVER, says, script, startChat, systemOf, toolsOf } from '../support/agent.ts';
+import { calls, EVERYTHING_SERVER, says, script, startChat } from '../support/agent.ts';
 import { errorWithCode } from '../support/errors.ts';
 import { agent, GLOBAL, LOCAL, preset, server, task } from '../support/samples.ts';
 import { approveAll, itemsOf } from '../support/trust.ts';
@@ -338,42 +338,6 @@ describe("a task's skills", () => {
     expect(await run()).toMatchObject({ status: 'needs-attention', message: expect.stringContaining('tidy') });
     expect(model.requests()).toHaveLength(replies.length);
     expect(JSON.stringify(model.requests())).not.toContain('Rewritten');
-  });
-});
-
-describe('the preview of a request', () => {
-  const files = {
-    ...server(EVERYTHING_SERVER, GLOBAL),
-    [`${LOCAL}/skills/lint/SKILL.md`]: markdown('description: Lints.'),
-  };
-  const toolNames = ({ parts }) =>
-    parts
-      .flatMap(({ kind, text }) => (kind === 'tools' ? text.trim().split('\n') : []))
-      .map((line) => JSON.parse(line).function.name);
-
-  test('starts no server and names it, and once it has run holds what the request does', async () => {
-    const { model, workspace, chats, send, requests } = await startChat(files);
-    expect((await chats.preview()).unknownServers).toEqual(['docs']);
-    expect(workspace.servers.list()).toMatchObject([{ state: 'stopped' }]);
-    model.answer('Done.');
-    await send();
-    const preview = await chats.preview();
-    const notes = preview.parts.filter(({ kind }) => kind === 'notes').map(({ text }) => text);
-    expect([preview.unknownServers, toolNames(preview), notes.join('\n\n')]).toEqual([
-      [],
-      toolsOf(requests()[0]),
-      systemOf(requests()[0]),
-    ]);
-    expect([toolNames(preview), notes[1]]).toEqual([
-      expect.arrayContaining(['docs__echo']),
-      expect.stringContaining('lint: Lints.'),
-    ]);
-  });
-
-  test('holds only what the agent is allowed', async () => {
-    const preview = await (await startChat(files, { settings: 'tools = ["Read"]' })).chats.preview();
-    expect([preview.unknownServers, toolNames(preview)]).toEqual([[], ['read_file']]);
-    expect(JSON.stringify(preview)).not.toContain('Lints.');
   });
 });
 

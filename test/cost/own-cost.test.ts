@@ -1,6 +1,5 @@
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
-import { countTokens } from '../../electron/cost/counter.ts';
 import { costsOf } from '../../electron/workspaces/context-cost.ts';
 import { viewAs } from '../../electron/workspaces/tool-views.ts';
 import { entryKeyOf } from '../../shared/context-words.ts';
@@ -122,10 +121,9 @@ test("every entry joins one of its tool's view", async () => {
   }
 });
 
-test("the parts of Overview's prompt add up to the same total", async () => {
-  const input = await costInput(scratchWorld({ ...LARGE, ...SERVER }), ['dotdeck']);
-  await input.workspace.servers.listTools('docs');
-  const { parts } = await (await input.workspace.chats()).preview();
-  const counts = await countTokens([...input.activation.promptParts, ...parts].map(({ text }) => text));
-  expect(await costsOf(input)).toMatchObject([{ tokens: counts.reduce((sum, each) => sum + each) }]);
+test('what the agent is not allowed costs nothing', async () => {
+  const config = '[dotagents]\nenabled = true\n[agent]\ntools = ["Read"]';
+  const [{ entries }] = await costsIn(scratchWorld({ 'app/config.toml': config, ...SMALL, ...SERVER }), ['dotdeck']);
+  expect(entries.flatMap(({ tools = [] }) => tools).map(({ id }) => id)).toEqual(['read_file']);
+  expect(entries.filter(({ id }) => id === 'job-0' || id === 'docs').map(({ tokens }) => tokens)).toEqual([0, 0]);
 });

@@ -19,8 +19,8 @@ function toolPiece([name, tool]: [string, Tool]): RequestPiece {
   const sent = { type: 'function', function: { name, description, parameters: normalizeSchema(inputSchema) } };
   const text = `${JSON.stringify(sent)}\n`;
   return server === undefined
-    ? { kind: 'tools', label: 'Built-in tools', text, tool: name }
-    : { kind: 'tools', label: `Tools of ${server}`, text, source, tool: tool.name.slice(server.length + 1) };
+    ? { label: 'Built-in tools', text, tool: name }
+    : { label: `Tools of ${server}`, text, source, tool: tool.name.slice(server.length + 1) };
 }
 
 function onDemand(entry: ResolvedEntry, activation: Activation, lead: AgentSetup): string | null {
@@ -65,12 +65,11 @@ export async function previewRequest(
   const setup = setupFor(activation, null);
   const { tools, modelContext, catalogues } = await assemble(input, setup, new Map(), refuse);
 
-  const parts = modelContext.parts.flatMap((part, index): RequestPiece[] => {
-    const kind = index < setup.prompt.length ? 'prompt' : 'notes';
+  const parts = modelContext.parts.flatMap((part): RequestPiece[] => {
     const lines = catalogues
       .get(part)
       ?.map((line, at, all) => (at < all.length - 1 ? { ...line, text: `${line.text}\n` } : line));
-    return (lines ?? [part]).map(({ text, source }) => ({ kind, label: part.label, text, source }));
+    return (lines ?? [part]).map(({ text, source }) => ({ label: part.label, text, source }));
   });
   return {
     pieces: [...parts, ...[...tools].map(toolPiece)],

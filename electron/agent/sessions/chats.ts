@@ -3,7 +3,6 @@ import type {
   ChatChoices,
   ModelContext,
   OpenSession,
-  RequestPreview,
   Session,
   SessionChoice,
   TracedText,
@@ -15,7 +14,6 @@ import type { Activation } from '../../trust/activation.ts';
 import { splitGrant } from '../../trust/grants.ts';
 import { findAgent } from '../find-agent.ts';
 import { pickRunner } from '../pick-runner.ts';
-import { toRequestPreview } from '../preview.ts';
 import type { AgentServices, RunWorkspace } from '../run.ts';
 import type { Runner } from '../runner.ts';
 import { setupFor } from '../setup.ts';
@@ -121,16 +119,6 @@ export class Chats {
       // A session whose profile, agent or model is gone can still be read.
       return { ...open, problem: messageOf(error) };
     }
-  }
-
-  /** A preview reads no file again and starts no server. A server counts with its last listing, as in its cost. */
-  async preview(): Promise<RequestPreview> {
-    const workspace = this.#workspaceFor(null);
-    const activation = workspace.state.activation ?? (await workspace.refresh());
-    const { ownListingsOf } = await import('../../cost/listings.ts');
-    const listingOf = ownListingsOf(this.#services, activation.resolution.config);
-    const request = await this.#runner.preview(this.#services, activation, listingOf);
-    return this.#services.environment.redactor.value(toRequestPreview(request));
   }
 
   async refreshPrompt(sessionId: string): Promise<void> {

@@ -59,6 +59,5 @@ export function chatHandlers({ workspaces, send, shell }: Context): HandlersOf<'
     },
     'chat.grants': async (input) => (await chatsOf(input)).sessions.grantList(input.sessionId),
     'chat.revokeGrant': async (input) => void (await chatsOf(input)).sessions.revokeGrant(input.grant, input.sessionId),
-    'chat.preview': async (input) => (await chatsOf(input)).preview(),
   };
 }
