@@ -6,6 +6,7 @@ import { LOADING_TOOL_IDS, type LoadingToolId } from '../../shared/loading.ts';
 import { matchesId, type SwitchPattern, toolsOfServer } from '../config/switch-patterns.ts';
 import type { ResolvedEntry } from '../protocol/entry.ts';
 import type { LoadedEntry } from '../tools/load/loader.ts';
+import { toolsInHome } from '../tools/registry.ts';
 import type { Inspection } from './inspect-tools.ts';
 
 /** For an `mcp-tool` target the entry is the server, and `serverTools` is the part that names its tools. */
@@ -67,4 +68,14 @@ export function findTarget(target: SwitchPattern, entries: readonly ResolvedEntr
     return serverTools === undefined ? [] : { ...match, serverTools };
   };
   return { own: own.flatMap((entry) => withTools({ entry })), inTools: loaded.flatMap(withTools) };
+}
+
+/** A tool may have no folder yet, and still have servers in a file of the user's, as Claude Code does. */
+export function toolsInUse({ tools, start: { home, env } }: Inspection): LoadingToolId[] {
+  const paths = new Map(toolsInHome(home, env).map(({ id, paths }) => [id, paths.servers ?? []]));
+  const hasServers = (tool: LoadingToolId) =>
+    tools[tool].entries.some(
+      ({ kind, path, state }) => kind === 'mcp-server' && state !== 'ignored' && paths.get(tool)?.includes(path),
+    );
+  return LOADING_TOOL_IDS.filter((tool) => tools[tool].isPresent || hasServers(tool));
 }

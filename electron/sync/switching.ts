@@ -1,15 +1,12 @@
 // The window and the command line switch entries off or on through this file, which adds the export and the figures.
 import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError } from '../../shared/errors.ts';
-import { LOADING_TOOL_IDS } from '../../shared/loading.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { SYNCED_KINDS } from '../../shared/sync.ts';
 import { unique } from '../base/collections.ts';
-import type { Overrides } from '../config/protocol-settings.ts';
-import { resolveAfter } from '../editing/preview/resolve-after.ts';
 import type { SwitchOrder, SwitchSources } from '../editing/switching/context.ts';
 import { planSwitch, type SwitchPlan } from '../editing/switching/plan-switch.ts';
-import type { Resolution } from '../protocol/resolve.ts';
+import { toolsInUse } from '../inspection/switch-targets.ts';
 import { createContext, finishPlan, loadAsPlanned, type SyncContext, type SyncInput } from './context.ts';
 import { keyOf, syncedEntriesOf } from './entries.ts';
 import { addExport, compareWithTool } from './export.ts';
@@ -17,10 +14,7 @@ import type { Loading } from './loading.ts';
 import { Summary } from './summary.ts';
 import { tokenChanges } from './tokens.ts';
 
-export interface SwitchInput extends SyncInput, SwitchSources {
-  /** The configuration was loaded with these options, and is loaded with them again if the plan changes it. */
-  overrides: Overrides;
-}
+export type SwitchInput = SyncInput & SwitchSources;
 
 export interface SwitchingOrder extends SwitchOrder {
   /** The plan also takes these entries' switches to the team's tools, or to those in use where no file names any. */
@@ -31,8 +25,6 @@ export interface Switching extends Pick<SwitchPlan, 'plan' | 'hasFailed'> {
   /** These tools go on as before until the next export. One without `isListed` gets it only where it is named. */
   awaitingExport: { tool: OtherToolId; isListed: boolean }[];
 }
-
-const presentIn = ({ inspection }: SwitchInput) => LOADING_TOOL_IDS.filter((id) => inspection.tools[id].isPresent);
 
 /** The result is true if a file changes. Nothing is exported but what concerns the entries with these keys. */
 async function exportTo(
@@ -48,7 +40,8 @@ async function exportTo(
   const items = statuses.filter(({ status, ...ref }) => {
     if (!keys.has(keyOf(ref))) return false;
     if (status.state === 'unreadable') summary.note(tool, ref, `not exported. ${status.detail}`);
-    return status.state !== 'unreadable' && (getsCopies || status.state !== 'missing' || !status.addToPlan);
+    if (status.state === 'missing' && status.addToPlan) return getsCopies;
+    return status.addToPlan || ['drifted', 'missing'].includes(status.state) || status.dropped.includes('enabled');
   });
   if (items.length === 0) return false;
   const changes = () =>
@@ -66,8 +59,7 @@ async function exportTo(
 async function withExport(
   input: SwitchInput,
   { enabled, isGlobal, exports }: SwitchingOrder,
-  { plan, exported }: SwitchPlan,
-  resolution: Resolution,
+  { plan, exported, after: resolution }: SwitchPlan,
 ): Promise<Omit<Switching, 'hasFailed'>> {
   if (!exported.some(({ kind }) => SYNCED_KINDS.some((each) => each === kind))) return { plan, awaitingExport: [] };
   const scope = isGlobal ? 'global' : 'workspace';
@@ -82,27 +74,32 @@ async function withExport(
   const refs = [...exported, ...context.entries.filter(({ key }) => switched.has(key))];
   const wanted = { keys: new Set(refs.map(({ kind, id }) => `${kind}:${id}`)), enabled, before };
 
-  const tools = unique([...context.team, ...presentIn(input)]);
+  const tools = unique([...context.team, ...toolsInUse(input.inspection)]);
   const served = exports ? (context.settings.tools ?? tools) : [];
   const [summary, trial] = [new Summary(), new Summary()];
   for (const tool of served) await exportTo(tool, context, wanted, summary);
   const whole = exports ? finishPlan(context, plan.title, summary) : plan;
+  const told = context.builder.notes.length;
   const awaitingExport: Switching['awaitingExport'] = [];
   for (const tool of tools.filter((each) => !served.includes(each)))
     if (await exportTo(tool, context, wanted, trial))
       awaitingExport.push({ tool, isListed: context.team.includes(tool) });
-  return { plan: { ...whole, notes: unique([...plan.notes, ...whole.notes, ...trial.notes()]) }, awaitingExport };
+  const later = [...context.builder.notes.slice(told), ...trial.notes()].map((note) => `At the next export: ${note}`);
+  return { plan: { ...whole, notes: unique([...plan.notes, ...whole.notes, ...later]) }, awaitingExport };
 }
 
 export async function planSwitching(input: SwitchInput, order: SwitchingOrder): Promise<Switching> {
   const switched = await planSwitch(input, order);
-  const resolution = await resolveAfter(input.resolution, switched.plan.steps, input.overrides);
+  const resolution = switched.after;
   // A fault that stops every export must not stop the switch itself.
-  const { plan, awaitingExport } = await withExport(input, order, switched, resolution).catch((error) => {
+  const { plan, awaitingExport } = await withExport(input, order, switched).catch((error) => {
     if (!(error instanceof DotdeckError)) throw error;
     const notes = [...switched.plan.notes, `No export can follow yet. ${error.message}`];
     return { plan: { ...switched.plan, notes }, awaitingExport: [] };
   });
-  const tokens = await tokenChanges(input, plan, ['dotdeck', ...presentIn(input)], { resolution, keepsEqual: true });
+  const tokens = await tokenChanges(input, plan, ['dotdeck', ...toolsInUse(input.inspection)], {
+    resolution,
+    keepsEqual: true,
+  });
   return { plan: { ...plan, tokens }, hasFailed: switched.hasFailed, awaitingExport };
 }

@@ -1,6 +1,7 @@
 // The parts of a plan that switches entries off or on work on this context, and report through it.
 import { listOf } from '../../../shared/count.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import type { Overrides } from '../../config/protocol-settings.ts';
 import type { SwitchPattern } from '../../config/switch-patterns.ts';
 import type { Listings } from '../../cost/listings.ts';
 import type { Inspection } from '../../inspection/inspect-tools.ts';
@@ -20,6 +21,8 @@ export interface SwitchSources {
   inspection: Inspection;
   listings: Listings;
   lookUp: LookUp;
+  /** The configuration was loaded with these options, and is loaded with them again if the plan changes it. */
+  overrides: Overrides;
 }
 
 export interface SwitchContext extends SwitchOrder, SwitchSources {

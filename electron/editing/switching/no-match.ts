@@ -1,13 +1,14 @@
 // A target that finds nothing is most likely a slip, so the error says what was examined and what comes close.
 import { count, listOf } from '../../../shared/count.ts';
-import { isInUse, TOOL_NAMES } from '../../../shared/loading.ts';
+import { TOOL_NAMES } from '../../../shared/loading.ts';
 import { losesWholeFile } from '../../../shared/vocabulary.ts';
 import { unique } from '../../base/collections.ts';
-import { type SwitchPattern, textOfPattern } from '../../config/switch-patterns.ts';
+import { matchesId, type SwitchPattern, textOfPattern } from '../../config/switch-patterns.ts';
 import { fold } from '../../formats/names.ts';
 import { isOneEditApart } from '../../formats/typos.ts';
 import type { Inspection } from '../../inspection/inspect-tools.ts';
-import { findTarget, type Matches } from '../../inspection/switch-targets.ts';
+import { findTarget, type Matches, toolsInUse } from '../../inspection/switch-targets.ts';
+import { layerOf } from '../../inspection/views.ts';
 import { shownPath } from '../../tools/load/folders.ts';
 import { type SwitchContext, someOf } from './context.ts';
 import { listedTools } from './server-tools.ts';
@@ -45,11 +46,20 @@ export function whyNoMatch(
   const { resolution, isGlobal } = context;
   const start = `Nothing matches ${textOfPattern(target)}`;
   const here = findTarget(target, resolution.entries, context.inspection);
-  if (isGlobal && (here.own.length > 0 || here.inTools.some(({ entry }) => isInUse(entry.state))))
+  if (
+    isGlobal &&
+    (here.own.length > 0 ||
+      here.inTools.some(({ entry }) => (entry.layer ?? layerOf(entry.path, context.inspection)) === 'workspace'))
+  )
     return `${start} in your own files. The workspace has it, so leave out --global.`;
   const kind = target.kind === 'mcp-tool' ? 'mcp-server' : target.kind;
+  const [ignored] = toolsInUse(inspection).flatMap((tool) =>
+    inspection.tools[tool].entries.filter((entry) => entry.kind === kind && matchesId(target, entry.id)),
+  );
+  if (ignored)
+    return `${start} that is loaded. ${shownPath(ignored.path, inspection.start)} has ${ignored.id}: ${ignored.reason}`;
   const names = idsOf(keep(findTarget({ kind, id: '*' }, resolution.entries, inspection)));
-  const readers = Object.values(inspection.tools).flatMap(({ tool, isPresent }) => (isPresent ? TOOL_NAMES[tool] : []));
+  const readers = toolsInUse(inspection).map((tool) => TOOL_NAMES[tool]);
   const where = isGlobal ? 'your own files' : `${resolution.config.workspace} and your own files`;
   const examined = `${count(names.length, 'name')} of the kind ${kind} in ${where}, as ${listOf(['Dotdeck', ...readers])} would read them`;
   const typed = target.kind === 'mcp-tool' ? target.id.replace(/\/[^/]*$/, '') : target.id;

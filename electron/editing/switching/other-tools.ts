@@ -17,19 +17,21 @@ import {
   SWITCHED_KINDS,
   type Switched,
   type SwitchPlace,
-  type SwitchValue,
 } from '../../tools/switches/switch.ts';
 import { sharingNotes } from '../fixes/plan-off-switch.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import { isOffIn, setSwitch } from '../set-switch.ts';
 import { type SwitchContext, targetName } from './context.ts';
-import { listedTools } from './server-tools.ts';
+import { toolsToWrite } from './server-tools.ts';
 
 const WHOSE: Record<SwitchPlace, string> = {
   personal: 'for you alone in this workspace',
   team: 'for everyone who has this repository',
   global: 'for you in every workspace',
 };
+
+/** A switch for this name shows how a file writes the name of any of a server's tools. */
+const ANY_TOOL = 'DOTDECK_ANY_TOOL';
 
 /** One that waits for trust would load later, and one that is shadowed would take the winner's place. */
 const mayLoad = ({ entry: { state } }: ToolMatch) => isInUse(state) || state === 'untrusted' || state === 'shadowed';
@@ -91,13 +93,13 @@ export class ToolSwitcher {
     const { report, inspection } = this.#context;
     const name = targetName(match.entry, match.serverTools);
     const places = this.#places.filter((place) => !isExported || place === 'personal');
-    const switches = this.#thingsOf(match, false).flatMap((thing) =>
+    const switches = this.#thingsOf(match).flatMap((thing) =>
       places.flatMap((place) => this.#find(match.tool, place, thing).all),
     );
     const outcomes = switches.map((named) =>
       report.attempt([name], () => {
-        const set = (match.serverTools === undefined ? [named] : this.#namedBy(named)).filter((each) =>
-          this.#isOff(each),
+        const set = (match.serverTools === undefined ? [named] : this.#namedBy(named, match.serverTools)).filter(
+          (each) => this.#isOff(each),
         );
         for (const each of set) {
           this.#turnOn(each);
@@ -109,48 +111,45 @@ export class ToolSwitcher {
     return outcomes.includes(true);
   }
 
-  /** A tool's list may take no glob, so the server's tools are named one by one where they are known. */
-  #thingsOf({ tool, entry, serverTools }: ToolMatch, expands = true): Switched[] {
+  #thingsOf({ tool, entry, serverTools }: ToolMatch): Switched[] {
     const kind = SWITCHED_KINDS.find((each) => each === entry.kind);
     const thing = { name: entry.id, path: entry.path, plugin: entry.plugin };
     if (serverTools === undefined) return kind ? [{ ...thing, kind }] : [];
-    const listing = expands ? this.#context.listings.ofTool(tool, entry) : undefined;
-    const names = listing ? listedTools(listing, serverTools) : [serverTools];
+    const { enabled, listings } = this.#context;
+    const names = enabled ? [ANY_TOOL] : toolsToWrite(serverTools, listings.ofTool(tool, entry));
     return names.map((name) => ({ ...thing, kind: 'mcp-tool', tool: name }));
   }
 
-  /** The switch has a glob for a tool's name, and the result holds one for each item or key of its file that this finds. */
-  #namedBy(off: OffSwitch): OffSwitch[] {
+  /** The switch is for `ANY_TOOL`, and the result holds one for each tool in its file that the glob finds. */
+  #namedBy(off: OffSwitch, glob: string): OffSwitch[] {
     this.#assertConfined(off);
     const data = readSwitchFile(off.file, this.builder.readText(off.file));
-    const finds = (glob: unknown) => (text: unknown) =>
-      typeof text === 'string' && matchesId({ id: String(glob) }, text);
+    const finds = (sample: unknown) => (text: unknown) =>
+      typeof text === 'string' && matchesId({ id: String(sample).replace(ANY_TOOL, () => glob) }, text);
     if ('item' in off) {
       const list = valueAt(data, off.at);
       return Array.isArray(list) ? list.filter(finds(off.item)).map((item) => ({ ...off, item })) : [];
     }
     const [above, holder] = [off.at.slice(0, -1), valueAt(data, off.at.slice(0, -1))];
     const keys = isMap(holder) ? Object.keys(holder).filter(finds(off.at.at(-1))) : [];
-    return keys.map((key) => ({ ...off, at: [...above, key] }));
+    return keys.map((key) => ({ ...off, at: [...above, key], holdsIn: undefined }));
   }
 
   /** The key gets the value that it had when it was last on, which may be none. */
-  #turnOn(off: OffSwitch): void {
-    const before = this.#context.earlier
-      .dataOf(this.builder.realPath(off.file))
-      .filter((data) => !isSwitchedOff(off, data));
-    if ('item' in off || before.length === 0) setSwitch(this.builder, off, false);
-    else {
-      const value = valueAt(before[0], off.at);
-      const earlier: SwitchValue | undefined =
-        typeof value === 'string' || typeof value === 'boolean' ? value : undefined;
-      setSwitch(this.builder, { ...off, onValue: earlier }, false);
-    }
+  #turnOn(named: OffSwitch): void {
+    const texts = this.#context.earlier.dataOf(this.builder.realPath(named.file));
+    // The user's folders show which tools are in use, and the journal knows which of the others were made for a switch.
+    const off = { ...named, keepsFolder: named.keepsFolder || texts.length > 0 || !this.#isInWorkspace(named.file) };
+    const before = texts.filter((data) => !isSwitchedOff(off, data));
+    const value = valueAt(before[0], off.at);
+    const onValue = typeof value === 'string' || typeof value === 'boolean' ? value : undefined;
+    setSwitch(this.builder, 'item' in off || before.length === 0 ? off : { ...off, onValue }, false);
   }
 
   #whyNone({ tool, entry }: ToolMatch, thing: Switched, offers: readonly { whyNone?: string }[]): string {
     const { isGlobal, inspection } = this.#context;
     const why = offers.findLast(({ whyNone }) => whyNone)?.whyNone;
+    if (thing.tool?.includes('*')) return `${why} Name each tool, or run "dotdeck context --measure" first.`;
     const globally = isGlobal ? undefined : this.#find(tool, 'global', thing).write;
     if (globally && !this.#isInWorkspace(entry.path))
       return `${why} With --global it is switched off in every workspace.`;

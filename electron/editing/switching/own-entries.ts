@@ -2,10 +2,11 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { explainMachineSwitch } from '../../../shared/explain.ts';
 import { isJsonKind } from '../../../shared/kinds.ts';
-import { isOnlyListed } from '../../protocol/dotagents/server-switches.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { asInFiles, namesEntry } from '../../protocol/machine-switches.ts';
 import { rank } from '../../protocol/precedence.ts';
+import type { Resolution } from '../../protocol/resolve.ts';
+import { shownPath } from '../../tools/load/folders.ts';
 import { setEnabled, switchOff } from '../entries/enable.ts';
 import type { EntryEditor } from '../entries/entry-editor.ts';
 import { type SwitchContext, targetName } from './context.ts';
@@ -99,6 +100,16 @@ export function disableOwn(editor: EntryEditor, context: SwitchContext, found: r
       });
   }
   const edited = editFiles(editor, context, inPlace);
+  for (const { kind, id, source, status } of isGlobal ? resolution.entries : [])
+    if (
+      source.layer === 'workspace' &&
+      status === 'effective' &&
+      found.some((each) => each.kind === kind && each.id === id)
+    )
+      report.note(
+        targetName({ kind, id }),
+        'This workspace still has its own of that name. Leave out --global for that one.',
+      );
   for (const entry of edited.filter((each) => isInstalled(each, context)))
     report.note(targetName(entry), 'The skills command installed it, so its next update switches it on again.');
   return { ...changes, exported: [...changes.exported, ...edited] };
@@ -126,14 +137,16 @@ export function enableOwn(
       report.obstacle(name, 'It is switched off in your own files, for every workspace. Add --global.');
     else inPlace.push(entry);
   }
-  const edited = editFiles(editor, context, inPlace);
-  const isOverride = ({ key }: ResolvedEntry, lower: ResolvedEntry) => !isGlobal && lower.shadowedBy === key;
-  for (const lower of found.map(asInFiles).filter(({ state }) => state === 'disabled'))
-    if (
-      edited.some(
-        (entry) => isOverride(entry, lower) && (isOnlyListed(entry) || !editor.builder.exists(entry.source.path)),
-      )
-    )
-      report.obstacle(targetName(lower), 'It is also switched off in your own files. Add --global.');
-  return edited;
+  return editFiles(editor, context, inPlace);
+}
+
+/** A key of another tool, or the entry below an override, may keep off what has just been enabled. */
+export function noteStillOff(context: SwitchContext, enabled: readonly ResolvedEntry[], after: Resolution): void {
+  const names = new Set(enabled.map((entry) => targetName(entry)));
+  const namesakes = after.entries.filter((entry) => names.has(targetName(entry)));
+  for (const entry of decidingAmong(namesakes, context).filter(({ state }) => state === 'disabled')) {
+    const advice = isInScope(entry, context) ? 'Edit it there.' : 'Add --global.';
+    const file = shownPath(entry.source.path, context.inspection.start);
+    context.report.obstacle(targetName(entry), `Still off in Dotdeck, by ${file}. ${advice}`);
+  }
 }

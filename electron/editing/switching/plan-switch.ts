@@ -1,6 +1,7 @@
 // One plan switches targets off or on wherever they live: in `.agents`, in the configuration and in other tools' files.
 import path from 'node:path';
 import { DotdeckError } from '../../../shared/errors.ts';
+import { isJsonKind } from '../../../shared/kinds.ts';
 import { TOOL_NAMES } from '../../../shared/loading.ts';
 import { unique } from '../../base/collections.ts';
 import { forEachInSlices } from '../../base/slices.ts';
@@ -8,12 +9,15 @@ import { textOfPattern } from '../../config/switch-patterns.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
-import { findTarget, type Matches, type ToolMatch } from '../../inspection/switch-targets.ts';
+import { findTarget, type Matches, type ToolMatch, toolsInUse } from '../../inspection/switch-targets.ts';
+import { layerOf } from '../../inspection/views.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
+import type { Resolution } from '../../protocol/resolve.ts';
 import { EntryEditor } from '../entries/entry-editor.ts';
 import { Journal } from '../plan/journal.ts';
 import type { Plan } from '../plan/plan.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
+import { resolveAfter } from '../preview/resolve-after.ts';
 import { inspectAfter } from '../preview/tool-effects.ts';
 import {
   type SwitchContext,
@@ -27,13 +31,15 @@ import { EarlierTexts } from './earlier-texts.ts';
 import { addToMachineList, listedAs, removeFromMachineLists } from './machine-list.ts';
 import { whyNoMatch, whyNoSuchTool } from './no-match.ts';
 import { ToolSwitcher } from './other-tools.ts';
-import { disableOwn, enableOwn } from './own-entries.ts';
+import { disableOwn, enableOwn, noteStillOff } from './own-entries.ts';
 import { disableServerTools, enableServerTools } from './server-tools.ts';
 
 export interface SwitchPlan {
   plan: Plan;
   /** These entries are switched in `.agents`, and reach the other tools through an export. */
   exported: ResolvedEntry[];
+  /** This is the resolution as the plan would leave it. */
+  after: Resolution;
   /** Nothing could be done, and the plan's notes say why. */
   hasFailed: boolean;
 }
@@ -49,8 +55,9 @@ function inspectScope({ inspection, isGlobal }: SwitchContext): Inspection | Pro
 /** Every target must find something, or else nothing is planned. */
 function findAll(context: SwitchContext, inspection: Inspection): Matches {
   const { targets, resolution, isGlobal, enabled } = context;
+  const used = toolsInUse(inspection);
   const keep = ({ own, inTools }: Matches): Matches => {
-    const present = inTools.filter(({ tool }) => context.inspection.tools[tool].isPresent);
+    const present = inTools.filter(({ tool }) => used.includes(tool));
     return { own: own.filter(({ entry }) => !isGlobal || entry.source.layer !== 'workspace'), inTools: present };
   };
   const found = targets.map((target) => ({ target, ...keep(findTarget(target, resolution.entries, inspection)) }));
@@ -82,22 +89,42 @@ function switchOwn(editor: EntryEditor, context: SwitchContext, { own }: Matches
   return changes.flatMap(({ exported }) => exported);
 }
 
+/** The test says whether it is an export that will switch this entry of a tool. */
+function exportTest(
+  exported: readonly ResolvedEntry[],
+  { own }: Matches,
+  { isGlobal }: SwitchContext,
+  inspection: Inspection,
+) {
+  const names = new Set(exported.map((entry) => targetName(entry)));
+  const files = new Set(exported.flatMap(({ kind, realPath }) => (isJsonKind(kind) ? [] : realPath)));
+  // A workspace's export knows nothing of a namesake in the user's files, unless it has an override for that name.
+  const overridden = new Set(own.flatMap(({ entry }) => (entry.source.layer === 'workspace' ? [] : targetName(entry))));
+  return ({ entry }: ToolMatch): boolean => {
+    const name = targetName({ kind: entry.kind, id: normalizeId(entry.id) });
+    const isSeen = isGlobal || overridden.has(name) || layerOf(entry.path, inspection) === 'workspace';
+    return files.has(inspection.files.realPath(entry.path)) || (names.has(name) && isSeen && !entry.plugin);
+  };
+}
+
 /** A switch may have no effect yet, as in a folder that the tool does not trust, or another may still hold. */
 async function noteWhatStays(context: SwitchContext, steps: Plan['steps'], matches: readonly ToolMatch[]) {
   const { enabled, report, inspection } = context;
-  const whole = matches.filter(({ serverTools }) => serverTools === undefined);
-  if (whole.length === 0) return;
-  const after = steps.length > 0 ? await inspectAfter(inspection, steps) : inspection;
   const keyOf = ({ tool, entry: { kind, id, path } }: ToolMatch) => JSON.stringify([tool, kind, id, path]);
-  const wanted = new Set(whole.map(keyOf));
-  for (const { tool, entries, trust } of Object.values(after.tools)) {
-    for (const entry of entries.filter((each) => wanted.has(keyOf({ tool, entry: each })))) {
-      const name = targetName(entry);
-      if (enabled && entry.state === 'disabled')
-        report.obstacle(name, `Still off in ${TOOL_NAMES[tool]}. ${entry.reason}`);
-      if (!enabled && entry.state === 'loaded' && trust.isTrusted === false)
-        report.note(name, `${TOOL_NAMES[tool]} takes that switch only once you trust this folder there.`);
-    }
+  const wanted = new Set(matches.filter(({ serverTools }) => serverTools === undefined).map(keyOf));
+  async function staying(assumeTrusted: boolean): Promise<ToolMatch[]> {
+    const { tools } = await inspectAfter({ ...inspection, start: { ...inspection.start, assumeTrusted } }, steps);
+    return Object.values(tools)
+      .flatMap(({ tool, entries }) => entries.map((entry) => ({ tool, entry })))
+      .filter((match) => wanted.has(keyOf(match)) && match.entry.state === (enabled ? 'disabled' : 'loaded'));
+  }
+  const now = wanted.size > 0 ? await staying(false) : [];
+  const onceTrusted = new Set(!enabled && now.length > 0 ? (await staying(true)).map(keyOf) : []);
+  for (const match of now) {
+    const [name, tool] = [targetName(match.entry), TOOL_NAMES[match.tool]];
+    if (enabled) report.obstacle(name, `Still off in ${tool}. ${match.entry.reason}`);
+    else if (onceTrusted.has(keyOf(match))) report.note(name, `The switch is set, but ${tool} may still load it here.`);
+    else report.note(name, `${tool} takes that switch only once you trust this folder there.`);
   }
 }
 
@@ -120,11 +147,7 @@ export async function planSwitch(sources: SwitchSources, order: SwitchOrder): Pr
 
   const editor = new EntryEditor(resolution, lookUp, [PlanBuilder.targetOf(file)]);
   const exported = switchOwn(editor, context, matches);
-  const marks = new Set(
-    exported.flatMap(({ kind, id, realPath }) => [`${kind}:${id}`, kind === 'mcp-server' ? [] : realPath].flat()),
-  );
-  const isExported = ({ entry: { kind, id, path } }: ToolMatch) =>
-    marks.has(`${kind}:${normalizeId(id)}`) || marks.has(scoped.files.realPath(path));
+  const isExported = exportTest(exported, matches, context, scoped);
   const switcher = new ToolSwitcher(context);
   const watched: ToolMatch[] = [];
   await forEachInSlices(matches.inTools, (match) => {
@@ -139,10 +162,13 @@ export async function planSwitch(sources: SwitchSources, order: SwitchOrder): Pr
   const { within } = inspection.limits;
   const stray = within && plan.steps.find((step) => !isInside(step.path, within));
   if (stray) throw new DotdeckError('path_escape', `${stray.path} is outside what this action may touch.`);
+  const after = await resolveAfter(resolution, plan.steps, sources.overrides);
+  if (enabled) noteStillOff(context, exported, after);
   await noteWhatStays(context, plan.steps, watched);
   return {
     plan: { ...plan, notes: unique([...report.notes(), ...plan.notes, ...switcher.builder.notes]) },
     exported,
+    after,
     hasFailed: plan.steps.length === 0 && report.hasObstacle && (enabled || !report.hasSettled),
   };
 }

@@ -23,11 +23,12 @@ type Server = ResolvedEntryOf<'mcp-server'>;
 export const listedTools = ({ tools }: ServerListing, glob: string) =>
   tools.flatMap(({ name }) => (matchesId({ id: glob }, name) ? name : []));
 
-/** A server tells letter case apart, so a glob stays as it was typed only where it then finds the same tools. */
-function toolsToWrite(glob: string, listing: ServerListing | undefined): string[] {
-  const names = listing ? listedTools(listing, glob) : [];
-  return listing && (names.length === 0 || !names.every((name) => matches(glob, name))) ? names : [glob];
-}
+/** Some tools take only whole names, and all tell letter case apart, so the names are written out where they are known. */
+export const toolsToWrite = (glob: string, listing: ServerListing | undefined) =>
+  listing ? listedTools(listing, glob) : [glob];
+
+const NOT_MEASURED =
+  'The server has not been measured, so this is written as typed, and its letter case counts. After "dotdeck context --measure", names are checked and a glob is written out.';
 
 function addTools(text: string, at: KeyPath, tools: readonly string[]): string {
   const server = objectAt(text, at);
@@ -109,11 +110,7 @@ export function disableServerTools(
         editor.change(server.source.path, (text) => addTools(text, at, tools));
         changes.exported.push(server);
       });
-    if (!listing && tools.length > 0)
-      report.note(
-        name,
-        "The server has not been measured, so the tool's name was not checked. Its letter case counts.",
-      );
+    if (!listing && tools.length > 0) report.note(name, NOT_MEASURED);
   }
   return changes;
 }
