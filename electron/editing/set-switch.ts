@@ -8,8 +8,9 @@ import { editJson, setJsonValue, sourceAt } from '../formats/json-edit.ts';
 import { toPlainText, withLineEndingsOf } from '../formats/line-endings.ts';
 import { outlineToml } from '../formats/toml.ts';
 import { editToml, removeTomlTable, setTomlValue } from '../formats/toml-edit.ts';
+import { POLICY_MARK } from '../tools/compatible-paths.ts';
 import { valueAt } from '../tools/formats/keys.ts';
-import { ifReadable, inFile } from '../tools/read/files.ts';
+import { inFile, readEach } from '../tools/read/files.ts';
 import {
   type ItemSetting,
   isItem,
@@ -69,12 +70,16 @@ const toml: Syntax = {
 /** The only switch in YAML is a key in a block at the top, so its lines are enough to go by. */
 const yaml: Syntax = {
   set(saved, [top, key], value) {
-    const text = toPlainText(saved);
+    const [text, mark] = [toPlainText(saved), ` ${POLICY_MARK}`];
     const block = new RegExp(`^${top}:[ \\t]*(?:#.*)?\\n(?:[ \\t].*\\n?|\\n)*`, 'm');
     const line = new RegExp(`^([ \\t]+${key}:[ \\t]*)\\S+(.*\\n?)`, 'm');
     const edit = (lines: string) => {
-      if (line.test(lines)) return lines.replace(line, value === undefined ? '' : `$1${value}$2`);
-      return lines.replace('\n', `\n${/^[ \t]+(?=[^\s#])/m.exec(lines)?.[0] ?? '  '}${key}: ${value}\n`);
+      if (line.test(lines))
+        return lines.replace(line, (_, head: string, rest: string) => {
+          const own = rest.replace(mark, '');
+          return value === undefined ? '' : `${head}${value}${value === false ? mark : ''}${own}`;
+        });
+      return lines.replace('\n', `\n${/^[ \t]+(?=[^\s#])/m.exec(lines)?.[0] ?? '  '}${key}: ${value}${mark}\n`);
     };
     const ended = text && !text.endsWith('\n') ? `${text}\n` : text;
     return withLineEndingsOf(saved, block.test(ended) ? ended.replace(block, edit) : ended + edit(`${top}:\n`));
@@ -118,20 +123,36 @@ export function isOffIn(builder: PlanBuilder, off: OffSwitch): boolean {
   return inFile(off.file, () => isSwitchedOff(off, readSwitchFile(off.file, builder.readText(off.file))));
 }
 
+/** Turning the switch off would replace this value, which `setSwitch` can put back. */
+export function earlierValueOf(builder: PlanBuilder, off: OffSwitch): SwitchValue | undefined {
+  const value = valueAt(readSwitchFile(off.file, builder.readText(off.file)), off.at);
+  return typeof value === 'string' || typeof value === 'boolean' ? value : undefined;
+}
+
 /**
- * The result is false if the switch was that way already. Turned on, a key gets `earlier` back, or else its `onValue`.
- * A file that does not parse, or has something else in the switch's place, throws and stays as it is.
+ * Turned on, a key gets `earlier` back, or else its `onValue`. With null it goes. A text that does not parse, or has
+ * something else in the switch's place, throws.
  */
-export function setSwitch(builder: PlanBuilder, off: OffSwitch, isOff: boolean, earlier?: SwitchValue): boolean {
+export function switchedText(saved: string, off: OffSwitch, isOff: boolean, earlier?: SwitchValue | null): string {
   const { file } = off;
-  if (isOffIn(builder, off) === isOff) return false;
-  const [saved, syntax] = [builder.readText(file) ?? '', { json, toml, yaml }[syntaxOf(file)]];
-  const text = inFile(file, () => {
-    const onValue = earlier ?? ('item' in off ? undefined : off.onValue);
-    const edited = isOff ? turnedOff(saved, off, syntax) : turnedOn(saved, off, syntax, onValue);
-    if (ifReadable(() => isSwitchedOff(off, readSwitchFile(file, edited))) === isOff) return edited;
-    throw new DotdeckError('refused', `${quote(switchNameOf(off))} is written in a form that Dotdeck cannot edit.`);
-  });
+  if (isSwitchedOff(off, readSwitchFile(file, saved)) === isOff) return saved;
+  const syntax = { json, toml, yaml }[syntaxOf(file)];
+  const onValue = earlier === undefined && 'value' in off ? off.onValue : (earlier ?? undefined);
+  const edited = isOff ? turnedOff(saved, off, syntax) : turnedOn(saved, off, syntax, onValue);
+  const [data] = readEach([file], () => [readSwitchFile(file, edited) ?? {}]).found;
+  const name = quote(switchNameOf(off));
+  if (!data || isSwitchedOff(off, data) !== isOff)
+    throw new DotdeckError('refused', `${name} is written in a form that Dotdeck cannot edit.`);
+  if (isOff && off.holdsIn?.(data) === false) throw new DotdeckError('refused', `A later rule would override ${name}.`);
+  return edited;
+}
+
+/** The result is false if the switch was that way already. A file for which `switchedText` throws stays as it is. */
+export function setSwitch(builder: PlanBuilder, off: OffSwitch, isOff: boolean, earlier?: SwitchValue | null): boolean {
+  const { file } = off;
+  const saved = builder.readText(file) ?? '';
+  const text = inFile(file, () => switchedText(saved, off, isOff, earlier));
+  if (text === saved) return false;
   if (!/^\s*(?:\{\s*\}\s*)?$/.test(text) || builder.isLink(file)) builder.writeText(file, text);
   else {
     const folder = path.dirname(file);

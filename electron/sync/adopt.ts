@@ -13,6 +13,7 @@ import { keyOf } from './entries.ts';
 import { addExport, chooseTools, resolveMergedCopies } from './export.ts';
 import { addImport, claimCopies, noteUnapproved } from './import.ts';
 import { Summary } from './summary.ts';
+import { liftSwitches } from './switches/plan.ts';
 import { createSyncers, problemsOf } from './syncers.ts';
 import { tokenChanges } from './tokens.ts';
 
@@ -37,6 +38,7 @@ export async function planAdopt(input: SyncInput, adopt: Adopt): Promise<Plan> {
   chooseTools(context, [...context.team, ...(adopt.tools ?? [])]);
   const [summary, before] = [new Summary(), context.loading];
   await resolveMergedCopies(context, input, { ids: context.team, items: null });
+  liftSwitches(context, context.team, null);
   const unchosen: Candidate[] = [];
   const importedFrom = new Map<string, OtherToolId>();
 

@@ -15,6 +15,7 @@ import type { SyncContext } from './context.ts';
 import { type EntryRef, keyOf, type SyncedEntry } from './entries.ts';
 import type { Copy, Importable, KindSyncer } from './kinds/kind-syncer.ts';
 import { isLostCopy } from './lost-copies.ts';
+import { isCopySwitchedOff } from './switches/outcomes.ts';
 import type { Syncers } from './syncers.ts';
 import { findDifference } from './team-settings.ts';
 
@@ -27,9 +28,18 @@ export interface Candidate extends ImportRow {
   existing?: SyncedEntry;
   /** The existing entry's file would have this text, with the changes of both sides. */
   merged?: string;
+  /** A switch of the tool's has the copy off, so a new entry arrives disabled. */
+  isOff?: boolean;
 }
 
-export const rowOf = ({ copy: _, importable: __, existing: ___, merged: ____, ...row }: Candidate): ImportRow => row;
+export const rowOf = ({
+  copy: _,
+  importable: __,
+  existing: ___,
+  merged: ____,
+  isOff: _____,
+  ...row
+}: Candidate): ImportRow => row;
 
 export const placeOf = (row: ImportRow) => `${keyOf(row)} ${row.path}`;
 
@@ -71,17 +81,23 @@ function candidateOf(
   try {
     const importable = copy.toImportable();
     if (!importable || (existing && importable.isSameAs(existing))) return undefined;
+    const isOff = isCopySwitchedOff(context, context.tools[found.tool], found.kind, copy.path);
+    // Both sides have it off, which a skill says in its own text.
+    if (isOff && existing?.status === 'disabled' && found.kind === 'skill') return undefined;
     if (existing) assertMerged(context, copy, existing);
     const changedIn = existing && changedSideOf(existing, context, syncer, copy);
     const merged = existing && changedIn === 'both' ? merge(context, existing, copy, importable) : undefined;
+    const arrivesDisabled = isOff && !existing;
+    const whyOff = arrivesDisabled ? `It is switched off in ${context.tools[found.tool].name}.` : undefined;
     return {
       ...found,
+      isOff: arrivesDisabled,
       state: existing ? 'conflict' : 'addition',
-      detail: importable.summary,
+      detail: arrivesDisabled ? `${importable.summary} (arrives disabled)` : importable.summary,
       dropped: importable.dropped,
       changedIn,
       canMerge: merged === undefined ? undefined : true,
-      whyNotAdopted: importable.whyNotAdopted ?? whyPrivate(context, found),
+      whyNotAdopted: whyOff ?? importable.whyNotAdopted ?? whyPrivate(context, found),
       importable,
       merged,
     };

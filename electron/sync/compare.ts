@@ -18,6 +18,7 @@ import type { Loading, Verdict } from './loading.ts';
 import { isLostCopy } from './lost-copies.ts';
 import { removal, removalWithNote } from './removals.ts';
 import { createStatus, type SyncStatus, withAcceptance } from './status.ts';
+import { isSwitchable } from './switches/needs.ts';
 
 /** A copy that is the same counts for no more than what the tool makes of it. */
 function withVerdict(status: SyncStatus, verdict: Verdict | undefined): SyncStatus {
@@ -132,7 +133,11 @@ function compare(
   try {
     const target = syncer.targetOf(entry);
     const second = target.match === 'elsewhere' && copy?.path !== target.path ? copy : undefined;
-    const status = compareWith(target, entry, context, tool, needsVerdict || second !== undefined);
+    const compared = compareWith(target, entry, context, tool, needsVerdict || second !== undefined);
+    const { stillOffered } = target;
+    const status = stillOffered
+      ? { ...compared, detail: `${compared.detail} ${stillOffered}`, stillOffered }
+      : compared;
     return (second && removalWithNote(context, tool, entry, second, status.detail)) || status;
   } catch (error) {
     if (!(error instanceof UntranslatableError || error instanceof DotdeckError)) throw error;
@@ -165,6 +170,8 @@ function exportStatus(
   if (entry.status !== 'effective') {
     const isDisabled = entry.status === 'disabled';
     const why = isDisabled ? 'It is disabled.' : 'Dotdeck cannot use it; see Problems.';
+    // The tool's switches have the last word on these.
+    if (status.state === 'native' && isDisabled && isSwitchable(entry)) return { ...status, detail: why, dropped: [] };
     if (status.state === 'native')
       return {
         ...status,

@@ -23,6 +23,7 @@ import type { SharedContents } from '../tools/load/files.ts';
 import { ownPathsOf } from '../tools/own-paths.ts';
 import type { FileReader, TextReader } from '../tools/read/files.ts';
 import { globalRootsOf, isPresent, pathVariablesOf, toolScopeOf, toolsIn } from '../tools/registry.ts';
+import { type SwitchFinder, switchFinder } from '../tools/switches/index.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import type { EntryApproval } from '../trust/activation.ts';
 import { type RepositoryFiles, repositoryFilesOf } from './committed.ts';
@@ -31,6 +32,7 @@ import { ExportRecords } from './export-records.ts';
 import { Loading } from './loading.ts';
 import { personalFileTest } from './personal-files.ts';
 import type { Summary } from './summary.ts';
+import { withoutOwnSwitches } from './switches/recorded.ts';
 import { readLock, readSettings, saveLock } from './team-files.ts';
 import type { TeamSettings } from './team-settings.ts';
 
@@ -77,6 +79,7 @@ export interface SyncContext extends Pick<SyncInput, 'resolution'> {
   /** This reader sees the disk, since the plan of a workspace can reach none of the user's files. */
   userFiles: TextReader;
   records: ExportRecords;
+  findSwitches: SwitchFinder;
   settings: TeamSettings;
   repository: RepositoryFiles;
   lookUpReference: LookUp;
@@ -168,6 +171,9 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
   const ownPaths = ownPathsOf(Object.values(tools), base, scope === 'global');
   const lock = readLock(place);
   const contents: SharedContents = new Map();
+  const records = new ExportRecords({ ...place, home: config.home, workspace, lock, ownPaths, repository });
+  const findSwitches = switchFinder(toolScope, (file) => builder.exists(file));
+  const switchScope = { scope, base, tools, records, findSwitches };
   return {
     resolution,
     approvals,
@@ -182,9 +188,10 @@ export function createContext(input: SyncInput, scope: WritableLayer, lookUpRefe
     isAdopting: false,
     tools,
     builder,
-    files: plannedFiles(builder),
-    userFiles: filesOnDisk(resolution),
-    records: new ExportRecords({ ...place, home: config.home, workspace, lock, ownPaths, repository }),
+    files: withoutOwnSwitches(switchScope, plannedFiles(builder)),
+    userFiles: withoutOwnSwitches(switchScope, filesOnDisk(resolution)),
+    records,
+    findSwitches,
     settings,
     repository,
     lookUpReference,

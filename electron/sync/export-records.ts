@@ -6,7 +6,7 @@ import type { OwnPaths } from '../tools/own-paths.ts';
 import { ifReadable } from '../tools/read/files.ts';
 import { blobIdOf, type RepositoryFiles, readBlob } from './committed.ts';
 import { type CopyLocation, LocalRecords } from './local-records.ts';
-import type { LockLine, SyncRecord } from './lock.ts';
+import { type LockLine, type SyncRecord, toRecord } from './lock.ts';
 
 export interface RecordsOptions {
   scope: WritableLayer;
@@ -19,6 +19,20 @@ export interface RecordsOptions {
   ownPaths: OwnPaths;
   repository: RepositoryFiles;
   builder: PlanBuilder;
+}
+
+/** These kinds of record are of a tool's off switch. One that is this machine's own never enters the lock. */
+export const SHARED_SWITCH = 'off';
+export const OWN_SWITCH = 'off-here';
+export type SwitchOwner = typeof SHARED_SWITCH | typeof OWN_SWITCH;
+const isSwitch = (entry: string) => [SHARED_SWITCH, OWN_SWITCH].some((kind) => entry.startsWith(`${kind}:`));
+
+interface SwitchRecord {
+  id: string;
+  record: SyncRecord;
+  /** The result is true if the record is of this file, and may be believed of it. */
+  isIn(file: string): boolean;
+  forget(): void;
 }
 
 const entryOf = ({ kind, id }: CopyLocation) => `${kind}:${id}`;
@@ -41,7 +55,7 @@ export class ExportRecords {
     for (const { location, record, predatesLock } of this.#local.all) {
       // The first lock takes in what was exported before there was one.
       if (predatesLock && !lock) this.#setLocked(location, record);
-      if (predatesLock || this.#lockedAt(location).length > 0) continue;
+      if (predatesLock || location.kind === OWN_SWITCH || this.#lockedAt(location).length > 0) continue;
       // A reset or another branch has taken the lock's line away, and the file may be someone's own again.
       if (!lock || this.#isTracked(location)) this.#local.discard(location);
     }
@@ -134,12 +148,46 @@ export class ExportRecords {
     this.#local.set(location, record, base === textId ? text : undefined);
   }
 
-  /** Every record goes but those of these entries, which are named as `KIND:ID`. */
+  recordSwitch(location: CopyLocation & { kind: SwitchOwner }, written: SyncRecord): void {
+    const record = toRecord(written);
+    if (location.kind === SHARED_SWITCH) this.#setLocked(location, record);
+    this.#local.set(location, record);
+  }
+
+  switches(kind: SwitchOwner): SwitchRecord[] {
+    const { ownPaths } = this.#options;
+    const locked = [...(kind === SHARED_SWITCH ? this.#locked : [])].flatMap(([name, entries]) =>
+      [...entries].flatMap(([entry, records]) =>
+        entry.startsWith(`${kind}:`)
+          ? records.map((record) => ({ id: entry.slice(kind.length + 1), name, record }))
+          : [],
+      ),
+    );
+    const local = this.#local.all.flatMap(({ location, record }) =>
+      location.kind === kind ? { id: location.id, name: ownPaths.portable(location.path), record, location } : [],
+    );
+    const keyOf = ({ id, name }: { id: string; name: string }) => `${id} ${name}`;
+    const localByKey = new Map(local.map((each) => [keyOf(each), each.location]));
+    return [...new Map([...local, ...locked].map((each) => [keyOf(each), each]))].map(
+      ([key, { id, name, record }]) => ({
+        id,
+        record,
+        isIn: (file) => ownPaths.portable(file) === name && this.matches({ kind, id, path: file }, record.copy),
+        forget: () => {
+          const location = localByKey.get(key);
+          this.#entriesIn(name).delete(`${kind}:${id}`);
+          if (location) this.#local.set(location, undefined);
+        },
+      }),
+    );
+  }
+
+  /** Every record of a copy goes but those of these entries, which are named as `KIND:ID`. */
   keepOnly(entries: ReadonlySet<string>): void {
     for (const recorded of this.#locked.values())
-      for (const entry of recorded.keys()) if (!entries.has(entry)) recorded.delete(entry);
+      for (const entry of recorded.keys()) if (!entries.has(entry) && !isSwitch(entry)) recorded.delete(entry);
     for (const { location } of this.#local.all)
-      if (!entries.has(entryOf(location))) this.#local.set(location, undefined);
+      if (!entries.has(entryOf(location)) && !isSwitch(entryOf(location))) this.#local.set(location, undefined);
   }
 
   lockLines(): LockLine[] {

@@ -19,6 +19,9 @@ import type { Loading } from './loading.ts';
 import { leftoversOf, loadErrorsOf } from './removals.ts';
 import type { EntryStatus } from './status.ts';
 import { Summary } from './summary.ts';
+import { addSwitches, liftSwitches } from './switches/plan.ts';
+import { withAllSwitches } from './switches/status.ts';
+import { ToolSwitches } from './switches/tool-switches.ts';
 import { createSyncers, problemsOf } from './syncers.ts';
 import { editSettings } from './team-files.ts';
 import { withTools } from './team-settings.ts';
@@ -46,7 +49,7 @@ export async function compareWithTool(
   context: SyncContext,
   id: OtherToolId,
   only: readonly EntryRef[] | null,
-  options: { defersVerdict?: boolean } = {},
+  options: { defersVerdict?: boolean; hadSwitches?: ReadonlySet<string> } = {},
 ) {
   const tool = context.tools[id];
   // This call throws if the folder is switched off, where every entry would seem gone.
@@ -58,8 +61,12 @@ export async function compareWithTool(
     const { kind, id } = entry;
     return [{ kind, id, spelling: labelOf(entry), status: statusOf(entry, context, tool, syncers[kind], options) }];
   });
-  const statuses = [...current, ...leftoversOf(context, tool, syncers).filter(isWanted)];
-  const found = new Set(statuses.map(keyOf));
+  const ofCopies = [...current, ...leftoversOf(context, tool, syncers).filter(isWanted)];
+  // An export plans the switches once the copies are done.
+  const statuses = options.defersVerdict
+    ? ofCopies
+    : withAllSwitches(new ToolSwitches(context, tool), ofCopies).filter(isWanted);
+  const found = new Set([...statuses.map(keyOf), ...(options.hadSwitches ?? [])]);
   const unknown = only?.find((ref) => !found.has(keyOf(ref)));
   if (unknown)
     throw new DotdeckError(
@@ -80,7 +87,7 @@ function noteUnloaded(
 ): void {
   for (const entry of entries) {
     const copy = copies.get(keyOf(entry));
-    const verdict = copy?.status.verdictIn?.(loading);
+    const verdict = entry.status === 'disabled' ? undefined : copy?.status.verdictIn?.(loading);
     if (copy && verdict) summary.note(tool.id, copy, OUTCOMES[verdict.state] + verdict.reason);
   }
 }
@@ -125,6 +132,7 @@ function planEntry(
     note(`left as it is, unless you ${choice}. ${detail}`);
   } else if (needsConfirmation && isRemoval) note('its copy is removed, with the edits that were made to it.');
   if (state === 'withheld') note(`not exported. ${detail}`);
+  if (entry.status.stillOffered) note(entry.status.stillOffered);
   if (entry.status.needsApproval) summary.awaitApproval(entry);
   summary.addCell(tool, entry, entry.status);
   return isWritten ? !isRemoval : HAS_THE_SAME.includes(state);
@@ -145,8 +153,9 @@ export async function addExport(
   const copies = new Map(ordered.map((id) => [id, new Map<string, EntryStatus>()]));
   const known = new Set(context.entries.map(keyOf));
   let isComplete = !items && errors.length === 0 && team.every((id) => ids.includes(id));
+  const hadSwitches = liftSwitches(context, ids, items);
   for (const [id, kept] of copies) {
-    const { statuses, syncers } = await compareWithTool(context, id, items, { defersVerdict: true });
+    const { statuses, syncers } = await compareWithTool(context, id, items, { defersVerdict: true, hadSwitches });
     await forEachInSlices(statuses, (entry) => {
       if (planEntry(context, id, entry, overwrite, summary)) kept.set(keyOf(entry), entry);
     });
@@ -157,6 +166,7 @@ export async function addExport(
     // The next tool may read the same file through a link.
     loadAsPlanned(context);
   }
+  await addSwitches(context, ordered, items, summary);
   // A record is left over where someone has deleted both an entry and its copies, or a merge has brought it back.
   if (isComplete) context.records.keepOnly(known);
   const joining = team.filter((id) => !settings.tools?.includes(id));

@@ -6,6 +6,7 @@ import { type ConflictChoice, isTakenBack, type Transfer } from '../../shared/sy
 import { forEachInSlices } from '../base/slices.ts';
 import type { Plan } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
+import { editFrontMatter } from '../formats/front-matter-edit.ts';
 import { normalizeId } from '../formats/names.ts';
 import { UntranslatableError } from '../tools/formats/errors.ts';
 import { isPresent } from '../tools/registry.ts';
@@ -20,6 +21,7 @@ import { assertFileName, editText } from './edits.ts';
 import { type EntryRef, keyOf, nameOf } from './entries.ts';
 import { ownKeysOf } from './removals.ts';
 import { Summary } from './summary.ts';
+import { exemptImported } from './switches/plan.ts';
 import { createSyncers, problemsOf } from './syncers.ts';
 import { tokenChanges } from './tokens.ts';
 
@@ -146,6 +148,17 @@ export function noteUnapproved(summary: Summary, tool: OtherToolId, entry: Appro
   summary.awaitApproval(entry);
 }
 
+/** What the tool had switched off is disabled here, once it is known in which file each entry has landed. */
+async function withDisabled(context: SyncContext, input: SyncInput, candidates: Candidate[]): Promise<SyncContext> {
+  const off = new Set(candidates.filter(({ isOff }) => isOff).map(keyOf));
+  const entries = context.entries.filter((entry) => off.has(keyOf(entry)) && entry.status === 'effective');
+  for (const entry of entries) {
+    editText(context, entry.source.path, (text) => editFrontMatter(text, { enabled: false }));
+    context.builder.notes.push(`The ${nameOf(entry)} arrives disabled, since the tool's settings switch it off.`);
+  }
+  return entries.length > 0 ? withPlannedEntries(context, input) : context;
+}
+
 export interface ToolImport {
   plan: Plan;
   /** Each message names one of the tool's files that cannot be read. */
@@ -178,8 +191,10 @@ export async function planImport(
   const choiceFor = (candidate: Candidate) => ({ onConflict, ...choices.get(keyOf(candidate)) });
   const summary = new Summary();
   const { written, kept } = await addImport(context, { tool, candidates, choiceFor, summary });
-  const after = await withPlannedEntries(context, input);
+  const after = await withDisabled(await withPlannedEntries(context, input), input, candidates);
   claimCopies(after, tool, written);
+  const added = candidates.filter((each) => !each.existing && written.has(keyOf(each)));
+  exemptImported(after, tool, new Set(added.map(keyOf)));
   const conflicts = await showConflicts(after, input, id, kept);
   for (const { entry } of findApprovable(after.resolution))
     if (entry.source.layer === scope && written.has(`${entry.kind}:${entry.id}`)) noteUnapproved(summary, id, entry);

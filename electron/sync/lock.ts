@@ -15,6 +15,10 @@ export interface SyncRecord {
   base?: string;
   /** The copy had keys of its own when it was imported, and this is their fingerprint. */
   keys?: string;
+  /** A switch that goes by a path is for this file, which is named from the workspace or the home. */
+  from?: string;
+  /** A switch took the place of this value. */
+  was?: string | boolean;
 }
 
 export interface LockLine extends SyncRecord {
@@ -29,12 +33,14 @@ const HEADER = `# dotdeck.lock, version ${VERSION}. Dotdeck lists here the copie
 
 export function toRecord(value: unknown): SyncRecord | undefined {
   if (!isMap(value) || typeof value.copy !== 'string') return undefined;
-  const { copy, wanted, base, keys } = value;
+  const { copy, wanted, base, keys, from, was } = value;
   return {
     copy,
     ...(typeof wanted === 'string' && wanted !== copy && { wanted }),
     ...(typeof base === 'string' && /^[\da-f]{40}$/.test(base) && { base }),
     ...(typeof keys === 'string' && { keys }),
+    ...(typeof from === 'string' && { from }),
+    ...((typeof was === 'boolean' || (typeof was === 'string' && /^[a-z-]{1,30}$/.test(was))) && { was }),
   };
 }
 
@@ -76,8 +82,8 @@ export function formatLock(lines: readonly LockLine[]): string {
     (a, b) => compareText(a.entry, b.entry) || compareText(a.path, b.path) || compareText(a.copy, b.copy),
   );
   const groups = [...Map.groupBy(sorted, ({ entry }) => entry).values()].map((group) => {
-    const texts = group.map(({ entry, path, copy, wanted, base, keys }) =>
-      JSON.stringify({ entry, path, copy, wanted, base, keys }),
+    const texts = group.map(({ entry, path, copy, wanted, base, keys, from, was }) =>
+      JSON.stringify({ entry, path, copy, wanted, base, keys, from, was }),
     );
     return [...new Set(texts)].join('\n');
   });

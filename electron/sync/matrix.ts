@@ -10,6 +10,8 @@ import { labelOf } from './entries.ts';
 import { leftoversOf, loadErrorsOf } from './removals.ts';
 import { cellOf } from './status.ts';
 import { Summary } from './summary.ts';
+import { withAllSwitches, withSwitches } from './switches/status.ts';
+import { ToolSwitches } from './switches/tool-switches.ts';
 import { createSyncers, problemsOf } from './syncers.ts';
 
 export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<Matrix> {
@@ -17,13 +19,13 @@ export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<
   const { team, base, settings } = context;
   const summary = new Summary();
   const columns = await flatMapInSlices(Object.values(context.tools), (tool) => [
-    { tool, syncers: createSyncers(context, tool) },
+    { tool, syncers: createSyncers(context, tool), switches: new ToolSwitches(context, tool) },
   ]);
   const rows = await flatMapInSlices(context.entries, (entry) => {
     const { kind, id, key } = entry;
     const row = { kind, id, key, spelling: labelOf(entry) };
-    const cells = columns.map(({ tool, syncers }) => {
-      const cell = cellOf(statusOf(entry, context, tool, syncers[kind]));
+    const cells = columns.map(({ tool, syncers, switches }) => {
+      const cell = cellOf(withSwitches(switches, row, statusOf(entry, context, tool, syncers[kind])));
       if (team.includes(tool.id)) summary.addCell(tool.id, row, cell);
       return [tool.id, cell];
     });
@@ -47,12 +49,14 @@ export async function matrixOf(input: SyncInput, scope: WritableLayer): Promise<
     })),
     hasTeam: settings.tools !== undefined,
     rows,
-    leftovers: columns.flatMap(({ tool, syncers }) =>
-      leftoversOf(context, tool, syncers).map(({ status, ...entry }) => ({
-        ...entry,
-        tool: tool.id,
-        cell: cellOf(status),
-      })),
+    leftovers: columns.flatMap(({ tool, syncers, switches }) =>
+      withAllSwitches(switches, leftoversOf(context, tool, syncers))
+        .filter(({ status }) => status.state !== 'withheld')
+        .map(({ status, ...entry }) => ({
+          ...entry,
+          tool: tool.id,
+          cell: cellOf(status),
+        })),
     ),
     notCarried: summary.notCarried,
     problems: loadErrorsOf(context).map(({ source, message }) => `${source.path}: ${message}`),

@@ -10,6 +10,8 @@ export interface SyncStatus extends Cell {
   addToPlan?: () => void;
   /** The copy agrees with its entry, and this records it as Dotdeck's. */
   claim?: (keys?: string) => void;
+  /** The detail ends with this sentence, which an export repeats. */
+  stillOffered?: string;
   /** The function says what the tool makes of its copy, once a plan is complete. */
   verdictIn?: (loading: Loading) => Verdict | undefined;
 }
@@ -18,7 +20,8 @@ export interface EntryStatus extends NamedEntry {
   status: SyncStatus;
 }
 
-export const cellOf = ({ addToPlan: _, claim: __, verdictIn: ___, ...cell }: SyncStatus): Cell => cell;
+export const cellOf = ({ addToPlan: _, claim: __, verdictIn: ___, stillOffered: ____, ...cell }: SyncStatus): Cell =>
+  cell;
 
 export const createStatus = (state: Cell['state'], detail: string, more: Partial<SyncStatus> = {}): SyncStatus => ({
   state,

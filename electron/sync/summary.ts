@@ -44,15 +44,20 @@ export class Summary {
     this.notCarried.push({ tool, kind, id, reason, isPartial });
   }
 
+  /** The sentence says what the tool goes on using of an entry that is switched off. */
+  addStillLoaded(tool: OtherToolId, subject: Subject, detail: string): void {
+    this.note(tool, subject, detail);
+    this.count(tool, subject, detail, true);
+  }
+
   /** Whatever of an entry a tool does not get is noted and counted. */
   addCell(tool: OtherToolId, subject: Subject, { state, detail, dropped }: Cell): void {
     const keys = dropped.join(', ');
     if (state === 'inexpressible') {
       this.note(tool, subject, keys ? detail : `not exported. ${detail}`);
       this.count(tool, subject, detail, keys !== '');
-    } else if (state === 'native' && keys === 'enabled') {
-      this.note(tool, subject, detail);
-      this.count(tool, subject, detail, true);
+    } else if (keys === 'enabled' && state !== 'in-sync') {
+      this.addStillLoaded(tool, subject, detail);
     } else if (keys) {
       this.note(tool, subject, `not carried: ${keys}.`);
       this.count(tool, subject, `Not carried: ${keys}.`, true);

@@ -18,3 +18,6 @@ export const POLICY_FILES = ['openai.yaml', 'openai.yml'];
 
 /** A write to any of these names changes how Dotdeck's own agent behaves, as a write to `.agents` does. */
 export const COMPATIBLE_NAMES = ['.skills', '.qmt', CLAUDE_SKILLS, CLAUDE_INSTRUCTIONS];
+
+/** This comment follows a policy that Dotdeck set as Codex's off switch. Dotdeck's own agent goes by `enabled` instead. */
+export const POLICY_MARK = '# Dotdeck: off in Codex.';

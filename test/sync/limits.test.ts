@@ -210,11 +210,13 @@ describe('a copy that was edited by hand', () => {
     world.write({ [OWN]: agent('enabled: false') });
     expect(await tools.cell('a', 'claude-code')).toMatchObject({ state: 'drifted', needsConfirmation: true });
     expect(await tools.export(['claude-code'])).toMatchObject({
-      files: [],
+      files: [{ path: world.path('ws/.claude/settings.json'), action: 'create' }],
       notes: [expect.stringContaining('was edited')],
     });
     world.remove('ws/.agents/agents');
-    expect((await tools.export(['claude-code'])).files).toEqual([]);
+    expect((await tools.export(['claude-code'])).files).toMatchObject([
+      { path: world.path('ws/.claude/settings.json') },
+    ]);
     await tools.export(['claude-code'], true);
     expect(world.exists(CLAUDE)).toBe(false);
   });

@@ -188,14 +188,19 @@ test.each(EXPORTABLE)('a server exported to %s, and imported again, offers no mo
       const written = world.exists(`ws/${file}`)
         ? (tool === 'codex' ? parse : JSON.parse)(world.read(`ws/${file}`))[root]
         : {};
+      const settings = (name) => (world.exists(`ws/${name}`) ? JSON.parse(world.read(`ws/${name}`)) : {});
+      const isDenied = (id, name) =>
+        (settings('.claude/settings.json').permissions?.deny ?? []).some((rule) => glob(rule, `mcp__${id}__${name}`)) ||
+        Object.keys(settings('opencode.json').permission ?? {}).some((rule) => glob(rule, `${id}_${name}`));
       for (const [id, server] of Object.entries(written)) {
-        const isOffered = (name) => (server[allow]?.includes(name) ?? true) && !server[deny]?.includes(name);
+        const isOffered = (name) =>
+          (server[allow]?.includes(name) ?? true) && !server[deny]?.includes(name) && !isDenied(id, name);
         expect(withheld(id).filter(isOffered)).toEqual([]);
         exported += 1;
       }
       world.remove('ws/.agents');
       await tools.import(tool);
-      for (const { id, fields } of await tools.entries())
+      for (const { id, fields } of (await tools.entries()).filter(({ status }) => status !== 'disabled'))
         expect(withheld(id).filter((name) => serverOffers(fields, name))).toEqual([]);
     });
   });

@@ -101,7 +101,7 @@ test("a file that is a link to Dotdeck's own stays one, and only a lost limit is
   const world = scratchWorld({
     [MCP]: servers({
       a: { command: '~/x', timeout: 5000 },
-      b: { command: 'x', disabledTools: ['a'] },
+      b: { command: 'x', enabledTools: ['a'] },
       c: { url: 'https://a.test' },
     }),
     'ws/.mcp.json': { link: '.agents/mcp.json' },
@@ -214,6 +214,9 @@ test.each(EXPORTABLE)('whatever %s holds is the same once imported, and is not r
   const world = scratchWorld(FILES[tool](Object.fromEntries(all.map((server, index) => [`s${index}`, server]))));
   const tools = syncIn(world);
   await tools.import(tool);
+  // A list that the tool ignores in a server's own keys gets the tool's switch, and the servers stay as they are.
+  const changed = (await tools.export([tool])).files.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines));
+  expect(changed.filter((line) => /^[+-]/.test(line) && !/permission|deny|_a"|^.[\s{}\],]*$/.test(line))).toEqual([]);
   const { rows, importable } = await tools.matrix();
   const others = rows.filter(({ cells }) => !['in-sync', 'not-loaded'].includes(cells[tool].state));
   expect(others.map(({ id, cells }) => [all[id.slice(1)], cells[tool].detail])).toEqual([]);

@@ -55,7 +55,8 @@ test('an imported folder that holds a secret is not replaced or removed unasked'
   await tools.import('claude-code');
   for (const text of [named('a', 'Ours.'), markdown('description: Off.\nenabled: false')]) {
     world.write({ [`${OWN}/SKILL.md`]: text });
-    expect((await tools.export(['claude-code'])).files).toEqual([]);
+    const { files } = await tools.export(['claude-code']);
+    expect(files.filter(({ path }) => !path.endsWith('settings.json'))).toEqual([]);
     expect(await tools.cell('a', 'claude-code')).toMatchObject({ state: 'drifted', needsConfirmation: true });
   }
 });
@@ -135,9 +136,9 @@ describe('adopt', () => {
     [{ [`${COPY}/SKILL.md`]: markdown('name: a') }, 'no "description"'],
   ])('leaves a skill that would not work from .agents, and says why (%#)', async (files, why) => {
     const world = scratchWorld({ [`${COPY}/SKILL.md`]: named('a'), ...files });
-    const before = snapshotOf(world.path('ws/.claude'));
+    const before = snapshotOf(world.path('ws/.claude/skills'));
     expect((await syncIn(world).adopt()).notes.join()).toContain(why);
-    expect([world.exists(OWN), snapshotOf(world.path('ws/.claude'))]).toEqual([false, before]);
+    expect([world.exists(OWN), snapshotOf(world.path('ws/.claude/skills'))]).toEqual([false, before]);
   });
 
   test.each([
@@ -156,7 +157,7 @@ describe('adopt', () => {
   });
 });
 
-test('a disabled skill that Codex reads all the same is counted as not carried', async () => {
+test('a disabled skill that Cursor reads all the same is counted as not carried', async () => {
   const world = scratchWorld({ [`${OWN}/SKILL.md`]: markdown('name: a\ndescription: Off.\nenabled: false') });
-  expect(JSON.stringify((await syncIn(world).previewExport(['codex'])).notCarried)).toContain('It is disabled');
+  expect(JSON.stringify((await syncIn(world).previewExport(['cursor'])).notCarried)).toContain('It is disabled');
 });

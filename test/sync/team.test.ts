@@ -433,13 +433,14 @@ test('what cannot be carried is counted, with its reason', async () => {
     'ws/.agents/skills/off/SKILL.md': markdown('name: off\ndescription: Off.\nenabled: false', 'No.'),
     'ws/.agents/mcp.json': servers({ docs: { url: 'https://mcp.test/${TEAM}' } }),
   });
-  const { stdout } = await world.run(['export', '--check', '--to', 'codex']);
+  const { stdout } = await world.run(['export', '--check', '--to', 'codex', '--to', 'cursor']);
   expect(stdout).toContain('2 items are not carried to every tool, and 1 only in part.');
-  const { notCarried } = await syncIn(world).export(['codex']);
+  const { notCarried } = await syncIn(world).export(['codex', 'cursor']);
   expect(notCarried.map(({ kind, reason }) => `${kind}: ${reason}`)).toEqual([
     expect.stringMatching(/^mcp-server: .*Codex/),
+    expect.stringMatching(/^system-prompt: .*Codex.*agents\.md/),
+    expect.stringMatching(/^system-prompt: .*Cursor.*agents\.md/),
     expect.stringMatching(/^skill: It is disabled/),
-    expect.stringMatching(/^system-prompt: .*agents\.md/),
   ]);
 });
 

@@ -5,7 +5,7 @@ import { Report } from '../../base/diagnostics.ts';
 import { Fields } from '../../formats/fields.ts';
 import { readPlainYaml } from '../../formats/plain-front-matter.ts';
 import { parseYamlFields } from '../../formats/yaml.ts';
-import { POLICY_FILES, POLICY_FOLDER } from '../../tools/compatible-paths.ts';
+import { POLICY_FILES, POLICY_FOLDER, POLICY_MARK } from '../../tools/compatible-paths.ts';
 import { findNamed } from '../discovery/duplicates.ts';
 import type { CheckedPath, Explorer } from '../discovery/explorer.ts';
 import type { EntryFile, ParseResult } from '../entry.ts';
@@ -30,7 +30,7 @@ function readPolicy(file: EntryFile, text: string | null): Policy {
     severity: 'warning' as const,
     message: `${each.message.replace('The front matter', 'This file')} ${KEPT_FROM_MODEL}`,
   }));
-  return { allowsModel: isAllowed && diagnostics.length === 0, diagnostics };
+  return { allowsModel: (isAllowed || text.includes(`false ${POLICY_MARK}`)) && diagnostics.length === 0, diagnostics };
 }
 
 /** The model may not invoke a skill whose policy forbids that, or cannot be read. */

@@ -79,6 +79,8 @@ export interface ExportTarget {
   dropped: string[];
   /** This sentence is shown in place of the usual one for the match. */
   detail?: string;
+  /** This sentence names the tools of a server that are switched off, and that the tool offers all the same. */
+  stillOffered?: string;
   /** This says what the tool makes of the copy, in place of the loaders' verdict. Undefined means that it loads. */
   verdict?(): Verdict | undefined;
   /** The caller records `wanted` afterwards. It never asks this of a `native` or `elsewhere` target. */

@@ -1,6 +1,6 @@
 // This is the one list of the switches with which other tools leave something out.
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../../shared/other-tools.ts';
-import { pathVariablesOf, type ToolScope, toolsIn } from '../registry.ts';
+import { pathVariablesOf, TOOLS, type ToolScope, toolsIn } from '../registry.ts';
 import { claudeCodeSwitches } from './claude-code.ts';
 import { codexSwitches } from './codex.ts';
 import { geminiSwitches } from './gemini.ts';
@@ -48,6 +48,8 @@ export function switchFinder(scope: ToolScope, exists: (file: string) => boolean
   return (tool, place, thing) => {
     const base = place === 'global' ? userHome : workspace;
     if (base === null) return { all: [], whyNone: 'No workspace is open.' };
+    if (thing.tool?.includes('*') && TOOLS[tool].servers.toolKeys)
+      return { all: [], whyNone: `${OTHER_TOOL_NAMES[tool]} has no switch for a pattern of tools.` };
     const rule = TABLES[tool]?.[thing.kind];
     const [paths, userPaths] = [(place === 'global' ? usersTools : tools)[tool].paths, usersTools[tool].paths];
     const found = rule?.(thing, { place, base, userHome, env, paths, userPaths, exists }) ?? [];

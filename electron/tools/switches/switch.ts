@@ -53,6 +53,8 @@ export type OffSwitch = Setting & {
   file: string;
   /** The file's folder is more than a place for this tool's settings. */
   keepsFolder?: boolean;
+  /** The result is false if another setting in the file's data overrides the switch. */
+  holdsIn?(data: unknown): boolean;
 };
 
 export interface Where {

@@ -1,4 +1,5 @@
 // A tool's server is brought into `mcp.json` here, as a new entry or as an edit of one.
+import { isDeepStrictEqual } from 'node:util';
 import { combineServerLimits, isServerWithin } from '../../../../shared/tool-limits.ts';
 import { normalizeId } from '../../../formats/names.ts';
 import { OAUTH_KEYS } from '../../../protocol/readers/oauth.ts';
@@ -68,8 +69,10 @@ function editOf(copies: ServerCopies, copy: TranslatedServer, entry: ServerEntry
 export function importableServer(
   copies: ServerCopies,
   { path, name, value, isPrivate }: ToolServer,
-): Importable<ServerEntry> {
+): Importable<ServerEntry> | undefined {
   const { context, tool } = copies;
+  // This is only a switch, for a server that another file defines.
+  if (isDeepStrictEqual(value, { enabled: false })) return undefined;
   const { builder, scope, resolution } = context;
   if (isGlobalFileInWorkspace(context, path))
     throw new UntranslatableError(
@@ -147,7 +150,9 @@ export function importableServer(
       const changed = edit ? edit.withUnchangedFrom(withSecretsMarked(edit.own), server) : server;
       const safe = context.secrets.apply(spelling, withKnownReferences(context, name, changed, prompted));
       const written = fillArguments(edit ? edit.withUnchangedFrom(edit.own, safe) : safe);
-      builder.keepAsPrivateAs(writeToMcpJson(context, spelling, written, edit?.cleared ?? []), path);
+      // An edit of a copy does not switch its entry on.
+      const off: Server = replaced?.status === 'disabled' ? { enabled: false } : {};
+      builder.keepAsPrivateAs(writeToMcpJson(context, spelling, { ...written, ...off }, edit?.cleared ?? []), path);
       builder.notes.push(...notesOn(spelling));
       const known = new Set([
         ...variablesOf(server).filter((each) => !prompted.has(each)),

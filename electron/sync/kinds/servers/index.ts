@@ -1,5 +1,7 @@
 // This file decides what an export does about each server in one tool, and edits the tool's file.
 import { isDeepStrictEqual } from 'node:util';
+import { listOf } from '../../../../shared/count.ts';
+import { DotdeckError } from '../../../../shared/errors.ts';
 import { isServerWithin } from '../../../../shared/tool-limits.ts';
 import { quote } from '../../../base/diagnostics.ts';
 import { editJson } from '../../../formats/json-edit.ts';
@@ -16,6 +18,7 @@ import { inFile, readEach } from '../../../tools/read/files.ts';
 import type { CodingTool } from '../../../tools/tool.ts';
 import type { SyncContext } from '../../context.ts';
 import { editsFor, type KeyEdit } from '../../edits.ts';
+import { sharedSwitchTest, stillLoads } from '../../switches/outcomes.ts';
 import { nativeTarget } from '../common.ts';
 import type { Copy, ExportTarget, KindSyncer } from '../kind-syncer.ts';
 import { assertNoLinkText } from '../link-text.ts';
@@ -91,10 +94,22 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
   const isLimitedBySettings = (server: Server, name: string) =>
     isServerWithin(servers.settings('team').switchesOf(name, scope === 'workspace' ? base : null), server);
 
+  const testSwitch = sharedSwitchTest(context, tool);
+  /** The result says why the tool's own switches cannot withhold the server's `disabledTools`. An export sets those. */
+  function whyNoSwitches({ disabledTools = [] }: Server, name: string, path: string): string | undefined {
+    for (const each of disabledTools) {
+      const outcome = testSwitch({ kind: 'mcp-tool', name, tool: each, path });
+      if (outcome.state === 'unreadable') throw new DotdeckError('parse_error', outcome.why);
+      if (outcome.state === 'none') return outcome.why;
+    }
+    return undefined;
+  }
+
   /** The loaders say whether the tool can use the file at all. */
   function linkedTarget(entry: ServerEntry, path: string, copy: TranslatedServer | undefined): ExportTarget {
     const own = serverOf(entry, context);
-    if (copy && !isServerWithin(copy.server, own) && !isLimitedBySettings(own, entry.spelling))
+    const isSwitched = () => !own.enabledTools && !tool.servers.toolKeys && !whyNoSwitches(own, entry.spelling, path);
+    if (copy && !isServerWithin(copy.server, own) && !isLimitedBySettings(own, entry.spelling) && !isSwitched())
       throw new UntranslatableError(
         `Its file is a link to Dotdeck's own, whose list of tools ${tool.name} does not read. Remove the link.`,
       );
@@ -171,9 +186,14 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
     const carried = written?.carried ?? translated?.server ?? {};
     const lost = written?.dropped ?? [];
     assertFolderKept(own, Boolean(carried.cwd));
-    const lostLists = TOOL_LISTS.filter((key) => key in own && !(key in carried) && !isLimitedBySettings(own, name));
-    if (lostLists.length > 0 && !hasIdleLists)
+    const uncarried = TOOL_LISTS.filter((key) => key in own && !(key in carried) && !isLimitedBySettings(own, name));
+    const noSwitch = uncarried.includes('disabledTools') ? whyNoSwitches(own, name, path) : undefined;
+    const lostLists = uncarried.filter((key) => key !== 'disabledTools' || noSwitch);
+    // To switch off one tool must not cost a tool the server that it has. It gets no new one without the limit.
+    const isKept = copy && !lostLists.includes('enabledTools') && !own.disabledTools?.join().includes('*');
+    if (lostLists.length > 0 && !hasIdleLists && !isKept)
       throw new LostLimitError(`${tool.name} has no key for a server's list of tools, so it would offer all of them.`);
+    const stillOffered = noSwitch && stillLoads(noSwitch, `offers ${listOf((own.disabledTools ?? []).map(quote))}`);
 
     const [onlyHere, onlyThere] = [unexportedKeysOf(entry, context), translated?.dropped ?? []];
     const onOneSide = [...onlyHere, ...onlyThere].filter((key) => onlyHere.includes(key) !== onlyThere.includes(key));
@@ -195,6 +215,7 @@ export function serverSyncer(context: SyncContext, tool: CodingTool): KindSyncer
       wanted: servers.fingerprintOf(name, omit(carried, Object.keys(kept))),
       dropped: [...lost.filter((key) => !TOOL_LISTS.includes(key)), ...lostLists, ...onOneSide, ...Object.keys(kept)],
       ...verdictOn(entry, path, translated),
+      stillOffered,
       write() {
         if (!written) return;
         // Nobody knows who wrote the lists of tools in a copy that cannot be read.

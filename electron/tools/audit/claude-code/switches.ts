@@ -8,6 +8,8 @@ import { normalised } from '../../load/claude-code/servers.ts';
 import { relativeName } from '../../load/folders.ts';
 import type { ToolFix } from '../../load/loader.ts';
 import { textsOf } from '../../load/values.ts';
+import { CLAUDE_SETTINGS } from '../../switches/claude-code.ts';
+import type { ValueSetting } from '../../switches/switch.ts';
 import type { FoundItem } from '../item.ts';
 import type { Search } from '../search.ts';
 
@@ -56,24 +58,24 @@ export class Switches {
   }
 
   hooks(): Switch {
-    return this.#key(['disableAllHooks'], true, 'the status line and all hooks, even your own,');
+    return this.#key({ at: ['disableAllHooks'], value: true }, 'the status line and all hooks, even your own,');
   }
 
   shellLines(): Switch {
-    return this.#key(['disableSkillShellExecution'], true, 'the shell lines of every skill and command');
+    return this.#key({ at: ['disableSkillShellExecution'], value: true }, 'the shell lines of every skill and command');
   }
 
   skill(name: string): Switch {
-    return this.#key(['skillOverrides', name], 'off', `/${name}`);
+    return this.#key(CLAUDE_SETTINGS.skill(name), `/${name}`);
   }
 
   plugin(id: string): Switch {
-    return this.#key(['enabledPlugins', id], false, `the whole plugin ${id}`);
+    return this.#key(CLAUDE_SETTINGS.plugin(id), `the whole plugin ${id}`);
   }
 
   /** The lists of all the files are joined, so no file can take a name off another's. */
   server(id: string): Switch {
-    const key = 'disabledMcpjsonServers';
+    const [key = ''] = CLAUDE_SETTINGS.projectServer(id).at;
     const context = this.#context;
     const lists = (names: unknown) => textsOf(names).some((name) => normalised(name) === normalised(id));
     const file = context.settings.find((each) => lists(listAt(each.data, [key])) && this.#isOwn(each));
@@ -101,11 +103,11 @@ export class Switches {
     return scope === 'user' || scope === 'managed' || this.isPersonal(file);
   }
 
-  #key(at: [string, ...string[]], value: string | boolean, what: string): Switch {
+  #key({ at, value }: ValueSetting, what: string): Switch {
     const { settings } = this.#context;
     const strongest = settings.findLast(({ data }) => valueAt(data, at) !== undefined);
     if (strongest && valueAt(strongest.data, at) === value && this.#isOwn(strongest))
-      return { offIn: { path: strongest.path, key: at[0] } };
+      return { offIn: { path: strongest.path, key: at[0] ?? '' } };
     const isStronger = (file: Settings) =>
       file.path !== this.#file &&
       (file.scope === 'managed' || (file.scope === 'local' && !isInside(file.path, this.#search.root)));

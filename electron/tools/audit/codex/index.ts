@@ -6,6 +6,7 @@ import { type Config, readConfig, setterOf } from '../../load/codex/config.ts';
 import { codexLoader } from '../../load/codex/index.ts';
 import { asToml } from '../../load/documents.ts';
 import { pairsAt, textAt } from '../../load/values.ts';
+import { CODEX_SETTINGS } from '../../switches/codex.ts';
 import { asDotenv, STEERS_PROGRAMS } from '../dotenv.ts';
 import { type Adjustment, AT_START, type Condition, IF_SWITCHED_ON, onlyIf, type Place } from '../item.ts';
 import type { Document, Finder, Search } from '../search.ts';
@@ -31,7 +32,7 @@ function configOf(search: Search): Config {
 /** A project's file outranks the user's, so a project's server has no off switch. */
 function adjustServer(scope: Scope, document: Document, { id, settings }: Server): Adjustment | undefined {
   const { search, config } = scope;
-  const [gate, at] = [gateOf(scope), ['mcp_servers', id, 'enabled']];
+  const [gate, { at }] = [gateOf(scope), CODEX_SETTINGS.server(id)];
   const isUsers = document.path === config.user.file;
   if (settings.enabled === false) {
     if (Object.keys(settings).length === 1) return undefined;

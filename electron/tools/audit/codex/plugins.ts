@@ -8,6 +8,7 @@ import { manifestIn, portableManifestIn } from '../../load/codex/plugin-manifest
 import { installedFolder } from '../../load/codex/plugins.ts';
 import { foldersDownTo } from '../../load/folders.ts';
 import { pairsAt, textAt } from '../../load/values.ts';
+import { CODEX_SETTINGS } from '../../switches/codex.ts';
 import { type Adjustment, AT_START, IF_INSTALLED, IF_SWITCHED_ON, onlyIf, type Place } from '../item.ts';
 import { addPlugin, eachOf, type Part, type Plugin, packagesIn, pluginsListedIn, valueIn } from '../plugins.ts';
 import type { Document } from '../search.ts';
@@ -158,7 +159,7 @@ export function addInstalledPlugins(scope: Scope, place: Place): void {
   for (const id of ids) {
     const root = installedFolder(id, { config, files });
     if (!root) continue;
-    const at = ['plugins', id, 'enabled'];
+    const { at } = CODEX_SETTINGS.plugin(id);
     if ([at, ['features', 'plugins']].some((key) => valueAt(config.merged, key) === false))
       addContents(scope, onlyIf(place, IF_SWITCHED_ON), { root, adjusted: { gate: SWITCHED_OFF, isOff: true } });
     else if (!isEnabledIn(config.merged, id)) addContents(scope, onlyIf(place, IF_SWITCHED_ON), { root });

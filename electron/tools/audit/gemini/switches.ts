@@ -5,6 +5,7 @@ import { valueAt } from '../../formats/keys.ts';
 import { asJsonObject, asSettings } from '../../load/gemini/json.ts';
 import { homeOf } from '../../load/gemini/settings.ts';
 import { textAt, textsOf } from '../../load/values.ts';
+import { GEMINI_SETTINGS } from '../../switches/gemini.ts';
 import type { Hook } from '../hooks.ts';
 import type { Adjustment, Gate } from '../item.ts';
 import type { Search } from '../search.ts';
@@ -46,7 +47,7 @@ export class Switches {
   }
 
   server(id: string, gate: Gate): Adjustment {
-    const at = ['mcp', 'excluded'];
+    const { at } = GEMINI_SETTINGS.server(id);
     // In a terminal every file's list counts. In a session that an editor starts, the project's replaces the user's.
     const isReplaced = discards(this.#project, 'mcp') || valueAt(this.#project, at) !== undefined;
     // Gemini CLI would fill a variable into the list, and not into the server's name.

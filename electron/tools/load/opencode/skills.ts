@@ -4,6 +4,7 @@ import { quote } from '../../../base/diagnostics.ts';
 import { isInside } from '../../../fs/confinement.ts';
 import { expandHome } from '../../../fs/paths.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
+import { OPENCODE_SETTINGS } from '../../switches/opencode.ts';
 import { addSkillNameFix, whyNotSkillFile } from '../fixes.ts';
 import { walk } from '../folders.ts';
 import { lineOfKey } from '../front-matter.ts';
@@ -111,7 +112,8 @@ function denySkill(context: Context, configs: readonly Config[], { name, file }:
   const isWord = (...at: string[]) => typeof valueAt(target?.written, at) === 'string';
   if (!target || isWord('permission') || isWord('permission', 'skill') || /[*?]/.test(name)) return undefined;
   const title = `Deny the skill in ${shown(target.file)}`;
-  return { type: 'setKey', title, path: target.file, at: ['permission', 'skill', name], value: 'deny' };
+  const { at, value } = OPENCODE_SETTINGS.skill(name);
+  return { type: 'setKey', title, path: target.file, at, value };
 }
 
 function reportIgnoredKey(context: Context, configs: readonly Config[], skill: Skill): void {
