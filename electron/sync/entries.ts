@@ -62,7 +62,8 @@ function withAgentNames(entries: ParsedEntry[]): ParsedEntry[] {
 const serversByKey = <E extends ParsedEntry>(entries: readonly E[]) =>
   new Map(entries.flatMap((entry) => (entry.kind === 'mcp-server' ? [[entry.key, entry] as const] : [])));
 
-const isSynced = (entry: ResolvedEntry): entry is SyncedEntry => SYNCED_KINDS.some((kind) => kind === entry.kind);
+export const isSynced = (entry: ResolvedEntry): entry is SyncedEntry =>
+  SYNCED_KINDS.some((kind) => kind === entry.kind);
 
 /** The scan credits a file to the first layer that reaches it, which a link of the user's may make the global one. */
 function asWorkspacesOwn(entry: ParsedEntry, { path: folder, realPath }: Scan['roots'][number]): ParsedEntry[] {

@@ -2,13 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
-import { SYNCED_KINDS } from '../../shared/sync.ts';
 import { unique } from '../base/collections.ts';
 import type { SwitchOrder, SwitchSources } from '../editing/switching/context.ts';
 import { planSwitch, type SwitchPlan } from '../editing/switching/plan-switch.ts';
 import { toolsInUse } from '../inspection/switch-targets.ts';
 import { createContext, finishPlan, loadAsPlanned, type SyncContext, type SyncInput } from './context.ts';
-import { keyOf, syncedEntriesOf } from './entries.ts';
+import { type EntryRef, isSynced, keyOf, syncedEntriesOf } from './entries.ts';
 import { addExport, compareWithTool } from './export.ts';
 import type { Loading } from './loading.ts';
 import { Summary } from './summary.ts';
@@ -26,19 +25,22 @@ export interface Switching extends Pick<SwitchPlan, 'plan' | 'hasFailed'> {
   awaitingExport: { tool: OtherToolId; isListed: boolean }[];
 }
 
-/** The result is true if a file changes. Nothing is exported but what concerns the entries with these keys. */
+/** That a disabled entry is not exported is what the user has just asked for. */
+const newsIn = (notes: readonly string[]) => notes.filter((note) => !note.endsWith('not exported. It is disabled.'));
+
+/** The result is true if a file changes. Nothing is exported but what concerns these entries. */
 async function exportTo(
   tool: OtherToolId,
   context: SyncContext,
-  { keys, enabled, before }: { keys: ReadonlySet<string>; enabled: boolean; before: Loading },
+  { refs, enabled, before }: { refs: readonly EntryRef[]; enabled: boolean; before: Loading },
   summary: Summary,
 ): Promise<boolean> {
   const { builder, team } = context;
-  const { statuses } = await compareWithTool(context, tool, null, { defersVerdict: true });
+  // An override that has just gone is unknown to a tool that had no switch for it.
+  const { statuses } = await compareWithTool(context, tool, refs, { hadSwitches: new Set(refs.map(keyOf)) });
   // A tool that lacks an entry gets it only when that is switched on, and only if the tool is the team's.
   const getsCopies = enabled && team.includes(tool);
   const items = statuses.filter(({ status, ...ref }) => {
-    if (!keys.has(keyOf(ref))) return false;
     if (status.state === 'unreadable') summary.note(tool, ref, `not exported. ${status.detail}`);
     if (status.state === 'missing' && status.addToPlan) return getsCopies;
     return status.addToPlan || ['drifted', 'missing'].includes(status.state) || status.dropped.includes('enabled');
@@ -61,7 +63,8 @@ async function withExport(
   { enabled, isGlobal, exports }: SwitchingOrder,
   { plan, exported, after: resolution }: SwitchPlan,
 ): Promise<Omit<Switching, 'hasFailed'>> {
-  if (!exported.some(({ kind }) => SYNCED_KINDS.some((each) => each === kind))) return { plan, awaitingExport: [] };
+  const synced = exported.filter(isSynced);
+  if (synced.length === 0) return { plan, awaitingExport: [] };
   const scope = isGlobal ? 'global' : 'workspace';
   const found = createContext(input, scope);
   const before = found.loading;
@@ -71,8 +74,8 @@ async function withExport(
   const context = { ...found, resolution, approvals, entries: syncedEntriesOf(resolution, scope) };
   // An export may know an agent by another ID.
   const switched = new Set(exported.map(({ key }) => key));
-  const refs = [...exported, ...context.entries.filter(({ key }) => switched.has(key))];
-  const wanted = { keys: new Set(refs.map(({ kind, id }) => `${kind}:${id}`)), enabled, before };
+  const refs = [...synced, ...context.entries.filter(({ key }) => switched.has(key))];
+  const wanted = { refs, enabled, before };
 
   const tools = unique([...context.team, ...toolsInUse(input.inspection)]);
   const served = exports ? (context.settings.tools ?? tools) : [];
@@ -84,8 +87,10 @@ async function withExport(
   for (const tool of tools.filter((each) => !served.includes(each)))
     if (await exportTo(tool, context, wanted, trial))
       awaitingExport.push({ tool, isListed: context.team.includes(tool) });
-  const later = [...context.builder.notes.slice(told), ...trial.notes()].map((note) => `At the next export: ${note}`);
-  return { plan: { ...whole, notes: unique([...plan.notes, ...whole.notes, ...later]) }, awaitingExport };
+  const later = [...context.builder.notes.slice(told), ...newsIn(trial.notes())].map(
+    (note) => `At the next export: ${note}`,
+  );
+  return { plan: { ...whole, notes: unique([...plan.notes, ...newsIn(whole.notes), ...later]) }, awaitingExport };
 }
 
 export async function planSwitching(input: SwitchInput, order: SwitchingOrder): Promise<Switching> {
