@@ -5,30 +5,40 @@ import { useApp } from '../state/app.ts';
 import { perform } from '../state/bridge.ts';
 import { measure, type ToolsAsked, useMeasuring } from '../state/context.ts';
 import { showAudit } from '../state/navigation.ts';
+import { review } from '../state/review.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { countOf, formatList, formatNumber } from '../text/format.ts';
 import { Button } from './Button.tsx';
 import { Notice } from './Feedback.tsx';
-import { ReviewButton } from './ReviewButton.tsx';
+import './MeasureServers.css';
 
 const MAX_NAMES = 4;
 
-function NotListed({ server: { id, tools, outcome, reason } }: { server: Measured }) {
-  const summary = useSnapshot()?.summary;
-  const isWaiting = outcome === 'needs-approval';
-  const item = waitingIn(summary).find((each) => each.kind === 'mcp-server' && each.id === id.toLowerCase());
-  const way =
-    item && tools.includes('dotdeck') ? (
-      <ReviewButton item={item} />
-    ) : (
-      <Button onClick={showAudit}>Open Approvals</Button>
-    );
+/** One notice has all that need approval. Dotdeck's own can be reviewed at once, and other tools' are in the audit. */
+function NotApproved({ servers, showsReason }: { servers: readonly Measured[]; showsReason: boolean }) {
+  const waiting = waitingIn(useSnapshot()?.summary);
+  const ids = [...new Set(servers.map(({ id }) => id))];
+  const items = waiting.filter((item) => item.kind === 'mcp-server' && ids.some((id) => id.toLowerCase() === item.id));
+  const actions = (
+    <>
+      {items.length > 0 && <Button onClick={() => review(items)}>Review…</Button>}
+      {items.length < ids.length && <Button onClick={showAudit}>Open Approvals</Button>}
+    </>
+  );
   return (
-    <Notice severity={isWaiting ? 'warning' : 'error'} actions={isWaiting && way}>
-      <strong>
-        {id} {isWaiting ? 'waits for approval' : 'could not be measured'}.
-      </strong>{' '}
-      {reason}
+    <Notice severity="warning" actions={actions}>
+      <strong>Not started without your approval: {formatList(ids, MAX_NAMES)}.</strong>{' '}
+      {showsReason ? servers[0]?.reason : 'Measure again once you have given it.'}
+    </Notice>
+  );
+}
+
+function Failed({ server: { id, reason } }: { server: Measured }) {
+  return (
+    <Notice severity="error">
+      <p className="measure-failure" title={reason}>
+        <strong>{id} could not be measured.</strong> {reason}
+      </p>
     </Notice>
   );
 }
@@ -53,7 +63,7 @@ export function MeasureServers({ asked, unmeasured, only }: MeasureServersProps)
   if (isRunning && isOurs) {
     const done = started.filter((id) => !unmeasured.includes(id)).length;
     return (
-      <div className="measure-servers inline">
+      <div className="measure-servers inline wrap">
         <LoaderCircle className="faint spinning" />
         <p className="grow" role="status">
           Measuring {formatList(only?.ids ?? started, MAX_NAMES)}…{' '}
@@ -69,12 +79,12 @@ export function MeasureServers({ asked, unmeasured, only }: MeasureServersProps)
   const unknown = only
     ? 'It has not been measured.'
     : `The cost of ${countOf(ids.length, 'MCP server')} is unknown: ${formatList(ids, MAX_NAMES)}.`;
-  const notListed = last?.reply?.ok
-    ? last.reply.value.filter(({ id, outcome }) => outcome !== 'listed' && ids.includes(id))
-    : [];
+  const results = last?.reply?.ok ? last.reply.value : [];
+  const ours = results.filter(({ id }) => ids.some((each) => each.toLowerCase() === id.toLowerCase()));
+  const { failed = [], 'needs-approval': unapproved } = Object.groupBy(ours, ({ outcome }) => outcome);
   return (
     <>
-      <div className="measure-servers inline">
+      <div className="measure-servers inline wrap">
         <p className="grow">
           {only?.listed ? `Listed ${only.listed}.` : unknown}{' '}
           <span className="faint">
@@ -86,8 +96,9 @@ export function MeasureServers({ asked, unmeasured, only }: MeasureServersProps)
         </Button>
       </div>
       {last?.reply?.ok === false && isOurs && <Notice severity="error">{last.reply.message}</Notice>}
-      {notListed.map((server, index) => (
-        <NotListed key={index} server={server} />
+      {unapproved && <NotApproved servers={unapproved} showsReason={Boolean(only)} />}
+      {failed.map((server, index) => (
+        <Failed key={index} server={server} />
       ))}
     </>
   );

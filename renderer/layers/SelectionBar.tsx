@@ -37,7 +37,9 @@ function useSaving(asked: ToolsAsked, targets: SwitchTarget[]): string {
     .map(
       ({ tool, saved }, index) => `${formatNumber(saved)}${index ? '' : ' tokens a request'} in ${TOOL_NAMES[tool]}`,
     );
-  return savings.length > 0 ? `Switching off saves about ${formatList(savings)}.` : 'No saving is known.';
+  if (savings.length === 0) return 'No saving is known.';
+  const rest = savings.length < reply.value.length ? ['nothing elsewhere'] : [];
+  return `Switching off saves about ${formatList([...savings, ...rest])}.`;
 }
 
 interface SelectionBarProps {

@@ -29,7 +29,7 @@ import { AgentConfigBar, comparisonOf, SourceTab, TokenCount, UnknownTools } fro
 import { menuActionsFor, switchActionsFor } from './EntryActions.tsx';
 import { entryText } from './fields.ts';
 import { Fields, RenderedEntry, RenderedText } from './RenderedEntry.tsx';
-import { switchableOfRow } from './switches.ts';
+import { switchableOfEntries, switchableOfRow } from './switches.ts';
 import type { ShownRow } from './tool-filters.ts';
 import type { ListFigures } from './useFigures.ts';
 import { VerdictList } from './VerdictList.tsx';
@@ -210,7 +210,9 @@ export function ToolDetail(props: ToolDetailProps) {
   const candidates = own
     ? snapshot.entries.filter((each) => each.id === own.id && rowKeyOf(each) === rowKeyOf(own))
     : [];
-  const [switchable, hasWorkspace] = [switchableOfRow(row), Boolean(props.workspace.path)];
+  // A row of settings may hold several of Dotdeck's hooks, and the one that is shown is switched.
+  const switchable = switchableOfRow(row) ?? switchableOfEntries(candidates);
+  const hasWorkspace = Boolean(props.workspace.path);
   const actions = [
     ...switchActionsFor(switchable, hasWorkspace),
     ...(own ? menuActionsFor({ entry: own, candidates, roots: summary.roots }) : []),

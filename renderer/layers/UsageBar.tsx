@@ -27,7 +27,9 @@ const inWorkspace = (examined: SessionsExamined): Counted => ({
 function describeExamined(all: readonly ToolUse[]): string {
   const { read = [], unknown = [] } = Object.groupBy(all, ({ examined }) => (examined.sessions ? 'read' : 'unknown'));
   const counts = read.map(({ tool, examined }) => `${describeSessions(examined)} in ${TOOL_NAMES[tool]}`);
-  if (read.length === 0) return 'No session was found, so use is unknown.';
+  const [only] = all.length === 1 ? all : [];
+  if (read.length === 0)
+    return `No session${only ? ` of ${TOOL_NAMES[only.tool]}` : ''} was examined, so use is unknown.`;
   const without =
     unknown.length > 2 ? countOf(unknown.length, 'other tool') : nameTools(unknown.map(({ tool }) => tool));
   return `Examined ${formatList(counts)}.${without && ` Unknown for ${without}.`}`;
@@ -121,6 +123,7 @@ function UsageBar({ uses, hasWorkspace, isJudging, onTurnOff }: UsageBarProps) {
           <>
             <p className="grow" role="status">
               {isCancelled ? 'The reading was cancelled.' : `The transcripts could not be read. ${uses.failure ?? ''}`}
+              {uses.value && ' The counts are from the one before.'}
             </p>
             <Button onClick={uses.retry}>{isCancelled ? 'Read on' : 'Try again'}</Button>
           </>

@@ -35,9 +35,7 @@ export function switchableOfEntries(candidates: readonly Entry[]): Switchable | 
 
 export function switchableOfRow({ kind, name, verdicts }: ToolRow): Switchable | undefined {
   const read = verdicts.filter(({ entry }) => entry.state !== 'ignored');
-  // The tools' terms have no hooks, so Dotdeck's stand among the settings.
-  const hook = kind === 'settings' ? read.find(({ tool }) => tool === 'dotdeck') : undefined;
-  const target = hook ? targetOf('hook', hook.entry.id) : targetOf(kind, name);
+  const target = targetOf(kind, name);
   return (
     target && {
       target,

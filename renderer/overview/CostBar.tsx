@@ -1,9 +1,11 @@
+import { Box } from 'lucide-react';
 import type { CSSProperties } from 'react';
 import type { ToolCost } from '../../shared/context.ts';
 import { COST_KIND_IDS, type CostKind } from '../../shared/context-words.ts';
 import { LOADED_KINDS, type LoadedKind, TOOL_NAMES } from '../../shared/loading.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
+import { KIND_ICONS } from '../components/kind-icons.ts';
 import { MeasureServers } from '../components/MeasureServers.tsx';
 import { unmeasuredIn } from '../snapshot/figures.ts';
 import type { Answer, ToolsAsked } from '../state/context.ts';
@@ -22,10 +24,18 @@ function partsOf({ entries }: ToolCost) {
   });
 }
 
-function PartLabel({ name, figure }: { name: string; figure: string }) {
+function KindIcon({ kind }: { kind: CostKind }) {
+  const Icon = kind === 'built-in' ? Box : KIND_ICONS[kind];
+  return <Icon />;
+}
+
+/** A part shows its icon, its name and its figure, as far as it has room for them. */
+function PartLabel({ kind, tokens }: { kind: CostKind; tokens: number }) {
+  const [name, figure] = [headingOf(kind), ` ${formatNumber(tokens)}`];
   const needing = (text: string) => ({ '--letters': text.length }) as CSSProperties;
   return (
     <span className="cost-label">
+      <KindIcon kind={kind} />
       <span style={needing(name)}>{name}</span>
       <span style={needing(name + figure)}>{figure}</span>
     </span>
@@ -62,7 +72,7 @@ export function CostBar({ tool, costs }: { tool: ToolCost['tool']; costs: Answer
               // What is built in has no rows, so its part opens all the tool's entries.
               onClick={() => show(kind === 'built-in' ? undefined : kind)}
             >
-              <PartLabel name={headingOf(kind)} figure={` ${formatNumber(tokens)}`} />
+              <PartLabel kind={kind} tokens={tokens} />
             </button>
           ))}
         </span>
@@ -94,6 +104,7 @@ export function CostLegend({ asked, costs }: { asked: ToolsAsked; costs: Answer<
         <ul className="plain-list inline wrap" aria-label="Legend">
           {COST_KIND_IDS.filter((kind) => shown.has(kind)).map((kind) => (
             <li key={kind} data-cost-kind={kind}>
+              <KindIcon kind={kind} />
               {headingOf(kind)}
             </li>
           ))}

@@ -73,7 +73,10 @@ export function chooseUsage(change: { isOn?: boolean; sinceDays?: number }): voi
 
 export function cancelUsage(): void {
   useUsageChoice.setState({ isCancelled: true });
-  void perform('usage.cancel', { workspaceId: useApp.getState().activeId });
+  // Its refusal may come after the user has started another reading, and must not pass for that one's answer.
+  void queryClient.cancelQueries({ queryKey: ['usage.read'] });
+  // A reading goes on when the user leaves its workspace.
+  for (const { id } of useApp.getState().open) void perform('usage.cancel', { workspaceId: id });
 }
 
 export function useUses(asked: ToolsAsked): Answer<ToolUse[]> {

@@ -30,7 +30,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     ...OTHER_TOOLS,
   ],
   // Nothing watches what these read. The user changes it in another program, and then comes back.
-  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT, ...FIGURES],
+  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT, 'usage.read'],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
   'plan closed': ['plan.journal', 'plan.incomplete', ...EDITOR, ...OTHER_TOOLS],
 };
@@ -60,7 +60,6 @@ const AFTER_REQUEST: StaleAfter<RequestName> = {
   // A refusal counts too, since it means that an item has changed.
   'audit.accept': AUDIT,
   'audit.revoke': AUDIT,
-  'cost.measure': COSTS,
   'variables.save': ['variables.list'],
   'variables.forget': ['variables.list'],
   'plan.dismiss': ['plan.incomplete'],

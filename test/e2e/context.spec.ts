@@ -48,6 +48,7 @@ test('costs are measured and ranked, use is read once asked for, and what is nev
     await button(page, 'Measure').click();
     await expect(page.getByRole('button', { name: /^Dotdeck: MCP servers [\d,]+ tokens/ })).toBeVisible();
     await expect(page.getByRole('alert')).toContainText('broken could not be measured.');
+    await expect(page.getByText('Not started without your approval: tickets.')).toBeVisible();
     await expectSound(page);
   });
 
