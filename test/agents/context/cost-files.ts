@@ -117,8 +117,14 @@ export function plugin(tool: Exclude<AgentId, 'opencode'>): Files {
   const { user } = PLACES[tool];
   const folder = `${user}/${tool === 'gemini' ? 'extensions/kit' : 'plugins/cache/shop/kit/1.0.0'}`;
   const installed = { version: 2, plugins: { 'kit@shop': [{ scope: 'user', installPath: `${ROOT}/${folder}` }] } };
+  const shelf = `${user}/plugins/marketplaces/shop`;
+  const shop = { name: 'shop', owner: { name: 'Shop' }, plugins: [{ name: 'kit', source: './kit' }] };
+  const source = { source: 'github', repo: 'example/shop' };
+  const known = { shop: { source, installLocation: `${ROOT}/${shelf}`, lastUpdated: '2026-01-01T00:00:00.000Z' } };
   const own = {
     'claude-code': {
+      [`${shelf}/.claude-plugin/marketplace.json`]: { json: shop },
+      [`${user}/plugins/known_marketplaces.json`]: { json: known },
       [`${folder}/.claude-plugin/plugin.json`]: manifest,
       [`${user}/plugins/installed_plugins.json`]: { json: installed },
       ...settings(tool, { enabledPlugins: { 'kit@shop': true } }),

@@ -32,6 +32,8 @@ interface Case {
   /** The run without the user's files still has these settings. */
   keys?: Record<string, unknown>;
   env?: Record<string, string>;
+  /** These tools send nothing for the files. With any other, that would mean that the files were not found. */
+  freeIn?: AgentId[];
 }
 
 /** The result holds the text of each request of one turn. */
@@ -66,7 +68,7 @@ function faultsOf({ report }: Bench, estimate: number, real: number): string[] {
 const SCRATCH = '<<scratch>>';
 const withoutFiles = new Map<string, Promise<string>>();
 
-const trialOf = ({ name, tools, files, keys, env }: Case): Trial => ({
+const trialOf = ({ name, tools, files, keys, env, freeIn = [] }: Case): Trial => ({
   name,
   tools,
   async run(bench) {
@@ -83,6 +85,7 @@ const trialOf = ({ name, tools, files, keys, env }: Case): Trial => ({
 
     const world = build({ ...own, ...files(tool) });
     const { tokens } = await askDotdeck(tool, world, env);
+    assert.equal(tokens === 0, freeIn.includes(tool), `Dotdeck says ${tokens} tokens.`);
     const [after] = await requestsOf(bench, world, { env });
     const scratch = path.basename(world.root);
     const sizeOf = (text: string) => countTokens(text.replaceAll(new RegExp(`${SCRATCH}|${scratch}`, 'gi'), scratch));
@@ -143,7 +146,7 @@ const CASES: Case[] = [
   { name: '20 skills', files: (tool) => skills(tool, 20) },
   { name: '300 skills', files: (tool) => skills(tool, 300) },
   { name: '10 sub-agents', files: (tool) => agents(tool, 10) },
-  { name: '10 commands', files: (tool) => commands(tool, 10) },
+  { name: '10 commands', files: (tool) => commands(tool, 10), freeIn: ['codex', 'gemini', 'opencode'] },
   { name: 'a server of 60 tools', files: (tool) => server(tool, ['60']) },
   { name: 'a wordy server', files: (tool) => server(tool, ['3', 'wordy', 'resources']) },
   ...(['claude-code', 'codex', 'gemini'] as const).map((tool) => ({
