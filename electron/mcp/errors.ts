@@ -45,5 +45,5 @@ export function unavailableServerError(activation: Activation | undefined, id: s
   const entry = named.find(({ shadowedBy }) => shadowedBy === null) ?? named.at(-1);
   if (!entry) return refuse('not_found', key ? 'is no longer defined where it was.' : 'is not defined here.');
   const advice = entry.status === 'invalid' || entry.status === 'unsupported' ? ' "dotdeck check" says why.' : '';
-  return refuse('unavailable', `is ${entry.status} in ${entry.source.path}.${advice}`);
+  return refuse('unavailable', `is ${entry.status} in ${(entry.disabledBy ?? entry.source).path}.${advice}`);
 }

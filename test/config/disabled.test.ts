@@ -93,6 +93,15 @@ describe('"disabled" in config.toml', () => {
     expect(await states()).toContain('daily changed');
   });
 
+  test('a server that is switched off does not start, and the refusal names the configuration', async () => {
+    const world = scratchWorld(off('mcp-server:x'));
+    const args = ['-e', 'require("fs").writeFileSync(process.argv[1], "")', world.path('started')];
+    world.write({ 'home/.agents/mcp.json': { json: { mcpServers: { x: { command: process.execPath, args } } } } });
+    const { code, stderr } = await world.run(['mcp', 'tools', 'x']);
+    expect({ code, hasStarted: world.exists('started') }).toEqual({ code: 1, hasStarted: false });
+    expect(stderr).toContain('config.toml');
+  });
+
   test('a memory that is switched off is not found, and is found again afterwards', async () => {
     const world = scratchWorld({ 'home/.agents/memories/tea.md': 'The team drinks oolong.' });
     const found = async () => (await world.run(['memory', 'search', 'oolong'])).stdout.includes('team drinks');

@@ -43,6 +43,7 @@ export class ToolSwitcher {
   readonly #places: SwitchPlace[];
   /** This plan has set these switches, so a second entry of one name is not "already" off. */
   readonly #changed = new Set<string>();
+  readonly #personalFiles = new Set<string>();
 
   constructor(context: SwitchContext) {
     const { resolution, lookUp, isGlobal, inspection } = context;
@@ -81,11 +82,16 @@ export class ToolSwitcher {
           name,
           `Switched off in ${toolName} by ${shownPath(write.file, inspection.start)}, ${WHOSE[place]}.`,
         );
-        if (place === 'personal') this.builder.notes.push(...sharingNotes(write.file, inspection));
+        if (place === 'personal') this.#personalFiles.add(write.file);
         return true;
       }),
     );
     return outcomes.includes(true);
+  }
+
+  /** The notes say where Git could share a switch that is meant for the user alone. */
+  notes(): string[] {
+    return [...this.#personalFiles].flatMap((file) => sharingNotes(file, this.#context.inspection));
   }
 
   /** With `isExported`, the switches that an export writes are left to the next one. */

@@ -166,7 +166,7 @@ export async function planSwitch(sources: SwitchSources, order: SwitchOrder): Pr
   if (enabled) noteStillOff(context, exported, after);
   await noteWhatStays(context, plan.steps, watched);
   return {
-    plan: { ...plan, notes: unique([...report.notes(), ...plan.notes, ...switcher.builder.notes]) },
+    plan: { ...plan, notes: unique([...report.notes(), ...plan.notes, ...switcher.notes()]) },
     exported,
     after,
     hasFailed: plan.steps.length === 0 && report.hasObstacle && (enabled || !report.hasSettled),
