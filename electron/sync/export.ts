@@ -114,7 +114,8 @@ function planEntry(
   overwrite: boolean,
   summary: Summary,
 ): boolean {
-  const { state, detail, needsConfirmation, isRemoval, changedIn, addToPlan, claim } = entry.status;
+  const { state, detail, needsConfirmation, isRemoval, changedIn, addToPlan, claim, dropped, stillOffered } =
+    entry.status;
   const note = (text: string) => summary.note(tool, entry, text);
   if (state === 'unreadable') {
     // One tool's broken file must not keep a team from adopting all the rest.
@@ -132,9 +133,10 @@ function planEntry(
     note(`left as it is, unless you ${choice}. ${detail}`);
   } else if (needsConfirmation && isRemoval) note('its copy is removed, with the edits that were made to it.');
   if (state === 'withheld') note(`not exported. ${detail}`);
-  if (entry.status.stillOffered) note(entry.status.stillOffered);
   if (entry.status.needsApproval) summary.awaitApproval(entry);
-  summary.addCell(tool, entry, entry.status);
+  if (stillOffered) summary.addStillLoaded(tool, entry, stillOffered);
+  const unsaid = stillOffered ? dropped.filter((key) => key !== 'disabledTools') : dropped;
+  summary.addCell(tool, entry, { ...entry.status, dropped: unsaid });
   return isWritten ? !isRemoval : HAS_THE_SAME.includes(state);
 }
 

@@ -190,6 +190,14 @@ describe('a limit is not lifted', () => {
     expect(json(world, CLAUDE).permissions.deny).toEqual(['mcp__docs__drop']);
   });
 
+  test('by a user who has not approved the server', async () => {
+    const world = inRepository({ [MCP]: limited });
+    await syncIn(world).export(['claude-code']);
+    world.write({ [MCP]: servers({ docs: { command: 'docs' } }) });
+    expect((await world.run(['export', '--write'])).code).toBe(0);
+    expect(json(world, CLAUDE).permissions.deny).toEqual(['mcp__docs__drop']);
+  });
+
   test('by a file that cannot take the switch', async () => {
     const world = inRepository({
       [MCP]: limited,

@@ -25,10 +25,14 @@ for await (const line of readline.createInterface(process.stdin)) {
 const server = (name: string) => ({ command: NODE, args: [`${ROOT}/server.mjs`, name] });
 const described = (name: string) => `---\nname: ${name}\ndescription: Does ${name}.\n---\nDo it.\n`;
 
-/** Without a terminal, Gemini CLI offers no tool that would ask. Codex names a server's tools only to a script. */
+/**
+ * Without a terminal, Gemini CLI offers no tool that would ask. Codex names a server's tools only to a script, and does
+ * not wait for a slow server unless it is told to.
+ */
 const TURNS: Partial<Record<AgentId, Partial<Layout>>> = {
   gemini: { args: ['--approval-mode', 'yolo'] },
   codex: {
+    args: ['--config', 'mcp_optional_startup_grace_ms=60000'],
     calls: [
       { name: 'exec', namespace: 'functions', input: {}, code: 'text(ALL_TOOLS.map(({ name }) => name).join())' },
     ],
