@@ -20,7 +20,9 @@ const tools = ['get', 'drop', 'wipe_all'].map((name) => ({ name: name + '_' + pr
 for await (const line of readline.createInterface(process.stdin)) {
   const { id, method, params } = JSON.parse(line);
   const hello = { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: method === 'initialize' ? hello : { tools } }));
+  const result = { initialize: hello, 'tools/list': { tools }, ping: {} }[method];
+  const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
 }`;
 const server = (name: string) => ({ command: NODE, args: [`${ROOT}/server.mjs`, name] });
 const described = (name: string) => `---\nname: ${name}\ndescription: Does ${name}.\n---\nDo it.\n`;
