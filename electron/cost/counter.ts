@@ -12,6 +12,9 @@ const BATCH_CHARACTERS = 500_000;
 /** At this many, the counts that were not used since the last time are forgotten. */
 const MAX_COUNTS = 100_000;
 
+/** The tables need about 30 MB. With these limits, garbage is collected before it doubles that. */
+const HEAP = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 256 };
+
 const WORKER_FILE = import.meta.filename.endsWith('.ts')
   ? path.join(import.meta.dirname, 'worker.ts')
   : path.join(PACKAGE_ROOT, 'dist/tokens-worker.js');
@@ -28,8 +31,8 @@ let recent = new Map<string, number>();
 let older = new Map<string, number>();
 
 function start(): Thread {
-  // The program's own flags may not suit a worker. A small nursery saves memory, and costs no time here.
-  const worker = new Worker(WORKER_FILE, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 2 } });
+  // The program's own flags may not suit a worker.
+  const worker = new Worker(WORKER_FILE, { execArgv: [], resourceLimits: HEAP });
   const started: Thread = { worker, waiting: [] };
   const fail = (error: unknown) => {
     if (thread === started) thread = undefined;

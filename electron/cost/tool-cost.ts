@@ -48,8 +48,10 @@ export function textsOfSent(
 function sampleOf(text: string, step: number): string {
   const stride = SAMPLE.run * Math.min(step, Math.floor(text.length / (SAMPLE.run * SAMPLE.minRuns)));
   if (stride <= SAMPLE.run) return text;
+  // Slicing a text that was joined from parts makes it keep a whole copy. This one is dropped at once.
+  const copy = `${text} `;
   const runs: string[] = [];
-  for (let end = text.length; end >= stride; end -= stride) runs.push(text.slice(end - SAMPLE.run, end));
+  for (let end = text.length; end >= stride; end -= stride) runs.push(copy.slice(end - SAMPLE.run, end));
   return runs.join('');
 }
 

@@ -33,8 +33,8 @@ function onDemand(entry: ResolvedEntry, activation: Activation, lead: AgentSetup
       .join('\n\n');
   if (entry.kind !== 'skill') return '';
   try {
-    const text = `${headingOf(entry, path.dirname(entry.source.path))}\n\n${bodyOf(entry)}`;
-    return entry.fields.disableModelInvocation ? text : text.slice(0, MAX_OUTPUT_CHARACTERS);
+    const length = entry.fields.disableModelInvocation ? undefined : MAX_OUTPUT_CHARACTERS;
+    return `${headingOf(entry, path.dirname(entry.source.path))}\n\n${bodyOf(entry).slice(0, length)}`;
   } catch (error) {
     if (error instanceof DotdeckError) return null;
     throw error;
