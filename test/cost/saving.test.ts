@@ -70,9 +70,7 @@ test("adopt's and import's figures are the totals before and after it", async ()
   });
   const tools = ['claude-code', 'codex', 'cursor'] as const;
   const [own, ...before] = totals(await costsIn(world, ['dotdeck', ...tools]));
-  expect((await world.json('import', '--from', 'cursor')).tokens).toMatchObject([
-    { tool: 'dotdeck', before: own },
-  ]);
+  expect((await world.json('import', '--from', 'cursor')).tokens).toMatchObject([{ tool: 'dotdeck', before: own }]);
   const { tokens } = await world.json('adopt', '--write');
   const after = totals(await costsIn(world, tools));
   expect(tokens).toEqual(

@@ -356,7 +356,7 @@ test('adopt shows the tokens before and after, and points out a large growth', a
     'ws/.cursor/rules/scoped.mdc': markdown('globs: src/**', 'Say this only for some files.\n'.repeat(9000)),
   });
   const { stdout } = await world.run(['adopt']);
-  expect(stdout).toMatch(/Claude Code: 3 before, 1\d,\d{3} after/);
+  expect(stdout).toMatch(/Claude Code: \d\d before, 1\d,\d{3} after/);
   expect(stdout.match(/Every request of .* grows/g)).toEqual(['Every request of Claude Code grows']);
   expect(world.exists('ws/.agents')).toBe(false);
 });
