@@ -3,12 +3,12 @@ import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import type Sqlite from 'better-sqlite3';
 import { messageOf } from '../../shared/errors.ts';
-import type { ReadTables, RowFacts, Tables } from '../tools/usage/database.ts';
-import { readOpenCodeTables } from '../tools/usage/opencode.ts';
+import type { RowFacts, Tables } from '../tools/usage/database.ts';
+import { SESSION_DATABASES } from '../tools/usage/index.ts';
 import { readOwnTables } from './own-sessions.ts';
 import { localDayOf, type RecordedSession } from './sessions.ts';
 
-const READERS = { opencode: readOpenCodeTables, dotdeck: readOwnTables } satisfies Record<string, ReadTables>;
+const READERS = { ...SESSION_DATABASES, dotdeck: { read: readOwnTables } };
 const PAGE_ROWS = 1000;
 
 export interface DatabaseRequest {
@@ -60,7 +60,7 @@ function answer(request: DatabaseRequest): DatabaseReply {
     const Database: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
     database = new Database(request.file, { readonly: true });
     return {
-      sessions: sessionsOf(READERS[request.tool](tablesOf(database, request))).map((each) => JSON.stringify(each)),
+      sessions: sessionsOf(READERS[request.tool].read(tablesOf(database, request))).map((each) => JSON.stringify(each)),
     };
   } catch (error) {
     return { sessions: [], fault: messageOf(error) };

@@ -6,7 +6,7 @@ import { Worker } from 'node:worker_threads';
 import { TOOL_NAMES } from '../../shared/loading.ts';
 import { PACKAGE_ROOT } from '../base/package-root.ts';
 import { flatMapInSlices } from '../base/slices.ts';
-import { openCodeDatabaseOf } from '../tools/usage/opencode.ts';
+import { SESSION_DATABASES } from '../tools/usage/index.ts';
 import type { DatabaseReply, DatabaseRequest } from './database-worker.ts';
 import { readTranscripts } from './read-transcripts.ts';
 import type { ReadOptions, RecordedSession, RecordedSessions } from './sessions.ts';
@@ -34,5 +34,7 @@ async function readDatabase(tool: DatabaseRequest['tool'], file: string, { since
 export function readSessions(options: ReadOptions): Promise<RecordedSessions> {
   const { tool, home, env, store } = options;
   if (tool === 'dotdeck') return readDatabase(tool, store.file, options);
-  return tool === 'opencode' ? readDatabase(tool, openCodeDatabaseOf(home, env), options) : readTranscripts(options);
+  return tool === 'opencode'
+    ? readDatabase(tool, SESSION_DATABASES[tool].fileOf(home, env), options)
+    : readTranscripts(options);
 }

@@ -1,4 +1,4 @@
-// This file decides which entries may be suggested for removal. Every doubt keeps an entry.
+// This file decides which entries may be suggested for removal.
 import { statSync } from 'node:fs';
 import { type CountedKind, ENOUGH } from '../../shared/context-words.ts';
 import { isInUse } from '../../shared/loading.ts';
@@ -8,7 +8,9 @@ import { type CountedEntry, folded, loosely } from './count-names.ts';
 const NEW_FOR_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** An edit renews the one time and a copy the other. Some file systems keep no time of birth. */
-function isNew({ realPath }: CountedEntry): boolean {
+function isNew({ kind, realPath }: CountedEntry): boolean {
+  // A server shares its file with others, and a tool may rewrite that file in every session.
+  if (kind === 'mcp-server') return false;
   try {
     const { birthtimeMs, mtimeMs } = statSync(realPath);
     return Date.now() - Math.min(birthtimeMs || mtimeMs, mtimeMs) < NEW_FOR_MS;
