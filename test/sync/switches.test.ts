@@ -219,6 +219,17 @@ describe('a limit is not lifted', () => {
     expect((await syncIn(world).export(['claude-code'])).files).toEqual([]);
   });
 
+  test("silently in the user's own settings", async () => {
+    const world = inRepository({
+      [SKILL]: OFF,
+      [MCP]: servers({ docs: { enabled: false } }),
+      'home/.config/opencode/opencode.json': { json: { permission: { skill: 'ask' } } },
+      'home/.gemini/settings.json': { json: { mcp: { excluded: ['other'] } } },
+    });
+    const { notes } = await syncIn(world).export(['gemini', 'opencode']);
+    expect(notes.filter((note) => note.includes('replaces your own'))).toHaveLength(2);
+  });
+
   test("silently by a sub-agent's list in OpenCode", async () => {
     const world = inRepository({ [MCP]: limited, 'ws/.agents/agents/a/agent.md': skill('\ntools: docs.*', 'a') });
     expect((await syncIn(world).export(['opencode'])).notes.join()).toContain('overrides the switch for "docs.drop"');

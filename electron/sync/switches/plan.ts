@@ -10,7 +10,7 @@ import type { PlanBuilder } from '../../editing/plan/plan-builder.ts';
 import { earlierValueOf, setSwitch } from '../../editing/set-switch.ts';
 import { builderForFile } from '../../editing/single-file.ts';
 import { isInside } from '../../fs/confinement.ts';
-import { readEach } from '../../tools/read/files.ts';
+import { readEach, readSettings } from '../../tools/read/files.ts';
 import type { OffSwitch } from '../../tools/switches/switch.ts';
 import type { CodingTool } from '../../tools/tool.ts';
 import { loadAsPlanned, type SyncContext } from '../context.ts';
@@ -109,9 +109,14 @@ async function planShared(context: SyncContext, tool: CodingTool, isChosen: Filt
   const stale = [...before.recorded.keys()].filter(isChosen).flatMap((key) => before.staleOf(key));
   for (const each of stale) lift(context, context.builder, each);
   const switches = new ToolSwitches(context, tool);
+  const { scope, base, userFiles } = context;
+  const readText = (file: string) => (scope === 'global' || isInside(file, base) ? null : userFiles.readText(file));
+  const usersSettings = readSettings(tool, { readText }).found;
   await forEachInSlices([...switches.wishes.values()], (wish) => {
     for (const outcome of isChosen(keyOf(wish)) ? switches.outcomesOf(wish) : []) {
       if (outcome.state === 'missing') set(context, context.builder, tool, SHARED_SWITCH, outcome);
+      if ('off' in outcome)
+        context.builder.notes.push(...usersSettings.flatMap((data) => outcome.off.undoes?.(data) ?? []));
       if (outcome.state !== 'unreadable') continue;
       if (!context.isAdopting) throw new DotdeckError('parse_error', `Nothing is exported. ${outcome.why}`);
       summary.note(tool.id, wish, `not switched off. ${outcome.why}`);

@@ -1,6 +1,7 @@
 // Gemini CLI joins these lists from the project's settings and the user's. It has no personal file for a project.
 import path from 'node:path';
 import { withSlashes } from '../../fs/paths.ts';
+import { listAt } from '../formats/keys.ts';
 import type { Setting, Switched, SwitchRule, SwitchTable } from './switch.ts';
 
 export const GEMINI_SETTINGS = {
@@ -16,10 +17,15 @@ const inSettings =
     return settingsOf(thing, file).map((setting) => ({ ...setting, file }));
   };
 
+const undoes = (data: unknown) =>
+  listAt(data, ['mcp', 'excluded'])?.length
+    ? "In a session of Gemini CLI that an editor starts, a project's mcp.excluded replaces your own."
+    : undefined;
+
 export const geminiSwitches: SwitchTable = {
   skill: inSettings(({ name }) => [{ at: ['skills', 'disabled'], item: name }]),
   agent: inSettings(({ name }) => [{ at: ['agents', 'overrides', name, 'enabled'], value: false }]),
-  'mcp-server': inSettings(({ name }) => [GEMINI_SETTINGS.server(name)]),
+  'mcp-server': inSettings(({ name }) => [{ ...GEMINI_SETTINGS.server(name), undoes }]),
   // A file's server replaces a weaker file's whole, so its own list can stand only where it is defined.
   'mcp-tool': inSettings(({ name, tool = '', path: definedIn }, file) => [
     ...(definedIn === file ? [{ at: ['mcpServers', name, 'excludeTools'], item: tool }] : []),

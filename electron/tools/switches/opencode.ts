@@ -13,6 +13,12 @@ const denial = (tool: string, name?: string) => ({
     const rules = mergeRules([{ value: valueAt(data, ['permission']), source: { name: '' } }]);
     return findDenial(rules, tool, name) !== undefined;
   },
+  undoes(data: unknown) {
+    const word = name === undefined ? undefined : valueAt(data, ['permission', tool]);
+    return word === 'ask' || word === 'deny'
+      ? `In OpenCode, a project's permission.${tool} replaces your own "${word}". Write yours as { "*": "${word}" } to keep it.`
+      : undefined;
+  },
 });
 
 export const OPENCODE_SETTINGS = {

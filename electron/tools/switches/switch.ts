@@ -55,6 +55,8 @@ export type OffSwitch = Setting & {
   keepsFolder?: boolean;
   /** The result is false if another setting in the file's data overrides the switch. */
   holdsIn?(data: unknown): boolean;
+  /** The sentence says what a project's switch undoes of the user's own settings, which hold this data. */
+  undoes?(data: unknown): string | undefined;
 };
 
 export interface Where {
