@@ -19,7 +19,7 @@ export function TokenCount({ text, isSkill }: { text: string; isSkill: boolean }
   const [tokens] = useTokenCounts(useMemo(() => (text ? [text] : []), [text])) ?? [];
   if (tokens === undefined) return null;
   return (
-    <span className="number" title={isSkill ? 'Estimated, when the skill is loaded' : 'Estimated'}>
+    <span className="number token-count" title={isSkill ? 'Estimated, when the skill is loaded' : 'Estimated'}>
       ~{countOf(tokens, 'token')}
     </span>
   );
