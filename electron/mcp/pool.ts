@@ -5,11 +5,13 @@ import { unlessAborted } from '../base/abort.ts';
 import { truncate } from '../base/truncate.ts';
 import { normalizeId } from '../formats/names.ts';
 import { effective } from '../protocol/entry.ts';
+import { memoryVault } from '../secrets/vault.ts';
 import { type Activation, assertRunnable } from '../trust/activation.ts';
 import type { Caller } from './calls.ts';
 import type { Connection } from './connection.ts';
 import { serverError, unavailableServerError } from './errors.ts';
 import { accountOf, prepareLaunch, type ServerDefinition, settingsFingerprint } from './launch.ts';
+import { listingKeyOf } from './listing-key.ts';
 import { callResourceTool } from './resources.ts';
 import { MAX_MESSAGE_CHARACTERS, ManagedServer } from './server.ts';
 import type { McpServices } from './services.ts';
@@ -220,7 +222,16 @@ export class ServerPool {
     { recheck, signal }: { recheck(): Promise<void>; signal: AbortSignal },
   ): Promise<void> {
     if (this.#isClosed) throw replaced('its workspace was closed');
-    const server = new ManagedServer(definition, { ...this.#services, recheck, onChange: () => {} });
+    const { environment } = this.#services;
+    const server = new ManagedServer(definition, {
+      ...this.#services,
+      // Its own tool has none of Dotdeck's saved keys and sign-ins, and nobody has agreed to hand them over.
+      environment: environment.withoutSavedKeys(),
+      vault: memoryVault(),
+      listingKey: listingKeyOf(definition, environment),
+      recheck,
+      onChange: () => {},
+    });
     this.#others.add(server);
     await server.measure(signal).finally(() => this.#others.delete(server));
   }

@@ -26,6 +26,8 @@ export interface ServerDependencies extends McpServices {
   recheck(): Promise<void>;
   onChange(): void;
   idleMs?: number;
+  /** The listing is remembered under this key, and not under the one that `environment` gives. */
+  listingKey?: ListingKey;
 }
 
 /** A run is one attempt to keep the server going, from its start to its end. */
@@ -190,7 +192,7 @@ export class ManagedServer {
       },
     });
     run.connection = connection;
-    run.listingKey = listingKeyOf(this.definition, this.#services.environment);
+    run.listingKey = this.#services.listingKey ?? listingKeyOf(this.definition, this.#services.environment);
     const key = entry.fields.startupTimeout === undefined ? 'timeout' : 'startupTimeout';
     const limit = setTimeout(() => this.#fail(run, timeoutError('start', limitMs, key)), limitMs);
     await connection.open().finally(() => clearTimeout(limit));

@@ -31,12 +31,13 @@ export class MissingEnvironment extends DotdeckError {
  * secret that is given out.
  */
 export class Environment {
-  readonly redactor = new Redactor();
+  readonly redactor: Redactor;
   /** The promise settles once the saved keys are open, and the login shell has answered or been given up on. */
   readonly ready: Promise<void>;
   readonly network: Network;
   readonly #process: Variables;
   readonly #vault: Vault;
+  readonly #systemProxy: SystemProxy | undefined;
   #loginShell: Variables = {};
 
   constructor(
@@ -44,7 +45,10 @@ export class Environment {
     loginShell?: Promise<Variables>,
     vault = memoryVault(),
     systemProxy?: SystemProxy,
+    redactor = new Redactor(),
   ) {
+    this.redactor = redactor;
+    this.#systemProxy = systemProxy;
     // Expanding a proxy's variable tells the redactor of a password in it.
     this.network = new Network((name) => this.expand(`\${${name}:-}`) || undefined, systemProxy);
     this.#vault = vault;
@@ -73,6 +77,12 @@ export class Environment {
   /** Another tool would be started with these variables. Dotdeck's saved keys are not among them. */
   ofShell(): Variables {
     return { ...this.#loginShell, ...Object.fromEntries(Object.entries(this.#process).filter(([, value]) => value)) };
+  }
+
+  /** The result has the variables of `ofShell` and the same redactor. Ask for it once this one is ready. */
+  withoutSavedKeys(): Environment {
+    const variables = { ...this.ofShell(), PATH: this.#searchPath() };
+    return new Environment(variables, undefined, memoryVault(), this.#systemProxy, this.redactor);
   }
 
   savedNames(): string[] {

@@ -24,6 +24,7 @@ const AT_ONCE = 4;
 const LIMIT_MS = 120_000;
 const IN_EMPTY_FOLDER =
   "Dotdeck starts your own servers in an empty folder, so that they run none of a workspace's code.";
+const NO_SAVED_KEYS = "Dotdeck's saved keys go only to the servers of .agents/mcp.json.";
 
 interface MeasureInput {
   tools: readonly ViewedToolId[];
@@ -158,6 +159,7 @@ class Measurement {
       const { transport, cwd } = server.entry.fields;
       if (systemCode(error) === 'server' && transport === 'stdio' && !cwd && !isFromWorkspace(server))
         throw new Error(`${messageOf(error)}\n${IN_EMPTY_FOLDER}`);
+      if (systemCode(error) === 'missing_environment') throw new Error(`${messageOf(error)} ${NO_SAVED_KEYS}`);
       if (systemCode(error) !== 'needs_sign_in') throw error;
       const advice = 'Add it to .agents/mcp.json, and sign in there.';
       throw new Error(`It needs a sign-in, and Dotdeck does not use ${TOOL_NAMES[server.tool]}'s. ${advice}`);

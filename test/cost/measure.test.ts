@@ -225,6 +225,35 @@ test('a server that fails costs only itself, and says why without its secret', a
   expect(notices).toEqual([expect.stringContaining('"typo"')]);
 });
 
+test("another tool's server gets the shell's variables, and no saved key or sign-in", async () => {
+  const [remote, locked] = [await recordingServer(answerMcp), await startProtected(recordingServer)];
+  const headers = { 'x-key': '${SAVED_KEY:-none}', 'x-shell': '${FROM_SHELL}' };
+  const world = worldWith({
+    'ws/server.mjs': SCRIPT,
+    'ws/.agents/mcp.json': mcpJson({ signed: { url: locked.url } }),
+    'ws/.mcp.json': mcpJson({
+      remote: { type: 'http', url: remote.url, headers },
+      local: { ...planted(), env: { NOTE: '${SAVED_KEY}' } },
+      variant: { type: 'http', url: locked.url, headers: { 'x-toolsets': 'all' } },
+    }),
+  });
+  const options = { env: { FROM_SHELL: 'yes' }, openBrowser: locked.openBrowser };
+  const { host, workspace, measure, toolsOf } = measuring(world, options);
+  host.services.environment.save('SAVED_KEY', CANARY);
+  await approveAll(workspace);
+  await acceptAll(world);
+  await workspace.servers.signIn('signed');
+  expect(await measure({ tools: ['claude-code', 'dotdeck'] })).toMatchObject([
+    { id: 'remote', outcome: 'listed' },
+    { id: 'local', outcome: 'failed', reason: expect.stringMatching(/SAVED_KEY is not set.*saved keys/) },
+    { id: 'variant', outcome: 'failed', reason: expect.stringContaining('needs a sign-in') },
+    { id: 'signed', outcome: 'listed' },
+  ]);
+  expect(remote.requests[0].headers).toMatchObject({ 'x-key': 'none', 'x-shell': 'yes' });
+  expect(marked(world)).toEqual([]);
+  expect(await toolsOf('claude-code', 'remote')).toEqual([]);
+});
+
 test('a server that a chat uses stays running, and one that was only measured stops', async () => {
   const world = worldWith(servers({ used: unruly('a'), idle: unruly('b'), joined: unruly('c') }));
   const { workspace, outcomes } = measuring(world);
