@@ -5,7 +5,7 @@ import { runInSlices } from '../base/slices.ts';
 import { isInside } from '../fs/confinement.ts';
 import { type CountedEntry, loosely, type Match, type Matcher } from './count-names.ts';
 import type { Places } from './count-places.ts';
-import type { RecordedSession } from './sessions.ts';
+import { localDayOf, type RecordedSession } from './sessions.ts';
 
 export interface Tally {
   uses: number;
@@ -15,7 +15,7 @@ export interface Tally {
 export interface Counts {
   /** An entry that was not used is not here. A server's tools are under their names as recorded. */
   tallies: Map<CountedEntry, Tally & { tools: Map<string, Tally> }>;
-  /** The result says how many sessions started in this scope, and on how many days they had an answer. */
+  /** The result says how many sessions started in this scope, and on how many days they were active. */
   examinedIn(scope: string | null): { sessions: number; days: number };
 }
 
@@ -81,14 +81,17 @@ export async function countUses(sessions: RecordedSession[], match: Matcher, pla
   function* steps() {
     for (const { cwd, days, uses } of sessions) {
       const folder = cwd && places.realOf(cwd);
-      const there = started.get(folder) ?? { sessions: 0, days: new Set<string>() };
-      started.set(folder, there);
-      there.sessions += 1;
-      for (const day of days) there.days.add(day);
       const hits: Hit[] = [];
       for (const use of uses) yield hits.push(...hitsOf(use, cwd, folder));
       for (const [entry, own] of Map.groupBy(hits, ({ entry }) => entry)) yield addTo(entry, own);
       yield;
+      // A session with no answer, such as a mere `/login`, is no evidence unless it used one of the entries.
+      const active = days.length > 0 ? days : hits.map(({ use }) => localDayOf(use.at));
+      if (active.length === 0) continue;
+      const there = started.get(folder) ?? { sessions: 0, days: new Set<string>() };
+      started.set(folder, there);
+      there.sessions += 1;
+      for (const day of active) there.days.add(day);
     }
   }
   await runInSlices(steps());

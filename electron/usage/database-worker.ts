@@ -51,7 +51,7 @@ function sessionsOf(facts: Iterable<RowFacts>): RecordedSession[] {
     if (!counted.has(identity)) session.uses.push(kept);
     counted.add(identity);
   }
-  return [...sessions.values()].filter(({ days }) => days.length > 0);
+  return [...sessions.values()].filter(({ days, uses }) => days.length > 0 || uses.length > 0);
 }
 
 function answer(request: DatabaseRequest): DatabaseReply {

@@ -49,15 +49,16 @@ export function joinSessions(
   const firstCopies = new Map<unknown, { use: RecordedSession['uses'][number]; session: RecordedSession }>();
   for (const own of Map.groupBy(parts, (part) => part.session).values()) {
     const answers = own.flatMap((part) => part.answers);
-    if (answers.length === 0) continue;
     const session: RecordedSession = {
       cwd: own.find(({ cwd }) => cwd)?.cwd ?? null,
       days: unique(answers.filter(([, at]) => isRecent(at)).map(([day]) => day)).sort(),
       uses: [],
     };
-    if (session.days.length > 0) sessions.push(session);
+    sessions.push(session);
     for (const { uses, end } of own) {
       for (const { kind, name, tool, half, id = Symbol(), at = end } of uses) {
+        // With neither a time nor an answer, nothing shows that anything ran.
+        if (at === 0) continue;
         // A copy may carry the time at which it was made, so the earliest is the use itself.
         const earlier = firstCopies.get(id);
         if (!earlier || at < earlier.use.at) firstCopies.set(id, { use: { kind, name, tool, half, at }, session });
@@ -65,5 +66,5 @@ export function joinSessions(
     }
   }
   for (const { use, session } of firstCopies.values()) if (isRecent(use.at)) session.uses.push(use);
-  return sessions;
+  return sessions.filter(({ days, uses }) => days.length > 0 || uses.length > 0);
 }

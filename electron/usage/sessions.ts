@@ -8,7 +8,7 @@ import type { RecordedUse } from '../tools/usage/transcript.ts';
 export interface RecordedSession {
   /** The session started in this folder. It is null where the record does not say, or for the global layer. */
   cwd: string | null;
-  /** The model answered on each of these local days, which read like `2026-12-31`. */
+  /** The model answered on each of these local days, which read like `2026-12-31`. A session with none has a use. */
   days: string[];
   /** No use is in two sessions. Those of a session's sub-agents are among its own. */
   uses: Omit<RecordedUse, 'id'>[];

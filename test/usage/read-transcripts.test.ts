@@ -56,7 +56,7 @@ describe('sessions', () => {
     expect(world.exists('app')).toBe(false);
   });
 
-  test('a session has its first folder, its days and its sub-agents, and needs an answer', async () => {
+  test('a session has its first folder, its days and its sub-agents, and needs an answer or a use with a time', async () => {
     const typed = { type: 'user', cwd: '/x', message: { content: '<command-name>/idle</command-name>' } };
     const { look } = setUp({
       [ONE]: answer([]) + use('a', { cwd: '/shop/api', at: NOON + 24 * HOUR }) + answer([], { at: NOON + 72 * HOUR }),
