@@ -1,10 +1,25 @@
 // This file joins a tool's cost to its use, and gives the result as a ranked table or as JSON.
 import type { Cost, EntryCost, SessionsExamined, ToolCost, ToolUse, Use } from '../../shared/context.ts';
-import { COST_KIND_IDS, type CostKind, ENOUGH, entryKeyOf } from '../../shared/context-words.ts';
+import {
+  COST_KIND_IDS,
+  COUNTED_KINDS,
+  type CostKind,
+  ENOUGH,
+  entryKeyOf,
+  USAGE_TOOL_IDS,
+} from '../../shared/context-words.ts';
 import { count, listOf, withCommas } from '../../shared/count.ts';
-import { FROM_DOCUMENTATION, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
+import {
+  FROM_DOCUMENTATION,
+  isInUse,
+  LOADED_KINDS,
+  LOADING_TOOL_IDS,
+  TOOL_NAMES,
+  type ViewedToolId,
+} from '../../shared/loading.ts';
 import { compareText } from '../../shared/order.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
+import { switchFinder } from '../tools/switches/index.ts';
 import { isoTime, oneLine, paint, shellWord, shortPath } from './terminal.ts';
 
 type Figures = Cost & Use & { id: string };
@@ -24,6 +39,7 @@ interface Report {
 }
 
 interface ReportOptions {
+  as: ViewedToolId | 'all';
   workspace?: string;
   verbose?: boolean;
 }
@@ -31,11 +47,15 @@ interface ReportOptions {
 const UNKNOWN = { tokens: null, onDemandTokens: null, uses: null, lastUsedAt: null };
 const MOST_TOOLS = 5;
 const MOST_NAMED = 8;
+const MOST_NOTES = 5;
 const MAX_ID_COLUMN = 40;
+const WHOLE_PLUGIN = 'A plugin goes whole, also with any part that leaves no record of use, such as a language server.';
 
 /** What is not known may be the largest of all, so it leads. */
+const UNKNOWN_SIZE = 2 ** 40;
+
 function ranked<Row extends Figures>(rows: readonly Row[]): Row[] {
-  const size = (tokens: number | null) => tokens ?? Number.MAX_SAFE_INTEGER;
+  const size = (tokens: number | null) => tokens ?? UNKNOWN_SIZE;
   return rows.toSorted(
     (a, b) =>
       size(b.tokens) - size(a.tokens) || size(b.onDemandTokens) - size(a.onDemandTokens) || compareText(a.id, b.id),
@@ -152,6 +172,17 @@ function costLines({ tool, tokens, entries }: Report, command: string): string[]
   ];
 }
 
+/** A figure that is smaller than its file would suggest has a note, such as that the tool cuts the text. */
+function noteLines({ entries }: Report, { verbose }: ReportOptions): string[] {
+  const noted = entries.filter(({ tokens, note }) => tokens !== null && note);
+  const lines = [...Map.groupBy(noted, ({ note = '' }) => note)].map(([note, group]) => {
+    const others = group.length > 1 ? ` (and ${withCommas(group.length - 1)} more)` : '';
+    return paint('dim', `  ${oneLine(`${group[0]?.id}${others}: ${note}`)}`);
+  });
+  const hidden = verbose ? 0 : lines.length - MOST_NOTES;
+  return hidden > 0 ? [...lines.slice(0, MOST_NOTES), `  --verbose shows ${count(hidden, 'more note')}.`] : lines;
+}
+
 function examinedLine({ tool, examined }: Report): string {
   const { sessions, days, workspaceSessions, workspaceDays, since } = examined;
   const period = since === null ? '' : ` since ${dayOf(since)}`;
@@ -160,18 +191,43 @@ function examinedLine({ tool, examined }: Report): string {
   return `Examined ${count(sessions, 'session')} of ${TOOL_NAMES[tool]} on ${count(days, 'day')}${period}; ${here} in this workspace, whose entries count only those.`;
 }
 
-function adviceLines({ entries, examined }: Report, inWorkspace: string): string[] {
-  const byLayer = Map.groupBy(
-    entries.filter(({ isRemovable, tokens }) => isRemovable && tokens !== 0),
-    ({ layer }) => layer,
+/** A plugin goes as a whole if nothing in it is needed, and a part of one is named only if it has a switch. */
+function removalsOf({ tool, entries }: Report, inspection: Inspection) {
+  const idle = entries.filter(({ isRemovable }) => isRemovable);
+  const idleKeys = new Set(idle.map(entryKeyOf));
+  const loaded = tool === 'dotdeck' ? [] : inspection.tools[tool].entries;
+  // A file of hooks or instructions leaves no record of use, so it keeps its plugin too.
+  const needed = new Set(
+    loaded.filter((it) => isInUse(it.state) && !idleKeys.has(entryKeyOf(it))).map((it) => it.plugin),
   );
-  const lines = [...byLayer].flatMap(([layer, group]) => {
-    const targets = [...new Set(group.map(({ kind, id }) => shellWord(oneLine(`${kind}:${id}`))))];
+  const { home, env } = inspection.start;
+  const findSwitch = switchFinder({ workspace: null, userHome: home, lookUp: (name) => env[name] }, () => false);
+  function targetOf({ kind, id, path, plugin }: ReportEntry): string | undefined {
+    if (!plugin || tool === 'dotdeck') return `${kind}:${id}`;
+    if (!needed.has(plugin)) return `plugin:${plugin}`;
+    const counted = COUNTED_KINDS.find((each) => each === kind);
+    const thing = counted && { kind: counted, name: id, path: path ?? undefined, plugin };
+    return thing && findSwitch(tool, 'global', thing).write && `${kind}:${id}`;
+  }
+  return idle.flatMap((entry) => {
+    const target = targetOf(entry);
+    return target && entry.tokens !== 0 ? { ...entry, target } : [];
+  });
+}
+
+function adviceLines(report: Report, inspection: Inspection, inWorkspace: string): string[] {
+  const { entries, examined } = report;
+  const lines = [...Map.groupBy(removalsOf(report, inspection), ({ layer }) => layer)].flatMap(([layer, group]) => {
+    const size = (parts: ReportEntry[]) => parts.reduce((sum, { tokens }) => sum + (tokens ?? UNKNOWN_SIZE), 0);
+    const targets = [...Map.groupBy(group, ({ target }) => target)]
+      .sort(([, one], [, other]) => size(other) - size(one))
+      .map(([target]) => shellWord(oneLine(target)));
     const whose = layer === 'global' ? 'your own' : "this workspace's";
-    const which = targets.length > MOST_NAMED ? `the ${MOST_NAMED} largest` : targets.length > 1 ? 'them' : 'it';
+    const which = targets.length > MOST_NAMED ? `the ${MOST_NAMED} largest` : group.length > 1 ? 'them' : 'it';
     return [
-      `No examined session used ${group.length} of ${whose} entries, with ${withCommas(sumOf(group))} known tokens. To switch ${which} off:`,
+      `${group.length} of ${whose} entries, with ${withCommas(sumOf(group))} known tokens, went unused in the examined sessions. To switch ${which} off:`,
       `  dotdeck disable${layer === 'global' ? ' --global' : inWorkspace} ${targets.slice(0, MOST_NAMED).join(' ')}`,
+      ...(targets.slice(0, MOST_NAMED).some((target) => /^'?plugin:/.test(target)) ? [WHOLE_PLUGIN] : []),
     ];
   });
   const isEarly = ({ layer, uses }: ReportEntry) =>
@@ -181,6 +237,13 @@ function adviceLines({ entries, examined }: Report, inWorkspace: string): string
       : examined.workspaceSessions < ENOUGH.sessions || examined.workspaceDays < ENOUGH.days);
   const tooFew = `It takes ${ENOUGH.sessions} sessions on ${ENOUGH.days} days to tell that an entry is not needed.`;
   return entries.some(isEarly) ? [tooFew, ...lines] : lines;
+}
+
+/** The default leaves out what the other tools load, which is what most users came for. */
+function otherToolLines({ tools }: Inspection, command: string): string[] {
+  const present = LOADING_TOOL_IDS.filter((tool) => tools[tool].isPresent);
+  const as = present.length > 1 ? 'all' : present[0];
+  return as ? [`For ${listOf(present.map((tool) => TOOL_NAMES[tool]))}, run "${command} --as ${as}".`] : [];
 }
 
 /** The totals come after the table, where they stay in sight however long it is. */
@@ -199,12 +262,14 @@ export function describeReport(report: Report, inspection: Inspection, options: 
     ...(inspected?.trust.isTrusted === false ? [oneLine(inspected.trust.reason)] : []),
     '',
     ...(entries.length > 0
-      ? tableOf(report, home, options)
+      ? [...tableOf(report, home, options), ...noteLines(report, options)]
       : [`It loads none of your files here. "dotdeck inspect${inWorkspace} --as ${tool}" says what was examined.`]),
     '',
     ...costLines(report, command),
-    examinedLine(report),
+    // A gap says so where a tool's sessions are not even looked for.
+    ...(USAGE_TOOL_IDS.some((each) => each === tool) ? [examinedLine(report)] : []),
     ...[...examined.gaps, ...(inspected ? gaps : [])].map((gap) => paint('dim', oneLine(gap))),
-    ...adviceLines(report, inWorkspace),
+    ...adviceLines(report, inspection, inWorkspace),
+    ...(options.as === 'dotdeck' ? otherToolLines(inspection, command) : []),
   ];
 }

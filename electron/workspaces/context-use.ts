@@ -44,7 +44,11 @@ const withRecords = (tool: ViewedToolId) => USAGE_TOOL_IDS.find((each) => each =
 async function sessionsOf(viewed: ViewedToolId, input: UseInput): Promise<RecordedSessions> {
   const { inspection, services, since, signal, onProgress } = input;
   const tool = withRecords(viewed);
-  if (!tool) return { sessions: [], gaps: [`Dotdeck does not read ${TOOL_NAMES[viewed]}'s record of its sessions.`] };
+  if (!tool)
+    return {
+      sessions: [],
+      gaps: [`Dotdeck does not read ${TOOL_NAMES[viewed]}'s record of its sessions, so use is unknown.`],
+    };
   const { home, env } = inspection.start;
   const example = exampleIn(services.home).folder;
   const isExample = isInside(home, example);
@@ -63,7 +67,7 @@ async function readingOf(tool: ViewedToolId, input: UseInput, places: Places): P
   const entries = countedEntriesOf(tool, input.inspection, input.activation, naming);
   const counts = await countUses(sessions, naming ? matcherOf(entries, naming, places) : () => [], places);
   input.signal.throwIfAborted();
-  const isUnread = sessions.length === 0 && gaps.length > 0;
+  const isUnread = counts.examinedIn(null).sessions === 0 && gaps.length > 0;
   const unrecorded = naming?.unrecorded ?? [];
   const unseen = unrecorded
     .filter((kind) => entries.some((entry) => entry.kind === kind))
@@ -99,6 +103,11 @@ async function removableOf(
       other.entries.filter(({ kind, state }) => isPresent && isInUse(state) && other.unknownKinds.includes(kind)),
     );
     const unused = left.filter((entry) => !isUsed(entry));
+    const used = left.length - unused.length;
+    if (used > 0 && tool !== own.tool)
+      gaps.push(
+        `${TOOL_NAMES[tool]} used ${count(used, 'entry', 'entries')} that ${TOOL_NAMES[own.tool]} did not, so no removal of ${used === 1 ? 'it' : 'them'} is suggested.`,
+      );
     left = unused.filter((entry) => !mayBeUsed(entry));
     const kept = unused.length - left.length;
     if (kept > 0)

@@ -19,10 +19,10 @@ function setUp() {
   return world;
 }
 
-/** Each session lies so many days back, and loads the skill `release`. */
-function addSessions(world, daysAgo: number[]) {
+/** Each session lies so many days back, and by default loads the skill `release`. */
+function addSessions(world, daysAgo: number[], call: object = { name: 'Skill', input: { skill: 'release' } }) {
   for (const days of daysAgo) {
-    const use = { type: 'tool_use', id: `toolu_${days}`, name: 'Skill', input: { skill: 'release' } };
+    const use = { type: 'tool_use', id: `toolu_${days}`, ...call };
     const timestamp = new Date(Date.now() - days * DAY).toISOString();
     const record = { type: 'assistant', sessionId: `s${days}`, cwd: world.ws, timestamp, message: { content: [use] } };
     world.write({ [`home/.claude/projects/ws/s${days}.jsonl`]: `${JSON.stringify(record)}\n` });
@@ -66,6 +66,50 @@ test('few sessions give counts and no advice; enough give a command that slims t
   const after = await world.json(...AS_CLAUDE);
   expect(after.entries.flatMap(({ id, path }) => (path ? id : []))).toEqual(['CLAUDE.md', 'release']);
   expect(after.tokens).toBeLessThan(few.tokens);
+});
+
+test('the advice names an idle plugin whole, and of any other only the parts that have a switch', async () => {
+  const names = ['idle', 'used', 'hooked'];
+  const folder = (name) => `home/.claude/plugins/cache/m/${name}/1`;
+  const byPlugin = (make) => Object.fromEntries(names.map((name) => [`${name}@m`, make(name)]));
+  const parts = names.flatMap((name) => ['skills/a/SKILL.md', 'agents/b.md'].map((at) => `${folder(name)}/${at}`));
+  const world = scratchWorld(
+    Object.fromEntries(
+      parts.map((at) => [at, markdown(`name: ${at.includes('agents') ? 'b' : 'a'}\ndescription: Helps.`, 'Go.')]),
+    ),
+  );
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] };
+  const plugins = byPlugin((name) => [{ scope: 'user', installPath: world.path(folder(name)) }]);
+  world.write({
+    [`${folder('hooked')}/hooks/hooks.json`]: { json: { hooks } },
+    'home/.claude/settings.json': { json: { enabledPlugins: byPlugin(() => true) } },
+    'home/.claude/plugins/installed_plugins.json': { json: { version: 2, plugins } },
+    'home/.claude/plugins/known_marketplaces.json': {
+      json: { m: { source: { source: 'github', repo: 'a/b' }, installLocation: world.path('home/m') } },
+    },
+    'home/m/.claude-plugin/marketplace.json': {
+      json: { name: 'm', plugins: names.map((name) => ({ name, source: `./${name}` })) },
+    },
+  });
+  for (const at of parts) fs.utimesSync(world.path(at), 1, 1);
+  addSessions(world, [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], { name: 'Agent', input: { subagent_type: 'used:b' } });
+  const [, words] = /^ {2}dotdeck (disable .*)$/m.exec((await world.run(AS_CLAUDE)).stdout);
+  expect(words).toBe('disable --global plugin:idle@m agent:hooked:b');
+  expect((await world.run(words.split(' '))).code).toBe(0);
+  const after = await world.json(...AS_CLAUDE);
+  expect(after.entries.flatMap(({ id, path }) => (path ? id : [])).sort()).toEqual(['hooked:a', 'used:a', 'used:b']);
+});
+
+test('the text explains a cut, points to the other tools, and claims no search that was not made', async () => {
+  const world = setUp();
+  world.write({ 'ws/.agents/skills/x/SKILL.md': markdown('name: x\ndescription: Helps.', 'Go.') });
+  const [own, codex, cursor] = await Promise.all(
+    ['dotdeck', 'codex', 'cursor'].map(async (tool) => (await world.run(['context', '--as', tool])).stdout),
+  );
+  expect(own).toContain('For Claude Code, run "dotdeck context --as claude-code".');
+  expect(codex).toContain('x: Codex lists this skill to the model by its name and path alone.');
+  expect(cursor).toContain("does not read Cursor's record of its sessions, so use is unknown");
+  expect(cursor).not.toContain('No session');
 });
 
 test('the budget decides the exit code, and the default is Dotdeck’s agent with its built-in tools', async () => {

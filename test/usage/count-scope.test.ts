@@ -11,7 +11,7 @@ import { errorWithCode } from '../support/errors.ts';
 import { cloneOf, git } from '../support/git.ts';
 import { scratchHost, scratchWorld } from '../support/scratch.ts';
 import type { Files, World } from '../support/world.ts';
-import { claude, codex, countsOf, daysAgo, serversNamed, skillsIn, useIn } from './count-support.ts';
+import { claude, codex, countsOf, daysAgo, lines, serversNamed, skillsIn, useIn } from './count-support.ts';
 
 test("a workspace's entry counts the sessions in it and its worktrees, and a global one counts all", async () => {
   const world = scratchWorld({
@@ -34,6 +34,21 @@ test("a workspace's entry counts the sessions in it and its worktrees, and a glo
     'skill ours': null,
     'skill mine': 6,
   });
+});
+
+test('a session with no answer counts only if it used an entry', async () => {
+  const world = scratchWorld(skillsIn('ws/.claude/skills', 'ours', 'idle'));
+  const typed = (name: string) => {
+    const timestamp = new Date(daysAgo(1)).toISOString();
+    const record = { ...claude.hears(`<command-name>/${name}</command-name>`), cwd: world.ws, timestamp };
+    return { [`home/.claude/projects/p/${name}.jsonl`]: lines(record) };
+  };
+  world.write(typed('login'));
+  expect(countsOf(await useIn(world, 'claude-code'))).toEqual({ 'skill ours': null, 'skill idle': null });
+  world.write(typed('ours'));
+  const use = await useIn(world, 'claude-code');
+  expect(countsOf(use)).toEqual({ 'skill ours': 1, 'skill idle': 0 });
+  expect(use.examined).toMatchObject({ sessions: 1, days: 1 });
 });
 
 test('a use goes to the entry that wins where its session started', async () => {
@@ -81,6 +96,9 @@ test('what is new, switched off or used in another tool is kept', async () => {
     ...codex.session(world.ws, [codex.calls('exec_command', { cmd: 'cat .codex/skills/moved/SKILL.md' })]),
   });
   expect(await removableIn(world)).toEqual(['elsewhere', 'idle', 'spare']);
+  expect((await useIn(world, 'codex')).examined.gaps).toEqual([
+    expect.stringMatching(/^Claude Code used 2 entries that Codex did not/),
+  ]);
 });
 
 test('what a tool with no readable records also loads is kept, and that is said', async () => {
