@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
-import type { SwitchTarget } from '../../shared/context.ts';
+import type { SwitchTarget, TokenChange } from '../../shared/context.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
 import { Button } from '../components/Button.tsx';
 import { Select } from '../components/Inputs.tsx';
@@ -30,16 +30,20 @@ function useSaving(asked: ToolsAsked, targets: SwitchTarget[]): string {
   if (targets.length === 0) return '';
   if (!reply || settled !== targets) return 'Working out the saving…';
   if (!reply.ok) return `The saving is unknown. ${reply.message}`;
-  const savings = reply.value
-    .map(({ tool, before, after }) => ({ tool, saved: before - after }))
-    .filter(({ saved }) => saved > 0)
-    .sort((a, b) => b.saved - a.saved)
-    .map(
-      ({ tool, saved }, index) => `${formatNumber(saved)}${index ? '' : ' tokens a request'} in ${TOOL_NAMES[tool]}`,
-    );
-  if (savings.length === 0) return 'No saving is known.';
-  const rest = savings.length < reply.value.length ? ['nothing elsewhere'] : [];
-  return `Switching off saves about ${formatList([...savings, ...rest])}.`;
+  return describeSaving(reply.value);
+}
+
+function describeSaving(changes: readonly TokenChange[]): string {
+  const all = changes
+    .map(({ tool, before, after }) => ({ name: TOOL_NAMES[tool], saved: before - after }))
+    .sort((a, b) => b.saved - a.saved);
+  const savings = all.flatMap(({ name, saved }, index) =>
+    saved > 0 ? `${formatNumber(saved)}${index === 0 ? ' tokens a request' : ''} in ${name}` : [],
+  );
+  // A tool that cuts its list of skills may fill the room with more of the others' descriptions.
+  const growth = all.flatMap(({ name, saved }) => (saved < 0 ? `${formatNumber(-saved)} in ${name}` : []));
+  const saves = savings.length > 0 ? `Switching off saves about ${formatList(savings)}.` : 'No saving is known.';
+  return growth.length > 0 ? `${saves} It adds ${formatList(growth)}.` : saves;
 }
 
 interface SelectionBarProps {
