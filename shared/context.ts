@@ -40,8 +40,13 @@ export const toolCostSchema = z.object({
 });
 export type ToolCost = z.infer<typeof toolCostSchema>;
 
-/** A tool's total, before and after a change. */
-export const tokenChangeSchema = z.object({ tool: z.enum(VIEWED_TOOL_IDS), before: z.number(), after: z.number() });
+/** A tool's total, before and after a change, and after the export for which that tool waits. */
+export const tokenChangeSchema = z.object({
+  tool: z.enum(VIEWED_TOOL_IDS),
+  before: z.number(),
+  after: z.number(),
+  afterExport: z.number().optional(),
+});
 export type TokenChange = z.infer<typeof tokenChangeSchema>;
 
 /** This says what became of one server when the user asked to measure. */

@@ -25,7 +25,9 @@ export function describeGrowth(tokens: readonly TokenChange[]): string[] {
   );
 }
 
-export function describeTokens({ tool, before, after }: TokenChange): string {
+export function describeTokens({ tool, before, after, afterExport }: TokenChange): string {
+  if (afterExport !== undefined && afterExport !== after)
+    return `${TOOL_NAMES[tool]}: ${withCommas(before)} before, ${withCommas(afterExport)} after the export`;
   const change = before === after ? ', unchanged' : ` before, ${withCommas(after)} after`;
   return `${TOOL_NAMES[tool]}: ${withCommas(before)}${change}`;
 }

@@ -19,6 +19,7 @@ import { isLostCopy } from './lost-copies.ts';
 import { removal, removalWithNote } from './removals.ts';
 import { createStatus, type SyncStatus, withAcceptance } from './status.ts';
 import { isSwitchable } from './switches/needs.ts';
+import { keepsCopyOff } from './switches/outcomes.ts';
 
 /** A copy that is the same counts for no more than what the tool makes of it. */
 function withVerdict(status: SyncStatus, verdict: Verdict | undefined): SyncStatus {
@@ -178,7 +179,11 @@ function exportStatus(
         detail: `${why} ${tool.name} reads this file all the same.`,
         dropped: isDisabled ? ['enabled'] : [],
       };
-    return (isDisabled && copy && removal(context, entry.kind, copy, why)) || withheld(why);
+    const removed = isDisabled && copy && removal(context, entry.kind, copy, why);
+    if (!removed) return withheld(why);
+    // Overwriting still removes it.
+    const stays = removed.needsConfirmation && keepsCopyOff(context, tool, entry, copy);
+    return stays ? { ...removed, state: 'withheld', detail: why, changedIn: undefined } : removed;
   }
   if (!unapproved) return status;
   // A tool that would get it through another's file has it only once that file does.

@@ -126,12 +126,13 @@ function planEntry(
   const isWritten = addToPlan && (overwrite || !needsConfirmation);
   if (isWritten) addToPlan();
   else claim?.();
-  if (needsConfirmation && !overwrite) {
+  if (needsConfirmation && !overwrite && state !== 'withheld') {
     const choice =
       changedIn === 'tool' && !context.isAdopting ? 'import the edit, or overwrite it' : 'choose to overwrite it';
     summary.leavesCopies = true;
     note(`left as it is, unless you ${choice}. ${detail}`);
-  } else if (needsConfirmation && isRemoval) note('its copy is removed, with the edits that were made to it.');
+  } else if (needsConfirmation && isWritten && isRemoval)
+    note('its copy is removed, with the edits that were made to it.');
   if (state === 'withheld') note(`not exported. ${detail}`);
   if (entry.status.needsApproval) summary.awaitApproval(entry);
   if (stillOffered) summary.addStillLoaded(tool, entry, stillOffered);

@@ -1,9 +1,12 @@
 // The window and the command line switch entries off or on through this file, which adds the export and the figures.
 import { isDeepStrictEqual } from 'node:util';
+import { listOf } from '../../shared/count.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import type { OtherToolId } from '../../shared/other-tools.ts';
+import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
 import { unique } from '../base/collections.ts';
-import type { SwitchOrder, SwitchSources } from '../editing/switching/context.ts';
+import { quote } from '../base/diagnostics.ts';
+import type { Plan } from '../editing/plan/plan.ts';
+import { adviceFor, type SwitchOrder, type SwitchSources } from '../editing/switching/context.ts';
 import { planSwitch, type SwitchPlan } from '../editing/switching/plan-switch.ts';
 import { toolsInUse } from '../inspection/switch-targets.ts';
 import { createContext, finishPlan, loadAsPlanned, type SyncContext, type SyncInput } from './context.ts';
@@ -11,6 +14,8 @@ import { type EntryRef, isSynced, keyOf, syncedEntriesOf } from './entries.ts';
 import { addExport, compareWithTool } from './export.ts';
 import type { Loading } from './loading.ts';
 import { Summary } from './summary.ts';
+import { loadedAs } from './switches/needs.ts';
+import { endExemptions } from './switches/plan.ts';
 import { tokenChanges } from './tokens.ts';
 
 export type SwitchInput = SyncInput & SwitchSources;
@@ -23,6 +28,13 @@ export interface SwitchingOrder extends SwitchOrder {
 export interface Switching extends Pick<SwitchPlan, 'plan' | 'hasFailed'> {
   /** These tools go on as before until the next export. One without `isListed` gets it only where it is named. */
   awaitingExport: { tool: OtherToolId; isListed: boolean }[];
+}
+
+interface Exported extends Omit<Switching, 'hasFailed'> {
+  /** The plan and the export that it announces would take these steps together. */
+  laterSteps?: Plan['steps'];
+  /** The export would take each server away from this tool, which has no switch for a pattern. */
+  losses?: { tool: OtherToolId; server: string }[];
 }
 
 /** That a disabled entry is not exported is what the user has just asked for. */
@@ -62,7 +74,7 @@ async function withExport(
   input: SwitchInput,
   { enabled, isGlobal, exports }: SwitchingOrder,
   { plan, exported, after: resolution }: SwitchPlan,
-): Promise<Omit<Switching, 'hasFailed'>> {
+): Promise<Exported> {
   const synced = exported.filter(isSynced);
   if (synced.length === 0) return { plan, awaitingExport: [] };
   const scope = isGlobal ? 'global' : 'workspace';
@@ -80,8 +92,9 @@ async function withExport(
   const tools = unique([...context.team, ...toolsInUse(input.inspection)]);
   const served = exports ? (context.settings.tools ?? tools) : [];
   const [summary, trial] = [new Summary(), new Summary()];
+  const hasLockChanged = !enabled && endExemptions(context, refs);
   for (const tool of served) await exportTo(tool, context, wanted, summary);
-  const whole = exports ? finishPlan(context, plan.title, summary) : plan;
+  const whole = exports || hasLockChanged ? finishPlan(context, plan.title, summary) : plan;
   const told = context.builder.notes.length;
   const awaitingExport: Switching['awaitingExport'] = [];
   for (const tool of tools.filter((each) => !served.includes(each)))
@@ -90,21 +103,51 @@ async function withExport(
   const later = [...context.builder.notes.slice(told), ...newsIn(trial.notes())].map(
     (note) => `At the next export: ${note}`,
   );
-  return { plan: { ...whole, notes: unique([...plan.notes, ...newsIn(whole.notes), ...later]) }, awaitingExport };
+  const losses = (enabled ? [] : context.entries).flatMap((entry) => {
+    if (entry.kind !== 'mcp-server' || entry.status !== 'effective' || !switched.has(entry.key)) return [];
+    if (!entry.fields.disabledTools?.join().includes('*')) return [];
+    const has = (loading: Loading, tool: OtherToolId) => loadedAs(loading, context.tools[tool], entry).length > 0;
+    return tools.flatMap((tool) =>
+      has(before, tool) && !has(context.loading, tool) ? { tool, server: entry.spelling } : [],
+    );
+  });
+  const notes = unique([...plan.notes, ...newsIn(whole.notes), ...later]);
+  return { plan: { ...whole, notes }, awaitingExport, laterSteps: context.builder.steps(), losses };
+}
+
+/** To switch off some of a server's tools must not cost a tool the whole server. */
+function assertNoLoss(losses: NonNullable<Exported['losses']>, order: SwitchOrder): void {
+  if (losses.length === 0 || !order.targets.some(({ kind, id }) => kind === 'mcp-tool' && /\*[^/]*$/.test(id))) return;
+  const servers = listOf(unique(losses.map(({ server }) => quote(server))));
+  const tools = listOf(unique(losses.map(({ tool }) => OTHER_TOOL_NAMES[tool])));
+  throw new DotdeckError(
+    'refused',
+    `The names of the tools of ${servers} are not known, and an export would remove the whole server from ${tools}, where no switch takes that pattern. Name each tool, or first ${adviceFor(order).measure}. Nothing was changed.`,
+  );
 }
 
 export async function planSwitching(input: SwitchInput, order: SwitchingOrder): Promise<Switching> {
   const switched = await planSwitch(input, order);
   const resolution = switched.after;
   // A fault that stops every export must not stop the switch itself.
-  const { plan, awaitingExport } = await withExport(input, order, switched).catch((error) => {
+  const {
+    plan,
+    awaitingExport,
+    laterSteps = [],
+    losses = [],
+  } = await withExport(input, order, switched).catch((error): Exported => {
     if (!(error instanceof DotdeckError)) throw error;
     const notes = [...switched.plan.notes, `No export can follow yet. ${error.message}`];
     return { plan: { ...switched.plan, notes }, awaitingExport: [] };
   });
-  const tokens = await tokenChanges(input, plan, ['dotdeck', ...toolsInUse(input.inspection)], {
-    resolution,
-    keepsEqual: true,
+  assertNoLoss(losses, order);
+  const options = { resolution, keepsEqual: true };
+  const now = await tokenChanges(input, plan, ['dotdeck', ...toolsInUse(input.inspection)], options);
+  const waiting = order.exports ? [] : awaitingExport.map(({ tool }) => tool);
+  const later = await tokenChanges(input, { steps: laterSteps }, waiting, options);
+  const tokens = now?.map((each) => {
+    const afterExport = later?.find(({ tool }) => tool === each.tool)?.after;
+    return afterExport === undefined ? each : { ...each, afterExport };
   });
   return { plan: { ...plan, tokens }, hasFailed: switched.hasFailed, awaitingExport };
 }

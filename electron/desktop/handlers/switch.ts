@@ -20,7 +20,13 @@ export function switchHandlers(context: Context, editing: EditingService): Handl
       const { plan, awaitingExport } = await planSwitching(
         { ...input, inspection, listings, overrides: baseline.overrides },
         // Outside every workspace there are only the user's own files.
-        { ...request, targets, isGlobal: request.isGlobal || baseline.workspace === null, exports: true },
+        {
+          ...request,
+          targets,
+          isGlobal: request.isGlobal || baseline.workspace === null,
+          exports: true,
+          isInWindow: true,
+        },
       );
       const names = listOf(awaitingExport.map(({ tool }) => OTHER_TOOL_NAMES[tool]));
       const notes = names

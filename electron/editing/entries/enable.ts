@@ -17,6 +17,8 @@ import { listPositionsOf } from './server-lists.ts';
 
 const EXPORT_NOTE =
   'Other tools do not know "enabled". They go on loading it until an export sets their own switch, or removes their copy.';
+const SKILL_OVERRIDE_NOTE =
+  'Other tools take this override for a broken skill, or for one more. "dotdeck disable" leaves no such file.';
 const NOTES_NOTE =
   'DotAgents does not know "enabled" in a note. It still uses the note, and drops the key when it next saves it.';
 /**
@@ -110,6 +112,7 @@ export function switchOff(editor: EntryEditor, entry: ResolvedEntry): void {
   const refusal = whyNotSwitchedOff(entry);
   if (refusal) throw new DotdeckError('refused', `The ${nameOf(entry)} ${refusal}.`);
   assertIdFree(editor, 'workspace', kind, spelling);
+  if (kind === 'skill') editor.builder.notes.push(SKILL_OVERRIDE_NOTE);
   if (isJsonKind(kind)) {
     addJsonEntry(editor, 'workspace', { kind, spelling }, (text, at) => {
       // In a list, or at the top level, only what has a provider counts as a preset.

@@ -13,6 +13,27 @@ export interface SwitchOrder {
   enabled: boolean;
   targets: readonly SwitchPattern[];
   isGlobal: boolean;
+  /** The notes then name no command or option. */
+  isInWindow?: boolean;
+}
+
+/** These sentences say what the user can do next, in the words of the front end that asked. */
+export function adviceFor({ enabled, isInWindow }: SwitchOrder) {
+  const way = enabled ? 'on' : 'off';
+  return isInWindow
+    ? {
+        everywhere: `Switch it ${way} everywhere instead.`,
+        here: `Switch it ${way} in this workspace instead.`,
+        measure: 'measure the server',
+        switch: (target: string, isGlobal = false) => `switch ${way} ${target}${isGlobal ? ' everywhere' : ''}`,
+      }
+    : {
+        everywhere: 'Add --global.',
+        here: 'Leave out --global.',
+        measure: 'run "dotdeck context --measure"',
+        switch: (target: string, isGlobal = false) =>
+          `run: dotdeck ${enabled ? 'enable' : 'disable'} '${target}'${isGlobal ? ' --global' : ''}`,
+      };
 }
 
 export interface SwitchSources {

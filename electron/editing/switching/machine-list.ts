@@ -10,7 +10,7 @@ import { valueAt } from '../../tools/formats/keys.ts';
 import { shownPath } from '../../tools/load/folders.ts';
 import type { EntryEditor } from '../entries/entry-editor.ts';
 import { FIRST_FILE } from '../settings/settings.ts';
-import type { SwitchContext } from './context.ts';
+import { adviceFor, type SwitchContext } from './context.ts';
 
 type Listed = SwitchContext['resolution']['config']['disabled'][number];
 
@@ -66,11 +66,14 @@ export function removeFromMachineLists(editor: EntryEditor, { report }: SwitchCo
 }
 
 /** The sentences say why an item still holds, and what would lift it. */
-export function whyStillListed(listed: Listed, { isGlobal }: SwitchContext): string {
-  const flag = isForWorkspace(listed) ? '' : ' --global';
-  const isInScope = isForWorkspace(listed) !== isGlobal;
+export function whyStillListed(listed: Listed, context: SwitchContext): string {
+  const isEverywhere = !isForWorkspace(listed);
+  const isInScope = isEverywhere === context.isGlobal;
   const cause = isInScope
     ? 'That item names more than this.'
-    : `That list is for ${flag ? 'every' : 'this'} workspace.`;
-  return `${explainMachineSwitch(listed.source)} ${cause} Edit it, or run: dotdeck enable '${textOfPattern(listed)}'${flag}`;
+    : `That list is for ${isEverywhere ? 'every' : 'this'} workspace.`;
+  // The window takes no glob.
+  const other =
+    context.isInWindow && isInScope ? '' : `, or ${adviceFor(context).switch(textOfPattern(listed), isEverywhere)}`;
+  return `${explainMachineSwitch(listed.source)} ${cause} Edit it${other || '.'}`;
 }

@@ -10,7 +10,7 @@ import type { Inspection } from '../../inspection/inspect-tools.ts';
 import { findTarget, type Matches, toolsInUse } from '../../inspection/switch-targets.ts';
 import { layerOf } from '../../inspection/views.ts';
 import { shownPath } from '../../tools/load/folders.ts';
-import { type SwitchContext, someOf } from './context.ts';
+import { adviceFor, type SwitchContext, someOf } from './context.ts';
 import { listedTools } from './server-tools.ts';
 
 const idsOf = ({ own, inTools }: Matches) => unique([...own, ...inTools].map(({ entry }) => entry.id)).sort();
@@ -51,7 +51,7 @@ export function whyNoMatch(
     (here.own.length > 0 ||
       here.inTools.some(({ entry }) => (entry.layer ?? layerOf(entry.path, context.inspection)) === 'workspace'))
   )
-    return `${start} in your own files. The workspace has it, so leave out --global.`;
+    return `${start} in your own files. The workspace has it. ${adviceFor(context).here}`;
   const kind = target.kind === 'mcp-tool' ? 'mcp-server' : target.kind;
   const [ignored] = toolsInUse(inspection).flatMap((tool) =>
     inspection.tools[tool].entries.filter((entry) => entry.kind === kind && matchesId(target, entry.id)),

@@ -21,7 +21,7 @@ import {
 import { sharingNotes } from '../fixes/plan-off-switch.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import { isOffIn, setSwitch } from '../set-switch.ts';
-import { type SwitchContext, targetName } from './context.ts';
+import { adviceFor, type SwitchContext, targetName } from './context.ts';
 import { toolsToWrite } from './server-tools.ts';
 
 const WHOSE: Record<SwitchPlace, string> = {
@@ -82,6 +82,7 @@ export class ToolSwitcher {
           name,
           `Switched off in ${toolName} by ${shownPath(write.file, inspection.start)}, ${WHOSE[place]}.`,
         );
+        if (write.leaves) report.note(name, write.leaves);
         if (place === 'personal') this.#personalFiles.add(write.file);
         return true;
       }),
@@ -155,12 +156,13 @@ export class ToolSwitcher {
   #whyNone({ tool, entry }: ToolMatch, thing: Switched, offers: readonly { whyNone?: string }[]): string {
     const { isGlobal, inspection } = this.#context;
     const why = offers.findLast(({ whyNone }) => whyNone)?.whyNone;
-    if (thing.tool?.includes('*')) return `${why} Name each tool, or run "dotdeck context --measure" first.`;
+    const advice = adviceFor(this.#context);
+    if (thing.tool?.includes('*')) return `${why} Name each tool, or first ${advice.measure}.`;
     const globally = isGlobal ? undefined : this.#find(tool, 'global', thing).write;
     if (globally && !this.#isInWorkspace(entry.path))
-      return `${why} With --global it is switched off in every workspace.`;
+      return `${why} It has one for every workspace. ${advice.everywhere}`;
     if (entry.plugin && this.#find(tool, 'global', { kind: 'plugin', name: entry.plugin }).write)
-      return `${why} To stop all of it: dotdeck disable plugin:${entry.plugin}`;
+      return `${why} To stop all of it, ${advice.switch(`plugin:${entry.plugin}`)}`;
     const place = entry.kind === 'mcp-server' ? shownPath(entry.path, inspection.start) : 'its folder';
     return `${why} Switch it off in ${TOOL_NAMES[tool]} itself, or move the ${LOADED_KINDS[entry.kind].noun} out of ${place}.`;
   }

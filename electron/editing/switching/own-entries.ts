@@ -2,6 +2,8 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { explainMachineSwitch } from '../../../shared/explain.ts';
 import { isJsonKind } from '../../../shared/kinds.ts';
+import { isInsideAny } from '../../fs/confinement.ts';
+import type { ToolMatch } from '../../inspection/switch-targets.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { asInFiles, namesEntry } from '../../protocol/machine-switches.ts';
 import { rank } from '../../protocol/precedence.ts';
@@ -9,7 +11,7 @@ import type { Resolution } from '../../protocol/resolve.ts';
 import { shownPath } from '../../tools/load/folders.ts';
 import { setEnabled, switchOff } from '../entries/enable.ts';
 import type { EntryEditor } from '../entries/entry-editor.ts';
-import { type SwitchContext, targetName } from './context.ts';
+import { adviceFor, type SwitchContext, targetName } from './context.ts';
 import { isForWorkspace, listedAs, whyStillListed } from './machine-list.ts';
 import { isAnotherTools, isInstalled, whyNotEdited } from './own-place.ts';
 
@@ -50,6 +52,14 @@ function editFiles(editor: EntryEditor, context: SwitchContext, entries: readonl
   );
 }
 
+/** Most tools read `.agents/skills`, and a link shows them more. To them an override is a broken entry, or one more. */
+function isReadByTools({ kind }: ResolvedEntry, { resolution, inspection }: SwitchContext): boolean {
+  const roots = resolution.scan.roots.flatMap(({ layer, realPath }) => (layer === 'workspace' && realPath) || []);
+  const isLinked = (entry: ToolMatch['entry']) =>
+    entry.kind === kind && entry.state !== 'ignored' && isInsideAny(inspection.files.realPath(entry.path), roots);
+  return kind === 'skill' || Object.values(inspection.tools).some(({ entries }) => entries.some(isLinked));
+}
+
 /** The sentence says why the workspace gets no override of this lower entry. */
 function whyNoOverride(
   entry: ResolvedEntry,
@@ -60,6 +70,7 @@ function whyNoOverride(
   if (whyNotSwitchedOff(entry)) return 'No file of a workspace can switch it off.';
   if (!context.resolution.scan.roots.some(({ layer, state }) => layer === 'workspace' && state === 'read'))
     return 'This workspace has no .agents folder in use.';
+  if (isReadByTools(entry, context)) return 'Your global file stays as it is.';
   const isTaken = all.some(
     ({ kind, id, source }) => kind === entry.kind && id === entry.id && source.layer === 'workspace',
   );
@@ -82,7 +93,7 @@ export function disableOwn(editor: EntryEditor, context: SwitchContext, found: r
       if (isOwn && !why) changes.exported.push(entry);
     } else if (listed) report.settled(name, `Already off in Dotdeck. ${explainMachineSwitch(listed.source)}`);
     else if (!isOwn && entry.kind === 'task')
-      report.obstacle(name, 'A global task runs outside every workspace. Add --global, or pause it.');
+      report.obstacle(name, `A global task runs outside every workspace. ${adviceFor(context).everywhere}`);
     else if (isOwn && !why) inPlace.push(entry);
     else if (entry.state === 'invalid')
       report.note(name, 'Dotdeck cannot use it, so it does not load it; see Problems.');
@@ -108,7 +119,7 @@ export function disableOwn(editor: EntryEditor, context: SwitchContext, found: r
     )
       report.note(
         targetName({ kind, id }),
-        'This workspace still has its own of that name. Leave out --global for that one.',
+        'This workspace still has its own of that name, which is switched here alone.',
       );
   for (const entry of edited.filter((each) => isInstalled(each, context)))
     report.note(targetName(entry), 'The skills command installed it, so its next update switches it on again.');
@@ -134,7 +145,10 @@ export function enableOwn(
     else if (entry.state !== 'disabled') {
       if (listed.length === 0) report.settled(name, 'Already on in Dotdeck.');
     } else if (!isInScope(entry, context) || isByGlobalList)
-      report.obstacle(name, 'It is switched off in your own files, for every workspace. Add --global.');
+      report.obstacle(
+        name,
+        `It is switched off in your own files, for every workspace. ${adviceFor(context).everywhere}`,
+      );
     else inPlace.push(entry);
   }
   return editFiles(editor, context, inPlace);
@@ -145,7 +159,7 @@ export function noteStillOff(context: SwitchContext, enabled: readonly ResolvedE
   const names = new Set(enabled.map((entry) => targetName(entry)));
   const namesakes = after.entries.filter((entry) => names.has(targetName(entry)));
   for (const entry of decidingAmong(namesakes, context).filter(({ state }) => state === 'disabled')) {
-    const advice = isInScope(entry, context) ? 'Edit it there.' : 'Add --global.';
+    const advice = isInScope(entry, context) ? 'Edit it there.' : adviceFor(context).everywhere;
     const file = shownPath(entry.source.path, context.inspection.start);
     context.report.obstacle(targetName(entry), `Still off in Dotdeck, by ${file}. ${advice}`);
   }

@@ -13,6 +13,7 @@ import { findTarget, type Matches, type ToolMatch, toolsInUse } from '../../insp
 import { layerOf } from '../../inspection/views.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
+import { shownPath } from '../../tools/load/folders.ts';
 import { EntryEditor } from '../entries/entry-editor.ts';
 import { Journal } from '../plan/journal.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -20,6 +21,7 @@ import { PlanBuilder } from '../plan/plan-builder.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
 import { inspectAfter } from '../preview/tool-effects.ts';
 import {
+  adviceFor,
   type SwitchContext,
   type SwitchOrder,
   SwitchReport,
@@ -112,8 +114,14 @@ async function noteWhatStays(context: SwitchContext, steps: Plan['steps'], match
   const { enabled, report, inspection } = context;
   const keyOf = ({ tool, entry: { kind, id, path } }: ToolMatch) => JSON.stringify([tool, kind, id, path]);
   const wanted = new Set(matches.filter(({ serverTools }) => serverTools === undefined).map(keyOf));
+  const written = new Set(steps.map((step) => step.path));
+  const faults = new Map<string, string>();
   async function staying(assumeTrusted: boolean): Promise<ToolMatch[]> {
     const { tools } = await inspectAfter({ ...inspection, start: { ...inspection.start, assumeTrusted } }, steps);
+    for (const { tool, entries } of Object.values(tools)) {
+      const file = entries.find(({ state, path }) => state === 'rejected' && written.has(path));
+      if (file) faults.set(tool, ` ${shownPath(file.path, inspection.start)}: ${file.reason}`);
+    }
     return Object.values(tools)
       .flatMap(({ tool, entries }) => entries.map((entry) => ({ tool, entry })))
       .filter((match) => wanted.has(keyOf(match)) && match.entry.state === (enabled ? 'disabled' : 'loaded'));
@@ -123,20 +131,37 @@ async function noteWhatStays(context: SwitchContext, steps: Plan['steps'], match
   for (const match of now) {
     const [name, tool] = [targetName(match.entry), TOOL_NAMES[match.tool]];
     if (enabled) report.obstacle(name, `Still off in ${tool}. ${match.entry.reason}`);
-    else if (onceTrusted.has(keyOf(match))) report.note(name, `The switch is set, but ${tool} may still load it here.`);
+    else if (onceTrusted.has(keyOf(match)))
+      report.note(name, `The switch is set, but ${tool} may still load it here.${faults.get(match.tool) ?? ''}`);
     else report.note(name, `${tool} takes that switch only once you trust this folder there.`);
   }
 }
 
-function assertHasScope({ resolution: { config }, isGlobal }: SwitchOrder & SwitchSources): void {
-  if (isGlobal || (config.workspace !== null && config.workspace !== PlanBuilder.targetOf(config.protocol.globalHome)))
+/** A server that was never listed counts for nothing in the figures, which must not pass for no saving. */
+function noteUnknownCosts({ listings, report }: SwitchContext, { own, inTools }: Matches): void {
+  const unlisted = [
+    ...own.filter(({ entry }) => entry.kind === 'mcp-server' && entry.fields.transport && !listings.ofOwn(entry)),
+    ...inTools.filter(({ tool, entry }) => entry.kind === 'mcp-server' && !listings.ofTool(tool, entry)),
+  ];
+  for (const { entry, serverTools } of unlisted)
+    report.note(
+      targetName(entry, serverTools),
+      `The server has not been measured, so the figures leave it out${serverTools ? ', and the name is written as typed, unchecked' : ''}.`,
+    );
+}
+
+function assertHasScope({ config }: Resolution, order: SwitchOrder): void {
+  if (
+    order.isGlobal ||
+    (config.workspace !== null && config.workspace !== PlanBuilder.targetOf(config.protocol.globalHome))
+  )
     return;
   const cause = config.workspace === null ? 'No workspace is open' : 'This workspace is your home folder';
-  throw new DotdeckError('refused', `${cause}, so only your own files can be changed. Add --global.`);
+  throw new DotdeckError('refused', `${cause}, so only your own files can be changed. ${adviceFor(order).everywhere}`);
 }
 
 export async function planSwitch(sources: SwitchSources, order: SwitchOrder): Promise<SwitchPlan> {
-  assertHasScope({ ...sources, ...order });
+  assertHasScope(sources.resolution, order);
   const { resolution, inspection, lookUp } = sources;
   const { home, workspace, protocol, file } = resolution.config;
   const earlier = new EarlierTexts(new Journal(home), workspace, protocol.globalRoot);
@@ -165,6 +190,7 @@ export async function planSwitch(sources: SwitchSources, order: SwitchOrder): Pr
   const after = await resolveAfter(resolution, plan.steps, sources.overrides);
   if (enabled) noteStillOff(context, exported, after);
   await noteWhatStays(context, plan.steps, watched);
+  if (!enabled && plan.steps.length > 0) noteUnknownCosts(context, matches);
   return {
     plan: { ...plan, notes: unique([...report.notes(), ...plan.notes, ...switcher.notes()]) },
     exported,

@@ -13,7 +13,7 @@ import type { ServerListing } from '../../tools/cost/sent.ts';
 import { DENY_KEYS } from '../../tools/formats/limit-keys.ts';
 import type { EntryEditor } from '../entries/entry-editor.ts';
 import { jsonPathOf, objectAt, objectIn, spellingIn } from '../entries/json-entries.ts';
-import { type SwitchContext, targetName } from './context.ts';
+import { adviceFor, type SwitchContext, targetName } from './context.ts';
 import { isForWorkspace, listedAs, whyStillListed } from './machine-list.ts';
 import { decidingAmong, isInScope, type OwnChanges } from './own-entries.ts';
 import { whyNotEdited } from './own-place.ts';
@@ -26,9 +26,6 @@ export const listedTools = ({ tools }: ServerListing, glob: string) =>
 /** Some tools take only whole names, and all tell letter case apart, so the names are written out where they are known. */
 export const toolsToWrite = (glob: string, listing: ServerListing | undefined) =>
   listing ? listedTools(listing, glob) : [glob];
-
-const NOT_MEASURED =
-  'The server has not been measured, so this is written as typed, and its letter case counts. After "dotdeck context --measure", names are checked and a glob is written out.';
 
 function addTools(text: string, at: KeyPath, tools: readonly string[]): string {
   const server = objectAt(text, at);
@@ -110,7 +107,6 @@ export function disableServerTools(
         editor.change(server.source.path, (text) => addTools(text, at, tools));
         changes.exported.push(server);
       });
-    if (!listing && tools.length > 0) report.note(name, NOT_MEASURED);
   }
   return changes;
 }
@@ -143,7 +139,7 @@ export function enableServerTools(editor: EntryEditor, context: SwitchContext, f
       if (at && editor.builder.readText(file) !== before) return true;
       throw new DotdeckError(
         'refused',
-        `It is switched off in the other layer's mcp.json. ${context.isGlobal ? 'Leave out' : 'Add'} --global, or edit that file.`,
+        `It is switched off in the other layer's mcp.json. ${adviceFor(context)[context.isGlobal ? 'here' : 'everywhere']}`,
       );
     });
     return isChanged ? server : [];

@@ -89,6 +89,16 @@ export function exemptImported(context: SyncContext, tool: CodingTool, keys: Rea
   }
 }
 
+/** The user has now asked to switch these off. The result is true if a tool's own copy had been left on. */
+export function endExemptions(context: SyncContext, refs: readonly EntryRef[]): boolean {
+  const isChosen = filterOf(refs);
+  const exempt = Object.values(context.tools)
+    .flatMap((tool) => recordedSwitches(context, tool, SHARED_SWITCH))
+    .filter((each) => each.isExempt && isChosen(entryKeyOf(each)));
+  for (const each of exempt) each.forget();
+  return exempt.length > 0;
+}
+
 /** In OpenCode, the rules of a sub-agent come after those of the settings. */
 function noteAgents({ entries }: SyncContext, { id: tool }: CodingTool, wish: Wish, summary: Summary): void {
   for (const entry of tool === 'opencode' && !wish.isOff ? entries : []) {
@@ -115,6 +125,7 @@ async function planShared(context: SyncContext, tool: CodingTool, isChosen: Filt
   await forEachInSlices([...switches.wishes.values()], (wish) => {
     for (const outcome of isChosen(keyOf(wish)) ? switches.outcomesOf(wish) : []) {
       if (outcome.state === 'missing') set(context, context.builder, tool, SHARED_SWITCH, outcome);
+      if (outcome.state === 'missing' && outcome.off.leaves) summary.note(tool.id, wish, outcome.off.leaves);
       if ('off' in outcome)
         context.builder.notes.push(...usersSettings.flatMap((data) => outcome.off.undoes?.(data) ?? []));
       if (outcome.state !== 'unreadable') continue;

@@ -37,7 +37,11 @@ export function whatStaysOn(switches: ToolSwitches, wish: Wish): string | undefi
   const other = loaded.find(
     ({ state, path }) => state !== 'on-demand' || !set.some((each) => each.thing.path === path),
   );
-  return other && `${tool.name} still loads ${context.loading.shown(other.path)}.`;
+  if (!other) return undefined;
+  const holdsSwitch = (file: string) => set.some((each) => 'off' in each && each.off.file === file);
+  const fault = context.loading.entries(tool).find(({ state, path }) => state === 'rejected' && holdsSwitch(path));
+  const cause = fault ? ` Its switch is in ${context.loading.shown(fault.path)}. ${fault.reason}` : '';
+  return `${tool.name} still loads ${context.loading.shown(other.path)}.${cause}`;
 }
 
 /** What an export does about the copy comes first, and the switches are judged once that is done. */

@@ -32,7 +32,8 @@ export const codexSwitches: SwitchTable = {
     if (place === 'personal') return byPath;
     // The skill's own policy takes it off the model's list, and travels with the repository.
     const policy = path.join(path.dirname(skill), 'agents', 'openai.yaml');
-    return [{ file: policy, at: ['policy', 'allow_implicit_invocation'], value: false }];
+    const leaves = 'Codex no longer tells the model of it, but still loads it when you write its $name.';
+    return [{ file: policy, at: ['policy', 'allow_implicit_invocation'], value: false, leaves }];
   },
   'mcp-server': (thing, where) => inServer(thing, where, CODEX_SETTINGS.server(thing.name)),
   'mcp-tool': (thing, where) =>

@@ -53,6 +53,8 @@ export type OffSwitch = Setting & {
   file: string;
   /** The file's folder is more than a place for this tool's settings. */
   keepsFolder?: boolean;
+  /** The sentence says what the tool still has of the thing. */
+  leaves?: string;
   /** The result is false if another setting in the file's data overrides the switch. */
   holdsIn?(data: unknown): boolean;
   /** The sentence says what a project's switch undoes of the user's own settings, which hold this data. */

@@ -105,6 +105,21 @@ const override: Trial = {
   },
 };
 
+const direct: Trial = {
+  name: "disable takes the user's skill from one workspace at once, or says that there is no switch",
+  async run(bench) {
+    const world = bench.build({
+      'home/.agents/skills/zzoff/SKILL.md': described('zzoff'),
+      'ws/.agents/skills/zzkept/SKILL.md': described('zzkept'),
+    });
+    for (const scope of [['--global'], []]) await dotdeck(world, 'export', '--to', bench.tool, '--write', ...scope);
+    const said = await dotdeck(world, 'disable', 'skill:zzoff');
+    const stays = said.includes('Codex has no switch') && bench.tool === 'codex' ? ['zzoff'] : [];
+    assert.deepEqual(await sentOf(bench, world, ['zzkept', 'zzoff']), ['zzkept', ...stays]);
+    return undefined;
+  },
+};
+
 const both = (top: string) => ({ [`${top}docs`]: server(`${top}docs`), [`${top}db`]: server(`${top}db`) });
 const inOpenCode = (top: string) =>
   Object.entries(both(top)).map(([name, { command, args }]) => [name, { type: 'local', command: [command, ...args] }]);
@@ -193,4 +208,4 @@ const table: Trial = {
   },
 };
 
-export const trials: Trial[] = [throughExport('ws'), throughExport('home'), override, table];
+export const trials: Trial[] = [throughExport('ws'), throughExport('home'), override, direct, table];
