@@ -18,8 +18,8 @@ import type { Loading, Verdict } from './loading.ts';
 import { isLostCopy } from './lost-copies.ts';
 import { removal, removalWithNote } from './removals.ts';
 import { createStatus, type SyncStatus, withAcceptance } from './status.ts';
+import { keepsCopyOff } from './switches/kept-copy.ts';
 import { isSwitchable } from './switches/needs.ts';
-import { keepsCopyOff } from './switches/outcomes.ts';
 
 /** A copy that is the same counts for no more than what the tool makes of it. */
 function withVerdict(status: SyncStatus, verdict: Verdict | undefined): SyncStatus {

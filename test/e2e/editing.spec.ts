@@ -219,7 +219,7 @@ test('entries are switched, moved and deleted, and the history puts them back', 
 
   await chooseAction(page, 'shared', 'Switch off here');
   await applyPlan(page);
-  await expect(stateCells(page, 'shared')).toHaveText(['Shadowed', 'Disabled']);
+  await expect(stateCells(page, 'shared')).toHaveText(['Disabled', '']);
   await chooseAction(page, 'shared', 'Switch on here');
   await applyPlan(page);
   await expect(stateCells(page, 'shared')).toHaveText(['In effect', '']);

@@ -202,6 +202,21 @@ describe("the user's own entries", () => {
     expect(snapshot(world)).toEqual(before);
   });
 
+  test('a rule is switched off in Claude Code for one workspace, and a global export is not offered for it', async () => {
+    const world = scratchWorld({
+      ...ALL_TOOLS,
+      ...GLOBAL,
+      'home/.agents/rules/tabs.md': 'Use tabs.',
+      'ws/.agents/agents.md': 'Hi.',
+    });
+    await syncIn(world, 'global').export(['claude-code']);
+    await does(world, 'disable', 'rule:tabs', 'skill:mine');
+    expect(JSON.parse(world.read('ws/.claude/settings.local.json')).claudeMdExcludes).toEqual([
+      expect.stringMatching(/rules\/tabs\.md$/),
+    ]);
+    expect((await syncIn(world).export(['codex'])).notes.join()).toMatch(/Codex has no switch .* still loads it\.$/);
+  });
+
   test('--global edits them and never the repository, and only --global lifts that', async () => {
     const world = scratchWorld({ ...GLOBAL, ...skillAt('ws/.agents/skills/mine') });
     const [before, workspace] = [snapshot(world), snapshot(world, 'ws')];
@@ -239,7 +254,7 @@ describe("the user's own entries", () => {
     const refused = await tries(world, 'enable', 'skill:mine');
     expect(refused.hasFailed).toBe(true);
     expect(refused.notes).toMatch(/config\.toml:2\..*dotdeck enable 'skill:m\*' --global/);
-    await does(world, 'enable', 'skill:m*', '--global');
+    expect(await does(world, 'enable', 'skill:m*', '--global')).toContain('the next export there lifts that');
     expect(world.read('app/config.toml')).toBe(config.replace('"skill:m*", ', ''));
   });
 

@@ -48,7 +48,13 @@ export function listedAs(targets: readonly SwitchPattern[], { resolution, isGlob
   );
 }
 
-export function removeFromMachineLists(editor: EntryEditor, { report }: SwitchContext, items: readonly Listed[]): void {
+export function removeFromMachineLists(
+  editor: EntryEditor,
+  { report, isGlobal }: SwitchContext,
+  items: readonly Listed[],
+): void {
+  for (const item of isGlobal ? items : [])
+    report.note(textOfPattern(item), 'If an export switched it off in a workspace, the next export there lifts that.');
   for (const same of Map.groupBy(items, ({ source, at }) => JSON.stringify([source.path, at])).values()) {
     const names = same.map(textOfPattern);
     const [file = '', at = []] = [same[0]?.source.path, same[0]?.at.map(String)];

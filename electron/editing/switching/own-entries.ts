@@ -70,7 +70,8 @@ function whyNoOverride(
   if (whyNotSwitchedOff(entry)) return 'No file of a workspace can switch it off.';
   if (!context.resolution.scan.roots.some(({ layer, state }) => layer === 'workspace' && state === 'read'))
     return 'This workspace has no .agents folder in use.';
-  if (isReadByTools(entry, context)) return 'Your global file stays as it is.';
+  // A tool's switch for a rule needs its path on this machine, which no export for the team can write.
+  if (entry.kind === 'rule' || isReadByTools(entry, context)) return 'Your global file stays as it is.';
   const isTaken = all.some(
     ({ kind, id, source }) => kind === entry.kind && id === entry.id && source.layer === 'workspace',
   );

@@ -18,8 +18,6 @@ import {
 import type { CodingTool } from '../../tools/tool.ts';
 import type { SyncContext } from '../context.ts';
 import { SHARED_SWITCH } from '../export-records.ts';
-import type { Copy } from '../kinds/kind-syncer.ts';
-import { isSwitchable, sharedNeeds, type Wish } from './needs.ts';
 import { placeOf } from './recorded.ts';
 
 /** A switch is `set` by anyone, or `missing`. Where there is `none`, or its file is `unreadable`, a sentence says why. */
@@ -60,26 +58,6 @@ export function sharedSwitchTest(context: SyncContext, tool: CodingTool): (thing
   const dataOf = memoize((file: string) => readSwitchFile(file, readText(file)));
   const place = placeOf(context, SHARED_SWITCH);
   return (thing) => outcomeOf(context.findSwitches(tool.id, place, thing), readText, dataOf);
-}
-
-/**
- * A disabled entry's copy may have keys of its own, which a removal would lose. The result is true if a switch does as
- * well, and the copy has no edit that should be shown. A switch inside the copy is no such edit.
- */
-export function keepsCopyOff(
-  context: SyncContext,
-  tool: CodingTool,
-  entry: NonNullable<Wish['entry']>,
-  copy: Copy,
-): boolean {
-  if (!isSwitchable(entry)) return false;
-  const { kind, id, spelling } = entry;
-  const needs = sharedNeeds(context, tool, { kind, id, spelling, entry, isOff: true, isOverride: false, tools: [] });
-  const test = sharedSwitchTest(context, tool);
-  const isUnedited = context.records.matches({ kind, id: copy.id, path: copy.path }, copy.fingerprint());
-  const holds = (outcome: Outcome) =>
-    'off' in outcome && (isUnedited || (outcome.state === 'set' && outcome.off.file === copy.path));
-  return needs.length > 0 && needs.every(({ thing }) => holds(test(thing)));
 }
 
 /**

@@ -157,6 +157,7 @@ function planOwn(
     .filter((need) => isChosen(entryKeyOf(need)))
     .map((need) => ({ ...need, found: findSwitches(tool.id, place, need.thing) }));
   const wishes = wishesOf(context);
+  const everywhere = new Set(scope === 'global' ? [] : ownNeeds({ ...context, scope: 'global' }, tool).map(entryKeyOf));
   const needed = new Set(needs.flatMap(({ found }) => found.all.map(keyOfSwitch)));
   for (const each of recordedSwitches(context, tool, OWN_SWITCH)) {
     const { off, thing } = each;
@@ -181,7 +182,7 @@ function planOwn(
       }
       const kind = entryKindOf(need.thing);
       if (!('why' in outcome) || !loaded || !isInUse(loaded.state)) continue;
-      const global = scope === 'workspace' && findSwitches(tool.id, 'global', need.thing).write;
+      const global = everywhere.has(entryKeyOf(need)) && findSwitches(tool.id, 'global', need.thing).write;
       const stays = stillLoads(outcome.why, need.thing.tool ? `offers ${quote(need.thing.tool)}` : undefined);
       const text = `config.toml switches it off on this machine. ${stays}${global ? ' A global export can switch it off in every project.' : ''}`;
       if (kind === 'plugin') context.builder.notes.push(`${tool.name}, plugin ${quote(need.id)}: ${text}`);
