@@ -9,6 +9,7 @@ import type { Plan } from '../editing/plan/plan.ts';
 import { adviceFor, type SwitchOrder, type SwitchSources } from '../editing/switching/context.ts';
 import { planSwitch, type SwitchPlan } from '../editing/switching/plan-switch.ts';
 import { toolsInUse } from '../inspection/switch-targets.ts';
+import { ifReadable } from '../tools/read/files.ts';
 import { createContext, finishPlan, loadAsPlanned, type SyncContext, type SyncInput } from './context.ts';
 import { type EntryRef, isSynced, keyOf, syncedEntriesOf } from './entries.ts';
 import { addExport, compareWithTool } from './export.ts';
@@ -18,7 +19,7 @@ import { loadedAs } from './switches/needs.ts';
 import { endExemptions } from './switches/plan.ts';
 import { tokenChanges } from './tokens.ts';
 
-export type SwitchInput = SyncInput & SwitchSources;
+export type SwitchInput = SyncInput & Omit<SwitchSources, 'team'>;
 
 export interface SwitchingOrder extends SwitchOrder {
   /** The plan also takes these entries' switches to the team's tools, or to those in use where no file names any. */
@@ -127,7 +128,8 @@ function assertNoLoss(losses: NonNullable<Exported['losses']>, order: SwitchOrde
 }
 
 export async function planSwitching(input: SwitchInput, order: SwitchingOrder): Promise<Switching> {
-  const switched = await planSwitch(input, order);
+  const team = ifReadable(() => createContext(input, order.isGlobal ? 'global' : 'workspace').settings.tools) ?? [];
+  const switched = await planSwitch({ ...input, team }, order);
   const resolution = switched.after;
   // A fault that stops every export must not stop the switch itself.
   const {
@@ -142,7 +144,12 @@ export async function planSwitching(input: SwitchInput, order: SwitchingOrder): 
   });
   assertNoLoss(losses, order);
   const options = { resolution, keepsEqual: true };
-  const now = await tokenChanges(input, plan, ['dotdeck', ...toolsInUse(input.inspection)], options);
+  const now = await tokenChanges(
+    input,
+    plan,
+    ['dotdeck', ...unique([...toolsInUse(input.inspection), ...team])],
+    options,
+  );
   const waiting = order.exports ? [] : awaitingExport.map(({ tool }) => tool);
   const later = await tokenChanges(input, { steps: laterSteps }, waiting, options);
   const tokens = now?.map((each) => {

@@ -217,6 +217,12 @@ describe("the user's own entries", () => {
     expect((await syncIn(world).export(['codex'])).notes.join()).toMatch(/Codex has no switch .* still loads it\.$/);
   });
 
+  test('a tool that dotdeck.toml names gets its switch, though it has no file yet', async () => {
+    const world = scratchWorld({ ...GLOBAL, 'ws/.agents/dotdeck.toml': 'tools = ["opencode"]' });
+    await does(world, 'disable', 'skill:mine');
+    expect(await loadersOf(world, 'mine')).toEqual(['codex', 'gemini']);
+  });
+
   test('--global edits them and never the repository, and only --global lifts that', async () => {
     const world = scratchWorld({ ...GLOBAL, ...skillAt('ws/.agents/skills/mine') });
     const [before, workspace] = [snapshot(world), snapshot(world, 'ws')];

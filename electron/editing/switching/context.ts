@@ -1,6 +1,7 @@
 // The parts of a plan that switches entries off or on work on this context, and report through it.
 import { listOf } from '../../../shared/count.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
+import type { OtherToolId } from '../../../shared/other-tools.ts';
 import type { Overrides } from '../../config/protocol-settings.ts';
 import type { SwitchPattern } from '../../config/switch-patterns.ts';
 import type { Listings } from '../../cost/listings.ts';
@@ -40,6 +41,8 @@ export interface SwitchSources {
   resolution: Resolution;
   /** The tools start in the workspace, with the trust that they recorded. */
   inspection: Inspection;
+  /** `dotdeck.toml` names these tools, so they are in use even if they have no file yet. */
+  team: readonly OtherToolId[];
   listings: Listings;
   lookUp: LookUp;
   /** The configuration was loaded with these options, and is loaded with them again if the plan changes it. */

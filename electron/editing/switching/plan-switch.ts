@@ -57,7 +57,7 @@ function inspectScope({ inspection, isGlobal }: SwitchContext): Inspection | Pro
 /** Every target must find something, or else nothing is planned. */
 function findAll(context: SwitchContext, inspection: Inspection): Matches {
   const { targets, resolution, isGlobal, enabled } = context;
-  const used = toolsInUse(inspection);
+  const used = [...toolsInUse(inspection), ...context.team];
   const keep = ({ own, inTools }: Matches): Matches => {
     const present = inTools.filter(({ tool }) => used.includes(tool));
     return { own: own.filter(({ entry }) => !isGlobal || entry.source.layer !== 'workspace'), inTools: present };
