@@ -21,7 +21,7 @@ type EntryEdit = Extract<Edit, { type: 'create' } | { key: string } | { keys: st
 const ON_ONE_ENTRY = {
   override: { work: override, title: (name: string) => `Override ${name} in this workspace` },
   moveToGlobal: { work: moveToGlobal, title: (name: string) => `Move ${name} to the global layer` },
-  switchOff: { work: switchOff, title: (name: string) => `Switch off ${name} in this workspace` },
+  switchOff: { work: switchOff, title: (name: string) => `Disable ${name} in this workspace` },
 };
 
 const describe = ([first, ...others]: ResolvedEntry[]) =>

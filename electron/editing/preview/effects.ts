@@ -4,15 +4,16 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isUuid, labelOf } from '../../../shared/agent-names.ts';
-import { listOf } from '../../../shared/count.ts';
+import { count, listOf } from '../../../shared/count.ts';
 import { UNNAMED_HOOK } from '../../../shared/hooks.ts';
-import { KINDS } from '../../../shared/kinds.ts';
+import { KINDS, type Kind } from '../../../shared/kinds.ts';
 import { quote } from '../../base/diagnostics.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { findApprovable } from '../../trust/kinds/index.ts';
 
-const MAX_ENTRY_SENTENCES = 40;
+const MAX_RUNS = 40;
+const MAX_ALIKE = 4;
 /** These fields follow from others. */
 const DERIVED_FIELDS = ['fingerprint', 'variables'];
 
@@ -25,6 +26,9 @@ export function nameOf(entry: ResolvedEntry | Pick<ResolvedEntry, 'kind' | 'id'>
     ? KINDS[kind].noun
     : `${KINDS[kind].noun} ${quote(isUuid(id) && 'fields' in entry ? labelOf(entry) : id)}`;
 }
+
+export const countOfKind = (number: number, kind: Kind) =>
+  count(number, KINDS[kind].noun, kind === 'memory' ? 'memories' : undefined);
 
 /** For each kind and ID, the map holds the entry that wins or, where none does, an invalid one. */
 function winnersOf({ entries }: Resolution): Map<string, ResolvedEntry> {
@@ -44,37 +48,60 @@ function changedKeys(before: object, after: object): string[] {
   return Object.entries(after).flatMap(([key, value]) => (isDeepStrictEqual(earlier.get(key), value) ? [] : key));
 }
 
+/** What happens to an entry is worded for one entry, and for several. */
+interface Effect {
+  entry: ResolvedEntry;
+  one: string;
+  many: string;
+}
+
 function entryEffect(
   before: ResolvedEntry | undefined,
   after: ResolvedEntry | undefined,
   bodyChanged: BodyChanged,
-): string[] {
+): Effect | undefined {
   if (after?.status !== 'effective') {
-    if (before?.status !== 'effective') return [];
-    return [`The ${nameOf(before)} is no longer in effect${after ? `: it is ${after.status}` : ''}.`];
+    if (before?.status !== 'effective') return undefined;
+    return {
+      entry: before,
+      one: `is no longer in effect${after ? `: it is ${after.status}` : ''}`,
+      many: after ? `are ${after.status}, and so no longer in effect` : 'are no longer in effect',
+    };
   }
+  const effect = (verb: string, rest: string) => ({ entry: after, one: `${verb}s ${rest}`, many: `${verb} ${rest}` });
   const { layer } = after.source;
-  if (before?.status !== 'effective') return [`The ${nameOf(after)} comes into effect, from the ${layer} layer.`];
+  if (before?.status !== 'effective') return effect('come', `into effect, from the ${layer} layer`);
   if (before.source.layer !== layer)
-    return [`The ${nameOf(after)} now comes from the ${layer} layer, not the ${before.source.layer} one.`];
+    return effect('now come', `from the ${layer} layer, not the ${before.source.layer} one`);
   if (before.realPath !== after.realPath && path.dirname(before.realPath) !== path.dirname(after.realPath))
-    return [`The ${nameOf(after)} now comes from ${after.source.path}.`];
-  if (before.fields === after.fields) return [];
+    return effect('now come', `from ${after.source.path}`);
+  if (before.fields === after.fields) return undefined;
   const changed = changedKeys(before.fields, after.fields).filter((key) => !DERIVED_FIELDS.includes(key));
   if (after.kind === 'skill' && bodyChanged(before, after)) changed.push('body');
   const words = changed.map((key) =>
     key === 'body' ? 'text' : key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
   );
-  return words.length > 0 ? [`The ${nameOf(after)} changes its ${listOf(words)}.`] : [];
+  if (words.length === 0) return undefined;
+  return { entry: after, one: `changes its ${listOf(words)}`, many: `change their ${listOf(words)}` };
+}
+
+/** A long run of like effects is one sentence, so that what follows it stays in sight. */
+function sentencesOf(alike: readonly Effect[]): string[] {
+  const [first] = alike;
+  if (!first || alike.length <= MAX_ALIKE) return alike.map(({ entry, one }) => `The ${nameOf(entry)} ${one}.`);
+  const names = alike.slice(0, MAX_ALIKE).map(({ entry }) => quote(isUuid(entry.id) ? labelOf(entry) : entry.id));
+  const some = listOf([...names, `${alike.length - MAX_ALIKE} more`]);
+  return [`${countOfKind(alike.length, first.entry.kind)} ${first.many}: ${some}.`];
 }
 
 function entryEffects(before: Resolution, after: Resolution, bodyChanged: BodyChanged): string[] {
   const [was, is] = [winnersOf(before), winnersOf(after)];
-  const sentences = [...new Set([...is.keys(), ...was.keys()])].flatMap((slot) =>
-    entryEffect(was.get(slot), is.get(slot), bodyChanged),
+  const effects = [...new Set([...is.keys(), ...was.keys()])].flatMap(
+    (slot) => entryEffect(was.get(slot), is.get(slot), bodyChanged) ?? [],
   );
-  const rest = sentences.length - MAX_ENTRY_SENTENCES;
-  return rest > 1 ? [...sentences.slice(0, MAX_ENTRY_SENTENCES), `${rest} more entries change.`] : sentences;
+  const runs = [...Map.groupBy(effects, ({ entry, one }) => `${entry.kind} ${one}`).values()];
+  const [shown, rest] = [runs.slice(0, MAX_RUNS), runs.slice(MAX_RUNS).flat().length];
+  return rest > 1 ? [...shown.flatMap(sentencesOf), `${rest} more entries change.`] : runs.flatMap(sentencesOf);
 }
 
 function trustEffects(before: Resolution, after: Resolution): string[] {

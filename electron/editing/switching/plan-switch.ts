@@ -5,7 +5,6 @@ import { isJsonKind } from '../../../shared/kinds.ts';
 import { TOOL_NAMES } from '../../../shared/loading.ts';
 import { unique } from '../../base/collections.ts';
 import { forEachInSlices } from '../../base/slices.ts';
-import { textOfPattern } from '../../config/switch-patterns.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
@@ -20,21 +19,23 @@ import type { Plan } from '../plan/plan.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
 import { inspectAfter } from '../preview/tool-effects.ts';
+
 import {
   adviceFor,
   type SwitchContext,
   type SwitchOrder,
   SwitchReport,
   type SwitchSources,
-  someOf,
   targetName,
 } from './context.ts';
+
 import { EarlierTexts } from './earlier-texts.ts';
 import { addToMachineList, listedAs, removeFromMachineLists } from './machine-list.ts';
 import { whyNoMatch, whyNoSuchTool } from './no-match.ts';
 import { ToolSwitcher } from './other-tools.ts';
 import { disableOwn, enableOwn, noteStillOff } from './own-entries.ts';
 import { disableServerTools, enableServerTools } from './server-tools.ts';
+import { titleOf } from './title.ts';
 
 export interface SwitchPlan {
   plan: Plan;
@@ -182,8 +183,7 @@ export async function planSwitch(sources: SwitchSources, order: SwitchOrder): Pr
 
   if (enabled) for (const builder of [editor.builder, switcher.builder]) earlier.restoreIn(builder);
   editor.builder.include(switcher.builder.steps());
-  const targets = someOf(order.targets.map(textOfPattern));
-  const plan = editor.toPlan(`${enabled ? 'Enable' : 'Disable'} ${targets}`, { savesSecrets: false });
+  const plan = editor.toPlan(titleOf(order), { savesSecrets: false });
   const { within } = inspection.limits;
   const stray = within && plan.steps.find((step) => !isInside(step.path, within));
   if (stray) throw new DotdeckError('path_escape', `${stray.path} is outside what this action may touch.`);
