@@ -78,7 +78,10 @@ add(program, 'inspect', 'show what is in effect, and why', async () => (await im
   )
   .option('--assume-trusted', 'with --as: answer as if you had trusted the folder in that tool');
 const costing = "rank what a tool's context costs, and say what is used, which reads your local transcripts";
-add(program, 'context', costing, async () => (await import('./context.ts')).context)
+add(program, 'context', costing, async () => {
+  (await import('../cost/counter.ts')).prepareToCount();
+  return (await import('./context.ts')).context;
+})
   .addOption(new Option('--as <tool>', 'answer for this tool').choices([...VIEWED_TOOL_IDS, 'all']).default('dotdeck'))
   .addOption(
     new Option('--since <period>', 'count use in this period: 12h, 30d, 8w, a date such as 2026-01-31, or all')

@@ -49,6 +49,13 @@ function start(): Thread {
   return started;
 }
 
+/** A caller that will count soon lets the tables load meanwhile, on another core. */
+export function prepareToCount(): void {
+  if (thread) return;
+  thread = start();
+  thread.worker.unref();
+}
+
 function ask(texts: string[]): Promise<number[]> {
   clearTimeout(idle);
   thread ??= start();
