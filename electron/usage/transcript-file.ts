@@ -6,7 +6,7 @@ import { isSkipped, linesReader, NEWLINE, noFacts, shortHash, type TranscriptFac
 
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 /** A larger piece leaves the processor's cache, and a smaller one has more of its answers parsed. */
-const PIECE_BYTES = 1024 * 1024;
+const PIECE_BYTES = 512 * 1024;
 const SAMPLE_BYTES = 2048;
 
 export type FileStats = Pick<fs.Stats, 'ino' | 'size' | 'ctimeMs'>;
