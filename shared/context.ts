@@ -63,6 +63,16 @@ export type Measured = z.infer<typeof measuredSchema>;
 const useSchema = z.object({ uses: z.number().nullable(), lastUsedAt: z.number().nullable() });
 export type Use = z.infer<typeof useSchema>;
 
+/**
+ * An unused entry may still be needed: `tool` has too few sessions, the entry is new, `tool` used something of its name,
+ * or `tool` loads it and its use there is unknown.
+ */
+const doubtSchema = z.object({
+  reason: z.enum(['few-sessions', 'new', 'used-by-name', 'unknown-use']),
+  tool: z.enum(VIEWED_TOOL_IDS),
+});
+export type Doubt = z.infer<typeof doubtSchema>;
+
 export const entryUseSchema = useSchema.extend({
   kind: z.enum(COST_KIND_IDS),
   id: z.string(),
@@ -72,6 +82,8 @@ export const entryUseSchema = useSchema.extend({
    * and name. Nothing else may be suggested for removal.
    */
   isRemovable: z.boolean(),
+  /** This says why an entry that is on and was not used is not removable. */
+  doubt: doubtSchema.optional(),
   /** These are a server's tools that were used. */
   tools: z.array(useSchema.extend({ id: z.string() })).optional(),
 });

@@ -1,7 +1,6 @@
 // This file decides which entries may be suggested for removal.
 import { statSync } from 'node:fs';
 import { type CountedKind, ENOUGH } from '../../shared/context-words.ts';
-import { isInUse } from '../../shared/loading.ts';
 import type { Counts } from './count.ts';
 import { type CountedEntry, folded, loosely } from './count-names.ts';
 
@@ -19,11 +18,11 @@ function isNew({ kind, realPath }: CountedEntry): boolean {
   }
 }
 
-/** The entry's own tool had enough chances to use it, and never did. */
-export function isIdle(entry: CountedEntry, { tallies, examinedIn }: Counts): boolean {
+/** The result is undefined if the entry's own tool had enough chances to use it. */
+export function whyTooEarly(entry: CountedEntry, { examinedIn }: Counts): 'few-sessions' | 'new' | undefined {
   const { sessions, days } = examinedIn(entry.scope);
-  const isEnough = sessions >= ENOUGH.sessions && days >= ENOUGH.days;
-  return isEnough && isInUse(entry.state) && !tallies.has(entry) && !isNew(entry);
+  if (sessions < ENOUGH.sessions || days < ENOUGH.days) return 'few-sessions';
+  return isNew(entry) ? 'new' : undefined;
 }
 
 /** One tool's command is another's skill, as an export to Codex makes it. */

@@ -1,5 +1,5 @@
 // The window and the command both ask here how much each tool's entries are used. Nothing else reads a transcript.
-import type { EntryUse, ToolUse, UsageProgress } from '../../shared/context.ts';
+import type { Doubt, EntryUse, ToolUse, UsageProgress } from '../../shared/context.ts';
 import { COUNTED_KINDS, type CountedKind, entryKeyOf, USAGE_TOOL_IDS } from '../../shared/context-words.ts';
 import { count } from '../../shared/count.ts';
 import { isInUse, LOADED_KINDS, TOOL_NAMES, VIEWED_TOOL_IDS, type ViewedToolId } from '../../shared/loading.ts';
@@ -15,7 +15,7 @@ import { countedEntriesOf, workspaceOf } from '../usage/count-entries.ts';
 import { type CountedEntry, matcherOf } from '../usage/count-names.ts';
 import { type Places, placesOf } from '../usage/count-places.ts';
 import { readSessions } from '../usage/read-sessions.ts';
-import { isIdle, namesakeOf } from '../usage/removable.ts';
+import { namesakeOf, whyTooEarly } from '../usage/removable.ts';
 import type { RecordedSessions } from '../usage/sessions.ts';
 import { exampleIn } from './example.ts';
 import type { Services } from './services.ts';
@@ -84,9 +84,13 @@ async function removableOf(
   places: Places,
 ) {
   const isUsedHere = namesakeOf(own.tallies.keys());
-  let left = await flatMapInSlices(own.entries, (entry) =>
-    !own.unknownKinds.includes(entry.kind) && isIdle(entry, own) && !isUsedHere(entry) ? [entry] : [],
-  );
+  const doubts = new Map<CountedEntry, Doubt>();
+  let left = await flatMapInSlices(own.entries, (entry) => {
+    if (own.unknownKinds.includes(entry.kind) || !isInUse(entry.state) || own.tallies.has(entry)) return [];
+    const reason = isUsedHere(entry) ? 'used-by-name' : whyTooEarly(entry, own);
+    if (reason) doubts.set(entry, { reason, tool: own.tool });
+    return reason ? [] : [entry];
+  });
   const gaps: string[] = [];
   for (const tool of VIEWED_TOOL_IDS.toSorted(
     (one, other) => Number(!withRecords(one)) - Number(!withRecords(other)),
@@ -102,6 +106,9 @@ async function removableOf(
     const mayBeUsed = namesakeOf(
       other.entries.filter(({ kind, state }) => isPresent && isInUse(state) && other.unknownKinds.includes(kind)),
     );
+    for (const entry of left)
+      if (isUsed(entry) || mayBeUsed(entry))
+        doubts.set(entry, { reason: isUsed(entry) ? 'used-by-name' : 'unknown-use', tool });
     const unused = left.filter((entry) => !isUsed(entry));
     const used = left.length - unused.length;
     if (used > 0 && tool !== own.tool)
@@ -115,7 +122,7 @@ async function removableOf(
         `${TOOL_NAMES[tool]} also loads ${count(kept, 'unused entry', 'unused entries')}. Its use is unknown, so no removal of ${kept === 1 ? 'it' : 'them'} is suggested.`,
       );
   }
-  return { removable: new Set(left), gaps };
+  return { removable: new Set(left), doubts, gaps };
 }
 
 /** The returned function gives the names of a server's tools, as far as its last listing has them. */
@@ -136,16 +143,17 @@ export async function usesOf(input: UseInput): Promise<ToolUse[]> {
   const uses: ToolUse[] = [];
   for (const tool of input.tools) {
     const own = await read(tool);
-    const { removable, gaps } = await removableOf(own, read, input, places);
+    const { removable, doubts, gaps } = await removableOf(own, read, input, places);
     const listedTools = listedToolsOf(tool, input);
     const entries = await flatMapInSlices(own.entries, (entry): EntryUse[] => {
       const { kind, id, path, scope } = entry;
       const tally = own.tallies.get(entry);
       const isKnown = !own.unknownKinds.includes(kind) && own.examinedIn(scope).sessions > 0;
       const use = { uses: isKnown ? (tally?.uses ?? 0) : null, lastUsedAt: tally?.lastUsedAt ?? null };
+      const doubt = isKnown && doubts.get(entry);
       const tools = kind === 'mcp-server' &&
         isKnown && { tools: tally ? toolsAmong(tally.tools, listedTools(entry)) : [] };
-      return [{ kind, id, path, ...use, isRemovable: removable.has(entry), ...tools }];
+      return [{ kind, id, path, ...use, isRemovable: removable.has(entry), ...(doubt && { doubt }), ...tools }];
     });
     const here = workspace === null ? { sessions: 0, days: 0 } : own.examinedIn(workspace);
     const examined = { ...own.examinedIn(null), workspaceSessions: here.sessions, workspaceDays: here.days };

@@ -67,13 +67,13 @@ function ServerTools(props: CostDetailProps) {
             <th scope="row" className="code truncate" title={id}>
               {id}
             </th>
-            <td>{isOn ? tokensCell(tokens ?? null) : 'Off'}</td>
+            <td>{isOn ? tokensCell(tokens ?? null) : 'Disabled'}</td>
             {hasUses && <td>{usesCell(uses)}</td>}
             <td className="cost-switch">
               {switchable && (
                 <ActionMenu
                   variant="quiet"
-                  label={`Switch ${id}`}
+                  label={`Actions for ${id}`}
                   actions={switchActionsFor(
                     {
                       ...switchable,

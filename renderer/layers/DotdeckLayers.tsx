@@ -39,7 +39,6 @@ export function DotdeckLayers({
   sort,
   onSort,
   onTurnOffUsage,
-  onShowLeastUsed,
   first,
   shown: reported,
   onClearFilters,
@@ -58,7 +57,7 @@ export function DotdeckLayers({
   const { figures, ranked, order } = useFigures(all, placesOf, { tools: ['dotdeck'] }, sort);
   const figuresOf = figures.of;
   const found = useMemo(
-    () => filterRows(ranked, applied, effects, (each) => figuresOf(each).isNeverUsed),
+    () => filterRows(ranked, applied, effects, (each) => figuresOf(each).uses === 0),
     [ranked, applied, effects, figuresOf],
   );
   const { rows, toggle } = useGroups(found, { ...BY_KIND, isFlat: Boolean(sort) }, applied);
@@ -106,7 +105,9 @@ export function DotdeckLayers({
   return (
     <>
       {all.length > 0 && <UnreadNotice kinds={kindsOf(applied.kind)} />}
-      {all.length > 0 && <FigureNotices {...{ figures, hasWorkspace, isJudging }} onTurnOff={onTurnOffUsage} />}
+      {all.length > 0 && (
+        <FigureNotices {...{ figures, hasWorkspace }} unused={isJudging ? found : []} onTurnOff={onTurnOffUsage} />
+      )}
       {row && entry ? (
         <SplitView
           detail={
@@ -146,7 +147,7 @@ export function DotdeckLayers({
           />
         </SplitView>
       ) : all.length > 0 && isJudging ? (
-        <NoneUnused onShowLeastUsed={onShowLeastUsed} uses={figures.uses} onClear={onClearFilters} />
+        <NoneUnused uses={figures.uses} onClear={onClearFilters} />
       ) : all.length > 0 ? (
         <NoMatch onClear={onClearFilters}>The search looks at IDs and descriptions.</NoMatch>
       ) : (
@@ -170,7 +171,7 @@ export function DotdeckLayers({
         <SelectionBar
           rows={selected}
           asked={{ tools: presentTools(inspection) }}
-          hasUnknownCost={multiSelection.rows.some((each) => figuresOf(each).tokens === null)}
+          figures={multiSelection.rows.map(figuresOf)}
           hasWorkspace={hasWorkspace}
           deletable={multiSelection.entries.filter(hasOwnFile).map(({ key }) => key)}
           onClear={multiSelection.clear}

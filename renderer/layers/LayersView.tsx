@@ -109,11 +109,7 @@ export function LayersView(props: ViewProps) {
 
   function turnOffUsage() {
     chooseUsage({ isOn: false });
-    leaveNeverUsed(sort?.by === 'uses' ? undefined : sort);
-  }
-
-  function leaveNeverUsed(order: Sort | undefined) {
-    setSort(order);
+    if (sort?.by === 'uses') setSort(undefined);
     if (filters.status === 'never-used') setFilters({ ...filters, status: '' });
     if (toolFilters.state === 'never-used') setToolFilters({ ...toolFilters, state: '' });
   }
@@ -136,7 +132,6 @@ export function LayersView(props: ViewProps) {
       sort,
       onSort: sortBy,
       onTurnOffUsage: turnOffUsage,
-      onShowLeastUsed: () => leaveNeverUsed({ by: 'uses', isAscending: true }),
       onClearFilters: clearFilters,
     };
     if (isDotdeck) return <DotdeckLayers {...common} filters={filters} inspection={inspection} />;

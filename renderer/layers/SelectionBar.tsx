@@ -4,6 +4,7 @@ import type { SwitchTarget, TokenChange } from '../../shared/context.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
 import { Button } from '../components/Button.tsx';
 import { Select } from '../components/Inputs.tsx';
+import type { Figures } from '../snapshot/figures.ts';
 import { useApp } from '../state/app.ts';
 import type { ToolsAsked } from '../state/context.ts';
 import { proposeEdit, proposeSwitch } from '../state/plans.ts';
@@ -42,7 +43,7 @@ function describeSaving(changes: readonly TokenChange[]): string {
   );
   // A tool that cuts its list of skills may fill the room with more of the others' descriptions.
   const growth = all.flatMap(({ name, saved }) => (saved < 0 ? `${formatNumber(-saved)} in ${name}` : []));
-  const saves = savings.length > 0 ? `Switching off saves about ${formatList(savings)}.` : 'No saving is known.';
+  const saves = savings.length > 0 ? `Disabling saves about ${formatList(savings)}.` : 'No saving is known.';
   return growth.length > 0 ? `${saves} It adds ${formatList(growth)}.` : saves;
 }
 
@@ -51,7 +52,7 @@ interface SelectionBarProps {
   rows: readonly (Switchable | undefined)[];
   /** The saving is that of these tools. */
   asked: ToolsAsked;
-  hasUnknownCost: boolean;
+  figures: readonly Figures[];
   hasWorkspace: boolean;
   /** Dotdeck's own list can also delete the entries with these keys. */
   deletable?: string[];
@@ -59,7 +60,7 @@ interface SelectionBarProps {
 }
 
 /** Each action takes those of the selected rows that it applies to. */
-export function SelectionBar({ rows, asked, hasUnknownCost, hasWorkspace, deletable, onClear }: SelectionBarProps) {
+export function SelectionBar({ rows, asked, figures, hasWorkspace, deletable, onClear }: SelectionBarProps) {
   const [place, setPlace] = useState<(typeof PLACES)[number]['value']>('here');
   const hasChoice = hasWorkspace && rows.some((row) => row?.isUsers);
   const isGlobal = !hasWorkspace || (hasChoice && place === 'everywhere');
@@ -72,21 +73,29 @@ export function SelectionBar({ rows, asked, hasUnknownCost, hasWorkspace, deleta
     };
   }, [rows, isGlobal]);
   const saving = useSaving(asked, off.targets);
+  const hasUnknownCost = figures.some(({ tokens }) => tokens === null);
+  const doubted = figures.filter(({ doubt }) => doubt).length;
   const finish = async (applied: Promise<boolean>) => (await applied) && onClear();
 
   return (
     <section className="selection-bar inline" aria-label="Selected entries">
       <p className="grow" role="status">
-        <strong>{formatNumber(rows.length)} selected.</strong> {saving}{' '}
+        <strong>
+          {formatNumber(rows.length)} selected
+          {doubted > 0 &&
+            `, ${doubted < rows.length ? `of which ${formatNumber(doubted)}` : 'which'} may still be needed`}
+          .
+        </strong>{' '}
+        {saving}{' '}
         <span className="faint">
           {hasUnknownCost && saving && 'Servers of unknown cost are not counted. '}
-          {leftOut > 0 && `${formatNumber(leftOut)} cannot be switched ${isGlobal ? 'everywhere' : 'from this bar'}.`}
+          {leftOut > 0 && `${formatNumber(leftOut)} cannot be changed ${isGlobal ? 'everywhere' : 'from this bar'}.`}
         </span>
       </p>
-      {hasChoice && <Select aria-label="Where to switch" options={PLACES} value={place} onChange={setPlace} />}
-      {on.targets.length > 0 && <Button onClick={() => finish(proposeSwitch(on))}>Switch on…</Button>}
+      {hasChoice && <Select aria-label="Where the change holds" options={PLACES} value={place} onChange={setPlace} />}
+      {on.targets.length > 0 && <Button onClick={() => finish(proposeSwitch(on))}>Enable…</Button>}
       <Button disabled={off.targets.length === 0} onClick={() => finish(proposeSwitch(off))}>
-        Switch off…
+        Disable…
       </Button>
       {deletable && (
         <Button

@@ -118,7 +118,7 @@ export function ToolLayers(props: ToolLayersProps) {
     return filterToolRows(ranked, applied, {
       compared,
       shorten: (path) => shortenPath(path, userHome, workspace.path),
-      isNeverUsed: (each) => figuresOf(each).isNeverUsed,
+      isNeverUsed: (each) => figuresOf(each).uses === 0,
     });
   }, [ranked, figuresOf, applied, inspection, viewAs, userHome, workspace.path]);
 
@@ -207,7 +207,13 @@ export function ToolLayers(props: ToolLayersProps) {
         </Notice>
       )}
       {viewAs === 'all' && <UnreadNotice kinds={['model-preset', 'task', 'memory']} />}
-      {all.length > 0 && <FigureNotices {...{ figures, hasWorkspace, isJudging }} onTurnOff={props.onTurnOffUsage} />}
+      {all.length > 0 && (
+        <FigureNotices
+          {...{ figures, hasWorkspace }}
+          unused={isJudging ? found : []}
+          onTurnOff={props.onTurnOffUsage}
+        />
+      )}
       {row && verdict ? (
         <SplitView
           wideList
@@ -242,7 +248,7 @@ export function ToolLayers(props: ToolLayersProps) {
           />
         </SplitView>
       ) : all.length > 0 && isJudging ? (
-        <NoneUnused onShowLeastUsed={props.onShowLeastUsed} uses={figures.uses} onClear={onClearFilters} />
+        <NoneUnused uses={figures.uses} onClear={onClearFilters} />
       ) : all.length > 0 ? (
         <NoMatch onClear={onClearFilters}>
           {applied.query ? (
@@ -260,7 +266,7 @@ export function ToolLayers(props: ToolLayersProps) {
         <SelectionBar
           rows={selected}
           asked={{ ...start, tools: [...new Set([...presentTools(inspection), ...tools])] }}
-          hasUnknownCost={multiSelection.rows.some((each) => figuresOf(each).tokens === null)}
+          figures={multiSelection.rows.map(figuresOf)}
           hasWorkspace={hasWorkspace}
           onClear={multiSelection.clear}
         />

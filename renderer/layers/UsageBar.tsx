@@ -1,27 +1,18 @@
 import { History, LoaderCircle } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import type { SessionsExamined, ToolUse, UsageProgress } from '../../shared/context.ts';
-import { ENOUGH } from '../../shared/context-words.ts';
+import type { ToolUse, UsageProgress } from '../../shared/context.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
 import { Button } from '../components/Button.tsx';
-import { EmptyState, Loading, Notice } from '../components/Feedback.tsx';
+import { EmptyState, Loading, NoMatch, Notice } from '../components/Feedback.tsx';
 import { Select } from '../components/Inputs.tsx';
-import { isEnough } from '../snapshot/figures.ts';
 import { bridge } from '../state/bridge.ts';
 import { type Answer, cancelUsage, chooseUsage, useUsageChoice } from '../state/context.ts';
 import { countOf, formatList, formatNumber, nameTools } from '../text/format.ts';
+import { describeDoubts, describeSessions, inWorkspace } from './doubts.ts';
 import type { ListFigures } from './useFigures.ts';
 import './UsageBar.css';
 
 const PERIODS = [7, 30, 90, 365].map((days) => ({ value: String(days), label: `Last ${days} days` }));
-const NEEDED = `That takes ${ENOUGH.sessions} sessions on ${ENOUGH.days} days.`;
-
-type Counted = Pick<SessionsExamined, 'sessions' | 'days'>;
-const describeSessions = ({ sessions, days }: Counted) => `${countOf(sessions, 'session')} on ${countOf(days, 'day')}`;
-const inWorkspace = (examined: SessionsExamined): Counted => ({
-  sessions: examined.workspaceSessions,
-  days: examined.workspaceDays,
-});
 
 /** One session may span days that another tool's does too, so the tools' figures are not added. */
 function describeExamined(all: readonly ToolUse[]): string {
@@ -90,20 +81,14 @@ function Examined({ all, hasWorkspace }: { all: readonly ToolUse[]; hasWorkspace
 interface UsageBarProps {
   uses: Answer<ToolUse[]>;
   hasWorkspace: boolean;
-  /** The list is filtered to what was never used. */
-  isJudging: boolean;
   onTurnOff: () => void;
 }
 
-function UsageBar({ uses, hasWorkspace, isJudging, onTurnOff }: UsageBarProps) {
+function UsageBar({ uses, hasWorkspace, onTurnOff }: UsageBarProps) {
   const { sinceDays, isCancelled } = useUsageChoice();
   const [isOpen, setOpen] = useState(false);
   const isReading = (useIsSlow(uses.isLoading) || (uses.isLoading && !uses.value)) && !isCancelled;
   const all = uses.value ?? [];
-  const isFewHere =
-    hasWorkspace &&
-    all.some(({ examined }) => isEnough(examined)) &&
-    !all.some(({ examined }) => isEnough(inWorkspace(examined)));
   const notes = all.flatMap(({ examined }) => examined.gaps).length;
   return (
     <section className="usage-bar" aria-label="Sessions examined">
@@ -114,7 +99,6 @@ function UsageBar({ uses, hasWorkspace, isJudging, onTurnOff }: UsageBarProps) {
         ) : uses.value && !isCancelled ? (
           <p className="grow" role="status">
             {describeExamined(all)}{' '}
-            {isJudging && isFewHere && 'This workspace has too few sessions to judge its own entries. '}
             <button type="button" className="text-button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
               {notes > 0 ? countOf(notes, 'note') : 'Details'}
             </button>
@@ -143,10 +127,18 @@ function UsageBar({ uses, hasWorkspace, isJudging, onTurnOff }: UsageBarProps) {
   );
 }
 
+interface FigureNoticesProps<Row> extends Omit<UsageBarProps, 'uses'> {
+  figures: ListFigures<Row>;
+  /** The Never used filter has found these rows. */
+  unused: readonly Row[];
+}
+
 /** These stand above a list, and say what its figures rest on. */
-export function FigureNotices<Row>({ figures, ...bar }: Omit<UsageBarProps, 'uses'> & { figures: ListFigures<Row> }) {
+export function FigureNotices<Row>({ figures, unused, ...bar }: FigureNoticesProps<Row>) {
   const isOn = useUsageChoice((choice) => choice.isOn);
   const { costs, uses } = figures;
+  const doubts = unused.flatMap((row) => figures.of(row).doubt ?? []);
+  const some = doubts.length < unused.length ? `${formatNumber(doubts.length)} of these` : 'These';
   return (
     <>
       {costs.failure && (
@@ -155,34 +147,24 @@ export function FigureNotices<Row>({ figures, ...bar }: Omit<UsageBarProps, 'use
         </Notice>
       )}
       {isOn && <UsageBar uses={uses} {...bar} />}
+      {doubts.length > 0 && (
+        <Notice severity="info">
+          <strong>{unused.length === 1 ? 'This' : some} may still be needed.</strong>{' '}
+          {describeDoubts(doubts, uses.value ?? [])}
+        </Notice>
+      )}
     </>
   );
-}
-
-interface NoneUnusedProps {
-  uses: Answer<ToolUse[]>;
-  onClear: () => void;
-  onShowLeastUsed: () => void;
 }
 
 /** The Never used filter has found nothing, and this says how much that means. */
-export function NoneUnused({ uses, onClear, onShowLeastUsed }: NoneUnusedProps) {
+export function NoneUnused({ uses, onClear }: { uses: Answer<ToolUse[]>; onClear: () => void }) {
   if (!uses.value && uses.isLoading) return <Loading label="Reading the transcripts" />;
-  const examined = (uses.value ?? []).flatMap(({ examined }) => (examined.sessions > 0 ? examined : []));
-  const [title, text] = examined.some(isEnough)
-    ? ['Nothing to suggest', 'What matches was used, is new or off, or cannot be judged.']
-    : examined.length > 0
-      ? ['Too few sessions to judge', `${NEEDED} An entry may just not have been needed yet.`]
-      : ['Use is unknown', 'No session was examined, so nothing can be called unused.'];
-  const actions = (
-    <>
-      <Button onClick={onClear}>Clear filters</Button>
-      {examined.length > 0 && <Button onClick={onShowLeastUsed}>Show the least used</Button>}
-    </>
-  );
+  if (uses.value?.some(({ examined }) => examined.sessions > 0))
+    return <NoMatch onClear={onClear}>The other entries were used or are disabled, or their use is unknown.</NoMatch>;
   return (
-    <EmptyState icon={History} title={title} actions={actions}>
-      {text} {examined.flatMap(({ gaps }) => gaps).join(' ')}
+    <EmptyState icon={History} title="Use is unknown" actions={<Button onClick={onClear}>Clear filters</Button>}>
+      No session was examined, so nothing can be called unused.
     </EmptyState>
   );
 }

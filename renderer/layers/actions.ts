@@ -34,9 +34,9 @@ export function actionsFor(entry: Entry, candidates: readonly Entry[], roots: re
   const canBeOverridden = source.layer === 'global' && !whyNotOverridden(entry);
   const canMove = source.layer === 'workspace' && mayGoGlobal(entry);
   const actions: [boolean, string, Edit][] = [
-    [canBeShadowed && hasRoomIn('workspace'), 'Switch off here', { type: 'switchOff', key }],
-    [isUnnamed && canSwitch(entry, false), `Switch off${everywhere}`, { type: 'setEnabled', keys, enabled: false }],
-    [isUnnamed && canSwitch(entry, true), `Switch on${everywhere}`, { type: 'setEnabled', keys, enabled: true }],
+    [canBeShadowed && hasRoomIn('workspace'), 'Disable here', { type: 'switchOff', key }],
+    [isUnnamed && canSwitch(entry, false), `Disable${everywhere}`, { type: 'setEnabled', keys, enabled: false }],
+    [isUnnamed && canSwitch(entry, true), `Enable${everywhere}`, { type: 'setEnabled', keys, enabled: true }],
     [canBeOverridden && hasRoomIn('workspace'), 'Override in this workspace', { type: 'override', key }],
     [canMove && hasRoomIn('global'), 'Move to global', { type: 'moveToGlobal', key }],
     [hasOwnFile(entry), 'Delete', { type: 'delete', keys }],

@@ -5,6 +5,7 @@ import type { GridColumn } from '../components/Grid.tsx';
 import { type Figure, type Figures, type Sort, type ToolFigures, tokensOf } from '../snapshot/figures.ts';
 import { useUsageChoice } from '../state/context.ts';
 import { countOf, formatNumber } from '../text/format.ts';
+import { describeDoubt } from './doubts.ts';
 import type { ListFigures } from './useFigures.ts';
 import './figure-columns.css';
 
@@ -25,10 +26,10 @@ export function tokensCell(tokens: Figure): ReactNode {
   return tokens === null ? UNKNOWN : <span className={tokens ? undefined : 'faint'}>{formatNumber(tokens)}</span>;
 }
 
-export function usesCell(uses: Figure, isNeverUsed = false): ReactNode {
+export function usesCell(uses: Figure, isRemovable = false): ReactNode {
   if (uses === undefined) return null;
   if (uses === null) return UNKNOWN;
-  if (isNeverUsed) return <span className="figure-never">Never</span>;
+  if (isRemovable) return <span className="figure-never">Never</span>;
   return (
     <span className={uses ? undefined : 'faint'}>
       {formatNumber(uses)}
@@ -68,11 +69,15 @@ export function useFigureColumns<Row>(
       key: 'uses',
       heading: 'Used',
       sort: sortOf('uses', isOn ? `Uses in the period${isOfMany ? ', in all tools' : ''}` : 'Turn on the Used column'),
-      cell: (row) => (uses.value ? usesCell(of(row).uses, of(row).isNeverUsed) : uses.isLoading ? <span /> : null),
+      cell: (row) => (uses.value ? usesCell(of(row).uses, of(row).isRemovable) : uses.isLoading ? <span /> : null),
       tooltip(row) {
         if (!isOn) return 'The Used column is off. Its heading turns it on.';
         if (!uses.value) return uses.isLoading ? 'Reading the transcripts…' : 'The transcripts were not read.';
-        return eachTool(of(row), ({ use }) => describeUses(use?.uses)).join('\n') || 'No use of it is counted.';
+        const { doubt } = of(row);
+        const counts = eachTool(of(row), ({ use }) => describeUses(use?.uses));
+        return (
+          [...counts, ...(doubt ? [describeDoubt(doubt, uses.value)] : [])].join('\n') || 'No use of it is counted.'
+        );
       },
     },
   ];

@@ -10,7 +10,6 @@ export interface ListProps<Filters> extends ViewProps {
   sort: Sort | undefined;
   onSort: (by: Sort['by']) => void;
   onTurnOffUsage: () => void;
-  onShowLeastUsed: () => void;
   /** The list opens on this entry of Dotdeck's, or at this place. A new entry is named by its row's key. */
   first: { entryKey: string | undefined; place: Place | undefined };
   shown: RefObject<Place | undefined>;

@@ -65,7 +65,7 @@ export function switchesFor(row: Switchable, hasWorkspace: boolean): { label: st
   return [false, true].flatMap((enabled) =>
     places.flatMap(([where, isGlobal]) => {
       const request = requestFor([row], enabled, isGlobal);
-      return request.targets.length > 0 ? { label: `Switch ${enabled ? 'on' : 'off'}${where}`, request } : [];
+      return request.targets.length > 0 ? { label: `${enabled ? 'Enable' : 'Disable'}${where}`, request } : [];
     }),
   );
 }

@@ -88,7 +88,7 @@ export function filterToolRows(
     const verdicts = row.own ? [row.own] : row.verdicts;
     const isOn = () => verdicts.some(({ entry }) => isInUse(entry.state));
     if (state === 'in-use') return isOn();
-    // What is off already costs nothing, so it is not suggested.
+    // What is off already costs nothing, so it is not listed.
     if (state === 'never-used') return isOn() && Boolean(isNeverUsed?.(row));
     // A tool that uses one of a row's files does not ignore the row.
     if (state === 'ignored' && !row.own) return verdicts.some(({ tool }) => countedEntry(row, tool)?.state === state);

@@ -1,5 +1,5 @@
 // These functions join the tools' costs and uses to a row, and rank rows by them.
-import type { EntryCost, EntryUse, SessionsExamined, ToolCost, ToolUse } from '../../shared/context.ts';
+import type { Doubt, EntryCost, EntryUse, SessionsExamined, ToolCost, ToolUse } from '../../shared/context.ts';
 import { type CostKind, ENOUGH } from '../../shared/context-words.ts';
 import { LOADING_TOOL_IDS, type LoadedKind, type ViewedToolId } from '../../shared/loading.ts';
 import type { Entry } from '../../shared/manifest.ts';
@@ -29,7 +29,10 @@ export interface Figures {
   tokens: Figure;
   /** The uses are summed over the tools whose records were read. */
   uses: Figure;
-  isNeverUsed: boolean;
+  /** No tool used it, and enough is known to suggest disabling it. */
+  isRemovable: boolean;
+  /** It is on and no use was found, but it may still be needed. */
+  doubt: Doubt | undefined;
   byTool: ToolFigures[];
 }
 
@@ -82,6 +85,18 @@ function entriesAt<Found extends Located>(entries: readonly Found[] | undefined,
   return inFile.filter((entry) => entry.kind === kind && (!ids || ids.includes(entry.id)));
 }
 
+/** A tool with enough sessions knows the real obstacle. Of the others, the one with most is nearest to a verdict. */
+function doubtOf(byTool: readonly ToolFigures[], allUses: readonly ToolUse[]): Doubt | undefined {
+  const weightOf = ({ reason, tool }: Doubt) =>
+    reason === 'few-sessions'
+      ? (allUses.find((each) => each.tool === tool)?.examined.sessions ?? 0)
+      : Number.MAX_SAFE_INTEGER;
+  const [doubt] = byTool.flatMap(({ use }) => use?.doubt ?? []).sort((a, b) => weightOf(b) - weightOf(a));
+  // The tools that have sessions may have it off, while one that has none still sends it.
+  const unseen = byTool.find(({ use, costs }) => use?.uses === null && costs.length > 0);
+  return doubt ?? (unseen && { reason: 'unknown-use', tool: unseen.tool });
+}
+
 /** Of each tool's places, the one that counts for it comes first. */
 export function figuresAt(
   places: readonly ToolPlace[],
@@ -100,10 +115,12 @@ export function figuresAt(
     return costs.length > 0 || use ? { tool, costs, use } : [];
   });
   const uses = sumOf(byTool.map(({ use }) => use?.uses));
+  const isRemovable = uses === 0 && byTool.some(({ use }) => use?.isRemovable);
   return {
     tokens: highestOf(byTool.map(tokensOf)),
     uses,
-    isNeverUsed: uses === 0 && byTool.some(({ use }) => use?.isRemovable),
+    isRemovable,
+    doubt: uses === 0 && !isRemovable ? doubtOf(byTool, allUses ?? []) : undefined,
     byTool,
   };
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { Page } from '@playwright/test';
 import { markdown } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
-import { recordIpc } from './support/ipc.ts';
+import { holdReplies, recordIpc } from './support/ipc.ts';
 import { overflows } from './support/overflow.ts';
 import { applyPlan, planDialog } from './support/plans.ts';
 import { unruly } from './support/servers.ts';
@@ -75,18 +75,22 @@ test('costs are measured and ranked, use is read once asked for, and what is nev
     await expect(names(page)).toHaveText(['slides', 'pdf']);
     expect(await usageReplies()).not.toEqual([]);
     await page.getByLabel('Period').selectOption('7');
-    await expect(page.getByText('Too few sessions to judge')).toBeVisible();
+    await expect(page.getByText(/takes 10 sessions on 5 days, and Claude Code has 2 sessions on 2 days/)).toBeVisible();
+    await expect(figure(page, 'pdf', 'uses')).toHaveText('0 times');
+    await page.getByLabel('Select all').check();
+    await expect(region(page, 'Selected entries')).toContainText('2 selected, which may still be needed.');
     await page.getByLabel('Period').selectOption('30');
+    await expect(figure(page, 'pdf', 'uses')).toHaveText('Never');
+    await expect(page.getByText('may still be needed')).toHaveCount(0);
   });
 
   await test.step('the selection says what it saves, goes off, and comes back', async () => {
-    await page.getByLabel('Select all').check();
-    await expect(region(page, 'Selected entries')).toContainText(/2 selected.*saves about \d{3} .* in Claude Code/);
+    await expect(region(page, 'Selected entries')).toContainText(/2 selected\. .*saves about \d{3} .* in Claude Code/);
     await expectSound(page);
-    await button(page, 'Switch off…').click();
+    await button(page, 'Disable…').click();
     await expect(planDialog(page)).toContainText('Tokens in every request');
     await applyPlan(page);
-    await expect(page.getByText('Nothing to suggest')).toBeVisible();
+    await expect(page.getByText('Nothing matches')).toBeVisible();
     await button(page, 'Clear filters').click();
     await expect(stateCells(page, 'pdf').first()).toHaveText('Disabled');
     await expect(figure(page, 'commit', 'uses')).toHaveText('12 times');
@@ -100,10 +104,25 @@ test('costs are measured and ranked, use is read once asked for, and what is nev
     await expect(figure(page, 'docs', 'uses')).toHaveText('Unknown');
     await expect(figure(page, 'broken', 'tokens')).toHaveText('Unknown');
     await rowOf(page, 'docs').getByRole('rowheader').click();
-    await button(details(page), 'Switch crash').click();
-    await page.getByRole('menuitem', { name: 'Switch off everywhere…' }).click();
+    await button(details(page), 'Actions for crash').click();
+    await page.getByRole('menuitem', { name: 'Disable everywhere…' }).click();
     await applyPlan(page);
-    await expect(rowOf(page, 'crash')).toContainText('Off');
+    await expect(rowOf(page, 'crash')).toContainText('Disabled');
+  });
+
+  await test.step('a reading shows its progress, and can be cancelled and taken up again', async () => {
+    await viewAs(page, 'Claude Code');
+    const release = await holdReplies(app, 'usage.read');
+    world.write(claudeSessions(world.ws, [3], [{ name: 'Skill', input: { skill: 'commit' } }]));
+    await page.getByLabel('Period').selectOption('90');
+    const bar = region(page, 'Sessions examined');
+    await expect(bar.getByRole('progressbar')).toBeVisible();
+    await button(bar, 'Cancel').click();
+    await release();
+    await expect(bar).toContainText('The reading was cancelled.');
+    await button(bar, 'Read on').click();
+    await expect(figure(page, 'commit', 'uses')).toHaveText('13 times');
+    await viewAs(page, 'Dotdeck');
   });
 
   await page.reload();

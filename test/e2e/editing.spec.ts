@@ -213,14 +213,14 @@ test('entries are switched, moved and deleted, and the history puts them back', 
   const { page } = await launch({ workspace: world.ws });
   await showView(page, 'Layers');
   await page.getByRole('treegrid').press('Shift+ArrowDown');
-  await button(region(page, 'Selected entries'), 'Switch off…').click();
+  await button(region(page, 'Selected entries'), 'Disable…').click();
   await applyPlan(page);
   await expect(page.getByRole('row').filter({ hasText: 'Disabled' }).getByRole('rowheader')).toHaveText([/^a/, /^b/]);
 
-  await chooseAction(page, 'shared', 'Switch off here');
+  await chooseAction(page, 'shared', 'Disable here');
   await applyPlan(page);
   await expect(stateCells(page, 'shared')).toHaveText(['Disabled', '']);
-  await chooseAction(page, 'shared', 'Switch on here');
+  await chooseAction(page, 'shared', 'Enable here');
   await applyPlan(page);
   await expect(stateCells(page, 'shared')).toHaveText(['In effect', '']);
   await chooseAction(page, 'shared', 'Override in this workspace');

@@ -145,7 +145,7 @@ test('four tools are compared, and one is viewed from a folder, with its cut and
     await page.keyboard.press('Enter');
     await expect(details(page).getByRole('heading')).toHaveText('pdf-forms');
     await button(page, 'More actions').click();
-    await page.getByRole('menuitem', { name: 'Switch off…' }).click();
+    await page.getByRole('menuitem', { name: 'Disable…' }).click();
     await applyPlan(page);
     await expect(stateCells(page, 'pdf-forms').first()).toHaveText('Disabled');
   });

@@ -28,28 +28,20 @@ const roots = (state) => [
 ];
 
 test.each([
-  [
-    [entry('global', 'effective')],
-    'missing',
-    'Switch off here, Switch off everywhere, Override in this workspace, Delete',
-  ],
-  [[entry('global', 'effective')], 'same-as-global', 'Switch off, Delete'],
-  [
-    [entry('global', 'shadowed'), entry('workspace', 'disabled')],
-    'read',
-    'Switch on here, Switch on everywhere, Delete',
-  ],
-  [[entry('workspace', 'disabled')], 'read', 'Switch on, Move to global, Delete'],
-  [[entry('workspace', 'disabled', 'task')], 'read', 'Switch on, Delete'],
-  [[entry('global', 'effective', 'task')], 'read', 'Switch off everywhere, Override in this workspace, Delete'],
+  [[entry('global', 'effective')], 'missing', 'Disable here, Disable everywhere, Override in this workspace, Delete'],
+  [[entry('global', 'effective')], 'same-as-global', 'Disable, Delete'],
+  [[entry('global', 'shadowed'), entry('workspace', 'disabled')], 'read', 'Enable here, Enable everywhere, Delete'],
+  [[entry('workspace', 'disabled')], 'read', 'Enable, Move to global, Delete'],
+  [[entry('workspace', 'disabled', 'task')], 'read', 'Enable, Delete'],
+  [[entry('global', 'effective', 'task')], 'read', 'Disable everywhere, Override in this workspace, Delete'],
   [[entry('workspace', 'invalid')], 'read', 'Delete'],
-  [[entry('workspace', 'effective', 'repo-instructions')], 'read', 'Switch off, Delete'],
+  [[entry('workspace', 'effective', 'repo-instructions')], 'read', 'Disable, Delete'],
   [
     [entry('global', 'effective', 'instructions')],
     'read',
-    'Switch off here, Switch off everywhere, Override in this workspace, Delete',
+    'Disable here, Disable everywhere, Override in this workspace, Delete',
   ],
-  [[entry('explicit', 'effective', 'mcp-server')], 'read', 'Switch off here, Switch off everywhere'],
+  [[entry('explicit', 'effective', 'mcp-server')], 'read', 'Disable here, Disable everywhere'],
 ])('an entry offers only the actions that apply: %j, workspace %s', (candidates, state, labels) => {
   const switchable = switchableOfEntries(candidates);
   const switches = switchable ? switchesFor(switchable, state !== 'same-as-global') : [];

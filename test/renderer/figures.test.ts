@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { describeDoubts } from '../../renderer/layers/doubts.ts';
 import { requestFor, switchableOfRow } from '../../renderer/layers/switches.ts';
 import { figuresAt, rankRows, toolPlaceOfVerdict, unmeasuredIn } from '../../renderer/snapshot/figures.ts';
 
@@ -24,8 +25,30 @@ test.each([
   [true, [0, 0, null], 0, true],
   [false, [0, 0], 0, false],
   [false, [null, null], null, false],
-])('removable %s with the uses %j gives %s, and never used %s', (isRemovable, counts, sum, isNeverUsed) => {
-  expect(figuresAt(places, undefined, uses(isRemovable, ...counts))).toMatchObject({ uses: sum, isNeverUsed });
+])('removable %s with the uses %j gives %s, and suggested %s', (isRemovable, counts, sum, isSuggested) => {
+  expect(figuresAt(places, undefined, uses(isRemovable, ...counts))).toMatchObject({
+    uses: sum,
+    isRemovable: isSuggested,
+  });
+});
+
+test('an unused row has the doubt of the tool that knows most, and like doubts share a sentence', () => {
+  const examined = (sessions, workspaceSessions) => ({ sessions, days: sessions, workspaceSessions, workspaceDays: 1 });
+  const reading = (tool, sessions, reason, by = tool) => ({
+    tool,
+    examined: examined(sessions, 1),
+    entries: [{ ...SKILL, uses: 0, isRemovable: false, doubt: { reason, tool: by } }],
+  });
+  const all = [reading('claude-code', 2, 'few-sessions'), reading('codex', 12, 'few-sessions')];
+  const doubtWith = (codex) => figuresAt(places, undefined, [all[0], codex]).doubt;
+  const [few, unknown] = [doubtWith(all[1]), doubtWith(reading('codex', 12, 'unknown-use', 'cursor'))];
+  expect(describeDoubts([few], all)).toBe(
+    'Judging it takes 10 sessions on 5 days, and Codex has 1 session on 1 day in this workspace.',
+  );
+  expect(describeDoubts([doubtWith(reading('codex', 12, 'new')), unknown, unknown], all)).toBe(
+    'Cursor, whose use is unknown, also loads 2. 1 is less than a week old.',
+  );
+  expect(figuresAt(places, costs(0, 0, 40), uses(false, 0, 0, null)).doubt).toEqual(unknown);
 });
 
 test('a file that a tool gets by two paths is counted once, and a server is told from its neighbours', () => {

@@ -74,6 +74,11 @@ async function removableIn(world: World, tool: ViewedToolId = 'codex') {
   return (await useIn(world, tool)).entries.flatMap(({ id, isRemovable }) => (isRemovable ? id : []));
 }
 
+async function doubtsIn(world: World) {
+  const { entries } = await useIn(world, 'codex');
+  return entries.flatMap(({ id, doubt }) => (doubt ? `${id}: ${doubt.reason} in ${doubt.tool}` : [])).sort();
+}
+
 test('removal is suggested only after enough sessions on enough days in the scope', async () => {
   const files = { ...skillsIn('ws/.agents/skills', 'ours'), ...skillsIn('home/.agents/skills', 'mine') };
   expect(await removableIn(idleWorld(files, { ...ENOUGH, days: ENOUGH.days - 1 }))).toEqual([]);
@@ -81,6 +86,7 @@ test('removal is suggested only after enough sessions on enough days in the scop
   expect(await removableIn(world)).toEqual([]);
   world.write(codex.session(world.home));
   expect(await removableIn(world)).toEqual(['mine']);
+  expect(await doubtsIn(world)).toEqual(['ours: few-sessions in codex']);
 });
 
 test('what is new, switched off or used in another tool is kept', async () => {
@@ -96,6 +102,9 @@ test('what is new, switched off or used in another tool is kept', async () => {
     ...codex.session(world.ws, [codex.calls('exec_command', { cmd: 'cat .codex/skills/moved/SKILL.md' })]),
   });
   expect(await removableIn(world)).toEqual(['elsewhere', 'idle', 'spare']);
+  expect(await doubtsIn(world)).toEqual(
+    expect.arrayContaining(['in-claude: used-by-name in claude-code', 'new: new in codex']),
+  );
   expect((await useIn(world, 'codex')).examined.gaps).toEqual([
     expect.stringMatching(/^Claude Code used 2 entries that Codex did not/),
   ]);
@@ -108,6 +117,7 @@ test('what a tool with no readable records also loads is kept, and that is said'
   });
   world.write({ 'home/.cursor/mcp.json': '{}' });
   expect(await removableIn(world)).toEqual(['own']);
+  expect(await doubtsIn(world)).toEqual(['shared: unknown-use in cursor']);
   expect((await useIn(world, 'codex')).examined.gaps).toEqual([
     expect.stringMatching(/^Cursor also loads 1 unused entry\./),
   ]);

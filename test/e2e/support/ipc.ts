@@ -31,3 +31,22 @@ export async function recordIpc(app: ElectronApplication) {
   await switcher(page).waitFor();
   return () => record.evaluate((list) => list);
 }
+
+/** Requests of this name do their work, but their replies wait until the returned function is called. */
+export async function holdReplies(app: ElectronApplication, held: string) {
+  const gate = await app.evaluateHandle(
+    ({ ipcMain }, { channel, held }) => {
+      const handlers: Map<string, (...args: unknown[]) => unknown> = Reflect.get(ipcMain, '_invokeHandlers');
+      const handle = handlers.get(channel);
+      const opened = Promise.withResolvers<void>();
+      handlers.set(channel, async (event, name, input) => {
+        const reply = await handle(event, name, input);
+        if (name === held) await opened.promise;
+        return reply;
+      });
+      return opened;
+    },
+    { channel: REQUEST_CHANNEL, held },
+  );
+  return () => gate.evaluate(({ resolve }) => resolve());
+}
