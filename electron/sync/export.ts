@@ -6,6 +6,7 @@ import { ConfigError } from '../config/config.ts';
 import type { Plan, Step } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { sidesOf } from '../formats/conflict-markers.ts';
+import { missingFrom } from '../formats/paragraphs.ts';
 import { isInside } from '../fs/confinement.ts';
 import { findLiteralSecrets } from '../secrets/scanner.ts';
 import { isOwnFile } from '../tools/own-paths.ts';
@@ -101,7 +102,8 @@ function describeHidden({ loading, tools, builder, base, team }: SyncContext, be
     loading.entries(tool).flatMap(({ path, hiddenBy }) => {
       if (!hiddenBy || !before.takesInstructions(tool, path) || loading.takesInstructions(tool, path)) return [];
       const loss = `${tool.name} will read ${loading.shown(hiddenBy)} and no longer ${loading.shown(path)}.`;
-      return loading.hasOwnText(path) ? `${loss} To keep its text, import it first.` : [];
+      const isLost = loading.hasOwnText(path) && missingFrom(loading.textOf(hiddenBy), loading.textOf(path)).length > 0;
+      return isLost ? `${loss} To keep its text, import it first.` : [];
     }),
   );
 }

@@ -70,6 +70,19 @@ describe('instructions', () => {
       expect.stringMatching(/^OpenCode will read .*AGENTS.md and no longer ~.\.claude.CLAUDE.md/),
     ]);
   });
+
+  test('adopt tells of no lost text where the new AGENTS.md has all that CLAUDE.md said', async () => {
+    const world = scratchWorld({
+      ...GIT,
+      'ws/CLAUDE.md': 'Use tabs.\n',
+      'ws/opencode.json': '{}',
+      'ws/.codex/config.toml': '',
+    });
+    world.write({ 'ws/.agents/dotdeck.toml': 'tools = ["claude-code", "codex", "opencode"]\n' });
+    const { notes } = await syncIn(world).adopt();
+    expect(world.read('ws/AGENTS.md')).toContain('Use tabs.');
+    expect(notes.join()).not.toContain('import it first');
+  });
 });
 
 describe('skills', () => {
