@@ -89,7 +89,7 @@ describe('Claude Code', () => {
     expect(byId['CLAUDE.md'].always).toBe(`Contents of ~/ws/CLAUDE.md ${origin}:\n\nOne\n@more.md\n\n`);
     expect(byId['more.md'].always).toBe(`Contents of ~/ws/more.md ${origin}:\n\nTwo\n\n`);
     expect(byId.sql).toMatchObject({ always: '', onDemand: expect.stringContaining('sql.md:\n\nThree') });
-    expect(builtIn).toEqual(['instructions-heading']);
+    expect(builtIn).toEqual(['Heading of instructions']);
   });
 
   test('quotes the first 200 lines of its own notes', async () => {
@@ -164,7 +164,7 @@ describe('Claude Code', () => {
     );
     expect(byId.docs).toMatchObject({ always: `## docs\n${'y'.repeat(4096)}… [truncated]\n\n`, listedAt: 7 });
     expect(byId.docs.tools[0].always).toBe('mcp__docs__t0\n');
-    expect(builtIn).toEqual(['server-instructions-heading', 'resource-tools']);
+    expect(builtIn).toEqual(['Heading of server instructions', 'Tools for resources']);
   });
 
   test('sends the schemas of a server that always loads, but for denied tools', async () => {
@@ -195,7 +195,7 @@ describe('Codex', () => {
     const { byId, builtIn } = await sentAs('codex', files);
     expect(byId.s0.always).toMatch(/^- s0: \(file: r\d\/s0\/SKILL.md\)\n$/);
     expect(byId.s8).toMatchObject({ always: '', onDemand: expect.stringContaining('name: s8') });
-    expect(builtIn).toEqual(['skill-folders']);
+    expect(builtIn).toEqual(['Table of skill folders']);
   });
 
   test('cuts only the longer descriptions, where it is asked for them', async () => {
@@ -209,7 +209,7 @@ describe('Codex', () => {
   });
 
   test.each([
-    [{}, String.raw`a: {\nHelps.\n}\n`, ['own-sub-agents']],
+    [{}, String.raw`a: {\nHelps.\n}\n`, ['Its own sub-agents']],
     [{ model: 'gpt-5.5' }, '', []],
   ])('lists a sub-agent or not with %j', async (keys, always, builtIn) => {
     const agent = stringify({ name: 'a', description: 'Helps.', developer_instructions: 'Help.' });
@@ -231,7 +231,7 @@ describe('Codex', () => {
   test('sends a model that it does not know every schema, without the keywords that it drops', async () => {
     const { byId, builtIn } = await sentAs('codex', codexConfig({ model: 'local', mcp_servers: { docs: SERVER } }));
     expect(JSON.parse(byId.docs.tools[0].always).parameters.properties).toEqual({ default: { type: 'integer' } });
-    expect(builtIn).toEqual(['resource-tools']);
+    expect(builtIn).toEqual(['Tools for resources']);
   });
 });
 
@@ -245,8 +245,8 @@ describe('Gemini CLI', () => {
     expect(byId['GEMINI.md'].always).toMatch(/^--- Context from: ~\/ws\/GEMINI.md ---.*Import failed.*~\/ws\/alice/s);
     expect(byId['a.md'].always.match(/Shared/g)).toHaveLength(2);
     expect(byId['pkg/GEMINI.md']).toMatchObject({ always: '', onDemand: expect.stringContaining('Lower') });
-    expect(builtIn).toEqual(['project-heading']);
-    expect((await sentAs('gemini', { 'home/.gemini/GEMINI.md': 'Mine' })).builtIn).toEqual(['instructions-heading']);
+    expect(builtIn).toEqual(['Heading of project instructions']);
+    expect((await sentAs('gemini', { 'home/.gemini/GEMINI.md': 'Mine' })).builtIn).toEqual(['Heading of instructions']);
   });
 
   test("keeps only a skill's name under a system prompt that has no place for skills", async () => {

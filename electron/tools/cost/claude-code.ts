@@ -142,9 +142,9 @@ export function claudeCodeSender(input: SentInput): Sender {
     },
     server,
     builtIn: (sent) => ({
-      'instructions-heading': isInstructed(sent) && proseOfSize(46),
-      'server-instructions-heading': sentOf(sent, 'mcp-server').length > 0 && proseOfSize(23),
-      'resource-tools': hasResources(sent, input) && resourceTools,
+      'Heading of instructions': isInstructed(sent) && proseOfSize(46),
+      'Heading of server instructions': sentOf(sent, 'mcp-server').length > 0 && proseOfSize(23),
+      'Tools for resources': hasResources(sent, input) && resourceTools,
     }),
   };
 }

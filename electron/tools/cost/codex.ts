@@ -110,12 +110,12 @@ export function codexSender({ entries, files, start }: SentInput): Sender {
       const folderLines = new Set(sentOf(sent, 'skill').map(({ entry }) => entry.sending?.folderLine));
       const hasServers = sent.some(({ entry }) => entry.kind === 'mcp-server');
       return {
-        'instructions-heading':
+        'Heading of instructions':
           files.length > 0 && `# AGENTS.md instructions for ${start.cwd}\n\n<INSTRUCTIONS>\n</INSTRUCTIONS>`,
-        'skill-folders': [...folderLines].join(''),
+        'Table of skill folders': [...folderLines].join(''),
         // Codex describes its own sub-agents only beside the user's.
-        'own-sub-agents': sentOf(sent, 'agent').length > 0 && proseOfSize(461),
-        'resource-tools': hasServers && model.addsResourceTools && proseOfSize(369),
+        'Its own sub-agents': sentOf(sent, 'agent').length > 0 && proseOfSize(461),
+        'Tools for resources': hasServers && model.addsResourceTools && proseOfSize(369),
       };
     },
   };

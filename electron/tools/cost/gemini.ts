@@ -103,10 +103,10 @@ export function geminiSender(input: SentInput): Sender {
     builtIn(sent) {
       const own = sentOf(sent, 'instructions', 'mcp-server').filter(({ entry }) => !entry.sending && !entry.importedBy);
       return {
-        'instructions-heading': own.some(isInPrompt) && proseOfSize(180),
-        'project-heading':
+        'Heading of instructions': own.some(isInPrompt) && proseOfSize(180),
+        'Heading of project instructions':
           !own.every(isInPrompt) && '<loaded_context>\n<project_context>\n</project_context>\n</loaded_context>\n',
-        'resource-tools': hasResources(sent, input) && proseOfSize(221),
+        'Tools for resources': hasResources(sent, input) && proseOfSize(221),
       };
     },
   };

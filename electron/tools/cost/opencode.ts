@@ -68,7 +68,8 @@ export const opencodeSender = (input: SentInput): Sender => ({
   },
   server,
   builtIn: (sent) => ({
-    'server-instructions-heading': sentOf(sent, 'mcp-server').length > 0 && '<mcp_instructions>\n</mcp_instructions>\n',
-    'resource-tools': hasResources(sent, input) && proseOfSize(279),
+    'Heading of server instructions':
+      sentOf(sent, 'mcp-server').length > 0 && '<mcp_instructions>\n</mcp_instructions>\n',
+    'Tools for resources': hasResources(sent, input) && proseOfSize(279),
   }),
 });
