@@ -452,3 +452,17 @@ test("the window's plan exports just these switches, has the tokens, and is one 
   for (const enabled of [false, true]) await editing.apply((await planFor(enabled, { kind: 'skill', id: 'a' })).id);
   expect(snapshot(world)).toEqual(before);
 });
+
+test('enabling lifts the policy that Dotdeck wrote for Codex, and never the one that a skill came with', async () => {
+  const world = scratchWorld({
+    ...inUse('.codex'),
+    ...skillAt('ws/.codex/skills/tidy'),
+    ...skillAt('ws/.codex/skills/deploy'),
+    'ws/.codex/skills/deploy/agents/openai.yaml': 'policy:\n  allow_implicit_invocation: false\n',
+  });
+  const before = snapshot(world);
+  await does(world, 'disable', 'skill:*');
+  expect(await loadersOf(world, 'tidy')).toEqual([]);
+  await does(world, 'enable', 'skill:*');
+  expect(snapshot(world)).toEqual(before);
+});

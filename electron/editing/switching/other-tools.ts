@@ -106,7 +106,7 @@ export class ToolSwitcher {
     const outcomes = switches.map((named) =>
       report.attempt([name], () => {
         const set = (match.serverTools === undefined ? [named] : this.#namedBy(named, match.serverTools)).filter(
-          (each) => this.#isOff(each),
+          (each) => this.#isOff(each) && (!each.mark || this.builder.readText(each.file)?.includes(each.mark)),
         );
         for (const each of set) {
           this.#turnOn(each);

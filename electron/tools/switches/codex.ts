@@ -1,6 +1,7 @@
 // Codex has no personal file for a project, and takes `[[skills.config]]` from the user's file alone.
 import path from 'node:path';
 import { isInside } from '../../fs/confinement.ts';
+import { POLICY_MARK } from '../compatible-paths.ts';
 import type { Setting, Switched, SwitchTable, Where } from './switch.ts';
 
 export const CODEX_SETTINGS = {
@@ -33,7 +34,7 @@ export const codexSwitches: SwitchTable = {
     // The skill's own policy takes it off the model's list, and travels with the repository.
     const policy = path.join(path.dirname(skill), 'agents', 'openai.yaml');
     const leaves = 'Codex no longer tells the model of it, but still loads it when you write its $name.';
-    return [{ file: policy, at: ['policy', 'allow_implicit_invocation'], value: false, leaves }];
+    return [{ file: policy, at: ['policy', 'allow_implicit_invocation'], value: false, leaves, mark: POLICY_MARK }];
   },
   'mcp-server': (thing, where) => inServer(thing, where, CODEX_SETTINGS.server(thing.name)),
   'mcp-tool': (thing, where) =>

@@ -55,6 +55,8 @@ export type OffSwitch = Setting & {
   keepsFolder?: boolean;
   /** The sentence says what the tool still has of the thing. */
   leaves?: string;
+  /** Without this comment the setting is the author's own choice, and enabling leaves it. */
+  mark?: string;
   /** The result is false if another setting in the file's data overrides the switch. */
   holdsIn?(data: unknown): boolean;
   /** The sentence says what a project's switch undoes of the user's own settings, which hold this data. */
