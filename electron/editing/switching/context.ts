@@ -54,7 +54,7 @@ export interface SwitchContext extends SwitchOrder, SwitchSources {
   earlier: EarlierTexts;
 }
 
-const MAX_NAMES = 8;
+const MAX_NAMES = 3;
 
 export function someOf(names: readonly string[]): string {
   const more = names.length - MAX_NAMES;

@@ -19,7 +19,6 @@ import type { Plan } from '../plan/plan.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
 import { inspectAfter } from '../preview/tool-effects.ts';
-
 import {
   adviceFor,
   type SwitchContext,
@@ -28,7 +27,6 @@ import {
   type SwitchSources,
   targetName,
 } from './context.ts';
-
 import { EarlierTexts } from './earlier-texts.ts';
 import { addToMachineList, listedAs, removeFromMachineLists } from './machine-list.ts';
 import { whyNoMatch, whyNoSuchTool } from './no-match.ts';
