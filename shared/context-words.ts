@@ -39,6 +39,9 @@ export const SWITCH_KIND_IDS = [
 ] as const;
 export type SwitchKind = (typeof SWITCH_KIND_IDS)[number];
 
+/** The editors keep their switches in databases of their own, which Dotdeck does not write. */
+export const TOOLS_WITHOUT_SWITCHES: readonly ViewedToolId[] = ['cursor', 'vscode'];
+
 /** The key joins a tool's entry to its cost and its use. */
 export function entryKeyOf({ kind, id, path }: { kind: CostKind; id: string; path: string | null }): string {
   return `${kind}\n${id}\n${path}`;

@@ -1,8 +1,10 @@
 import { Pencil } from 'lucide-react';
+import { EXAMPLE_ID } from '../../shared/commands.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { ActionMenu, type MenuAction } from '../components/ActionMenu.tsx';
 import { Button } from '../components/Button.tsx';
 import { sharesFile } from '../snapshot/entries.ts';
+import { useApp } from '../state/app.ts';
 import { openEditor } from '../state/editing.ts';
 import { proposeEdit, proposeSwitch } from '../state/plans.ts';
 import { actionsFor } from './actions.ts';
@@ -26,10 +28,12 @@ export function menuActionsFor({ entry, candidates, roots }: EntryActionsProps):
 }
 
 export function switchActionsFor(row: Switchable | undefined, hasWorkspace: boolean): MenuAction[] {
-  return (row ? switchesFor(row, hasWorkspace) : []).map(({ label, request }) => ({
-    label: `${label}…`,
-    run: () => proposeSwitch(request),
-  }));
+  return (row ? switchesFor(row, hasWorkspace, useApp.getState().activeId === EXAMPLE_ID) : []).map(
+    ({ label, request }) => ({
+      label: `${label}…`,
+      run: () => proposeSwitch(request),
+    }),
+  );
 }
 
 export function EntryActions(props: EntryActionsProps & { hasWorkspace: boolean }) {

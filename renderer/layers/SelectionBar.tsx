@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
-import type { SwitchTarget, TokenChange } from '../../shared/context.ts';
-import { TOOL_NAMES } from '../../shared/loading.ts';
+import { EXAMPLE_ID } from '../../shared/commands.ts';
+import type { SwitchTarget } from '../../shared/context.ts';
 import { Button } from '../components/Button.tsx';
 import { Select } from '../components/Inputs.tsx';
 import type { Figures } from '../snapshot/figures.ts';
@@ -9,8 +9,9 @@ import { useApp } from '../state/app.ts';
 import type { ToolsAsked } from '../state/context.ts';
 import { proposeEdit, proposeSwitch } from '../state/plans.ts';
 import { useReply } from '../state/queries.ts';
-import { formatList, formatNumber } from '../text/format.ts';
-import { requestFor, type Switchable } from './switches.ts';
+import { formatNumber } from '../text/format.ts';
+import { describeSaving } from './saving.ts';
+import { isEverywhereOnly, requestFor, type Switchable } from './switches.ts';
 import './SelectionBar.css';
 
 /** The saving is asked for once the selection has stood still this long. */
@@ -34,19 +35,6 @@ function useSaving(asked: ToolsAsked, targets: SwitchTarget[]): string {
   return describeSaving(reply.value);
 }
 
-function describeSaving(changes: readonly TokenChange[]): string {
-  const all = changes
-    .map(({ tool, before, after }) => ({ name: TOOL_NAMES[tool], saved: before - after }))
-    .sort((a, b) => b.saved - a.saved);
-  const savings = all.flatMap(({ name, saved }, index) =>
-    saved > 0 ? `${formatNumber(saved)}${index === 0 ? ' tokens a request' : ''} in ${name}` : [],
-  );
-  // A tool that cuts its list of skills may fill the room with more of the others' descriptions.
-  const growth = all.flatMap(({ name, saved }) => (saved < 0 ? `${formatNumber(-saved)} in ${name}` : []));
-  const saves = savings.length > 0 ? `Disabling saves about ${formatList(savings)}.` : 'No saving is known.';
-  return growth.length > 0 ? `${saves} It adds ${formatList(growth)}.` : saves;
-}
-
 interface SelectionBarProps {
   /** Each selected row has an item, which is undefined if it has no switch. */
   rows: readonly (Switchable | undefined)[];
@@ -61,17 +49,21 @@ interface SelectionBarProps {
 
 /** Each action takes those of the selected rows that it applies to. */
 export function SelectionBar({ rows, asked, figures, hasWorkspace, deletable, onClear }: SelectionBarProps) {
-  const [place, setPlace] = useState<(typeof PLACES)[number]['value']>('here');
+  const [chosen, setPlace] = useState<(typeof PLACES)[number]['value']>();
+  const isExample = useApp((app) => app.activeId) === EXAMPLE_ID;
+  const place = chosen ?? (rows.some((row) => row && !isEverywhereOnly(row, isExample)) ? 'here' : 'everywhere');
   const hasChoice = hasWorkspace && rows.some((row) => row?.isUsers);
   const isGlobal = !hasWorkspace || (hasChoice && place === 'everywhere');
   const { off, on, leftOut } = useMemo(() => {
-    const switchable = rows.flatMap((row) => (row && (row.isUsers || !isGlobal) ? row : []));
+    const switchable = rows.flatMap((row) =>
+      row && (isGlobal ? row.isUsers : !isEverywhereOnly(row, isExample)) ? row : [],
+    );
     return {
       off: requestFor(switchable, false, isGlobal),
       on: requestFor(switchable, true, isGlobal),
       leftOut: rows.length - switchable.length,
     };
-  }, [rows, isGlobal]);
+  }, [rows, isGlobal, isExample]);
   const saving = useSaving(asked, off.targets);
   const hasUnknownCost = figures.some(({ tokens }) => tokens === null);
   const doubted = figures.filter(({ doubt }) => doubt).length;
@@ -89,7 +81,8 @@ export function SelectionBar({ rows, asked, figures, hasWorkspace, deletable, on
         {saving}{' '}
         <span className="faint">
           {hasUnknownCost && saving && 'Servers of unknown cost are not counted. '}
-          {leftOut > 0 && `${formatNumber(leftOut)} cannot be changed ${isGlobal ? 'everywhere' : 'from this bar'}.`}
+          {leftOut > 0 &&
+            `${formatNumber(leftOut)} cannot be changed ${hasChoice && isGlobal ? 'everywhere' : 'here'}.`}
         </span>
       </p>
       {hasChoice && <Select aria-label="Where the change holds" options={PLACES} value={place} onChange={setPlace} />}

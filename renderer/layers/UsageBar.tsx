@@ -161,7 +161,11 @@ export function FigureNotices<Row>({ figures, unused, ...bar }: FigureNoticesPro
 export function NoneUnused({ uses, onClear }: { uses: Answer<ToolUse[]>; onClear: () => void }) {
   if (!uses.value && uses.isLoading) return <Loading label="Reading the transcripts" />;
   if (uses.value?.some(({ examined }) => examined.sessions > 0))
-    return <NoMatch onClear={onClear}>The other entries were used or are disabled, or their use is unknown.</NoMatch>;
+    return (
+      <NoMatch onClear={onClear}>
+        This filter leaves out what was used, what is disabled, and entries whose use is unknown.
+      </NoMatch>
+    );
   return (
     <EmptyState icon={History} title="Use is unknown" actions={<Button onClick={onClear}>Clear filters</Button>}>
       No session was examined, so nothing can be called unused.

@@ -15,13 +15,13 @@ export const inWorkspace = (examined: SessionsExamined): Counted => ({
   days: examined.workspaceDays,
 });
 
-/** The rows are given as "it", "them" or their number. */
+/** The rows are given as "it", "them" or, for example, "2 of them". */
 export function describeDoubt({ reason, tool }: Doubt, uses: readonly ToolUse[], rows = 'it'): string {
   const name = TOOL_NAMES[tool];
   if (reason === 'unknown-use') return `${name}, whose use is unknown, also loads ${rows}.`;
   if (reason === 'used-by-name') return `${name} used ${rows}, or something of the same name.`;
   if (reason === 'new') {
-    const subject = { it: 'It is', them: 'They are', 1: '1 is' }[rows] ?? `${rows} are`;
+    const subject = { it: 'It is', them: 'They are', '1 of them': '1 of them is' }[rows] ?? `${rows} are`;
     return `${subject} less than a week old.`;
   }
   const examined = uses.find((each) => each.tool === tool)?.examined;
@@ -40,7 +40,7 @@ export function describeDoubts(doubts: readonly Doubt[], uses: readonly ToolUse[
   return alike
     .sort(([, a], [, b]) => b.length - a.length)
     .flatMap(([, { 0: doubt, length }]) =>
-      doubt ? describeDoubt(doubt, uses, alike.length === 1 ? all : formatNumber(length)) : [],
+      doubt ? describeDoubt(doubt, uses, alike.length === 1 ? all : `${formatNumber(length)} of them`) : [],
     )
     .join(' ');
 }

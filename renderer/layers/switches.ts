@@ -12,6 +12,7 @@ export interface Switchable {
   isOff: boolean;
   /** The user's own files have it, so it can be switched for every workspace. */
   isUsers: boolean;
+  isWorkspaces: boolean;
 }
 
 function targetOf(kind: string, id: string): SwitchTarget | undefined {
@@ -29,6 +30,7 @@ export function switchableOfEntries(candidates: readonly Entry[]): Switchable | 
       isOn: candidates.some(({ status }) => status === 'effective'),
       isOff: candidates.some(({ status }) => status === 'disabled'),
       isUsers: candidates.some(({ source }) => source.layer !== 'workspace'),
+      isWorkspaces: candidates.some(({ source }) => source.layer === 'workspace'),
     }
   );
 }
@@ -42,6 +44,7 @@ export function switchableOfRow({ kind, name, verdicts }: ToolRow): Switchable |
       isOn: read.some(({ entry }) => isInUse(entry.state) || entry.state === 'untrusted'),
       isOff: read.some(({ entry }) => entry.state === 'disabled'),
       isUsers: read.some(({ entry }) => entry.layer === 'global'),
+      isWorkspaces: read.some(({ entry }) => entry.layer === 'workspace'),
     }
   );
 }
@@ -53,15 +56,24 @@ export function requestFor(rows: readonly Switchable[], enabled: boolean, isGlob
   return { enabled, isGlobal, targets: [...targets.values()] };
 }
 
+/**
+ * A global task or hook is the same in every workspace. To switch a global entry in one workspace may take the user's
+ * configuration, which the example must not change.
+ */
+export const isEverywhereOnly = ({ target, isUsers, isWorkspaces }: Switchable, isExample: boolean) =>
+  isUsers && !isWorkspaces && (isExample || target.kind === 'task' || target.kind === 'hook');
+
 /** Only the user's own entry, seen from a workspace, can be switched in two places. */
-export function switchesFor(row: Switchable, hasWorkspace: boolean): { label: string; request: SwitchRequest }[] {
-  // A global task or hook is the same in every workspace.
-  const isEverywhereOnly = row.isUsers && (row.target.kind === 'task' || row.target.kind === 'hook');
+export function switchesFor(
+  row: Switchable,
+  hasWorkspace: boolean,
+  isExample = false,
+): { label: string; request: SwitchRequest }[] {
   const places: [string, boolean][] = !hasWorkspace
     ? [['', true]]
     : !row.isUsers
       ? [['', false]]
-      : [...(isEverywhereOnly ? [] : [[' here', false] as [string, boolean]]), [' everywhere', true]];
+      : [...(isEverywhereOnly(row, isExample) ? [] : [[' here', false] as [string, boolean]]), [' everywhere', true]];
   return [false, true].flatMap((enabled) =>
     places.flatMap(([where, isGlobal]) => {
       const request = requestFor([row], enabled, isGlobal);

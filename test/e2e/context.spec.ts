@@ -7,7 +7,17 @@ import { overflows } from './support/overflow.ts';
 import { applyPlan, planDialog } from './support/plans.ts';
 import { unruly } from './support/servers.ts';
 import { claudeSessions } from './support/transcripts.ts';
-import { axeViolations, button, details, region, rowOf, stateCells, viewAs } from './support/window.ts';
+import {
+  axeViolations,
+  button,
+  details,
+  region,
+  rowOf,
+  showView,
+  stateCells,
+  switcher,
+  viewAs,
+} from './support/window.ts';
 
 const names = (page: Page) => page.getByRole('treegrid').getByRole('rowheader');
 const heading = (page: Page, name: string) => page.getByRole('treegrid').getByRole('columnheader', { name });
@@ -85,7 +95,9 @@ test('costs are measured and ranked, use is read once asked for, and what is nev
   });
 
   await test.step('the selection says what it saves, goes off, and comes back', async () => {
-    await expect(region(page, 'Selected entries')).toContainText(/2 selected\. .*saves about \d{3} .* in Claude Code/);
+    await expect(region(page, 'Selected entries')).toContainText(
+      /2 selected\. .*can save about \d{3} .* in Claude Code/,
+    );
     await expectSound(page);
     await button(page, 'Disable…').click();
     await expect(planDialog(page)).toContainText('Tokens in every request');
@@ -131,4 +143,21 @@ test('costs are measured and ranked, use is read once asked for, and what is nev
   await expect(figure(page, 'docs', 'tokens')).toHaveText(/^\d+$/);
   await expect(region(page, 'Sessions examined')).toHaveCount(0);
   expect(fs.existsSync(started)).toBe(false);
+});
+
+test("the example's entries are disabled with no change to the user's configuration", async ({ world, launch }) => {
+  const { page } = await launch();
+  await button(page, 'Open the example').click();
+  await expect(switcher(page)).toContainText('Example');
+  await showView(page, 'Layers');
+  await viewAs(page, 'Dotdeck');
+  await page.getByLabel('Kind').selectOption('skill');
+  for (const id of ['release', 'commit-message']) {
+    await page.getByLabel('Select all').check();
+    if (id === 'commit-message') await page.getByLabel('Where the change holds').selectOption('everywhere');
+    await button(page, 'Disable…').click();
+    await applyPlan(page);
+    await expect(rowOf(page, id)).toContainText('Disabled');
+  }
+  expect(world.exists('app/config.toml')).toBe(false);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { describeDoubts } from '../../renderer/layers/doubts.ts';
+import { describeSaving } from '../../renderer/layers/saving.ts';
 import { requestFor, switchableOfRow } from '../../renderer/layers/switches.ts';
 import { figuresAt, rankRows, toolPlaceOfVerdict, unmeasuredIn } from '../../renderer/snapshot/figures.ts';
 
@@ -46,7 +47,7 @@ test('an unused row has the doubt of the tool that knows most, and like doubts s
     'Judging it takes 10 sessions on 5 days, and Codex has 1 session on 1 day in this workspace.',
   );
   expect(describeDoubts([doubtWith(reading('codex', 12, 'new')), unknown, unknown], all)).toBe(
-    'Cursor, whose use is unknown, also loads 2. 1 is less than a week old.',
+    'Cursor, whose use is unknown, also loads 2 of them. 1 of them is less than a week old.',
   );
   expect(figuresAt(places, costs(0, 0, 40), uses(false, 0, 0, null)).doubt).toEqual(unknown);
 });
@@ -70,6 +71,17 @@ test('what is unknown ranks last in both directions, and equal uses rank by cost
   expect(ranked('tokens', false)).toEqual([70, 9, 0, null, undefined]);
   expect(ranked('tokens', true)).toEqual([0, 9, 70, null, undefined]);
   expect(ranked('uses', true).slice(0, 2)).toEqual([70, 9]);
+});
+
+test('no saving is promised in a tool that has no switch', () => {
+  const changes = [
+    { tool: 'cursor', before: 900, after: 300 },
+    { tool: 'dotdeck', before: 100, after: 110 },
+    { tool: 'codex', before: 500, after: 460 },
+  ] as const;
+  expect(describeSaving(changes)).toBe(
+    'Disabling can save about 40 tokens a request in Codex. It adds 10 in Dotdeck. Dotdeck has no switch for Cursor.',
+  );
 });
 
 test('a switch takes only the rows that it changes, and everywhere only those of the user', () => {
