@@ -24,6 +24,8 @@ export const DEFAULT_SINCE_DAYS = 30;
 /** With fewer sessions, or on fewer days, an entry that was not used may just not have been needed yet. */
 export const ENOUGH = { sessions: 10, days: 5 };
 
+export const isEnough = ({ sessions, days }: typeof ENOUGH) => sessions >= ENOUGH.sessions && days >= ENOUGH.days;
+
 export const SWITCH_KIND_IDS = [
   'skill',
   'command',

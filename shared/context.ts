@@ -13,7 +13,7 @@ const costSchema = z.object({
 export type Cost = z.infer<typeof costSchema>;
 
 /** The kind, ID and path are those of the entry in `tools.inspect`. */
-export const entryCostSchema = costSchema.extend({
+const entryCostSchema = costSchema.extend({
   kind: z.enum(COST_KIND_IDS),
   id: z.string(),
   /** What is built in has no path. */
@@ -40,7 +40,7 @@ export const toolCostSchema = z.object({
 });
 export type ToolCost = z.infer<typeof toolCostSchema>;
 
-/** A tool's total, before and after a change, and after the export for which that tool waits. */
+/** This is a tool's total before and after a change, and after the export for which that tool waits. */
 export const tokenChangeSchema = z.object({
   tool: z.enum(VIEWED_TOOL_IDS),
   before: z.number(),
@@ -73,7 +73,7 @@ const doubtSchema = z.object({
 });
 export type Doubt = z.infer<typeof doubtSchema>;
 
-export const entryUseSchema = useSchema.extend({
+const entryUseSchema = useSchema.extend({
   kind: z.enum(COST_KIND_IDS),
   id: z.string(),
   path: z.string(),
@@ -89,8 +89,8 @@ export const entryUseSchema = useSchema.extend({
 });
 export type EntryUse = z.infer<typeof entryUseSchema>;
 
-/** Only sessions in which the model answered are counted, and only days that have one. */
-export const sessionsExaminedSchema = z.object({
+/** A session counts once the model has answered in it or an entry was used in it. The days are those sessions' days. */
+const sessionsExaminedSchema = z.object({
   sessions: z.number(),
   days: z.number(),
   /** A workspace's entries count these alone. */
@@ -98,7 +98,7 @@ export const sessionsExaminedSchema = z.object({
   workspaceDays: z.number(),
   /** Nothing before this time was counted. */
   since: z.number().nullable(),
-  /** Each sentence names something that could not be read, or says that the tool keeps no record that Dotdeck reads. */
+  /** Each sentence names something that could not be read or is not recorded, or says why a removal is not suggested. */
   gaps: z.array(z.string()),
 });
 export type SessionsExamined = z.infer<typeof sessionsExaminedSchema>;

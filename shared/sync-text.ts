@@ -1,6 +1,8 @@
 // The window and the command line tell of a sync in these words.
+
+import type { TokenChange } from './context.ts';
 import { count, withCommas } from './count.ts';
-import type { NotCarried, PlanView } from './editing.ts';
+import type { NotCarried } from './editing.ts';
 import { TOOL_NAMES } from './loading.ts';
 
 /** An entry counts once, however many tools lack it. The result is empty when all is carried. */
@@ -11,8 +13,6 @@ export function describeNotCarried(items: readonly NotCarried[]): string {
   if (wholly === 0) return partly === 0 ? '' : `${count(partly, 'item is', 'items are')} carried only in part`;
   return `${count(wholly, 'item is', 'items are')} not carried to every tool${partly > 0 ? `, and ${partly} only in part` : ''}`;
 }
-
-type TokenChange = NonNullable<PlanView['tokens']>[number];
 
 const LARGE_GROWTH = 10_000;
 

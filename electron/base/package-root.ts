@@ -13,3 +13,8 @@ export const IS_PACKAGED = PACKAGE_ROOT.endsWith('.asar');
 
 /** The packaged app keeps the example outside its archive. */
 export const EXAMPLE_FOLDER = path.join(IS_PACKAGED ? `${PACKAGE_ROOT}.unpacked` : PACKAGE_ROOT, 'assets', 'example');
+
+/** A thread runs its source in `electron/` where the caller does, as in the tests, and else its bundle in `dist/`. */
+export function workerFileOf(source: string, bundle: string): string {
+  return path.join(PACKAGE_ROOT, import.meta.filename.endsWith('.ts') ? `electron/${source}` : `dist/${bundle}`);
+}

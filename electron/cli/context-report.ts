@@ -6,9 +6,10 @@ import {
   type CostKind,
   ENOUGH,
   entryKeyOf,
+  isEnough,
   USAGE_TOOL_IDS,
 } from '../../shared/context-words.ts';
-import { count, listOf, withCommas } from '../../shared/count.ts';
+import { count, listOf, listSome, withCommas } from '../../shared/count.ts';
 import {
   FROM_DOCUMENTATION,
   isInUse,
@@ -18,6 +19,7 @@ import {
   type ViewedToolId,
 } from '../../shared/loading.ts';
 import { compareText } from '../../shared/order.ts';
+import { localDayOf } from '../base/local-day.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import { switchFinder } from '../tools/switches/index.ts';
 import { isoTime, oneLine, paint, shellWord, shortPath } from './terminal.ts';
@@ -49,7 +51,8 @@ const MOST_TOOLS = 5;
 const MOST_NAMED = 8;
 const MOST_NOTES = 5;
 const MAX_ID_COLUMN = 40;
-const WHOLE_PLUGIN = 'A plugin goes whole, also with any part that leaves no record of use, such as a language server.';
+const WHOLE_PLUGIN =
+  'That switches off all of a plugin, with any part that leaves no record of use, such as a language server.';
 
 /** What is not known may be the largest of all, so it leads. */
 const UNKNOWN_SIZE = 2 ** 40;
@@ -98,9 +101,8 @@ export function toJson({ tool, tokens, examined, entries }: Report) {
   };
 }
 
-const dayOf = (time: number) => new Date(time).toLocaleDateString('en-CA');
 const figure = (value: number | null) => (value === null ? 'unknown' : withCommas(value));
-const sumOf = (entries: readonly Cost[]) => entries.reduce((sum, { tokens }) => sum + (tokens ?? 0), 0);
+const tokensIn = (entries: readonly Cost[]) => entries.reduce((sum, { tokens }) => sum + (tokens ?? 0), 0);
 const headingOf = (kind: CostKind) => (kind === 'built-in' ? 'Built in' : LOADED_KINDS[kind].heading);
 
 function cellsOf({ tokens, onDemandTokens, uses, lastUsedAt }: Figures, isCounted: boolean): string[] {
@@ -108,7 +110,7 @@ function cellsOf({ tokens, onDemandTokens, uses, lastUsedAt }: Figures, isCounte
     figure(tokens),
     onDemandTokens === 0 ? '' : figure(onDemandTokens),
     isCounted ? figure(uses) : '',
-    lastUsedAt === null ? '' : dayOf(lastUsedAt),
+    lastUsedAt === null ? '' : localDayOf(lastUsedAt),
   ];
 }
 
@@ -137,16 +139,13 @@ function tableOf({ entries }: Report, home: string, { verbose }: ReportOptions):
   return [paint('dim', lineOf(headings)), ...rows.map(lineOf)];
 }
 
-function someOf(names: readonly string[]): string {
-  const more = names.length - MOST_NAMED;
-  return listOf(more > 0 ? [...names.slice(0, MOST_NAMED), `${more} more`] : names);
-}
+const someOf = (names: readonly string[]) => listSome(names, MOST_NAMED);
 
 function costLines({ tool, tokens, entries }: Report, command: string): string[] {
   const name = TOOL_NAMES[tool];
   const total = paint('bold', `about ${withCommas(tokens)} tokens`);
   const byKind = COST_KIND_IDS.flatMap((kind) => {
-    const sum = sumOf(entries.filter((entry) => entry.kind === kind));
+    const sum = tokensIn(entries.filter((entry) => entry.kind === kind));
     return sum > 0 ? `${headingOf(kind)} ${withCommas(sum)}` : [];
   });
   const unknown = entries.filter((entry) => entry.tokens === null);
@@ -185,7 +184,7 @@ function noteLines({ entries }: Report, { verbose }: ReportOptions): string[] {
 
 function examinedLine({ tool, examined }: Report): string {
   const { sessions, days, workspaceSessions, workspaceDays, since } = examined;
-  const period = since === null ? '' : ` since ${dayOf(since)}`;
+  const period = since === null ? '' : ` since ${localDayOf(since)}`;
   if (sessions === 0) return `No session of ${TOOL_NAMES[tool]}${period} was found to examine, so use is unknown.`;
   const here = workspaceSessions === 0 ? 'none' : `${workspaceSessions} on ${count(workspaceDays, 'day')}`;
   return `Examined ${count(sessions, 'session')} of ${TOOL_NAMES[tool]} on ${count(days, 'day')}${period}; ${here} in this workspace, whose entries count only those.`;
@@ -225,16 +224,13 @@ function adviceLines(report: Report, inspection: Inspection, inWorkspace: string
     const whose = layer === 'global' ? 'your own' : "this workspace's";
     const which = targets.length > MOST_NAMED ? `the ${MOST_NAMED} largest` : group.length > 1 ? 'them' : 'it';
     return [
-      `${group.length} of ${whose} entries, with ${withCommas(sumOf(group))} known tokens, went unused in the examined sessions. To switch ${which} off:`,
+      `${group.length} of ${whose} entries, with ${withCommas(tokensIn(group))} known tokens, went unused in the examined sessions. To switch ${which} off:`,
       `  dotdeck disable${layer === 'global' ? ' --global' : inWorkspace} ${targets.slice(0, MOST_NAMED).join(' ')}`,
       ...(targets.slice(0, MOST_NAMED).some((target) => /^'?plugin:/.test(target)) ? [WHOLE_PLUGIN] : []),
     ];
   });
-  const isEarly = ({ layer, uses }: ReportEntry) =>
-    uses === 0 &&
-    (layer === 'global'
-      ? examined.sessions < ENOUGH.sessions || examined.days < ENOUGH.days
-      : examined.workspaceSessions < ENOUGH.sessions || examined.workspaceDays < ENOUGH.days);
+  const here = { sessions: examined.workspaceSessions, days: examined.workspaceDays };
+  const isEarly = ({ layer, uses }: ReportEntry) => uses === 0 && !isEnough(layer === 'global' ? examined : here);
   const tooFew = `It takes ${ENOUGH.sessions} sessions on ${ENOUGH.days} days to tell that an entry is not needed.`;
   return entries.some(isEarly) ? [tooFew, ...lines] : lines;
 }

@@ -19,7 +19,7 @@ export interface PlanOptions extends CommonOptions {
   hidesRemovedTexts?: boolean;
   /** Each line names a command that deals with something that the plan leaves undone. */
   nextSteps?: string[];
-  /** The figures are the point of the change, so they come after the notes. */
+  /** The figures come after the notes, as suits a change whose purpose is to save tokens. */
   endsWithTokens?: boolean;
 }
 

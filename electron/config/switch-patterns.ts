@@ -2,6 +2,7 @@
 import { SWITCH_KIND_IDS, type SwitchKind } from '../../shared/context-words.ts';
 import { normalizeId } from '../formats/names.ts';
 import { suggestKey } from '../formats/typos.ts';
+import { matchesWildcard } from '../formats/wildcard.ts';
 
 export interface SwitchPattern {
   kind: SwitchKind;
@@ -27,21 +28,9 @@ export function parsePattern(text: string): SwitchPattern | string {
   return { kind, id: id.trim() };
 }
 
-/** A `*` stands for any text, also one with `/` or `:`, and a `?` for one character. */
-function matchesGlob(glob: string, text: string): boolean {
-  const [wanted, given] = [[...glob], [...text]];
-  let [at, star, resumeAt] = [0, -1, 0];
-  for (let index = 0; index < given.length; ) {
-    if (wanted[at] === '*') [star, resumeAt] = [at++, index];
-    else if (wanted[at] === '?' || wanted[at] === given[index]) [at, index] = [at + 1, index + 1];
-    else if (star < 0) return false;
-    else [at, index] = [star + 1, ++resumeAt];
-  }
-  return wanted.slice(at).every((sign) => sign === '*');
-}
-
 export function matchesId({ id, isExact }: Omit<SwitchPattern, 'kind'>, name: string): boolean {
-  return isExact ? normalizeId(id) === normalizeId(name) : matchesGlob(normalizeId(id), normalizeId(name));
+  const [wanted, given] = [normalizeId(id), normalizeId(name)];
+  return isExact ? wanted === given : matchesWildcard([...wanted], [...given]);
 }
 
 /** The result is the part of an `mcp-tool` pattern that names this server's tools. Either name may hold a slash. */
@@ -51,3 +40,6 @@ export function toolsOfServer({ kind, id, isExact }: SwitchPattern, server: stri
   const slash = slashes.findLast((index) => matchesId({ id: id.slice(0, index), isExact }, server));
   return slash === undefined ? undefined : id.slice(slash + 1).trim();
 }
+
+/** An item of `disabled` stands in a workspace's table, and so holds there alone. */
+export const isForWorkspace = ({ at }: { at: readonly unknown[] }) => at[0] === 'workspaces';

@@ -1,23 +1,20 @@
-// Every figure that Dotdeck shows is counted here, with the o200k_base tokenizer. Its tables are large, so they are
+// Every cost that Dotdeck shows is counted here, with the o200k_base tokenizer. Its tables are large, so they are
 // loaded on another thread, which starts on first need and ends when idle. A text is counted once.
 import { hash } from 'node:crypto';
-import path from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { PACKAGE_ROOT } from '../base/package-root.ts';
+import { workerFileOf } from '../base/package-root.ts';
 import { forEachInSlices } from '../base/slices.ts';
 
 const IDLE_MS = 10_000;
 /** A message holds about this many characters, so that copying it stalls nothing and others get their turn. */
 const BATCH_CHARACTERS = 500_000;
-/** At this many, the counts that were not used since the last time are forgotten. */
+/** Each time that this many counts have been used, those that were not are forgotten. */
 const MAX_COUNTS = 100_000;
 
 /** The tables need about 30 MB. With these limits, garbage is collected before it doubles that. */
 const HEAP = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 256 };
 
-const WORKER_FILE = import.meta.filename.endsWith('.ts')
-  ? path.join(import.meta.dirname, 'worker.ts')
-  : path.join(PACKAGE_ROOT, 'dist/tokens-worker.js');
+const WORKER_FILE = workerFileOf('cost/worker.ts', 'tokens-worker.js');
 
 interface Thread {
   worker: Worker;

@@ -101,7 +101,7 @@ function whenInEffect(entry: Entry | ResolvedEntry, { config, diagnostics }: Res
     : { state: 'disabled', reason: 'The knowledge store is off.' };
 }
 
-/** The entry of an activation can reach the model. */
+/** The result is true if this entry of an activation can reach the model. */
 export function isOffered(entry: ResolvedEntry, resolution: Resolution): boolean {
   return entry.status === 'effective' && isInUse(whenInEffect(entry, resolution, '').state);
 }

@@ -1,15 +1,12 @@
-import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { DotdeckError } from '../../shared/errors.ts';
-import { PACKAGE_ROOT } from '../base/package-root.ts';
+import { workerFileOf } from '../base/package-root.ts';
 import { damagedDatabaseError } from '../store/open.ts';
 import type { SearchReply, SearchRequest } from './worker.ts';
 
 const IDLE_MS = 30_000;
 
-const WORKER_FILE = import.meta.filename.endsWith('.ts')
-  ? path.join(import.meta.dirname, 'worker.ts')
-  : path.join(PACKAGE_ROOT, 'dist/knowledge-worker.js');
+const WORKER_FILE = workerFileOf('knowledge/worker.ts', 'knowledge-worker.js');
 
 interface Thread {
   worker: Worker;

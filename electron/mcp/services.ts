@@ -11,6 +11,6 @@ export interface McpServices {
   vault: Vault;
   /** The function shows a sign-in page. It is absent where nobody is there to see one. */
   openBrowser?: (url: string) => Promise<void>;
-  /** A server's remembered listing is now another. */
+  /** This is called when a server's remembered listing changes. */
   onListing?: () => void;
 }

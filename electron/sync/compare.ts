@@ -171,7 +171,7 @@ function exportStatus(
   if (entry.status !== 'effective') {
     const isDisabled = entry.status === 'disabled';
     const why = isDisabled ? 'It is disabled.' : 'Dotdeck cannot use it; see Problems.';
-    // The tool's switches have the last word on these.
+    // What the tool still loads of these is told with its switches.
     if (status.state === 'native' && isDisabled && isSwitchable(entry)) return { ...status, detail: why, dropped: [] };
     if (status.state === 'native')
       return {

@@ -1,5 +1,5 @@
 // A plan's notes and summary are gathered here, so that what holds for many entries is said once.
-import { listOf } from '../../shared/count.ts';
+import { listOf, listSome } from '../../shared/count.ts';
 import type { NotCarried, WritableLayer } from '../../shared/editing.ts';
 import { KINDS, type Kind } from '../../shared/kinds.ts';
 import { OTHER_TOOL_NAMES, type OtherToolId } from '../../shared/other-tools.ts';
@@ -19,8 +19,7 @@ const MAX_NAMES = 3;
 function namesOf(subjects: readonly Subject[]): string {
   const phrases = [...Map.groupBy(subjects, ({ kind }) => kind)].map(([kind, group]) => {
     const [names, { length }] = [group.map(({ spelling }) => quote(spelling)), group];
-    const shown = length > MAX_NAMES + 1 ? [...names.slice(0, MAX_NAMES), `${length - MAX_NAMES} more`] : names;
-    return `${KINDS[kind].noun}${length > 1 ? 's' : ''} ${listOf(shown)}`;
+    return `${KINDS[kind].noun}${length > 1 ? 's' : ''} ${listSome(names, MAX_NAMES)}`;
   });
   return phrases.join(', and ');
 }

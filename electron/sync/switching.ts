@@ -38,8 +38,9 @@ interface Exported extends Omit<Switching, 'hasFailed'> {
   losses?: { tool: OtherToolId; server: string }[];
 }
 
-/** That a disabled entry is not exported is what the user has just asked for. */
-const newsIn = (notes: readonly string[]) => notes.filter((note) => !note.endsWith('not exported. It is disabled.'));
+/** The user has just disabled the entry, and need not hear that it is not exported. */
+const withoutObvious = (notes: readonly string[]) =>
+  notes.filter((note) => !note.endsWith('not exported. It is disabled.'));
 
 /** The result is true if a file changes. Nothing is exported but what concerns these entries. */
 async function exportTo(
@@ -101,7 +102,7 @@ async function withExport(
   for (const tool of tools.filter((each) => !served.includes(each)))
     if (await exportTo(tool, context, wanted, trial))
       awaitingExport.push({ tool, isListed: context.team.includes(tool) });
-  const later = [...context.builder.notes.slice(told), ...newsIn(trial.notes())].map(
+  const later = [...context.builder.notes.slice(told), ...withoutObvious(trial.notes())].map(
     (note) => `At the next export: ${note}`,
   );
   const losses = (enabled ? [] : context.entries).flatMap((entry) => {
@@ -112,7 +113,7 @@ async function withExport(
       has(before, tool) && !has(context.loading, tool) ? { tool, server: entry.spelling } : [],
     );
   });
-  const notes = unique([...plan.notes, ...newsIn(whole.notes), ...later]);
+  const notes = unique([...plan.notes, ...withoutObvious(whole.notes), ...later]);
   return { plan: { ...whole, notes }, awaitingExport, laterSteps: context.builder.steps(), losses };
 }
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { CountedKind } from '../../shared/context-words.ts';
 import type { ToolEntry } from '../../shared/inspection.ts';
 import { memoize } from '../base/collections.ts';
+import { normalizeId } from '../formats/names.ts';
 import type { Naming } from '../tools/usage/naming.ts';
 import { isSkillFile } from '../tools/usage/records.ts';
 import type { Places } from './count-places.ts';
@@ -27,14 +28,14 @@ export interface Match {
 
 type Use = RecordedSession['uses'][number];
 
-/** Each tool replaces other characters in a name. None changes its length. */
-export const loosely = (name: string) => name.replace(/[^A-Za-z\d]/g, '_').toLowerCase();
+/**
+ * Each tool replaces other characters in the name of a server or its tool, and none changes the length. No other name
+ * is compared so, since all letters of other scripts become one.
+ */
+export const looseSpelling = (name: string) => name.replace(/[^A-Za-z\d]/g, '_').toLowerCase();
 
 /** A name that the model is given has no dot, colon or space. */
-const SPELLINGS = [(name: string) => name, (name: string) => name.replace(/[^\w-]/g, '_'), loosely];
-
-/** Letters of other scripts would all be one to `loosely`, and only a server's are ever replaced. */
-export const folded = (name: string) => name.toLowerCase().normalize('NFC');
+const SPELLINGS = [(name: string) => name, (name: string) => name.replace(/[^\w-]/g, '_'), looseSpelling];
 
 const folderNameOf = (file: string) => path.basename(path.dirname(file));
 
@@ -52,7 +53,7 @@ function serverMatches(servers: CountedEntry[], separator: string, name: string,
     const [head, rest] = [name.slice(0, length), name.slice(length)];
     if (rest && (tool !== undefined || !rest.startsWith(separator))) return [];
     return SPELLINGS.map((spell) => ({
-      entries: group.filter(({ id }) => spell(id) === head || (spell === loosely && spell(id) === spell(head))),
+      entries: group.filter(({ id }) => spell(id) === head || (spell === looseSpelling && spell(id) === spell(head))),
       tool: tool ?? (rest.slice(separator.length) || undefined),
     }));
   });
@@ -69,7 +70,7 @@ export function matcherOf(entries: CountedEntry[], naming: Naming, places: Place
   const servers = entries.filter(({ kind }) => kind === 'mcp-server');
   const byId = indexOf(entries, ({ kind, id }) => [keyOf(kind, id)]);
   const byAnyName = indexOf(entries, ({ kind, id, otherNames }) =>
-    [id, ...otherNames].map((name) => keyOf(kind, folded(name))),
+    [id, ...otherNames].map((name) => keyOf(kind, normalizeId(name))),
   );
   const byFile = indexOf(skills, ({ realPath }) => [realPath]);
   const byFolder = indexOf(skills, (skill) =>
@@ -88,7 +89,7 @@ export function matcherOf(entries: CountedEntry[], naming: Naming, places: Place
 
   return ({ kind, name, tool }: Use, cwd: string | null): Match[] => {
     if (kind === 'mcp-server') return ofServer(name)(tool);
-    if (!isSkillFile(name)) return [byId(keyOf(kind, name)), byAnyName(keyOf(kind, folded(name)))];
+    if (!isSkillFile(name)) return [byId(keyOf(kind, name)), byAnyName(keyOf(kind, normalizeId(name)))];
     const file = places.fileOf(name, cwd);
     return file ? ofFile(file) : [];
   };

@@ -1,11 +1,12 @@
 // This file counts one tool's recorded uses for each of its entries.
 import { isInUse, type LoadState } from '../../shared/loading.ts';
 import { memoize } from '../base/collections.ts';
+import { localDayOf } from '../base/local-day.ts';
 import { runInSlices } from '../base/slices.ts';
 import { isInside } from '../fs/confinement.ts';
-import { type CountedEntry, loosely, type Match, type Matcher } from './count-names.ts';
+import { type CountedEntry, looseSpelling, type Match, type Matcher } from './count-names.ts';
 import type { Places } from './count-places.ts';
-import { localDayOf, type RecordedSession } from './sessions.ts';
+import type { RecordedSession } from './sessions.ts';
 
 export interface Tally {
   uses: number;
@@ -69,7 +70,7 @@ export async function countUses(sessions: RecordedSession[], match: Matcher, pla
 
   function addTo(entry: CountedEntry, hits: Hit[]): void {
     const tools = tallies.get(entry)?.tools ?? new Map<string, Tally>();
-    for (const ofTool of Map.groupBy(hits, ({ tool }) => tool && loosely(tool)).values()) {
+    for (const ofTool of Map.groupBy(hits, ({ tool }) => tool && looseSpelling(tool)).values()) {
       const tally = tallyOf(ofTool);
       tallies.set(entry, { ...added(tallies.get(entry), tally), tools });
       // A script spells a tool as its language allows, and an event as the server does.
@@ -111,7 +112,9 @@ export function toolsAmong(tools: Map<string, Tally>, listed: string[]): (Tally 
   const joined = new Map<string, Tally>();
   const known = [...listed, ...[...tools.keys()].sort()];
   for (const [name, tally] of tools) {
-    const id = listed.includes(name) ? name : (known.find((each) => loosely(each) === loosely(name)) ?? name);
+    const id = listed.includes(name)
+      ? name
+      : (known.find((each) => looseSpelling(each) === looseSpelling(name)) ?? name);
     joined.set(id, added(joined.get(id), tally));
   }
   return [...joined].map(([id, tally]) => ({ id, ...tally })).sort((one, other) => other.uses - one.uses);

@@ -3,10 +3,11 @@ import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import type Sqlite from 'better-sqlite3';
 import { messageOf } from '../../shared/errors.ts';
+import { localDayOf } from '../base/local-day.ts';
 import type { RowFacts, Tables } from '../tools/usage/database.ts';
 import { SESSION_DATABASES } from '../tools/usage/index.ts';
 import { readOwnTables } from './own-sessions.ts';
-import { localDayOf, type RecordedSession } from './sessions.ts';
+import type { RecordedSession } from './sessions.ts';
 
 const READERS = { ...SESSION_DATABASES, dotdeck: { read: readOwnTables } };
 const PAGE_ROWS = 1000;

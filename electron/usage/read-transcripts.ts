@@ -1,17 +1,14 @@
-import { once } from 'node:events';
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { PACKAGE_ROOT } from '../base/package-root.ts';
-import { flatMapInSlices } from '../base/slices.ts';
+import { workerFileOf } from '../base/package-root.ts';
 import { TRANSCRIPT_FORMATS } from '../tools/usage/index.ts';
 import { COUNTERS, type LookReply, type LookRequest, WORKER_OPTIONS } from './look.ts';
-import type { ReadOptions, RecordedSession, RecordedSessions } from './sessions.ts';
+import type { ReadOptions, RecordedSessions } from './sessions.ts';
+import { replyOf } from './worker-reply.ts';
 
 const PROGRESS_EVERY_MS = 100;
 
-const WORKER_FILE = import.meta.filename.endsWith('.ts')
-  ? path.join(import.meta.dirname, 'worker.ts')
-  : path.join(PACKAGE_ROOT, 'dist/usage-worker.js');
+const WORKER_FILE = workerFileOf('usage/worker.ts', 'usage-worker.js');
 
 /**
  * A tool's transcripts are read on other threads, as far as they were not read before. A look that is cancelled saves
@@ -38,13 +35,7 @@ export async function readTranscripts(options: ReadOptions): Promise<RecordedSes
 
   const worker = new Worker(WORKER_FILE, { ...WORKER_OPTIONS, workerData: request });
   const timer = setInterval(() => report(counter('readBytes')), PROGRESS_EVERY_MS);
-  signal.addEventListener('abort', cancel);
-  const [reply]: LookReply[] = await once(worker, 'message').finally(() => {
-    clearInterval(timer);
-    signal.removeEventListener('abort', cancel);
-  });
-  signal.throwIfAborted();
+  const reply = await replyOf<LookReply>(worker, signal, cancel).finally(() => clearInterval(timer));
   report(counter('totalBytes'));
-  const sessions = await flatMapInSlices(reply?.sessions ?? [], (json): RecordedSession[] => [JSON.parse(json)]);
-  return { sessions, gaps: reply?.gaps ?? [] };
+  return reply;
 }

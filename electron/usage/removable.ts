@@ -1,12 +1,13 @@
 // This file decides which entries may be suggested for removal.
 import { statSync } from 'node:fs';
-import { type CountedKind, ENOUGH } from '../../shared/context-words.ts';
+import { type CountedKind, isEnough } from '../../shared/context-words.ts';
+import { normalizeId } from '../formats/names.ts';
 import type { Counts } from './count.ts';
-import { type CountedEntry, folded, loosely } from './count-names.ts';
+import { type CountedEntry, looseSpelling } from './count-names.ts';
 
 const NEW_FOR_MS = 7 * 24 * 60 * 60 * 1000;
 
-/** An edit renews the one time and a copy the other. Some file systems keep no time of birth. */
+/** An edit renews a file's time of change, and a copy its time of birth, so the earlier counts. Some systems keep no birth. */
 function isNew({ kind, realPath }: CountedEntry): boolean {
   // A server shares its file with others, and a tool may rewrite that file in every session.
   if (kind === 'mcp-server') return false;
@@ -20,8 +21,7 @@ function isNew({ kind, realPath }: CountedEntry): boolean {
 
 /** The result is undefined if the entry's own tool had enough chances to use it. */
 export function whyTooEarly(entry: CountedEntry, { examinedIn }: Counts): 'few-sessions' | 'new' | undefined {
-  const { sessions, days } = examinedIn(entry.scope);
-  if (sessions < ENOUGH.sessions || days < ENOUGH.days) return 'few-sessions';
+  if (!isEnough(examinedIn(entry.scope))) return 'few-sessions';
   return isNew(entry) ? 'new' : undefined;
 }
 
@@ -34,9 +34,9 @@ const FAMILIES: Record<CountedKind, string> = {
 };
 
 function keysOf({ kind, id, realPath }: CountedEntry): string[] {
-  if (kind === 'mcp-server') return [`${FAMILIES[kind]} ${loosely(id)}`];
+  if (kind === 'mcp-server') return [`${FAMILIES[kind]} ${looseSpelling(id)}`];
   // A file of settings holds many entries.
-  return [`${FAMILIES[kind]} ${folded(id).replace(/[:/]/g, '-')}`, ...(/\.md$/i.test(realPath) ? [realPath] : [])];
+  return [`${FAMILIES[kind]} ${normalizeId(id).replace(/[:/]/g, '-')}`, ...(/\.md$/i.test(realPath) ? [realPath] : [])];
 }
 
 /** The returned function tells an entry that has the name or the file of one of these. */

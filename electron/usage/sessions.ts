@@ -30,8 +30,3 @@ export interface ReadOptions {
   signal: AbortSignal;
   onProgress?(progress: UsageProgress): void;
 }
-
-export function localDayOf(time: number): string {
-  const date = new Date(time);
-  return [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) => `${part}`.padStart(2, '0')).join('-');
-}

@@ -2,11 +2,11 @@
 import { hash } from 'node:crypto';
 import path from 'node:path';
 import { memoize } from '../base/collections.ts';
+import { localDayOf } from '../base/local-day.ts';
 import { findShapes } from '../secrets/token-shapes.ts';
 import type { RecordFacts, TranscriptFormat } from '../tools/usage/transcript.ts';
 import { withShortStrings } from './long-strings.ts';
 import { type FindMark, markFinder } from './marks.ts';
-import { localDayOf } from './sessions.ts';
 
 export interface TranscriptFacts {
   session?: string;

@@ -131,7 +131,8 @@ async function look(format: TranscriptFormat): Promise<LookReply> {
     return state ? [{ file, state }] : [];
   });
   const gaps = describeSkipped(examined, failures);
-  if (!isSaved) gaps.push(`The counts could not be saved in ${cacheFile}, so the next look will be no faster.`);
+  if (!isSaved)
+    gaps.push(`The counts could not be saved in ${cacheFile}, so the transcripts will be read again next time.`);
   else if (isDamaged) gaps.push(`The counts in ${cacheFile} were damaged, so the transcripts were read again.`);
   return { sessions: joinSessions(examined, format, since).map((session) => JSON.stringify(session)), gaps };
 }

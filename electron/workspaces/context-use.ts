@@ -113,13 +113,13 @@ async function removableOf(
     const used = left.length - unused.length;
     if (used > 0 && tool !== own.tool)
       gaps.push(
-        `${TOOL_NAMES[tool]} used ${count(used, 'entry', 'entries')} that ${TOOL_NAMES[own.tool]} did not, so no removal of ${used === 1 ? 'it' : 'them'} is suggested.`,
+        `${TOOL_NAMES[tool]} used ${count(used, 'entry', 'entries')} that ${TOOL_NAMES[own.tool]} did not, so Dotdeck does not suggest removing ${used === 1 ? 'it' : 'them'}.`,
       );
     left = unused.filter((entry) => !mayBeUsed(entry));
     const kept = unused.length - left.length;
     if (kept > 0)
       gaps.push(
-        `${TOOL_NAMES[tool]} also loads ${count(kept, 'unused entry', 'unused entries')}. Its use is unknown, so no removal of ${kept === 1 ? 'it' : 'them'} is suggested.`,
+        `${TOOL_NAMES[tool]} also loads ${count(kept, 'unused entry', 'unused entries')}. Use there is unknown, so Dotdeck does not suggest removing ${kept === 1 ? 'it' : 'them'}.`,
       );
   }
   return { removable: new Set(left), doubts, gaps };

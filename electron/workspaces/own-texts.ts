@@ -8,6 +8,7 @@ import type { Listings } from '../cost/listings.ts';
 import { builtInTexts, type EntryTexts } from '../cost/tool-cost.ts';
 import { identityOf, isOffered } from '../inspection/dotdeck-view.ts';
 import type { ResolvedEntry } from '../protocol/entry.ts';
+import { NOT_MEASURED } from '../tools/cost/sender.ts';
 import type { Start } from '../tools/load/loader.ts';
 import type { Activation } from '../trust/activation.ts';
 
@@ -49,7 +50,7 @@ export async function ownTexts(input: OwnTextsInput): Promise<EntryTexts[]> {
       const later = skipsOnDemand ? '' : onDemand(entry);
       return [{ ...identity, ...texts, onDemand: later, ...(later === null && { note: 'Its file cannot be read.' }) }];
     }
-    if (unknownServers.includes(entry.id)) return [{ ...identity, ...UNKNOWN, note: 'It has not been measured yet.' }];
+    if (unknownServers.includes(entry.id)) return [{ ...identity, ...UNKNOWN, note: NOT_MEASURED }];
     return [{ ...identity, tools: [], ...texts, onDemand: '', listedAt: listingOf(entry)?.listedAt }];
   });
   const waiting = activation.approvals.flatMap((approval) =>

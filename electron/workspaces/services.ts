@@ -15,7 +15,7 @@ export interface Services {
   knowledge: Knowledge;
   /** The browser shows a sign-in page. There is none where nobody is there to see it. */
   openBrowser?: (url: string) => Promise<void>;
-  /** A server's remembered listing is now another. */
+  /** This is called when a server's remembered listing changes. */
   onListing?: () => void;
   /** A decision calls this to take effect in every open workspace. */
   onDecision(): Promise<void>;

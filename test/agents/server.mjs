@@ -1,8 +1,7 @@
-// This MCP server writes its name to the file that it is given, since a request need not show which servers started. It
-// loads no SDK, so that it is up before a short turn is over.
+// This MCP server writes its name to the file that it is given, since a request need not show which servers started.
 import fs from 'node:fs';
 import path from 'node:path';
-import readline from 'node:readline';
+import { serve } from './serve.mjs';
 
 const [file, name] = process.argv.slice(2);
 fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -19,10 +18,4 @@ const RESULTS = {
   'tools/call': ({ arguments: given }) => ({ content: [{ type: 'text', text: 'Nothing.' }], isError: given?.fails }),
 };
 
-for await (const line of readline.createInterface(process.stdin)) {
-  const { id, method, params } = JSON.parse(line);
-  if (id === undefined || !method) continue;
-  const result = RESULTS[method]?.(params);
-  const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
-  console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
-}
+await serve(RESULTS);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { measureHandlers } from '../../electron/desktop/handlers/measure.ts';
+import { costHandlers } from '../../electron/desktop/handlers/cost.ts';
 import { answerMcp, startProtected } from '../mcp/remote.ts';
 import { CANARY, isRunning, marked, node, servers, unruly, worldWith } from '../mcp/support.ts';
 import { acceptAll, withAudit } from '../support/audit.ts';
@@ -274,7 +274,7 @@ test.each(['cancel', 'exit'])('four start at a time, and %s leaves no process', 
   const { workspaces } = host;
   const workspaceId = workspaces.idOfFolder(world.ws);
   workspaces.open(workspaceId);
-  const handlers = measureHandlers({ host, workspaces, send() {} });
+  const handlers = costHandlers({ host, workspaces, send() {} });
   const ended = handlers['cost.measure']({ workspaceId, tools: ['dotdeck', 'claude-code'] }).catch((error) => error);
   await eventually(() => expect(marked(world)).toHaveLength(4));
   if (how === 'exit') await host.close();

@@ -125,7 +125,7 @@ describe('entries of .agents', () => {
     const before = snapshot(world);
     const slip = await world.run(['disable', 'skill:pdf-a', 'skill:othre', 'mcp-server:db']);
     expect(slip.code).toBe(1);
-    expect(slip.stderr).toMatch(/Examined: 3 names .* Did you mean other\?.*cannot be read: \.agents\/mcp\.json/);
+    expect(slip.stderr).toMatch(/Examined 3 skills .* Did you mean other\?.*cannot be read: \.agents\/mcp\.json/);
     expect((await world.run(['disable', 'skills:pdf-a'])).code).toBe(2);
     await expect(tries(world, 'disable', 'skill:other', '--global')).rejects.toThrow('Leave out --global');
     expect(snapshot(world)).toEqual(before);
@@ -294,7 +294,7 @@ test("a server's tools are checked against its listing, and switching them keeps
 test('a pattern of unknown tools is refused where an export would take the whole server away', async () => {
   const world = scratchWorld({ 'ws/.agents/mcp.json': servers({ db: { command: 'db' }, web: { command: 'web' } }) });
   await syncIn(world).export(['claude-code']);
-  expect(await does(world, 'disable', 'mcp-tool:web/drop_*')).toContain('the figures leave it out');
+  expect(await does(world, 'disable', 'mcp-tool:web/drop_*')).toContain('The figures leave out a server');
   await syncIn(world).export(AGENTS);
   const before = snapshot(world);
   await expect(tries(world, 'disable', 'mcp-tool:db/drop_*')).rejects.toThrow(/from Codex and Gemini CLI.*--measure/);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { localDayOf } from '../../electron/base/local-day.ts';
 import { Store } from '../../electron/store/store.ts';
 import { claudeCodeTranscripts } from '../../electron/tools/usage/claude-code.ts';
 import { TRANSCRIPT_FORMATS } from '../../electron/tools/usage/index.ts';
@@ -8,7 +9,7 @@ import { joinSessions } from '../../electron/usage/join-sessions.ts';
 import { withShortStrings } from '../../electron/usage/long-strings.ts';
 import { markFinder } from '../../electron/usage/marks.ts';
 import { readTranscripts } from '../../electron/usage/read-transcripts.ts';
-import { localDayOf, type ReadOptions, type RecordedSessions } from '../../electron/usage/sessions.ts';
+import type { ReadOptions, RecordedSessions } from '../../electron/usage/sessions.ts';
 import { linesReader, noFacts } from '../../electron/usage/transcript-facts.ts';
 import { MAX_LINE_BYTES, type TranscriptState, transcriptReader } from '../../electron/usage/transcript-file.ts';
 import type { UsageProgress } from '../../shared/context.ts';

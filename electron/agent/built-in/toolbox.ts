@@ -1,6 +1,7 @@
 // This file puts together an agent's tools and the system prompt that goes with them.
 import { type as systemName } from 'node:os';
 import type { ModelContext, TracedText } from '../../../shared/chat.ts';
+import { localDayOf } from '../../base/local-day.ts';
 import { maskModel } from '../../protocol/kinds/model-preset.ts';
 import { rulesWith } from '../rules.ts';
 import type { Run } from '../run.ts';
@@ -34,7 +35,7 @@ type ToolboxInput = Pick<Run, 'services' | 'activation' | 'folder' | 'notes' | '
   ServerAccess;
 
 function situationNote({ folder, notes }: ToolboxInput): string {
-  const today = new Date().toLocaleDateString('en-CA');
+  const today = localDayOf(Date.now());
   return [`Working folder: ${folder}`, `Date: ${today}`, `System: ${systemName()}`, ...notes].join('\n');
 }
 

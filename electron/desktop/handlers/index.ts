@@ -7,7 +7,6 @@ import { editHandlers } from './edit.ts';
 import { createEditingService } from './edit-context.ts';
 import { knowledgeHandlers } from './knowledge.ts';
 import { mcpHandlers } from './mcp.ts';
-import { measureHandlers } from './measure.ts';
 import { settingsHandlers } from './settings.ts';
 import { sourceHandlers } from './source.ts';
 import { switchHandlers } from './switch.ts';
@@ -27,7 +26,6 @@ export function createHandlers(context: Context): Handlers {
     ...sourceHandlers(context),
     ...toolHandlers(context),
     ...costHandlers(context),
-    ...measureHandlers(context),
     ...usageHandlers(context),
     ...settingsHandlers(context, editing),
     ...trustHandlers(context),

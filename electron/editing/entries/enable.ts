@@ -28,7 +28,7 @@ const NOTES_NOTE =
 const EMPTY_FENCES = /^---\n---\n(?!\s*---)/;
 
 interface EnableOptions {
-  /** A key that stands last, where disabling adds it, goes on enabling, so that the file is as it was. */
+  /** Enabling removes a key that stands last, where disabling adds it, so that the file is as it was. */
   leavesNoKey?: boolean;
 }
 

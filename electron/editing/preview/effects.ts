@@ -4,7 +4,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isUuid, labelOf } from '../../../shared/agent-names.ts';
-import { count, listOf } from '../../../shared/count.ts';
+import { count, listOf, listSome } from '../../../shared/count.ts';
 import { UNNAMED_HOOK } from '../../../shared/hooks.ts';
 import { KINDS, type Kind } from '../../../shared/kinds.ts';
 import { quote } from '../../base/diagnostics.ts';
@@ -89,9 +89,8 @@ function entryEffect(
 function sentencesOf(alike: readonly Effect[]): string[] {
   const [first] = alike;
   if (!first || alike.length <= MAX_ALIKE) return alike.map(({ entry, one }) => `The ${nameOf(entry)} ${one}.`);
-  const names = alike.slice(0, MAX_ALIKE).map(({ entry }) => quote(isUuid(entry.id) ? labelOf(entry) : entry.id));
-  const some = listOf([...names, `${alike.length - MAX_ALIKE} more`]);
-  return [`${countOfKind(alike.length, first.entry.kind)} ${first.many}: ${some}.`];
+  const names = alike.map(({ entry }) => quote(isUuid(entry.id) ? labelOf(entry) : entry.id));
+  return [`${countOfKind(alike.length, first.entry.kind)} ${first.many}: ${listSome(names, MAX_ALIKE)}.`];
 }
 
 function entryEffects(before: Resolution, after: Resolution, bodyChanged: BodyChanged): string[] {

@@ -1,5 +1,5 @@
 // The parts of a plan that switches entries off or on work on this context, and report through it.
-import { listOf } from '../../../shared/count.ts';
+import { listSome } from '../../../shared/count.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { OtherToolId } from '../../../shared/other-tools.ts';
 import type { Overrides } from '../../config/protocol-settings.ts';
@@ -56,10 +56,7 @@ export interface SwitchContext extends SwitchOrder, SwitchSources {
 
 const MAX_NAMES = 3;
 
-export function someOf(names: readonly string[]): string {
-  const more = names.length - MAX_NAMES;
-  return listOf(more > 1 ? [...names.slice(0, MAX_NAMES), `${more} more`] : names);
-}
+export const someOf = (names: readonly string[]) => listSome(names, MAX_NAMES);
 
 /** Entries of which the same is said share one note, so that hundreds of them still make a short list. */
 export class SwitchReport {

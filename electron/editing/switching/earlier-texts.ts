@@ -19,11 +19,11 @@ const saysOn = (key: string, value: unknown) =>
   fold(key) === 'enabled' ? String(value) === 'true' : /^disabled?$/.test(fold(key)) && String(value) === 'false';
 
 /** What a switch may leave behind is taken out: a flag that says "on", an empty container, and `{"*": word}` for a word. */
-function essenceOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.length === 0 ? undefined : value.map(essenceOf);
+function withoutLeftovers(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length === 0 ? undefined : value.map(withoutLeftovers);
   if (!isMap(value)) return value ?? undefined;
   const kept = Object.entries(value)
-    .map(([key, member]) => [key, saysOn(key, member) ? undefined : essenceOf(member)] as const)
+    .map(([key, member]) => [key, saysOn(key, member) ? undefined : withoutLeftovers(member)] as const)
     .filter(([, member]) => member !== undefined);
   if (kept.length === 1 && kept[0]?.[0] === '*') return kept[0][1];
   return kept.length === 0 ? undefined : Object.fromEntries(kept);
@@ -39,7 +39,7 @@ function dataOf(file: string, text: string): unknown {
 const textIn = (state: FileState) => (state.type === 'file' ? bytesOf(state).toString() : '');
 
 /** The result is undefined for a content that cannot be read. */
-const meaningOf = (file: string, state: FileState) => ifReadable(() => [essenceOf(dataOf(file, textIn(state)))]);
+const meaningOf = (file: string, state: FileState) => ifReadable(() => [withoutLeftovers(dataOf(file, textIn(state)))]);
 
 export class EarlierTexts {
   /** The steps of earlier switchings are listed by path, the latest first. */

@@ -2,7 +2,13 @@
 import { explainMachineSwitch } from '../../../shared/explain.ts';
 import { parseConfig } from '../../config/parse.ts';
 import { workspaceKeys } from '../../config/protocol-settings.ts';
-import { matchesId, parsePattern, type SwitchPattern, textOfPattern } from '../../config/switch-patterns.ts';
+import {
+  isForWorkspace,
+  matchesId,
+  parsePattern,
+  type SwitchPattern,
+  textOfPattern,
+} from '../../config/switch-patterns.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { readToml } from '../../formats/toml.ts';
 import { setTomlValue } from '../../formats/toml-edit.ts';
@@ -15,8 +21,6 @@ import { adviceFor, type SwitchContext } from './context.ts';
 type Listed = SwitchContext['resolution']['config']['disabled'][number];
 
 const listIn = (text: string, at: string[]) => (valueAt(readToml(text), at) as string[] | undefined) ?? [];
-
-export const isForWorkspace = ({ at }: Listed) => at[0] === 'workspaces';
 
 /** Each name comes with the sentence that says why it is listed there. */
 export function addToMachineList(

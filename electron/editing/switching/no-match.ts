@@ -10,6 +10,7 @@ import type { Inspection } from '../../inspection/inspect-tools.ts';
 import { findTarget, type Matches, toolsInUse } from '../../inspection/switch-targets.ts';
 import { layerOf } from '../../inspection/views.ts';
 import { shownPath } from '../../tools/load/folders.ts';
+import { countOfKind } from '../preview/effects.ts';
 import { adviceFor, type SwitchContext, someOf } from './context.ts';
 import { listedTools } from './server-tools.ts';
 
@@ -61,9 +62,10 @@ export function whyNoMatch(
   const names = idsOf(keep(findTarget({ kind, id: '*' }, resolution.entries, inspection)));
   const readers = toolsInUse(inspection).map((tool) => TOOL_NAMES[tool]);
   const where = isGlobal ? 'your own files' : `${resolution.config.workspace} and your own files`;
-  const examined = `${count(names.length, 'name')} of the kind ${kind} in ${where}, as ${listOf(['Dotdeck', ...readers])} would read them`;
+  const counted = kind === 'plugin' ? count(names.length, kind) : countOfKind(names.length, kind);
+  const examined = `${counted} in ${where}, as ${listOf(['Dotdeck', ...readers])} would read them`;
   const typed = target.kind === 'mcp-tool' ? target.id.replace(/\/[^/]*$/, '') : target.id;
-  return `${start}. Examined: ${examined}.${adviceOn(typed, names)}${unreadableFiles(context)}`;
+  return `${start}. Examined ${examined}.${adviceOn(typed, names)}${unreadableFiles(context)}`;
 }
 
 /** The result is undefined unless every one of these servers has been listed, and none has such a tool. */
@@ -85,5 +87,5 @@ export function whyNoSuchTool(
     return undefined;
   const names = unique(servers.flatMap(({ listing }) => listing?.tools.map(({ name }) => name) ?? [])).sort();
   const examined = `${count(names.length, 'tool')}, as the server last listed them`;
-  return `Nothing matches ${textOfPattern(target)}. Examined: ${examined}.${adviceOn(servers[0]?.serverTools ?? '', names)}`;
+  return `Nothing matches ${textOfPattern(target)}. Examined ${examined}.${adviceOn(servers[0]?.serverTools ?? '', names)}`;
 }

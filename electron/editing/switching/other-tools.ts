@@ -33,7 +33,7 @@ const WHOSE: Record<SwitchPlace, string> = {
 /** A switch for this name shows how a file writes the name of any of a server's tools. */
 const ANY_TOOL = 'DOTDECK_ANY_TOOL';
 
-/** One that waits for trust would load later, and one that is shadowed would take the winner's place. */
+/** An entry that waits for trust would load later, and one that is shadowed would take the winner's place. */
 const mayLoad = ({ entry: { state } }: ToolMatch) => isInUse(state) || state === 'untrusted' || state === 'shadowed';
 
 export class ToolSwitcher {

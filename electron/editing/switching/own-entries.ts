@@ -2,6 +2,7 @@
 import { whyNotSwitchedOff } from '../../../shared/entry-rules.ts';
 import { explainMachineSwitch } from '../../../shared/explain.ts';
 import { isJsonKind } from '../../../shared/kinds.ts';
+import { isForWorkspace } from '../../config/switch-patterns.ts';
 import { isInsideAny } from '../../fs/confinement.ts';
 import type { ToolMatch } from '../../inspection/switch-targets.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
@@ -12,7 +13,7 @@ import { shownPath } from '../../tools/load/folders.ts';
 import { setEnabled, switchOff } from '../entries/enable.ts';
 import type { EntryEditor } from '../entries/entry-editor.ts';
 import { adviceFor, type SwitchContext, targetName } from './context.ts';
-import { isForWorkspace, listedAs, whyStillListed } from './machine-list.ts';
+import { listedAs, whyStillListed } from './machine-list.ts';
 import { isAnotherTools, isInstalled, whyNotEdited } from './own-place.ts';
 
 export interface OwnChanges {
@@ -25,7 +26,7 @@ export interface OwnChanges {
 export const isInScope = ({ source }: ResolvedEntry, { isGlobal }: SwitchContext) =>
   (source.layer === 'workspace') !== isGlobal;
 
-/** These decide in the order's scope, as their files have them. With --global, no workspace has a say. */
+/** The result holds the entries that decide in the order's scope, as their files have them. With --global, no workspace has a say. */
 export function decidingAmong(entries: readonly ResolvedEntry[], { isGlobal }: SwitchContext): ResolvedEntry[] {
   const written = entries.map(asInFiles);
   const ranked = isGlobal ? rank(written.filter(({ source }) => source.layer !== 'workspace')).entries : written;
@@ -127,7 +128,7 @@ export function disableOwn(editor: EntryEditor, context: SwitchContext, found: r
   return { ...changes, exported: [...changes.exported, ...edited] };
 }
 
-/** Dotdeck's entries are switched on, but for those in the configuration's lists. The result holds those that change. */
+/** Dotdeck's entries are switched on, except those in the configuration's lists. The result holds those that change. */
 export function enableOwn(
   editor: EntryEditor,
   context: SwitchContext,

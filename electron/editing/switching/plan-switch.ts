@@ -145,7 +145,7 @@ function noteUnknownCosts({ listings, report }: SwitchContext, { own, inTools }:
   for (const { entry, serverTools } of unlisted)
     report.note(
       targetName(entry, serverTools),
-      `The server has not been measured, so the figures leave it out${serverTools ? ', and the name is written as typed, unchecked' : ''}.`,
+      `The figures leave out a server that has not been measured.${serverTools ? ' The names of its tools are written as typed, unchecked.' : ''}`,
     );
 }
 

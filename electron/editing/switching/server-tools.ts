@@ -1,7 +1,7 @@
 // A server's single tools are switched in its `disabledTools`, which no fingerprint covers, so no approval is lost.
 import { DotdeckError } from '../../../shared/errors.ts';
 import { matches, serverOffers } from '../../../shared/tool-limits.ts';
-import { matchesId, toolsOfServer } from '../../config/switch-patterns.ts';
+import { isForWorkspace, matchesId, toolsOfServer } from '../../config/switch-patterns.ts';
 import { readJson } from '../../formats/json.ts';
 import { editJson, type JsonEdit } from '../../formats/json-edit.ts';
 import { fold } from '../../formats/names.ts';
@@ -14,7 +14,7 @@ import { DENY_KEYS } from '../../tools/formats/limit-keys.ts';
 import type { EntryEditor } from '../entries/entry-editor.ts';
 import { jsonPathOf, objectAt, objectIn, spellingIn } from '../entries/json-entries.ts';
 import { adviceFor, type SwitchContext, targetName } from './context.ts';
-import { isForWorkspace, listedAs, whyStillListed } from './machine-list.ts';
+import { listedAs, whyStillListed } from './machine-list.ts';
 import { decidingAmong, isInScope, type OwnChanges } from './own-entries.ts';
 import { whyNotEdited } from './own-place.ts';
 

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { isInUse } from '../../../shared/loading.ts';
 import { memoize } from '../../base/collections.ts';
-import { matchesId, toolsOfServer } from '../../config/switch-patterns.ts';
+import { isForWorkspace, matchesId, toolsOfServer } from '../../config/switch-patterns.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { relativeWithSlashes } from '../../fs/paths.ts';
@@ -15,7 +15,7 @@ import type { Loading } from '../loading.ts';
 import type { Need } from './recorded.ts';
 
 /** The files of `.agents` switch off this entry, or these of its tools. */
-export interface Wish extends NamedEntry {
+export interface DisabledEntry extends NamedEntry {
   kind: Extract<SwitchedKind, SyncedEntry['kind']>;
   isOff: boolean;
   tools: string[];
@@ -25,7 +25,7 @@ export interface Wish extends NamedEntry {
   entry?: SyncedEntry;
 }
 
-type Switchable = Extract<SyncedEntry, { kind: Wish['kind'] }>;
+type Switchable = Extract<SyncedEntry, { kind: DisabledEntry['kind'] }>;
 export const isSwitchable = (entry: SyncedEntry): entry is Switchable =>
   entry.kind !== 'instructions' && entry.kind !== 'hook';
 
@@ -36,7 +36,7 @@ function isEmpty(entry: Switchable): boolean {
 }
 
 /** A workspace's lists may name servers that it does not define. */
-function listedWishes({ resolution, scope, entries }: SyncContext): Wish[] {
+function disabledByLists({ resolution, scope, entries }: SyncContext): DisabledEntry[] {
   const lists = scope === 'workspace' ? resolution.scan.switches?.find(({ layer }) => layer === scope) : undefined;
   const defined = new Set(entries.map(keyOf));
   const names = [
@@ -53,8 +53,8 @@ function listedWishes({ resolution, scope, entries }: SyncContext): Wish[] {
   });
 }
 
-export function wishesOf(context: SyncContext): Map<string, Wish> {
-  const own = context.entries.filter(isSwitchable).flatMap((entry): Wish[] => {
+export function disabledEntriesOf(context: SyncContext): Map<string, DisabledEntry> {
+  const own = context.entries.filter(isSwitchable).flatMap((entry): DisabledEntry[] => {
     const { kind, id, spelling, status } = entry;
     const isOff = status === 'disabled';
     const tools = (entry.kind === 'mcp-server' && entry.fields.disabledTools) || [];
@@ -62,7 +62,7 @@ export function wishesOf(context: SyncContext): Map<string, Wish> {
     const isOverride = isOff && context.scope === 'workspace' && isEmpty(entry);
     return [{ kind, id, spelling, isOff, tools, isOverride, entry }];
   });
-  return new Map([...own, ...listedWishes(context)].map((wish) => [keyOf(wish), wish]));
+  return new Map([...own, ...disabledByLists(context)].map((disabled) => [keyOf(disabled), disabled]));
 }
 
 /** A tool may name a rule by its path, and join a command's folders with another sign. */
@@ -80,14 +80,18 @@ const isThere = ({ state, kind, plugin }: LoadedEntry) =>
 const indexes = new WeakMap<Loading, (tool: CodingTool) => Map<string, LoadedEntry[]>>();
 
 /** The result holds what the tool has under the entry's name or from its file, whether it is on or off. */
-export function loadedAs(loading: Loading, tool: CodingTool, wish: Pick<Wish, 'kind' | 'id' | 'entry'>): LoadedEntry[] {
+export function loadedAs(
+  loading: Loading,
+  tool: CodingTool,
+  disabled: Pick<DisabledEntry, 'kind' | 'id' | 'entry'>,
+): LoadedEntry[] {
   const index =
     indexes.get(loading) ??
     memoize((each: CodingTool) => Map.groupBy(loading.entries(each), (found) => `${found.kind}:${idOf(found, each)}`));
   indexes.set(loading, index);
-  const { kind, entry } = wish;
+  const { kind, entry } = disabled;
   const byFile = entry && kind !== 'mcp-server' ? loading.entriesAt(tool, entry.source.path, kind) : [];
-  return [...new Set([...byFile, ...(index(tool).get(keyOf(wish)) ?? [])])].filter(isThere);
+  return [...new Set([...byFile, ...(index(tool).get(keyOf(disabled)) ?? [])])].filter(isThere);
 }
 
 /** `loaded` is undefined where the switch is for whatever a colleague may have. */
@@ -102,12 +106,12 @@ const thingOf = (kind: SwitchedKind, loaded: LoadedEntry): Switched => ({
 });
 
 /** The answer is the same on every machine, since it goes by what the tools load with none of the user's files. */
-export function sharedNeeds({ teamLoading }: SyncContext, tool: CodingTool, wish: Wish): LoadedNeed[] {
-  const { kind, id, spelling, isOff, isOverride } = wish;
+export function sharedNeeds({ teamLoading }: SyncContext, tool: CodingTool, disabled: DisabledEntry): LoadedNeed[] {
+  const { kind, id, spelling, isOff, isOverride } = disabled;
   // Such a tool has the list in the server's own copy.
-  const tools = tool.servers.toolKeys && !isOverride ? [] : wish.tools;
+  const tools = tool.servers.toolKeys && !isOverride ? [] : disabled.tools;
   if (!isOff && tools.length === 0) return [];
-  const found = loadedAs(teamLoading, tool, wish).map((loaded) => ({ id, thing: thingOf(kind, loaded), loaded }));
+  const found = loadedAs(teamLoading, tool, disabled).map((loaded) => ({ id, thing: thingOf(kind, loaded), loaded }));
   const all: LoadedNeed[] = isOverride && found.length === 0 ? [{ id, thing: { kind, name: spelling } }] : found;
   const ofTools = all.flatMap((need) =>
     tools.map((name): LoadedNeed => ({ ...need, thing: { ...need.thing, kind: 'mcp-tool', tool: name } })),
@@ -117,7 +121,7 @@ export function sharedNeeds({ teamLoading }: SyncContext, tool: CodingTool, wish
 
 /** These come from `disabled` in config.toml. The user's files take only the lists that hold in every workspace. */
 export function ownNeeds({ resolution, scope, loading }: SyncContext, tool: CodingTool): LoadedNeed[] {
-  const patterns = resolution.config.disabled.filter(({ at }) => scope === 'workspace' || at[0] !== 'workspaces');
+  const patterns = resolution.config.disabled.filter((each) => scope === 'workspace' || !isForWorkspace(each));
   if (patterns.length === 0) return [];
   const inAgents = new Map(
     resolution.entries.flatMap((entry) =>

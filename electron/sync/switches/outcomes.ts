@@ -23,11 +23,11 @@ import { placeOf } from './recorded.ts';
 /** A switch is `set` by anyone, or `missing`. Where there is `none`, or its file is `unreadable`, a sentence says why. */
 export type Outcome = { state: 'set' | 'missing'; off: OffSwitch } | { state: 'none' | 'unreadable'; why: string };
 
-/** The sentence from the table is continued. */
+/** A plain sentence that a tool has no switch is continued, and any other is followed by a second. */
 export const stillLoads = (why: string, what = 'loads it') =>
   why.includes(' has no switch ') && !why.includes(',')
     ? `${why.slice(0, -1)}, and still ${what}.`
-    : `${why} It still ${what}.`;
+    : `${why} The tool still ${what}.`;
 
 /** `readText` may throw. The outcome is `missing` only if the switch can be written. */
 export function outcomeOf(

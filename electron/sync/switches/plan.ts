@@ -17,11 +17,11 @@ import { loadAsPlanned, type SyncContext } from '../context.ts';
 import { type EntryRef, keyOf } from '../entries.ts';
 import { OWN_SWITCH, SHARED_SWITCH, type SwitchOwner } from '../export-records.ts';
 import type { Summary } from '../summary.ts';
-import { ownNeeds, sharedNeeds, type Wish, wishesOf } from './needs.ts';
+import { type DisabledEntry, disabledEntriesOf, ownNeeds, sharedNeeds } from './needs.ts';
 import { outcomeOf, stillLoads } from './outcomes.ts';
 import {
-  entryKeyOf,
   entryKindOf,
+  keyOfNeed,
   keyOfSwitch,
   type Need,
   placeOf,
@@ -74,17 +74,17 @@ export function liftSwitches(
   );
   for (const each of stale) lift(context, context.builder, each);
   if (stale.length > 0) loadAsPlanned(context);
-  return new Set(all.flatMap(({ recorded, wishes }) => [...recorded.keys(), ...wishes.keys()]));
+  return new Set(all.flatMap(({ recorded, disabledEntries }) => [...recorded.keys(), ...disabledEntries.keys()]));
 }
 
 /**
- * An import disables what Dotdeck cannot limit as the tool does. That is no wish to stop the tool's own copy, until the
+ * An import disables what Dotdeck cannot limit as the tool does. That is no request to stop the tool's own copy, until the
  * entry has been enabled once.
  */
 export function exemptImported(context: SyncContext, tool: CodingTool, keys: ReadonlySet<string>): void {
-  for (const [key, wish] of wishesOf(context)) {
-    if (!keys.has(key) || !wish.isOff) continue;
-    const need = sharedNeeds(context, tool, wish).find(({ loaded }) => loaded && isInUse(loaded.state));
+  for (const [key, disabled] of disabledEntriesOf(context)) {
+    if (!keys.has(key) || !disabled.isOff) continue;
+    const need = sharedNeeds(context, tool, disabled).find(({ loaded }) => loaded && isInUse(loaded.state));
     if (need?.loaded) recordExemption(context, tool, need, need.loaded.path);
   }
 }
@@ -94,22 +94,27 @@ export function endExemptions(context: SyncContext, refs: readonly EntryRef[]): 
   const isChosen = filterOf(refs);
   const exempt = Object.values(context.tools)
     .flatMap((tool) => recordedSwitches(context, tool, SHARED_SWITCH))
-    .filter((each) => each.isExempt && isChosen(entryKeyOf(each)));
+    .filter((each) => each.isExempt && isChosen(keyOfNeed(each)));
   for (const each of exempt) each.forget();
   return exempt.length > 0;
 }
 
 /** In OpenCode, the rules of a sub-agent come after those of the settings. */
-function noteAgents({ entries }: SyncContext, { id: tool }: CodingTool, wish: Wish, summary: Summary): void {
-  for (const entry of tool === 'opencode' && !wish.isOff ? entries : []) {
+function noteAgents(
+  { entries }: SyncContext,
+  { id: tool }: CodingTool,
+  disabled: DisabledEntry,
+  summary: Summary,
+): void {
+  for (const entry of tool === 'opencode' && !disabled.isOff ? entries : []) {
     if (entry.kind !== 'agent' || entry.status !== 'effective') continue;
-    const allowed = agentLimits(entry.fields, [wish.spelling]).allow?.filter(({ server }) => server) ?? [];
-    for (const name of wish.tools)
-      if (allowed.some((rule) => covers(rule, { server: wish.spelling, tool: name })))
+    const allowed = agentLimits(entry.fields, [disabled.spelling]).allow?.filter(({ server }) => server) ?? [];
+    for (const name of disabled.tools)
+      if (allowed.some((rule) => covers(rule, { server: disabled.spelling, tool: name })))
         summary.note(
           tool,
           entry,
-          `its list of tools overrides the switch for ${quote(`${wish.spelling}.${name}`)}. Deny that in its disallowedTools.`,
+          `its list of tools overrides the switch for ${quote(`${disabled.spelling}.${name}`)}. Deny that in its disallowedTools.`,
         );
   }
 }
@@ -122,16 +127,16 @@ async function planShared(context: SyncContext, tool: CodingTool, isChosen: Filt
   const { scope, base, userFiles } = context;
   const readText = (file: string) => (scope === 'global' || isInside(file, base) ? null : userFiles.readText(file));
   const usersSettings = readSettings(tool, { readText }).found;
-  await forEachInSlices([...switches.wishes.values()], (wish) => {
-    for (const outcome of isChosen(keyOf(wish)) ? switches.outcomesOf(wish) : []) {
+  await forEachInSlices([...switches.disabledEntries.values()], (disabled) => {
+    for (const outcome of isChosen(keyOf(disabled)) ? switches.outcomesOf(disabled) : []) {
       if (outcome.state === 'missing') set(context, context.builder, tool, SHARED_SWITCH, outcome);
-      if (outcome.state === 'missing' && outcome.off.leaves) summary.note(tool.id, wish, outcome.off.leaves);
+      if (outcome.state === 'missing' && outcome.off.leaves) summary.note(tool.id, disabled, outcome.off.leaves);
       if ('off' in outcome)
         context.builder.notes.push(...usersSettings.flatMap((data) => outcome.off.undoes?.(data) ?? []));
       if (outcome.state !== 'unreadable') continue;
       if (!context.isAdopting) throw new DotdeckError('parse_error', `Nothing is exported. ${outcome.why}`);
-      summary.note(tool.id, wish, `not switched off. ${outcome.why}`);
-      summary.count(tool.id, wish, outcome.why, true);
+      summary.note(tool.id, disabled, `not switched off. ${outcome.why}`);
+      summary.count(tool.id, disabled, outcome.why, true);
     }
   });
 }
@@ -154,16 +159,16 @@ function planOwn(
   const { findSwitches, scope, base, repository, loading } = context;
   const place = placeOf(context, OWN_SWITCH);
   const needs = ownNeeds(context, tool)
-    .filter((need) => isChosen(entryKeyOf(need)))
+    .filter((need) => isChosen(keyOfNeed(need)))
     .map((need) => ({ ...need, found: findSwitches(tool.id, place, need.thing) }));
-  const wishes = wishesOf(context);
-  const everywhere = new Set(scope === 'global' ? [] : ownNeeds({ ...context, scope: 'global' }, tool).map(entryKeyOf));
+  const disabledEntries = disabledEntriesOf(context);
+  const everywhere = new Set(scope === 'global' ? [] : ownNeeds({ ...context, scope: 'global' }, tool).map(keyOfNeed));
   const needed = new Set(needs.flatMap(({ found }) => found.all.map(keyOfSwitch)));
   for (const each of recordedSwitches(context, tool, OWN_SWITCH)) {
     const { off, thing } = each;
-    if (!isChosen(entryKeyOf(each))) continue;
+    if (!isChosen(keyOfNeed(each))) continue;
     // The server's copy now has this tool in its list for everyone.
-    if (tool.servers.toolKeys && wishes.get(entryKeyOf(each))?.tools.includes(thing.tool ?? '')) each.forget();
+    if (tool.servers.toolKeys && disabledEntries.get(keyOfNeed(each))?.tools.includes(thing.tool ?? '')) each.forget();
     else if (!off || !needed.has(keyOfSwitch(off))) lift(context, off ? builderOf(off.file) : context.builder, each);
   }
 
@@ -182,7 +187,7 @@ function planOwn(
       }
       const kind = entryKindOf(need.thing);
       if (!('why' in outcome) || !loaded || !isInUse(loaded.state)) continue;
-      const global = everywhere.has(entryKeyOf(need)) && findSwitches(tool.id, 'global', need.thing).write;
+      const global = everywhere.has(keyOfNeed(need)) && findSwitches(tool.id, 'global', need.thing).write;
       const stays = stillLoads(outcome.why, need.thing.tool ? `offers ${quote(need.thing.tool)}` : undefined);
       const text = `config.toml switches it off on this machine. ${stays}${global ? ' A global export can switch it off in every project.' : ''}`;
       if (kind === 'plugin') context.builder.notes.push(`${tool.name}, plugin ${quote(need.id)}: ${text}`);
@@ -215,8 +220,8 @@ export async function addSwitches(
   const tools = ids.map((id) => context.tools[id]);
   const isChosen = filterOf(items);
   const hasShared = (tool: CodingTool) => {
-    const { wishes, recorded } = new ToolSwitches(context, tool);
-    return wishes.size + recorded.size > 0;
+    const { disabledEntries, recorded } = new ToolSwitches(context, tool);
+    return disabledEntries.size + recorded.size > 0;
   };
   const hasOwn = resolution.config.disabled.length + records.switches(OWN_SWITCH).length > 0;
   if (!hasOwn && !tools.some(hasShared)) return;
@@ -241,11 +246,11 @@ export async function addSwitches(
 
   for (const tool of tools) {
     const switches = new ToolSwitches(context, tool);
-    await forEachInSlices([...switches.wishes.values()], (wish) => {
-      if (!isChosen(keyOf(wish))) return;
-      noteAgents(context, tool, wish, summary);
-      const stays = whatStaysOn(switches, wish);
-      if (stays) summary.addStillLoaded(tool.id, wish, `${wish.isOff ? 'It is disabled. ' : ''}${stays}`);
+    await forEachInSlices([...switches.disabledEntries.values()], (disabled) => {
+      if (!isChosen(keyOf(disabled))) return;
+      noteAgents(context, tool, disabled, summary);
+      const stays = whatStaysOn(switches, disabled);
+      if (stays) summary.addStillLoaded(tool.id, disabled, `${disabled.isOff ? 'It is disabled. ' : ''}${stays}`);
     });
   }
 }

@@ -18,7 +18,7 @@ import {
 import type { CodingTool } from '../../tools/tool.ts';
 import { type ExportRecords, OWN_SWITCH, SHARED_SWITCH, type SwitchOwner } from '../export-records.ts';
 
-/** This part of a sync's context is there before its readers are. */
+/** This much of a sync's context is made before its readers of files, which need it. */
 interface Context {
   scope: WritableLayer;
   base: string;
@@ -47,7 +47,7 @@ export const placeOf = ({ scope }: Pick<Context, 'scope'>, owner: SwitchOwner): 
   scope === 'global' ? 'global' : owner === SHARED_SWITCH ? 'team' : 'personal';
 
 export const entryKindOf = ({ kind }: Switched) => (kind === 'mcp-tool' ? 'mcp-server' : kind);
-export const entryKeyOf = ({ id, thing }: Need) => `${entryKindOf(thing)}:${id}`;
+export const keyOfNeed = ({ id, thing }: Need) => `${entryKindOf(thing)}:${id}`;
 
 /** Two needs with one key have the same switch. */
 export const keyOfSwitch = ({ file, at, ...rest }: OffSwitch) =>

@@ -7,7 +7,7 @@ import { quote } from '../../base/diagnostics.ts';
 import { type OffSwitch, switchNameOf } from '../../tools/switches/switch.ts';
 import { keyOf, type NamedEntry } from '../entries.ts';
 import { createStatus, type EntryStatus, type SyncStatus } from '../status.ts';
-import { loadedAs, type Wish } from './needs.ts';
+import { type DisabledEntry, loadedAs } from './needs.ts';
 import { stillLoads } from './outcomes.ts';
 import { refOf, type ToolSwitches } from './tool-switches.ts';
 
@@ -19,17 +19,17 @@ function namesOf({ context }: ToolSwitches, switches: OffSwitch[]): string {
 }
 
 /** The result says what the tool still gets on this machine, of an entry for which no export can do more. */
-export function whatStaysOn(switches: ToolSwitches, wish: Wish): string | undefined {
+export function whatStaysOn(switches: ToolSwitches, disabled: DisabledEntry): string | undefined {
   const { tool, context } = switches;
-  const outcomes = switches.outcomesOf(wish);
+  const outcomes = switches.outcomesOf(disabled);
   const lacking = outcomes.flatMap((each) => (each.state === 'none' ? each : []));
   const set = outcomes.filter(({ state }) => state === 'set');
-  const loaded = loadedAs(context.loading, tool, wish).filter(({ state }) => isInUse(state));
+  const loaded = loadedAs(context.loading, tool, disabled).filter(({ state }) => isInUse(state));
   if (loaded.length === 0) return undefined;
-  if (!wish.isOff) {
+  if (!disabled.isOff) {
     const tools = listOf(unique(lacking.map(({ thing }) => quote(thing.tool ?? ''))));
     // The server's own status tells of its own copy.
-    return wish.isOverride && lacking[0] ? stillLoads(lacking[0].why, `offers ${tools}`) : undefined;
+    return disabled.isOverride && lacking[0] ? stillLoads(lacking[0].why, `offers ${tools}`) : undefined;
   }
   const none = lacking.find(({ thing }) => !thing.tool);
   if (none) return stillLoads(none.why);
@@ -48,9 +48,9 @@ export function whatStaysOn(switches: ToolSwitches, wish: Wish): string | undefi
 export function withSwitches(switches: ToolSwitches, ref: NamedEntry, status: SyncStatus): SyncStatus {
   const { tool, context } = switches;
   const key = keyOf(ref);
-  const wish = switches.wishes.get(key);
-  if ((!wish && !switches.recorded.has(key)) || isDrift(status)) return status;
-  const outcomes = wish ? switches.outcomesOf(wish) : [];
+  const disabled = switches.disabledEntries.get(key);
+  if ((!disabled && !switches.recorded.has(key)) || isDrift(status)) return status;
+  const outcomes = disabled ? switches.outcomesOf(disabled) : [];
   const those = (state: string) => outcomes.flatMap((each) => (each.state === state && 'off' in each ? each.off : []));
   const [broken] = outcomes.flatMap((each) => (each.state === 'unreadable' ? each.why : []));
   if (broken) return createStatus('unreadable', broken);
@@ -60,19 +60,19 @@ export function withSwitches(switches: ToolSwitches, ref: NamedEntry, status: Sy
       : createStatus('drifted', detail, { path: file, changedIn: 'agents' });
 
   const [missing, set] = [those('missing'), those('set')];
-  const what = wish?.isOff ? 'It is disabled' : 'Some of its tools are disabled';
+  const what = disabled?.isOff ? 'It is disabled' : 'Some of its tools are disabled';
   if (missing.length > 0)
     return drifted(`${what}, but not in ${tool.name}. An export sets ${namesOf(switches, missing)}.`, missing);
   const stale = switches.staleOf(key).flatMap((each) => (each.off && switches.isSet(each) ? each.off : []));
   if (stale.length > 0)
     return drifted(`An export removes the switch that Dotdeck set, ${namesOf(switches, stale)}.`, stale);
-  if (!wish) return status;
+  if (!disabled) return status;
 
-  const stays = whatStaysOn(switches, wish);
+  const stays = whatStaysOn(switches, disabled);
   if (stays) return { ...status, detail: `${what}. ${stays}`, dropped: ['enabled'] };
   if (set.length === 0) return status;
-  const how = `${tool.name} has ${wish.isOff ? 'it' : 'them'} off, by ${namesOf(switches, set)}.`;
-  return wish.isOff || !wish.entry
+  const how = `${tool.name} has ${disabled.isOff ? 'it' : 'them'} off, by ${namesOf(switches, set)}.`;
+  return disabled.isOff || !disabled.entry
     ? createStatus('withheld', `${what}. ${how}`, { path: set[0]?.file ?? null })
     : { ...status, detail: `${status.detail} ${what}. ${how}` };
 }
@@ -82,7 +82,7 @@ export function withAllSwitches(switches: ToolSwitches, statuses: readonly Entry
   const known = new Set([...statuses, ...switches.context.entries].map(keyOf));
   const refs = [
     ...[...switches.recorded.values()].flat().flatMap((each) => refOf(each) ?? []),
-    ...switches.wishes.values(),
+    ...switches.disabledEntries.values(),
   ];
   const others = [...new Map(refs.map((ref) => [keyOf(ref), ref]))].flatMap(([key, { kind, id, spelling }]) => {
     const none = createStatus('withheld', '');

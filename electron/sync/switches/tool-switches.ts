@@ -11,9 +11,9 @@ import { SHARED_SWITCH } from '../export-records.ts';
 import { misnamedEntryFinder } from '../misnamed.ts';
 import { loadErrorsOf } from '../removals.ts';
 import { findDifference } from '../team-settings.ts';
-import { type LoadedNeed, loadedAs, sharedNeeds, type Wish, wishesOf } from './needs.ts';
+import { type DisabledEntry, disabledEntriesOf, type LoadedNeed, loadedAs, sharedNeeds } from './needs.ts';
 import { type Outcome, sharedSwitchTest } from './outcomes.ts';
-import { entryKeyOf, entryKindOf, keyOfSwitch, placeOf, type RecordedSwitch, recordedSwitches } from './recorded.ts';
+import { entryKindOf, keyOfNeed, keyOfSwitch, placeOf, type RecordedSwitch, recordedSwitches } from './recorded.ts';
 
 export const refOf = ({ id, thing }: RecordedSwitch): NamedEntry | undefined => {
   const kind = entryKindOf(thing);
@@ -23,7 +23,7 @@ export const refOf = ({ id, thing }: RecordedSwitch): NamedEntry | undefined => 
 export class ToolSwitches {
   readonly context: SyncContext;
   readonly tool: CodingTool;
-  readonly wishes: Map<string, Wish>;
+  readonly disabledEntries: Map<string, DisabledEntry>;
   /** The records are listed by their entries' keys. */
   readonly recorded: Map<string, RecordedSwitch[]>;
   readonly #entries: Map<string, SyncedEntry>;
@@ -35,21 +35,23 @@ export class ToolSwitches {
     this.context = context;
     this.tool = tool;
     const isAccepted = (ref: NamedEntry | undefined) => !ref || findDifference(context.settings, tool.id, ref);
-    this.wishes = new Map(tool.importOnly ? [] : [...wishesOf(context)].filter(([, wish]) => !isAccepted(wish)));
+    this.disabledEntries = new Map(
+      tool.importOnly ? [] : [...disabledEntriesOf(context)].filter(([, disabled]) => !isAccepted(disabled)),
+    );
     const recorded = recordedSwitches(context, tool, SHARED_SWITCH).filter((each) => !isAccepted(refOf(each)));
-    this.recorded = Map.groupBy(recorded, entryKeyOf);
+    this.recorded = Map.groupBy(recorded, keyOfNeed);
     this.#entries = new Map(context.entries.map((entry) => [keyOf(entry), entry]));
     this.#test = sharedSwitchTest(context, tool);
   }
 
   /** What the tool has off in some other way needs no switch. */
-  outcomesOf(wish: Wish): (LoadedNeed & Outcome)[] {
-    const isExempt = wish.isOff && this.recorded.get(keyOf(wish))?.some((each) => each.isExempt);
+  outcomesOf(disabled: DisabledEntry): (LoadedNeed & Outcome)[] {
+    const isExempt = disabled.isOff && this.recorded.get(keyOf(disabled))?.some((each) => each.isExempt);
     const exemption = {
       state: 'none',
-      why: `It arrived so from ${this.tool.name}, whose own copy is left on.`,
+      why: `An import from ${this.tool.name} disabled it, so the copy there is left on.`,
     } as const;
-    return sharedNeeds(this.context, this.tool, wish).flatMap((need) => {
+    return sharedNeeds(this.context, this.tool, disabled).flatMap((need) => {
       const outcome = isExempt ? exemption : (this.#clashOf(need.thing) ?? this.#test(need.thing));
       const isOffAnyway = need.thing.kind !== 'mcp-tool' && need.loaded && !isInUse(need.loaded.state);
       return isOffAnyway && outcome.state !== 'set' ? [] : { ...need, ...outcome };
@@ -62,13 +64,19 @@ export class ToolSwitches {
    */
   staleOf(key: string, isEarly = false): RecordedSwitch[] {
     const recorded = this.recorded.get(key) ?? [];
-    const [wish, entry, ref] = [this.wishes.get(key), this.#entries.get(key), recorded[0] && refOf(recorded[0])];
-    if (!ref || (!wish && this.#mayBeMistake(ref, entry))) return [];
-    const isWished = ({ thing }: RecordedSwitch) => (thing.tool ? wish?.tools.includes(thing.tool) : wish?.isOff);
-    const needed = wish && !isEarly ? this.outcomesOf(wish).flatMap((each) => ('off' in each ? each.off : [])) : [];
+    const [disabled, entry, ref] = [
+      this.disabledEntries.get(key),
+      this.#entries.get(key),
+      recorded[0] && refOf(recorded[0]),
+    ];
+    if (!ref || (!disabled && this.#mayBeMistake(ref, entry))) return [];
+    const isStillOff = ({ thing }: RecordedSwitch) =>
+      thing.tool ? disabled?.tools.includes(thing.tool) : disabled?.isOff;
+    const needed =
+      disabled && !isEarly ? this.outcomesOf(disabled).flatMap((each) => ('off' in each ? each.off : [])) : [];
     const neededKeys = new Set(needed.map(keyOfSwitch));
     return recorded.filter((each) => {
-      if (isWished(each)) return !isEarly && !each.isExempt && !(each.off && neededKeys.has(keyOfSwitch(each.off)));
+      if (isStillOff(each)) return !isEarly && !each.isExempt && !(each.off && neededKeys.has(keyOfSwitch(each.off)));
       // Only a user who has approved a server gives a tool more of it.
       if (entry && entry.status === 'effective') return !whyUnapproved(entry, this.context);
       // A copy that stays must not get back the tools that its entry withheld.

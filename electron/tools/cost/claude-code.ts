@@ -53,7 +53,7 @@ function toolsOfAgent(keys: Record<string, unknown>): string {
   return denied.length > 0 ? `All tools except ${denied.join(', ')}` : 'All tools';
 }
 
-/** Tool search is on by default, with any base URL. With `auto`, the schemas are sent too until they are this long. */
+/** Tool search is on by default, with any base URL. With `auto`, the schemas are sent too while they are shorter than `from`. */
 function searchOf(context: Context): { isOn: boolean; from: number } {
   const value = textOf(context.variable('ENABLE_TOOL_SEARCH').value) ?? '';
   const [isAuto, percent = DEFAULT_PERCENT] = /^auto(?::(\d+))?$/.exec(value) ?? [];

@@ -15,13 +15,13 @@ export interface Sender {
   builtIn(sent: readonly SentEntry[]): Record<string, string | false | undefined>;
 }
 
+export const NOT_MEASURED = 'This server has not been measured, so its tools are not known.';
+
 /** A tool's own prose is kept as its size alone. Each of these words is one token. */
 export const proseOfSize = (tokens: number) => ' the'.repeat(tokens);
 
 /** The text stands within the JSON of a tool's definition. */
 export const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
-
-export const bodyOf = (saved: string) => saved.replace(/^\ufeff?---[ \t]*\r?\n(?:.*?\n)??---/s, '').trim();
 
 export const sentAlways = (always: string): Texts => ({ always, onDemand: '' });
 
@@ -54,7 +54,7 @@ function textsOf(entry: LoadedEntry, sender: Sender, { files, listingOf }: SentI
   if (entry.kind === 'mcp-server') {
     const listing = listingOf(entry);
     if (listing) return { ...sender.server(entry, listing), listedAt: listing.listedAt };
-    return { always: null, onDemand: null, note: 'This server has not been measured, so its tools are not known.' };
+    return { always: null, onDemand: null, note: NOT_MEASURED };
   }
   const read = sender.kinds[entry.kind];
   if (!read) return undefined;

@@ -1,4 +1,4 @@
-// These types say what text a tool sends for each entry. The functions are pure, and count no tokens.
+// These types say what text a tool sends for each entry. Nothing in this folder counts tokens.
 import type { Files } from '../load/files.ts';
 import type { LoadedEntry, Start } from '../load/loader.ts';
 

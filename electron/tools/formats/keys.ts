@@ -101,3 +101,10 @@ export class KeyReader {
     return value;
   }
 }
+
+/** Tables are merged key by key, and any other value replaces the weaker one. */
+export function mergeDeeply(weaker: unknown, stronger: unknown): unknown {
+  if (!isMap(weaker) || !isMap(stronger)) return stronger ?? weaker;
+  const changed = Object.entries(stronger).map(([key, value]) => [key, mergeDeeply(valueAt(weaker, [key]), value)]);
+  return Object.fromEntries([...Object.entries(weaker), ...changed]);
+}

@@ -1,5 +1,5 @@
 // Entries of one name compete in every tool. These functions tell entries apart, and say which rival wins.
-import { listOf } from '../../../shared/count.ts';
+import { listSome } from '../../../shared/count.ts';
 import { LOADED_KINDS, type LoadedKind } from '../../../shared/loading.ts';
 import type { Files } from './files.ts';
 import { shownPath } from './folders.ts';
@@ -18,7 +18,7 @@ export function rivalsOf(own: { path: string }, namesakes: readonly { path: stri
 
 /** A reason names a few, and counts the rest. */
 export function nameSome(names: readonly string[]): string {
-  return listOf(names.length > 4 ? [...names.slice(0, 3), `${names.length - 3} more`] : names);
+  return listSome(names, 3);
 }
 
 /** Of several paths that lead to one file, the first is kept. */

@@ -4,7 +4,7 @@ import type { LoadingToolId } from '../../../shared/loading.ts';
 import { isMap } from '../../formats/values.ts';
 import { mapStrings } from '../../secrets/masking.ts';
 import { UntranslatableError } from '../formats/errors.ts';
-import { valueAt } from '../formats/keys.ts';
+import { mergeDeeply, valueAt } from '../formats/keys.ts';
 import { fromToolFormat } from '../formats/translate-server.ts';
 import { TOOLS } from '../registry.ts';
 import type { LoadedEntry } from './loader.ts';
@@ -41,12 +41,6 @@ export function partsOfServer(tool: LoadingToolId, entry: LoadedEntry, entries: 
   return parts?.includes(entry) ? parts : [entry];
 }
 
-function merged(weaker: unknown, stronger: unknown): unknown {
-  if (!isMap(weaker) || !isMap(stronger)) return stronger ?? weaker;
-  const pairs = Object.entries(stronger).map(([key, value]) => [key, merged(weaker[key], value)]);
-  return { ...weaker, ...Object.fromEntries(pairs) };
-}
-
 function filledIn(tool: LoadingToolId, { definition, fromPlugin }: LoadedEntry): unknown {
   const filled = mapStrings(definition, (text) => {
     const own = tool === 'gemini' ? text.replace(/\$\{(?:\/|pathSeparator)\}/g, path.sep) : text;
@@ -58,7 +52,7 @@ function filledIn(tool: LoadingToolId, { definition, fromPlugin }: LoadedEntry):
     return { ...filled, cwd: path.resolve(fromPlugin.folder, filled.cwd) };
   // A plugin's own program may look for its folder in the environment too.
   const isOwnProgram = tool === 'claude-code' && filled !== definition && filled.command;
-  return isOwnProgram ? merged({ env: { CLAUDE_PLUGIN_ROOT: fromPlugin.folder } }, filled) : filled;
+  return isOwnProgram ? mergeDeeply({ env: { CLAUDE_PLUGIN_ROOT: fromPlugin.folder } }, filled) : filled;
 }
 
 /**
@@ -66,7 +60,7 @@ function filledIn(tool: LoadingToolId, { definition, fromPlugin }: LoadedEntry):
  * `UntranslatableError` where Dotdeck could not start the same server.
  */
 export function startedServer(tool: LoadingToolId, parts: readonly LoadedEntry[], project: string | null) {
-  const written = parts.map((part) => filledIn(tool, part)).reduce(merged);
+  const written = parts.map((part) => filledIn(tool, part)).reduce(mergeDeeply);
   const needed = NEEDED_KEYS[tool]?.find((key) => valueAt(written, [key]));
   if (needed) throw new UntranslatableError(`It takes values from "${needed}", which Dotdeck does not use.`);
   const folder = project && valueAt(written, ['cwd']) ? project : '.';

@@ -29,11 +29,11 @@ export const codexSwitches: SwitchTable = {
     const byPath = skill ? [table({ path: skill })] : [];
     if (place === 'global') return [table({ name }), ...byPath];
     if (!skill || plugin || !isInside(skill, base))
-      return 'Codex has no switch for one project over a skill from outside it.';
+      return 'Codex has no switch in a project for a skill from elsewhere.';
     if (place === 'personal') return byPath;
     // The skill's own policy takes it off the model's list, and travels with the repository.
     const policy = path.join(path.dirname(skill), 'agents', 'openai.yaml');
-    const leaves = 'Codex no longer tells the model of it, but still loads it when you write its $name.';
+    const leaves = 'Codex no longer offers such a skill to the model, but still loads it when you write its $name.';
     return [{ file: policy, at: ['policy', 'allow_implicit_invocation'], value: false, leaves, mark: POLICY_MARK }];
   },
   'mcp-server': (thing, where) => inServer(thing, where, CODEX_SETTINGS.server(thing.name)),

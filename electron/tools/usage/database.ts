@@ -16,5 +16,3 @@ export interface RowFacts {
   answeredAt?: number;
   use?: RecordedUse;
 }
-
-export type ReadTables = (tables: Tables) => Iterable<RowFacts>;

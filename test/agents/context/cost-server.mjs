@@ -1,6 +1,6 @@
 // This MCP server has as many tools as its first argument says, with schemas such as the usual SDKs write. Further
-// arguments add `resources`, or make it `wordy`. It loads no SDK, so that it is up before the first request.
-import readline from 'node:readline';
+// arguments add `resources`, or make it `wordy`.
+import { serve } from '../serve.mjs';
 
 const [count, ...options] = process.argv.slice(2);
 const VERBS = ['list', 'get', 'create', 'update', 'delete', 'search'];
@@ -44,10 +44,4 @@ const RESULTS = {
   'resources/list': () => ({ resources: [{ uri: 'tracker://guide', name: 'guide' }] }),
 };
 
-for await (const line of readline.createInterface(process.stdin)) {
-  const { id, method, params } = JSON.parse(line);
-  if (id === undefined || !method) continue;
-  const result = RESULTS[method]?.(params);
-  const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
-  console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
-}
+await serve(RESULTS);

@@ -1,8 +1,8 @@
 // The comparison with the real program covers what reaches the model. These tests cover what Dotdeck says about it.
 import matter from 'gray-matter';
 import { describe, expect, test } from 'vitest';
+import { matchesWildcard } from '../../../electron/formats/wildcard.ts';
 import { asMarkdown } from '../../../electron/tools/load/opencode/front-matter.ts';
-import { matchesWildcard } from '../../../electron/tools/load/opencode/permissions.ts';
 import { loadAs } from '../../support/loading.ts';
 import { scratchWorld } from '../../support/scratch.ts';
 import { markdown } from '../../support/world.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isMap } from '../../../formats/values.ts';
 import { expandPath } from '../../../fs/paths.ts';
 import { codex } from '../../codex.ts';
-import { listAt, omit, valueAt } from '../../formats/keys.ts';
+import { listAt, mergeDeeply, omit, valueAt } from '../../formats/keys.ts';
 import { asToml, type SettingsFile } from '../documents.ts';
 import type { EntryList } from '../entries.ts';
 import type { Failure, Files } from '../files.ts';
@@ -74,13 +74,7 @@ export interface Context {
   list: EntryList;
 }
 
-function merge(weak: unknown, strong: unknown): unknown {
-  if (!isMap(weak) || !isMap(strong)) return strong;
-  const changed = Object.entries(strong).map(([key, value]) => [key, merge(valueAt(weak, [key]), value)]);
-  return Object.fromEntries([...Object.entries(weak), ...changed]);
-}
-
-const mergeAll = (layers: Layer[]) => layers.reduce<unknown>((sum, { data }) => merge(sum, data), {});
+const mergeAll = (layers: Layer[]) => layers.reduce<unknown>((sum, { data }) => mergeDeeply(sum, data), {});
 
 export function numberAt(data: unknown, at: string[]): number | undefined {
   const value = valueAt(data, at);

@@ -1,8 +1,8 @@
 // OpenCode finds the files of its `instructions` setting with the `glob` package. This file searches as that does.
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { matchesWildcard } from '../../../formats/wildcard.ts';
 import type { Files } from '../files.ts';
-import { matchesWildcard } from './permissions.ts';
 
 const MAX_FOLDERS = 50_000;
 const MAX_ALTERNATIVES = 256;

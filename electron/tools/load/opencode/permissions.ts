@@ -1,5 +1,6 @@
 // A permission that denies a skill, a sub-agent or a tool also takes it out of the list that the model gets.
 import { isMap } from '../../../formats/values.ts';
+import { matchesWildcard } from '../../../formats/wildcard.ts';
 import { pairsAt } from '../values.ts';
 import type { Keys } from './newer-forms.ts';
 
@@ -21,19 +22,6 @@ export interface Source {
 export interface Setting {
   value: unknown;
   source: Source;
-}
-
-/** `*` stands for any text and `?` for one character. The search never goes back past the last star. */
-export function matchesWildcard(pattern: string, text: string): boolean {
-  let [inPattern, inText, star, resumeAt] = [0, 0, -1, 0];
-  while (inText < text.length) {
-    const wanted = pattern[inPattern];
-    if (wanted === '*') [star, resumeAt, inPattern] = [inPattern, inText, inPattern + 1];
-    else if (wanted === '?' || wanted === text[inText]) [inPattern, inText] = [inPattern + 1, inText + 1];
-    else if (star < 0) return false;
-    else [inPattern, inText, resumeAt] = [star + 1, resumeAt + 1, resumeAt + 1];
-  }
-  return /^\**$/.test(pattern.slice(inPattern));
 }
 
 const matches = (pattern: string, text: string) =>
