@@ -263,7 +263,7 @@ test('what arrives disabled keeps working in its own tool, until it is disabled 
   const sync = syncIn(world);
   await sync.import('claude-code');
   const disabled = world.read(own);
-  expect((await sync.export(['claude-code'])).notes.join()).toContain('whose own copy is left on');
+  expect((await sync.export(['claude-code'])).notes.join()).toContain('the copy there is left on');
   expect([await offering(world, 'agent', 'a'), (await sync.check()).inSync]).toEqual([['claude-code'], true]);
   for (const text of [disabled.replace('enabled: false\n', ''), disabled]) {
     world.write({ [own]: text });

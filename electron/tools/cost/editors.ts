@@ -1,9 +1,8 @@
 // Cursor and VS Code have no headless run to compare with. This file says what they send by their documentation, and
 // wraps each text in about as many words as the other tools do.
 import { TOOL_NAMES } from '../../../shared/loading.ts';
-import { bodyOf } from '../../formats/front-matter.ts';
 import type { LoadedEntry } from '../load/loader.ts';
-import { listed, type Sender, sentAlways, sentByState, type Texts } from './sender.ts';
+import { bodyOf, listed, type Sender, sentAlways, sentByState, type Texts } from './sender.ts';
 import type { SentInput, ServerListing } from './sent.ts';
 
 type Editor = 'cursor' | 'vscode';

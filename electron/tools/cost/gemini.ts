@@ -2,7 +2,6 @@
 import path from 'node:path';
 import { isInUse } from '../../../shared/loading.ts';
 import { combineServerLimits, serverOffers } from '../../../shared/tool-limits.ts';
-import { bodyOf } from '../../formats/front-matter.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { listAt, valueAt } from '../formats/keys.ts';
 import { gemini } from '../gemini.ts';
@@ -14,6 +13,7 @@ import { partsOfServer } from '../load/started-server.ts';
 import { pairsAt, textAt } from '../load/values.ts';
 import {
   asPrompt,
+  bodyOf,
   hasResources,
   listed,
   proseOfSize,

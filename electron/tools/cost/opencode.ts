@@ -1,11 +1,11 @@
 // This file says what OpenCode sends for each entry.
 import path from 'node:path';
-import { bodyOf } from '../../formats/front-matter.ts';
 import type { LoadedEntry } from '../load/loader.ts';
 import { serverToolName } from '../load/opencode/servers.ts';
 import { skillElement } from './gemini.ts';
 import {
   asPrompt,
+  bodyOf,
   hasResources,
   inJson,
   listed,

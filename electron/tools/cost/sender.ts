@@ -23,6 +23,9 @@ export const proseOfSize = (tokens: number) => ' the'.repeat(tokens);
 /** The text stands within the JSON of a tool's definition. */
 export const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
 
+/** The tools send a text as it was saved, so this takes one with a byte order mark or CRLF, and keeps its line endings. */
+export const bodyOf = (saved: string) => saved.replace(/^\ufeff?---[ \t]*\r?\n(?:.*?\n)??---/s, '').trim();
+
 export const sentAlways = (always: string): Texts => ({ always, onDemand: '' });
 
 /** Instructions are sent whole, either from the start or once something brings them in. */
