@@ -15,15 +15,13 @@ import { jsonFile, NODE, ROOT } from '../files.ts';
 import type { Bench, Trial } from './trial.ts';
 
 /** Each tool's name holds its server's, so that one word shows it in any agent's request. */
-const SERVER = `import readline from 'node:readline';
+const SERVER = `import { serve } from ${JSON.stringify(import.meta.resolve('../serve.mjs'))};
 const tools = ['get', 'drop', 'wipe_all'].map((name) => ({ name: name + '_' + process.argv[2], description: 'A tool.', inputSchema: { type: 'object' } }));
-for await (const line of readline.createInterface(process.stdin)) {
-  const { id, method, params } = JSON.parse(line);
-  const hello = { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } };
-  const result = { initialize: hello, 'tools/list': { tools }, ping: {} }[method];
-  const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
-}`;
+await serve({
+  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } }),
+  ping: () => ({}),
+  'tools/list': () => ({ tools }),
+});`;
 const server = (name: string) => ({ command: NODE, args: [`${ROOT}/server.mjs`, name] });
 const described = (name: string) => `---\nname: ${name}\ndescription: Does ${name}.\n---\nDo it.\n`;
 
