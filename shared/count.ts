@@ -10,7 +10,7 @@ export function listOf(names: readonly string[]): string {
 
 /** The result reads like "a, b and 3 more". One name over `most` is shown, since "1 more" would be no shorter. */
 export function listSome(names: readonly string[], most: number): string {
-  return listOf(names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} more`] : names);
+  return listOf(names.length > most + 1 ? [...names.slice(0, most), `${withCommas(names.length - most)} more`] : names);
 }
 
 /** The result reads like "32,768". `toLocaleString` gives the same for a whole number, but takes milliseconds to set up. */

@@ -1,8 +1,7 @@
 // These sentences say what the counts of use rest on, and why an unused row may still be needed.
 import type { Doubt, SessionsExamined, ToolUse } from '../../shared/context.ts';
-import { ENOUGH } from '../../shared/context-words.ts';
+import { ENOUGH, isEnough } from '../../shared/context-words.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
-import { isEnough } from '../snapshot/figures.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 
 type Counted = Pick<SessionsExamined, 'sessions' | 'days'>;

@@ -1,6 +1,6 @@
 // These functions join the tools' costs and uses to a row, and rank rows by them.
-import type { Doubt, EntryCost, EntryUse, SessionsExamined, ToolCost, ToolUse } from '../../shared/context.ts';
-import { type CostKind, ENOUGH } from '../../shared/context-words.ts';
+import type { Doubt, EntryCost, EntryUse, ToolCost, ToolUse } from '../../shared/context.ts';
+import type { CostKind } from '../../shared/context-words.ts';
 import { LOADING_TOOL_IDS, type LoadedKind, type ViewedToolId } from '../../shared/loading.ts';
 import type { Entry } from '../../shared/manifest.ts';
 import { isPartOfFile, type Verdict } from '../../shared/tool-rows.ts';
@@ -146,6 +146,3 @@ export function unmeasuredIn(entries: readonly EntryCost[]): string[] {
   );
   return [...new Set(unknown.map(({ id }) => id))];
 }
-
-export const isEnough = ({ sessions, days }: Pick<SessionsExamined, 'sessions' | 'days'>) =>
-  sessions >= ENOUGH.sessions && days >= ENOUGH.days;

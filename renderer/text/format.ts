@@ -1,4 +1,4 @@
-import { listOf } from '../../shared/count.ts';
+import { listSome } from '../../shared/count.ts';
 import { TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 
 export function formatNumber(value: number): string {
@@ -19,8 +19,7 @@ export function formatValue(value: unknown): string {
 
 /** The result reads like "a, b and c" or, past `limit` items, like "a, b and 3 more". */
 export function formatList(items: readonly string[], limit = items.length): string {
-  const more = items.length - limit;
-  return listOf(more > 1 ? [...items.slice(0, limit), `${formatNumber(more)} more`] : items);
+  return listSome(items, limit);
 }
 
 export const nameTools = (tools: readonly ViewedToolId[]) => formatList(tools.map((tool) => TOOL_NAMES[tool]));
