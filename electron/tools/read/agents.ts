@@ -10,6 +10,7 @@ import type { AgentFormat, CodingTool } from '../tool.ts';
 import {
   type FileReader,
   findFiles,
+  hasComments,
   type ReadResult,
   readEach,
   readMarkdown,
@@ -52,8 +53,6 @@ export interface AgentSettings {
 /** Codex keeps an agent's prompt under this key. */
 export const TOML_PROMPT_KEY = 'developer_instructions';
 
-const countHashes = (text: string) => text.split('#').length - 1;
-
 /** The keys with these names, in whatever letter case, are parted from the others. */
 function splitKeys(values: object, { requiredKeys = {} }: AgentFormat, ...names: string[]) {
   const isTaken = (key: string) => names.some((name) => fold(name) === fold(key));
@@ -82,8 +81,7 @@ function agentInFile(format: AgentFormat, file: string, content: string): ToolAg
     text,
     otherKeys,
     cutComments: markdown?.cutComments ?? [],
-    // A `#` that is in no key and no value starts a comment.
-    hasComments: countHashes(content) > countHashes(JSON.stringify([values, markdown?.body])),
+    hasComments: hasComments(content, [values, markdown?.body]),
   };
 }
 

@@ -11,7 +11,7 @@ import { COMMAND_MARK, type CommandFormat } from '../formats/command-files.ts';
 import type { CommandText } from '../formats/command-text.ts';
 import { valueAt } from '../formats/keys.ts';
 import type { CodingTool } from '../tool.ts';
-import { type FileReader, ifReadable, type ReadResult, readEach, readMarkdown } from './files.ts';
+import { type FileReader, hasComments, ifReadable, type ReadResult, readEach, readMarkdown } from './files.ts';
 
 export interface ToolCommand {
   file: string;
@@ -28,7 +28,6 @@ export interface ToolCommand {
   isRetired?: boolean;
 }
 
-const countHashes = (text: string) => text.split('#').length - 1;
 const textOf = (value: unknown) =>
   [value]
     .flat()
@@ -48,9 +47,7 @@ function commandOf(file: string, name: string, keys: object, body: unknown, ...t
   };
 }
 
-/** A `#` that is in no key and no value starts a comment. */
-const commentsIn = (content: string, values: unknown) =>
-  countHashes(content) > countHashes(JSON.stringify(values)) ? ['its comments'] : [];
+const commentsIn = (content: string, values: unknown) => (hasComments(content, values) ? ['its comments'] : []);
 
 /** The result is the name of the command that a skill with these keys stands for. */
 export function commandOfSkill(keys: unknown): string | undefined {

@@ -98,3 +98,9 @@ export function readMarkdown(text: string, repair?: Repair): Markdown {
     cutComments: fields.filter(isCut).map(({ key }) => `the comment after ${key}`),
   };
 }
+
+const countHashes = (text: string) => text.split('#').length - 1;
+
+/** A `#` that is in no key and no value starts a comment. */
+export const hasComments = (content: string, values: unknown) =>
+  countHashes(content) > countHashes(JSON.stringify(values));
