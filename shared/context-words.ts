@@ -1,9 +1,11 @@
 // These are the fixed words of cost, use and switching off. The file loads no zod, so that commands start quickly.
-import { LOADED_KIND_IDS, type LoadedKind, type ViewedToolId } from './loading.ts';
+import { LOADED_KIND_IDS, LOADED_KINDS, type LoadedKind, type ViewedToolId } from './loading.ts';
 
 /** `built-in` is what a tool adds itself: Dotdeck's own tools, or the text that another tool puts around a list. */
 export const COST_KIND_IDS = [...LOADED_KIND_IDS, 'built-in'] as const;
 export type CostKind = (typeof COST_KIND_IDS)[number];
+
+export const headingOf = (kind: CostKind) => (kind === 'built-in' ? 'Built in' : LOADED_KINDS[kind].heading);
 
 /** Dotdeck reads the records of these tools. */
 export const USAGE_TOOL_IDS = [

@@ -5,7 +5,8 @@ import { LOADING_TOOL_IDS, TOOL_NAMES, type ViewedToolId } from '../../shared/lo
 import { costsOf } from '../workspaces/context-cost.ts';
 import { usesOf } from '../workspaces/context-use.ts';
 import type { CommonOptions } from './common-options.ts';
-import { describeReport, joinReport, toJson } from './context-report.ts';
+import { joinReport, toJson } from './context-report.ts';
+import { describeReport } from './context-text.ts';
 import { inspectFor } from './other-tools.ts';
 import { note, oneLine, print, printJson, write } from './terminal.ts';
 import { withWorkspace } from './with-workspace.ts';

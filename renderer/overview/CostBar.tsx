@@ -1,8 +1,8 @@
 import { Box } from 'lucide-react';
 import type { CSSProperties } from 'react';
 import type { ToolCost } from '../../shared/context.ts';
-import { COST_KIND_IDS, type CostKind } from '../../shared/context-words.ts';
-import { LOADED_KINDS, type LoadedKind, TOOL_NAMES } from '../../shared/loading.ts';
+import { COST_KIND_IDS, type CostKind, headingOf } from '../../shared/context-words.ts';
+import { type LoadedKind, TOOL_NAMES } from '../../shared/loading.ts';
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
@@ -12,8 +12,6 @@ import type { Answer, ToolsAsked } from '../state/context.ts';
 import { showView } from '../state/navigation.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 import './CostBar.css';
-
-const headingOf = (kind: CostKind) => (kind === 'built-in' ? 'Built in' : LOADED_KINDS[kind].heading);
 
 function partsOf({ entries }: ToolCost) {
   const sums = new Map<CostKind, number>();
