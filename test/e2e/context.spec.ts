@@ -125,7 +125,12 @@ test('costs are measured and ranked, use is read once asked for, and what is nev
   await test.step('a reading shows its progress, and can be cancelled and taken up again', async () => {
     await viewAs(page, 'Claude Code');
     const release = await holdReplies(app, 'usage.read');
-    world.write(claudeSessions(world.ws, [3], [{ name: 'Skill', input: { skill: 'commit' } }]));
+    // A reading of 30 days may still be under way. It passes over a file this old, which leaves bytes for the next.
+    const older = claudeSessions(world.ws, [60], [{ name: 'Skill', input: { skill: 'commit' } }]);
+    const savedAt = new Date(Date.now() - 60 * 24 * 60 * 60 * 1000);
+    world.write({ 'older.jsonl': Object.values(older).join('') });
+    fs.utimesSync(world.path('older.jsonl'), savedAt, savedAt);
+    fs.renameSync(world.path('older.jsonl'), world.path(Object.keys(older).join('')));
     await page.getByLabel('Period').selectOption('90');
     const bar = region(page, 'Sessions examined');
     await expect(bar.getByRole('progressbar')).toBeVisible();
