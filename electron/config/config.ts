@@ -48,6 +48,8 @@ export interface Config {
   userHome: string;
   /** The workspace is a real path, or null for the global layer alone. */
   workspace: string | null;
+  /** No configuration file counts, and no home: the repository is read as every clone has it. */
+  isAlone?: boolean;
   profileId: string | null;
   profileIds: string[];
   lockedProvider: string | null;

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { systemCode } from '../../shared/errors.ts';
+import { isInside } from './confinement.ts';
 import { readLink } from './platform-links.ts';
 
 /** Linux gives up on a path after this many links. */
@@ -65,6 +66,20 @@ export function followLinks(file: string, entryAt: (realPath: string) => PathEnt
     realPath = next;
   }
   return { realPath, errorCode };
+}
+
+/**
+ * The file lies in the real folder `root`, outside which nothing is looked at. The result is undefined if a link leaves
+ * that folder, even to come back: whether it does come back depends on where the folder lies.
+ */
+export function followWithin(file: string, root: string, entryAt = entryOnDisk): FollowedPath | undefined {
+  let [hasEntered, hasLeft] = [false, false];
+  const followed = followLinks(file, (at) => {
+    if (isInside(at, root)) hasEntered = true;
+    else hasLeft = hasEntered;
+    return hasEntered && !hasLeft ? entryAt(at) : { type: 'folder' };
+  });
+  return hasLeft || !isInside(followed.realPath ?? root, root) ? undefined : followed;
 }
 
 /**

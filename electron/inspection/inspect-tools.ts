@@ -31,7 +31,7 @@ export interface Inspection {
   files: Files;
   listing: RepositoryListing;
   /** The inspection was made with these options. Their folders are real. */
-  limits: Pick<InspectOptions, 'trustedRoots' | 'within'>;
+  limits: Pick<InspectOptions, 'trustedRoots' | 'within' | 'isAlone'>;
   /** Some tool reads each of these files, or was meant to. */
   agentFiles: AgentFile[];
   /** With `onlyPresent` or `only`, some tools are left out. */
@@ -46,11 +46,19 @@ const HOME_LISTING: RepositoryListing = {
 };
 
 export async function inspectTools(options: InspectOptions): Promise<Inspection> {
-  const { within, hides, overlay, earlier, list = listRepository, signal = new AbortController().signal } = options;
+  const {
+    within,
+    isAlone,
+    hides,
+    overlay,
+    earlier,
+    list = listRepository,
+    signal = new AbortController().signal,
+  } = options;
   const { start, root, repository, trustedRoots } = startOf(options);
   const { cwd, home } = start;
   const listing = repository ? await list(repository, home, signal) : HOME_LISTING;
-  const files = new Files({ repository, trustedRoots, ...listing, within, hides, overlay, earlier });
+  const files = new Files({ repository, trustedRoots, ...listing, within, isAlone, hides, overlay, earlier });
   const found = findAgentFiles(files, start, foldersDownTo(cwd, root));
   const present = presentTools(found, files, start, root);
 
@@ -87,7 +95,7 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
     examined: { start: cwd, root, home, fileCount: listing.files.length, gaps },
     files,
     listing,
-    limits: { trustedRoots, within },
+    limits: { trustedRoots, within, isAlone },
     agentFiles,
     tools: Object.fromEntries(completed),
   };

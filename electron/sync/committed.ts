@@ -1,11 +1,8 @@
-// This file asks the workspace's repository what it holds: which files travel with it, and what they said earlier.
+// This file asks the workspace's repository what its files said earlier.
 import { hash } from 'node:crypto';
 import path from 'node:path';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { toPlainText } from '../formats/line-endings.ts';
-import { gitIgnoreTest, repositoryOf } from '../fs/git-ignore.ts';
-import { trackedNames } from '../fs/git-index.ts';
-import { relativeWithSlashes } from '../fs/paths.ts';
 
 const TIME_LIMIT_MS = 5000;
 
@@ -31,28 +28,3 @@ export function readBlob(folder: string, name: string): string | undefined {
 /** The result is the file as it was this many commits ago. */
 export const committedText = (file: string, age: number) =>
   readBlob(path.dirname(file), `HEAD~${age}:./${path.basename(file)}`);
-
-export interface RepositoryFiles {
-  isTracked(file: string): boolean;
-  /** The repository's own rules keep the file out of it. The user's rules do not count, since they differ by machine. */
-  isIgnored(file: string): boolean;
-}
-
-/** Nothing is read until it is asked for. */
-export function repositoryFilesOf(folder: string): RepositoryFiles {
-  const root = repositoryOf(folder) ?? folder;
-  let tracked: Set<string> | undefined;
-  let matchesRules: ReturnType<typeof gitIgnoreTest> | undefined;
-  function isTracked(file: string): boolean {
-    // A skill's folder is tracked through the files in it.
-    tracked ??= new Set(trackedNames(root)?.flatMap((name) => [name, path.posix.dirname(name)]));
-    return tracked.has(relativeWithSlashes(root, file));
-  }
-  return {
-    isTracked,
-    isIgnored(file) {
-      matchesRules ??= gitIgnoreTest(root, null);
-      return matchesRules(file) && !isTracked(file);
-    },
-  };
-}

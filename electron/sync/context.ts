@@ -15,9 +15,11 @@ import { resolveAfter } from '../editing/preview/resolve-after.ts';
 import { type LookUp, SecretReferences, variablesInUse } from '../editing/secret-references.ts';
 import { isInside } from '../fs/confinement.ts';
 import type { Variables } from '../fs/paths.ts';
+import { type RepositoryFiles, repositoryFilesOf } from '../fs/repository-files.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf, startOf } from '../inspection/options.ts';
+import { withoutHome } from '../inspection/repository-alone.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { SharedContents } from '../tools/load/files.ts';
 import { ownPathsOf } from '../tools/own-paths.ts';
@@ -26,11 +28,9 @@ import { globalRootsOf, isPresent, pathVariablesOf, toolScopeOf, toolsIn } from 
 import { type SwitchFinder, switchFinder } from '../tools/switches/index.ts';
 import type { CodingTool } from '../tools/tool.ts';
 import type { EntryApproval } from '../trust/activation.ts';
-import { type RepositoryFiles, repositoryFilesOf } from './committed.ts';
 import { type SyncedEntry, syncedEntriesOf } from './entries.ts';
 import { ExportRecords } from './export-records.ts';
 import { Loading } from './loading.ts';
-import { personalFileTest } from './personal-files.ts';
 import type { Summary } from './summary.ts';
 import { withoutOwnSwitches } from './switches/recorded.ts';
 import { readLock, readSettings, saveLock } from './team-files.ts';
@@ -139,12 +139,9 @@ function withoutMachine(options: InspectOptions, scope: WritableLayer, folder: s
   const isLinkedOut = !isInside(realFolder, root);
   return {
     ...options,
-    home: path.join(path.parse(root).root, 'no-home'),
-    env: {},
-    assumeTrusted: true,
+    ...withoutHome(root),
     trustedRoots: isLinkedOut ? [realFolder] : [],
     within: isLinkedOut ? options.within : root,
-    hides: personalFileTest(root),
   };
 }
 

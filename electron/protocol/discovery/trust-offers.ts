@@ -20,12 +20,13 @@ function commonParent(folder: string, other: string): string {
   return isInside(other, folder) ? folder : commonParent(path.dirname(folder), other);
 }
 
-function adviceFor(folder: string, linkCount: number, { workspace }: Config): string {
+function adviceFor(folder: string, linkCount: number, { workspace, isAlone }: Config): string {
   const admits = linkCount > 1 ? ` That admits all ${linkCount} links that lead there.` : '';
   const inWorkspace = workspace !== null && isInside(folder, workspace);
   const option = inWorkspace
     ? `--trusted-root ${JSON.stringify(path.relative(workspace, folder) || '.')} from the workspace's top`
     : '--trusted-root with that folder';
+  if (isAlone) return `If you trust that place, pass ${option}.${admits}`;
   return `If you trust that place, add trusted_roots = [${JSON.stringify(folder)}] under [dotagents] in the configuration, or pass ${option}.${admits}`;
 }
 

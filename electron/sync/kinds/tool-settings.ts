@@ -3,9 +3,9 @@
 import { memoize } from '../../base/collections.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { repositoryOf } from '../../fs/git-ignore.ts';
+import { personalFileTest } from '../../inspection/personal-files.ts';
 import type { TextReader } from '../../tools/read/files.ts';
 import type { SyncContext } from '../context.ts';
-import { personalFileTest } from '../personal-files.ts';
 
 /** In a workspace, the reader finds nothing in the files that are this user's alone. */
 function teamReaderOf({ scope, base, files, userFiles, resolution }: SyncContext): TextReader {

@@ -4,8 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ReadError } from '../../base/diagnostics.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
-import { realPathOf } from '../../fs/follow-links.ts';
+import { entryOnDisk, followWithin, realPathOf } from '../../fs/follow-links.ts';
 import { type Overlay, readFolder, readSaved, realFileSystem, revisionOf } from '../../fs/read.ts';
+import { LOOSE_FILES } from './agent-names.ts';
 
 /** `outside` means that the file was not opened. Any other code means that it could not be read or parsed. */
 export interface Failure {
@@ -27,6 +28,11 @@ export interface FilesOptions {
   files?: readonly string[];
   /** Nothing outside this real folder is seen, but for the folders on the way to it. */
   within?: string;
+  /**
+   * What differs between two clones is not seen either: where a link leads once it has left `within`, and the line
+   * endings, which Git may have changed.
+   */
+  isAlone?: boolean;
   /** A file for which this is true is taken not to be there. */
   hides?(realPath: string): boolean;
   /** A preview gives the disk as a plan would leave it. */
@@ -91,6 +97,7 @@ export class Files {
   readonly unlisted = new Set<string>();
   /** These folders are there, and could not be listed. */
   readonly unreadable = new Map<string, Failure>();
+  readonly isAlone: boolean;
   readonly #repository: string | null;
   readonly #allowed: readonly string[];
   readonly #nodes = new Map<string, Node>();
@@ -108,6 +115,7 @@ export class Files {
     agentFolders = [],
     files = [],
     within,
+    isAlone = false,
     hides,
     overlay,
     earlier,
@@ -115,6 +123,7 @@ export class Files {
   }: FilesOptions) {
     this.repositoryFiles = files;
     this.#within = within;
+    this.isAlone = isAlone;
     this.#shared = shared;
     this.#hides = hides;
     this.#overlay = overlay;
@@ -144,6 +153,9 @@ export class Files {
 
   /** The size is known even of a file that cannot be read as text, or may not be opened. */
   sizeOf(file: string): number {
+    if (this.isAlone && !this.#isSeen(this.realPath(file))) return 0;
+    const text = this.isAlone && this.isFile(file) ? this.read(file).value : undefined;
+    if (text !== undefined) return Buffer.byteLength(text);
     return (this.isFile(file) && statsOf(this.realPath(file), (this.#overlay ?? fs).statSync)?.size) || 0;
   }
 
@@ -159,6 +171,7 @@ export class Files {
 
   /** The answer follows links. It shows a file's owner and mode, and whether two names are one file. */
   stats(file: string): fs.Stats | undefined {
+    if (this.isAlone && !this.#isSeen(this.realPath(file))) return undefined;
     return this.exists(file) ? statsOf(this.realPath(file), fs.statSync) : undefined;
   }
 
@@ -181,11 +194,10 @@ export class Files {
   /** The names are sorted. Anything but a folder that may be opened has none. */
   list(folder: string, namedIn?: string): readonly string[] {
     const { type, realPath } = this.#nodeAt(folder);
-    if (type !== 'folder' || !this.#isSeen(realPath)) return [];
-    if (this.leadsOutside(folder, namedIn)) {
-      this.unlisted.add(folder);
-      return [];
-    }
+    if (type !== 'folder') return [];
+    const isOutside = this.leadsOutside(folder, namedIn);
+    if (isOutside && (this.#isSeen(realPath) || (this.isAlone && this.#isSeen(folder)))) this.unlisted.add(folder);
+    if (isOutside || !this.#isSeen(realPath)) return [];
     const known = this.#folders.get(realPath);
     if (known) return known;
     const { value: all = [], failure } = attempt(() => readFolder(realPath, this.#overlay ?? realFileSystem));
@@ -205,7 +217,7 @@ export class Files {
   read(file: string, namedIn?: string): Read<string> {
     const realPath = this.realPath(file);
     if (this.leadsOutside(file, namedIn)) {
-      const where = realPath === file ? 'It lies' : `It leads to ${realPath},`;
+      const where = realPath === file ? 'It lies' : this.isAlone ? 'It leads' : `It leads to ${realPath},`;
       return { failure: { code: 'outside', message: `${where} outside the repository, so Dotdeck did not open it.` } };
     }
     return this.#contentAt(realPath).text;
@@ -259,7 +271,8 @@ export class Files {
   #readContent(realPath: string): Content {
     const { value, failure } = attempt(() => {
       if (!this.#isSeen(realPath)) throw new ReadError('io_error', `This lies outside ${this.#within}.`);
-      return readSaved(realPath, this.#overlay ?? realFileSystem);
+      const saved = readSaved(realPath, this.#overlay ?? realFileSystem);
+      return this.isAlone ? { ...saved, text: saved.text.replaceAll('\r\n', '\n') } : saved;
     });
     return { revision: value?.revision, text: failure ? { failure } : { value: value.text }, parsed: new Map() };
   }
@@ -287,11 +300,27 @@ export class Files {
     const type = this.#overlay?.plannedAt(at)?.type ?? typeOnDisk(at);
     if (type === 'absent' || this.#hides?.(at)) return { type: undefined, realPath: at };
     if (type !== 'link') return { type, realPath: at };
+    if (this.isAlone && this.#within) return this.#followAlone(at, this.#within);
     const target = statsOf(at, (this.#overlay ?? fs).statSync);
     const realPath = (target && this.#overlay?.realpathSync(at)) ?? realPathOf(at) ?? at;
     const node: Node = { type: target ? typeOf(target) : 'broken', realPath };
     // The target is kept as a name of its own, so that it is among the dependencies.
     if (!this.#nodes.has(realPath)) this.#nodes.set(realPath, { type: target && typeOf(target), realPath });
+    return node;
+  }
+
+  #followAlone(link: string, root: string): Node {
+    const followed = followWithin(link, root, (at) => this.#overlay?.plannedAt(at) ?? entryOnDisk(at));
+    if (followed?.realPath === null) return { type: 'broken', realPath: link };
+    if (followed) {
+      const type = followed.errorCode ? undefined : this.typeOf(followed.realPath);
+      return { type: type ?? 'broken', realPath: followed.realPath };
+    }
+    // The target is taken to be there, and to be what the link's name suggests, at a place that stands for any.
+    const isFile = path.extname(link) !== '' || LOOSE_FILES.has(path.basename(link));
+    const realPath = path.join(path.parse(root).root, 'outside-the-repository', path.relative(root, link));
+    const node: Node = { type: isFile ? 'file' : 'folder', realPath };
+    this.#nodes.set(realPath, node);
     return node;
   }
 }
