@@ -27,5 +27,7 @@ export const diagnosticSchema = z.object({
   fix: z.string().optional(),
   /** A fix that swaps one word replaces the first `from` at or after the position. */
   replace: z.object({ from: z.string(), to: z.string() }).optional(),
+  /** The workspace's `dotdeck.toml` accepts this finding, for this reason. */
+  accepted: z.string().optional(),
 });
 export type Diagnostic = z.infer<typeof diagnosticSchema>;

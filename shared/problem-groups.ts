@@ -33,11 +33,35 @@ export const shownSeverity = ({ severity, isMinor }: Diagnostic): Severity => (i
 
 export const toolNamesOf = ({ tools = [] }: Diagnostic) => tools.map((tool) => TOOL_NAMES[tool]).join(', ');
 
+/** Dotdeck's scan found a fault, which costs something in the tools too. */
+interface SameFault {
+  own: Diagnostic;
+  ofTools: Diagnostic[];
+  /** The fault is shown under Dotdeck's code. Otherwise only the tools' word stands. */
+  isShownAsOwn: boolean;
+}
+
+export function sameFaultsIn(diagnostics: readonly Diagnostic[]): SameFault[] {
+  const byPath = Map.groupBy(
+    diagnostics.filter(({ tools }) => tools),
+    ({ source }) => source.path,
+  );
+  const taken = new Set<Diagnostic>();
+  return diagnostics.flatMap((own) => {
+    const codes = own.tools ? undefined : CONSEQUENCES[own.code];
+    const same = codes && byPath.get(own.source.path)?.filter((each) => !taken.has(each) && codes.includes(each.code));
+    if (!same?.length) return [];
+    for (const each of same) taken.add(each);
+    // A skill can break the Agent Skills rules in one way and a tool's in another.
+    const isShownAsOwn = own.code !== 'skill_not_portable' && (own.severity !== 'info' || Boolean(own.fix));
+    return { own, ofTools: same, isShownAsOwn };
+  });
+}
+
 /** Dotdeck's own diagnostic keeps its code, place and fix, and gains what the fault costs in the tools. */
-function join({ isMinor: _, ...own }: Diagnostic, ofTools: Diagnostic[]): Diagnostic[] {
+function join({ own: { isMinor: _, ...own }, ofTools, isShownAsOwn }: SameFault): Diagnostic[] {
+  if (!isShownAsOwn) return ofTools;
   const isNote = own.severity === 'info';
-  // A skill can break the Agent Skills rules in one way and a tool's in another, so only the tool's word stands.
-  if (own.code === 'skill_not_portable' || (isNote && !own.fix)) return ofTools;
   const message = (isNote ? ofTools : [own, ...ofTools]).map((each) => each.message).join(' ');
   const tools = [...new Set(ofTools.flatMap((each) => each.tools ?? []))];
   return [{ ...own, severity: isNote ? 'warning' : own.severity, message, tools }];
@@ -45,19 +69,9 @@ function join({ isMinor: _, ...own }: Diagnostic, ofTools: Diagnostic[]): Diagno
 
 /** A fault that Dotdeck's scan found, and that costs something in a tool too, becomes one diagnostic. */
 export function joinSameFaults(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const byPath = Map.groupBy(
-    diagnostics.filter(({ tools }) => tools),
-    ({ source }) => source.path,
-  );
-  const taken = new Set<Diagnostic>();
-  const joined = new Map<Diagnostic, Diagnostic[]>();
-  for (const own of diagnostics) {
-    const codes = own.tools ? undefined : CONSEQUENCES[own.code];
-    const same = codes && byPath.get(own.source.path)?.filter((each) => !taken.has(each) && codes.includes(each.code));
-    if (!same?.length) continue;
-    for (const each of same) taken.add(each);
-    joined.set(own, join(own, same));
-  }
+  const faults = sameFaultsIn(diagnostics);
+  const taken = new Set(faults.flatMap(({ ofTools }) => ofTools));
+  const joined = new Map(faults.map((fault) => [fault.own, join(fault)]));
   return diagnostics.flatMap((each) => joined.get(each) ?? (taken.has(each) ? [] : each));
 }
 

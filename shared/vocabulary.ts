@@ -61,6 +61,7 @@ export const DIAGNOSTIC_CODES = {
   truncated_value: 'Value cut short by a comment',
   unknown_artifact: 'Unknown file or folder',
   unknown_field: 'Unknown key',
+  unmatched_acceptance: 'Accepted finding that is gone',
   unmatched_glob: 'Patterns that match no file',
   unresolved_reference: 'Unknown name',
   unsafe_policy: 'Workspace tasks run without approval',

@@ -1,6 +1,8 @@
+import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import { KIND_IDS, type Kind, topNameOf } from '../../../shared/kinds.ts';
-import { quote, Report } from '../../base/diagnostics.ts';
+import { TEAM_SETTINGS_NAME } from '../../../shared/vocabulary.ts';
+import { diagnostic, quote, Report } from '../../base/diagnostics.ts';
 import { parseJson } from '../../formats/json.ts';
 import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
 import type { ParsedEntry } from '../entry.ts';
@@ -8,7 +10,7 @@ import { KIND_MODULES, otherFoldersOf } from '../kinds/index.ts';
 import type { FileReader, FolderReader } from '../kinds/kind-module.ts';
 import { withSeverityOf } from '../leniency.ts';
 import { findNamed, readIfUnique, rejectDuplicates } from './duplicates.ts';
-import type { CheckedPath, Explorer } from './explorer.ts';
+import type { CheckedPath, Explorer, TeamSettingsFile } from './explorer.ts';
 
 /** A place is a name at the top of the folder. Only a kind's own place refuses an ID that it holds twice. */
 type Place = { name: string; kind: Kind } & ({ readFile: FileReader } | { readFolder: FolderReader; mayRepeat?: true });
@@ -45,6 +47,18 @@ function describeSettings(explorer: Explorer, checked: CheckedPath | undefined):
   return keys && ` That includes ${keys}.`;
 }
 
+function readTeamSettings(explorer: Explorer, root: CheckedPath, child: Dirent): TeamSettingsFile {
+  const file = path.join(root.path, child.name);
+  const checked = child.isSymbolicLink() ? undefined : explorer.locate(root, child);
+  if (!checked) {
+    const message = 'This is a link, so no finding is accepted. Replace it with the file itself.';
+    const problem = diagnostic('warning', 'not_regular_file', message, { layer: explorer.layer, path: file });
+    return { path: file, text: '', problem };
+  }
+  const text = explorer.read(checked, 'team settings', '', (_, read) => read);
+  return { path: file, text: text ?? '', problem: text === null ? explorer.context.diagnostics.pop() : undefined };
+}
+
 /** The scan yields between files, so that its caller can stay responsive. */
 export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Generator<void, ParsedEntry[]> {
   const { diagnostics } = explorer.context;
@@ -64,7 +78,9 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
     const { name } = child;
     const lower = name.toLowerCase();
     const at = path.join(root.path, name);
-    if (UNSUPPORTED.includes(lower)) {
+    if (name === TEAM_SETTINGS_NAME && explorer.layer === 'workspace') {
+      explorer.context.teamSettings = readTeamSettings(explorer, root, child);
+    } else if (UNSUPPORTED.includes(lower)) {
       const keys = lower.endsWith('.json') ? describeSettings(explorer, explorer.locate(root, child)) : '';
       const message = `Dotdeck does not use DotAgents' ${name}, so nothing in it has any effect here.${keys}`;
       // Only a setting that the user changed is missed.

@@ -21,6 +21,14 @@ export interface CheckedPath {
   refusal?: Diagnostic;
 }
 
+/** The scan only keeps the text of a workspace's `dotdeck.toml`. Nothing in it, and no fault of it, reaches the merge. */
+export interface TeamSettingsFile {
+  path: string;
+  text: string;
+  /** The problem says why the file was not read. */
+  problem?: Diagnostic;
+}
+
 /** All the sources of one scan share this state. */
 export interface ScanContext {
   disk: Disk;
@@ -30,6 +38,7 @@ export interface ScanContext {
   seen: Partial<Record<Kind, Set<string>>>;
   /** The watcher needs to know where links led. */
   linkTargets: Set<string>;
+  teamSettings?: TeamSettingsFile;
 }
 
 function typeOf(item: Pick<Dirent, 'isFile' | 'isDirectory'>): CheckedPath['type'] {

@@ -16,7 +16,7 @@ import { type Bounds, type LayerPlan, planLayers, type RootPlan } from './layer-
 import { withTrustOffers } from './trust-offers.ts';
 
 /** A scan holds everything that the layers hold, with no winner picked. */
-export interface Scan extends ParseResult {
+export interface Scan extends ParseResult, Pick<ScanContext, 'teamSettings'> {
   config: Config;
   disk: Disk;
   roots: (Root & { realPath: string | null })[];
@@ -137,7 +137,7 @@ export function* scan(config: Config, disk: Disk): Generator<void, Scan> {
   disk.finish();
   const realHome = () => disk.realPath(config.userHome) ?? config.userHome;
   const diagnostics = withTrustOffers(progress.diagnostics, config, realHome);
-  const { switches, roots, sourceFolders, linkTargets } = progress;
+  const { switches, roots, sourceFolders, linkTargets, teamSettings } = progress;
   const realSources = [...progress.realSources, ...linkTargets];
-  return { config, disk, entries, diagnostics, switches, roots, sourceFolders, realSources };
+  return { config, disk, entries, diagnostics, switches, roots, sourceFolders, realSources, teamSettings };
 }

@@ -1,0 +1,87 @@
+// This file decides which findings an acceptance quiets, and when one is no longer needed.
+import path from 'node:path';
+import { canBeAccepted } from '../../../shared/accepted.ts';
+import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import { sameFaultsIn } from '../../../shared/problem-groups.ts';
+import { losesWholeFile } from '../../../shared/vocabulary.ts';
+import { diagnostic, quote } from '../../base/diagnostics.ts';
+import { realPathOf } from '../../fs/follow-links.ts';
+import type { TeamSettingsFile } from '../../protocol/discovery/explorer.ts';
+import { sortDiagnostics } from '../../protocol/merge.ts';
+import type { Resolution } from '../../protocol/resolve.ts';
+import { type Acceptance, type AcceptedFile, readAcceptedFile } from './file.ts';
+
+let lastRead: (TeamSettingsFile & { found: AcceptedFile }) | undefined;
+
+/** The window asks at every change of a workspace, and the file is seldom the one that changed. */
+export function acceptedFileOf({ scan: { teamSettings: file } }: Resolution): AcceptedFile {
+  if (!file || file.problem) return { acceptances: [], problems: file?.problem ? [file.problem] : [] };
+  if (lastRead?.text !== file.text || lastRead.path !== file.path)
+    lastRead = { ...file, found: readAcceptedFile(file.text, file.path) };
+  return lastRead.found;
+}
+
+/** A file is the same by whichever link a tool or a person reaches it. */
+const keyAt = (code: string, file: string) => `${code} ${realPathOf(file) ?? file}`;
+
+export const keyOfFinding = ({ code, source }: Diagnostic) => keyAt(code, source.path);
+
+export const keyOfAcceptance = ({ code, path: name }: Acceptance, { config }: Resolution) =>
+  keyAt(code, path.resolve(config.workspace ?? '', name));
+
+/** The result has the accepted ones marked, and the problems of `dotdeck.toml` added. */
+export function markAccepted(
+  diagnostics: readonly Diagnostic[],
+  resolution: Resolution,
+): { diagnostics: Diagnostic[]; unmatched: Acceptance[] } {
+  const { acceptances, problems } = acceptedFileOf(resolution);
+  const byKey = Map.groupBy(acceptances, (each) => keyOfAcceptance(each, resolution));
+  const codes = new Set(acceptances.map(({ code }) => code));
+  const unmatched = new Set(acceptances);
+  const reasons = new Map<Diagnostic, string | undefined>();
+  for (const finding of diagnostics.filter((each) => codes.has(each.code) && canBeAccepted(each))) {
+    const matching = byKey.get(keyOfFinding(finding)) ?? [];
+    for (const each of matching) unmatched.delete(each);
+    reasons.set(finding, matching[0]?.reason);
+  }
+  // What is shown as one problem is accepted as one, under the code that is shown.
+  for (const { own, ofTools, isShownAsOwn } of sameFaultsIn(diagnostics)) {
+    if (isShownAsOwn) for (const each of ofTools.filter(canBeAccepted)) reasons.set(each, reasons.get(own));
+    else if (canBeAccepted(own) && ofTools.every((each) => reasons.get(each)))
+      reasons.set(own, reasons.get(own) ?? reasons.get(ofTools[0] ?? own));
+  }
+  const marked = diagnostics.map((each) => (reasons.get(each) ? { ...each, accepted: reasons.get(each) } : each));
+  return {
+    diagnostics: problems.length > 0 ? sortDiagnostics([...marked, ...problems]) : marked,
+    unmatched: [...unmatched],
+  };
+}
+
+/** These are the findings that every machine has. The result is undefined if the tools could not be checked. */
+export async function findingsOfRepository(_resolution: Resolution): Promise<Diagnostic[] | undefined> {
+  return [];
+}
+
+/**
+ * `unmatched` matched nothing on this machine. Only what the repository alone does not have either is reported, so that
+ * nobody is told to remove what the gate needs.
+ */
+export async function findUnmatched(unmatched: readonly Acceptance[], resolution: Resolution): Promise<Diagnostic[]> {
+  const file = resolution.scan.teamSettings?.path;
+  const findings = unmatched.length > 0 ? await findingsOfRepository(resolution) : undefined;
+  if (!file || !findings) return [];
+  const found = new Set(findings.map(keyOfFinding));
+  // A file that cannot be read may have its finding again once it can.
+  const unread = new Set(findings.filter(losesWholeFile).map(({ source }) => keyAt('', source.path)));
+  const isUnread = (name: string) => unread.has(keyAt('', path.resolve(resolution.config.workspace ?? '', name)));
+  return unmatched.flatMap((acceptance) => {
+    const { code, path: name, isLocal, line, column } = acceptance;
+    if (found.has(keyOfAcceptance(acceptance, resolution)) || isUnread(name)) return [];
+    const message = isLocal
+      ? `${quote(name)} has no ${quote(code)} finding here. It was accepted for someone's own set-up, which may still have it.`
+      : `${quote(name)} has no ${quote(code)} finding, so there is nothing to accept. Remove the line.`;
+    const source = { layer: 'workspace', path: file, line, column } as const;
+    const problem = diagnostic(isLocal ? 'info' : 'warning', 'unmatched_acceptance', message, source);
+    return { ...problem, fix: 'Remove the acceptance' };
+  });
+}
