@@ -8,7 +8,7 @@ export const ORDER = {
   electron: [
     ['desktop', 'cli', 'library'],
     ['host.ts'],
-    ['scheduler'],
+    ['scheduler', 'diff'],
     ['workspaces'],
     ['agent'],
     ['sync'],

@@ -17,10 +17,12 @@ export interface FileSystem {
   unsavedBytes?(realPath: string): Uint8Array | undefined;
 }
 
-/** An overlay shows the disk as a plan would leave it. */
+/** An overlay shows the disk as a plan would leave it, or as a revision has it. */
 export interface Overlay extends Required<FileSystem> {
   /** The path's folder must be real. The result is undefined where the plan changes nothing. */
   plannedAt(realPath: string): PathEntry | undefined;
+  /** A revision gives its own names for those in the index of the repository or submodule in this folder. */
+  trackedNames?(root: string): string[];
 }
 
 // The functions are named one by one, because spreading the module would load all that it loads lazily.

@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import path from 'node:path';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { toPlainText } from '../formats/line-endings.ts';
+import { askGitSync } from '../processes/git.ts';
 
 const TIME_LIMIT_MS = 5000;
 
@@ -11,18 +12,9 @@ export const blobIdOf = (text: string) => hash('sha1', `blob ${Buffer.byteLength
 
 /** The result is undefined where there is no Git, no repository or no such object. */
 export function readBlob(folder: string, name: string): string | undefined {
-  // Few plans ask Git, and this module takes several milliseconds to load.
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
-  // A clone's settings could make Git fetch a missing object with a program of their choice, so no transport is allowed.
-  const { status, stdout } = spawnSync('git', ['-C', folder, '--no-replace-objects', 'cat-file', 'blob', name], {
-    cwd: path.parse(folder).root,
-    env: { PATH: process.env.PATH, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' },
-    encoding: 'utf8',
-    timeout: TIME_LIMIT_MS,
-    maxBuffer: MAX_FILE_BYTES,
-    windowsHide: true,
-  });
-  return status === 0 ? toPlainText(stdout) : undefined;
+  const limits = { timeout: TIME_LIMIT_MS, maxBuffer: MAX_FILE_BYTES };
+  const { status, stdout } = askGitSync(folder, ['cat-file', 'blob', name], limits);
+  return status === 0 ? toPlainText(String(stdout)) : undefined;
 }
 
 /** The result is the file as it was this many commits ago. */

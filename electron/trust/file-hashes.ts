@@ -1,6 +1,9 @@
 // The files behind an approval are looked at again and again, so each is read only when it has changed.
 import fs from 'node:fs';
+import path from 'node:path';
 import { openUnlessDatabase } from '../fs/database-files.ts';
+import { trackedNames } from '../fs/git-index.ts';
+import type { Overlay } from '../fs/read.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 
 /** Reading a larger file would stall the process, so any write to it counts as a change. */
@@ -13,11 +16,27 @@ const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
 export interface RealFile {
   realPath: string;
   stats: fs.Stats;
+  /** An overlay gives these in place of what the disk holds. */
+  bytes?: Uint8Array;
 }
 
 const cache = new Map<string, { stamp: string; hash: string }>();
 let chunk: Buffer | undefined;
 let noted: LookUps | undefined;
+let overlay: Overlay | undefined;
+
+/** All that `search` asks of this file is answered from the overlay, so it must not be asynchronous. */
+export function seenThrough<T>(disk: Overlay | undefined, search: () => T): T {
+  const outer = overlay;
+  overlay = disk;
+  try {
+    return search();
+  } finally {
+    overlay = outer;
+  }
+}
+
+export const trackedIn = (root: string) => (overlay?.trackedNames ?? trackedNames)(root);
 
 /** A search for scripts gives the same result until one of these paths changes. */
 export class LookUps {
@@ -42,6 +61,10 @@ export class LookUps {
 export function locate(file: string): RealFile | undefined {
   noted?.names.add(file);
   try {
+    if (overlay) {
+      const realPath = overlay.realpathSync(file);
+      return { realPath, stats: overlay.statSync(realPath), bytes: overlay.unsavedBytes(realPath) };
+    }
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     return stats && { realPath: fs.realpathSync.native(file), stats };
   } catch {
@@ -53,7 +76,9 @@ export function locate(file: string): RealFile | undefined {
 export function linkTarget(file: string): string | undefined {
   noted?.names.add(file);
   try {
-    return fs.lstatSync(file).isSymbolicLink() ? fs.readlinkSync(file) : undefined;
+    if (!(overlay ?? fs).lstatSync(file).isSymbolicLink()) return undefined;
+    const planned = overlay?.plannedAt(path.join(overlay.realpathSync(path.dirname(file)), path.basename(file)));
+    return planned?.type === 'link' ? planned.target : fs.readlinkSync(file);
   } catch {
     return undefined;
   }
@@ -62,7 +87,8 @@ export function linkTarget(file: string): string | undefined {
 export function namesIn(folder: string): string[] {
   noted?.folders.add(folder);
   try {
-    return fs.readdirSync(folder).sort();
+    const children = overlay?.readdirSync(folder, { withFileTypes: true });
+    return (children?.map(({ name }) => name) ?? fs.readdirSync(folder)).sort();
   } catch {
     return [];
   }
@@ -84,6 +110,7 @@ function withOpen<T>({ realPath }: RealFile, read: (descriptor: number) => T): T
 
 export function readStart(file: RealFile, maxBytes: number): Buffer {
   noted?.texts.add(file.realPath);
+  if (file.bytes) return Buffer.from(file.bytes.subarray(0, maxBytes));
   const bytes = Buffer.alloc(Math.min(file.stats.size, maxBytes));
   return bytes.subarray(0, withOpen(file, (descriptor) => fs.readSync(descriptor, bytes, 0, bytes.length, 0)) ?? 0);
 }
@@ -99,6 +126,7 @@ function hashContents(descriptor: number): string {
 /** The hash is the SHA-256 of a file's contents or, where those cannot be read, of its size and times. */
 export function hashFile(file: RealFile): string {
   noted?.texts.add(file.realPath);
+  if (file.bytes) return process.getBuiltinModule('node:crypto').hash('sha256', file.bytes);
   const { ino, size, mtimeMs, ctimeMs } = file.stats;
   // No program can set the time of the last change, as it can that of the last write.
   const stamp = [ino, size, mtimeMs, ctimeMs].join();

@@ -52,7 +52,7 @@ function toolTexts(
   return textsOfSent(sent, (entry) => entry.layer ?? layerOf(entry.path, inspection), listingOf);
 }
 
-async function textsOf(tool: ViewedToolId, input: TextsInput, without: Without = {}, skipsOnDemand = false) {
+export async function textsOf(tool: ViewedToolId, input: TextsInput, without: Without = {}, skipsOnDemand = false) {
   const { inspection, ownInspection: { start } = inspection, activation, services } = input;
   const listings = listingsOf(services, inspection, activation);
   // The app answers other work between two tools.

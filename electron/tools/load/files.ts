@@ -5,6 +5,7 @@ import path from 'node:path';
 import { ReadError } from '../../base/diagnostics.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { entryOnDisk, followWithin, realPathOf } from '../../fs/follow-links.ts';
+import { trackedNames } from '../../fs/git-index.ts';
 import { type Overlay, readFolder, readSaved, realFileSystem, revisionOf } from '../../fs/read.ts';
 import { LOOSE_FILES } from './agent-names.ts';
 
@@ -35,7 +36,7 @@ export interface FilesOptions {
   isAlone?: boolean;
   /** A file for which this is true is taken not to be there. */
   hides?(realPath: string): boolean;
-  /** A preview gives the disk as a plan would leave it. */
+  /** A preview gives the disk as a plan would leave it, and a diff as a revision has it. */
   overlay?: Overlay;
   /** What these files read and parsed is used again wherever it has not changed since. */
   earlier?: Files;
@@ -172,7 +173,12 @@ export class Files {
   /** The answer follows links. It shows a file's owner and mode, and whether two names are one file. */
   stats(file: string): fs.Stats | undefined {
     if (this.isAlone && !this.#isSeen(this.realPath(file))) return undefined;
-    return this.exists(file) ? statsOf(this.realPath(file), fs.statSync) : undefined;
+    return this.exists(file) ? statsOf(this.realPath(file), (this.#overlay ?? fs).statSync) : undefined;
+  }
+
+  /** Git tracks these names in the repository at `root`. The result is undefined if its index cannot be read. */
+  tracked(root: string): string[] | undefined {
+    return (this.#overlay?.trackedNames ?? trackedNames)(root);
   }
 
   /** These folders of the repository hold a file of this name. It serves for a name that only a setting gives. */

@@ -35,6 +35,35 @@ function toGate(found: FoundItem, mask: Mask): GateView {
   return { tool: source.tool, stage: stageOf(found), asks: gate.asks, reason: mask(gate.reason), ...own };
 }
 
+/** The view is that of an item which nobody has accepted, and so needs no database. */
+export function viewOf(item: Item, mask: Mask): AuditItem {
+  const { first, byTool, path, scripts, fingerprint } = item;
+  const inOrder = AUDITED_TOOL_IDS.flatMap((tool) => byTool.filter(({ source }) => source.tool === tool));
+  return {
+    kind: first.kind,
+    tools: inOrder.map(({ source }) => source.tool),
+    path,
+    line: first.line,
+    text: mask(first.text),
+    when: mask([first.timing, ...conditionsOf(first)].map(({ when }) => when).join(', ')),
+    fingerprint,
+    state: 'new',
+    name: mask(first.name),
+    what: first.what,
+    stage: stageOf(first),
+    asks: first.gate.asks,
+    isNested: conditionsOf(first).some(({ isNested }) => isNested),
+    gates: inOrder.map((found) => toGate(found, mask)),
+    cautions: item.cautions.map((caution) => ({
+      ...caution,
+      message: mask(caution.message),
+      ...(caution.script && { script: mask(caution.script) }),
+    })),
+    scripts: scripts.map(({ name }) => mask(name)),
+    changes: [],
+  };
+}
+
 /** An audit is of the files as they were at one moment. The acceptances are read anew for each answer. */
 export class Audit {
   readonly inspection: Inspection;
@@ -60,7 +89,7 @@ export class Audit {
   static async of(options: InspectOptions, services: AuditServices): Promise<Audit> {
     const findings = await findItems(options);
     const lookUps = new LookUps();
-    return new Audit(findings, await joinItems(findings, lookUps), lookUps, services);
+    return new Audit(findings, await joinItems(findings, lookUps, options.overlay), lookUps, services);
   }
 
   get fingerprints(): string[] {
@@ -173,34 +202,15 @@ export class Audit {
   }
 
   #toView(item: Item, acceptance: Acceptance | undefined): AuditItem {
-    const { first, byTool, path, scripts, fingerprint } = item;
     const { folder, root } = this.examined;
     const mask = maskFor(item, this.#redact);
-    const isChanged = acceptance !== undefined && acceptance.fingerprint !== fingerprint;
+    const isChanged = acceptance !== undefined && acceptance.fingerprint !== item.fingerprint;
     const accepted = isChanged && this.#acceptances.partsOf(folder, acceptance);
-    const inOrder = AUDITED_TOOL_IDS.flatMap((tool) => byTool.filter(({ source }) => source.tool === tool));
+    const own = mask(relativeName(item.path, root));
     return {
-      kind: first.kind,
-      tools: inOrder.map(({ source }) => source.tool),
-      path,
-      line: first.line,
-      text: mask(first.text),
-      when: mask([first.timing, ...conditionsOf(first)].map(({ when }) => when).join(', ')),
-      fingerprint,
+      ...viewOf(item, mask),
       state: isChanged ? 'changed' : acceptance ? 'accepted' : 'new',
-      name: mask(first.name),
-      what: first.what,
-      stage: stageOf(first),
-      asks: first.gate.asks,
-      isNested: conditionsOf(first).some(({ isNested }) => isNested),
-      gates: inOrder.map((found) => toGate(found, mask)),
-      cautions: item.cautions.map((caution) => ({
-        ...caution,
-        message: mask(caution.message),
-        ...(caution.script && { script: mask(caution.script) }),
-      })),
-      scripts: scripts.map(({ name }) => mask(name)),
-      changes: accepted ? compareParts(accepted, partsOf(item, mask, accepted), mask(relativeName(path, root))) : [],
+      changes: accepted ? compareParts(accepted, partsOf(item, mask, accepted), own) : [],
     };
   }
 }

@@ -40,12 +40,16 @@ function searchPlace(search: Search, place: Place, isGlobal: boolean): void {
 /** With the home as `cwd`, the user's own set-up is searched. */
 export async function findItems(options: InspectOptions): Promise<Findings> {
   const isGlobal = startOf(options).repository === null;
-  const { list = listRepository } = options;
+  const { list = listRepository, overlay } = options;
   const inspection = await inspectTools({
     ...options,
     ...(isGlobal && { cwd: options.home }),
     assumeTrusted: true,
-    list: async (root, ...rest) => withTrackedFiles(await list(root, ...rest), root),
+    async list(root, ...rest) {
+      const listing = await list(root, ...rest);
+      // A revision's listing has all that it tracks, and the index is not its own.
+      return overlay?.trackedNames ? listing : withTrackedFiles(listing, root);
+    },
   });
   const { files, start, tools, listing } = inspection;
   const { root, gaps } = inspection.examined;

@@ -5,10 +5,11 @@ import { ASKS, AUDIT_KIND_IDS, AUDIT_SECTION_IDS, STAGES, type Stage, sectionOf 
 import { compareText } from '../../../shared/order.ts';
 import { flatMapInSlices } from '../../base/slices.ts';
 import { isInside } from '../../fs/confinement.ts';
+import type { Overlay } from '../../fs/read.ts';
 import { fingerprintOf } from '../../protocol/fingerprint.ts';
 import type { Condition, FoundItem } from '../../tools/audit/item.ts';
 import { relativeName } from '../../tools/load/folders.ts';
-import type { LookUps } from '../file-hashes.ts';
+import { type LookUps, seenThrough } from '../file-hashes.ts';
 import { Cautions } from './cautions/cautions.ts';
 import type { Findings } from './find-items.ts';
 import { type CoveredScript, CoveredScripts } from './scripts/covered-scripts.ts';
@@ -59,6 +60,7 @@ function inReadingOrder(a: Item, b: Item): number {
 export async function joinItems(
   { items, inspection: { files, start }, examined: { root, scope } }: Findings,
   lookUps: LookUps,
+  overlay?: Overlay,
 ): Promise<Item[]> {
   // A file that two tools reach by two names is one file, unless it lies outside and so was not opened.
   const pathOf = ({ source }: FoundItem) =>
@@ -67,7 +69,7 @@ export async function joinItems(
   const groups = Map.groupBy(items, (found) => slotOf(found) + fingerprintOf([found.definition]));
   const within = { root, home: start.home, isGlobal: scope === 'global' };
   const [covered, cautions] = [new CoveredScripts(within), new Cautions(within)];
-  const joined = await flatMapInSlices(groups.values(), (group): Item[] => {
+  function join(group: FoundItem[]): Item[] {
     const sorted = group.toSorted(byLeastAsking);
     const [first] = sorted;
     if (!first) return [];
@@ -78,6 +80,7 @@ export async function joinItems(
     // Stored acceptances depend on these inputs, so they may never change.
     const fingerprint = fingerprintOf([slot, first.definition, scripts.map(({ name, hash }) => [name, hash])]);
     return [{ first, byTool, path: pathOf(first), slot, scripts, cautions: cautions.of(first, scripts), fingerprint }];
-  });
+  }
+  const joined = await flatMapInSlices(groups.values(), (group) => seenThrough(overlay, () => join(group)));
   return joined.sort(inReadingOrder);
 }

@@ -1,7 +1,6 @@
 // This file knows the settings with which a user switches things off in Claude Code, and whether they have.
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
-import { trackedNames } from '../../../fs/git-index.ts';
 import { listAt, valueAt } from '../../formats/keys.ts';
 import type { Context, Settings } from '../../load/claude-code/context.ts';
 import { normalised } from '../../load/claude-code/servers.ts';
@@ -24,7 +23,7 @@ const tracked = new WeakMap<Search, Set<string>>();
 /** Some disks ignore case, so the names are compared without it. */
 function isCommitted(search: Search, file: string): boolean {
   if (!search.files.exists(file)) return false;
-  const names = tracked.get(search) ?? new Set(trackedNames(search.root)?.map((name) => name.toLowerCase()));
+  const names = tracked.get(search) ?? new Set(search.files.tracked(search.root)?.map((name) => name.toLowerCase()));
   tracked.set(search, names);
   return names.has(relativeName(file, search.root).toLowerCase());
 }

@@ -1,8 +1,8 @@
 // This file tells what a repository brought from what a package manager or a program wrote into it afterwards.
 import path from 'node:path';
 import { isInside } from '../../../fs/confinement.ts';
-import { gitFolderOf, trackedNames } from '../../../fs/git-index.ts';
-import { locate } from '../../file-hashes.ts';
+import { gitFolderOf } from '../../../fs/git-index.ts';
+import { locate, trackedIn } from '../../file-hashes.ts';
 
 export const INSTALLED = /(^|\/)(node_modules|\.?venv)\//;
 
@@ -16,7 +16,7 @@ interface Index {
 }
 
 function readIndex(root: string): Index | undefined {
-  const names = gitFolderOf(root) && trackedNames(root);
+  const names = gitFolderOf(root) && trackedIn(root);
   if (!names) return undefined;
   const index: Index = { entries: new Set(names.map(folded)), folders: new Set() };
   for (const name of index.entries)
