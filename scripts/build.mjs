@@ -41,7 +41,14 @@ function lastChange(folders) {
   const sources = folders.flatMap((folder) =>
     ['', ...readdirSync(path.join(root, folder), { recursive: true })].map((name) => path.join(folder, name)),
   );
-  const inputs = [...sources, 'package.json', 'scripts/build.mjs', 'scripts/bundle-node.mjs', 'scripts/cli-start.cjs'];
+  const inputs = [
+    ...sources,
+    'package.json',
+    'docs/diagnostics.md',
+    'scripts/build.mjs',
+    'scripts/bundle-node.mjs',
+    'scripts/cli-start.cjs',
+  ];
   return String(Math.max(...inputs.map((name) => statSync(path.join(root, name)).ctimeMs)));
 }
 

@@ -60,6 +60,7 @@ async function bundle({ input, name, format, entry = name }) {
     external: ['electron', '@vscode/ripgrep', 'better-sqlite3'],
     resolve: { mainFields: ['module', 'main'] },
     transform: { target: 'node22' },
+    moduleTypes: { '.md': 'text' },
     plugins: [leaveOut, tableAsJson],
     checks: { bundlerTimings: false },
     preserveEntrySignatures: 'allow-extension',

@@ -1,88 +1,65 @@
-import { count, listOf } from '../../shared/count.ts';
-import { TOOL_NAMES } from '../../shared/loading.ts';
-import { groupProblems } from '../../shared/problem-groups.ts';
+// `check` gathers the findings, marks the accepted ones, and prints them in the format that was asked for.
+import { joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
-import type { Inspection } from '../inspection/inspect-tools.ts';
-import type { ToolProblem } from '../inspection/problems.ts';
-import { sortDiagnostics } from '../protocol/merge.ts';
-import type { Resolution } from '../protocol/resolve.ts';
+import { withAccepted } from '../inspection/accepted/index.ts';
+import { type Findings, findingsOf } from '../inspection/findings.ts';
+import { type Report, reportOf } from './check-report.ts';
+import { printText } from './check-text.ts';
 import { resolveFor } from './common-options.ts';
-import { formatProblems, tally } from './diagnostics.ts';
 import type { FixOptions } from './fix.ts';
-import { oneLine, paint, print, printJson, shellWord, shortPath } from './terminal.ts';
+import { inspectOptionsFor } from './other-tools.ts';
+import { printJson } from './terminal.ts';
 
-interface CheckOptions extends FixOptions {
+export interface CheckOptions extends FixOptions {
   fix?: boolean;
+  scope: 'all' | 'workspace';
+  failOn: 'error' | 'warning';
+  format?: keyof typeof FORMATS;
+  verbose?: boolean;
 }
 
-const MOST_SINGLE_FIXES = 10;
+const FORMATS = {
+  text: printText,
+  github: async (report: Report) => (await import('./check-github.ts')).printAnnotations(report),
+  sarif: async (report: Report) => (await import('./check-sarif.ts')).printSarif(report),
+};
 
-/** The lines say what `--fix` would fix, and how to choose the fixes that it leaves. */
-async function describeFixes(
-  { diagnostics, config }: Resolution,
-  ofTools: readonly ToolProblem[],
-  options: CheckOptions,
-): Promise<string[]> {
-  if (![...diagnostics, ...ofTools].some(({ fix }) => fix)) return [];
-  const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
-  const { together, ignored, outside, ...choice } = await chooseFixes(config, diagnostics, options);
-  const toolFixes = ofTools.filter(({ fix }) => fix);
-  const oneAtATime = [...choice.oneAtATime, ...toolFixes.map(({ diagnostic }) => diagnostic)];
-  const needsGlobal = new Set(toolFixes.flatMap(({ diagnostic, isFixGlobal }) => (isFixGlobal ? diagnostic : [])));
-  const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
-  const roots = options.trustedRoot?.map((root) => ` --trusted-root ${shellWord(root)}`).join('') ?? '';
-  const command = `dotdeck check${workspace}${roots} --fix`;
-  const lines: string[] = [];
-  if (together.length > 0) lines.push(`"${command}${options.global ? ' --global' : ''}" can fix ${together.length}.`);
-  if (outside.length > 0)
-    lines.push(
-      `"${command} --global" can ${together.length > 0 ? 'also ' : ''}fix ${outside.length} outside this workspace.`,
-    );
-  for (const file of new Set(ignored.map(({ source }) => source.path)))
-    lines.push(`Git ignores ${shortPath(file, config.userHome)}, so --fix leaves its secrets in it.`);
-  if (oneAtATime.length === 0) return lines;
-  lines.push(`${count(oneAtATime.length, 'fix', 'fixes')} can change the meaning, and must be chosen one at a time:`);
-  // Each kind of problem gets its line before any repeat does.
-  const firsts = groupProblems(oneAtATime).map(({ places: [first] }) => first);
-  for (const problem of [...new Set([...firsts, ...oneAtATime])].slice(0, MOST_SINGLE_FIXES)) {
-    const { source, fix = '' } = problem;
-    const global = needsGlobal.has(problem) ? ' --global' : '';
-    const position = `${shortPath(source.path, config.userHome)}:${source.line}:${source.column}`;
-    lines.push(`  ${command}${global} --only ${shellWord(position)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
+/** Each of these options needs the user's own files, for this reason. */
+const NEEDS_HOME: [keyof CheckOptions, string][] = [
+  ['config', '--config names a configuration'],
+  ['profile', '--profile names a part of your configuration'],
+  ['preset', '--preset changes your configuration'],
+  ['global', '--global is for your own files'],
+  ['fix', '--fix keeps what it changes in your home, for undo'],
+];
+
+function checkCall(options: CheckOptions): void {
+  if (options.only && !options.fix)
+    throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
+  if (options.json && options.format) throw new ConfigError('--json and --format each choose a format. Leave one out.');
+  const [, why] = (options.scope === 'workspace' && NEEDS_HOME.find(([name]) => options[name])) || [];
+  if (why) throw new ConfigError(`${why}, and --scope workspace reads the repository alone. Leave one out.`);
+}
+
+async function gather(options: CheckOptions): Promise<Findings> {
+  if (options.scope === 'workspace') {
+    const { repositoryAlone } = await import('../inspection/repository-alone.ts');
+    const { findingsAlone } = await import('../inspection/findings-alone.ts');
+    const { workspace, trustedRoot: trustedRoots } = options;
+    return findingsAlone(repositoryAlone(workspace ?? '.', { isExact: workspace !== undefined, trustedRoots }));
   }
-  if (oneAtATime.length > MOST_SINGLE_FIXES) lines.push(`  and ${oneAtATime.length - MOST_SINGLE_FIXES} more`);
-  return lines;
-}
-
-/** A clean result must not seem to cover a layer that nobody read. A protocol that is off has its own diagnostic. */
-function describeLayersOff({ scan, config }: Resolution): string[] {
-  return scan.roots
-    .filter(({ state }) => state === 'off' && config.protocol.enabled)
-    .map(({ layer, path }) => `${shortPath(path, config.userHome)} was not checked, since ${layer}_enabled is false.`);
-}
-
-function describeToolsChecked(inspection: Inspection | undefined): string {
-  const names = Object.values(inspection?.tools ?? {}).map(({ tool }) => TOOL_NAMES[tool]);
-  return names.length > 0 ? `, and in what ${listOf(names)} would load` : '';
+  // A diff must not get into what a program reads.
+  const json = options.json || (options.format ?? 'text') !== 'text';
+  const resolution = await (options.fix ? (await import('./fix.ts')).fix({ ...options, json }) : resolveFor(options));
+  return findingsOf(resolution, inspectOptionsFor(resolution.config, options));
 }
 
 export async function check(options: CheckOptions): Promise<number> {
-  if (options.only && !options.fix)
-    throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
-  const resolution = await (options.fix ? (await import('./fix.ts')).fix(options) : resolveFor(options));
-  const { entries, config } = resolution;
-  const { inspection, problems: ofTools } = await (await import('./other-tools.ts')).checkTools(config, options);
-  const diagnostics = sortDiagnostics([...resolution.diagnostics, ...ofTools.map(({ diagnostic }) => diagnostic)]);
-  if (options.json) printJson(diagnostics);
-  else {
-    const lines = formatProblems(diagnostics, config.userHome);
-    const fixes = await describeFixes(resolution, ofTools, options);
-    const total = `${tally(diagnostics)} in ${count(entries.length, 'entry', 'entries')}${describeToolsChecked(inspection)}.`;
-    print(
-      lines
-        .concat(fixes, describeLayersOff(resolution), inspection?.examined.gaps.map(oneLine) ?? [], total)
-        .join('\n'),
-    );
-  }
-  return diagnostics.some(({ severity }) => severity === 'error') ? 1 : 0;
+  checkCall(options);
+  const findings = await gather(options);
+  const diagnostics = await withAccepted(findings.diagnostics, findings.resolution);
+  const open = diagnostics.filter(({ accepted }) => !accepted);
+  if (options.json) printJson(options.verbose ? diagnostics : open);
+  else await FORMATS[options.format ?? 'text'](reportOf({ ...findings, diagnostics }, options));
+  return joinSameFaults(open).some((each) => ['error', options.failOn].includes(shownSeverity(each))) ? 1 : 0;
 }

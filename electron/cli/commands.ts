@@ -61,7 +61,8 @@ export const program = new Command('dotdeck')
   .configureOutput({ outputError: (message) => note(message.replace(/^error: /, '').trimEnd()) })
   .exitOverride()
   .hook('preAction', (_, command) => {
-    if (command.name() === 'undo') return;
+    // The journal lies in the home, which a check of the repository alone must not read.
+    if (command.name() === 'undo' || command.opts().scope === 'workspace') return;
     for (const { id, title } of findIncompleteChanges(dotdeckHomeOf(process.env)))
       note(
         `"${oneLine(title)}" was cut short, and is incomplete. "dotdeck undo ${id}" puts back what it changed; with --dismiss, it stays as it is.`,
@@ -93,6 +94,22 @@ add(program, 'context', costing, async () => {
   .option('--assume-trusted', 'answer as if you had trusted the folder in that tool; this approves no server')
   .option('--verbose', "list all of each server's tools");
 add(program, 'check', 'list the problems; exit 1 on any error', async () => check)
+  .addOption(
+    new Option('--scope <scope>', 'with workspace: read the repository alone, so that every machine gets one answer')
+      .choices(['all', 'workspace'])
+      .default('all'),
+  )
+  .addOption(
+    new Option('--fail-on <severity>', 'exit 1 on this or worse').choices(['error', 'warning']).default('error'),
+  )
+  .addOption(
+    new Option('--format <format>', 'print text (the default), annotations for GitHub Actions, or SARIF').choices([
+      'text',
+      'github',
+      'sarif',
+    ]),
+  )
+  .option('--verbose', 'also list the notes and the accepted findings')
   .option('--fix', "make the workspace's fixes that cannot change the meaning, and show the diff")
   .option('--global', "with --fix: also fix the user's own files, such as ~/.agents")
   .option('--only <file:line>', 'with --fix: make the fix at this place and no other; may be repeated', collect)

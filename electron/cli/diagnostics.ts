@@ -16,14 +16,16 @@ const COLOURS = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
 /** A group lists this many places below its first. */
 const MOST_PLACES: Record<Severity, number> = { error: Infinity, warning: 10, info: 4 };
 
-const positionOf = ({ source }: Diagnostic, userHome: string) =>
+export const positionOf = ({ source }: Diagnostic, userHome: string) =>
   `${shortPath(source.path, userHome)}:${source.line}:${source.column}`;
+
+export const labelOf = (problem: Diagnostic) =>
+  problem.tools?.length ? `${problem.code} [${toolNamesOf(problem)}]` : problem.code;
 
 export function formatDiagnostic(problem: Diagnostic, userHome: string): string {
   const severity = shownSeverity(problem);
-  const label = problem.tools?.length ? `${problem.code} [${toolNamesOf(problem)}]` : problem.code;
   const position = paint('bold', positionOf(problem, userHome));
-  return `${position}: ${paint(COLOURS[severity], severity)} ${paint('dim', label)}: ${oneLine(problem.message)}`;
+  return `${position}: ${paint(COLOURS[severity], severity)} ${paint('dim', labelOf(problem))}: ${oneLine(problem.message)}`;
 }
 
 function groupLines(group: ProblemGroup, userHome: string): string[] {

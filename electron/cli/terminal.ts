@@ -25,6 +25,14 @@ export function oneLine(text: string): string {
   return plain(text.replace(/\s+/g, ' ').trim());
 }
 
+/**
+ * A runner of GitHub Actions obeys a line that starts with `::`, and `##[` anywhere in one. In JSON, the escapes leave
+ * the value as it is.
+ */
+export function withoutWorkflowCommands(text: string): string {
+  return text.replace(/:(?=:)(?<=(?:^|\n)[^\S\n]*:)|(?<=##(?:vso)?)\[/g, escapeCharacter);
+}
+
 /** Text is coloured only where the stream is a terminal that wants colour. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY ? styleText(style, text, { stream }) : text;
@@ -56,12 +64,12 @@ export function printTable(headings: string[], rows: string[][]): void {
 
 export function printJson(value: unknown): void {
   // The strings are masked one by one, so that no mask can take a quote or half an escape with it.
-  process.stdout.write(`${plain(JSON.stringify(redactor.value(value), null, 2))}\n`);
+  process.stdout.write(`${withoutWorkflowCommands(plain(JSON.stringify(redactor.value(value), null, 2)))}\n`);
 }
 
 /** A note goes to stderr, so that it stays out of the command's output. */
 export function note(message: string): void {
-  write(`${paint('dim', 'dotdeck:', process.stderr)} ${plain(message)}\n`, process.stderr);
+  write(`${paint('dim', 'dotdeck:', process.stderr)} ${withoutWorkflowCommands(plain(message))}\n`, process.stderr);
 }
 
 /** The path is as short as it can be while a terminal can still open it. */

@@ -43,3 +43,12 @@ export function findWorkspace(cwd: string, userHome: string): string {
   const folders = foldersUpToGitRoot(start, userHome);
   return folders.find((folder) => hasName(folder, '.agents') || existsSync(path.join(folder, '.git'))) ?? start;
 }
+
+/**
+ * The result is the root of the real folder's repository or, outside Git, the folder itself. A home that is a
+ * repository, as dotfiles make it, is not the repository of the folders in it.
+ */
+export function rootOf(folder: string, userHome: string): string {
+  const top = foldersUpToGitRoot(folder, userHome).at(-1);
+  return top && hasName(top, '.git') ? top : folder;
+}

@@ -4,10 +4,9 @@ import { ReadError } from '../base/diagnostics.ts';
 import { buildConfig } from '../config/build-config.ts';
 import { type Config, ConfigError } from '../config/config.ts';
 import { impliedDocument } from '../config/document.ts';
-import { hasName, realFolder } from '../config/find-workspace.ts';
+import { hasName, realFolder, rootOf } from '../config/find-workspace.ts';
 import { isInside } from '../fs/confinement.ts';
 import { entryOnDisk, followWithin, type PathEntry } from '../fs/follow-links.ts';
-import { repositoryOf } from '../fs/git-ignore.ts';
 import { userHomeOf } from '../fs/paths.ts';
 import { type FileSystem, type Overlay, readFolder, realFileSystem } from '../fs/read.ts';
 import { repositoryFilesOf } from '../fs/repository-files.ts';
@@ -108,12 +107,6 @@ function listClone(root: string, hides: Hides): RepositoryListing {
   return listing;
 }
 
-/** A home that is itself a repository, as dotfiles make it, is not the repository of the folders in it. */
-export function rootOf(folder: string, userHome = userHomeOf(process.env)): string {
-  const root = repositoryOf(folder);
-  return root && !isInside(realFolder(userHome) ?? userHome, root) ? root : folder;
-}
-
 interface Choices {
   /** The workspace is the folder itself, as `-C` makes it, and not the root of its repository. */
   isExact?: boolean;
@@ -142,8 +135,12 @@ export function repositoryAlone(folder: string, { isExact, trustedRoots = [] }: 
     { cwd: root, workspace, trustedRoots: trusted },
   );
   const hides = notInCloneTest(root, isPersonal);
-  let listing: RepositoryListing | undefined;
-  const list = () => (listing ??= listClone(root, hides));
+  const listings = new Map<string, RepositoryListing>();
+  function list(top: string): RepositoryListing {
+    const listing = listings.get(top) ?? listClone(top, hides);
+    listings.set(top, listing);
+    return listing;
+  }
   return {
     root,
     config: { ...config, isAlone: true },

@@ -97,3 +97,9 @@ export const OWNED_NAMES = [
     return children.flatMap((child) => (isForAgents(name, child) ? `${name}/${child}` : []));
   }),
 ];
+
+/** A folder that holds one of these names has a set-up of its own, which a tool reads only when it starts there. */
+export const SET_UP_NAMES = [
+  SHARED_FOLDER,
+  ...OWNED_NAMES.filter((name) => LOOSE_FILES.get(name)?.[0] !== 'instructions'),
+];

@@ -1,0 +1,88 @@
+import { count, listOf } from '../../shared/count.ts';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { TOOL_NAMES } from '../../shared/loading.ts';
+import { groupProblems, shownSeverity } from '../../shared/problem-groups.ts';
+import { listedIn, type Report } from './check-report.ts';
+import { formatProblems, labelOf, positionOf, tally } from './diagnostics.ts';
+import { oneLine, paint, print, shellWord, withoutWorkflowCommands } from './terminal.ts';
+
+const MOST_SINGLE_FIXES = 10;
+
+/** The lines say what `--fix` would fix, and how to choose the fixes that it leaves. */
+async function describeFixes({ findings, options, open, showPath }: Report): Promise<string[]> {
+  const { config } = findings.resolution;
+  const fixable = open.filter(({ fix }) => fix);
+  if (findings.diagnostics.every(({ fix, accepted }) => !fix || accepted)) return [];
+  // What can be fixed depends on the machine, and on what its user may write.
+  if (config.isAlone)
+    return fixable.length > 0
+      ? [`There is a fix for ${count(fixable.length, 'place')}; "dotdeck check" without --scope says how to make it.`]
+      : [];
+  const keyOf = ({ code, source }: Diagnostic) => `${code} ${source.path}`;
+  const accepted = new Set(findings.diagnostics.filter((each) => each.accepted).map(keyOf));
+  const diagnostics = findings.resolution.diagnostics.filter((each) => !accepted.has(keyOf(each)));
+  const ofTools = findings.ofTools.filter(({ diagnostic }) => !accepted.has(keyOf(diagnostic)));
+  const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
+  const { together, ignored, outside, ...choice } = await chooseFixes(config, diagnostics, options);
+  const toolFixes = ofTools.filter(({ fix }) => fix);
+  const oneAtATime = [...choice.oneAtATime, ...toolFixes.map(({ diagnostic }) => diagnostic)];
+  const needsGlobal = new Set(toolFixes.flatMap(({ diagnostic, isFixGlobal }) => (isFixGlobal ? diagnostic : [])));
+  const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
+  const roots = options.trustedRoot?.map((root) => ` --trusted-root ${shellWord(root)}`).join('') ?? '';
+  const command = `dotdeck check${workspace}${roots} --fix`;
+  const lines: string[] = [];
+  if (together.length > 0) lines.push(`"${command}${options.global ? ' --global' : ''}" can fix ${together.length}.`);
+  if (outside.length > 0)
+    lines.push(
+      `"${command} --global" can ${together.length > 0 ? 'also ' : ''}fix ${outside.length} outside this workspace.`,
+    );
+  for (const file of new Set(ignored.map(({ source }) => source.path)))
+    lines.push(`Git ignores ${oneLine(showPath(file))}, so --fix leaves its secrets in it.`);
+  if (oneAtATime.length === 0) return lines;
+  lines.push(`${count(oneAtATime.length, 'fix', 'fixes')} can change the meaning, and must be chosen one at a time:`);
+  // Each kind of problem gets its line before any repeat does.
+  const firsts = groupProblems(oneAtATime).map(({ places: [first] }) => first);
+  for (const problem of [...new Set([...firsts, ...oneAtATime])].slice(0, MOST_SINGLE_FIXES)) {
+    const { source, fix = '' } = problem;
+    const global = needsGlobal.has(problem) ? ' --global' : '';
+    const position = `${oneLine(showPath(source.path))}:${source.line}:${source.column}`;
+    lines.push(`  ${command}${global} --only ${shellWord(position)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
+  }
+  if (oneAtATime.length > MOST_SINGLE_FIXES) lines.push(`  and ${oneAtATime.length - MOST_SINGLE_FIXES} more`);
+  return lines;
+}
+
+function summarize({ findings: { resolution, inspection, packages = [] }, open, accepted, options }: Report): string {
+  const names = Object.values(inspection?.tools ?? {}).map(({ tool }) => TOOL_NAMES[tool]);
+  const below = packages.length > 0 ? ` and ${count(packages.length, 'nested set-up')}` : '';
+  const tools = names.length > 0 ? `, and in what ${listOf(names)} would load` : '';
+  const unlisted = [
+    ...(open.some((each) => shownSeverity(each) === 'info') ? ['the notes'] : []),
+    ...(accepted.length > 0 ? ['what is accepted'] : []),
+  ];
+  return [
+    `${tally(open)} in ${count(resolution.entries.length, 'entry', 'entries')}${below}${tools}.`,
+    ...(accepted.length > 0 ? [`${count(accepted.length, 'accepted finding')}.`] : []),
+    ...(unlisted.length > 0 && !options.verbose ? [`--verbose lists ${listOf(unlisted)}.`] : []),
+  ].join(' ');
+}
+
+export async function printText(report: Report): Promise<void> {
+  const { userHome } = report.findings.resolution.config;
+  const listed = listedIn(report);
+  const lines = [
+    ...formatProblems(
+      listed.filter(({ accepted }) => !accepted),
+      userHome,
+    ),
+    ...listed.flatMap((each) =>
+      each.accepted
+        ? paint('dim', `${positionOf(each, userHome)}: accepted ${labelOf(each)}: ${oneLine(each.accepted)}`)
+        : [],
+    ),
+    ...(await describeFixes(report)),
+    ...report.gaps.map(oneLine),
+    summarize(report),
+  ];
+  print(withoutWorkflowCommands(lines.join('\n')));
+}

@@ -1,0 +1,59 @@
+// A gate runs once, at the root, yet people start their tools in a package too. So each package that has a set-up of
+// its own is checked as a workspace.
+import path from 'node:path';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { diagnostic } from '../base/diagnostics.ts';
+import { isInside } from '../fs/confinement.ts';
+import { relativeWithSlashes } from '../fs/paths.ts';
+import { sortDiagnostics } from '../protocol/merge.ts';
+import { resolve } from '../protocol/resolve.ts';
+import { isToolFolderName, SET_UP_NAMES } from '../tools/load/agent-names.ts';
+import { type Findings, findingsOf } from './findings.ts';
+import type { Inspection } from './inspect-tools.ts';
+import type { RepositoryAlone } from './repository-alone.ts';
+
+const MAX_PACKAGES = 200;
+/** Nobody starts a tool in these folders, whose files may be broken on purpose, or be another project's. */
+const NOT_PACKAGES = /^(_*(test[-_]?)?fixtures?_*|test[-_]?data|_*snapshots_*|templates?|vendor|third[-_]party)$/i;
+
+function findPackages({ files, start }: Inspection): { packages: string[]; passedOver: Diagnostic[] } {
+  const packages: string[] = [];
+  const passedOver: Diagnostic[] = [];
+  for (const folder of files.agentFolders.filter((each) => each !== start.cwd && isInside(each, start.cwd))) {
+    const names = relativeWithSlashes(start.cwd, folder).split('/');
+    if (names.some(isToolFolderName) || !SET_UP_NAMES.some((name) => files.exists(path.join(folder, name)))) continue;
+    const index = names.findIndex((name) => NOT_PACKAGES.test(name));
+    const source = { layer: 'workspace', path: path.join(start.cwd, ...names.slice(0, index + 1)) } as const;
+    if (index >= 0) {
+      const message = 'The set-ups in this folder are taken for samples, and were not checked. To check one, pass -C.';
+      passedOver.push(diagnostic('info', 'not_examined', message, source));
+    } else if (packages.length === MAX_PACKAGES) {
+      const message = `Only the first ${MAX_PACKAGES} folders that have a set-up of their own were checked. To check the rest, pass -C.`;
+      passedOver.push(diagnostic('warning', 'tools_not_checked', message, source));
+    } else packages.push(folder);
+  }
+  return { packages, passedOver };
+}
+
+const placeOf = ({ code, source }: Diagnostic) => `${code} ${source.line} ${source.path}`;
+
+/** The result is the same in every clone. */
+export async function findingsAlone({ root, config, fs, options }: RepositoryAlone): Promise<Findings> {
+  const findings = await findingsOf(resolve(config, { fs }), options);
+  if (!findings.inspection) return findings;
+  const { packages, passedOver } = findPackages(findings.inspection);
+  const diagnostics = [...findings.diagnostics, ...passedOver];
+  // A package often links to what the root has, which is neither an escape nor a second finding.
+  const protocol = { ...config.protocol, trustedRoots: [root] };
+  const { files } = findings.inspection;
+  for (const folder of packages) {
+    const resolution = resolve({ ...config, protocol, workspace: folder }, { fs });
+    const own = await findingsOf(resolution, { ...options, cwd: folder, earlier: files });
+    const known = new Set(diagnostics.map(placeOf));
+    const isNew = (each: Diagnostic) =>
+      !known.has(placeOf(each)) &&
+      !known.has(placeOf({ ...each, source: { ...each.source, path: files.realPath(each.source.path) } }));
+    diagnostics.push(...own.diagnostics.filter((each) => isInside(each.source.path, folder) && isNew(each)));
+  }
+  return { ...findings, diagnostics: sortDiagnostics(diagnostics), packages };
+}

@@ -1,0 +1,39 @@
+// This file gathers what `check` reports. It stays light, and imports the loaders only where a tool may be present.
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { sortDiagnostics } from '../protocol/merge.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import type { Inspection } from './inspect-tools.ts';
+import type { InspectOptions } from './options.ts';
+import { mayHaveTools } from './presence.ts';
+import type { ToolProblem } from './problems.ts';
+
+export interface Findings {
+  resolution: Resolution;
+  /** The inspection has only the tools that are present. There is none where no tool is, or where it failed. */
+  inspection?: Inspection;
+  ofTools: ToolProblem[];
+  /** These are all the findings, sorted, with none marked as accepted yet. */
+  diagnostics: Diagnostic[];
+  /** These folders below the workspace were checked too, each as if the tools started there. */
+  packages?: string[];
+}
+
+async function checkTools(options: InspectOptions): Promise<Pick<Findings, 'inspection' | 'ofTools'>> {
+  const loadProblems = () => import('./problems.ts');
+  try {
+    // The quick test asks ripgrep, which reads more than the repository.
+    if (!options.isAlone && !(await mayHaveTools(options))) return { ofTools: [] };
+    const inspection = await (await import('./inspect-tools.ts')).inspectTools({ ...options, onlyPresent: true });
+    return { inspection, ofTools: (await loadProblems()).findToolProblems(inspection) };
+  } catch (error) {
+    const diagnostic = (await loadProblems()).notChecked(error, { layer: 'workspace', path: options.cwd });
+    return { ofTools: [{ diagnostic, isFixGlobal: false }] };
+  }
+}
+
+/** Every scope, and every package of a repository, gets its findings here. */
+export async function findingsOf(resolution: Resolution, options: InspectOptions): Promise<Findings> {
+  const { inspection, ofTools } = await checkTools(options);
+  const diagnostics = sortDiagnostics([...resolution.diagnostics, ...ofTools.map(({ diagnostic }) => diagnostic)]);
+  return { resolution, inspection, ofTools, diagnostics };
+}
