@@ -110,6 +110,8 @@ export const editSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('switchOff'), key: z.string() }),
   /** The `fix` of each diagnostic is made. */
   z.object({ type: z.literal('fix'), diagnostics: z.array(diagnosticSchema).min(1) }),
+  /** The findings are accepted in the workspace's `dotdeck.toml`. With a null reason, they no longer are. */
+  z.object({ type: z.literal('accept'), diagnostics: z.array(diagnosticSchema).min(1), reason: z.string().nullable() }),
   /** The `fix` of this entry of `tools.inspect` is made. */
   toolStartSchema.extend({
     type: z.literal('toolFix'),

@@ -94,7 +94,9 @@ export type Failure = z.infer<typeof failureSchema>;
 export const snapshotSchema = z.object({
   sequence: z.number(),
   entries: z.array(entrySchema),
+  /** An accepted finding is not among these, so that nothing counts it as a problem. */
   diagnostics: z.array(diagnosticSchema),
+  accepted: z.array(diagnosticSchema),
   summary: summarySchema.nullable(),
   failure: failureSchema.nullable(),
 });

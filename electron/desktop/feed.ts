@@ -6,6 +6,7 @@ import type { Entry } from '../../shared/manifest.ts';
 import type { Delta, Failure, Snapshot } from '../../shared/workspace.ts';
 import { ConfigError } from '../config/config.ts';
 import type { Host } from '../host.ts';
+import { LiveAccepted } from '../inspection/accepted/live.ts';
 import type { ResolvedEntry } from '../protocol/entry.ts';
 import { toEntry } from '../protocol/manifest.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
@@ -62,6 +63,7 @@ export class WorkspaceFeed {
   readonly #tools: WorkspaceTools;
   readonly #environment: Environment;
   readonly #send: (delta: Omit<Delta, 'workspaceId'>) => void;
+  readonly #accepted = new LiveAccepted(() => this.#publish());
   /** Nothing is sent until the window has asked for a snapshot. */
   #sent: Sent | undefined;
   /** The latest snapshot is kept, so that its pages stay as they were while deltas go on. */
@@ -78,6 +80,7 @@ export class WorkspaceFeed {
 
   async snapshot(): Promise<Snapshot & { entryCount: number }> {
     await this.workspace.loaded();
+    await this.#accepted.prepare(this.workspace.state.activation?.resolution);
     this.#sent ??= { ...this.#describe(), sequence: 0 };
     this.#given = this.#sent;
     // The other tools' problems come by a later delta.
@@ -96,7 +99,9 @@ export class WorkspaceFeed {
     const [before, after] = [this.#sent, this.#describe()];
     const entries = diffEntries(before.entries, after.entries);
     const diagnostics = diffDiagnostics(before.diagnostics, after.diagnostics);
-    const parts = (['summary', 'failure'] as const).filter((part) => !isDeepStrictEqual(before[part], after[part]));
+    const parts = (['accepted', 'summary', 'failure'] as const).filter(
+      (part) => !isDeepStrictEqual(before[part], after[part]),
+    );
     const isNews = diagnostics !== undefined || parts.length + entries.changed.length + entries.removedKeys.length > 0;
     this.#sent = { ...after, sequence: before.sequence + Number(isNews) };
     if (isNews)
@@ -110,11 +115,12 @@ export class WorkspaceFeed {
 
   #describe(): Omit<Sent, 'sequence'> {
     const { activation, error } = this.workspace.state;
-    if (!activation) return { entries: [], diagnostics: [], summary: null, failure: toFailure(error) };
+    if (!activation) return { entries: [], diagnostics: [], accepted: [], summary: null, failure: toFailure(error) };
     const { entries, diagnostics: own } = activation.resolution;
     const ofTools = this.#tools.diagnostics;
-    const diagnostics = ofTools.length > 0 ? sortDiagnostics([...own, ...ofTools]) : own;
-    return { entries, diagnostics, summary: summarize(activation, this.#environment), failure: null };
+    const all = ofTools.length > 0 ? sortDiagnostics([...own, ...ofTools]) : own;
+    const findings = this.#accepted.sortOut(all, activation.resolution, this.#tools.latest !== undefined);
+    return { entries, ...findings, summary: summarize(activation, this.#environment), failure: null };
   }
 }
 

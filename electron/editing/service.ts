@@ -17,6 +17,7 @@ const loadText = () => import('./text.ts');
 const loadEntries = () => import('./entries/plan-entry-edit.ts');
 const loadFixes = () => import('./fixes/plan-fixes.ts');
 const loadToolFixes = () => import('./fixes/plan-tool-fix.ts');
+const loadAccepted = () => import('./accept-findings.ts');
 const loadQuickSettings = () => import('./settings/quick-settings.ts');
 const loadSettingsPreview = () => import('./settings/preview-settings.ts');
 
@@ -181,7 +182,14 @@ export class EditingService {
   ): Promise<Plan> {
     const { loadLookUp } = this.#options;
     switch (edit.type) {
+      case 'accept': {
+        const [{ planAcceptance, planStopAccepting }, resolution] = [await loadAccepted(), requireResolution(context)];
+        if (edit.reason === null) return planStopAccepting(resolution, edit.diagnostics);
+        return planAcceptance(resolution, edit.diagnostics, edit.reason);
+      }
       case 'fix':
+        if (edit.diagnostics.every(({ code }) => code === 'unmatched_acceptance'))
+          return (await loadAccepted()).planRemoveUnmatched(requireResolution(context), edit.diagnostics);
         return (await loadFixes()).planFixes(requireResolution(context), edit.diagnostics, await loadLookUp());
       case 'turnProtocolOn':
         return (await loadQuickSettings()).planProtocolOn(context);

@@ -15,7 +15,7 @@ const REST_OF_LINE = /^([ \t]*,)?[ \t]*(?:#[^\r\n]*)?(?=\r?\n)/;
 const indentOfItem = (text: string, { range: [start] }: AST.TOMLContentNode) =>
   text.slice(lineStart(text, start), start).replace(/\S/g, ' ');
 
-function formatValue(value: TomlValue): string {
+export function formatValue(value: TomlValue): string {
   if (Array.isArray(value)) return `[${value.map(formatValue).join(', ')}]`;
   return stringify({ v: value }).slice('v = '.length).trim();
 }

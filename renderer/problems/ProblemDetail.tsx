@@ -1,6 +1,7 @@
 import { FileLock, ShieldCheck } from 'lucide-react';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
+import { revealInvisible } from '../../shared/invisible.ts';
 import { type ProblemGroup, toolNamesOf } from '../../shared/problem-groups.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
@@ -12,6 +13,7 @@ import { LayerTag, PathLabel, SeverityIcon } from '../components/Tags.tsx';
 import { useShortPath } from '../state/app.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { useSource } from '../state/source.ts';
+import { AcceptActions } from './AcceptActions.tsx';
 import './ProblemDetail.css';
 
 const PLACE_HEIGHT = 26;
@@ -93,13 +95,17 @@ export function ProblemDetail({
             <PathLabel path={path} line={line} />
           </div>
         ))}
-        {problem.fix && (
-          <div>
-            <FixButton problem={problem} />
-          </div>
+        {problem.accepted && (
+          <p className="problem-reason">
+            <strong>Accepted in dotdeck.toml:</strong> {revealInvisible(problem.accepted)}
+          </p>
         )}
+        <div className="inline wrap problem-actions">
+          <FixButton problem={problem} />
+          <AcceptActions group={group} problem={problem} />
+        </div>
         {problem.fix && mayChangeMeaning(problem) && !notes.some((note) => note.source.path === source.path) && (
-          <p className="faint">It can change the meaning, so Fix all leaves it out.</p>
+          <p className="faint">The fix can change the meaning, so Fix all leaves it out.</p>
         )}
         {trustRoot && (
           <div>

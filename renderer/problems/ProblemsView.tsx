@@ -1,4 +1,4 @@
-import { CircleCheck, Wrench } from 'lucide-react';
+import { Check, CircleCheck, Wrench } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
@@ -27,6 +27,7 @@ import { proposeEdit } from '../state/plans.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 import { matcher } from '../text/search.ts';
+import { AcceptedLink, AcceptedToggle, useAcceptedList } from './AcceptedList.tsx';
 import { ProblemDetail } from './ProblemDetail.tsx';
 import './ProblemsView.css';
 
@@ -61,7 +62,11 @@ function ProblemRow({ group: { severity, places } }: { group: ProblemGroup }) {
   const tools = toolNamesOf(places[0]);
   return (
     <>
-      <SeverityIcon severity={severity} />
+      {places[0].accepted ? (
+        <Check className="faint" role="img" aria-label="Accepted" />
+      ) : (
+        <SeverityIcon severity={severity} />
+      )}
       <span className="truncate">{message.replace(source.path, shorten)}</span>
       <span className="inline">
         <span className="inline problem-where">
@@ -78,9 +83,11 @@ function ProblemRow({ group: { severity, places } }: { group: ProblemGroup }) {
 }
 
 export default function ProblemsView({ snapshot }: ViewProps) {
-  const diagnostics = useMemo(() => joinSameFaults(snapshot.diagnostics), [snapshot.diagnostics]);
-  const counts = useMemo(() => countProblems(groupProblems(diagnostics)), [diagnostics]);
   const [selected, setSelected] = useState(useNavigation((navigation) => navigation.target.problem));
+  const accepted = useAcceptedList(snapshot, selected);
+  const listed = accepted.isShown ? snapshot.accepted : snapshot.diagnostics;
+  const diagnostics = useMemo(() => joinSameFaults(listed), [listed]);
+  const counts = useMemo(() => countProblems(groupProblems(snapshot.diagnostics)), [snapshot.diagnostics]);
   const [filters, setFilters] = useState(NO_FILTERS);
   const problems = useMemo(() => {
     const matches = matcher(filters.query);
@@ -112,7 +119,8 @@ export default function ProblemsView({ snapshot }: ViewProps) {
           onChange={(severity) => setFilters({ ...filters, severity })}
         />
         <span className="header-count number">{counts.map(({ text }) => text).join(' · ')}</span>
-        {fixable.length > 0 && (
+        <AcceptedToggle {...accepted} />
+        {fixable.length > 0 && !accepted.isShown && (
           <Button
             icon={Wrench}
             title="Leaves out the fixes that can change the meaning"
@@ -150,6 +158,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
       ) : (
         <NoEntries kinds={[]} icon={CircleCheck} title="No problems">
           Dotdeck checks each file as you save it, and lists any problem here.
+          <AcceptedLink {...accepted} />
           <UnreadItemsLink />
         </NoEntries>
       )}

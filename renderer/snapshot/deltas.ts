@@ -16,6 +16,7 @@ export function applyDelta(snapshot: Snapshot, delta: Delta): Snapshot {
         ? snapshot.entries
         : [...snapshot.entries.filter(({ key }) => !replaced.has(key)), ...delta.changed].sort(compareEntries),
     diagnostics: applySplice(snapshot.diagnostics, delta.diagnostics),
+    accepted: delta.accepted ?? snapshot.accepted,
     summary: delta.summary === undefined ? snapshot.summary : delta.summary,
     failure: delta.failure === undefined ? snapshot.failure : delta.failure,
   };

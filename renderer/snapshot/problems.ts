@@ -32,7 +32,10 @@ function concerns(path: string, kinds: readonly Kind[], roots: readonly Root[]):
  * These problems may have cost entries of these kinds: the errors in their places, then the warnings of files that gave
  * none.
  */
-export function problemsOfKinds(kinds: readonly Kind[], { entries, diagnostics, summary }: Snapshot): Diagnostic[] {
+export function problemsOfKinds(kinds: readonly Kind[], snapshot: Snapshot): Diagnostic[] {
+  const { entries, summary } = snapshot;
+  // An accepted finding still explains why an entry is missing.
+  const diagnostics = snapshot.diagnostics.concat(snapshot.accepted);
   // Another tool's problem costs Dotdeck nothing.
   const found = diagnostics.filter(({ source, tools }) => !tools && concerns(source.path, kinds, summary?.roots ?? []));
   const listed = pathsOf(found.length > 0 ? entries : []);

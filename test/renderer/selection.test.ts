@@ -47,6 +47,7 @@ test.each([
   const snapshot = {
     entries: [],
     diagnostics: [{ severity: 'error', source: { path } }],
+    accepted: [],
     summary: { roots: [{ layer: 'workspace', path: '/ws/.agents' }] },
   };
   const all = ['mcp-server', 'model-preset', 'task', 'memory', 'skill'];
@@ -57,6 +58,6 @@ test('a warning explains an empty list only if its file gave no entry', () => {
   const source = { path: '/ws/.agents/mcp.json' };
   const summary = { roots: [{ layer: 'workspace', path: '/ws/.agents' }] };
   const found = (entries) =>
-    problemsOfKinds(['mcp-server'], { entries, summary, diagnostics: [{ severity: 'warning', source }] });
+    problemsOfKinds(['mcp-server'], { accepted: [], entries, summary, diagnostics: [{ severity: 'warning', source }] });
   expect([found([]).length, found([{ source }]).length]).toEqual([1, 0]);
 });

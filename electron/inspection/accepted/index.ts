@@ -11,5 +11,5 @@ export async function withAccepted(diagnostics: readonly Diagnostic[], resolutio
   if (!resolution.scan.teamSettings) return [...diagnostics];
   const { markAccepted, findUnmatched } = await import('./match.ts');
   const marked = markAccepted(diagnostics, resolution);
-  return sortDiagnostics([...marked.diagnostics, ...(await findUnmatched(marked.unmatched, resolution))]);
+  return sortDiagnostics([...marked.diagnostics, ...(await findUnmatched(marked.unmatched, diagnostics, resolution))]);
 }

@@ -2,13 +2,14 @@
 import path from 'node:path';
 import { canBeAccepted } from '../../../shared/accepted.ts';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import { DotdeckError } from '../../../shared/errors.ts';
 import { sameFaultsIn } from '../../../shared/problem-groups.ts';
 import { losesWholeFile } from '../../../shared/vocabulary.ts';
 import { diagnostic, quote } from '../../base/diagnostics.ts';
 import { realPathOf } from '../../fs/follow-links.ts';
 import type { TeamSettingsFile } from '../../protocol/discovery/explorer.ts';
 import { sortDiagnostics } from '../../protocol/merge.ts';
-import type { Resolution } from '../../protocol/resolve.ts';
+import { type Resolution, resolveInSlices } from '../../protocol/resolve.ts';
 import { type Acceptance, type AcceptedFile, readAcceptedFile } from './file.ts';
 
 let lastRead: (TeamSettingsFile & { found: AcceptedFile }) | undefined;
@@ -57,31 +58,57 @@ export function markAccepted(
   };
 }
 
-/** These are the findings that every machine has. The result is undefined if the tools could not be checked. */
-export async function findingsOfRepository(_resolution: Resolution): Promise<Diagnostic[] | undefined> {
-  return [];
+/** Every machine has these findings. The result is undefined where they cannot be told, as in a folder that holds the home. */
+export async function findingsOfRepository({ config }: Resolution): Promise<Diagnostic[] | undefined> {
+  const [{ repositoryAlone }, { inspectTools }, { findToolProblems }] = await Promise.all([
+    import('../repository-alone.ts'),
+    import('../inspect-tools.ts'),
+    import('../problems.ts'),
+  ]);
+  try {
+    const alone = repositoryAlone(config.workspace ?? config.userHome, { isExact: true });
+    const { diagnostics } = await resolveInSlices(alone.config, { fs: alone.fs });
+    const ofTools = findToolProblems(await inspectTools({ ...alone.options, onlyPresent: true }));
+    return [...diagnostics, ...ofTools.map((problem) => problem.diagnostic)];
+  } catch (error) {
+    if (error instanceof DotdeckError) return undefined;
+    throw error;
+  }
+}
+
+export function describeUnmatched({ code, path: name, isLocal }: Acceptance): string {
+  return isLocal
+    ? `${quote(name)} has no ${quote(code)} finding here. It was accepted for someone's own set-up, which may still have it.`
+    : `${quote(name)} no longer has the ${quote(code)} finding that is accepted here. Remove the line.`;
 }
 
 /**
  * `unmatched` matched nothing on this machine. Only what the repository alone does not have either is reported, so that
  * nobody is told to remove what the gate needs.
  */
-export async function findUnmatched(unmatched: readonly Acceptance[], resolution: Resolution): Promise<Diagnostic[]> {
+export async function findUnmatched(
+  unmatched: readonly Acceptance[],
+  here: readonly Diagnostic[],
+  resolution: Resolution,
+): Promise<Diagnostic[]> {
   const file = resolution.scan.teamSettings?.path;
-  const findings = unmatched.length > 0 ? await findingsOfRepository(resolution) : undefined;
-  if (!file || !findings) return [];
+  if (!file || unmatched.length === 0 || here.some(({ code }) => code === 'tools_not_checked')) return [];
+  const findings = resolution.config.isAlone ? here : await findingsOfRepository(resolution);
+  if (!findings) return [];
   const found = new Set(findings.map(keyOfFinding));
   // A file that cannot be read may have its finding again once it can.
   const unread = new Set(findings.filter(losesWholeFile).map(({ source }) => keyAt('', source.path)));
   const isUnread = (name: string) => unread.has(keyAt('', path.resolve(resolution.config.workspace ?? '', name)));
   return unmatched.flatMap((acceptance) => {
-    const { code, path: name, isLocal, line, column } = acceptance;
+    const { path: name, isLocal, line, column } = acceptance;
     if (found.has(keyOfAcceptance(acceptance, resolution)) || isUnread(name)) return [];
-    const message = isLocal
-      ? `${quote(name)} has no ${quote(code)} finding here. It was accepted for someone's own set-up, which may still have it.`
-      : `${quote(name)} has no ${quote(code)} finding, so there is nothing to accept. Remove the line.`;
     const source = { layer: 'workspace', path: file, line, column } as const;
-    const problem = diagnostic(isLocal ? 'info' : 'warning', 'unmatched_acceptance', message, source);
+    const problem = diagnostic(
+      isLocal ? 'info' : 'warning',
+      'unmatched_acceptance',
+      describeUnmatched(acceptance),
+      source,
+    );
     return { ...problem, fix: 'Remove the acceptance' };
   });
 }
