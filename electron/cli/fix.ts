@@ -29,7 +29,7 @@ function parsePosition(written: string, root: string): FilePosition {
  */
 export async function fix(options: FixOptions): Promise<Resolution> {
   const baseline = await baselineFor(options);
-  const root = shownRootOf(baseline.config);
+  const root = baseline.resolution ? shownRootOf(baseline.resolution.config) : process.cwd();
   const selection = { global: options.global, only: options.only?.map((each) => parsePosition(each, root)) };
   if (options.json && !options.dryRun) {
     for (const text of await editing.applyFixes(baseline, selection, { create: options.create })) note(text);
