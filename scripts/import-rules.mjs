@@ -57,7 +57,8 @@ const BANS = {
     },
     {
       except: ['desktop', 'cli', 'sync', 'editing'],
-      group: ['editing', 'sync'].map(importOf),
+      // The parsers of the team's two files only take a text.
+      group: [...['editing', 'sync'].map(importOf), '!**/sync/lock.ts', '!**/sync/team-settings.ts'],
       message: 'Only the app and the command line change configuration files.',
     },
     {

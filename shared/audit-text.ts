@@ -3,7 +3,7 @@ import type { AuditItem, GateView } from './audit.ts';
 import { ASKS, type Asks, auditedToolName } from './audit-words.ts';
 import { listOf } from './count.ts';
 
-const GATE_PHRASES: Record<Asks | 'off', [one: string, several: string]> = {
+export const GATE_PHRASES: Record<Asks | 'off', [one: string, several: string]> = {
   no: ['can act unasked', 'can act unasked'],
   unknown: ['is not known to ask', 'are not known to ask'],
   trust: ['asks only to trust the folder', 'ask only to trust the folder'],
@@ -33,4 +33,4 @@ export function needsName({ kind, name, text, when, path }: AuditItem): boolean 
 }
 
 /** The rules of such an item read best on one line. */
-export const isRuleList = ({ kind }: AuditItem) => kind === 'allow-rule' || kind === 'allowed-tools';
+export const isRuleList = ({ kind }: Pick<AuditItem, 'kind'>) => kind === 'allow-rule' || kind === 'allowed-tools';

@@ -1,5 +1,11 @@
 export const unique = <T>(items: readonly T[]): T[] => [...new Set(items)];
 
+/** The result holds, once each, the items that are not among the others. */
+export function without<T>(items: Iterable<T>, others: Iterable<T>): T[] {
+  const left = new Set(others);
+  return unique([...items]).filter((item) => !left.has(item));
+}
+
 /** The returned function computes its result once for each key. */
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();

@@ -114,6 +114,12 @@ add(program, 'check', 'list the problems; exit 1 on any error', async () => chec
   .option('--global', "with --fix: also fix the user's own files, such as ~/.agents")
   .option('--only <file:line>', 'with --fix: make the fix at this place and no other; may be repeated', collect)
   .addOption(new Option('--dry-run', 'only show the diff that --fix would make').implies({ fix: true }));
+const diffing = 'show what the agents get now that they did not get at a git revision';
+add(program, 'diff <ref>', diffing, async () => (await import('./diff.ts')).diff).addOption(
+  new Option('--format <format>', "markdown suits a pull request's comment, and is empty when nothing changed").choices(
+    ['text', 'markdown'],
+  ),
+);
 add(
   program,
   'undo [id]',

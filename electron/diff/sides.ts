@@ -37,6 +37,8 @@ export interface Side {
   totals: Totals;
   /** The disk ends at the repository's root. */
   fs: FileSystem;
+  /** This is the same disk without that limit, as `seenThrough` takes it. */
+  overlay: Overlay;
   /** Links are followed. The result is undefined for anything but a readable file of at most 256 MiB. */
   bytesOf(file: string): Buffer | undefined;
 }
@@ -67,6 +69,7 @@ async function sideOf({ root, config, options }: RepositoryAlone, disk: Disk, ea
     audit: { examined: findings.examined, items, written },
     totals: {},
     fs,
+    overlay,
     bytesOf(file) {
       const { files } = findings.inspection;
       if (!files.isFile(file) || files.leadsOutside(file, root)) return undefined;

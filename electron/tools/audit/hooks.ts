@@ -50,7 +50,10 @@ const OTHER_TYPES = new Map([
   ['mcp_tool', { what: 'Calls a tool of an MCP server', key: 'tool' }],
 ]);
 
-function describe({ type, handler }: Hook): Pick<Description, 'what' | 'text' | 'commands'> {
+export function describeHook({
+  type,
+  handler,
+}: Pick<Hook, 'type' | 'handler'>): Pick<Description, 'what' | 'text' | 'commands'> {
   const keys = COMMAND_KEYS.filter((key) => commandOf(handler[key]));
   const commands = keys.flatMap((key) => commandOf(handler[key], handler.args, handler) ?? []);
   const other = OTHER_TYPES.get(type);
@@ -102,7 +105,7 @@ export function addHooks(
         kind: 'hook',
         name: event,
         line: document.lineOf(...place, ...(key ? [key] : [])),
-        ...describe(hook),
+        ...describeHook(hook),
         definition: { matcher, ...handler },
         timing: timingOfHook(event, matcher),
         ...adjusted,

@@ -25,7 +25,7 @@ const QUIET_KEYS = [
   'enabled',
 ];
 
-function describe(settings: Server['settings']): Pick<Description, 'what' | 'text' | 'commands'> {
+export function describeServer(settings: Server['settings']): Pick<Description, 'what' | 'text' | 'commands'> {
   const env = settings.env ?? settings.environment;
   const command = commandOf(settings.command, settings.args, { cwd: settings.cwd, env });
   const helpers = HELPER_KEYS.flatMap((key) => commandOf(settings[key]) ?? []);
@@ -57,7 +57,7 @@ export function addServers(
       kind: 'mcp-server',
       name: id,
       line: document.lineOf(...at, id),
-      ...describe(settings),
+      ...describeServer(settings),
       definition: settings,
       timing: AT_START,
       ...adjusted,

@@ -81,6 +81,10 @@ export function isForAgents(toolFolder: string, name: string): boolean {
 
 const holdsOtherThings = (toolFolder: string) => toolFolder === '.github' || toolFolder === '.vscode';
 
+/** The name has forward slashes, and lies in a tool's folder that holds nothing else. */
+export const isForAgentsAlone = (name: string) =>
+  name.split('/').some((part) => TOOL_FOLDERS.has(part) && !holdsOtherThings(part));
+
 export const SHARED_FOLDER = '.agents';
 
 /** Instructions directly in this folder are meant for every session, and would arrive only with a read beside them. */

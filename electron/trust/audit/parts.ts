@@ -24,7 +24,7 @@ export interface Part {
 export type Mask = (text: string, language?: Language) => string;
 
 /** The result masks a text of this item, and spells out what cannot be seen in it. */
-export function maskFor({ first, scripts }: Item, redact: (text: string) => string): Mask {
+export function maskFor({ first, scripts }: Pick<Item, 'first' | 'scripts'>, redact: (text: string) => string): Mask {
   const secrets = new SecretMask(first, scripts);
   return (text, language) => revealInvisible(redact(secrets.text(text, language)));
 }

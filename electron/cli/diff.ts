@@ -1,0 +1,21 @@
+import { ConfigError } from '../config/config.ts';
+import { compareWith } from '../diff/compare.ts';
+import type { CommonOptions } from './common-options.ts';
+import { asMarkdown, asText } from './diff-format.ts';
+import { printJson, write } from './terminal.ts';
+
+interface DiffOptions extends CommonOptions {
+  format?: 'text' | 'markdown';
+}
+
+export async function diff(options: DiffOptions, ref = ''): Promise<number> {
+  if (options.json && options.format === 'markdown')
+    throw new ConfigError('--json and --format each choose a format. Leave one out.');
+  const personal = (['config', 'profile', 'preset'] as const).find((name) => options[name]);
+  if (personal) throw new ConfigError(`diff reads the repository alone, so --${personal} has no effect. Leave it out.`);
+  const { workspace, trustedRoot: trustedRoots } = options;
+  const report = await compareWith(workspace ?? '.', ref, { isExact: workspace !== undefined, trustedRoots });
+  if (options.json) printJson(report);
+  else write(options.format === 'markdown' ? asMarkdown(report) : asText(report));
+  return 0;
+}

@@ -1,0 +1,89 @@
+// This file reads what a diff needs of `dotdeck.toml` and `dotdeck.lock`: what was newly accepted, and what is a copy.
+import path from 'node:path';
+import { DotdeckError } from '../../shared/errors.ts';
+import { LOCK_NAME, TEAM_SETTINGS_NAME } from '../../shared/vocabulary.ts';
+import { withoutBlock } from '../formats/exported-block.ts';
+import { normalizeId } from '../formats/names.ts';
+import { withoutRules } from '../formats/rule-block.ts';
+import { parseAccepted } from '../inspection/accepted/file.ts';
+import { parseLock } from '../sync/lock.ts';
+import { parseTeamSettings } from '../sync/team-settings.ts';
+import { SHARED_FOLDER } from '../tools/load/agent-names.ts';
+import { relativeName } from '../tools/load/folders.ts';
+import { isSameFile, textOf } from './compare-files.ts';
+import type { Change, Report } from './report.ts';
+import type { Side, Sides } from './sides.ts';
+
+/** A file that does not parse holds nothing here. The diff lists it as a settings file that cannot be read. */
+function readOr<T>(side: Side, file: string, parse: (text: string, file: string) => T[]): T[] {
+  try {
+    return parse(textOf(side, file) ?? '', file);
+  } catch (error) {
+    if (error instanceof DotdeckError) return [];
+    throw error;
+  }
+}
+
+/** Each workspace is a folder that holds `.agents`. An acceptance whose reason alone changed is not new. */
+export function newlyAccepted(sides: Sides, workspaces: readonly string[]): Pick<Report, 'accepted' | 'differences'> {
+  function added<T>(parse: (text: string, file: string) => T[], nameOf: (each: T) => string[]) {
+    return workspaces.flatMap((workspace) => {
+      const file = path.join(workspace, SHARED_FOLDER, TEAM_SETTINGS_NAME);
+      if (isSameFile(sides, file)) return [];
+      const known = new Set(readOr(sides.before, file, parse).map((each) => nameOf(each).join('\0')));
+      const fresh = readOr(sides.after, file, parse).filter((each) => !known.has(nameOf(each).join('\0')));
+      return fresh.map((each) => ({ ...each, workspace }));
+    });
+  }
+  const findings = added(parseAccepted, ({ code, path: name, isLocal }) => [code, name, String(isLocal)]);
+  const differences = added(
+    (text, file) => parseTeamSettings(text, file).differences,
+    ({ tool, entry }) => [tool, entry],
+  );
+  return {
+    accepted: findings.map(({ code, path: name, reason, workspace }) => ({
+      code,
+      path: relativeName(path.join(workspace, name), sides.root) || '.',
+      reason,
+    })),
+    differences: differences.map(({ tool, entry, reason }) => ({ tool, entry, reason })),
+  };
+}
+
+/** A file of instructions is more than a copy where its author's own text changed too. */
+function isOnlyExported({ before, after, root }: Sides, { path: name }: Change): boolean {
+  const [was, is] = [before, after].map((side) =>
+    withoutRules(withoutBlock(textOf(side, path.join(root, name)) ?? '')).trim(),
+  );
+  return was === is;
+}
+
+/** A change gets `copyOf` where the lock has it as a copy of an entry that changed in the same way. */
+export function markCopies(sides: Sides, workspaces: readonly string[], changes: readonly Change[]): void {
+  if (changes.length < 2) return;
+  const byPath = Map.groupBy(changes, (change) => change.path);
+  const nameOf = (workspace: string, name: string) => relativeName(path.join(workspace, name), sides.root);
+  for (const workspace of workspaces) {
+    const folder = nameOf(workspace, SHARED_FOLDER);
+    const isOwn = (change: Change) => change.path.startsWith(`${folder}/`);
+    const idOf = (change: Change) =>
+      change.path.toLowerCase() === `${folder}/agents.md`.toLowerCase() ? change.kind : change.id;
+    const sources = new Map(changes.filter(isOwn).map((each) => [`${each.kind}:${normalizeId(idOf(each))}`, each]));
+    const lock = path.join(workspace, SHARED_FOLDER, LOCK_NAME);
+    for (const line of [sides.after, sides.before].flatMap((side) => readOr(side, lock, parseLock))) {
+      const source = sources.get(line.entry);
+      if (!source) continue;
+      const name = nameOf(workspace, line.path);
+      const isCopy = (change: Change) => {
+        if (change.kind === 'instructions') return isOnlyExported(sides, change);
+        if (change.change !== source.change) return false;
+        if (source.kind !== 'hook') return normalizeId(change.id) === normalizeId(source.id) || change.kind === 'rule';
+        // The other tools' hooks have no names, so a copy is known by its command, which an export may wrap.
+        const commands = source.details[0]?.subjects ?? [];
+        return change.kind === 'hook' && commands.some((command) => change.details[0]?.subjects[0]?.includes(command));
+      };
+      for (const change of [...(byPath.get(name) ?? []), ...(byPath.get(`${name}/SKILL.md`) ?? [])])
+        if (!isOwn(change) && isCopy(change)) change.copyOf ??= { kind: source.kind, id: source.id, path: source.path };
+    }
+  }
+}

@@ -1,0 +1,31 @@
+// A settings file can hold other entries. This file finds the keys at which one stands, in any tool's shape.
+import path from 'node:path';
+import type { LoadedKind } from '../../../shared/loading.ts';
+import { asJsonWithComments, asToml, type SettingsFile } from './documents.ts';
+import { pairsAt } from './values.ts';
+
+/** An entry of the kind stands in a table of such a name. */
+const TABLES: Partial<Record<LoadedKind | 'hook', RegExp>> = {
+  'mcp-server': /^(mcp|mcp[-_]?servers|servers)$/i,
+  plugin: /^(enabledPlugins|plugins)$/,
+  agent: /^(agents?|mode)$/,
+  command: /^commands?$/,
+  hook: /^hooks$/,
+};
+
+/** The result is undefined for a file that holds no keys. */
+export function parserOf(file: string): ((saved: string) => SettingsFile) | undefined {
+  return /\.jsonc?$/i.test(file) ? asJsonWithComments : /\.toml$/i.test(file) ? asToml : undefined;
+}
+
+/** A hook goes by its event. A file that is named after the kind may have its entries at the top. */
+export function keysOfEntry(data: unknown, file: string, kind: LoadedKind | 'hook', id: string): string[] | undefined {
+  const tables = pairsAt(data).flatMap(([outer, value]) => [
+    [outer],
+    ...pairsAt(value).map(([inner]) => [outer, inner]),
+  ]);
+  const named = tables.filter((at) => TABLES[kind]?.test(at.at(-1) ?? '')).sort((a, b) => a.length - b.length);
+  const top = path.basename(file).includes(kind === 'mcp-server' ? 'mcp' : kind) ? [[]] : [];
+  const found = [...named, ...top].find((at) => pairsAt(data, at).some(([key]) => key === id));
+  return found && [...found, id];
+}
