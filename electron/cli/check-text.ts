@@ -52,7 +52,7 @@ async function describeFixes({ findings, options, open, showPath }: Report): Pro
   return lines;
 }
 
-function summarize({ findings: { resolution, inspection, packages = [] }, open, accepted, options }: Report): string {
+function summarize({ findings: { resolution, inspection, packages = [] }, open, accepted, options }: Report): string[] {
   const names = Object.values(inspection?.tools ?? {}).map(({ tool }) => TOOL_NAMES[tool]);
   const below = packages.length > 0 ? ` and ${count(packages.length, 'nested set-up')}` : '';
   const tools = names.length > 0 ? `, and in what ${listOf(names)} would load` : '';
@@ -60,11 +60,11 @@ function summarize({ findings: { resolution, inspection, packages = [] }, open, 
     ...(open.some((each) => shownSeverity(each) === 'info') ? ['the notes'] : []),
     ...(accepted.length > 0 ? ['what is accepted'] : []),
   ];
+  const quieted = accepted.length > 0 ? ` ${count(accepted.length, 'accepted finding')}.` : '';
   return [
-    `${tally(open)} in ${count(resolution.entries.length, 'entry', 'entries')}${below}${tools}.`,
-    ...(accepted.length > 0 ? [`${count(accepted.length, 'accepted finding')}.`] : []),
-    ...(unlisted.length > 0 && !options.verbose ? [`--verbose lists ${listOf(unlisted)}.`] : []),
-  ].join(' ');
+    ...(unlisted.length > 0 && !options.verbose ? [paint('dim', `--verbose lists ${listOf(unlisted)}.`)] : []),
+    `${tally(open)} in ${count(resolution.entries.length, 'entry', 'entries')}${below}${tools}.${quieted}`,
+  ];
 }
 
 export async function printText(report: Report): Promise<void> {
@@ -82,7 +82,7 @@ export async function printText(report: Report): Promise<void> {
     ),
     ...(await describeFixes(report)),
     ...report.gaps.map(oneLine),
-    summarize(report),
+    ...summarize(report),
   ];
   print(withoutWorkflowCommands(lines.join('\n')));
 }

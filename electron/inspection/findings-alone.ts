@@ -6,8 +6,8 @@ import { diagnostic } from '../base/diagnostics.ts';
 import { isInside } from '../fs/confinement.ts';
 import { relativeWithSlashes } from '../fs/paths.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
-import { resolve } from '../protocol/resolve.ts';
-import { isToolFolderName, SET_UP_NAMES } from '../tools/load/agent-names.ts';
+import { resolveInSlices } from '../protocol/resolve.ts';
+import { isToolFolderName, PLUGIN_NAMES, SET_UP_NAMES } from '../tools/load/agent-names.ts';
 import { type Findings, findingsOf } from './findings.ts';
 import type { Inspection } from './inspect-tools.ts';
 import type { RepositoryAlone } from './repository-alone.ts';
@@ -21,7 +21,8 @@ function findPackages({ files, start }: Inspection): { packages: string[]; passe
   const passedOver: Diagnostic[] = [];
   for (const folder of files.agentFolders.filter((each) => each !== start.cwd && isInside(each, start.cwd))) {
     const names = relativeWithSlashes(start.cwd, folder).split('/');
-    if (names.some(isToolFolderName) || !SET_UP_NAMES.some((name) => files.exists(path.join(folder, name)))) continue;
+    const holds = (name: string) => files.exists(path.join(folder, name));
+    if (names.some(isToolFolderName) || !SET_UP_NAMES.some(holds) || PLUGIN_NAMES.some(holds)) continue;
     const index = names.findIndex((name) => NOT_PACKAGES.test(name));
     const source = { layer: 'workspace', path: path.join(start.cwd, ...names.slice(0, index + 1)) } as const;
     if (index >= 0) {
@@ -39,7 +40,7 @@ const placeOf = ({ code, source }: Diagnostic) => `${code} ${source.line} ${sour
 
 /** The result is the same in every clone. */
 export async function findingsAlone({ root, config, fs, options }: RepositoryAlone): Promise<Findings> {
-  const findings = await findingsOf(resolve(config, { fs }), options);
+  const findings = await findingsOf(await resolveInSlices(config, { fs }), options);
   if (!findings.inspection) return findings;
   const { packages, passedOver } = findPackages(findings.inspection);
   const diagnostics = [...findings.diagnostics, ...passedOver];
@@ -47,7 +48,7 @@ export async function findingsAlone({ root, config, fs, options }: RepositoryAlo
   const protocol = { ...config.protocol, trustedRoots: [root] };
   const { files } = findings.inspection;
   for (const folder of packages) {
-    const resolution = resolve({ ...config, protocol, workspace: folder }, { fs });
+    const resolution = await resolveInSlices({ ...config, protocol, workspace: folder }, { fs });
     const own = await findingsOf(resolution, { ...options, cwd: folder, earlier: files });
     const known = new Set(diagnostics.map(placeOf));
     const isNew = (each: Diagnostic) =>

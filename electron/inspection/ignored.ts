@@ -44,7 +44,7 @@ export function unlistedEntries(tool: ViewedToolId, loaded: Loaded, files: Files
         ? { id: path.basename(folder), path: skill }
         : { id: shownPath(folder, start), path: folder }),
       state: loaded.trust.isTrusted === false ? 'untrusted' : 'loaded',
-      reason: `${TOOL_NAMES[tool]} looks in this folder. It leads to ${files.realPath(folder)}, outside the repository, so Dotdeck did not open it.`,
+      reason: `${TOOL_NAMES[tool]} looks in this folder. It leads ${files.isAlone ? '' : `to ${files.realPath(folder)}, `}outside the repository, so Dotdeck did not open it.`,
       isUnopened: true,
     };
   });

@@ -49,12 +49,20 @@ export function inspectOptionsOf(
 
 /** The result says where the tools start, and which folders bound what may be read. All its paths are real. */
 export function startOf(options: InspectOptions) {
-  const { env, assumeTrusted = false, within } = options;
+  const { env, assumeTrusted = false, within, isAlone } = options;
   const real = (folder: string) => realPathOf(path.resolve(folder)) ?? folder;
   const [cwd, home] = [real(options.cwd), real(options.home)];
   const nearest = repositoryOf(cwd);
   const gitRoot = nearest && isInside(nearest, within ?? nearest) ? nearest : null;
-  const start: Start = { cwd, gitRoot, home, env, platform: process.platform, assumeTrusted };
+  const start: Start = {
+    cwd,
+    gitRoot,
+    home,
+    env,
+    platform: process.platform,
+    assumeTrusted,
+    ...(isAlone && { isAlone }),
+  };
   // A home that is itself a repository, as dotfiles make it, holds the user's files and not a project's.
   const root = gitRoot && !isInside(home, gitRoot) ? gitRoot : cwd;
   return { start, root, repository: isInside(home, root) ? null : root, trustedRoots: options.trustedRoots?.map(real) };

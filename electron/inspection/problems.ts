@@ -1,5 +1,5 @@
 // This file decides which of the tools' answers are worth a warning. Only a tool that is present gets any.
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { listOf } from '../../shared/count.ts';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { messageOf } from '../../shared/errors.ts';
@@ -8,6 +8,7 @@ import type { DiagnosticCode, Severity } from '../../shared/vocabulary.ts';
 import { diagnostic } from '../base/diagnostics.ts';
 import { isInstructionsName } from '../tools/load/agent-names.ts';
 import { shownPath } from '../tools/load/folders.ts';
+import { lineOfKey } from '../tools/load/front-matter.ts';
 import type { Finding, LoadedEntry, ToolFix } from '../tools/load/loader.ts';
 import { differingServers } from './differing-servers.ts';
 import { globMatcher } from './glob-matches.ts';
@@ -77,6 +78,16 @@ function nameConflicts({ entries }: InspectedTool, { files }: Inspection): Fault
   });
 }
 
+/** What lies outside the repository has no path that all clones share, so it is reported where it is named. */
+function unopenedFault(entry: LoadedEntry, { files }: Inspection): Fault {
+  const fault: Fault = { ...faultAt('not_examined', entry), severity: 'info' };
+  const { path, importedBy = entry.related?.[0] } = entry;
+  if (!importedBy || !files.isUnknown(dirname(path))) return fault;
+  const line = (files.read(importedBy).value ?? '').split('\n').findIndex((text) => text.includes(basename(path))) + 1;
+  const message = `This names a file or folder that was not examined. ${entry.reason}`;
+  return { ...fault, message, path: importedBy, line: line || undefined };
+}
+
 function entryFaults(
   { tool, entries, findings }: InspectedTool,
   inspection: Inspection,
@@ -86,8 +97,8 @@ function entryFaults(
     const { kind, state, cut, globs = [], globsFrom, path, plugin } = entry;
     // The user cannot fix a plugin's files, which an update would replace.
     if (plugin !== undefined && kind !== 'plugin') return [];
-    if (entry.isUnopened) return { ...faultAt('not_examined', entry), severity: 'info' };
-    if (state === 'cut' || cut) return { ...faultAt('instructions_cut', entry), line: cut?.line };
+    if (entry.isUnopened) return unopenedFault(entry, inspection);
+    if (state === 'cut' || cut) return { ...faultAt('instructions_cut', entry), line: cut?.line ?? entry.line };
     if (state === 'rejected') return faultAt('rejected_by_tool', entry);
     const isMisnamed = kind === 'skill' && state === 'ignored' && entry.fix?.type === 'rename';
     if (isMisnamed && !findings.some((finding) => finding.path === path)) {
@@ -117,6 +128,21 @@ function joinMessages(faults: readonly (Fault & { tools: LoadingToolId[] })[]): 
   return sentences.join(' ');
 }
 
+/** A fault of this code lies in one of these keys of the front matter. */
+const KEYS_AT_FAULT: Partial<Record<DiagnosticCode, string[]>> = {
+  name_conflict: ['name'],
+  skill_undescribed: ['description'],
+  unmatched_glob: ['paths', 'globs', 'applyTo'],
+};
+
+/** A loader judges a whole file. The line of the key that its message is about tells a reviewer more than the first. */
+function lineOfFault({ code, message, path }: Fault, { files }: Inspection): number | undefined {
+  if (code !== 'rejected_by_tool' && code !== 'ignored_key' && !KEYS_AT_FAULT[code]) return undefined;
+  const [block = ''] = /^\ufeff?---.*?\n---/s.exec(files.read(path).value ?? '') ?? [];
+  const named = Array.from(message.matchAll(/"([\w-]+)"|\b[Ii]ts (name|description)\b/g), ([, a, b]) => a ?? b ?? '');
+  return (KEYS_AT_FAULT[code] ?? named).map((key) => lineOfKey(block, key)).find((line) => line > 1);
+}
+
 export function findToolProblems(inspection: Inspection): ToolProblem[] {
   const present = Object.values(inspection.tools).filter(({ isPresent }) => isPresent);
   const matchesAFile = globMatcher(inspection);
@@ -140,7 +166,7 @@ export function findToolProblems(inspection: Inspection): ToolProblem[] {
   return [...byPlace.values()].flatMap((group) => {
     const first = group.find(({ path }) => inspection.files.realPath(path) === path) ?? group[0];
     if (!first) return [];
-    const { severity = 'warning', code, path, line } = first;
+    const { severity = 'warning', code, path, line = lineOfFault(first, inspection) } = first;
     const related = [...new Set(group.flatMap((fault) => fault.related ?? []))].map((file) => sourceOf(file));
     const fix = group.find((fault) => fault.fix)?.fix;
     const tools = [...new Set(group.flatMap((fault) => fault.tools))];

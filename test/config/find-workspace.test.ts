@@ -38,7 +38,7 @@ test("a command run below the root reads the repository's files", async () => {
   const world = scratchWorld(REPOSITORY);
   expect(await world.run(['check'], { cwd: 'ws/src' })).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining(`${world.path('ws/.agents/models.json')}:1:2`),
+    stdout: expect.stringMatching(/^\.agents\/models\.json:1:2/),
   });
   const manifest = JSON.parse((await world.run(['inspect', '--json'], { cwd: 'ws/src' })).stdout);
   expect(manifest.prompt).toBe('House rules.');

@@ -9,7 +9,7 @@ import { diagnostic, quote } from '../../base/diagnostics.ts';
 import { realPathOf } from '../../fs/follow-links.ts';
 import type { TeamSettingsFile } from '../../protocol/discovery/explorer.ts';
 import { sortDiagnostics } from '../../protocol/merge.ts';
-import { type Resolution, resolveInSlices } from '../../protocol/resolve.ts';
+import type { Resolution } from '../../protocol/resolve.ts';
 import { type Acceptance, type AcceptedFile, readAcceptedFile } from './file.ts';
 
 let lastRead: (TeamSettingsFile & { found: AcceptedFile }) | undefined;
@@ -60,16 +60,12 @@ export function markAccepted(
 
 /** Every machine has these findings. The result is undefined where they cannot be told, as in a folder that holds the home. */
 export async function findingsOfRepository({ config }: Resolution): Promise<Diagnostic[] | undefined> {
-  const [{ repositoryAlone }, { inspectTools }, { findToolProblems }] = await Promise.all([
-    import('../repository-alone.ts'),
-    import('../inspect-tools.ts'),
-    import('../problems.ts'),
-  ]);
+  const { repositoryAlone } = await import('../repository-alone.ts');
+  const { findingsAlone } = await import('../findings-alone.ts');
   try {
     const alone = repositoryAlone(config.workspace ?? config.userHome, { isExact: true });
-    const { diagnostics } = await resolveInSlices(alone.config, { fs: alone.fs });
-    const ofTools = findToolProblems(await inspectTools({ ...alone.options, onlyPresent: true }));
-    return [...diagnostics, ...ofTools.map((problem) => problem.diagnostic)];
+    const { inspection, diagnostics } = await findingsAlone(alone);
+    return inspection && diagnostics;
   } catch (error) {
     if (error instanceof DotdeckError) return undefined;
     throw error;

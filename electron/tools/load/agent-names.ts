@@ -102,6 +102,15 @@ export const OWNED_NAMES = [
   }),
 ];
 
+/** A folder that holds one of these names is a plugin, whose files follow other rules than a project's. */
+export const PLUGIN_NAMES = [
+  '.claude-plugin',
+  '.codex-plugin',
+  '.cursor-plugin',
+  'plugin.json',
+  'gemini-extension.json',
+];
+
 /** A folder that holds one of these names has a set-up of its own, which a tool reads only when it starts there. */
 export const SET_UP_NAMES = [
   SHARED_FOLDER,

@@ -154,7 +154,7 @@ export class Files {
 
   /** The size is known even of a file that cannot be read as text, or may not be opened. */
   sizeOf(file: string): number {
-    if (this.isAlone && !this.#isSeen(this.realPath(file))) return 0;
+    if (this.isUnknown(file)) return 0;
     const text = this.isAlone && this.isFile(file) ? this.read(file).value : undefined;
     if (text !== undefined) return Buffer.byteLength(text);
     return (this.isFile(file) && statsOf(this.realPath(file), (this.#overlay ?? fs).statSync)?.size) || 0;
@@ -172,7 +172,7 @@ export class Files {
 
   /** The answer follows links. It shows a file's owner and mode, and whether two names are one file. */
   stats(file: string): fs.Stats | undefined {
-    if (this.isAlone && !this.#isSeen(this.realPath(file))) return undefined;
+    if (this.isUnknown(file)) return undefined;
     return this.exists(file) ? statsOf(this.realPath(file), (this.#overlay ?? fs).statSync) : undefined;
   }
 
@@ -195,6 +195,11 @@ export class Files {
     if (repository === null) return false;
     const isFromRepository = isInside(file, repository) || isInside(namedIn, repository);
     return isFromRepository && !isInsideAny(this.realPath(file), this.#allowed);
+  }
+
+  /** The repository alone cannot tell whether anything is at such a path, so it must not be called missing. */
+  isUnknown(file: string): boolean {
+    return this.isAlone && !this.#isSeen(this.realPath(file));
   }
 
   /** The names are sorted. Anything but a folder that may be opened has none. */

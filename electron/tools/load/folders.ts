@@ -72,9 +72,13 @@ export function relativeName(file: string, folder: string): string {
 }
 
 /** A reason, or the ID of a file, names a path so: from the repository's root, else from the home, else in full. */
-export function shownPath(file: string, { cwd, gitRoot, home }: Pick<Start, 'cwd' | 'gitRoot' | 'home'>): string {
+export function shownPath(
+  file: string,
+  { cwd, gitRoot, home, isAlone }: Pick<Start, 'cwd' | 'gitRoot' | 'home' | 'isAlone'>,
+): string {
   const root = gitRoot ?? cwd;
-  if (file === root) return isInside(home, root) ? root : `${path.basename(root)}/`;
+  if (file === root) return isInside(home, root) ? root : `${isAlone ? '.' : path.basename(root)}/`;
   if (isInside(file, root) && !isInside(home, root)) return relativeName(file, root);
-  return isInside(file, home) ? `~/${relativeName(file, home)}` : file;
+  if (isInside(file, home)) return `~/${relativeName(file, home)}`;
+  return isAlone ? `…/${path.basename(file)}` : file;
 }

@@ -16,6 +16,8 @@ export interface Start {
   platform: NodeJS.Platform;
   /** The folder counts as trusted, whatever the tool has recorded. An approval that trust does not give is not assumed. */
   assumeTrusted: boolean;
+  /** No answer may depend on where the repository lies, or on its folder's name. */
+  isAlone?: boolean;
 }
 
 export interface Loader {

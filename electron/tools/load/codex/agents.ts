@@ -74,7 +74,7 @@ function agentsOf(layer: Layer, context: Context): Agent[] {
       const name = textAt(table, ['config_file']);
       if (name === undefined) return agent;
       const file = resolveIn(layer, name, start);
-      if (!files.isFile(file))
+      if (!files.isFile(file) && !files.isUnknown(file))
         return reject(place, `Its config_file, ${shownFile(name, file, start)}, is not there.`, context) ?? [];
       named.add(file);
       return readFile(file, context, agent) ?? [];

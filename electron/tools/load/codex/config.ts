@@ -174,6 +174,7 @@ function findStops(files: Files, start: Start, layers: Layer[], merged: unknown)
     const [layer, name] = [setterOf({ active }, key), textAt(merged, [key])];
     if (!layer || name === undefined) continue;
     const file = resolveIn(layer, name, start);
+    if (files.isUnknown(file)) continue;
     const problem = files.isFile(file) ? isBlank(files.read(file, layer.file).value ?? '.') && 'empty' : 'not there';
     if (problem)
       stops.push(...stopsAt({ at: [key], text: `names ${shownFile(name, file, start)}, which is ${problem}` }));

@@ -1,7 +1,9 @@
 // The model's list of skills has a budget of tokens. This file works out which skills, and descriptions, fit in it.
+
 import path from 'node:path';
 import { count } from '../../../../shared/count.ts';
 import { compareText } from '../../../../shared/order.ts';
+import { isInside } from '../../../fs/confinement.ts';
 import { relativeName, shownPath } from '../folders.ts';
 import type { LoadedEntry } from '../loader.ts';
 import { type Context, numberAt, switchedOffBy } from './config.ts';
@@ -19,6 +21,8 @@ const SCOPES = ['built-in', 'system', 'project', 'user'];
 const BUILT_IN = ['imagegen', 'openai-docs', 'skill-creator', 'skill-installer'];
 /** Their descriptions have about this many characters each. */
 const BUILT_IN_DESCRIPTION = 385;
+/** The list holds paths, so the repository alone is measured as if every clone lay here. */
+const USUAL_CLONE = '/home/user/src/project';
 
 export interface Listed {
   entry: LoadedEntry;
@@ -45,20 +49,23 @@ function budgetOf({ config: { merged } }: Context): number {
 }
 
 /** Codex writes the list with whole paths and with short ones, and keeps whichever holds more. */
-function layOut(lines: Line[], roots: SkillRoot[], budget: number, { files }: Context) {
+function layOut(lines: Line[], roots: SkillRoot[], budget: number, { files, start }: Context) {
+  const top = start.gitRoot ?? start.cwd;
+  function placeOf(folder: string): string {
+    const real = files.realPath(folder);
+    return start.isAlone && isInside(real, top) ? USUAL_CLONE + real.slice(top.length) : real;
+  }
   const perPlugin = Map.groupBy(lines, ({ root }) => root.plugin?.folder);
   const used = new Set(lines.map(({ root }) => root));
   // Plugins that have one skill each share the name of their marketplace's folder.
   const baseOf = ({ folder, plugin }: SkillRoot) =>
-    files.realPath(
-      plugin && perPlugin.get(plugin.folder)?.length === 1 ? path.resolve(plugin.folder, '../..') : folder,
-    );
+    placeOf(plugin && perPlugin.get(plugin.folder)?.length === 1 ? path.resolve(plugin.folder, '../..') : folder);
   const bases = [...new Set(roots.filter((root) => used.has(root)).map(baseOf))];
   const rows = new Map(bases.map((base, index) => [base, `- \`r${index}\` = \`${base}\`\n`]));
   const table = Buffer.byteLength([...rows.values()].join(''));
   const tableCost = Math.max(tokensOf(HEADING.short + table) - tokensOf(HEADING.whole), 0);
   const shortOf = (root: SkillRoot) =>
-    `r${bases.indexOf(baseOf(root))}${files.realPath(root.folder).slice(baseOf(root).length)}`;
+    `r${bases.indexOf(baseOf(root))}${placeOf(root.folder).slice(baseOf(root).length)}`;
 
   const fill = (nameOf: (root: SkillRoot) => string, tokens: number) => {
     const names = new Map([...used].map((root) => [root, nameOf(root)]));
@@ -71,7 +78,7 @@ function layOut(lines: Line[], roots: SkillRoot[], budget: number, { files }: Co
     });
     return { left, room, names };
   };
-  const [whole, short] = [fill(({ folder }) => files.realPath(folder), budget), fill(shortOf, budget - tableCost)];
+  const [whole, short] = [fill(({ folder }) => placeOf(folder), budget), fill(shortOf, budget - tableCost)];
   const gain = whole.left.length - short.left.length || short.room - whole.room;
   const rowOf = new Map(gain > 0 ? [...used].map((root) => [root, rows.get(baseOf(root))]) : []);
   return { ...(gain > 0 ? short : whole), rowOf };

@@ -224,7 +224,9 @@ class InstructionList {
     const name: EntryName = { kind: 'instructions', id: context.shown(target), path: target, importedBy, plugin };
 
     let fault: string | undefined;
-    if (!files.isFile(target)) fault = files.isFolder(target) ? 'it is a folder' : 'there is no such file';
+    if (files.isUnknown(target) && !written.startsWith('~/')) fault = 'the file lies outside the repository';
+    else if (!files.isFile(target) && !files.isUnknown(target))
+      fault = files.isFolder(target) ? 'it is a folder' : 'there is no such file';
     else if (written.startsWith('~/')) fault = 'it does not take ~ for the home in an import';
     else if (target !== exact) fault = 'it takes the punctuation for part of the name';
     else if (isTooDeep) fault = `it follows imports only ${MAX_IMPORT_DEPTH} deep`;

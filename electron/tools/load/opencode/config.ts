@@ -47,13 +47,15 @@ function substitute(context: Context, text: string, source: Source, folder: stri
     return value;
   };
   const withVariables = text.replace(/\{env:([^}]{1,1000})\}/g, (token, name: string) =>
-    keep(typeof start.env[name] === 'string' ? start.env[name] : '', token),
+    // The repository alone cannot tell what a variable holds, and it need not be empty.
+    files.isAlone ? token : keep(typeof start.env[name] === 'string' ? start.env[name] : '', token),
   );
   const lines = withVariables.split('\n').map((line, index) => {
     if (line.trimStart().startsWith('//')) return line;
     return line.replace(/\{file:[^}]{1,4096}\}/g, (token) => {
       const file = fileNamedBy(token, folder, context);
-      if (!files.isFile(file)) throw refusal(`There is no file for ${hideValues(token)}.`, index + 1);
+      if (!files.isFile(file) && !files.isUnknown(file))
+        throw refusal(`There is no file for ${hideValues(token)}.`, index + 1);
       const { value } = files.read(file, source.file);
       return JSON.stringify(value === undefined ? hideValues(token) : keep(value.trim(), token)).slice(1, -1);
     });

@@ -55,6 +55,7 @@ function reportGaps(context: Context, config: Config, pattern: string, index: nu
     list.add({ ...unopened, id: shownValue(config.hide(pattern)), ...place, reason });
   }
   if (search.found.size > 0 || gaps.length > 0 || !config.file || !mustMatch(context, config, pattern)) return;
+  if (files.isUnknown(path.resolve(start.cwd, expandHome(pattern, start.home)))) return;
   const message = `${named} in "instructions" matches no file, so OpenCode sends nothing for it.`;
   list.find({ code: 'broken_import', message, ...place });
 }

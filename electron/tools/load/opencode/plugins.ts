@@ -51,7 +51,9 @@ function namedPlugin({ files }: Context, source: Config, spec: string, index: nu
     return { identity: name ?? spec, entry: { ...place, id }, source, verdict: { state: 'loaded', reason } };
   }
   const inside = ['package.json', ...ENDINGS.map((ending) => `index${ending}`)].map((name) => path.join(named, name));
-  const file = [named, ...inside, ...ENDINGS.map((ending) => named + ending)].find((each) => files.isFile(each));
+  const file = [named, ...inside, ...ENDINGS.map((ending) => named + ending)].find(
+    (each) => files.isFile(each) || files.isUnknown(each),
+  );
   const id = source.hide(path.parse(named).name);
   if (file) return { identity: file, entry: { ...entryOf(file), id, importedBy: source.file }, source, verdict: RUNS };
   const shown = shownValue(source.hide(spec));

@@ -28,8 +28,8 @@ export const serverToolName = (server: string, tool: string) => `${server}_${too
 
 function whyUnusable({ type, command, url }: Keys): string | undefined {
   if (type === 'local') return valueAt({ ...Object(command) }, ['0']) ? undefined : 'Its "command" is empty.';
-  // A file that Dotdeck did not open may hold the address.
-  return isText(url) && (URL.canParse(url) || url.includes('{file:')) ? undefined : 'Its "url" is not an address.';
+  // A file or a variable that Dotdeck did not read may hold the address.
+  return isText(url) && (URL.canParse(url) || /\{(file|env):/.test(url)) ? undefined : 'Its "url" is not an address.';
 }
 
 function verdictOn(server: Server, winner: Server | undefined, off: Config | undefined): Verdict {

@@ -40,7 +40,7 @@ function skillFolders(context: Context, configs: readonly Config[]): SkillFolder
   const named = (listAt(config?.data, ['skills', 'paths']) ?? []).map((written, index) => {
     const folder = path.resolve(start.cwd, expandHome(written, start.home));
     const isForHere = !config?.isUsual || path.isAbsolute(expandHome(written, start.home));
-    if (config?.file && isForHere && !files.isFolder(folder)) {
+    if (config?.file && isForHere && !files.isFolder(folder) && !files.isUnknown(folder)) {
       const from = path.isAbsolute(expandHome(written, start.home))
         ? ''
         : ' It looks from the folder in which it starts.';
