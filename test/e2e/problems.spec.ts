@@ -1,7 +1,7 @@
 import { markdown, skill } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { applyPlan, planDialog } from './support/plans.ts';
-import { button, details, rowOf, showView } from './support/window.ts';
+import { axeViolations, button, details, rowOf, showView } from './support/window.ts';
 
 test('a problem opens its source at the line, and goes when it is fixed', async ({ world, launch }) => {
   const file = 'ws/.agents/skills/review/SKILL.md';
@@ -83,4 +83,40 @@ test('a repeated problem is one row, which names its tools and opens and fixes e
   await button(page, 'Fix all (2)…').click();
   await applyPlan(page);
   await expect(page.getByText('No problems')).toBeVisible();
+});
+
+test('a warning is accepted with a reason, stays in sight, and is reported when it has gone', async ({ world, launch }) => {
+  const rule = (globs: string) => markdown(`globs: ${globs}`, 'Be brief.');
+  const settings = 'ws/.agents/dotdeck.toml';
+  world.write({ 'ws/.cursor/rules/go.mdc': rule('*.go'), 'ws/.cursor/rules/rust.mdc': rule('*.rs') });
+  const { page } = await launch({ workspace: world.ws });
+  const inSidebar = page.getByRole('navigation').getByRole('button', { name: 'Problems' });
+  await showView(page, 'Problems');
+  await button(page, 'Accept…').click();
+  await expect(button(page, 'Show the changes')).toBeDisabled();
+  await page.getByLabel('Reason').fill('For the services to come');
+  await page.getByLabel('In all 2 files').check();
+  expect(await axeViolations(page)).toEqual([]);
+  await button(page, 'Show the changes').click();
+  await expect(planDialog(page)).toContainText('".cursor/rules/rust.mdc" = "For the services to come"');
+  await page.getByLabel('Create the folder').check();
+  await applyPlan(page);
+  await expect(page.getByText('This workspace accepts 2 findings.')).toBeVisible();
+  await expect(inSidebar).toHaveText('Problems');
+
+  await button(page, '2 accepted').click();
+  await expect(details(page)).toContainText('Accepted in dotdeck.toml: For the services to come');
+  world.write({ [settings]: world.read(settings).replaceAll('For the services to come', 'Typed by hand') });
+  await expect(details(page)).toContainText('Typed by hand');
+  await button(page, 'Stop accepting…').click();
+  await applyPlan(page);
+  await expect(inSidebar).toContainText('1');
+  expect(world.read(settings)).not.toContain('go.mdc');
+
+  world.write({ 'ws/.cursor/rules/go.mdc': rule('**/*'), 'ws/.cursor/rules/rust.mdc': rule('**/*') });
+  await expect(details(page).locator('[aria-current=location]')).toContainText('rust.mdc');
+  await button(page, 'Remove the acceptance…').click();
+  await applyPlan(page);
+  await expect(page.getByText('No problems')).toBeVisible();
+  expect(world.read(settings)).not.toContain('[accepted');
 });
